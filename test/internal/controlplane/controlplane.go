@@ -1,0 +1,161 @@
+// Package controlplane runs a real etcd, kube-apiserver and
+// kube-controller-manager on loopback, with a stand-in for the kubelet.
+//
+// The servers are killed and their files removed when the process that started
+// them ends, however it ends.
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
+)
+
+// Options adjusts a control plane. The zero value starts everything.
+type Options struct {
+	// NoControllers leaves out the controller manager and the kubelet, so
+	// objects stay exactly as they are written.
+	NoControllers bool
+
+	// Setup runs once the API server is ready, before the controller manager
+	// starts. Install CRDs here: the autoscaler and the garbage collector take
+	// up to 30 seconds to notice one that arrives later.
+	Setup func(context.Context, *Plane) error
+}
+
+// Plane is a running control plane.
+type Plane struct {
+	// Client has every right and no rate limit.
+	Client kubernetes.Interface
+	// Kubelet is nil under Options.NoControllers.
+	Kubelet *kubelet.Kubelet
+
+	bin, dir         string
+	etcdURL, apiPort string
+	caPEM            []byte
+	adminToken       string
+	dirReaper        *reaper
+
+	mu                           sync.Mutex
+	etcd, apiServer, controllers *process
+}
+
+// Start returns a control plane that is ready for use. ctx bounds only the
+// start; Stop ends it.
+func Start(ctx context.Context, opts Options) (*Plane, error) {
+	bin, err := Binaries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Another process can take a free port before a server binds it.
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		p := &Plane{bin: bin}
+		err := p.start(ctx, opts)
+		if err == nil {
+			return p, nil
+		}
+		p.Stop()
+		if !errors.Is(err, errPortTaken) || attempt == attempts {
+			return nil, fmt.Errorf("starting a control plane: %w", err)
+		}
+	}
+}
+
+func (p *Plane) start(ctx context.Context, opts Options) (err error) {
+	if p.dir, err = os.MkdirTemp("", "controlplane-"); err != nil {
+		return err
+	}
+	if p.dirReaper, err = startReaper(`sleep 1; rm -rf "$1"`, p.dir); err != nil {
+		return err
+	}
+	ports, err := freePorts(3)
+	if err != nil {
+		return err
+	}
+	p.apiPort, p.etcdURL = ports[0], "http://"+loopback(ports[1])
+	if err := p.writeCredentials(); err != nil {
+		return err
+	}
+	if p.Client, err = kubernetes.NewForConfig(p.Config()); err != nil {
+		return err
+	}
+	if err := p.startEtcd(ctx, "http://"+loopback(ports[2])); err != nil {
+		return err
+	}
+	if err := p.StartAPIServer(ctx); err != nil {
+		return err
+	}
+	if opts.Setup != nil {
+		if err := opts.Setup(ctx, p); err != nil {
+			return err
+		}
+	}
+	if opts.NoControllers {
+		return nil
+	}
+	if err := p.startControllers(ctx); err != nil {
+		return err
+	}
+	p.Kubelet, err = kubelet.Start(ctx, p.Client)
+	return err
+}
+
+// Stop kills the servers and removes their files. It may be called twice.
+func (p *Plane) Stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.Kubelet != nil {
+		p.Kubelet.Stop()
+	}
+	p.controllers.kill()
+	p.apiServer.kill()
+	p.etcd.kill()
+	_ = os.RemoveAll(p.dir) // a leftover in the temporary folder harms nobody
+	p.dirReaper.dismiss()
+}
+
+// Config returns a new administrator's configuration with no rate limit.
+func (p *Plane) Config() *rest.Config {
+	return &rest.Config{
+		Host:            "https://" + loopback(p.apiPort),
+		BearerToken:     p.adminToken,
+		TLSClientConfig: rest.TLSClientConfig{CAData: p.caPEM},
+		UserAgent:       "test",
+		QPS:             -1,
+	}
+}
+
+// Kubeconfig returns the path of the administrator's kubeconfig.
+func (p *Plane) Kubeconfig() string { return p.path("kubeconfig") }
+
+// Kubectl returns the path of the kubectl that matches the servers.
+func (p *Plane) Kubectl() string { return filepath.Join(p.bin, "kubectl") }
+
+func (p *Plane) path(name string) string { return filepath.Join(p.dir, name) }
+
+func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
+
+// freePorts holds every port until it has them all, so that they differ.
+func freePorts(n int) ([]string, error) {
+	ports := make([]string, n)
+	for i := range ports {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports[i] = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
+}

@@ -1,0 +1,124 @@
+package controlplane
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/keyutil"
+)
+
+const (
+	certFile  = "server.crt"
+	keyFile   = "server.key"
+	tokenFile = "tokens.csv"
+)
+
+// writeCredentials makes one elliptic-curve key for both serving and signing
+// tokens. The API server's own RSA keys cost far more to make and to use.
+func (p *Plane) writeCredentials() error {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return err
+	}
+	template := &x509.Certificate{
+		Subject:               pkix.Name{CommonName: "test control plane"},
+		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1)},
+		NotBefore:             time.Now().Add(-time.Hour),
+		NotAfter:              time.Now().AddDate(0, 1, 0),
+		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
+		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+	}
+	cert, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return err
+	}
+	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
+	if err != nil {
+		return err
+	}
+	p.caPEM = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert})
+	p.adminToken = rand.Text()
+	return errors.Join(
+		os.WriteFile(p.path(certFile), p.caPEM, 0o600),
+		os.WriteFile(p.path(keyFile), keyPEM, 0o600),
+		os.WriteFile(p.path(tokenFile), []byte(p.adminToken+",admin,admin,system:masters\n"), 0o600),
+		WriteKubeconfig(p.Kubeconfig(), Context{Name: ContextName, Config: p.Config()}),
+	)
+}
+
+// ServiceAccountConfig returns a configuration that holds a token of an
+// existing ServiceAccount, and so exactly its rights.
+func (p *Plane) ServiceAccountConfig(ctx context.Context, namespace, name string) (*rest.Config, error) {
+	const day = int64(24 * 60 * 60)
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(day)}}
+	reply, err := p.Client.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, name, request, metav1.CreateOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("requesting a token for %s/%s: %w", namespace, name, err)
+	}
+	config := p.Config()
+	config.BearerToken = reply.Status.Token
+	return config, nil
+}
+
+// RestrictedConfig returns the configuration of a new user who has only these
+// rules, in one namespace or, for "", in all. They are in force on return.
+func (p *Plane) RestrictedConfig(ctx context.Context, namespace string, rules ...rbacv1.PolicyRule) (*rest.Config, error) {
+	account, err := p.Client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Create(ctx,
+		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{GenerateName: "restricted-"}}, metav1.CreateOptions{})
+	if err != nil {
+		return nil, err
+	}
+	// RBAC takes effect through a cache. This right shows when it has.
+	marker := rbacv1.PolicyRule{APIGroups: []string{"harness.test"}, Resources: []string{"markers"}, Verbs: []string{"get"}}
+	meta := metav1.ObjectMeta{Name: account.Name}
+	rbac := p.Client.RbacV1()
+	role := &rbacv1.ClusterRole{ObjectMeta: meta, Rules: append([]rbacv1.PolicyRule{marker}, rules...)}
+	if _, err := rbac.ClusterRoles().Create(ctx, role, metav1.CreateOptions{}); err != nil {
+		return nil, err
+	}
+	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name}
+	subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: account.Namespace, Name: account.Name}}
+	if namespace == "" {
+		_, err = rbac.ClusterRoleBindings().Create(ctx,
+			&rbacv1.ClusterRoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, metav1.CreateOptions{})
+	} else {
+		_, err = rbac.RoleBindings(namespace).Create(ctx,
+			&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, metav1.CreateOptions{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: "system:serviceaccount:" + account.Namespace + ":" + account.Name,
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace: namespace, Group: marker.APIGroups[0], Resource: marker.Resources[0], Verb: marker.Verbs[0],
+		},
+	}}
+	err = wait.PollUntilContextTimeout(ctx, probePeriod, startTimeout, true, func(ctx context.Context) (bool, error) {
+		reply, err := p.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
+		return err == nil && reply.Status.Allowed, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("waiting for the role to take effect: %w", err)
+	}
+	return p.ServiceAccountConfig(ctx, account.Namespace, account.Name)
+}

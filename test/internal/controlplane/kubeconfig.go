@@ -1,0 +1,78 @@
+package controlplane
+
+import (
+	"errors"
+	"io"
+	"net"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// ContextName is the one context in a Plane's own kubeconfig.
+const ContextName = "test"
+
+// Context is one entry of a kubeconfig.
+type Context struct {
+	Name      string
+	Config    *rest.Config
+	Namespace string
+}
+
+// WriteKubeconfig writes a kubeconfig whose current context is the first.
+func WriteKubeconfig(path string, contexts ...Context) error {
+	if len(contexts) == 0 {
+		return errors.New("a kubeconfig needs at least one context")
+	}
+	file := clientcmdapi.NewConfig()
+	file.CurrentContext = contexts[0].Name
+	for _, c := range contexts {
+		file.Clusters[c.Name] = &clientcmdapi.Cluster{Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}
+		file.AuthInfos[c.Name] = &clientcmdapi.AuthInfo{Token: c.Config.BearerToken}
+		file.Contexts[c.Name] = &clientcmdapi.Context{Cluster: c.Name, AuthInfo: c.Name, Namespace: c.Namespace}
+	}
+	return clientcmd.WriteToFile(*file, path)
+}
+
+// Dead is a cluster that never answers. It keeps its loopback port, so a
+// client of it cannot reach some other server that was given the same one.
+type Dead struct{ listener net.Listener }
+
+// StartDead returns a cluster that resets every connection at once.
+func StartDead() (*Dead, error) {
+	return startDead(func(conn *net.TCPConn) { _ = conn.SetLinger(0) })
+}
+
+// StartSilent returns a cluster that accepts connections and says nothing.
+func StartSilent() (*Dead, error) {
+	return startDead(func(conn *net.TCPConn) { _, _ = io.Copy(io.Discard, conn) })
+}
+
+func startDead(beforeClose func(*net.TCPConn)) (*Dead, error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for {
+			conn, err := listener.AcceptTCP()
+			if err != nil {
+				return
+			}
+			go func() {
+				defer conn.Close()
+				beforeClose(conn)
+			}()
+		}
+	}()
+	return &Dead{listener: listener}, nil
+}
+
+// Config returns a configuration that points at the dead cluster.
+func (d *Dead) Config() *rest.Config {
+	return &rest.Config{Host: "https://" + d.listener.Addr().String(), BearerToken: "unused"}
+}
+
+// Stop gives up the port.
+func (d *Dead) Stop() { _ = d.listener.Close() }

@@ -1,0 +1,154 @@
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Later releases renamed the controllers but still accept these names.
+const controllerNames = "deployment,replicaset,replicationcontroller,statefulset," +
+	"garbagecollector,namespace,horizontalpodautoscaling,resourcequota,disruption"
+
+func (p *Plane) run(name string, args ...string) (*process, error) {
+	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args)
+}
+
+func (p *Plane) startEtcd(ctx context.Context, peerURL string) (err error) {
+	p.etcd, err = p.run("etcd",
+		"--data-dir="+p.path("etcd"),
+		"--unsafe-no-fsync",
+		"--logger=zap", "--log-level=error",
+		"--quota-backend-bytes=8589934592",
+		// A lone member still waits out an election timeout before it serves.
+		"--heartbeat-interval=50", "--election-timeout=250",
+		"--listen-client-urls="+p.etcdURL, "--advertise-client-urls="+p.etcdURL,
+		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL,
+		"--initial-cluster=default="+peerURL,
+	)
+	if err != nil {
+		return err
+	}
+	return p.etcd.await(ctx, func(ctx context.Context) error {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.etcdURL+"/health", http.NoBody)
+		if err != nil {
+			return err
+		}
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		if resp.StatusCode != http.StatusOK {
+			return fmt.Errorf("health check: %s", resp.Status)
+		}
+		return nil
+	})
+}
+
+// StartAPIServer undoes StopAPIServer, with the same port, credentials and
+// data, and waits until the server is ready.
+func (p *Plane) StartAPIServer(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.apiServer != nil {
+		return errors.New("the API server is already running")
+	}
+	server, err := p.run("kube-apiserver",
+		"--etcd-servers="+p.etcdURL,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+p.apiPort,
+		"--cert-dir="+p.dir, "--tls-cert-file="+p.path(certFile), "--tls-private-key-file="+p.path(keyFile),
+		"--token-auth-file="+p.path(tokenFile), "--authorization-mode=RBAC",
+		"--service-account-key-file="+p.path(keyFile), "--service-account-signing-key-file="+p.path(keyFile),
+		"--service-account-issuer=https://127.0.0.1",
+		// Pods then need no default ServiceAccount in their namespace.
+		"--disable-admission-plugins=ServiceAccount",
+		// A loopback address is not a valid endpoint.
+		"--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=127.77.0.0/24",
+	)
+	if err != nil {
+		return err
+	}
+	p.apiServer = server
+	return server.await(ctx, func(ctx context.Context) error {
+		if err := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); err != nil {
+			return err
+		}
+		_, err := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+		return err
+	})
+}
+
+// StopAPIServer kills the API server, as a crash would.
+func (p *Plane) StopAPIServer() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.apiServer.kill()
+	p.apiServer = nil
+}
+
+// RestartAPIServer kills the API server and starts it again on the same port.
+func (p *Plane) RestartAPIServer(ctx context.Context) error {
+	p.StopAPIServer()
+	return p.StartAPIServer(ctx)
+}
+
+// startControllers waits until a controller has acted on a throw-away object.
+func (p *Plane) startControllers(ctx context.Context) (err error) {
+	p.controllers, err = p.run("kube-controller-manager",
+		"--kubeconfig="+p.Kubeconfig(),
+		"--controllers="+controllerNames,
+		"--leader-elect=false", "--secure-port=0",
+		"--kube-api-qps=500", "--kube-api-burst=1000",
+		"--horizontal-pod-autoscaler-sync-period=2s",
+		"--horizontal-pod-autoscaler-downscale-stabilization=2s",
+	)
+	if err != nil {
+		return err
+	}
+	client := p.Client.CoreV1().ReplicationControllers(metav1.NamespaceDefault)
+	canary, err := client.Create(ctx, &corev1.ReplicationController{
+		ObjectMeta: metav1.ObjectMeta{Name: "canary"},
+		Spec: corev1.ReplicationControllerSpec{
+			Replicas: new(int32),
+			Template: &corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "canary"}},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}},
+			},
+		},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	err = p.controllers.await(ctx, func(ctx context.Context) error {
+		got, err := client.Get(ctx, canary.Name, metav1.GetOptions{})
+		if err == nil && got.Status.ObservedGeneration == 0 {
+			return errors.New("no controller has acted yet")
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// The default for this kind is to orphan, which would leave it lingering.
+	return client.Delete(ctx, canary.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+}
+
+// FreezeControllers suspends the controller manager, for every namespace.
+func (p *Plane) FreezeControllers() error { return p.setControllersFrozen(true) }
+
+// ThawControllers undoes FreezeControllers.
+func (p *Plane) ThawControllers() error { return p.setControllersFrozen(false) }
+
+func (p *Plane) setControllersFrozen(frozen bool) error {
+	if p.controllers == nil {
+		return errors.New("this control plane has no controller manager")
+	}
+	return setFrozen(p.controllers.cmd.Process, frozen)
+}
