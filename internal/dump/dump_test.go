@@ -1,0 +1,242 @@
+package dump
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const (
+	podJSON = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"a"}}`
+	podYAML = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n"
+	podItem = "- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: a\n"
+)
+
+// recorder notes each visit as "apiVersion kind name:line".
+func recorder(seen *[]string) Visitor {
+	return Visitor{
+		Object: func(o Object) error {
+			var object struct{ Metadata struct{ Name string } }
+			err := json.Unmarshal(o.JSON, &object)
+			*seen = append(*seen, fmt.Sprintf("%s %s %s:%d", o.APIVersion, o.Kind, object.Metadata.Name, o.Line))
+			return err
+		},
+		List: func(apiVersion, kind string) { *seen = append(*seen, "list of "+apiVersion+" "+kind) },
+	}
+}
+
+func read(text string) (seen []string, err error) {
+	err = Read(context.Background(), "f", strings.NewReader(text), recorder(&seen))
+	return seen, err
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return out.String()
+}
+
+func TestRead(t *testing.T) {
+	const logs = "==== START logs for container c of pod n/a ====\n{broken\n---\nno line end==== END logs for container c of pod n/a ====\n"
+	long := strings.Repeat("x", MaxWholeDocument)
+	for _, tc := range []struct{ name, text, want string }{
+		{"JSON object", "\n  " + podJSON, "v1 Pod a:2"},
+		{"JSON Lines and concatenation", podJSON + "\n" + podJSON + podJSON, "v1 Pod a:1|v1 Pod a:2|v1 Pod a:2"},
+		{"bare array", "[\n" + podJSON + ",\n" + podJSON + "]", "v1 Pod a:2|v1 Pod a:3"},
+		{"bare sequence", podItem + podItem, "v1 Pod a:1|v1 Pod a:5"},
+		{"items before kind", "apiVersion: v1\nitems:\n" + podItem + podItem + "kind: List\n", "v1 Pod a:3|v1 Pod a:7"},
+		{"empty List", "apiVersion: v1\nitems: []\nkind: List\n", ""},
+		{"typed list sorted by jq", `{"apiVersion":"apps/v1","items":[` + "\n" + `{"metadata":{"name":"a"}}],"kind":"ReplicaSetList"}`, "apps/v1 ReplicaSet a:2|list of apps/v1 ReplicaSet"},
+		{"null items", `{"kind":"PodList","apiVersion":"v1","items":null}`, "list of v1 Pod"},
+		{"nested lists", `{"kind":"List","items":[{"kind":"PodList","apiVersion":"v1","items":[` + "\n{}]}]}", "v1 Pod :2|list of v1 Pod"},
+		{"empty documents", "%YAML 1.1\n---\n# c\n---\n" + podYAML + "...\n--- # c\n\n" + podYAML + "---\nnull\n---", "v1 Pod a:5|v1 Pod a:12"},
+		{"flow style", "--- {apiVersion: v1, kind: Pod,\n metadata: {name: a},}\n", "v1 Pod a:1"},
+		{"flow style with quoted keys", `{"apiVersion": v1, "kind": Pod}`, "v1 Pod :1"},
+		{"indented document", "  apiVersion: v1\n  kind: Pod\n", "v1 Pod :1"},
+		{"JSON then YAML", podJSON + "\n" + podYAML + "---\n" + podJSON, "v1 Pod a:1|v1 Pod a:2|v1 Pod a:7"},
+		{"marks from cat", byteOrderMark + podJSON + byteOrderMark + podYAML + byteOrderMark + podYAML, "v1 Pod a:1|v1 Pod a:1|v1 Pod a:5"},
+		{"cluster-info dump", podJSON + "\n" + logs + podYAML + logs + "Cluster info dumped to standard output\n", "v1 Pod a:1|v1 Pod a:6"},
+		{"kind with its own items", "apiVersion: x/v1\nitems:\n" + podItem + "kind: Bundle\n", "x/v1 Bundle :1"},
+		{"kind named like a list", "apiVersion: x/v1\nkind: AllowList\nitems: [a]\nmetadata: {name: b}\n", "x/v1 AllowList b:1"},
+		{"large YAML kind with its own items", "apiVersion: x/v1\nitems:\n- " + long + "\n" + podItem + "kind: Bundle\n", "x/v1 Bundle :1"},
+		{"large JSON kind with its own items", `{"apiVersion":"x/v1","items":["` + long + `",` + podJSON + `],"kind":"Bundle"}`, "x/v1 Bundle :1"},
+		{"large object", `{"apiVersion":"v1","data":"` + long + `","kind":"Secret"}`, "v1 Secret :1"},
+		{"anchors across items", "kind: List\nitems:\n- &p {apiVersion: v1, kind: Pod}\n- <<: *p\n  metadata: {name: b}\n- *p\n", "v1 Pod :3|v1 Pod b:4|v1 Pod :6"},
+		{"curly quotes that a server stored", podYAML + "  uid: u\nnote: “x”\n", "v1 Pod a:1"},
+		{"Unicode line separators", "kind: List\nitems:\n" + podItem + "  note: \"a\u2028b\"\n" + podItem, "v1 Pod a:3|v1 Pod a:8"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			seen, err := read(tc.text)
+			if got := strings.Join(seen, "|"); err != nil || got != tc.want {
+				t.Errorf("got %q, %v; want %q", got, err, tc.want)
+			}
+		})
+	}
+}
+
+func TestReadRefuses(t *testing.T) {
+	const count = MaxWholeDocument/len(podItem) + 2000
+	large := "apiVersion: v1\nitems:\n" + strings.Repeat(podItem, count)
+	largeJSON := `{"apiVersion":"v1","items":[` + "\n" + strings.Repeat(podJSON+",\n", count)
+	after := func(lines int) string { return fmt.Sprintf("f:%d: ", 2+4*count+lines) }
+	bomb := "a0: &a0 [x, x]\n"
+	mergeBomb := "a0: &a0 {}\n"
+	for i := 1; i < 60; i++ {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		mergeBomb += fmt.Sprintf("a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", i, i-1)
+	}
+	for _, tc := range []struct{ name, text, want string }{
+		{"nothing", "", "f: no Kubernetes objects: it is empty; make a dump with"},
+		{"only comments", "# a\n---\n", "it is empty"},
+		{"table", "NAME   READY\nweb    1/1\n", "kubectl's table output; make a dump"},
+		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", `a message from kubectl, "Error from server (Forbidden): \x1b`},
+		{"Status", `{"kind":"Status","apiVersion":"v1","message":"denied"}`, `f:1: found the API server's error "denied"`},
+		{"other data", `{"name":"x"}`, "found data without apiVersion and kind"},
+		{"stray document", podYAML + "---\nspec: {}\n", "f:6: expected a Kubernetes object"},
+		{"no apiVersion", "kind: Pod\nmetadata: {}\n", `f:1: expected a Kubernetes object but found a "Pod" without "apiVersion"`},
+		{"untyped item", "kind: List\nitems:\n- a: b\n", "f:3: expected a Kubernetes object"},
+		{"misspelt items", "kind: List\nitem: []\n", `has no "items"`},
+		{"JSON syntax", "{\n\"a\": 1\n\"b\": 2}", "f:3: invalid JSON"},
+		{"JSON cut", "{\n\"a\": [1,\n", "f:3: unexpected end of JSON"},
+		{"large JSON cut", largeJSON, fmt.Sprintf("f:%d: unexpected end of JSON", count+2)},
+		{"large JSON syntax", largeJSON + "{\n\"a\" 1}]}", fmt.Sprintf("f:%d: invalid JSON", count+3)},
+		{"large YAML cut", large, `f:1: this list has no closing "kind: List"`},
+		{"large YAML cut in kind", large + "kind: Li", `no closing "kind: List"`},
+		{"large YAML duplicate in item", large + "  kind: Pod\nkind: List\n", after(1) + `duplicate key "kind"`},
+		{"large YAML duplicate after items", large + "kind: List\napiVersion: v1\n", after(2) + `duplicate key "apiVersion", first at line 1`},
+		{"large YAML joined", large + "kind: List\n" + large, `put a line of "---"`},
+		{"large YAML shared anchor", strings.Replace(large, "name: a", "name: &n a", 1) + "  x: *n\nkind: List\n", after(1) + `alias "n" has no anchor in its item`},
+		{"logs cut", podJSON + "\n==== START logs for c ====\nx\n", "f:2: these container logs never end"},
+		{"gzip cut", strings.TrimSuffix(gzipped(podYAML), "\x00"), "cut short"},
+		{"duplicate key", "# c\n" + podYAML + "  name: b\n", `f:6: duplicate key "name", first at line 5`},
+		{"documents joined", podYAML + podYAML, `f:5: duplicate key "apiVersion", first at line 1; put a line of "---"`},
+		{"tab", podYAML + "\tnamespace: b\n", "f:5: invalid YAML: a tab"},
+		{"bad indentation", podYAML + "  a: b\n c: d\n", "f:6: invalid YAML: did not find expected key"},
+		{"open quote", podYAML + "a: \"b\nc: d\n", "f:5: invalid YAML: a quote is never closed"},
+		{"curly quotes", podYAML + "a: “200%”\n", "f:5: found a curly quote"},
+		{"curly quotes in JSON", "{\"a\": 1,\n“b”: 2}", "f:2: found a curly quote"},
+		{"Latin-1", podYAML + "a: caf\xe9 x\n", "f:5: invalid YAML: invalid trailing UTF-8"},
+		{"template", podYAML + "a: {{ .Values.a }}\n", "f:5: invalid YAML: a key is not text; if this is a template"},
+		{"text after flow style", "{apiVersion: v1, kind: Pod}\n{a: b}\n", "f:2: invalid YAML"},
+		{"alias bomb", bomb, "aliases expand past the limit of 4 MiB"},
+		{"merge bomb", mergeBomb, "aliases expand past the limit of 4 MiB"},
+		{"alias cycle", "a: &a [*a]\n", "limit of 10000 levels"},
+		{"merge cycle", "a: &a {<<: *a}\n", "limit of 10000 levels"},
+		{"deep JSON", strings.Repeat(`{"a":`, MaxDepth+1), "limit of 10000 levels"},
+		{"deep YAML", "a: " + strings.Repeat("[", MaxDepth+1), "limit of 10000 levels"},
+		{"deep lists", strings.Repeat("[", 20) + strings.Repeat("]", 20), "limit of 16 levels"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if _, err := read(tc.text); err == nil || !strings.Contains(err.Error(), tc.want) {
+				t.Errorf("got %v; want %q", err, tc.want)
+			}
+		})
+	}
+}
+
+// endless repeats a text for ever, and counts what was taken.
+type endless struct {
+	text  string
+	taken int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = e.text[(e.taken+i)%len(e.text)]
+	}
+	e.taken += len(p)
+	return len(p), nil
+}
+
+func TestEndlessObjectIsRefusedEarly(t *testing.T) {
+	for start, filler := range map[string]string{
+		`{"a":"`:                         "x",
+		`{"kind":"List","items":[{"a":[`: `"xxxxxxxxxxxxxxxx",`,
+		"a: ":                            "x",
+		"a: |\n":                         "  xxxxxxxxxxxxxxxx\n",
+		"items:\n- a: |\n":               "    xxxxxxxxxxxxxxxx\n",
+	} {
+		rest := &endless{text: filler}
+		err := Read(t.Context(), "f", io.MultiReader(strings.NewReader(start), rest), recorder(new([]string)))
+		if !errors.Is(err, errTooLarge) || rest.taken > 3*MaxObjectSize {
+			t.Errorf("%q: got %v after %d bytes", start, err, rest.taken)
+		}
+	}
+}
+
+func TestEveryCutOfAListIsRefused(t *testing.T) {
+	for _, whole := range []string{
+		"apiVersion: v1\nitems:\n" + podItem + podItem + "kind: List",
+		`{"apiVersion":"v1","items":[` + podJSON + `],"kind":"List"}`,
+	} {
+		for cut := range len(whole) {
+			if _, err := read(whole[:cut]); err == nil {
+				t.Errorf("%q read as complete", whole[:cut])
+			}
+		}
+	}
+}
+
+func TestVisitorErrorNamesFileAndLine(t *testing.T) {
+	refusal := errors.New("no")
+	err := Walk(t.Context(), []string{"-"}, strings.NewReader("\n"+podYAML), Visitor{Object: func(Object) error { return refusal }})
+	if !errors.Is(err, refusal) || err.Error() != "standard input:2: no" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancelEndsABlockedRead(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	r, w := io.Pipe()
+	defer func() { _ = w.Close() }()
+	go func() {
+		_, _ = io.WriteString(w, podYAML)
+		cancel()
+	}()
+	if err := Read(ctx, "f", r, recorder(new([]string))); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWalk(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"a/pods.json":        podJSON,
+		"a/web/logs.txt":     "{",
+		"b.YML":              "\n" + podYAML,
+		"c.yaml.gz":          gzipped("\n\n" + podYAML),
+		".git/x.json":        "{",
+		"chart/Chart.yaml":   "apiVersion: v2\nname: x\n",
+		"chart/values.yaml":  "items:\n- a\n",
+		"chart/package.json": `{"name":"x"}`,
+	} {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var seen []string
+	if err := Walk(t.Context(), []string{dir}, nil, recorder(&seen)); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{"v1 Pod a:1", "v1 Pod a:2", "v1 Pod a:3"}, seen); diff != "" {
+		t.Error(diff)
+	}
+	for path, want := range map[string]error{"chart": errNoObjects, "chart/Chart.yaml": errNoObjects, "absent": os.ErrNotExist} {
+		if err := Walk(t.Context(), []string{filepath.Join(dir, path)}, nil, recorder(&seen)); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", path, err, want)
+		}
+	}
+}
