@@ -41,6 +41,9 @@ func (f fragment) toJSON() ([]byte, error) {
 	} else if !errors.Is(err, io.EOF) {
 		return nil, f.explain(err)
 	}
+	if extra := extraBreaks(f.text); len(extra) > 0 {
+		extra.renumber(&document)
+	}
 	c := converter{
 		fragment: f,
 		out:      make([]byte, 0, len(f.text)),

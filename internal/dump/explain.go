@@ -34,6 +34,7 @@ func duplicateKey(key string, firstLine, depth int) error {
 // usual slips, the remedy.
 func (f fragment) explain(err error) error {
 	line, problem := splitYAMLError(err)
+	line = extraBreaks(f.text).lineFor(line)
 	switch {
 	case strings.Contains(problem, "max depth"):
 		return at(f.fileLine(line), errTooDeep)
@@ -83,7 +84,7 @@ func (f fragment) problemLine(problem string, fallback int) int {
 			line++
 		}
 	}
-	return min(line, 1+countLines(bytes.TrimRight(f.text, whitespace)))
+	return min(extraBreaks(f.text).lineFor(line), 1+countLines(bytes.TrimRight(f.text, whitespace)))
 }
 
 // undecoded has a document parsed without building values or expanding aliases.

@@ -2,16 +2,7 @@ package dump
 
 import (
 	"bytes"
-	"errors"
-	"runtime"
 	"slices"
-)
-
-// A batch of items is large enough to repay a parser and a goroutine, and small
-// enough that its parse tree, some thirty times its size, does not matter.
-const (
-	batchSize  = 32 << 10
-	maxBatches = 4
 )
 
 // readYAML reads one document: whole, unless it proves to be a large list.
@@ -27,10 +18,10 @@ func (r *reader) readYAML() error {
 		if line == nil {
 			break
 		}
-		layout.observe(line, len(text))
 		if len(text) > MaxWholeDocument && layout.inItems {
 			return r.streamYAML(text, start, layout)
 		}
+		layout.observe(line, len(text))
 		if len(text)+len(line) > MaxObjectSize {
 			if layout.flow {
 				return atf(start, "%w, or save a flow-style list with -o yaml or -o json", errTooLarge)
@@ -93,6 +84,7 @@ func (l *listLayout) observe(line []byte, offset int) (startsItem bool) {
 	}
 	switch {
 	case l.flow:
+		return l.observeKYAML(line, offset)
 	case l.inItems:
 		// Anything else that is indented stays with the item, for the parser to judge.
 		l.inItems = l.bare || dash || indent > l.rootIndent
@@ -104,6 +96,20 @@ func (l *listLayout) observe(line []byte, offset int) (startsItem bool) {
 		}
 	}
 	return l.inItems && dash && indent == l.itemIndent
+}
+
+// observeKYAML follows the fixed layout of kubectl's flow-style "-o kyaml".
+func (l *listLayout) observeKYAML(line []byte, offset int) (startsItem bool) {
+	switch string(bytes.TrimRight(line, whitespace)) {
+	case "  items: [{":
+		l.inItems, l.keyOffset, l.itemsOffset, l.itemIndent = true, offset, offset, 2
+		return true
+	case "  }, {":
+		return l.inItems
+	case "  }],":
+		l.inItems = false
+	}
+	return false
 }
 
 func isBlank(line []byte) bool {
@@ -123,7 +129,12 @@ func (r *reader) streamYAML(text []byte, start int, layout listLayout) error {
 	}
 	shell := fragment{line: start, split: true}
 	shell.text = slices.Concat(text[:layout.keyOffset], bytes.Repeat([]byte{' '}, layout.rootIndent), []byte("items: []\n"))
-	head, err := r.scanYAML(shell)
+	opening := shell
+	if layout.flow {
+		shell.text = slices.Concat(text[:layout.keyOffset], []byte("  items: [],\n"))
+		opening.text = slices.Concat(shell.text, []byte("}"))
+	}
+	head, err := r.scanYAML(opening)
 	if err != nil {
 		return err
 	}
@@ -157,9 +168,8 @@ func (r *reader) streamYAML(text []byte, start int, layout listLayout) error {
 // streamYAMLItems passes add each item of the sequence that begins with seen, at
 // line start, and goes on in the input.
 func (r *reader) streamYAMLItems(seen []byte, start int, layout listLayout, add func(value) error) error {
-	queue := batchQueue{r: r, add: add, next: fragment{line: start, split: true}, line: start}
+	queue := batchQueue{r: r, add: add, kyaml: layout.flow, next: fragment{line: start, split: true}, line: start}
 	defer queue.abandon()
-	layout.inItems = true
 	for line := range bytes.Lines(seen) {
 		if err := queue.addLine(line, layout.observe(line, 0)); err != nil {
 			return err
@@ -171,94 +181,18 @@ func (r *reader) streamYAMLItems(seen []byte, start int, layout listLayout, add 
 			return err
 		}
 		startsItem := layout.observe(line, 0)
-		if line == nil || !layout.inItems {
+		switch {
+		case line == nil && layout.flow:
+			return atf(r.in.line, "this list's items never end; %s", cutShort)
+		case line == nil, !layout.inItems:
+			if layout.flow {
+				r.in.advance(len(line)) // The closing brackets.
+			}
 			return queue.flush()
 		}
 		if err := queue.addLine(line, startsItem); err != nil {
 			return err
 		}
 		r.in.advance(len(line))
-	}
-}
-
-// batchQueue converts batches of items on a few goroutines, and delivers them in order.
-type batchQueue struct {
-	r       *reader
-	add     func(value) error
-	running []*batch
-	next    fragment
-
-	line               int // of the next line to be added
-	itemLine, itemSize int
-}
-
-type batch struct {
-	line int
-	done chan struct{}
-	json []byte
-	err  error
-}
-
-func (q *batchQueue) addLine(line []byte, startsItem bool) error {
-	if startsItem {
-		q.itemLine, q.itemSize = q.line, 0
-		if size := len(q.next.text); size >= batchSize {
-			q.launch()
-			keep := min(runtime.GOMAXPROCS(0), maxBatches)
-			if size > MaxWholeDocument {
-				keep = 0 // Huge items take turns, to bound memory.
-			}
-			if err := q.deliver(keep); err != nil {
-				return err
-			}
-		}
-	}
-	if q.itemSize += len(line); q.itemSize > MaxObjectSize {
-		return at(q.itemLine, errTooLarge)
-	}
-	q.next.text = append(q.next.text, line...)
-	q.line++
-	return nil
-}
-
-func (q *batchQueue) launch() {
-	f, b := q.next, &batch{line: q.next.line, done: make(chan struct{})}
-	go func() {
-		defer close(b.done)
-		b.json, b.err = f.toJSON()
-	}()
-	q.running = append(q.running, b)
-	q.next = fragment{text: make([]byte, 0, 2*batchSize), line: q.line, split: true}
-}
-
-// deliver hands over the oldest batches until at most keep remain.
-func (q *batchQueue) deliver(keep int) error {
-	for len(q.running) > keep {
-		b := q.running[0]
-		q.running = slices.Delete(q.running, 0, 1)
-		<-b.done
-		if b.err != nil {
-			return b.err
-		}
-		gap := spanOf(b.json, whitespace)
-		if !hasPrefix(b.json[gap:], "[") {
-			return at(b.line, errors.New("expected a sequence of items"))
-		}
-		if err := q.r.eachElement(b.json[gap:], b.line+gap, q.add); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (q *batchQueue) flush() error {
-	q.launch()
-	return q.deliver(0)
-}
-
-// abandon waits, so that no conversion outlives the reading.
-func (q *batchQueue) abandon() {
-	for _, b := range q.running {
-		<-b.done
 	}
 }
