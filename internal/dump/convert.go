@@ -29,6 +29,9 @@ func (f fragment) fileLine(line int) int {
 // toJSON converts the fragment, keeping maps and arrays on the lines they had,
 // so that one piece of code can locate objects in both formats.
 func (f fragment) toJSON() ([]byte, error) {
+	if tooDense(f.text) {
+		return nil, at(f.line, errTooDense)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(f.text))
 	var document, extra yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -53,6 +56,15 @@ func (f fragment) toJSON() ([]byte, error) {
 	}
 	err := c.node(document.Content[0], 0)
 	return c.out, err
+}
+
+// tooDense is checked before parsing, as each value costs the parser 200 bytes.
+func tooDense(text []byte) bool {
+	marks := 0
+	for _, mark := range []byte(",:-?[{") {
+		marks += bytes.Count(text, []byte{mark})
+	}
+	return marks > MaxYAMLPunctuation
 }
 
 type converter struct {

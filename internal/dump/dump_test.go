@@ -136,6 +136,7 @@ func TestReadRefuses(t *testing.T) {
 		{"merge cycle", "a: &a {<<: *a}\n", "limit of 10000 levels"},
 		{"deep JSON", strings.Repeat(`{"a":`, MaxDepth+1), "limit of 10000 levels"},
 		{"deep YAML", "a: " + strings.Repeat("[", MaxDepth+1), "limit of 10000 levels"},
+		{"dense YAML", "a: [" + strings.Repeat("a,", MaxYAMLPunctuation) + "]", "limit of 1048576 punctuation marks"},
 		{"deep lists", strings.Repeat("[", 20) + strings.Repeat("]", 20), "limit of 16 levels"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

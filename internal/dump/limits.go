@@ -16,6 +16,10 @@ const (
 	MaxListDepth = 16
 	// MaxAliasExpansion bounds the bytes that aliases add to one YAML document.
 	MaxAliasExpansion = 4 << 20
+	// MaxYAMLPunctuation bounds the characters that can start a value in one
+	// YAML object, and with them the parser's memory. A ConfigMap of nothing
+	// else would just reach it.
+	MaxYAMLPunctuation = 1 << 20
 	// MaxWholeDocument is the size past which a list is read item by item, so
 	// that its items can no longer share YAML anchors.
 	MaxWholeDocument = 512 << 10
@@ -34,6 +38,7 @@ var (
 	errTooDeep      = fmt.Errorf("nesting is deeper than the limit of %d levels", MaxDepth)
 	errListsTooDeep = fmt.Errorf("lists are nested deeper than the limit of %d levels", MaxListDepth)
 	errAliases      = fmt.Errorf("YAML aliases expand past the limit of %d MiB; write the values out", MaxAliasExpansion>>20)
+	errTooDense     = fmt.Errorf("YAML object passes the limit of %d punctuation marks; save it with -o json", MaxYAMLPunctuation)
 	errBacklog      = fmt.Errorf(`items before the list's kind pass the limit of %d MiB compressed; put "kind" before "items"`, MaxBacklog>>20)
 	errTruncated    = errors.New("unexpected end of JSON; " + cutShort)
 )
