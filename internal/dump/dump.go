@@ -65,9 +65,13 @@ func Walk(ctx context.Context, paths []string, stdin io.Reader, v Visitor) error
 // Read reads one stream, which must hold at least one object or list.
 // Cancelling ctx ends the call even while r blocks.
 func Read(ctx context.Context, name string, r io.Reader, v Visitor) error {
+	return readStream(ctx, name, r, v, MaxWholeDocument)
+}
+
+func readStream(ctx context.Context, name string, r io.Reader, v Visitor, wholeLimit int) error {
 	text, err := decodeText(interruptible{ctx, r})
 	if err == nil {
-		err = (&reader{ctx: ctx, name: name, visitor: v, in: newWindow(text)}).readAll()
+		err = (&reader{ctx: ctx, name: name, visitor: v, in: newWindow(text), wholeLimit: wholeLimit}).readAll()
 	}
 	if err == nil {
 		return nil

@@ -163,29 +163,18 @@ func FuzzScalarsMatchKubectl(f *testing.F) {
 
 func FuzzRead(f *testing.F) {
 	for _, text := range layouts(randomPods(rand.New(rand.NewPCG(1, 0)), 2, 0)) { //nolint:gosec // Seeded on purpose.
-		f.Add([]byte(text), uint8(0))
+		f.Add([]byte(text), uint16(40))
+		f.Add([]byte(text), uint16(60000))
 	}
-	f.Add([]byte(podItem+"kind: List\n"), uint8(1))
-	f.Add([]byte(podJSON+`],"kind":"List"}`), uint8(2))
-	f.Add([]byte("  }, {\n    kind: Pod, apiVersion: v1\n  }],\n  kind: List\n}"), uint8(3))
-	// The openings put the input in the middle of a list that is being streamed.
-	pad := strings.Repeat("x", MaxWholeDocument)
-	openings := []string{
-		"",
-		"apiVersion: v1\nitems:\n" + podItem + "  pad: " + pad + "\n",
-		`{"apiVersion":"v1","items":[{"kind":"Pod","apiVersion":"v1","pad":"` + pad + `"},`,
-		"{\n  apiVersion: v1,\n  items: [{\n    kind: Pod, apiVersion: v1, pad: " + pad + ",\n",
-	}
-	f.Fuzz(func(t *testing.T, data []byte, opening uint8) {
-		input := io.MultiReader(strings.NewReader(openings[int(opening)%len(openings)]), bytes.NewReader(data))
+	f.Fuzz(func(t *testing.T, data []byte, wholeLimit uint16) {
 		line := 1
-		err := Read(t.Context(), "f", input, Visitor{Object: func(o Object) error {
+		err := readStream(t.Context(), "f", bytes.NewReader(data), Visitor{Object: func(o Object) error {
 			if !json.Valid(o.JSON) || o.JSON[0] != '{' || o.Kind == "" || o.APIVersion == "" || o.Line < line {
 				t.Errorf("visited %q %q at line %d, after line %d: %.200q", o.APIVersion, o.Kind, o.Line, line, o.JSON)
 			}
 			line = o.Line
 			return nil
-		}})
+		}}, 1+int(wholeLimit))
 		if err != nil && (!strings.HasPrefix(err.Error(), "f:") || strings.ContainsFunc(err.Error(), func(r rune) bool { return r < ' ' })) {
 			t.Errorf("error %q lacks the file's name or holds a control character", err)
 		}

@@ -8,7 +8,7 @@ import (
 
 // readJSON reads a document that starts with a bracket.
 func (r *reader) readJSON() error {
-	v, err := r.peekValue(MaxWholeDocument)
+	v, err := r.peekValue(r.wholeLimit)
 	if err == nil || errors.Is(err, errTooLarge) {
 		return r.visitOrStream(v, err, place{})
 	}
@@ -69,7 +69,7 @@ func (r *reader) visitOrStream(v value, err error, p place) error {
 	case r.in.hasPrefix("["):
 		p.depth++
 		return r.streamSequence(']', func() error {
-			v, err := r.peekValue(MaxWholeDocument)
+			v, err := r.peekValue(r.wholeLimit)
 			return r.visitOrStream(v, err, p)
 		})
 	}

@@ -22,6 +22,8 @@ type reader struct {
 	visitor Visitor
 	in      *window
 	scanner scanner
+	// wholeLimit is MaxWholeDocument, except where fuzzing streams small inputs.
+	wholeLimit int
 
 	found bool // an object or a list was seen
 	// The first document that is neither. Alone, such documents make a file

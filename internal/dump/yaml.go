@@ -18,7 +18,7 @@ func (r *reader) readYAML() error {
 		if line == nil {
 			break
 		}
-		if len(text) > MaxWholeDocument && layout.inItems {
+		if len(text) > r.wholeLimit && layout.inItems {
 			return r.streamYAML(text, start, layout)
 		}
 		layout.observe(line, len(text))
