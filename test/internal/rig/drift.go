@@ -1,0 +1,66 @@
+package rig
+
+import (
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// These make drift as people do, by ordinary writes while the controller runs.
+// None edits an annotation.
+
+// Latent makes a Deployment of 3 ready pods whose only ReplicaSet is annotated
+// for 2. It looks healthy, and its next rollout will not start.
+func (ns *Namespace) Latent(name string) {
+	ns.t.Helper()
+	ns.adoptResized(name, Image)
+}
+
+// Stuck is Latent with a change to NextImage waiting.
+func (ns *Namespace) Stuck(name string) {
+	ns.t.Helper()
+	ns.adoptResized(name, NextImage)
+}
+
+// adoptResized replaces a Deployment without touching its pods, and resizes its
+// ReplicaSet while that has no owner to keep the annotations right.
+func (ns *Namespace) adoptResized(name, image string) {
+	ns.t.Helper()
+	ns.Deploy(name, 2)
+	ctx, deployments := ns.t.Context(), ns.Client.AppsV1().Deployments(ns.Name)
+	replicaSet := "replicaset/" + ns.ReplicaSets(name)[0].Name
+
+	Check(ns.t, deployments.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+	Eventually(ns.t, func() error {
+		if _, err := deployments.Get(ctx, name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+			return fmt.Errorf("deployment/%s is not gone", name)
+		}
+		return nil
+	})
+	ns.Scale(replicaSet, 3)
+	ns.WaitReady(replicaSet, 3)
+
+	replacement := Deployment(name, 3)
+	replacement.Spec.Template.Spec.Containers[0].Image = image
+	ns.Create(replacement)
+	ns.WaitReady("deployment/"+name, 3)
+}
+
+// StuckRecreate makes a Recreate Deployment that wants 3 pods of NextImage, and
+// has 2 ready pods of Image and 1 of BadImage. Its rollout stalled, and then
+// one write changed the image, the strategy and the count.
+func (ns *Namespace) StuckRecreate(name string) {
+	ns.t.Helper()
+	ns.Deploy(name, 2)
+	ns.SetImage("deployment/"+name, BadImage)
+	Eventually(ns.t, func() error {
+		if s := ns.Deployment(name).Status; s.Replicas != 3 || s.UpdatedReplicas != 1 {
+			return fmt.Errorf("deployment/%s has not surged: %d pods, %d up to date", name, s.Replicas, s.UpdatedReplicas)
+		}
+		return nil
+	})
+	ns.Patch("deployment/"+name, fmt.Sprintf(`{"spec":{"replicas":3,"strategy":{"type":"Recreate","rollingUpdate":null},`+
+		`"template":{"spec":{"containers":[{"name":"app","image":%q}]}}}}`, NextImage))
+	ns.WaitObserved(name)
+}

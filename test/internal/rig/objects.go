@@ -1,0 +1,151 @@
+package rig
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
+)
+
+// workloadStatus is what every workload kind reports alike.
+type workloadStatus struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Status   struct {
+		ObservedGeneration intstr.IntOrString `json:"observedGeneration"`
+		Replicas           int32              `json:"replicas"`
+		ReadyReplicas      int32              `json:"readyReplicas"`
+	} `json:"status"`
+}
+
+// Resource returns a client for a kind in ns. The kind is lower case and
+// singular, such as "deployment" or "servicescale"; "hpa" is also known.
+func (ns *Namespace) Resource(kind string) dynamic.ResourceInterface {
+	ns.t.Helper()
+	resource, ok := map[string]schema.GroupVersionResource{
+		"deployment":            appsv1.SchemeGroupVersion.WithResource("deployments"),
+		"replicaset":            appsv1.SchemeGroupVersion.WithResource("replicasets"),
+		"statefulset":           appsv1.SchemeGroupVersion.WithResource("statefulsets"),
+		"replicationcontroller": corev1.SchemeGroupVersion.WithResource("replicationcontrollers"),
+		"pod":                   corev1.SchemeGroupVersion.WithResource("pods"),
+		"event":                 corev1.SchemeGroupVersion.WithResource("events"),
+		"resourcequota":         corev1.SchemeGroupVersion.WithResource("resourcequotas"),
+		"hpa":                   {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
+		"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
+		"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
+		"cloneset":              standin.CloneSets("v1alpha1"),
+		"rollout":               standin.Rollouts(),
+		"widget":                standin.Widgets(),
+	}[kind]
+	if !ok {
+		ns.t.Fatalf("unknown kind %q; add it to Namespace.Resource", kind)
+	}
+	return ns.cluster.Dynamic.Resource(resource).Namespace(ns.Name)
+}
+
+func (ns *Namespace) resolve(ref string) (client dynamic.ResourceInterface, name string) {
+	ns.t.Helper()
+	kind, name, _ := strings.Cut(ref, "/")
+	return ns.Resource(kind), name
+}
+
+// Create creates objects, typed or unstructured, under field manager "test".
+func (ns *Namespace) Create(objects ...runtime.Object) {
+	ns.t.Helper()
+	for _, obj := range objects {
+		kinds, _, err := scheme.Scheme.ObjectKinds(obj)
+		if kind := obj.GetObjectKind().GroupVersionKind(); !kind.Empty() {
+			kinds, err = []schema.GroupVersionKind{kind}, nil
+		}
+		Check(ns.t, err)
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.DeepCopyObject())
+		Check(ns.t, err)
+		u := &unstructured.Unstructured{Object: fields}
+		u.SetGroupVersionKind(kinds[0])
+		resource := kinds[0].GroupVersion().WithResource(strings.ToLower(kinds[0].Kind) + "s")
+		_, err = ns.cluster.Dynamic.Resource(resource).Namespace(ns.Name).Create(ns.t.Context(), u, metav1.CreateOptions{})
+		Check(ns.t, err)
+	}
+}
+
+// Apply passes a manifest to the real kubectl apply, with any further flags.
+func (ns *Namespace) Apply(manifest string, flags ...string) {
+	ns.t.Helper()
+	// Validation would download the whole OpenAPI document.
+	ns.WithStdin(manifest).Kubectl(append([]string{"apply", "--validate=false", "-f", "-"}, flags...)...).WantExit(0)
+}
+
+// Get reads the object that a ref such as "deployment/web" names into a T.
+func Get[T any](ns *Namespace, ref string) *T {
+	ns.t.Helper()
+	client, name := ns.resolve(ref)
+	obj, err := client.Get(ns.t.Context(), name, metav1.GetOptions{})
+	Check(ns.t, err)
+	typed, err := decode[T](obj)
+	Check(ns.t, err)
+	return typed
+}
+
+func decode[T any](obj runtime.Object) (*T, error) {
+	data, err := json.Marshal(obj)
+	if err != nil {
+		return nil, err
+	}
+	var typed T
+	return &typed, json.Unmarshal(data, &typed)
+}
+
+// Patch applies a JSON merge patch, under field manager "test".
+func (ns *Namespace) Patch(ref, patch string, subresource ...string) {
+	ns.t.Helper()
+	client, name := ns.resolve(ref)
+	_, err := client.Patch(ns.t.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
+	Check(ns.t, err)
+}
+
+// Replicas returns the count that a workload's spec asks for.
+func (ns *Namespace) Replicas(ref string) int32 {
+	ns.t.Helper()
+	client, name := ns.resolve(ref)
+	obj, err := client.Get(ns.t.Context(), name, metav1.GetOptions{}, "scale")
+	Check(ns.t, err)
+	scale, err := decode[autoscalingv1.Scale](obj)
+	Check(ns.t, err)
+	return scale.Spec.Replicas
+}
+
+// Deployment reads a Deployment.
+func (ns *Namespace) Deployment(name string) *appsv1.Deployment {
+	ns.t.Helper()
+	d, err := ns.Client.AppsV1().Deployments(ns.Name).Get(ns.t.Context(), name, metav1.GetOptions{})
+	Check(ns.t, err)
+	return d
+}
+
+// ReplicaSets returns the ReplicaSets labelled app=name, sorted by name.
+func (ns *Namespace) ReplicaSets(name string) []appsv1.ReplicaSet {
+	ns.t.Helper()
+	list, err := ns.Client.AppsV1().ReplicaSets(ns.Name).List(ns.t.Context(), metav1.ListOptions{LabelSelector: "app=" + name})
+	Check(ns.t, err)
+	return list.Items
+}
+
+// Pods returns the pods labelled app=name that are not terminating, sorted by name.
+func (ns *Namespace) Pods(name string) []corev1.Pod {
+	ns.t.Helper()
+	list, err := ns.Client.CoreV1().Pods(ns.Name).List(ns.t.Context(), metav1.ListOptions{LabelSelector: "app=" + name})
+	Check(ns.t, err)
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}

@@ -1,0 +1,59 @@
+package rig
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	pluginName = "kubectl-servicescale"
+	pluginEnv  = "SERVICESCALE_BINARY"
+)
+
+type pluginBuild struct {
+	once sync.Once
+	path string
+	err  error
+}
+
+// Plugin returns the path of the plugin: the one that SERVICESCALE_BINARY
+// names, or else one built from this checkout on first use.
+func (c *Cluster) Plugin(t testing.TB) string {
+	t.Helper()
+	c.plugin.once.Do(func() {
+		if path := os.Getenv(pluginEnv); path != "" {
+			c.plugin.path, c.plugin.err = exec.LookPath(path)
+			return
+		}
+		// The control plane's folder is removed however the tests end.
+		c.plugin.path = filepath.Join(filepath.Dir(c.Kubeconfig()), pluginName)
+		c.plugin.err = buildPlugin(c.plugin.path)
+	})
+	Check(t, c.plugin.err)
+	return c.plugin.path
+}
+
+func buildPlugin(dest string) error {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return fmt.Errorf("finding the module: %w", err)
+	}
+	root := filepath.Dir(strings.TrimSpace(string(goMod)))
+	// go test reuses a pass until something that the test itself opened has
+	// changed, and it cannot see what a child process reads.
+	for _, dir := range []string{"cmd", "internal", "pkg"} {
+		_ = filepath.WalkDir(filepath.Join(root, dir), func(string, fs.DirEntry, error) error { return nil })
+	}
+	cmd := exec.Command("go", "build", "-o", dest, "./cmd/"+pluginName)
+	cmd.Dir = root
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the plugin: %w\n%s", err, out)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+// Package rig is what the end-to-end tests share: a real cluster, a namespace
+// for each test, the built plugin, and ways to stage and observe workloads.
+// Its helpers fail the test instead of returning errors.
+//
+//	var cluster rig.Cluster
+//
+//	func TestMain(m *testing.M) { cluster.Main(m) }
+//
+//	func TestHeal(t *testing.T) {
+//		ns := cluster.Namespace(t)
+//		ns.Stuck("web")
+//		ns.Run("heal", "web").WantExit(0)
+//		ns.WaitRollout("web")
+//	}
+package rig
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
+)
+
+// Cluster is a control plane and the plugin to run against it. Set any options,
+// then call Main or Start.
+type Cluster struct {
+	// Options is passed to controlplane.Start.
+	Options controlplane.Options
+	// NoCRDs leaves out the CloneSet, Rollout and Widget kinds.
+	NoCRDs bool
+
+	*controlplane.Plane
+	Dynamic dynamic.Interface
+
+	plugin       pluginBuild
+	stopStandIns func()
+}
+
+// Main is the whole of a TestMain: it runs the tests while the cluster is up.
+func (c *Cluster) Main(m *testing.M) {
+	if err := c.start(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer c.stop()
+	m.Run() // its result becomes the exit code when TestMain returns
+}
+
+// Start brings the cluster up for one test: one that needs a second cluster,
+// or that would disturb the others by restarting or freezing a server.
+func (c *Cluster) Start(t testing.TB) *Cluster {
+	t.Helper()
+	Check(t, c.start(t.Context()))
+	t.Cleanup(c.stop)
+	return c
+}
+
+func (c *Cluster) start(ctx context.Context) (err error) {
+	opts := c.Options
+	opts.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
+		if c.Dynamic, err = dynamic.NewForConfig(plane.Config()); err != nil {
+			return err
+		}
+		if !c.NoCRDs {
+			if c.stopStandIns, err = standin.Start(ctx, plane.Config()); err != nil {
+				return err
+			}
+		}
+		if c.Options.Setup != nil {
+			return c.Options.Setup(ctx, plane)
+		}
+		return nil
+	}
+	if c.Plane, err = controlplane.Start(ctx, opts); err != nil && c.stopStandIns != nil {
+		c.stopStandIns()
+	}
+	return err
+}
+
+func (c *Cluster) stop() {
+	if c.stopStandIns != nil {
+		c.stopStandIns()
+	}
+	c.Stop()
+}
+
+// Namespace is one test's part of a cluster. Commands run through it default
+// to that namespace, and act as an administrator.
+type Namespace struct {
+	*User
+	Name   string
+	Client kubernetes.Interface
+
+	t       testing.TB
+	cluster *Cluster
+}
+
+// Namespace creates a namespace whose deletion starts when the test ends.
+func (c *Cluster) Namespace(t testing.TB) *Namespace {
+	t.Helper()
+	const maxPrefix = 30
+	prefix := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(t.Name()), "-")
+	return c.namespace(t, metav1.ObjectMeta{GenerateName: prefix[:min(len(prefix), maxPrefix)] + "-"})
+}
+
+// NamespaceNamed is Namespace with a fixed name, as for a test that needs the
+// same one in several clusters.
+func (c *Cluster) NamespaceNamed(t testing.TB, name string) *Namespace {
+	t.Helper()
+	return c.namespace(t, metav1.ObjectMeta{Name: name})
+}
+
+func (c *Cluster) namespace(t testing.TB, meta metav1.ObjectMeta) *Namespace {
+	t.Helper()
+	namespaces := c.Client.CoreV1().Namespaces()
+	created, err := namespaces.Create(t.Context(), &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{})
+	Check(t, err)
+	ns := &Namespace{Name: created.Name, Client: c.Client, t: t, cluster: c}
+	t.Cleanup(func() {
+		ns.SetKubelet(kubelet.Policy{Manual: true}) // or pods held terminating would stay
+		if err := namespaces.Delete(context.WithoutCancel(t.Context()), ns.Name, metav1.DeleteOptions{}); err != nil {
+			t.Logf("deleting namespace %s: %v", ns.Name, err)
+		}
+	})
+	ns.User = ns.As(c.Config())
+	return ns
+}
+
+// SetKubelet changes how the namespace's pods start and stop.
+func (ns *Namespace) SetKubelet(policy kubelet.Policy) {
+	if k := ns.cluster.Kubelet; k != nil {
+		k.SetPolicy(ns.Name, policy)
+	}
+}
+
+// SetPod sets the node and status of a pod that the kubelet treats as manual.
+func (ns *Namespace) SetPod(name string, state kubelet.PodState) {
+	ns.t.Helper()
+	Check(ns.t, ns.cluster.Kubelet.SetPod(ns.t.Context(), ns.Name, name, state))
+}
+
+// Check ends the test if err is not nil.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
