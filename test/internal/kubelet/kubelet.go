@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// ManualLabel, with any value, does for one pod what Policy.Manual does.
+	// ManualLabel does for one pod what Policy.Manual does. Any value will do.
 	ManualLabel = "harness.test/manual"
 
 	// Never is a delay that lasts until the policy is changed.

@@ -28,7 +28,7 @@ func (c *Cluster) Plugin(t testing.TB) string {
 	t.Helper()
 	c.plugin.once.Do(func() {
 		if path := os.Getenv(pluginEnv); path != "" {
-			c.plugin.path, c.plugin.err = exec.LookPath(path)
+			c.plugin.path, c.plugin.err = filepath.Abs(path)
 			return
 		}
 		// The control plane's folder is removed however the tests end.

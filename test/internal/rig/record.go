@@ -89,7 +89,8 @@ func (r *Recorder[T]) add(event watch.Event) {
 }
 
 // Versions waits until the recording has caught up with the objects as they are
-// now, and returns it in the order written.
+// now, and returns it in the order written. An object that was both created and
+// deleted a moment ago leaves nothing to wait for, and may not be in it yet.
 func (r *Recorder[T]) Versions() (versions []Version[T]) {
 	t := r.ns.t
 	t.Helper()

@@ -28,7 +28,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// ManualAnnotation, with any value, makes the controllers leave an object
+// ManualAnnotation (with any value) makes the controllers leave an object
 // alone: its status goes stale, or is the test's to write.
 const ManualAnnotation = "harness.test/manual"
 
