@@ -1,0 +1,55 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// A controller for every namespace holds its Lease in SystemNamespace; one for
+// a single namespace holds it there.
+const (
+	LeaseName       = "servicescale-controller"
+	SystemNamespace = "servicescale-system"
+)
+
+// HasController reports whether a controller holds a live Lease that covers the
+// namespace. With an error, that is not known.
+func (c *Client) HasController(ctx context.Context, namespace string) (bool, error) {
+	var unknown error
+	for _, where := range []string{SystemNamespace, namespace} {
+		live, err := c.isLeaseLive(ctx, where)
+		if live {
+			return true, nil
+		}
+		if err != nil && !apierrors.IsNotFound(err) {
+			unknown = err
+		}
+	}
+	return false, unknown
+}
+
+func (c *Client) isLeaseLive(ctx context.Context, namespace string) (bool, error) {
+	leases := endpoint{&workload.Kind{Group: coordinationv1.GroupName, Resource: "leases"}, "v1"}
+	body, err := c.send(ctx, c.request(http.MethodGet, leases, namespace, LeaseName))
+	if err != nil {
+		return false, err
+	}
+	var lease coordinationv1.Lease
+	if err := json.Unmarshal(body, &lease); err != nil {
+		return false, err
+	}
+	spec := lease.Spec
+	if ptr.Deref(spec.HolderIdentity, "") == "" || spec.RenewTime == nil {
+		return false, nil
+	}
+	duration := time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second
+	return c.Now().Before(spec.RenewTime.Add(duration)), nil
+}

@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+const (
+	pageSize = 500
+	// maxRestarts bounds how often a list starts over because its pages expired.
+	maxRestarts = 2
+)
+
+// Query says which objects of a kind are wanted. An empty namespace means all.
+type Query struct {
+	Kind          *workload.Kind
+	Namespace     string
+	LabelSelector string
+	FieldSelector string
+}
+
+func (c *Client) collection(e endpoint, q Query) *rest.Request {
+	request := c.request(http.MethodGet, e, q.Namespace)
+	if q.LabelSelector != "" {
+		request.Param("labelSelector", q.LabelSelector)
+	}
+	if q.FieldSelector != "" {
+		request.Param("fieldSelector", q.FieldSelector)
+	}
+	return request
+}
+
+// List is a consistent read of a collection.
+type List struct {
+	Objects         []workload.Object
+	ResourceVersion string
+}
+
+// List reads a collection page by page and keeps only the summaries. It returns
+// ErrNotServed if the cluster does not have the kind.
+func (c *Client) List(ctx context.Context, q Query) (List, error) {
+	if err := checkNames(q.Namespace); err != nil {
+		return List{}, err
+	}
+	return inServedVersion(q.Kind, func(e endpoint) (List, error) {
+		for restarts := 0; ; restarts++ {
+			list, err := c.listPages(ctx, e, q)
+			if apierrors.IsForbidden(err) && !e.kind.Protobuf {
+				// Authorization comes first, so a kind that is not installed is forbidden too.
+				if _, groupErr := c.send(ctx, c.rest.Get().AbsPath(e.root())); isNotServed(groupErr) {
+					return List{}, groupErr
+				}
+			}
+			if expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err); !expired || restarts == maxRestarts {
+				return list, err
+			}
+		}
+	})
+}
+
+// listPages decodes each page while the server prepares the next.
+func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, error) {
+	var list List
+	var buffers [2]bytes.Buffer
+	var decoding errgroup.Group
+	for turn, token := 0, ""; ; turn++ {
+		var p page
+		fetchErr := Retry(ctx, func() (err error) {
+			p, err = c.fetchPage(ctx, e, q, token, &buffers[turn%2])
+			return err
+		})
+		if err := decoding.Wait(); err != nil {
+			return List{}, err
+		}
+		if fetchErr != nil {
+			return List{}, fetchErr
+		}
+		decoding.Go(func() error { return list.add(e, p) })
+		if token = p.meta.Continue; token == "" {
+			err := decoding.Wait()
+			return list, err
+		}
+	}
+}
+
+func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token string, buffer *bytes.Buffer) (page, error) {
+	request := c.collection(e, q).Param("limit", strconv.Itoa(pageSize))
+	if token != "" {
+		request.Param("continue", token)
+	}
+	body, err := request.Stream(ctx)
+	if err != nil {
+		return page{}, c.Explain(ctx, err)
+	}
+	defer func() { _ = body.Close() }()
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(body); err != nil {
+		return page{}, c.Explain(ctx, err)
+	}
+	return splitPage(buffer.Bytes())
+}
+
+func (l *List) add(e endpoint, p page) error {
+	l.ResourceVersion = p.meta.ResourceVersion
+	for _, item := range p.items {
+		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
+		if err != nil {
+			return err
+		}
+		l.Objects = append(l.Objects, object)
+	}
+	return nil
+}

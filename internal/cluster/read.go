@@ -1,0 +1,44 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Get reads one object, uncached.
+func Get[T workload.Object](ctx context.Context, c *Client, ref workload.Ref) (Reply[T], error) {
+	return call[T](ctx, c, ref, func(e endpoint) *rest.Request {
+		return c.request(http.MethodGet, e, ref.Namespace, ref.Name)
+	})
+}
+
+// ReplicaSetsOf is the query for the ReplicaSets that a workload may control.
+func ReplicaSetsOf(w *workload.Workload) Query {
+	return Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, LabelSelector: w.Selector().String()}
+}
+
+// ReadFamily reads a workload and then, for a Deployment, its ReplicaSets, so
+// that they are at least as new as it is.
+func (c *Client) ReadFamily(ctx context.Context, ref workload.Ref) (*inventory.Inventory, error) {
+	reply, err := Get[*workload.Workload](ctx, c, ref)
+	if err != nil {
+		return nil, err
+	}
+	inv := inventory.New(c.origin, reply.Time)
+	inv.MarkRead(workload.KindOf(ref))
+	if ref.Is(workload.Deployment) {
+		list, err := c.List(ctx, ReplicaSetsOf(reply.Object))
+		if err != nil {
+			return nil, err
+		}
+		inv.Put(list.Objects...)
+		inv.MarkRead(workload.ReplicaSet)
+	}
+	inv.Put(reply.Object)
+	return inv, nil
+}

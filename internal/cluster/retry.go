@@ -1,0 +1,68 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+const (
+	maxConflicts = 25
+	maxFailures  = 4
+)
+
+// Retry runs attempt again after a conflict or a transient failure. The attempt
+// must read and decide afresh: resending a patch would write a stale decision.
+func Retry(ctx context.Context, attempt func() error) error {
+	backoff := wait.Backoff{Duration: 5 * time.Millisecond, Factor: 2, Jitter: 1, Steps: maxConflicts, Cap: 200 * time.Millisecond}
+	for conflicts, failures := 0, 0; ; {
+		err := attempt()
+		delay := backoff.Step()
+		switch {
+		case apierrors.IsConflict(err) && conflicts < maxConflicts:
+			conflicts++
+		case IsTransient(err) && failures < maxFailures:
+			failures++
+			delay += time.Duration(failures) * 50 * time.Millisecond
+		default:
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(delay):
+		}
+	}
+}
+
+// Poll calls done, quickly at first, until it returns true or an error, or the
+// patience has run out. It reports whether done was satisfied. Unlike a
+// deadline on ctx, running out of patience never cuts a request short.
+func Poll(ctx context.Context, patience time.Duration, done func() (bool, error)) (bool, error) {
+	deadline := time.Now().Add(patience)
+	for delay := 10 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
+		if ok, err := done(); ok || err != nil {
+			return ok, err
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return false, nil
+		}
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(min(delay, left)):
+		}
+	}
+}
+
+// Changed is the conflict of a reader that saw an object change under it.
+func Changed(ref workload.Ref) error {
+	return apierrors.NewConflict(schema.GroupResource{Group: ref.Group, Resource: ref.Kind}, ref.Name, errors.New("it changed while it was being read"))
+}

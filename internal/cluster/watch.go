@@ -1,0 +1,115 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Item carries a summary through client-go's reflectors and informers.
+type Item struct {
+	Summary workload.Object
+}
+
+// GetObjectKind implements runtime.Object.
+func (*Item) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+
+// DeepCopyObject implements runtime.Object. Summaries never change, so they are shared.
+func (i *Item) DeepCopyObject() runtime.Object { return &Item{Summary: i.Summary} }
+
+// GetObjectMeta implements metav1.ObjectMetaAccessor.
+func (i *Item) GetObjectMeta() metav1.Object {
+	m := i.Summary.Metadata()
+	return &metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
+}
+
+// ListWatch feeds *Items to a reflector or an informer.
+func (c *Client) ListWatch(q Query) cache.ListerWatcher {
+	return cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			list, err := c.List(ctx, q)
+			if err != nil {
+				return nil, err
+			}
+			items := &internalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: list.ResourceVersion}}
+			for _, object := range list.Objects {
+				items.Items = append(items.Items, &Item{Summary: object})
+			}
+			return items, nil
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, q, options)
+		},
+	}, listsInPages{})
+}
+
+// listsInPages keeps reflectors from streaming their lists, which older servers cannot do.
+type listsInPages struct{}
+
+func (listsInPages) IsWatchListSemanticsUnSupported() bool { return true }
+
+// Watch streams every change after options.ResourceVersion. Its events hold an
+// *Item, or for watch.Error a *metav1.Status. A bookmark's Item has only a resourceVersion.
+func (c *Client) Watch(ctx context.Context, q Query, options metav1.ListOptions) (watch.Interface, error) {
+	if err := checkNames(q.Namespace); err != nil {
+		return nil, err
+	}
+	return inServedVersion(q.Kind, func(e endpoint) (watch.Interface, error) {
+		request := c.collection(e, q).Param("watch", "true").Param("allowWatchBookmarks", "true").
+			Param("resourceVersion", options.ResourceVersion).MaxRetries(0)
+		if options.TimeoutSeconds != nil {
+			request.Param("timeoutSeconds", strconv.FormatInt(*options.TimeoutSeconds, 10))
+		}
+		body, err := request.Stream(ctx)
+		if err != nil {
+			return nil, c.Explain(ctx, err)
+		}
+		reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
+		return watch.NewStreamWatcher(newEventDecoder(e, body), reporter), nil
+	})
+}
+
+// eventDecoder implements watch.Decoder.
+type eventDecoder struct {
+	endpoint
+	body   io.Closer
+	frames *frameReader
+}
+
+func newEventDecoder(e endpoint, body io.ReadCloser) *eventDecoder {
+	return &eventDecoder{endpoint: e, body: body, frames: newFrameReader(body)}
+}
+
+func (d *eventDecoder) Close() { _ = d.body.Close() }
+
+func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
+	event, err := d.frames.next()
+	if err != nil {
+		return "", nil, err
+	}
+	switch eventType := watch.EventType(event.Type); eventType {
+	case watch.Added, watch.Modified, watch.Deleted:
+		object, err := d.decodeObject(event.Object.Raw)
+		return eventType, &Item{Summary: object}, err
+	case watch.Bookmark:
+		var bookmark metav1.PartialObjectMetadata
+		err := decodeEither(event.Object.Raw, &bookmark)
+		return eventType, &Item{Summary: &workload.Meta{ResourceVersion: bookmark.ResourceVersion}}, err
+	case watch.Error:
+		var status metav1.Status
+		return eventType, &status, decodeEither(event.Object.Raw, &status)
+	}
+	return "", nil, fmt.Errorf("unknown watch event type %q", event.Type)
+}

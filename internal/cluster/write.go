@@ -1,0 +1,99 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Write says how a write is made.
+type Write struct {
+	FieldManager string
+	// DryRun has the server check the write and keep nothing.
+	DryRun bool
+}
+
+func (w Write) request(request *rest.Request, contentType string, body []byte) *rest.Request {
+	if w.FieldManager != "" {
+		request.Param("fieldManager", w.FieldManager)
+	}
+	if w.DryRun {
+		request.Param("dryRun", metav1.DryRunAll)
+	}
+	return request.SetHeader("Content-Type", contentType).Body(body)
+}
+
+// Patch is everything that is ever merged into an object.
+type Patch struct {
+	// A nil value removes its key.
+	Annotations, Labels map[string]*string
+	Replicas            *int32
+	ScaleTargetRef      *v1alpha1.TargetRef
+}
+
+type mergePatch struct {
+	Metadata struct {
+		ResourceVersion string             `json:"resourceVersion"`
+		Annotations     map[string]*string `json:"annotations,omitempty"`
+		Labels          map[string]*string `json:"labels,omitempty"`
+	} `json:"metadata"`
+	Spec struct {
+		Replicas       *int32              `json:"replicas,omitzero"`
+		ScaleTargetRef *v1alpha1.TargetRef `json:"scaleTargetRef,omitzero"`
+	} `json:"spec,omitzero"`
+}
+
+// Values turns strings into the values of a Patch.
+func Values(values map[string]string) map[string]*string {
+	pointers := make(map[string]*string, len(values))
+	for key, value := range values {
+		pointers[key] = &value
+	}
+	return pointers
+}
+
+// Merge patches an object only if it is still the version that was decided on.
+// Unlike a server-side apply it cannot bring a deleted object back.
+func Merge[T workload.Object](ctx context.Context, c *Client, seen T, patch Patch, w Write) (Reply[T], error) {
+	meta := seen.Metadata()
+	if meta.ResourceVersion == "" {
+		return Reply[T]{}, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", meta.Ref)
+	}
+	var body mergePatch
+	body.Metadata.ResourceVersion = meta.ResourceVersion
+	body.Metadata.Annotations, body.Metadata.Labels = patch.Annotations, patch.Labels
+	body.Spec.Replicas, body.Spec.ScaleTargetRef = patch.Replicas, patch.ScaleTargetRef
+	data, err := json.Marshal(body, json.Deterministic(true))
+	if err != nil {
+		return Reply[T]{}, err
+	}
+	return call[T](ctx, c, meta.Ref, func(e endpoint) *rest.Request {
+		return w.request(c.request(http.MethodPatch, e, meta.Namespace, meta.Name), string(types.MergePatchType), data)
+	})
+}
+
+// Delete removes an object only if it is still the version that was decided on.
+func (c *Client) Delete(ctx context.Context, seen *workload.Meta, w Write) error {
+	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &seen.UID, ResourceVersion: &seen.ResourceVersion}}
+	if w.DryRun {
+		// With a body, the server reads its options from there alone.
+		options.DryRun = []string{metav1.DryRunAll}
+	}
+	data, err := json.Marshal(options)
+	if err != nil {
+		return err
+	}
+	_, err = inServedVersion(workload.KindOf(seen.Ref), func(e endpoint) ([]byte, error) {
+		return c.send(ctx, Write{}.request(c.request(http.MethodDelete, e, seen.Namespace, seen.Name), runtime.ContentTypeJSON, data))
+	})
+	return err
+}

@@ -1,0 +1,176 @@
+// Package drift finds ReplicaSets whose sizing annotations disagree with their
+// Deployment, and works out the patches that are safe. docs/drift.md has the
+// decision table and the harm that other patches do.
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Verdict is the state of a Deployment's annotations.
+type Verdict string
+
+// The values of Verdict.
+const (
+	Clean     Verdict = "Clean"
+	Transient Verdict = "Transient"
+	Latent    Verdict = "Latent"
+	Stuck     Verdict = "Stuck"
+	Unknown   Verdict = "Unknown"
+)
+
+// Patch corrects annotations of one ReplicaSet.
+type Patch struct {
+	ReplicaSet  *workload.Workload
+	Annotations map[string]string
+}
+
+// Diagnosis is a verdict with its grounds.
+type Diagnosis struct {
+	Verdict Verdict
+	// Why gives the cause and the consequence of any verdict but Clean.
+	Why string
+	// Patches, sorted by name, are set only for Stuck and Latent.
+	Patches []Patch
+	// Blocked reports that a rollout is held back, so that a repair or a resize
+	// releases it. Unlike Stuck it holds while observedGeneration lags.
+	Blocked bool
+	// Waiting describes the change that is held back.
+	Waiting string
+	// Downtime reports that releasing the rollout stops every pod.
+	Downtime bool
+}
+
+// NeedsRepair reports whether only a patch or a resize will mend it.
+func (d Diagnosis) NeedsRepair() bool {
+	return d.Verdict == Stuck || d.Verdict == Latent
+}
+
+// Diagnose classifies a Deployment of an inventory.
+func Diagnose(inv *inventory.Inventory, deployment *workload.Workload) Diagnosis {
+	replicaSets := inv.ReplicaSets(deployment)
+	if !inv.Covers(workload.ReplicaSet) {
+		return Diagnosis{Verdict: Unknown, Why: "its ReplicaSets could not be read"}
+	}
+	if !inv.Origin().Live && !accountForPods(deployment, replicaSets) {
+		return Diagnosis{Verdict: Unknown, Why: "the files lack its ReplicaSets"}
+	}
+	return Classify(deployment, replicaSets)
+}
+
+// accountForPods is false when a Deployment has pods and no ReplicaSet has any.
+func accountForPods(deployment *workload.Workload, replicaSets []*workload.Workload) bool {
+	return deployment.Current == 0 || deployment.Replicas == 0 ||
+		slices.ContainsFunc(replicaSets, func(rs *workload.Workload) bool { return rs.Replicas > 0 || rs.Current > 0 })
+}
+
+// Classify applies the decision table to a Deployment and all its ReplicaSets,
+// oldest first.
+func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
+	family := NewFamily(deployment, replicaSets)
+	d := family.classifySettled()
+	if d.Verdict == Stuck {
+		d.Blocked, d.Downtime, d.Waiting = true, deployment.Strategy.Recreate, family.waitingChange()
+	}
+	if d.Verdict != Clean && !deployment.Observed {
+		// The controller needs the old annotations to share out a new count.
+		d.Verdict, d.Patches = Transient, nil
+		d.Why = "the Deployment controller has not seen the latest change yet"
+	}
+	slices.SortFunc(d.Patches, func(a, b Patch) int { return a.ReplicaSet.Compare(b.ReplicaSet.Ref) })
+	return d
+}
+
+func (f Family) classifySettled() Diagnosis {
+	stale := slices.DeleteFunc(slices.Clone(f.Active), func(rs *workload.Workload) bool { return !f.IsStale(rs) })
+	switch {
+	case len(stale) > 0 && len(f.Active) == 1:
+		return f.classifyOneStale(stale[0])
+	case len(stale) > 0:
+		return f.classifySeveralActive(stale)
+	case len(f.Active) > 1 && !f.Deployment.Strategy.Recreate:
+		return f.classifyMidRollout()
+	}
+	return Diagnosis{Verdict: Clean}
+}
+
+var resizing = Diagnosis{Verdict: Transient, Why: "the Deployment controller is resizing its ReplicaSets and will correct their annotations"}
+
+func (f Family) classifyOneStale(rs *workload.Workload) Diagnosis {
+	switch {
+	case rs.Replicas != f.Deployment.Replicas:
+		return resizing
+	case rs == f.New() || f.Deployment.Paused:
+		return f.restate(Latent, "the next rollout will never start", rs)
+	}
+	return f.restate(Stuck, "the rollout is blocked", rs)
+}
+
+func (f Family) classifySeveralActive(stale []*workload.Workload) Diagnosis {
+	switch {
+	case !f.Deployment.Strategy.Recreate || f.IsSaturated():
+		return resizing
+	case f.Deployment.Paused:
+		return f.restate(Latent, "the rollout will be blocked when it is resumed", stale...)
+	}
+	return f.restate(Stuck, "the rollout and all scaling are blocked", stale...)
+}
+
+// restate patches both annotations of stale ReplicaSets.
+func (f Family) restate(verdict Verdict, consequence string, stale ...*workload.Workload) Diagnosis {
+	d := Diagnosis{
+		Verdict: verdict,
+		Why: fmt.Sprintf("ReplicaSet %s has desired-replicas %s but the Deployment wants %d, so %s",
+			stale[0].Name, stale[0].Notes.Desired, f.Deployment.Replicas, consequence),
+	}
+	for _, rs := range stale {
+		d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: map[string]string{
+			workload.DesiredAnnotation: strconv.Itoa(int(f.Deployment.Replicas)),
+			workload.MaxAnnotation:     strconv.FormatInt(f.Allowed(f.Deployment.Replicas), 10),
+		}})
+	}
+	return d
+}
+
+// classifyMidRollout finds annotations that block nothing but would make the
+// next scale share out its pods wrongly.
+func (f Family) classifyMidRollout() Diagnosis {
+	allowed := f.Allowed(f.Deployment.Replicas)
+	noneHasDesired := !slices.ContainsFunc(f.Active, func(rs *workload.Workload) bool {
+		_, ok := workload.ParseCount(rs.Notes.Desired)
+		return ok
+	})
+	// With another total, a max that differs from allowed may be the true one.
+	atAllowed := f.TotalSize() == allowed
+	d := Diagnosis{Verdict: Latent}
+	for _, rs := range f.Active {
+		annotations := map[string]string{}
+		if noted, _ := workload.ParseCount(rs.Notes.Max); atAllowed && noted != 0 && int64(noted) != allowed {
+			annotations[workload.MaxAnnotation] = strconv.FormatInt(allowed, 10)
+			d.Why = fmt.Sprintf("ReplicaSet %s has max-replicas %d but the rollout allows %d", rs.Name, noted, allowed)
+		}
+		if noneHasDesired {
+			annotations[workload.DesiredAnnotation] = strconv.Itoa(int(f.Deployment.Replicas))
+			d.Why = "no active ReplicaSet has a usable desired-replicas"
+		}
+		if len(annotations) > 0 {
+			d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: annotations})
+		}
+	}
+	switch {
+	case len(d.Patches) == 0:
+		return Diagnosis{Verdict: Clean}
+	case f.Deployment.Paused:
+		return resizing
+	}
+	d.Why += ", so scaling during this rollout would leave too few pods serving"
+	return d
+}
+
+// HealedReason is the reason of the Event that records a repair.
+const HealedReason = "DriftHealed"

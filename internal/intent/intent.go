@@ -1,0 +1,133 @@
+// Package intent merges the intents of a ServiceScale into one replica count.
+package intent
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Limits that the CRD enforces too, so that files are judged as a cluster would.
+const (
+	maxIntents      = 32
+	maxReasonLength = 1024
+)
+
+// PinPriority is the priority of an intent written with --pin.
+const PinPriority = 1000
+
+// IsBaseline reports whether the intent competes to be the baseline.
+func IsBaseline(name string, in v1alpha1.Intent) bool {
+	return in.Replicas != nil && name != v1alpha1.IntentAutoscaler
+}
+
+// HasExpired reports whether the intent no longer counts at the given time.
+func HasExpired(in v1alpha1.Intent, now time.Time) bool {
+	return in.ExpiresAt != nil && !now.Before(in.ExpiresAt.Time)
+}
+
+// Describe returns what an intent asks, such as "10", "200%" or "at most 12".
+func Describe(in v1alpha1.Intent) string {
+	switch {
+	case in.Replicas != nil:
+		return strconv.Itoa(int(*in.Replicas))
+	case in.Percent != nil:
+		return fmt.Sprintf("%d%%", *in.Percent)
+	case in.Add != nil:
+		return fmt.Sprintf("%+d", *in.Add)
+	case in.AtLeast != nil:
+		return fmt.Sprintf("at least %d", *in.AtLeast)
+	case in.AtMost != nil:
+		return fmt.Sprintf("at most %d", *in.AtMost)
+	}
+	return "nothing"
+}
+
+// ValidateName checks an intent's name.
+func ValidateName(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%q is not an intent name: use 1 to 63 lower-case letters, digits or '-', starting and ending with a letter or digit", name)
+	}
+	return nil
+}
+
+// Validate checks one intent by the rules of the CRD.
+func Validate(name string, in v1alpha1.Intent) error {
+	if err := ValidateName(name); err != nil {
+		return err
+	}
+	verbs := slices.DeleteFunc([]*int32{in.Replicas, in.Percent, in.Add, in.AtLeast, in.AtMost},
+		func(verb *int32) bool { return verb == nil })
+	switch {
+	case len(verbs) != 1:
+		return fmt.Errorf("intent %s must set exactly one of replicas, percent, add, atLeast, atMost", name)
+	case *verbs[0] < 0 && in.Add == nil:
+		return fmt.Errorf("intent %s is negative; only add may be", name)
+	case *verbs[0] == math.MinInt32 || in.Priority == math.MinInt32:
+		return fmt.Errorf("intent %s has a number below %d", name, -math.MaxInt32)
+	case name == v1alpha1.IntentAutoscaler && in.Replicas == nil:
+		return errors.New("the intent named autoscaler backs the scale subresource and must use replicas; choose another name")
+	case utf8.RuneCountInString(in.Reason) > maxReasonLength:
+		return fmt.Errorf("the reason of intent %s is longer than %d characters; shorten it", name, maxReasonLength)
+	}
+	return nil
+}
+
+// ValidateSpec checks a whole spec by the rules of the CRD.
+func ValidateSpec(spec v1alpha1.ServiceScaleSpec) error {
+	floor, ceiling := spec.MinReplicas, spec.MaxReplicas
+	switch target := spec.TargetRef; {
+	case target.APIVersion == "" || target.Kind == "" || target.Name == "":
+		return errors.New("spec.targetRef needs apiVersion, kind and name")
+	case floor != nil && *floor < 0, ceiling != nil && *ceiling < 0:
+		return errors.New("minReplicas and maxReplicas must not be negative")
+	case floor != nil && ceiling != nil && *floor > *ceiling:
+		return fmt.Errorf("minReplicas (%d) must not be greater than maxReplicas (%d)", *floor, *ceiling)
+	case len(spec.Intents) > maxIntents:
+		return fmt.Errorf("a ServiceScale holds at most %d intents; unset one that is no longer needed", maxIntents)
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
+		if err := Validate(name, spec.Intents[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Merge lays a manifest over a stored spec. It removes nothing, because what
+// the manifest leaves out may be another orchestrator's, and it only seeds the
+// autoscaler intent, because a number from a file would undo the autoscaler's.
+func Merge(stored, manifest v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
+	merged := *stored.DeepCopy()
+	if manifest.MinReplicas != nil {
+		merged.MinReplicas = manifest.MinReplicas
+	}
+	if manifest.MaxReplicas != nil {
+		merged.MaxReplicas = manifest.MaxReplicas
+	}
+	merged.Suspend = merged.Suspend || manifest.Suspend
+	if merged.Intents == nil {
+		merged.Intents = map[string]v1alpha1.Intent{}
+	}
+	for name, in := range manifest.Intents {
+		if _, seeded := merged.Intents[name]; !seeded || name != v1alpha1.IntentAutoscaler {
+			merged.Intents[name] = in
+		}
+	}
+	return merged
+}
+
+// Equal reports whether two intents ask the same, for the same reason and time.
+func Equal(a, b v1alpha1.Intent) bool {
+	return equality.Semantic.DeepEqual(a, b)
+}

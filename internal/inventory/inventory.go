@@ -1,0 +1,154 @@
+// Package inventory indexes the summaries of one cluster or dump, and records
+// what could not be read.
+package inventory
+
+import (
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Origin says where objects came from.
+type Origin struct {
+	// Live tells a cluster from files.
+	Live bool
+	// Context is the kubeconfig context of a cluster.
+	Context string
+	// KubectlFlags make a suggested command reach the same cluster.
+	KubectlFlags []string
+}
+
+// Command returns a kubectl command line for a namespace, safe to paste.
+func (o Origin) Command(namespace string, words ...string) string {
+	line := append([]string{"kubectl"}, words...)
+	if namespace != "" {
+		line = append(line, "-n", namespace)
+	}
+	return text.Command(append(line, o.KubectlFlags...)...)
+}
+
+// PluginCommand returns a command line of this plugin for one workload.
+func (o Origin) PluginCommand(verb string, target workload.Ref, flags ...string) string {
+	name := target.Qualified()
+	if workload.KindOf(target) != nil {
+		name = target.String()
+	}
+	return o.Command(target.Namespace, append([]string{"servicescale", verb, name}, flags...)...)
+}
+
+// Inventory is a set of summaries. Any number of goroutines may read it while
+// none changes it. It has no exported fields, because snapshot.Snapshot is this
+// type under a public name.
+type Inventory struct {
+	origin Origin
+	now    time.Time
+
+	objects map[workload.Ref]workload.Object
+	// attached lists ReplicaSets under their controller, autoscalers and
+	// ServiceScales under their target, events under their subject, and
+	// Rollouts under the Deployment whose template they use.
+	attached map[workload.Ref][]workload.Object
+	// aimedAtName lists autoscalers under their target's namespace and name alone.
+	aimedAtName map[workload.Ref][]workload.Object
+	// byPodLabel lists workloads and pods under each label of their pods.
+	byPodLabel map[podLabel][]workload.Object
+
+	coverage
+	selection
+}
+
+// New returns an empty inventory.
+func New(origin Origin, now time.Time) *Inventory {
+	return &Inventory{
+		origin:      origin,
+		now:         now,
+		objects:     map[workload.Ref]workload.Object{},
+		attached:    map[workload.Ref][]workload.Object{},
+		aimedAtName: map[workload.Ref][]workload.Object{},
+		byPodLabel:  map[podLabel][]workload.Object{},
+		coverage:    coverage{states: map[*workload.Kind]readState{}},
+	}
+}
+
+// Origin returns where the objects came from.
+func (inv *Inventory) Origin() Origin { return inv.origin }
+
+// Now returns the time of the read; for a cluster, by the API server's clock.
+func (inv *Inventory) Now() time.Time { return inv.now }
+
+// SetNow moves the clock that decisions are made by.
+func (inv *Inventory) SetNow(now time.Time) { inv.now = now }
+
+// Put adds objects, replacing any with the same reference.
+func (inv *Inventory) Put(objects ...workload.Object) {
+	for _, object := range objects {
+		ref := object.Metadata().Ref
+		inv.Delete(ref)
+		inv.objects[ref] = object
+		inv.reindex(object, func(list []workload.Object) []workload.Object { return append(list, object) })
+	}
+}
+
+// Delete removes an object, if it is there.
+func (inv *Inventory) Delete(ref workload.Ref) {
+	object, ok := inv.objects[ref]
+	if !ok {
+		return
+	}
+	delete(inv.objects, ref)
+	inv.reindex(object, func(list []workload.Object) []workload.Object {
+		if i := slices.Index(list, object); i >= 0 {
+			return slices.Delete(list, i, i+1)
+		}
+		return list
+	})
+}
+
+// reindex applies edit to each index entry that the object belongs in.
+func (inv *Inventory) reindex(object workload.Object, edit func([]workload.Object) []workload.Object) {
+	if ref, ok := AttachedTo(object); ok {
+		editEntry(inv.attached, ref, edit)
+	}
+	if a, ok := object.(*workload.Autoscaler); ok {
+		editEntry(inv.aimedAtName, nameOnly(a.Target), edit)
+	}
+	for _, label := range podLabelsOf(object) {
+		editEntry(inv.byPodLabel, label, edit)
+	}
+}
+
+func editEntry[K comparable](index map[K][]workload.Object, key K, edit func([]workload.Object) []workload.Object) {
+	if list := edit(index[key]); len(list) > 0 {
+		index[key] = list
+	} else {
+		delete(index, key)
+	}
+}
+
+func nameOnly(ref workload.Ref) workload.Ref {
+	return workload.Ref{Namespace: ref.Namespace, Name: ref.Name}
+}
+
+// AttachedTo returns the object that this one says something about: a
+// ReplicaSet's controller, an autoscaler's or ServiceScale's target, an
+// event's subject, or the Deployment behind a Rollout.
+func AttachedTo(object workload.Object) (workload.Ref, bool) {
+	switch o := object.(type) {
+	case *workload.Autoscaler:
+		return o.Target, true
+	case *workload.ServiceScale:
+		return o.Target(), true
+	case *workload.Event:
+		return o.About, true
+	case *workload.Workload:
+		if o.IsRevision() {
+			return o.Controller.Ref, true
+		}
+		if o.TemplateFrom != "" {
+			return workload.Deployment.Ref(o.Namespace, o.TemplateFrom), true
+		}
+	}
+	return workload.Ref{}, false
+}

@@ -1,0 +1,151 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Get returns an object of any kind, or nil.
+func (inv *Inventory) Get(ref workload.Ref) workload.Object {
+	return inv.objects[ref]
+}
+
+// Workload returns a workload, or nil.
+func (inv *Inventory) Workload(ref workload.Ref) *workload.Workload {
+	w, _ := inv.objects[ref].(*workload.Workload)
+	return w
+}
+
+// All returns the objects of one type, sorted by reference.
+func All[T workload.Object](inv *Inventory) []T {
+	var all []T
+	for _, object := range inv.objects {
+		if typed, ok := object.(T); ok {
+			all = append(all, typed)
+		}
+	}
+	slices.SortFunc(all, func(a, b T) int { return a.Metadata().Compare(b.Metadata().Ref) })
+	return all
+}
+
+// oldestFirst returns the objects of one type in a list.
+func oldestFirst[T workload.Object](objects []workload.Object) []T {
+	var matches []T
+	for _, object := range objects {
+		if typed, ok := object.(T); ok {
+			matches = append(matches, typed)
+		}
+	}
+	slices.SortFunc(matches, func(a, b T) int { return a.Metadata().CompareAge(b.Metadata()) })
+	return matches
+}
+
+// ReplicaSets returns the ReplicaSets that a workload controls, oldest first.
+func (inv *Inventory) ReplicaSets(owner *workload.Workload) []*workload.Workload {
+	return slices.DeleteFunc(oldestFirst[*workload.Workload](inv.attached[owner.Ref]), func(rs *workload.Workload) bool {
+		return !rs.IsRevision() || !rs.IsControlledBy(&owner.Meta)
+	})
+}
+
+// RolloutUsing returns the Rollout that takes its template from a Deployment, or nil.
+func (inv *Inventory) RolloutUsing(deployment workload.Ref) *workload.Workload {
+	for _, object := range inv.attached[deployment] {
+		if w, ok := object.(*workload.Workload); ok && w.TemplateFrom != "" {
+			return w
+		}
+	}
+	return nil
+}
+
+// ServiceScales returns those that target a workload. The first is the one that acts.
+func (inv *Inventory) ServiceScales(target workload.Ref) []*workload.ServiceScale {
+	scales := oldestFirst[*workload.ServiceScale](inv.attached[target])
+	// One from a manifest has no age yet, and would be the youngest.
+	stored := slices.DeleteFunc(slices.Clone(scales), func(s *workload.ServiceScale) bool { return s.Created.IsZero() })
+	return append(stored, scales[:len(scales)-len(stored)]...)
+}
+
+// ServiceScale returns the ServiceScale that a reference names, or else the one
+// that acts on the workload that it names, or nil.
+func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
+	if scale, ok := inv.objects[ref].(*workload.ServiceScale); ok {
+		return scale
+	}
+	if scales := inv.ServiceScales(ref); len(scales) > 0 {
+		return scales[0]
+	}
+	return nil
+}
+
+// Autoscalers returns those that target an object. A ScaledObject and its HPA
+// are one autoscaler: the HPA, with the ScaledObject's minimum and pause.
+func (inv *Inventory) Autoscalers(target workload.Ref) []*workload.Autoscaler {
+	all := oldestFirst[*workload.Autoscaler](inv.attached[target])
+	var merged []*workload.Autoscaler
+	for _, a := range all {
+		name, isKEDA := a.ScaledObject()
+		twin := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
+			otherName, _ := other.ScaledObject()
+			return isKEDA && otherName == name && other.Kind != a.Kind
+		})
+		switch {
+		case twin < 0:
+			merged = append(merged, a)
+		case a.Is(workload.HPAKind):
+			both := *a
+			both.Min, both.PausedAt = all[twin].Min, all[twin].PausedAt
+			merged = append(merged, &both)
+		}
+	}
+	return merged
+}
+
+// AutoscalersOfName returns those whose target has the same name, of any kind.
+func (inv *Inventory) AutoscalersOfName(ref workload.Ref) []*workload.Autoscaler {
+	return oldestFirst[*workload.Autoscaler](inv.aimedAtName[nameOnly(ref)])
+}
+
+// Events returns the events about an object, earliest first. Those of an
+// earlier object with the same name are left out.
+func (inv *Inventory) Events(about *workload.Meta) []*workload.Event {
+	events := slices.DeleteFunc(oldestFirst[*workload.Event](inv.attached[about.Ref]), func(e *workload.Event) bool {
+		return e.AboutUID != about.UID && e.AboutUID != "" && about.UID != ""
+	})
+	slices.SortStableFunc(events, CompareEvents)
+	return events
+}
+
+// CompareEvents orders events by time. Within a second, the suffix of an
+// event's name tells: it is its first occurrence in nanoseconds, in hex.
+func CompareEvents(a, b *workload.Event) int {
+	const suffixLength = 16
+	suffix := func(name string) string { return name[max(0, len(name)-suffixLength):] }
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(suffix(a.Name), suffix(b.Name)))
+}
+
+// Around returns a small inventory of its own with one workload and all that
+// is attached to it. It is how a live inventory hands a view to another goroutine.
+func (inv *Inventory) Around(target workload.Ref) *Inventory {
+	part := New(inv.origin, inv.now)
+	part.coverage = inv.coverage.clone()
+	part.selected = []workload.Ref{target}
+	if object := inv.objects[target]; object != nil {
+		part.Put(object)
+	}
+	part.Put(inv.attached[target]...)
+	for _, scale := range inv.ServiceScales(target) {
+		part.Put(inv.attached[scale.Ref]...)
+	}
+	return part
+}
+
+// AutoscalersOf returns those that size a workload, directly or through its ServiceScale.
+func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler {
+	autoscalers := inv.Autoscalers(target)
+	if scale := inv.ServiceScale(target); scale != nil {
+		autoscalers = append(autoscalers, inv.Autoscalers(scale.Ref)...)
+	}
+	return autoscalers
+}

@@ -1,0 +1,32 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count returns "1 pod" or "3 pods".
+func Count[N int | int32 | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List returns "a", "a and b" or "a, b and c".
+func List(items []string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// Few is List, cut to its first few items and the number of the rest.
+func Few(items []string) string {
+	const shown = 3
+	if len(items) <= shown+1 {
+		return List(items)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}

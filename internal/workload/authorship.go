@@ -1,0 +1,112 @@
+package workload
+
+import (
+	"bytes"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Authorship is what an object records about who sets its count.
+type Authorship struct {
+	// Tracked reports whether the object came with managedFields.
+	Tracked bool
+	// CountIsElsewhere marks a kind whose count is not at spec.replicas, so
+	// that managedFields cannot be read for it.
+	CountIsElsewhere bool
+	// Claims are the managedFields entries that own spec.replicas.
+	Claims []Claim
+	// LastApplied is spec.replicas in kubectl's last-applied annotation.
+	LastApplied *int32
+	// Annotations holds those of the reconciler, of deploy tools and of downscalers.
+	Annotations map[string]string
+}
+
+// Claim is a managedFields entry.
+type Claim struct {
+	Manager string
+	// Applied tells a server-side apply from an update.
+	Applied  bool
+	ViaScale bool
+	// Time is when the manager last changed any of its fields; zero if unknown.
+	Time time.Time
+}
+
+func newClaim(entry *metav1.ManagedFieldsEntry) Claim {
+	claim := Claim{
+		Manager:  entry.Manager,
+		Applied:  entry.Operation == metav1.ManagedFieldsOperationApply,
+		ViaScale: entry.Subresource == "scale",
+	}
+	if entry.Time != nil {
+		claim.Time = entry.Time.Time
+	}
+	return claim
+}
+
+// ownedSpec is the part of a managedFields entry that is of interest.
+type ownedSpec struct {
+	Replicas *struct{}           `json:"f:replicas"`
+	Intents  map[string]struct{} `json:"f:intents"`
+}
+
+// specOwnedBy reads an entry if it mentions the key at all. An entry that
+// cannot be read owns nothing.
+func specOwnedBy(entry *metav1.ManagedFieldsEntry, key string) ownedSpec {
+	if entry.FieldsV1 == nil || entry.Subresource == "status" {
+		return ownedSpec{}
+	}
+	var fields struct {
+		Spec ownedSpec `json:"f:spec"`
+	}
+	raw := entry.FieldsV1.GetRawBytes()
+	if !bytes.Contains(raw, []byte(key)) || unmarshalJSON(raw, &fields) != nil {
+		return ownedSpec{}
+	}
+	return fields.Spec
+}
+
+func newAuthorship(meta *metav1.ObjectMeta) Authorship {
+	a := Authorship{Tracked: len(meta.ManagedFields) > 0}
+	for i := range meta.ManagedFields {
+		if entry := &meta.ManagedFields[i]; specOwnedBy(entry, "f:replicas").Replicas != nil {
+			a.Claims = append(a.Claims, newClaim(entry))
+		}
+	}
+	for key, value := range meta.Annotations {
+		switch prefix, _, _ := strings.Cut(key, "/"); prefix {
+		case v1alpha1.Group, "meta.helm.sh", "argocd.argoproj.io", "downscaler":
+			if a.Annotations == nil {
+				a.Annotations = map[string]string{}
+			}
+			a.Annotations[key] = value
+		}
+	}
+	a.LastApplied = lastAppliedReplicas(meta.Annotations[corev1.LastAppliedConfigAnnotation])
+	return a
+}
+
+func lastAppliedReplicas(manifest string) *int32 {
+	var applied struct {
+		Spec struct {
+			Replicas jsontext.Value `json:"replicas"`
+		} `json:"spec"`
+	}
+	if manifest == "" || unmarshalJSON([]byte(manifest), &applied) != nil {
+		return nil
+	}
+	if n, ok := ParseCount(string(applied.Spec.Replicas)); ok {
+		return &n
+	}
+	return nil
+}
+
+// DownscaledFrom returns the count that a downscaler means to restore.
+func (a *Authorship) DownscaledFrom() (int32, bool) {
+	return ParseCount(a.Annotations["downscaler/original-replicas"])
+}

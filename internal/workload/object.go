@@ -1,0 +1,135 @@
+// Package workload turns Kubernetes objects into the small summaries that every
+// decision is made from, and holds what is particular to each kind.
+//
+// A summary is never changed after it is decoded, so it can be shared freely.
+package workload
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Object is a *Workload, *ServiceScale, *Autoscaler, *Pod or *Event.
+type Object interface {
+	Metadata() *Meta
+}
+
+// Ref identifies an object whatever API version it was read in.
+type Ref struct {
+	Group     string
+	Kind      string
+	Namespace string
+	Name      string
+}
+
+// NewRef makes a Ref from the fields of an object reference.
+func NewRef(apiVersion, kind, namespace, name string) Ref {
+	group, _ := splitAPIVersion(apiVersion)
+	return Ref{Group: group, Kind: kind, Namespace: namespace, Name: name}
+}
+
+func splitAPIVersion(apiVersion string) (group, version string) {
+	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
+		return group, version
+	}
+	return "", apiVersion
+}
+
+// Is reports whether the object is of the given kind.
+func (r Ref) Is(kind *Kind) bool {
+	return r.Kind == kind.Name && r.Group == kind.Group
+}
+
+// String returns TYPE/NAME as a person types it, such as "deployment/web".
+func (r Ref) String() string {
+	return strings.ToLower(r.Kind) + "/" + r.Name
+}
+
+// Arg returns TYPE/NAME for a command line. Kinds that kubectl may know in
+// several groups carry theirs.
+func (r Ref) Arg() string {
+	if kind := KindOf(r); kind != nil && kind.Protobuf {
+		return r.String()
+	}
+	return r.Qualified()
+}
+
+// Qualified returns the name as "kubectl get -o name" prints it.
+func (r Ref) Qualified() string {
+	return strings.TrimSuffix(strings.ToLower(r.Kind)+"."+r.Group, ".") + "/" + r.Name
+}
+
+// Compare orders references by namespace, name and kind.
+func (r Ref) Compare(other Ref) int {
+	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name),
+		cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Group, other.Group))
+}
+
+// Meta is the part of an object's metadata that decisions need.
+type Meta struct {
+	Ref
+	APIVersion      string
+	UID             types.UID
+	ResourceVersion string
+	Generation      int64
+	Created         time.Time
+	Deleting        bool
+	Labels          labels.Set
+	// Controller is the owner that controls the object, if there is one.
+	Controller *Owner
+}
+
+// Owner is a controlling owner reference.
+type Owner struct {
+	Ref
+	APIVersion string
+	UID        types.UID
+}
+
+// Metadata implements Object.
+func (m *Meta) Metadata() *Meta { return m }
+
+// TargetRef returns a reference to the object for the API.
+func (m *Meta) TargetRef() v1alpha1.TargetRef {
+	return v1alpha1.TargetRef{APIVersion: m.APIVersion, Kind: m.Kind, Name: m.Name}
+}
+
+// IsControlledBy goes by name alone where a dump was stripped of its uids.
+func (m *Meta) IsControlledBy(owner *Meta) bool {
+	c := m.Controller
+	return c != nil && c.Ref == owner.Ref && (c.UID == owner.UID || c.UID == "" || owner.UID == "")
+}
+
+// CompareAge orders objects from oldest to newest, ties going by name.
+func (m *Meta) CompareAge(other *Meta) int {
+	return cmp.Or(m.Created.Compare(other.Created), cmp.Compare(m.Name, other.Name))
+}
+
+func newMeta(in Encoded, meta *metav1.ObjectMeta) Meta {
+	namespace := cmp.Or(meta.Namespace, in.DefaultNamespace)
+	m := Meta{
+		Ref:             NewRef(in.APIVersion, in.Kind, namespace, meta.Name),
+		APIVersion:      in.APIVersion,
+		UID:             meta.UID,
+		ResourceVersion: meta.ResourceVersion,
+		Generation:      meta.Generation,
+		Created:         meta.CreationTimestamp.Time,
+		Deleting:        meta.DeletionTimestamp != nil,
+		Labels:          meta.Labels,
+	}
+	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
+		m.Controller = &Owner{
+			Ref:        NewRef(owner.APIVersion, owner.Kind, namespace, owner.Name),
+			APIVersion: owner.APIVersion,
+			UID:        owner.UID,
+		}
+	}
+	return m
+}

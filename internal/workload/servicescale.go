@@ -1,0 +1,69 @@
+package workload
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// ServiceScale is the resource, with the writer of each intent.
+type ServiceScale struct {
+	Meta
+	Annotations map[string]string
+	Spec        v1alpha1.ServiceScaleSpec
+	Status      v1alpha1.ServiceScaleStatus
+	// Writers is keyed by intent name.
+	Writers map[string]Claim
+}
+
+// Target returns the workload that it scales.
+func (s *ServiceScale) Target() Ref {
+	target := s.Spec.TargetRef
+	return NewRef(target.APIVersion, target.Kind, s.Namespace, target.Name)
+}
+
+// StampFor returns the annotations that go with a count of this generation.
+func (s *ServiceScale) StampFor(count int32) Stamp {
+	return Stamp{
+		Generation: fmt.Sprintf("%s/%d", s.UID, s.Generation),
+		Replicas:   strconv.Itoa(int(count)),
+	}
+}
+
+// WithSpec returns a copy with another spec.
+func (s *ServiceScale) WithSpec(spec v1alpha1.ServiceScaleSpec) *ServiceScale {
+	changed := *s
+	changed.Spec = spec
+	return &changed
+}
+
+func decodeServiceScale(in Encoded) (Object, error) {
+	e, err := unpack[v1alpha1.ServiceScaleSpec, v1alpha1.ServiceScaleStatus](in)
+	if err != nil {
+		return nil, err
+	}
+	// No uid means that a person wrote it. A stored one may come from a later release.
+	if e.Metadata.UID == "" {
+		if err := UnmarshalStrict(in.Data, new(v1alpha1.ServiceScale)); err != nil {
+			return nil, err
+		}
+	}
+	s := &ServiceScale{
+		Meta:        newMeta(in, &e.Metadata),
+		Annotations: e.Metadata.Annotations,
+		Spec:        e.Spec,
+		Status:      e.Status,
+		Writers:     map[string]Claim{},
+	}
+	for i := range e.Metadata.ManagedFields {
+		entry := &e.Metadata.ManagedFields[i]
+		for key := range specOwnedBy(entry, "f:intents").Intents {
+			if name, ok := strings.CutPrefix(key, "f:"); ok && !s.Writers[name].Time.After(newClaim(entry).Time) {
+				s.Writers[name] = newClaim(entry)
+			}
+		}
+	}
+	return s, nil
+}

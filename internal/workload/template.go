@@ -1,0 +1,156 @@
+package workload
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/servicescale/kubectl-servicescale/internal/protofield"
+)
+
+// rolloutHashLabel is Argo's counterpart of pod-template-hash.
+const rolloutHashLabel = "rollouts-pod-template-hash"
+
+// Template is a pod template left in its encoding. Templates are most of a
+// fleet's bytes and are seldom looked into, so decoding them is put off.
+type Template struct {
+	Labels labels.Set
+
+	digest         uint64
+	metadata, spec []byte
+	protobuf       bool
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var parts struct {
+		Metadata jsontext.Value `json:"metadata"`
+		Spec     jsontext.Value `json:"spec"`
+	}
+	if err := json.UnmarshalDecode(decoder, &parts); err != nil {
+		return err
+	}
+	for _, part := range []*jsontext.Value{&parts.Metadata, &parts.Spec} {
+		if len(*part) == 0 {
+			*part = jsontext.Value("{}")
+		} else if err := part.Compact(); err != nil {
+			return err
+		}
+	}
+	t.metadata, t.spec = parts.Metadata, parts.Spec
+	return t.summarize()
+}
+
+// cutFrom takes the template out of a workload's protobuf spec and hands the
+// rest to unmarshal, which merges what it is given.
+func (t *Template) cutFrom(spec []byte, unmarshal func([]byte) error) error {
+	const templateField, metadataField, specField = 3, 1, 2
+	template, err := protofield.Find(spec, templateField)
+	if err != nil {
+		return err
+	}
+	metadata, metadataErr := protofield.Find(template.Value, metadataField)
+	podSpec, specErr := protofield.Find(template.Value, specField)
+	t.metadata, t.spec, t.protobuf = metadata.Value, podSpec.Value, true
+	return errors.Join(metadataErr, specErr, t.summarize(), unmarshal(spec[:template.Start]), unmarshal(spec[template.End:]))
+}
+
+func (t *Template) summarize() error {
+	meta, err := t.decodeMetadata()
+	if err != nil {
+		return err
+	}
+	var summed []byte
+	for _, pairs := range []map[string]string{meta.Labels, meta.Annotations} {
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != rolloutHashLabel {
+				summed = append(append(summed, key...), 0)
+				summed = append(append(summed, pairs[key]...), 0)
+			}
+		}
+		summed = append(summed, 1)
+	}
+	t.Labels = meta.Labels
+	t.digest = xxhash.Sum64(append(summed, meta.Name...)) ^ xxhash.Sum64(t.spec)
+	return nil
+}
+
+func (t *Template) decodeMetadata() (metav1.ObjectMeta, error) {
+	var meta metav1.ObjectMeta
+	if t.protobuf {
+		err := meta.Unmarshal(t.metadata)
+		return meta, err
+	}
+	err := unmarshalJSON(t.metadata, &meta)
+	return meta, err
+}
+
+// kept returns a template that no longer refers to the buffer it was read from.
+func (t Template) kept() Template {
+	t.metadata, t.spec = bytes.Clone(t.metadata), bytes.Clone(t.spec)
+	return t
+}
+
+// digestOnly returns a template that can be compared but not decoded.
+func (t Template) digestOnly() Template {
+	return Template{digest: t.digest}
+}
+
+// Decode returns the template less its hash label, or nil if it was not kept
+// or cannot be read.
+func (t *Template) Decode() *corev1.PodTemplateSpec {
+	if t.spec == nil {
+		return nil
+	}
+	meta, err := t.decodeMetadata()
+	if err != nil {
+		return nil
+	}
+	delete(meta.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	delete(meta.Labels, rolloutHashLabel)
+	decoded := corev1.PodTemplateSpec{ObjectMeta: meta}
+	if t.protobuf {
+		err = decoded.Spec.Unmarshal(t.spec)
+	} else {
+		err = kjson.Unmarshal(t.spec, &decoded.Spec)
+	}
+	if err != nil {
+		return nil
+	}
+	return &decoded
+}
+
+// Equal compares as the Deployment controller does, ignoring the hash label.
+func (t *Template) Equal(other *Template) bool {
+	if t.digest == other.digest {
+		return true
+	}
+	if t.spec == nil || other.spec == nil {
+		return false
+	}
+	// Different bytes can still mean the same, as 1Gi and 1073741824 do.
+	a, b := t.Decode(), other.Decode()
+	return a != nil && b != nil && equality.Semantic.DeepEqual(a, b)
+}
+
+// Images returns the images of the template's containers.
+func (t *Template) Images() []string {
+	var images []string
+	if decoded := t.Decode(); decoded != nil {
+		for i := range decoded.Spec.Containers {
+			images = append(images, decoded.Spec.Containers[i].Image)
+		}
+	}
+	return images
+}

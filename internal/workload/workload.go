@@ -1,0 +1,138 @@
+package workload
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Workload is anything with a replica count, owned ReplicaSets included.
+type Workload struct {
+	Meta
+	// Replicas is spec.replicas; Current, Ready and Available count pods.
+	Replicas, Current, Ready, Available int32
+	// ReadinessUnknown marks kinds that do not say how many pods are ready.
+	ReadinessUnknown bool
+	// Observed reports whether the workload's own controller has seen this generation.
+	Observed bool
+	Paused   bool
+	// Updating reports whether some pods are not of the current template.
+	Updating bool
+
+	PodSelector *metav1.LabelSelector
+	Template    Template
+
+	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
+	CreateFailure, DeadlineExceeded string
+
+	Authorship
+
+	// Strategy is set for Deployments.
+	Strategy *Strategy
+	// Notes are set for ReplicaSets.
+	Notes ReplicaSetNotes
+	// Ordinals is set for StatefulSets.
+	Ordinals *Ordinals
+	// TemplateFrom names the Deployment that a Rollout takes its template from.
+	TemplateFrom string
+}
+
+// Strategy is how a Deployment replaces its pods.
+type Strategy struct {
+	Recreate                 bool
+	MaxSurge, MaxUnavailable intstr.IntOrString
+}
+
+// ReplicaSetNotes are the annotations that a ReplicaSet's owner keeps on it, as written.
+type ReplicaSetNotes struct {
+	Revision, Desired, Max string
+}
+
+// Ordinals is how a StatefulSet numbers its pods, and what becomes of their storage.
+type Ordinals struct {
+	Start int32
+	// DeletesClaims reports whether a scale-down deletes volume claims.
+	DeletesClaims bool
+}
+
+// Selector returns the pod selector; one that selects nothing if it is unknown.
+func (w *Workload) Selector() labels.Selector {
+	if s := w.PodSelector; s != nil && len(s.MatchLabels)+len(s.MatchExpressions) > 0 {
+		if selector, err := metav1.LabelSelectorAsSelector(s); err == nil {
+			return selector
+		}
+	}
+	return labels.Nothing()
+}
+
+// IsRevision reports whether this is a ReplicaSet that a Deployment or a
+// Rollout runs, as opposed to a workload of its own.
+func (w *Workload) IsRevision() bool {
+	return w.Kind == "ReplicaSet" && w.Controller != nil && runsReplicaSets(w.Controller.Ref)
+}
+
+// HasReplicaSets reports whether the workload runs its pods through ReplicaSets.
+func (w *Workload) HasReplicaSets() bool {
+	return runsReplicaSets(w.Ref)
+}
+
+func runsReplicaSets(ref Ref) bool {
+	kind := KindOf(ref)
+	return kind != nil && kind.HasReplicaSets
+}
+
+// commonSpec is what the specs of all workload kinds have.
+type commonSpec struct {
+	Replicas *int32                `json:"replicas"`
+	Selector *metav1.LabelSelector `json:"selector"`
+	Template Template              `json:"template"`
+}
+
+func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedGeneration int64) *Workload {
+	return &Workload{
+		Meta:        newMeta(in, meta),
+		Replicas:    ptr.Deref(spec.Replicas, 1),
+		Observed:    observedGeneration >= meta.Generation,
+		PodSelector: spec.Selector,
+		Template:    spec.Template.kept(),
+		Authorship:  newAuthorship(meta),
+	}
+}
+
+// condition is the shape that the conditions of all kinds share.
+type condition struct {
+	Type    string                 `json:"type"`
+	Status  corev1.ConditionStatus `json:"status"`
+	Reason  string                 `json:"reason"`
+	Message string                 `json:"message"`
+}
+
+func (w *Workload) noteCondition(c condition) {
+	// CloneSets call it FailedScale.
+	refused := c.Type == "ReplicaFailure" && c.Reason != "FailedDelete" || c.Type == "FailedScale"
+	switch {
+	case refused && c.Status == corev1.ConditionTrue:
+		w.CreateFailure = strings.TrimSpace(c.Message)
+	case c.Type == "Progressing" && c.Reason == "ProgressDeadlineExceeded":
+		w.DeadlineExceeded = strings.TrimSpace(c.Message)
+	}
+}
+
+// Stamp is the pair of annotations that the reconciler writes with a count.
+type Stamp struct {
+	Generation, Replicas string
+}
+
+// Stamp returns the reconciler's annotations; the zero Stamp if there are none.
+func (w *Workload) Stamp() Stamp {
+	return Stamp{
+		Generation: w.Annotations[v1alpha1.GenerationAnnotation],
+		Replicas:   w.Annotations[v1alpha1.ReplicasAnnotation],
+	}
+}

@@ -1,0 +1,151 @@
+// Package writer works out who set a workload's count, and how sure that is.
+// docs/writers.md says what Kubernetes records and what it does not.
+package writer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Basis says how a writer is known.
+type Basis string
+
+// The values of Basis.
+const (
+	Recorded Basis = "Recorded"
+	Inferred Basis = "Inferred"
+	Unknown  Basis = "Unknown"
+)
+
+// Writer is whoever set the current count.
+type Writer struct {
+	// Manager is the field manager; set only when Recorded.
+	Manager string
+	Basis   Basis
+	// Name is the writer in words a person knows; empty when Unknown.
+	Name string
+	// Time is when the writer last changed anything; zero if unknown.
+	Time time.Time
+	// Why says why no writer is recorded, and what an inference rests on.
+	Why string
+}
+
+// Last returns the writer of a workload's current count.
+func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
+	claim, recorded := LastClaim(w)
+	if !recorded {
+		return infer(inv, w)
+	}
+	last := Writer{Manager: claim.Manager, Basis: Recorded, Name: Name(w, claim), Time: claim.Time}
+	if isHPAController(claim) {
+		last.Name, last.Time = whichAutoscaler(inv, w)
+	}
+	return last
+}
+
+// LastClaim picks among the owners of spec.replicas the one that changed it. The
+// others only applied the value that was there, which an update never gains by.
+func LastClaim(w *workload.Workload) (workload.Claim, bool) {
+	if len(w.Claims) == 0 || w.CountIsElsewhere {
+		return workload.Claim{}, false
+	}
+	likelihood := func(c workload.Claim) int {
+		switch {
+		case c.Manager == placeholderManager:
+			return 0
+		case !c.Applied:
+			return 3
+		case !c.Time.IsZero():
+			return 2
+		}
+		return 1
+	}
+	return slices.MaxFunc(w.Claims, func(a, b workload.Claim) int { return likelihood(a) - likelihood(b) }), true
+}
+
+func isHPAController(claim workload.Claim) bool {
+	return claim.ViaScale && claim.Manager == "kube-controller-manager"
+}
+
+// whichAutoscaler names the HPA behind the manager name that they all share.
+func whichAutoscaler(inv *inventory.Inventory, w *workload.Workload) (string, time.Time) {
+	autoscalers := inv.Autoscalers(w.Ref)
+	if len(autoscalers) > 1 {
+		if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
+			return "probably " + agreeing[0].Title(), agreeing[0].LastScale
+		}
+	}
+	switch len(autoscalers) {
+	case 0:
+		return "an HPA", time.Time{}
+	case 1:
+		return autoscalers[0].Title(), autoscalers[0].LastScale
+	}
+	return "one of " + text.Few(Titles(autoscalers)), time.Time{}
+}
+
+// agreeingWith returns the HPAs that have scaled and whose last answer is the count.
+func agreeingWith(w *workload.Workload, autoscalers []*workload.Autoscaler) []*workload.Autoscaler {
+	return slices.DeleteFunc(slices.Clone(autoscalers), func(a *workload.Autoscaler) bool {
+		// At 0 an HPA reports 0 because it is switched off, not because it wrote it.
+		return w.Replicas == 0 || a.Desired != w.Replicas || a.LastScale.IsZero()
+	})
+}
+
+// Titles names each autoscaler.
+func Titles(autoscalers []*workload.Autoscaler) []string {
+	titles := make([]string, len(autoscalers))
+	for i, a := range autoscalers {
+		titles[i] = a.Title()
+	}
+	return titles
+}
+
+func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
+	why := whyUnrecorded(inv, w)
+	inferred := func(name string, at time.Time, evidence string) Writer {
+		return Writer{Basis: Inferred, Name: name, Time: at, Why: evidence + "; " + why}
+	}
+	autoscalers := inv.Autoscalers(w.Ref)
+	if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
+		return inferred(agreeing[0].Title(), agreeing[0].LastScale, fmt.Sprintf("it last scaled to %d", w.Replicas))
+	}
+	if _, ok := w.DownscaledFrom(); ok {
+		return inferred("a downscaler", time.Time{}, "its annotation is on the workload")
+	}
+	for _, a := range autoscalers {
+		if _, isKEDA := a.ScaledObject(); isKEDA && w.Replicas == 0 && a.Min == 0 {
+			return inferred(a.Title(), time.Time{}, "it idles at 0")
+		}
+	}
+	return Writer{Basis: Unknown, Why: why}
+}
+
+func whyUnrecorded(inv *inventory.Inventory, w *workload.Workload) string {
+	switch {
+	case w.IsRevision():
+		return "its owner sizes it"
+	case w.CountIsElsewhere:
+		return "this kind keeps its count outside spec.replicas"
+	case !w.Tracked && !inv.Origin().Live:
+		return "the files have no managedFields"
+	case !w.Tracked:
+		return "its managedFields were cleared"
+	case w.Replicas == 0:
+		return "scaling to 0 erases the record"
+	}
+	return "Kubernetes records no scale while nobody owns spec.replicas"
+}
+
+// Describe returns the name, or "an unknown writer".
+func (w Writer) Describe() string {
+	if w.Basis == Unknown {
+		return "an unknown writer"
+	}
+	return w.Name
+}

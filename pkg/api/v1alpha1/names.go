@@ -1,0 +1,29 @@
+package v1alpha1
+
+// Annotations that the reconciler writes on a target together with its count.
+// They are evidence, never authority: "kubectl rollout undo" restores old ones.
+const (
+	// GenerationAnnotation is "<ServiceScale uid>/<generation>".
+	GenerationAnnotation = Group + "/generation"
+	// ReplicasAnnotation is the count that was written.
+	ReplicasAnnotation = Group + "/replicas"
+)
+
+// FieldManager is the field manager of writes to targets. An intent is written
+// under FieldManager + "-" + its name.
+const FieldManager = "servicescale"
+
+// Intent names with a meaning of their own.
+const (
+	// IntentSteady is the baseline that adoption records.
+	IntentSteady = "steady"
+	// IntentAutoscaler backs the scale subresource. It is a floor, never a baseline.
+	IntentAutoscaler = "autoscaler"
+)
+
+// Condition types. They follow kstatus.
+const (
+	ConditionReady       = "Ready"
+	ConditionReconciling = "Reconciling"
+	ConditionStalled     = "Stalled"
+)

@@ -1,0 +1,118 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func checkAutoscalers(e *examination) {
+	w := e.workload
+	switch {
+	case len(e.autoscalers) > 1:
+		var rivals []string
+		for _, a := range e.autoscalers {
+			rivals = append(rivals, fmt.Sprintf("%s (%d to %d)", a.Title(), a.Min, a.Max))
+		}
+		e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
+			"%s all size it, so they undo each other or halt; keep one", text.Few(rivals))
+	case len(e.autoscalers) == 1 && e.scale != nil && e.autoscalers[0].Target == e.ref:
+		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler", "--dry-run"),
+			"%s scales it directly and bypasses ServiceScale %s, so they undo each other; point it at the ServiceScale",
+			e.autoscalers[0].Title(), e.scale.Name)
+	}
+	for _, a := range e.autoscalers {
+		describe := e.kubectl("describe", autoscalerArg(a))
+		switch {
+		case e.isSwitchedOff(a):
+			e.addSwitchedOff(a)
+		case w.Replicas == 0:
+			// With no pods, its conditions say nothing new.
+		case a.MetricsFailure != "":
+			e.add(CodeAutoscalerMetricsUnavailable, SeverityWarning, describe,
+				"%s cannot get its metrics, so it will not follow load: %s", a.Title(), a.MetricsFailure)
+		case a.AtMax:
+			e.add(CodeAutoscalerAtLimit, SeverityWarning, describe,
+				"%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
+		}
+	}
+}
+
+func autoscalerArg(a *workload.Autoscaler) string {
+	if a.Is(workload.HPAKind) {
+		return "hpa/" + a.Name
+	}
+	return a.Arg()
+}
+
+// isSwitchedOff reports whether a plain HPA sees a count of 0, where it stops.
+func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
+	if _, isKEDA := a.ScaledObject(); isKEDA || a.Min == 0 {
+		return false
+	}
+	if a.Target == e.ref {
+		return e.workload != nil && e.workload.Replicas == 0
+	}
+	seen := e.scale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
+	return seen == nil || *seen == 0
+}
+
+func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
+	if _, ok := e.workload.DownscaledFrom(); ok {
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", e.ref.Arg()),
+			"%s is switched off at 0, until the downscaler restores the count", a.Title())
+		return
+	}
+	restart := []string{"scale", a.Target.Arg(), "--replicas=" + strconv.Itoa(int(a.Min))}
+	if a.Target == e.ref {
+		// The precondition makes it harmless if the count has moved since.
+		restart = append(restart, "--current-replicas=0")
+	}
+	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, e.kubectl(restart...),
+		"%s is switched off at 0 and will not bring it back, despite its minimum of %d", a.Title(), a.Min)
+}
+
+func checkAutoscalerTargets(e *examination) {
+	for _, a := range e.inv.AutoscalersOfName(e.ref) {
+		if finding, ok := missingTarget(e.inv, a); ok {
+			finding.Message += ", and " + e.ref.String() + " is not autoscaled by it"
+			e.found = append(e.found, finding)
+		}
+	}
+}
+
+func missingTarget(inv *inventory.Inventory, a *workload.Autoscaler) (Finding, bool) {
+	saysSo := strings.Contains(a.TargetFailure, "not found") || strings.Contains(a.TargetFailure, "no matches for kind")
+	if inv.Get(a.Target) != nil || !saysSo && !inv.IsKnownMissing(a.Target) {
+		return Finding{}, false
+	}
+	return Finding{
+		Code: CodeAutoscalerTargetMissing, Severity: SeverityWarning,
+		Message: fmt.Sprintf("%s targets %s, which does not exist, so it scales nothing", a.Title(), a.Target.Qualified()),
+		Fix:     inv.Origin().Command(a.Namespace, "describe", autoscalerArg(a)),
+	}, true
+}
+
+// Strays returns the findings that belong to no workload: autoscalers whose
+// target is missing, where no workload has the target's name.
+func Strays(s *snapshot.Snapshot) []Finding {
+	inv := (*inventory.Inventory)(s)
+	var strays []Finding
+	for _, a := range inventory.All[*workload.Autoscaler](inv) {
+		finding, ok := missingTarget(inv, a)
+		if ok && !slices.ContainsFunc(workload.Kinds(), func(kind *workload.Kind) bool {
+			return inv.Workload(kind.Ref(a.Namespace, a.Target.Name)) != nil
+		}) {
+			finding.Message = "in namespace " + a.Namespace + ", " + finding.Message
+			strays = append(strays, finding)
+		}
+	}
+	return strays
+}

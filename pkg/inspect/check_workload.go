@@ -1,0 +1,168 @@
+package inspect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+)
+
+func checkDrift(e *examination) {
+	switch d := e.diagnosis; {
+	case e.workload.Deleting:
+	case d.Verdict == drift.Latent:
+		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod", d.Why)
+	case d.Verdict == drift.Stuck && d.Downtime:
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime", "--dry-run"),
+			"%s; healing releases %s and, with strategy Recreate, stops every pod first", d.Why, d.Waiting)
+	case d.Verdict == drift.Stuck:
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s", d.Why, d.Waiting)
+	}
+}
+
+func checkPodCreation(e *examination) {
+	w := e.workload
+	refusal := w.CreateFailure
+	if w.Ordinals != nil {
+		refusal = e.refusalInEvents()
+	}
+	switch {
+	case refusal == "":
+	case strings.Contains(refusal, "exceeded quota") || strings.Contains(refusal, "failed quota"):
+		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"),
+			"a quota holds %s at %d of %d pods: %s", w.Ref, w.Current, w.Replicas, refusal)
+	default:
+		e.add(CodePodCreationFailed, SeverityError, e.kubectl("get", "events", "--field-selector", "reason=FailedCreate"),
+			"%s has %d of %d pods and cannot create more: %s", w.Ref, w.Current, w.Replicas, refusal)
+	}
+}
+
+var podInRefusal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
+
+// refusalInEvents returns a StatefulSet's latest refusal, if it still stands.
+func (e *examination) refusalInEvents() string {
+	// The controller retries at least every 17 minutes, which renews the event.
+	const freshness = 30 * time.Minute
+	w := e.workload
+	if w.Current >= w.Replicas {
+		return ""
+	}
+	for _, event := range slices.Backward(e.inv.Events(&w.Meta)) {
+		if event.Reason != "FailedCreate" || e.inv.Origin().Live && e.inv.Now().Sub(event.Time) > freshness {
+			continue
+		}
+		if match := podInRefusal.FindStringSubmatch(event.Message); match != nil {
+			ordinal, _ := workload.ParseCount(match[1])
+			if index := ordinal - w.Ordinals.Start; index < w.Current || index >= w.Replicas {
+				continue
+			}
+		}
+		return event.Message
+	}
+	return ""
+}
+
+func checkRollout(e *examination) {
+	w := e.workload
+	switch {
+	case w.Paused && w.Updating:
+		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", w.Arg()),
+			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
+	case w.Paused:
+		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("describe", w.Arg()),
+			"%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
+	case w.DeadlineExceeded != "":
+		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
+			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, w.Replicas, w.DeadlineExceeded)
+	}
+}
+
+func checkManifests(e *examination) {
+	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
+	if e.scale != nil {
+		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.scale.Name
+	}
+	if rival == "" {
+		return
+	}
+	for _, m := range writer.Manifests(e.workload) {
+		advice, command := m.Advice(e.inv.Origin(), e.workload)
+		e.add(code, SeverityWarning, command, "%s sizes it, but the manifest of %s has replicas: %d, so %s", rival, m.Name, m.Replicas, advice)
+	}
+}
+
+func checkOverlap(e *examination) {
+	const enough = 3
+	w := e.workload
+	if w.IsRevision() {
+		return
+	}
+	selector := w.Selector()
+	var others []string
+	note := func(ref workload.Ref) (more bool) {
+		if !slices.Contains(others, ref.String()) && !e.sharesPodsOnPurpose(ref) {
+			others = append(others, ref.String())
+		}
+		return len(others) <= enough
+	}
+	for other := range e.inv.TemplatesMatching(w.Namespace, selector) {
+		if (other.Controller == nil || other.Controller.Ref != w.Ref) && !other.Deleting && !note(other.Ref) {
+			break
+		}
+	}
+	for pod := range e.inv.PodsMatching(w.Namespace, selector) {
+		if owner, known := e.workloadOf(pod); known && pod.IsActive() && !note(owner) {
+			break
+		}
+	}
+	if len(others) == 0 {
+		return
+	}
+	slices.Sort(others)
+	if len(others) > enough {
+		others = append(others[:enough], "others")
+	}
+	e.add(CodeOverlappingSelector, SeverityWarning, e.kubectl("get", "pods", "-l", selector.String(), "--show-labels"),
+		"its selector %s also matches the pods of %s, so autoscalers halt on it and whatever selects by it counts the wrong pods",
+		selector, text.List(others))
+}
+
+// sharesPodsOnPurpose is true of the workload itself, of its owner, and between a
+// Rollout and the Deployment whose template it uses.
+func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
+	w, rollout := e.workload, e.inv.RolloutUsing(e.ref)
+	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || rollout != nil && rollout.Ref == other ||
+		other.Is(workload.Deployment) && other.Name == w.TemplateFrom
+}
+
+// workloadOf returns the workload that runs a pod, if it was read. Jobs and the
+// like, which often borrow an application's labels, are no workload here.
+func (e *examination) workloadOf(pod *workload.Pod) (workload.Ref, bool) {
+	if pod.Controller == nil {
+		return workload.Ref{}, false
+	}
+	owner := e.inv.Workload(pod.Controller.Ref)
+	switch {
+	case owner == nil:
+		return workload.Ref{}, false
+	case owner.IsRevision():
+		return owner.Controller.Ref, true
+	}
+	return owner.Ref, workload.IsListed(e.ref)
+}
+
+func checkOwner(e *examination) {
+	w := e.workload
+	if owner := w.Controller; owner != nil {
+		e.add(CodeOwnedByOperator, SeverityInfo, e.kubectl("get", owner.Arg(), "-o", "yaml"),
+			"%s controls it and will undo a scale here, so change the size there", owner.Ref)
+	} else if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
+		e.add(CodeOwnedByOperator, SeverityInfo, e.inv.Origin().PluginCommand("explain", rollout.Ref),
+			"%s runs the pods of this template, so change the size there", rollout.Ref)
+	}
+}

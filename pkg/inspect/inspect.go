@@ -1,0 +1,183 @@
+// Package inspect explains a workload's size from a snapshot: who wants what,
+// who wrote last, and what is wrong. It reads no cluster and no clock.
+package inspect
+
+import (
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/removal"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Workloads reports on each of the snapshot's Workloads.
+func Workloads(s *snapshot.Snapshot) []Report {
+	refs := s.Workloads()
+	reports := make([]Report, len(refs))
+	for i, ref := range refs {
+		reports[i] = Workload(s, ref)
+	}
+	return reports
+}
+
+// Workload reports on one workload.
+func Workload(s *snapshot.Snapshot, ref snapshot.Ref) Report {
+	return examine(s, ref).report()
+}
+
+// ExplainOptions ask for more than the report.
+type ExplainOptions struct {
+	// ScaleTo previews which pods a scale-down to this count removes.
+	ScaleTo *int32
+}
+
+// Explain is Workload with the ReplicaSets and recent events. Events and
+// removals need a snapshot of snapshot.DepthDetail.
+func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
+	e := examine(s, ref)
+	report := e.report()
+	if e.workload == nil {
+		return report
+	}
+	report.ReplicaSets, report.Events = e.replicaSets(), e.recentEvents()
+	if opts.ScaleTo != nil {
+		preview := removal.Predict(e.inv, e.workload, max(*opts.ScaleTo, 0))
+		report.Removals, report.RemovalNotes = []Removal{}, preview.Notes
+		for _, r := range preview.Removals {
+			report.Removals = append(report.Removals, Removal{Pod: r.Pod, Reason: r.Reason, Tie: r.Tie})
+		}
+	}
+	return report
+}
+
+// SubjectOf names a workload of a snapshot as results do.
+func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
+	inv, target := (*inventory.Inventory)(s), workload.Ref(ref)
+	subject := Subject{
+		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
+		Context:  inv.Origin().Context,
+		Target:   v1alpha1.TargetRef{Kind: ref.Kind, Name: ref.Name},
+	}
+	if w := inv.Workload(target); w != nil {
+		subject.Target = w.TargetRef()
+	} else if scale := inv.ServiceScale(target); scale != nil {
+		subject.Target = scale.Spec.TargetRef
+	} else if kind := workload.KindOf(target); kind != nil {
+		subject.Target.APIVersion = kind.APIVersion(kind.Versions[0])
+	}
+	return subject
+}
+
+// Ref returns the workload that the result is about.
+func (s *Subject) Ref() snapshot.Ref {
+	return snapshot.Ref(workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name))
+}
+
+// examination is what the checks share about one workload. Either of workload
+// and scale may be nil.
+type examination struct {
+	inv        *inventory.Inventory
+	ref        workload.Ref
+	workload   *workload.Workload
+	scale      *workload.ServiceScale
+	resolution intent.Resolution
+	diagnosis  drift.Diagnosis
+	lastWriter writer.Writer
+	// autoscalers size it directly or through its ServiceScale.
+	autoscalers []*workload.Autoscaler
+	found       []Finding
+}
+
+func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
+	inv, target := (*inventory.Inventory)(s), workload.Ref(ref)
+	e := &examination{
+		inv: inv, ref: target, workload: inv.Workload(target), scale: inv.ServiceScale(target),
+		autoscalers: inv.AutoscalersOf(target),
+		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
+	}
+	if e.scale != nil {
+		e.resolution = intent.Resolve(e.scale.Spec, inv.Now())
+	}
+	if e.workload != nil {
+		e.lastWriter = writer.Last(inv, e.workload)
+	}
+	switch {
+	case !target.Is(workload.Deployment):
+	case e.workload == nil:
+		e.diagnosis.Verdict = drift.Unknown
+	default:
+		e.diagnosis = drift.Diagnose(inv, e.workload)
+	}
+	return e
+}
+
+func (e *examination) report() Report {
+	s, last := (*snapshot.Snapshot)(e.inv), e.lastWriter
+	r := Report{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
+		Subject:    SubjectOf(s, snapshot.Ref(e.ref)),
+		Summary:    e.summary(),
+		Absent:     e.workload == nil,
+		LastWriter: Writer{Manager: last.Manager, Basis: Basis(last.Basis), Name: last.Name, Time: last.Time.UTC(), Why: last.Why},
+		Parties:    e.parties(),
+		Intents:    e.ledger(),
+		Drift:      Drift(e.diagnosis.Verdict),
+		Findings:   e.findings(),
+		Unread:     s.Unread(),
+	}
+	if e.workload != nil {
+		r.Replicas = replicasOf(e.workload)
+	}
+	if e.scale != nil {
+		spec := e.scale.Spec
+		r.ServiceScale = &ServiceScale{Name: e.scale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend}
+		r.Replicas.Desired = e.desired()
+	}
+	return r
+}
+
+func replicasOf(w *workload.Workload) Replicas {
+	replicas := Replicas{Spec: w.Replicas, Current: w.Current}
+	if !w.ReadinessUnknown {
+		replicas.Ready = new(w.Ready)
+	}
+	return replicas
+}
+
+// desired is nil unless a ServiceScale gives a count.
+func (e *examination) desired() *int32 {
+	if e.scale == nil || e.resolution.Err != nil {
+		return nil
+	}
+	return new(e.resolution.Count)
+}
+
+func (e *examination) ledger() []Intent {
+	intents := make([]Intent, len(e.resolution.Steps))
+	for i, step := range e.resolution.Steps {
+		intents[i] = Intent{Name: step.Name, Intent: *step.DeepCopy(), State: IntentState(step.State), By: step.By, Result: step.Result}
+		if claim, ok := e.scale.Writers[step.Name]; ok {
+			intents[i].Writer = &Writer{Manager: claim.Manager, Basis: BasisRecorded, Time: claim.Time.UTC()}
+		}
+	}
+	return intents
+}
+
+func (e *examination) add(code Code, severity Severity, fix, format string, args ...any) {
+	e.found = append(e.found, Finding{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...), Fix: fix})
+}
+
+func (e *examination) kubectl(words ...string) string {
+	return e.inv.Origin().Command(e.ref.Namespace, words...)
+}
+
+func (e *examination) plugin(verb string, flags ...string) string {
+	return e.inv.Origin().PluginCommand(verb, e.ref, flags...)
+}

@@ -1,0 +1,193 @@
+package inspect
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Report says why a workload has its size. Its text comes from the cluster
+// unescaped, so clean it before it reaches a terminal.
+type Report struct {
+	metav1.TypeMeta `json:",inline"`
+	Subject         `json:",inline"`
+
+	// Summary is one sentence: the size, and why.
+	Summary string `json:"summary"`
+	// Absent reports that the workload itself was not found or could not be
+	// read, so that only its ServiceScale is reported and the counts are unknown.
+	Absent     bool     `json:"absent,omitempty"`
+	Replicas   Replicas `json:"replicas"`
+	LastWriter Writer   `json:"lastWriter"`
+	// Parties are all that have a say in the count.
+	Parties      []Party       `json:"parties"`
+	ServiceScale *ServiceScale `json:"serviceScale,omitempty"`
+	// Intents lists those that were applied, in order, and then the others.
+	Intents []Intent `json:"intents"`
+	// Drift is set for Deployments.
+	Drift Drift `json:"drift,omitempty"`
+	// Findings are ordered worst first.
+	Findings []Finding `json:"findings"`
+
+	// ReplicaSets and Events, newest first, are set by Explain.
+	ReplicaSets []ReplicaSet `json:"replicaSets,omitempty"`
+	Events      []Event      `json:"events,omitempty"`
+	// Removals, first to go first, and what is uncertain about them, are set by
+	// Explain with ExplainOptions.ScaleTo.
+	Removals     []Removal `json:"removals,omitzero"`
+	RemovalNotes []string  `json:"removalNotes,omitempty"`
+
+	Unread []snapshot.Unread `json:"unread"`
+}
+
+// Subject names the workload that a result is about.
+type Subject struct {
+	Metadata Metadata `json:"metadata"`
+	// Context is the kubeconfig context, for a result from a cluster.
+	Context string             `json:"context,omitempty"`
+	Target  v1alpha1.TargetRef `json:"target"`
+}
+
+// Metadata is a workload's namespace and name.
+type Metadata struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// Replicas counts pods.
+type Replicas struct {
+	// Desired is what the intents give; set only with a ServiceScale.
+	Desired *int32 `json:"desired,omitempty"`
+	Spec    int32  `json:"spec"`
+	Current int32  `json:"current"`
+	// Ready is nil for a kind that does not say.
+	Ready *int32 `json:"ready,omitempty"`
+}
+
+// Basis says how a writer is known.
+type Basis string
+
+// The values of Basis.
+const (
+	BasisRecorded Basis = "Recorded"
+	BasisInferred Basis = "Inferred"
+	BasisUnknown  Basis = "Unknown"
+)
+
+// Writer is whoever wrote a count or an intent.
+type Writer struct {
+	// Manager is the field manager; set only when Recorded.
+	Manager string `json:"manager,omitempty"`
+	Basis   Basis  `json:"basis"`
+	// Name is the writer in words a person knows, such as "HPA web".
+	Name string `json:"name,omitempty"`
+	// Time is when the writer last changed anything on the object, if known.
+	Time time.Time `json:"time,omitzero"`
+	// Why says why no writer is recorded.
+	Why string `json:"why,omitempty"`
+}
+
+// Role is the kind of say that a party has.
+type Role string
+
+// The values of Role.
+const (
+	RoleManifest     Role = "Manifest"
+	RoleAutoscaler   Role = "Autoscaler"
+	RoleDownscaler   Role = "Downscaler"
+	RoleOwner        Role = "Owner"
+	RoleServiceScale Role = "ServiceScale"
+)
+
+// Party is something that sets the count, or will.
+type Party struct {
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+	// Replicas is the number that it wants; nil if that cannot be read.
+	Replicas *int32 `json:"replicas,omitempty"`
+	Detail   string `json:"detail,omitempty"`
+}
+
+// ServiceScale describes the ServiceScale that acts on a workload.
+type ServiceScale struct {
+	Name        string `json:"name"`
+	MinReplicas *int32 `json:"minReplicas,omitempty"`
+	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
+	Suspended   bool   `json:"suspended,omitempty"`
+}
+
+// IntentState says what became of an intent.
+type IntentState string
+
+// The values of IntentState.
+const (
+	IntentActive IntentState = "Active"
+	// IntentOverridden lost to a baseline of higher priority, or to a larger one.
+	IntentOverridden IntentState = "Overridden"
+	// IntentIgnored has no baseline to work on.
+	IntentIgnored IntentState = "Ignored"
+	IntentExpired IntentState = "Expired"
+	// IntentLimited was pushed back by a later floor, cap or bound.
+	IntentLimited IntentState = "Limited"
+)
+
+// Intent is one orchestrator's line in the ledger.
+type Intent struct {
+	Name            string `json:"name"`
+	v1alpha1.Intent `json:",inline"`
+	State           IntentState `json:"state"`
+	// By names the intent or bound that overrode or limited it.
+	By string `json:"by,omitempty"`
+	// Result is the count after it; nil if it was not applied.
+	Result *int32  `json:"result,omitempty"`
+	Writer *Writer `json:"writer,omitempty"`
+}
+
+// Drift is the state of a Deployment's ReplicaSet annotations.
+type Drift string
+
+// The values of Drift.
+const (
+	DriftClean Drift = "Clean"
+	// DriftTransient is being mended by the Deployment controller.
+	DriftTransient Drift = "Transient"
+	// DriftLatent will block the next rollout or spoil the next scale.
+	DriftLatent Drift = "Latent"
+	// DriftStuck blocks a rollout now.
+	DriftStuck   Drift = "Stuck"
+	DriftUnknown Drift = "Unknown"
+)
+
+// ReplicaSet is one revision of a Deployment or Rollout.
+type ReplicaSet struct {
+	Name     string   `json:"name"`
+	Revision string   `json:"revision,omitempty"`
+	Replicas Replicas `json:"replicas"`
+	// New marks the one that has its owner's current template.
+	New bool `json:"new,omitempty"`
+	// Images are given for ReplicaSets that have or want pods.
+	Images []string `json:"images,omitempty"`
+	// Drift says which annotations are wrong, if any.
+	Drift string `json:"drift,omitempty"`
+}
+
+// Event is a Kubernetes Event about the workload's size.
+type Event struct {
+	Time time.Time `json:"time"`
+	// About is the TYPE/NAME that it was recorded on.
+	About   string `json:"about"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	Count   int32  `json:"count"`
+}
+
+// Removal is a pod that a scale-down would remove.
+type Removal struct {
+	Pod    string `json:"pod"`
+	Reason string `json:"reason"`
+	// Tie reports that a pod that is not listed may go instead.
+	Tie bool `json:"tie,omitempty"`
+}

@@ -1,0 +1,97 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// LoadFiles reads dumps and manifests in place of a cluster. A path is a file, a
+// directory, or "-" for stdin. When an object appears twice the later one wins,
+// except that a ServiceScale manifest is merged over the one before it.
+func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Snapshot, error) {
+	selector, err := opts.selector()
+	if err != nil {
+		return nil, err
+	}
+	if opts.Now.IsZero() {
+		opts.Now = time.Now()
+	}
+	inv := inventory.New(inventory.Origin{}, opts.Now)
+	markRead := func(ref workload.Ref) {
+		if kind := workload.KindOf(ref); kind != nil && !inv.Covers(kind) {
+			inv.MarkRead(kind)
+		}
+	}
+	err = dump.Walk(ctx, paths, stdin, dump.Visitor{
+		List: func(apiVersion, kind string) { markRead(workload.NewRef(apiVersion, kind, "", "")) },
+		Object: func(found dump.Object) error {
+			object, err := workload.Decode(workload.Encoded{
+				APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON,
+				DefaultNamespace: cmp.Or(opts.Namespace, metav1.NamespaceDefault),
+			})
+			if errors.Is(err, workload.ErrIrrelevant) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			markRead(object.Metadata().Ref)
+			return putFromFile(inv, object)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	(&picker{inv: inv, opts: &opts, selector: selector}).pick()
+	noteGapsInFiles(inv, opts.Depth)
+	return (*Snapshot)(inv), nil
+}
+
+func putFromFile(inv *inventory.Inventory, object workload.Object) error {
+	if manifest, ok := object.(*workload.ServiceScale); ok && manifest.UID == "" {
+		if stored, ok := inv.Get(manifest.Ref).(*workload.ServiceScale); ok {
+			if stored.Target() != manifest.Target() {
+				return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", stored.Ref, stored.Target(), manifest.Target())
+			}
+			merged := stored.WithSpec(intent.Merge(stored.Spec, manifest.Spec))
+			merged.Writers = maps.Clone(stored.Writers)
+			maps.DeleteFunc(merged.Writers, func(name string, _ workload.Claim) bool {
+				return !intent.Equal(stored.Spec.Intents[name], merged.Spec.Intents[name])
+			})
+			manifest, object = merged, merged
+		}
+		if err := intent.ValidateSpec(manifest.Spec); err != nil {
+			return fmt.Errorf("%s: %w", manifest.Ref, err)
+		}
+	}
+	inv.Put(object)
+	return nil
+}
+
+// noteGapsInFiles records what the selected workloads show to be left out.
+func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
+	var hasDeployments, hasWorkloads, tracked bool
+	for _, ref := range inv.Selected() {
+		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
+			hasWorkloads, tracked = true, tracked || w.Tracked
+			hasDeployments = hasDeployments || w.Is(workload.Deployment)
+		}
+	}
+	if hasDeployments && !inv.Covers(workload.ReplicaSet) {
+		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inventory.FullDumpAdvice)
+	}
+	if hasWorkloads && !tracked && depth != DepthDrift {
+		inv.AddUnread("managedFields", "not in the files, so writers are unknown; make the dump with --show-managed-fields")
+	}
+}

@@ -1,0 +1,160 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Load reads a cluster, with one paged list for each kind. A kind that cannot be
+// read is listed in Unread; it is an error only if the cluster does not answer
+// or nothing useful could be read.
+func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
+	selector, err := opts.selector()
+	if err != nil {
+		return nil, err
+	}
+	client := (*cluster.Client)(c)
+	l := &loader{client: client, picker: picker{
+		inv: inventory.New(client.Origin(), client.Now()), opts: &opts, selector: selector, resolved: map[Name]resolution{},
+	}}
+	failures, err := l.readAll(ctx, l.lists())
+	if err != nil {
+		return nil, err
+	}
+	l.inv.SetNow(client.Now())
+	if apierrors.IsForbidden(failures[workload.Deployment]) && opts.Namespace == "" && opts.FallbackNamespace != "" {
+		return loadFallback(ctx, c, opts)
+	}
+	if err := l.checkUseful(failures); err != nil {
+		return nil, err
+	}
+	if err := l.resolveOtherKinds(ctx); err != nil {
+		return nil, err
+	}
+	l.pick()
+	if _, err := l.readAll(ctx, l.followUps()); err != nil {
+		return nil, err
+	}
+	return (*Snapshot)(l.inv), nil
+}
+
+func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
+	opts.Namespace = opts.FallbackNamespace
+	s, err := Load(ctx, c, opts)
+	if err != nil {
+		return nil, fmt.Errorf("you may not list all namespaces, so name one with -n: %w", err)
+	}
+	s.inventory().AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
+	return s, nil
+}
+
+type loader struct {
+	client *cluster.Client
+	picker
+}
+
+// maxNamed is where one list of all ReplicaSets beats a list for each workload.
+const maxNamed = 8
+
+// readsReplicaSetsLater reports whether owned ReplicaSets, which are most of a
+// namespace, are left out of the first round and read for each workload.
+func (l *loader) readsReplicaSetsLater() bool {
+	return l.opts.namesOnly() && len(l.opts.Names) <= maxNamed && !slices.ContainsFunc(l.opts.Names, func(name Name) bool {
+		return workload.ReplicaSet.IsCalled(name.Type)
+	})
+}
+
+func (l *loader) namespaces() []string {
+	namespaces := []string{l.opts.Namespace}
+	if len(l.opts.Names) > 0 {
+		namespaces = nil
+	}
+	for _, name := range l.opts.Names {
+		namespaces = append(namespaces, cmp.Or(name.Namespace, l.opts.Namespace))
+	}
+	if slices.Contains(namespaces, "") {
+		return []string{""}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
+// lists is the first round. It does not filter by label: a workload outside the
+// selection can still overlap one inside it.
+func (l *loader) lists() []read {
+	kinds := slices.Concat(workload.Kinds(), workload.RelatedKinds())
+	if l.opts.Depth == DepthDrift {
+		kinds = []*workload.Kind{workload.Deployment, workload.ReplicaSet}
+	}
+	var reads []read
+	for _, namespace := range l.namespaces() {
+		for _, kind := range kinds {
+			query := cluster.Query{Kind: kind, Namespace: namespace}
+			if kind == workload.ReplicaSet && l.readsReplicaSetsLater() {
+				query.LabelSelector = "!pod-template-hash"
+			}
+			reads = append(reads, l.list(query))
+		}
+	}
+	return reads
+}
+
+// checkUseful fails a load that has nothing to show. An orchestrator may read
+// nothing but ServiceScales, and that is enough to write an intent.
+func (l *loader) checkUseful(failures map[*workload.Kind]error) error {
+	err := failures[workload.Deployment]
+	if err == nil {
+		return nil
+	}
+	readable := func(kind *workload.Kind) bool { return l.inv.Covers(kind) && !l.inv.Lacks(kind) }
+	if apierrors.IsForbidden(err) && l.opts.Depth != DepthDrift &&
+		slices.ContainsFunc(append(workload.Kinds(), workload.ServiceScaleKind), readable) {
+		return nil
+	}
+	return fmt.Errorf("cannot list deployments: %w", err)
+}
+
+// resolveOtherKinds reads the named objects of kinds that are not listed.
+func (l *loader) resolveOtherKinds(ctx context.Context) error {
+	for _, name := range l.opts.Names {
+		if name.Type == "" || workload.KindCalled(name.Type) != nil {
+			continue
+		}
+		w, err := l.readOtherKind(ctx, name)
+		switch {
+		case cluster.IsFatal(err):
+			return err
+		case err != nil:
+			l.resolved[name] = resolution{err: err}
+		default:
+			l.inv.Put(w)
+			l.resolved[name] = resolution{ref: w.Ref}
+		}
+	}
+	return nil
+}
+
+func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Workload, error) {
+	kind, err := l.client.DiscoverType(name.Type)
+	if err != nil {
+		return nil, err
+	}
+	namespace := cmp.Or(name.Namespace, l.opts.Namespace)
+	if name.Name == "" || namespace == "" {
+		return nil, errors.New(kind.Resource + " are read one at a time: give TYPE/NAME and a namespace")
+	}
+	w, err := l.client.GetScalable(ctx, kind, namespace, name.Name)
+	if apierrors.IsNotFound(err) {
+		return nil, l.notFound(name, namespace)
+	}
+	return w, err
+}

@@ -1,0 +1,67 @@
+package snapshot
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Options say what to read. The zero value covers every workload of every namespace.
+type Options struct {
+	// Namespace is empty for all namespaces.
+	Namespace string
+	// FallbackNamespace is read, and the gap reported, if Namespace is empty
+	// and the user may not list all namespaces.
+	FallbackNamespace string
+	// Selector keeps workloads by their own labels.
+	Selector string
+	// Names keeps only these workloads.
+	Names []Name
+	Depth Depth
+	// Now is the time for a snapshot of files; the present if zero.
+	Now time.Time
+}
+
+// Name picks workloads as a command line does.
+type Name struct {
+	// Type is what kubectl accepts, such as "deploy" or "rollouts.argoproj.io".
+	// Without one, Name must match a single workload of any kind. The type
+	// "servicescale" picks that ServiceScale's target.
+	Type string
+	// Name is empty for all workloads of the type.
+	Name string
+	// Namespace overrides Options.Namespace.
+	Namespace string
+}
+
+// Depth says how much to read about each workload.
+type Depth int
+
+// The values of Depth.
+const (
+	// DepthFindings reads what reports, intents and nearly all findings need.
+	DepthFindings Depth = iota
+	// DepthDrift reads only Deployments and ReplicaSets, which is enough for heal.
+	DepthDrift
+	// DepthDetail adds pods, events and owners, with requests for each workload.
+	DepthDetail
+)
+
+func (o *Options) selector() (labels.Selector, error) {
+	selector, err := labels.Parse(o.Selector)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a label selector, as tier=1 or 'tier in (0,1)' are: %w", o.Selector, err)
+	}
+	return selector, nil
+}
+
+// namesOnly reports whether every workload that is wanted is named.
+func (o *Options) namesOnly() bool {
+	for _, name := range o.Names {
+		if name.Name == "" {
+			return false
+		}
+	}
+	return len(o.Names) > 0
+}

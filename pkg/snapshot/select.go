@@ -1,0 +1,162 @@
+package snapshot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// ErrNotFound is wrapped by the errors of Unmatched for names that match nothing.
+var ErrNotFound = errors.New("not found")
+
+// picker matches options against what was read.
+type picker struct {
+	inv      *inventory.Inventory
+	opts     *Options
+	selector labels.Selector
+	// resolved holds the outcome for names of kinds that had to be discovered.
+	resolved map[Name]resolution
+}
+
+type resolution struct {
+	ref workload.Ref
+	err error
+}
+
+func (p *picker) pick() {
+	names := p.opts.Names
+	if len(names) == 0 {
+		names = []Name{{}}
+	}
+	candidates := p.candidatesByName()
+	var selected []workload.Ref
+	var unmatched []error
+	seen := map[workload.Ref]bool{}
+	for _, name := range names {
+		refs, err := p.match(name, candidates[name.Name])
+		if err != nil {
+			unmatched = append(unmatched, err)
+		}
+		for _, ref := range refs {
+			if !seen[ref] && p.hasLabels(ref) {
+				seen[ref] = true
+				selected = append(selected, ref)
+			}
+		}
+	}
+	p.inv.Select(selected, unmatched)
+}
+
+// candidatesByName lists the rows under the empty name and, if any name is
+// asked for, everything that can be named under its own.
+func (p *picker) candidatesByName() map[string][]workload.Ref {
+	rows := p.inv.Rows()
+	candidates := map[string][]workload.Ref{"": rows}
+	if len(p.opts.Names) == 0 {
+		return candidates
+	}
+	for _, ref := range rows {
+		candidates[ref.Name] = append(candidates[ref.Name], ref)
+	}
+	for _, object := range inventory.All[workload.Object](p.inv) {
+		ref := object.Metadata().Ref
+		if (p.inv.Workload(ref) != nil || ref.Is(workload.ServiceScaleKind)) && !p.inv.IsRow(ref) {
+			candidates[ref.Name] = append(candidates[ref.Name], ref)
+		}
+	}
+	return candidates
+}
+
+func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, error) {
+	if r, ok := p.resolved[name]; ok {
+		if r.err != nil {
+			return nil, r.err
+		}
+		return []workload.Ref{r.ref}, nil
+	}
+	namespace := cmp.Or(name.Namespace, p.opts.Namespace)
+	var matches []workload.Ref
+	for _, ref := range candidates {
+		if (namespace == "" || ref.Namespace == namespace) && p.isOfType(ref, name) {
+			matches = append(matches, ref)
+		}
+	}
+	switch {
+	case name.Name == "":
+		return matches, nil
+	case len(matches) == 0:
+		return nil, p.notFound(name, namespace)
+	case len(matches) > 1:
+		return nil, ambiguous(name, matches)
+	}
+	if scale, ok := p.inv.Get(matches[0]).(*workload.ServiceScale); ok {
+		matches[0] = scale.Target()
+	}
+	return matches, nil
+}
+
+func (p *picker) isOfType(ref workload.Ref, name Name) bool {
+	kind := workload.KindCalled(name.Type)
+	switch {
+	case p.opts.Depth == DepthDrift && name.Type == "":
+		return ref.Is(workload.Deployment)
+	case name.Type == "":
+		return workload.IsListed(ref) || p.inv.IsRow(ref)
+	case kind == workload.ServiceScaleKind && name.Name == "":
+		return p.inv.ServiceScale(ref) != nil
+	case kind != nil:
+		return ref.Is(kind)
+	}
+	// Files have no discovery, so the plural is a guess.
+	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, Resource: strings.ToLower(ref.Kind) + "s"}
+	return guessed.IsCalled(name.Type)
+}
+
+// hasLabels goes by a ServiceScale's labels only if its target could not be read.
+func (p *picker) hasLabels(ref workload.Ref) bool {
+	if w := p.inv.Workload(ref); w != nil {
+		return p.selector.Matches(w.Labels)
+	}
+	scale := p.inv.ServiceScale(ref)
+	return p.selector.Empty() || scale != nil && !p.inv.Covers(workload.KindOf(ref)) && p.selector.Matches(scale.Labels)
+}
+
+func (p *picker) notFound(name Name, namespace string) error {
+	what := fmt.Sprintf("%s %q", cmp.Or(name.Type, "workload"), name.Name)
+	kind := workload.KindCalled(name.Type)
+	if kind != nil {
+		what = kind.Ref(namespace, name.Name).String()
+		if why, unread := p.inv.WhyUnread(kind); unread && p.inv.Origin().Live {
+			return fmt.Errorf("cannot read %s: %s", what, why)
+		}
+	} else if p.opts.Depth == DepthDrift {
+		what = workload.Deployment.Ref(namespace, name.Name).String()
+	}
+	where, next := "any namespace", p.inv.Origin().Command("", "servicescale", "get", "-A")
+	if namespace != "" {
+		where, next = "namespace "+namespace, p.inv.Origin().Command(namespace, "servicescale", "get")
+	}
+	if !p.inv.Origin().Live {
+		return fmt.Errorf("%s %w in %s of the files; \"get\" with the same files lists what they hold", what, ErrNotFound, where)
+	}
+	return fmt.Errorf("%s %w in %s; list what is there with: %s", what, ErrNotFound, where, next)
+}
+
+func ambiguous(name Name, matches []workload.Ref) error {
+	oneNamespace := !slices.ContainsFunc(matches, func(ref workload.Ref) bool { return ref.Namespace != matches[0].Namespace })
+	choices := make([]string, len(matches))
+	for i, ref := range matches {
+		if choices[i] = ref.String(); !oneNamespace {
+			choices[i] += " -n " + ref.Namespace
+		}
+	}
+	return fmt.Errorf("%q matches %s; name one of them", name.Name, text.Few(choices))
+}
