@@ -267,3 +267,17 @@ func (t *tally) defeats(step *Step) bool {
 		return false
 	}
 }
+
+// AsLimit turns a percent or an add into the fixed floor or cap that has the same
+// effect on the given count. That is how an autoscaled workload is shifted.
+func AsLimit(in v1alpha1.Intent, count int32) v1alpha1.Intent {
+	r := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &count}, State: Active}, {Intent: in, State: Active}}}
+	r.count(v1alpha1.ServiceScaleSpec{})
+	limit := v1alpha1.Intent{Priority: in.Priority, Reason: in.Reason, ExpiresAt: in.ExpiresAt}
+	if in.Percent != nil && *in.Percent < 100 || in.Add != nil && *in.Add < 0 {
+		limit.AtMost = r.Steps[1].Result
+	} else {
+		limit.AtLeast = r.Steps[1].Result
+	}
+	return limit
+}

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -46,7 +47,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 	}
 	// No uid means that a person wrote it. A stored one may come from a later release.
 	if e.Metadata.UID == "" {
-		if err := UnmarshalStrict(in.Data, new(v1alpha1.ServiceScale)); err != nil {
+		if _, err := DecodeManifest(in.APIVersion, in.Data); err != nil {
 			return nil, err
 		}
 	}
@@ -66,4 +67,18 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		}
 	}
 	return s, nil
+}
+
+// DecodeManifest reads a ServiceScale that a person wrote.
+func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, error) {
+	var manifest v1alpha1.ServiceScale
+	switch err := UnmarshalStrict(data, &manifest); {
+	case apiVersion != v1alpha1.APIVersion:
+		return nil, fmt.Errorf("apiVersion must be %s, not %q", v1alpha1.APIVersion, apiVersion)
+	case err != nil:
+		return nil, err
+	case manifest.Name == "":
+		return nil, errors.New("the ServiceScale has no metadata.name")
+	}
+	return &manifest, nil
 }

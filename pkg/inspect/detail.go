@@ -68,7 +68,7 @@ func (e *examination) recentEvents() []Event {
 
 func isAboutSize(event *workload.Event) bool {
 	switch event.Reason {
-	case "ScalingReplicaSet", "SuccessfulRescale", "FailedRescale", "SuccessfulCreate", "SuccessfulDelete", "FailedCreate", drift.HealedReason:
+	case "ScalingReplicaSet", "SuccessfulRescale", "FailedRescale", "SuccessfulCreate", "SuccessfulDelete", "FailedCreate", "ForeignWrite", drift.HealedReason:
 		return true
 	}
 	return event.About.Is(workload.ServiceScaleKind)

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func newAdoptCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "adopt WORKLOAD...",
+		Short: "Put a workload under a ServiceScale, at its present size",
+		Long: templates.LongDesc(`
+			Creates a ServiceScale that records the workload's size as the intent "steady",
+			and adds two annotations to the workload. It changes no count and restarts no pod.
+
+			An autoscaled workload needs --autoscaler, which also points its HPA at the
+			ServiceScale. Autoscaling then depends on a running controller.`),
+		Example: templates.Examples(`
+			kubectl servicescale adopt deployment/checkout -n shop
+
+			# Keep the HPA as one orchestrator among the others
+			kubectl servicescale adopt deployment/search -n shop --autoscaler`),
+	}
+	var autoscaler bool
+	cmd.Flags().BoolVar(&autoscaler, "autoscaler", false, `Seed the intent "autoscaler" in place of "steady", and point the HPA at the ServiceScale.`)
+	flags := newChangeFlags(cmd)
+	cmd.Flags().Lookup("yes").Usage = "Do not ask before adopting several workloads, and allow --autoscaler while no controller is running."
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r, err := flags.toRun(cmd, a, args, "Adopt")
+		if err != nil {
+			return err
+		}
+		r.coverage = coversAll
+		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Adopt(ctx, c, seen, ref, apply.AdoptOptions{DryRun: opts.DryRun, Autoscaler: autoscaler, Confirmed: flags.write.yes})
+		})
+	}
+	return cmd
+}

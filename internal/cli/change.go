@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// action changes one workload.
+type action func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change
+
+// coverage says what a command does with workloads that it was not given by name.
+type coverage int
+
+const (
+	// coversAdopted passes over those without a ServiceScale.
+	coversAdopted coverage = iota
+	// coversMatching lists those as Skipped if -l chose them.
+	coversMatching
+	coversAll
+)
+
+// changeRun is one run of a command that prints ScaleChanges.
+type changeRun struct {
+	*app
+	*changeFlags
+	scope  *scope
+	output *output
+	// verb opens the question that is asked before a change to several workloads.
+	verb     string
+	coverage coverage
+	// expires marks an intent that only a controller can end on time.
+	expires bool
+	// isGate marks a command that must not succeed for having matched nothing.
+	isGate bool
+}
+
+// job is a change that is ready to be made, with any options.
+type job func(apply.Options) apply.Change
+
+func (r *changeRun) run(ctx context.Context, act action) error {
+	src := r.scope.sources[0]
+	seen, err := src.load(ctx, snapshot.DepthFindings)
+	if err != nil {
+		return err
+	}
+	named := len(r.scope.names) > 0 && r.scope.names[0].Name != ""
+	if !named {
+		src.warnOfWorkloadGaps(seen)
+	}
+	inv := (*inventory.Inventory)(seen)
+	var jobs []job
+	for _, ref := range seen.Workloads() {
+		listsUnadopted := r.coverage == coversAll || r.coverage == coversMatching && src.options.Selector != ""
+		if !named && !listsUnadopted && !isUnderServiceScale(inv, workload.Ref(ref)) {
+			continue
+		}
+		jobs = append(jobs, func(opts apply.Options) apply.Change {
+			change := act(ctx, src.clusterOrNil(), seen, ref, opts)
+			if !named && errors.Is(change.Err, apply.ErrNotAdopted) {
+				change.Outcome, change.Err = apply.Skipped, nil
+			}
+			return change
+		})
+	}
+	if len(jobs) == 0 && inv.Lacks(workload.ServiceScaleKind) && !r.hasReportedError() {
+		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))
+	}
+	return r.runJobs(ctx, seen, jobs)
+}
+
+// isUnderServiceScale is true too when ServiceScales could not be read, so that
+// the workload is reported and not passed over.
+func isUnderServiceScale(inv *inventory.Inventory, ref workload.Ref) bool {
+	_, unread := inv.WhyUnread(workload.ServiceScaleKind)
+	return unread || inv.ServiceScale(ref) != nil
+}
+
+func (r *changeRun) runJobs(ctx context.Context, seen *snapshot.Snapshot, jobs []job) error {
+	src := r.scope.sources[0]
+	if r.write.mustAsk(r.app, r.scope, len(jobs)) {
+		opts := r.options
+		opts.DryRun = apply.DryRunClient
+		planned := inParallel(jobs, func(do job) apply.Change { return do(opts) })
+		preview := styleFor(r.ErrOut, seen.Time()).Changes(planned, r.output.columns(r.scope))
+		if err := r.confirm(preview, question(r.verb, text.Count(len(jobs), "workload"), src)); err != nil {
+			return err
+		}
+	}
+	changes := inParallel(jobs, func(do job) apply.Change { return do(r.options) })
+	r.warnOfAbsentController(ctx, changes)
+	if r.waiting.wait {
+		changes = r.await(ctx, seen, changes)
+	}
+	return r.finish(seen, changes)
+}
+
+func (r *changeRun) await(ctx context.Context, seen *snapshot.Snapshot, changes []apply.Change) []apply.Change {
+	deadline := time.Now().Add(r.waiting.timeout)
+	defer r.progress("")
+	return inParallel(changes, func(change apply.Change) apply.Change {
+		if change.Outcome == apply.Failed || change.Outcome == apply.Skipped {
+			return change
+		}
+		opts := apply.WaitOptions{After: &change, Timeout: time.Until(deadline), Progress: r.showAwaited(change.Ref())}
+		if change.Outcome != apply.Deferred {
+			opts.Reconcile = &r.options
+		}
+		return apply.Wait(ctx, r.scope.sources[0].cluster, seen, change.Ref(), opts)
+	})
+}
+
+func (a *app) showAwaited(ref snapshot.Ref) func(string) {
+	return func(awaited string) { a.progress("Waiting for " + ref.String() + ": " + awaited) }
+}
+
+// warnOfAbsentController is for changes that something else has to finish.
+func (r *changeRun) warnOfAbsentController(ctx context.Context, changes []apply.Change) {
+	src, checked := r.scope.sources[0], map[string]bool{}
+	for i := range changes {
+		change, namespace := &changes[i], changes[i].Metadata.Namespace
+		needed := change.Outcome == apply.Deferred || r.expires && change.Outcome != apply.Failed
+		if !needed || checked[namespace] || src.connection == nil {
+			continue
+		}
+		checked[namespace] = true
+		consequence := "the workload keeps its size"
+		if change.Outcome != apply.Deferred {
+			consequence = "the workload keeps its size after the intent expires"
+		}
+		command := src.client().Origin().Command(namespace, "servicescale", "apply")
+		switch running, err := src.client().HasController(ctx, namespace); {
+		case running:
+		case err != nil:
+			src.warn("cannot tell whether a controller is running; without one, %s until someone runs: %s", consequence, command)
+		default:
+			src.warn("no controller is running, so %s until someone runs: %s", consequence, command)
+		}
+	}
+}
+
+func (r *changeRun) finish(seen *snapshot.Snapshot, changes []apply.Change) error {
+	if len(changes) == 0 && r.hasReportedError() {
+		return errReported
+	}
+	err := printList(r.output, changes, func() string {
+		// Errors go to stderr below, and would otherwise be read twice.
+		shown := slices.Clone(changes)
+		for i := range shown {
+			if shown[i].Err != nil {
+				shown[i].Message = strings.TrimSuffix(strings.TrimSuffix(shown[i].Message, shown[i].Err.Error()), "; ")
+			}
+		}
+		return styleFor(r.Out, seen.Time()).Changes(shown, r.output.columns(r.scope))
+	})
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		r.note("No resources found %s that this command applies to.", r.scope.where())
+	}
+	answerIsNo := len(changes) == 0 && (r.isGate || r.waiting.wait)
+	for i := range changes {
+		change := &changes[i]
+		for _, warning := range change.Warnings {
+			r.warn("%s: %s", change.Ref(), warning)
+		}
+		if change.Err != nil {
+			r.reportError(fmt.Errorf("%s: %w", change.Ref(), change.Err))
+		}
+		answerIsNo = answerIsNo || change.Outcome == apply.Skipped || change.Outcome == apply.Failed
+	}
+	return r.outcome(answerIsNo)
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func newConfigFlags() *genericclioptions.ConfigFlags {
+	// As kubectl itself, so that a cluster with many CRDs is discovered quickly.
+	const discoveryBurst, discoveryQPS = 300, 50
+	flags := genericclioptions.NewConfigFlags(true).WithDiscoveryBurst(discoveryBurst).WithDiscoveryQPS(discoveryQPS)
+	flags.Timeout = new(cluster.DefaultSilence.String())
+	return flags
+}
+
+// connection is one cluster, not yet contacted.
+type connection struct {
+	cluster *snapshot.Cluster
+	context string
+	// namespace is -n, or else the context's.
+	namespace string
+}
+
+func (c *connection) client() *cluster.Client { return (*cluster.Client)(c.cluster) }
+
+// connect prepares the named context or, with no name, what the connection flags say.
+func (a *app) connect(context string) (*connection, error) {
+	flags := a.kube
+	if context != "" {
+		flags = a.flagsFor(context)
+	}
+	loader := flags.ToRawKubeConfigLoader()
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	name := cmp.Or(*flags.Context, raw.CurrentContext)
+	config, err := loader.ClientConfig()
+	// With nothing configured, client-go falls back on an insecure local port.
+	unconfigured := err == nil && name == "" && *flags.APIServer == "" && *flags.ClusterName == "" && config.Host == clientcmd.ClusterDefaults.Server
+	if unconfigured || clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	config = rest.CopyConfig(config)
+	config.WarningHandler, config.Timeout = a.console, cmp.Or(config.Timeout, math.MaxInt64)
+	c, err := snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: flags.ToRESTMapper})
+	return &connection{cluster: c, context: name, namespace: namespace}, err
+}
+
+// flagsFor keeps the flags that make sense for every cluster alike.
+func (a *app) flagsFor(context string) *genericclioptions.ConfigFlags {
+	flags, given := newConfigFlags(), a.kube
+	flags.Context = &context
+	flags.KubeConfig, flags.CacheDir, flags.Namespace, flags.Timeout = given.KubeConfig, given.CacheDir, given.Namespace, given.Timeout
+	flags.AuthInfoName, flags.DisableCompression, flags.ProxyURL, flags.Insecure = given.AuthInfoName, given.DisableCompression, given.ProxyURL, given.Insecure
+	flags.Impersonate, flags.ImpersonateUID = given.Impersonate, given.ImpersonateUID
+	flags.ImpersonateGroup, flags.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
+	return flags
+}
+
+// pasteFlags repeats the flags that chose the cluster, so that a suggested
+// command cannot land on another. Credentials are never repeated.
+func pasteFlags(flags *genericclioptions.ConfigFlags) []string {
+	var words []string
+	for _, flag := range [][2]string{
+		{"--kubeconfig", *flags.KubeConfig}, {"--context", *flags.Context}, {"--cluster", *flags.ClusterName}, {"--server", *flags.APIServer},
+	} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	return words
+}
+
+// matchContexts expands the names and globs of --contexts. One that matches
+// nothing is an error, since a misspelt cluster would be left out of a failover.
+func (a *app) matchContexts(patterns []string) ([]string, error) {
+	if kube := a.kube; *kube.Context+*kube.ClusterName+*kube.APIServer+*kube.BearerToken+*kube.CAFile+*kube.CertFile+*kube.KeyFile+*kube.TLSServerName != "" {
+		return nil, errors.New("--contexts takes each cluster from the kubeconfig, so it cannot go with --context, --cluster, --server or credentials")
+	}
+	raw, err := a.kube.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	var matched []string
+	for _, pattern := range patterns {
+		// Not path.Match: its star stops at the slashes that cloud providers put in names.
+		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.TrimSpace(pattern)))
+		glob, err := regexp.Compile("^" + expression + "$")
+		if err != nil {
+			return nil, fmt.Errorf("--contexts: %q is not a name or a glob: %w", pattern, err)
+		}
+		names := slices.DeleteFunc(slices.Collect(maps.Keys(raw.Contexts)), func(name string) bool { return !glob.MatchString(name) })
+		if len(names) == 0 {
+			return nil, fmt.Errorf("no context matches %q; list them with: kubectl config get-contexts", pattern)
+		}
+		matched = append(matched, names...)
+	}
+	slices.Sort(matched)
+	return slices.Compact(matched), nil
+}

@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/heal"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+type healOptions struct {
+	*app
+	scope    *scope
+	output   *output
+	write    writeFlags
+	dryRun   apply.DryRun
+	heal     heal.Options
+	every    time.Duration
+	exitCode bool
+	// examined counts the Deployments that were looked at.
+	examined atomic.Int64
+}
+
+func newHealCommand(a *app) *cobra.Command {
+	var scopeFlags scopeFlags
+	var outputFlags outputFlags
+	o := &healOptions{app: a}
+	cmd := &cobra.Command{
+		Use:   "heal [WORKLOAD...]",
+		Short: "Repair the ReplicaSet drift that deadlocks rollouts",
+		Long: templates.LongDesc(`
+			Changes two annotations on the ReplicaSets of Deployments whose drift is Stuck or
+			Latent, and nothing else. Healing a Stuck Deployment releases the rollout that
+			was waiting; the dry run names it. A Recreate rollout stops every pod, so it is
+			released only with --allow-downtime.`),
+		Example: templates.Examples(`
+			# What is stuck, and what would healing release?
+			kubectl servicescale heal -A --dry-run
+
+			# Heal one Deployment
+			kubectl servicescale heal deployment/checkout -n shop
+
+			# Keep a namespace healed until interrupted
+			kubectl servicescale heal -n shop --every 1m`),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if o.dryRun, err = o.write.toDryRun(args, scopeFlags.local); err != nil {
+				return err
+			}
+			o.heal.ServerDryRun = o.dryRun == apply.DryRunServer
+			switch repeats := cmd.Flags().Changed("every"); {
+			case o.exitCode && (o.dryRun == apply.DryRunNone || repeats):
+				return errors.New("--exit-code goes with a single --dry-run")
+			case repeats && o.every < time.Second:
+				return errors.New("--every must be at least 1s")
+			case repeats && scopeFlags.local:
+				return errors.New("--every reads a cluster again and again, so it cannot go with --local")
+			}
+			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
+				return err
+			}
+			if o.scope, err = scopeFlags.toScope(cmd, a, args); err != nil {
+				return err
+			}
+			if err := o.keepDeployments(len(args) == 0); err != nil {
+				return err
+			}
+			if o.every > 0 {
+				return o.repeat(cmd.Context())
+			}
+			return o.run(cmd.Context())
+		},
+	}
+	scopeFlags.addSelection(cmd)
+	scopeFlags.addFiles(cmd)
+	scopeFlags.addContexts(cmd)
+	outputFlags.add(cmd)
+	o.write.add(cmd)
+	cmd.Flags().BoolVar(&o.heal.AllowDowntime, "allow-downtime", false, "Release Recreate rollouts too, which stops all their pods.")
+	cmd.Flags().DurationVar(&o.every, "every", 0, "Repeat at this interval, such as 1m, until interrupted.")
+	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "With --dry-run, exit 1 if any drift is Stuck or Latent.")
+	return cmd
+}
+
+// keepDeployments refuses other kinds on the command line, and passes over them in files.
+func (o *healOptions) keepDeployments(fromFiles bool) error {
+	isOther := func(name snapshot.Name) bool { return name.Type != "" && !workload.Deployment.IsCalled(name.Type) }
+	i := slices.IndexFunc(o.scope.names, isOther)
+	if i < 0 {
+		return nil
+	}
+	deployments := slices.DeleteFunc(slices.Clone(o.scope.names), isOther)
+	if !fromFiles || len(deployments) == 0 {
+		return fmt.Errorf("only Deployments have this drift, so a %s cannot be healed; \"explain\" says what is wrong with it", o.scope.names[i].Type)
+	}
+	for _, src := range o.scope.sources {
+		src.options.Names = deployments
+	}
+	return nil
+}
+
+func (o *healOptions) run(ctx context.Context) error {
+	repairs, answered := eachSource(o.scope, func(src *source) ([]heal.Repair, error) { return o.healSource(ctx, src) })
+	if answered == 0 {
+		return errReported
+	}
+	if err := o.print(repairs); err != nil {
+		return err
+	}
+	if o.output.isTable() && len(repairs) == 0 && !o.hasReportedError() {
+		o.note("No drift in %s %s.", text.Count(o.examined.Load(), "Deployment"), o.scope.where())
+	}
+	return o.outcome(slices.ContainsFunc(repairs, func(r heal.Repair) bool {
+		if o.dryRun != apply.DryRunNone {
+			return o.exitCode && (r.Drift == inspect.DriftStuck || r.Drift == inspect.DriftLatent)
+		}
+		return r.Outcome == heal.Skipped && len(r.Patches) > 0
+	}))
+}
+
+func (o *healOptions) print(repairs []heal.Repair) error {
+	return printList(o.output, repairs, func() string { return styleFor(o.Out, o.now()).Repairs(repairs, o.output.columns(o.scope)) })
+}
+
+func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repair, error) {
+	if o.dryRun != apply.DryRunNone {
+		src.allowFallback()
+	}
+	seen, err := src.load(ctx, snapshot.DepthDrift)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range seen.Workloads() {
+		if workload.Ref(ref).Is(workload.Deployment) {
+			o.examined.Add(1)
+		}
+	}
+	repairs := heal.Plan(seen, o.heal)
+	if !slices.ContainsFunc(repairs, func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
+		src.warnOfGaps(seen)
+	}
+	planned := slices.DeleteFunc(slices.Clone(repairs), func(r heal.Repair) bool { return r.Outcome != heal.Planned })
+	if o.write.mustAsk(o.app, o.scope, len(planned)) {
+		preview := styleFor(o.ErrOut, seen.Time()).Repairs(planned, o.output.columns(o.scope))
+		if err := o.confirm(preview, question("Heal", text.Count(len(planned), "Deployment"), src)); err != nil {
+			return nil, err
+		}
+	}
+	if o.dryRun != apply.DryRunClient {
+		repairs = inParallel(repairs, func(r heal.Repair) heal.Repair {
+			if r.Outcome != heal.Planned {
+				return r
+			}
+			return heal.Apply(ctx, src.cluster, r.Ref(), o.heal)
+		})
+	}
+	reportFailures(src, repairs)
+	return repairs, nil
+}
+
+// reportFailures gives each cause once, since one cause can fail a whole fleet.
+func reportFailures(src *source, repairs []heal.Repair) {
+	reported := map[string]bool{}
+	for i := range repairs {
+		if r := &repairs[i]; r.Err != nil && !reported[r.Message] {
+			reported[r.Message] = true
+			src.reportError(fmt.Errorf("%s: %w", r.Ref(), r.Err))
+		}
+	}
+}
+
+// repeat gives each cluster a loop of its own, outlives failures, and prints only
+// what is news. Being interrupted is how it ends.
+func (o *healOptions) repeat(ctx context.Context) error {
+	if o.write.mustAsk(o.app, o.scope, 2) && !o.scope.namesOne() {
+		if err := o.confirm("", fmt.Sprintf("Heal all drift %s every %s, without asking again?", o.scope.where(), o.every)); err != nil {
+			return err
+		}
+	}
+	o.write.yes = true
+	var printing sync.Mutex
+	_, answered := eachSource(o.scope, func(src *source) ([]struct{}, error) {
+		var previous []heal.Repair
+		for ticker := time.NewTicker(o.every); ; {
+			repairs, err := o.healSource(ctx, src)
+			if err != nil && ctx.Err() == nil {
+				src.reportError(err)
+			}
+			if news := newsAmong(repairs, previous); len(news) > 0 {
+				printing.Lock()
+				err := o.print(news)
+				printing.Unlock()
+				if err != nil {
+					return nil, err
+				}
+			}
+			previous = repairs
+			select {
+			case <-ctx.Done():
+				return nil, nil
+			case <-ticker.C:
+			}
+		}
+	})
+	if answered < len(o.scope.sources) {
+		return errReported
+	}
+	return nil
+}
+
+func newsAmong(repairs, previous []heal.Repair) []heal.Repair {
+	said := map[snapshot.Ref]string{}
+	for i := range previous {
+		said[previous[i].Ref()] = previous[i].Message
+	}
+	return slices.DeleteFunc(slices.Clone(repairs), func(r heal.Repair) bool {
+		return len(r.Patches) == 0 || errors.Is(r.Err, context.Canceled) || r.Outcome != heal.Healed && said[r.Ref()] == r.Message
+	})
+}

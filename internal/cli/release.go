@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func newReleaseCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "release WORKLOAD...",
+		Short: "Take a workload out from under its ServiceScale, at its present size",
+		Long: templates.LongDesc(`
+			Points the workload's HPA back at it, deletes its ServiceScale with all its
+			intents, and removes the two annotations. It changes no count.`),
+		Example: templates.Examples(`
+			kubectl servicescale release deployment/checkout -n shop`),
+	}
+	cmd.RunE = newChangeFlags(cmd).running(a, "Release",
+		func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Release(ctx, c, seen, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
+		})
+	return cmd
+}

@@ -1,0 +1,178 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// Explanation is the text of "explain".
+func (s Style) Explanation(r *inspect.Report) string {
+	var out strings.Builder
+	for line := range strings.Lines(s.Prose("", r.Summary)) {
+		out.WriteString(s.paint(bold, strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	out.WriteString(s.paint(faint, "In "+Place(&r.Subject)+".") + "\n")
+	out.WriteString(s.section("Who wants what", s.Parties(r)))
+	out.WriteString(s.section("Intents", s.Ledger(r.Intents, r.ServiceScale)))
+	out.WriteString(s.section("Last writer", s.lastWriter(r.LastWriter)))
+	out.WriteString(s.section("Pods", s.Tree(r)))
+	out.WriteString(s.section("Recent events", s.events(r.Events)))
+	out.WriteString(s.section("Findings", s.Findings(r)))
+	out.WriteString(s.section("A scale-down removes", s.removals(r)))
+	return out.String()
+}
+
+// Parties lists who has a say in the count.
+func (s Style) Parties(r *inspect.Report) string {
+	if len(r.Parties) == 0 {
+		return s.Prose(indent, "No manifest, autoscaler or owner was found to set its count.")
+	}
+	rows := make([][]string, len(r.Parties))
+	for i, party := range r.Parties {
+		rows[i] = []string{text.Line(party.Name), numberOr(party.Replicas, "?"), text.Line(party.Detail)}
+	}
+	return block(rows)
+}
+
+func (s Style) lastWriter(w inspect.Writer) string {
+	switch w.Basis {
+	case inspect.BasisRecorded:
+		sentence := w.Name + " (recorded"
+		if w.Manager != w.Name {
+			sentence += " as " + w.Manager
+		}
+		if sentence += ")"; !w.Time.IsZero() {
+			sentence += ", last active " + s.Relative(w.Time)
+		}
+		return s.Prose(indent, sentence)
+	case inspect.BasisInferred:
+		return s.Prose(indent, w.Name+" (inferred: "+w.Why+")")
+	default:
+		return s.Prose(indent, "unknown: "+w.Why)
+	}
+}
+
+// Tree shows the workload's pods, and under it its ReplicaSets that matter.
+func (s Style) Tree(r *inspect.Report) string {
+	if r.Absent {
+		return ""
+	}
+	counts := func(n inspect.Replicas) string {
+		return fmt.Sprintf("%d wanted, %d current, %s ready", n.Spec, n.Current, numberOr(n.Ready, "?"))
+	}
+	rows := [][]string{{Name(&r.Subject), counts(r.Replicas), s.driftNote(r)}}
+	shown := slices.DeleteFunc(slices.Clone(r.ReplicaSets), func(rs inspect.ReplicaSet) bool {
+		return !rs.New && rs.Replicas.Spec == 0 && rs.Replicas.Current == 0
+	})
+	idle := len(r.ReplicaSets) - len(shown)
+	branch := func(isLast bool) (head, tail string) {
+		if isLast {
+			return "└─ ", "   "
+		}
+		return "├─ ", "│  "
+	}
+	notes := make([]string, 1+len(shown))
+	for i, rs := range shown {
+		head, tail := branch(i == len(shown)-1 && idle == 0)
+		rows = append(rows, []string{head + text.Line(rs.Name), counts(rs.Replicas), revisionNote(&rs)})
+		if len(rs.Images) > 0 && (len(shown) > 1 || !rs.New) {
+			notes[1+i] = indent + tail + indent + s.paint(faint, text.Line(strings.Join(rs.Images, ", "))) + "\n"
+		}
+		if rs.Drift != "" {
+			notes[1+i] += indent + tail + indent + s.paint(yellow, "drift: "+text.Line(rs.Drift)) + "\n"
+		}
+	}
+	var out strings.Builder
+	for i, line := range Align(indent, 2, rows) {
+		out.WriteString(line + notes[i])
+	}
+	if idle > 0 {
+		head, _ := branch(true)
+		out.WriteString(indent + head + s.paint(faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
+	}
+	return out.String()
+}
+
+func (s Style) driftNote(r *inspect.Report) string {
+	switch r.Drift {
+	case "":
+		return ""
+	case inspect.DriftClean:
+		return "no drift"
+	case inspect.DriftStuck:
+		return s.paint(red, "drift: Stuck")
+	case inspect.DriftLatent:
+		return s.paint(yellow, "drift: Latent")
+	default:
+		return "drift: " + text.Line(string(r.Drift))
+	}
+}
+
+func revisionNote(rs *inspect.ReplicaSet) string {
+	age := "old"
+	if rs.New {
+		age = "new"
+	}
+	if rs.Revision == "" {
+		return age
+	}
+	return age + ", revision " + text.Line(rs.Revision)
+}
+
+func (s Style) events(events []inspect.Event) string {
+	rows := make([][]string, len(events))
+	for i, event := range events {
+		message := text.Line(event.Message)
+		if name, isHPA := strings.CutPrefix(event.About, "horizontalpodautoscaler/"); isHPA {
+			message = "HPA " + text.Line(name) + ": " + message
+		}
+		if event.Count > 1 {
+			message += fmt.Sprintf(" (x%d)", event.Count)
+		}
+		rows[i] = []string{s.Relative(event.Time), message}
+	}
+	return block(rows)
+}
+
+// Findings lists each finding with its next command, which is never wrapped.
+func (s Style) Findings(r *inspect.Report) string {
+	var out strings.Builder
+	for _, f := range r.Findings {
+		out.WriteString(indent + s.paint(cmp.Or(severityColor(f.Severity), bold), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
+		out.WriteString(s.Prose(indent+indent, f.Message))
+		if f.Fix != "" {
+			out.WriteString(s.command(indent+indent, f.Fix))
+		}
+	}
+	var unread []string
+	for _, gap := range r.Unread {
+		unread = append(unread, gap.Resource)
+	}
+	if r.Drift == inspect.DriftUnknown && !slices.Contains(unread, "replicasets") {
+		unread = append(unread, "its ReplicaSets")
+	}
+	switch {
+	case len(unread) > 0:
+		out.WriteString(s.Prose(indent, "This is a partial answer. Not read: "+text.List(unread)+"."))
+	case len(r.Findings) == 0:
+		out.WriteString(indent + "None.\n")
+	}
+	return out.String()
+}
+
+func (s Style) removals(r *inspect.Report) string {
+	rows := make([][]string, len(r.Removals))
+	for i, removal := range r.Removals {
+		rows[i] = []string{fmt.Sprintf("%d.", i+1), text.Line(removal.Pod), text.Line(removal.Reason)}
+	}
+	out := block(rows)
+	for _, note := range r.RemovalNotes {
+		out += s.Prose(indent, "Note: "+note+".")
+	}
+	return out
+}

@@ -1,0 +1,76 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// Ledger has a line for each intent: what it asks, the count after it, and who
+// wrote it, when and why. scale may be nil.
+func (s Style) Ledger(intents []inspect.Intent, scale *inspect.ServiceScale) string {
+	if len(intents) == 0 {
+		return ""
+	}
+	rows := [][]string{{"INTENT", "ASKS", "COUNT", "STATE", "WRITTEN BY", "NOTES"}}
+	var count *int32
+	for i := range intents {
+		in := &intents[i]
+		rows = append(rows, append(s.step(in), s.writtenBy(in.Writer), s.notes(in)))
+		count = cmp.Or(in.Result, count)
+	}
+	if scale != nil && count != nil {
+		if bound := scale.MinReplicas; bound != nil {
+			count = new(max(*count, *bound))
+			rows = append(rows, []string{"minReplicas", "at least " + number(*bound), number(*count)})
+		}
+		if bound := scale.MaxReplicas; bound != nil {
+			rows = append(rows, []string{"maxReplicas", "at most " + number(*bound), number(min(*count, *bound))})
+		}
+	}
+	return block(rows)
+}
+
+func (s Style) step(in *inspect.Intent) []string {
+	asks := intent.Describe(in.Intent)
+	if in.Priority != 0 {
+		asks += fmt.Sprintf(" (priority %d)", in.Priority)
+	}
+	state := text.Line(string(in.State))
+	if in.By != "" {
+		state += " by " + text.Line(in.By)
+	}
+	if in.State != inspect.IntentActive {
+		state = s.paint(yellow, state)
+	}
+	return []string{text.Line(in.Name), asks, numberOr(in.Result, none), state}
+}
+
+func (s Style) writtenBy(w *inspect.Writer) string {
+	switch {
+	case w == nil:
+		return none
+	case w.Time.IsZero():
+		return text.Line(w.Manager)
+	}
+	return text.Line(w.Manager) + ", " + s.Relative(w.Time)
+}
+
+func (s Style) notes(in *inspect.Intent) string {
+	var notes []string
+	switch {
+	case in.ExpiresAt == nil:
+	case in.State == inspect.IntentExpired:
+		notes = append(notes, "expired "+s.Relative(in.ExpiresAt.Time))
+	default:
+		notes = append(notes, "expires "+s.Relative(in.ExpiresAt.Time))
+	}
+	if in.Reason != "" {
+		notes = append(notes, text.Line(in.Reason))
+	}
+	return strings.Join(notes, "; ")
+}

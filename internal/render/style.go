@@ -1,0 +1,126 @@
+// Package render turns results into text for people. Whatever it is given may
+// come from a cluster, so it escapes all of it.
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mitchellh/go-wordwrap"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// Style says how text is laid out. Its methods return lines that each end in a newline.
+type Style struct {
+	// Color uses the terminal's own palette, and never carries meaning alone.
+	Color bool
+	// Width is where prose wraps; 0 leaves each sentence on one line.
+	Width int
+	// Now is what ages are counted from.
+	Now time.Time
+}
+
+// none stands in an empty cell.
+const none = "-"
+
+const indent = "  "
+
+type sgr string
+
+const (
+	bold   sgr = "1"
+	faint  sgr = "2"
+	red    sgr = "31"
+	green  sgr = "32"
+	yellow sgr = "33"
+	cyan   sgr = "36"
+)
+
+// paint takes text that is already escaped.
+func (s Style) paint(color sgr, escaped string) string {
+	if !s.Color || color == "" || escaped == "" {
+		return escaped
+	}
+	return "\x1b[" + string(color) + "m" + escaped + "\x1b[0m"
+}
+
+func severityColor(severity inspect.Severity) sgr {
+	switch severity {
+	case inspect.SeverityError:
+		return red
+	case inspect.SeverityWarning:
+		return yellow
+	default:
+		return ""
+	}
+}
+
+// Prose escapes and wraps a sentence, with a prefix on each line.
+func (s Style) Prose(prefix, sentence string) string {
+	const narrowest = 30
+	sentence = text.Line(sentence)
+	// A command is never wrapped, or it could not be pasted.
+	words, command, hasCommand := strings.Cut(sentence, ": kubectl ")
+	if s.Width == 0 {
+		return prefix + sentence + "\n"
+	}
+	if hasCommand {
+		words += ":"
+	}
+	var out strings.Builder
+	for line := range strings.SplitSeq(wordwrap.WrapString(words, uint(max(s.Width-len(prefix), narrowest))), "\n") {
+		out.WriteString(prefix + line + "\n")
+	}
+	if hasCommand {
+		out.WriteString(s.command(prefix+indent, "kubectl "+command))
+	}
+	return out.String()
+}
+
+func (s Style) command(prefix, command string) string {
+	return prefix + s.paint(cyan, text.Line(command)) + "\n"
+}
+
+// section is empty if its body is.
+func (s Style) section(title, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "\n" + s.paint(bold, title) + "\n" + body
+}
+
+// Relative returns "5m ago" or "in 2h".
+func (s Style) Relative(t time.Time) string {
+	if ahead := t.Sub(s.Now); ahead > time.Second {
+		return "in " + duration.HumanDuration(ahead)
+	}
+	return duration.HumanDuration(max(s.Now.Sub(t), 0)) + " ago"
+}
+
+func number(n int32) string { return strconv.Itoa(int(n)) }
+
+func numberOr(n *int32, otherwise string) string {
+	if n == nil {
+		return otherwise
+	}
+	return number(*n)
+}
+
+// Name returns TYPE/NAME, escaped.
+func Name(subject *inspect.Subject) string {
+	return text.Line(subject.Ref().String())
+}
+
+// Place returns "namespace shop, context prod-east", escaped.
+func Place(subject *inspect.Subject) string {
+	place := "namespace " + subject.Metadata.Namespace
+	if subject.Context != "" {
+		place = fmt.Sprintf("%s, context %s", place, subject.Context)
+	}
+	return text.Line(place)
+}

@@ -1,0 +1,134 @@
+// Package apply edits the intents of ServiceScales and writes the count that
+// they give. Commands, the terminal UI and the controller all go through it.
+//
+// Each function takes a snapshot, seen, that was loaded before the call. It only
+// saves reads: every write is conditional, and a stale snapshot costs a retry.
+// With DryRunClient nothing but the snapshot is used, and the cluster may be nil.
+package apply
+
+import (
+	"errors"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/heal"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// DryRun says whether writes are made.
+type DryRun int
+
+// The values of DryRun.
+const (
+	DryRunNone DryRun = iota
+	// DryRunClient decides from the snapshot and sends nothing.
+	DryRunClient
+	// DryRunServer has the API server check each write and keep none.
+	DryRunServer
+)
+
+// Options qualify a change. The zero value is the cautious one.
+type Options struct {
+	DryRun DryRun
+	// AllowDowntime permits a resize or repair that releases a Recreate rollout.
+	AllowDowntime bool
+	// Overwrite permits shrinking a count that someone else set since the last reconcile.
+	Overwrite bool
+	// AllowDataLoss permits shrinking a StatefulSet whose claims go with its pods.
+	AllowDataLoss bool
+	// Defer writes only the ServiceScale, and leaves the target to the controller.
+	Defer bool
+	// NoWait returns as soon as the target is written, and never waits for the
+	// target's controller. The next Reconcile repairs drift and writes the status.
+	NoWait bool
+	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
+	FieldManager string
+}
+
+// Errors that a Change's Err may wrap.
+var (
+	ErrNotInstalled = errors.New("the ServiceScale CRD is not installed")
+	ErrNotAdopted   = errors.New("it has no ServiceScale")
+)
+
+// Outcome is what became of a change.
+type Outcome string
+
+// The values of Outcome.
+const (
+	Planned   Outcome = "Planned"
+	Scaled    Outcome = "Scaled"
+	Unchanged Outcome = "Unchanged"
+	// Deferred means that the ServiceScale is written and the target awaits the controller.
+	Deferred Outcome = "Deferred"
+	// Skipped means that a write was withheld; Reason and Message say why.
+	Skipped Outcome = "Skipped"
+	// Failed has an Err, unless it is a Wait whose answer was no.
+	Failed Outcome = "Failed"
+)
+
+// Change is what was or would be done to one workload. Its text comes from the
+// cluster unescaped, so clean it before it reaches a terminal.
+type Change struct {
+	metav1.TypeMeta `json:",inline"`
+	inspect.Subject `json:",inline"`
+
+	// From is the count before; nil if the target could not be read.
+	From *int32 `json:"from,omitempty"`
+	// To is the count after, or the one withheld or deferred.
+	To      *int32           `json:"to,omitempty"`
+	Intents []inspect.Intent `json:"intents"`
+	Outcome Outcome          `json:"outcome"`
+	Message string           `json:"message"`
+	// Warnings are about what may happen later.
+	Warnings []string `json:"warnings,omitempty"`
+
+	// Generation is the ServiceScale's, and the one that WorkflowStatus speaks for.
+	Generation     int64                   `json:"generation,omitempty"`
+	WorkflowStatus v1alpha1.WorkflowStatus `json:"workflowStatus,omitempty"`
+	// Reason is that of the Ready condition, such as "DataLossWithheld".
+	Reason string `json:"reason,omitempty"`
+	// Overwrote is whoever had set the count that this change replaced, if it
+	// was not a reconciler.
+	Overwrote *inspect.Writer `json:"overwrote,omitempty"`
+	// Repair is the drift repair that followed the write, if one was needed.
+	Repair *heal.Repair `json:"repair,omitempty"`
+
+	// StaleReads counts the views that proved out of date and were read again.
+	StaleReads int `json:"-"`
+	// Err is the cause when something went wrong.
+	Err error `json:"-"`
+
+	claim claim
+}
+
+// claim is what the caller wrote, for Wait to vouch for.
+type claim struct {
+	scaleName string
+	scaleUID  types.UID
+	set       map[string]v1alpha1.Intent
+	unset     []string
+}
+
+func (c *Change) say(sentence string) {
+	switch {
+	case sentence == "" || strings.Contains(c.Message, sentence):
+	case c.Message == "":
+		c.Message = sentence
+	default:
+		c.Message += "; " + sentence
+	}
+}
+
+func (c *Change) fail(err error) {
+	c.Outcome, c.Err = Failed, err
+	c.say(err.Error())
+}
+
+func (c *Change) skip(o *obstacle) {
+	c.Outcome, c.Reason = Skipped, o.reason
+	c.say(o.message)
+}

@@ -1,0 +1,176 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Set replaces one intent whole and reconciles. It refuses, writing nothing, an
+// intent that would be ignored, tie with another baseline, or give too large a count.
+func Set(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
+	op := begin(c, seen, workload.Ref(ref), opts)
+	if err := cmp.Or(intent.Validate(name, in), op.checkAdopted()); err != nil {
+		return op.end(err)
+	}
+	edit := cluster.SpecEdit{Set: map[string]v1alpha1.Intent{name: in}}
+	if err := op.checkIntent(name, edited(op.scale.Spec, edit)); err != nil {
+		return op.end(err)
+	}
+	err := op.edit(ctx, edit, name)
+	if err == nil && op.change.claim.set != nil {
+		op.change.say(op.whyNoEffect(name))
+	}
+	if w := op.seen.Workload(op.target); in.ExpiresAt != nil && w != nil && deletesClaims(w) {
+		op.change.Warnings = append(op.change.Warnings, "if its expiry shrinks the StatefulSet, the controller deletes volume claims without asking")
+	}
+	return op.end(err)
+}
+
+// Unset removes one intent and reconciles, even if the intent was already gone.
+func Unset(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
+	op := begin(c, seen, workload.Ref(ref), opts)
+	if err := cmp.Or(intent.ValidateName(name), op.checkAdopted()); err != nil {
+		return op.end(err)
+	}
+	if _, ok := op.scale.Spec.Intents[name]; !ok {
+		op.change.say("there was no intent " + name)
+	}
+	if name == v1alpha1.IntentAutoscaler && len(op.seen.Autoscalers(op.scale.Ref)) > 0 {
+		op.change.Warnings = append(op.change.Warnings, "an autoscaler still targets the ServiceScale, and cannot work without this intent")
+	}
+	return op.end(op.edit(ctx, cluster.SpecEdit{Unset: []string{name}}, name))
+}
+
+// Suspend stops all reconcilers from writing the target.
+func Suspend(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
+	op := begin(c, seen, workload.Ref(ref), opts)
+	if err := op.checkAdopted(); err != nil {
+		return op.end(err)
+	}
+	err := op.edit(ctx, cluster.SpecEdit{Suspend: new(true)}, "suspend")
+	if change := &op.change; err == nil && change.Reason == reasonSuspended {
+		// That nothing is written is what was asked for.
+		change.Outcome, change.To = Unchanged, change.From
+		change.Message = "suspended: intents are kept, and the count is left alone until: " + op.command("resume")
+		if opts.DryRun != DryRunNone {
+			change.Outcome = Planned
+		}
+	}
+	return op.end(err)
+}
+
+// Resume undoes Suspend and reconciles.
+func Resume(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
+	op := begin(c, seen, workload.Ref(ref), opts)
+	if err := op.checkAdopted(); err != nil {
+		return op.end(err)
+	}
+	return op.end(op.edit(ctx, cluster.SpecEdit{Suspend: new(false)}, "suspend"))
+}
+
+// edited returns the spec that an edit would leave.
+func edited(spec v1alpha1.ServiceScaleSpec, edit cluster.SpecEdit) v1alpha1.ServiceScaleSpec {
+	spec = intent.Merge(spec, v1alpha1.ServiceScaleSpec{MinReplicas: edit.MinReplicas, MaxReplicas: edit.MaxReplicas})
+	maps.Copy(spec.Intents, edit.Set)
+	for _, name := range edit.Unset {
+		delete(spec.Intents, name)
+	}
+	if edit.Suspend != nil {
+		spec.Suspend = *edit.Suspend
+	}
+	return spec
+}
+
+// edit checks an edit, writes it under the writer's field manager, and reconciles.
+func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer string) error {
+	proposed := op.scale.WithSpec(edited(op.scale.Spec, edit))
+	if ok, err := op.checkProposal(proposed); !ok {
+		return err
+	}
+	op.change.claim.set, op.change.claim.unset = edit.Set, edit.Unset
+	differs := !equality.Semantic.DeepEqual(proposed.Spec, op.scale.Spec)
+	reply := cluster.ScaleReply{Object: proposed, Time: op.seen.Now()}
+	if op.opts.DryRun == DryRunClient {
+		proposed.Writers = maps.Clone(proposed.Writers)
+		maps.DeleteFunc(proposed.Writers, func(name string, _ workload.Claim) bool { _, set := edit.Set[name]; return set })
+	} else {
+		err := cluster.Retry(ctx, func() (err error) {
+			reply, err = op.client.EditSpec(ctx, op.scale, edit, op.write(op.intentManager(writer)))
+			return err
+		})
+		if apierrors.IsNotFound(err) {
+			return op.notAdopted()
+		} else if err != nil {
+			return fmt.Errorf("cannot write %s: %w", op.scale.Ref, err)
+		}
+	}
+	err := op.reconcileAfter(ctx, reply)
+	if !differs && op.change.Outcome == Planned && equality.Semantic.DeepEqual(op.change.From, op.change.To) {
+		op.change.Outcome = Unchanged
+	}
+	return err
+}
+
+func (op *operation) intentManager(writer string) string {
+	return cmp.Or(op.opts.FieldManager, v1alpha1.FieldManager+"-"+writer)
+}
+
+// reconcileAfter follows the operation's own write of the ServiceScale.
+func (op *operation) reconcileAfter(ctx context.Context, reply cluster.ScaleReply) error {
+	op.scale = reply.Object
+	r := &reconciler{operation: op, edited: &reply}
+	if op.opts.Defer {
+		r.deferWrite()
+		return nil
+	}
+	err := r.run(ctx)
+	if err != nil && op.opts.DryRun == DryRunNone && !errors.Is(err, ErrNotAdopted) && !errors.Is(err, cluster.ErrReplaced) {
+		op.change.say("the ServiceScale is saved, but it was not fully reconciled")
+	}
+	return err
+}
+
+// checkProposal stops a spec before it is stored, where a controller would act on
+// it without asking. It is not ok, with no error, for a write that is withheld.
+func (op *operation) checkProposal(proposed *workload.ServiceScale) (ok bool, err error) {
+	if err := intent.ValidateSpec(proposed.Spec); err != nil {
+		return false, err
+	}
+	after := intent.Resolve(proposed.Spec, op.seen.Now())
+	before := intent.Resolution{Err: intent.ErrNoBaseline}
+	if op.scale != nil {
+		before = intent.Resolve(op.scale.Spec, op.seen.Now())
+	}
+	if errors.Is(after.Err, intent.ErrTooLarge) && !errors.Is(before.Err, intent.ErrTooLarge) {
+		return false, fmt.Errorf("%w; nothing was written", after.Err)
+	}
+	resumes := op.scale != nil && op.scale.Spec.Suspend && !proposed.Spec.Suspend
+	lowers := after.Err == nil && (before.Err != nil || after.Count < before.Count || resumes)
+	if !lowers || op.opts.AllowDataLoss || !op.target.Is(workload.StatefulSet) {
+		return true, nil
+	}
+	var harm string
+	switch w := op.seen.Workload(op.target); {
+	case w != nil && deletesClaims(w) && after.Count < w.Replicas:
+		harm = dataLoss(w.Replicas, after.Count)
+	case w == nil && op.seen.Origin().Live && !op.seen.IsKnownMissing(op.target):
+		harm = "the StatefulSet could not be read, so it is not known whether shrinking deletes its volume claims"
+	default:
+		return true, nil
+	}
+	op.change.To = new(after.Count)
+	op.change.skip(&obstacle{reasonDataLoss, "nothing was written, because " + harm + "; to go ahead, run the same command with --allow-data-loss"})
+	return false, nil
+}
