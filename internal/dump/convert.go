@@ -164,7 +164,7 @@ func (c *converter) mapping(n *yaml.Node, depth int) error {
 // of a merged and a written key wins.
 func (c *converter) members(n *yaml.Node, depth int) ([]member, error) {
 	members := make([]member, 0, len(n.Content)/2)
-	written := map[string]int{}
+	written := map[string]int{} // to the key's index in n.Content
 	merged := false
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		keyNode, valueNode := n.Content[i], n.Content[i+1]
@@ -184,15 +184,23 @@ func (c *converter) members(n *yaml.Node, depth int) ([]member, error) {
 			return nil, err
 		}
 		if first, ok := written[key]; ok {
-			return nil, c.fail(keyNode, duplicateKey(key, c.fileLine(first), depth))
+			if !startsDocument(key) && sameText(n.Content[first+1], valueNode) {
+				continue
+			}
+			return nil, c.fail(keyNode, duplicateKey(key, c.fileLine(n.Content[first].Line), depth))
 		}
-		written[key] = keyNode.Line
+		written[key] = i
 		members = append(members, member{key, valueNode, c.aliasLine})
 	}
 	if merged {
 		members = lastOfEachKey(members)
 	}
 	return members, nil
+}
+
+// sameText reports whether a key that is written twice leaves no doubt of its value.
+func sameText(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Tag == b.Tag && a.Value == b.Value && a.Alias == b.Alias && slices.EqualFunc(a.Content, b.Content, sameText)
 }
 
 func (c *converter) key(n *yaml.Node, depth int) (string, error) {

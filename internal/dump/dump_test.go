@@ -147,6 +147,16 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
+func TestRepeatedKeyIsReadOnlyWhenItSaysTheSame(t *testing.T) {
+	const repeated = podYAML + "spec:\n  strategy: {type: OnDelete}\n  strategy:\n    type: %s\n"
+	if _, err := read(fmt.Sprintf(repeated, "OnDelete")); err != nil {
+		t.Errorf("the same value twice: %v", err)
+	}
+	if _, err := read(fmt.Sprintf(repeated, "Recreate")); err == nil || !strings.Contains(err.Error(), `duplicate key "strategy"`) {
+		t.Errorf("two values: got %v; want a duplicate key", err)
+	}
+}
+
 // endless repeats a text for ever, and counts what was taken.
 type endless struct {
 	text  string

@@ -22,9 +22,14 @@ func startsWithCurlyQuote(text string) bool {
 	return strings.ContainsRune("“”„‘’", first)
 }
 
+// startsDocument reports whether seeing the key twice means that two objects ran together.
+func startsDocument(key string) bool {
+	return key == "apiVersion" || key == "kind"
+}
+
 func duplicateKey(key string, firstLine, depth int) error {
 	advice := "remove one"
-	if depth == 0 && (key == "apiVersion" || key == "kind") {
+	if depth == 0 && startsDocument(key) {
 		advice = `put a line of "---" between documents`
 	}
 	return fmt.Errorf("duplicate key %.60q, first at line %d; %s", key, firstLine, advice)
