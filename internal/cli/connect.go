@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/version"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -23,7 +24,13 @@ func newConfigFlags() *genericclioptions.ConfigFlags {
 	const discoveryBurst, discoveryQPS = 300, 50
 	flags := genericclioptions.NewConfigFlags(true).WithDiscoveryBurst(discoveryBurst).WithDiscoveryQPS(discoveryQPS)
 	flags.Timeout = new(cluster.DefaultSilence.String())
-	return flags
+	return flags.WithWrapConfigFn(identify)
+}
+
+// identify puts the version in the API server's audit log.
+func identify(config *rest.Config) *rest.Config {
+	config.UserAgent = version.Get().UserAgent()
+	return config
 }
 
 // connection is one cluster, not yet contacted.
@@ -60,7 +67,7 @@ func (a *app) connect(context string) (*connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	config = rest.CopyConfig(config)
+	config = identify(rest.CopyConfig(config))
 	config.WarningHandler, config.Timeout = a.console, cmp.Or(config.Timeout, math.MaxInt64)
 	c, err := snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: flags.ToRESTMapper})
 	return &connection{cluster: c, context: name, namespace: namespace}, err

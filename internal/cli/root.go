@@ -34,7 +34,7 @@ func run(ctx context.Context, args []string, streams genericiooptions.IOStreams,
 	a := newApp(streams, now)
 	root := newRootCommand(a)
 	root.SetArgs(args)
-	return a.exitCode(ctx, execute(ctx, root))
+	return a.exitCode(ctx, explainUnknown(root, execute(ctx, root)))
 }
 
 // NewCommand returns the command tree, for generating its reference.
@@ -54,6 +54,15 @@ func newRootCommand(a *app) *cobra.Command {
 			Shows who wants a workload at what size and who wrote it, heals rollouts that
 			ReplicaSet drift has deadlocked, and merges several orchestrators' intents into
 			one count. get, explain, heal and watch need nothing installed in the cluster.`),
+		Example: templates.Examples(`
+			# What is wrong, anywhere in the cluster?
+			kubectl servicescale get -A --problems
+
+			# Why is checkout at this size?
+			kubectl servicescale explain checkout -n shop
+
+			# Which rollouts are stuck, and what would healing release?
+			kubectl servicescale heal -A --dry-run`),
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl servicescale"},
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -86,6 +95,13 @@ func newRootCommand(a *app) *cobra.Command {
 		newInstallCommand(a),
 		newUninstallCommand(a),
 	)
+	addGroup(root, "Set up",
+		newCompletionCommand(a),
+		newOptionsCommand(a),
+		newVersionCommand(a),
+	)
+	addHelp(root)
+	addCompletion(root, a)
 	return root
 }
 
