@@ -118,12 +118,16 @@ func (o *healOptions) run(ctx context.Context) error {
 	if err := o.print(repairs); err != nil {
 		return err
 	}
-	if o.output.isTable() && len(repairs) == 0 && !o.hasReportedError() {
+	switch {
+	case !o.output.isTable() || len(repairs) > 0 || o.hasReportedError():
+	case o.examined.Load() == 0:
+		o.note("No Deployments found %s.", o.scope.where())
+	default:
 		o.note("No drift in %s %s.", text.Count(o.examined.Load(), "Deployment"), o.scope.where())
 	}
 	return o.outcome(slices.ContainsFunc(repairs, func(r heal.Repair) bool {
 		if o.dryRun != apply.DryRunNone {
-			return o.exitCode && (r.Drift == inspect.DriftStuck || r.Drift == inspect.DriftLatent)
+			return o.exitCode && len(r.Patches) > 0
 		}
 		return r.Outcome == heal.Skipped && len(r.Patches) > 0
 	}))

@@ -44,11 +44,24 @@ type Diagnosis struct {
 	Waiting string
 	// Downtime reports that releasing the rollout stops every pod.
 	Downtime bool
+	// MayStopAll reports a rolling update whose own limits let every pod stop.
+	MayStopAll bool
 }
 
 // NeedsRepair reports whether only a patch or a resize will mend it.
 func (d Diagnosis) NeedsRepair() bool {
 	return d.Verdict == Stuck || d.Verdict == Latent
+}
+
+// Risk is a clause on what releasing the rollout costs, or empty if pods keep serving.
+func (d Diagnosis) Risk() string {
+	switch {
+	case d.Downtime:
+		return "; with strategy Recreate, every pod stops first"
+	case d.MayStopAll:
+		return "; its maxUnavailable lets every pod stop at once"
+	}
+	return ""
 }
 
 // Diagnose classifies a Deployment of an inventory.
@@ -76,6 +89,7 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 	d := family.classifySettled()
 	if d.Verdict == Stuck {
 		d.Blocked, d.Downtime, d.Waiting = true, deployment.Strategy.Recreate, family.waitingChange()
+		d.MayStopAll = !d.Downtime && family.maxUnavailable() >= int64(deployment.Replicas)
 	}
 	if d.Verdict != Clean && !deployment.Observed {
 		// The controller needs the old annotations to share out a new count.
@@ -125,7 +139,7 @@ func (f Family) classifySeveralActive(stale []*workload.Workload) Diagnosis {
 func (f Family) restate(verdict Verdict, consequence string, stale ...*workload.Workload) Diagnosis {
 	d := Diagnosis{
 		Verdict: verdict,
-		Why: fmt.Sprintf("ReplicaSet %s has desired-replicas %s but the Deployment wants %d, so %s",
+		Why: fmt.Sprintf("ReplicaSet %s has desired-replicas %s, not %d, so %s",
 			stale[0].Name, stale[0].Notes.Desired, f.Deployment.Replicas, consequence),
 	}
 	for _, rs := range stale {

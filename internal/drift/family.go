@@ -69,10 +69,17 @@ func (f Family) Allowed(count int32) int64 {
 
 // MayGoUnavailable reports whether a rollout may serve fewer pods than the count.
 func (f Family) MayGoUnavailable() bool {
+	return f.Deployment.Strategy.Recreate || f.maxUnavailable() > 0
+}
+
+func (f Family) maxUnavailable() int64 {
 	d := f.Deployment
-	// With no room either way, the controller takes one pod.
-	return d.Strategy.Recreate || scaled(d.Strategy.MaxUnavailable, d.Replicas, false) > 0 ||
-		f.Allowed(d.Replicas) == int64(d.Replicas)
+	n := scaled(d.Strategy.MaxUnavailable, d.Replicas, false)
+	if f.Allowed(d.Replicas) == int64(d.Replicas) {
+		// With no room either way, the controller takes one pod.
+		return max(n, 1)
+	}
+	return n
 }
 
 // scaled is 0 for a value that the API server would have refused.

@@ -4,7 +4,6 @@ package removal
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -36,36 +35,22 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 	case count >= w.Replicas:
 		return Preview{Notes: []string{fmt.Sprintf("%d is not below the current %d, so the scale removes no pod", count, w.Replicas)}}
 	case w.Ordinals != nil:
-		return byOrdinal(w, count)
+		return byOrdinal(inv, w, count)
+	case w.IsRevision():
+		return unpredictable("its owner undoes a scale here; preview " + w.Controller.String() + " instead")
 	case !w.HasReplicaSets() && !w.Is(workload.ReplicaSet) && !w.Is(workload.ReplicationController):
 		return unpredictable("the " + w.Kind + " controller chooses by rules of its own")
 	case !inv.Covers(workload.PodKind):
 		return unpredictable("its pods were not read")
 	case !w.HasReplicaSets():
-		// Crowding is counted only among ReplicaSets that share a controller.
-		return withCaveats(inv, rank(podsOf(inv, w, w), nil, count, inv.Now()))
+		// Crowding is counted among the ReplicaSets of one controller, so never for a bare one.
+		var related []*workload.Pod
+		if w.Controller != nil {
+			related = podsOf(inv, w, w)
+		}
+		return withCaveats(inv, rank(podsOf(inv, w, w), related, count, inv.Now()))
 	}
 	return byReplicaSet(inv, w, count)
-}
-
-func byOrdinal(w *workload.Workload, count int32) Preview {
-	const maxListed = 10_000
-	var preview Preview
-	for i := w.Replicas - 1; i >= count; i-- {
-		if len(preview.Removals) == maxListed {
-			preview.Notes = append(preview.Notes, fmt.Sprintf("only the first %d are listed", maxListed))
-			break
-		}
-		ordinal := strconv.FormatInt(int64(w.Ordinals.Start)+int64(i), 10)
-		preview.Removals = append(preview.Removals, Removal{Pod: w.Name + "-" + ordinal, Reason: "highest ordinal"})
-	}
-	if w.Ordinals.DeletesClaims {
-		preview.Notes = append(preview.Notes, "their volume claims are deleted with them (whenScaled: Delete)")
-	}
-	if w.Ready < w.Current {
-		preview.Notes = append(preview.Notes, "some pods are not ready; an OrderedReady StatefulSet waits for those that stay before it removes any")
-	}
-	return preview
 }
 
 func byReplicaSet(inv *inventory.Inventory, w *workload.Workload, count int32) Preview {
@@ -81,7 +66,8 @@ func byReplicaSet(inv *inventory.Inventory, w *workload.Workload, count int32) P
 		return unpredictable("the controller is about to remove all old pods, or holds the count until its rollout moves")
 	default:
 		sizes = shareOut(family, count)
-		notes = append(notes, "a rollout is under way: these go in the resize itself, and the rollout may then replace more")
+		notes = append(notes, "a rollout is under way: these go in the resize itself, and the rollout may then replace more; "+
+			"its ReplicaSets shrink at once, so a choice by crowding may differ")
 	}
 	if w.Strategy != nil {
 		if d := drift.Classify(w, family.All); d.Blocked {

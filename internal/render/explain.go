@@ -13,13 +13,13 @@ import (
 // Explanation is the text of "explain".
 func (s Style) Explanation(r *inspect.Report) string {
 	var out strings.Builder
-	for line := range strings.Lines(s.Prose("", r.Summary)) {
+	for line := range strings.Lines(s.wrap("", "", r.Summary)) {
 		out.WriteString(s.paint(bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	out.WriteString(s.paint(faint, "In "+Place(&r.Subject)+".") + "\n")
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r.Intents, r.ServiceScale)))
-	out.WriteString(s.section("Last writer", s.lastWriter(r.LastWriter)))
+	out.WriteString(s.wrap(s.paint(bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
 	out.WriteString(s.section("Pods", s.Tree(r)))
 	out.WriteString(s.section("Recent events", s.events(r.Events)))
 	out.WriteString(s.section("Findings", s.Findings(r)))
@@ -29,7 +29,9 @@ func (s Style) Explanation(r *inspect.Report) string {
 
 // Parties lists who has a say in the count.
 func (s Style) Parties(r *inspect.Report) string {
-	if len(r.Parties) == 0 {
+	if len(r.Parties) == 0 && len(r.Unread) > 0 {
+		return s.Prose(indent, "No manifest, autoscaler or owner is in what could be read.")
+	} else if len(r.Parties) == 0 {
 		return s.Prose(indent, "No manifest, autoscaler or owner was found to set its count.")
 	}
 	rows := make([][]string, len(r.Parties))
@@ -47,13 +49,16 @@ func (s Style) lastWriter(w inspect.Writer) string {
 			sentence += " as " + w.Manager
 		}
 		if sentence += ")"; !w.Time.IsZero() {
-			sentence += ", last active " + s.Relative(w.Time)
+			sentence += ", active " + s.Relative(w.Time)
 		}
-		return s.Prose(indent, sentence)
+		if w.Why != "" {
+			sentence += "; " + w.Why
+		}
+		return sentence
 	case inspect.BasisInferred:
-		return s.Prose(indent, w.Name+" (inferred: "+w.Why+")")
+		return w.Name + " (inferred: " + w.Why + ")"
 	default:
-		return s.Prose(indent, "unknown: "+w.Why)
+		return "unknown, because " + w.Why
 	}
 }
 
@@ -76,16 +81,23 @@ func (s Style) Tree(r *inspect.Report) string {
 		}
 		return "├─ ", "│  "
 	}
-	notes := make([]string, 1+len(shown))
+	notes := []string{""}
+	if r.Drift != "" && len(r.ReplicaSets) > 0 && !slices.ContainsFunc(shown, func(rs inspect.ReplicaSet) bool { return rs.New }) {
+		head, tail := branch(false)
+		rows = append(rows, []string{head + "(new template)", "has no ReplicaSet"})
+		notes = append(notes, s.images(tail, r.Images))
+	}
 	for i, rs := range shown {
 		head, tail := branch(i == len(shown)-1 && idle == 0)
 		rows = append(rows, []string{head + text.Line(rs.Name), counts(rs.Replicas), revisionNote(&rs)})
-		if len(rs.Images) > 0 && (len(shown) > 1 || !rs.New) {
-			notes[1+i] = indent + tail + indent + s.paint(faint, text.Line(strings.Join(rs.Images, ", "))) + "\n"
+		var note string
+		if len(shown) > 1 || !rs.New {
+			note = s.images(tail, rs.Images)
 		}
 		if rs.Drift != "" {
-			notes[1+i] += indent + tail + indent + s.paint(yellow, "drift: "+text.Line(rs.Drift)) + "\n"
+			note += indent + tail + indent + s.paint(yellow, "drift: "+text.Line(rs.Drift)) + "\n"
 		}
+		notes = append(notes, note)
 	}
 	var out strings.Builder
 	for i, line := range Align(indent, 2, rows) {
@@ -96,6 +108,13 @@ func (s Style) Tree(r *inspect.Report) string {
 		out.WriteString(indent + head + s.paint(faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
 	}
 	return out.String()
+}
+
+func (s Style) images(trunk string, images []string) string {
+	if len(images) == 0 {
+		return ""
+	}
+	return indent + trunk + indent + s.paint(faint, text.Line(strings.Join(images, ", "))) + "\n"
 }
 
 func (s Style) driftNote(r *inspect.Report) string {
@@ -124,19 +143,27 @@ func revisionNote(rs *inspect.ReplicaSet) string {
 	return age + ", revision " + text.Line(rs.Revision)
 }
 
+// events shows few enough to leave the findings on the first screen.
 func (s Style) events(events []inspect.Event) string {
-	rows := make([][]string, len(events))
-	for i, event := range events {
-		message := text.Line(event.Message)
+	const shown = 3
+	events = events[:min(len(events), shown)]
+	width := 0
+	for _, event := range events {
+		width = max(width, len(s.Relative(event.Time)))
+	}
+	var out strings.Builder
+	for _, event := range events {
+		message := event.Message
 		if name, isHPA := strings.CutPrefix(event.About, "horizontalpodautoscaler/"); isHPA {
-			message = "HPA " + text.Line(name) + ": " + message
+			message = "HPA " + name + ": " + message
 		}
 		if event.Count > 1 {
 			message += fmt.Sprintf(" (x%d)", event.Count)
 		}
-		rows[i] = []string{s.Relative(event.Time), message}
+		age := fmt.Sprintf("%s%-*s  ", indent, width, s.Relative(event.Time))
+		out.WriteString(s.wrap(age, strings.Repeat(" ", len(age)), message))
 	}
-	return block(rows)
+	return out.String()
 }
 
 // Findings lists each finding with its next command, which is never wrapped.
@@ -144,7 +171,7 @@ func (s Style) Findings(r *inspect.Report) string {
 	var out strings.Builder
 	for _, f := range r.Findings {
 		out.WriteString(indent + s.paint(cmp.Or(severityColor(f.Severity), bold), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
-		out.WriteString(s.Prose(indent+indent, f.Message))
+		out.WriteString(s.wrap(indent+indent, indent+indent, f.Message))
 		if f.Fix != "" {
 			out.WriteString(s.command(indent+indent, f.Fix))
 		}

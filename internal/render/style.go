@@ -62,24 +62,21 @@ func severityColor(severity inspect.Severity) sgr {
 
 // Prose escapes and wraps a sentence, with a prefix on each line.
 func (s Style) Prose(prefix, sentence string) string {
-	const narrowest = 30
-	sentence = text.Line(sentence)
 	// A command is never wrapped, or it could not be pasted.
-	words, command, hasCommand := strings.Cut(sentence, ": kubectl ")
-	if s.Width == 0 {
-		return prefix + sentence + "\n"
+	if words, command, ok := strings.Cut(sentence, ": kubectl "); ok && s.Width > 0 {
+		return s.wrap(prefix, prefix, words+":") + s.command(prefix+indent, "kubectl "+command)
 	}
-	if hasCommand {
-		words += ":"
+	return s.wrap(prefix, prefix, sentence)
+}
+
+// wrap is for words that may quote the cluster, which must not pass for a
+// suggested command. first leads the first line, and is as wide as rest.
+func (s Style) wrap(first, rest, words string) string {
+	const narrowest = 30
+	if words = text.Line(words); s.Width > 0 {
+		words = wordwrap.WrapString(words, uint(max(s.Width-len(rest), narrowest)))
 	}
-	var out strings.Builder
-	for line := range strings.SplitSeq(wordwrap.WrapString(words, uint(max(s.Width-len(prefix), narrowest))), "\n") {
-		out.WriteString(prefix + line + "\n")
-	}
-	if hasCommand {
-		out.WriteString(s.command(prefix+indent, "kubectl "+command))
-	}
-	return out.String()
+	return first + strings.ReplaceAll(words, "\n", "\n"+rest) + "\n"
 }
 
 func (s Style) command(prefix, command string) string {

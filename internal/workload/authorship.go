@@ -37,6 +37,11 @@ type Claim struct {
 	Time time.Time
 }
 
+// IsByHPA reports whether the HPA controller wrote it. All HPAs share its name.
+func (c Claim) IsByHPA() bool {
+	return c.ViaScale && c.Manager == "kube-controller-manager"
+}
+
 func newClaim(entry *metav1.ManagedFieldsEntry) Claim {
 	claim := Claim{
 		Manager:  entry.Manager,

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -45,12 +46,17 @@ func Manifests(w *workload.Workload) []Manifest {
 	// kubectl keeps the annotation up to date after a move to server-side apply.
 	if w.LastApplied != nil && (len(manifests) == 0 || manifests[0].Style != ServerSide) {
 		name := "kubectl apply"
-		if w.Annotations["argocd.argoproj.io/tracking-id"] != "" || w.Labels["argocd.argoproj.io/instance"] != "" {
+		if isFromArgoCD(w) {
 			name, _ = deployTool(w, "argocd-controller")
 		}
 		manifests = append(manifests, Manifest{name, LastApplied, *w.LastApplied})
 	}
 	return manifests
+}
+
+func isFromArgoCD(w *workload.Workload) bool {
+	return w.Annotations["argocd.argoproj.io/tracking-id"] != "" || w.Labels["argocd.argoproj.io/instance"] != "" ||
+		slices.ContainsFunc(w.Claims, func(claim workload.Claim) bool { return strings.HasPrefix(claim.Manager, "argocd-") })
 }
 
 // Advice says what the next apply will do, and how to take replicas out of the

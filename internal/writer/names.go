@@ -22,7 +22,7 @@ func Name(w *workload.Workload, claim workload.Claim) string {
 		return name
 	}
 	switch manager := claim.Manager; {
-	case isHPAController(claim):
+	case claim.IsByHPA():
 		return "an HPA"
 	case manager == "kubectl" && claim.ViaScale:
 		return "kubectl scale"

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -31,7 +30,8 @@ type Writer struct {
 	Name string
 	// Time is when the writer last changed anything; zero if unknown.
 	Time time.Time
-	// Why says why no writer is recorded, and what an inference rests on.
+	// Why says why no writer is recorded and what an inference rests on, or what
+	// the record leaves open.
 	Why string
 }
 
@@ -42,8 +42,8 @@ func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
 		return infer(inv, w)
 	}
 	last := Writer{Manager: claim.Manager, Basis: Recorded, Name: Name(w, claim), Time: claim.Time}
-	if isHPAController(claim) {
-		last.Name, last.Time = whichAutoscaler(inv, w)
+	if claim.IsByHPA() {
+		last.nameAutoscaler(inv, w)
 	}
 	return last
 }
@@ -68,25 +68,18 @@ func LastClaim(w *workload.Workload) (workload.Claim, bool) {
 	return slices.MaxFunc(w.Claims, func(a, b workload.Claim) int { return likelihood(a) - likelihood(b) }), true
 }
 
-func isHPAController(claim workload.Claim) bool {
-	return claim.ViaScale && claim.Manager == "kube-controller-manager"
-}
-
-// whichAutoscaler names the HPA behind the manager name that they all share.
-func whichAutoscaler(inv *inventory.Inventory, w *workload.Workload) (string, time.Time) {
-	autoscalers := inv.Autoscalers(w.Ref)
-	if len(autoscalers) > 1 {
-		if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
-			return "probably " + agreeing[0].Title(), agreeing[0].LastScale
+// nameAutoscaler names the HPA behind the manager name that they all share.
+func (w *Writer) nameAutoscaler(inv *inventory.Inventory, target *workload.Workload) {
+	switch autoscalers := inv.Autoscalers(target.Ref); len(autoscalers) {
+	case 0:
+	case 1:
+		w.Name, w.Time = autoscalers[0].Title(), autoscalers[0].LastScale
+	default:
+		w.Name = fmt.Sprintf("one of %d HPAs", len(autoscalers))
+		if agreeing := agreeingWith(target, autoscalers); len(agreeing) == 1 {
+			w.Why = fmt.Sprintf("probably %s, which asks for %d", agreeing[0].Title(), target.Replicas)
 		}
 	}
-	switch len(autoscalers) {
-	case 0:
-		return "an HPA", time.Time{}
-	case 1:
-		return autoscalers[0].Title(), autoscalers[0].LastScale
-	}
-	return "one of " + text.Few(Titles(autoscalers)), time.Time{}
 }
 
 // agreeingWith returns the HPAs that have scaled and whose last answer is the count.
@@ -113,9 +106,9 @@ func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
 	}
 	autoscalers := inv.Autoscalers(w.Ref)
 	if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
-		return inferred(agreeing[0].Title(), agreeing[0].LastScale, fmt.Sprintf("it last scaled to %d", w.Replicas))
+		return inferred(agreeing[0].Title(), agreeing[0].LastScale, fmt.Sprintf("it has scaled before and asks for %d", w.Replicas))
 	}
-	if _, ok := w.DownscaledFrom(); ok {
+	if original, ok := w.DownscaledFrom(); ok && w.Replicas < original {
 		return inferred("a downscaler", time.Time{}, "its annotation is on the workload")
 	}
 	for _, a := range autoscalers {
@@ -142,10 +135,14 @@ func whyUnrecorded(inv *inventory.Inventory, w *workload.Workload) string {
 	return "Kubernetes records no scale while nobody owns spec.replicas"
 }
 
-// Describe returns the name, or "an unknown writer".
+// Describe returns the name, marked if it is inferred, or "an unknown writer".
 func (w Writer) Describe() string {
-	if w.Basis == Unknown {
+	switch w.Basis {
+	case Recorded:
+		return w.Name
+	case Inferred:
+		return w.Name + " (inferred)"
+	default:
 		return "an unknown writer"
 	}
-	return w.Name
 }

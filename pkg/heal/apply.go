@@ -48,6 +48,8 @@ type healer struct {
 	repair Repair
 	// patched is the Deployment as it was when a patch may have landed.
 	patched *workload.Workload
+	// landed reports that the server acknowledged a patch.
+	landed bool
 }
 
 func (h *healer) run(ctx context.Context) error {
@@ -76,7 +78,7 @@ func (h *healer) round(ctx context.Context) (done bool, err error) {
 	}
 	deployment := inv.Workload(h.ref)
 	diagnosis := drift.Diagnose(inv, deployment)
-	if h.patched != nil && !diagnosis.NeedsRepair() {
+	if h.patched != nil && !diagnosis.NeedsRepair() && (h.landed || h.patchesShowIn(inv)) {
 		h.finish(ctx)
 		return true, nil
 	}
@@ -92,7 +94,7 @@ func (h *healer) round(ctx context.Context) (done bool, err error) {
 		_, err := cluster.Merge(ctx, h.client, patch.ReplicaSet, cluster.Patch{Annotations: cluster.Values(patch.Annotations)}, write)
 		// A patch whose reply was lost may have landed.
 		if !write.DryRun && (err == nil || cluster.IsTransient(err)) {
-			h.patched = deployment
+			h.patched, h.landed = deployment, h.landed || err == nil
 		}
 		if apierrors.IsNotFound(err) {
 			return false, nil
@@ -100,7 +102,24 @@ func (h *healer) round(ctx context.Context) (done bool, err error) {
 			return false, fmt.Errorf("cannot patch %s: %w", patch.ReplicaSet.Ref, err)
 		}
 	}
+	if write.DryRun {
+		h.repair.Message += "; the server accepts the repair"
+	}
 	return write.DryRun, nil
+}
+
+// patchesShowIn tells whether a patch landed whose reply was lost. The drift may
+// have gone for another reason, such as a scale.
+func (h *healer) patchesShowIn(inv *inventory.Inventory) bool {
+	for _, patch := range h.repair.Patches {
+		rs := inv.Workload(workload.ReplicaSet.Ref(h.ref.Namespace, patch.ReplicaSet))
+		for key, value := range patch.Annotations {
+			if rs == nil || rs.Notes.Annotation(key) != value {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // readConsistently returns ReplicaSets that were listed within one generation of

@@ -103,10 +103,7 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, run: " +
 			inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
 	default:
-		repair.Patches, repair.Releases, repair.Outcome, repair.Message = patchesOf(d), d.Waiting, Planned, d.Why
-		if d.Downtime {
-			repair.Message += "; with strategy Recreate the repair stops every pod first"
-		}
+		repair.Patches, repair.Releases, repair.Outcome, repair.Message = patchesOf(d), d.Waiting, Planned, d.Why+d.Risk()
 	}
 	return repair
 }

@@ -22,7 +22,7 @@ func checkAutoscalers(e *examination) {
 			rivals = append(rivals, fmt.Sprintf("%s (%d to %d)", a.Title(), a.Min, a.Max))
 		}
 		e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
-			"%s all size it, so they undo each other or halt; keep one", text.Few(rivals))
+			"%s each size it, so they undo each other or halt; keep one", text.Few(rivals))
 	case len(e.autoscalers) == 1 && e.scale != nil && e.autoscalers[0].Target == e.ref:
 		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler", "--dry-run"),
 			"%s scales it directly and bypasses ServiceScale %s, so they undo each other; point it at the ServiceScale",
@@ -82,7 +82,11 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 func checkAutoscalerTargets(e *examination) {
 	for _, a := range e.inv.AutoscalersOfName(e.ref) {
 		if finding, ok := missingTarget(e.inv, a); ok {
-			finding.Message += ", and " + e.ref.String() + " is not autoscaled by it"
+			field := "kind"
+			if a.Target.Kind == e.ref.Kind {
+				field = "apiVersion"
+			}
+			finding.Message += "; if " + e.ref.Qualified() + " is meant, correct scaleTargetRef." + field
 			e.found = append(e.found, finding)
 		}
 	}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,27 +20,46 @@ func checkDrift(e *examination) {
 		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod", d.Why)
 	case d.Verdict == drift.Stuck && d.Downtime:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime", "--dry-run"),
-			"%s; healing releases %s and, with strategy Recreate, stops every pod first", d.Why, d.Waiting)
+			"%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
+	case d.Verdict == drift.Stuck && d.MayStopAll:
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--dry-run"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
 	case d.Verdict == drift.Stuck:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s", d.Why, d.Waiting)
 	}
 }
 
 func checkPodCreation(e *examination) {
-	w := e.workload
-	refusal := w.CreateFailure
-	if w.Ordinals != nil {
-		refusal = e.refusalInEvents()
+	w, refusal := e.workload, e.refusal()
+	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Current, w.Replicas)
+	if w.Current >= w.Replicas {
+		harm = "keeps " + w.String() + " from starting the pods of its rollout"
 	}
 	switch {
 	case refusal == "":
 	case strings.Contains(refusal, "exceeded quota") || strings.Contains(refusal, "failed quota"):
-		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"),
-			"a quota holds %s at %d of %d pods: %s", w.Ref, w.Current, w.Replicas, refusal)
+		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, refusal)
 	default:
 		e.add(CodePodCreationFailed, SeverityError, e.kubectl("get", "events", "--field-selector", "reason=FailedCreate"),
-			"%s has %d of %d pods and cannot create more: %s", w.Ref, w.Current, w.Replicas, refusal)
+			"a refusal %s: %s", harm, refusal)
 	}
+}
+
+// refusal prefers ReplicaSets to their owner, which stops copying their condition
+// while it is paused or has drift.
+func (e *examination) refusal() string {
+	if e.workload.Ordinals != nil {
+		return e.refusalInEvents()
+	}
+	replicaSets := e.inv.ReplicaSets(e.workload)
+	if len(replicaSets) == 0 {
+		return e.workload.CreateFailure
+	}
+	for _, rs := range slices.Backward(replicaSets) {
+		if rs.CreateFailure != "" && rs.Current < rs.Replicas {
+			return rs.CreateFailure
+		}
+	}
+	return ""
 }
 
 var podInRefusal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
@@ -78,7 +98,7 @@ func checkRollout(e *examination) {
 			"%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
 	case w.DeadlineExceeded != "":
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
-			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, w.Replicas, w.DeadlineExceeded)
+			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Current), w.DeadlineExceeded)
 	}
 }
 
@@ -92,7 +112,7 @@ func checkManifests(e *examination) {
 	}
 	for _, m := range writer.Manifests(e.workload) {
 		advice, command := m.Advice(e.inv.Origin(), e.workload)
-		e.add(code, SeverityWarning, command, "%s sizes it, but the manifest of %s has replicas: %d, so %s", rival, m.Name, m.Replicas, advice)
+		e.add(code, SeverityWarning, command, "%s sizes it, but its manifest (%s) has replicas: %d, so %s", rival, m.Name, m.Replicas, advice)
 	}
 }
 

@@ -13,7 +13,10 @@ import (
 
 func (e *examination) replicaSets() []ReplicaSet {
 	family := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload))
-	current := family.New()
+	var current *workload.Workload
+	if e.workload.Is(workload.Deployment) {
+		current = family.New()
+	}
 	var tree []ReplicaSet
 	for _, rs := range slices.Backward(family.All) {
 		tree = append(tree, ReplicaSet{
@@ -26,6 +29,10 @@ func (e *examination) replicaSets() []ReplicaSet {
 		return n
 	}
 	slices.SortStableFunc(tree, func(a, b ReplicaSet) int { return cmp.Compare(revision(b), revision(a)) })
+	// A Rollout's template lacks the defaults that its ReplicaSets get, so they never match.
+	if e.workload.Is(workload.Rollout) && len(tree) > 0 {
+		tree[0].New = true
+	}
 	return tree
 }
 

@@ -46,7 +46,7 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 	if e.workload == nil {
 		return report
 	}
-	report.ReplicaSets, report.Events = e.replicaSets(), e.recentEvents()
+	report.Images, report.ReplicaSets, report.Events = e.workload.Template.Images(), e.replicaSets(), e.recentEvents()
 	if opts.ScaleTo != nil {
 		preview := removal.Predict(e.inv, e.workload, max(*opts.ScaleTo, 0))
 		report.Removals, report.RemovalNotes = []Removal{}, preview.Notes

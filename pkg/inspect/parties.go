@@ -82,7 +82,7 @@ func manifestParties(w *workload.Workload) []Party {
 	// Helm's number leaves the object when someone else scales it.
 	if release := writer.HelmRelease(w); release != "" && len(parties) == 0 {
 		parties = append(parties, Party{
-			Name: "Helm release " + release, Role: RoleManifest, Detail: "the object does not show whether the chart sets replicas",
+			Name: "Helm release " + release, Role: RoleManifest, Detail: "its chart may or may not set replicas",
 		})
 	}
 	return parties

@@ -32,6 +32,8 @@ type Report struct {
 	// Findings are ordered worst first.
 	Findings []Finding `json:"findings"`
 
+	// Images, those of the workload's own template, are set by Explain.
+	Images []string `json:"images,omitempty"`
 	// ReplicaSets and Events, newest first, are set by Explain.
 	ReplicaSets []ReplicaSet `json:"replicaSets,omitempty"`
 	Events      []Event      `json:"events,omitempty"`
@@ -86,7 +88,7 @@ type Writer struct {
 	Name string `json:"name,omitempty"`
 	// Time is when the writer last changed anything on the object, if known.
 	Time time.Time `json:"time,omitzero"`
-	// Why says why no writer is recorded.
+	// Why says why no writer is recorded, or what the record leaves open.
 	Why string `json:"why,omitempty"`
 }
 

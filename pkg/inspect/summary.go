@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
@@ -22,7 +23,9 @@ func (e *examination) summary() string {
 		size += fmt.Sprintf(" (%d ready)", w.Ready)
 	}
 	sentence := size + e.cause()
-	if e.diagnosis.NeedsRepair() && e.diagnosis.Blocked {
+	if w.Deleting {
+		sentence += ", and is being deleted"
+	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
 	return sentence + "."

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -81,15 +82,19 @@ func putFromFile(inv *inventory.Inventory, object workload.Object) error {
 
 // noteGapsInFiles records what the selected workloads show to be left out.
 func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
-	var hasDeployments, hasWorkloads, tracked bool
+	var hasDeployments, hasWorkloads, tracked, autoscaled bool
 	for _, ref := range inv.Selected() {
 		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
 			hasWorkloads, tracked = true, tracked || w.Tracked
 			hasDeployments = hasDeployments || w.Is(workload.Deployment)
+			autoscaled = autoscaled || slices.ContainsFunc(w.Claims, workload.Claim.IsByHPA)
 		}
 	}
 	if hasDeployments && !inv.Covers(workload.ReplicaSet) {
 		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inventory.FullDumpAdvice)
+	}
+	if autoscaled && !inv.Covers(workload.HPAKind) && depth != DepthDrift {
+		inv.MarkUnread(workload.HPAKind, "not in the files, though an HPA wrote a count; "+inventory.FullDumpAdvice)
 	}
 	if hasWorkloads && !tracked && depth != DepthDrift {
 		inv.AddUnread("managedFields", "not in the files, so writers are unknown; make the dump with --show-managed-fields")

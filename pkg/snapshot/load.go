@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -103,6 +104,21 @@ func (l *loader) lists() []read {
 				query.LabelSelector = "!pod-template-hash"
 			}
 			reads = append(reads, l.list(query))
+		}
+	}
+	return append(reads, l.namedReplicaSets()...)
+}
+
+// namedReplicaSets looks for bare names among the ReplicaSets that the first round
+// leaves out: one that lost its Deployment keeps its pod-template-hash.
+func (l *loader) namedReplicaSets() []read {
+	var reads []read
+	for _, name := range l.opts.Names {
+		if name.Type == "" && l.opts.Depth != DepthDrift && l.readsReplicaSetsLater() {
+			reads = append(reads, l.list(cluster.Query{
+				Kind: workload.ReplicaSet, Namespace: cmp.Or(name.Namespace, l.opts.Namespace),
+				FieldSelector: fields.OneTermEqualSelector("metadata.name", name.Name).String(),
+			}))
 		}
 	}
 	return reads
