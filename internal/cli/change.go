@@ -26,6 +26,8 @@ const (
 	coversAdopted coverage = iota
 	// coversMatching lists those as Skipped if -l chose them.
 	coversMatching
+	// coversStamped adds those that a release cut short has left annotated.
+	coversStamped
 	coversAll
 )
 
@@ -60,8 +62,7 @@ func (r *changeRun) run(ctx context.Context, act action) error {
 	inv := (*inventory.Inventory)(seen)
 	var jobs []job
 	for _, ref := range seen.Workloads() {
-		listsUnadopted := r.coverage == coversAll || r.coverage == coversMatching && src.options.Selector != ""
-		if !named && !listsUnadopted && !isUnderServiceScale(inv, workload.Ref(ref)) {
+		if !named && !r.covers(inv, workload.Ref(ref)) {
 			continue
 		}
 		jobs = append(jobs, func(opts apply.Options) apply.Change {
@@ -78,11 +79,21 @@ func (r *changeRun) run(ctx context.Context, act action) error {
 	return r.runJobs(ctx, seen, jobs)
 }
 
-// isUnderServiceScale is true too when ServiceScales could not be read, so that
-// the workload is reported and not passed over.
-func isUnderServiceScale(inv *inventory.Inventory, ref workload.Ref) bool {
-	_, unread := inv.WhyUnread(workload.ServiceScaleKind)
-	return unread || inv.ServiceScale(ref) != nil
+// covers is true too when ServiceScales could not be read, so that the workload
+// is reported and not passed over.
+func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
+	if _, unread := inv.WhyUnread(workload.ServiceScaleKind); unread || inv.ServiceScale(ref) != nil {
+		return true
+	}
+	switch r.coverage {
+	case coversMatching:
+		return r.scope.sources[0].options.Selector != ""
+	case coversStamped:
+		w := inv.Workload(ref)
+		return w != nil && w.Stamp() != workload.Stamp{}
+	default:
+		return r.coverage == coversAll
+	}
 }
 
 func (r *changeRun) runJobs(ctx context.Context, seen *snapshot.Snapshot, jobs []job) error {
@@ -135,7 +146,7 @@ func (r *changeRun) warnOfAbsentController(ctx context.Context, changes []apply.
 		checked[namespace] = true
 		consequence := "the workload keeps its size"
 		if change.Outcome != apply.Deferred {
-			consequence = "the workload keeps its size after the intent expires"
+			consequence = "the expiry changes nothing"
 		}
 		command := src.client().Origin().Command(namespace, "servicescale", "apply")
 		switch running, err := src.client().HasController(ctx, namespace); {

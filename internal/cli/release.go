@@ -20,9 +20,16 @@ func newReleaseCommand(a *app) *cobra.Command {
 		Example: templates.Examples(`
 			kubectl servicescale release deployment/checkout -n shop`),
 	}
-	cmd.RunE = newChangeFlags(cmd).running(a, "Release",
-		func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+	flags := newChangeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r, err := flags.toRun(cmd, a, args, "Release")
+		if err != nil {
+			return err
+		}
+		r.coverage = coversStamped
+		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
 			return apply.Release(ctx, c, seen, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
 		})
+	}
 	return cmd
 }

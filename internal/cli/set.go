@@ -52,7 +52,8 @@ func newSetCommand(a *app) *cobra.Command {
 		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
 			in := wish.intent
 			if wish.lifetime > 0 {
-				in.ExpiresAt = new(metav1.NewTime(seen.Time().Add(wish.lifetime).Truncate(time.Second)))
+				// Only whole seconds are stored, and an intent must not end early.
+				in.ExpiresAt = new(metav1.NewTime(seen.Time().Add(wish.lifetime).Add(time.Second).Truncate(time.Second)))
 			}
 			return apply.Set(ctx, c, seen, ref, wish.name, in, opts)
 		})

@@ -19,8 +19,11 @@ import (
 
 // Limits that the CRD enforces too, so that files are judged as a cluster would.
 const (
-	maxIntents      = 32
-	maxReasonLength = 1024
+	maxIntents          = 32
+	maxReasonLength     = 1024
+	maxAPIVersionLength = 317
+	maxKindLength       = 63
+	maxNameLength       = 253
 )
 
 // PinPriority is the priority of an intent written with --pin.
@@ -77,11 +80,13 @@ func Validate(name string, in v1alpha1.Intent) error {
 		return fmt.Errorf("intent %s has a number below %d", name, -math.MaxInt32)
 	case name == v1alpha1.IntentAutoscaler && in.Replicas == nil:
 		return errors.New("the intent named autoscaler backs the scale subresource and must use replicas; choose another name")
-	case utf8.RuneCountInString(in.Reason) > maxReasonLength:
+	case isLonger(in.Reason, maxReasonLength):
 		return fmt.Errorf("the reason of intent %s is longer than %d characters; shorten it", name, maxReasonLength)
 	}
 	return nil
 }
+
+func isLonger(s string, characters int) bool { return utf8.RuneCountInString(s) > characters }
 
 // ValidateSpec checks a whole spec by the rules of the CRD.
 func ValidateSpec(spec v1alpha1.ServiceScaleSpec) error {
@@ -89,6 +94,8 @@ func ValidateSpec(spec v1alpha1.ServiceScaleSpec) error {
 	switch target := spec.TargetRef; {
 	case target.APIVersion == "" || target.Kind == "" || target.Name == "":
 		return errors.New("spec.targetRef needs apiVersion, kind and name")
+	case isLonger(target.APIVersion, maxAPIVersionLength), isLonger(target.Kind, maxKindLength), isLonger(target.Name, maxNameLength):
+		return errors.New("spec.targetRef has a value that is too long for any object")
 	case floor != nil && *floor < 0, ceiling != nil && *ceiling < 0:
 		return errors.New("minReplicas and maxReplicas must not be negative")
 	case floor != nil && ceiling != nil && *floor > *ceiling:

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -59,10 +60,7 @@ func (a *adoption) run(ctx context.Context) error {
 	}
 	autoscalers := a.seen.Autoscalers(a.target)
 	if a.scale != nil && (!a.wish.Autoscaler || len(autoscalers) == 0) {
-		a.decide(a.seen, a.asSeen())
-		a.change.say("it is already under ServiceScale " + a.scale.Name)
-		a.warnOfRivals(a.scale)
-		return nil
+		return a.finishEarlier(ctx)
 	}
 	if err := a.checkAdoptable(ctx, autoscalers); err != nil {
 		return err
@@ -79,8 +77,30 @@ func (a *adoption) run(ctx context.Context) error {
 			return err
 		}
 		a.seen.Delete(autoscalers[0].Ref)
+		if baseline := intent.Resolve(a.scale.Spec, a.seen.Now()).Baseline; baseline != "" {
+			a.change.Warnings = append(a.change.Warnings, fmt.Sprintf("the autoscaler cannot go below intent %s; to let it, run: %s",
+				baseline, a.command("unset", "--intent", baseline)))
+		}
 	}
 	a.warnOfRivals(a.scale)
+	return nil
+}
+
+// finishEarlier is for a workload that has its ServiceScale. Until that is first
+// reconciled, nothing would tell a later "kubectl scale" from the adopted size.
+func (a *adoption) finishEarlier(ctx context.Context) error {
+	p := a.decide(a.seen, a.asSeen())
+	a.change.say("it is already under ServiceScale " + a.scale.Name)
+	if _, seeded := a.scale.Spec.Intents[a.seed]; a.wish.Autoscaler && !seeded {
+		a.change.Warnings = append(a.change.Warnings, "no autoscaler targets it, so --autoscaler changes nothing")
+	}
+	a.warnOfRivals(a.scale)
+	if a.scale.Status.ObservedGeneration > 0 || !p.writes() || p.resizes() || a.opts.DryRun != DryRunNone {
+		return nil
+	}
+	if err := (&reconciler{operation: a.operation, keepSize: true}).run(ctx); !errors.Is(err, errSizeMoved) {
+		return err
+	}
 	return nil
 }
 
@@ -127,7 +147,8 @@ func (a *adoption) recordSize(ctx context.Context) error {
 		a.scale = reply.Object
 		err = (&reconciler{operation: a.operation, edited: &reply, keepSize: true}).run(ctx)
 		if !errors.Is(err, errSizeMoved) {
-			a.change.say(fmt.Sprintf("adopted as ServiceScale %s, with its size recorded as the intent %s", a.scale.Name, a.seed))
+			a.change.say(fmt.Sprintf("%s as ServiceScale %s, with its size recorded as the intent %s",
+				a.tense("adopted", "it would be adopted"), a.scale.Name, a.seed))
 			return err
 		}
 		if len(a.scale.Spec.Intents) > 1 {
@@ -157,7 +178,7 @@ func (a *adoption) writeSeed(ctx context.Context) (cluster.ScaleReply, error) {
 	if a.opts.DryRun == DryRunClient {
 		return cluster.ScaleReply{Object: a.scale.WithSpec(edited(a.scale.Spec, edit)), Time: a.seen.Now()}, nil
 	}
-	return a.client.EditSpec(ctx, a.scale, edit, a.write(a.intentManager(a.seed)))
+	return a.editSpec(ctx, edit, a.seed)
 }
 
 // createScale uses the workload's name where it is free, and else adds its kind.
@@ -193,8 +214,11 @@ func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to wor
 	if op.opts.DryRun != DryRunClient {
 		err := cluster.Retry(ctx, func() error {
 			fresh, err := cluster.Get[*workload.Autoscaler](ctx, op.client, hpa.Ref)
-			if err != nil || fresh.Object.Target != hpa.Target {
+			switch {
+			case err != nil || fresh.Object.Target == to:
 				return err
+			case fresh.Object.Target != hpa.Target:
+				return fmt.Errorf("someone has just pointed it at %s", fresh.Object.Target)
 			}
 			patch := cluster.Patch{ScaleTargetRef: &v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}}
 			_, err = cluster.Merge(ctx, op.client, fresh.Object, patch, op.write(v1alpha1.FieldManager))
@@ -204,6 +228,6 @@ func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to wor
 			return fmt.Errorf("cannot point %s at %s; run the command again to finish: %w", hpa.Title(), to, err)
 		}
 	}
-	op.change.say(fmt.Sprintf("%s now targets %s, so change its manifest to match", hpa.Title(), to))
+	op.change.say(fmt.Sprintf("%s %s %s, so change its manifest to match", hpa.Title(), op.tense("now targets", "would target"), to))
 	return nil
 }

@@ -111,6 +111,8 @@ type claim struct {
 	scaleUID  types.UID
 	set       map[string]v1alpha1.Intent
 	unset     []string
+	// seeds marks an autoscaler intent that is the autoscaler's to change.
+	seeds bool
 }
 
 func (c *Change) say(sentence string) {

@@ -21,7 +21,7 @@ import (
 // intent that would be ignored, tie with another baseline, or give too large a count.
 func Set(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
 	op := begin(c, seen, workload.Ref(ref), opts)
-	if err := cmp.Or(intent.Validate(name, in), op.checkAdopted()); err != nil {
+	if err := cmp.Or(intent.Validate(name, in), checkExpiry(name, in), op.checkAdopted()); err != nil {
 		return op.end(err)
 	}
 	edit := cluster.SpecEdit{Set: map[string]v1alpha1.Intent{name: in}}
@@ -30,10 +30,7 @@ func Set(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref 
 	}
 	err := op.edit(ctx, edit, name)
 	if err == nil && op.change.claim.set != nil {
-		op.change.say(op.whyNoEffect(name))
-	}
-	if w := op.seen.Workload(op.target); in.ExpiresAt != nil && w != nil && deletesClaims(w) {
-		op.change.Warnings = append(op.change.Warnings, "if its expiry shrinks the StatefulSet, the controller deletes volume claims without asking")
+		op.noteEffects(edit.Set)
 	}
 	return op.end(err)
 }
@@ -59,12 +56,14 @@ func Suspend(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, 
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
+	already := op.scale.Spec.Suspend
 	err := op.edit(ctx, cluster.SpecEdit{Suspend: new(true)}, "suspend")
 	if change := &op.change; err == nil && change.Reason == reasonSuspended {
 		// That nothing is written is what was asked for.
 		change.Outcome, change.To = Unchanged, change.From
-		change.Message = "suspended: intents are kept, and the count is left alone until: " + op.command("resume")
-		if opts.DryRun != DryRunNone {
+		change.Message = op.tense("suspended, with its intents kept", "it would be suspended, with its intents kept") +
+			"; the count is then left alone until: " + op.command("resume")
+		if opts.DryRun != DryRunNone && !already {
 			change.Outcome = Planned
 		}
 	}
@@ -106,14 +105,9 @@ func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer str
 		proposed.Writers = maps.Clone(proposed.Writers)
 		maps.DeleteFunc(proposed.Writers, func(name string, _ workload.Claim) bool { _, set := edit.Set[name]; return set })
 	} else {
-		err := cluster.Retry(ctx, func() (err error) {
-			reply, err = op.client.EditSpec(ctx, op.scale, edit, op.write(op.intentManager(writer)))
+		var err error
+		if reply, err = op.editSpec(ctx, edit, writer); err != nil {
 			return err
-		})
-		if apierrors.IsNotFound(err) {
-			return op.notAdopted()
-		} else if err != nil {
-			return fmt.Errorf("cannot write %s: %w", op.scale.Ref, err)
 		}
 	}
 	err := op.reconcileAfter(ctx, reply)
@@ -121,6 +115,20 @@ func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer str
 		op.change.Outcome = Unchanged
 	}
 	return err
+}
+
+// editSpec may send the edit twice, which does no more than sending it once.
+func (op *operation) editSpec(ctx context.Context, edit cluster.SpecEdit, writer string) (reply cluster.ScaleReply, err error) {
+	err = cluster.Retry(ctx, func() (err error) {
+		reply, err = op.client.EditSpec(ctx, op.scale, edit, op.write(op.intentManager(writer)))
+		return err
+	})
+	if apierrors.IsNotFound(err) {
+		return reply, op.notAdopted()
+	} else if err != nil {
+		return reply, fmt.Errorf("cannot write %s: %w", op.scale.Ref, err)
+	}
+	return reply, nil
 }
 
 func (op *operation) intentManager(writer string) string {
@@ -131,15 +139,29 @@ func (op *operation) intentManager(writer string) string {
 func (op *operation) reconcileAfter(ctx context.Context, reply cluster.ScaleReply) error {
 	op.scale = reply.Object
 	r := &reconciler{operation: op, edited: &reply}
+	var err error
 	if op.opts.Defer {
 		r.deferWrite()
-		return nil
+	} else {
+		err = r.run(ctx)
 	}
-	err := r.run(ctx)
-	if err != nil && op.opts.DryRun == DryRunNone && !errors.Is(err, ErrNotAdopted) && !errors.Is(err, cluster.ErrReplaced) {
-		op.change.say("the ServiceScale is saved, but it was not fully reconciled")
+	// Neither a failure nor a withheld write takes the edit back.
+	switch {
+	case op.opts.DryRun != DryRunNone, errors.Is(err, ErrNotAdopted), errors.Is(err, cluster.ErrReplaced):
+	case err != nil:
+		op.change.say(op.saved() + ", but it was not fully reconciled")
+	case op.change.Outcome == Skipped:
+		op.change.Message = op.saved() + "; " + op.change.Message
 	}
 	return err
+}
+
+func (op *operation) saved() string {
+	what := "the change"
+	if len(op.change.claim.set) == 1 {
+		what = "the intent"
+	}
+	return what + op.tense(" is saved", " would be saved")
 }
 
 // checkProposal stops a spec before it is stored, where a controller would act on

@@ -1,12 +1,16 @@
 package apply
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -14,6 +18,9 @@ import (
 func (op *operation) checkIntent(name string, spec v1alpha1.ServiceScaleSpec) error {
 	in, now := spec.Intents[name], op.seen.Now()
 	r := intent.Resolve(spec, now)
+	if errors.Is(r.Err, intent.ErrNoBaseline) && intent.Resolve(op.scale.Spec, now).Baseline == name {
+		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent", name, intent.Describe(in))
+	}
 	if step, _ := r.Step(name); step.State == intent.Ignored && (in.Percent != nil || in.Add != nil) {
 		if r.Err != nil {
 			return fmt.Errorf("%s needs a baseline, and no intent sets replicas; set one with --replicas first", intent.Describe(in))
@@ -37,6 +44,31 @@ func (op *operation) checkIntent(name string, spec v1alpha1.ServiceScaleSpec) er
 	return nil
 }
 
+// checkExpiry refuses the zero time, which is sent as null and so would never expire.
+func checkExpiry(name string, in v1alpha1.Intent) error {
+	if in.ExpiresAt != nil && in.ExpiresAt.IsZero() {
+		return fmt.Errorf("intent %s expires in the year 1; give a real time, or leave expiresAt out", name)
+	}
+	return nil
+}
+
+// noteEffects says what the writer of these intents may not expect of them.
+func (op *operation) noteEffects(written map[string]v1alpha1.Intent) {
+	c, target := &op.change, op.seen.Workload(op.target)
+	r := intent.Resolve(op.scale.Spec, op.now)
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		c.say(cmp.Or(whyNotActive(op.scale, r, name), whyRedundant(op.scale.Spec, op.now, name)))
+		expiry := written[name].ExpiresAt
+		switch {
+		case expiry == nil || r.Err != nil || intent.HasExpired(written[name], op.now):
+		case errors.Is(intent.Resolve(op.scale.Spec, expiry.Time).Err, intent.ErrNoBaseline):
+			c.Warnings = append(c.Warnings, "no baseline is left when intent "+name+" expires, so the size will not go back")
+		case target != nil && deletesClaims(target):
+			c.Warnings = append(c.Warnings, "if the expiry of intent "+name+" shrinks the StatefulSet, the controller deletes volume claims without asking")
+		}
+	}
+}
+
 func limitFlag(limit v1alpha1.Intent) string {
 	if limit.AtMost != nil {
 		return fmt.Sprintf("--at-most %d", *limit.AtMost)
@@ -44,16 +76,11 @@ func limitFlag(limit v1alpha1.Intent) string {
 	return fmt.Sprintf("--at-least %d", *limit.AtLeast)
 }
 
-// whyNoEffect says why an intent does not get what it asks, or changes nothing,
-// and what would give it an effect. It is empty for one that has its way.
-func (op *operation) whyNoEffect(name string) string {
-	spec, now := op.scale.Spec, op.seen.Now()
-	r := intent.Resolve(spec, now)
-	step, ok := r.Step(name)
-	if !ok {
-		return ""
-	}
-	rival, byIntent := spec.Intents[step.By]
+// whyNotActive says why an intent does not get what it asks, and what would
+// change that. It is empty for one that has its way.
+func whyNotActive(scale *workload.ServiceScale, r intent.Resolution, name string) string {
+	step, _ := r.Step(name)
+	rival, byIntent := scale.Spec.Intents[step.By]
 	switch {
 	case step.State == intent.Expired:
 		return "intent " + name + " has expired; set it again with a later expiry"
@@ -63,14 +90,21 @@ func (op *operation) whyNoEffect(name string) string {
 		return fmt.Sprintf("intent %s has no effect while %s sets the baseline at priority %d; unset that, or raise this one's --priority",
 			name, step.By, rival.Priority)
 	case step.State == intent.Limited && !byIntent:
-		return fmt.Sprintf("intent %s is limited to %d by spec.%s; change that on ServiceScale %s", name, r.Count, step.By, op.scale.Name)
+		return fmt.Sprintf("intent %s is limited to %d by spec.%s; change that on ServiceScale %s", name, r.Count, step.By, scale.Name)
 	case step.State == intent.Limited:
 		return fmt.Sprintf("intent %s is limited to %d by %s (%s); unset that, or use --at-least or --at-most with a --priority above %d",
 			name, r.Count, step.By, intent.Describe(rival), rival.Priority)
 	}
+	return ""
+}
+
+// whyRedundant is for an Active intent without which the count would be the same.
+func whyRedundant(spec v1alpha1.ServiceScaleSpec, now time.Time, name string) string {
+	r := intent.Resolve(spec, now)
+	step, ok := r.Step(name)
 	without := intent.Resolve(edited(spec, cluster.SpecEdit{Unset: []string{name}}), now)
 	switch {
-	case r.Err != nil || without.Err != nil || without.Count != r.Count:
+	case !ok || r.Err != nil || without.Err != nil || without.Count != r.Count:
 		return ""
 	case step.AtLeast != nil:
 		return fmt.Sprintf("intent %s has no effect until the other intents give less than %d", name, *step.AtLeast)

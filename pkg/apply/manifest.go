@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,12 @@ func Manifest(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot,
 	op := begin(c, seen, wanted.Target(), opts)
 	op.change.Target = manifest.Spec.TargetRef
 	op.scale, _ = (*inventory.Inventory)(seen).Get(wanted.Ref).(*workload.ServiceScale)
-	if err := op.checkUsable(); err != nil {
+	op.change.claim.seeds = true
+	err := op.checkUsable()
+	for _, name := range slices.Sorted(maps.Keys(wanted.Spec.Intents)) {
+		err = cmp.Or(err, checkExpiry(name, wanted.Spec.Intents[name]))
+	}
+	if err != nil {
 		return op.end(err)
 	}
 	if op.scale == nil {
@@ -81,7 +87,11 @@ func (op *operation) create(ctx context.Context, wanted *workload.ServiceScale) 
 	}
 	op.change.claim.set = wanted.Spec.Intents
 	op.warnOfRivals(reply.Object)
-	return op.reconcileAfter(ctx, reply)
+	if err := op.reconcileAfter(ctx, reply); err != nil {
+		return err
+	}
+	op.noteEffects(wanted.Spec.Intents)
+	return nil
 }
 
 // store creates a ServiceScale.
@@ -138,6 +148,7 @@ func (op *operation) update(ctx context.Context, wanted *workload.ServiceScale) 
 	if err := op.edit(ctx, edit, writerOf(changed)); err != nil || op.change.claim.set == nil {
 		return err
 	}
+	op.noteEffects(changed)
 	return op.updateMetadata(ctx, wanted)
 }
 

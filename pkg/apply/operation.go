@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,7 +25,9 @@ type operation struct {
 	// seen is the operation's own copy of the snapshot's part about the target.
 	seen *inventory.Inventory
 	// scale is the latest ServiceScale known; nil if there is none.
-	scale  *workload.ServiceScale
+	scale *workload.ServiceScale
+	// now is the server's time at the latest decision.
+	now    time.Time
 	change Change
 }
 
@@ -64,6 +67,14 @@ func (op *operation) end(err error) Change {
 
 func (op *operation) command(verb string, flags ...string) string {
 	return op.seen.Origin().PluginCommand(verb, op.target, flags...)
+}
+
+// tense keeps a dry run from claiming that something happened.
+func (op *operation) tense(happened, would string) string {
+	if op.opts.DryRun != DryRunNone {
+		return would
+	}
+	return happened
 }
 
 func (op *operation) notInstalled() error {
@@ -135,7 +146,7 @@ func (op *operation) readScale(ctx context.Context) (cluster.ScaleReply, error) 
 
 // decide makes a plan and has the change describe it.
 func (op *operation) decide(view *inventory.Inventory, reply cluster.ScaleReply) *plan {
-	op.scale = reply.Object
+	op.scale, op.now = reply.Object, reply.Time
 	view.Put(op.scale)
 	view.SetNow(reply.Time)
 	p := newPlan(view, op.scale, op.opts)

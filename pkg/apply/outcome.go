@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -75,10 +74,8 @@ func (r *reconciler) noteResize(ctx context.Context, p *plan) {
 // recordEvents reports what the new status adds to the stored one, so a resize is
 // recorded even if the reconcile that wrote it never came this far.
 func (r *reconciler) recordEvents(ctx context.Context, p *plan, status v1alpha1.ServiceScaleStatus) {
-	stored := p.scale.Status
 	if p.obstacle != nil {
-		was := meta.FindStatusCondition(stored.Conditions, v1alpha1.ConditionReady)
-		if was == nil || was.Reason != p.obstacle.reason {
+		if p.storedReason() != p.obstacle.reason {
 			r.record(ctx, cluster.Event{
 				About: &p.scale.Meta, Warning: p.obstacle.reason != reasonSuspended,
 				Reason: p.obstacle.reason, Message: p.obstacle.message, Occasion: p.scale.ResourceVersion,
@@ -86,8 +83,9 @@ func (r *reconciler) recordEvents(ctx context.Context, p *plan, status v1alpha1.
 		}
 		return
 	}
-	from := stored.DesiredReplicas
-	if r.resized && r.change.Overwrote == nil {
+	from := p.scale.Status.DesiredReplicas
+	if r.resized && r.change.Overwrote == nil || from != nil && p.scale.Status.WorkflowStatus == v1alpha1.WorkflowFailed {
+		// After an obstacle, the stored count is one that was never written.
 		from = r.change.From
 	}
 	if from != nil && *from != *status.DesiredReplicas {
@@ -124,9 +122,10 @@ func (r *reconciler) deferWrite() {
 		r.conclude(p)
 	} else if r.opts.DryRun != DryRunNone {
 		r.change.Outcome = Planned
+		r.change.say(r.saved() + " and left to the controller")
 	} else {
 		r.change.Outcome = Deferred
-		r.change.say("the intent is saved and awaits the controller")
+		r.change.say(r.saved() + " and awaits the controller")
 	}
 }
 

@@ -3,15 +3,11 @@ package apply
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // The reasons of the Ready condition. docs/intents.md lists them.
@@ -107,6 +103,10 @@ func (p *plan) findObstacle() *obstacle {
 // whyUnscalable is empty for a workload that a ServiceScale may write.
 func whyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
 	if !workload.IsListed(ref) {
+		if meant := workload.KindCalled(ref.Kind); meant != nil && meant != workload.ServiceScaleKind {
+			return fmt.Sprintf("%s is not a kind that a ServiceScale can scale; for a %s, write targetRef with apiVersion %s and kind %[2]s",
+				ref.Qualified(), meant.Name, meant.APIVersion(meant.Versions[0]))
+		}
 		return ref.Qualified() + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
 	}
 	if w := view.Workload(ref); w != nil && w.Controller != nil {
@@ -116,71 +116,4 @@ func whyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
 		return fmt.Sprintf("%s runs the pods of %s; scale that instead", rollout.Ref, ref)
 	}
 	return ""
-}
-
-func (p *plan) findReasonToWithhold(opts Options) *obstacle {
-	var withheld *obstacle
-	var harms, flags []string
-	withhold := func(reason, flag, harm string) {
-		if withheld == nil {
-			withheld = &obstacle{reason: reason}
-		}
-		harms, flags = append(harms, harm), append(flags, flag)
-	}
-	from, shrinks := p.target.Replicas, p.count() < p.target.Replicas
-	if !opts.AllowDowntime && p.diagnosis.Downtime {
-		withhold(reasonDowntime, "--allow-downtime",
-			"a resize releases its stuck rollout ("+p.diagnosis.Waiting+"), which with strategy Recreate stops every pod")
-	} else if !opts.AllowDowntime && p.diagnosis.Verdict == drift.Unknown && p.target.Strategy.Recreate {
-		withhold(reasonDowntime, "--allow-downtime", "without its ReplicaSets it is not known whether a resize releases a Recreate rollout")
-	}
-	if !opts.Overwrite && shrinks && p.wasSetByOther() {
-		withhold(reasonOverwrite, "--overwrite",
-			fmt.Sprintf("%s set it to %d since the last reconcile", writer.Last(p.view, p.target).Describe(), from))
-	}
-	if !opts.AllowDataLoss && shrinks && deletesClaims(p.target) {
-		withhold(reasonDataLoss, "--allow-data-loss", dataLoss(from, p.count()))
-	}
-	if withheld != nil {
-		withheld.message = fmt.Sprintf("not scaled to %d, because %s; to go ahead, run: %s",
-			p.count(), strings.Join(harms, ", and "), p.command("apply", flags...))
-	}
-	return withheld
-}
-
-func deletesClaims(w *workload.Workload) bool {
-	return w.Ordinals != nil && w.Ordinals.DeletesClaims
-}
-
-func dataLoss(from, to int32) string {
-	return fmt.Sprintf("shrinking from %d to %d deletes the volume claims of the pods that go", from, to)
-}
-
-// wasSetByOther reports whether the count differs from what the last reconcile
-// left. No one record is enough: "rollout undo" restores old annotations, the
-// status may lag the target, and managedFields can be erased.
-func (p *plan) wasSetByOther() bool {
-	if p.wasSetByReconciler() {
-		return false
-	}
-	stamp, last := p.target.Stamp(), p.scale.Status.DesiredReplicas
-	stamped := p.scale.UID != "" && strings.HasPrefix(stamp.Generation, string(p.scale.UID)+"/")
-	if written, ok := workload.ParseCount(stamp.Replicas); stamped && ok && written == p.target.Replicas {
-		return false
-	}
-	if last == nil {
-		return stamped
-	}
-	return *last != p.target.Replicas || p.stampIsNewerThanStatus()
-}
-
-func (p *plan) stampIsNewerThanStatus() bool {
-	generation, ok := strings.CutPrefix(p.target.Stamp().Generation, string(p.scale.UID)+"/")
-	n, err := strconv.ParseInt(generation, 10, 64)
-	return ok && err == nil && n > p.scale.Status.ObservedGeneration
-}
-
-func (p *plan) wasSetByReconciler() bool {
-	claim, ok := writer.LastClaim(p.target)
-	return ok && claim.Manager == v1alpha1.FieldManager
 }

@@ -49,7 +49,7 @@ func (op *operation) release(ctx context.Context) error {
 			return fmt.Errorf("cannot remove its annotations; run the command again to finish: %w", err)
 		}
 	}
-	op.change.say("released at its present size")
+	op.change.say(op.tense("released", "it would be released") + " at its present size")
 	return nil
 }
 

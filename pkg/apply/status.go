@@ -48,12 +48,20 @@ func (p *plan) status(v verdict) v1alpha1.ServiceScaleStatus {
 	return status
 }
 
+// storedReason is the reason that the last reconcile gave, if there was one.
+func (p *plan) storedReason() string {
+	if ready := meta.FindStatusCondition(p.scale.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+		return ready.Reason
+	}
+	return ""
+}
+
 // hasUnverifiedResize reports whether an earlier reconcile resized the target and
 // ended before it could look for drift. The status is written after that look,
 // so a status that lags the count shows it, even after a kill.
 func (p *plan) hasUnverifiedResize() bool {
 	status := p.scale.Status
-	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == reasonResizing {
+	if p.storedReason() == reasonResizing {
 		return true
 	}
 	lags := status.DesiredReplicas == nil || *status.DesiredReplicas != p.count()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -53,11 +52,13 @@ func Wait(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref
 			w.scale = &workload.ServiceScale{Meta: workload.Meta{Ref: ref, UID: after.claim.scaleUID}}
 		}
 	}
+	if c == nil {
+		return w.end(errors.New("without a cluster, there is nothing to wait for"))
+	}
 	if err := w.checkAdopted(); err != nil {
 		return w.end(err)
 	}
-	// What a controller would go ahead with is no obstacle to one who only reads.
-	if w.opts = (Options{Overwrite: true, AllowDataLoss: true}); opts.Reconcile != nil {
+	if w.opts = asController(); opts.Reconcile != nil {
 		w.opts = Options{AllowDowntime: opts.Reconcile.AllowDowntime, Overwrite: opts.Reconcile.Overwrite, AllowDataLoss: opts.Reconcile.AllowDataLoss}
 	}
 	done, err := cluster.Poll(ctx, opts.Timeout, func() (bool, error) { return w.look(ctx) })
@@ -81,6 +82,10 @@ func Wait(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref
 	w.change.say(w.last.message)
 	return w.change
 }
+
+// asController is for one who only reads: what a controller would go ahead with
+// is no obstacle.
+func asController() Options { return Options{Overwrite: true, AllowDataLoss: true} }
 
 type waiter struct {
 	*operation
@@ -141,11 +146,14 @@ func (w *waiter) judgeByReconciling(ctx context.Context) (verdict, error) {
 	// Having made a pass, the reconciler does not trust the snapshot.
 	r := &reconciler{operation: once, passes: 1}
 	if err := r.run(ctx); apierrors.IsForbidden(err) {
-		w.Reconcile = nil
+		w.Reconcile, w.opts = nil, asController()
 		return w.judgeNow(ctx)
 	} else if err != nil {
 		return verdict{}, err
 	}
+	// The permission was for the count of that moment, not for one that someone
+	// sets in an emergency minutes into the wait.
+	w.opts.Overwrite = false
 	c := &once.change
 	if c.Generation < w.change.Generation {
 		return progressing(reasonNotObserved, "the server has not shown the latest intents yet"), nil
@@ -186,15 +194,13 @@ func (w *waiter) vouch(r intent.Resolution, v verdict) verdict {
 	}
 	for _, name := range slices.Sorted(maps.Keys(mine.set)) {
 		switch step, ok := r.Step(name); {
-		case v.reason == reasonCountRefused:
+		case v.reason == reasonCountRefused, mine.seeds && name == v1alpha1.IntentAutoscaler:
 		case !ok:
-			return failed(reason, "intent "+name+" is gone")
+			return failed(reason, "there is no intent "+name+" now")
 		case !intent.Equal(storedForm(step.Intent), storedForm(mine.set[name])):
 			return failed(reason, fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent)))
-		case step.State != intent.Active && step.By != "":
-			return failed(reason, fmt.Sprintf("intent %s is %s by %s", name, strings.ToLower(string(step.State)), step.By))
 		case step.State != intent.Active:
-			return failed(reason, fmt.Sprintf("intent %s is %s", name, strings.ToLower(string(step.State))))
+			return failed(reason, whyNotActive(w.scale, r, name))
 		}
 	}
 	return v
