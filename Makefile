@@ -11,8 +11,11 @@ PLANES ?= 1
 
 .PHONY: build test test-unit test-cluster test-race lint fmt clean
 
+# Go takes the version from Git. It fails on a checkout that Git cannot read.
+BUILDVCS = $(shell test -e .git && git rev-parse HEAD >/dev/null 2>&1 && echo true || echo false)
+
 build:
-	go build -o $(BINARY) ./cmd/kubectl-servicescale
+	go build -buildvcs=$(BUILDVCS) -o $(BINARY) ./cmd/kubectl-servicescale
 
 test: test-unit test-cluster
 
@@ -31,6 +34,25 @@ lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
 	go vet ./...
 	hack/tool golangci-lint run
+
+# Builds for this machine and installs with krew, under KREW_ROOT if that is set.
+.PHONY: krew-install
+krew-install: build
+	hack/krew-install $(BINARY)
+
+.PHONY: lint-release
+lint-release:
+	hack/tool goreleaser check
+	hack/tool actionlint
+
+# Both build all six platforms in dist/. release also uploads a draft to GitHub.
+.PHONY: snapshot release
+snapshot: RELEASEFLAGS := --snapshot
+snapshot release:
+	hack/tool goreleaser release --clean --parallelism 1 --timeout 1h $(RELEASEFLAGS)
+	go run ./hack/krewmanifest krew/servicescale.yaml.tmpl dist > dist/servicescale.yaml
+	hack/tool validate-krew-manifest -manifest dist/servicescale.yaml -skip-install
+	hack/verify-dist
 
 fmt:
 	gofmt -s -w .
