@@ -78,6 +78,7 @@ func (o *getOptions) run(ctx context.Context) error {
 	if answered == 0 || total == 0 && o.scope.namesOne() && o.hasReportedError() {
 		return errReported
 	}
+	failovers := failoversInForce(reports, o.scope.manyContexts)
 	if o.problems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
 	}
@@ -95,6 +96,11 @@ func (o *getOptions) run(ctx context.Context) error {
 		o.note("No problems found in %s %s.", text.Count(total, "workload"), o.scope.where())
 	default:
 		o.note("No resources found %s.", o.scope.where())
+	}
+	if o.output.isTable() {
+		for _, sentence := range failovers {
+			o.note("%s", sentence)
+		}
 	}
 	return o.outcome(o.exitCode && slices.ContainsFunc(reports, func(r inspect.Report) bool { return r.HasProblem() }))
 }

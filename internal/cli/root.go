@@ -92,6 +92,8 @@ func newRootCommand(a *app) *cobra.Command {
 		newReleaseCommand(a),
 	)
 	addGroup(root, "Run a fleet",
+		newFailoverCommand(a),
+		newFailbackCommand(a),
 		newInstallCommand(a),
 		newUninstallCommand(a),
 	)

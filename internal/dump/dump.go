@@ -92,7 +92,7 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 	}
 	found, err := readDirectory(ctx, path, v)
 	if err == nil && !found {
-		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, errNoObjects, howToDump)
+		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, ErrNoObjects, howToDump)
 	}
 	return err
 }
@@ -124,7 +124,7 @@ func readDirectory(ctx context.Context, dir string, v Visitor) (found bool, err 
 			found = found || inside
 		case hasDumpExtension(path):
 			err := readFile(ctx, path, v)
-			if err != nil && !errors.Is(err, errNoObjects) {
+			if err != nil && !errors.Is(err, ErrNoObjects) {
 				return false, err
 			}
 			found = found || err == nil

@@ -245,7 +245,7 @@ func TestWalk(t *testing.T) {
 	if diff := cmp.Diff([]string{"v1 Pod a:1", "v1 Pod a:2", "v1 Pod a:3"}, seen); diff != "" {
 		t.Error(diff)
 	}
-	for path, want := range map[string]error{"chart": errNoObjects, "chart/Chart.yaml": errNoObjects, "absent": os.ErrNotExist} {
+	for path, want := range map[string]error{"chart": ErrNoObjects, "chart/Chart.yaml": ErrNoObjects, "absent": os.ErrNotExist} {
 		if err := Walk(t.Context(), []string{filepath.Join(dir, path)}, nil, recorder(&seen)); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}

@@ -32,8 +32,10 @@ const (
 	cutShort  = "the file looks cut short, so save it again"
 )
 
+// ErrNoObjects is wrapped by the error for a file that holds no object or list.
+var ErrNoObjects = errors.New("no Kubernetes objects")
+
 var (
-	errNoObjects    = errors.New("no Kubernetes objects")
 	errTooLarge     = fmt.Errorf("object is larger than the limit of %d MiB; leave it out of the file", MaxObjectSize>>20)
 	errTooDeep      = fmt.Errorf("nesting is deeper than the limit of %d levels", MaxDepth)
 	errListsTooDeep = fmt.Errorf("lists are nested deeper than the limit of %d levels", MaxListDepth)

@@ -42,9 +42,9 @@ func (r *reader) readAll() error {
 	case r.stray != "" && r.found:
 		return atf(r.strayLine, "expected a Kubernetes object but found %s; correct or remove it", r.stray)
 	case r.stray != "":
-		return fmt.Errorf("%w: found %s; %s", errNoObjects, r.stray, howToDump)
+		return fmt.Errorf("%w: found %s; %s", ErrNoObjects, r.stray, howToDump)
 	case !r.found:
-		return fmt.Errorf("%w: it is empty; %s", errNoObjects, howToDump)
+		return fmt.Errorf("%w: it is empty; %s", ErrNoObjects, howToDump)
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func RelatedKinds() []*Kind {
 
 // KindOf returns the description of an object's kind, or nil for an unknown one.
 func KindOf(ref Ref) *Kind {
-	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), {PodKind, EventKind}} {
+	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), {PodKind, EventKind, QuotaKind, BudgetKind}} {
 		if i := slices.IndexFunc(kinds, ref.Is); i >= 0 {
 			return kinds[i]
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// Object is a *Workload, *ServiceScale, *Autoscaler, *Pod or *Event.
+// Object is a *Workload, *ServiceScale, *Autoscaler, *Pod, *Event, *Quota or *Budget.
 type Object interface {
 	Metadata() *Meta
 }

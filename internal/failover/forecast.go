@@ -1,0 +1,141 @@
+package failover
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// ReadPolicies adds the quotas and disruption budgets that Forecast needs to a
+// snapshot that nothing else is using. No other command reads them.
+func ReadPolicies(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, namespace string) {
+	inv := (*inventory.Inventory)(seen)
+	var reads sync.WaitGroup
+	var adding sync.Mutex
+	for _, kind := range []*workload.Kind{workload.QuotaKind, workload.BudgetKind} {
+		reads.Go(func() {
+			list, err := (*cluster.Client)(c).List(ctx, cluster.Query{Kind: kind, Namespace: namespace})
+			adding.Lock()
+			defer adding.Unlock()
+			if err != nil {
+				inv.MarkUnread(kind, err.Error())
+				return
+			}
+			inv.Put(list.Objects...)
+			inv.MarkRead(kind)
+		})
+	}
+	reads.Wait()
+}
+
+// Forecast returns what stands in the way of the new sizes, and what could not be checked.
+func (s *Schedule) Forecast() []string {
+	var warnings []string
+	grows := s.where(func(step *Step) bool { return step.goesAhead() && step.growth() > 0 })
+	shrinks := s.where(func(step *Step) bool { return step.goesAhead() && step.growth() < 0 })
+	if len(grows) > 0 {
+		warnings = append(warnings, s.shortfall(grows)...)
+		warnings = append(warnings, s.unchecked(workload.QuotaKind)...)
+		warnings = append(warnings, s.exceededQuotas()...)
+	}
+	if len(shrinks) > 0 {
+		warnings = append(warnings, s.unchecked(workload.BudgetKind)...)
+		warnings = append(warnings, s.unmetBudgets(shrinks)...)
+	}
+	return warnings
+}
+
+func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
+	_, sum := s.Totals()
+	var short []string
+	balance := sum.Balance()
+	if balance.MilliCPU < 0 {
+		short = append(short, text.Cores(-balance.MilliCPU)+" CPU")
+	}
+	if balance.Memory < 0 {
+		short = append(short, text.Bytes(-balance.Memory)+" of memory")
+	}
+	if len(short) > 0 {
+		warnings = append(warnings, "shortfall: growth needs "+text.List(short)+" more than shrinking frees, which must come from spare or new nodes")
+	}
+	var uncounted []string
+	for _, step := range grows {
+		if requestsOf(podOf(s.seen, step.target())) == (Requests{}) {
+			uncounted = append(uncounted, placed(step.target()))
+		}
+	}
+	if len(uncounted) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the need is understated: no requests are known for the pods of %s", text.Few(uncounted)))
+	}
+	return warnings
+}
+
+func (s *Schedule) unchecked(kind *workload.Kind) []string {
+	if s.seen.Covers(kind) {
+		return nil
+	}
+	why, unread := s.seen.WhyUnread(kind)
+	if !unread {
+		why = "none are in the files"
+	}
+	return []string{fmt.Sprintf("%s were not checked: %s", kind.Resource, why)}
+}
+
+// unmetBudgets looks at a minAvailable that is a number. Any other budget scales
+// with the workload, so every size can meet it.
+func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
+	after, shrinking := map[workload.Ref]int32{}, map[workload.Ref]bool{}
+	for i := range s.Steps {
+		_, after[s.Steps[i].target()] = s.Steps[i].sizes()
+	}
+	for _, step := range shrinks {
+		shrinking[step.target()] = true
+	}
+	for _, budget := range inventory.All[*workload.Budget](s.seen) {
+		if budget.MinAvailable == nil || budget.MinAvailable.Type != intstr.Int {
+			continue
+		}
+		var pods int64
+		affected := false
+		for w := range s.seen.TemplatesMatching(budget.Namespace, budget.Selector) {
+			for _, w := range []*workload.Workload{w, s.seen.RolloutUsing(w.Ref)} {
+				if w == nil {
+					continue
+				}
+				size, planned := after[w.Ref]
+				if !planned {
+					size = w.Replicas
+				}
+				pods, affected = pods+int64(size), affected || shrinking[w.Ref]
+			}
+		}
+		if affected && pods < int64(budget.MinAvailable.IntVal) {
+			warnings = append(warnings, fmt.Sprintf("PodDisruptionBudget %s/%s wants %d available and will have %s; it does not stop the shrinking, but refuses evictions afterwards",
+				budget.Namespace, budget.Name, budget.MinAvailable.IntVal, text.Count(pods, "pod")))
+		}
+	}
+	return warnings
+}
+
+// Defeats returns a sentence for each workload where a pin or a bound keeps the
+// failover's intent from having its way.
+func (s *Schedule) Defeats() (warnings []string) {
+	for _, step := range s.where(func(step *Step) bool { return step.action == setIntent && step.goesAhead() }) {
+		for i := range step.Change.Intents {
+			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive {
+				_, size := step.sizes()
+				warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", placed(step.target()), in.By, size))
+			}
+		}
+	}
+	return warnings
+}

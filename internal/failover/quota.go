@@ -1,0 +1,94 @@
+package failover
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// podChange is a number of like pods that come or go.
+type podChange struct {
+	pod   *corev1.Pod
+	usage corev1.ResourceList
+	count int64
+}
+
+// exceededQuotas counts what shrinking frees in the same namespace, since that goes first.
+func (s *Schedule) exceededQuotas() (warnings []string) {
+	changes := map[string][]podChange{}
+	for _, step := range s.where((*Step).goesAhead) {
+		ref := step.target()
+		if pod := podOf(s.seen, ref); pod != nil {
+			// A quota's usage follows the pods that exist, not the count that is set.
+			_, after := step.sizes()
+			changes[ref.Namespace] = append(changes[ref.Namespace], podChange{pod, quotaUsage(pod), int64(after - s.seen.Workload(ref).Current)})
+		}
+	}
+	for _, quota := range inventory.All[*workload.Quota](s.seen) {
+		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
+			used, hard, grows := quota.Used[name].DeepCopy(), quota.Hard[name], false
+			for _, change := range changes[quota.Namespace] {
+				if each := change.usage[name].DeepCopy(); !each.IsZero() && inScopes(change.pod, quota.Scopes) {
+					each.Mul(change.count)
+					used.Add(each)
+					grows = grows || change.count > 0
+				}
+			}
+			if grows && used.Cmp(hard) > 0 {
+				warnings = append(warnings, fmt.Sprintf("ResourceQuota %s/%s will refuse some of the growth: %s would reach %s, and the limit is %s",
+					quota.Namespace, quota.Name, name, &used, &hard))
+			}
+		}
+	}
+	return warnings
+}
+
+// quotaUsage is one pod's charge, under every name that a quota may use for it.
+func quotaUsage(pod *corev1.Pod) corev1.ResourceList {
+	one := *resource.NewQuantity(1, resource.DecimalSI)
+	usage := corev1.ResourceList{corev1.ResourcePods: one, "count/pods": one}
+	for name, amount := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
+		usage[corev1.DefaultResourceRequestsPrefix+name] = amount
+		if !strings.Contains(string(name), "/") {
+			usage[name] = amount
+		}
+	}
+	for name, amount := range resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{}) {
+		usage["limits."+name] = amount
+	}
+	return usage
+}
+
+// inScopes is false for a scope that is not known here, so as to raise no false alarm.
+func inScopes(pod *corev1.Pod, scopes []corev1.ScopedResourceSelectorRequirement) bool {
+	return !slices.ContainsFunc(scopes, func(scope corev1.ScopedResourceSelectorRequirement) bool {
+		return !inScope(pod, scope)
+	})
+}
+
+func inScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bool {
+	switch scope.ScopeName {
+	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
+		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
+	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
+		return (requestsOf(pod) == Requests{}) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
+	case corev1.ResourceQuotaScopePriorityClass:
+		class := pod.Spec.PriorityClassName
+		switch scope.Operator {
+		case corev1.ScopeSelectorOpIn, corev1.ScopeSelectorOpNotIn:
+			return slices.Contains(scope.Values, class) == (scope.Operator == corev1.ScopeSelectorOpIn)
+		default:
+			return (class != "") == (scope.Operator == corev1.ScopeSelectorOpExists)
+		}
+	default:
+		return false
+	}
+}

@@ -1,0 +1,207 @@
+package failover
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// workers bounds the steps under way in one cluster.
+const workers = 32
+
+// Phase is a part of a run.
+type Phase string
+
+// The phases, in order.
+const (
+	Adopting  Phase = "adopting"
+	Shrinking Phase = "shrinking"
+	Shedding  Phase = "waiting for pods to go"
+	Growing   Phase = "growing"
+	Recording Phase = "writing intents"
+	Settling  Phase = "waiting for controllers"
+	Verifying Phase = "checking for drift"
+)
+
+// Runner carries out schedules in one cluster.
+type Runner struct {
+	Cluster *snapshot.Cluster
+	// Scope is what the schedule's snapshot was loaded with.
+	Scope snapshot.Options
+	// ShedTimeout is how long growth waits for pods to go.
+	ShedTimeout time.Duration
+	// Timeout bounds the wait for the workloads' controllers to take up the new counts.
+	Timeout time.Duration
+	// Progress is called as steps finish, and Warn at once when there is cause.
+	Progress func(phase Phase, done, total int)
+	Warn     func(format string, args ...any)
+}
+
+// run is one schedule under way.
+type run struct {
+	*Runner
+	*Schedule
+	link *link
+	// latest is the newest snapshot of the scope.
+	latest *inventory.Inventory
+}
+
+// Run shrinks, waits, grows and verifies, and leaves each result in its step. An
+// error means that the schedule was refused or the cluster was lost; the steps
+// that were not reached are then Failed with that same error.
+func (r *Runner) Run(ctx context.Context, s *Schedule) error {
+	if s.Refusal != nil {
+		s.failAll(s.where(func(step *Step) bool { return step.action != leaveAlone }), s.Refusal)
+		return s.Refusal
+	}
+	u := &run{Runner: r, Schedule: s, link: &link{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.seen}
+	u.adopt(ctx)
+	// The order is fixed now, since results replace the changes that it goes by.
+	shrinks := s.where(func(step *Step) bool { return step.growth() < 0 })
+	grows := s.where(func(step *Step) bool { return step.growth() > 0 })
+	steady := s.where(func(step *Step) bool { return step.growth() == 0 })
+	// A run that was killed may have shrunk these, and their pods may still be there.
+	shrunk := slices.DeleteFunc(slices.Clone(steady), func(step *Step) bool { return step.Tier != nil && step.Tier.Percent >= 100 })
+
+	u.write(ctx, Shrinking, shrinks)
+	isReal := s.options.DryRun == apply.DryRunNone
+	if isReal && slices.ContainsFunc(grows, (*Step).goesAhead) {
+		u.awaitShed(ctx, append(shrunk, shrinks...))
+	}
+	u.write(ctx, Growing, grows)
+	u.write(ctx, Recording, steady)
+	if isReal && !s.options.Defer {
+		u.verify(ctx)
+	}
+	return u.link.lost(ctx)
+}
+
+func (s *Schedule) failAll(steps []*Step, err error) {
+	for _, step := range steps {
+		step.action = leaveAlone
+		step.Change.Outcome, step.Change.Err, step.Change.Message = apply.Failed, err, "not attempted: "+err.Error()
+	}
+}
+
+// adopt comes before all else, so that one more snapshot serves every step.
+func (u *run) adopt(ctx context.Context) {
+	steps := u.where(func(step *Step) bool { return step.adopts })
+	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
+	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
+		adoption := apply.Adopt(ctx, u.Cluster, (*snapshot.Snapshot)(u.seen), snapshot.Ref(step.ref), opts)
+		if adoption.Err != nil {
+			return adoption
+		}
+		planned := step.Change
+		planned.Warnings = slices.Concat(planned.Warnings, adoption.Warnings)
+		return planned
+	})
+	for _, step := range steps {
+		// After a server dry run there is no ServiceScale to try the intent on.
+		if step.Change.Err != nil || opts.DryRun != apply.DryRunNone {
+			step.action = leaveAlone
+		}
+	}
+	if len(steps) == 0 || opts.DryRun != apply.DryRunNone {
+		return
+	}
+	if err := u.reload(ctx); err != nil {
+		u.failAll(slices.DeleteFunc(steps, func(step *Step) bool { return step.action == leaveAlone }),
+			fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
+	}
+}
+
+func (u *run) reload(ctx context.Context) error {
+	return u.link.try(ctx, func() error {
+		seen, err := snapshot.Load(ctx, u.Cluster, u.Scope)
+		if err == nil {
+			u.latest = (*inventory.Inventory)(seen)
+		}
+		return err
+	})
+}
+
+// write makes two requests for each workload and waits for no controller.
+func (u *run) write(ctx context.Context, phase Phase, steps []*Step) {
+	opts := u.options
+	opts.NoWait = true
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.action == leaveAlone })
+	u.each(ctx, phase, steps, func(step *Step) apply.Change {
+		change := u.do(ctx, u.Cluster, u.latest, step, opts)
+		if step.adopts {
+			change.Warnings = merged(step.Change.Warnings, change.Warnings)
+		}
+		return change
+	})
+}
+
+// each gives every step the change that do returns, with bounded parallelism.
+func (u *run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
+	var pool errgroup.Group
+	pool.SetLimit(workers)
+	var counting sync.Mutex
+	done := 0
+	for _, step := range steps {
+		pool.Go(func() error {
+			var result *apply.Change
+			err := u.link.try(ctx, func() error {
+				result = new(do(step))
+				return result.Err
+			})
+			if result != nil {
+				step.Change = *result
+			} else if phase != Verifying {
+				u.failAll([]*Step{step}, err)
+			}
+			counting.Lock()
+			defer counting.Unlock()
+			done++
+			u.Progress(phase, done, len(steps))
+			return nil
+		})
+	}
+	_ = pool.Wait()
+}
+
+func merged(a, b []string) []string {
+	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(s string) bool { return slices.Contains(a, s) }))
+}
+
+// poll is cluster.Poll for looks that list a whole cluster: it leaves the server
+// at least as long to rest as each look took.
+func poll(ctx context.Context, patience time.Duration, done func() bool) bool {
+	deadline := time.Now().Add(patience)
+	for delay := 50 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
+		start := time.Now()
+		if done() {
+			return true
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return false
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(min(max(delay, time.Since(start)), left)):
+		}
+	}
+}
+
+func few(steps []*Step, describe func(*Step) string) string {
+	words := make([]string, len(steps))
+	for i, step := range steps {
+		words[i] = describe(step)
+	}
+	return text.Few(words)
+}

@@ -1,0 +1,137 @@
+package failover
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// shed follows the pods of the workloads that have shrunk.
+type shed struct {
+	*run
+	lagging []*Step
+	// surplus is the number of pods that each has yet to lose.
+	surplus map[*Step]int32
+	// blind is set once pods prove unreadable.
+	blind bool
+}
+
+// awaitShed returns when the pods have gone or the time is up, and names what lags.
+func (u *run) awaitShed(ctx context.Context, steps []*Step) {
+	steps = slices.DeleteFunc(steps, func(step *Step) bool {
+		return !step.goesAhead() || step.Change.To == nil || u.latest.Workload(step.target()) == nil
+	})
+	if len(steps) == 0 || u.ShedTimeout == 0 {
+		return
+	}
+	s := &shed{run: u, lagging: slices.Clone(steps), surplus: map[*Step]int32{}}
+	var err error
+	if poll(ctx, u.ShedTimeout, func() bool {
+		err = u.link.try(ctx, func() error { return s.look(ctx) })
+		u.Progress(Shedding, len(steps)-len(s.lagging), len(steps))
+		return len(s.lagging) == 0 || u.link.lost(ctx) != nil
+	}) {
+		return
+	}
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		u.Warn("growing after %s without knowing whether the pods have gone: %v", u.ShedTimeout, err)
+	default:
+		for _, step := range s.lagging {
+			step.Change.Warnings = append(step.Change.Warnings, "it still had "+text.Count(s.surplus[step], "pod")+" to lose when growth began")
+		}
+		u.Warn("growing after %s, with pods still to go in %s: %s", u.ShedTimeout, text.Count(len(s.lagging), "workload"),
+			few(s.lagging, func(step *Step) string { return fmt.Sprintf("%s (%d)", placed(step.target()), s.surplus[step]) }))
+	}
+}
+
+// look lists each kind once, however many workloads there are.
+func (s *shed) look(ctx context.Context) error {
+	now := inventory.New(s.latest.Origin(), s.latest.Now())
+	for _, kind := range workload.Kinds() {
+		if slices.ContainsFunc(s.lagging, func(step *Step) bool { return step.target().Is(kind) }) {
+			if err := s.list(ctx, now, cluster.Query{Kind: kind}); err != nil {
+				return err
+			}
+		}
+	}
+	if !s.blind {
+		// A pod that has ended holds no room on its node.
+		running := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
+		if err := s.list(ctx, now, cluster.Query{Kind: workload.PodKind, FieldSelector: running}); cluster.IsFatal(err) || cluster.IsTransient(err) {
+			return err
+		} else if err != nil {
+			s.blind = true
+			s.Warn("pods cannot be listed, so growth does not wait for those that are terminating: %v", err)
+		}
+	}
+	s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool {
+		s.surplus[step] = surplus(now, s.latest, step.target(), *step.Change.To)
+		return s.surplus[step] <= 0
+	})
+	return nil
+}
+
+// list reads only the namespaces that lag, once those are few.
+func (s *shed) list(ctx context.Context, into *inventory.Inventory, query cluster.Query) error {
+	const fewNamespaces = 4
+	var namespaces []string
+	for _, step := range s.lagging {
+		namespaces = append(namespaces, step.ref.Namespace)
+	}
+	slices.Sort(namespaces)
+	if namespaces = slices.Compact(namespaces); len(namespaces) > fewNamespaces {
+		namespaces = []string{""}
+	}
+	for _, query.Namespace = range namespaces {
+		list, err := s.link.client.List(ctx, query)
+		if err != nil {
+			return err
+		}
+		into.Put(list.Objects...)
+	}
+	return nil
+}
+
+// surplus counts the pods beyond a size, terminating ones included. A workload's
+// own status leaves those out, and is all there is where pods are not read.
+func surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int32 {
+	w := now.Workload(ref)
+	if w == nil {
+		return 0
+	}
+	var pods int32
+	for pod := range now.PodsMatching(w.Namespace, w.Selector()) {
+		if belongsTo(pod, w, before) {
+			pods++
+		}
+	}
+	return max(pods, w.Current) - size - surge(w, size)
+}
+
+// belongsTo rules out the pods of another workload with the same labels.
+func belongsTo(pod *workload.Pod, w *workload.Workload, before *inventory.Inventory) bool {
+	if !w.HasReplicaSets() || pod.Controller == nil || !pod.Controller.Is(workload.ReplicaSet) {
+		return pod.IsControlledBy(&w.Meta)
+	}
+	replicaSet := before.Workload(pod.Controller.Ref)
+	return replicaSet == nil || replicaSet.IsControlledBy(&w.Meta)
+}
+
+// surge is what a rollout under way may keep beyond the size, for as long as it lasts.
+func surge(w *workload.Workload, size int32) int32 {
+	if !w.Updating || w.Strategy == nil || w.Strategy.Recreate || size == 0 {
+		return 0
+	}
+	extra, _ := intstr.GetScaledValueFromIntOrPercent(&w.Strategy.MaxSurge, int(size), true)
+	return int32(extra)
+}

@@ -1,0 +1,94 @@
+package failover
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// stall is how long the workloads' controllers may take up no new count before
+// they are no longer waited for. It is spent once, not for each workload.
+const stall = 5 * time.Second
+
+// verify is the second pass, once every target is written: it repairs the drift
+// that resizing left, and writes statuses and Events.
+func (u *run) verify(ctx context.Context) {
+	steps := u.where(func(step *Step) bool {
+		c := &step.Change
+		return (c.Outcome == apply.Scaled || c.Outcome == apply.Unchanged) && c.WorkflowStatus != v1alpha1.WorkflowSucceeded
+	})
+	if len(steps) == 0 {
+		return
+	}
+	later := u.seen.Origin().Command(u.Scope.Namespace, "servicescale", "apply")
+	if u.Scope.Namespace == "" {
+		later = u.seen.Origin().Command("", "servicescale", "apply", "-A")
+	}
+	unsettled, err := u.awaitControllers(ctx, steps)
+	if err != nil {
+		if u.link.lost(ctx) == nil {
+			u.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, later)
+		}
+		return
+	}
+	opts := u.options
+	opts.NoWait = true
+	u.each(ctx, Verifying, steps, func(step *Step) apply.Change {
+		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, (*snapshot.Snapshot)(u.latest), snapshot.Ref(step.ref), opts))
+	})
+	if len(unsettled) > 0 {
+		u.Warn("the Deployment controller has not acted on %s yet (%s), so drift was not checked; check later with: %s",
+			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return placed(step.target()) }), later)
+	}
+}
+
+// awaitControllers returns the steps whose drift cannot be judged yet.
+func (u *run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
+	unsettled = slices.Clone(steps)
+	lastProgress := time.Now()
+	poll(ctx, u.Timeout, func() bool {
+		if err = u.reload(ctx); err != nil {
+			return true
+		}
+		before := len(unsettled)
+		if unsettled = slices.DeleteFunc(unsettled, u.hasSettled); len(unsettled) < before {
+			lastProgress = time.Now()
+		}
+		u.Progress(Settling, len(steps)-len(unsettled), len(steps))
+		return len(unsettled) == 0 || time.Since(lastProgress) > stall
+	})
+	return unsettled, err
+}
+
+func (u *run) hasSettled(step *Step) bool {
+	w := u.latest.Workload(step.target())
+	return w == nil || !w.Is(workload.Deployment) || w.Observed && drift.Diagnose(u.latest, w).Verdict != drift.Transient
+}
+
+// followedBy brings a change up to date with a later reconcile. The first one
+// stays the record of what was written, which --wait vouches for.
+func followedBy(first, later apply.Change) apply.Change {
+	if later.Outcome != apply.Unchanged {
+		first.Outcome, first.Err = later.Outcome, later.Err
+	}
+	if later.Generation != 0 {
+		first.To, first.Intents = later.To, later.Intents
+		first.Generation, first.WorkflowStatus, first.Reason = later.Generation, later.WorkflowStatus, later.Reason
+	}
+	if later.Repair != nil {
+		first.Repair = later.Repair
+	}
+	if !strings.Contains(first.Message, later.Message) {
+		first.Message = strings.TrimPrefix(first.Message+"; "+later.Message, "; ")
+	}
+	first.Warnings = merged(first.Warnings, later.Warnings)
+	return first
+}
