@@ -94,6 +94,7 @@ func newRootCommand(a *app) *cobra.Command {
 	addGroup(root, "Run a fleet",
 		newFailoverCommand(a),
 		newFailbackCommand(a),
+		newControllerCommand(a),
 		newInstallCommand(a),
 		newUninstallCommand(a),
 	)

@@ -1,16 +1,22 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // A controller for every namespace holds its Lease in SystemNamespace; one for
@@ -19,6 +25,24 @@ const (
 	LeaseName       = "servicescale-controller"
 	SystemNamespace = "servicescale-system"
 )
+
+// A Lease's label tells it from other programs', and its annotation holds the
+// selector of a controller that is limited by one.
+const (
+	leaseLabel         = "app.kubernetes.io/name"
+	selectorAnnotation = v1alpha1.Group + "/selector"
+)
+
+// LeaseFor returns the Lease of the controllers with one scope. Each selector
+// has its own, or only one of two controllers with different work would run.
+func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {
+	lease := metav1.ObjectMeta{Namespace: cmp.Or(namespace, SystemNamespace), Name: LeaseName, Labels: map[string]string{leaseLabel: LeaseName}}
+	if !selector.Empty() {
+		lease.Name = fmt.Sprintf("%s-%016x", LeaseName, xxhash.Sum64String(selector.String()))
+		lease.Annotations = map[string]string{selectorAnnotation: selector.String()}
+	}
+	return lease
+}
 
 // HasController reports whether a controller holds a live Lease that covers the
 // namespace. With an error, that is not known.

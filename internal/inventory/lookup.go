@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -16,6 +18,11 @@ func (inv *Inventory) Get(ref workload.Ref) workload.Object {
 func (inv *Inventory) Workload(ref workload.Ref) *workload.Workload {
 	w, _ := inv.objects[ref].(*workload.Workload)
 	return w
+}
+
+// Objects yields every object, in no order. One may be deleted meanwhile.
+func (inv *Inventory) Objects() iter.Seq[workload.Object] {
+	return maps.Values(inv.objects)
 }
 
 // All returns the objects of one type, sorted by reference.

@@ -44,6 +44,9 @@ type Options struct {
 	// NoWait returns as soon as the target is written, and never waits for the
 	// target's controller. The next Reconcile repairs drift and writes the status.
 	NoWait bool
+	// BackOff, if set, describes a fight with another writer. A count that was
+	// already written is then not put back, and the status says WritersFighting.
+	BackOff string
 	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
 	FieldManager string
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -28,6 +29,7 @@ const (
 	reasonDowntime          = "DowntimeWithheld"
 	reasonOverwrite         = "OverwriteWithheld"
 	reasonDataLoss          = "DataLossWithheld"
+	reasonWritersFighting   = "WritersFighting"
 	reasonRolloutStuck      = "RolloutStuck"
 	reasonDeadlineExceeded  = "ProgressDeadlineExceeded"
 )
@@ -54,7 +56,7 @@ func newPlan(view *inventory.Inventory, scale *workload.ServiceScale, opts Optio
 		p.diagnosis = drift.Diagnose(view, p.target)
 	}
 	if p.obstacle = p.findObstacle(); p.obstacle == nil && p.resizes() {
-		p.obstacle = p.findReasonToWithhold(opts)
+		p.obstacle = cmp.Or(p.findReasonToWithhold(opts), p.backOff(opts.BackOff))
 	}
 	return p
 }

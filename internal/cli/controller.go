@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/internal/controller"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+)
+
+type controllerFlags struct {
+	scope           scopeFlags
+	write           writeFlags
+	heal, logFormat string
+	options         controller.Options
+}
+
+func newControllerCommand(a *app) *cobra.Command {
+	var flags controllerFlags
+	cmd := &cobra.Command{
+		Use:   "controller",
+		Short: "Reconcile and heal continuously",
+		Long: templates.LongDesc(`
+			Keeps every adopted workload at the count that its intents give, until it is
+			interrupted. It acts on expiries, puts back counts that something else wrote,
+			and repairs drift. It never releases a Recreate rollout.
+
+			It covers every namespace unless -n is given. Several may run: the one that
+			holds the Lease acts, and the others stand by.`),
+		Example: templates.Examples(`
+			kubectl servicescale controller
+
+			# Report what it would do, and write nothing
+			kubectl servicescale controller --dry-run
+
+			# Own only the lowest tier of one namespace
+			kubectl servicescale controller -n shop -l tier=4`),
+		Annotations: map[string]string{shutsDownGracefully: ""},
+		Args:        cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := flags.toOptions(cmd, a)
+			if err != nil {
+				return err
+			}
+			c, err := a.connect("")
+			if err != nil {
+				return err
+			}
+			return controller.Run(cmd.Context(), c.client(), opts)
+		},
+	}
+	flags.scope.addSelection(cmd)
+	flags.write.addDryRun(cmd)
+	set, opts := cmd.Flags(), &flags.options
+	set.Lookup("all-namespaces").Usage = "Cover all namespaces, as it does unless -n is given."
+	set.Lookup("selector").Usage = "Own only workloads with these labels, such as tier=4."
+	set.Lookup("dry-run").Usage = "Log what would be done, and write nothing: no Lease, status or Event."
+	set.StringVar(&flags.heal, "heal", string(controller.HealAdopted), "Which Deployments the periodic healer repairs: adopted, all or none.")
+	set.DurationVar(&opts.HealInterval, "heal-interval", time.Minute, "The time between the healer's passes.")
+	set.IntVar(&opts.Workers, "workers", 16, "How many workloads are reconciled at once.")
+	set.DurationVar(&opts.LeaseDuration, "lease-duration", 15*time.Second, "How long a standby waits for a silent leader, in whole seconds.")
+	set.StringVar(&opts.MetricsAddress, "metrics-bind-address", "", "Serve /metrics here, such as 127.0.0.1:8080. By default nothing listens.")
+	set.StringVar(&opts.ProbeAddress, "health-probe-bind-address", "", "Serve /healthz and /readyz here, such as 127.0.0.1:8081. By default nothing listens.")
+	set.StringVar(&flags.logFormat, "log-format", "text", "The format of the log on standard error: text or json.")
+	return cmd
+}
+
+func (f *controllerFlags) toOptions(cmd *cobra.Command, a *app) (controller.Options, error) {
+	const maxWorkers, shortestLease = 256, 2 * time.Second
+	opts := f.options
+	if err := f.scope.check(cmd, nil); err != nil {
+		return opts, err
+	}
+	dryRun, err := f.write.toDryRun(nil, false)
+	opts.Heal, opts.Shadow = controller.HealScope(f.heal), dryRun == apply.DryRunClient
+	switch opts.Namespace = *a.kube.Namespace; {
+	case err != nil:
+		return opts, err
+	case dryRun == apply.DryRunServer:
+		return opts, errors.New("the controller has no server dry run; use --dry-run")
+	case opts.Namespace == "" && cmd.Flags().Changed("namespace"):
+		return opts, errors.New("--namespace is empty; give it a value, or leave it out to cover every namespace")
+	case opts.Namespace != "" && f.scope.allNamespaces:
+		return opts, errors.New("-n limits the controller and -A does not; give one of them")
+	case !slices.Contains([]controller.HealScope{controller.HealAdopted, controller.HealAll, controller.HealNone}, opts.Heal):
+		return opts, fmt.Errorf("--heal must be adopted, all or none, not %q", f.heal)
+	case opts.HealInterval <= 0:
+		return opts, errors.New("--heal-interval must be above 0; to stop the healer, use --heal=none")
+	case opts.Workers < 1 || opts.Workers > maxWorkers:
+		return opts, fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	case opts.LeaseDuration < shortestLease || opts.LeaseDuration > time.Hour || opts.LeaseDuration%time.Second != 0:
+		return opts, fmt.Errorf("--lease-duration must be whole seconds, from %s to 1h", shortestLease)
+	case f.logFormat != "text" && f.logFormat != "json":
+		return opts, fmt.Errorf("--log-format must be text or json, not %q", f.logFormat)
+	}
+	opts.Log = controller.NewLogger(a.ErrOut, f.logFormat == "json")
+	opts.Selector, err = labels.Parse(f.scope.selector)
+	return opts, err
+}

@@ -1,0 +1,148 @@
+// Package controller keeps every intent in force. It follows the cluster into
+// one inventory, and while it holds the Lease it calls the same Reconcile and
+// heal functions as the commands. No decision about a count is made here.
+package controller
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/labels"
+	crlog "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// HealScope says which Deployments the periodic healer repairs.
+type HealScope string
+
+// The values of HealScope.
+const (
+	HealAdopted HealScope = "adopted"
+	HealAll     HealScope = "all"
+	HealNone    HealScope = "none"
+)
+
+// Options are the command's flags, already checked.
+type Options struct {
+	// Namespace is empty for all namespaces.
+	Namespace string
+	// Selector picks the workloads that the controller owns, by their own labels.
+	Selector labels.Selector
+	// Shadow reports what would be done, and writes nothing.
+	Shadow bool
+
+	Heal         HealScope
+	HealInterval time.Duration
+
+	Workers       int
+	LeaseDuration time.Duration
+	// Nothing listens on an address that is empty.
+	MetricsAddress, ProbeAddress string
+
+	Log *slog.Logger
+}
+
+// controller is what outlasts a term as leader. A standby follows the cluster
+// too, so it takes over without listing anything.
+type controller struct {
+	Options
+	client  *cluster.Client
+	mirror  *mirror
+	metrics *metrics
+	// term is nil on a standby.
+	term atomic.Pointer[term]
+}
+
+// Run works until ctx ends, and then returns nil.
+func Run(ctx context.Context, client *cluster.Client, opts Options) error {
+	logger := logr.FromSlogHandler(opts.Log.Handler())
+	crlog.SetLogger(logger)
+	c := &controller{Options: opts, client: client}
+	c.mirror = newMirror(client, opts.Namespace, opts.Log, c.observe)
+	c.metrics = newMetrics(c)
+
+	err := c.run(logr.NewContext(ctx, logger), logger)
+	if ctx.Err() != nil {
+		c.Log.Info("Stopped")
+		return nil
+	}
+	return err
+}
+
+func (c *controller) run(ctx context.Context, logger logr.Logger) error {
+	mgr, err := manager.New(c.client.Config(), manager.Options{
+		// At level 0 it narrates each step of its own start and shutdown.
+		Logger:      logger.V(1),
+		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
+		Metrics:     metricsserver.Options{BindAddress: "0"},
+	})
+	if err != nil {
+		return err
+	}
+	servers, err := c.listen()
+	if err != nil {
+		return err
+	}
+	defer closeListeners(servers)
+	work, err := c.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	runnables := []manager.Runnable{manager.RunnableFunc(c.mirror.follow), work}
+	for _, server := range servers {
+		runnables = append(runnables, server)
+	}
+	for _, runnable := range runnables {
+		if err := mgr.Add(runnable); err != nil {
+			return err
+		}
+	}
+	c.Log.Info("Starting", "namespace", c.Namespace, "selector", c.Selector.String(), "heal", string(c.Heal), "dryRun", c.Shadow)
+	return mgr.Start(ctx)
+}
+
+// prepare fails early for what would otherwise be retried for ever, and returns
+// the work to do once the cluster has been read.
+func (c *controller) prepare(ctx context.Context) (manager.RunnableFunc, error) {
+	if err := c.mirror.checkAccess(ctx); err != nil {
+		return nil, err
+	}
+	work := func(ctx context.Context) error { return c.serveTerm(ctx, func() bool { return true }) }
+	if !c.Shadow {
+		e, err := newElection(ctx, c.client, c.Options)
+		if err != nil {
+			return nil, fmt.Errorf("cannot take part in leader election: %w", err)
+		}
+		work = func(ctx context.Context) error { return e.run(ctx, c.serveTerm) }
+	}
+	return func(ctx context.Context) error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-c.mirror.synced:
+			return work(ctx)
+		}
+	}, nil
+}
+
+// observe is called for each change, with the mirror locked.
+func (c *controller) observe(inv *inventory.Inventory, before, after workload.Object) {
+	if t := c.term.Load(); t != nil {
+		t.observe(inv, before, after)
+	}
+}
+
+// owns goes by the workload's labels, so under a selector a missing one is nobody's.
+func (o *Options) owns(inv *inventory.Inventory, target workload.Ref) bool {
+	w := inv.Workload(target)
+	return o.Selector.Empty() || w != nil && o.Selector.Matches(w.Labels)
+}

@@ -1,0 +1,93 @@
+package controller
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/heal"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// parallelRepairs is small because each repair may start a rollout.
+const parallelRepairs = 4
+
+func (t *term) healPeriodically(ctx context.Context) {
+	for t.Heal != HealNone && ctx.Err() == nil {
+		t.healOnce(ctx)
+		sleep(ctx, t.HealInterval)
+	}
+}
+
+func (t *term) healOnce(ctx context.Context) {
+	drifted := map[workload.Ref]bool{}
+	t.mirror.read(func(inv *inventory.Inventory) {
+		for deployment := range deployments(inv) {
+			if t.heals(inv, deployment.Ref) && drift.Diagnose(inv, deployment).NeedsRepair() {
+				drifted[deployment.Ref] = true
+			}
+		}
+	})
+	t.reportedRepairs.keepOnly(drifted)
+	var repairs errgroup.Group
+	repairs.SetLimit(parallelRepairs)
+	for ref := range drifted {
+		repairs.Go(func() error {
+			if ctx.Err() == nil && t.holdsLease() {
+				t.repair(ctx, ref)
+			}
+			return nil
+		})
+	}
+	_ = repairs.Wait()
+}
+
+// heals leaves a suspended workload alone, and so any while it is not known which those are.
+func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool {
+	if o.Heal == HealNone || !o.owns(inv, deployment) || !inv.Covers(workload.ServiceScaleKind) {
+		return false
+	}
+	if scale := inv.ServiceScale(deployment); scale != nil {
+		return !scale.Spec.Suspend
+	}
+	return o.Heal == HealAll
+}
+
+// repair plans from the mirror first, so that one that is withheld costs no request.
+func (t *term) repair(ctx context.Context, deployment workload.Ref) {
+	view := t.mirror.around(deployment)
+	if !t.heals(view, deployment) {
+		return
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	for _, repair := range heal.Plan((*snapshot.Snapshot)(view), heal.Options{}) {
+		if repair.Outcome == heal.Planned && !t.Shadow {
+			repair = heal.Apply(ctx, (*snapshot.Cluster)(t.client), snapshot.Ref(deployment), heal.Options{})
+		}
+		t.accountRepair(deployment, &repair)
+	}
+}
+
+func (t *term) accountRepair(deployment workload.Ref, repair *heal.Repair) {
+	needless := repair.Outcome == heal.Skipped && len(repair.Patches) == 0
+	standing := repair.Outcome == heal.Skipped || repair.Outcome == heal.Planned
+	if needless || errors.Is(repair.Err, context.Canceled) || standing && !t.reportedRepairs.isNews(deployment, repair.Message) {
+		return
+	}
+	t.metrics.repairs.WithLabelValues(string(repair.Outcome)).Inc()
+	switch log := t.logAbout(deployment).With("drift", string(repair.Drift), "message", repair.Message); repair.Outcome {
+	case heal.Healed:
+		log.Info("Healed")
+	case heal.Planned:
+		log.Info("Would heal")
+	case heal.Skipped:
+		log.Warn("Withheld a repair")
+	case heal.Failed:
+		log.Error("Cannot heal")
+	}
+}

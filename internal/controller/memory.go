@@ -1,0 +1,60 @@
+package controller
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// lastSaid remembers what was last logged about each workload.
+type lastSaid struct{ said sync.Map }
+
+func (l *lastSaid) isNews(about workload.Ref, message string) bool {
+	previous, _ := l.said.Swap(about, message)
+	return previous != message
+}
+
+func (l *lastSaid) forget(about workload.Ref) { l.said.Delete(about) }
+
+func (l *lastSaid) keepOnly(keep map[workload.Ref]bool) {
+	for key := range l.said.Range {
+		if ref, _ := key.(workload.Ref); !keep[ref] {
+			l.said.Delete(key)
+		}
+	}
+}
+
+// stopwatches time ServiceScales from a change to Succeeded, whoever writes the
+// status. The mirror's lock guards them.
+type stopwatches struct {
+	started map[workload.Ref]time.Time
+}
+
+// observe takes a nil before for a ServiceScale whose history is not known.
+func (s *stopwatches) observe(before, after *workload.ServiceScale, now time.Time) (took time.Duration, converged bool) {
+	if before == nil || before.UID != after.UID {
+		s.forget(after.Ref)
+		return 0, false
+	}
+	_, running := s.started[after.Ref]
+	// An expiry changes the count and not the generation.
+	expired := !running && !ptr.Equal(before.Status.DesiredReplicas, after.Status.DesiredReplicas) && before.Status.ObservedGeneration == after.Generation
+	if before.Generation != after.Generation || expired {
+		if s.started == nil {
+			s.started = map[workload.Ref]time.Time{}
+		}
+		s.started[after.Ref] = now
+	}
+	started, running := s.started[after.Ref]
+	if !running || after.Status.ObservedGeneration != after.Generation || after.Status.WorkflowStatus != v1alpha1.WorkflowSucceeded {
+		return 0, false
+	}
+	s.forget(after.Ref)
+	return now.Sub(started), true
+}
+
+func (s *stopwatches) forget(ref workload.Ref) { delete(s.started, ref) }

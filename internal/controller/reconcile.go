@@ -1,0 +1,175 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+const (
+	// longestSleep bounds a wait for an expiry, since clocks are set and laptops sleep.
+	longestSleep = time.Minute
+	// shutdownGrace lets a reconcile that has written also record its Event.
+	shutdownGrace = 2 * time.Second
+)
+
+// Reconcile reconciles every ServiceScale of one workload. It schedules its own
+// retries, so that they wait behind all healthy work.
+func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Result, error) {
+	if !t.holdsLease() || ctx.Err() != nil {
+		return again(priorityStatus, time.Second), nil
+	}
+	view := t.mirror.around(target)
+	scales := view.ServiceScales(target)
+	if len(scales) == 0 || !t.owns(view, target) {
+		t.rivalries.forget(target)
+		t.reported.forget(target)
+		t.failures.Forget(target)
+		return reconcile.Result{}, nil
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+
+	opts := apply.Options{NoWait: true, Overwrite: true, AllowDataLoss: true}
+	var pause time.Duration
+	opts.BackOff, pause = t.rivalries.backOff(target, isOutOfSync(view, target, view.Now()), time.Now())
+	waits := []time.Duration{pause, t.untilExpiry(view, scales[0])}
+	if t.Shadow {
+		t.shadow(ctx, view, scales[0], opts)
+		return again(priorityCount, waits...), nil
+	}
+	failed := false
+	for _, scale := range scales {
+		if apply.IsSettled((*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts) {
+			continue
+		}
+		change := apply.Reconcile(ctx, (*snapshot.Cluster)(t.client), (*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts)
+		failed = t.account(scale, &change) || failed
+		if change.Err == nil && hasExpiry(scale) {
+			// The server that answered may not have thought an expiry due yet.
+			waits = append(waits, time.Second)
+		}
+	}
+	if failed {
+		return again(priorityBacklog, append(waits, t.failures.When(target))...), nil
+	}
+	t.failures.Forget(target)
+	return again(priorityCount, waits...), nil
+}
+
+func withGrace(ctx context.Context) (context.Context, func()) {
+	graceful, cancel := context.WithTimeout(context.WithoutCancel(ctx), reconcileTimeout)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })
+	return graceful, func() {
+		stop()
+		cancel()
+	}
+}
+
+// again asks for another reconcile after the shortest wait that is not zero.
+func again(priority int, waits ...time.Duration) reconcile.Result {
+	waits = slices.DeleteFunc(waits, func(d time.Duration) bool { return d == 0 })
+	if len(waits) == 0 {
+		return reconcile.Result{}
+	}
+	return reconcile.Result{RequeueAfter: slices.Min(waits), Priority: &priority}
+}
+
+// untilExpiry is zero if no intent will expire.
+func (t *term) untilExpiry(view *inventory.Inventory, scale *workload.ServiceScale) time.Duration {
+	const soonest = 50 * time.Millisecond
+	next := intent.Resolve(scale.Spec, view.Now()).NextExpiry
+	if next.IsZero() {
+		return 0
+	}
+	return min(max(next.Sub(t.client.Now()), soonest), longestSleep)
+}
+
+func hasExpiry(scale *workload.ServiceScale) bool {
+	for _, in := range scale.Spec.Intents {
+		if in.ExpiresAt != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// account logs and counts a change, and reports whether to try again.
+func (t *term) account(scale *workload.ServiceScale, change *apply.Change) (retry bool) {
+	// The watch is about to bring the news, or the process is stopping.
+	if errors.Is(change.Err, apply.ErrNotAdopted) || errors.Is(change.Err, cluster.ErrReplaced) || errors.Is(change.Err, context.Canceled) {
+		return false
+	}
+	target := scale.Target()
+	log := t.logAbout(target).With("serviceScale", scale.Name, "generation", change.Generation)
+	t.metrics.countChange(change)
+	if rival := change.Overwrote; rival != nil && change.From != nil && change.To != nil {
+		log.Warn("Put back a count that something else wrote", "writer", rivalName(rival), "from", *change.From, "to", *change.To)
+		t.rivalries.putBack(target, rivalName(rival), *change.From, *change.To, time.Now())
+	} else if change.Outcome == apply.Scaled {
+		log.Info("Scaled", counts(change)...)
+	}
+	if change.Repair != nil {
+		t.accountRepair(target, change.Repair)
+	}
+	for _, warning := range change.Warnings {
+		log.Warn("Reconciled with a warning", "warning", warning)
+	}
+	switch {
+	case change.Outcome != apply.Skipped && change.Outcome != apply.Failed:
+		t.reported.forget(target)
+	case !t.reported.isNews(target, scale.Name+change.Message):
+	case change.Outcome == apply.Skipped:
+		log.Warn("Left as it is", "reason", change.Reason, "message", change.Message)
+	default:
+		log.Error("Cannot reconcile", "err", change.Message)
+	}
+	// A failure that has a reason is in the status, and only an edit will mend it.
+	return change.Outcome == apply.Failed && change.Reason == ""
+}
+
+// shadow reports each distinct decision once.
+func (t *term) shadow(ctx context.Context, view *inventory.Inventory, scale *workload.ServiceScale, opts apply.Options) {
+	opts.DryRun = apply.DryRunClient
+	change := apply.Reconcile(ctx, nil, (*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts)
+	target, details := scale.Target(), counts(&change)
+	if change.Outcome == apply.Unchanged {
+		t.reported.forget(target)
+		return
+	}
+	if !t.reported.isNews(target, slog.Group("", details...).String()) {
+		return
+	}
+	t.metrics.countChange(&change)
+	log := t.logAbout(target).With("serviceScale", scale.Name)
+	if change.Outcome == apply.Planned {
+		log.Info("Would scale", details...)
+	} else {
+		log.Warn("Would leave as it is", details...)
+	}
+}
+
+func counts(change *apply.Change) (attributes []any) {
+	if change.From != nil && change.To != nil {
+		attributes = append(attributes, "from", *change.From, "to", *change.To)
+	}
+	if change.Message != "" {
+		attributes = append(attributes, "message", change.Message)
+	}
+	return attributes
+}
+
+func (t *term) logAbout(target workload.Ref) *slog.Logger {
+	return t.Log.With("namespace", target.Namespace, "workload", target.String())
+}

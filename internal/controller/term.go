@@ -1,0 +1,140 @@
+package controller
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/util/workqueue"
+	crcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// The queue's priorities. A count to write goes before any status, so neither a
+// start among thousands of ServiceScales nor a failover's pods delay an intent.
+const (
+	priorityBacklog = iota - 1
+	priorityStatus
+	priorityCount
+)
+
+const (
+	firstRetry, lastRetry = 50 * time.Millisecond, 30 * time.Second
+	reconcileTimeout      = time.Minute
+)
+
+// term is one spell as leader, or the whole life of a shadow. The queue holds
+// workloads, so the ServiceScales of one are never reconciled at once.
+type term struct {
+	*controller
+	holdsLease func() bool
+	queue      priorityqueue.PriorityQueue[workload.Ref]
+	failures   workqueue.TypedRateLimiter[workload.Ref]
+
+	rivalries  *rivalries
+	converging *stopwatches
+	// reported and reportedRepairs keep the log from repeating itself.
+	reported, reportedRepairs *lastSaid
+}
+
+func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) error {
+	t := &term{
+		controller: c, holdsLease: holdsLease,
+		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
+		rivalries: &rivalries{}, converging: &stopwatches{}, reported: &lastSaid{}, reportedRepairs: &lastSaid{},
+	}
+	logger := logr.FromSlogHandler(c.Log.Handler()).V(1)
+	workers, err := crcontroller.NewTypedUnmanaged("servicescale", crcontroller.TypedOptions[workload.Ref]{
+		Reconciler: t, MaxConcurrentReconciles: c.Workers, SkipNameValidation: new(true), Logger: logger,
+		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[workload.Ref]) workqueue.TypedRateLimitingInterface[workload.Ref] {
+			t.queue = priorityqueue.New(name, func(o *priorityqueue.Opts[workload.Ref]) { o.RateLimiter, o.Log = limiter, logger })
+			return t.queue
+		},
+	})
+	if err != nil {
+		return err
+	}
+	err = workers.Watch(source.TypedFunc[workload.Ref](func(context.Context, workqueue.TypedRateLimitingInterface[workload.Ref]) error {
+		t.begin(ctx)
+		return nil
+	}))
+	if err != nil {
+		return err
+	}
+	defer c.mirror.write(func(*inventory.Inventory) { c.term.CompareAndSwap(t, nil) })
+
+	ctx, stop := context.WithCancel(ctx)
+	var healer sync.WaitGroup
+	defer healer.Wait()
+	defer stop()
+	healer.Go(func() { t.healPeriodically(ctx) })
+	return workers.Start(ctx)
+}
+
+// begin holds the mirror still, so that no change falls between the first look and the first event.
+func (t *term) begin(ctx context.Context) {
+	t.mirror.read(func(inv *inventory.Inventory) {
+		if ctx.Err() != nil {
+			return
+		}
+		t.term.Store(t)
+		for object := range inv.Objects() {
+			if scale, ok := object.(*workload.ServiceScale); ok {
+				t.enqueue(inv, scale.Target(), priorityBacklog)
+			}
+		}
+	})
+}
+
+func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) {
+	for _, object := range []workload.Object{before, after} {
+		switch o := object.(type) {
+		case *workload.ServiceScale:
+			// Even with no ServiceScale left, so that the workload is forgotten.
+			t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, o.Target(), priorityStatus))}, o.Target())
+		case *workload.Workload:
+			t.enqueue(inv, o.Ref, priorityStatus)
+			if attached, ok := inventory.AttachedTo(o); ok {
+				t.enqueue(inv, attached, priorityStatus)
+			}
+		}
+	}
+	was, _ := before.(*workload.ServiceScale)
+	if scale, ok := after.(*workload.ServiceScale); ok && t.owns(inv, scale.Target()) {
+		if took, converged := t.converging.observe(was, scale, time.Now()); converged {
+			t.metrics.convergence.Observe(took.Seconds())
+		}
+	} else if was != nil {
+		t.converging.forget(was.Ref)
+	}
+}
+
+// enqueue passes over a workload that is not adopted.
+func (t *term) enqueue(inv *inventory.Inventory, target workload.Ref, usual int) {
+	if inv.ServiceScale(target) != nil {
+		t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, target, usual))}, target)
+	}
+}
+
+func (t *term) priority(inv *inventory.Inventory, target workload.Ref, usual int) int {
+	if isOutOfSync(inv, target, t.client.Now()) {
+		return priorityCount
+	}
+	return usual
+}
+
+// isOutOfSync reports whether a workload's count differs from what its intents give.
+func isOutOfSync(inv *inventory.Inventory, target workload.Ref, now time.Time) bool {
+	w, scale := inv.Workload(target), inv.ServiceScale(target)
+	if w == nil || scale == nil || scale.Spec.Suspend {
+		return false
+	}
+	r := intent.Resolve(scale.Spec, now)
+	return r.Err == nil && r.Count != w.Replicas
+}
