@@ -35,6 +35,14 @@ lint:
 	go vet ./...
 	hack/tool golangci-lint run
 
+# compat checks the baselines in compat/ and docs/commands.md; baselines writes them.
+.PHONY: compat baselines
+compat:
+	go run ./hack/compat
+
+baselines:
+	go run ./hack/compat -record $(if $(filter 1,$(BREAKING)),-breaking)
+
 # Builds for this machine and installs with krew, under KREW_ROOT if that is set.
 .PHONY: krew-install
 krew-install: build

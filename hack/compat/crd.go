@@ -1,0 +1,58 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/servicescale/kubectl-servicescale/internal/install"
+)
+
+func crdLines() ([]string, error) { return describeCRD(install.CRD) }
+
+func describeCRD(manifest string) ([]string, error) {
+	var crd apiextensions.CustomResourceDefinition
+	if err := yaml.UnmarshalStrict([]byte(manifest), &crd); err != nil {
+		return nil, err
+	}
+	names := crd.Spec.Names
+	lines := []string{fmt.Sprintf("name %s kind=%s scope=%s", crd.Name, names.Kind, crd.Spec.Scope)}
+	for _, alias := range slices.Concat([]string{names.Singular}, names.ShortNames, names.Categories) {
+		lines = append(lines, "name "+alias)
+	}
+	for _, version := range crd.Spec.Versions {
+		lines = append(lines, fmt.Sprintf("%s served=%t subresources=%s", version.Name, version.Served, compact(version.Subresources)))
+		for _, column := range version.AdditionalPrinterColumns {
+			lines = append(lines, fmt.Sprintf("%s column %s %s", version.Name, column.Name, column.JSONPath))
+		}
+		lines = append(lines, schemaLines(version.Name+" ", *version.Schema.OpenAPIV3Schema)...)
+	}
+	return lines, nil
+}
+
+// schemaLines puts all of a field's rules on its one line, so that a new rule or
+// a newly required member, which could refuse a stored object, counts as a break.
+func schemaLines(path string, schema apiextensions.JSONSchemaProps) (lines []string) {
+	for name, member := range schema.Properties {
+		lines = append(lines, schemaLines(path+"."+name, member)...)
+	}
+	if values := schema.AdditionalProperties; values != nil && values.Schema != nil {
+		lines = append(lines, schemaLines(path+".*", *values.Schema)...)
+	}
+	if items := schema.Items; items != nil && items.Schema != nil {
+		lines = append(lines, schemaLines(path+"[]", *items.Schema)...)
+	}
+	schema.Description, schema.Properties, schema.AdditionalProperties, schema.Items = "", nil, nil, nil
+	for i := range schema.XValidations {
+		schema.XValidations[i].Message, schema.XValidations[i].MessageExpression = "", ""
+	}
+	return append(lines, path+" "+compact(schema))
+}
+
+func compact[T any](value T) string {
+	data, _ := json.Marshal(value) // it was decoded from JSON
+	return string(data)
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+)
+
+func runWithoutCluster(t *testing.T, args ...string) (stdout, stderr string, code int) {
+	t.Helper()
+	t.Setenv("KUBECONFIG", t.TempDir()+"/none")
+	streams, _, out, errOut := genericiooptions.NewTestIOStreams()
+	code = Run(t.Context(), append([]string{}, args...), streams)
+	return out.String(), errOut.String(), code
+}
+
+func TestHelpOpensWithTheEffectAndEndsWithExamples(t *testing.T) {
+	root := NewCommand(genericiooptions.NewTestIOStreamsDiscard())
+	overview, _, _ := runWithoutCluster(t)
+	for _, cmd := range root.Commands() {
+		t.Run(cmd.Name(), func(t *testing.T) {
+			help, _, code := runWithoutCluster(t, cmd.Name(), "--help")
+			words := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+			if code != exitDone || cmd.Long == "" || !strings.HasPrefix(words(help), words(cmd.Long)) {
+				t.Errorf("exit code %d, and the help does not open with a description:\n%s", code, help)
+			}
+			if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.HasSuffix(words(help), words(cmd.Example)) {
+				t.Errorf("the help does not end with an example of the command:\n%s", help)
+			}
+			if strings.Contains(help, "--client-key") {
+				t.Errorf("the connection flags are in the way:\n%s", help)
+			}
+			if topic, _, _ := runWithoutCluster(t, "help", cmd.Name()); topic != help {
+				t.Errorf("help %s differs from --help:\n%s", cmd.Name(), topic)
+			}
+			if !strings.Contains(overview, "\n  "+cmd.Name()+" ") {
+				t.Errorf("the overview leaves it out:\n%s", overview)
+			}
+		})
+	}
+}
+
+func TestCommandsAboutThePlugin(t *testing.T) {
+	for line, want := range map[string]struct {
+		code           int
+		stdout, stderr string
+	}{
+		"hael --dry-run":        {code: exitError, stderr: `unknown command "hael"; did you mean "heal"?`},
+		"-n shop hael --help":   {code: exitError, stderr: `did you mean "heal"?`},
+		"help hael":             {code: exitError, stderr: `did you mean "heal"?`},
+		"frobnicate":            {code: exitError, stderr: `unknown command "frobnicate"; see "kubectl servicescale --help"`},
+		"version 2":             {code: exitError, stderr: `unexpected argument "2"; see "kubectl servicescale version --help"`},
+		"version -o wide":       {code: exitError, stderr: "use json or yaml"},
+		"completion tcsh":       {code: exitError, stderr: `no completion for "tcsh"`},
+		"options":               {stdout: "--client-key"},
+		"version":               {stdout: "kubectl-servicescale v"},
+		"version -o json":       {stdout: `"version": "v`},
+		"version -o yaml":       {stdout: "\nversion: v"},
+		"completion":            {stdout: "#!/bin/sh\n"},
+		"completion bash":       {stdout: "-F __start_kubectl-servicescale kubectl-servicescale"},
+		"completion zsh":        {stdout: "#compdef kubectl-servicescale"},
+		"completion fish":       {stdout: "complete -c kubectl-servicescale"},
+		"completion powershell": {stdout: "-CommandName 'kubectl-servicescale'"},
+	} {
+		t.Run(line, func(t *testing.T) {
+			stdout, stderr, code := runWithoutCluster(t, strings.Fields(line)...)
+			has := func(got, part string) bool { return strings.Contains(got, part) && (got == "") == (part == "") }
+			if code != want.code || !has(stdout, want.stdout) || !has(stderr, want.stderr) {
+				t.Errorf("got exit code %d, stdout %q and stderr %q; want %+v", code, stdout, stderr, want)
+			}
+		})
+	}
+}
