@@ -65,5 +65,10 @@ snapshot release:
 fmt:
 	gofmt -s -w .
 
+# Captures the README's example again, from a real control plane.
+.PHONY: incident
+incident:
+	go run ./test/capture examples/incident.yaml
+
 clean:
 	rm -rf bin dist
