@@ -72,3 +72,9 @@ incident:
 
 clean:
 	rm -rf bin dist
+
+# Takes about 20 minutes and 3 GB of disk. BENCHFLAGS='-only heal,get' picks jobs.
+.PHONY: bench
+bench: build
+	go build -o bin/probe ./test/bench/probe
+	go run ./test/bench $(BENCHFLAGS)
