@@ -73,8 +73,12 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 	var decoding errgroup.Group
 	for turn, token := 0, ""; ; turn++ {
 		var p page
+		// Pages are alike in size, and a buffer left to itself doubles.
+		buffer, previous := &buffers[turn%2], buffers[(turn+1)%2].Len()
+		buffer.Reset()
+		buffer.Grow(previous + previous/16)
 		fetchErr := Retry(ctx, func() (err error) {
-			p, err = c.fetchPage(ctx, e, q, token, &buffers[turn%2])
+			p, err = c.fetchPage(ctx, e, q, token, buffer)
 			return err
 		})
 		if err := decoding.Wait(); err != nil {

@@ -74,7 +74,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 	}
 	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name) {
 		// These are most of a cluster's objects, and most of them are history.
-		meta.Annotations, meta.ManagedFields = nil, nil
+		meta.Annotations, meta.ManagedFields, spec.Template.Labels = nil, nil, nil
 		if ptr.Deref(spec.Replicas, 1) == 0 && status.Replicas == 0 {
 			meta.Labels, spec.Selector, spec.Template = nil, nil, spec.Template.digestOnly()
 		}

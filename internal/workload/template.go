@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"unique"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
@@ -27,9 +28,12 @@ const rolloutHashLabel = "rollouts-pod-template-hash"
 type Template struct {
 	Labels labels.Set
 
-	digest         uint64
+	digest   uint64
+	protobuf bool
+	// metadata and spec refer to the input until the template is kept. The spec
+	// then moves to sharedSpec, since a Deployment and its ReplicaSet have the same.
 	metadata, spec []byte
-	protobuf       bool
+	sharedSpec     unique.Handle[string]
 }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
@@ -98,8 +102,14 @@ func (t *Template) decodeMetadata() (metav1.ObjectMeta, error) {
 
 // kept returns a template that no longer refers to the buffer it was read from.
 func (t Template) kept() Template {
-	t.metadata, t.spec = bytes.Clone(t.metadata), bytes.Clone(t.spec)
+	if t.spec != nil {
+		t.metadata, t.spec, t.sharedSpec = bytes.Clone(t.metadata), nil, unique.Make(string(t.spec))
+	}
 	return t
+}
+
+func (t *Template) isKept() bool {
+	return t.sharedSpec != unique.Handle[string]{}
 }
 
 // digestOnly returns a template that can be compared but not decoded.
@@ -110,7 +120,7 @@ func (t Template) digestOnly() Template {
 // Decode returns the template less its hash label, or nil if it was not kept
 // or cannot be read.
 func (t *Template) Decode() *corev1.PodTemplateSpec {
-	if t.spec == nil {
+	if !t.isKept() {
 		return nil
 	}
 	meta, err := t.decodeMetadata()
@@ -120,10 +130,10 @@ func (t *Template) Decode() *corev1.PodTemplateSpec {
 	delete(meta.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	delete(meta.Labels, rolloutHashLabel)
 	decoded := corev1.PodTemplateSpec{ObjectMeta: meta}
-	if t.protobuf {
-		err = decoded.Spec.Unmarshal(t.spec)
+	if spec := []byte(t.sharedSpec.Value()); t.protobuf {
+		err = decoded.Spec.Unmarshal(spec)
 	} else {
-		err = kjson.Unmarshal(t.spec, &decoded.Spec)
+		err = kjson.Unmarshal(spec, &decoded.Spec)
 	}
 	if err != nil {
 		return nil
@@ -136,7 +146,7 @@ func (t *Template) Equal(other *Template) bool {
 	if t.digest == other.digest {
 		return true
 	}
-	if t.spec == nil || other.spec == nil {
+	if !t.isKept() || !other.isKept() {
 		return false
 	}
 	// Different bytes can still mean the same, as 1Gi and 1073741824 do.
