@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -45,29 +45,37 @@ func (c Columns) table(header []string, rows [][]string) []string {
 	return Align("", 3, slices.Concat([][]string{header}, rows))
 }
 
-// Align returns a line for each row of escaped cells. It pads with tablewriter's
-// measure, which knows wide characters and colours, but not through its Table,
-// which takes longer over a fleet than reading the fleet does.
+// Align returns a line for each row of escaped cells, which may be coloured.
+// A column with nothing in it takes no room.
 func Align(prefix string, gap int, rows [][]string) []string {
-	var widths []int
+	var used []bool
 	for _, row := range rows {
+		used = append(used, make([]bool, max(len(row)-len(used), 0))...)
 		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], twwidth.Width(cell))
+			used[i] = used[i] || cell != ""
 		}
 	}
-	lines := make([]string, len(rows))
-	for r, row := range rows {
-		var line strings.Builder
-		line.WriteString(prefix)
-		for i, cell := range row {
-			if widths[i] > 0 {
-				line.WriteString(tw.PadRight(cell, " ", widths[i]+gap))
+	var out strings.Builder
+	// tablewriter's defaults draw borders, and wrap, trim and reformat cells.
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
+		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
+		tablewriter.WithRowAlignment(tw.AlignLeft), tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off))
+	for _, row := range rows {
+		var cells []string
+		for i, isUsed := range used {
+			if isUsed && i < len(row) {
+				cells = append(cells, row[i])
 			}
 		}
-		lines[r] = strings.TrimRight(line.String(), " ") + "\n"
+		// Neither call can fail on strings and a strings.Builder.
+		_ = table.Append(cells)
+	}
+	_ = table.Render()
+	lines := make([]string, len(rows))
+	for i, line := range strings.SplitN(out.String(), "\n", len(rows)) {
+		lines[i] = strings.TrimRight(prefix+line, " \n") + "\n"
 	}
 	return lines
 }

@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// trickle is a server that sends a byte after each pause.
+type trickle struct {
+	pauses []time.Duration
+	date   time.Time
+	ctx    context.Context
+}
+
+func (s *trickle) RoundTrip(request *http.Request) (*http.Response, error) {
+	s.ctx = request.Context()
+	if _, err := s.Read(make([]byte, 1)); err != nil {
+		return nil, err
+	}
+	return &http.Response{Header: http.Header{"Date": {s.date.Format(http.TimeFormat)}}, Body: io.NopCloser(s)}, nil
+}
+
+func (s *trickle) Read([]byte) (int, error) {
+	if len(s.pauses) == 0 {
+		return 0, io.EOF
+	}
+	select {
+	case <-s.ctx.Done():
+		return 0, s.ctx.Err()
+	case <-time.After(s.pauses[0]):
+		s.pauses = s.pauses[1:]
+		return 1, nil
+	}
+}
+
+func TestTransportBoundsSilenceAndNotLength(t *testing.T) {
+	const short, long = 9 * time.Second, 11 * time.Second
+	for name, tc := range map[string]struct {
+		query   string
+		pauses  []time.Duration
+		givesUp bool
+	}{
+		"a long reply that keeps coming": {"", []time.Duration{short, short, short, short}, false},
+		"no headers":                     {"", []time.Duration{long}, true},
+		"a body that stops":              {"", []time.Duration{0, 0, long}, true},
+		"an idle watch":                  {"?watch=true", []time.Duration{0, time.Hour}, false},
+		"a watch that never starts":      {"?watch=true", []time.Duration{long}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				guarded := &transport{next: &trickle{pauses: tc.pauses}, silence: DefaultSilence, clock: &serverClock{}}
+				response, err := guarded.RoundTrip(httptest.NewRequest(http.MethodGet, "/"+tc.query, nil))
+				if err == nil {
+					defer response.Body.Close()
+					_, err = io.ReadAll(response.Body)
+				}
+				if _, silent := errors.AsType[silenceError](err); silent != tc.givesUp || err != nil && !silent {
+					t.Errorf("got %v; want giving up to be %v", err, tc.givesUp)
+				}
+			})
+		})
+	}
+}
+
+func TestTransportFollowsTheServersClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		date, clock := time.Now().UTC().Add(3*time.Hour), &serverClock{}
+		var replyTime time.Time
+		guarded := &transport{next: &trickle{pauses: []time.Duration{0}, date: date}, silence: DefaultSilence, clock: clock}
+		response, err := guarded.RoundTrip(httptest.NewRequestWithContext(withReplyTime(t.Context(), &replyTime), http.MethodGet, "/", nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		time.Sleep(time.Minute)
+		if !replyTime.Equal(date) || !clock.now().Equal(date.Add(time.Minute)) {
+			t.Errorf("the reply is of %v and a minute later it is %v; the server said %v", replyTime, clock.now(), date)
+		}
+	})
+}
