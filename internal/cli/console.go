@@ -29,6 +29,8 @@ type console struct {
 	warned      map[string]bool
 	failed      bool
 	hasProgress bool
+	// prompt is the question that awaits an answer. Other clusters go on meanwhile.
+	prompt string
 
 	// asking keeps one question on the screen at a time.
 	asking  sync.Mutex
@@ -61,8 +63,15 @@ func styleFor(stream io.Writer, now time.Time) render.Style {
 func (c *console) write(escaped string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	c.writeLocked(escaped)
+}
+
+func (c *console) writeLocked(escaped string) {
 	if c.hasProgress {
 		escaped, c.hasProgress = "\r\x1b[K"+escaped, false
+	}
+	if c.prompt != "" {
+		escaped = "\n" + escaped + c.prompt
 	}
 	_, _ = io.WriteString(c.ErrOut, escaped)
 }
@@ -124,6 +133,9 @@ func (c *console) progress(line string) {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.prompt != "" {
+		return
+	}
 	if line != "" || c.hasProgress {
 		_, _ = io.WriteString(c.ErrOut, "\r\x1b[K"+ansi.Truncate(text.Line(line), width-1, "…"))
 	}
@@ -142,10 +154,20 @@ var errDeclined = errors.New("nothing was changed")
 func (c *console) confirm(preview, question string) error {
 	c.asking.Lock()
 	defer c.asking.Unlock()
-	c.write(preview + text.Line(question) + " [y/N] ")
+	c.setPrompt(preview, text.Line(question)+" [y/N] ")
 	answer, _ := c.answers.ReadString('\n')
+	c.setPrompt("", "")
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return errDeclined
 	}
 	return nil
+}
+
+// setPrompt keeps a question in view until it is set to nothing.
+func (c *console) setPrompt(preview, prompt string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.prompt = ""
+	c.writeLocked(preview + prompt)
+	c.prompt = prompt
 }
