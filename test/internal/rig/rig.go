@@ -48,12 +48,20 @@ type Cluster struct {
 }
 
 // Main is the whole of a TestMain: it runs the tests while the cluster is up.
-func (c *Cluster) Main(m *testing.M) {
-	if err := c.start(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+func (c *Cluster) Main(m *testing.M) { Main(m, c) }
+
+// Main is Cluster.Main for a package whose tests share several clusters.
+func Main(m *testing.M, clusters ...*Cluster) {
+	for i, c := range clusters {
+		if err := c.start(context.Background()); err != nil {
+			for _, started := range clusters[:i] {
+				started.stop()
+			}
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		defer c.stop()
 	}
-	defer c.stop()
 	m.Run() // its result becomes the exit code when TestMain returns
 }
 
