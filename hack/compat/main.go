@@ -33,6 +33,7 @@ func promises() []promise {
 		{"compat/commands.txt", asLines(commandLines), compareLines},
 		{"compat/crd.txt", asLines(crdLines), compareLines},
 		{"compat/json.txt", asLines(jsonLines), compareLines},
+		{"compat/metrics.txt", asLines(metricLines), compareLines},
 		{"docs/commands.md", reference, compareGenerated},
 	}
 }

@@ -22,9 +22,7 @@ func addCompletion(root *cobra.Command, a *app) {
 			cmd.ValidArgsFunction = c.forArguments(cmd.Use)
 		}
 		register := func(flag *pflag.Flag) {
-			if complete := c.forFlag(flag); complete != nil {
-				_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // a command's own comes first
-			}
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, c.forFlag(flag)) // a command's own comes first
 		}
 		cmd.Flags().VisitAll(register)
 		cmd.PersistentFlags().VisitAll(register)
@@ -66,7 +64,18 @@ func (c *completer) forFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	case "filename", "record", "replay", "kubeconfig", "cache-dir", "certificate-authority", "client-certificate", "client-key":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
-	return nil
+	return choicesNamedIn(flag.Usage)
+}
+
+// choicesNamedIn serves a flag whose help ends as in ": adopted, all or none."
+func choicesNamedIn(usage string) cobra.CompletionFunc {
+	return offer(func(*cobra.Command, []string) []string {
+		list := regexp.MustCompile(`: ((?:\w+, )*\w+) or (\w+)\.$`).FindStringSubmatch(usage)
+		if list == nil {
+			return nil
+		}
+		return append(strings.Split(list[1], ", "), list[2])
+	})
 }
 
 // offer completes a word from a list, and never with a file's name.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/metadata"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -153,7 +154,7 @@ func picks(name snapshot.Name, scale *workload.ServiceScale) bool {
 // failoverNames returns the plans that are in force.
 func (c *completer) failoverNames(cmd *cobra.Command, _ []string) (plans []string) {
 	for _, name := range c.intentNames(cmd, nil) {
-		if plan, ok := strings.CutPrefix(name, "failover-"); ok {
+		if plan, ok := failover.NameOf(name); ok {
 			plans = append(plans, plan)
 		}
 	}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/servicescale/kubectl-servicescale/internal/controller"
+)
+
+func metricLines() (lines []string, _ error) {
+	descriptions := make(chan *prometheus.Desc)
+	go func() {
+		defer close(descriptions)
+		controller.DescribeMetrics(descriptions)
+	}()
+	// A description shows its name and labels only as text.
+	pattern := regexp.MustCompile(`fqName: "(\w+)".*variableLabels: (\{[^}]*\})`)
+	for description := range descriptions {
+		parts := pattern.FindStringSubmatch(description.String())
+		if parts == nil {
+			return nil, fmt.Errorf("cannot find a name and labels in %s", description)
+		}
+		lines = append(lines, parts[1]+parts[2])
+	}
+	return lines, nil
+}

@@ -1,0 +1,67 @@
+// Package release_test uses the plugin as it is shipped: installed by krew, run
+// through kubectl, and given what earlier releases stored.
+package release_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+const checkout = "../.."
+
+var plane = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
+
+func TestMain(m *testing.M) { plane.Main(m) }
+
+func installCRD(ctx context.Context, p *controlplane.Plane) error {
+	client, err := cluster.New(p.Config(), inventory.Origin{}, nil)
+	if err == nil {
+		_, err = install.ApplyCRD(ctx, client, false)
+	}
+	return err
+}
+
+// inCheckout runs a development command, with further variables, and returns its output.
+func inCheckout(t *testing.T, env []string, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env = checkout, append(append(os.Environ(), "KUBECONFIG="+plane.Kubeconfig(), "KREW_NO_UPGRADE_CHECK=1"), env...)
+	return output(t, cmd)
+}
+
+// atHome runs a command as a user does, in their home and so outside the checkout.
+func atHome(t *testing.T, user *rig.User, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env = user.Home, append([]string{"HOME=" + user.Home, "KUBECONFIG=" + user.Kubeconfig}, user.Env...)
+	return output(t, cmd)
+}
+
+func output(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, stdout, &stderr)
+	}
+	return string(stdout)
+}
+
+func wantIn(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("want %q in\n%s", part, got)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package release_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+// These files are never regenerated: each stands for what users have kept.
+const (
+	// storedScales is a dump of two adopted Deployments: checkout has every kind
+	// of intent, and search has been scaled by hand since its last reconcile.
+	storedScales = checkout + "/compat/v1alpha1/servicescale.yaml"
+	storedPlan   = checkout + "/compat/v1alpha1/plan.yaml"
+)
+
+func wantChanges(t *testing.T, result rig.Result, want ...string) {
+	t.Helper()
+	var list struct{ Items []apply.Change }
+	result.Decode(&list)
+	var got []string
+	for _, change := range list.Items {
+		if change.To == nil {
+			t.Fatalf("no count in\n%s", result)
+		}
+		got = append(got, fmt.Sprintf("%s %s %d", change.Target.Name, change.Outcome, *change.To))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s\n%s", diff, result)
+	}
+}
+
+func TestStoredServiceScaleKeepsItsMeaning(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	var report inspect.Report
+	ns.Run("get", "checkout", "--local", "-f", storedScales, "-o", "json").WantExit(0).Decode(&report)
+	var got []string
+	for _, intent := range report.Intents {
+		if intent.Result == nil || intent.Writer == nil {
+			t.Fatalf("intent %s has no result or no writer", intent.Name)
+		}
+		got = append(got, fmt.Sprintf("%s=%d by %s", intent.Name, *intent.Result, intent.Writer.Manager))
+	}
+	want := []string{
+		"steady=2 by servicescale-steady", "failover=4 by servicescale-apply", "spare=5 by servicescale-apply",
+		"budget=5 by servicescale-apply", "event=5 by servicescale-apply",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+
+	// Only the target's annotations tell that search's 4 is someone else's.
+	wantChanges(t, ns.Run("apply", "--dry-run", "--local", "-f", storedScales, "-o", "json").WantExit(1).WantStdout("since the last reconcile"),
+		"checkout Unchanged 5", "search Skipped 2")
+}
+
+func TestStoredServiceScaleIsAcceptedByTheCRD(t *testing.T) {
+	t.Parallel()
+	ns := plane.NamespaceNamed(t, "shop")
+	stored, err := os.ReadFile(storedScales)
+	rig.Check(t, err)
+	restorable := regexp.MustCompile(`(?m)^    resourceVersion: .*\n`).ReplaceAllString(string(stored), "")
+	created := ns.WithStdin(restorable).Kubectl("create", "--dry-run=server", "--validate=strict", "-f", "-", "-o", "name").WantExit(0).Stdout
+	if strings.Count(created, "servicescale.servicescale.dev/") != 2 {
+		t.Errorf("want two ServiceScales in\n%s", created)
+	}
+}
+
+func TestStoredPlanKeepsItsMeaning(t *testing.T) {
+	t.Parallel()
+	result := plane.Namespace(t).Run("failover", storedPlan, "-A", "--dry-run", "--local", "-f", storedScales, "-o", "json")
+	wantChanges(t, result.WantExit(0).WantStdout(`"failover-east-down"`), "checkout Planned 7", "search Planned 6")
+}
