@@ -61,6 +61,7 @@ func newApplyCommand(a *app) *cobra.Command {
 		if len(paths) > 0 {
 			return r.applyManifests(cmd.Context(), paths)
 		}
+		r.includesDuplicates = true
 		return r.run(cmd.Context(), apply.Reconcile)
 	}
 	return cmd
@@ -97,7 +98,10 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 func (a *app) readManifests(ctx context.Context, paths []string, namespace string) ([]*v1alpha1.ServiceScale, error) {
 	var manifests []*v1alpha1.ServiceScale
 	err := dump.Walk(ctx, paths, a.In, dump.Visitor{Object: func(found dump.Object) error {
-		if !strings.EqualFold(found.Kind, v1alpha1.Kind) {
+		if err := workload.CheckNotMisspelt(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON}); err != nil {
+			return err
+		}
+		if found.Kind != v1alpha1.Kind {
 			a.warn("only ServiceScales are applied, so each %s in the files is passed over", found.Kind)
 			return nil
 		}

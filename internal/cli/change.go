@@ -44,6 +44,9 @@ type changeRun struct {
 	expires bool
 	// isGate marks a command that must not succeed for having matched nothing.
 	isGate bool
+	// includesDuplicates also acts on a workload's further ServiceScales, so that
+	// their intents do not go unheeded in silence.
+	includesDuplicates bool
 }
 
 // job is a change that is ready to be made, with any options.
@@ -72,6 +75,13 @@ func (r *changeRun) run(ctx context.Context, act action) error {
 			}
 			return change
 		})
+		if scales := inv.ServiceScales(workload.Ref(ref)); r.includesDuplicates && len(scales) > 1 {
+			for _, duplicate := range scales[1:] {
+				jobs = append(jobs, func(opts apply.Options) apply.Change {
+					return act(ctx, src.clusterOrNil(), seen, snapshot.Ref(duplicate.Ref), opts)
+				})
+			}
+		}
 	}
 	if len(jobs) == 0 && inv.Lacks(workload.ServiceScaleKind) && !r.hasReportedError() {
 		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -70,7 +71,21 @@ type Reply[T workload.Object] struct {
 
 // call sends a request about one object and decodes the object in the reply.
 func call[T workload.Object](ctx context.Context, c *Client, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
-	kind := workload.KindOf(ref)
+	return callAs[T](ctx, c, workload.KindOf(ref), ref, build)
+}
+
+// newestFirst is for writes. One through an older version drops the fields that
+// only a newer one has, such as a CloneSet's partition, unless a webhook converts them.
+func newestFirst(kind *workload.Kind) *workload.Kind {
+	if kind == nil || len(kind.Versions) == 1 {
+		return kind
+	}
+	sorted := *kind
+	sorted.Versions = slices.SortedFunc(slices.Values(kind.Versions), func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+	return &sorted
+}
+
+func callAs[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
 	if kind == nil {
 		return Reply[T]{}, fmt.Errorf("%s: %w", ref.Qualified(), ErrNotServed)
 	}

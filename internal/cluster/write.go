@@ -76,7 +76,7 @@ func Merge[T workload.Object](ctx context.Context, c *Client, seen T, patch Patc
 	if err != nil {
 		return Reply[T]{}, err
 	}
-	return call[T](ctx, c, meta.Ref, func(e endpoint) *rest.Request {
+	return callAs[T](ctx, c, newestFirst(workload.KindOf(meta.Ref)), meta.Ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPatch, e, meta.Namespace, meta.Name), string(types.MergePatchType), data)
 	})
 }

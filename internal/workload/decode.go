@@ -32,6 +32,8 @@ func Decode(in Encoded) (Object, error) {
 	decode := decodeOtherKind
 	if kind := KindOf(NewRef(in.APIVersion, in.Kind, "", "")); kind != nil {
 		decode = kind.decode
+	} else if err := CheckNotMisspelt(in); err != nil {
+		return nil, err
 	}
 	object, err := decode(in)
 	if err != nil {

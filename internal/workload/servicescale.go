@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -67,6 +69,28 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		}
 	}
 	return s, nil
+}
+
+// CheckNotMisspelt fails for a manifest that was meant to be a ServiceScale.
+// Passing it over, as other kinds are, would report a change as having no effect.
+func CheckNotMisspelt(in Encoded) error {
+	ref := NewRef(in.APIVersion, in.Kind, "", "")
+	if ref.Is(ServiceScaleKind) || ref.Group != v1alpha1.Group && !ServiceScaleKind.IsCalled(in.Kind) {
+		return nil
+	}
+	type spec struct {
+		TargetRef, Intents jsontext.Value `json:",case:ignore"`
+	}
+	// Another project's ServiceScale comes with a uid.
+	if e, err := unpack[spec, struct{}](in); err != nil || e.Metadata.UID != "" || e.Spec.TargetRef == nil && e.Spec.Intents == nil {
+		return nil
+	}
+	return fmt.Errorf("a ServiceScale has apiVersion %s and kind %s, not %q and %q", v1alpha1.APIVersion, v1alpha1.Kind, in.APIVersion, in.Kind)
+}
+
+// DescribeTarget spells a reference out, so that two that look alike can be told apart.
+func DescribeTarget(ref v1alpha1.TargetRef) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s}", ref.APIVersion, ref.Kind, ref.Name)
 }
 
 // DecodeManifest reads a ServiceScale that a person wrote.

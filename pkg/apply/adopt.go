@@ -206,9 +206,9 @@ func (a *adoption) createScale(ctx context.Context, w *workload.Workload, seed m
 // point makes an HPA scale another object. KEDA would undo that on its own HPA,
 // so for KEDA it only says what to change.
 func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to workload.Ref, apiVersion string) error {
+	target := v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}
 	if _, isKEDA := hpa.ScaledObject(); isKEDA {
-		op.change.Warnings = append(op.change.Warnings, fmt.Sprintf(
-			"%s is unchanged: set its spec.scaleTargetRef to {apiVersion: %s, kind: %s, name: %s}", hpa.Title(), apiVersion, to.Kind, to.Name))
+		op.change.Warnings = append(op.change.Warnings, hpa.Title()+" is unchanged: set its spec.scaleTargetRef to "+workload.DescribeTarget(target))
 		return nil
 	}
 	if op.opts.DryRun != DryRunClient {
@@ -220,8 +220,7 @@ func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to wor
 			case fresh.Object.Target != hpa.Target:
 				return fmt.Errorf("someone has just pointed it at %s", fresh.Object.Target)
 			}
-			patch := cluster.Patch{ScaleTargetRef: &v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}}
-			_, err = cluster.Merge(ctx, op.client, fresh.Object, patch, op.write(v1alpha1.FieldManager))
+			_, err = cluster.Merge(ctx, op.client, fresh.Object, cluster.Patch{ScaleTargetRef: &target}, op.write(v1alpha1.FieldManager))
 			return err
 		})
 		if err != nil {

@@ -126,8 +126,9 @@ func (op *operation) warnOfRivals(scale *workload.ServiceScale) {
 }
 
 func (op *operation) update(ctx context.Context, wanted *workload.ServiceScale) error {
-	if stored := op.scale.Target(); stored != op.target {
-		return fmt.Errorf("ServiceScale %s targets %s, and that cannot be changed; give the manifest another name", wanted.Name, stored)
+	if op.scale.Target() != op.target {
+		return fmt.Errorf("ServiceScale %s targets %s, which cannot be changed to %s; correct the manifest, or give it another name",
+			wanted.Name, workload.DescribeTarget(op.scale.Spec.TargetRef), workload.DescribeTarget(wanted.Spec.TargetRef))
 	}
 	merged := intent.Merge(op.scale.Spec, wanted.Spec)
 	edit := cluster.SpecEdit{Set: map[string]v1alpha1.Intent{}, MinReplicas: wanted.Spec.MinReplicas, MaxReplicas: wanted.Spec.MaxReplicas}

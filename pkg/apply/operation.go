@@ -153,6 +153,11 @@ func (op *operation) decide(view *inventory.Inventory, reply cluster.ScaleReply)
 
 	c := &op.change
 	c.Generation, c.claim.scaleName, c.claim.scaleUID = op.scale.Generation, op.scale.Name, op.scale.UID
+	if p.obstacle != nil && p.obstacle.reason == reasonDuplicateTarget {
+		// The report would list the other ServiceScale's intents.
+		c.To = c.From
+		return p
+	}
 	c.Intents = inspect.Workload((*snapshot.Snapshot)(view), snapshot.Ref(op.target)).Intents
 	if c.From == nil && p.target != nil {
 		c.From = new(p.target.Replicas)

@@ -79,7 +79,7 @@ func (p *plan) command(verb string, flags ...string) string {
 func (p *plan) findObstacle() *obstacle {
 	ref := p.scale.Target()
 	if acting := p.view.ServiceScale(ref); acting != nil && acting.Name != p.scale.Name {
-		return &obstacle{reasonDuplicateTarget, fmt.Sprintf("the older ServiceScale %s acts on %s, so %s does nothing; move its intents and delete it",
+		return &obstacle{reasonDuplicateTarget, fmt.Sprintf("the older ServiceScale %s acts on %s, so %s does nothing; move its intents to %[1]s and remove it",
 			acting.Name, ref, p.scale.Name)}
 	}
 	if why := whyUnscalable(p.view, ref); why != "" {

@@ -63,7 +63,8 @@ func putFromFile(inv *inventory.Inventory, object workload.Object) error {
 	if manifest, ok := object.(*workload.ServiceScale); ok && manifest.UID == "" {
 		if stored, ok := inv.Get(manifest.Ref).(*workload.ServiceScale); ok {
 			if stored.Target() != manifest.Target() {
-				return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", stored.Ref, stored.Target(), manifest.Target())
+				return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", stored.Ref,
+					workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(manifest.Spec.TargetRef))
 			}
 			merged := stored.WithSpec(intent.Merge(stored.Spec, manifest.Spec))
 			merged.Writers = maps.Clone(stored.Writers)
