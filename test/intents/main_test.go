@@ -1,0 +1,163 @@
+// Package intents tests ServiceScales and the commands that change them, on a
+// real control plane and with no controller of ours running.
+package intents
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+var cluster = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so more of them run at once than there are cores.
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		panic(err)
+	}
+	cluster.Main(m)
+}
+
+func installCRD(ctx context.Context, plane *controlplane.Plane) error {
+	for _, args := range [][]string{{"create", "--validate=false"}, {"wait", "--for=jsonpath={.status.acceptedNames.kind}=ServiceScale", "--timeout=2m"}} {
+		cmd := exec.CommandContext(ctx, plane.Kubectl(), append(args, "-f", "-", "--kubeconfig", plane.Kubeconfig())...)
+		cmd.Env, cmd.Stdin = []string{"HOME=" + filepath.Dir(plane.Kubeconfig())}, strings.NewReader(install.CRD)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("installing the CRD: %w: %s", err, out)
+		}
+	}
+	return nil
+}
+
+const web = "deployment/web"
+
+func parallel(t *testing.T) *rig.Namespace {
+	t.Helper()
+	t.Parallel()
+	return cluster.Namespace(t)
+}
+
+// adopted starts a parallel test with deployment/web ready and adopted.
+func adopted(t *testing.T, replicas int32) *rig.Namespace {
+	t.Helper()
+	ns := parallel(t)
+	ns.Deploy("web", replicas)
+	run(ns.User, "adopt web").WantExit(0)
+	return ns
+}
+
+func run(user *rig.User, line string) rig.Result { return user.Run(strings.Fields(line)...) }
+
+func start(user *rig.User, line string) *rig.Process { return user.Start(strings.Fields(line)...) }
+
+func kubectl(ns *rig.Namespace, line string) rig.Result { return ns.Kubectl(strings.Fields(line)...) }
+
+// change runs a command on one workload and returns its ScaleChange.
+func change(t *testing.T, user *rig.User, exit int, line string) apply.Change {
+	t.Helper()
+	var list struct{ Items []apply.Change }
+	result := run(user, line+" -o json").WantExit(exit)
+	if result.Decode(&list); len(list.Items) != 1 {
+		t.Fatalf("want one change:\n%s", result)
+	}
+	return list.Items[0]
+}
+
+func wantChange(t *testing.T, c apply.Change, outcome apply.Outcome, from, to int32) {
+	t.Helper()
+	if c.From == nil || c.To == nil {
+		t.Fatalf("a count is missing: %+v", c)
+	}
+	if c.Outcome != outcome || *c.From != from || *c.To != to {
+		t.Fatalf("got %s from %d to %d (%s), want %s from %d to %d", c.Outcome, *c.From, *c.To, c.Message, outcome, from, to)
+	}
+}
+
+func wantReplicas(t *testing.T, ns *rig.Namespace, ref string, want int32) {
+	t.Helper()
+	if got := ns.Replicas(ref); got != want {
+		t.Fatalf("%s is set to %d, want %d", ref, got, want)
+	}
+}
+
+func scaleOf(ns *rig.Namespace, name string) *v1alpha1.ServiceScale {
+	return rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
+}
+
+func wantIntents(t *testing.T, ns *rig.Namespace, name string, want ...string) {
+	t.Helper()
+	if got := slices.Sorted(maps.Keys(scaleOf(ns, name).Spec.Intents)); !slices.Equal(got, want) {
+		t.Fatalf("ServiceScale %s has the intents %v, want %v", name, got, want)
+	}
+}
+
+func wantNoScales(t *testing.T, ns *rig.Namespace) {
+	t.Helper()
+	list, err := ns.Resource("servicescale").List(t.Context(), metav1.ListOptions{})
+	if rig.Check(t, err); len(list.Items) > 0 {
+		t.Fatalf("ServiceScale %s exists", list.Items[0].GetName())
+	}
+}
+
+func wantStatus(t *testing.T, ns *rig.Namespace, name string, status v1alpha1.WorkflowStatus, reason string) {
+	t.Helper()
+	scale := scaleOf(ns, name)
+	ready := meta.FindStatusCondition(scale.Status.Conditions, v1alpha1.ConditionReady)
+	if scale.Status.ObservedGeneration != scale.Generation || scale.Status.WorkflowStatus != status || ready == nil || ready.Reason != reason {
+		t.Fatalf("generation %d has the status %+v, want %s with reason %s", scale.Generation, scale.Status, status, reason)
+	}
+}
+
+func wantNoWrites(t *testing.T, proxy *faultproxy.Proxy) {
+	t.Helper()
+	if writes := proxy.Log(faultproxy.Writes); len(writes) > 0 {
+		t.Fatalf("want no writes, got:\n%s", writes)
+	}
+}
+
+// manifest is a ServiceScale for deployment/web, with more of its spec in flow style.
+func manifest(name, spec string) string {
+	return fmt.Sprintf("apiVersion: servicescale.dev/v1alpha1\nkind: ServiceScale\nmetadata: {name: %s}\n"+
+		"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, %s}\n", name, spec)
+}
+
+func remove(t *testing.T, ns *rig.Namespace, ref string) {
+	t.Helper()
+	kind, name, _ := strings.Cut(ref, "/")
+	rig.Check(t, ns.Resource(kind).Delete(t.Context(), name, metav1.DeleteOptions{}))
+}
+
+func podUIDs(ns *rig.Namespace, name string) (uids []types.UID) {
+	for _, pod := range ns.Pods(name) {
+		uids = append(uids, pod.UID)
+	}
+	return uids
+}
+
+func eventMessages(t *testing.T, ns *rig.Namespace, reason string) (messages []string) {
+	t.Helper()
+	list, err := ns.Client.CoreV1().Events(ns.Name).List(t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason})
+	rig.Check(t, err)
+	for _, event := range list.Items {
+		messages = append(messages, event.Message)
+	}
+	slices.Sort(messages)
+	return messages
+}
