@@ -35,6 +35,23 @@ lint:
 	go vet ./...
 	hack/tool golangci-lint run
 
+# generate writes the deep-copy methods and the CRD from the types in pkg/api.
+.PHONY: generate verify-generate
+generate:
+	hack/tool controller-gen object paths=./pkg/api/... crd output:crd:dir=internal/install
+
+verify-generate:
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
+	hack/tool controller-gen object paths=./pkg/api/... crd output:dir="$$fresh" && \
+	diff -u pkg/api/v1alpha1/zz_generated.deepcopy.go "$$fresh" && \
+	diff -u internal/install/servicescale.dev_servicescales.yaml "$$fresh" || \
+	{ echo "the generated files are stale; run 'make generate'" >&2; exit 1; }
+
+# Builds the plugin without each safeguard in turn, and expects its test to fail.
+.PHONY: mutants
+mutants:
+	go test -count=1 -timeout 30m -tags mutants -v $(TESTFLAGS) ./test/mutants
+
 # compat checks the baselines in compat/ and docs/commands.md; baselines writes them.
 .PHONY: compat baselines
 compat:
