@@ -42,8 +42,19 @@ func (s *ServiceScale) WithSpec(spec v1alpha1.ServiceScaleSpec) *ServiceScale {
 	return &changed
 }
 
+// lenientStatus is empty if it cannot be read, and so is written afresh. The API
+// server accepts times that Go does not, and one would fail every list.
+type lenientStatus v1alpha1.ServiceScaleStatus
+
+func (s *lenientStatus) UnmarshalJSON(data []byte) error {
+	if unmarshalJSON(data, (*v1alpha1.ServiceScaleStatus)(s)) != nil {
+		*s = lenientStatus{}
+	}
+	return nil
+}
+
 func decodeServiceScale(in Encoded) (Object, error) {
-	e, err := unpack[v1alpha1.ServiceScaleSpec, v1alpha1.ServiceScaleStatus](in)
+	e, err := unpack[v1alpha1.ServiceScaleSpec, lenientStatus](in)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +68,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		Meta:        newMeta(in, &e.Metadata),
 		Annotations: e.Metadata.Annotations,
 		Spec:        e.Spec,
-		Status:      e.Status,
+		Status:      v1alpha1.ServiceScaleStatus(e.Status),
 		Writers:     map[string]Claim{},
 	}
 	for i := range e.Metadata.ManagedFields {
