@@ -118,7 +118,7 @@ func (r *changeRun) runJobs(ctx context.Context, seen *snapshot.Snapshot, jobs [
 		}
 	}
 	changes := inParallel(jobs, func(do job) apply.Change { return do(r.options) })
-	r.warnOfAbsentController(ctx, changes)
+	r.warnOfAbsentController(ctx, seen, changes)
 	if r.waiting.wait {
 		changes = r.await(ctx, seen, changes)
 	}
@@ -145,8 +145,13 @@ func (a *app) showAwaited(ref snapshot.Ref) func(string) {
 }
 
 // warnOfAbsentController is for changes that something else has to finish.
-func (r *changeRun) warnOfAbsentController(ctx context.Context, changes []apply.Change) {
+func (r *changeRun) warnOfAbsentController(ctx context.Context, seen *snapshot.Snapshot, changes []apply.Change) {
 	src, checked := r.scope.sources[0], map[string]bool{}
+	workloads := map[string][]*workload.Workload{}
+	for i := range changes {
+		ref := workload.Ref(changes[i].Ref())
+		workloads[ref.Namespace] = append(workloads[ref.Namespace], (*inventory.Inventory)(seen).Workload(ref))
+	}
 	for i := range changes {
 		change, namespace := &changes[i], changes[i].Metadata.Namespace
 		needed := change.Outcome == apply.Deferred || r.expires && change.Outcome != apply.Failed
@@ -159,7 +164,7 @@ func (r *changeRun) warnOfAbsentController(ctx context.Context, changes []apply.
 			consequence = "the expiry changes nothing"
 		}
 		command := src.client().Origin().Command(namespace, "servicescale", "apply")
-		switch running, err := src.client().HasController(ctx, namespace); {
+		switch running, err := src.client().HasController(ctx, namespace, workloads[namespace]...); {
 		case running:
 		case err != nil:
 			src.warn("cannot tell whether a controller is running; without one, %s until someone runs: %s", consequence, command)

@@ -59,6 +59,9 @@ func (a *app) connect(context string) (*connection, error) {
 	// With nothing configured, client-go falls back on an insecure local port.
 	unconfigured := err == nil && name == "" && *flags.APIServer == "" && *flags.ClusterName == "" && config.Host == clientcmd.ClusterDefaults.Server
 	if unconfigured || clientcmd.IsEmptyConfig(err) {
+		config, err = inClusterConfig(flags)
+	}
+	if errors.Is(err, rest.ErrNotInCluster) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
@@ -71,6 +74,21 @@ func (a *app) connect(context string) (*connection, error) {
 	config.WarningHandler, config.Timeout = a.console, cmp.Or(config.Timeout, math.MaxInt64)
 	c, err := snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: flags.ToRESTMapper})
 	return &connection{cluster: c, context: name, namespace: namespace}, err
+}
+
+// inClusterConfig uses a pod's ServiceAccount. client-go does so by itself only
+// when no flag is set, and --request-timeout always is.
+func inClusterConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, error) {
+	// Under --as or --token, the pod's own rights are not what was asked for.
+	if *flags.Impersonate+*flags.BearerToken+*flags.AuthInfoName != "" {
+		return nil, rest.ErrNotInCluster
+	}
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, rest.ErrNotInCluster
+	}
+	config.Timeout, err = clientcmd.ParseTimeout(*flags.Timeout)
+	return config, err
 }
 
 // flagsFor keeps the flags that make sense for every cluster alike.

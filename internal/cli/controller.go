@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/controller"
@@ -44,10 +45,11 @@ func newControllerCommand(a *app) *cobra.Command {
 		Annotations: map[string]string{shutsDownGracefully: ""},
 		Args:        cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := flags.toOptions(cmd, a)
+			opts, err := flags.toOptions(cmd, *a.kube.Namespace)
 			if err != nil {
 				return err
 			}
+			opts.Log = controller.NewLogger(a.ErrOut, flags.logFormat == "json")
 			c, err := a.connect("")
 			if err != nil {
 				return err
@@ -55,23 +57,46 @@ func newControllerCommand(a *app) *cobra.Command {
 			return controller.Run(cmd.Context(), c.client(), opts)
 		},
 	}
-	flags.scope.addSelection(cmd)
-	flags.write.addDryRun(cmd)
-	set, opts := cmd.Flags(), &flags.options
+	flags.add(cmd)
+	return cmd
+}
+
+func (f *controllerFlags) add(cmd *cobra.Command) {
+	f.scope.addSelection(cmd)
+	f.write.addDryRun(cmd)
+	set, opts := cmd.Flags(), &f.options
 	set.Lookup("all-namespaces").Usage = "Cover all namespaces, as it does unless -n is given."
 	set.Lookup("selector").Usage = "Own only workloads with these labels, such as tier=4."
 	set.Lookup("dry-run").Usage = "Log what would be done, and write nothing: no Lease, status or Event."
-	set.StringVar(&flags.heal, "heal", string(controller.HealAdopted), "Which Deployments the periodic healer repairs: adopted, all or none.")
+	set.StringVar(&f.heal, "heal", string(controller.HealAdopted), "Which Deployments the periodic healer repairs: adopted, all or none.")
 	set.DurationVar(&opts.HealInterval, "heal-interval", time.Minute, "The time between the healer's passes.")
 	set.IntVar(&opts.Workers, "workers", 16, "How many workloads are reconciled at once.")
 	set.DurationVar(&opts.LeaseDuration, "lease-duration", 15*time.Second, "How long a standby waits for a silent leader, in whole seconds.")
 	set.StringVar(&opts.MetricsAddress, "metrics-bind-address", "", "Serve /metrics here, such as 127.0.0.1:8080. By default nothing listens.")
 	set.StringVar(&opts.ProbeAddress, "health-probe-bind-address", "", "Serve /healthz and /readyz here, such as 127.0.0.1:8081. By default nothing listens.")
-	set.StringVar(&flags.logFormat, "log-format", "text", "The format of the log on standard error: text or json.")
-	return cmd
+	set.StringVar(&f.logFormat, "log-format", "text", "The format of the log on standard error: text or json.")
 }
 
-func (f *controllerFlags) toOptions(cmd *cobra.Command, a *app) (controller.Options, error) {
+// parseControllerFlags checks the flags of a controller that will run in a pod,
+// where those that choose a cluster or a user make no sense.
+func parseControllerFlags(args []string) (controller.Options, error) {
+	var flags controllerFlags
+	cmd := &cobra.Command{}
+	flags.add(cmd)
+	namespace := cmd.Flags().StringP("namespace", "n", "", "")
+	cmd.Flags().Duration("request-timeout", 0, "")
+	switch err := cmd.ParseFlags(args); {
+	case err != nil:
+		return flags.options, err
+	case cmd.Flags().NArg() > 0:
+		return flags.options, fmt.Errorf("%q is not a flag", cmd.Flags().Arg(0))
+	case cmd.Flags().Changed("metrics-bind-address") || cmd.Flags().Changed("health-probe-bind-address"):
+		return flags.options, errors.New("the Deployment's ports and probes fix its addresses")
+	}
+	return flags.toOptions(cmd, *namespace)
+}
+
+func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (controller.Options, error) {
 	const maxWorkers, shortestLease = 256, 2 * time.Second
 	opts := f.options
 	if err := f.scope.check(cmd, nil); err != nil {
@@ -79,13 +104,15 @@ func (f *controllerFlags) toOptions(cmd *cobra.Command, a *app) (controller.Opti
 	}
 	dryRun, err := f.write.toDryRun(nil, false)
 	opts.Heal, opts.Shadow = controller.HealScope(f.heal), dryRun == apply.DryRunClient
-	switch opts.Namespace = *a.kube.Namespace; {
+	switch opts.Namespace = namespace; {
 	case err != nil:
 		return opts, err
 	case dryRun == apply.DryRunServer:
 		return opts, errors.New("the controller has no server dry run; use --dry-run")
 	case opts.Namespace == "" && cmd.Flags().Changed("namespace"):
 		return opts, errors.New("--namespace is empty; give it a value, or leave it out to cover every namespace")
+	case opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0:
+		return opts, fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
 	case opts.Namespace != "" && f.scope.allNamespaces:
 		return opts, errors.New("-n limits the controller and -A does not; give one of them")
 	case !slices.Contains([]controller.HealScope{controller.HealAdopted, controller.HealAll, controller.HealNone}, opts.Heal):
@@ -99,7 +126,6 @@ func (f *controllerFlags) toOptions(cmd *cobra.Command, a *app) (controller.Opti
 	case f.logFormat != "text" && f.logFormat != "json":
 		return opts, fmt.Errorf("--log-format must be text or json, not %q", f.logFormat)
 	}
-	opts.Log = controller.NewLogger(a.ErrOut, f.logFormat == "json")
 	opts.Selector, err = labels.Parse(f.scope.selector)
 	return opts, err
 }

@@ -2,110 +2,166 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
 const crdName = "customresourcedefinition.apiextensions.k8s.io/" + install.CRDName
 
+type installFlags struct {
+	write         writeFlags
+	format, image string
+}
+
+type installOptions struct {
+	*app
+	dryRun apply.DryRun
+	asYAML bool
+	// controller is nil without --image.
+	controller *install.Controller
+	// keepsFlags is set unless the command line gave the controller's.
+	keepsFlags bool
+}
+
 func newInstallCommand(a *app) *cobra.Command {
-	var write writeFlags
-	var format string
+	var flags installFlags
 	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Install the ServiceScale CRD",
+		Use:   "install [--image IMAGE [-- CONTROLLER-FLAG...]]",
+		Short: "Install the ServiceScale CRD, and with --image the controller",
 		Long: templates.LongDesc(`
 			Creates or updates the ServiceScale CRD and waits until it is served. It needs
-			Kubernetes 1.25 or later, and is safe to run again.`),
+			Kubernetes 1.25 or later, and is safe to run again.
+
+			With --image it also installs the controller in namespace servicescale-system,
+			with its RBAC and with roles for viewers and orchestrators. Flags after "--" are
+			the controller's. Without "--", an installed controller keeps the flags it has.`),
 		Example: templates.Examples(`
 			kubectl servicescale install
 
+			# With the controller, at first in shadow mode
+			kubectl servicescale install --image registry.example/servicescale:v1 -- --dry-run
+
 			# Print the manifests, for Git
 			kubectl servicescale install --dry-run -o yaml`),
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dryRun, err := write.toDryRun(args, false)
-			switch {
-			case err != nil:
-				return err
-			case format == "yaml" && dryRun == apply.DryRunClient:
-				_, err = io.WriteString(a.Out, install.CRD)
-				return err
-			case format != "":
-				return fmt.Errorf("-o takes only yaml, together with --dry-run")
-			}
-			return a.install(cmd.Context(), dryRun)
-		},
-	}
-	write.addDryRun(cmd)
-	cmd.Flags().StringVarP(&format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
-	return cmd
-}
-
-func (a *app) install(ctx context.Context, dryRun apply.DryRun) error {
-	result := "applied"
-	if dryRun != apply.DryRunClient {
-		c, err := a.connect("")
-		if err != nil {
-			return err
-		}
-		if result, err = install.ApplyCRD(ctx, c.client(), dryRun == apply.DryRunServer); err != nil {
-			return err
-		}
-	}
-	return a.printInstalled(crdName, result, dryRun)
-}
-
-func (a *app) printInstalled(name, result string, dryRun apply.DryRun) error {
-	suffix := map[apply.DryRun]string{apply.DryRunClient: " (dry run)", apply.DryRunServer: " (server dry run)"}
-	_, err := fmt.Fprintf(a.Out, "%s %s%s\n", name, result, suffix[dryRun])
-	return err
-}
-
-func newUninstallCommand(a *app) *cobra.Command {
-	var write writeFlags
-	cmd := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the ServiceScale CRD",
-		Long: templates.LongDesc(`
-			Deletes the ServiceScale CRD. It refuses while any ServiceScale exists, and
-			changes no workload.`),
-		Example: templates.Examples(`
-			kubectl servicescale release --all -A
-			kubectl servicescale uninstall`),
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			dryRun, err := write.toDryRun(args, false)
+			opts, err := flags.toOptions(cmd, a, args)
 			if err != nil {
 				return err
 			}
-			return a.uninstall(cmd.Context(), dryRun)
+			return opts.run(cmd.Context())
 		},
 	}
-	write.addDryRun(cmd)
+	flags.write.addDryRun(cmd)
+	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
+	cmd.Flags().StringVar(&flags.image, "image", "", "Install the controller too, running this image.")
 	return cmd
 }
 
-func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
-	c, err := a.connect("")
+func (f *installFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*installOptions, error) {
+	dash := cmd.ArgsLenAtDash()
+	own := args
+	if dash >= 0 {
+		own = args[:dash]
+	}
+	dryRun, err := f.write.toDryRun(own, false)
+	opts := &installOptions{app: a, dryRun: dryRun, asYAML: f.format != "", keepsFlags: dash < 0}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(own) > 0:
+		return nil, fmt.Errorf("install takes no argument such as %q; the controller's flags go after \"--\"", own[0])
+	case opts.asYAML && (f.format != "yaml" || dryRun != apply.DryRunClient):
+		return nil, errors.New("-o takes only yaml, together with --dry-run")
+	case !cmd.Flags().Changed("image") && dash >= 0:
+		return nil, errors.New("the flags after \"--\" are for the controller; install it with --image")
+	case !cmd.Flags().Changed("image"):
+		return opts, nil
+	case f.image == "" || strings.ContainsFunc(f.image, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return nil, fmt.Errorf("--image must name an image, such as registry.example/servicescale:v1, not %q", f.image)
+	case cmd.Flags().Changed("namespace"):
+		return nil, fmt.Errorf("the controller is always installed in %s; to limit what it owns, give -n after \"--\"", cluster.SystemNamespace)
+	}
+	opts.controller = &install.Controller{Image: f.image}
+	return opts, opts.setControllerFlags(args)
+}
+
+// setControllerFlags refuses here what would otherwise be a crash loop.
+func (o *installOptions) setControllerFlags(args []string) error {
+	opts, err := parseControllerFlags(args)
+	if err != nil {
+		return fmt.Errorf("the controller would refuse the flags %s: %w", text.Command(args...), err)
+	}
+	o.controller.Flags, o.controller.Lease = args, cluster.LeaseFor(opts.Namespace, opts.Selector)
+	return nil
+}
+
+func (o *installOptions) run(ctx context.Context) error {
+	if o.dryRun == apply.DryRunClient {
+		return o.preview()
+	}
+	c, err := o.connect("")
 	if err != nil {
 		return err
 	}
-	if err := install.CheckUnused(ctx, c.client()); err != nil {
-		return err
+	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
+	if o.controller != nil && o.keepsFlags {
+		kept, err := install.InstalledFlags(ctx, c.client())
+		if err != nil {
+			return err
+		}
+		if err := o.setControllerFlags(kept); err != nil {
+			return fmt.Errorf("%w; give new ones after \"--\"", err)
+		}
+		if len(kept) > 0 {
+			o.note("The controller keeps its flags, %s; to drop them, end the command with \"--\".", text.Command(kept...))
+		}
 	}
-	existed, err := install.DeleteCRD(ctx, c.client(), dryRun != apply.DryRunNone)
+	report := o.reportInstalled(o.dryRun)
+	result, err := install.ApplyCRD(ctx, c.client(), o.dryRun == apply.DryRunServer)
 	if err != nil {
 		return err
 	}
-	if !existed {
-		return a.printInstalled(crdName, "is not installed", dryRun)
+	if report(crdName, result); o.controller == nil {
+		return nil
 	}
-	return a.printInstalled(crdName, "deleted", dryRun)
+	return o.controller.Apply(ctx, c.client(), o.dryRun == apply.DryRunServer, report)
+}
+
+// preview contacts no cluster.
+func (o *installOptions) preview() error {
+	if o.asYAML {
+		if _, err := io.WriteString(o.Out, install.CRD); err != nil || o.controller == nil {
+			return err
+		}
+		return o.controller.WriteYAML(o.Out)
+	}
+	names := []string{crdName}
+	if o.controller != nil {
+		more, err := o.controller.Names()
+		if err != nil {
+			return err
+		}
+		names = append(names, more...)
+	}
+	for _, name := range names {
+		o.reportInstalled(o.dryRun)(name, "applied")
+	}
+	return nil
+}
+
+func (a *app) reportInstalled(dryRun apply.DryRun) install.Report {
+	suffix := map[apply.DryRun]string{apply.DryRunClient: " (dry run)", apply.DryRunServer: " (server dry run)"}
+	return func(name, result string) {
+		_, _ = fmt.Fprintf(a.Out, "%s %s%s\n", text.Line(name), result, suffix[dryRun])
+	}
 }

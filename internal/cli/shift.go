@@ -143,7 +143,7 @@ func (r *shift) carryOut(ctx context.Context, seen *snapshot.Snapshot, result *s
 	r.bars.remove(src)
 	here := *r.changeRun
 	here.scope = &scope{sources: []*source{src}}
-	here.warnOfAbsentController(ctx, result.changes)
+	here.warnOfAbsentController(ctx, seen, result.changes)
 	if r.waiting.wait {
 		result.changes = here.await(ctx, seen, result.changes)
 	}

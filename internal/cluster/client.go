@@ -73,6 +73,13 @@ func (c *Client) discoverMapper() (meta.RESTMapper, error) {
 // Origin describes the cluster for inventories read from it.
 func (c *Client) Origin() inventory.Origin { return c.origin }
 
+// WithOrigin returns the same connection under another description.
+func (c *Client) WithOrigin(origin inventory.Origin) *Client {
+	described := *c
+	described.origin = origin
+	return &described
+}
+
 // Config returns settings for typed clients that give up on a silent server as
 // this one does.
 func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }

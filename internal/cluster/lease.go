@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -44,36 +46,64 @@ func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {
 	return lease
 }
 
-// HasController reports whether a controller holds a live Lease that covers the
-// namespace. With an error, that is not known.
-func (c *Client) HasController(ctx context.Context, namespace string) (bool, error) {
+// HasController reports whether live controllers own all of a namespace, or at
+// least each of the given workloads in it. A workload that could not be read is
+// nil. With an error, the answer is not known.
+func (c *Client) HasController(ctx context.Context, namespace string, workloads ...*workload.Workload) (bool, error) {
+	places := []string{SystemNamespace, namespace}
 	var unknown error
-	for _, where := range []string{SystemNamespace, namespace} {
-		live, err := c.isLeaseLive(ctx, where)
-		if live {
+	for _, place := range places {
+		var lease coordinationv1.Lease
+		if err := readLeases(ctx, c, c.request(http.MethodGet, leases(), place, LeaseName), &lease); err != nil {
+			unknown = err
+		} else if c.isLive(&lease) {
 			return true, nil
 		}
-		if err != nil && !apierrors.IsNotFound(err) {
+	}
+	unowned := slices.Clone(workloads)
+	for _, place := range places {
+		var list coordinationv1.LeaseList
+		query := Query{Namespace: place, LabelSelector: leaseLabel + "=" + LeaseName}
+		if err := readLeases(ctx, c, c.collection(leases(), query), &list); err != nil {
 			unknown = err
 		}
+		for i := range list.Items {
+			selector, err := labels.Parse(list.Items[i].Annotations[selectorAnnotation])
+			if err != nil || selector.Empty() || !c.isLive(&list.Items[i]) {
+				continue
+			}
+			if len(workloads) == 0 || slices.Contains(workloads, nil) {
+				unknown = fmt.Errorf("a controller owns only the workloads with the labels %s", selector)
+			}
+			unowned = slices.DeleteFunc(unowned, func(w *workload.Workload) bool { return w != nil && selector.Matches(w.Labels) })
+		}
+	}
+	if len(workloads) > 0 && len(unowned) == 0 {
+		return true, nil
 	}
 	return false, unknown
 }
 
-func (c *Client) isLeaseLive(ctx context.Context, namespace string) (bool, error) {
-	leases := endpoint{&workload.Kind{Group: coordinationv1.GroupName, Resource: "leases"}, "v1"}
-	body, err := c.send(ctx, c.request(http.MethodGet, leases, namespace, LeaseName))
-	if err != nil {
-		return false, err
+func leases() endpoint {
+	return endpoint{&workload.Kind{Group: coordinationv1.GroupName, Resource: "leases"}, "v1"}
+}
+
+// readLeases leaves into empty if there is nothing to read.
+func readLeases[T any](ctx context.Context, c *Client, request *rest.Request, into *T) error {
+	body, err := c.send(ctx, request)
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	var lease coordinationv1.Lease
-	if err := json.Unmarshal(body, &lease); err != nil {
-		return false, err
-	}
+	return json.Unmarshal(body, into)
+}
+
+func (c *Client) isLive(lease *coordinationv1.Lease) bool {
 	spec := lease.Spec
 	if ptr.Deref(spec.HolderIdentity, "") == "" || spec.RenewTime == nil {
-		return false, nil
+		return false
 	}
 	duration := time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second
-	return c.Now().Before(spec.RenewTime.Add(duration)), nil
+	return c.Now().Before(spec.RenewTime.Add(duration))
 }

@@ -64,8 +64,10 @@ type controller struct {
 
 // Run works until ctx ends, and then returns nil.
 func Run(ctx context.Context, client *cluster.Client, opts Options) error {
-	logger := logr.FromSlogHandler(opts.Log.Handler())
+	logger := logr.FromSlogHandler(librariesHandler{opts.Log.Handler()})
 	crlog.SetLogger(logger)
+	// Its Events and statuses are read by people with other kubeconfigs.
+	client = client.WithOrigin(inventory.Origin{Live: true})
 	c := &controller{Options: opts, client: client}
 	c.mirror = newMirror(client, opts.Namespace, opts.Log, c.observe)
 	c.metrics = newMetrics(c)
@@ -80,8 +82,7 @@ func Run(ctx context.Context, client *cluster.Client, opts Options) error {
 
 func (c *controller) run(ctx context.Context, logger logr.Logger) error {
 	mgr, err := manager.New(c.client.Config(), manager.Options{
-		// At level 0 it narrates each step of its own start and shutdown.
-		Logger:      logger.V(1),
+		Logger:      logger,
 		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
 		Metrics:     metricsserver.Options{BindAddress: "0"},
 	})

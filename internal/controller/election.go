@@ -27,10 +27,11 @@ import (
 // Lease only saves duplicate work.
 type election struct {
 	coordinationclient.LeaseInterface
-	lease    metav1.ObjectMeta
-	identity string
-	duration time.Duration
-	log      *slog.Logger
+	lease      metav1.ObjectMeta
+	identity   string
+	duration   time.Duration
+	log        *slog.Logger
+	serverTime func() time.Time
 	// renewed is when the last write of the Lease that succeeded was sent.
 	renewed atomic.Pointer[time.Time]
 }
@@ -50,7 +51,7 @@ func newElection(ctx context.Context, client *cluster.Client, opts Options) (*el
 	lease := cluster.LeaseFor(opts.Namespace, opts.Selector)
 	e := &election{
 		LeaseInterface: leases.Leases(lease.Namespace), lease: lease,
-		identity: host + "_" + string(uuid.NewUUID()), duration: opts.LeaseDuration, log: opts.Log,
+		identity: host + "_" + string(uuid.NewUUID()), duration: opts.LeaseDuration, log: opts.Log, serverTime: client.Now,
 	}
 	e.renewed.Store(&time.Time{})
 	return e, cluster.Retry(ctx, func() error { return e.ensureLease(ctx, client, opts.Namespace == "") })
@@ -104,16 +105,18 @@ func (e *election) Leases(string) coordinationclient.LeaseInterface { return e }
 // Create restores the label and the selector of a Lease that someone deleted.
 func (e *election) Create(ctx context.Context, lease *coordinationv1.Lease, opts metav1.CreateOptions) (*coordinationv1.Lease, error) {
 	lease.ObjectMeta = *e.lease.DeepCopy()
-	return e.noteRenewal(func() (*coordinationv1.Lease, error) { return e.LeaseInterface.Create(ctx, lease, opts) })
+	return e.renew(lease, func() (*coordinationv1.Lease, error) { return e.LeaseInterface.Create(ctx, lease, opts) })
 }
 
-// Update notes the time of a renewal.
+// Update renews the Lease, or releases it.
 func (e *election) Update(ctx context.Context, lease *coordinationv1.Lease, opts metav1.UpdateOptions) (*coordinationv1.Lease, error) {
-	return e.noteRenewal(func() (*coordinationv1.Lease, error) { return e.LeaseInterface.Update(ctx, lease, opts) })
+	return e.renew(lease, func() (*coordinationv1.Lease, error) { return e.LeaseInterface.Update(ctx, lease, opts) })
 }
 
-func (e *election) noteRenewal(write func() (*coordinationv1.Lease, error)) (*coordinationv1.Lease, error) {
+// renew dates the Lease by the server's clock, which commands judge it by.
+func (e *election) renew(lease *coordinationv1.Lease, write func() (*coordinationv1.Lease, error)) (*coordinationv1.Lease, error) {
 	sent := time.Now()
+	lease.Spec.RenewTime = new(metav1.NewMicroTime(e.serverTime()))
 	lease, err := write()
 	if err == nil {
 		e.renewed.Store(&sent)
@@ -156,6 +159,7 @@ func (e *election) stand(ctx context.Context, serve termFunc) error {
 	if err != nil {
 		return err
 	}
+	e.log.Info("Standing for the Lease", "lease", e.lease.Namespace+"/"+e.lease.Name)
 	standing, withdraw := context.WithCancel(context.WithoutCancel(ctx))
 	withdrawn := make(chan struct{})
 	go func() {
@@ -177,7 +181,7 @@ func (e *election) stand(ctx context.Context, serve termFunc) error {
 		e.log.Info("Leading", "identity", e.identity)
 		err := serve(term, e.holdsLease)
 		if err == nil && ctx.Err() == nil {
-			e.log.Warn("Lost the Lease; standing by")
+			e.log.Warn("Lost the Lease")
 		}
 		return err
 	}

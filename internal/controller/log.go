@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -24,4 +26,29 @@ func escapeAttr(_ []string, attr slog.Attr) slog.Attr {
 		attr.Value = slog.StringValue(text.Line(fmt.Sprint(attr.Value)))
 	}
 	return attr
+}
+
+// librariesHandler keeps only the problems of client-go and controller-runtime,
+// which narrate each step of a start and report a shutdown as an error.
+type librariesHandler struct{ next slog.Handler }
+
+func (h librariesHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn
+}
+
+func (h librariesHandler) Handle(ctx context.Context, record slog.Record) error {
+	for attr := range record.Attrs {
+		if err, ok := attr.Value.Any().(error); ok && errors.Is(err, context.Canceled) {
+			return nil
+		}
+	}
+	return h.next.Handle(ctx, record)
+}
+
+func (h librariesHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return librariesHandler{h.next.WithAttrs(attrs)}
+}
+
+func (h librariesHandler) WithGroup(name string) slog.Handler {
+	return librariesHandler{h.next.WithGroup(name)}
 }

@@ -49,7 +49,7 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
 		rivalries: &rivalries{}, converging: &stopwatches{}, reported: &lastSaid{}, reportedRepairs: &lastSaid{},
 	}
-	logger := logr.FromSlogHandler(c.Log.Handler()).V(1)
+	logger := logr.FromContextOrDiscard(ctx)
 	workers, err := crcontroller.NewTypedUnmanaged("servicescale", crcontroller.TypedOptions[workload.Ref]{
 		Reconciler: t, MaxConcurrentReconciles: c.Workers, SkipNameValidation: new(true), Logger: logger,
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[workload.Ref]) workqueue.TypedRateLimitingInterface[workload.Ref] {

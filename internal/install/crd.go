@@ -1,4 +1,5 @@
-// Package install puts the ServiceScale CRD into a cluster, and takes it out.
+// Package install puts the ServiceScale CRD and the controller into a cluster,
+// and takes them out.
 package install
 
 import (

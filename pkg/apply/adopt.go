@@ -125,7 +125,7 @@ func (a *adoption) checkAdoptable(ctx context.Context, autoscalers []*workload.A
 	if !a.wish.Autoscaler || a.client == nil {
 		return nil
 	}
-	if running, _ := a.client.HasController(ctx, a.target.Namespace); !running {
+	if running, _ := a.client.HasController(ctx, a.target.Namespace, a.seen.Workload(a.target)); !running {
 		const risk = "autoscaling will depend on a running controller, and no live controller Lease was found"
 		if !a.wish.Confirmed && a.opts.DryRun == DryRunNone {
 			return errors.New(risk + `; start one with "kubectl servicescale install --image IMAGE", or add --yes`)
