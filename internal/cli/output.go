@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -52,7 +54,20 @@ func (f *outputFlags) toOutput(out io.Writer) (*output, error) {
 	if o.printer, err = printFlags.ToPrinter(); genericclioptions.IsNoCompatiblePrinterError(err) {
 		return nil, fmt.Errorf("%q is not an output format; use %s", f.format, outputFormats)
 	}
+	if f.format == "yaml" {
+		o.printer = printers.ResourcePrinterFunc(printYAML)
+	}
 	return o, err
+}
+
+// printYAML skips cli-runtime's detour of parsing JSON as YAML, which fails on
+// control characters that JSON allows in a string.
+func printYAML(object runtime.Object, out io.Writer) error {
+	data, err := yaml.Marshal(object.(runtime.Unstructured).UnstructuredContent())
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
 }
 
 func (o *output) isTable() bool { return o.format == "" || o.format == "wide" }
