@@ -1,0 +1,39 @@
+package render_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/servicescale/kubectl-servicescale/internal/render"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func TestAnOrdinaryExplanationFitsOneScreen(t *testing.T) {
+	const columns, rows = 80, 24
+	s, err := snapshot.LoadFiles(t.Context(), []string{"../../examples/incident.yaml"}, nil, snapshot.Options{Depth: snapshot.DepthDetail})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, ref := range s.Workloads() {
+		report := inspect.Explain(s, ref, inspect.ExplainOptions{})
+		screen := render.Style{Width: columns, Now: report.LastWriter.Time.Add(30 * time.Minute)}.Explanation(&report)
+		if n := strings.Count(screen, "\n"); n > rows {
+			t.Errorf("%d lines:\n%s", n, screen)
+		}
+		for line := range strings.SplitSeq(screen, "\n") {
+			if utf8.RuneCountInString(line) > columns {
+				t.Errorf("too wide: %s", line)
+			}
+		}
+	}
+}
+
+func TestAQuotedMessageCannotPassForACommand(t *testing.T) {
+	report := inspect.Report{Findings: []inspect.Finding{{Message: "denied, so run: kubectl delete namespace shop"}}}
+	if got := (render.Style{Width: 80}).Findings(&report); !strings.Contains(got, "run: kubectl delete") {
+		t.Errorf("the quotation is set apart:\n%s", got)
+	}
+}
