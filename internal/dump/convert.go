@@ -11,9 +11,10 @@ import (
 
 // fragment is YAML that parses by itself: a document, or part of a large list.
 type fragment struct {
-	text  []byte
-	line  int  // of its first line in the file
-	split bool // it is part of a large list
+	text   []byte
+	line   int  // of its first line in the file
+	split  bool // it is part of a large list
+	strict bool // as in Visitor
 	// gap lines of items were cut out after the first gapAfter lines.
 	gapAfter, gap int
 }
@@ -53,6 +54,11 @@ func (f fragment) toJSON() ([]byte, error) {
 		outLine:  1,
 		// What a server stored is data, whatever quotes it holds.
 		typedByHand: !f.split && !bytes.Contains(f.text, []byte("uid:")) && !bytes.Contains(f.text, []byte("resourceVersion:")),
+	}
+	if f.strict {
+		if err := c.checkPlain(&document, runesByLine(f.text)); err != nil {
+			return nil, err
+		}
 	}
 	err := c.node(document.Content[0], 0)
 	return c.out, err

@@ -35,6 +35,9 @@ type Visitor struct {
 	// List, if set, is told the item kind of each typed list, even an empty
 	// one, after the list's items.
 	List func(apiVersion, kind string)
+	// Strict refuses YAML that seldom means what its writer does, where kubectl
+	// has no say in the meaning: a tag, and a number with a leading zero.
+	Strict bool
 }
 
 // Walk reads each path in turn: a file, a directory, or "-" for stdin.

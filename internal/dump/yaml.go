@@ -31,7 +31,7 @@ func (r *reader) readYAML() error {
 		text = append(text, line...)
 		r.in.advance(len(line))
 	}
-	v, err := r.scanYAML(fragment{text: text, line: start})
+	v, err := r.scanYAML(fragment{text: text, line: start, strict: r.visitor.Strict})
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func ReadPlan(ctx context.Context, name string, r io.Reader) (*Plan, error) {
 		return nil, fmt.Errorf("%s is larger than a plan's limit of %d KiB; a dump goes after --local -f", name, maxFileSize>>10)
 	}
 	var plan *Plan
-	err = dump.Read(ctx, name, bytes.NewReader(data), dump.Visitor{Object: func(found dump.Object) (err error) {
+	err = dump.Read(ctx, name, bytes.NewReader(data), dump.Visitor{Strict: true, Object: func(found dump.Object) (err error) {
 		if plan != nil {
 			return errors.New("a second object follows the plan; keep one plan in a file")
 		}
