@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -18,6 +19,8 @@ import (
 type shed struct {
 	*run
 	lagging []*Step
+	// behind is how many were seen to have pods to lose at the latest look.
+	behind int
 	// surplus is the number of pods that each has yet to lose.
 	surplus map[*Step]int32
 	// blind is set once pods prove unreadable.
@@ -32,11 +35,12 @@ func (u *run) awaitShed(ctx context.Context, steps []*Step) {
 	if len(steps) == 0 || u.ShedTimeout == 0 {
 		return
 	}
-	s := &shed{run: u, lagging: slices.Clone(steps), surplus: map[*Step]int32{}}
+	s := &shed{run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
 	var err error
+	deadline := time.Now().Add(u.ShedTimeout)
 	if poll(ctx, u.ShedTimeout, func() bool {
-		err = u.link.try(ctx, func() error { return s.look(ctx) })
-		u.Progress(Shedding, len(steps)-len(s.lagging), len(steps))
+		err = u.link.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
+		u.Progress(Shedding, len(steps)-s.behind, len(steps))
 		return len(s.lagging) == 0 || u.link.lost(ctx) != nil
 	}) {
 		return
@@ -45,7 +49,8 @@ func (u *run) awaitShed(ctx context.Context, steps []*Step) {
 	case ctx.Err() != nil:
 	case err != nil:
 		u.Warn("growing after %s without knowing whether the pods have gone: %v", u.ShedTimeout, err)
-	default:
+	case s.behind > 0:
+		s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool { return s.surplus[step] <= 0 })
 		for _, step := range s.lagging {
 			step.Change.Warnings = append(step.Change.Warnings, "it still had "+text.Count(s.surplus[step], "pod")+" to lose when growth began")
 		}
@@ -54,8 +59,9 @@ func (u *run) awaitShed(ctx context.Context, steps []*Step) {
 	}
 }
 
-// look lists each kind once, however many workloads there are.
-func (s *shed) look(ctx context.Context) error {
+// look lists each kind once, however many workloads there are. Pods are the
+// costly list, so they are left out while the statuses alone give cause to wait.
+func (s *shed) look(ctx context.Context, isLast bool) error {
 	now := inventory.New(s.latest.Origin(), s.latest.Now())
 	for _, kind := range workload.Kinds() {
 		if slices.ContainsFunc(s.lagging, func(step *Step) bool { return step.target().Is(kind) }) {
@@ -63,6 +69,9 @@ func (s *shed) look(ctx context.Context) error {
 				return err
 			}
 		}
+	}
+	if s.count(now); s.behind > 0 && !isLast {
+		return nil
 	}
 	if !s.blind {
 		// A pod that has ended holds no room on its node.
@@ -74,11 +83,18 @@ func (s *shed) look(ctx context.Context) error {
 			s.Warn("pods cannot be listed, so growth does not wait for those that are terminating: %v", err)
 		}
 	}
-	s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool {
-		s.surplus[step] = surplus(now, s.latest, step.target(), *step.Change.To)
-		return s.surplus[step] <= 0
-	})
+	s.count(now)
+	s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool { return s.surplus[step] <= 0 })
 	return nil
+}
+
+func (s *shed) count(now *inventory.Inventory) {
+	s.behind = 0
+	for _, step := range s.lagging {
+		if s.surplus[step] = surplus(now, s.latest, step.target(), *step.Change.To); s.surplus[step] > 0 {
+			s.behind++
+		}
+	}
 }
 
 // list reads only the namespaces that lag, once those are few.

@@ -74,9 +74,14 @@ func (s Style) Capacities(totals []Capacity, columns Columns) string {
 			text.Cores(t.CPU.Freed), text.Cores(t.CPU.Needed), text.Bytes(t.Memory.Freed), text.Bytes(t.Memory.Needed),
 		})
 	}
-	if !columns.Context {
-		for i := range rows {
-			rows[i] = slices.Delete(rows[i], 0, 1)
+	hasTiers := slices.ContainsFunc(totals, func(t Capacity) bool { return t.Tier != "" })
+	for _, row := range rows {
+		// Align drops a column that is empty throughout.
+		if !columns.Context {
+			row[0] = ""
+		}
+		if !hasTiers {
+			row[1], row[2] = "", ""
 		}
 	}
 	return strings.Join(Align("", 3, rows), "") + "\n" + balances.String()

@@ -1,0 +1,78 @@
+package failover
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+type intents = map[string]v1alpha1.Intent
+
+func scaleWith(all intents) *workload.ServiceScale {
+	return &workload.ServiceScale{Spec: v1alpha1.ServiceScaleSpec{
+		TargetRef: v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}, Intents: all,
+	}}
+}
+
+func replicas(n int32) v1alpha1.Intent { return v1alpha1.Intent{Replicas: &n} }
+
+func TestIntentFor(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	// The reason is spelt out because it is a stored format.
+	stored := v1alpha1.Intent{AtLeast: new(int32(16)), Reason: "200% of 8 at failover"}
+	expired := stored
+	expired.ExpiresAt = new(metav1.NewTime(now))
+	doubled := v1alpha1.Intent{Percent: new(int32(200))}
+	for name, c := range map[string]struct {
+		intents intents
+		percent int32
+		want    string
+		warns   bool
+	}{
+		"steady":                       {intents{"steady": replicas(10)}, 200, "200%", false},
+		"autoscaled growth":            {intents{"autoscaler": replicas(8)}, 200, "at least 16", false},
+		"autoscaled shrink rounds up":  {intents{"autoscaler": replicas(5)}, 25, "at most 2", false},
+		"autoscaled above a baseline":  {intents{"steady": replicas(10), "autoscaler": replicas(14)}, 50, "at most 7", false},
+		"second run":                   {intents{"autoscaler": replicas(16), "f": stored}, 200, "at least 16", false},
+		"percent edited":               {intents{"autoscaler": replicas(16), "f": stored}, 300, "at least 24", false},
+		"percent edited into a shrink": {intents{"autoscaler": replicas(16), "f": stored}, 50, "at most 4", false},
+		"set by someone else":          {intents{"autoscaler": replicas(16), "f": {AtLeast: new(int32(30))}}, 200, "at least 30", true},
+		"an earlier one has expired":   {intents{"autoscaler": replicas(3), "f": expired}, 200, "at least 6", false},
+		"autoscaled since":             {intents{"steady": replicas(4), "autoscaler": replicas(8), "f": doubled}, 200, "200%", false},
+		"a percent with no baseline":   {intents{"autoscaler": replicas(8), "f": doubled}, 200, "at least 16", false},
+		"no longer autoscaled":         {intents{"steady": replicas(8), "f": stored}, 200, "200%", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			in, warning := intentFor(scaleWith(c.intents), "f", c.percent, now)
+			if got := intent.Describe(in); got != c.want || (warning != "") != c.warns {
+				t.Errorf("got %s and warning %q, want %s", got, warning, c.want)
+			}
+		})
+	}
+}
+
+func TestRunsNeverCompound(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		counts, percents := rapid.Int32Range(0, 500), rapid.Int32Range(0, 1000)
+		original := counts.Draw(t, "count")
+		scale := scaleWith(intents{"autoscaler": replicas(original)})
+		for _, percent := range rapid.SliceOfN(percents, 1, 5).Draw(t, "runs") {
+			in, _ := intentFor(scale, "f", percent, time.Time{})
+			want := fmt.Sprint("at least ", (original*percent+99)/100)
+			if percent < 100 {
+				want = fmt.Sprint("at most ", (original*percent+99)/100)
+			}
+			if got := intent.Describe(in); got != want {
+				t.Fatalf("%d%% of %d gave %s", percent, original, got)
+			}
+			scale = scaleWith(intents{"autoscaler": replicas(counts.Draw(t, "autoscaled to")), "f": in})
+		}
+	})
+}
