@@ -17,7 +17,7 @@ BUILDVCS = $(shell test -e .git && git rev-parse HEAD >/dev/null 2>&1 && echo tr
 build:
 	go build -buildvcs=$(BUILDVCS) -o $(BINARY) ./cmd/kubectl-servicescale
 
-test: test-unit test-cluster
+test: test-unit test-alerts test-cluster
 
 test-unit:
 	go test $(TESTFLAGS) $$(go list ./... | grep -v "^$$(go list -m)/test/")
@@ -78,6 +78,20 @@ snapshot release:
 	go run ./hack/krewmanifest krew/servicescale.yaml.tmpl dist > dist/servicescale.yaml
 	hack/tool validate-krew-manifest -manifest dist/servicescale.yaml -skip-install
 	hack/verify-dist
+
+.PHONY: test-alerts
+test-alerts:
+	hack/promtool check rules deploy/alerts.yaml
+	hack/promtool test rules deploy/alerts_test.yaml
+
+# Builds the controller's image, with docker, podman or buildah.
+IMAGE ?= kubectl-servicescale:dev
+IMAGE_ARCH ?= amd64
+IMAGE_BUILDER ?= docker
+.PHONY: image
+image:
+	GOOS=linux GOARCH=$(IMAGE_ARCH) go build -buildvcs=$(BUILDVCS) -ldflags='-s -w' -o bin/image/kubectl-servicescale ./cmd/kubectl-servicescale
+	$(IMAGE_BUILDER) build --platform linux/$(IMAGE_ARCH) --file Dockerfile --tag $(IMAGE) bin/image
 
 fmt:
 	gofmt -s -w .
