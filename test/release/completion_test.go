@@ -2,8 +2,6 @@ package release_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,10 +15,7 @@ import (
 // setUpCompletion follows "completion --help".
 func setUpCompletion(t *testing.T, user *rig.User) {
 	t.Helper()
-	shim := user.Kubectl("servicescale", "completion").WantExit(0).Stdout
-	rig.Check(t, os.WriteFile(filepath.Join(user.Home, "shim"), []byte(shim), 0o600))
-	// Copied by another process: one that this test forks meanwhile could hold it open for writing.
-	atHome(t, user, "install", "-m", "755", "shim", "kubectl_complete-servicescale")
+	installScript(t, user, "kubectl_complete-servicescale", user.Kubectl("servicescale", "completion").WantExit(0).Stdout)
 }
 
 // tab asks kubectl what a shell does when tab is pressed at the end of a line.

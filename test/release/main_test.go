@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,6 +45,14 @@ func atHome(t *testing.T, user *rig.User, name string, args ...string) string {
 	cmd := exec.CommandContext(t.Context(), name, args...)
 	cmd.Dir, cmd.Env = user.Home, append([]string{"HOME=" + user.Home, "KUBECONFIG=" + user.Kubeconfig}, user.Env...)
 	return output(t, cmd)
+}
+
+// installScript puts an executable on the user's PATH. Another process writes it,
+// since one that the tests fork meanwhile could hold it open, and so make it busy.
+func installScript(t *testing.T, user *rig.User, name, script string) {
+	t.Helper()
+	rig.Check(t, os.WriteFile(filepath.Join(user.Home, "script"), []byte(script), 0o600))
+	atHome(t, user, "install", "-m", "755", "script", name)
 }
 
 func output(t *testing.T, cmd *exec.Cmd) string {

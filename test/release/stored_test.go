@@ -9,8 +9,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -58,9 +61,22 @@ func TestStoredServiceScaleKeepsItsMeaning(t *testing.T) {
 		t.Error(diff)
 	}
 
-	// Only the target's annotations tell that search's 4 is someone else's.
 	wantChanges(t, ns.Run("apply", "--dry-run", "--local", "-f", storedScales, "-o", "json").WantExit(1).WantStdout("since the last reconcile"),
 		"checkout Unchanged 5", "search Skipped 2")
+}
+
+// A release that misread them would rewrite every adopted workload on upgrade.
+func TestStoredAnnotationsStillVouchForTheirCount(t *testing.T) {
+	t.Parallel()
+	seen, err := snapshot.LoadFiles(t.Context(), []string{storedScales}, nil, snapshot.Options{})
+	rig.Check(t, err)
+	stored := (*inventory.Inventory)(seen)
+	for name, written := range map[string]int32{"checkout": 5, "search": 2} {
+		ref := workload.Deployment.Ref("shop", name)
+		if got, want := stored.Workload(ref).Stamp(), stored.ServiceScale(ref).StampFor(written); got != want {
+			t.Errorf("%s: read %+v, but would write %+v", name, got, want)
+		}
+	}
 }
 
 func TestStoredServiceScaleIsAcceptedByTheCRD(t *testing.T) {
