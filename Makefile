@@ -101,6 +101,17 @@ fmt:
 incident:
 	go run ./test/capture examples/incident.yaml
 
+# Opens "watch" on a staged incident. DEMOFLAGS='--record FILE' is passed to it.
+.PHONY: demo
+demo: build
+	go build -o bin/demo ./test/demo
+	bin/demo $(BINARY) $(DEMOFLAGS)
+
+# Times key presses in "watch" with 4,000 workloads. It takes about ten minutes.
+.PHONY: bench-watch
+bench-watch: build
+	go run ./test/watchbench -plugin $(BINARY) $(BENCHFLAGS)
+
 clean:
 	rm -rf bin dist
 

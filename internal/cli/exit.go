@@ -19,6 +19,8 @@ const (
 var (
 	errAnswerIsNo = errors.New("the answer is no")
 	errReported   = errors.New("something failed")
+	// errWatchFailed is errReported for a command that an interrupt ends in good order.
+	errWatchFailed = errors.New("the watch was not whole")
 )
 
 // shutsDownGracefully marks, in its annotations, a command that is waited for
@@ -56,6 +58,7 @@ func (a *app) exitCode(ctx context.Context, err error) int {
 	switch {
 	case err == nil:
 		return exitDone
+	case errors.Is(err, errWatchFailed):
 	case ctx.Err() != nil:
 		a.printError(errors.New("interrupted; it is safe to run the command again"))
 	case errors.Is(err, errAnswerIsNo):

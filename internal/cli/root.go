@@ -80,6 +80,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newGetCommand(a),
 		newExplainCommand(a),
 		newHealCommand(a),
+		newWatchCommand(a),
 	)
 	addGroup(root, "Scale by intents",
 		newAdoptCommand(a),

@@ -171,3 +171,9 @@ func hasPrefix(text []byte, prefix string) bool {
 func hasWord(text []byte, word string) bool {
 	return hasPrefix(text, word) && (len(text) == len(word) || text[len(word)] <= ' ')
 }
+
+// Text returns r as UTF-8, whether it is compressed or in UTF-16, for a file of
+// another format. Ending ctx ends a read that is blocked.
+func Text(ctx context.Context, r io.Reader) (io.Reader, error) {
+	return decodeText(interruptible{ctx, r})
+}

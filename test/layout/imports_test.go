@@ -28,6 +28,7 @@ func rowOf(pkg string) int {
 		{"cmd/kubectl-servicescale"},
 		{"internal/cli"},
 		{"pkg/tui", "internal/controller", "internal/failover", "internal/install"},
+		{"internal/screen"},
 		{"internal/render", "internal/timeline"},
 		{"pkg/apply"},
 		{"pkg/heal"},

@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/printers"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+	"github.com/servicescale/kubectl-servicescale/pkg/tui"
+)
+
+// loginTime is for a person at a browser. A silent server is given up on sooner.
+const loginTime = 10 * time.Minute
+
+type watchOptions struct {
+	*app
+	scopeFlags     scopeFlags
+	format         string
+	record, replay string
+	readOnly       bool
+}
+
+func newWatchCommand(a *app) *cobra.Command {
+	o := watchOptions{app: a}
+	cmd := &cobra.Command{
+		Use:   "watch [WORKLOAD...]",
+		Short: "Show every change of size as it happens, and who made it",
+		Long: templates.LongDesc(`
+			Changes nothing unless you ask it to and confirm. On a terminal it shows workloads
+			worst first, each with its size over time and a lane for each writer; ? lists the
+			keys. Otherwise it prints a line for each change until it is interrupted.`),
+		Example: templates.Examples(`
+			# Watch a namespace, and keep a recording for the post-mortem
+			kubectl servicescale watch -n shop --record incident.jsonl
+
+			# Play it back, with no cluster
+			kubectl servicescale watch --replay incident.jsonl
+
+			# A JSON line for each change in several clusters
+			kubectl servicescale watch -A --contexts 'prod-*' -o json`),
+		// The terminal has to be restored, however long that takes.
+		Annotations: map[string]string{shutsDownGracefully: ""},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := o.check(cmd, args); err != nil {
+				return err
+			}
+			if o.replay != "" {
+				return o.runReplay(cmd.Context())
+			}
+			scope, err := o.scopeFlags.toScope(cmd, a, args)
+			if err != nil {
+				return err
+			}
+			return o.run(cmd.Context(), scope)
+		},
+	}
+	o.scopeFlags.addSelection(cmd)
+	o.scopeFlags.addFiles(cmd)
+	o.scopeFlags.addContexts(cmd)
+	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With json, print a JSON line for each change, even on a terminal.")
+	cmd.Flags().StringVar(&o.record, "record", "", "Append a recording to this file.")
+	cmd.Flags().StringVar(&o.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
+	cmd.Flags().BoolVar(&o.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
+	return cmd
+}
+
+func (o *watchOptions) check(cmd *cobra.Command, args []string) error {
+	given := cmd.Flags().Changed
+	switch {
+	case o.format != "" && o.format != "json":
+		return fmt.Errorf("%q is not an output format of watch; use json, or pipe it for plain lines", o.format)
+	case given("record") && (o.record == "" || o.record == "-"), given("replay") && o.replay == "":
+		return errors.New("--record and --replay each need the name of a file")
+	case o.replay != "" && o.record != "":
+		return errors.New("--replay cannot go with --record; copy the file instead")
+	case o.replay != "" && (len(args) > 0 || slices.ContainsFunc([]string{"namespace", "selector", "filename", "local", "contexts"}, given)):
+		return errors.New("--replay shows all that was recorded, so it takes no workload, -n, -l, -f or --contexts; filter with / on the screen")
+	}
+	return nil
+}
+
+// usesScreen is true too when standard input is a file to read: keys then come
+// from the controlling terminal.
+func (o *watchOptions) usesScreen() bool {
+	readsStdin := o.replay == "-" || slices.Contains(o.scopeFlags.filenames, "-")
+	return o.format == "" && terminalWidth(o.Out) > 0 && os.Getenv("TERM") != "dumb" && (printers.IsTerminal(o.In) || readsStdin)
+}
+
+func (o *watchOptions) run(ctx context.Context, scope *scope) error {
+	opts, err := o.sources(ctx, scope)
+	if err != nil {
+		return err
+	}
+	if o.record != "" {
+		file, err := timeline.OpenRecording(o.record)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		opts.Record = file
+	}
+	if o.usesScreen() {
+		err = o.showScreen(ctx, opts)
+	} else {
+		lines := &linePrinter{watchOptions: o}
+		err = (&timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: lines.print}).Run(ctx)
+	}
+	return o.finish(err)
+}
+
+// finish gives each cluster's error a line. Being interrupted is how a watch ends.
+func (o *watchOptions) finish(err error) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			o.reportError(each)
+		}
+	} else if err != nil {
+		o.reportError(err)
+	}
+	if o.hasReportedError() {
+		return errWatchFailed
+	}
+	return nil
+}
+
+func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Options, err error) {
+	if first := scope.sources[0]; first.files != nil {
+		if opts.Snapshot, err = first.load(ctx, snapshot.DepthFindings); err == nil && o.hasReportedError() {
+			err = errReported
+		}
+		return opts, err
+	}
+	opts.Clusters = map[*snapshot.Cluster]snapshot.Options{}
+	for _, src := range scope.sources {
+		if src.broken != nil {
+			src.reportError(src.broken)
+			opts.Notes = append(opts.Notes, src.prefix()+src.broken.Error())
+			continue
+		}
+		src.allowFallback()
+		opts.Clusters[src.cluster] = src.options
+	}
+	if len(opts.Clusters) == 0 {
+		return opts, errReported
+	}
+	if !scope.manyContexts && o.usesScreen() {
+		// A login may need the terminal, so it has to come before the screen.
+		err = scope.sources[0].client().Ping(ctx, loginTime)
+	}
+	return opts, err
+}
+
+// showScreen keeps the API server's warnings back until the screen is gone.
+func (o *watchOptions) showScreen(ctx context.Context, opts tui.Options) error {
+	if opts.Out, opts.ReadOnly = o.Out, o.readOnly; printers.IsTerminal(o.In) {
+		opts.In = o.In
+	}
+	var held bytes.Buffer
+	stderr := o.swapErrOut(&held)
+	err := tui.Run(ctx, opts)
+	o.swapErrOut(stderr)
+	o.write(held.String())
+	return err
+}
+
+func (c *console) swapErrOut(to io.Writer) (was io.Writer) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	was, c.ErrOut = c.ErrOut, to
+	return was
+}
+
+func (o *watchOptions) runReplay(ctx context.Context) error {
+	recording := o.In
+	if o.replay != "-" {
+		file, err := os.Open(o.replay)
+		if err != nil {
+			return fmt.Errorf("cannot open the recording: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		recording = file
+	}
+	var err error
+	if o.usesScreen() {
+		err = o.showScreen(ctx, tui.Options{Replay: recording})
+	} else {
+		err = (&linePrinter{watchOptions: o}).replay(ctx, recording)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot replay %s: %w", o.replay, err)
+	}
+	return nil
+}

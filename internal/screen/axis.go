@@ -1,0 +1,105 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+)
+
+// axis maps time to the columns that the chart and the lanes share.
+type axis struct {
+	start      time.Time
+	span, step time.Duration
+	// unseen marks the columns in which changes may have been missed.
+	unseen []bool
+}
+
+func spans() []time.Duration {
+	const s, m, h = time.Second, time.Minute, time.Hour
+	return []time.Duration{5 * s, 15 * s, 30 * s, m, 2 * m, 5 * m, 15 * m, 30 * m, h, 3 * h, 12 * h, 48 * h}
+}
+
+// spanFor covers the whole history, or as many of the latest writes as can be told apart.
+func spanFor(row *timeline.Row, now time.Time, columns int) time.Duration {
+	const cellsPerWrite = 5
+	from, writes, least := row.History[0].Time, 0, 30*time.Second
+	for _, point := range slices.Backward(row.History) {
+		if point.Change != nil && point.Change.Type == timeline.TypeScaled {
+			if writes++; writes*cellsPerWrite >= columns {
+				from, least = point.Time, 0
+				break
+			}
+		}
+	}
+	all := spans()
+	i, _ := slices.BinarySearch(all, max(now.Sub(from), least))
+	return all[min(i, len(all)-1)]
+}
+
+func newAxis(frame *timeline.Frame, row *timeline.Row, span time.Duration, columns int) axis {
+	a := axis{span: span, step: span / time.Duration(columns), unseen: make([]bool, columns)}
+	// On fixed boundaries the picture slides whole, and does not shimmer.
+	a.start = frame.Time.Truncate(a.step).Add(-a.step * time.Duration(columns-1))
+	hide := func(from, to time.Time) {
+		for x := max(a.column(from), 0); x <= min(a.column(to), columns-1); x++ {
+			a.unseen[x] = true
+		}
+	}
+	for _, gap := range frame.Gaps {
+		if gap.Context == row.Context || gap.Context == "" {
+			hide(gap.Since.Time, gap.Time.Time)
+		}
+	}
+	for _, lost := range withStatus(frame, timeline.StatusLost) {
+		if lost.Context == row.Context {
+			hide(lost.Time.Time, frame.Time)
+		}
+	}
+	return a
+}
+
+// column is -1 for any time before the axis.
+func (a axis) column(t time.Time) int {
+	if t.Before(a.start) {
+		return -1
+	}
+	return int(min(t.Sub(a.start)/a.step, time.Duration(len(a.unseen)-1)))
+}
+
+// ruler is the foot of the chart, with round times along it.
+func (a axis) ruler(labelWidth int, zone *time.Location) string {
+	const cellsPerMark = 14
+	all := append([]time.Duration{time.Second, 2 * time.Second}, spans()...)
+	i, _ := slices.BinarySearch(all, a.step*cellsPerMark)
+	every := all[min(i, len(all)-1)]
+	line := []rune(strings.Repeat("─", len(a.unseen)))
+	for t := a.start.Truncate(every).Add(every); t.Before(a.start.Add(a.span)); t = t.Add(every) {
+		if mark, x := []rune("┴"+t.In(zone).Format(time.TimeOnly)), a.column(t); x+len(mark) <= len(line) {
+			copy(line[x:], mark)
+		}
+	}
+	return faint.on(fitRight("last "+duration.HumanDuration(a.span), labelWidth) + " └" + string(line))
+}
+
+// cell is a character of a drawing.
+type cell struct {
+	char rune
+	ink  ink
+}
+
+// paint joins cells, with one escape for each run of an ink.
+func paint(cells []cell) string {
+	var line, run strings.Builder
+	for i, c := range cells {
+		run.WriteRune(max(c.char, ' '))
+		if i == len(cells)-1 || cells[i+1].ink != c.ink {
+			line.WriteString(c.ink.on(run.String()))
+			run.Reset()
+		}
+	}
+	return line.String()
+}

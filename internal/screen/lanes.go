@@ -1,0 +1,114 @@
+package screen
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// lane is one writer of the count, or one intent. The reconciler writes for all
+// orchestrators, so theirs are the lanes that say who asked.
+type lane struct {
+	name     string
+	isIntent bool
+	changes  []*timeline.Entry
+}
+
+// lanesOf returns the lanes with a change on the axis, the busiest first.
+func lanesOf(history []timeline.Point, a axis) []*lane {
+	byName := map[string]*lane{}
+	for _, point := range history {
+		e := point.Change
+		if e == nil || e.Type == timeline.TypeFinding || a.column(point.Time) < 0 {
+			continue
+		}
+		name := e.Writer.String()
+		if e.Type == timeline.TypeIntent {
+			name = "intent " + e.Intent.Name
+		} else if e.Writer.Basis == inspect.BasisInferred {
+			// A narrow label loses its end, and must not lose the doubt.
+			name = "probably " + e.Writer.Name
+		}
+		if byName[name] == nil {
+			byName[name] = &lane{name: name, isIntent: e.Type == timeline.TypeIntent}
+		}
+		byName[name].changes = append(byName[name].changes, e)
+	}
+	return slices.SortedFunc(maps.Values(byName), func(x, y *lane) int {
+		return cmp.Or(len(y.changes)-len(x.changes), cmp.Compare(x.name, y.name))
+	})
+}
+
+func lanes(history []timeline.Point, a axis, labelWidth, most int) []string {
+	all, margin := lanesOf(history, a), spaces(labelWidth+2)
+	if len(all) == 0 {
+		return []string{margin + faint.on("No write in this time.")}
+	}
+	shown := all
+	if len(all) > most {
+		shown = all[:most-1]
+	}
+	slices.SortFunc(shown, func(x, y *lane) int { return cmp.Compare(x.name, y.name) })
+	colors := []ink{yellow, blue, green, red}
+	var intents, writers []string
+	for _, l := range shown {
+		if l.isIntent {
+			intents = append(intents, l.draw(a, labelWidth, magenta))
+		} else {
+			writers = append(writers, l.draw(a, labelWidth, colors[len(writers)%len(colors)]))
+		}
+	}
+	if hidden := len(all) - len(shown); hidden > 0 {
+		writers = append(writers, margin+faint.on(fmt.Sprintf("%d quieter lanes are left out; see Changes below.", hidden)))
+	}
+	return append(intents, writers...)
+}
+
+func (l *lane) draw(a axis, labelWidth int, color ink) string {
+	cells := make([]cell, len(a.unseen))
+	for x := range cells {
+		if cells[x] = (cell{'·', faint}); a.unseen[x] {
+			cells[x].char = '╱'
+		}
+	}
+	// From the right, so that a number is written only where the next mark leaves room.
+	free := len(cells)
+	for i, e := range slices.Backward(l.changes) {
+		x := a.column(e.Time.Time)
+		if x >= free {
+			continue
+		}
+		mark, value := markOf(e)
+		isRoomBefore := x >= len(value) && (i == 0 || a.column(l.changes[i-1].Time.Time) < x-len(value))
+		switch {
+		case x+len(value) < free:
+			mark += value
+		case i == len(l.changes)-1 && isRoomBefore:
+			mark, x = value+mark, x-len(value)
+		}
+		for j, char := range []rune(mark) {
+			cells[x+j] = cell{char, color.and(bold)}
+		}
+		free = x
+	}
+	return color.and(bold).on(fitRight(text.Line(l.name), labelWidth)) + "  " + paint(cells)
+}
+
+// markOf returns one sign, and a value in ASCII.
+func markOf(e *timeline.Entry) (sign, value string) {
+	switch {
+	case e.Type == timeline.TypeScaled:
+		return arrow(e), strconv.Itoa(int(*e.To))
+	case e.Action == timeline.ActionRemoved:
+		return "◇", "off"
+	}
+	return "◆", strings.NewReplacer("at least ", ">=", "at most ", "<=").Replace(intent.Describe(e.Intent.Intent))
+}

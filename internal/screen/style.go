@@ -1,0 +1,109 @@
+package screen
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// ink is a set of SGR attributes. Only the terminal's own palette is used, so
+// that its owner's choice of a light or dark theme holds without asking for it.
+type ink string
+
+const (
+	plain   ink = ""
+	bold    ink = "1"
+	faint   ink = "2"
+	reverse ink = "7"
+	red     ink = "31"
+	green   ink = "32"
+	yellow  ink = "33"
+	blue    ink = "34"
+	magenta ink = "35"
+	cyan    ink = "36"
+)
+
+func (i ink) and(other ink) ink {
+	return ink(strings.Trim(string(i+";"+other), ";"))
+}
+
+// on takes text that is already escaped.
+func (i ink) on(escaped string) string {
+	if i == plain || escaped == "" {
+		return escaped
+	}
+	return "\x1b[" + string(i) + "m" + escaped + "\x1b[m"
+}
+
+// badge returns a sign for a severity, so that colour is never alone, and its ink.
+func badge(severity inspect.Severity) (string, ink) {
+	switch severity {
+	case inspect.SeverityError:
+		return "✗", red.and(bold)
+	case inspect.SeverityWarning:
+		return "!", yellow.and(bold)
+	default:
+		return " ", plain
+	}
+}
+
+// size is a part of the screen, in cells.
+type size struct{ width, height int }
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+func clip(s string, width int) string { return ansi.Truncate(s, max(width, 0), "…") }
+
+// fit cuts or pads to exactly a width.
+func fit(s string, width int) string {
+	s = clip(s, width)
+	return s + spaces(width-ansi.StringWidth(s))
+}
+
+func fitRight(s string, width int) string {
+	s = clip(s, width)
+	return spaces(width-ansi.StringWidth(s)) + s
+}
+
+// spread puts left and right at the ends of a line. Left gives way.
+func spread(left, right string, width int) string {
+	return fit(left, width-ansi.StringWidth(right)-1) + " " + right
+}
+
+// rule is a line across the screen with a title at its left and a note at its right.
+func rule(title, note string, width int) string {
+	if note != "" {
+		note = " " + note + " "
+	}
+	title = " " + clip(title, width-ansi.StringWidth(note)-4) + " "
+	return faint.on("─") + title + faint.on(strings.Repeat("─", max(width-ansi.StringWidth(title+note)-2, 0))) + note + faint.on("─")
+}
+
+// linesOf splits what package render returns, and folds what it leaves too long.
+func linesOf(block string, width int) []string {
+	if block == "" {
+		return nil
+	}
+	var lines []string
+	for line := range strings.SplitSeq(strings.TrimSuffix(block, "\n"), "\n") {
+		const hanging, narrowest = 6, 20
+		for width >= narrowest && ansi.StringWidth(line) > width {
+			head := ansi.Truncate(line, width, "")
+			lines = append(lines, head)
+			line = spaces(hanging) + ansi.TruncateLeft(line, ansi.StringWidth(head), "")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// exactly cuts or pads to a number of lines.
+func exactly(lines []string, height int) []string {
+	out := make([]string, max(height, 0))
+	copy(out, lines)
+	return out
+}
+
+func clamp(n, low, high int) int { return max(min(n, high), low) }

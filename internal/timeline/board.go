@@ -1,0 +1,249 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// The bounds of history. When all workloads together reach MaxPoints, those with
+// the longest histories lose their oldest points first.
+const (
+	MaxPoints            = 50_000
+	MaxPointsPerWorkload = 1_000
+	maxRecent            = 200
+)
+
+// Frame is everything there is to show at one moment. Nothing in it ever changes.
+type Frame struct {
+	Time time.Time
+	// Rows are ordered worst first.
+	Rows []*Row
+	// Connections has each cluster's latest Connection entry.
+	Connections []*Entry
+	// Recent are the latest changes, oldest first.
+	Recent []*Entry
+	// Gaps are the latest Gap entries. One without a context covers all.
+	Gaps []*Entry
+	// Replay is set for a recording.
+	Replay *Position
+}
+
+// Row is one workload.
+type Row struct {
+	Key
+	Report *inspect.Report
+	// History is oldest first, and never empty.
+	History []Point
+}
+
+// Point is a workload's size from a moment on.
+type Point struct {
+	Time time.Time
+	// Ready is negative if it is not known.
+	Wanted, Ready int32
+	// Change is what happened at that moment, if anything did.
+	Change *Entry
+}
+
+// Severity is that of the worst finding, or empty.
+func (r *Row) Severity() inspect.Severity {
+	if len(r.Report.Findings) == 0 {
+		return ""
+	}
+	return r.Report.Findings[0].Severity
+}
+
+// IsUnknown reports whether the workload could not be fully examined.
+func (r *Row) IsUnknown() bool {
+	return r.Report.Absent || r.Report.Drift == inspect.DriftUnknown
+}
+
+// rank is lower for worse. It leaves out readiness, or rows would never hold still.
+func (r *Row) rank() int {
+	switch {
+	case r.Severity() == inspect.SeverityError:
+		return 0
+	case r.Severity() == inspect.SeverityWarning:
+		return 1
+	case r.IsUnknown():
+		return 2
+	}
+	return 3
+}
+
+// Board folds entries into frames. The zero value is ready for use.
+type Board struct {
+	slots map[Key]*slot
+	// order is nil when it has to be worked out again.
+	order        []*slot
+	points       int
+	connections  []*Entry
+	recent, gaps []*Entry
+	last         time.Time
+}
+
+// slot holds a row's latest version. Its Report is nil until its first State.
+type slot struct {
+	*Row
+	rank int
+}
+
+// Apply takes the next entry.
+func (b *Board) Apply(e *Entry) {
+	switch e.Type {
+	case TypeRecording:
+		b.restart(e)
+	case TypeConnection:
+		b.connect(e)
+	case TypeState:
+		b.setState(e)
+	case TypeGone:
+		b.drop(e.Key())
+	case TypeGap:
+		b.gaps = appendBounded(b.gaps, e, maxRecent)
+	case TypeScaled, TypeIntent, TypeFinding:
+		b.addChange(e)
+	default:
+	}
+	if e.IsChange() {
+		b.recent = appendBounded(b.recent, e, maxRecent)
+	}
+	b.last = e.Time.Time
+}
+
+// Frame returns the board as it stands.
+func (b *Board) Frame(now time.Time) *Frame {
+	if b.order == nil {
+		b.order = make([]*slot, 0, len(b.slots))
+		for _, s := range b.slots {
+			if s.Report != nil {
+				b.order = append(b.order, s)
+			}
+		}
+		slices.SortFunc(b.order, func(x, y *slot) int { return cmp.Or(x.rank-y.rank, x.Compare(y.Key)) })
+	}
+	rows := make([]*Row, len(b.order))
+	for i, s := range b.order {
+		rows[i] = s.Row
+	}
+	return &Frame{Time: now, Rows: rows, Connections: slices.Clone(b.connections), Recent: b.recent, Gaps: b.gaps}
+}
+
+// restart hides every row until the new watch reports it, and keeps its history.
+func (b *Board) restart(e *Entry) {
+	if !b.last.IsZero() {
+		b.gaps = appendBounded(b.gaps, &Entry{Time: e.Time, Type: TypeGap, Since: Time{b.last}}, maxRecent)
+	}
+	for key, s := range b.slots {
+		if s.Report == nil {
+			b.drop(key)
+		} else {
+			s.Row = &Row{Key: key, History: s.History}
+		}
+	}
+	b.order, b.connections = nil, nil
+}
+
+func (b *Board) connect(e *Entry) {
+	i, known := slices.BinarySearchFunc(b.connections, e, func(x, y *Entry) int { return cmp.Compare(x.Context, y.Context) })
+	if known {
+		b.connections[i] = e
+	} else {
+		b.connections = slices.Insert(b.connections, i, e)
+	}
+}
+
+func (b *Board) drop(key Key) {
+	if s := b.slots[key]; s != nil {
+		b.points, b.order = b.points-len(s.History), nil
+		delete(b.slots, key)
+	}
+}
+
+func (b *Board) setState(e *Entry) {
+	key, counts := e.Key(), e.Report.Replicas
+	s := b.slots[key]
+	if s == nil {
+		if b.slots == nil {
+			b.slots = map[Key]*slot{}
+		}
+		s = &slot{Row: &Row{Key: key}}
+		b.slots[key] = s
+	}
+	row := &Row{Key: key, Report: e.Report, History: nameLastWrite(s.History, e)}
+	if s.Report == nil || s.rank != row.rank() {
+		b.order = nil
+	}
+	s.Row, s.rank = row, row.rank()
+	point := Point{Time: e.Time.Time, Wanted: counts.Spec, Ready: -1}
+	if counts.Ready != nil {
+		point.Ready = *counts.Ready
+	}
+	if n := len(row.History); n == 0 || row.History[n-1].Wanted != point.Wanted || row.History[n-1].Ready != point.Ready {
+		b.addPoint(s, point)
+	}
+}
+
+// nameLastWrite fills in an anonymous write once there is evidence: an HPA
+// reports what it did only after it has done it.
+func nameLastWrite(history []Point, state *Entry) []Point {
+	const soon = 2 * time.Second
+	last := state.Report.LastWriter
+	for i := len(history) - 1; last.Basis == inspect.BasisInferred && i >= 0 && state.Time.Sub(history[i].Time) < soon; i-- {
+		if write := history[i].Change; write != nil && write.Type == TypeScaled {
+			if write.Writer.Basis == inspect.BasisUnknown && *write.To == state.Report.Replicas.Spec {
+				named := *write
+				named.Writer = &Writer{Basis: last.Basis, Name: last.Name, Why: last.Why}
+				history = slices.Clone(history)
+				history[i].Change = &named
+			}
+			break
+		}
+	}
+	return history
+}
+
+func (b *Board) addChange(e *Entry) {
+	s := b.slots[e.Key()]
+	if s == nil {
+		return
+	}
+	point := s.History[len(s.History)-1]
+	point.Time, point.Change = e.Time.Time, e
+	if e.Type == TypeScaled {
+		point.Wanted = *e.To
+	}
+	b.addPoint(s, point)
+}
+
+func (b *Board) addPoint(s *slot, point Point) {
+	b.setHistory(s, appendBounded(s.History, point, MaxPointsPerWorkload))
+	// Each workload keeps its latest point, however many workloads there are.
+	if b.points-len(b.slots) <= MaxPoints {
+		return
+	}
+	for keep := MaxPointsPerWorkload; b.points-len(b.slots) > MaxPoints*7/8; {
+		keep = max(keep*7/8, 1)
+		for _, other := range b.slots {
+			if over := len(other.History) - keep; over > 0 {
+				b.setHistory(other, slices.Clone(other.History[over:]))
+			}
+		}
+	}
+}
+
+func (b *Board) setHistory(s *slot, history []Point) {
+	b.points += len(history) - len(s.History)
+	s.Row = &Row{Key: s.Key, Report: s.Report, History: history}
+}
+
+// appendBounded never writes to an element that a frame may hold.
+func appendBounded[T any](list []T, item T, limit int) []T {
+	if len(list) >= limit {
+		list = slices.Clone(list[limit/4:])
+	}
+	return append(list, item)
+}

@@ -1,0 +1,112 @@
+package timeline
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// holdFor is how long a finding must be there, or be gone, before that is
+// believed. Each kind has its own watch, so the view is often torn for a moment.
+const holdFor = time.Second
+
+// examine emits the states and findings that are news. While a watch is out of
+// touch the view is torn for longer than any hold, so findings stay as they are.
+func (t *tracker) examine(now time.Time, outOfTouch bool) {
+	if len(t.relabelled) > 0 {
+		for ref := range t.watched {
+			if t.relabelled[ref.Namespace] {
+				t.remind(ref, now.Add(holdFor))
+			}
+		}
+		clear(t.relabelled)
+	}
+	for ref, at := range t.due {
+		if !outOfTouch && !now.Before(at) {
+			t.touched[ref] = true
+			delete(t.due, ref)
+		}
+	}
+	hold := holdFor
+	if outOfTouch {
+		hold = frozen
+	}
+	for _, ref := range slices.SortedFunc(maps.Keys(t.touched), workload.Ref.Compare) {
+		t.examineOne(ref, now, hold)
+	}
+	clear(t.touched)
+}
+
+func (t *tracker) remind(ref workload.Ref, at time.Time) {
+	if earlier, ok := t.due[ref]; !at.IsZero() && (!ok || at.Before(earlier)) {
+		t.due[ref] = at
+	}
+}
+
+func (t *tracker) touchAll() {
+	for _, ref := range t.inv.Rows() {
+		t.touched[ref] = true
+	}
+}
+
+func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration) {
+	if t.isWatched(ref) {
+		t.report(ref, now, hold)
+	} else {
+		t.forget(ref, now)
+	}
+}
+
+func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
+	w := t.watch(ref)
+	report := inspect.Explain((*snapshot.Snapshot)(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{})
+	// Only the events that findings need are watched, which would mislead as a list.
+	report.Events = nil
+	if f, on := w.fights.Fight(now); on {
+		report.Findings = slices.Insert(report.Findings, 0, inspect.Finding{
+			Code: inspect.CodeWritersFighting, Severity: inspect.SeverityError,
+			Message: f.String() + "; each round starts and stops pods, so leave the count to one of them",
+			Fix:     t.inv.Origin().PluginCommand("explain", ref),
+		})
+		t.remind(ref, f.Until)
+	}
+	if scale := t.inv.ServiceScale(ref); scale != nil {
+		if expiry := intent.Resolve(scale.Spec, t.inv.Now()).NextExpiry; !expiry.IsZero() {
+			t.remind(ref, now.Add(expiry.Sub(t.inv.Now())))
+		}
+	}
+	news := w.findings.update(report.Findings, now, hold)
+	t.remind(ref, news.undecidedUntil)
+	t.noteFindings(&report, ActionCleared, news.cleared, now)
+	t.noteFindings(&report, ActionAppeared, news.appeared, now)
+	report.Findings = w.findings.believed()
+	if !reflect.DeepEqual(w.report, &report) {
+		w.report = &report
+		e := about(&report.Subject, TypeState, now)
+		e.Report = &report
+		t.emit(e)
+	}
+}
+
+func (t *tracker) noteFindings(report *inspect.Report, action Action, findings []inspect.Finding, now time.Time) {
+	for _, finding := range findings {
+		e := about(&report.Subject, TypeFinding, now)
+		e.Action, e.Finding = action, &finding
+		t.emit(e)
+	}
+}
+
+func (t *tracker) forget(ref workload.Ref, now time.Time) {
+	if w := t.watched[ref]; w != nil && w.report != nil {
+		t.noteFindings(w.report, ActionCleared, w.report.Findings, now)
+		t.emit(about(&w.report.Subject, TypeGone, now))
+	}
+	delete(t.watched, ref)
+	delete(t.due, ref)
+}

@@ -1,0 +1,87 @@
+package timeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// scope is which of a cluster's workloads are watched.
+type scope struct {
+	// namespace is empty for all of them.
+	namespace string
+	selector  labels.Selector
+	// With neither named nor kinds, every workload is in scope.
+	named map[workload.Ref]bool
+	kinds []*workload.Kind
+}
+
+// resolveScope looks up names as every other command does.
+func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Options) (scope, error) {
+	selector, err := labels.Parse(opts.Selector)
+	if err != nil {
+		return scope{}, fmt.Errorf("%q is not a label selector: %w", opts.Selector, err)
+	}
+	s := scope{namespace: opts.Namespace, selector: selector, named: map[workload.Ref]bool{}}
+	opts.Selector, opts.Depth = "", snapshot.DepthFindings
+	opts.Names = slices.DeleteFunc(slices.Clone(opts.Names), func(name snapshot.Name) bool {
+		kind := workload.KindCalled(name.Type)
+		if name.Name == "" && kind != nil {
+			s.kinds = append(s.kinds, kind)
+		}
+		return name.Name == "" && kind != nil
+	})
+	if len(opts.Names) == 0 {
+		return s, nil
+	}
+	seen, err := snapshot.Load(ctx, c, opts)
+	if err != nil {
+		return s, err
+	} else if unmatched := seen.Unmatched(); len(unmatched) > 0 {
+		return s, errors.Join(unmatched...)
+	}
+	inv := (*inventory.Inventory)(seen)
+	for i, ref := range inv.Selected() {
+		if !inv.IsRow(ref) {
+			return s, fmt.Errorf("%s cannot be watched, since \"get\" would not list it; try: %s", ref, inv.Origin().PluginCommand("explain", ref))
+		}
+		s.named[ref] = true
+		if i == 0 && len(s.kinds) == 0 {
+			s.namespace = ref.Namespace
+		} else if ref.Namespace != s.namespace {
+			s.namespace = ""
+		}
+	}
+	return s, nil
+}
+
+func (s *scope) selects(inv *inventory.Inventory, ref workload.Ref) bool {
+	isOfKind := func(kind *workload.Kind) bool {
+		return ref.Is(kind) || kind == workload.ServiceScaleKind && inv.ServiceScale(ref) != nil
+	}
+	if len(s.named)+len(s.kinds) > 0 && !s.named[ref] && !slices.ContainsFunc(s.kinds, isOfKind) {
+		return false
+	}
+	w := inv.Workload(ref)
+	return s.selector.Empty() || w != nil && s.selector.Matches(w.Labels)
+}
+
+// queries do not filter by label: a workload outside the scope can overlap one inside it.
+func (s *scope) queries() []cluster.Query {
+	var queries []cluster.Query
+	for _, kind := range slices.Concat(workload.Kinds(), workload.RelatedKinds()) {
+		queries = append(queries, cluster.Query{Kind: kind, Namespace: s.namespace})
+	}
+	// A StatefulSet reports a refused pod only in an event.
+	refusals := fields.Set{"involvedObject.kind": workload.StatefulSet.Name, "reason": "FailedCreate"}
+	return append(queries, cluster.Query{Kind: workload.EventKind, Namespace: s.namespace, FieldSelector: refusals.String()})
+}

@@ -1,0 +1,234 @@
+package timeline
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// tracker turns one cluster's watch events into entries. It does no I/O and
+// reads no clock. Writes are emitted as they come; states and findings by examine.
+type tracker struct {
+	inv     *inventory.Inventory
+	selects func(workload.Ref) bool
+	emit    func(*Entry)
+
+	watched map[workload.Ref]*watched
+	// touched are the workloads to examine next, and due those to examine at a time.
+	touched map[workload.Ref]bool
+	due     map[workload.Ref]time.Time
+	// relabelled are the namespaces where selectors may have begun or ceased to overlap.
+	relabelled map[string]bool
+	lastGap    time.Time
+}
+
+// watched is what is remembered about one workload.
+type watched struct {
+	report   *inspect.Report
+	findings heldFindings
+	fights   fight.Detector
+}
+
+// newTracker reports what inv holds at once, as "get" would.
+func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*Entry), now time.Time) *tracker {
+	t := &tracker{
+		inv: inv, selects: selects, emit: emit,
+		watched: map[workload.Ref]*watched{}, touched: map[workload.Ref]bool{}, due: map[workload.Ref]time.Time{}, relabelled: map[string]bool{},
+	}
+	for _, ref := range inv.Rows() {
+		t.examineOne(ref, now, 0)
+	}
+	return t
+}
+
+// put takes the version of an object that follows the one before it.
+func (t *tracker) put(object workload.Object, now time.Time) {
+	t.change(t.inv.Get(object.Metadata().Ref), object, now, true)
+}
+
+func (t *tracker) remove(ref workload.Ref, now time.Time) {
+	t.change(t.inv.Get(ref), nil, now, true)
+}
+
+// replace takes a new list of a kind whose watch could not be resumed. It has
+// been out of touch since the given time, which is zero for a kind that is new.
+func (t *tracker) replace(kind *workload.Kind, objects []workload.Object, since, now time.Time) {
+	stale := map[workload.Ref]workload.Object{}
+	for _, object := range inventory.All[workload.Object](t.inv) {
+		if ref := object.Metadata().Ref; ref.Is(kind) {
+			stale[ref] = object
+		}
+	}
+	var pairs [][2]workload.Object
+	for _, object := range objects {
+		meta := object.Metadata()
+		if old := stale[meta.Ref]; old == nil || old.Metadata().ResourceVersion != meta.ResourceVersion {
+			pairs = append(pairs, [2]workload.Object{old, object})
+		}
+		delete(stale, meta.Ref)
+	}
+	for _, ref := range slices.SortedFunc(maps.Keys(stale), workload.Ref.Compare) {
+		pairs = append(pairs, [2]workload.Object{stale[ref], nil})
+	}
+	if !since.IsZero() && kind != workload.EventKind {
+		t.noteGap(kind, pairs, since, now)
+	}
+	for _, pair := range pairs {
+		t.change(pair[0], pair[1], now, false)
+	}
+}
+
+// noteGap leaves one gap for an outage that ended every watch, and a further one
+// only for a kind whose writes were missed.
+func (t *tracker) noteGap(kind *workload.Kind, pairs [][2]workload.Object, since, now time.Time) {
+	const oneOutage = 10 * time.Second
+	missed := slices.ContainsFunc(pairs, func(pair [2]workload.Object) bool {
+		return kind == workload.ServiceScaleKind || pair[0] != nil && t.watched[pair[0].Metadata().Ref] != nil
+	})
+	if missed || now.Sub(t.lastGap) > oneOutage {
+		t.lastGap = now
+		t.emit(&Entry{
+			Time: Time{now}, Type: TypeGap, Context: t.inv.Origin().Context, Since: Time{since},
+			Message: "the watch of " + kind.Resource + " could not be resumed",
+		})
+	}
+}
+
+// change has nil for an object that is new or gone.
+func (t *tracker) change(before, after workload.Object, now time.Time, consecutive bool) {
+	t.touchAround(before)
+	if after != nil {
+		t.inv.Put(after)
+	} else if before != nil {
+		t.inv.Delete(before.Metadata().Ref)
+	}
+	t.touchAround(after)
+
+	oldScale, _ := before.(*workload.ServiceScale)
+	newScale, _ := after.(*workload.ServiceScale)
+	if oldScale != nil && newScale != nil && oldScale.UID != newScale.UID {
+		t.noteIntents(oldScale, nil, now, consecutive)
+		oldScale = nil
+	}
+	t.noteIntents(oldScale, newScale, now, consecutive)
+
+	was, _ := before.(*workload.Workload)
+	is, _ := after.(*workload.Workload)
+	same := was != nil && is != nil && was.UID == is.UID
+	if same && was.Replicas != is.Replicas && t.isWatched(is.Ref) {
+		t.noteScaled(was, is, now, consecutive)
+	}
+	if !same || !maps.Equal(was.Template.Labels, is.Template.Labels) {
+		for _, w := range []*workload.Workload{was, is} {
+			if w != nil && !w.IsRevision() {
+				t.relabelled[w.Namespace] = true
+			}
+		}
+	}
+}
+
+func (t *tracker) isWatched(ref workload.Ref) bool {
+	return t.inv.IsRow(ref) && t.selects(ref)
+}
+
+// touchAround marks the workloads whose reports an object has a part in.
+func (t *tracker) touchAround(object workload.Object) {
+	if object == nil {
+		return
+	}
+	t.touched[object.Metadata().Ref] = true
+	target, attached := inventory.AttachedTo(object)
+	if !attached {
+		return
+	}
+	t.touched[target] = true
+	if scale, ok := t.inv.Get(target).(*workload.ServiceScale); ok {
+		t.touched[scale.Target()] = true
+	}
+	// An autoscaler aimed at the wrong kind is reported on the workload of that name.
+	if _, ok := object.(*workload.Autoscaler); ok {
+		for _, kind := range workload.Kinds() {
+			t.touched[kind.Ref(target.Namespace, target.Name)] = true
+		}
+	}
+}
+
+func (t *tracker) entryAbout(ref workload.Ref, kind Type, now time.Time) *Entry {
+	subject := inspect.SubjectOf((*snapshot.Snapshot)(t.inv), snapshot.Ref(ref))
+	return about(&subject, kind, now)
+}
+
+func (t *tracker) noteScaled(before, after *workload.Workload, now time.Time, consecutive bool) {
+	by := writer.OfChange(t.inv, before, after)
+	if consecutive {
+		// One anonymous writer is inferred at one time and unknown at another.
+		name := "an unrecorded writer"
+		if by.Basis == writer.Recorded {
+			name = by.Name
+		}
+		t.watch(after.Ref).fights.Add(fight.Change{
+			Time: now, From: before.Replicas, To: after.Replicas, Writer: name, Sole: writer.IsSole(t.inv, by, before, after),
+		})
+	}
+	e := t.entryAbout(after.Ref, TypeScaled, now)
+	e.From, e.To, e.Writer = new(before.Replicas), new(after.Replicas), newWriter(by, consecutive)
+	t.emit(e)
+}
+
+// noteIntents has nil for a ServiceScale that is new or gone.
+func (t *tracker) noteIntents(before, after *workload.ServiceScale, now time.Time, consecutive bool) {
+	var target workload.Ref
+	var was, is map[string]v1alpha1.Intent
+	if before != nil {
+		target, was = before.Target(), before.Spec.Intents
+	}
+	if after != nil {
+		target, is = after.Target(), after.Spec.Intents
+	}
+	if len(was)+len(is) == 0 || !t.selects(target) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if _, kept := is[name]; !kept {
+			e := t.entryAbout(target, TypeIntent, now)
+			e.Action, e.Intent = ActionRemoved, &Intent{name, was[name]}
+			e.Writer = &Writer{Basis: inspect.BasisUnknown, Why: "Kubernetes records no removal"}
+			t.emit(e)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(is)) {
+		old, existed := was[name]
+		if existed && intent.Equal(old, is[name]) {
+			continue
+		}
+		e := t.entryAbout(target, TypeIntent, now)
+		e.Action, e.Intent, e.Writer = ActionSet, &Intent{name, is[name]}, newWriter(writer.OfIntent(t.inv, before, after, name), consecutive)
+		if existed {
+			e.Previous = &old
+		}
+		t.emit(e)
+	}
+}
+
+func newWriter(by writer.Writer, consecutive bool) *Writer {
+	if by.Basis == writer.Recorded && !consecutive {
+		return &Writer{Basis: inspect.BasisInferred, Name: by.Name, Why: "it wrote last, but others may have written during the gap"}
+	}
+	return &Writer{Manager: by.Manager, Basis: inspect.Basis(by.Basis), Name: by.Name, Why: by.Why}
+}
+
+func (t *tracker) watch(ref workload.Ref) *watched {
+	if t.watched[ref] == nil {
+		t.watched[ref] = &watched{}
+	}
+	return t.watched[ref]
+}

@@ -1,0 +1,78 @@
+// Package tui is the screen of "kubectl servicescale watch": workloads worst
+// first, their sizes over time, and who writes them.
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/servicescale/kubectl-servicescale/internal/screen"
+	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Options say what to show, and where. Set exactly one of Clusters, Snapshot and Replay.
+type Options struct {
+	// Clusters are watched live, each with what to cover in it. Their contexts must differ.
+	Clusters map[*snapshot.Cluster]snapshot.Options
+	// Snapshot is shown as it stands, such as one from snapshot.LoadFiles.
+	Snapshot *snapshot.Snapshot
+	// Replay is a recording to play.
+	Replay io.Reader
+
+	// Record, if set, receives a recording. It cannot go with Replay.
+	Record io.Writer
+	// ReadOnly takes away the keys that write to a cluster.
+	ReadOnly bool
+	// Notes stay on the screen, as reasons why the picture is partial.
+	Notes []string
+
+	// In and Out are the terminal; by default the process's own.
+	In  io.Reader
+	Out io.Writer
+}
+
+// Run takes over the terminal until the user quits or ctx ends, and then
+// restores it. It handles no signal. It returns an error at once if no cluster can
+// be read, and at the end if any cluster is then out of reach.
+func Run(ctx context.Context, opts Options) error {
+	if err := opts.check(); err != nil {
+		return err
+	}
+	terminal := screen.Terminal{In: opts.In, Out: opts.Out, Notes: opts.Notes}
+	if opts.Replay == nil {
+		return terminal.Watch(ctx, &timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record}, opts.ReadOnly)
+	}
+	player, err := timeline.NewPlayer(ctx, opts.Replay)
+	if err != nil {
+		return err
+	}
+	return terminal.Replay(ctx, player)
+}
+
+func (o *Options) check() error {
+	sources := 0
+	for _, isSet := range []bool{len(o.Clusters) > 0, o.Snapshot != nil, o.Replay != nil} {
+		if isSet {
+			sources++
+		}
+	}
+	switch {
+	case sources != 1:
+		return errors.New("set exactly one of Clusters, Snapshot and Replay")
+	case o.Replay != nil && o.Record != nil:
+		return errors.New("a replay cannot be recorded; copy the recording")
+	}
+	// An action finds its cluster by that name.
+	contexts := map[string]bool{}
+	for c := range o.Clusters {
+		name := timeline.ContextOf(c)
+		if contexts[name] {
+			return fmt.Errorf("two clusters have the context %q; give each its own in ClusterOptions", name)
+		}
+		contexts[name] = true
+	}
+	return nil
+}
