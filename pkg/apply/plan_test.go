@@ -1,0 +1,96 @@
+package apply
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+func TestPlan(t *testing.T) {
+	const nothing, annotate, resize = "nothing", "annotate", "resize"
+	stuck := func(w *world, recreate bool) {
+		w.target.Strategy.Recreate, w.replicaSets = recreate, []*workload.Workload{replicaSet(t, "v0", 4, 4, 3)}
+	}
+	for name, c := range map[string]struct {
+		arrange func(*world)
+		// want is what is written, or else the reason why not.
+		want string
+	}{
+		"at rest":                       {func(*world) {}, nothing},
+		"a larger count":                {func(w *world) { w.want(6) }, resize},
+		"zero":                          {func(w *world) { w.want(0) }, resize},
+		"a new generation, same count":  {func(w *world) { w.want(4) }, annotate},
+		"annotations deleted":           {func(w *world) { w.target.Annotations = nil }, annotate},
+		"an annotation from the future": {func(w *world) { w.stamp("s/99", "4") }, annotate},
+
+		"suspended":            {func(w *world) { w.want(6); w.scale.Spec.Suspend = true }, reasonSuspended},
+		"no intents":           {func(w *world) { clear(w.scale.Spec.Intents) }, reasonNoBaseline},
+		"too large":            {func(w *world) { w.want(150_001) }, reasonCountRefused},
+		"target gone":          {func(w *world) { w.target = nil }, reasonTargetMissing},
+		"target being deleted": {func(w *world) { w.target.Deleting = true }, reasonTargetMissing},
+		"unknown kind":         {func(w *world) { w.scale.Spec.TargetRef.Kind = "Widget" }, reasonTargetUnsupported},
+		"an older twin": {func(w *world) {
+			twin := *w.scale
+			twin.Name, twin.Created = "z", twin.Created.Add(-time.Second)
+			w.others = append(w.others, &twin)
+		}, reasonDuplicateTarget},
+
+		"stuck RollingUpdate":       {func(w *world) { stuck(w, false); w.want(6) }, resize},
+		"stuck Recreate":            {func(w *world) { stuck(w, true); w.want(6) }, reasonDowntime},
+		"stuck Recreate, unseen":    {func(w *world) { stuck(w, true); w.want(6); w.target.Observed = false }, reasonDowntime},
+		"stuck Recreate, permitted": {func(w *world) { stuck(w, true); w.want(6); w.opts.AllowDowntime = true }, resize},
+		"stuck Recreate, same size": {func(w *world) { stuck(w, true); w.want(4) }, annotate},
+		"healthy Recreate":          {func(w *world) { w.target.Strategy.Recreate = true; w.want(6) }, resize},
+
+		"scaled up by hand":             {func(w *world) { w.target.Replicas = 9 }, reasonOverwrite},
+		"scaled up by hand, permitted":  {func(w *world) { w.target.Replicas = 9; w.opts.Overwrite = true }, resize},
+		"scaled up by hand, second try": {func(w *world) { w.target.Replicas = 9; w.report() }, reasonOverwrite},
+		"scaled up and unannotated":     {func(w *world) { w.target.Replicas, w.target.Annotations = 9, nil }, reasonOverwrite},
+		"scaled down by hand":           {func(w *world) { w.target.Replicas = 1 }, resize},
+		"undone":                        {func(w *world) { w.stamp("s/1", "9"); w.want(2) }, resize},
+		"undone and scaled back":        {func(w *world) { w.stamp("s/1", "9"); w.target.Replicas = 9 }, reasonOverwrite},
+		"our write, not yet reported":   {func(w *world) { w.want(9); w.stamp("s/3", "9"); w.target.Replicas = 9; w.want(2) }, resize},
+		"our write, scaled back":        {func(w *world) { w.want(2); w.stamp("s/3", "2") }, reasonOverwrite},
+		"never reconciled":              {func(w *world) { w.want(2); w.target.Annotations, w.scale.Status = nil, v1alpha1.ServiceScaleStatus{} }, resize},
+		"resumed": {func(w *world) {
+			w.want(2)
+			w.scale.Spec.Suspend = true
+			w.report()
+			w.scale.Spec.Suspend = false
+		}, resize},
+
+		"claims kept":               {func(w *world) { w.becomeStatefulSet(false); w.want(2) }, resize},
+		"claims deleted":            {func(w *world) { w.becomeStatefulSet(true); w.want(2) }, reasonDataLoss},
+		"claims deleted, growing":   {func(w *world) { w.becomeStatefulSet(true); w.want(6) }, resize},
+		"claims deleted, permitted": {func(w *world) { w.becomeStatefulSet(true); w.want(2); w.report(); w.opts.AllowDataLoss = true }, resize},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			c.arrange(w)
+			p, got := w.plan(), nothing
+			switch {
+			case p.writes() && p.resizes():
+				got = resize
+			case p.writes():
+				got = annotate
+			case p.obstacle != nil:
+				got = p.obstacle.reason
+			}
+			if got != c.want {
+				t.Errorf("got %s (%+v), want %s", got, p.obstacle, c.want)
+			}
+		})
+	}
+}
+
+func TestOneCommandGoesAheadWithEveryWithheldWrite(t *testing.T) {
+	w := newWorld(t)
+	w.becomeStatefulSet(true)
+	w.target.Replicas = 9
+	if got := w.plan().obstacle.message; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss -n shop") {
+		t.Errorf("got %q", got)
+	}
+}
