@@ -53,7 +53,7 @@ func newSetCommand(a *app) *cobra.Command {
 			in := wish.intent
 			if wish.lifetime > 0 {
 				// Only whole seconds are stored, and an intent must not end early.
-				in.ExpiresAt = new(metav1.NewTime(seen.Time().Add(wish.lifetime).Add(time.Second).Truncate(time.Second)))
+				in.ExpiresAt = new(metav1.NewTime(seen.Time().Add(wish.lifetime).Add(time.Second - 1).Truncate(time.Second)))
 			}
 			return apply.Set(ctx, c, seen, ref, wish.name, in, opts)
 		})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -114,6 +115,8 @@ func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, err
 		return nil, err
 	case manifest.Name == "":
 		return nil, errors.New("the ServiceScale has no metadata.name")
+	case len(validation.IsDNS1123Subdomain(manifest.Name)) > 0:
+		return nil, fmt.Errorf("%q cannot be a metadata.name: use lower-case letters, digits, '-' and '.'", manifest.Name)
 	}
 	return &manifest, nil
 }
