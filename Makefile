@@ -47,6 +47,13 @@ verify-generate:
 	diff -u internal/install/servicescale.dev_servicescales.yaml "$$fresh" || \
 	{ echo "the generated files are stale; run 'make generate'" >&2; exit 1; }
 
+# Runs seeded schedules of faults. SEED=N runs that one again, and prints all that happened.
+SCHEDULES ?= 200
+.PHONY: soak
+soak: build
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -timeout 2h -v ./test/soak -run TestSoak \
+		$(if $(SEED),-seed $(SEED) -schedules 1 -account,-schedules $(SCHEDULES)) $(TESTFLAGS)
+
 # Builds the plugin without each safeguard in turn, and expects its test to fail.
 .PHONY: mutants
 mutants:

@@ -142,6 +142,9 @@ func (p *Plane) Kubeconfig() string { return p.path("kubeconfig") }
 // Kubectl returns the path of the kubectl that matches the servers.
 func (p *Plane) Kubectl() string { return filepath.Join(p.bin, "kubectl") }
 
+// EtcdURL returns where etcd serves its clients, without TLS.
+func (p *Plane) EtcdURL() string { return p.etcdURL }
+
 func (p *Plane) path(name string) string { return filepath.Join(p.dir, name) }
 
 func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }

@@ -12,7 +12,7 @@ import (
 )
 
 // Request is one call to the API. Before it calls next, a hook may change
-// Header and Body.
+// Query, Header and Body.
 type Request struct {
 	Method string
 	Path   string

@@ -1,0 +1,278 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// story makes up a history of the Deployment web, a second to each write.
+type story struct {
+	History
+	scale, target, rs Object
+	pods              int32
+}
+
+// newStory starts with web adopted and at rest, with 2 pods.
+func newStory() *story {
+	s := &story{
+		scale:  Object{Kind: ServiceScale, Name: "web", UID: "s1"},
+		target: Object{Kind: Deployment, Name: "web", UID: "d1", Replicas: 2, MaxSurge: 1},
+		rs:     Object{Kind: ReplicaSet, Name: "web-1", UID: "r1", OwnerUID: "d1"},
+	}
+	s.put(s.target)
+	s.store("steady", replicas(2))
+	s.reconcile(2)
+	return s
+}
+
+func replicas(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{Replicas: &n} }
+
+func (s *story) now() Moment {
+	n := int64(len(s.Objects))
+	return Moment{n, time.Unix(1e9+n, 0)}
+}
+
+func (s *story) put(o Object) {
+	o.Revision, o.Seen = s.now().Revision+1, s.now().Time.Add(time.Second)
+	o.Annotations, o.Spec.Intents = maps.Clone(o.Annotations), maps.Clone(o.Spec.Intents)
+	s.Objects = append(s.Objects, o)
+}
+
+func (s *story) putByProduct(o Object) {
+	o.ByProduct = true
+	s.put(o)
+}
+
+// store changes an intent, whether or not anyone asked.
+func (s *story) store(name string, in *v1alpha1.Intent) {
+	if s.scale.Spec.Intents == nil {
+		s.scale.Spec.Intents = map[string]v1alpha1.Intent{}
+	}
+	if delete(s.scale.Spec.Intents, name); in != nil {
+		s.scale.Spec.Intents[name] = *in
+	}
+	s.scale.Generation++
+	s.put(s.scale)
+}
+
+func (s *story) command(c Command, during func()) {
+	c.Start = s.now()
+	during()
+	c.End = s.now()
+	s.Commands = append(s.Commands, c)
+}
+
+func asks(name string, in *v1alpha1.Intent, acknowledged bool) Command {
+	return Command{Edits: []Edit{{Target: "web", Name: name, Intent: in, Acknowledged: acknowledged}}}
+}
+
+func (s *story) set(name string, in *v1alpha1.Intent) {
+	s.command(asks(name, in, true), func() { s.store(name, in) })
+}
+
+// pinFor asks for a pin of one lifetime, and stores one that lasts for another.
+func (s *story) pinFor(n int32, asked, stored time.Duration) {
+	in := v1alpha1.Intent{Replicas: &n, Priority: 1000}
+	c := asks("pin", new(in), true)
+	c.Edits[0].Lifetime, in.ExpiresAt = asked, new(metav1.NewTime(s.now().Time.Add(stored)))
+	s.command(c, func() { s.store("pin", &in) })
+}
+
+func (s *story) write(generation int64, n int32) {
+	s.target.Replicas, s.target.Annotations = n, map[string]string{
+		v1alpha1.GenerationAnnotation: fmt.Sprintf("%s/%d", s.scale.UID, generation), v1alpha1.ReplicasAnnotation: strconv.Itoa(int(n)),
+	}
+	s.putByProduct(s.target)
+}
+
+func (s *story) annotate(desired, limit int32) {
+	s.rs.Annotations = map[string]string{DesiredAnnotation: strconv.Itoa(int(desired)), MaxAnnotation: strconv.Itoa(int(limit))}
+}
+
+func (s *story) pod(i int32) Object {
+	return Object{Kind: Pod, UID: fmt.Sprint(s.rs.UID, i), OwnerUID: s.rs.UID, Ready: true}
+}
+
+// follow does the work of Kubernetes' own controllers.
+func (s *story) follow() {
+	n := s.target.Replicas
+	s.rs.Replicas = n
+	s.annotate(n, n+1)
+	s.put(s.rs)
+	for i := range max(n, s.pods) {
+		pod := s.pod(i)
+		pod.Deleted = i >= n
+		s.put(pod)
+	}
+	s.pods = n
+}
+
+func (s *story) succeed(n int32) {
+	s.scale.Status = v1alpha1.ServiceScaleStatus{
+		ObservedGeneration: s.scale.Generation, DesiredReplicas: &n, Replicas: n, WorkflowStatus: v1alpha1.WorkflowSucceeded,
+	}
+	s.put(s.scale)
+}
+
+func (s *story) reconcile(n int32) {
+	s.write(s.scale.Generation, n)
+	s.follow()
+	s.succeed(n)
+}
+
+func (s *story) drift() {
+	s.annotate(7, 8)
+	s.put(s.rs)
+}
+
+func (s *story) repair(desired, limit int32) {
+	s.annotate(desired, limit)
+	s.putByProduct(s.rs)
+}
+
+func (s *story) awaitRecreate() {
+	s.drift()
+	s.target.Recreate, s.target.Image = true, "next"
+	s.put(s.target)
+}
+
+func (s *story) replaceScale() {
+	s.scale.Deleted = true
+	s.put(s.scale)
+	s.scale = Object{Kind: ServiceScale, Name: "web", UID: "s2"}
+	s.store("steady", replicas(2))
+}
+
+func (s *story) check() []Violation {
+	s.End = s.now().Time.Add(time.Minute)
+	return s.Check()
+}
+
+func TestGoodHistoriesPass(t *testing.T) {
+	for name, tell := range map[string]func(*story){
+		"at rest":                    func(*story) {},
+		"a scale":                    func(s *story) { s.set("steady", replicas(3)); s.reconcile(3) },
+		"a removal of what is gone":  func(s *story) { s.command(asks("event", nil, true), func() {}) },
+		"a failed edit":              func(s *story) { s.command(asks("steady", replicas(3), false), func() {}) },
+		"a repair":                   func(s *story) { s.drift(); s.repair(2, 3) },
+		"a withheld repair":          (*story).awaitRecreate,
+		"a ServiceScale is replaced": func(s *story) { s.set("event", replicas(1)); s.replaceScale(); s.reconcile(2) },
+		"an expiry":                  func(s *story) { s.pinFor(1, 5*time.Second, 5*time.Second); s.reconcile(1); s.reconcile(2) },
+		"a failed edit lands late": func(s *story) {
+			s.command(asks("steady", replicas(3), false), func() {})
+			s.store("steady", replicas(3))
+			s.reconcile(3)
+		},
+		"an older generation is written before a newer one": func(s *story) {
+			s.set("steady", replicas(3))
+			s.set("steady", replicas(4))
+			s.write(2, 3)
+			s.reconcile(4)
+		},
+		"a wait": func(s *story) {
+			s.set("steady", replicas(3))
+			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.reconcile(3) })
+		},
+	} {
+		s := newStory()
+		tell(s)
+		if found := s.check(); len(found) > 0 {
+			t.Errorf("%s: %v in\n%s", name, found, s.Transcript())
+		}
+	}
+}
+
+func TestBadHistoriesAreCaught(t *testing.T) {
+	grow := func(s *story) { s.set("steady", replicas(3)) }
+	for _, c := range []struct {
+		name      string
+		invariant Invariant
+		detail    string
+		tell      func(*story)
+	}{
+		{"acknowledged and not stored", IntentsKept, "never showed", func(s *story) { s.command(asks("steady", replicas(3), true), func() {}) }},
+		{"wiped by another's write", IntentsKept, "intent event changed", func(s *story) {
+			s.set("event", replicas(1))
+			delete(s.scale.Spec.Intents, "event")
+			grow(s)
+		}},
+		{"an acknowledged edit lands again", IntentsKept, "intent steady changed", func(s *story) {
+			grow(s)
+			s.set("steady", replicas(4))
+			s.store("steady", replicas(3))
+		}},
+		{"an expiry by the wrong clock", IntentsKept, "never showed", func(s *story) { s.pinFor(1, time.Minute, time.Hour) }},
+
+		{"a wrong count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 4) }},
+		{"an older generation's count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 2) }},
+		{"an unknown generation", CountsRight, "no generation", func(s *story) { s.write(9, 2) }},
+		{"an older generation lands last", CountsRight, "went back from", func(s *story) { grow(s); s.write(2, 3); s.write(1, 2) }},
+		{"an older ServiceScale lands last", CountsRight, "went back from", func(s *story) {
+			s.replaceScale()
+			s.write(1, 2)
+			s.scale.UID = "s1"
+			s.write(1, 2)
+		}},
+		{"an early expiry", CountsRight, "does not give", func(s *story) { s.pinFor(1, time.Hour, time.Hour); s.write(2, 2) }},
+		{"an expiry is undone", CountsRight, "before an expiry", func(s *story) { s.pinFor(1, time.Second, time.Second); s.write(2, 2); s.write(2, 1) }},
+		{"a write changes more", CountsRight, "changed more", func(s *story) { s.target.Rest = "other"; s.write(1, 2) }},
+		{"a count without its annotation", CountsRight, "is annotated with", func(s *story) { s.target.Replicas = 3; s.putByProduct(s.target) }},
+
+		{"before the write", SucceededTrue, "says so before", func(s *story) { grow(s); s.succeed(3); s.reconcile(3) }},
+		{"before the pods", SucceededTrue, "says so before", func(s *story) { grow(s); s.write(2, 3); s.succeed(3); s.follow() }},
+		{"before the annotation", SucceededTrue, "says so before", func(s *story) { s.set("event", replicas(1)); s.succeed(2) }},
+		{"with pods to spare", SucceededTrue, "says so before", func(s *story) { s.set("steady", replicas(1)); s.write(2, 1); s.succeed(1) }},
+		{"with a pod unready", SucceededTrue, "says so before", func(s *story) {
+			grow(s)
+			s.write(2, 3)
+			pod := s.pod(2)
+			pod.Ready = false
+			s.put(pod)
+			s.succeed(3)
+		}},
+		{"at the old count", SucceededTrue, "do not give", func(s *story) { grow(s); s.succeed(2) }},
+		{"over a newer generation", SucceededTrue, "was judged for", func(s *story) { grow(s); s.scale.Status.Replicas++; s.put(s.scale) }},
+		{"a wait ends early", SucceededTrue, "reported 3", func(s *story) {
+			grow(s)
+			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.write(2, 3) })
+			s.follow()
+		}},
+		{"a wait vouches for an intent that is gone", SucceededTrue, "reported 2", func(s *story) {
+			c := asks("event", replicas(1), true)
+			c.Vouches, c.Successes = true, []Success{{"web", 3, 2}}
+			s.command(c, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
+		}},
+
+		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Replicas++; s.repair(2, 3) }},
+		{"a repair changes a field", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Rest = "other"; s.repair(2, 3) }},
+		{"a repair adds an annotation", RepairsMinimal, "changed more", func(s *story) { s.rs.Annotations["other"] = "x"; s.putByProduct(s.rs) }},
+		{"a repair forgets the surge", RepairsMinimal, "never had", func(s *story) { s.drift(); s.repair(2, 2) }},
+		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) { s.rs.Replicas = 0; s.drift(); s.repair(2, 3) }},
+		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) { s.awaitRecreate(); s.repair(2, 3) }},
+		{"drift remains", RepairsMinimal, "still has", (*story).drift},
+
+		{"the count is never written", Converges, "settled with 3", grow},
+		{"an expiry is missed", Converges, "settled with 2", func(s *story) { s.pinFor(1, 9*time.Second, 9*time.Second); s.reconcile(1) }},
+		{"the annotation lags", Converges, "does not carry", func(s *story) { s.set("event", replicas(1)) }},
+		{"the status lags", Converges, "the status of", func(s *story) { grow(s); s.write(2, 3); s.follow() }},
+		{"a rollout never ends", Converges, "has not finished", func(s *story) { s.target.Image = "next"; s.put(s.target) }},
+		{"the target is gone", Converges, "no target", func(s *story) { s.target.Deleted = true; s.put(s.target) }},
+		{"the writes go on", Converges, "still writing", func(s *story) { s.LastWrite = s.now().Time.Add(time.Minute - time.Second) }},
+	} {
+		s := newStory()
+		c.tell(s)
+		found := s.check()
+		if !slices.ContainsFunc(found, func(v Violation) bool { return v.Invariant == c.invariant && strings.Contains(v.Detail, c.detail) }) {
+			t.Errorf("%s: want %q with %q, got %v in\n%s", c.name, c.invariant, c.detail, found, s.Transcript())
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package history
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// checkSucceeded holds that each report was true at one revision before it was
+// made. No client can know that it is still true as it speaks.
+func (h *History) checkSucceeded() (found violations) {
+	for scale, s := range h.writes() {
+		if scale.Kind != ServiceScale || scale.Deleted || scale.Status.WorkflowStatus != v1alpha1.WorkflowSucceeded {
+			continue
+		}
+		if before := s[scale.UID]; before != nil && reflect.DeepEqual(before.Status, scale.Status) {
+			continue
+		}
+		switch desired := scale.Status.DesiredReplicas; {
+		case scale.Status.ObservedGeneration != scale.Generation:
+			found.add(SucceededTrue, "%s was judged for generation %d when it had %d", scale, scale.Status.ObservedGeneration, scale.Generation)
+		case desired == nil || !gives(scale.Spec, *desired, scale.Seen):
+			found.add(SucceededTrue, "%s succeeded with a count that its intents do not give", scale)
+		case !h.ever(0, scale.Revision, func(s state) bool {
+			target := s.target(scale.Name)
+			return s.serves(target, *desired) && target.Annotations[v1alpha1.GenerationAnnotation] == scale.stamp()
+		}):
+			found.add(SucceededTrue, "%s says so before its target had generation %d and %d ready pods", scale, scale.Generation, *desired)
+		}
+	}
+	for _, c := range h.Commands {
+		for _, success := range c.Successes {
+			if !h.bearsOut(&c, success) {
+				found.add(SucceededTrue, "%q reported %d ready pods of %s for generation %d, which was not so while it ran",
+					c.Line, success.Count, success.Target, success.Generation)
+			}
+		}
+	}
+	return found
+}
+
+// bearsOut tries each ServiceScale of that name, since a report names no uid.
+func (h *History) bearsOut(c *Command, success Success) bool {
+	for scale := range h.writes() {
+		if scale.Kind != ServiceScale || scale.Deleted || scale.Name != success.Target || scale.Generation != success.Generation ||
+			scale.Revision > c.End.Revision || !gives(scale.Spec, success.Count, c.End.Time) {
+			continue
+		}
+		if c.Vouches && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return edit.Target == scale.Name && !c.shows(edit, scale) }) {
+			continue
+		}
+		if h.ever(max(c.Start.Revision, scale.Revision), c.End.Revision, func(s state) bool { return s.serves(s.target(scale.Name), success.Count) }) {
+			return true
+		}
+	}
+	return false
+}

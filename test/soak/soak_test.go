@@ -1,0 +1,102 @@
+// Package soak runs orchestrators, rollouts and the controller at once under
+// seeded faults, and has package history judge what etcd stored.
+package soak
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+// fullSoak is the number of schedules in which every fault is bound to fire.
+const fullSoak = 200
+
+var (
+	cluster = rig.Cluster{NoCRDs: true}
+
+	firstSeed = flag.Uint64("seed", 1, "the first schedule's seed")
+	schedules = flag.Uint64("schedules", 8, "how many schedules to run, on consecutive seeds")
+	verbose   = flag.Bool("account", false, "print what happened in schedules that pass, too")
+	atOnce    = flag.Int("at-once", 6, "how many schedules run at the same time")
+)
+
+func TestMain(m *testing.M) {
+	cluster.Options.Setup = installCRD
+	cluster.Main(m)
+}
+
+// soak is what the schedules of one binary share.
+type soak struct {
+	binary   string
+	recorder *recorder
+	// serverUp is locked for a restart of the API server.
+	serverUp sync.RWMutex
+	fired    tally[fault]
+	seen     tally[string]
+}
+
+func newSoak(t *testing.T, binary string) *soak {
+	t.Helper()
+	recorder, err := startRecorder(t.Context(), cluster.EtcdURL())
+	rig.Check(t, err)
+	return &soak{binary: binary, recorder: recorder}
+}
+
+// eachSeed runs a subtest for each seed, several at once.
+func eachSeed(t *testing.T, first, n uint64, test func(t *testing.T, seed uint64)) {
+	t.Helper()
+	var pool errgroup.Group
+	pool.SetLimit(*atOnce)
+	for seed := first; seed < first+n; seed++ {
+		pool.Go(func() error {
+			t.Run(fmt.Sprintf("seed-%d", seed), func(t *testing.T) { test(t, seed) })
+			return nil
+		})
+	}
+	_ = pool.Wait()
+}
+
+func TestSoak(t *testing.T) {
+	s := newSoak(t, cluster.Plugin(t))
+	eachSeed(t, *firstSeed, *schedules, func(t *testing.T, seed uint64) {
+		defer func() {
+			if t.Failed() {
+				t.Logf("seed %d failed; run it again with: make soak SEED=%[1]d", seed)
+			}
+		}()
+		violations, account := s.run(t, seed)
+		for _, violation := range violations {
+			t.Error(violation)
+		}
+		if t.Failed() || *verbose {
+			t.Log(account)
+		}
+	})
+
+	isFull, fired, seen := *schedules >= fullSoak, s.fired.all(), s.seen.all()
+	for _, f := range allFaults() {
+		t.Logf("%6d %s", fired[f], f)
+		if isFull && fired[f] == 0 {
+			t.Errorf("the fault %q never fired", f)
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%6d %s", seen[what], what)
+	}
+	needed := []string{seenWrites, seenStatuses}
+	if isFull {
+		needed = append(needed, seenEdits, seenSuccesses, seenRepairs, "failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0")
+	}
+	for _, what := range needed {
+		if seen[what] == 0 {
+			t.Errorf("the count of %q is 0, so that went untested", what)
+		}
+	}
+}

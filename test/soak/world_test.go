@@ -1,0 +1,170 @@
+package soak
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/history"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+// These are the writes of everyone but the product. They go straight to the API server.
+
+const firstCount = 2
+
+// insist repeats a write until the API server takes it, since that may be restarting.
+func (r *trial) insist(what string, write func(context.Context) error) {
+	ctx, cancel := context.WithTimeout(r.t.Context(), rig.Timeout)
+	defer cancel()
+	for {
+		err := write(ctx)
+		if err == nil || apierrors.IsAlreadyExists(err) {
+			return
+		}
+		if !sleep(ctx, 200*time.Millisecond) {
+			r.t.Errorf("cannot %s: %v", what, err)
+			return
+		}
+	}
+}
+
+func (r *trial) kindOf(name string) history.Kind {
+	if name == db {
+		return r.dbKind
+	}
+	return history.Deployment
+}
+
+func (r *trial) resourceOf(name string) string {
+	if r.kindOf(name) == history.StatefulSet {
+		return "statefulset"
+	}
+	return "deployment"
+}
+
+func (r *trial) createTarget(name string) {
+	r.insist("create "+name, func(ctx context.Context) (err error) {
+		apps := r.ns.Client.AppsV1()
+		if r.kindOf(name) == history.StatefulSet {
+			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, rig.StatefulSet(name, firstCount), metav1.CreateOptions{})
+			return err
+		}
+		deployment := rig.Deployment(name, firstCount)
+		deployment.Spec.Strategy = rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
+		if name == legacy {
+			deployment.Spec.Replicas, deployment.Spec.Strategy = new(int32(1)), appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+		}
+		_, err = apps.Deployments(r.ns.Name).Create(ctx, deployment, metav1.CreateOptions{})
+		return err
+	})
+}
+
+func (r *trial) createScale(name string) {
+	r.insist("adopt "+name, func(ctx context.Context) error {
+		var scale unstructured.Unstructured
+		if err := scale.UnmarshalJSON(fmt.Appendf(nil, manifest, name, r.kindOf(name), firstCount, "created")); err != nil {
+			return err
+		}
+		_, err := r.ns.Resource("servicescale").Create(ctx, &scale, metav1.CreateOptions{})
+		return err
+	})
+}
+
+func (r *trial) remove(resource, name string) {
+	r.insist("delete "+name, func(ctx context.Context) error {
+		return ignoreNotFound(r.ns.Resource(resource).Delete(ctx, name, metav1.DeleteOptions{}))
+	})
+}
+
+func (r *trial) patch(resource, name, patch string) {
+	r.insist("patch "+name, func(ctx context.Context) error {
+		_, err := r.ns.Resource(resource).Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+		return ignoreNotFound(err)
+	})
+}
+
+func ignoreNotFound(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func (r *trial) rollOut(name, image string) {
+	r.patch("deployment", name, fmt.Sprintf(`{"spec":{"template":{"spec":{"containers":[{"name":"app","image":%q}]}}}}`, image))
+}
+
+// plantDrift misannotates the ReplicaSet of a Deployment that was last seen active.
+func (r *trial) plantDrift(name string) bool {
+	for _, o := range slices.Backward(r.objects()) {
+		if o.Kind == history.ReplicaSet && o.Replicas > 0 && !o.Deleted && strings.HasPrefix(o.Name, name) {
+			r.patch("replicaset", o.Name, fmt.Sprintf(`{"metadata":{"annotations":{%q:"17"}}}`, history.DesiredAnnotation))
+			return true
+		}
+	}
+	return false
+}
+
+// meddle does each of the schedule's deeds once, in an order of the seed's choosing.
+func (r *trial) meddle() {
+	d := newDice(r.seed, 1)
+	pause := func() { sleep(r.t.Context(), d.upTo(700*time.Millisecond)) }
+	deeds := []func(){func() { r.rollOut(web, rig.NextImage) }}
+	if d.oneIn(3) {
+		deeds = append(deeds, func() { r.rollOut(web, "app:v3") })
+	}
+	for _, deed := range []struct {
+		fault fault
+		do    func(target string) bool
+	}{
+		{plantedDrift, func(string) bool { return r.plantDrift(web) }},
+		{rivalScale, func(target string) bool {
+			r.patch(r.resourceOf(target), target, fmt.Sprintf(`{"spec":{"replicas":%d}}`, pick(d, 1, 4)))
+			return true
+		}},
+		{targetRecreated, func(target string) bool {
+			r.remove(r.resourceOf(target), target)
+			pause()
+			r.createTarget(target)
+			return true
+		}},
+		{scaleRecreated, func(target string) bool {
+			r.remove("servicescale", target)
+			r.createScale(target)
+			return true
+		}},
+		{serverRestart, func(string) bool { return r.restartServer() }},
+	} {
+		if r.faults[deed.fault] {
+			deeds = append(deeds, func() {
+				if deed.do(d.target()) {
+					r.fired.add(deed.fault, 1)
+				}
+			})
+		}
+	}
+	d.Shuffle(len(deeds), func(i, j int) { deeds[i], deeds[j] = deeds[j], deeds[i] })
+	for _, deed := range deeds {
+		pause()
+		deed()
+	}
+}
+
+func (r *trial) restartServer() bool {
+	r.serverUp.Lock()
+	defer r.serverUp.Unlock()
+	err := cluster.RestartAPIServer(r.t.Context())
+	if err != nil {
+		r.t.Errorf("restarting the API server: %v", err)
+	}
+	return err == nil
+}
