@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -25,6 +26,9 @@ type Query struct {
 	Namespace     string
 	LabelSelector string
 	FieldSelector string
+	// Unreadable, if set, is told of each object that cannot be decoded. A list
+	// then leaves it out, and a watch reports it as deleted, in place of failing.
+	Unreadable func(workload.Ref, error)
 }
 
 func (c *Client) collection(e endpoint, q Query) *rest.Request {
@@ -87,7 +91,7 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 		if fetchErr != nil {
 			return List{}, fetchErr
 		}
-		decoding.Go(func() error { return list.add(e, p) })
+		decoding.Go(func() error { return list.add(e, q, p) })
 		if token = p.meta.Continue; token == "" {
 			err := decoding.Wait()
 			return list, err
@@ -112,14 +116,27 @@ func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token strin
 	return splitPage(buffer.Bytes())
 }
 
-func (l *List) add(e endpoint, p page) error {
+func (l *List) add(e endpoint, q Query, p page) error {
 	l.ResourceVersion = p.meta.ResourceVersion
 	for _, item := range p.items {
 		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
-		if err != nil {
+		if err == nil {
+			l.Objects = append(l.Objects, object)
+		} else if _, err := q.passOver(item, err); err != nil {
 			return err
 		}
-		l.Objects = append(l.Objects, object)
 	}
 	return nil
+}
+
+// passOver returns the cause unless the object may be left out. Only custom
+// resources, which come as JSON, can hold what their type does not allow.
+func (q Query) passOver(data []byte, cause error) (*workload.Meta, error) {
+	var object metav1.PartialObjectMetadata
+	if q.Unreadable == nil || q.Kind.Protobuf || decodeEither(data, &object) != nil {
+		return nil, cause
+	}
+	meta := &workload.Meta{Ref: q.Kind.Ref(object.Namespace, object.Name), ResourceVersion: object.ResourceVersion}
+	q.Unreadable(meta.Ref, cause)
+	return meta, nil
 }

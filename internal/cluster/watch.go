@@ -77,19 +77,20 @@ func (c *Client) Watch(ctx context.Context, q Query, options metav1.ListOptions)
 			return nil, c.Explain(ctx, err)
 		}
 		reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-		return watch.NewStreamWatcher(newEventDecoder(e, body), reporter), nil
+		return watch.NewStreamWatcher(newEventDecoder(e, q, body), reporter), nil
 	})
 }
 
 // eventDecoder implements watch.Decoder.
 type eventDecoder struct {
 	endpoint
+	query  Query
 	body   io.Closer
 	frames *frameReader
 }
 
-func newEventDecoder(e endpoint, body io.ReadCloser) *eventDecoder {
-	return &eventDecoder{endpoint: e, body: body, frames: newFrameReader(body)}
+func newEventDecoder(e endpoint, q Query, body io.ReadCloser) *eventDecoder {
+	return &eventDecoder{endpoint: e, query: q, body: body, frames: newFrameReader(body)}
 }
 
 func (d *eventDecoder) Close() { _ = d.body.Close() }
@@ -102,7 +103,11 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	switch eventType := watch.EventType(event.Type); eventType {
 	case watch.Added, watch.Modified, watch.Deleted:
 		object, err := d.decodeObject(event.Object.Raw)
-		return eventType, &Item{Summary: object}, err
+		if err != nil {
+			gone, err := d.query.passOver(event.Object.Raw, err)
+			return watch.Deleted, &Item{Summary: gone}, err
+		}
+		return eventType, &Item{Summary: object}, nil
 	case watch.Bookmark:
 		var bookmark metav1.PartialObjectMetadata
 		err := decodeEither(event.Object.Raw, &bookmark)

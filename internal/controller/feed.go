@@ -29,7 +29,7 @@ type feed struct {
 
 func (f *feed) run(ctx context.Context) {
 	pauses := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: math.MaxInt32, Cap: lookAgain}
-	source := f.client.ListWatch(cluster.Query{Kind: f.kind, Namespace: f.namespace})
+	source := f.client.ListWatch(cluster.Query{Kind: f.kind, Namespace: f.namespace, Unreadable: f.unreadable})
 	reflector := cache.NewReflectorWithOptions(source, &cluster.Item{}, f, cache.ReflectorOptions{
 		Name: f.kind.Resource, TypeDescription: f.kind.Resource, Backoff: new(pauses),
 	})
@@ -58,6 +58,7 @@ func (f *feed) failed(err error) {
 			f.replace(inv, nil, inv.MarkNotServed)
 		} else {
 			inv.MarkUnread(f.kind, err.Error())
+			f.noteSynced(inv)
 		}
 	})
 	if f.problem == err.Error() {
@@ -71,8 +72,13 @@ func (f *feed) failed(err error) {
 	}
 }
 
+// unreadable objects are missing from the mirror, so a reconcile reads them itself and fails alone.
+func (f *feed) unreadable(ref workload.Ref, err error) {
+	f.log.Warn("Cannot read an object", "namespace", ref.Namespace, "workload", ref.String(), "err", err)
+}
+
 func summary(item any) workload.Object {
-	return item.(*cluster.Item).Summary //nolint:forcetypeassert // The reflector checks the type.
+	return item.(*cluster.Item).Summary // The reflector checks the type.
 }
 
 // Add implements cache.ReflectorStore.
@@ -140,12 +146,5 @@ func (f *feed) replace(inv *inventory.Inventory, listed map[workload.Ref]workloa
 			f.changed(inv, before, after)
 		}
 	}
-	for _, kind := range essentialKinds() {
-		if !inv.Covers(kind) {
-			return
-		}
-	}
-	if !f.isSynced() {
-		close(f.synced)
-	}
+	f.noteSynced(inv)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +27,7 @@ type mirror struct {
 	// changed gets a nil before for an object that is new, or whose kind can be
 	// read again, and a nil after for one that is gone.
 	changed func(inv *inventory.Inventory, before, after workload.Object)
-	// synced is closed once the kinds that nothing can be done without were read.
+	// synced is closed once work may begin.
 	synced chan struct{}
 
 	mutex sync.RWMutex
@@ -77,6 +78,19 @@ func (m *mirror) around(target workload.Ref) (view *inventory.Inventory) {
 	// A reconcile takes its time from a Date header, which has whole seconds.
 	view.SetNow(m.client.Now().Truncate(time.Second))
 	return view
+}
+
+// noteSynced waits for an answer about every kind, since a Rollout can rule out
+// scaling a Deployment. Only for the essential kinds must it be a good one.
+func (m *mirror) noteSynced(inv *inventory.Inventory) {
+	for _, kind := range followedKinds() {
+		if _, failed := inv.WhyUnread(kind); !inv.Covers(kind) && (!failed || slices.Contains(essentialKinds(), kind)) {
+			return
+		}
+	}
+	if !m.isSynced() {
+		close(m.synced)
+	}
 }
 
 func (m *mirror) isSynced() bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
@@ -37,6 +38,12 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 		t.reported.forget(target)
 		t.failures.Forget(target)
 		return reconcile.Result{}, nil
+	}
+	if t.failures.NumRequeues(target) > 0 {
+		if !t.retrying.TryAcquire(1) {
+			return again(priorityBacklog, wait.Jitter(firstRetry, 10)), nil
+		}
+		defer t.retrying.Release(1)
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()

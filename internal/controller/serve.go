@@ -27,7 +27,7 @@ func (c *controller) listen() (servers []*manager.Server, err error) {
 		if s.address == "" {
 			continue
 		}
-		listener, err := net.Listen("tcp", s.address) //nolint:noctx // It returns at once.
+		listener, err := net.Listen("tcp", s.address)
 		if err != nil {
 			closeListeners(servers)
 			return nil, fmt.Errorf("cannot serve %s: %w; give a free HOST:PORT, such as 127.0.0.1:8080", s.name, err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/util/workqueue"
 	crcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -37,6 +38,9 @@ type term struct {
 	queue      priorityqueue.PriorityQueue[workload.Ref]
 	failures   workqueue.TypedRateLimiter[workload.Ref]
 
+	// retrying keeps half the workers free of workloads that failed, which may hang again.
+	retrying *semaphore.Weighted
+
 	rivalries  *rivalries
 	converging *stopwatches
 	// reported and reportedRepairs keep the log from repeating itself.
@@ -47,6 +51,7 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 	t := &term{
 		controller: c, holdsLease: holdsLease,
 		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
+		retrying:  semaphore.NewWeighted(int64(c.Workers+1) / 2),
 		rivalries: &rivalries{}, converging: &stopwatches{}, reported: &lastSaid{}, reportedRepairs: &lastSaid{},
 	}
 	logger := logr.FromContextOrDiscard(ctx)
