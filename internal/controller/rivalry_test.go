@@ -1,0 +1,80 @@
+package controller
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// duel is a clock and one workload that a rival sets to 9 and the controller to 3.
+type duel struct {
+	rivalries
+	target workload.Ref
+	now    time.Time
+}
+
+func newDuel() *duel {
+	return &duel{target: workload.Deployment.Ref("shop", "web"), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+}
+
+// round has the rival write after a gap, and returns how long its count stood.
+func (d *duel) round(t *testing.T, gap time.Duration) time.Duration {
+	t.Helper()
+	d.now = d.now.Add(gap)
+	about, pause := d.backOff(d.target, true, d.now)
+	if (pause > 0) != strings.Contains(about, "helm sets 9") {
+		t.Fatalf("a pause of %s is explained as %q", pause, about)
+	}
+	d.now = d.now.Add(pause)
+	if about, more := d.backOff(d.target, true, d.now); about != "" || more != 0 {
+		t.Fatalf("after its pause it waits %s more", more)
+	}
+	d.putBack(d.target, "helm", 9, 3, d.now)
+	return pause
+}
+
+func TestPausesDoubleUpToALimit(t *testing.T) {
+	for _, gap := range []time.Duration{10 * time.Millisecond, 5 * time.Second, 3 * time.Minute} {
+		d := newDuel()
+		var pauses []time.Duration
+		for range 12 {
+			pauses = append(pauses, d.round(t, gap)/time.Second)
+		}
+		first := slices.IndexFunc(pauses, func(p time.Duration) bool { return p > 0 })
+		if want := []time.Duration{10, 20, 40, 80, 160, 300, 300}; first < 2 || first > 4 || !slices.Equal(pauses[first:first+len(want)], want) {
+			t.Errorf("against a rival that takes %s, the pauses in seconds are %d", gap, pauses)
+		}
+	}
+}
+
+func TestFightEndsWhenTheRivalStops(t *testing.T) {
+	d := newDuel()
+	for range 5 {
+		d.round(t, time.Second)
+	}
+	if n := d.fighting(d.now); n != 1 {
+		t.Fatalf("%d workloads are fighting, want 1", n)
+	}
+	if n := d.fighting(d.now.Add(time.Hour)); n != 0 {
+		t.Errorf("an hour later, %d are still fighting", n)
+	}
+	for range 2 {
+		if pause := d.round(t, 2*time.Hour); pause != 0 {
+			t.Errorf("a lone write long after stood for %s", pause)
+		}
+	}
+}
+
+func TestPauseEndsWhenSomeoneElseRestoresTheCount(t *testing.T) {
+	d := newDuel()
+	for range 5 {
+		d.round(t, time.Second)
+	}
+	d.backOff(d.target, true, d.now)
+	if _, pause := d.backOff(d.target, false, d.now); pause != 0 || d.fighting(d.now.Add(time.Hour)) != 0 {
+		t.Errorf("with the count right again, it waits %s and the fight never ends", pause)
+	}
+}

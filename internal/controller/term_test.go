@@ -1,0 +1,96 @@
+package controller
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// offline is a controller that is never run, so its client sends nothing.
+func offline(t *testing.T) *controller {
+	client, err := cluster.New(&rest.Config{Host: "https://cluster.invalid"}, inventory.Origin{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &controller{Options: Options{Selector: labels.Everything()}, client: client}
+	c.mirror = newMirror(client, "", nil, c.observe)
+	c.metrics = newMetrics(c)
+	return c
+}
+
+func newOfflineTerm(t *testing.T, c *controller) *term {
+	queue := priorityqueue.New[workload.Ref]("")
+	t.Cleanup(queue.ShutDown)
+	return &term{controller: c, queue: queue, holdsLease: func() bool { return true }, rivalries: &rivalries{}, converging: &stopwatches{}}
+}
+
+func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
+	c := offline(t)
+	for i := range 100 {
+		w, scale := adopted(fmt.Sprint("web-", i), "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
+		c.mirror.inv.Put(w, scale)
+	}
+	term := newOfflineTerm(t, c)
+	term.begin(t.Context())
+
+	pod, _ := adopted("web-7", "1", nil)
+	_, intent := adopted("web-42", "1", map[string]v1alpha1.Intent{"steady": replicas(3)})
+	for _, object := range []workload.Object{pod, intent} {
+		if err := (&feed{mirror: c.mirror}).Update(&cluster.Item{Summary: object}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if n := term.queue.Len(); n != 100 {
+		t.Fatalf("%d workloads are queued, want each once", n)
+	}
+	for _, want := range []string{"web-42", "web-7"} {
+		if got, _ := term.queue.Get(); got.Name != want {
+			t.Errorf("next is %s, want %s", got.Name, want)
+		}
+	}
+}
+
+func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
+	c := offline(t)
+	w, scale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
+	c.mirror.inv.Put(w, scale)
+	close(c.mirror.synced)
+	c.term.Store(newOfflineTerm(t, c))
+	c.metrics.foreignWrites.WithLabelValues("helm")
+	c.metrics.convergence.Observe(time.Second.Seconds())
+	families, err := c.metrics.registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var exposed []string
+	for _, family := range families {
+		exposed = append(exposed, family.GetName())
+	}
+	namedIn := func(path string) []string {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(metricPrefix+"[a-z_]+").FindAllString(string(data), -1))))
+	}
+	if documented := namedIn("../../docs/controller.md"); !slices.Equal(documented, exposed) {
+		t.Errorf("the docs name %q\nand it exposes %q", documented, exposed)
+	}
+	for _, name := range namedIn("../../deploy/alerts.yaml") {
+		if !slices.Contains(exposed, name) {
+			t.Errorf("an alert reads %s, which is not exposed", name)
+		}
+	}
+}

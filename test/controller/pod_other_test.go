@@ -1,0 +1,9 @@
+//go:build !linux
+
+package controller_test
+
+import "testing"
+
+func runsInAPod(t *testing.T, _ *installation) {
+	t.Log("in-cluster credentials are tested only on Linux")
+}

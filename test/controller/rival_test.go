@@ -1,0 +1,107 @@
+package controller_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+func TestForeignWriteIsPutBack(t *testing.T) {
+	t.Parallel()
+	ns := shared.Namespace(t)
+	ns.Deploy("web", 2)
+	manage(ns, "Deployment/web", 2)
+	c := start(t, ns.User, "-n", ns.Name)
+	waitStatus(t, ns, "web", 2, "Ready")
+
+	ns.Kubectl("scale", "deployment/web", "--replicas=5").WantExit(0)
+	waitReplicas(t, ns, "deployment/web", 2)
+	event := waitEvent(t, ns, "Deployment", "ForeignWrite")
+	if event.Type != corev1.EventTypeWarning || !strings.HasPrefix(event.Message, "kubectl") ||
+		!strings.Contains(event.Message, "kubectl servicescale set deployment/web --pin 5") {
+		t.Errorf("the event is %s: %s", event.Type, event.Message)
+	}
+	if strings.Contains(event.Message, "--kubeconfig") {
+		t.Errorf("the event's command names the controller's own kubeconfig: %s", event.Message)
+	}
+	c.waitMetric(`foreign_writes_total{manager="kubectl"}`, 1)
+	c.waitMetric("fighting_workloads", 0)
+	waitStatus(t, ns, "web", 2, "Ready")
+}
+
+func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
+	t.Parallel()
+	ns := shared.Namespace(t)
+	ns.Deploy("web", 2)
+	manage(ns, "Deployment/web", 2)
+	c := start(t, ns.User, "-n", ns.Name)
+	waitStatus(t, ns, "web", 2, "Ready")
+
+	rounds := 0
+	var scale *v1alpha1.ServiceScale
+	rig.Eventually(t, func() error {
+		if scale = rig.Get[v1alpha1.ServiceScale](ns, "servicescale/web"); scale.Status.Conditions[0].Reason == "WritersFighting" {
+			return nil
+		}
+		if ns.Replicas("deployment/web") != 3 {
+			rounds++
+			ns.Scale("deployment/web", 3)
+		}
+		return fmt.Errorf("no fight after %d rounds", rounds)
+	})
+	if status := scale.Status; rounds > 5 || status.WorkflowStatus != v1alpha1.WorkflowFailed || !strings.Contains(status.Conditions[0].Message, "test sets 3") {
+		t.Errorf("after %d rounds the status is %+v", rounds, status)
+	}
+	waitEvent(t, ns, "ServiceScale", "WritersFighting")
+	c.waitMetric("fighting_workloads", 1)
+
+	// The pause runs out by itself.
+	waitStatus(t, ns, "web", 2, "Ready")
+
+	ns.Scale("deployment/web", 3)
+	waitStatus(t, ns, "web", 2, "WritersFighting")
+	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
+	setSteady(ns, "web", 4)
+	waitStatus(t, ns, "web", 4, "Ready")
+	if first := versions.Versions()[0].Object; *first.Spec.Replicas != 3 {
+		t.Errorf("while backing off, the count was %d", *first.Spec.Replicas)
+	}
+}
+
+func TestInstantRivalGetsFewWrites(t *testing.T) {
+	t.Parallel()
+	ns := shared.Namespace(t)
+	user, proxy := ns.Proxied()
+	ns.Deploy("web", 1)
+	manage(ns, "Deployment/web", 2)
+	writes := faultproxy.On("patch", "deployments")
+	proxy.Hook(writes, faultproxy.After(func() {
+		// It erases the annotations too, as kubectl replace does.
+		patch := []byte(`{"metadata":{"annotations":null},"spec":{"replicas":1}}`)
+		_, _ = ns.Client.AppsV1().Deployments(ns.Name).Patch(t.Context(), "web", types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "rival"})
+	}))
+	statuses := rig.Record[v1alpha1.ServiceScale](ns, "servicescale/web")
+	start(t, user, "-n", ns.Name)
+
+	waitStatus(t, ns, "web", 2, "WritersFighting")
+	landed := slices.DeleteFunc(proxy.Log(writes), func(e faultproxy.Entry) bool { return e.Status != http.StatusOK })
+	if len(landed) > 15 {
+		t.Errorf("it wrote %d times before it backed off", len(landed))
+	}
+	for _, version := range statuses.Versions() {
+		if version.Object.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded {
+			t.Errorf("a count that never stood was reported as %+v", version.Object.Status)
+		}
+	}
+}
