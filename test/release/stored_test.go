@@ -1,13 +1,16 @@
 package release_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -23,6 +26,7 @@ const (
 	// of intent, and search has been scaled by hand since its last reconcile.
 	storedScales = checkout + "/compat/v1alpha1/servicescale.yaml"
 	storedPlan   = checkout + "/compat/v1alpha1/plan.yaml"
+	storedWatch  = checkout + "/compat/v1alpha1/recording.jsonl"
 )
 
 func wantChanges(t *testing.T, result rig.Result, want ...string) {
@@ -95,4 +99,32 @@ func TestStoredPlanKeepsItsMeaning(t *testing.T) {
 	t.Parallel()
 	result := plane.Namespace(t).Run("failover", storedPlan, "-A", "--dry-run", "--local", "-f", storedScales, "-o", "json")
 	wantChanges(t, result.WantExit(0).WantStdout(`"failover-east-down"`), "checkout Planned 7", "search Planned 6")
+}
+
+func TestStoredRecordingReplaysEveryChange(t *testing.T) {
+	t.Parallel()
+	stored, err := os.ReadFile(storedWatch)
+	rig.Check(t, err)
+	want := changesIn(t, string(stored))
+	got := changesIn(t, plane.Namespace(t).Run("watch", "--replay", storedWatch, "-o", "json").WantExit(0).Stdout)
+	if len(want) == 0 {
+		t.Fatal("the recording holds no change")
+	}
+	addedSince := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return !strings.Contains(string(stored), `"`+key+`":`) })
+	if diff := cmp.Diff(want, got, addedSince); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// changesIn decodes without today's types, which would hide a renamed field.
+func changesIn(t *testing.T, lines string) (changes []map[string]any) {
+	t.Helper()
+	for line := range strings.Lines(lines) {
+		var entry map[string]any
+		rig.Check(t, json.Unmarshal([]byte(line), &entry))
+		if slices.Contains([]any{"Scaled", "Intent", "Finding", "Gap"}, entry["type"]) {
+			changes = append(changes, entry)
+		}
+	}
+	return changes
 }
