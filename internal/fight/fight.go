@@ -87,10 +87,21 @@ func (d *Detector) Add(c Change) {
 	}
 	d.changes = slices.DeleteFunc(append(d.changes, c), func(old Change) bool { return c.Time.Sub(old.Time) > Window })
 	d.changes = slices.Delete(d.changes, 0, max(len(d.changes)-maxChanges, 0))
+	d.shortenRun()
 	if f, ok := betweenWriters(d.changes); ok {
 		d.latest = f
 	} else if f, ok := underOneName(d.changes); ok {
 		d.latest = f
+	}
+}
+
+// shortenRun joins the start of a long run by one writer, which is one turn
+// anyway. A workload that nobody fights over then costs a few changes.
+func (d *Detector) shortenRun() {
+	first := len(d.changes) - minFlaps - 2
+	if first >= 0 && !slices.ContainsFunc(d.changes[first:], func(c Change) bool { return c.Writer != d.changes[first].Writer }) {
+		d.changes[first].To = d.changes[first+1].To
+		d.changes = slices.Delete(d.changes, first+1, first+2)
 	}
 }
 

@@ -80,7 +80,7 @@ func TestASoleWriterNeverFightsAndMemoryIsBounded(t *testing.T) {
 			at = at.Add(time.Second)
 			d.Add(Change{Time: at, From: count, To: to, Writer: "hpa", Sole: true})
 			count = to
-			if f, ok := d.Fight(at); ok || len(d.changes) > maxChanges {
+			if f, ok := d.Fight(at); ok || len(d.changes) > minFlaps+1 {
 				t.Fatalf("fight %v with %d changes kept", f, len(d.changes))
 			}
 		}

@@ -20,7 +20,7 @@ type axis struct {
 
 func spans() []time.Duration {
 	const s, m, h = time.Second, time.Minute, time.Hour
-	return []time.Duration{5 * s, 15 * s, 30 * s, m, 2 * m, 5 * m, 15 * m, 30 * m, h, 3 * h, 12 * h, 48 * h}
+	return []time.Duration{5 * s, 15 * s, 30 * s, m, 2 * m, 3 * m, 5 * m, 10 * m, 15 * m, 30 * m, h, 3 * h, 12 * h, 48 * h}
 }
 
 // spanFor covers the whole history, or as many of the latest writes as can be told apart.
@@ -40,7 +40,15 @@ func spanFor(row *timeline.Row, now time.Time, columns int) time.Duration {
 	return all[min(i, len(all)-1)]
 }
 
-func newAxis(frame *timeline.Frame, row *timeline.Row, span time.Duration, columns int) axis {
+// labelWidth is the margin that the chart's scale and the lanes' names are in.
+func labelWidth(width int) int { return clamp(width/4+1, 12, 28) }
+
+// newAxis fits a screen's width. With no span it chooses one.
+func newAxis(frame *timeline.Frame, row *timeline.Row, span time.Duration, width int) axis {
+	columns := max(width-labelWidth(width)-3, 1)
+	if span == 0 {
+		span = spanFor(row, frame.Time, columns)
+	}
 	a := axis{span: span, step: span / time.Duration(columns), unseen: make([]bool, columns)}
 	// On fixed boundaries the picture slides whole, and does not shimmer.
 	a.start = frame.Time.Truncate(a.step).Add(-a.step * time.Duration(columns-1))

@@ -1,10 +1,18 @@
 package screen
 
 import (
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
+
+// drawHistory is a chart of the given size, its ruler, and the lanes beneath it.
+func drawHistory(frame *timeline.Frame, row *timeline.Row, span time.Duration, zone *time.Location, room size, mostLanes int) []string {
+	a, labels := newAxis(frame, row, span, room.width), labelWidth(room.width)
+	return slices.Concat(chart(row.History, a, labels, room.height), []string{a.ruler(labels, zone)}, lanes(row.History, a, labels, mostLanes))
+}
 
 // sample is one column of the chart.
 type sample struct {

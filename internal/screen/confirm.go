@@ -80,7 +80,7 @@ func (c *confirmation) view(room size) box {
 		if c.request.agreed != "" {
 			question = "The plan has changed. " + question
 		}
-		b.foot = linesOf(yellow.and(bold).on(question), width)
+		b.foot = linesOf(bold.on(question), width)
 	}
 	return b
 }

@@ -150,7 +150,7 @@ func (f *fleet) resize(to size) {
 	f.offset = clamp(clamp(f.offset, f.cursor-height+1, f.cursor), 0, len(f.rows)-height)
 }
 
-const previewHeight = 4
+const previewHeight, previewChartHeight = 4, 10
 
 // tableHeight counts rows. A short table leaves its room to the changes.
 func (f *fleet) tableHeight() int {
@@ -178,6 +178,10 @@ func (f *fleet) view() []string {
 	lines = exactly(lines, 2+f.tableHeight())
 	if f.height-len(lines) >= previewHeight {
 		lines = append(lines, exactly(f.preview(), previewHeight)...)
+	}
+	if row := f.selected(); row != nil && f.height-len(lines) >= previewChartHeight+6 && !isDump(f.frame) {
+		const chartHeight, laneCount = 6, 3
+		lines = append(lines, exactly(drawHistory(f.frame, row, 0, f.zone, size{f.width, chartHeight}, laneCount), previewChartHeight)...)
 	}
 	if room := f.height - len(lines) - 1; room > 0 {
 		lines = append(append(lines, rule(bold.on("Changes"), "", f.width)), f.changes(room)...)
@@ -234,7 +238,7 @@ func (f *fleet) preview() []string {
 	if r.HasProblem() {
 		sentence = r.Findings[0].Message
 	}
-	lines := linesOf(render.Style{Width: f.width - 1}.Prose(" ", sentence), f.width)
+	lines := strings.Split(" "+strings.ReplaceAll(wrap(text.Line(sentence), f.width-2), "\n", "\n "), "\n")
 	if len(lines) >= previewHeight {
 		last := previewHeight - 2
 		lines[last] = clip(lines[last]+lines[last+1], f.width)

@@ -64,13 +64,15 @@ func withStatus(frame *timeline.Frame, status timeline.Status) []*timeline.Entry
 	return slices.DeleteFunc(slices.Clone(frame.Connections), func(c *timeline.Entry) bool { return c.Status != status })
 }
 
+func isDump(frame *timeline.Frame) bool { return len(withStatus(frame, timeline.StatusFiles)) > 0 }
+
 func (m *model) status() string {
 	lost, live := len(withStatus(m.frame, timeline.StatusLost)), len(withStatus(m.frame, timeline.StatusLive))
 	var status string
 	switch {
 	case m.frame.Replay != nil:
 		return magenta.and(bold).on("REPLAY")
-	case len(withStatus(m.frame, timeline.StatusFiles)) > 0:
+	case isDump(m.frame):
 		return bold.on("DUMP")
 	case lost > 0 && len(m.frame.Connections) > 1:
 		status = red.and(bold).on(fmt.Sprintf("%d LOST", lost))

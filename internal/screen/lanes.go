@@ -67,7 +67,7 @@ func lanes(history []timeline.Point, a axis, labelWidth, most int) []string {
 		}
 	}
 	if hidden := len(all) - len(shown); hidden > 0 {
-		writers = append(writers, margin+faint.on(fmt.Sprintf("%d quieter lanes are left out; see Changes below.", hidden)))
+		writers = append(writers, margin+faint.on(fmt.Sprintf("%d quieter lanes are left out.", hidden)))
 	}
 	return append(intents, writers...)
 }

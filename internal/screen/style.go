@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -90,14 +91,24 @@ func linesOf(block string, width int) []string {
 	for line := range strings.SplitSeq(strings.TrimSuffix(block, "\n"), "\n") {
 		const hanging, narrowest = 6, 20
 		for width >= narrowest && ansi.StringWidth(line) > width {
-			head := ansi.Truncate(line, width, "")
-			lines = append(lines, head)
-			line = spaces(hanging) + ansi.TruncateLeft(line, ansi.StringWidth(head), "")
+			head := ansi.Strip(ansi.Truncate(line, width, ""))
+			for _, pause := range []string{", ", " "} {
+				if i := strings.LastIndex(head, pause); i >= 0 && ansi.StringWidth(head[:i]) > width/2 {
+					head = head[:i+len(pause)]
+					break
+				}
+			}
+			cut := max(ansi.StringWidth(head), hanging+2)
+			lines = append(lines, ansi.Truncate(line, cut, ""))
+			line = spaces(hanging) + ansi.TruncateLeft(line, cut, "")
 		}
 		lines = append(lines, line)
 	}
 	return lines
 }
+
+// wrap breaks escaped words at spaces only, so that no name is split at a hyphen.
+func wrap(escaped string, width int) string { return wordwrap.WrapString(escaped, uint(max(width, 1))) }
 
 // exactly cuts or pads to a number of lines.
 func exactly(lines []string, height int) []string {

@@ -72,6 +72,8 @@ type column struct {
 	// dropOrder says which go first on a narrow screen; 0 never does.
 	dropOrder int
 	isNumber  bool
+	// isDrawing marks cells that reverse video would turn upside down.
+	isDrawing bool
 	// gap follows the column.
 	gap  int
 	cell func(row *timeline.Row, width int) string
@@ -80,7 +82,9 @@ type column struct {
 // gutter holds the selection's mark and the row's badge.
 const gutter = 3
 
-func (s *tableShape) allColumns() []column {
+func (s *tableShape) allColumns(width int) []column {
+	// On a narrower screen intents would be cut to nothing, and the preview has them.
+	const intentsFrom = 100
 	digits := len(strconv.Itoa(int(s.largest)))
 	var columns []column
 	name := func(title string, longest, least int, of func(*timeline.Row) string) {
@@ -103,9 +107,9 @@ func (s *tableShape) allColumns() []column {
 		column{title: "WANT", width: want, isNumber: true, cell: wantCell},
 		column{title: "CUR", width: max(digits, 3), isNumber: true, dropOrder: 2, cell: currentCell},
 		column{title: "RDY", width: max(digits, 3), isNumber: true, cell: readyCell},
-		column{title: "SIZES", width: 6, wanted: 24, dropOrder: 3, cell: sparkline})
-	if s.hasIntents {
-		columns = append(columns, column{title: "INTENTS", width: 14, wanted: 40, dropOrder: 1,
+		column{title: "SIZES", width: 6, wanted: 24, dropOrder: 3, isDrawing: true, cell: sparkline})
+	if s.hasIntents && width >= intentsFrom {
+		columns = append(columns, column{title: "INTENTS", width: 18, wanted: 40, dropOrder: 1,
 			cell: func(row *timeline.Row, _ int) string { return render.ShortIntents(row.Report.Intents) }})
 	}
 	return append(columns,
@@ -115,7 +119,7 @@ func (s *tableShape) allColumns() []column {
 
 func (s *tableShape) columns(width int) []column {
 	const roomy = 120
-	columns, gap := s.allColumns(), 1
+	columns, gap := s.allColumns(width), 1
 	if width >= roomy {
 		gap = 2
 	}
@@ -132,7 +136,7 @@ func (s *tableShape) columns(width int) []column {
 	for left, grew := spare(), true; left > 0 && grew; {
 		grew = false
 		for i := range columns {
-			// Words gain more from a cell than the sparkline does.
+			// Those that want much grow faster.
 			if c := &columns[i]; c.width < c.wanted && left > 0 {
 				step := min(max(c.wanted/16, 1), c.wanted-c.width, left)
 				c.width, left, grew = c.width+step, left-step, true
@@ -165,17 +169,27 @@ func tableLine(columns []column, row *timeline.Row, isSelected, isStale bool, wi
 	if sign == " " && (row.IsUnknown() || isStale) {
 		sign = "?"
 	}
-	line := color.on(sign) + " "
+	line, selected := " "+color.on(sign)+" ", color.and(reverse)
+	if isSelected {
+		line = selected.on("›" + sign + " ")
+	}
 	for _, c := range columns {
-		line += c.place(c.cell(row, c.width))
+		cell := c.cell(row, c.width)
+		switch {
+		case isSelected && c.isDrawing:
+			line += cell + selected.on(spaces(c.gap))
+		case isSelected:
+			line += selected.on(ansi.Strip(c.place(cell)))
+		case isStale:
+			line += faint.on(ansi.Strip(c.place(cell)))
+		default:
+			line += c.place(cell)
+		}
 	}
-	switch line = strings.TrimRight(line, " "); {
-	case isSelected:
-		return color.and(reverse).on(fit("›"+ansi.Strip(line), width))
-	case isStale:
-		return " " + faint.on(ansi.Strip(line))
+	if isSelected {
+		line += selected.on(spaces(width - ansi.StringWidth(line)))
 	}
-	return " " + line
+	return ansi.Truncate(line, width, "")
 }
 
 func wantCell(row *timeline.Row, _ int) string {

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (w *workloadPane) update(msg tea.Msg, room size) {
 		return
 	}
 	all := spans()
-	current := slices.Index(all, w.axis(room.width).span)
+	current := slices.Index(all, newAxis(w.frame, w.row, w.span, room.width).span)
 	switch {
 	case key.Matches(press, w.keys.zoomIn):
 		w.span = all[max(current-1, 0)]
@@ -83,27 +82,18 @@ func (w *workloadPane) legend() string {
 	return cyan.and(bold).on("━") + " " + wantCell(w.row, 0) + " wanted  " + green.on("░") + " " + readyCell(w.row, 0) + " ready"
 }
 
-func labelWidth(width int) int { return clamp(width/4, 12, 34) }
-
-func (w *workloadPane) axis(width int) axis {
-	columns := width - labelWidth(width) - 3
-	return newAxis(w.frame, w.row, cmp.Or(w.span, spanFor(w.row, w.frame.Time, columns)), columns)
-}
-
 func (w *workloadPane) page(room size) []string {
 	var lines []string
-	if len(withStatus(w.frame, timeline.StatusFiles)) == 0 {
-		a, labels := w.axis(room.width), labelWidth(room.width)
-		lines = slices.Concat(chart(w.row.History, a, labels, clamp(room.height/4, 4, 12)),
-			[]string{a.ruler(labels, w.zone)}, lanes(w.row.History, a, labels, clamp(room.height/4, 4, 10)))
+	if !isDump(w.frame) {
+		lines = drawHistory(w.frame, w.row, w.span, w.zone, size{room.width, clamp(room.height/4, 4, 14)}, clamp(room.height/4, 4, 10))
 	}
-	return append(lines, w.details(room.width)...)
+	return append(lines, w.details(size{room.width, room.height - 1 - len(lines)})...)
 }
 
 // details are in two columns where there is room for them.
-func (w *workloadPane) details(width int) []string {
+func (w *workloadPane) details(room size) []string {
 	const twoColumns, shownChanges = 170, 30
-	r, isSplit := w.row.Report, width >= twoColumns
+	r, width, isSplit := w.row.Report, room.width, room.width >= twoColumns
 	if isSplit {
 		width = width/2 - 1
 	}
@@ -130,7 +120,7 @@ func (w *workloadPane) details(width int) []string {
 	}
 	left := slices.Concat(findings, state)
 	right := section("Changes", changes)
-	lines := exactly(left, max(len(left), min(len(right), shownChanges/2)))
+	lines := exactly(left, max(len(left), min(len(right), room.height)))
 	for i := range min(len(lines), len(right)) {
 		lines[i] = strings.TrimRight(fit(lines[i], width+2)+right[i], " ")
 	}

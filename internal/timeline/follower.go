@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,9 @@ type follower struct {
 	client  *cluster.Client
 	options snapshot.Options
 	emit    func(*Entry)
+
+	// started is set once the cluster has been read.
+	started atomic.Bool
 
 	mutex   sync.Mutex
 	tracker *tracker
@@ -92,6 +96,7 @@ func (f *follower) start(ctx context.Context, opts snapshot.Options, firstTry ti
 	if !firstTry.IsZero() {
 		f.emit(&Entry{Time: Time{now}, Type: TypeGap, Context: inv.Origin().Context, Since: Time{firstTry}, Message: "the cluster could not be read"})
 	}
+	f.started.Store(true)
 	f.streams = streams
 	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return scope.selects(inv, ref) }, f.emit, now)
 	f.announce(f.connection())

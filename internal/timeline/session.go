@@ -84,7 +84,7 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 		followers = append(followers, f)
 	}
 	var mutex sync.Mutex
-	// With a first failure from each there is nothing to show, and probably a mistake to mend.
+	// Once each has failed to start there is nothing to show, and probably a mistake to mend.
 	failures := map[*follower]error{}
 	var all sync.WaitGroup
 	for _, f := range followers {
@@ -92,11 +92,8 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 			f.run(ctx, func(err error) bool {
 				mutex.Lock()
 				defer mutex.Unlock()
-				if failures[f] != nil {
-					return false
-				}
 				failures[f] = err
-				if s.Persist || len(failures) < len(followers) {
+				if s.Persist || slices.ContainsFunc(followers, func(f *follower) bool { return failures[f] == nil || f.started.Load() }) {
 					return false
 				}
 				stop()
@@ -108,7 +105,7 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 	var down []error
 	for _, f := range followers {
 		err := f.whyDown()
-		if f.tracker == nil {
+		if !f.started.Load() {
 			err = cmp.Or(failures[f], err)
 		}
 		if err != nil && len(followers) > 1 {

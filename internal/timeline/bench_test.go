@@ -1,0 +1,43 @@
+package timeline
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// BenchmarkAnHourOfChanges follows the live heap for longer than a real server
+// could be waited on: 4,000 workloads, 200 changes a second, by a simulated clock.
+func BenchmarkAnHourOfChanges(b *testing.B) {
+	const workloads, perTick, ticksPerMinute = 4000, 20, int(time.Minute / examineEvery)
+	version := func(n int) workload.Object {
+		w := web(int32(n/workloads%7), workload.Claim{Manager: "bench", ViaScale: true})
+		w.Name = strconv.Itoa(n % workloads)
+		return w
+	}
+	for b.Loop() {
+		var board Board
+		s, n := newScene(b), 0
+		s.emit = board.Apply
+		for minute := 1; minute <= 60; minute++ {
+			for range ticksPerMinute {
+				for range perTick {
+					s.put(version(n), s.now)
+					n++
+				}
+				s.wait(examineEvery, false)
+			}
+			if minute == 10 || minute == 30 || minute == 60 {
+				var stats runtime.MemStats
+				runtime.GC()
+				runtime.ReadMemStats(&stats)
+				b.ReportMetric(float64(stats.HeapAlloc>>20), fmt.Sprintf("MiB-at-%dm", minute))
+			}
+		}
+		runtime.KeepAlive(s)
+	}
+}

@@ -1,0 +1,207 @@
+package timeline
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// stored is never regenerated: it stands for the recordings that users have kept.
+// It is a capture of "make demo", followed by a line of each sort that the demo lacks.
+const stored = "testdata/v1.jsonl"
+
+const (
+	header = `{"time":"2030-01-01T00:00:00.000Z","type":"Recording","version":1}` + "\n"
+	scaled = `{"time":"2030-01-01T00:00:01.000Z","type":"Scaled","target":{"kind":"Deployment","name":"web"},"from":1,"to":2,"writer":{"basis":"Unknown"}}` + "\n"
+)
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func changesIn(recording string) (lines string, cut int, err error) {
+	cut, err = Read(context.Background(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
+		if e.IsChange() {
+			lines += e.Line()
+		}
+		return nil
+	})
+	return lines, cut, err
+}
+
+func TestTheStoredVersion1KeepsItsMeaning(t *testing.T) {
+	lines, _, err := changesIn(readFile(t, stored))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"demo shop deployment/search  8 -> 2 by kubectl apply\n",
+		"2026-12-25T10:28:01.400Z  Finding  demo shop deployment/search  Error: WritersFighting: the count goes back and forth about every 11s",
+		"intent failover-west set to 200% by servicescale-failover-west\n",
+		"Gap      demo  changes in the last 7s may have been missed",
+		"2 -> 0 by an unknown writer\n", "0% -> at most 1 by pager (inferred): west is down\n", "(at most 1) removed\n", "OutOfSync cleared\n",
+	} {
+		if !strings.Contains(lines, want) {
+			t.Errorf("no %q in\n%s", want, lines)
+		}
+	}
+	p := player(t, readFile(t, stored))
+	p.Seek(p.End)
+	var rows []string
+	for _, row := range p.Frame().Rows {
+		rows = append(rows, fmt.Sprintf("%s %s %d", row.Name, row.Severity(), len(row.Report.Intents)))
+	}
+	want := []string{"checkout Error 0", "search Error 0", "payments  2", "recommend  2", "reports  2", "storefront  0"}
+	if diff := cmp.Diff(want, rows); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARecordingCutAnywhereStillOpens(t *testing.T) {
+	whole := header + scaled + scaled
+	for end := len(header) - 1; end <= len(whole); end++ {
+		want := strings.Count(whole[:end], "}}")
+		for name, recording := range map[string]string{"alone": whole[:end], "appended to": whole[:end] + "\n" + header} {
+			if lines, _, err := changesIn(recording); err != nil || strings.Count(lines, "\n") != want {
+				t.Fatalf("cut at %d, %s: got %q, %v; want %d lines", end, name, lines, err, want)
+			}
+		}
+	}
+}
+
+func TestARecordingAsPeopleSaveIt(t *testing.T) {
+	clean := header + scaled
+	want, _, _ := changesIn(clean)
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write([]byte(clean))
+	_ = zipper.Close()
+	for name, recording := range map[string]string{
+		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "BOM": "\ufeff" + clean,
+		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", " \n\n"), "UTF-16": utf16, "gzip": zipped.String(),
+		"gzip without its end": zipped.String()[:zipped.Len()-4],
+		"a later field":        strings.ReplaceAll(clean, `"type"`, `"later":[1],"type"`),
+		"a later type":         clean + `{"time":"2030-01-01T00:00:02.000Z","type":"Later","from":"here"}`,
+	} {
+		if got, _, err := changesIn(recording); got != want || err != nil || want == "" {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestBadRecordingsNameTheCause(t *testing.T) {
+	newer := strings.Replace(header, `"version":1`, `"version":2,"target":"all"`, 1)
+	for recording, want := range map[string]string{
+		"":                            "not a recording",
+		"kind: List\n":                "not a recording",
+		"{\n\"type\": 1\n}\n":         "one line",
+		scaled:                        `"watch -o json" cannot be replayed`,
+		newer:                         "it has version 2, and this one reads up to 1; upgrade",
+		header + newer:                "line 2: a newer release",
+		header + "{\"time\n" + scaled: "line 2: it is not a whole JSON object",
+		header + "[]\n":               "line 2: it must be an object",
+		header + strings.Replace(scaled, `"to":2`, `"to":"2"`, 1): "line 2: to cannot be string",
+		header + strings.Replace(scaled, `"to":2,`, "", 1):        "line 2: it has no usable to",
+		header + strings.Replace(scaled, "2030-01-01T", "", 1):    "times such as",
+		header + strings.Repeat(" x", MaxLineSize):                "line 2 is over the limit of 1 MiB",
+	} {
+		if _, _, err := changesIn(recording); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80q: got %v, want %q", recording, err, want)
+		}
+	}
+}
+
+// endless repeats a line for ever, and counts what was taken.
+type endless struct {
+	line  string
+	taken int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.line[e.taken%len(e.line):])
+	e.taken += n
+	return n, nil
+}
+
+func TestThePlayerStopsReadingAtItsLimits(t *testing.T) {
+	const end = `{"time":"2030-01-01T00:00:01.000Z","type":"End","x":`
+	for name, tc := range map[string]struct {
+		line string
+		most int
+	}{
+		"bytes":   {end + `"` + strings.Repeat("x", MaxLineSize/2) + "\"}\n", MaxPlayedSize},
+		"objects": {end + "[" + strings.Repeat("{},", MaxLineSize/6) + "{}]}\n", 3 * MaxPlayedObjects},
+	} {
+		source := &endless{line: tc.line}
+		if _, err := NewPlayer(t.Context(), io.MultiReader(strings.NewReader(header), source)); !errors.Is(err, errTooLargeToPlay) || source.taken > tc.most+2*MaxLineSize {
+			t.Errorf("%s: got %v after %d bytes", name, err, source.taken)
+		}
+	}
+}
+
+func TestOpenRecordingLeavesOtherFilesAlone(t *testing.T) {
+	for _, content := range []string{"apiVersion: v1", scaled, strings.Replace(header, ":1}", ":2}", 1)} {
+		path := filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := OpenRecording(path); err == nil || readFile(t, path) != content {
+			t.Errorf("%q: got %v, and left %q", content, err, readFile(t, path))
+		}
+	}
+}
+
+func FuzzRecording(f *testing.F) {
+	lines := strings.SplitAfter(readFile(f, stored), "\n")
+	f.Add(header + strings.Join(lines[len(lines)-10:], ""))
+	f.Add(strings.Join(lines[:4], "") + scaled + header)
+	f.Add(header + strings.Replace(scaled, "web", `\u001b[2J\u009b`, 1))
+	f.Fuzz(func(t *testing.T, recording string) {
+		p, err := NewPlayer(t.Context(), strings.NewReader(recording))
+		if err != nil {
+			return
+		}
+		for _, e := range p.entries {
+			if !e.IsChange() {
+				continue
+			}
+			line, err := e.JSON()
+			if printed := line + e.Line(); err != nil || text.Lines(printed) != printed || strings.Count(printed, "\n") != 2 {
+				t.Fatalf("printed %q, %v", printed, err)
+			}
+			if _, err := parseEntry([]byte(line)); err != nil {
+				t.Fatalf("cannot read back %s: %v", line, err)
+			}
+		}
+		p.Play(time.Second)
+		for _, forwards := range []bool{true, true, false, false, false} {
+			p.Step(forwards)
+			p.Frame()
+		}
+		p.Seek(p.End)
+		for _, row := range p.Frame().Rows {
+			if row.Report == nil || len(row.History) == 0 {
+				t.Fatalf("%v cannot be drawn", row.Key)
+			}
+		}
+	})
+}
