@@ -123,6 +123,8 @@ func TestReadRefuses(t *testing.T) {
 		{"duplicate key", "# c\n" + podYAML + "  name: b\n", `f:6: duplicate key "name", first at line 5`},
 		{"documents joined", podYAML + podYAML, `f:5: duplicate key "apiVersion", first at line 1; put a line of "---"`},
 		{"tab", podYAML + "\tnamespace: b\n", "f:5: invalid YAML: a tab"},
+		{"Markdown fence", "```yaml\n" + podYAML + "```\n", "f:1: invalid YAML: this line is a Markdown code fence"},
+		{"non-breaking space after a key", "a:\u00a0b\nc: d\n", "non-breaking spaces on the line before"},
 		{"bad indentation", podYAML + "  a: b\n c: d\n", "f:6: invalid YAML: did not find expected key"},
 		{"open quote", podYAML + "a: \"b\nc: d\n", "f:5: invalid YAML: a quote is never closed"},
 		{"curly quotes", podYAML + "a: “200%”\n", "f:5: found a curly quote"},

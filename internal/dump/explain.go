@@ -53,6 +53,7 @@ func (f fragment) explain(err error) error {
 		line = f.problemLine(problem, line)
 	}
 	text, last := lineOf(f.text, line)
+	before, _ := lineOf(f.text, line-1)
 	indent := text[:spanOf(text, " \t-")]
 	switch {
 	case bytes.ContainsRune(indent, '\t'):
@@ -61,6 +62,10 @@ func (f fragment) explain(err error) error {
 		problem += "; " + errCurlyQuotes.Error()
 	case bytes.ContainsRune(text, '\u00a0'):
 		problem += "; replace the non-breaking spaces on this line with plain ones"
+	case line > 1 && bytes.ContainsRune(before, '\u00a0'):
+		problem += "; replace the non-breaking spaces on the line before with plain ones"
+	case bytes.HasPrefix(text[len(indent):], []byte("```")):
+		problem = "this line is a Markdown code fence; remove it"
 	case bytes.Contains(text, []byte("{{")):
 		problem += "; if this is a template, render it first"
 	case last && !bytes.HasSuffix(text, []byte{'\n'}):

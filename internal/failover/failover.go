@@ -35,10 +35,11 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 	}
 	s.tiers = plan.Tiers
 	s.noteGaps(plan.covers, "get the right to list them, or leave them out of each tier's kinds")
-	var unadopted, strays []string
+	var unadopted, strays, absent []string
 	for _, ref := range s.seen.Selected() {
 		w := s.seen.Workload(ref)
 		if w == nil {
+			absent = append(absent, placed(ref))
 			continue
 		}
 		tier := plan.tierOf(w)
@@ -61,6 +62,9 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 	if len(unadopted) > 0 {
 		s.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it matches %s with no ServiceScale (%s); add --adopt, or narrow it with -l",
 			text.Count(len(unadopted), "workload"), text.Few(unadopted))
+	}
+	if len(absent) > 0 && !s.seen.Origin().Live {
+		s.warn("the answer is partial: the files have a ServiceScale but no workload for %s", text.Few(absent))
 	}
 	if len(strays) > 0 {
 		s.warn("intent %s stays until failback on %s that no tier matches any more: %s", s.intent, text.Count(len(strays), "workload"), text.Few(strays))

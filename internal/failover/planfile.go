@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,7 +46,7 @@ type planFile struct {
 
 type tierEntry struct {
 	Selector jsontext.Value `json:"selector"`
-	Percent  *int32         `json:"percent"`
+	Percent  jsontext.Value `json:"percent"`
 	Kinds    []string       `json:"kinds"`
 }
 
@@ -67,6 +68,8 @@ func ReadPlan(ctx context.Context, name string, r io.Reader) (*Plan, error) {
 		return err
 	}})
 	switch {
+	case errors.Is(err, dump.ErrNoObjects) && bytes.ContainsRune(data, '\r') && !bytes.ContainsRune(data, '\n'):
+		return nil, fmt.Errorf("%s ends its lines with CR alone; save it with LF or CRLF", name)
 	case errors.Is(err, dump.ErrNoObjects), err == nil && plan == nil:
 		return nil, fmt.Errorf(`%s holds no plan; one starts with "apiVersion: %s" and "kind: %s"`, name, v1alpha1.APIVersion, planKind)
 	case err != nil:
@@ -110,15 +113,25 @@ func (e tierEntry) toTier() (tier Tier, err error) {
 	if tier.Selector, err = parseSelector(e.Selector); err != nil {
 		return tier, err
 	}
-	switch {
-	case e.Percent == nil:
-		return tier, errors.New("percent is missing; 0 stops the tier, 100 keeps it and 200 doubles it")
-	case *e.Percent < 0 || *e.Percent > maxPercent:
-		return tier, fmt.Errorf("percent must be from 0 to %d, not %d; it is the new size, so 25 keeps a quarter", maxPercent, *e.Percent)
+	if tier.Percent, err = parsePercent(e.Percent); err != nil {
+		return tier, err
 	}
-	tier.Percent = *e.Percent
 	tier.Kinds, err = parseKinds(e.Kinds)
 	return tier, err
+}
+
+func parsePercent(value jsontext.Value) (int32, error) {
+	var percent *float64
+	isNumber := len(value) == 0 || workload.UnmarshalStrict(value, &percent) == nil
+	switch {
+	case !isNumber:
+		return 0, fmt.Errorf("percent must be a whole number such as 200, with no quotes or %% sign, not %.40s", value)
+	case percent == nil:
+		return 0, errors.New("percent is missing; 0 stops the tier, 100 keeps it and 200 doubles it")
+	case *percent < 0 || *percent > maxPercent || *percent != math.Trunc(*percent):
+		return 0, fmt.Errorf("percent must be a whole number from 0 to %d, not %.40s; it is the new size, so 25 keeps a quarter", maxPercent, value)
+	}
+	return int32(*percent), nil
 }
 
 func parseSelector(value jsontext.Value) (labels.Selector, error) {

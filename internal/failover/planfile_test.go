@@ -93,7 +93,7 @@ func TestPlansAsPeopleSaveThem(t *testing.T) {
 		"folded selector":   edit("tier in (0,1)", ">\n      tier in\n      (0, 1)"),
 		"zero for decimals": edit("25", "25.0"),
 		"JSON": `{"apiVersion": "servicescale.dev/v1alpha1", "kind": "FailoverPlan", "metadata": {"name": "west-down"}, "spec": {"tiers": [
-			{"selector": "tier=4", "percent": 0}, {"selector": "tier=3", "percent": 25}, {"selector": "tier in (0,1)", "percent": 200}]}}`,
+			{"selector": "tier=4", "percent": 0}, {"selector": "tier=3", "percent": 25}, {"selector": "tier in (0,1)", "percent": 200.0}]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(describe(mustRead(t, cleanPlan)), describe(mustRead(t, content))); diff != "" {
@@ -128,6 +128,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"unquoted in braces":   {edit("selector: tier=3\n    percent: 25", "{selector: tier=3,team=a, percent: 25}"), "team=a"},
 		"curly quotes":         {edit(`"tier=4"`, "“tier=4”"), "quote"},
 		"tab":                  {edit("    percent: 25", "\tpercent: 25"), "tab"},
+		"CR alone":             {strings.ReplaceAll("# For the west\n"+cleanPlan, "\n", "\r"), "CR alone"},
 		"unknown kinds":        {edit("25", "25\n    kinds: [DaemonSet]"), `kinds has "DaemonSet"`},
 		"ServiceScale kinds":   {edit("25", "25\n    kinds: [ServiceScale]"), `kinds has "ServiceScale"`},
 		"empty kinds":          {edit("25", "25\n    kinds: []"), "kinds is empty"},

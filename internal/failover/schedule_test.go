@@ -95,6 +95,11 @@ func TestEditedPlanNamesWhatItLeavesBehind(t *testing.T) {
 	wantSentences(t, s.Warnings, "stays until failback on 1 workload that no tier matches any more: default/deployment/web")
 }
 
+func TestADumpThatLacksAWorkloadSaysSo(t *testing.T) {
+	s := schedule(t, cleanPlan, serviceScale("web", "intents: {steady: {replicas: 1}}", 1, 1))
+	wantSentences(t, s.Warnings, "no workload for default/deployment/web")
+}
+
 func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
 	seen := load(t,
 		deployment("held", "0", 4), serviceScale("held", "intents: {steady: {replicas: 3}, failover-west-down: {percent: 200}}", 2, 2),

@@ -32,18 +32,17 @@ func TestDiagnosisOverLiveRefusedAndSilentContexts(t *testing.T) {
 	user := a.WithContexts(a.Context("prod-east"), b.Context("prod-central"), a.DeadContext("prod-west"), a.SilentContext("lab"))
 	both := []string{"prod-central web", "prod-east web"}
 
-	t.Run("commands", func(t *testing.T) {
-		for command, want := range map[string][]string{"get": both, "explain web": both, "heal --dry-run": both[:1]} {
-			t.Run(command, func(t *testing.T) {
-				t.Parallel()
-				result := user.Run(append(strings.Fields(command), "--contexts", "prod-*,lab", "--request-timeout=8s", "-o", "json")...).WantExit(2).
-					WantStderr("context prod-west: ", "cannot reach", "context lab: ", "no answer for 8s")
-				if diff := cmp.Diff(want, contextsOf(result)); diff != "" {
-					t.Errorf("results (-want +got):\n%s", diff)
-				}
-			})
+	// Started together, they sit out the silent cluster once.
+	wanted := map[*rig.Process][]string{}
+	for command, want := range map[string][]string{"get": both, "explain web": both, "heal --dry-run": both[:1]} {
+		wanted[user.Start(append(strings.Fields(command), "--contexts", "prod-*,lab", "-o", "json")...)] = want
+	}
+	for process, want := range wanted {
+		result := process.Wait().WantExit(2).WantStderr("context prod-west: ", "cannot reach", "context lab: ", "no answer for 10s")
+		if diff := cmp.Diff(want, contextsOf(result)); diff != "" {
+			t.Errorf("results (-want +got):\n%s\n%s", diff, result)
 		}
-	})
+	}
 	user.Run("get", "--contexts", "prod-east,prod-central").WantExit(0).WantStdout("CONTEXT", "prod-east", "prod-central", "ReplicaSetAnnotationDrift")
 	user.Run("get", "--contexts", "prod-east,prod-central", "--exit-code").WantExit(1)
 	user.Run("explain", "web", "--contexts", "prod-east,prod-central").WantExit(0).WantStdout("context prod-east", "context prod-central")

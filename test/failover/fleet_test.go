@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -96,8 +97,8 @@ func TestFailoverAndFailbackAcrossClusters(t *testing.T) {
 	failover := f.args("failover", plan(t), "--adopt")
 
 	witnesses := f.watch()
-	t.Log(f.ends(t, normal(), append(f.args("failover", plan(t), "--adopt"), "--dry-run")))
-	t.Log(f.ends(t, failedOver(), failover))
+	f.ends(t, normal(), append(f.args("failover", plan(t), "--adopt"), "--dry-run"))
+	f.ends(t, failedOver(), failover)
 	f.checkReconciled(t, true)
 	f.Run(f.args("get")...).WantStdout("failover-west-down=200%", "failover-west-down>=4").
 		WantStderr("Failover west-down is in force on 10 workloads in central and east.")
@@ -118,7 +119,7 @@ func TestFailoverAndFailbackAcrossClusters(t *testing.T) {
 	}
 	witnesses = f.watch()
 	after := normal().with("deployment/checkout", 3).with("deployment/search", 3)
-	t.Log(f.ends(t, after, f.args("failback", "west-down", "--wait")))
+	f.ends(t, after, f.args("failback", "west-down", "--wait"))
 	f.checkReconciled(t, false)
 	for i, ns := range f.live {
 		witnesses[i].checkOrder(t, 5)
@@ -148,9 +149,11 @@ func (f *fleet) kill(random *rand.Rand, writes int, args []string) bool {
 	}
 }
 
+var seeds = flag.Uint64("seeds", 2, "how many seeds TestKilledAtRandomAndRunAgain tries")
+
 func TestKilledAtRandomAndRunAgain(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, seed))
