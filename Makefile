@@ -57,7 +57,7 @@ soak: build
 # Builds the plugin without each safeguard in turn, and expects its test to fail.
 .PHONY: mutants
 mutants:
-	go test -count=1 -timeout 30m -tags mutants -v $(TESTFLAGS) ./test/mutants
+	go test -count=1 -timeout 2h -tags mutants -v $(TESTFLAGS) ./test/mutants
 
 # compat checks the baselines in compat/ and docs/commands.md; baselines writes them.
 .PHONY: compat baselines

@@ -5,6 +5,7 @@ package mutants
 import (
 	"testing"
 
+	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/mutant"
 )
 
@@ -13,12 +14,30 @@ type safeguard struct {
 	// Without the safeguard, test in the folder pkg of test/ must fail and print
 	// symptom. A failure for any other reason proves nothing.
 	pkg, test, symptom string
+	// flags are further flags for that test.
+	flags []string
+}
+
+// inSoak is for a safeguard against a race. The soak runs until it loses one.
+func inSoak(m mutant.Mutant, symptom string) safeguard {
+	return safeguard{Mutant: m, pkg: "soak", test: "TestSoak", symptom: symptom, flags: []string{"-failfast", "-timeout=25m", "-seed=2", "-schedules=199"}}
 }
 
 func safeguards() []safeguard {
+	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "pkg/apply/judge.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
 	return []safeguard{
+		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/reconcile.go", Old: "r.passes++\n", New: `r.passes++
+			if !r.usesSeen() {
+				if reply, err = r.readScale(ctx); err == nil {
+					view, err = r.readTarget(ctx)
+				}
+				return view, reply, err
+			}
+			`}, "went back from"),
+		inSoak(mutant.Mutant{Name: "precondition", File: "internal/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
+		inSoak(guardrail, string(history.SucceededTrue)),
 		{
-			Mutant: mutant.Mutant{Name: "read-your-own-write", File: "pkg/apply/judge.go", Old: "case !p.showsOwnWrite():", New: "case false:"},
+			Mutant: guardrail,
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
 		},
 		{
@@ -36,7 +55,7 @@ func safeguards() []safeguard {
 func TestMutantsStillApply(t *testing.T) {
 	for _, s := range safeguards() {
 		if err := s.Check(t.Context()); err != nil {
-			t.Errorf("%v (it is for %s/%s, which reports %q)", err, s.pkg, s.test, s.symptom)
+			t.Errorf("%v (it is for %s/%s %v, which reports %q)", err, s.pkg, s.test, s.flags, s.symptom)
 		}
 	}
 }
