@@ -155,7 +155,7 @@ func TestFindings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ns := parallelNamespace(t)
 			test.stage(t, ns)
-			report := awaitFindings(t, ns.User, "web", test.want...)
+			report := awaitFindings(t, ns, test.want...)
 			if len(test.want) > 0 && !strings.Contains(report.Findings[0].Message, test.says) {
 				t.Errorf("%q lacks %q", report.Findings[0].Message, test.says)
 			}
@@ -178,7 +178,7 @@ func TestFindings(t *testing.T) {
 func TestTheCommandForAnHPAAtZeroActsOnlyAtZero(t *testing.T) {
 	ns := parallelNamespace(t)
 	ns.Create(rig.Deployment("web", 0), loadedHPA("web", 2, 5, 3))
-	fix := awaitFindings(t, ns.User, "web", inspect.CodeAutoscalerDisabledAtZero).Findings[0].Fix
+	fix := awaitFindings(t, ns, inspect.CodeAutoscalerDisabledAtZero).Findings[0].Fix
 	paste(t, ns.User, fix).WantExit(0)
 	ns.WaitReady("deployment/web", 3)
 	paste(t, ns.User, fix).WantExit(1).WantStderr("Expected replicas to be 0")
@@ -194,9 +194,9 @@ func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	sed, err := exec.LookPath("sed")
 	rig.Check(t, err)
 	ns.Env = []string{"KUBE_EDITOR=" + sed + " -i /replicas:/d"}
-	paste(t, ns.User, awaitFindings(t, ns.User, "web", inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
+	paste(t, ns.User, awaitFindings(t, ns, inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
 	applyDeployment(t, ns, nil)
-	awaitFindings(t, ns.User, "web")
+	awaitFindings(t, ns)
 	for _, version := range versions.Versions() {
 		wantEqual(t, "count", *version.Object.Spec.Replicas, 3)
 	}
@@ -206,8 +206,8 @@ func TestLastWriter(t *testing.T) {
 	ns := parallelNamespace(t)
 	want := func(basis inspect.Basis, name string) {
 		t.Helper()
-		rig.Eventually(t, func() error {
-			if got := explain(ns.User, "web").LastWriter; got.Basis != basis || got.Name != name {
+		awaitReport(t, ns, func(report *inspect.Report) error {
+			if got := report.LastWriter; got.Basis != basis || got.Name != name {
 				return fmt.Errorf("the last writer is %+v, want %s %q", got, basis, name)
 			}
 			return nil

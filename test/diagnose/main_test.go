@@ -13,6 +13,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -74,16 +75,35 @@ func codes(report *inspect.Report) []inspect.Code {
 	return found
 }
 
-// awaitFindings returns the explanation once it has exactly these findings.
-func awaitFindings(t *testing.T, u *rig.User, workload string, want ...inspect.Code) (report inspect.Report) {
+// awaitReport returns the plugin's explanation of "web" once check accepts it. It
+// waits through the library, which costs far less than a process for each poll.
+func awaitReport(t *testing.T, ns *rig.Namespace, check func(*inspect.Report) error) (report inspect.Report) {
 	t.Helper()
+	c, err := snapshot.NewCluster(cluster.Config(), snapshot.ClusterOptions{})
+	rig.Check(t, err)
+	opts := snapshot.Options{Namespace: ns.Name, Names: []snapshot.Name{{Name: "web"}}}
 	rig.Eventually(t, func() error {
-		if report = explain(u, workload); !slices.Equal(codes(&report), want) {
-			return fmt.Errorf("%s has the findings %+v, want %v", workload, report.Findings, want)
+		seen, err := snapshot.Load(t.Context(), c, opts)
+		if err != nil {
+			return err
+		}
+		if err := check(&inspect.Workloads(seen)[0]); err != nil {
+			return err
+		}
+		report = explain(ns.User, "web")
+		return check(&report)
+	})
+	return report
+}
+
+func awaitFindings(t *testing.T, ns *rig.Namespace, want ...inspect.Code) inspect.Report {
+	t.Helper()
+	return awaitReport(t, ns, func(report *inspect.Report) error {
+		if !slices.Equal(codes(report), want) {
+			return fmt.Errorf("the findings are %+v, want %v", report.Findings, want)
 		}
 		return nil
 	})
-	return report
 }
 
 func wantEqual[T any](t *testing.T, what string, got, want T) {

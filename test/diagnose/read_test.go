@@ -62,7 +62,7 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	applyDeployment(t, ns, new(int32(2)))
 	ns.WaitReady("deployment/web", 3)
 	ns.WaitReady("statefulset/db", 1)
-	awaitFindings(t, ns.User, "web", inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
+	awaitFindings(t, ns, inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
 
 	const kinds = "deploy,rs,sts,rc,hpa,pods,events"
 	kubectl := func(args ...string) string { return ns.Kubectl(args...).WantExit(0).Stdout }
