@@ -6,7 +6,13 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // duel is a clock and one workload that a rival sets to 9 and the controller to 3.
@@ -76,5 +82,28 @@ func TestPauseEndsWhenSomeoneElseRestoresTheCount(t *testing.T) {
 	d.backOff(d.target, true, d.now)
 	if _, pause := d.backOff(d.target, false, d.now); pause != 0 || d.fighting(d.now.Add(time.Hour)) != 0 {
 		t.Errorf("with the count right again, it waits %s and the fight never ends", pause)
+	}
+}
+
+func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
+	now := time.Now()
+	for name, tc := range map[string]struct {
+		generation int64
+		now        time.Time
+		want       apply.Outcome
+	}{
+		"the same count": {1, now, apply.Skipped},
+		"a new intent":   {2, now, apply.Planned},
+		"an expiry":      {1, now.Add(2 * time.Hour), apply.Planned},
+	} {
+		event := v1alpha1.Intent{AtLeast: new(int32(5)), ExpiresAt: new(metav1.NewTime(now.Add(time.Hour)))}
+		w, scale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(3), "event": event})
+		scale.Generation, scale.Status = tc.generation, v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
+		inv := inventory.New(inventory.Origin{Live: true}, tc.now)
+		inv.Put(w, scale)
+		change := apply.Reconcile(t.Context(), nil, (*snapshot.Snapshot)(inv), snapshot.Ref(w.Ref), apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
+		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {
+			t.Errorf("%s is %s (%s), want %s", name, change.Outcome, change.Message, tc.want)
+		}
 	}
 }
