@@ -136,7 +136,7 @@ func CompareEvents(a, b *workload.Event) int {
 // is attached to it. It is how a live inventory hands a view to another goroutine.
 func (inv *Inventory) Around(target workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
-	part.coverage = inv.coverage.clone()
+	part.coverage = inv.clone()
 	part.selected = []workload.Ref{target}
 	if object := inv.objects[target]; object != nil {
 		part.Put(object)

@@ -17,7 +17,7 @@ import (
 // The rules that a test can stage are checked against the real controller, in test/diagnose.
 func TestRankByTime(t *testing.T) {
 	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
+	ago := func(seconds int) time.Time { return now.Add(-time.Duration(seconds) * time.Second) }
 	for want, edit := range map[Removal]func(b *workload.Pod){
 		{Pod: "b", Reason: "newer (10s old)"}:                                                    func(b *workload.Pod) { b.Created = ago(10) },
 		{Pod: "b", Reason: "more restarts (2)"}:                                                  func(b *workload.Pod) { b.SidecarRestarts = 2 },

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -52,11 +51,11 @@ func applyDeployment(t *testing.T, ns *rig.Namespace, replicas *int32, flags ...
 	ns.Apply(string(manifest), flags...)
 }
 
-func limitPods(t *testing.T, ns *rig.Namespace, pods int) {
+func allowOnePod(t *testing.T, ns *rig.Namespace) {
 	t.Helper()
 	ns.Create(&corev1.ResourceQuota{
 		ObjectMeta: metav1.ObjectMeta{Name: "pods"},
-		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourcePods: resource.MustParse(strconv.Itoa(pods))}},
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("1")}},
 	})
 	rig.Eventually(t, func() error {
 		if len(rig.Get[corev1.ResourceQuota](ns, "resourcequota/pods").Status.Used) == 0 {
@@ -111,21 +110,21 @@ func TestFindings(t *testing.T) {
 			ns.Create(rig.Deployment("web", 1), worker)
 		}, found{inspect.CodeOverlappingSelector}, "deployment/worker"},
 		"a quota on a Deployment": {func(t *testing.T, ns *rig.Namespace) {
-			limitPods(t, ns, 1)
+			allowOnePod(t, ns)
 			ns.Create(rig.Deployment("web", 3))
 		}, found{inspect.CodeQuotaBlocked}, "exceeded quota: pods"},
 		"a quota on a StatefulSet": {func(t *testing.T, ns *rig.Namespace) {
-			limitPods(t, ns, 1)
+			allowOnePod(t, ns)
 			ns.Create(rig.StatefulSet("web", 3))
 		}, found{inspect.CodeQuotaBlocked}, "at 1 of 3 pods"},
 		"a quota on a surge": {func(t *testing.T, ns *rig.Namespace) {
 			ns.Deploy("web", 1)
-			limitPods(t, ns, 1)
+			allowOnePod(t, ns)
 			ns.SetImage("deployment/web", rig.NextImage)
 		}, found{inspect.CodeQuotaBlocked}, "from starting the pods of its rollout"},
 		"a quota while paused": {func(t *testing.T, ns *rig.Namespace) {
 			ns.Deploy("web", 1)
-			limitPods(t, ns, 1)
+			allowOnePod(t, ns)
 			ns.Patch("deployment/web", `{"spec":{"paused":true,"replicas":2}}`)
 		}, found{inspect.CodeQuotaBlocked, inspect.CodeRolloutPaused}, "at 1 of 2 pods"},
 		"a refused pod": {func(_ *testing.T, ns *rig.Namespace) {

@@ -84,7 +84,7 @@ func TestHealFreesAStuckRollout(t *testing.T) {
 func TestHealOfLatentDriftChangesOnlyTwoAnnotations(t *testing.T) {
 	ns := parallelNamespace(t)
 	ns.Latent("web")
-	want, pods, generation := ns.ReplicaSets("web")[0], podNames(ns, "web"), ns.Deployment("web").Generation
+	want, pods, generation := ns.ReplicaSets("web")[0], podNames(ns), ns.Deployment("web").Generation
 
 	// These are all the rights that heal needs.
 	user := ns.Restricted(rig.Allow("get,list", "deployments"), rig.Allow("list,patch", "replicasets"), rig.Allow("create", "events"))
@@ -95,7 +95,7 @@ func TestHealOfLatentDriftChangesOnlyTwoAnnotations(t *testing.T) {
 	maps.Copy(want.Annotations, map[string]string{workload.DesiredAnnotation: "3", workload.MaxAnnotation: "4"})
 	want.ResourceVersion, want.ManagedFields = got.ResourceVersion, got.ManagedFields
 	wantEqual(t, "ReplicaSet", got, want)
-	wantEqual(t, "pods", podNames(ns, "web"), pods)
+	wantEqual(t, "pods", podNames(ns), pods)
 	wantEqual(t, "generation", ns.Deployment("web").Generation, generation)
 
 	ns.SetImage("deployment/web", rig.NextImage)
@@ -247,9 +247,9 @@ func awaitRounds(t *testing.T, proxy *faultproxy.Proxy, n int) {
 	})
 }
 
-func podNames(ns *rig.Namespace, name string) []string {
+func podNames(ns *rig.Namespace) []string {
 	var names []string
-	pods := ns.Pods(name)
+	pods := ns.Pods("web")
 	for i := range pods {
 		names = append(names, pods[i].Name)
 	}

@@ -31,7 +31,7 @@ func readyFor(class int) time.Time {
 func awaitPods(t *testing.T, ns *rig.Namespace, n int) (names []string) {
 	t.Helper()
 	rig.Eventually(t, func() error {
-		if names = podNames(ns, "web"); len(names) != n {
+		if names = podNames(ns); len(names) != n {
 			return fmt.Errorf("%d pods, want %d", len(names), n)
 		}
 		return nil
@@ -69,7 +69,7 @@ func stagePods(t *testing.T, ns *rig.Namespace, ref string, names []string, setu
 // previewAndScale checks the preview against what the controller then removes.
 func previewAndScale(t *testing.T, ns *rig.Namespace, ref string, count int32, left int) []inspect.Removal {
 	t.Helper()
-	before := podNames(ns, "web")
+	before := podNames(ns)
 	removals := explain(ns.User, ref, "--replicas", strconv.Itoa(int(count))).Removals
 	ns.Scale(ref, count)
 	after := awaitPods(t, ns, left)
