@@ -63,9 +63,12 @@ func adopted(t *testing.T, replicas int32) *rig.Namespace {
 	return ns
 }
 
-func run(user *rig.User, line string) rig.Result { return user.Run(strings.Fields(line)...) }
+func run(user *rig.User, line string) rig.Result { return start(user, line).Wait() }
 
-func start(user *rig.User, line string) *rig.Process { return user.Start(strings.Fields(line)...) }
+// start allows for a held request, and for a server that is slow on a busy machine.
+func start(user *rig.User, line string) *rig.Process {
+	return user.Start(append(strings.Fields(line), "--request-timeout", rig.Timeout.String())...)
+}
 
 func kubectl(ns *rig.Namespace, line string) rig.Result { return ns.Kubectl(strings.Fields(line)...) }
 
