@@ -87,7 +87,7 @@ func Read(ctx context.Context, r io.Reader, visit func(e *Entry, line []byte) er
 	for lines.Scan() {
 		number++
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(line) == 0 {
+		if isFiller(line) {
 			continue
 		}
 		e, err := parseEntry(line)
@@ -120,6 +120,11 @@ func Read(ctx context.Context, r io.Reader, visit func(e *Entry, line []byte) er
 		return 0, errNotARecording
 	}
 	return cutLines, nil
+}
+
+// isFiller is true of what a recording gathers when it is pasted into a post-mortem.
+func isFiller(line []byte) bool {
+	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
 }
 
 func whyNotARecording(first []byte, e *Entry) error {

@@ -37,18 +37,18 @@ func readFile(t testing.TB, path string) string {
 	return string(data)
 }
 
-func changesIn(recording string) (lines string, cut int, err error) {
-	cut, err = Read(context.Background(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
+func changesIn(recording string) (lines string, err error) {
+	_, err = Read(context.Background(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
 		if e.IsChange() {
 			lines += e.Line()
 		}
 		return nil
 	})
-	return lines, cut, err
+	return lines, err
 }
 
 func TestTheStoredVersion1KeepsItsMeaning(t *testing.T) {
-	lines, _, err := changesIn(readFile(t, stored))
+	lines, err := changesIn(readFile(t, stored))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestARecordingCutAnywhereStillOpens(t *testing.T) {
 	for end := len(header) - 1; end <= len(whole); end++ {
 		want := strings.Count(whole[:end], "}}")
 		for name, recording := range map[string]string{"alone": whole[:end], "appended to": whole[:end] + "\n" + header} {
-			if lines, _, err := changesIn(recording); err != nil || strings.Count(lines, "\n") != want {
+			if lines, err := changesIn(recording); err != nil || strings.Count(lines, "\n") != want {
 				t.Fatalf("cut at %d, %s: got %q, %v; want %d lines", end, name, lines, err, want)
 			}
 		}
@@ -89,7 +89,7 @@ func TestARecordingCutAnywhereStillOpens(t *testing.T) {
 
 func TestARecordingAsPeopleSaveIt(t *testing.T) {
 	clean := header + scaled
-	want, _, _ := changesIn(clean)
+	want, _ := changesIn(clean)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	var zipped bytes.Buffer
 	zipper := gzip.NewWriter(&zipped)
@@ -99,10 +99,11 @@ func TestARecordingAsPeopleSaveIt(t *testing.T) {
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "BOM": "\ufeff" + clean,
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", " \n\n"), "UTF-16": utf16, "gzip": zipped.String(),
 		"gzip without its end": zipped.String()[:zipped.Len()-4],
+		"pasted":               "```json\n# the incident\n" + clean + "// ends\n```\n",
 		"a later field":        strings.ReplaceAll(clean, `"type"`, `"later":[1],"type"`),
 		"a later type":         clean + `{"time":"2030-01-01T00:00:02.000Z","type":"Later","from":"here"}`,
 	} {
-		if got, _, err := changesIn(recording); got != want || err != nil || want == "" {
+		if got, err := changesIn(recording); got != want || err != nil || want == "" {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
@@ -124,7 +125,7 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 		header + strings.Replace(scaled, "2030-01-01T", "", 1):    "times such as",
 		header + strings.Repeat(" x", MaxLineSize):                "line 2 is over the limit of 1 MiB",
 	} {
-		if _, _, err := changesIn(recording); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := changesIn(recording); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", recording, err, want)
 		}
 	}

@@ -78,7 +78,7 @@ func (f *fleet) churn(ctx context.Context, rate int) int {
 		}
 		f.next++
 		all.Go(func() error {
-			if _, err := f.client.AppsV1().Deployments(namespace).UpdateScale(ctx, scale.Name, scale, metav1.UpdateOptions{FieldManager: manager}); err == nil {
+			if _, err := f.client.AppsV1().Deployments(namespace).UpdateScale(context.WithoutCancel(ctx), scale.Name, scale, metav1.UpdateOptions{FieldManager: manager}); err == nil {
 				landed.Add(1)
 			}
 			return nil

@@ -68,7 +68,7 @@ func (b *bench) run(ctx context.Context) error {
 	}
 	defer b.screen.Close()
 	b.pid = cmd.Process.Pid
-	if err := b.await(ctx, 1, "Workloads "+strconv.Itoa(b.workloads)); err != nil {
+	if err := b.await(ctx, b.title, "Workloads "+strconv.Itoa(b.workloads)); err != nil {
 		return err
 	}
 	return b.measure(ctx, f)
@@ -90,7 +90,7 @@ func (b *bench) measure(ctx context.Context, f *fleet) error {
 		}
 		if round == 0 {
 			idle = delays
-		} else if busy = append(busy, delays...); !strings.Contains(b.screen.Screen(), " by "+manager) {
+		} else if busy = append(busy, delays...); b.await(ctx, b.screen.Screen, " by "+manager) != nil {
 			return errors.New("the screen shows none of the changes:\n" + b.screen.Screen())
 		}
 		rss, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(b.pid)).Output()
@@ -116,29 +116,45 @@ func percentile(delays []time.Duration, p int) time.Duration {
 }
 
 // pressKeys goes round keys that each redraw much of the screen, and times each
-// until the title shows its effect.
+// until the frame that shows its effect is whole.
 func (b *bench) pressKeys(ctx context.Context) (delays []time.Duration, err error) {
 	const pause = 53 * time.Millisecond // out of step with every timer of the screen
 	last := "-" + strconv.Itoa(b.workloads) + " "
 	for end := time.Now().Add(b.round); time.Now().Before(end); {
 		for _, press := range [][2]string{{"G", last}, {"l", " wanted "}, {"h", last}, {"g", " 1-"}, {"p", "problems only"}, {"p", " 1-"}} {
 			time.Sleep(pause)
-			if strings.Contains(b.screen.Row(1), press[1]) {
+			if strings.Contains(b.title(), press[1]) {
 				return nil, fmt.Errorf("%q is there before %s is pressed:\n%s", press[1], press[0], b.screen.Screen())
 			}
 			pressed := time.Now()
-			if err := errors.Join(b.screen.Type(press[0]), b.await(ctx, 1, press[1])); err != nil {
+			if err := errors.Join(b.screen.Type(press[0]), b.await(ctx, b.title, press[1])); err != nil {
 				return nil, err
 			}
-			delays = append(delays, time.Since(pressed))
+			delays = append(delays, b.endOfFrame().Sub(pressed))
 		}
 	}
 	return delays, nil
 }
 
-// await returns when some text is on a row, or on the next, where a banner may have pushed it.
-func (b *bench) await(ctx context.Context, row int, text string) error {
-	for patience := time.After(2 * time.Minute); !strings.Contains(b.screen.Row(row)+b.screen.Row(row+1), text); {
+// title has the line below too, where a banner may have pushed it.
+func (b *bench) title() string { return b.screen.Row(1) + b.screen.Row(2) }
+
+// endOfFrame returns when the last of the output came: the title is drawn first.
+func (b *bench) endOfFrame() time.Time {
+	const quiet = 5 * time.Millisecond
+	for {
+		last := time.Now()
+		select {
+		case <-b.screen.Drawn():
+		case <-time.After(quiet):
+			return last
+		}
+	}
+}
+
+// await returns when some text is in a part of the screen.
+func (b *bench) await(ctx context.Context, part func() string, text string) error {
+	for patience := time.After(2 * time.Minute); !strings.Contains(part(), text); {
 		select {
 		case <-b.screen.Drawn():
 		case <-ctx.Done():

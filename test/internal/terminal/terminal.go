@@ -68,11 +68,12 @@ func (w screenWriter) Write(p []byte) (int, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.output.Write(p[:min(len(p), max(kept-w.output.Len(), 0))])
+	n, err := w.emulator.Write(p)
 	select {
 	case w.drawn <- struct{}{}:
 	default:
 	}
-	return w.emulator.Write(p)
+	return n, err
 }
 
 // Screen returns the text on the screen.
