@@ -10,8 +10,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 )
 
-// Every schedule has two adopted targets. Some have a third Deployment, whose
-// repair must be withheld.
+// Every schedule has two adopted targets. Some have a third Deployment, which
+// starts out stuck.
 const (
 	web    = "web"
 	db     = "db"
@@ -33,6 +33,8 @@ type schedule struct {
 	maxSurge  int32
 	dbKind    history.Kind
 	hasLegacy bool
+	// legacyRecreates gives it the strategy Recreate, so that its repair must be withheld.
+	legacyRecreates bool
 	// scripts run at once, each as one orchestrator.
 	scripts [][]step
 }
@@ -58,7 +60,8 @@ func newSchedule(seed uint64) *schedule {
 	d := newDice(seed, 0)
 	s := &schedule{
 		seed: seed, faults: map[fault]bool{}, readyAfter: d.upTo(400 * time.Millisecond),
-		maxSurge: pick[int32](d, 0, 0, 1), dbKind: pick(d, history.StatefulSet, history.Deployment), hasLegacy: d.oneIn(4),
+		maxSurge: pick[int32](d, 0, 0, 1), dbKind: pick(d, history.StatefulSet, history.Deployment),
+		hasLegacy: d.oneIn(2), legacyRecreates: d.oneIn(3),
 	}
 	// With all faults at once, few commands would get far enough to meet the later ones.
 	for _, f := range allFaults() {

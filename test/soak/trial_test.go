@@ -65,6 +65,10 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 	}
 	scripts.Go(r.meddle)
 	scripts.Wait()
+	// Most drift that is planted earlier is wiped by the next scale.
+	if r.faults[plantedDrift] && r.plantDrift(web) {
+		r.fired.add(plantedDrift, 1)
+	}
 	calm()
 
 	h := r.settle()

@@ -61,7 +61,10 @@ func (r *trial) createTarget(name string) {
 		deployment := rig.Deployment(name, firstCount)
 		deployment.Spec.Strategy = rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
 		if name == legacy {
-			deployment.Spec.Replicas, deployment.Spec.Strategy = new(int32(1)), appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+			deployment.Spec.Replicas = new(int32(1))
+		}
+		if name == legacy && r.legacyRecreates {
+			deployment.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 		}
 		_, err = apps.Deployments(r.ns.Name).Create(ctx, deployment, metav1.CreateOptions{})
 		return err
