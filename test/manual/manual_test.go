@@ -1,0 +1,134 @@
+// Package manual_test runs the commands of the README and the runbook, and holds
+// the manual's links to the files they name.
+package manual_test
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+const checkout = "../.."
+
+var (
+	update = flag.Bool("update", false, "write each command's output into the page")
+	plane  rig.Cluster
+)
+
+func TestMain(m *testing.M) { plane.Main(m) }
+
+func TestReadme(t *testing.T) {
+	runPage(t, "README.md", checkout, append(os.Environ(), "KUBECONFIG="+filepath.Join(t.TempDir(), "none")))
+}
+
+func TestRunbook(t *testing.T) {
+	ns := plane.NamespaceNamed(t, "shop")
+	ns.Stuck("checkout")
+	for name, tier := range map[string]string{"search": "1", "reports": "3"} {
+		deployment := rig.Deployment(name, 4)
+		deployment.Labels["tier"] = tier
+		ns.Create(deployment)
+		ns.WaitRollout(name)
+	}
+	rig.Check(t, os.CopyFS(filepath.Join(ns.Home, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
+	runPage(t, "docs/runbook.md", ns.Home, ns.Command("version").Env)
+}
+
+var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+
+// runPage runs each line that starts with "$ " in a console block. The lines
+// after it are what it must print.
+func runPage(t *testing.T, page, dir string, env []string) {
+	t.Helper()
+	path := filepath.Join(checkout, page)
+	written, err := os.ReadFile(path)
+	rig.Check(t, err)
+	commands := 0
+	printed := consoleBlock.ReplaceAllStringFunc(string(written), func(block string) string {
+		transcript := "```console\n"
+		for line := range strings.Lines(block) {
+			if command, ok := strings.CutPrefix(line, "$ "); ok {
+				commands++
+				transcript += line + run(t, dir, env, command)
+			}
+		}
+		return transcript + "```"
+	})
+	switch diff := cmp.Diff(steady(string(written)), steady(printed)); {
+	case commands == 0:
+		t.Errorf("%s has no command to run", page)
+	case *update:
+		rig.Check(t, os.WriteFile(path, []byte(printed), 0o644))
+	case diff != "":
+		t.Errorf("%s is out of date; run this test with -update (-page +printed):\n%s", page, diff)
+	}
+}
+
+func run(t *testing.T, dir string, env []string, command string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-c", command)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s%v\n%s%s", command, err, stdout, &stderr)
+	}
+	return string(stdout)
+}
+
+var changing = regexp.MustCompile(`-[b-df-hj-np-tv-z2-9]{8,10}\b|\b(\d+[smhd])+ ago|  +`)
+
+// steady drops what differs from run to run: template hashes, ages, and the padding they move.
+func steady(page string) []string {
+	return strings.Split(changing.ReplaceAllString(page, "  "), "\n")
+}
+
+var link = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+
+func TestLinks(t *testing.T) {
+	pages, err := filepath.Glob(checkout + "/docs/*.md")
+	rig.Check(t, err)
+	readme, err := os.ReadFile(checkout + "/README.md")
+	rig.Check(t, err)
+	for _, page := range pages {
+		if !strings.Contains(string(readme), "(docs/"+filepath.Base(page)+")") {
+			t.Errorf("the README does not list %s", page)
+		}
+	}
+	for _, page := range append(pages, checkout+"/README.md", checkout+"/CONTRIBUTING.md") {
+		text, err := os.ReadFile(page)
+		rig.Check(t, err)
+		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+			target := page
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if _, err := os.Stat(target); err != nil || match[2] != "" && !hasHeading(t, target, match[2]) {
+				t.Errorf("%s links to %s%s, which does not exist", page, match[1], match[2])
+			}
+		}
+	}
+}
+
+var notInAnchor = regexp.MustCompile(`[^a-z0-9 -]`)
+
+func hasHeading(t *testing.T, page, anchor string) bool {
+	t.Helper()
+	text, err := os.ReadFile(page)
+	rig.Check(t, err)
+	for line := range strings.Lines(string(text)) {
+		title := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
+		if strings.HasPrefix(line, "#") && "#"+strings.ReplaceAll(title, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
