@@ -17,7 +17,7 @@ BUILDVCS = $(shell test -e .git && git rev-parse HEAD >/dev/null 2>&1 && echo tr
 build:
 	go build -buildvcs=$(BUILDVCS) -o $(BINARY) ./cmd/kubectl-servicescale
 
-test: test-unit test-alerts test-cluster
+test: test-unit test-cluster
 
 test-unit:
 	go test $(TESTFLAGS) $$(go list ./... | grep -v "^$$(go list -m)/test/")
@@ -86,8 +86,8 @@ snapshot release:
 	hack/tool validate-krew-manifest -manifest dist/servicescale.yaml -skip-install
 	hack/verify-dist
 
-.PHONY: test-alerts
-test-alerts:
+.PHONY: lint-alerts
+lint-alerts:
 	hack/promtool check rules deploy/alerts.yaml
 	hack/promtool test rules deploy/alerts_test.yaml
 

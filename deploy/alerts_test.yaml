@@ -1,4 +1,4 @@
-# Run by "make test-alerts". A check without exp_alerts expects silence.
+# Run by "make lint-alerts". A check without exp_alerts expects silence.
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 tests:

@@ -3,11 +3,9 @@
 package controller_test
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,23 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/install"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
 // shared is for controllers that are limited to their test's namespace.
-var shared = rig.Cluster{Options: controlplane.Options{Setup: func(ctx context.Context, p *controlplane.Plane) error {
-	for _, args := range [][]string{{"apply", "-f", "-"}, {"wait", "--for=condition=Established", "crd/" + install.CRDName}} {
-		cmd := exec.CommandContext(ctx, p.Kubectl(), append(args, "--kubeconfig", p.Kubeconfig(), "--cache-dir=")...)
-		cmd.Stdin = strings.NewReader(install.CRD)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
-	}
-	return nil
-}}}
+var shared = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) { shared.Main(m) }
 

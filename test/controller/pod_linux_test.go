@@ -51,8 +51,7 @@ func runsInAPod(t *testing.T, in *installation) {
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
 	}
 	if err := cmd.Start(); errors.Is(err, os.ErrPermission) {
-		t.Logf("in-cluster credentials were not tested, since this machine allows no chroot: %v", err)
-		return
+		t.Skipf("in-cluster credentials are not tested, since this machine allows no chroot: %v", err)
 	} else if err != nil {
 		t.Fatal(err)
 	}

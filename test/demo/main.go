@@ -13,13 +13,10 @@ import (
 	"syscall"
 
 	"github.com/go-logr/logr"
-	"k8s.io/klog/v2"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/install"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
@@ -49,11 +46,7 @@ func run(ctx context.Context, plugin string, watchFlags []string) error {
 			return err
 		}
 		stopMetrics = stop
-		client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
-		if err == nil {
-			_, err = install.ApplyCRD(ctx, client, false)
-		}
-		return err
+		return rig.InstallCRD(ctx, plane)
 	}})
 	if err != nil {
 		return err

@@ -2,11 +2,9 @@
 package failover
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/servicescale/kubectl-servicescale/internal/install"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
@@ -27,22 +24,11 @@ import (
 )
 
 var (
-	east    = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
-	central = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
+	east    = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
+	central = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 )
 
 func TestMain(m *testing.M) { rig.Main(m, &east, &central) }
-
-func installCRD(ctx context.Context, p *controlplane.Plane) error {
-	for _, args := range [][]string{{"apply", "-f", "-"}, {"wait", "--for=condition=Established", "crd/" + install.CRDName}} {
-		cmd := exec.CommandContext(ctx, p.Kubectl(), append(args, "--kubeconfig", p.Kubeconfig(), "--cache-dir=")...)
-		cmd.Stdin = strings.NewReader(install.CRD)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
-	}
-	return nil
-}
 
 // plan is the shipped example: tier 4 to 0%, tier 3 to 25%, tiers 0 and 1 to 200%.
 func plan(t *testing.T) string {

@@ -3,12 +3,9 @@
 package intents
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"maps"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/servicescale/kubectl-servicescale/internal/install"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
@@ -25,7 +21,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-var cluster = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
+var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) {
 	// The tests mostly wait, so more of them run at once than there are cores.
@@ -33,17 +29,6 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	cluster.Main(m)
-}
-
-func installCRD(ctx context.Context, plane *controlplane.Plane) error {
-	for _, args := range [][]string{{"create", "--validate=false"}, {"wait", "--for=jsonpath={.status.acceptedNames.kind}=ServiceScale", "--timeout=2m"}} {
-		cmd := exec.CommandContext(ctx, plane.Kubectl(), append(args, "-f", "-", "--kubeconfig", plane.Kubeconfig())...)
-		cmd.Env, cmd.Stdin = []string{"HOME=" + filepath.Dir(plane.Kubeconfig())}, strings.NewReader(install.CRD)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("installing the CRD: %w: %s", err, out)
-		}
-	}
-	return nil
 }
 
 const web = "deployment/web"

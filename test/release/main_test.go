@@ -3,33 +3,21 @@
 package release_test
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/install"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
 const checkout = "../.."
 
-var plane = rig.Cluster{Options: controlplane.Options{Setup: installCRD}}
+var plane = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) { plane.Main(m) }
-
-func installCRD(ctx context.Context, p *controlplane.Plane) error {
-	client, err := cluster.New(p.Config(), inventory.Origin{}, nil)
-	if err == nil {
-		_, err = install.ApplyCRD(ctx, client, false)
-	}
-	return err
-}
 
 // inCheckout runs a development command, with further variables, and returns its output.
 func inCheckout(t *testing.T, env []string, name string, args ...string) string {

@@ -28,7 +28,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	cluster.Options.Setup = installCRD
+	cluster.Options.Setup = rig.InstallCRD
 	cluster.Main(m)
 }
 

@@ -2,7 +2,6 @@
 package watch_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,21 +10,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/install"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-var plane = rig.Cluster{Options: controlplane.Options{Setup: func(ctx context.Context, plane *controlplane.Plane) error {
-	client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
-	if err == nil {
-		_, err = install.ApplyCRD(ctx, client, false)
-	}
-	return err
-}}}
+var plane = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) { plane.Main(m) }
 

@@ -1,0 +1,19 @@
+package rig
+
+import (
+	"context"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+)
+
+// InstallCRD is a controlplane.Options.Setup that installs the ServiceScale CRD.
+func InstallCRD(ctx context.Context, plane *controlplane.Plane) error {
+	client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
+	if err == nil {
+		_, err = install.ApplyCRD(ctx, client, false)
+	}
+	return err
+}
