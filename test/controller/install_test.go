@@ -165,7 +165,7 @@ func (in *installation) shippedRightsAreEnough(t *testing.T) {
 			t.Errorf("the controller logged: %s", line)
 		}
 	}
-	runsInAPod(t, in)
+	t.Run("in a pod", func(t *testing.T) { runsInAPod(t, in) })
 }
 
 func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {

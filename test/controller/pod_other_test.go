@@ -5,5 +5,5 @@ package controller_test
 import "testing"
 
 func runsInAPod(t *testing.T, _ *installation) {
-	t.Log("in-cluster credentials are tested only on Linux")
+	t.Skip("in-cluster credentials are tested only on Linux")
 }
