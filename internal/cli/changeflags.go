@@ -87,7 +87,7 @@ func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb stri
 }
 
 func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []string, verb string) (r *changeRun, err error) {
-	r = &changeRun{app: a, changeFlags: f, verb: verb}
+	r = &changeRun{app: a, changeFlags: f, verb: verb, coverage: coversAdopted}
 	if f.options.DryRun, err = f.write.toDryRun(args, f.scope.local); err != nil {
 		return nil, err
 	}

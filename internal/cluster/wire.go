@@ -52,9 +52,10 @@ func splitPage(body []byte) (page, error) {
 	case err != nil:
 	case isProtobuf:
 		err = protofield.Each(message, func(field protofield.Field) error {
-			if field.Number == itemField {
+			switch field.Number {
+			case itemField:
 				p.items = append(p.items, field.Value)
-			} else if field.Number == metadataField {
+			case metadataField:
 				return p.meta.Unmarshal(field.Value)
 			}
 			return nil

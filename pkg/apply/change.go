@@ -1,8 +1,10 @@
 // Package apply edits the intents of ServiceScales and writes the count that
 // they give. Commands, the terminal UI and the controller all go through it.
 //
-// Each function takes a snapshot, seen, that was loaded before the call. It only
-// saves reads: every write is conditional, and a stale snapshot costs a retry.
+// Each function takes a snapshot, seen, that was loaded from the same cluster
+// before the call. It says which ServiceScales and autoscalers there are, so load
+// another after Adopt or Release. Its counts may be stale: every write is
+// conditional, and a stale one costs a retry.
 // With DryRunClient nothing but the snapshot is used, and the cluster may be nil.
 package apply
 

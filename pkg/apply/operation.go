@@ -83,14 +83,21 @@ func (op *operation) notInstalled() error {
 
 // checkUsable fails unless it is known which ServiceScales there are.
 func (op *operation) checkUsable() error {
-	if op.client == nil && op.opts.DryRun != DryRunClient {
-		return errors.New("without a cluster, only a client dry run is possible")
+	live := op.seen.Origin().Live
+	if (op.client == nil || !live) && op.opts.DryRun != DryRunClient {
+		return errors.New("without a cluster and a snapshot of it, only a client dry run is possible")
+	}
+	if op.target.Namespace == "" {
+		return errors.New("the workload's namespace is empty")
 	}
 	if op.seen.Lacks(workload.ServiceScaleKind) {
 		return op.notInstalled()
 	}
 	if why, unread := op.seen.WhyUnread(workload.ServiceScaleKind); unread {
 		return fmt.Errorf("cannot list servicescales in namespace %s: %s", op.target.Namespace, why)
+	}
+	if live && !op.seen.Covers(workload.ServiceScaleKind) {
+		return errors.New("the snapshot leaves out ServiceScales and autoscalers; load one of snapshot.DepthFindings")
 	}
 	return nil
 }

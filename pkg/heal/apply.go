@@ -24,7 +24,7 @@ const maxRounds = 4
 
 // Apply repairs one Deployment. It trusts no earlier plan: it reads afresh,
 // patches with the resourceVersion it read, decides again after a conflict, and
-// reports Healed only after a later read shows the drift gone.
+// reports Healed only after a later read shows the drift gone. c must not be nil.
 func Apply(ctx context.Context, c *snapshot.Cluster, deployment snapshot.Ref, opts Options) Repair {
 	client, ref := (*cluster.Client)(c), workload.Ref(deployment)
 	h := &healer{client: client, ref: ref, opts: opts}

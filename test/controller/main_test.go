@@ -121,11 +121,10 @@ func setSteady(ns *rig.Namespace, scale string, count int) {
 }
 
 // waitStatus waits for the present generation to have this count and Ready reason.
-func waitStatus(t *testing.T, ns *rig.Namespace, scale string, desired int32, reason string) *v1alpha1.ServiceScale {
+func waitStatus(t *testing.T, ns *rig.Namespace, scale string, desired int32, reason string) {
 	t.Helper()
-	var s *v1alpha1.ServiceScale
 	rig.Eventually(t, func() error {
-		s = rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+scale)
+		s := rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+scale)
 		ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady)
 		if ready == nil || s.Status.DesiredReplicas == nil || s.Status.ObservedGeneration != s.Generation {
 			return fmt.Errorf("generation %d of %s has no status", s.Generation, scale)
@@ -135,7 +134,6 @@ func waitStatus(t *testing.T, ns *rig.Namespace, scale string, desired int32, re
 		}
 		return nil
 	})
-	return s
 }
 
 func waitReplicas(t *testing.T, ns *rig.Namespace, ref string, want int32) {

@@ -44,7 +44,7 @@ func TestAdoptAndReleaseTouchNoPod(t *testing.T) {
 	ns := parallel(t)
 	// The hardest case: a repair or a resize would start the waiting rollout.
 	ns.Stuck("web")
-	before := podUIDs(ns, "web")
+	before := podUIDs(ns)
 
 	wantChange(t, change(t, ns.User, 0, "adopt web"), apply.Unchanged, 3, 3)
 	if scale := scaleOf(ns, "web"); *scale.Spec.Intents["steady"].Replicas != 3 || len(scale.OwnerReferences)+len(scale.Finalizers) > 0 {
@@ -62,7 +62,7 @@ func TestAdoptAndReleaseTouchNoPod(t *testing.T) {
 	if got := driftOf(ns, "web"); got != "Stuck" {
 		t.Errorf("drift is %s, so something released the rollout", got)
 	}
-	if diff := cmp.Diff(before, podUIDs(ns, "web")); diff != "" {
+	if diff := cmp.Diff(before, podUIDs(ns)); diff != "" {
 		t.Errorf("pods changed:\n%s", diff)
 	}
 }
@@ -151,7 +151,7 @@ func TestAutoscalerMovesTheWorkloadThroughItsIntent(t *testing.T) {
 	holdLease(ns)
 	hpas := rig.Record[autoscalingv2.HorizontalPodAutoscaler](ns, "hpa/web")
 	run(ns.User, "adopt web --autoscaler").WantExit(0).WantStdout("now targets servicescale/web")
-	wantIntents(t, ns, "web", "autoscaler")
+	wantIntents(t, ns, "autoscaler")
 	if got := hpaTarget(ns); got != "servicescale.dev/v1alpha1 ServiceScale web" {
 		t.Fatalf("the HPA targets %s", got)
 	}
@@ -240,5 +240,5 @@ func TestOnlyTheOlderOfTwoServiceScalesActs(t *testing.T) {
 	wantStatus(t, ns, "web-again", v1alpha1.WorkflowFailed, "DuplicateTarget")
 	wantChange(t, change(t, ns.User, 0, "set web --pin 2"), apply.Scaled, 1, 2)
 	run(ns.User, "release web").WantExit(2).WantStderr("web-again", "take over")
-	wantIntents(t, ns, "web", "pin", "steady")
+	wantIntents(t, ns, "pin", "steady")
 }

@@ -48,7 +48,7 @@ func TestCRDLifecycle(t *testing.T) {
 		t.Errorf("got %s before any controller acted", c.WorkflowStatus)
 	}
 	run(admin, "uninstall").WantExit(2).WantStderr(ns.Name+"/web", "release")
-	wantIntents(t, ns, "web", "steady")
+	wantIntents(t, ns, "steady")
 
 	admin.Kubectl("delete", "crd", "servicescales.servicescale.dev").WantExit(0)
 	if d := ns.Deployment("web"); *d.Spec.Replicas != 5 || d.DeletionTimestamp != nil || len(d.OwnerReferences)+len(d.Finalizers) > 0 {

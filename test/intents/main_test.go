@@ -89,10 +89,10 @@ func scaleOf(ns *rig.Namespace, name string) *v1alpha1.ServiceScale {
 	return rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
 }
 
-func wantIntents(t *testing.T, ns *rig.Namespace, name string, want ...string) {
+func wantIntents(t *testing.T, ns *rig.Namespace, want ...string) {
 	t.Helper()
-	if got := slices.Sorted(maps.Keys(scaleOf(ns, name).Spec.Intents)); !slices.Equal(got, want) {
-		t.Fatalf("ServiceScale %s has the intents %v, want %v", name, got, want)
+	if got := slices.Sorted(maps.Keys(scaleOf(ns, "web").Spec.Intents)); !slices.Equal(got, want) {
+		t.Fatalf("ServiceScale web has the intents %v, want %v", got, want)
 	}
 }
 
@@ -132,8 +132,8 @@ func remove(t *testing.T, ns *rig.Namespace, ref string) {
 	rig.Check(t, ns.Resource(kind).Delete(t.Context(), name, metav1.DeleteOptions{}))
 }
 
-func podUIDs(ns *rig.Namespace, name string) (uids []types.UID) {
-	for _, pod := range ns.Pods(name) {
+func podUIDs(ns *rig.Namespace) (uids []types.UID) {
+	for _, pod := range ns.Pods("web") {
 		uids = append(uids, pod.UID)
 	}
 	return uids

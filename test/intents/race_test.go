@@ -51,7 +51,7 @@ func TestEightOrchestratorsAtOnce(t *testing.T) {
 		}
 		wantReplicas(t, ns, web, sum)
 	}
-	wantIntents(t, ns, "web", "o0", "o2", "o4", "o6", "steady")
+	wantIntents(t, ns, "o0", "o2", "o4", "o6", "steady")
 	wantReplicas(t, ns, web, 5)
 	wantGenerationsInOrder(t, deployments.Versions())
 }
@@ -99,7 +99,7 @@ func TestAnIntentIsNotWrittenToAReplacedServiceScale(t *testing.T) {
 	run(ns.User, "adopt web").WantExit(0)
 	gate.Release()
 	set.Wait().WantExit(2).WantStderr("deleted and created again")
-	wantIntents(t, ns, "web", "steady")
+	wantIntents(t, ns, "steady")
 }
 
 func TestALostReplyChangesNothing(t *testing.T) {

@@ -83,7 +83,7 @@ func TestSchemaProtectsOtherWriters(t *testing.T) {
 	}
 	rig.Check(t, applyAs("one", `intents: {a: {add: 1, expiresAt: "2040-01-01T00:00:00Z"}}`, false))
 	rig.Check(t, applyAs("two", "intents: {b: {add: 1}}", false))
-	wantIntents(t, ns, "web", "a", "b")
+	wantIntents(t, ns, "a", "b")
 
 	if err := applyAs("two", "intents: {a: {add: 1, reason: mine}}", false); !apierrors.IsConflict(err) {
 		t.Errorf("two managers mixed their fields in one intent: %v", err)
@@ -93,7 +93,7 @@ func TestSchemaProtectsOtherWriters(t *testing.T) {
 		t.Errorf("a forced write kept the other manager's expiry: %+v", in)
 	}
 	rig.Check(t, applyAs("two", "intents: {}", false))
-	wantIntents(t, ns, "web")
+	wantIntents(t, ns)
 
 	_, err := scales.Patch(t.Context(), "web", types.MergePatchType, []byte(`{"spec":{"targetRef":{"name":"other"}}}`), metav1.PatchOptions{})
 	if !apierrors.IsInvalid(err) {

@@ -71,10 +71,10 @@ func TestEveryKind(t *testing.T) {
 			ns, ref := parallel(t), strings.Fields(name)[0]+"/web"
 			ns.Create(object)
 			ns.WaitReady(ref, 2)
-			spec, pods := rig.Get[unstructured.Unstructured](ns, ref).Object["spec"], podUIDs(ns, "web")
+			spec, pods := rig.Get[unstructured.Unstructured](ns, ref).Object["spec"], podUIDs(ns)
 			user, proxy := ns.Proxied()
 			run(user, "adopt "+ref).WantExit(0)
-			if diff := cmp.Diff(pods, podUIDs(ns, "web")); diff != "" {
+			if diff := cmp.Diff(pods, podUIDs(ns)); diff != "" {
 				t.Errorf("adoption changed pods:\n%s", diff)
 			}
 			from := int32(2)
@@ -220,7 +220,7 @@ func TestApplyKeepsWhatItsFileLeavesOut(t *testing.T) {
 	}
 	before := scaleOf(ns, "web")
 	wantChange(t, applyFile("intents: {}"), apply.Unchanged, 3, 3)
-	wantIntents(t, ns, "web", "autoscaler", "failover", "spare", "steady")
+	wantIntents(t, ns, "autoscaler", "failover", "spare", "steady")
 	if after := scaleOf(ns, "web"); after.Generation != before.Generation || *after.Spec.MaxReplicas != 9 || *after.Spec.Intents["autoscaler"].Replicas != 2 {
 		t.Errorf("got generation %d after %d, with %+v", after.Generation, before.Generation, after.Spec)
 	}

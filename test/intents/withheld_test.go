@@ -21,14 +21,14 @@ func TestDowntimeIsWithheld(t *testing.T) {
 	ns := parallel(t)
 	ns.StuckRecreate("web")
 	run(ns.User, "adopt web").WantExit(0)
-	pods := podUIDs(ns, "web")
+	pods := podUIDs(ns)
 
 	run(ns.User, "set web --pin 4 --dry-run").WantExit(1).WantStdout("add --allow-downtime")
 	run(ns.User, "set web --pin 4").WantExit(1).WantStdout("app:v1 -> app:v2", "apply deployment/web", "--allow-downtime")
 	run(ns.User, "apply web --overwrite --allow-data-loss").WantExit(1)
 	wantReplicas(t, ns, web, 3)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowFailed, "DowntimeWithheld")
-	if diff := cmp.Diff(pods, podUIDs(ns, "web")); diff != "" {
+	if diff := cmp.Diff(pods, podUIDs(ns)); diff != "" {
 		t.Fatalf("pods changed:\n%s", diff)
 	}
 

@@ -34,7 +34,7 @@ func main() {
 	case len(os.Args) > 5 && os.Args[1] == "fetch":
 		err = fetch(os.Args[2], os.Args[3], os.Args[4], os.Args[5:])
 	default:
-		err = errors.New("usage: probe time COMMAND... | probe fetch URL CA TOKEN PATH...")
+		err = errors.New("the first argument is time or fetch")
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "probe:", err)

@@ -80,8 +80,8 @@ func (s *story) set(name string, in *v1alpha1.Intent) {
 }
 
 // pinFor asks for a pin of one lifetime, and stores one that lasts for another.
-func (s *story) pinFor(n int32, asked, stored time.Duration) {
-	in := v1alpha1.Intent{Replicas: &n, Priority: 1000}
+func (s *story) pinFor(asked, stored time.Duration) {
+	in := v1alpha1.Intent{Replicas: new(int32(1)), Priority: 1000}
 	c := asks("pin", new(in), true)
 	c.Edits[0].Lifetime, in.ExpiresAt = asked, new(metav1.NewTime(s.now().Time.Add(stored)))
 	s.command(c, func() { s.store("pin", &in) })
@@ -134,8 +134,8 @@ func (s *story) drift() {
 	s.put(s.rs)
 }
 
-func (s *story) repair(desired, limit int32) {
-	s.annotate(desired, limit)
+func (s *story) repair(limit int32) {
+	s.annotate(2, limit)
 	s.putByProduct(s.rs)
 }
 
@@ -163,10 +163,10 @@ func TestGoodHistoriesPass(t *testing.T) {
 		"a scale":                    func(s *story) { s.set("steady", replicas(3)); s.reconcile(3) },
 		"a removal of what is gone":  func(s *story) { s.command(asks("event", nil, true), func() {}) },
 		"a failed edit":              func(s *story) { s.command(asks("steady", replicas(3), false), func() {}) },
-		"a repair":                   func(s *story) { s.drift(); s.repair(2, 3) },
+		"a repair":                   func(s *story) { s.drift(); s.repair(3) },
 		"a withheld repair":          (*story).awaitRecreate,
 		"a ServiceScale is replaced": func(s *story) { s.set("event", replicas(1)); s.replaceScale(); s.reconcile(2) },
-		"an expiry":                  func(s *story) { s.pinFor(1, 5*time.Second, 5*time.Second); s.reconcile(1); s.reconcile(2) },
+		"an expiry":                  func(s *story) { s.pinFor(5*time.Second, 5*time.Second); s.reconcile(1); s.reconcile(2) },
 		"a failed edit lands late": func(s *story) {
 			s.command(asks("steady", replicas(3), false), func() {})
 			s.store("steady", replicas(3))
@@ -210,7 +210,7 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.set("steady", replicas(4))
 			s.store("steady", replicas(3))
 		}},
-		{"an expiry by the wrong clock", IntentsKept, "never showed", func(s *story) { s.pinFor(1, time.Minute, time.Hour) }},
+		{"an expiry by the wrong clock", IntentsKept, "never showed", func(s *story) { s.pinFor(time.Minute, time.Hour) }},
 
 		{"a wrong count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 4) }},
 		{"an older generation's count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 2) }},
@@ -222,8 +222,8 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.scale.UID = "s1"
 			s.write(1, 2)
 		}},
-		{"an early expiry", CountsRight, "does not give", func(s *story) { s.pinFor(1, time.Hour, time.Hour); s.write(2, 2) }},
-		{"an expiry is undone", CountsRight, "before an expiry", func(s *story) { s.pinFor(1, time.Second, time.Second); s.write(2, 2); s.write(2, 1) }},
+		{"an early expiry", CountsRight, "does not give", func(s *story) { s.pinFor(time.Hour, time.Hour); s.write(2, 2) }},
+		{"an expiry is undone", CountsRight, "before an expiry", func(s *story) { s.pinFor(time.Second, time.Second); s.write(2, 2); s.write(2, 1) }},
 		{"a write changes more", CountsRight, "changed more", func(s *story) { s.target.Rest = "other"; s.write(1, 2) }},
 		{"a count without its annotation", CountsRight, "is annotated with", func(s *story) { s.target.Replicas = 3; s.putByProduct(s.target) }},
 
@@ -252,16 +252,16 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.command(c, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
 		}},
 
-		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Replicas++; s.repair(2, 3) }},
-		{"a repair changes a field", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Rest = "other"; s.repair(2, 3) }},
+		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Replicas++; s.repair(3) }},
+		{"a repair changes a field", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Rest = "other"; s.repair(3) }},
 		{"a repair adds an annotation", RepairsMinimal, "changed more", func(s *story) { s.rs.Annotations["other"] = "x"; s.putByProduct(s.rs) }},
-		{"a repair forgets the surge", RepairsMinimal, "never had", func(s *story) { s.drift(); s.repair(2, 2) }},
-		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) { s.rs.Replicas = 0; s.drift(); s.repair(2, 3) }},
-		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) { s.awaitRecreate(); s.repair(2, 3) }},
+		{"a repair forgets the surge", RepairsMinimal, "never had", func(s *story) { s.drift(); s.repair(2) }},
+		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) { s.rs.Replicas = 0; s.drift(); s.repair(3) }},
+		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) { s.awaitRecreate(); s.repair(3) }},
 		{"drift remains", RepairsMinimal, "still has", (*story).drift},
 
 		{"the count is never written", Converges, "settled with 3", grow},
-		{"an expiry is missed", Converges, "settled with 2", func(s *story) { s.pinFor(1, 9*time.Second, 9*time.Second); s.reconcile(1) }},
+		{"an expiry is missed", Converges, "settled with 2", func(s *story) { s.pinFor(9*time.Second, 9*time.Second); s.reconcile(1) }},
 		{"the annotation lags", Converges, "does not carry", func(s *story) { s.set("event", replicas(1)) }},
 		{"the status lags", Converges, "the status of", func(s *story) { grow(s); s.write(2, 3); s.follow() }},
 		{"a rollout never ends", Converges, "has not finished", func(s *story) { s.target.Image = "next"; s.put(s.target) }},
