@@ -100,6 +100,7 @@ func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
 		w, scale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(3), "event": event})
 		scale.Generation, scale.Status = tc.generation, v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
 		inv := inventory.New(inventory.Origin{Live: true}, tc.now)
+		inv.MarkRead(workload.ServiceScaleKind)
 		inv.Put(w, scale)
 		change := apply.Reconcile(t.Context(), nil, (*snapshot.Snapshot)(inv), snapshot.Ref(w.Ref), apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
 		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	deploymentutil "k8s.io/kubectl/pkg/util/deployment"
 	"pgregory.net/rapid"
@@ -16,11 +15,13 @@ import (
 )
 
 func template(text string) workload.Template {
-	var t workload.Template
-	if err := json.Unmarshal([]byte(text), &t); err != nil {
+	object, err := workload.Decode(workload.Encoded{
+		APIVersion: "apps/v1", Kind: "Deployment", Data: []byte(`{"metadata":{"name":"web"},"spec":{"template":` + text + `}}`),
+	})
+	if err != nil {
 		panic(err)
 	}
-	return t
+	return object.(*workload.Workload).Template
 }
 
 func running(image string) workload.Template {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -35,10 +37,15 @@ func TestRunbook(t *testing.T) {
 	for name, tier := range map[string]string{"search": "1", "reports": "3"} {
 		deployment := rig.Deployment(name, 4)
 		deployment.Labels["tier"] = tier
+		deployment.Spec.Template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{
+			corev1.ResourceCPU: resource.MustParse(map[string]string{"search": "500m", "reports": "1"}[name]), corev1.ResourceMemory: resource.MustParse("1Gi"),
+		}
 		ns.Create(deployment)
 		ns.WaitRollout(name)
 	}
 	rig.Check(t, os.CopyFS(filepath.Join(ns.Home, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
+	// This also puts the plugin on the PATH that the page's commands get.
+	ns.Kubectl("servicescale", "version").WantExit(0)
 	runPage(t, "docs/runbook.md", ns.Home, ns.Command("version").Env)
 }
 
