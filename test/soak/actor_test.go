@@ -26,6 +26,8 @@ import (
 const (
 	shortTimeout = 3 * time.Second
 	longTimeout  = time.Minute
+	// A command sends many requests in turn, and each may take up to its timeout.
+	commandDeadline = 10 * longTimeout
 )
 
 // actor runs one process at a time through a proxy of its own, so that a fault
@@ -103,7 +105,7 @@ type change struct {
 }
 
 func (a *actor) perform(s step) {
-	ctx, cancel := context.WithTimeout(a.t.Context(), rig.Timeout)
+	ctx, cancel := context.WithTimeout(a.t.Context(), commandDeadline)
 	defer cancel()
 	sleep(ctx, s.pause)
 	command := history.Command{Line: s.line, Edits: slices.Clone(s.edits), Start: a.moment()}
@@ -111,7 +113,7 @@ func (a *actor) perform(s step) {
 	code := a.exec(ctx, s.line+" -o json", s.stdin, &stdout, &stderr)
 	command.End, command.Vouches = a.moment(), code == 0 && s.waits()
 	if ctx.Err() != nil {
-		a.t.Errorf("%q did not end in %s", s.line, rig.Timeout)
+		a.t.Errorf("%q did not end in %s", s.line, commandDeadline)
 	}
 	a.checkForCrash(s.line, stderr.String())
 	var list struct{ Items []change }

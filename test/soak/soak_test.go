@@ -24,7 +24,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first schedule's seed")
 	schedules = flag.Uint64("schedules", 8, "how many schedules to run, on consecutive seeds")
 	verbose   = flag.Bool("account", false, "print what happened in schedules that pass, too")
-	atOnce    = flag.Int("at-once", 6, "how many schedules run at the same time")
+	atOnce    = flag.Int("at-once", 8, "how many schedules run at the same time")
 )
 
 func TestMain(m *testing.M) {
