@@ -7,7 +7,7 @@ BINARY := bin/kubectl-servicescale
 # Further flags for go test, such as TESTFLAGS='-run TestHeal -v'.
 TESTFLAGS ?=
 # How many packages under test/ run at once. Each starts its own control plane.
-PLANES ?= 1
+PLANES ?= 2
 
 .PHONY: build test test-unit test-cluster test-race lint fmt clean
 
@@ -26,9 +26,10 @@ test-unit:
 test-cluster: build
 	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS) ./test/...
 
-# The race detector needs cgo, and so a C compiler.
+# The race detector needs cgo, and so a C compiler. It compiles every dependency
+# again, so it covers the packages whose unit tests start goroutines.
 test-race:
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/... ./pkg/...
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/timeline ./pkg/snapshot ./pkg/tui
 
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
