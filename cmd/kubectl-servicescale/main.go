@@ -18,7 +18,7 @@ func main() {
 	// A fleet's summaries stay alive while its pages turn to garbage, so the default
 	// would double the peak. Waiting on the server hides the extra collections.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(35)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.

@@ -48,12 +48,9 @@ func newApplyCommand(a *app) *cobra.Command {
 		switch {
 		case len(paths) > 0 && (len(args) > 0 || flags.all || flags.scope.selector != ""):
 			return errors.New("-f says what to apply, so it cannot go with workloads, -l or --all")
-		case len(paths) == 0 && !flags.scope.local && cmd.Flags().Changed("filename"):
-			return errors.New("--filename is empty; give it a value or leave it out")
 		case len(paths) == 0 && !flags.reconcile:
 			return errors.New("without -f, --reconcile=false leaves nothing to do")
 		}
-		cmd.Flags().Lookup("filename").Changed = flags.scope.local
 		r, err := flags.toRunOverNamespace(cmd, a, args, "Reconcile")
 		if err != nil {
 			return err

@@ -78,8 +78,8 @@ func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb stri
 	}
 	named := len(names) > 0 && names[0].Name != "" || len(f.scope.filenames) > 0 && !f.scope.local
 	switch {
-	case named && f.all:
-		return nil, errors.New("--all cannot go with named workloads")
+	case named && (f.all || f.scope.selector != ""):
+		return nil, errors.New("--all and -l cannot go with named workloads")
 	case !named && !f.all && f.scope.selector == "":
 		return nil, errors.New("name a workload, or choose several with -l or --all")
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -99,7 +100,7 @@ func parseControllerFlags(args []string) (controller.Options, error) {
 func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (controller.Options, error) {
 	const maxWorkers, shortestLease = 256, 2 * time.Second
 	opts := f.options
-	if err := f.scope.check(cmd, nil); err != nil {
+	if err := cmp.Or(checkLine(cmd, nil), f.scope.check(nil)); err != nil {
 		return opts, err
 	}
 	dryRun, err := f.write.toDryRun(nil, false)
@@ -109,12 +110,8 @@ func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (contr
 		return opts, err
 	case dryRun == apply.DryRunServer:
 		return opts, errors.New("the controller has no server dry run; use --dry-run")
-	case opts.Namespace == "" && cmd.Flags().Changed("namespace"):
-		return opts, errors.New("--namespace is empty; give it a value, or leave it out to cover every namespace")
 	case opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0:
 		return opts, fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
-	case opts.Namespace != "" && f.scope.allNamespaces:
-		return opts, errors.New("-n limits the controller and -A does not; give one of them")
 	case !slices.Contains([]controller.HealScope{controller.HealAdopted, controller.HealAll, controller.HealNone}, opts.Heal):
 		return opts, fmt.Errorf("--heal must be adopted, all or none, not %q", f.heal)
 	case opts.HealInterval <= 0:

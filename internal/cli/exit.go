@@ -32,10 +32,11 @@ const shutsDownGracefully = "servicescale.dev/graceful"
 func execute(ctx context.Context, root *cobra.Command) error {
 	const grace = time.Second
 	graceful := make(chan struct{})
-	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if _, ok := cmd.Annotations[shutsDownGracefully]; ok {
 			close(graceful)
 		}
+		return checkLine(cmd, args)
 	}
 	result := make(chan error, 1)
 	go func() { result <- root.ExecuteContext(ctx) }()

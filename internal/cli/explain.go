@@ -22,7 +22,6 @@ type explainOptions struct {
 func newExplainCommand(a *app) *cobra.Command {
 	var scopeFlags scopeFlags
 	var outputFlags outputFlags
-	var replicas int32
 	o := explainOptions{app: a}
 	cmd := &cobra.Command{
 		Use:   "explain WORKLOAD",
@@ -38,10 +37,8 @@ func newExplainCommand(a *app) *cobra.Command {
 			# Which pods would a scale-down to 3 remove?
 			kubectl servicescale explain deployment/checkout -n shop --replicas 3`),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if cmd.Flags().Changed("replicas") {
-				if o.explain.ScaleTo = &replicas; replicas < 0 {
-					return errors.New("--replicas must not be negative")
-				}
+			if to := o.explain.ScaleTo; to != nil && *to < 0 {
+				return errors.New("--replicas must not be negative")
 			}
 			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
 				return err
@@ -59,7 +56,7 @@ func newExplainCommand(a *app) *cobra.Command {
 	scopeFlags.addFiles(cmd)
 	scopeFlags.addContexts(cmd)
 	outputFlags.add(cmd)
-	cmd.Flags().Int32Var(&replicas, "replicas", 0, "Preview which pods a scale-down to this count removes.")
+	cmd.Flags().Var(optionalNumber{&o.explain.ScaleTo, ""}, "replicas", "Preview which pods a scale-down to this count removes.")
 	return cmd
 }
 

@@ -79,6 +79,7 @@ func (o *getOptions) run(ctx context.Context) error {
 		return errReported
 	}
 	failovers := failoversInForce(reports, o.scope.manyContexts)
+	partial := slices.ContainsFunc(reports, func(r inspect.Report) bool { return len(r.Unread) > 0 })
 	if o.problems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
 	}
@@ -92,6 +93,8 @@ func (o *getOptions) run(ctx context.Context) error {
 	}
 	switch {
 	case len(reports) > 0 || !o.output.isTable() || o.hasReportedError():
+	case total > 0 && partial:
+		o.note("No problems found in what could be read of %s %s.", text.Count(total, "workload"), o.scope.where())
 	case total > 0:
 		o.note("No problems found in %s %s.", text.Count(total, "workload"), o.scope.where())
 	default:

@@ -47,7 +47,7 @@ func (s *scope) namesOne() bool {
 	return len(s.names) == 1 && s.names[0].Name != "" && !s.manyContexts
 }
 
-func (f *scopeFlags) check(cmd *cobra.Command, args []string) error {
+func (f *scopeFlags) check(args []string) error {
 	switch {
 	case f.local && len(f.filenames) == 0:
 		return errors.New("--local reads files in place of a cluster; name them with -f")
@@ -56,12 +56,6 @@ func (f *scopeFlags) check(cmd *cobra.Command, args []string) error {
 	case !f.local && len(f.filenames) > 0 && len(args) > 0:
 		return errors.New("name workloads either with -f or as arguments; to read the files as a dump, add --local")
 	}
-	// An unset shell variable must not widen a command to everything.
-	for _, name := range []string{"selector", "contexts", "filename"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
-			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
-		}
-	}
 	if selector, err := labels.Parse(f.selector); err != nil || f.selector != "" && selector.Empty() {
 		return fmt.Errorf("%q is not a label selector, as tier=1 or 'tier in (0,1)' are", f.selector)
 	}
@@ -69,7 +63,7 @@ func (f *scopeFlags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope, error) {
-	if err := f.check(cmd, args); err != nil {
+	if err := f.check(args); err != nil {
 		return nil, err
 	}
 	names, err := f.names(cmd.Context(), a, args)

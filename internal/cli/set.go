@@ -65,6 +65,7 @@ type intentFlags struct {
 	name     string
 	intent   v1alpha1.Intent
 	pin      *int32
+	priority *int32
 	lifetime time.Duration
 }
 
@@ -77,7 +78,7 @@ func (f *intentFlags) add(cmd *cobra.Command) {
 	flags.Var(optionalNumber{&f.intent.AtLeast, ""}, "at-least", "Set a floor.")
 	flags.Var(optionalNumber{&f.intent.AtMost, ""}, "at-most", "Set a cap.")
 	flags.Var(optionalNumber{&f.pin, ""}, "pin", `Hold this count: --replicas at --priority 1000, named "pin" by default.`)
-	flags.Int32Var(&f.intent.Priority, "priority", 0, "A baseline overrides intents of lower priority, and a floor or cap beats those below it.")
+	flags.Var(optionalNumber{&f.priority, ""}, "priority", "A baseline overrides intents of lower priority, and a floor or cap beats those below it. The default is 0.")
 	flags.StringVar(&f.intent.Reason, "reason", "", "Why, for whoever is on call.")
 	flags.DurationVar(&f.lifetime, "for", 0, "Let the intent expire after this long, such as 2h.")
 }
@@ -94,8 +95,10 @@ func (f *intentFlags) complete(cmd *cobra.Command) error {
 		return errors.New("give exactly one of --replicas, --percent, --add, --at-least, --at-most and --pin")
 	case cmd.Flags().Changed("for") && f.lifetime < time.Second:
 		return errors.New("--for must be at least 1s")
-	case f.pin != nil && cmd.Flags().Changed("priority"):
+	case f.pin != nil && f.priority != nil:
 		return errors.New("--pin has its own priority; for another, use --replicas with --priority")
+	case f.priority != nil:
+		f.intent.Priority = *f.priority
 	case f.pin != nil:
 		f.intent.Replicas, f.intent.Priority = f.pin, intent.PinPriority
 		if !cmd.Flags().Changed("intent") {

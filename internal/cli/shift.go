@@ -59,8 +59,6 @@ func (f *shiftFlags) toShift(cmd *cobra.Command, a *app, verb string) (*shift, e
 		return nil, errors.New("--shed-timeout must not be negative")
 	case len(f.scope.filenames) > 0 && !f.scope.local:
 		return nil, errors.New("-f names a dump to plan from, so it needs --local; to narrow a run, use -n or -l")
-	case namespaced && f.scope.allNamespaces:
-		return nil, errors.New("-n and -A disagree about where to run; give one of them")
 	case !namespaced && !f.scope.allNamespaces && !f.scope.local:
 		return nil, errors.New("say where to run: -n NAMESPACE, or -A for all namespaces")
 	}

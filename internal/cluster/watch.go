@@ -35,6 +35,9 @@ func (i *Item) GetObjectMeta() metav1.Object {
 	return &metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
 }
 
+// GetResourceVersion is how client-go's RetryWatcher resumes.
+func (i *Item) GetResourceVersion() string { return i.Summary.Metadata().ResourceVersion }
+
 // ListWatch feeds *Items to a reflector or an informer.
 func (c *Client) ListWatch(q Query) cache.ListerWatcher {
 	return cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{

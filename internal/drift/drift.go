@@ -66,14 +66,18 @@ func (d Diagnosis) Risk() string {
 
 // Diagnose classifies a Deployment of an inventory.
 func Diagnose(inv *inventory.Inventory, deployment *workload.Workload) Diagnosis {
-	replicaSets := inv.ReplicaSets(deployment)
 	if !inv.Covers(workload.ReplicaSet) {
 		return Diagnosis{Verdict: Unknown, Why: "its ReplicaSets could not be read"}
 	}
-	if !inv.Origin().Live && !accountForPods(deployment, replicaSets) {
+	if LacksReplicaSets(inv, deployment) {
 		return Diagnosis{Verdict: Unknown, Why: "the files lack its ReplicaSets"}
 	}
-	return Classify(deployment, replicaSets)
+	return Classify(deployment, inv.ReplicaSets(deployment))
+}
+
+// LacksReplicaSets reports whether files have left out a Deployment's ReplicaSets.
+func LacksReplicaSets(inv *inventory.Inventory, deployment *workload.Workload) bool {
+	return !inv.Origin().Live && !accountForPods(deployment, inv.ReplicaSets(deployment))
 }
 
 // accountForPods is false when a Deployment has pods and no ReplicaSet has any.

@@ -72,6 +72,9 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 	if why, unread := s.seen.WhyUnread(workload.HPAKind); unread && len(s.Steps) > 0 {
 		s.warn("HPAs could not be read (%s), so one that bypasses a ServiceScale may undo the change", why)
 	}
+	if why, unread := s.seen.WhyUnread(workload.ReplicaSet); unread && len(s.Steps) > 0 {
+		s.warn("it is not known which resizes release a stuck rollout: replicasets: %s", why)
+	}
 	return s, nil
 }
 

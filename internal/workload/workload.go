@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,6 +96,10 @@ type commonSpec struct {
 }
 
 func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedGeneration int64) *Workload {
+	// These are usually alike, and a map is the costliest part of a summary.
+	if maps.Equal(spec.Template.Labels, meta.Labels) {
+		spec.Template.Labels = meta.Labels
+	}
 	return &Workload{
 		Meta:        newMeta(in, meta),
 		Replicas:    ptr.Deref(spec.Replicas, 1),

@@ -26,6 +26,10 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
+	if op.scale.UID == "" {
+		// It is a proposal from a file, and this is its review.
+		op.warnOfRivals(op.scale)
+	}
 	return op.end((&reconciler{operation: op}).run(ctx))
 }
 

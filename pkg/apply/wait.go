@@ -59,7 +59,9 @@ func Wait(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref
 		return w.end(err)
 	}
 	if w.opts = asController(); opts.Reconcile != nil {
-		w.opts = Options{AllowDowntime: opts.Reconcile.AllowDowntime, Overwrite: opts.Reconcile.Overwrite, AllowDataLoss: opts.Reconcile.AllowDataLoss}
+		w.opts = Options{AllowDowntime: opts.Reconcile.AllowDowntime, AllowDataLoss: opts.Reconcile.AllowDataLoss}
+		// The caller's own change has used that permission, perhaps minutes ago.
+		w.opts.Overwrite = opts.Reconcile.Overwrite && opts.After == nil
 	}
 	done, err := cluster.Poll(ctx, opts.Timeout, func() (bool, error) { return w.look(ctx) })
 	if err == nil && !done {

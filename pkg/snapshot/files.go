@@ -12,15 +12,17 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // LoadFiles reads dumps and manifests in place of a cluster. A path is a file, a
 // directory, or "-" for stdin. When an object appears twice the later one wins,
-// except that a ServiceScale manifest is merged over the one before it.
+// except that a ServiceScale manifest is merged over the dumped one.
 func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Snapshot, error) {
 	selector, err := opts.selector()
 	if err != nil {
@@ -60,6 +62,12 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 }
 
 func putFromFile(inv *inventory.Inventory, object workload.Object) error {
+	// A directory is read in name order, so a manifest may come before its dump.
+	earlier, ok := inv.Get(object.Metadata().Ref).(*workload.ServiceScale)
+	if ok && earlier.UID == "" && object.Metadata().UID != "" {
+		inv.Put(object)
+		object = earlier
+	}
 	if manifest, ok := object.(*workload.ServiceScale); ok && manifest.UID == "" {
 		if stored, ok := inv.Get(manifest.Ref).(*workload.ServiceScale); ok {
 			if stored.Target() != manifest.Target() {
@@ -84,15 +92,29 @@ func putFromFile(inv *inventory.Inventory, object workload.Object) error {
 // noteGapsInFiles records what the selected workloads show to be left out.
 func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 	var hasDeployments, hasWorkloads, tracked, autoscaled bool
+	var lackReplicaSets, lackServiceScale []string
 	for _, ref := range inv.Selected() {
 		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
 			hasWorkloads, tracked = true, tracked || w.Tracked
 			hasDeployments = hasDeployments || w.Is(workload.Deployment)
 			autoscaled = autoscaled || slices.ContainsFunc(w.Claims, workload.Claim.IsByHPA)
+			if w.Is(workload.Deployment) && drift.LacksReplicaSets(inv, w) {
+				lackReplicaSets = append(lackReplicaSets, w.Name)
+			}
+			if w.Stamp() != (workload.Stamp{}) && inv.ServiceScale(ref) == nil {
+				lackServiceScale = append(lackServiceScale, w.Name)
+			}
 		}
 	}
 	if hasDeployments && !inv.Covers(workload.ReplicaSet) {
 		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inventory.FullDumpAdvice)
+	} else if len(lackReplicaSets) > 0 {
+		inv.AddUnread(workload.ReplicaSet.Resource,
+			"those of "+text.Few(lackReplicaSets)+" are not in the files, so their drift is unknown; "+inventory.FullDumpAdvice)
+	}
+	if len(lackServiceScale) > 0 && depth != DepthDrift {
+		// Not under the kind's own name, which would stop a review of the others' intents.
+		inv.AddUnread("intents", "a ServiceScale has written "+text.Few(lackServiceScale)+" and is not in the files; add servicescales to the dump")
 	}
 	if autoscaled && !inv.Covers(workload.HPAKind) && depth != DepthDrift {
 		inv.MarkUnread(workload.HPAKind, "not in the files, though an HPA wrote a count; "+inventory.FullDumpAdvice)

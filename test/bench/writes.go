@@ -15,6 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -92,7 +94,8 @@ func (b *bench) witness(ctx context.Context) (watch.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Watch(ctx, cluster.Query{Kind: workload.Deployment}, metav1.ListOptions{ResourceVersion: now.ResourceVersion})
+	// The server drops a watch that falls behind in a burst of writes.
+	return watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, cache.ToWatcherWithContext(client.ListWatch(cluster.Query{Kind: workload.Deployment})))
 }
 
 // awaitCounts returns when the witness has seen each service at its count.
@@ -108,7 +111,7 @@ func awaitCounts(witness watch.Interface, services []service, count func(service
 		case event := <-witness.ResultChan():
 			item, ok := event.Object.(*cluster.Item)
 			if !ok {
-				return errors.New("the watch ended")
+				return fmt.Errorf("the watch ended: %v", event.Object)
 			}
 			if w, ok := item.Summary.(*workload.Workload); ok && awaited[w.Name] == w.Replicas {
 				delete(awaited, w.Name)

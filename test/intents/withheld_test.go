@@ -13,6 +13,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -70,6 +71,20 @@ func TestOverwriteDoesNotOutlastItsWrite(t *testing.T) {
 	set := start(user, "set web --pin 2 --overwrite --wait")
 	awaitPolling(t, ns, proxy, 2)
 	ns.Scale(web, 4)
+	set.Wait().WantExit(1).WantStdout("--overwrite")
+	wantReplicas(t, ns, web, 4)
+}
+
+func TestOverwriteIsSpentBeforeTheWaitBegins(t *testing.T) {
+	ns := adopted(t, 1)
+	user, proxy := ns.Proxied()
+	// The Event is the last request of the change itself.
+	gate := faultproxy.NewGate()
+	proxy.Hook(faultproxy.On("create", "events"), gate.HoldRequest)
+	set := start(user, "set web --pin 2 --overwrite --wait")
+	rig.Receive(t, gate.Arrived())
+	ns.Scale(web, 4)
+	gate.Release()
 	set.Wait().WantExit(1).WantStdout("--overwrite")
 	wantReplicas(t, ns, web, 4)
 }
