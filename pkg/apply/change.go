@@ -43,8 +43,8 @@ type Options struct {
 	AllowDataLoss bool
 	// Defer writes only the ServiceScale, and leaves the target to the controller.
 	Defer bool
-	// NoWait returns as soon as the target is written, and never waits for the
-	// target's controller. The next Reconcile repairs drift and writes the status.
+	// NoWait never waits for the target's controller, and an edit returns as soon as
+	// the target is written. The next Reconcile repairs drift and completes the status.
 	NoWait bool
 	// BackOff, if set, describes a fight with another writer. A count that was
 	// already written is then not put back, and the status says WritersFighting.

@@ -176,10 +176,12 @@ func (r *reconciler) writeTarget(ctx context.Context, p *plan) (done bool, err e
 	if p.resizes() {
 		r.noteResize(ctx, p)
 	}
-	// A status that already has this count would hide the resize from the next
-	// reconcile, and may still say Succeeded. It is corrected before returning.
+	// Only an edit, whose caller has more to write, leaves a resize out of the status.
+	// Without that record a rival who also erases the stamp would go unnoticed, and a
+	// status that already has this count would hide the resize and may say Succeeded.
 	last := p.scale.Status.DesiredReplicas
-	if r.opts.NoWait && (!p.resizes() || last == nil || *last != p.count()) {
+	statusLags := last == nil || *last != p.count()
+	if r.opts.NoWait && (!p.resizes() || r.edited != nil && statusLags) {
 		r.conclude(p)
 		return true, nil
 	}

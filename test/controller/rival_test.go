@@ -82,9 +82,24 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 func TestInstantRivalGetsFewWrites(t *testing.T) {
 	t.Parallel()
 	ns := shared.Namespace(t)
-	user, proxy := ns.Proxied()
 	ns.Deploy("web", 1)
 	manage(ns, "Deployment/web", 2)
+	wantFewWritesAgainstAnInstantRival(t, ns)
+}
+
+func TestInstantRivalIsNoticedWhenItRestoresTheEarlierCount(t *testing.T) {
+	t.Parallel()
+	ns := shared.Namespace(t)
+	ns.Deploy("web", 1)
+	ns.Run("adopt", "web").WantExit(0)
+	setSteady(ns, "web", 2)
+	wantFewWritesAgainstAnInstantRival(t, ns)
+}
+
+// wantFewWritesAgainstAnInstantRival starts from a count of 1 and intents that give 2.
+func wantFewWritesAgainstAnInstantRival(t *testing.T, ns *rig.Namespace) {
+	t.Helper()
+	user, proxy := ns.Proxied()
 	writes := faultproxy.On("patch", "deployments")
 	proxy.Hook(writes, faultproxy.After(func() {
 		// It erases the annotations too, as kubectl replace does.
@@ -100,7 +115,7 @@ func TestInstantRivalGetsFewWrites(t *testing.T) {
 		t.Errorf("it wrote %d times before it backed off", len(landed))
 	}
 	for _, version := range statuses.Versions() {
-		if version.Object.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded {
+		if s := version.Object; s.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded && s.Status.ObservedGeneration == s.Generation {
 			t.Errorf("a count that never stood was reported as %+v", version.Object.Status)
 		}
 	}
