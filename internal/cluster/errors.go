@@ -70,7 +70,10 @@ func IsFatal(err error) bool {
 func IsTransient(err error) bool {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		code := status.Status().Code
-		return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests
+		// Kubernetes 1.25 can panic in a CRD's rules under concurrent writes, and
+		// reports that as an invalid object.
+		ruleCrashed := apierrors.IsInvalid(err) && strings.Contains(err.Error(), "internal error: runtime error")
+		return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || ruleCrashed
 	}
 	unreachable, ok := errors.AsType[*UnreachableError](err)
 	return ok && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(unreachable.Err) ||

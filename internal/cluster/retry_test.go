@@ -11,11 +11,15 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 func TestRetryTriesAgainOnlyWhereThatMayHelp(t *testing.T) {
+	invalid := func(detail string) error {
+		return apierrors.NewInvalid(schema.GroupKind{}, "web", field.ErrorList{field.Invalid(field.NewPath("spec"), "object", detail)})
+	}
 	for name, tc := range map[string]struct {
 		err      error
 		attempts int
@@ -27,6 +31,8 @@ func TestRetryTriesAgainOnlyWhereThatMayHelp(t *testing.T) {
 		"lost reply":         {&UnreachableError{Err: io.ErrUnexpectedEOF}, 1 + maxFailures},
 		"refused connection": {&UnreachableError{Err: syscall.ECONNREFUSED}, 1},
 		"silent server":      {&UnreachableError{Err: silenceError{time.Second}}, 1},
+		"a rule is broken":   {invalid("set exactly one"), 1},
+		"a rule crashed":     {invalid("internal error: runtime error: index out of range"), 1 + maxFailures},
 		"forbidden":          {apierrors.NewForbidden(schema.GroupResource{}, "web", errors.New("no")), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
