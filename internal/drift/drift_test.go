@@ -185,6 +185,9 @@ func TestWaitingChange(t *testing.T) {
 		"pod settings":              {2: `,"hostname":"a"`},
 		"a restart":                 {3: `,"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":"now"}}`},
 		"pod labels or annotations": {3: `,"metadata":{"labels":{"a":"b"}}`},
+
+		"a change to spec.containers.later (unknown to this plugin)":       {`,"later":"secret"`},
+		"pod settings and a change to spec.later (unknown to this plugin)": {2: `,"hostname":"a","later":false`},
 	} {
 		d, old := deployment(2), rs("v1", 2, "1", "2")
 		d.Template = template(fmt.Sprintf(app, parts[0], parts[1], parts[2], parts[3]))

@@ -34,6 +34,9 @@ func (f Family) waitingChange() string {
 		containerChanges(from.Spec.Containers, to.Spec.Containers),
 		containerChanges(from.Spec.InitContainers, to.Spec.InitContainers),
 		podChanges(from, to))
+	if unknown := serving.Template.UnknownChanges(&f.Deployment.Template); len(unknown) > 0 {
+		changes = append(changes, "a change to "+text.Few(unknown)+" (unknown to this plugin)")
+	}
 	if len(changes) == 0 {
 		return unspecified
 	}

@@ -8,16 +8,26 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Field is a string, bytes or message field. It refers to the message's buffer.
+// Field is one field of a message. It refers to the message's buffer.
 type Field struct {
 	Number int
-	Value  []byte
+	// Value is the content of a string, bytes or message field, and else nil.
+	Value []byte
 	// Start and End bound the whole field, tag included, in the message.
 	Start, End int
 }
 
 // Each visits the length-delimited fields of a message, in order.
 func Each(message []byte, visit func(Field) error) error {
+	return each(message, false, visit)
+}
+
+// All is Each with numbers and booleans too.
+func All(message []byte, visit func(Field) error) error {
+	return each(message, true, visit)
+}
+
+func each(message []byte, scalars bool, visit func(Field) error) error {
 	for start := 0; start < len(message); {
 		number, wireType, tagSize := protowire.ConsumeTag(message[start:])
 		if tagSize < 0 {
@@ -28,14 +38,16 @@ func Each(message []byte, visit func(Field) error) error {
 		if size < 0 {
 			return malformed(size)
 		}
-		end := start + tagSize + size
+		field := Field{Number: int(number), Start: start, End: start + tagSize + size}
 		if wireType == protowire.BytesType {
-			value, _ := protowire.ConsumeBytes(rest)
-			if err := visit(Field{Number: int(number), Value: value, Start: start, End: end}); err != nil {
+			field.Value, _ = protowire.ConsumeBytes(rest)
+		}
+		if scalars || wireType == protowire.BytesType {
+			if err := visit(field); err != nil {
 				return err
 			}
 		}
-		start = end
+		start = field.End
 	}
 	return nil
 }

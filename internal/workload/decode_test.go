@@ -150,6 +150,7 @@ func FuzzDecode(f *testing.F) {
 			if w, ok := object.(*Workload); ok {
 				w.Selector()
 				w.Template.Images()
+				w.Template.unknownFields()
 			}
 		}
 	})

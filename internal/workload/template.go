@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"unique"
 
 	"github.com/cespare/xxhash/v2"
@@ -34,6 +35,8 @@ type Template struct {
 	// then moves to sharedSpec, since a Deployment and its ReplicaSet have the same.
 	metadata, spec []byte
 	sharedSpec     unique.Handle[string]
+	// rest is whatever a later Kubernetes puts beside those two.
+	rest string
 }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
@@ -41,6 +44,7 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var parts struct {
 		Metadata jsontext.Value `json:"metadata"`
 		Spec     jsontext.Value `json:"spec"`
+		Rest     jsontext.Value `json:",embed"`
 	}
 	if err := json.UnmarshalDecode(decoder, &parts); err != nil {
 		return err
@@ -52,8 +56,23 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 			return err
 		}
 	}
-	t.metadata, t.spec = parts.Metadata, parts.Spec
-	return t.summarize()
+	t.metadata, t.spec, t.rest = parts.Metadata, parts.Spec, canonicalMembers(parts.Rest)
+	var meta struct {
+		Labels      map[string]string `json:"labels"`
+		Annotations map[string]string `json:"annotations"`
+		// Servers before 1.34 write it in every template, as null.
+		Created *metav1.Time   `json:"creationTimestamp"`
+		Rest    jsontext.Value `json:",embed"`
+	}
+	if err := unmarshalJSON(t.metadata, &meta); err != nil {
+		return err
+	}
+	others := []byte(canonicalMembers(meta.Rest))
+	if meta.Created != nil {
+		others = strconv.AppendInt(others, meta.Created.Unix(), 10)
+	}
+	t.summarize(meta.Labels, meta.Annotations, others)
+	return nil
 }
 
 // cutFrom takes the template out of a workload's protobuf spec and hands the
@@ -64,19 +83,43 @@ func (t *Template) cutFrom(spec []byte, unmarshal func([]byte) error) error {
 	if err != nil {
 		return err
 	}
-	metadata, metadataErr := protofield.Find(template.Value, metadataField)
-	podSpec, specErr := protofield.Find(template.Value, specField)
-	t.metadata, t.spec, t.protobuf = metadata.Value, podSpec.Value, true
-	return errors.Join(metadataErr, specErr, t.summarize(), unmarshal(spec[:template.Start]), unmarshal(spec[template.End:]))
+	var rest []byte
+	err = protofield.All(template.Value, func(field protofield.Field) error {
+		switch field.Number {
+		case metadataField:
+			t.metadata = field.Value
+		case specField:
+			t.spec = field.Value
+		default:
+			rest = append(rest, template.Value[field.Start:field.End]...)
+		}
+		return nil
+	})
+	t.rest, t.protobuf = string(rest), true
+	return errors.Join(err, t.summarizeProtobuf(), unmarshal(spec[:template.Start]), unmarshal(spec[template.End:]))
 }
 
-func (t *Template) summarize() error {
-	meta, err := t.decodeMetadata()
-	if err != nil {
-		return err
-	}
-	var summed []byte
-	for _, pairs := range []map[string]string{meta.Labels, meta.Annotations} {
+func (t *Template) summarizeProtobuf() error {
+	const labelsField, annotationsField = 11, 12
+	var meta metav1.ObjectMeta
+	others := make([]byte, 0, 256)
+	err := protofield.All(t.metadata, func(field protofield.Field) error {
+		encoded := t.metadata[field.Start:field.End]
+		if field.Number == labelsField || field.Number == annotationsField {
+			return meta.Unmarshal(encoded)
+		}
+		others = append(others, encoded...)
+		return nil
+	})
+	t.summarize(meta.Labels, meta.Annotations, others)
+	return err
+}
+
+// summarize sums all of the template but its hash label, whether or not this
+// release knows the fields. others is the metadata less labels and annotations.
+func (t *Template) summarize(podLabels, annotations map[string]string, others []byte) {
+	summed := append(others, 1)
+	for _, pairs := range []map[string]string{podLabels, annotations} {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
 			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != rolloutHashLabel {
 				summed = append(append(summed, key...), 0)
@@ -85,9 +128,8 @@ func (t *Template) summarize() error {
 		}
 		summed = append(summed, 1)
 	}
-	t.Labels = meta.Labels
-	t.digest = xxhash.Sum64(append(summed, meta.Name...)) ^ xxhash.Sum64(t.spec)
-	return nil
+	t.Labels = podLabels
+	t.digest = xxhash.Sum64(append(summed, t.rest...)) ^ xxhash.Sum64(t.spec)
 }
 
 func (t *Template) decodeMetadata() (metav1.ObjectMeta, error) {
@@ -141,7 +183,8 @@ func (t *Template) Decode() *corev1.PodTemplateSpec {
 	return &decoded
 }
 
-// Equal compares as the Deployment controller does, ignoring the hash label.
+// Equal compares as the Deployment controller does, ignoring the hash label. That
+// controller knows every field of its cluster, so those unknown here count too.
 func (t *Template) Equal(other *Template) bool {
 	if t.digest == other.digest {
 		return true
@@ -151,7 +194,7 @@ func (t *Template) Equal(other *Template) bool {
 	}
 	// Different bytes can still mean the same, as 1Gi and 1073741824 do.
 	a, b := t.Decode(), other.Decode()
-	return a != nil && b != nil && equality.Semantic.DeepEqual(a, b)
+	return a != nil && b != nil && equality.Semantic.DeepEqual(a, b) && slices.Equal(t.unknownFields(), other.unknownFields())
 }
 
 // Images returns the images of the template's containers.
