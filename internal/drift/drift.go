@@ -33,8 +33,11 @@ type Patch struct {
 // Diagnosis is a verdict with its grounds.
 type Diagnosis struct {
 	Verdict Verdict
-	// Why gives the cause and the consequence of any verdict but Clean.
+	// Why gives the cause and the consequence of any verdict but Clean, and of LeftAlone.
 	Why string
+	// LeftAlone marks a Deployment that is Clean whatever its annotations say,
+	// because another controller depends on them.
+	LeftAlone bool
 	// Patches, sorted by name, are set only for Stuck and Latent.
 	Patches []Patch
 	// Blocked reports that a rollout is held back, so that a repair or a resize
@@ -95,7 +98,11 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 		d.Blocked, d.Downtime, d.Waiting = true, deployment.Strategy.Recreate, family.waitingChange()
 		d.MayStopAll = !d.Downtime && family.maxUnavailable() >= int64(deployment.Replicas)
 	}
-	if d.Verdict != Clean && !deployment.Observed {
+	switch {
+	case deployment.IsUnderKruiseRollouts():
+		d.Verdict, d.Patches, d.LeftAlone = Clean, nil, true
+		d.Why = "Kruise Rollouts controls it, and needs the annotations of its ReplicaSets as they are"
+	case d.Verdict != Clean && !deployment.Observed:
 		// The controller needs the old annotations to share out a new count.
 		d.Verdict, d.Patches = Transient, nil
 		d.Why = "the Deployment controller has not seen the latest change yet"

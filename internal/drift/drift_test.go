@@ -120,6 +120,32 @@ func TestDecisionTable(t *testing.T) {
 	}
 }
 
+func underKruise(d *workload.Workload) {
+	d.Annotations = map[string]string{"batchrelease.rollouts.kruise.io/control-info": "{}"}
+}
+
+func TestKruiseRolloutsIsLeftAlone(t *testing.T) {
+	type sets = []*workload.Workload
+	for name, test := range map[string]struct {
+		deployment  *workload.Workload
+		replicaSets sets
+		// stale is what a wait goes by, and downtime what a resize does.
+		stale, downtime bool
+	}{
+		"in batches":              {deployment(4, underKruise, paused, recreate), sets{rs("old", 3, "3", "4"), rs("new", 1, "3", "4")}, false, false},
+		"unobserved":              {deployment(4, underKruise, paused, recreate, unobserved), sets{rs("old", 4, "3", "4")}, false, false},
+		"yet to shrink":           {deployment(2, underKruise, paused, recreate), sets{rs("old", 3, "4", "5"), rs("new", 1, "4", "5")}, true, false},
+		"beside a canary":         {deployment(4, underKruise, paused), sets{rs("old", 4, "3", "4")}, true, false},
+		"blue-green":              {deployment(4, underKruise), sets{rs("old", 4, "4", "8"), rs("new", 1, "4", "5")}, false, false},
+		"resumed behind its back": {deployment(4, underKruise, recreate), sets{rs("old", 4, "3", "4")}, true, true},
+	} {
+		d, stale := Classify(test.deployment, test.replicaSets), NewFamily(test.deployment, test.replicaSets).IsStale(test.replicaSets[0])
+		if outcome(d) != "Clean" || !d.LeftAlone || stale != test.stale || d.Downtime != test.downtime {
+			t.Errorf("%s: got %+v, and stale is %t", name, d, stale)
+		}
+	}
+}
+
 func drawLimit(t *rapid.T, label string) intstr.IntOrString {
 	if rapid.Bool().Draw(t, label+" is a percentage") {
 		return intstr.FromString(strconv.Itoa(rapid.IntRange(0, 100).Draw(t, label)) + "%")

@@ -36,6 +36,10 @@ func (f Family) New() *workload.Workload {
 
 // IsStale reports whether an active ReplicaSet was last sized for another count.
 func (f Family) IsStale(rs *workload.Workload) bool {
+	// There the annotations are not ours to judge, unless pods have yet to be taken away.
+	if f.Deployment.IsSizedByKruiseRollouts() && f.TotalSize() <= int64(f.Deployment.Replicas) {
+		return false
+	}
 	desired, ok := workload.ParseCount(rs.Notes.Desired)
 	return rs.Replicas > 0 && ok && desired != f.Deployment.Replicas
 }

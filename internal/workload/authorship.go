@@ -84,8 +84,7 @@ func newAuthorship(meta *metav1.ObjectMeta) Authorship {
 		}
 	}
 	for key, value := range meta.Annotations {
-		switch prefix, _, _ := strings.Cut(key, "/"); prefix {
-		case v1alpha1.Group, "meta.helm.sh", "argocd.argoproj.io", "downscaler":
+		if isKeptAnnotation(key) {
 			if a.Annotations == nil {
 				a.Annotations = map[string]string{}
 			}
@@ -94,6 +93,14 @@ func newAuthorship(meta *metav1.ObjectMeta) Authorship {
 	}
 	a.LastApplied = lastAppliedReplicas(meta.Annotations[corev1.LastAppliedConfigAnnotation])
 	return a
+}
+
+func isKeptAnnotation(key string) bool {
+	switch prefix, _, _ := strings.Cut(key, "/"); prefix {
+	case v1alpha1.Group, "meta.helm.sh", "argocd.argoproj.io", "downscaler":
+		return true
+	}
+	return isKruiseRolloutsAnnotation(key)
 }
 
 func lastAppliedReplicas(manifest string) *int32 {

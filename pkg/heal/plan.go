@@ -63,13 +63,14 @@ type Patch struct {
 }
 
 // Plan returns a Repair for each of the snapshot's Deployments that is not
-// clean. One whose ReplicaSets were not read is Failed, with drift Unknown.
+// clean, or that is left to another controller. One whose ReplicaSets were not
+// read is Failed, with drift Unknown.
 func Plan(s *snapshot.Snapshot, opts Options) []Repair {
 	inv := (*inventory.Inventory)(s)
 	repairs := []Repair{}
 	for _, ref := range inv.Selected() {
 		if deployment := inv.Workload(ref); deployment != nil && ref.Is(workload.Deployment) {
-			if d := drift.Diagnose(inv, deployment); d.Verdict != drift.Clean {
+			if d := drift.Diagnose(inv, deployment); d.Verdict != drift.Clean || d.LeftAlone {
 				repairs = append(repairs, decide(inv, deployment, d, opts))
 			}
 		}
@@ -92,10 +93,10 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 	switch {
 	case d.Verdict == drift.Unknown:
 		repair.fail(unknownDrift(inv))
+	case d.Verdict == drift.Transient, d.LeftAlone:
+		repair.Message = "left alone: " + d.Why
 	case d.Verdict == drift.Clean:
 		repair.Message = "it has no drift now"
-	case d.Verdict == drift.Transient:
-		repair.Message = "left alone: " + d.Why
 	case deployment.Deleting:
 		repair.Message = "left alone: it is being deleted"
 	case d.Downtime && !opts.AllowDowntime:

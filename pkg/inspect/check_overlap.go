@@ -43,12 +43,12 @@ func checkOverlap(e *examination) {
 		selector, text.List(others))
 }
 
-// sharesPodsOnPurpose is true of the workload itself, of its owner, and between a
-// Rollout and the Deployment whose template it uses.
+// sharesPodsOnPurpose is true of the workload itself, of its owner, between a
+// Rollout and the Deployment whose template it uses, and of Kruise Rollouts' canaries.
 func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
 	w, rollout := e.workload, e.inv.RolloutUsing(e.ref)
 	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || rollout != nil && rollout.Ref == other ||
-		other.Is(workload.Deployment) && other.Name == w.TemplateFrom
+		other.Is(workload.Deployment) && other.Name == w.TemplateFrom || w.SharesKruiseRelease(other, e.inv.Workload(other))
 }
 
 // workloadOf returns the workload that runs a pod, if it was read. Jobs and the

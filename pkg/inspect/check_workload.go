@@ -90,6 +90,9 @@ func (e *examination) refusalInEvents() string {
 func checkRollout(e *examination) {
 	w := e.workload
 	switch {
+	case w.Paused && w.IsUnderKruiseRollouts():
+		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
+			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
 	case w.Paused && w.Updating:
 		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", w.Arg()),
 			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
