@@ -16,8 +16,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-const crdName = "customresourcedefinition.apiextensions.k8s.io/" + install.CRDName
-
 type installFlags struct {
 	write         writeFlags
 	format, image string
@@ -40,7 +38,8 @@ func newInstallCommand(a *app) *cobra.Command {
 		Short: "Install the ServiceScale CRD, and with --image the controller",
 		Long: templates.LongDesc(`
 			Creates or updates the ServiceScale CRD and waits until it is served. It needs
-			Kubernetes 1.25 or later, and is safe to run again.
+			Kubernetes 1.25 or later, and is safe to run again. If the cluster has a newer CRD
+			than this plugin's, it installs nothing and exits 2.
 
 			With --image it also installs the controller in namespace servicescale-system,
 			with its RBAC and with roles for viewers and orchestrators. Flags after "--" are
@@ -115,6 +114,10 @@ func (o *installOptions) run(ctx context.Context) error {
 	}
 	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
 	if o.controller != nil && o.keepsFlags {
+		// A newer controller's flags would be refused with the wrong advice.
+		if err := install.CheckNotNewer(ctx, c.client()); err != nil {
+			return err
+		}
 		kept, err := install.InstalledFlags(ctx, c.client())
 		if err != nil {
 			return err
@@ -131,7 +134,7 @@ func (o *installOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if report(crdName, result); o.controller == nil {
+	if report(install.CRDObject, result); o.controller == nil {
 		return nil
 	}
 	return o.controller.Apply(ctx, c.client(), o.dryRun == apply.DryRunServer, report)
@@ -145,7 +148,7 @@ func (o *installOptions) preview() error {
 		}
 		return o.controller.WriteYAML(o.Out)
 	}
-	names := []string{crdName}
+	names := []string{install.CRDObject}
 	if o.controller != nil {
 		more, err := o.controller.Names()
 		if err != nil {

@@ -19,9 +19,15 @@ func newUninstallCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Deletes the controller, its roles and the ServiceScale CRD. It refuses while any
 			ServiceScale exists, and changes no workload. The namespace servicescale-system
-			stays, with anything else that was put in it.`),
+			stays, with anything else that was put in it.
+
+			A ServiceScale that someone creates just as the CRD is deleted goes with it. It is
+			then printed as YAML that can be applied again, and the exit code is 2.`),
 		Example: templates.Examples(`
-			kubectl servicescale release --all -A
+			# See what has to be released first
+			kubectl servicescale release --all -A --dry-run
+
+			# Once nothing is adopted
 			kubectl servicescale uninstall`),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,20 +55,9 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 	if err != nil {
 		return err
 	}
-	// Someone may have adopted a workload meanwhile.
-	if err := install.CheckUnused(ctx, c.client()); err != nil {
-		return err
-	}
-	switch existed, err := install.DeleteCRD(ctx, c.client(), dryRun != apply.DryRunNone); {
-	case err != nil:
-		return err
-	case existed:
-		report(crdName, "deleted")
-	default:
-		report(crdName, "is not installed")
-	}
 	if hadController {
-		a.note("The namespace stays. If nothing else is in it, remove it with: %s", c.client().Origin().Command("", "delete", "namespace", cluster.SystemNamespace))
+		a.note("The namespace stays. Before you delete it, see what else it holds with: %s",
+			c.client().Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims"))
 	}
-	return nil
+	return install.DeleteCRD(ctx, c.client(), dryRun != apply.DryRunNone, report, a.Out)
 }

@@ -3,17 +3,19 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/discovery"
@@ -21,8 +23,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -33,6 +33,9 @@ var CRD string
 
 // CRDName is the name of the CustomResourceDefinition.
 const CRDName = v1alpha1.Resource + "." + v1alpha1.Group
+
+// CRDObject is its name as "kubectl get -o name" prints it.
+const CRDObject = "customresourcedefinition.apiextensions.k8s.io/" + CRDName
 
 const servedWithin = time.Minute
 
@@ -51,38 +54,85 @@ func dryRunOption(dryRun bool) []string {
 	return nil
 }
 
+func decodeCRD[T any]() (*T, error) {
+	var crd T
+	err := yaml.Unmarshal([]byte(CRD), &crd)
+	return &crd, err
+}
+
+// readCRD returns the cluster's CRD, or nil if it has none.
+func readCRD(ctx context.Context, client *cluster.Client) (*apiextensionsv1.CustomResourceDefinition, error) {
+	resource, err := crds(client)
+	if err != nil {
+		return nil, err
+	}
+	object, err := resource.Get(ctx, CRDName, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, client.Explain(ctx, err)
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
+		return nil, fmt.Errorf("cannot read the CRD: %w", err)
+	}
+	return &crd, nil
+}
+
+func describeCRD(client *cluster.Client) string {
+	return client.Origin().Command("", "describe", "crd", CRDName)
+}
+
 // ApplyCRD creates or updates the CRD and waits until it is served. It returns
-// "created", "configured" or "unchanged".
-func ApplyCRD(ctx context.Context, client *cluster.Client, serverDryRun bool) (string, error) {
+// "created", "configured" or "unchanged", and fails if the cluster's CRD is newer.
+func ApplyCRD(ctx context.Context, client *cluster.Client, serverDryRun bool) (result string, err error) {
 	if err := checkVersion(ctx, client); err != nil {
 		return "", err
 	}
+	err = cluster.Retry(ctx, func() (err error) {
+		result, err = writeCRD(ctx, client, serverDryRun)
+		return err
+	})
+	if err == nil && !serverDryRun {
+		err = waitUntilServed(ctx, client)
+	}
+	return result, err
+}
+
+// writeCRD returns a conflict if the CRD is no longer as it was checked.
+func writeCRD(ctx context.Context, client *cluster.Client, serverDryRun bool) (string, error) {
 	resource, err := crds(client)
 	if err != nil {
 		return "", err
 	}
-	var crd unstructured.Unstructured
-	if err := yaml.Unmarshal([]byte(CRD), &crd); err != nil {
+	crd, err := decodeCRD[unstructured.Unstructured]()
+	if err != nil {
 		return "", err
 	}
-	before, err := resource.Get(ctx, CRDName, metav1.GetOptions{})
-	if err != nil && !apierrors.IsNotFound(err) {
-		return "", client.Explain(ctx, err)
+	before, err := readCRD(ctx, client)
+	if err := cmp.Or(err, checkNotNewer(before)); err != nil {
+		return "", err
 	}
-	existed := err == nil
-	after, err := resource.Apply(ctx, CRDName, &crd, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager, Force: true, DryRun: dryRunOption(serverDryRun)})
-	if err != nil {
-		return "", fmt.Errorf("cannot apply the CRD: %w", client.Explain(ctx, err))
-	}
-	if !serverDryRun {
-		if err := waitUntilServed(ctx, client); err != nil {
-			return "", err
+	if before == nil {
+		// An apply has no way to say "only if there is none".
+		_, err := resource.Create(ctx, crd, metav1.CreateOptions{FieldManager: v1alpha1.FieldManager, DryRun: dryRunOption(serverDryRun)})
+		if apierrors.IsAlreadyExists(err) {
+			err = apierrors.NewConflict(apiextensionsv1.Resource("customresourcedefinitions"), CRDName, err)
 		}
-	}
-	switch {
-	case !existed:
+		if err != nil {
+			return "", fmt.Errorf("cannot create the CRD: %w", client.Explain(ctx, err))
+		}
 		return "created", nil
-	case before.GetGeneration() != after.GetGeneration():
+	}
+	if before.DeletionTimestamp != nil {
+		return "", fmt.Errorf("the CRD is being deleted, so install again once it is gone; see: %s", describeCRD(client))
+	}
+	crd.SetResourceVersion(before.ResourceVersion)
+	after, err := resource.Apply(ctx, CRDName, crd, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager, Force: true, DryRun: dryRunOption(serverDryRun)})
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot apply the CRD: %w", client.Explain(ctx, err))
+	case before.Generation != after.GetGeneration():
 		return "configured", nil
 	}
 	return "unchanged", nil
@@ -130,39 +180,7 @@ func waitUntilServed(ctx context.Context, client *cluster.Client) error {
 		return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == v1alpha1.Resource }), nil
 	})
 	if err == nil && !served {
-		return fmt.Errorf("the CRD was applied but is not served after %s; see: %s", servedWithin, client.Origin().Command("", "describe", "crd", CRDName))
+		return fmt.Errorf("the CRD was applied but is not served after %s; see: %s", servedWithin, describeCRD(client))
 	}
 	return err
-}
-
-// CheckUnused fails while ServiceScales exist: deleting the CRD would delete their intents.
-func CheckUnused(ctx context.Context, client *cluster.Client) error {
-	list, err := client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind})
-	switch {
-	case errors.Is(err, cluster.ErrNotServed):
-		return nil
-	case err != nil:
-		return fmt.Errorf("cannot tell whether ServiceScales exist: %w", err)
-	case len(list.Objects) == 0:
-		return nil
-	}
-	names := make([]string, len(list.Objects))
-	for i, object := range list.Objects {
-		names[i] = object.Metadata().Namespace + "/" + object.Metadata().Name
-	}
-	return fmt.Errorf("uninstalling would delete the intents in ServiceScale %s; release them first with: %s",
-		text.Few(names), client.Origin().Command("", "servicescale", "release", "--all", "-A"))
-}
-
-// DeleteCRD reports whether there was a CRD to delete.
-func DeleteCRD(ctx context.Context, client *cluster.Client, serverDryRun bool) (bool, error) {
-	resource, err := crds(client)
-	if err != nil {
-		return false, err
-	}
-	err = resource.Delete(ctx, CRDName, metav1.DeleteOptions{DryRun: dryRunOption(serverDryRun)})
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
-	return err == nil, client.Explain(ctx, err)
 }
