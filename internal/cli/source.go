@@ -56,6 +56,12 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*snapshot.Snap
 	for _, err := range seen.Unmatched() {
 		s.reportError(err)
 	}
+	// Every command says this one, since it puts the count itself in doubt.
+	for _, gap := range seen.Unread() {
+		if gap.Resource == workload.UndumpedGap {
+			s.warnOfGap(gap)
+		}
+	}
 	return seen, nil
 }
 
@@ -79,8 +85,12 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Sna
 // warnOfGaps says that the answer is partial.
 func (s *source) warnOfGaps(seen *snapshot.Snapshot) {
 	for _, gap := range seen.Unread() {
-		s.warn("the answer is partial: %s: %s", gap.Resource, gap.Reason)
+		s.warnOfGap(gap)
 	}
+}
+
+func (s *source) warnOfGap(gap snapshot.Unread) {
+	s.warn("the answer is partial: %s: %s", gap.Resource, gap.Reason)
 }
 
 // warnOfWorkloadGaps is for a write to whatever matches, where a kind that could

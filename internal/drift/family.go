@@ -27,7 +27,7 @@ func NewFamily(deployment *workload.Workload, replicaSets []*workload.Workload) 
 // New returns the oldest ReplicaSet of the Deployment's template, or nil.
 func (f Family) New() *workload.Workload {
 	for _, rs := range f.All {
-		if rs.Template.Equal(&f.Deployment.Template) {
+		if rs.Template.Equal(f.Deployment.StoredTemplate()) {
 			return rs
 		}
 	}

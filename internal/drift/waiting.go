@@ -26,7 +26,7 @@ func (f Family) waitingChange() string {
 	if serving == nil {
 		return unspecified
 	}
-	from, to := serving.Template.Decode(), f.Deployment.Template.Decode()
+	from, to := serving.Template.Decode(), f.Deployment.StoredTemplate().Decode()
 	if from == nil || to == nil {
 		return unspecified
 	}
@@ -34,7 +34,7 @@ func (f Family) waitingChange() string {
 		containerChanges(from.Spec.Containers, to.Spec.Containers),
 		containerChanges(from.Spec.InitContainers, to.Spec.InitContainers),
 		podChanges(from, to))
-	if unknown := serving.Template.UnknownChanges(&f.Deployment.Template); len(unknown) > 0 {
+	if unknown := serving.Template.UnknownChanges(f.Deployment.StoredTemplate()); len(unknown) > 0 {
 		changes = append(changes, "a change to "+text.Few(unknown)+" (unknown to this plugin)")
 	}
 	if len(changes) == 0 {

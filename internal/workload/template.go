@@ -44,7 +44,7 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var parts struct {
 		Metadata jsontext.Value `json:"metadata"`
 		Spec     jsontext.Value `json:"spec"`
-		Rest     jsontext.Value `json:",embed"`
+		Rest     jsontext.Value `json:",embed"` //nolint:staticcheck // It knows an earlier name of this option.
 	}
 	if err := json.UnmarshalDecode(decoder, &parts); err != nil {
 		return err
@@ -62,7 +62,7 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		Annotations map[string]string `json:"annotations"`
 		// Servers before 1.34 write it in every template, as null.
 		Created *metav1.Time   `json:"creationTimestamp"`
-		Rest    jsontext.Value `json:",embed"`
+		Rest    jsontext.Value `json:",embed"` //nolint:staticcheck // It knows an earlier name of this option.
 	}
 	if err := unmarshalJSON(t.metadata, &meta); err != nil {
 		return err
@@ -116,9 +116,9 @@ func (t *Template) summarizeProtobuf() error {
 }
 
 // summarize sums all of the template but its hash label, whether or not this
-// release knows the fields. others is the metadata less labels and annotations.
-func (t *Template) summarize(podLabels, annotations map[string]string, others []byte) {
-	summed := append(others, 1)
+// release knows the fields. summed starts as the metadata less labels and annotations.
+func (t *Template) summarize(podLabels, annotations map[string]string, summed []byte) {
+	summed = append(summed, 1)
 	for _, pairs := range []map[string]string{podLabels, annotations} {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
 			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != rolloutHashLabel {

@@ -18,6 +18,8 @@ type Workload struct {
 	Meta
 	// Replicas is spec.replicas; Current, Ready and Available count pods.
 	Replicas, Current, Ready, Available int32
+	// OmitsReplicas marks a manifest with no spec.replicas. Replicas is then the default, 1.
+	OmitsReplicas bool
 	// ReadinessUnknown marks kinds that do not say how many pods are ready.
 	ReadinessUnknown bool
 	// Observed reports whether the workload's own controller has seen this generation.
@@ -42,6 +44,8 @@ type Workload struct {
 	Ordinals *Ordinals
 	// TemplateFrom names the Deployment that a Rollout takes its template from.
 	TemplateFrom string
+	// Overlay is set in a review of files that hold both the workload and its manifest.
+	Overlay *Overlay
 }
 
 // Strategy is how a Deployment replaces its pods.
@@ -101,12 +105,13 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		spec.Template.Labels = meta.Labels
 	}
 	return &Workload{
-		Meta:        newMeta(in, meta),
-		Replicas:    ptr.Deref(spec.Replicas, 1),
-		Observed:    observedGeneration >= meta.Generation,
-		PodSelector: spec.Selector,
-		Template:    spec.Template.kept(),
-		Authorship:  newAuthorship(meta),
+		Meta:          newMeta(in, meta),
+		Replicas:      ptr.Deref(spec.Replicas, 1),
+		OmitsReplicas: spec.Replicas == nil,
+		Observed:      observedGeneration >= meta.Generation,
+		PodSelector:   spec.Selector,
+		Template:      spec.Template.kept(),
+		Authorship:    newAuthorship(meta),
 	}
 }
 

@@ -22,7 +22,8 @@ import (
 
 // LoadFiles reads dumps and manifests in place of a cluster. A path is a file, a
 // directory, or "-" for stdin. When an object appears twice the later one wins,
-// except that a ServiceScale manifest is merged over the dumped one.
+// except that a manifest, which has no uid, is laid over the dumped object in
+// either order. A workload then keeps its dumped count, status and writers.
 func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Snapshot, error) {
 	selector, err := opts.selector()
 	if err != nil {
@@ -37,6 +38,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 			inv.MarkRead(kind)
 		}
 	}
+	overlaid := overlays{inv: inv, manifests: map[workload.Ref]filed{}}
 	err = dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List: func(apiVersion, kind string) { markRead(workload.NewRef(apiVersion, kind, "", "")) },
 		Object: func(found dump.Object) error {
@@ -50,15 +52,33 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 				return err
 			}
 			markRead(object.Metadata().Ref)
+			switch object.(type) {
+			case *workload.Workload, *workload.Autoscaler:
+				overlaid.put(filed{object, found.Source, opts.Namespace == "" && lacksNamespace(object, found)})
+				return nil
+			}
 			return putFromFile(inv, object)
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
+	if err := overlaid.lay(); err != nil {
+		return nil, err
+	}
 	(&picker{inv: inv, opts: &opts, selector: selector}).pick()
 	noteGapsInFiles(inv, opts.Depth)
+	overlaid.noteUndumped()
 	return (*Snapshot)(inv), nil
+}
+
+// lacksNamespace tells a manifest that names no namespace from one that names "default".
+func lacksNamespace(object workload.Object, found dump.Object) bool {
+	if object.Metadata().Namespace != metav1.NamespaceDefault || provenanceOf(object) != written {
+		return false
+	}
+	bare, err := workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON})
+	return err == nil && bare.Metadata().Namespace == ""
 }
 
 func putFromFile(inv *inventory.Inventory, object workload.Object) error {
