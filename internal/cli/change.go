@@ -44,6 +44,10 @@ type changeRun struct {
 	expires bool
 	// isGate marks a command that must not succeed for having matched nothing.
 	isGate bool
+	// namesLeftOut marks a command whose user may think that it covers every workload.
+	namesLeftOut bool
+	// warnsFirst marks a command whose warnings must be out before it acts.
+	warnsFirst bool
 	// includesDuplicates also acts on a workload's further ServiceScales, so that
 	// their intents do not go unheeded in silence.
 	includesDuplicates bool
@@ -64,8 +68,10 @@ func (r *changeRun) run(ctx context.Context, act action) error {
 	}
 	inv := (*inventory.Inventory)(seen)
 	var jobs []job
+	var leftOut []string
 	for _, ref := range seen.Workloads() {
 		if !named && !r.covers(inv, workload.Ref(ref)) {
+			leftOut = append(leftOut, r.scope.nameOf(ref))
 			continue
 		}
 		jobs = append(jobs, func(opts apply.Options) apply.Change {
@@ -85,6 +91,9 @@ func (r *changeRun) run(ctx context.Context, act action) error {
 	}
 	if len(jobs) == 0 && inv.Lacks(workload.ServiceScaleKind) && !r.hasReportedError() {
 		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))
+	}
+	if r.namesLeftOut && len(leftOut) > 0 {
+		r.warn("left out %s with no ServiceScale: %s", text.Count(len(leftOut), "workload"), text.Many(leftOut))
 	}
 	return r.runJobs(ctx, seen, jobs)
 }
@@ -108,10 +117,15 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 
 func (r *changeRun) runJobs(ctx context.Context, seen *snapshot.Snapshot, jobs []job) error {
 	src := r.scope.sources[0]
-	if r.write.mustAsk(r.app, r.scope, len(jobs)) {
+	asks := r.write.mustAsk(r.app, r.scope, len(jobs))
+	var planned []apply.Change
+	if asks || r.warnsFirst {
 		opts := r.options
 		opts.DryRun = apply.DryRunClient
-		planned := inParallel(jobs, func(do job) apply.Change { return do(opts) })
+		planned = inParallel(jobs, func(do job) apply.Change { return do(opts) })
+		r.warnOf(planned)
+	}
+	if asks {
 		preview := styleFor(r.ErrOut, seen.Time()).Changes(planned, r.output.columns(r.scope))
 		if err := r.confirm(preview, question(r.verb, text.Count(len(jobs), "workload"), src)); err != nil {
 			return err
@@ -163,13 +177,13 @@ func (r *changeRun) warnOfAbsentController(ctx context.Context, seen *snapshot.S
 		if change.Outcome != apply.Deferred {
 			consequence = "the expiry changes nothing"
 		}
-		command := src.client().Origin().Command(namespace, "servicescale", "apply")
+		command := src.client().Origin().PluginCommandIn(namespace, "apply")
 		switch running, err := src.client().HasController(ctx, namespace, workloads[namespace]...); {
 		case running:
 		case err != nil:
-			src.warn("cannot tell whether a controller is running; without one, %s until someone runs: %s", consequence, command)
+			src.warn("cannot tell whether a controller is running; without one, %s until someone runs apply; to preview that, run: %s", consequence, command)
 		default:
-			src.warn("no controller is running, so %s until someone runs: %s", consequence, command)
+			src.warn("no controller is running, so %s until someone runs apply; to preview that, run: %s", consequence, command)
 		}
 	}
 }
@@ -195,15 +209,29 @@ func (r *changeRun) finish(seen *snapshot.Snapshot, changes []apply.Change) erro
 		r.note("No resources found %s that this command applies to.", r.scope.where())
 	}
 	answerIsNo := len(changes) == 0 && (r.isGate || r.waiting.wait)
+	r.warnOf(changes)
 	for i := range changes {
 		change := &changes[i]
-		for _, warning := range change.Warnings {
-			r.warn("%s: %s", change.Ref(), warning)
-		}
 		if change.Err != nil {
 			r.reportError(fmt.Errorf("%s: %w", change.Ref(), change.Err))
 		}
 		answerIsNo = answerIsNo || change.Outcome == apply.Skipped || change.Outcome == apply.Failed
 	}
 	return r.outcome(answerIsNo)
+}
+
+func (r *changeRun) warnOf(changes []apply.Change) {
+	for i := range changes {
+		for _, warning := range changes[i].Warnings {
+			r.warn("%s: %s", r.scope.nameOf(changes[i].Ref()), warning)
+		}
+	}
+}
+
+// nameOf includes the namespace where there may be several.
+func (s *scope) nameOf(ref snapshot.Ref) string {
+	if s.manyNamespaces {
+		return ref.Namespace + "/" + ref.String()
+	}
+	return ref.String()
 }

@@ -24,8 +24,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 			those that shrink, then those that grow. It needs no plan file; "get" shows which
 			failovers are in force.
 
-			It also reconciles every ServiceScale in scope whose latest generation is
-			unobserved, so running it again finishes a run that was cut short.`),
+			Running it again finishes a run that was cut short.`),
 		Example: templates.Examples(`
 			# See what would change
 			kubectl servicescale failback west-down -A --dry-run
@@ -56,7 +55,11 @@ func newFailbackCommand(a *app) *cobra.Command {
 			return err
 		}
 		if !a.hasReportedError() && !slices.ContainsFunc(results, func(result shiftResult) bool { return len(result.changes) > 0 }) {
-			a.note("Nothing to do: failover %s is not in force %s.", name, r.scope.where())
+			where := r.scope.where()
+			if flags.scope.selector != "" {
+				where = "on any workload that -l selects " + where
+			}
+			a.note("Nothing to do: failover %s is not in force %s.", name, where)
 		}
 		return r.conclude(results)
 	}

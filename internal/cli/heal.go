@@ -194,6 +194,7 @@ func (o *healOptions) repeat(ctx context.Context) error {
 	}
 	o.write.yes = true
 	var printing sync.Mutex
+	var unhealed atomic.Bool
 	_, answered := eachSource(o.scope, func(src *source) ([]struct{}, error) {
 		var previous []heal.Repair
 		for ticker := time.NewTicker(o.every); ; {
@@ -209,9 +210,14 @@ func (o *healOptions) repeat(ctx context.Context) error {
 					return nil, err
 				}
 			}
-			previous = repairs
+			if ctx.Err() == nil {
+				previous = repairs
+			}
 			select {
 			case <-ctx.Done():
+				if slices.ContainsFunc(previous, func(r heal.Repair) bool { return r.Err != nil }) {
+					unhealed.Store(true)
+				}
 				return nil, nil
 			case <-ticker.C:
 			}
@@ -219,6 +225,9 @@ func (o *healOptions) repeat(ctx context.Context) error {
 	})
 	if answered < len(o.scope.sources) {
 		return errReported
+	}
+	if unhealed.Load() {
+		return errWatchFailed
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ func newReleaseCommand(a *app) *cobra.Command {
 		Short: "Take a workload out from under its ServiceScale, at its present size",
 		Long: templates.LongDesc(`
 			Points the workload's HPA back at it, deletes its ServiceScale with all its
-			intents, and removes the two annotations. It changes no count.`),
+			intents, and removes the two annotations. It changes no count. If a temporary intent
+			is in force, it first prints every intent and the command that restores the size.`),
 		Example: templates.Examples(`
 			kubectl servicescale release deployment/checkout -n shop`),
 	}
@@ -26,7 +27,7 @@ func newReleaseCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.coverage = coversStamped
+		r.coverage, r.warnsFirst = coversStamped, true
 		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
 			return apply.Release(ctx, c, seen, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
 		})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -48,12 +47,11 @@ func newSetCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.coverage, r.expires = coversMatching, wish.lifetime > 0
+		r.coverage, r.expires, r.isGate, r.namesLeftOut = coversMatching, wish.lifetime > 0, true, true
 		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
 			in := wish.intent
 			if wish.lifetime > 0 {
-				// Only whole seconds are stored, and an intent must not end early.
-				in.ExpiresAt = new(metav1.NewTime(seen.Time().Add(wish.lifetime).Add(time.Second - 1).Truncate(time.Second)))
+				in.ExpiresAt = intent.ExpiryAfter(seen.Time(), wish.lifetime)
 			}
 			return apply.Set(ctx, c, seen, ref, wish.name, in, opts)
 		})

@@ -26,7 +26,13 @@ func (r *shift) print(results []shiftResult) error {
 func (r *shift) preview(result shiftResult) string {
 	style := styleFor(r.ErrOut, r.now())
 	shown := r.tables(style, []shiftResult{result})
-	for _, warning := range slices.Concat(result.forecast, result.schedule.Defeats()) {
+	warnings := slices.Concat(result.forecast, result.schedule.Defeats())
+	for i := range result.changes {
+		for _, warning := range result.changes[i].Warnings {
+			warnings = append(warnings, result.changes[i].Metadata.Namespace+"/"+result.changes[i].Ref().String()+": "+warning)
+		}
+	}
+	for _, warning := range warnings {
 		shown += style.Prose("", "Warning: "+warning)
 	}
 	return shown

@@ -35,6 +35,11 @@ const (
 	selectorAnnotation = v1alpha1.Group + "/selector"
 )
 
+// IsOwnController reports whether a workload runs this plugin's controller.
+func IsOwnController(w *workload.Workload) bool {
+	return w.Template.Labels[leaseLabel] == LeaseName || w.Name == LeaseName
+}
+
 // LeaseFor returns the Lease of the controllers with one scope. Each selector
 // has its own, or only one of two controllers with different work would run.
 func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {

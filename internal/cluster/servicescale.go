@@ -37,6 +37,10 @@ type SpecEdit struct {
 	Unset                    []string
 	MinReplicas, MaxReplicas *int32
 	Suspend                  *bool
+	// IfUnchanged is for an edit that was worked out from the other intents.
+	IfUnchanged bool
+	// Annotations replace the object's own, so they need IfUnchanged.
+	Annotations map[string]string
 }
 
 // operation is one step of a JSON patch.
@@ -72,6 +76,12 @@ func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit
 	const intents = "/spec/intents/"
 	var patch jsonPatch
 	appendOperation(&patch, "test", "/metadata/uid", &seen.UID)
+	if edit.IfUnchanged {
+		appendOperation(&patch, "replace", "/metadata/resourceVersion", &seen.ResourceVersion)
+	}
+	if edit.Annotations != nil {
+		addIfSet(&patch, "/metadata/annotations", &edit.Annotations)
+	}
 	for _, name := range slices.Sorted(maps.Keys(edit.Set)) {
 		addIfSet(&patch, intents+name, new(edit.Set[name]))
 	}

@@ -80,7 +80,7 @@ func (c *census) add(inv *inventory.Inventory, scale *workload.ServiceScale, now
 	if scale.Spec.Suspend || inv.ServiceScale(scale.Target()) != scale {
 		return
 	}
-	r := intent.Resolve(scale.Spec, now)
+	r := scale.Resolve(now)
 	for _, step := range r.Steps {
 		if step.State == intent.Active || step.State == intent.Limited {
 			c.intents[step.Name]++

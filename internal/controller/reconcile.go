@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -48,7 +47,7 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 
-	opts := apply.Options{NoWait: true, Overwrite: true, AllowDataLoss: true}
+	opts := apply.Options{NoWait: true, Enforce: true, AllowDataLoss: true}
 	var pause time.Duration
 	opts.BackOff, pause = t.rivalries.backOff(target, isOutOfSync(view, target, view.Now()), time.Now())
 	waits := []time.Duration{pause, t.untilExpiry(view, scales[0])}
@@ -96,7 +95,7 @@ func again(priority int, waits ...time.Duration) reconcile.Result {
 // untilExpiry is zero if no intent will expire.
 func (t *term) untilExpiry(view *inventory.Inventory, scale *workload.ServiceScale) time.Duration {
 	const soonest = 50 * time.Millisecond
-	next := intent.Resolve(scale.Spec, view.Now()).NextExpiry
+	next := scale.Resolve(view.Now()).NextExpiry
 	if next.IsZero() {
 		return 0
 	}
@@ -142,8 +141,8 @@ func (t *term) account(scale *workload.ServiceScale, change *apply.Change) (retr
 	default:
 		log.Error("Cannot reconcile", "err", change.Message)
 	}
-	// A failure that has a reason is in the status, and only an edit will mend it.
-	return change.Outcome == apply.Failed && change.Reason == ""
+	// Any other failure with a reason is in the status, and only an edit will fix it. No watch shows a policy change.
+	return change.Outcome == apply.Failed && (change.Reason == "" || change.Reason == workload.ReasonWriteRefused)
 }
 
 // shadow reports each distinct decision once.

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -140,6 +139,6 @@ func isOutOfSync(inv *inventory.Inventory, target workload.Ref, now time.Time) b
 	if w == nil || scale == nil || scale.Spec.Suspend {
 		return false
 	}
-	r := intent.Resolve(scale.Spec, now)
+	r := scale.Resolve(now)
 	return r.Err == nil && r.Count != w.Replicas
 }

@@ -4,16 +4,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// Failback schedules the removal of a failover's intent. A run that is killed
-// between removing it and writing the target leaves no trace but an unobserved
-// generation, so every ServiceScale with one is reconciled too. byLabel says that
-// the snapshot's workloads were chosen by a selector.
+// Failback schedules the removal of a failover's intent, and the reconciles that
+// an earlier failback was killed before. byLabel says that the snapshot's
+// workloads were chosen by a selector.
 func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Options) (*Schedule, error) {
 	s, err := begin(seen, name, opts)
 	if err != nil {
@@ -21,9 +21,14 @@ func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	}
 	// Otherwise each workload is found through its ServiceScale.
 	s.noteGaps(func(*workload.Kind) bool { return byLabel }, "get the right to list them, or leave out -l")
-	others, found := map[string]bool{}, false
+	others, selected := map[string]bool{}, map[workload.Ref]bool{}
+	// An older plugin's failback leaves no record of its name, so while the name is
+	// known to be right, an unobserved generation is taken for that failback's.
+	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.seen), s.holdsIntent)
+	var pending []string
 	for _, target := range s.seen.Selected() {
 		for i, scale := range s.seen.ServiceScales(target) {
+			selected[scale.Ref] = true
 			for intent := range scale.Spec.Intents {
 				if other, ok := NameOf(intent); ok {
 					others[other] = true
@@ -32,18 +37,49 @@ func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 			step := Step{ref: scale.Ref}
 			switch acts := i == 0; {
 			case s.holdsIntent(scale):
-				step.action, found = unsetIntent, true
-			case acts && scale.Status.ObservedGeneration < scale.Generation && !opts.Defer:
+				step.action = unsetIntent
+			case !acts || opts.Defer || scale.Status.ObservedGeneration >= scale.Generation:
+				continue
+			case scale.PendingFailback() == s.intent, inForce && !awaitsOtherFailover(scale):
 				step.action = reconcile
 			default:
+				if isOutOfSync(s.seen, scale) {
+					pending = append(pending, placed(target))
+				}
 				continue
 			}
-			step.Change = s.dryRun(s.seen, &step)
+			s.plan(s.seen, &step)
 			s.Steps = append(s.Steps, step)
 		}
 	}
-	if !found && len(others) > 0 {
+	var unselected []string
+	for _, scale := range inventory.All[*workload.ServiceScale](s.seen) {
+		if byLabel && !selected[scale.Ref] && s.holdsIntent(scale) && s.seen.Origin().Live {
+			unselected = append(unselected, placed(scale.Target()))
+		}
+	}
+	switch {
+	case len(unselected) > 0:
+		s.warn("failover %s stays in force on %s that -l leaves out: %s", name, text.Count(len(unselected), "workload"), text.Many(unselected))
+	case len(s.Steps) == 0 && len(others) > 0:
 		s.warn("no failover called %s is in force, but these are: %s", name, text.List(slices.Sorted(maps.Keys(others))))
 	}
+	if len(pending) > 0 {
+		s.warn("a change that is not this failback's awaits apply or a controller on %s", text.Few(pending))
+	}
 	return s, nil
+}
+
+func isOutOfSync(inv *inventory.Inventory, scale *workload.ServiceScale) bool {
+	w, r := inv.Workload(scale.Target()), scale.Resolve(inv.Now())
+	return w != nil && r.Err == nil && r.Count != w.Replicas
+}
+
+func awaitsOtherFailover(scale *workload.ServiceScale) bool {
+	for name := range scale.Spec.Intents {
+		if _, ok := NameOf(name); ok {
+			return true
+		}
+	}
+	return scale.PendingFailback() != ""
 }

@@ -8,7 +8,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -35,7 +38,7 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 	}
 	s.tiers = plan.Tiers
 	s.noteGaps(plan.covers, "get the right to list them, or leave them out of each tier's kinds")
-	var unadopted, strays, absent []string
+	var unadopted, strays, absent, system, unlabelled []string
 	for _, ref := range s.seen.Selected() {
 		w := s.seen.Workload(ref)
 		if w == nil {
@@ -53,6 +56,16 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 			}
 			continue
 		}
+		if cluster.IsOwnController(w) {
+			s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", placed(ref))
+			continue
+		}
+		if ref.Namespace == metav1.NamespaceSystem {
+			system = append(system, ref.String())
+		}
+		if tier.takesForLackOfLabels(w) {
+			unlabelled = append(unlabelled, placed(ref))
+		}
 		step := s.stepFor(w, tier, opts.Adopt)
 		if errors.Is(step.Change.Err, apply.ErrNotAdopted) {
 			unadopted = append(unadopted, placed(ref))
@@ -62,6 +75,12 @@ func Failover(seen *snapshot.Snapshot, plan *Plan, opts Options) (*Schedule, err
 	if len(unadopted) > 0 {
 		s.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it matches %s with no ServiceScale (%s); add --adopt, or narrow it with -l",
 			text.Count(len(unadopted), "workload"), text.Few(unadopted))
+	}
+	if len(system) > 0 {
+		s.warn("the plan takes %s in kube-system, which the cluster itself may need: %s", text.Count(len(system), "workload"), text.Many(system))
+	}
+	if len(unlabelled) > 0 {
+		s.warn("the plan takes %s only for lacking the labels that a tier's selector names: %s", text.Count(len(unlabelled), "workload"), text.Many(unlabelled))
 	}
 	if len(absent) > 0 && !s.seen.Origin().Live {
 		s.warn("the answer is partial: the files have a ServiceScale but no workload for %s", text.Few(absent))
@@ -91,7 +110,7 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	view, autoscalers := s.seen, s.seen.Autoscalers(w.Ref)
 	switch scale := view.ServiceScale(w.Ref); {
 	case scale != nil && len(autoscalers) > 0:
-		return s.skip(step, fmt.Sprintf("%s bypasses its ServiceScale and would undo the change; to mend that, run: %s",
+		return s.skip(step, fmt.Sprintf("%s bypasses its ServiceScale and would undo the change; to preview the fix, run: %s",
 			autoscalers[0].Title(), view.Origin().PluginCommand("adopt", w.Ref, "--autoscaler")))
 	case scale != nil:
 	case adopt || isBeyondAdoption(view, w):
@@ -99,7 +118,7 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 		if trial.Err != nil {
 			return s.skip(step, whyNotAdopted(view, w, trial.Err))
 		}
-		step.adopts, view = true, asAdopted(view, w)
+		step.adopts, view, step.Change.Warnings = true, asAdopted(view, w), trial.Warnings
 	}
 	var warning string
 	step.action = setIntent
@@ -107,7 +126,7 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	if warning != "" {
 		s.warn("%s: %s", placed(w.Ref), warning)
 	}
-	if step.Change = s.dryRun(view, &step); step.Change.Err != nil {
+	if s.plan(view, &step); step.Change.Err != nil {
 		step.action, step.adopts = leaveAlone, false
 	}
 	return step
@@ -115,13 +134,13 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 
 // isBeyondAdoption marks workloads for which asking for --adopt would be no help.
 func isBeyondAdoption(inv *inventory.Inventory, w *workload.Workload) bool {
-	return w.Controller != nil || w.Deleting || inv.RolloutUsing(w.Ref) != nil
+	return w.Controller != nil || w.Deleting || inv.RolloutUsing(w.Ref) != nil || party.IsFlaggerTarget(inv, w)
 }
 
 // whyNotAdopted rewords the one refusal that speaks of a flag of adopt's own.
 func whyNotAdopted(inv *inventory.Inventory, w *workload.Workload, refusal error) string {
 	if _, unread := inv.WhyUnread(workload.HPAKind); unread && !isBeyondAdoption(inv, w) {
-		return "HPAs could not be read, so it may be autoscaled; if it is not, run: " + inv.Origin().PluginCommand("adopt", w.Ref, "--yes")
+		return "HPAs could not be read, so it may be autoscaled; if it is not, adopt it first; to preview that, run: " + inv.Origin().PluginCommand("adopt", w.Ref, "--yes")
 	}
 	return refusal.Error()
 }
@@ -133,7 +152,7 @@ func asAdopted(inv *inventory.Inventory, w *workload.Workload) *inventory.Invent
 		Meta: workload.Meta{Ref: workload.ServiceScaleKind.Ref(w.Namespace, w.Name)},
 		Spec: v1alpha1.ServiceScaleSpec{
 			TargetRef: w.TargetRef(),
-			Intents:   map[string]v1alpha1.Intent{v1alpha1.IntentSteady: {Replicas: new(w.Replicas)}},
+			Intents:   map[string]v1alpha1.Intent{v1alpha1.IntentSteady: intent.Recorded(w.Replicas)},
 		},
 	})
 	return view

@@ -3,6 +3,7 @@ package failover
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -10,13 +11,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// limitReason is the reason of a fixed floor or cap. It is read back, so its
-// wording is a stored format.
-const limitReason = "%d%% of %d at failover"
-
 // intentFor returns what a tier writes. For an autoscaled workload that is a floor
-// or cap, from the count in force before the failover first touched it: by a second
-// run the autoscaler has followed the first, and its number would compound.
+// or cap, from the count in force before any failover touched it: since then the
+// autoscaler has followed the failovers, and its number would compound.
 func intentFor(scale *workload.ServiceScale, name string, percent int32, now time.Time) (in v1alpha1.Intent, warning string) {
 	in = v1alpha1.Intent{Percent: &percent}
 	if scale == nil {
@@ -26,22 +23,26 @@ func intentFor(scale *workload.ServiceScale, name string, percent int32, now tim
 	if autoscaler, ok := spec.Intents[v1alpha1.IntentAutoscaler]; !ok || intent.HasExpired(autoscaler, now) {
 		return in, ""
 	}
-	stored, isStored := spec.Intents[name]
-	if isStored && !intent.HasExpired(stored, now) {
-		var was, base int32
-		_, err := fmt.Sscanf(stored.Reason, limitReason, &was, &base)
-		switch isLimit := stored.AtLeast != nil || stored.AtMost != nil; {
-		case isLimit && err == nil && was == percent:
+	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
+		switch was, base, isLimit := intent.ParseFailoverLimit(stored); {
+		case isLimit && was == percent:
 			return stored, ""
-		case isLimit && err == nil && base >= 0:
-			return limitFor(percent, base), ""
 		case isLimit:
+			return intent.FailoverLimit(percent, base), ""
+		case stored.AtLeast != nil || stored.AtMost != nil:
 			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again",
 				name, intent.Describe(stored))
-		case stored.Percent != nil && intent.Resolve(spec, now).Baseline != "":
-			// The autoscaler came after the failover, and started from its count.
-			return in, ""
 		}
+	}
+	if base, ok := intent.FailoverBase(intent.FailoverLimits(spec.Intents, now)); ok {
+		return intent.FailoverLimit(percent, base), ""
+	}
+	if slices.ContainsFunc(intent.Resolve(spec, now).Steps, func(step intent.Step) bool {
+		_, isFailover := NameOf(step.Name)
+		return (isFailover || step.Name == name) && step.Percent != nil && step.Result != nil
+	}) {
+		// The autoscaler came after a failover, and started from its count.
+		return in, ""
 	}
 	spec.Intents = maps.Clone(spec.Intents)
 	delete(spec.Intents, name)
@@ -50,9 +51,5 @@ func intentFor(scale *workload.ServiceScale, name string, percent int32, now tim
 		// Setting the percentage meets the same error, and reports it.
 		return in, ""
 	}
-	return limitFor(percent, before.Count), ""
-}
-
-func limitFor(percent, count int32) v1alpha1.Intent {
-	return intent.AsLimit(v1alpha1.Intent{Percent: &percent, Reason: fmt.Sprintf(limitReason, percent, count)}, count)
+	return intent.FailoverLimit(percent, before.Count), ""
 }

@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 const (
-	intentPrefix  = "failover-"
+	intentPrefix  = intent.FailoverPrefix
 	maxNameLength = validation.DNS1123LabelMaxLength - len(intentPrefix)
 )
 
@@ -50,7 +51,7 @@ func (p *Plan) covers(kind *workload.Kind) bool {
 func IntentName(failover string) string { return intentPrefix + failover }
 
 // NameOf returns the failover that an intent belongs to, if any.
-func NameOf(intent string) (string, bool) { return strings.CutPrefix(intent, intentPrefix) }
+func NameOf(name string) (string, bool) { return strings.CutPrefix(name, intentPrefix) }
 
 // CheckName checks the name of a failover.
 func CheckName(name string) error {
@@ -62,4 +63,11 @@ func CheckName(name string) error {
 			name, maxNameLength)
 	}
 	return nil
+}
+
+// takesForLackOfLabels reports whether the tier matches a workload that has none
+// of the labels that its selector speaks of, as "tier notin (0,1)" does.
+func (t *Tier) takesForLackOfLabels(w *workload.Workload) bool {
+	requirements, _ := t.Selector.Requirements()
+	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return w.Labels.Has(r.Key()) })
 }

@@ -4,14 +4,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -54,6 +60,9 @@ type run struct {
 	link *link
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
+	// written are the steps whose edit is stored, and undone is set once someone has reversed one.
+	written []*Step
+	undone  bool
 }
 
 // Run shrinks, waits, grows and verifies, and leaves each result in its step. An
@@ -78,10 +87,13 @@ func (r *Runner) Run(ctx context.Context, s *Schedule) error {
 	if isReal && slices.ContainsFunc(grows, (*Step).goesAhead) {
 		u.awaitShed(ctx, append(shrunk, shrinks...))
 	}
+	if isReal && len(grows) > 0 {
+		u.checkWritten(ctx)
+	}
 	u.write(ctx, Growing, grows)
 	u.write(ctx, Recording, steady)
-	if isReal && !s.options.Defer {
-		u.verify(ctx)
+	if isReal && (s.options.Defer || !u.verify(ctx)) {
+		u.checkWritten(ctx)
 	}
 	return u.link.lost(ctx)
 }
@@ -103,11 +115,13 @@ func (u *run) adopt(ctx context.Context) {
 			return adoption
 		}
 		planned := step.Change
-		planned.Warnings = slices.Concat(planned.Warnings, adoption.Warnings)
+		if opts.DryRun == apply.DryRunServer {
+			planned = u.tryAdopted(ctx, step)
+		}
+		planned.Warnings = merged(planned.Warnings, adoption.Warnings)
 		return planned
 	})
 	for _, step := range steps {
-		// After a server dry run there is no ServiceScale to try the intent on.
 		if step.Change.Err != nil || opts.DryRun != apply.DryRunNone {
 			step.action = leaveAlone
 		}
@@ -119,6 +133,23 @@ func (u *run) adopt(ctx context.Context) {
 		u.failAll(slices.DeleteFunc(steps, func(step *Step) bool { return step.action == leaveAlone }),
 			fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
 	}
+}
+
+// tryAdopted has the server check the intent and the count. After a dry run of
+// adoption there is no ServiceScale to edit, so both intents go in one create.
+func (u *run) tryAdopted(ctx context.Context, step *Step) apply.Change {
+	w := u.seen.Workload(step.ref)
+	name := w.Name
+	if u.seen.Get(workload.ServiceScaleKind.Ref(w.Namespace, name)) != nil {
+		name += "-" + strings.ToLower(w.Kind)
+	}
+	return apply.Manifest(ctx, u.Cluster, (*snapshot.Snapshot)(u.seen), &v1alpha1.ServiceScale{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: name},
+		Spec: v1alpha1.ServiceScaleSpec{
+			TargetRef: w.TargetRef(),
+			Intents:   map[string]v1alpha1.Intent{v1alpha1.IntentSteady: intent.Recorded(w.Replicas), u.intent: step.intent},
+		},
+	}, u.options)
 }
 
 func (u *run) reload(ctx context.Context) error {
@@ -133,16 +164,27 @@ func (u *run) reload(ctx context.Context) error {
 
 // write makes two requests for each workload and waits for no controller.
 func (u *run) write(ctx context.Context, phase Phase, steps []*Step) {
-	opts := u.options
-	opts.NoWait = true
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.action == leaveAlone })
+	if u.undone {
+		for _, step := range steps {
+			step.action, step.Change.Outcome, step.Change.Message = leaveAlone, apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads"
+		}
+		return
+	}
 	u.each(ctx, phase, steps, func(step *Step) apply.Change {
+		opts := u.options
+		opts.NoWait, opts.Overwrite = true, step.overwrites
 		change := u.do(ctx, u.Cluster, u.latest, step, opts)
 		if step.adopts {
 			change.Warnings = merged(step.Change.Warnings, change.Warnings)
 		}
 		return change
 	})
+	for _, step := range steps {
+		if step.action != reconcile && step.Change.Err == nil && step.Change.Generation != 0 {
+			u.written = append(u.written, step)
+		}
+	}
 }
 
 // each gives every step the change that do returns, with bounded parallelism.

@@ -40,6 +40,8 @@ type Step struct {
 	intent v1alpha1.Intent
 	// adopts marks a workload that has no ServiceScale yet.
 	adopts bool
+	// overwrites marks a count of someone else's that the dry run showed being replaced.
+	overwrites bool
 }
 
 type action int
@@ -66,11 +68,18 @@ func (s *Schedule) do(ctx context.Context, c *snapshot.Cluster, inv *inventory.I
 	}
 }
 
-func (s *Schedule) dryRun(inv *inventory.Inventory, step *Step) apply.Change {
-	opts := s.options
-	opts.DryRun = apply.DryRunClient
+// plan gives the step its dry run. --overwrite is kept for the counts that this
+// shows, and not for one that someone sets while earlier steps are under way.
+func (s *Schedule) plan(inv *inventory.Inventory, step *Step) {
+	opts, warnings := s.options, step.Change.Warnings
+	opts.DryRun, opts.Overwrite = apply.DryRunClient, false
 	// A client dry run makes no request, so there is nothing to cancel.
-	return s.do(context.Background(), nil, inv, step, opts)
+	step.Change = s.do(context.Background(), nil, inv, step, opts)
+	if step.overwrites = s.options.Overwrite && step.Change.Outcome == apply.Skipped; step.overwrites {
+		opts.Overwrite = true
+		step.Change = s.do(context.Background(), nil, inv, step, opts)
+	}
+	step.Change.Warnings = merged(warnings, step.Change.Warnings)
 }
 
 func (s *Step) target() workload.Ref { return workload.Ref(s.Change.Ref()) }

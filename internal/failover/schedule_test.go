@@ -114,7 +114,8 @@ func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
 	if s, err = Failback(seen, "wets-down", false, apply.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	wantSentences(t, s.Warnings, "these are: east-down and west-down")
+	wantSteps(t, s)
+	wantSentences(t, s.Warnings, "these are: east-down and west-down", "awaits apply or a controller on default/deployment/unfinished")
 }
 
 func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {

@@ -25,6 +25,8 @@ type shed struct {
 	surplus map[*Step]int32
 	// blind is set once pods prove unreadable.
 	blind bool
+	// regrown reports a workload whose count was above the written one at the latest look.
+	regrown bool
 }
 
 // awaitShed returns when the pods have gone or the time is up, and names what lags.
@@ -41,7 +43,11 @@ func (u *run) awaitShed(ctx context.Context, steps []*Step) {
 	if poll(ctx, u.ShedTimeout, func() bool {
 		err = u.link.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
 		u.Progress(Shedding, len(steps)-s.behind, len(steps))
-		return len(s.lagging) == 0 || u.link.lost(ctx) != nil
+		// Pods that a failback has brought back would be waited for in vain.
+		if s.regrown {
+			u.checkWritten(ctx)
+		}
+		return len(s.lagging) == 0 || u.undone || u.link.lost(ctx) != nil
 	}) {
 		return
 	}
@@ -89,8 +95,11 @@ func (s *shed) look(ctx context.Context, isLast bool) error {
 }
 
 func (s *shed) count(now *inventory.Inventory) {
-	s.behind = 0
+	s.behind, s.regrown = 0, false
 	for _, step := range s.lagging {
+		if w := now.Workload(step.target()); w != nil && w.Replicas > *step.Change.To {
+			s.regrown = true
+		}
 		if s.surplus[step] = surplus(now, s.latest, step.target(), *step.Change.To); s.surplus[step] > 0 {
 			s.behind++
 		}

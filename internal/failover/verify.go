@@ -19,28 +19,31 @@ import (
 const stall = 5 * time.Second
 
 // verify is the second pass, once every target is written: it repairs the drift
-// that resizing left, and writes statuses and Events.
-func (u *run) verify(ctx context.Context) {
+// that resizing left, and writes statuses and Events. It reports whether it has
+// checked that the intents are still as they were written.
+func (u *run) verify(ctx context.Context) (checked bool) {
 	steps := u.where(func(step *Step) bool {
 		c := &step.Change
 		return (c.Outcome == apply.Scaled || c.Outcome == apply.Unchanged) && c.WorkflowStatus != v1alpha1.WorkflowSucceeded
 	})
 	if len(steps) == 0 {
-		return
+		return false
 	}
-	later := u.seen.Origin().Command(u.Scope.Namespace, "servicescale", "apply")
+	later := u.seen.Origin().PluginCommandIn(u.Scope.Namespace, "heal")
 	if u.Scope.Namespace == "" {
-		later = u.seen.Origin().Command("", "servicescale", "apply", "-A")
+		later = u.seen.Origin().PluginCommandIn("", "heal", "-A")
 	}
 	unsettled, err := u.awaitControllers(ctx, steps)
 	if err != nil {
 		if u.link.lost(ctx) == nil {
 			u.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, later)
 		}
-		return
+		return false
 	}
+	u.noteUndone(u.latest)
+	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !step.goesAhead() })
 	opts := u.options
-	opts.NoWait = true
+	opts.NoWait, opts.Overwrite = true, false
 	u.each(ctx, Verifying, steps, func(step *Step) apply.Change {
 		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, (*snapshot.Snapshot)(u.latest), snapshot.Ref(step.ref), opts))
 	})
@@ -48,6 +51,7 @@ func (u *run) verify(ctx context.Context) {
 		u.Warn("the Deployment controller has not acted on %s yet (%s), so drift was not checked; check later with: %s",
 			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return placed(step.target()) }), later)
 	}
+	return true
 }
 
 // awaitControllers returns the steps whose drift cannot be judged yet.

@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -137,4 +139,20 @@ func Merge(stored, manifest v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec
 // Equal reports whether two intents ask the same, for the same reason and time.
 func Equal(a, b v1alpha1.Intent) bool {
 	return equality.Semantic.DeepEqual(a, b)
+}
+
+// ExpiryAfter rounds up: only whole seconds are stored, and an intent must not end early.
+func ExpiryAfter(now time.Time, lifetime time.Duration) *metav1.Time {
+	return new(metav1.NewTime(now.Add(lifetime).Add(time.Second - 1).Truncate(time.Second)))
+}
+
+// Recorded is the steady intent that adoption writes. Its reason is a stored
+// format: with the count in it, any edit makes the intent one that someone stated.
+func Recorded(count int32) v1alpha1.Intent {
+	return v1alpha1.Intent{Replicas: &count, Reason: fmt.Sprintf("recorded from a live count of %d", count)}
+}
+
+// IsRecorded reports whether nobody has stated this count.
+func IsRecorded(in v1alpha1.Intent) bool {
+	return in.Replicas != nil && Equal(in, Recorded(*in.Replicas))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -35,7 +36,17 @@ func (o Origin) PluginCommand(verb string, target workload.Ref, flags ...string)
 	if workload.KindOf(target) != nil {
 		name = target.String()
 	}
-	return o.Command(target.Namespace, append([]string{"servicescale", verb, name}, flags...)...)
+	return o.PluginCommandIn(target.Namespace, verb, append([]string{name}, flags...)...)
+}
+
+// PluginCommandIn returns a command line of this plugin for a namespace. One that
+// would write is a dry run, since it may be pasted long after it was right.
+func (o Origin) PluginCommandIn(namespace, verb string, args ...string) string {
+	words := append([]string{"servicescale", verb}, args...)
+	if !slices.Contains([]string{"get", "explain", "watch", "wait"}, verb) {
+		words = append(words, "--dry-run")
+	}
+	return o.Command(namespace, words...)
 }
 
 // Inventory is a set of summaries. Any number of goroutines may read it while
@@ -133,7 +144,7 @@ func nameOnly(ref workload.Ref) workload.Ref {
 
 // AttachedTo returns the object that this one says something about: a
 // ReplicaSet's controller, an autoscaler's or ServiceScale's target, an
-// event's subject, or the Deployment behind a Rollout.
+// event's subject, the Deployment behind a Rollout, or Flagger's target.
 func AttachedTo(object workload.Object) (workload.Ref, bool) {
 	switch o := object.(type) {
 	case *workload.Autoscaler:
@@ -149,6 +160,7 @@ func AttachedTo(object workload.Object) (workload.Ref, bool) {
 		if o.TemplateFrom != "" {
 			return workload.Deployment.Ref(o.Namespace, o.TemplateFrom), true
 		}
+		return party.FlaggerTargetOf(o)
 	}
 	return workload.Ref{}, false
 }

@@ -23,7 +23,7 @@ func byOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Prev
 	for _, ordinal := range ordinals {
 		preview.Removals = append(preview.Removals, Removal{Pod: fmt.Sprintf("%s-%d", w.Name, ordinal), Reason: "highest ordinal"})
 	}
-	if w.Ordinals.DeletesClaims {
+	if w.DeletesClaims {
 		preview.Notes = append(preview.Notes, "their volume claims are deleted with them (whenScaled: Delete)")
 	}
 	if w.Ready < w.Current {

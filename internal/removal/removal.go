@@ -39,7 +39,11 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 	case w.IsRevision():
 		return unpredictable("its owner undoes a scale here; preview " + w.Controller.String() + " instead")
 	case !w.HasReplicaSets() && !w.Is(workload.ReplicaSet) && !w.Is(workload.ReplicationController):
-		return unpredictable("the " + w.Kind + " controller chooses by rules of its own")
+		preview := unpredictable("the " + w.Kind + " controller chooses by rules of its own")
+		if w.DeletesClaims {
+			preview.Notes = append(preview.Notes, "the volume claims of the pods that go are deleted with them")
+		}
+		return preview
 	case !inv.Covers(workload.PodKind):
 		return unpredictable("its pods were not read")
 	case !w.HasReplicaSets():

@@ -37,7 +37,7 @@ func TestRankByTime(t *testing.T) {
 
 func TestOrdinalsWithoutPods(t *testing.T) {
 	inv := inventory.New(inventory.Origin{}, time.Time{})
-	w := &workload.Workload{Replicas: 3, Ordinals: &workload.Ordinals{Start: 10, DeletesClaims: true}}
+	w := &workload.Workload{Replicas: 3, Ordinals: &workload.Ordinals{Start: 10}, DeletesClaims: true}
 	w.Name = "db"
 	preview := Predict(inv, w, 2)
 	if len(preview.Removals) != 1 || preview.Removals[0].Pod != "db-12" || !strings.Contains(preview.Notes[0], "claims are deleted") {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -110,7 +110,7 @@ func healOne(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, 
 func changeIntent(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, r request) result {
 	ref := snapshot.Ref(r.on.Ref)
 	if r.lifetime > 0 {
-		r.intent.ExpiresAt = new(metav1.NewTime(seen.Time().Add(r.lifetime).Truncate(time.Second)))
+		r.intent.ExpiresAt = intent.ExpiryAfter(seen.Time(), r.lifetime)
 	}
 	do := func(opts apply.Options) result {
 		out := result{at: seen.Time()}
@@ -136,9 +136,9 @@ func changeIntent(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snaps
 		return do(apply.Options{})
 	}
 	if client := (*cluster.Client)(c); r.lifetime > 0 {
-		if running, _ := client.HasController(ctx, ref.Namespace); !running {
-			planned.notes = append(planned.notes, "Warning: no controller was found, so the workload keeps its size after the intent expires, until someone runs: "+
-				client.Origin().Command(ref.Namespace, "servicescale", "apply"))
+		if running, _ := client.HasController(ctx, ref.Namespace, (*inventory.Inventory)(seen).Workload(r.on.Ref)); !running {
+			planned.notes = append(planned.notes, "Warning: no controller was found, so the workload keeps its size after the intent expires, until someone runs apply; to preview that, run: "+
+				client.Origin().PluginCommandIn(ref.Namespace, "apply"))
 		}
 	}
 	return planned

@@ -23,8 +23,12 @@ func List(items []string) string {
 }
 
 // Few is List, cut to its first few items and the number of the rest.
-func Few(items []string) string {
-	const shown = 3
+func Few(items []string) string { return first(items, 3) }
+
+// Many is Few for a list that someone has to check item by item.
+func Many(items []string) string { return first(items, 50) }
+
+func first(items []string, shown int) string {
 	if len(items) <= shown+1 {
 		return List(items)
 	}

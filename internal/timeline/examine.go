@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -77,7 +76,7 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 		t.remind(ref, f.Until)
 	}
 	if scale := t.inv.ServiceScale(ref); scale != nil {
-		if expiry := intent.Resolve(scale.Spec, t.inv.Now()).NextExpiry; !expiry.IsZero() {
+		if expiry := scale.Resolve(t.inv.Now()).NextExpiry; !expiry.IsZero() {
 			t.remind(ref, now.Add(expiry.Sub(t.inv.Now())))
 		}
 	}

@@ -107,11 +107,9 @@ func decodeStatefulSet(in Encoded) (Object, error) {
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
 	w.Updating = status.UpdatedReplicas < status.Replicas
 	retention := spec.PersistentVolumeClaimRetentionPolicy
-	w.Ordinals = &Ordinals{
-		Start: ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start,
-		DeletesClaims: len(spec.VolumeClaimTemplates) > 0 && retention != nil &&
-			retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
-	}
+	w.Ordinals = &Ordinals{Start: ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start}
+	w.DeletesClaims = len(spec.VolumeClaimTemplates) > 0 && retention != nil &&
+		retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 	return w, nil
 }
 

@@ -41,6 +41,7 @@ type cloneSetSpec struct {
 			Paused bool `json:"paused"`
 		} `json:"rollingUpdate"`
 	} `json:"updateStrategy"`
+	VolumeClaimTemplates []struct{} `json:"volumeClaimTemplates"`
 }
 
 type cloneSetStatus struct {
@@ -55,6 +56,8 @@ func decodeCloneSet(in Encoded) (Object, error) {
 	}
 	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
 	w.Paused = e.Spec.UpdateStrategy.Paused || e.Spec.UpdateStrategy.RollingUpdate.Paused
+	// Kruise has no retention policy: a pod that a scale-down removes takes its claims along.
+	w.DeletesClaims = len(e.Spec.VolumeClaimTemplates) > 0
 	// A partition holds pods on the old template on purpose.
 	if expected := e.Status.ExpectedUpdatedReplicas; expected != nil {
 		w.Updating = e.Status.UpdatedReplicas < *expected

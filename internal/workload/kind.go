@@ -19,6 +19,8 @@ type Kind struct {
 	Protobuf bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
+	// HasClaimTemplates marks workloads whose scale-down may delete PersistentVolumeClaims.
+	HasClaimTemplates bool
 
 	decode func(Encoded) (Object, error)
 }
@@ -32,7 +34,7 @@ var (
 	}
 	StatefulSet = &Kind{
 		Group: "apps", Versions: []string{"v1"}, Name: "StatefulSet", Resource: "statefulsets",
-		ShortNames: []string{"sts"}, Protobuf: true, decode: decodeStatefulSet,
+		ShortNames: []string{"sts"}, Protobuf: true, HasClaimTemplates: true, decode: decodeStatefulSet,
 	}
 	ReplicaSet = &Kind{
 		Group: "apps", Versions: []string{"v1"}, Name: "ReplicaSet", Resource: "replicasets",
@@ -44,7 +46,7 @@ var (
 	}
 	CloneSet = &Kind{
 		Group: "apps.kruise.io", Versions: []string{"v1alpha1", "v1beta1"}, Name: "CloneSet", Resource: "clonesets",
-		ShortNames: []string{"clone"}, decode: decodeCloneSet,
+		ShortNames: []string{"clone"}, HasClaimTemplates: true, decode: decodeCloneSet,
 	}
 	Rollout = &Kind{
 		Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",

@@ -40,9 +40,7 @@ func (w *Workload) WithManifest(manifest *Workload, file string) *Workload {
 		merged.Template, merged.TemplateFrom = manifest.Template, manifest.TemplateFrom
 	}
 	// The resize may come before the apply or after it.
-	if w.Ordinals != nil && manifest.Ordinals.DeletesClaims {
-		merged.Ordinals = &Ordinals{Start: w.Ordinals.Start, DeletesClaims: true}
-	}
+	merged.DeletesClaims = w.DeletesClaims || manifest.DeletesClaims
 	merged.PodSelector = cmp.Or(w.PodSelector, manifest.PodSelector)
 	return &merged
 }

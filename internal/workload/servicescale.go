@@ -1,6 +1,13 @@
 package workload
 
 import (
+	"maps"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
+
 	"errors"
 	"fmt"
 	"strconv"
@@ -9,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -20,6 +28,36 @@ type ServiceScale struct {
 	Status      v1alpha1.ServiceScaleStatus
 	// Writers is keyed by intent name.
 	Writers map[string]Claim
+	// UnknownField is the path of a field of the spec that only a later release knows.
+	UnknownField string
+}
+
+// CheckUnderstood fails for a spec of which this release would act on only a part.
+func (s *ServiceScale) CheckUnderstood() error {
+	if s.UnknownField == "" {
+		return nil
+	}
+	return fmt.Errorf("ServiceScale %s has the field %s, which this version does not know; upgrade kubectl servicescale", s.Name, s.UnknownField)
+}
+
+// Resolve merges the intents at the given time.
+func (s *ServiceScale) Resolve(now time.Time) intent.Resolution {
+	if err := s.CheckUnderstood(); err != nil {
+		return intent.Resolution{Err: err}
+	}
+	return intent.Resolve(s.Spec, now)
+}
+
+// ReasonWriteRefused is the Ready condition's reason when admission rejected or changed a count.
+const ReasonWriteRefused = "WriteRefused"
+
+// Rejection returns what the status says of a rejected write of this generation's count.
+func (s *ServiceScale) Rejection(count int32) (message string, ok bool) {
+	ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || ready.Reason != ReasonWriteRefused || s.Status.ObservedGeneration != s.Generation || !ptr.Equal(s.Status.DesiredReplicas, &count) {
+		return "", false
+	}
+	return ready.Message, true
 }
 
 // Target returns the workload that it scales.
@@ -54,8 +92,25 @@ func (s *lenientStatus) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// storedSpec notes a field that it does not know, where plain decoding would drop it.
+type storedSpec struct {
+	spec         v1alpha1.ServiceScaleSpec
+	unknownField string
+}
+
+func (s *storedSpec) UnmarshalJSON(data []byte) error {
+	err := json.Unmarshal(data, &s.spec, json.RejectUnknownMembers(true))
+	if err == nil {
+		return nil
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
+		s.unknownField = "spec" + strings.ReplaceAll(string(semantic.JSONPointer), "/", ".")
+	}
+	return unmarshalJSON(data, &s.spec)
+}
+
 func decodeServiceScale(in Encoded) (Object, error) {
-	e, err := unpack[v1alpha1.ServiceScaleSpec, lenientStatus](in)
+	e, err := unpack[storedSpec, lenientStatus](in)
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +121,12 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		}
 	}
 	s := &ServiceScale{
-		Meta:        newMeta(in, &e.Metadata),
-		Annotations: e.Metadata.Annotations,
-		Spec:        e.Spec,
-		Status:      v1alpha1.ServiceScaleStatus(e.Status),
-		Writers:     map[string]Claim{},
+		Meta:         newMeta(in, &e.Metadata),
+		Annotations:  e.Metadata.Annotations,
+		Spec:         e.Spec.spec,
+		UnknownField: e.Spec.unknownField,
+		Status:       v1alpha1.ServiceScaleStatus(e.Status),
+		Writers:      map[string]Claim{},
 	}
 	for i := range e.Metadata.ManagedFields {
 		entry := &e.Metadata.ManagedFields[i]
@@ -119,4 +175,24 @@ func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, err
 		return nil, fmt.Errorf("%q cannot be a metadata.name: use lower-case letters, digits, '-' and '.'", manifest.Name)
 	}
 	return &manifest, nil
+}
+
+// failbackAnnotation is "<intent>/<generation>" of the latest removal of a failover's
+// intent. It tells a failback that was cut short from anyone else's pending change.
+const failbackAnnotation = v1alpha1.Group + "/failback"
+
+// AnnotationsAfterRemoving returns the annotations to store with the removal of a failover's intent.
+func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
+	annotations := maps.Collect(maps.All(s.Annotations))
+	annotations[failbackAnnotation] = fmt.Sprintf("%s/%d", name, s.Generation+1)
+	return annotations
+}
+
+// PendingFailback returns the failover's intent whose removal no reconcile has seen, if any.
+func (s *ServiceScale) PendingFailback() string {
+	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
+	if generation, _ := strconv.ParseInt(number, 10, 64); s.Status.ObservedGeneration >= generation {
+		return ""
+	}
+	return removed
 }

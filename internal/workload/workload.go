@@ -40,6 +40,8 @@ type Workload struct {
 	Strategy *Strategy
 	// Notes are set for ReplicaSets.
 	Notes ReplicaSetNotes
+	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
+	DeletesClaims bool
 	// Ordinals is set for StatefulSets.
 	Ordinals *Ordinals
 	// TemplateFrom names the Deployment that a Rollout takes its template from.
@@ -59,11 +61,9 @@ type ReplicaSetNotes struct {
 	Revision, Desired, Max string
 }
 
-// Ordinals is how a StatefulSet numbers its pods, and what becomes of their storage.
+// Ordinals is how a StatefulSet numbers its pods.
 type Ordinals struct {
 	Start int32
-	// DeletesClaims reports whether a scale-down deletes volume claims.
-	DeletesClaims bool
 }
 
 // Selector returns the pod selector; one that selects nothing if it is unknown.

@@ -42,7 +42,9 @@ func Adopt(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, re
 		a.seed = v1alpha1.IntentAutoscaler
 	}
 	err := a.run(ctx)
-	a.change.To = a.change.From
+	if a.change.Outcome != Scaled && a.change.Reason != reasonWriteRefused && !a.raises {
+		a.change.To = a.change.From
+	}
 	return a.end(err)
 }
 
@@ -52,6 +54,9 @@ type adoption struct {
 	wish  AdoptOptions
 	// seed names the intent that records the present size.
 	seed string
+	// floor is the autoscaler's minimum, and raises reports a workload that is below it.
+	floor  int32
+	raises bool
 }
 
 func (a *adoption) run(ctx context.Context) error {
@@ -77,8 +82,8 @@ func (a *adoption) run(ctx context.Context) error {
 			return err
 		}
 		a.seen.Delete(autoscalers[0].Ref)
-		if baseline := intent.Resolve(a.scale.Spec, a.seen.Now()).Baseline; baseline != "" {
-			a.change.Warnings = append(a.change.Warnings, fmt.Sprintf("the autoscaler cannot go below intent %s; to let it, run: %s",
+		if baseline := a.scale.Resolve(a.seen.Now()).Baseline; baseline != "" {
+			a.change.warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s",
 				baseline, a.command("unset", "--intent", baseline)))
 		}
 	}
@@ -92,10 +97,10 @@ func (a *adoption) finishEarlier(ctx context.Context) error {
 	p := a.decide(a.seen, a.asSeen())
 	a.change.say("it is already under ServiceScale " + a.scale.Name)
 	if _, seeded := a.scale.Spec.Intents[a.seed]; a.wish.Autoscaler && !seeded {
-		a.change.Warnings = append(a.change.Warnings, "no autoscaler targets it, so --autoscaler changes nothing")
+		a.change.warn("no autoscaler targets it, so --autoscaler changes nothing")
 	}
 	a.warnOfRivals(a.scale)
-	if a.scale.Status.ObservedGeneration > 0 || !p.writes() || p.resizes() || a.opts.DryRun != DryRunNone {
+	if a.scale.Status.ObservedGeneration > 0 && p.storedReason() != reasonWriteRefused || !p.writes() || p.resizes() || a.opts.DryRun != DryRunNone {
 		return nil
 	}
 	if err := (&reconciler{operation: a.operation, keepSize: true}).run(ctx); !errors.Is(err, errSizeMoved) {
@@ -118,9 +123,11 @@ func (a *adoption) checkAdoptable(ctx context.Context, autoscalers []*workload.A
 	case len(autoscalers) > 1:
 		return fmt.Errorf("%s all size it; keep one, then adopt it with --autoscaler", names)
 	case len(autoscalers) == 1 && !a.wish.Autoscaler:
-		return fmt.Errorf("%s sizes it and would fight a steady count; to keep it autoscaled, run: %s", names, a.command("adopt", "--autoscaler"))
-	case len(autoscalers) == 0 && a.wish.Autoscaler:
-		a.change.Warnings = append(a.change.Warnings, "no autoscaler targets it, so the autoscaler intent is a floor until one targets the ServiceScale")
+		return fmt.Errorf("%s sizes it and would fight a steady count; to preview keeping it autoscaled, run: %s", names, a.command("adopt", "--autoscaler"))
+	case len(autoscalers) == 1:
+		a.floor = autoscalers[0].Min
+	case a.wish.Autoscaler:
+		a.change.warn("no autoscaler targets it, so the autoscaler intent is a floor until one targets the ServiceScale")
 	}
 	if !a.wish.Autoscaler || a.client == nil {
 		return nil
@@ -128,9 +135,9 @@ func (a *adoption) checkAdoptable(ctx context.Context, autoscalers []*workload.A
 	if running, _ := a.client.HasController(ctx, a.target.Namespace, a.seen.Workload(a.target)); !running {
 		const risk = "autoscaling will depend on a running controller, and no live controller Lease was found"
 		if !a.wish.Confirmed && a.opts.DryRun == DryRunNone {
-			return errors.New(risk + `; start one with "kubectl servicescale install --image IMAGE", or add --yes`)
+			return errors.New(risk + `; install one with the flag --image of "install", or add --yes`)
 		}
-		a.change.Warnings = append(a.change.Warnings, risk)
+		a.change.warn(risk)
 	}
 	return nil
 }
@@ -145,7 +152,7 @@ func (a *adoption) recordSize(ctx context.Context) error {
 			return err
 		}
 		a.scale = reply.Object
-		err = (&reconciler{operation: a.operation, edited: &reply, keepSize: true}).run(ctx)
+		err = (&reconciler{operation: a.operation, edited: &reply, keepSize: !a.raises}).run(ctx)
 		if !errors.Is(err, errSizeMoved) {
 			a.change.say(fmt.Sprintf("%s as ServiceScale %s, with its size recorded as the intent %s",
 				a.tense("adopted", "it would be adopted"), a.scale.Name, a.seed))
@@ -170,7 +177,13 @@ func (a *adoption) writeSeed(ctx context.Context) (cluster.ScaleReply, error) {
 	}
 	w := a.seen.Workload(a.target)
 	a.change.From = new(w.Replicas)
-	seed := map[string]v1alpha1.Intent{a.seed: {Replicas: new(w.Replicas)}}
+	seed := map[string]v1alpha1.Intent{a.seed: intent.Recorded(w.Replicas)}
+	if a.wish.Autoscaler {
+		seed[a.seed] = v1alpha1.Intent{Replicas: new(max(w.Replicas, a.floor))}
+	}
+	if a.raises = w.Replicas < a.floor; a.raises && w.Replicas == 0 {
+		return cluster.ScaleReply{}, fmt.Errorf("it is stopped: its autoscaler's minimum of %d would start it, and an intent of 0 would switch the autoscaler off; adopt it while it runs", a.floor)
+	}
 	if a.scale == nil {
 		return a.createScale(ctx, w, seed)
 	}
@@ -208,7 +221,7 @@ func (a *adoption) createScale(ctx context.Context, w *workload.Workload, seed m
 func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to workload.Ref, apiVersion string) error {
 	target := v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}
 	if _, isKEDA := hpa.ScaledObject(); isKEDA {
-		op.change.Warnings = append(op.change.Warnings, hpa.Title()+" is unchanged: set its spec.scaleTargetRef to "+workload.DescribeTarget(target))
+		op.change.warn(hpa.Title() + " is unchanged: set its spec.scaleTargetRef to " + workload.DescribeTarget(target))
 		return nil
 	}
 	if op.opts.DryRun != DryRunClient {
@@ -220,7 +233,9 @@ func (op *operation) point(ctx context.Context, hpa *workload.Autoscaler, to wor
 			case fresh.Object.Target != hpa.Target:
 				return fmt.Errorf("someone has just pointed it at %s", fresh.Object.Target)
 			}
-			_, err = cluster.Merge(ctx, op.client, fresh.Object, cluster.Patch{ScaleTargetRef: &target}, op.write(v1alpha1.FieldManager))
+			if fresh, err = cluster.Merge(ctx, op.client, fresh.Object, cluster.Patch{ScaleTargetRef: &target}, op.write(v1alpha1.FieldManager)); err == nil && fresh.Object.Target != to {
+				return fmt.Errorf("admission pointed it at %s", fresh.Object.Target)
+			}
 			return err
 		})
 		if err != nil {

@@ -10,6 +10,7 @@ package apply
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,9 +38,12 @@ type Options struct {
 	DryRun DryRun
 	// AllowDowntime permits a resize or repair that releases a Recreate rollout.
 	AllowDowntime bool
-	// Overwrite permits shrinking a count that someone else set since the last reconcile.
+	// Overwrite permits the first write to shrink a count that someone else set
+	// since the last reconcile, or to start a workload that they set to 0.
 	Overwrite bool
-	// AllowDataLoss permits shrinking a StatefulSet whose claims go with its pods.
+	// Enforce is for a controller: every write may replace someone else's count, unless it is 0.
+	Enforce bool
+	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
 	AllowDataLoss bool
 	// Defer writes only the ServiceScale, and leaves the target to the controller.
 	Defer bool
@@ -127,6 +131,12 @@ func (c *Change) say(sentence string) {
 		c.Message = sentence
 	default:
 		c.Message += "; " + sentence
+	}
+}
+
+func (c *Change) warn(warning string) {
+	if !slices.Contains(c.Warnings, warning) {
+		c.Warnings = append(c.Warnings, warning)
 	}
 }
 

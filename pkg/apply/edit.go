@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -45,7 +48,7 @@ func Unset(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, re
 		op.change.say("there was no intent " + name)
 	}
 	if name == v1alpha1.IntentAutoscaler && len(op.seen.Autoscalers(op.scale.Ref)) > 0 {
-		op.change.Warnings = append(op.change.Warnings, "an autoscaler still targets the ServiceScale, and cannot work without this intent")
+		op.change.warn("an autoscaler still targets the ServiceScale, and cannot work without this intent")
 	}
 	return op.end(op.edit(ctx, cluster.SpecEdit{Unset: []string{name}}, name))
 }
@@ -62,7 +65,7 @@ func Suspend(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, 
 		// That nothing is written is what was asked for.
 		change.Outcome, change.To = Unchanged, change.From
 		change.Message = op.tense("suspended, with its intents kept", "it would be suspended, with its intents kept") +
-			"; the count is then left alone until: " + op.command("resume")
+			"; the count is then left alone until it is resumed; to preview that, run: " + op.command("resume")
 		if opts.DryRun != DryRunNone && !already {
 			change.Outcome = Planned
 		}
@@ -94,17 +97,33 @@ func edited(spec v1alpha1.ServiceScaleSpec, edit cluster.SpecEdit) v1alpha1.Serv
 
 // edit checks an edit, writes it under the writer's field manager, and reconciles.
 func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer string) error {
-	proposed := op.scale.WithSpec(edited(op.scale.Spec, edit))
+	stored := op.scale
+	follows := op.steadyFollows(ctx, edit)
+	if follows {
+		op.scale = stored.WithSpec(edited(stored.Spec, recordSteady(op.seen.Workload(op.target))))
+	}
+	proposed := op.scale.WithSpec(edited(op.scale.Spec, withFailovers(op.scale, edit, op.seen.Now())))
 	if ok, err := op.checkProposal(proposed); !ok {
 		return err
 	}
+	if follows {
+		if err := op.followLiveCount(ctx, stored, proposed); err != nil {
+			return err
+		}
+	}
+	op.warnOfLostCount(edit)
+	op.warnOfNeighbours()
 	op.change.claim.set, op.change.claim.unset = edit.Set, edit.Unset
-	differs := !equality.Semantic.DeepEqual(proposed.Spec, op.scale.Spec)
+	differs := !equality.Semantic.DeepEqual(proposed.Spec, stored.Spec)
 	reply := cluster.ScaleReply{Object: proposed, Time: op.seen.Now()}
 	if op.opts.DryRun == DryRunClient {
 		proposed.Writers = maps.Clone(proposed.Writers)
 		maps.DeleteFunc(proposed.Writers, func(name string, _ workload.Claim) bool { _, set := edit.Set[name]; return set })
 	} else {
+		if follows && op.opts.DryRun == DryRunServer {
+			edit.Set = maps.Clone(edit.Set)
+			edit.Set[v1alpha1.IntentSteady] = proposed.Spec.Intents[v1alpha1.IntentSteady]
+		}
 		var err error
 		if reply, err = op.editSpec(ctx, edit, writer); err != nil {
 			return err
@@ -119,16 +138,39 @@ func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer str
 
 // editSpec may send the edit twice, which does no more than sending it once.
 func (op *operation) editSpec(ctx context.Context, edit cluster.SpecEdit, writer string) (reply cluster.ScaleReply, err error) {
+	var sent cluster.SpecEdit
 	err = cluster.Retry(ctx, func() (err error) {
-		reply, err = op.client.EditSpec(ctx, op.scale, edit, op.write(op.intentManager(writer)))
+		if sent.IfUnchanged {
+			if reply, err = op.readScale(ctx); err != nil {
+				return err
+			}
+			op.scale = reply.Object
+		}
+		sent = withFailovers(op.scale, edit, op.seen.Now())
+		reply, err = op.client.EditSpec(ctx, op.scale, sent, op.write(op.intentManager(writer)))
 		return err
 	})
-	if apierrors.IsNotFound(err) {
+	switch {
+	case apierrors.IsNotFound(err):
 		return reply, op.notAdopted()
-	} else if err != nil {
+	case err != nil:
 		return reply, fmt.Errorf("cannot write %s: %w", op.scale.Ref, err)
 	}
-	return reply, nil
+	return reply, cmp.Or(reply.Object.CheckUnderstood(), checkStored(reply.Object, sent))
+}
+
+// checkStored fails if admission changed what an edit asks.
+func checkStored(stored *workload.ServiceScale, sent cluster.SpecEdit) error {
+	want := edited(stored.Spec, sent)
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
+		if got, asked := intent.Describe(stored.Spec.Intents[name]), intent.Describe(want.Intents[name]); got != asked {
+			return fmt.Errorf("admission changed intent %s of %s from %s to %s; the workload was not written, but a controller will act on that", name, stored.Ref, asked, got)
+		}
+	}
+	if want.Suspend != stored.Spec.Suspend || !ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) || !ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas) {
+		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
+	}
+	return nil
 }
 
 func (op *operation) intentManager(writer string) string {
@@ -173,22 +215,22 @@ func (op *operation) checkProposal(proposed *workload.ServiceScale) (ok bool, er
 	after := intent.Resolve(proposed.Spec, op.seen.Now())
 	before := intent.Resolution{Err: intent.ErrNoBaseline}
 	if op.scale != nil {
-		before = intent.Resolve(op.scale.Spec, op.seen.Now())
+		before = op.scale.Resolve(op.seen.Now())
 	}
 	if errors.Is(after.Err, intent.ErrTooLarge) && !errors.Is(before.Err, intent.ErrTooLarge) {
 		return false, fmt.Errorf("%w; nothing was written", after.Err)
 	}
 	resumes := op.scale != nil && op.scale.Spec.Suspend && !proposed.Spec.Suspend
 	lowers := after.Err == nil && (before.Err != nil || after.Count < before.Count || resumes)
-	if !lowers || op.opts.AllowDataLoss || !op.target.Is(workload.StatefulSet) {
+	if kind := workload.KindOf(op.target); !lowers || op.opts.AllowDataLoss || kind == nil || !kind.HasClaimTemplates {
 		return true, nil
 	}
 	var harm string
 	switch w := op.seen.Workload(op.target); {
-	case w != nil && deletesClaims(w) && after.Count < w.Replicas:
+	case w != nil && w.DeletesClaims && after.Count < w.Replicas:
 		harm = dataLoss(w.Replicas, after.Count)
 	case w == nil && op.seen.Origin().Live && !op.seen.IsKnownMissing(op.target):
-		harm = "the StatefulSet could not be read, so it is not known whether shrinking deletes its volume claims"
+		harm = "the " + op.target.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
 	default:
 		return true, nil
 	}

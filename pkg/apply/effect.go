@@ -10,6 +10,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -18,7 +19,7 @@ import (
 func (op *operation) checkIntent(name string, spec v1alpha1.ServiceScaleSpec) error {
 	in, now := spec.Intents[name], op.seen.Now()
 	r := intent.Resolve(spec, now)
-	if errors.Is(r.Err, intent.ErrNoBaseline) && intent.Resolve(op.scale.Spec, now).Baseline == name {
+	if errors.Is(r.Err, intent.ErrNoBaseline) && op.scale.Resolve(now).Baseline == name {
 		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent", name, intent.Describe(in))
 	}
 	if step, _ := r.Step(name); step.State == intent.Ignored && (in.Percent != nil || in.Add != nil) {
@@ -55,16 +56,16 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 // noteEffects says what the writer of these intents may not expect of them.
 func (op *operation) noteEffects(written map[string]v1alpha1.Intent) {
 	c, target := &op.change, op.seen.Workload(op.target)
-	r := intent.Resolve(op.scale.Spec, op.now)
+	r := op.scale.Resolve(op.now)
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		c.say(cmp.Or(whyNotActive(op.scale, r, name), whyRedundant(op.scale.Spec, op.now, name)))
 		expiry := written[name].ExpiresAt
 		switch {
 		case expiry == nil || r.Err != nil || intent.HasExpired(written[name], op.now):
-		case errors.Is(intent.Resolve(op.scale.Spec, expiry.Time).Err, intent.ErrNoBaseline):
-			c.Warnings = append(c.Warnings, "no baseline is left when intent "+name+" expires, so the size will not go back")
-		case target != nil && deletesClaims(target):
-			c.Warnings = append(c.Warnings, "if the expiry of intent "+name+" shrinks the StatefulSet, the controller deletes volume claims without asking")
+		case errors.Is(op.scale.Resolve(expiry.Time).Err, intent.ErrNoBaseline):
+			c.warn("no baseline is left when intent " + name + " expires, so the size will not go back")
+		case target != nil && target.DeletesClaims:
+			c.warn("if the expiry of intent " + name + " shrinks it, the controller deletes the volume claims of the pods that go, with no --allow-data-loss")
 		}
 	}
 }
@@ -114,4 +115,13 @@ func whyRedundant(spec v1alpha1.ServiceScaleSpec, now time.Time, name string) st
 		return fmt.Sprintf("intent %s has no effect at present: the count is %d with or without it", name, r.Count)
 	}
 	return ""
+}
+
+// warnOfNeighbours names the tools that will revert a write.
+func (op *operation) warnOfNeighbours() {
+	if w := op.seen.Workload(op.target); w != nil {
+		if warning, ok := party.KarmadaWarning(w); ok {
+			op.change.warn(warning)
+		}
+	}
 }

@@ -102,5 +102,5 @@ func (w *world) stamp(generation, replicas string) {
 func (w *world) becomeStatefulSet(deletesClaims bool) {
 	w.target.Kind, w.scale.Spec.TargetRef.Kind = "StatefulSet", "StatefulSet"
 	w.target.Strategy, w.replicaSets = nil, nil
-	w.target.Ordinals = &workload.Ordinals{DeletesClaims: deletesClaims}
+	w.target.Ordinals, w.target.DeletesClaims = &workload.Ordinals{}, deletesClaims
 }

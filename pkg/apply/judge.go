@@ -47,7 +47,10 @@ func (p *plan) judgeLive() verdict {
 	case p.obstacle != nil:
 		return failed(p.obstacle.reason, p.obstacle.message)
 	case p.resizes():
-		return progressing(reasonOutOfSync, fmt.Sprintf("it is set to %d and its intents give %d; without a controller, run: %s",
+		if message, rejected := p.scale.Rejection(p.count()); rejected {
+			return failed(reasonWriteRefused, message)
+		}
+		return progressing(reasonOutOfSync, fmt.Sprintf("it is set to %d and its intents give %d; without a controller it takes apply; to preview that, run: %s",
 			p.target.Replicas, p.count(), p.command("apply")))
 	}
 	return p.judgePods()
@@ -83,7 +86,7 @@ func (p *plan) judgeReplicaSets(family drift.Family) verdict {
 	rolling := oldPodsWanted && !p.target.Paused && !p.diagnosis.Blocked
 	switch {
 	case p.diagnosis.Verdict == drift.Stuck && len(family.Active) > 1:
-		return failed(reasonRolloutStuck, p.diagnosis.Why+"; see: "+p.command("heal", "--dry-run"))
+		return failed(reasonRolloutStuck, p.diagnosis.Why+"; see: "+p.command("heal"))
 	case settling, len(family.Active) <= 1 && family.TotalSize() != int64(count):
 		return p.podsPending(ready, pods)
 	case ready < int64(count) && p.target.DeadlineExceeded != "" && oldPodsWanted && !oldPodsStarting:

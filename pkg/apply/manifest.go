@@ -37,6 +37,7 @@ func Manifest(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot,
 	if err != nil {
 		return op.end(err)
 	}
+	op.raiseSeed(wanted, (*inventory.Inventory)(seen).Autoscalers(wanted.Ref))
 	if op.scale == nil {
 		err := op.create(ctx, wanted)
 		if !apierrors.IsAlreadyExists(err) {
@@ -47,7 +48,9 @@ func Manifest(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot,
 		if err != nil {
 			return op.end(err)
 		}
-		op.scale = reply.Object
+		if op.scale = reply.Object; op.scale.UnknownField != "" {
+			return op.end(op.scale.CheckUnderstood())
+		}
 	}
 	return op.end(op.update(ctx, wanted))
 }
@@ -59,6 +62,21 @@ func unstored(manifest *v1alpha1.ServiceScale) *workload.ServiceScale {
 		Meta:        workload.Meta{Ref: workload.ServiceScaleKind.Ref(manifest.Namespace, manifest.Name), Labels: manifest.Labels},
 		Annotations: annotations,
 		Spec:        manifest.Spec,
+	}
+}
+
+// raiseSeed keeps a new autoscaler intent from starting below the autoscaler's minimum.
+func (op *operation) raiseSeed(wanted *workload.ServiceScale, autoscalers []*workload.Autoscaler) {
+	seed, seeds := wanted.Spec.Intents[v1alpha1.IntentAutoscaler]
+	if !seeds || seed.Replicas == nil || op.scale != nil && op.scale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas != nil {
+		return
+	}
+	for _, a := range append(autoscalers, op.seen.Autoscalers(op.target)...) {
+		if *seed.Replicas < a.Min {
+			op.change.warn(fmt.Sprintf("intent autoscaler starts at %d, the minimum of %s, and not at %d", a.Min, a.Title(), *seed.Replicas))
+			seed.Replicas = new(a.Min)
+			wanted.Spec = edited(wanted.Spec, cluster.SpecEdit{Set: map[string]v1alpha1.Intent{v1alpha1.IntentAutoscaler: seed}})
+		}
 	}
 }
 
@@ -112,15 +130,19 @@ func (op *operation) store(ctx context.Context, wanted *workload.ServiceScale) (
 	if err != nil {
 		return reply, fmt.Errorf("cannot create %s: %w", wanted.Ref, err)
 	}
-	return reply, nil
+	return reply, checkStored(reply.Object, cluster.SpecEdit{Set: wanted.Spec.Intents, MinReplicas: wanted.Spec.MinReplicas, MaxReplicas: wanted.Spec.MaxReplicas})
 }
 
 // warnOfRivals passes on the findings about whatever will undo a new ServiceScale's writes.
 func (op *operation) warnOfRivals(scale *workload.ServiceScale) {
 	op.seen.Put(scale)
+	op.warnOfNeighbours()
+	if w := op.seen.Workload(op.target); w != nil && w.DeletesClaims {
+		op.change.warn("shrinking it deletes volume claims; commands need --allow-data-loss for that, but the controller does not when it acts on an expiry, an autoscaler or an edited intent")
+	}
 	for _, f := range inspect.Workload((*snapshot.Snapshot)(op.seen), snapshot.Ref(op.target)).Findings {
 		if f.Code == inspect.CodeManifestFightsServiceScale || f.Code == inspect.CodeMultipleAutoscalers {
-			op.change.Warnings = append(op.change.Warnings, f.Message+". Next: "+f.Fix)
+			op.change.warn(f.Message + ". Next: " + f.Fix)
 		}
 	}
 }

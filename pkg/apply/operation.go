@@ -27,8 +27,10 @@ type operation struct {
 	// scale is the latest ServiceScale known; nil if there is none.
 	scale *workload.ServiceScale
 	// now is the server's time at the latest decision.
-	now    time.Time
-	change Change
+	now time.Time
+	// followed reports that the steady intent took over the count that someone else set.
+	followed bool
+	change   Change
 }
 
 // begin accepts a reference to a workload or to a ServiceScale.
@@ -55,7 +57,7 @@ func begin(c *snapshot.Cluster, seen *snapshot.Snapshot, ref workload.Ref, opts 
 func (op *operation) end(err error) Change {
 	switch {
 	case err == nil:
-	case apierrors.IsConflict(err):
+	case apierrors.IsConflict(err) && !cluster.IsRejection(err):
 		op.change.fail(fmt.Errorf("it kept changing while it was being scaled (%w); see who else writes it with: %s", err, op.command("explain")))
 	case errors.Is(err, cluster.ErrNotServed):
 		op.change.fail(op.notInstalled())
@@ -99,6 +101,9 @@ func (op *operation) checkUsable() error {
 	if live && !op.seen.Covers(workload.ServiceScaleKind) {
 		return errors.New("the snapshot leaves out ServiceScales and autoscalers; load one of snapshot.DepthFindings")
 	}
+	if op.scale != nil {
+		return op.scale.CheckUnderstood()
+	}
 	return nil
 }
 
@@ -110,7 +115,7 @@ func (op *operation) checkAdopted() error {
 }
 
 func (op *operation) notAdopted() error {
-	return fmt.Errorf("%w; adopt it first with: %s", ErrNotAdopted, op.command("adopt"))
+	return fmt.Errorf("%w; adopt it first; to preview that, run: %s", ErrNotAdopted, op.command("adopt"))
 }
 
 func (op *operation) write(manager string) cluster.Write {
@@ -147,6 +152,8 @@ func (op *operation) readScale(ctx context.Context) (cluster.ScaleReply, error) 
 		return reply, op.notAdopted()
 	case err == nil && reply.Object.UID != op.scale.UID:
 		return reply, fmt.Errorf("%s: %w", op.scale.Ref, cluster.ErrReplaced)
+	case err == nil:
+		return reply, reply.Object.CheckUnderstood()
 	}
 	return reply, err
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -31,13 +31,16 @@ func (r *reconciler) conclude(p *plan) {
 		if p.resizes() || r.edited != nil {
 			c.Outcome = Planned
 		}
-		if p.resizes() && p.diagnosis.Blocked {
-			c.say("the resize would release its stuck rollout: " + p.diagnosis.Waiting)
+		if p.resizes() {
+			r.describeResize(p)
 		}
 	case moved || r.resized && r.written != nil:
 		c.Outcome = Scaled
 	}
 	switch repair := c.Repair; {
+	case repair != nil && repair.Err != nil:
+		// A later read showed no drift, so the repair landed or was not needed.
+		c.Repair = nil
 	case repair == nil || len(repair.Patches) == 0:
 	case repair.Outcome == heal.Healed:
 		c.say("the resize left drift, so it " + repair.Message)
@@ -47,6 +50,21 @@ func (r *reconciler) conclude(p *plan) {
 	}
 }
 
+// describeResize says what else a resize does, in a dry run and a run alike.
+func (r *reconciler) describeResize(p *plan) {
+	c := &r.change
+	if p.diagnosis.Blocked {
+		c.say("the resize " + r.tense("released", "would release") + " its stuck rollout: " + p.diagnosis.Waiting)
+	}
+	if p.target.DeletesClaims && p.count() < p.target.Replicas {
+		c.say(dataLoss(p.target.Replicas, p.count()))
+	}
+	if p.wasSetByOther() && !r.followed {
+		c.say(fmt.Sprintf("this %s the count of %d that %s had set", r.tense("replaced", "would replace"), p.target.Replicas, writer.Last(p.view, p.target).Describe()))
+	}
+	r.warnOfNeighbours()
+}
+
 // noteResize describes a resize that has just been written.
 func (r *reconciler) noteResize(ctx context.Context, p *plan) {
 	c := &r.change
@@ -54,17 +72,14 @@ func (r *reconciler) noteResize(ctx context.Context, p *plan) {
 		c.From = new(p.target.Replicas)
 	}
 	r.resized = true
-	if p.diagnosis.Blocked {
-		c.say("the resize released its stuck rollout: " + p.diagnosis.Waiting)
-	}
+	r.describeResize(p)
 	if !p.wasSetByOther() {
 		return
 	}
 	rival := inspect.Workload((*snapshot.Snapshot)(p.view), snapshot.Ref(r.target)).LastWriter
 	c.Overwrote = &rival
 	name := cmp.Or(rival.Name, "an unknown writer")
-	c.say(fmt.Sprintf("this replaced the count that %s had set", name))
-	message := fmt.Sprintf("%s set %s to %d, and it was put back to %d. To change the count, write an intent: %s",
+	message := fmt.Sprintf("%s set %s to %d, and it was reverted to %d. To change the count, write an intent: %s",
 		name, r.target, p.target.Replicas, p.count(), p.command("set", "--pin", strconv.Itoa(int(p.target.Replicas))))
 	for _, about := range []*workload.Meta{&p.target.Meta, &p.scale.Meta} {
 		r.record(ctx, cluster.Event{About: about, Warning: true, Reason: "ForeignWrite", Message: message, Occasion: p.target.ResourceVersion})
@@ -75,7 +90,7 @@ func (r *reconciler) noteResize(ctx context.Context, p *plan) {
 // recorded even if the reconcile that wrote it never came this far.
 func (r *reconciler) recordEvents(ctx context.Context, p *plan, status v1alpha1.ServiceScaleStatus) {
 	if p.obstacle != nil {
-		if p.storedReason() != p.obstacle.reason {
+		if p.storedReason() != p.obstacle.reason || p.obstacle.reason == reasonWriteRefused {
 			r.record(ctx, cluster.Event{
 				About: &p.scale.Meta, Warning: p.obstacle.reason != reasonSuspended,
 				Reason: p.obstacle.reason, Message: p.obstacle.message, Occasion: p.scale.ResourceVersion,
@@ -100,7 +115,7 @@ func (r *reconciler) recordEvents(ctx context.Context, p *plan, status v1alpha1.
 // record never fails a change: Events are a courtesy, and many roles may not create them.
 func (op *operation) record(ctx context.Context, event cluster.Event) {
 	if err := op.client.Record(ctx, event); err != nil && !apierrors.IsForbidden(err) && ctx.Err() == nil {
-		op.change.Warnings = append(op.change.Warnings, "no Event was recorded: "+err.Error())
+		op.change.warn("no Event was recorded: " + err.Error())
 	}
 }
 
@@ -117,8 +132,10 @@ func (r *reconciler) leaveToController(denial error) error {
 // deferWrite describes a ServiceScale that is written while its target is not.
 func (r *reconciler) deferWrite() {
 	p := r.decide(r.seen, *r.edited)
-	// The controller overwrites and shrinks where a command would not.
-	if o := p.obstacle; o != nil && o.reason != reasonOverwrite && o.reason != reasonDataLoss {
+	if p = newPlan(p.view, p.scale, asController()); p.obstacle == nil && p.resizes() && p.target.DeletesClaims && p.count() < p.target.Replicas {
+		r.change.say(dataLoss(p.target.Replicas, p.count()))
+	}
+	if p.obstacle != nil {
 		r.conclude(p)
 	} else if r.opts.DryRun != DryRunNone {
 		r.change.Outcome = Planned
@@ -127,10 +144,4 @@ func (r *reconciler) deferWrite() {
 		r.change.Outcome = Deferred
 		r.change.say(r.saved() + " and awaits the controller")
 	}
-}
-
-// isAuthorizationDenial tells RBAC's "cannot patch resource" from the refusal of
-// an admission policy, which the controller would meet too.
-func isAuthorizationDenial(err error) bool {
-	return strings.Contains(err.Error(), "cannot patch resource")
 }

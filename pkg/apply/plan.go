@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -29,6 +31,7 @@ const (
 	reasonDowntime          = "DowntimeWithheld"
 	reasonOverwrite         = "OverwriteWithheld"
 	reasonDataLoss          = "DataLossWithheld"
+	reasonWriteRefused      = workload.ReasonWriteRefused
 	reasonWritersFighting   = "WritersFighting"
 	reasonRolloutStuck      = "RolloutStuck"
 	reasonDeadlineExceeded  = "ProgressDeadlineExceeded"
@@ -51,7 +54,7 @@ type plan struct {
 }
 
 func newPlan(view *inventory.Inventory, scale *workload.ServiceScale, opts Options) *plan {
-	p := &plan{view: view, scale: scale, target: view.Workload(scale.Target()), resolution: intent.Resolve(scale.Spec, view.Now())}
+	p := &plan{view: view, scale: scale, target: view.Workload(scale.Target()), resolution: scale.Resolve(view.Now())}
 	if p.target != nil && p.target.Is(workload.Deployment) {
 		p.diagnosis = drift.Diagnose(view, p.target)
 	}
@@ -93,7 +96,7 @@ func (p *plan) findObstacle() *obstacle {
 	case p.target != nil && p.target.Deleting:
 		return &obstacle{reasonTargetMissing, ref.String() + " is being deleted"}
 	case p.scale.Spec.Suspend:
-		return &obstacle{reasonSuspended, "it is suspended, so the count stays as it is; to go ahead, run: " + p.command("resume")}
+		return &obstacle{reasonSuspended, "it is suspended, so the count stays as it is; to preview resuming it, run: " + p.command("resume")}
 	case errors.Is(err, intent.ErrNoBaseline):
 		return &obstacle{reasonNoBaseline, err.Error() + " and the size is left as it is; set one with --replicas"}
 	case err != nil:
@@ -104,18 +107,30 @@ func (p *plan) findObstacle() *obstacle {
 
 // whyUnscalable is empty for a workload that a ServiceScale may write.
 func whyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
-	if !workload.IsListed(ref) {
-		if meant := workload.KindCalled(ref.Kind); meant != nil && meant != workload.ServiceScaleKind {
-			return fmt.Sprintf("%s is not a kind that a ServiceScale can scale; for a %s, write targetRef with apiVersion %s and kind %[2]s",
-				ref.Qualified(), meant.Name, meant.APIVersion(meant.Versions[0]))
-		}
-		return ref.Qualified() + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
-	}
-	if w := view.Workload(ref); w != nil && w.Controller != nil {
+	w := view.Workload(ref)
+	switch rollout := view.RolloutUsing(ref); {
+	case !workload.IsListed(ref):
+		return whyUnsupported(ref, w != nil)
+	case w != nil && w.Controller != nil:
 		return fmt.Sprintf("%s controls %s and would undo each write; change the size there", w.Controller.Ref, ref)
-	}
-	if rollout := view.RolloutUsing(ref); rollout != nil {
+	case w != nil && party.IsFlaggerTarget(view, w):
+		return fmt.Sprintf("Flagger scales %s up for each release and back to 0, and a ServiceScale would undo each canary; size it through its Canary's autoscaler", ref)
+	case rollout != nil:
 		return fmt.Sprintf("%s runs the pods of %s; scale that instead", rollout.Ref, ref)
 	}
 	return ""
+}
+
+// whyUnsupported tells a misspelt kind from another project's kind of the same
+// name, such as OpenKruise's Advanced StatefulSet.
+func whyUnsupported(ref workload.Ref, exists bool) string {
+	meant := workload.KindCalled(ref.Kind)
+	switch {
+	case meant == nil || meant == workload.ServiceScaleKind:
+		return ref.Qualified() + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
+	case exists || strings.Contains(ref.Group, ".") && ref.Group != meant.Group:
+		return fmt.Sprintf("%s cannot be adopted: the %s of %s is not a kind that a ServiceScale can scale, so it can only be inspected", ref.Qualified(), ref.Kind, ref.Group)
+	}
+	return fmt.Sprintf("%s is not a kind that a ServiceScale can scale; for a %s, write targetRef with apiVersion %s and kind %[2]s",
+		ref.Qualified(), meant.Name, meant.APIVersion(meant.Versions[0]))
 }

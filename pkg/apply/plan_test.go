@@ -90,7 +90,7 @@ func TestOneCommandGoesAheadWithEveryWithheldWrite(t *testing.T) {
 	w := newWorld(t)
 	w.becomeStatefulSet(true)
 	w.target.Replicas = 9
-	if got := w.plan().obstacle.message; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss -n shop") {
+	if got := w.plan().obstacle.message; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss --dry-run -n shop") {
 		t.Errorf("got %q", got)
 	}
 }

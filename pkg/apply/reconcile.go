@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
@@ -26,7 +27,7 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
-	if op.scale.UID == "" {
+	if op.scale.UID == "" || !op.seen.Origin().Live {
 		// It is a proposal from a file, and this is its review.
 		op.warnOfRivals(op.scale)
 	}
@@ -84,6 +85,9 @@ func (r *reconciler) run(ctx context.Context) error {
 	}
 	for r.outOfPatience = true; !done && err == nil; {
 		done, err = pass()
+	}
+	if refused, ok := errors.AsType[*refusedError](err); ok {
+		r.reportRefusal(ctx, refused)
 	}
 	return err
 }
@@ -150,7 +154,7 @@ func (r *reconciler) writeTarget(ctx context.Context, p *plan) (done bool, err e
 		r.writes = 0
 	}
 	if r.writes == maxWrites {
-		return false, cluster.Changed(r.target)
+		return false, fmt.Errorf("something reverted each of %d writes of %s; see who with: %s", maxWrites, r.target, r.command("explain"))
 	}
 	reply, err := cluster.Merge(ctx, r.client, p.target, cluster.Patch{
 		Replicas: new(p.count()),
@@ -159,19 +163,27 @@ func (r *reconciler) writeTarget(ctx context.Context, p *plan) (done bool, err e
 		}),
 	}, r.write(v1alpha1.FieldManager))
 	switch {
-	case apierrors.IsForbidden(err) && isAuthorizationDenial(err):
+	case apierrors.IsForbidden(err) && r.client.IsDeniedPatch(ctx, r.target):
 		return true, r.leaveToController(err)
-	case apierrors.IsNotFound(err):
+	case apierrors.IsNotFound(err) && !cluster.IsRejection(err):
 		return false, cluster.Changed(r.target)
 	case err != nil:
 		// If only the reply was lost, the next pass must still look for drift.
 		r.resized = r.resized || p.resizes() && cluster.IsTransient(err)
+		if cluster.IsRejection(err) {
+			return false, &refusedError{p, fmt.Errorf("the cluster rejected %s for %s: %w", text.Count(p.count(), "replica"), r.target, err)}
+		}
 		return false, fmt.Errorf("cannot write %s: %w", r.target, err)
+	case reply.Object.Replicas != p.count():
+		r.change.To = new(reply.Object.Replicas)
+		return false, &refusedError{p, fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", r.target, p.count(), reply.Object.Replicas)}
 	case r.opts.DryRun == DryRunServer:
 		r.conclude(p)
 		return true, nil
 	}
 	r.writes++
+	// The permission was for the count of that moment, not for one that someone sets next.
+	r.opts.Overwrite = false
 	r.before, r.written = p.target, reply.Object
 	if p.resizes() {
 		r.noteResize(ctx, p)
@@ -203,7 +215,7 @@ func (r *reconciler) report(ctx context.Context, p *plan) (done bool, err error)
 		v.reason = reasonNotObserved
 	case r.usesSeen() && r.needsLiveView(p, v, verifies):
 		return false, nil
-	case verifies && p.diagnosis.NeedsRepair() && r.change.Repair == nil:
+	case verifies && p.diagnosis.NeedsRepair() && (r.change.Repair == nil || r.change.Repair.Err != nil):
 		repair := heal.Apply(ctx, (*snapshot.Cluster)(r.client), snapshot.Ref(r.target), heal.Options{AllowDowntime: r.opts.AllowDowntime})
 		r.change.Repair = &repair
 		if repair.Err != nil {
@@ -218,8 +230,7 @@ func (r *reconciler) report(ctx context.Context, p *plan) (done bool, err error)
 	r.last, r.verdict = p, v
 	r.change.WorkflowStatus, r.change.Reason = v.status, v.reason
 	if unsettled && verifies && !r.opts.NoWait {
-		r.change.Warnings = append(r.change.Warnings,
-			"the Deployment controller has not acted yet, so drift was not checked; check later with: "+r.command("apply"))
+		r.change.warn("the Deployment controller has not acted yet, so drift was not checked; check later with: " + r.command("heal"))
 	}
 	return true, nil
 }
@@ -241,7 +252,7 @@ func (r *reconciler) writeStatus(ctx context.Context, p *plan, v verdict) error 
 		case err == nil:
 			r.scale = reply.Object
 		case apierrors.IsForbidden(err):
-			r.change.Warnings = append(r.change.Warnings, "you may not write the ServiceScale's status, so it is out of date until the next reconcile")
+			r.change.warn("you may not write the ServiceScale's status, so it is out of date until the next reconcile")
 		case apierrors.IsNotFound(err):
 			return r.notAdopted()
 		default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -55,13 +57,14 @@ func (op *operation) release(ctx context.Context) error {
 
 func (op *operation) removeScale(ctx context.Context) error {
 	if scales := op.seen.ServiceScales(op.target); len(scales) > 1 {
-		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first with: %s",
-			scales[1].Name, op.seen.Origin().Command(op.target.Namespace, "delete", scales[1].String()))
+		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
+			scales[1].Name, op.seen.Origin().Command(op.target.Namespace, "get", scales[1].String(), "-o", "yaml"))
 	}
 	_, autoscaled := op.scale.Spec.Intents[v1alpha1.IntentAutoscaler]
 	if why, unread := op.seen.WhyUnread(workload.HPAKind); unread && autoscaled {
 		return fmt.Errorf("its HPA could not be pointed back, because HPAs could not be read: %s", why)
 	}
+	op.change.Intents = inspect.Workload((*snapshot.Snapshot)(op.seen), snapshot.Ref(op.target)).Intents
 	op.warnOfTemporaryIntents()
 	for _, hpa := range op.seen.Autoscalers(op.scale.Ref) {
 		if err := op.point(ctx, hpa, op.target, op.change.Target.APIVersion); err != nil {
@@ -76,6 +79,9 @@ func (op *operation) removeScale(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if !sameButForAutoscaler(op.scale.Spec, reply.Object.Spec) {
+			return errors.New("its intents have changed since they were read, so nothing was deleted; run the command again")
+		}
 		return op.client.Delete(ctx, &reply.Object.Meta, op.write(""))
 	})
 	if apierrors.IsNotFound(err) || errors.Is(err, ErrNotAdopted) {
@@ -84,19 +90,36 @@ func (op *operation) removeScale(ctx context.Context) error {
 	return err
 }
 
+func sameButForAutoscaler(a, b v1alpha1.ServiceScaleSpec) bool {
+	without := cluster.SpecEdit{Unset: []string{v1alpha1.IntentAutoscaler}}
+	return maps.EqualFunc(edited(a, without).Intents, edited(b, without).Intents, intent.Equal)
+}
+
+// warnOfTemporaryIntents gives the way back, of which the ServiceScale is the only record.
 func (op *operation) warnOfTemporaryIntents() {
-	r := intent.Resolve(op.scale.Spec, op.seen.Now())
-	var temporary []string
-	for _, step := range r.Steps {
-		lasting := step.Name == v1alpha1.IntentAutoscaler || step.Name == r.Baseline && step.Priority <= 0
-		if step.Result != nil && (!lasting || step.ExpiresAt != nil) {
-			temporary = append(temporary, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
+	now := op.seen.Now()
+	var all, temporary []string
+	inForce := false
+	for _, step := range op.scale.Resolve(now).Steps {
+		all = append(all, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
+		lasting := step.Name == v1alpha1.IntentAutoscaler || step.Name == v1alpha1.IntentSteady || step.Replicas != nil && step.Priority <= 0
+		if !lasting || step.ExpiresAt != nil {
+			temporary, inForce = append(temporary, step.Name), inForce || step.Result != nil
 		}
 	}
-	if len(temporary) > 0 {
-		op.change.Warnings = append(op.change.Warnings,
-			"its present size comes partly from "+text.Few(temporary)+", and nothing will return it to its steady size")
+	if !inForce {
+		return
 	}
+	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
+	w, steady := op.seen.Workload(op.target), intent.Resolve(edited(op.scale.Spec, cluster.SpecEdit{Unset: temporary}), now)
+	if w != nil && steady.Err == nil && steady.Count != w.Replicas {
+		restore := []string{"scale", w.Arg(), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}
+		if w.DeletesClaims && steady.Count < w.Replicas {
+			warning, restore = warning+"; "+dataLoss(w.Replicas, steady.Count), append(restore, "--dry-run=server")
+		}
+		warning += fmt.Sprintf("; to restore the size of %d, run: %s", steady.Count, op.seen.Origin().Command(w.Namespace, restore...))
+	}
+	op.change.warn(warning)
 }
 
 // removeStamp comes after the deletion. It changes the resourceVersion, and so
@@ -112,7 +135,11 @@ func (op *operation) removeStamp(ctx context.Context) error {
 			return nil
 		}
 		patch := cluster.Patch{Annotations: map[string]*string{v1alpha1.GenerationAnnotation: nil, v1alpha1.ReplicasAnnotation: nil}}
-		_, err = cluster.Merge(ctx, op.client, fresh.Object, patch, op.write(v1alpha1.FieldManager))
+		stored, err := cluster.Merge(ctx, op.client, fresh.Object, patch, op.write(v1alpha1.FieldManager))
+		if err == nil && stored.Object.Replicas != fresh.Object.Replicas {
+			op.change.To = new(stored.Object.Replicas)
+			return fmt.Errorf("admission changed its count from %d to %d", fresh.Object.Replicas, stored.Object.Replicas)
+		}
 		return err
 	})
 	if apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed) {

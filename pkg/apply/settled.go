@@ -16,7 +16,7 @@ import (
 func IsSettled(seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) bool {
 	view := (*inventory.Inventory)(seen)
 	scale := view.ServiceScale(workload.Ref(ref))
-	if scale == nil {
+	if scale == nil || scale.CheckUnderstood() != nil {
 		return false
 	}
 	p := newPlan(view, scale, opts)

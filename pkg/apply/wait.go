@@ -87,7 +87,7 @@ func Wait(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref
 
 // asController is for one who only reads: what a controller would go ahead with
 // is no obstacle.
-func asController() Options { return Options{Overwrite: true, AllowDataLoss: true} }
+func asController() Options { return Options{Enforce: true, AllowDataLoss: true} }
 
 type waiter struct {
 	*operation
@@ -147,10 +147,13 @@ func (w *waiter) judgeByReconciling(ctx context.Context) (verdict, error) {
 	once := &operation{client: w.client, opts: w.opts, target: w.target, seen: w.seen, scale: w.scale}
 	// Having made a pass, the reconciler does not trust the snapshot.
 	r := &reconciler{operation: once, passes: 1}
-	if err := r.run(ctx); apierrors.IsForbidden(err) {
+	switch err := r.run(ctx); {
+	case once.change.Reason == reasonWriteRefused:
+		return r.verdict, nil
+	case apierrors.IsForbidden(err) && once.change.Repair == nil:
 		w.Reconcile, w.opts = nil, asController()
 		return w.judgeNow(ctx)
-	} else if err != nil {
+	case err != nil:
 		return verdict{}, err
 	}
 	// The permission was for the count of that moment, not for one that someone
@@ -163,7 +166,9 @@ func (w *waiter) judgeByReconciling(ctx context.Context) (verdict, error) {
 	w.scale = once.scale
 	w.change.To, w.change.Intents, w.change.Generation = c.To, c.Intents, c.Generation
 	if c.Repair != nil {
-		w.change.Repair = c.Repair
+		if w.change.Repair = c.Repair; c.Outcome == Skipped && len(c.Repair.Patches) > 0 && r.verdict.status == v1alpha1.WorkflowSucceeded {
+			return failed(reasonDowntime, c.Message), nil
+		}
 	}
 	return w.vouch(r.last.resolution, r.verdict), nil
 }
@@ -199,13 +204,20 @@ func (w *waiter) vouch(r intent.Resolution, v verdict) verdict {
 		case v.reason == reasonCountRefused, mine.seeds && name == v1alpha1.IntentAutoscaler:
 		case !ok:
 			return failed(reason, "there is no intent "+name+" now")
-		case !intent.Equal(storedForm(step.Intent), storedForm(mine.set[name])):
+		case !asksTheSame(step.Intent, mine.set[name]):
 			return failed(reason, fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent)))
 		case step.State != intent.Active:
 			return failed(reason, whyNotActive(w.scale, r, name))
 		}
 	}
 	return v
+}
+
+// asksTheSame allows for a failover's limit that another failover has been combined with.
+func asksTheSame(stored, sent v1alpha1.Intent) bool {
+	storedPercent, _, isLimit := intent.ParseFailoverLimit(stored)
+	sentPercent, _, wasLimit := intent.ParseFailoverLimit(sent)
+	return isLimit && wasLimit && storedPercent == sentPercent || intent.Equal(storedForm(stored), storedForm(sent))
 }
 
 // storedForm drops the fraction of a second that is lost when an intent is sent.

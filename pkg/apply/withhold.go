@@ -29,11 +29,13 @@ func (p *plan) findReasonToWithhold(opts Options) *obstacle {
 	} else if !opts.AllowDowntime && p.diagnosis.Verdict == drift.Unknown && p.target.Strategy.Recreate {
 		withhold(reasonDowntime, "--allow-downtime", "without its ReplicaSets it is not known whether a resize releases a Recreate rollout")
 	}
-	if !opts.Overwrite && shrinks && p.wasSetByOther() {
+	// A workload that was created at 0 was not stopped by anyone.
+	starts := from == 0 && p.target.Generation != 1
+	if !opts.Overwrite && (shrinks && !opts.Enforce || starts) && p.wasSetByOther() {
 		withhold(reasonOverwrite, "--overwrite",
 			fmt.Sprintf("%s set it to %d since the last reconcile", writer.Last(p.view, p.target).Describe(), from))
 	}
-	if !opts.AllowDataLoss && shrinks && deletesClaims(p.target) {
+	if !opts.AllowDataLoss && shrinks && p.target.DeletesClaims {
 		withhold(reasonDataLoss, "--allow-data-loss", dataLoss(from, p.count()))
 	}
 	switch {
@@ -43,14 +45,10 @@ func (p *plan) findReasonToWithhold(opts Options) *obstacle {
 		withheld.message = fmt.Sprintf("it would not be scaled to %d, because %s; to go ahead, add %s",
 			p.count(), strings.Join(harms, ", and "), strings.Join(flags, " "))
 	default:
-		withheld.message = fmt.Sprintf("not scaled to %d, because %s; to go ahead, run: %s",
+		withheld.message = fmt.Sprintf("not scaled to %d, because %s; to preview going ahead, run: %s",
 			p.count(), strings.Join(harms, ", and "), p.command("apply", flags...))
 	}
 	return withheld
-}
-
-func deletesClaims(w *workload.Workload) bool {
-	return w.Ordinals != nil && w.Ordinals.DeletesClaims
 }
 
 func dataLoss(from, to int32) string {

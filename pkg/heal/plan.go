@@ -101,7 +101,7 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 		repair.Message = "left alone: it is being deleted"
 	case d.Downtime && !opts.AllowDowntime:
 		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
-		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, run: " +
+		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to preview going ahead, run: " +
 			inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
 	default:
 		repair.Patches, repair.Releases, repair.Outcome, repair.Message = patchesOf(d), d.Waiting, Planned, d.Why+d.Risk()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -24,7 +25,7 @@ func checkAutoscalers(e *examination) {
 		e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
 			"%s each size it, so they undo each other or halt; keep one", text.Few(rivals))
 	case len(e.autoscalers) == 1 && e.scale != nil && e.autoscalers[0].Target == e.ref:
-		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler", "--dry-run"),
+		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler"),
 			"%s scales it directly and bypasses ServiceScale %s, so they undo each other; point it at the ServiceScale",
 			e.autoscalers[0].Title(), e.scale.Name)
 	}
@@ -70,12 +71,16 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 			"%s is switched off at 0, until the downscaler restores the count", a.Title())
 		return
 	}
-	restart := []string{"scale", a.Target.Arg(), "--replicas=" + strconv.Itoa(int(a.Min))}
-	if a.Target == e.ref {
-		// The precondition makes it harmless if the count has moved since.
-		restart = append(restart, "--current-replicas=0")
+	minimum, version := strconv.Itoa(int(a.Min)), e.workload.ResourceVersion
+	restart := e.kubectl("describe", autoscalerArg(a))
+	switch {
+	case a.Target != e.ref:
+		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
+	case e.scale == nil && version != "" && !party.IsFlaggerTarget(e.inv, e.workload):
+		// The count alone would also hold once it has been started and stopped again.
+		restart = e.kubectl("scale", e.ref.Arg(), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}
-	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, e.kubectl(restart...),
+	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, restart,
 		"%s is switched off at 0 and will not bring it back, despite its minimum of %d", a.Title(), a.Min)
 }
 

@@ -31,27 +31,32 @@ func checkTarget(e *examination) {
 func checkCount(e *examination) {
 	w, r := e.workload, e.resolution
 	differs := w != nil && r.Err == nil && w.Replicas != r.Count
-	switch {
+	switch rejection, rejected := e.scale.Rejection(r.Count); {
+	case e.scale.UnknownField != "":
+		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.scale.String(), "-o", "yaml"), "its count cannot be worked out: %v", r.Err)
+	case differs && rejected:
+		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.scale.String()),
+			"it is set to %d but its intents give %d, because %s", w.Replicas, r.Count, rejection)
 	case errors.Is(r.Err, intent.ErrNoBaseline):
 		fix := e.kubectl("describe", e.scale.String())
 		if w != nil {
-			fix = e.plugin("set", "--intent", v1alpha1.IntentSteady, "--replicas", e.scale.StampFor(w.Replicas).Replicas, "--dry-run")
+			fix = e.plugin("set", "--intent", v1alpha1.IntentSteady, "--replicas", e.scale.StampFor(w.Replicas).Replicas)
 		}
 		e.add(CodeNoBaseline, SeverityWarning, fix, "in ServiceScale %s, %v, and nothing is written", e.scale.Name, r.Err)
 	case r.Err != nil:
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.scale.String(), "-o", "yaml"),
 			"in ServiceScale %s, %v; nothing is written", e.scale.Name, r.Err)
 	case differs && !e.scale.Spec.Suspend:
-		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply", "--dry-run"),
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"),
 			"it is set to %d but its intents give %d; they take effect when it is next reconciled", w.Replicas, r.Count)
 	}
 	switch {
 	case !e.scale.Spec.Suspend:
 	case differs:
-		e.add(CodeSuspended, SeverityWarning, e.plugin("resume", "--dry-run"),
+		e.add(CodeSuspended, SeverityWarning, e.plugin("resume"),
 			"ServiceScale %s is suspended, so it stays at %d although its intents give %d", e.scale.Name, w.Replicas, r.Count)
 	default:
-		e.add(CodeSuspended, SeverityInfo, e.plugin("resume", "--dry-run"), "ServiceScale %s is suspended, so no intent will change the count", e.scale.Name)
+		e.add(CodeSuspended, SeverityInfo, e.plugin("resume"), "ServiceScale %s is suspended, so no intent will change the count", e.scale.Name)
 	}
 }
 
@@ -71,7 +76,7 @@ func checkIntents(e *examination) {
 			e.add(CodeIntentExpired, SeverityInfo, unset, "intent %s (%s) expired at %s and no longer counts",
 				step.Name, intent.Describe(step.Intent), step.ExpiresAt.UTC().Format(time.RFC3339))
 		case step.Name == v1alpha1.IntentAutoscaler && e.inv.Covers(workload.HPAKind) && len(e.inv.Autoscalers(e.scale.Ref)) == 0:
-			e.add(CodeAutoscalerIntentOrphaned, SeverityWarning, unset+" --dry-run",
+			e.add(CodeAutoscalerIntentOrphaned, SeverityWarning, unset,
 				"no autoscaler targets ServiceScale %s, so its autoscaler intent (%s) is a floor that nothing will lower", e.scale.Name, intent.Describe(step.Intent))
 		}
 	}

@@ -19,12 +19,9 @@ func checkDrift(e *examination) {
 	case d.Verdict == drift.Latent:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod", d.Why)
 	case d.Verdict == drift.Stuck && d.Downtime:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime", "--dry-run"),
-			"%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
-	case d.Verdict == drift.Stuck && d.MayStopAll:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--dry-run"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
 	case d.Verdict == drift.Stuck:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s", d.Why, d.Waiting)
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
 	}
 }
 

@@ -65,6 +65,7 @@ const (
 	CodeCountRefused                 Code = "CountRefused"
 	CodeDuplicateTarget              Code = "DuplicateTarget"
 	CodeTargetMissing                Code = "TargetMissing"
+	CodeWriteRefused                 Code = "WriteRefused"
 	CodeSuspended                    Code = "Suspended"
 )
 

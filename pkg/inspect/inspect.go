@@ -103,7 +103,7 @@ func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
 	if e.scale != nil {
-		e.resolution = intent.Resolve(e.scale.Spec, inv.Now())
+		e.resolution = e.scale.Resolve(inv.Now())
 	}
 	if e.workload != nil {
 		e.lastWriter = writer.Last(inv, e.workload)

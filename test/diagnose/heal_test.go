@@ -111,7 +111,7 @@ func TestHealWithholdsARecreateRollout(t *testing.T) {
 	if !strings.Contains(repair.Message, "--allow-downtime") {
 		t.Errorf("the message does not say how to go ahead: %s", repair.Message)
 	}
-	paste(t, user, explain(user, "web").Findings[0].Fix).WantExit(0).WantStdout("Planned", "every pod stops")
+	user.Paste(explain(user, "web").Findings[0].Fix).WantExit(0).WantStdout("Planned", "every pod stops")
 	wantNoWrites(t, proxy)
 
 	repair = wantRepair(t, user.Run("heal", "--allow-downtime", "-o", "json").WantExit(0), inspect.DriftStuck, heal.Healed)

@@ -24,7 +24,7 @@ func TestHealLeavesKruiseRolloutsAlone(t *testing.T) {
 		`"labels":{"rollouts.kruise.io/controlled-by-advanced-deployment-controller":"true"}`,
 	} {
 		ns.Patch("deployment/web", `{"metadata":{"annotations":null}}`)
-		awaitFindings(t, ns, inspect.CodeReplicaSetAnnotationDrift, inspect.CodeRolloutPaused)
+		ns.AwaitFindings(inspect.CodeReplicaSetAnnotationDrift, inspect.CodeRolloutPaused)
 
 		ns.Patch("deployment/web", `{"metadata":{`+mark+`}}`)
 		ns.WaitObserved("web")
@@ -59,7 +59,7 @@ func TestAKruiseCanaryIsNoOverlap(t *testing.T) {
 	canary.Name, canary.Spec.Template.Spec.Containers[0].Image = "web-x7k2p", rig.NextImage
 	ns.Create(canary)
 	ns.WaitRollout(canary.Name)
-	awaitFindings(t, ns, inspect.CodeOverlappingSelector)
+	ns.AwaitFindings(inspect.CodeOverlappingSelector)
 
 	ns.Patch("deployment/"+canary.Name, `{"metadata":{"labels":{"rollouts.kruise.io/canary-deployment":"web"}}}`)
 	for _, name := range []string{"web", canary.Name} {

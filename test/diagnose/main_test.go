@@ -5,15 +5,12 @@ package diagnose
 import (
 	"context"
 	"flag"
-	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -65,45 +62,6 @@ func wantRepair(t *testing.T, result rig.Result, drift inspect.Drift, outcome he
 		t.Fatalf("want one repair, %s and %s:\n%s", drift, outcome, result)
 	}
 	return repairs[0]
-}
-
-func codes(report *inspect.Report) []inspect.Code {
-	var found []inspect.Code
-	for _, finding := range report.Findings {
-		found = append(found, finding.Code)
-	}
-	return found
-}
-
-// awaitReport returns the plugin's explanation of "web" once check accepts it. It
-// waits through the library, which costs far less than a process for each poll.
-func awaitReport(t *testing.T, ns *rig.Namespace, check func(*inspect.Report) error) (report inspect.Report) {
-	t.Helper()
-	c, err := snapshot.NewCluster(cluster.Config(), snapshot.ClusterOptions{})
-	rig.Check(t, err)
-	opts := snapshot.Options{Namespace: ns.Name, Names: []snapshot.Name{{Name: "web"}}}
-	rig.Eventually(t, func() error {
-		seen, err := snapshot.Load(t.Context(), c, opts)
-		if err != nil {
-			return err
-		}
-		if err := check(&inspect.Workloads(seen)[0]); err != nil {
-			return err
-		}
-		report = explain(ns.User, "web")
-		return check(&report)
-	})
-	return report
-}
-
-func awaitFindings(t *testing.T, ns *rig.Namespace, want ...inspect.Code) inspect.Report {
-	t.Helper()
-	return awaitReport(t, ns, func(report *inspect.Report) error {
-		if !slices.Equal(codes(report), want) {
-			return fmt.Errorf("the findings are %+v, want %v", report.Findings, want)
-		}
-		return nil
-	})
 }
 
 func wantEqual[T any](t *testing.T, what string, got, want T) {

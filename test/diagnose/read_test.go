@@ -58,11 +58,11 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	ns.Stuck("stuck")
 	ns.Latent("latent")
 	ns.StuckRecreate("recreate")
-	ns.Create(rig.StatefulSet("db", 1), loadedHPA("web", 1, 3, 6))
+	ns.Create(rig.StatefulSet("db", 1), rig.LoadedHPA("web", 1, 3, 6))
 	applyDeployment(t, ns, new(int32(2)))
 	ns.WaitReady("deployment/web", 3)
 	ns.WaitReady("statefulset/db", 1)
-	awaitFindings(t, ns, inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
+	ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
 
 	const kinds = "deploy,rs,sts,rc,hpa,pods,events"
 	kubectl := func(args ...string) string { return ns.Kubectl(args...).WantExit(0).Stdout }
@@ -183,7 +183,7 @@ func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
 
 func TestExplainTakesThreeRoundTrips(t *testing.T) {
 	ns := parallelNamespace(t)
-	ns.Create(rig.Deployment("web", 1), loadedHPA("web", 1, 5, 1))
+	ns.Create(rig.Deployment("web", 1), rig.LoadedHPA("web", 1, 5, 1))
 	user, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.Any, faultproxy.Delay(500*time.Millisecond))
 	// A busy machine can spread one round over several, but never merge two.

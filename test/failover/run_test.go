@@ -50,6 +50,8 @@ func TestWhatCannotBeScaledSafelyIsSkipped(t *testing.T) {
 	ns.Create(service("bypassed", "0", 1), service("emergency", "4", 1), service("web", "0", 1))
 	ns.Run("adopt", "--all").WantExit(0)
 	ns.Create(rig.HPA("bypassed", 1, 5), service("autoscaled", "0", 1), rig.HPA("autoscaled", 1, 5))
+	// A steady that was only recorded would follow the emergency's count.
+	ns.Run("set", "emergency", "--intent", "steady", "--replicas", "1").WantExit(0)
 	ns.Scale("deployment/emergency", 2)
 
 	args := []string{"failover", plan(t), "-n", ns.Name, "--adopt", "-o", "json"}

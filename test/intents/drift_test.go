@@ -1,21 +1,13 @@
 package intents
 
 import (
-	"encoding/json"
-	"encoding/pem"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
-	"strings"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	registration "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
@@ -32,15 +24,15 @@ func driftOf(ns *rig.Namespace, name string) inspect.Drift {
 // the new one at 2. A scale to 2 then resizes nothing, and so annotates nothing.
 func TestScalingInTheLastStepOfARolloutLeavesNoDrift(t *testing.T) {
 	ns := parallel(t)
-	holdLastStep(t, ns)
-	names := []string{"plain", "web", "interrupted"}
+	holdLastStep(ns)
+	names := []string{"plain", "web", "interrupted", "unavailable", "retried"}
 	for _, name := range names {
 		d := rig.Deployment(name, 3)
 		d.Spec.Strategy = rig.RollingUpdate(0, 1)
 		ns.Create(d)
 		ns.WaitRollout(name)
 	}
-	run(ns.User, "adopt web interrupted").WantExit(0)
+	run(ns.User, "adopt web interrupted unavailable retried").WantExit(0)
 	for _, name := range names {
 		ns.SetImage("deployment/"+name, rig.NextImage)
 	}
@@ -64,6 +56,15 @@ func TestScalingInTheLastStepOfARolloutLeavesNoDrift(t *testing.T) {
 	run(failing, "set interrupted --pin 2 --wait").WantExit(2).WantStderr("drift")
 	run(ns.User, "apply interrupted").WantExit(0).WantStdout("corrected the annotations")
 
+	// An error that is worth another try must not make the next try skip the repair.
+	failing, proxy = ns.Proxied()
+	recovered := proxy.Hook(faultproxy.On("patch", "replicasets"), faultproxy.Fail(http.StatusServiceUnavailable))
+	run(failing, "set unavailable --pin 2").WantExit(2).WantStderr("drift")
+	recovered()
+	run(failing, "apply unavailable").WantExit(0).WantStdout("corrected the annotations")
+	proxy.Hook(faultproxy.On("patch", "replicasets").First(5), faultproxy.Fail(http.StatusServiceUnavailable))
+	run(failing, "set retried --pin 2").WantExit(0).WantStdout("corrected the annotations")
+
 	for _, name := range names[1:] {
 		// Drift would block this rollout for good.
 		ns.SetImage("deployment/"+name, "app:v3")
@@ -85,44 +86,11 @@ func wantSizes(ns *rig.Namespace, name string, want map[string]int32) error {
 
 // holdLastStep stretches that moment from milliseconds to as long as the test
 // needs, with a webhook that keeps ReplicaSets of NextImage from growing to 3.
-func holdLastStep(t *testing.T, ns *rig.Namespace) {
-	t.Helper()
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		var rs appsv1.ReplicaSet
-		if json.NewDecoder(r.Body).Decode(&review) != nil || json.Unmarshal(review.Request.Object.Raw, &rs) != nil {
-			http.Error(w, "not a review of a ReplicaSet", http.StatusBadRequest)
-			return
+func holdLastStep(ns *rig.Namespace) {
+	rig.Admit(ns, "replicasets", func(rs *appsv1.ReplicaSet) *admissionv1.AdmissionResponse {
+		if *rs.Spec.Replicas == 3 && rs.Spec.Template.Spec.Containers[0].Image == rig.NextImage {
+			return rig.Denied(http.StatusForbidden, "held")
 		}
-		held := *rs.Spec.Replicas == 3 && rs.Spec.Template.Spec.Containers[0].Image == rig.NextImage
-		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: !held}
-		_ = json.NewEncoder(w).Encode(review)
-	}))
-	t.Cleanup(server.Close)
-	_, err := ns.Client.AdmissionregistrationV1().ValidatingWebhookConfigurations().Create(t.Context(), &registration.ValidatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: ns.Name},
-		Webhooks: []registration.ValidatingWebhook{{
-			Name:              "last-step.harness.test",
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: ns.Name}},
-			Rules: []registration.RuleWithOperations{{
-				Operations: []registration.OperationType{registration.Create, registration.Update},
-				Rule:       registration.Rule{APIGroups: []string{"apps"}, APIVersions: []string{"v1"}, Resources: []string{"replicasets"}},
-			}},
-			ClientConfig: registration.WebhookClientConfig{
-				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			},
-			SideEffects: new(registration.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
-		}},
-	}, metav1.CreateOptions{})
-	rig.Check(t, err)
-
-	probe := rig.ReplicaSet("probe", 3)
-	probe.Spec.Template.Spec.Containers[0].Image = rig.NextImage
-	rig.Eventually(t, func() error {
-		_, err := ns.Client.AppsV1().ReplicaSets(ns.Name).Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		if err == nil || !strings.Contains(err.Error(), "denied the request") {
-			return errors.Join(errors.New("the webhook is not in force"), err)
-		}
-		return nil
+		return rig.Allowed()
 	})
 }

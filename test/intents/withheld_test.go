@@ -48,6 +48,8 @@ func TestResizeNamesTheRolloutThatItReleases(t *testing.T) {
 
 func TestShrinkingAnotherWritersCountIsWithheld(t *testing.T) {
 	ns := adopted(t, 1)
+	// A steady that was only recorded would follow the other writer's count.
+	run(ns.User, "set web --intent steady --replicas 1").WantExit(0)
 	kubectl(ns, "scale deployment/web --replicas 4").WantExit(0)
 	run(ns.User, "set web --intent more --add 1").WantExit(1).WantStdout("the intent is saved", "set it to 4", "--overwrite")
 	// The status that the refusal wrote must not make the next try look safe.
@@ -60,8 +62,8 @@ func TestShrinkingAnotherWritersCountIsWithheld(t *testing.T) {
 		t.Error("no Event tells the other writer")
 	}
 	// Growing needs no permission.
-	ns.Scale(web, 0)
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 0, 2)
+	ns.Scale(web, 1)
+	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 1, 2)
 }
 
 func TestOverwriteDoesNotOutlastItsWrite(t *testing.T) {

@@ -38,7 +38,9 @@ func rowOf(pkg string) int {
 		{"internal/removal", "internal/fight"},
 		{"internal/drift", "internal/writer"},
 		{"internal/inventory"},
-		{"internal/workload", "internal/intent"},
+		{"internal/party"},
+		{"internal/workload"},
+		{"internal/intent"},
 		{"pkg/api/v1alpha1", "internal/protofield", "internal/text", "internal/version"},
 	}, func(row []string) bool { return slices.Contains(row, pkg) })
 }

@@ -3,6 +3,8 @@ package rig
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -148,4 +150,15 @@ func (ns *Namespace) SetImage(ref, image string) {
 	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/spec/template/spec/containers/0/image","value":%q}]`, image)
 	_, err := client.Patch(ns.t.Context(), name, types.JSONPatchType, patch, metav1.PatchOptions{})
 	Check(ns.t, err)
+}
+
+// LoadedHPA builds an autoscaler for deployment/web with a metric that asks for this many pods.
+func LoadedHPA(name string, minReplicas, maxReplicas int32, asks int64) *autoscalingv2.HorizontalPodAutoscaler {
+	hpa := HPA("web", minReplicas, maxReplicas)
+	hpa.Name = name
+	hpa.Spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ExternalMetricSourceType, External: &autoscalingv2.ExternalMetricSource{
+		Metric: autoscalingv2.MetricIdentifier{Name: standin.MetricName},
+		Target: autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: resource.NewQuantity(standin.MetricValue/asks, resource.DecimalSI)},
+	}}}
+	return hpa
 }

@@ -1,10 +1,13 @@
-package diagnose
+package safety
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,31 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
-	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
-
-// paste has a shell split a suggested command, and runs it through the real kubectl.
-func paste(t *testing.T, u *rig.User, command string) rig.Result {
-	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+command).Output()
-	rig.Check(t, err)
-	words := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
-	wantEqual(t, "program", words[0], "kubectl")
-	return u.Kubectl(words[1:]...)
-}
-
-// loadedHPA has a metric that asks for this many pods.
-func loadedHPA(name string, minReplicas, maxReplicas int32, asks int64) *autoscalingv2.HorizontalPodAutoscaler {
-	hpa := rig.HPA("web", minReplicas, maxReplicas)
-	hpa.Name = name
-	hpa.Spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ExternalMetricSourceType, External: &autoscalingv2.ExternalMetricSource{
-		Metric: autoscalingv2.MetricIdentifier{Name: standin.MetricName},
-		Target: autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: resource.NewQuantity(standin.MetricValue/asks, resource.DecimalSI)},
-	}}}
-	return hpa
-}
 
 // applyDeployment leaves replicas out of the manifest if it is nil.
 func applyDeployment(t *testing.T, ns *rig.Namespace, replicas *int32, flags ...string) {
@@ -65,8 +47,23 @@ func allowOnePod(t *testing.T, ns *rig.Namespace) {
 	})
 }
 
+// withSpec stages deployment/web, adopted at 2, with a patch of its ServiceScale's spec.
+func withSpec(patch string) func(*testing.T, *rig.Namespace) {
+	return func(_ *testing.T, ns *rig.Namespace) {
+		adopt(ns, 2)
+		ns.Patch("servicescale/web", `{"spec":`+patch+`}`)
+	}
+}
+
+func serviceScale(name, deployment string) string {
+	return fmt.Sprintf("{apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, metadata: {name: %s}, "+
+		"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: %s}, intents: {steady: {replicas: 2}}}}", name, deployment)
+}
+
 func TestFindings(t *testing.T) {
 	type found = []inspect.Code
+	// Only watch and the controller can see a fight; its next command is explain.
+	staged := []string{string(inspect.CodeWritersFighting)}
 	for name, test := range map[string]struct {
 		stage func(*testing.T, *rig.Namespace)
 		want  found
@@ -75,23 +72,23 @@ func TestFindings(t *testing.T) {
 	}{
 		"healthy under an HPA": {stage: func(t *testing.T, ns *rig.Namespace) {
 			applyDeployment(t, ns, nil)
-			ns.Create(loadedHPA("web", 1, 5, 3))
+			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}},
 		"a manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
 			applyDeployment(t, ns, new(int32(2)))
-			ns.Create(loadedHPA("web", 1, 5, 3))
+			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}, found{inspect.CodeManifestFightsAutoscaler}, "the next apply sets it back to 2"},
 		"a server-side manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
 			applyDeployment(t, ns, new(int32(2)), "--server-side")
-			ns.Create(loadedHPA("web", 1, 5, 2))
+			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeManifestFightsAutoscaler}, "fails with a conflict"},
 		"two HPAs": {func(_ *testing.T, ns *rig.Namespace) {
-			ns.Create(rig.Deployment("web", 2), loadedHPA("web", 1, 5, 2), loadedHPA("peak", 2, 9, 2))
+			ns.Create(rig.Deployment("web", 2), rig.LoadedHPA("web", 1, 5, 2), rig.LoadedHPA("peak", 2, 9, 2))
 		}, found{inspect.CodeMultipleAutoscalers}, "HPA peak (2 to 9)"},
 		"an HPA at its maximum": {func(_ *testing.T, ns *rig.Namespace) {
-			ns.Create(rig.Deployment("web", 2), loadedHPA("web", 1, 2, 6))
+			ns.Create(rig.Deployment("web", 2), rig.LoadedHPA("web", 1, 2, 6))
 		}, found{inspect.CodeAutoscalerAtLimit}, "maximum of 2"},
 		"an HPA without metrics": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Create(rig.Deployment("web", 1), rig.HPA("web", 1, 3))
@@ -149,63 +146,113 @@ func TestFindings(t *testing.T) {
 			d.Spec.ProgressDeadlineSeconds, d.Spec.Template.Spec.Containers[0].Image = new(int32(1)), rig.BadImage
 			ns.Create(d)
 		}, found{inspect.CodeProgressDeadlineExceeded}, "0 of 1 pods ready"},
-		"latent drift": {func(_ *testing.T, ns *rig.Namespace) { ns.Latent("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "restarts no pod"},
+		"latent drift":             {func(_ *testing.T, ns *rig.Namespace) { ns.Latent("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "restarts no pod"},
+		"a stuck rollout":          {func(_ *testing.T, ns *rig.Namespace) { ns.Stuck("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "healing releases"},
+		"a stuck Recreate rollout": {func(_ *testing.T, ns *rig.Namespace) { ns.StuckRecreate("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "every pod stops"},
+		"an HPA at 0": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Create(rig.Deployment("web", 0), rig.LoadedHPA("web", 2, 5, 3))
+			ns.WaitRollout("web")
+		}, found{inspect.CodeAutoscalerDisabledAtZero}, "switched off"},
+		"an HPA whose intent is 0": {func(t *testing.T, ns *rig.Namespace) {
+			withSpec(`{"intents":{"autoscaler":{"replicas":0}}}`)(t, ns)
+			hpa := rig.LoadedHPA("web", 1, 5, 2)
+			hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind, Name: "web"}
+			ns.Create(hpa)
+		}, found{inspect.CodeAutoscalerDisabledAtZero}, "switched off"},
+		"an HPA that bypasses its ServiceScale": {func(_ *testing.T, ns *rig.Namespace) {
+			adopt(ns, 2)
+			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
+		}, found{inspect.CodeMultipleAutoscalers}, "bypasses"},
+		"a manifest and a ServiceScale": {func(t *testing.T, ns *rig.Namespace) {
+			applyDeployment(t, ns, new(int32(2)))
+			ns.Do("adopt web").WantExit(0)
+		}, found{inspect.CodeManifestFightsServiceScale}, "sets it back to 2"},
+		"out of sync":       {withSpec(`{"intents":{"steady":{"replicas":1}}}`), found{inspect.CodeOutOfSync}, "intents give 1"},
+		"two baselines":     {withSpec(`{"intents":{"old":{"replicas":1}}}`), found{inspect.CodeIntentConflict}, "the larger wins"},
+		"an expiry":         {withSpec(`{"intents":{"old":{"add":1,"expiresAt":"2020-01-01T00:00:00Z"}}}`), found{inspect.CodeIntentExpired}, "expired"},
+		"no baseline":       {withSpec(`{"intents":{"steady":null}}`), found{inspect.CodeNoBaseline}, "nothing is written"},
+		"too large a count": {withSpec(`{"intents":{"steady":{"replicas":200000}}}`), found{inspect.CodeCountRefused}, "nothing is written"},
+		"suspended":         {withSpec(`{"suspend":true,"intents":{"steady":{"replicas":0}}}`), found{inspect.CodeSuspended}, "stays at 2"},
+		"a percentage of an orphaned floor": {
+			withSpec(`{"intents":{"steady":null,"autoscaler":{"replicas":2},"double":{"percent":200}}}`),
+			found{inspect.CodeAutoscalerIntentOrphaned, inspect.CodeIntentIgnored}, "nothing will lower",
+		},
+		"two ServiceScales": {func(_ *testing.T, ns *rig.Namespace) {
+			adopt(ns, 2)
+			ns.Apply(serviceScale("web2", "web"))
+		}, found{inspect.CodeDuplicateTarget}, "targets it too"},
+		"no target": {func(_ *testing.T, ns *rig.Namespace) { ns.Apply(serviceScale("web", "web")) }, found{inspect.CodeTargetMissing}, "does not exist"},
+		"a rejected count": {func(_ *testing.T, ns *rig.Namespace) {
+			adopt(ns, 2)
+			rejectAbove(ns, 3, http.StatusForbidden)
+			ns.Do("set web --pin 4").WantExit(2)
+		}, found{inspect.CodeWriteRefused}, "too many replicas"},
 	} {
+		for _, code := range test.want {
+			staged = append(staged, string(code))
+		}
 		t.Run(name, func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			test.stage(t, ns)
-			report := awaitFindings(t, ns, test.want...)
+			report := ns.AwaitFindings(test.want...)
 			if len(test.want) > 0 && !strings.Contains(report.Findings[0].Message, test.says) {
 				t.Errorf("%q lacks %q", report.Findings[0].Message, test.says)
 			}
-			rows := get(ns.User)
+			rows := ns.Reports()
 			row := slices.IndexFunc(rows, func(r inspect.Report) bool { return r.Target.Name == "web" })
-			wantEqual(t, "the findings of get", codes(&rows[row]), test.want)
+			wantEqual(t, "the findings of get", rig.Codes(&rows[row]), test.want)
 
-			user, proxy := ns.Proxied()
-			user.Env = []string{"KUBE_EDITOR=/bin/true"}
+			var fixes []string
 			for _, finding := range report.Findings {
-				paste(t, user, finding.Fix).WantExit(0)
-				if finding.Code != inspect.CodeReplicaSetAnnotationDrift {
-					wantNoWrites(t, proxy)
-				}
+				fixes = append(fixes, finding.Fix)
 			}
+			pasteNowAndLater(t, ns, fixes)
 		})
+	}
+	source, err := os.ReadFile("../../pkg/inspect/finding.go")
+	rig.Check(t, err)
+	for _, declared := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {
+		if !slices.Contains(staged, declared[1]) {
+			t.Errorf("no case has the finding %s, so its next command is never pasted", declared[1])
+		}
 	}
 }
 
 func TestTheCommandForAnHPAAtZeroActsOnlyAtZero(t *testing.T) {
-	ns := parallelNamespace(t)
-	ns.Create(rig.Deployment("web", 0), loadedHPA("web", 2, 5, 3))
-	fix := awaitFindings(t, ns, inspect.CodeAutoscalerDisabledAtZero).Findings[0].Fix
-	paste(t, ns.User, fix).WantExit(0)
+	ns := cluster.Parallel(t)
+	ns.Create(rig.Deployment("web", 0), rig.LoadedHPA("web", 2, 5, 3))
+	ns.WaitRollout("web")
+	fix := ns.AwaitFindings(inspect.CodeAutoscalerDisabledAtZero).Findings[0].Fix
+	ns.Paste(fix).WantExit(0)
 	ns.WaitReady("deployment/web", 3)
-	paste(t, ns.User, fix).WantExit(1).WantStderr("Expected replicas to be 0")
+	ns.Paste(fix).WantExit(1).WantStderr("Expected replicas to be 0")
+	ns.Scale(web, 0)
+	ns.Paste(fix).WantExit(1).WantStderr("Expected resource version")
 }
 
 func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	applyDeployment(t, ns, new(int32(2)))
-	ns.Create(loadedHPA("web", 1, 5, 3))
+	ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 	ns.WaitReady("deployment/web", 3)
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
 
 	sed, err := exec.LookPath("sed")
 	rig.Check(t, err)
 	ns.Env = []string{"KUBE_EDITOR=" + sed + " -i /replicas:/d"}
-	paste(t, ns.User, awaitFindings(t, ns, inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
+	ns.Paste(ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
 	applyDeployment(t, ns, nil)
-	awaitFindings(t, ns)
+	ns.AwaitFindings()
 	for _, version := range versions.Versions() {
 		wantEqual(t, "count", *version.Object.Spec.Replicas, 3)
 	}
 }
 
 func TestLastWriter(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	want := func(basis inspect.Basis, name string) {
 		t.Helper()
-		awaitReport(t, ns, func(report *inspect.Report) error {
+		ns.AwaitReport(func(report *inspect.Report) error {
 			if got := report.LastWriter; got.Basis != basis || got.Name != name {
 				return fmt.Errorf("the last writer is %+v, want %s %q", got, basis, name)
 			}
@@ -216,7 +263,7 @@ func TestLastWriter(t *testing.T) {
 	want(inspect.BasisRecorded, "kubectl apply")
 	ns.Kubectl("scale", "deployment/web", "--replicas=1").WantExit(0)
 	want(inspect.BasisRecorded, "kubectl scale")
-	ns.Create(loadedHPA("web", 1, 5, 3))
+	ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 	want(inspect.BasisRecorded, "HPA web")
 	ns.Scale("deployment/web", 0)
 	want(inspect.BasisUnknown, "")

@@ -1,0 +1,58 @@
+package failover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+)
+
+// checkWritten reads the ServiceScales to see whether the run is being undone.
+func (u *run) checkWritten(ctx context.Context) {
+	if len(u.written) == 0 || u.undone {
+		return
+	}
+	err := u.link.try(ctx, func() error {
+		list, err := u.link.client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
+		if err == nil {
+			now := inventory.New(u.latest.Origin(), u.latest.Now())
+			now.Put(list.Objects...)
+			u.noteUndone(now)
+		}
+		return err
+	})
+	if err != nil && u.link.lost(ctx) == nil {
+		u.Warn("cannot tell whether the intents are still as they were written: %v", err)
+	}
+}
+
+// noteUndone fails the steps that someone has reversed, as a failback of a failover
+// under way does. Going on would grow workloads into room that is no longer free.
+func (u *run) noteUndone(now *inventory.Inventory) {
+	var undone []*Step
+	u.written = slices.DeleteFunc(u.written, func(step *Step) bool {
+		scale := now.ServiceScale(step.ref)
+		if scale != nil && scale.Generation <= step.Change.Generation || u.holdsIntent(scale) == (step.action == setIntent) {
+			return false
+		}
+		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, "IntentNotInForce", u.whyUndone()
+		undone = append(undone, step)
+		return true
+	})
+	if len(undone) > 0 {
+		u.undone = true
+		u.Warn("stopping, because %s on %s; %s keep what this run wrote, so run the failover or the failback again",
+			u.whyUndone(), few(undone, func(step *Step) string { return placed(step.target()) }), text.Count(len(u.written), "other workload"))
+	}
+}
+
+func (u *run) whyUndone() string {
+	if u.tiers == nil {
+		return "someone set intent " + u.intent + " again during the run"
+	}
+	return "someone removed intent " + u.intent + " during the run"
+}

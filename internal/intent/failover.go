@@ -1,0 +1,85 @@
+package intent
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// FailoverPrefix leads the name of each failover's intent.
+const FailoverPrefix = "failover-"
+
+// limitReason is the reason of the floor or cap that stands for a failover's
+// percentage on an autoscaled workload. It is read back, so it is a stored format.
+const limitReason = "%d%% of %d at failover"
+
+// FailoverLimit returns the floor or cap for a percentage of a count.
+func FailoverLimit(percent, base int32) v1alpha1.Intent {
+	return AsLimit(v1alpha1.Intent{Percent: &percent, Reason: fmt.Sprintf(limitReason, percent, base)}, base)
+}
+
+// ParseFailoverLimit undoes FailoverLimit.
+func ParseFailoverLimit(in v1alpha1.Intent) (percent, base int32, ok bool) {
+	_, err := fmt.Sscanf(in.Reason, limitReason, &percent, &base)
+	return percent, base, err == nil && percent >= 0 && base >= 0 && cmp.Or(in.AtLeast, in.AtMost) != nil
+}
+
+// FailoverLimits returns those of the intents that are such limits, and in force.
+func FailoverLimits(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
+	limits := map[string]v1alpha1.Intent{}
+	for name, in := range intents {
+		if _, _, ok := ParseFailoverLimit(in); ok && strings.HasPrefix(name, FailoverPrefix) && !HasExpired(in, now) {
+			limits[name] = in
+		}
+	}
+	return limits
+}
+
+// FailoverBase returns the count from before the first of the limits. An older
+// plugin takes a later limit's base from an earlier limit, and such a base is ignored.
+func FailoverBase(limits map[string]v1alpha1.Intent) (base int32, ok bool) {
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		_, base, ok = ParseFailoverLimit(limits[name])
+		derived := false
+		for other, in := range limits {
+			derived = derived || other != name && *cmp.Or(in.AtLeast, in.AtMost) == base
+		}
+		if !derived {
+			break
+		}
+	}
+	return base, ok
+}
+
+// CombineFailovers makes limits multiply, as percentages do and floors and caps
+// do not: each gets the count that all their percentages of base give.
+func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]v1alpha1.Intent {
+	percents := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
+	product := 1.0
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		percent, _, _ := ParseFailoverLimit(limits[name])
+		percents.Steps = append(percents.Steps, Step{Name: name, Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
+		product *= float64(percent) / 100
+	}
+	percents.count(v1alpha1.ServiceScaleSpec{})
+	count := percents.Steps[len(limits)].Result
+
+	combined := map[string]v1alpha1.Intent{}
+	for _, step := range percents.Steps[1:] {
+		in := limits[step.Name]
+		in.AtLeast, in.AtMost, in.Reason = count, nil, fmt.Sprintf(limitReason, *step.Percent, base)
+		if *count < base || *count == base && product < 1 {
+			in.AtLeast, in.AtMost = nil, count
+		}
+		if len(limits) > 1 {
+			in.Reason += ", combined with other failovers"
+		}
+		combined[step.Name] = in
+	}
+	return combined
+}

@@ -1,0 +1,35 @@
+package apply
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// withFailovers completes an edit that begins or ends a failover. What it adds
+// rests on the other intents, so the edit becomes conditional.
+func withFailovers(scale *workload.ServiceScale, edit cluster.SpecEdit, now time.Time) cluster.SpecEdit {
+	for _, name := range edit.Unset {
+		if _, held := scale.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
+			edit.IfUnchanged, edit.Annotations = true, scale.AnnotationsAfterRemoving(name)
+		}
+	}
+	written := intent.FailoverLimits(edit.Set, now)
+	if len(written) == 0 && !edit.IfUnchanged {
+		return edit
+	}
+	edit.IfUnchanged = true
+	others := intent.FailoverLimits(scale.Spec.Intents, now)
+	maps.DeleteFunc(others, func(name string, _ v1alpha1.Intent) bool { _, set := edit.Set[name]; return set })
+	if base, overlaps := intent.FailoverBase(others); overlaps {
+		combined := intent.CombineFailovers(intent.FailoverLimits(edited(scale.Spec, edit).Intents, now), base)
+		edit.Set = maps.Collect(maps.All(edit.Set))
+		maps.Copy(edit.Set, combined)
+	}
+	return edit
+}

@@ -1,0 +1,89 @@
+// Package safety tests that no write, report or suggestion costs a neighbour
+// anything, on a real control plane with the CRD and a metric for HPAs.
+package safety
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
+)
+
+var cluster rig.Cluster
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so more of them run at once than there are cores.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
+	var stopMetrics func()
+	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
+		if stopMetrics, err = standin.StartMetrics(ctx, plane.Client); err != nil {
+			return err
+		}
+		return rig.InstallCRD(ctx, plane)
+	}
+	cluster.Main(m)
+	stopMetrics()
+}
+
+const web = "deployment/web"
+
+// adopted starts a parallel test with deployment/web ready and adopted.
+func adopted(t *testing.T, replicas int32) *rig.Namespace {
+	t.Helper()
+	ns := cluster.Parallel(t)
+	adopt(ns, replicas)
+	return ns
+}
+
+func adopt(ns *rig.Namespace, replicas int32) {
+	ns.Deploy("web", replicas)
+	ns.Do("adopt web").WantExit(0)
+}
+
+// failover returns the command line of a plan with a tier for each "selector:percent".
+func failover(t *testing.T, ns *rig.Namespace, name string, tiers ...string) string {
+	t.Helper()
+	plan := "apiVersion: servicescale.dev/v1alpha1\nkind: FailoverPlan\nmetadata: {name: " + name + "}\nspec:\n  tiers:\n"
+	for _, tier := range tiers {
+		selector, percent, _ := strings.Cut(tier, ":")
+		plan += fmt.Sprintf("  - {selector: %q, percent: %s}\n", selector, percent)
+	}
+	path := filepath.Join(t.TempDir(), "plan.yaml")
+	rig.Check(t, os.WriteFile(path, []byte(plan), 0o600))
+	return "failover " + path + " -n " + ns.Name
+}
+
+func failback(ns *rig.Namespace, name string) string { return "failback " + name + " -n " + ns.Name }
+
+func startController(ns *rig.Namespace) *rig.Process {
+	controller := ns.Begin("controller --lease-duration 1h -n " + ns.Name)
+	controller.WaitOutput("Leading")
+	return controller
+}
+
+func wantEqual[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q lacks %q", text, part)
+		}
+	}
+}
