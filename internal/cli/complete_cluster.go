@@ -29,19 +29,20 @@ type completer struct{ *app }
 
 func newCompleter(a *app) *completer {
 	silent := genericiooptions.IOStreams{In: strings.NewReader(""), Out: io.Discard, ErrOut: io.Discard}
-	return &completer{&app{console: newConsole(silent), kube: a.kube, now: a.now}}
+	return &completer{&app{console: newConsole(silent), kube: a.kube, hasTimeout: a.hasTimeout, now: a.now}}
 }
 
 // lookup asks a cluster for some names.
 type lookup func(context.Context, *connection) []string
 
-// gather runs lookups at once and returns what has arrived in time. It does not
-// wait for the rest: a credential plugin may be blocked where no context reaches.
+// gather runs lookups at once and returns what has arrived in time.
 func (c *completer) gather(cmd *cobra.Command, lookups ...lookup) (names []string) {
 	conn := c.connectionFor(cmd)
 	if conn == nil {
 		return nil
 	}
+	// The keyboard is the shell's, also for a plugin that outlasts the lookup.
+	cluster.Terminal.Reserve(func() {})
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionPatience)
 	defer cancel()
 	answers := make(chan []string, len(lookups))

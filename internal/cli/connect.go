@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -24,13 +25,7 @@ func newConfigFlags() *genericclioptions.ConfigFlags {
 	const discoveryBurst, discoveryQPS = 300, 50
 	flags := genericclioptions.NewConfigFlags(true).WithDiscoveryBurst(discoveryBurst).WithDiscoveryQPS(discoveryQPS)
 	flags.Timeout = new(cluster.DefaultSilence.String())
-	return flags.WithWrapConfigFn(identify)
-}
-
-// identify puts the version in the API server's audit log.
-func identify(config *rest.Config) *rest.Config {
-	config.UserAgent = version.Get().UserAgent()
-	return config
+	return flags
 }
 
 // connection is one cluster, not yet contacted.
@@ -70,10 +65,17 @@ func (a *app) connect(context string) (*connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	config = identify(rest.CopyConfig(config))
-	config.WarningHandler, config.Timeout = a.console, cmp.Or(config.Timeout, math.MaxInt64)
-	c, err := snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: flags.ToRESTMapper})
-	return &connection{cluster: c, context: name, namespace: namespace}, err
+	config = rest.CopyConfig(config)
+	config.UserAgent, config.WarningHandler = version.Get().UserAgent(), a.console
+	if config.Timeout = cmp.Or(config.Timeout, math.MaxInt64); !a.hasTimeout() {
+		config.Timeout = 0
+	}
+	c := &connection{context: name, namespace: namespace}
+	c.cluster, err = snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: func() (meta.RESTMapper, error) {
+		// kubectl's cache on disk, over this connection.
+		return flags.WithWrapConfigFn(func(*rest.Config) *rest.Config { return c.client().DiscoveryConfig() }).ToRESTMapper()
+	}})
+	return c, err
 }
 
 // inClusterConfig uses a pod's ServiceAccount. client-go does so by itself only

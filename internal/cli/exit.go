@@ -23,18 +23,19 @@ var (
 	errWatchFailed = errors.New("the watch was not whole")
 )
 
-// shutsDownGracefully marks, in its annotations, a command that is waited for
-// after an interrupt.
+// shutsDownGracefully marks, in its annotations, a command that is waited for after
+// an interrupt: for as long as the value says, or else however long it takes.
 const shutsDownGracefully = "servicescale.dev/graceful"
 
-// execute does not wait long for an interrupted command: a prompt, a credential
-// plugin or a discovery client may be blocked where no context reaches.
+// grace is how long anything else is waited for. A prompt, a discovery client or a
+// write to a full pipe may be blocked where no context reaches.
+const grace = time.Second
+
 func execute(ctx context.Context, root *cobra.Command) error {
-	const grace = time.Second
-	graceful := make(chan struct{})
+	graceful := make(chan string, 1)
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		if _, ok := cmd.Annotations[shutsDownGracefully]; ok {
-			close(graceful)
+		if limit, ok := cmd.Annotations[shutsDownGracefully]; ok {
+			graceful <- limit
 		}
 		return checkLine(cmd, args)
 	}
@@ -45,20 +46,44 @@ func execute(ctx context.Context, root *cobra.Command) error {
 		return err
 	case <-ctx.Done():
 	}
+	for timeout := time.After(grace); ; {
+		select {
+		case err := <-result:
+			return err
+		case value := <-graceful:
+			timeout = nil
+			if limit, err := time.ParseDuration(value); err == nil {
+				timeout = time.After(limit)
+			}
+		case <-timeout:
+			return ctx.Err()
+		}
+	}
+}
+
+// exit prints err and returns the exit code. After an interrupt it does not wait for
+// a standard error that nobody reads.
+func (a *app) exit(ctx context.Context, err error) int {
+	if err == nil {
+		return exitDone
+	}
+	code := make(chan int, 1)
+	go func() { code <- a.exitCode(ctx, err) }()
 	select {
-	case err := <-result:
-		return err
-	case <-graceful:
-		return <-result
+	case c := <-code:
+		return c
+	case <-ctx.Done():
+	}
+	select {
+	case c := <-code:
+		return c
 	case <-time.After(grace):
-		return ctx.Err()
+		return exitError
 	}
 }
 
 func (a *app) exitCode(ctx context.Context, err error) int {
 	switch {
-	case err == nil:
-		return exitDone
 	case errors.Is(err, errWatchFailed):
 	case ctx.Err() != nil:
 		a.printError(errors.New("interrupted; it is safe to run the command again"))

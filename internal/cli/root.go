@@ -19,6 +19,8 @@ import (
 type app struct {
 	*console
 	kube *genericclioptions.ConfigFlags
+	// hasTimeout reports whether --request-timeout was given.
+	hasTimeout func() bool
 	// now is this machine's clock, which files are judged by.
 	now func() time.Time
 }
@@ -34,7 +36,7 @@ func run(ctx context.Context, args []string, streams genericiooptions.IOStreams,
 	a := newApp(streams, now)
 	root := newRootCommand(a)
 	root.SetArgs(args)
-	return a.exitCode(ctx, explainUnknown(root, execute(ctx, root)))
+	return a.exit(ctx, explainUnknown(root, execute(ctx, root)))
 }
 
 // NewCommand returns the command tree, for generating its reference.
@@ -74,7 +76,9 @@ func newRootCommand(a *app) *cobra.Command {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
 	a.kube.AddFlags(root.PersistentFlags())
-	root.PersistentFlags().Lookup("request-timeout").Usage = "How long a cluster may stay silent before it is given up on, such as 30s. 0 waits for ever."
+	timeout := root.PersistentFlags().Lookup("request-timeout")
+	timeout.Usage = "How long a cluster may stay silent before it is given up on, such as 30s. 0 waits for ever. Unless it is given, a busy cluster gets a minute."
+	a.hasTimeout = func() bool { return timeout.Changed }
 
 	addGroup(root, "Diagnose and heal",
 		newGetCommand(a),

@@ -27,8 +27,15 @@ type UnreachableError struct {
 }
 
 func (e *UnreachableError) Error() string {
-	if _, silent := errors.AsType[silenceError](e.Err); silent {
-		return fmt.Sprintf("gave up on the cluster at %s: %v; check the network, or allow longer with --request-timeout", e.Host, e.Err)
+	if _, ok := errors.AsType[*loginError](e.Err); ok {
+		return e.Err.Error()
+	}
+	if silent, ok := errors.AsType[silenceError](e.Err); ok {
+		suspect := "the network"
+		if silent.isAlive {
+			suspect = "its load"
+		}
+		return fmt.Sprintf("gave up on the cluster at %s: %v; check %s, or allow longer with --request-timeout", e.Host, e.Err, suspect)
 	}
 	return fmt.Sprintf("cannot reach the cluster at %s: %v; check the context and the network", e.Host, e.Err)
 }
@@ -43,6 +50,9 @@ func (c *Client) Explain(ctx context.Context, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case apierrors.IsUnauthorized(err) && c.login != nil:
+		return fmt.Errorf("the cluster at %s did not accept your credentials from plugin %s (%w); log in again, and check with: %s",
+			c.config.Host, c.login.plugin.command, err, c.login.check())
 	case apierrors.IsUnauthorized(err):
 		return fmt.Errorf("the cluster at %s did not accept your credentials (%w); log in again", c.config.Host, err)
 	case isStatus:

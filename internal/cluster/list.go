@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -91,7 +92,10 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 		if fetchErr != nil {
 			return List{}, fetchErr
 		}
-		decoding.Go(func() error { return list.add(e, q, p) })
+		decoding.Go(func() error {
+			defer utilruntime.HandleCrash()
+			return list.add(e, q, p)
+		})
 		if token = p.meta.Continue; token == "" {
 			err := decoding.Wait()
 			return list, err

@@ -30,7 +30,7 @@ func TestRetryTriesAgainOnlyWhereThatMayHelp(t *testing.T) {
 		"too many requests":  {apierrors.NewTooManyRequests("busy", 0), 1 + maxFailures},
 		"lost reply":         {&UnreachableError{Err: io.ErrUnexpectedEOF}, 1 + maxFailures},
 		"refused connection": {&UnreachableError{Err: syscall.ECONNREFUSED}, 1},
-		"silent server":      {&UnreachableError{Err: silenceError{time.Second}}, 1},
+		"silent server":      {&UnreachableError{Err: silenceError{silence: time.Second}}, 1},
 		"a rule is broken":   {invalid("set exactly one"), 1},
 		"a rule crashed":     {invalid("internal error: runtime error: index out of range"), 1 + maxFailures},
 		"forbidden":          {apierrors.NewForbidden(schema.GroupResource{}, "web", errors.New("no")), 1},

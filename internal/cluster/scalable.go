@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
@@ -11,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -28,6 +31,8 @@ func (c *Client) DiscoverType(word string) (*workload.Kind, error) {
 	}
 	if meta.IsNoMatchError(err) {
 		return nil, fmt.Errorf(`the cluster has no resource type %q; see "kubectl api-resources": %w`, word, ErrNotServed)
+	} else if _, ok := errors.AsType[*url.Error](err); ok || apierrors.IsUnauthorized(err) {
+		return nil, c.Explain(context.Background(), err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -58,6 +63,7 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 	var scaleBody []byte
 	var both errgroup.Group
 	both.Go(func() (err error) {
+		defer utilruntime.HandleCrash()
 		scaleBody, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale"))
 		return err
 	})

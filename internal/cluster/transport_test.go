@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -64,6 +66,76 @@ func TestTransportBoundsSilenceAndNotLength(t *testing.T) {
 					t.Errorf("got %v; want giving up to be %v", err, tc.givesUp)
 				}
 			})
+		})
+	}
+}
+
+type serverFunc func(*http.Request) (*http.Response, error)
+
+func (f serverFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestTransportWaitsWhileTheServerIsAlive(t *testing.T) {
+	const s, never = time.Second, time.Hour
+	for name, tc := range map[string]struct {
+		pauses     []time.Duration
+		aliveUntil time.Duration
+		wantAfter  time.Duration
+		want       error
+	}{
+		"queued":            {[]time.Duration{15 * s}, never, 15 * s, nil},
+		"a body that stops": {[]time.Duration{0, 0, 40 * s}, never, 40 * s, nil},
+		"silent":            {[]time.Duration{never}, 0, 10 * s, silenceError{silence: 10 * s}},
+		"dies meanwhile":    {[]time.Duration{never}, 21 * s, 30 * s, silenceError{silence: 10 * s}},
+		"never answered":    {[]time.Duration{never}, never, maxBusy, silenceError{silence: maxBusy, isAlive: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				began := time.Now()
+				server := serverFunc(func(request *http.Request) (*http.Response, error) {
+					switch {
+					case request.URL.Path != livezPath:
+						return (&trickle{pauses: tc.pauses}).RoundTrip(request)
+					case time.Since(began) < tc.aliveUntil:
+						return answerWith(http.StatusForbidden).RoundTrip(request)
+					}
+					return (&trickle{pauses: []time.Duration{never}}).RoundTrip(request)
+				})
+				guarded := &transport{next: server, silence: DefaultSilence, livez: &url.URL{Path: livezPath}, clock: &serverClock{}}
+				response, err := guarded.RoundTrip(httptest.NewRequest(http.MethodGet, "/", nil))
+				if err == nil {
+					defer response.Body.Close()
+					_, err = io.ReadAll(response.Body)
+				}
+				if !errors.Is(err, tc.want) || time.Since(began) != tc.wantAfter {
+					t.Errorf("got %v after %s, want %v after %s", err, time.Since(began), tc.want, tc.wantAfter)
+				}
+			})
+		})
+	}
+}
+
+func TestTransportOutlastsTheHandshakeTimeout(t *testing.T) {
+	for _, silence := range []time.Duration{DefaultSilence - 1, DefaultSilence, DefaultSilence + 1, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			server := serverFunc(func(request *http.Request) (*http.Response, error) {
+				if body, _ := io.ReadAll(request.Body); string(body) != "patch" {
+					t.Errorf("the body of a try is %q", body)
+				}
+				sleep(request.Context(), DefaultSilence)
+				return nil, errors.New("net/http: TLS handshake timeout")
+			})
+			request, err := http.NewRequest(http.MethodPatch, "/", strings.NewReader("patch"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			began := time.Now()
+			response, err := (&transport{next: server, silence: silence}).RoundTrip(request)
+			if err == nil {
+				defer response.Body.Close()
+			}
+			if !errors.Is(err, silenceError{silence: silence}) || time.Since(began) != silence {
+				t.Errorf("got %v after %s, want to give up after %s", err, time.Since(began), silence)
+			}
 		})
 	}
 }

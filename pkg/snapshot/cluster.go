@@ -24,7 +24,9 @@ type ClusterOptions struct {
 }
 
 // NewCluster prepares a connection and sends nothing. config.Timeout is how long
-// the server may stay silent, 10 seconds if zero. Requests are not rate-limited.
+// the server, or a credential plugin that cannot prompt, may stay silent. If it is
+// zero, a silent server gets 10 seconds, and a plugin or a server that still answers
+// its health check gets a minute. Requests are not rate-limited.
 func NewCluster(config *rest.Config, opts ClusterOptions) (*Cluster, error) {
 	client, err := cluster.New(config, inventory.Origin{Context: opts.Context, KubectlFlags: opts.KubectlFlags}, opts.RESTMapper)
 	return (*Cluster)(client), err

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -36,6 +37,7 @@ func (l *loader) readAll(ctx context.Context, reads []read) (failures map[*workl
 	round.SetLimit(maxParallelReads)
 	for i, r := range reads {
 		round.Go(func() error {
+			defer utilruntime.HandleCrash()
 			objects[i], errs[i] = r.do(ctx)
 			// A cluster that hangs on an optional kind alone can still be explained.
 			if essential := r.kind == workload.Deployment || ctx.Err() != nil; essential && cluster.IsFatal(errs[i]) {

@@ -51,6 +51,9 @@ func Hang(req *Request, _ Next) (*http.Response, error) {
 	return nil, errDropped
 }
 
+// Drop breaks the connection and does not forward the request.
+func Drop(*Request, Next) (*http.Response, error) { return nil, errDropped }
+
 // DropReply lets the request take effect, and then breaks the connection.
 func DropReply(_ *Request, next Next) (*http.Response, error) {
 	if resp, err := next(); err == nil {
