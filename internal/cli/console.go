@@ -16,6 +16,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
@@ -32,8 +33,6 @@ type console struct {
 	// prompt is the question that awaits an answer. Other clusters go on meanwhile.
 	prompt string
 
-	// asking keeps one question on the screen at a time.
-	asking  sync.Mutex
 	answers *bufio.Reader
 }
 
@@ -74,6 +73,21 @@ func (c *console) writeLocked(escaped string) {
 		escaped = "\n" + escaped + c.prompt
 	}
 	_, _ = io.WriteString(c.ErrOut, escaped)
+}
+
+// pluginOutput passes on what a credential plugin prints, unescaped as kubectl does.
+type pluginOutput struct{ *console }
+
+func (o pluginOutput) Write(p []byte) (int, error) {
+	o.write(string(p))
+	return len(p), nil
+}
+
+func (c *console) swapErrOut(to io.Writer) (was io.Writer) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	was, c.ErrOut = c.ErrOut, to
+	return was
 }
 
 func (c *console) note(format string, args ...any) {
@@ -133,7 +147,7 @@ func (c *console) progress(line string) {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.prompt != "" {
+	if c.prompt != "" || cluster.Terminal.IsLent() {
 		return
 	}
 	if line != "" || c.hasProgress {
@@ -152,8 +166,7 @@ var errDeclined = errors.New("nothing was changed")
 // confirm shows a preview, already escaped, and returns errDeclined unless the
 // answer is yes.
 func (c *console) confirm(preview, question string) error {
-	c.asking.Lock()
-	defer c.asking.Unlock()
+	defer cluster.Terminal.Take()()
 	c.setPrompt(preview, text.Line(question)+" [y/N] ")
 	answer, _ := c.answers.ReadString('\n')
 	c.setPrompt("", "")

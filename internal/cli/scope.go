@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/cli-runtime/pkg/printers"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -84,6 +86,9 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 		if contexts, err = a.matchContexts(f.contexts); err != nil {
 			return nil, err
 		}
+	}
+	if len(contexts) > 1 && printers.IsTerminal(a.In) {
+		cluster.Terminal.RelayTo(pluginOutput{a.console})
 	}
 	for _, name := range contexts {
 		src := &source{app: a, options: opts, label: name}

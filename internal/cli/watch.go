@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -18,9 +17,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/pkg/tui"
 )
-
-// loginTime is for a person at a browser. A silent server is given up on sooner.
-const loginTime = 10 * time.Minute
 
 type watchOptions struct {
 	*app
@@ -48,8 +44,8 @@ func newWatchCommand(a *app) *cobra.Command {
 
 			# A JSON line for each change in several clusters
 			kubectl servicescale watch -A --contexts 'prod-*' -o json`),
-		// The terminal has to be restored, however long that takes.
-		Annotations: map[string]string{shutsDownGracefully: ""},
+		// The terminal has to be restored, unless it or the recording takes no more output.
+		Annotations: map[string]string{shutsDownGracefully: "10s"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.check(cmd, args); err != nil {
 				return err
@@ -110,12 +106,13 @@ func (o *watchOptions) run(ctx context.Context, scope *scope) error {
 		opts.Record = file
 	}
 	if o.usesScreen() {
-		err = o.showScreen(ctx, opts)
-	} else {
-		lines := &linePrinter{watchOptions: o}
-		err = (&timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: lines.print}).Run(ctx)
+		return o.finish(o.showScreen(ctx, opts))
 	}
-	return o.finish(err)
+	// A cluster does not wait, so neither may its recording.
+	lines := &linePrinter{watchOptions: o, mayDrop: opts.Record != nil && opts.Snapshot == nil}
+	return lines.run(ctx, func(ctx context.Context, handle func(*timeline.Entry) error) error {
+		return o.finish((&timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle}).Run(ctx))
+	})
 }
 
 // finish gives each cluster's error a line. Being interrupted is how a watch ends.
@@ -153,9 +150,13 @@ func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Opti
 	if len(opts.Clusters) == 0 {
 		return opts, errReported
 	}
-	if !scope.manyContexts && o.usesScreen() {
-		// A login may need the terminal, so it has to come before the screen.
-		err = scope.sources[0].client().Ping(ctx, loginTime)
+	if o.usesScreen() {
+		// The screen would log in too, but while the warning that names a slow plugin is kept back.
+		err = (&timeline.Session{Clusters: opts.Clusters}).LogIn(ctx)
+	}
+	if err == nil && o.usesScreen() && !scope.manyContexts {
+		// No screen opens only to say that its one cluster is out of reach.
+		err = scope.sources[0].client().Ping(ctx, math.MaxInt64)
 	}
 	return opts, err
 }
@@ -171,13 +172,6 @@ func (o *watchOptions) showScreen(ctx context.Context, opts tui.Options) error {
 	o.swapErrOut(stderr)
 	o.write(held.String())
 	return err
-}
-
-func (c *console) swapErrOut(to io.Writer) (was io.Writer) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	was, c.ErrOut = c.ErrOut, to
-	return was
 }
 
 func (o *watchOptions) runReplay(ctx context.Context) error {

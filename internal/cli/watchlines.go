@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -12,33 +14,99 @@ import (
 // of each connection to stderr.
 type linePrinter struct {
 	*watchOptions
-	status map[string]timeline.Status
+	// mayDrop leaves out lines, where it would otherwise wait for a stdout that has stalled.
+	mayDrop bool
+	lines   *outputQueue
+	status  map[string]timeline.Status
+}
+
+// run prints the entries that feed hands it. Neither stream can keep it from ending with ctx.
+func (p *linePrinter) run(ctx context.Context, feed func(context.Context, func(*timeline.Entry) error) error) error {
+	messages := newOutputQueue(p.ErrOut, func(d dropped) string {
+		return "Warning: standard error was not being read, so left out " + text.Count(d.count, "message") + "\n"
+	}, func() {})
+	stderr := p.swapErrOut(messageWriter{messages})
+	defer func() {
+		if unwritten, _ := messages.drain(ctx); unwritten == 0 {
+			p.swapErrOut(stderr)
+		}
+	}()
+	feeding, stop := context.WithCancel(ctx)
+	defer stop()
+	p.lines = newOutputQueue(p.Out, p.gapLine, stop)
+	err := feed(feeding, func(e *timeline.Entry) error { return p.print(feeding, e) })
+	switch unwritten, writeErr := p.lines.drain(ctx); {
+	case writeErr != nil:
+		p.printError(writeErr)
+	case unwritten > 0:
+		p.printError(fmt.Errorf("standard output is not being read, so %s", p.leftOut(unwritten)))
+	default:
+		return err
+	}
+	return errWatchFailed
+}
+
+func (p *linePrinter) leftOut(lines int) string {
+	message := "left out " + text.Count(lines, "line")
+	if p.record != "" {
+		message += "; see them with: " + text.Command("kubectl", "servicescale", "watch", "--replay", p.record)
+	}
+	return message
+}
+
+// messageWriter never waits for standard error.
+type messageWriter struct{ *outputQueue }
+
+func (w messageWriter) Write(message []byte) (int, error) {
+	w.offer(string(message), time.Now())
+	return len(message), nil
 }
 
 func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
-	cutLines, err := timeline.Read(ctx, recording, func(e *timeline.Entry, _ []byte) error { return p.print(e) })
-	if cutLines > 0 && err == nil {
-		p.warn("the recording was cut off mid-line; left out %s", text.Count(cutLines, "line"))
-	}
-	return err
+	return p.run(ctx, func(ctx context.Context, handle func(*timeline.Entry) error) error {
+		cutLines, err := timeline.Read(ctx, recording, func(e *timeline.Entry, _ []byte) error { return handle(e) })
+		if cutLines > 0 && err == nil {
+			p.warn("the recording was cut off mid-line; left out %s", text.Count(cutLines, "line"))
+		}
+		return err
+	})
 }
 
-func (p *linePrinter) print(e *timeline.Entry) (err error) {
+func (p *linePrinter) print(ctx context.Context, e *timeline.Entry) error {
 	switch {
 	case e.Type == timeline.TypeRecording:
 		p.status = map[string]timeline.Status{}
 	case e.Type == timeline.TypeConnection:
 		p.noteConnection(e)
 	case e.IsChange():
-		line := e.Line()
-		if p.format == "json" {
-			if line, err = e.JSON(); err != nil {
-				return err
-			}
+		line, err := p.lineFor(e)
+		if err != nil {
+			return err
 		}
-		_, err = io.WriteString(p.Out, line)
+		if !p.mayDrop {
+			p.lines.put(ctx, line)
+		} else if p.lines.offer(line, e.Time.Time) {
+			p.note("Warning: standard output is not being read, so lines are left out until it is; the recording goes on")
+		}
 	}
-	return err
+	return nil
+}
+
+func (p *linePrinter) lineFor(e *timeline.Entry) (string, error) {
+	if p.format == "json" {
+		return e.JSON()
+	}
+	return e.Line(), nil
+}
+
+// gapLine stands in for the lines that were left out, for whoever reads only stdout.
+func (p *linePrinter) gapLine(d dropped) string {
+	// It has no field that could fail to encode.
+	line, _ := p.lineFor(&timeline.Entry{
+		Time: timeline.Time{Time: d.last}, Type: timeline.TypeGap, Since: timeline.Time{Time: d.first},
+		Message: "standard output was not being read, so " + p.leftOut(d.count),
+	})
+	return line
 }
 
 func (p *linePrinter) noteConnection(e *timeline.Entry) {

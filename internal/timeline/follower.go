@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -61,9 +62,15 @@ func (f *follower) run(ctx context.Context, giveUp func(error) bool) {
 	}
 	var all sync.WaitGroup
 	for _, s := range f.streams {
-		all.Go(func() { f.keepUp(ctx, s) })
+		all.Go(func() {
+			defer utilruntime.HandleCrash()
+			f.keepUp(ctx, s)
+		})
 	}
-	all.Go(func() { f.keepPinging(ctx) })
+	all.Go(func() {
+		defer utilruntime.HandleCrash()
+		f.keepPinging(ctx)
+	})
 	for sleep(ctx, examineEvery) {
 		f.locked(func(now time.Time) {
 			f.tracker.examine(now, f.silence != nil || slices.ContainsFunc(f.streams, (*stream).isOutOfTouch))
@@ -111,6 +118,7 @@ func (f *follower) listAll(ctx context.Context, queries []cluster.Query) (*inven
 		s := &stream{Query: query}
 		streams[i] = s
 		round.Go(func() error {
+			defer utilruntime.HandleCrash()
 			lists[i], s.failure = f.client.List(ctx, query)
 			if query.Kind == workload.Deployment && !apierrors.IsForbidden(s.failure) {
 				return s.failure

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -89,6 +91,7 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 	var all sync.WaitGroup
 	for _, f := range followers {
 		all.Go(func() {
+			defer utilruntime.HandleCrash()
 			f.run(ctx, func(err error) bool {
 				mutex.Lock()
 				defer mutex.Unlock()
@@ -114,6 +117,19 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 		down = append(down, err)
 	}
 	return errors.Join(down...)
+}
+
+// LogIn lets the clusters' credential plugins prompt, one at a time.
+func (s *Session) LogIn(ctx context.Context) error {
+	var all sync.WaitGroup
+	for c := range s.Clusters {
+		all.Go(func() {
+			defer utilruntime.HandleCrash()
+			(*cluster.Client)(c).LogIn(ctx)
+		})
+	}
+	all.Wait()
+	return ctx.Err()
 }
 
 // ContextOf names a cluster as its entries do.
