@@ -11,7 +11,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
@@ -31,17 +33,25 @@ func (t Terminal) run(ctx context.Context, b backend, feed func(context.Context,
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	frames := make(chan *timeline.Frame)
+	b.frames, b.notes, b.zone = frames, t.Notes, time.Local
+	alive, closed := killOnPanic()
+	program := tea.NewProgram(newModel(b), append(t.options(), tea.WithContext(alive))...)
+	defer cluster.Terminal.Reserve(func() { program.Send(tea.ClearScreen()) })()
 	var feedErr error
 	var feeding sync.WaitGroup
 	feeding.Go(func() {
 		// Closing it quits the program in good order, which restores the terminal.
 		defer close(frames)
+		defer utilruntime.HandleCrash()
 		feedErr = feed(ctx, frames)
 	})
-	b.frames, b.notes, b.zone = frames, t.Notes, time.Local
-	_, err := tea.NewProgram(newModel(b), t.options()...).Run()
+	_, err := program.Run()
+	closed()
 	stop()
 	feeding.Wait()
+	if alive.Err() != nil {
+		return context.Cause(alive)
+	}
 	if err != nil && !errors.Is(err, tea.ErrInterrupted) {
 		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
@@ -105,6 +115,9 @@ func (t Terminal) Replay(ctx context.Context, player *timeline.Player) error {
 // Watch shows clusters or a dump. It sets the session's Handle, and changes its
 // Clusters when the user switches namespace.
 func (t Terminal) Watch(ctx context.Context, session *timeline.Session, readOnly bool) error {
+	if err := session.LogIn(ctx); err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	w := newWatch(session)
@@ -118,7 +131,10 @@ func (t Terminal) Watch(ctx context.Context, session *timeline.Session, readOnly
 	return t.run(ctx, b, func(ctx context.Context, frames chan<- *timeline.Frame) error {
 		ctx, stop := context.WithCancel(ctx)
 		var drawing sync.WaitGroup
-		drawing.Go(func() { w.sendFrames(ctx, frames) })
+		drawing.Go(func() {
+			defer utilruntime.HandleCrash()
+			w.sendFrames(ctx, frames)
+		})
 		defer drawing.Wait()
 		defer stop()
 		return w.follow(ctx)

@@ -37,6 +37,10 @@ type Options struct {
 // Run takes over the terminal until the user quits or ctx ends, and then
 // restores it. It handles no signal. It returns an error at once if no cluster can
 // be read, and at the end if any cluster is then out of reach.
+//
+// Credential plugins may prompt before the screen opens, and get no standard input
+// while it is open. A goroutine that defers apimachinery's runtime.HandleCrash, as
+// those of this module and of client-go do, restores the terminal if it panics.
 func Run(ctx context.Context, opts Options) error {
 	if err := opts.check(); err != nil {
 		return err
