@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -84,9 +85,11 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	jobs := make([]job, len(manifests))
+	jobs := make([]action.Job, len(manifests))
 	for i, manifest := range manifests {
-		jobs[i] = func(opts apply.Options) apply.Change { return apply.Manifest(ctx, src.cluster, seen, manifest, opts) }
+		jobs[i].Op = func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, _ snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Manifest(ctx, c, seen, manifest, opts)
+		}
 	}
 	return r.runJobs(ctx, seen, jobs)
 }

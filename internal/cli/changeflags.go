@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
@@ -87,11 +88,11 @@ func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb stri
 }
 
 func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []string, verb string) (r *changeRun, err error) {
-	r = &changeRun{app: a, changeFlags: f, verb: verb, coverage: coversAdopted}
 	if f.options.DryRun, err = f.write.toDryRun(args, f.scope.local); err != nil {
 		return nil, err
 	}
 	f.options.Defer = !f.reconcile
+	r = &changeRun{writeRun: &writeRun{app: a, dryRun: f.options.DryRun, yes: f.write.yes, verb: verb, noun: "workload"}, options: f.options, waiting: f.waiting}
 	if err := f.waiting.check(f.options.DryRun); err != nil {
 		return nil, err
 	}
@@ -103,12 +104,12 @@ func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []stri
 }
 
 // running is the RunE of a command that needs nothing but these flags.
-func (f *changeFlags) running(a *app, verb string, act action) func(*cobra.Command, []string) error {
+func (f *changeFlags) running(a *app, verb string, op action.Op) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		r, err := f.toRun(cmd, a, args, verb)
 		if err != nil {
 			return err
 		}
-		return r.run(cmd.Context(), act)
+		return r.run(cmd.Context(), op)
 	}
 }

@@ -32,7 +32,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 			# End it everywhere, and wait until the pods are ready
 			kubectl servicescale failback west-down -A --contexts 'prod-*' --wait`),
 	}
-	flags := newShiftFlags(cmd)
+	flags := newFailoverFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.checkArgument(args, "name one failover, as in: kubectl servicescale failback west-down -A"); err != nil {
 			return err
@@ -44,7 +44,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err := failover.CheckName(name); err != nil {
 			return err
 		}
-		r, err := flags.toShift(cmd, a, "End failover "+name+" on")
+		r, err := flags.toFailoverRun(cmd, a, "End failover "+name+" on")
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err := r.print(results); err != nil {
 			return err
 		}
-		if !a.hasReportedError() && !slices.ContainsFunc(results, func(result shiftResult) bool { return len(result.changes) > 0 }) {
+		if !a.hasReportedError() && !slices.ContainsFunc(results, func(result failoverResult) bool { return len(result.changes) > 0 }) {
 			where := r.scope.where()
 			if flags.scope.selector != "" {
 				where = "on any workload that -l selects " + where

@@ -36,7 +36,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 			# Plan from a dump, as if everything were adopted
 			kubectl servicescale failover west-down.yaml --local -f dump.yaml --dry-run --adopt`),
 	}
-	flags := newShiftFlags(cmd)
+	flags := newFailoverFlags(cmd)
 	var adopt bool
 	cmd.Flags().BoolVar(&adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale. Those with an HPA are skipped.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -50,7 +50,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := flags.toShift(cmd, a, "Run failover "+plan.Name+" on")
+		r, err := flags.toFailoverRun(cmd, a, "Run failover "+plan.Name+" on")
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 		}
 		var schedules []*failover.Schedule
 		for _, result := range results {
-			schedules = append(schedules, result.schedule)
+			schedules = append(schedules, result.Schedule)
 		}
 		unmatched := plan.UnmatchedTiers(schedules)
 		switch {

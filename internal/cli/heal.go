@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
+	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -21,11 +23,7 @@ import (
 )
 
 type healOptions struct {
-	*app
-	scope    *scope
-	output   *output
-	write    writeFlags
-	dryRun   apply.DryRun
+	*writeRun
 	heal     heal.Options
 	every    time.Duration
 	exitCode bool
@@ -36,7 +34,8 @@ type healOptions struct {
 func newHealCommand(a *app) *cobra.Command {
 	var scopeFlags scopeFlags
 	var outputFlags outputFlags
-	o := &healOptions{app: a}
+	var write writeFlags
+	o := &healOptions{writeRun: &writeRun{app: a, verb: "Heal", noun: "Deployment"}}
 	cmd := &cobra.Command{
 		Use:   "heal [WORKLOAD...]",
 		Short: "Repair the ReplicaSet drift that deadlocks rollouts",
@@ -55,10 +54,10 @@ func newHealCommand(a *app) *cobra.Command {
 			# Keep a namespace healed until interrupted
 			kubectl servicescale heal -n shop --every 1m`),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.dryRun, err = o.write.toDryRun(args, scopeFlags.local); err != nil {
+			if o.dryRun, err = write.toDryRun(args, scopeFlags.local); err != nil {
 				return err
 			}
-			o.heal.ServerDryRun = o.dryRun == apply.DryRunServer
+			o.yes, o.heal.ServerDryRun = write.yes, o.dryRun == apply.DryRunServer
 			switch repeats := cmd.Flags().Changed("every"); {
 			case o.exitCode && (o.dryRun == apply.DryRunNone || repeats):
 				return errors.New("--exit-code goes with a single --dry-run")
@@ -86,7 +85,7 @@ func newHealCommand(a *app) *cobra.Command {
 	scopeFlags.addFiles(cmd)
 	scopeFlags.addContexts(cmd)
 	outputFlags.add(cmd)
-	o.write.add(cmd)
+	write.add(cmd)
 	cmd.Flags().BoolVar(&o.heal.AllowDowntime, "allow-downtime", false, "Release Recreate rollouts too, which stops all their pods.")
 	cmd.Flags().DurationVar(&o.every, "every", 0, "Repeat at this interval, such as 1m, until interrupted.")
 	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "With --dry-run, exit 1 if any drift is Stuck or Latent.")
@@ -146,31 +145,20 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 		return nil, err
 	}
 	for _, ref := range seen.Workloads() {
-		if workload.Ref(ref).Is(workload.Deployment) {
+		if workload.MayDrift(workload.Ref(ref)) {
 			o.examined.Add(1)
 		}
 	}
-	repairs := heal.Plan(seen, o.heal)
-	if !slices.ContainsFunc(repairs, func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
+	batch := action.NewRepairs(src.clusterOrNil(), seen, o.heal)
+	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
 		src.warnOfGaps(seen)
 	}
-	planned := slices.DeleteFunc(slices.Clone(repairs), func(r heal.Repair) bool { return r.Outcome != heal.Planned })
-	if o.write.mustAsk(o.app, o.scope, len(planned)) {
-		preview := styleFor(o.ErrOut, seen.Time()).Repairs(planned, o.output.columns(o.scope))
-		if err := o.confirm(preview, question("Heal", text.Count(len(planned), "Deployment"), src)); err != nil {
-			return nil, err
-		}
-	}
-	if o.dryRun != apply.DryRunClient {
-		repairs = inParallel(repairs, func(r heal.Repair) heal.Repair {
-			if r.Outcome != heal.Planned {
-				return r
-			}
-			return heal.Apply(ctx, src.cluster, r.Ref(), o.heal)
-		})
-	}
+	repairs, err := carryOut(ctx, o.writeRun, src, batch, func(style render.Style, preview []heal.Repair) string {
+		planned := slices.DeleteFunc(slices.Clone(preview), func(r heal.Repair) bool { return r.Outcome != heal.Planned })
+		return style.Repairs(planned, o.output.columns(o.scope))
+	})
 	reportFailures(src, repairs)
-	return repairs, nil
+	return repairs, err
 }
 
 // reportFailures gives each cause once, since one cause can fail a whole fleet.
@@ -187,12 +175,12 @@ func reportFailures(src *source, repairs []heal.Repair) {
 // repeat gives each cluster a loop of its own, outlives failures, and prints only
 // what is news. Being interrupted is how it ends.
 func (o *healOptions) repeat(ctx context.Context) error {
-	if o.write.mustAsk(o.app, o.scope, 2) && !o.scope.namesOne() {
+	if o.mustAsk(2) && !o.scope.namesOne() {
 		if err := o.confirm("", fmt.Sprintf("Heal all drift %s every %s, without asking again?", o.scope.where(), o.every)); err != nil {
 			return err
 		}
 	}
-	o.write.yes = true
+	o.yes = true
 	var printing sync.Mutex
 	var unhealed atomic.Bool
 	_, answered := eachSource(o.scope, func(src *source) ([]struct{}, error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -12,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
-	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func newSetCommand(a *app) *cobra.Command {
@@ -48,13 +46,7 @@ func newSetCommand(a *app) *cobra.Command {
 			return err
 		}
 		r.coverage, r.expires, r.isGate, r.namesLeftOut = coversMatching, wish.lifetime > 0, true, true
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-			in := wish.intent
-			if wish.lifetime > 0 {
-				in.ExpiresAt = intent.ExpiryAfter(seen.Time(), wish.lifetime)
-			}
-			return apply.Set(ctx, c, seen, ref, wish.name, in, opts)
-		})
+		return r.run(cmd.Context(), action.Set(wish.name, wish.intent, wish.lifetime))
 	}
 	return cmd
 }

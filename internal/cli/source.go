@@ -159,21 +159,3 @@ func eachSource[T any](s *scope, run func(*source) ([]T, error)) (results []T, a
 	}
 	return slices.Concat(parts...), answered
 }
-
-// maxParallelWrites is for each cluster.
-const maxParallelWrites = 16
-
-// inParallel maps items with a bounded number of goroutines, keeping their order.
-func inParallel[In, Out any](items []In, do func(In) Out) []Out {
-	results := make([]Out, len(items))
-	var workers errgroup.Group
-	workers.SetLimit(maxParallelWrites)
-	for i, item := range items {
-		workers.Go(func() error {
-			results[i] = do(item)
-			return nil
-		})
-	}
-	_ = workers.Wait()
-	return results
-}

@@ -1,15 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func newUnsetCommand(a *app) *cobra.Command {
@@ -41,9 +39,7 @@ func newUnsetCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Unset(ctx, c, seen, ref, name, opts)
-		})
+		return r.run(cmd.Context(), action.Unset(name))
 	}
 	return cmd
 }

@@ -46,16 +46,3 @@ func (f *writeFlags) toDryRun(args []string, local bool) (apply.DryRun, error) {
 func isTyped(args []string) bool {
 	return len(args) == 2 && workload.KindCalled(args[0]) != nil
 }
-
-// mustAsk reports whether to ask before changing this many workloads of one source.
-func (f *writeFlags) mustAsk(a *app, s *scope, workloads int) bool {
-	return !f.yes && f.dryRun == "none" && a.canAsk() && (workloads > 1 || workloads == 1 && len(s.sources) > 1)
-}
-
-// question asks about one source by name, so that nobody says yes to the wrong cluster.
-func question(verb, what string, src *source) string {
-	if src.context == "" {
-		return verb + " " + what + "?"
-	}
-	return fmt.Sprintf("%s %s in context %s?", verb, what, src.context)
-}

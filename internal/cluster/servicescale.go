@@ -12,35 +12,24 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// ScaleReply is a ServiceScale as the server had it at a moment of its clock.
-type ScaleReply = Reply[*workload.ServiceScale]
+// ServiceScaleReply is a ServiceScale as the server had it at a moment of its clock.
+type ServiceScaleReply = Reply[*workload.ServiceScale]
 
 // CreateServiceScale creates the object.
-func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.ServiceScale, w Write) (ScaleReply, error) {
+func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.ServiceScale, w Write) (ServiceScaleReply, error) {
 	data, err := json.Marshal(scale)
 	if err != nil {
-		return ScaleReply{}, err
+		return ServiceScaleReply{}, err
 	}
 	ref := workload.ServiceScaleKind.Ref(scale.Namespace, scale.Name)
 	return call[*workload.ServiceScale](ctx, c, ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPost, e, scale.Namespace), runtime.ContentTypeJSON, data)
 	})
-}
-
-// SpecEdit changes parts of a ServiceScale's spec and leaves the rest alone.
-type SpecEdit struct {
-	Set                      map[string]v1alpha1.Intent
-	Unset                    []string
-	MinReplicas, MaxReplicas *int32
-	Suspend                  *bool
-	// IfUnchanged is for an edit that was worked out from the other intents.
-	IfUnchanged bool
-	// Annotations replace the object's own, so they need IfUnchanged.
-	Annotations map[string]string
 }
 
 // operation is one step of a JSON patch.
@@ -72,7 +61,7 @@ func addIfSet[T any](patch *jsonPatch, path string, value *T) {
 // EditSpec replaces each intent whole. It tests the uid and not the
 // resourceVersion, so orchestrators neither conflict nor lose each other's
 // intents. A merge patch would keep an old intent's expiry.
-func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit SpecEdit, w Write) (ScaleReply, error) {
+func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit intent.Edit, w Write) (ServiceScaleReply, error) {
 	const intents = "/spec/intents/"
 	var patch jsonPatch
 	appendOperation(&patch, "test", "/metadata/uid", &seen.UID)
@@ -107,20 +96,20 @@ func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit
 }
 
 // WriteStatus replaces the status, if the object is still the version that was judged.
-func (c *Client) WriteStatus(ctx context.Context, seen *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) (ScaleReply, error) {
+func (c *Client) WriteStatus(ctx context.Context, seen *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) (ServiceScaleReply, error) {
 	var patch jsonPatch
 	appendOperation(&patch, "replace", "/metadata/resourceVersion", &seen.ResourceVersion)
 	addIfSet(&patch, "/status", &status)
 	return c.sendPatch(ctx, seen, patch, Write{FieldManager: v1alpha1.FieldManager}, seen.Name, "status")
 }
 
-func (c *Client) sendPatch(ctx context.Context, seen *workload.ServiceScale, patch jsonPatch, w Write, path ...string) (ScaleReply, error) {
+func (c *Client) sendPatch(ctx context.Context, seen *workload.ServiceScale, patch jsonPatch, w Write, path ...string) (ServiceScaleReply, error) {
 	if patch.err != nil {
-		return ScaleReply{}, patch.err
+		return ServiceScaleReply{}, patch.err
 	}
 	data, err := json.Marshal(patch.operations)
 	if err != nil {
-		return ScaleReply{}, err
+		return ServiceScaleReply{}, err
 	}
 	return call[*workload.ServiceScale](ctx, c, seen.Ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPatch, e, seen.Namespace, path...), string(types.JSONPatchType), data)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -14,8 +15,8 @@ import (
 // Failback schedules the removal of a failover's intent, and the reconciles that
 // an earlier failback was killed before. byLabel says that the snapshot's
 // workloads were chosen by a selector.
-func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Options) (*Schedule, error) {
-	s, err := begin(seen, name, opts)
+func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Options) (*Schedule, error) {
+	s, err := begin(snap, name, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -24,10 +25,10 @@ func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	others, selected := map[string]bool{}, map[workload.Ref]bool{}
 	// An older plugin's failback leaves no record of its name, so while the name is
 	// known to be right, an unobserved generation is taken for that failback's.
-	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.seen), s.holdsIntent)
+	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.inv), s.holdsIntent)
 	var pending []string
-	for _, target := range s.seen.Selected() {
-		for i, scale := range s.seen.ServiceScales(target) {
+	for _, target := range s.inv.Selected() {
+		for i, scale := range s.inv.ServiceScales(target) {
 			selected[scale.Ref] = true
 			for intent := range scale.Spec.Intents {
 				if other, ok := NameOf(intent); ok {
@@ -37,24 +38,24 @@ func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 			step := Step{ref: scale.Ref}
 			switch acts := i == 0; {
 			case s.holdsIntent(scale):
-				step.action = unsetIntent
+				step.verb = unsetIntent
 			case !acts || opts.Defer || scale.Status.ObservedGeneration >= scale.Generation:
 				continue
 			case scale.PendingFailback() == s.intent, inForce && !awaitsOtherFailover(scale):
-				step.action = reconcile
+				step.verb = reconcile
 			default:
-				if isOutOfSync(s.seen, scale) {
+				if plan.New(s.inv, scale, plan.Options{}).Resizes() {
 					pending = append(pending, placed(target))
 				}
 				continue
 			}
-			s.plan(s.seen, &step)
+			s.plan(s.inv, scale, &step)
 			s.Steps = append(s.Steps, step)
 		}
 	}
 	var unselected []string
-	for _, scale := range inventory.All[*workload.ServiceScale](s.seen) {
-		if byLabel && !selected[scale.Ref] && s.holdsIntent(scale) && s.seen.Origin().Live {
+	for _, scale := range inventory.All[*workload.ServiceScale](s.inv) {
+		if byLabel && !selected[scale.Ref] && s.holdsIntent(scale) && s.inv.Origin().Live {
 			unselected = append(unselected, placed(scale.Target()))
 		}
 	}
@@ -68,11 +69,6 @@ func Failback(seen *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 		s.warn("a change that is not this failback's awaits apply or a controller on %s", text.Few(pending))
 	}
 	return s, nil
-}
-
-func isOutOfSync(inv *inventory.Inventory, scale *workload.ServiceScale) bool {
-	w, r := inv.Workload(scale.Target()), scale.Resolve(inv.Now())
-	return w != nil && r.Err == nil && r.Count != w.Replicas
 }
 
 func awaitsOtherFailover(scale *workload.ServiceScale) bool {

@@ -3,7 +3,6 @@ package failover
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -12,33 +11,23 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// ReadPolicies adds the quotas and disruption budgets that Forecast needs to a
-// snapshot that nothing else is using. No other command reads them.
-func ReadPolicies(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, namespace string) {
-	inv := (*inventory.Inventory)(seen)
-	var reads sync.WaitGroup
-	var adding sync.Mutex
+// readPolicies reads the quotas and disruption budgets that the forecast needs. No other command does.
+func (u *Run) readPolicies(ctx context.Context) {
+	u.policies = inventory.New(u.inv.Origin(), u.inv.Now())
 	for _, kind := range []*workload.Kind{workload.QuotaKind, workload.BudgetKind} {
-		reads.Go(func() {
-			list, err := (*cluster.Client)(c).List(ctx, cluster.Query{Kind: kind, Namespace: namespace})
-			adding.Lock()
-			defer adding.Unlock()
-			if err != nil {
-				inv.MarkUnread(kind, err.Error())
-				return
-			}
-			inv.Put(list.Objects...)
-			inv.MarkRead(kind)
-		})
+		if list, err := u.link.client.List(ctx, cluster.Query{Kind: kind, Namespace: u.Scope.Namespace}); err != nil {
+			u.policies.MarkUnread(kind, err.Error())
+		} else {
+			u.policies.Put(list.Objects...)
+			u.policies.MarkRead(kind)
+		}
 	}
-	reads.Wait()
 }
 
-// Forecast returns what stands in the way of the new sizes, and what could not be checked.
-func (s *Schedule) Forecast() []string {
+// forecast returns what stands in the way of the new sizes, and what could not be checked.
+func (s *Schedule) forecast() []string {
 	var warnings []string
 	grows := s.where(func(step *Step) bool { return step.goesAhead() && step.growth() > 0 })
 	shrinks := s.where(func(step *Step) bool { return step.goesAhead() && step.growth() < 0 })
@@ -69,7 +58,7 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 	}
 	var uncounted []string
 	for _, step := range grows {
-		if requestsOf(podOf(s.seen, step.target())) == (Requests{}) {
+		if requestsOf(podOf(s.inv, step.target())) == (Requests{}) {
 			uncounted = append(uncounted, placed(step.target()))
 		}
 	}
@@ -80,10 +69,10 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 }
 
 func (s *Schedule) unchecked(kind *workload.Kind) []string {
-	if s.seen.Covers(kind) {
+	if s.policies.Covers(kind) {
 		return nil
 	}
-	why, unread := s.seen.WhyUnread(kind)
+	why, unread := s.policies.WhyUnread(kind)
 	if !unread {
 		why = "none are in the files"
 	}
@@ -100,14 +89,14 @@ func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
 	for _, step := range shrinks {
 		shrinking[step.target()] = true
 	}
-	for _, budget := range inventory.All[*workload.Budget](s.seen) {
+	for _, budget := range inventory.All[*workload.Budget](s.policies) {
 		if budget.MinAvailable == nil || budget.MinAvailable.Type != intstr.Int {
 			continue
 		}
 		var pods int64
 		affected := false
-		for w := range s.seen.TemplatesMatching(budget.Namespace, budget.Selector) {
-			for _, w := range []*workload.Workload{w, s.seen.RolloutUsing(w.Ref)} {
+		for w := range s.inv.TemplatesMatching(budget.Namespace, budget.Selector) {
+			for _, w := range []*workload.Workload{w, s.inv.RolloutUsing(w.Ref)} {
 				if w == nil {
 					continue
 				}
@@ -129,7 +118,7 @@ func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
 // Defeats returns a sentence for each workload where a pin or a bound keeps the
 // failover's intent from having its way.
 func (s *Schedule) Defeats() (warnings []string) {
-	for _, step := range s.where(func(step *Step) bool { return step.action == setIntent && step.goesAhead() }) {
+	for _, step := range s.where(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
 		for i := range step.Change.Intents {
 			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive {
 				_, size := step.sizes()

@@ -26,13 +26,13 @@ func (s *Schedule) exceededQuotas() (warnings []string) {
 	changes := map[string][]podChange{}
 	for _, step := range s.where((*Step).goesAhead) {
 		ref := step.target()
-		if pod := podOf(s.seen, ref); pod != nil {
+		if pod := podOf(s.inv, ref); pod != nil {
 			// A quota's usage follows the pods that exist, not the count that is set.
 			_, after := step.sizes()
-			changes[ref.Namespace] = append(changes[ref.Namespace], podChange{pod, quotaUsage(pod), int64(after - s.seen.Workload(ref).Current)})
+			changes[ref.Namespace] = append(changes[ref.Namespace], podChange{pod, quotaUsage(pod), int64(after - s.inv.Workload(ref).Current)})
 		}
 	}
-	for _, quota := range inventory.All[*workload.Quota](s.seen) {
+	for _, quota := range inventory.All[*workload.Quota](s.policies) {
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
 			used, hard, grows := quota.Used[name].DeepCopy(), quota.Hard[name], false
 			for _, change := range changes[quota.Namespace] {

@@ -4,19 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -39,24 +37,30 @@ const (
 	Verifying Phase = "checking for drift"
 )
 
-// Runner carries out schedules in one cluster.
+// Runner says how to carry out a schedule in one cluster.
 type Runner struct {
-	Cluster *snapshot.Cluster
+	// Changes has the cluster and says what follows the writes. Its Warn is called at once when there is cause.
+	action.Changes
 	// Scope is what the schedule's snapshot was loaded with.
 	Scope snapshot.Options
 	// ShedTimeout is how long growth waits for pods to go.
 	ShedTimeout time.Duration
 	// Timeout bounds the wait for the workloads' controllers to take up the new counts.
 	Timeout time.Duration
-	// Progress is called as steps finish, and Warn at once when there is cause.
+	// Progress is called as steps finish.
 	Progress func(phase Phase, done, total int)
-	Warn     func(format string, args ...any)
 }
 
-// run is one schedule under way.
-type run struct {
-	*Runner
+// Run is a schedule as an action.Batch.
+type Run struct {
 	*Schedule
+	Runner
+	// Forecast is what a preview or a dry run found to stand in the way.
+	Forecast []string
+	// Stopped is set if the schedule was refused or the cluster was lost. The steps
+	// that were not reached are then Failed with that same error.
+	Stopped error
+
 	link *link
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
@@ -65,25 +69,54 @@ type run struct {
 	undone  bool
 }
 
-// Run shrinks, waits, grows and verifies, and leaves each result in its step. An
-// error means that the schedule was refused or the cluster was lost; the steps
-// that were not reached are then Failed with that same error.
-func (r *Runner) Run(ctx context.Context, s *Schedule) error {
-	if s.Refusal != nil {
-		s.failAll(s.where(func(step *Step) bool { return step.action != leaveAlone }), s.Refusal)
-		return s.Refusal
+// NewRun sends nothing.
+func NewRun(s *Schedule, r Runner) *Run {
+	return &Run{Schedule: s, Runner: r, Stopped: s.Refusal, link: &link{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.inv}
+}
+
+// Pending implements action.Batch.
+func (u *Run) Pending() int {
+	return len(u.where(func(step *Step) bool {
+		return u.Refusal == nil && step.verb != leaveAlone && step.Change.Outcome != apply.Unchanged
+	}))
+}
+
+// Preview implements action.Batch.
+func (u *Run) Preview(ctx context.Context) []apply.Change {
+	if u.Cluster != nil {
+		u.readPolicies(ctx)
 	}
-	u := &run{Runner: r, Schedule: s, link: &link{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.seen}
+	u.Forecast = u.forecast()
+	return u.Results()
+}
+
+// Run implements action.Batch, and leaves each result in its step.
+func (u *Run) Run(ctx context.Context) []apply.Change {
+	if u.Forecast = nil; u.options.DryRun != apply.DryRunNone {
+		u.Preview(ctx)
+	}
+	if u.Refusal != nil {
+		u.failAll(u.where(func(step *Step) bool { return step.verb != leaveAlone }), u.Refusal)
+		return u.Results()
+	}
+	if u.Stopped = u.carryOut(ctx); u.Stopped != nil {
+		return u.Results()
+	}
+	return u.Finish(ctx, u.Results())
+}
+
+// carryOut shrinks, waits, grows and verifies.
+func (u *Run) carryOut(ctx context.Context) error {
 	u.adopt(ctx)
 	// The order is fixed now, since results replace the changes that it goes by.
-	shrinks := s.where(func(step *Step) bool { return step.growth() < 0 })
-	grows := s.where(func(step *Step) bool { return step.growth() > 0 })
-	steady := s.where(func(step *Step) bool { return step.growth() == 0 })
+	shrinks := u.where(func(step *Step) bool { return step.growth() < 0 })
+	grows := u.where(func(step *Step) bool { return step.growth() > 0 })
+	steady := u.where(func(step *Step) bool { return step.growth() == 0 })
 	// A run that was killed may have shrunk these, and their pods may still be there.
 	shrunk := slices.DeleteFunc(slices.Clone(steady), func(step *Step) bool { return step.Tier != nil && step.Tier.Percent >= 100 })
 
 	u.write(ctx, Shrinking, shrinks)
-	isReal := s.options.DryRun == apply.DryRunNone
+	isReal := u.options.DryRun == apply.DryRunNone
 	if isReal && slices.ContainsFunc(grows, (*Step).goesAhead) {
 		u.awaitShed(ctx, append(shrunk, shrinks...))
 	}
@@ -92,7 +125,7 @@ func (r *Runner) Run(ctx context.Context, s *Schedule) error {
 	}
 	u.write(ctx, Growing, grows)
 	u.write(ctx, Recording, steady)
-	if isReal && (s.options.Defer || !u.verify(ctx)) {
+	if isReal && (u.options.Defer || !u.verify(ctx)) {
 		u.checkWritten(ctx)
 	}
 	return u.link.lost(ctx)
@@ -100,17 +133,17 @@ func (r *Runner) Run(ctx context.Context, s *Schedule) error {
 
 func (s *Schedule) failAll(steps []*Step, err error) {
 	for _, step := range steps {
-		step.action = leaveAlone
+		step.verb = leaveAlone
 		step.Change.Outcome, step.Change.Err, step.Change.Message = apply.Failed, err, "not attempted: "+err.Error()
 	}
 }
 
 // adopt comes before all else, so that one more snapshot serves every step.
-func (u *run) adopt(ctx context.Context) {
-	steps := u.where(func(step *Step) bool { return step.adopts })
+func (u *Run) adopt(ctx context.Context) {
+	steps := u.where(func(step *Step) bool { return step.adopted != nil })
 	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
 	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
-		adoption := apply.Adopt(ctx, u.Cluster, (*snapshot.Snapshot)(u.seen), snapshot.Ref(step.ref), opts)
+		adoption := apply.Adopt(ctx, u.Cluster, u.snap, snapshot.Ref(step.ref), opts)
 		if adoption.Err != nil {
 			return adoption
 		}
@@ -123,72 +156,76 @@ func (u *run) adopt(ctx context.Context) {
 	})
 	for _, step := range steps {
 		if step.Change.Err != nil || opts.DryRun != apply.DryRunNone {
-			step.action = leaveAlone
+			step.verb = leaveAlone
 		}
 	}
 	if len(steps) == 0 || opts.DryRun != apply.DryRunNone {
 		return
 	}
 	if err := u.reload(ctx); err != nil {
-		u.failAll(slices.DeleteFunc(steps, func(step *Step) bool { return step.action == leaveAlone }),
+		u.failAll(slices.DeleteFunc(steps, func(step *Step) bool { return step.verb == leaveAlone }),
 			fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
 	}
 }
 
 // tryAdopted has the server check the intent and the count. After a dry run of
 // adoption there is no ServiceScale to edit, so both intents go in one create.
-func (u *run) tryAdopted(ctx context.Context, step *Step) apply.Change {
-	w := u.seen.Workload(step.ref)
-	name := w.Name
-	if u.seen.Get(workload.ServiceScaleKind.Ref(w.Namespace, name)) != nil {
-		name += "-" + strings.ToLower(w.Kind)
-	}
-	return apply.Manifest(ctx, u.Cluster, (*snapshot.Snapshot)(u.seen), &v1alpha1.ServiceScale{
-		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: name},
-		Spec: v1alpha1.ServiceScaleSpec{
-			TargetRef: w.TargetRef(),
-			Intents:   map[string]v1alpha1.Intent{v1alpha1.IntentSteady: intent.Recorded(w.Replicas), u.intent: step.intent},
-		},
+func (u *Run) tryAdopted(ctx context.Context, step *Step) apply.Change {
+	return apply.Manifest(ctx, u.Cluster, u.snap, &v1alpha1.ServiceScale{
+		ObjectMeta: metav1.ObjectMeta{Namespace: step.adopted.Namespace, Name: step.adopted.Name},
+		Spec:       intent.Set(u.intent, step.intent).Apply(step.adopted.Spec),
 	}, u.options)
 }
 
-func (u *run) reload(ctx context.Context) error {
+func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Change {
+	snap, ref := asSnapshot(u.latest), snapshot.Ref(step.ref)
+	switch step.verb {
+	case setIntent:
+		return apply.Set(ctx, u.Cluster, snap, ref, u.intent, step.intent, opts)
+	case unsetIntent:
+		return apply.Unset(ctx, u.Cluster, snap, ref, u.intent, opts)
+	default:
+		return apply.Reconcile(ctx, u.Cluster, snap, ref, opts)
+	}
+}
+
+func (u *Run) reload(ctx context.Context) error {
 	return u.link.try(ctx, func() error {
-		seen, err := snapshot.Load(ctx, u.Cluster, u.Scope)
+		snap, err := snapshot.Load(ctx, u.Cluster, u.Scope)
 		if err == nil {
-			u.latest = (*inventory.Inventory)(seen)
+			u.latest = open(snap)
 		}
 		return err
 	})
 }
 
 // write makes two requests for each workload and waits for no controller.
-func (u *run) write(ctx context.Context, phase Phase, steps []*Step) {
-	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.action == leaveAlone })
+func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.verb == leaveAlone })
 	if u.undone {
 		for _, step := range steps {
-			step.action, step.Change.Outcome, step.Change.Message = leaveAlone, apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads"
+			step.verb, step.Change.Outcome, step.Change.Message = leaveAlone, apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads"
 		}
 		return
 	}
 	u.each(ctx, phase, steps, func(step *Step) apply.Change {
 		opts := u.options
 		opts.NoWait, opts.Overwrite = true, step.overwrites
-		change := u.do(ctx, u.Cluster, u.latest, step, opts)
-		if step.adopts {
+		change := u.do(ctx, step, opts)
+		if step.adopted != nil {
 			change.Warnings = merged(step.Change.Warnings, change.Warnings)
 		}
 		return change
 	})
 	for _, step := range steps {
-		if step.action != reconcile && step.Change.Err == nil && step.Change.Generation != 0 {
+		if step.verb != reconcile && step.Change.Err == nil && step.Change.Generation != 0 {
 			u.written = append(u.written, step)
 		}
 	}
 }
 
 // each gives every step the change that do returns, with bounded parallelism.
-func (u *run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
+func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
 	var pool errgroup.Group
 	pool.SetLimit(workers)
 	var counting sync.Mutex

@@ -1,14 +1,17 @@
 package failover
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -21,10 +24,12 @@ type Schedule struct {
 	Gaps     []error
 	Warnings []string
 
-	seen    *inventory.Inventory
-	intent  string
-	tiers   []Tier
-	options apply.Options
+	// inv is snap, opened, and policies holds the quotas and budgets.
+	snap          *snapshot.Snapshot
+	inv, policies *inventory.Inventory
+	intent        string
+	tiers         []Tier
+	options       apply.Options
 }
 
 // Step is the part of a schedule about one workload.
@@ -36,51 +41,72 @@ type Step struct {
 
 	// ref names the workload or, in a failback, one of its ServiceScales.
 	ref    workload.Ref
-	action action
+	verb   verb
 	intent v1alpha1.Intent
-	// adopts marks a workload that has no ServiceScale yet.
-	adopts bool
+	// adopted is the ServiceScale that adoption will create, if it has to.
+	adopted *workload.ServiceScale
 	// overwrites marks a count of someone else's that the dry run showed being replaced.
 	overwrites bool
 }
 
-type action int
+type verb int
 
 const (
-	leaveAlone action = iota
+	leaveAlone verb = iota
 	setIntent
 	unsetIntent
 	reconcile
 )
 
-// do is the step itself, for the dry run and the run alike.
-func (s *Schedule) do(ctx context.Context, c *snapshot.Cluster, inv *inventory.Inventory, step *Step, opts apply.Options) apply.Change {
-	seen, ref := (*snapshot.Snapshot)(inv), snapshot.Ref(step.ref)
-	switch step.action {
-	case setIntent:
-		return apply.Set(ctx, c, seen, ref, s.intent, step.intent, opts)
-	case unsetIntent:
-		return apply.Unset(ctx, c, seen, ref, s.intent, opts)
-	case reconcile:
-		return apply.Reconcile(ctx, c, seen, ref, opts)
-	default:
-		return step.Change
-	}
-}
-
 // plan gives the step its dry run. --overwrite is kept for the counts that this
 // shows, and not for one that someone sets while earlier steps are under way.
-func (s *Schedule) plan(inv *inventory.Inventory, step *Step) {
-	opts, warnings := s.options, step.Change.Warnings
-	opts.DryRun, opts.Overwrite = apply.DryRunClient, false
-	// A client dry run makes no request, so there is nothing to cancel.
-	step.Change = s.do(context.Background(), nil, inv, step, opts)
-	if step.overwrites = s.options.Overwrite && step.Change.Outcome == apply.Skipped; step.overwrites {
+func (s *Schedule) plan(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step) {
+	given := s.options
+	opts := plan.Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Defer: given.Defer, DryRun: true}
+	result := s.preview(view, serviceScale, step, opts)
+	if step.overwrites = given.Overwrite && result.Outcome == plan.OutcomeSkipped; step.overwrites {
 		opts.Overwrite = true
-		step.Change = s.do(context.Background(), nil, inv, step, opts)
+		result = s.preview(view, serviceScale, step, opts)
 	}
-	step.Change.Warnings = merged(warnings, step.Change.Warnings)
+	result.Warnings = merged(step.Change.Warnings, result.Warnings)
+	step.Change = s.changeOf(serviceScale.Target(), result)
 }
+
+func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step, opts plan.Options) plan.Result {
+	result := plan.NewResult(view, serviceScale.Target())
+	var edit *plan.Edit
+	err := serviceScale.CheckUnderstood()
+	switch {
+	case err != nil:
+	case step.verb == setIntent:
+		edit, err = plan.Set(view, serviceScale, s.intent, step.intent, opts)
+	case step.verb == unsetIntent:
+		edit, err = plan.Unset(view, serviceScale, s.intent, opts)
+	default:
+		plan.New(view, serviceScale, opts).Preview(&result)
+		return result
+	}
+	if result.Fail(err); err != nil {
+		return result
+	}
+	return edit.Preview()
+}
+
+// changeOf shows a plan's result as a run's is shown.
+func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
+	change := apply.Change{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
+		Subject:  inspect.SubjectOf(s.snap, snapshot.Ref(target)), Intents: []inspect.Intent{},
+		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason, Message: r.Message(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
+	}
+	if r.Intents != nil {
+		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target)).Intents, r.Intents.ServiceScale(target).Generation
+	}
+	return change
+}
+
+func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
+func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
 
 func (s *Step) target() workload.Ref { return workload.Ref(s.Change.Ref()) }
 
@@ -97,18 +123,13 @@ func (s *Step) goesAhead() bool {
 	return s.Change.Outcome != apply.Skipped && s.Change.Outcome != apply.Failed
 }
 
-// Changes returns each step's change, in the order of the steps.
-func (s *Schedule) Changes() []apply.Change {
+// Results returns each step's change, in the order of the steps.
+func (s *Schedule) Results() []apply.Change {
 	changes := make([]apply.Change, len(s.Steps))
 	for i := range s.Steps {
 		changes[i] = s.Steps[i].Change
 	}
 	return changes
-}
-
-// Pending counts the workloads that a run would change.
-func (s *Schedule) Pending() int {
-	return len(s.where(func(step *Step) bool { return step.action != leaveAlone && step.Change.Outcome != apply.Unchanged }))
 }
 
 func (s *Schedule) where(keep func(*Step) bool) []*Step {
@@ -122,18 +143,18 @@ func (s *Schedule) where(keep func(*Step) bool) []*Step {
 }
 
 // begin fails unless it is known which ServiceScales there are.
-func begin(seen *snapshot.Snapshot, name string, opts apply.Options) (*Schedule, error) {
-	inv := (*inventory.Inventory)(seen)
+func begin(snap *snapshot.Snapshot, name string, opts apply.Options) (*Schedule, error) {
+	inv := open(snap)
 	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread {
 		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)
 	}
-	return &Schedule{seen: inv, intent: IntentName(name), options: opts}, nil
+	return &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}, nil
 }
 
 // noteGaps records the wanted kinds of a cluster that could not be listed.
 func (s *Schedule) noteGaps(wanted func(*workload.Kind) bool, advice string) {
 	for _, kind := range slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return !wanted(kind) }) {
-		if why, unread := s.seen.WhyUnread(kind); unread && s.seen.Origin().Live {
+		if why, unread := s.inv.WhyUnread(kind); unread && s.inv.Origin().Live {
 			s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
 		}
 	}

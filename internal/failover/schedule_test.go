@@ -50,7 +50,7 @@ func schedule(t *testing.T, plan string, objects ...string) *Schedule {
 func wantSteps(t *testing.T, s *Schedule, want ...string) {
 	t.Helper()
 	var got []string
-	for _, c := range s.Changes() {
+	for _, c := range s.Results() {
 		got = append(got, fmt.Sprintf("%s %s %d->%d", c.Ref(), c.Outcome, *c.From, *c.To))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -202,10 +202,10 @@ func TestForecast(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := schedule(t, cleanPlan, append(c.objects, base...)...)
-			wantSentences(t, append(s.Forecast(), s.Defeats()...), c.want...)
+			wantSentences(t, append(s.forecast(), s.Defeats()...), c.want...)
 		})
 	}
-	wantSentences(t, schedule(t, cleanPlan, base[:2]...).Forecast(), "resourcequotas were not checked", "poddisruptionbudgets were not checked")
+	wantSentences(t, schedule(t, cleanPlan, base[:2]...).forecast(), "resourcequotas were not checked", "poddisruptionbudgets were not checked")
 }
 
 func TestSurplusCountsTheWorkloadsOwnPods(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 // shed follows the pods of the workloads that have shrunk.
 type shed struct {
-	*run
+	*Run
 	lagging []*Step
 	// behind is how many were seen to have pods to lose at the latest look.
 	behind int
@@ -30,14 +30,14 @@ type shed struct {
 }
 
 // awaitShed returns when the pods have gone or the time is up, and names what lags.
-func (u *run) awaitShed(ctx context.Context, steps []*Step) {
+func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 	steps = slices.DeleteFunc(steps, func(step *Step) bool {
 		return !step.goesAhead() || step.Change.To == nil || u.latest.Workload(step.target()) == nil
 	})
 	if len(steps) == 0 || u.ShedTimeout == 0 {
 		return
 	}
-	s := &shed{run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
+	s := &shed{Run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
 	var err error
 	deadline := time.Now().Add(u.ShedTimeout)
 	if poll(ctx, u.ShedTimeout, func() bool {

@@ -29,7 +29,7 @@ func (s *Schedule) Totals() (tiers []Total, sum Total) {
 	}
 	for i := range s.Steps {
 		step := &s.Steps[i]
-		each := requestsOf(podOf(s.seen, step.target()))
+		each := requestsOf(podOf(s.inv, step.target()))
 		sum.add(step, each)
 		if step.Tier != nil {
 			tiers[index[step.Tier]].add(step, each)

@@ -6,13 +6,14 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
 // checkWritten reads the ServiceScales to see whether the run is being undone.
-func (u *run) checkWritten(ctx context.Context) {
+func (u *Run) checkWritten(ctx context.Context) {
 	if len(u.written) == 0 || u.undone {
 		return
 	}
@@ -32,14 +33,14 @@ func (u *run) checkWritten(ctx context.Context) {
 
 // noteUndone fails the steps that someone has reversed, as a failback of a failover
 // under way does. Going on would grow workloads into room that is no longer free.
-func (u *run) noteUndone(now *inventory.Inventory) {
+func (u *Run) noteUndone(now *inventory.Inventory) {
 	var undone []*Step
 	u.written = slices.DeleteFunc(u.written, func(step *Step) bool {
 		scale := now.ServiceScale(step.ref)
-		if scale != nil && scale.Generation <= step.Change.Generation || u.holdsIntent(scale) == (step.action == setIntent) {
+		if scale != nil && scale.Generation <= step.Change.Generation || u.holdsIntent(scale) == (step.verb == setIntent) {
 			return false
 		}
-		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, "IntentNotInForce", u.whyUndone()
+		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, plan.ReasonIntentNotInForce, u.whyUndone()
 		undone = append(undone, step)
 		return true
 	})
@@ -50,7 +51,7 @@ func (u *run) noteUndone(now *inventory.Inventory) {
 	}
 }
 
-func (u *run) whyUndone() string {
+func (u *Run) whyUndone() string {
 	if u.tiers == nil {
 		return "someone set intent " + u.intent + " again during the run"
 	}

@@ -3,10 +3,10 @@ package failover
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -21,7 +21,7 @@ const stall = 5 * time.Second
 // verify is the second pass, once every target is written: it repairs the drift
 // that resizing left, and writes statuses and Events. It reports whether it has
 // checked that the intents are still as they were written.
-func (u *run) verify(ctx context.Context) (checked bool) {
+func (u *Run) verify(ctx context.Context) (checked bool) {
 	steps := u.where(func(step *Step) bool {
 		c := &step.Change
 		return (c.Outcome == apply.Scaled || c.Outcome == apply.Unchanged) && c.WorkflowStatus != v1alpha1.WorkflowSucceeded
@@ -29,9 +29,9 @@ func (u *run) verify(ctx context.Context) (checked bool) {
 	if len(steps) == 0 {
 		return false
 	}
-	later := u.seen.Origin().PluginCommandIn(u.Scope.Namespace, "heal")
+	later := u.inv.Origin().PluginCommandIn(u.Scope.Namespace, "heal")
 	if u.Scope.Namespace == "" {
-		later = u.seen.Origin().PluginCommandIn("", "heal", "-A")
+		later = u.inv.Origin().PluginCommandIn("", "heal", "-A")
 	}
 	unsettled, err := u.awaitControllers(ctx, steps)
 	if err != nil {
@@ -45,7 +45,7 @@ func (u *run) verify(ctx context.Context) (checked bool) {
 	opts := u.options
 	opts.NoWait, opts.Overwrite = true, false
 	u.each(ctx, Verifying, steps, func(step *Step) apply.Change {
-		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, (*snapshot.Snapshot)(u.latest), snapshot.Ref(step.ref), opts))
+		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, asSnapshot(u.latest), snapshot.Ref(step.ref), opts))
 	})
 	if len(unsettled) > 0 {
 		u.Warn("the Deployment controller has not acted on %s yet (%s), so drift was not checked; check later with: %s",
@@ -55,7 +55,7 @@ func (u *run) verify(ctx context.Context) (checked bool) {
 }
 
 // awaitControllers returns the steps whose drift cannot be judged yet.
-func (u *run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
+func (u *Run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
 	unsettled = slices.Clone(steps)
 	lastProgress := time.Now()
 	poll(ctx, u.Timeout, func() bool {
@@ -72,16 +72,16 @@ func (u *run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []
 	return unsettled, err
 }
 
-func (u *run) hasSettled(step *Step) bool {
+func (u *Run) hasSettled(step *Step) bool {
 	w := u.latest.Workload(step.target())
-	return w == nil || !w.Is(workload.Deployment) || w.Observed && drift.Diagnose(u.latest, w).Verdict != drift.Transient
+	return w == nil || !workload.MayDrift(w.Ref) || w.Observed && drift.Diagnose(u.latest, w).Verdict != drift.Transient
 }
 
 // followedBy brings a change up to date with a later reconcile. The first one
-// stays the record of what was written, which --wait vouches for.
+// stays the record of what was written, which --wait verifies.
 func followedBy(first, later apply.Change) apply.Change {
 	if later.Outcome != apply.Unchanged {
-		first.Outcome, first.Err = later.Outcome, later.Err
+		first.Outcome, first.Err, first.Fix = later.Outcome, later.Err, later.Fix
 	}
 	if later.Generation != 0 {
 		first.To, first.Intents = later.To, later.Intents
@@ -90,9 +90,10 @@ func followedBy(first, later apply.Change) apply.Change {
 	if later.Repair != nil {
 		first.Repair = later.Repair
 	}
-	if !strings.Contains(first.Message, later.Message) {
-		first.Message = strings.TrimPrefix(first.Message+"; "+later.Message, "; ")
-	}
+	var both plan.Result
+	both.Note(first.Message)
+	both.Note(later.Message)
+	first.Message = both.Message()
 	first.Warnings = merged(first.Warnings, later.Warnings)
 	return first
 }

@@ -38,9 +38,13 @@ func (s Style) ChangeDetails(c *apply.Change) string {
 		}
 		rows[i] = []string{name, asks, result, state, s.notes(in)}
 	}
-	out := block(rows)
-	if c.Message != "" {
-		out += s.Prose(indent, c.Message)
+	return block(rows) + s.changeMessage(c)
+}
+
+// changeMessage leaves the message of an error to whoever reports errors.
+func (s Style) changeMessage(c *apply.Change) string {
+	if c.Err != nil {
+		return ""
 	}
-	return out
+	return s.message(c.Message, c.Fix)
 }

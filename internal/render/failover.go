@@ -33,8 +33,8 @@ func (s Style) TierChanges(changes []TierChange, columns Columns) string {
 	for i, c := range changes {
 		if columns.Wide {
 			lines[first+i] += s.ChangeDetails(c.Change)
-		} else if c.Message != "" {
-			lines[first+i] += s.Prose(indent, c.Message)
+		} else {
+			lines[first+i] += s.changeMessage(c.Change)
 		}
 	}
 	return strings.Join(lines, "")

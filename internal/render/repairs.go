@@ -29,7 +29,7 @@ func (s Style) Repairs(repairs []heal.Repair, columns Columns) string {
 
 // RepairDetails gives the reason, each annotation before and after, and what is released.
 func (s Style) RepairDetails(r *heal.Repair) string {
-	out := s.Prose(indent, r.Message)
+	out := s.message(r.Message, r.Fix)
 	for _, patch := range r.Patches {
 		var changes []string
 		for _, key := range slices.Sorted(maps.Keys(patch.Annotations)) {

@@ -61,12 +61,17 @@ func severityColor(severity inspect.Severity) sgr {
 }
 
 // Prose escapes and wraps a sentence, with a prefix on each line.
-func (s Style) Prose(prefix, sentence string) string {
-	// A command is never wrapped, or it could not be pasted.
-	if words, command, ok := strings.Cut(sentence, ": kubectl "); ok && s.Width > 0 {
-		return s.wrap(prefix, prefix, words+":") + s.command(prefix+indent, "kubectl "+command)
+func (s Style) Prose(prefix, sentence string) string { return s.wrap(prefix, prefix, sentence) }
+
+// message is empty for no message. Its next command is never wrapped, or it could not be pasted.
+func (s Style) message(message, fix string) (out string) {
+	if message != "" {
+		out = s.Prose(indent, message)
 	}
-	return s.wrap(prefix, prefix, sentence)
+	if fix != "" {
+		out += s.command(indent+indent, fix)
+	}
+	return out
 }
 
 // wrap is for words that may quote the cluster, which must not pass for a

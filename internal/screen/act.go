@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -71,7 +69,7 @@ func failure(err error) result { return result{notes: []string{"error: " + err.E
 func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	depth := snapshot.DepthFindings
 	if r.verb == verbHeal {
-		if depth = snapshot.DepthDrift; !r.on.Is(workload.Deployment) {
+		if depth = snapshot.DepthDrift; !workload.MayDrift(r.on.Ref) {
 			return result{notes: []string{"Only Deployments have this drift, so there is nothing to heal."}}
 		}
 	}
@@ -86,62 +84,63 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	if err != nil {
 		return failure(err)
 	}
-	if r.verb == verbHeal {
-		return healOne(ctx, c, seen, r)
-	}
-	return changeIntent(ctx, c, seen, r)
-}
-
-func healOne(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, r request) result {
-	repairs := heal.Plan(seen, heal.Options{})
-	if len(repairs) == 0 {
-		return result{notes: []string{"It has no drift, so there is nothing to heal."}}
-	}
-	planned := result{at: seen.Time(), repair: &repairs[0]}
-	if repairs[0].Outcome == heal.Planned {
-		planned.plan = "release " + repairs[0].Releases
-	}
-	if planned.plan == "" || planned.plan != r.agreed {
-		return planned
-	}
-	return result{at: seen.Time(), repair: new(heal.Apply(ctx, c, snapshot.Ref(r.on.Ref), heal.Options{}))}
-}
-
-func changeIntent(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, r request) result {
+	out := result{at: seen.Time()}
+	changes := &action.Changes{Cluster: c, Snapshot: seen, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
+		out.notes = []string{"Warning: " + fmt.Sprintf(format, args...)}
+	}}
 	ref := snapshot.Ref(r.on.Ref)
-	if r.lifetime > 0 {
-		r.intent.ExpiresAt = intent.ExpiryAfter(seen.Time(), r.lifetime)
-	}
-	do := func(opts apply.Options) result {
-		out := result{at: seen.Time()}
-		switch r.verb {
-		case verbSet:
-			out.change = new(apply.Set(ctx, c, seen, ref, r.name, r.intent, opts))
-		case verbUnset:
-			out.change = new(apply.Unset(ctx, c, seen, ref, r.name, opts))
-		default:
-			if err := apply.Reconcile(ctx, c, seen, ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
-				return failure(err)
-			}
-			out.notes = []string{"It has only just been adopted; try again."}
+	switch r.verb {
+	case verbHeal:
+		if out.repair, out.plan = doIfAgreed(ctx, action.NewRepairs(c, seen, heal.Options{}), r.agreed, repairPlan); out.repair == nil {
+			out.notes = []string{"It has no drift, so there is nothing to heal."}
 		}
 		return out
-	}
-	planned := do(apply.Options{DryRun: apply.DryRunClient})
-	if planned.change == nil || planned.change.Outcome != apply.Planned {
-		return planned
-	}
-	planned.plan = "scale to " + countOr(planned.change.To)
-	if planned.plan == r.agreed {
-		return do(apply.Options{})
-	}
-	if client := (*cluster.Client)(c); r.lifetime > 0 {
-		if running, _ := client.HasController(ctx, ref.Namespace, (*inventory.Inventory)(seen).Workload(r.on.Ref)); !running {
-			planned.notes = append(planned.notes, "Warning: no controller was found, so the workload keeps its size after the intent expires, until someone runs apply; to preview that, run: "+
-				client.Origin().PluginCommandIn(ref.Namespace, "apply"))
+	case verbSet:
+		changes.Jobs = []action.Job{{Op: action.Set(r.name, r.intent, r.lifetime), Ref: ref}}
+	case verbUnset:
+		changes.Jobs = []action.Job{{Op: action.Unset(r.name), Ref: ref}}
+	default:
+		if err := apply.Reconcile(ctx, c, seen, ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
+			return failure(err)
 		}
+		return result{notes: []string{"It has only just been adopted; try again."}}
 	}
-	return planned
+	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, changePlan)
+	return out
+}
+
+var errNotAgreed = errors.New("the plan has not been agreed to")
+
+// doIfAgreed runs a batch of one if its preview is still the agreed plan, and else
+// returns the preview with its plan, which is empty if it cannot go ahead.
+func doIfAgreed[R any](ctx context.Context, batch action.Batch[R], agreed string, planOf func(*R) string) (outcome *R, plan string) {
+	results, err := action.Do(ctx, batch, apply.DryRunNone, func(preview []R) error {
+		if len(preview) > 0 {
+			outcome, plan = &preview[0], planOf(&preview[0])
+		}
+		if plan == "" || plan != agreed {
+			return errNotAgreed
+		}
+		return nil
+	})
+	if err != nil {
+		return outcome, plan
+	}
+	return &results[0], ""
+}
+
+func repairPlan(r *heal.Repair) string {
+	if r.Outcome != heal.Planned {
+		return ""
+	}
+	return "release " + r.Releases
+}
+
+func changePlan(c *apply.Change) string {
+	if c.Outcome != apply.Planned {
+		return ""
+	}
+	return "scale to " + countOr(c.To)
 }
 
 func countOr(n *int32) string {
@@ -167,6 +166,9 @@ func (r *result) describe(style render.Style) string {
 		out = fmt.Sprintf("%s drift %s\n", outcome(string(r.repair.Outcome)), text.Line(string(r.repair.Drift))) + style.RepairDetails(r.repair)
 	case r.change != nil:
 		out = fmt.Sprintf("%s %s -> %s replicas\n", outcome(string(r.change.Outcome)), countOr(r.change.From), countOr(r.change.To)) + style.ChangeDetails(r.change)
+		if r.change.Err != nil {
+			notes = append([]string{"error: " + r.change.Message}, notes...)
+		}
 		for _, warning := range r.change.Warnings {
 			notes = append([]string{"Warning: " + warning}, notes...)
 		}

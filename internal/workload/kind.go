@@ -19,6 +19,8 @@ type Kind struct {
 	Protobuf bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
+	// MayDrift marks those whose ReplicaSets carry the sizing annotations that can go stale.
+	MayDrift bool
 	// HasClaimTemplates marks workloads whose scale-down may delete PersistentVolumeClaims.
 	HasClaimTemplates bool
 
@@ -30,7 +32,7 @@ type Kind struct {
 var (
 	Deployment = &Kind{
 		Group: "apps", Versions: []string{"v1"}, Name: "Deployment", Resource: "deployments",
-		ShortNames: []string{"deploy"}, Protobuf: true, HasReplicaSets: true, decode: decodeDeployment,
+		ShortNames: []string{"deploy"}, Protobuf: true, HasReplicaSets: true, MayDrift: true, decode: decodeDeployment,
 	}
 	StatefulSet = &Kind{
 		Group: "apps", Versions: []string{"v1"}, Name: "StatefulSet", Resource: "statefulsets",
@@ -94,6 +96,12 @@ func KindOf(ref Ref) *Kind {
 		}
 	}
 	return nil
+}
+
+// MayDrift reports whether the object's kind has ReplicaSet drift.
+func MayDrift(ref Ref) bool {
+	kind := KindOf(ref)
+	return kind != nil && kind.MayDrift
 }
 
 // IsListed reports whether the object is of one of Kinds.

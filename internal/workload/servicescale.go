@@ -1,20 +1,18 @@
 package workload
 
 import (
+	"errors"
+	"fmt"
 	"maps"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/utils/ptr"
-
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
-
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -51,10 +49,15 @@ func (s *ServiceScale) Resolve(now time.Time) intent.Resolution {
 // ReasonWriteRefused is the Ready condition's reason when admission rejected or changed a count.
 const ReasonWriteRefused = "WriteRefused"
 
+// HasStatusFor reports whether the status speaks for this generation and count.
+func (s *ServiceScale) HasStatusFor(count int32) bool {
+	return s.Status.ObservedGeneration == s.Generation && ptr.Equal(s.Status.DesiredReplicas, &count)
+}
+
 // Rejection returns what the status says of a rejected write of this generation's count.
 func (s *ServiceScale) Rejection(count int32) (message string, ok bool) {
 	ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || ready.Reason != ReasonWriteRefused || s.Status.ObservedGeneration != s.Generation || !ptr.Equal(s.Status.DesiredReplicas, &count) {
+	if ready == nil || ready.Reason != ReasonWriteRefused || !s.HasStatusFor(count) {
 		return "", false
 	}
 	return ready.Message, true

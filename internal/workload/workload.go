@@ -146,3 +146,16 @@ func (w *Workload) Stamp() Stamp {
 		Replicas:   w.Annotations[v1alpha1.ReplicasAnnotation],
 	}
 }
+
+// WithStamp returns a copy as a write of these annotations would leave it.
+func (w *Workload) WithStamp(stamp Stamp) *Workload {
+	written := *w
+	written.Annotations = maps.Collect(maps.All(w.Annotations))
+	maps.Copy(written.Annotations, stamp.Annotations())
+	return &written
+}
+
+// Annotations returns the pair as it is written.
+func (s Stamp) Annotations() map[string]string {
+	return map[string]string{v1alpha1.GenerationAnnotation: s.Generation, v1alpha1.ReplicasAnnotation: s.Replicas}
+}

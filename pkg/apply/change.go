@@ -1,21 +1,21 @@
 // Package apply edits the intents of ServiceScales and writes the count that
 // they give. Commands, the terminal UI and the controller all go through it.
 //
-// Each function takes a snapshot, seen, that was loaded from the same cluster
+// Each function takes a snapshot that was loaded from the same cluster
 // before the call. It says which ServiceScales and autoscalers there are, so load
 // another after Adopt or Release. Its counts may be stale: every write is
 // conditional, and a stale one costs a retry.
-// With DryRunClient nothing but the snapshot is used, and the cluster may be nil.
+// With DryRunClient nothing is written, and the cluster may be nil.
 package apply
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -51,7 +51,7 @@ type Options struct {
 	// the target is written. The next Reconcile repairs drift and completes the status.
 	NoWait bool
 	// BackOff, if set, describes a fight with another writer. A count that was
-	// already written is then not put back, and the status says WritersFighting.
+	// already written is then not written again, and the status says WritersFighting.
 	BackOff string
 	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
 	FieldManager string
@@ -92,6 +92,8 @@ type Change struct {
 	Intents []inspect.Intent `json:"intents"`
 	Outcome Outcome          `json:"outcome"`
 	Message string           `json:"message"`
+	// Fix is a next command, if there is one, quoted for a POSIX shell.
+	Fix string `json:"fix,omitempty"`
 	// Warnings are about what may happen later.
 	Warnings []string `json:"warnings,omitempty"`
 
@@ -111,41 +113,20 @@ type Change struct {
 	// Err is the cause when something went wrong.
 	Err error `json:"-"`
 
-	claim claim
+	written writtenIntents
 }
 
-// claim is what the caller wrote, for Wait to vouch for.
-type claim struct {
-	scaleName string
-	scaleUID  types.UID
-	set       map[string]v1alpha1.Intent
-	unset     []string
+// writtenIntents is what the caller wrote, for Wait to verify.
+type writtenIntents struct {
+	intent.Edit
+	serviceScale workload.Meta
 	// seeds marks an autoscaler intent that is the autoscaler's to change.
 	seeds bool
 }
 
-func (c *Change) say(sentence string) {
-	switch {
-	case sentence == "" || strings.Contains(c.Message, sentence):
-	case c.Message == "":
-		c.Message = sentence
-	default:
-		c.Message += "; " + sentence
+func (o *Options) forPlan() plan.Options {
+	return plan.Options{
+		AllowDowntime: o.AllowDowntime, AllowDataLoss: o.AllowDataLoss, Overwrite: o.Overwrite, Enforce: o.Enforce,
+		BackOff: o.BackOff, Defer: o.Defer, DryRun: o.DryRun != DryRunNone,
 	}
-}
-
-func (c *Change) warn(warning string) {
-	if !slices.Contains(c.Warnings, warning) {
-		c.Warnings = append(c.Warnings, warning)
-	}
-}
-
-func (c *Change) fail(err error) {
-	c.Outcome, c.Err = Failed, err
-	c.say(err.Error())
-}
-
-func (c *Change) skip(o *obstacle) {
-	c.Outcome, c.Reason = Skipped, o.reason
-	c.say(o.message)
 }

@@ -1,20 +1,13 @@
 package apply
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
-	"k8s.io/utils/ptr"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -22,219 +15,140 @@ import (
 
 // Set replaces one intent whole and reconciles. It refuses, writing nothing, an
 // intent that would be ignored, tie with another baseline, or give too large a count.
-func Set(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
-	op := begin(c, seen, workload.Ref(ref), opts)
-	if err := cmp.Or(intent.Validate(name, in), checkExpiry(name, in), op.checkAdopted()); err != nil {
-		return op.end(err)
-	}
-	edit := cluster.SpecEdit{Set: map[string]v1alpha1.Intent{name: in}}
-	if err := op.checkIntent(name, edited(op.scale.Spec, edit)); err != nil {
-		return op.end(err)
-	}
-	err := op.edit(ctx, edit, name)
-	if err == nil && op.change.claim.set != nil {
-		op.noteEffects(edit.Set)
-	}
-	return op.end(err)
+func Set(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
+	op := begin(c, snap, workload.Ref(ref), opts)
+	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Set(op.view, op.serviceScale, name, in, opts) })
 }
 
 // Unset removes one intent and reconciles, even if the intent was already gone.
-func Unset(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
-	op := begin(c, seen, workload.Ref(ref), opts)
-	if err := cmp.Or(intent.ValidateName(name), op.checkAdopted()); err != nil {
-		return op.end(err)
-	}
-	if _, ok := op.scale.Spec.Intents[name]; !ok {
-		op.change.say("there was no intent " + name)
-	}
-	if name == v1alpha1.IntentAutoscaler && len(op.seen.Autoscalers(op.scale.Ref)) > 0 {
-		op.change.warn("an autoscaler still targets the ServiceScale, and cannot work without this intent")
-	}
-	return op.end(op.edit(ctx, cluster.SpecEdit{Unset: []string{name}}, name))
+func Unset(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
+	op := begin(c, snap, workload.Ref(ref), opts)
+	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Unset(op.view, op.serviceScale, name, opts) })
 }
 
 // Suspend stops all reconcilers from writing the target.
-func Suspend(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
-	op := begin(c, seen, workload.Ref(ref), opts)
-	if err := op.checkAdopted(); err != nil {
-		return op.end(err)
-	}
-	already := op.scale.Spec.Suspend
-	err := op.edit(ctx, cluster.SpecEdit{Suspend: new(true)}, "suspend")
-	if change := &op.change; err == nil && change.Reason == reasonSuspended {
-		// That nothing is written is what was asked for.
-		change.Outcome, change.To = Unchanged, change.From
-		change.Message = op.tense("suspended, with its intents kept", "it would be suspended, with its intents kept") +
-			"; the count is then left alone until it is resumed; to preview that, run: " + op.command("resume")
-		if opts.DryRun != DryRunNone && !already {
-			change.Outcome = Planned
-		}
-	}
-	return op.end(err)
+func Suspend(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
+	op := begin(c, snap, workload.Ref(ref), opts)
+	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Suspend(op.view, op.serviceScale, true, opts) })
 }
 
 // Resume undoes Suspend and reconciles.
-func Resume(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
-	op := begin(c, seen, workload.Ref(ref), opts)
+func Resume(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
+	op := begin(c, snap, workload.Ref(ref), opts)
+	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) {
+		return plan.Suspend(op.view, op.serviceScale, false, opts)
+	})
+}
+
+// planner plans an edit from the operation's view as it is when it is called.
+type planner func(plan.Options) (*plan.Edit, error)
+
+func (op *operation) editAdopted(ctx context.Context, planEdit planner) Change {
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
-	return op.end(op.edit(ctx, cluster.SpecEdit{Suspend: new(false)}, "suspend"))
+	return op.end(op.edit(ctx, planEdit))
 }
 
-// edited returns the spec that an edit would leave.
-func edited(spec v1alpha1.ServiceScaleSpec, edit cluster.SpecEdit) v1alpha1.ServiceScaleSpec {
-	spec = intent.Merge(spec, v1alpha1.ServiceScaleSpec{MinReplicas: edit.MinReplicas, MaxReplicas: edit.MaxReplicas})
-	maps.Copy(spec.Intents, edit.Set)
-	for _, name := range edit.Unset {
-		delete(spec.Intents, name)
+// edit plans an edit and, unless this is a dry run, stores it and reconciles.
+func (op *operation) edit(ctx context.Context, planEdit planner) error {
+	opts := op.opts.forPlan()
+	e, err := planEdit(opts)
+	if err == nil && e.Follows && op.hasController(ctx) {
+		opts.HasController = true
+		e, err = planEdit(opts)
 	}
-	if edit.Suspend != nil {
-		spec.Suspend = *edit.Suspend
+	if err == nil && e.Follows && !e.IsWithheld() && op.opts.DryRun == DryRunNone {
+		e, err = op.followLiveCount(ctx, func() (*plan.Edit, error) { return planEdit(opts) })
 	}
-	return spec
-}
-
-// edit checks an edit, writes it under the writer's field manager, and reconciles.
-func (op *operation) edit(ctx context.Context, edit cluster.SpecEdit, writer string) error {
-	stored := op.scale
-	follows := op.steadyFollows(ctx, edit)
-	if follows {
-		op.scale = stored.WithSpec(edited(stored.Spec, recordSteady(op.seen.Workload(op.target))))
-	}
-	proposed := op.scale.WithSpec(edited(op.scale.Spec, withFailovers(op.scale, edit, op.seen.Now())))
-	if ok, err := op.checkProposal(proposed); !ok {
+	if err != nil {
 		return err
 	}
-	if follows {
-		if err := op.followLiveCount(ctx, stored, proposed); err != nil {
-			return err
-		}
+	if e.IsWithheld() || op.opts.DryRun == DryRunClient {
+		op.result = e.Preview()
+		return nil
 	}
-	op.warnOfLostCount(edit)
-	op.warnOfNeighbours()
-	op.change.claim.set, op.change.claim.unset = edit.Set, edit.Unset
-	differs := !equality.Semantic.DeepEqual(proposed.Spec, stored.Spec)
-	reply := cluster.ScaleReply{Object: proposed, Time: op.seen.Now()}
-	if op.opts.DryRun == DryRunClient {
-		proposed.Writers = maps.Clone(proposed.Writers)
-		maps.DeleteFunc(proposed.Writers, func(name string, _ workload.Claim) bool { _, set := edit.Set[name]; return set })
-	} else {
-		if follows && op.opts.DryRun == DryRunServer {
-			edit.Set = maps.Clone(edit.Set)
-			edit.Set[v1alpha1.IntentSteady] = proposed.Spec.Intents[v1alpha1.IntentSteady]
-		}
-		var err error
-		if reply, err = op.editSpec(ctx, edit, writer); err != nil {
-			return err
-		}
-	}
-	err := op.reconcileAfter(ctx, reply)
-	if !differs && op.change.Outcome == Planned && equality.Semantic.DeepEqual(op.change.From, op.change.To) {
-		op.change.Outcome = Unchanged
-	}
-	return err
-}
-
-// editSpec may send the edit twice, which does no more than sending it once.
-func (op *operation) editSpec(ctx context.Context, edit cluster.SpecEdit, writer string) (reply cluster.ScaleReply, err error) {
-	var sent cluster.SpecEdit
-	err = cluster.Retry(ctx, func() (err error) {
-		if sent.IfUnchanged {
-			if reply, err = op.readScale(ctx); err != nil {
-				return err
-			}
-			op.scale = reply.Object
-		}
-		sent = withFailovers(op.scale, edit, op.seen.Now())
-		reply, err = op.client.EditSpec(ctx, op.scale, sent, op.write(op.intentManager(writer)))
+	op.result = e.Result
+	stored, err := op.store(ctx, e)
+	if err != nil {
 		return err
-	})
-	switch {
-	case apierrors.IsNotFound(err):
-		return reply, op.notAdopted()
-	case err != nil:
-		return reply, fmt.Errorf("cannot write %s: %w", op.scale.Ref, err)
 	}
-	return reply, cmp.Or(reply.Object.CheckUnderstood(), checkStored(reply.Object, sent))
-}
-
-// checkStored fails if admission changed what an edit asks.
-func checkStored(stored *workload.ServiceScale, sent cluster.SpecEdit) error {
-	want := edited(stored.Spec, sent)
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
-		if got, asked := intent.Describe(stored.Spec.Intents[name]), intent.Describe(want.Intents[name]); got != asked {
-			return fmt.Errorf("admission changed intent %s of %s from %s to %s; the workload was not written, but a controller will act on that", name, stored.Ref, asked, got)
-		}
-	}
-	if want.Suspend != stored.Spec.Suspend || !ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) || !ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas) {
-		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
-	}
-	return nil
-}
-
-func (op *operation) intentManager(writer string) string {
-	return cmp.Or(op.opts.FieldManager, v1alpha1.FieldManager+"-"+writer)
+	op.change.written.Edit = e.Edit
+	return op.reconcileAfter(ctx, e, stored)
 }
 
 // reconcileAfter follows the operation's own write of the ServiceScale.
-func (op *operation) reconcileAfter(ctx context.Context, reply cluster.ScaleReply) error {
-	op.scale = reply.Object
-	r := &reconciler{operation: op, edited: &reply}
-	var err error
+func (op *operation) reconcileAfter(ctx context.Context, e *plan.Edit, stored cluster.ServiceScaleReply) (err error) {
+	op.decide(op.view, stored)
 	if op.opts.Defer {
-		r.deferWrite()
-	} else {
-		err = r.run(ctx)
+		e.PreviewStored(&op.result, e.Plan(stored.Object))
+		return nil
 	}
-	// Neither a failure nor a withheld write takes the edit back.
-	switch {
-	case op.opts.DryRun != DryRunNone, errors.Is(err, ErrNotAdopted), errors.Is(err, cluster.ErrReplaced):
-	case err != nil:
-		op.change.say(op.saved() + ", but it was not fully reconciled")
-	case op.change.Outcome == Skipped:
-		op.change.Message = op.saved() + "; " + op.change.Message
+	if op.opts.DryRun == DryRunServer {
+		err = op.tryEdit(ctx, e, stored.Object, func(r *plan.Result) { e.PreviewStored(r, e.Plan(stored.Object)) })
+	} else {
+		var p *plan.Plan
+		if p, err = op.newReconciler(&stored).run(ctx); err == nil {
+			e.Conclude(&op.result, p)
+		}
+	}
+	// Neither a denial nor a failure takes the edit back.
+	switch _, denied := errors.AsType[deniedError](err); {
+	case denied:
+		e = e.Deferred()
+		e.PreviewStored(&op.result, e.Plan(stored.Object))
+		op.result.Note("you may not scale " + op.target.String() + " yourself")
+		return nil
+	case err != nil && op.opts.DryRun == DryRunNone && !errors.Is(err, ErrNotAdopted) && !errors.Is(err, cluster.ErrReplaced):
+		op.result.Note(e.Saved() + ", but it was not fully reconciled")
 	}
 	return err
 }
 
-func (op *operation) saved() string {
-	what := "the change"
-	if len(op.change.claim.set) == 1 {
-		what = "the intent"
-	}
-	return what + op.tense(" is saved", " would be saved")
+// tryEdit has the server check the count that follows from an edit which it did not keep.
+func (op *operation) tryEdit(ctx context.Context, e *plan.Edit, stored *workload.ServiceScale, preview func(*plan.Result)) error {
+	return cluster.Retry(ctx, func() error {
+		if err := op.refreshTarget(ctx); apierrors.IsForbidden(err) {
+			return deniedError{err}
+		} else if err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, cluster.ErrNotServed) {
+			return err
+		}
+		return op.tryWrite(ctx, e.Plan(stored), preview)
+	})
 }
 
-// checkProposal stops a spec before it is stored, where a controller would act on
-// it without asking. It is not ok, with no error, for a write that is withheld.
-func (op *operation) checkProposal(proposed *workload.ServiceScale) (ok bool, err error) {
-	if err := intent.ValidateSpec(proposed.Spec); err != nil {
-		return false, err
+// followLiveCount adopts the workload again at its present size, and returns the
+// edit planned anew. That is a step of its own, so that a command which is killed
+// after it finds nothing foreign. It decides from fresh reads, so that it never
+// replaces a steady that someone has just stated.
+func (op *operation) followLiveCount(ctx context.Context, planEdit func() (*plan.Edit, error)) (e *plan.Edit, err error) {
+	var stored cluster.ServiceScaleReply
+	err = cluster.Retry(ctx, func() error {
+		if err := op.refreshTarget(ctx); err != nil {
+			return err
+		}
+		if _, err := op.readServiceScale(ctx); err != nil {
+			return err
+		}
+		if e, err = planEdit(); err != nil || !e.Follows || e.IsWithheld() {
+			return err
+		}
+		stored, err = op.client.EditSpec(ctx, op.serviceScale, plan.RecordSteady(op.view.Workload(op.target)), op.asWriter(v1alpha1.IntentSteady))
+		return err
+	})
+	if err != nil || stored.Object == nil {
+		return e, err
 	}
-	after := intent.Resolve(proposed.Spec, op.seen.Now())
-	before := intent.Resolution{Err: intent.ErrNoBaseline}
-	if op.scale != nil {
-		before = op.scale.Resolve(op.seen.Now())
+	e.Result.Note(e.FollowedNote())
+	if op.serviceScale = stored.Object; e.AnnotatesFirst() {
+		r := (&operation{client: op.client, opts: Options{NoWait: true}, target: op.target, view: op.view, serviceScale: op.serviceScale}).newReconciler(&stored)
+		r.keepSize = true
+		_, err = r.run(ctx)
+		if _, denied := errors.AsType[deniedError](err); denied || errors.Is(err, errSizeMoved) {
+			err = nil
+		} else if r.last.after != nil {
+			op.view.Put(r.last.after)
+		}
 	}
-	if errors.Is(after.Err, intent.ErrTooLarge) && !errors.Is(before.Err, intent.ErrTooLarge) {
-		return false, fmt.Errorf("%w; nothing was written", after.Err)
-	}
-	resumes := op.scale != nil && op.scale.Spec.Suspend && !proposed.Spec.Suspend
-	lowers := after.Err == nil && (before.Err != nil || after.Count < before.Count || resumes)
-	if kind := workload.KindOf(op.target); !lowers || op.opts.AllowDataLoss || kind == nil || !kind.HasClaimTemplates {
-		return true, nil
-	}
-	var harm string
-	switch w := op.seen.Workload(op.target); {
-	case w != nil && w.DeletesClaims && after.Count < w.Replicas:
-		harm = dataLoss(w.Replicas, after.Count)
-	case w == nil && op.seen.Origin().Live && !op.seen.IsKnownMissing(op.target):
-		harm = "the " + op.target.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
-	default:
-		return true, nil
-	}
-	op.change.To = new(after.Count)
-	op.change.skip(&obstacle{reasonDataLoss, "nothing was written, because " + harm + "; to go ahead, run the same command with --allow-data-loss"})
-	return false, nil
+	return e, err
 }

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
@@ -22,243 +22,225 @@ import (
 // Reconcile brings a workload to the count that its intents give, repairs any
 // drift that this leaves, and writes the ServiceScale's status. ref names the
 // workload or a ServiceScale. When all is as it should be, it writes nothing.
-func Reconcile(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
-	op := begin(c, seen, workload.Ref(ref), opts)
+func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
+	opts.Defer = false
+	op := begin(c, snap, workload.Ref(ref), opts)
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
-	if op.scale.UID == "" || !op.seen.Origin().Live {
+	if op.serviceScale.UID == "" || !op.view.Origin().Live {
 		// It is a proposal from a file, and this is its review.
-		op.warnOfRivals(op.scale)
+		op.warnOfRivals(op.serviceScale)
 	}
-	return op.end((&reconciler{operation: op}).run(ctx))
+	r := op.newReconciler(nil)
+	var err error
+	switch opts.DryRun {
+	case DryRunClient:
+		plan.New(op.view, op.serviceScale, opts.forPlan()).Preview(&op.result)
+	case DryRunServer:
+		err = cluster.Retry(ctx, func() error {
+			p, err := r.read(ctx)
+			if err == nil {
+				err = op.tryWrite(ctx, p, p.Preview)
+			}
+			return err
+		})
+	default:
+		_, err = r.run(ctx)
+	}
+	if denied, ok := errors.AsType[deniedError](err); ok {
+		err = fmt.Errorf("you may not reconcile it; leave that to the controller: %w", denied.error)
+	}
+	return op.end(err)
 }
 
-const (
-	// patience is how long a write waits to be observed by the target's controller.
-	patience = 5 * time.Second
-	// maxWrites bounds writing one generation again and again against a rival.
-	maxWrites = 3
-)
+// IsSettled reports whether the snapshot leaves Reconcile nothing to write: no
+// count, no repair and no status. It sends no request, so a caller that follows
+// the cluster, and looks again after each change, costs nothing at rest.
+func IsSettled(snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) bool {
+	view := open(snap)
+	serviceScale := view.ServiceScale(workload.Ref(ref))
+	return serviceScale != nil && plan.New(view, serviceScale, opts.forPlan()).IsSettled()
+}
 
-// reconciler makes passes, each a read and a decision, until one has nothing
-// left to do but report.
+// observeTimeout is how long a write waits to be observed by the target's controller.
+const observeTimeout = 5 * time.Second
+
+// reconciler is one reconcile, in the phases read, write, observe, repair and status.
 type reconciler struct {
 	*operation
-	// edited is the reply to the caller's own write of the ServiceScale. It
-	// serves as the first pass's uncached read.
-	edited *cluster.ScaleReply
+	// cached is the snapshot's view, until the first read has used it, and edited
+	// the reply to the caller's own write of the ServiceScale, if there was one.
+	cached *inventory.Inventory
+	edited *cluster.ServiceScaleReply
 	// keepSize is for adoption, which neither resizes nor repairs.
 	keepSize bool
-
-	passes, writes int
-	// before and written are the target around this reconcile's latest write.
-	before, written *workload.Workload
-	resized         bool
-	outOfPatience   bool
-
-	// last and verdict are what the final pass reported.
-	last    *plan
-	verdict verdict
+	last     lastWrite
+	// progress is what the status was given.
+	progress plan.Progress
 }
 
 // errSizeMoved stops a reconcile with keepSize that would have to resize.
 var errSizeMoved = errors.New("its size changed while it was being adopted")
 
-func (r *reconciler) run(ctx context.Context) error {
-	if r.opts.DryRun == DryRunClient {
-		r.conclude(r.decide(r.seen, r.asSeen()))
-		return nil
+// newReconciler starts from the snapshot where it can. The resourceVersion guards
+// the target but not its ReplicaSets, so where they decide on downtime they are read afresh.
+func (op *operation) newReconciler(edited *cluster.ServiceScaleReply) *reconciler {
+	r := &reconciler{operation: op, edited: edited}
+	if w := op.view.Workload(op.target); w != nil && (w.Strategy == nil || !w.Strategy.Recreate && op.view.Covers(workload.ReplicaSet)) {
+		r.cached = op.view
 	}
-	pass := func() (done bool, err error) {
-		err = cluster.Retry(ctx, func() error {
-			if done, err = r.pass(ctx); apierrors.IsConflict(err) {
-				r.change.StaleReads++
-			}
-			return err
-		})
-		return done, err
+	return r
+}
+
+// run returns the last plan. After a conflict it starts again from the read.
+func (r *reconciler) run(ctx context.Context) (p *plan.Plan, err error) {
+	err = cluster.Retry(ctx, func() error {
+		if p, err = r.runPhases(ctx); apierrors.IsConflict(err) {
+			r.change.StaleReads++
+		}
+		return err
+	})
+	if rejection, ok := errors.AsType[*rejectedError](err); ok {
+		r.reportRejection(ctx, rejection)
+	} else if err == nil {
+		r.conclude(p)
 	}
-	done, err := pass()
-	if !done && err == nil && !r.opts.NoWait {
-		done, err = cluster.Poll(ctx, patience, pass)
+	return p, err
+}
+
+func (r *reconciler) runPhases(ctx context.Context) (*plan.Plan, error) {
+	p, err := r.readAndWrite(ctx)
+	if err != nil || r.leavesStatusForLater(p) {
+		return p, err
 	}
-	for r.outOfPatience = true; !done && err == nil; {
-		done, err = pass()
+	if p, err = r.observe(ctx, p); err != nil {
+		return nil, err
 	}
-	if refused, ok := errors.AsType[*refusedError](err); ok {
-		r.reportRefusal(ctx, refused)
+	if p, err = r.repair(ctx, p); err != nil {
+		return nil, err
 	}
-	return err
+	return p, r.reportStatus(ctx, p)
 }
 
 // read is the fence: the target first, then the ServiceScale uncached. Whoever
 // writes a newer decision in between changes the target's resourceVersion, so
 // this one's write fails, and no older decision lands on a newer one.
-func (r *reconciler) read(ctx context.Context) (view *inventory.Inventory, reply cluster.ScaleReply, err error) {
-	r.passes++
-	if view = r.seen; !r.usesSeen() {
-		if view, err = r.readTarget(ctx); err != nil {
-			return nil, reply, err
-		}
+func (r *reconciler) read(ctx context.Context) (p *plan.Plan, err error) {
+	view := r.cached
+	if r.cached = nil; view == nil {
+		view, err = r.readTarget(ctx)
+	} else if r.edited != nil {
+		return r.decide(view, *r.edited), nil
 	}
-	if r.edited != nil && (view == r.seen || r.opts.DryRun == DryRunServer) {
-		return view, *r.edited, nil
+	var reply cluster.ServiceScaleReply
+	if err == nil {
+		reply, err = r.readServiceScale(ctx)
 	}
-	reply, err = r.readScale(ctx)
-	return view, reply, err
-}
-
-// usesSeen reports whether this pass decides from the snapshot. The
-// resourceVersion guards the target but not its ReplicaSets, so where they
-// decide on downtime they are read afresh.
-func (r *reconciler) usesSeen() bool {
-	w := r.seen.Workload(r.target)
-	return r.passes == 1 && w != nil && (w.Strategy == nil || !w.Strategy.Recreate && r.seen.Covers(workload.ReplicaSet))
-}
-
-func (r *reconciler) pass(ctx context.Context) (done bool, err error) {
-	view, reply, err := r.read(ctx)
 	if apierrors.IsForbidden(err) {
-		return true, r.leaveToController(err)
+		return nil, deniedError{err}
 	} else if err != nil {
-		return false, err
+		return nil, err
 	}
-	p := r.decide(view, reply)
-	switch {
-	case r.keepSize && p.resizes() && !r.predatesOwnWrite(p):
-		return false, errSizeMoved
-	case r.predatesOwnWrite(p):
-		r.change.StaleReads++
-		p.obstacle = nil
-	case p.writes():
-		if done, err := r.writeTarget(ctx, p); done || err != nil || !r.opts.NoWait {
-			return done, err
-		}
-	case r.opts.DryRun == DryRunServer:
-		r.conclude(p)
-		return true, nil
-	}
-	return r.report(ctx, p)
+	return r.decide(view, reply), nil
 }
 
-// predatesOwnWrite reports whether a view is older than this reconcile's write.
-func (r *reconciler) predatesOwnWrite(p *plan) bool {
-	return r.written != nil && p.target != nil && p.target.UID == r.written.UID && p.resolution.Err == nil &&
-		(p.target.ResourceVersion == r.before.ResourceVersion || p.target.Generation < r.written.Generation)
-}
-
-func (r *reconciler) writeTarget(ctx context.Context, p *plan) (done bool, err error) {
-	stamp := p.scale.StampFor(p.count())
-	if r.written == nil || r.written.Stamp() != stamp {
-		r.writes = 0
-	}
-	if r.writes == maxWrites {
-		return false, fmt.Errorf("something reverted each of %d writes of %s; see who with: %s", maxWrites, r.target, r.command("explain"))
-	}
-	reply, err := cluster.Merge(ctx, r.client, p.target, cluster.Patch{
-		Replicas: new(p.count()),
-		Annotations: cluster.Values(map[string]string{
-			v1alpha1.GenerationAnnotation: stamp.Generation, v1alpha1.ReplicasAnnotation: stamp.Replicas,
-		}),
-	}, r.write(v1alpha1.FieldManager))
+// readAndWrite returns the plan that it acted on, which shows the target before any write.
+func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
+	p, err := r.read(ctx)
 	switch {
-	case apierrors.IsForbidden(err) && r.client.IsDeniedPatch(ctx, r.target):
-		return true, r.leaveToController(err)
-	case apierrors.IsNotFound(err) && !cluster.IsRejection(err):
-		return false, cluster.Changed(r.target)
 	case err != nil:
-		// If only the reply was lost, the next pass must still look for drift.
-		r.resized = r.resized || p.resizes() && cluster.IsTransient(err)
-		if cluster.IsRejection(err) {
-			return false, &refusedError{p, fmt.Errorf("the cluster rejected %s for %s: %w", text.Count(p.count(), "replica"), r.target, err)}
-		}
-		return false, fmt.Errorf("cannot write %s: %w", r.target, err)
-	case reply.Object.Replicas != p.count():
-		r.change.To = new(reply.Object.Replicas)
-		return false, &refusedError{p, fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", r.target, p.count(), reply.Object.Replicas)}
-	case r.opts.DryRun == DryRunServer:
-		r.conclude(p)
-		return true, nil
+	case r.last.postdates(p):
+		r.change.StaleReads++
+		p.Blocker = nil
+	case r.keepSize && p.Resizes():
+		err = errSizeMoved
+	case p.Writes():
+		err = r.write(ctx, p)
 	}
-	r.writes++
-	// The permission was for the count of that moment, not for one that someone sets next.
-	r.opts.Overwrite = false
-	r.before, r.written = p.target, reply.Object
-	if p.resizes() {
-		r.noteResize(ctx, p)
-	}
-	// Only an edit, whose caller has more to write, leaves a resize out of the status.
-	// Without that record a rival who also erases the stamp would go unnoticed, and a
-	// status that already has this count would hide the resize and may say Succeeded.
-	last := p.scale.Status.DesiredReplicas
-	statusLags := last == nil || *last != p.count()
-	if r.opts.NoWait && (!p.resizes() || r.edited != nil && statusLags) {
-		r.conclude(p)
-		return true, nil
-	}
-	return false, nil
+	return p, err
 }
 
-// report looks for drift and writes the status, once the view is good enough.
-func (r *reconciler) report(ctx context.Context, p *plan) (done bool, err error) {
-	v := p.judge()
-	verifies := p.mayLeaveDrift() && !r.keepSize && (r.resized || p.hasUnverifiedResize())
-	unsettled := v.reason == reasonResizing || v.reason == reasonNotObserved || verifies && p.diagnosis.Verdict == drift.Transient
-	awaited := r.written != nil || verifies
-	switch {
-	case unsettled && awaited && !r.outOfPatience && !r.opts.NoWait:
-		return false, nil
-	case unsettled && verifies:
-		v = progressing(reasonResizing, v.message)
-	case unsettled && v.reason == reasonResizing:
-		v.reason = reasonNotObserved
-	case r.usesSeen() && r.needsLiveView(p, v, verifies):
-		return false, nil
-	case verifies && p.diagnosis.NeedsRepair() && (r.change.Repair == nil || r.change.Repair.Err != nil):
-		repair := heal.Apply(ctx, (*snapshot.Cluster)(r.client), snapshot.Ref(r.target), heal.Options{AllowDowntime: r.opts.AllowDowntime})
-		r.change.Repair = &repair
-		if repair.Err != nil {
-			return false, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", repair.Err)
-		}
-		return false, nil
-	}
-	if err := r.writeStatus(ctx, p, v); err != nil {
-		return false, err
-	}
-	r.conclude(p)
-	r.last, r.verdict = p, v
-	r.change.WorkflowStatus, r.change.Reason = v.status, v.reason
-	if unsettled && verifies && !r.opts.NoWait {
-		r.change.warn("the Deployment controller has not acted yet, so drift was not checked; check later with: " + r.command("heal"))
-	}
-	return true, nil
+// leavesStatusForLater is true of a NoWait write that needs no record. Only an
+// edit, whose caller has more to write, leaves a resize out of the status. Without
+// that record a rival who also erases the annotations would go unnoticed, and a
+// status that already has this count would hide the resize and may say Succeeded.
+func (r *reconciler) leavesStatusForLater(p *plan.Plan) bool {
+	statusLags := !ptr.Equal(p.ServiceScale.Status.DesiredReplicas, new(p.Count()))
+	return r.opts.NoWait && r.last.isOf(p) && (!p.Resizes() || r.edited != nil && statusLags)
 }
 
-// needsLiveView reports whether the snapshot is too weak a ground for a verdict.
-// A caller with NoWait follows the target and calls again, so for it the snapshot
-// will do until something is to be vouched for.
-func (r *reconciler) needsLiveView(p *plan, v verdict, verifies bool) bool {
-	stored := p.scale.Status
-	news := v.status != stored.WorkflowStatus || stored.ObservedGeneration != p.scale.Generation
-	return !r.opts.NoWait || verifies || news && v.status != v1alpha1.WorkflowProgressing
-}
-
-func (r *reconciler) writeStatus(ctx context.Context, p *plan, v verdict) error {
-	status := p.status(v)
-	if !equality.Semantic.DeepEqual(status, p.scale.Status) {
-		reply, err := r.client.WriteStatus(ctx, p.scale, status)
-		switch {
-		case err == nil:
-			r.scale = reply.Object
-		case apierrors.IsForbidden(err):
-			r.change.warn("you may not write the ServiceScale's status, so it is out of date until the next reconcile")
-		case apierrors.IsNotFound(err):
-			return r.notAdopted()
-		default:
-			return fmt.Errorf("cannot write the status of %s: %w", p.scale.Ref, err)
+// observe reads until the view is good enough to look for drift and to report from.
+func (r *reconciler) observe(ctx context.Context, p *plan.Plan) (_ *plan.Plan, err error) {
+	if r.needsLiveView(p) {
+		if p, err = r.readAndWrite(ctx); err != nil {
+			return nil, err
 		}
 	}
-	r.recordEvents(ctx, p, status)
-	return nil
+	isAwaited := func() bool { return r.isUnobserved(p) && (r.last.after != nil || r.checksDrift(p)) }
+	if !r.opts.NoWait && isAwaited() {
+		_, err = cluster.Poll(ctx, observeTimeout, func() (bool, error) {
+			p, err = r.readAndWrite(ctx)
+			return err == nil && !isAwaited(), err
+		})
+	}
+	return p, err
+}
+
+// needsLiveView reports whether the snapshot is too weak a ground for a status. A
+// caller with NoWait follows the target and calls again, so for it the snapshot
+// will do until something final is to be reported.
+func (r *reconciler) needsLiveView(p *plan.Plan) bool {
+	if p.View != r.view || r.last.isOf(p) || r.checksDrift(p) && r.isUnobserved(p) {
+		return false
+	}
+	stored, now := p.ServiceScale.Status, p.Progress().Workflow
+	news := now != stored.WorkflowStatus || stored.ObservedGeneration != p.ServiceScale.Generation
+	return !r.opts.NoWait || r.checksDrift(p) || news && now != v1alpha1.WorkflowProgressing
+}
+
+// checksDrift reports whether a resize, this one's or an interrupted one's, may have left drift.
+func (r *reconciler) checksDrift(p *plan.Plan) bool {
+	return p.MayLeaveDrift() && !r.keepSize && (r.last.resized || p.HasUnverifiedResize())
+}
+
+// isUnobserved reports whether the target's controller has yet to act on the latest write.
+func (r *reconciler) isUnobserved(p *plan.Plan) bool {
+	reason := p.Progress().Reason
+	return reason == plan.ReasonResizing || reason == plan.ReasonNotObserved || r.checksDrift(p) && p.Diagnosis.Verdict == drift.Transient
+}
+
+// repair heals the drift that a resize left, and returns a plan from after that.
+func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, error) {
+	if tried := r.change.Repair; tried != nil && tried.Err != nil {
+		r.change.Repair = nil
+	}
+	if r.change.Repair != nil || !r.checksDrift(p) || r.isUnobserved(p) || !p.Diagnosis.NeedsRepair() {
+		return p, nil
+	}
+	r.change.Repair = new(heal.Apply(ctx, (*snapshot.Cluster)(r.client), snapshot.Ref(r.target), heal.Options{AllowDowntime: r.opts.AllowDowntime}))
+	if err := r.change.Repair.Err; err != nil {
+		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", err)
+	}
+	p, err := r.readAndWrite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.observe(ctx, p)
+}
+
+// conclude gives the result its outcome.
+func (r *reconciler) conclude(p *plan.Plan) {
+	result := &r.result
+	if !p.Blocks(result) && (result.From != nil && !ptr.Equal(result.From, result.To) || r.last.resized && r.last.after != nil) {
+		result.Outcome = plan.OutcomeScaled
+	}
+	switch repair := r.change.Repair; {
+	case repair == nil || len(repair.Patches) == 0:
+	case repair.Outcome == heal.Healed:
+		result.Note("the resize left drift, so it " + repair.Message)
+	default:
+		result.Outcome, result.Fix = plan.OutcomeSkipped, repair.Fix
+		result.Note("it was scaled, but the drift that this left stays: " + repair.Message)
+	}
 }

@@ -1,73 +1,78 @@
 package apply
 
 import (
-	"slices"
-	"strings"
+	"context"
+	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 )
 
-const maxConditionMessage = 2048
+// reportStatus is the last phase. A resize whose drift is unchecked stays Resizing,
+// which tells the next reconcile to check it.
+func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
+	progress := p.Progress()
+	unchecked := r.checksDrift(p) && r.isUnobserved(p)
+	if unchecked {
+		progress = plan.Progressing(plan.ReasonResizing, progress.Message)
+	} else if progress.Reason == plan.ReasonResizing {
+		progress.Reason = plan.ReasonNotObserved
+	}
+	if err := r.writeStatus(ctx, p, progress); err != nil {
+		return err
+	}
+	if unchecked && !r.opts.NoWait {
+		r.result.Warn("the " + r.target.Kind + " controller has not acted yet, so drift was not checked; check later with: " + r.command("heal"))
+	}
+	return nil
+}
 
-// status returns the ServiceScale's status for a verdict. Conditions that are
-// not this package's are kept.
-func (p *plan) status(v verdict) v1alpha1.ServiceScaleStatus {
-	status := v1alpha1.ServiceScaleStatus{
-		ObservedGeneration: p.scale.Generation,
-		WorkflowStatus:     v.status,
-		Conditions:         slices.Clone(p.scale.Status.Conditions),
-	}
-	if p.resolution.Err == nil {
-		status.DesiredReplicas = new(p.count())
-	}
-	if p.target != nil {
-		status.Replicas, status.Selector = p.target.Current, p.target.Selector().String()
-	}
-	message := strings.ToValidUTF8(v.message[:min(len(v.message), maxConditionMessage)], "")
-	for _, c := range []struct {
-		name  string
-		holds v1alpha1.WorkflowStatus
-	}{
-		{v1alpha1.ConditionReady, v1alpha1.WorkflowSucceeded},
-		{v1alpha1.ConditionReconciling, v1alpha1.WorkflowProgressing},
-		{v1alpha1.ConditionStalled, v1alpha1.WorkflowFailed},
-	} {
-		condition := metav1.Condition{
-			Type: c.name, Status: metav1.ConditionFalse, Reason: v.reason, Message: message,
-			ObservedGeneration: p.scale.Generation, LastTransitionTime: metav1.NewTime(p.view.Now()),
+func (r *reconciler) setProgress(progress plan.Progress) {
+	r.progress, r.change.WorkflowStatus, r.result.Reason = progress, progress.Workflow, progress.Reason
+}
+
+func (r *reconciler) writeStatus(ctx context.Context, p *plan.Plan, progress plan.Progress) error {
+	if status := p.Status(progress); !equality.Semantic.DeepEqual(status, p.ServiceScale.Status) {
+		reply, err := r.client.WriteStatus(ctx, p.ServiceScale, status)
+		switch {
+		case err == nil:
+			r.serviceScale = reply.Object
+		case apierrors.IsForbidden(err):
+			r.result.Warn("you may not write the ServiceScale's status, so it is out of date until the next reconcile")
+		case apierrors.IsNotFound(err):
+			return r.notAdopted()
+		default:
+			return fmt.Errorf("cannot write the status of %s: %w", p.ServiceScale.Ref, err)
 		}
-		if v.status == c.holds {
-			condition.Status = metav1.ConditionTrue
+	}
+	r.setProgress(progress)
+	r.recordStatusEvent(ctx, p)
+	return nil
+}
+
+// reportRejection puts a rejection in the status and an Event, where those who
+// wait for the count will look.
+func (r *reconciler) reportRejection(ctx context.Context, rejection *rejectedError) {
+	p := rejection.plan
+	p.Blocker = new(plan.Failed(plan.ReasonWriteRefused, rejection.Error()))
+	r.setProgress(*p.Blocker)
+	generation := p.ServiceScale.Generation
+	err := cluster.Retry(ctx, func() error {
+		reply, err := r.readServiceScale(ctx)
+		if err != nil {
+			return err
 		}
-		meta.SetStatusCondition(&status.Conditions, condition)
+		// A webhook's wording may differ each time, and each status would cause another try.
+		if _, reported := reply.Object.Rejection(p.Count()); reported || reply.Object.Generation != generation {
+			return nil
+		}
+		p.ServiceScale = reply.Object
+		return r.writeStatus(ctx, p, *p.Blocker)
+	})
+	if err != nil {
+		r.result.Warn("the status does not show the rejection: " + err.Error())
 	}
-	return status
-}
-
-// storedReason is the reason that the last reconcile gave, if there was one.
-func (p *plan) storedReason() string {
-	if ready := meta.FindStatusCondition(p.scale.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		return ready.Reason
-	}
-	return ""
-}
-
-// hasUnverifiedResize reports whether an earlier reconcile resized the target and
-// ended before it could look for drift. The status is written after that look,
-// so a status that lags the count shows it, even after a kill.
-func (p *plan) hasUnverifiedResize() bool {
-	status := p.scale.Status
-	if p.storedReason() == reasonResizing {
-		return true
-	}
-	lags := status.DesiredReplicas == nil || *status.DesiredReplicas != p.count()
-	return lags && p.target != nil && p.wasSetByReconciler()
-}
-
-func (p *plan) mayLeaveDrift() bool {
-	return p.obstacle == nil && p.target.Is(workload.Deployment)
 }

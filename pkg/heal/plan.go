@@ -50,6 +50,8 @@ type Repair struct {
 	Releases string  `json:"releases,omitempty"`
 	Outcome  Outcome `json:"outcome"`
 	Message  string  `json:"message"`
+	// Fix is a next command, if there is one, quoted for a POSIX shell.
+	Fix string `json:"fix,omitempty"`
 	// Err is the cause when Outcome is Failed.
 	Err error `json:"-"`
 }
@@ -101,8 +103,8 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 		repair.Message = "left alone: it is being deleted"
 	case d.Downtime && !opts.AllowDowntime:
 		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
-		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to preview going ahead, run: " +
-			inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
+		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, add --allow-downtime"
+		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
 	default:
 		repair.Patches, repair.Releases, repair.Outcome, repair.Message = patchesOf(d), d.Waiting, Planned, d.Why+d.Risk()
 	}

@@ -47,7 +47,7 @@ func pasteNowAndLater(t *testing.T, ns *rig.Namespace, commands []string) {
 }
 
 // suggestion matches to the end of a line, where each command stands.
-var suggestion = regexp.MustCompile(`(?m): (kubectl (?:servicescale|scale|get) .*)$`)
+var suggestion = regexp.MustCompile(`(?m)(?::|^ *) (kubectl (?:servicescale|scale|get) .*)$`)
 
 func TestHintsAreSafeToPaste(t *testing.T) {
 	autoscaled := func(_ *testing.T, ns *rig.Namespace) {

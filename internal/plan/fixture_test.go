@@ -1,4 +1,4 @@
-package apply
+package plan
 
 import (
 	"fmt"
@@ -15,11 +15,11 @@ import (
 // world is deployment/web at rest under its ServiceScale: generation 2 gave 4,
 // and that was written and reported. Each case changes what it is about.
 type world struct {
-	target      *workload.Workload
-	replicaSets []*workload.Workload
-	scale       *workload.ServiceScale
-	others      []workload.Object
-	opts        Options
+	target       *workload.Workload
+	replicaSets  []*workload.Workload
+	serviceScale *workload.ServiceScale
+	others       []workload.Object
+	opts         Options
 }
 
 func decode[T workload.Object](t *testing.T, apiVersion, kind, text string) T {
@@ -59,7 +59,7 @@ spec:
   template: {spec: {containers: [{name: app, image: v1}]}}
 status: {replicas: 4, readyReplicas: 4}`),
 		replicaSets: []*workload.Workload{replicaSet(t, "v1", 4, 4, 4)},
-		scale: decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind, `
+		serviceScale: decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind, `
 metadata: {name: web, uid: s, generation: 2, creationTimestamp: "2029-01-01T00:00:00Z"}
 spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {steady: {replicas: 4}}}`),
 	}
@@ -67,7 +67,7 @@ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {
 	return w
 }
 
-func (w *world) plan() *plan {
+func (w *world) plan() *Plan {
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	for _, kind := range workload.Kinds() {
 		view.MarkRead(kind)
@@ -79,20 +79,20 @@ func (w *world) plan() *plan {
 		view.Put(rs)
 	}
 	view.Put(w.others...)
-	view.Put(w.scale)
-	return newPlan(view, w.scale, w.opts)
+	view.Put(w.serviceScale)
+	return New(view, w.serviceScale, w.opts)
 }
 
 // report stores the status that a reconcile would.
 func (w *world) report() {
 	p := w.plan()
-	w.scale.Status = p.status(p.judge())
+	w.serviceScale.Status = p.Status(p.Progress())
 }
 
 // want makes a new generation that gives n.
 func (w *world) want(n int32) {
-	w.scale.Generation++
-	w.scale.Spec.Intents["steady"] = v1alpha1.Intent{Replicas: &n}
+	w.serviceScale.Generation++
+	w.serviceScale.Spec.Intents["steady"] = v1alpha1.Intent{Replicas: &n}
 }
 
 func (w *world) stamp(generation, replicas string) {
@@ -100,7 +100,7 @@ func (w *world) stamp(generation, replicas string) {
 }
 
 func (w *world) becomeStatefulSet(deletesClaims bool) {
-	w.target.Kind, w.scale.Spec.TargetRef.Kind = "StatefulSet", "StatefulSet"
+	w.target.Kind, w.serviceScale.Spec.TargetRef.Kind = "StatefulSet", "StatefulSet"
 	w.target.Strategy, w.replicaSets = nil, nil
 	w.target.Ordinals, w.target.DeletesClaims = &workload.Ordinals{}, deletesClaims
 }

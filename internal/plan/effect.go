@@ -1,4 +1,4 @@
-package apply
+package plan
 
 import (
 	"cmp"
@@ -8,18 +8,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // checkIntent refuses an intent that cannot do what its writer means.
-func (op *operation) checkIntent(name string, spec v1alpha1.ServiceScaleSpec) error {
-	in, now := spec.Intents[name], op.seen.Now()
+func checkIntent(name string, before, spec v1alpha1.ServiceScaleSpec, now time.Time) error {
+	in := spec.Intents[name]
 	r := intent.Resolve(spec, now)
-	if errors.Is(r.Err, intent.ErrNoBaseline) && op.scale.Resolve(now).Baseline == name {
+	if errors.Is(r.Err, intent.ErrNoBaseline) && intent.Resolve(before, now).Baseline == name {
 		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent", name, intent.Describe(in))
 	}
 	if step, _ := r.Step(name); step.State == intent.Ignored && (in.Percent != nil || in.Add != nil) {
@@ -54,18 +51,16 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 }
 
 // noteEffects says what the writer of these intents may not expect of them.
-func (op *operation) noteEffects(written map[string]v1alpha1.Intent) {
-	c, target := &op.change, op.seen.Workload(op.target)
-	r := op.scale.Resolve(op.now)
+func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
+	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		c.say(cmp.Or(whyNotActive(op.scale, r, name), whyRedundant(op.scale.Spec, op.now, name)))
-		expiry := written[name].ExpiresAt
-		switch {
-		case expiry == nil || r.Err != nil || intent.HasExpired(written[name], op.now):
-		case errors.Is(op.scale.Resolve(expiry.Time).Err, intent.ErrNoBaseline):
-			c.warn("no baseline is left when intent " + name + " expires, so the size will not go back")
-		case target != nil && target.DeletesClaims:
-			c.warn("if the expiry of intent " + name + " shrinks it, the controller deletes the volume claims of the pods that go, with no --allow-data-loss")
+		r.Note(cmp.Or(p.WhyNotActive(name), whyRedundant(p.ServiceScale.Spec, now, name)))
+		switch expiry := written[name].ExpiresAt; {
+		case expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now):
+		case errors.Is(p.ServiceScale.Resolve(expiry.Time).Err, intent.ErrNoBaseline):
+			r.Warn("no baseline is left when intent " + name + " expires, so the size will not go back")
+		case p.Target != nil && p.Target.DeletesClaims:
+			r.Warn("if the expiry of intent " + name + " shrinks it, the controller deletes the volume claims of the pods that go, with no --allow-data-loss")
 		}
 	}
 }
@@ -77,11 +72,12 @@ func limitFlag(limit v1alpha1.Intent) string {
 	return fmt.Sprintf("--at-least %d", *limit.AtLeast)
 }
 
-// whyNotActive says why an intent does not get what it asks, and what would
+// WhyNotActive says why an intent does not get what it asks, and what would
 // change that. It is empty for one that has its way.
-func whyNotActive(scale *workload.ServiceScale, r intent.Resolution, name string) string {
+func (p *Plan) WhyNotActive(name string) string {
+	r := p.Resolution
 	step, _ := r.Step(name)
-	rival, byIntent := scale.Spec.Intents[step.By]
+	rival, byIntent := p.ServiceScale.Spec.Intents[step.By]
 	switch {
 	case step.State == intent.Expired:
 		return "intent " + name + " has expired; set it again with a later expiry"
@@ -91,7 +87,7 @@ func whyNotActive(scale *workload.ServiceScale, r intent.Resolution, name string
 		return fmt.Sprintf("intent %s has no effect while %s sets the baseline at priority %d; unset that, or raise this one's --priority",
 			name, step.By, rival.Priority)
 	case step.State == intent.Limited && !byIntent:
-		return fmt.Sprintf("intent %s is limited to %d by spec.%s; change that on ServiceScale %s", name, r.Count, step.By, scale.Name)
+		return fmt.Sprintf("intent %s is limited to %d by spec.%s; change that on ServiceScale %s", name, r.Count, step.By, p.ServiceScale.Name)
 	case step.State == intent.Limited:
 		return fmt.Sprintf("intent %s is limited to %d by %s (%s); unset that, or use --at-least or --at-most with a --priority above %d",
 			name, r.Count, step.By, intent.Describe(rival), rival.Priority)
@@ -103,7 +99,7 @@ func whyNotActive(scale *workload.ServiceScale, r intent.Resolution, name string
 func whyRedundant(spec v1alpha1.ServiceScaleSpec, now time.Time, name string) string {
 	r := intent.Resolve(spec, now)
 	step, ok := r.Step(name)
-	without := intent.Resolve(edited(spec, cluster.SpecEdit{Unset: []string{name}}), now)
+	without := intent.Resolve(intent.Unset(name).Apply(spec), now)
 	switch {
 	case !ok || r.Err != nil || without.Err != nil || without.Count != r.Count:
 		return ""
@@ -115,13 +111,4 @@ func whyRedundant(spec v1alpha1.ServiceScaleSpec, now time.Time, name string) st
 		return fmt.Sprintf("intent %s has no effect at present: the count is %d with or without it", name, r.Count)
 	}
 	return ""
-}
-
-// warnOfNeighbours names the tools that will revert a write.
-func (op *operation) warnOfNeighbours() {
-	if w := op.seen.Workload(op.target); w != nil {
-		if warning, ok := party.KarmadaWarning(w); ok {
-			op.change.warn(warning)
-		}
-	}
 }

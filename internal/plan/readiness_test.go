@@ -1,4 +1,4 @@
-package apply
+package plan
 
 import (
 	"cmp"
@@ -12,12 +12,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-func TestJudge(t *testing.T) {
+func TestProgress(t *testing.T) {
 	const succeeded, pending = "Succeeded Ready", "Progressing PodsNotReady"
 	sets := func(w *world, all ...*workload.Workload) { w.replicaSets = all }
 	for name, c := range map[string]struct {
 		arrange func(*world)
-		// live is the verdict of "wait", where that differs from the reconciler's.
+		// live is the Progress of "wait", where that differs from the reconciler's.
 		want, live string
 	}{
 		"at rest":                      {arrange: func(*world) {}, want: succeeded},
@@ -25,7 +25,7 @@ func TestJudge(t *testing.T) {
 		"the count, an old generation": {func(w *world) { w.want(4) }, "Progressing Resizing", succeeded},
 		"another ServiceScale's stamp": {func(w *world) { w.stamp("other/2", "4") }, "Progressing Resizing", succeeded},
 		"the stamp, another count":     {func(w *world) { w.target.Replicas = 2 }, "Progressing Resizing", "Progressing OutOfSync"},
-		"suspended":                    {arrange: func(w *world) { w.scale.Spec.Suspend = true }, want: "Failed Suspended"},
+		"suspended":                    {arrange: func(w *world) { w.serviceScale.Spec.Suspend = true }, want: "Failed Suspended"},
 
 		"not observed":            {arrange: func(w *world) { w.target.Observed = false }, want: "Progressing NotObserved"},
 		"ReplicaSet not observed": {arrange: func(w *world) { w.replicaSets[0].Observed = false }, want: pending},
@@ -63,10 +63,10 @@ func TestJudge(t *testing.T) {
 			w := newWorld(t)
 			c.arrange(w)
 			p := w.plan()
-			if v := p.judge(); string(v.status)+" "+v.reason != c.want {
+			if v := p.Progress(); string(v.Workflow)+" "+v.Reason != c.want {
 				t.Errorf("the reconciler says %+v, want %s", v, c.want)
 			}
-			if v, want := p.judgeLive(), cmp.Or(c.live, c.want); string(v.status)+" "+v.reason != want {
+			if v, want := p.LiveProgress(), cmp.Or(c.live, c.want); string(v.Workflow)+" "+v.Reason != want {
 				t.Errorf("wait says %+v, want %s", v, want)
 			}
 		})
@@ -75,8 +75,8 @@ func TestJudge(t *testing.T) {
 
 func TestStatusKeepsOthersConditionsAndFitsTheSchema(t *testing.T) {
 	w := newWorld(t)
-	w.scale.Status.Conditions = append(w.scale.Status.Conditions, metav1.Condition{Type: "Audited"})
-	status := w.plan().status(failed(reasonRolloutStuck, strings.Repeat("€", 40_000)))
+	w.serviceScale.Status.Conditions = append(w.serviceScale.Status.Conditions, metav1.Condition{Type: "Audited"})
+	status := w.plan().Status(Failed(ReasonRolloutStuck, strings.Repeat("€", 40_000)))
 	var got []string
 	for _, c := range status.Conditions {
 		got = append(got, c.Type+"="+string(c.Status))

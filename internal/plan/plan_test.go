@@ -1,4 +1,4 @@
-package apply
+package plan
 
 import (
 	"strings"
@@ -26,44 +26,47 @@ func TestPlan(t *testing.T) {
 		"annotations deleted":           {func(w *world) { w.target.Annotations = nil }, annotate},
 		"an annotation from the future": {func(w *world) { w.stamp("s/99", "4") }, annotate},
 
-		"suspended":            {func(w *world) { w.want(6); w.scale.Spec.Suspend = true }, reasonSuspended},
-		"no intents":           {func(w *world) { clear(w.scale.Spec.Intents) }, reasonNoBaseline},
-		"too large":            {func(w *world) { w.want(150_001) }, reasonCountRefused},
-		"target gone":          {func(w *world) { w.target = nil }, reasonTargetMissing},
-		"target being deleted": {func(w *world) { w.target.Deleting = true }, reasonTargetMissing},
-		"unknown kind":         {func(w *world) { w.scale.Spec.TargetRef.Kind = "Widget" }, reasonTargetUnsupported},
+		"suspended":            {func(w *world) { w.want(6); w.serviceScale.Spec.Suspend = true }, ReasonSuspended},
+		"no intents":           {func(w *world) { clear(w.serviceScale.Spec.Intents) }, ReasonNoBaseline},
+		"too large":            {func(w *world) { w.want(150_001) }, ReasonCountRefused},
+		"target gone":          {func(w *world) { w.target = nil }, ReasonTargetMissing},
+		"target being deleted": {func(w *world) { w.target.Deleting = true }, ReasonTargetMissing},
+		"unknown kind":         {func(w *world) { w.serviceScale.Spec.TargetRef.Kind = "Widget" }, ReasonTargetUnsupported},
 		"an older twin": {func(w *world) {
-			twin := *w.scale
+			twin := *w.serviceScale
 			twin.Name, twin.Created = "z", twin.Created.Add(-time.Second)
 			w.others = append(w.others, &twin)
-		}, reasonDuplicateTarget},
+		}, ReasonDuplicateTarget},
 
 		"stuck RollingUpdate":       {func(w *world) { stuck(w, false); w.want(6) }, resize},
-		"stuck Recreate":            {func(w *world) { stuck(w, true); w.want(6) }, reasonDowntime},
-		"stuck Recreate, unseen":    {func(w *world) { stuck(w, true); w.want(6); w.target.Observed = false }, reasonDowntime},
+		"stuck Recreate":            {func(w *world) { stuck(w, true); w.want(6) }, ReasonDowntime},
+		"stuck Recreate, unseen":    {func(w *world) { stuck(w, true); w.want(6); w.target.Observed = false }, ReasonDowntime},
 		"stuck Recreate, permitted": {func(w *world) { stuck(w, true); w.want(6); w.opts.AllowDowntime = true }, resize},
 		"stuck Recreate, same size": {func(w *world) { stuck(w, true); w.want(4) }, annotate},
 		"healthy Recreate":          {func(w *world) { w.target.Strategy.Recreate = true; w.want(6) }, resize},
 
-		"scaled up by hand":             {func(w *world) { w.target.Replicas = 9 }, reasonOverwrite},
+		"scaled up by hand":             {func(w *world) { w.target.Replicas = 9 }, ReasonOverwrite},
 		"scaled up by hand, permitted":  {func(w *world) { w.target.Replicas = 9; w.opts.Overwrite = true }, resize},
-		"scaled up by hand, second try": {func(w *world) { w.target.Replicas = 9; w.report() }, reasonOverwrite},
-		"scaled up and unannotated":     {func(w *world) { w.target.Replicas, w.target.Annotations = 9, nil }, reasonOverwrite},
+		"scaled up by hand, second try": {func(w *world) { w.target.Replicas = 9; w.report() }, ReasonOverwrite},
+		"scaled up and unannotated":     {func(w *world) { w.target.Replicas, w.target.Annotations = 9, nil }, ReasonOverwrite},
 		"scaled down by hand":           {func(w *world) { w.target.Replicas = 1 }, resize},
 		"undone":                        {func(w *world) { w.stamp("s/1", "9"); w.want(2) }, resize},
-		"undone and scaled back":        {func(w *world) { w.stamp("s/1", "9"); w.target.Replicas = 9 }, reasonOverwrite},
+		"undone and scaled back":        {func(w *world) { w.stamp("s/1", "9"); w.target.Replicas = 9 }, ReasonOverwrite},
 		"our write, not yet reported":   {func(w *world) { w.want(9); w.stamp("s/3", "9"); w.target.Replicas = 9; w.want(2) }, resize},
-		"our write, scaled back":        {func(w *world) { w.want(2); w.stamp("s/3", "2") }, reasonOverwrite},
-		"never reconciled":              {func(w *world) { w.want(2); w.target.Annotations, w.scale.Status = nil, v1alpha1.ServiceScaleStatus{} }, resize},
+		"our write, scaled back":        {func(w *world) { w.want(2); w.stamp("s/3", "2") }, ReasonOverwrite},
+		"never reconciled": {func(w *world) {
+			w.want(2)
+			w.target.Annotations, w.serviceScale.Status = nil, v1alpha1.ServiceScaleStatus{}
+		}, resize},
 		"resumed": {func(w *world) {
 			w.want(2)
-			w.scale.Spec.Suspend = true
+			w.serviceScale.Spec.Suspend = true
 			w.report()
-			w.scale.Spec.Suspend = false
+			w.serviceScale.Spec.Suspend = false
 		}, resize},
 
 		"claims kept":               {func(w *world) { w.becomeStatefulSet(false); w.want(2) }, resize},
-		"claims deleted":            {func(w *world) { w.becomeStatefulSet(true); w.want(2) }, reasonDataLoss},
+		"claims deleted":            {func(w *world) { w.becomeStatefulSet(true); w.want(2) }, ReasonDataLoss},
 		"claims deleted, growing":   {func(w *world) { w.becomeStatefulSet(true); w.want(6) }, resize},
 		"claims deleted, permitted": {func(w *world) { w.becomeStatefulSet(true); w.want(2); w.report(); w.opts.AllowDataLoss = true }, resize},
 	} {
@@ -72,15 +75,15 @@ func TestPlan(t *testing.T) {
 			c.arrange(w)
 			p, got := w.plan(), nothing
 			switch {
-			case p.writes() && p.resizes():
+			case p.Writes() && p.Resizes():
 				got = resize
-			case p.writes():
+			case p.Writes():
 				got = annotate
-			case p.obstacle != nil:
-				got = p.obstacle.reason
+			case p.Blocker != nil:
+				got = p.Blocker.Reason
 			}
 			if got != c.want {
-				t.Errorf("got %s (%+v), want %s", got, p.obstacle, c.want)
+				t.Errorf("got %s (%+v), want %s", got, p.Blocker, c.want)
 			}
 		})
 	}
@@ -90,7 +93,7 @@ func TestOneCommandGoesAheadWithEveryWithheldWrite(t *testing.T) {
 	w := newWorld(t)
 	w.becomeStatefulSet(true)
 	w.target.Replicas = 9
-	if got := w.plan().obstacle.message; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss --dry-run -n shop") {
+	if got := w.plan().Blocker.Fix; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss --dry-run -n shop") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -1,19 +1,18 @@
-package apply
+package plan
 
 import (
 	"maps"
 	"strings"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// withFailovers completes an edit that begins or ends a failover. What it adds
+// WithFailovers completes an edit that begins or ends a failover. What it adds
 // rests on the other intents, so the edit becomes conditional.
-func withFailovers(scale *workload.ServiceScale, edit cluster.SpecEdit, now time.Time) cluster.SpecEdit {
+func WithFailovers(scale *workload.ServiceScale, edit intent.Edit, now time.Time) intent.Edit {
 	for _, name := range edit.Unset {
 		if _, held := scale.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
 			edit.IfUnchanged, edit.Annotations = true, scale.AnnotationsAfterRemoving(name)
@@ -27,7 +26,7 @@ func withFailovers(scale *workload.ServiceScale, edit cluster.SpecEdit, now time
 	others := intent.FailoverLimits(scale.Spec.Intents, now)
 	maps.DeleteFunc(others, func(name string, _ v1alpha1.Intent) bool { _, set := edit.Set[name]; return set })
 	if base, overlaps := intent.FailoverBase(others); overlaps {
-		combined := intent.CombineFailovers(intent.FailoverLimits(edited(scale.Spec, edit).Intents, now), base)
+		combined := intent.CombineFailovers(intent.FailoverLimits(edit.Apply(scale.Spec).Intents, now), base)
 		edit.Set = maps.Collect(maps.All(edit.Set))
 		maps.Copy(edit.Set, combined)
 	}

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-func (r *shift) print(results []shiftResult) error {
+func (r *failoverRun) print(results []failoverResult) error {
 	if len(results) == 0 {
 		return nil
 	}
@@ -22,34 +23,30 @@ func (r *shift) print(results []shiftResult) error {
 	return printList(r.output, changes, func() string { return r.tables(styleFor(r.Out, r.now()), results) })
 }
 
-// preview is what is shown above the question.
-func (r *shift) preview(result shiftResult) string {
-	style := styleFor(r.ErrOut, r.now())
-	shown := r.tables(style, []shiftResult{result})
-	warnings := slices.Concat(result.forecast, result.schedule.Defeats())
+// preview is what is shown above the question. Other clusters' warnings may
+// scroll past meanwhile, so this one's are part of it.
+func (r *failoverRun) preview(style render.Style, result failoverResult) string {
+	shown := r.tables(style, []failoverResult{result})
+	warnings := slices.Concat(result.Forecast, result.Defeats())
 	for i := range result.changes {
 		for _, warning := range result.changes[i].Warnings {
-			warnings = append(warnings, result.changes[i].Metadata.Namespace+"/"+result.changes[i].Ref().String()+": "+warning)
+			warnings = append(warnings, r.scope.nameOf(result.changes[i].Ref())+": "+warning)
 		}
 	}
 	for _, warning := range warnings {
-		shown += style.Prose("", "Warning: "+warning)
+		shown += "Warning: " + text.Line(warning) + "\n"
 	}
 	return shown
 }
 
 // tables puts the totals last, where a long list of workloads leaves them on the screen.
-func (r *shift) tables(style render.Style, results []shiftResult) string {
+func (r *failoverRun) tables(style render.Style, results []failoverResult) string {
 	var rows []render.TierChange
 	var totals []render.Capacity
 	for _, result := range results {
 		for i, change := range result.changes {
-			// Errors go to stderr, and would otherwise be read twice.
-			if change.Err != nil {
-				change.Message = strings.TrimRight(strings.TrimSuffix(change.Message, change.Err.Error()), ";: ")
-			}
 			row := render.TierChange{Change: &change}
-			if tier := result.schedule.Steps[i].Tier; tier != nil {
+			if tier := result.Steps[i].Tier; tier != nil {
 				row.Tier = tier.Selector.String()
 			}
 			rows = append(rows, row)
@@ -63,8 +60,8 @@ func (r *shift) tables(style render.Style, results []shiftResult) string {
 	return style.TierChanges(rows, columns) + "\n" + style.Capacities(totals, columns)
 }
 
-func (result *shiftResult) capacities() []render.Capacity {
-	tiers, sum := result.schedule.Totals()
+func (result *failoverResult) capacities() []render.Capacity {
+	tiers, sum := result.Totals()
 	var rows []render.Capacity
 	for _, t := range append(tiers, sum) {
 		row := render.Capacity{
@@ -81,25 +78,20 @@ func (result *shiftResult) capacities() []render.Capacity {
 }
 
 // conclude lists each warning and failure, and sums up.
-func (r *shift) conclude(results []shiftResult) error {
+func (r *failoverRun) conclude(results []failoverResult) error {
 	var all []apply.Change
 	for _, result := range results {
 		src := result.source
-		for _, warning := range slices.Concat(result.forecast, result.schedule.Defeats()) {
+		for _, warning := range slices.Concat(result.Forecast, result.Defeats()) {
 			src.warn("%s", warning)
 		}
-		for i := range result.changes {
-			change := &result.changes[i]
-			name := change.Metadata.Namespace + "/" + change.Ref().String()
-			for _, warning := range change.Warnings {
-				src.warn("%s: %s", name, warning)
-			}
-			switch {
-			case result.stopped != nil && (errors.Is(change.Err, result.stopped) || errors.Is(change.Err, apply.ErrNotAdopted)):
-			case change.Err != nil:
-				src.reportError(fmt.Errorf("%s: %w", name, change.Err))
-			case isWithheld(*change):
-				r.note("%s: %s%s: %s", change.Outcome, src.prefix(), name, change.Message)
+		// What stopped the run has been reported once, and is not repeated for each workload.
+		r.report(src, slices.DeleteFunc(slices.Clone(result.changes), func(change apply.Change) bool {
+			return result.Stopped != nil && (errors.Is(change.Err, result.Stopped) || errors.Is(change.Err, apply.ErrNotAdopted))
+		}))
+		for _, change := range result.changes {
+			if change.Err == nil && isWithheld(change) {
+				r.note("%s: %s%s: %s", change.Outcome, src.prefix(), r.scope.nameOf(change.Ref()), plan.Progress{Message: change.Message, Fix: change.Fix})
 			}
 		}
 		all = append(all, result.changes...)
@@ -112,18 +104,14 @@ func (r *shift) conclude(results []shiftResult) error {
 	return r.outcome(slices.ContainsFunc(all, isWithheld))
 }
 
-func (r *shift) missingContexts(results []shiftResult) string {
+func (r *failoverRun) missingContexts(results []failoverResult) string {
 	var names []string
 	for _, src := range r.scope.sources {
-		if !slices.ContainsFunc(results, func(result shiftResult) bool { return result.source == src }) {
+		if !slices.ContainsFunc(results, func(result failoverResult) bool { return result.source == src }) {
 			names = append(names, src.label)
 		}
 	}
 	return text.List(names)
-}
-
-func isWithheld(change apply.Change) bool {
-	return change.Outcome == apply.Skipped || change.Outcome == apply.Failed
 }
 
 // countOutcomes returns "5 workloads: 4 scaled, 1 skipped".

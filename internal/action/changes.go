@@ -1,0 +1,127 @@
+package action
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Op changes one workload, as the functions of package apply do.
+type Op func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change
+
+// Set is the Op that writes an intent. With a lifetime, the intent expires.
+func Set(name string, in v1alpha1.Intent, lifetime time.Duration) Op {
+	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+		in := in
+		if lifetime > 0 {
+			in.ExpiresAt = intent.ExpiryAfter(snap.Time(), lifetime)
+		}
+		return apply.Set(ctx, c, snap, ref, name, in, opts)
+	}
+}
+
+// Unset is the Op that removes an intent.
+func Unset(name string) Op {
+	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+		return apply.Unset(ctx, c, snap, ref, name, opts)
+	}
+}
+
+// Job is an Op with its workload.
+type Job struct {
+	Op  Op
+	Ref snapshot.Ref
+}
+
+// Changes is a Batch of jobs.
+type Changes struct {
+	// Cluster is nil for files.
+	Cluster  *snapshot.Cluster
+	Snapshot *snapshot.Snapshot
+	Options  apply.Options
+	Jobs     []Job
+	// Expires marks an intent that only a controller can end on time.
+	Expires bool
+	// Wait is nil unless the pods are to be waited for.
+	Wait *Wait
+	// Warn is for what concerns no single workload.
+	Warn func(format string, args ...any)
+}
+
+// Wait says how to wait for changes to take effect.
+type Wait struct {
+	Timeout time.Duration
+	// Progress is told what is awaited, and the zero Ref at the end.
+	Progress func(ref snapshot.Ref, awaited string)
+}
+
+// Pending implements Batch.
+func (c *Changes) Pending() int { return len(c.Jobs) }
+
+// Preview implements Batch.
+func (c *Changes) Preview(ctx context.Context) []apply.Change {
+	preview := *c
+	preview.Options.DryRun, preview.Wait = apply.DryRunClient, nil
+	return preview.Run(ctx)
+}
+
+// Run implements Batch.
+func (c *Changes) Run(ctx context.Context) []apply.Change {
+	return c.Finish(ctx, inParallel(c.Jobs, func(job Job) apply.Change { return job.Op(ctx, c.Cluster, c.Snapshot, job.Ref, c.Options) }))
+}
+
+// Finish is what follows the writes: a word on a missing controller, and the wait.
+func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Change {
+	if c.Cluster != nil {
+		c.warnOfAbsentController(ctx, changes)
+	}
+	if c.Wait == nil {
+		return changes
+	}
+	deadline := time.Now().Add(c.Wait.Timeout)
+	defer c.Wait.Progress(snapshot.Ref{}, "")
+	return inParallel(changes, func(change apply.Change) apply.Change {
+		if change.Outcome == apply.Failed || change.Outcome == apply.Skipped {
+			return change
+		}
+		opts := apply.WaitOptions{After: &change, Timeout: time.Until(deadline), Progress: func(awaited string) { c.Wait.Progress(change.Ref(), awaited) }}
+		if change.Outcome != apply.Deferred {
+			opts.Reconcile = &c.Options
+		}
+		return apply.Wait(ctx, c.Cluster, c.Snapshot, change.Ref(), opts)
+	})
+}
+
+// warnOfAbsentController is for changes that something else has to finish.
+func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Change) {
+	client, inv := (*cluster.Client)(c.Cluster), (*inventory.Inventory)(c.Snapshot)
+	workloads, consequences := map[string][]*workload.Workload{}, map[string]string{}
+	for i := range changes {
+		ref := workload.Ref(changes[i].Ref())
+		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(ref))
+		if outcome := changes[i].Outcome; outcome == apply.Deferred {
+			consequences[ref.Namespace] = "the workload keeps its size"
+		} else if c.Expires && outcome != apply.Failed && consequences[ref.Namespace] == "" {
+			consequences[ref.Namespace] = "the expiry changes nothing"
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(consequences)) {
+		until := consequences[namespace] + " until someone runs apply; to preview that, run: " + client.Origin().PluginCommandIn(namespace, "apply")
+		switch running, err := client.HasController(ctx, namespace, workloads[namespace]...); {
+		case running:
+		case err != nil:
+			c.Warn("cannot tell whether a controller is running; without one, %s", until)
+		default:
+			c.Warn("no controller is running, so %s", until)
+		}
+	}
+}

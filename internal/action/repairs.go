@@ -1,0 +1,43 @@
+package action
+
+import (
+	"context"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/heal"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// Repairs is a Batch that heals drift.
+type Repairs struct {
+	cluster *snapshot.Cluster
+	opts    heal.Options
+	planned []heal.Repair
+}
+
+// NewRepairs plans the repairs of a snapshot's workloads. c is nil for files.
+func NewRepairs(c *snapshot.Cluster, snap *snapshot.Snapshot, opts heal.Options) *Repairs {
+	return &Repairs{cluster: c, opts: opts, planned: heal.Plan(snap, opts)}
+}
+
+// Pending implements Batch.
+func (r *Repairs) Pending() (n int) {
+	for i := range r.planned {
+		if r.planned[i].Outcome == heal.Planned {
+			n++
+		}
+	}
+	return n
+}
+
+// Preview implements Batch.
+func (r *Repairs) Preview(context.Context) []heal.Repair { return r.planned }
+
+// Run implements Batch.
+func (r *Repairs) Run(ctx context.Context) []heal.Repair {
+	return inParallel(r.planned, func(planned heal.Repair) heal.Repair {
+		if planned.Outcome != heal.Planned {
+			return planned
+		}
+		return heal.Apply(ctx, r.cluster, planned.Ref(), r.opts)
+	})
+}

@@ -1,0 +1,40 @@
+package intent
+
+import (
+	"maps"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Edit changes parts of a ServiceScale's spec and leaves the rest alone.
+type Edit struct {
+	Set                      map[string]v1alpha1.Intent
+	Unset                    []string
+	MinReplicas, MaxReplicas *int32
+	Suspend                  *bool
+	// IfUnchanged is for an edit that was worked out from the other intents.
+	IfUnchanged bool
+	// Annotations replace the object's own, so they need IfUnchanged.
+	Annotations map[string]string
+}
+
+// Apply returns the spec that the edit would leave.
+func (e Edit) Apply(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
+	spec = Merge(spec, v1alpha1.ServiceScaleSpec{MinReplicas: e.MinReplicas, MaxReplicas: e.MaxReplicas})
+	maps.Copy(spec.Intents, e.Set)
+	for _, name := range e.Unset {
+		delete(spec.Intents, name)
+	}
+	if e.Suspend != nil {
+		spec.Suspend = *e.Suspend
+	}
+	return spec
+}
+
+// Set returns the edit that replaces one intent.
+func Set(name string, in v1alpha1.Intent) Edit {
+	return Edit{Set: map[string]v1alpha1.Intent{name: in}}
+}
+
+// Unset returns the edit that removes intents.
+func Unset(names ...string) Edit { return Edit{Unset: names} }

@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// AdoptOptions qualify an adoption.
+type AdoptOptions struct {
+	// Autoscaler seeds the autoscaler intent in place of steady.
+	Autoscaler bool
+	// Confirmed goes ahead although autoscalers could not be read.
+	Confirmed bool
+	DryRun    bool
+}
+
+// Adoption puts a workload under a ServiceScale at its present size.
+type Adoption struct {
+	// Seed is the edit that records the size; nil if the workload needs none.
+	Seed *Edit
+	// Raises reports a workload that is below its autoscaler's minimum, and is seeded at that.
+	Raises bool
+	// Autoscaler, if any, is to be pointed at the ServiceScale.
+	Autoscaler *workload.Autoscaler
+	Result     Result
+}
+
+// Adopt plans an adoption. stored is the workload's ServiceScale, if it has one.
+// isTaken reports whether another workload's ServiceScale has a name.
+func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, isTaken func(workload.Ref) bool, opts AdoptOptions) (*Adoption, error) {
+	a, w, autoscalers := &Adoption{Result: NewResult(view, ref)}, view.Workload(ref), view.Autoscalers(ref)
+	warnOfNeighbours(&a.Result, w)
+	warnOfClaims(&a.Result, w)
+	if stored != nil && (!opts.Autoscaler || len(autoscalers) == 0) {
+		New(view, stored, Options{}).Describe(&a.Result)
+		a.Result.To = a.Result.From
+		a.Result.Note("it is already under ServiceScale " + stored.Name)
+		if _, seeded := stored.Spec.Intents[v1alpha1.IntentAutoscaler]; opts.Autoscaler && !seeded {
+			a.Result.Warn("no autoscaler targets it, so --autoscaler changes nothing")
+		}
+		return a, nil
+	}
+	if err := checkAdoptable(view, ref, opts); err != nil {
+		return nil, err
+	}
+
+	name, seed := v1alpha1.IntentSteady, intent.Recorded(w.Replicas)
+	if opts.Autoscaler {
+		name, seed = v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: new(w.Replicas)}
+		if len(autoscalers) == 0 {
+			a.Result.Warn("no autoscaler targets it, so the autoscaler intent is a floor until one targets the ServiceScale")
+		} else if a.Autoscaler, a.Raises = autoscalers[0], w.Replicas < autoscalers[0].Min; a.Raises {
+			seed.Replicas = new(a.Autoscaler.Min)
+		}
+	}
+	if a.Raises && w.Replicas == 0 {
+		return nil, fmt.Errorf("it is stopped: its autoscaler's minimum of %d would start it, and an intent of 0 would switch the autoscaler off; adopt it while it runs", *seed.Replicas)
+	}
+	a.Seed = &Edit{Edit: intent.Set(name, seed), Before: stored, Writer: name, view: view, opts: Options{DryRun: opts.DryRun}}
+	if stored == nil {
+		var err error
+		if stored, err = newServiceScale(w, isTaken); err != nil {
+			return nil, err
+		}
+	}
+	a.Seed.After = stored.WithSpec(a.Seed.Apply(stored.Spec))
+	if baseline := a.Seed.After.Resolve(view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
+		a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s",
+			baseline, view.Origin().PluginCommand("unset", ref, "--intent", baseline)))
+	}
+	return a, nil
+}
+
+func checkAdoptable(view *inventory.Inventory, ref workload.Ref, opts AdoptOptions) error {
+	if why := WhyUnscalable(view, ref); why != "" {
+		return errors.New(why)
+	}
+	autoscalers := view.Autoscalers(ref)
+	names := text.Few(writer.Titles(autoscalers))
+	whyUnread, unread := view.WhyUnread(workload.HPAKind)
+	switch w := view.Workload(ref); {
+	case w == nil || w.Deleting:
+		return errors.New("it does not exist, is being deleted or could not be read")
+	case unread && !opts.Confirmed:
+		return fmt.Errorf("cannot tell whether it is autoscaled, because HPAs could not be read (%s); if it is not, run adopt with --yes", whyUnread)
+	case len(autoscalers) > 1:
+		return fmt.Errorf("%s all size it; keep one, then adopt it with --autoscaler", names)
+	case len(autoscalers) == 1 && !opts.Autoscaler:
+		return fmt.Errorf("%s sizes it and would fight a steady count; to preview keeping it autoscaled, run: %s",
+			names, view.Origin().PluginCommand("adopt", ref, "--autoscaler"))
+	}
+	return nil
+}
+
+// newServiceScale uses the workload's name where it is free, and else adds its kind.
+func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*workload.ServiceScale, error) {
+	names := []string{w.Name, w.Name + "-" + strings.ToLower(w.Kind)}
+	for _, name := range names {
+		if ref := workload.ServiceScaleKind.Ref(w.Namespace, name); !isTaken(ref) {
+			return &workload.ServiceScale{Meta: workload.Meta{Ref: ref}, Spec: v1alpha1.ServiceScaleSpec{TargetRef: w.TargetRef()}}, nil
+		}
+	}
+	return nil, fmt.Errorf("the ServiceScale names %s are taken; write a manifest with another and use \"apply -f\"", text.List(names))
+}
+
+// Preview is the result of the adoption, without carrying it out.
+func (a *Adoption) Preview() Result {
+	r := a.Result
+	if a.Seed != nil {
+		p := a.Seed.Plan(a.Seed.After)
+		if p.Describe(&r); !p.Blocks(&r) {
+			r.Outcome = OutcomePlanned
+		}
+		a.Conclude(&r, a.Seed.After)
+	}
+	return r
+}
+
+// Conclude says what was stored. Other intents may give another count, which is not adoption's to write.
+func (a *Adoption) Conclude(r *Result, stored *workload.ServiceScale) {
+	if !a.Raises {
+		r.To = r.From
+	}
+	opts := &a.Seed.opts
+	r.Note(fmt.Sprintf("%s as ServiceScale %s, with its size recorded as the intent %s", opts.tense("adopted", "it would be adopted"), stored.Name, a.Seed.Writer))
+	if a.Autoscaler != nil {
+		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, opts)
+	}
+}
+
+// CanRepoint is false for KEDA, which would undo that on its own HPA.
+func CanRepoint(a *workload.Autoscaler) bool {
+	_, isKEDA := a.ScaledObject()
+	return !isKEDA
+}
+
+func noteRepointed(r *Result, a *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {
+	if CanRepoint(a) {
+		r.Note(fmt.Sprintf("%s %s %s, so change its manifest to match", a.Title(), opts.tense("now targets", "would target"), to))
+	} else {
+		r.Warn(a.Title() + " is unchanged: set its spec.scaleTargetRef to " + workload.DescribeTarget(v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}))
+	}
+}

@@ -1,0 +1,206 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Edit is a change of a ServiceScale that has been checked.
+type Edit struct {
+	intent.Edit
+	// Before is nil if the ServiceScale is to be created. After is as it will be stored.
+	Before, After *workload.ServiceScale
+	// Writer names the field manager: the intent, or the verb if there is no single one.
+	Writer string
+	// Follows reports that steady moves to the live count first.
+	Follows bool
+	// Result holds what is known before any write. If it is Skipped, nothing may be stored.
+	Result Result
+
+	view *inventory.Inventory
+	opts Options
+	// changed are the intents whose effect is worth a note.
+	changed map[string]v1alpha1.Intent
+}
+
+// Set replaces one intent whole. It rejects one that would be ignored, tie with
+// another baseline, or give too large a count.
+func Set(view *inventory.Inventory, stored *workload.ServiceScale, name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
+	e := &Edit{Edit: intent.Set(name, in), Before: stored, Writer: name, view: view, opts: opts}
+	e.changed = e.Set
+	if err := cmp.Or(intent.Validate(name, in), checkExpiry(name, in)); err != nil {
+		return nil, err
+	}
+	if err := checkIntent(name, stored.Spec, e.Apply(stored.Spec), view.Now()); err != nil {
+		return nil, err
+	}
+	return e, e.check()
+}
+
+// Unset removes one intent, even if it is already gone.
+func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string, opts Options) (*Edit, error) {
+	e := &Edit{Edit: intent.Unset(name), Before: stored, Writer: name, view: view, opts: opts}
+	if err := cmp.Or(intent.ValidateName(name), e.check()); err != nil {
+		return nil, err
+	}
+	if _, ok := stored.Spec.Intents[name]; !ok {
+		e.Result.Note("there was no intent " + name)
+	}
+	if name == v1alpha1.IntentAutoscaler && len(view.Autoscalers(stored.Ref)) > 0 {
+		e.Result.Warn("an autoscaler still targets the ServiceScale, and cannot work without this intent")
+	}
+	return e, nil
+}
+
+// Suspend sets or clears spec.suspend.
+func Suspend(view *inventory.Inventory, stored *workload.ServiceScale, suspend bool, opts Options) (*Edit, error) {
+	e := &Edit{Edit: intent.Edit{Suspend: &suspend}, Before: stored, Writer: "suspend", view: view, opts: opts}
+	return e, e.check()
+}
+
+// check works out After, unless the ServiceScale is new, and all that is to be said of it.
+func (e *Edit) check() error {
+	before := e.Before
+	if before != nil {
+		e.Result = NewResult(e.view, before.Target())
+		before = e.accountForLiveCount()
+		e.After = before.WithSpec(WithFailovers(before, e.Edit, e.view.Now()).Apply(before.Spec))
+		e.After.Writers = maps.Clone(before.Writers)
+		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.Claim) bool { _, set := e.Set[name]; return set })
+	}
+	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
+	if err := intent.ValidateSpec(e.After.Spec); err != nil {
+		return err
+	}
+	was, will := intent.Resolution{Err: intent.ErrNoBaseline}, e.After.Resolve(e.view.Now())
+	if before != nil {
+		was = before.Resolve(e.view.Now())
+	}
+	if errors.Is(will.Err, intent.ErrTooLarge) && !errors.Is(was.Err, intent.ErrTooLarge) {
+		return fmt.Errorf("%w; nothing was written", will.Err)
+	}
+	resumes := before != nil && before.Spec.Suspend && !e.After.Spec.Suspend
+	if will.Err == nil && (was.Err != nil || will.Count < was.Count || resumes) && !e.opts.AllowDataLoss {
+		e.withholdDataLoss(will.Count)
+	}
+	return nil
+}
+
+// withholdDataLoss stops a spec before it is stored, where a controller would act on it without asking.
+func (e *Edit) withholdDataLoss(count int32) {
+	ref := e.After.Target()
+	var harm string
+	switch w, kind := e.view.Workload(ref), workload.KindOf(ref); {
+	case w != nil && w.DeletesClaims && count < w.Replicas:
+		harm = dataLoss(w.Replicas, count)
+	case w == nil && kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref):
+		harm = "the " + ref.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
+	default:
+		return
+	}
+	e.Result.To = &count
+	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with --allow-data-loss")))
+}
+
+// IsWithheld reports that the edit must not be stored.
+func (e *Edit) IsWithheld() bool { return e.Result.Outcome == OutcomeSkipped }
+
+// Plan is the decision for the target once the edit is stored, without a new read.
+func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
+	view, opts := e.view.Around(stored.Target()), e.opts
+	if view.Put(stored); e.AnnotatesFirst() {
+		view.Put(view.Workload(stored.Target()).WithStamp(stored.StampFor(*e.Result.From)))
+	}
+	if opts.Defer {
+		opts = AsController()
+		opts.DryRun = true
+	}
+	return New(view, stored, opts)
+}
+
+// Preview is the result of the edit and the reconcile after it, with neither carried out.
+func (e *Edit) Preview() Result {
+	r := e.Result
+	if !e.IsWithheld() {
+		e.PreviewStored(&r, e.Plan(e.After))
+	}
+	return r
+}
+
+// PreviewStored is the result of an edit whose target is not written: in a dry
+// run, or because that is left to the controller.
+func (e *Edit) PreviewStored(r *Result, p *Plan) {
+	r.Note(e.FollowedNote())
+	p.Preview(r)
+	differs := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
+	switch {
+	case p.Blocker != nil:
+	case e.opts.Defer && !e.opts.DryRun:
+		r.Outcome = OutcomeDeferred
+		r.Note(e.Saved() + " and awaits the controller")
+	case e.opts.Defer:
+		r.Note(e.Saved() + " and left to the controller")
+		fallthrough
+	default:
+		if differs {
+			r.Outcome = OutcomePlanned
+		}
+	}
+	e.Conclude(r, p)
+}
+
+// Conclude adds what the writer of the edit may not expect of the reconcile after it.
+func (e *Edit) Conclude(r *Result, p *Plan) {
+	switch suspends := e.Writer == "suspend" && e.Suspend != nil && *e.Suspend; {
+	case suspends && r.Reason == ReasonSuspended:
+		// That nothing is written is what was asked for.
+		if r.Outcome, r.To = OutcomeUnchanged, r.From; e.opts.DryRun && !e.Before.Spec.Suspend {
+			r.Outcome = OutcomePlanned
+		}
+		r.Notes = []string{e.opts.tense("suspended", "it would be suspended") + ", with its intents kept; the count is then left alone until it is resumed"}
+	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
+		r.Notes = slices.Insert(slices.Clone(r.Notes), 0, e.Saved())
+	}
+	noteEffects(r, p, e.changed)
+}
+
+// Saved says that the edit stands, whatever became of the target.
+func (e *Edit) Saved() string {
+	what := "the change"
+	if len(e.Set) == 1 {
+		what = "the intent"
+	}
+	return what + e.opts.tense(" is saved", " would be saved")
+}
+
+// Deferred returns the same edit by someone who turns out not to be allowed to write the target.
+func (e *Edit) Deferred() *Edit {
+	deferred := *e
+	deferred.opts.Defer = true
+	return &deferred
+}
+
+// CheckStored fails if admission changed what an edit asks.
+func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
+	want := sent.Apply(stored.Spec)
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
+		if got, asked := intent.Describe(stored.Spec.Intents[name]), intent.Describe(want.Intents[name]); got != asked {
+			return fmt.Errorf("admission changed intent %s of %s from %s to %s; the workload was not written, but a controller will act on that", name, stored.Ref, asked, got)
+		}
+	}
+	if want.Suspend != stored.Spec.Suspend || !ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) || !ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas) {
+		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
+	}
+	return stored.CheckUnderstood()
+}

@@ -1,0 +1,96 @@
+// Package plan decides what to write to a workload and its ServiceScale, and what
+// to withhold. It sends no request, so a dry run is a plan that is not carried out.
+package plan
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Options are what the caller permits. The zero value is the cautious one.
+type Options struct {
+	AllowDowntime, AllowDataLoss bool
+	// Overwrite permits replacing any count that someone else set, and Enforce any but 0.
+	Overwrite, Enforce bool
+	// BackOff describes a fight in which a count that was already written is not written again.
+	BackOff string
+	// Defer leaves the target to the controller.
+	Defer bool
+	// HasController reports that a controller is known to keep the count.
+	HasController bool
+	// DryRun changes only the tense of what is said.
+	DryRun bool
+}
+
+// AsController is for predicting what a controller will do.
+func AsController() Options { return Options{Enforce: true, AllowDataLoss: true} }
+
+func (o *Options) tense(happened, would string) string {
+	if o.DryRun {
+		return would
+	}
+	return happened
+}
+
+// Plan is the decision for one ServiceScale's target.
+type Plan struct {
+	View         *inventory.Inventory
+	ServiceScale *workload.ServiceScale
+	// Target is nil if it is missing or unread.
+	Target     *workload.Workload
+	Resolution intent.Resolution
+	Diagnosis  drift.Diagnosis
+	// Blocker, if any, rules out a write. Waiting will not remove it.
+	Blocker *Progress
+
+	opts Options
+}
+
+// New decides from one view, at the view's time.
+func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Options) *Plan {
+	p := &Plan{View: view, ServiceScale: serviceScale, Target: view.Workload(serviceScale.Target()), Resolution: serviceScale.Resolve(view.Now()), opts: opts}
+	if p.Target != nil && workload.MayDrift(p.Target.Ref) {
+		p.Diagnosis = drift.Diagnose(view, p.Target)
+	}
+	if p.Blocker = p.findBlocker(); p.Blocker == nil && p.Resizes() {
+		p.Blocker = cmp.Or(p.findReasonToWithhold(), p.backOff())
+	}
+	return p
+}
+
+// Count is what the intents give.
+func (p *Plan) Count() int32 { return p.Resolution.Count }
+
+// Annotations are those that are written with the count.
+func (p *Plan) Annotations() workload.Stamp { return p.ServiceScale.StampFor(p.Count()) }
+
+// Resizes reports whether the target's count differs from what the intents give.
+func (p *Plan) Resizes() bool {
+	return p.Target != nil && p.Resolution.Err == nil && p.Target.Replicas != p.Count()
+}
+
+// Writes includes a write of the annotations alone.
+func (p *Plan) Writes() bool {
+	return p.Blocker == nil && p.Target != nil && (p.Resizes() || p.Target.Stamp() != p.Annotations())
+}
+
+// IsSettled reports whether there is nothing to write: no count, no repair and no status.
+func (p *Plan) IsSettled() bool {
+	switch {
+	case p.ServiceScale.CheckUnderstood() != nil, p.Target == nil && p.Blocker == nil, p.Writes():
+		return false
+	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.Covers(workload.ReplicaSet)):
+		return false
+	}
+	return equality.Semantic.DeepEqual(p.Status(p.Progress()), p.ServiceScale.Status)
+}
+
+func (p *Plan) command(verb string, flags ...string) string {
+	return p.View.Origin().PluginCommand(verb, p.ServiceScale.Target(), flags...)
+}

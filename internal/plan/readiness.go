@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// showsOwnWrite is the guardrail. A view from before the write looks finished,
+// at its old count, and pipelines take irreversible steps on Succeeded.
+func (p *Plan) showsOwnWrite() bool {
+	return p.Target.Replicas == p.Count() && p.Target.Stamp() == p.Annotations()
+}
+
+// Progress is how far the target has come, by a view that may be stale.
+func (p *Plan) Progress() Progress {
+	switch {
+	case p.Blocker != nil:
+		return *p.Blocker
+	case !p.showsOwnWrite():
+		return Progressing(ReasonResizing, fmt.Sprintf("%s does not show generation %d yet", p.Target.Ref, p.ServiceScale.Generation))
+	}
+	return p.podProgress()
+}
+
+// LiveProgress is for a view that was read after the ServiceScale, so that the
+// count alone shows whether the intents are in force.
+func (p *Plan) LiveProgress() Progress {
+	switch {
+	case p.Blocker != nil:
+		return *p.Blocker
+	case p.Resizes():
+		if message, rejected := p.ServiceScale.Rejection(p.Count()); rejected {
+			return Failed(ReasonWriteRefused, message)
+		}
+		return Progressing(ReasonOutOfSync, fmt.Sprintf("it is set to %d and its intents give %d; without a controller it takes apply",
+			p.Target.Replicas, p.Count())).withFix(p.command("apply"))
+	}
+	return p.podProgress()
+}
+
+// podProgress holds the target's pods to its own spec.
+func (p *Plan) podProgress() Progress {
+	w := p.Target
+	switch {
+	case !w.Observed:
+		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
+	case workload.MayDrift(w.Ref):
+		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
+	case w.Current != w.Replicas || w.Ready != w.Replicas:
+		return p.podsPending(int64(w.Ready), int64(w.Current))
+	}
+	return p.succeeded()
+}
+
+// replicaSetProgress does not trust a Deployment's own counters: mid-rollout they
+// can show 8 of 8 ready while its ReplicaSets are on their way down to 6.
+func (p *Plan) replicaSetProgress(family drift.Family) Progress {
+	count, current := p.Target.Replicas, family.New()
+	var pods, ready int64
+	var oldPodsWanted, oldPodsStarting, settling bool
+	for _, rs := range family.All {
+		pods, ready = pods+int64(rs.Current), ready+int64(min(rs.Ready, rs.Replicas))
+		settling = settling || !rs.Observed || rs.Current != rs.Replicas || len(family.Active) > 1 && family.IsStale(rs)
+		if rs != current {
+			oldPodsWanted, oldPodsStarting = oldPodsWanted || rs.Replicas > 0, oldPodsStarting || rs.Ready < rs.Replicas
+		}
+	}
+	rolling := oldPodsWanted && !p.Target.Paused && !p.Diagnosis.Blocked
+	switch {
+	case p.Diagnosis.Verdict == drift.Stuck && len(family.Active) > 1:
+		return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
+	case settling, len(family.Active) <= 1 && family.TotalSize() != int64(count):
+		return p.podsPending(ready, pods)
+	case ready < int64(count) && p.Target.DeadlineExceeded != "" && oldPodsWanted && !oldPodsStarting:
+		return Failed(ReasonDeadlineExceeded, fmt.Sprintf("its rollout has stopped with %d of %d pods ready: %s", ready, count, p.Target.DeadlineExceeded))
+	case ready < int64(count):
+		return p.podsPending(ready, pods)
+	case rolling && family.MayGoUnavailable() && !family.IsSaturated():
+		return Progressing(ReasonPodsPending, fmt.Sprintf("%d pods are ready, but the rollout under way may take it below %d", ready, count))
+	}
+	return p.succeeded()
+}
+
+func (p *Plan) podsPending(ready, pods int64) Progress {
+	count := int64(p.Target.Replicas)
+	message := fmt.Sprintf("%d of %d pods are ready", min(ready, count), count)
+	if pods > count {
+		message += fmt.Sprintf(", and it still has %d", pods)
+	}
+	if refusal := p.Target.CreateFailure; refusal != "" {
+		message += ", and new ones are refused: " + refusal
+	}
+	return Progressing(ReasonPodsPending, message)
+}
+
+func (p *Plan) succeeded() Progress {
+	return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: text.Count(p.Target.Replicas, "pod") + " ready"}
+}
+
+// StoredProgress is for someone who may not read the target, and relies on what a
+// reconciler reported for this generation and count.
+func (p *Plan) StoredProgress() Progress {
+	status := p.ServiceScale.Status
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || status.ObservedGeneration != p.ServiceScale.Generation || p.Resolution.Err == nil && !p.ServiceScale.HasStatusFor(p.Count()) {
+		return Progressing(ReasonNotObserved, fmt.Sprintf("no controller has reconciled generation %d yet", p.ServiceScale.Generation))
+	}
+	return Progress{Workflow: status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}
+}

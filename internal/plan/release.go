@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Release takes a workload out from under its ServiceScale.
+type Release struct {
+	// Autoscalers are to be pointed back at the workload.
+	Autoscalers []*workload.Autoscaler
+	// Writes is false if there is neither a ServiceScale nor an annotation to remove.
+	Writes bool
+	// Result holds the warnings, and Done what to say once it has been carried out.
+	Result Result
+	Done   []string
+}
+
+// NewRelease plans a release. stored is nil for a workload that has only its annotations left.
+func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
+	r, w := &Release{Result: NewResult(view, ref)}, view.Workload(ref)
+	if r.Writes = stored != nil || w != nil && w.Stamp() != (workload.Stamp{}); !r.Writes {
+		r.Done = []string{"it has no ServiceScale"}
+		return r, nil
+	}
+	if stored != nil {
+		if err := checkReleasable(view, stored); err != nil {
+			return nil, err
+		}
+		r.Result.Intents, r.Autoscalers = view, view.Autoscalers(stored.Ref)
+		r.Result.Warn(describeWayBack(view, stored))
+		for _, a := range r.Autoscalers {
+			noteRepointed(&r.Result, a, ref, stored.Spec.TargetRef.APIVersion, &opts)
+		}
+	}
+	r.Done, r.Result.Notes = append(r.Result.Notes, opts.tense("released", "it would be released")+" at its present size"), nil
+	if opts.DryRun {
+		r.Result.Outcome = OutcomePlanned
+	}
+	return r, nil
+}
+
+func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
+	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
+		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
+			all[1].Name, view.Origin().Command(stored.Namespace, "get", all[1].String(), "-o", "yaml"))
+	}
+	_, autoscaled := stored.Spec.Intents[v1alpha1.IntentAutoscaler]
+	if why, unread := view.WhyUnread(workload.HPAKind); unread && autoscaled {
+		return fmt.Errorf("its HPA could not be pointed back, because HPAs could not be read: %s", why)
+	}
+	return nil
+}
+
+// describeWayBack is empty unless a temporary intent is in force. The ServiceScale
+// is then the only record of the steady size.
+func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) string {
+	var all, temporary []string
+	inForce := false
+	for _, step := range stored.Resolve(view.Now()).Steps {
+		all = append(all, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
+		lasting := step.Name == v1alpha1.IntentAutoscaler || step.Name == v1alpha1.IntentSteady || step.Replicas != nil && step.Priority <= 0
+		if !lasting || step.ExpiresAt != nil {
+			temporary, inForce = append(temporary, step.Name), inForce || step.Result != nil
+		}
+	}
+	if !inForce {
+		return ""
+	}
+	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
+	w, steady := view.Workload(stored.Target()), intent.Resolve(intent.Unset(temporary...).Apply(stored.Spec), view.Now())
+	if w == nil || steady.Err != nil || steady.Count == w.Replicas {
+		return warning
+	}
+	restore := []string{"scale", w.Arg(), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}
+	if w.DeletesClaims && steady.Count < w.Replicas {
+		warning, restore = warning+"; "+dataLoss(w.Replicas, steady.Count), append(restore, "--dry-run=server")
+	}
+	return fmt.Sprintf("%s; to restore the size of %d, run: %s", warning, steady.Count, view.Origin().Command(w.Namespace, restore...))
+}

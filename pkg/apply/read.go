@@ -1,0 +1,71 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// readTarget returns a view with the target as it is now, and the rest as in the snapshot.
+func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, error) {
+	view := inventory.New(op.view.Origin(), op.view.Now())
+	if workload.IsListed(op.target) {
+		fresh, err := op.client.ReadFamily(ctx, op.target)
+		switch {
+		case err == nil:
+			view = fresh
+		case apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed):
+			view.MarkRead(workload.KindOf(op.target))
+		default:
+			return nil, err
+		}
+	}
+	for object := range op.view.Objects() {
+		if w, isWorkload := object.(*workload.Workload); !isWorkload || w.Ref != op.target && !w.IsRevision() {
+			view.Put(object)
+		}
+	}
+	return view, nil
+}
+
+// refreshTarget brings the target alone up to date in the operation's view.
+func (op *operation) refreshTarget(ctx context.Context) error {
+	fresh, err := cluster.Get[*workload.Workload](ctx, op.client, op.target)
+	if err == nil {
+		op.view.Put(fresh.Object)
+	}
+	return err
+}
+
+// readServiceScale reads the ServiceScale uncached.
+func (op *operation) readServiceScale(ctx context.Context) (cluster.ServiceScaleReply, error) {
+	reply, err := cluster.Get[*workload.ServiceScale](ctx, op.client, op.serviceScale.Ref)
+	switch {
+	case apierrors.IsNotFound(err):
+		return reply, op.notAdopted()
+	case err != nil:
+		return reply, err
+	case reply.Object.UID != op.serviceScale.UID:
+		return reply, fmt.Errorf("%s: %w", op.serviceScale.Ref, cluster.ErrReplaced)
+	}
+	op.serviceScale = reply.Object
+	return reply, reply.Object.CheckUnderstood()
+}
+
+// decide makes a plan at the time of the reply, and has the result describe it.
+func (op *operation) decide(view *inventory.Inventory, reply cluster.ServiceScaleReply) *plan.Plan {
+	op.serviceScale = reply.Object
+	view.Put(reply.Object)
+	view.SetNow(reply.Time)
+	p := plan.New(view, reply.Object, op.opts.forPlan())
+	p.Describe(&op.result)
+	op.change.Generation, op.change.written.serviceScale = reply.Object.Generation, reply.Object.Meta
+	return p
+}

@@ -1,0 +1,110 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// maxRepeats bounds writing one generation again and again against a rival.
+const maxRepeats = 3
+
+// lastWrite is a reconcile's latest write of the target.
+type lastWrite struct {
+	// before and after are nil until there has been one.
+	before, after *workload.Workload
+	repeats       int
+	// resized reports that any write so far changed the count, or may have.
+	resized bool
+}
+
+// isOf reports whether the write carried out this very plan.
+func (w *lastWrite) isOf(p *plan.Plan) bool { return w.before != nil && w.before == p.Target }
+
+// postdates reports whether a plan comes from a view that is older than the write.
+func (w *lastWrite) postdates(p *plan.Plan) bool {
+	return w.after != nil && p.Target != nil && p.Target.UID == w.after.UID && p.Resolution.Err == nil &&
+		(p.Target.ResourceVersion == w.before.ResourceVersion || p.Target.Generation < w.after.Generation)
+}
+
+// deniedError means that this user may not read or write the target, though the controller may.
+type deniedError struct{ error }
+
+// rejectedError is a write of the target that admission rejected or changed.
+type rejectedError struct {
+	error
+	plan *plan.Plan
+}
+
+func (e *rejectedError) Unwrap() error { return e.error }
+
+func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
+	last := &r.last
+	if last.after == nil || last.after.Stamp() != p.Annotations() {
+		last.repeats = 0
+	}
+	if last.repeats == maxRepeats {
+		return fmt.Errorf("something reverted each of %d writes of %s; see who with: %s", maxRepeats, r.target, r.command("explain"))
+	}
+	stored, err := r.patchTarget(ctx, p)
+	if err != nil {
+		// If only the reply was lost, the next try must still look for drift.
+		last.resized = last.resized || p.Resizes() && cluster.IsTransient(err)
+		return err
+	}
+	// The permission was for the count of that moment, not for one that someone sets next.
+	r.opts.Overwrite = false
+	last.before, last.after, last.repeats = p.Target, stored, last.repeats+1
+	if p.Resizes() {
+		if !last.resized {
+			r.result.From = new(p.Target.Replicas)
+		}
+		last.resized = true
+		p.DescribeResize(&r.result)
+		r.recordOverwrite(ctx, p)
+	}
+	return nil
+}
+
+// patchTarget sends the count and checks what was stored.
+func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.Workload, error) {
+	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Annotations())}
+	reply, err := cluster.Merge(ctx, op.client, p.Target, patch, op.as(v1alpha1.FieldManager))
+	switch {
+	case apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, op.target):
+		return nil, deniedError{err}
+	case cluster.IsRejection(err):
+		err = fmt.Errorf("the cluster rejected %s for %s: %w", text.Count(p.Count(), "replica"), op.target, err)
+	case apierrors.IsNotFound(err):
+		return nil, cluster.Changed(op.target)
+	case err != nil:
+		return nil, fmt.Errorf("cannot write %s: %w", op.target, err)
+	case reply.Object.Replicas != p.Count():
+		op.result.To = new(reply.Object.Replicas)
+		err = fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), reply.Object.Replicas)
+	default:
+		return reply.Object, nil
+	}
+	return nil, &rejectedError{err, p}
+}
+
+// tryWrite is a server dry run: the plan's write is sent for checking, and then previewed.
+func (op *operation) tryWrite(ctx context.Context, p *plan.Plan, preview func(*plan.Result)) (err error) {
+	if p.Describe(&op.result); p.Writes() {
+		_, err = op.patchTarget(ctx, p)
+	}
+	if _, rejected := errors.AsType[*rejectedError](err); rejected {
+		op.result.Reason = plan.ReasonWriteRefused
+	} else if err == nil {
+		preview(&op.result)
+	}
+	return err
+}
