@@ -31,7 +31,7 @@ func (c *Client) ReadFamily(ctx context.Context, ref workload.Ref) (*inventory.I
 	}
 	inv := inventory.New(c.origin, reply.Time)
 	inv.MarkRead(workload.KindOf(ref))
-	if ref.Is(workload.Deployment) {
+	if workload.MayDrift(ref) {
 		list, err := c.List(ctx, ReplicaSetsOf(reply.Object))
 		if err != nil {
 			return nil, err

@@ -42,7 +42,7 @@ const (
 func deployments(inv *inventory.Inventory) iter.Seq[*workload.Workload] {
 	return func(yield func(*workload.Workload) bool) {
 		for object := range inv.Objects() {
-			if w, ok := object.(*workload.Workload); ok && w.Is(workload.Deployment) && !yield(w) {
+			if w, ok := object.(*workload.Workload); ok && workload.MayDrift(w.Ref) && !yield(w) {
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -99,7 +100,7 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 		d.MayStopAll = !d.Downtime && family.maxUnavailable() >= int64(deployment.Replicas)
 	}
 	switch {
-	case deployment.IsUnderKruiseRollouts():
+	case party.IsUnderKruiseRollouts(deployment):
 		d.Verdict, d.Patches, d.LeftAlone = Clean, nil, true
 		d.Why = "Kruise Rollouts controls it, and needs the annotations of its ReplicaSets as they are"
 	case d.Verdict != Clean && !deployment.Observed:

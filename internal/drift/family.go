@@ -3,6 +3,7 @@ package drift
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -37,7 +38,7 @@ func (f Family) New() *workload.Workload {
 // IsStale reports whether an active ReplicaSet was last sized for another count.
 func (f Family) IsStale(rs *workload.Workload) bool {
 	// There the annotations are not ours to judge, unless pods have yet to be taken away.
-	if f.Deployment.IsSizedByKruiseRollouts() && f.TotalSize() <= int64(f.Deployment.Replicas) {
+	if party.IsSizedByKruiseRollouts(f.Deployment) && f.TotalSize() <= int64(f.Deployment.Replicas) {
 		return false
 	}
 	desired, ok := workload.ParseCount(rs.Notes.Desired)

@@ -153,7 +153,7 @@ func parseSelector(value jsontext.Value) (labels.Selector, error) {
 // parseKinds leaves StatefulSets out by default: a quorum or a shard is not spare capacity.
 func parseKinds(words []string) ([]*workload.Kind, error) {
 	if words == nil {
-		return slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return kind == workload.StatefulSet }), nil
+		return slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return kind.HoldsState }), nil
 	}
 	if len(words) == 0 {
 		return nil, errors.New("kinds is empty, which would match nothing; list some or leave it out")

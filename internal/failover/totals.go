@@ -94,7 +94,7 @@ func podOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
 func templateOwner(inv *inventory.Inventory, ref workload.Ref) *workload.Workload {
 	w := inv.Workload(ref)
 	if w != nil && w.TemplateFrom != "" {
-		return inv.Workload(workload.Deployment.Ref(w.Namespace, w.TemplateFrom))
+		return inv.Workload(w.TemplateSource())
 	}
 	return w
 }

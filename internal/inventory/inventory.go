@@ -144,7 +144,7 @@ func nameOnly(ref workload.Ref) workload.Ref {
 
 // AttachedTo returns the object that this one says something about: a
 // ReplicaSet's controller, an autoscaler's or ServiceScale's target, an
-// event's subject, the Deployment behind a Rollout, or Flagger's target.
+// event's subject, the Deployment behind a Rollout, or the original of a tool's copy.
 func AttachedTo(object workload.Object) (workload.Ref, bool) {
 	switch o := object.(type) {
 	case *workload.Autoscaler:
@@ -158,9 +158,9 @@ func AttachedTo(object workload.Object) (workload.Ref, bool) {
 			return o.Controller.Ref, true
 		}
 		if o.TemplateFrom != "" {
-			return workload.Deployment.Ref(o.Namespace, o.TemplateFrom), true
+			return o.TemplateSource(), true
 		}
-		return party.FlaggerTargetOf(o)
+		return party.StandsFor(o)
 	}
 	return workload.Ref{}, false
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -86,27 +87,9 @@ func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
 	return nil
 }
 
-// Autoscalers returns those that target an object. A ScaledObject and its HPA
-// are one autoscaler: the HPA, with the ScaledObject's minimum and pause.
+// Autoscalers returns those that target an object. A ScaledObject and its HPA count as one.
 func (inv *Inventory) Autoscalers(target workload.Ref) []*workload.Autoscaler {
-	all := oldestFirst[*workload.Autoscaler](inv.attached[target])
-	var merged []*workload.Autoscaler
-	for _, a := range all {
-		name, isKEDA := a.ScaledObject()
-		twin := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
-			otherName, _ := other.ScaledObject()
-			return isKEDA && otherName == name && other.Kind != a.Kind
-		})
-		switch {
-		case twin < 0:
-			merged = append(merged, a)
-		case a.Is(workload.HPAKind):
-			both := *a
-			both.Min, both.PausedAt = all[twin].Min, all[twin].PausedAt
-			merged = append(merged, &both)
-		}
-	}
-	return merged
+	return party.MergeKEDA(oldestFirst[*workload.Autoscaler](inv.attached[target]))
 }
 
 // AutoscalersOfName returns those whose target has the same name, of any kind.

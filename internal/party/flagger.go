@@ -7,12 +7,19 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
+var flagger = &Tool{Name: "Flagger", standsFor: flaggerTargetOf, forbids: func(view View, w *workload.Workload) string {
+	if !isFlaggerTarget(view, w) {
+		return ""
+	}
+	return "Flagger scales " + w.String() + " up for each release and back to 0, and a ServiceScale would undo each canary; size it through its Canary's autoscaler"
+}}
+
 // Flagger serves from a copy of a Canary's target with this suffix, and holds
 // the target itself at 0 between releases.
 const flaggerPrimarySuffix = "-primary"
 
-// FlaggerTargetOf returns the workload of which w is Flagger's primary copy.
-func FlaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
+// flaggerTargetOf returns the workload of which w is Flagger's primary copy.
+func flaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
 	name, suffixed := strings.CutSuffix(w.Name, flaggerPrimarySuffix)
 	if !suffixed || w.Controller == nil || w.Controller.Group != "flagger.app" {
 		return workload.Ref{}, false
@@ -20,13 +27,13 @@ func FlaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
 	return workload.Ref{Group: w.Group, Kind: w.Kind, Namespace: w.Namespace, Name: name}, true
 }
 
-// IsFlaggerTarget goes by Flagger's field manager only if the primary was not
+// isFlaggerTarget goes by Flagger's field manager only if the primary was not
 // looked for, since that manager outlasts a Canary that was deleted.
-func IsFlaggerTarget(view View, w *workload.Workload) bool {
+func isFlaggerTarget(view View, w *workload.Workload) bool {
 	ref := w.Ref
 	ref.Name += flaggerPrimarySuffix
 	if primary := view.Workload(ref); primary != nil {
-		_, ok := FlaggerTargetOf(primary)
+		_, ok := flaggerTargetOf(primary)
 		return ok
 	}
 	return !view.IsKnownMissing(ref) && slices.ContainsFunc(w.Claims, func(owner workload.Claim) bool { return owner.Manager == "flagger" })

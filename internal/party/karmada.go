@@ -2,12 +2,10 @@ package party
 
 import "github.com/servicescale/kubectl-servicescale/internal/workload"
 
-const karmadaRetainReplicas = "resourcetemplate.karmada.io/retain-replicas"
-
-// KarmadaWarning is for a write to a member cluster's workload that Karmada will revert.
-func KarmadaWarning(w *workload.Workload) (string, bool) {
-	if w.Labels["karmada.io/managed"] != "true" || w.Labels[karmadaRetainReplicas] == "true" {
-		return "", false
+var karmada = &Tool{Name: "Karmada", reverts: func(w *workload.Workload) string {
+	const retainReplicas = "resourcetemplate.karmada.io/retain-replicas"
+	if w.Labels["karmada.io/managed"] != "true" || w.Labels[retainReplicas] == "true" {
+		return ""
 	}
-	return "Karmada manages it and reverts any other count; change it in Karmada's control plane, or label it there with " + karmadaRetainReplicas + "=true", true
-}
+	return "Karmada manages it and reverts any other count; change it in Karmada's control plane, or label it there with " + retainReplicas + "=true"
+}}

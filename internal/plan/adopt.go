@@ -7,6 +7,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
@@ -136,14 +137,8 @@ func (a *Adoption) Conclude(r *Result, stored *workload.ServiceScale) {
 	}
 }
 
-// CanRepoint is false for KEDA, which would undo that on its own HPA.
-func CanRepoint(a *workload.Autoscaler) bool {
-	_, isKEDA := a.ScaledObject()
-	return !isKEDA
-}
-
 func noteRepointed(r *Result, a *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {
-	if CanRepoint(a) {
+	if party.CanRepoint(a) {
 		r.Note(fmt.Sprintf("%s %s %s, so change its manifest to match", a.Title(), opts.tense("now targets", "would target"), to))
 	} else {
 		r.Warn(a.Title() + " is unchanged: set its spec.scaleTargetRef to " + workload.DescribeTarget(v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}))

@@ -45,10 +45,10 @@ func WhyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
 		return whyUnsupported(ref, w != nil)
 	case w != nil && w.Controller != nil:
 		return fmt.Sprintf("%s controls %s and would undo each write; change the size there", w.Controller.Ref, ref)
-	case w != nil && party.IsFlaggerTarget(view, w):
-		return fmt.Sprintf("Flagger scales %s up for each release and back to 0, and a ServiceScale would undo each canary; size it through its Canary's autoscaler", ref)
 	case rollout != nil:
 		return fmt.Sprintf("%s runs the pods of %s; scale that instead", rollout.Ref, ref)
+	case w != nil:
+		return party.WhyForbidden(view, w)
 	}
 	return ""
 }

@@ -128,7 +128,6 @@ func (p *Plan) DescribeResize(r *Result) {
 // warnOfNeighbours names the tools that will revert a write.
 func warnOfNeighbours(r *Result, w *workload.Workload) {
 	if w != nil {
-		warning, _ := party.KarmadaWarning(w)
-		r.Warn(warning)
+		r.Warn(party.WhyReverted(w))
 	}
 }

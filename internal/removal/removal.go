@@ -38,7 +38,7 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 		return byOrdinal(inv, w, count)
 	case w.IsRevision():
 		return unpredictable("its owner undoes a scale here; preview " + w.Controller.String() + " instead")
-	case !w.HasReplicaSets() && !w.Is(workload.ReplicaSet) && !w.Is(workload.ReplicationController):
+	case !workload.IsListed(w.Ref) || !workload.KindOf(w.Ref).RanksPods:
 		preview := unpredictable("the " + w.Kind + " controller chooses by rules of its own")
 		if w.DeletesClaims {
 			preview.Notes = append(preview.Notes, "the volume claims of the pods that go are deleted with them")

@@ -8,8 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Authorship is what an object records about who sets its count.
@@ -23,7 +21,7 @@ type Authorship struct {
 	Claims []Claim
 	// LastApplied is spec.replicas in kubectl's last-applied annotation.
 	LastApplied *int32
-	// Annotations holds those of the reconciler, of deploy tools and of downscalers.
+	// Annotations holds those that the reconciler or another tool may have set.
 	Annotations map[string]string
 }
 
@@ -84,7 +82,7 @@ func newAuthorship(meta *metav1.ObjectMeta) Authorship {
 		}
 	}
 	for key, value := range meta.Annotations {
-		if isKeptAnnotation(key) {
+		if isKeptAnnotation(key, value) {
 			if a.Annotations == nil {
 				a.Annotations = map[string]string{}
 			}
@@ -95,12 +93,12 @@ func newAuthorship(meta *metav1.ObjectMeta) Authorship {
 	return a
 }
 
-func isKeptAnnotation(key string) bool {
-	switch prefix, _, _ := strings.Cut(key, "/"); prefix {
-	case v1alpha1.Group, "meta.helm.sh", "argocd.argoproj.io", "downscaler":
-		return true
-	}
-	return isKruiseRolloutsAnnotation(key)
+// isKeptAnnotation leaves out Kubernetes' own, which nearly every workload has, and
+// long values, which are copies of manifests. Other tools' marks are neither.
+func isKeptAnnotation(key, value string) bool {
+	const longest = 1024
+	prefix, _, _ := strings.Cut(key, "/")
+	return len(value) <= longest && !strings.HasSuffix(prefix, "kubernetes.io")
 }
 
 func lastAppliedReplicas(manifest string) *int32 {
@@ -116,9 +114,4 @@ func lastAppliedReplicas(manifest string) *int32 {
 		return &n
 	}
 	return nil
-}
-
-// DownscaledFrom returns the count that a downscaler means to restore.
-func (a *Authorship) DownscaledFrom() (int32, bool) {
-	return ParseCount(a.Annotations["downscaler/original-replicas"])
 }

@@ -24,26 +24,16 @@ type Autoscaler struct {
 	AtMax bool
 	// MetricsFailure and TargetFailure hold the message of a failing condition.
 	MetricsFailure, TargetFailure string
+	// ScaledObject names the one that this is, or that runs this HPA.
+	ScaledObject string
 	// PausedAt is the count that a paused ScaledObject holds.
 	PausedAt *int32
 }
 
-// ScaledObject names the KEDA ScaledObject that this is or that runs this HPA.
-func (a *Autoscaler) ScaledObject() (name string, ok bool) {
-	switch {
-	case a.Is(ScaledObjectKind):
-		return a.Name, true
-	case a.Controller != nil && a.Controller.Is(ScaledObjectKind):
-		return a.Controller.Name, true
-	}
-	name, ok = a.Labels["scaledobject.keda.sh/name"]
-	return name, ok
-}
-
 // Title returns "HPA web" or "KEDA ScaledObject web".
 func (a *Autoscaler) Title() string {
-	if name, ok := a.ScaledObject(); ok {
-		return "KEDA ScaledObject " + name
+	if a.ScaledObject != "" {
+		return "KEDA ScaledObject " + a.ScaledObject
 	}
 	return "HPA " + a.Name
 }
@@ -79,6 +69,7 @@ func decodeHPA(in Encoded) (Object, error) {
 		Max:     e.Spec.MaxReplicas,
 		Desired: e.Status.DesiredReplicas,
 	}
+	a.ScaledObject = scaledObjectBehind(&a.Meta)
 	target := e.Spec.ScaleTargetRef
 	a.Target = NewRef(target.APIVersion, target.Kind, a.Namespace, target.Name)
 	if e.Status.LastScaleTime != nil {
@@ -113,29 +104,4 @@ func (a *Autoscaler) noteCondition(c condition) {
 		a.AtMax = c.Status == corev1.ConditionTrue && c.Reason == "TooManyReplicas"
 	default:
 	}
-}
-
-type scaledObjectSpec struct {
-	ScaleTargetRef  v1alpha1.TargetRef `json:"scaleTargetRef"`
-	MinReplicaCount int32              `json:"minReplicaCount"`
-	MaxReplicaCount *int32             `json:"maxReplicaCount"`
-}
-
-func decodeScaledObject(in Encoded) (Object, error) {
-	const kedaDefaultMax = 100
-	e, err := unpack[scaledObjectSpec, struct{}](in)
-	if err != nil {
-		return nil, err
-	}
-	a := &Autoscaler{
-		Meta: newMeta(in, &e.Metadata),
-		Min:  e.Spec.MinReplicaCount,
-		Max:  ptr.Deref(e.Spec.MaxReplicaCount, kedaDefaultMax),
-	}
-	target := e.Spec.ScaleTargetRef
-	a.Target = NewRef(cmp.Or(target.APIVersion, "apps/v1"), cmp.Or(target.Kind, Deployment.Name), a.Namespace, target.Name)
-	if n, ok := ParseCount(e.Metadata.Annotations["autoscaling.keda.sh/paused-replicas"]); ok {
-		a.PausedAt = &n
-	}
-	return a, nil
 }

@@ -21,42 +21,20 @@ type Kind struct {
 	HasReplicaSets bool
 	// MayDrift marks those whose ReplicaSets carry the sizing annotations that can go stale.
 	MayDrift bool
+	// RanksPods marks those whose pods the ReplicaSet controller's ranking removes.
+	RanksPods bool
+	// FailsInEvents marks those that report a pod which could not be created only in an Event.
+	FailsInEvents bool
+	// HoldsState marks those whose pods are a quorum or shards, and no spare capacity.
+	HoldsState bool
 	// HasClaimTemplates marks workloads whose scale-down may delete PersistentVolumeClaims.
 	HasClaimTemplates bool
 
 	decode func(Encoded) (Object, error)
 }
 
-// The workload kinds. To add one, describe it here, list it in Kinds, and write
-// its decode function.
-var (
-	Deployment = &Kind{
-		Group: "apps", Versions: []string{"v1"}, Name: "Deployment", Resource: "deployments",
-		ShortNames: []string{"deploy"}, Protobuf: true, HasReplicaSets: true, MayDrift: true, decode: decodeDeployment,
-	}
-	StatefulSet = &Kind{
-		Group: "apps", Versions: []string{"v1"}, Name: "StatefulSet", Resource: "statefulsets",
-		ShortNames: []string{"sts"}, Protobuf: true, HasClaimTemplates: true, decode: decodeStatefulSet,
-	}
-	ReplicaSet = &Kind{
-		Group: "apps", Versions: []string{"v1"}, Name: "ReplicaSet", Resource: "replicasets",
-		ShortNames: []string{"rs"}, Protobuf: true, decode: decodeReplicaSet,
-	}
-	ReplicationController = &Kind{
-		Versions: []string{"v1"}, Name: "ReplicationController", Resource: "replicationcontrollers",
-		ShortNames: []string{"rc"}, Protobuf: true, decode: decodeReplicationController,
-	}
-	CloneSet = &Kind{
-		Group: "apps.kruise.io", Versions: []string{"v1alpha1", "v1beta1"}, Name: "CloneSet", Resource: "clonesets",
-		ShortNames: []string{"clone"}, HasClaimTemplates: true, decode: decodeCloneSet,
-	}
-	Rollout = &Kind{
-		Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",
-		ShortNames: []string{"ro"}, HasReplicaSets: true, decode: decodeRollout,
-	}
-)
-
-// Kinds returns the workload kinds that are listed and can be adopted.
+// Kinds returns the workload kinds that are listed and can be adopted. Each is
+// described in a file of its own, beside its decode function.
 func Kinds() []*Kind {
 	return []*Kind{Deployment, StatefulSet, ReplicaSet, ReplicationController, CloneSet, Rollout}
 }
@@ -70,10 +48,6 @@ var (
 	HPAKind = &Kind{
 		Group: "autoscaling", Versions: []string{"v2"}, Name: "HorizontalPodAutoscaler", Resource: "horizontalpodautoscalers",
 		ShortNames: []string{"hpa"}, Protobuf: true, decode: decodeHPA,
-	}
-	ScaledObjectKind = &Kind{
-		Group: "keda.sh", Versions: []string{"v1alpha1"}, Name: "ScaledObject", Resource: "scaledobjects",
-		decode: decodeScaledObject,
 	}
 	PodKind = &Kind{
 		Versions: []string{"v1"}, Name: "Pod", Resource: "pods", Protobuf: true, decode: decodePod,

@@ -59,7 +59,7 @@ func (w *Workload) StoredTemplate() *Template {
 func (a *Autoscaler) WithManifest(manifest *Autoscaler) *Autoscaler {
 	merged := *a
 	if manifest.Target != a.Target {
-		merged = Autoscaler{Meta: a.Meta, Target: manifest.Target}
+		merged = Autoscaler{Meta: a.Meta, ScaledObject: a.ScaledObject, Target: manifest.Target}
 	}
 	merged.Labels = labels.Merge(a.Labels, manifest.Labels)
 	merged.Min, merged.Max = manifest.Min, manifest.Max
@@ -67,9 +67,4 @@ func (a *Autoscaler) WithManifest(manifest *Autoscaler) *Autoscaler {
 	// An apply leaves a pause that someone else set.
 	merged.PausedAt = cmp.Or(manifest.PausedAt, a.PausedAt)
 	return &merged
-}
-
-// Following returns the HPA that KEDA makes of this one when its ScaledObject changes.
-func (a *Autoscaler) Following(scaledObject *Autoscaler) *Autoscaler {
-	return a.WithManifest(&Autoscaler{Target: scaledObject.Target, Min: max(scaledObject.Min, 1), Max: scaledObject.Max})
 }

@@ -21,9 +21,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/protofield"
 )
 
-// rolloutHashLabel is Argo's counterpart of pod-template-hash.
-const rolloutHashLabel = "rollouts-pod-template-hash"
-
 // Template is a pod template left in its encoding. Templates are most of a
 // fleet's bytes and are seldom looked into, so decoding them is put off.
 type Template struct {

@@ -76,6 +76,14 @@ func (w *Workload) Selector() labels.Selector {
 	return labels.Nothing()
 }
 
+// TemplateSource returns the workload whose template this one runs; the zero Ref if it has its own.
+func (w *Workload) TemplateSource() Ref {
+	if w.TemplateFrom == "" {
+		return Ref{}
+	}
+	return Deployment.Ref(w.Namespace, w.TemplateFrom)
+}
+
 // IsRevision reports whether this is a ReplicaSet that a Deployment or a
 // Rollout runs, as opposed to a workload of its own.
 func (w *Workload) IsRevision() bool {

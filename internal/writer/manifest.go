@@ -2,10 +2,10 @@ package writer
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -59,30 +59,25 @@ func Manifests(w *workload.Workload) []Manifest {
 func appliedManifests(w *workload.Workload) []Manifest {
 	var manifests []Manifest
 	for _, claim := range w.Claims {
-		_, isTool := deployTool(w, claim.Manager)
+		tool := party.ByManager(claim.Manager)
 		switch {
 		case claim.ViaScale, strings.Contains(claim.Manager, "handover"):
 		case claim.Applied:
 			manifests = append(manifests, Manifest{Name: Name(w, claim), Style: ServerSide, Replicas: w.Replicas})
 		// An update owns the default of 1 even when its manifest has no replicas.
-		case isTool && w.Replicas != 1 && (w.LastApplied == nil || claim.Manager == helm):
+		case tool != nil && tool.Applies && w.Replicas != 1 && (w.LastApplied == nil || tool == party.Helm):
 			manifests = append(manifests, Manifest{Name: Name(w, claim), Style: Patched, Replicas: w.Replicas})
 		}
 	}
 	// kubectl keeps the annotation up to date after a move to server-side apply.
 	if w.LastApplied != nil && (len(manifests) == 0 || manifests[0].Style != ServerSide) {
 		name := "kubectl apply"
-		if isFromArgoCD(w) {
-			name, _ = deployTool(w, "argocd-controller")
+		if party.IsFromArgoCD(w) {
+			name = party.ArgoCD.Title(w)
 		}
 		manifests = append(manifests, Manifest{Name: name, Style: LastApplied, Replicas: *w.LastApplied})
 	}
 	return manifests
-}
-
-func isFromArgoCD(w *workload.Workload) bool {
-	return w.Annotations["argocd.argoproj.io/tracking-id"] != "" || w.Labels["argocd.argoproj.io/instance"] != "" ||
-		slices.ContainsFunc(w.Claims, func(claim workload.Claim) bool { return strings.HasPrefix(claim.Manager, "argocd-") })
 }
 
 // Advice says what the next apply will do, and how to take replicas out of the

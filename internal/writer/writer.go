@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -108,11 +109,11 @@ func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
 	if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
 		return inferred(agreeing[0].Title(), agreeing[0].LastScale, fmt.Sprintf("it has scaled before and asks for %d", w.Replicas))
 	}
-	if original, ok := w.DownscaledFrom(); ok && w.Replicas < original {
+	if downscaler, ok := party.DownscalerOf(w); ok && w.Replicas < downscaler.Original {
 		return inferred("a downscaler", time.Time{}, "its annotation is on the workload")
 	}
 	for _, a := range autoscalers {
-		if _, isKEDA := a.ScaledObject(); isKEDA && w.Replicas == 0 && a.Min == 0 {
+		if party.WakesFromZero(a) && w.Replicas == 0 && a.Min == 0 {
 			return inferred(a.Title(), time.Time{}, "it idles at 0")
 		}
 	}

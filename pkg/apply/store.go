@@ -11,6 +11,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -71,7 +72,7 @@ func (op *operation) create(ctx context.Context, e *plan.Edit) (reply cluster.Se
 
 // repoint makes an HPA scale another object.
 func (op *operation) repoint(ctx context.Context, hpa *workload.Autoscaler, to workload.Ref, apiVersion string) error {
-	if !plan.CanRepoint(hpa) {
+	if !party.CanRepoint(hpa) {
 		return nil
 	}
 	patch := cluster.Patch{ScaleTargetRef: &v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}}

@@ -53,7 +53,7 @@ type healer struct {
 }
 
 func (h *healer) run(ctx context.Context) error {
-	if !h.ref.Is(workload.Deployment) {
+	if !workload.MayDrift(h.ref) {
 		return errors.New("only a Deployment has this drift")
 	}
 	for range maxRounds {

@@ -71,7 +71,7 @@ func Plan(s *snapshot.Snapshot, opts Options) []Repair {
 	inv := (*inventory.Inventory)(s)
 	repairs := []Repair{}
 	for _, ref := range inv.Selected() {
-		if deployment := inv.Workload(ref); deployment != nil && ref.Is(workload.Deployment) {
+		if deployment := inv.Workload(ref); deployment != nil && workload.MayDrift(ref) {
 			if d := drift.Diagnose(inv, deployment); d.Verdict != drift.Clean || d.LeftAlone {
 				repairs = append(repairs, decide(inv, deployment, d, opts))
 			}

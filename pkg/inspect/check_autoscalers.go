@@ -55,7 +55,7 @@ func autoscalerArg(a *workload.Autoscaler) string {
 
 // isSwitchedOff reports whether a plain HPA sees a count of 0, where it stops.
 func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
-	if _, isKEDA := a.ScaledObject(); isKEDA || a.Min == 0 {
+	if party.WakesFromZero(a) || a.Min == 0 {
 		return false
 	}
 	if a.Target == e.ref {
@@ -66,7 +66,7 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 }
 
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
-	if _, ok := e.workload.DownscaledFrom(); ok {
+	if _, ok := party.DownscalerOf(e.workload); ok {
 		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", e.ref.Arg()),
 			"%s is switched off at 0, until the downscaler restores the count", a.Title())
 		return
@@ -76,7 +76,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	switch {
 	case a.Target != e.ref:
 		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
-	case e.scale == nil && version != "" && !party.IsFlaggerTarget(e.inv, e.workload):
+	case e.scale == nil && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
 		// The count alone would also hold once it has been started and stopped again.
 		restart = e.kubectl("scale", e.ref.Arg(), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}

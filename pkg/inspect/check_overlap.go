@@ -3,6 +3,7 @@ package inspect
 import (
 	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -48,7 +49,7 @@ func checkOverlap(e *examination) {
 func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
 	w, rollout := e.workload, e.inv.RolloutUsing(e.ref)
 	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || rollout != nil && rollout.Ref == other ||
-		other.Is(workload.Deployment) && other.Name == w.TemplateFrom || w.SharesKruiseRelease(other, e.inv.Workload(other))
+		other == w.TemplateSource() || party.SharesKruiseRelease(w, other, e.inv.Workload(other))
 }
 
 // workloadOf returns the workload that runs a pod, if it was read. Jobs and the

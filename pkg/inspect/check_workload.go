@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
@@ -44,7 +45,7 @@ func checkPodCreation(e *examination) {
 // refusal prefers ReplicaSets to their owner, which stops copying their condition
 // while it is paused or has drift.
 func (e *examination) refusal() string {
-	if e.workload.Ordinals != nil {
+	if kind := workload.KindOf(e.ref); kind != nil && kind.FailsInEvents {
 		return e.refusalInEvents()
 	}
 	replicaSets := e.inv.ReplicaSets(e.workload)
@@ -87,7 +88,7 @@ func (e *examination) refusalInEvents() string {
 func checkRollout(e *examination) {
 	w := e.workload
 	switch {
-	case w.Paused && w.IsUnderKruiseRollouts():
+	case w.Paused && party.IsUnderKruiseRollouts(w):
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
 			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
 	case w.Paused && w.Updating:

@@ -14,7 +14,7 @@ import (
 func (e *examination) replicaSets() []ReplicaSet {
 	family := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload))
 	var current *workload.Workload
-	if e.workload.Is(workload.Deployment) {
+	if workload.MayDrift(e.ref) {
 		current = family.New()
 	}
 	var tree []ReplicaSet
@@ -30,7 +30,7 @@ func (e *examination) replicaSets() []ReplicaSet {
 	}
 	slices.SortStableFunc(tree, func(a, b ReplicaSet) int { return cmp.Compare(revision(b), revision(a)) })
 	// A Rollout's template lacks the defaults that its ReplicaSets get, so they never match.
-	if e.workload.Is(workload.Rollout) && len(tree) > 0 {
+	if !workload.MayDrift(e.ref) && len(tree) > 0 {
 		tree[0].New = true
 	}
 	return tree

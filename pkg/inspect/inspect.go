@@ -109,7 +109,7 @@ func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
 		e.lastWriter = writer.Last(inv, e.workload)
 	}
 	switch {
-	case !target.Is(workload.Deployment):
+	case !workload.MayDrift(target):
 	case e.workload == nil:
 		e.diagnosis.Verdict = drift.Unknown
 	default:

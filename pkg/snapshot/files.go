@@ -116,9 +116,9 @@ func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 	for _, ref := range inv.Selected() {
 		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
 			hasWorkloads, tracked = true, tracked || w.Tracked
-			hasDeployments = hasDeployments || w.Is(workload.Deployment)
+			hasDeployments = hasDeployments || workload.MayDrift(w.Ref)
 			autoscaled = autoscaled || slices.ContainsFunc(w.Claims, workload.Claim.IsByHPA)
-			if w.Is(workload.Deployment) && drift.LacksReplicaSets(inv, w) {
+			if workload.MayDrift(w.Ref) && drift.LacksReplicaSets(inv, w) {
 				lackReplicaSets = append(lackReplicaSets, w.Name)
 			}
 			if w.Stamp() != (workload.Stamp{}) && inv.ServiceScale(ref) == nil {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -91,8 +92,8 @@ func (o *overlays) lay() error {
 func (o *overlays) layAutoscaler(stored, manifest *workload.Autoscaler) {
 	o.inv.Put(stored.WithManifest(manifest))
 	for _, hpa := range o.inv.AutoscalersOfName(stored.Target) {
-		if name, isKEDA := hpa.ScaledObject(); isKEDA && name == stored.Name && stored.Is(workload.ScaledObjectKind) && hpa.Is(workload.HPAKind) {
-			o.inv.Put(hpa.Following(manifest))
+		if synced, ok := party.AfterKEDASync(hpa, manifest); ok {
+			o.inv.Put(synced)
 		}
 	}
 }

@@ -107,7 +107,7 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	kind := workload.KindCalled(name.Type)
 	switch {
 	case p.opts.Depth == DepthDrift && name.Type == "":
-		return ref.Is(workload.Deployment)
+		return workload.MayDrift(ref)
 	case name.Type == "":
 		return workload.IsListed(ref) || p.inv.IsRow(ref)
 	case kind == workload.ServiceScaleKind && name.Name == "":

@@ -1,6 +1,10 @@
-package workload
+package party
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
 
 // Kruise Rollouts releases a Deployment in batches. It pauses the Deployment and
 // runs a canary beside it, or steers its surge, or sets paused and Recreate to
@@ -18,37 +22,33 @@ const (
 	kruiseCanaryLabel = "rollouts.kruise.io/canary-deployment"
 )
 
-func isKruiseRolloutsAnnotation(key string) bool {
-	return key == kruiseProgressingAnnotation || key == kruiseControlAnnotation
-}
-
 // IsUnderKruiseRollouts reports whether Kruise Rollouts is releasing the workload.
-func (w *Workload) IsUnderKruiseRollouts() bool {
+func IsUnderKruiseRollouts(w *workload.Workload) bool {
 	return w.Annotations[kruiseProgressingAnnotation] != "" || w.Annotations[kruiseControlAnnotation] != "" || w.Labels[kruiseSizesLabel] == "true"
 }
 
 // IsSizedByKruiseRollouts reports whether Kruise Rollouts sizes a Deployment's
 // ReplicaSets in place of the Deployment controller. After a scale it brings
 // their total to the new count.
-func (w *Workload) IsSizedByKruiseRollouts() bool {
-	return w.Strategy != nil && w.Strategy.Recreate && w.Paused && w.IsUnderKruiseRollouts()
+func IsSizedByKruiseRollouts(w *workload.Workload) bool {
+	return w.Strategy != nil && w.Strategy.Recreate && w.Paused && IsUnderKruiseRollouts(w)
 }
 
 // SharesKruiseRelease reports whether two Deployments are a stable one and its
 // canary, or two canaries of one. other is nil if ref was not read.
-func (w *Workload) SharesKruiseRelease(ref Ref, other *Workload) bool {
-	if !w.Is(Deployment) || !ref.Is(Deployment) {
+func SharesKruiseRelease(w *workload.Workload, ref workload.Ref, other *workload.Workload) bool {
+	if !w.Is(workload.Deployment) || !ref.Is(workload.Deployment) {
 		return false
 	}
-	stable := w.kruiseStableName()
+	stable := kruiseStableName(w)
 	if other == nil {
 		// A canary's name is generated from the stable one's.
-		return ref.Name == stable || w.IsUnderKruiseRollouts() && strings.HasPrefix(ref.Name, stable+"-")
+		return ref.Name == stable || IsUnderKruiseRollouts(w) && strings.HasPrefix(ref.Name, stable+"-")
 	}
-	return other.kruiseStableName() == stable
+	return kruiseStableName(other) == stable
 }
 
-func (w *Workload) kruiseStableName() string {
+func kruiseStableName(w *workload.Workload) string {
 	if name := w.Labels[kruiseCanaryLabel]; name != "" {
 		return name
 	}

@@ -1,0 +1,43 @@
+package party
+
+import (
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// KEDA sizes a workload through an HPA of its own, and itself to and from 0.
+var keda = &Tool{Name: "KEDA", Managers: []string{"keda", "keda-operator"}}
+
+// MergeKEDA makes one autoscaler of a ScaledObject and its HPA: the HPA, with the
+// ScaledObject's minimum and pause.
+func MergeKEDA(all []*workload.Autoscaler) (merged []*workload.Autoscaler) {
+	for _, a := range all {
+		twin := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
+			return a.ScaledObject != "" && other.ScaledObject == a.ScaledObject && other.Kind != a.Kind
+		})
+		switch {
+		case twin < 0:
+			merged = append(merged, a)
+		case a.Is(workload.HPAKind):
+			both := *a
+			both.Min, both.PausedAt = all[twin].Min, all[twin].PausedAt
+			merged = append(merged, &both)
+		}
+	}
+	return merged
+}
+
+// AfterKEDASync returns the HPA that KEDA makes of one of its own when a ScaledObject changes.
+func AfterKEDASync(hpa, scaledObject *workload.Autoscaler) (*workload.Autoscaler, bool) {
+	if !hpa.Is(workload.HPAKind) || !scaledObject.Is(workload.ScaledObjectKind) || hpa.ScaledObject != scaledObject.Name {
+		return nil, false
+	}
+	return hpa.WithManifest(&workload.Autoscaler{Target: scaledObject.Target, Min: max(scaledObject.Min, 1), Max: scaledObject.Max}), true
+}
+
+// WakesFromZero is true of KEDA. A plain HPA is switched off while its target is at 0.
+func WakesFromZero(a *workload.Autoscaler) bool { return a.ScaledObject != "" }
+
+// CanRepoint is false for KEDA, which would revert a change to its own HPA.
+func CanRepoint(a *workload.Autoscaler) bool { return a.ScaledObject == "" }

@@ -1,0 +1,67 @@
+package workload
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// ReplicaSet is a workload if it stands alone, and else a revision of its owner.
+var ReplicaSet = &Kind{
+	Group: "apps", Versions: []string{"v1"}, Name: "ReplicaSet", Resource: "replicasets",
+	ShortNames: []string{"rs"}, Protobuf: true, RanksPods: true, decode: decodeReplicaSet,
+}
+
+// The annotations that the Deployment controller keeps on its ReplicaSets.
+const (
+	DesiredAnnotation  = "deployment.kubernetes.io/desired-replicas"
+	MaxAnnotation      = "deployment.kubernetes.io/max-replicas"
+	revisionAnnotation = "deployment.kubernetes.io/revision"
+)
+
+type replicaSetSpec struct {
+	appsv1.ReplicaSetSpec
+	Template Template `json:"template"`
+}
+
+func (s *replicaSetSpec) Unmarshal(data []byte) error {
+	return s.Template.cutFrom(data, s.ReplicaSetSpec.Unmarshal)
+}
+
+func decodeReplicaSet(in Encoded) (Object, error) {
+	e, err := unpack[replicaSetSpec, appsv1.ReplicaSetStatus](in)
+	if err != nil {
+		return nil, err
+	}
+	meta, spec, status := &e.Metadata, &e.Spec, &e.Status
+	notes := ReplicaSetNotes{
+		Revision: meta.Annotations[revisionAnnotation],
+		Desired:  meta.Annotations[DesiredAnnotation],
+		Max:      meta.Annotations[MaxAnnotation],
+	}
+	if notes.Revision == "" {
+		notes.Revision = meta.Annotations[rolloutRevisionAnnotation]
+	}
+	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name) {
+		// These are most of a cluster's objects, and most of them are history.
+		meta.Annotations, meta.ManagedFields, spec.Template.Labels = nil, nil, nil
+		if ptr.Deref(spec.Replicas, 1) == 0 && status.Replicas == 0 {
+			meta.Labels, spec.Selector, spec.Template = nil, nil, spec.Template.digestOnly()
+		}
+	}
+	w := newWorkload(in, meta, commonSpec{spec.Replicas, spec.Selector, spec.Template}, status.ObservedGeneration)
+	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
+	w.Notes = notes
+	for _, c := range status.Conditions {
+		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message})
+	}
+	return w, nil
+}
+
+// Annotation returns the value of DesiredAnnotation or MaxAnnotation.
+func (n ReplicaSetNotes) Annotation(key string) string {
+	if key == MaxAnnotation {
+		return n.Max
+	}
+	return n.Desired
+}

@@ -1,0 +1,46 @@
+package workload
+
+// Rollout is Argo Rollouts'.
+var Rollout = &Kind{
+	Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",
+	ShortNames: []string{"ro"}, HasReplicaSets: true, RanksPods: true, decode: decodeRollout,
+}
+
+// Argo's counterparts of pod-template-hash and of the Deployment controller's revision.
+const (
+	rolloutHashLabel          = "rollouts-pod-template-hash"
+	rolloutRevisionAnnotation = "rollout.argoproj.io/revision"
+)
+
+type rolloutSpec struct {
+	commonSpec
+	Paused      bool `json:"paused"`
+	WorkloadRef struct {
+		Kind string `json:"kind"`
+		Name string `json:"name"`
+	} `json:"workloadRef"`
+}
+
+type rolloutStatus struct {
+	customStatus
+	Selector string `json:"selector"`
+}
+
+func decodeRollout(in Encoded) (Object, error) {
+	e, err := unpack[rolloutSpec, rolloutStatus](in)
+	if err != nil {
+		return nil, err
+	}
+	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
+	w.Paused = e.Spec.Paused
+	if e.Spec.WorkloadRef.Kind == Deployment.Name {
+		w.TemplateFrom = e.Spec.WorkloadRef.Name
+	}
+	if w.PodSelector == nil {
+		// A blue-green Rollout's status selects its active ReplicaSet only.
+		if w.PodSelector = parseSelector(e.Status.Selector); w.PodSelector != nil {
+			delete(w.PodSelector.MatchLabels, rolloutHashLabel)
+		}
+	}
+	return w, nil
+}
