@@ -106,7 +106,7 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 	client, inv := (*cluster.Client)(c.Cluster), (*inventory.Inventory)(c.Snapshot)
 	workloads, consequences := map[string][]*workload.Workload{}, map[string]string{}
 	for i := range changes {
-		ref := workload.Ref(changes[i].Ref())
+		ref := changes[i].Ref()
 		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(ref))
 		if outcome := changes[i].Outcome; outcome == apply.Deferred {
 			consequences[ref.Namespace] = "the workload keeps its size"

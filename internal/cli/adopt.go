@@ -36,8 +36,8 @@ func newAdoptCommand(a *app) *cobra.Command {
 			return err
 		}
 		r.coverage = coversAll
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Adopt(ctx, c, seen, ref, apply.AdoptOptions{DryRun: opts.DryRun, Autoscaler: autoscaler, Confirmed: flags.write.yes})
+		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Adopt(ctx, c, snap, ref, apply.AdoptOptions{DryRun: opts.DryRun, Autoscaler: autoscaler, Confirmed: flags.write.yes})
 		})
 	}
 	return cmd

@@ -81,17 +81,17 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 		r.scope.manyNamespaces = r.scope.manyNamespaces || m.Namespace != manifests[0].Namespace
 	}
 	// Names that match nothing are expected here: they are about to be created.
-	seen, err := src.read(ctx, opts)
+	snap, err := src.read(ctx, opts)
 	if err != nil {
 		return err
 	}
 	jobs := make([]action.Job, len(manifests))
 	for i, manifest := range manifests {
-		jobs[i].Op = func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, _ snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Manifest(ctx, c, seen, manifest, opts)
+		jobs[i].Op = func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, _ snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Manifest(ctx, c, snap, manifest, opts)
 		}
 	}
-	return r.runJobs(ctx, seen, jobs)
+	return r.runJobs(ctx, snap, jobs)
 }
 
 // readManifests checks every file before anything is written.

@@ -22,8 +22,8 @@ const (
 	coversAdopted coverage = iota
 	// coversMatching lists those as Skipped if -l chose them.
 	coversMatching
-	// coversStamped adds those that a release cut short has left annotated.
-	coversStamped
+	// coversAnnotated adds those that a release cut short has left annotated.
+	coversAnnotated
 	coversAll
 )
 
@@ -46,43 +46,43 @@ type changeRun struct {
 
 func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	src := r.scope.sources[0]
-	seen, err := src.load(ctx, snapshot.DepthFindings)
+	snap, err := src.load(ctx, snapshot.DepthFindings)
 	if err != nil {
 		return err
 	}
 	named := len(r.scope.names) > 0 && r.scope.names[0].Name != ""
 	if !named {
-		src.warnOfWorkloadGaps(seen)
+		src.warnOfWorkloadGaps(snap)
 		op = skippingUnadopted(op)
 	}
-	inv := (*inventory.Inventory)(seen)
+	inv := (*inventory.Inventory)(snap)
 	var jobs []action.Job
 	var leftOut []string
-	for _, ref := range seen.Workloads() {
-		if !named && !r.covers(inv, workload.Ref(ref)) {
+	for _, ref := range snap.Workloads() {
+		if !named && !r.covers(inv, ref) {
 			leftOut = append(leftOut, r.scope.nameOf(ref))
 			continue
 		}
 		jobs = append(jobs, action.Job{Op: op, Ref: ref})
-		if all := inv.ServiceScales(workload.Ref(ref)); r.includesDuplicates && len(all) > 1 {
+		if all := inv.ServiceScales(ref); r.includesDuplicates && len(all) > 1 {
 			for _, duplicate := range all[1:] {
-				jobs = append(jobs, action.Job{Op: op, Ref: snapshot.Ref(duplicate.Ref)})
+				jobs = append(jobs, action.Job{Op: op, Ref: duplicate.Ref})
 			}
 		}
 	}
-	if len(jobs) == 0 && inv.Lacks(workload.ServiceScaleKind) && !r.hasReportedError() {
+	if len(jobs) == 0 && inv.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
 		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))
 	}
 	if r.namesLeftOut && len(leftOut) > 0 {
 		r.warn("left out %s with no ServiceScale: %s", text.Count(len(leftOut), "workload"), text.Many(leftOut))
 	}
-	return r.runJobs(ctx, seen, jobs)
+	return r.runJobs(ctx, snap, jobs)
 }
 
 // skippingUnadopted is for workloads that were not named, where that is no error.
 func skippingUnadopted(op action.Op) action.Op {
-	return func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-		change := op(ctx, c, seen, ref, opts)
+	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+		change := op(ctx, c, snap, ref, opts)
 		if errors.Is(change.Err, apply.ErrNotAdopted) {
 			change.Outcome, change.Err = apply.Skipped, nil
 		}
@@ -99,17 +99,17 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 	switch r.coverage {
 	case coversMatching:
 		return r.scope.sources[0].options.Selector != ""
-	case coversStamped:
+	case coversAnnotated:
 		w := inv.Workload(ref)
-		return w != nil && w.Stamp() != workload.Stamp{}
+		return w != nil && w.AppliedAnnotations() != workload.AppliedAnnotations{}
 	default:
 		return r.coverage == coversAll
 	}
 }
 
 // batch has all but the jobs.
-func (r *changeRun) batch(src *source, seen *snapshot.Snapshot) action.Changes {
-	batch := action.Changes{Cluster: src.clusterOrNil(), Snapshot: seen, Options: r.options, Expires: r.expires, Warn: src.warn}
+func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
+	batch := action.Changes{Cluster: src.clusterOrNil(), Snapshot: snap, Options: r.options, Expires: r.expires, Warn: src.warn}
 	if r.waiting.wait {
 		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited}
 	}
@@ -123,12 +123,12 @@ func (a *app) showAwaited(ref snapshot.Ref, awaited string) {
 	a.progress(awaited)
 }
 
-func (r *changeRun) runJobs(ctx context.Context, seen *snapshot.Snapshot, jobs []action.Job) error {
+func (r *changeRun) runJobs(ctx context.Context, snap *snapshot.Snapshot, jobs []action.Job) error {
 	src := r.scope.sources[0]
-	batch := r.batch(src, seen)
+	batch := r.batch(src, snap)
 	batch.Jobs = jobs
 	table := func(style render.Style, changes []apply.Change) string {
-		style.Now = seen.Time()
+		style.Now = snap.Time()
 		return style.Changes(changes, r.output.columns(r.scope))
 	}
 	changes, err := carryOut(ctx, r.writeRun, src, &batch, func(style render.Style, preview []apply.Change) string {

@@ -20,8 +20,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// completionPatience is how long the tab key may hold up a shell.
-const completionPatience = 2 * time.Second
+// completionTimeout is how long the tab key may hold up a shell.
+const completionTimeout = 2 * time.Second
 
 // completer looks names up. It reports nothing, since any text would land in
 // the middle of the line being typed: a failure only means fewer names.
@@ -43,7 +43,7 @@ func (c *completer) gather(cmd *cobra.Command, lookups ...lookup) (names []strin
 	}
 	// The keyboard is the shell's, also for a plugin that outlasts the lookup.
 	cluster.Terminal.Reserve(func() {})
-	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionPatience)
+	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionTimeout)
 	defer cancel()
 	answers := make(chan []string, len(lookups))
 	for _, look := range lookups {
@@ -136,20 +136,20 @@ func (c *completer) intentNames(cmd *cobra.Command, args []string) []string {
 		return nil
 	}
 	return c.gather(cmd, listing(workload.ServiceScaleKind, func(object workload.Object) []string {
-		scale, ok := object.(*workload.ServiceScale)
-		if !ok || len(names) > 0 && !slices.ContainsFunc(names, func(name snapshot.Name) bool { return picks(name, scale) }) {
+		serviceScale, ok := object.(*workload.ServiceScale)
+		if !ok || len(names) > 0 && !slices.ContainsFunc(names, func(name snapshot.Name) bool { return picks(name, serviceScale) }) {
 			return nil
 		}
-		return slices.Collect(maps.Keys(scale.Spec.Intents))
+		return slices.Collect(maps.Keys(serviceScale.Spec.Intents))
 	}))
 }
 
-func picks(name snapshot.Name, scale *workload.ServiceScale) bool {
-	ref, kind := scale.Target(), workload.KindCalled(name.Type)
+func picks(name snapshot.Name, serviceScale *workload.ServiceScale) bool {
+	ref, kind := serviceScale.Target(), workload.KindCalled(name.Type)
 	if kind == workload.ServiceScaleKind {
-		ref = scale.Ref
+		ref = serviceScale.Ref
 	}
-	return (name.Name == "" || name.Name == ref.Name) && (kind == nil || ref.Is(kind))
+	return (name.Name == "" || name.Name == ref.Name) && (kind == nil || kind.Matches(ref))
 }
 
 // failoverNames returns the plans that are in force.

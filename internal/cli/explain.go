@@ -72,19 +72,19 @@ func (o *explainOptions) run(ctx context.Context) error {
 	}
 	explanations, _ := eachSource(o.scope, func(src *source) ([]explanation, error) {
 		src.allowFallback()
-		seen, err := src.load(ctx, snapshot.DepthDetail)
+		snap, err := src.load(ctx, snapshot.DepthDetail)
 		if err != nil {
 			return nil, err
 		}
-		src.warnOfGaps(seen)
-		switch workloads := seen.Workloads(); {
-		case len(workloads) == 0 && len(seen.Unmatched()) > 0:
+		src.warnOfGaps(snap)
+		switch workloads := snap.Workloads(); {
+		case len(workloads) == 0 && len(snap.Unmatched()) > 0:
 			return nil, nil
 		case len(workloads) != 1:
 			return nil, errExplainOne
 		}
-		report := inspect.Explain(seen, seen.Workloads()[0], o.explain)
-		return []explanation{{report, styleFor(o.Out, seen.Time()).Explanation(&report)}}, nil
+		report := inspect.Explain(snap, snap.Workloads()[0], o.explain)
+		return []explanation{{report, styleFor(o.Out, snap.Time()).Explanation(&report)}}, nil
 	})
 	if len(explanations) == 0 {
 		return errReported

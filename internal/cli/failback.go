@@ -48,8 +48,8 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(seen *snapshot.Snapshot) (*failover.Schedule, error) {
-			return failover.Failback(seen, name, flags.scope.selector != "", r.options)
+		results := r.everywhere(cmd.Context(), func(snap *snapshot.Snapshot) (*failover.Schedule, error) {
+			return failover.Failback(snap, name, flags.scope.selector != "", r.options)
 		})
 		if err := r.print(results); err != nil {
 			return err

@@ -54,8 +54,8 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(seen *snapshot.Snapshot) (*failover.Schedule, error) {
-			return failover.Failover(seen, plan, failover.Options{Options: r.options, Adopt: adopt})
+		results := r.everywhere(cmd.Context(), func(snap *snapshot.Snapshot) (*failover.Schedule, error) {
+			return failover.Failover(snap, plan, failover.Options{Options: r.options, Adopt: adopt})
 		})
 		if err := r.print(results); err != nil {
 			return err

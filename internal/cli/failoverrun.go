@@ -84,11 +84,11 @@ func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []fail
 }
 
 func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) ([]failoverResult, error) {
-	seen, err := src.load(ctx, snapshot.DepthFindings)
+	snap, err := src.load(ctx, snapshot.DepthFindings)
 	if err != nil {
 		return nil, err
 	}
-	s, err := schedule(seen)
+	s, err := schedule(snap)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) (
 		src.warn("%s", warning)
 	}
 	result := failoverResult{source: src, Run: failover.NewRun(s, failover.Runner{
-		Changes: r.batch(src, seen), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
+		Changes: r.batch(src, snap), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
 		Progress: func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
 	})}
 	result.changes, err = carryOut(ctx, r.writeRun, src, result.Run, func(style render.Style, preview []apply.Change) string {

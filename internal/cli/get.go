@@ -62,17 +62,17 @@ func newGetCommand(a *app) *cobra.Command {
 func (o *getOptions) run(ctx context.Context) error {
 	reports, answered := eachSource(o.scope, func(src *source) ([]inspect.Report, error) {
 		src.allowFallback()
-		seen, err := src.load(ctx, snapshot.DepthFindings)
+		snap, err := src.load(ctx, snapshot.DepthFindings)
 		if err != nil {
 			return nil, err
 		}
-		src.warnOfGaps(seen)
+		src.warnOfGaps(snap)
 		if len(src.options.Names) == 0 && src.options.Selector == "" {
-			for _, stray := range inspect.Strays(seen) {
+			for _, stray := range inspect.Strays(snap) {
 				src.warn("%s: %s; see: %s", stray.Code, stray.Message, stray.Fix)
 			}
 		}
-		return inspect.Workloads(seen), nil
+		return inspect.Workloads(snap), nil
 	})
 	total := len(reports)
 	if answered == 0 || total == 0 && o.scope.namesOne() && o.hasReportedError() {

@@ -140,18 +140,18 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 	if o.dryRun != apply.DryRunNone {
 		src.allowFallback()
 	}
-	seen, err := src.load(ctx, snapshot.DepthDrift)
+	snap, err := src.load(ctx, snapshot.DepthDrift)
 	if err != nil {
 		return nil, err
 	}
-	for _, ref := range seen.Workloads() {
-		if workload.MayDrift(workload.Ref(ref)) {
+	for _, ref := range snap.Workloads() {
+		if workload.MayDrift(ref) {
 			o.examined.Add(1)
 		}
 	}
-	batch := action.NewRepairs(src.clusterOrNil(), seen, o.heal)
+	batch := action.NewRepairs(src.clusterOrNil(), snap, o.heal)
 	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
-		src.warnOfGaps(seen)
+		src.warnOfGaps(snap)
 	}
 	repairs, err := carryOut(ctx, o.writeRun, src, batch, func(style render.Style, preview []heal.Repair) string {
 		planned := slices.DeleteFunc(slices.Clone(preview), func(r heal.Repair) bool { return r.Outcome != heal.Planned })

@@ -80,7 +80,7 @@ func namesInFiles(ctx context.Context, paths []string, stdin io.Reader) ([]snaps
 			} `json:"metadata"`
 		}
 		ref := workload.NewRef(found.APIVersion, found.Kind, "", "")
-		if !workload.IsListed(ref) && !ref.Is(workload.ServiceScaleKind) {
+		if !workload.IsListed(ref) && !workload.ServiceScaleKind.Matches(ref) {
 			return nil
 		}
 		if err := json.Unmarshal(found.JSON, &object, jsontext.AllowDuplicateNames(true)); err != nil || object.Metadata.Name == "" {

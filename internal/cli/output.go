@@ -92,7 +92,7 @@ func printList[T any, R result[T]](o *output, items []T, asText func() string) e
 	case o.format == "name":
 		var names strings.Builder
 		for i := range items {
-			names.WriteString(text.Line(workload.Ref(R(&items[i]).Ref()).Qualified()) + "\n")
+			names.WriteString(text.Line(workload.QualifiedName(R(&items[i]).Ref())) + "\n")
 		}
 		return o.write(names.String())
 	case items == nil:

@@ -27,9 +27,9 @@ func newReleaseCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.coverage, r.warnsFirst = coversStamped, true
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Release(ctx, c, seen, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
+		r.coverage, r.warnsFirst = coversAnnotated, true
+		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+			return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
 		})
 	}
 	return cmd

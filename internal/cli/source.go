@@ -43,33 +43,33 @@ func (s *source) allowFallback() {
 func (s *source) load(ctx context.Context, depth snapshot.Depth) (*snapshot.Snapshot, error) {
 	opts := s.options
 	opts.Depth = depth
-	seen, err := s.read(ctx, opts)
+	snap, err := s.read(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	if typed, ok := asTypeAndNames(opts.Names); ok && s.mayBeType(seen, opts.Names[0].Name) {
+	if typed, ok := asTypeAndNames(opts.Names); ok && s.mayBeType(snap, opts.Names[0].Name) {
 		opts.Names = typed
 		if again, err := s.read(ctx, opts); err == nil && len(again.Workloads()) > 0 {
-			seen, s.options.Names = again, typed
+			snap, s.options.Names = again, typed
 		}
 	}
-	for _, err := range seen.Unmatched() {
+	for _, err := range snap.Unmatched() {
 		s.reportError(err)
 	}
 	// Every command says this one, since it puts the count itself in doubt.
-	for _, gap := range seen.Unread() {
+	for _, gap := range snap.Unread() {
 		if gap.Resource == workload.UndumpedGap {
 			s.warnOfGap(gap)
 		}
 	}
-	return seen, nil
+	return snap, nil
 }
 
 // mayBeType reports whether a first word that names no workload is worth another read.
-func (s *source) mayBeType(seen *snapshot.Snapshot, word string) bool {
-	unmatched := seen.Unmatched()
+func (s *source) mayBeType(snap *snapshot.Snapshot, word string) bool {
+	unmatched := snap.Unmatched()
 	return len(unmatched) > 0 && errors.Is(unmatched[0], snapshot.ErrNotFound) && !slices.Contains(s.files, "-") &&
-		!slices.ContainsFunc(seen.Workloads(), func(ref snapshot.Ref) bool { return ref.Name == word })
+		!slices.ContainsFunc(snap.Workloads(), func(ref snapshot.Ref) bool { return ref.Name == word })
 }
 
 func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Snapshot, error) {
@@ -83,8 +83,8 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Sna
 }
 
 // warnOfGaps says that the answer is partial.
-func (s *source) warnOfGaps(seen *snapshot.Snapshot) {
-	for _, gap := range seen.Unread() {
+func (s *source) warnOfGaps(snap *snapshot.Snapshot) {
+	for _, gap := range snap.Unread() {
 		s.warnOfGap(gap)
 	}
 }
@@ -95,8 +95,8 @@ func (s *source) warnOfGap(gap snapshot.Unread) {
 
 // warnOfWorkloadGaps is for a write to whatever matches, where a kind that could
 // not be listed is left out.
-func (s *source) warnOfWorkloadGaps(seen *snapshot.Snapshot) {
-	for _, gap := range seen.Unread() {
+func (s *source) warnOfWorkloadGaps(snap *snapshot.Snapshot) {
+	for _, gap := range snap.Unread() {
 		if kind := workload.KindCalled(gap.Resource); kind != nil {
 			s.warn("%s could not be listed (%s), so some may be left out", gap.Resource, gap.Reason)
 		}

@@ -47,9 +47,9 @@ func newWaitCommand(a *app) *cobra.Command {
 		}
 		r.coverage, r.isGate = coversMatching, true
 		deadline := time.Now().Add(flags.waiting.timeout)
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, seen *snapshot.Snapshot, ref snapshot.Ref, _ apply.Options) apply.Change {
+		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, _ apply.Options) apply.Change {
 			defer a.progress("")
-			return apply.Wait(ctx, c, seen, ref, apply.WaitOptions{Intent: name, Timeout: time.Until(deadline), Progress: func(awaited string) { a.showAwaited(ref, awaited) }})
+			return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{Intent: name, Timeout: time.Until(deadline), Progress: func(awaited string) { a.showAwaited(ref, awaited) }})
 		})
 	}
 	return cmd

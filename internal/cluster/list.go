@@ -58,7 +58,7 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 	return inServedVersion(q.Kind, func(e endpoint) (List, error) {
 		for restarts := 0; ; restarts++ {
 			list, err := c.listPages(ctx, e, q)
-			if apierrors.IsForbidden(err) && !e.kind.Protobuf {
+			if apierrors.IsForbidden(err) && !e.kind.BuiltIn {
 				// Authorization comes first, so a kind that is not installed is forbidden too.
 				if _, groupErr := c.send(ctx, c.rest.Get().AbsPath(e.root())); isNotServed(groupErr) {
 					return List{}, groupErr
@@ -126,18 +126,18 @@ func (l *List) add(e endpoint, q Query, p page) error {
 		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
 		if err == nil {
 			l.Objects = append(l.Objects, object)
-		} else if _, err := q.passOver(item, err); err != nil {
+		} else if _, err := q.ignore(item, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// passOver returns the cause unless the object may be left out. Only custom
+// ignore returns the cause unless the object may be left out. Only custom
 // resources, which come as JSON, can hold what their type does not allow.
-func (q Query) passOver(data []byte, cause error) (*workload.Meta, error) {
+func (q Query) ignore(data []byte, cause error) (*workload.Meta, error) {
 	var object metav1.PartialObjectMetadata
-	if q.Unreadable == nil || q.Kind.Protobuf || decodeEither(data, &object) != nil {
+	if q.Unreadable == nil || q.Kind.BuiltIn || decodeEither(data, &object) != nil {
 		return nil, cause
 	}
 	meta := &workload.Meta{Ref: q.Kind.Ref(object.Namespace, object.Name), ResourceVersion: object.ResourceVersion}

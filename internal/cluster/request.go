@@ -32,7 +32,7 @@ func (e endpoint) root() string {
 // request addresses a collection, or with a name an object, or then a subresource.
 func (c *Client) request(verb string, e endpoint, namespace string, name ...string) *rest.Request {
 	accept := runtime.ContentTypeJSON
-	if e.kind.Protobuf {
+	if e.kind.BuiltIn {
 		accept = runtime.ContentTypeProtobuf + ", " + accept
 	}
 	segments := []string{e.root(), e.kind.Resource}
@@ -87,7 +87,7 @@ func newestFirst(kind *workload.Kind) *workload.Kind {
 
 func callAs[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
 	if kind == nil {
-		return Reply[T]{}, fmt.Errorf("%s: %w", ref.Qualified(), ErrNotServed)
+		return Reply[T]{}, fmt.Errorf("%s: %w", workload.QualifiedName(ref), ErrNotServed)
 	}
 	if err := checkNames(ref.Namespace, ref.Name); err != nil {
 		return Reply[T]{}, err

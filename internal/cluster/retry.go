@@ -44,8 +44,8 @@ func Retry(ctx context.Context, attempt func() error) error {
 // Poll calls done, quickly at first, until it returns true or an error, or the
 // patience has run out. It reports whether done was satisfied. Unlike a
 // deadline on ctx, running out of patience never cuts a request short.
-func Poll(ctx context.Context, patience time.Duration, done func() (bool, error)) (bool, error) {
-	deadline := time.Now().Add(patience)
+func Poll(ctx context.Context, timeout time.Duration, done func() (bool, error)) (bool, error) {
+	deadline := time.Now().Add(timeout)
 	for delay := 10 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
 		if ok, err := done(); ok || err != nil {
 			return ok, err

@@ -61,12 +61,12 @@ func addIfSet[T any](patch *jsonPatch, path string, value *T) {
 // EditSpec replaces each intent whole. It tests the uid and not the
 // resourceVersion, so orchestrators neither conflict nor lose each other's
 // intents. A merge patch would keep an old intent's expiry.
-func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit intent.Edit, w Write) (ServiceScaleReply, error) {
+func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit intent.Edit, w Write) (ServiceScaleReply, error) {
 	const intents = "/spec/intents/"
 	var patch jsonPatch
-	appendOperation(&patch, "test", "/metadata/uid", &seen.UID)
+	appendOperation(&patch, "test", "/metadata/uid", &read.UID)
 	if edit.IfUnchanged {
-		appendOperation(&patch, "replace", "/metadata/resourceVersion", &seen.ResourceVersion)
+		appendOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	}
 	if edit.Annotations != nil {
 		addIfSet(&patch, "/metadata/annotations", &edit.Annotations)
@@ -85,10 +85,10 @@ func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit
 	if edit.Suspend != nil && !*edit.Suspend {
 		appendOperation[bool](&patch, "remove", "/spec/suspend", nil)
 	}
-	reply, err := c.sendPatch(ctx, seen, patch, w, seen.Name)
+	reply, err := c.sendPatch(ctx, read, patch, w, read.Name)
 	if apierrors.IsInvalid(err) {
 		// A failed test is reported with no more detail than that.
-		if now, getErr := Get[*workload.ServiceScale](ctx, c, seen.Ref); getErr == nil && now.Object.UID != seen.UID {
+		if now, getErr := Get[*workload.ServiceScale](ctx, c, read.Ref); getErr == nil && now.Object.UID != read.UID {
 			return reply, ErrReplaced
 		}
 	}
@@ -96,14 +96,14 @@ func (c *Client) EditSpec(ctx context.Context, seen *workload.ServiceScale, edit
 }
 
 // WriteStatus replaces the status, if the object is still the version that was judged.
-func (c *Client) WriteStatus(ctx context.Context, seen *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) (ServiceScaleReply, error) {
+func (c *Client) WriteStatus(ctx context.Context, read *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) (ServiceScaleReply, error) {
 	var patch jsonPatch
-	appendOperation(&patch, "replace", "/metadata/resourceVersion", &seen.ResourceVersion)
+	appendOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	addIfSet(&patch, "/status", &status)
-	return c.sendPatch(ctx, seen, patch, Write{FieldManager: v1alpha1.FieldManager}, seen.Name, "status")
+	return c.sendPatch(ctx, read, patch, Write{FieldManager: v1alpha1.FieldManager}, read.Name, "status")
 }
 
-func (c *Client) sendPatch(ctx context.Context, seen *workload.ServiceScale, patch jsonPatch, w Write, path ...string) (ServiceScaleReply, error) {
+func (c *Client) sendPatch(ctx context.Context, read *workload.ServiceScale, patch jsonPatch, w Write, path ...string) (ServiceScaleReply, error) {
 	if patch.err != nil {
 		return ServiceScaleReply{}, patch.err
 	}
@@ -111,7 +111,7 @@ func (c *Client) sendPatch(ctx context.Context, seen *workload.ServiceScale, pat
 	if err != nil {
 		return ServiceScaleReply{}, err
 	}
-	return call[*workload.ServiceScale](ctx, c, seen.Ref, func(e endpoint) *rest.Request {
-		return w.request(c.request(http.MethodPatch, e, seen.Namespace, path...), string(types.JSONPatchType), data)
+	return call[*workload.ServiceScale](ctx, c, read.Ref, func(e endpoint) *rest.Request {
+		return w.request(c.request(http.MethodPatch, e, read.Namespace, path...), string(types.JSONPatchType), data)
 	})
 }

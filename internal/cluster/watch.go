@@ -107,7 +107,7 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	case watch.Added, watch.Modified, watch.Deleted:
 		object, err := d.decodeObject(event.Object.Raw)
 		if err != nil {
-			gone, err := d.query.passOver(event.Object.Raw, err)
+			gone, err := d.query.ignore(event.Object.Raw, err)
 			return watch.Deleted, &Item{Summary: gone}, err
 		}
 		return eventType, &Item{Summary: object}, nil

@@ -63,8 +63,8 @@ func Values(values map[string]string) map[string]*string {
 
 // Merge patches an object only if it is still the version that was decided on.
 // Unlike a server-side apply it cannot bring a deleted object back.
-func Merge[T workload.Object](ctx context.Context, c *Client, seen T, patch Patch, w Write) (Reply[T], error) {
-	meta := seen.Metadata()
+func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patch, w Write) (Reply[T], error) {
+	meta := read.Metadata()
 	if meta.ResourceVersion == "" {
 		return Reply[T]{}, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", meta.Ref)
 	}
@@ -82,8 +82,8 @@ func Merge[T workload.Object](ctx context.Context, c *Client, seen T, patch Patc
 }
 
 // Delete removes an object only if it is still the version that was decided on.
-func (c *Client) Delete(ctx context.Context, seen *workload.Meta, w Write) error {
-	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &seen.UID, ResourceVersion: &seen.ResourceVersion}}
+func (c *Client) Delete(ctx context.Context, read *workload.Meta, w Write) error {
+	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &read.UID, ResourceVersion: &read.ResourceVersion}}
 	if w.DryRun {
 		// With a body, the server reads its options from there alone.
 		options.DryRun = []string{metav1.DryRunAll}
@@ -92,8 +92,8 @@ func (c *Client) Delete(ctx context.Context, seen *workload.Meta, w Write) error
 	if err != nil {
 		return err
 	}
-	_, err = inServedVersion(workload.KindOf(seen.Ref), func(e endpoint) ([]byte, error) {
-		return c.send(ctx, Write{}.request(c.request(http.MethodDelete, e, seen.Namespace, seen.Name), runtime.ContentTypeJSON, data))
+	_, err = inServedVersion(workload.KindOf(read.Ref), func(e endpoint) ([]byte, error) {
+		return c.send(ctx, Write{}.request(c.request(http.MethodDelete, e, read.Namespace, read.Name), runtime.ContentTypeJSON, data))
 	})
 	return err
 }

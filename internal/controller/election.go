@@ -134,16 +134,16 @@ type termFunc func(ctx context.Context, holdsLease func() bool) error
 
 func (e *election) run(ctx context.Context, serve termFunc) error {
 	for ctx.Err() == nil {
-		if err := e.stand(ctx, serve); err != nil {
+		if err := e.campaign(ctx, serve); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// stand waits for the Lease and serves one term. The Lease is released only after
+// campaign waits for the Lease and serves one term. The Lease is released only after
 // the term's work has stopped.
-func (e *election) stand(ctx context.Context, serve termFunc) error {
+func (e *election) campaign(ctx context.Context, serve termFunc) error {
 	elected := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Name: e.lease.Name,

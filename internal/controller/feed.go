@@ -52,7 +52,7 @@ func sleep(ctx context.Context, d time.Duration) {
 }
 
 func (f *feed) failed(err error) {
-	notServed := errors.Is(err, cluster.ErrNotServed) && !f.kind.Protobuf
+	notServed := errors.Is(err, cluster.ErrNotServed) && !f.kind.BuiltIn
 	f.write(func(inv *inventory.Inventory) {
 		if notServed {
 			f.replace(inv, nil, inv.MarkNotServed)
@@ -126,13 +126,13 @@ func (f *feed) Replace(items []any, _ string) error {
 }
 
 func (f *feed) replace(inv *inventory.Inventory, listed map[workload.Ref]workload.Object, mark func(*workload.Kind)) {
-	if inv.Lacks(f.kind) && listed == nil {
+	if inv.NotServed(f.kind) && listed == nil {
 		return
 	}
-	wasCovered := inv.Covers(f.kind)
+	wasCovered := inv.WasListed(f.kind)
 	mark(f.kind)
 	for object := range inv.Objects() {
-		if ref := object.Metadata().Ref; ref.Is(f.kind) && listed[ref] == nil {
+		if ref := object.Metadata().Ref; f.kind.Matches(ref) && listed[ref] == nil {
 			f.remove(inv, ref)
 		}
 	}

@@ -48,11 +48,11 @@ func (t *term) healOnce(ctx context.Context) {
 
 // heals leaves a suspended workload alone, and so any while it is not known which those are.
 func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool {
-	if o.Heal == HealNone || !o.owns(inv, deployment) || !inv.Covers(workload.ServiceScaleKind) {
+	if o.Heal == HealNone || !o.owns(inv, deployment) || !inv.WasListed(workload.ServiceScaleKind) {
 		return false
 	}
-	if scale := inv.ServiceScale(deployment); scale != nil {
-		return !scale.Spec.Suspend
+	if serviceScale := inv.ServiceScale(deployment); serviceScale != nil {
+		return !serviceScale.Spec.Suspend
 	}
 	return o.Heal == HealAll
 }
@@ -67,7 +67,7 @@ func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 	defer cancel()
 	for _, repair := range heal.Plan((*snapshot.Snapshot)(view), heal.Options{}) {
 		if repair.Outcome == heal.Planned && !t.Shadow {
-			repair = heal.Apply(ctx, (*snapshot.Cluster)(t.client), snapshot.Ref(deployment), heal.Options{})
+			repair = heal.Apply(ctx, (*snapshot.Cluster)(t.client), deployment, heal.Options{})
 		}
 		t.accountRepair(deployment, &repair)
 	}

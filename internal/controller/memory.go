@@ -10,17 +10,17 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// lastSaid remembers what was last logged about each workload.
-type lastSaid struct{ said sync.Map }
+// logDeduper remembers what was last logged about each workload.
+type logDeduper struct{ said sync.Map }
 
-func (l *lastSaid) isNews(about workload.Ref, message string) bool {
+func (l *logDeduper) isNews(about workload.Ref, message string) bool {
 	previous, _ := l.said.Swap(about, message)
 	return previous != message
 }
 
-func (l *lastSaid) forget(about workload.Ref) { l.said.Delete(about) }
+func (l *logDeduper) forget(about workload.Ref) { l.said.Delete(about) }
 
-func (l *lastSaid) keepOnly(keep map[workload.Ref]bool) {
+func (l *logDeduper) keepOnly(keep map[workload.Ref]bool) {
 	for key := range l.said.Range {
 		if ref, _ := key.(workload.Ref); !keep[ref] {
 			l.said.Delete(key)

@@ -20,7 +20,7 @@ const (
 	otherLabel     = "(other)"
 )
 
-// metrics counts what the controller does. What it sees is in census.
+// metrics counts what the controller does. What it sees is in gauges.
 type metrics struct {
 	registry *prometheus.Registry
 
@@ -55,7 +55,7 @@ func newMetrics(c *controller) *metrics {
 	for _, outcome := range []heal.Outcome{heal.Planned, heal.Healed, heal.Skipped, heal.Failed} {
 		m.repairs.WithLabelValues(string(outcome))
 	}
-	m.registry.MustRegister(m.reconciles, m.repairs, m.foreignWrites, m.staleReads, m.convergence, newCensusCollector(c))
+	m.registry.MustRegister(m.reconciles, m.repairs, m.foreignWrites, m.staleReads, m.convergence, newGaugeCollector(c))
 	return m
 }
 

@@ -33,9 +33,9 @@ func TestCensusCountsWhatIsOwnedAndInForce(t *testing.T) {
 	now := time.Now()
 	inv := inventory.New(inventory.Origin{Live: true}, now)
 	add := func(name, tier string, intents map[string]v1alpha1.Intent) *workload.ServiceScale {
-		w, scale := adopted(name, tier, intents)
-		inv.Put(w, scale)
-		return scale
+		w, serviceScale := adopted(name, tier, intents)
+		inv.Put(w, serviceScale)
+		return serviceScale
 	}
 	expired := v1alpha1.Intent{Add: new(int32(5)), ExpiresAt: new(metav1.NewTime(now.Add(-time.Minute)))}
 	add("settled", "1", map[string]v1alpha1.Intent{"steady": replicas(2), "old": expired}).Status =
@@ -44,14 +44,14 @@ func TestCensusCountsWhatIsOwnedAndInForce(t *testing.T) {
 	add("suspended", "1", map[string]v1alpha1.Intent{"steady": replicas(9)}).Spec.Suspend = true
 	add("unowned", "2", map[string]v1alpha1.Intent{"steady": replicas(9)})
 
-	got := (&Options{Selector: labels.Set{"tier": "1"}.AsSelector()}).takeCensus(inv, now)
+	got := (&Options{Selector: labels.Set{"tier": "1"}.AsSelector()}).countGauges(inv, now)
 	got.drift = nil
-	want := &census{
+	want := &gauges{
 		statuses: map[string]int{"Succeeded": 1, "Unobserved": 1, "Suspended": 1, "Progressing": 0, "Failed": 0},
 		intents:  map[string]int{"steady": 2},
 		desired:  7, spec: 4, ready: 2, outOfSync: 1,
 	}
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(census{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(gauges{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -79,10 +79,10 @@ func TestLabelsAreBounded(t *testing.T) {
 
 func TestStopwatchRunsFromAChangeToSucceeded(t *testing.T) {
 	version := func(generation, observed int64, desired int32, status v1alpha1.WorkflowStatus) *workload.ServiceScale {
-		_, scale := adopted("web", "1", nil)
-		scale.Generation = generation
-		scale.Status = v1alpha1.ServiceScaleStatus{ObservedGeneration: observed, DesiredReplicas: &desired, WorkflowStatus: status}
-		return scale
+		_, serviceScale := adopted("web", "1", nil)
+		serviceScale.Generation = generation
+		serviceScale.Status = v1alpha1.ServiceScaleStatus{ObservedGeneration: observed, DesiredReplicas: &desired, WorkflowStatus: status}
+		return serviceScale
 	}
 	const progressing, succeeded = v1alpha1.WorkflowProgressing, v1alpha1.WorkflowSucceeded
 	// A version arrives each second, after one that had succeeded.

@@ -74,7 +74,7 @@ func (m *mirror) write(f func(*inventory.Inventory)) {
 
 // around returns a view of one workload that the caller may keep.
 func (m *mirror) around(target workload.Ref) (view *inventory.Inventory) {
-	m.read(func(inv *inventory.Inventory) { view = inv.Around(target) })
+	m.read(func(inv *inventory.Inventory) { view = inv.Subset(target) })
 	// A reconcile takes its time from a Date header, which has whole seconds.
 	view.SetNow(m.client.Now().Truncate(time.Second))
 	return view
@@ -84,7 +84,7 @@ func (m *mirror) around(target workload.Ref) (view *inventory.Inventory) {
 // scaling a Deployment. Only for the essential kinds must it be a good one.
 func (m *mirror) noteSynced(inv *inventory.Inventory) {
 	for _, kind := range followedKinds() {
-		if _, failed := inv.WhyUnread(kind); !inv.Covers(kind) && (!failed || slices.Contains(essentialKinds(), kind)) {
+		if _, failed := inv.WhyUnread(kind); !inv.WasListed(kind) && (!failed || slices.Contains(essentialKinds(), kind)) {
 			return
 		}
 	}

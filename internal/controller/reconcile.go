@@ -31,9 +31,9 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 		return again(priorityStatus, time.Second), nil
 	}
 	view := t.mirror.around(target)
-	scales := view.ServiceScales(target)
-	if len(scales) == 0 || !t.owns(view, target) {
-		t.rivalries.forget(target)
+	serviceScales := view.ServiceScales(target)
+	if len(serviceScales) == 0 || !t.owns(view, target) {
+		t.conflictBackoffs.forget(target)
 		t.reported.forget(target)
 		t.failures.Forget(target)
 		return reconcile.Result{}, nil
@@ -49,20 +49,20 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 
 	opts := apply.Options{NoWait: true, Enforce: true, AllowDataLoss: true}
 	var pause time.Duration
-	opts.BackOff, pause = t.rivalries.backOff(target, isOutOfSync(view, target, view.Now()), time.Now())
-	waits := []time.Duration{pause, t.untilExpiry(view, scales[0])}
+	opts.BackOff, pause = t.conflictBackoffs.backOff(target, isOutOfSync(view, target, view.Now()), time.Now())
+	waits := []time.Duration{pause, t.untilExpiry(view, serviceScales[0])}
 	if t.Shadow {
-		t.shadow(ctx, view, scales[0], opts)
+		t.shadow(ctx, view, serviceScales[0], opts)
 		return again(priorityCount, waits...), nil
 	}
 	failed := false
-	for _, scale := range scales {
-		if apply.IsSettled((*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts) {
+	for _, serviceScale := range serviceScales {
+		if apply.IsSettled((*snapshot.Snapshot)(view), serviceScale.Ref, opts) {
 			continue
 		}
-		change := apply.Reconcile(ctx, (*snapshot.Cluster)(t.client), (*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts)
-		failed = t.account(scale, &change) || failed
-		if change.Err == nil && hasExpiry(scale) {
+		change := apply.Reconcile(ctx, (*snapshot.Cluster)(t.client), (*snapshot.Snapshot)(view), serviceScale.Ref, opts)
+		failed = t.account(serviceScale, &change) || failed
+		if change.Err == nil && hasExpiry(serviceScale) {
 			// The server that answered may not have thought an expiry due yet.
 			waits = append(waits, time.Second)
 		}
@@ -93,17 +93,17 @@ func again(priority int, waits ...time.Duration) reconcile.Result {
 }
 
 // untilExpiry is zero if no intent will expire.
-func (t *term) untilExpiry(view *inventory.Inventory, scale *workload.ServiceScale) time.Duration {
+func (t *term) untilExpiry(view *inventory.Inventory, serviceScale *workload.ServiceScale) time.Duration {
 	const soonest = 50 * time.Millisecond
-	next := scale.Resolve(view.Now()).NextExpiry
+	next := serviceScale.Resolve(view.Now()).NextExpiry
 	if next.IsZero() {
 		return 0
 	}
 	return min(max(next.Sub(t.client.Now()), soonest), longestSleep)
 }
 
-func hasExpiry(scale *workload.ServiceScale) bool {
-	for _, in := range scale.Spec.Intents {
+func hasExpiry(serviceScale *workload.ServiceScale) bool {
+	for _, in := range serviceScale.Spec.Intents {
 		if in.ExpiresAt != nil {
 			return true
 		}
@@ -112,17 +112,17 @@ func hasExpiry(scale *workload.ServiceScale) bool {
 }
 
 // account logs and counts a change, and reports whether to try again.
-func (t *term) account(scale *workload.ServiceScale, change *apply.Change) (retry bool) {
+func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change) (retry bool) {
 	// The watch is about to bring the news, or the process is stopping.
 	if errors.Is(change.Err, apply.ErrNotAdopted) || errors.Is(change.Err, cluster.ErrReplaced) || errors.Is(change.Err, context.Canceled) {
 		return false
 	}
-	target := scale.Target()
-	log := t.logAbout(target).With("serviceScale", scale.Name, "generation", change.Generation)
+	target := serviceScale.Target()
+	log := t.logAbout(target).With("serviceScale", serviceScale.Name, "generation", change.Generation)
 	t.metrics.countChange(change)
 	if rival := change.Overwrote; rival != nil && change.From != nil && change.To != nil {
 		log.Warn("Put back a count that something else wrote", "writer", rivalName(rival), "from", *change.From, "to", *change.To)
-		t.rivalries.putBack(target, rivalName(rival), *change.From, *change.To, time.Now())
+		t.conflictBackoffs.reverted(target, rivalName(rival), *change.From, *change.To, time.Now())
 	} else if change.Outcome == apply.Scaled {
 		log.Info("Scaled", counts(change)...)
 	}
@@ -135,7 +135,7 @@ func (t *term) account(scale *workload.ServiceScale, change *apply.Change) (retr
 	switch {
 	case change.Outcome != apply.Skipped && change.Outcome != apply.Failed:
 		t.reported.forget(target)
-	case !t.reported.isNews(target, scale.Name+change.Message):
+	case !t.reported.isNews(target, serviceScale.Name+change.Message):
 	case change.Outcome == apply.Skipped:
 		log.Warn("Left as it is", "reason", change.Reason, "message", change.Message)
 	default:
@@ -146,10 +146,10 @@ func (t *term) account(scale *workload.ServiceScale, change *apply.Change) (retr
 }
 
 // shadow reports each distinct decision once.
-func (t *term) shadow(ctx context.Context, view *inventory.Inventory, scale *workload.ServiceScale, opts apply.Options) {
+func (t *term) shadow(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale, opts apply.Options) {
 	opts.DryRun = apply.DryRunClient
-	change := apply.Reconcile(ctx, nil, (*snapshot.Snapshot)(view), snapshot.Ref(scale.Ref), opts)
-	target, details := scale.Target(), counts(&change)
+	change := apply.Reconcile(ctx, nil, (*snapshot.Snapshot)(view), serviceScale.Ref, opts)
+	target, details := serviceScale.Target(), counts(&change)
 	if change.Outcome == apply.Unchanged {
 		t.reported.forget(target)
 		return
@@ -158,7 +158,7 @@ func (t *term) shadow(ctx context.Context, view *inventory.Inventory, scale *wor
 		return
 	}
 	t.metrics.countChange(&change)
-	log := t.logAbout(target).With("serviceScale", scale.Name)
+	log := t.logAbout(target).With("serviceScale", serviceScale.Name)
 	if change.Outcome == apply.Planned {
 		log.Info("Would scale", details...)
 	} else {

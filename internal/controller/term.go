@@ -40,18 +40,18 @@ type term struct {
 	// retrying keeps half the workers free of workloads that failed, which may hang again.
 	retrying *semaphore.Weighted
 
-	rivalries  *rivalries
-	converging *stopwatches
+	conflictBackoffs *conflictBackoffs
+	converging       *stopwatches
 	// reported and reportedRepairs keep the log from repeating itself.
-	reported, reportedRepairs *lastSaid
+	reported, reportedRepairs *logDeduper
 }
 
 func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) error {
 	t := &term{
 		controller: c, holdsLease: holdsLease,
-		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
-		retrying:  semaphore.NewWeighted(int64(c.Workers+1) / 2),
-		rivalries: &rivalries{}, converging: &stopwatches{}, reported: &lastSaid{}, reportedRepairs: &lastSaid{},
+		failures:         workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
+		retrying:         semaphore.NewWeighted(int64(c.Workers+1) / 2),
+		conflictBackoffs: &conflictBackoffs{}, converging: &stopwatches{}, reported: &logDeduper{}, reportedRepairs: &logDeduper{},
 	}
 	logger := logr.FromContextOrDiscard(ctx)
 	workers, err := crcontroller.NewTypedUnmanaged("servicescale", crcontroller.TypedOptions[workload.Ref]{
@@ -89,8 +89,8 @@ func (t *term) begin(ctx context.Context) {
 		}
 		t.term.Store(t)
 		for object := range inv.Objects() {
-			if scale, ok := object.(*workload.ServiceScale); ok {
-				t.enqueue(inv, scale.Target(), priorityBacklog)
+			if serviceScale, ok := object.(*workload.ServiceScale); ok {
+				t.enqueue(inv, serviceScale.Target(), priorityBacklog)
 			}
 		}
 	})
@@ -110,8 +110,8 @@ func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) 
 		}
 	}
 	was, _ := before.(*workload.ServiceScale)
-	if scale, ok := after.(*workload.ServiceScale); ok && t.owns(inv, scale.Target()) {
-		if took, converged := t.converging.observe(was, scale, time.Now()); converged {
+	if serviceScale, ok := after.(*workload.ServiceScale); ok && t.owns(inv, serviceScale.Target()) {
+		if took, converged := t.converging.observe(was, serviceScale, time.Now()); converged {
 			t.metrics.convergence.Observe(took.Seconds())
 		}
 	} else if was != nil {
@@ -135,10 +135,10 @@ func (t *term) priority(inv *inventory.Inventory, target workload.Ref, usual int
 
 // isOutOfSync reports whether a workload's count differs from what its intents give.
 func isOutOfSync(inv *inventory.Inventory, target workload.Ref, now time.Time) bool {
-	w, scale := inv.Workload(target), inv.ServiceScale(target)
-	if w == nil || scale == nil || scale.Spec.Suspend {
+	w, serviceScale := inv.Workload(target), inv.ServiceScale(target)
+	if w == nil || serviceScale == nil || serviceScale.Spec.Suspend {
 		return false
 	}
-	r := scale.Resolve(now)
+	r := serviceScale.Resolve(now)
 	return r.Err == nil && r.Count != w.Replicas
 }

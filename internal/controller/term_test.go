@@ -33,14 +33,14 @@ func offline(t *testing.T) *controller {
 func newOfflineTerm(t *testing.T, c *controller) *term {
 	queue := priorityqueue.New[workload.Ref]("")
 	t.Cleanup(queue.ShutDown)
-	return &term{controller: c, queue: queue, holdsLease: func() bool { return true }, rivalries: &rivalries{}, converging: &stopwatches{}}
+	return &term{controller: c, queue: queue, holdsLease: func() bool { return true }, conflictBackoffs: &conflictBackoffs{}, converging: &stopwatches{}}
 }
 
 func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
 	c := offline(t)
 	for i := range 100 {
-		w, scale := adopted(fmt.Sprint("web-", i), "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
-		c.mirror.inv.Put(w, scale)
+		w, serviceScale := adopted(fmt.Sprint("web-", i), "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
+		c.mirror.inv.Put(w, serviceScale)
 	}
 	term := newOfflineTerm(t, c)
 	term.begin(t.Context())
@@ -64,8 +64,8 @@ func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
 
 func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
 	c := offline(t)
-	w, scale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
-	c.mirror.inv.Put(w, scale)
+	w, serviceScale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
+	c.mirror.inv.Put(w, serviceScale)
 	close(c.mirror.synced)
 	c.term.Store(newOfflineTerm(t, c))
 	c.metrics.foreignWrites.WithLabelValues("helm")

@@ -70,7 +70,7 @@ func (d Diagnosis) Risk() string {
 
 // Diagnose classifies a Deployment of an inventory.
 func Diagnose(inv *inventory.Inventory, deployment *workload.Workload) Diagnosis {
-	if !inv.Covers(workload.ReplicaSet) {
+	if !inv.WasListed(workload.ReplicaSet) {
 		return Diagnosis{Verdict: Unknown, Why: "its ReplicaSets could not be read"}
 	}
 	if LacksReplicaSets(inv, deployment) {
@@ -108,7 +108,7 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 		d.Verdict, d.Patches = Transient, nil
 		d.Why = "the Deployment controller has not seen the latest change yet"
 	}
-	slices.SortFunc(d.Patches, func(a, b Patch) int { return a.ReplicaSet.Compare(b.ReplicaSet.Ref) })
+	slices.SortFunc(d.Patches, func(a, b Patch) int { return workload.CompareRefs(a.ReplicaSet.Ref, b.ReplicaSet.Ref) })
 	return d
 }
 
@@ -152,7 +152,7 @@ func (f Family) restate(verdict Verdict, consequence string, stale ...*workload.
 	d := Diagnosis{
 		Verdict: verdict,
 		Why: fmt.Sprintf("ReplicaSet %s has desired-replicas %s, not %d, so %s",
-			stale[0].Name, stale[0].Notes.Desired, f.Deployment.Replicas, consequence),
+			stale[0].Name, stale[0].RevisionAnnotations.Desired, f.Deployment.Replicas, consequence),
 	}
 	for _, rs := range stale {
 		d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: map[string]string{
@@ -168,7 +168,7 @@ func (f Family) restate(verdict Verdict, consequence string, stale ...*workload.
 func (f Family) classifyMidRollout() Diagnosis {
 	allowed := f.Allowed(f.Deployment.Replicas)
 	noneHasDesired := !slices.ContainsFunc(f.Active, func(rs *workload.Workload) bool {
-		_, ok := workload.ParseCount(rs.Notes.Desired)
+		_, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
 		return ok
 	})
 	// With another total, a max that differs from allowed may be the true one.
@@ -176,7 +176,7 @@ func (f Family) classifyMidRollout() Diagnosis {
 	d := Diagnosis{Verdict: Latent}
 	for _, rs := range f.Active {
 		annotations := map[string]string{}
-		if noted, _ := workload.ParseCount(rs.Notes.Max); atAllowed && noted != 0 && int64(noted) != allowed {
+		if noted, _ := workload.ParseCount(rs.RevisionAnnotations.Max); atAllowed && noted != 0 && int64(noted) != allowed {
 			annotations[workload.MaxAnnotation] = strconv.FormatInt(allowed, 10)
 			d.Why = fmt.Sprintf("ReplicaSet %s has max-replicas %d but the rollout allows %d", rs.Name, noted, allowed)
 		}

@@ -43,7 +43,7 @@ func unobserved(d *workload.Workload) { d.Observed = false }
 
 // rs is named for its image, and has all its pods available.
 func rs(image string, size int32, desired, maximum string) *workload.Workload {
-	w := &workload.Workload{Replicas: size, Available: size, Template: running(image), Notes: workload.ReplicaSetNotes{Desired: desired, Max: maximum}}
+	w := &workload.Workload{Replicas: size, Available: size, Template: running(image), RevisionAnnotations: workload.RevisionAnnotations{Desired: desired, Max: maximum}}
 	w.Name = image
 	return w
 }
@@ -183,7 +183,7 @@ func TestPatchingGivesClean(t *testing.T) {
 			if p.ReplicaSet.Replicas == 0 {
 				t.Fatalf("an inactive ReplicaSet is patched: %s", outcome(diagnosis))
 			}
-			notes := &p.ReplicaSet.Notes
+			notes := &p.ReplicaSet.RevisionAnnotations
 			notes.Desired = cmp.Or(p.Annotations[workload.DesiredAnnotation], notes.Desired)
 			notes.Max = cmp.Or(p.Annotations[workload.MaxAnnotation], notes.Max)
 		}

@@ -41,7 +41,7 @@ func (f Family) IsStale(rs *workload.Workload) bool {
 	if party.IsSizedByKruiseRollouts(f.Deployment) && f.TotalSize() <= int64(f.Deployment.Replicas) {
 		return false
 	}
-	desired, ok := workload.ParseCount(rs.Notes.Desired)
+	desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
 	return rs.Replicas > 0 && ok && desired != f.Deployment.Replicas
 }
 
@@ -51,7 +51,7 @@ func (f Family) IsSaturated() bool {
 	if rs == nil {
 		return false
 	}
-	desired, ok := workload.ParseCount(rs.Notes.Desired)
+	desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
 	return ok && desired == n && rs.Replicas == n && rs.Available == n
 }
 

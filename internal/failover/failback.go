@@ -28,35 +28,35 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.inv), s.holdsIntent)
 	var pending []string
 	for _, target := range s.inv.Selected() {
-		for i, scale := range s.inv.ServiceScales(target) {
-			selected[scale.Ref] = true
-			for intent := range scale.Spec.Intents {
+		for i, serviceScale := range s.inv.ServiceScales(target) {
+			selected[serviceScale.Ref] = true
+			for intent := range serviceScale.Spec.Intents {
 				if other, ok := NameOf(intent); ok {
 					others[other] = true
 				}
 			}
-			step := Step{ref: scale.Ref}
+			step := Step{ref: serviceScale.Ref}
 			switch acts := i == 0; {
-			case s.holdsIntent(scale):
+			case s.holdsIntent(serviceScale):
 				step.verb = unsetIntent
-			case !acts || opts.Defer || scale.Status.ObservedGeneration >= scale.Generation:
+			case !acts || opts.Defer || serviceScale.Status.ObservedGeneration >= serviceScale.Generation:
 				continue
-			case scale.PendingFailback() == s.intent, inForce && !awaitsOtherFailover(scale):
+			case serviceScale.PendingFailback() == s.intent, inForce && !awaitsOtherFailover(serviceScale):
 				step.verb = reconcile
 			default:
-				if plan.New(s.inv, scale, plan.Options{}).Resizes() {
-					pending = append(pending, placed(target))
+				if plan.New(s.inv, serviceScale, plan.Options{}).Resizes() {
+					pending = append(pending, qualifiedName(target))
 				}
 				continue
 			}
-			s.plan(s.inv, scale, &step)
+			s.plan(s.inv, serviceScale, &step)
 			s.Steps = append(s.Steps, step)
 		}
 	}
 	var unselected []string
-	for _, scale := range inventory.All[*workload.ServiceScale](s.inv) {
-		if byLabel && !selected[scale.Ref] && s.holdsIntent(scale) && s.inv.Origin().Live {
-			unselected = append(unselected, placed(scale.Target()))
+	for _, serviceScale := range inventory.All[*workload.ServiceScale](s.inv) {
+		if byLabel && !selected[serviceScale.Ref] && s.holdsIntent(serviceScale) && s.inv.Origin().Live {
+			unselected = append(unselected, qualifiedName(serviceScale.Target()))
 		}
 	}
 	switch {
@@ -71,11 +71,11 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	return s, nil
 }
 
-func awaitsOtherFailover(scale *workload.ServiceScale) bool {
-	for name := range scale.Spec.Intents {
+func awaitsOtherFailover(serviceScale *workload.ServiceScale) bool {
+	for name := range serviceScale.Spec.Intents {
 		if _, ok := NameOf(name); ok {
 			return true
 		}
 	}
-	return scale.PendingFailback() != ""
+	return serviceScale.PendingFailback() != ""
 }

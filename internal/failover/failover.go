@@ -28,7 +28,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	if err != nil {
 		return nil, err
 	}
-	if s.inv.Lacks(workload.ServiceScaleKind) {
+	if s.inv.NotServed(workload.ServiceScaleKind) {
 		return nil, fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, s.inv.Origin().Command("", "servicescale", "install"))
 	}
 	s.tiers = p.Tiers
@@ -37,7 +37,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	for _, ref := range s.inv.Selected() {
 		w := s.inv.Workload(ref)
 		if w == nil {
-			absent = append(absent, placed(ref))
+			absent = append(absent, qualifiedName(ref))
 			continue
 		}
 		tier := p.tierOf(w)
@@ -47,23 +47,23 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 		}
 		if tier == nil {
 			if s.holdsIntent(s.inv.ServiceScale(ref)) {
-				strays = append(strays, placed(ref))
+				strays = append(strays, qualifiedName(ref))
 			}
 			continue
 		}
 		if cluster.IsOwnController(w) {
-			s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", placed(ref))
+			s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", qualifiedName(ref))
 			continue
 		}
 		if ref.Namespace == metav1.NamespaceSystem {
 			system = append(system, ref.String())
 		}
 		if tier.takesForLackOfLabels(w) {
-			unlabelled = append(unlabelled, placed(ref))
+			unlabelled = append(unlabelled, qualifiedName(ref))
 		}
 		step := s.stepFor(w, tier, opts.Adopt)
 		if errors.Is(step.Change.Err, apply.ErrNotAdopted) {
-			unadopted = append(unadopted, placed(ref))
+			unadopted = append(unadopted, qualifiedName(ref))
 		}
 		s.Steps = append(s.Steps, step)
 	}
@@ -92,11 +92,11 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	return s, nil
 }
 
-func (s *Schedule) holdsIntent(scale *workload.ServiceScale) bool {
-	if scale == nil {
+func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
+	if serviceScale == nil {
 		return false
 	}
-	_, holds := scale.Spec.Intents[s.intent]
+	_, holds := serviceScale.Spec.Intents[s.intent]
 	return holds
 }
 
@@ -129,7 +129,7 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	var warning string
 	step.verb = setIntent
 	if step.intent, warning = intentFor(serviceScale, s.intent, tier.Percent, s.inv.Now()); warning != "" {
-		s.warn("%s: %s", placed(w.Ref), warning)
+		s.warn("%s: %s", qualifiedName(w.Ref), warning)
 	}
 	if s.plan(s.inv, serviceScale, &step); step.Change.Err != nil {
 		step.verb, step.adopted = leaveAlone, nil

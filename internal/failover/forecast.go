@@ -17,7 +17,7 @@ import (
 func (u *Run) readPolicies(ctx context.Context) {
 	u.policies = inventory.New(u.inv.Origin(), u.inv.Now())
 	for _, kind := range []*workload.Kind{workload.QuotaKind, workload.BudgetKind} {
-		if list, err := u.link.client.List(ctx, cluster.Query{Kind: kind, Namespace: u.Scope.Namespace}); err != nil {
+		if list, err := u.healthProbe.client.List(ctx, cluster.Query{Kind: kind, Namespace: u.Scope.Namespace}); err != nil {
 			u.policies.MarkUnread(kind, err.Error())
 		} else {
 			u.policies.Put(list.Objects...)
@@ -59,7 +59,7 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 	var uncounted []string
 	for _, step := range grows {
 		if requestsOf(podOf(s.inv, step.target())) == (Requests{}) {
-			uncounted = append(uncounted, placed(step.target()))
+			uncounted = append(uncounted, qualifiedName(step.target()))
 		}
 	}
 	if len(uncounted) > 0 {
@@ -69,7 +69,7 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 }
 
 func (s *Schedule) unchecked(kind *workload.Kind) []string {
-	if s.policies.Covers(kind) {
+	if s.policies.WasListed(kind) {
 		return nil
 	}
 	why, unread := s.policies.WhyUnread(kind)
@@ -122,7 +122,7 @@ func (s *Schedule) Defeats() (warnings []string) {
 		for i := range step.Change.Intents {
 			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive {
 				_, size := step.sizes()
-				warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", placed(step.target()), in.By, size))
+				warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
 			}
 		}
 	}

@@ -14,12 +14,12 @@ import (
 // intentFor returns what a tier writes. For an autoscaled workload that is a floor
 // or cap, from the count in force before any failover touched it: since then the
 // autoscaler has followed the failovers, and its number would compound.
-func intentFor(scale *workload.ServiceScale, name string, percent int32, now time.Time) (in v1alpha1.Intent, warning string) {
+func intentFor(serviceScale *workload.ServiceScale, name string, percent int32, now time.Time) (in v1alpha1.Intent, warning string) {
 	in = v1alpha1.Intent{Percent: &percent}
-	if scale == nil {
+	if serviceScale == nil {
 		return in, ""
 	}
-	spec := scale.Spec
+	spec := serviceScale.Spec
 	if autoscaler, ok := spec.Intents[v1alpha1.IntentAutoscaler]; !ok || intent.HasExpired(autoscaler, now) {
 		return in, ""
 	}

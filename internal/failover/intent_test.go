@@ -62,9 +62,9 @@ func TestRunsNeverCompound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		counts, percents := rapid.Int32Range(0, 500), rapid.Int32Range(0, 1000)
 		original := counts.Draw(t, "count")
-		scale := scaleWith(intents{"autoscaler": replicas(original)})
+		serviceScale := scaleWith(intents{"autoscaler": replicas(original)})
 		for _, percent := range rapid.SliceOfN(percents, 1, 5).Draw(t, "runs") {
-			in, _ := intentFor(scale, "f", percent, time.Time{})
+			in, _ := intentFor(serviceScale, "f", percent, time.Time{})
 			want := fmt.Sprint("at least ", (original*percent+99)/100)
 			if percent < 100 {
 				want = fmt.Sprint("at most ", (original*percent+99)/100)
@@ -72,7 +72,7 @@ func TestRunsNeverCompound(t *testing.T) {
 			if got := intent.Describe(in); got != want {
 				t.Fatalf("%d%% of %d gave %s", percent, original, got)
 			}
-			scale = scaleWith(intents{"autoscaler": replicas(counts.Draw(t, "autoscaled to")), "f": in})
+			serviceScale = scaleWith(intents{"autoscaler": replicas(counts.Draw(t, "autoscaled to")), "f": in})
 		}
 	})
 }

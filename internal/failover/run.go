@@ -61,7 +61,7 @@ type Run struct {
 	// that were not reached are then Failed with that same error.
 	Stopped error
 
-	link *link
+	healthProbe *healthProbe
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
 	// written are the steps whose edit is stored, and undone is set once someone has reversed one.
@@ -71,7 +71,7 @@ type Run struct {
 
 // NewRun sends nothing.
 func NewRun(s *Schedule, r Runner) *Run {
-	return &Run{Schedule: s, Runner: r, Stopped: s.Refusal, link: &link{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.inv}
+	return &Run{Schedule: s, Runner: r, Stopped: s.Refusal, healthProbe: &healthProbe{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.inv}
 }
 
 // Pending implements action.Batch.
@@ -128,7 +128,7 @@ func (u *Run) carryOut(ctx context.Context) error {
 	if isReal && (u.options.Defer || !u.verify(ctx)) {
 		u.checkWritten(ctx)
 	}
-	return u.link.lost(ctx)
+	return u.healthProbe.lost(ctx)
 }
 
 func (s *Schedule) failAll(steps []*Step, err error) {
@@ -143,7 +143,7 @@ func (u *Run) adopt(ctx context.Context) {
 	steps := u.where(func(step *Step) bool { return step.adopted != nil })
 	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
 	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
-		adoption := apply.Adopt(ctx, u.Cluster, u.snap, snapshot.Ref(step.ref), opts)
+		adoption := apply.Adopt(ctx, u.Cluster, u.snap, step.ref, opts)
 		if adoption.Err != nil {
 			return adoption
 		}
@@ -178,7 +178,7 @@ func (u *Run) tryAdopted(ctx context.Context, step *Step) apply.Change {
 }
 
 func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Change {
-	snap, ref := asSnapshot(u.latest), snapshot.Ref(step.ref)
+	snap, ref := asSnapshot(u.latest), step.ref
 	switch step.verb {
 	case setIntent:
 		return apply.Set(ctx, u.Cluster, snap, ref, u.intent, step.intent, opts)
@@ -190,7 +190,7 @@ func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Chan
 }
 
 func (u *Run) reload(ctx context.Context) error {
-	return u.link.try(ctx, func() error {
+	return u.healthProbe.try(ctx, func() error {
 		snap, err := snapshot.Load(ctx, u.Cluster, u.Scope)
 		if err == nil {
 			u.latest = open(snap)
@@ -233,7 +233,7 @@ func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Ste
 	for _, step := range steps {
 		pool.Go(func() error {
 			var result *apply.Change
-			err := u.link.try(ctx, func() error {
+			err := u.healthProbe.try(ctx, func() error {
 				result = new(do(step))
 				return result.Err
 			})
@@ -258,8 +258,8 @@ func merged(a, b []string) []string {
 
 // poll is cluster.Poll for looks that list a whole cluster: it leaves the server
 // at least as long to rest as each look took.
-func poll(ctx context.Context, patience time.Duration, done func() bool) bool {
-	deadline := time.Now().Add(patience)
+func poll(ctx context.Context, timeout time.Duration, done func() bool) bool {
+	deadline := time.Now().Add(timeout)
 	for delay := 50 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
 		start := time.Now()
 		if done() {

@@ -96,11 +96,11 @@ func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.Ser
 func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 	change := apply.Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(s.snap, snapshot.Ref(target)), Intents: []inspect.Intent{},
+		Subject:  inspect.SubjectOf(s.snap, target), Intents: []inspect.Intent{},
 		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason, Message: r.Message(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
 	}
 	if r.Intents != nil {
-		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target)).Intents, r.Intents.ServiceScale(target).Generation
+		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), target).Intents, r.Intents.ServiceScale(target).Generation
 	}
 	return change
 }
@@ -108,7 +108,7 @@ func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
 func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
 
-func (s *Step) target() workload.Ref { return workload.Ref(s.Change.Ref()) }
+func (s *Step) target() workload.Ref { return s.Change.Ref() }
 
 // growth is the number of pods that the step asks for, negative if it shrinks.
 func (s *Step) growth() int32 {
@@ -164,5 +164,5 @@ func (s *Schedule) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 
-// placed returns "shop/deployment/web", for messages that span namespaces.
-func placed(ref workload.Ref) string { return ref.Namespace + "/" + ref.String() }
+// qualifiedName returns "shop/deployment/web", for messages that span namespaces.
+func qualifiedName(ref workload.Ref) string { return ref.Namespace + "/" + ref.String() }

@@ -31,11 +31,11 @@ func serviceScale(name, spec string, generation, observed int) string {
 
 func load(t *testing.T, objects ...string) *snapshot.Snapshot {
 	t.Helper()
-	seen, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader("---\n"+strings.Join(objects, "\n---\n")), snapshot.Options{})
+	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader("---\n"+strings.Join(objects, "\n---\n")), snapshot.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return seen
+	return snap
 }
 
 func schedule(t *testing.T, plan string, objects ...string) *Schedule {
@@ -101,17 +101,17 @@ func TestADumpThatLacksAWorkloadSaysSo(t *testing.T) {
 }
 
 func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
-	seen := load(t,
+	snap := load(t,
 		deployment("held", "0", 4), serviceScale("held", "intents: {steady: {replicas: 3}, failover-west-down: {percent: 200}}", 2, 2),
 		deployment("other", "0", 4), serviceScale("other", "intents: {steady: {replicas: 2}, failover-east-down: {percent: 200}}", 2, 2),
 		deployment("unfinished", "4", 0), serviceScale("unfinished", "intents: {steady: {replicas: 5}}", 3, 2))
-	s, err := Failback(seen, "west-down", false, apply.Options{})
+	s, err := Failback(snap, "west-down", false, apply.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s, "deployment/held Planned 4->3", "deployment/unfinished Planned 0->5")
 	wantSentences(t, s.Warnings)
-	if s, err = Failback(seen, "wets-down", false, apply.Options{}); err != nil {
+	if s, err = Failback(snap, "wets-down", false, apply.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s)

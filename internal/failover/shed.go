@@ -41,13 +41,13 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 	var err error
 	deadline := time.Now().Add(u.ShedTimeout)
 	if poll(ctx, u.ShedTimeout, func() bool {
-		err = u.link.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
+		err = u.healthProbe.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
 		u.Progress(Shedding, len(steps)-s.behind, len(steps))
 		// Pods that a failback has brought back would be waited for in vain.
 		if s.regrown {
 			u.checkWritten(ctx)
 		}
-		return len(s.lagging) == 0 || u.undone || u.link.lost(ctx) != nil
+		return len(s.lagging) == 0 || u.undone || u.healthProbe.lost(ctx) != nil
 	}) {
 		return
 	}
@@ -61,7 +61,7 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 			step.Change.Warnings = append(step.Change.Warnings, "it still had "+text.Count(s.surplus[step], "pod")+" to lose when growth began")
 		}
 		u.Warn("growing after %s, with pods still to go in %s: %s", u.ShedTimeout, text.Count(len(s.lagging), "workload"),
-			few(s.lagging, func(step *Step) string { return fmt.Sprintf("%s (%d)", placed(step.target()), s.surplus[step]) }))
+			few(s.lagging, func(step *Step) string { return fmt.Sprintf("%s (%d)", qualifiedName(step.target()), s.surplus[step]) }))
 	}
 }
 
@@ -70,7 +70,7 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 func (s *shed) look(ctx context.Context, isLast bool) error {
 	now := inventory.New(s.latest.Origin(), s.latest.Now())
 	for _, kind := range workload.Kinds() {
-		if slices.ContainsFunc(s.lagging, func(step *Step) bool { return step.target().Is(kind) }) {
+		if slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) }) {
 			if err := s.list(ctx, now, cluster.Query{Kind: kind}); err != nil {
 				return err
 			}
@@ -118,7 +118,7 @@ func (s *shed) list(ctx context.Context, into *inventory.Inventory, query cluste
 		namespaces = []string{""}
 	}
 	for _, query.Namespace = range namespaces {
-		list, err := s.link.client.List(ctx, query)
+		list, err := s.healthProbe.client.List(ctx, query)
 		if err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int
 
 // belongsTo rules out the pods of another workload with the same labels.
 func belongsTo(pod *workload.Pod, w *workload.Workload, before *inventory.Inventory) bool {
-	if !w.HasReplicaSets() || pod.Controller == nil || !pod.Controller.Is(workload.ReplicaSet) {
+	if !w.HasReplicaSets() || pod.Controller == nil || !workload.ReplicaSet.Matches(pod.Controller.Ref) {
 		return pod.IsControlledBy(&w.Meta)
 	}
 	replicaSet := before.Workload(pod.Controller.Ref)

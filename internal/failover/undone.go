@@ -17,8 +17,8 @@ func (u *Run) checkWritten(ctx context.Context) {
 	if len(u.written) == 0 || u.undone {
 		return
 	}
-	err := u.link.try(ctx, func() error {
-		list, err := u.link.client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
+	err := u.healthProbe.try(ctx, func() error {
+		list, err := u.healthProbe.client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
 		if err == nil {
 			now := inventory.New(u.latest.Origin(), u.latest.Now())
 			now.Put(list.Objects...)
@@ -26,7 +26,7 @@ func (u *Run) checkWritten(ctx context.Context) {
 		}
 		return err
 	})
-	if err != nil && u.link.lost(ctx) == nil {
+	if err != nil && u.healthProbe.lost(ctx) == nil {
 		u.Warn("cannot tell whether the intents are still as they were written: %v", err)
 	}
 }
@@ -36,8 +36,8 @@ func (u *Run) checkWritten(ctx context.Context) {
 func (u *Run) noteUndone(now *inventory.Inventory) {
 	var undone []*Step
 	u.written = slices.DeleteFunc(u.written, func(step *Step) bool {
-		scale := now.ServiceScale(step.ref)
-		if scale != nil && scale.Generation <= step.Change.Generation || u.holdsIntent(scale) == (step.verb == setIntent) {
+		serviceScale := now.ServiceScale(step.ref)
+		if serviceScale != nil && serviceScale.Generation <= step.Change.Generation || u.holdsIntent(serviceScale) == (step.verb == setIntent) {
 			return false
 		}
 		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, plan.ReasonIntentNotInForce, u.whyUndone()
@@ -47,7 +47,7 @@ func (u *Run) noteUndone(now *inventory.Inventory) {
 	if len(undone) > 0 {
 		u.undone = true
 		u.Warn("stopping, because %s on %s; %s keep what this run wrote, so run the failover or the failback again",
-			u.whyUndone(), few(undone, func(step *Step) string { return placed(step.target()) }), text.Count(len(u.written), "other workload"))
+			u.whyUndone(), few(undone, func(step *Step) string { return qualifiedName(step.target()) }), text.Count(len(u.written), "other workload"))
 	}
 }
 

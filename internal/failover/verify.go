@@ -11,7 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // stall is how long the workloads' controllers may take up no new count before
@@ -35,7 +34,7 @@ func (u *Run) verify(ctx context.Context) (checked bool) {
 	}
 	unsettled, err := u.awaitControllers(ctx, steps)
 	if err != nil {
-		if u.link.lost(ctx) == nil {
+		if u.healthProbe.lost(ctx) == nil {
 			u.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, later)
 		}
 		return false
@@ -45,11 +44,11 @@ func (u *Run) verify(ctx context.Context) (checked bool) {
 	opts := u.options
 	opts.NoWait, opts.Overwrite = true, false
 	u.each(ctx, Verifying, steps, func(step *Step) apply.Change {
-		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, asSnapshot(u.latest), snapshot.Ref(step.ref), opts))
+		return followedBy(step.Change, apply.Reconcile(ctx, u.Cluster, asSnapshot(u.latest), step.ref, opts))
 	})
 	if len(unsettled) > 0 {
 		u.Warn("the Deployment controller has not acted on %s yet (%s), so drift was not checked; check later with: %s",
-			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return placed(step.target()) }), later)
+			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return qualifiedName(step.target()) }), later)
 	}
 	return true
 }

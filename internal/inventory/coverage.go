@@ -60,20 +60,20 @@ func (inv *Inventory) AddUnread(resource, reason string) {
 	}
 }
 
-// Covers reports whether it is known which objects of a kind there are.
-func (inv *Inventory) Covers(kind *workload.Kind) bool {
+// WasListed reports whether it is known which objects of a kind there are.
+func (inv *Inventory) WasListed(kind *workload.Kind) bool {
 	return inv.states[kind] != notRead
 }
 
-// Lacks reports whether the cluster is known not to serve a kind.
-func (inv *Inventory) Lacks(kind *workload.Kind) bool {
+// NotServed reports whether the cluster is known not to serve a kind.
+func (inv *Inventory) NotServed(kind *workload.Kind) bool {
 	return inv.states[kind] == notServed
 }
 
 // IsKnownMissing reports whether an object is known not to exist. Files never
 // prove that.
 func (inv *Inventory) IsKnownMissing(ref workload.Ref) bool {
-	return inv.origin.Live && inv.objects[ref] == nil && inv.Covers(workload.KindOf(ref))
+	return inv.origin.Live && inv.objects[ref] == nil && inv.WasListed(workload.KindOf(ref))
 }
 
 // Unread returns the gaps, sorted by resource.

@@ -32,7 +32,7 @@ func (o Origin) Command(namespace string, words ...string) string {
 
 // PluginCommand returns a command line of this plugin for one workload.
 func (o Origin) PluginCommand(verb string, target workload.Ref, flags ...string) string {
-	name := target.Qualified()
+	name := workload.QualifiedName(target)
 	if workload.KindOf(target) != nil {
 		name = target.String()
 	}

@@ -34,7 +34,7 @@ func All[T workload.Object](inv *Inventory) []T {
 			all = append(all, typed)
 		}
 	}
-	slices.SortFunc(all, func(a, b T) int { return a.Metadata().Compare(b.Metadata().Ref) })
+	slices.SortFunc(all, func(a, b T) int { return workload.CompareRefs(a.Metadata().Ref, b.Metadata().Ref) })
 	return all
 }
 
@@ -69,20 +69,20 @@ func (inv *Inventory) RolloutUsing(deployment workload.Ref) *workload.Workload {
 
 // ServiceScales returns those that target a workload. The first is the one that acts.
 func (inv *Inventory) ServiceScales(target workload.Ref) []*workload.ServiceScale {
-	scales := oldestFirst[*workload.ServiceScale](inv.attached[target])
+	serviceScales := oldestFirst[*workload.ServiceScale](inv.attached[target])
 	// One from a manifest has no age yet, and would be the youngest.
-	stored := slices.DeleteFunc(slices.Clone(scales), func(s *workload.ServiceScale) bool { return s.Created.IsZero() })
-	return append(stored, scales[:len(scales)-len(stored)]...)
+	stored := slices.DeleteFunc(slices.Clone(serviceScales), func(s *workload.ServiceScale) bool { return s.Created.IsZero() })
+	return append(stored, serviceScales[:len(serviceScales)-len(stored)]...)
 }
 
 // ServiceScale returns the ServiceScale that a reference names, or else the one
 // that acts on the workload that it names, or nil.
 func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
-	if scale, ok := inv.objects[ref].(*workload.ServiceScale); ok {
-		return scale
+	if serviceScale, ok := inv.objects[ref].(*workload.ServiceScale); ok {
+		return serviceScale
 	}
-	if scales := inv.ServiceScales(ref); len(scales) > 0 {
-		return scales[0]
+	if serviceScales := inv.ServiceScales(ref); len(serviceScales) > 0 {
+		return serviceScales[0]
 	}
 	return nil
 }
@@ -115,9 +115,9 @@ func CompareEvents(a, b *workload.Event) int {
 	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(suffix(a.Name), suffix(b.Name)))
 }
 
-// Around returns a small inventory of its own with one workload and all that
+// Subset returns a small inventory of its own with one workload and all that
 // is attached to it. It is how a live inventory hands a view to another goroutine.
-func (inv *Inventory) Around(target workload.Ref) *Inventory {
+func (inv *Inventory) Subset(target workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
 	part.coverage = inv.clone()
 	part.selected = []workload.Ref{target}
@@ -125,8 +125,8 @@ func (inv *Inventory) Around(target workload.Ref) *Inventory {
 		part.Put(object)
 	}
 	part.Put(inv.attached[target]...)
-	for _, scale := range inv.ServiceScales(target) {
-		part.Put(inv.attached[scale.Ref]...)
+	for _, serviceScale := range inv.ServiceScales(target) {
+		part.Put(inv.attached[serviceScale.Ref]...)
 	}
 	return part
 }
@@ -134,8 +134,8 @@ func (inv *Inventory) Around(target workload.Ref) *Inventory {
 // AutoscalersOf returns those that size a workload, directly or through its ServiceScale.
 func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler {
 	autoscalers := inv.Autoscalers(target)
-	if scale := inv.ServiceScale(target); scale != nil {
-		autoscalers = append(autoscalers, inv.Autoscalers(scale.Ref)...)
+	if serviceScale := inv.ServiceScale(target); serviceScale != nil {
+		autoscalers = append(autoscalers, inv.Autoscalers(serviceScale.Ref)...)
 	}
 	return autoscalers
 }

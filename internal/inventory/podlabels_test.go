@@ -46,8 +46,8 @@ func TestLabelIndexAgreesWithBruteForce(t *testing.T) {
 		for pod := range inv.PodsMatching("x", selector) {
 			got = append(got, pod.Ref)
 		}
-		slices.SortFunc(got, workload.Ref.Compare)
-		slices.SortFunc(want, workload.Ref.Compare)
+		slices.SortFunc(got, workload.CompareRefs)
+		slices.SortFunc(want, workload.CompareRefs)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%s matches %v, want %v", selector, got, want)
 		}

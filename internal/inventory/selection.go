@@ -23,27 +23,27 @@ func (inv *Inventory) Selected() []workload.Ref { return inv.selected }
 // Missing returns an error for each name that matched no workload.
 func (inv *Inventory) Missing() []error { return inv.missing }
 
-// Rows returns, sorted, every workload of a listed kind that stands on its own,
+// TopLevel returns, sorted, every workload of a listed kind that stands on its own,
 // and every target of a ServiceScale, whether or not it is there.
-func (inv *Inventory) Rows() []workload.Ref {
+func (inv *Inventory) TopLevel() []workload.Ref {
 	var rows []workload.Ref
 	for ref, object := range inv.objects {
-		if scale, ok := object.(*workload.ServiceScale); ok {
-			rows = append(rows, scale.Target())
-		} else if inv.isRow(object) {
+		if serviceScale, ok := object.(*workload.ServiceScale); ok {
+			rows = append(rows, serviceScale.Target())
+		} else if inv.isTopLevel(object) {
 			rows = append(rows, ref)
 		}
 	}
-	slices.SortFunc(rows, workload.Ref.Compare)
+	slices.SortFunc(rows, workload.CompareRefs)
 	return slices.Compact(rows)
 }
 
-// IsRow reports whether Rows includes the reference.
-func (inv *Inventory) IsRow(ref workload.Ref) bool {
-	return inv.isRow(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
+// IsTopLevel reports whether TopLevel includes the reference.
+func (inv *Inventory) IsTopLevel(ref workload.Ref) bool {
+	return inv.isTopLevel(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
 }
 
-func (inv *Inventory) isRow(object workload.Object) bool {
+func (inv *Inventory) isTopLevel(object workload.Object) bool {
 	w, ok := object.(*workload.Workload)
 	if !ok || !workload.IsListed(w.Ref) {
 		return false
@@ -54,5 +54,5 @@ func (inv *Inventory) isRow(object workload.Object) bool {
 	// A ReplicaSet stands in for an owner that could not be read.
 	owner := w.Controller.Ref
 	return inv.objects[owner] == nil && !inv.IsKnownMissing(owner) &&
-		(w.Replicas > 0 || !inv.origin.Live && !inv.Covers(workload.KindOf(owner)))
+		(w.Replicas > 0 || !inv.origin.Live && !inv.WasListed(workload.KindOf(owner)))
 }

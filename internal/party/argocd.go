@@ -19,5 +19,5 @@ var ArgoCD = &Tool{
 
 // IsFromArgoCD tells Argo CD's last-applied annotation from kubectl's.
 func IsFromArgoCD(w *workload.Workload) bool {
-	return ArgoCD.Instance(w) != "" || slices.ContainsFunc(w.Claims, func(owner workload.Claim) bool { return strings.HasPrefix(owner.Manager, "argocd-") })
+	return ArgoCD.Instance(w) != "" || slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return strings.HasPrefix(owner.Manager, "argocd-") })
 }

@@ -36,5 +36,5 @@ func isFlaggerTarget(view View, w *workload.Workload) bool {
 		_, ok := flaggerTargetOf(primary)
 		return ok
 	}
-	return !view.IsKnownMissing(ref) && slices.ContainsFunc(w.Claims, func(owner workload.Claim) bool { return owner.Manager == "flagger" })
+	return !view.IsKnownMissing(ref) && slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == "flagger" })
 }

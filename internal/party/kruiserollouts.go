@@ -37,7 +37,7 @@ func IsSizedByKruiseRollouts(w *workload.Workload) bool {
 // SharesKruiseRelease reports whether two Deployments are a stable one and its
 // canary, or two canaries of one. other is nil if ref was not read.
 func SharesKruiseRelease(w *workload.Workload, ref workload.Ref, other *workload.Workload) bool {
-	if !w.Is(workload.Deployment) || !ref.Is(workload.Deployment) {
+	if !w.Is(workload.Deployment) || !workload.Deployment.Matches(ref) {
 		return false
 	}
 	stable := kruiseStableName(w)

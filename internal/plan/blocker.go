@@ -59,10 +59,10 @@ func whyUnsupported(ref workload.Ref, exists bool) string {
 	meant := workload.KindCalled(ref.Kind)
 	switch {
 	case meant == nil || meant == workload.ServiceScaleKind:
-		return ref.Qualified() + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
+		return workload.QualifiedName(ref) + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
 	case exists || strings.Contains(ref.Group, ".") && ref.Group != meant.Group:
-		return fmt.Sprintf("%s cannot be adopted: the %s of %s is not a kind that a ServiceScale can scale, so it can only be inspected", ref.Qualified(), ref.Kind, ref.Group)
+		return fmt.Sprintf("%s cannot be adopted: the %s of %s is not a kind that a ServiceScale can scale, so it can only be inspected", workload.QualifiedName(ref), ref.Kind, ref.Group)
 	}
 	return fmt.Sprintf("%s is not a kind that a ServiceScale can scale; for a %s, write targetRef with apiVersion %s and kind %[2]s",
-		ref.Qualified(), meant.Name, meant.APIVersion(meant.Versions[0]))
+		workload.QualifiedName(ref), meant.Name, meant.APIVersion(meant.Versions[0]))
 }

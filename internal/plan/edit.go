@@ -77,7 +77,7 @@ func (e *Edit) check() error {
 		before = e.accountForLiveCount()
 		e.After = before.WithSpec(WithFailovers(before, e.Edit, e.view.Now()).Apply(before.Spec))
 		e.After.Writers = maps.Clone(before.Writers)
-		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.Claim) bool { _, set := e.Set[name]; return set })
+		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.FieldOwner) bool { _, set := e.Set[name]; return set })
 	}
 	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
 	if err := intent.ValidateSpec(e.After.Spec); err != nil {
@@ -118,9 +118,9 @@ func (e *Edit) IsWithheld() bool { return e.Result.Outcome == OutcomeSkipped }
 
 // Plan is the decision for the target once the edit is stored, without a new read.
 func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
-	view, opts := e.view.Around(stored.Target()), e.opts
+	view, opts := e.view.Subset(stored.Target()), e.opts
 	if view.Put(stored); e.AnnotatesFirst() {
-		view.Put(view.Workload(stored.Target()).WithStamp(stored.StampFor(*e.Result.From)))
+		view.Put(view.Workload(stored.Target()).WithApplied(stored.AnnotationsFor(*e.Result.From)))
 	}
 	if opts.Defer {
 		opts = AsController()

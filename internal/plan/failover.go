@@ -12,10 +12,10 @@ import (
 
 // WithFailovers completes an edit that begins or ends a failover. What it adds
 // rests on the other intents, so the edit becomes conditional.
-func WithFailovers(scale *workload.ServiceScale, edit intent.Edit, now time.Time) intent.Edit {
+func WithFailovers(serviceScale *workload.ServiceScale, edit intent.Edit, now time.Time) intent.Edit {
 	for _, name := range edit.Unset {
-		if _, held := scale.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
-			edit.IfUnchanged, edit.Annotations = true, scale.AnnotationsAfterRemoving(name)
+		if _, held := serviceScale.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
+			edit.IfUnchanged, edit.Annotations = true, serviceScale.AnnotationsAfterRemoving(name)
 		}
 	}
 	written := intent.FailoverLimits(edit.Set, now)
@@ -23,10 +23,10 @@ func WithFailovers(scale *workload.ServiceScale, edit intent.Edit, now time.Time
 		return edit
 	}
 	edit.IfUnchanged = true
-	others := intent.FailoverLimits(scale.Spec.Intents, now)
+	others := intent.FailoverLimits(serviceScale.Spec.Intents, now)
 	maps.DeleteFunc(others, func(name string, _ v1alpha1.Intent) bool { _, set := edit.Set[name]; return set })
 	if base, overlaps := intent.FailoverBase(others); overlaps {
-		combined := intent.CombineFailovers(intent.FailoverLimits(edit.Apply(scale.Spec).Intents, now), base)
+		combined := intent.CombineFailovers(intent.FailoverLimits(edit.Apply(serviceScale.Spec).Intents, now), base)
 		edit.Set = maps.Collect(maps.All(edit.Set))
 		maps.Copy(edit.Set, combined)
 	}

@@ -17,23 +17,23 @@ func (p *Plan) WasSetByOther() bool {
 		return false
 	}
 	status := p.ServiceScale.Status
-	generation, stamped := p.stampedGeneration()
+	generation, annotated := p.annotatedGeneration()
 	// A reconcile that met a blocker wrote no stamp. After any other, one from
 	// an earlier generation was restored and says nothing of the last write.
 	unwritten := status.WorkflowStatus == v1alpha1.WorkflowFailed && p.StoredReason() != ReasonOverwrite
 	restored := generation < status.ObservedGeneration && !unwritten
-	if written, ok := workload.ParseCount(p.Target.Stamp().Replicas); stamped && !restored && ok && written == p.Target.Replicas {
+	if written, ok := workload.ParseCount(p.Target.AppliedAnnotations().Replicas); annotated && !restored && ok && written == p.Target.Replicas {
 		return false
 	}
 	if status.DesiredReplicas == nil {
-		return stamped
+		return annotated
 	}
 	return *status.DesiredReplicas != p.Target.Replicas || generation > status.ObservedGeneration
 }
 
-// stampedGeneration is not ok unless the target's stamp is this ServiceScale's.
-func (p *Plan) stampedGeneration() (generation int64, ok bool) {
-	uid, number, _ := strings.Cut(p.Target.Stamp().Generation, "/")
+// annotatedGeneration is not ok unless the target's stamp is this ServiceScale's.
+func (p *Plan) annotatedGeneration() (generation int64, ok bool) {
+	uid, number, _ := strings.Cut(p.Target.AppliedAnnotations().Generation, "/")
 	generation, err := strconv.ParseInt(number, 10, 64)
 	if err != nil || uid == "" || uid != string(p.ServiceScale.UID) {
 		return 0, false
@@ -42,6 +42,6 @@ func (p *Plan) stampedGeneration() (generation int64, ok bool) {
 }
 
 func (p *Plan) wasSetByReconciler() bool {
-	claim, ok := writer.LastClaim(p.Target)
-	return ok && claim.Manager == v1alpha1.FieldManager
+	owner, ok := writer.LastOwner(p.Target)
+	return ok && owner.Manager == v1alpha1.FieldManager
 }

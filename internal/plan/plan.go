@@ -68,7 +68,9 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 func (p *Plan) Count() int32 { return p.Resolution.Count }
 
 // Annotations are those that are written with the count.
-func (p *Plan) Annotations() workload.Stamp { return p.ServiceScale.StampFor(p.Count()) }
+func (p *Plan) Annotations() workload.AppliedAnnotations {
+	return p.ServiceScale.AnnotationsFor(p.Count())
+}
 
 // Resizes reports whether the target's count differs from what the intents give.
 func (p *Plan) Resizes() bool {
@@ -77,7 +79,7 @@ func (p *Plan) Resizes() bool {
 
 // Writes includes a write of the annotations alone.
 func (p *Plan) Writes() bool {
-	return p.Blocker == nil && p.Target != nil && (p.Resizes() || p.Target.Stamp() != p.Annotations())
+	return p.Blocker == nil && p.Target != nil && (p.Resizes() || p.Target.AppliedAnnotations() != p.Annotations())
 }
 
 // IsSettled reports whether there is nothing to write: no count, no repair and no status.
@@ -85,7 +87,7 @@ func (p *Plan) IsSettled() bool {
 	switch {
 	case p.ServiceScale.CheckUnderstood() != nil, p.Target == nil && p.Blocker == nil, p.Writes():
 		return false
-	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.Covers(workload.ReplicaSet)):
+	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.WasListed(workload.ReplicaSet)):
 		return false
 	}
 	return equality.Semantic.DeepEqual(p.Status(p.Progress()), p.ServiceScale.Status)

@@ -14,7 +14,7 @@ import (
 // showsOwnWrite is the guardrail. A view from before the write looks finished,
 // at its old count, and pipelines take irreversible steps on Succeeded.
 func (p *Plan) showsOwnWrite() bool {
-	return p.Target.Replicas == p.Count() && p.Target.Stamp() == p.Annotations()
+	return p.Target.Replicas == p.Count() && p.Target.AppliedAnnotations() == p.Annotations()
 }
 
 // Progress is how far the target has come, by a view that may be stale.

@@ -24,7 +24,7 @@ type Release struct {
 // NewRelease plans a release. stored is nil for a workload that has only its annotations left.
 func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
 	r, w := &Release{Result: NewResult(view, ref)}, view.Workload(ref)
-	if r.Writes = stored != nil || w != nil && w.Stamp() != (workload.Stamp{}); !r.Writes {
+	if r.Writes = stored != nil || w != nil && w.AppliedAnnotations() != (workload.AppliedAnnotations{}); !r.Writes {
 		r.Done = []string{"it has no ServiceScale"}
 		return r, nil
 	}
@@ -77,7 +77,7 @@ func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) s
 	if w == nil || steady.Err != nil || steady.Count == w.Replicas {
 		return warning
 	}
-	restore := []string{"scale", w.Arg(), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}
+	restore := []string{"scale", workload.Arg(w.Ref), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}
 	if w.DeletesClaims && steady.Count < w.Replicas {
 		warning, restore = warning+"; "+dataLoss(w.Replicas, steady.Count), append(restore, "--dry-run=server")
 	}

@@ -51,7 +51,7 @@ func dataLoss(from, to int32) string {
 // so a new intent or an expiry still takes effect. A rival may erase the
 // annotations, and the status may lag, so either will do as the record.
 func (p *Plan) backOff() *Progress {
-	if p.opts.BackOff == "" || !p.ServiceScale.HasStatusFor(p.Count()) && p.Target.Stamp() != p.Annotations() {
+	if p.opts.BackOff == "" || !p.ServiceScale.HasStatusFor(p.Count()) && p.Target.AppliedAnnotations() != p.Annotations() {
 		return nil
 	}
 	message := fmt.Sprintf("%s; it is reverted to %d only after a pause; have the other writer set an intent", p.opts.BackOff, p.Count())

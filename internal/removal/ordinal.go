@@ -36,7 +36,7 @@ func byOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Prev
 // if they were read, and else those that its count gives.
 func condemned(inv *inventory.Inventory, w *workload.Workload, first int64) []int64 {
 	var ordinals []int64
-	known := inv.Origin().Live && inv.Covers(workload.PodKind)
+	known := inv.Origin().Live && inv.WasListed(workload.PodKind)
 	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
 		if ordinal, ok := workload.ParseCount(strings.TrimPrefix(pod.Name, w.Name+"-")); ok && pod.IsControlledBy(&w.Meta) {
 			if known = true; int64(ordinal) >= first && !pod.Deleting {

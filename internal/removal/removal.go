@@ -44,7 +44,7 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 			preview.Notes = append(preview.Notes, "the volume claims of the pods that go are deleted with them")
 		}
 		return preview
-	case !inv.Covers(workload.PodKind):
+	case !inv.WasListed(workload.PodKind):
 		return unpredictable("its pods were not read")
 	case !w.HasReplicaSets():
 		// Crowding is counted among the ReplicaSets of one controller, so never for a bare one.

@@ -50,7 +50,7 @@ func shareOut(family drift.Family, count int32) []int32 {
 }
 
 func proportionalChange(family drift.Family, rs *workload.Workload, allowed int64) int64 {
-	before, _ := workload.ParseCount(rs.Notes.Max)
+	before, _ := workload.ParseCount(rs.RevisionAnnotations.Max)
 	if before = cmp.Or(before, family.Deployment.Current); before == 0 {
 		return 0
 	}

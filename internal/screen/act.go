@@ -77,21 +77,21 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	if r.on.Group == "" {
 		kind = r.on.Kind
 	}
-	seen, err := snapshot.Load(ctx, c, snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth})
+	snap, err := snapshot.Load(ctx, c, snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth})
 	if err == nil {
-		err = errors.Join(seen.Unmatched()...)
+		err = errors.Join(snap.Unmatched()...)
 	}
 	if err != nil {
 		return failure(err)
 	}
-	out := result{at: seen.Time()}
-	changes := &action.Changes{Cluster: c, Snapshot: seen, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
+	out := result{at: snap.Time()}
+	changes := &action.Changes{Cluster: c, Snapshot: snap, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
 		out.notes = []string{"Warning: " + fmt.Sprintf(format, args...)}
 	}}
-	ref := snapshot.Ref(r.on.Ref)
+	ref := r.on.Ref
 	switch r.verb {
 	case verbHeal:
-		if out.repair, out.plan = doIfAgreed(ctx, action.NewRepairs(c, seen, heal.Options{}), r.agreed, repairPlan); out.repair == nil {
+		if out.repair, out.plan = doIfAgreed(ctx, action.NewRepairs(c, snap, heal.Options{}), r.agreed, repairPlan); out.repair == nil {
 			out.notes = []string{"It has no drift, so there is nothing to heal."}
 		}
 		return out
@@ -100,7 +100,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	case verbUnset:
 		changes.Jobs = []action.Job{{Op: action.Unset(r.name), Ref: ref}}
 	default:
-		if err := apply.Reconcile(ctx, c, seen, ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
+		if err := apply.Reconcile(ctx, c, snap, ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
 			return failure(err)
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}

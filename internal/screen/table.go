@@ -35,7 +35,7 @@ func (s *tableShape) measure(row *timeline.Row) {
 
 // shortName leaves out the commonest kind. It is not escaped.
 func shortName(ref workload.Ref) string {
-	if ref.Is(workload.Deployment) || ref.Kind == "" {
+	if workload.Deployment.Matches(ref) || ref.Kind == "" {
 		return ref.Name
 	} else if kind := workload.KindOf(ref); kind != nil && len(kind.ShortNames) > 0 {
 		return kind.ShortNames[0] + "/" + ref.Name

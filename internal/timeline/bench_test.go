@@ -15,7 +15,7 @@ import (
 func BenchmarkAnHourOfChanges(b *testing.B) {
 	const workloads, perTick, ticksPerMinute = 4000, 20, int(time.Minute / examineEvery)
 	version := func(n int) workload.Object {
-		w := web(int32(n/workloads%7), workload.Claim{Manager: "bench", ViaScale: true})
+		w := web(int32(n/workloads%7), workload.FieldOwner{Manager: "bench", ViaScale: true})
 		w.Name = strconv.Itoa(n % workloads)
 		return w
 	}

@@ -136,7 +136,7 @@ type Key struct {
 
 // Compare orders keys by namespace, name, kind and context.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(k.Ref.Compare(other.Ref), cmp.Compare(k.Context, other.Context))
+	return cmp.Or(workload.CompareRefs(k.Ref, other.Ref), cmp.Compare(k.Context, other.Context))
 }
 
 // Key returns the workload that the entry is about.

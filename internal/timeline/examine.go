@@ -36,7 +36,7 @@ func (t *tracker) examine(now time.Time, outOfTouch bool) {
 	if outOfTouch {
 		hold = frozen
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(t.touched), workload.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(t.touched), workload.CompareRefs) {
 		t.examineOne(ref, now, hold)
 	}
 	clear(t.touched)
@@ -49,7 +49,7 @@ func (t *tracker) remind(ref workload.Ref, at time.Time) {
 }
 
 func (t *tracker) touchAll() {
-	for _, ref := range t.inv.Rows() {
+	for _, ref := range t.inv.TopLevel() {
 		t.touched[ref] = true
 	}
 }
@@ -64,7 +64,7 @@ func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration
 
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	w := t.watch(ref)
-	report := inspect.Explain((*snapshot.Snapshot)(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{})
+	report := inspect.Explain((*snapshot.Snapshot)(t.inv), ref, inspect.ExplainOptions{})
 	// Only the events that findings need are watched, which would mislead as a list.
 	report.Events = nil
 	if f, on := w.fights.Fight(now); on {
@@ -75,8 +75,8 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 		})
 		t.remind(ref, f.Until)
 	}
-	if scale := t.inv.ServiceScale(ref); scale != nil {
-		if expiry := scale.Resolve(t.inv.Now()).NextExpiry; !expiry.IsZero() {
+	if serviceScale := t.inv.ServiceScale(ref); serviceScale != nil {
+		if expiry := serviceScale.Resolve(t.inv.Now()).NextExpiry; !expiry.IsZero() {
 			t.remind(ref, now.Add(expiry.Sub(t.inv.Now())))
 		}
 	}
@@ -84,7 +84,7 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	t.remind(ref, news.undecidedUntil)
 	t.noteFindings(&report, ActionCleared, news.cleared, now)
 	t.noteFindings(&report, ActionAppeared, news.appeared, now)
-	report.Findings = w.findings.believed()
+	report.Findings = w.findings.confirmedFindings()
 	if !reflect.DeepEqual(w.report, &report) {
 		w.report = &report
 		e := about(&report.Subject, TypeState, now)

@@ -133,7 +133,7 @@ func (f *follower) listAll(ctx context.Context, queries []cluster.Query) (*inven
 	for i, s := range streams {
 		inv.Put(lists[i].Objects...)
 		if s.failure == nil {
-			s.version, s.heard = lists[i].ResourceVersion, time.Now()
+			s.version, s.lastSync = lists[i].ResourceVersion, time.Now()
 		}
 		s.markIn(inv)
 	}
@@ -162,12 +162,12 @@ func (f *follower) keepPinging(ctx context.Context) {
 			}
 			for _, s := range f.streams {
 				switch {
-				case s.hangUp == nil:
+				case s.cancel == nil:
 				case f.silence != nil:
 					// Its connection may be dead for good. It resumes where it was.
-					s.hangUp()
+					s.cancel()
 				default:
-					s.heard = asked
+					s.lastSync = asked
 				}
 			}
 		})

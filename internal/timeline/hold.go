@@ -15,8 +15,8 @@ type heldFindings []heldFinding
 
 type heldFinding struct {
 	inspect.Finding
-	isBelieved bool
-	// doubted is since when the reports have disagreed with isBelieved.
+	confirmed bool
+	// doubted is since when the reports have disagreed with confirmed.
 	doubted time.Time
 }
 
@@ -31,13 +31,13 @@ func (h *heldFindings) update(found []inspect.Finding, now time.Time, hold time.
 	present := h.match(found)
 	var kept heldFindings
 	for i, f := range *h {
-		if present[i] == f.isBelieved || hold == frozen {
+		if present[i] == f.confirmed || hold == frozen {
 			f.doubted = time.Time{}
 		} else if f.doubted.IsZero() {
 			f.doubted = now
 		}
 		switch decided := f.doubted.Add(hold); {
-		case present[i] == f.isBelieved:
+		case present[i] == f.confirmed:
 		case hold == frozen:
 			news.undecidedUntil = now
 		case now.Before(decided):
@@ -45,11 +45,11 @@ func (h *heldFindings) update(found []inspect.Finding, now time.Time, hold time.
 				news.undecidedUntil = decided
 			}
 		case present[i]:
-			f.isBelieved, f.doubted, news.appeared = true, time.Time{}, append(news.appeared, f.Finding)
+			f.confirmed, f.doubted, news.appeared = true, time.Time{}, append(news.appeared, f.Finding)
 		default:
-			f.isBelieved, news.cleared = false, append(news.cleared, f.Finding)
+			f.confirmed, news.cleared = false, append(news.cleared, f.Finding)
 		}
-		if present[i] || f.isBelieved {
+		if present[i] || f.confirmed {
 			kept = append(kept, f)
 		}
 	}
@@ -81,11 +81,11 @@ func (h *heldFindings) match(found []inspect.Finding) map[int]bool {
 	return present
 }
 
-// believed returns the findings to show, worst first.
-func (h *heldFindings) believed() []inspect.Finding {
+// confirmedFindings returns the findings to show, worst first.
+func (h *heldFindings) confirmedFindings() []inspect.Finding {
 	findings := []inspect.Finding{}
 	for _, f := range *h {
-		if f.isBelieved {
+		if f.confirmed {
 			findings = append(findings, f.Finding)
 		}
 	}

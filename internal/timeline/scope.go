@@ -43,15 +43,15 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 	if len(opts.Names) == 0 {
 		return s, nil
 	}
-	seen, err := snapshot.Load(ctx, c, opts)
+	snap, err := snapshot.Load(ctx, c, opts)
 	if err != nil {
 		return s, err
-	} else if unmatched := seen.Unmatched(); len(unmatched) > 0 {
+	} else if unmatched := snap.Unmatched(); len(unmatched) > 0 {
 		return s, errors.Join(unmatched...)
 	}
-	inv := (*inventory.Inventory)(seen)
+	inv := (*inventory.Inventory)(snap)
 	for i, ref := range inv.Selected() {
-		if !inv.IsRow(ref) {
+		if !inv.IsTopLevel(ref) {
 			return s, fmt.Errorf("%s cannot be watched, since \"get\" would not list it; try: %s", ref, inv.Origin().PluginCommand("explain", ref))
 		}
 		s.named[ref] = true
@@ -66,7 +66,7 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 
 func (s *scope) selects(inv *inventory.Inventory, ref workload.Ref) bool {
 	isOfKind := func(kind *workload.Kind) bool {
-		return ref.Is(kind) || kind == workload.ServiceScaleKind && inv.ServiceScale(ref) != nil
+		return kind.Matches(ref) || kind == workload.ServiceScaleKind && inv.ServiceScale(ref) != nil
 	}
 	if len(s.named)+len(s.kinds) > 0 && !s.named[ref] && !slices.ContainsFunc(s.kinds, isOfKind) {
 		return false

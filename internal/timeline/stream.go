@@ -22,17 +22,17 @@ type stream struct {
 	cluster.Query
 	// version is where to resume; empty if the kind has to be listed.
 	version string
-	// heard is when it was last known to be up to date; zero if it never was.
-	heard time.Time
+	// lastSync is when it was last known to be up to date; zero if it never was.
+	lastSync time.Time
 	// failure is from the latest try, and broken counts watches in a row that ended in an error.
 	failure error
 	broken  int
-	// hangUp is set while a watch is open.
-	hangUp context.CancelFunc
+	// cancel is set while a watch is open.
+	cancel context.CancelFunc
 }
 
 func (s *stream) isNotServed() bool {
-	return errors.Is(s.failure, cluster.ErrNotServed) && !s.Kind.Protobuf
+	return errors.Is(s.failure, cluster.ErrNotServed) && !s.Kind.BuiltIn
 }
 
 func (s *stream) hasWorkloads() bool {
@@ -41,14 +41,14 @@ func (s *stream) hasWorkloads() bool {
 
 // isLost tells an outage from the failure of a kind that one can do without.
 func (s *stream) isLost() bool {
-	return s.Kind == workload.Deployment && s.failure != nil && (!apierrors.IsForbidden(s.failure) || !s.heard.IsZero())
+	return s.Kind == workload.Deployment && s.failure != nil && (!apierrors.IsForbidden(s.failure) || !s.lastSync.IsZero())
 }
 
 // isOutOfTouch is true of a kind that is about to catch up. One that keeps
 // failing is noted as unread, and does not hold back all findings for ever.
 func (s *stream) isOutOfTouch() bool {
 	const patience = 30 * time.Second
-	return s.isLost() || s.hangUp == nil && !s.isNotServed() && !apierrors.IsForbidden(s.failure) && time.Since(s.heard) < patience
+	return s.isLost() || s.cancel == nil && !s.isNotServed() && !apierrors.IsForbidden(s.failure) && time.Since(s.lastSync) < patience
 }
 
 // markIn records what is known of the kind.
@@ -62,7 +62,7 @@ func (s *stream) markIn(inv *inventory.Inventory) {
 		inv.MarkRead(s.Kind)
 	case s.isNotServed():
 		inv.MarkNotServed(s.Kind)
-	case s.heard.IsZero():
+	case s.lastSync.IsZero():
 		inv.MarkUnread(s.Kind, reason)
 	default:
 		// What was read still stands, or its findings would seem to have cleared.
@@ -85,12 +85,12 @@ func (f *follower) keepUp(ctx context.Context, s *stream) {
 			}
 			switch pause = retryEvery - now.Sub(began); {
 			case s.isNotServed():
-				if s.version = ""; !s.heard.IsZero() {
+				if s.version = ""; !s.lastSync.IsZero() {
 					f.tracker.replace(s.Kind, nil, time.Time{}, now)
 				}
-				pause, s.heard = recheckEvery, time.Time{}
+				pause, s.lastSync = recheckEvery, time.Time{}
 			// A server that is starting up forbids everything for a moment.
-			case apierrors.IsForbidden(err) && now.Sub(s.heard) > recheckEvery:
+			case apierrors.IsForbidden(err) && now.Sub(s.lastSync) > recheckEvery:
 				pause = recheckEvery
 			}
 		})
@@ -99,11 +99,11 @@ func (f *follower) keepUp(ctx context.Context, s *stream) {
 
 func (f *follower) setFailure(s *stream, err error) {
 	inv := f.tracker.inv
-	covered := inv.Covers(s.Kind)
+	covered := inv.WasListed(s.Kind)
 	_, noted := inv.WhyUnread(s.Kind)
 	s.failure = err
 	s.markIn(inv)
-	if _, notedNow := inv.WhyUnread(s.Kind); covered != inv.Covers(s.Kind) || noted != notedNow {
+	if _, notedNow := inv.WhyUnread(s.Kind); covered != inv.WasListed(s.Kind) || noted != notedNow {
 		f.tracker.touchAll()
 	}
 }
@@ -116,13 +116,13 @@ func (f *follower) catchUp(ctx context.Context, s *stream) error {
 			return err
 		}
 		f.locked(func(now time.Time) {
-			f.tracker.replace(s.Kind, list.Objects, s.heard, now)
-			s.version, s.heard, s.broken = list.ResourceVersion, now, 0
+			f.tracker.replace(s.Kind, list.Objects, s.lastSync, now)
+			s.version, s.lastSync, s.broken = list.ResourceVersion, now, 0
 			f.setFailure(s, nil)
 		})
 	}
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	events, err := f.client.Watch(ctx, s.Query, metav1.ListOptions{ResourceVersion: s.version})
 	if cannotResume(err) {
 		f.locked(func(time.Time) { s.version = "" })
@@ -132,7 +132,7 @@ func (f *follower) catchUp(ctx context.Context, s *stream) error {
 	}
 	defer events.Stop()
 	f.locked(func(time.Time) {
-		s.hangUp = hangUp
+		s.cancel = cancel
 		f.setFailure(s, nil)
 	})
 	err = f.receive(s, events)
@@ -148,7 +148,7 @@ func (f *follower) receive(s *stream, events watch.Interface) error {
 		}
 		meta := item.Summary.Metadata()
 		f.locked(func(now time.Time) {
-			s.version, s.heard, s.broken, f.lastEvent = meta.ResourceVersion, now, 0, now
+			s.version, s.lastSync, s.broken, f.lastEvent = meta.ResourceVersion, now, 0, now
 			switch event.Type {
 			case watch.Added, watch.Modified:
 				f.tracker.put(item.Summary, now)
@@ -163,11 +163,11 @@ func (f *follower) receive(s *stream, events watch.Interface) error {
 
 // ended returns the error that ended a watch, if it is worth telling. One break
 // is not: if the server is gone, the next try says so in better words.
-func (s *stream) ended(err error, hungUp bool) error {
+func (s *stream) ended(err error, cancelled bool) error {
 	const tolerated = 2
-	s.hangUp = nil
+	s.cancel = nil
 	switch {
-	case err == nil || hungUp:
+	case err == nil || cancelled:
 	case cannotResume(err):
 		s.version = ""
 	case s.broken < tolerated:

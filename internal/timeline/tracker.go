@@ -44,7 +44,7 @@ func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit 
 		inv: inv, selects: selects, emit: emit,
 		watched: map[workload.Ref]*watched{}, touched: map[workload.Ref]bool{}, due: map[workload.Ref]time.Time{}, relabelled: map[string]bool{},
 	}
-	for _, ref := range inv.Rows() {
+	for _, ref := range inv.TopLevel() {
 		t.examineOne(ref, now, 0)
 	}
 	return t
@@ -64,7 +64,7 @@ func (t *tracker) remove(ref workload.Ref, now time.Time) {
 func (t *tracker) replace(kind *workload.Kind, objects []workload.Object, since, now time.Time) {
 	stale := map[workload.Ref]workload.Object{}
 	for _, object := range inventory.All[workload.Object](t.inv) {
-		if ref := object.Metadata().Ref; ref.Is(kind) {
+		if ref := object.Metadata().Ref; kind.Matches(ref) {
 			stale[ref] = object
 		}
 	}
@@ -76,7 +76,7 @@ func (t *tracker) replace(kind *workload.Kind, objects []workload.Object, since,
 		}
 		delete(stale, meta.Ref)
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(stale), workload.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(stale), workload.CompareRefs) {
 		pairs = append(pairs, [2]workload.Object{stale[ref], nil})
 	}
 	if !since.IsZero() && kind != workload.EventKind {
@@ -113,13 +113,13 @@ func (t *tracker) change(before, after workload.Object, now time.Time, consecuti
 	}
 	t.touchAround(after)
 
-	oldScale, _ := before.(*workload.ServiceScale)
-	newScale, _ := after.(*workload.ServiceScale)
-	if oldScale != nil && newScale != nil && oldScale.UID != newScale.UID {
-		t.noteIntents(oldScale, nil, now, consecutive)
-		oldScale = nil
+	oldServiceScale, _ := before.(*workload.ServiceScale)
+	newServiceScale, _ := after.(*workload.ServiceScale)
+	if oldServiceScale != nil && newServiceScale != nil && oldServiceScale.UID != newServiceScale.UID {
+		t.noteIntents(oldServiceScale, nil, now, consecutive)
+		oldServiceScale = nil
 	}
-	t.noteIntents(oldScale, newScale, now, consecutive)
+	t.noteIntents(oldServiceScale, newServiceScale, now, consecutive)
 
 	was, _ := before.(*workload.Workload)
 	is, _ := after.(*workload.Workload)
@@ -137,7 +137,7 @@ func (t *tracker) change(before, after workload.Object, now time.Time, consecuti
 }
 
 func (t *tracker) isWatched(ref workload.Ref) bool {
-	return t.inv.IsRow(ref) && t.selects(ref)
+	return t.inv.IsTopLevel(ref) && t.selects(ref)
 }
 
 // touchAround marks the workloads whose reports an object has a part in.
@@ -151,8 +151,8 @@ func (t *tracker) touchAround(object workload.Object) {
 		return
 	}
 	t.touched[target] = true
-	if scale, ok := t.inv.Get(target).(*workload.ServiceScale); ok {
-		t.touched[scale.Target()] = true
+	if serviceScale, ok := t.inv.Get(target).(*workload.ServiceScale); ok {
+		t.touched[serviceScale.Target()] = true
 	}
 	// An autoscaler aimed at the wrong kind is reported on the workload of that name.
 	if _, ok := object.(*workload.Autoscaler); ok {
@@ -163,7 +163,7 @@ func (t *tracker) touchAround(object workload.Object) {
 }
 
 func (t *tracker) entryAbout(ref workload.Ref, kind Type, now time.Time) *Entry {
-	subject := inspect.SubjectOf((*snapshot.Snapshot)(t.inv), snapshot.Ref(ref))
+	subject := inspect.SubjectOf((*snapshot.Snapshot)(t.inv), ref)
 	return about(&subject, kind, now)
 }
 

@@ -55,8 +55,8 @@ func (s *scene) want(lines ...string) {
 	s.lines = nil
 }
 
-func web(replicas int32, claims ...workload.Claim) *workload.Workload {
-	w := &workload.Workload{Replicas: replicas, Observed: true, Authorship: workload.Authorship{Tracked: true, Claims: claims}}
+func web(replicas int32, claims ...workload.FieldOwner) *workload.Workload {
+	w := &workload.Workload{Replicas: replicas, Observed: true, Ownership: workload.Ownership{HasManagedFields: true, FieldOwners: claims}}
 	w.Ref, w.APIVersion, w.UID = workload.CloneSet.Ref("shop", "web"), "apps.kruise.io/v1alpha1", "1"
 	return w
 }
@@ -68,20 +68,20 @@ func refused(message string) *workload.Workload {
 }
 
 func TestWhoWroteIsReadFromConsecutiveVersions(t *testing.T) {
-	old, fresh := workload.Claim{Manager: "a", Time: start.Add(-time.Hour)}, workload.Claim{Manager: "a", Time: start}
-	scale, other := workload.Claim{Manager: "b", ViaScale: true}, workload.Claim{Manager: "c", Applied: true, Time: start}
+	old, fresh := workload.FieldOwner{Manager: "a", Time: start.Add(-time.Hour)}, workload.FieldOwner{Manager: "a", Time: start}
+	scale, other := workload.FieldOwner{Manager: "b", ViaScale: true}, workload.FieldOwner{Manager: "c", Applied: true, Time: start}
 	for name, tc := range map[string]struct {
-		before, after []workload.Claim
+		before, after []workload.FieldOwner
 		want          string
 	}{
-		"a new owner":                      {[]workload.Claim{old}, []workload.Claim{scale}, "b"},
-		"the same owner, later":            {[]workload.Claim{old}, []workload.Claim{fresh}, "a"},
-		"the same owner within a second":   {[]workload.Claim{fresh}, []workload.Claim{fresh}, "a"},
-		"the same owner through scale":     {[]workload.Claim{scale}, []workload.Claim{scale}, "b"},
-		"the owner that moved, of two":     {[]workload.Claim{old}, []workload.Claim{old, other}, "c"},
-		"an owner that stood still":        {[]workload.Claim{old}, []workload.Claim{old}, "an unknown writer"},
-		"two owners that both stood still": {[]workload.Claim{scale, other}, []workload.Claim{scale, other}, "an unknown writer"},
-		"the owner vanished":               {[]workload.Claim{fresh}, nil, "an unknown writer"},
+		"a new owner":                      {[]workload.FieldOwner{old}, []workload.FieldOwner{scale}, "b"},
+		"the same owner, later":            {[]workload.FieldOwner{old}, []workload.FieldOwner{fresh}, "a"},
+		"the same owner within a second":   {[]workload.FieldOwner{fresh}, []workload.FieldOwner{fresh}, "a"},
+		"the same owner through scale":     {[]workload.FieldOwner{scale}, []workload.FieldOwner{scale}, "b"},
+		"the owner that moved, of two":     {[]workload.FieldOwner{old}, []workload.FieldOwner{old, other}, "c"},
+		"an owner that stood still":        {[]workload.FieldOwner{old}, []workload.FieldOwner{old}, "an unknown writer"},
+		"two owners that both stood still": {[]workload.FieldOwner{scale, other}, []workload.FieldOwner{scale, other}, "an unknown writer"},
+		"the owner vanished":               {[]workload.FieldOwner{fresh}, nil, "an unknown writer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, web(1, tc.before...))
@@ -101,7 +101,7 @@ func TestAWorkloadMadeAgainWasNotScaled(t *testing.T) {
 }
 
 func TestOneOutageLeavesOneGapUnlessWritesWereMissed(t *testing.T) {
-	s, changed := newScene(t, web(1)), web(2, workload.Claim{Manager: "a"})
+	s, changed := newScene(t, web(1)), web(2, workload.FieldOwner{Manager: "a"})
 	changed.ResourceVersion = "2"
 	for _, kind := range []*workload.Kind{workload.Deployment, workload.StatefulSet, workload.HPAKind} {
 		s.replace(kind, nil, start.Add(-time.Second), s.now)
@@ -141,7 +141,7 @@ func TestFindingsMustHold(t *testing.T) {
 func TestAFightAppearsAndClearsByTheClock(t *testing.T) {
 	s := newScene(t, web(1))
 	for i := range int32(6) {
-		s.put(web(2-i%2, workload.Claim{Manager: []string{"a", "b"}[i%2]}), s.now)
+		s.put(web(2-i%2, workload.FieldOwner{Manager: []string{"a", "b"}[i%2]}), s.now)
 		s.wait(time.Second, false)
 	}
 	if !slices.Contains(s.lines, "WritersFighting Appeared") {
@@ -155,7 +155,7 @@ func TestAFightAppearsAndClearsByTheClock(t *testing.T) {
 func TestOneAutoscalerIsNoFightHoweverItIsRecorded(t *testing.T) {
 	hpa := &workload.Autoscaler{Target: web(1).Ref, Min: 1, Max: 9}
 	hpa.Ref = workload.HPAKind.Ref("shop", "web")
-	for _, claims := range [][]workload.Claim{nil, {{Manager: "kube-controller-manager", ViaScale: true}}} {
+	for _, claims := range [][]workload.FieldOwner{nil, {{Manager: "kube-controller-manager", ViaScale: true}}} {
 		s := newScene(t, web(3, claims...), hpa)
 		for i := range int32(20) {
 			s.put(web(4-i%2, claims...), s.now)

@@ -165,7 +165,7 @@ func FuzzManagedFields(f *testing.F) {
 		claimed := func(raw []byte) bool {
 			fields := &metav1.FieldsV1{}
 			fields.SetRawBytes(raw)
-			return len(newAuthorship(&metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{FieldsV1: fields}}}).Claims) > 0
+			return len(newOwnership(&metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{FieldsV1: fields}}}).FieldOwners) > 0
 		}
 		claimed(data)
 		var set fieldpath.Set

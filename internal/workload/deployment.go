@@ -9,7 +9,7 @@ import (
 // Deployment is Kubernetes' own.
 var Deployment = &Kind{
 	Group: "apps", Versions: []string{"v1"}, Name: "Deployment", Resource: "deployments",
-	ShortNames: []string{"deploy"}, Protobuf: true, HasReplicaSets: true, MayDrift: true, RanksPods: true, decode: decodeDeployment,
+	ShortNames: []string{"deploy"}, BuiltIn: true, HasReplicaSets: true, MayDrift: true, RanksPods: true, decode: decodeDeployment,
 }
 
 // deploymentSpec, like each built-in kind's, shadows the template so that it stays encoded.

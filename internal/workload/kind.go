@@ -15,8 +15,8 @@ type Kind struct {
 	Name       string
 	Resource   string
 	ShortNames []string
-	// Protobuf marks the built-in kinds, which every cluster serves.
-	Protobuf bool
+	// BuiltIn marks the kinds that every cluster serves, and in protobuf.
+	BuiltIn bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
 	// MayDrift marks those whose ReplicaSets carry the sizing annotations that can go stale.
@@ -47,13 +47,13 @@ var (
 	}
 	HPAKind = &Kind{
 		Group: "autoscaling", Versions: []string{"v2"}, Name: "HorizontalPodAutoscaler", Resource: "horizontalpodautoscalers",
-		ShortNames: []string{"hpa"}, Protobuf: true, decode: decodeHPA,
+		ShortNames: []string{"hpa"}, BuiltIn: true, decode: decodeHPA,
 	}
 	PodKind = &Kind{
-		Versions: []string{"v1"}, Name: "Pod", Resource: "pods", Protobuf: true, decode: decodePod,
+		Versions: []string{"v1"}, Name: "Pod", Resource: "pods", BuiltIn: true, decode: decodePod,
 	}
 	EventKind = &Kind{
-		Versions: []string{"v1"}, Name: "Event", Resource: "events", Protobuf: true, decode: decodeEvent,
+		Versions: []string{"v1"}, Name: "Event", Resource: "events", BuiltIn: true, decode: decodeEvent,
 	}
 )
 
@@ -65,7 +65,7 @@ func RelatedKinds() []*Kind {
 // KindOf returns the description of an object's kind, or nil for an unknown one.
 func KindOf(ref Ref) *Kind {
 	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), {PodKind, EventKind, QuotaKind, BudgetKind}} {
-		if i := slices.IndexFunc(kinds, ref.Is); i >= 0 {
+		if i := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
 			return kinds[i]
 		}
 	}
@@ -80,7 +80,7 @@ func MayDrift(ref Ref) bool {
 
 // IsListed reports whether the object is of one of Kinds.
 func IsListed(ref Ref) bool {
-	return slices.ContainsFunc(Kinds(), ref.Is)
+	return slices.ContainsFunc(Kinds(), func(kind *Kind) bool { return kind.Matches(ref) })
 }
 
 // KindCalled returns the workload kind, or ServiceScaleKind, that a command
@@ -103,6 +103,9 @@ func (k *Kind) IsCalled(word string) bool {
 	version, group, _ := strings.Cut(qualifier, ".")
 	return qualifier == "" || qualifier == k.Group || group == k.Group && slices.Contains(k.Versions, version)
 }
+
+// Matches reports whether an object is of this kind.
+func (k *Kind) Matches(ref Ref) bool { return ref.Kind == k.Name && ref.Group == k.Group }
 
 // Ref returns a reference to an object of this kind.
 func (k *Kind) Ref(namespace, name string) Ref {

@@ -21,13 +21,8 @@ type Object interface {
 	Metadata() *Meta
 }
 
-// Ref identifies an object whatever API version it was read in.
-type Ref struct {
-	Group     string
-	Kind      string
-	Namespace string
-	Name      string
-}
+// Ref is the one reference type, which package snapshot exports.
+type Ref = v1alpha1.ObjectRef
 
 // NewRef makes a Ref from the fields of an object reference.
 func NewRef(apiVersion, kind, namespace, name string) Ref {
@@ -42,34 +37,23 @@ func splitAPIVersion(apiVersion string) (group, version string) {
 	return "", apiVersion
 }
 
-// Is reports whether the object is of the given kind.
-func (r Ref) Is(kind *Kind) bool {
-	return r.Kind == kind.Name && r.Group == kind.Group
-}
-
-// String returns TYPE/NAME as a person types it, such as "deployment/web".
-func (r Ref) String() string {
-	return strings.ToLower(r.Kind) + "/" + r.Name
-}
-
 // Arg returns TYPE/NAME for a command line. Kinds that kubectl may know in
 // several groups carry theirs.
-func (r Ref) Arg() string {
-	if kind := KindOf(r); kind != nil && kind.Protobuf {
+func Arg(r Ref) string {
+	if kind := KindOf(r); kind != nil && kind.BuiltIn {
 		return r.String()
 	}
-	return r.Qualified()
+	return QualifiedName(r)
 }
 
-// Qualified returns the name as "kubectl get -o name" prints it.
-func (r Ref) Qualified() string {
+// QualifiedName returns the name as "kubectl get -o name" prints it.
+func QualifiedName(r Ref) string {
 	return strings.TrimSuffix(strings.ToLower(r.Kind)+"."+r.Group, ".") + "/" + r.Name
 }
 
-// Compare orders references by namespace, name and kind.
-func (r Ref) Compare(other Ref) int {
-	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name),
-		cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Group, other.Group))
+// CompareRefs orders references by namespace, name and kind.
+func CompareRefs(a, b Ref) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
 }
 
 // Meta is the part of an object's metadata that decisions need.
@@ -95,6 +79,9 @@ type Owner struct {
 
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
+
+// Is reports whether the object is of the given kind.
+func (m *Meta) Is(kind *Kind) bool { return kind.Matches(m.Ref) }
 
 // TargetRef returns a reference to the object for the API.
 func (m *Meta) TargetRef() v1alpha1.TargetRef {

@@ -11,11 +11,11 @@ import (
 // The kinds that bear on a failover's forecast, and are read for nothing else.
 var (
 	QuotaKind = &Kind{
-		Versions: []string{"v1"}, Name: "ResourceQuota", Resource: "resourcequotas", Protobuf: true, decode: decodeQuota,
+		Versions: []string{"v1"}, Name: "ResourceQuota", Resource: "resourcequotas", BuiltIn: true, decode: decodeQuota,
 	}
 	BudgetKind = &Kind{
 		Group: "policy", Versions: []string{"v1"}, Name: "PodDisruptionBudget", Resource: "poddisruptionbudgets",
-		Protobuf: true, decode: decodeBudget,
+		BuiltIn: true, decode: decodeBudget,
 	}
 )
 

@@ -9,7 +9,7 @@ import (
 // ReplicaSet is a workload if it stands alone, and else a revision of its owner.
 var ReplicaSet = &Kind{
 	Group: "apps", Versions: []string{"v1"}, Name: "ReplicaSet", Resource: "replicasets",
-	ShortNames: []string{"rs"}, Protobuf: true, RanksPods: true, decode: decodeReplicaSet,
+	ShortNames: []string{"rs"}, BuiltIn: true, RanksPods: true, decode: decodeReplicaSet,
 }
 
 // The annotations that the Deployment controller keeps on its ReplicaSets.
@@ -34,7 +34,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 		return nil, err
 	}
 	meta, spec, status := &e.Metadata, &e.Spec, &e.Status
-	notes := ReplicaSetNotes{
+	notes := RevisionAnnotations{
 		Revision: meta.Annotations[revisionAnnotation],
 		Desired:  meta.Annotations[DesiredAnnotation],
 		Max:      meta.Annotations[MaxAnnotation],
@@ -51,7 +51,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 	}
 	w := newWorkload(in, meta, commonSpec{spec.Replicas, spec.Selector, spec.Template}, status.ObservedGeneration)
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
-	w.Notes = notes
+	w.RevisionAnnotations = notes
 	for _, c := range status.Conditions {
 		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message})
 	}
@@ -59,7 +59,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 }
 
 // Annotation returns the value of DesiredAnnotation or MaxAnnotation.
-func (n ReplicaSetNotes) Annotation(key string) string {
+func (n RevisionAnnotations) Annotation(key string) string {
 	if key == MaxAnnotation {
 		return n.Max
 	}

@@ -8,7 +8,7 @@ import (
 // ReplicationController is Kubernetes' own.
 var ReplicationController = &Kind{
 	Versions: []string{"v1"}, Name: "ReplicationController", Resource: "replicationcontrollers",
-	ShortNames: []string{"rc"}, Protobuf: true, RanksPods: true, decode: decodeReplicationController,
+	ShortNames: []string{"rc"}, BuiltIn: true, RanksPods: true, decode: decodeReplicationController,
 }
 
 type replicationControllerSpec struct {

@@ -42,7 +42,7 @@ func decodeScaledObject(in Encoded) (Object, error) {
 
 // scaledObjectBehind names the ScaledObject that runs an HPA, if one does.
 func scaledObjectBehind(hpa *Meta) string {
-	if hpa.Controller != nil && hpa.Controller.Is(ScaledObjectKind) {
+	if hpa.Controller != nil && ScaledObjectKind.Matches(hpa.Controller.Ref) {
 		return hpa.Controller.Name
 	}
 	return hpa.Labels["scaledobject.keda.sh/name"]

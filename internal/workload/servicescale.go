@@ -25,7 +25,7 @@ type ServiceScale struct {
 	Spec        v1alpha1.ServiceScaleSpec
 	Status      v1alpha1.ServiceScaleStatus
 	// Writers is keyed by intent name.
-	Writers map[string]Claim
+	Writers map[string]FieldOwner
 	// UnknownField is the path of a field of the spec that only a later release knows.
 	UnknownField string
 }
@@ -69,9 +69,9 @@ func (s *ServiceScale) Target() Ref {
 	return NewRef(target.APIVersion, target.Kind, s.Namespace, target.Name)
 }
 
-// StampFor returns the annotations that go with a count of this generation.
-func (s *ServiceScale) StampFor(count int32) Stamp {
-	return Stamp{
+// AnnotationsFor returns the annotations that go with a count of this generation.
+func (s *ServiceScale) AnnotationsFor(count int32) AppliedAnnotations {
+	return AppliedAnnotations{
 		Generation: fmt.Sprintf("%s/%d", s.UID, s.Generation),
 		Replicas:   strconv.Itoa(int(count)),
 	}
@@ -129,13 +129,13 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		Spec:         e.Spec.spec,
 		UnknownField: e.Spec.unknownField,
 		Status:       v1alpha1.ServiceScaleStatus(e.Status),
-		Writers:      map[string]Claim{},
+		Writers:      map[string]FieldOwner{},
 	}
 	for i := range e.Metadata.ManagedFields {
 		entry := &e.Metadata.ManagedFields[i]
 		for key := range specOwnedBy(entry, "f:intents").Intents {
-			if name, ok := strings.CutPrefix(key, "f:"); ok && !s.Writers[name].Time.After(newClaim(entry).Time) {
-				s.Writers[name] = newClaim(entry)
+			if name, ok := strings.CutPrefix(key, "f:"); ok && !s.Writers[name].Time.After(newFieldOwner(entry).Time) {
+				s.Writers[name] = newFieldOwner(entry)
 			}
 		}
 	}
@@ -146,7 +146,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 // Passing it over, as other kinds are, would report a change as having no effect.
 func CheckNotMisspelt(in Encoded) error {
 	ref := NewRef(in.APIVersion, in.Kind, "", "")
-	if ref.Is(ServiceScaleKind) || ref.Group != v1alpha1.Group && !ServiceScaleKind.IsCalled(in.Kind) {
+	if ServiceScaleKind.Matches(ref) || ref.Group != v1alpha1.Group && !ServiceScaleKind.IsCalled(in.Kind) {
 		return nil
 	}
 	type spec struct {

@@ -8,7 +8,7 @@ import (
 // StatefulSet is Kubernetes' own.
 var StatefulSet = &Kind{
 	Group: "apps", Versions: []string{"v1"}, Name: "StatefulSet", Resource: "statefulsets",
-	ShortNames: []string{"sts"}, Protobuf: true,
+	ShortNames: []string{"sts"}, BuiltIn: true,
 	FailsInEvents: true, HoldsState: true, HasClaimTemplates: true, decode: decodeStatefulSet,
 }
 

@@ -34,12 +34,12 @@ type Workload struct {
 	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
 	CreateFailure, DeadlineExceeded string
 
-	Authorship
+	Ownership
 
 	// Strategy is set for Deployments.
 	Strategy *Strategy
-	// Notes are set for ReplicaSets.
-	Notes ReplicaSetNotes
+	// RevisionAnnotations are set for ReplicaSets.
+	RevisionAnnotations RevisionAnnotations
 	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
 	DeletesClaims bool
 	// Ordinals is set for StatefulSets.
@@ -56,8 +56,8 @@ type Strategy struct {
 	MaxSurge, MaxUnavailable intstr.IntOrString
 }
 
-// ReplicaSetNotes are the annotations that a ReplicaSet's owner keeps on it, as written.
-type ReplicaSetNotes struct {
+// RevisionAnnotations are the annotations that a ReplicaSet's owner keeps on it, as written.
+type RevisionAnnotations struct {
 	Revision, Desired, Max string
 }
 
@@ -119,7 +119,7 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		Observed:      observedGeneration >= meta.Generation,
 		PodSelector:   spec.Selector,
 		Template:      spec.Template.kept(),
-		Authorship:    newAuthorship(meta),
+		Ownership:     newOwnership(meta),
 	}
 }
 
@@ -142,28 +142,28 @@ func (w *Workload) noteCondition(c condition) {
 	}
 }
 
-// Stamp is the pair of annotations that the reconciler writes with a count.
-type Stamp struct {
+// AppliedAnnotations is the pair of annotations that the reconciler writes with a count.
+type AppliedAnnotations struct {
 	Generation, Replicas string
 }
 
-// Stamp returns the reconciler's annotations; the zero Stamp if there are none.
-func (w *Workload) Stamp() Stamp {
-	return Stamp{
+// AppliedAnnotations returns the reconciler's annotations; the zero Stamp if there are none.
+func (w *Workload) AppliedAnnotations() AppliedAnnotations {
+	return AppliedAnnotations{
 		Generation: w.Annotations[v1alpha1.GenerationAnnotation],
 		Replicas:   w.Annotations[v1alpha1.ReplicasAnnotation],
 	}
 }
 
-// WithStamp returns a copy as a write of these annotations would leave it.
-func (w *Workload) WithStamp(stamp Stamp) *Workload {
+// WithApplied returns a copy as a write of these annotations would leave it.
+func (w *Workload) WithApplied(applied AppliedAnnotations) *Workload {
 	written := *w
 	written.Annotations = maps.Collect(maps.All(w.Annotations))
-	maps.Copy(written.Annotations, stamp.Annotations())
+	maps.Copy(written.Annotations, applied.Map())
 	return &written
 }
 
-// Annotations returns the pair as it is written.
-func (s Stamp) Annotations() map[string]string {
+// Map returns the pair as it is written.
+func (s AppliedAnnotations) Map() map[string]string {
 	return map[string]string{v1alpha1.GenerationAnnotation: s.Generation, v1alpha1.ReplicasAnnotation: s.Replicas}
 }

@@ -13,14 +13,14 @@ import (
 // workload. An owner counts only if the versions show that it wrote.
 func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer {
 	written := *after
-	written.Claims = slices.DeleteFunc(slices.Clone(after.Claims), func(c workload.Claim) bool {
-		return slices.ContainsFunc(before.Claims, func(old workload.Claim) bool { return sameClaim(old, c) })
+	written.FieldOwners = slices.DeleteFunc(slices.Clone(after.FieldOwners), func(c workload.FieldOwner) bool {
+		return slices.ContainsFunc(before.FieldOwners, func(old workload.FieldOwner) bool { return sameOwner(old, c) })
 	})
 	// A write leaves its manager the only owner, and a repeat may leave its entry as it was.
-	if len(written.Claims) == 0 && len(after.Claims) == 1 && mayHideRepeat(inv, after.Claims[0]) {
-		written.Claims = after.Claims
+	if len(written.FieldOwners) == 0 && len(after.FieldOwners) == 1 && mayHideRepeat(inv, after.FieldOwners[0]) {
+		written.FieldOwners = after.FieldOwners
 	}
-	if len(written.Claims) == 0 && len(after.Claims) > 0 {
+	if len(written.FieldOwners) == 0 && len(after.FieldOwners) > 0 {
 		return Writer{Basis: Unknown, Why: "the owner of spec.replicas did not write this version"}
 	}
 	last := Last(inv, &written)
@@ -50,24 +50,24 @@ func IsSole(inv *inventory.Inventory, by Writer, before, after *workload.Workloa
 // OfIntent returns who wrote an intent between two consecutive versions of a
 // ServiceScale. before is nil for a new one.
 func OfIntent(inv *inventory.Inventory, before, after *workload.ServiceScale, name string) Writer {
-	claim, claimed := after.Writers[name]
-	moved := claimed && (before == nil || !sameClaim(before.Writers[name], claim))
+	owner, claimed := after.Writers[name]
+	moved := claimed && (before == nil || !sameOwner(before.Writers[name], owner))
 	autoscalers := inv.Autoscalers(after.Ref)
 	switch {
 	case name == v1alpha1.IntentAutoscaler && !moved && len(autoscalers) == 1:
 		return Writer{Basis: Inferred, Name: autoscalers[0].Title(), Why: "it targets the ServiceScale"}
-	case moved, claimed && mayHideRepeat(inv, claim):
-		return Writer{Manager: claim.Manager, Basis: Recorded, Name: claim.Manager}
+	case moved, claimed && mayHideRepeat(inv, owner):
+		return Writer{Manager: owner.Manager, Basis: Recorded, Name: owner.Manager}
 	}
 	return Writer{Basis: Unknown, Why: "no manager's entry shows this write"}
 }
 
-func sameClaim(a, b workload.Claim) bool {
+func sameOwner(a, b workload.FieldOwner) bool {
 	return a.Manager == b.Manager && a.Applied == b.Applied && a.ViaScale == b.ViaScale && a.Time.Equal(b.Time)
 }
 
 // mayHideRepeat is true of an entry with no time, or with a recent one: times
 // count whole seconds, and events may arrive late.
-func mayHideRepeat(inv *inventory.Inventory, c workload.Claim) bool {
+func mayHideRepeat(inv *inventory.Inventory, c workload.FieldOwner) bool {
 	return c.Time.IsZero() || inv.Now().Sub(c.Time) < time.Minute
 }

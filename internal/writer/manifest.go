@@ -47,7 +47,7 @@ func Manifests(w *workload.Workload) []Manifest {
 		return []Manifest{{Name: file, Style: Unrecorded, Replicas: next.Replicas}}
 	case !next.OmitsReplicas:
 		applied[0].Name, applied[0].Replicas = applied[0].Name+", in "+file, next.Replicas
-	case applied[0].Style == ServerSide && len(w.Claims) > 1:
+	case applied[0].Style == ServerSide && len(w.FieldOwners) > 1:
 		// The field's other owner keeps the count.
 		return applied[1:]
 	default:
@@ -58,15 +58,15 @@ func Manifests(w *workload.Workload) []Manifest {
 
 func appliedManifests(w *workload.Workload) []Manifest {
 	var manifests []Manifest
-	for _, claim := range w.Claims {
-		tool := party.ByManager(claim.Manager)
+	for _, owner := range w.FieldOwners {
+		tool := party.ByManager(owner.Manager)
 		switch {
-		case claim.ViaScale, strings.Contains(claim.Manager, "handover"):
-		case claim.Applied:
-			manifests = append(manifests, Manifest{Name: Name(w, claim), Style: ServerSide, Replicas: w.Replicas})
+		case owner.ViaScale, strings.Contains(owner.Manager, "handover"):
+		case owner.Applied:
+			manifests = append(manifests, Manifest{Name: Name(w, owner), Style: ServerSide, Replicas: w.Replicas})
 		// An update owns the default of 1 even when its manifest has no replicas.
 		case tool != nil && tool.Applies && w.Replicas != 1 && (w.LastApplied == nil || tool == party.Helm):
-			manifests = append(manifests, Manifest{Name: Name(w, claim), Style: Patched, Replicas: w.Replicas})
+			manifests = append(manifests, Manifest{Name: Name(w, owner), Style: Patched, Replicas: w.Replicas})
 		}
 	}
 	// kubectl keeps the annotation up to date after a move to server-side apply.
@@ -93,7 +93,7 @@ func (m Manifest) Advice(origin inventory.Origin, w *workload.Workload) (advice,
 	switch m.Style {
 	case LastApplied:
 		return next + ". Delete replicas from the last-applied record first and from the manifest second; the other order drops it to 1",
-			origin.Command(w.Namespace, "apply", "edit-last-applied", w.Arg())
+			origin.Command(w.Namespace, "apply", "edit-last-applied", workload.Arg(w.Ref))
 	case ServerSide:
 		advice = next + ". Delete replicas from the manifest only after another writer has changed the count; before that it drops to 1"
 	case Patched:
@@ -103,5 +103,5 @@ func (m Manifest) Advice(origin inventory.Origin, w *workload.Workload) (advice,
 		advice = fmt.Sprintf("applying it sets the count to %d, or fails with a conflict if done server-side. "+
 			"Take replicas out of it; but if the last release had replicas too, Helm 3 then drops it to 1", m.Replicas)
 	}
-	return advice, origin.Command(w.Namespace, "get", w.Arg(), "-o", "yaml", "--show-managed-fields")
+	return advice, origin.Command(w.Namespace, "get", workload.Arg(w.Ref), "-o", "yaml", "--show-managed-fields")
 }

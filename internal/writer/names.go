@@ -17,16 +17,16 @@ const (
 
 // Name puts a field manager into words a person knows. Manager names are
 // self-declared, and one that is not known is given as it is.
-func Name(w *workload.Workload, claim workload.Claim) string {
-	if tool := party.ByManager(claim.Manager); tool != nil {
+func Name(w *workload.Workload, owner workload.FieldOwner) string {
+	if tool := party.ByManager(owner.Manager); tool != nil {
 		return tool.Title(w)
 	}
-	switch manager := claim.Manager; {
-	case claim.IsByHPA():
+	switch manager := owner.Manager; {
+	case owner.IsByHPA():
 		return "an HPA"
-	case manager == "kubectl" && claim.ViaScale:
+	case manager == "kubectl" && owner.ViaScale:
 		return "kubectl scale"
-	case manager == "kubectl" && claim.Applied:
+	case manager == "kubectl" && owner.Applied:
 		return "kubectl apply --server-side"
 	case manager == clientSideApply:
 		return "kubectl apply"
@@ -37,5 +37,5 @@ func Name(w *workload.Workload, claim workload.Claim) string {
 	case manager == placeholderManager:
 		return "a writer from before server-side apply"
 	}
-	return cmp.Or(claim.Manager, "an unnamed client")
+	return cmp.Or(owner.Manager, "an unnamed client")
 }

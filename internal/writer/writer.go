@@ -38,24 +38,24 @@ type Writer struct {
 
 // Last returns the writer of a workload's current count.
 func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
-	claim, recorded := LastClaim(w)
+	owner, recorded := LastOwner(w)
 	if !recorded {
 		return infer(inv, w)
 	}
-	last := Writer{Manager: claim.Manager, Basis: Recorded, Name: Name(w, claim), Time: claim.Time}
-	if claim.IsByHPA() {
+	last := Writer{Manager: owner.Manager, Basis: Recorded, Name: Name(w, owner), Time: owner.Time}
+	if owner.IsByHPA() {
 		last.nameAutoscaler(inv, w)
 	}
 	return last
 }
 
-// LastClaim picks among the owners of spec.replicas the one that changed it. The
+// LastOwner picks among the owners of spec.replicas the one that changed it. The
 // others only applied the value that was there, which an update never gains by.
-func LastClaim(w *workload.Workload) (workload.Claim, bool) {
-	if len(w.Claims) == 0 || w.CountIsElsewhere {
-		return workload.Claim{}, false
+func LastOwner(w *workload.Workload) (workload.FieldOwner, bool) {
+	if len(w.FieldOwners) == 0 || w.CountIsElsewhere {
+		return workload.FieldOwner{}, false
 	}
-	likelihood := func(c workload.Claim) int {
+	likelihood := func(c workload.FieldOwner) int {
 		switch {
 		case c.Manager == placeholderManager:
 			return 0
@@ -66,7 +66,7 @@ func LastClaim(w *workload.Workload) (workload.Claim, bool) {
 		}
 		return 1
 	}
-	return slices.MaxFunc(w.Claims, func(a, b workload.Claim) int { return likelihood(a) - likelihood(b) }), true
+	return slices.MaxFunc(w.FieldOwners, func(a, b workload.FieldOwner) int { return likelihood(a) - likelihood(b) }), true
 }
 
 // nameAutoscaler names the HPA behind the manager name that they all share.
@@ -126,9 +126,9 @@ func whyUnrecorded(inv *inventory.Inventory, w *workload.Workload) string {
 		return "its owner sizes it"
 	case w.CountIsElsewhere:
 		return "this kind keeps its count outside spec.replicas"
-	case !w.Tracked && !inv.Origin().Live:
+	case !w.HasManagedFields && !inv.Origin().Live:
 		return "the files have no managedFields"
-	case !w.Tracked:
+	case !w.HasManagedFields:
 		return "its managedFields were cleared"
 	case w.Replicas == 0:
 		return "scaling to 0 erases the record"

@@ -14,16 +14,16 @@ import (
 
 var (
 	now      = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	byHPA    = workload.Claim{Manager: "kube-controller-manager", ViaScale: true}
-	byScale  = workload.Claim{Manager: "kubectl", ViaScale: true}
-	byHelm4  = workload.Claim{Manager: "helm", Applied: true, Time: now.Add(-time.Hour)}
-	byEditor = workload.Claim{Manager: "kubectl-edit", Time: now.Add(-time.Hour)}
+	byHPA    = workload.FieldOwner{Manager: "kube-controller-manager", ViaScale: true}
+	byScale  = workload.FieldOwner{Manager: "kubectl", ViaScale: true}
+	byHelm4  = workload.FieldOwner{Manager: "helm", Applied: true, Time: now.Add(-time.Hour)}
+	byEditor = workload.FieldOwner{Manager: "kubectl-edit", Time: now.Add(-time.Hour)}
 )
 
-func web(replicas int32, owners ...workload.Claim) *workload.Workload {
+func web(replicas int32, owners ...workload.FieldOwner) *workload.Workload {
 	return &workload.Workload{
 		Meta: workload.Meta{Ref: workload.Deployment.Ref(metav1.NamespaceDefault, "web")}, Replicas: replicas,
-		Authorship: workload.Authorship{Tracked: true, Claims: owners},
+		Ownership: workload.Ownership{HasManagedFields: true, FieldOwners: owners},
 	}
 }
 
@@ -54,12 +54,12 @@ func TestLast(t *testing.T) {
 	}{
 		"kubectl scale":                    {web(3, byScale), nil, "kubectl scale", ""},
 		"an update beats a co-applier":     {web(3, byHelm4, byEditor), nil, "kubectl edit", ""},
-		"an applier beats the placeholder": {web(3, workload.Claim{Manager: "before-first-apply"}, byHelm4), nil, "Helm", ""},
+		"an applier beats the placeholder": {web(3, workload.FieldOwner{Manager: "before-first-apply"}, byHelm4), nil, "Helm", ""},
 		"a Helm release":                   {annotated(web(3, byHelm4), "meta.helm.sh/release-name", "shop"), nil, "Helm release shop", ""},
 		"an Argo CD application": {
-			annotated(web(3, workload.Claim{Manager: "argocd-controller"}), "argocd.argoproj.io/tracking-id", "shop:apps/Deployment:shop/web"), nil, "Argo CD application shop", "",
+			annotated(web(3, workload.FieldOwner{Manager: "argocd-controller"}), "argocd.argoproj.io/tracking-id", "shop:apps/Deployment:shop/web"), nil, "Argo CD application shop", "",
 		},
-		"an unknown manager":         {web(3, workload.Claim{Manager: "deploy-bot"}), nil, "deploy-bot", ""},
+		"an unknown manager":         {web(3, workload.FieldOwner{Manager: "deploy-bot"}), nil, "deploy-bot", ""},
 		"the only HPA":               {web(3, byHPA), []workload.Object{hpa("web", 3)}, "HPA web", ""},
 		"one of two HPAs":            {web(3, byHPA), []workload.Object{hpa("a", 3), hpa("b", 5)}, "one of 2 HPAs", "probably HPA a"},
 		"no owner, an HPA agrees":    {web(3), []workload.Object{hpa("web", 3)}, "HPA web (inferred)", "asks for 3"},
@@ -120,9 +120,9 @@ func TestAppliedManifests(t *testing.T) {
 	}{
 		"a scale is no manifest":          {web(3, byScale), nil},
 		"Helm 4":                          {web(3, byHelm4), []Manifest{{Name: "Helm", Style: ServerSide, Replicas: 3}}},
-		"Helm 3":                          {web(3, workload.Claim{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Replicas: 3}}},
-		"Helm 3 owns the default of 1":    {web(1, workload.Claim{Manager: "helm"}), nil},
-		"KEDA is no applier":              {web(3, workload.Claim{Manager: "keda"}), nil},
+		"Helm 3":                          {web(3, workload.FieldOwner{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Replicas: 3}}},
+		"Helm 3 owns the default of 1":    {web(1, workload.FieldOwner{Manager: "helm"}), nil},
+		"KEDA is no applier":              {web(3, workload.FieldOwner{Manager: "keda"}), nil},
 		"client-side apply, since scaled": {lastApplied(web(5, byHPA)), []Manifest{{Name: "kubectl apply", Style: LastApplied, Replicas: 2}}},
 	} {
 		if got := Manifests(test.workload); !slices.Equal(got, test.want) {

@@ -30,7 +30,7 @@ type AdoptOptions struct {
 // Adopt puts a workload under a ServiceScale at its present size. It restarts no
 // pod and repairs no drift. Run again, it finishes an adoption that was cut short.
 func Adopt(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts AdoptOptions) Change {
-	op := begin(c, snap, workload.Ref(ref), Options{DryRun: opts.DryRun, NoWait: opts.NoWait && !opts.Autoscaler})
+	op := begin(c, snap, ref, Options{DryRun: opts.DryRun, NoWait: opts.NoWait && !opts.Autoscaler})
 	return op.end((&adoption{operation: op, AdoptOptions: opts, taken: map[workload.Ref]bool{}}).run(ctx))
 }
 

@@ -16,25 +16,25 @@ import (
 // Set replaces one intent whole and reconciles. It refuses, writing nothing, an
 // intent that would be ignored, tie with another baseline, or give too large a count.
 func Set(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
-	op := begin(c, snap, workload.Ref(ref), opts)
+	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Set(op.view, op.serviceScale, name, in, opts) })
 }
 
 // Unset removes one intent and reconciles, even if the intent was already gone.
 func Unset(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
-	op := begin(c, snap, workload.Ref(ref), opts)
+	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Unset(op.view, op.serviceScale, name, opts) })
 }
 
 // Suspend stops all reconcilers from writing the target.
 func Suspend(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
-	op := begin(c, snap, workload.Ref(ref), opts)
+	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Suspend(op.view, op.serviceScale, true, opts) })
 }
 
 // Resume undoes Suspend and reconciles.
 func Resume(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
-	op := begin(c, snap, workload.Ref(ref), opts)
+	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) {
 		return plan.Suspend(op.view, op.serviceScale, false, opts)
 	})

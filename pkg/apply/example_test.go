@@ -30,13 +30,13 @@ spec:
 // snapshot.NewCluster and a snapshot from snapshot.Load, and leave DryRun out.
 func Example() {
 	ctx := context.Background()
-	seen, err := snapshot.LoadFiles(ctx, []string{"-"}, strings.NewReader(dump), snapshot.Options{})
+	snap, err := snapshot.LoadFiles(ctx, []string{"-"}, strings.NewReader(dump), snapshot.Options{})
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
 	failover := v1alpha1.Intent{Percent: new(int32(200)), Reason: "west is down"}
-	change := apply.Set(ctx, nil, seen, seen.Workloads()[0], "failover", failover, apply.Options{DryRun: apply.DryRunClient})
+	change := apply.Set(ctx, nil, snap, snap.Workloads()[0], "failover", failover, apply.Options{DryRun: apply.DryRunClient})
 	if change.Err != nil {
 		fmt.Println(change.Err)
 		return

@@ -38,11 +38,11 @@ func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref workload.Ref, opts 
 	if op.serviceScale = op.all.ServiceScale(ref); op.serviceScale != nil {
 		op.target = op.serviceScale.Target()
 	}
-	op.view = op.all.Around(op.target)
+	op.view = op.all.Subset(op.target)
 	op.result = plan.NewResult(op.view, op.target)
 	op.change = Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(snap, snapshot.Ref(op.target)),
+		Subject:  inspect.SubjectOf(snap, op.target),
 		Intents:  []inspect.Intent{},
 	}
 	return op
@@ -52,7 +52,7 @@ func open(snap *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inv
 
 // inspect reports on the target as a view shows it.
 func (op *operation) inspect(view *inventory.Inventory) inspect.Report {
-	return inspect.Workload((*snapshot.Snapshot)(view), snapshot.Ref(op.target))
+	return inspect.Workload((*snapshot.Snapshot)(view), op.target)
 }
 
 // end returns the change, failed if there is an error.
@@ -95,11 +95,11 @@ func (op *operation) checkUsable() error {
 		return errors.New("without a cluster and a snapshot of it, only a client dry run is possible")
 	case op.target.Namespace == "":
 		return errors.New("the workload's namespace is empty")
-	case op.view.Lacks(workload.ServiceScaleKind):
+	case op.view.NotServed(workload.ServiceScaleKind):
 		return op.notInstalled()
 	case unread:
 		return fmt.Errorf("cannot list servicescales in namespace %s: %s", op.target.Namespace, why)
-	case live && !op.view.Covers(workload.ServiceScaleKind):
+	case live && !op.view.WasListed(workload.ServiceScaleKind):
 		return errors.New("the snapshot leaves out ServiceScales and autoscalers; load one of snapshot.DepthFindings")
 	case op.serviceScale != nil:
 		return op.serviceScale.CheckUnderstood()

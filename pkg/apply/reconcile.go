@@ -24,7 +24,7 @@ import (
 // workload or a ServiceScale. When all is as it should be, it writes nothing.
 func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) Change {
 	opts.Defer = false
-	op := begin(c, snap, workload.Ref(ref), opts)
+	op := begin(c, snap, ref, opts)
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
@@ -59,7 +59,7 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 // the cluster, and looks again after each change, costs nothing at rest.
 func IsSettled(snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) bool {
 	view := open(snap)
-	serviceScale := view.ServiceScale(workload.Ref(ref))
+	serviceScale := view.ServiceScale(ref)
 	return serviceScale != nil && plan.New(view, serviceScale, opts.forPlan()).IsSettled()
 }
 
@@ -87,7 +87,7 @@ var errSizeMoved = errors.New("its size changed while it was being adopted")
 // the target but not its ReplicaSets, so where they decide on downtime they are read afresh.
 func (op *operation) newReconciler(edited *cluster.ServiceScaleReply) *reconciler {
 	r := &reconciler{operation: op, edited: edited}
-	if w := op.view.Workload(op.target); w != nil && (w.Strategy == nil || !w.Strategy.Recreate && op.view.Covers(workload.ReplicaSet)) {
+	if w := op.view.Workload(op.target); w != nil && (w.Strategy == nil || !w.Strategy.Recreate && op.view.WasListed(workload.ReplicaSet)) {
 		r.cached = op.view
 	}
 	return r
@@ -218,7 +218,7 @@ func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, erro
 	if r.change.Repair != nil || !r.checksDrift(p) || r.isUnobserved(p) || !p.Diagnosis.NeedsRepair() {
 		return p, nil
 	}
-	r.change.Repair = new(heal.Apply(ctx, (*snapshot.Cluster)(r.client), snapshot.Ref(r.target), heal.Options{AllowDowntime: r.opts.AllowDowntime}))
+	r.change.Repair = new(heal.Apply(ctx, (*snapshot.Cluster)(r.client), r.target, heal.Options{AllowDowntime: r.opts.AllowDowntime}))
 	if err := r.change.Repair.Err; err != nil {
 		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", err)
 	}

@@ -24,8 +24,8 @@ type ReleaseOptions struct {
 // Release takes a workload out from under its ServiceScale and leaves its size
 // as it is. Run again, it finishes a release that was cut short.
 func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts ReleaseOptions) Change {
-	op := begin(c, snap, workload.Ref(ref), Options{DryRun: opts.DryRun})
-	if err := op.checkUsable(); err != nil && !op.view.Lacks(workload.ServiceScaleKind) {
+	op := begin(c, snap, ref, Options{DryRun: opts.DryRun})
+	if err := op.checkUsable(); err != nil && !op.view.NotServed(workload.ServiceScaleKind) {
 		return op.end(err)
 	}
 	p, err := plan.NewRelease(op.view, op.target, op.serviceScale, op.opts.forPlan())
@@ -84,7 +84,7 @@ func (op *operation) removeAnnotations(ctx context.Context) error {
 			return err
 		}
 		w := op.view.Workload(op.target)
-		if op.result.From, op.result.To = new(w.Replicas), new(w.Replicas); w.Stamp() == (workload.Stamp{}) {
+		if op.result.From, op.result.To = new(w.Replicas), new(w.Replicas); w.AppliedAnnotations() == (workload.AppliedAnnotations{}) {
 			return nil
 		}
 		patch := cluster.Patch{Annotations: map[string]*string{v1alpha1.GenerationAnnotation: nil, v1alpha1.ReplicasAnnotation: nil}}

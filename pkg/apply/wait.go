@@ -39,7 +39,7 @@ type WaitOptions struct {
 // are ready; WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and
 // Message says what blocks it, with an Err only if the answer could not be had.
 func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts WaitOptions) Change {
-	w := &waiter{operation: begin(c, snap, workload.Ref(ref), asController()), WaitOptions: opts}
+	w := &waiter{operation: begin(c, snap, ref, asController()), WaitOptions: opts}
 	if opts.After != nil {
 		w.continueFrom(opts.After)
 	}

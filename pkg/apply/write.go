@@ -48,7 +48,7 @@ func (e *rejectedError) Unwrap() error { return e.error }
 
 func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 	last := &r.last
-	if last.after == nil || last.after.Stamp() != p.Annotations() {
+	if last.after == nil || last.after.AppliedAnnotations() != p.Annotations() {
 		last.repeats = 0
 	}
 	if last.repeats == maxRepeats {
@@ -76,7 +76,7 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 
 // patchTarget sends the count and checks what was stored.
 func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.Workload, error) {
-	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Annotations())}
+	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Map())}
 	reply, err := cluster.Merge(ctx, op.client, p.Target, patch, op.as(v1alpha1.FieldManager))
 	switch {
 	case apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, op.target):

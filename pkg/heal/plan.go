@@ -83,7 +83,7 @@ func Plan(s *snapshot.Snapshot, opts Options) []Repair {
 func newRepair(inv *inventory.Inventory, ref workload.Ref, verdict drift.Verdict) Repair {
 	return Repair{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "Repair"},
-		Subject:  inspect.SubjectOf((*snapshot.Snapshot)(inv), snapshot.Ref(ref)),
+		Subject:  inspect.SubjectOf((*snapshot.Snapshot)(inv), ref),
 		Drift:    inspect.Drift(verdict),
 		Patches:  []Patch{},
 		Outcome:  Skipped,
@@ -116,7 +116,7 @@ func patchesOf(d drift.Diagnosis) []Patch {
 	for i, p := range d.Patches {
 		patches[i] = Patch{ReplicaSet: p.ReplicaSet.Name, Annotations: p.Annotations, Before: map[string]string{}}
 		for key := range p.Annotations {
-			if before := p.ReplicaSet.Notes.Annotation(key); before != "" {
+			if before := p.ReplicaSet.RevisionAnnotations.Annotation(key); before != "" {
 				patches[i].Before[key] = before
 			}
 		}

@@ -24,10 +24,10 @@ func checkAutoscalers(e *examination) {
 		}
 		e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
 			"%s each size it, so they undo each other or halt; keep one", text.Few(rivals))
-	case len(e.autoscalers) == 1 && e.scale != nil && e.autoscalers[0].Target == e.ref:
+	case len(e.autoscalers) == 1 && e.serviceScale != nil && e.autoscalers[0].Target == e.ref:
 		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler"),
 			"%s scales it directly and bypasses ServiceScale %s, so they undo each other; point it at the ServiceScale",
-			e.autoscalers[0].Title(), e.scale.Name)
+			e.autoscalers[0].Title(), e.serviceScale.Name)
 	}
 	for _, a := range e.autoscalers {
 		describe := e.kubectl("describe", autoscalerArg(a))
@@ -50,7 +50,7 @@ func autoscalerArg(a *workload.Autoscaler) string {
 	if a.Is(workload.HPAKind) {
 		return "hpa/" + a.Name
 	}
-	return a.Arg()
+	return workload.Arg(a.Ref)
 }
 
 // isSwitchedOff reports whether a plain HPA sees a count of 0, where it stops.
@@ -61,13 +61,13 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 	if a.Target == e.ref {
 		return e.workload != nil && e.workload.Replicas == 0
 	}
-	seen := e.scale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
+	seen := e.serviceScale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
 	return seen == nil || *seen == 0
 }
 
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	if _, ok := party.DownscalerOf(e.workload); ok {
-		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", e.ref.Arg()),
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", workload.Arg(e.ref)),
 			"%s is switched off at 0, until the downscaler restores the count", a.Title())
 		return
 	}
@@ -76,9 +76,9 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	switch {
 	case a.Target != e.ref:
 		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
-	case e.scale == nil && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
+	case e.serviceScale == nil && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
 		// The count alone would also hold once it has been started and stopped again.
-		restart = e.kubectl("scale", e.ref.Arg(), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
+		restart = e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}
 	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, restart,
 		"%s is switched off at 0 and will not bring it back, despite its minimum of %d", a.Title(), a.Min)
@@ -91,7 +91,7 @@ func checkAutoscalerTargets(e *examination) {
 			if a.Target.Kind == e.ref.Kind {
 				field = "apiVersion"
 			}
-			finding.Message += "; if " + e.ref.Qualified() + " is meant, correct scaleTargetRef." + field
+			finding.Message += "; if " + workload.QualifiedName(e.ref) + " is meant, correct scaleTargetRef." + field
 			e.found = append(e.found, finding)
 		}
 	}
@@ -104,7 +104,7 @@ func missingTarget(inv *inventory.Inventory, a *workload.Autoscaler) (Finding, b
 	}
 	return Finding{
 		Code: CodeAutoscalerTargetMissing, Severity: SeverityWarning,
-		Message: fmt.Sprintf("%s targets %s, which does not exist, so it scales nothing", a.Title(), a.Target.Qualified()),
+		Message: fmt.Sprintf("%s targets %s, which does not exist, so it scales nothing", a.Title(), workload.QualifiedName(a.Target)),
 		Fix:     inv.Origin().Command(a.Namespace, "describe", autoscalerArg(a)),
 	}, true
 }

@@ -11,52 +11,52 @@ import (
 )
 
 func checkTarget(e *examination) {
-	describe := e.kubectl("describe", e.scale.String())
+	describe := e.kubectl("describe", e.serviceScale.String())
 	switch {
 	case e.workload != nil:
 	case e.inv.IsKnownMissing(e.ref):
-		e.add(CodeTargetMissing, SeverityError, describe, "ServiceScale %s targets %s, which does not exist, so its intents do nothing", e.scale.Name, e.ref)
+		e.add(CodeTargetMissing, SeverityError, describe, "ServiceScale %s targets %s, which does not exist, so its intents do nothing", e.serviceScale.Name, e.ref)
 	case !workload.IsListed(e.ref):
 		e.add(CodeTargetMissing, SeverityError, describe, "ServiceScale %s targets %s, a kind that it cannot scale, so its intents do nothing",
-			e.scale.Name, e.ref.Qualified())
+			e.serviceScale.Name, workload.QualifiedName(e.ref))
 	case !e.inv.Origin().Live:
-		e.add(CodeTargetMissing, SeverityWarning, e.kubectl("get", e.ref.Arg()), "ServiceScale %s targets %s, which is not in the files", e.scale.Name, e.ref)
+		e.add(CodeTargetMissing, SeverityWarning, e.kubectl("get", workload.Arg(e.ref)), "ServiceScale %s targets %s, which is not in the files", e.serviceScale.Name, e.ref)
 	}
 	for _, duplicate := range e.inv.ServiceScales(e.ref)[1:] {
 		e.add(CodeDuplicateTarget, SeverityWarning, e.kubectl("get", duplicate.String(), "-o", "yaml"),
-			"ServiceScale %s targets it too, and does nothing while the older %s exists; move its intents and delete it", duplicate.Name, e.scale.Name)
+			"ServiceScale %s targets it too, and does nothing while the older %s exists; move its intents and delete it", duplicate.Name, e.serviceScale.Name)
 	}
 }
 
 func checkCount(e *examination) {
 	w, r := e.workload, e.resolution
 	differs := w != nil && r.Err == nil && w.Replicas != r.Count
-	switch rejection, rejected := e.scale.Rejection(r.Count); {
-	case e.scale.UnknownField != "":
-		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.scale.String(), "-o", "yaml"), "its count cannot be worked out: %v", r.Err)
+	switch rejection, rejected := e.serviceScale.Rejection(r.Count); {
+	case e.serviceScale.UnknownField != "":
+		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.serviceScale.String(), "-o", "yaml"), "its count cannot be worked out: %v", r.Err)
 	case differs && rejected:
-		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.scale.String()),
+		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.serviceScale.String()),
 			"it is set to %d but its intents give %d, because %s", w.Replicas, r.Count, rejection)
 	case errors.Is(r.Err, intent.ErrNoBaseline):
-		fix := e.kubectl("describe", e.scale.String())
+		fix := e.kubectl("describe", e.serviceScale.String())
 		if w != nil {
-			fix = e.plugin("set", "--intent", v1alpha1.IntentSteady, "--replicas", e.scale.StampFor(w.Replicas).Replicas)
+			fix = e.plugin("set", "--intent", v1alpha1.IntentSteady, "--replicas", e.serviceScale.AnnotationsFor(w.Replicas).Replicas)
 		}
-		e.add(CodeNoBaseline, SeverityWarning, fix, "in ServiceScale %s, %v, and nothing is written", e.scale.Name, r.Err)
+		e.add(CodeNoBaseline, SeverityWarning, fix, "in ServiceScale %s, %v, and nothing is written", e.serviceScale.Name, r.Err)
 	case r.Err != nil:
-		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.scale.String(), "-o", "yaml"),
-			"in ServiceScale %s, %v; nothing is written", e.scale.Name, r.Err)
-	case differs && !e.scale.Spec.Suspend:
+		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.serviceScale.String(), "-o", "yaml"),
+			"in ServiceScale %s, %v; nothing is written", e.serviceScale.Name, r.Err)
+	case differs && !e.serviceScale.Spec.Suspend:
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"),
 			"it is set to %d but its intents give %d; they take effect when it is next reconciled", w.Replicas, r.Count)
 	}
 	switch {
-	case !e.scale.Spec.Suspend:
+	case !e.serviceScale.Spec.Suspend:
 	case differs:
 		e.add(CodeSuspended, SeverityWarning, e.plugin("resume"),
-			"ServiceScale %s is suspended, so it stays at %d although its intents give %d", e.scale.Name, w.Replicas, r.Count)
+			"ServiceScale %s is suspended, so it stays at %d although its intents give %d", e.serviceScale.Name, w.Replicas, r.Count)
 	default:
-		e.add(CodeSuspended, SeverityInfo, e.plugin("resume"), "ServiceScale %s is suspended, so no intent will change the count", e.scale.Name)
+		e.add(CodeSuspended, SeverityInfo, e.plugin("resume"), "ServiceScale %s is suspended, so no intent will change the count", e.serviceScale.Name)
 	}
 }
 
@@ -67,7 +67,7 @@ func checkIntents(e *examination) {
 		switch {
 		case slices.Contains(r.Conflicts, step.Name):
 			e.add(CodeIntentConflict, SeverityWarning, unset, "intents %s (%s) and %s (%s) are both baselines at priority %d, and the larger wins",
-				r.Baseline, intent.Describe(e.scale.Spec.Intents[r.Baseline]), step.Name, intent.Describe(step.Intent), step.Priority)
+				r.Baseline, intent.Describe(e.serviceScale.Spec.Intents[r.Baseline]), step.Name, intent.Describe(step.Intent), step.Priority)
 		case step.State == intent.Ignored && r.Err == nil:
 			e.add(CodeIntentIgnored, SeverityWarning, unset,
 				"intent %s (%s) is ignored, because only the autoscaler gives a count and arithmetic on that runs away; use --at-least or --at-most",
@@ -75,9 +75,9 @@ func checkIntents(e *examination) {
 		case step.State == intent.Expired:
 			e.add(CodeIntentExpired, SeverityInfo, unset, "intent %s (%s) expired at %s and no longer counts",
 				step.Name, intent.Describe(step.Intent), step.ExpiresAt.UTC().Format(time.RFC3339))
-		case step.Name == v1alpha1.IntentAutoscaler && e.inv.Covers(workload.HPAKind) && len(e.inv.Autoscalers(e.scale.Ref)) == 0:
+		case step.Name == v1alpha1.IntentAutoscaler && e.inv.WasListed(workload.HPAKind) && len(e.inv.Autoscalers(e.serviceScale.Ref)) == 0:
 			e.add(CodeAutoscalerIntentOrphaned, SeverityWarning, unset,
-				"no autoscaler targets ServiceScale %s, so its autoscaler intent (%s) is a floor that nothing will lower", e.scale.Name, intent.Describe(step.Intent))
+				"no autoscaler targets ServiceScale %s, so its autoscaler intent (%s) is a floor that nothing will lower", e.serviceScale.Name, intent.Describe(step.Intent))
 		}
 	}
 }

@@ -92,10 +92,10 @@ func checkRollout(e *examination) {
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
 			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
 	case w.Paused && w.Updating:
-		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", w.Arg()),
+		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", workload.Arg(w.Ref)),
 			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
 	case w.Paused:
-		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("describe", w.Arg()),
+		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("describe", workload.Arg(w.Ref)),
 			"%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
 	case w.DeadlineExceeded != "":
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
@@ -105,8 +105,8 @@ func checkRollout(e *examination) {
 
 func checkManifests(e *examination) {
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if e.scale != nil {
-		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.scale.Name
+	if e.serviceScale != nil {
+		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}
 	if rival == "" {
 		return
@@ -120,7 +120,7 @@ func checkManifests(e *examination) {
 func checkOwner(e *examination) {
 	w := e.workload
 	if owner := w.Controller; owner != nil {
-		e.add(CodeOwnedByOperator, SeverityInfo, e.kubectl("get", owner.Arg(), "-o", "yaml"),
+		e.add(CodeOwnedByOperator, SeverityInfo, e.kubectl("get", workload.Arg(owner.Ref), "-o", "yaml"),
 			"%s controls it and will undo a scale here, so change the size there", owner.Ref)
 	} else if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
 		e.add(CodeOwnedByOperator, SeverityInfo, e.inv.Origin().PluginCommand("explain", rollout.Ref),

@@ -20,7 +20,7 @@ func (e *examination) replicaSets() []ReplicaSet {
 	var tree []ReplicaSet
 	for _, rs := range slices.Backward(family.All) {
 		tree = append(tree, ReplicaSet{
-			Name: rs.Name, Revision: rs.Notes.Revision, Replicas: replicasOf(rs),
+			Name: rs.Name, Revision: rs.RevisionAnnotations.Revision, Replicas: replicasOf(rs),
 			New: rs == current, Images: rs.Template.Images(), Drift: e.wrongAnnotations(rs),
 		})
 	}
@@ -45,7 +45,7 @@ func (e *examination) wrongAnnotations(rs *workload.Workload) string {
 		for _, key := range []string{workload.DesiredAnnotation, workload.MaxAnnotation} {
 			if want, ok := patch.Annotations[key]; ok {
 				_, short, _ := strings.Cut(key, "/")
-				return fmt.Sprintf("%s is %s, not %s", short, cmp.Or(rs.Notes.Annotation(key), "unset"), want)
+				return fmt.Sprintf("%s is %s, not %s", short, cmp.Or(rs.RevisionAnnotations.Annotation(key), "unset"), want)
 			}
 		}
 	}
@@ -58,8 +58,8 @@ func (e *examination) recentEvents() []Event {
 	for _, a := range e.autoscalers {
 		all = append(all, e.inv.Events(&a.Meta)...)
 	}
-	if e.scale != nil {
-		all = append(all, e.inv.Events(&e.scale.Meta)...)
+	if e.serviceScale != nil {
+		all = append(all, e.inv.Events(&e.serviceScale.Meta)...)
 	}
 	slices.SortStableFunc(all, inventory.CompareEvents)
 	var recent []Event
@@ -78,5 +78,5 @@ func isAboutSize(event *workload.Event) bool {
 	case "ScalingReplicaSet", "SuccessfulRescale", "FailedRescale", "SuccessfulCreate", "SuccessfulDelete", "FailedCreate", "ForeignWrite", drift.HealedReason:
 		return true
 	}
-	return event.About.Is(workload.ServiceScaleKind)
+	return workload.ServiceScaleKind.Matches(event.About)
 }

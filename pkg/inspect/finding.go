@@ -78,7 +78,7 @@ func (e *examination) findings() []Finding {
 		checks = append(checks, checkDrift, checkPodCreation, checkRollout, checkManifests,
 			checkAutoscalers, checkAutoscalerTargets, checkOverlap, checkOwner)
 	}
-	if e.scale != nil {
+	if e.serviceScale != nil {
 		checks = append(checks, checkTarget, checkCount, checkIntents)
 	}
 	e.found = []Finding{}

@@ -59,7 +59,7 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 
 // SubjectOf names a workload of a snapshot as results do.
 func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
-	inv, target := (*inventory.Inventory)(s), workload.Ref(ref)
+	inv, target := (*inventory.Inventory)(s), ref
 	subject := Subject{
 		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
 		Context:  inv.Origin().Context,
@@ -67,8 +67,8 @@ func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
 	}
 	if w := inv.Workload(target); w != nil {
 		subject.Target = w.TargetRef()
-	} else if scale := inv.ServiceScale(target); scale != nil {
-		subject.Target = scale.Spec.TargetRef
+	} else if serviceScale := inv.ServiceScale(target); serviceScale != nil {
+		subject.Target = serviceScale.Spec.TargetRef
 	} else if kind := workload.KindOf(target); kind != nil {
 		subject.Target.APIVersion = kind.APIVersion(kind.Versions[0])
 	}
@@ -77,33 +77,33 @@ func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
 
 // Ref returns the workload that the result is about.
 func (s *Subject) Ref() snapshot.Ref {
-	return snapshot.Ref(workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name))
+	return workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name)
 }
 
 // examination is what the checks share about one workload. Either of workload
 // and scale may be nil.
 type examination struct {
-	inv        *inventory.Inventory
-	ref        workload.Ref
-	workload   *workload.Workload
-	scale      *workload.ServiceScale
-	resolution intent.Resolution
-	diagnosis  drift.Diagnosis
-	lastWriter writer.Writer
+	inv          *inventory.Inventory
+	ref          workload.Ref
+	workload     *workload.Workload
+	serviceScale *workload.ServiceScale
+	resolution   intent.Resolution
+	diagnosis    drift.Diagnosis
+	lastWriter   writer.Writer
 	// autoscalers size it directly or through its ServiceScale.
 	autoscalers []*workload.Autoscaler
 	found       []Finding
 }
 
 func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
-	inv, target := (*inventory.Inventory)(s), workload.Ref(ref)
+	inv, target := (*inventory.Inventory)(s), ref
 	e := &examination{
-		inv: inv, ref: target, workload: inv.Workload(target), scale: inv.ServiceScale(target),
+		inv: inv, ref: target, workload: inv.Workload(target), serviceScale: inv.ServiceScale(target),
 		autoscalers: inv.AutoscalersOf(target),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
-	if e.scale != nil {
-		e.resolution = e.scale.Resolve(inv.Now())
+	if e.serviceScale != nil {
+		e.resolution = e.serviceScale.Resolve(inv.Now())
 	}
 	if e.workload != nil {
 		e.lastWriter = writer.Last(inv, e.workload)
@@ -122,7 +122,7 @@ func (e *examination) report() Report {
 	s, last := (*snapshot.Snapshot)(e.inv), e.lastWriter
 	r := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
-		Subject:    SubjectOf(s, snapshot.Ref(e.ref)),
+		Subject:    SubjectOf(s, e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
 		LastWriter: Writer{Manager: last.Manager, Basis: Basis(last.Basis), Name: last.Name, Time: last.Time.UTC(), Why: last.Why},
@@ -135,9 +135,9 @@ func (e *examination) report() Report {
 	if e.workload != nil {
 		r.Replicas = replicasOf(e.workload)
 	}
-	if e.scale != nil {
-		spec := e.scale.Spec
-		r.ServiceScale = &ServiceScale{Name: e.scale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend}
+	if e.serviceScale != nil {
+		spec := e.serviceScale.Spec
+		r.ServiceScale = &ServiceScale{Name: e.serviceScale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend}
 		r.Replicas.Desired = e.desired()
 	}
 	return r
@@ -153,7 +153,7 @@ func replicasOf(w *workload.Workload) Replicas {
 
 // desired is nil unless a ServiceScale gives a count.
 func (e *examination) desired() *int32 {
-	if e.scale == nil || e.resolution.Err != nil {
+	if e.serviceScale == nil || e.resolution.Err != nil {
 		return nil
 	}
 	return new(e.resolution.Count)
@@ -163,8 +163,8 @@ func (e *examination) ledger() []Intent {
 	intents := make([]Intent, len(e.resolution.Steps))
 	for i, step := range e.resolution.Steps {
 		intents[i] = Intent{Name: step.Name, Intent: *step.DeepCopy(), State: IntentState(step.State), By: step.By, Result: step.Result}
-		if claim, ok := e.scale.Writers[step.Name]; ok {
-			intents[i].Writer = &Writer{Manager: claim.Manager, Basis: BasisRecorded, Time: claim.Time.UTC()}
+		if owner, ok := e.serviceScale.Writers[step.Name]; ok {
+			intents[i].Writer = &Writer{Manager: owner.Manager, Basis: BasisRecorded, Time: owner.Time.UTC()}
 		}
 	}
 	return intents

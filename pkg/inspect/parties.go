@@ -10,9 +10,9 @@ import (
 
 func (e *examination) parties() []Party {
 	parties := []Party{}
-	if e.scale != nil {
-		p := Party{Name: "ServiceScale " + e.scale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
-		if e.scale.Spec.Suspend {
+	if e.serviceScale != nil {
+		p := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
+		if e.serviceScale.Spec.Suspend {
 			p.Detail = "suspended, so it writes nothing"
 		}
 		parties = append(parties, p)

@@ -34,7 +34,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	}
 	inv := inventory.New(inventory.Origin{}, opts.Now)
 	markRead := func(ref workload.Ref) {
-		if kind := workload.KindOf(ref); kind != nil && !inv.Covers(kind) {
+		if kind := workload.KindOf(ref); kind != nil && !inv.WasListed(kind) {
 			inv.MarkRead(kind)
 		}
 	}
@@ -96,7 +96,7 @@ func putFromFile(inv *inventory.Inventory, object workload.Object) error {
 			}
 			merged := stored.WithSpec(intent.Merge(stored.Spec, manifest.Spec))
 			merged.Writers = maps.Clone(stored.Writers)
-			maps.DeleteFunc(merged.Writers, func(name string, _ workload.Claim) bool {
+			maps.DeleteFunc(merged.Writers, func(name string, _ workload.FieldOwner) bool {
 				return !intent.Equal(stored.Spec.Intents[name], merged.Spec.Intents[name])
 			})
 			manifest, object = merged, merged
@@ -115,18 +115,18 @@ func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 	var lackReplicaSets, lackServiceScale []string
 	for _, ref := range inv.Selected() {
 		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
-			hasWorkloads, tracked = true, tracked || w.Tracked
+			hasWorkloads, tracked = true, tracked || w.HasManagedFields
 			hasDeployments = hasDeployments || workload.MayDrift(w.Ref)
-			autoscaled = autoscaled || slices.ContainsFunc(w.Claims, workload.Claim.IsByHPA)
+			autoscaled = autoscaled || slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsByHPA)
 			if workload.MayDrift(w.Ref) && drift.LacksReplicaSets(inv, w) {
 				lackReplicaSets = append(lackReplicaSets, w.Name)
 			}
-			if w.Stamp() != (workload.Stamp{}) && inv.ServiceScale(ref) == nil {
+			if w.AppliedAnnotations() != (workload.AppliedAnnotations{}) && inv.ServiceScale(ref) == nil {
 				lackServiceScale = append(lackServiceScale, w.Name)
 			}
 		}
 	}
-	if hasDeployments && !inv.Covers(workload.ReplicaSet) {
+	if hasDeployments && !inv.WasListed(workload.ReplicaSet) {
 		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inventory.FullDumpAdvice)
 	} else if len(lackReplicaSets) > 0 {
 		inv.AddUnread(workload.ReplicaSet.Resource,
@@ -136,7 +136,7 @@ func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 		// Not under the kind's own name, which would stop a review of the others' intents.
 		inv.AddUnread("intents", "a ServiceScale has written "+text.Few(lackServiceScale)+" and is not in the files; add servicescales to the dump")
 	}
-	if autoscaled && !inv.Covers(workload.HPAKind) && depth != DepthDrift {
+	if autoscaled && !inv.WasListed(workload.HPAKind) && depth != DepthDrift {
 		inv.MarkUnread(workload.HPAKind, "not in the files, though an HPA wrote a count; "+inventory.FullDumpAdvice)
 	}
 	if hasWorkloads && !tracked && depth != DepthDrift {

@@ -131,7 +131,7 @@ func (l *loader) checkUseful(failures map[*workload.Kind]error) error {
 	if err == nil {
 		return nil
 	}
-	readable := func(kind *workload.Kind) bool { return l.inv.Covers(kind) && !l.inv.Lacks(kind) }
+	readable := func(kind *workload.Kind) bool { return l.inv.WasListed(kind) && !l.inv.NotServed(kind) }
 	if apierrors.IsForbidden(err) && l.opts.Depth != DepthDrift &&
 		slices.ContainsFunc(append(workload.Kinds(), workload.ServiceScaleKind), readable) {
 		return nil

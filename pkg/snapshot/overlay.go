@@ -44,7 +44,7 @@ func provenanceOf(object workload.Object) provenance {
 	meta := object.Metadata()
 	w, isWorkload := object.(*workload.Workload)
 	switch {
-	case meta.UID != "" || isWorkload && w.Tracked:
+	case meta.UID != "" || isWorkload && w.HasManagedFields:
 		return dumped
 	case meta.ResourceVersion != "" || meta.Generation != 0 || !meta.Created.IsZero() || isWorkload && w.Current > 0:
 		return stripped
@@ -72,7 +72,7 @@ func (o *overlays) lay() error {
 	if err := o.checkNamespaces(); err != nil {
 		return err
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(o.manifests), workload.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(o.manifests), workload.CompareRefs) {
 		manifest, stored := o.manifests[ref], o.inv.Get(ref)
 		if provenanceOf(stored) == provenanceOf(manifest.Object) {
 			continue
@@ -113,7 +113,7 @@ func (o *overlays) checkNamespaces() error {
 	if len(missed) == 0 {
 		return nil
 	}
-	ref := slices.MinFunc(missed, workload.Ref.Compare)
+	ref := slices.MinFunc(missed, workload.CompareRefs)
 	namespace := ref.Namespace
 	ref.Namespace = metav1.NamespaceDefault
 	return fmt.Errorf("%s: %s names no namespace, and the dump has one of that name in %s; say which is meant with -n",

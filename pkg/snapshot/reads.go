@@ -56,7 +56,7 @@ func (l *loader) readAll(ctx context.Context, reads []read) (failures map[*workl
 		case r.kind == nil, failures[r.kind] != nil:
 		case errs[i] == nil:
 			l.inv.MarkRead(r.kind)
-		case errors.Is(errs[i], cluster.ErrNotServed) && !r.kind.Protobuf:
+		case errors.Is(errs[i], cluster.ErrNotServed) && !r.kind.BuiltIn:
 			l.inv.MarkNotServed(r.kind)
 		default:
 			failures[r.kind] = errs[i]
@@ -106,8 +106,8 @@ func (l *loader) details(w *workload.Workload) []read {
 	for _, a := range l.inv.AutoscalersOf(w.Ref) {
 		names = append(names, a.Name)
 	}
-	if scale := l.inv.ServiceScale(w.Ref); scale != nil {
-		names = append(names, scale.Name)
+	if serviceScale := l.inv.ServiceScale(w.Ref); serviceScale != nil {
+		names = append(names, serviceScale.Name)
 	}
 	slices.Sort(names)
 	var reads []read

@@ -58,7 +58,7 @@ func (p *picker) pick() {
 // candidatesByName lists the rows under the empty name and, if any name is
 // asked for, everything that can be named under its own.
 func (p *picker) candidatesByName() map[string][]workload.Ref {
-	rows := p.inv.Rows()
+	rows := p.inv.TopLevel()
 	candidates := map[string][]workload.Ref{"": rows}
 	if len(p.opts.Names) == 0 {
 		return candidates
@@ -68,7 +68,7 @@ func (p *picker) candidatesByName() map[string][]workload.Ref {
 	}
 	for _, object := range inventory.All[workload.Object](p.inv) {
 		ref := object.Metadata().Ref
-		if (p.inv.Workload(ref) != nil || ref.Is(workload.ServiceScaleKind)) && !p.inv.IsRow(ref) {
+		if (p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref)) && !p.inv.IsTopLevel(ref) {
 			candidates[ref.Name] = append(candidates[ref.Name], ref)
 		}
 	}
@@ -97,8 +97,8 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 	case len(matches) > 1:
 		return nil, ambiguous(name, matches)
 	}
-	if scale, ok := p.inv.Get(matches[0]).(*workload.ServiceScale); ok {
-		matches[0] = scale.Target()
+	if serviceScale, ok := p.inv.Get(matches[0]).(*workload.ServiceScale); ok {
+		matches[0] = serviceScale.Target()
 	}
 	return matches, nil
 }
@@ -109,11 +109,11 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	case p.opts.Depth == DepthDrift && name.Type == "":
 		return workload.MayDrift(ref)
 	case name.Type == "":
-		return workload.IsListed(ref) || p.inv.IsRow(ref)
+		return workload.IsListed(ref) || p.inv.IsTopLevel(ref)
 	case kind == workload.ServiceScaleKind && name.Name == "":
 		return p.inv.ServiceScale(ref) != nil
 	case kind != nil:
-		return ref.Is(kind)
+		return kind.Matches(ref)
 	}
 	// Files have no discovery, so the plural is a guess.
 	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, Resource: strings.ToLower(ref.Kind) + "s"}
@@ -125,8 +125,8 @@ func (p *picker) hasLabels(ref workload.Ref) bool {
 	if w := p.inv.Workload(ref); w != nil {
 		return p.selector.Matches(w.Labels)
 	}
-	scale := p.inv.ServiceScale(ref)
-	return p.selector.Empty() || scale != nil && !p.inv.Covers(workload.KindOf(ref)) && p.selector.Matches(scale.Labels)
+	serviceScale := p.inv.ServiceScale(ref)
+	return p.selector.Empty() || serviceScale != nil && !p.inv.WasListed(workload.KindOf(ref)) && p.selector.Matches(serviceScale.Labels)
 }
 
 func (p *picker) notFound(name Name, namespace string) error {

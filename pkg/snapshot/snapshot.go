@@ -8,22 +8,14 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Snapshot is what was read. It never changes, and is safe for concurrent use.
 type Snapshot inventory.Inventory
 
-// Ref identifies a workload. Group is empty for the core group.
-type Ref struct {
-	Group     string
-	Kind      string
-	Namespace string
-	Name      string
-}
-
-// String returns TYPE/NAME, such as "deployment/web".
-func (r Ref) String() string { return workload.Ref(r).String() }
+// Ref identifies a workload by Group, Kind, Namespace and Name.
+type Ref = v1alpha1.ObjectRef
 
 // Unread is something that was wanted and could not be read.
 type Unread struct {
@@ -35,14 +27,7 @@ func (s *Snapshot) inventory() *inventory.Inventory { return (*inventory.Invento
 
 // Workloads returns the workloads that were asked for: in the order named, or
 // else by namespace and name.
-func (s *Snapshot) Workloads() []Ref {
-	selected := s.inventory().Selected()
-	refs := make([]Ref, len(selected))
-	for i, ref := range selected {
-		refs[i] = Ref(ref)
-	}
-	return refs
-}
+func (s *Snapshot) Workloads() []Ref { return append([]Ref{}, s.inventory().Selected()...) }
 
 // Unmatched returns an error for each of Options.Names that is not found or is
 // ambiguous. The other names are in Workloads all the same.

@@ -53,8 +53,8 @@ func (b *bench) awaitReconciled(ctx context.Context) error {
 		time.Sleep(5 * time.Second)
 		list, err := client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind})
 		return !slices.ContainsFunc(list.Objects, func(object workload.Object) bool {
-			scale, ok := object.(*workload.ServiceScale)
-			return !ok || scale.Status.ObservedGeneration != scale.Generation
+			serviceScale, ok := object.(*workload.ServiceScale)
+			return !ok || serviceScale.Status.ObservedGeneration != serviceScale.Generation
 		}), err
 	})
 	if err == nil && !done {

@@ -31,9 +31,9 @@ func TestABusyServerIsWaitedFor(t *testing.T) {
 
 	c, err := snapshot.NewCluster(proxy.Config(), snapshot.ClusterOptions{})
 	rig.Check(t, err)
-	seen, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
+	snap, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
 	rig.Check(t, err)
-	wantEqual(t, "workloads and gaps through the library", []int{len(seen.Workloads()), len(seen.Unread())}, []int{1, 0})
+	wantEqual(t, "workloads and gaps through the library", []int{len(snap.Workloads()), len(snap.Unread())}, []int{1, 0})
 
 	wantEqual(t, "stderr", patient.Wait().WantExit(0).WantStdout("deployment/web").Stderr, "")
 	impatient.Wait().WantExit(2).WantStderr("no answer for 10s")

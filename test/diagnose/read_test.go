@@ -59,7 +59,7 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	ns.Latent("latent")
 	ns.StuckRecreate("recreate")
 	ns.Create(rig.StatefulSet("db", 1), rig.LoadedHPA("web", 1, 3, 6))
-	applyDeployment(t, ns, new(int32(2)))
+	ns.ApplyDeployment(new(int32(2)))
 	ns.WaitReady("deployment/web", 3)
 	ns.WaitReady("statefulset/db", 1)
 	ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)

@@ -48,7 +48,7 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 			report := explain(ns.WithStdin(dump), "web", "--local", "-n", ns.Name, "-f", file, "-f", "-")
 			wantEqual(t, "count", report.Replicas.Spec, 3)
 			wantEqual(t, "drift", report.Drift, inspect.DriftClean)
-			warned := slices.Equal(codes(&report), []inspect.Code{inspect.CodeManifestFightsAutoscaler}) && strings.Contains(report.Findings[0].Message, test.warning)
+			warned := slices.Equal(rig.Codes(&report), []inspect.Code{inspect.CodeManifestFightsAutoscaler}) && strings.Contains(report.Findings[0].Message, test.warning)
 			if test.warning == "" && len(report.Findings) > 0 || test.warning != "" && !warned {
 				t.Errorf("want the warning %q, got %+v", test.warning, report.Findings)
 			}

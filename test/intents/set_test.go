@@ -287,10 +287,10 @@ func TestSetWithNoWaitTakesTwoRequests(t *testing.T) {
 	_, proxy := ns.Proxied()
 	c, err := snapshot.NewCluster(proxy.Config(), snapshot.ClusterOptions{})
 	rig.Check(t, err)
-	seen, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
+	snap, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
 	rig.Check(t, err)
 	proxy.ResetLog()
-	wantChange(t, apply.Set(t.Context(), c, seen, seen.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{NoWait: true}), apply.Scaled, 1, 2)
+	wantChange(t, apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{NoWait: true}), apply.Scaled, 1, 2)
 	if requests := proxy.Log(faultproxy.Any); len(requests) != 2 {
 		t.Errorf("want two requests, got:\n%s", requests)
 	}

@@ -72,12 +72,12 @@ func TestStoredServiceScaleKeepsItsMeaning(t *testing.T) {
 // A release that misread them would rewrite every adopted workload on upgrade.
 func TestStoredAnnotationsStillVouchForTheirCount(t *testing.T) {
 	t.Parallel()
-	seen, err := snapshot.LoadFiles(t.Context(), []string{storedScales}, nil, snapshot.Options{})
+	snap, err := snapshot.LoadFiles(t.Context(), []string{storedScales}, nil, snapshot.Options{})
 	rig.Check(t, err)
-	stored := (*inventory.Inventory)(seen)
+	stored := (*inventory.Inventory)(snap)
 	for name, written := range map[string]int32{"checkout": 5, "search": 2} {
 		ref := workload.Deployment.Ref("shop", name)
-		if got, want := stored.Workload(ref).Stamp(), stored.ServiceScale(ref).StampFor(written); got != want {
+		if got, want := stored.Workload(ref).AppliedAnnotations(), stored.ServiceScale(ref).AnnotationsFor(written); got != want {
 			t.Errorf("%s: read %+v, but would write %+v", name, got, want)
 		}
 	}

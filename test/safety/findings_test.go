@@ -1,7 +1,6 @@
 package safety
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,16 +21,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
-
-// applyDeployment leaves replicas out of the manifest if it is nil.
-func applyDeployment(t *testing.T, ns *rig.Namespace, replicas *int32, flags ...string) {
-	t.Helper()
-	d := rig.Deployment("web", 0)
-	d.APIVersion, d.Kind, d.Spec.Replicas = "apps/v1", "Deployment", replicas
-	manifest, err := json.Marshal(d)
-	rig.Check(t, err)
-	ns.Apply(string(manifest), flags...)
-}
 
 func allowOnePod(t *testing.T, ns *rig.Namespace) {
 	t.Helper()
@@ -71,17 +60,17 @@ func TestFindings(t *testing.T) {
 		says string
 	}{
 		"healthy under an HPA": {stage: func(t *testing.T, ns *rig.Namespace) {
-			applyDeployment(t, ns, nil)
+			ns.ApplyDeployment(nil)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}},
 		"a manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
-			applyDeployment(t, ns, new(int32(2)))
+			ns.ApplyDeployment(new(int32(2)))
 			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}, found{inspect.CodeManifestFightsAutoscaler}, "the next apply sets it back to 2"},
 		"a server-side manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
-			applyDeployment(t, ns, new(int32(2)), "--server-side")
+			ns.ApplyDeployment(new(int32(2)), "--server-side")
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeManifestFightsAutoscaler}, "fails with a conflict"},
 		"two HPAs": {func(_ *testing.T, ns *rig.Namespace) {
@@ -164,7 +153,7 @@ func TestFindings(t *testing.T) {
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeMultipleAutoscalers}, "bypasses"},
 		"a manifest and a ServiceScale": {func(t *testing.T, ns *rig.Namespace) {
-			applyDeployment(t, ns, new(int32(2)))
+			ns.ApplyDeployment(new(int32(2)))
 			ns.Do("adopt web").WantExit(0)
 		}, found{inspect.CodeManifestFightsServiceScale}, "sets it back to 2"},
 		"out of sync":       {withSpec(`{"intents":{"steady":{"replicas":1}}}`), found{inspect.CodeOutOfSync}, "intents give 1"},
@@ -232,7 +221,7 @@ func TestTheCommandForAnHPAAtZeroActsOnlyAtZero(t *testing.T) {
 
 func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	ns := cluster.Parallel(t)
-	applyDeployment(t, ns, new(int32(2)))
+	ns.ApplyDeployment(new(int32(2)))
 	ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 	ns.WaitReady("deployment/web", 3)
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
@@ -241,7 +230,7 @@ func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	rig.Check(t, err)
 	ns.Env = []string{"KUBE_EDITOR=" + sed + " -i /replicas:/d"}
 	ns.Paste(ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
-	applyDeployment(t, ns, nil)
+	ns.ApplyDeployment(nil)
 	ns.AwaitFindings()
 	for _, version := range versions.Versions() {
 		wantEqual(t, "count", *version.Object.Spec.Replicas, 3)
@@ -259,7 +248,7 @@ func TestLastWriter(t *testing.T) {
 			return nil
 		})
 	}
-	applyDeployment(t, ns, new(int32(2)))
+	ns.ApplyDeployment(new(int32(2)))
 	want(inspect.BasisRecorded, "kubectl apply")
 	ns.Kubectl("scale", "deployment/web", "--replicas=1").WantExit(0)
 	want(inspect.BasisRecorded, "kubectl scale")

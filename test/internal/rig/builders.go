@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"encoding/json"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -160,4 +161,15 @@ func LoadedHPA(name string, minReplicas, maxReplicas int32, asks int64) *autosca
 		Target: autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: resource.NewQuantity(standin.MetricValue/asks, resource.DecimalSI)},
 	}}}
 	return hpa
+}
+
+// ApplyDeployment applies deployment/web with the real kubectl. It leaves replicas
+// out of the manifest if it is nil.
+func (ns *Namespace) ApplyDeployment(replicas *int32, flags ...string) {
+	ns.t.Helper()
+	d := Deployment("web", 0)
+	d.APIVersion, d.Kind, d.Spec.Replicas = "apps/v1", "Deployment", replicas
+	manifest, err := json.Marshal(d)
+	Check(ns.t, err)
+	ns.Apply(string(manifest), flags...)
 }

@@ -17,7 +17,7 @@ import (
 
 // duel is a clock and one workload that a rival sets to 9 and the controller to 3.
 type duel struct {
-	rivalries
+	conflictBackoffs
 	target workload.Ref
 	now    time.Time
 }
@@ -38,7 +38,7 @@ func (d *duel) round(t *testing.T, gap time.Duration) time.Duration {
 	if about, more := d.backOff(d.target, true, d.now); about != "" || more != 0 {
 		t.Fatalf("after its pause it waits %s more", more)
 	}
-	d.putBack(d.target, "helm", 9, 3, d.now)
+	d.reverted(d.target, "helm", 9, 3, d.now)
 	return pause
 }
 
@@ -97,12 +97,12 @@ func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
 		"an expiry":      {1, now.Add(2 * time.Hour), apply.Planned},
 	} {
 		event := v1alpha1.Intent{AtLeast: new(int32(5)), ExpiresAt: new(metav1.NewTime(now.Add(time.Hour)))}
-		w, scale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(3), "event": event})
-		scale.Generation, scale.Status = tc.generation, v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
+		w, serviceScale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(3), "event": event})
+		serviceScale.Generation, serviceScale.Status = tc.generation, v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
 		inv := inventory.New(inventory.Origin{Live: true}, tc.now)
 		inv.MarkRead(workload.ServiceScaleKind)
-		inv.Put(w, scale)
-		change := apply.Reconcile(t.Context(), nil, (*snapshot.Snapshot)(inv), snapshot.Ref(w.Ref), apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
+		inv.Put(w, serviceScale)
+		change := apply.Reconcile(t.Context(), nil, (*snapshot.Snapshot)(inv), w.Ref, apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
 		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {
 			t.Errorf("%s is %s (%s), want %s", name, change.Outcome, change.Message, tc.want)
 		}

@@ -10,23 +10,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Authorship is what an object records about who sets its count.
-type Authorship struct {
-	// Tracked reports whether the object came with managedFields.
-	Tracked bool
+// Ownership is what an object records about who sets its count.
+type Ownership struct {
+	// HasManagedFields reports whether the object came with managedFields.
+	HasManagedFields bool
 	// CountIsElsewhere marks a kind whose count is not at spec.replicas, so
 	// that managedFields cannot be read for it.
 	CountIsElsewhere bool
-	// Claims are the managedFields entries that own spec.replicas.
-	Claims []Claim
+	// FieldOwners are the managedFields entries that own spec.replicas.
+	FieldOwners []FieldOwner
 	// LastApplied is spec.replicas in kubectl's last-applied annotation.
 	LastApplied *int32
 	// Annotations holds those that the reconciler or another tool may have set.
 	Annotations map[string]string
 }
 
-// Claim is a managedFields entry.
-type Claim struct {
+// FieldOwner is a managedFields entry.
+type FieldOwner struct {
 	Manager string
 	// Applied tells a server-side apply from an update.
 	Applied  bool
@@ -36,20 +36,20 @@ type Claim struct {
 }
 
 // IsByHPA reports whether the HPA controller wrote it. All HPAs share its name.
-func (c Claim) IsByHPA() bool {
+func (c FieldOwner) IsByHPA() bool {
 	return c.ViaScale && c.Manager == "kube-controller-manager"
 }
 
-func newClaim(entry *metav1.ManagedFieldsEntry) Claim {
-	claim := Claim{
+func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
+	owner := FieldOwner{
 		Manager:  entry.Manager,
 		Applied:  entry.Operation == metav1.ManagedFieldsOperationApply,
 		ViaScale: entry.Subresource == "scale",
 	}
 	if entry.Time != nil {
-		claim.Time = entry.Time.Time
+		owner.Time = entry.Time.Time
 	}
-	return claim
+	return owner
 }
 
 // ownedSpec is the part of a managedFields entry that is of interest.
@@ -74,11 +74,11 @@ func specOwnedBy(entry *metav1.ManagedFieldsEntry, key string) ownedSpec {
 	return fields.Spec
 }
 
-func newAuthorship(meta *metav1.ObjectMeta) Authorship {
-	a := Authorship{Tracked: len(meta.ManagedFields) > 0}
+func newOwnership(meta *metav1.ObjectMeta) Ownership {
+	a := Ownership{HasManagedFields: len(meta.ManagedFields) > 0}
 	for i := range meta.ManagedFields {
 		if entry := &meta.ManagedFields[i]; specOwnedBy(entry, "f:replicas").Replicas != nil {
-			a.Claims = append(a.Claims, newClaim(entry))
+			a.FieldOwners = append(a.FieldOwners, newFieldOwner(entry))
 		}
 	}
 	for key, value := range meta.Annotations {

@@ -17,8 +17,8 @@ const (
 	truce = 30 * time.Second
 )
 
-// rivalry is the history of one workload whose count was put back.
-type rivalry struct {
+// conflictBackoff is the history of one workload whose count was put back.
+type conflictBackoff struct {
 	detector fight.Detector
 	about    string
 	pause    time.Duration
@@ -29,28 +29,28 @@ type rivalry struct {
 }
 
 // isFighting does not ask the detector, to which the pauses look like peace.
-func (r *rivalry) isFighting(now time.Time) bool {
+func (r *conflictBackoff) isFighting(now time.Time) bool {
 	return !r.retry.IsZero() || now.Before(r.over)
 }
 
-// rivalries is safe for concurrent use, and reads no clock.
-type rivalries struct {
+// conflictBackoffs is safe for concurrent use, and reads no clock.
+type conflictBackoffs struct {
 	mutex sync.Mutex
-	all   map[workload.Ref]*rivalry
+	all   map[workload.Ref]*conflictBackoff
 }
 
 func rivalName(w *inspect.Writer) string {
 	return cmp.Or(w.Name, w.Manager, "an unknown writer")
 }
 
-// putBack records a round: the rival wrote theirs, and the controller ours.
-func (rs *rivalries) putBack(target workload.Ref, rival string, theirs, ours int32, now time.Time) {
+// reverted records a round: the rival wrote theirs, and the controller ours.
+func (rs *conflictBackoffs) reverted(target workload.Ref, rival string, theirs, ours int32, now time.Time) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
 	r := rs.all[target]
 	if r == nil {
-		if r = (&rivalry{}); rs.all == nil {
-			rs.all = map[workload.Ref]*rivalry{}
+		if r = (&conflictBackoff{}); rs.all == nil {
+			rs.all = map[workload.Ref]*conflictBackoff{}
 		}
 		rs.all[target] = r
 	}
@@ -74,7 +74,7 @@ func (rs *rivalries) putBack(target workload.Ref, rival string, theirs, ours int
 }
 
 // backOff describes the fight if the rival's count is to stand for now, and says for how long.
-func (rs *rivalries) backOff(target workload.Ref, outOfSync bool, now time.Time) (about string, wait time.Duration) {
+func (rs *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time.Time) (about string, wait time.Duration) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
 	r := rs.all[target]
@@ -93,13 +93,13 @@ func (rs *rivalries) backOff(target workload.Ref, outOfSync bool, now time.Time)
 	return r.about, r.retry.Sub(now)
 }
 
-func (rs *rivalries) forget(target workload.Ref) {
+func (rs *conflictBackoffs) forget(target workload.Ref) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
 	delete(rs.all, target)
 }
 
-func (rs *rivalries) fighting(now time.Time) (n int) {
+func (rs *conflictBackoffs) fighting(now time.Time) (n int) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
 	for _, r := range rs.all {

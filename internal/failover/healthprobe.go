@@ -14,9 +14,9 @@ import (
 // outageGrace is how long a cluster that stops answering has to come back.
 const outageGrace = 10 * time.Second
 
-// link tells a cluster that has gone from one request that hung. Without it, each
+// healthProbe tells a cluster that has gone from one request that hung. Without it, each
 // remaining workload of a lost cluster would sit out a timeout of its own.
-type link struct {
+type healthProbe struct {
 	client    *cluster.Client
 	namespace string
 
@@ -26,7 +26,7 @@ type link struct {
 }
 
 // lost returns why nothing more is to be sent, if so.
-func (l *link) lost(ctx context.Context) error {
+func (l *healthProbe) lost(ctx context.Context) error {
 	if loss := l.loss.Load(); loss != nil {
 		return *loss
 	}
@@ -35,7 +35,7 @@ func (l *link) lost(ctx context.Context) error {
 
 // try calls attempt unless the cluster is lost, and once more if it had no answer
 // from a cluster that turns out to be there. attempt must be safe to repeat.
-func (l *link) try(ctx context.Context, attempt func() error) error {
+func (l *healthProbe) try(ctx context.Context, attempt func() error) error {
 	if err := l.lost(ctx); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (l *link) try(ctx context.Context, attempt func() error) error {
 	return err
 }
 
-func (l *link) answersAfter(ctx context.Context, failure time.Time) bool {
+func (l *healthProbe) answersAfter(ctx context.Context, failure time.Time) bool {
 	l.probing.Lock()
 	defer l.probing.Unlock()
 	if l.lost(ctx) != nil {

@@ -17,8 +17,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// census is the state of the cluster in numbers.
-type census struct {
+// gauges is the state of the cluster in numbers.
+type gauges struct {
 	// drift covers every Deployment that is followed; the rest only what is owned.
 	drift    map[driftKey]int
 	statuses map[string]int
@@ -49,8 +49,8 @@ func deployments(inv *inventory.Inventory) iter.Seq[*workload.Workload] {
 	}
 }
 
-func (o *Options) takeCensus(inv *inventory.Inventory, now time.Time) *census {
-	c := &census{drift: map[driftKey]int{}, intents: map[string]int{}, statuses: map[string]int{
+func (o *Options) countGauges(inv *inventory.Inventory, now time.Time) *gauges {
+	c := &gauges{drift: map[driftKey]int{}, intents: map[string]int{}, statuses: map[string]int{
 		string(v1alpha1.WorkflowSucceeded): 0, string(v1alpha1.WorkflowProgressing): 0, string(v1alpha1.WorkflowFailed): 0,
 		statusUnobserved: 0, statusSuspended: 0,
 	}}
@@ -61,32 +61,32 @@ func (o *Options) takeCensus(inv *inventory.Inventory, now time.Time) *census {
 		c.drift[driftKey{drift.Diagnose(inv, deployment).Verdict, inv.ServiceScale(deployment.Ref) != nil}]++
 	}
 	for object := range inv.Objects() {
-		if scale, ok := object.(*workload.ServiceScale); ok && o.owns(inv, scale.Target()) {
-			c.add(inv, scale, now)
+		if serviceScale, ok := object.(*workload.ServiceScale); ok && o.owns(inv, serviceScale.Target()) {
+			c.add(inv, serviceScale, now)
 		}
 	}
 	c.intents = commonest(c.intents)
 	return c
 }
 
-func (c *census) add(inv *inventory.Inventory, scale *workload.ServiceScale, now time.Time) {
-	status := string(scale.Status.WorkflowStatus)
-	if _, known := c.statuses[status]; scale.Spec.Suspend {
+func (c *gauges) add(inv *inventory.Inventory, serviceScale *workload.ServiceScale, now time.Time) {
+	status := string(serviceScale.Status.WorkflowStatus)
+	if _, known := c.statuses[status]; serviceScale.Spec.Suspend {
 		status = statusSuspended
-	} else if !known || scale.Status.ObservedGeneration != scale.Generation {
+	} else if !known || serviceScale.Status.ObservedGeneration != serviceScale.Generation {
 		status = statusUnobserved
 	}
 	c.statuses[status]++
-	if scale.Spec.Suspend || inv.ServiceScale(scale.Target()) != scale {
+	if serviceScale.Spec.Suspend || inv.ServiceScale(serviceScale.Target()) != serviceScale {
 		return
 	}
-	r := scale.Resolve(now)
+	r := serviceScale.Resolve(now)
 	for _, step := range r.Steps {
 		if step.State == intent.Active || step.State == intent.Limited {
 			c.intents[step.Name]++
 		}
 	}
-	if w := inv.Workload(scale.Target()); w != nil && r.Err == nil {
+	if w := inv.Workload(serviceScale.Target()); w != nil && r.Err == nil {
 		c.desired, c.spec, c.ready = c.desired+int64(r.Count), c.spec+int64(w.Replicas), c.ready+int64(w.Ready)
 		if r.Count != w.Replicas {
 			c.outOfSync++
@@ -108,17 +108,17 @@ func commonest(counts map[string]int) map[string]int {
 	return kept
 }
 
-// censusCollector takes a census at each scrape, so no series outlives its objects.
-type censusCollector struct {
+// gaugeCollector takes a gauges at each scrape, so no series outlives its objects.
+type gaugeCollector struct {
 	*controller
 	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting *prometheus.Desc
 }
 
-func newCensusCollector(c *controller) *censusCollector {
+func newGaugeCollector(c *controller) *gaugeCollector {
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(metricPrefix+name, help, labels, nil)
 	}
-	return &censusCollector{
+	return &gaugeCollector{
 		controller: c,
 		leader:     describe("leader", "1 if this process holds the Lease."),
 		unread:     describe("unread", "1 if a resource cannot be read, so that the other gauges may be out of date.", "resource"),
@@ -132,14 +132,14 @@ func newCensusCollector(c *controller) *censusCollector {
 }
 
 // Describe implements prometheus.Collector.
-func (c *censusCollector) Describe(out chan<- *prometheus.Desc) {
+func (c *gaugeCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{c.leader, c.unread, c.drift, c.statuses, c.intents, c.replicas, c.outOfSync, c.fighting} {
 		out <- desc
 	}
 }
 
 // Collect implements prometheus.Collector.
-func (c *censusCollector) Collect(out chan<- prometheus.Metric) {
+func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value int64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
@@ -147,17 +147,17 @@ func (c *censusCollector) Collect(out chan<- prometheus.Metric) {
 	t := c.term.Load()
 	gauge(c.leader, oneIf[t != nil && !c.Shadow && t.holdsLease()])
 	if t != nil {
-		gauge(c.fighting, int64(t.rivalries.fighting(time.Now())))
+		gauge(c.fighting, int64(t.conflictBackoffs.fighting(time.Now())))
 	}
 
-	var counted *census
+	var counted *gauges
 	unread := map[string]bool{}
 	c.mirror.read(func(inv *inventory.Inventory) {
 		for _, kind := range followedKinds() {
-			unread[kind.Resource] = !inv.Covers(kind) || kind == workload.ServiceScaleKind && inv.Lacks(kind)
+			unread[kind.Resource] = !inv.WasListed(kind) || kind == workload.ServiceScaleKind && inv.NotServed(kind)
 		}
 		if c.mirror.isSynced() {
-			counted = c.takeCensus(inv, c.client.Now())
+			counted = c.countGauges(inv, c.client.Now())
 		}
 	})
 	for resource, is := range unread {
