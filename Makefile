@@ -22,9 +22,16 @@ test: test-unit test-cluster
 test-unit:
 	go test $(TESTFLAGS) $$(go list ./... | grep -v "^$$(go list -m)/test/")
 
+# With RACE=1, these suites run a plugin that is built with the race detector.
+RACE_SUITES := controller failover watch
+RACE_BINARY := $(if $(RACE),bin/race/kubectl-servicescale,$(BINARY))
 # The test cache cannot see the servers' binaries change, hence -count=1.
+CLUSTER_TEST = go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS)
+
 test-cluster: build
-	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS) ./test/...
+	$(if $(RACE),CGO_ENABLED=1 go build -race -o $(RACE_BINARY) ./cmd/kubectl-servicescale)
+	SERVICESCALE_BINARY="$(CURDIR)/$(RACE_BINARY)" $(CLUSTER_TEST) $(addprefix ./test/,$(RACE_SUITES))
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $$(go list ./test/... | grep -v $(foreach suite,$(RACE_SUITES),-e '/test/$(suite)$$'))
 
 # The race detector needs cgo, and so a C compiler. It compiles every dependency
 # again, so it covers the packages whose unit tests start goroutines.

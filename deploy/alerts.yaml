@@ -36,7 +36,7 @@ groups:
     for: 15m
     labels: {severity: warning}
     annotations:
-      summary: "{{ $value }} ServiceScale(s) report something that waiting will not mend."
+      summary: "{{ $value }} ServiceScale(s) report something that waiting will not fix."
       action: kubectl servicescale get --problems -A
   - alert: ServiceScaleWritersFighting
     expr: max by (cluster) (servicescale_fighting_workloads) > 0

@@ -87,7 +87,7 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning, cluster: east}
       exp_annotations:
-        summary: 1 ServiceScale(s) report something that waiting will not mend.
+        summary: 1 ServiceScale(s) report something that waiting will not fix.
         action: kubectl servicescale get --problems -A
 - name: a fight goes on
   interval: 1m

@@ -102,7 +102,7 @@ func (a *app) readManifests(ctx context.Context, paths []string, namespace strin
 			return err
 		}
 		if found.Kind != v1alpha1.Kind {
-			a.warn("only ServiceScales are applied, so each %s in the files is passed over", found.Kind)
+			a.warn("only ServiceScales are applied, so each %s in the files is ignored", found.Kind)
 			return nil
 		}
 		manifest, err := workload.DecodeManifest(found.APIVersion, found.JSON)

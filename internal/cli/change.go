@@ -18,7 +18,7 @@ import (
 type coverage int
 
 const (
-	// coversAdopted passes over those without a ServiceScale.
+	// coversAdopted ignores those without a ServiceScale.
 	coversAdopted coverage = iota
 	// coversMatching lists those as Skipped if -l chose them.
 	coversMatching
@@ -91,7 +91,7 @@ func skippingUnadopted(op action.Op) action.Op {
 }
 
 // covers is true too when ServiceScales could not be read, so that the workload
-// is reported and not passed over.
+// is reported and not ignored.
 func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 	if _, unread := inv.WhyUnread(workload.ServiceScaleKind); unread || inv.ServiceScale(ref) != nil {
 		return true

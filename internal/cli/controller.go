@@ -30,7 +30,7 @@ func newControllerCommand(a *app) *cobra.Command {
 		Short: "Reconcile and heal continuously",
 		Long: templates.LongDesc(`
 			Keeps every adopted workload at the count that its intents give, until it is
-			interrupted. It acts on expiries, puts back counts that something else wrote,
+			interrupted. It acts on expiries, reverts counts that something else wrote,
 			and repairs drift. It never releases a Recreate rollout.
 
 			It covers every namespace unless -n is given. Several may run: the one that

@@ -92,7 +92,7 @@ func newHealCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// keepDeployments refuses other kinds on the command line, and passes over them in files.
+// keepDeployments refuses other kinds on the command line, and ignores them in files.
 func (o *healOptions) keepDeployments(fromFiles bool) error {
 	isOther := func(name snapshot.Name) bool { return name.Type != "" && !workload.Deployment.IsCalled(name.Type) }
 	i := slices.IndexFunc(o.scope.names, isOther)

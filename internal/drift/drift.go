@@ -52,7 +52,7 @@ type Diagnosis struct {
 	MayStopAll bool
 }
 
-// NeedsRepair reports whether only a patch or a resize will mend it.
+// NeedsRepair reports whether only a patch or a resize will fix it.
 func (d Diagnosis) NeedsRepair() bool {
 	return d.Verdict == Stuck || d.Verdict == Latent
 }

@@ -18,8 +18,8 @@ func (p *Plan) WasSetByOther() bool {
 	}
 	status := p.ServiceScale.Status
 	generation, annotated := p.annotatedGeneration()
-	// A reconcile that met a blocker wrote no stamp. After any other, one from
-	// an earlier generation was restored and says nothing of the last write.
+	// A reconcile that met a blocker wrote no annotations. After any other, ones from
+	// an earlier generation were restored and say nothing of the last write.
 	unwritten := status.WorkflowStatus == v1alpha1.WorkflowFailed && p.StoredReason() != ReasonOverwrite
 	restored := generation < status.ObservedGeneration && !unwritten
 	if written, ok := workload.ParseCount(p.Target.AppliedAnnotations().Replicas); annotated && !restored && ok && written == p.Target.Replicas {
@@ -31,7 +31,7 @@ func (p *Plan) WasSetByOther() bool {
 	return *status.DesiredReplicas != p.Target.Replicas || generation > status.ObservedGeneration
 }
 
-// annotatedGeneration is not ok unless the target's stamp is this ServiceScale's.
+// annotatedGeneration is not ok unless the target's annotations are this ServiceScale's.
 func (p *Plan) annotatedGeneration() (generation int64, ok bool) {
 	uid, number, _ := strings.Cut(p.Target.AppliedAnnotations().Generation, "/")
 	generation, err := strconv.ParseInt(number, 10, 64)

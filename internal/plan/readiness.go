@@ -93,8 +93,8 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 	if pods > count {
 		message += fmt.Sprintf(", and it still has %d", pods)
 	}
-	if refusal := p.Target.CreateFailure; refusal != "" {
-		message += ", and new ones are refused: " + refusal
+	if failure := p.Target.CreateFailure; failure != "" {
+		message += ", and new ones are rejected: " + failure
 	}
 	return Progressing(ReasonPodsPending, message)
 }

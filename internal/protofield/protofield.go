@@ -1,5 +1,5 @@
 // Package protofield walks a protobuf message without decoding it, so that the
-// large parts of an object can be passed over.
+// large parts of an object can be skipped.
 package protofield
 
 import (

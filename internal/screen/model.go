@@ -180,7 +180,7 @@ func (m *model) beginAction(msg tea.KeyPressMsg) (cmd tea.Cmd) {
 	case key.Matches(msg, m.keys.heal):
 		m.dialog, cmd = confirm(request{verb: verbHeal})
 	case row.Report.ServiceScale == nil:
-		// The dry run's refusal says why, and how to adopt it.
+		// The dry run's error says why, and how to adopt it.
 		m.dialog, cmd = confirm(request{verb: verbCheckAdopted})
 	case key.Matches(msg, m.keys.set):
 		m.dialog = newIntentForm(row, confirm)

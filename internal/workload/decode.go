@@ -106,7 +106,7 @@ func describeJSONError(err error) error {
 }
 
 // UnmarshalStrict reads a file that a person wrote, where a field that is not
-// known is a misspelling. Its errors name the field and the mend.
+// known is a misspelling. Its errors name the field and the fix.
 func UnmarshalStrict[T any](data []byte, into *T) error {
 	return describeJSONError(json.Unmarshal(data, into, json.RejectUnknownMembers(true)))
 }

@@ -143,7 +143,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 }
 
 // CheckNotMisspelt fails for a manifest that was meant to be a ServiceScale.
-// Passing it over, as other kinds are, would report a change as having no effect.
+// Ignoring it, as other kinds are, would report a change as having no effect.
 func CheckNotMisspelt(in Encoded) error {
 	ref := NewRef(in.APIVersion, in.Kind, "", "")
 	if ServiceScaleKind.Matches(ref) || ref.Group != v1alpha1.Group && !ServiceScaleKind.IsCalled(in.Kind) {

@@ -147,7 +147,7 @@ type AppliedAnnotations struct {
 	Generation, Replicas string
 }
 
-// AppliedAnnotations returns the reconciler's annotations; the zero Stamp if there are none.
+// AppliedAnnotations returns the reconciler's annotations; the zero value if there are none.
 func (w *Workload) AppliedAnnotations() AppliedAnnotations {
 	return AppliedAnnotations{
 		Generation: w.Annotations[v1alpha1.GenerationAnnotation],

@@ -141,7 +141,7 @@ func (op *operation) followLiveCount(ctx context.Context, planEdit func() (*plan
 	}
 	e.Result.Note(e.FollowedNote())
 	if op.serviceScale = stored.Object; e.AnnotatesFirst() {
-		r := (&operation{client: op.client, opts: Options{NoWait: true}, target: op.target, view: op.view, serviceScale: op.serviceScale}).newReconciler(&stored)
+		r := op.aside(Options{NoWait: true}).newReconciler(&stored)
 		r.keepSize = true
 		_, err = r.run(ctx)
 		if _, denied := errors.AsType[deniedError](err); denied || errors.Is(err, errSizeMoved) {

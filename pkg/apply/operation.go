@@ -19,6 +19,8 @@ import (
 
 // operation is one call of an exported function.
 type operation struct {
+	// client is conn, opened.
+	conn   *snapshot.Cluster
 	client *cluster.Client
 	opts   Options
 	target workload.Ref
@@ -34,7 +36,7 @@ type operation struct {
 
 // begin accepts a reference to a workload or to a ServiceScale.
 func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref workload.Ref, opts Options) *operation {
-	op := &operation{client: (*cluster.Client)(c), all: open(snap), opts: opts, target: ref}
+	op := &operation{conn: c, client: (*cluster.Client)(c), all: open(snap), opts: opts, target: ref}
 	if op.serviceScale = op.all.ServiceScale(ref); op.serviceScale != nil {
 		op.target = op.serviceScale.Target()
 	}
@@ -49,6 +51,11 @@ func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref workload.Ref, opts 
 }
 
 func open(snap *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(snap) }
+
+// aside returns an operation on the same target, whose result does not become this one's.
+func (op *operation) aside(opts Options) *operation {
+	return &operation{conn: op.conn, client: op.client, opts: opts, target: op.target, view: op.view, serviceScale: op.serviceScale}
+}
 
 // inspect reports on the target as a view shows it.
 func (op *operation) inspect(view *inventory.Inventory) inspect.Report {

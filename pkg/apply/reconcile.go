@@ -218,7 +218,7 @@ func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, erro
 	if r.change.Repair != nil || !r.checksDrift(p) || r.isUnobserved(p) || !p.Diagnosis.NeedsRepair() {
 		return p, nil
 	}
-	r.change.Repair = new(heal.Apply(ctx, (*snapshot.Cluster)(r.client), r.target, heal.Options{AllowDowntime: r.opts.AllowDowntime}))
+	r.change.Repair = new(heal.Apply(ctx, r.conn, r.target, heal.Options{AllowDowntime: r.opts.AllowDowntime}))
 	if err := r.change.Repair.Err; err != nil {
 		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", err)
 	}

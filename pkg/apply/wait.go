@@ -138,7 +138,7 @@ func (w *waiter) progress(ctx context.Context) (plan.Progress, error) {
 
 // read takes the ServiceScale first, so that the target is at least as new.
 func (w *waiter) read(ctx context.Context) (*plan.Plan, plan.Progress, error) {
-	once := w.once()
+	once := w.aside(w.opts)
 	reply, err := once.readServiceScale(ctx)
 	if err != nil {
 		return nil, plan.Progress{}, err
@@ -156,7 +156,7 @@ func (w *waiter) read(ctx context.Context) (*plan.Plan, plan.Progress, error) {
 
 func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, error) {
 	// With no cached view, it reads afresh.
-	r := &reconciler{operation: w.once()}
+	r := &reconciler{operation: w.aside(w.opts)}
 	p, err := r.run(ctx)
 	if _, denied := errors.AsType[deniedError](err); denied {
 		w.Reconcile, w.opts = nil, asController()
@@ -173,11 +173,6 @@ func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, erro
 		}
 	}
 	return p, r.progress, nil
-}
-
-// once returns an operation whose result does not become the wait's.
-func (w *waiter) once() *operation {
-	return &operation{client: w.client, opts: w.opts, target: w.target, view: w.view, serviceScale: w.serviceScale}
 }
 
 // verifyIntents says why what the caller wrote is no longer in force, if it is not.

@@ -1,6 +1,6 @@
 // Package heal repairs the ReplicaSet annotations that block a Deployment's
 // rollout. It changes nothing else, and only what the Deployment controller
-// will not mend by itself.
+// will not fix by itself.
 package heal
 
 import (

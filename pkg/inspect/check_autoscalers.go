@@ -112,7 +112,7 @@ func missingTarget(inv *inventory.Inventory, a *workload.Autoscaler) (Finding, b
 // Strays returns the findings that belong to no workload: autoscalers whose
 // target is missing, where no workload has the target's name.
 func Strays(s *snapshot.Snapshot) []Finding {
-	inv := (*inventory.Inventory)(s)
+	inv := open(s)
 	var strays []Finding
 	for _, a := range inventory.All[*workload.Autoscaler](inv) {
 		finding, ok := missingTarget(inv, a)

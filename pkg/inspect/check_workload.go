@@ -27,26 +27,26 @@ func checkDrift(e *examination) {
 }
 
 func checkPodCreation(e *examination) {
-	w, refusal := e.workload, e.refusal()
+	w, failure := e.workload, e.createFailure()
 	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Current, w.Replicas)
 	if w.Current >= w.Replicas {
 		harm = "keeps " + w.String() + " from starting the pods of its rollout"
 	}
 	switch {
-	case refusal == "":
-	case strings.Contains(refusal, "exceeded quota") || strings.Contains(refusal, "failed quota"):
-		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, refusal)
+	case failure == "":
+	case strings.Contains(failure, "exceeded quota") || strings.Contains(failure, "failed quota"):
+		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, failure)
 	default:
 		e.add(CodePodCreationFailed, SeverityError, e.kubectl("get", "events", "--field-selector", "reason=FailedCreate"),
-			"a refusal %s: %s", harm, refusal)
+			"a rejected pod %s: %s", harm, failure)
 	}
 }
 
-// refusal prefers ReplicaSets to their owner, which stops copying their condition
+// createFailure prefers ReplicaSets to their owner, which stops copying their condition
 // while it is paused or has drift.
-func (e *examination) refusal() string {
+func (e *examination) createFailure() string {
 	if kind := workload.KindOf(e.ref); kind != nil && kind.FailsInEvents {
-		return e.refusalInEvents()
+		return e.createFailureInEvents()
 	}
 	replicaSets := e.inv.ReplicaSets(e.workload)
 	if len(replicaSets) == 0 {
@@ -60,10 +60,10 @@ func (e *examination) refusal() string {
 	return ""
 }
 
-var podInRefusal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
+var podInCreateFailure = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
 
-// refusalInEvents returns a StatefulSet's latest refusal, if it still stands.
-func (e *examination) refusalInEvents() string {
+// createFailureInEvents returns a StatefulSet's latest FailedCreate, if it still stands.
+func (e *examination) createFailureInEvents() string {
 	// The controller retries at least every 17 minutes, which renews the event.
 	const freshness = 30 * time.Minute
 	w := e.workload
@@ -74,7 +74,7 @@ func (e *examination) refusalInEvents() string {
 		if event.Reason != "FailedCreate" || e.inv.Origin().Live && e.inv.Now().Sub(event.Time) > freshness {
 			continue
 		}
-		if match := podInRefusal.FindStringSubmatch(event.Message); match != nil {
+		if match := podInCreateFailure.FindStringSubmatch(event.Message); match != nil {
 			ordinal, _ := workload.ParseCount(match[1])
 			if index := ordinal - w.Ordinals.Start; index < w.Current || index >= w.Replicas {
 				continue

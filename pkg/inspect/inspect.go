@@ -59,17 +59,17 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 
 // SubjectOf names a workload of a snapshot as results do.
 func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
-	inv, target := (*inventory.Inventory)(s), ref
+	inv := open(s)
 	subject := Subject{
 		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
 		Context:  inv.Origin().Context,
 		Target:   v1alpha1.TargetRef{Kind: ref.Kind, Name: ref.Name},
 	}
-	if w := inv.Workload(target); w != nil {
+	if w := inv.Workload(ref); w != nil {
 		subject.Target = w.TargetRef()
-	} else if serviceScale := inv.ServiceScale(target); serviceScale != nil {
+	} else if serviceScale := inv.ServiceScale(ref); serviceScale != nil {
 		subject.Target = serviceScale.Spec.TargetRef
-	} else if kind := workload.KindOf(target); kind != nil {
+	} else if kind := workload.KindOf(ref); kind != nil {
 		subject.Target.APIVersion = kind.APIVersion(kind.Versions[0])
 	}
 	return subject
@@ -81,8 +81,10 @@ func (s *Subject) Ref() snapshot.Ref {
 }
 
 // examination is what the checks share about one workload. Either of workload
-// and scale may be nil.
+// and serviceScale may be nil.
 type examination struct {
+	// inv is snap, opened.
+	snap         *snapshot.Snapshot
 	inv          *inventory.Inventory
 	ref          workload.Ref
 	workload     *workload.Workload
@@ -95,11 +97,13 @@ type examination struct {
 	found       []Finding
 }
 
+func open(s *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(s) }
+
 func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
-	inv, target := (*inventory.Inventory)(s), ref
+	inv := open(s)
 	e := &examination{
-		inv: inv, ref: target, workload: inv.Workload(target), serviceScale: inv.ServiceScale(target),
-		autoscalers: inv.AutoscalersOf(target),
+		snap: s, inv: inv, ref: ref, workload: inv.Workload(ref), serviceScale: inv.ServiceScale(ref),
+		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
 	if e.serviceScale != nil {
@@ -109,7 +113,7 @@ func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
 		e.lastWriter = writer.Last(inv, e.workload)
 	}
 	switch {
-	case !workload.MayDrift(target):
+	case !workload.MayDrift(ref):
 	case e.workload == nil:
 		e.diagnosis.Verdict = drift.Unknown
 	default:
@@ -119,7 +123,7 @@ func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
 }
 
 func (e *examination) report() Report {
-	s, last := (*snapshot.Snapshot)(e.inv), e.lastWriter
+	s, last := e.snap, e.lastWriter
 	r := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
 		Subject:    SubjectOf(s, e.ref),

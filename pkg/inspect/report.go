@@ -154,7 +154,7 @@ type Drift string
 // The values of Drift.
 const (
 	DriftClean Drift = "Clean"
-	// DriftTransient is being mended by the Deployment controller.
+	// DriftTransient is being fixed by the Deployment controller.
 	DriftTransient Drift = "Transient"
 	// DriftLatent will block the next rollout or spoil the next scale.
 	DriftLatent Drift = "Latent"

@@ -50,7 +50,7 @@ func TestKillingTheLeaderLosesNothing(t *testing.T) {
 	waitStatus(t, ns, "written", 2, "Ready")
 	waitStatus(t, ns, "later", 3, "Ready")
 	standby.waitMetric("leader", 1)
-	waitEvent(t, ns, "ServiceScale", "Scaled")
+	ns.WaitEvent("ServiceScale", "Scaled")
 }
 
 func TestFrozenLeaderDoesNoHarm(t *testing.T) {

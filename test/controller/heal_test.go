@@ -38,7 +38,7 @@ func TestDriftShowsInMetricsAndIsHealed(t *testing.T) {
 
 	repairs.Release()
 	ns.WaitRollout("web")
-	waitEvent(t, ns, "Deployment", "DriftHealed")
+	ns.WaitEvent("Deployment", "DriftHealed")
 	c.waitMetric(`repairs_total{outcome="Healed"}`, 1)
 	c.waitMetric(driftSeries("Clean", true), 1)
 	c.waitMetric(driftSeries("Stuck", true), 1)

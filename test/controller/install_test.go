@@ -142,9 +142,9 @@ func (in *installation) shippedRightsAreEnough(t *testing.T) {
 		waitStatus(t, ns, name, 2, "Ready")
 	}
 	ns.WaitRollout("stuck")
-	waitEvent(t, ns, "Deployment", "DriftHealed")
+	ns.WaitEvent("Deployment", "DriftHealed")
 	ns.Scale("cloneset/clone", 1)
-	waitEvent(t, ns, "CloneSet", "ForeignWrite")
+	ns.WaitEvent("CloneSet", "ForeignWrite")
 
 	rig.Check(t, noWarning(orchestrator.Run("set", "web", "--intent", "event", "--at-least", "2").WantExit(0).WantStdout("Deferred")))
 	rig.Check(t, noWarning(orchestrator.Run("set", "deployment/web", "--intent", "event", "--at-least", "3", "--wait").WantExit(0)))
@@ -177,7 +177,7 @@ func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {
 		}
 		count = 7 - count
 		setSteady(ns, "web", count)
-		waitReplicas(t, ns, "deployment/web", int32(count))
+		ns.WaitReplicas("deployment/web", int32(count))
 		return errors.New("the viewer's watch shows no change: " + watch.Stderr())
 	})
 	if result := watch.Kill(); strings.Contains(result.Stderr, "Warning") || strings.Contains(result.Stdout, `"type":"Gap"`) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -134,29 +133,6 @@ func waitStatus(t *testing.T, ns *rig.Namespace, scale string, desired int32, re
 		}
 		return nil
 	})
-}
-
-func waitReplicas(t *testing.T, ns *rig.Namespace, ref string, want int32) {
-	t.Helper()
-	rig.Eventually(t, func() error {
-		if got := ns.Replicas(ref); got != want {
-			return fmt.Errorf("%s is at %d, want %d", ref, got, want)
-		}
-		return nil
-	})
-}
-
-func waitEvent(t *testing.T, ns *rig.Namespace, kind, reason string) (event corev1.Event) {
-	t.Helper()
-	rig.Eventually(t, func() error {
-		list, err := ns.Client.CoreV1().Events(ns.Name).List(t.Context(), metav1.ListOptions{FieldSelector: "involvedObject.kind=" + kind + ",reason=" + reason})
-		if err != nil || len(list.Items) == 0 {
-			return fmt.Errorf("no %s event on a %s (error: %w)", reason, kind, err)
-		}
-		event = list.Items[0]
-		return nil
-	})
-	return event
 }
 
 func noWarning(result rig.Result) error {

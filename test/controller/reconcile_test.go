@@ -62,7 +62,7 @@ func TestExpiryIsActedOnWhenDue(t *testing.T) {
 					seen = ns.Replicas("deployment/web") == 3
 					time.Sleep(20 * time.Millisecond)
 				}
-				waitReplicas(t, ns, "deployment/web", 1)
+				ns.WaitReplicas("deployment/web", 1)
 				if early := time.Until(due); early > 0 || life > rig.Timeout {
 					t.Fatalf("an intent with a life of %s was dropped %s early", life, early)
 				}
@@ -124,7 +124,7 @@ func TestUnreadableWorkloadFailsAlone(t *testing.T) {
 	// Only a watch of Rollouts can bring either of these.
 	waitStatus(t, ns, "sound", 1, "Ready")
 	ns.Scale("rollout/sound", 2)
-	waitReplicas(t, ns, "rollout/sound", 1)
+	ns.WaitReplicas("rollout/sound", 1)
 	c.waitMetric(`unread{resource="rollouts"}`, 0)
 	ns.Patch("rollout/listed", `{"spec":{"paused":null}}`)
 	waitStatus(t, ns, "listed", 1, "Ready")
@@ -179,7 +179,7 @@ func TestStaleCacheIsCaught(t *testing.T) {
 	release := proxy.HoldWatches(deployments)
 	ns.Patch("deployment/web", `{"metadata":{"labels":{"touched":"yes"}}}`)
 	setSteady(ns, "web", 3)
-	waitReplicas(t, ns, "deployment/web", 3)
+	ns.WaitReplicas("deployment/web", 3)
 	rig.Eventually(t, func() error {
 		if n, err := c.metric("stale_reads_total"); err != nil || n == 0 {
 			return fmt.Errorf("no stale read was counted (error: %w)", err)

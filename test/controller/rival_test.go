@@ -26,8 +26,8 @@ func TestForeignWriteIsPutBack(t *testing.T) {
 	waitStatus(t, ns, "web", 2, "Ready")
 
 	ns.Kubectl("scale", "deployment/web", "--replicas=5").WantExit(0)
-	waitReplicas(t, ns, "deployment/web", 2)
-	event := waitEvent(t, ns, "Deployment", "ForeignWrite")
+	ns.WaitReplicas("deployment/web", 2)
+	event := ns.WaitEvent("Deployment", "ForeignWrite")
 	if event.Type != corev1.EventTypeWarning || !strings.HasPrefix(event.Message, "kubectl") ||
 		!strings.Contains(event.Message, "kubectl servicescale set deployment/web --pin 5") {
 		t.Errorf("the event is %s: %s", event.Type, event.Message)
@@ -63,7 +63,7 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 	if status := scale.Status; rounds > 5 || status.WorkflowStatus != v1alpha1.WorkflowFailed || !strings.Contains(status.Conditions[0].Message, "test sets 3") {
 		t.Errorf("after %d rounds the status is %+v", rounds, status)
 	}
-	waitEvent(t, ns, "ServiceScale", "WritersFighting")
+	ns.WaitEvent("ServiceScale", "WritersFighting")
 	c.waitMetric("fighting_workloads", 1)
 
 	// The pause runs out by itself.

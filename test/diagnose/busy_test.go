@@ -17,7 +17,7 @@ import (
 const queued = 15 * time.Second
 
 func TestABusyServerIsWaitedFor(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", 0))
 	queueing := func(match faultproxy.Match) (*rig.User, *faultproxy.Proxy) {
 		user, proxy := ns.Proxied()
@@ -33,16 +33,16 @@ func TestABusyServerIsWaitedFor(t *testing.T) {
 	rig.Check(t, err)
 	snap, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
 	rig.Check(t, err)
-	wantEqual(t, "workloads and gaps through the library", []int{len(snap.Workloads()), len(snap.Unread())}, []int{1, 0})
+	rig.WantEqual(t, "workloads and gaps through the library", []int{len(snap.Workloads()), len(snap.Unread())}, []int{1, 0})
 
-	wantEqual(t, "stderr", patient.Wait().WantExit(0).WantStdout("deployment/web").Stderr, "")
+	rig.WantEqual(t, "stderr", patient.Wait().WantExit(0).WantStdout("deployment/web").Stderr, "")
 	impatient.Wait().WantExit(2).WantStderr("no answer for 10s")
 	discovering.Wait().WantExit(2).WantStderr(`"none" not found`)
-	wantEqual(t, "tries of discovery", len(discoveryProxy.Log(func(r *faultproxy.Request) bool { return r.Path == "/apis" })), 1)
+	rig.WantEqual(t, "tries of discovery", len(discoveryProxy.Log(func(r *faultproxy.Request) bool { return r.Path == "/apis" })), 1)
 }
 
 func TestTheHealthCheckIsExemptFromFlowControl(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	// An administrator is exempt from everything.
 	config, err := cluster.RestrictedConfig(t.Context(), ns.Name, rig.Allow("list", "*"))
 	rig.Check(t, err)
@@ -60,11 +60,11 @@ func TestTheHealthCheckIsExemptFromFlowControl(t *testing.T) {
 	})
 	ns.As(proxy.Config()).Start("get")
 	exempt := ns.Kubectl("get", "prioritylevelconfiguration", "exempt", "-o", "jsonpath={.metadata.uid}").WantExit(0).Stdout
-	wantEqual(t, "its priority level", rig.Receive(t, levels), exempt)
+	rig.WantEqual(t, "its priority level", rig.Receive(t, levels), exempt)
 }
 
 func TestASilentClusterGivesOneMessage(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	// One never finishes a handshake, which client-go gives 10 s. The other does, and then says nothing.
 	mute, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.Any, faultproxy.Hang)
@@ -78,6 +78,6 @@ func TestASilentClusterGivesOneMessage(t *testing.T) {
 	}
 	for process, silence := range wanted {
 		result := process.Wait().WantExit(2).WantStderr("error: gave up on the cluster at ", ": no answer for "+silence+"; check the network")
-		wantEqual(t, "lines printed", strings.Count(result.Stderr, "\n"), 1)
+		rig.WantEqual(t, "lines printed", strings.Count(result.Stderr, "\n"), 1)
 	}
 }

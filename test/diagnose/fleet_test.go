@@ -12,7 +12,7 @@ import (
 )
 
 func TestHealAsksOnATerminal(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Latent("a")
 	ns.Latent("b")
 	user, proxy := ns.Proxied()
@@ -37,18 +37,18 @@ func TestHealAsksOnATerminal(t *testing.T) {
 			t.Errorf("the answer %q exits 0", no)
 		}
 	}
-	wantNoWrites(t, proxy)
-	wantEqual(t, "exit code", answer("y\n"), 0)
+	rig.WantNoWrites(t, proxy)
+	rig.WantEqual(t, "exit code", answer("y\n"), 0)
 	ns.Run("heal", "--dry-run", "--exit-code").WantExit(0)
 }
 
 func TestADeadClusterStopsNoOther(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	user := ns.WithContexts(ns.DeadContext("prod-west"), ns.Context("prod-east"))
 
 	// The current context is the dead one, so the command must name its own.
-	fix := explain(user, "web", "--context", "prod-east").Findings[0].Fix
+	fix := user.Explain("web", "--context", "prod-east").Findings[0].Fix
 	user.Run("get", "--contexts", "prod-*").WantExit(2).WantStdout("CONTEXT", "prod-east").WantStderr("context prod-west: cannot reach")
 	user.Run("heal", "--contexts", "prod-*", "--dry-run").WantExit(2).WantStdout("prod-east", "Planned")
 	user.Paste(fix).WantExit(0).WantStdout("Healed")

@@ -47,7 +47,7 @@ func fewestReady(versions []rig.Version[corev1.Pod], n int) int {
 }
 
 func TestHealFreesAStuckRollout(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	pods := rig.Record[corev1.Pod](ns, "pod")
 	user, proxy := ns.Proxied()
@@ -57,7 +57,7 @@ func TestHealFreesAStuckRollout(t *testing.T) {
 		WantStdout("its rollout is stuck", "has no ReplicaSet", "kubectl servicescale heal deployment/web -n "+ns.Name)
 	user.Run("heal", "--dry-run", "--exit-code").WantExit(1).
 		WantStdout("desired-replicas 2 -> 3, max-replicas 3 -> 4", "releases: image app:v1 -> app:v2")
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 
 	user.Run("heal", "--dry-run=server").WantExit(0).WantStdout("Planned", "the server accepts")
 	if writes := proxy.Log(faultproxy.Writes); len(writes) != 1 || writes[0].Query.Get("dryRun") != metav1.DryRunAll {
@@ -72,38 +72,38 @@ func TestHealFreesAStuckRollout(t *testing.T) {
 
 	proxy.ResetLog()
 	repair := wantRepair(t, user.Kubectl("servicescale", "heal", "-o", "json").WantExit(0), inspect.DriftStuck, heal.Healed)
-	wantEqual(t, "patched ReplicaSet", repair.Patches[0].ReplicaSet, old.Name)
+	rig.WantEqual(t, "patched ReplicaSet", repair.Patches[0].ReplicaSet, old.Name)
 	ns.WaitRollout("web")
-	wantEqual(t, "images", images(ns, "web"), map[string]int{rig.NextImage: 3})
-	wantEqual(t, "fewest ready pods", fewestReady(pods.Versions(), 3), 3)
+	rig.WantEqual(t, "images", images(ns, "web"), map[string]int{rig.NextImage: 3})
+	rig.WantEqual(t, "fewest ready pods", fewestReady(pods.Versions(), 3), 3)
 	ns.Kubectl("get", "events", "--field-selector", "reason=DriftHealed").WantExit(0).WantStdout("deployment/web", "released image")
 	user.Run("heal").WantExit(0).WantStderr("No drift in 1 Deployment")
-	wantEqual(t, "writes, a patch and an Event", len(proxy.Log(faultproxy.Writes)), 2)
+	rig.WantEqual(t, "writes, a patch and an Event", len(proxy.Log(faultproxy.Writes)), 2)
 }
 
 func TestHealOfLatentDriftChangesOnlyTwoAnnotations(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Latent("web")
 	want, pods, generation := ns.ReplicaSets("web")[0], podNames(ns), ns.Deployment("web").Generation
 
 	// These are all the rights that heal needs.
 	user := ns.Restricted(rig.Allow("get,list", "deployments"), rig.Allow("list,patch", "replicasets"), rig.Allow("create", "events"))
 	repair := wantRepair(t, user.Run("heal", "web", "-o", "json").WantExit(0), inspect.DriftLatent, heal.Healed)
-	wantEqual(t, "message", repair.Message, "corrected the annotations of ReplicaSet "+want.Name)
+	rig.WantEqual(t, "message", repair.Message, "corrected the annotations of ReplicaSet "+want.Name)
 
 	got := ns.ReplicaSets("web")[0]
 	maps.Copy(want.Annotations, map[string]string{workload.DesiredAnnotation: "3", workload.MaxAnnotation: "4"})
 	want.ResourceVersion, want.ManagedFields = got.ResourceVersion, got.ManagedFields
-	wantEqual(t, "ReplicaSet", got, want)
-	wantEqual(t, "pods", podNames(ns), pods)
-	wantEqual(t, "generation", ns.Deployment("web").Generation, generation)
+	rig.WantEqual(t, "ReplicaSet", got, want)
+	rig.WantEqual(t, "pods", podNames(ns), pods)
+	rig.WantEqual(t, "generation", ns.Deployment("web").Generation, generation)
 
 	ns.SetImage("deployment/web", rig.NextImage)
 	ns.WaitRollout("web")
 }
 
 func TestHealWithholdsARecreateRollout(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.StuckRecreate("web")
 	user, proxy := ns.Proxied()
 
@@ -111,13 +111,13 @@ func TestHealWithholdsARecreateRollout(t *testing.T) {
 	if !strings.Contains(repair.Message, "--allow-downtime") {
 		t.Errorf("the message does not say how to go ahead: %s", repair.Message)
 	}
-	user.Paste(explain(user, "web").Findings[0].Fix).WantExit(0).WantStdout("Planned", "every pod stops")
-	wantNoWrites(t, proxy)
+	user.Paste(user.Explain("web").Findings[0].Fix).WantExit(0).WantStdout("Planned", "every pod stops")
+	rig.WantNoWrites(t, proxy)
 
 	repair = wantRepair(t, user.Run("heal", "--allow-downtime", "-o", "json").WantExit(0), inspect.DriftStuck, heal.Healed)
-	wantEqual(t, "patches", len(repair.Patches), 2)
+	rig.WantEqual(t, "patches", len(repair.Patches), 2)
 	ns.WaitRollout("web")
-	wantEqual(t, "images", images(ns, "web"), map[string]int{rig.NextImage: 3})
+	rig.WantEqual(t, "images", images(ns, "web"), map[string]int{rig.NextImage: 3})
 }
 
 func TestHealDecidesAgainAfterACompetingWrite(t *testing.T) {
@@ -161,7 +161,7 @@ func TestHealDecidesAgainAfterACompetingWrite(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			ns.Latent("web")
 			user, proxy := ns.Proxied()
 			gate := faultproxy.NewGate()
@@ -179,16 +179,16 @@ func TestHealDecidesAgainAfterACompetingWrite(t *testing.T) {
 			for _, entry := range proxy.Log(patch) {
 				statuses = append(statuses, entry.Status)
 			}
-			wantEqual(t, "replies to patches", statuses, test.statuses)
+			rig.WantEqual(t, "replies to patches", statuses, test.statuses)
 			if test.exit == 0 {
-				wantEqual(t, "drift afterwards", explain(ns.User, "web").Drift, inspect.DriftClean)
+				rig.WantEqual(t, "drift afterwards", ns.Explain("web").Drift, inspect.DriftClean)
 			}
 		})
 	}
 }
 
 func TestHealLeavesADeploymentThatIsBeingDeleted(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	ns.Patch("deployment/web", `{"metadata":{"finalizers":["example.test/hold"]}}`)
 	rig.Check(t, ns.Resource("deployment").Delete(t.Context(), "web", metav1.DeleteOptions{}))
@@ -199,23 +199,23 @@ func TestHealLeavesADeploymentThatIsBeingDeleted(t *testing.T) {
 	user.Run("heal").WantExit(0).WantStdout("Skipped", "it is being deleted")
 	user.Run("heal", "--dry-run", "--exit-code").WantExit(0)
 	user.Run("explain", "web").WantExit(0).WantStdout("is being deleted")
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestHealGoesOnPastAFailure(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("a")
 	ns.Stuck("b")
 	user, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("patch", "replicasets").Named(ns.ReplicaSets("a")[0].Name), faultproxy.Fail(403))
 
-	repairs := items[heal.Repair](user.Run("heal", "-o", "json").WantExit(2).WantStderr("deployment/a: cannot patch"))
-	wantEqual(t, "outcomes", []heal.Outcome{repairs[0].Outcome, repairs[1].Outcome}, []heal.Outcome{heal.Failed, heal.Healed})
+	repairs := rig.Items[heal.Repair](user.Run("heal", "-o", "json").WantExit(2).WantStderr("deployment/a: cannot patch"))
+	rig.WantEqual(t, "outcomes", []heal.Outcome{repairs[0].Outcome, repairs[1].Outcome}, []heal.Outcome{heal.Failed, heal.Healed})
 	ns.WaitRollout("b")
 }
 
 func TestHealWritesNothingToACleanFleet(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	for _, name := range []string{"idle", "resized", "stalled", "zero"} {
 		ns.Deploy(name, 2)
 	}
@@ -230,8 +230,8 @@ func TestHealWritesNothingToACleanFleet(t *testing.T) {
 	ns.SetImage("deployment/stalled", rig.BadImage)
 	awaitRounds(t, proxy, 3)
 	healing.Signal(os.Interrupt)
-	wantEqual(t, "stdout", healing.Wait().WantExit(0).Stdout, "")
-	wantNoWrites(t, proxy)
+	rig.WantEqual(t, "stdout", healing.Wait().WantExit(0).Stdout, "")
+	rig.WantNoWrites(t, proxy)
 }
 
 // awaitRounds waits until heal --every has begun n more rounds.

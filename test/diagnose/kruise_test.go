@@ -14,7 +14,7 @@ import (
 const kruiseControl = `"annotations":{"batchrelease.rollouts.kruise.io/control-info":"{}"}`
 
 func TestHealLeavesKruiseRolloutsAlone(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	ns.Patch("deployment/web", `{"spec":{"paused":true,"strategy":{"type":"Recreate","rollingUpdate":null}}}`)
 	user, proxy := ns.Proxied()
@@ -29,15 +29,15 @@ func TestHealLeavesKruiseRolloutsAlone(t *testing.T) {
 		ns.Patch("deployment/web", `{"metadata":{`+mark+`}}`)
 		ns.WaitObserved("web")
 		repair := wantRepair(t, user.Run("heal", "web", "--allow-downtime", "-o", "json").WantExit(0), inspect.DriftClean, heal.Skipped)
-		if report := explain(user, "web"); report.HasProblem() || !strings.Contains(repair.Message, "Kruise Rollouts") {
+		if report := user.Explain("web"); report.HasProblem() || !strings.Contains(repair.Message, "Kruise Rollouts") {
 			t.Errorf("with %s, heal says %q and the findings are %+v", mark, repair.Message, report.Findings)
 		}
 	}
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestHealStopsWhenKruiseRolloutsTakesOver(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Latent("web")
 	user, proxy := ns.Proxied()
 	// The first list is for the plan, and the second for the repair.
@@ -49,11 +49,11 @@ func TestHealStopsWhenKruiseRolloutsTakesOver(t *testing.T) {
 	gate.Release()
 
 	wantRepair(t, healing.Wait().WantExit(0), inspect.DriftClean, heal.Skipped)
-	wantEqual(t, "desired-replicas", ns.ReplicaSets("web")[0].Annotations[workload.DesiredAnnotation], "2")
+	rig.WantEqual(t, "desired-replicas", ns.ReplicaSets("web")[0].Annotations[workload.DesiredAnnotation], "2")
 }
 
 func TestAKruiseCanaryIsNoOverlap(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 2)
 	canary := rig.Deployment("web", 1)
 	canary.Name, canary.Spec.Template.Spec.Containers[0].Image = "web-x7k2p", rig.NextImage
@@ -63,6 +63,6 @@ func TestAKruiseCanaryIsNoOverlap(t *testing.T) {
 
 	ns.Patch("deployment/"+canary.Name, `{"metadata":{"labels":{"rollouts.kruise.io/canary-deployment":"web"}}}`)
 	for _, name := range []string{"web", canary.Name} {
-		wantEqual(t, "findings of "+name, explain(ns.User, name).Findings, []inspect.Finding{})
+		rig.WantEqual(t, "findings of "+name, ns.Explain(name).Findings, []inspect.Finding{})
 	}
 }

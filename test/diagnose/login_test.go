@@ -30,7 +30,7 @@ func threeContexts(ns *rig.Namespace) *rig.User {
 }
 
 func TestACredentialPluginRunsOnce(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", 0))
 	for name, tc := range map[string]struct {
 		behaviour, token string
@@ -62,21 +62,21 @@ func TestACredentialPluginRunsOnce(t *testing.T) {
 			for _, part := range tc.says {
 				result.WantStderr(strings.Replace(part, "PLUGIN", plugin.Command, 1))
 			}
-			wantEqual(t, name+": runs under "+command, len(plugin.Runs()), 1)
+			rig.WantEqual(t, name+": runs under "+command, len(plugin.Runs()), 1)
 		}
 	}
 }
 
 func TestATokenOnTheLineTakesThePluginsPlace(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	user := threeContexts(ns)
 	plugin := execplugin.Install(t, user, execplugin.Fail, "east")
 	user.Run("get", "--token", plugin.Token).WantExit(0)
-	wantEqual(t, "runs", len(plugin.Runs()), 0)
+	rig.WantEqual(t, "runs", len(plugin.Runs()), 0)
 }
 
 func TestACredentialPluginMayGiveACertificate(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", 0))
 	// The control plane takes only tokens, so a gateway asks for the certificate.
 	target, err := url.Parse(cluster.Config().Host)
@@ -98,11 +98,11 @@ func TestACredentialPluginMayGiveACertificate(t *testing.T) {
 	rig.Check(t, err)
 	plugin.GiveStatus(authv1.ExecCredentialStatus{ClientCertificateData: string(certificate), ClientKeyData: string(key)})
 	user.Run("get").WantExit(0).WantStdout("deployment/web")
-	wantEqual(t, "runs", len(plugin.Runs()), 1)
+	rig.WantEqual(t, "runs", len(plugin.Runs()), 1)
 }
 
 func TestAHungCredentialPluginIsNamedAndHoldsUpNothing(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	user := threeContexts(ns)
 	hung := execplugin.Install(t, user, execplugin.Hang, "east")
@@ -114,7 +114,7 @@ func TestAHungCredentialPluginIsNamedAndHoldsUpNothing(t *testing.T) {
 	healing.WaitOutput("still waiting for credential plugin " + hung.Command + " of context east")
 	healing.Signal(os.Interrupt)
 	healing.Wait().WantExit(2).WantStderr("interrupted")
-	wantEqual(t, "runs of two commands", len(hung.Runs()), 2)
+	rig.WantEqual(t, "runs of two commands", len(hung.Runs()), 2)
 }
 
 // session is a command in a pseudo-terminal.
@@ -158,7 +158,7 @@ func TestCredentialPluginsPromptOneAtATime(t *testing.T) {
 	t.Parallel()
 	for name, behaviour := range map[string]string{"on stderr": execplugin.Prompt, "on the tty": execplugin.PromptOnTTY} {
 		t.Run(name, func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			ns.Create(rig.Deployment("web", 0))
 			// A busy machine can delay a prompt until the others have tried without the terminal.
 			rig.Eventually(t, func() error {
@@ -194,7 +194,7 @@ func TestCredentialPluginsPromptOneAtATime(t *testing.T) {
 }
 
 func TestAHungCredentialPluginDoesNotKeepTheTerminal(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	user := threeContexts(ns)
 	hung := execplugin.Install(t, user, execplugin.Hang, "east")
@@ -206,11 +206,11 @@ func TestAHungCredentialPluginDoesNotKeepTheTerminal(t *testing.T) {
 	ns.WaitRollout("web")
 	s.await("still waiting for credential plugin "+hung.Command+" of context east", 1)
 	rig.Check(t, s.Type("\x03"))
-	wantEqual(t, "exit code", s.exitCode(), 2)
+	rig.WantEqual(t, "exit code", s.exitCode(), 2)
 }
 
 func TestQuietCredentialPluginsRunTogetherOnATerminal(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	user := threeContexts(ns)
 	var plugins []*execplugin.Plugin
 	for _, context := range []string{"east", "north", "west"} {
@@ -224,7 +224,7 @@ func TestQuietCredentialPluginsRunTogetherOnATerminal(t *testing.T) {
 	for _, plugin := range plugins {
 		plugin.Do(execplugin.Succeed)
 	}
-	wantEqual(t, "exit code", s.exitCode(), 0)
+	rig.WantEqual(t, "exit code", s.exitCode(), 0)
 	if got := runs(); len(got) != len(plugins) || got[0] != "none" {
 		t.Errorf("want one run each, and not all with the terminal; got %v", got)
 	}

@@ -19,7 +19,7 @@ import (
 // through the states in which a scale leaves an annotation behind.
 func TestHealKeepsUpWithRacingWriters(t *testing.T) {
 	const fleet, writes = 20, 60
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	name := func(i int) string { return fmt.Sprintf("web-%d", i) }
 	// The race leaves drift only by luck, so one starts with it.
 	ns.Latent(name(0))
@@ -69,9 +69,9 @@ func TestHealKeepsUpWithRacingWriters(t *testing.T) {
 	ns.Run("heal", "--dry-run", "--exit-code").WantExit(0)
 	proxy.ResetLog()
 	awaitRounds(t, proxy, 2)
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 	healing.Signal(os.Interrupt)
 	result := healing.Wait().WantExit(0)
-	wantEqual(t, "stderr", result.Stderr, "")
+	rig.WantEqual(t, "stderr", result.Stderr, "")
 	t.Logf("%d repairs", strings.Count(result.Stdout, "Healed"))
 }

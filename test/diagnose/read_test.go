@@ -17,7 +17,7 @@ import (
 )
 
 func TestEveryKind(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.CloneSet("v1alpha1", "a", 2), rig.Deployment("b", 2), rig.ReplicaSet("c", 2), rig.ReplicationController("d", 2),
 		rig.Rollout("e", 2), rig.StatefulSet("f", 2), rig.Widget("g", 4))
 	listed := []string{"cloneset/a", "deployment/b", "replicaset/c", "replicationcontroller/d", "rollout/e", "statefulset/f"}
@@ -27,10 +27,10 @@ func TestEveryKind(t *testing.T) {
 		ns.Run("explain", name).WantExit(0).WantStdout(ref+" is set to 2 replicas by test.", "2 wanted, 2 current, 2 ready", "None.")
 	}
 	var rows []string
-	for _, report := range get(ns.User, "--exit-code") {
+	for _, report := range ns.Reports("--exit-code") {
 		rows = append(rows, report.Ref().String())
 	}
-	wantEqual(t, "rows", rows, listed)
+	rig.WantEqual(t, "rows", rows, listed)
 
 	ns.Run("explain", "widget/g").WantExit(0).WantStdout("widget/g is set to 4 replicas", "? ready")
 	ns.Run("get", "widgets.example.test", "g", "-o", "jsonpath={.replicas.spec}").WantExit(0).WantStdout("4")
@@ -45,7 +45,7 @@ func TestEveryKind(t *testing.T) {
 }
 
 func TestAnOrphanedReplicaSetIsFoundByItsName(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	name := ns.ReplicaSets("web")[0].Name
 	ns.Kubectl("delete", "deployment/web", "--cascade=orphan").WantExit(0)
@@ -54,7 +54,7 @@ func TestAnOrphanedReplicaSetIsFoundByItsName(t *testing.T) {
 }
 
 func TestDumpsGiveTheLiveAnswers(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("stuck")
 	ns.Latent("latent")
 	ns.StuckRecreate("recreate")
@@ -72,7 +72,7 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 		raw += kubectl("get", "--raw", fmt.Sprintf(path, "namespaces/"+ns.Name))
 	}
 	answers := func(u *rig.User, source ...string) (reports []inspect.Report) {
-		reports = append(get(u, source...), explain(u, append(source, "stuck")...))
+		reports = append(u.Reports(source...), u.Explain(append(source, "stuck")...))
 		for i := range reports {
 			reports[i].Context = ""
 		}
@@ -86,8 +86,8 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 		"raw":  raw,
 	} {
 		user := ns.WithStdin(dump)
-		wantEqual(t, format+" reports", answers(user, local...), live)
-		wantEqual(t, format+" repairs", user.Run(append([]string{"heal", "--dry-run"}, local...)...).WantExit(0).Stdout, liveRepairs)
+		rig.WantEqual(t, format+" reports", answers(user, local...), live)
+		rig.WantEqual(t, format+" repairs", user.Run(append([]string{"heal", "--dry-run"}, local...)...).WantExit(0).Stdout, liveRepairs)
 	}
 
 	// It holds no HPA, StatefulSet or managedFields, but all that heal needs.
@@ -95,21 +95,21 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	kubectl("cluster-info", "dump", "--namespaces", ns.Name, "--output-directory", dir)
 	user := ns.WithStdin(kubectl("cluster-info", "dump", "--namespaces", ns.Name))
 	for _, path := range []string{dir, "-"} {
-		wantEqual(t, "cluster-info repairs", user.Run("heal", "--dry-run", "--local", "-n", ns.Name, "-f", path).WantExit(0).Stdout, liveRepairs)
+		rig.WantEqual(t, "cluster-info repairs", user.Run("heal", "--dry-run", "--local", "-n", ns.Name, "-f", path).WantExit(0).Stdout, liveRepairs)
 		user.Run("get", "--local", "-f", path).WantExit(0).WantStderr("the answer is partial")
 	}
 }
 
 func TestRestrictedUsers(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
 	const workloads = "deployments,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts"
 
 	reader := ns.Restricted(rig.Allow("get,list", workloads))
-	report := explain(reader, "web", "--replicas", "1")
-	wantEqual(t, "drift", report.Drift, inspect.DriftStuck)
-	wantEqual(t, "notes", report.RemovalNotes, []string{"cannot be predicted: its pods were not read"})
-	wantEqual(t, "unread", report.Unread, []snapshot.Unread{
+	report := reader.Explain("web", "--replicas", "1")
+	rig.WantEqual(t, "drift", report.Drift, inspect.DriftStuck)
+	rig.WantEqual(t, "notes", report.RemovalNotes, []string{"cannot be predicted: its pods were not read"})
+	rig.WantEqual(t, "unread", report.Unread, []snapshot.Unread{
 		{Resource: "events", Reason: "forbidden"}, {Resource: "horizontalpodautoscalers", Reason: "forbidden"}, {Resource: "pods", Reason: "forbidden"},
 	})
 	reader.Run("get", "-A").WantExit(0).WantStdout("deployment/web").WantStderr("only "+ns.Name+" was read", "horizontalpodautoscalers: forbidden")
@@ -117,12 +117,12 @@ func TestRestrictedUsers(t *testing.T) {
 	reader.Run("get", "-n", metav1.NamespaceDefault).WantExit(2).WantStderr("cannot list deployments")
 
 	blind := ns.Restricted(rig.Allow("get,list", "deployments"))
-	wantEqual(t, "drift", explain(blind, "web").Drift, inspect.DriftUnknown)
+	rig.WantEqual(t, "drift", blind.Explain("web").Drift, inspect.DriftUnknown)
 	blind.Run("heal", "--dry-run").WantExit(2).WantStderr("cannot list replicasets")
 }
 
 func TestAClusterThatDoesNotAnswer(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	for says, user := range map[string]*rig.User{
 		"error: cannot reach the cluster": ns.WithContexts(ns.DeadContext("dead")),
 		"error: gave up on the cluster":   ns.WithContexts(ns.SilentContext("silent")),
@@ -137,13 +137,13 @@ func TestAClusterThatDoesNotAnswer(t *testing.T) {
 		}
 		for _, run := range runs {
 			result := run.Wait().WantExit(2).WantStderr(says)
-			wantEqual(t, "lines printed", strings.Count(result.Stdout+result.Stderr, "\n"), 1)
+			rig.WantEqual(t, "lines printed", strings.Count(result.Stdout+result.Stderr, "\n"), 1)
 		}
 	}
 }
 
 func TestInterrupt(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	isDiscovery := func(r *faultproxy.Request) bool { return r.Resource == "" }
 	for command, hangOn := range map[string]faultproxy.Match{
 		"get": faultproxy.Any, "heal": faultproxy.Any, "explain web": faultproxy.On("list", "horizontalpodautoscalers"), "explain widget/g": isDiscovery,
@@ -154,12 +154,12 @@ func TestInterrupt(t *testing.T) {
 		run := user.Start(append(strings.Fields(command), "--request-timeout=0")...)
 		rig.Receive(t, gate.Arrived())
 		run.Signal(os.Interrupt)
-		wantEqual(t, command, run.Wait().WantExit(2).Stderr, "error: interrupted; it is safe to run the command again\n")
+		rig.WantEqual(t, command, run.Wait().WantExit(2).Stderr, "error: interrupted; it is safe to run the command again\n")
 	}
 }
 
 func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	user, proxy := ns.Proxied()
 	requests := func(args ...string) int {
 		proxy.ResetLog()
@@ -171,9 +171,9 @@ func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
 	for i := range 20 {
 		ns.Create(rig.Deployment(fmt.Sprint("web-", i), 0))
 	}
-	wantEqual(t, "requests of get", requests("get"), forGet)
-	wantEqual(t, "requests of explain", requests("explain", "web"), forExplain)
-	wantEqual(t, "requests of heal", requests("heal"), 2)
+	rig.WantEqual(t, "requests of get", requests("get"), forGet)
+	rig.WantEqual(t, "requests of explain", requests("explain", "web"), forExplain)
+	rig.WantEqual(t, "requests of heal", requests("heal"), 2)
 	for _, entry := range proxy.Log(faultproxy.Any) {
 		if !strings.Contains(entry.Header.Get("Accept"), "protobuf") || entry.Query.Get("limit") == "" {
 			t.Errorf("%s is not a paged protobuf list", entry.Path)
@@ -182,7 +182,7 @@ func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
 }
 
 func TestExplainTakesThreeRoundTrips(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", 1), rig.LoadedHPA("web", 1, 5, 1))
 	user, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.Any, faultproxy.Delay(500*time.Millisecond))

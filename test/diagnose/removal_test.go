@@ -70,10 +70,10 @@ func stagePods(t *testing.T, ns *rig.Namespace, ref string, names []string, setu
 func previewAndScale(t *testing.T, ns *rig.Namespace, ref string, count int32, left int) []inspect.Removal {
 	t.Helper()
 	before := podNames(ns)
-	removals := explain(ns.User, ref, "--replicas", strconv.Itoa(int(count))).Removals
+	removals := ns.Explain(ref, "--replicas", strconv.Itoa(int(count))).Removals
 	ns.Scale(ref, count)
 	after := awaitPods(t, ns, left)
-	wantEqual(t, "number of removals", len(removals), len(before)-left)
+	rig.WantEqual(t, "number of removals", len(removals), len(before)-left)
 	for _, removal := range removals {
 		if !removal.Tie && slices.Contains(after, removal.Pod) {
 			t.Errorf("%s (%s) stayed; the preview was %v and the pods left are %v", removal.Pod, removal.Reason, removals, after)
@@ -101,7 +101,7 @@ func TestRemovalPreviewByRule(t *testing.T) {
 		"more restarts":       {state("a", running, old, 5, 0), state("b", running, old, 1, 0), state("c", running, old, 0, 0)},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			ns.SetKubelet(kubelet.Policy{Manual: true})
 			ns.Create(rig.Deployment("web", 3))
 			names := awaitPods(t, ns, 3)
@@ -114,7 +114,7 @@ func TestRemovalPreviewByRule(t *testing.T) {
 }
 
 func TestRemovalPreviewByAge(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.SetKubelet(kubelet.Policy{Manual: true})
 	ns.Create(rig.Deployment("web", 1))
 	older := awaitPods(t, ns, 1)[0]
@@ -140,7 +140,7 @@ func TestRemovalPreviewInSeededScenarios(t *testing.T) {
 	}
 	for seed := range 6 {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			random, kind := rand.New(rand.NewPCG(uint64(seed), 0)), kinds[seed%len(kinds)]
 			ns.SetKubelet(kubelet.Policy{Manual: true})
 			ns.Create(kind.object)
@@ -167,7 +167,7 @@ func TestRemovalPreviewInSeededScenarios(t *testing.T) {
 func TestRemovalPreviewMidRollout(t *testing.T) {
 	for _, test := range []struct{ from, surge, to int32 }{{8, 4, 4}, {6, 3, 2}} {
 		t.Run(fmt.Sprint(test), func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			ns.Create(withStrategy(rig.Deployment("web", test.from), test.surge, 0))
 			ns.WaitRollout("web")
 			ns.SetImage("deployment/web", rig.BadImage)
@@ -188,10 +188,10 @@ func TestRemovalPreviewMidRollout(t *testing.T) {
 }
 
 func TestRemovalPreviewOfAStatefulSet(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.StatefulSet("web", 4))
 	ns.WaitReady("statefulset/web", 4)
-	wantEqual(t, "removals", previewAndScale(t, ns, "statefulset/web", 2, 2), []inspect.Removal{
+	rig.WantEqual(t, "removals", previewAndScale(t, ns, "statefulset/web", 2, 2), []inspect.Removal{
 		{Pod: "web-3", Reason: "highest ordinal"}, {Pod: "web-2", Reason: "highest ordinal"},
 	})
 
@@ -199,5 +199,5 @@ func TestRemovalPreviewOfAStatefulSet(t *testing.T) {
 	ns.SetKubelet(kubelet.Policy{Manual: true})
 	ns.Scale("statefulset/web", 5)
 	awaitPods(t, ns, 3)
-	wantEqual(t, "removals", explain(ns.User, "web", "--replicas", "2").Removals, []inspect.Removal{{Pod: "web-2", Reason: "highest ordinal"}})
+	rig.WantEqual(t, "removals", ns.Explain("web", "--replicas", "2").Removals, []inspect.Removal{{Pod: "web-2", Reason: "highest ordinal"}})
 }

@@ -36,7 +36,7 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 		"loses them after another wrote": {serverSide, "replicas: 2", "", true, "", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns := parallelNamespace(t)
+			ns := cluster.Parallel(t)
 			if ns.Apply(rendered(test.previous), test.flags...); test.scaled {
 				ns.Scale("deployment/web", 3)
 			}
@@ -45,15 +45,15 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "rendered.yaml")
 			rig.Check(t, os.WriteFile(file, []byte(rendered(test.next)+"---\n"+hpa), 0o600))
 
-			report := explain(ns.WithStdin(dump), "web", "--local", "-n", ns.Name, "-f", file, "-f", "-")
-			wantEqual(t, "count", report.Replicas.Spec, 3)
-			wantEqual(t, "drift", report.Drift, inspect.DriftClean)
+			report := ns.WithStdin(dump).Explain("web", "--local", "-n", ns.Name, "-f", file, "-f", "-")
+			rig.WantEqual(t, "count", report.Replicas.Spec, 3)
+			rig.WantEqual(t, "drift", report.Drift, inspect.DriftClean)
 			warned := slices.Equal(rig.Codes(&report), []inspect.Code{inspect.CodeManifestFightsAutoscaler}) && strings.Contains(report.Findings[0].Message, test.warning)
 			if test.warning == "" && len(report.Findings) > 0 || test.warning != "" && !warned {
 				t.Errorf("want the warning %q, got %+v", test.warning, report.Findings)
 			}
 			ns.Apply(rendered(test.next), test.flags...)
-			wantEqual(t, "count after the apply", ns.Replicas("deployment/web"), test.after)
+			rig.WantEqual(t, "count after the apply", ns.Replicas("deployment/web"), test.after)
 		})
 	}
 }

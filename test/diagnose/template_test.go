@@ -11,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
 // withField appends field 900 to each message that a path of field numbers leads to.
@@ -44,7 +45,7 @@ func addToTemplates(t *testing.T, proxy *faultproxy.Proxy, resource string, path
 }
 
 func TestAPodFieldOfALaterKubernetesIsAWaitingChange(t *testing.T) {
-	ns := parallelNamespace(t)
+	ns := cluster.Parallel(t)
 	ns.Latent("web")
 	ns.Patch("deployment/web", `{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}`)
 	ns.WaitObserved("web")
@@ -53,8 +54,8 @@ func TestAPodFieldOfALaterKubernetesIsAWaitingChange(t *testing.T) {
 		user, proxy := ns.Proxied()
 		addToTemplates(t, proxy, "deployments", path)
 		repair := wantRepair(t, user.Run("heal", "web", "-o", "json").WantExit(1), inspect.DriftStuck, heal.Skipped)
-		wantEqual(t, "waiting change", repair.Releases, "a change to "+name+" (unknown to this plugin)")
-		wantNoWrites(t, proxy)
+		rig.WantEqual(t, "waiting change", repair.Releases, "a change to "+name+" (unknown to this plugin)")
+		rig.WantNoWrites(t, proxy)
 
 		// When the pods have the field too, nothing waits.
 		addToTemplates(t, proxy, "replicasets", path)

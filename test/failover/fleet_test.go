@@ -83,7 +83,7 @@ func (f *fleet) checkReconciled(t *testing.T, wantIntent bool) {
 	t.Helper()
 	for _, ns := range f.live {
 		for _, name := range []string{"batch", "feed", "checkout", "cart", "search"} {
-			scale := scaleOf(ns, name)
+			scale := ns.ServiceScale(name)
 			if _, has := scale.Spec.Intents["failover-west-down"]; has != wantIntent || scale.Status.ObservedGeneration != scale.Generation {
 				t.Errorf("%s has intents %v, and generation %d of %d is observed", name, scale.Spec.Intents, scale.Status.ObservedGeneration, scale.Generation)
 			}

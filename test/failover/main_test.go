@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -97,10 +96,6 @@ func pair(ns *rig.Namespace) (before, after sizes) {
 	before.await(ns)
 	ns.Run("adopt", "--all").WantExit(0)
 	return before, sizes{"deployment/batch": 0, "deployment/web": 2}
-}
-
-func scaleOf(ns *rig.Namespace, name string) *v1alpha1.ServiceScale {
-	return rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
 }
 
 // outcomes reads -o json as "name: outcome from->to".

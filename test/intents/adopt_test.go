@@ -41,21 +41,21 @@ func holdLease(ns *rig.Namespace) {
 }
 
 func TestAdoptAndReleaseTouchNoPod(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	// The hardest case: a repair or a resize would start the waiting rollout.
 	ns.Stuck("web")
 	before := podUIDs(ns)
 
-	wantChange(t, change(t, ns.User, 0, "adopt web"), apply.Unchanged, 3, 3)
-	if scale := scaleOf(ns, "web"); *scale.Spec.Intents["steady"].Replicas != 3 || len(scale.OwnerReferences)+len(scale.Finalizers) > 0 {
+	ns.WantChange(0, "adopt web", apply.Unchanged, 3, 3)
+	if scale := ns.ServiceScale("web"); *scale.Spec.Intents["steady"].Replicas != 3 || len(scale.OwnerReferences)+len(scale.Finalizers) > 0 {
 		t.Errorf("got %+v", scale)
 	}
 	user, proxy := ns.Proxied()
-	run(user, "adopt web").WantExit(0).WantStdout("already")
-	wantNoWrites(t, proxy)
-	run(ns.User, "apply").WantExit(0)
+	user.Do("adopt web").WantExit(0).WantStdout("already")
+	rig.WantNoWrites(t, proxy)
+	ns.Do("apply").WantExit(0)
 
-	wantChange(t, change(t, ns.User, 0, "release web"), apply.Unchanged, 3, 3)
+	ns.WantChange(0, "release web", apply.Unchanged, 3, 3)
 	wantNoScales(t, ns)
 	wantNoStamp(t, ns)
 	ns.WaitObserved("web")
@@ -68,7 +68,7 @@ func TestAdoptAndReleaseTouchNoPod(t *testing.T) {
 }
 
 func TestAdoptRefuses(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	second := rig.HPA("twice", 1, 3)
 	second.Name = "again"
@@ -89,14 +89,14 @@ func TestAdoptRefuses(t *testing.T) {
 		"twice --autoscaler --yes":            "keep one",
 		"absent":                              "absent",
 	} {
-		run(ns.User, "adopt "+args).WantExit(2).WantStderr(cause)
+		ns.Do("adopt " + args).WantExit(2).WantStderr(cause)
 	}
-	run(ns.Restricted(rig.Allow("*", "deployments,replicasets,servicescales")), "adopt "+web).WantExit(2).WantStderr("HPAs could not be read")
+	ns.Restricted(rig.Allow("*", "deployments,replicasets,servicescales")).Do("adopt " + web).WantExit(2).WantStderr("HPAs could not be read")
 	wantNoScales(t, ns)
 }
 
 func TestAdoptWarnsOfAManifestAndFindsAFreeName(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	d := rig.Deployment("web", 2)
 	d.APIVersion, d.Kind = "apps/v1", "Deployment"
 	data, err := yaml.Marshal(d)
@@ -104,60 +104,60 @@ func TestAdoptWarnsOfAManifestAndFindsAFreeName(t *testing.T) {
 	ns.Apply(string(data))
 	ns.Create(rig.StatefulSet("web", 1))
 
-	run(ns.User, "adopt "+web).WantExit(0).WantStderr("replicas: 2", "edit-last-applied")
-	run(ns.User, "adopt sts/web").WantExit(0)
-	if kind := scaleOf(ns, "web-statefulset").Spec.TargetRef.Kind; kind != "StatefulSet" {
+	ns.Do("adopt "+web).WantExit(0).WantStderr("replicas: 2", "edit-last-applied")
+	ns.Do("adopt sts/web").WantExit(0)
+	if kind := ns.ServiceScale("web-statefulset").Spec.TargetRef.Kind; kind != "StatefulSet" {
 		t.Errorf("the second ServiceScale targets a %s", kind)
 	}
 }
 
 func TestAdoptFollowsASizeThatMoves(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.On("create", "servicescales"), gate.HoldRequest)
-	adopt := start(user, "adopt web")
+	adopt := user.Begin("adopt web")
 	rig.Receive(t, gate.Arrived())
 	ns.Scale(web, 3)
 	gate.Release()
 	adopt.Wait().WantExit(0)
-	wantReplicas(t, ns, web, 3)
-	if got := *scaleOf(ns, "web").Spec.Intents["steady"].Replicas; got != 3 {
+	ns.WantReplicas(web, 3)
+	if got := *ns.ServiceScale("web").Spec.Intents["steady"].Replicas; got != 3 {
 		t.Errorf("steady is %d, want 3", got)
 	}
 }
 
 func TestASecondRunFinishesAdoptAndRelease(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	failing, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("patch", "deployments"), faultproxy.Fail(http.StatusBadRequest))
 
-	run(failing, "adopt web").WantExit(2)
-	run(ns.User, "adopt web").WantExit(0)
+	failing.Do("adopt web").WantExit(2)
+	ns.Do("adopt web").WantExit(0)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowSucceeded, "Ready")
 
-	run(failing, "release --all").WantExit(2).WantStderr("again")
-	run(ns.User, "release --all").WantExit(0)
+	failing.Do("release --all").WantExit(2).WantStderr("again")
+	ns.Do("release --all").WantExit(0)
 	wantNoScales(t, ns)
 	wantNoStamp(t, ns)
 }
 
 func TestAutoscalerMovesTheWorkloadThroughItsIntent(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 2)
 	ns.Create(rig.HPA("web", 1, 6))
 	holdLease(ns)
 	hpas := rig.Record[autoscalingv2.HorizontalPodAutoscaler](ns, "hpa/web")
-	run(ns.User, "adopt web --autoscaler").WantExit(0).WantStdout("now targets servicescale/web")
+	ns.Do("adopt web --autoscaler").WantExit(0).WantStdout("now targets servicescale/web")
 	wantIntents(t, ns, "autoscaler")
 	if got := hpaTarget(ns); got != "servicescale.dev/v1alpha1 ServiceScale web" {
 		t.Fatalf("the HPA targets %s", got)
 	}
 
 	kubectl(ns, "scale servicescale/web --current-replicas 2 --replicas 3").WantExit(0)
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 2, 3)
+	ns.WantChange(0, "apply web", apply.Scaled, 2, 3)
 
 	ns.Patch("hpa/web", `{"spec":{"minReplicas":4}}`)
 	rig.Eventually(t, func() error {
@@ -166,7 +166,7 @@ func TestAutoscalerMovesTheWorkloadThroughItsIntent(t *testing.T) {
 		}
 		return nil
 	})
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 3, 4)
+	ns.WantChange(0, "apply web", apply.Scaled, 3, 4)
 	for _, v := range hpas.Versions() {
 		for _, c := range v.Object.Status.Conditions {
 			if c.Reason == "InvalidSelector" || c.Reason == "FailedGetScale" {
@@ -175,25 +175,25 @@ func TestAutoscalerMovesTheWorkloadThroughItsIntent(t *testing.T) {
 		}
 	}
 
-	run(ns.User, "set web --intent failover --percent 150").WantExit(2).WantStderr("--at-least 6")
-	wantChange(t, change(t, ns.User, 0, "set web --intent failover --at-least 6"), apply.Scaled, 4, 6)
+	ns.Do("set web --intent failover --percent 150").WantExit(2).WantStderr("--at-least 6")
+	ns.WantChange(0, "set web --intent failover --at-least 6", apply.Scaled, 4, 6)
 
-	run(ns.User, "release web").WantExit(0).WantStderr("failover (at least 6)")
-	wantReplicas(t, ns, web, 6)
+	ns.Do("release web").WantExit(0).WantStderr("failover (at least 6)")
+	ns.WantReplicas(web, 6)
 	if got := hpaTarget(ns); got != "apps/v1 Deployment web" {
 		t.Errorf("the HPA targets %s", got)
 	}
 }
 
 func TestAdoptOnlyAdvisesKEDA(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	hpa := rig.HPA("web", 1, 3)
 	hpa.Labels["scaledobject.keda.sh/name"] = "queue"
 	// The garbage collector leaves alone what a kind that it does not know owns.
 	hpa.OwnerReferences = []metav1.OwnerReference{{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledObject", Name: "queue", UID: "1", Controller: new(true)}}
 	ns.Create(hpa)
-	run(ns.User, "adopt web --autoscaler --yes").WantExit(0).
+	ns.Do("adopt web --autoscaler --yes").WantExit(0).
 		WantStderr("queue", "spec.scaleTargetRef to {apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, name: web}", "no live controller")
 	if got := hpaTarget(ns); got != "apps/v1 Deployment web" {
 		t.Errorf("KEDA's own HPA was pointed at %s", got)
@@ -202,43 +202,43 @@ func TestAdoptOnlyAdvisesKEDA(t *testing.T) {
 
 func TestDeletionsLeaveTheOtherObjectAlone(t *testing.T) {
 	ns := adopted(t, 1)
-	run(ns.User, "set web --intent more --add 1").WantExit(0)
+	ns.Do("set web --intent more --add 1").WantExit(0)
 	remove(t, ns, "servicescale/web")
-	run(ns.User, "apply web").WantExit(2).WantStderr("adopt")
+	ns.Do("apply web").WantExit(2).WantStderr("adopt")
 	if d := ns.Deployment("web"); *d.Spec.Replicas != 2 || len(d.OwnerReferences) > 0 {
 		t.Fatalf("got %+v", d)
 	}
 
 	// A Rollout, because a server-side apply would bring that kind back.
 	ns.Create(rig.Rollout("canary", 1))
-	run(ns.User, "adopt canary").WantExit(0)
+	ns.Do("adopt canary").WantExit(0)
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.On("patch", "rollouts"), gate.HoldRequest)
-	set := start(user, "set canary --pin 3")
+	set := user.Begin("set canary --pin 3")
 	rig.Receive(t, gate.Arrived())
 	remove(t, ns, "rollout/canary")
 	gate.Release()
 	set.Wait().WantExit(1).WantStdout("does not exist")
-	run(ns.User, "apply").WantExit(1)
+	ns.Do("apply").WantExit(1)
 	wantStatus(t, ns, "canary", v1alpha1.WorkflowFailed, "TargetMissing")
 	if _, err := ns.Resource("rollout").Get(t.Context(), "canary", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		t.Errorf("the Rollout is back: %v", err)
 	}
-	run(ns.User, "release servicescale/canary").WantExit(0)
+	ns.Do("release servicescale/canary").WantExit(0)
 	wantNoScales(t, ns)
 }
 
 func TestOnlyTheOlderOfTwoServiceScalesActs(t *testing.T) {
 	ns := adopted(t, 1)
 	duplicate := manifest("web-again", "intents: {steady: {replicas: 4}}")
-	run(ns.WithStdin(duplicate), "apply -f -").WantExit(2).WantStderr("web already acts")
+	ns.WithStdin(duplicate).Do("apply -f -").WantExit(2).WantStderr("web already acts")
 	ns.Create(decodeManifest(t, duplicate))
 
-	run(ns.User, "apply").WantExit(1).WantStdout("web-again does nothing")
-	wantReplicas(t, ns, web, 1)
+	ns.Do("apply").WantExit(1).WantStdout("web-again does nothing")
+	ns.WantReplicas(web, 1)
 	wantStatus(t, ns, "web-again", v1alpha1.WorkflowFailed, "DuplicateTarget")
-	wantChange(t, change(t, ns.User, 0, "set web --pin 2"), apply.Scaled, 1, 2)
-	run(ns.User, "release web").WantExit(2).WantStderr("web-again", "take over")
+	ns.WantChange(0, "set web --pin 2", apply.Scaled, 1, 2)
+	ns.Do("release web").WantExit(2).WantStderr("web-again", "take over")
 	wantIntents(t, ns, "pin", "steady")
 }

@@ -33,7 +33,7 @@ func heldAt(t *testing.T, ns *rig.Namespace, match faultproxy.Match, line string
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(match, gate.HoldRequest)
-	process := start(user, line)
+	process := user.Begin(line)
 	rig.Receive(t, gate.Arrived())
 	meanwhile(proxy)
 	gate.Release()
@@ -65,16 +65,16 @@ func TestInstallNeverDowngradesTheCRD(t *testing.T) {
 	// A later release gets in between the check and the write, of a new CRD and of an old one.
 	wantRefused(heldAt(t, ns, faultproxy.Writes, "install", upgrade))
 	ns.Apply(strings.Replace(install.CRD, "maxProperties: 32", "maxProperties: 16", 1), "--server-side", "--force-conflicts")
-	run(ns.User, "install").WantExit(0).WantStdout("configured")
+	ns.Do("install").WantExit(0).WantStdout("configured")
 	wantRefused(heldAt(t, ns, faultproxy.Writes, "install", upgrade))
 
 	createScale(t, ns, manifest("web", "later: kept"))
 	user, proxy := ns.Proxied()
 	for _, line := range []string{"install", "install --dry-run=server", "install --image registry.example/servicescale:v1"} {
-		wantRefused(run(user, line))
+		wantRefused(user.Do(line))
 	}
 	wantRefused(user.Run("install", "--image", "registry.example/servicescale:v1", "--"))
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 	kubectl(ns, "get servicescale/web -o yaml").WantExit(0).WantStdout("later: kept")
 }
 
@@ -83,15 +83,15 @@ func TestACRDOfAnotherVersionIsNeitherReplacedNorTakenForUnused(t *testing.T) {
 	ns.Apply(strings.Replace(install.CRD, "name: v1alpha1", "name: v1", 1), "--server-side")
 	createScale(t, ns, strings.Replace(manifest("web", ""), "v1alpha1", "v1", 1))
 	user, proxy := ns.Proxied()
-	run(user, "install").WantExit(2).WantStderr("version v1", "upgrade the plugin")
-	run(user, "uninstall").WantExit(2).WantStderr(ns.Name+"/web", "release --all -A --dry-run")
-	wantNoWrites(t, proxy)
+	user.Do("install").WantExit(2).WantStderr("version v1", "upgrade the plugin")
+	user.Do("uninstall").WantExit(2).WantStderr(ns.Name+"/web", "release --all -A --dry-run")
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestUninstallNeverDeletesAServiceScaleInSilence(t *testing.T) {
 	ns := withoutCRD(t)
 	deletion, watches := faultproxy.On("delete", crdPlural), faultproxy.On("watch", "servicescales")
-	reinstall := func() { run(ns.User, "install").WantExit(0).WantStdout("created") }
+	reinstall := func() { ns.Do("install").WantExit(0).WantStdout("created") }
 
 	// Created while the controller is being removed, it stops the uninstall.
 	reinstall()
@@ -124,8 +124,8 @@ func TestUninstallNeverDeletesAServiceScaleInSilence(t *testing.T) {
 	// With no watch it deletes nothing.
 	user, proxy := ns.Proxied()
 	unhook := proxy.Hook(watches, faultproxy.Fail(http.StatusForbidden))
-	run(user, "uninstall").WantExit(2).WantStderr("the CRD was not deleted")
-	wantNoWrites(t, proxy)
+	user.Do("uninstall").WantExit(2).WantStderr("the CRD was not deleted")
+	rig.WantNoWrites(t, proxy)
 	unhook()
 
 	// With a broken one it gives no all-clear.
@@ -138,7 +138,7 @@ func TestUninstallNeverDeletesAServiceScaleInSilence(t *testing.T) {
 
 	// A lost reply changes nothing, and success means that the CRD is gone.
 	proxy.Hook(deletion.First(1), faultproxy.DropReply)
-	run(user, "uninstall").WantExit(0).WantStdout("deleted")
+	user.Do("uninstall").WantExit(0).WantStdout("deleted")
 	kubectl(ns, "get "+crd).WantExit(1).WantStderr("NotFound")
 }
 

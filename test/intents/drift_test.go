@@ -16,14 +16,14 @@ import (
 
 func driftOf(ns *rig.Namespace, name string) inspect.Drift {
 	var report inspect.Report
-	run(ns.User, "get -o json "+name).WantExit(0).Decode(&report)
+	ns.Do("get -o json " + name).WantExit(0).Decode(&report)
 	return report.Drift
 }
 
 // A maxSurge 0 rollout of 3 pods has a moment when the old ReplicaSet is at 0 and
 // the new one at 2. A scale to 2 then resizes nothing, and so annotates nothing.
 func TestScalingInTheLastStepOfARolloutLeavesNoDrift(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	holdLastStep(ns)
 	names := []string{"plain", "web", "interrupted", "unavailable", "retried"}
 	for _, name := range names {
@@ -32,7 +32,7 @@ func TestScalingInTheLastStepOfARolloutLeavesNoDrift(t *testing.T) {
 		ns.Create(d)
 		ns.WaitRollout(name)
 	}
-	run(ns.User, "adopt web interrupted unavailable retried").WantExit(0)
+	ns.Do("adopt web interrupted unavailable retried").WantExit(0)
 	for _, name := range names {
 		ns.SetImage("deployment/"+name, rig.NextImage)
 	}
@@ -46,24 +46,24 @@ func TestScalingInTheLastStepOfARolloutLeavesNoDrift(t *testing.T) {
 		t.Fatalf("a plain write left drift %s, so the moment was missed", got)
 	}
 
-	run(ns.User, "set web --pin 2 --wait").WantExit(0)
+	ns.Do("set web --pin 2 --wait").WantExit(0)
 	if got := driftOf(ns, "web"); got != inspect.DriftClean {
 		t.Fatalf("set left drift behind: %s", got)
 	}
 
 	failing, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("patch", "replicasets"), faultproxy.Fail(http.StatusBadRequest))
-	run(failing, "set interrupted --pin 2 --wait").WantExit(2).WantStderr("drift")
-	run(ns.User, "apply interrupted").WantExit(0).WantStdout("corrected the annotations")
+	failing.Do("set interrupted --pin 2 --wait").WantExit(2).WantStderr("drift")
+	ns.Do("apply interrupted").WantExit(0).WantStdout("corrected the annotations")
 
 	// An error that is worth another try must not make the next try skip the repair.
 	failing, proxy = ns.Proxied()
 	recovered := proxy.Hook(faultproxy.On("patch", "replicasets"), faultproxy.Fail(http.StatusServiceUnavailable))
-	run(failing, "set unavailable --pin 2").WantExit(2).WantStderr("drift")
+	failing.Do("set unavailable --pin 2").WantExit(2).WantStderr("drift")
 	recovered()
-	run(failing, "apply unavailable").WantExit(0).WantStdout("corrected the annotations")
+	failing.Do("apply unavailable").WantExit(0).WantStdout("corrected the annotations")
 	proxy.Hook(faultproxy.On("patch", "replicasets").First(5), faultproxy.Fail(http.StatusServiceUnavailable))
-	run(failing, "set retried --pin 2").WantExit(0).WantStdout("corrected the annotations")
+	failing.Do("set retried --pin 2").WantExit(0).WantStdout("corrected the annotations")
 
 	for _, name := range names[1:] {
 		// Drift would block this rollout for good.

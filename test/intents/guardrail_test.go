@@ -41,29 +41,29 @@ func TestStaleReadsNeverGiveSucceeded(t *testing.T) {
 	}
 	thaw := proxy.Hook(stale, faultproxy.Replay())
 	// From here on, every read shows 2 of 2 pods ready.
-	run(user, "wait web").WantExit(0)
+	user.Do("wait web").WantExit(0)
 
-	result := run(user, "set web --intent failover --percent 200 --wait --timeout 0")
-	wantReplicas(t, ns, web, 4)
-	wantNeverSucceeded(t, scales, scaleOf(ns, "web").Generation)
+	result := user.Do("set web --intent failover --percent 200 --wait --timeout 0")
+	ns.WantReplicas(web, 4)
+	wantNeverSucceeded(t, scales, ns.ServiceScale("web").Generation)
 	if result.ExitCode == 0 {
 		t.Fatalf("false Succeeded from --wait:\n%s", result)
 	}
-	run(user, "wait web --timeout 0").WantExit(1)
+	user.Do("wait web --timeout 0").WantExit(1)
 
 	thaw()
 	ns.SetKubelet(kubelet.Policy{})
-	run(user, "apply web --wait").WantExit(0)
+	user.Do("apply web --wait").WantExit(0)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowSucceeded, "Ready")
 }
 
 func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	d := rig.Deployment("web", 10)
 	d.Spec.Strategy = rig.RollingUpdate(0, 2)
 	ns.Create(d)
 	ns.WaitRollout("web")
-	run(ns.User, "adopt web").WantExit(0)
+	ns.Do("adopt web").WantExit(0)
 	ns.SetImage(web, rig.BadImage)
 	rig.Eventually(t, func() error { return wantSizes(ns, "web", map[string]int32{rig.Image: 8, rig.BadImage: 2}) })
 	scales := rig.Record[v1alpha1.ServiceScale](ns, "servicescale/web")
@@ -75,10 +75,10 @@ func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
 			d.Status.Replicas, d.Status.ReadyReplicas, d.Status.AvailableReplicas = 8, 8, 8
 		}
 	}))
-	result := run(user, "set web --intent steady --replicas 8 --wait --timeout 1s")
-	wantNeverSucceeded(t, scales, scaleOf(ns, "web").Generation)
+	result := user.Do("set web --intent steady --replicas 8 --wait --timeout 1s")
+	wantNeverSucceeded(t, scales, ns.ServiceScale("web").Generation)
 	result.WantExit(1)
 
 	rig.Eventually(t, func() error { return wantSizes(ns, "web", map[string]int32{rig.Image: 6, rig.BadImage: 2}) })
-	run(user, "wait web --timeout 0").WantExit(1).WantStdout("6 of 8 pods are ready")
+	user.Do("wait web --timeout 0").WantExit(1).WantStdout("6 of 8 pods are ready")
 }

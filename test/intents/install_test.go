@@ -22,43 +22,43 @@ func TestCRDLifecycle(t *testing.T) {
 	admin := cluster.Namespace(t).WithContexts(ns.Context("own"))
 
 	for _, line := range []string{"adopt web", "set web --pin 1", "unset web --intent pin", "apply", "apply -f -", "wait web", "suspend web", "resume --all"} {
-		run(admin.WithStdin(manifest("web", "")), line).WantExit(2).WantStderr("CRD is not installed", "kubectl servicescale install")
+		admin.WithStdin(manifest("web", "")).Do(line).WantExit(2).WantStderr("CRD is not installed", "kubectl servicescale install")
 	}
 
 	proxy, err := faultproxy.Start(own.Config())
 	rig.Check(t, err)
 	defer proxy.Stop()
 	proxied := cluster.Namespace(t).As(proxy.Config())
-	run(proxied, "install --dry-run").WantExit(0)
-	wantNoWrites(t, proxy)
-	run(proxied, "install --dry-run=server").WantExit(0)
+	proxied.Do("install --dry-run").WantExit(0)
+	rig.WantNoWrites(t, proxy)
+	proxied.Do("install --dry-run=server").WantExit(0)
 	proxy.ResetLog()
 	proxy.Hook(func(r *faultproxy.Request) bool { return r.Path == "/version" }, faultproxy.RewriteReply(func([]byte) []byte {
 		return []byte(`{"major":"1","minor":"24+","gitVersion":"v1.24.17-eks-1"}`)
 	}))
-	run(proxied, "install").WantExit(2).WantStderr("v1.24.17", "1.25")
-	wantNoWrites(t, proxy)
+	proxied.Do("install").WantExit(2).WantStderr("v1.24.17", "1.25")
+	rig.WantNoWrites(t, proxy)
 
-	run(admin, "install").WantExit(0).WantStdout("created")
+	admin.Do("install").WantExit(0).WantStdout("created")
 	// Served at once, with no wait in between.
 	ns.Create(decodeManifest(t, manifest("web", "intents: {steady: {replicas: 5}}")))
-	run(admin, "install").WantExit(0).WantStdout("unchanged")
+	admin.Do("install").WantExit(0).WantStdout("unchanged")
 	// With no Deployment controller, nothing is vouched for.
-	if c := change(t, admin, 0, "apply web"); c.WorkflowStatus != v1alpha1.WorkflowProgressing {
+	if c := admin.Change(0, "apply web"); c.WorkflowStatus != v1alpha1.WorkflowProgressing {
 		t.Errorf("got %s before any controller acted", c.WorkflowStatus)
 	}
-	run(admin, "uninstall").WantExit(2).WantStderr(ns.Name+"/web", "release")
+	admin.Do("uninstall").WantExit(2).WantStderr(ns.Name+"/web", "release")
 	wantIntents(t, ns, "steady")
 
 	admin.Kubectl("delete", "crd", "servicescales.servicescale.dev").WantExit(0)
 	if d := ns.Deployment("web"); *d.Spec.Replicas != 5 || d.DeletionTimestamp != nil || len(d.OwnerReferences)+len(d.Finalizers) > 0 {
 		t.Errorf("deleting the CRD did not leave the Deployment alone: %+v", d.ObjectMeta)
 	}
-	run(admin, "release --all").WantExit(0)
+	admin.Do("release --all").WantExit(0)
 	wantNoStamp(t, ns)
 
-	run(admin, "install").WantExit(0).WantStdout("created")
-	run(admin, "uninstall").WantExit(0).WantStdout("deleted")
+	admin.Do("install").WantExit(0).WantStdout("created")
+	admin.Do("uninstall").WantExit(0).WantStdout("deleted")
 }
 
 func decodeManifest(t *testing.T, text string) *unstructured.Unstructured {

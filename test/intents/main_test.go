@@ -17,7 +17,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
-	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -33,40 +32,16 @@ func TestMain(m *testing.M) {
 
 const web = "deployment/web"
 
-func parallel(t *testing.T) *rig.Namespace {
-	t.Helper()
-	t.Parallel()
-	return cluster.Namespace(t)
-}
-
 // adopted starts a parallel test with deployment/web ready and adopted.
 func adopted(t *testing.T, replicas int32) *rig.Namespace {
 	t.Helper()
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", replicas)
-	run(ns.User, "adopt web").WantExit(0)
+	ns.Do("adopt web").WantExit(0)
 	return ns
 }
 
-func run(user *rig.User, line string) rig.Result { return start(user, line).Wait() }
-
-// start allows for a held request, and for a server that is slow on a busy machine.
-func start(user *rig.User, line string) *rig.Process {
-	return user.Start(append(strings.Fields(line), "--request-timeout", rig.Timeout.String())...)
-}
-
 func kubectl(ns *rig.Namespace, line string) rig.Result { return ns.Kubectl(strings.Fields(line)...) }
-
-// change runs a command on one workload and returns its ScaleChange.
-func change(t *testing.T, user *rig.User, exit int, line string) apply.Change {
-	t.Helper()
-	var list struct{ Items []apply.Change }
-	result := run(user, line+" -o json").WantExit(exit)
-	if result.Decode(&list); len(list.Items) != 1 {
-		t.Fatalf("want one change:\n%s", result)
-	}
-	return list.Items[0]
-}
 
 func wantChange(t *testing.T, c apply.Change, outcome apply.Outcome, from, to int32) {
 	t.Helper()
@@ -78,20 +53,9 @@ func wantChange(t *testing.T, c apply.Change, outcome apply.Outcome, from, to in
 	}
 }
 
-func wantReplicas(t *testing.T, ns *rig.Namespace, ref string, want int32) {
-	t.Helper()
-	if got := ns.Replicas(ref); got != want {
-		t.Fatalf("%s is set to %d, want %d", ref, got, want)
-	}
-}
-
-func scaleOf(ns *rig.Namespace, name string) *v1alpha1.ServiceScale {
-	return rig.Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
-}
-
 func wantIntents(t *testing.T, ns *rig.Namespace, want ...string) {
 	t.Helper()
-	if got := slices.Sorted(maps.Keys(scaleOf(ns, "web").Spec.Intents)); !slices.Equal(got, want) {
+	if got := slices.Sorted(maps.Keys(ns.ServiceScale("web").Spec.Intents)); !slices.Equal(got, want) {
 		t.Fatalf("ServiceScale web has the intents %v, want %v", got, want)
 	}
 }
@@ -106,17 +70,10 @@ func wantNoScales(t *testing.T, ns *rig.Namespace) {
 
 func wantStatus(t *testing.T, ns *rig.Namespace, name string, status v1alpha1.WorkflowStatus, reason string) {
 	t.Helper()
-	scale := scaleOf(ns, name)
+	scale := ns.ServiceScale(name)
 	ready := meta.FindStatusCondition(scale.Status.Conditions, v1alpha1.ConditionReady)
 	if scale.Status.ObservedGeneration != scale.Generation || scale.Status.WorkflowStatus != status || ready == nil || ready.Reason != reason {
 		t.Fatalf("generation %d has the status %+v, want %s with reason %s", scale.Generation, scale.Status, status, reason)
-	}
-}
-
-func wantNoWrites(t *testing.T, proxy *faultproxy.Proxy) {
-	t.Helper()
-	if writes := proxy.Log(faultproxy.Writes); len(writes) > 0 {
-		t.Fatalf("want no writes, got:\n%s", writes)
 	}
 }
 

@@ -40,19 +40,19 @@ func TestEightOrchestratorsAtOnce(t *testing.T) {
 	for _, round := range rounds {
 		var running []*rig.Process
 		for i := range 8 {
-			running = append(running, start(ns.User, fmt.Sprintf("%s web --intent o%d", round[i%2], i)))
+			running = append(running, ns.Begin(fmt.Sprintf("%s web --intent o%d", round[i%2], i)))
 		}
 		for _, process := range running {
 			process.Wait().WantExit(0)
 		}
 		var sum int32
-		for _, in := range scaleOf(ns, "web").Spec.Intents {
+		for _, in := range ns.ServiceScale("web").Spec.Intents {
 			sum += *cmp.Or(in.Add, in.Replicas)
 		}
-		wantReplicas(t, ns, web, sum)
+		ns.WantReplicas(web, sum)
 	}
 	wantIntents(t, ns, "o0", "o2", "o4", "o6", "steady")
-	wantReplicas(t, ns, web, 5)
+	ns.WantReplicas(web, 5)
 	wantGenerationsInOrder(t, deployments.Versions())
 }
 
@@ -77,13 +77,13 @@ func TestAnOlderDecisionNeverLandsOnANewerOne(t *testing.T) {
 			user, proxy := ns.Proxied()
 			gate := faultproxy.NewGate()
 			hold(proxy, gate)
-			slow := start(user, "set web --intent slow --add 1")
+			slow := user.Begin("set web --intent slow --add 1")
 			rig.Receive(t, gate.Arrived())
-			run(ns.User, "set web --intent quick --add 2").WantExit(0)
+			ns.Do("set web --intent quick --add 2").WantExit(0)
 			gate.Release()
 			slow.Wait().WantExit(0)
 			wantGenerationsInOrder(t, deployments.Versions())
-			wantReplicas(t, ns, web, 4)
+			ns.WantReplicas(web, 4)
 		})
 	}
 }
@@ -93,17 +93,17 @@ func TestAnIntentIsNotWrittenToAReplacedServiceScale(t *testing.T) {
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.On("patch", "servicescales"), gate.HoldRequest)
-	set := start(user, "set web --pin 0")
+	set := user.Begin("set web --pin 0")
 	rig.Receive(t, gate.Arrived())
 	remove(t, ns, "servicescale/web")
-	run(ns.User, "adopt web").WantExit(0)
+	ns.Do("adopt web").WantExit(0)
 	gate.Release()
 	set.Wait().WantExit(2).WantStderr("deleted and created again")
 	wantIntents(t, ns, "steady")
 }
 
 func TestALostReplyChangesNothing(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	lossy := func() *rig.User {
 		user, proxy := ns.Proxied()
@@ -114,11 +114,11 @@ func TestALostReplyChangesNothing(t *testing.T) {
 		}
 		return user
 	}
-	wantChange(t, change(t, lossy(), 0, "adopt web"), apply.Unchanged, 1, 1)
-	wantChange(t, change(t, lossy(), 0, "set web --intent more --add 2 --wait"), apply.Scaled, 1, 3)
-	wantReplicas(t, ns, web, 3)
-	wantChange(t, change(t, lossy(), 0, "unset web --intent more"), apply.Scaled, 3, 1)
-	wantChange(t, change(t, lossy(), 0, "release web"), apply.Unchanged, 1, 1)
+	lossy().WantChange(0, "adopt web", apply.Unchanged, 1, 1)
+	lossy().WantChange(0, "set web --intent more --add 2 --wait", apply.Scaled, 1, 3)
+	ns.WantReplicas(web, 3)
+	lossy().WantChange(0, "unset web --intent more", apply.Scaled, 3, 1)
+	lossy().WantChange(0, "release web", apply.Unchanged, 1, 1)
 	wantNoScales(t, ns)
 	wantNoStamp(t, ns)
 }

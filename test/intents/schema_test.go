@@ -21,7 +21,7 @@ import (
 // TestSchemaAgreesWithValidateSpec keeps a review of files and the cluster from
 // judging one manifest differently.
 func TestSchemaAgreesWithValidateSpec(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	intents := func(n int) string {
 		var entries []string
 		for i := range n {
@@ -75,7 +75,7 @@ func TestSchemaAgreesWithValidateSpec(t *testing.T) {
 }
 
 func TestSchemaProtectsOtherWriters(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	scales := ns.Resource("servicescale")
 	applyAs := func(manager, spec string, force bool) error {
 		_, err := scales.Apply(t.Context(), "web", decodeManifest(t, manifest("web", spec)), metav1.ApplyOptions{FieldManager: manager, Force: force})
@@ -89,7 +89,7 @@ func TestSchemaProtectsOtherWriters(t *testing.T) {
 		t.Errorf("two managers mixed their fields in one intent: %v", err)
 	}
 	rig.Check(t, applyAs("two", "intents: {a: {add: 1, reason: mine}}", true))
-	if in := scaleOf(ns, "web").Spec.Intents["a"]; in.ExpiresAt != nil {
+	if in := ns.ServiceScale("web").Spec.Intents["a"]; in.ExpiresAt != nil {
 		t.Errorf("a forced write kept the other manager's expiry: %+v", in)
 	}
 	rig.Check(t, applyAs("two", "intents: {}", false))

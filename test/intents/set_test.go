@@ -22,7 +22,7 @@ import (
 )
 
 func TestDesignTable(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	// A CloneSet's stand-in makes no pods, so large counts cost nothing.
 	const failover = "steady: {replicas: 10}, failover: {percent: 200}, "
 	cases := []struct {
@@ -45,9 +45,9 @@ func TestDesignTable(t *testing.T) {
 		retarget := strings.NewReplacer("apps/v1", "apps.kruise.io/v1beta1", "Deployment", "CloneSet", "web", name)
 		manifests = append(manifests, retarget.Replace(manifest(name, "intents: {"+c.intents+"}")))
 	}
-	run(ns.WithStdin(strings.Join(manifests, "---\n")), "apply -f -").WantExit(0)
+	ns.WithStdin(strings.Join(manifests, "---\n")).Do("apply -f -").WantExit(0)
 	for i, c := range cases {
-		wantReplicas(t, ns, fmt.Sprint("cloneset/row", i), c.want)
+		ns.WantReplicas(fmt.Sprint("cloneset/row", i), c.want)
 	}
 }
 
@@ -68,12 +68,12 @@ func TestEveryKind(t *testing.T) {
 		"rollout":               rig.Rollout("web", 2),
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns, ref := parallel(t), strings.Fields(name)[0]+"/web"
+			ns, ref := cluster.Parallel(t), strings.Fields(name)[0]+"/web"
 			ns.Create(object)
 			ns.WaitReady(ref, 2)
 			spec, pods := rig.Get[unstructured.Unstructured](ns, ref).Object["spec"], podUIDs(ns)
 			user, proxy := ns.Proxied()
-			run(user, "adopt "+ref).WantExit(0)
+			user.Do("adopt " + ref).WantExit(0)
 			if diff := cmp.Diff(pods, podUIDs(ns)); diff != "" {
 				t.Errorf("adoption changed pods:\n%s", diff)
 			}
@@ -82,8 +82,8 @@ func TestEveryKind(t *testing.T) {
 				line string
 				to   int32
 			}{{"set web --intent f --percent 150", 3}, {"set web --intent f --percent 0", 0}, {"unset web --intent f", 2}} {
-				wantChange(t, change(t, user, 0, step.line+" --wait"), apply.Scaled, from, step.to)
-				wantReplicas(t, ns, ref, step.to)
+				wantChange(t, user.Change(0, step.line+" --wait"), apply.Scaled, from, step.to)
+				ns.WantReplicas(ref, step.to)
 				wantStatus(t, ns, "web", v1alpha1.WorkflowSucceeded, "Ready")
 				from = step.to
 			}
@@ -98,16 +98,16 @@ func TestEveryKind(t *testing.T) {
 
 			// status.replicas follows the target's own counter, which may lag its pods.
 			ns.WaitReady(ref, 2)
-			run(user, "apply").WantExit(0)
+			user.Do("apply").WantExit(0)
 			proxy.ResetLog()
-			wantChange(t, change(t, user, 0, "apply"), apply.Unchanged, 2, 2)
-			wantNoWrites(t, proxy)
+			user.WantChange(0, "apply", apply.Unchanged, 2, 2)
+			rig.WantNoWrites(t, proxy)
 		})
 	}
 }
 
 func TestCloneSetOnAClusterWithOnlyTheOlderVersion(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Create(rig.CloneSet("v1alpha1", "web", 1))
 	user, proxy := ns.Proxied()
 	proxy.Hook(func(r *faultproxy.Request) bool { return strings.Contains(r.Path, "kruise.io/v1beta1") },
@@ -117,45 +117,45 @@ func TestCloneSetOnAClusterWithOnlyTheOlderVersion(t *testing.T) {
 				StatusCode: http.StatusNotFound, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(body)),
 			}, nil
 		})
-	run(user, "adopt web").WantExit(0)
-	wantChange(t, change(t, user, 0, "set web --pin 2 --wait"), apply.Scaled, 1, 2)
-	wantReplicas(t, ns, "cloneset/web", 2)
+	user.Do("adopt web").WantExit(0)
+	user.WantChange(0, "set web --pin 2 --wait", apply.Scaled, 1, 2)
+	ns.WantReplicas("cloneset/web", 2)
 }
 
 func TestSetReplacesAnIntentWholeAndRecordsItsWriter(t *testing.T) {
 	ns := adopted(t, 2)
-	run(ns.User, "set web --intent failover --percent 200 --for 1h --reason west").WantExit(0).
+	ns.Do("set web --intent failover --percent 200 --for 1h --reason west").WantExit(0).
 		WantStdout("200%", "= 4", "west").WantStderr("no controller is running")
-	run(ns.User, "explain web").WantExit(0).WantStdout("servicescale-steady", "servicescale-failover", "expires in")
+	ns.Do("explain web").WantExit(0).WantStdout("servicescale-steady", "servicescale-failover", "expires in")
 
-	run(ns.User, "set web --intent failover --add 1 --field-manager pager").WantExit(0)
-	if diff := cmp.Diff(v1alpha1.Intent{Add: new(int32(1))}, scaleOf(ns, "web").Spec.Intents["failover"]); diff != "" {
+	ns.Do("set web --intent failover --add 1 --field-manager pager").WantExit(0)
+	if diff := cmp.Diff(v1alpha1.Intent{Add: new(int32(1))}, ns.ServiceScale("web").Spec.Intents["failover"]); diff != "" {
 		t.Errorf("something of the old intent is left:\n%s", diff)
 	}
-	run(ns.User, "explain web").WantExit(0).WantStdout("pager")
+	ns.Do("explain web").WantExit(0).WantStdout("pager")
 	if diff := cmp.Diff([]string{"Scaled deployment/web from 2 to 4", "Scaled deployment/web from 4 to 3"}, eventMessages(t, ns, "Scaled")); diff != "" {
 		t.Errorf("events:\n%s", diff)
 	}
 
 	user, proxy := ns.Proxied()
-	run(user, "set web --intent other --replicas 5").WantExit(2).WantStderr("tie", "--pin 5")
-	run(user, "set web --intent huge --percent 2000000000").WantExit(2).WantStderr("150000")
-	run(user, "set web --intent steady --at-least 5").WantExit(2).WantStderr("only baseline")
-	wantNoWrites(t, proxy)
+	user.Do("set web --intent other --replicas 5").WantExit(2).WantStderr("tie", "--pin 5")
+	user.Do("set web --intent huge --percent 2000000000").WantExit(2).WantStderr("150000")
+	user.Do("set web --intent steady --at-least 5").WantExit(2).WantStderr("only baseline")
+	rig.WantNoWrites(t, proxy)
 
 	// An unset that was cut short after its first write is finished by the next.
-	run(ns.User, "unset web --intent failover --reconcile=false").WantExit(0)
-	wantChange(t, change(t, ns.User, 0, "unset web --intent failover"), apply.Scaled, 3, 2)
+	ns.Do("unset web --intent failover --reconcile=false").WantExit(0)
+	ns.WantChange(0, "unset web --intent failover", apply.Scaled, 3, 2)
 }
 
 func TestSuspendAndResume(t *testing.T) {
 	ns := adopted(t, 1)
-	wantChange(t, change(t, ns.User, 0, "suspend web"), apply.Unchanged, 1, 1)
-	run(ns.User, "set web --intent more --add 2").WantExit(1).WantStdout("the intent is saved", "servicescale resume")
-	run(ns.User, "wait web").WantExit(1).WantStdout("suspended")
-	wantReplicas(t, ns, web, 1)
+	ns.WantChange(0, "suspend web", apply.Unchanged, 1, 1)
+	ns.Do("set web --intent more --add 2").WantExit(1).WantStdout("the intent is saved", "servicescale resume")
+	ns.Do("wait web").WantExit(1).WantStdout("suspended")
+	ns.WantReplicas(web, 1)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowFailed, "Suspended")
-	wantChange(t, change(t, ns.User, 0, "resume web --wait"), apply.Scaled, 1, 3)
+	ns.WantChange(0, "resume web --wait", apply.Scaled, 1, 3)
 	if diff := cmp.Diff([]string{"Scaled deployment/web from 1 to 3"}, eventMessages(t, ns, "Scaled")); diff != "" {
 		t.Errorf("events:\n%s", diff)
 	}
@@ -168,18 +168,18 @@ func TestExpiryGoesByTheServersClock(t *testing.T) {
 	proxy.Hook(faultproxy.Any, faultproxy.SkewDate(-5*time.Hour))
 
 	// By this machine's clock, the intent ends four hours before it is written.
-	if result := run(behind, "set web --intent more --add 1 --for 1h").WantExit(0); result.Stderr != "" {
+	if result := behind.Do("set web --intent more --add 1 --for 1h").WantExit(0); result.Stderr != "" {
 		t.Errorf("a controller holds the Lease, and yet: %s", result.Stderr)
 	}
-	if left := time.Until(scaleOf(ns, "web").Spec.Intents["more"].ExpiresAt.Time); (left + 4*time.Hour).Abs() > 10*time.Minute {
+	if left := time.Until(ns.ServiceScale("web").Spec.Intents["more"].ExpiresAt.Time); (left + 4*time.Hour).Abs() > 10*time.Minute {
 		t.Fatalf("the intent expires in %s by the local clock, want -4h", left)
 	}
-	wantChange(t, change(t, behind, 0, "apply web"), apply.Unchanged, 2, 2)
+	behind.WantChange(0, "apply web", apply.Unchanged, 2, 2)
 
 	// The status says Succeeded for this very generation, and must not be believed.
-	run(behind, "apply web --wait").WantExit(0)
-	run(ns.User, "wait web --timeout 0").WantExit(1).WantStdout("its intents give 1")
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 2, 1)
+	behind.Do("apply web --wait").WantExit(0)
+	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("its intents give 1")
+	ns.WantChange(0, "apply web", apply.Scaled, 2, 1)
 }
 
 func TestSomeoneWhoMayOnlyWriteIntents(t *testing.T) {
@@ -188,29 +188,29 @@ func TestSomeoneWhoMayOnlyWriteIntents(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ns := adopted(t, 1)
 			user := ns.Restricted(rig.Allow("get,list", readable), rig.Allow("patch", "servicescales"))
-			c := change(t, user, 0, "set web --intent more --add 1")
+			c := user.Change(0, "set web --intent more --add 1")
 			if c.Outcome != apply.Deferred || !strings.Contains(c.Message, "the intent is saved and awaits the controller") {
 				t.Errorf("got %s: %s", c.Outcome, c.Message)
 			}
-			wantReplicas(t, ns, web, 1)
-			run(user, "set web --intent more --add 1 --wait --timeout 0").WantExit(1)
-			run(user, "apply web").WantExit(2).WantStderr("controller")
+			ns.WantReplicas(web, 1)
+			user.Do("set web --intent more --add 1 --wait --timeout 0").WantExit(1)
+			user.Do("apply web").WantExit(2).WantStderr("controller")
 
-			run(ns.User, "apply web --wait").WantExit(0)
-			run(user, "wait web --intent more").WantExit(0)
+			ns.Do("apply web --wait").WantExit(0)
+			user.Do("wait web --intent more").WantExit(0)
 		})
 	}
 }
 
 func TestApplyKeepsWhatItsFileLeavesOut(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	user, proxy := ns.Proxied()
 	applyFile := func(spec string) apply.Change {
-		return change(t, user.WithStdin(manifest("web", spec)), 0, "apply -f -")
+		return user.WithStdin(manifest("web", spec)).Change(0, "apply -f -")
 	}
 	wantChange(t, applyFile("maxReplicas: 9, intents: {steady: {replicas: 2}, autoscaler: {replicas: 1}}"), apply.Scaled, 1, 2)
-	run(ns.User, "set web --intent failover --percent 200").WantExit(0)
+	ns.Do("set web --intent failover --percent 200").WantExit(0)
 	ns.Scale("servicescale/web", 2)
 
 	proxy.ResetLog()
@@ -218,10 +218,10 @@ func TestApplyKeepsWhatItsFileLeavesOut(t *testing.T) {
 	if patches := proxy.Log(faultproxy.On("patch", "servicescales")); len(patches) != 1 || patches[0].Query.Get("fieldManager") != "servicescale-apply" {
 		t.Errorf("want one patch, so that no controller acts on half of the file:\n%s", patches)
 	}
-	before := scaleOf(ns, "web")
+	before := ns.ServiceScale("web")
 	wantChange(t, applyFile("intents: {}"), apply.Unchanged, 3, 3)
 	wantIntents(t, ns, "autoscaler", "failover", "spare", "steady")
-	if after := scaleOf(ns, "web"); after.Generation != before.Generation || *after.Spec.MaxReplicas != 9 || *after.Spec.Intents["autoscaler"].Replicas != 2 {
+	if after := ns.ServiceScale("web"); after.Generation != before.Generation || *after.Spec.MaxReplicas != 9 || *after.Spec.Intents["autoscaler"].Replicas != 2 {
 		t.Errorf("got generation %d after %d, with %+v", after.Generation, before.Generation, after.Spec)
 	}
 
@@ -232,18 +232,18 @@ func TestApplyKeepsWhatItsFileLeavesOut(t *testing.T) {
 		strings.Replace(manifest("b", ""), "kind: ServiceScale", "kind: ServiceScal", 1): "ServiceScal\"",
 		manifest("web", `intents: {a: {add: 1, expiresAt: "0001-01-01T00:00:00Z"}}`):     "year 1",
 	} {
-		run(user.WithStdin(good+bad), "apply -f -").WantExit(2).WantStderr(cause)
+		user.WithStdin(good + bad).Do("apply -f -").WantExit(2).WantStderr(cause)
 	}
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestDryRunsWriteAndClaimNothing(t *testing.T) {
 	ns := adopted(t, 1)
 	ns.Deploy("api", 1)
 	ns.Create(rig.Deployment("search", 1), rig.HPA("search", 1, 3), rig.Deployment("idle", 0))
-	run(ns.User, "adopt idle").WantExit(0)
-	run(ns.User, "suspend idle").WantExit(0)
-	run(ns.User, "set web --intent more --add 1 --reconcile=false").WantExit(0)
+	ns.Do("adopt idle").WantExit(0)
+	ns.Do("suspend idle").WantExit(0)
+	ns.Do("set web --intent more --add 1 --reconcile=false").WantExit(0)
 	state := func() (parts []any) {
 		for _, kind := range []string{"servicescale", "deployment", "hpa"} {
 			list, err := ns.Resource(kind).List(t.Context(), metav1.ListOptions{})
@@ -252,7 +252,7 @@ func TestDryRunsWriteAndClaimNothing(t *testing.T) {
 				parts = append(parts, item.Object["spec"], item.GetAnnotations()[v1alpha1.GenerationAnnotation])
 			}
 		}
-		return append(parts, scaleOf(ns, "web").Status, eventMessages(t, ns, "Scaled"))
+		return append(parts, ns.ServiceScale("web").Status, eventMessages(t, ns, "Scaled"))
 	}
 	before := state()
 	user, proxy := ns.Proxied()
@@ -264,12 +264,12 @@ func TestDryRunsWriteAndClaimNothing(t *testing.T) {
 			"adopt api", "adopt search --autoscaler", "release web", "set web --pin 3", "set web --pin 3 --reconcile=false",
 			"unset web --intent more", "suspend web", "resume idle", "apply web", "apply -f -",
 		} {
-			if result := run(user, line+" --dry-run="+mode).WantExit(0).WantStdout("Planned"); claim.MatchString(result.Stdout) {
+			if result := user.Do(line + " --dry-run=" + mode).WantExit(0).WantStdout("Planned"); claim.MatchString(result.Stdout) {
 				t.Errorf("a dry run claims that something happened:\n%s", result)
 			}
 		}
 		if mode == "client" {
-			wantNoWrites(t, proxy)
+			rig.WantNoWrites(t, proxy)
 		}
 	}
 	if len(proxy.Log(faultproxy.On("patch", "deployments"))) == 0 {

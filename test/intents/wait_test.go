@@ -23,7 +23,7 @@ import (
 func awaitPolling(t *testing.T, ns *rig.Namespace, proxy *faultproxy.Proxy, count int32) {
 	t.Helper()
 	rig.Eventually(t, func() error {
-		if status := scaleOf(ns, "web").Status; *status.DesiredReplicas != count {
+		if status := ns.ServiceScale("web").Status; *status.DesiredReplicas != count {
 			return fmt.Errorf("the status is %+v", status)
 		}
 		return nil
@@ -37,7 +37,7 @@ func awaitPolling(t *testing.T, ns *rig.Namespace, proxy *faultproxy.Proxy, coun
 	})
 }
 
-func TestWaitVouchesForTheCallersIntent(t *testing.T) {
+func TestWaitVerifiesTheCallersIntent(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		meanwhile []string
@@ -55,10 +55,10 @@ func TestWaitVouchesForTheCallersIntent(t *testing.T) {
 			ns := adopted(t, 1)
 			ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never})
 			user, proxy := ns.Proxied()
-			set := start(user, "set web --intent mine --add 1 --wait")
+			set := user.Begin("set web --intent mine --add 1 --wait")
 			awaitPolling(t, ns, proxy, 2)
 			for _, line := range c.meanwhile {
-				run(ns.User, line).WantExit(0)
+				ns.Do(line).WantExit(0)
 			}
 			ns.SetKubelet(kubelet.Policy{})
 			set.Wait().WantExit(c.exit).WantStdout(c.says)
@@ -67,10 +67,10 @@ func TestWaitVouchesForTheCallersIntent(t *testing.T) {
 }
 
 func TestWaitLetsTheAutoscalerChangeASeededIntent(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never})
-	waiting := start(ns.WithStdin(manifest("web", "intents: {autoscaler: {replicas: 2}}")), "apply -f - --wait")
+	waiting := ns.WithStdin(manifest("web", "intents: {autoscaler: {replicas: 2}}")).Begin("apply -f - --wait")
 	rig.Eventually(t, func() error { return wantSizes(ns, "web", map[string]int32{rig.Image: 2}) })
 	ns.Scale("servicescale/web", 3)
 	ns.SetKubelet(kubelet.Policy{})
@@ -78,28 +78,28 @@ func TestWaitLetsTheAutoscalerChangeASeededIntent(t *testing.T) {
 }
 
 func TestWaitOnlyReadsAndNeedsNoAnnotations(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	user, proxy := ns.Proxied()
-	run(user, "wait --all").WantExit(1)
+	user.Do("wait --all").WantExit(1)
 	ns.Create(decodeManifest(t, manifest("web", "intents: {steady: {replicas: 2}}")))
-	run(user, "wait web --timeout 0").WantExit(1).WantStdout("timed out", "servicescale apply")
-	run(user, "wait web --intent absent").WantExit(1).WantStdout("no intent absent")
+	user.Do("wait web --timeout 0").WantExit(1).WantStdout("timed out", "servicescale apply")
+	user.Do("wait web --intent absent").WantExit(1).WantStdout("no intent absent")
 
 	// A server that is briefly away does not end a wait.
 	proxy.Hook(faultproxy.On("get", "servicescales").After(1).First(3), faultproxy.Fail(http.StatusServiceUnavailable))
-	waiting := start(user, "wait web --intent steady")
+	waiting := user.Begin("wait web --intent steady")
 	ns.Scale(web, 2)
 	waiting.Wait().WantExit(0).WantStdout("2 pods ready")
-	wantNoWrites(t, proxy)
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestWaitShowsProgressOnATerminal(t *testing.T) {
 	ns := adopted(t, 1)
 	ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never})
-	run(ns.User, "set web --pin 2").WantExit(0)
+	ns.Do("set web --pin 2").WantExit(0)
 	ns.WaitObserved("web")
-	if result := run(ns.User, "wait web --timeout 0").WantExit(1); result.Stderr != "" {
+	if result := ns.Do("wait web --timeout 0").WantExit(1); result.Stderr != "" {
 		t.Errorf("progress reached a pipe: %q", result.Stderr)
 	}
 	cmd := ns.Command("wait", "web", "--timeout", "0")
@@ -114,7 +114,7 @@ func TestWaitShowsProgressOnATerminal(t *testing.T) {
 }
 
 func TestKubectlWaitAndKstatusAgreeWithTheStatus(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Deploy("web", 1)
 	want := func(status kstatus.Status) {
 		t.Helper()
@@ -128,19 +128,19 @@ func TestKubectlWaitAndKstatusAgreeWithTheStatus(t *testing.T) {
 	}
 	ns.Create(decodeManifest(t, manifest("web", "intents: {steady: {replicas: 1}}")))
 	want(kstatus.InProgressStatus)
-	run(ns.User, "apply --wait").WantExit(0)
+	ns.Do("apply --wait").WantExit(0)
 	want(kstatus.CurrentStatus)
 
 	ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never})
-	run(ns.User, "set web --pin 2 --reconcile=false").WantExit(0)
+	ns.Do("set web --pin 2 --reconcile=false").WantExit(0)
 	want(kstatus.InProgressStatus)
-	run(ns.User, "apply").WantExit(0)
+	ns.Do("apply").WantExit(0)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowProgressing, "PodsNotReady")
 	want(kstatus.InProgressStatus)
-	run(ns.User, "suspend web").WantExit(0)
+	ns.Do("suspend web").WantExit(0)
 	want(kstatus.FailedStatus)
 
 	ns.SetKubelet(kubelet.Policy{})
-	run(ns.User, "resume web --wait").WantExit(0)
+	ns.Do("resume web --wait").WantExit(0)
 	want(kstatus.CurrentStatus)
 }

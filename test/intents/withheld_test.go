@@ -19,62 +19,62 @@ import (
 )
 
 func TestDowntimeIsWithheld(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.StuckRecreate("web")
-	run(ns.User, "adopt web").WantExit(0)
+	ns.Do("adopt web").WantExit(0)
 	pods := podUIDs(ns)
 
-	run(ns.User, "set web --pin 4 --dry-run").WantExit(1).WantStdout("add --allow-downtime")
-	run(ns.User, "set web --pin 4").WantExit(1).WantStdout("app:v1 -> app:v2", "apply deployment/web", "--allow-downtime")
-	run(ns.User, "apply web --overwrite --allow-data-loss").WantExit(1)
-	wantReplicas(t, ns, web, 3)
+	ns.Do("set web --pin 4 --dry-run").WantExit(1).WantStdout("add --allow-downtime")
+	ns.Do("set web --pin 4").WantExit(1).WantStdout("app:v1 -> app:v2", "apply deployment/web", "--allow-downtime")
+	ns.Do("apply web --overwrite --allow-data-loss").WantExit(1)
+	ns.WantReplicas(web, 3)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowFailed, "DowntimeWithheld")
 	if diff := cmp.Diff(pods, podUIDs(ns)); diff != "" {
 		t.Fatalf("pods changed:\n%s", diff)
 	}
 
-	wantChange(t, change(t, ns.User, 0, "apply web --allow-downtime --wait"), apply.Scaled, 3, 4)
+	ns.WantChange(0, "apply web --allow-downtime --wait", apply.Scaled, 3, 4)
 	ns.WaitRollout("web")
 }
 
 func TestResizeNamesTheRolloutThatItReleases(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	ns.Stuck("web")
-	run(ns.User, "adopt web").WantExit(0)
-	run(ns.User, "set web --pin 4 --dry-run").WantExit(0).WantStdout("would release", "app:v1 -> app:v2")
-	run(ns.User, "set web --pin 4").WantExit(0).WantStdout("released", "app:v1 -> app:v2")
+	ns.Do("adopt web").WantExit(0)
+	ns.Do("set web --pin 4 --dry-run").WantExit(0).WantStdout("would release", "app:v1 -> app:v2")
+	ns.Do("set web --pin 4").WantExit(0).WantStdout("released", "app:v1 -> app:v2")
 	ns.WaitRollout("web")
 }
 
 func TestShrinkingAnotherWritersCountIsWithheld(t *testing.T) {
 	ns := adopted(t, 1)
 	// A steady that was only recorded would follow the other writer's count.
-	run(ns.User, "set web --intent steady --replicas 1").WantExit(0)
+	ns.Do("set web --intent steady --replicas 1").WantExit(0)
 	kubectl(ns, "scale deployment/web --replicas 4").WantExit(0)
-	run(ns.User, "set web --intent more --add 1").WantExit(1).WantStdout("the intent is saved", "set it to 4", "--overwrite")
+	ns.Do("set web --intent more --add 1").WantExit(1).WantStdout("the intent is saved", "set it to 4", "--overwrite")
 	// The status that the refusal wrote must not make the next try look safe.
-	wantChange(t, change(t, ns.User, 1, "apply web"), apply.Skipped, 4, 2)
-	wantReplicas(t, ns, web, 4)
+	ns.WantChange(1, "apply web", apply.Skipped, 4, 2)
+	ns.WantReplicas(web, 4)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowFailed, "OverwriteWithheld")
 
-	wantChange(t, change(t, ns.User, 0, "apply web --overwrite"), apply.Scaled, 4, 2)
+	ns.WantChange(0, "apply web --overwrite", apply.Scaled, 4, 2)
 	if len(eventMessages(t, ns, "ForeignWrite")) == 0 {
 		t.Error("no Event tells the other writer")
 	}
 	// Growing needs no permission.
 	ns.Scale(web, 1)
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Scaled, 1, 2)
+	ns.WantChange(0, "apply web", apply.Scaled, 1, 2)
 }
 
 func TestOverwriteDoesNotOutlastItsWrite(t *testing.T) {
 	ns := adopted(t, 1)
 	ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never})
 	user, proxy := ns.Proxied()
-	set := start(user, "set web --pin 2 --overwrite --wait")
+	set := user.Begin("set web --pin 2 --overwrite --wait")
 	awaitPolling(t, ns, proxy, 2)
 	ns.Scale(web, 4)
 	set.Wait().WantExit(1).WantStdout("--overwrite")
-	wantReplicas(t, ns, web, 4)
+	ns.WantReplicas(web, 4)
 }
 
 func TestOverwriteIsSpentBeforeTheWaitBegins(t *testing.T) {
@@ -83,16 +83,16 @@ func TestOverwriteIsSpentBeforeTheWaitBegins(t *testing.T) {
 	// The Event is the last request of the change itself.
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.On("create", "events"), gate.HoldRequest)
-	set := start(user, "set web --pin 2 --overwrite --wait")
+	set := user.Begin("set web --pin 2 --overwrite --wait")
 	rig.Receive(t, gate.Arrived())
 	ns.Scale(web, 4)
 	gate.Release()
 	set.Wait().WantExit(1).WantStdout("--overwrite")
-	wantReplicas(t, ns, web, 4)
+	ns.WantReplicas(web, 4)
 }
 
 func TestDataLossIsWithheld(t *testing.T) {
-	ns := parallel(t)
+	ns := cluster.Parallel(t)
 	db := rig.StatefulSet("db", 3)
 	db.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
 		WhenScaled: appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
@@ -109,20 +109,20 @@ func TestDataLossIsWithheld(t *testing.T) {
 		}
 		t.Skip("before 1.27 the retention policy is off by default, so no claim is ever deleted")
 	}
-	run(ns.User, "adopt db").WantExit(0)
+	ns.Do("adopt db").WantExit(0)
 
 	// A controller would act on the intent, so it must not even be stored.
 	user, proxy := ns.Proxied()
-	run(user, "set db --pin 2").WantExit(1).WantStdout("nothing was written", "--allow-data-loss")
-	run(user, "set db --pin 2 --reconcile=false").WantExit(1)
-	wantNoWrites(t, proxy)
-	run(ns.Restricted(rig.Allow("get,list,patch", "servicescales")), "set db --pin 2").WantExit(1).WantStdout("could not be read")
-	wantChange(t, change(t, ns.User, 0, "set db --pin 2 --allow-data-loss"), apply.Scaled, 3, 2)
+	user.Do("set db --pin 2").WantExit(1).WantStdout("nothing was written", "--allow-data-loss")
+	user.Do("set db --pin 2 --reconcile=false").WantExit(1)
+	rig.WantNoWrites(t, proxy)
+	ns.Restricted(rig.Allow("get,list,patch", "servicescales")).Do("set db --pin 2").WantExit(1).WantStdout("could not be read")
+	ns.WantChange(0, "set db --pin 2 --allow-data-loss", apply.Scaled, 3, 2)
 
 	ns.Patch("servicescale/db", `{"spec":{"maxReplicas":1}}`)
-	run(ns.User, "apply db").WantExit(1).WantStdout("--allow-data-loss")
-	wantReplicas(t, ns, "statefulset/db", 2)
-	wantChange(t, change(t, ns.User, 0, "apply db --allow-data-loss"), apply.Scaled, 2, 1)
+	ns.Do("apply db").WantExit(1).WantStdout("--allow-data-loss")
+	ns.WantReplicas("statefulset/db", 2)
+	ns.WantChange(0, "apply db --allow-data-loss", apply.Scaled, 2, 1)
 }
 
 // rolledBack leaves deployment/web at 1, annotated by a generation that gave 3.
@@ -131,7 +131,7 @@ func rolledBack(t *testing.T) *rig.Namespace {
 	ns := adopted(t, 3)
 	ns.SetImage(web, rig.NextImage)
 	ns.WaitRollout("web")
-	run(ns.User, "set web --intent steady --replicas 1 --wait").WantExit(0)
+	ns.Do("set web --intent steady --replicas 1 --wait").WantExit(0)
 	kubectl(ns, "rollout undo deployment/web").WantExit(0)
 	ns.WaitRollout("web")
 	if got := ns.Deployment("web").Annotations[v1alpha1.ReplicasAnnotation]; got != "3" {
@@ -142,9 +142,9 @@ func rolledBack(t *testing.T) *rig.Namespace {
 
 func TestAnnotationsThatRolloutUndoRestoresAreRewritten(t *testing.T) {
 	ns := rolledBack(t)
-	run(ns.User, "wait web").WantExit(0)
-	wantChange(t, change(t, ns.User, 0, "apply web"), apply.Unchanged, 1, 1)
-	scale := scaleOf(ns, "web")
+	ns.Do("wait web").WantExit(0)
+	ns.WantChange(0, "apply web", apply.Unchanged, 1, 1)
+	scale := ns.ServiceScale("web")
 	if got := ns.Deployment("web").Annotations; got[v1alpha1.GenerationAnnotation] != fmt.Sprint(scale.UID, "/", scale.Generation) {
 		t.Errorf("got the annotations %v", got)
 	}
@@ -154,7 +154,7 @@ func TestRolloutUndoDoesNotDisguiseAnEmergencyScale(t *testing.T) {
 	ns := rolledBack(t)
 	ns.Scale(web, 3)
 	for range 2 {
-		wantChange(t, change(t, ns.User, 1, "apply web"), apply.Skipped, 3, 1)
+		ns.WantChange(1, "apply web", apply.Skipped, 3, 1)
 	}
-	wantReplicas(t, ns, web, 3)
+	ns.WantReplicas(web, 3)
 }

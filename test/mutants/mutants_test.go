@@ -24,15 +24,16 @@ func inSoak(m mutant.Mutant, symptom string) safeguard {
 }
 
 func safeguards() []safeguard {
-	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "pkg/apply/judge.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
+	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "internal/plan/readiness.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
 	return []safeguard{
-		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/reconcile.go", Old: "r.passes++\n", New: `r.passes++
-			if !r.usesSeen() {
-				if reply, err = r.readScale(ctx); err == nil {
-					view, err = r.readTarget(ctx)
-				}
-				return view, reply, err
+		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/reconcile.go", Old: "view, err = r.readTarget(ctx)\n", New: `reply, err := r.readServiceScale(ctx)
+			if err == nil {
+				view, err = r.readTarget(ctx)
 			}
+			if err != nil {
+				return nil, err
+			}
+			return r.decide(view, reply), nil
 			`}, "went back from"),
 		inSoak(mutant.Mutant{Name: "precondition", File: "internal/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
 		inSoak(guardrail, string(history.SucceededTrue)),
@@ -41,11 +42,11 @@ func safeguards() []safeguard {
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "judge-by-replicasets", File: "pkg/apply/judge.go", Old: "case w.Is(workload.Deployment):", New: "case w.Is(workload.Deployment) && false:"},
+			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/plan/readiness.go", Old: "case workload.MayDrift(w.Ref):", New: "case false:"},
 			pkg:    "intents", test: "TestAStalledRolloutScaledDownNeverGivesSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "repair-after-resize", File: "pkg/apply/status.go", Old: "return p.obstacle == nil && p.target.Is(", New: "return false && p.target.Is("},
+			Mutant: mutant.Mutant{Name: "repair-after-resize", File: "internal/plan/status.go", Old: "return p.Blocker == nil && workload.MayDrift(", New: "return false && workload.MayDrift("},
 			pkg:    "intents", test: "TestScalingInTheLastStepOfARolloutLeavesNoDrift", symptom: "left drift behind",
 		},
 	}

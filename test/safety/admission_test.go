@@ -45,7 +45,7 @@ func TestACountThatAdmissionChangesIsFailed(t *testing.T) {
 	ns.WantReplicas(web, 3)
 	ns.WantReplicas("deployment/batch", 3)
 
-	wantIn(t, ns.WantChange(2, "set web --pin 9", apply.Failed, 3, 4).Message, "from the 9 that was sent to 4")
+	rig.WantIn(t, ns.WantChange(2, "set web --pin 9", apply.Failed, 3, 4).Message, "from the 9 that was sent to 4")
 	ns.WantChange(2, "apply web", apply.Failed, 4, 4)
 	ns.WantChange(2, shed, apply.Failed, 3, 2)
 	ns.Do("wait web").WantExit(1).WantStdout("from the 9 that was sent to 4")
@@ -76,13 +76,13 @@ func TestARejectionOfTheControllersWriteIsQuotedEverywhere(t *testing.T) {
 			ns.Do("wait web").WantExit(1).WantStdout("too many replicas")
 			scale := ns.ServiceScale("web")
 			ready := meta.FindStatusCondition(scale.Status.Conditions, v1alpha1.ConditionReady)
-			wantEqual(t, "status", []string{string(scale.Status.WorkflowStatus), ready.Reason}, []string{"Failed", "WriteRefused"})
-			wantIn(t, ready.Message, "too many replicas")
-			wantIn(t, ns.WaitEvent("ServiceScale", "WriteRefused").Message, "too many replicas")
-			wantIn(t, ns.AwaitFindings(inspect.CodeWriteRefused).Findings[0].Message, "too many replicas")
+			rig.WantEqual(t, "status", []string{string(scale.Status.WorkflowStatus), ready.Reason}, []string{"Failed", "WriteRefused"})
+			rig.WantIn(t, ready.Message, "too many replicas")
+			rig.WantIn(t, ns.WaitEvent("ServiceScale", "WriteRefused").Message, "too many replicas")
+			rig.WantIn(t, ns.AwaitFindings(inspect.CodeWriteRefused).Findings[0].Message, "too many replicas")
 			// Admission's Forbidden must not pass for a user who leaves the write to the controller.
 			ns.Do("apply web").WantExit(2).WantStderr("too many replicas")
-			wantEqual(t, "the version after more tries", ns.ServiceScale("web").ResourceVersion, scale.ResourceVersion)
+			rig.WantEqual(t, "the version after more tries", ns.ServiceScale("web").ResourceVersion, scale.ResourceVersion)
 
 			lifted.Store(true)
 			ns.WaitReady(web, 3)

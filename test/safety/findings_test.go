@@ -189,7 +189,7 @@ func TestFindings(t *testing.T) {
 			}
 			rows := ns.Reports()
 			row := slices.IndexFunc(rows, func(r inspect.Report) bool { return r.Target.Name == "web" })
-			wantEqual(t, "the findings of get", rig.Codes(&rows[row]), test.want)
+			rig.WantEqual(t, "the findings of get", rig.Codes(&rows[row]), test.want)
 
 			var fixes []string
 			for _, finding := range report.Findings {
@@ -233,7 +233,7 @@ func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	ns.ApplyDeployment(nil)
 	ns.AwaitFindings()
 	for _, version := range versions.Versions() {
-		wantEqual(t, "count", *version.Object.Spec.Replicas, 3)
+		rig.WantEqual(t, "count", *version.Object.Spec.Replicas, 3)
 	}
 }
 

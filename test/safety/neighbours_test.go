@@ -69,7 +69,7 @@ func TestAWriteToAKarmadaMemberWarns(t *testing.T) {
 		ns.Do(line).WantExit(0).WantStderr("Karmada", "retain-replicas=true")
 	}
 	ns.Patch(web, `{"metadata":{"labels":{"resourcetemplate.karmada.io/retain-replicas":"true"}}}`)
-	wantEqual(t, "stderr", ns.Do("set web --pin 1").WantExit(0).Stderr, "")
+	rig.WantEqual(t, "stderr", ns.Do("set web --pin 1").WantExit(0).Stderr, "")
 }
 
 func TestASpecOfALaterReleaseIsLeftAlone(t *testing.T) {
@@ -89,10 +89,10 @@ func TestASpecOfALaterReleaseIsLeftAlone(t *testing.T) {
 	for _, line := range []string{"apply web", "set web --pin 2", "wait web", "release web", failover(t, ns, "a", "app:200")} {
 		ns.Do(line).WantExit(2).WantStderr("spec.intents.night.startsAt", "upgrade")
 	}
-	wantIn(t, ns.AwaitFindings(inspect.CodeCountRefused).Findings[0].Message, "upgrade")
+	rig.WantIn(t, ns.AwaitFindings(inspect.CodeCountRefused).Findings[0].Message, "upgrade")
 	startController(ns).WaitOutput("upgrade")
 	ns.WantReplicas(web, 1)
-	wantEqual(t, "the ServiceScale's version", ns.ServiceScale("web").ResourceVersion, version)
+	rig.WantEqual(t, "the ServiceScale's version", ns.ServiceScale("web").ResourceVersion, version)
 }
 
 func TestAFailoverSparesTheControllerAndWarnsFirst(t *testing.T) {
@@ -133,7 +133,7 @@ func TestAnAutoscalersIntentIsNeverSeededBelowItsMinimum(t *testing.T) {
 
 	seeded := strings.Replace(serviceScale("web", "web"), "steady: {replicas: 2}", "autoscaler: {replicas: 0}", 1)
 	ns.WithStdin(seeded).Do("apply -f - --reconcile=false").WantExit(0).WantStderr("starts at 2")
-	wantEqual(t, "the seed", *ns.ServiceScale("web").Spec.Intents["autoscaler"].Replicas, 2)
+	rig.WantEqual(t, "the seed", *ns.ServiceScale("web").Spec.Intents["autoscaler"].Replicas, 2)
 
 	// The real HPA would have raised the count already, so this is seen in a dump.
 	below := `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}

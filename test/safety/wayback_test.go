@@ -15,9 +15,9 @@ func TestARecordedSteadyFollowsTheLiveCount(t *testing.T) {
 	ns.Scale(web, 4)
 	half := failover(t, ns, "half", "app:50")
 	for _, dryRun := range []string{" --dry-run", " --dry-run=server"} {
-		wantIn(t, ns.WantChange(0, half+dryRun, apply.Planned, 4, 2).Message, "steady would move from 2 to 4")
+		rig.WantIn(t, ns.WantChange(0, half+dryRun, apply.Planned, 4, 2).Message, "steady would move from 2 to 4")
 	}
-	wantIn(t, ns.WantChange(0, half, apply.Scaled, 4, 2).Message, "steady moved from 2 to 4")
+	rig.WantIn(t, ns.WantChange(0, half, apply.Scaled, 4, 2).Message, "steady moved from 2 to 4")
 	// With a failover in force, a count that someone sets is an emergency's and no new normal.
 	ns.Scale(web, 4)
 	ns.WantChange(1, half, apply.Skipped, 4, 2)

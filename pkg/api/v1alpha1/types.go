@@ -140,7 +140,7 @@ const (
 	WorkflowProgressing WorkflowStatus = "Progressing"
 	// WorkflowSucceeded means that the target has the count and its pods are ready.
 	WorkflowSucceeded WorkflowStatus = "Succeeded"
-	// WorkflowFailed means that waiting will not mend it.
+	// WorkflowFailed means that waiting will not fix it.
 	WorkflowFailed WorkflowStatus = "Failed"
 )
 

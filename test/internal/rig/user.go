@@ -30,6 +30,8 @@ type User struct {
 	linkPlugin *sync.Once
 }
 
+const raceLog = "race"
+
 // As returns a user of config whose default namespace is ns.
 func (ns *Namespace) As(config *rest.Config) *User {
 	ns.t.Helper()
@@ -41,6 +43,14 @@ func (ns *Namespace) WithContexts(contexts ...controlplane.Context) *User {
 	ns.t.Helper()
 	home := ns.t.TempDir()
 	u := &User{Kubeconfig: filepath.Join(home, "kubeconfig"), Home: home, t: ns.t, cluster: ns.cluster, linkPlugin: &sync.Once{}}
+	// A plugin built with -race may be killed, or own a terminal, so its reports go to files.
+	ns.t.Cleanup(func() {
+		reports, _ := filepath.Glob(filepath.Join(home, raceLog+".*"))
+		for _, path := range reports {
+			report, _ := os.ReadFile(path)
+			ns.t.Errorf("the plugin has a data race:\n%s", report)
+		}
+	})
 	Check(ns.t, controlplane.WriteKubeconfig(u.Kubeconfig, contexts...))
 	return u
 }
@@ -132,6 +142,7 @@ func (u *User) command(path string, args []string) *exec.Cmd {
 	cmd.Env = append([]string{
 		"KUBECONFIG=" + u.Kubeconfig,
 		"HOME=" + u.Home,
+		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(u.Home, raceLog),
 		"PATH=" + u.Home + string(os.PathListSeparator) + filepath.Dir(u.cluster.Kubectl()),
 	}, u.Env...)
 	return cmd
