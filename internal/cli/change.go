@@ -84,7 +84,7 @@ func skippingUnadopted(op action.Op) action.Op {
 	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
 		change := op(ctx, c, snap, ref, opts)
 		if errors.Is(change.Err, apply.ErrNotAdopted) {
-			change.Outcome, change.Err = apply.Skipped, nil
+			change.Outcome, change.Detail, change.Err = apply.Skipped, change.Message, nil
 		}
 		return change
 	}

@@ -48,7 +48,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(snap *snapshot.Snapshot) (*failover.Schedule, error) {
+		results := r.everywhere(cmd.Context(), func(_ *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
 			return failover.Failback(snap, name, flags.scope.selector != "", r.options)
 		})
 		if err := r.print(results); err != nil {

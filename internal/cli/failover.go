@@ -12,6 +12,7 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -54,8 +55,15 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(snap *snapshot.Snapshot) (*failover.Schedule, error) {
-			return failover.Failover(snap, plan, failover.Options{Options: r.options, Adopt: adopt})
+		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
+			opts := failover.Options{Options: r.options, Adopt: adopt}
+			if src.connection != nil {
+				opts.HasController = func(w *workload.Workload) bool {
+					running, _ := src.client().HasController(cmd.Context(), w.Namespace, w)
+					return running
+				}
+			}
+			return failover.Failover(snap, plan, opts)
 		})
 		if err := r.print(results); err != nil {
 			return err

@@ -61,7 +61,11 @@ func (f *failoverFlags) toFailoverRun(cmd *cobra.Command, a *app, verb string) (
 		return nil, errors.New("say where to run: -n NAMESPACE, or -A for all namespaces")
 	}
 	r, err := f.toRunOverNamespace(cmd, a, nil, verb)
-	return &failoverRun{changeRun: r, shedTimeout: f.shedTimeout, bars: &progressBars{console: a.console}}, err
+	if err != nil {
+		return nil, err
+	}
+	r.scope.qualifiesNames = true
+	return &failoverRun{changeRun: r, shedTimeout: f.shedTimeout, bars: &progressBars{console: a.console}}, nil
 }
 
 // failoverResult is what became of one cluster.
@@ -72,7 +76,7 @@ type failoverResult struct {
 	changes []apply.Change
 }
 
-type scheduler func(*snapshot.Snapshot) (*failover.Schedule, error)
+type scheduler func(*source, *snapshot.Snapshot) (*failover.Schedule, error)
 
 // everywhere lets each cluster go ahead on its own, from first read to last write.
 func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []failoverResult {
@@ -88,7 +92,7 @@ func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) (
 	if err != nil {
 		return nil, err
 	}
-	s, err := schedule(snap)
+	s, err := schedule(src, snap)
 	if err != nil {
 		return nil, err
 	}

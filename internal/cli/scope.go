@@ -42,6 +42,8 @@ type scope struct {
 	names   []snapshot.Name
 	// manyContexts and manyNamespaces decide the leading columns.
 	manyContexts, manyNamespaces bool
+	// qualifiesNames puts the namespace in every message, as a failover's have it.
+	qualifiesNames bool
 }
 
 // namesOne reports whether a single workload was asked for by name.

@@ -56,7 +56,7 @@ func (w *writeRun) report(src *source, changes []apply.Change) (answerIsNo bool)
 	w.warnOf(src, changes)
 	for i := range changes {
 		if change := &changes[i]; change.Err != nil {
-			src.reportError(fmt.Errorf("%s: %w", w.scope.nameOf(change.Ref()), changeError{change}))
+			src.reportError(fmt.Errorf("%s: %w", w.scope.nameOf(change.Ref()), change.Err))
 		}
 	}
 	return slices.ContainsFunc(changes, isWithheld)
@@ -70,19 +70,13 @@ func (w *writeRun) warnOf(src *source, changes []apply.Change) {
 	}
 }
 
-// changeError is a change's error in the words of its message, which also say how far it came.
-type changeError struct{ *apply.Change }
-
-func (e changeError) Error() string { return e.Message }
-func (e changeError) Unwrap() error { return e.Err }
-
 func isWithheld(change apply.Change) bool {
 	return change.Outcome == apply.Skipped || change.Outcome == apply.Failed
 }
 
 // nameOf includes the namespace where there may be several.
 func (s *scope) nameOf(ref snapshot.Ref) string {
-	if s.manyNamespaces {
+	if s.manyNamespaces || s.qualifiesNames {
 		return ref.Namespace + "/" + ref.String()
 	}
 	return ref.String()

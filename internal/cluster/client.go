@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -33,10 +34,11 @@ const (
 // Client is safe for concurrent use. It has no exported fields, because
 // snapshot.Cluster is this type under a public name.
 type Client struct {
-	origin inventory.Origin
-	config *rest.Config
-	rest   *rest.RESTClient
-	clock  *serverClock
+	controllers *recentControllers
+	origin      inventory.Origin
+	config      *rest.Config
+	rest        *rest.RESTClient
+	clock       *serverClock
 	// login is nil without a credential plugin.
 	login  *login
 	mapper func() (meta.RESTMapper, error)
@@ -48,7 +50,7 @@ type Client struct {
 // mapper may be nil; it is asked only about kinds that are not built in.
 func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTMapper, error)) (*Client, error) {
 	origin.Live = true
-	c := &Client{origin: origin, clock: &serverClock{}}
+	c := &Client{controllers: &recentControllers{answers: cache.NewExpiring()}, origin: origin, clock: &serverClock{}}
 	if err := c.connect(config); err != nil {
 		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", config.Host, err)
 	}

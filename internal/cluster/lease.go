@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -14,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
@@ -55,17 +57,34 @@ func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {
 // least each of the given workloads in it. A workload that could not be read is
 // nil. With an error, the answer is not known.
 func (c *Client) HasController(ctx context.Context, namespace string, workloads ...*workload.Workload) (bool, error) {
+	selectors, unknown := c.controllers.of(namespace, func() ([]labels.Selector, error) { return c.readControllers(ctx, namespace) })
+	unowned := slices.Clone(workloads)
+	for _, selector := range selectors {
+		if selector.Empty() {
+			return true, nil
+		}
+		if len(workloads) == 0 || slices.Contains(workloads, nil) {
+			unknown = fmt.Errorf("a controller owns only the workloads with the labels %s", selector)
+		}
+		unowned = slices.DeleteFunc(unowned, func(w *workload.Workload) bool { return w != nil && selector.Matches(w.Labels) })
+	}
+	if len(workloads) > 0 && len(unowned) == 0 {
+		return true, nil
+	}
+	return false, unknown
+}
+
+// readControllers returns the selector of each live controller that covers a namespace.
+func (c *Client) readControllers(ctx context.Context, namespace string) (selectors []labels.Selector, unknown error) {
 	places := []string{SystemNamespace, namespace}
-	var unknown error
 	for _, place := range places {
 		var lease coordinationv1.Lease
 		if err := readLeases(ctx, c, c.request(http.MethodGet, leases(), place, LeaseName), &lease); err != nil {
 			unknown = err
 		} else if c.isLive(&lease) {
-			return true, nil
+			return []labels.Selector{labels.Everything()}, nil
 		}
 	}
-	unowned := slices.Clone(workloads)
 	for _, place := range places {
 		var list coordinationv1.LeaseList
 		query := Query{Namespace: place, LabelSelector: leaseLabel + "=" + LeaseName}
@@ -73,20 +92,31 @@ func (c *Client) HasController(ctx context.Context, namespace string, workloads 
 			unknown = err
 		}
 		for i := range list.Items {
-			selector, err := labels.Parse(list.Items[i].Annotations[selectorAnnotation])
-			if err != nil || selector.Empty() || !c.isLive(&list.Items[i]) {
-				continue
+			if selector, err := labels.Parse(list.Items[i].Annotations[selectorAnnotation]); err == nil && !selector.Empty() && c.isLive(&list.Items[i]) {
+				selectors = append(selectors, selector)
 			}
-			if len(workloads) == 0 || slices.Contains(workloads, nil) {
-				unknown = fmt.Errorf("a controller owns only the workloads with the labels %s", selector)
-			}
-			unowned = slices.DeleteFunc(unowned, func(w *workload.Workload) bool { return w != nil && selector.Matches(w.Labels) })
 		}
 	}
-	if len(workloads) > 0 && len(unowned) == 0 {
-		return true, nil
+	return selectors, unknown
+}
+
+// recentControllers keeps a command over a fleet from asking once for each workload.
+type recentControllers struct {
+	mutex   sync.Mutex
+	answers *cache.Expiring
+}
+
+func (r *recentControllers) of(namespace string, read func() ([]labels.Selector, error)) ([]labels.Selector, error) {
+	const fresh = 2 * time.Second
+	r.mutex.Lock()
+	cached, _ := r.answers.Get(namespace)
+	answer, ok := cached.(func() ([]labels.Selector, error))
+	if !ok {
+		answer = sync.OnceValues(read)
+		r.answers.Set(namespace, answer, fresh)
 	}
-	return false, unknown
+	r.mutex.Unlock()
+	return answer()
 }
 
 func leases() endpoint {

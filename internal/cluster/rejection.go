@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,13 +22,14 @@ func IsRejection(err error) bool {
 		return false
 	}
 	switch status.Status().Code {
-	case http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+	case http.StatusUnauthorized, http.StatusTooManyRequests:
 		return false
 	case http.StatusConflict, http.StatusNotFound:
 		// The server's own names the object.
 		return status.Status().Details == nil
 	}
-	return !apierrors.IsServerTimeout(err)
+	// Only its wording tells a webhook that is down from trouble with etcd.
+	return status.Status().Code < http.StatusInternalServerError || strings.Contains(status.Status().Message, "webhook")
 }
 
 // IsDeniedPatch reports whether the authorizer forbids this user to patch an

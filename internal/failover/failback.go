@@ -39,9 +39,13 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 			switch acts := i == 0; {
 			case s.holdsIntent(serviceScale):
 				step.verb = unsetIntent
-			case !acts || opts.Defer || serviceScale.Status.ObservedGeneration >= serviceScale.Generation:
+			case !acts || opts.Defer:
 				continue
-			case serviceScale.PendingFailback() == s.intent, inForce && !awaitsOtherFailover(serviceScale):
+			case serviceScale.PendingFailback() == s.intent:
+				step.verb = reconcile
+			case serviceScale.Status.ObservedGeneration >= serviceScale.Generation:
+				continue
+			case inForce && !awaitsOtherFailover(serviceScale):
 				step.verb = reconcile
 			default:
 				if plan.New(s.inv, serviceScale, plan.Options{}).Resizes() {

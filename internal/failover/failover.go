@@ -20,6 +20,8 @@ type Options struct {
 	apply.Options
 	// Adopt gives a ServiceScale to each matching workload that has none.
 	Adopt bool
+	// HasController, if set, is asked about a workload whose steady would follow its live count.
+	HasController func(*workload.Workload) bool
 }
 
 // Failover schedules a plan for the snapshot's workloads.
@@ -31,7 +33,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	if s.inv.NotServed(workload.ServiceScaleKind) {
 		return nil, fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, s.inv.Origin().Command("", "servicescale", "install"))
 	}
-	s.tiers = p.Tiers
+	s.tiers, s.hasController = p.Tiers, opts.HasController
 	s.noteGaps(p.covers, "get the right to list them, or leave them out of each tier's kinds")
 	var unadopted, strays, absent, system, unlabelled []string
 	for _, ref := range s.inv.Selected() {
@@ -75,7 +77,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 		s.warn("the plan takes %s in kube-system, which the cluster itself may need: %s", text.Count(len(system), "workload"), text.Many(system))
 	}
 	if len(unlabelled) > 0 {
-		s.warn("the plan takes %s only for lacking the labels that a tier's selector names: %s", text.Count(len(unlabelled), "workload"), text.Many(unlabelled))
+		s.warn("the plan takes %s for lacking a label that its tier's selector names: %s", text.Count(len(unlabelled), "workload"), text.Many(unlabelled))
 	}
 	if len(absent) > 0 && !s.inv.Origin().Live {
 		s.warn("the answer is partial: the files have a ServiceScale but no workload for %s", text.Few(absent))

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -120,7 +121,7 @@ func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
 func (s *Schedule) Defeats() (warnings []string) {
 	for _, step := range s.where(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
 		for i := range step.Change.Intents {
-			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive {
+			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive && !intent.IsCombined(in.Name, in.By) {
 				_, size := step.sizes()
 				warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
 			}

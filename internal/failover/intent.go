@@ -24,11 +24,12 @@ func intentFor(serviceScale *workload.ServiceScale, name string, percent int32, 
 		return in, ""
 	}
 	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
-		switch was, base, isLimit := intent.ParseFailoverLimit(stored); {
-		case isLimit && was == percent:
-			return stored, ""
+		switch _, base, isLimit := intent.ParseFailoverLimit(stored); {
 		case isLimit:
-			return intent.FailoverLimit(percent, base), ""
+			// The stored number may include a failover that has ended since.
+			in = intent.FailoverLimit(percent, base)
+			in.Priority, in.ExpiresAt = stored.Priority, stored.ExpiresAt
+			return in, ""
 		case stored.AtLeast != nil || stored.AtMost != nil:
 			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again",
 				name, intent.Describe(stored))

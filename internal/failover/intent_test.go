@@ -41,6 +41,7 @@ func TestIntentFor(t *testing.T) {
 		"autoscaled shrink rounds up":  {intents{"autoscaler": replicas(5)}, 25, "at most 2", false},
 		"autoscaled above a baseline":  {intents{"steady": replicas(10), "autoscaler": replicas(14)}, 50, "at most 7", false},
 		"second run":                   {intents{"autoscaler": replicas(16), "f": stored}, 200, "at least 16", false},
+		"another failover has ended":   {intents{"autoscaler": replicas(32), "f": {AtLeast: new(int32(32)), Reason: stored.Reason + ", combined with other failovers"}}, 200, "at least 16", false},
 		"percent edited":               {intents{"autoscaler": replicas(16), "f": stored}, 300, "at least 24", false},
 		"percent edited into a shrink": {intents{"autoscaler": replicas(16), "f": stored}, 50, "at most 4", false},
 		"set by someone else":          {intents{"autoscaler": replicas(16), "f": {AtLeast: new(int32(30))}}, 200, "at least 30", true},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -65,9 +66,17 @@ func CheckName(name string) error {
 	return nil
 }
 
-// takesForLackOfLabels reports whether the tier matches a workload that has none
-// of the labels that its selector speaks of, as "tier notin (0,1)" does.
+// takesForLackOfLabels reports whether the tier matches a workload because a label
+// is missing, as "tier notin (0,1)" does. Beside a label that is there, "!exempt" means just that.
 func (t *Tier) takesForLackOfLabels(w *workload.Workload) bool {
 	requirements, _ := t.Selector.Requirements()
-	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return w.Labels.Has(r.Key()) })
+	hasAny := false
+	for i := range requirements {
+		has := w.Labels.Has(requirements[i].Key())
+		if !has && requirements[i].Operator() != selection.DoesNotExist {
+			return true
+		}
+		hasAny = hasAny || has
+	}
+	return !hasAny
 }

@@ -133,8 +133,7 @@ func (u *Run) carryOut(ctx context.Context) error {
 
 func (s *Schedule) failAll(steps []*Step, err error) {
 	for _, step := range steps {
-		step.verb = leaveAlone
-		step.Change.Outcome, step.Change.Err, step.Change.Message = apply.Failed, err, "not attempted: "+err.Error()
+		step.stop(apply.Failed, "not attempted", err)
 	}
 }
 
@@ -204,13 +203,13 @@ func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.verb == leaveAlone })
 	if u.undone {
 		for _, step := range steps {
-			step.verb, step.Change.Outcome, step.Change.Message = leaveAlone, apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads"
+			step.stop(apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads", nil)
 		}
 		return
 	}
 	u.each(ctx, phase, steps, func(step *Step) apply.Change {
 		opts := u.options
-		opts.NoWait, opts.Overwrite = true, step.overwrites
+		opts.NoWait = true
 		change := u.do(ctx, step, opts)
 		if step.adopted != nil {
 			change.Warnings = merged(step.Change.Warnings, change.Warnings)

@@ -30,6 +30,7 @@ type Schedule struct {
 	intent        string
 	tiers         []Tier
 	options       apply.Options
+	hasController func(*workload.Workload) bool
 }
 
 // Step is the part of a schedule about one workload.
@@ -45,8 +46,6 @@ type Step struct {
 	intent v1alpha1.Intent
 	// adopted is the ServiceScale that adoption will create, if it has to.
 	adopted *workload.ServiceScale
-	// overwrites marks a count of someone else's that the dry run showed being replaced.
-	overwrites bool
 }
 
 type verb int
@@ -58,16 +57,14 @@ const (
 	reconcile
 )
 
-// plan gives the step its dry run. --overwrite is kept for the counts that this
-// shows, and not for one that someone sets while earlier steps are under way.
+// plan gives the step its dry run.
 func (s *Schedule) plan(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step) {
 	given := s.options
-	opts := plan.Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Defer: given.Defer, DryRun: true}
-	result := s.preview(view, serviceScale, step, opts)
-	if step.overwrites = given.Overwrite && result.Outcome == plan.OutcomeSkipped; step.overwrites {
-		opts.Overwrite = true
-		result = s.preview(view, serviceScale, step, opts)
+	opts := plan.Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Overwrite: given.Overwrite, Defer: given.Defer, DryRun: true}
+	if p := plan.New(view, serviceScale, opts); s.hasController != nil && p.HasStaleSteady() {
+		opts.HasController = s.hasController(p.Target)
 	}
+	result := s.preview(view, serviceScale, step, opts)
 	result.Warnings = merged(step.Change.Warnings, result.Warnings)
 	step.Change = s.changeOf(serviceScale.Target(), result)
 }
@@ -97,7 +94,8 @@ func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 	change := apply.Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
 		Subject:  inspect.SubjectOf(s.snap, target), Intents: []inspect.Intent{},
-		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason, Message: r.Message(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
+		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason,
+		Message: r.Message(), Detail: r.Detail(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
 	}
 	if r.Intents != nil {
 		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), target).Intents, r.Intents.ServiceScale(target).Generation
@@ -166,3 +164,9 @@ func (s *Schedule) warn(format string, args ...any) {
 
 // qualifiedName returns "shop/deployment/web", for messages that span namespaces.
 func qualifiedName(ref workload.Ref) string { return ref.Namespace + "/" + ref.String() }
+
+// stop gives a step an outcome that is the run's own.
+func (s *Step) stop(outcome apply.Outcome, why string, err error) {
+	said := plan.Result{Notes: []string{why}, Err: err}
+	s.verb, s.Change.Outcome, s.Change.Message, s.Change.Detail, s.Change.Err = leaveAlone, outcome, said.Message(), why, err
+}

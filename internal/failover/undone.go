@@ -40,7 +40,8 @@ func (u *Run) noteUndone(now *inventory.Inventory) {
 		if serviceScale != nil && serviceScale.Generation <= step.Change.Generation || u.holdsIntent(serviceScale) == (step.verb == setIntent) {
 			return false
 		}
-		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, plan.ReasonIntentNotInForce, u.whyUndone()
+		step.stop(apply.Failed, u.whyUndone(), nil)
+		step.Change.Reason = plan.ReasonIntentNotInForce
 		undone = append(undone, step)
 		return true
 	})

@@ -89,10 +89,10 @@ func followedBy(first, later apply.Change) apply.Change {
 	if later.Repair != nil {
 		first.Repair = later.Repair
 	}
-	var both plan.Result
-	both.Note(first.Message)
-	both.Note(later.Message)
-	first.Message = both.Message()
+	both := plan.Result{Err: first.Err}
+	both.Note(first.Detail)
+	both.Note(later.Detail)
+	first.Message, first.Detail = both.Message(), both.Detail()
 	first.Warnings = merged(first.Warnings, later.Warnings)
 	return first
 }

@@ -56,30 +56,34 @@ func FailoverBase(limits map[string]v1alpha1.Intent) (base int32, ok bool) {
 	return base, ok
 }
 
-// CombineFailovers makes limits multiply, as percentages do and floors and caps
-// do not: each gets the count that all their percentages of base give.
+// CombineFailovers makes limits multiply, as percentages do and floors and caps do
+// not. An older plugin removes one without a look at the rest, so each keeps its own
+// limit where it can: the strongest cap and floor carry the count that all give.
 func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]v1alpha1.Intent {
-	percents := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
-	product := 1.0
+	all := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
 	for _, name := range slices.Sorted(maps.Keys(limits)) {
 		percent, _, _ := ParseFailoverLimit(limits[name])
-		percents.Steps = append(percents.Steps, Step{Name: name, Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
-		product *= float64(percent) / 100
+		all.Steps = append(all.Steps, Step{Name: name, Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
 	}
-	percents.count(v1alpha1.ServiceScaleSpec{})
-	count := percents.Steps[len(limits)].Result
+	all.count(v1alpha1.ServiceScaleSpec{})
+	count, failovers := *all.Steps[len(limits)].Result, all.Steps[1:]
+	slices.SortStableFunc(failovers, func(a, b Step) int { return cmp.Compare(*a.Percent, *b.Percent) })
 
 	combined := map[string]v1alpha1.Intent{}
-	for _, step := range percents.Steps[1:] {
-		in := limits[step.Name]
-		in.AtLeast, in.AtMost, in.Reason = count, nil, fmt.Sprintf(limitReason, *step.Percent, base)
-		if *count < base || *count == base && product < 1 {
-			in.AtLeast, in.AtMost = nil, count
-		}
-		if len(limits) > 1 {
+	for i, step := range failovers {
+		in := FailoverLimit(*step.Percent, base)
+		in.Priority, in.ExpiresAt = limits[step.Name].Priority, limits[step.Name].ExpiresAt
+		limit := cmp.Or(in.AtMost, in.AtLeast)
+		if in.AtMost != nil && (i == 0 && count != *limit || count > *limit) || in.AtLeast != nil && i == len(failovers)-1 && count > *limit {
+			*limit = count
 			in.Reason += ", combined with other failovers"
 		}
 		combined[step.Name] = in
 	}
 	return combined
+}
+
+// IsCombined reports whether a failover's limit is held back only by another's, as is meant.
+func IsCombined(name, by string) bool {
+	return strings.HasPrefix(name, FailoverPrefix) && strings.HasPrefix(by, FailoverPrefix)
 }

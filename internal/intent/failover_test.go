@@ -21,6 +21,12 @@ func TestCombinedLimitsGiveWhatPercentagesGive(t *testing.T) {
 		if got, _ := FailoverBase(FailoverLimits(autoscaled, time.Time{})); got != base {
 			t.Fatalf("the base reads back as %d", got)
 		}
+		// An older plugin may remove any of them, and a growth that it leaves must never cap.
+		for name, in := range autoscaled {
+			if own := limits[name]; own.AtLeast != nil && (in.AtLeast == nil || *in.AtLeast < *own.AtLeast) {
+				t.Fatalf("%s became %s", Describe(own), Describe(in))
+			}
+		}
 		autoscaled["autoscaler"] = v1alpha1.Intent{Replicas: &base}
 		got := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: autoscaled}, time.Time{})
 		if want := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: plain}, time.Time{}); got.Count != want.Count {

@@ -155,3 +155,11 @@ func Recorded(count int32) v1alpha1.Intent {
 func IsRecorded(in v1alpha1.Intent) bool {
 	return in.Replicas != nil && Equal(in, Recorded(*in.Replicas))
 }
+
+// AsStored drops the fraction of a second that is lost when an intent is sent.
+func AsStored(in v1alpha1.Intent) v1alpha1.Intent {
+	if in.ExpiresAt != nil {
+		in.ExpiresAt = new(in.ExpiresAt.Rfc3339Copy())
+	}
+	return in
+}

@@ -14,6 +14,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+var errStopped = errors.New("it is stopped: its autoscaler's minimum would start it, and an intent of 0 would switch the autoscaler off; adopt it while it runs")
+
 // AdoptOptions qualify an adoption.
 type AdoptOptions struct {
 	// Autoscaler seeds the autoscaler intent in place of steady.
@@ -63,7 +65,7 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 		}
 	}
 	if a.Raises && w.Replicas == 0 {
-		return nil, fmt.Errorf("it is stopped: its autoscaler's minimum of %d would start it, and an intent of 0 would switch the autoscaler off; adopt it while it runs", *seed.Replicas)
+		return nil, errStopped
 	}
 	a.Seed = &Edit{Edit: intent.Set(name, seed), Before: stored, Writer: name, view: view, opts: Options{DryRun: opts.DryRun}}
 	if stored == nil {

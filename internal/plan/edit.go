@@ -195,8 +195,13 @@ func (e *Edit) Deferred() *Edit {
 func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
 	want := sent.Apply(stored.Spec)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
-		if got, asked := intent.Describe(stored.Spec.Intents[name]), intent.Describe(want.Intents[name]); got != asked {
-			return fmt.Errorf("admission changed intent %s of %s from %s to %s; the workload was not written, but a controller will act on that", name, stored.Ref, asked, got)
+		got, asked := stored.Spec.Intents[name], intent.AsStored(want.Intents[name])
+		if got.Reason = asked.Reason; !intent.Equal(got, asked) {
+			change := fmt.Sprintf("from %s to %s", intent.Describe(asked), intent.Describe(got))
+			if intent.Describe(got) == intent.Describe(asked) {
+				change = "in its priority or expiry"
+			}
+			return fmt.Errorf("admission changed intent %s of %s %s; the workload was not written, but a controller will act on that", name, stored.Ref, change)
 		}
 	}
 	if want.Suspend != stored.Spec.Suspend || !ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) || !ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas) {

@@ -54,7 +54,9 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
 	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		r.Note(cmp.Or(p.WhyNotActive(name), whyRedundant(p.ServiceScale.Spec, now, name)))
+		if step, _ := p.Resolution.Step(name); !intent.IsCombined(name, step.By) {
+			r.Note(cmp.Or(p.WhyNotActive(name), whyRedundant(p.ServiceScale.Spec, now, name)))
+		}
 		switch expiry := written[name].ExpiresAt; {
 		case expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now):
 		case errors.Is(p.ServiceScale.Resolve(expiry.Time).Err, intent.ErrNoBaseline):

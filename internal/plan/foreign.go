@@ -45,3 +45,14 @@ func (p *Plan) wasSetByReconciler() bool {
 	owner, ok := writer.LastOwner(p.Target)
 	return ok && owner.Manager == v1alpha1.FieldManager
 }
+
+// isStoppedByOther reports whether the workload is at 0, and the last count that
+// this ServiceScale wrote was another.
+func (p *Plan) isStoppedByOther() bool {
+	if p.Target == nil || p.Target.Replicas != 0 || p.wasSetByReconciler() {
+		return false
+	}
+	_, annotated := p.annotatedGeneration()
+	written, _ := workload.ParseCount(p.Target.AppliedAnnotations().Replicas)
+	return annotated && written > 0
+}

@@ -28,6 +28,9 @@ func Manifest(view *inventory.Inventory, stored, wanted *workload.ServiceScale, 
 		e.Suspend = new(true)
 	}
 	raised := e.seedAutoscaler(autoscalers)
+	if w := view.Workload(target); raised != "" && w != nil && w.Replicas == 0 {
+		return nil, errStopped
+	}
 	// Unchanged intents are sent too, in case the view is stale.
 	e.changed = maps.Clone(e.Set)
 	switch acting, why := view.ServiceScale(target), WhyUnscalable(view, target); {

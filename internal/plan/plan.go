@@ -67,9 +67,14 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 // Count is what the intents give.
 func (p *Plan) Count() int32 { return p.Resolution.Count }
 
-// Annotations are those that are written with the count.
+// Annotations are those that are written with the count. A 0 that someone else set
+// is not written as the reconciler's own, so that it is still known as theirs later.
 func (p *Plan) Annotations() workload.AppliedAnnotations {
-	return p.ServiceScale.AnnotationsFor(p.Count())
+	annotations := p.ServiceScale.AnnotationsFor(p.Count())
+	if p.Count() == 0 && p.isStoppedByOther() {
+		annotations.Replicas = p.Target.AppliedAnnotations().Replicas
+	}
+	return annotations
 }
 
 // Resizes reports whether the target's count differs from what the intents give.

@@ -57,8 +57,8 @@ func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) e
 	return nil
 }
 
-// describeWayBack is empty unless a temporary intent is in force. The ServiceScale
-// is then the only record of the steady size.
+// describeWayBack is empty unless a temporary intent is in force, or its count still
+// is. The ServiceScale is then the only record of the steady size.
 func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) string {
 	var all, temporary []string
 	inForce := false
@@ -69,12 +69,12 @@ func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) s
 			temporary, inForce = append(temporary, step.Name), inForce || step.Result != nil
 		}
 	}
-	if !inForce {
-		return ""
-	}
 	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
 	w, steady := view.Workload(stored.Target()), intent.Resolve(intent.Unset(temporary...).Apply(stored.Spec), view.Now())
-	if w == nil || steady.Err != nil || steady.Count == w.Replicas {
+	differs := w != nil && steady.Err == nil && steady.Count != w.Replicas
+	if !inForce && (!differs || New(view, stored, Options{}).WasSetByOther()) {
+		return ""
+	} else if !differs {
 		return warning
 	}
 	restore := []string{"scale", workload.Arg(w.Ref), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}

@@ -62,7 +62,6 @@ func appendNew(list []string, s string) []string {
 func (r *Result) Fail(err error) {
 	if err != nil {
 		r.Outcome, r.Err = OutcomeFailed, err
-		r.Note(err.Error())
 	}
 }
 
@@ -72,8 +71,16 @@ func (r *Result) Skip(blocker *Progress) {
 	r.Note(blocker.Message)
 }
 
-// Message joins the notes.
-func (r *Result) Message() string { return strings.Join(r.Notes, "; ") }
+// Detail joins the notes.
+func (r *Result) Detail() string { return strings.Join(r.Notes, "; ") }
+
+// Message is Detail followed by the error.
+func (r *Result) Message() string {
+	if r.Err == nil {
+		return r.Detail()
+	}
+	return strings.Join(appendNew(r.Notes, r.Err.Error()), "; ")
+}
 
 // Describe gives the result the plan's count and intents.
 func (p *Plan) Describe(r *Result) {

@@ -37,8 +37,12 @@ func (e *Edit) accountForLiveCount() *workload.ServiceScale {
 		return e.Before
 	}
 	p := New(e.view, e.Before, e.opts)
-	if e.Follows = p.HasStaleSteady(); e.Follows {
-		return e.Before.WithSpec(RecordSteady(p.Target).Apply(e.Before.Spec))
+	if p.HasStaleSteady() {
+		followed := e.Before.WithSpec(RecordSteady(p.Target).Apply(e.Before.Spec))
+		// Whoever starts a stopped workload does not want it to stop again when their intent ends.
+		if e.Follows = p.Target.Replicas > 0 || intent.Resolve(e.Apply(followed.Spec), e.view.Now()).Count == 0; e.Follows {
+			return followed
+		}
 	}
 	if p.Resizes() && p.WasSetByOther() && p.Resolution.Baseline != "" && !e.Before.Spec.Suspend {
 		live := strconv.Itoa(int(p.Target.Replicas))
@@ -48,12 +52,8 @@ func (e *Edit) accountForLiveCount() *workload.ServiceScale {
 	return e.Before
 }
 
-// AnnotatesFirst reports that the count which steady follows becomes the
-// reconciler's own. A count of 0 that the edit would raise stays someone else's,
-// so that starting the workload still takes --overwrite.
-func (e *Edit) AnnotatesFirst() bool {
-	return e.Follows && !e.opts.Defer && (*e.Result.From > 0 || e.After.Resolve(e.view.Now()).Count == 0)
-}
+// AnnotatesFirst reports that the count which steady follows becomes the reconciler's own.
+func (e *Edit) AnnotatesFirst() bool { return e.Follows && !e.opts.Defer && *e.Result.From > 0 }
 
 // FollowedNote says that steady has moved, if it has.
 func (e *Edit) FollowedNote() string {

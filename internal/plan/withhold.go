@@ -24,7 +24,7 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	}
 	// A workload that was created at 0 was not stopped by anyone.
 	starts := from == 0 && p.Target.Generation != 1
-	if !p.opts.Overwrite && (shrinks && !p.opts.Enforce || starts) && p.WasSetByOther() {
+	if !p.opts.Overwrite && (p.isStoppedByOther() || (shrinks && !p.opts.Enforce || starts) && p.WasSetByOther()) {
 		withhold(ReasonOverwrite, "--overwrite", fmt.Sprintf("%s set it to %d since the last reconcile", p.lastWriter(), from))
 	}
 	if !p.opts.AllowDataLoss && shrinks && p.Target.DeletesClaims {

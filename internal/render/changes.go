@@ -38,13 +38,5 @@ func (s Style) ChangeDetails(c *apply.Change) string {
 		}
 		rows[i] = []string{name, asks, result, state, s.notes(in)}
 	}
-	return block(rows) + s.changeMessage(c)
-}
-
-// changeMessage leaves the message of an error to whoever reports errors.
-func (s Style) changeMessage(c *apply.Change) string {
-	if c.Err != nil {
-		return ""
-	}
-	return s.message(c.Message, c.Fix)
+	return block(rows) + s.message(c.Detail, c.Fix)
 }

@@ -34,7 +34,7 @@ func (s Style) TierChanges(changes []TierChange, columns Columns) string {
 		if columns.Wide {
 			lines[first+i] += s.ChangeDetails(c.Change)
 		} else {
-			lines[first+i] += s.changeMessage(c.Change)
+			lines[first+i] += s.message(c.Detail, c.Fix)
 		}
 	}
 	return strings.Join(lines, "")

@@ -167,7 +167,7 @@ func (r *result) describe(style render.Style) string {
 	case r.change != nil:
 		out = fmt.Sprintf("%s %s -> %s replicas\n", outcome(string(r.change.Outcome)), countOr(r.change.From), countOr(r.change.To)) + style.ChangeDetails(r.change)
 		if r.change.Err != nil {
-			notes = append([]string{"error: " + r.change.Message}, notes...)
+			notes = append([]string{"error: " + r.change.Err.Error()}, notes...)
 		}
 		for _, warning := range r.change.Warnings {
 			notes = append([]string{"Warning: " + warning}, notes...)

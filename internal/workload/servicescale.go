@@ -191,11 +191,13 @@ func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 	return annotations
 }
 
-// PendingFailback returns the failover's intent whose removal no reconcile has seen, if any.
+// PendingFailback returns the failover's intent whose removal has not taken effect,
+// if any: no reconcile has seen it, or the one that did could not write the count.
 func (s *ServiceScale) PendingFailback() string {
 	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
-	if generation, _ := strconv.ParseInt(number, 10, 64); s.Status.ObservedGeneration >= generation {
-		return ""
+	generation, _ := strconv.ParseInt(number, 10, 64)
+	if s.Status.ObservedGeneration < generation || s.Generation == generation && s.Status.WorkflowStatus == v1alpha1.WorkflowFailed {
+		return removed
 	}
-	return removed
+	return ""
 }

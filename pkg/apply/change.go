@@ -41,6 +41,8 @@ type Options struct {
 	// Overwrite permits the first write to shrink a count that someone else set
 	// since the last reconcile, or to start a workload that they set to 0.
 	Overwrite bool
+	// OverwriteOnlySnapshot limits Overwrite to the count in the snapshot, as after a preview of it.
+	OverwriteOnlySnapshot bool
 	// Enforce is for a controller: every write may replace someone else's count, unless it is 0.
 	Enforce bool
 	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
@@ -92,6 +94,8 @@ type Change struct {
 	Intents []inspect.Intent `json:"intents"`
 	Outcome Outcome          `json:"outcome"`
 	Message string           `json:"message"`
+	// Detail is Message without the text of Err, for a caller that reports Err by itself.
+	Detail string `json:"-"`
 	// Fix is a next command, if there is one, quoted for a POSIX shell.
 	Fix string `json:"fix,omitempty"`
 	// Warnings are about what may happen later.

@@ -133,8 +133,11 @@ func (op *operation) followLiveCount(ctx context.Context, planEdit func() (*plan
 		if e, err = planEdit(); err != nil || !e.Follows || e.IsWithheld() {
 			return err
 		}
-		stored, err = op.client.EditSpec(ctx, op.serviceScale, plan.RecordSteady(op.view.Workload(op.target)), op.asWriter(v1alpha1.IntentSteady))
-		return err
+		steady := plan.RecordSteady(op.view.Workload(op.target))
+		if stored, err = op.client.EditSpec(ctx, op.serviceScale, steady, op.asWriter(v1alpha1.IntentSteady)); err != nil {
+			return err
+		}
+		return plan.CheckStored(stored.Object, steady)
 	})
 	if err != nil || stored.Object == nil {
 		return e, err

@@ -74,7 +74,7 @@ func (op *operation) end(err error) Change {
 		r.Fail(err)
 	}
 	c.Outcome, c.From, c.To, c.Reason = Outcome(r.Outcome), r.From, r.To, r.Reason
-	c.Message, c.Fix, c.Warnings, c.Err = r.Message(), r.Fix, r.Warnings, r.Err
+	c.Message, c.Detail, c.Fix, c.Warnings, c.Err = r.Message(), r.Detail(), r.Fix, r.Warnings, r.Err
 	if r.Intents != nil {
 		c.Intents = op.inspect(r.Intents).Intents
 		c.Generation = r.Intents.ServiceScale(op.target).Generation

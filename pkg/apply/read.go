@@ -64,6 +64,11 @@ func (op *operation) decide(view *inventory.Inventory, reply cluster.ServiceScal
 	op.serviceScale = reply.Object
 	view.Put(reply.Object)
 	view.SetNow(reply.Time)
+	if w := view.Workload(op.target); op.opts.OverwriteOnlySnapshot && w != nil {
+		if read := op.all.Workload(op.target); read == nil || read.Replicas != w.Replicas {
+			op.opts.Overwrite = false
+		}
+	}
 	p := plan.New(view, reply.Object, op.opts.forPlan())
 	p.Describe(&op.result)
 	op.change.Generation, op.change.written.serviceScale = reply.Object.Generation, reply.Object.Meta

@@ -42,13 +42,24 @@ func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, 
 }
 
 func (op *operation) release(ctx context.Context, p *plan.Release) error {
+	reported := op.serviceScale
 	for _, hpa := range p.Autoscalers {
+		// Otherwise the HPA would be left to bypass a ServiceScale that stays.
+		if err := op.checkIntentsAre(ctx, reported); err != nil && !errors.Is(err, ErrNotAdopted) {
+			return err
+		}
 		if err := op.repoint(ctx, hpa, op.target, op.change.Target.APIVersion); err != nil {
 			return err
 		}
 	}
-	if op.serviceScale != nil {
-		if err := op.deleteServiceScale(ctx); err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotAdopted) {
+	if reported != nil {
+		err := cluster.Retry(ctx, func() error {
+			if err := op.checkIntentsAre(ctx, reported); err != nil {
+				return err
+			}
+			return op.client.Delete(ctx, &op.serviceScale.Meta, op.as(""))
+		})
+		if err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotAdopted) {
 			return err
 		}
 	}
@@ -58,22 +69,17 @@ func (op *operation) release(ctx context.Context, p *plan.Release) error {
 	return nil
 }
 
-// deleteServiceScale deletes no intent but those that were reported.
-func (op *operation) deleteServiceScale(ctx context.Context) error {
-	intentsOf := func(s *workload.ServiceScale) map[string]v1alpha1.Intent {
-		return intent.Unset(v1alpha1.IntentAutoscaler).Apply(s.Spec).Intents
+// checkIntentsAre reads the ServiceScale, so that no intent is deleted but those that were reported.
+func (op *operation) checkIntentsAre(ctx context.Context, reported *workload.ServiceScale) error {
+	reply, err := op.readServiceScale(ctx)
+	if err != nil {
+		return err
 	}
-	reported := intentsOf(op.serviceScale)
-	return cluster.Retry(ctx, func() error {
-		reply, err := op.readServiceScale(ctx)
-		if err != nil {
-			return err
-		}
-		if !maps.EqualFunc(reported, intentsOf(reply.Object), intent.Equal) {
-			return errors.New("its intents have changed since they were read, so nothing was deleted; run the command again")
-		}
-		return op.client.Delete(ctx, &reply.Object.Meta, op.as(""))
-	})
+	withoutAutoscaler := intent.Unset(v1alpha1.IntentAutoscaler).Apply
+	if !maps.EqualFunc(withoutAutoscaler(reported.Spec).Intents, withoutAutoscaler(reply.Object.Spec).Intents, intent.Equal) {
+		return errors.New("its intents have changed since they were read, so nothing was deleted; run the command again")
+	}
+	return nil
 }
 
 // removeAnnotations comes after the deletion. It changes the resourceVersion, and

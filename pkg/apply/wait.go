@@ -89,7 +89,7 @@ func (w *waiter) continueFrom(after *Change) {
 	w.change = *after
 	w.result = plan.Result{Outcome: plan.Outcome(after.Outcome), From: after.From, To: after.To, Warnings: after.Warnings, Err: after.Err}
 	if after.Outcome != Deferred {
-		w.result.Note(after.Message)
+		w.result.Note(after.Detail)
 	}
 	if stored := after.written.serviceScale; stored.UID != "" {
 		// The snapshot may be from before the caller created the ServiceScale.
@@ -195,7 +195,7 @@ func (w *waiter) verifyIntents(p *plan.Plan) string {
 			return "there is no intent " + name + " now"
 		case !asksTheSame(step.Intent, mine.Set[name]):
 			return fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent))
-		case step.State != intent.Active:
+		case step.State != intent.Active && !intent.IsCombined(name, step.By):
 			return p.WhyNotActive(name)
 		}
 	}
@@ -206,13 +206,5 @@ func (w *waiter) verifyIntents(p *plan.Plan) string {
 func asksTheSame(stored, sent v1alpha1.Intent) bool {
 	storedPercent, _, isLimit := intent.ParseFailoverLimit(stored)
 	sentPercent, _, wasLimit := intent.ParseFailoverLimit(sent)
-	return isLimit && wasLimit && storedPercent == sentPercent || intent.Equal(storedForm(stored), storedForm(sent))
-}
-
-// storedForm drops the fraction of a second that is lost when an intent is sent.
-func storedForm(in v1alpha1.Intent) v1alpha1.Intent {
-	if in.ExpiresAt != nil {
-		in.ExpiresAt = new(in.ExpiresAt.Rfc3339Copy())
-	}
-	return in
+	return isLimit && wasLimit && storedPercent == sentPercent || intent.Equal(intent.AsStored(stored), intent.AsStored(sent))
 }

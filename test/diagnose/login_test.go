@@ -180,7 +180,7 @@ func TestCredentialPluginsPromptOneAtATime(t *testing.T) {
 					s.answer(n + 1)
 				}
 				if code := s.exitCode(); code != 0 {
-					return fmt.Errorf("exit code %d:\n%s", code, s.Output())
+					t.Fatalf("exit code %d:\n%s", code, s.Output())
 				}
 				for _, plugin := range plugins {
 					if runs := plugin.Runs(); !slices.Equal(runs, []string{"terminal"}) {

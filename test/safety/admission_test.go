@@ -57,12 +57,16 @@ func TestACountThatAdmissionChangesIsFailed(t *testing.T) {
 func TestAnIntentThatAdmissionChangesIsFailed(t *testing.T) {
 	ns := adopted(t, 1)
 	rig.Admit(ns, "servicescales", func(s *v1alpha1.ServiceScale) *admissionv1.AdmissionResponse {
+		if s.Spec.Intents["floor"].Priority > 1 {
+			return rig.Replaced("/spec/intents/floor/priority", 1)
+		}
 		if _, pinned := s.Spec.Intents["pin"]; pinned {
 			return rig.Replaced("/spec/intents/pin/replicas", 2)
 		}
 		return rig.Allowed()
 	})
 	ns.Do("set web --pin 9").WantExit(2).WantStderr("admission changed intent pin", "from 9 to 2")
+	ns.Do("set web --intent floor --at-least 2 --priority 5").WantExit(2).WantStderr("priority")
 	ns.WantReplicas(web, 1)
 }
 

@@ -103,8 +103,8 @@ func TestAFailoverSparesTheControllerAndWarnsFirst(t *testing.T) {
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.Writes, gate.HoldRequest)
-	run := user.Begin(failover(t, ns, "a", "tier notin (0,1):0") + " --adopt")
-	run.WaitOutput("1 workload only for lacking the labels that a tier's selector names: " + ns.Name + "/deployment/dns")
+	run := user.Begin(failover(t, ns, "a", "app,tier notin (0,1):0") + " --adopt")
+	run.WaitOutput("1 workload for lacking a label that its tier's selector names: " + ns.Name + "/deployment/dns")
 	run.WaitOutput("own controller")
 	gate.Release()
 	run.Wait().WantExit(0)
@@ -132,7 +132,9 @@ func TestAnAutoscalersIntentIsNeverSeededBelowItsMinimum(t *testing.T) {
 	ns.WantReplicas(web, 0)
 
 	seeded := strings.Replace(serviceScale("web", "web"), "steady: {replicas: 2}", "autoscaler: {replicas: 0}", 1)
-	ns.WithStdin(seeded).Do("apply -f - --reconcile=false").WantExit(0).WantStderr("starts at 2")
+	ns.WithStdin(seeded).Do("apply -f -").WantExit(2).WantStderr("it is stopped")
+	ns.Scale(web, 2)
+	ns.WithStdin(seeded).Do("apply -f -").WantExit(0).WantStderr("starts at 2")
 	rig.WantEqual(t, "the seed", *ns.ServiceScale("web").Spec.Intents["autoscaler"].Replicas, 2)
 
 	// The real HPA would have raised the count already, so this is seen in a dump.

@@ -89,7 +89,7 @@ func TestAStoppedWorkloadIsStartedOnlyWithOverwrite(t *testing.T) {
 	controller.WaitOutput("OverwriteWithheld")
 	controller.Kill()
 	ns.WantChange(0, "apply web --overwrite", apply.Scaled, 0, 3)
-	ns.WantChange(0, "unset web --intent pin", apply.Scaled, 3, 0)
+	ns.WantChange(0, "unset web --intent pin", apply.Scaled, 3, 2)
 }
 
 func TestAFailoverLeavesAStoppedWorkloadStopped(t *testing.T) {
@@ -97,7 +97,42 @@ func TestAFailoverLeavesAStoppedWorkloadStopped(t *testing.T) {
 	ns.Scale(web, 0)
 	ns.Do(failover(t, ns, "a", "app:200")).WantExit(0)
 	ns.Do(failback(ns, "a")).WantExit(0)
+	ns.WantChange(1, "set web --intent floor --at-least 1", apply.Skipped, 0, 1)
 	ns.WantReplicas(web, 0)
+}
+
+func TestAStopIsRememberedThroughAFailoverThatAgreesWithIt(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Do("set web --intent steady --replicas 2").WantExit(0)
+	ns.Scale(web, 0)
+	ns.Do(failover(t, ns, "a", "app:0") + " --wait").WantExit(0)
+	ns.WantChange(1, failback(ns, "a"), apply.Skipped, 0, 2)
+	ns.WantChange(0, failback(ns, "a")+" --overwrite", apply.Scaled, 0, 2)
+}
+
+func TestAFailoverPlansWithTheControllerInMind(t *testing.T) {
+	ns := adopted(t, 1)
+	startController(ns)
+	ns.Scale(web, 0)
+	double := failover(t, ns, "a", "app:200")
+	ns.WantChange(1, double+" --dry-run", apply.Skipped, 0, 2)
+	ns.WantChange(0, double+" --overwrite", apply.Scaled, 0, 2)
+}
+
+func TestAFailbackThatWasRejectedIsFinishedByTheNext(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Do(failover(t, ns, "a", "app:0")).WantExit(0)
+	lifted := rejectAbove(ns, 1, http.StatusForbidden)
+	ns.Do(failback(ns, "a")).WantExit(2)
+	lifted.Store(true)
+	ns.WantChange(0, failback(ns, "a"), apply.Scaled, 0, 2)
+}
+
+func TestReleaseGivesTheWayBackFromAnExpiredIntent(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Do("set web --pin 1").WantExit(0)
+	ns.Patch("servicescale/web", `{"spec":{"intents":{"pin":{"expiresAt":"2020-01-01T00:00:00Z"}}}}`)
+	ns.Do("release web").WantExit(0).WantStderr("--current-replicas=1 --replicas=2")
 }
 
 // withAutoscaled adds deployment/api to deployment/web, with its size as an autoscaler's intent.
@@ -188,6 +223,9 @@ func TestOverwriteCoversOnlyTheFirstWrite(t *testing.T) {
 		"set":                          {faultproxy.On("patch", "deployments"), func(*testing.T, *rig.Namespace) string { return "set web --pin 2" }},
 		"a failover's check for drift": {faultproxy.On("patch", "deployments"), func(t *testing.T, ns *rig.Namespace) string { return failover(t, ns, "a", "app=web:200") }},
 		"a failover's growth": {faultproxy.On("patch", "deployments").Named("batch"), func(t *testing.T, ns *rig.Namespace) string {
+			// This is the count that --overwrite is meant for.
+			ns.Do("set web --intent steady --replicas 1").WantExit(0)
+			ns.Scale(web, 0)
 			return failover(t, ns, "a", "app=batch:0", "app=web:200")
 		}},
 	} {
