@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -19,9 +20,11 @@ type Object struct {
 	// APIVersion and Kind are inherited from a typed list when the item lacks
 	// them, so JSON does not always hold them.
 	APIVersion, Kind string
-	// JSON is the object, with any whitespace. It is valid only during the visit.
+	// JSON is the object, with any whitespace, and without the elements of a
+	// top-level "items". It is valid only during the visit.
 	JSON []byte
-	// Source is the file's name, and Line is where the object starts in it.
+	// Source is the file's name, and Line is where the object starts in it. In a
+	// YAML list that is nested or in flow style, it is where the list starts.
 	Source string
 	Line   int
 }
@@ -42,7 +45,7 @@ type Visitor struct {
 
 // Walk reads each path in turn: a file, a directory, or "-" for stdin.
 // Directories are read recursively, in name order, and their files that hold no
-// Kubernetes object are passed over.
+// Kubernetes object are ignored.
 func Walk(ctx context.Context, paths []string, stdin io.Reader, v Visitor) error {
 	stdinRead := false
 	for _, path := range paths {
@@ -72,28 +75,41 @@ func Read(ctx context.Context, name string, r io.Reader, v Visitor) error {
 }
 
 func readStream(ctx context.Context, name string, r io.Reader, v Visitor, wholeLimit int) error {
-	text, err := decodeText(interruptible{ctx, r})
+	text, err := Text(ctx, r)
 	if err == nil {
-		err = (&reader{ctx: ctx, name: name, visitor: v, in: newWindow(text), wholeLimit: wholeLimit}).readAll()
-	}
-	if err == nil {
-		return nil
+		err = (&reader{ctx: ctx, name: name, visitor: v, in: &window{r: text, line: 1}, wholeLimit: wholeLimit}).readAll()
 	}
 	if located, ok := errors.AsType[*lineError](err); ok {
 		return fmt.Errorf("%s:%d: %w", name, located.line, located.cause)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return fmt.Errorf("%s: %w", name, err)
+	return nil
 }
 
 func readPath(ctx context.Context, path string, v Visitor) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return cannotRead(path, err)
-	}
-	if !info.IsDir() {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return readFile(ctx, path, v)
 	}
-	found, err := readDirectory(ctx, path, v)
+	found := false
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		file := filepath.Join(path, name)
+		// Version control, editors' locks and macOS's "._" companions.
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return cannotRead(file, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden, entry.IsDir(), !hasDumpExtension(name):
+			return nil
+		}
+		if err = readFile(ctx, file, v); errors.Is(err, ErrNoObjects) {
+			return nil
+		}
+		found = true
+		return err
+	})
 	if err == nil && !found {
 		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, ErrNoObjects, howToDump)
 	}
@@ -109,39 +125,9 @@ func readFile(ctx context.Context, path string, v Visitor) error {
 	return Read(ctx, path, f, v)
 }
 
-func readDirectory(ctx context.Context, dir string, v Visitor) (found bool, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return false, cannotRead(dir, err)
-	}
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-			// Version control, editors' locks and macOS's "._" companions.
-		case entry.IsDir():
-			inside, err := readDirectory(ctx, path, v)
-			if err != nil {
-				return false, err
-			}
-			found = found || inside
-		case hasDumpExtension(path):
-			err := readFile(ctx, path, v)
-			if err != nil && !errors.Is(err, ErrNoObjects) {
-				return false, err
-			}
-			found = found || err == nil
-		}
-	}
-	return found, nil
-}
-
 func hasDumpExtension(path string) bool {
-	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")) {
-	case ".json", ".jsonl", ".yaml", ".yml":
-		return true
-	}
-	return false
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, extension)
 }
 
 func cannotRead(path string, err error) error {

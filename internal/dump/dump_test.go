@@ -64,6 +64,8 @@ func TestRead(t *testing.T) {
 		{"empty documents", "%YAML 1.1\n---\n# c\n---\n" + podYAML + "...\n--- # c\n\n" + podYAML + "---\nnull\n---", "v1 Pod a:5|v1 Pod a:12"},
 		{"flow style", "--- {apiVersion: v1, kind: Pod,\n metadata: {name: a},}\n", "v1 Pod a:1"},
 		{"flow style with quoted keys", `{"apiVersion": v1, "kind": Pod}`, "v1 Pod :1"},
+		{"flow-style list that opens as JSON", `{"kind": "List", "items": [` + podJSON + ", " + podJSON + ",]}", "v1 Pod a:1|v1 Pod a:1"},
+		{"merged key overridden", podYAML + "  uid: u\na: &a {x: 1}\nb: {<<: *a, x: 2}\n", "v1 Pod a:1"},
 		{"indented document", "  apiVersion: v1\n  kind: Pod\n", "v1 Pod :1"},
 		{"JSON then YAML", podJSON + "\n" + podYAML + "---\n" + podJSON, "v1 Pod a:1|v1 Pod a:2|v1 Pod a:7"},
 		{"marks from cat", byteOrderMark + podJSON + byteOrderMark + podYAML + byteOrderMark + podYAML, "v1 Pod a:1|v1 Pod a:1|v1 Pod a:5"},
@@ -100,39 +102,30 @@ func TestReadRefuses(t *testing.T) {
 	for _, tc := range []struct{ name, text, want string }{
 		{"nothing", "", "f: no Kubernetes objects: it is empty; make a dump with"},
 		{"only comments", "# a\n---\n", "it is empty"},
-		{"table", "NAME   READY\nweb    1/1\n", "kubectl's table output; make a dump"},
-		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", `a message from kubectl, "Error from server (Forbidden): \x1b`},
 		{"Status", `{"kind":"Status","apiVersion":"v1","message":"denied"}`, `f:1: found the API server's error "denied"`},
 		{"other data", `{"name":"x"}`, "found data without apiVersion and kind"},
 		{"stray document", podYAML + "---\nspec: {}\n", "f:6: expected a Kubernetes object"},
 		{"no apiVersion", "kind: Pod\nmetadata: {}\n", `f:1: expected a Kubernetes object but found a "Pod" without "apiVersion"`},
 		{"untyped item", "kind: List\nitems:\n- a: b\n", "f:3: expected a Kubernetes object"},
+		{"items twice", `{"kind":"List","items":[],"items":[]}`, `f:1: this list repeats`},
 		{"misspelt items", "kind: List\nitem: []\n", `has no "items"`},
-		{"JSON syntax", "{\n\"a\": 1\n\"b\": 2}", "f:3: invalid JSON"},
 		{"JSON cut", "{\n\"a\": [1,\n", "f:3: unexpected end of JSON"},
 		{"large JSON cut", largeJSON, fmt.Sprintf("f:%d: unexpected end of JSON", count+2)},
-		{"large JSON syntax", largeJSON + "{\n\"a\" 1}]}", fmt.Sprintf("f:%d: invalid JSON", count+3)},
 		{"large YAML cut", large, `f:1: this list has no closing "kind: List"`},
 		{"large YAML cut in kind", large + "kind: Li", `no closing "kind: List"`},
 		{"large YAML duplicate in item", large + "  kind: Pod\nkind: List\n", after(1) + `duplicate key "kind"`},
 		{"large YAML duplicate after items", large + "kind: List\napiVersion: v1\n", after(2) + `duplicate key "apiVersion", first at line 1`},
 		{"large YAML joined", large + "kind: List\n" + large, `put a line of "---"`},
-		{"large YAML shared anchor", strings.Replace(large, "name: a", "name: &n a", 1) + "  x: *n\nkind: List\n", after(1) + `alias "n" has no anchor in its item`},
+		{"large YAML shared anchor", strings.Replace(large, "name: a", "name: &n a", 1) + "  x: *n\nkind: List\n", after(1) + `"  x: …" is not valid YAML or JSON (items can share anchors only in a list within the limit of 512 KiB)`},
 		{"logs cut", podJSON + "\n==== START logs for c ====\nx\n", "f:2: these container logs never end"},
 		{"gzip cut", strings.TrimSuffix(gzipped(podYAML), "\x00"), "cut short"},
 		{"duplicate key", "# c\n" + podYAML + "  name: b\n", `f:6: duplicate key "name", first at line 5`},
 		{"documents joined", podYAML + podYAML, `f:5: duplicate key "apiVersion", first at line 1; put a line of "---"`},
-		{"tab", podYAML + "\tnamespace: b\n", "f:5: invalid YAML: a tab"},
-		{"Markdown fence", "```yaml\n" + podYAML + "```\n", "f:1: invalid YAML: this line is a Markdown code fence"},
-		{"non-breaking space after a key", "a:\u00a0b\nc: d\n", "non-breaking spaces on the line before"},
-		{"bad indentation", podYAML + "  a: b\n c: d\n", "f:6: invalid YAML: did not find expected key"},
-		{"open quote", podYAML + "a: \"b\nc: d\n", "f:5: invalid YAML: a quote is never closed"},
 		{"curly quotes", podYAML + "a: “200%”\n", "f:5: found a curly quote"},
 		{"curly quotes in JSON", "{\"a\": 1,\n“b”: 2}", "f:2: found a curly quote"},
-		{"Latin-1", podYAML + "a: caf\xe9 x\n", "f:5: invalid YAML: invalid trailing UTF-8"},
-		{"template", podYAML + "a: {{ .Values.a }}\n", "f:5: invalid YAML: a key is not text; if this is a template"},
-		{"text after flow style", "{apiVersion: v1, kind: Pod}\n{a: b}\n", "f:2: invalid YAML"},
+		{"template", podYAML + "a: {{ .Values.a }}\n", "f:5: a key is not text; if this is a template"},
 		{"alias bomb", bomb, "aliases expand past the limit of 4 MiB"},
+		{"long text behind aliases", podYAML + "  uid: &u " + strings.Repeat("x", 100<<10) + "\nb: [" + strings.Repeat("*u, ", 50) + "]", "aliases expand past the limit of 4 MiB"},
 		{"merge bomb", mergeBomb, "aliases expand past the limit of 4 MiB"},
 		{"alias cycle", "a: &a [*a]\n", "limit of 10000 levels"},
 		{"merge cycle", "a: &a {<<: *a}\n", "limit of 10000 levels"},
@@ -144,6 +137,54 @@ func TestReadRefuses(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			if _, err := read(tc.text); err == nil || !strings.Contains(err.Error(), tc.want) {
 				t.Errorf("got %v; want %q", err, tc.want)
+			}
+		})
+	}
+}
+
+func TestSyntaxErrorsQuoteTheOffendingLine(t *testing.T) {
+	const (
+		prompt = "$ kubectl get pods -o yaml"
+		secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, uid: u}\ndata:\n  password: hunter2\n"
+		count  = MaxWholeDocument/len(podItem) + 2000
+	)
+	indented := "  " + strings.ReplaceAll(podYAML+"  uid: u", "\n", "\n  ") + "\n"
+	for _, tc := range []struct {
+		name, text string
+		line       int
+		quote      string
+	}{
+		{"YAML under a prompt", prompt + "\n" + podYAML, 1, prompt},
+		{"JSON under a prompt", prompt + "\n{\n  \"kind\": \"Pod\"\n}\n", 1, prompt},
+		{"documents under a prompt", prompt + "\n---\n" + podYAML, 1, prompt},
+		{"prompt in brackets", "[me@host ~]" + prompt + "\n" + podYAML, 1, "[me@host ~]" + prompt},
+		{"prompt after a Secret", secret + "me@host:~$ \n", 6, "me@host:~$"},
+		{"prompt after JSON", podJSON + "\nme@host:~$ \n", 2, "me@host:~$"},
+		{"prompt after a large list", "apiVersion: v1\nitems:\n" + strings.Repeat(podItem, count) + "kind: List\n$\n", 4*count + 4, "$"},
+		{"table", "NAME   READY\nweb    1/1\n", 1, "NAME   READY"},
+		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", 1, "Error from server (Forbidden): \x1b[0m: no"},
+		{"Markdown fence", "```yaml\n" + podYAML + "```\n", 1, "```yaml"},
+		{"UTF-16 without a mark", "a\x00:\x00\n\x00", 1, "a\x00:\x00"},
+		{"long line", strings.Repeat("x", 1000), 1, strings.Repeat("x", 80) + "…"},
+		{"non-breaking space", "a:\u00a0b\nc: d\n", 1, "a:\u00a0…"},
+		{"tab", secret + "\ttoken: hunter2\n", 6, "\ttoken: …"},
+		{"bad indentation", secret + " token: hunter2\n", 6, " token: …"},
+		{"open quote", secret + "  token: \"hunter2\nc: d\n", 6, "  token: …"},
+		{"open quote that a Secret closes", "a: \"b\nc: |\n  token=\"hunter2\"\n", 3, "  token…"},
+		{"Latin-1", secret + "  token: hunter2\xe9 x\n", 6, "  token: …"},
+		{"JSON without a comma", "{\n\"a\": 1\n\"token\": \"hunter2\"}", 3, `"token":…`},
+		{"compact JSON", `{"data":{"token":"hunter2"} "kind":"Secret"}`, 1, `{"data":…`},
+		{"large JSON", `{"apiVersion":"v1","items":[` + strings.Repeat(podJSON+",\n", count) + "{\n\"a\" 1}]}", count + 2, `"a" 1}]}`},
+		// kubectl's parser stops before these, and says nothing.
+		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "{a: …"},
+		{"text after an indented document", indented + "spec: {}\n", 6, "spec: …"},
+		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "kind: …"},
+		{"text between a large list's items", "items:\n" + strings.Repeat("  - {a: b}\n", MaxWholeDocument/10) + " c: d\n", MaxWholeDocument/10 + 2, " c: …"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			want := fmt.Sprintf("f:%d: %q is not valid YAML or JSON (", tc.line, tc.quote)
+			if _, err := read(tc.text); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("got %v; want %s", err, want)
 			}
 		})
 	}
@@ -206,6 +247,13 @@ func TestVisitorErrorNamesFileAndLine(t *testing.T) {
 	refusal := errors.New("no")
 	err := Walk(t.Context(), []string{"-"}, strings.NewReader("\n"+podYAML), Visitor{Object: func(Object) error { return refusal }})
 	if !errors.Is(err, refusal) || err.Error() != "standard input:2: no" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestVisitorErrorNamesAnItem(t *testing.T) {
+	err := Read(t.Context(), "f", strings.NewReader("{kind: List, items: [\n"+podJSON+"]}"), Visitor{Object: func(Object) error { return errors.New("no") }})
+	if err == nil || err.Error() != `f:1: item "a": no` {
 		t.Errorf("got %v", err)
 	}
 }

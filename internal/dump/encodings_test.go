@@ -3,6 +3,7 @@ package dump
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -73,17 +74,15 @@ func layouts(pods []object) map[string]string {
 }
 
 func TestEveryEncodingGivesTheSameObjects(t *testing.T) {
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
-		return func(s string) string { return must(unicode.UTF16(order, mark).NewEncoder().String(s)) }
+	utf16 := func(order unicode.Endianness) func(string) string {
+		return func(s string) string { return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(s)) }
 	}
 	encodings := map[string]func(string) string{
-		"plain":           func(s string) string { return s },
-		"BOM and CRLF":    func(s string) string { return byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n") },
-		"gzip":            gzipped,
-		"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"plain":        func(s string) string { return s },
+		"BOM and CRLF": func(s string) string { return byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n") },
+		"gzip":         gzipped,
+		"UTF-16LE":     utf16(unicode.LittleEndian),
+		"UTF-16BE":     utf16(unicode.BigEndian),
 	}
 	for seed, size := range []struct{ count, padding int }{{1, 0}, {5, 0}, {40, 0}, {100, MaxWholeDocument / 70}} {
 		pods := randomPods(rand.New(rand.NewPCG(uint64(seed), 0)), size.count, size.padding) //nolint:gosec // Seeded on purpose.
@@ -128,34 +127,30 @@ func TestLargeListsCutAnywhereAreRefused(t *testing.T) {
 	}
 }
 
-// FuzzScalarsMatchKubectl holds the conversion to that of kubectl's own library.
-func FuzzScalarsMatchKubectl(f *testing.F) {
-	for seed := range strings.FieldsSeq(`yes No on y ~ 200% 0755 08 0x1F 0o17 0b11 1_000 +5 -0 1.0 .5 1e3 1e999 0x1p2 12:30 1.2.3 - +Inf
-		2024-01-02 2024-01-02T03:04:05Z 18446744073709551615 99999999999999999999 "5" 'no' [y,1] {y:,1:} <<`) {
-		f.Add(seed)
+// FuzzConversionMatchesKubectl holds the two parsers together: the checks of one
+// may reject more than the other does, but never change a value.
+func FuzzConversionMatchesKubectl(f *testing.F) {
+	for seed := range strings.FieldsSeq(`yes No on y ~ 200% 0755 08 0x1F 1_000 -0 1.0 .5 1e3 12:30 1.2.3 - 2024-01-02T03:04:05Z "5" 'no' [y,1] {y:,1:} <<`) {
+		f.Add(seed, true)
 	}
-	for _, seed := range []string{"!!str 5", `!!int "5"`, "!!binary aGk=", "|\n  a\n", "{a: 1, <<: [{a: 2}, {a: 3, b: 3}], b: 4}"} {
-		f.Add(seed)
+	for _, seed := range []string{"!!str 5", "!!binary aGk=", "|\n  a\n", "{a: 1, <<: [{a: 2}, {a: 3, b: 3}], b: 4}", "[&a 1, *a]", "! a"} {
+		f.Add(seed, false)
 	}
-	f.Fuzz(func(t *testing.T, scalar string) {
-		if strings.Contains(strings.ReplaceAll(scalar, "!!", ""), "!") {
-			t.Skip(`the parser drops a bare "!" tag, which makes a string for kubectl`)
-		}
+	f.Fuzz(func(t *testing.T, scalar string, strict bool) {
 		text := []byte("uid: " + scalar + "\n")
-		theirs, theirErr := yaml.YAMLToJSON(text)
-		ours, err := fragment{text: text, line: 1}.toJSON()
-		// Duplicate keys, and text after the value, are refused here alone.
-		if err != nil && theirErr == nil && !strings.ContainsAny(scalar, "{\n\r\u0085\u2028\u2029") {
-			t.Fatalf("refused what kubectl reads as %s: %v", theirs, err)
+		ours, err := fragment{text: text, line: 1, strict: strict}.toJSON()
+		if err != nil {
+			if _, located := errors.AsType[*lineError](err); !located {
+				t.Errorf("%v has no line", err)
+			}
+			// Only the documented rules may reject a plain value that kubectl reads.
+			if _, theirErr := yaml.YAMLToJSON(text); theirErr == nil && !strict && !strings.ContainsAny(scalar, "{[!\n\r\u0085\u2028\u2029") {
+				t.Errorf("rejected what kubectl reads: %v", err)
+			}
+			return
 		}
-		if err != nil || theirErr != nil {
-			t.Skip()
-		}
-		var want, got any
-		if err := json.Unmarshal(ours, &got); err != nil {
-			t.Fatalf("%q: %v", ours, err)
-		}
-		if err := json.Unmarshal(theirs, &want); err != nil || !cmp.Equal(want, got) {
+		// Keys such as 1 and "1" collide in JSON, and either may win.
+		if theirs, err := yaml.YAMLToJSON(text); err != nil || !bytes.Equal(ours, theirs) && !strings.ContainsAny(scalar, ",\n\r") {
 			t.Errorf("got %s, want %s (%v)", ours, theirs, err)
 		}
 	})

@@ -1,193 +1,155 @@
 package dump
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"slices"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// readJSON reads a document that starts with a bracket.
-func (r *reader) readJSON() error {
-	v, err := r.peekValue(r.wholeLimit)
-	if err == nil || errors.Is(err, errTooLarge) {
-		return r.visitOrStream(v, err, place{})
-	}
-	if errors.Is(err, errTruncated) || errors.Is(err, errTooDeep) {
-		return err
-	}
-	// Flow-style YAML starts the same way. If it is not that either, the first
-	// key tells which of the two errors the author needs.
-	text := r.in.unread
-	quotedKey := hasPrefix(text[spanOf(text, whitespace+"[{"):], `"`)
-	yamlErr := r.readYAML()
-	if quotedKey && (errors.Is(yamlErr, errInvalidYAML) || errors.Is(yamlErr, errTooLarge)) {
-		return err
-	}
-	return yamlErr
+// lenient lets through what kubectl does.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// jsonReader decodes from a window. Text stays in the window until it is taken,
+// so one pass finds an object's type, its bytes and its line.
+type jsonReader struct {
+	*reader
+	source     *window
+	decoder    jsontext.Decoder
+	fed, taken int // bytes given to the decoder, and taken from the window
+	// itemLines are where the outermost items stood in YAML, if that is the origin.
+	itemLines []int
 }
 
-// peekValue scans the next value without consuming it. It returns errTooLarge
-// for one that is longer than limit.
-func (r *reader) peekValue(limit int) (value, error) {
-	for text := r.in.peek(minWindow / 2); ; text = r.in.peek(min(2*len(text), limit+1)) {
-		text = text[:min(len(text), limit+1)]
-		last := r.in.ended && len(text) == len(r.in.unread)
-		v, err := r.scanner.scan(text, r.in.line)
-		// A number that reaches the end of the window may go on.
-		if partial := errors.Is(err, errTruncated) || len(v.json) == len(text) && !last; !partial {
-			return v, err
-		}
-		if len(text) > limit {
-			return value{}, at(r.in.line, errTooLarge)
-		}
-		if last {
-			return value{}, at(r.in.line+countLines(text), errTruncated)
-		}
-	}
+func (j *jsonReader) reset(r *reader, source *window) *jsonReader {
+	j.reader, j.source, j.fed, j.taken, j.itemLines = r, source, 0, 0, nil
+	j.decoder.Reset(j, lenient)
+	return j
 }
 
-// takeValue consumes the next value, which is valid until the next read.
-func (r *reader) takeValue() (value, error) {
-	r.in.skipSpace()
-	v, err := r.peekValue(MaxObjectSize)
-	r.in.advance(len(v.json))
-	return v, err
+// Read feeds the decoder, in steps small enough not to copy much past a short document.
+func (j *jsonReader) Read(p []byte) (int, error) {
+	const step = 8 << 10
+	ahead := j.fed - j.taken
+	if ahead > MaxObjectSize {
+		return 0, errTooLarge
+	}
+	n := copy(p[:min(len(p), step)], j.source.peek(ahead + 1)[ahead:])
+	if j.fed += n; n == 0 {
+		return 0, io.EOF
+	}
+	return n, nil
 }
 
-// visitOrStream consumes the value for which peekValue returned v and err.
-func (r *reader) visitOrStream(v value, err error, p place) error {
-	switch {
-	case err == nil:
-		r.in.advance(len(v.json))
-		return r.visit(v, p)
-	case !errors.Is(err, errTooLarge):
-		return err
-	case p.depth > MaxListDepth:
-		return at(r.in.line, errListsTooDeep)
-	case r.in.hasPrefix("{"):
-		return r.streamObject(p)
-	case r.in.hasPrefix("["):
-		p.depth++
-		return r.streamSequence(']', func() error {
-			v, err := r.peekValue(r.wholeLimit)
-			return r.visitOrStream(v, err, p)
-		})
-	}
-	return err
+// take consumes what has been decoded.
+func (j *jsonReader) take() []byte {
+	text := j.source.take(int(j.decoder.InputOffset()) - j.taken)
+	j.taken += len(text)
+	return text
 }
 
-// streamObject reads a large object member by member, keeping all but its items.
-func (r *reader) streamObject(p place) error {
-	line := r.in.line
-	var list *largeList
-	members := []byte{'{'}
-	scanShell := func() (value, error) { return r.scanner.scan(append(slices.Clip(members), '}'), line) }
-	err := r.streamSequence('}', func() error {
-		name, err := r.takeName()
-		if err != nil {
-			return err
-		}
-		content := []byte("[]")
-		if next, _ := r.in.skipSpace(); next == '[' && string(unquote(name)) == "items" {
-			if list != nil {
-				return at(r.in.line, errRepeatedListKey)
-			}
-			head, err := scanShell()
-			if err != nil {
-				return err
-			}
-			list = r.newLargeList(head, p)
-			if err := r.streamSequence(']', func() error { return r.streamItem(list) }); err != nil {
-				return err
-			}
-		} else {
-			member, err := r.takeValue()
-			if err != nil {
-				return err
-			}
-			content = member.json
-		}
-		if len(members) > 1 {
-			members = append(members, ',')
-		}
-		if members = append(append(append(members, name...), ':'), content...); len(members) > MaxObjectSize {
-			return at(line, errTooLarge)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	shell, err := scanShell()
-	switch {
-	case err != nil:
-		return err
-	case list != nil:
-		return list.finish(shell)
-	}
-	return r.visit(shell, p)
-}
-
-func (r *reader) streamItem(list *largeList) error {
-	item, err := r.takeValue()
-	if err == nil {
-		return list.add(item)
-	}
-	if list.certain && list.backlog.count == 0 {
-		// Too large for an object, but it may be a list within the list.
-		return r.visitOrStream(item, err, list.place.inside(list.head))
-	}
-	return err
-}
-
-func (r *reader) takeName() ([]byte, error) {
-	if !r.in.hasPrefix(`"`) {
-		return nil, r.unexpected("a quoted key")
-	}
-	v, err := r.takeValue()
-	if err != nil {
-		return nil, err
-	}
-	name := slices.Clone(v.json)
-	if !r.take(':') {
-		return nil, r.unexpected("a colon")
-	}
-	return name, nil
-}
-
-// streamSequence consumes the bracket ahead, and calls element at the start of
-// each comma-separated element up to the closing one.
-func (r *reader) streamSequence(closing byte, element func() error) error {
-	r.in.advance(1)
-	if r.take(closing) {
-		return nil
-	}
-	for {
-		r.in.skipSpace()
-		if err := element(); err != nil {
-			return err
-		}
-		if r.take(closing) {
-			return nil
-		}
-		if !r.take(',') {
-			return r.unexpected("a comma or " + string(rune(closing)))
-		}
-	}
-}
-
-func (r *reader) take(punctuation byte) bool {
-	if next, ok := r.in.skipSpace(); !ok || next != punctuation {
+// more moves to the start of the next element, if there is one.
+func (j *jsonReader) more() bool {
+	j.take()
+	if kind := j.decoder.PeekKind(); kind == ']' || kind == jsontext.KindInvalid {
 		return false
 	}
-	r.in.advance(1)
+	j.taken += len(j.source.take(spanOf(j.source.peek(0), whitespace+",")))
 	return true
 }
 
-func (r *reader) unexpected(want string) error {
-	got, size := utf8.DecodeRune(r.in.peek(utf8.UTFMax))
-	if size == 0 {
-		return at(r.in.line, errTruncated)
+// readValue reads the next value. Its items, or an array's elements, go to a
+// list as they are read, and are left out of its text.
+func (j *jsonReader) readValue(p place) (v value, err error) {
+	v.line = j.source.line
+	switch j.decoder.PeekKind() {
+	case '{':
+		err = j.readMembers(&v, p)
+	case '[':
+		return value{json: []byte("[]")}, j.readItems(newArray(p))
+	default:
+		err = j.locate(j.decoder.SkipValue())
 	}
-	return atf(r.in.line, "invalid JSON: expected %s but found %q", want, got)
+	if err == nil && v.list != nil {
+		v.json = append(bytes.TrimSuffix(v.json, []byte("}")), j.take()...)
+	} else if err == nil {
+		v.json = j.take()
+	}
+	return v, err
+}
+
+func (j *jsonReader) readMembers(v *value, p place) error {
+	_, err := j.decoder.ReadToken()
+	for err == nil && j.decoder.PeekKind() != '}' {
+		var token jsontext.Token
+		if token, err = j.decoder.ReadToken(); err != nil {
+			break
+		}
+		key := token.String()
+		if key == "items" && j.decoder.PeekKind() == '[' {
+			if v.list != nil {
+				return at(v.line, errRepeatedListKey)
+			}
+			// Closed for now, so that what came before the items can be read.
+			v.json = slices.Concat(j.source.peek(0)[:int(j.decoder.InputOffset())-j.taken], []byte(":[]}"))
+			v.list = newList(*v, p)
+			if err := j.readItems(v.list); err != nil {
+				return err
+			}
+			continue
+		}
+		var member jsontext.Value
+		member, err = j.decoder.ReadValue()
+		v.note(key, member)
+	}
+	if err == nil {
+		_, err = j.decoder.ReadToken()
+	}
+	return j.locate(err)
+}
+
+func (j *jsonReader) readItems(l *list) error {
+	if l.place.depth > MaxListDepth {
+		return at(j.source.line, errListsTooDeep)
+	}
+	if j.taken == 0 {
+		// The last chance to find that this is flow-style YAML: a visit cannot be undone.
+		start := bytes.NewBuffer(j.source.peek(j.wholeLimit))
+		if err := jsontext.NewDecoder(start, lenient).SkipValue(); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return j.locate(err)
+		}
+	}
+	_, _ = j.decoder.ReadToken() // The bracket, which was peeked at.
+	for j.more() {
+		if l.place.depth == 1 && len(j.itemLines) > 0 {
+			j.source.line, j.itemLines = j.itemLines[0], j.itemLines[1:]
+		}
+		if err := j.readItem(l); err != nil {
+			return err
+		}
+	}
+	if _, err := j.decoder.ReadToken(); err != nil {
+		return j.locate(err)
+	}
+	j.take()
+	return nil
+}
+
+// locate gives the decoder's error its line.
+func (j *jsonReader) locate(err error) error {
+	text := j.source.peek(0)
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errTooLarge):
+		return at(j.source.line, errTooLarge)
+	case !isSyntax, errors.Is(err, io.ErrUnexpectedEOF):
+		return at(j.source.line+countLines(text), errTruncated)
+	}
+	before := text[:min(max(int(syntax.ByteOffset)-j.taken, 0), len(text))]
+	return syntaxError(j.source.line+countLines(before), text[bytes.LastIndexByte(before, '\n')+1:], syntax.Err.Error())
 }

@@ -5,30 +5,78 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
+
+type typeMeta struct{ apiVersion, kind string }
+
+func (t typeMeta) isComplete() bool { return t.apiVersion != "" && t.kind != "" }
 
 // place is where a value stands: at the top of a document, or in a list.
 type place struct {
-	inherited typeMeta
+	inherited typeMeta // from a typed list
 	depth     int
 	inList    bool // in a list's items, where only objects belong
 }
 
 func (p place) inside(list typeMeta) place {
-	return place{inherited: list.itemType(), depth: p.depth + 1, inList: true}
+	inside := place{depth: p.depth + 1, inList: true}
+	if kind, ok := strings.CutSuffix(list.kind, "List"); ok && kind != "" {
+		inside.inherited = typeMeta{list.apiVersion, kind}
+	}
+	return inside
 }
 
-// visit hands the visitor the objects in v: itself, or its items.
+// value is valid JSON, with what its top level says about it.
+type value struct {
+	typeMeta
+	json        []byte
+	line        int
+	hasMetadata bool
+	// If "items" is an array, list took its elements. If not, itemsKind says what it is.
+	list      *list
+	itemsKind jsontext.Kind
+}
+
+func (v *value) note(key string, member jsontext.Value) {
+	// A type that is not a string counts as missing.
+	switch key {
+	case "apiVersion":
+		_ = json.Unmarshal(member, &v.apiVersion, lenient)
+	case "kind":
+		_ = json.Unmarshal(member, &v.kind, lenient)
+	case "metadata":
+		v.hasMetadata = true
+	case "items":
+		v.itemsKind = member.Kind()
+	}
+}
+
+// details decodes the fields that few objects are asked for.
+func (v value) details() (name, message string) {
+	var object struct {
+		Metadata struct {
+			Name string `json:"name"`
+		} `json:"metadata"`
+		Message string `json:"message"`
+	}
+	_ = json.Unmarshal(v.json, &object, lenient) // What is malformed counts as missing.
+	return object.Metadata.Name, object.Message
+}
+
+// isList tells a list from a custom resource such as an AllowList, which has a name.
+func (v value) isList() bool {
+	if v.kind == "List" || !strings.HasSuffix(v.kind, "List") {
+		return v.kind == "List"
+	}
+	name, _ := v.details()
+	return name == ""
+}
+
+// visit hands the visitor an object, or what is left of a list.
 func (r *reader) visit(v value, p place) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
-	}
-	if p.depth > MaxListDepth {
-		return at(v.line, errListsTooDeep)
-	}
-	if v.json[0] == '[' {
-		p.depth++
-		return r.visitArray(v.json, v.line, p)
 	}
 	if v.json[0] != '{' {
 		return r.visitOther(v, p)
@@ -39,114 +87,73 @@ func (r *reader) visit(v value, p place) error {
 	if v.apiVersion == "" && v.kind == p.inherited.kind {
 		v.apiVersion = p.inherited.apiVersion
 	}
+	hasItems := v.list != nil || v.itemsKind != jsontext.KindInvalid
 	switch {
 	case v.isList():
-		return r.visitList(v, p)
-	case v.items != nil && (v.apiVersion == "v1" || v.apiVersion != "" && v.kind == "" && !p.inList):
+		return r.finishList(v, p.inside(v.typeMeta))
+	case hasItems && (v.apiVersion == "v1" || v.apiVersion != "" && v.kind == "" && !p.inList):
 		// No core kind has items of its own, and kubectl prints kind after them.
 		return atf(v.line, `this list has no closing "kind: List"; %s`, cutShort)
-	case v.kind == "" || v.apiVersion == "":
+	case v.list != nil && v.list.certain:
+		return at(v.line, errRepeatedListKey)
+	case !v.isComplete(), v.typeMeta == typeMeta{"meta.k8s.io/v1", "Table"}:
 		return r.visitOther(v, p)
 	case v.typeMeta == typeMeta{"v1", "Status"}:
-		return serverStatus(v)
-	case v.typeMeta == typeMeta{"meta.k8s.io/v1", "Table"}:
-		r.noteStray(v.line, "a table from the API server")
-		return nil
+		// An error even in a directory, where it stands in for objects that are missing.
+		_, message := v.details()
+		return atf(v.line, "found the API server's error %.300q in place of objects; %s", message, howToDump)
 	case len(v.json) > MaxObjectSize:
 		return at(v.line, errTooLarge)
 	}
 	r.found = true
-	if err := r.visitor.Object(Object{APIVersion: v.apiVersion, Kind: v.kind, JSON: v.json, Source: r.name, Line: v.line}); err != nil {
-		return at(v.line, err)
+	err := r.visitor.Object(Object{APIVersion: v.apiVersion, Kind: v.kind, JSON: v.json, Source: r.name, Line: v.line})
+	if err == nil {
+		return nil
 	}
-	return nil
+	// Items can share a line.
+	if name, _ := v.details(); name != "" && p.depth > 0 {
+		return atf(v.line, "item %.253q: %w", name, err)
+	}
+	return at(v.line, err)
 }
 
-// isList tells a list from a custom resource such as an AllowList, which has a name.
-func (v value) isList() bool {
-	if v.kind == "List" || !strings.HasSuffix(v.kind, "List") {
-		return v.kind == "List"
-	}
-	var metadata struct {
-		Name string `json:"name"`
-	}
-	return json.Unmarshal(v.metadata, &metadata) != nil || metadata.Name == ""
-}
-
-func (r *reader) visitList(v value, p place) error {
+func (r *reader) finishList(v value, items place) error {
 	switch {
-	case v.hasItemArray():
-		if err := r.visitArray(v.items, v.line+countLines(v.json[:v.itemsOffset]), p.inside(v.typeMeta)); err != nil {
-			return err
-		}
-	case v.items == nil:
+	case v.list == nil && v.itemsKind == jsontext.KindInvalid:
 		return atf(v.line, `this list has no "items"; check the spelling, or whether the file was cut short`)
-	case string(v.items) != "null":
+	case v.list == nil && v.itemsKind != jsontext.KindNull:
 		return atf(v.line, `this list's "items" is not an array; start each item with "- " in YAML`)
-	}
-	r.noteList(v.typeMeta)
-	return nil
-}
-
-func (r *reader) noteList(list typeMeta) {
-	r.found = true
-	if item := list.itemType(); item.kind != "" && r.visitor.List != nil {
-		r.visitor.List(item.apiVersion, item.kind)
-	}
-}
-
-func (r *reader) visitArray(array []byte, line int, p place) error {
-	return r.eachElement(array, line, func(v value) error { return r.visit(v, p) })
-}
-
-// eachElement calls f for the elements of a valid JSON array that starts at line.
-func (r *reader) eachElement(array []byte, line int, f func(value) error) error {
-	for rest := array[1:]; ; {
-		gap := spanOf(rest, whitespace+",")
-		line += countLines(rest[:gap])
-		if rest = rest[gap:]; rest[0] == ']' {
-			return nil
-		}
-		v, err := r.scanner.scan(rest, line)
-		if err == nil {
-			err = f(v)
-		}
-		if err != nil {
+	case v.list != nil && v.list.backlog != nil:
+		if err := r.visitBacklog(v.list.backlog, items); err != nil {
 			return err
 		}
-		line += countLines(v.json)
-		rest = rest[len(v.json):]
 	}
+	if r.found = true; items.inherited.kind != "" && r.visitor.List != nil {
+		r.visitor.List(items.inherited.apiVersion, items.inherited.kind)
+	}
+	return nil
 }
 
 // visitOther deals with a value that is neither an object nor a list.
 func (r *reader) visitOther(v value, p place) error {
 	what := "data without apiVersion and kind"
 	switch {
-	case string(v.json) == "null" && !p.inList:
+	case v.json[0] == '[', v.json[0] == 'n' && !p.inList:
 		return nil
-	case v.json[0] != '{':
-		what = fmt.Sprintf("the text %.60q", strings.Trim(string(v.json), `"`))
+	case v.isComplete():
+		what, v.hasMetadata = "a table from the API server", false
 	case v.kind != "":
 		what = fmt.Sprintf(`a %.60q without "apiVersion"`, v.kind)
 	case v.apiVersion != "":
 		what = `data without "kind"`
 	}
 	// With metadata and half a type it was meant as an object, so it must not
-	// be passed over like a Chart.yaml.
-	if p.inList || v.metadata != nil && v.typeMeta != (typeMeta{}) {
-		return atf(v.line, "expected a Kubernetes object but found %s; correct or remove it", what)
+	// be ignored like a Chart.yaml.
+	if p.inList || v.hasMetadata && v.typeMeta != (typeMeta{}) {
+		return notAnObject(v.line, what)
 	}
-	r.noteStray(v.line, what)
+	if r.stray == "" {
+		r.strayLine, r.stray = v.line, what
+	}
 	return nil
-}
-
-// serverStatus reports a saved refusal. It is an error even in a directory,
-// where it stands in for objects that are missing.
-func serverStatus(v value) error {
-	var status struct {
-		Message string `json:"message"`
-	}
-	_ = json.Unmarshal(v.json, &status) // The message is only a courtesy.
-	return atf(v.line, "found the API server's error %.300q in place of objects; %s", status.Message, howToDump)
 }

@@ -1,10 +1,10 @@
 package dump
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"unicode/utf8"
+	"io"
 )
 
 const (
@@ -21,7 +21,7 @@ type reader struct {
 	name    string
 	visitor Visitor
 	in      *window
-	scanner scanner
+	json    jsonReader // kept for its buffer
 	// wholeLimit is MaxWholeDocument, except where fuzzing streams small inputs.
 	wholeLimit int
 
@@ -34,13 +34,16 @@ type reader struct {
 
 func (r *reader) readAll() error {
 	err := r.readDocuments()
+	// A failed read outranks the syntax error that it causes.
 	switch {
-	case r.in.err != nil:
+	case errors.Is(r.in.err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w; %s", r.in.err, cutShort)
+	case r.in.err != nil && !errors.Is(r.in.err, io.EOF):
 		return r.in.err
 	case err != nil:
 		return err
 	case r.stray != "" && r.found:
-		return atf(r.strayLine, "expected a Kubernetes object but found %s; correct or remove it", r.stray)
+		return notAnObject(r.strayLine, r.stray)
 	case r.stray != "":
 		return fmt.Errorf("%w: found %s; %s", ErrNoObjects, r.stray, howToDump)
 	case !r.found:
@@ -49,84 +52,64 @@ func (r *reader) readAll() error {
 	return nil
 }
 
-func (r *reader) readDocuments() error {
-	for {
-		if err := r.ctx.Err(); err != nil {
-			return err
-		}
-		text := r.in.peek(1024)
-		if len(text) == 0 {
-			return nil
-		}
+func (r *reader) readDocuments() (err error) {
+	const lookahead = 1024
+	for text := r.in.peek(lookahead); len(text) > 0 && err == nil; text = r.in.peek(lookahead) {
 		// Indentation is left in place, because it matters to YAML.
 		indent := spanOf(text, " \t\r")
-		content := text[indent:]
-		var err error
-		switch {
+		switch content := text[indent:]; {
 		case len(content) == 0:
-			r.in.advance(indent)
+			r.in.take(indent)
 		case hasPrefix(content, byteOrderMark):
-			r.in.advance(indent + len(byteOrderMark))
+			r.in.take(indent + len(byteOrderMark))
 		case isDocumentMarker(text):
-			r.in.advance(len("---"))
+			r.in.take(len("---"))
 		case content[0] == '\n', content[0] == '#', hasPrefix(text, "%YAML"), hasPrefix(text, dumpFooter):
-			r.in.skipPast("\n")
+			r.in.takeLine()
 		case hasPrefix(text, logsStart):
 			err = r.skipLogs()
 		case content[0] == '{', content[0] == '[':
-			r.in.advance(indent)
-			err = r.readJSON()
+			r.in.take(indent)
+			err = r.readJSONOrFlowYAML()
 		default:
-			if looksLike := recognize(content); looksLike != "" && !r.found {
-				r.noteStray(r.in.line, looksLike)
-				return nil
-			}
 			err = r.readYAML()
 		}
-		if err != nil {
-			return err
+	}
+	return err
+}
+
+func (r *reader) readJSONOrFlowYAML() error {
+	v, err := r.json.reset(r, r.in).readValue(place{})
+	if err == nil {
+		return r.visit(v, place{})
+	}
+	if !errors.Is(err, errSyntax) || r.json.taken > 0 {
+		return err
+	}
+	// If it is not YAML either, the first key tells which error the author needs.
+	text := r.in.peek(0)
+	quotedKey := hasPrefix(text[spanOf(text, whitespace+"[{"):], `"`)
+	yamlErr := r.readYAML()
+	if quotedKey && (errors.Is(yamlErr, errSyntax) || errors.Is(yamlErr, errTooLarge)) {
+		return err
+	}
+	return yamlErr
+}
+
+// skipLogs looks for the end marker anywhere, since a log need not end its last line.
+func (r *reader) skipLogs() error {
+	start := r.in.line
+	for line := r.in.takeLine(); !contains(line, logsEnd); line = r.in.takeLine() {
+		if len(line) == 0 {
+			return atf(start, "these container logs never end; %s", cutShort)
 		}
 	}
+	return nil
 }
 
 func isDocumentMarker(line []byte) bool { return hasWord(line, "---") || hasWord(line, "...") }
 
-// skipLogs looks for the end marker anywhere, since a log need not end its last line.
-func (r *reader) skipLogs() error {
-	line := r.in.line
-	if !r.in.skipPast(logsEnd) {
-		return atf(line, "these container logs never end; %s", cutShort)
-	}
-	r.in.skipPast("\n")
-	return nil
-}
-
-func (r *reader) noteStray(line int, what string) {
-	if r.stray == "" {
-		r.strayLine, r.stray = line, what
-	}
-}
-
-// recognize names the things that get saved in place of a dump.
-func recognize(text []byte) string {
-	line, _, _ := bytes.Cut(text[:min(len(text), 200)], []byte{'\n'})
-	line = bytes.TrimSpace(line)
-	switch {
-	case hasPrefix(line, "NAME  "), hasPrefix(line, "NAMESPACE  "), hasPrefix(line, "LAST SEEN  "):
-		return "kubectl's table output"
-	case hasPrefix(line, "Name:   "):
-		return "the output of kubectl describe"
-	case hasPrefix(line, "Error from server"), hasPrefix(line, "error: "), hasPrefix(line, "No resources found"),
-		hasPrefix(line, "The connection to the server"), hasPrefix(line, "Unable to connect"):
-		return fmt.Sprintf("a message from kubectl, %q", line)
-	case hasPrefix(line, "<!"), hasPrefix(line, "<html"), hasPrefix(line, "<?xml"):
-		return "HTML or XML"
-	case hasPrefix(text, "k8s\x00"):
-		return "Kubernetes protobuf"
-	case hasPrefix(text, "PK\x03\x04"), len(text) > 262 && hasPrefix(text[257:], "ustar\x00"), len(text) > 264 && hasPrefix(text[257:], "ustar  \x00"):
-		return "an archive, which must be unpacked first"
-	case bytes.IndexByte(line, 0) >= 0, !utf8.FullRune(line) && len(line) > 0:
-		return "binary data"
-	}
-	return ""
+func endsDocument(line []byte) bool {
+	return len(line) == 0 || isDocumentMarker(line) ||
+		hasPrefix(line, byteOrderMark) || hasPrefix(line, logsStart) || hasPrefix(line, dumpFooter)
 }

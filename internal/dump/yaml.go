@@ -2,197 +2,165 @@ package dump
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// readYAML reads one document: whole, unless it proves to be a large list.
+// readYAML reads one document: whole if it is small, so that its items can share
+// anchors, and otherwise with its items split off.
 func (r *reader) readYAML() error {
-	start := r.in.line
-	var text []byte
+	whole := fragment{line: r.in.line, strict: r.visitor.Strict}
+	isLarge := r.documentIsLarge()
 	var layout listLayout
-	for {
-		line, err := r.peekYAMLLine()
+	var itemLines []int
+	var items *list
+	for line := r.in.peekLine(); !endsDocument(line); line = r.in.peekLine() {
+		var err error
+		switch startsItem := layout.observe(line); {
+		case !startsItem:
+			err = whole.takeLine(r.in)
+		case !isLarge:
+			itemLines = append(itemLines, r.in.line)
+			err = whole.takeLine(r.in)
+		case items != nil:
+			err = at(r.in.line, errRepeatedListKey)
+		default:
+			items, err = r.streamItems(&whole, &layout)
+		}
 		if err != nil {
 			return err
 		}
-		if line == nil {
-			break
-		}
-		if len(text) > r.wholeLimit && layout.inItems {
-			return r.streamYAML(text, start, layout)
-		}
-		layout.observe(line, len(text))
-		if len(text)+len(line) > MaxObjectSize {
-			if layout.flow {
-				return atf(start, "%w, or save a flow-style list with -o yaml or -o json", errTooLarge)
-			}
-			return at(start, errTooLarge)
-		}
-		text = append(text, line...)
-		r.in.advance(len(line))
 	}
-	v, err := r.scanYAML(fragment{text: text, line: start, strict: r.visitor.Strict})
+	v, err := r.readFragment(whole, itemLines)
 	if err != nil {
 		return err
+	}
+	if items != nil && !layout.bare {
+		v.list = items
 	}
 	return r.visit(v, place{})
 }
 
-// peekYAMLLine returns the document's next line, or nil at its end.
-func (r *reader) peekYAMLLine() ([]byte, error) {
-	line, err := r.in.peekLine()
-	if len(line) == 0 || isDocumentMarker(line) || hasPrefix(line, byteOrderMark) ||
-		hasPrefix(line, logsStart) || hasPrefix(line, dumpFooter) {
-		return nil, err
-	}
-	return line, nil
-}
-
-func (r *reader) scanYAML(f fragment) (value, error) {
-	text, err := f.toJSON()
+func (r *reader) readFragment(f fragment, itemLines []int) (value, error) {
+	data, err := f.toJSON()
 	if err != nil {
 		return value{}, err
 	}
-	gap := spanOf(text, whitespace)
-	return r.scanner.scan(text[gap:], f.line+gap)
+	j := r.json.reset(r, windowOn(data, f.line))
+	j.itemLines = itemLines
+	return j.readValue(place{})
 }
 
-// listLayout finds, by indentation alone, the block sequence that is either the
-// document itself or its top-level "items".
-type listLayout struct {
-	started, flow, bare bool
-	rootIndent          int
-	keyOffset           int // of the line "items:"
-	afterKey            bool
-	inItems             bool
-	itemsOffset         int // of the first item
-	itemIndent          int
-}
-
-// observe takes the line at offset, and reports whether it starts an item.
-func (l *listLayout) observe(line []byte, offset int) (startsItem bool) {
-	indent := spanOf(line, " ")
-	content := line[indent:]
-	if l.inItems && indent > l.itemIndent || isBlank(content) {
-		return false
-	}
-	dash := hasWord(content, "-")
-	if !l.started {
-		l.started, l.rootIndent = true, indent
-		l.flow = content[0] == '{' || content[0] == '['
-		l.bare, l.afterKey = dash, dash
-	}
-	switch {
-	case l.flow:
-		return l.observeKYAML(line, offset)
-	case l.inItems:
-		// Anything else that is indented stays with the item, for the parser to judge.
-		l.inItems = l.bare || dash || indent > l.rootIndent
-	case l.afterKey && dash:
-		l.inItems, l.afterKey, l.itemsOffset, l.itemIndent = true, false, offset, indent
-	default:
-		if l.afterKey = indent == l.rootIndent && isItemsKey(content); l.afterKey {
-			l.keyOffset = offset
+func (r *reader) documentIsLarge() bool {
+	size := 0
+	for line := range bytes.Lines(r.in.peek(r.wholeLimit + 1)) {
+		if size > r.wholeLimit || endsDocument(line) {
+			break
 		}
+		size += len(line)
 	}
-	return l.inItems && dash && indent == l.itemIndent
+	return size > r.wholeLimit
 }
 
-// observeKYAML follows the fixed layout of kubectl's flow-style "-o kyaml".
-func (l *listLayout) observeKYAML(line []byte, offset int) (startsItem bool) {
-	switch string(bytes.TrimRight(line, whitespace)) {
-	case "  items: [{":
-		l.inItems, l.keyOffset, l.itemsOffset, l.itemIndent = true, offset, offset, 2
-		return true
-	case "  }, {":
-		return l.inItems
-	case "  }],":
-		l.inItems = false
-	}
-	return false
-}
-
-func isBlank(line []byte) bool {
-	line = bytes.TrimLeft(line, whitespace)
-	return len(line) == 0 || line[0] == '#'
-}
-
-func isItemsKey(content []byte) bool {
-	key, rest, ok := bytes.Cut(content, []byte{':'})
-	return ok && string(bytes.Trim(key, `"' `)) == "items" && isBlank(rest)
-}
-
-// streamYAML reads the rest of a large list, of which text was read already.
-func (r *reader) streamYAML(text []byte, start int, layout listLayout) error {
-	if layout.bare {
-		return r.streamYAMLItems(text, start, layout, func(v value) error { return r.visit(v, place{depth: 1}) })
-	}
-	shell := fragment{line: start, split: true}
-	shell.text = slices.Concat(text[:layout.keyOffset], bytes.Repeat([]byte{' '}, layout.rootIndent), []byte("items: []\n"))
-	opening := shell
+// streamItems reads a large list's items, and leaves in their place a null.
+func (r *reader) streamItems(whole *fragment, layout *listLayout) (*list, error) {
+	head := *whole
 	if layout.flow {
-		shell.text = slices.Concat(text[:layout.keyOffset], []byte("  items: [],\n"))
-		opening.text = slices.Concat(shell.text, []byte("}"))
+		head.text = slices.Concat(whole.text, []byte("}"))
+		whole.text = append(whole.text, "  items: null,\n"...)
 	}
-	head, err := r.scanYAML(opening)
+	v, err := r.readFragment(head, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	list := r.newLargeList(head, place{})
-	if err := r.streamYAMLItems(text[layout.itemsOffset:], start+countLines(text[:layout.itemsOffset]), layout, list.add); err != nil {
-		return err
+	items := newList(v, place{})
+	if layout.bare {
+		items = newArray(place{})
 	}
-	shell.gapAfter = countLines(shell.text)
-	shell.gap = r.in.line - start - shell.gapAfter
-	for {
-		line, err := r.peekYAMLLine()
-		switch {
-		case err != nil:
-			return err
-		case line == nil:
-			whole, err := r.scanYAML(shell)
-			if err != nil {
-				return err
-			}
-			return list.finish(whole)
-		case spanOf(line, " ") == layout.rootIndent && isItemsKey(line):
-			return at(r.in.line, errRepeatedListKey)
-		case len(shell.text) > MaxObjectSize:
-			return at(r.in.line, errTooLarge)
-		}
-		shell.text = append(shell.text, line...)
-		r.in.advance(len(line))
-	}
+	err = r.convertItems(layout, items)
+	whole.gapAfter = countLines(whole.text)
+	whole.gap = r.in.line - whole.line - whole.gapAfter
+	return items, err
 }
 
-// streamYAMLItems passes add each item of the sequence that begins with seen, at
-// line start, and goes on in the input.
-func (r *reader) streamYAMLItems(seen []byte, start int, layout listLayout, add func(value) error) error {
-	queue := batchQueue{r: r, add: add, kyaml: layout.flow, next: fragment{line: start, split: true}, line: start}
-	defer queue.abandon()
-	for line := range bytes.Lines(seen) {
-		if err := queue.addLine(line, layout.observe(line, 0)); err != nil {
-			return err
-		}
+// convertItems converts a few items ahead on other goroutines, and reads them in order.
+func (r *reader) convertItems(layout *listLayout, items *list) error {
+	type conversion struct {
+		line   int
+		result func() ([]jsontext.Value, error)
 	}
-	for {
-		line, err := r.peekYAMLLine()
+	var queue []conversion
+	for layout.inItems {
+		line := r.in.line
+		item, err := r.takeItem(layout)
 		if err != nil {
 			return err
 		}
-		startsItem := layout.observe(line, 0)
-		switch {
-		case line == nil && layout.flow:
-			return atf(r.in.line, "this list's items never end; %s", cutShort)
-		case line == nil, !layout.inItems:
-			if layout.flow {
-				r.in.advance(len(line)) // The closing brackets.
+		result := sync.OnceValues(item.toItems)
+		go func() { _, _ = result() }()
+		queue = append(queue, conversion{line, result})
+
+		ahead := min(2*runtime.GOMAXPROCS(0), 8)
+		if !layout.inItems || len(item.text) > MaxWholeDocument {
+			ahead = 0 // Huge items take turns, to bound memory.
+		}
+		for ; len(queue) > ahead; queue = slices.Delete(queue, 0, 1) {
+			converted, err := queue[0].result()
+			for i := 0; i < len(converted) && err == nil; i++ {
+				err = r.json.reset(r, windowOn(converted[i], queue[0].line)).readItem(items)
 			}
-			return queue.flush()
+			if err != nil {
+				return err
+			}
 		}
-		if err := queue.addLine(line, startsItem); err != nil {
-			return err
-		}
-		r.in.advance(len(line))
 	}
+	return nil
+}
+
+// takeItem returns the item that starts at the next line, under a key "items".
+// That way the parser cannot stop early, at a line that is indented less.
+func (r *reader) takeItem(layout *listLayout) (fragment, error) {
+	item := fragment{text: []byte("items:\n"), line: r.in.line, gapAfter: 1, gap: -1, isItem: true, strict: r.visitor.Strict}
+	if layout.flow {
+		r.in.takeLine()
+		item.text = append(item.text, " [{\n"...)
+	} else if err := item.takeLine(r.in); err != nil {
+		return item, err
+	}
+	line := r.in.peekLine()
+	for ; !endsDocument(line) && !layout.observe(line) && layout.inItems; line = r.in.peekLine() {
+		if err := item.takeLine(r.in); err != nil {
+			return item, err
+		}
+	}
+	switch {
+	case endsDocument(line) && layout.flow:
+		return item, atf(r.in.line, "this list's items never end; %s", cutShort)
+	case endsDocument(line):
+		layout.inItems = false
+	case layout.flow && !layout.inItems:
+		r.in.takeLine() // The list's closing brackets.
+		fallthrough
+	case layout.flow:
+		item.text = append(item.text, " }]"...)
+	}
+	return item, nil
+}
+
+func (f fragment) toItems() ([]jsontext.Value, error) {
+	data, err := f.toJSON()
+	if err != nil {
+		return nil, err
+	}
+	var wrapper struct {
+		Items []jsontext.Value `json:"items"`
+	}
+	if json.Unmarshal(data, &wrapper, json.RejectUnknownMembers(true)) != nil {
+		return nil, atf(f.line, "cannot tell where this item ends; end lines with LF or CRLF")
+	}
+	return wrapper.Items, nil
 }

@@ -68,8 +68,6 @@ func ReadPlan(ctx context.Context, name string, r io.Reader) (*Plan, error) {
 		return err
 	}})
 	switch {
-	case errors.Is(err, dump.ErrNoObjects) && bytes.ContainsRune(data, '\r') && !bytes.ContainsRune(data, '\n'):
-		return nil, fmt.Errorf("%s ends its lines with CR alone; save it with LF or CRLF", name)
 	case errors.Is(err, dump.ErrNoObjects), err == nil && plan == nil:
 		return nil, fmt.Errorf(`%s holds no plan; one starts with "apiVersion: %s" and "kind: %s"`, name, v1alpha1.APIVersion, planKind)
 	case err != nil:
