@@ -2,7 +2,6 @@ package cli
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,8 @@ import (
 )
 
 // addCompletion completes each command's arguments by the placeholder in its Use
-// line and its flags by their names, so a new command needs no code for it.
+// line and its flags by their names, so a new command needs no code for it
+// but setChoices.
 func addCompletion(root *cobra.Command, a *app) {
 	c := newCompleter(a)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -57,24 +57,20 @@ func (c *completer) forFlag(flag *pflag.Flag) cobra.CompletionFunc {
 		return offer(func(*cobra.Command, []string) []string { return c.kubeconfigNames(flag.Name) })
 	case "contexts":
 		return c.contextList
-	case "dry-run":
-		return offer(func(*cobra.Command, []string) []string { return []string{"none", "client", "server"} })
-	case "output":
-		return formatsNamedIn(flag.Usage)
 	case "filename", "record", "replay", "kubeconfig", "cache-dir", "certificate-authority", "client-certificate", "client-key":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
-	return choicesNamedIn(flag.Usage)
+	return cobra.NoFileCompletions
 }
 
-// choicesNamedIn serves a flag whose help ends as in ": adopted, all or none."
-func choicesNamedIn(usage string) cobra.CompletionFunc {
-	return offer(func(*cobra.Command, []string) []string {
-		list := regexp.MustCompile(`: ((?:\w+, )*\w+) or (\w+)\.$`).FindStringSubmatch(usage)
-		if list == nil {
-			return nil
+// setChoices says what a flag completes to. A choice that ends in "=" is left open.
+func setChoices(cmd *cobra.Command, flag string, choices ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		words := matching(typed, choices)
+		if len(words) == 1 && strings.HasSuffix(words[0], "=") {
+			return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 		}
-		return append(strings.Split(list[1], ", "), list[2])
+		return words, cobra.ShellCompDirectiveNoFileComp
 	})
 }
 
@@ -101,17 +97,6 @@ func matching(typed string, words []string) []string {
 	})
 	slices.Sort(words)
 	return slices.Compact(words)
-}
-
-// formatsNamedIn offers the formats that a command's own help for -o names.
-func formatsNamedIn(usage string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		formats := matching(typed, regexp.MustCompile(`\b(jsonpath=|go-template=|(wide|json|yaml|name)\b)`).FindAllString(usage, -1))
-		if len(formats) == 1 && strings.HasSuffix(formats[0], "=") {
-			return formats, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-		}
-		return formats, cobra.ShellCompDirectiveNoFileComp
-	}
 }
 
 func (c *completer) kubeconfigNames(section string) []string {

@@ -70,12 +70,14 @@ func (f *controllerFlags) add(cmd *cobra.Command) {
 	set.Lookup("selector").Usage = "Own only workloads with these labels, such as tier=4."
 	set.Lookup("dry-run").Usage = "Log what would be done, and write nothing: no Lease, status or Event."
 	set.StringVar(&f.heal, "heal", string(controller.HealAdopted), "Which Deployments the periodic healer repairs: adopted, all or none.")
+	setChoices(cmd, "heal", string(controller.HealAdopted), string(controller.HealAll), string(controller.HealNone))
 	set.DurationVar(&opts.HealInterval, "heal-interval", time.Minute, "The time between the healer's passes.")
 	set.IntVar(&opts.Workers, "workers", 16, "How many workloads are reconciled at once.")
 	set.DurationVar(&opts.LeaseDuration, "lease-duration", 15*time.Second, "How long a standby waits for a silent leader, in whole seconds.")
 	set.StringVar(&opts.MetricsAddress, "metrics-bind-address", "", "Serve /metrics here, such as 127.0.0.1:8080. By default nothing listens.")
 	set.StringVar(&opts.ProbeAddress, "health-probe-bind-address", "", "Serve /healthz and /readyz here, such as 127.0.0.1:8081. By default nothing listens.")
 	set.StringVar(&f.logFormat, "log-format", "text", "The format of the log on standard error: text or json.")
+	setChoices(cmd, "log-format", "text", "json")
 }
 
 // parseControllerFlags checks the flags of a controller that will run in a pod,

@@ -1,73 +1,46 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 )
 
-// addHelp gives every command one layout: what it changes, then its own flags,
-// then examples, which stay on the screen when the rest has scrolled away.
+// addHelp lays help out as kubectl does.
 func addHelp(root *cobra.Command) {
-	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
-		_, _ = io.WriteString(cmd.OutOrStdout(), helpText(cmd, helpWidth(cmd.OutOrStdout())))
-	})
+	var groups []templates.CommandGroup
+	for _, group := range root.Groups() {
+		commands := slices.DeleteFunc(slices.Clone(root.Commands()), func(cmd *cobra.Command) bool { return cmd.GroupID != group.ID })
+		groups = append(groups, templates.CommandGroup{Message: group.Title, Commands: commands})
+	}
+	for _, cmd := range root.Commands() {
+		cmd.DisableFlagsInUseLine = true // The template adds "[options]".
+	}
+	flagError := root.FlagErrorFunc()
+	templates.ActsAsRootCommand(root, []string{"help"}, groups...)
+	root.SetFlagErrorFunc(flagError)
+	root.SetUsageFunc(withDisplayName(root.UsageFunc()))
 	root.SetHelpCommand(newHelpCommand(root))
 	root.DisableSuggestions, root.SuggestionsMinimumDistance = true, 2 // explainUnknown makes them
 }
 
-func helpWidth(out io.Writer) int {
-	const narrowest, widest = 60, 100
-	return max(narrowest, min(cmp.Or(terminalWidth(out), widest), widest))
-}
-
-func helpText(cmd *cobra.Command, width int) string {
-	wrap := func(prose string) string {
-		// Not ansi.Wordwrap alone, which also breaks --flags at their hyphens.
-		const unbreakableHyphen = "\u2011"
-		return strings.ReplaceAll(ansi.Wordwrap(strings.ReplaceAll(prose, "-", unbreakableHyphen), width, ""), unbreakableHyphen, "-")
-	}
-	sections := []string{wrap(cmp.Or(cmd.Long, cmd.Short))}
-	if cmd.HasParent() {
-		sections = append(sections, "Usage:\n  "+cmd.Parent().CommandPath()+" "+cmd.Use)
-		if flags := cmd.LocalFlags(); flags.HasAvailableFlags() {
-			sections = append(sections, "Flags:\n"+flags.FlagUsagesWrapped(width))
+// withDisplayName corrects the one line in which the template calls the plugin by its file's name.
+func withDisplayName(usage func(*cobra.Command) error) func(*cobra.Command) error {
+	return func(cmd *cobra.Command) error {
+		var text strings.Builder
+		out := cmd.OutOrStdout()
+		defer cmd.SetOut(out)
+		cmd.SetOut(&text)
+		if err := usage(cmd); err != nil {
+			return err
 		}
-	} else {
-		sections = append(sections, commandLists(cmd)...)
-		sections = append(sections, fmt.Sprintf(`Use "%s COMMAND --help" for what a command changes, and its flags.`, cmd.CommandPath()))
+		_, err := io.WriteString(out, strings.Replace(text.String(), cmd.Name()+" <command>", cmd.DisplayName()+" <command>", 1))
+		return err
 	}
-	sections = append(sections, wrap(fmt.Sprintf(`Use "%s options" for the connection flags, such as -n and --context.`, cmd.Root().CommandPath())))
-	if cmd.HasExample() {
-		sections = append(sections, "Examples:\n"+cmd.Example)
-	}
-	lines := strings.Split(strings.Join(trimEnds(sections), "\n\n"), "\n")
-	return strings.Join(trimEnds(lines), "\n") + "\n"
-}
-
-func trimEnds(texts []string) []string {
-	for i := range texts {
-		texts[i] = strings.TrimRight(texts[i], " \n")
-	}
-	return texts
-}
-
-func commandLists(root *cobra.Command) (lists []string) {
-	for _, group := range root.Groups() {
-		list := group.Title
-		for _, cmd := range root.Commands() {
-			if cmd.GroupID == group.ID && cmd.IsAvailableCommand() {
-				list += fmt.Sprintf("\n  %-*s %s", cmd.NamePadding(), cmd.Name(), cmd.Short)
-			}
-		}
-		lists = append(lists, list)
-	}
-	return lists
 }
 
 // newHelpCommand differs from cobra's in failing on an unknown topic.
@@ -88,13 +61,12 @@ func newHelpCommand(root *cobra.Command) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			topic.InitDefaultHelpFlag()
 			return topic.Help()
 		},
 	}
 }
 
-func newOptionsCommand(a *app) *cobra.Command {
+func newOptionsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "options",
 		Short: "List the connection flags that every command takes",
@@ -105,8 +77,9 @@ func newOptionsCommand(a *app) *cobra.Command {
 			kubectl servicescale options`),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(a.Out, "Every command takes these flags:\n\n%s", cmd.Root().PersistentFlags().FlagUsagesWrapped(helpWidth(a.Out)))
-			return err
+			// Only now, as these templates would leave "options --help" empty.
+			templates.UseOptionsTemplates(cmd)
+			return cmd.Usage()
 		},
 	}
 }

@@ -15,7 +15,7 @@ func runWithoutCluster(t *testing.T, args ...string) (stdout, stderr string, cod
 	return out.String(), errOut.String(), code
 }
 
-func TestHelpOpensWithTheEffectAndEndsWithExamples(t *testing.T) {
+func TestHelpOpensWithTheEffectAndExamples(t *testing.T) {
 	root := NewCommand(genericiooptions.NewTestIOStreamsDiscard())
 	overview, _, _ := runWithoutCluster(t)
 	for _, cmd := range root.Commands() {
@@ -25,8 +25,11 @@ func TestHelpOpensWithTheEffectAndEndsWithExamples(t *testing.T) {
 			if code != exitDone || cmd.Long == "" || !strings.HasPrefix(words(help), words(cmd.Long)) {
 				t.Errorf("exit code %d, and the help does not open with a description:\n%s", code, help)
 			}
-			if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.HasSuffix(words(help), words(cmd.Example)) {
-				t.Errorf("the help does not end with an example of the command:\n%s", help)
+			if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.HasPrefix(words(help), words(cmd.Long+" Examples: "+cmd.Example)) {
+				t.Errorf("no example of the command follows the description:\n%s", help)
+			}
+			if !strings.Contains(help, "Usage:\n  kubectl servicescale "+cmd.Use) || !strings.Contains(help, `"kubectl servicescale options"`) {
+				t.Errorf("the usage lines do not say \"kubectl servicescale\":\n%s", help)
 			}
 			if strings.Contains(help, "--client-key") {
 				t.Errorf("the connection flags are in the way:\n%s", help)
@@ -46,22 +49,25 @@ func TestCommandsAboutThePlugin(t *testing.T) {
 		code           int
 		stdout, stderr string
 	}{
-		"hael --dry-run":        {code: exitError, stderr: `unknown command "hael"; did you mean "heal"?`},
-		"-n shop hael --help":   {code: exitError, stderr: `did you mean "heal"?`},
-		"help hael":             {code: exitError, stderr: `did you mean "heal"?`},
-		"frobnicate":            {code: exitError, stderr: `unknown command "frobnicate"; see "kubectl servicescale --help"`},
-		"version 2":             {code: exitError, stderr: `unexpected argument "2"; see "kubectl servicescale version --help"`},
-		"version -o wide":       {code: exitError, stderr: "use json or yaml"},
-		"completion tcsh":       {code: exitError, stderr: `no completion for "tcsh"`},
-		"options":               {stdout: "--client-key"},
-		"version":               {stdout: "kubectl-servicescale v"},
-		"version -o json":       {stdout: `"version": "v`},
-		"version -o yaml":       {stdout: "\nversion: v"},
-		"completion":            {stdout: "#!/bin/sh\n"},
-		"completion bash":       {stdout: "-F __start_kubectl-servicescale kubectl-servicescale"},
-		"completion zsh":        {stdout: "#compdef kubectl-servicescale"},
-		"completion fish":       {stdout: "complete -c kubectl-servicescale"},
-		"completion powershell": {stdout: "-CommandName 'kubectl-servicescale'"},
+		"hael --dry-run":          {code: exitError, stderr: `unknown command "hael"; did you mean "heal"?`},
+		"-n shop hael --help":     {code: exitError, stderr: `did you mean "heal"?`},
+		"help hael":               {code: exitError, stderr: `did you mean "heal"?`},
+		"frobnicate":              {code: exitError, stderr: `unknown command "frobnicate"; see "kubectl servicescale --help"`},
+		"version 2":               {code: exitError, stderr: `unexpected argument "2"; see "kubectl servicescale version --help"`},
+		"version -o wide":         {code: exitError, stderr: "use json or yaml"},
+		"completion tcsh":         {code: exitError, stderr: `no completion for "tcsh"`},
+		"--help":                  {stdout: `Use "kubectl servicescale <command> --help"`},
+		"__complete install -o y": {stdout: "yaml\n:4\n", stderr: "NoFileComp"},
+		"__complete watch -o j":   {stdout: "json\n:4\n", stderr: "NoFileComp"},
+		"options":                 {stdout: "--client-key"},
+		"version":                 {stdout: "kubectl-servicescale v"},
+		"version -o json":         {stdout: `"version": "v`},
+		"version -o yaml":         {stdout: "\nversion: v"},
+		"completion":              {stdout: "#!/bin/sh\n"},
+		"completion bash":         {stdout: "-F __start_kubectl-servicescale kubectl-servicescale"},
+		"completion zsh":          {stdout: "#compdef kubectl-servicescale"},
+		"completion fish":         {stdout: "complete -c kubectl-servicescale"},
+		"completion powershell":   {stdout: "-CommandName 'kubectl-servicescale'"},
 	} {
 		t.Run(line, func(t *testing.T) {
 			stdout, stderr, code := runWithoutCluster(t, strings.Fields(line)...)

@@ -62,6 +62,7 @@ func newInstallCommand(a *app) *cobra.Command {
 	}
 	flags.write.addDryRun(cmd)
 	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
+	setChoices(cmd, "output", "yaml")
 	cmd.Flags().StringVar(&flags.image, "image", "", "Install the controller too, running this image.")
 	return cmd
 }

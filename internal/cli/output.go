@@ -31,6 +31,7 @@ const outputFormats = "wide, json, yaml, name, jsonpath=TEMPLATE or go-template=
 
 func (f *outputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.format, "output", "o", "", "One of "+outputFormats+".")
+	setChoices(cmd, "output", "wide", "json", "yaml", "name", "jsonpath=", "go-template=")
 	cmd.Flags().BoolVar(&f.noHeaders, "no-headers", false, "Leave out the table's header.")
 }
 

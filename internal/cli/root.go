@@ -105,7 +105,7 @@ func newRootCommand(a *app) *cobra.Command {
 	)
 	addGroup(root, "Set up",
 		newCompletionCommand(a),
-		newOptionsCommand(a),
+		newOptionsCommand(),
 		newVersionCommand(a),
 	)
 	addHelp(root)

@@ -34,6 +34,7 @@ func newVersionCommand(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVarP(&format, "output", "o", "", "One of json or yaml.")
+	setChoices(cmd, "output", "json", "yaml")
 	return cmd
 }
 

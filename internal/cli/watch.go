@@ -64,6 +64,7 @@ func newWatchCommand(a *app) *cobra.Command {
 	o.scopeFlags.addFiles(cmd)
 	o.scopeFlags.addContexts(cmd)
 	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With json, print a JSON line for each change, even on a terminal.")
+	setChoices(cmd, "output", "json")
 	cmd.Flags().StringVar(&o.record, "record", "", "Append a recording to this file.")
 	cmd.Flags().StringVar(&o.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
 	cmd.Flags().BoolVar(&o.readOnly, "read-only", false, "Take away the keys that write to the cluster.")

@@ -20,6 +20,7 @@ type writeFlags struct {
 func (f *writeFlags) addDryRun(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.dryRun, "dry-run", "none", `Write nothing: "client" shows the plan, and "server" also has the cluster check it.`)
 	cmd.Flags().Lookup("dry-run").NoOptDefVal = "client"
+	setChoices(cmd, "dry-run", "none", "client", "server")
 }
 
 func (f *writeFlags) add(cmd *cobra.Command) {
