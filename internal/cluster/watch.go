@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -12,7 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -89,18 +92,39 @@ type eventDecoder struct {
 	endpoint
 	query  Query
 	body   io.Closer
-	frames *frameReader
+	stream *bufio.Reader
+	frames streaming.Decoder // nil until the first byte says which encoding was sent
 }
 
 func newEventDecoder(e endpoint, q Query, body io.ReadCloser) *eventDecoder {
-	return &eventDecoder{endpoint: e, query: q, body: body, frames: newFrameReader(body)}
+	return &eventDecoder{endpoint: e, query: q, body: body, stream: bufio.NewReader(body)}
 }
 
 func (d *eventDecoder) Close() { _ = d.body.Close() }
 
-func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
-	event, err := d.frames.next()
+// newFrameDecoder goes by the first byte, as client-go does not give a stream's
+// Content-Type. A protobuf frame opens with its length, too small to start with '{'.
+func newFrameDecoder(stream *bufio.Reader) (streaming.Decoder, error) {
+	first, err := stream.Peek(1)
 	if err != nil {
+		return nil, err
+	}
+	mediaType := runtime.ContentTypeProtobuf
+	if first[0] == '{' {
+		mediaType = runtime.ContentTypeJSON
+	}
+	info, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), mediaType)
+	return streaming.NewDecoder(info.StreamSerializer.NewFrameReader(io.NopCloser(stream)), info.StreamSerializer), nil
+}
+
+func (d *eventDecoder) Decode() (_ watch.EventType, _ runtime.Object, err error) {
+	if d.frames == nil {
+		if d.frames, err = newFrameDecoder(d.stream); err != nil {
+			return "", nil, err
+		}
+	}
+	var event metav1.WatchEvent
+	if _, _, err := d.frames.Decode(nil, &event); err != nil {
 		return "", nil, err
 	}
 	switch eventType := watch.EventType(event.Type); eventType {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/servicescale/kubectl-servicescale/internal/protofield"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -23,6 +24,18 @@ func unwrap(body []byte) (message []byte, isProtobuf bool, err error) {
 	}
 	raw, err := protofield.Find(envelope, rawField)
 	return raw.Value, true, err
+}
+
+// decodeEither reads one of the API's own types from protobuf or JSON.
+func decodeEither(body []byte, into interface{ Unmarshal(data []byte) error }) error {
+	message, isProtobuf, err := unwrap(body)
+	switch {
+	case err != nil:
+		return err
+	case isProtobuf:
+		return into.Unmarshal(message)
+	}
+	return utiljson.Unmarshal(message, into)
 }
 
 func (e endpoint) encoded(data []byte, isProtobuf bool) workload.Encoded {
