@@ -1,11 +1,11 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -14,12 +14,12 @@ import (
 func (s Style) Explanation(r *inspect.Report) string {
 	var out strings.Builder
 	for line := range strings.Lines(s.wrap("", "", r.Summary)) {
-		out.WriteString(s.paint(bold, strings.TrimSuffix(line, "\n")) + "\n")
+		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
-	out.WriteString(s.paint(faint, "In "+Place(&r.Subject)+".") + "\n")
+	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r.Intents, r.ServiceScale)))
-	out.WriteString(s.wrap(s.paint(bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
+	out.WriteString(s.wrap(s.paint(palette.Bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
 	out.WriteString(s.section("Pods", s.Tree(r)))
 	out.WriteString(s.section("Recent events", s.events(r.Events)))
 	out.WriteString(s.section("Findings", s.Findings(r)))
@@ -95,7 +95,7 @@ func (s Style) Tree(r *inspect.Report) string {
 			note = s.images(tail, rs.Images)
 		}
 		if rs.Drift != "" {
-			note += indent + tail + indent + s.paint(yellow, "drift: "+text.Line(rs.Drift)) + "\n"
+			note += indent + tail + indent + s.paint(palette.Yellow, "drift: "+text.Line(rs.Drift)) + "\n"
 		}
 		notes = append(notes, note)
 	}
@@ -105,7 +105,7 @@ func (s Style) Tree(r *inspect.Report) string {
 	}
 	if idle > 0 {
 		head, _ := branch(true)
-		out.WriteString(indent + head + s.paint(faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
+		out.WriteString(indent + head + s.paint(palette.Faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
 	}
 	return out.String()
 }
@@ -114,7 +114,7 @@ func (s Style) images(trunk string, images []string) string {
 	if len(images) == 0 {
 		return ""
 	}
-	return indent + trunk + indent + s.paint(faint, text.Line(strings.Join(images, ", "))) + "\n"
+	return indent + trunk + indent + s.paint(palette.Faint, text.Line(strings.Join(images, ", "))) + "\n"
 }
 
 func (s Style) driftNote(r *inspect.Report) string {
@@ -124,9 +124,9 @@ func (s Style) driftNote(r *inspect.Report) string {
 	case inspect.DriftClean:
 		return "no drift"
 	case inspect.DriftStuck:
-		return s.paint(red, "drift: Stuck")
+		return s.paint(palette.Red, "drift: Stuck")
 	case inspect.DriftLatent:
-		return s.paint(yellow, "drift: Latent")
+		return s.paint(palette.Yellow, "drift: Latent")
 	default:
 		return "drift: " + text.Line(string(r.Drift))
 	}
@@ -170,7 +170,7 @@ func (s Style) events(events []inspect.Event) string {
 func (s Style) Findings(r *inspect.Report) string {
 	var out strings.Builder
 	for _, f := range r.Findings {
-		out.WriteString(indent + s.paint(cmp.Or(severityColor(f.Severity), bold), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
+		out.WriteString(indent + s.paint(severityColor(f.Severity).Bold(true), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
 		out.WriteString(s.wrap(indent+indent, indent+indent, f.Message))
 		if f.Fix != "" {
 			out.WriteString(s.command(indent+indent, f.Fix))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -90,7 +91,7 @@ func (s Style) Capacities(totals []Capacity, columns Columns) string {
 func (s Style) balance(flow Flow, format func(float64) string) string {
 	switch spare := flow.Freed - flow.Needed; {
 	case spare < 0:
-		return s.paint(yellow, format(-spare)+" short")
+		return s.paint(palette.Yellow, format(-spare)+" short")
 	case spare > 0:
 		return format(spare) + " to spare"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -45,7 +46,7 @@ func (s Style) step(in *inspect.Intent) []string {
 		state += " by " + text.Line(in.By)
 	}
 	if in.State != inspect.IntentActive {
-		state = s.paint(yellow, state)
+		state = s.paint(palette.Yellow, state)
 	}
 	return []string{text.Line(in.Name), asks, numberOr(in.Result, none), state}
 }

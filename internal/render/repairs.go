@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
@@ -45,6 +48,6 @@ func (s Style) RepairDetails(r *heal.Repair) string {
 
 // outcome colours the outcomes of repairs and of changes alike.
 func (s Style) outcome(outcome string) string {
-	colors := map[string]sgr{"Healed": green, "Scaled": green, "Skipped": yellow, "Deferred": yellow, "Failed": red}
+	colors := map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Deferred": palette.Yellow, "Failed": palette.Red}
 	return s.paint(colors[outcome], outcome)
 }

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
 	"github.com/mitchellh/go-wordwrap"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -30,33 +32,22 @@ const none = "-"
 
 const indent = "  "
 
-type sgr string
-
-const (
-	bold   sgr = "1"
-	faint  sgr = "2"
-	red    sgr = "31"
-	green  sgr = "32"
-	yellow sgr = "33"
-	cyan   sgr = "36"
-)
-
 // paint takes text that is already escaped.
-func (s Style) paint(color sgr, escaped string) string {
-	if !s.Color || color == "" || escaped == "" {
+func (s Style) paint(style lipgloss.Style, escaped string) string {
+	if !s.Color || escaped == "" {
 		return escaped
 	}
-	return "\x1b[" + string(color) + "m" + escaped + "\x1b[0m"
+	return style.Render(escaped)
 }
 
-func severityColor(severity inspect.Severity) sgr {
+func severityColor(severity inspect.Severity) lipgloss.Style {
 	switch severity {
 	case inspect.SeverityError:
-		return red
+		return palette.Red
 	case inspect.SeverityWarning:
-		return yellow
+		return palette.Yellow
 	default:
-		return ""
+		return palette.Plain
 	}
 }
 
@@ -80,7 +71,7 @@ func (s Style) wrap(first, rest, words string) string {
 }
 
 func (s Style) command(prefix, command string) string {
-	return prefix + s.paint(cyan, text.Line(command)) + "\n"
+	return prefix + s.paint(palette.Cyan, text.Line(command)) + "\n"
 }
 
 // section is empty if its body is.
@@ -88,7 +79,7 @@ func (s Style) section(title, body string) string {
 	if body == "" {
 		return ""
 	}
-	return "\n" + s.paint(bold, title) + "\n" + body
+	return "\n" + s.paint(palette.Bold, title) + "\n" + body
 }
 
 // Relative returns "5m ago" or "in 2h".

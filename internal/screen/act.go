@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"time"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -155,11 +158,11 @@ func countOr(n *int32) string {
 func (r *result) describe(style render.Style) string {
 	var out string
 	outcome := func(name string) string {
-		colors := map[string]ink{"Healed": green, "Scaled": green, "Skipped": yellow, "Failed": red}
+		colors := map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Failed": palette.Red}
 		if r.plan != "" {
 			name = "Dry run"
 		}
-		return colors[name].and(bold).on(cmp.Or(name, "Done") + ":")
+		return colors[name].Bold(true).Render(cmp.Or(name, "Done") + ":")
 	}
 	notes := r.notes
 	switch {

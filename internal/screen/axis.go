@@ -5,8 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
@@ -90,22 +92,26 @@ func (a axis) ruler(labelWidth int, zone *time.Location) string {
 			copy(line[x:], mark)
 		}
 	}
-	return faint.on(fitRight("last "+duration.HumanDuration(a.span), labelWidth) + " └" + string(line))
+	return palette.Faint.Render(fitRight("last "+duration.HumanDuration(a.span), labelWidth) + " └" + string(line))
 }
 
 // cell is a character of a drawing.
 type cell struct {
-	char rune
-	ink  ink
+	char  rune
+	style *lipgloss.Style // nil for a blank
 }
 
-// paint joins cells, with one escape for each run of an ink.
+// paint joins cells, with one escape for each run of a style.
 func paint(cells []cell) string {
 	var line, run strings.Builder
 	for i, c := range cells {
-		run.WriteRune(max(c.char, ' '))
-		if i == len(cells)-1 || cells[i+1].ink != c.ink {
-			line.WriteString(c.ink.on(run.String()))
+		if c.style == nil {
+			line.WriteByte(' ')
+			continue
+		}
+		run.WriteRune(c.char)
+		if i == len(cells)-1 || cells[i+1].style != c.style {
+			line.WriteString(c.style.Render(run.String()))
 			run.Reset()
 		}
 	}

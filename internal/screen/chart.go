@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
@@ -63,14 +64,14 @@ func chart(history []timeline.Point, a axis, labelWidth, height int) []string {
 		cells := make([]cell, len(samples))
 		for x, s := range samples {
 			if cells[x] = s.cellAt(y, level); a.unseen[x] && s.known && s.low == s.high {
-				cells[x] = cell{'╱', faint}
+				cells[x] = cell{'╱', &palette.Faint}
 			}
 		}
 		label, edge := "", "│"
 		if n, ok := labels[y]; ok {
 			label, edge = strconv.Itoa(int(n)), "┤"
 		}
-		lines[height-1-y] = fitRight(label, labelWidth) + " " + faint.on(edge) + paint(cells)
+		lines[height-1-y] = fitRight(label, labelWidth) + " " + palette.Faint.Render(edge) + paint(cells)
 	}
 	return lines
 }
@@ -85,7 +86,7 @@ func (s sample) cellAt(y int, level func(int32) int) cell {
 				ways |= 1 << bit
 			}
 		}
-		return cell{joints[ways], cyan}
+		return cell{joints[ways], &palette.Cyan}
 	}
 	ready := level(s.ready)
 	if s.ready < s.to {
@@ -93,7 +94,7 @@ func (s sample) cellAt(y int, level func(int32) int) cell {
 		ready = min(ready, max(to-2, 0))
 	}
 	if s.known && s.ready > 0 && y <= ready {
-		return cell{'░', green}
+		return cell{'░', &palette.Green}
 	}
 	return cell{}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
@@ -65,7 +67,7 @@ func (c *confirmation) view(room size) box {
 	on, width := c.request.on, inside(room).width
 	cluster := text.Line(cmp.Or(on.Context, "(no context)"))
 	b := box{title: text.Line(c.request.String()), offset: c.offset}
-	b.head = linesOf(fmt.Sprintf("Cluster %s, namespace %s", bold.on(cluster), bold.on(text.Line(on.Namespace))), width)
+	b.head = linesOf(fmt.Sprintf("Cluster %s, namespace %s", palette.Bold.Render(cluster), palette.Bold.Render(text.Line(on.Namespace))), width)
 	switch {
 	case c.isWriting():
 		b.body = []string{"", "Writing…"}
@@ -73,24 +75,24 @@ func (c *confirmation) view(room size) box {
 		b.body = []string{"", "Making a dry run…"}
 	default:
 		b.body = linesOf("\n"+c.result.describe(render.Style{Color: true, Width: width, Now: c.result.at})+"\n", width)
-		b.foot = []string{faint.on("Press esc to close.")}
+		b.foot = []string{palette.Faint.Render("Press esc to close.")}
 	}
 	if c.isAsking() {
 		question := "Go ahead on " + cluster + "? [y/n]"
 		if c.request.agreed != "" {
 			question = "The plan has changed. " + question
 		}
-		b.foot = linesOf(bold.on(question), width)
+		b.foot = linesOf(palette.Bold.Render(question), width)
 	}
 	return b
 }
 
-func (c *confirmation) hints() []hint {
+func (c *confirmation) hints() []key.Binding {
 	switch {
 	case c.isWriting():
 		return nil
 	case c.isAsking():
-		return []hint{{"y", "go ahead"}, {"n", "cancel"}, {"↑↓", "scroll"}}
+		return []key.Binding{hint("y", "go ahead"), hint("n", "cancel"), hint("↑↓", "scroll")}
 	}
-	return []hint{{"esc", "close"}, {"↑↓", "scroll"}}
+	return []key.Binding{hint("esc", "close"), hint("↑↓", "scroll")}
 }

@@ -4,9 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 )
 
 // dialog is a box over a pane. It has the keyboard while it is open.
@@ -14,7 +18,7 @@ type dialog interface {
 	// update returns the dialog to show next, or nil to close.
 	update(msg tea.Msg, room size) (dialog, tea.Cmd)
 	view(room size) box
-	hints() []hint
+	hints() []key.Binding
 }
 
 // box is a dialog's content, escaped. Only body scrolls.
@@ -23,6 +27,8 @@ type box struct {
 	head, body, foot []string
 	offset           int
 }
+
+var boxStyle = lipgloss.NewStyle().Border(lipgloss.RoundedBorder()).BorderForeground(palette.Cyan.GetForeground()).Padding(0, 1).Margin(0, 1)
 
 // inside is the room within a box's border.
 func inside(room size) size {
@@ -38,27 +44,29 @@ func (b *box) lastOffset(room size) int {
 // overlay draws a box in the middle of some lines.
 func overlay(lines []string, b box, room size) []string {
 	width, last := inside(room).width, b.lastOffset(room)
-	offset, note := clamp(b.offset, 0, last), ""
-	if offset < last {
-		note = " ↓ more "
+	offset := clamp(b.offset, 0, last)
+	content := slices.Concat(b.head, exactly(b.body[min(offset, len(b.body)):], len(b.body)-last), b.foot)
+	for i, line := range content {
+		content[i] = fit(line, width)
 	}
-	body := exactly(b.body[min(offset, len(b.body)):], len(b.body)-last)
-	title := " " + clip(b.title, width-2) + " "
-	across := func(beside string) string { return strings.Repeat("─", width+1-ansi.StringWidth(beside)) }
-	drawn := []string{cyan.on("╭─") + bold.on(title) + cyan.on(across(title)+"╮")}
-	for _, line := range slices.Concat(b.head, body, b.foot) {
-		drawn = append(drawn, cyan.on("│ ")+fit(line, width)+cyan.on(" │"))
+	drawn := strings.Split(boxStyle.Render(strings.Join(content, "\n")), "\n")
+	boxWidth, bottom := width+boxStyle.GetHorizontalFrameSize(), len(drawn)-1
+	drawn[0] = drawOver(drawn[0], 3, palette.Bold.Render(" "+clip(b.title, width-2)+" "))
+	if note := " ↓ more "; offset < last {
+		drawn[bottom] = drawOver(drawn[bottom], boxWidth-3-ansi.StringWidth(note), palette.Bold.Render(note))
 	}
-	drawn = append(drawn, cyan.on("╰"+across(note))+bold.on(note)+cyan.on("─╯"))
-
-	top, left := max((len(lines)-len(drawn))/2, 0), (room.width-width-4)/2
+	top := max((len(lines)-len(drawn))/2, 0)
 	for y := range lines {
-		behind := fit(ansi.Strip(lines[y]), room.width)
-		if lines[y] = faint.on(behind); y >= top && y-top < len(drawn) {
-			lines[y] = faint.on(fit(ansi.Truncate(behind, left-1, ""), left)) + drawn[y-top] + " " + faint.on(ansi.TruncateLeft(behind, left+width+5, ""))
+		if lines[y] = palette.Faint.Render(clip(ansi.Strip(lines[y]), room.width)); y >= top && y-top <= bottom {
+			lines[y] = drawOver(lines[y], (room.width-boxWidth)/2, drawn[y-top])
 		}
 	}
 	return lines
+}
+
+// drawOver replaces part of a line. Lip Gloss's layers would triple the time for a key.
+func drawOver(line string, x int, over string) string {
+	return fit(ansi.Truncate(line, x, ""), x) + over + ansi.TruncateLeft(line, x+ansi.StringWidth(over), "")
 }
 
 // notice is text to read. Any key that does not scroll it closes it.
@@ -84,7 +92,9 @@ func (n *notice) view(room size) box {
 	return box{title: n.title, body: n.lines(inside(room).width), offset: n.offset}
 }
 
-func (*notice) hints() []hint { return []hint{{"esc", "close"}, {"↑↓", "scroll"}} }
+func (*notice) hints() []key.Binding {
+	return []key.Binding{hint("esc", "close"), hint("↑↓", "scroll")}
+}
 
 // newInput returns a line of input in the terminal's own colours. It needs no
 // commands, so those that it returns can be dropped.

@@ -11,6 +11,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -184,21 +185,21 @@ func (f *fleet) view() []string {
 		lines = append(lines, exactly(drawHistory(f.frame, row, 0, f.zone, size{f.width, chartHeight}, laneCount), previewChartHeight)...)
 	}
 	if room := f.height - len(lines) - 1; room > 0 {
-		lines = append(append(lines, rule(bold.on("Changes"), "", f.width)), f.changes(room)...)
+		lines = append(append(lines, rule(palette.Bold.Render("Changes"), "", f.width)), f.changes(room)...)
 	}
 	return lines
 }
 
 func (f *fleet) title() string {
-	title := bold.on("Workloads") + fmt.Sprintf(" %d", len(f.rows))
+	title := palette.Bold.Render("Workloads") + fmt.Sprintf(" %d", len(f.rows))
 	if len(f.rows) != f.total {
 		title += fmt.Sprintf(" of %d", f.total)
 	}
 	if f.problemsOnly {
-		title += cyan.on(" problems only")
+		title += palette.Cyan.Render(" problems only")
 	}
 	if filter := f.filter.Value(); filter != "" {
-		title += cyan.on(" /" + text.Line(filter))
+		title += palette.Cyan.Render(" /" + text.Line(filter))
 	}
 	return title
 }
@@ -243,7 +244,7 @@ func (f *fleet) preview() []string {
 		last := previewHeight - 2
 		lines[last] = clip(lines[last]+lines[last+1], f.width)
 	}
-	return append([]string{rule(bold.on(text.Line(row.String())), note, f.width)}, lines...)
+	return append([]string{rule(palette.Bold.Render(text.Line(row.String())), note, f.width)}, lines...)
 }
 
 // changes lists the latest, newest first.
@@ -263,29 +264,29 @@ func (f *fleet) changes(room int) []string {
 		}
 	}
 	if len(lines) == 0 {
-		return []string{faint.on(" None yet.")}
+		return []string{palette.Faint.Render(" None yet.")}
 	}
 	return lines
 }
 
 // changeLine takes an escaped label, which may be empty.
 func changeLine(e *timeline.Entry, label string, zone *time.Location) string {
-	sign, color := "◆", magenta
+	sign, color := "◆", palette.Magenta
 	switch {
 	case e.Type == timeline.TypeScaled:
-		sign, color = arrow(e), plain
+		sign, color = arrow(e), palette.Plain
 	case e.Type == timeline.TypeGap:
-		sign, color = "╱", yellow
+		sign, color = "╱", palette.Yellow
 	case e.Type == timeline.TypeFinding && e.Action == timeline.ActionCleared:
-		sign, color = "✓", green
+		sign, color = "✓", palette.Green
 	case e.Type == timeline.TypeFinding:
 		sign, color = badge(e.Finding.Severity)
 	}
 	what := e.Describe()
 	if e.Type == timeline.TypeFinding && e.Action != timeline.ActionCleared {
-		what = color.on(text.Line(string(e.Finding.Code))) + " " + text.Line(e.Finding.Message)
+		what = color.Render(text.Line(string(e.Finding.Code))) + " " + text.Line(e.Finding.Message)
 	}
-	return " " + faint.on(e.Time.In(zone).Format(time.TimeOnly)) + " " + label + color.on(sign) + " " + what
+	return " " + palette.Faint.Render(e.Time.In(zone).Format(time.TimeOnly)) + " " + label + color.Render(sign) + " " + what
 }
 
 func arrow(scaled *timeline.Entry) string {

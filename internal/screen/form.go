@@ -6,10 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -136,22 +138,22 @@ func (f *intentForm) view(room size) box {
 		value := text.Line(f.inputs[i].Value())
 		switch chosen := asks()[f.ask]; {
 		case i == fieldAsks:
-			value = "‹ " + chosen.name + " ›  " + faint.on(chosen.meaning)
+			value = "‹ " + chosen.name + " ›  " + palette.Faint.Render(chosen.meaning)
 		case i == f.focus:
 			value = f.inputs[i].View()
 		case value == "":
-			value = faint.on(examples[i])
+			value = palette.Faint.Render(examples[i])
 		}
 		b.body = append(b.body, marked(fit(label, formLabelWidth), i == f.focus)+value)
 	}
 	if f.problem != nil {
 		for _, line := range linesOf(render.Style{Width: inside(room).width}.Prose("", "error: "+f.problem.Error()), inside(room).width) {
-			b.foot = append(b.foot, red.on(line))
+			b.foot = append(b.foot, palette.Red.Render(line))
 		}
 	}
 	return b
 }
 
-func (*intentForm) hints() []hint {
-	return []hint{{"enter", "dry run"}, {"esc", "cancel"}, {"↑↓", "field"}, {"←→", "what it asks"}}
+func (*intentForm) hints() []key.Binding {
+	return []key.Binding{hint("enter", "dry run"), hint("esc", "cancel"), hint("↑↓", "field"), hint("←→", "what it asks")}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -19,8 +20,8 @@ func (m *model) header() string {
 	if !m.frame.Time.IsZero() {
 		right += " " + m.frame.Time.In(m.zone).Format("15:04:05 MST")
 	}
-	left := " " + bold.on(m.place())
-	if branded := cyan.and(reverse).and(bold).on(" servicescale ") + left; ansi.StringWidth(branded+right) < m.width-2 {
+	left := " " + palette.Bold.Render(m.place())
+	if branded := palette.Cyan.Reverse(true).Bold(true).Render(" servicescale ") + left; ansi.StringWidth(branded+right) < m.width-2 {
 		left = branded
 	} else if ansi.StringWidth(left+right) > m.width-2 {
 		right = m.status()
@@ -52,9 +53,9 @@ func (m *model) tally() string {
 	for severity, n := range []int{m.fleet.errors, m.fleet.warnings} {
 		name := []inspect.Severity{inspect.SeverityError, inspect.SeverityWarning}[severity]
 		if sign, color := badge(name); n > 0 && m.width >= 110 {
-			parts = append(parts, color.on(sign+" "+text.Count(n, strings.ToLower(string(name)))))
+			parts = append(parts, color.Render(sign+" "+text.Count(n, strings.ToLower(string(name)))))
 		} else if n > 0 {
-			parts = append(parts, color.on(fmt.Sprintf("%s %d", sign, n)))
+			parts = append(parts, color.Render(fmt.Sprintf("%s %d", sign, n)))
 		}
 	}
 	return strings.Join(parts, "  ")
@@ -71,23 +72,23 @@ func (m *model) status() string {
 	var status string
 	switch {
 	case m.frame.Replay != nil:
-		return magenta.and(bold).on("REPLAY")
+		return palette.Magenta.Bold(true).Render("REPLAY")
 	case isDump(m.frame):
-		return bold.on("DUMP")
+		return palette.Bold.Render("DUMP")
 	case lost > 0 && len(m.frame.Connections) > 1:
-		status = red.and(bold).on(fmt.Sprintf("%d LOST", lost))
+		status = palette.Red.Bold(true).Render(fmt.Sprintf("%d LOST", lost))
 	case lost > 0:
-		status = red.and(bold).on("LOST")
+		status = palette.Red.Bold(true).Render("LOST")
 	case live > 0:
-		status = green.and(bold).on("● LIVE")
+		status = palette.Green.Bold(true).Render("● LIVE")
 	default:
-		status = yellow.and(bold).on("CONNECTING")
+		status = palette.Yellow.Bold(true).Render("CONNECTING")
 	}
 	if m.act == nil {
 		status = "read-only " + status
 	}
 	if m.recording {
-		status += " " + red.on("REC")
+		status += " " + palette.Red.Render("REC")
 	}
 	return status
 }
@@ -103,9 +104,9 @@ func (m *model) banners() []string {
 	case 1:
 		since := lost[0].Time.In(m.zone).Format(time.TimeOnly)
 		banner := fmt.Sprintf(" Lost %s at %s, retrying: %s", cmp.Or(lost[0].Context, "the cluster"), since, lost[0].Message)
-		lines = append(lines, red.and(reverse).and(bold).on(fit(text.Line(banner), m.width)))
+		lines = append(lines, palette.Red.Reverse(true).Bold(true).Render(fit(text.Line(banner), m.width)))
 	default:
-		lines = append(lines, red.and(reverse).and(bold).on(fit(" Lost, retrying: "+contextsOf(lost), m.width)))
+		lines = append(lines, palette.Red.Reverse(true).Bold(true).Render(fit(" Lost, retrying: "+contextsOf(lost), m.width)))
 	}
 	notes := slices.Clone(m.notes)
 	if waiting := withStatus(m.frame, timeline.StatusConnecting); len(waiting) > 0 && len(m.frame.Connections) > 1 {
@@ -115,7 +116,7 @@ func (m *model) banners() []string {
 		notes = append(notes, "the recording was cut off mid-line")
 	}
 	if notes = append(notes, unreadIn(m.frame)...); len(notes) > 0 {
-		lines = append(lines, yellow.and(bold).on(" Partial: ")+text.Line(strings.Join(notes, "; ")))
+		lines = append(lines, palette.Yellow.Bold(true).Render(" Partial: ")+text.Line(strings.Join(notes, "; ")))
 	}
 	return lines
 }
@@ -162,5 +163,5 @@ func replayBar(frame *timeline.Frame, width int) string {
 	right := fmt.Sprintf(" %s / %s ", minutes(played), minutes(whole))
 	length := max(width-len(left)-len(right)-1, 0)
 	done := clamp(int(float64(length)*float64(played+1)/float64(whole+1)), 0, length)
-	return bold.on(left) + magenta.on(strings.Repeat("━", done)+"●") + faint.on(strings.Repeat("─", length-done)) + right
+	return palette.Bold.Render(left) + palette.Magenta.Render(strings.Repeat("━", done)+"●") + palette.Faint.Render(strings.Repeat("─", length-done)) + right
 }

@@ -1,12 +1,14 @@
 package screen
 
 import (
-	"slices"
 	"strings"
 
+	"charm.land/bubbles/v2/help"
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
+
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 )
 
 // keyMap is every binding. Help is made from it, and leaves out the disabled.
@@ -64,64 +66,53 @@ func (k *keyMap) movement(msg tea.KeyPressMsg, page int) int {
 	return 0
 }
 
-// hint is a key at the foot of the screen.
-type hint struct{ key, does string }
+// hint is a key at the foot of the screen. It only labels; some other binding acts.
+func hint(shown, description string) key.Binding { return bind(shown, description, shown) }
 
-func hintsOf(bindings ...key.Binding) []hint {
-	var hints []hint
-	for _, b := range bindings {
-		if first, _, _ := strings.Cut(b.Help().Key, " "); b.Enabled() {
-			hints = append(hints, hint{first, b.Help().Desc})
-		}
+// hintsOf shows each binding by its first key.
+func hintsOf(bindings ...key.Binding) []key.Binding {
+	for i, b := range bindings {
+		first, _, _ := strings.Cut(b.Help().Key, " ")
+		bindings[i].SetHelp(first, b.Help().Desc)
 	}
-	return hints
+	return bindings
 }
 
-func (k *keyMap) replayHints() []hint {
+func (k *keyMap) replayHints() []key.Binding {
 	if !k.pause.Enabled() {
 		return nil
 	}
-	return []hint{{"space", "pause"}, {", .", "step"}, {"[ ]", "seek"}, {"- +", "speed"}}
+	return []key.Binding{hint("space", "pause"), hint(", .", "step"), hint("[ ]", "seek"), hint("- +", "speed")}
+}
+
+func newHelp() help.Model {
+	const keyWidth = 10
+	keys := palette.Cyan.Bold(true)
+	return help.Model{ShortSeparator: "  ", Styles: help.Styles{ShortKey: keys, FullKey: keys.Inline(false).Width(keyWidth)}}
 }
 
 // hintLine shows as many hints as fit whole.
-func hintLine(hints []hint, width int) string {
-	var line string
-	for _, h := range hints {
-		longer := line + " " + cyan.and(bold).on(h.key) + " " + h.does + " "
-		if ansi.StringWidth(longer) > width {
-			break
-		}
-		line = longer
-	}
-	return line
+func hintLine(hints []key.Binding, width int) string {
+	view := newHelp()
+	view.SetWidth(width - 2)
+	return " " + view.ShortHelpView(hints) + " "
 }
 
 // helpLines lays the groups of keys out in two columns.
 func (k *keyMap) helpLines() []string {
-	const keyWidth, columnWidth = 11, 34
-	group := func(title string, bindings ...key.Binding) []string {
-		var lines []string
-		for _, b := range bindings {
-			if b.Enabled() {
-				lines = append(lines, cyan.and(bold).on(fit(b.Help().Key, keyWidth))+b.Help().Desc)
-			}
+	const columnWidth = 34
+	group := func(title string, bindings ...key.Binding) string {
+		if keys := newHelp().FullHelpView([][]key.Binding{bindings}); keys != "" {
+			return palette.Bold.Render(title) + "\n" + keys + "\n\n"
 		}
-		if lines == nil {
-			return nil
-		}
-		return slices.Concat([]string{bold.on(title)}, lines, []string{""})
+		return ""
 	}
-	left := slices.Concat(
-		group("Move", k.up, k.down, k.pageUp, k.pageDown, k.top, k.bottom, k.open, k.back),
-		group("General", k.help, k.redraw, k.quit, k.interrupt))
-	right := slices.Concat(
-		group("Show", k.filter, k.namespace, k.problems, k.zoomIn, k.zoomOut),
-		group("Act, after a dry run", k.heal, k.set, k.unset),
-		group("Replay", k.pause, k.step, k.stepBack, k.seek, k.seekBack, k.toStart, k.toEnd, k.faster, k.slower))
-	lines := exactly(left, max(len(left), len(right)))
-	for i, other := range right {
-		lines[i] = fit(lines[i], columnWidth) + other
-	}
-	return append(lines, "✗ error  ! warning  ? unknown  ▲▼ a write  ◆ an intent  ╱ not seen")
+	left := group("Move", k.up, k.down, k.pageUp, k.pageDown, k.top, k.bottom, k.open, k.back) +
+		group("General", k.help, k.redraw, k.quit, k.interrupt)
+	right := group("Show", k.filter, k.namespace, k.problems, k.zoomIn, k.zoomOut) +
+		group("Act, after a dry run", k.heal, k.set, k.unset) +
+		group("Replay", k.pause, k.step, k.stepBack, k.seek, k.seekBack, k.toStart, k.toEnd, k.faster, k.slower)
+	lines := strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, lipgloss.PlaceHorizontal(columnWidth, lipgloss.Left, left), right), "\n")
+	lines[len(lines)-1] = "✗ error  ! warning  ? unknown  ▲▼ a write  ◆ an intent  ╱ not seen"
+	return lines
 }

@@ -8,7 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -50,32 +53,33 @@ func lanesOf(history []timeline.Point, a axis) []*lane {
 func lanes(history []timeline.Point, a axis, labelWidth, most int) []string {
 	all, margin := lanesOf(history, a), spaces(labelWidth+2)
 	if len(all) == 0 {
-		return []string{margin + faint.on("No write in this time.")}
+		return []string{margin + palette.Faint.Render("No write in this time.")}
 	}
 	shown := all
 	if len(all) > most {
 		shown = all[:most-1]
 	}
 	slices.SortFunc(shown, func(x, y *lane) int { return cmp.Compare(x.name, y.name) })
-	colors := []ink{yellow, blue, green, red}
+	colors := []lipgloss.Style{palette.Yellow, palette.Blue, palette.Green, palette.Red}
 	var intents, writers []string
 	for _, l := range shown {
 		if l.isIntent {
-			intents = append(intents, l.draw(a, labelWidth, magenta))
+			intents = append(intents, l.draw(a, labelWidth, palette.Magenta))
 		} else {
 			writers = append(writers, l.draw(a, labelWidth, colors[len(writers)%len(colors)]))
 		}
 	}
 	if hidden := len(all) - len(shown); hidden > 0 {
-		writers = append(writers, margin+faint.on(fmt.Sprintf("%d quieter lanes are left out.", hidden)))
+		writers = append(writers, margin+palette.Faint.Render(fmt.Sprintf("%d quieter lanes are left out.", hidden)))
 	}
 	return append(intents, writers...)
 }
 
-func (l *lane) draw(a axis, labelWidth int, color ink) string {
+func (l *lane) draw(a axis, labelWidth int, style lipgloss.Style) string {
+	style = style.Bold(true)
 	cells := make([]cell, len(a.unseen))
 	for x := range cells {
-		if cells[x] = (cell{'·', faint}); a.unseen[x] {
+		if cells[x] = (cell{'·', &palette.Faint}); a.unseen[x] {
 			cells[x].char = '╱'
 		}
 	}
@@ -95,11 +99,11 @@ func (l *lane) draw(a axis, labelWidth int, color ink) string {
 			mark, x = value+mark, x-len(value)
 		}
 		for j, char := range []rune(mark) {
-			cells[x+j] = cell{char, color.and(bold)}
+			cells[x+j] = cell{char, &style}
 		}
 		free = x
 	}
-	return color.and(bold).on(fitRight(text.Line(l.name), labelWidth)) + "  " + paint(cells)
+	return style.Render(fitRight(text.Line(l.name), labelWidth)) + "  " + paint(cells)
 }
 
 // markOf returns one sign, and a value in ASCII.

@@ -233,12 +233,12 @@ func (m *model) footer() string {
 	case m.dialog != nil:
 		return hintLine(m.dialog.hints(), m.width)
 	case m.fleet.isTyping():
-		return spread(m.fleet.filter.View(), hintLine([]hint{{"enter", "keep"}, {"esc", "clear"}}, m.width), m.width)
+		return spread(m.fleet.filter.View(), hintLine([]key.Binding{hint("enter", "keep"), hint("esc", "clear")}, m.width), m.width)
 	}
 	actions := hintsOf(k.heal, k.set, k.unset)
 	hints := slices.Concat(hintsOf(k.open), k.replayHints(), hintsOf(k.filter, k.problems), actions, hintsOf(k.namespace, k.quit))
 	if m.workload != nil {
-		hints = slices.Concat(hintsOf(k.back), k.replayHints(), []hint{{"↑↓", "scroll"}, {"z Z", "zoom"}}, actions, hintsOf(k.quit))
+		hints = slices.Concat(hintsOf(k.back), k.replayHints(), []key.Binding{hint("↑↓", "scroll"), hint("z Z", "zoom")}, actions, hintsOf(k.quit))
 	}
 	const helpWidth = 9
 	return spread(hintLine(hints, m.width-helpWidth), hintLine(hintsOf(k.help), helpWidth), m.width)

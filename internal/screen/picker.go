@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
@@ -45,7 +47,7 @@ func newNamespacePicker(frame *timeline.Frame, canWatchOthers bool) *picker {
 	}
 	choices := []choice{{"", "all namespaces"}}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		choices = append(choices, choice{name, text.Line(name) + "  " + faint.on(text.Count(counts[name], "workload"))})
+		choices = append(choices, choice{name, text.Line(name) + "  " + palette.Faint.Render(text.Count(counts[name], "workload"))})
 	}
 	p := newPicker("Namespace", choices, func(name string) (dialog, tea.Cmd) {
 		return nil, func() tea.Msg { return namespaceChosen(name) }
@@ -120,11 +122,11 @@ func (p *picker) view(room size) box {
 
 func marked(line string, isSelected bool) string {
 	if isSelected {
-		return cyan.and(bold).on("› ") + bold.on(line)
+		return palette.Cyan.Bold(true).Render("› ") + palette.Bold.Render(line)
 	}
 	return "  " + line
 }
 
-func (*picker) hints() []hint {
-	return []hint{{"↑↓", "choose"}, {"enter", "go on"}, {"esc", "cancel"}}
+func (*picker) hints() []key.Binding {
+	return []key.Binding{hint("↑↓", "choose"), hint("enter", "go on"), hint("esc", "cancel")}
 }

@@ -253,3 +253,24 @@ func TestTheFormAsksForWhatWasTyped(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkKeyPress times a key and the view after it, with 4,000 workloads.
+func BenchmarkKeyPress(b *testing.B) {
+	for name, opening := range map[string]string{"fleet": "", "workload": "j" + enter, "dialog": "?"} {
+		b.Run(name, func(b *testing.B) {
+			u := newUser(load(b, recording(b)), true, 200, 50).at(34).press(opening)
+			frame := *u.frame
+			frame.Rows = slices.Clone(frame.Rows)
+			for i := 0; len(frame.Rows) < 4000; i++ {
+				row := *frame.Rows[i]
+				row.Name = fmt.Sprint("service-", i)
+				frame.Rows = append(frame.Rows, &row)
+			}
+			u.Update(&frame)
+			for i := 0; b.Loop(); i++ {
+				u.Update(keyFor(rune("jk"[i%2])))
+				u.View()
+			}
+		})
+	}
+}

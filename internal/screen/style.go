@@ -3,50 +3,23 @@ package screen
 import (
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/mitchellh/go-wordwrap"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// ink is a set of SGR attributes. Only the terminal's own palette is used, so
-// that its owner's choice of a light or dark theme holds without asking for it.
-type ink string
-
-const (
-	plain   ink = ""
-	bold    ink = "1"
-	faint   ink = "2"
-	reverse ink = "7"
-	red     ink = "31"
-	green   ink = "32"
-	yellow  ink = "33"
-	blue    ink = "34"
-	magenta ink = "35"
-	cyan    ink = "36"
-)
-
-func (i ink) and(other ink) ink {
-	return ink(strings.Trim(string(i+";"+other), ";"))
-}
-
-// on takes text that is already escaped.
-func (i ink) on(escaped string) string {
-	if i == plain || escaped == "" {
-		return escaped
-	}
-	return "\x1b[" + string(i) + "m" + escaped + "\x1b[m"
-}
-
-// badge returns a sign for a severity, so that colour is never alone, and its ink.
-func badge(severity inspect.Severity) (string, ink) {
+// badge returns a sign for a severity, so that colour is never alone, and its style.
+func badge(severity inspect.Severity) (string, lipgloss.Style) {
 	switch severity {
 	case inspect.SeverityError:
-		return "✗", red.and(bold)
+		return "✗", palette.Red.Bold(true)
 	case inspect.SeverityWarning:
-		return "!", yellow.and(bold)
+		return "!", palette.Yellow.Bold(true)
 	default:
-		return " ", plain
+		return " ", palette.Plain
 	}
 }
 
@@ -79,7 +52,7 @@ func rule(title, note string, width int) string {
 		note = " " + note + " "
 	}
 	title = " " + clip(title, width-ansi.StringWidth(note)-4) + " "
-	return faint.on("─") + title + faint.on(strings.Repeat("─", max(width-ansi.StringWidth(title+note)-2, 0))) + note + faint.on("─")
+	return palette.Faint.Render("─") + title + palette.Faint.Render(strings.Repeat("─", max(width-ansi.StringWidth(title+note)-2, 0))) + note + palette.Faint.Render("─")
 }
 
 // linesOf splits what package render returns, and folds what it leaves too long.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -161,7 +162,7 @@ func headings(columns []column) string {
 	for _, c := range columns {
 		line += c.place(c.title)
 	}
-	return bold.on(strings.TrimRight(line, " "))
+	return palette.Bold.Render(strings.TrimRight(line, " "))
 }
 
 func tableLine(columns []column, row *timeline.Row, isSelected, isStale bool, width int) string {
@@ -169,25 +170,25 @@ func tableLine(columns []column, row *timeline.Row, isSelected, isStale bool, wi
 	if sign == " " && (row.IsUnknown() || isStale) {
 		sign = "?"
 	}
-	line, selected := " "+color.on(sign)+" ", color.and(reverse)
+	line, selected := " "+color.Render(sign)+" ", color.Reverse(true)
 	if isSelected {
-		line = selected.on("›" + sign + " ")
+		line = selected.Render("›" + sign + " ")
 	}
 	for _, c := range columns {
 		cell := c.cell(row, c.width)
 		switch {
 		case isSelected && c.isDrawing:
-			line += cell + selected.on(spaces(c.gap))
+			line += cell + selected.Render(spaces(c.gap))
 		case isSelected:
-			line += selected.on(ansi.Strip(c.place(cell)))
+			line += selected.Render(ansi.Strip(c.place(cell)))
 		case isStale:
-			line += faint.on(ansi.Strip(c.place(cell)))
+			line += palette.Faint.Render(ansi.Strip(c.place(cell)))
 		default:
 			line += c.place(cell)
 		}
 	}
 	if isSelected {
-		line += selected.on(spaces(width - ansi.StringWidth(line)))
+		line += selected.Render(spaces(width - ansi.StringWidth(line)))
 	}
 	return ansi.Truncate(line, width, "")
 }
@@ -208,7 +209,7 @@ func readyCell(row *timeline.Row, _ int) string {
 	case counts.Ready == nil:
 		return "?"
 	case *counts.Ready < counts.Spec:
-		return yellow.and(bold).on(strconv.Itoa(int(*counts.Ready)))
+		return palette.Yellow.Bold(true).Render(strconv.Itoa(int(*counts.Ready)))
 	default:
 		return strconv.Itoa(int(*counts.Ready))
 	}
@@ -222,7 +223,7 @@ func writerCell(row *timeline.Row, width int) string {
 	if last.Basis == inspect.BasisInferred && ansi.StringWidth(name) > width {
 		return clip(strings.TrimSuffix(name, mark), width-1) + "?"
 	} else if last.Basis == inspect.BasisUnknown {
-		return faint.on(name)
+		return palette.Faint.Render(name)
 	}
 	return name
 }
@@ -233,7 +234,7 @@ func findingCell(row *timeline.Row, width int) string {
 	case len(findings) == 0 && row.IsUnknown():
 		return "unknown"
 	case len(findings) == 0:
-		return faint.on("-")
+		return palette.Faint.Render("-")
 	}
 	_, color := badge(findings[0].Severity)
 	code := text.Line(string(findings[0].Code))
@@ -242,9 +243,9 @@ func findingCell(row *timeline.Row, width int) string {
 		code = text.Line("Drift: " + string(row.Report.Drift))
 	}
 	if more := " +" + strconv.Itoa(len(findings)-1); len(findings) > 1 && len(code+more) <= width {
-		return color.on(code) + more
+		return color.Render(code) + more
 	}
-	return color.on(clip(code, width))
+	return color.Render(clip(code, width))
 }
 
 // sparkline has a cell for each of the latest sizes, and not for each span of
@@ -259,7 +260,7 @@ func sparkline(row *timeline.Row, width int) string {
 		}
 	}
 	if len(sizes) == 1 {
-		return faint.on(strings.Repeat("─", width))
+		return palette.Faint.Render(strings.Repeat("─", width))
 	}
 	// Never the full block, which would merge with the row above.
 	levels, peak := []rune("▁▂▃▄▅▆▇"), max(int64(slices.Max(sizes)), 1)
@@ -267,5 +268,5 @@ func sparkline(row *timeline.Row, width int) string {
 	for _, n := range slices.Backward(sizes) {
 		bars.WriteRune(levels[max(int64(n), 0)*int64(len(levels)-1)/peak])
 	}
-	return faint.on(strings.Repeat("─", width-len(sizes))) + cyan.on(bars.String())
+	return palette.Faint.Render(strings.Repeat("─", width-len(sizes))) + palette.Cyan.Render(bars.String())
 }

@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/timeline"
@@ -58,7 +59,7 @@ func (w *workloadPane) update(msg tea.Msg, room size) {
 }
 
 func (w *workloadPane) view(room size) []string {
-	title := bold.on(text.Line(w.key.String())) + " in " + text.Line(w.key.Namespace)
+	title := palette.Bold.Render(text.Line(w.key.String())) + " in " + text.Line(w.key.Namespace)
 	if len(w.frame.Connections) > 1 {
 		title += " on " + text.Line(w.key.Context)
 	}
@@ -66,20 +67,20 @@ func (w *workloadPane) view(room size) []string {
 		return []string{rule(title, "", room.width), " It does not exist at this moment, or is no longer watched."}
 	}
 	if sign, color := badge(w.row.Severity()); sign != " " {
-		title = color.on(sign) + " " + title
+		title = color.Render(sign) + " " + title
 	}
 	page, height := w.page(room), room.height-1
 	offset := clamp(w.offset, 0, len(page)-height)
 	lines := exactly(page[offset:], height)
 	if below := len(page) - offset - height; below > 0 {
-		lines[height-1] = faint.on(fmt.Sprintf(" ↓ %d more lines", below+1))
+		lines[height-1] = palette.Faint.Render(fmt.Sprintf(" ↓ %d more lines", below+1))
 	}
 	return append([]string{rule(title, w.legend(), room.width)}, lines...)
 }
 
 // legend gives the counts, each beside the mark that the chart draws it with.
 func (w *workloadPane) legend() string {
-	return cyan.and(bold).on("━") + " " + wantCell(w.row, 0) + " wanted  " + green.on("░") + " " + readyCell(w.row, 0) + " ready"
+	return palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row, 0) + " wanted  " + palette.Green.Render("░") + " " + readyCell(w.row, 0) + " ready"
 }
 
 func (w *workloadPane) page(room size) []string {
@@ -102,7 +103,7 @@ func (w *workloadPane) details(room size) []string {
 		if len(lines) == 0 {
 			return nil
 		}
-		return append([]string{rule(bold.on(title), "", width)}, lines...)
+		return append([]string{rule(palette.Bold.Render(title), "", width)}, lines...)
 	}
 	var changes []string
 	for _, point := range slices.Backward(w.row.History) {

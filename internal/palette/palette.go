@@ -1,0 +1,19 @@
+// Package palette has the styles of all output. They use only the terminal's own
+// colours, so that its light or dark theme holds without asking the terminal.
+package palette
+
+import "charm.land/lipgloss/v2"
+
+// The styles render one line that is already escaped. Inline spares measuring it
+// for margins, which the screen would do hundreds of times for each key.
+var (
+	Plain   = lipgloss.NewStyle().Inline(true)
+	Bold    = Plain.Bold(true)
+	Faint   = Plain.Faint(true)
+	Red     = Plain.Foreground(lipgloss.Red)
+	Green   = Plain.Foreground(lipgloss.Green)
+	Yellow  = Plain.Foreground(lipgloss.Yellow)
+	Blue    = Plain.Foreground(lipgloss.Blue)
+	Magenta = Plain.Foreground(lipgloss.Magenta)
+	Cyan    = Plain.Foreground(lipgloss.Cyan)
+)
