@@ -39,6 +39,7 @@ type job struct {
 var jobs = []job{
 	{"dumps", (*bench).dumps, false},
 	{"growth", (*bench).growth, false},
+	{"lists", (*bench).lists, true},
 	{"heal", (*bench).heal, true},
 	{"get", (*bench).get, true},
 	{"explain", (*bench).explain, true},
@@ -52,8 +53,15 @@ func main() {
 	flag.StringVar(&b.probe, "probe", "bin/probe", "the binary built from ./probe")
 	flag.IntVar(&b.fleet.size, "deployments", 4000, "the size of the fleet")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
-	only := flag.String("only", "", "some of dumps,growth,heal,get,explain,controller,failover")
+	only := flag.String("only", "", "some of dumps,growth,lists,heal,get,explain,controller,failover")
+	lister := flag.String("lister", "", "be this contender of the job lists, which starts it")
 	flag.Parse()
+	if *lister != "" {
+		if err := runLister(context.Background(), *lister); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
 	stop()

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	appsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/protofield"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// lister is one way to list a kind. It returns what it keeps of each object.
+type lister struct {
+	name string
+	list func(context.Context, *rest.Config, *workload.Kind) ([]workload.Object, error)
+}
+
+var listers = []lister{
+	{"`cluster.List`", listWithClient},
+	{"`tools/pager`, typed objects, summarised", withPager(typedPage, summariseTyped)},
+	{"`tools/pager`, typed objects, discarded", withPager(typedPage, discard)},
+	{"`tools/pager` over our splitting of pages", withPager(splitPage, summariseBytes)},
+}
+
+// lists runs each lister in a process of its own, so that it has its own peak memory.
+func (b *bench) lists(ctx context.Context) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var contenders []contender
+	for _, l := range listers {
+		contenders = append(contenders, b.command(l.name, mentions(strconv.Itoa(b.fleet.size*(1+revisions))+" objects"), self, "-lister", l.name))
+	}
+	costs, err := b.race(ctx, 2*b.rounds+1, contenders...)
+	if err != nil {
+		return err
+	}
+	b.results.atMost("Lists: CPU over the typed pager's, which keeps nothing", ratio(costs[0].CPU, costs[2].CPU), 1)
+	return nil
+}
+
+// runLister lists the fleet's two kinds at once, with the plugin's settings.
+func runLister(ctx context.Context, name string) error {
+	debug.SetGCPercent(35)
+	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	if err != nil {
+		return err
+	}
+	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
+	var kept [2][]workload.Object
+	var group errgroup.Group
+	for _, l := range listers {
+		for i, kind := range []*workload.Kind{workload.Deployment, workload.ReplicaSet} {
+			if l.name == name {
+				group.Go(func() (err error) {
+					kept[i], err = l.list(ctx, config, kind)
+					return err
+				})
+			}
+		}
+	}
+	err = group.Wait()
+	fmt.Println(len(kept[0])+len(kept[1]), "objects")
+	return err
+}
+
+func listWithClient(ctx context.Context, config *rest.Config, kind *workload.Kind) ([]workload.Object, error) {
+	client, err := cluster.New(config, inventory.Origin{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	list, err := client.List(ctx, cluster.Query{Kind: kind})
+	return list.Objects, err
+}
+
+func withPager(
+	decodePage func(rest.Result) (runtime.Object, error),
+	summarise func(*workload.Kind, runtime.Object) (workload.Object, error),
+) func(context.Context, *rest.Config, *workload.Kind) ([]workload.Object, error) {
+	return func(ctx context.Context, config *rest.Config, kind *workload.Kind) (kept []workload.Object, err error) {
+		client, err := appsv1.NewForConfig(config)
+		if err != nil {
+			return nil, err
+		}
+		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return decodePage(client.RESTClient().Get().Resource(kind.Resource).VersionedParams(&options, scheme.ParameterCodec).Do(ctx))
+		})
+		// The least memory with which one page is still fetched while another is summarised.
+		pages.PageBufferSize = 0
+		err = pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+			summary, err := summarise(kind, item)
+			kept = append(kept, summary)
+			return err
+		})
+		return kept, err
+	}
+}
+
+func typedPage(reply rest.Result) (runtime.Object, error) { return reply.Get() }
+
+// summariseTyped encodes the object again, as summaries are made from bytes. A
+// summariser of typed objects would cost between this and discard.
+func summariseTyped(kind *workload.Kind, item runtime.Object) (workload.Object, error) {
+	data, err := item.(interface{ Marshal() ([]byte, error) }).Marshal()
+	if err != nil {
+		return nil, err
+	}
+	return summariseBytes(kind, &runtime.Unknown{Raw: data})
+}
+
+func discard(*workload.Kind, runtime.Object) (workload.Object, error) { return nil, nil }
+
+func splitPage(reply rest.Result) (runtime.Object, error) {
+	const rawField, metadataField = 2, 1
+	body, err := reply.Raw()
+	if err != nil {
+		return nil, err
+	}
+	message, err := protofield.Find(bytes.TrimPrefix(body, []byte("k8s\x00")), rawField)
+	if err != nil {
+		return nil, err
+	}
+	list := &internalversion.List{}
+	return list, protofield.Each(message.Value, func(field protofield.Field) error {
+		if field.Number == metadataField {
+			return list.ListMeta.Unmarshal(field.Value)
+		}
+		list.Items = append(list.Items, &runtime.Unknown{Raw: field.Value})
+		return nil
+	})
+}
+
+func summariseBytes(kind *workload.Kind, item runtime.Object) (workload.Object, error) {
+	return workload.Decode(workload.Encoded{APIVersion: "apps/v1", Kind: kind.Name, Data: item.(*runtime.Unknown).Raw, Protobuf: true})
+}
