@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	readSize   = 64 << 10
+	readSize   = 32 << 10
 	whitespace = " \t\r\n"
 )
 
@@ -22,7 +22,7 @@ const (
 // Ending ctx ends a read that is blocked.
 func Text(ctx context.Context, r io.Reader) (io.Reader, error) {
 	const gzipMagic = "\x1f\x8b"
-	buffered := bufio.NewReaderSize(interruptible{ctx, r}, readSize)
+	buffered := bufio.NewReaderSize(interruptible{ctx, r}, 8*readSize) // Each read costs a goroutine.
 	start, err := buffered.Peek(len(gzipMagic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

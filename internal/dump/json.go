@@ -32,12 +32,11 @@ func (j *jsonReader) reset(r *reader, source *window) *jsonReader {
 
 // Read feeds the decoder, in steps small enough not to copy much past a short document.
 func (j *jsonReader) Read(p []byte) (int, error) {
-	const step = 8 << 10
 	ahead := j.fed - j.taken
 	if ahead > MaxObjectSize {
 		return 0, errTooLarge
 	}
-	n := copy(p[:min(len(p), step)], j.source.peek(ahead + 1)[ahead:])
+	n := copy(p[:min(len(p), readSize)], j.source.peek(ahead + 1)[ahead:])
 	if j.fed += n; n == 0 {
 		return 0, io.EOF
 	}

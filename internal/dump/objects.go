@@ -39,17 +39,21 @@ type value struct {
 }
 
 func (v *value) note(key string, member jsontext.Value) {
-	// A type that is not a string counts as missing.
 	switch key {
 	case "apiVersion":
-		_ = json.Unmarshal(member, &v.apiVersion, lenient)
+		v.apiVersion = stringIn(member)
 	case "kind":
-		_ = json.Unmarshal(member, &v.kind, lenient)
+		v.kind = stringIn(member)
 	case "metadata":
 		v.hasMetadata = true
 	case "items":
 		v.itemsKind = member.Kind()
 	}
+}
+
+func stringIn(member jsontext.Value) string {
+	text, _ := jsontext.AppendUnquote(nil, member) // Anything else counts as missing.
+	return string(text)
 }
 
 // details decodes the fields that few objects are asked for.

@@ -82,8 +82,7 @@ func (r *reader) readJSONOrFlowYAML() error {
 	v, err := r.json.reset(r, r.in).readValue(place{})
 	if err == nil {
 		return r.visit(v, place{})
-	}
-	if !errors.Is(err, errSyntax) || r.json.taken > 0 {
+	} else if !errors.Is(err, errSyntax) || r.json.taken > 0 {
 		return err
 	}
 	// If it is not YAML either, the first key tells which error the author needs.
