@@ -91,7 +91,7 @@ func TestWatchStreamsInBothEncodings(t *testing.T) {
 			t.Errorf("%s: got %q, %v", mediaType, got, err)
 		}
 		stream := bytes.TrimSpace(watchStream(t, mediaType, 0))
-		for cut := range len(stream) {
+		for cut := range stream {
 			// A watcher reconnects quietly after these two errors.
 			got, err := eventsIn(bytes.NewReader(stream[:cut]))
 			if len(got) == len(want) || !slices.Equal(got, want[:len(got)]) || !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {

@@ -179,7 +179,7 @@ func TestSyntaxErrorsQuoteTheOffendingLine(t *testing.T) {
 		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "{a: …"},
 		{"text after an indented document", indented + "spec: {}\n", 6, "spec: …"},
 		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "kind: …"},
-		{"text between a large list's items", "items:\n" + strings.Repeat("  - {a: b}\n", MaxWholeDocument/10) + " c: d\n", MaxWholeDocument/10 + 2, " c: …"},
+		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", MaxWholeDocument)+"\n", 2) + " c: d\n", 4, " c: …"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			want := fmt.Sprintf("f:%d: %q is not valid YAML or JSON (", tc.line, tc.quote)
