@@ -92,7 +92,7 @@ func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []stri
 		return nil, err
 	}
 	f.options.Defer, f.options.OverwriteOnlySnapshot = !f.reconcile, true
-	r = &changeRun{writeRun: &writeRun{app: a, dryRun: f.options.DryRun, yes: f.write.yes, verb: verb, noun: "workload"}, options: f.options, waiting: f.waiting}
+	r = &changeRun{writeRun: &writeRun{app: a, dryRun: f.options.DryRun, yes: f.write.yes, verb: verb, noun: "workload"}, options: f.options, waiting: f.waiting, coverage: coversAdopted}
 	if err := f.waiting.check(f.options.DryRun); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,8 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 			noteRepointed(&r.Result, a, ref, stored.Spec.TargetRef.APIVersion, &opts)
 		}
 	}
-	r.Done, r.Result.Notes = append(r.Result.Notes, opts.tense("released", "it would be released")+" at its present size"), nil
+	r.Result.Note(opts.tense("released", "it would be released") + " at its present size")
+	r.Done, r.Result.Notes = r.Result.Notes, nil
 	if opts.DryRun {
 		r.Result.Outcome = OutcomePlanned
 	}

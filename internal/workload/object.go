@@ -22,7 +22,7 @@ type Object interface {
 }
 
 // Ref is the one reference type, which package snapshot exports.
-type Ref = v1alpha1.ObjectRef
+type Ref = v1alpha1.Ref
 
 // NewRef makes a Ref from the fields of an object reference.
 func NewRef(apiVersion, kind, namespace, name string) Ref {

@@ -15,7 +15,7 @@ import (
 type Snapshot inventory.Inventory
 
 // Ref identifies a workload by Group, Kind, Namespace and Name.
-type Ref = v1alpha1.ObjectRef
+type Ref = v1alpha1.Ref
 
 // Unread is something that was wanted and could not be read.
 type Unread struct {

@@ -59,17 +59,17 @@ func TestFindings(t *testing.T) {
 		// says is in the first finding's message.
 		says string
 	}{
-		"healthy under an HPA": {stage: func(t *testing.T, ns *rig.Namespace) {
+		"healthy under an HPA": {stage: func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(nil)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}},
-		"a manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
+		"a manifest and an HPA": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
 		}, found{inspect.CodeManifestFightsAutoscaler}, "the next apply sets it back to 2"},
-		"a server-side manifest and an HPA": {func(t *testing.T, ns *rig.Namespace) {
+		"a server-side manifest and an HPA": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)), "--server-side")
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeManifestFightsAutoscaler}, "fails with a conflict"},
@@ -152,7 +152,7 @@ func TestFindings(t *testing.T) {
 			adopt(ns, 2)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeMultipleAutoscalers}, "bypasses"},
-		"a manifest and a ServiceScale": {func(t *testing.T, ns *rig.Namespace) {
+		"a manifest and a ServiceScale": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Do("adopt web").WantExit(0)
 		}, found{inspect.CodeManifestFightsServiceScale}, "sets it back to 2"},

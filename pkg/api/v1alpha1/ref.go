@@ -2,11 +2,11 @@ package v1alpha1
 
 import "strings"
 
-// ObjectRef identifies an object whatever API version it was read in. Group is
+// Ref identifies an object whatever API version it was read in. Group is
 // empty for the core group.
 //
 // +kubebuilder:object:generate=false
-type ObjectRef struct {
+type Ref struct {
 	Group     string
 	Kind      string
 	Namespace string
@@ -14,4 +14,4 @@ type ObjectRef struct {
 }
 
 // String returns TYPE/NAME as a person types it, such as "deployment/web".
-func (r ObjectRef) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
+func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
