@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 
@@ -27,9 +26,6 @@ type Query struct {
 	Namespace     string
 	LabelSelector string
 	FieldSelector string
-	// Unreadable, if set, is told of each object that cannot be decoded. A list
-	// then leaves it out, and a watch reports it as deleted, in place of failing.
-	Unreadable func(workload.Ref, error)
 }
 
 func (c *Client) collection(e endpoint, q Query) *rest.Request {
@@ -43,7 +39,7 @@ func (c *Client) collection(e endpoint, q Query) *rest.Request {
 	return request
 }
 
-// List is a consistent read of a collection.
+// List is a consistent read of a collection. An object may be an *inventory.Undecodable.
 type List struct {
 	Objects         []workload.Object
 	ResourceVersion string
@@ -124,23 +120,12 @@ func (l *List) add(e endpoint, q Query, p page) error {
 	l.ResourceVersion = p.meta.ResourceVersion
 	for _, item := range p.items {
 		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
-		if err == nil {
-			l.Objects = append(l.Objects, object)
-		} else if _, err := q.ignore(item, err); err != nil {
-			return err
+		if err != nil {
+			if object, err = undecodable(q.Kind, item, err); err != nil {
+				return err
+			}
 		}
+		l.Objects = append(l.Objects, object)
 	}
 	return nil
-}
-
-// ignore returns the cause unless the object may be left out. Only custom
-// resources, which come as JSON, can hold what their type does not allow.
-func (q Query) ignore(data []byte, cause error) (*workload.Meta, error) {
-	var object metav1.PartialObjectMetadata
-	if q.Unreadable == nil || q.Kind.BuiltIn || decodeEither(data, &object) != nil {
-		return nil, cause
-	}
-	meta := &workload.Meta{Ref: q.Kind.Ref(object.Namespace, object.Name), ResourceVersion: object.ResourceVersion}
-	q.Unreadable(meta.Ref, cause)
-	return meta, nil
 }

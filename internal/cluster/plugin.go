@@ -155,7 +155,7 @@ func (s *supervisor) runInTurn(ctx context.Context) pluginResult {
 	result := s.supervise(turn)
 	if result.err != nil {
 		// Ctrl-C may have ended it. The next must not begin to prompt as this process exits.
-		sleep(ctx, terminalPoll)
+		Sleep(ctx, terminalPoll)
 	}
 	return result
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -20,6 +21,20 @@ func Get[T workload.Object](ctx context.Context, c *Client, ref workload.Ref) (R
 // ReplicaSetsOf is the query for the ReplicaSets that a workload may control.
 func ReplicaSetsOf(w *workload.Workload) Query {
 	return Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, LabelSelector: w.Selector().String()}
+}
+
+// FailedCreates is the query for the Events that tell of pods which workloads of a kind could not create.
+func FailedCreates(kind *workload.Kind, namespace string) Query {
+	about := fields.Set{"involvedObject.kind": kind.Name, "reason": "FailedCreate"}
+	return Query{Kind: workload.EventKind, Namespace: namespace, FieldSelector: about.String()}
+}
+
+// For returns a copy of the query for each kind.
+func (q Query) For(kinds ...*workload.Kind) (queries []Query) {
+	for _, q.Kind = range kinds {
+		queries = append(queries, q)
+	}
+	return queries
 }
 
 // ReadFamily reads a workload and then, for a Deployment, its ReplicaSets, so

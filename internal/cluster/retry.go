@@ -33,20 +33,20 @@ func Retry(ctx context.Context, attempt func() error) error {
 		default:
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !Sleep(ctx, delay) {
 			return ctx.Err()
-		case <-time.After(delay):
 		}
 	}
 }
 
 // Poll calls done, quickly at first, until it returns true or an error, or the
-// patience has run out. It reports whether done was satisfied. Unlike a
-// deadline on ctx, running out of patience never cuts a request short.
+// timeout has passed, and reports whether done was satisfied. It leaves the server
+// at least as long to rest as each call took. Unlike a deadline on ctx, the timeout
+// never cuts a request short.
 func Poll(ctx context.Context, timeout time.Duration, done func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(timeout)
 	for delay := 10 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
+		began := time.Now()
 		if ok, err := done(); ok || err != nil {
 			return ok, err
 		}
@@ -54,12 +54,19 @@ func Poll(ctx context.Context, timeout time.Duration, done func() (bool, error))
 		if left <= 0 {
 			return false, nil
 		}
-		select {
-		case <-ctx.Done():
+		if !Sleep(ctx, min(max(delay, time.Since(began)), left)) {
 			return false, ctx.Err()
-		case <-time.After(min(delay, left)):
 		}
 	}
+}
+
+// Sleep is false if ctx has ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
 }
 
 // Changed is the conflict of a reader that saw an object change under it.

@@ -65,7 +65,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 func (t *transport) send(request *http.Request) (*http.Response, error) {
 	for ctx := request.Context(); ; {
 		response, err := t.next.RoundTrip(request)
-		if !isConnectTimeout(err) || request.Body != nil && request.GetBody == nil || !sleep(ctx, time.Second) {
+		if !isConnectTimeout(err) || request.Body != nil && request.GetBody == nil || !Sleep(ctx, time.Second) {
 			return response, err
 		}
 		if request = request.Clone(ctx); request.Body != nil {
@@ -166,15 +166,6 @@ func (b *guardedBody) explain(err error) error {
 		return silent
 	}
 	return err
-}
-
-// sleep is false if ctx has ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }
 
 type serverClock struct{ offset atomic.Int64 }

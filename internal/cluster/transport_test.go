@@ -121,7 +121,7 @@ func TestTransportOutlastsTheHandshakeTimeout(t *testing.T) {
 				if body, _ := io.ReadAll(request.Body); string(body) != "patch" {
 					t.Errorf("the body of a try is %q", body)
 				}
-				sleep(request.Context(), DefaultSilence)
+				Sleep(request.Context(), DefaultSilence)
 				return nil, errors.New("net/http: TLS handshake timeout")
 			})
 			request, err := http.NewRequest(http.MethodPatch, "/", strings.NewReader("patch"))

@@ -8,17 +8,15 @@ import (
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// Item carries a summary through client-go's reflectors and informers.
+// Item carries a summary in a watch.Event.
 type Item struct {
 	Summary workload.Object
 }
@@ -29,39 +27,8 @@ func (*Item) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 // DeepCopyObject implements runtime.Object. Summaries never change, so they are shared.
 func (i *Item) DeepCopyObject() runtime.Object { return &Item{Summary: i.Summary} }
 
-// GetObjectMeta implements metav1.ObjectMetaAccessor.
-func (i *Item) GetObjectMeta() metav1.Object {
-	m := i.Summary.Metadata()
-	return &metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
-}
-
 // GetResourceVersion is how client-go's RetryWatcher resumes.
 func (i *Item) GetResourceVersion() string { return i.Summary.Metadata().ResourceVersion }
-
-// ListWatch feeds *Items to a reflector or an informer.
-func (c *Client) ListWatch(q Query) cache.ListerWatcher {
-	return cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			list, err := c.List(ctx, q)
-			if err != nil {
-				return nil, err
-			}
-			items := &internalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: list.ResourceVersion}}
-			for _, object := range list.Objects {
-				items.Items = append(items.Items, &Item{Summary: object})
-			}
-			return items, nil
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return c.Watch(ctx, q, options)
-		},
-	}, listsInPages{})
-}
-
-// listsInPages keeps reflectors from streaming their lists, which older servers cannot do.
-type listsInPages struct{}
-
-func (listsInPages) IsWatchListSemanticsUnSupported() bool { return true }
 
 // Watch streams every change after options.ResourceVersion. Its events hold an
 // *Item, or for watch.Error a *metav1.Status. A bookmark's Item has only a resourceVersion.
@@ -107,10 +74,9 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	case watch.Added, watch.Modified, watch.Deleted:
 		object, err := d.decodeObject(event.Object.Raw)
 		if err != nil {
-			gone, err := d.query.ignore(event.Object.Raw, err)
-			return watch.Deleted, &Item{Summary: gone}, err
+			object, err = undecodable(d.query.Kind, event.Object.Raw, err)
 		}
-		return eventType, &Item{Summary: object}, nil
+		return eventType, &Item{Summary: object}, err
 	case watch.Bookmark:
 		var bookmark metav1.PartialObjectMetadata
 		err := decodeEither(event.Object.Raw, &bookmark)

@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	// In a fight, the rival's count stands for a pause that doubles each round.
+	// In a fight, the other writer's count stands for a pause that doubles each round.
 	firstPause, longestPause = 10 * time.Second, 5 * time.Minute
-	// truce is how long a rival must leave the count alone for a fight to be over.
-	truce = 30 * time.Second
+	// quietPeriod is how long another writer must leave the count alone for a fight to be over.
+	quietPeriod = 30 * time.Second
 )
 
-// conflictBackoff is the history of one workload whose count was put back.
+// conflictBackoff is the history of one workload whose count was reverted.
 type conflictBackoff struct {
 	detector fight.Detector
 	about    string
 	pause    time.Duration
-	// over is when the fight ends unless the rival writes again.
+	// over is when the fight ends unless the other writer writes again.
 	over time.Time
 	// retry is when the present pause ends; zero outside one.
 	retry time.Time
@@ -39,22 +39,22 @@ type conflictBackoffs struct {
 	all   map[workload.Ref]*conflictBackoff
 }
 
-func rivalName(w *inspect.Writer) string {
+func writerName(w *inspect.Writer) string {
 	return cmp.Or(w.Name, w.Manager, "an unknown writer")
 }
 
-// reverted records a round: the rival wrote theirs, and the controller ours.
-func (rs *conflictBackoffs) reverted(target workload.Ref, rival string, theirs, ours int32, now time.Time) {
-	rs.mutex.Lock()
-	defer rs.mutex.Unlock()
-	r := rs.all[target]
+// reverted records a round: the other writer wrote theirs, and the controller ours.
+func (b *conflictBackoffs) reverted(target workload.Ref, writer string, theirs, ours int32, now time.Time) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	r := b.all[target]
 	if r == nil {
-		if r = (&conflictBackoff{}); rs.all == nil {
-			rs.all = map[workload.Ref]*conflictBackoff{}
+		if r = (&conflictBackoff{}); b.all == nil {
+			b.all = map[workload.Ref]*conflictBackoff{}
 		}
-		rs.all[target] = r
+		b.all[target] = r
 	}
-	r.detector.Add(fight.Change{Time: now, From: ours, To: theirs, Writer: rival})
+	r.detector.Add(fight.Change{Time: now, From: ours, To: theirs, Writer: writer})
 	r.detector.Add(fight.Change{Time: now, From: theirs, To: ours, Writer: "the controller", Sole: true})
 	f, detected := r.detector.Fight(now)
 	switch {
@@ -65,7 +65,7 @@ func (rs *conflictBackoffs) reverted(target workload.Ref, rival string, theirs, 
 	default:
 		return
 	}
-	if r.retry, r.over = (time.Time{}), now.Add(truce); detected {
+	if r.retry, r.over = (time.Time{}), now.Add(quietPeriod); detected {
 		r.about = f.String()
 		if f.Until.After(r.over) {
 			r.over = f.Until
@@ -73,16 +73,16 @@ func (rs *conflictBackoffs) reverted(target workload.Ref, rival string, theirs, 
 	}
 }
 
-// backOff describes the fight if the rival's count is to stand for now, and says for how long.
-func (rs *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time.Time) (about string, wait time.Duration) {
-	rs.mutex.Lock()
-	defer rs.mutex.Unlock()
-	r := rs.all[target]
+// backOff describes the fight if the other writer's count is to stand for now, and says for how long.
+func (b *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time.Time) (about string, wait time.Duration) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	r := b.all[target]
 	switch {
 	case r == nil || !r.isFighting(now):
 		return "", 0
 	case !outOfSync:
-		// The view may be behind, so a rival that a live read finds is not fought either.
+		// The view may be behind, so another writer that a live read finds is not fought either.
 		r.retry = time.Time{}
 		return r.about, 0
 	case r.retry.IsZero():
@@ -93,16 +93,16 @@ func (rs *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now tim
 	return r.about, r.retry.Sub(now)
 }
 
-func (rs *conflictBackoffs) forget(target workload.Ref) {
-	rs.mutex.Lock()
-	defer rs.mutex.Unlock()
-	delete(rs.all, target)
+func (b *conflictBackoffs) forget(target workload.Ref) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	delete(b.all, target)
 }
 
-func (rs *conflictBackoffs) fighting(now time.Time) (n int) {
-	rs.mutex.Lock()
-	defer rs.mutex.Unlock()
-	for _, r := range rs.all {
+func (b *conflictBackoffs) fighting(now time.Time) (n int) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, r := range b.all {
 		if r.isFighting(now) {
 			n++
 		}

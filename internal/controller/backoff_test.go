@@ -15,7 +15,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// duel is a clock and one workload that a rival sets to 9 and the controller to 3.
+// duel is a clock and one workload that another writer sets to 9 and the controller to 3.
 type duel struct {
 	conflictBackoffs
 	target workload.Ref
@@ -26,7 +26,7 @@ func newDuel() *duel {
 	return &duel{target: workload.Deployment.Ref("shop", "web"), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 
-// round has the rival write after a gap, and returns how long its count stood.
+// round has the other writer write after a gap, and returns how long its count stood.
 func (d *duel) round(t *testing.T, gap time.Duration) time.Duration {
 	t.Helper()
 	d.now = d.now.Add(gap)
@@ -51,12 +51,12 @@ func TestPausesDoubleUpToALimit(t *testing.T) {
 		}
 		first := slices.IndexFunc(pauses, func(p time.Duration) bool { return p > 0 })
 		if want := []time.Duration{10, 20, 40, 80, 160, 300, 300}; first < 2 || first > 4 || !slices.Equal(pauses[first:first+len(want)], want) {
-			t.Errorf("against a rival that takes %s, the pauses in seconds are %d", gap, pauses)
+			t.Errorf("against another writer that takes %s, the pauses in seconds are %d", gap, pauses)
 		}
 	}
 }
 
-func TestFightEndsWhenTheRivalStops(t *testing.T) {
+func TestFightEndsWhenTheOtherWriterStops(t *testing.T) {
 	d := newDuel()
 	for range 5 {
 		d.round(t, time.Second)

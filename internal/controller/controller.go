@@ -18,7 +18,9 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // HealScope says which Deployments the periodic healer repairs.
@@ -56,10 +58,26 @@ type Options struct {
 type controller struct {
 	Options
 	client  *cluster.Client
-	mirror  *mirror
 	metrics *metrics
+
+	mirror *mirror.Mirror
+	// inv is the mirror's. Its lock guards that and problems, the last one logged of each kind.
+	inv      *inventory.Inventory
+	problems map[*workload.Kind]string
+	// synced is closed once work may begin.
+	synced chan struct{}
 	// term is nil on a standby.
 	term atomic.Pointer[term]
+}
+
+func newController(client *cluster.Client, opts Options) *controller {
+	c := &controller{
+		Options: opts, client: client,
+		inv: inventory.New(client.Origin(), time.Time{}), problems: map[*workload.Kind]string{}, synced: make(chan struct{}),
+	}
+	c.mirror = mirror.New(client, c.inv, cluster.Query{Namespace: opts.Namespace}.For(followedKinds()...)...)
+	c.metrics = newMetrics(c)
+	return c
 }
 
 // Run works until ctx ends, and then returns nil.
@@ -67,11 +85,7 @@ func Run(ctx context.Context, client *cluster.Client, opts Options) error {
 	logger := logr.FromSlogHandler(librariesHandler{opts.Log.Handler()})
 	crlog.SetLogger(logger)
 	// Its Events and statuses are read by people with other kubeconfigs.
-	client = client.WithOrigin(inventory.Origin{Live: true})
-	c := &controller{Options: opts, client: client}
-	c.mirror = newMirror(client, opts.Namespace, opts.Log, c.observe)
-	c.metrics = newMetrics(c)
-
+	c := newController(client.WithOrigin(inventory.Origin{Live: true}), opts)
 	err := c.run(logr.NewContext(ctx, logger), logger)
 	if ctx.Err() != nil {
 		c.Log.Info("Stopped")
@@ -98,7 +112,11 @@ func (c *controller) run(ctx context.Context, logger logr.Logger) error {
 	if err != nil {
 		return err
 	}
-	runnables := []manager.Runnable{manager.RunnableFunc(c.mirror.follow), work}
+	follow := func(ctx context.Context) error {
+		c.mirror.Run(ctx, c.observe)
+		return nil
+	}
+	runnables := []manager.Runnable{manager.RunnableFunc(follow), work}
 	for _, server := range servers {
 		runnables = append(runnables, server)
 	}
@@ -114,7 +132,7 @@ func (c *controller) run(ctx context.Context, logger logr.Logger) error {
 // prepare fails early for what would otherwise be retried for ever, and returns
 // the work to do once the cluster has been read.
 func (c *controller) prepare(ctx context.Context) (manager.RunnableFunc, error) {
-	if err := c.mirror.checkAccess(ctx); err != nil {
+	if err := c.checkAccess(ctx); err != nil {
 		return nil, err
 	}
 	work := func(ctx context.Context) error { return c.serveTerm(ctx, func() bool { return true }) }
@@ -129,18 +147,15 @@ func (c *controller) prepare(ctx context.Context) (manager.RunnableFunc, error) 
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-c.mirror.synced:
+		case <-c.synced:
 			return work(ctx)
 		}
 	}, nil
 }
 
-// observe is called for each change, with the mirror locked.
-func (c *controller) observe(inv *inventory.Inventory, before, after workload.Object) {
-	if t := c.term.Load(); t != nil {
-		t.observe(inv, before, after)
-	}
-}
+func (c *controller) cluster() *snapshot.Cluster { return (*snapshot.Cluster)(c.client) }
+
+func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
 
 // owns goes by the workload's labels, so under a selector a missing one is nobody's.
 func (o *Options) owns(inv *inventory.Inventory, target workload.Ref) bool {

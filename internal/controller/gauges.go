@@ -108,7 +108,7 @@ func commonest(counts map[string]int) map[string]int {
 	return kept
 }
 
-// gaugeCollector takes a gauges at each scrape, so no series outlives its objects.
+// gaugeCollector counts at each scrape, so no series outlives its objects.
 type gaugeCollector struct {
 	*controller
 	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting *prometheus.Desc
@@ -152,11 +152,11 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 
 	var counted *gauges
 	unread := map[string]bool{}
-	c.mirror.read(func(inv *inventory.Inventory) {
+	c.mirror.Read(func(inv *inventory.Inventory) {
 		for _, kind := range followedKinds() {
-			unread[kind.Resource] = !inv.WasListed(kind) || kind == workload.ServiceScaleKind && inv.NotServed(kind)
+			unread[kind.Resource] = !inv.WasListed(kind) || c.mirror.Err(kind) != nil || kind == workload.ServiceScaleKind && inv.NotServed(kind)
 		}
-		if c.mirror.isSynced() {
+		if c.isSynced() {
 			counted = c.countGauges(inv, c.client.Now())
 		}
 	})

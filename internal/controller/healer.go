@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // parallelRepairs is small because each repair may start a rollout.
@@ -19,13 +19,13 @@ const parallelRepairs = 4
 func (t *term) healPeriodically(ctx context.Context) {
 	for t.Heal != HealNone && ctx.Err() == nil {
 		t.healOnce(ctx)
-		sleep(ctx, t.HealInterval)
+		cluster.Sleep(ctx, t.HealInterval)
 	}
 }
 
 func (t *term) healOnce(ctx context.Context) {
 	drifted := map[workload.Ref]bool{}
-	t.mirror.read(func(inv *inventory.Inventory) {
+	t.mirror.Read(func(inv *inventory.Inventory) {
 		for deployment := range deployments(inv) {
 			if t.heals(inv, deployment.Ref) && drift.Diagnose(inv, deployment).NeedsRepair() {
 				drifted[deployment.Ref] = true
@@ -59,15 +59,16 @@ func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool 
 
 // repair plans from the mirror first, so that one that is withheld costs no request.
 func (t *term) repair(ctx context.Context, deployment workload.Ref) {
-	view := t.mirror.around(deployment)
-	if !t.heals(view, deployment) {
+	view := t.view(deployment)
+	// A ServiceScale that could not be read may be the one that suspends it.
+	if _, unread := view.WhyUnread(workload.ServiceScaleKind); unread || !t.heals(view, deployment) {
 		return
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	for _, repair := range heal.Plan((*snapshot.Snapshot)(view), heal.Options{}) {
+	for _, repair := range heal.Plan(asSnapshot(view), heal.Options{}) {
 		if repair.Outcome == heal.Planned && !t.Shadow {
-			repair = heal.Apply(ctx, (*snapshot.Cluster)(t.client), deployment, heal.Options{})
+			repair = heal.Apply(ctx, t.cluster(), deployment, heal.Options{})
 		}
 		t.accountRepair(deployment, &repair)
 	}

@@ -11,19 +11,19 @@ import (
 )
 
 // logDeduper remembers what was last logged about each workload.
-type logDeduper struct{ said sync.Map }
+type logDeduper struct{ logged sync.Map }
 
 func (l *logDeduper) isNews(about workload.Ref, message string) bool {
-	previous, _ := l.said.Swap(about, message)
+	previous, _ := l.logged.Swap(about, message)
 	return previous != message
 }
 
-func (l *logDeduper) forget(about workload.Ref) { l.said.Delete(about) }
+func (l *logDeduper) forget(about workload.Ref) { l.logged.Delete(about) }
 
 func (l *logDeduper) keepOnly(keep map[workload.Ref]bool) {
-	for key := range l.said.Range {
+	for key := range l.logged.Range {
 		if ref, _ := key.(workload.Ref); !keep[ref] {
-			l.said.Delete(key)
+			l.logged.Delete(key)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func newMetrics(c *controller) *metrics {
 		registry:      prometheus.NewRegistry(),
 		reconciles:    counter("reconciles_total", "Reconciles that had something to do, by outcome.", "outcome"),
 		repairs:       counter("repairs_total", "Drift repairs, by outcome.", "outcome"),
-		foreignWrites: counter("foreign_writes_total", "Counts that something else wrote and the controller put back, by field manager.", "manager"),
+		foreignWrites: counter("foreign_writes_total", "Counts that something else wrote and the controller reverted, by field manager.", "manager"),
 		staleReads: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: metricPrefix + "stale_reads_total", Help: "Views that proved out of date and were read again.",
 		}),
@@ -62,8 +62,8 @@ func newMetrics(c *controller) *metrics {
 func (m *metrics) countChange(change *apply.Change) {
 	m.reconciles.WithLabelValues(string(change.Outcome)).Inc()
 	m.staleReads.Add(float64(change.StaleReads))
-	if rival := change.Overwrote; rival != nil {
-		m.foreignWrites.WithLabelValues(m.writers.admit(cmp.Or(rival.Manager, "(unknown)"))).Inc()
+	if other := change.Overwrote; other != nil {
+		m.foreignWrites.WithLabelValues(m.writers.admit(cmp.Or(other.Manager, "(unknown)"))).Inc()
 	}
 }
 

@@ -29,7 +29,7 @@ func adopted(name, tier string, intents map[string]v1alpha1.Intent) (*workload.W
 
 func replicas(n int32) v1alpha1.Intent { return v1alpha1.Intent{Replicas: &n} }
 
-func TestCensusCountsWhatIsOwnedAndInForce(t *testing.T) {
+func TestGaugesCountWhatIsOwnedAndInForce(t *testing.T) {
 	now := time.Now()
 	inv := inventory.New(inventory.Origin{Live: true}, now)
 	add := func(name, tier string, intents map[string]v1alpha1.Intent) *workload.ServiceScale {

@@ -2,15 +2,13 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -19,95 +17,95 @@ func followedKinds() []*workload.Kind {
 	return append(workload.Kinds(), workload.ServiceScaleKind, workload.HPAKind)
 }
 
-// mirror keeps an inventory in step with the cluster.
-type mirror struct {
-	client    *cluster.Client
-	namespace string
-	log       *slog.Logger
-	// changed gets a nil before for an object that is new, or whose kind can be
-	// read again, and a nil after for one that is gone.
-	changed func(inv *inventory.Inventory, before, after workload.Object)
-	// synced is closed once work may begin.
-	synced chan struct{}
-
-	mutex sync.RWMutex
-	inv   *inventory.Inventory
-}
-
-func newMirror(client *cluster.Client, namespace string, log *slog.Logger, changed func(*inventory.Inventory, workload.Object, workload.Object)) *mirror {
-	return &mirror{
-		client: client, namespace: namespace, log: log, changed: changed,
-		synced: make(chan struct{}), inv: inventory.New(client.Origin(), time.Time{}),
-	}
-}
-
 func essentialKinds() []*workload.Kind {
 	return []*workload.Kind{workload.Deployment, workload.ReplicaSet, workload.ServiceScaleKind}
 }
 
 // checkAccess asks for lists that match nothing.
-func (m *mirror) checkAccess(ctx context.Context) error {
+func (c *controller) checkAccess(ctx context.Context) error {
+	probes := cluster.Query{Namespace: c.Namespace, FieldSelector: "metadata.name=-"}.For(essentialKinds()...)
+	m := mirror.New(c.client, inventory.New(c.client.Origin(), time.Time{}), probes...)
+	if err := m.List(ctx); err != nil {
+		return err
+	}
 	for _, kind := range essentialKinds() {
-		_, err := m.client.List(ctx, cluster.Query{Kind: kind, Namespace: m.namespace, FieldSelector: "metadata.name=-"})
-		switch {
-		case cluster.IsFatal(err):
-			return err
-		case err != nil && !errors.Is(err, cluster.ErrNotServed):
+		if err := m.Err(kind); err != nil {
 			return fmt.Errorf("cannot list %s: %w; the controller needs the rights of the ClusterRole servicescale-controller, in every namespace or in that of -n", kind.Resource, err)
 		}
 	}
 	return nil
 }
 
-// read must not keep the inventory.
-func (m *mirror) read(f func(*inventory.Inventory)) {
-	m.mutex.RLock()
-	defer m.mutex.RUnlock()
-	f(m.inv)
-}
-
-func (m *mirror) write(f func(*inventory.Inventory)) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	f(m.inv)
-}
-
-// around returns a view of one workload that the caller may keep.
-func (m *mirror) around(target workload.Ref) (view *inventory.Inventory) {
-	m.read(func(inv *inventory.Inventory) { view = inv.Subset(target) })
-	// A reconcile takes its time from a Date header, which has whole seconds.
-	view.SetNow(m.client.Now().Truncate(time.Second))
-	return view
-}
-
-// noteSynced waits for an answer about every kind, since a Rollout can rule out
-// scaling a Deployment. Only for the essential kinds must it be a good one.
-func (m *mirror) noteSynced(inv *inventory.Inventory) {
-	for _, kind := range followedKinds() {
-		if _, failed := inv.WhyUnread(kind); !inv.WasListed(kind) && (!failed || slices.Contains(essentialKinds(), kind)) {
-			return
+// observe is the mirror's handler.
+func (c *controller) observe(u mirror.Update) {
+	recovered := c.logHealth(u.Kind)
+	if !c.isSynced() && !slices.ContainsFunc(followedKinds(), c.isAwaited) {
+		close(c.synced)
+	}
+	t := c.term.Load()
+	for _, change := range u.Changes {
+		// A reconcile reads such a workload itself, and fails alone.
+		if bad, ok := change.After.(*inventory.Undecodable); ok {
+			c.Log.Warn("Cannot read an object", "namespace", bad.Namespace, "workload", bad.String(), "err", bad.Err)
+		}
+		if t != nil {
+			t.observe(c.inv, change.Before, change.After)
 		}
 	}
-	if !m.isSynced() {
-		close(m.synced)
+	if t != nil && recovered {
+		t.enqueueAll(c.inv)
 	}
 }
 
-func (m *mirror) isSynced() bool {
+// logHealth logs each change in a kind's health once, and reports whether it can be read again.
+func (c *controller) logHealth(kind *workload.Kind) (recovered bool) {
+	err, problem := c.mirror.Err(kind), ""
+	if err != nil {
+		problem = err.Error()
+	} else if c.inv.NotServed(kind) {
+		problem = cluster.ErrNotServed.Error()
+	}
+	if c.problems[kind] == problem {
+		return false
+	}
+	switch c.problems[kind] = problem; {
+	case problem == "":
+		c.Log.Info("Following a kind", "resource", kind.Resource)
+	case err != nil:
+		c.Log.Warn("Cannot read a kind; trying again", "resource", kind.Resource, "err", err)
+	case kind == workload.ServiceScaleKind:
+		c.Log.Warn("The ServiceScale CRD is not installed; waiting for it", "fix", c.client.Origin().Command("", "servicescale", "install"))
+	}
+	return problem == ""
+}
+
+// isAwaited wants an answer about every kind, since a Rollout can rule out
+// scaling a Deployment. Only for the essential kinds must it be a good one.
+func (c *controller) isAwaited(kind *workload.Kind) bool {
+	return !c.inv.WasListed(kind) && (c.mirror.Err(kind) == nil || slices.Contains(essentialKinds(), kind))
+}
+
+func (c *controller) isSynced() bool {
 	select {
-	case <-m.synced:
+	case <-c.synced:
 		return true
 	default:
 		return false
 	}
 }
 
-// follow runs until ctx ends.
-func (m *mirror) follow(ctx context.Context) error {
-	var feeds sync.WaitGroup
-	for _, kind := range followedKinds() {
-		feeds.Go(func() { (&feed{mirror: m, kind: kind}).run(ctx) })
-	}
-	feeds.Wait()
-	return nil
+// view returns one workload's part of the mirror, for the caller to keep. Nothing
+// is to be concluded from a kind that is no longer up to date.
+func (c *controller) view(target workload.Ref) (view *inventory.Inventory) {
+	c.mirror.Read(func(inv *inventory.Inventory) {
+		view = inv.Subset(target)
+		for _, kind := range followedKinds() {
+			if err := c.mirror.Err(kind); err != nil {
+				view.MarkUnread(kind, err.Error())
+			}
+		}
+	})
+	// A reconcile takes its time from a Date header, which has whole seconds.
+	view.SetNow(c.client.Now().Truncate(time.Second))
+	return view
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 const (
@@ -30,7 +29,7 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	if !t.holdsLease() || ctx.Err() != nil {
 		return again(priorityStatus, time.Second), nil
 	}
-	view := t.mirror.around(target)
+	view := t.view(target)
 	serviceScales := view.ServiceScales(target)
 	if len(serviceScales) == 0 || !t.owns(view, target) {
 		t.conflictBackoffs.forget(target)
@@ -57,10 +56,10 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	}
 	failed := false
 	for _, serviceScale := range serviceScales {
-		if apply.IsSettled((*snapshot.Snapshot)(view), serviceScale.Ref, opts) {
+		if apply.IsSettled(asSnapshot(view), serviceScale.Ref, opts) {
 			continue
 		}
-		change := apply.Reconcile(ctx, (*snapshot.Cluster)(t.client), (*snapshot.Snapshot)(view), serviceScale.Ref, opts)
+		change := apply.Reconcile(ctx, t.cluster(), asSnapshot(view), serviceScale.Ref, opts)
 		failed = t.account(serviceScale, &change) || failed
 		if change.Err == nil && hasExpiry(serviceScale) {
 			// The server that answered may not have thought an expiry due yet.
@@ -120,9 +119,9 @@ func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change
 	target := serviceScale.Target()
 	log := t.logAbout(target).With("serviceScale", serviceScale.Name, "generation", change.Generation)
 	t.metrics.countChange(change)
-	if rival := change.Overwrote; rival != nil && change.From != nil && change.To != nil {
-		log.Warn("Put back a count that something else wrote", "writer", rivalName(rival), "from", *change.From, "to", *change.To)
-		t.conflictBackoffs.reverted(target, rivalName(rival), *change.From, *change.To, time.Now())
+	if other := change.Overwrote; other != nil && change.From != nil && change.To != nil {
+		log.Warn("Reverted a count that something else wrote", "writer", writerName(other), "from", *change.From, "to", *change.To)
+		t.conflictBackoffs.reverted(target, writerName(other), *change.From, *change.To, time.Now())
 	} else if change.Outcome == apply.Scaled {
 		log.Info("Scaled", counts(change)...)
 	}
@@ -148,7 +147,7 @@ func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change
 // shadow reports each distinct decision once.
 func (t *term) shadow(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale, opts apply.Options) {
 	opts.DryRun = apply.DryRunClient
-	change := apply.Reconcile(ctx, nil, (*snapshot.Snapshot)(view), serviceScale.Ref, opts)
+	change := apply.Reconcile(ctx, nil, asSnapshot(view), serviceScale.Ref, opts)
 	target, details := serviceScale.Target(), counts(&change)
 	if change.Outcome == apply.Unchanged {
 		t.reported.forget(target)

@@ -58,7 +58,7 @@ func (c *controller) probeHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/healthz", healthz.CheckHandler{Checker: healthz.Ping})
 	mux.Handle("/readyz", healthz.CheckHandler{Checker: func(*http.Request) error {
-		if !c.mirror.isSynced() {
+		if !c.isSynced() {
 			return errors.New("the cluster has not been read yet")
 		}
 		return nil

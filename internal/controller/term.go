@@ -71,7 +71,7 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 	if err != nil {
 		return err
 	}
-	defer c.mirror.write(func(*inventory.Inventory) { c.term.CompareAndSwap(t, nil) })
+	defer c.mirror.Write(func(*inventory.Inventory) { c.term.CompareAndSwap(t, nil) })
 
 	ctx, stop := context.WithCancel(ctx)
 	var healer sync.WaitGroup
@@ -83,17 +83,21 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 
 // begin holds the mirror still, so that no change falls between the first look and the first event.
 func (t *term) begin(ctx context.Context) {
-	t.mirror.read(func(inv *inventory.Inventory) {
+	t.mirror.Read(func(inv *inventory.Inventory) {
 		if ctx.Err() != nil {
 			return
 		}
 		t.term.Store(t)
-		for object := range inv.Objects() {
-			if serviceScale, ok := object.(*workload.ServiceScale); ok {
-				t.enqueue(inv, serviceScale.Target(), priorityBacklog)
-			}
-		}
+		t.enqueueAll(inv)
 	})
+}
+
+func (t *term) enqueueAll(inv *inventory.Inventory) {
+	for object := range inv.Objects() {
+		if serviceScale, ok := object.(*workload.ServiceScale); ok {
+			t.enqueue(inv, serviceScale.Target(), priorityBacklog)
+		}
+	}
 }
 
 func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) {
@@ -102,6 +106,9 @@ func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) 
 		case *workload.ServiceScale:
 			// Even with no ServiceScale left, so that the workload is forgotten.
 			t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, o.Target(), priorityStatus))}, o.Target())
+		case *inventory.Undecodable:
+			t.enqueue(inv, o.Ref, priorityStatus)
+			t.enqueue(inv, o.Target, priorityStatus)
 		case *workload.Workload:
 			t.enqueue(inv, o.Ref, priorityStatus)
 			if attached, ok := inventory.AttachedTo(o); ok {
@@ -119,7 +126,7 @@ func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) 
 	}
 }
 
-// enqueue passes over a workload that is not adopted.
+// enqueue ignores a workload that is not adopted.
 func (t *term) enqueue(inv *inventory.Inventory, target workload.Ref, usual int) {
 	if inv.ServiceScale(target) != nil {
 		t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, target, usual))}, target)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -24,10 +25,7 @@ func offline(t *testing.T) *controller {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &controller{Options: Options{Selector: labels.Everything()}, client: client}
-	c.mirror = newMirror(client, "", nil, c.observe)
-	c.metrics = newMetrics(c)
-	return c
+	return newController(client, Options{Selector: labels.Everything()})
 }
 
 func newOfflineTerm(t *testing.T, c *controller) *term {
@@ -40,7 +38,7 @@ func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
 	c := offline(t)
 	for i := range 100 {
 		w, serviceScale := adopted(fmt.Sprint("web-", i), "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
-		c.mirror.inv.Put(w, serviceScale)
+		c.inv.Put(w, serviceScale)
 	}
 	term := newOfflineTerm(t, c)
 	term.begin(t.Context())
@@ -48,9 +46,10 @@ func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
 	pod, _ := adopted("web-7", "1", nil)
 	_, intent := adopted("web-42", "1", map[string]v1alpha1.Intent{"steady": replicas(3)})
 	for _, object := range []workload.Object{pod, intent} {
-		if err := (&feed{mirror: c.mirror}).Update(&cluster.Item{Summary: object}); err != nil {
-			t.Fatal(err)
-		}
+		ref := object.Metadata().Ref
+		change := mirror.Change{Before: c.inv.Get(ref), After: object}
+		c.inv.Put(object)
+		c.observe(mirror.Update{Kind: workload.KindOf(ref), Changes: []mirror.Change{change}})
 	}
 	if n := term.queue.Len(); n != 100 {
 		t.Fatalf("%d workloads are queued, want each once", n)
@@ -65,8 +64,8 @@ func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
 func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
 	c := offline(t)
 	w, serviceScale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(2)})
-	c.mirror.inv.Put(w, serviceScale)
-	close(c.mirror.synced)
+	c.inv.Put(w, serviceScale)
+	close(c.synced)
 	c.term.Store(newOfflineTerm(t, c))
 	c.metrics.foreignWrites.WithLabelValues("helm")
 	c.metrics.convergence.Observe(time.Second.Seconds())

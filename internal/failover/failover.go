@@ -103,7 +103,9 @@ func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
 func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	step, result := Step{Tier: tier, ref: w.Ref}, plan.NewResult(s.inv, w.Ref)
 	serviceScale, autoscalers := s.inv.ServiceScale(w.Ref), s.inv.Autoscalers(w.Ref)
-	switch {
+	switch why, unread := s.inv.Subset(w.Ref).WhyUnread(workload.ServiceScaleKind); {
+	case unread:
+		result.Fail(errors.New(why))
 	case serviceScale != nil && len(autoscalers) > 0:
 		result.Skip(&plan.Progress{
 			Message: autoscalers[0].Title() + " bypasses its ServiceScale and would undo the change; adopt it with --autoscaler",

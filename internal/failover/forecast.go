@@ -8,6 +8,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -16,14 +17,9 @@ import (
 // readPolicies reads the quotas and disruption budgets that the forecast needs. No other command does.
 func (u *Run) readPolicies(ctx context.Context) {
 	u.policies = inventory.New(u.inv.Origin(), u.inv.Now())
-	for _, kind := range []*workload.Kind{workload.QuotaKind, workload.BudgetKind} {
-		if list, err := u.healthProbe.client.List(ctx, cluster.Query{Kind: kind, Namespace: u.Scope.Namespace}); err != nil {
-			u.policies.MarkUnread(kind, err.Error())
-		} else {
-			u.policies.Put(list.Objects...)
-			u.policies.MarkRead(kind)
-		}
-	}
+	queries := cluster.Query{Namespace: u.Scope.Namespace}.For(workload.QuotaKind, workload.BudgetKind)
+	// The forecast names whatever is unread.
+	_ = mirror.New(u.healthProbe.client, u.policies, queries...).List(ctx)
 }
 
 // forecast returns what stands in the way of the new sizes, and what could not be checked.

@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -26,8 +29,8 @@ type healthProbe struct {
 }
 
 // lost returns why nothing more is to be sent, if so.
-func (l *healthProbe) lost(ctx context.Context) error {
-	if loss := l.loss.Load(); loss != nil {
+func (p *healthProbe) lost(ctx context.Context) error {
+	if loss := p.loss.Load(); loss != nil {
 		return *loss
 	}
 	return ctx.Err()
@@ -35,35 +38,53 @@ func (l *healthProbe) lost(ctx context.Context) error {
 
 // try calls attempt unless the cluster is lost, and once more if it had no answer
 // from a cluster that turns out to be there. attempt must be safe to repeat.
-func (l *healthProbe) try(ctx context.Context, attempt func() error) error {
-	if err := l.lost(ctx); err != nil {
+func (p *healthProbe) try(ctx context.Context, attempt func() error) error {
+	if err := p.lost(ctx); err != nil {
 		return err
 	}
 	err := attempt()
-	if cluster.IsFatal(err) && l.answersAfter(ctx, time.Now()) {
+	if cluster.IsFatal(err) && p.answersAfter(ctx, time.Now()) {
 		return attempt()
 	}
 	return err
 }
 
-func (l *healthProbe) answersAfter(ctx context.Context, failure time.Time) bool {
-	l.probing.Lock()
-	defer l.probing.Unlock()
-	if l.lost(ctx) != nil {
+func (p *healthProbe) answersAfter(ctx context.Context, failure time.Time) bool {
+	p.probing.Lock()
+	defer p.probing.Unlock()
+	if p.lost(ctx) != nil {
 		return false
 	}
-	if l.answered.After(failure) {
+	if p.answered.After(failure) {
 		return true
 	}
 	var err error
-	probe := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: l.namespace, FieldSelector: "metadata.name=probe"}
-	if poll(ctx, outageGrace, func() bool {
-		_, err = l.client.List(ctx, probe)
-		return !cluster.IsFatal(err)
-	}) {
-		l.answered = time.Now()
+	probe := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: p.namespace, FieldSelector: "metadata.name=probe"}
+	if answered, _ := cluster.Poll(ctx, outageGrace, func() (bool, error) {
+		err = p.list(ctx, p.newInventory(), probe)
+		return !cluster.IsFatal(err), nil
+	}); answered {
+		p.answered = time.Now()
 		return true
 	}
-	l.loss.Store(new(fmt.Errorf("the cluster was lost during the run, so run the command again when it is back: %w", err)))
+	p.loss.Store(new(fmt.Errorf("the cluster was lost during the run, so run the command again when it is back: %w", err)))
 	return false
+}
+
+func (p *healthProbe) newInventory() *inventory.Inventory {
+	return inventory.New(p.client.Origin(), p.client.Now())
+}
+
+// list fails unless every query is answered. A failover lists again and again in
+// place of watching, since it needs no right to watch.
+func (p *healthProbe) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
+	m := mirror.New(p.client, into, queries...)
+	err := m.List(ctx)
+	for _, query := range queries {
+		// The kind was there when the run began, and a server that restarts lacks it for a moment.
+		if err = cmp.Or(err, m.Err(query.Kind)); err == nil && into.NotServed(query.Kind) {
+			err = cluster.ErrNotServed
+		}
+	}
+	return err
 }

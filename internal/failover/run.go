@@ -256,27 +256,6 @@ func merged(a, b []string) []string {
 	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(s string) bool { return slices.Contains(a, s) }))
 }
 
-// poll is cluster.Poll for looks that list a whole cluster: it leaves the server
-// at least as long to rest as each look took.
-func poll(ctx context.Context, timeout time.Duration, done func() bool) bool {
-	deadline := time.Now().Add(timeout)
-	for delay := 50 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
-		start := time.Now()
-		if done() {
-			return true
-		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return false
-		}
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(min(max(delay, time.Since(start)), left)):
-		}
-	}
-}
-
 func few(steps []*Step, describe func(*Step) string) string {
 	words := make([]string, len(steps))
 	for i, step := range steps {

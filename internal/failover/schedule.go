@@ -145,16 +145,23 @@ func (s *Schedule) where(keep func(*Step) bool) []*Step {
 // begin fails unless it is known which ServiceScales there are.
 func begin(snap *snapshot.Snapshot, name string, opts apply.Options) (*Schedule, error) {
 	inv := open(snap)
-	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread {
+	s := &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}
+	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread && !inv.WasListed(workload.ServiceScaleKind) {
 		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)
+	} else if unread {
+		s.Gaps = append(s.Gaps, fmt.Errorf("a ServiceScale is left out: %s", why))
 	}
-	return &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}, nil
+	return s, nil
 }
 
 // noteGaps records the wanted kinds of a cluster that could not be listed.
 func (s *Schedule) noteGaps(wanted func(*workload.Kind) bool, advice string) {
 	for _, kind := range slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return !wanted(kind) }) {
-		if why, unread := s.inv.WhyUnread(kind); unread && s.inv.Origin().Live {
+		switch why, unread := s.inv.WhyUnread(kind); {
+		case !unread || !s.inv.Origin().Live:
+		case s.inv.WasListed(kind):
+			s.Gaps = append(s.Gaps, fmt.Errorf("a workload that may match is left out: %s", why))
+		default:
 			s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
 		}
 	}

@@ -23,8 +23,8 @@ type shed struct {
 	behind int
 	// surplus is the number of pods that each has yet to lose.
 	surplus map[*Step]int32
-	// blind is set once pods prove unreadable.
-	blind bool
+	// podsUnread is set once pods cannot be listed.
+	podsUnread bool
 	// regrown reports a workload whose count was above the written one at the latest look.
 	regrown bool
 }
@@ -40,15 +40,15 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 	s := &shed{Run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
 	var err error
 	deadline := time.Now().Add(u.ShedTimeout)
-	if poll(ctx, u.ShedTimeout, func() bool {
+	if done, _ := cluster.Poll(ctx, u.ShedTimeout, func() (bool, error) {
 		err = u.healthProbe.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
 		u.Progress(Shedding, len(steps)-s.behind, len(steps))
 		// Pods that a failback has brought back would be waited for in vain.
 		if s.regrown {
 			u.checkWritten(ctx)
 		}
-		return len(s.lagging) == 0 || u.undone || u.healthProbe.lost(ctx) != nil
-	}) {
+		return len(s.lagging) == 0 || u.undone || u.healthProbe.lost(ctx) != nil, nil
+	}); done {
 		return
 	}
 	switch {
@@ -68,24 +68,28 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 // look lists each kind once, however many workloads there are. Pods are the
 // costly list, so they are left out while the statuses alone give cause to wait.
 func (s *shed) look(ctx context.Context, isLast bool) error {
-	now := inventory.New(s.latest.Origin(), s.latest.Now())
-	for _, kind := range workload.Kinds() {
-		if slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) }) {
-			if err := s.list(ctx, now, cluster.Query{Kind: kind}); err != nil {
-				return err
-			}
+	now := s.healthProbe.newInventory()
+	kinds := slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool {
+		return !slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) })
+	})
+	if err := s.list(ctx, now, cluster.Query{}.For(kinds...)...); err != nil {
+		return err
+	}
+	for _, step := range s.lagging {
+		if bad := now.Undecodable(step.target()); bad != nil {
+			return fmt.Errorf("cannot decode %s: %w", qualifiedName(bad.Ref), bad.Err)
 		}
 	}
 	if s.count(now); s.behind > 0 && !isLast {
 		return nil
 	}
-	if !s.blind {
+	if !s.podsUnread {
 		// A pod that has ended holds no room on its node.
 		running := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
 		if err := s.list(ctx, now, cluster.Query{Kind: workload.PodKind, FieldSelector: running}); cluster.IsFatal(err) || cluster.IsTransient(err) {
 			return err
 		} else if err != nil {
-			s.blind = true
+			s.podsUnread = true
 			s.Warn("pods cannot be listed, so growth does not wait for those that are terminating: %v", err)
 		}
 	}
@@ -107,7 +111,7 @@ func (s *shed) count(now *inventory.Inventory) {
 }
 
 // list reads only the namespaces that lag, once those are few.
-func (s *shed) list(ctx context.Context, into *inventory.Inventory, query cluster.Query) error {
+func (s *shed) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
 	const fewNamespaces = 4
 	var namespaces []string
 	for _, step := range s.lagging {
@@ -117,14 +121,13 @@ func (s *shed) list(ctx context.Context, into *inventory.Inventory, query cluste
 	if namespaces = slices.Compact(namespaces); len(namespaces) > fewNamespaces {
 		namespaces = []string{""}
 	}
-	for _, query.Namespace = range namespaces {
-		list, err := s.healthProbe.client.List(ctx, query)
-		if err != nil {
-			return err
+	var all []cluster.Query
+	for _, query := range queries {
+		for _, query.Namespace = range namespaces {
+			all = append(all, query)
 		}
-		into.Put(list.Objects...)
 	}
-	return nil
+	return s.healthProbe.list(ctx, into, all...)
 }
 
 // surplus counts the pods beyond a size, terminating ones included. A workload's

@@ -18,10 +18,9 @@ func (u *Run) checkWritten(ctx context.Context) {
 		return
 	}
 	err := u.healthProbe.try(ctx, func() error {
-		list, err := u.healthProbe.client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
+		now := u.healthProbe.newInventory()
+		err := u.healthProbe.list(ctx, now, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
 		if err == nil {
-			now := inventory.New(u.latest.Origin(), u.latest.Now())
-			now.Put(list.Objects...)
 			u.noteUndone(now)
 		}
 		return err
@@ -38,6 +37,10 @@ func (u *Run) noteUndone(now *inventory.Inventory) {
 	u.written = slices.DeleteFunc(u.written, func(step *Step) bool {
 		serviceScale := now.ServiceScale(step.ref)
 		if serviceScale != nil && serviceScale.Generation <= step.Change.Generation || u.holdsIntent(serviceScale) == (step.verb == setIntent) {
+			return false
+		}
+		if why, unread := now.Subset(step.ref).WhyUnread(workload.ServiceScaleKind); unread {
+			step.Change.Warnings = merged(step.Change.Warnings, []string{"cannot tell whether its intent is still as it was written: " + why})
 			return false
 		}
 		step.Change.Outcome, step.Change.Reason, step.Change.Message = apply.Failed, plan.ReasonIntentNotInForce, u.whyUndone()

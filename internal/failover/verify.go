@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -57,16 +58,16 @@ func (u *Run) verify(ctx context.Context) (checked bool) {
 func (u *Run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
 	unsettled = slices.Clone(steps)
 	lastProgress := time.Now()
-	poll(ctx, u.Timeout, func() bool {
-		if err = u.reload(ctx); err != nil {
-			return true
+	_, err = cluster.Poll(ctx, u.Timeout, func() (bool, error) {
+		if err := u.reload(ctx); err != nil {
+			return false, err
 		}
 		before := len(unsettled)
 		if unsettled = slices.DeleteFunc(unsettled, u.hasSettled); len(unsettled) < before {
 			lastProgress = time.Now()
 		}
 		u.Progress(Settling, len(steps)-len(unsettled), len(steps))
-		return len(unsettled) == 0 || time.Since(lastProgress) > stall
+		return len(unsettled) == 0 || time.Since(lastProgress) > stall, nil
 	})
 	return unsettled, err
 }

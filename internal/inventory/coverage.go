@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -14,6 +15,15 @@ type Unread struct {
 	Reason   string `json:"reason"`
 }
 
+// Undecodable stands for an object that exists and could not be decoded. An
+// inventory keeps it apart from the others, as a gap in its kind.
+type Undecodable struct {
+	workload.Meta
+	// Target is set for a ServiceScale if that much could be decoded.
+	Target workload.Ref
+	Err    error
+}
+
 type readState int
 
 const (
@@ -23,12 +33,28 @@ const (
 )
 
 type coverage struct {
-	states map[*workload.Kind]readState
-	unread []Unread
+	states      map[*workload.Kind]readState
+	unread      []Unread
+	undecodable map[workload.Ref]*Undecodable
 }
 
-func (c *coverage) clone() coverage {
-	return coverage{states: maps.Clone(c.states), unread: slices.Clone(c.unread)}
+// coverageOf keeps only the undecodable objects that may bear on a workload.
+func (inv *Inventory) coverageOf(target workload.Ref) coverage {
+	c := coverage{states: maps.Clone(inv.states), unread: slices.Clone(inv.unread), undecodable: map[workload.Ref]*Undecodable{}}
+	for ref, object := range inv.undecodable {
+		if ref.Namespace == target.Namespace && (ref == target || object.Target == target || object.Target == workload.Ref{}) {
+			c.undecodable[ref] = object
+		}
+	}
+	return c
+}
+
+// Undecodable returns nil unless the object exists and could not be decoded.
+func (inv *Inventory) Undecodable(ref workload.Ref) *Undecodable { return inv.undecodable[ref] }
+
+// UndecodableRefs returns those objects, sorted.
+func (inv *Inventory) UndecodableRefs() []workload.Ref {
+	return slices.SortedFunc(maps.Keys(inv.undecodable), workload.CompareRefs)
 }
 
 // MarkRead records that a kind was read.
@@ -56,11 +82,10 @@ func (inv *Inventory) mark(kind *workload.Kind, state readState) {
 func (inv *Inventory) AddUnread(resource, reason string) {
 	if gap := (Unread{Resource: resource, Reason: reason}); !slices.Contains(inv.unread, gap) {
 		inv.unread = append(inv.unread, gap)
-		slices.SortStableFunc(inv.unread, func(a, b Unread) int { return cmp.Compare(a.Resource, b.Resource) })
 	}
 }
 
-// WasListed reports whether it is known which objects of a kind there are.
+// WasListed reports whether a kind was listed. Some of its objects may be undecodable.
 func (inv *Inventory) WasListed(kind *workload.Kind) bool {
 	return inv.states[kind] != notRead
 }
@@ -73,17 +98,33 @@ func (inv *Inventory) NotServed(kind *workload.Kind) bool {
 // IsKnownMissing reports whether an object is known not to exist. Files never
 // prove that.
 func (inv *Inventory) IsKnownMissing(ref workload.Ref) bool {
-	return inv.origin.Live && inv.objects[ref] == nil && inv.WasListed(workload.KindOf(ref))
+	return inv.origin.Live && inv.objects[ref] == nil && inv.undecodable[ref] == nil && inv.WasListed(workload.KindOf(ref))
 }
 
-// Unread returns the gaps, sorted by resource.
+// Unread returns the gaps, sorted by resource. A kind's undecodable objects are one gap.
 func (inv *Inventory) Unread() []Unread {
-	return slices.Clone(inv.unread)
+	gaps := slices.Clone(inv.unread)
+	byKind := map[*workload.Kind][]workload.Ref{}
+	for ref := range inv.undecodable {
+		kind := workload.KindOf(ref)
+		byKind[kind] = append(byKind[kind], ref)
+	}
+	for kind, refs := range byKind {
+		first, others := slices.MinFunc(refs, workload.CompareRefs), ""
+		if len(refs) > 1 {
+			others = fmt.Sprintf(" (and %d more)", len(refs)-1)
+		}
+		reason := fmt.Sprintf("cannot decode %s in namespace %s%s: %v", first, first.Namespace, others, inv.undecodable[first].Err)
+		gaps = append(gaps, Unread{Resource: kind.Resource, Reason: reason})
+	}
+	slices.SortStableFunc(gaps, func(a, b Unread) int { return cmp.Compare(a.Resource, b.Resource) })
+	return gaps
 }
 
-// WhyUnread returns the reason that a kind could not be read, if it could not.
+// WhyUnread returns the reason that a kind could not be read in full, if it could
+// not. Ask a Subset to learn whether that matters to one workload.
 func (inv *Inventory) WhyUnread(kind *workload.Kind) (string, bool) {
-	for _, gap := range inv.unread {
+	for _, gap := range inv.Unread() {
 		if gap.Resource == kind.Resource {
 			return gap.Reason, true
 		}

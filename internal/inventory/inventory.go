@@ -79,7 +79,7 @@ func New(origin Origin, now time.Time) *Inventory {
 		attached:    map[workload.Ref][]workload.Object{},
 		aimedAtName: map[workload.Ref][]workload.Object{},
 		byPodLabel:  map[podLabel][]workload.Object{},
-		coverage:    coverage{states: map[*workload.Kind]readState{}},
+		coverage:    coverage{states: map[*workload.Kind]readState{}, undecodable: map[workload.Ref]*Undecodable{}},
 	}
 }
 
@@ -97,6 +97,10 @@ func (inv *Inventory) Put(objects ...workload.Object) {
 	for _, object := range objects {
 		ref := object.Metadata().Ref
 		inv.Delete(ref)
+		if undecodable, ok := object.(*Undecodable); ok {
+			inv.undecodable[ref] = undecodable
+			continue
+		}
 		inv.objects[ref] = object
 		inv.reindex(object, func(list []workload.Object) []workload.Object { return append(list, object) })
 	}
@@ -104,6 +108,7 @@ func (inv *Inventory) Put(objects ...workload.Object) {
 
 // Delete removes an object, if it is there.
 func (inv *Inventory) Delete(ref workload.Ref) {
+	delete(inv.undecodable, ref)
 	object, ok := inv.objects[ref]
 	if !ok {
 		return

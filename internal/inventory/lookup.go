@@ -119,7 +119,7 @@ func CompareEvents(a, b *workload.Event) int {
 // is attached to it. It is how a live inventory hands a view to another goroutine.
 func (inv *Inventory) Subset(target workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
-	part.coverage = inv.clone()
+	part.coverage = inv.coverageOf(target)
 	part.selected = []workload.Ref{target}
 	if object := inv.objects[target]; object != nil {
 		part.Put(object)

@@ -14,7 +14,7 @@ import (
 // could be waited on: 4,000 workloads, 200 changes a second, by a simulated clock.
 func BenchmarkAnHourOfChanges(b *testing.B) {
 	const workloads, perTick, ticksPerMinute = 4000, 20, int(time.Minute / examineEvery)
-	version := func(n int) workload.Object {
+	nth := func(n int) workload.Object {
 		w := web(int32(n/workloads%7), workload.FieldOwner{Manager: "bench", ViaScale: true})
 		w.Name = strconv.Itoa(n % workloads)
 		return w
@@ -26,7 +26,7 @@ func BenchmarkAnHourOfChanges(b *testing.B) {
 		for minute := 1; minute <= 60; minute++ {
 			for range ticksPerMinute {
 				for range perTick {
-					s.put(version(n), s.now)
+					s.put(nth(n))
 					n++
 				}
 				s.wait(examineEvery, false)

@@ -8,16 +8,15 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // holdFor is how long a finding must be there, or be gone, before that is
-// believed. Each kind has its own watch, so the view is often torn for a moment.
+// confirmed. Each kind has its own watch, so the view is often torn for a moment.
 const holdFor = time.Second
 
-// examine emits the states and findings that are news. While a watch is out of
-// touch the view is torn for longer than any hold, so findings stay as they are.
-func (t *tracker) examine(now time.Time, outOfTouch bool) {
+// examine emits the states and findings that are news. While the mirror is
+// behind, the view is torn for longer than any hold, so findings stay as they are.
+func (t *tracker) examine(now time.Time, behind bool) {
 	if len(t.relabelled) > 0 {
 		for ref := range t.watched {
 			if t.relabelled[ref.Namespace] {
@@ -27,13 +26,13 @@ func (t *tracker) examine(now time.Time, outOfTouch bool) {
 		clear(t.relabelled)
 	}
 	for ref, at := range t.due {
-		if !outOfTouch && !now.Before(at) {
+		if !behind && !now.Before(at) {
 			t.touched[ref] = true
 			delete(t.due, ref)
 		}
 	}
 	hold := holdFor
-	if outOfTouch {
+	if behind {
 		hold = frozen
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(t.touched), workload.CompareRefs) {
@@ -55,16 +54,19 @@ func (t *tracker) touchAll() {
 }
 
 func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration) {
-	if t.isWatched(ref) {
+	switch {
+	case t.inv.Undecodable(ref) != nil && t.watched[ref] != nil:
+		// It stays as it last was, or it would seem to be gone and its findings cleared.
+	case t.isWatched(ref):
 		t.report(ref, now, hold)
-	} else {
+	default:
 		t.forget(ref, now)
 	}
 }
 
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	w := t.watch(ref)
-	report := inspect.Explain((*snapshot.Snapshot)(t.inv), ref, inspect.ExplainOptions{})
+	report := inspect.Explain(asSnapshot(t.inv), ref, inspect.ExplainOptions{})
 	// Only the events that findings need are watched, which would mislead as a list.
 	report.Events = nil
 	if f, on := w.fights.Fight(now); on {

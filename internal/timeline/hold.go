@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// frozen is a hold under which nothing is believed, and the waiting starts over.
+// frozen is a hold under which nothing is confirmed, and the waiting starts over.
 const frozen time.Duration = -1
 
 // heldFindings keeps a workload's findings from flickering.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
@@ -17,9 +16,9 @@ import (
 
 // scope is which of a cluster's workloads are watched.
 type scope struct {
-	// namespace is empty for all of them.
-	namespace string
-	selector  labels.Selector
+	// namespaces is sorted. An empty one stands for all.
+	namespaces []string
+	selector   labels.Selector
 	// With neither named nor kinds, every workload is in scope.
 	named map[workload.Ref]bool
 	kinds []*workload.Kind
@@ -31,7 +30,7 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 	if err != nil {
 		return scope{}, fmt.Errorf("%q is not a label selector: %w", opts.Selector, err)
 	}
-	s := scope{namespace: opts.Namespace, selector: selector, named: map[workload.Ref]bool{}}
+	s := scope{namespaces: []string{opts.Namespace}, selector: selector, named: map[workload.Ref]bool{}}
 	opts.Selector, opts.Depth = "", snapshot.DepthFindings
 	opts.Names = slices.DeleteFunc(slices.Clone(opts.Names), func(name snapshot.Name) bool {
 		kind := workload.KindCalled(name.Type)
@@ -49,18 +48,19 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 	} else if unmatched := snap.Unmatched(); len(unmatched) > 0 {
 		return s, errors.Join(unmatched...)
 	}
-	inv := (*inventory.Inventory)(snap)
-	for i, ref := range inv.Selected() {
+	inv := open(snap)
+	if len(s.kinds) == 0 {
+		s.namespaces = nil
+	}
+	for _, ref := range inv.Selected() {
 		if !inv.IsTopLevel(ref) {
 			return s, fmt.Errorf("%s cannot be watched, since \"get\" would not list it; try: %s", ref, inv.Origin().PluginCommand("explain", ref))
 		}
 		s.named[ref] = true
-		if i == 0 && len(s.kinds) == 0 {
-			s.namespace = ref.Namespace
-		} else if ref.Namespace != s.namespace {
-			s.namespace = ""
-		}
+		s.namespaces = append(s.namespaces, ref.Namespace)
 	}
+	slices.Sort(s.namespaces)
+	s.namespaces = slices.Compact(s.namespaces)
 	return s, nil
 }
 
@@ -76,12 +76,14 @@ func (s *scope) selects(inv *inventory.Inventory, ref workload.Ref) bool {
 }
 
 // queries do not filter by label: a workload outside the scope can overlap one inside it.
-func (s *scope) queries() []cluster.Query {
-	var queries []cluster.Query
-	for _, kind := range slices.Concat(workload.Kinds(), workload.RelatedKinds()) {
-		queries = append(queries, cluster.Query{Kind: kind, Namespace: s.namespace})
+func queries(namespaces []string) (all []cluster.Query) {
+	for _, namespace := range namespaces {
+		all = append(all, cluster.Query{Namespace: namespace}.For(slices.Concat(workload.Kinds(), workload.RelatedKinds())...)...)
+		for _, kind := range workload.Kinds() {
+			if kind.FailsInEvents {
+				all = append(all, cluster.FailedCreates(kind, namespace))
+			}
+		}
 	}
-	// A StatefulSet reports a refused pod only in an event.
-	refusals := fields.Set{"involvedObject.kind": workload.StatefulSet.Name, "reason": "FailedCreate"}
-	return append(queries, cluster.Query{Kind: workload.EventKind, Namespace: s.namespace, FieldSelector: refusals.String()})
+	return all
 }

@@ -50,7 +50,7 @@ func (s *Session) Run(ctx context.Context) error {
 	emit(&Entry{Time: Time{time.Now()}, Type: TypeRecording, Version: Version})
 	var down error
 	if s.Files != nil {
-		showFiles((*inventory.Inventory)(s.Files), emit)
+		showFiles(open(s.Files), emit)
 	} else {
 		down = s.follow(ctx, emit, stop)
 	}
@@ -81,12 +81,12 @@ func (s *Session) emit(e *Entry) (ok bool) {
 func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) error {
 	var followers []*follower
 	for _, c := range slices.SortedFunc(maps.Keys(s.Clusters), func(a, b *snapshot.Cluster) int { return cmp.Compare(ContextOf(a), ContextOf(b)) }) {
-		f := &follower{client: (*cluster.Client)(c), options: s.Clusters[c], emit: emit}
+		f := &follower{cluster: c, client: clientOf(c), options: s.Clusters[c], emit: emit}
 		f.announce(&Entry{Namespace: f.options.Namespace, Status: StatusConnecting})
 		followers = append(followers, f)
 	}
 	var mutex sync.Mutex
-	// Once each has failed to start there is nothing to show, and probably a mistake to mend.
+	// Once each has failed to start there is nothing to show, and probably a mistake to fix.
 	failures := map[*follower]error{}
 	var all sync.WaitGroup
 	for _, f := range followers {
@@ -125,7 +125,7 @@ func (s *Session) LogIn(ctx context.Context) error {
 	for c := range s.Clusters {
 		all.Go(func() {
 			defer utilruntime.HandleCrash()
-			(*cluster.Client)(c).LogIn(ctx)
+			clientOf(c).LogIn(ctx)
 		})
 	}
 	all.Wait()
@@ -133,7 +133,7 @@ func (s *Session) LogIn(ctx context.Context) error {
 }
 
 // ContextOf names a cluster as its entries do.
-func ContextOf(c *snapshot.Cluster) string { return (*cluster.Client)(c).Origin().Context }
+func ContextOf(c *snapshot.Cluster) string { return clientOf(c).Origin().Context }
 
 func showFiles(inv *inventory.Inventory, emit func(*Entry)) {
 	now := time.Now()
@@ -141,5 +141,9 @@ func showFiles(inv *inventory.Inventory, emit func(*Entry)) {
 	for _, ref := range inv.Selected() {
 		t.report(ref, now, 0)
 	}
-	emit(&Entry{Time: Time{now}, Type: TypeConnection, Status: StatusFiles, Unread: (*snapshot.Snapshot)(inv).Unread()})
+	emit(&Entry{Time: Time{now}, Type: TypeConnection, Status: StatusFiles, Unread: asSnapshot(inv).Unread()})
 }
+
+func clientOf(c *snapshot.Cluster) *cluster.Client           { return (*cluster.Client)(c) }
+func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
+func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }

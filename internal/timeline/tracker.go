@@ -8,14 +8,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// tracker turns one cluster's watch events into entries. It does no I/O and
+// tracker turns a mirror's updates into entries. It does no I/O and
 // reads no clock. Writes are emitted as they come; states and findings by examine.
 type tracker struct {
 	inv     *inventory.Inventory
@@ -29,6 +29,17 @@ type tracker struct {
 	// relabelled are the namespaces where selectors may have begun or ceased to overlap.
 	relabelled map[string]bool
 	lastGap    time.Time
+	// unread is what the reports say could not be read.
+	unread []inventory.Unread
+	// lastDecoded has the objects that have become undecodable since the tracker began.
+	lastDecoded map[workload.Ref]version
+	began       time.Time
+}
+
+// version has a nil object for one that did not exist.
+type version struct {
+	object workload.Object
+	until  time.Time
 }
 
 // watched is what is remembered about one workload.
@@ -41,7 +52,7 @@ type watched struct {
 // newTracker reports what inv holds at once, as "get" would.
 func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*Entry), now time.Time) *tracker {
 	t := &tracker{
-		inv: inv, selects: selects, emit: emit,
+		inv: inv, selects: selects, emit: emit, unread: inv.Unread(), lastDecoded: map[workload.Ref]version{}, began: now,
 		watched: map[workload.Ref]*watched{}, touched: map[workload.Ref]bool{}, due: map[workload.Ref]time.Time{}, relabelled: map[string]bool{},
 	}
 	for _, ref := range inv.TopLevel() {
@@ -50,68 +61,58 @@ func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit 
 	return t
 }
 
-// put takes the version of an object that follows the one before it.
-func (t *tracker) put(object workload.Object, now time.Time) {
-	t.change(t.inv.Get(object.Metadata().Ref), object, now, true)
-}
-
-func (t *tracker) remove(ref workload.Ref, now time.Time) {
-	t.change(t.inv.Get(ref), nil, now, true)
-}
-
-// replace takes a new list of a kind whose watch could not be resumed. It has
-// been out of touch since the given time, which is zero for a kind that is new.
-func (t *tracker) replace(kind *workload.Kind, objects []workload.Object, since, now time.Time) {
-	stale := map[workload.Ref]workload.Object{}
-	for _, object := range inventory.All[workload.Object](t.inv) {
-		if ref := object.Metadata().Ref; kind.Matches(ref) {
-			stale[ref] = object
-		}
+// update is the mirror's handler.
+func (t *tracker) update(u mirror.Update) {
+	if !u.Since.IsZero() && u.Kind != workload.EventKind {
+		t.noteRelist(u)
 	}
-	var pairs [][2]workload.Object
-	for _, object := range objects {
-		meta := object.Metadata()
-		if old := stale[meta.Ref]; old == nil || old.Metadata().ResourceVersion != meta.ResourceVersion {
-			pairs = append(pairs, [2]workload.Object{old, object})
-		}
-		delete(stale, meta.Ref)
+	for _, change := range u.Changes {
+		t.change(change.Before, change.After, u.Time, !u.Listed)
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(stale), workload.CompareRefs) {
-		pairs = append(pairs, [2]workload.Object{stale[ref], nil})
-	}
-	if !since.IsZero() && kind != workload.EventKind {
-		t.noteGap(kind, pairs, since, now)
-	}
-	for _, pair := range pairs {
-		t.change(pair[0], pair[1], now, false)
+	// The wording of an error varies from try to try, which is no news.
+	if unread := t.inv.Unread(); !slices.EqualFunc(unread, t.unread, func(a, b inventory.Unread) bool { return a.Resource == b.Resource }) {
+		t.unread = unread
+		t.touchAll()
 	}
 }
 
-// noteGap leaves one gap for an outage that ended every watch, and a further one
+// noteRelist leaves one gap for an outage that ended every watch, and a further one
 // only for a kind whose writes were missed.
-func (t *tracker) noteGap(kind *workload.Kind, pairs [][2]workload.Object, since, now time.Time) {
+func (t *tracker) noteRelist(u mirror.Update) {
 	const oneOutage = 10 * time.Second
-	missed := slices.ContainsFunc(pairs, func(pair [2]workload.Object) bool {
-		return kind == workload.ServiceScaleKind || pair[0] != nil && t.watched[pair[0].Metadata().Ref] != nil
+	missed := slices.ContainsFunc(u.Changes, func(change mirror.Change) bool {
+		return u.Kind == workload.ServiceScaleKind || change.Before != nil && t.watched[change.Before.Metadata().Ref] != nil
 	})
-	if missed || now.Sub(t.lastGap) > oneOutage {
-		t.lastGap = now
-		t.emit(&Entry{
-			Time: Time{now}, Type: TypeGap, Context: t.inv.Origin().Context, Since: Time{since},
-			Message: "the watch of " + kind.Resource + " could not be resumed",
-		})
+	if missed || u.Time.Sub(t.lastGap) > oneOutage {
+		t.lastGap = u.Time
+		t.noteGap(u.Since, u.Time, "the watch of "+u.Kind.Resource+" could not be resumed")
 	}
+}
+
+func (t *tracker) noteGap(since, now time.Time, why string) {
+	t.emit(&Entry{Time: Time{now}, Type: TypeGap, Context: t.inv.Origin().Context, Since: Time{since}, Message: why})
 }
 
 // change has nil for an object that is new or gone.
 func (t *tracker) change(before, after workload.Object, now time.Time, consecutive bool) {
 	t.touchAround(before)
-	if after != nil {
-		t.inv.Put(after)
-	} else if before != nil {
-		t.inv.Delete(before.Metadata().Ref)
-	}
 	t.touchAround(after)
+	// An undecodable version says nothing, so the next is compared with the last good one.
+	if _, ok := after.(*inventory.Undecodable); ok {
+		if _, ok := before.(*inventory.Undecodable); !ok {
+			t.lastDecoded[after.Metadata().Ref] = version{before, now}
+		}
+		return
+	}
+	if bad, ok := before.(*inventory.Undecodable); ok {
+		last, known := t.lastDecoded[bad.Ref]
+		delete(t.lastDecoded, bad.Ref)
+		if !known {
+			last.until = t.began
+		}
+		t.noteGap(last.until, now, bad.String()+" in namespace "+bad.Namespace+" could not be decoded")
+		before, consecutive = last.object, false
+	}
 
 	oldServiceScale, _ := before.(*workload.ServiceScale)
 	newServiceScale, _ := after.(*workload.ServiceScale)
@@ -163,7 +164,7 @@ func (t *tracker) touchAround(object workload.Object) {
 }
 
 func (t *tracker) entryAbout(ref workload.Ref, kind Type, now time.Time) *Entry {
-	subject := inspect.SubjectOf((*snapshot.Snapshot)(t.inv), ref)
+	subject := inspect.SubjectOf(asSnapshot(t.inv), ref)
 	return about(&subject, kind, now)
 }
 

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -39,10 +41,30 @@ func newScene(t testing.TB, objects ...workload.Object) *scene {
 	return s
 }
 
-func (s *scene) wait(d time.Duration, outOfTouch bool) {
+// store changes the inventory as a mirror would. A nil object is a deletion.
+func (s *scene) store(ref workload.Ref, object workload.Object) []mirror.Change {
+	change := mirror.Change{Before: s.inv.Get(ref), After: object}
+	if bad := s.inv.Undecodable(ref); bad != nil {
+		change.Before = bad
+	}
+	if s.inv.Delete(ref); object != nil {
+		s.inv.Put(object)
+	}
+	return []mirror.Change{change}
+}
+
+func (s *scene) put(object workload.Object) {
+	s.update(mirror.Update{Time: s.now, Changes: s.store(object.Metadata().Ref, object)})
+}
+
+func (s *scene) relist(kind *workload.Kind, since time.Time, changes []mirror.Change) {
+	s.update(mirror.Update{Kind: kind, Time: s.now, Changes: changes, Listed: true, Since: since})
+}
+
+func (s *scene) wait(d time.Duration, behind bool) {
 	for end := s.now.Add(d); s.now.Before(end); s.now = s.now.Add(examineEvery) {
 		s.inv.SetNow(s.now)
-		s.examine(s.now, outOfTouch)
+		s.examine(s.now, behind)
 	}
 }
 
@@ -55,8 +77,8 @@ func (s *scene) want(lines ...string) {
 	s.lines = nil
 }
 
-func web(replicas int32, claims ...workload.FieldOwner) *workload.Workload {
-	w := &workload.Workload{Replicas: replicas, Observed: true, Ownership: workload.Ownership{HasManagedFields: true, FieldOwners: claims}}
+func web(replicas int32, owners ...workload.FieldOwner) *workload.Workload {
+	w := &workload.Workload{Replicas: replicas, Observed: true, Ownership: workload.Ownership{HasManagedFields: true, FieldOwners: owners}}
 	w.Ref, w.APIVersion, w.UID = workload.CloneSet.Ref("shop", "web"), "apps.kruise.io/v1alpha1", "1"
 	return w
 }
@@ -85,7 +107,7 @@ func TestWhoWroteIsReadFromConsecutiveVersions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, web(1, tc.before...))
-			s.put(web(2, tc.after...), s.now)
+			s.put(web(2, tc.after...))
 			s.want("1 -> 2 by " + tc.want)
 		})
 	}
@@ -95,7 +117,7 @@ func TestAWorkloadMadeAgainWasNotScaled(t *testing.T) {
 	s, again := newScene(t, refused("no")), web(5)
 	s.want("PodCreationFailed Appeared")
 	again.UID, again.ResourceVersion = "2", "2"
-	s.replace(workload.CloneSet, []workload.Object{again}, start.Add(-time.Minute), s.now)
+	s.relist(workload.CloneSet, start.Add(-time.Minute), s.store(again.Ref, again))
 	s.wait(2*holdFor, false)
 	s.want("changes in the last 1m0s may have been missed: the watch of clonesets could not be resumed", "PodCreationFailed Cleared")
 }
@@ -104,9 +126,9 @@ func TestOneOutageLeavesOneGapUnlessWritesWereMissed(t *testing.T) {
 	s, changed := newScene(t, web(1)), web(2, workload.FieldOwner{Manager: "a"})
 	changed.ResourceVersion = "2"
 	for _, kind := range []*workload.Kind{workload.Deployment, workload.StatefulSet, workload.HPAKind} {
-		s.replace(kind, nil, start.Add(-time.Second), s.now)
+		s.relist(kind, start.Add(-time.Second), nil)
 	}
-	s.replace(workload.CloneSet, []workload.Object{changed}, start.Add(-time.Second), s.now)
+	s.relist(workload.CloneSet, start.Add(-time.Second), s.store(changed.Ref, changed))
 	const gap = "changes in the last 1s may have been missed: the watch of KIND could not be resumed"
 	s.want(strings.Replace(gap, "KIND", "deployments", 1), strings.Replace(gap, "KIND", "clonesets", 1), "1 -> 2 by a (inferred)")
 }
@@ -114,24 +136,24 @@ func TestOneOutageLeavesOneGapUnlessWritesWereMissed(t *testing.T) {
 func TestFindingsMustHold(t *testing.T) {
 	s := newScene(t, web(3))
 	for range 5 {
-		s.put(refused("no"), s.now)
+		s.put(refused("no"))
 		s.wait(holdFor/2, false)
-		s.put(web(3), s.now)
+		s.put(web(3))
 		s.wait(examineEvery, false)
 	}
 	s.want()
 
-	s.put(refused("no"), s.now)
+	s.put(refused("no"))
 	s.wait(2*holdFor, false)
 	s.want("PodCreationFailed Appeared")
 	for _, w := range []*workload.Workload{web(3), refused("still no")} {
-		s.put(w, s.now)
+		s.put(w)
 		s.wait(holdFor/2, false)
 	}
 	s.wait(2*holdFor, false)
 	s.want()
 
-	s.put(web(3), s.now)
+	s.put(web(3))
 	s.wait(time.Minute, true)
 	s.want()
 	s.wait(2*holdFor, false)
@@ -141,7 +163,7 @@ func TestFindingsMustHold(t *testing.T) {
 func TestAFightAppearsAndClearsByTheClock(t *testing.T) {
 	s := newScene(t, web(1))
 	for i := range int32(6) {
-		s.put(web(2-i%2, workload.FieldOwner{Manager: []string{"a", "b"}[i%2]}), s.now)
+		s.put(web(2-i%2, workload.FieldOwner{Manager: []string{"a", "b"}[i%2]}))
 		s.wait(time.Second, false)
 	}
 	if !slices.Contains(s.lines, "WritersFighting Appeared") {
@@ -155,10 +177,10 @@ func TestAFightAppearsAndClearsByTheClock(t *testing.T) {
 func TestOneAutoscalerIsNoFightHoweverItIsRecorded(t *testing.T) {
 	hpa := &workload.Autoscaler{Target: web(1).Ref, Min: 1, Max: 9}
 	hpa.Ref = workload.HPAKind.Ref("shop", "web")
-	for _, claims := range [][]workload.FieldOwner{nil, {{Manager: "kube-controller-manager", ViaScale: true}}} {
-		s := newScene(t, web(3, claims...), hpa)
+	for _, owners := range [][]workload.FieldOwner{nil, {{Manager: "kube-controller-manager", ViaScale: true}}} {
+		s := newScene(t, web(3, owners...), hpa)
 		for i := range int32(20) {
-			s.put(web(4-i%2, claims...), s.now)
+			s.put(web(4-i%2, owners...))
 			s.wait(2*time.Second, false)
 		}
 		if len(s.lines) != 20 {
@@ -169,10 +191,20 @@ func TestOneAutoscalerIsNoFightHoweverItIsRecorded(t *testing.T) {
 
 func TestADeletedWorkloadIsForgotten(t *testing.T) {
 	s := newScene(t, refused("no"))
-	s.remove(web(1).Ref, s.now)
+	s.update(mirror.Update{Time: s.now, Changes: s.store(web(1).Ref, nil)})
 	s.wait(examineEvery, false)
 	s.want("PodCreationFailed Appeared", "PodCreationFailed Cleared")
 	if kept := len(s.watched) + len(s.due) + len(s.touched); kept > 0 {
 		t.Errorf("%d things are still kept", kept)
 	}
+}
+
+func TestAnUndecodableWorkloadIsAGapAndNotGone(t *testing.T) {
+	s := newScene(t, refused("no"))
+	s.want("PodCreationFailed Appeared")
+	s.put(&inventory.Undecodable{Meta: web(1).Meta, Err: errors.New("garbled")})
+	s.wait(time.Minute, false)
+	s.want()
+	s.put(web(5, workload.FieldOwner{Manager: "a"}))
+	s.want("changes in the last 1m0s may have been missed: cloneset/web in namespace shop could not be decoded", "3 -> 5 by a (inferred)")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -27,22 +28,25 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	l := &loader{client: client, picker: picker{
 		inv: inventory.New(client.Origin(), client.Now()), opts: &opts, selector: selector, resolved: map[Name]resolution{},
 	}}
-	failures, err := l.readAll(ctx, l.lists())
-	if err != nil {
+	m := mirror.New(client, l.inv, l.lists()...)
+	if err := m.List(ctx); err != nil {
 		return nil, err
 	}
 	l.inv.SetNow(client.Now())
-	if apierrors.IsForbidden(failures[workload.Deployment]) && opts.Namespace == "" && opts.FallbackNamespace != "" {
+	switch err := m.Err(workload.Deployment); {
+	case apierrors.IsForbidden(err) && opts.Namespace == "" && opts.FallbackNamespace != "":
 		return loadFallback(ctx, c, opts)
+	case err != nil && opts.Depth == DepthDrift:
+		return nil, fmt.Errorf("cannot list deployments: %w", err)
 	}
-	if err := l.checkUseful(failures); err != nil {
+	if err := m.CheckUseful(); err != nil {
 		return nil, err
 	}
 	if err := l.resolveOtherKinds(ctx); err != nil {
 		return nil, err
 	}
 	l.pick()
-	if _, err := l.readAll(ctx, l.followUps()); err != nil {
+	if err := l.readFollowUps(ctx); err != nil {
 		return nil, err
 	}
 	return (*Snapshot)(l.inv), nil
@@ -91,52 +95,35 @@ func (l *loader) namespaces() []string {
 
 // lists is the first round. It does not filter by label: a workload outside the
 // selection can still overlap one inside it.
-func (l *loader) lists() []read {
+func (l *loader) lists() (queries []cluster.Query) {
 	kinds := slices.Concat(workload.Kinds(), workload.RelatedKinds())
 	if l.opts.Depth == DepthDrift {
 		kinds = []*workload.Kind{workload.Deployment, workload.ReplicaSet}
 	}
-	var reads []read
 	for _, namespace := range l.namespaces() {
 		for _, kind := range kinds {
 			query := cluster.Query{Kind: kind, Namespace: namespace}
 			if kind == workload.ReplicaSet && l.readsReplicaSetsLater() {
 				query.LabelSelector = "!pod-template-hash"
 			}
-			reads = append(reads, l.list(query))
+			queries = append(queries, query)
 		}
 	}
-	return append(reads, l.namedReplicaSets()...)
+	return append(queries, l.namedReplicaSets()...)
 }
 
 // namedReplicaSets looks for bare names among the ReplicaSets that the first round
 // leaves out: one that lost its Deployment keeps its pod-template-hash.
-func (l *loader) namedReplicaSets() []read {
-	var reads []read
+func (l *loader) namedReplicaSets() (queries []cluster.Query) {
 	for _, name := range l.opts.Names {
 		if name.Type == "" && l.opts.Depth != DepthDrift && l.readsReplicaSetsLater() {
-			reads = append(reads, l.list(cluster.Query{
+			queries = append(queries, cluster.Query{
 				Kind: workload.ReplicaSet, Namespace: cmp.Or(name.Namespace, l.opts.Namespace),
 				FieldSelector: fields.OneTermEqualSelector("metadata.name", name.Name).String(),
-			}))
+			})
 		}
 	}
-	return reads
-}
-
-// checkUseful fails a load that has nothing to show. An orchestrator may read
-// nothing but ServiceScales, and that is enough to write an intent.
-func (l *loader) checkUseful(failures map[*workload.Kind]error) error {
-	err := failures[workload.Deployment]
-	if err == nil {
-		return nil
-	}
-	readable := func(kind *workload.Kind) bool { return l.inv.WasListed(kind) && !l.inv.NotServed(kind) }
-	if apierrors.IsForbidden(err) && l.opts.Depth != DepthDrift &&
-		slices.ContainsFunc(append(workload.Kinds(), workload.ServiceScaleKind), readable) {
-		return nil
-	}
-	return fmt.Errorf("cannot list deployments: %w", err)
+	return queries
 }
 
 // resolveOtherKinds reads the named objects of kinds that are not listed.

@@ -39,15 +39,15 @@ func (p *picker) pick() {
 	candidates := p.candidatesByName()
 	var selected []workload.Ref
 	var unmatched []error
-	seen := map[workload.Ref]bool{}
+	picked := map[workload.Ref]bool{}
 	for _, name := range names {
 		refs, err := p.match(name, candidates[name.Name])
 		if err != nil {
 			unmatched = append(unmatched, err)
 		}
 		for _, ref := range refs {
-			if !seen[ref] && p.hasLabels(ref) {
-				seen[ref] = true
+			if !picked[ref] && p.hasLabels(ref) {
+				picked[ref] = true
 				selected = append(selected, ref)
 			}
 		}
@@ -66,11 +66,18 @@ func (p *picker) candidatesByName() map[string][]workload.Ref {
 	for _, ref := range rows {
 		candidates[ref.Name] = append(candidates[ref.Name], ref)
 	}
-	for _, object := range inventory.All[workload.Object](p.inv) {
-		ref := object.Metadata().Ref
-		if (p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref)) && !p.inv.IsTopLevel(ref) {
+	add := func(ref workload.Ref) {
+		if !p.inv.IsTopLevel(ref) {
 			candidates[ref.Name] = append(candidates[ref.Name], ref)
 		}
+	}
+	for _, object := range inventory.All[workload.Object](p.inv) {
+		if ref := object.Metadata().Ref; p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref) {
+			add(ref)
+		}
+	}
+	for _, ref := range p.inv.UndecodableRefs() {
+		add(ref)
 	}
 	return candidates
 }
@@ -96,6 +103,9 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 		return nil, p.notFound(name, namespace)
 	case len(matches) > 1:
 		return nil, ambiguous(name, matches)
+	}
+	if bad := p.inv.Undecodable(matches[0]); bad != nil && !p.inv.IsTopLevel(bad.Ref) {
+		return nil, fmt.Errorf("cannot decode %s: %w", bad.Ref, bad.Err)
 	}
 	if serviceScale, ok := p.inv.Get(matches[0]).(*workload.ServiceScale); ok {
 		matches[0] = serviceScale.Target()
@@ -125,8 +135,8 @@ func (p *picker) hasLabels(ref workload.Ref) bool {
 	if w := p.inv.Workload(ref); w != nil {
 		return p.selector.Matches(w.Labels)
 	}
-	serviceScale := p.inv.ServiceScale(ref)
-	return p.selector.Empty() || serviceScale != nil && !p.inv.WasListed(workload.KindOf(ref)) && p.selector.Matches(serviceScale.Labels)
+	serviceScale, unread := p.inv.ServiceScale(ref), !p.inv.WasListed(workload.KindOf(ref)) || p.inv.Undecodable(ref) != nil
+	return p.selector.Empty() || serviceScale != nil && unread && p.selector.Matches(serviceScale.Labels)
 }
 
 func (p *picker) notFound(name Name, namespace string) error {
@@ -134,7 +144,7 @@ func (p *picker) notFound(name Name, namespace string) error {
 	kind := workload.KindCalled(name.Type)
 	if kind != nil {
 		what = kind.Ref(namespace, name.Name).String()
-		if why, unread := p.inv.WhyUnread(kind); unread && p.inv.Origin().Live {
+		if why, unread := p.inv.WhyUnread(kind); unread && p.inv.Origin().Live && !p.inv.WasListed(kind) {
 			return fmt.Errorf("cannot read %s: %s", what, why)
 		}
 	} else if p.opts.Depth == DepthDrift {

@@ -95,7 +95,11 @@ func (b *bench) witness(ctx context.Context) (watch.Interface, error) {
 		return nil, err
 	}
 	// The server drops a watch that falls behind in a burst of writes.
-	return watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, cache.ToWatcherWithContext(client.ListWatch(cluster.Query{Kind: workload.Deployment})))
+	return watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return client.Watch(ctx, cluster.Query{Kind: workload.Deployment}, options)
+		},
+	})
 }
 
 // awaitCounts returns when the witness has seen each service at its count.

@@ -34,6 +34,7 @@ func rowOf(pkg string) int {
 		{"pkg/heal"},
 		{"pkg/inspect"},
 		{"pkg/snapshot"},
+		{"internal/mirror"},
 		{"internal/cluster", "internal/dump", "internal/plan"},
 		{"internal/removal", "internal/fight"},
 		{"internal/drift", "internal/writer"},
