@@ -57,11 +57,22 @@ func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration
 	switch {
 	case t.inv.Undecodable(ref) != nil && t.watched[ref] != nil:
 		// It stays as it last was, or it would seem to be gone and its findings cleared.
+	case t.watched[ref] != nil && t.hasUndecodableServiceScale(ref):
+		t.report(ref, now, frozen)
 	case t.isWatched(ref):
 		t.report(ref, now, hold)
 	default:
 		t.forget(ref, now)
 	}
+}
+
+func (t *tracker) hasUndecodableServiceScale(ref workload.Ref) bool {
+	for undecodable := range t.lastDecoded {
+		if t.inv.Undecodable(undecodable).Target == ref {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {

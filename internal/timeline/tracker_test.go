@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -207,4 +208,19 @@ func TestAnUndecodableWorkloadIsAGapAndNotGone(t *testing.T) {
 	s.want()
 	s.put(web(5, workload.FieldOwner{Manager: "a"}))
 	s.want("changes in the last 1m0s may have been missed: cloneset/web in namespace shop could not be decoded", "3 -> 5 by a (inferred)")
+}
+
+func TestAnUndecodableServiceScaleRemovesNoIntentAndClearsNoFinding(t *testing.T) {
+	serviceScale := &workload.ServiceScale{
+		Meta: workload.Meta{Ref: workload.ServiceScaleKind.Ref("shop", "web")},
+		Spec: v1alpha1.ServiceScaleSpec{TargetRef: web(1).TargetRef(), Intents: map[string]v1alpha1.Intent{"steady": {Replicas: new(int32(3))}}},
+	}
+	s := newScene(t, web(1), serviceScale)
+	s.want("OutOfSync Appeared")
+	s.put(&inventory.Undecodable{Meta: serviceScale.Meta, Target: web(1).Ref, Err: errors.New("garbled")})
+	s.wait(time.Minute, false)
+	s.want()
+	s.put(serviceScale)
+	s.wait(2*holdFor, false)
+	s.want("changes in the last 1m0s may have been missed: servicescale/web in namespace shop could not be decoded")
 }
