@@ -29,7 +29,7 @@ test-cluster: build
 # The race detector needs cgo, and so a C compiler. It compiles every dependency
 # again, so it covers the packages whose unit tests start goroutines.
 test-race:
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/timeline ./pkg/snapshot ./pkg/tui
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/history ./pkg/snapshot ./pkg/tui
 
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/version"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
@@ -18,7 +18,7 @@ func jsonLines() (lines []string, _ error) {
 		"ScaleReport": reflect.TypeFor[inspect.Report](),
 		"Repair":      reflect.TypeFor[heal.Repair](),
 		"ScaleChange": reflect.TypeFor[apply.Change](),
-		"watch":       reflect.TypeFor[timeline.Entry](),
+		"watch":       reflect.TypeFor[history.Entry](),
 		"version":     reflect.TypeFor[version.Info](),
 	} {
 		lines = append(lines, fieldLines(name, printed, "")...)

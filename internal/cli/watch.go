@@ -13,7 +13,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 	"k8s.io/kubectl/pkg/util/templates"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/pkg/tui"
 )
@@ -98,7 +98,7 @@ func (o *watchOptions) run(ctx context.Context, scope *scope) error {
 		return err
 	}
 	if o.record != "" {
-		file, err := timeline.OpenRecording(o.record)
+		file, err := history.OpenRecording(o.record)
 		if err != nil {
 			return err
 		}
@@ -110,8 +110,8 @@ func (o *watchOptions) run(ctx context.Context, scope *scope) error {
 	}
 	// A cluster does not wait, so neither may its recording.
 	lines := &linePrinter{watchOptions: o, mayDrop: opts.Record != nil && opts.Snapshot == nil}
-	return lines.run(ctx, func(ctx context.Context, handle func(*timeline.Entry) error) error {
-		return o.finish((&timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle}).Run(ctx))
+	return lines.run(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
+		return o.finish((&history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle}).Run(ctx))
 	})
 }
 
@@ -152,7 +152,7 @@ func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Opti
 	}
 	if o.usesScreen() {
 		// The screen would log in too, but while the warning that names a slow plugin is kept back.
-		err = (&timeline.Session{Clusters: opts.Clusters}).LogIn(ctx)
+		err = (&history.Session{Clusters: opts.Clusters}).LogIn(ctx)
 	}
 	if err == nil && o.usesScreen() && !scope.manyContexts {
 		// No screen opens only to say that its one cluster is out of reach.

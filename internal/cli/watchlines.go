@@ -6,8 +6,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
 // linePrinter is "watch" without a screen: changes go to stdout, and the state
@@ -17,11 +17,11 @@ type linePrinter struct {
 	// mayDrop leaves out lines, where it would otherwise wait for a stdout that has stalled.
 	mayDrop bool
 	lines   *outputQueue
-	status  map[string]timeline.Status
+	status  map[string]history.Status
 }
 
 // run prints the entries that feed hands it. Neither stream can keep it from ending with ctx.
-func (p *linePrinter) run(ctx context.Context, feed func(context.Context, func(*timeline.Entry) error) error) error {
+func (p *linePrinter) run(ctx context.Context, feed func(context.Context, func(*history.Entry) error) error) error {
 	messages := newOutputQueue(p.ErrOut, func(d dropped) string {
 		return "Warning: standard error was not being read, so left out " + text.Count(d.count, "message") + "\n"
 	}, func() {})
@@ -34,7 +34,7 @@ func (p *linePrinter) run(ctx context.Context, feed func(context.Context, func(*
 	feeding, stop := context.WithCancel(ctx)
 	defer stop()
 	p.lines = newOutputQueue(p.Out, p.gapLine, stop)
-	err := feed(feeding, func(e *timeline.Entry) error { return p.print(feeding, e) })
+	err := feed(feeding, func(e *history.Entry) error { return p.print(feeding, e) })
 	switch unwritten, writeErr := p.lines.drain(ctx); {
 	case writeErr != nil:
 		p.printError(writeErr)
@@ -63,8 +63,8 @@ func (w messageWriter) Write(message []byte) (int, error) {
 }
 
 func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
-	return p.run(ctx, func(ctx context.Context, handle func(*timeline.Entry) error) error {
-		cutLines, err := timeline.Read(ctx, recording, func(e *timeline.Entry, _ []byte) error { return handle(e) })
+	return p.run(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
+		cutLines, err := history.Read(ctx, recording, func(e *history.Entry, _ []byte) error { return handle(e) })
 		if cutLines > 0 && err == nil {
 			p.warn("the recording was cut off mid-line; left out %s", text.Count(cutLines, "line"))
 		}
@@ -72,11 +72,11 @@ func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
 	})
 }
 
-func (p *linePrinter) print(ctx context.Context, e *timeline.Entry) error {
+func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
 	switch {
-	case e.Type == timeline.TypeRecording:
-		p.status = map[string]timeline.Status{}
-	case e.Type == timeline.TypeConnection:
+	case e.Type == history.TypeRecording:
+		p.status = map[string]history.Status{}
+	case e.Type == history.TypeConnection:
 		p.noteConnection(e)
 	case e.IsChange():
 		line, err := p.lineFor(e)
@@ -92,7 +92,7 @@ func (p *linePrinter) print(ctx context.Context, e *timeline.Entry) error {
 	return nil
 }
 
-func (p *linePrinter) lineFor(e *timeline.Entry) (string, error) {
+func (p *linePrinter) lineFor(e *history.Entry) (string, error) {
 	if p.format == "json" {
 		return e.JSON()
 	}
@@ -102,24 +102,24 @@ func (p *linePrinter) lineFor(e *timeline.Entry) (string, error) {
 // gapLine stands in for the lines that were left out, for whoever reads only stdout.
 func (p *linePrinter) gapLine(d dropped) string {
 	// It has no field that could fail to encode.
-	line, _ := p.lineFor(&timeline.Entry{
-		Time: timeline.Time{Time: d.last}, Type: timeline.TypeGap, Since: timeline.Time{Time: d.first},
+	line, _ := p.lineFor(&history.Entry{
+		Time: history.Time{Time: d.last}, Type: history.TypeGap, Since: history.Time{Time: d.first},
 		Message: "standard output was not being read, so " + p.leftOut(d.count),
 	})
 	return line
 }
 
-func (p *linePrinter) noteConnection(e *timeline.Entry) {
+func (p *linePrinter) noteConnection(e *history.Entry) {
 	cluster, prefix := "the cluster", ""
 	if e.Context != "" {
 		cluster, prefix = "context "+e.Context, "context "+e.Context+": "
 	}
 	switch was := p.status[e.Context]; {
-	case e.Status == timeline.StatusLost:
+	case e.Status == history.StatusLost:
 		p.note("Warning: lost %s, and retrying: %s", cluster, e.Message)
-	case e.Status == timeline.StatusLive && was == timeline.StatusLost:
+	case e.Status == history.StatusLive && was == history.StatusLost:
 		p.note("Reconnected to %s.", cluster)
-	case e.Status == timeline.StatusLive && was != timeline.StatusLive:
+	case e.Status == history.StatusLive && was != history.StatusLive:
 		where := "namespace " + e.Namespace
 		if e.Namespace == "" {
 			where = "all namespaces"

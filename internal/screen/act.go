@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -31,7 +31,7 @@ const (
 // request is an action on one workload.
 type request struct {
 	verb     verb
-	on       timeline.Key
+	on       history.Key
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 )
 
 // axis maps time to the columns that the chart and the lanes share.
@@ -24,11 +24,11 @@ func spans() []time.Duration {
 }
 
 // spanFor covers the whole history, or as many of the latest writes as can be told apart.
-func spanFor(row *timeline.Row, now time.Time, columns int) time.Duration {
+func spanFor(row *Row, now time.Time, columns int) time.Duration {
 	const cellsPerWrite = 5
 	from, writes, least := row.History[0].Time, 0, 30*time.Second
 	for _, point := range slices.Backward(row.History) {
-		if point.Change != nil && point.Change.Type == timeline.TypeScaled {
+		if point.Change != nil && point.Change.Type == history.TypeScaled {
 			if writes++; writes*cellsPerWrite >= columns {
 				from, least = point.Time, 0
 				break
@@ -44,7 +44,7 @@ func spanFor(row *timeline.Row, now time.Time, columns int) time.Duration {
 func labelWidth(width int) int { return clamp(width/4+1, 12, 28) }
 
 // newAxis fits a screen's width. With no span it chooses one.
-func newAxis(frame *timeline.Frame, row *timeline.Row, span time.Duration, width int) axis {
+func newAxis(frame *Frame, row *Row, span time.Duration, width int) axis {
 	columns := max(width-labelWidth(width)-3, 1)
 	if span == 0 {
 		span = spanFor(row, frame.Time, columns)
@@ -62,7 +62,7 @@ func newAxis(frame *timeline.Frame, row *timeline.Row, span time.Duration, width
 			hide(gap.Since.Time, gap.Time.Time)
 		}
 	}
-	for _, lost := range withStatus(frame, timeline.StatusLost) {
+	for _, lost := range withStatus(frame, history.StatusLost) {
 		if lost.Context == row.Context {
 			hide(lost.Time.Time, frame.Time)
 		}

@@ -4,12 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
 // drawHistory is a chart of the given size, its ruler, and the lanes beneath it.
-func drawHistory(frame *timeline.Frame, row *timeline.Row, span time.Duration, zone *time.Location, room size, mostLanes int) []string {
+func drawHistory(frame *Frame, row *Row, span time.Duration, zone *time.Location, room size, mostLanes int) []string {
 	a, labels := newAxis(frame, row, span, room.width), labelWidth(room.width)
 	return slices.Concat(chart(row.History, a, labels, room.height), []string{a.ruler(labels, zone)}, lanes(row.History, a, labels, mostLanes))
 }
@@ -22,17 +20,17 @@ type sample struct {
 	ready               int32
 }
 
-func samplesOf(history []timeline.Point, a axis) []sample {
+func samplesOf(points []Point, a axis) []sample {
 	samples := make([]sample, len(a.unseen))
 	var s sample
 	for x, next := -1, 0; x < len(samples); x++ {
 		s.from, s.low, s.high = s.to, s.to, s.to
-		for ; next < len(history) && a.column(history[next].Time) <= x; next++ {
-			wanted := max(history[next].Wanted, 0)
+		for ; next < len(points) && a.column(points[next].Time) <= x; next++ {
+			wanted := max(points[next].Wanted, 0)
 			if !s.known {
 				s = sample{known: true, from: wanted, low: wanted, high: wanted}
 			}
-			s.to, s.low, s.high, s.ready = wanted, min(s.low, wanted), max(s.high, wanted), history[next].Ready
+			s.to, s.low, s.high, s.ready = wanted, min(s.low, wanted), max(s.high, wanted), points[next].Ready
 		}
 		if x >= 0 {
 			samples[x] = s
@@ -42,8 +40,8 @@ func samplesOf(history []timeline.Point, a axis) []sample {
 }
 
 // chart draws the wanted size as a line, over the ready pods as an area.
-func chart(history []timeline.Point, a axis, labelWidth, height int) []string {
-	samples, peak := samplesOf(history, a), int32(1)
+func chart(points []Point, a axis, labelWidth, height int) []string {
+	samples, peak := samplesOf(points, a), int32(1)
 	for _, s := range samples {
 		peak = max(peak, s.high, s.ready)
 	}

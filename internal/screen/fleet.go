@@ -11,9 +11,9 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -23,45 +23,45 @@ type fleet struct {
 	size
 	keys  *keyMap
 	zone  *time.Location
-	frame *timeline.Frame
+	frame *Frame
 
 	filter       textinput.Model
 	namespace    string
 	problemsOnly bool
 
 	// rows pass the filters. total, errors and warnings count the namespace's.
-	rows                    []*timeline.Row
+	rows                    []*Row
 	total, errors, warnings int
 	shape                   tableShape
 	// chosen is the selected workload, and cursor where it is now.
-	chosen         timeline.Key
+	chosen         history.Key
 	cursor, offset int
 }
 
 func newFleet(keys *keyMap, zone *time.Location) *fleet {
-	return &fleet{keys: keys, zone: zone, frame: &timeline.Frame{}, filter: newInput(" /")}
+	return &fleet{keys: keys, zone: zone, frame: &Frame{}, filter: newInput(" /")}
 }
 
 func (f *fleet) isTyping() bool { return f.filter.Focused() }
 
-func (f *fleet) selected() *timeline.Row {
+func (f *fleet) selected() *Row {
 	if len(f.rows) == 0 {
 		return nil
 	}
 	return f.rows[f.cursor]
 }
 
-func (f *fleet) show(frame *timeline.Frame) {
+func (f *fleet) show(frame *Frame) {
 	// Until a cluster has been read whole, a worse workload may yet come.
 	if !hasAnswer(f.frame) && f.cursor == 0 {
-		f.chosen = timeline.Key{}
+		f.chosen = history.Key{}
 	}
 	f.frame = frame
 	f.sift()
 }
 
-func hasAnswer(frame *timeline.Frame) bool {
-	return len(withStatus(frame, timeline.StatusConnecting)) < len(frame.Connections)
+func hasAnswer(frame *Frame) bool {
+	return len(withStatus(frame, history.StatusConnecting)) < len(frame.Connections)
 }
 
 func (f *fleet) keepNamespace(namespace string) {
@@ -90,14 +90,14 @@ func (f *fleet) sift() {
 			f.rows = append(f.rows, row)
 		}
 	}
-	if i := slices.IndexFunc(f.rows, func(row *timeline.Row) bool { return row.Key == f.chosen }); i >= 0 {
+	if i := slices.IndexFunc(f.rows, func(row *Row) bool { return row.Key == f.chosen }); i >= 0 {
 		f.cursor = i
 	}
 	f.move(0)
 }
 
 // matches wants every word somewhere in the row.
-func matches(row *timeline.Row, words []string) bool {
+func matches(row *Row, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
@@ -130,7 +130,7 @@ func (f *fleet) update(msg tea.Msg) {
 	case f.isTyping() && press.Code != tea.KeyUp && press.Code != tea.KeyDown:
 		before := f.filter.Value()
 		if f.filter, _ = f.filter.Update(msg); f.filter.Value() != before {
-			f.cursor, f.chosen = 0, timeline.Key{}
+			f.cursor, f.chosen = 0, history.Key{}
 		}
 	case key.Matches(press, f.keys.filter):
 		f.filter.Focus()
@@ -166,7 +166,7 @@ func (f *fleet) view() []string {
 	columns := f.shape.columns(f.width)
 	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns)}
 	stale := map[string]bool{}
-	for _, c := range withStatus(f.frame, timeline.StatusLost) {
+	for _, c := range withStatus(f.frame, history.StatusLost) {
 		stale[c.Context] = true
 	}
 	for i := f.offset; i < min(f.offset+f.tableHeight(), len(f.rows)); i++ {
@@ -214,7 +214,7 @@ func (f *fleet) whyEmpty() string {
 	switch {
 	case !hasAnswer(f.frame):
 		return "Reading…"
-	case f.total == 0 && len(withStatus(f.frame, timeline.StatusLost)) > 0:
+	case f.total == 0 && len(withStatus(f.frame, history.StatusLost)) > 0:
 		return "Nothing could be read."
 	case f.total == 0:
 		return "No workloads here. Press n for another namespace."
@@ -249,7 +249,7 @@ func (f *fleet) preview() []string {
 // changes lists the latest, newest first.
 func (f *fleet) changes(room int) []string {
 	words := strings.Fields(strings.ToLower(f.filter.Value()))
-	shown := map[timeline.Key]bool{}
+	shown := map[history.Key]bool{}
 	if len(words) > 0 || f.problemsOnly {
 		for _, row := range f.rows {
 			shown[row.Key] = true
@@ -258,7 +258,7 @@ func (f *fleet) changes(room int) []string {
 	var lines []string
 	for _, e := range slices.Backward(f.frame.Recent) {
 		passes := (len(words) == 0 && !f.problemsOnly || shown[e.Key()]) && cmp.Or(f.namespace, e.Namespace) == e.Namespace
-		if len(lines) < room && (passes || e.Type == timeline.TypeGap) {
+		if len(lines) < room && (passes || e.Type == history.TypeGap) {
 			lines = append(lines, changeLine(e, f.shape.label(e.Key(), f.width), f.zone))
 		}
 	}
@@ -269,26 +269,26 @@ func (f *fleet) changes(room int) []string {
 }
 
 // changeLine takes an escaped label, which may be empty.
-func changeLine(e *timeline.Entry, label string, zone *time.Location) string {
+func changeLine(e *history.Entry, label string, zone *time.Location) string {
 	sign, color := "◆", magenta
 	switch {
-	case e.Type == timeline.TypeScaled:
+	case e.Type == history.TypeScaled:
 		sign, color = arrow(e), plain
-	case e.Type == timeline.TypeGap:
+	case e.Type == history.TypeGap:
 		sign, color = "╱", yellow
-	case e.Type == timeline.TypeFinding && e.Action == timeline.ActionCleared:
+	case e.Type == history.TypeFinding && e.Action == history.ActionCleared:
 		sign, color = "✓", green
-	case e.Type == timeline.TypeFinding:
+	case e.Type == history.TypeFinding:
 		sign, color = badge(e.Finding.Severity)
 	}
 	what := e.Describe()
-	if e.Type == timeline.TypeFinding && e.Action != timeline.ActionCleared {
+	if e.Type == history.TypeFinding && e.Action != history.ActionCleared {
 		what = color.on(text.Line(string(e.Finding.Code))) + " " + text.Line(e.Finding.Message)
 	}
 	return " " + faint.on(e.Time.In(zone).Format(time.TimeOnly)) + " " + label + color.on(sign) + " " + what
 }
 
-func arrow(scaled *timeline.Entry) string {
+func arrow(scaled *history.Entry) string {
 	if *scaled.To > *scaled.From {
 		return "▲"
 	}

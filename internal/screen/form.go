@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -46,7 +45,7 @@ func asks() []ask {
 
 // intentForm asks for what "set" takes as flags.
 type intentForm struct {
-	row     *timeline.Row
+	row     *Row
 	confirm func(request) (dialog, tea.Cmd)
 	inputs  [fieldCount]textinput.Model
 	ask     int
@@ -54,7 +53,7 @@ type intentForm struct {
 	problem error
 }
 
-func newIntentForm(row *timeline.Row, confirm func(request) (dialog, tea.Cmd)) *intentForm {
+func newIntentForm(row *Row, confirm func(request) (dialog, tea.Cmd)) *intentForm {
 	f := &intentForm{row: row, confirm: confirm}
 	for i := range f.inputs {
 		f.inputs[i] = newInput("")

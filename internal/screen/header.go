@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -38,10 +38,10 @@ func (m *model) place() string {
 	switch {
 	case len(connections) > 1:
 		cluster = text.Count(len(connections), "cluster")
-	case connections[0].Status == timeline.StatusFiles:
+	case connections[0].Status == history.StatusFiles:
 		cluster = "files"
 	}
-	if slices.ContainsFunc(connections, func(c *timeline.Entry) bool { return c.Namespace != namespace }) {
+	if slices.ContainsFunc(connections, func(c *history.Entry) bool { return c.Namespace != namespace }) {
 		namespace = "each one's namespace"
 	}
 	return text.Line(cmp.Or(cluster, "cluster") + " › " + cmp.Or(m.fleet.namespace, namespace, "all namespaces"))
@@ -60,14 +60,14 @@ func (m *model) tally() string {
 	return strings.Join(parts, "  ")
 }
 
-func withStatus(frame *timeline.Frame, status timeline.Status) []*timeline.Entry {
-	return slices.DeleteFunc(slices.Clone(frame.Connections), func(c *timeline.Entry) bool { return c.Status != status })
+func withStatus(frame *Frame, status history.Status) []*history.Entry {
+	return slices.DeleteFunc(slices.Clone(frame.Connections), func(c *history.Entry) bool { return c.Status != status })
 }
 
-func isDump(frame *timeline.Frame) bool { return len(withStatus(frame, timeline.StatusFiles)) > 0 }
+func isDump(frame *Frame) bool { return len(withStatus(frame, history.StatusFiles)) > 0 }
 
 func (m *model) status() string {
-	lost, live := len(withStatus(m.frame, timeline.StatusLost)), len(withStatus(m.frame, timeline.StatusLive))
+	lost, live := len(withStatus(m.frame, history.StatusLost)), len(withStatus(m.frame, history.StatusLive))
 	var status string
 	switch {
 	case m.frame.Replay != nil:
@@ -98,7 +98,7 @@ func (m *model) banners() []string {
 	if m.frame.Replay != nil {
 		lines = append(lines, replayBar(m.frame, m.width))
 	}
-	switch lost := withStatus(m.frame, timeline.StatusLost); len(lost) {
+	switch lost := withStatus(m.frame, history.StatusLost); len(lost) {
 	case 0:
 	case 1:
 		since := lost[0].Time.In(m.zone).Format(time.TimeOnly)
@@ -108,7 +108,7 @@ func (m *model) banners() []string {
 		lines = append(lines, red.and(reverse).and(bold).on(fit(" Lost, retrying: "+contextsOf(lost), m.width)))
 	}
 	notes := slices.Clone(m.notes)
-	if waiting := withStatus(m.frame, timeline.StatusConnecting); len(waiting) > 0 && len(m.frame.Connections) > 1 {
+	if waiting := withStatus(m.frame, history.StatusConnecting); len(waiting) > 0 && len(m.frame.Connections) > 1 {
 		notes = append(notes, "no answer yet from "+contextsOf(waiting))
 	}
 	if m.frame.Replay != nil && m.frame.Replay.CutLines > 0 {
@@ -120,7 +120,7 @@ func (m *model) banners() []string {
 	return lines
 }
 
-func contextsOf(connections []*timeline.Entry) string {
+func contextsOf(connections []*history.Entry) string {
 	names := make([]string, len(connections))
 	for i, c := range connections {
 		names[i] = c.Context
@@ -129,7 +129,7 @@ func contextsOf(connections []*timeline.Entry) string {
 }
 
 // unreadIn gives each reason once, after the resources that it applies to.
-func unreadIn(frame *timeline.Frame) []string {
+func unreadIn(frame *Frame) []string {
 	var reasons []string
 	resources := map[string][]string{}
 	for _, c := range frame.Connections {
@@ -148,7 +148,7 @@ func unreadIn(frame *timeline.Frame) []string {
 	return reasons
 }
 
-func replayBar(frame *timeline.Frame, width int) string {
+func replayBar(frame *Frame, width int) string {
 	p := frame.Replay
 	played, whole := frame.Time.Sub(p.Start), p.End.Sub(p.Start)
 	state := "playing"

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -19,26 +19,26 @@ import (
 type lane struct {
 	name     string
 	isIntent bool
-	changes  []*timeline.Entry
+	changes  []*history.Entry
 }
 
 // lanesOf returns the lanes with a change on the axis, the busiest first.
-func lanesOf(history []timeline.Point, a axis) []*lane {
+func lanesOf(points []Point, a axis) []*lane {
 	byName := map[string]*lane{}
-	for _, point := range history {
+	for _, point := range points {
 		e := point.Change
-		if e == nil || e.Type == timeline.TypeFinding || a.column(point.Time) < 0 {
+		if e == nil || e.Type == history.TypeFinding || a.column(point.Time) < 0 {
 			continue
 		}
 		name := e.Writer.String()
-		if e.Type == timeline.TypeIntent {
+		if e.Type == history.TypeIntent {
 			name = "intent " + e.Intent.Name
 		} else if e.Writer.Basis == inspect.BasisInferred {
 			// A narrow label loses its end, and must not lose the doubt.
 			name = "probably " + e.Writer.Name
 		}
 		if byName[name] == nil {
-			byName[name] = &lane{name: name, isIntent: e.Type == timeline.TypeIntent}
+			byName[name] = &lane{name: name, isIntent: e.Type == history.TypeIntent}
 		}
 		byName[name].changes = append(byName[name].changes, e)
 	}
@@ -47,8 +47,8 @@ func lanesOf(history []timeline.Point, a axis) []*lane {
 	})
 }
 
-func lanes(history []timeline.Point, a axis, labelWidth, most int) []string {
-	all, margin := lanesOf(history, a), spaces(labelWidth+2)
+func lanes(points []Point, a axis, labelWidth, most int) []string {
+	all, margin := lanesOf(points, a), spaces(labelWidth+2)
 	if len(all) == 0 {
 		return []string{margin + faint.on("No write in this time.")}
 	}
@@ -103,11 +103,11 @@ func (l *lane) draw(a axis, labelWidth int, color ink) string {
 }
 
 // markOf returns one sign, and a value in ASCII.
-func markOf(e *timeline.Entry) (sign, value string) {
+func markOf(e *history.Entry) (sign, value string) {
 	switch {
-	case e.Type == timeline.TypeScaled:
+	case e.Type == history.TypeScaled:
 		return arrow(e), strconv.Itoa(int(*e.To))
-	case e.Action == timeline.ActionRemoved:
+	case e.Action == history.ActionRemoved:
 		return "◇", "off"
 	}
 	return "◆", strings.NewReplacer("at least ", ">=", "at most ", "<=").Replace(intent.Describe(e.Intent.Intent))

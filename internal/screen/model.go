@@ -10,17 +10,17 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 )
 
 // backend is what the models reach the world through.
 type backend struct {
-	frames <-chan *timeline.Frame
+	frames <-chan *Frame
 	// act may block. It is nil where nothing can be written.
 	act func(request) result
 	// steer queues a move of a replay, and rescope a watch of another namespace.
 	// Neither blocks, and either may be nil.
-	steer   func(func(*timeline.Player))
+	steer   func(func(*Player))
 	rescope func(namespace string)
 
 	notes     []string
@@ -36,7 +36,7 @@ type model struct {
 	backend
 	size
 	keys  *keyMap
-	frame *timeline.Frame
+	frame *Frame
 	fleet *fleet
 	// workload is set while one is open, and dialog while one is over either pane.
 	workload *workloadPane
@@ -45,11 +45,11 @@ type model struct {
 
 func newModel(b backend) *model {
 	keys := newKeyMap(b.act != nil, b.steer != nil)
-	return &model{backend: b, keys: keys, frame: &timeline.Frame{}, fleet: newFleet(keys, b.zone)}
+	return &model{backend: b, keys: keys, frame: &Frame{}, fleet: newFleet(keys, b.zone)}
 }
 
 // nextFrame is called again after each frame, so one read is outstanding.
-func nextFrame(frames <-chan *timeline.Frame) tea.Cmd {
+func nextFrame(frames <-chan *Frame) tea.Cmd {
 	return func() tea.Msg {
 		if frame, ok := <-frames; ok {
 			return frame
@@ -65,7 +65,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.size = size{msg.Width, msg.Height}
-	case *timeline.Frame:
+	case *Frame:
 		m.frame, cmd = msg, nextFrame(m.frames)
 		m.fleet.show(msg)
 		if m.workload != nil {
@@ -126,18 +126,18 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 
 func (m *model) steerBy(msg tea.KeyPressMsg) bool {
 	const seekSteps, slowest, fastest = 20, 0.25, 256
-	seek := func(p *timeline.Player) time.Duration { return max(p.End.Sub(p.Start)/seekSteps, time.Second) }
+	seek := func(p *Player) time.Duration { return max(p.End.Sub(p.Start)/seekSteps, time.Second) }
 	k := m.keys
-	for binding, move := range map[*key.Binding]func(*timeline.Player){
-		&k.pause:    func(p *timeline.Player) { p.Paused = !p.Paused },
-		&k.step:     func(p *timeline.Player) { p.Step(true) },
-		&k.stepBack: func(p *timeline.Player) { p.Step(false) },
-		&k.seek:     func(p *timeline.Player) { p.Seek(p.Now().Add(seek(p))) },
-		&k.seekBack: func(p *timeline.Player) { p.Seek(p.Now().Add(-seek(p))) },
-		&k.toStart:  func(p *timeline.Player) { p.Seek(p.Start) },
-		&k.toEnd:    func(p *timeline.Player) { p.Seek(p.End) },
-		&k.faster:   func(p *timeline.Player) { p.Speed = min(p.Speed*2, fastest) },
-		&k.slower:   func(p *timeline.Player) { p.Speed = max(p.Speed/2, slowest) },
+	for binding, move := range map[*key.Binding]func(*Player){
+		&k.pause:    func(p *Player) { p.Paused = !p.Paused },
+		&k.step:     func(p *Player) { p.Step(true) },
+		&k.stepBack: func(p *Player) { p.Step(false) },
+		&k.seek:     func(p *Player) { p.Seek(p.Now().Add(seek(p))) },
+		&k.seekBack: func(p *Player) { p.Seek(p.Now().Add(-seek(p))) },
+		&k.toStart:  func(p *Player) { p.Seek(p.Start) },
+		&k.toEnd:    func(p *Player) { p.Seek(p.End) },
+		&k.faster:   func(p *Player) { p.Speed = min(p.Speed*2, fastest) },
+		&k.slower:   func(p *Player) { p.Speed = max(p.Speed/2, slowest) },
 	} {
 		if key.Matches(msg, *binding) {
 			m.steer(move)
@@ -149,7 +149,7 @@ func (m *model) steerBy(msg tea.KeyPressMsg) bool {
 
 // mustRescope reports whether other namespaces are not being watched already.
 func (m *model) mustRescope() bool {
-	return m.rescope != nil && slices.ContainsFunc(m.frame.Connections, func(c *timeline.Entry) bool { return c.Namespace != "" })
+	return m.rescope != nil && slices.ContainsFunc(m.frame.Connections, func(c *history.Entry) bool { return c.Namespace != "" })
 }
 
 func (m *model) switchNamespace(namespace string) {
@@ -160,7 +160,7 @@ func (m *model) switchNamespace(namespace string) {
 }
 
 // subject is the workload that an action would be on, or nil.
-func (m *model) subject() *timeline.Row {
+func (m *model) subject() *Row {
 	if m.workload != nil {
 		return m.workload.row
 	}

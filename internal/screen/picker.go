@@ -11,7 +11,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
 // picker chooses from a list that typing narrows.
@@ -38,7 +37,7 @@ func newPicker(title string, choices []choice, chosen func(string) (dialog, tea.
 type namespaceChosen string
 
 // newNamespacePicker offers the namespaces seen and, if another can be watched, any that is typed.
-func newNamespacePicker(frame *timeline.Frame, canWatchOthers bool) *picker {
+func newNamespacePicker(frame *Frame, canWatchOthers bool) *picker {
 	counts := map[string]int{}
 	for _, row := range frame.Rows {
 		counts[row.Namespace]++
@@ -59,7 +58,7 @@ func newNamespacePicker(frame *timeline.Frame, canWatchOthers bool) *picker {
 	return p
 }
 
-func newIntentPicker(row *timeline.Row, confirm func(request) (dialog, tea.Cmd)) *picker {
+func newIntentPicker(row *Row, confirm func(request) (dialog, tea.Cmd)) *picker {
 	var choices []choice
 	for _, in := range row.Report.Intents {
 		choices = append(choices, choice{in.Name, text.Line(in.Name + "  " + intent.Describe(in.Intent) + "  " + in.Reason)})

@@ -14,7 +14,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 )
 
 // frameEvery bounds how often news is drawn. A key press is drawn at once.
@@ -29,10 +29,10 @@ type Terminal struct {
 }
 
 // run shows the frames that feed sends until either the user or feed is done.
-func (t Terminal) run(ctx context.Context, b backend, feed func(context.Context, chan<- *timeline.Frame) error) error {
+func (t Terminal) run(ctx context.Context, b backend, feed func(context.Context, chan<- *Frame) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	frames := make(chan *timeline.Frame)
+	frames := make(chan *Frame)
 	b.frames, b.notes, b.zone = frames, t.Notes, time.Local
 	alive, closed := killOnPanic()
 	program := tea.NewProgram(newModel(b), append(t.options(), tea.WithContext(alive))...)
@@ -74,7 +74,7 @@ func (t Terminal) options() []tea.ProgramOption {
 	return options
 }
 
-func send(ctx context.Context, frames chan<- *timeline.Frame, frame *timeline.Frame) {
+func send(ctx context.Context, frames chan<- *Frame, frame *Frame) {
 	select {
 	case frames <- frame:
 	case <-ctx.Done():
@@ -82,16 +82,16 @@ func send(ctx context.Context, frames chan<- *timeline.Frame, frame *timeline.Fr
 }
 
 // Replay plays a recording.
-func (t Terminal) Replay(ctx context.Context, player *timeline.Player) error {
+func (t Terminal) Replay(ctx context.Context, player *Player) error {
 	const typeAhead = 64
-	moves := make(chan func(*timeline.Player), typeAhead)
-	steer := func(move func(*timeline.Player)) {
+	moves := make(chan func(*Player), typeAhead)
+	steer := func(move func(*Player)) {
 		select {
 		case moves <- move:
 		default:
 		}
 	}
-	return t.run(ctx, backend{steer: steer}, func(ctx context.Context, frames chan<- *timeline.Frame) error {
+	return t.run(ctx, backend{steer: steer}, func(ctx context.Context, frames chan<- *Frame) error {
 		for last := time.Now(); ctx.Err() == nil; {
 			send(ctx, frames, player.Frame())
 			var tick <-chan time.Time
@@ -114,7 +114,7 @@ func (t Terminal) Replay(ctx context.Context, player *timeline.Player) error {
 
 // Watch shows clusters or a dump. It sets the session's Handle, and changes its
 // Clusters when the user switches namespace.
-func (t Terminal) Watch(ctx context.Context, session *timeline.Session, readOnly bool) error {
+func (t Terminal) Watch(ctx context.Context, session *history.Session, readOnly bool) error {
 	if err := session.LogIn(ctx); err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (t Terminal) Watch(ctx context.Context, session *timeline.Session, readOnly
 	if !readOnly && session.Files == nil {
 		b.act = func(r request) result { return act(ctx, w.clusters[r.on.Context], r) }
 	}
-	return t.run(ctx, b, func(ctx context.Context, frames chan<- *timeline.Frame) error {
+	return t.run(ctx, b, func(ctx context.Context, frames chan<- *Frame) error {
 		ctx, stop := context.WithCancel(ctx)
 		var drawing sync.WaitGroup
 		drawing.Go(func() {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
 
@@ -27,31 +26,31 @@ var update = flag.Bool("update", false, "Write the golden screens again.")
 // user sits at a model that shows a recording, as a replay or as if it were live.
 type user struct {
 	*model
-	player   *timeline.Player
+	player   *Player
 	requests []request
 }
 
 func recording(t testing.TB) string {
 	t.Helper()
-	data, err := os.ReadFile("../timeline/testdata/v1.jsonl")
+	data, err := os.ReadFile("../history/testdata/v1.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
 }
 
-func load(t testing.TB, recording string) *timeline.Player {
+func load(t testing.TB, recording string) *Player {
 	t.Helper()
-	player, err := timeline.NewPlayer(t.Context(), strings.NewReader(recording))
+	player, err := NewPlayer(t.Context(), strings.NewReader(recording))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return player
 }
 
-func newUser(player *timeline.Player, isLive bool, width, height int) *user {
+func newUser(player *Player, isLive bool, width, height int) *user {
 	u := &user{player: player}
-	b := backend{zone: time.UTC, steer: func(move func(*timeline.Player)) { move(player) }}
+	b := backend{zone: time.UTC, steer: func(move func(*Player)) { move(player) }}
 	if isLive {
 		b.steer, b.act = nil, func(r request) result {
 			u.requests = append(u.requests, r)
@@ -160,7 +159,7 @@ func hostile(recording string) string {
 }
 
 func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
-	players := []*timeline.Player{load(t, recording(t)), load(t, hostile(recording(t)))}
+	players := []*Player{load(t, recording(t)), load(t, hostile(recording(t)))}
 	rapid.Check(t, func(t *rapid.T) {
 		u := newUser(players[rapid.IntRange(0, 1).Draw(t, "hostile")], rapid.Bool().Draw(t, "live"), 80, 24).at(rapid.IntRange(0, 50).Draw(t, "at"))
 		for range 6 {
@@ -189,7 +188,7 @@ func FuzzReplayIsDrawnSafely(f *testing.F) {
 	f.Add(strings.Join(slices.Concat(lines[:3], lines[len(lines)-10:]), ""))
 	f.Add(strings.ReplaceAll(strings.Join(lines[:5], ""), `"spec":2`, `"spec":-2147483648`))
 	f.Fuzz(func(t *testing.T, recording string) {
-		player, err := timeline.NewPlayer(t.Context(), strings.NewReader(recording))
+		player, err := NewPlayer(t.Context(), strings.NewReader(recording))
 		if err != nil {
 			return
 		}

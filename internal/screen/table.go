@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -23,7 +23,7 @@ type tableShape struct {
 	largest                                  int32
 }
 
-func (s *tableShape) measure(row *timeline.Row) {
+func (s *tableShape) measure(row *Row) {
 	if s.name == 0 {
 		s.firstNamespace = row.Namespace
 	}
@@ -44,7 +44,7 @@ func shortName(ref workload.Ref) string {
 }
 
 // label names a workload in a list of changes.
-func (s *tableShape) label(k timeline.Key, width int) string {
+func (s *tableShape) label(k history.Key, width int) string {
 	label, wanted := shortName(k.Ref), s.name
 	if s.manyNamespaces {
 		label, wanted = k.Namespace+" "+label, wanted+1+s.namespace
@@ -76,7 +76,7 @@ type column struct {
 	isDrawing bool
 	// gap follows the column.
 	gap  int
-	cell func(row *timeline.Row, width int) string
+	cell func(row *Row, width int) string
 }
 
 // gutter holds the selection's mark and the row's badge.
@@ -87,18 +87,18 @@ func (s *tableShape) allColumns(width int) []column {
 	const intentsFrom = 100
 	digits := len(strconv.Itoa(int(s.largest)))
 	var columns []column
-	name := func(title string, longest, least int, of func(*timeline.Row) string) {
+	name := func(title string, longest, least int, of func(*Row) string) {
 		wanted := clamp(longest, len(title), 48)
 		columns = append(columns, column{title: title, width: min(wanted, least), wanted: wanted,
-			cell: func(row *timeline.Row, width int) string { return clipMiddle(text.Line(of(row)), width) }})
+			cell: func(row *Row, width int) string { return clipMiddle(text.Line(of(row)), width) }})
 	}
 	if s.manyContexts {
-		name("CONTEXT", s.context, 7, func(row *timeline.Row) string { return row.Context })
+		name("CONTEXT", s.context, 7, func(row *Row) string { return row.Context })
 	}
 	if s.manyNamespaces {
-		name("NAMESPACE", s.namespace, 9, func(row *timeline.Row) string { return row.Namespace })
+		name("NAMESPACE", s.namespace, 9, func(row *Row) string { return row.Namespace })
 	}
-	name("NAME", s.name, 14, func(row *timeline.Row) string { return shortName(row.Ref) })
+	name("NAME", s.name, 14, func(row *Row) string { return shortName(row.Ref) })
 	want := max(digits, 4)
 	if s.hasIntents {
 		want = 2*max(digits, 2) + 1
@@ -110,7 +110,7 @@ func (s *tableShape) allColumns(width int) []column {
 		column{title: "SIZES", width: 6, wanted: 24, dropOrder: 3, isDrawing: true, cell: sparkline})
 	if s.hasIntents && width >= intentsFrom {
 		columns = append(columns, column{title: "INTENTS", width: 18, wanted: 40, dropOrder: 1,
-			cell: func(row *timeline.Row, _ int) string { return render.ShortIntents(row.Report.Intents) }})
+			cell: func(row *Row, _ int) string { return render.ShortIntents(row.Report.Intents) }})
 	}
 	return append(columns,
 		column{title: "LAST WRITER", width: 12, wanted: 36, dropOrder: 4, cell: writerCell},
@@ -164,7 +164,7 @@ func headings(columns []column) string {
 	return bold.on(strings.TrimRight(line, " "))
 }
 
-func tableLine(columns []column, row *timeline.Row, isSelected, isStale bool, width int) string {
+func tableLine(columns []column, row *Row, isSelected, isStale bool, width int) string {
 	sign, color := badge(row.Severity())
 	if sign == " " && (row.IsUnknown() || isStale) {
 		sign = "?"
@@ -192,18 +192,18 @@ func tableLine(columns []column, row *timeline.Row, isSelected, isStale bool, wi
 	return ansi.Truncate(line, width, "")
 }
 
-func wantCell(row *timeline.Row, _ int) string {
+func wantCell(row *Row, _ int) string {
 	return strings.Replace(render.Size(row.Report), "->", "→", 1)
 }
 
-func currentCell(row *timeline.Row, _ int) string {
+func currentCell(row *Row, _ int) string {
 	if row.Report.Absent {
 		return "?"
 	}
 	return strconv.Itoa(int(row.Report.Replicas.Current))
 }
 
-func readyCell(row *timeline.Row, _ int) string {
+func readyCell(row *Row, _ int) string {
 	switch counts := row.Report.Replicas; {
 	case counts.Ready == nil:
 		return "?"
@@ -214,7 +214,7 @@ func readyCell(row *timeline.Row, _ int) string {
 	}
 }
 
-func writerCell(row *timeline.Row, width int) string {
+func writerCell(row *Row, width int) string {
 	const mark = " (inferred)"
 	last := row.Report.LastWriter
 	name := render.ShortWriter(last)
@@ -227,7 +227,7 @@ func writerCell(row *timeline.Row, width int) string {
 	return name
 }
 
-func findingCell(row *timeline.Row, width int) string {
+func findingCell(row *Row, width int) string {
 	findings := row.Report.Findings
 	switch {
 	case len(findings) == 0 && row.IsUnknown():
@@ -249,7 +249,7 @@ func findingCell(row *timeline.Row, width int) string {
 
 // sparkline has a cell for each of the latest sizes, and not for each span of
 // time, so that a fight shows as a saw whatever its period.
-func sparkline(row *timeline.Row, width int) string {
+func sparkline(row *Row, width int) string {
 	var sizes []int32
 	for _, point := range slices.Backward(row.History) {
 		if len(sizes) == width {

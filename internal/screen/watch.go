@@ -6,30 +6,30 @@ import (
 	"sync"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // watch stands between a session, which must never wait for the screen, and the
 // screen, which wants only the latest frame.
 type watch struct {
-	session  *timeline.Session
+	session  *history.Session
 	clusters map[string]*snapshot.Cluster
 
 	mutex   sync.Mutex
-	board   timeline.Board
+	board   Board
 	hasNews bool
 	// next is the namespace to watch once endScope has ended the present watch.
 	next     *string
 	endScope context.CancelFunc
 }
 
-func newWatch(session *timeline.Session) *watch {
+func newWatch(session *history.Session) *watch {
 	w := &watch{session: session, clusters: map[string]*snapshot.Cluster{}, endScope: func() {}}
 	for c := range session.Clusters {
-		w.clusters[timeline.ContextOf(c)] = c
+		w.clusters[history.ContextOf(c)] = c
 	}
-	session.Handle = func(e *timeline.Entry) error {
+	session.Handle = func(e *history.Entry) error {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		w.board.Apply(e)
@@ -88,7 +88,7 @@ func (w *watch) beginScope(end context.CancelFunc) {
 	w.session.Clusters, w.session.Persist, w.next = clusters, true, nil
 }
 
-func (w *watch) sendFrames(ctx context.Context, frames chan<- *timeline.Frame) {
+func (w *watch) sendFrames(ctx context.Context, frames chan<- *Frame) {
 	var last time.Time
 	for ticker := time.NewTicker(frameEvery); ctx.Err() == nil; {
 		select {
@@ -103,7 +103,7 @@ func (w *watch) sendFrames(ctx context.Context, frames chan<- *timeline.Frame) {
 }
 
 // frameSince is nil unless there is news, or the clock has moved on.
-func (w *watch) frameSince(last time.Time) *timeline.Frame {
+func (w *watch) frameSince(last time.Time) *Frame {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	now := time.Now()

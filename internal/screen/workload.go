@@ -9,9 +9,9 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 )
 
 // workloadPane is one workload: its size over time, a lane for each writer, and
@@ -19,22 +19,22 @@ import (
 type workloadPane struct {
 	keys  *keyMap
 	zone  *time.Location
-	frame *timeline.Frame
-	key   timeline.Key
+	frame *Frame
+	key   history.Key
 	// row is nil while the workload does not exist.
-	row *timeline.Row
+	row *Row
 	// span is how much time the chart covers; 0 chooses by itself.
 	span   time.Duration
 	offset int
 }
 
-func newWorkloadPane(keys *keyMap, zone *time.Location, row *timeline.Row, frame *timeline.Frame) *workloadPane {
+func newWorkloadPane(keys *keyMap, zone *time.Location, row *Row, frame *Frame) *workloadPane {
 	return &workloadPane{keys: keys, zone: zone, frame: frame, key: row.Key, row: row}
 }
 
-func (w *workloadPane) show(frame *timeline.Frame) {
+func (w *workloadPane) show(frame *Frame) {
 	w.frame, w.row = frame, nil
-	if i := slices.IndexFunc(frame.Rows, func(row *timeline.Row) bool { return row.Key == w.key }); i >= 0 {
+	if i := slices.IndexFunc(frame.Rows, func(row *Row) bool { return row.Key == w.key }); i >= 0 {
 		w.row = frame.Rows[i]
 	}
 }

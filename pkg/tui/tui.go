@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/screen"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -47,9 +47,9 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	terminal := screen.Terminal{In: opts.In, Out: opts.Out, Notes: opts.Notes}
 	if opts.Replay == nil {
-		return terminal.Watch(ctx, &timeline.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record}, opts.ReadOnly)
+		return terminal.Watch(ctx, &history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record}, opts.ReadOnly)
 	}
-	player, err := timeline.NewPlayer(ctx, opts.Replay)
+	player, err := screen.NewPlayer(ctx, opts.Replay)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (o *Options) check() error {
 	// An action finds its cluster by that name.
 	contexts := map[string]bool{}
 	for c := range o.Clusters {
-		name := timeline.ContextOf(c)
+		name := history.ContextOf(c)
 		if contexts[name] {
 			return fmt.Errorf("two clusters have the context %q; give each its own in ClusterOptions", name)
 		}

@@ -29,7 +29,7 @@ func rowOf(pkg string) int {
 		{"internal/cli"},
 		{"pkg/tui", "internal/controller", "internal/failover", "internal/install"},
 		{"internal/screen"},
-		{"internal/action", "internal/render", "internal/timeline"},
+		{"internal/action", "internal/render", "internal/history"},
 		{"pkg/apply"},
 		{"pkg/heal"},
 		{"pkg/inspect"},

@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -127,7 +127,7 @@ func TestIntentsAndTheirExpiry(t *testing.T) {
 	p.WaitOutput("IntentExpired")
 	out := interrupt(p).WantExit(0).Stdout
 	var intents []string
-	for _, e := range entriesOf(t, out, timeline.TypeIntent) {
+	for _, e := range entriesOf(t, out, history.TypeIntent) {
 		intents = append(intents, e.Describe())
 	}
 	want(t, intents, "intent steady set to 1 by servicescale-steady", "intent failover set to 200% by servicescale-failover: west is down",
@@ -149,7 +149,7 @@ func TestScalesAndRolloutsRaiseNoAlarm(t *testing.T) {
 	// A real finding comes after any false one would have.
 	ns.Patch("deployment/web", `{"spec":{"paused":true}}`)
 	p.WaitOutput("RolloutPaused")
-	if findings := entriesOf(t, interrupt(p).Stdout, timeline.TypeFinding); len(findings) != 1 {
+	if findings := entriesOf(t, interrupt(p).Stdout, history.TypeFinding); len(findings) != 1 {
 		t.Errorf("want only RolloutPaused in\n%s", p.Stdout())
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -32,10 +32,10 @@ func interrupt(p *rig.Process) rig.Result {
 }
 
 // entriesOf returns the lines of one type.
-func entriesOf(t *testing.T, stdout string, kind timeline.Type) (entries []timeline.Entry) {
+func entriesOf(t *testing.T, stdout string, kind history.Type) (entries []history.Entry) {
 	t.Helper()
 	for line := range strings.Lines(stdout) {
-		var e timeline.Entry
+		var e history.Entry
 		if rig.Check(t, json.Unmarshal([]byte(line), &e)); e.Type == kind {
 			entries = append(entries, e)
 		}
@@ -46,7 +46,7 @@ func entriesOf(t *testing.T, stdout string, kind timeline.Type) (entries []timel
 // writes gives each Scaled line as "NAME FROM->TO BASIS MANAGER".
 func writes(t *testing.T, stdout string) (lines []string) {
 	t.Helper()
-	for _, e := range entriesOf(t, stdout, timeline.TypeScaled) {
+	for _, e := range entriesOf(t, stdout, history.TypeScaled) {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %d->%d %s %s", e.Target.Name, *e.From, *e.To, e.Writer.Basis, e.Writer.Manager)))
 	}
 	return lines

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -42,7 +42,7 @@ func TestACutWatchMissesNothingAndAnExpiredOneLeavesAGap(t *testing.T) {
 
 	out := interrupt(p).WantExit(0).Stdout
 	want(t, writes(t, out), "web 1->2 Recorded test", "web 2->3 Recorded test", "web 3->5 Inferred", "web 5->6 Recorded test")
-	if gaps := entriesOf(t, out, timeline.TypeGap); len(gaps) != 1 || strings.Index(out, "Gap") > strings.Index(out, `"to":5`) {
+	if gaps := entriesOf(t, out, history.TypeGap); len(gaps) != 1 || strings.Index(out, "Gap") > strings.Index(out, `"to":5`) {
 		t.Errorf("want one gap, before the change that was pieced together:\n%s", out)
 	}
 }
@@ -86,11 +86,11 @@ func TestAnAPIServerRestartWithoutTheCRD(t *testing.T) {
 
 	// Whether the watch can resume is up to the server. Either way the output says so.
 	out, during := interrupt(p).WantExit(0).Stdout, "web 2->3 Recorded test"
-	if got := writes(t, out); len(got) > 1 && got[1] != during && len(entriesOf(t, out, timeline.TypeGap)) > 0 {
+	if got := writes(t, out); len(got) > 1 && got[1] != during && len(entriesOf(t, out, history.TypeGap)) > 0 {
 		during = "web 2->3 Inferred"
 	}
 	want(t, writes(t, out), "web 1->2 Recorded test", during, "web 3->4 Recorded test")
-	if findings := entriesOf(t, out, timeline.TypeFinding); len(findings) != 1 {
+	if findings := entriesOf(t, out, history.TypeFinding); len(findings) != 1 {
 		t.Errorf("want RolloutPaused to appear once and stay:\n%s", out)
 	}
 }
@@ -112,7 +112,7 @@ func TestDeadClustersAreNamedAndDelayNobody(t *testing.T) {
 	p.WaitOutput(`"to":3`)
 	result := interrupt(p).WantExit(2).WantStderr("error: context dead: cannot reach", "error: context silent: ")
 	var contexts []string
-	for _, e := range entriesOf(t, result.Stdout, timeline.TypeScaled) {
+	for _, e := range entriesOf(t, result.Stdout, history.TypeScaled) {
 		contexts = append(contexts, e.Context)
 	}
 	want(t, contexts, "east", "west")

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -142,15 +142,15 @@ func TestLinesThatDoNotFitAreCountedInAGap(t *testing.T) {
 			}
 		}
 	}()
-	gap := entriesOf(t, rig.Receive(t, gaps), timeline.TypeGap)[0]
+	gap := entriesOf(t, rig.Receive(t, gaps), history.TypeGap)[0]
 	terminate(t, cmd, 0)
 	leftOut, _ := strconv.Atoi(regexp.MustCompile(`\d+`).FindString(gap.Message))
 	replayed := ns.Run("watch", "-o", "json", "--replay", recording).WantExit(0).Stdout
-	if got := len(entriesOf(t, replayed, timeline.TypeIntent)); got != rounds*intents {
+	if got := len(entriesOf(t, replayed, history.TypeIntent)); got != rounds*intents {
 		t.Errorf("%d of %d changes were recorded", got, rounds*intents)
 	}
 	recorded := 0
-	for _, kind := range []timeline.Type{timeline.TypeIntent, timeline.TypeFinding, timeline.TypeScaled} {
+	for _, kind := range []history.Type{history.TypeIntent, history.TypeFinding, history.TypeScaled} {
 		for _, e := range entriesOf(t, replayed, kind) {
 			if !e.Time.After(gap.Time.Time) {
 				recorded++

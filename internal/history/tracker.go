@@ -1,4 +1,4 @@
-package timeline
+package history
 
 import (
 	"maps"

@@ -1,4 +1,4 @@
-package timeline
+package history
 
 import (
 	"context"
@@ -19,8 +19,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// examineEvery bounds how often one workload's state is worked out.
-const examineEvery = 100 * time.Millisecond
+// ExamineEvery bounds how often one workload's state is worked out.
+const ExamineEvery = 100 * time.Millisecond
 
 // follower keeps a tracker fed from one cluster, through any outage.
 type follower struct {
@@ -63,7 +63,7 @@ func (f *follower) run(ctx context.Context, giveUp func(error) bool) {
 		defer utilruntime.HandleCrash()
 		f.mirror.Ping(ctx)
 	})
-	for cluster.Sleep(ctx, examineEvery) {
+	for cluster.Sleep(ctx, ExamineEvery) {
 		f.mirror.Write(func(*inventory.Inventory) {
 			// Entries go by our clock, which is finer than the server's, and the same for all clusters.
 			f.tracker.examine(time.Now(), f.mirror.IsBehind())

@@ -1,19 +1,14 @@
-package timeline
+package history
 
 import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -62,16 +57,6 @@ func TestTheStoredVersion1KeepsItsMeaning(t *testing.T) {
 		if !strings.Contains(lines, want) {
 			t.Errorf("no %q in\n%s", want, lines)
 		}
-	}
-	p := player(t, readFile(t, stored))
-	p.Seek(p.End)
-	var rows []string
-	for _, row := range p.Frame().Rows {
-		rows = append(rows, fmt.Sprintf("%s %s %d", row.Name, row.Severity(), len(row.Report.Intents)))
-	}
-	want := []string{"checkout Error 0", "search Error 0", "payments  2", "recommend  2", "reports  2", "storefront  0"}
-	if diff := cmp.Diff(want, rows); diff != "" {
-		t.Error(diff)
 	}
 }
 
@@ -131,34 +116,6 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 	}
 }
 
-// endless repeats a line for ever, and counts what was taken.
-type endless struct {
-	line  string
-	taken int
-}
-
-func (e *endless) Read(p []byte) (int, error) {
-	n := copy(p, e.line[e.taken%len(e.line):])
-	e.taken += n
-	return n, nil
-}
-
-func TestThePlayerStopsReadingAtItsLimits(t *testing.T) {
-	const end = `{"time":"2030-01-01T00:00:01.000Z","type":"End","x":`
-	for name, tc := range map[string]struct {
-		line string
-		most int
-	}{
-		"bytes":   {end + `"` + strings.Repeat("x", MaxLineSize/2) + "\"}\n", MaxPlayedSize},
-		"objects": {end + "[" + strings.Repeat("{},", MaxLineSize/6) + "{}]}\n", 3 * MaxPlayedObjects},
-	} {
-		source := &endless{line: tc.line}
-		if _, err := NewPlayer(t.Context(), io.MultiReader(strings.NewReader(header), source)); !errors.Is(err, errTooLargeToPlay) || source.taken > tc.most+2*MaxLineSize {
-			t.Errorf("%s: got %v after %d bytes", name, err, source.taken)
-		}
-	}
-}
-
 func TestOpenRecordingLeavesOtherFilesAlone(t *testing.T) {
 	for _, content := range []string{"apiVersion: v1", scaled, strings.Replace(header, ":1}", ":2}", 1)} {
 		path := filepath.Join(t.TempDir(), "file")
@@ -177,13 +134,9 @@ func FuzzRecording(f *testing.F) {
 	f.Add(strings.Join(lines[:4], "") + scaled + header)
 	f.Add(header + strings.Replace(scaled, "web", `\u001b[2J\u009b`, 1))
 	f.Fuzz(func(t *testing.T, recording string) {
-		p, err := NewPlayer(t.Context(), strings.NewReader(recording))
-		if err != nil {
-			return
-		}
-		for _, e := range p.entries {
+		_, _ = Read(t.Context(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
 			if !e.IsChange() {
-				continue
+				return nil
 			}
 			line, err := e.JSON()
 			if printed := line + e.Line(); err != nil || text.Lines(printed) != printed || strings.Count(printed, "\n") != 2 {
@@ -192,17 +145,7 @@ func FuzzRecording(f *testing.F) {
 			if _, err := parseEntry([]byte(line)); err != nil {
 				t.Fatalf("cannot read back %s: %v", line, err)
 			}
-		}
-		p.Play(time.Second)
-		for _, forwards := range []bool{true, true, false, false, false} {
-			p.Step(forwards)
-			p.Frame()
-		}
-		p.Seek(p.End)
-		for _, row := range p.Frame().Rows {
-			if row.Report == nil || len(row.History) == 0 {
-				t.Fatalf("%v cannot be drawn", row.Key)
-			}
-		}
+			return nil
+		})
 	})
 }

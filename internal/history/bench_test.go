@@ -1,4 +1,4 @@
-package timeline
+package history
 
 import (
 	"fmt"
@@ -10,26 +10,25 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// BenchmarkAnHourOfChanges follows the live heap for longer than a real server
+// AnHourOfChanges follows the live heap for longer than a real server
 // could be waited on: 4,000 workloads, 200 changes a second, by a simulated clock.
-func BenchmarkAnHourOfChanges(b *testing.B) {
-	const workloads, perTick, ticksPerMinute = 4000, 20, int(time.Minute / examineEvery)
+func AnHourOfChanges(b *testing.B, newSink func() func(*Entry)) {
+	const workloads, perTick, ticksPerMinute = 4000, 20, int(time.Minute / ExamineEvery)
 	nth := func(n int) workload.Object {
 		w := web(int32(n/workloads%7), workload.FieldOwner{Manager: "bench", ViaScale: true})
 		w.Name = strconv.Itoa(n % workloads)
 		return w
 	}
 	for b.Loop() {
-		var board Board
 		s, n := newScene(b), 0
-		s.emit = board.Apply
+		s.emit = newSink()
 		for minute := 1; minute <= 60; minute++ {
 			for range ticksPerMinute {
 				for range perTick {
 					s.put(nth(n))
 					n++
 				}
-				s.wait(examineEvery, false)
+				s.wait(ExamineEvery, false)
 			}
 			if minute == 10 || minute == 30 || minute == 60 {
 				var stats runtime.MemStats

@@ -1,4 +1,4 @@
-package timeline
+package history
 
 import (
 	"errors"
@@ -63,7 +63,7 @@ func (s *scene) relist(kind *workload.Kind, since time.Time, changes []mirror.Ch
 }
 
 func (s *scene) wait(d time.Duration, behind bool) {
-	for end := s.now.Add(d); s.now.Before(end); s.now = s.now.Add(examineEvery) {
+	for end := s.now.Add(d); s.now.Before(end); s.now = s.now.Add(ExamineEvery) {
 		s.inv.SetNow(s.now)
 		s.examine(s.now, behind)
 	}
@@ -140,7 +140,7 @@ func TestFindingsMustHold(t *testing.T) {
 		s.put(refused("no"))
 		s.wait(holdFor/2, false)
 		s.put(web(3))
-		s.wait(examineEvery, false)
+		s.wait(ExamineEvery, false)
 	}
 	s.want()
 
@@ -193,7 +193,7 @@ func TestOneAutoscalerIsNoFightHoweverItIsRecorded(t *testing.T) {
 func TestADeletedWorkloadIsForgotten(t *testing.T) {
 	s := newScene(t, refused("no"))
 	s.update(mirror.Update{Time: s.now, Changes: s.store(web(1).Ref, nil)})
-	s.wait(examineEvery, false)
+	s.wait(ExamineEvery, false)
 	s.want("PodCreationFailed Appeared", "PodCreationFailed Cleared")
 	if kept := len(s.watched) + len(s.due) + len(s.touched); kept > 0 {
 		t.Errorf("%d things are still kept", kept)

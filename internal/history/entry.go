@@ -1,10 +1,10 @@
-// Package timeline turns watch events into the history that Kubernetes does not
+// Package history turns watch events into the history that Kubernetes does not
 // keep: each change of size with its writer, of intents, and of findings.
 //
-// Everything is a stream of entries. A Session makes them from clusters and a
-// Reader from a recording; a Board folds them into what a screen shows. Live and
+// Everything is a stream of entries. A Session makes them from clusters and
+// Read from a recording; package screen folds them into what it shows. Live and
 // replayed output cannot differ, because both start from the same entries.
-package timeline
+package history
 
 import (
 	"cmp"

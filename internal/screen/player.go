@@ -1,4 +1,4 @@
-package timeline
+package screen
 
 import (
 	"bytes"
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 )
 
 // The limits of a recording that is held in memory to be played. The count of
@@ -32,7 +34,7 @@ type Position struct {
 
 // Player shows a recording as it was at any moment. It reads no clock.
 type Player struct {
-	entries []*Entry
+	entries []*history.Entry
 	board   Board
 	// applied is how many entries the board has had.
 	applied int
@@ -45,7 +47,7 @@ func NewPlayer(ctx context.Context, r io.Reader) (*Player, error) {
 	p := &Player{Position: Position{Speed: 1}}
 	size, objects, contexts := 0, 0, map[string]bool{}
 	var err error
-	p.CutLines, err = Read(ctx, r, func(e *Entry, line []byte) error {
+	p.CutLines, err = history.Read(ctx, r, func(e *history.Entry, line []byte) error {
 		size, objects, contexts[e.Context] = size+len(line), objects+bytes.Count(line, []byte("{")), true
 		if size > MaxPlayedSize || objects > MaxPlayedObjects || len(contexts) > maxContexts {
 			return errTooLargeToPlay
@@ -60,7 +62,7 @@ func NewPlayer(ctx context.Context, r io.Reader) (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(p.entries, func(e *Entry) bool { return e.Status == StatusLive || e.Status == StatusFiles })
+	first := slices.IndexFunc(p.entries, func(e *history.Entry) bool { return e.Status == history.StatusLive || e.Status == history.StatusFiles })
 	p.Start = p.entries[max(first, 0)].Time.Time
 	p.Seek(p.Start)
 	return p, nil
@@ -80,7 +82,7 @@ func (p *Player) Now() time.Time { return p.now }
 func (p *Player) Play(elapsed time.Duration) {
 	switch {
 	case p.Paused:
-	case p.applied < len(p.entries) && p.entries[p.applied].Type == TypeRecording:
+	case p.applied < len(p.entries) && p.entries[p.applied].Type == history.TypeRecording:
 		// Days may lie between two watches in one file.
 		p.Seek(p.entries[p.applied].Time.Time)
 	default:
@@ -104,7 +106,7 @@ func (p *Player) Step(forwards bool) {
 	p.Paused = true
 	change := p.changeBefore(p.changeBefore(p.applied))
 	if forwards {
-		if change = slices.IndexFunc(p.entries[p.applied:], (*Entry).IsChange); change < 0 {
+		if change = slices.IndexFunc(p.entries[p.applied:], (*history.Entry).IsChange); change < 0 {
 			p.Seek(p.End)
 			return
 		}
@@ -115,8 +117,8 @@ func (p *Player) Step(forwards bool) {
 		return
 	}
 	// The state that shows a change follows it by a moment.
-	end, settled := change+1, p.entries[change].Time.Add(2*examineEvery)
-	for end < len(p.entries) && p.entries[end].Type == TypeState && p.entries[end].Time.Before(settled) {
+	end, settled := change+1, p.entries[change].Time.Add(2*history.ExamineEvery)
+	for end < len(p.entries) && p.entries[end].Type == history.TypeState && p.entries[end].Time.Before(settled) {
 		end++
 	}
 	p.moveTo(end)

@@ -1,10 +1,11 @@
-package timeline
+package screen
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -22,18 +23,18 @@ type Frame struct {
 	// Rows are ordered worst first.
 	Rows []*Row
 	// Connections has each cluster's latest Connection entry.
-	Connections []*Entry
+	Connections []*history.Entry
 	// Recent are the latest changes, oldest first.
-	Recent []*Entry
+	Recent []*history.Entry
 	// Gaps are the latest Gap entries. One without a context covers all.
-	Gaps []*Entry
+	Gaps []*history.Entry
 	// Replay is set for a recording.
 	Replay *Position
 }
 
 // Row is one workload.
 type Row struct {
-	Key
+	history.Key
 	Report *inspect.Report
 	// History is oldest first, and never empty.
 	History []Point
@@ -45,7 +46,7 @@ type Point struct {
 	// Ready is negative if it is not known.
 	Wanted, Ready int32
 	// Change is what happened at that moment, if anything did.
-	Change *Entry
+	Change *history.Entry
 }
 
 // Severity is that of the worst finding, or empty.
@@ -76,12 +77,12 @@ func (r *Row) rank() int {
 
 // Board folds entries into frames. The zero value is ready for use.
 type Board struct {
-	slots map[Key]*slot
+	slots map[history.Key]*slot
 	// order is nil when it has to be worked out again.
 	order        []*slot
 	points       int
-	connections  []*Entry
-	recent, gaps []*Entry
+	connections  []*history.Entry
+	recent, gaps []*history.Entry
 	last         time.Time
 }
 
@@ -92,19 +93,19 @@ type slot struct {
 }
 
 // Apply takes the next entry.
-func (b *Board) Apply(e *Entry) {
+func (b *Board) Apply(e *history.Entry) {
 	switch e.Type {
-	case TypeRecording:
+	case history.TypeRecording:
 		b.restart(e)
-	case TypeConnection:
+	case history.TypeConnection:
 		b.connect(e)
-	case TypeState:
+	case history.TypeState:
 		b.setState(e)
-	case TypeGone:
+	case history.TypeGone:
 		b.drop(e.Key())
-	case TypeGap:
+	case history.TypeGap:
 		b.gaps = appendBounded(b.gaps, e, maxRecent)
-	case TypeScaled, TypeIntent, TypeFinding:
+	case history.TypeScaled, history.TypeIntent, history.TypeFinding:
 		b.addChange(e)
 	default:
 	}
@@ -133,9 +134,9 @@ func (b *Board) Frame(now time.Time) *Frame {
 }
 
 // restart hides every row until the new watch reports it, and keeps its history.
-func (b *Board) restart(e *Entry) {
+func (b *Board) restart(e *history.Entry) {
 	if !b.last.IsZero() {
-		b.gaps = appendBounded(b.gaps, &Entry{Time: e.Time, Type: TypeGap, Since: Time{b.last}}, maxRecent)
+		b.gaps = appendBounded(b.gaps, &history.Entry{Time: e.Time, Type: history.TypeGap, Since: history.Time{Time: b.last}}, maxRecent)
 	}
 	for key, s := range b.slots {
 		if s.Report == nil {
@@ -147,8 +148,8 @@ func (b *Board) restart(e *Entry) {
 	b.order, b.connections = nil, nil
 }
 
-func (b *Board) connect(e *Entry) {
-	i, known := slices.BinarySearchFunc(b.connections, e, func(x, y *Entry) int { return cmp.Compare(x.Context, y.Context) })
+func (b *Board) connect(e *history.Entry) {
+	i, known := slices.BinarySearchFunc(b.connections, e, func(x, y *history.Entry) int { return cmp.Compare(x.Context, y.Context) })
 	if known {
 		b.connections[i] = e
 	} else {
@@ -156,19 +157,19 @@ func (b *Board) connect(e *Entry) {
 	}
 }
 
-func (b *Board) drop(key Key) {
+func (b *Board) drop(key history.Key) {
 	if s := b.slots[key]; s != nil {
 		b.points, b.order = b.points-len(s.History), nil
 		delete(b.slots, key)
 	}
 }
 
-func (b *Board) setState(e *Entry) {
+func (b *Board) setState(e *history.Entry) {
 	key, counts := e.Key(), e.Report.Replicas
 	s := b.slots[key]
 	if s == nil {
 		if b.slots == nil {
-			b.slots = map[Key]*slot{}
+			b.slots = map[history.Key]*slot{}
 		}
 		s = &slot{Row: &Row{Key: key}}
 		b.slots[key] = s
@@ -189,31 +190,31 @@ func (b *Board) setState(e *Entry) {
 
 // nameLastWrite fills in an anonymous write once there is evidence: an HPA
 // reports what it did only after it has done it.
-func nameLastWrite(history []Point, state *Entry) []Point {
+func nameLastWrite(points []Point, state *history.Entry) []Point {
 	const soon = 2 * time.Second
 	last := state.Report.LastWriter
-	for i := len(history) - 1; last.Basis == inspect.BasisInferred && i >= 0 && state.Time.Sub(history[i].Time) < soon; i-- {
-		if write := history[i].Change; write != nil && write.Type == TypeScaled {
+	for i := len(points) - 1; last.Basis == inspect.BasisInferred && i >= 0 && state.Time.Sub(points[i].Time) < soon; i-- {
+		if write := points[i].Change; write != nil && write.Type == history.TypeScaled {
 			if write.Writer.Basis == inspect.BasisUnknown && *write.To == state.Report.Replicas.Spec {
 				named := *write
-				named.Writer = &Writer{Basis: last.Basis, Name: last.Name, Why: last.Why}
-				history = slices.Clone(history)
-				history[i].Change = &named
+				named.Writer = &history.Writer{Basis: last.Basis, Name: last.Name, Why: last.Why}
+				points = slices.Clone(points)
+				points[i].Change = &named
 			}
 			break
 		}
 	}
-	return history
+	return points
 }
 
-func (b *Board) addChange(e *Entry) {
+func (b *Board) addChange(e *history.Entry) {
 	s := b.slots[e.Key()]
 	if s == nil {
 		return
 	}
 	point := s.History[len(s.History)-1]
 	point.Time, point.Change = e.Time.Time, e
-	if e.Type == TypeScaled {
+	if e.Type == history.TypeScaled {
 		point.Wanted = *e.To
 	}
 	b.addPoint(s, point)
@@ -235,9 +236,9 @@ func (b *Board) addPoint(s *slot, point Point) {
 	}
 }
 
-func (b *Board) setHistory(s *slot, history []Point) {
-	b.points += len(history) - len(s.History)
-	s.Row = &Row{Key: s.Key, Report: s.Report, History: history}
+func (b *Board) setHistory(s *slot, points []Point) {
+	b.points += len(points) - len(s.History)
+	s.Row = &Row{Key: s.Key, Report: s.Report, History: points}
 }
 
 // appendBounded never writes to an element that a frame may hold.

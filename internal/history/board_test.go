@@ -1,0 +1,13 @@
+package history_test
+
+import (
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/screen"
+)
+
+// It is outside the package so as to reach the screen's board, which holds most of the heap.
+func BenchmarkAnHourOfChanges(b *testing.B) {
+	history.AnHourOfChanges(b, func() func(*history.Entry) { return new(screen.Board).Apply })
+}
