@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -43,6 +44,7 @@ func inParallel[In, Out any](items []In, do func(In) Out) []Out {
 	workers.SetLimit(maxParallelWrites)
 	for i, item := range items {
 		workers.Go(func() error {
+			defer utilruntime.HandleCrash()
 			results[i] = do(item)
 			return nil
 		})

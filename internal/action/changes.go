@@ -39,7 +39,7 @@ func Unset(name string) Op {
 // Job is an Op with its workload.
 type Job struct {
 	Op  Op
-	Ref snapshot.Ref
+	Ref workload.Ref
 }
 
 // Changes is a Batch of jobs.
@@ -76,7 +76,9 @@ func (c *Changes) Preview(ctx context.Context) []apply.Change {
 
 // Run implements Batch.
 func (c *Changes) Run(ctx context.Context) []apply.Change {
-	return c.Finish(ctx, inParallel(c.Jobs, func(job Job) apply.Change { return job.Op(ctx, c.Cluster, c.Snapshot, job.Ref, c.Options) }))
+	return c.Finish(ctx, inParallel(c.Jobs, func(job Job) apply.Change {
+		return job.Op(ctx, c.Cluster, c.Snapshot, snapshot.Ref(job.Ref), c.Options)
+	}))
 }
 
 // Finish is what follows the writes: a word on a missing controller, and the wait.
@@ -107,7 +109,7 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 	workloads, consequences := map[string][]*workload.Workload{}, map[string]string{}
 	for i := range changes {
 		ref := changes[i].Ref()
-		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(ref))
+		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(workload.Ref(ref)))
 		if outcome := changes[i].Outcome; outcome == apply.Deferred {
 			consequences[ref.Namespace] = "the workload keeps its size"
 		} else if c.Expires && outcome != apply.Failed && consequences[ref.Namespace] == "" {

@@ -58,9 +58,9 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	inv := (*inventory.Inventory)(snap)
 	var jobs []action.Job
 	var leftOut []string
-	for _, ref := range snap.Workloads() {
+	for _, ref := range inv.Selected() {
 		if !named && !r.covers(inv, ref) {
-			leftOut = append(leftOut, r.scope.nameOf(ref))
+			leftOut = append(leftOut, r.scope.nameOf(snapshot.Ref(ref)))
 			continue
 		}
 		jobs = append(jobs, action.Job{Op: op, Ref: ref})
@@ -93,7 +93,7 @@ func skippingUnadopted(op action.Op) action.Op {
 // covers is true too when ServiceScales could not be read, so that the workload
 // is reported and not ignored.
 func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
-	if _, unread := inv.WhyUnread(workload.ServiceScaleKind); unread || inv.ServiceScale(ref) != nil {
+	if _, unread := inv.Subset(ref).WhyUnread(workload.ServiceScaleKind); unread || inv.ServiceScale(ref) != nil {
 		return true
 	}
 	switch r.coverage {

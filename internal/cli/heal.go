@@ -145,7 +145,7 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 		return nil, err
 	}
 	for _, ref := range snap.Workloads() {
-		if workload.MayDrift(ref) {
+		if workload.MayDrift(workload.Ref(ref)) {
 			o.examined.Add(1)
 		}
 	}

@@ -76,8 +76,8 @@ func eventsIn(stream io.Reader) (events []string, err error) {
 		if status, ok := object.(*metav1.Status); ok {
 			events = append(events, string(eventType)+" "+string(status.Reason))
 		} else {
-			meta := object.(*Item).GetObjectMeta()
-			events = append(events, string(eventType)+" "+meta.GetName()+"@"+meta.GetResourceVersion())
+			meta := object.(*Item).Summary.Metadata()
+			events = append(events, string(eventType)+" "+meta.Name+"@"+meta.ResourceVersion)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (u *Run) adopt(ctx context.Context) {
 	steps := u.where(func(step *Step) bool { return step.adopted != nil })
 	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
 	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
-		adoption := apply.Adopt(ctx, u.Cluster, u.snap, step.ref, opts)
+		adoption := apply.Adopt(ctx, u.Cluster, u.snap, snapshot.Ref(step.ref), opts)
 		if adoption.Err != nil {
 			return adoption
 		}
@@ -177,7 +177,7 @@ func (u *Run) tryAdopted(ctx context.Context, step *Step) apply.Change {
 }
 
 func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Change {
-	snap, ref := asSnapshot(u.latest), step.ref
+	snap, ref := asSnapshot(u.latest), snapshot.Ref(step.ref)
 	switch step.verb {
 	case setIntent:
 		return apply.Set(ctx, u.Cluster, snap, ref, u.intent, step.intent, opts)
@@ -253,27 +253,6 @@ func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Ste
 
 func merged(a, b []string) []string {
 	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(s string) bool { return slices.Contains(a, s) }))
-}
-
-// poll is cluster.Poll for looks that list a whole cluster: it leaves the server
-// at least as long to rest as each look took.
-func poll(ctx context.Context, timeout time.Duration, done func() bool) bool {
-	deadline := time.Now().Add(timeout)
-	for delay := 50 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
-		start := time.Now()
-		if done() {
-			return true
-		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return false
-		}
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(min(max(delay, time.Since(start)), left)):
-		}
-	}
 }
 
 func few(steps []*Step, describe func(*Step) string) string {

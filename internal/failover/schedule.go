@@ -93,12 +93,12 @@ func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.Ser
 func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 	change := apply.Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(s.snap, target), Intents: []inspect.Intent{},
+		Subject:  inspect.SubjectOf(s.snap, snapshot.Ref(target)), Intents: []inspect.Intent{},
 		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason,
 		Message: r.Message(), Detail: r.Detail(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
 	}
 	if r.Intents != nil {
-		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), target).Intents, r.Intents.ServiceScale(target).Generation
+		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target)).Intents, r.Intents.ServiceScale(target).Generation
 	}
 	return change
 }
@@ -106,7 +106,7 @@ func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
 func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
 
-func (s *Step) target() workload.Ref { return s.Change.Ref() }
+func (s *Step) target() workload.Ref { return workload.Ref(s.Change.Ref()) }
 
 // growth is the number of pods that the step asks for, negative if it shrinks.
 func (s *Step) growth() int32 {
@@ -143,16 +143,23 @@ func (s *Schedule) where(keep func(*Step) bool) []*Step {
 // begin fails unless it is known which ServiceScales there are.
 func begin(snap *snapshot.Snapshot, name string, opts apply.Options) (*Schedule, error) {
 	inv := open(snap)
-	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread {
+	s := &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}
+	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread && !inv.WasListed(workload.ServiceScaleKind) {
 		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)
+	} else if unread {
+		s.Gaps = append(s.Gaps, fmt.Errorf("a ServiceScale is left out: %s", why))
 	}
-	return &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}, nil
+	return s, nil
 }
 
 // noteGaps records the wanted kinds of a cluster that could not be listed.
 func (s *Schedule) noteGaps(wanted func(*workload.Kind) bool, advice string) {
 	for _, kind := range slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return !wanted(kind) }) {
-		if why, unread := s.inv.WhyUnread(kind); unread && s.inv.Origin().Live {
+		switch why, unread := s.inv.WhyUnread(kind); {
+		case !unread || !s.inv.Origin().Live:
+		case s.inv.WasListed(kind):
+			s.Gaps = append(s.Gaps, fmt.Errorf("a workload that may match is left out: %s", why))
+		default:
 			s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
 		}
 	}

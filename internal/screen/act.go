@@ -10,10 +10,10 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -34,7 +34,7 @@ const (
 // request is an action on one workload.
 type request struct {
 	verb     verb
-	on       timeline.Key
+	on       history.Key
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration
@@ -103,7 +103,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	case verbUnset:
 		changes.Jobs = []action.Job{{Op: action.Unset(r.name), Ref: ref}}
 	default:
-		if err := apply.Reconcile(ctx, c, snap, ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
+		if err := apply.Reconcile(ctx, c, snap, snapshot.Ref(ref), apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
 			return failure(err)
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}

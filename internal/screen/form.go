@@ -14,7 +14,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/timeline"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -48,7 +47,7 @@ func asks() []ask {
 
 // intentForm asks for what "set" takes as flags.
 type intentForm struct {
-	row     *timeline.Row
+	row     *Row
 	confirm func(request) (dialog, tea.Cmd)
 	inputs  [fieldCount]textinput.Model
 	ask     int
@@ -56,7 +55,7 @@ type intentForm struct {
 	problem error
 }
 
-func newIntentForm(row *timeline.Row, confirm func(request) (dialog, tea.Cmd)) *intentForm {
+func newIntentForm(row *Row, confirm func(request) (dialog, tea.Cmd)) *intentForm {
 	f := &intentForm{row: row, confirm: confirm}
 	for i := range f.inputs {
 		f.inputs[i] = newInput("")

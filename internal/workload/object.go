@@ -21,8 +21,14 @@ type Object interface {
 	Metadata() *Meta
 }
 
-// Ref is the one reference type, which package snapshot exports.
-type Ref = v1alpha1.Ref
+// Ref identifies an object whatever API version it was read in. It is the one
+// reference inside the module; snapshot.Ref exists only in public signatures.
+type Ref struct {
+	Group, Kind, Namespace, Name string
+}
+
+// String returns TYPE/NAME as a person types it, such as "deployment/web".
+func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
 
 // NewRef makes a Ref from the fields of an object reference.
 func NewRef(apiVersion, kind, namespace, name string) Ref {

@@ -35,16 +35,16 @@ type operation struct {
 }
 
 // begin accepts a reference to a workload or to a ServiceScale.
-func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref workload.Ref, opts Options) *operation {
-	op := &operation{conn: c, client: (*cluster.Client)(c), all: open(snap), opts: opts, target: ref}
-	if op.serviceScale = op.all.ServiceScale(ref); op.serviceScale != nil {
+func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) *operation {
+	op := &operation{conn: c, client: (*cluster.Client)(c), all: open(snap), opts: opts, target: workload.Ref(ref)}
+	if op.serviceScale = op.all.ServiceScale(op.target); op.serviceScale != nil {
 		op.target = op.serviceScale.Target()
 	}
 	op.view = op.all.Subset(op.target)
 	op.result = plan.NewResult(op.view, op.target)
 	op.change = Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(snap, op.target),
+		Subject:  inspect.SubjectOf(snap, snapshot.Ref(op.target)),
 		Intents:  []inspect.Intent{},
 	}
 	return op
@@ -59,7 +59,7 @@ func (op *operation) aside(opts Options) *operation {
 
 // inspect reports on the target as a view shows it.
 func (op *operation) inspect(view *inventory.Inventory) inspect.Report {
-	return inspect.Workload((*snapshot.Snapshot)(view), op.target)
+	return inspect.Workload((*snapshot.Snapshot)(view), snapshot.Ref(op.target))
 }
 
 // end returns the change, failed if there is an error.

@@ -83,7 +83,7 @@ func Plan(s *snapshot.Snapshot, opts Options) []Repair {
 func newRepair(inv *inventory.Inventory, ref workload.Ref, verdict drift.Verdict) Repair {
 	return Repair{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "Repair"},
-		Subject:  inspect.SubjectOf((*snapshot.Snapshot)(inv), ref),
+		Subject:  inspect.SubjectOf((*snapshot.Snapshot)(inv), snapshot.Ref(ref)),
 		Drift:    inspect.Drift(verdict),
 		Patches:  []Patch{},
 		Outcome:  Skipped,

@@ -29,7 +29,7 @@ func Workloads(s *snapshot.Snapshot) []Report {
 
 // Workload reports on one workload.
 func Workload(s *snapshot.Snapshot, ref snapshot.Ref) Report {
-	return examine(s, ref).report()
+	return examine(s, workload.Ref(ref)).report()
 }
 
 // ExplainOptions ask for more than the report.
@@ -41,7 +41,7 @@ type ExplainOptions struct {
 // Explain is Workload with the ReplicaSets and recent events. Events and
 // removals need a snapshot of snapshot.DepthDetail.
 func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
-	e := examine(s, ref)
+	e := examine(s, workload.Ref(ref))
 	report := e.report()
 	if e.workload == nil {
 		return report
@@ -59,7 +59,10 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 
 // SubjectOf names a workload of a snapshot as results do.
 func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
-	inv := open(s)
+	return subjectOf(open(s), workload.Ref(ref))
+}
+
+func subjectOf(inv *inventory.Inventory, ref workload.Ref) Subject {
 	subject := Subject{
 		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
 		Context:  inv.Origin().Context,
@@ -77,7 +80,7 @@ func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
 
 // Ref returns the workload that the result is about.
 func (s *Subject) Ref() snapshot.Ref {
-	return workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name)
+	return snapshot.Ref(workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name))
 }
 
 // examination is what the checks share about one workload. Either of workload
@@ -99,7 +102,7 @@ type examination struct {
 
 func open(s *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(s) }
 
-func examine(s *snapshot.Snapshot, ref snapshot.Ref) *examination {
+func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 	inv := open(s)
 	e := &examination{
 		snap: s, inv: inv, ref: ref, workload: inv.Workload(ref), serviceScale: inv.ServiceScale(ref),
@@ -126,7 +129,7 @@ func (e *examination) report() Report {
 	s, last := e.snap, e.lastWriter
 	r := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
-		Subject:    SubjectOf(s, e.ref),
+		Subject:    subjectOf(e.inv, e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
 		LastWriter: Writer{Manager: last.Manager, Basis: Basis(last.Basis), Name: last.Name, Time: last.Time.UTC(), Why: last.Why},

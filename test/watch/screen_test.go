@@ -102,7 +102,7 @@ func TestSetAndRemoveAnIntentWithTheKeyboard(t *testing.T) {
 	ns.Run("adopt", "web").WantExit(0)
 	s.press(enter, "steady=2")
 
-	s.press("s3\t\t1h\tbusy"+enter, "Dry run: 2 -> 3", "at least 3", "busy", "no controller was found", "Go ahead")
+	s.press("s3\t\t1h\tbusy"+enter, "Dry run: 2 -> 3", "at least 3", "busy", "no controller is running", "Go ahead")
 	// The question has stood for a while, and its answer is no longer 3.
 	ns.Run("set", "web", "--intent", "steady", "--replicas", "4").WantExit(0)
 	s.press("y", "The plan has changed", "4 -> 4")
