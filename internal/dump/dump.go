@@ -4,6 +4,7 @@
 package dump
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	yamlv3 "go.yaml.in/yaml/v3"
 )
 
 // Object is one Kubernetes object in a file.
@@ -104,7 +107,7 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 		case hidden, entry.IsDir(), !hasDumpExtension(name):
 			return nil
 		}
-		if err = readFile(ctx, file, v); errors.Is(err, ErrNoObjects) {
+		if err = readFile(ctx, file, v); errors.Is(err, ErrNoObjects) || errors.Is(err, errSyntax) && isPlainText(file) {
 			return nil
 		}
 		found = true
@@ -114,6 +117,16 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, ErrNoObjects, howToDump)
 	}
 	return err
+}
+
+// isPlainText is true of a small file that is one string to YAML, such as kubectl's "No resources found".
+func isPlainText(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() > MaxWholeDocument {
+		return false
+	}
+	data, _ := os.ReadFile(path) //nolint:gosec // As in readFile.
+	documents := yamlv3.NewDecoder(bytes.NewReader(data))
+	return documents.Decode(new(string)) == nil && errors.Is(documents.Decode(new(yamlv3.Node)), io.EOF)
 }
 
 func readFile(ctx context.Context, path string, v Visitor) error {

@@ -115,5 +115,9 @@ func (f fragment) locate(failure error) error {
 	if f.isItem && strings.HasPrefix(problem, "unknown anchor") {
 		problem = fmt.Sprintf("items can share anchors only in a list within the limit of %d KiB", MaxWholeDocument>>10)
 	}
+	// A Secret's value may have been wrapped onto a line of its own, or be taken for an alias.
+	if contains(f.text, "kind: Secret") && (strings.HasPrefix(problem, "unknown anchor") || regexp.MustCompile(`^\s*[\w+/=]+\s*$`).Match(lines[i])) {
+		return atf(f.fileLine(i+1), "this line of a Secret is %w; correct or remove it", errSyntax)
+	}
 	return syntaxError(f.fileLine(i+1), lines[i], problem)
 }
