@@ -116,7 +116,12 @@ func (r *recentControllers) of(namespace string, read func() ([]labels.Selector,
 		r.answers.Set(namespace, answer, fresh)
 	}
 	r.mutex.Unlock()
-	return answer()
+	selectors, err := answer()
+	if err != nil && !apierrors.IsForbidden(err) {
+		// One caller's failure is not the answer for a whole namespace.
+		r.answers.Delete(namespace)
+	}
+	return selectors, err
 }
 
 func leases() endpoint {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
+	"regexp"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
+
+var webhookFailure = regexp.MustCompile(`(admission|calling) webhook "`)
 
 // IsRejection reports whether the server answered a write with a no that is
 // about its content. A webhook picks its own code, so this goes by exclusion.
@@ -29,7 +31,7 @@ func IsRejection(err error) bool {
 		return status.Status().Details == nil
 	}
 	// Only its wording tells a webhook that is down from trouble with etcd.
-	return status.Status().Code < http.StatusInternalServerError || strings.Contains(status.Status().Message, "webhook")
+	return status.Status().Code < http.StatusInternalServerError || webhookFailure.MatchString(status.Status().Message)
 }
 
 // IsDeniedPatch reports whether the authorizer forbids this user to patch an

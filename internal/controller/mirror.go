@@ -29,7 +29,9 @@ func (c *controller) checkAccess(ctx context.Context) error {
 		return err
 	}
 	for _, kind := range essentialKinds() {
-		if err := m.Err(kind); err != nil {
+		if err := m.Err(kind); cluster.IsFatal(err) {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("cannot list %s: %w; the controller needs the rights of the ClusterRole servicescale-controller, in every namespace or in that of -n", kind.Resource, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -58,7 +59,7 @@ func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration
 	switch {
 	case t.inv.Undecodable(ref) != nil && t.watched[ref] != nil:
 		// It stays as it last was, or it would seem to be gone and its findings cleared.
-	case t.watched[ref] != nil && t.hasUndecodableServiceScale(ref):
+	case t.watched[ref] != nil && t.restsOnUndecodable(ref):
 		t.report(ref, now, frozen)
 	case t.isWatched(ref):
 		t.report(ref, now, hold)
@@ -67,13 +68,23 @@ func (t *tracker) examineOne(ref workload.Ref, now time.Time, hold time.Duration
 	}
 }
 
-func (t *tracker) hasUndecodableServiceScale(ref workload.Ref) bool {
-	for undecodable := range t.lastDecoded {
-		if t.inv.Undecodable(undecodable).Target == ref {
+// restsOnUndecodable reports whether a workload's findings may rest on an object that cannot be decoded.
+func (t *tracker) restsOnUndecodable(ref workload.Ref) bool {
+	for undecodable, last := range t.lastDecoded {
+		if t.inv.Undecodable(undecodable).Target == ref || t.targetOf(last.object) == ref {
 			return true
 		}
 	}
 	return false
+}
+
+// targetOf is the workload that an object says something about, if any.
+func (t *tracker) targetOf(object workload.Object) workload.Ref {
+	target, _ := inventory.AttachedTo(object)
+	if serviceScale, ok := t.inv.Get(target).(*workload.ServiceScale); ok {
+		return serviceScale.Target()
+	}
+	return target
 }
 
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {

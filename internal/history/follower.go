@@ -108,7 +108,11 @@ func (f *follower) listScope(ctx context.Context, namespaces []string) (*invento
 	case fallback != "":
 		namespaces = slices.Compact(slices.Sorted(slices.Values(append(namespaces[1:], fallback))))
 		inv, err = f.list(ctx, namespaces...)
-		inv.AddUnread("namespaces", "you may not list all namespaces, so only "+text.List(namespaces)+" is watched")
+		verb := " are"
+		if len(namespaces) == 1 {
+			verb = " is"
+		}
+		inv.AddUnread("namespaces", "you may not list all namespaces, so only "+text.List(namespaces)+verb+" watched")
 	}
 	return inv, err
 }

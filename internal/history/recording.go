@@ -122,9 +122,9 @@ func Read(ctx context.Context, r io.Reader, visit func(e *Entry, line []byte) er
 	return cutLines, nil
 }
 
-// isFiller is true of blank lines and comments.
+// isFiller is true of blank lines, comments and Markdown fences.
 func isFiller(line []byte) bool {
-	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//"))
+	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
 }
 
 func whyNotARecording(first []byte, e *Entry) error {

@@ -84,6 +84,7 @@ func TestARecordingAsPeopleSaveIt(t *testing.T) {
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "BOM": "\ufeff" + clean,
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", " \n\n"), "UTF-16": utf16, "gzip": zipped.String(),
 		"gzip without its end": zipped.String()[:zipped.Len()-4],
+		"Markdown fence":       "```json\n" + clean + "```\n",
 		"comments":             "# the incident\n" + clean + "// ends\n",
 		"a later field":        strings.ReplaceAll(clean, `"type"`, `"later":[1],"type"`),
 		"a later type":         clean + `{"time":"2030-01-01T00:00:02.000Z","type":"Later","from":"here"}`,

@@ -111,7 +111,10 @@ func (t *tracker) change(before, after workload.Object, now time.Time, consecuti
 		if !known {
 			last.until = t.began
 		}
-		t.noteGap(last.until, now, bad.String()+" in namespace "+bad.Namespace+" could not be decoded")
+		isInScope := func(ref workload.Ref) bool { return t.watched[ref] != nil || t.isWatched(ref) }
+		if slices.ContainsFunc([]workload.Ref{bad.Ref, bad.Target, t.targetOf(last.object), t.targetOf(after)}, isInScope) {
+			t.noteGap(last.until, now, bad.String()+" in namespace "+bad.Namespace+" could not be decoded")
+		}
 		before, consecutive = last.object, false
 	}
 

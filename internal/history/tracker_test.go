@@ -224,3 +224,24 @@ func TestAnUndecodableServiceScaleRemovesNoIntentAndClearsNoFinding(t *testing.T
 	s.wait(2*holdFor, false)
 	s.want("changes in the last 1m0s may have been missed: servicescale/web in namespace shop could not be decoded")
 }
+
+func TestAnObjectWhoseTargetCanNoLongerBeReadClearsNoFinding(t *testing.T) {
+	serviceScale := &workload.ServiceScale{
+		Meta: workload.Meta{Ref: workload.ServiceScaleKind.Ref("shop", "web")},
+		Spec: v1alpha1.ServiceScaleSpec{TargetRef: web(1).TargetRef(), Intents: map[string]v1alpha1.Intent{"steady": {Replicas: new(int32(3))}}},
+	}
+	s := newScene(t, web(1), serviceScale)
+	s.want("OutOfSync Appeared")
+	s.put(&inventory.Undecodable{Meta: serviceScale.Meta, Err: errors.New("garbled")})
+	s.wait(time.Minute, false)
+	s.want()
+}
+
+func TestAnUndecodableObjectOfNoWatchedWorkloadIsNoGap(t *testing.T) {
+	other := workload.Meta{Ref: workload.ServiceScaleKind.Ref("elsewhere", "api")}
+	s := newScene(t, web(1))
+	s.put(&inventory.Undecodable{Meta: other, Err: errors.New("garbled")})
+	s.wait(time.Minute, false)
+	s.update(mirror.Update{Time: s.now, Changes: s.store(other.Ref, nil)})
+	s.want()
+}

@@ -37,11 +37,11 @@ func (s *stream) health() health {
 	return stale
 }
 
-// isEssential is true of the kind that stands for the cluster. One that fails on
+// standsForCluster is true of Deployments. A cluster that fails on
 // any other kind alone can still be explained.
-func (s *stream) isEssential() bool { return s.Kind == workload.Deployment }
+func (s *stream) standsForCluster() bool { return s.Kind == workload.Deployment }
 
-func (s *stream) isLost() bool { return s.isEssential() && s.health() == stale }
+func (s *stream) isLost() bool { return s.standsForCluster() && s.health() == stale }
 
 // worst returns the least healthy stream of a kind, and a healthy one if there is none.
 func (m *Mirror) worst(kind *workload.Kind) *stream {
@@ -77,10 +77,13 @@ func reason(err error) string {
 	return err.Error()
 }
 
-// Err returns why a kind cannot be listed or watched. Not being served is no failure.
+// Err returns why a kind is not up to date. Not being served is no failure.
 func (m *Mirror) Err(kind *workload.Kind) error {
 	if s := m.worst(kind); s.health() > notServed {
 		return s.err
+	}
+	if i := slices.IndexFunc(m.streams, func(s *stream) bool { return s.Kind == kind && s.expired != nil }); i >= 0 {
+		return m.streams[i].expired
 	}
 	return nil
 }

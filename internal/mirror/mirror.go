@@ -1,5 +1,6 @@
 // Package mirror is the one way to list and watch. It fills an inventory, once
-// with List or for good with Run, and records in it what could not be read.
+// with List or for good with Run, and records in it what could not be read. Only
+// completion and the uncached reads of a write go to the client themselves.
 package mirror
 
 import (
@@ -66,7 +67,7 @@ func (m *Mirror) List(ctx context.Context) error {
 		round.Go(func() error {
 			defer utilruntime.HandleCrash()
 			lists[i], s.err = m.client.List(ctx, s.Query)
-			if cluster.IsFatal(s.err) && (s.isEssential() || ctx.Err() != nil) {
+			if cluster.IsFatal(s.err) && (s.standsForCluster() || ctx.Err() != nil) {
 				return s.err
 			}
 			return nil

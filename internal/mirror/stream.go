@@ -35,6 +35,8 @@ type stream struct {
 	broken int
 	// err is from the latest try.
 	err error
+	// expired is why it has to be listed again. That is routine, but nothing may be written from it meanwhile.
+	expired error
 	// lastSync is when it was last known to be up to date; zero if it never was.
 	lastSync time.Time
 	// cancel is set while a watch is open.
@@ -74,9 +76,13 @@ func (m *Mirror) fail(s *stream, err error) {
 	m.update(s, func(u *Update) {
 		if s.err = err; s.health() == notServed && !s.lastSync.IsZero() {
 			u.Changes, u.Listed = replace(m.inv, s.Query, nil), true
-			s.version, s.lastSync = "", time.Time{}
+			s.version, s.expired, s.lastSync = "", nil, time.Time{}
 		}
 	})
+}
+
+func (m *Mirror) expire(s *stream, err error) {
+	m.update(s, func(*Update) { s.version, s.expired = "", err })
 }
 
 // listAndWatch lists if it has to, and then watches until that ends.
@@ -88,7 +94,7 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 		}
 		m.update(s, func(u *Update) {
 			u.Changes, u.Listed, u.Since = replace(m.inv, s.Query, list.Objects), true, s.lastSync
-			s.version, s.broken, s.err, s.lastSync = list.ResourceVersion, 0, nil, u.Time
+			s.version, s.broken, s.err, s.expired, s.lastSync = list.ResourceVersion, 0, nil, nil, u.Time
 		})
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -96,7 +102,7 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	timeout := int64(wait.Jitter(watchTimeout, 1).Seconds())
 	events, err := m.client.Watch(ctx, s.Query, metav1.ListOptions{ResourceVersion: s.version, TimeoutSeconds: &timeout})
 	if cannotResume(err) {
-		s.version = ""
+		m.expire(s, err)
 		return nil
 	} else if err != nil {
 		return err
@@ -111,7 +117,7 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	switch {
 	case err == nil || ctx.Err() != nil:
 	case cannotResume(err):
-		s.version = ""
+		m.expire(s, err)
 	case s.broken < tolerated:
 		s.broken++
 	default:
