@@ -30,7 +30,7 @@ CLUSTER_TEST = go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS)
 
 test-cluster: build
 	$(if $(RACE),CGO_ENABLED=1 go build -race -o $(RACE_BINARY) ./cmd/kubectl-servicescale)
-	SERVICESCALE_BINARY="$(CURDIR)/$(RACE_BINARY)" $(CLUSTER_TEST) $(addprefix ./test/,$(RACE_SUITES))
+	SERVICESCALE_BINARY="$(CURDIR)/$(RACE_BINARY)" SERVICESCALE_IMAGE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $(addprefix ./test/,$(RACE_SUITES))
 	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $$(go list ./test/... | grep -v $(foreach suite,$(RACE_SUITES),-e '/test/$(suite)$$'))
 
 # The race detector needs cgo, and so a C compiler. It compiles every dependency

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"os"
@@ -22,7 +23,8 @@ func runsInAPod(t *testing.T, in *installation) {
 	rig.Check(t, err)
 	server, err := url.Parse(config.Host)
 	rig.Check(t, err)
-	binary, err := os.ReadFile(in.Plugin(t))
+	// The image has no C library, which a plugin with the race detector needs.
+	binary, err := os.ReadFile(cmp.Or(os.Getenv("SERVICESCALE_IMAGE_BINARY"), in.Plugin(t)))
 	rig.Check(t, err)
 	root := t.TempDir()
 	const account = "var/run/secrets/kubernetes.io/serviceaccount/"
