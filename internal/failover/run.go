@@ -210,6 +210,10 @@ func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 	u.each(ctx, phase, steps, func(step *Step) apply.Change {
 		opts := u.options
 		opts.NoWait = true
+		// The permission is for the count that was previewed, and adoption has read them all again.
+		if was, is := u.inv.Workload(step.ref), u.latest.Workload(step.ref); was != nil && is != nil && was.Replicas != is.Replicas {
+			opts.Overwrite = false
+		}
 		change := u.do(ctx, step, opts)
 		if step.adopted != nil {
 			change.Warnings = merged(step.Change.Warnings, change.Warnings)

@@ -119,7 +119,7 @@ func (a *Adoption) Preview() Result {
 	r := a.Result
 	if a.Seed != nil {
 		p := a.Seed.Plan(a.Seed.After)
-		if p.Describe(&r); !p.Blocks(&r) {
+		if p.Describe(&r); !p.DescribeBlocker(&r) {
 			r.Outcome = OutcomePlanned
 		}
 		a.Conclude(&r, a.Seed.After)

@@ -124,7 +124,7 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	}
 	if opts.Defer {
 		opts = AsController()
-		opts.DryRun = true
+		opts.DryRun, opts.Defer = true, true
 	}
 	return New(view, stored, opts)
 }
@@ -162,7 +162,7 @@ func (e *Edit) PreviewStored(r *Result, p *Plan) {
 
 // Conclude adds what the writer of the edit may not expect of the reconcile after it.
 func (e *Edit) Conclude(r *Result, p *Plan) {
-	switch suspends := e.Writer == "suspend" && e.Suspend != nil && *e.Suspend; {
+	switch suspends := e.Before != nil && len(e.Set) == 0 && e.Suspend != nil && *e.Suspend; {
 	case suspends && r.Reason == ReasonSuspended:
 		// That nothing is written is what was asked for.
 		if r.Outcome, r.To = OutcomeUnchanged, r.From; e.opts.DryRun && !e.Before.Spec.Suspend {

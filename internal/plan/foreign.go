@@ -9,6 +9,10 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+// stoppedByOther stands in the replicas annotation for a 0 that someone else set. It
+// equals no count, so that a restart by hand is never taken for the reconciler's.
+const stoppedByOther = "stopped"
+
 // WasSetByOther reports whether the count differs from what the last reconcile
 // left. No one record is enough: "rollout undo" restores old annotations, the
 // status may lag the target, and managedFields can be erased.
@@ -53,6 +57,7 @@ func (p *Plan) isStoppedByOther() bool {
 		return false
 	}
 	_, annotated := p.annotatedGeneration()
-	written, _ := workload.ParseCount(p.Target.AppliedAnnotations().Replicas)
-	return annotated && written > 0
+	value := p.Target.AppliedAnnotations().Replicas
+	written, _ := workload.ParseCount(value)
+	return annotated && (written > 0 || value == stoppedByOther)
 }

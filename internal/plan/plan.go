@@ -72,7 +72,7 @@ func (p *Plan) Count() int32 { return p.Resolution.Count }
 func (p *Plan) Annotations() workload.AppliedAnnotations {
 	annotations := p.ServiceScale.AnnotationsFor(p.Count())
 	if p.Count() == 0 && p.isStoppedByOther() {
-		annotations.Replicas = p.Target.AppliedAnnotations().Replicas
+		annotations.Replicas = stoppedByOther
 	}
 	return annotations
 }

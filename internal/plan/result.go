@@ -96,8 +96,8 @@ func (p *Plan) Describe(r *Result) {
 	}
 }
 
-// Blocks gives the result the blocker's outcome, if there is a blocker.
-func (p *Plan) Blocks(r *Result) bool {
+// DescribeBlocker gives the result the blocker's outcome, if there is a blocker.
+func (p *Plan) DescribeBlocker(r *Result) bool {
 	switch {
 	case p.Blocker == nil:
 		return false
@@ -112,7 +112,7 @@ func (p *Plan) Blocks(r *Result) bool {
 
 // Preview gives the result of not carrying the plan out.
 func (p *Plan) Preview(r *Result) {
-	if p.Describe(r); !p.Blocks(r) && p.Resizes() {
+	if p.Describe(r); !p.DescribeBlocker(r) && p.Resizes() {
 		r.Outcome = OutcomePlanned
 		p.DescribeResize(r)
 	}

@@ -169,7 +169,7 @@ func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluste
 	if a.decide(a.view, stored); a.DryRun == DryRunServer {
 		a.result.Outcome = plan.OutcomePlanned
 		if planned := p.Seed.Plan(stored.Object); p.Raises || !planned.Resizes() {
-			err = a.tryEdit(ctx, p.Seed, stored.Object, func(r *plan.Result) { planned.Blocks(r) })
+			err = a.tryEdit(ctx, p.Seed, stored.Object, func(r *plan.Result) { planned.DescribeBlocker(r) })
 		}
 	} else {
 		r := a.newReconciler(&stored)
@@ -179,6 +179,7 @@ func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluste
 	if _, denied := errors.AsType[deniedError](err); denied {
 		deferred := p.Seed.Deferred()
 		deferred.PreviewStored(&a.result, deferred.Plan(stored.Object))
+		a.result.Note("you may not scale " + a.target.String() + " yourself")
 		return nil
 	}
 	return err

@@ -59,7 +59,9 @@ func (op *operation) edit(ctx context.Context, planEdit planner) error {
 		e, err = planEdit(opts)
 	}
 	if err == nil && e.Follows && !e.IsWithheld() && op.opts.DryRun == DryRunNone {
-		e, err = op.followLiveCount(ctx, func() (*plan.Edit, error) { return planEdit(opts) })
+		if e, err = op.followLiveCount(ctx, func() (*plan.Edit, error) { return planEdit(opts) }); e != nil {
+			op.result = e.Result
+		}
 	}
 	if err != nil {
 		return err
@@ -110,7 +112,7 @@ func (op *operation) tryEdit(ctx context.Context, e *plan.Edit, stored *workload
 	return cluster.Retry(ctx, func() error {
 		if err := op.refreshTarget(ctx); apierrors.IsForbidden(err) {
 			return deniedError{err}
-		} else if err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, cluster.ErrNotServed) {
+		} else if isGone := apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed); err != nil && (!isGone || op.view.Workload(op.target) != nil) {
 			return err
 		}
 		return op.tryWrite(ctx, e.Plan(stored), preview)

@@ -76,6 +76,8 @@ type reconciler struct {
 	// keepSize is for adoption, which neither resizes nor repairs.
 	keepSize bool
 	last     lastWrite
+	// observeBy is when the wait for the last write ends, however often a conflict restarts it.
+	observeBy time.Time
 	// progress is what the status was given.
 	progress plan.Progress
 }
@@ -179,8 +181,14 @@ func (r *reconciler) observe(ctx context.Context, p *plan.Plan) (_ *plan.Plan, e
 	}
 	isAwaited := func() bool { return r.isUnobserved(p) && (r.last.after != nil || r.checksDrift(p)) }
 	if !r.opts.NoWait && isAwaited() {
-		_, err = cluster.Poll(ctx, observeTimeout, func() (bool, error) {
-			p, err = r.readAndWrite(ctx)
+		if r.observeBy.IsZero() {
+			r.observeBy = time.Now().Add(observeTimeout)
+		}
+		_, err = cluster.Poll(ctx, time.Until(r.observeBy), func() (bool, error) {
+			err := cluster.Retry(ctx, func() (err error) {
+				p, err = r.readAndWrite(ctx)
+				return err
+			})
 			return err == nil && !isAwaited(), err
 		})
 	}
@@ -222,6 +230,7 @@ func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, erro
 	if err := r.change.Repair.Err; err != nil {
 		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", err)
 	}
+	r.observeBy = time.Time{}
 	p, err := r.readAndWrite(ctx)
 	if err != nil {
 		return nil, err
@@ -232,7 +241,7 @@ func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, erro
 // conclude gives the result its outcome.
 func (r *reconciler) conclude(p *plan.Plan) {
 	result := &r.result
-	if !p.Blocks(result) && (result.From != nil && !ptr.Equal(result.From, result.To) || r.last.resized && r.last.after != nil) {
+	if !p.DescribeBlocker(result) && (result.From != nil && !ptr.Equal(result.From, result.To) || r.last.resized && r.last.after != nil) {
 		result.Outcome = plan.OutcomeScaled
 	}
 	switch repair := r.change.Repair; {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -38,6 +39,8 @@ func (w *lastWrite) postdates(p *plan.Plan) bool {
 // deniedError means that this user may not read or write the target, though the controller may.
 type deniedError struct{ error }
 
+func (e deniedError) Unwrap() error { return e.error }
+
 // rejectedError is a write of the target that admission rejected or changed.
 type rejectedError struct {
 	error
@@ -61,7 +64,7 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	// The permission was for the count of that moment, not for one that someone sets next.
-	r.opts.Overwrite = false
+	r.opts.Overwrite, r.observeBy = false, time.Time{}
 	last.before, last.after, last.repeats = p.Target, stored, last.repeats+1
 	if p.Resizes() {
 		if !last.resized {

@@ -110,6 +110,20 @@ func TestAStopIsRememberedThroughAFailoverThatAgreesWithIt(t *testing.T) {
 	ns.WantChange(0, failback(ns, "a")+" --overwrite", apply.Scaled, 0, 2)
 }
 
+func TestARestartAtTheOldCountIsNotUndoneByAFailback(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Scale(web, 0)
+	ns.Do(failover(t, ns, "a", "app:0")).WantExit(0)
+	ns.Scale(web, 2)
+	ns.WantChange(1, failback(ns, "a"), apply.Skipped, 2, 0)
+}
+
+func TestAnEditLeftToTheControllerNamesTheCommandThatStartsAStoppedWorkload(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Scale(web, 0)
+	ns.Do("set web --pin 3 --reconcile=false").WantExit(1).WantStdout("run apply with --overwrite")
+}
+
 func TestAFailoverPlansWithTheControllerInMind(t *testing.T) {
 	ns := adopted(t, 1)
 	startController(ns)
@@ -222,6 +236,11 @@ func TestOverwriteCoversOnlyTheFirstWrite(t *testing.T) {
 	}{
 		"set":                          {faultproxy.On("patch", "deployments"), func(*testing.T, *rig.Namespace) string { return "set web --pin 2" }},
 		"a failover's check for drift": {faultproxy.On("patch", "deployments"), func(t *testing.T, ns *rig.Namespace) string { return failover(t, ns, "a", "app=web:200") }},
+		"a failover's adoption": {faultproxy.On("create", "servicescales"), func(t *testing.T, ns *rig.Namespace) string {
+			ns.Do("set web --intent steady --replicas 1").WantExit(0)
+			ns.Deploy("new", 1)
+			return failover(t, ns, "a", "app:200") + " --adopt"
+		}},
 		"a failover's growth": {faultproxy.On("patch", "deployments").Named("batch"), func(t *testing.T, ns *rig.Namespace) string {
 			// This is the count that --overwrite is meant for.
 			ns.Do("set web --intent steady --replicas 1").WantExit(0)

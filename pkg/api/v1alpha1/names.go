@@ -5,7 +5,7 @@ package v1alpha1
 const (
 	// GenerationAnnotation is "<ServiceScale uid>/<generation>".
 	GenerationAnnotation = Group + "/generation"
-	// ReplicasAnnotation is the count that was written.
+	// ReplicasAnnotation is the count that was written, or "stopped" for a 0 that someone else set.
 	ReplicasAnnotation = Group + "/replicas"
 )
 

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+func TestAnEditAfterSomeoneElseScaled(t *testing.T) {
+	for name, test := range map[string]struct {
+		live     int32
+		isStated bool
+		opts     Options
+		skips    bool
+		to       int32
+		follows  bool
+		warns    bool
+	}{
+		"nobody scaled":                       {live: 4, to: 8},
+		"a recorded steady follows":           {live: 10, to: 20, follows: true},
+		"a stated steady stays":               {live: 10, isStated: true, skips: true, to: 8, warns: true},
+		"and is overwritten with permission":  {live: 10, isStated: true, opts: Options{Overwrite: true}, to: 8, warns: true},
+		"a controller is about to revert it":  {live: 5, opts: Options{HasController: true}, to: 8, warns: true},
+		"a stopped workload is left as it is": {live: 0, to: 0, follows: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			if w.target.Replicas = test.live; !test.isStated {
+				w.serviceScale.Spec.Intents["steady"] = intent.Recorded(4)
+			}
+			e, err := Set(w.plan().View, w.serviceScale, "double", v1alpha1.Intent{Percent: new(int32(200))}, test.opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := e.Preview()
+			warns := strings.Contains(strings.Join(got.Warnings, "\n"), "will be lost")
+			if *got.To != test.to || e.Follows != test.follows || warns != test.warns || (got.Outcome == OutcomeSkipped) != test.skips {
+				t.Errorf("got %s to %d, follows %t, warnings %q", got.Outcome, *got.To, e.Follows, got.Warnings)
+			}
+		})
+	}
+}
+
+func TestAnEditThatDeletesClaimsIsWithheldBeforeItIsStored(t *testing.T) {
+	for _, allowed := range []bool{false, true} {
+		w := newWorld(t)
+		w.becomeStatefulSet(true)
+		e, err := Set(w.plan().View, w.serviceScale, "steady", v1alpha1.Intent{Replicas: new(int32(2))}, Options{AllowDataLoss: allowed})
+		if err != nil || e.IsWithheld() == allowed {
+			t.Errorf("with AllowDataLoss %t: got %+v, %v", allowed, e, err)
+		}
+	}
+}
+
+func TestANewServiceScaleMayBeSuspendedAndHaveAnIntentOfThatName(t *testing.T) {
+	w := newWorld(t)
+	w.serviceScale.Spec.Suspend = true
+	e := &Edit{Edit: intent.Set("suspend", v1alpha1.Intent{Replicas: new(int32(4))}), After: w.serviceScale, Writer: "suspend", view: w.plan().View, opts: Options{DryRun: true}}
+	if e.Suspend = new(true); e.Preview().Reason != ReasonSuspended {
+		t.Errorf("got %+v", e.Preview())
+	}
+}
