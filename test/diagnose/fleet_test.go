@@ -51,5 +51,6 @@ func TestADeadClusterStopsNoOther(t *testing.T) {
 	fix := user.Explain("web", "--context", "prod-east").Findings[0].Fix
 	user.Run("get", "--contexts", "prod-*").WantExit(2).WantStdout("CONTEXT", "prod-east").WantStderr("context prod-west: cannot reach")
 	user.Run("heal", "--contexts", "prod-*", "--dry-run").WantExit(2).WantStdout("prod-east", "Planned")
-	user.Paste(fix).WantExit(0).WantStdout("Healed")
+	user.Paste(fix).WantExit(0).WantStdout("Planned")
+	user.Paste(strings.Replace(fix, " --dry-run", "", 1)).WantExit(0).WantStdout("Healed")
 }

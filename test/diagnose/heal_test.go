@@ -54,7 +54,7 @@ func TestHealFreesAStuckRollout(t *testing.T) {
 	old := ns.ReplicaSets("web")[0]
 
 	user.Kubectl("servicescale", "explain", "web").WantExit(0).
-		WantStdout("its rollout is stuck", "has no ReplicaSet", "kubectl servicescale heal deployment/web -n "+ns.Name)
+		WantStdout("its rollout is stuck", "has no ReplicaSet", "kubectl servicescale heal deployment/web --dry-run -n "+ns.Name)
 	user.Run("heal", "--dry-run", "--exit-code").WantExit(1).
 		WantStdout("desired-replicas 2 -> 3, max-replicas 3 -> 4", "releases: image app:v1 -> app:v2")
 	rig.WantNoWrites(t, proxy)
