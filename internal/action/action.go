@@ -5,9 +5,6 @@ package action
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
@@ -36,19 +33,3 @@ func Do[R any](ctx context.Context, batch Batch[R], dryRun apply.DryRun, review 
 
 // maxParallelWrites is for each cluster.
 const maxParallelWrites = 16
-
-// inParallel maps items with a bounded number of goroutines, keeping their order.
-func inParallel[In, Out any](items []In, do func(In) Out) []Out {
-	results := make([]Out, len(items))
-	var workers errgroup.Group
-	workers.SetLimit(maxParallelWrites)
-	for i, item := range items {
-		workers.Go(func() error {
-			defer utilruntime.HandleCrash()
-			results[i] = do(item)
-			return nil
-		})
-	}
-	_ = workers.Wait()
-	return results
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -36,19 +37,14 @@ func Unset(name string) Op {
 	}
 }
 
-// Job is an Op with its workload.
-type Job struct {
-	Op  Op
-	Ref workload.Ref
-}
-
-// Changes is a Batch of jobs.
+// Changes is a Batch that carries out one Op on each of some workloads.
 type Changes struct {
 	// Cluster is nil for files.
 	Cluster  *snapshot.Cluster
 	Snapshot *snapshot.Snapshot
 	Options  apply.Options
-	Jobs     []Job
+	Op       Op
+	Refs     []workload.Ref
 	// Expires marks an intent that only a controller can end on time.
 	Expires bool
 	// Wait is nil unless the pods are to be waited for.
@@ -65,7 +61,7 @@ type Wait struct {
 }
 
 // Pending implements Batch.
-func (c *Changes) Pending() int { return len(c.Jobs) }
+func (c *Changes) Pending() int { return len(c.Refs) }
 
 // Preview implements Batch.
 func (c *Changes) Preview(ctx context.Context) []apply.Change {
@@ -76,8 +72,8 @@ func (c *Changes) Preview(ctx context.Context) []apply.Change {
 
 // Run implements Batch.
 func (c *Changes) Run(ctx context.Context) []apply.Change {
-	return c.Finish(ctx, inParallel(c.Jobs, func(job Job) apply.Change {
-		return job.Op(ctx, c.Cluster, c.Snapshot, snapshot.Ref(job.Ref), c.Options)
+	return c.Finish(ctx, parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
+		return c.Op(ctx, c.Cluster, c.Snapshot, snapshot.Ref(ref), c.Options)
 	}))
 }
 
@@ -91,7 +87,7 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 	}
 	deadline := time.Now().Add(c.Wait.Timeout)
 	defer c.Wait.Progress(snapshot.Ref{}, "")
-	return inParallel(changes, func(change apply.Change) apply.Change {
+	return parallel.Map(maxParallelWrites, changes, func(change apply.Change) apply.Change {
 		if change.Outcome == apply.Failed || change.Outcome == apply.Skipped {
 			return change
 		}

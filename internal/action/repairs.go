@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -34,7 +35,7 @@ func (r *Repairs) Preview(context.Context) []heal.Repair { return r.planned }
 
 // Run implements Batch.
 func (r *Repairs) Run(ctx context.Context) []heal.Repair {
-	return inParallel(r.planned, func(planned heal.Repair) heal.Repair {
+	return parallel.Map(maxParallelWrites, r.planned, func(planned heal.Repair) heal.Repair {
 		if planned.Outcome != heal.Planned {
 			return planned
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
-	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -72,7 +71,9 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 		return err
 	}
 	var opts snapshot.Options
+	var refs []workload.Ref
 	for _, m := range manifests {
+		refs = append(refs, workload.ServiceScaleKind.Ref(m.Namespace, m.Name))
 		target := m.Spec.TargetRef
 		opts.Names = append(opts.Names, snapshot.Name{Type: v1alpha1.Resource, Name: m.Name, Namespace: m.Namespace})
 		if kind := workload.KindOf(workload.NewRef(target.APIVersion, target.Kind, "", "")); kind != nil {
@@ -85,13 +86,9 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	jobs := make([]action.Job, len(manifests))
-	for i, manifest := range manifests {
-		jobs[i].Op = func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, _ snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Manifest(ctx, c, snap, manifest, opts)
-		}
-	}
-	return r.runJobs(ctx, snap, jobs)
+	return r.runOn(ctx, snap, func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+		return apply.Manifest(ctx, c, snap, manifests[slices.Index(refs, workload.Ref(ref))], opts)
+	}, refs)
 }
 
 // readManifests checks every file before anything is written.

@@ -56,27 +56,27 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 		op = skippingUnadopted(op)
 	}
 	inv := (*inventory.Inventory)(snap)
-	var jobs []action.Job
+	var refs []workload.Ref
 	var leftOut []string
 	for _, ref := range inv.Selected() {
 		if !named && !r.covers(inv, ref) {
 			leftOut = append(leftOut, r.scope.nameOf(snapshot.Ref(ref)))
 			continue
 		}
-		jobs = append(jobs, action.Job{Op: op, Ref: ref})
+		refs = append(refs, ref)
 		if all := inv.ServiceScales(ref); r.includesDuplicates && len(all) > 1 {
 			for _, duplicate := range all[1:] {
-				jobs = append(jobs, action.Job{Op: op, Ref: duplicate.Ref})
+				refs = append(refs, duplicate.Ref)
 			}
 		}
 	}
-	if len(jobs) == 0 && inv.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
+	if len(refs) == 0 && inv.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
 		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))
 	}
 	if r.namesLeftOut && len(leftOut) > 0 {
 		r.warn("left out %s with no ServiceScale: %s", text.Count(len(leftOut), "workload"), text.Many(leftOut))
 	}
-	return r.runJobs(ctx, snap, jobs)
+	return r.runOn(ctx, snap, op, refs)
 }
 
 // skippingUnadopted is for workloads that were not named, where that is no error.
@@ -107,9 +107,9 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 	}
 }
 
-// batch has all but the jobs.
+// batch has all but the Op and its workloads.
 func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
-	batch := action.Changes{Cluster: src.clusterOrNil(), Snapshot: snap, Options: r.options, Expires: r.expires, Warn: src.warn}
+	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Warn: src.warn}
 	if r.waiting.wait {
 		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited}
 	}
@@ -123,10 +123,10 @@ func (a *app) showAwaited(ref snapshot.Ref, awaited string) {
 	a.progress(awaited)
 }
 
-func (r *changeRun) runJobs(ctx context.Context, snap *snapshot.Snapshot, jobs []action.Job) error {
+func (r *changeRun) runOn(ctx context.Context, snap *snapshot.Snapshot, op action.Op, refs []workload.Ref) error {
 	src := r.scope.sources[0]
 	batch := r.batch(src, snap)
-	batch.Jobs = jobs
+	batch.Op, batch.Refs = op, refs
 	table := func(style render.Style, changes []apply.Change) string {
 		style.Now = snap.Time()
 		return style.Changes(changes, r.output.columns(r.scope))

@@ -80,7 +80,7 @@ func (c *completer) connectionFor(cmd *cobra.Command) *connection {
 	if all, _ := cmd.Flags().GetBool("all-namespaces"); all {
 		conn.namespace = ""
 	}
-	return conn
+	return &conn
 }
 
 // listing looks up the names that each object of a kind gives.

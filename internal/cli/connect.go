@@ -39,7 +39,7 @@ type connection struct {
 func (c *connection) client() *cluster.Client { return (*cluster.Client)(c.cluster) }
 
 // connect prepares the named context or, with no name, what the connection flags say.
-func (a *app) connect(context string) (*connection, error) {
+func (a *app) connect(context string) (c connection, err error) {
 	flags := a.kube
 	if context != "" {
 		flags = a.flagsFor(context)
@@ -47,7 +47,7 @@ func (a *app) connect(context string) (*connection, error) {
 	loader := flags.ToRawKubeConfigLoader()
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+		return c, fmt.Errorf("cannot read the kubeconfig: %w", err)
 	}
 	name := cmp.Or(*flags.Context, raw.CurrentContext)
 	config, err := loader.ClientConfig()
@@ -57,20 +57,20 @@ func (a *app) connect(context string) (*connection, error) {
 		config, err = inClusterConfig(flags)
 	}
 	if errors.Is(err, rest.ErrNotInCluster) {
-		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
+		return c, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return c, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return c, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
 	config = rest.CopyConfig(config)
 	config.UserAgent, config.WarningHandler = version.Get().UserAgent(), a.console
 	if config.Timeout = cmp.Or(config.Timeout, math.MaxInt64); !a.hasTimeout() {
 		config.Timeout = 0
 	}
-	c := &connection{context: name, namespace: namespace}
+	c = connection{context: name, namespace: namespace}
 	c.cluster, err = snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: func() (meta.RESTMapper, error) {
 		// kubectl's cache on disk, over this connection.
 		return flags.WithWrapConfigFn(func(*rest.Config) *rest.Config { return c.client().DiscoveryConfig() }).ToRESTMapper()

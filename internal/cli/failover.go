@@ -57,7 +57,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 		}
 		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
 			opts := failover.Options{Options: r.options, Adopt: adopt}
-			if src.connection != nil {
+			if src.cluster != nil {
 				opts.HasController = func(w *workload.Workload) bool {
 					running, _ := src.client().HasController(cmd.Context(), w.Namespace, w)
 					return running

@@ -42,7 +42,7 @@ func (r *failoverRun) preview(style render.Style, result failoverResult) string 
 // tables puts the totals last, where a long list of workloads leaves them on the screen.
 func (r *failoverRun) tables(style render.Style, results []failoverResult) string {
 	var rows []render.TierChange
-	var totals []render.Capacity
+	var totals []plan.Capacity
 	for _, result := range results {
 		for i, change := range result.changes {
 			row := render.TierChange{Change: &change}
@@ -51,30 +51,14 @@ func (r *failoverRun) tables(style render.Style, results []failoverResult) strin
 			}
 			rows = append(rows, row)
 		}
-		totals = append(totals, result.capacities()...)
+		tiers, sum := result.Totals()
+		totals = append(append(totals, tiers...), sum)
 	}
 	columns := r.output.columns(r.scope)
 	if columns.NoHeaders {
 		return style.TierChanges(rows, columns)
 	}
 	return style.TierChanges(rows, columns) + "\n" + style.Capacities(totals, columns)
-}
-
-func (result *failoverResult) capacities() []render.Capacity {
-	tiers, sum := result.Totals()
-	var rows []render.Capacity
-	for _, t := range append(tiers, sum) {
-		row := render.Capacity{
-			Context: result.source.label, Workloads: t.Workloads, PodsBefore: t.PodsBefore, PodsAfter: t.PodsAfter,
-			CPU:    render.Flow{Freed: t.Freed.MilliCPU, Needed: t.Needed.MilliCPU},
-			Memory: render.Flow{Freed: t.Freed.Memory, Needed: t.Needed.Memory},
-		}
-		if t.Tier != nil {
-			row.Tier, row.Percent = t.Tier.Selector.String(), fmt.Sprintf("%d%%", t.Tier.Percent)
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
 
 // conclude lists each warning and failure, and sums up.

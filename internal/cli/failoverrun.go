@@ -80,14 +80,12 @@ type scheduler func(*source, *snapshot.Snapshot) (*failover.Schedule, error)
 
 // everywhere lets each cluster go ahead on its own, from first read to last write.
 func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []failoverResult {
-	results, _ := eachSource(r.scope, func(src *source) ([]failoverResult, error) {
-		defer r.bars.remove(src)
-		return r.in(ctx, src, schedule)
-	})
+	results, _ := eachSource(r.scope, func(src *source) ([]failoverResult, error) { return r.in(ctx, src, schedule) })
 	return results
 }
 
 func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) ([]failoverResult, error) {
+	defer r.bars.remove(src)
 	snap, err := src.load(ctx, snapshot.DepthFindings)
 	if err != nil {
 		return nil, err
@@ -102,10 +100,10 @@ func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) (
 	for _, warning := range s.Warnings {
 		src.warn("%s", warning)
 	}
-	result := failoverResult{source: src, Run: failover.NewRun(s, failover.Runner{
-		Changes: r.batch(src, snap), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
+	result := failoverResult{source: src, Run: &failover.Run{
+		Schedule: s, Changes: r.batch(src, snap), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
 		Progress: func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
-	})}
+	}}
 	result.changes, err = carryOut(ctx, r.writeRun, src, result.Run, func(style render.Style, preview []apply.Change) string {
 		result.changes = preview
 		return r.preview(style, result)

@@ -149,7 +149,7 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 			o.examined.Add(1)
 		}
 	}
-	batch := action.NewRepairs(src.clusterOrNil(), snap, o.heal)
+	batch := action.NewRepairs(src.cluster, snap, o.heal)
 	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
 		src.warnOfGaps(snap)
 	}

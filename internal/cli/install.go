@@ -16,23 +16,17 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-type installFlags struct {
-	write         writeFlags
-	format, image string
-}
-
 type installOptions struct {
 	*app
-	dryRun apply.DryRun
-	asYAML bool
+	writeFlags    writeFlags
+	format, image string
+	dryRun        apply.DryRun
 	// controller is nil without --image.
 	controller *install.Controller
-	// keepsFlags is set unless the command line gave the controller's.
-	keepsFlags bool
 }
 
 func newInstallCommand(a *app) *cobra.Command {
-	var flags installFlags
+	o := &installOptions{app: a}
 	cmd := &cobra.Command{
 		Use:   "install [--image IMAGE [-- CONTROLLER-FLAG...]]",
 		Short: "Install the ServiceScale CRD, and with --image the controller",
@@ -53,46 +47,43 @@ func newInstallCommand(a *app) *cobra.Command {
 			# Print the manifests, for Git
 			kubectl servicescale install --dry-run -o yaml`),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts, err := flags.toOptions(cmd, a, args)
-			if err != nil {
+			if err := o.complete(cmd, args); err != nil {
 				return err
 			}
-			return opts.run(cmd.Context())
+			return o.run(cmd.Context(), cmd.ArgsLenAtDash() < 0)
 		},
 	}
-	flags.write.addDryRun(cmd)
-	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
+	o.writeFlags.addDryRun(cmd)
+	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
 	setChoices(cmd, "output", "yaml")
-	cmd.Flags().StringVar(&flags.image, "image", "", "Install the controller too, running this image.")
+	cmd.Flags().StringVar(&o.image, "image", "", "Install the controller too, running this image.")
 	return cmd
 }
 
-func (f *installFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*installOptions, error) {
+func (o *installOptions) complete(cmd *cobra.Command, args []string) (err error) {
 	dash := cmd.ArgsLenAtDash()
 	own := args
 	if dash >= 0 {
 		own = args[:dash]
 	}
-	dryRun, err := f.write.toDryRun(own, false)
-	opts := &installOptions{app: a, dryRun: dryRun, asYAML: f.format != "", keepsFlags: dash < 0}
-	switch {
+	switch o.dryRun, err = o.writeFlags.toDryRun(own, false); {
 	case err != nil:
-		return nil, err
+		return err
 	case len(own) > 0:
-		return nil, fmt.Errorf("install takes no argument such as %q; the controller's flags go after \"--\"", own[0])
-	case opts.asYAML && (f.format != "yaml" || dryRun != apply.DryRunClient):
-		return nil, errors.New("-o takes only yaml, together with --dry-run")
+		return fmt.Errorf("install takes no argument such as %q; the controller's flags go after \"--\"", own[0])
+	case o.format != "" && (o.format != "yaml" || o.dryRun != apply.DryRunClient):
+		return errors.New("-o takes only yaml, together with --dry-run")
 	case !cmd.Flags().Changed("image") && dash >= 0:
-		return nil, errors.New("the flags after \"--\" are for the controller; install it with --image")
+		return errors.New("the flags after \"--\" are for the controller; install it with --image")
 	case !cmd.Flags().Changed("image"):
-		return opts, nil
-	case f.image == "" || strings.ContainsFunc(f.image, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, fmt.Errorf("--image must name an image, such as registry.example/servicescale:v1, not %q", f.image)
+		return nil
+	case o.image == "" || strings.ContainsFunc(o.image, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return fmt.Errorf("--image must name an image, such as registry.example/servicescale:v1, not %q", o.image)
 	case cmd.Flags().Changed("namespace"):
-		return nil, fmt.Errorf("the controller is always installed in %s; to limit what it owns, give -n after \"--\"", cluster.SystemNamespace)
+		return fmt.Errorf("the controller is always installed in %s; to limit what it owns, give -n after \"--\"", cluster.SystemNamespace)
 	}
-	opts.controller = &install.Controller{Image: f.image}
-	return opts, opts.setControllerFlags(args)
+	o.controller = &install.Controller{Image: o.image}
+	return o.setControllerFlags(args)
 }
 
 // setControllerFlags refuses here what would otherwise be a crash loop.
@@ -105,7 +96,7 @@ func (o *installOptions) setControllerFlags(args []string) error {
 	return nil
 }
 
-func (o *installOptions) run(ctx context.Context) error {
+func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
 	if o.dryRun == apply.DryRunClient {
 		return o.preview()
 	}
@@ -113,13 +104,13 @@ func (o *installOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	in, err := install.New(c.client(), o.dryRun == apply.DryRunServer, o.reportInstalled(o.dryRun))
+	if err != nil {
+		return err
+	}
 	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
-	if o.controller != nil && o.keepsFlags {
-		// A newer controller's flags would be refused with the wrong advice.
-		if err := install.CheckNotNewer(ctx, c.client()); err != nil {
-			return err
-		}
-		kept, err := install.InstalledFlags(ctx, c.client())
+	if o.controller != nil && keepsFlags {
+		kept, err := in.InstalledFlags(ctx)
 		if err != nil {
 			return err
 		}
@@ -130,20 +121,15 @@ func (o *installOptions) run(ctx context.Context) error {
 			o.note("The controller keeps its flags, %s; to drop them, end the command with \"--\".", text.Command(kept...))
 		}
 	}
-	report := o.reportInstalled(o.dryRun)
-	result, err := install.ApplyCRD(ctx, c.client(), o.dryRun == apply.DryRunServer)
-	if err != nil {
+	if err := in.ApplyCRD(ctx); err != nil || o.controller == nil {
 		return err
 	}
-	if report(install.CRDObject, result); o.controller == nil {
-		return nil
-	}
-	return o.controller.Apply(ctx, c.client(), o.dryRun == apply.DryRunServer, report)
+	return in.ApplyController(ctx, o.controller)
 }
 
 // preview contacts no cluster.
 func (o *installOptions) preview() error {
-	if o.asYAML {
+	if o.format != "" {
 		if _, err := io.WriteString(o.Out, install.CRD); err != nil || o.controller == nil {
 			return err
 		}
@@ -163,7 +149,7 @@ func (o *installOptions) preview() error {
 	return nil
 }
 
-func (a *app) reportInstalled(dryRun apply.DryRun) install.Report {
+func (a *app) reportInstalled(dryRun apply.DryRun) func(name, result string) {
 	suffix := map[apply.DryRun]string{apply.DryRunClient: " (dry run)", apply.DryRunServer: " (server dry run)"}
 	return func(name, result string) {
 		_, _ = fmt.Fprintf(a.Out, "%s %s%s\n", text.Line(name), result, suffix[dryRun])

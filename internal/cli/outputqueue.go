@@ -1,29 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync"
 	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 )
 
 // outputQueue writes in the background, so that a reader who has stopped, such as a
 // pager, holds up nothing until the queue is full.
 type outputQueue struct {
-	out   io.Writer
-	limit int
-	// describe gives the text that is written in place of those that were dropped.
-	describe func(dropped) string
-	// onError is called once, after which nothing more is written.
-	onError func()
+	texts chan string
 
 	mutex sync.Mutex
-	// pending includes the text being written. changed is closed and replaced when one is done.
-	pending []string
-	size    int
-	changed chan struct{}
-	err     error
-	dropped dropped
+	// unwritten counts the texts that are queued, being written or dropped.
+	unwritten int
+	dropped   dropped
+	err       error
 }
 
 // dropped is an unbroken run of texts that found the queue full.
@@ -32,17 +28,47 @@ type dropped struct {
 	first, last time.Time
 }
 
+// newOutputQueue writes one text at a time, so that a pipe is not left with half a line.
+// describe gives the text in place of those that were dropped. After onError, nothing is written.
 func newOutputQueue(out io.Writer, describe func(dropped) string, onError func()) *outputQueue {
-	const limit = 1 << 20
-	return &outputQueue{out: out, limit: limit, describe: describe, onError: onError, changed: make(chan struct{})}
+	const length = 8192
+	q := &outputQueue{texts: make(chan string, length)}
+	go func() {
+		for text := range q.texts {
+			_, err := io.WriteString(out, text)
+			if d := q.takeDropped(); d.count > 0 && err == nil {
+				_, err = io.WriteString(out, describe(d))
+				q.count(-d.count, nil)
+			}
+			if q.count(-1, err); err != nil {
+				onError()
+				return
+			}
+		}
+	}()
+	return q
 }
 
-// put waits for room. Once ctx has ended it goes over the limit instead.
-func (q *outputQueue) put(ctx context.Context, text string) {
-	q.await(ctx, func() bool { return q.size < q.limit })
+func (q *outputQueue) count(change int, failure error) (unwritten int, err error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	q.push(text)
+	q.unwritten, q.err = q.unwritten+change, cmp.Or(q.err, failure)
+	return q.unwritten, q.err
+}
+
+func (q *outputQueue) takeDropped() (d dropped) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if len(q.texts) == 0 {
+		d, q.dropped = q.dropped, dropped{}
+	}
+	return d
+}
+
+// put waits for room, until ctx ends.
+func (q *outputQueue) put(ctx context.Context, text string, at time.Time) {
+	await(ctx, func() bool { return len(q.texts) < cap(q.texts) })
+	q.offer(text, at)
 }
 
 // offer drops text if the queue is full, and all further texts until it has emptied.
@@ -50,8 +76,8 @@ func (q *outputQueue) offer(text string, at time.Time) (beganDropping bool) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	d := &q.dropped
-	if d.count == 0 && q.size < q.limit {
-		q.push(text)
+	if q.unwritten++; d.count == 0 && len(q.texts) < cap(q.texts) {
+		q.texts <- text
 		return false
 	}
 	if d.count, d.last = d.count+1, at; d.count == 1 {
@@ -60,69 +86,20 @@ func (q *outputQueue) offer(text string, at time.Time) (beganDropping bool) {
 	return d.count == 1
 }
 
-func (q *outputQueue) push(text string) {
-	if q.err != nil {
-		return
-	}
-	q.pending, q.size = append(q.pending, text), q.size+len(text)
-	if len(q.pending) == 1 {
-		go q.writeAll(text)
-	}
-}
-
-// writeAll writes one text at a time, so that a pipe is not left with half a line.
-func (q *outputQueue) writeAll(text string) {
-	for more := true; more; {
-		_, err := io.WriteString(q.out, text)
-		if text, more = q.next(err); err != nil {
-			q.onError()
-		}
-	}
-}
-
-func (q *outputQueue) next(err error) (text string, more bool) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	close(q.changed)
-	q.changed = make(chan struct{})
-	q.size, q.pending = q.size-len(q.pending[0]), q.pending[1:]
-	switch {
-	case err != nil:
-		q.err, q.pending, q.size, q.dropped = err, nil, 0, dropped{}
-		return "", false
-	case len(q.pending) > 0:
-	case q.dropped.count > 0:
-		text = q.describe(q.dropped)
-		q.pending, q.size, q.dropped = []string{text}, len(text), dropped{}
-	default:
-		return "", false
-	}
-	return q.pending[0], true
-}
-
-func (q *outputQueue) await(ctx context.Context, done func() bool) {
-	for ctx.Err() == nil {
-		q.mutex.Lock()
-		isDone, changed := done(), q.changed
-		q.mutex.Unlock()
-		if isDone {
-			return
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
 // drain waits until all is written, but only for a moment once ctx has ended.
 func (q *outputQueue) drain(ctx context.Context) (unwritten int, err error) {
-	isEmpty := func() bool { return len(q.pending) == 0 }
-	q.await(ctx, isEmpty)
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	isDone := func() bool {
+		unwritten, err = q.count(0, nil)
+		return unwritten == 0 || err != nil
+	}
+	await(ctx, isDone)
+	lastMoment, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	q.await(grace, isEmpty)
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	return len(q.pending) + q.dropped.count, q.err
+	await(lastMoment, isDone)
+	return unwritten, err
+}
+
+func await(ctx context.Context, done func() bool) {
+	for !done() && cluster.Sleep(ctx, 5*time.Millisecond) {
+	}
 }

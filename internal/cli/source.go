@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -15,8 +15,8 @@ import (
 // source is one cluster, or the files of --local.
 type source struct {
 	app *app
-	// connection is nil for files, and for a context that is broken.
-	*connection
+	// connection has no cluster for files, or for a context that is broken.
+	connection
 	broken  error
 	files   []string
 	options snapshot.Options
@@ -24,20 +24,8 @@ type source struct {
 	label string
 }
 
-// clusterOrNil is nil for files.
-func (s *source) clusterOrNil() *snapshot.Cluster {
-	if s.connection == nil {
-		return nil
-	}
-	return s.cluster
-}
-
 // allowFallback lets someone who may not list all namespaces see their own.
-func (s *source) allowFallback() {
-	if s.connection != nil {
-		s.options.FallbackNamespace = s.namespace
-	}
-}
+func (s *source) allowFallback() { s.options.FallbackNamespace = s.namespace }
 
 // load reads the source and reports the names that match nothing.
 func (s *source) load(ctx context.Context, depth snapshot.Depth) (*snapshot.Snapshot, error) {
@@ -76,7 +64,7 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Sna
 	switch {
 	case s.broken != nil:
 		return nil, s.broken
-	case s.connection == nil:
+	case s.cluster == nil:
 		return snapshot.LoadFiles(ctx, s.files, s.app.In, opts)
 	}
 	return snapshot.Load(ctx, s.cluster, opts)
@@ -138,24 +126,14 @@ func (s *scope) where() string {
 // It reports each failure as it comes, and returns the results in order, with the
 // number of sources that answered.
 func eachSource[T any](s *scope, run func(*source) ([]T, error)) (results []T, answered int) {
-	parts, errs := make([][]T, len(s.sources)), make([]error, len(s.sources))
-	var all errgroup.Group
-	for i, src := range s.sources {
-		all.Go(func() error {
-			if parts[i], errs[i] = run(src); errs[i] != nil {
-				src.reportError(errs[i])
-			}
-			return nil
-		})
-	}
-	_ = all.Wait()
-	for _, err := range errs {
-		if err == nil {
-			answered++
+	var failed atomic.Int64
+	parts := parallel.Map(len(s.sources), s.sources, func(src *source) []T {
+		part, err := run(src)
+		if err != nil {
+			failed.Add(1)
+			src.reportError(err)
 		}
-	}
-	if len(parts) == 1 {
-		return parts[0], answered
-	}
-	return slices.Concat(parts...), answered
+		return part
+	})
+	return slices.Concat(parts...), len(parts) - int(failed.Load())
 }

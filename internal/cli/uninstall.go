@@ -47,11 +47,14 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 	if err != nil {
 		return err
 	}
-	if err := install.CheckUnused(ctx, c.client()); err != nil {
+	in, err := install.New(c.client(), dryRun != apply.DryRunNone, a.reportInstalled(dryRun))
+	if err != nil {
 		return err
 	}
-	report := a.reportInstalled(dryRun)
-	hadController, err := install.DeleteController(ctx, c.client(), dryRun != apply.DryRunNone, report)
+	if err := in.CheckUnused(ctx); err != nil {
+		return err
+	}
+	hadController, err := in.DeleteController(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,5 +62,5 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 		a.note("The namespace stays. Before you delete it, see what else it holds with: %s",
 			c.client().Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims"))
 	}
-	return install.DeleteCRD(ctx, c.client(), dryRun != apply.DryRunNone, report, a.Out)
+	return in.DeleteCRD(ctx, a.Out)
 }

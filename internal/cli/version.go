@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
-	"sigs.k8s.io/yaml"
 
 	"github.com/servicescale/kubectl-servicescale/internal/version"
 )
@@ -25,28 +23,17 @@ func newVersionCommand(a *app) *cobra.Command {
 			kubectl servicescale version -o yaml`),
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			out, err := formatVersion(version.Get(), format)
-			if err != nil {
-				return err
+			info := version.Get()
+			switch o, _ := (&outputFlags{format: format}).toOutput(a.Out); format {
+			case "":
+				return o.write(fmt.Sprintf("kubectl-servicescale %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform))
+			case "json", "yaml":
+				return printObject(o, info)
 			}
-			_, err = a.Out.Write(out)
-			return err
+			return fmt.Errorf("%q is not an output format of version; use json or yaml", format)
 		},
 	}
 	cmd.Flags().StringVarP(&format, "output", "o", "", "One of json or yaml.")
 	setChoices(cmd, "output", "json", "yaml")
 	return cmd
-}
-
-func formatVersion(info version.Info, format string) ([]byte, error) {
-	switch format {
-	case "":
-		return fmt.Appendf(nil, "kubectl-servicescale %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform), nil
-	case "json":
-		out, err := json.MarshalIndent(info, "", "    ")
-		return append(out, '\n'), err
-	case "yaml":
-		return yaml.Marshal(info)
-	}
-	return nil, fmt.Errorf("%q is not an output format of version; use json or yaml", format)
 }

@@ -84,7 +84,7 @@ func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
 			return err
 		}
 		if !p.mayDrop {
-			p.lines.put(ctx, line)
+			p.lines.put(ctx, line, e.Time.Time)
 		} else if p.lines.offer(line, e.Time.Time) {
 			p.note("Warning: standard output is not being read, so lines are left out until it is; the recording goes on")
 		}

@@ -153,3 +153,6 @@ func (c *Client) DiscoveryConfig() *rest.Config {
 // Now returns the time by the API server's clock, as of its latest reply. It is
 // up to a second behind.
 func (c *Client) Now() time.Time { return c.clock.now() }
+
+// Get starts a request for a path that is no kind's.
+func (c *Client) Get() *rest.Request { return c.rest.Get() }

@@ -90,7 +90,7 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 		}
 		decoding.Go(func() error {
 			defer utilruntime.HandleCrash()
-			return list.add(e, q, p)
+			return list.add(e, p)
 		})
 		if token = p.meta.Continue; token == "" {
 			err := decoding.Wait()
@@ -116,12 +116,12 @@ func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token strin
 	return splitPage(buffer.Bytes())
 }
 
-func (l *List) add(e endpoint, q Query, p page) error {
+func (l *List) add(e endpoint, p page) error {
 	l.ResourceVersion = p.meta.ResourceVersion
 	for _, item := range p.items {
 		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
 		if err != nil {
-			if object, err = undecodable(q.Kind, item, err); err != nil {
+			if object, err = undecodable(e.kind, item, err); err != nil {
 				return err
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // Get reads one object, uncached.
 func Get[T workload.Object](ctx context.Context, c *Client, ref workload.Ref) (Reply[T], error) {
-	return call[T](ctx, c, ref, func(e endpoint) *rest.Request {
+	return call[T](ctx, c, workload.KindOf(ref), ref, func(e endpoint) *rest.Request {
 		return c.request(http.MethodGet, e, ref.Namespace, ref.Name)
 	})
 }

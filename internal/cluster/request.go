@@ -69,11 +69,6 @@ type Reply[T workload.Object] struct {
 	Time   time.Time
 }
 
-// call sends a request about one object and decodes the object in the reply.
-func call[T workload.Object](ctx context.Context, c *Client, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
-	return callAs[T](ctx, c, workload.KindOf(ref), ref, build)
-}
-
 // newestFirst is for writes. One through an older version drops the fields that
 // only a newer one has, such as a CloneSet's partition, unless a webhook converts them.
 func newestFirst(kind *workload.Kind) *workload.Kind {
@@ -85,7 +80,8 @@ func newestFirst(kind *workload.Kind) *workload.Kind {
 	return &sorted
 }
 
-func callAs[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
+// call sends a request about one object and decodes the object in the reply.
+func call[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
 	if kind == nil {
 		return Reply[T]{}, fmt.Errorf("%s: %w", workload.QualifiedName(ref), ErrNotServed)
 	}

@@ -8,13 +8,12 @@ import (
 	"net/url"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -60,15 +59,11 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 		return nil, err
 	}
 	e := endpoint{kind, kind.Versions[0]}
-	var scaleBody []byte
-	var both errgroup.Group
-	both.Go(func() (err error) {
-		defer utilruntime.HandleCrash()
-		scaleBody, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale"))
-		return err
-	})
-	body, err := c.send(ctx, c.request(http.MethodGet, e, namespace, name))
-	switch scaleErr := both.Wait(); {
+	var body, scaleBody []byte
+	var err, scaleErr error
+	parallel.Do(func() { body, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name)) },
+		func() { scaleBody, scaleErr = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale")) })
+	switch {
 	case err != nil:
 		return nil, err
 	case apierrors.IsNotFound(scaleErr):

@@ -27,7 +27,7 @@ func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.Service
 		return ServiceScaleReply{}, err
 	}
 	ref := workload.ServiceScaleKind.Ref(scale.Namespace, scale.Name)
-	return call[*workload.ServiceScale](ctx, c, ref, func(e endpoint) *rest.Request {
+	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPost, e, scale.Namespace), runtime.ContentTypeJSON, data)
 	})
 }
@@ -36,25 +36,16 @@ func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.Service
 type operation[T any] struct {
 	Op    string `json:"op"`
 	Path  string `json:"path"`
-	Value *T     `json:"value,omitempty"`
+	Value *T     `json:"value"`
 }
 
-// jsonPatch collects operations, and the first error in encoding one.
-type jsonPatch struct {
-	operations []json.RawMessage
-	err        error
-}
+type jsonPatch []json.RawMessage
 
-func appendOperation[T any](patch *jsonPatch, op, path string, value *T) {
-	data, err := json.Marshal(operation[T]{op, path, value})
-	if patch.err == nil {
-		patch.operations, patch.err = append(patch.operations, data), err
-	}
-}
-
-func addIfSet[T any](patch *jsonPatch, path string, value *T) {
+// addOperation does nothing for a nil value.
+func addOperation[T any](patch *jsonPatch, op, path string, value *T) {
 	if value != nil {
-		appendOperation(patch, "add", path, value)
+		data, _ := json.Marshal(operation[T]{op, path, value}) // The API's types always encode.
+		*patch = append(*patch, data)
 	}
 }
 
@@ -64,26 +55,26 @@ func addIfSet[T any](patch *jsonPatch, path string, value *T) {
 func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit intent.Edit, w Write) (ServiceScaleReply, error) {
 	const intents = "/spec/intents/"
 	var patch jsonPatch
-	appendOperation(&patch, "test", "/metadata/uid", &read.UID)
+	addOperation(&patch, "test", "/metadata/uid", &read.UID)
 	if edit.IfUnchanged {
-		appendOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
+		addOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	}
 	if edit.Annotations != nil {
-		addIfSet(&patch, "/metadata/annotations", &edit.Annotations)
+		addOperation(&patch, "add", "/metadata/annotations", &edit.Annotations)
 	}
 	for _, name := range slices.Sorted(maps.Keys(edit.Set)) {
-		addIfSet(&patch, intents+name, new(edit.Set[name]))
+		addOperation(&patch, "add", intents+name, new(edit.Set[name]))
 	}
 	for _, name := range edit.Unset {
 		// Adding it first makes the removal succeed when it is already gone.
-		addIfSet(&patch, intents+name, &v1alpha1.Intent{})
-		appendOperation[v1alpha1.Intent](&patch, "remove", intents+name, nil)
+		addOperation(&patch, "add", intents+name, &v1alpha1.Intent{})
+		addOperation(&patch, "remove", intents+name, &v1alpha1.Intent{})
 	}
-	addIfSet(&patch, "/spec/minReplicas", edit.MinReplicas)
-	addIfSet(&patch, "/spec/maxReplicas", edit.MaxReplicas)
-	addIfSet(&patch, "/spec/suspend", edit.Suspend)
+	addOperation(&patch, "add", "/spec/minReplicas", edit.MinReplicas)
+	addOperation(&patch, "add", "/spec/maxReplicas", edit.MaxReplicas)
+	addOperation(&patch, "add", "/spec/suspend", edit.Suspend)
 	if edit.Suspend != nil && !*edit.Suspend {
-		appendOperation[bool](&patch, "remove", "/spec/suspend", nil)
+		addOperation(&patch, "remove", "/spec/suspend", edit.Suspend)
 	}
 	reply, err := c.sendPatch(ctx, read, patch, w, read.Name)
 	if apierrors.IsInvalid(err) {
@@ -98,20 +89,17 @@ func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit
 // WriteStatus replaces the status, if the object is still the version that was judged.
 func (c *Client) WriteStatus(ctx context.Context, read *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) (ServiceScaleReply, error) {
 	var patch jsonPatch
-	appendOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
-	addIfSet(&patch, "/status", &status)
+	addOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
+	addOperation(&patch, "add", "/status", &status)
 	return c.sendPatch(ctx, read, patch, Write{FieldManager: v1alpha1.FieldManager}, read.Name, "status")
 }
 
 func (c *Client) sendPatch(ctx context.Context, read *workload.ServiceScale, patch jsonPatch, w Write, path ...string) (ServiceScaleReply, error) {
-	if patch.err != nil {
-		return ServiceScaleReply{}, patch.err
-	}
-	data, err := json.Marshal(patch.operations)
+	data, err := json.Marshal(patch)
 	if err != nil {
 		return ServiceScaleReply{}, err
 	}
-	return call[*workload.ServiceScale](ctx, c, read.Ref, func(e endpoint) *rest.Request {
+	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, read.Ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPatch, e, read.Namespace, path...), string(types.JSONPatchType), data)
 	})
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,19 +70,15 @@ func watchStream(t testing.TB, mediaType string, padding int) []byte {
 
 // eventsIn describes each event, and returns the error that ended the stream.
 func eventsIn(stream io.Reader) (events []string, err error) {
-	decoder := newEventDecoder(deployments, Query{Kind: workload.Deployment}, io.NopCloser(stream))
-	for {
-		eventType, object, err := decoder.Decode()
-		if err != nil {
-			return events, err
-		}
-		if status, ok := object.(*metav1.Status); ok {
-			events = append(events, string(eventType)+" "+string(status.Reason))
-		} else {
-			meta := object.(*Item).Summary.Metadata()
-			events = append(events, string(eventType)+" "+meta.Name+"@"+meta.ResourceVersion)
-		}
+	err = deployments.readEvents(bufio.NewReader(stream), func(event WatchEvent) bool {
+		meta := event.Object.Metadata()
+		events = append(events, string(event.Type)+" "+meta.Name+"@"+meta.ResourceVersion)
+		return true
+	})
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		events = append(events, "ERROR "+string(status.Status().Reason))
 	}
+	return events, err
 }
 
 func TestWatchStreamsInBothEncodings(t *testing.T) {
@@ -87,7 +86,7 @@ func TestWatchStreamsInBothEncodings(t *testing.T) {
 	for _, mediaType := range mediaTypes {
 		// The first event is larger than the decoder's buffer, and arrives byte by byte.
 		got, err := eventsIn(iotest.OneByteReader(bytes.NewReader(watchStream(t, mediaType, 5000))))
-		if !slices.Equal(got, want) || !errors.Is(err, io.EOF) {
+		if !slices.Equal(got, want) || !apierrors.IsResourceExpired(err) {
 			t.Errorf("%s: got %q, %v", mediaType, got, err)
 		}
 		stream := bytes.TrimSpace(watchStream(t, mediaType, 0))
@@ -127,7 +126,7 @@ func FuzzSplitPage(f *testing.F) {
 			return
 		}
 		var list List
-		if err := list.add(deployments, Query{Kind: workload.Deployment}, p); err == nil && len(list.Objects) != len(p.items) {
+		if err := list.add(deployments, p); err == nil && len(list.Objects) != len(p.items) {
 			t.Errorf("%d items became %d objects", len(p.items), len(list.Objects))
 		}
 		var want appsv1.DeploymentList

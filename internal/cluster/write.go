@@ -76,7 +76,7 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 	if err != nil {
 		return Reply[T]{}, err
 	}
-	return callAs[T](ctx, c, newestFirst(workload.KindOf(meta.Ref)), meta.Ref, func(e endpoint) *rest.Request {
+	return call[T](ctx, c, newestFirst(workload.KindOf(meta.Ref)), meta.Ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPatch, e, meta.Namespace, meta.Name), string(types.MergePatchType), data)
 	})
 }

@@ -1,13 +1,11 @@
 package controller
 
 import (
-	"cmp"
 	"sync"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 const (
@@ -37,10 +35,6 @@ func (r *conflictBackoff) isFighting(now time.Time) bool {
 type conflictBackoffs struct {
 	mutex sync.Mutex
 	all   map[workload.Ref]*conflictBackoff
-}
-
-func writerName(w *inspect.Writer) string {
-	return cmp.Or(w.Name, w.Manager, "an unknown writer")
 }
 
 // reverted records a round: the other writer wrote theirs, and the controller ours.

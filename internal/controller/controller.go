@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -86,7 +86,7 @@ func Run(ctx context.Context, client *cluster.Client, opts Options) error {
 	crlog.SetLogger(logger)
 	// Its Events and statuses are read by people with other kubeconfigs.
 	c := newController(client.WithOrigin(inventory.Origin{Live: true}), opts)
-	err := c.run(logr.NewContext(ctx, logger), logger)
+	err := c.run(logr.NewContext(ctx, logger))
 	if ctx.Err() != nil {
 		c.Log.Info("Stopped")
 		return nil
@@ -94,15 +94,7 @@ func Run(ctx context.Context, client *cluster.Client, opts Options) error {
 	return err
 }
 
-func (c *controller) run(ctx context.Context, logger logr.Logger) error {
-	mgr, err := manager.New(c.client.Config(), manager.Options{
-		Logger:      logger,
-		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
-		Metrics:     metricsserver.Options{BindAddress: "0"},
-	})
-	if err != nil {
-		return err
-	}
+func (c *controller) run(ctx context.Context) error {
 	servers, err := c.listen()
 	if err != nil {
 		return err
@@ -112,45 +104,34 @@ func (c *controller) run(ctx context.Context, logger logr.Logger) error {
 	if err != nil {
 		return err
 	}
-	follow := func(ctx context.Context) error {
-		c.mirror.Run(ctx, c.observe)
-		return nil
-	}
-	runnables := []manager.Runnable{manager.RunnableFunc(follow), work}
-	for _, server := range servers {
-		runnables = append(runnables, server)
-	}
-	for _, runnable := range runnables {
-		if err := mgr.Add(runnable); err != nil {
-			return err
-		}
-	}
 	c.Log.Info("Starting", "namespace", c.Namespace, "selector", c.Selector.String(), "heal", string(c.Heal), "dryRun", c.Shadow)
-	return mgr.Start(ctx)
-}
-
-// prepare fails early for what would otherwise be retried for ever, and returns
-// the work to do once the cluster has been read.
-func (c *controller) prepare(ctx context.Context) (manager.RunnableFunc, error) {
-	if err := c.checkAccess(ctx); err != nil {
-		return nil, err
+	all, ctx := errgroup.WithContext(ctx)
+	for _, server := range servers {
+		all.Go(func() error { return server.Start(ctx) })
 	}
-	work := func(ctx context.Context) error { return c.serveTerm(ctx, func() bool { return true }) }
-	if !c.Shadow {
-		e, err := newElection(ctx, c.client, c.Options)
-		if err != nil {
-			return nil, fmt.Errorf("cannot take part in leader election: %w", err)
-		}
-		work = func(ctx context.Context) error { return e.run(ctx, c.serveTerm) }
-	}
-	return func(ctx context.Context) error {
+	all.Go(func() error {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-c.synced:
 			return work(ctx)
 		}
-	}, nil
+	})
+	c.mirror.Run(ctx, c.observe)
+	return all.Wait()
+}
+
+// prepare fails early for what would otherwise be retried for ever, and returns
+// the work to do once the cluster has been read.
+func (c *controller) prepare(ctx context.Context) (func(context.Context) error, error) {
+	if err := c.checkAccess(ctx); err != nil || c.Shadow {
+		return func(ctx context.Context) error { return c.serveTerm(ctx, func() bool { return true }) }, err
+	}
+	e, err := newElection(ctx, c.client, c.Options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot take part in leader election: %w", err)
+	}
+	return func(ctx context.Context) error { return e.run(ctx, c.serveTerm) }, nil
 }
 
 func (c *controller) cluster() *snapshot.Cluster { return (*snapshot.Cluster)(c.client) }

@@ -21,7 +21,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 )
 
-// election stands for the Lease again whenever it is lost. The manager's own
+// election stands for the Lease again whenever it is lost. controller-runtime's
 // election ends the process, and so would put the controller into a crash loop's
 // back-off just when the control plane is in trouble. Writes are fenced, so the
 // Lease only saves duplicate work.

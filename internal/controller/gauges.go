@@ -2,7 +2,6 @@ package controller
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -39,16 +38,6 @@ const (
 	statusSuspended  = "Suspended"
 )
 
-func deployments(inv *inventory.Inventory) iter.Seq[*workload.Workload] {
-	return func(yield func(*workload.Workload) bool) {
-		for object := range inv.Objects() {
-			if w, ok := object.(*workload.Workload); ok && workload.MayDrift(w.Ref) && !yield(w) {
-				return
-			}
-		}
-	}
-}
-
 func (o *Options) countGauges(inv *inventory.Inventory, now time.Time) *gauges {
 	c := &gauges{drift: map[driftKey]int{}, intents: map[string]int{}, statuses: map[string]int{
 		string(v1alpha1.WorkflowSucceeded): 0, string(v1alpha1.WorkflowProgressing): 0, string(v1alpha1.WorkflowFailed): 0,
@@ -57,11 +46,13 @@ func (o *Options) countGauges(inv *inventory.Inventory, now time.Time) *gauges {
 	for _, verdict := range []drift.Verdict{drift.Clean, drift.Transient, drift.Latent, drift.Stuck, drift.Unknown} {
 		c.drift[driftKey{verdict, false}], c.drift[driftKey{verdict, true}] = 0, 0
 	}
-	for deployment := range deployments(inv) {
-		c.drift[driftKey{drift.Diagnose(inv, deployment).Verdict, inv.ServiceScale(deployment.Ref) != nil}]++
+	for w := range inventory.Each[*workload.Workload](inv) {
+		if workload.MayDrift(w.Ref) {
+			c.drift[driftKey{drift.Diagnose(inv, w).Verdict, inv.ServiceScale(w.Ref) != nil}]++
+		}
 	}
-	for object := range inv.Objects() {
-		if serviceScale, ok := object.(*workload.ServiceScale); ok && o.owns(inv, serviceScale.Target()) {
+	for serviceScale := range inventory.Each[*workload.ServiceScale](inv) {
+		if o.owns(inv, serviceScale.Target()) {
 			c.add(inv, serviceScale, now)
 		}
 	}

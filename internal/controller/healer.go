@@ -3,12 +3,13 @@ package controller
 import (
 	"context"
 	"errors"
-
-	"golang.org/x/sync/errgroup"
+	"maps"
+	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -27,24 +28,18 @@ func (t *term) healPeriodically(ctx context.Context) {
 func (t *term) healOnce(ctx context.Context) {
 	drifted := map[workload.Ref]bool{}
 	t.mirror.Read(func(inv *inventory.Inventory) {
-		for deployment := range deployments(inv) {
-			if t.heals(inv, deployment.Ref) && drift.Diagnose(inv, deployment).NeedsRepair() {
-				drifted[deployment.Ref] = true
+		for w := range inventory.Each[*workload.Workload](inv) {
+			if workload.MayDrift(w.Ref) && t.heals(inv, w.Ref) && drift.Diagnose(inv, w).NeedsRepair() {
+				drifted[w.Ref] = true
 			}
 		}
 	})
 	t.reportedRepairs.keepOnly(drifted)
-	var repairs errgroup.Group
-	repairs.SetLimit(parallelRepairs)
-	for ref := range drifted {
-		repairs.Go(func() error {
-			if ctx.Err() == nil && t.holdsLease() {
-				t.repair(ctx, ref)
-			}
-			return nil
-		})
-	}
-	_ = repairs.Wait()
+	parallel.Each(parallelRepairs, slices.Collect(maps.Keys(drifted)), func(ref workload.Ref) {
+		if ctx.Err() == nil && t.holdsLease() {
+			t.repair(ctx, ref)
+		}
+	})
 }
 
 // heals leaves a suspended workload alone, and so any while it is not known which those are.

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -70,19 +71,24 @@ func (m *metrics) countChange(change *apply.Change) {
 // boundedLabel admits the first values that it is given.
 type boundedLabel struct {
 	mutex    sync.Mutex
-	admitted map[string]bool
+	admitted []string
 }
 
 func (b *boundedLabel) admit(value string) string {
 	value = strings.ToValidUTF8(value[:min(len(value), maxLabelLength)], "")
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.admitted == nil {
-		b.admitted = map[string]bool{}
+	if !slices.Contains(b.admitted, value) {
+		if len(b.admitted) == maxLabelValues {
+			return otherLabel
+		}
+		b.admitted = append(b.admitted, value)
 	}
-	if !b.admitted[value] && len(b.admitted) == maxLabelValues {
-		return otherLabel
-	}
-	b.admitted[value] = true
 	return value
+}
+
+// DescribeMetrics sends the description of each metric, with no cluster, for the
+// check that none is lost between releases.
+func DescribeMetrics(out chan<- *prometheus.Desc) {
+	newMetrics(&controller{}).registry.Describe(out)
 }

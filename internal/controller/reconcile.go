@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -62,7 +63,7 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 		}
 		change := apply.Reconcile(ctx, t.cluster(), asSnapshot(view), snapshot.Ref(serviceScale.Ref), opts)
 		failed = t.account(serviceScale, &change) || failed
-		if change.Err == nil && hasExpiry(serviceScale) {
+		if change.Err == nil && !serviceScale.Resolve(time.Time{}).NextExpiry.IsZero() {
 			// The server that answered may not have thought an expiry due yet.
 			waits = append(waits, time.Second)
 		}
@@ -102,15 +103,6 @@ func (t *term) untilExpiry(view *inventory.Inventory, serviceScale *workload.Ser
 	return min(max(next.Sub(t.client.Now()), soonest), longestSleep)
 }
 
-func hasExpiry(serviceScale *workload.ServiceScale) bool {
-	for _, in := range serviceScale.Spec.Intents {
-		if in.ExpiresAt != nil {
-			return true
-		}
-	}
-	return false
-}
-
 // account logs and counts a change, and reports whether to try again.
 func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change) (retry bool) {
 	// The watch is about to bring the news, or the process is stopping.
@@ -121,8 +113,9 @@ func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change
 	log := t.logAbout(target).With("serviceScale", serviceScale.Name, "generation", change.Generation)
 	t.metrics.countChange(change)
 	if other := change.Overwrote; other != nil && change.From != nil && change.To != nil {
-		log.Warn("Reverted a count that something else wrote", "writer", writerName(other), "from", *change.From, "to", *change.To)
-		t.conflictBackoffs.reverted(target, writerName(other), *change.From, *change.To, time.Now())
+		writer := cmp.Or(other.Name, other.Manager, "an unknown writer")
+		log.Warn("Reverted a count that something else wrote", "writer", writer, "from", *change.From, "to", *change.To)
+		t.conflictBackoffs.reverted(target, writer, *change.From, *change.To, time.Now())
 	} else if change.Outcome == apply.Scaled {
 		log.Info("Scaled", counts(change)...)
 	}

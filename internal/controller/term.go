@@ -93,10 +93,8 @@ func (t *term) begin(ctx context.Context) {
 }
 
 func (t *term) enqueueAll(inv *inventory.Inventory) {
-	for object := range inv.Objects() {
-		if serviceScale, ok := object.(*workload.ServiceScale); ok {
-			t.enqueue(inv, serviceScale.Target(), priorityBacklog)
-		}
+	for serviceScale := range inventory.Each[*workload.ServiceScale](inv) {
+		t.enqueue(inv, serviceScale.Target(), priorityBacklog)
 	}
 }
 

@@ -10,9 +10,10 @@ import (
 func TestADirectoryIgnoresPlainTextButNotTheObjectsBelowIt(t *testing.T) {
 	const object = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
 	for content, isError := range map[string]bool{
-		"No resources found in shop namespace.\n": false,
-		"$ kubectl get pods\n" + object:           true,
-		"$ kubectl get pods\n---\n" + object:      true,
+		"No resources found in shop namespace.\n":                          false,
+		"$ kubectl get pods\n" + object:                                    true,
+		"$ kubectl get --raw /pods\n" + `{"apiVersion":"v1","kind":"Pod"}`: true,
+		"$ kubectl get pods\n---\n" + object:                               true,
 	} {
 		dir := t.TempDir()
 		for name, data := range map[string]string{"a.yaml": object, "b.json": content} {
@@ -27,7 +28,7 @@ func TestADirectoryIgnoresPlainTextButNotTheObjectsBelowIt(t *testing.T) {
 }
 
 func TestAnErrorQuotesNoValueOfASecret(t *testing.T) {
-	for _, data := range []string{"  q: YQ\nhunter2=\n  r: Yg\n", "  q: \"YQ\"\n  hunter2=\n", "  q: *hunter2\n"} {
+	for _, data := range []string{"  q: YQ\nhunter2=\n  r: Yg\n", "  q: \"YQ\"\n  hunter2=\n", "  q: *hunter2\n", "  q: YQ\nsk-live.hunter2\n  r: Yg\n"} {
 		file := "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n" + data
 		err := Read(t.Context(), "a.yaml", strings.NewReader(file), Visitor{Object: func(Object) error { return nil }})
 		if err == nil || strings.Contains(err.Error(), "hunter2") {

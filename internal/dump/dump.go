@@ -12,7 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -78,6 +78,8 @@ func Read(ctx context.Context, name string, r io.Reader, v Visitor) error {
 }
 
 func readStream(ctx context.Context, name string, r io.Reader, v Visitor, wholeLimit int) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	text, err := Text(ctx, r)
 	if err == nil {
 		err = (&reader{ctx: ctx, name: name, visitor: v, in: &window{r: text, line: 1}, wholeLimit: wholeLimit}).readAll()
@@ -104,7 +106,7 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 			return cannotRead(file, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden, entry.IsDir(), !hasDumpExtension(name):
+		case hidden, entry.IsDir(), !dumpExtension.MatchString(name):
 			return nil
 		}
 		if err = readFile(ctx, file, v); errors.Is(err, ErrNoObjects) || errors.Is(err, errSyntax) && isPlainText(file) {
@@ -126,7 +128,7 @@ func isPlainText(path string) bool {
 	}
 	data, _ := os.ReadFile(path) //nolint:gosec // As in readFile.
 	documents := yamlv3.NewDecoder(bytes.NewReader(data))
-	return documents.Decode(new(string)) == nil && errors.Is(documents.Decode(new(yamlv3.Node)), io.EOF)
+	return !contains(data, "apiVersion") && documents.Decode(new(string)) == nil && errors.Is(documents.Decode(new(yamlv3.Node)), io.EOF)
 }
 
 func readFile(ctx context.Context, path string, v Visitor) error {
@@ -138,10 +140,7 @@ func readFile(ctx context.Context, path string, v Visitor) error {
 	return Read(ctx, path, f, v)
 }
 
-func hasDumpExtension(path string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
-	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, extension)
-}
+var dumpExtension = regexp.MustCompile(`(?i)\.(jsonl?|ya?ml)(\.gz)?$`)
 
 func cannotRead(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

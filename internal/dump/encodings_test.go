@@ -132,6 +132,7 @@ func TestLargeListsCutAnywhereAreRefused(t *testing.T) {
 func FuzzConversionMatchesKubectl(f *testing.F) {
 	for seed := range strings.FieldsSeq(`yes No on y ~ 200% 0755 08 0x1F 1_000 -0 1.0 .5 1e3 12:30 1.2.3 - 2024-01-02T03:04:05Z "5" 'no' [y,1] {y:,1:} <<`) {
 		f.Add(seed, true)
+		f.Add(seed, false)
 	}
 	for _, seed := range []string{"!!str 5", "!!binary aGk=", "|\n  a\n", "{a: 1, <<: [{a: 2}, {a: 3, b: 3}], b: 4}", "[&a 1, *a]", "! a"} {
 		f.Add(seed, false)

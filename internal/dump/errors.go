@@ -40,9 +40,7 @@ func (e *lineError) Unwrap() error { return e.cause }
 
 func at(line int, cause error) error { return &lineError{line, cause} }
 
-func atf(line int, format string, args ...any) error {
-	return at(line, fmt.Errorf(format, args...))
-}
+func atf(line int, format string, args ...any) error { return at(line, fmt.Errorf(format, args...)) }
 
 func notAnObject(line int, what string) error {
 	return atf(line, "expected a Kubernetes object but found %s; correct or remove it", what)

@@ -116,7 +116,7 @@ func (f fragment) locate(failure error) error {
 		problem = fmt.Sprintf("items can share anchors only in a list within the limit of %d KiB", MaxWholeDocument>>10)
 	}
 	// A Secret's value may have been wrapped onto a line of its own, or be taken for an alias.
-	if contains(f.text, "kind: Secret") && (strings.HasPrefix(problem, "unknown anchor") || regexp.MustCompile(`^\s*[\w+/=]+\s*$`).Match(lines[i])) {
+	if contains(f.text, "kind: Secret") && (strings.HasPrefix(problem, "unknown anchor") || regexp.MustCompile(`^\s*[^\s:]+\s*$`).Match(lines[i])) {
 		return atf(f.fileLine(i+1), "this line of a Secret is %w; correct or remove it", errSyntax)
 	}
 	return syntaxError(f.fileLine(i+1), lines[i], problem)

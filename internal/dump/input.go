@@ -19,10 +19,16 @@ const (
 )
 
 // Text returns r as UTF-8, after undoing gzip and following a byte-order mark.
-// Ending ctx ends a read that is blocked.
+// Ending ctx ends a read that is blocked, and must follow the last one.
 func Text(ctx context.Context, r io.Reader) (io.Reader, error) {
 	const gzipMagic = "\x1f\x8b"
-	buffered := bufio.NewReaderSize(interruptible{ctx, r}, 8*readSize) // Each read costs a goroutine.
+	pipe, feed := io.Pipe()
+	context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })
+	go func(r io.Reader) {
+		_, err := io.Copy(feed, r)
+		feed.CloseWithError(err)
+	}(r)
+	buffered := bufio.NewReaderSize(pipe, readSize)
 	start, err := buffered.Peek(len(gzipMagic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -33,32 +39,6 @@ func Text(ctx context.Context, r io.Reader) (io.Reader, error) {
 		}
 	}
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
-}
-
-// interruptible lets Ctrl-C end a read from a terminal or a stalled pipe. The
-// abandoned read may still write to p, so callers drop p after an error.
-type interruptible struct {
-	ctx context.Context
-	r   io.Reader
-}
-
-func (i interruptible) Read(p []byte) (int, error) {
-	if err := i.ctx.Err(); err != nil {
-		return 0, err
-	}
-	var n int
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		n, err = i.r.Read(p)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return n, err
-	case <-i.ctx.Done():
-		return 0, i.ctx.Err()
-	}
 }
 
 // window is a sliding view of the input that knows its line number. Slices of

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 )
 
 const (
@@ -14,6 +15,9 @@ const (
 	logsEnd    = "==== END logs for "
 	dumpFooter = "Cluster info dumped to "
 )
+
+// comment does not match one that a lone CR ends, which only the YAML parser takes for a line break.
+var comment = regexp.MustCompile(`^#[^\r\n]*(\r*\n|\r?$)`)
 
 // reader reads one stream as a series of documents, each JSON or YAML.
 type reader struct {
@@ -64,7 +68,7 @@ func (r *reader) readDocuments() (err error) {
 			r.in.take(indent + len(byteOrderMark))
 		case isDocumentMarker(text):
 			r.in.take(len("---"))
-		case content[0] == '\n', content[0] == '#', hasPrefix(text, "%YAML"), hasPrefix(text, dumpFooter):
+		case content[0] == '\n', comment.Match(content), hasPrefix(text, "%YAML"), hasPrefix(text, dumpFooter):
 			r.in.takeLine()
 		case hasPrefix(text, logsStart):
 			err = r.skipLogs()

@@ -1,8 +1,9 @@
 package failover
 
 import (
-	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
@@ -22,7 +23,7 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	}
 	// Otherwise each workload is found through its ServiceScale.
 	s.noteGaps(func(*workload.Kind) bool { return byLabel }, "get the right to list them, or leave out -l")
-	others, selected := map[string]bool{}, map[workload.Ref]bool{}
+	others, selected := sets.New[string](), map[workload.Ref]bool{}
 	// An older plugin's failback leaves no record of its name, so while the name is
 	// known to be right, an unobserved generation is taken for that failback's.
 	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.inv), s.holdsIntent)
@@ -30,22 +31,18 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	for _, target := range s.inv.Selected() {
 		for i, serviceScale := range s.inv.ServiceScales(target) {
 			selected[serviceScale.Ref] = true
-			for intent := range serviceScale.Spec.Intents {
-				if other, ok := NameOf(intent); ok {
-					others[other] = true
-				}
-			}
-			step := Step{ref: serviceScale.Ref}
+			others.Insert(failoversOf(serviceScale)...)
+			step, unfinished := Step{ref: serviceScale.Ref}, serviceScale.PendingFailback(s.inv.Workload(target))
 			switch acts := i == 0; {
 			case s.holdsIntent(serviceScale):
 				step.verb = unsetIntent
 			case !acts || opts.Defer:
 				continue
-			case serviceScale.PendingFailback() == s.intent:
+			case unfinished == s.intent:
 				step.verb = reconcile
 			case serviceScale.Status.ObservedGeneration >= serviceScale.Generation:
 				continue
-			case inForce && !awaitsOtherFailover(serviceScale):
+			case inForce && unfinished == "" && len(failoversOf(serviceScale)) == 0:
 				step.verb = reconcile
 			default:
 				if plan.New(s.inv, serviceScale, plan.Options{}).Resizes() {
@@ -67,7 +64,7 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	case len(unselected) > 0:
 		s.warn("failover %s stays in force on %s that -l leaves out: %s", name, text.Count(len(unselected), "workload"), text.Many(unselected))
 	case len(s.Steps) == 0 && len(others) > 0:
-		s.warn("no failover called %s is in force, but these are: %s", name, text.List(slices.Sorted(maps.Keys(others))))
+		s.warn("no failover called %s is in force, but these are: %s", name, text.List(sets.List(others)))
 	}
 	if len(pending) > 0 {
 		s.warn("a change that is not this failback's awaits apply or a controller on %s", text.Few(pending))
@@ -75,11 +72,11 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	return s, nil
 }
 
-func awaitsOtherFailover(serviceScale *workload.ServiceScale) bool {
-	for name := range serviceScale.Spec.Intents {
-		if _, ok := NameOf(name); ok {
-			return true
+func failoversOf(serviceScale *workload.ServiceScale) (names []string) {
+	for intent := range serviceScale.Spec.Intents {
+		if name, ok := NameOf(intent); ok {
+			names = append(names, name)
 		}
 	}
-	return serviceScale.PendingFailback() != ""
+	return names
 }

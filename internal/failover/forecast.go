@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -20,7 +21,7 @@ func (u *Run) readPolicies(ctx context.Context) {
 	u.policies = inventory.New(u.inv.Origin(), u.inv.Now())
 	queries := cluster.Query{Namespace: u.Scope.Namespace}.For(workload.QuotaKind, workload.BudgetKind)
 	// The forecast names whatever is unread.
-	_ = mirror.New(u.healthProbe.client, u.policies, queries...).List(ctx)
+	_ = mirror.New((*cluster.Client)(u.Cluster), u.policies, queries...).List(ctx)
 }
 
 // forecast returns what stands in the way of the new sizes, and what could not be checked.
@@ -55,7 +56,7 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 	}
 	var uncounted []string
 	for _, step := range grows {
-		if requestsOf(podOf(s.inv, step.target())) == (Requests{}) {
+		if requestsOf(podOf(s.inv, step.target())) == (plan.Requests{}) {
 			uncounted = append(uncounted, qualifiedName(step.target()))
 		}
 	}
@@ -116,11 +117,13 @@ func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
 // failover's intent from having its way.
 func (s *Schedule) Defeats() (warnings []string) {
 	for _, step := range s.where(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
-		for i := range step.Change.Intents {
-			if in := &step.Change.Intents[i]; in.Name == s.intent && in.State != inspect.IntentActive && !intent.IsCombined(in.Name, in.By) {
-				_, size := step.sizes()
-				warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
-			}
+		ledger := map[string]inspect.Intent{}
+		for _, in := range step.Change.Intents {
+			ledger[in.Name] = in
+		}
+		if in, ok := ledger[s.intent]; ok && in.State != inspect.IntentActive && !intent.IsCombined(in.Intent, ledger[in.By].Intent) {
+			_, size := step.sizes()
+			warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
 		}
 	}
 	return warnings

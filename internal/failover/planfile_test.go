@@ -82,6 +82,7 @@ func TestPlansAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"the example":       contentOf(t, "../../examples/west-down.yaml"),
+		"CR alone":          strings.ReplaceAll("# For the west\n"+cleanPlan, "\n", "\r"),
 		"CRLF":              strings.ReplaceAll(cleanPlan, "\n", "\r\n"),
 		"byte order mark":   "\ufeff" + cleanPlan,
 		"UTF-16LE":          utf16(unicode.LittleEndian),
@@ -128,7 +129,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"unquoted in braces":   {edit("selector: tier=3\n    percent: 25", "{selector: tier=3,team=a, percent: 25}"), "team=a"},
 		"curly quotes":         {edit(`"tier=4"`, "“tier=4”"), "quote"},
 		"tab":                  {edit("    percent: 25", "\tpercent: 25"), "tab"},
-		"CR alone":             {strings.ReplaceAll("# For the west\n"+cleanPlan, "\n", "\r"), "holds no plan"},
 		"unknown kinds":        {edit("25", "25\n    kinds: [DaemonSet]"), `kinds has "DaemonSet"`},
 		"ServiceScale kinds":   {edit("25", "25\n    kinds: [ServiceScale]"), `kinds has "ServiceScale"`},
 		"empty kinds":          {edit("25", "25\n    kinds: []"), "kinds is empty"},

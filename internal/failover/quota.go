@@ -11,6 +11,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -79,7 +80,7 @@ func inScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bo
 	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
 		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
 	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		return (requestsOf(pod) == Requests{}) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
+		return (requestsOf(pod) == plan.Requests{}) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
 	case corev1.ResourceQuotaScopePriorityClass:
 		class := pod.Spec.PriorityClassName
 		switch scope.Operator {

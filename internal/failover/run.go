@@ -7,13 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -37,24 +37,19 @@ const (
 	Verifying Phase = "checking for drift"
 )
 
-// Runner says how to carry out a schedule in one cluster.
-type Runner struct {
+// Run is a schedule as an action.Batch.
+type Run struct {
+	*Schedule
 	// Changes has the cluster and says what follows the writes. Its Warn is called at once when there is cause.
 	action.Changes
 	// Scope is what the schedule's snapshot was loaded with.
 	Scope snapshot.Options
-	// ShedTimeout is how long growth waits for pods to go.
-	ShedTimeout time.Duration
-	// Timeout bounds the wait for the workloads' controllers to take up the new counts.
-	Timeout time.Duration
+	// ShedTimeout is how long growth waits for pods to go, and Timeout how long
+	// the workloads' controllers have to take up the new counts.
+	ShedTimeout, Timeout time.Duration
 	// Progress is called as steps finish.
 	Progress func(phase Phase, done, total int)
-}
 
-// Run is a schedule as an action.Batch.
-type Run struct {
-	*Schedule
-	Runner
 	// Forecast is what a preview or a dry run found to stand in the way.
 	Forecast []string
 	// Stopped is set if the schedule was refused or the cluster was lost. The steps
@@ -69,11 +64,6 @@ type Run struct {
 	undone  bool
 }
 
-// NewRun sends nothing.
-func NewRun(s *Schedule, r Runner) *Run {
-	return &Run{Schedule: s, Runner: r, Stopped: s.Refusal, healthProbe: &healthProbe{client: (*cluster.Client)(r.Cluster), namespace: r.Scope.Namespace}, latest: s.inv}
-}
-
 // Pending implements action.Batch.
 func (u *Run) Pending() int {
 	return len(u.where(func(step *Step) bool {
@@ -86,17 +76,18 @@ func (u *Run) Preview(ctx context.Context) []apply.Change {
 	if u.Cluster != nil {
 		u.readPolicies(ctx)
 	}
-	u.Forecast = u.forecast()
+	u.Forecast, u.Stopped = u.forecast(), u.Refusal
 	return u.Results()
 }
 
 // Run implements action.Batch, and leaves each result in its step.
 func (u *Run) Run(ctx context.Context) []apply.Change {
+	u.healthProbe, u.latest = &healthProbe{client: (*cluster.Client)(u.Cluster), namespace: u.Scope.Namespace}, u.inv
 	if u.Forecast = nil; u.options.DryRun != apply.DryRunNone {
 		u.Preview(ctx)
 	}
-	if u.Refusal != nil {
-		u.failAll(u.where(func(step *Step) bool { return step.verb != leaveAlone }), u.Refusal)
+	if u.Stopped = u.Refusal; u.Stopped != nil {
+		failAll(u.where(func(*Step) bool { return true }), u.Refusal)
 		return u.Results()
 	}
 	if u.Stopped = u.carryOut(ctx); u.Stopped != nil {
@@ -131,12 +122,6 @@ func (u *Run) carryOut(ctx context.Context) error {
 	return u.healthProbe.lost(ctx)
 }
 
-func (s *Schedule) failAll(steps []*Step, err error) {
-	for _, step := range steps {
-		step.stop(apply.Failed, "not attempted", err)
-	}
-}
-
 // adopt comes before all else, so that one more snapshot serves every step.
 func (u *Run) adopt(ctx context.Context) {
 	steps := u.where(func(step *Step) bool { return step.adopted != nil })
@@ -162,8 +147,7 @@ func (u *Run) adopt(ctx context.Context) {
 		return
 	}
 	if err := u.reload(ctx); err != nil {
-		u.failAll(slices.DeleteFunc(steps, func(step *Step) bool { return step.verb == leaveAlone }),
-			fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
+		failAll(steps, fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
 	}
 }
 
@@ -227,32 +211,26 @@ func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 	}
 }
 
-// each gives every step the change that do returns, with bounded parallelism.
+// each gives every step the change that do returns.
 func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
-	var pool errgroup.Group
-	pool.SetLimit(workers)
 	var counting sync.Mutex
 	done := 0
-	for _, step := range steps {
-		pool.Go(func() error {
-			var result *apply.Change
-			err := u.healthProbe.try(ctx, func() error {
-				result = new(do(step))
-				return result.Err
-			})
-			if result != nil {
-				step.Change = *result
-			} else if phase != Verifying {
-				u.failAll([]*Step{step}, err)
-			}
-			counting.Lock()
-			defer counting.Unlock()
-			done++
-			u.Progress(phase, done, len(steps))
-			return nil
+	parallel.Each(workers, steps, func(step *Step) {
+		var result *apply.Change
+		err := u.healthProbe.try(ctx, func() error {
+			result = new(do(step))
+			return result.Err
 		})
-	}
-	_ = pool.Wait()
+		if result != nil {
+			step.Change = *result
+		} else if phase != Verifying {
+			step.stop(apply.Failed, "not attempted", err)
+		}
+		counting.Lock()
+		defer counting.Unlock()
+		done++
+		u.Progress(phase, done, len(steps))
+	})
 }
 
 func merged(a, b []string) []string {
@@ -265,4 +243,12 @@ func few(steps []*Step, describe func(*Step) string) string {
 		words[i] = describe(step)
 	}
 	return text.Few(words)
+}
+
+func failAll(steps []*Step, err error) {
+	for _, step := range steps {
+		if step.verb != leaveAlone {
+			step.stop(apply.Failed, "not attempted", err)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -144,7 +145,7 @@ func TestARolloutIsCountedByTheTemplateThatItBorrows(t *testing.T) {
 	s := schedule(t, cleanPlan, deployment("web", "0", 0), `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, labels: {tier: "0"}},
  spec: {replicas: 3, workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
 	wantSteps(t, s, "rollout/web Planned 3->6")
-	if _, sum := s.Totals(); sum.Needed != (Requests{MilliCPU: 300, Memory: 3 << 30}) {
+	if _, sum := s.Totals(); sum.Needed != (plan.Requests{MilliCPU: 300, Memory: 3 << 30}) {
 		t.Errorf("needs %+v", sum.Needed)
 	}
 }
@@ -152,7 +153,7 @@ func TestARolloutIsCountedByTheTemplateThatItBorrows(t *testing.T) {
 func TestTotalsLeaveOutWhatIsWithheld(t *testing.T) {
 	tiers, sum := schedule(t, cleanPlan, deployment("a", "4", 3), deployment("b", "4", 7), deployment("c", "0", 2),
 		serviceScale("b", "suspend: true, intents: {steady: {replicas: 7}}", 1, 1)).Totals()
-	want := Total{Workloads: 3, PodsBefore: 12, PodsAfter: 11, Freed: Requests{300, 3 << 30}, Needed: Requests{200, 2 << 30}}
+	want := plan.Capacity{Workloads: 3, PodsBefore: 12, PodsAfter: 11, Freed: plan.Requests{MilliCPU: 300, Memory: 3 << 30}, Needed: plan.Requests{MilliCPU: 200, Memory: 2 << 30}}
 	if sum != want || tiers[0].PodsAfter != 7 || tiers[1].Workloads != 0 || tiers[2].PodsAfter != 4 {
 		t.Errorf("got %+v in all, of %+v", sum, tiers)
 	}

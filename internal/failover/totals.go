@@ -5,54 +5,34 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// Total adds up steps. One that does not go ahead counts at its present size.
-type Total struct {
-	// Tier is nil in a failback, and in the sum of all tiers.
-	Tier                  *Tier
-	Workloads             int
-	PodsBefore, PodsAfter int64
-	Freed, Needed         Requests
-}
-
-// Requests are in millicores and bytes. Floats cannot wrap, and are only ever shown rounded.
-type Requests struct{ MilliCPU, Memory float64 }
-
 // Totals returns a total for each tier, and their sum.
-func (s *Schedule) Totals() (tiers []Total, sum Total) {
-	index := map[*Tier]int{}
+func (s *Schedule) Totals() (tiers []plan.Capacity, sum plan.Capacity) {
 	for i := range s.tiers {
-		index[&s.tiers[i]] = i
-		tiers = append(tiers, Total{Tier: &s.tiers[i]})
+		tier := &s.tiers[i]
+		total := s.total(func(step *Step) bool { return step.Tier == tier })
+		total.Tier, total.Percent = tier.Selector.String(), tier.Percent
+		tiers = append(tiers, total)
 	}
-	for i := range s.Steps {
-		step := &s.Steps[i]
-		each := requestsOf(podOf(s.inv, step.target()))
-		sum.add(step, each)
-		if step.Tier != nil {
-			tiers[index[step.Tier]].add(step, each)
+	return tiers, s.total(func(*Step) bool { return true })
+}
+
+// total counts a step that does not go ahead at its present size.
+func (s *Schedule) total(includes func(*Step) bool) plan.Capacity {
+	t := plan.Capacity{Context: s.inv.Origin().Context}
+	for _, step := range s.where(includes) {
+		before, after := step.sizes()
+		t.Workloads, t.PodsBefore, t.PodsAfter = t.Workloads+1, t.PodsBefore+int64(before), t.PodsAfter+int64(after)
+		side, pods, each := &t.Needed, float64(after-before), requestsOf(podOf(s.inv, step.target()))
+		if pods < 0 {
+			side, pods = &t.Freed, -pods
 		}
+		side.MilliCPU, side.Memory = side.MilliCPU+pods*each.MilliCPU, side.Memory+pods*each.Memory
 	}
-	return tiers, sum
-}
-
-func (t *Total) add(step *Step, each Requests) {
-	t.Workloads++
-	before, after := step.sizes()
-	t.PodsBefore, t.PodsAfter = t.PodsBefore+int64(before), t.PodsAfter+int64(after)
-	side, pods := &t.Needed, float64(after-before)
-	if pods < 0 {
-		side, pods = &t.Freed, -pods
-	}
-	side.MilliCPU += pods * each.MilliCPU
-	side.Memory += pods * each.Memory
-}
-
-// Balance is what is freed less what is needed.
-func (t *Total) Balance() Requests {
-	return Requests{MilliCPU: t.Freed.MilliCPU - t.Needed.MilliCPU, Memory: t.Freed.Memory - t.Needed.Memory}
+	return t
 }
 
 func (s *Step) sizes() (before, after int32) {
@@ -65,17 +45,20 @@ func (s *Step) sizes() (before, after int32) {
 	return before, before + s.growth()
 }
 
-func requestsOf(pod *corev1.Pod) Requests {
+func requestsOf(pod *corev1.Pod) plan.Requests {
 	if pod == nil {
-		return Requests{}
+		return plan.Requests{}
 	}
 	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	return Requests{MilliCPU: float64(requests.Cpu().MilliValue()), Memory: requests.Memory().AsApproximateFloat64()}
+	return plan.Requests{MilliCPU: float64(requests.Cpu().MilliValue()), Memory: requests.Memory().AsApproximateFloat64()}
 }
 
 // podOf returns a pod as the workload would create it, or nil if that is not known.
 func podOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
-	w := templateOwner(inv, ref)
+	w := inv.Workload(ref)
+	if w != nil && w.TemplateFrom != "" {
+		w = inv.Workload(w.TemplateSource())
+	}
 	if w == nil {
 		return nil
 	}
@@ -89,14 +72,6 @@ func podOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
 		}
 	}
 	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-}
-
-func templateOwner(inv *inventory.Inventory, ref workload.Ref) *workload.Workload {
-	w := inv.Workload(ref)
-	if w != nil && w.TemplateFrom != "" {
-		return inv.Workload(w.TemplateSource())
-	}
-	return w
 }
 
 // defaultRequests does what the API server does to a pod, but not to a template.

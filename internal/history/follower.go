@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -54,23 +53,15 @@ func (f *follower) run(ctx context.Context, giveUp func(error) bool) {
 		f.announce(&Entry{Namespace: f.options.Namespace, Status: StatusLost, Message: err.Error()})
 		cluster.Sleep(ctx, retryStartEvery)
 	}
-	var all sync.WaitGroup
-	all.Go(func() {
-		defer utilruntime.HandleCrash()
-		f.mirror.Run(ctx, f.tracker.update)
+	parallel.Do(func() { f.mirror.Run(ctx, f.tracker.update) }, func() { f.mirror.Ping(ctx) }, func() {
+		for cluster.Sleep(ctx, ExamineEvery) {
+			f.mirror.Write(func(*inventory.Inventory) {
+				// Entries go by our clock, which is finer than the server's, and the same for all clusters.
+				f.tracker.examine(time.Now(), f.mirror.IsBehind())
+				f.announce(f.connection())
+			})
+		}
 	})
-	all.Go(func() {
-		defer utilruntime.HandleCrash()
-		f.mirror.Ping(ctx)
-	})
-	for cluster.Sleep(ctx, ExamineEvery) {
-		f.mirror.Write(func(*inventory.Inventory) {
-			// Entries go by our clock, which is finer than the server's, and the same for all clusters.
-			f.tracker.examine(time.Now(), f.mirror.IsBehind())
-			f.announce(f.connection())
-		})
-	}
-	all.Wait()
 }
 
 // start lists every kind. firstTry is zero unless earlier tries have failed.

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
 )
 
 // JSON returns the entry as one line that holds no control character.
@@ -23,12 +24,7 @@ func (e *Entry) JSON() (string, error) {
 
 // Line returns a change as one escaped line for people.
 func (e *Entry) Line() string {
-	var place []string
-	for _, word := range []string{e.Context, e.Namespace} {
-		if word != "" {
-			place = append(place, word)
-		}
-	}
+	place := slices.DeleteFunc([]string{e.Context, e.Namespace}, func(word string) bool { return word == "" })
 	if e.Type != TypeGap {
 		place = append(place, e.Key().String())
 	}
@@ -77,12 +73,5 @@ func (e *Entry) describeIntent() string {
 
 // String names the writer and says if that is inferred. It is not escaped.
 func (w *Writer) String() string {
-	switch w.Basis {
-	case inspect.BasisRecorded:
-		return cmp.Or(w.Name, w.Manager)
-	case inspect.BasisInferred:
-		return w.Name + " (inferred)"
-	default:
-		return "an unknown writer"
-	}
+	return writer.Writer{Basis: writer.Basis(w.Basis), Name: cmp.Or(w.Name, w.Manager)}.Describe()
 }

@@ -74,6 +74,8 @@ func prepareToAppend(file *os.File) error {
 // Read calls visit with each entry of a recording, in constant memory. A line
 // that was cut off when its watch was killed is passed over, and counted.
 func Read(ctx context.Context, r io.Reader, visit func(e *Entry, line []byte) error) (cutLines int, err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	text, err := dump.Text(ctx, r)
 	if err != nil {
 		return 0, err

@@ -11,10 +11,9 @@ import (
 	"sync"
 	"time"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -88,23 +87,18 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 	var mutex sync.Mutex
 	// Once each has failed to start there is nothing to show, and probably a mistake to fix.
 	failures := map[*follower]error{}
-	var all sync.WaitGroup
-	for _, f := range followers {
-		all.Go(func() {
-			defer utilruntime.HandleCrash()
-			f.run(ctx, func(err error) bool {
-				mutex.Lock()
-				defer mutex.Unlock()
-				failures[f] = err
-				if s.Persist || slices.ContainsFunc(followers, func(f *follower) bool { return failures[f] == nil || f.started.Load() }) {
-					return false
-				}
-				stop()
-				return true
-			})
+	parallel.Each(len(followers), followers, func(f *follower) {
+		f.run(ctx, func(err error) bool {
+			mutex.Lock()
+			defer mutex.Unlock()
+			failures[f] = err
+			if s.Persist || slices.ContainsFunc(followers, func(f *follower) bool { return failures[f] == nil || f.started.Load() }) {
+				return false
+			}
+			stop()
+			return true
 		})
-	}
-	all.Wait()
+	})
 	var down []error
 	for _, f := range followers {
 		err := f.whyDown()
@@ -121,14 +115,7 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 
 // LogIn lets the clusters' credential plugins prompt, one at a time.
 func (s *Session) LogIn(ctx context.Context) error {
-	var all sync.WaitGroup
-	for c := range s.Clusters {
-		all.Go(func() {
-			defer utilruntime.HandleCrash()
-			clientOf(c).LogIn(ctx)
-		})
-	}
-	all.Wait()
+	parallel.Each(len(s.Clusters), slices.Collect(maps.Keys(s.Clusters)), func(c *snapshot.Cluster) { clientOf(c).LogIn(ctx) })
 	return ctx.Err()
 }
 

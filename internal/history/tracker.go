@@ -150,19 +150,11 @@ func (t *tracker) touchAround(object workload.Object) {
 	if object == nil {
 		return
 	}
-	t.touched[object.Metadata().Ref] = true
-	target, attached := inventory.AttachedTo(object)
-	if !attached {
-		return
-	}
-	t.touched[target] = true
-	if serviceScale, ok := t.inv.Get(target).(*workload.ServiceScale); ok {
-		t.touched[serviceScale.Target()] = true
-	}
+	t.touched[object.Metadata().Ref], t.touched[t.targetOf(object)] = true, true
 	// An autoscaler aimed at the wrong kind is reported on the workload of that name.
-	if _, ok := object.(*workload.Autoscaler); ok {
+	if a, ok := object.(*workload.Autoscaler); ok {
 		for _, kind := range workload.Kinds() {
-			t.touched[kind.Ref(target.Namespace, target.Name)] = true
+			t.touched[kind.Ref(a.Namespace, a.Target.Name)] = true
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,29 +14,22 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/dynamic"
-	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-const deploymentName = "servicescale-controller"
-
-// Report is told what became of each object: created, configured, unchanged or deleted.
-type Report func(name, result string)
-
-// InstalledFlags returns the Flags of the controller in the cluster, if there is one.
-func InstalledFlags(ctx context.Context, client *cluster.Client) ([]string, error) {
-	apps, err := appsclient.NewForConfig(client.Config())
-	if err != nil {
+// InstalledFlags returns the Flags of the controller in the cluster, if there is one. It
+// fails under a newer CRD, whose controller's flags would be refused with the wrong advice.
+func (in *Installer) InstalledFlags(ctx context.Context) ([]string, error) {
+	installed, err := in.readCRD(ctx)
+	if err := cmp.Or(err, checkNotNewer(installed)); err != nil {
 		return nil, err
 	}
-	deployment, err := apps.Deployments(cluster.SystemNamespace).Get(ctx, deploymentName, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the installed controller: %w", client.Explain(ctx, err))
+	deployments := in.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("deployments")).Namespace(cluster.SystemNamespace)
+	deployment, err := read[appsv1.Deployment](ctx, in, deployments, cluster.LeaseName)
+	if deployment == nil {
+		return nil, err
 	}
 	return flagsOf(deployment), nil
 }
@@ -53,27 +47,10 @@ func flagsOf(deployment *appsv1.Deployment) []string {
 	return nil
 }
 
-// installer holds what the steps of one install or uninstall share.
-type installer struct {
-	client  *cluster.Client
-	dynamic dynamic.Interface
-	dryRun  bool
-	report  Report
-}
-
-func newInstaller(client *cluster.Client, serverDryRun bool, report Report) (*installer, error) {
-	dynamicClient, err := dynamic.NewForConfig(client.Config())
-	return &installer{client: client, dynamic: dynamicClient, dryRun: serverDryRun, report: report}, err
-}
-
-// Apply creates or updates the controller and the roles. The Deployment comes
+// ApplyController creates or updates the controller and the roles. The Deployment comes
 // last, so it never starts without its rights.
-func (c Controller) Apply(ctx context.Context, client *cluster.Client, serverDryRun bool, report Report) error {
+func (in *Installer) ApplyController(ctx context.Context, c *Controller) error {
 	manifests, err := c.manifests()
-	if err != nil {
-		return err
-	}
-	in, err := newInstaller(client, serverDryRun, report)
 	if err != nil {
 		return err
 	}
@@ -83,11 +60,11 @@ func (c Controller) Apply(ctx context.Context, client *cluster.Client, serverDry
 		result := "created"
 		if !pretended["namespace/"+m.GetNamespace()] {
 			if result, err = in.apply(ctx, m); err != nil {
-				return fmt.Errorf("cannot apply %s: %w", m, client.Explain(ctx, err))
+				return fmt.Errorf("cannot apply %s: %w", m, in.client.Explain(ctx, err))
 			}
 		}
-		pretended[m.String()] = serverDryRun && result == "created"
-		report(m.String(), result)
+		pretended[m.String()] = in.dryRun != nil && result == "created"
+		in.report(m.String(), result)
 	}
 	// A controller with another scope had its rights to a Lease elsewhere.
 	for _, m := range manifests {
@@ -100,14 +77,14 @@ func (c Controller) Apply(ctx context.Context, client *cluster.Client, serverDry
 	return nil
 }
 
-func (in *installer) apply(ctx context.Context, m manifest) (result string, err error) {
+func (in *Installer) apply(ctx context.Context, m manifest) (result string, err error) {
 	resource := m.resource(in.dynamic, m.GetNamespace())
 	before, err := resource.Get(ctx, m.GetName(), metav1.GetOptions{})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return "", err
 	}
 	existed := err == nil
-	after, err := resource.Apply(ctx, m.GetName(), m.Unstructured, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager, Force: true, DryRun: dryRunOption(in.dryRun)})
+	after, err := resource.Apply(ctx, m.GetName(), m.Unstructured, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager, Force: true, DryRun: in.dryRun})
 	switch {
 	case err != nil:
 		return "", err
@@ -130,7 +107,7 @@ func intended(object *unstructured.Unstructured) map[string]any {
 
 // deleteOwn deletes the objects of a manifest's kind and name that install made,
 // in one namespace or all, sparing those of the namespace keep.
-func (in *installer) deleteOwn(ctx context.Context, m manifest, namespace, keep string) error {
+func (in *Installer) deleteOwn(ctx context.Context, m manifest, namespace, keep string) error {
 	list, err := m.resource(in.dynamic, namespace).List(ctx, metav1.ListOptions{
 		LabelSelector: ownerLabel + "=" + ownerValue, FieldSelector: fields.OneTermEqualSelector("metadata.name", m.GetName()).String(),
 	})
@@ -147,11 +124,12 @@ func (in *installer) deleteOwn(ctx context.Context, m manifest, namespace, keep 
 	return nil
 }
 
-func (in *installer) delete(ctx context.Context, m manifest) error {
+func (in *Installer) delete(ctx context.Context, m manifest) error {
 	err := m.resource(in.dynamic, m.GetNamespace()).Delete(ctx, m.GetName(), metav1.DeleteOptions{
-		DryRun: dryRunOption(in.dryRun), Preconditions: metav1.NewUIDPreconditions(string(m.GetUID())),
+		DryRun: in.dryRun, Preconditions: metav1.NewUIDPreconditions(string(m.GetUID())),
 	})
 	if err == nil {
+		in.deleted++
 		in.report(m.String(), "deleted")
 	} else if !apierrors.IsNotFound(err) {
 		return fmt.Errorf("cannot delete %s: %w", m, in.client.Explain(ctx, err))
@@ -159,18 +137,11 @@ func (in *installer) delete(ctx context.Context, m manifest) error {
 	return nil
 }
 
-// DeleteController removes what Apply made, and the controllers' Leases. It leaves
+// DeleteController removes what ApplyController made, and the controllers' Leases. It leaves
 // the namespace, which may hold other people's objects, and reports whether there
 // was a controller.
-func DeleteController(ctx context.Context, client *cluster.Client, serverDryRun bool, report Report) (existed bool, err error) {
+func (in *Installer) DeleteController(ctx context.Context) (existed bool, err error) {
 	manifests, err := defaultController().manifests()
-	if err != nil {
-		return false, err
-	}
-	in, err := newInstaller(client, serverDryRun, func(name, result string) {
-		existed = true
-		report(name, result)
-	})
 	if err != nil {
 		return false, err
 	}
@@ -179,17 +150,17 @@ func DeleteController(ctx context.Context, client *cluster.Client, serverDryRun 
 			continue
 		}
 		if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, ""); err != nil {
-			return existed, err
+			return false, err
 		}
 	}
-	if !existed {
+	if in.deleted == 0 {
 		return false, nil
 	}
 	return true, in.deleteLeases(ctx)
 }
 
 // deleteLeases comes after the rights to make them again are gone.
-func (in *installer) deleteLeases(ctx context.Context) error {
+func (in *Installer) deleteLeases(ctx context.Context) error {
 	own := defaultController().Lease
 	list, err := in.dynamic.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases")).
 		List(ctx, metav1.ListOptions{LabelSelector: labels.FormatLabels(own.Labels)})

@@ -78,7 +78,7 @@ func (c Controller) manifests() ([]manifest, error) {
 	return manifests, nil
 }
 
-// Names lists the controller's objects as Apply reports them.
+// Names lists the controller's objects as ApplyController reports them.
 func (c Controller) Names() ([]string, error) {
 	manifests, err := c.manifests()
 	names := make([]string, len(manifests))

@@ -1,35 +1,26 @@
 package install
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
-
-// CheckNotNewer fails if the cluster's CRD is one that ApplyCRD would refuse to replace.
-func CheckNotNewer(ctx context.Context, client *cluster.Client) error {
-	installed, err := readCRD(ctx, client)
-	if err != nil {
-		return err
-	}
-	return checkNotNewer(installed)
-}
 
 // checkNotNewer goes by content, since a CRD may come from Git with no release's name on it.
 func checkNotNewer(installed *apiextensionsv1.CustomResourceDefinition) error {
 	if installed == nil {
 		return nil
 	}
-	ours, err := decodeCRD[apiextensionsv1.CustomResourceDefinition]()
-	if err != nil {
+	ours := &apiextensionsv1.CustomResourceDefinition{}
+	if err := yaml.Unmarshal([]byte(CRD), ours); err != nil {
 		return err
 	}
 	if extra := additions(installed, ours); len(extra) > 0 {

@@ -9,8 +9,8 @@ import (
 )
 
 func TestAdditionsAreFoundAtAnyDepth(t *testing.T) {
-	ours, err := decodeCRD[apiextensionsv1.CustomResourceDefinition]()
-	if err != nil {
+	ours := &apiextensionsv1.CustomResourceDefinition{}
+	if err := yaml.Unmarshal([]byte(CRD), ours); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct{ old, edited, want string }{

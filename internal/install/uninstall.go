@@ -18,7 +18,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml/kyaml"
 
@@ -46,7 +45,7 @@ func (s *savedScale) String() string { return s.Metadata.Namespace + "/" + s.Met
 
 // unusedCRD is a CRD that had no ServiceScale at resourceVersion.
 type unusedCRD struct {
-	client          *cluster.Client
+	*Installer
 	uid             types.UID
 	resourceVersion string
 	// collection starts a request for its ServiceScales.
@@ -54,28 +53,24 @@ type unusedCRD struct {
 }
 
 // CheckUnused fails while ServiceScales exist: deleting the CRD would delete their intents.
-func CheckUnused(ctx context.Context, client *cluster.Client) error {
-	_, err := findUnused(ctx, client)
+func (in *Installer) CheckUnused(ctx context.Context) error {
+	_, err := in.findUnused(ctx)
 	return err
 }
 
 // findUnused returns nil if there is no CRD.
-func findUnused(ctx context.Context, client *cluster.Client) (*unusedCRD, error) {
-	installed, err := readCRD(ctx, client)
+func (in *Installer) findUnused(ctx context.Context) (*unusedCRD, error) {
+	installed, err := in.readCRD(ctx)
 	if installed == nil {
 		return nil, err
 	}
 	// A later release may no longer serve this one's version.
 	served := slices.IndexFunc(installed.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served })
 	if served < 0 {
-		return nil, fmt.Errorf("cannot tell whether ServiceScales exist: the CRD serves no version; see: %s", describeCRD(client))
+		return nil, fmt.Errorf("cannot tell whether ServiceScales exist: the CRD serves no version; see: %s", in.describeCRD())
 	}
-	server, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(client.Config()))
-	if err != nil {
-		return nil, err
-	}
-	crd := &unusedCRD{client: client, uid: installed.UID, collection: func() *rest.Request {
-		return server.Get().SetHeader("Accept", runtime.ContentTypeJSON).
+	crd := &unusedCRD{Installer: in, uid: installed.UID, collection: func() *rest.Request {
+		return in.client.Get().SetHeader("Accept", runtime.ContentTypeJSON).
 			AbsPath("/apis", v1alpha1.Group, installed.Spec.Versions[served].Name, v1alpha1.Resource)
 	}}
 	return crd, crd.checkEmpty(ctx)
@@ -114,25 +109,25 @@ func previewRelease(client *cluster.Client) string {
 // No precondition can say "while it has no objects", so a ServiceScale can still
 // be created between the check and the deletion. A watch from the check's
 // resourceVersion sees each such one, which is written to saved and is an error.
-func DeleteCRD(ctx context.Context, client *cluster.Client, serverDryRun bool, report Report, saved io.Writer) error {
-	crd, err := findUnused(ctx, client)
+func (in *Installer) DeleteCRD(ctx context.Context, saved io.Writer) error {
+	crd, err := in.findUnused(ctx)
 	if err != nil {
 		return err
 	}
 	if crd == nil {
-		report(CRDObject, "is not installed")
+		in.report(CRDObject, "is not installed")
 		return nil
 	}
 	events, err := crd.collection().Param("watch", "true").Param("resourceVersion", crd.resourceVersion).
 		Param("timeoutSeconds", strconv.Itoa(int(deletedWithin.Seconds()))).Stream(ctx)
 	if err != nil {
-		return fmt.Errorf("the CRD was not deleted: cannot watch for ServiceScales that would go with it: %w", client.Explain(ctx, err))
+		return fmt.Errorf("the CRD was not deleted: cannot watch for ServiceScales that would go with it: %w", in.client.Explain(ctx, err))
 	}
 	defer func() { _ = events.Close() }()
-	if err := crd.delete(ctx, serverDryRun); err != nil {
+	if err := crd.deleteIfSame(ctx); err != nil {
 		return err
 	}
-	if report(CRDObject, "deleted"); serverDryRun {
+	if in.report(CRDObject, "deleted"); in.dryRun != nil {
 		return nil
 	}
 	late, err := readUntilEnd(events)
@@ -140,23 +135,19 @@ func DeleteCRD(ctx context.Context, client *cluster.Client, serverDryRun bool, r
 		err = crd.checkGone(ctx)
 	}
 	if err != nil {
-		err = mayHaveLost(client, err)
+		err = mayHaveLost(in.client, err)
 	}
 	return errors.Join(save(late, saved), err)
 }
 
-func (c *unusedCRD) delete(ctx context.Context, serverDryRun bool) error {
-	resource, err := crds(c.client)
-	if err != nil {
-		return err
-	}
-	options := metav1.DeleteOptions{DryRun: dryRunOption(serverDryRun), Preconditions: metav1.NewUIDPreconditions(string(c.uid))}
+func (c *unusedCRD) deleteIfSame(ctx context.Context) error {
+	options := metav1.DeleteOptions{DryRun: c.dryRun, Preconditions: metav1.NewUIDPreconditions(string(c.uid))}
 	// The first attempt may have landed, so the watch must outlast them all.
-	err = cluster.Retry(ctx, func() error { return c.client.Explain(ctx, resource.Delete(ctx, CRDName, options)) })
+	err := cluster.Retry(ctx, func() error { return c.client.Explain(ctx, c.crds.Delete(ctx, CRDName, options)) })
 	if err == nil || apierrors.IsNotFound(err) {
 		return nil
 	}
-	if _, unanswered := errors.AsType[*cluster.UnreachableError](err); unanswered && !serverDryRun {
+	if _, unanswered := errors.AsType[*cluster.UnreachableError](err); unanswered && c.dryRun == nil {
 		return mayHaveLost(c.client, fmt.Errorf("the CRD may have been deleted: %w", err))
 	}
 	return fmt.Errorf("cannot delete the CRD: %w", err)
@@ -195,7 +186,7 @@ func readUntilEnd(events io.Reader) (map[string]*savedScale, error) {
 
 // checkGone fails if the watch ended for another reason, such as its timeout.
 func (c *unusedCRD) checkGone(ctx context.Context) error {
-	installed, err := readCRD(ctx, c.client)
+	installed, err := c.readCRD(ctx)
 	if installed != nil && installed.UID == c.uid {
 		return errors.New("the CRD is still being deleted, as when a finalizer holds it")
 	}

@@ -83,7 +83,9 @@ func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]
 	return combined
 }
 
-// IsCombined reports whether a failover's limit is held back only by another's, as is meant.
-func IsCombined(name, by string) bool {
-	return strings.HasPrefix(name, FailoverPrefix) && strings.HasPrefix(by, FailoverPrefix)
+// IsCombined reports whether a failover's limit and what holds it back are both such limits, as is meant.
+func IsCombined(in, by v1alpha1.Intent) bool {
+	_, _, isLimit := ParseFailoverLimit(in)
+	_, _, byLimit := ParseFailoverLimit(by)
+	return isLimit && byLimit
 }

@@ -52,9 +52,18 @@ func (inv *Inventory) coverageOf(target workload.Ref) coverage {
 // Undecodable returns nil unless the object exists and could not be decoded.
 func (inv *Inventory) Undecodable(ref workload.Ref) *Undecodable { return inv.undecodable[ref] }
 
-// UndecodableRefs returns those objects, sorted.
-func (inv *Inventory) UndecodableRefs() []workload.Ref {
-	return slices.SortedFunc(maps.Keys(inv.undecodable), workload.CompareRefs)
+// Stored is Get, with an Undecodable for an object that is one.
+func (inv *Inventory) Stored(ref workload.Ref) workload.Object {
+	if undecodable := inv.undecodable[ref]; undecodable != nil {
+		return undecodable
+	}
+	return inv.objects[ref]
+}
+
+// Refs returns, sorted, those of all that is stored which keep accepts.
+func (inv *Inventory) Refs(keep func(workload.Ref) bool) []workload.Ref {
+	refs := slices.AppendSeq(slices.Collect(maps.Keys(inv.objects)), maps.Keys(inv.undecodable))
+	return slices.SortedFunc(slices.Values(slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !keep(ref) })), workload.CompareRefs)
 }
 
 // MarkRead records that a kind was read.

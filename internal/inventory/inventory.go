@@ -149,7 +149,7 @@ func nameOnly(ref workload.Ref) workload.Ref {
 
 // AttachedTo returns the object that this one says something about: a
 // ReplicaSet's controller, an autoscaler's or ServiceScale's target, an
-// event's subject, the Deployment behind a Rollout, or the original of a tool's copy.
+// event's subject, the Deployment behind a Rollout, or the original of Flagger's copy.
 func AttachedTo(object workload.Object) (workload.Ref, bool) {
 	switch o := object.(type) {
 	case *workload.Autoscaler:
@@ -165,7 +165,7 @@ func AttachedTo(object workload.Object) (workload.Ref, bool) {
 		if o.TemplateFrom != "" {
 			return o.TemplateSource(), true
 		}
-		return party.StandsFor(o)
+		return party.FlaggerTargetOf(o)
 	}
 	return workload.Ref{}, false
 }

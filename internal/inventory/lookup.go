@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/party"
@@ -21,21 +20,9 @@ func (inv *Inventory) Workload(ref workload.Ref) *workload.Workload {
 	return w
 }
 
-// Objects yields every object, in no order. One may be deleted meanwhile.
-func (inv *Inventory) Objects() iter.Seq[workload.Object] {
-	return maps.Values(inv.objects)
-}
-
 // All returns the objects of one type, sorted by reference.
 func All[T workload.Object](inv *Inventory) []T {
-	var all []T
-	for _, object := range inv.objects {
-		if typed, ok := object.(T); ok {
-			all = append(all, typed)
-		}
-	}
-	slices.SortFunc(all, func(a, b T) int { return workload.CompareRefs(a.Metadata().Ref, b.Metadata().Ref) })
-	return all
+	return slices.SortedFunc(Each[T](inv), func(a, b T) int { return workload.CompareRefs(a.Metadata().Ref, b.Metadata().Ref) })
 }
 
 // oldestFirst returns the objects of one type in a list.
@@ -138,4 +125,15 @@ func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler 
 		autoscalers = append(autoscalers, inv.Autoscalers(serviceScale.Ref)...)
 	}
 	return autoscalers
+}
+
+// Each yields the objects of one type, in no order.
+func Each[T workload.Object](inv *Inventory) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, object := range inv.objects {
+			if typed, ok := object.(T); ok && !yield(typed) {
+				return
+			}
+		}
+	}
 }

@@ -5,7 +5,6 @@ package mirror
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -91,14 +91,7 @@ func (m *Mirror) List(ctx context.Context) error {
 // It calls handle with the mirror locked.
 func (m *Mirror) Run(ctx context.Context, handle func(Update)) {
 	m.handle = handle
-	var all sync.WaitGroup
-	for _, s := range m.streams {
-		all.Go(func() {
-			defer utilruntime.HandleCrash()
-			m.follow(ctx, s)
-		})
-	}
-	all.Wait()
+	parallel.Each(len(m.streams), m.streams, func(s *stream) { m.follow(ctx, s) })
 }
 
 // Read holds the mirror still for f, which must neither change nor keep the inventory.
@@ -117,21 +110,13 @@ func (m *Mirror) Write(f func(*inventory.Inventory)) {
 	f(m.inv)
 }
 
-// stored returns what the inventory has for a reference, decoded or not.
-func stored(inv *inventory.Inventory, ref workload.Ref) workload.Object {
-	if undecodable := inv.Undecodable(ref); undecodable != nil {
-		return undecodable
-	}
-	return inv.Get(ref)
-}
-
 // replace makes objects all that the inventory has for a query.
 func replace(inv *inventory.Inventory, q cluster.Query, objects []workload.Object) (changes []Change) {
 	listed := make(map[workload.Ref]bool, len(objects))
 	for _, after := range objects {
 		meta := after.Metadata()
 		listed[meta.Ref] = true
-		if before := stored(inv, meta.Ref); before == nil || before.Metadata().ResourceVersion != meta.ResourceVersion {
+		if before := inv.Stored(meta.Ref); before == nil || before.Metadata().ResourceVersion != meta.ResourceVersion {
 			inv.Put(after)
 			changes = append(changes, Change{before, after})
 		}
@@ -139,15 +124,8 @@ func replace(inv *inventory.Inventory, q cluster.Query, objects []workload.Objec
 	isGone := func(ref workload.Ref) bool {
 		return q.Kind.Matches(ref) && (q.Namespace == "" || ref.Namespace == q.Namespace) && !listed[ref]
 	}
-	gone := slices.DeleteFunc(inv.UndecodableRefs(), func(ref workload.Ref) bool { return !isGone(ref) })
-	for object := range inv.Objects() {
-		if ref := object.Metadata().Ref; isGone(ref) {
-			gone = append(gone, ref)
-		}
-	}
-	slices.SortFunc(gone, workload.CompareRefs)
-	for _, ref := range gone {
-		changes = append(changes, Change{Before: stored(inv, ref)})
+	for _, ref := range inv.Refs(isGone) {
+		changes = append(changes, Change{Before: inv.Stored(ref)})
 		inv.Delete(ref)
 	}
 	return changes

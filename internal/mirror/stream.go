@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -99,15 +100,13 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	timeout := int64(wait.Jitter(watchTimeout, 1).Seconds())
-	events, err := m.client.Watch(ctx, s.Query, metav1.ListOptions{ResourceVersion: s.version, TimeoutSeconds: &timeout})
+	events, err := m.client.Watch(ctx, s.Query, s.version, wait.Jitter(watchTimeout, 1))
 	if cannotResume(err) {
 		m.expire(s, err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	defer events.Stop()
 	m.update(s, func(*Update) { s.cancel, s.err = cancel, nil })
 	err = m.receive(s, events)
 	m.Write(func(*inventory.Inventory) { s.cancel = nil })
@@ -127,19 +126,18 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	return nil
 }
 
-func (m *Mirror) receive(s *stream, events watch.Interface) error {
-	for event := range events.ResultChan() {
-		item, ok := event.Object.(*cluster.Item)
-		if !ok {
-			return apierrors.FromObject(event.Object)
+func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error]) error {
+	for event, err := range events {
+		if err != nil {
+			return err
 		}
-		meta := item.Summary.Metadata()
+		meta := event.Object.Metadata()
 		m.update(s, func(u *Update) {
 			s.version, s.broken, s.lastSync, m.lastEvent = meta.ResourceVersion, 0, u.Time, u.Time
-			switch before := stored(m.inv, meta.Ref); {
+			switch before := m.inv.Stored(meta.Ref); {
 			case event.Type == watch.Added || event.Type == watch.Modified:
-				m.inv.Put(item.Summary)
-				u.Changes = []Change{{before, item.Summary}}
+				m.inv.Put(event.Object)
+				u.Changes = []Change{{before, event.Object}}
 			case event.Type == watch.Deleted && before != nil:
 				m.inv.Delete(meta.Ref)
 				u.Changes = []Change{{Before: before}}

@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-var flagger = &Tool{Name: "Flagger", standsFor: flaggerTargetOf, forbids: func(view View, w *workload.Workload) string {
+var flagger = &Tool{Name: "Flagger", forbids: func(view View, w *workload.Workload) string {
 	if !isFlaggerTarget(view, w) {
 		return ""
 	}
@@ -18,8 +18,8 @@ var flagger = &Tool{Name: "Flagger", standsFor: flaggerTargetOf, forbids: func(v
 // the target itself at 0 between releases.
 const flaggerPrimarySuffix = "-primary"
 
-// flaggerTargetOf returns the workload of which w is Flagger's primary copy.
-func flaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
+// FlaggerTargetOf returns the workload of which w is Flagger's primary copy.
+func FlaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
 	name, suffixed := strings.CutSuffix(w.Name, flaggerPrimarySuffix)
 	if !suffixed || w.Controller == nil || w.Controller.Group != "flagger.app" {
 		return workload.Ref{}, false
@@ -33,7 +33,7 @@ func isFlaggerTarget(view View, w *workload.Workload) bool {
 	ref := w.Ref
 	ref.Name += flaggerPrimarySuffix
 	if primary := view.Workload(ref); primary != nil {
-		_, ok := flaggerTargetOf(primary)
+		_, ok := FlaggerTargetOf(primary)
 		return ok
 	}
 	return !view.IsKnownMissing(ref) && slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == "flagger" })

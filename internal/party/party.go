@@ -24,8 +24,6 @@ type Tool struct {
 	// why a write will not last.
 	forbids func(View, *workload.Workload) string
 	reverts func(*workload.Workload) string
-	// standsFor returns the workload that one of the tool's own copies is about.
-	standsFor func(*workload.Workload) (workload.Ref, bool)
 }
 
 var tools = slices.Concat([]*Tool{Helm, ArgoCD, fluxKustomization, fluxHelmRelease, keda, flagger, karmada}, otherAppliers)
@@ -84,16 +82,4 @@ func WhyReverted(w *workload.Workload) (why string) {
 		}
 	}
 	return why
-}
-
-// StandsFor returns the workload of which w is a tool's copy.
-func StandsFor(w *workload.Workload) (workload.Ref, bool) {
-	for _, tool := range tools {
-		if tool.standsFor != nil {
-			if ref, ok := tool.standsFor(w); ok {
-				return ref, true
-			}
-		}
-	}
-	return workload.Ref{}, false
 }

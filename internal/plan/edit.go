@@ -123,8 +123,8 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 		view.Put(view.Workload(stored.Target()).WithApplied(stored.AnnotationsFor(*e.Result.From)))
 	}
 	if opts.Defer {
-		opts = AsController()
-		opts.DryRun, opts.Defer = true, true
+		// It is a prediction of what the controller will do.
+		opts = Options{Enforce: true, AllowDataLoss: true, DryRun: true, Defer: true, isStored: !opts.DryRun}
 	}
 	return New(view, stored, opts)
 }
@@ -133,14 +133,15 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 func (e *Edit) Preview() Result {
 	r := e.Result
 	if !e.IsWithheld() {
-		e.PreviewStored(&r, e.Plan(e.After))
+		e.PreviewStored(&r, e.After)
 	}
 	return r
 }
 
 // PreviewStored is the result of an edit whose target is not written: in a dry
 // run, or because that is left to the controller.
-func (e *Edit) PreviewStored(r *Result, p *Plan) {
+func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
+	p := e.Plan(stored)
 	r.Note(e.FollowedNote())
 	p.Preview(r)
 	differs := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
@@ -175,20 +176,11 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	noteEffects(r, p, e.changed)
 }
 
-// Saved says that the edit stands, whatever became of the target.
-func (e *Edit) Saved() string {
-	what := "the change"
-	if len(e.Set) == 1 {
-		what = "the intent"
-	}
-	return what + e.opts.tense(" is saved", " would be saved")
-}
-
-// Deferred returns the same edit by someone who turns out not to be allowed to write the target.
-func (e *Edit) Deferred() *Edit {
-	deferred := *e
-	deferred.opts.Defer = true
-	return &deferred
+// PreviewDenied is PreviewStored for someone who turns out not to be allowed to write the target.
+func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
+	e.opts.Defer = true
+	e.PreviewStored(r, stored)
+	r.Note("you may not scale " + stored.Target().String() + " yourself")
 }
 
 // CheckStored fails if admission changed what an edit asks.
@@ -208,4 +200,13 @@ func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
 		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
 	}
 	return stored.CheckUnderstood()
+}
+
+// Saved says that the edit stands, whatever became of the target.
+func (e *Edit) Saved() string {
+	what := "the change"
+	if len(e.Set) == 1 {
+		what = "the intent"
+	}
+	return what + e.opts.tense(" is saved", " would be saved")
 }

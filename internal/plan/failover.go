@@ -32,3 +32,21 @@ func WithFailovers(serviceScale *workload.ServiceScale, edit intent.Edit, now ti
 	}
 	return edit
 }
+
+// Capacity is what one tier of a failover, or a whole cluster, frees and needs.
+type Capacity struct {
+	// Tier is the selector; empty for a whole cluster.
+	Context, Tier         string
+	Percent               int32
+	Workloads             int
+	PodsBefore, PodsAfter int64
+	Freed, Needed         Requests
+}
+
+// Requests are in millicores and bytes. Floats cannot wrap, and are only ever shown rounded.
+type Requests struct{ MilliCPU, Memory float64 }
+
+// Balance is what is freed less what is needed.
+func (c *Capacity) Balance() Requests {
+	return Requests{MilliCPU: c.Freed.MilliCPU - c.Needed.MilliCPU, Memory: c.Freed.Memory - c.Needed.Memory}
+}

@@ -1,9 +1,6 @@
 package plan
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -21,7 +18,7 @@ func (p *Plan) WasSetByOther() bool {
 		return false
 	}
 	status := p.ServiceScale.Status
-	generation, annotated := p.annotatedGeneration()
+	generation, annotated := p.ServiceScale.GenerationOn(p.Target)
 	// A reconcile that met a blocker wrote no annotations. After any other, ones from
 	// an earlier generation were restored and say nothing of the last write.
 	unwritten := status.WorkflowStatus == v1alpha1.WorkflowFailed && p.StoredReason() != ReasonOverwrite
@@ -35,16 +32,6 @@ func (p *Plan) WasSetByOther() bool {
 	return *status.DesiredReplicas != p.Target.Replicas || generation > status.ObservedGeneration
 }
 
-// annotatedGeneration is not ok unless the target's annotations are this ServiceScale's.
-func (p *Plan) annotatedGeneration() (generation int64, ok bool) {
-	uid, number, _ := strings.Cut(p.Target.AppliedAnnotations().Generation, "/")
-	generation, err := strconv.ParseInt(number, 10, 64)
-	if err != nil || uid == "" || uid != string(p.ServiceScale.UID) {
-		return 0, false
-	}
-	return generation, true
-}
-
 func (p *Plan) wasSetByReconciler() bool {
 	owner, ok := writer.LastOwner(p.Target)
 	return ok && owner.Manager == v1alpha1.FieldManager
@@ -56,7 +43,7 @@ func (p *Plan) isStoppedByOther() bool {
 	if p.Target == nil || p.Target.Replicas != 0 || p.wasSetByReconciler() {
 		return false
 	}
-	_, annotated := p.annotatedGeneration()
+	_, annotated := p.ServiceScale.GenerationOn(p.Target)
 	value := p.Target.AppliedAnnotations().Replicas
 	written, _ := workload.ParseCount(value)
 	return annotated && (written > 0 || value == stoppedByOther)

@@ -26,10 +26,9 @@ type Options struct {
 	HasController bool
 	// DryRun changes only the tense of what is said.
 	DryRun bool
+	// isStored marks the prediction of what a controller will make of an edit that was stored.
+	isStored bool
 }
-
-// AsController is for predicting what a controller will do.
-func AsController() Options { return Options{Enforce: true, AllowDataLoss: true} }
 
 func (o *Options) tense(happened, would string) string {
 	if o.DryRun {

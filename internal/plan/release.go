@@ -16,16 +16,15 @@ type Release struct {
 	Autoscalers []*workload.Autoscaler
 	// Writes is false if there is neither a ServiceScale nor an annotation to remove.
 	Writes bool
-	// Result holds the warnings, and Done what to say once it has been carried out.
+	// Result has notes that are true only once it has been carried out.
 	Result Result
-	Done   []string
 }
 
 // NewRelease plans a release. stored is nil for a workload that has only its annotations left.
 func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
 	r, w := &Release{Result: NewResult(view, ref)}, view.Workload(ref)
 	if r.Writes = stored != nil || w != nil && w.AppliedAnnotations() != (workload.AppliedAnnotations{}); !r.Writes {
-		r.Done = []string{"it has no ServiceScale"}
+		r.Result.Note("it has no ServiceScale")
 		return r, nil
 	}
 	if stored != nil {
@@ -39,7 +38,6 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 		}
 	}
 	r.Result.Note(opts.tense("released", "it would be released") + " at its present size")
-	r.Done, r.Result.Notes = r.Result.Notes, nil
 	if opts.DryRun {
 		r.Result.Outcome = OutcomePlanned
 	}

@@ -34,7 +34,10 @@ func (p *Plan) findReasonToWithhold() *Progress {
 		return nil
 	}
 	why, add := fmt.Sprintf("scaled to %d, because %s", p.Count(), strings.Join(harms, ", and ")), strings.Join(flags, " ")
-	if p.opts.DryRun && !p.opts.Defer {
+	if p.opts.DryRun && !p.opts.isStored {
+		if p.opts.Defer {
+			add += " and leave out --reconcile=false"
+		}
 		// "apply" would act on the stored intents, not on the ones being tried.
 		return new(Failed(reasons[0], "it would not be "+why+"; to go ahead, add "+add))
 	}

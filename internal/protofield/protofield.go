@@ -17,35 +17,19 @@ type Field struct {
 	Start, End int
 }
 
-// Each visits the length-delimited fields of a message, in order.
+// Each visits the fields of a message, in order.
 func Each(message []byte, visit func(Field) error) error {
-	return each(message, false, visit)
-}
-
-// All is Each with numbers and booleans too.
-func All(message []byte, visit func(Field) error) error {
-	return each(message, true, visit)
-}
-
-func each(message []byte, scalars bool, visit func(Field) error) error {
 	for start := 0; start < len(message); {
-		number, wireType, tagSize := protowire.ConsumeTag(message[start:])
-		if tagSize < 0 {
-			return malformed(tagSize)
-		}
-		rest := message[start+tagSize:]
-		size := protowire.ConsumeFieldValue(number, wireType, rest)
+		number, wireType, size := protowire.ConsumeField(message[start:])
 		if size < 0 {
-			return malformed(size)
+			return fmt.Errorf("malformed protobuf: %w", protowire.ParseError(size))
 		}
-		field := Field{Number: int(number), Start: start, End: start + tagSize + size}
-		if wireType == protowire.BytesType {
-			field.Value, _ = protowire.ConsumeBytes(rest)
+		field := Field{Number: int(number), Start: start, End: start + size}
+		if _, _, tagSize := protowire.ConsumeTag(message[start:]); wireType == protowire.BytesType {
+			field.Value, _ = protowire.ConsumeBytes(message[start+tagSize:])
 		}
-		if scalars || wireType == protowire.BytesType {
-			if err := visit(field); err != nil {
-				return err
-			}
+		if err := visit(field); err != nil {
+			return err
 		}
 		start = field.End
 	}
@@ -62,8 +46,4 @@ func Find(message []byte, number int) (Field, error) {
 		return nil
 	})
 	return found, err
-}
-
-func malformed(code int) error {
-	return fmt.Errorf("malformed protobuf: %w", protowire.ParseError(code))
 }

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"strings"
-
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -10,17 +8,9 @@ import (
 // Changes is the table of the commands that change intents, with each row's
 // steps beneath it.
 func (s Style) Changes(changes []apply.Change, columns Columns) string {
-	rows := make([][]string, len(changes))
-	for i := range changes {
-		c := &changes[i]
-		rows[i] = columns.row(&c.Subject, numberOr(c.From, "?"), numberOr(c.To, "?"), s.outcome(string(c.Outcome)))
-	}
-	lines := columns.table(columns.header("FROM", "TO", "OUTCOME"), rows)
-	first := len(lines) - len(changes)
-	for i := range changes {
-		lines[first+i] += s.ChangeDetails(&changes[i])
-	}
-	return strings.Join(lines, "")
+	return table(columns, changes, []string{"FROM", "TO", "OUTCOME"}, func(c *apply.Change) ([]string, string) {
+		return columns.row(&c.Subject, Count(c.From), Count(c.To), s.outcome(string(c.Outcome))), s.ChangeDetails(c)
+	})
 }
 
 // ChangeDetails gives the steps to the count and what else there is to say.

@@ -36,7 +36,7 @@ func (s Style) Parties(r *inspect.Report) string {
 	}
 	rows := make([][]string, len(r.Parties))
 	for i, party := range r.Parties {
-		rows[i] = []string{text.Line(party.Name), numberOr(party.Replicas, "?"), text.Line(party.Detail)}
+		rows[i] = []string{text.Line(party.Name), Count(party.Replicas), text.Line(party.Detail)}
 	}
 	return block(rows)
 }
@@ -68,7 +68,7 @@ func (s Style) Tree(r *inspect.Report) string {
 		return ""
 	}
 	counts := func(n inspect.Replicas) string {
-		return fmt.Sprintf("%d wanted, %d current, %s ready", n.Spec, n.Current, numberOr(n.Ready, "?"))
+		return fmt.Sprintf("%d wanted, %d current, %s ready", n.Spec, n.Current, Count(n.Ready))
 	}
 	rows := [][]string{{Name(&r.Subject), counts(r.Replicas), s.driftNote(r)}}
 	shown := slices.DeleteFunc(slices.Clone(r.ReplicaSets), func(rs inspect.ReplicaSet) bool {
@@ -170,7 +170,7 @@ func (s Style) events(events []inspect.Event) string {
 func (s Style) Findings(r *inspect.Report) string {
 	var out strings.Builder
 	for _, f := range r.Findings {
-		out.WriteString(indent + s.paint(severityColor(f.Severity).Bold(true), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
+		out.WriteString(indent + s.paint(severityColors[f.Severity].Bold(true), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
 		out.WriteString(s.wrap(indent+indent, indent+indent, f.Message))
 		if f.Fix != "" {
 			out.WriteString(s.command(indent+indent, f.Fix))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/palette"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -21,61 +22,39 @@ type TierChange struct {
 // TierChanges is the table of a failover or failback. That may cover a fleet, so
 // the steps to each count are shown only when it is wide.
 func (s Style) TierChanges(changes []TierChange, columns Columns) string {
-	rows := make([][]string, len(changes))
-	tierTitle := ""
-	for i, c := range changes {
-		rows[i] = columns.row(&c.Subject, text.Line(c.Tier), numberOr(c.From, "?"), numberOr(c.To, "?"), s.outcome(string(c.Outcome)))
-		if c.Tier != "" {
-			tierTitle = "TIER"
-		}
+	titles := []string{"", "FROM", "TO", "OUTCOME"}
+	if len(changes) > 0 && changes[0].Tier != "" {
+		titles[0] = "TIER"
 	}
-	lines := columns.table(columns.header(tierTitle, "FROM", "TO", "OUTCOME"), rows)
-	first := len(lines) - len(changes)
-	for i, c := range changes {
+	return table(columns, changes, titles, func(c *TierChange) ([]string, string) {
+		cells := columns.row(&c.Subject, text.Line(c.Tier), Count(c.From), Count(c.To), s.outcome(string(c.Outcome)))
 		if columns.Wide {
-			lines[first+i] += s.ChangeDetails(c.Change)
-		} else {
-			lines[first+i] += s.message(c.Detail, c.Fix)
+			return cells, s.ChangeDetails(c.Change)
 		}
-	}
-	return strings.Join(lines, "")
+		return cells, s.message(c.Detail, c.Fix)
+	})
 }
-
-// Capacity is what one tier, or a whole cluster, frees and needs.
-type Capacity struct {
-	Context string
-	// Tier and Percent are empty for a whole cluster.
-	Tier, Percent         string
-	Workloads             int
-	PodsBefore, PodsAfter int64
-	// CPU is in millicores, and Memory in bytes.
-	CPU, Memory Flow
-}
-
-// Flow is an amount of requests that changes hands.
-type Flow struct{ Freed, Needed float64 }
 
 // Capacities is the table of tiers, and then the balance of each cluster.
-func (s Style) Capacities(totals []Capacity, columns Columns) string {
-	header := []string{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED"}
-	rows := [][]string{header}
+func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
+	rows := [][]string{{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED"}}
 	var balances strings.Builder
 	for _, t := range totals {
-		tier, percent := text.Line(t.Tier), t.Percent
+		tier, percent := text.Line(t.Tier), fmt.Sprintf("%d%%", t.Percent)
 		if t.Tier == "" {
 			tier, percent = "(all)", none
-			where := ""
+			where, spare := "", t.Balance()
 			if columns.Context {
 				where = " in " + text.Line(t.Context)
 			}
-			fmt.Fprintf(&balances, "Balance%s: CPU %s, memory %s\n", where, s.balance(t.CPU, text.Cores), s.balance(t.Memory, text.Bytes))
+			fmt.Fprintf(&balances, "Balance%s: CPU %s, memory %s\n", where, s.balance(spare.MilliCPU, text.Cores), s.balance(spare.Memory, text.Bytes))
 		}
 		rows = append(rows, []string{
 			text.Line(t.Context), tier, percent, strconv.Itoa(t.Workloads), fmt.Sprintf("%d->%d", t.PodsBefore, t.PodsAfter),
-			text.Cores(t.CPU.Freed), text.Cores(t.CPU.Needed), text.Bytes(t.Memory.Freed), text.Bytes(t.Memory.Needed),
+			text.Cores(t.Freed.MilliCPU), text.Cores(t.Needed.MilliCPU), text.Bytes(t.Freed.Memory), text.Bytes(t.Needed.Memory),
 		})
 	}
-	hasTiers := slices.ContainsFunc(totals, func(t Capacity) bool { return t.Tier != "" })
+	hasTiers := slices.ContainsFunc(totals, func(t plan.Capacity) bool { return t.Tier != "" })
 	for _, row := range rows {
 		// Align drops a column that is empty throughout.
 		if !columns.Context {
@@ -88,8 +67,8 @@ func (s Style) Capacities(totals []Capacity, columns Columns) string {
 	return strings.Join(Align("", 3, rows), "") + "\n" + balances.String()
 }
 
-func (s Style) balance(flow Flow, format func(float64) string) string {
-	switch spare := flow.Freed - flow.Needed; {
+func (s Style) balance(spare float64, format func(float64) string) string {
+	switch {
 	case spare < 0:
 		return s.paint(palette.Yellow, format(-spare)+" short")
 	case spare > 0:

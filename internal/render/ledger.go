@@ -48,7 +48,7 @@ func (s Style) step(in *inspect.Intent) []string {
 	if in.State != inspect.IntentActive {
 		state = s.paint(palette.Yellow, state)
 	}
-	return []string{text.Line(in.Name), asks, numberOr(in.Result, none), state}
+	return []string{text.Line(in.Name), asks, strings.Replace(Count(in.Result), "?", none, 1), state}
 }
 
 func (s Style) writtenBy(w *inspect.Writer) string {

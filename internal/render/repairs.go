@@ -17,17 +17,9 @@ import (
 
 // Repairs is the table of "heal", with each row's details beneath it.
 func (s Style) Repairs(repairs []heal.Repair, columns Columns) string {
-	rows := make([][]string, len(repairs))
-	for i := range repairs {
-		r := &repairs[i]
-		rows[i] = columns.row(&r.Subject, string(r.Drift), s.outcome(string(r.Outcome)))
-	}
-	lines := columns.table(columns.header("DRIFT", "OUTCOME"), rows)
-	first := len(lines) - len(repairs)
-	for i := range repairs {
-		lines[first+i] += s.RepairDetails(&repairs[i])
-	}
-	return strings.Join(lines, "")
+	return table(columns, repairs, []string{"DRIFT", "OUTCOME"}, func(r *heal.Repair) ([]string, string) {
+		return columns.row(&r.Subject, string(r.Drift), s.outcome(string(r.Outcome))), s.RepairDetails(r)
+	})
 }
 
 // RepairDetails gives the reason, each annotation before and after, and what is released.
@@ -46,8 +38,7 @@ func (s Style) RepairDetails(r *heal.Repair) string {
 	return out
 }
 
-// outcome colours the outcomes of repairs and of changes alike.
-func (s Style) outcome(outcome string) string {
-	colors := map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Deferred": palette.Yellow, "Failed": palette.Red}
-	return s.paint(colors[outcome], outcome)
-}
+// OutcomeColors is for the outcomes of repairs and of changes alike.
+var OutcomeColors = map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Deferred": palette.Yellow, "Failed": palette.Red}
+
+func (s Style) outcome(outcome string) string { return s.paint(OutcomeColors[outcome], outcome) }

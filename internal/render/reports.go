@@ -12,28 +12,29 @@ import (
 
 // Reports is the table of "get".
 func (s Style) Reports(reports []inspect.Report, columns Columns) string {
-	header := columns.header("REPLICAS", "CURRENT", "READY", "INTENTS", "LAST-WRITER", "FINDING")
+	titles := []string{"REPLICAS", "CURRENT", "READY", "INTENTS", "LAST-WRITER", "FINDING"}
 	if columns.Wide {
-		header = append(header, "DRIFT", "MANAGER", "MESSAGE")
+		titles = append(titles, "DRIFT", "MANAGER", "MESSAGE")
 	}
-	rows := make([][]string, len(reports))
-	for i := range reports {
-		r := &reports[i]
-		current := "?"
-		if !r.Absent {
-			current = number(r.Replicas.Current)
-		}
-		rows[i] = columns.row(&r.Subject, Size(r), current, numberOr(r.Replicas.Ready, "?"),
-			ShortIntents(r.Intents), ShortWriter(r.LastWriter), s.WorstFinding(r))
+	return table(columns, reports, titles, func(r *inspect.Report) ([]string, string) {
+		cells := columns.row(&r.Subject, Size(r), Current(r), Count(r.Replicas.Ready), ShortIntents(r.Intents), ShortWriter(r.LastWriter), s.WorstFinding(r))
 		if columns.Wide {
 			message := none
 			if len(r.Findings) > 0 {
 				message = r.Findings[0].Message
 			}
-			rows[i] = append(rows[i], cmp.Or(string(r.Drift), none), cmp.Or(text.Line(r.LastWriter.Manager), none), text.Line(message))
+			cells = append(cells, cmp.Or(string(r.Drift), none), cmp.Or(text.Line(r.LastWriter.Manager), none), text.Line(message))
 		}
+		return cells, ""
+	})
+}
+
+// Current returns the number of pods, or "?".
+func Current(r *inspect.Report) string {
+	if r.Absent {
+		return "?"
 	}
-	return strings.Join(columns.table(header, rows), "")
+	return number(r.Replicas.Current)
 }
 
 // Size returns "10", or "10->20" while the intents give another count.
@@ -86,7 +87,7 @@ func (s Style) WorstFinding(r *inspect.Report) string {
 	switch {
 	case len(r.Findings) > 0:
 		worst := r.Findings[0]
-		cell := s.paint(severityColor(worst.Severity), text.Line(fmt.Sprintf("%s: %s", worst.Severity, worst.Code)))
+		cell := s.paint(severityColors[worst.Severity], text.Line(fmt.Sprintf("%s: %s", worst.Severity, worst.Code)))
 		if more := len(r.Findings) - 1; more > 0 {
 			cell += fmt.Sprintf(" +%d", more)
 		}

@@ -40,16 +40,8 @@ func (s Style) paint(style lipgloss.Style, escaped string) string {
 	return style.Render(escaped)
 }
 
-func severityColor(severity inspect.Severity) lipgloss.Style {
-	switch severity {
-	case inspect.SeverityError:
-		return palette.Red
-	case inspect.SeverityWarning:
-		return palette.Yellow
-	default:
-		return palette.Plain
-	}
-}
+// severityColors leaves Info plain.
+var severityColors = map[inspect.Severity]lipgloss.Style{inspect.SeverityError: palette.Red, inspect.SeverityWarning: palette.Yellow, inspect.SeverityInfo: palette.Plain}
 
 // Prose escapes and wraps a sentence, with a prefix on each line.
 func (s Style) Prose(prefix, sentence string) string { return s.wrap(prefix, prefix, sentence) }
@@ -97,9 +89,10 @@ func (s Style) Relative(t time.Time) string {
 
 func number(n int32) string { return strconv.Itoa(int(n)) }
 
-func numberOr(n *int32, otherwise string) string {
+// Count returns a number, or "?" if it is not known.
+func Count(n *int32) string {
 	if n == nil {
-		return otherwise
+		return "?"
 	}
 	return number(*n)
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -16,10 +15,6 @@ type Columns struct {
 	Context, Namespace bool
 	Wide               bool
 	NoHeaders          bool
-}
-
-func (c Columns) header(titles ...string) []string {
-	return c.lead("CONTEXT", "NAMESPACE", "NAME", titles)
 }
 
 func (c Columns) row(subject *inspect.Subject, cells ...string) []string {
@@ -37,12 +32,21 @@ func (c Columns) lead(context, namespace, name string, rest []string) []string {
 	return append(append(cells, name), rest...)
 }
 
-// table aligns rows under a header, as kubectl does.
-func (c Columns) table(header []string, rows [][]string) []string {
-	if c.NoHeaders {
-		return Align("", 3, rows)
+// table aligns a row for each item under a header, as kubectl does, with any details beneath it.
+func table[T any](c Columns, items []T, titles []string, rowOf func(*T) (cells []string, details string)) string {
+	rows, details := make([][]string, len(items)+1), make([]string, len(items)+1)
+	rows[0] = c.lead("CONTEXT", "NAMESPACE", "NAME", titles)
+	for i := range items {
+		rows[i+1], details[i+1] = rowOf(&items[i])
 	}
-	return Align("", 3, slices.Concat([][]string{header}, rows))
+	if c.NoHeaders {
+		rows, details = rows[1:], details[1:]
+	}
+	var out strings.Builder
+	for i, line := range Align("", 3, rows) {
+		out.WriteString(line + details[i])
+	}
+	return out.String()
 }
 
 // Align returns a line for each row of escaped cells, which may be coloured.

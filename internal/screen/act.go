@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"time"
 
-	"charm.land/lipgloss/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -76,10 +75,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 			return result{notes: []string{"Only Deployments have this drift, so there is nothing to heal."}}
 		}
 	}
-	kind := r.on.Kind + "." + r.on.Group
-	if r.on.Group == "" {
-		kind = r.on.Kind
-	}
+	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()
 	snap, err := snapshot.Load(ctx, c, snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth})
 	if err == nil {
 		err = errors.Join(snap.Unmatched()...)
@@ -88,10 +84,9 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		return failure(err)
 	}
 	out := result{at: snap.Time()}
-	changes := &action.Changes{Cluster: c, Snapshot: snap, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
+	changes := &action.Changes{Cluster: c, Snapshot: snap, Refs: []workload.Ref{r.on.Ref}, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
 		out.notes = []string{"Warning: " + fmt.Sprintf(format, args...)}
 	}}
-	ref := r.on.Ref
 	switch r.verb {
 	case verbHeal:
 		if out.repair, out.plan = doIfAgreed(ctx, action.NewRepairs(c, snap, heal.Options{}), r.agreed, repairPlan); out.repair == nil {
@@ -99,11 +94,11 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		}
 		return out
 	case verbSet:
-		changes.Jobs = []action.Job{{Op: action.Set(r.name, r.intent, r.lifetime), Ref: ref}}
+		changes.Op = action.Set(r.name, r.intent, r.lifetime)
 	case verbUnset:
-		changes.Jobs = []action.Job{{Op: action.Unset(r.name), Ref: ref}}
+		changes.Op = action.Unset(r.name)
 	default:
-		if err := apply.Reconcile(ctx, c, snap, snapshot.Ref(ref), apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
+		if err := apply.Reconcile(ctx, c, snap, snapshot.Ref(r.on.Ref), apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
 			return failure(err)
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}
@@ -143,32 +138,24 @@ func changePlan(c *apply.Change) string {
 	if c.Outcome != apply.Planned {
 		return ""
 	}
-	return "scale to " + countOr(c.To)
-}
-
-func countOr(n *int32) string {
-	if n == nil {
-		return "?"
-	}
-	return fmt.Sprint(*n)
+	return "scale to " + render.Count(c.To)
 }
 
 // describe gives what the commands print of the same result.
 func (r *result) describe(style render.Style) string {
 	var out string
 	outcome := func(name string) string {
-		colors := map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Failed": palette.Red}
 		if r.plan != "" {
 			name = "Dry run"
 		}
-		return colors[name].Bold(true).Render(cmp.Or(name, "Done") + ":")
+		return render.OutcomeColors[name].Bold(true).Render(cmp.Or(name, "Done") + ":")
 	}
 	notes := r.notes
 	switch {
 	case r.repair != nil:
 		out = fmt.Sprintf("%s drift %s\n", outcome(string(r.repair.Outcome)), text.Line(string(r.repair.Drift))) + style.RepairDetails(r.repair)
 	case r.change != nil:
-		out = fmt.Sprintf("%s %s -> %s replicas\n", outcome(string(r.change.Outcome)), countOr(r.change.From), countOr(r.change.To)) + style.ChangeDetails(r.change)
+		out = fmt.Sprintf("%s %s -> %s replicas\n", outcome(string(r.change.Outcome)), render.Count(r.change.From), render.Count(r.change.To)) + style.ChangeDetails(r.change)
 		if r.change.Err != nil {
 			notes = append([]string{"error: " + r.change.Err.Error()}, notes...)
 		}

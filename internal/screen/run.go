@@ -15,6 +15,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 )
 
 // frameEvery bounds how often news is drawn. A key press is drawn at once.
@@ -128,15 +129,12 @@ func (t Terminal) Watch(ctx context.Context, session *history.Session, readOnly 
 	if !readOnly && session.Files == nil {
 		b.act = func(r request) result { return act(ctx, w.clusters[r.on.Context], r) }
 	}
-	return t.run(ctx, b, func(ctx context.Context, frames chan<- *Frame) error {
+	return t.run(ctx, b, func(ctx context.Context, frames chan<- *Frame) (err error) {
 		ctx, stop := context.WithCancel(ctx)
-		var drawing sync.WaitGroup
-		drawing.Go(func() {
-			defer utilruntime.HandleCrash()
-			w.sendFrames(ctx, frames)
+		parallel.Do(func() { w.sendFrames(ctx, frames) }, func() {
+			defer stop()
+			err = w.follow(ctx)
 		})
-		defer drawing.Wait()
-		defer stop()
-		return w.follow(ctx)
+		return err
 	})
 }

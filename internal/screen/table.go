@@ -106,7 +106,7 @@ func (s *tableShape) allColumns(width int) []column {
 	}
 	columns = append(columns,
 		column{title: "WANT", width: want, isNumber: true, cell: wantCell},
-		column{title: "CUR", width: max(digits, 3), isNumber: true, dropOrder: 2, cell: currentCell},
+		column{title: "CUR", width: max(digits, 3), isNumber: true, dropOrder: 2, cell: func(row *Row, _ int) string { return render.Current(row.Report) }},
 		column{title: "RDY", width: max(digits, 3), isNumber: true, cell: readyCell},
 		column{title: "SIZES", width: 6, wanted: 24, dropOrder: 3, isDrawing: true, cell: sparkline})
 	if s.hasIntents && width >= intentsFrom {
@@ -197,22 +197,12 @@ func wantCell(row *Row, _ int) string {
 	return strings.Replace(render.Size(row.Report), "->", "→", 1)
 }
 
-func currentCell(row *Row, _ int) string {
-	if row.Report.Absent {
-		return "?"
-	}
-	return strconv.Itoa(int(row.Report.Replicas.Current))
-}
-
 func readyCell(row *Row, _ int) string {
-	switch counts := row.Report.Replicas; {
-	case counts.Ready == nil:
-		return "?"
-	case *counts.Ready < counts.Spec:
-		return palette.Yellow.Bold(true).Render(strconv.Itoa(int(*counts.Ready)))
-	default:
-		return strconv.Itoa(int(*counts.Ready))
+	counts := row.Report.Replicas
+	if counts.Ready != nil && *counts.Ready < counts.Spec {
+		return palette.Yellow.Bold(true).Render(render.Count(counts.Ready))
 	}
+	return render.Count(counts.Ready)
 }
 
 func writerCell(row *Row, width int) string {

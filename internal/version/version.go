@@ -2,9 +2,11 @@
 package version
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 )
 
 // release is set by the linker in a release build.
@@ -33,13 +35,8 @@ func Get() Info {
 }
 
 func describe(release string, build *debug.BuildInfo) Info {
-	info := Info{Version: unversioned, GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
-	switch module := build.Main.Version; {
-	case release != "":
-		info.Version = release
-	case module != "" && module != "(devel)":
-		info.Version = module
-	}
+	module := strings.TrimPrefix(build.Main.Version, "(devel)")
+	info := Info{Version: cmp.Or(release, module, unversioned), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	for _, setting := range build.Settings {
 		if setting.Key == "vcs.revision" {
 			info.Commit = setting.Value

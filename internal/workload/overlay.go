@@ -59,10 +59,10 @@ func (w *Workload) StoredTemplate() *Template {
 func (a *Autoscaler) WithManifest(manifest *Autoscaler) *Autoscaler {
 	merged := *a
 	if manifest.Target != a.Target {
-		merged = Autoscaler{Meta: a.Meta, ScaledObject: a.ScaledObject, Target: manifest.Target}
+		merged = Autoscaler{Meta: a.Meta, Target: manifest.Target}
 	}
 	merged.Labels = labels.Merge(a.Labels, manifest.Labels)
-	merged.Min, merged.Max = manifest.Min, manifest.Max
+	merged.Min, merged.Max, merged.ScaledObject = manifest.Min, manifest.Max, cmp.Or(a.ScaledObject, manifest.ScaledObject)
 	merged.AtMax = merged.AtMax && manifest.Max <= a.Max
 	// An apply leaves a pause that someone else set.
 	merged.PausedAt = cmp.Or(manifest.PausedAt, a.PausedAt)

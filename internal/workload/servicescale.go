@@ -191,13 +191,23 @@ func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 	return annotations
 }
 
-// PendingFailback returns the failover's intent whose removal has not taken effect,
-// if any: no reconcile has seen it, or the one that did could not write the count.
-func (s *ServiceScale) PendingFailback() string {
+// PendingFailback returns the failover's intent whose removal has not taken effect, if
+// any: no reconcile has seen it, or none has written the target since. target may be nil.
+func (s *ServiceScale) PendingFailback(target *Workload) string {
 	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
 	generation, _ := strconv.ParseInt(number, 10, 64)
-	if s.Status.ObservedGeneration < generation || s.Generation == generation && s.Status.WorkflowStatus == v1alpha1.WorkflowFailed {
+	written, ok := s.GenerationOn(target)
+	if s.Status.ObservedGeneration < generation || s.Status.WorkflowStatus == v1alpha1.WorkflowFailed && ok && written < generation {
 		return removed
 	}
 	return ""
+}
+
+// GenerationOn is not ok unless the target's annotations are this ServiceScale's.
+func (s *ServiceScale) GenerationOn(target *Workload) (generation int64, ok bool) {
+	if target == nil || s.UID == "" {
+		return 0, false
+	}
+	_, err := fmt.Sscanf(target.AppliedAnnotations().Generation, string(s.UID)+"/%d", &generation)
+	return generation, err == nil
 }

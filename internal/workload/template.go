@@ -81,7 +81,7 @@ func (t *Template) cutFrom(spec []byte, unmarshal func([]byte) error) error {
 		return err
 	}
 	var rest []byte
-	err = protofield.All(template.Value, func(field protofield.Field) error {
+	err = protofield.Each(template.Value, func(field protofield.Field) error {
 		switch field.Number {
 		case metadataField:
 			t.metadata = field.Value
@@ -100,7 +100,7 @@ func (t *Template) summarizeProtobuf() error {
 	const labelsField, annotationsField = 11, 12
 	var meta metav1.ObjectMeta
 	others := make([]byte, 0, 256)
-	err := protofield.All(t.metadata, func(field protofield.Field) error {
+	err := protofield.Each(t.metadata, func(field protofield.Field) error {
 		encoded := t.metadata[field.Start:field.End]
 		if field.Number == labelsField || field.Number == annotationsField {
 			return meta.Unmarshal(encoded)

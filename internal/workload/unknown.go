@@ -120,7 +120,7 @@ func unknownInProtobuf(data []byte, message reflect.Type, at place) (found []unk
 	}
 	repeats := map[int]int{}
 	// Decode has read these bytes, so they are well formed.
-	_ = protofield.All(data, func(field protofield.Field) error {
+	_ = protofield.Each(data, func(field protofield.Field) error {
 		if declared, ok := known[strconv.Itoa(field.Number)]; !ok {
 			found = append(found, unknownField{at.child(fmt.Sprint("#", field.Number)), string(data[field.Start:field.End])})
 		} else if inner := messageType(declared.Type); inner != nil {

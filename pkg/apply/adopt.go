@@ -177,9 +177,7 @@ func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluste
 		_, err = r.run(ctx)
 	}
 	if _, denied := errors.AsType[deniedError](err); denied {
-		deferred := p.Seed.Deferred()
-		deferred.PreviewStored(&a.result, deferred.Plan(stored.Object))
-		a.result.Note("you may not scale " + a.target.String() + " yourself")
+		p.Seed.PreviewDenied(&a.result, stored.Object)
 		return nil
 	}
 	return err

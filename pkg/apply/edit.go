@@ -83,11 +83,11 @@ func (op *operation) edit(ctx context.Context, planEdit planner) error {
 func (op *operation) reconcileAfter(ctx context.Context, e *plan.Edit, stored cluster.ServiceScaleReply) (err error) {
 	op.decide(op.view, stored)
 	if op.opts.Defer {
-		e.PreviewStored(&op.result, e.Plan(stored.Object))
+		e.PreviewStored(&op.result, stored.Object)
 		return nil
 	}
 	if op.opts.DryRun == DryRunServer {
-		err = op.tryEdit(ctx, e, stored.Object, func(r *plan.Result) { e.PreviewStored(r, e.Plan(stored.Object)) })
+		err = op.tryEdit(ctx, e, stored.Object, func(r *plan.Result) { e.PreviewStored(r, stored.Object) })
 	} else {
 		var p *plan.Plan
 		if p, err = op.newReconciler(&stored).run(ctx); err == nil {
@@ -97,9 +97,7 @@ func (op *operation) reconcileAfter(ctx context.Context, e *plan.Edit, stored cl
 	// Neither a denial nor a failure takes the edit back.
 	switch _, denied := errors.AsType[deniedError](err); {
 	case denied:
-		e = e.Deferred()
-		e.PreviewStored(&op.result, e.Plan(stored.Object))
-		op.result.Note("you may not scale " + op.target.String() + " yourself")
+		e.PreviewDenied(&op.result, stored.Object)
 		return nil
 	case err != nil && op.opts.DryRun == DryRunNone && !errors.Is(err, ErrNotAdopted) && !errors.Is(err, cluster.ErrReplaced):
 		op.result.Note(e.Saved() + ", but it was not fully reconciled")

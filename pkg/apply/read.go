@@ -27,7 +27,7 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 			return nil, err
 		}
 	}
-	for object := range op.view.Objects() {
+	for object := range inventory.Each[workload.Object](op.view) {
 		if w, isWorkload := object.(*workload.Workload); !isWorkload || w.Ref != op.target && !w.IsRevision() {
 			view.Put(object)
 		}

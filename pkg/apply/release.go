@@ -35,8 +35,8 @@ func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, 
 	if op.result = p.Result; p.Writes && opts.DryRun != DryRunClient {
 		err = op.release(ctx, p)
 	}
-	if err == nil {
-		op.result.Notes = p.Done
+	if err != nil {
+		op.result.Notes = nil
 	}
 	return op.end(err)
 }

@@ -39,7 +39,7 @@ type WaitOptions struct {
 // are ready; WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and
 // Message says what blocks it, with an Err only if the answer could not be had.
 func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts WaitOptions) Change {
-	w := &waiter{operation: begin(c, snap, ref, asController()), WaitOptions: opts}
+	w := &waiter{operation: begin(c, snap, ref, asController), WaitOptions: opts}
 	if opts.After != nil {
 		w.continueFrom(opts.After)
 	}
@@ -75,7 +75,7 @@ func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref
 }
 
 // asController is for one who only reads: what a controller would go ahead with is no blocker.
-func asController() Options { return Options{Enforce: true, AllowDataLoss: true} }
+var asController = Options{Enforce: true, AllowDataLoss: true}
 
 type waiter struct {
 	*operation
@@ -159,7 +159,7 @@ func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, erro
 	r := &reconciler{operation: w.aside(w.opts)}
 	p, err := r.run(ctx)
 	if _, denied := errors.AsType[deniedError](err); denied {
-		w.Reconcile, w.opts = nil, asController()
+		w.Reconcile, w.opts = nil, asController
 		return w.read(ctx)
 	} else if rejection, ok := errors.AsType[*rejectedError](err); ok {
 		return rejection.plan, r.progress, nil
@@ -195,7 +195,7 @@ func (w *waiter) verifyIntents(p *plan.Plan) string {
 			return "there is no intent " + name + " now"
 		case !asksTheSame(step.Intent, mine.Set[name]):
 			return fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent))
-		case step.State != intent.Active && !intent.IsCombined(name, step.By):
+		case step.State != intent.Active && !intent.IsCombined(step.Intent, p.ServiceScale.Spec.Intents[step.By]):
 			return p.WhyNotActive(name)
 		}
 	}

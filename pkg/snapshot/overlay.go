@@ -102,7 +102,7 @@ func (o *overlays) layAutoscaler(stored, manifest *workload.Autoscaler) {
 // namespace, as Helm's do. It would be reviewed as a workload of its own.
 func (o *overlays) checkNamespaces() error {
 	var missed []workload.Ref
-	for object := range o.inv.Objects() {
+	for object := range inventory.Each[workload.Object](o.inv) {
 		ref := object.Metadata().Ref
 		inDefault := ref
 		inDefault.Namespace = metav1.NamespaceDefault

@@ -1,15 +1,15 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/fields"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -17,28 +17,18 @@ const maxParallelGets = 16
 
 // readFollowUps is the second round: what could not be asked for until the
 // workloads were known.
-func (l *loader) readFollowUps(ctx context.Context) error {
+func (l *loader) readFollowUps(ctx context.Context) (err error) {
 	queries, owners := l.followUps()
-	var round errgroup.Group
-	round.SetLimit(maxParallelGets)
-	round.Go(func() error {
-		defer utilruntime.HandleCrash()
-		return mirror.New(l.client, l.inv, queries...).List(ctx)
-	})
-	// An owner that cannot be read is only not described.
-	found := make([]workload.Object, len(owners))
-	for i, ref := range owners {
-		round.Go(func() error {
-			defer utilruntime.HandleCrash()
-			if owner, err := l.client.GetOwner(ctx, ref); err == nil {
-				found[i] = owner
-			}
-			return ctx.Err()
+	var found []workload.Object
+	parallel.Do(func() { err = mirror.New(l.client, l.inv, queries...).List(ctx) }, func() {
+		found = parallel.Map(maxParallelGets, owners, func(ref workload.Ref) workload.Object {
+			// An owner that cannot be read is only not described.
+			owner, _ := l.client.GetOwner(ctx, ref)
+			return owner
 		})
-	}
-	err := round.Wait()
+	})
 	l.inv.Put(slices.DeleteFunc(found, func(owner workload.Object) bool { return owner == nil })...)
-	return err
+	return cmp.Or(err, ctx.Err())
 }
 
 func (l *loader) followUps() (queries []cluster.Query, owners []workload.Ref) {

@@ -63,21 +63,11 @@ func (p *picker) candidatesByName() map[string][]workload.Ref {
 	if len(p.opts.Names) == 0 {
 		return candidates
 	}
-	for _, ref := range rows {
+	others := p.inv.Refs(func(ref workload.Ref) bool {
+		return (p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref) || p.inv.Undecodable(ref) != nil) && !p.inv.IsTopLevel(ref)
+	})
+	for _, ref := range slices.Concat(rows, others) {
 		candidates[ref.Name] = append(candidates[ref.Name], ref)
-	}
-	add := func(ref workload.Ref) {
-		if !p.inv.IsTopLevel(ref) {
-			candidates[ref.Name] = append(candidates[ref.Name], ref)
-		}
-	}
-	for _, object := range inventory.All[workload.Object](p.inv) {
-		if ref := object.Metadata().Ref; p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref) {
-			add(ref)
-		}
-	}
-	for _, ref := range p.inv.UndecodableRefs() {
-		add(ref)
 	}
 	return candidates
 }

@@ -67,11 +67,11 @@ func (b *bench) awaitReconciled(ctx context.Context) error {
 // target written, in turn with bare patches of a Deployment that nothing follows.
 func (b *bench) timeReactions(ctx context.Context) (reactions, patches []time.Duration, err error) {
 	const samples, pause = 101, 100 * time.Millisecond
-	witness, err := b.witness(ctx)
+	witness, stopWitness, err := b.witness(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer witness.Stop()
+	defer stopWitness()
 	bystander := service{name: "bystander", namespace: "default", wave: 9}
 	if _, err := b.plane.Client.AppsV1().Deployments(bystander.namespace).Create(ctx, bystander.deployment(), metav1.CreateOptions{}); err != nil {
 		return nil, nil, err

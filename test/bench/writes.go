@@ -14,9 +14,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -84,26 +81,45 @@ func (b *bench) bareLoop(ctx context.Context, services []service, intent string,
 	})
 }
 
-// witness watches the Deployments from now on.
-func (b *bench) witness(ctx context.Context) (watch.Interface, error) {
+// witness reports each version of a Deployment from now on, until it is stopped.
+func (b *bench) witness(ctx context.Context) (versions <-chan *workload.Workload, stop func(), err error) {
 	client, err := b.client()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	now, err := b.plane.Client.AppsV1().Deployments("").List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	// The server drops a watch that falls behind in a burst of writes.
-	return watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, &cache.ListWatch{
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return client.Watch(ctx, cluster.Query{Kind: workload.Deployment}, options)
-		},
-	})
+	ctx, stop = context.WithCancel(ctx)
+	seen := make(chan *workload.Workload)
+	go func() {
+		defer close(seen)
+		// The server drops a watch that falls behind in a burst of writes.
+		for after := now.ResourceVersion; ; {
+			events, err := client.Watch(ctx, cluster.Query{Kind: workload.Deployment}, after, patience)
+			if err != nil {
+				return
+			}
+			for event, err := range events {
+				if err != nil {
+					return
+				}
+				after = event.Object.Metadata().ResourceVersion
+				if w, ok := event.Object.(*workload.Workload); ok {
+					select {
+					case seen <- w:
+					case <-ctx.Done():
+					}
+				}
+			}
+		}
+	}()
+	return seen, stop, nil
 }
 
 // awaitCounts returns when the witness has seen each service at its count.
-func awaitCounts(witness watch.Interface, services []service, count func(service) int32) error {
+func awaitCounts(witness <-chan *workload.Workload, services []service, count func(service) int32) error {
 	awaited := map[string]int32{}
 	for _, s := range services {
 		awaited[s.name] = count(s)
@@ -112,12 +128,11 @@ func awaitCounts(witness watch.Interface, services []service, count func(service
 		select {
 		case <-deadline:
 			return fmt.Errorf("%d targets were never written", len(awaited))
-		case event := <-witness.ResultChan():
-			item, ok := event.Object.(*cluster.Item)
+		case w, ok := <-witness:
 			if !ok {
-				return fmt.Errorf("the watch ended: %v", event.Object)
+				return errors.New("the watch ended")
 			}
-			if w, ok := item.Summary.(*workload.Workload); ok && awaited[w.Name] == w.Replicas {
+			if awaited[w.Name] == w.Replicas {
 				delete(awaited, w.Name)
 			}
 		}
@@ -138,11 +153,11 @@ func (b *bench) failover(ctx context.Context) error {
 			if err := b.bareLoop(ctx, wave, "null", 1); err != nil {
 				return cost{}, err
 			}
-			witness, err := b.witness(ctx)
+			witness, stopWitness, err := b.witness(ctx)
 			if err != nil {
 				return cost{}, err
 			}
-			defer witness.Stop()
+			defer stopWitness()
 			return b.counting(ctx, func() (cost, error) {
 				start := time.Now()
 				end, err := begin()

@@ -19,7 +19,7 @@ func withField(message []byte, path []int) (edited []byte) {
 	if len(path) == 0 {
 		return protowire.AppendString(protowire.AppendTag(bytes.Clone(message), 900, protowire.BytesType), "Isolated")
 	}
-	_ = protofield.All(message, func(field protofield.Field) error {
+	_ = protofield.Each(message, func(field protofield.Field) error {
 		if field.Number == path[0] {
 			edited = protowire.AppendBytes(protowire.AppendTag(edited, protowire.Number(field.Number), protowire.BytesType), withField(field.Value, path[1:]))
 		} else {

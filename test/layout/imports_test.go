@@ -42,7 +42,7 @@ func rowOf(pkg string) int {
 		{"internal/party"},
 		{"internal/workload"},
 		{"internal/intent"},
-		{"pkg/api/v1alpha1", "internal/palette", "internal/protofield", "internal/text", "internal/version"},
+		{"pkg/api/v1alpha1", "internal/palette", "internal/parallel", "internal/protofield", "internal/text", "internal/version"},
 	}, func(row []string) bool { return slices.Contains(row, pkg) })
 }
 

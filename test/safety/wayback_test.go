@@ -121,6 +121,7 @@ func TestARestartAtTheOldCountIsNotUndoneByAFailback(t *testing.T) {
 func TestAnEditLeftToTheControllerNamesTheCommandThatStartsAStoppedWorkload(t *testing.T) {
 	ns := adopted(t, 2)
 	ns.Scale(web, 0)
+	ns.Do("set web --pin 3 --reconcile=false --dry-run").WantExit(1).WantStdout("add --overwrite and leave out --reconcile=false")
 	ns.Do("set web --pin 3 --reconcile=false").WantExit(1).WantStdout("run apply with --overwrite")
 }
 
@@ -140,6 +141,22 @@ func TestAFailbackThatWasRejectedIsFinishedByTheNext(t *testing.T) {
 	ns.Do(failback(ns, "a")).WantExit(2)
 	lifted.Store(true)
 	ns.WantChange(0, failback(ns, "a"), apply.Scaled, 0, 2)
+}
+
+func TestAFinishedFailbackDoesNotStartAWorkloadThatWasStoppedSince(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Do(failover(t, ns, "a", "app:200")).WantExit(0)
+	ns.Do(failback(ns, "a")).WantExit(0)
+	ns.Scale(web, 0)
+	ns.WantChange(1, "apply web", apply.Skipped, 0, 2)
+	ns.Do(failback(ns, "a") + " --overwrite").WantExit(0).WantStderr("Nothing to do")
+	ns.WantReplicas(web, 0)
+}
+
+func TestACapThatIsOnlyNamedLikeAFailoverDefeatsOne(t *testing.T) {
+	ns := adopted(t, 2)
+	ns.Do("set web --intent failover-hold --at-most 2").WantExit(0)
+	ns.Do(failover(t, ns, "a", "app:200") + " --wait").WantExit(1).WantStderr("failover-hold defeats the plan")
 }
 
 func TestReleaseGivesTheWayBackFromAnExpiredIntent(t *testing.T) {

@@ -12,8 +12,12 @@ import (
 // InstallCRD is a controlplane.Options.Setup that installs the ServiceScale CRD.
 func InstallCRD(ctx context.Context, plane *controlplane.Plane) error {
 	client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
-	if err == nil {
-		_, err = install.ApplyCRD(ctx, client, false)
+	if err != nil {
+		return err
 	}
-	return err
+	installer, err := install.New(client, false, func(string, string) {})
+	if err != nil {
+		return err
+	}
+	return installer.ApplyCRD(ctx)
 }
