@@ -18,9 +18,13 @@ type outputQueue struct {
 	mutex sync.Mutex
 	// unwritten counts the texts that are queued, being written or dropped.
 	unwritten int
-	dropped   dropped
-	err       error
+	// size is the bytes in texts.
+	size    int
+	dropped dropped
+	err     error
 }
+
+const queueBytes = 1 << 20
 
 // dropped is an unbroken run of texts that found the queue full.
 type dropped struct {
@@ -31,12 +35,11 @@ type dropped struct {
 // newOutputQueue writes one text at a time, so that a pipe is not left with half a line.
 // describe gives the text in place of those that were dropped. After onError, nothing is written.
 func newOutputQueue(out io.Writer, describe func(dropped) string, onError func()) *outputQueue {
-	const length = 8192
-	q := &outputQueue{texts: make(chan string, length)}
+	q := &outputQueue{texts: make(chan string, queueBytes/32)}
 	go func() {
 		for text := range q.texts {
 			_, err := io.WriteString(out, text)
-			if d := q.takeDropped(); d.count > 0 && err == nil {
+			if d := q.written(text); d.count > 0 && err == nil {
 				_, err = io.WriteString(out, describe(d))
 				q.count(-d.count, nil)
 			}
@@ -56,18 +59,25 @@ func (q *outputQueue) count(change int, failure error) (unwritten int, err error
 	return q.unwritten, q.err
 }
 
-func (q *outputQueue) takeDropped() (d dropped) {
+// written makes room, and returns what was dropped once the queue has emptied.
+func (q *outputQueue) written(text string) (d dropped) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if len(q.texts) == 0 {
+	if q.size -= len(text); len(q.texts) == 0 {
 		d, q.dropped = q.dropped, dropped{}
 	}
 	return d
 }
 
+func (q *outputQueue) hasRoom() bool { return q.size < queueBytes && len(q.texts) < cap(q.texts) }
+
 // put waits for room, until ctx ends.
 func (q *outputQueue) put(ctx context.Context, text string, at time.Time) {
-	await(ctx, func() bool { return len(q.texts) < cap(q.texts) })
+	await(ctx, func() bool {
+		q.mutex.Lock()
+		defer q.mutex.Unlock()
+		return q.hasRoom()
+	})
 	q.offer(text, at)
 }
 
@@ -76,7 +86,8 @@ func (q *outputQueue) offer(text string, at time.Time) (beganDropping bool) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	d := &q.dropped
-	if q.unwritten++; d.count == 0 && len(q.texts) < cap(q.texts) {
+	if q.unwritten++; d.count == 0 && q.hasRoom() {
+		q.size += len(text)
 		q.texts <- text
 		return false
 	}
