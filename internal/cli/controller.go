@@ -43,7 +43,7 @@ func newControllerCommand(a *app) *cobra.Command {
 
 			# Own only the lowest tier of one namespace
 			kubectl servicescale controller -n shop -l tier=4`),
-		Annotations: map[string]string{shutsDownGracefully: ""},
+		Annotations: map[string]string{shutsDownGracefully: "30s"},
 		Args:        cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts, err := flags.toOptions(cmd, *a.kube.Namespace)

@@ -24,7 +24,7 @@ var (
 )
 
 // shutsDownGracefully marks, in its annotations, a command that is waited for after
-// an interrupt: for as long as the value says, or else however long it takes.
+// an interrupt, for as long as the value says.
 const shutsDownGracefully = "servicescale.dev/graceful"
 
 // grace is how long anything else is waited for. A prompt, a discovery client or a
@@ -32,9 +32,9 @@ const shutsDownGracefully = "servicescale.dev/graceful"
 const grace = time.Second
 
 func execute(ctx context.Context, root *cobra.Command) error {
-	graceful := make(chan string, 1)
+	graceful := make(chan time.Duration, 1)
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		if limit, ok := cmd.Annotations[shutsDownGracefully]; ok {
+		if limit, err := time.ParseDuration(cmd.Annotations[shutsDownGracefully]); err == nil {
 			graceful <- limit
 		}
 		return checkLine(cmd, args)
@@ -50,11 +50,8 @@ func execute(ctx context.Context, root *cobra.Command) error {
 		select {
 		case err := <-result:
 			return err
-		case value := <-graceful:
-			timeout = nil
-			if limit, err := time.ParseDuration(value); err == nil {
-				timeout = time.After(limit)
-			}
+		case limit := <-graceful:
+			timeout = time.After(limit)
 		case <-timeout:
 			return ctx.Err()
 		}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // outputQueue writes in the background, so that a reader who has stopped, such as a
@@ -39,11 +39,11 @@ func newOutputQueue(out io.Writer, describe func(dropped) string, onError func()
 	go func() {
 		for text := range q.texts {
 			_, err := io.WriteString(out, text)
-			if d := q.written(text); d.count > 0 && err == nil {
+			d := q.written(text)
+			if d.count > 0 && err == nil {
 				_, err = io.WriteString(out, describe(d))
-				q.count(-d.count, nil)
 			}
-			if q.count(-1, err); err != nil {
+			if _, err := q.count(-1-d.count, err); err != nil {
 				onError()
 				return
 			}
@@ -110,7 +110,7 @@ func (q *outputQueue) drain(ctx context.Context) (unwritten int, err error) {
 	return unwritten, err
 }
 
+// await ends with ctx too, which its callers look at themselves.
 func await(ctx context.Context, done func() bool) {
-	for !done() && cluster.Sleep(ctx, 5*time.Millisecond) {
-	}
+	_ = wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil })
 }

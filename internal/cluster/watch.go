@@ -42,7 +42,7 @@ func (c *Client) Watch(ctx context.Context, q Query, after string, timeout time.
 		}
 		return func(yield func(WatchEvent, error) bool) {
 			defer func() { _ = body.Close() }()
-			err := e.readEvents(bufio.NewReader(body), func(event WatchEvent) bool { return yield(event, nil) })
+			err := e.readEvents(bufio.NewReader(body), yield)
 			if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !utilnet.IsProbableEOF(err) && !utilnet.IsTimeout(err) {
 				yield(WatchEvent{}, err)
 			}
@@ -50,9 +50,9 @@ func (c *Client) Watch(ctx context.Context, q Query, after string, timeout time.
 	})
 }
 
-// readEvents goes by the first byte, as client-go does not give a stream's Content-Type.
-// A protobuf frame opens with its length, too small to start with '{'.
-func (e endpoint) readEvents(stream *bufio.Reader, yield func(WatchEvent) bool) error {
+// readEvents yields an event's error, and returns the stream's. It goes by the first byte, as client-go
+// does not give a stream's Content-Type. A protobuf frame opens with its length, too small to start with '{'.
+func (e endpoint) readEvents(stream *bufio.Reader, yield func(WatchEvent, error) bool) error {
 	mediaType := runtime.ContentTypeProtobuf
 	if first, err := stream.Peek(1); err != nil {
 		return err
@@ -66,8 +66,8 @@ func (e endpoint) readEvents(stream *bufio.Reader, yield func(WatchEvent) bool) 
 			return err
 		}
 		object, err := e.decodeEvent(watch.EventType(frame.Type), frame.Object.Raw)
-		if err != nil || !yield(WatchEvent{watch.EventType(frame.Type), object}) {
-			return err
+		if !yield(WatchEvent{watch.EventType(frame.Type), object}, err) || err != nil {
+			return nil
 		}
 	}
 }

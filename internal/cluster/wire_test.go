@@ -3,6 +3,7 @@ package cluster
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -10,9 +11,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
@@ -70,15 +70,19 @@ func watchStream(t testing.TB, mediaType string, padding int) []byte {
 
 // eventsIn describes each event, and returns the error that ended the stream.
 func eventsIn(stream io.Reader) (events []string, err error) {
-	err = deployments.readEvents(bufio.NewReader(stream), func(event WatchEvent) bool {
+	var eventErr error
+	err = deployments.readEvents(bufio.NewReader(stream), func(event WatchEvent, err error) bool {
+		if eventErr = err; err != nil {
+			return true
+		}
 		meta := event.Object.Metadata()
 		events = append(events, string(event.Type)+" "+meta.Name+"@"+meta.ResourceVersion)
 		return true
 	})
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+	if status, ok := errors.AsType[*apierrors.StatusError](eventErr); ok {
 		events = append(events, "ERROR "+string(status.Status().Reason))
 	}
-	return events, err
+	return events, cmp.Or(eventErr, err)
 }
 
 func TestWatchStreamsInBothEncodings(t *testing.T) {
@@ -97,6 +101,16 @@ func TestWatchStreamsInBothEncodings(t *testing.T) {
 				t.Errorf("%s cut at %d: got %q, %v", mediaType, cut, got, err)
 			}
 		}
+	}
+}
+
+// Watch takes an error of the stream that reads like this for a connection that was cut off.
+func TestAServersErrorIsNotTheStreams(t *testing.T) {
+	stream := `{"type":"ERROR","object":{"kind":"Status","message":"etcd: connection reset by peer"}}`
+	var got error
+	err := deployments.readEvents(bufio.NewReader(strings.NewReader(stream)), func(_ WatchEvent, err error) bool { got = err; return true })
+	if err != nil || got == nil || !strings.Contains(got.Error(), "etcd") {
+		t.Errorf("the stream's error is %v, and the event's %v", err, got)
 	}
 }
 

@@ -10,9 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -106,10 +105,13 @@ func (c *controller) run(ctx context.Context) error {
 	}
 	c.Log.Info("Starting", "namespace", c.Namespace, "selector", c.Selector.String(), "heal", string(c.Heal), "dryRun", c.Shadow)
 	all, ctx := errgroup.WithContext(ctx)
+	// The probes and metrics outlast the work in hand.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	for _, server := range servers {
-		all.Go(func() error { return server.Start(ctx) })
+		all.Go(func() error { return server.Start(serving) })
 	}
 	all.Go(func() error {
+		defer stopServing()
 		select {
 		case <-ctx.Done():
 			return nil

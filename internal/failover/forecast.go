@@ -13,6 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -117,11 +118,11 @@ func (s *Schedule) unmetBudgets(shrinks []*Step) (warnings []string) {
 // failover's intent from having its way.
 func (s *Schedule) Defeats() (warnings []string) {
 	for _, step := range s.where(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
-		ledger := map[string]inspect.Intent{}
+		ledger, intents := map[string]inspect.Intent{}, map[string]v1alpha1.Intent{}
 		for _, in := range step.Change.Intents {
-			ledger[in.Name] = in
+			ledger[in.Name], intents[in.Name] = in, in.Intent
 		}
-		if in, ok := ledger[s.intent]; ok && in.State != inspect.IntentActive && !intent.IsCombined(in.Intent, ledger[in.By].Intent) {
+		if in, ok := ledger[s.intent]; ok && in.State != inspect.IntentActive && !intent.IsCombined(intents, s.intent, in.By) {
 			_, size := step.sizes()
 			warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
 		}

@@ -28,10 +28,10 @@ func (in *Installer) InstalledFlags(ctx context.Context) ([]string, error) {
 	}
 	deployments := in.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("deployments")).Namespace(cluster.SystemNamespace)
 	deployment, err := read[appsv1.Deployment](ctx, in, deployments, cluster.LeaseName)
-	if deployment == nil {
-		return nil, err
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the installed controller: %w", err)
 	}
-	return flagsOf(deployment), nil
+	return flagsOf(cmp.Or(deployment, &appsv1.Deployment{})), nil
 }
 
 func flagsOf(deployment *appsv1.Deployment) []string {

@@ -10,13 +10,12 @@ import (
 	"slices"
 	"time"
 
-	utilerrors "k8s.io/apimachinery/pkg/util/errors"
-
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -136,7 +135,7 @@ func (in *Installer) writeCRD(ctx context.Context) (string, error) {
 func (in *Installer) checkVersion(ctx context.Context) error {
 	info, err := in.discovery.ServerVersionWithContext(ctx)
 	if err != nil {
-		return in.client.Explain(ctx, err)
+		return fmt.Errorf("cannot read the cluster's version: %w", in.client.Explain(ctx, err))
 	}
 	if running, err := version.ParseGeneric(info.GitVersion); err != nil {
 		return fmt.Errorf("cannot read the cluster's version: %w", err)

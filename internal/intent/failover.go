@@ -33,7 +33,7 @@ func ParseFailoverLimit(in v1alpha1.Intent) (percent, base int32, ok bool) {
 func FailoverLimits(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
 	limits := map[string]v1alpha1.Intent{}
 	for name, in := range intents {
-		if _, _, ok := ParseFailoverLimit(in); ok && strings.HasPrefix(name, FailoverPrefix) && !HasExpired(in, now) {
+		if isFailoverLimit(name, in) && !HasExpired(in, now) {
 			limits[name] = in
 		}
 	}
@@ -83,9 +83,12 @@ func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]
 	return combined
 }
 
-// IsCombined reports whether a failover's limit and what holds it back are both such limits, as is meant.
-func IsCombined(in, by v1alpha1.Intent) bool {
-	_, _, isLimit := ParseFailoverLimit(in)
-	_, _, byLimit := ParseFailoverLimit(by)
-	return isLimit && byLimit
+// IsCombined reports whether an intent and the one that holds it back are both failovers' limits, as is meant.
+func IsCombined(intents map[string]v1alpha1.Intent, name, by string) bool {
+	return isFailoverLimit(name, intents[name]) && isFailoverLimit(by, intents[by])
+}
+
+func isFailoverLimit(name string, in v1alpha1.Intent) bool {
+	_, _, ok := ParseFailoverLimit(in)
+	return ok && strings.HasPrefix(name, FailoverPrefix)
 }

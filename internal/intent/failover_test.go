@@ -41,3 +41,10 @@ func TestABaseThatAnOlderPluginCompoundedIsIgnored(t *testing.T) {
 		t.Errorf("got %d, %t", base, ok)
 	}
 }
+
+func TestACopyOfAFailoversLimitIsNotCombinedWithIt(t *testing.T) {
+	intents := map[string]v1alpha1.Intent{"failover-a": FailoverLimit(50, 8), "failover-b": FailoverLimit(25, 8), "copy": FailoverLimit(25, 8)}
+	if !IsCombined(intents, "failover-a", "failover-b") || IsCombined(intents, "failover-a", "copy") {
+		t.Error("only the limits that are named as a failover's are combined")
+	}
+}

@@ -124,7 +124,7 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	}
 	if opts.Defer {
 		// It is a prediction of what the controller will do.
-		opts = Options{Enforce: true, AllowDataLoss: true, DryRun: true, Defer: true, isStored: !opts.DryRun}
+		opts = Options{Enforce: true, AllowDataLoss: true, DryRun: true, Defer: true, isStored: !opts.DryRun, isDenied: opts.isDenied}
 	}
 	return New(view, stored, opts)
 }
@@ -178,7 +178,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 
 // PreviewDenied is PreviewStored for someone who turns out not to be allowed to write the target.
 func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
-	e.opts.Defer = true
+	e.opts.Defer, e.opts.isDenied = true, true
 	e.PreviewStored(r, stored)
 	r.Note("you may not scale " + stored.Target().String() + " yourself")
 }

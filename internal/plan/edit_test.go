@@ -62,3 +62,17 @@ func TestANewServiceScaleMayBeSuspendedAndHaveAnIntentOfThatName(t *testing.T) {
 		t.Errorf("got %+v", e.Preview())
 	}
 }
+
+func TestAdviceNamesNoFlagThatWasNotGiven(t *testing.T) {
+	w := newWorld(t)
+	w.target.Replicas = 0
+	e, err := Set(w.plan().View, w.serviceScale, "floor", v1alpha1.Intent{AtLeast: new(int32(6))}, Options{DryRun: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := e.Result
+	e.PreviewDenied(&got, e.After)
+	if said := strings.Join(append(got.Notes, got.Warnings...), "\n"); !strings.Contains(said, "--overwrite, as someone who may scale it") || strings.Contains(said, "--reconcile") {
+		t.Errorf("got %+v", got)
+	}
+}

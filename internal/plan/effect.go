@@ -54,7 +54,7 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
 	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if step, _ := p.Resolution.Step(name); !intent.IsCombined(step.Intent, p.ServiceScale.Spec.Intents[step.By]) {
+		if step, _ := p.Resolution.Step(name); !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By) {
 			r.Note(cmp.Or(p.WhyNotActive(name), whyRedundant(p.ServiceScale.Spec, now, name)))
 		}
 		switch expiry := written[name].ExpiresAt; {

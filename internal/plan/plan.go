@@ -28,6 +28,8 @@ type Options struct {
 	DryRun bool
 	// isStored marks the prediction of what a controller will make of an edit that was stored.
 	isStored bool
+	// isDenied marks a Defer that was not asked for: the user may not write the target.
+	isDenied bool
 }
 
 func (o *Options) tense(happened, would string) string {

@@ -35,7 +35,9 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	}
 	why, add := fmt.Sprintf("scaled to %d, because %s", p.Count(), strings.Join(harms, ", and ")), strings.Join(flags, " ")
 	if p.opts.DryRun && !p.opts.isStored {
-		if p.opts.Defer {
+		if p.opts.isDenied {
+			add += ", as someone who may scale it"
+		} else if p.opts.Defer {
 			add += " and leave out --reconcile=false"
 		}
 		// "apply" would act on the stored intents, not on the ones being tried.

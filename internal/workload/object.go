@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -32,15 +33,7 @@ func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
 
 // NewRef makes a Ref from the fields of an object reference.
 func NewRef(apiVersion, kind, namespace, name string) Ref {
-	group, _ := splitAPIVersion(apiVersion)
-	return Ref{Group: group, Kind: kind, Namespace: namespace, Name: name}
-}
-
-func splitAPIVersion(apiVersion string) (group, version string) {
-	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
-		return group, version
-	}
-	return "", apiVersion
+	return Ref{Group: schema.FromAPIVersionAndKind(apiVersion, kind).Group, Kind: kind, Namespace: namespace, Name: name}
 }
 
 // Arg returns TYPE/NAME for a command line. Kinds that kubectl may know in

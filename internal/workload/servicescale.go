@@ -192,12 +192,12 @@ func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 }
 
 // PendingFailback returns the failover's intent whose removal has not taken effect, if
-// any: no reconcile has seen it, or none has written the target since. target may be nil.
+// any: no reconcile has seen it, or the one that did could not write the count. target may be nil.
 func (s *ServiceScale) PendingFailback(target *Workload) string {
 	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
 	generation, _ := strconv.ParseInt(number, 10, 64)
-	written, ok := s.GenerationOn(target)
-	if s.Status.ObservedGeneration < generation || s.Status.WorkflowStatus == v1alpha1.WorkflowFailed && ok && written < generation {
+	written, _ := s.GenerationOn(target)
+	if s.Status.ObservedGeneration < generation || s.Status.WorkflowStatus == v1alpha1.WorkflowFailed && s.Generation == generation && written < generation {
 		return removed
 	}
 	return ""
@@ -205,9 +205,13 @@ func (s *ServiceScale) PendingFailback(target *Workload) string {
 
 // GenerationOn is not ok unless the target's annotations are this ServiceScale's.
 func (s *ServiceScale) GenerationOn(target *Workload) (generation int64, ok bool) {
-	if target == nil || s.UID == "" {
+	if target == nil {
 		return 0, false
 	}
-	_, err := fmt.Sscanf(target.AppliedAnnotations().Generation, string(s.UID)+"/%d", &generation)
-	return generation, err == nil
+	number, isOurs := strings.CutPrefix(target.AppliedAnnotations().Generation, string(s.UID)+"/")
+	generation, err := strconv.ParseInt(number, 10, 64)
+	if s.UID == "" || !isOurs || err != nil {
+		return 0, false
+	}
+	return generation, true
 }

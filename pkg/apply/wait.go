@@ -195,7 +195,7 @@ func (w *waiter) verifyIntents(p *plan.Plan) string {
 			return "there is no intent " + name + " now"
 		case !asksTheSame(step.Intent, mine.Set[name]):
 			return fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent))
-		case step.State != intent.Active && !intent.IsCombined(step.Intent, p.ServiceScale.Spec.Intents[step.By]):
+		case step.State != intent.Active && !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By):
 			return p.WhyNotActive(name)
 		}
 	}
