@@ -3,6 +3,7 @@
 package watch_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -62,9 +63,13 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 			s.see("● LIVE", "›  web")
 			provoke(ns, proxy, s)
 			s.wantExit(2)
-			if output := s.Output(); strings.Index(output, "poisoned") < strings.Index(output, "\x1b[?1049l") {
-				t.Errorf("the panic is not shown after the screen has closed: %q", output)
-			}
+			// The terminal may still be reading what the process wrote last.
+			rig.Eventually(t, func() error {
+				if output := s.Output(); strings.Index(output, "poisoned") < strings.Index(output, "\x1b[?1049l") {
+					return fmt.Errorf("the panic is not shown after the screen has closed: %q", output)
+				}
+				return nil
+			})
 		})
 	}
 }
