@@ -24,6 +24,13 @@ groups:
     annotations:
       summary: ReplicaSet drift blocks the rollout of {{ $value }} Deployment(s).
       action: kubectl servicescale heal --dry-run -A
+  - alert: ServiceScalePodsNotReady
+    expr: max by (cluster, ready) (servicescale_pods_not_ready_workloads) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} workload(s) lack pods, with {{ $labels.ready }} ready."
+      action: kubectl servicescale get --problems -A
   - alert: ServiceScaleOutOfSync
     expr: max by (cluster) (servicescale_out_of_sync_workloads and servicescale_leader == 1) > 0
     for: 10m

@@ -116,3 +116,17 @@ tests:
       exp_annotations:
         summary: Reconciles keep failing.
         action: kubectl logs deployment/servicescale-controller -n servicescale-system
+- name: pods that stay unready alert, and those that recover do not
+  interval: 1m
+  input_series:
+  - {series: 'servicescale_pods_not_ready_workloads{ready="none"}', values: 2+0x10}
+  - {series: 'servicescale_pods_not_ready_workloads{ready="some"}', values: 1 1 1 0+0x8}
+  alert_rule_test:
+  - {eval_time: 4m, alertname: ServiceScalePodsNotReady}
+  - eval_time: 6m
+    alertname: ServiceScalePodsNotReady
+    exp_alerts:
+    - exp_labels: {severity: warning, ready: none}
+      exp_annotations:
+        summary: 2 workload(s) lack pods, with none ready.
+        action: kubectl servicescale get --problems -A

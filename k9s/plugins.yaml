@@ -4,7 +4,7 @@ plugins:
   servicescale-explain:
     shortCut: Shift-X
     description: Explain scale
-    scopes: [deployments, statefulsets, replicasets, replicationcontrollers, clonesets, rollouts, servicescales]
+    scopes: [deployments, statefulsets, replicasets, replicationcontrollers, clonesets, rollouts, servicescales, horizontalpodautoscalers, scaledobjects, pods]
     background: false
     # Without a pager, k9s would draw over the answer at once.
     command: sh
@@ -20,7 +20,7 @@ plugins:
   servicescale-watch:
     shortCut: Shift-W
     description: Watch scale
-    scopes: [deployments, statefulsets, replicasets, replicationcontrollers, clonesets, rollouts, servicescales]
+    scopes: [deployments, statefulsets, replicasets, replicationcontrollers, clonesets, rollouts, servicescales, horizontalpodautoscalers, scaledobjects, pods]
     background: false
     command: kubectl
     args:

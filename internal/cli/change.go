@@ -46,7 +46,7 @@ type changeRun struct {
 
 func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	src := r.scope.sources[0]
-	snap, err := src.load(ctx, snapshot.DepthFindings)
+	snap, err := src.load(ctx, snapshot.DepthCounts)
 	if err != nil {
 		return err
 	}

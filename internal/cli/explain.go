@@ -20,16 +20,17 @@ type explainOptions struct {
 }
 
 func newExplainCommand(a *app) *cobra.Command {
-	var scopeFlags scopeFlags
+	scopeFlags := scopeFlags{follows: true}
 	var outputFlags outputFlags
 	o := explainOptions{app: a}
 	cmd := &cobra.Command{
 		Use:   "explain WORKLOAD",
 		Short: "Say why a workload has its size, and what to do about it",
 		Long: templates.LongDesc(`
-			Changes nothing. Shows every party with a say in the count and the number it
-			wants, the last writer, the ReplicaSets, recent scale events, and findings, each
-			with a next command.`),
+			Changes nothing. Shows findings, each with a next command; every party with a
+			say in the count and the number it wants; the last writer; the ReplicaSets and
+			unready pods; and recent scale events. An HPA, a ScaledObject, a pod or an owned
+			ReplicaSet stands for its workload.`),
 		Example: templates.Examples(`
 			# Why is checkout at this size?
 			kubectl servicescale explain checkout -n shop
@@ -70,9 +71,13 @@ func (o *explainOptions) run(ctx context.Context) error {
 		report inspect.Report
 		text   string
 	}
+	depth := snapshot.DepthExplain
+	if o.explain.ScaleTo != nil {
+		depth = snapshot.DepthDetail
+	}
 	explanations, _ := eachSource(o.scope, func(src *source) ([]explanation, error) {
 		src.allowFallback()
-		snap, err := src.load(ctx, snapshot.DepthDetail)
+		snap, err := src.load(ctx, depth)
 		if err != nil {
 			return nil, err
 		}

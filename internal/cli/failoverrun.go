@@ -86,7 +86,7 @@ func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []fail
 
 func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) ([]failoverResult, error) {
 	defer r.bars.remove(src)
-	snap, err := src.load(ctx, snapshot.DepthFindings)
+	snap, err := src.load(ctx, snapshot.DepthCounts)
 	if err != nil {
 		return nil, err
 	}

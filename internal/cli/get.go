@@ -80,6 +80,7 @@ func (o *getOptions) run(ctx context.Context) error {
 	}
 	failovers := failoversInForce(reports, o.scope.manyContexts)
 	partial := slices.ContainsFunc(reports, func(r inspect.Report) bool { return len(r.Unread) > 0 })
+	starting := countStarting(reports)
 	if o.problems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
 	}
@@ -101,9 +102,21 @@ func (o *getOptions) run(ctx context.Context) error {
 		o.note("No resources found %s.", o.scope.where())
 	}
 	if o.output.isTable() {
+		if o.problems && starting > 0 {
+			o.note("Left out %s whose pods may only be starting.", text.Count(starting, "workload"))
+		}
 		for _, sentence := range failovers {
 			o.note("%s", sentence)
 		}
 	}
 	return o.outcome(o.exitCode && slices.ContainsFunc(reports, func(r inspect.Report) bool { return r.HasProblem() }))
+}
+
+func countStarting(reports []inspect.Report) (n int) {
+	for i := range reports {
+		if r := &reports[i]; r.Replicas.Ready != nil && *r.Replicas.Ready < r.Replicas.Spec && !r.HasProblem() {
+			n++
+		}
+	}
+	return n
 }

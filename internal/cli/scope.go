@@ -10,11 +10,14 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // scopeFlags say which workloads a command covers, and where they are read from.
 type scopeFlags struct {
+	// follows lets an autoscaler, a pod or an owned ReplicaSet stand for its workload.
+	follows       bool
 	allNamespaces bool
 	selector      string
 	filenames     []string
@@ -75,7 +78,7 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 		return nil, err
 	}
 	s := &scope{names: names, manyContexts: len(f.contexts) > 0, manyNamespaces: f.allNamespaces}
-	opts := snapshot.Options{Selector: f.selector, Names: names}
+	opts := snapshot.Options{Selector: f.selector, Names: names, Follow: f.follows}
 	if f.local {
 		if opts.Now = a.now(); !f.allNamespaces {
 			opts.Namespace = *a.kube.Namespace
@@ -109,7 +112,9 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 }
 
 func (f *scopeFlags) names(ctx context.Context, a *app, args []string) ([]snapshot.Name, error) {
-	if f.local || len(f.filenames) == 0 {
+	if f.follows && len(args) > 1 && workload.KindLeadingToWorkload(args[0]) != nil {
+		return namesOfTypes(args[:1], args[1:])
+	} else if f.local || len(f.filenames) == 0 {
 		return parseNames(args)
 	}
 	names, err := namesInFiles(ctx, f.filenames, a.In)

@@ -27,7 +27,7 @@ type watchOptions struct {
 }
 
 func newWatchCommand(a *app) *cobra.Command {
-	o := watchOptions{app: a}
+	o := watchOptions{app: a, scopeFlags: scopeFlags{follows: true}}
 	cmd := &cobra.Command{
 		Use:   "watch [WORKLOAD...]",
 		Short: "Show every change of size as it happens, and who made it",
@@ -133,7 +133,7 @@ func (o *watchOptions) finish(err error) error {
 
 func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Options, err error) {
 	if first := scope.sources[0]; first.files != nil {
-		if opts.Snapshot, err = first.load(ctx, snapshot.DepthFindings); err == nil && o.hasReportedError() {
+		if opts.Snapshot, err = first.load(ctx, snapshot.DepthExplain); err == nil && o.hasReportedError() {
 			err = errReported
 		}
 		return opts, err

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/http"
 	"strconv"
 
@@ -26,6 +27,10 @@ type Query struct {
 	Namespace     string
 	LabelSelector string
 	FieldSelector string
+	// SkipReady drops ready pods as they arrive, which no selector can do.
+	SkipReady bool
+	// Optional marks a list that users are often refused. It leaves no record of its kind's health.
+	Optional bool
 }
 
 func (c *Client) collection(e endpoint, q Query) *rest.Request {
@@ -54,10 +59,10 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 	return inServedVersion(q.Kind, func(e endpoint) (List, error) {
 		for restarts := 0; ; restarts++ {
 			list, err := c.listPages(ctx, e, q)
-			if apierrors.IsForbidden(err) && !e.kind.BuiltIn {
+			if apierrors.IsForbidden(err) && !e.kind.BuiltIn && !q.Optional {
 				// Authorization comes first, so a kind that is not installed is forbidden too.
-				if _, groupErr := c.send(ctx, c.rest.Get().AbsPath(e.root())); isNotServed(groupErr) {
-					return List{}, groupErr
+				if _, groupErr := c.send(ctx, c.rest.Get().AbsPath("/apis", e.kind.Group)); isNotServed(groupErr) {
+					return List{}, fmt.Errorf("%s: %w", e.kind.Resource, ErrNotServed)
 				}
 			}
 			if expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err); !expired || restarts == maxRestarts {
@@ -90,7 +95,7 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 		}
 		decoding.Go(func() error {
 			defer utilruntime.HandleCrash()
-			return list.add(e, p)
+			return list.add(e, p, q)
 		})
 		if token = p.meta.Continue; token == "" {
 			err := decoding.Wait()
@@ -116,7 +121,7 @@ func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token strin
 	return splitPage(buffer.Bytes())
 }
 
-func (l *List) add(e endpoint, p page) error {
+func (l *List) add(e endpoint, p page, q Query) error {
 	l.ResourceVersion = p.meta.ResourceVersion
 	for _, item := range p.items {
 		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
@@ -125,7 +130,9 @@ func (l *List) add(e endpoint, p page) error {
 				return err
 			}
 		}
-		l.Objects = append(l.Objects, object)
+		if pod, isPod := object.(*workload.Pod); !isPod || !q.SkipReady || pod.Unready != nil {
+			l.Objects = append(l.Objects, object)
+		}
 	}
 	return nil
 }

@@ -140,7 +140,7 @@ func FuzzSplitPage(f *testing.F) {
 			return
 		}
 		var list List
-		if err := list.add(deployments, p); err == nil && len(list.Objects) != len(p.items) {
+		if err := list.add(deployments, p, Query{}); err == nil && len(list.Objects) != len(p.items) {
 			t.Errorf("%d items became %d objects", len(p.items), len(list.Objects))
 		}
 		var want appsv1.DeploymentList

@@ -84,7 +84,7 @@ func (b *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time
 	case !now.Before(r.retry):
 		return "", 0
 	}
-	return r.about, r.retry.Sub(now)
+	return r.about + "; the controller backs off until " + r.retry.UTC().Format(time.RFC3339), r.retry.Sub(now)
 }
 
 func (b *conflictBackoffs) forget(target workload.Ref) {

@@ -102,7 +102,7 @@ func commonest(counts map[string]int) map[string]int {
 // gaugeCollector counts at each scrape, so no series outlives its objects.
 type gaugeCollector struct {
 	*controller
-	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting *prometheus.Desc
+	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting, short *prometheus.Desc
 }
 
 func newGaugeCollector(c *controller) *gaugeCollector {
@@ -119,12 +119,13 @@ func newGaugeCollector(c *controller) *gaugeCollector {
 		replicas:   describe("replicas", "Replicas of adopted workloads: what their intents give, what their specs say, and how many are ready.", "state"),
 		outOfSync:  describe("out_of_sync_workloads", "Adopted workloads whose count differs from what their intents give."),
 		fighting:   describe("fighting_workloads", "Adopted workloads whose count another writer keeps changing."),
+		short:      describe("pods_not_ready_workloads", "Workloads, adopted or not, that lack pods and are not merely starting, by whether some or none are ready.", "ready"),
 	}
 }
 
 // Describe implements prometheus.Collector.
 func (c *gaugeCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{c.leader, c.unread, c.drift, c.statuses, c.intents, c.replicas, c.outOfSync, c.fighting} {
+	for _, desc := range []*prometheus.Desc{c.leader, c.unread, c.drift, c.statuses, c.intents, c.replicas, c.outOfSync, c.fighting, c.short} {
 		out <- desc
 	}
 }
@@ -139,6 +140,10 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 	gauge(c.leader, oneIf[t != nil && !c.Shadow && t.holdsLease()])
 	if t != nil {
 		gauge(c.fighting, int64(t.conflictBackoffs.fighting(time.Now())))
+		if short := t.short.Load(); short != nil {
+			gauge(c.short, short.someReady, "some")
+			gauge(c.short, short.noneReady, "none")
+		}
 	}
 
 	var counted *gauges

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -42,6 +43,8 @@ type term struct {
 
 	conflictBackoffs *conflictBackoffs
 	converging       *stopwatches
+	// short is nil until it has been counted.
+	short atomic.Pointer[shortWorkloads]
 	// reported and reportedRepairs keep the log from repeating itself.
 	reported, reportedRepairs *logDeduper
 }
@@ -74,10 +77,13 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 	defer c.mirror.Write(func(*inventory.Inventory) { c.term.CompareAndSwap(t, nil) })
 
 	ctx, stop := context.WithCancel(ctx)
-	var healer sync.WaitGroup
-	defer healer.Wait()
+	var periodic sync.WaitGroup
+	defer periodic.Wait()
 	defer stop()
-	healer.Go(func() { t.healPeriodically(ctx) })
+	periodic.Go(func() { t.healPeriodically(ctx) })
+	if c.MetricsAddress != "" {
+		periodic.Go(func() { t.countShortWorkloads(ctx) })
+	}
 	return workers.Start(ctx)
 }
 

@@ -67,6 +67,7 @@ func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
 	c.inv.Put(w, serviceScale)
 	close(c.synced)
 	c.term.Store(newOfflineTerm(t, c))
+	c.term.Load().short.Store(&shortWorkloads{})
 	c.metrics.foreignWrites.WithLabelValues("helm")
 	c.metrics.convergence.Observe(time.Second.Seconds())
 	families, err := c.metrics.registry.Gather()

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -202,15 +203,16 @@ func TestRepeatedKeyIsReadOnlyWhenItSaysTheSame(t *testing.T) {
 
 // endless repeats a text for ever, and counts what was taken.
 type endless struct {
-	text  string
-	taken int
+	text string
+	// taken may still grow after Read has returned.
+	taken atomic.Int64
 }
 
 func (e *endless) Read(p []byte) (int, error) {
+	taken := int(e.taken.Add(int64(len(p)))) - len(p)
 	for i := range p {
-		p[i] = e.text[(e.taken+i)%len(e.text)]
+		p[i] = e.text[(taken+i)%len(e.text)]
 	}
-	e.taken += len(p)
 	return len(p), nil
 }
 
@@ -224,8 +226,8 @@ func TestEndlessObjectIsRefusedEarly(t *testing.T) {
 	} {
 		rest := &endless{text: filler}
 		err := Read(t.Context(), "f", io.MultiReader(strings.NewReader(start), rest), recorder(new([]string)))
-		if !errors.Is(err, errTooLarge) || rest.taken > 3*MaxObjectSize {
-			t.Errorf("%q: got %v after %d bytes", start, err, rest.taken)
+		if !errors.Is(err, errTooLarge) || rest.taken.Load() > 3*MaxObjectSize {
+			t.Errorf("%q: got %v after %d bytes", start, err, rest.taken.Load())
 		}
 	}
 }

@@ -139,20 +139,11 @@ func surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int
 	}
 	var pods int32
 	for pod := range now.PodsMatching(w.Namespace, w.Selector()) {
-		if belongsTo(pod, w, before) {
+		if before.Owns(w, pod) {
 			pods++
 		}
 	}
 	return max(pods, w.Current) - size - surge(w, size)
-}
-
-// belongsTo rules out the pods of another workload with the same labels.
-func belongsTo(pod *workload.Pod, w *workload.Workload, before *inventory.Inventory) bool {
-	if !w.HasReplicaSets() || pod.Controller == nil || !workload.ReplicaSet.Matches(pod.Controller.Ref) {
-		return pod.IsControlledBy(&w.Meta)
-	}
-	replicaSet := before.Workload(pod.Controller.Ref)
-	return replicaSet == nil || replicaSet.IsControlledBy(&w.Meta)
 }
 
 // surge is what a rollout under way may keep beyond the size, for as long as it lasts.

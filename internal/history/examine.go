@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -15,6 +16,9 @@ import (
 // holdFor is how long a finding must be there, or be gone, before that is
 // confirmed. Each kind has its own watch, so the view is often torn for a moment.
 const holdFor = time.Second
+
+// ageEvery is how often a workload is examined for the mere passing of time.
+const ageEvery = 10 * time.Second
 
 // examine emits the states and findings that are news. While the mirror is
 // behind, the view is torn for longer than any hold, so findings stay as they are.
@@ -47,6 +51,14 @@ func (t *tracker) remind(ref workload.Ref, at time.Time) {
 	if earlier, ok := t.due[ref]; !at.IsZero() && (!ok || at.Before(earlier)) {
 		t.due[ref] = at
 	}
+}
+
+// touch is for workloads whose evidence was read again, which may have changed what is unread.
+func (t *tracker) touch(refs []workload.Ref) {
+	for _, ref := range refs {
+		t.touched[ref] = true
+	}
+	t.update(mirror.Update{})
 }
 
 func (t *tracker) touchAll() {
@@ -92,7 +104,14 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	report := inspect.Explain(asSnapshot(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{})
 	// Only the events that findings need are watched, which would mislead as a list.
 	report.Events = nil
+	if t.inv.Origin().Live {
+		dropReadings(&report)
+		if t.dependsOnAge(&report) {
+			t.remind(ref, now.Add(ageEvery))
+		}
+	}
 	if f, on := w.fights.Fight(now); on {
+		report.Findings = slices.DeleteFunc(report.Findings, func(f inspect.Finding) bool { return f.Code == inspect.CodeWritersFighting })
 		report.Findings = slices.Insert(report.Findings, 0, inspect.Finding{
 			Code: inspect.CodeWritersFighting, Severity: inspect.SeverityError,
 			Message: f.String() + "; each round starts and stops pods, so leave the count to one of them",
@@ -116,6 +135,24 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 		e.Report = &report
 		t.emit(e)
 	}
+}
+
+// dropReadings keeps every HPA's sync from being a line of the recording.
+func dropReadings(report *inspect.Report) {
+	for i, party := range report.Parties {
+		if slices.ContainsFunc(report.Metrics, func(m inspect.Metric) bool { return m.Autoscaler == party.Name && m.Replicas != nil }) {
+			report.Parties[i].Note = ""
+		}
+	}
+	report.Metrics = nil
+}
+
+// dependsOnAge is true of what is no problem only for as long as starting takes.
+func (t *tracker) dependsOnAge(report *inspect.Report) bool {
+	w := t.inv.Workload(workload.Ref(report.Ref()))
+	return w != nil && w.IsShort() || slices.ContainsFunc(report.Findings, func(f inspect.Finding) bool {
+		return f.Code == inspect.CodeAutoscalerMetricsUnavailable && f.Severity == inspect.SeverityInfo
+	})
 }
 
 func (t *tracker) noteFindings(report *inspect.Report, action Action, findings []inspect.Finding, now time.Time) {

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
@@ -32,6 +33,9 @@ type follower struct {
 	started atomic.Bool
 	// namespace is the one that is watched, or empty for several.
 	namespace string
+	// namespaces are those that are listed.
+	namespaces []string
+	evidence   []*evidence.Poll
 
 	// The mirror's lock guards the tracker, and announced, the latest Connection entry.
 	mirror    *mirror.Mirror
@@ -54,6 +58,8 @@ func (f *follower) run(ctx context.Context, giveUp func(error) bool) {
 		cluster.Sleep(ctx, retryStartEvery)
 	}
 	parallel.Do(func() { f.mirror.Run(ctx, f.tracker.update) }, func() { f.mirror.Ping(ctx) }, func() {
+		parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Run(ctx) })
+	}, func() {
 		for cluster.Sleep(ctx, ExamineEvery) {
 			f.mirror.Write(func(*inventory.Inventory) {
 				// Entries go by our clock, which is finer than the server's, and the same for all clusters.
@@ -76,6 +82,8 @@ func (f *follower) start(ctx context.Context, firstTry time.Time) error {
 	} else if err := f.mirror.CheckUseful(); err != nil {
 		return err
 	}
+	f.evidence = f.polls(scope.selects)
+	parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(ctx) })
 	now := time.Now()
 	if !firstTry.IsZero() {
 		f.emit(&Entry{Time: Time{now}, Type: TypeGap, Context: inv.Origin().Context, Since: Time{firstTry}, Message: "the cluster could not be read"})
@@ -109,7 +117,7 @@ func (f *follower) listScope(ctx context.Context, namespaces []string) (*invento
 }
 
 func (f *follower) list(ctx context.Context, namespaces ...string) (*inventory.Inventory, error) {
-	if f.namespace = ""; len(namespaces) == 1 {
+	if f.namespace, f.namespaces = "", namespaces; len(namespaces) == 1 {
 		f.namespace = namespaces[0]
 	}
 	inv := inventory.New(f.client.Origin(), time.Time{})

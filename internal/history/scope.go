@@ -31,7 +31,7 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 		return scope{}, fmt.Errorf("%q is not a label selector: %w", opts.Selector, err)
 	}
 	s := scope{namespaces: []string{opts.Namespace}, selector: selector, named: map[workload.Ref]bool{}}
-	opts.Selector, opts.Depth = "", snapshot.DepthFindings
+	opts.Selector, opts.Depth, opts.Follow = "", snapshot.DepthCounts, true
 	opts.Names = slices.DeleteFunc(slices.Clone(opts.Names), func(name snapshot.Name) bool {
 		kind := workload.KindCalled(name.Type)
 		if name.Name == "" && kind != nil {

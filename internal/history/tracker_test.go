@@ -27,7 +27,7 @@ type scene struct {
 
 func newScene(t testing.TB, objects ...workload.Object) *scene {
 	inv := inventory.New(inventory.Origin{Live: true}, start)
-	for _, kind := range slices.Concat(workload.Kinds(), workload.RelatedKinds()) {
+	for _, kind := range append(slices.Concat(workload.Kinds(), workload.RelatedKinds()), workload.PodKind) {
 		inv.MarkRead(kind)
 	}
 	inv.Put(objects...)

@@ -24,6 +24,8 @@ rules:
 - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch, patch]}
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
+# Only for the metric of workloads whose pods are not ready.
+- {apiGroups: [""], resources: [pods, events], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -64,6 +66,7 @@ rules:
 - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch]}
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -38,11 +38,13 @@ type coverage struct {
 	undecodable map[workload.Ref]*Undecodable
 }
 
-// coverageOf keeps only the undecodable objects that may bear on a workload.
-func (inv *Inventory) coverageOf(target workload.Ref) coverage {
+// coverageOf keeps only the undecodable objects that may bear on the workloads.
+func (inv *Inventory) coverageOf(targets []workload.Ref) coverage {
 	c := coverage{states: maps.Clone(inv.states), unread: slices.Clone(inv.unread), undecodable: map[workload.Ref]*Undecodable{}}
 	for ref, object := range inv.undecodable {
-		if ref.Namespace == target.Namespace && (ref == target || object.Target == target || object.Target == workload.Ref{}) {
+		if slices.ContainsFunc(targets, func(target workload.Ref) bool {
+			return ref.Namespace == target.Namespace && (ref == target || object.Target == target || object.Target == workload.Ref{})
+		}) {
 			c.undecodable[ref] = object
 		}
 	}

@@ -55,11 +55,14 @@ func (o Origin) PluginCommandIn(namespace, verb string, args ...string) string {
 type Inventory struct {
 	origin Origin
 	now    time.Time
+	// newest is the latest time in any object.
+	newest time.Time
 
 	objects map[workload.Ref]workload.Object
 	// attached lists ReplicaSets under their controller, autoscalers and
 	// ServiceScales under their target, events under their subject, and
-	// Rollouts under the Deployment whose template they use.
+	// Rollouts under the Deployment whose template they use. Helm's revisions are under
+	// each workload in them, and GitOps objects under their reference less its namespace.
 	attached map[workload.Ref][]workload.Object
 	// aimedAtName lists autoscalers under their target's namespace and name alone.
 	aimedAtName map[workload.Ref][]workload.Object
@@ -89,6 +92,14 @@ func (inv *Inventory) Origin() Origin { return inv.origin }
 // Now returns the time of the read; for a cluster, by the API server's clock.
 func (inv *Inventory) Now() time.Time { return inv.now }
 
+// AsOf returns the time that ages are counted to. For files it is their newest timestamp.
+func (inv *Inventory) AsOf() time.Time {
+	if inv.origin.Live {
+		return inv.now
+	}
+	return inv.newest
+}
+
 // SetNow moves the clock that decisions are made by.
 func (inv *Inventory) SetNow(now time.Time) { inv.now = now }
 
@@ -101,7 +112,9 @@ func (inv *Inventory) Put(objects ...workload.Object) {
 			inv.undecodable[ref] = undecodable
 			continue
 		}
-		inv.objects[ref] = object
+		if inv.objects[ref] = object; object.Metadata().Updated.After(inv.newest) {
+			inv.newest = object.Metadata().Updated
+		}
 		inv.reindex(object, func(list []workload.Object) []workload.Object { return append(list, object) })
 	}
 }
@@ -129,6 +142,14 @@ func (inv *Inventory) reindex(object workload.Object, edit func([]workload.Objec
 	}
 	if a, ok := object.(*workload.Autoscaler); ok {
 		editEntry(inv.aimedAtName, nameOnly(a.Target), edit)
+	}
+	switch o := object.(type) {
+	case *workload.HelmRevision:
+		for ref := range o.Workloads {
+			editEntry(inv.attached, ref, edit)
+		}
+	case *workload.GitOps:
+		editEntry(inv.attached, workload.Ref{Group: o.Group, Kind: o.Kind, Name: o.Name}, edit)
 	}
 	for _, label := range podLabelsOf(object) {
 		editEntry(inv.byPodLabel, label, edit)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -102,18 +103,20 @@ func CompareEvents(a, b *workload.Event) int {
 	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(suffix(a.Name), suffix(b.Name)))
 }
 
-// Subset returns a small inventory of its own with one workload and all that
-// is attached to it. It is how a live inventory hands a view to another goroutine.
-func (inv *Inventory) Subset(target workload.Ref) *Inventory {
+// Subset returns a small inventory of its own with some workloads and all that
+// is attached to them. It is how a live inventory hands a view to another goroutine.
+func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
-	part.coverage = inv.coverageOf(target)
-	part.selected = []workload.Ref{target}
-	if object := inv.objects[target]; object != nil {
-		part.Put(object)
-	}
-	part.Put(inv.attached[target]...)
-	for _, serviceScale := range inv.ServiceScales(target) {
-		part.Put(inv.attached[serviceScale.Ref]...)
+	part.coverage = inv.coverageOf(targets)
+	part.newest, part.selected = inv.newest, targets
+	for _, target := range targets {
+		if object := inv.objects[target]; object != nil {
+			part.Put(object)
+		}
+		part.Put(inv.attached[target]...)
+		for _, serviceScale := range inv.ServiceScales(target) {
+			part.Put(inv.attached[serviceScale.Ref]...)
+		}
 	}
 	return part
 }
@@ -136,4 +139,69 @@ func Each[T workload.Object](inv *Inventory) iter.Seq[T] {
 			}
 		}
 	}
+}
+
+// HelmRevisions returns those that were read and have the workload, newest first.
+func (inv *Inventory) HelmRevisions(ref workload.Ref) []*workload.HelmRevision {
+	revisions := oldestFirst[*workload.HelmRevision](inv.attached[ref])
+	slices.SortStableFunc(revisions, func(a, b *workload.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
+	return revisions
+}
+
+// GitOps returns the object that a reference names, in any namespace if it names none.
+// One that says that it manages other workloads than this is not it.
+func (inv *Inventory) GitOps(ref, manages workload.Ref) *workload.GitOps {
+	for _, g := range oldestFirst[*workload.GitOps](inv.attached[workload.Ref{Group: ref.Group, Kind: ref.Kind, Name: ref.Name}]) {
+		if (ref.Namespace == "" || ref.Namespace == g.Namespace) && (g.Workloads == nil || slices.Contains(g.Workloads, manages)) {
+			return g
+		}
+	}
+	return nil
+}
+
+// Owns rules out the pods of another workload with the same labels. That of a
+// ReplicaSet which was not read gets the benefit of the doubt.
+func (inv *Inventory) Owns(w *workload.Workload, pod *workload.Pod) bool {
+	if !w.HasReplicaSets() || pod.Controller == nil || !workload.ReplicaSet.Matches(pod.Controller.Ref) {
+		return pod.IsControlledBy(&w.Meta)
+	}
+	replicaSet := inv.Workload(pod.Controller.Ref)
+	return replicaSet == nil || replicaSet.IsControlledBy(&w.Meta)
+}
+
+// WorkloadBehind returns what an autoscaler targets, or what runs a pod or a revision.
+// That may not have been read. Anything else stands for itself.
+func (inv *Inventory) WorkloadBehind(ref workload.Ref) workload.Ref {
+	switch object := inv.objects[ref].(type) {
+	case *workload.Autoscaler:
+		if serviceScale, ok := inv.objects[object.Target].(*workload.ServiceScale); ok {
+			return serviceScale.Target()
+		}
+		return object.Target
+	case *workload.Pod:
+		if object.Controller != nil {
+			return inv.runnerOf(object)
+		}
+	case *workload.Workload:
+		if object.IsRevision() && inv.Workload(object.Controller.Ref) != nil {
+			return object.Controller.Ref
+		}
+	}
+	return ref
+}
+
+// runnerOf goes by name and selector where the pod's ReplicaSet was not read.
+func (inv *Inventory) runnerOf(pod *workload.Pod) workload.Ref {
+	owner := pod.Controller.Ref
+	if hash := strings.LastIndex(owner.Name, "-"); hash > 0 && workload.ReplicaSet.Matches(owner) && inv.objects[owner] == nil {
+		for _, kind := range workload.Kinds() {
+			if w := inv.Workload(kind.Ref(owner.Namespace, owner.Name[:hash])); w != nil && kind.HasReplicaSets && inv.RolloutUsing(w.Ref) == nil && w.Selector().Matches(pod.Labels) {
+				return w.Ref
+			}
+		}
+	}
+	if inv.Workload(owner) == nil {
+		return owner
+	}
+	return inv.WorkloadBehind(owner)
 }

@@ -47,7 +47,7 @@ func (s *stream) isLost() bool { return s.standsForCluster() && s.health() == st
 func (m *Mirror) worst(kind *workload.Kind) *stream {
 	worst := &stream{}
 	for _, s := range m.streams {
-		if s.Kind == kind && s.health() > worst.health() {
+		if s.Kind == kind && !s.Optional && s.health() > worst.health() {
 			worst = s
 		}
 	}

@@ -76,7 +76,10 @@ func (m *Mirror) List(ctx context.Context) error {
 	err := round.Wait()
 	kinds := map[*workload.Kind]bool{}
 	for i, s := range m.streams {
-		if kinds[s.Kind] = true; s.err == nil {
+		if !s.Optional {
+			kinds[s.Kind] = true
+		}
+		if s.err == nil {
 			m.inv.Put(lists[i].Objects...)
 			s.version, s.lastSync = lists[i].ResourceVersion, time.Now()
 		}

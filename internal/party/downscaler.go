@@ -1,16 +1,26 @@
 package party
 
-import "github.com/servicescale/kubectl-servicescale/internal/workload"
+import (
+	"cmp"
+	"fmt"
 
-// Downscaler is what a downscaler's annotations say.
-type Downscaler struct {
-	// Replicas is the count during its downtime, and Original the one that it means to restore.
-	Replicas, Original int32
-}
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
 
-// DownscalerOf is ok while a downscaler holds the workload down.
-func DownscalerOf(w *workload.Workload) (d Downscaler, ok bool) {
-	d.Replicas, _ = workload.ParseCount(w.Annotations["downscaler/downtime-replicas"])
-	d.Original, ok = workload.ParseCount(w.Annotations["downscaler/original-replicas"])
-	return d, ok
-}
+// downscaler is kube-downscaler or GoKubeDownscaler, which differ in the name of one annotation.
+var downscaler = &Tool{Name: "a downscaler", holds: func(_ View, w *workload.Workload) *Hold {
+	const saved = "downscaler/original-replicas"
+	original, ok := workload.ParseCount(w.Annotations[saved])
+	if !ok {
+		return nil
+	}
+	count, stated := workload.ParseCount(cmp.Or(w.Annotations["downscaler/downtime-replicas"], w.Annotations["downscaler/downscale-replicas"]))
+	// The namespace or the downscaler's own flags may give it.
+	if !stated && w.Replicas < original {
+		count = w.Replicas
+	}
+	return &Hold{
+		Name: "a downscaler", Replicas: &count, Restores: &original, SavedIn: saved, IsDownscaler: true,
+		Detail: fmt.Sprintf("until its downtime ends, then %d", original), Until: "the downscaler restores the count",
+	}
+}}

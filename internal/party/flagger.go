@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-var flagger = &Tool{Name: "Flagger", forbids: func(view View, w *workload.Workload) string {
+var flagger = &Tool{Name: "Flagger", Managers: []string{"flagger"}, holds: flaggerHold, forbids: func(view View, w *workload.Workload) string {
 	if !isFlaggerTarget(view, w) {
 		return ""
 	}
@@ -37,4 +37,16 @@ func isFlaggerTarget(view View, w *workload.Workload) bool {
 		return ok
 	}
 	return !view.IsKnownMissing(ref) && slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == "flagger" })
+}
+
+func flaggerHold(view View, w *workload.Workload) *Hold {
+	if !isFlaggerTarget(view, w) {
+		return nil
+	}
+	primary := w.String() + flaggerPrimarySuffix
+	hold := &Hold{Name: "Flagger", Detail: "runs it only during a canary; " + primary + " serves", Until: "Flagger starts the next canary; " + primary + " serves"}
+	if w.Replicas == 0 {
+		hold.Replicas = new(int32(0))
+	}
+	return hold
 }

@@ -10,7 +10,7 @@ import (
 var keda = &Tool{Name: "KEDA", Managers: []string{"keda", "keda-operator"}}
 
 // MergeKEDA makes one autoscaler of a ScaledObject and its HPA: the HPA, with the
-// ScaledObject's minimum and pause.
+// ScaledObject's minimum and status.
 func MergeKEDA(all []*workload.Autoscaler) (merged []*workload.Autoscaler) {
 	for _, a := range all {
 		twin := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
@@ -21,7 +21,7 @@ func MergeKEDA(all []*workload.Autoscaler) (merged []*workload.Autoscaler) {
 			merged = append(merged, a)
 		case a.Is(workload.HPAKind):
 			both := *a
-			both.Min, both.PausedAt = all[twin].Min, all[twin].PausedAt
+			both.Min, both.KEDA = all[twin].Min, all[twin].KEDA
 			merged = append(merged, &both)
 		}
 	}
@@ -41,3 +41,10 @@ func WakesFromZero(a *workload.Autoscaler) bool { return a.ScaledObject != "" }
 
 // CanRepoint is false for KEDA, which would revert a change to its own HPA.
 func CanRepoint(a *workload.Autoscaler) bool { return a.ScaledObject == "" }
+
+// IsIdle reports whether KEDA holds a count for want of work, and will raise it when there is some.
+func IsIdle(a *workload.Autoscaler, count int32) bool {
+	k := &a.KEDA
+	idlesHere := k.IdleAt != nil && *k.IdleAt == count || a.Min == 0 && count == 0
+	return idlesHere && k.Active != nil && !*k.Active && !k.IsPaused() && !k.ScaleOutPaused && !k.IsFailing()
+}

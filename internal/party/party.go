@@ -14,19 +14,33 @@ import (
 // Tool is an outside tool. All but its Name is optional.
 type Tool struct {
 	Name string
-	// Managers are the field managers that it writes under.
-	Managers []string
-	// Applies marks a tool that writes a manifest again and again.
-	Applies bool
-	// instance names the tool's own object behind a workload, such as "release shop".
+	// Managers are the field managers that it writes under, and ManagerPrefix starts those that it makes up.
+	Managers      []string
+	ManagerPrefix string
+	// Applies marks a tool that writes a manifest again and again, and Forces one that no conflict stops.
+	Applies, Forces bool
+	// WritesLastApplied marks one that applies as kubectl does, or with it.
+	WritesLastApplied bool
+	// Exemption is the setting with which it keeps the live count. Where the workload cannot
+	// show that setting, a count that the tool applied is no proof of one in its manifest.
+	Exemption string
+
+	// instance names the tool's own object behind a workload, such as "release shop",
+	// and source refers to it if it can be read. marks is for a tool that names none.
 	instance func(*workload.Workload) string
+	source   func(*workload.Workload) workload.Ref
+	marks    func(*workload.Workload) bool
+	// exempts reports that the workload itself asks the tool to keep the live count.
+	exempts func(*workload.Workload) bool
+	// holds is for a tool that takes a workload down on purpose.
+	holds func(View, *workload.Workload) *Hold
 	// forbids says why a ServiceScale must not write a workload, and reverts
 	// why a write will not last.
 	forbids func(View, *workload.Workload) string
 	reverts func(*workload.Workload) string
 }
 
-var tools = slices.Concat([]*Tool{Helm, ArgoCD, fluxKustomization, fluxHelmRelease, keda, flagger, karmada}, otherAppliers)
+var tools = slices.Concat([]*Tool{Helm, ArgoCD, fluxKustomization, fluxHelmRelease, keda, flagger, Karmada, spinnaker, kubeGreen, downscaler}, otherAppliers)
 
 // View is what has been read around a workload.
 type View interface {
@@ -37,7 +51,7 @@ type View interface {
 // ByManager returns the tool behind a field manager, or nil.
 func ByManager(manager string) *Tool {
 	for _, tool := range tools {
-		if slices.Contains(tool.Managers, manager) {
+		if tool.writesAs(manager) {
 			return tool
 		}
 	}
@@ -82,4 +96,8 @@ func WhyReverted(w *workload.Workload) (why string) {
 		}
 	}
 	return why
+}
+
+func (t *Tool) writesAs(manager string) bool {
+	return slices.Contains(t.Managers, manager) || t.ManagerPrefix != "" && strings.HasPrefix(manager, t.ManagerPrefix)
 }

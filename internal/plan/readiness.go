@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -50,7 +51,7 @@ func (p *Plan) podProgress() Progress {
 	switch {
 	case !w.Observed:
 		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
-	case workload.MayDrift(w.Ref):
+	case workload.MayDrift(w.Ref) && (!party.IsKarmadaTemplate(w) || len(p.View.ReplicaSets(w)) > 0):
 		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
 	case w.Current != w.Replicas || w.Ready != w.Replicas:
 		return p.podsPending(int64(w.Ready), int64(w.Current))

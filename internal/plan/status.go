@@ -30,7 +30,7 @@ const (
 	ReasonOverwrite         = "OverwriteWithheld"
 	ReasonDataLoss          = "DataLossWithheld"
 	ReasonWriteRefused      = workload.ReasonWriteRefused
-	ReasonWritersFighting   = "WritersFighting"
+	ReasonWritersFighting   = workload.ReasonWritersFighting
 	ReasonRolloutStuck      = "RolloutStuck"
 	// ReasonIntentNotInForce is given by waits and failovers, and never stored.
 	ReasonIntentNotInForce = "IntentNotInForce"

@@ -60,5 +60,5 @@ func (p *Plan) backOff() *Progress {
 		return nil
 	}
 	message := fmt.Sprintf("%s; it is reverted to %d only after a pause; have the other writer set an intent", p.opts.BackOff, p.Count())
-	return new(Failed(ReasonWritersFighting, message).withFix(p.command("explain")))
+	return new(Failed(ReasonWritersFighting, message))
 }

@@ -52,7 +52,7 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 		if w.Controller != nil {
 			related = podsOf(inv, w, w)
 		}
-		return withCaveats(inv, rank(podsOf(inv, w, w), related, count, inv.Now()))
+		return withCaveats(inv, rank(podsOf(inv, w, w), related, count, inv.AsOf()))
 	}
 	return byReplicaSet(inv, w, count)
 }
@@ -84,7 +84,7 @@ func byReplicaSet(inv *inventory.Inventory, w *workload.Workload, count int32) P
 	}
 	preview := Preview{Notes: notes}
 	for i, rs := range family.Active {
-		part := rank(podsOf(inv, w, rs), related, sizes[i], inv.Now())
+		part := rank(podsOf(inv, w, rs), related, sizes[i], inv.AsOf())
 		preview.Removals = append(preview.Removals, part.Removals...)
 		preview.Notes = append(preview.Notes, part.Notes...)
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,12 +18,12 @@ func (s Style) Explanation(r *inspect.Report) string {
 		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
+	out.WriteString(s.section("Findings", s.Findings(r)))
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r.Intents, r.ServiceScale)))
 	out.WriteString(s.wrap(s.paint(palette.Bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
 	out.WriteString(s.section("Pods", s.Tree(r)))
-	out.WriteString(s.section("Recent events", s.events(r.Events)))
-	out.WriteString(s.section("Findings", s.Findings(r)))
+	out.WriteString(s.section("Recent events", s.events(r)))
 	out.WriteString(s.section("A scale-down removes", s.removals(r)))
 	return out.String()
 }
@@ -38,7 +39,35 @@ func (s Style) Parties(r *inspect.Report) string {
 	for i, party := range r.Parties {
 		rows[i] = []string{text.Line(party.Name), Count(party.Replicas), text.Line(party.Detail)}
 	}
-	return block(rows)
+	var out strings.Builder
+	for i, line := range Align(indent, 2, rows) {
+		out.WriteString(line + metrics(r.Metrics, r.Parties[i].Name))
+		if note := r.Parties[i].Note; note != "" {
+			out.WriteString(s.Prose(indent+indent, note))
+		}
+	}
+	return out.String()
+}
+
+// metrics is empty for a single one, which the party's note gives.
+func metrics(all []inspect.Metric, autoscaler string) string {
+	var rows [][]string
+	for _, m := range all {
+		row := []string{text.Line(m.Name), cmp.Or(text.Line(m.Current), "?") + " of " + text.Line(m.Target), "asks for " + Count(m.Replicas)}
+		switch {
+		case m.Autoscaler != autoscaler:
+			continue
+		case m.Failing:
+			row[2] = "fails"
+		case m.Decides:
+			row[2] += ", and decides"
+		}
+		rows = append(rows, row)
+	}
+	if len(rows) < 2 {
+		return ""
+	}
+	return strings.Join(Align(indent+indent, 2, rows), "")
 }
 
 func (s Style) lastWriter(w inspect.Writer) string {
@@ -64,7 +93,7 @@ func (s Style) lastWriter(w inspect.Writer) string {
 
 // Tree shows the workload's pods, and under it its ReplicaSets that matter.
 func (s Style) Tree(r *inspect.Report) string {
-	if r.Absent {
+	if r.Absent || r.NoStatus {
 		return ""
 	}
 	counts := func(n inspect.Replicas) string {
@@ -107,6 +136,24 @@ func (s Style) Tree(r *inspect.Report) string {
 		head, _ := branch(true)
 		out.WriteString(indent + head + s.paint(palette.Faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
 	}
+	return out.String() + s.unreadyPods(r.UnreadyPods)
+}
+
+// unreadyPods leaves the cluster's words about a problem to its finding.
+func (s Style) unreadyPods(groups []inspect.PodGroup) string {
+	const shown = 3
+	var out strings.Builder
+	for _, g := range groups {
+		names := g.Names[:min(len(g.Names), shown)]
+		if more := g.Count - len(names); more > 0 {
+			names = append(slices.Clone(names), fmt.Sprintf("%d more", more))
+		}
+		line := text.List(names) + ": " + g.State
+		if !g.Problem && g.Detail != "" {
+			line += "; " + g.Detail
+		}
+		out.WriteString(s.wrap(indent+"not ready: ", indent+indent, line))
+	}
 	return out.String()
 }
 
@@ -143,10 +190,9 @@ func revisionNote(rs *inspect.ReplicaSet) string {
 	return age + ", revision " + text.Line(rs.Revision)
 }
 
-// events shows few enough to leave the findings on the first screen.
-func (s Style) events(events []inspect.Event) string {
-	const shown = 3
-	events = events[:min(len(events), shown)]
+// events shows few enough to keep to one screen.
+func (s Style) events(r *inspect.Report) string {
+	events := r.Events[:min(len(r.Events), 3-min(len(r.Findings), 1))]
 	width := 0
 	for _, event := range events {
 		width = max(width, len(s.Relative(event.Time)))

@@ -55,6 +55,8 @@ func (s Style) writtenBy(w *inspect.Writer) string {
 	switch {
 	case w == nil:
 		return none
+	case w.Basis == inspect.BasisInferred:
+		return ShortWriter(*w)
 	case w.Time.IsZero():
 		return text.Line(w.Manager)
 	}

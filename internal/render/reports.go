@@ -31,7 +31,7 @@ func (s Style) Reports(reports []inspect.Report, columns Columns) string {
 
 // Current returns the number of pods, or "?".
 func Current(r *inspect.Report) string {
-	if r.Absent {
+	if r.Absent || r.NoStatus {
 		return "?"
 	}
 	return number(r.Replicas.Current)

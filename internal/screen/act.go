@@ -69,7 +69,7 @@ func failure(err error) result { return result{notes: []string{"error: " + err.E
 // act reads afresh and makes a dry run. It writes only if that still gives the
 // plan that was agreed to, since the question may have stood for minutes.
 func act(ctx context.Context, c *snapshot.Cluster, r request) result {
-	depth := snapshot.DepthFindings
+	depth := snapshot.DepthCounts
 	if r.verb == verbHeal {
 		if depth = snapshot.DepthDrift; !workload.MayDrift(r.on.Ref) {
 			return result{notes: []string{"Only Deployments have this drift, so there is nothing to heal."}}

@@ -34,3 +34,11 @@ func first(items []string, shown int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
+
+// Cut returns at most about so many bytes of s, and marks where it was cut.
+func Cut(s string, length int) string {
+	if len(s) <= length {
+		return s
+	}
+	return strings.ToValidUTF8(s[:length], "") + "…"
+}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -17,18 +17,34 @@ type Autoscaler struct {
 	Meta
 	Target   Ref
 	Min, Max int32
-	// Desired is an HPA's last answer. It goes stale when metrics fail.
-	Desired   int32
-	LastScale time.Time
-	// AtMax reports that the metrics ask for more than Max.
-	AtMax bool
+	// Desired is an HPA's last answer, and Current the count that it saw then. Both go stale when metrics fail.
+	Desired, Current int32
+	LastScale        time.Time
+	Metrics          []Metric
+	Behavior         *autoscalingv2.HorizontalPodAutoscalerBehavior
+	// Stabilized and Limited are the reasons of the conditions that restrain it, if any do.
+	Stabilized, Limited string
+	// Disabled reports that it has stopped at a count of 0, and ScaledToZero that it set that count itself.
+	Disabled, ScaledToZero bool
 	// MetricsFailure and TargetFailure hold the message of a failing condition.
 	MetricsFailure, TargetFailure string
+	FailingSince                  time.Time
+
 	// ScaledObject names the one that this is, or that runs this HPA.
 	ScaledObject string
-	// PausedAt is the count that a paused ScaledObject holds.
-	PausedAt *int32
+	// KEDA is zero for an HPA, until it is merged with its ScaledObject.
+	KEDA KEDA
 }
+
+// The reasons of an HPA's conditions that restrain it.
+const (
+	ScaleDownStabilized = "ScaleDownStabilized"
+	ScaleUpStabilized   = "ScaleUpStabilized"
+	ScaleDownLimit      = "ScaleDownLimit"
+	ScaleUpLimit        = "ScaleUpLimit"
+	TooFewReplicas      = "TooFewReplicas"
+	TooManyReplicas     = "TooManyReplicas"
+)
 
 // Title returns "HPA web" or "KEDA ScaledObject web".
 func (a *Autoscaler) Title() string {
@@ -38,24 +54,17 @@ func (a *Autoscaler) Title() string {
 	return "HPA " + a.Name
 }
 
-// hpaSpec leaves out the metrics, whose shape differs between API versions.
 type hpaSpec struct {
-	ScaleTargetRef v1alpha1.TargetRef `json:"scaleTargetRef"`
-	MinReplicas    *int32             `json:"minReplicas"`
-	MaxReplicas    int32              `json:"maxReplicas"`
-}
-
-func (s *hpaSpec) Unmarshal(data []byte) error {
-	var spec autoscalingv2.HorizontalPodAutoscalerSpec
-	err := spec.Unmarshal(data)
-	target := spec.ScaleTargetRef
-	*s = hpaSpec{v1alpha1.TargetRef{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name}, spec.MinReplicas, spec.MaxReplicas}
-	return err
+	autoscalingv2.HorizontalPodAutoscalerSpec
+	// Metrics stay encoded in JSON, since their shape differs between API versions.
+	EncodedMetrics jsontext.Value `json:"metrics"`
+	CPUInV1        *int32         `json:"targetCPUUtilizationPercentage"`
 }
 
 type hpaStatus struct {
 	autoscalingv2.HorizontalPodAutoscalerStatus
-	CurrentMetrics []struct{} `json:"currentMetrics"`
+	EncodedMetrics jsontext.Value `json:"currentMetrics"`
+	CPUInV1        *int32         `json:"currentCPUUtilizationPercentage"`
 }
 
 func decodeHPA(in Encoded) (Object, error) {
@@ -63,25 +72,29 @@ func decodeHPA(in Encoded) (Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	spec, status := &e.Spec, &e.Status
 	a := &Autoscaler{
-		Meta:    newMeta(in, &e.Metadata),
-		Min:     ptr.Deref(e.Spec.MinReplicas, 1),
-		Max:     e.Spec.MaxReplicas,
-		Desired: e.Status.DesiredReplicas,
+		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(spec.MinReplicas, 1), Max: spec.MaxReplicas,
+		Desired: status.DesiredReplicas, Current: status.CurrentReplicas, Behavior: spec.Behavior, Metrics: metricsOf(spec, status),
+	}
+	// autoscaling/v1 keeps all but CPU here, in a shape of its own. CPU alone would mislead.
+	if e.Metadata.Annotations["autoscaling.alpha.kubernetes.io/metrics"] != "" {
+		a.Metrics = nil
 	}
 	a.ScaledObject = scaledObjectBehind(&a.Meta)
-	target := e.Spec.ScaleTargetRef
-	a.Target = NewRef(target.APIVersion, target.Kind, a.Namespace, target.Name)
-	if e.Status.LastScaleTime != nil {
-		a.LastScale = e.Status.LastScaleTime.Time
+	target := spec.ScaleTargetRef
+	a.Target = scaleTarget(v1alpha1.TargetRef{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name}, a.Namespace)
+	if status.LastScaleTime != nil {
+		a.LastScale = status.LastScaleTime.Time
+		a.noteTime(a.LastScale)
 	}
 	var conditions []condition
 	// autoscaling/v1 keeps them in an annotation.
 	if legacy := e.Metadata.Annotations["autoscaling.alpha.kubernetes.io/conditions"]; unmarshalJSON([]byte(legacy), &conditions) != nil {
 		conditions = nil
 	}
-	for _, c := range e.Status.Conditions {
-		conditions = append(conditions, condition{string(c.Type), c.Status, c.Reason, c.Message})
+	for _, c := range status.Conditions {
+		conditions = append(conditions, condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
 	}
 	for _, c := range conditions {
 		a.noteCondition(c)
@@ -89,19 +102,31 @@ func decodeHPA(in Encoded) (Object, error) {
 	return a, nil
 }
 
+// scaleTarget accepts a kind in lower case, as discovery does.
+func scaleTarget(target v1alpha1.TargetRef, namespace string) Ref {
+	ref := NewRef(target.APIVersion, target.Kind, namespace, target.Name)
+	for _, kind := range append(Kinds(), ServiceScaleKind) {
+		if kind.Group == ref.Group && strings.ToLower(kind.Name) == ref.Kind {
+			ref.Kind = kind.Name
+		}
+	}
+	return ref
+}
+
 func (a *Autoscaler) noteCondition(c condition) {
-	failing := c.Status == corev1.ConditionFalse
-	switch autoscalingv2.HorizontalPodAutoscalerConditionType(c.Type) {
-	case autoscalingv2.AbleToScale:
-		if failing && c.Reason == "FailedGetScale" {
-			a.TargetFailure = c.Message
-		}
-	case autoscalingv2.ScalingActive:
-		if failing && (strings.Contains(c.Reason, "Metric") || c.Reason == "InvalidSelector") {
-			a.MetricsFailure = cmp.Or(c.Message, c.Reason)
-		}
-	case autoscalingv2.ScalingLimited:
-		a.AtMax = c.Status == corev1.ConditionTrue && c.Reason == "TooManyReplicas"
-	default:
+	a.noteTime(c.Since.Time)
+	switch {
+	case c.Type == "AbleToScale" && c.isFalse() && c.Reason == "FailedGetScale":
+		a.TargetFailure = c.Message
+	case c.Reason == ScaleDownStabilized, c.Reason == ScaleUpStabilized:
+		a.Stabilized = c.Reason
+	case c.Type == "ScalingActive" && c.isFalse() && (strings.Contains(c.Reason, "Metric") || c.Reason == "InvalidSelector"):
+		a.MetricsFailure, a.FailingSince = cmp.Or(c.Message, c.Reason), c.Since.Time
+	case c.Type == "ScalingActive" && c.isFalse():
+		a.Disabled = c.Reason == "ScalingDisabled"
+	case c.Type == "ScalingLimited" && c.isTrue():
+		a.Limited = c.Reason
+	case c.Type == "ScaledToZero":
+		a.ScaledToZero = c.isTrue()
 	}
 }

@@ -15,7 +15,8 @@ type cloneSetSpec struct {
 			Paused bool `json:"paused"`
 		} `json:"rollingUpdate"`
 	} `json:"updateStrategy"`
-	VolumeClaimTemplates []struct{} `json:"volumeClaimTemplates"`
+	ProgressDeadlineSeconds *int32     `json:"progressDeadlineSeconds"`
+	VolumeClaimTemplates    []struct{} `json:"volumeClaimTemplates"`
 }
 
 type cloneSetStatus struct {
@@ -30,6 +31,7 @@ func decodeCloneSet(in Encoded) (Object, error) {
 	}
 	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
 	w.Paused = e.Spec.UpdateStrategy.Paused || e.Spec.UpdateStrategy.RollingUpdate.Paused
+	w.ProgressDeadline = progressDeadline(e.Spec.ProgressDeadlineSeconds)
 	// Kruise has no retention policy: a pod that a scale-down removes takes its claims along.
 	w.DeletesClaims = len(e.Spec.VolumeClaimTemplates) > 0
 	// A partition holds pods on the old template on purpose.

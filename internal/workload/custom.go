@@ -61,7 +61,7 @@ func decodeLoosely(in Encoded) (w *Workload, hasCount bool) {
 	if err != nil {
 		return nil, false
 	}
-	w = &Workload{Meta: newMeta(in, &e.Metadata), Observed: true, Ownership: newOwnership(&e.Metadata)}
+	w = &Workload{Meta: newMeta(in, &e.Metadata), Observed: true, WasObserved: true, Ownership: newOwnership(&e.Metadata)}
 	var hasReady bool
 	w.Replicas, hasCount = ParseCount(string(e.Spec.Replicas))
 	w.Current, _ = ParseCount(string(e.Status.Replicas))

@@ -110,3 +110,14 @@ func describeJSONError(err error) error {
 func UnmarshalStrict[T any](data []byte, into *T) error {
 	return describeJSONError(json.Unmarshal(data, into, json.RejectUnknownMembers(true)))
 }
+
+// unmarshalEither is for the kinds that have no spec and status.
+func unmarshalEither[T any, Message interface {
+	*T
+	protoMessage
+}](in Encoded, into Message) error {
+	if in.Protobuf {
+		return into.Unmarshal(in.Data)
+	}
+	return unmarshalJSON(in.Data, (*T)(into))
+}

@@ -31,8 +31,10 @@ func decodeDeployment(in Encoded) (Object, error) {
 	w := newWorkload(in, &e.Metadata, commonSpec{spec.Replicas, spec.Selector, spec.Template}, status.ObservedGeneration)
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
 	w.Paused, w.Updating = spec.Paused, status.UpdatedReplicas < status.Replicas
+	w.ProgressDeadline, w.Collisions = progressDeadline(spec.ProgressDeadlineSeconds), ptr.Deref(status.CollisionCount, 0)
 	for _, c := range status.Conditions {
-		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message})
+		w.noteTime(c.LastUpdateTime.Time)
+		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
 	}
 	// The API server's defaults, for manifests that never went through it.
 	quarter := intstr.FromString("25%")

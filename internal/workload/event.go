@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,20 +15,15 @@ type Event struct {
 	AboutUID types.UID
 	Reason   string
 	Message  string
-	// Time is when it last happened, and Count how often.
-	Time  time.Time
-	Count int32
+	Warning  bool
+	// Time is when it last happened, First when it first did, and Count how often.
+	Time, First time.Time
+	Count       int32
 }
 
 func decodeEvent(in Encoded) (Object, error) {
 	var event corev1.Event
-	var err error
-	if in.Protobuf {
-		err = event.Unmarshal(in.Data)
-	} else {
-		err = unmarshalJSON(in.Data, &event)
-	}
-	if err != nil {
+	if err := unmarshalEither(in, &event); err != nil {
 		return nil, err
 	}
 	about := event.InvolvedObject
@@ -37,14 +33,16 @@ func decodeEvent(in Encoded) (Object, error) {
 		Reason:   event.Reason,
 		Message:  event.Message,
 		Time:     event.LastTimestamp.Time,
+		First:    event.FirstTimestamp.Time,
+		Warning:  event.Type == corev1.EventTypeWarning,
 		Count:    max(event.Count, 1),
 	}
 	e.About = NewRef(about.APIVersion, about.Kind, e.Namespace, about.Name)
 	if event.Series != nil {
 		e.Time, e.Count = event.Series.LastObservedTime.Time, event.Series.Count
 	}
-	if e.Time.IsZero() {
-		e.Time = e.Created
-	}
+	e.Time = cmp.Or(e.Time, e.Created)
+	e.First = cmp.Or(e.First, e.Created, e.Time)
+	e.noteTime(e.Time)
 	return e, nil
 }

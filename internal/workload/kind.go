@@ -50,7 +50,7 @@ var (
 		ShortNames: []string{"hpa"}, BuiltIn: true, decode: decodeHPA,
 	}
 	PodKind = &Kind{
-		Versions: []string{"v1"}, Name: "Pod", Resource: "pods", BuiltIn: true, decode: decodePod,
+		Versions: []string{"v1"}, Name: "Pod", Resource: "pods", ShortNames: []string{"po"}, BuiltIn: true, decode: decodePod,
 	}
 	EventKind = &Kind{
 		Versions: []string{"v1"}, Name: "Event", Resource: "events", BuiltIn: true, decode: decodeEvent,
@@ -64,7 +64,8 @@ func RelatedKinds() []*Kind {
 
 // KindOf returns the description of an object's kind, or nil for an unknown one.
 func KindOf(ref Ref) *Kind {
-	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), {PodKind, EventKind, QuotaKind, BudgetKind}} {
+	others := []*Kind{PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ApplicationKind, KustomizationKind, HelmReleaseKind}
+	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), others} {
 		if i := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
 			return kinds[i]
 		}
@@ -87,6 +88,16 @@ func IsListed(ref Ref) bool {
 // line names, or nil.
 func KindCalled(word string) *Kind {
 	for _, kind := range append(Kinds(), ServiceScaleKind) {
+		if kind.IsCalled(word) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// KindLeadingToWorkload returns the kind of autoscaler, or PodKind, that a command line names, or nil.
+func KindLeadingToWorkload(word string) *Kind {
+	for _, kind := range []*Kind{HPAKind, ScaledObjectKind, PodKind} {
 		if kind.IsCalled(word) {
 			return kind
 		}

@@ -17,7 +17,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// Object is a *Workload, *ServiceScale, *Autoscaler, *Pod, *Event, *Quota or *Budget.
+// Object is a *Workload, *ServiceScale, *Autoscaler, *Pod, *Event, *Quota, *Budget,
+// *HelmRevision or *GitOps.
 type Object interface {
 	Metadata() *Meta
 }
@@ -62,9 +63,10 @@ type Meta struct {
 	UID             types.UID
 	ResourceVersion string
 	Generation      int64
-	Created         time.Time
-	Deleting        bool
-	Labels          labels.Set
+	// Updated is the newest time that the object gives for any change to it.
+	Created, Updated time.Time
+	Deleting         bool
+	Labels           labels.Set
 	// Controller is the owner that controls the object, if there is one.
 	Controller *Owner
 }
@@ -110,6 +112,12 @@ func newMeta(in Encoded, meta *metav1.ObjectMeta) Meta {
 		Deleting:        meta.DeletionTimestamp != nil,
 		Labels:          meta.Labels,
 	}
+	m.noteTime(m.Created)
+	for i := range meta.ManagedFields {
+		if at := meta.ManagedFields[i].Time; at != nil {
+			m.noteTime(at.Time)
+		}
+	}
 	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
 		m.Controller = &Owner{
 			Ref:        NewRef(owner.APIVersion, owner.Kind, namespace, owner.Name),
@@ -118,4 +126,10 @@ func newMeta(in Encoded, meta *metav1.ObjectMeta) Meta {
 		}
 	}
 	return m
+}
+
+func (m *Meta) noteTime(at time.Time) {
+	if at.After(m.Updated) {
+		m.Updated = at
+	}
 }

@@ -63,8 +63,11 @@ func (a *Autoscaler) WithManifest(manifest *Autoscaler) *Autoscaler {
 	}
 	merged.Labels = labels.Merge(a.Labels, manifest.Labels)
 	merged.Min, merged.Max, merged.ScaledObject = manifest.Min, manifest.Max, cmp.Or(a.ScaledObject, manifest.ScaledObject)
-	merged.AtMax = merged.AtMax && manifest.Max <= a.Max
+	if merged.Limited == TooManyReplicas && manifest.Max > a.Max {
+		merged.Limited = ""
+	}
 	// An apply leaves a pause that someone else set.
-	merged.PausedAt = cmp.Or(manifest.PausedAt, a.PausedAt)
+	merged.KEDA.PausedAt, merged.KEDA.Paused = cmp.Or(manifest.KEDA.PausedAt, a.KEDA.PausedAt), manifest.KEDA.Paused || a.KEDA.Paused
+	merged.KEDA.IdleAt = manifest.KEDA.IdleAt
 	return &merged
 }

@@ -17,10 +17,12 @@ type Ownership struct {
 	// CountIsElsewhere marks a kind whose count is not at spec.replicas, so
 	// that managedFields cannot be read for it.
 	CountIsElsewhere bool
-	// FieldOwners are the managedFields entries that own spec.replicas.
-	FieldOwners []FieldOwner
+	// FieldOwners are the managedFields entries that own spec.replicas, and
+	// OtherManagers those that own only other parts of the spec.
+	FieldOwners, OtherManagers []FieldOwner
 	// LastApplied is spec.replicas in kubectl's last-applied annotation.
-	LastApplied *int32
+	LastApplied    *int32
+	HasLastApplied bool
 	// Annotations holds those that the reconciler or another tool may have set.
 	Annotations map[string]string
 }
@@ -79,6 +81,8 @@ func newOwnership(meta *metav1.ObjectMeta) Ownership {
 	for i := range meta.ManagedFields {
 		if entry := &meta.ManagedFields[i]; specOwnedBy(entry, "f:replicas").Replicas != nil {
 			a.FieldOwners = append(a.FieldOwners, newFieldOwner(entry))
+		} else if entry.FieldsV1 != nil && entry.Subresource == "" && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
+			a.OtherManagers = append(a.OtherManagers, newFieldOwner(entry))
 		}
 	}
 	for key, value := range meta.Annotations {
@@ -89,7 +93,8 @@ func newOwnership(meta *metav1.ObjectMeta) Ownership {
 			a.Annotations[key] = value
 		}
 	}
-	a.LastApplied = lastAppliedReplicas(meta.Annotations[corev1.LastAppliedConfigAnnotation])
+	lastApplied := meta.Annotations[corev1.LastAppliedConfigAnnotation]
+	a.LastApplied, a.HasLastApplied = lastAppliedReplicas(lastApplied), lastApplied != ""
 	return a
 }
 

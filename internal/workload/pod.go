@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Pod holds what the ReplicaSet controller ranks pods by.
+// Pod holds what the ReplicaSet controller ranks pods by, and what an unready one reports.
 type Pod struct {
 	Meta
 	Node         string
@@ -18,6 +18,8 @@ type Pod struct {
 	DeletionCost int32
 	// The most restarts of any container, and of any sidecar.
 	Restarts, SidecarRestarts int32
+	// Unready is nil for a pod that is ready and not being deleted.
+	Unready *PodReport
 }
 
 // IsActive reports whether a controller counts the pod as one of its replicas.
@@ -35,6 +37,7 @@ func decodePod(in Encoded) (Object, error) {
 		p.DeletionCost = int32(cost)
 	}
 	for _, c := range e.Status.Conditions {
+		p.noteTime(c.LastTransitionTime.Time)
 		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
 			p.Ready, p.ReadySince = true, c.LastTransitionTime.Time
 		}
@@ -49,6 +52,9 @@ func decodePod(in Encoded) (Object, error) {
 		}) {
 			p.SidecarRestarts = max(p.SidecarRestarts, status.RestartCount)
 		}
+	}
+	if !p.Ready || p.Deleting {
+		p.Unready = newPodReport(&p.Meta, &e.Metadata, &e.Spec, &e.Status)
 	}
 	return p, nil
 }

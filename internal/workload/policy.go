@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// The kinds that bear on a failover's forecast, and are read for nothing else.
+// The kinds that may stand in the way of a count.
 var (
 	QuotaKind = &Kind{
 		Versions: []string{"v1"}, Name: "ResourceQuota", Resource: "resourcequotas", BuiltIn: true, decode: decodeQuota,

@@ -53,7 +53,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
 	w.RevisionAnnotations = notes
 	for _, c := range status.Conditions {
-		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message})
+		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
 	}
 	return w, nil
 }

@@ -30,7 +30,7 @@ func decodeReplicationController(in Encoded) (Object, error) {
 	w := newWorkload(in, &e.Metadata, commonSpec{spec.Replicas, selector, spec.Template}, status.ObservedGeneration)
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
 	for _, c := range status.Conditions {
-		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message})
+		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
 	}
 	return w, nil
 }

@@ -14,8 +14,9 @@ const (
 
 type rolloutSpec struct {
 	commonSpec
-	Paused      bool `json:"paused"`
-	WorkloadRef struct {
+	Paused                  bool   `json:"paused"`
+	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds"`
+	WorkloadRef             struct {
 		Kind string `json:"kind"`
 		Name string `json:"name"`
 	} `json:"workloadRef"`
@@ -32,7 +33,7 @@ func decodeRollout(in Encoded) (Object, error) {
 		return nil, err
 	}
 	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
-	w.Paused = e.Spec.Paused
+	w.Paused, w.ProgressDeadline = e.Spec.Paused, progressDeadline(e.Spec.ProgressDeadlineSeconds)
 	if e.Spec.WorkloadRef.Kind == Deployment.Name {
 		w.TemplateFrom = e.Spec.WorkloadRef.Name
 	}

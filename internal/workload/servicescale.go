@@ -46,8 +46,11 @@ func (s *ServiceScale) Resolve(now time.Time) intent.Resolution {
 	return intent.Resolve(s.Spec, now)
 }
 
-// ReasonWriteRefused is the Ready condition's reason when admission rejected or changed a count.
-const ReasonWriteRefused = "WriteRefused"
+// The Ready condition's reasons when admission rejected or changed a count, and when the controller is backing off.
+const (
+	ReasonWriteRefused    = "WriteRefused"
+	ReasonWritersFighting = "WritersFighting"
+)
 
 // HasStatusFor reports whether the status speaks for this generation and count.
 func (s *ServiceScale) HasStatusFor(count int32) bool {
@@ -56,8 +59,17 @@ func (s *ServiceScale) HasStatusFor(count int32) bool {
 
 // Rejection returns what the status says of a rejected write of this generation's count.
 func (s *ServiceScale) Rejection(count int32) (message string, ok bool) {
+	return s.failure(ReasonWriteRefused, count)
+}
+
+// BackOff returns what the status says of a fight in which the controller is not writing this count.
+func (s *ServiceScale) BackOff(count int32) (message string, ok bool) {
+	return s.failure(ReasonWritersFighting, count)
+}
+
+func (s *ServiceScale) failure(reason string, count int32) (message string, ok bool) {
 	ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || ready.Reason != ReasonWriteRefused || !s.HasStatusFor(count) {
+	if ready == nil || ready.Reason != reason || !s.HasStatusFor(count) {
 		return "", false
 	}
 	return ready.Message, true

@@ -31,7 +31,12 @@ func decodeStatefulSet(in Encoded) (Object, error) {
 	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
 	w.Updating = status.UpdatedReplicas < status.Replicas
 	retention := spec.PersistentVolumeClaimRetentionPolicy
-	w.Ordinals = &Ordinals{Start: ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start}
+	w.Ordinals = &Ordinals{
+		Start:     ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start,
+		Partition: ptr.Deref(ptr.Deref(spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0),
+		Ordered:   spec.PodManagementPolicy != appsv1.ParallelPodManagement,
+		OnDelete:  spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, UpdateRevision: status.UpdateRevision,
+	}
 	w.DeletesClaims = len(spec.VolumeClaimTemplates) > 0 && retention != nil &&
 		retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 	return w, nil

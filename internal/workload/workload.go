@@ -2,9 +2,9 @@ package workload
 
 import (
 	"maps"
-	"strings"
+	"math"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -20,8 +20,12 @@ type Workload struct {
 	Replicas, Current, Ready, Available int32
 	// OmitsReplicas marks a manifest with no spec.replicas. Replicas is then the default, 1.
 	OmitsReplicas bool
-	// ReadinessUnknown marks kinds that do not say how many pods are ready.
+	// ReadinessUnknown marks kinds that do not say how many pods are ready, and manifests.
 	ReadinessUnknown bool
+	// IsManifest marks a workload from a file that has no status, so that its pods are unknown.
+	IsManifest bool
+	// WasObserved reports that a controller has written a status at some time.
+	WasObserved bool
 	// Observed reports whether the workload's own controller has seen this generation.
 	Observed bool
 	Paused   bool
@@ -33,6 +37,12 @@ type Workload struct {
 
 	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
 	CreateFailure, DeadlineExceeded string
+	// UnavailableSince is zero unless the condition Available is false.
+	UnavailableSince time.Time
+	// ProgressDeadline is zero unless the workload states one of its own.
+	ProgressDeadline time.Duration
+	// Collisions is a Deployment's status.collisionCount.
+	Collisions int32
 
 	Ownership
 
@@ -61,9 +71,36 @@ type RevisionAnnotations struct {
 	Revision, Desired, Max string
 }
 
-// Ordinals is how a StatefulSet numbers its pods.
+// Ordinals is how a StatefulSet numbers its pods, and the order that it keeps.
 type Ordinals struct {
-	Start int32
+	Start, Partition int32
+	// Ordered is podManagementPolicy OrderedReady, and OnDelete that update strategy.
+	Ordered, OnDelete bool
+	UpdateRevision    string
+}
+
+// IsShort reports whether pods are missing or unready, if only for a moment.
+func (w *Workload) IsShort() bool {
+	return !w.ReadinessUnknown && !w.Deleting && w.Replicas > 0 && w.Ready < max(w.Replicas, w.Current)
+}
+
+// FromFile returns a workload with no status as the manifest that it is.
+func (w *Workload) FromFile() *Workload {
+	if w.WasObserved || w.Current > 0 || w.Ready > 0 {
+		return w
+	}
+	manifest := *w
+	manifest.IsManifest, manifest.ReadinessUnknown = true, true
+	return &manifest
+}
+
+// progressDeadline takes Kubernetes' default for none.
+func progressDeadline(seconds *int32) time.Duration {
+	const byDefault = 600
+	if seconds == nil || *seconds == byDefault || *seconds == math.MaxInt32 {
+		return 0
+	}
+	return time.Duration(*seconds) * time.Second
 }
 
 // Selector returns the pod selector; one that selects nothing if it is unknown.
@@ -117,28 +154,10 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		Replicas:      ptr.Deref(spec.Replicas, 1),
 		OmitsReplicas: spec.Replicas == nil,
 		Observed:      observedGeneration >= meta.Generation,
+		WasObserved:   observedGeneration > 0,
 		PodSelector:   spec.Selector,
 		Template:      spec.Template.kept(),
 		Ownership:     newOwnership(meta),
-	}
-}
-
-// condition is the shape that the conditions of all kinds share.
-type condition struct {
-	Type    string                 `json:"type"`
-	Status  corev1.ConditionStatus `json:"status"`
-	Reason  string                 `json:"reason"`
-	Message string                 `json:"message"`
-}
-
-func (w *Workload) noteCondition(c condition) {
-	// CloneSets call it FailedScale.
-	refused := c.Type == "ReplicaFailure" && c.Reason != "FailedDelete" || c.Type == "FailedScale"
-	switch {
-	case refused && c.Status == corev1.ConditionTrue:
-		w.CreateFailure = strings.TrimSpace(c.Message)
-	case c.Type == "Progressing" && c.Reason == "ProgressDeadlineExceeded":
-		w.DeadlineExceeded = strings.TrimSpace(c.Message)
 	}
 }
 

@@ -71,3 +71,13 @@ func sameOwner(a, b workload.FieldOwner) bool {
 func mayHideRepeat(inv *inventory.Inventory, c workload.FieldOwner) bool {
 	return c.Time.IsZero() || inv.Now().Sub(c.Time) < time.Minute
 }
+
+// OfStoredIntent returns who wrote an intent as it stands. A write to the scale
+// subresource leaves the entry of whoever made the autoscaler intent.
+func OfStoredIntent(inv *inventory.Inventory, serviceScale *workload.ServiceScale, name string) (Writer, bool) {
+	owner, claimed := serviceScale.Writers[name]
+	if autoscalers := inv.Autoscalers(serviceScale.Ref); name == v1alpha1.IntentAutoscaler && len(autoscalers) == 1 && serviceScale.Generation > 1 && !owner.ViaScale {
+		return Writer{Basis: Inferred, Name: autoscalers[0].Title(), Why: "it targets the ServiceScale"}, true
+	}
+	return Writer{Manager: owner.Manager, Basis: Recorded, Time: owner.Time}, claimed
+}

@@ -2,9 +2,12 @@ package writer
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -17,15 +20,15 @@ func TestAManifestUnderReviewFollowsTheAppliedOne(t *testing.T) {
 		next   *workload.Workload
 		want   []Manifest
 	}{
-		"Helm 3 changes the count": {[]workload.FieldOwner{helm3}, sets, []Manifest{{"Helm, in next.yaml", Patched, 3, ""}}},
-		"Helm 3 takes it out":      {[]workload.FieldOwner{helm3}, omits, []Manifest{{"Helm, as last applied", Patched, 20, "next.yaml"}}},
-		"Helm 4 takes it out":      {[]workload.FieldOwner{helm4}, omits, []Manifest{{"Helm, as last applied", ServerSide, 20, "next.yaml"}}},
+		"Helm 3 changes the count": {[]workload.FieldOwner{helm3}, sets, []Manifest{{Name: "Helm, in next.yaml", Style: Patched, Replicas: 3}}},
+		"Helm 3 takes it out":      {[]workload.FieldOwner{helm3}, omits, []Manifest{{Name: "Helm, as last applied", Style: Patched, Replicas: 20, OmittedBy: "next.yaml"}}},
+		"Helm 4 takes it out":      {[]workload.FieldOwner{helm4}, omits, []Manifest{{Name: "Helm, as last applied", Style: ServerSide, Replicas: 20, OmittedBy: "next.yaml"}}},
 		"after a handover":         {[]workload.FieldOwner{helm4, handover}, omits, []Manifest{}},
-		"no record, and a count":   {[]workload.FieldOwner{scaled}, sets, []Manifest{{"next.yaml", Unrecorded, 3, ""}}},
+		"no record, and a count":   {[]workload.FieldOwner{scaled}, sets, []Manifest{{Name: "next.yaml", Style: Unrecorded, Replicas: 3}}},
 		"no record, and no count":  {[]workload.FieldOwner{scaled}, omits, nil},
 	} {
 		stored := &workload.Workload{Replicas: 20, Ownership: workload.Ownership{FieldOwners: test.owners}}
-		if diff := cmp.Diff(test.want, Manifests(stored.WithManifest(test.next, "next.yaml"))); diff != "" {
+		if diff := cmp.Diff(test.want, Manifests(inventory.New(inventory.Origin{}, time.Time{}), stored.WithManifest(test.next, "next.yaml")), cmpopts.IgnoreFields(Manifest{}, "Tool")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}

@@ -21,6 +21,9 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 	if tool := party.ByManager(owner.Manager); tool != nil {
 		return tool.Title(w)
 	}
+	if tool := party.LastApplier(w); owner.Manager == clientSideApply && tool != nil && len(tool.Managers) == 0 {
+		return tool.Title(w)
+	}
 	switch manager := owner.Manager; {
 	case owner.IsByHPA():
 		return "an HPA"

@@ -42,6 +42,9 @@ func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
 	if !recorded {
 		return infer(inv, w)
 	}
+	if autoscalers := inv.Autoscalers(w.Ref); party.IsGKEAutoscaler(owner) && len(autoscalers) == 1 {
+		return Writer{Basis: Inferred, Name: autoscalers[0].Title(), Time: autoscalers[0].LastScale, Why: "GKE's HPAs appear to write as " + owner.Manager}
+	}
 	last := Writer{Manager: owner.Manager, Basis: Recorded, Name: Name(w, owner), Time: owner.Time}
 	if owner.IsByHPA() {
 		last.nameAutoscaler(inv, w)
@@ -109,12 +112,18 @@ func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
 	if agreeing := agreeingWith(w, autoscalers); len(agreeing) == 1 {
 		return inferred(agreeing[0].Title(), agreeing[0].LastScale, fmt.Sprintf("it has scaled before and asks for %d", w.Replicas))
 	}
-	if downscaler, ok := party.DownscalerOf(w); ok && w.Replicas < downscaler.Original {
-		return inferred("a downscaler", time.Time{}, "its annotation is on the workload")
+	if hold := party.HoldOn(inv, w); hold != nil && hold.Restores != nil && w.Replicas < *hold.Restores {
+		return inferred(hold.Name, time.Time{}, "its annotation is on the workload")
+	}
+	if m := Clearing(Manifests(inv, w)); m != nil {
+		return inferred(m.Name, m.Release.Time, fmt.Sprintf("revision %d took replicas out", m.Release.Revision))
 	}
 	for _, a := range autoscalers {
-		if party.WakesFromZero(a) && w.Replicas == 0 && a.Min == 0 {
-			return inferred(a.Title(), time.Time{}, "it idles at 0")
+		switch {
+		case party.IsIdle(a, w.Replicas), a.ScaledToZero && w.Replicas == 0:
+			return inferred(a.Title(), time.Time{}, fmt.Sprintf("it idles at %d", w.Replicas))
+		case a.KEDA.PausedAt != nil && *a.KEDA.PausedAt == w.Replicas:
+			return inferred(a.Title(), time.Time{}, "it is paused at this count")
 		}
 	}
 	return Writer{Basis: Unknown, Why: why}

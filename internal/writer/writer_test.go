@@ -1,12 +1,14 @@
 package writer
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -46,7 +48,7 @@ func view(objects ...workload.Object) *inventory.Inventory {
 
 func TestLast(t *testing.T) {
 	idle := hpa("keda-hpa-web", 0)
-	idle.ScaledObject, idle.Min = "web", 0
+	idle.ScaledObject, idle.Min, idle.KEDA.Active = "web", 0, new(false)
 	for name, test := range map[string]struct {
 		workload    *workload.Workload
 		autoscalers []workload.Object
@@ -121,11 +123,11 @@ func TestAppliedManifests(t *testing.T) {
 		"a scale is no manifest":          {web(3, byScale), nil},
 		"Helm 4":                          {web(3, byHelm4), []Manifest{{Name: "Helm", Style: ServerSide, Replicas: 3}}},
 		"Helm 3":                          {web(3, workload.FieldOwner{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Replicas: 3}}},
-		"Helm 3 owns the default of 1":    {web(1, workload.FieldOwner{Manager: "helm"}), nil},
+		"Helm 3 owns the default of 1":    {web(1, workload.FieldOwner{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Count: NotKnown}}},
 		"KEDA is no applier":              {web(3, workload.FieldOwner{Manager: "keda"}), nil},
 		"client-side apply, since scaled": {lastApplied(web(5, byHPA)), []Manifest{{Name: "kubectl apply", Style: LastApplied, Replicas: 2}}},
 	} {
-		if got := Manifests(test.workload); !slices.Equal(got, test.want) {
+		if got := Manifests(inventory.New(inventory.Origin{}, time.Time{}), test.workload); !cmp.Equal(got, test.want, cmpopts.IgnoreFields(Manifest{}, "Tool")) {
 			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
 		}
 	}

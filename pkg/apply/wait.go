@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -56,6 +57,7 @@ func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref
 	done, err := cluster.Poll(ctx, opts.Timeout, func() (bool, error) { return w.check(ctx) })
 	if err == nil && !done {
 		err, w.last.Message = w.outage, "timed out: "+w.last.Message
+		w.addCause(ctx)
 	}
 	if err != nil {
 		return w.end(err)
@@ -94,6 +96,16 @@ func (w *waiter) continueFrom(after *Change) {
 	if stored := after.written.serviceScale; stored.UID != "" {
 		// The snapshot may be from before the caller created the ServiceScale.
 		w.serviceScale = &workload.ServiceScale{Meta: stored}
+	}
+}
+
+// addCause reads pods only now that waiting has not helped.
+func (w *waiter) addCause(ctx context.Context) {
+	if w.last.Reason != plan.ReasonPodsPending {
+		return
+	}
+	if cause := evidence.WhyShort(ctx, w.client, w.target); cause != "" {
+		w.last.Message, w.last.Fix = w.last.Message+"; "+cause, w.client.Origin().PluginCommand("explain", w.target)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -34,16 +35,38 @@ func checkAutoscalers(e *examination) {
 		switch {
 		case e.isSwitchedOff(a):
 			e.addSwitchedOff(a)
-		case w.Replicas == 0:
+		case w.Replicas == 0 && !a.ScaledToZero:
 			// With no pods, its conditions say nothing new.
-		case a.MetricsFailure != "":
-			e.add(CodeAutoscalerMetricsUnavailable, SeverityWarning, describe,
-				"%s cannot get its metrics, so it will not follow load: %s", a.Title(), a.MetricsFailure)
-		case a.AtMax:
-			e.add(CodeAutoscalerAtLimit, SeverityWarning, describe,
-				"%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
+		default:
+			e.addIfMetricsFail(a, describe)
+			if autoscaling.IsAtLimit(a) {
+				e.add(CodeAutoscalerAtLimit, SeverityWarning, describe,
+					"%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
+			}
 		}
 	}
+}
+
+func (e *examination) addIfMetricsFail(a *workload.Autoscaler, describe string) {
+	failing, working := autoscaling.MetricNames(a)
+	switch because := strings.TrimSuffix(": "+a.MetricsFailure, ": "); {
+	case a.KEDA.IsFailing():
+		// The ScaledObject says the same, and why.
+	case len(failing) > 0 && len(working) > 0:
+		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMetrics(a), describe,
+			"%s cannot get %s, so it will not scale down, though it still scales up on %s; fix or remove that metric%s", a.Title(), text.List(failing), text.List(working), because)
+	case a.MetricsFailure != "":
+		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMetrics(a), describe, "%s cannot get its metrics, so it will not follow load%s", a.Title(), because)
+	}
+}
+
+// severityOfMetrics allows for new pods, which have no metrics for their first minutes.
+func (e *examination) severityOfMetrics(a *workload.Autoscaler) Severity {
+	isStarting := e.shortfall != nil && !e.shortfall.IsProblem()
+	if autoscaling.AwaitsPods(a) && (isStarting || e.inv.Origin().Live && autoscaling.HasJustFailed(a, e.inv.Now())) {
+		return SeverityInfo
+	}
+	return SeverityWarning
 }
 
 func autoscalerArg(a *workload.Autoscaler) string {
@@ -55,7 +78,8 @@ func autoscalerArg(a *workload.Autoscaler) string {
 
 // isSwitchedOff reports whether a plain HPA sees a count of 0, where it stops.
 func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
-	if party.WakesFromZero(a) || a.Min == 0 {
+	// One with a minimum of 0 wakes only what it took there itself.
+	if party.WakesFromZero(a) || a.Min == 0 && (!a.Disabled || a.ScaledToZero) {
 		return false
 	}
 	if a.Target == e.ref {
@@ -66,12 +90,11 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 }
 
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
-	if _, ok := party.DownscalerOf(e.workload); ok {
-		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", workload.Arg(e.ref)),
-			"%s is switched off at 0, until the downscaler restores the count", a.Title())
+	if e.hold != nil {
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", workload.Arg(e.ref)), "%s is switched off at 0, until %s", a.Title(), e.hold.Until)
 		return
 	}
-	minimum, version := strconv.Itoa(int(a.Min)), e.workload.ResourceVersion
+	minimum, version := strconv.Itoa(int(max(a.Min, 1))), e.workload.ResourceVersion
 	restart := e.kubectl("describe", autoscalerArg(a))
 	switch {
 	case a.Target != e.ref:
@@ -80,8 +103,11 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 		// The count alone would also hold once it has been started and stopped again.
 		restart = e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}
-	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, restart,
-		"%s is switched off at 0 and will not bring it back, despite its minimum of %d", a.Title(), a.Min)
+	why := fmt.Sprintf("despite its minimum of %d", a.Min)
+	if a.Min == 0 {
+		why = "since it wakes only what it scaled to 0 itself"
+	}
+	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, restart, "%s is switched off at 0 and will not bring it back, %s", a.Title(), why)
 }
 
 func checkAutoscalerTargets(e *examination) {

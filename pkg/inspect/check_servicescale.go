@@ -50,6 +50,9 @@ func checkCount(e *examination) {
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"),
 			"it is set to %d but its intents give %d; they take effect when it is next reconciled", w.Replicas, r.Count)
 	}
+	if backOff, ok := e.serviceScale.BackOff(r.Count); ok && differs {
+		e.add(CodeWritersFighting, SeverityError, e.plugin("watch"), "%s", backOff)
+	}
 	switch {
 	case !e.serviceScale.Spec.Suspend:
 	case differs:

@@ -1,17 +1,9 @@
 package inspect
 
 import (
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
-	"time"
-
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
 )
 
 func checkDrift(e *examination) {
@@ -26,63 +18,21 @@ func checkDrift(e *examination) {
 	}
 }
 
-func checkPodCreation(e *examination) {
-	w, failure := e.workload, e.createFailure()
-	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Current, w.Replicas)
-	if w.Current >= w.Replicas {
-		harm = "keeps " + w.String() + " from starting the pods of its rollout"
-	}
-	switch {
-	case failure == "":
-	case strings.Contains(failure, "exceeded quota") || strings.Contains(failure, "failed quota"):
-		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, failure)
-	default:
-		e.add(CodePodCreationFailed, SeverityError, e.kubectl("get", "events", "--field-selector", "reason=FailedCreate"),
-			"a rejected pod %s: %s", harm, failure)
-	}
-}
-
-// createFailure prefers ReplicaSets to their owner, which stops copying their condition
-// while it is paused or has drift.
-func (e *examination) createFailure() string {
-	if kind := workload.KindOf(e.ref); kind != nil && kind.FailsInEvents {
-		return e.createFailureInEvents()
-	}
-	replicaSets := e.inv.ReplicaSets(e.workload)
-	if len(replicaSets) == 0 {
-		return e.workload.CreateFailure
-	}
-	for _, rs := range slices.Backward(replicaSets) {
-		if rs.CreateFailure != "" && rs.Current < rs.Replicas {
-			return rs.CreateFailure
-		}
-	}
-	return ""
-}
-
-var podInCreateFailure = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
-
-// createFailureInEvents returns a StatefulSet's latest FailedCreate, if it still stands.
-func (e *examination) createFailureInEvents() string {
-	// The controller retries at least every 17 minutes, which renews the event.
-	const freshness = 30 * time.Minute
+func checkCollisions(e *examination) {
 	w := e.workload
-	if w.Current >= w.Replicas {
-		return ""
+	if w.Collisions == 0 {
+		return
 	}
-	for _, event := range slices.Backward(e.inv.Events(&w.Meta)) {
-		if event.Reason != "FailedCreate" || e.inv.Origin().Live && e.inv.Now().Sub(event.Time) > freshness {
-			continue
-		}
-		if match := podInCreateFailure.FindStringSubmatch(event.Message); match != nil {
-			ordinal, _ := workload.ParseCount(match[1])
-			if index := ordinal - w.Ordinals.Start; index < w.Current || index >= w.Replicas {
-				continue
-			}
-		}
-		return event.Message
+	difference, colliding := drift.NewFamily(w, e.inv.ReplicaSets(w)).Collisions(e.inv.AsOf())
+	if !colliding {
+		return
 	}
-	return ""
+	if difference != "" {
+		difference = " (by " + difference + ")"
+	}
+	e.add(CodeReplicaSetCollisions, SeverityError, e.inv.Origin().Command("", "get", "mutatingwebhookconfigurations"),
+		"%s keeps creating ReplicaSets, with a collisionCount of %d, because each is stored with a template that differs from its own%s; "+
+			"stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
 func checkRollout(e *examination) {
@@ -97,23 +47,10 @@ func checkRollout(e *examination) {
 	case w.Paused:
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("describe", workload.Arg(w.Ref)),
 			"%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
-	case w.DeadlineExceeded != "":
+	}
+	if w.DeadlineExceeded != "" {
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
 			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Current), w.DeadlineExceeded)
-	}
-}
-
-func checkManifests(e *examination) {
-	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if e.serviceScale != nil {
-		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
-	}
-	if rival == "" {
-		return
-	}
-	for _, m := range writer.Manifests(e.workload) {
-		advice, command := m.Advice(e.inv.Origin(), e.workload)
-		e.add(code, SeverityWarning, command, "%s sizes it, but its manifest (%s) has replicas: %d, so %s", rival, m.Name, m.Replicas, advice)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -79,4 +80,37 @@ func isAboutSize(event *workload.Event) bool {
 		return true
 	}
 	return workload.ServiceScaleKind.Matches(event.About)
+}
+
+func (e *examination) metrics() (metrics []Metric) {
+	for _, a := range e.autoscalers {
+		deciding, _ := autoscaling.Deciding(a)
+		if autoscaling.IsHeldByFailure(a) {
+			deciding = nil
+		}
+		for i := range a.Metrics {
+			m := &a.Metrics[i]
+			metric := Metric{Autoscaler: a.Title(), Name: m.Name, Current: m.Current, Target: m.Target, Decides: m == deciding, Failing: m.Failing}
+			if count, ok := autoscaling.Asks(a, m); ok {
+				metric.Replicas = &count
+			}
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
+}
+
+func (e *examination) unreadyPods() (groups []PodGroup) {
+	const maxNames, maxGroups = 10, 20
+	if e.shortfall == nil {
+		return nil
+	}
+	for _, g := range e.shortfall.Groups[:min(len(e.shortfall.Groups), maxGroups)] {
+		group := PodGroup{State: g.State, Detail: g.Quote(), Count: len(g.Pods), Problem: g.IsProblem}
+		for _, pod := range g.Pods[:min(len(g.Pods), maxNames)] {
+			group.Names = append(group.Names, pod.Name)
+		}
+		groups = append(groups, group)
+	}
+	return groups
 }

@@ -55,6 +55,11 @@ const (
 	CodeOwnedByOperator              Code = "OwnedByOperator"
 	CodeRolloutPaused                Code = "RolloutPaused"
 	CodeProgressDeadlineExceeded     Code = "ProgressDeadlineExceeded"
+	CodePodsNotReady                 Code = "PodsNotReady"
+	CodeReplicaSetCollisions         Code = "ReplicaSetCollisions"
+	CodeAutoscalerNotReady           Code = "AutoscalerNotReady"
+	CodeAutoscalerPaused             Code = "AutoscalerPaused"
+	CodeManifestDiffers              Code = "ManifestDiffers"
 	CodeWritersFighting              Code = "WritersFighting"
 	CodeAutoscalerIntentOrphaned     Code = "AutoscalerIntentOrphaned"
 	CodeOutOfSync                    Code = "OutOfSync"
@@ -75,8 +80,8 @@ type check func(*examination)
 func (e *examination) findings() []Finding {
 	var checks []check
 	if e.workload != nil {
-		checks = append(checks, checkDrift, checkPodCreation, checkRollout, checkManifests,
-			checkAutoscalers, checkAutoscalerTargets, checkOverlap, checkOwner)
+		checks = append(checks, checkDrift, checkCollisions, checkPodCreation, checkPods, checkRollout, checkFightInEvents, checkManifests,
+			checkAutoscalers, checkScaledObjects, checkAutoscalerTargets, checkOverlap, checkOwner)
 	}
 	if e.serviceScale != nil {
 		checks = append(checks, checkTarget, checkCount, checkIntents)

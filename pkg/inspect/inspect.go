@@ -10,7 +10,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/removal"
+	"github.com/servicescale/kubectl-servicescale/internal/shortfall"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -38,8 +40,8 @@ type ExplainOptions struct {
 	ScaleTo *int32
 }
 
-// Explain is Workload with the ReplicaSets and recent events. Events and
-// removals need a snapshot of snapshot.DepthDetail.
+// Explain is Workload with the ReplicaSets, unready pods, metrics and recent events.
+// Events need a snapshot of snapshot.DepthExplain, and removals one of snapshot.DepthDetail.
 func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
 	e := examine(s, workload.Ref(ref))
 	report := e.report()
@@ -47,6 +49,7 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 		return report
 	}
 	report.Images, report.ReplicaSets, report.Events = e.workload.Template.Images(), e.replicaSets(), e.recentEvents()
+	report.Metrics, report.UnreadyPods = e.metrics(), e.unreadyPods()
 	if opts.ScaleTo != nil {
 		preview := removal.Predict(e.inv, e.workload, max(*opts.ScaleTo, 0))
 		report.Removals, report.RemovalNotes = []Removal{}, preview.Notes
@@ -95,6 +98,11 @@ type examination struct {
 	resolution   intent.Resolution
 	diagnosis    drift.Diagnosis
 	lastWriter   writer.Writer
+	manifests    []writer.Manifest
+	hold         *party.Hold
+	// shortfall is nil while it has all its pods.
+	shortfall *shortfall.Shortfall
+	refusal   shortfall.Refusal
 	// autoscalers size it directly or through its ServiceScale.
 	autoscalers []*workload.Autoscaler
 	found       []Finding
@@ -112,8 +120,9 @@ func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 	if e.serviceScale != nil {
 		e.resolution = e.serviceScale.Resolve(inv.Now())
 	}
-	if e.workload != nil {
-		e.lastWriter = writer.Last(inv, e.workload)
+	if w := e.workload; w != nil {
+		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), party.HoldOn(inv, w)
+		e.shortfall, e.refusal = shortfall.Diagnose(inv, w), shortfall.RefusalOf(inv, w)
 	}
 	switch {
 	case !workload.MayDrift(ref):
@@ -126,21 +135,20 @@ func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 }
 
 func (e *examination) report() Report {
-	s, last := e.snap, e.lastWriter
 	r := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
 		Subject:    subjectOf(e.inv, e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
-		LastWriter: Writer{Manager: last.Manager, Basis: Basis(last.Basis), Name: last.Name, Time: last.Time.UTC(), Why: last.Why},
+		LastWriter: newWriter(e.lastWriter),
 		Parties:    e.parties(),
 		Intents:    e.ledger(),
 		Drift:      Drift(e.diagnosis.Verdict),
 		Findings:   e.findings(),
-		Unread:     s.Unread(),
+		Unread:     e.snap.Unread(),
 	}
 	if e.workload != nil {
-		r.Replicas = replicasOf(e.workload)
+		r.Replicas, r.NoStatus = replicasOf(e.workload), e.workload.IsManifest
 	}
 	if e.serviceScale != nil {
 		spec := e.serviceScale.Spec
@@ -148,6 +156,10 @@ func (e *examination) report() Report {
 		r.Replicas.Desired = e.desired()
 	}
 	return r
+}
+
+func newWriter(by writer.Writer) Writer {
+	return Writer{Manager: by.Manager, Basis: Basis(by.Basis), Name: by.Name, Time: by.Time.UTC(), Why: by.Why}
 }
 
 func replicasOf(w *workload.Workload) Replicas {
@@ -170,8 +182,8 @@ func (e *examination) ledger() []Intent {
 	intents := make([]Intent, len(e.resolution.Steps))
 	for i, step := range e.resolution.Steps {
 		intents[i] = Intent{Name: step.Name, Intent: *step.DeepCopy(), State: IntentState(step.State), By: step.By, Result: step.Result}
-		if owner, ok := e.serviceScale.Writers[step.Name]; ok {
-			intents[i].Writer = &Writer{Manager: owner.Manager, Basis: BasisRecorded, Time: owner.Time.UTC()}
+		if by, ok := writer.OfStoredIntent(e.inv, e.serviceScale, step.Name); ok {
+			intents[i].Writer = new(newWriter(by))
 		}
 	}
 	return intents

@@ -47,7 +47,8 @@ func hpa(name string, desired int) string {
 }
 
 func scaledObject(metadata string) string {
-	return object("keda.sh/v1alpha1", "ScaledObject", "name: web"+metadata, "spec: {scaleTargetRef: {name: web}, maxReplicaCount: 9}")
+	return object("keda.sh/v1alpha1", "ScaledObject", "name: web"+metadata,
+		"spec: {scaleTargetRef: {name: web}, maxReplicaCount: 9}, status: {conditions: [{type: Active, status: 'False'}]}")
 }
 
 func serviceScale(name, spec string) string {
@@ -58,7 +59,7 @@ func serviceScale(name, spec string) string {
 func explain(t *testing.T, dump string) inspect.Report {
 	t.Helper()
 	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump),
-		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
+		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Depth: snapshot.DepthExplain, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +93,7 @@ func TestWritersAndParties(t *testing.T) {
 		},
 		"Argo CD overtaken by an HPA": {
 			web(5, "annotations: {argocd.argoproj.io/tracking-id: 'shop:apps/Deployment:x/web', "+lastApplied+"}", owners(byHPA)) + hpa("web", 5),
-			"Recorded HPA web", "HPA web=5, Argo CD application shop=2", "Warning ManifestFightsAutoscaler",
+			"Recorded HPA web", "HPA web=5, Argo CD application shop=2", "Info ManifestFightsAutoscaler",
 		},
 		"Argo CD known by its manager alone": {
 			web(2, "annotations: {"+lastApplied+"}", owners("manager: argocd-controller, operation: Update")), "Recorded Argo CD", "Argo CD=2", "",
@@ -113,7 +114,7 @@ func TestWritersAndParties(t *testing.T) {
 		"KEDA idle, known by its HPA alone": {web(0, owners()) + hpa(kedaOwned, 0), "Unknown ", "KEDA ScaledObject web=?", ""},
 		"KEDA paused": {
 			web(2, owners("manager: keda, operation: Update, subresource: scale")) + scaledObject(", annotations: {autoscaling.keda.sh/paused-replicas: '2'}"),
-			"Recorded KEDA", "KEDA ScaledObject web=2", "",
+			"Recorded KEDA", "KEDA ScaledObject web=2", "Info AutoscalerPaused",
 		},
 		"KEDA beside a plain HPA": {
 			web(5, owners(byHPA)) + scaledObject("") + hpa(kedaOwned, 5) + hpa("plain", 5),

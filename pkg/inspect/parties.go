@@ -2,10 +2,15 @@ package inspect
 
 import (
 	"fmt"
+	"strings"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 func (e *examination) parties() []Party {
@@ -24,12 +29,15 @@ func (e *examination) parties() []Party {
 	if w == nil {
 		return parties
 	}
-	parties = append(parties, manifestParties(w)...)
-	if downscaler, ok := party.DownscalerOf(w); ok {
-		parties = append(parties, Party{
-			Name: "a downscaler", Role: RoleDownscaler, Replicas: &downscaler.Replicas,
-			Detail: fmt.Sprintf("until its downtime ends, then %d", downscaler.Original),
-		})
+	for i := range e.manifests {
+		parties = append(parties, e.manifestParty(&e.manifests[i]))
+	}
+	if hold := e.hold; hold != nil {
+		p := Party{Name: hold.Name, Role: RoleOwner, Replicas: hold.Replicas, Detail: hold.Detail}
+		if hold.IsDownscaler {
+			p.Role = RoleDownscaler
+		}
+		parties = append(parties, p)
 	}
 	if w.Controller != nil {
 		p := Party{Name: w.Controller.Kind + " " + w.Controller.Name, Role: RoleOwner, Detail: "owns it; its number could not be read"}
@@ -49,37 +57,82 @@ func (e *examination) parties() []Party {
 
 func (e *examination) autoscalerParty(a *workload.Autoscaler) Party {
 	p := Party{Name: a.Title(), Role: RoleAutoscaler, Detail: fmt.Sprintf("between %d and %d", a.Min, a.Max)}
+	if a.KEDA.IdleAt != nil {
+		p.Detail += fmt.Sprintf(", or %d when idle", *a.KEDA.IdleAt)
+	}
 	if a.Target != e.ref {
 		p.Detail += ", as the intent autoscaler"
 	}
-	switch {
-	case a.PausedAt != nil:
-		p.Replicas, p.Detail = new(*a.PausedAt), "paused at this count"
+	var state string
+	switch count, k := e.countSeenBy(a), &a.KEDA; {
+	case k.PausedAt != nil:
+		p.Replicas, p.Detail = new(*k.PausedAt), "paused at this count"
+	case k.Paused:
+		p.Detail = "paused, so it leaves the count as it is"
 	case e.isSwitchedOff(a):
-		p.Detail += "; switched off at 0"
-	case a.MetricsFailure != "":
-		p.Detail += "; it has no metrics"
-	case a.Desired > 0:
-		p.Replicas = new(a.Desired)
-		if a.AtMax {
-			p.Detail += "; its metrics ask for more"
+		state = "switched off at 0"
+	case count != nil && (party.IsIdle(a, *count) || a.ScaledToZero && *count == 0):
+		p.Replicas, state = count, "idle"
+	case k.IsFailing():
+		p.Replicas, state = k.Fallback, "failing"
+	case ptr.Deref(count, 1) == 0 && ptr.Deref(k.Active, false) && !k.ScaleOutPaused:
+		p.Replicas, state = new(max(a.Min, 1)), "active"
+		p.Note = "KEDA did not set this 0, and will scale it up again; to hold it there, set " + workload.PausedReplicasAnnotation + " to 0"
+	default:
+		if state = autoscaling.Restraint(a); a.Desired > 0 && a.MetricsFailure == "" {
+			p.Replicas = new(a.Desired)
 		}
-	case a.Min == 0 && e.workload != nil && e.workload.Replicas == 0:
-		p.Replicas, p.Detail = new(int32(0)), p.Detail+"; idle"
+		p.Note = autoscaling.Arithmetic(a)
+	}
+	if state != "" {
+		p.Detail += "; " + state
 	}
 	return p
 }
 
-func manifestParties(w *workload.Workload) []Party {
-	var parties []Party
-	for _, m := range writer.Manifests(w) {
-		parties = append(parties, Party{Name: m.Name, Role: RoleManifest, Replicas: new(m.Replicas), Detail: "in its manifest"})
+// countSeenBy is the workload's, or the intent's for an autoscaler that targets the ServiceScale.
+func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
+	switch {
+	case a.Target != e.ref:
+		return e.serviceScale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
+	case e.workload == nil:
+		return nil
 	}
-	// Helm's number leaves the object when someone else scales it.
-	if party.Helm.Instance(w) != "" && len(parties) == 0 {
-		parties = append(parties, Party{
-			Name: party.Helm.Title(w), Role: RoleManifest, Detail: "its chart may or may not set replicas",
-		})
+	return new(e.workload.Replicas)
+}
+
+func (e *examination) manifestParty(m *writer.Manifest) Party {
+	w, p := e.workload, Party{Name: m.Name, Role: RoleManifest}
+	manifest := "its manifest"
+	if m.Tool != nil && m.Tool.RunsHelm() {
+		manifest = "its chart"
 	}
-	return parties
+	switch m.Count {
+	case writer.Sets:
+		p.Replicas, p.Detail = new(m.Replicas), "in "+manifest
+	case writer.MaySet:
+		p.Replicas, p.Detail = new(m.Replicas), "as last applied, which may have been the live count"
+	case writer.Omits:
+		p.Detail = manifest + " leaves replicas out"
+	case writer.KeepsLive:
+		p.Detail = "keeps the live count"
+	case writer.NotKnown:
+		p.Detail = manifest + " may or may not set replicas"
+		if m.Style == writer.ServerSide && !m.Tool.Forces && len(w.FieldOwners) > 0 {
+			p.Note = "if it does, its next apply fails with a conflict"
+		} else if when := m.Schedule(w, e.inv.AsOf()); when != "" {
+			p.Note = "if it does, it resets the count " + when
+		}
+	}
+	if release := m.Release; release != nil {
+		method := map[bool]string{true: "server-side", false: "client-side"}[m.Style == writer.ServerSide]
+		p.Detail += fmt.Sprintf(" (revision %d, %s)", release.Revision, strings.TrimSuffix(method+", "+release.Status, ", "))
+		if release.ClearedFrom != nil {
+			p.Note = fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
+		}
+	}
+	if m.Count == writer.Sets && m.Tool != nil && m.Tool.Exemption != "" && len(e.autoscalers) == 0 && e.serviceScale == nil && m.Replicas == w.Replicas {
+		p.Note = "each apply undoes any other count; change it there, or use " + m.Tool.Exemption
+	}
+	return p
 }

@@ -19,7 +19,9 @@ type Report struct {
 	Summary string `json:"summary"`
 	// Absent reports that the workload itself was not found or could not be
 	// read, so that only its ServiceScale is reported and the counts are unknown.
-	Absent     bool     `json:"absent,omitempty"`
+	Absent bool `json:"absent,omitempty"`
+	// NoStatus marks a manifest, of whose pods nothing is known.
+	NoStatus   bool     `json:"noStatus,omitempty"`
 	Replicas   Replicas `json:"replicas"`
 	LastWriter Writer   `json:"lastWriter"`
 	// Parties are all that have a say in the count.
@@ -37,6 +39,9 @@ type Report struct {
 	// ReplicaSets and Events, newest first, are set by Explain.
 	ReplicaSets []ReplicaSet `json:"replicaSets,omitempty"`
 	Events      []Event      `json:"events,omitempty"`
+	// Metrics and UnreadyPods are set by Explain.
+	Metrics     []Metric   `json:"metrics,omitempty"`
+	UnreadyPods []PodGroup `json:"unreadyPods,omitempty"`
 	// Removals, first to go first, and what is uncertain about them, are set by
 	// Explain with ExplainOptions.ScaleTo.
 	Removals     []Removal `json:"removals,omitzero"`
@@ -111,6 +116,35 @@ type Party struct {
 	// Replicas is the number that it wants; nil if that cannot be read.
 	Replicas *int32 `json:"replicas,omitempty"`
 	Detail   string `json:"detail,omitempty"`
+	// Note is a sentence on how it comes to that number, or what it will do.
+	Note string `json:"note,omitempty"`
+}
+
+// Metric is one of an autoscaler's, with its latest reading.
+type Metric struct {
+	// Autoscaler is the Name of its Party.
+	Autoscaler string `json:"autoscaler"`
+	Name       string `json:"name"`
+	// Current is empty without a reading. Both are as a person writes them, such as "60%".
+	Current string `json:"current,omitempty"`
+	Target  string `json:"target"`
+	// Replicas is what it asks for, before any bound or policy. The one that asks for most Decides.
+	Replicas *int32 `json:"replicas,omitempty"`
+	Decides  bool   `json:"decides,omitempty"`
+	Failing  bool   `json:"failing,omitempty"`
+}
+
+// PodGroup is the pods that are not ready for one cause.
+type PodGroup struct {
+	// State completes "the pod is", such as "in CrashLoopBackOff".
+	State string `json:"state"`
+	// Detail is what the cluster says of the first.
+	Detail string `json:"detail,omitempty"`
+	// Names are those of the first ten.
+	Names []string `json:"names"`
+	Count int      `json:"count"`
+	// Problem is false for pods that may only be starting or stopping.
+	Problem bool `json:"problem,omitempty"`
 }
 
 // ServiceScale describes the ServiceScale that acts on a workload.

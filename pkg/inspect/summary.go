@@ -1,9 +1,11 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -28,18 +30,54 @@ func (e *examination) summary() string {
 	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
-	return sentence + "."
+	return sentence + cmp.Or(e.whyShort(), e.whyNotAutoscaled()) + "."
+}
+
+func (e *examination) whyShort() string {
+	s := e.shortfall
+	_, _, hasRoom := e.refusal.Room(e.inv, e.ref.Namespace)
+	switch {
+	case s != nil && len(s.Problems()) > 0:
+		return "; " + s.Groups[0].Headline()
+	case hasRoom:
+		return "; a quota refused a pod, and its controller has not tried again"
+	case e.refusal.IsByQuota():
+		return "; a quota refuses its pods"
+	case e.refusal != "":
+		return "; its pods are rejected"
+	case s != nil && len(s.Groups) > 0:
+		return "; " + s.Groups[0].Headline()
+	case s != nil && s.IsProblem():
+		return "; " + s.Why()
+	}
+	return ""
+}
+
+func (e *examination) whyNotAutoscaled() string {
+	for _, a := range e.autoscalers {
+		switch {
+		case a.KEDA.IsPaused():
+			return "; " + a.Title() + " is paused"
+		case a.KEDA.IsFailing():
+			return "; " + a.Title() + " is failing"
+		}
+	}
+	return ""
 }
 
 func (e *examination) cause() string {
-	w, desired := e.workload, e.desired()
+	w, desired, cleared := e.workload, e.desired(), writer.Clearing(e.manifests)
 	switch {
 	case desired != nil && *desired == w.Replicas:
 		return " by its intents: " + e.appliedIntents()
 	case desired != nil:
 		return fmt.Sprintf(" by %s, but its intents give %d", e.lastWriter.Describe(), *desired)
-	case len(e.autoscalers) == 1 && e.autoscalers[0].AtMax && e.autoscalers[0].Max == w.Replicas:
+	case len(e.autoscalers) == 1 && autoscaling.IsAtLimit(e.autoscalers[0]) && e.autoscalers[0].Max == w.Replicas:
 		return ", the most that " + e.autoscalers[0].Title() + " allows"
+	case cleared != nil:
+		return fmt.Sprintf(", the default, since revision %d of %s took replicas out", cleared.Release.Revision, cleared.Name)
+	case w.IsManifest && e.lastWriter.Basis == writer.Unknown:
+		return " by a manifest with no status"
 	case e.lastWriter.Basis == writer.Recorded:
 		return " by " + e.lastWriter.Name
 	case e.lastWriter.Basis == writer.Inferred:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -42,6 +43,9 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	err = dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List: func(apiVersion, kind string) { markRead(workload.NewRef(apiVersion, kind, "", "")) },
 		Object: func(found dump.Object) error {
+			if workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", "")) && opts.Depth.topics()&evidence.Detail == 0 {
+				return nil
+			}
 			object, err := workload.Decode(workload.Encoded{
 				APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON,
 				DefaultNamespace: cmp.Or(opts.Namespace, metav1.NamespaceDefault),
@@ -65,6 +69,11 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	}
 	if err := overlaid.lay(); err != nil {
 		return nil, err
+	}
+	for _, w := range slices.Collect(inventory.Each[*workload.Workload](inv)) {
+		if manifest := w.FromFile(); manifest != w && !w.IsRevision() {
+			inv.Put(manifest)
+		}
 	}
 	(&picker{inv: inv, opts: &opts, selector: selector}).pick()
 	noteGapsInFiles(inv, opts.Depth)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
@@ -44,6 +45,9 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	}
 	if err := l.resolveOtherKinds(ctx); err != nil {
 		return nil, err
+	}
+	if opts.Follow {
+		l.readTargetsOfOtherKinds(ctx)
 	}
 	l.pick()
 	if err := l.readFollowUps(ctx); err != nil {
@@ -109,7 +113,7 @@ func (l *loader) lists() (queries []cluster.Query) {
 			queries = append(queries, query)
 		}
 	}
-	return append(queries, l.namedReplicaSets()...)
+	return slices.Concat(queries, l.namedReplicaSets(), l.namedPods())
 }
 
 // namedReplicaSets looks for bare names among the ReplicaSets that the first round
@@ -129,7 +133,7 @@ func (l *loader) namedReplicaSets() (queries []cluster.Query) {
 // resolveOtherKinds reads the named objects of kinds that are not listed.
 func (l *loader) resolveOtherKinds(ctx context.Context) error {
 	for _, name := range l.opts.Names {
-		if name.Type == "" || workload.KindCalled(name.Type) != nil {
+		if name.Type == "" || l.kindCalled(name.Type) != nil {
 			continue
 		}
 		w, err := l.readOtherKind(ctx, name)
@@ -160,4 +164,37 @@ func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Worklo
 		return nil, l.notFound(name, namespace)
 	}
 	return w, err
+}
+
+// namedPods looks for bare names too, which are seldom those of pods.
+func (l *loader) namedPods() (queries []cluster.Query) {
+	for _, name := range l.opts.Names {
+		if l.opts.Follow && name.Name != "" && (name.Type == "" && len(l.opts.Names) <= maxNamed || workload.PodKind.IsCalled(name.Type)) {
+			queries = append(queries, cluster.Query{
+				Kind: workload.PodKind, Namespace: cmp.Or(name.Namespace, l.opts.Namespace), Optional: name.Type == "",
+				FieldSelector: fields.OneTermEqualSelector("metadata.name", name.Name).String(),
+			})
+		}
+	}
+	return queries
+}
+
+// readTargetsOfOtherKinds reads what the named autoscalers scale, where that is not a listed kind.
+func (l *loader) readTargetsOfOtherKinds(ctx context.Context) {
+	for a := range inventory.Each[*workload.Autoscaler](l.inv.Subset(l.inv.Refs(l.isNamedAutoscaler)...)) {
+		if workload.KindOf(a.Target) != nil {
+			continue
+		}
+		// One that cannot be read is reported when it is picked.
+		if w, err := l.readOtherKind(ctx, Name{Type: strings.TrimSuffix(a.Target.Kind+"."+a.Target.Group, "."), Name: a.Target.Name, Namespace: a.Namespace}); err == nil {
+			l.inv.Put(w)
+		}
+	}
+}
+
+func (l *loader) isNamedAutoscaler(ref workload.Ref) bool {
+	return slices.ContainsFunc(l.opts.Names, func(name Name) bool {
+		kind := workload.KindLeadingToWorkload(name.Type)
+		return name.Name == ref.Name && kind != nil && kind.Matches(ref)
+	})
 }

@@ -18,7 +18,10 @@ type Options struct {
 	Selector string
 	// Names keeps only these workloads.
 	Names []Name
-	Depth Depth
+	// Follow lets a name be that of an HPA, a ScaledObject, a pod or an owned
+	// ReplicaSet, and picks its workload.
+	Follow bool
+	Depth  Depth
 	// Now is the time for a snapshot of files; the present if zero.
 	Now time.Time
 }
@@ -40,12 +43,17 @@ type Depth int
 
 // The values of Depth.
 const (
-	// DepthFindings reads what reports, intents and nearly all findings need.
+	// DepthFindings reads what reports, intents and nearly all findings need. That
+	// includes the unready pods of workloads that are short, and no Secret.
 	DepthFindings Depth = iota
 	// DepthDrift reads only Deployments and ReplicaSets, which is enough for heal.
 	DepthDrift
-	// DepthDetail adds pods, events and owners, with requests for each workload.
+	// DepthDetail adds all pods, events, owners and Helm's records, with requests for each workload.
 	DepthDetail
+	// DepthExplain is DepthDetail without ready pods, which only a removal preview needs.
+	DepthExplain
+	// DepthCounts reads no pods or events, and is enough for package apply.
+	DepthCounts
 )
 
 func (o *Options) selector() (labels.Selector, error) {

@@ -42,6 +42,9 @@ func (p *picker) pick() {
 	picked := map[workload.Ref]bool{}
 	for _, name := range names {
 		refs, err := p.match(name, candidates[name.Name])
+		if p.opts.Follow {
+			refs, err = p.follow(name, refs, err)
+		}
 		if err != nil {
 			unmatched = append(unmatched, err)
 		}
@@ -103,6 +106,13 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 	return matches, nil
 }
 
+func (p *picker) kindCalled(word string) *workload.Kind {
+	if kind := workload.KindLeadingToWorkload(word); kind != nil && p.opts.Follow {
+		return kind
+	}
+	return workload.KindCalled(word)
+}
+
 func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	kind := workload.KindCalled(name.Type)
 	switch {
@@ -131,7 +141,7 @@ func (p *picker) hasLabels(ref workload.Ref) bool {
 
 func (p *picker) notFound(name Name, namespace string) error {
 	what := fmt.Sprintf("%s %q", cmp.Or(name.Type, "workload"), name.Name)
-	kind := workload.KindCalled(name.Type)
+	kind := p.kindCalled(name.Type)
 	if kind != nil {
 		what = kind.Ref(namespace, name.Name).String()
 		if why, unread := p.inv.WhyUnread(kind); unread && p.inv.Origin().Live && !p.inv.WasListed(kind) {

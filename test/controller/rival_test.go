@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -71,6 +72,16 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 
 	ns.Scale("deployment/web", 3)
 	waitStatus(t, ns, "web", 2, "WritersFighting")
+	// The watch may bring the rival's write after a read has, and only then does the pause begin.
+	ns.AwaitReport(func(report *inspect.Report) error {
+		if len(report.Findings) == 0 || report.Findings[0].Code != inspect.CodeWritersFighting || !strings.Contains(report.Findings[0].Message, "backs off until 2") {
+			if ns.Replicas("deployment/web") == 2 {
+				ns.Scale("deployment/web", 3)
+			}
+			return fmt.Errorf("the findings are %+v", report.Findings)
+		}
+		return nil
+	})
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
 	setSteady(ns, "web", 4)
 	waitStatus(t, ns, "web", 4, "Ready")

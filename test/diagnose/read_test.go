@@ -37,7 +37,7 @@ func TestEveryKind(t *testing.T) {
 	ns.Run("explain", "a", "--replicas", "1").WantExit(0).WantStdout("cannot be predicted")
 	ns.Run("explain", "widget/h").WantExit(2).WantStderr("not found")
 	ns.Run("explain", "gadget/g").WantExit(2).WantStderr(`no resource type "gadget"`)
-	ns.Run("explain", "pod/f-0").WantExit(2).WantStderr("no scale subresource")
+	ns.Run("get", "pod/f-0").WantExit(2).WantStderr("no scale subresource")
 	ns.Run("get", "b", "missing").WantExit(2).WantStdout("deployment/b").WantStderr(`"missing" not found`)
 
 	ns.Create(rig.Deployment("f", 0))
@@ -68,7 +68,7 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	kubectl := func(args ...string) string { return ns.Kubectl(args...).WantExit(0).Stdout }
 	var raw string
 	for _, path := range []string{"/apis/apps/v1/%s/deployments", "/apis/apps/v1/%s/replicasets", "/apis/apps/v1/%s/statefulsets",
-		"/apis/autoscaling/v1/%s/horizontalpodautoscalers", "/api/v1/%s/pods", "/api/v1/%s/events"} {
+		"/apis/autoscaling/v2/%s/horizontalpodautoscalers", "/api/v1/%s/pods", "/api/v1/%s/events"} {
 		raw += kubectl("get", "--raw", fmt.Sprintf(path, "namespaces/"+ns.Name))
 	}
 	answers := func(u *rig.User, source ...string) (reports []inspect.Report) {
@@ -89,6 +89,10 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 		rig.WantEqual(t, format+" reports", answers(user, local...), live)
 		rig.WantEqual(t, format+" repairs", user.Run(append([]string{"heal", "--dry-run"}, local...)...).WantExit(0).Stdout, liveRepairs)
 	}
+
+	// autoscaling/v1 has the conditions in an annotation, and no metric that can be shown.
+	legacy := ns.WithStdin(raw + kubectl("get", "--raw", "/apis/autoscaling/v1/namespaces/"+ns.Name+"/horizontalpodautoscalers"))
+	rig.WantEqual(t, "findings from autoscaling/v1", legacy.Explain(append(local, "web")...).Findings, ns.Explain("web").Findings)
 
 	// It holds no HPA, StatefulSet or managedFields, but all that heal needs.
 	dir := filepath.Join(t.TempDir(), "dump")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -51,7 +52,7 @@ func serviceScale(name, deployment string) string {
 
 func TestFindings(t *testing.T) {
 	type found = []inspect.Code
-	// Only watch and the controller can see a fight; its next command is explain.
+	// A fight's next command is watch, which does not end. TestAFightThatHasAlreadyHappened stages one.
 	staged := []string{string(inspect.CodeWritersFighting)}
 	for name, test := range map[string]struct {
 		stage func(*testing.T, *rig.Namespace)
@@ -134,7 +135,46 @@ func TestFindings(t *testing.T) {
 			d := rig.Deployment("web", 1)
 			d.Spec.ProgressDeadlineSeconds, d.Spec.Template.Spec.Containers[0].Image = new(int32(1)), rig.BadImage
 			ns.Create(d)
-		}, found{inspect.CodeProgressDeadlineExceeded}, "0 of 1 pods ready"},
+		}, found{inspect.CodePodsNotReady, inspect.CodeProgressDeadlineExceeded}, "0 of 1 pods are ready"},
+		"a pod on an outdated revision": {func(_ *testing.T, ns *rig.Namespace) {
+			set := rig.StatefulSet("web", 3)
+			set.Spec.Template.Spec.Containers[0].Image = rig.BadImage
+			ns.Create(set)
+			ns.FailPod(ns.WaitPods("web", 1)[0], "ImagePullBackOff", "no such tag")
+			ns.SetImage("statefulset/web", rig.NextImage)
+			ns.AwaitReport(func(report *inspect.Report) error {
+				if len(report.Findings) == 0 || !strings.Contains(report.Findings[0].Fix, "delete pod web-0") {
+					return fmt.Errorf("the findings are %+v", report.Findings)
+				}
+				return nil
+			})
+		}, found{inspect.CodePodsNotReady}, "outdated revision"},
+		"a webhook that edits ReplicaSets": {func(t *testing.T, ns *rig.Namespace) {
+			rig.Admit(ns, "replicasets", func(rs *appsv1.ReplicaSet) *admissionv1.AdmissionResponse {
+				// Else they would come as fast as the server can store them.
+				if len(ns.ReplicaSets("web")) >= 4 && rs.CreationTimestamp.IsZero() {
+					return rig.Denied(http.StatusForbidden, "enough")
+				}
+				return rig.Replaced("/spec/template/spec/terminationGracePeriodSeconds", 7)
+			})
+			ns.Create(rig.Deployment("web", 0))
+		}, found{inspect.CodeReplicaSetCollisions}, "keeps creating ReplicaSets"},
+		"scaled by hand": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.ApplyDeployment(new(int32(2)))
+			ns.Scale(web, 1)
+		}, found{inspect.CodeManifestDiffers}, "the next apply sets it back to 2"},
+		"Argo CD heals itself": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.ApplyDeployment(new(int32(2)))
+			ns.Patch(web, fmt.Sprintf(`{"metadata":{"annotations":{"argocd.argoproj.io/tracking-id":"%s:apps/Deployment:%[1]s/web"}}}`, ns.Name))
+			ns.Apply("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " + ns.Name + "}, spec: {syncPolicy: {automated: {selfHeal: true}}}}")
+			ns.Scale(web, 1)
+		}, found{inspect.CodeManifestDiffers}, "by selfHeal"},
+		"a ScaledObject that is paused and not ready": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Deploy("web", 1)
+			ns.Apply("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: queue, annotations: {autoscaling.keda.sh/paused: 'true'}}, " +
+				"spec: {scaleTargetRef: {name: web}}, status: {conditions: [{type: Ready, status: 'False', message: no trigger}]}}")
+			ns.Run("explain", "so", "queue").WantExit(0).WantStdout("deployment/web is set to 1")
+		}, found{inspect.CodeAutoscalerNotReady, inspect.CodeAutoscalerPaused}, "no trigger"},
 		"latent drift":             {func(_ *testing.T, ns *rig.Namespace) { ns.Latent("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "restarts no pod"},
 		"a stuck rollout":          {func(_ *testing.T, ns *rig.Namespace) { ns.Stuck("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "healing releases"},
 		"a stuck Recreate rollout": {func(_ *testing.T, ns *rig.Namespace) { ns.StuckRecreate("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "every pod stops"},

@@ -4,6 +4,7 @@ package safety
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -28,7 +29,9 @@ func TestMain(m *testing.M) {
 		if stopMetrics, err = standin.StartMetrics(ctx, plane.Client); err != nil {
 			return err
 		}
-		return rig.InstallCRD(ctx, plane)
+		return errors.Join(rig.InstallCRD(ctx, plane),
+			standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"),
+			standin.InstallSchemaless(ctx, plane.Client, "argoproj.io", "v1alpha1", "Application"))
 	}
 	cluster.Main(m)
 	stopMetrics()

@@ -26,7 +26,7 @@ func Binaries(ctx context.Context) (string, error) {
 		return "", errNoServers(runtime.GOOS, runtime.GOARCH)
 	}
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
-		if err := checkBinaries(dir); err != nil {
+		if err := checkBinaries(dir, planeBinaries()); err != nil {
 			return "", fmt.Errorf("KUBEBUILDER_ASSETS: %w; add it, or unset the variable to have it installed", err)
 		}
 		return filepath.Abs(dir)
@@ -35,19 +35,29 @@ func Binaries(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	bin, err := installInCache(ctx, "controlplane", version, planeBinaries(), officialReleases().install,
+		"kubernetes-server="+version, "kubernetes-client="+version, "etcd")
+	if err != nil {
+		return "", fmt.Errorf("installing the control plane: %w; or set KUBEBUILDER_ASSETS to a folder that holds it", err)
+	}
+	return bin, nil
+}
+
+// installInCache takes conda-forge's packages if it can, and else the makers' downloads.
+func installInCache(ctx context.Context, name, version string, binaries []string, download func(ctx context.Context, version, prefix string) error, packages ...string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	prefix := filepath.Join(cache, "kubectl-servicescale", "controlplane", version)
-	return installOnce(ctx, prefix, func(staging string) error {
-		fmt.Fprintf(os.Stderr, "installing Kubernetes %s in %s\n", version, prefix)
+	prefix := filepath.Join(cache, "kubectl-servicescale", name, version)
+	return installOnce(ctx, prefix, binaries, func(staging string) error {
+		fmt.Fprintf(os.Stderr, "installing %s %s in %s\n", name, version, prefix)
 		for _, name := range []string{"micromamba", "mamba", "conda"} {
 			if tool, err := exec.LookPath(name); err == nil {
-				return installFromConda(ctx, tool, version, staging)
+				return installFromConda(ctx, tool, staging, packages)
 			}
 		}
-		return officialReleases().install(ctx, version, staging)
+		return download(ctx, version, staging)
 	})
 }
 
@@ -66,8 +76,10 @@ func kubernetesBinaries() []string {
 	return []string{"kube-apiserver", "kube-controller-manager", "kubectl"}
 }
 
-func checkBinaries(dir string) error {
-	for _, name := range append(kubernetesBinaries(), "etcd") {
+func planeBinaries() []string { return append(kubernetesBinaries(), "etcd") }
+
+func checkBinaries(dir string, names []string) error {
+	for _, name := range names {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			return fmt.Errorf("%s has no executable %s", dir, name)
 		}
@@ -78,9 +90,9 @@ func checkBinaries(dir string) error {
 // installOnce has install fill a staging folder, which then becomes prefix, and
 // returns prefix/bin. The lock spares concurrent test processes the download,
 // and the rename keeps an interrupted install from passing for a whole one.
-func installOnce(ctx context.Context, prefix string, install func(staging string) error) (string, error) {
+func installOnce(ctx context.Context, prefix string, binaries []string, install func(staging string) error) (string, error) {
 	bin := filepath.Join(prefix, "bin")
-	if checkBinaries(bin) == nil {
+	if checkBinaries(bin, binaries) == nil {
 		return bin, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
@@ -94,7 +106,7 @@ func installOnce(ctx context.Context, prefix string, install func(staging string
 	if err := lock(ctx, lockFile); err != nil {
 		return "", fmt.Errorf("locking %s: %w", lockFile.Name(), err)
 	}
-	if checkBinaries(bin) == nil {
+	if checkBinaries(bin, binaries) == nil {
 		return bin, nil
 	}
 
@@ -105,18 +117,16 @@ func installOnce(ctx context.Context, prefix string, install func(staging string
 		}
 	}
 	if err := install(staging); err != nil {
-		return "", fmt.Errorf("installing the control plane: %w; or set KUBEBUILDER_ASSETS to a folder that holds it", err)
+		return "", err
 	}
-	if err := checkBinaries(filepath.Join(staging, "bin")); err != nil {
+	if err := checkBinaries(filepath.Join(staging, "bin"), binaries); err != nil {
 		return "", err
 	}
 	return bin, os.Rename(staging, prefix)
 }
 
-func installFromConda(ctx context.Context, tool, version, prefix string) error {
-	cmd := exec.CommandContext(ctx, tool, "create", "--yes", "--quiet", "--prefix", prefix,
-		"--override-channels", "--channel", "conda-forge",
-		"kubernetes-server="+version, "kubernetes-client="+version, "etcd")
+func installFromConda(ctx context.Context, tool, prefix string, packages []string) error {
+	cmd := exec.CommandContext(ctx, tool, append([]string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, packages...)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}

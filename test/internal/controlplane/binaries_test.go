@@ -67,7 +67,7 @@ func TestConcurrentCallersShareOneDownload(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 4 {
 			callers.Go(func() {
-				bin, err := installOnce(t.Context(), prefix, func(staging string) error {
+				bin, err := installOnce(t.Context(), prefix, planeBinaries(), func(staging string) error {
 					installs.Add(1)
 					return source.install(t.Context(), version, staging)
 				})
@@ -98,7 +98,7 @@ func TestBadDownloadInstallsNothing(t *testing.T) {
 			site[test.path] = test.content
 			source, prefix := serve(t, site), filepath.Join(t.TempDir(), "prefix")
 			source.goos = test.goos
-			_, err := installOnce(t.Context(), prefix, func(staging string) error { return source.install(t.Context(), test.version, staging) })
+			_, err := installOnce(t.Context(), prefix, planeBinaries(), func(staging string) error { return source.install(t.Context(), test.version, staging) })
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got error %v, want one with %q", err, test.want)
 			}

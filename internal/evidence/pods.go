@@ -1,0 +1,100 @@
+package evidence
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/shortfall"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// maxValues keeps a selector within what proxies accept in a URL.
+const maxValues = 64
+
+// routinePodEvents are most of a cluster's Events, and say nothing that a pod's status does not.
+const routinePodEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing,reason!=BackOff"
+
+func (r *reader) short() []*workload.Workload { return r.about(Pods, (*workload.Workload).IsShort) }
+
+func (r *reader) pods() (queries []cluster.Query) {
+	short := r.short()
+	for _, kind := range workload.Kinds() {
+		// The workload's own Events have these too.
+		if kind.FailsInEvents && r.Topics&Detail == 0 {
+			queries = append(queries, r.wide(cluster.FailedCreates(kind, ""), r.about(Pods, func(w *workload.Workload) bool {
+				return w.Is(kind) && w.Current < w.Replicas
+			}))...)
+		}
+	}
+	if slices.ContainsFunc(r.With, func(q cluster.Query) bool { return q.Kind == workload.PodKind }) {
+		return queries
+	}
+	short = slices.DeleteFunc(short, func(w *workload.Workload) bool { return w.Selector().String() == "" })
+	if len(short) <= few {
+		for _, w := range short {
+			queries = append(queries, cluster.Query{Kind: workload.PodKind, Namespace: w.Namespace, LabelSelector: w.Selector().String(), SkipReady: true})
+		}
+		return queries
+	}
+	for _, selector := range mergeSelectors(short) {
+		queries = append(queries, r.wide(cluster.Query{Kind: workload.PodKind, LabelSelector: selector, SkipReady: true}, short)...)
+	}
+	return queries
+}
+
+// mergeSelectors returns a few selectors that together match the pods of all the
+// workloads, and perhaps others. Failing that, it returns the one that matches all.
+func mergeSelectors(workloads []*workload.Workload) (selectors []string) {
+	byKeys := map[string][]map[string]string{}
+	for _, w := range workloads {
+		keys := strings.Join(slices.Sorted(maps.Keys(w.PodSelector.MatchLabels)), ",")
+		byKeys[keys] = append(byKeys[keys], w.PodSelector.MatchLabels)
+	}
+	for _, keys := range slices.Sorted(maps.Keys(byKeys)) {
+		for chunk := range slices.Chunk(byKeys[keys], maxValues) {
+			if keys == "" || len(selectors) == few {
+				return []string{""}
+			}
+			var requirements []string
+			for key := range strings.SplitSeq(keys, ",") {
+				values := sets.New[string]()
+				for _, matchLabels := range chunk {
+					values.Insert(matchLabels[key])
+				}
+				requirements = append(requirements, key+" in ("+strings.Join(sets.List(values), ",")+")")
+			}
+			selectors = append(selectors, strings.Join(requirements, ","))
+		}
+	}
+	return selectors
+}
+
+// podEvents asks for those of every unready pod, or pods with one cause would seem to have two.
+func (r *reader) podEvents() (queries []cluster.Query) {
+	var concerned []*workload.Workload
+	for _, w := range r.short() {
+		before := len(queries)
+		for pod := range r.inv.PodsMatching(w.Namespace, w.Selector()) {
+			if pod.Unready != nil && pod.IsActive() {
+				queries = append(queries, eventsOf(pod.Ref))
+			}
+		}
+		if len(queries) > before {
+			concerned = append(concerned, w)
+		}
+	}
+	if len(queries) <= few {
+		return queries
+	}
+	return r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: "involvedObject.kind=Pod," + routinePodEvents}, concerned)
+}
+
+func (r *reader) quotas() []cluster.Query {
+	return r.wide(cluster.Query{Kind: workload.QuotaKind, Optional: true}, r.about(Pods, func(w *workload.Workload) bool {
+		return shortfall.RefusalOf(r.inv, w).IsByQuota()
+	}))
+}

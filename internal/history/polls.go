@@ -1,0 +1,62 @@
+package history
+
+import (
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/evidence"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Pods and the objects of Argo CD and Flux are too many and too busy to watch.
+const podsEvery, sourcesEvery = 3 * time.Second, time.Minute
+
+func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) []*evidence.Poll {
+	poll := func(topic evidence.Topic, every time.Duration) *evidence.Poll {
+		last := &polled{}
+		return &evidence.Poll{
+			Client: f.client, Mirror: f.mirror, Topics: topic, Namespaces: f.namespaces, Selects: selects, Every: every,
+			Handle: func(read *inventory.Inventory) {
+				f.mirror.Write(func(inv *inventory.Inventory) {
+					if last.replace(inv, read, topic); f.tracker != nil {
+						f.tracker.touch(read.Selected())
+					}
+				})
+			},
+		}
+	}
+	return []*evidence.Poll{poll(evidence.Pods, podsEvery), poll(evidence.Sources, sourcesEvery)}
+}
+
+// polled is what one poll last put in the inventory.
+type polled []workload.Ref
+
+func (p *polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
+	if why, unread := read.WhyUnread(workload.PodKind); topic == evidence.Pods && unread {
+		// What was read still stands, or its findings would seem to have cleared.
+		inv.MarkUnread(workload.PodKind, why)
+		return
+	} else if topic == evidence.Pods {
+		inv.MarkRead(workload.PodKind)
+	}
+	for _, ref := range *p {
+		inv.Delete(ref)
+	}
+	*p = nil
+	for object := range inventory.Each[workload.Object](read) {
+		if isPolled(object) {
+			inv.Put(object)
+			*p = append(*p, object.Metadata().Ref)
+		}
+	}
+}
+
+func isPolled(object workload.Object) bool {
+	switch o := object.(type) {
+	case *workload.Pod, *workload.Quota, *workload.GitOps:
+		return true
+	case *workload.Event:
+		return workload.PodKind.Matches(o.About)
+	}
+	return false
+}

@@ -1,0 +1,212 @@
+package shortfall
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+const (
+	// A node autoscaler answers a pod that lacks room within nodeAnswerTime.
+	nodeAnswerTime = 15 * time.Second
+	// eventTime is how long a Warning about a pod that has not started may pass by itself.
+	eventTime = 2 * time.Minute
+	// recent is how long a crash or a rejection says something about the present.
+	recent = 10 * time.Minute
+)
+
+// Cause is why a pod is not ready.
+type Cause struct {
+	// State completes "the pod is", and is the same for pods that are to be counted together.
+	State string
+	// Detail is what the cluster says of it.
+	Detail string
+	// Lasting marks a cause that waiting does not fix.
+	Lasting bool
+	// Crashed names a container whose previous logs have more.
+	Crashed string
+	// extraTime is allowed on top of what starting takes.
+	extraTime time.Duration
+}
+
+// pod is one unready pod, with what bears on it.
+type pod struct {
+	*workload.Pod
+	report *workload.PodReport
+	// events are oldest first.
+	events []*workload.Event
+	asOf   time.Time
+	isLive bool
+}
+
+func (p *pod) cause() Cause {
+	switch r := p.report; {
+	case p.Deleting:
+		c := Cause{State: "terminating", Lasting: p.asOf.Sub(r.GoneBy) > time.Minute}
+		if len(r.Finalizers) > 0 {
+			c.Detail = "held by the finalizer " + text.Few(r.Finalizers)
+		} else if c.Lasting {
+			c.Detail = "node " + p.Node + " has not confirmed that it stopped"
+		}
+		return c
+	case p.Phase == corev1.PodFailed || p.Phase == corev1.PodSucceeded:
+		return p.whyEnded()
+	case p.Node == "" && len(r.Containers) == 0 || r.Unscheduled != "":
+		return p.whyUnscheduled()
+	}
+	for _, c := range p.report.Containers {
+		if cause, ok := p.whyFailing(&c); ok {
+			return cause
+		}
+	}
+	return p.whyWaiting()
+}
+
+func (p *pod) whyEnded() Cause {
+	r := p.report
+	if r.Reason == "" || r.Reason == "Evicted" && !strings.HasPrefix(r.Message, "Pod was rejected") || r.Reason == "Terminated" {
+		return Cause{State: "no longer running (" + cmp.Or(r.Reason, string(p.Phase)) + ")", Detail: r.Message}
+	}
+	return Cause{State: "rejected by the node (" + r.Reason + ")", Detail: r.Message, Lasting: true}
+}
+
+func (p *pod) whyUnscheduled() Cause {
+	r := p.report
+	switch r.Unscheduled {
+	case "":
+		if failed := p.lastEvent("FailedScheduling"); failed != nil {
+			return p.whyUnschedulable(failed.Message)
+		}
+		return Cause{State: "not scheduled yet", Detail: "no scheduler has given a reason"}
+	case corev1.PodReasonSchedulingGated:
+		return Cause{State: "held by a scheduling gate", Detail: r.SchedulerMessage}
+	}
+	return p.whyUnschedulable(r.SchedulerMessage)
+}
+
+// whyUnschedulable waits for a node or a volume that is on its way.
+func (p *pod) whyUnschedulable(message string) Cause {
+	// The rest says that preemption would not help either.
+	message, _, _ = strings.Cut(message, " preemption: ")
+	c := Cause{State: "unschedulable", Detail: message, Lasting: true}
+	answer := p.lastEvent("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp")
+	switch {
+	case answer != nil && (answer.Reason == "TriggeredScaleUp" || answer.Reason == "Nominated"):
+		return Cause{State: "waiting for a new node", Detail: message + " " + answer.Message, extraTime: startTime}
+	case answer != nil:
+		c.Detail += " " + answer.Message
+	case p.report.Preempting:
+		return Cause{State: "waiting for the pods that it preempts", Detail: message}
+	case !p.isLive:
+		// A dump is older than its newest timestamp by an unknown time.
+	case strings.Contains(message, "unbound immediate"):
+		c.Lasting = p.asOf.Sub(p.Created) > eventTime
+	case strings.Contains(message, "Insufficient") || strings.Contains(message, "Too many pods") || strings.Contains(message, "didn't match"):
+		c.Lasting = p.asOf.Sub(p.Created) > nodeAnswerTime
+	}
+	return c
+}
+
+// whyFailing is ok for a container that has gone wrong.
+func (p *pod) whyFailing(c *workload.Container) (Cause, bool) {
+	name := "container " + c.Name
+	if c.IsInit {
+		name = "init " + name
+	}
+	// Between two back-offs it is running, or has just ended.
+	loops := c.Restarts > 1 && c.Exit != nil && (c.Exit.Time.IsZero() || p.asOf.Sub(c.Exit.Time) < recent) && !p.report.Since.After(cmp.Or(c.Exit.Time, p.asOf))
+	switch c.Waiting {
+	case "CrashLoopBackOff":
+	case "", "ContainerCreating", "PodInitializing":
+		if !loops {
+			return Cause{}, false
+		}
+	case "ErrImagePull", "ImagePullBackOff":
+		message := c.Message
+		// The back-off's own message may lack the registry's answer.
+		if i := slices.IndexFunc(p.events, func(e *workload.Event) bool { return strings.HasPrefix(e.Message, "Failed to pull image") }); i >= 0 {
+			message = p.events[i].Message
+		}
+		return Cause{State: "in ImagePullBackOff", Detail: joinIfAny(name, message), Lasting: true}, true
+	default:
+		return Cause{State: "in " + c.Waiting, Detail: joinIfAny(name, c.Message), Lasting: true}, true
+	}
+	cause := Cause{State: "in CrashLoopBackOff", Detail: name + " has restarted " + text.Count(c.Restarts, "time"), Lasting: true, Crashed: c.Name}
+	if c.Exit == nil {
+		return cause, true
+	}
+	cause.Detail = joinIfAny(fmt.Sprintf("%s, and last ended with exit code %d", cause.Detail, c.Exit.Code), c.Exit.Message)
+	switch probe := p.lastProbe("Liveness", "Startup"); {
+	case c.Exit.Reason == "OOMKilled":
+		cause.State, cause.Detail = cause.State+" (OOMKilled)", cause.Detail+", for want of memory; raise its limit, or find what uses it"
+	case probe != nil:
+		cause.State, cause.Detail = cause.State+" (killed by a probe)", cause.Detail+"; "+probe.Message
+	case c.Exit.Reason != "" && c.Exit.Reason != "Error":
+		cause.State += " (" + c.Exit.Reason + ")"
+	}
+	return cause, true
+}
+
+// whyWaiting is for a pod that reports no failure in its status.
+func (p *pod) whyWaiting() Cause {
+	r := p.report
+	switch {
+	case r.ContainersReady && r.UnmetGate != "":
+		return Cause{State: "waiting for the readiness gate " + r.UnmetGate}
+	case r.ContainersReady, p.Phase == corev1.PodUnknown, r.Reason == "NodeLost":
+		return Cause{State: "on a node that is not ready", Detail: "node " + p.Node + " has stopped reporting", Lasting: true}
+	}
+	if i := slices.IndexFunc(r.Containers, func(c workload.Container) bool { return c.Running }); i >= 0 {
+		if c := r.Containers[i]; c.IsInit {
+			return Cause{State: "still running the init container " + c.Name}
+		} else if probe := p.lastProbe("Readiness", "Startup"); probe != nil {
+			kind, _, _ := strings.Cut(probe.Message, " ")
+			return Cause{State: "failing the " + strings.ToLower(kind) + " probe", Detail: "container " + c.Name + ": " + probe.Message}
+		}
+		return Cause{State: "running but not ready", Detail: "container " + r.Containers[i].Name + " has not passed its probes"}
+	}
+	for _, e := range slices.Backward(p.events) {
+		if e.Warning && e.Reason != "FailedScheduling" && p.asOf.Sub(e.Time) < recent {
+			missing := e.Reason == "FailedMount" && (strings.HasSuffix(e.Message, "not found") || strings.Contains(e.Message, "non-existent"))
+			return Cause{State: "unable to start (" + e.Reason + ")", Detail: e.Message, Lasting: missing || e.Time.Sub(e.First) > eventTime}
+		}
+	}
+	if pull := p.lastEvent("Pulling", "Pulled"); pull != nil && pull.Reason == "Pulling" {
+		return Cause{State: "still pulling an image", Detail: pull.Message}
+	} else if p.Phase == corev1.PodRunning {
+		return Cause{State: "running but not ready"}
+	}
+	return Cause{State: "still starting", Detail: "node " + p.Node + " reports no failure"}
+}
+
+func (p *pod) lastEvent(reasons ...string) *workload.Event {
+	for _, e := range slices.Backward(p.events) {
+		if slices.Contains(reasons, e.Reason) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (p *pod) lastProbe(kinds ...string) *workload.Event {
+	for _, e := range slices.Backward(p.events) {
+		if kind, _, _ := strings.Cut(e.Message, " "); e.Reason == "Unhealthy" && slices.Contains(kinds, kind) {
+			return e
+		}
+	}
+	return nil
+}
+
+func joinIfAny(what, message string) string {
+	if message == "" {
+		return what
+	}
+	return what + ": " + message
+}

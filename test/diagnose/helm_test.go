@@ -1,0 +1,110 @@
+package diagnose
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+const chart = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, labels: {app: web}}
+spec:
+  {{- if .Values.live }}
+  replicas: {{ dig "spec" "replicas" 2 (lookup "apps/v1" "Deployment" .Release.Namespace "web") }}
+  {{- else if .Values.replicas }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: "app:v1"}]}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: web}
+stringData: {password: {{ .Values.password }}}
+`
+
+const password = "hunter2-0f3a"
+
+// eachHelm gives a test the upgrade command of Helm 3, and of Helm 4.
+func eachHelm(t *testing.T, template string, test func(t *testing.T, ns *rig.Namespace, isHelm4 bool, upgrade func(values string) rig.Result)) {
+	t.Parallel()
+	for _, version := range []string{controlplane.Helm3, controlplane.Helm4} {
+		t.Run(version, func(t *testing.T) {
+			ns := cluster.Parallel(t)
+			dir := ns.Chart(template)
+			test(t, ns, version == controlplane.Helm4, func(values string) rig.Result {
+				return ns.Helm(version, "upgrade", "--install", "shop", dir, "--disable-openapi-validation", "--set", "password="+password+","+values)
+			})
+		})
+	}
+}
+
+// plainChart has no lookup anywhere.
+var plainChart = chart[:strings.Index(chart, "{{- if")] + "{{- if" + chart[strings.Index(chart, " .Values.replicas }}"):]
+
+func TestWhatExplainSaysOfTheNextUpgradeComesTrue(t *testing.T) {
+	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, isHelm4 bool, upgrade func(string) rig.Result) {
+		upgrade("replicas=2").WantExit(0)
+		ns.Run("explain", "web").WantExit(0).WantStdout("None.", "Helm release shop  2  in its chart (revision 1")
+		ns.Scale("deployment/web", 3)
+		finding := ns.Explain("web").Findings[0]
+		rig.WantEqual(t, "code", finding.Code, inspect.CodeManifestDiffers)
+		if !isHelm4 {
+			rig.WantIn(t, finding.Message, "the next upgrade sets it back to 2")
+			upgrade("replicas=2").WantExit(0)
+			ns.WantReplicas("deployment/web", 2)
+			return
+		}
+		rig.WantIn(t, finding.Message, "the next upgrade fails with a conflict")
+		upgrade("replicas=2").WantExit(1)
+		ns.Create(rig.LoadedHPA("web", 3, 3, 3))
+		ns.Run("explain", "web").WantExit(0).WantStdout("ManifestFightsAutoscaler", "revision 2 failed with a conflict with test", "the count stays", "server-side, failed")
+		upgrade("replicas=0").WantExit(0)
+		ns.WantReplicas("deployment/web", 3)
+		ns.Run("explain", "web").WantExit(0).WantStdout("None.", "leaves replicas out (revision 3")
+	})
+}
+
+func TestAnUpgradeThatClearedTheCount(t *testing.T) {
+	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, _ bool, upgrade func(string) rig.Result) {
+		upgrade("replicas=3").WantExit(0)
+		upgrade("replicas=0").WantExit(0)
+		ns.WaitReady("deployment/web", 1)
+		const cleared = "the default, since revision 2 of Helm release shop took replicas out"
+		user, proxy := ns.Proxied()
+		outputs := []rig.Result{user.Run("explain", "web").WantStdout(cleared), user.Run("explain", "web", "-o", "json").WantStdout(cleared)}
+		for _, read := range proxy.Log(faultproxy.On("*", "secrets")) {
+			rig.WantIn(t, read.Query.Get("labelSelector"), "name=shop,owner=helm")
+		}
+		dump := ns.WithStdin(ns.Kubectl("get", "deploy,rs,secrets", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout)
+		for _, result := range append(outputs, dump.Run("explain", "web", "--local", "-f", "-").WantStdout(cleared)) {
+			// A record starts with gzip's header in base64.
+			if all := result.WantExit(0).String(); strings.Contains(all, password) || strings.Contains(all, "H4sI") {
+				t.Errorf("a secret is in:\n%s", all)
+			}
+		}
+		proxy.ResetLog()
+		user.Run("get").WantExit(0)
+		rig.WantEqual(t, "reads of Secrets by get", len(proxy.Log(faultproxy.On("*", "secrets"))), 0)
+
+		reader := ns.Restricted(rig.Allow("list", "deployments,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts,horizontalpodautoscalers,events,pods"))
+		rig.WantEqual(t, "warnings without Secrets", reader.Run("explain", "web").WantExit(0).WantStdout("None.", "may or may not set replicas").Stderr, "")
+	})
+}
+
+func TestAChartThatLooksTheCountUpRaisesNothing(t *testing.T) {
+	eachHelm(t, chart, func(_ *testing.T, ns *rig.Namespace, _ bool, upgrade func(string) rig.Result) {
+		upgrade("live=true").WantExit(0)
+		ns.Scale("deployment/web", 3)
+		ns.Run("explain", "web").WantExit(0).WantStdout("None.", "keeps the live count")
+		upgrade("live=true").WantExit(0)
+		ns.WantReplicas("deployment/web", 3)
+	})
+}

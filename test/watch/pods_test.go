@@ -1,0 +1,62 @@
+package watch_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+func TestAHealthyFleetThatRollsScalesAndStartsSlowlyRaisesNothing(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.SetKubelet(kubelet.Policy{ReadyAfter: 2 * time.Second, DeleteAfter: time.Second})
+	p := watching(ns.User)
+	recreated := rig.Deployment("recreated", 2)
+	recreated.Spec.Strategy.Type, recreated.Spec.Strategy.RollingUpdate = "Recreate", nil
+	ns.Create(rig.Deployment("rolled", 2), recreated, rig.StatefulSet("ordered", 2), rig.ReplicaSet("scaled", 1))
+	settle := func(ordered, scaled int32) {
+		rig.Consistently(t, 4*time.Second, func() error {
+			ns.Run("get", "--exit-code").WantExit(0)
+			return nil
+		})
+		ns.WaitRollout("rolled")
+		ns.WaitRollout("recreated")
+		ns.WaitReady("statefulset/ordered", ordered)
+		ns.WaitReady("replicaset/scaled", scaled)
+	}
+	settle(2, 1)
+	for _, ref := range []string{"deployment/rolled", "deployment/recreated", "statefulset/ordered"} {
+		ns.SetImage(ref, rig.NextImage)
+	}
+	ns.Scale("replicaset/scaled", 5)
+	ns.Scale("statefulset/ordered", 3)
+	settle(3, 5)
+	p.WaitOutput(`"to":5`)
+	for _, e := range entriesOf(t, interrupt(p).Stdout, history.TypeFinding) {
+		t.Errorf("a finding: %+v", e.Finding)
+	}
+}
+
+func TestPodsThatFailAreMarkedListedAndCleared(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("accounts", 1)
+	ns.Deploy("web", 1)
+	pod := ns.WaitPods("web", 1)[0]
+	lines, s := watching(ns.User, "pod/"+pod), open(t, ns.User)
+	s.see("● LIVE", "accounts", "web")
+	ns.FailPod(pod, "CrashLoopBackOff", "")
+	s.see("✗ web", "PodsNotReady")
+	s.press("p", "1 of 2 problems only")
+	s.press(enter, "not ready: "+pod+": in CrashLoopBackOff")
+	lines.WaitOutput("Appeared")
+	ns.SetPod(pod, kubelet.PodState{Phase: "Running", ReadySince: time.Now()})
+	lines.WaitOutput("Cleared")
+	for _, e := range entriesOf(t, interrupt(lines).Stdout, history.TypeFinding) {
+		rig.WantEqual(t, "finding", e.Finding.Code, inspect.CodePodsNotReady)
+	}
+}
