@@ -95,6 +95,10 @@ func (p *pod) whyUnscheduled() Cause {
 func (p *pod) whyUnschedulable(message string) Cause {
 	// The rest says that preemption would not help either.
 	message, _, _ = strings.Cut(message, " preemption: ")
+	message = strings.TrimSuffix(strings.TrimSuffix(message, " no new claims to deallocate,"), " not found")
+	if claims := p.report.Claims; len(claims) > 0 && (strings.Contains(message, "unbound") || strings.Contains(message, "volume")) {
+		message += " It claims " + text.Few(claims) + "."
+	}
 	c := Cause{State: "unschedulable", Detail: message, Lasting: true}
 	answer := p.lastEvent("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp")
 	switch {

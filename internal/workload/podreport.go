@@ -24,6 +24,8 @@ type PodReport struct {
 	ContainersReady bool
 	UnmetGate       string
 	Finalizers      []string
+	// Claims name its PersistentVolumeClaims, which the scheduler's message does not.
+	Claims []string
 	// Containers are those that are not ready, init containers first.
 	Containers []Container
 	// ProbeDelay is how long its probes say that starting may take.
@@ -70,6 +72,11 @@ func newPodReport(summary *Meta, meta *metav1.ObjectMeta, spec *corev1.PodSpec, 
 	for _, gate := range spec.ReadinessGates {
 		if !met[gate.ConditionType] {
 			r.UnmetGate = cmp.Or(r.UnmetGate, string(gate.ConditionType))
+		}
+	}
+	for i := range spec.Volumes {
+		if claim := spec.Volumes[i].PersistentVolumeClaim; claim != nil {
+			r.Claims = append(r.Claims, claim.ClaimName)
 		}
 	}
 	isInit := map[string]bool{}

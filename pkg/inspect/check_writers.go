@@ -89,7 +89,7 @@ func checkFightInEvents(e *examination) {
 	}
 	who := "events name no writer, so look for what else scales it"
 	if len(suspects) > 0 {
-		who = text.List(suspects) + " also writes it and is the likely cause (inferred), so take replicas out of its manifest or have it keep the live count"
+		who = text.List(suspects) + " also writes it and is the likely cause (inferred); have it keep the live count, or take replicas out of its manifest, which may drop it to 1 once"
 	}
 	when := "at " + undone.Last.UTC().Format(time.RFC3339)
 	if undone.Times > 1 {

@@ -57,7 +57,7 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		return fmt.Sprintf("phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: %s, message: %q}}}]", reason, message)
 	}
 	running := "phase: Running, containerStatuses: [{name: app, state: {running: {}}}]"
-	unschedulable := "phase: Pending, conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '0/3 nodes: Insufficient cpu. preemption: no'}]"
+	unschedulable := "phase: Pending, conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '0/3 nodes: Insufficient cpu. no new claims to deallocate, preemption: no'}]"
 	crashed := func(state string) string {
 		return fmt.Sprintf("[{name: app, restartCount: 4, state: {%s}, lastState: {terminated: {exitCode: 3, reason: Error, message: s3cret, finishedAt: %s}}}]", state, ago(time.Second))
 	}
@@ -70,17 +70,20 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		"a probe, at first":    {pod(young, onNode, running) + probeFails, "", "failing the readiness probe"},
 		"a probe, for good":    {pod(old, onNode, running) + probeFails, warning, "statuscode: 503"},
 		"a long startup probe": {pod(old, onNode+", containers: [{name: app, startupProbe: {failureThreshold: 90, periodSeconds: 10}}]", running), "", "running but not ready"},
-		"no room":              {pod(young, "", unschedulable), warning, "unschedulable: 0/3 nodes: Insufficient cpu "},
-		"a node is coming":     {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "TriggeredScaleUp", "pod triggered scale-up", 0), "", "waiting for a new node"},
-		"no node is coming":    {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "NotTriggerScaleUp", "max node group size reached", 0), warning, "max node group size"},
-		"a missing volume":     {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedMount", `secret "tls" not found`, 0), warning, `secret "tls" not found`},
-		"a slow attach":        {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", young), "", "FailedAttachVolume"},
-		"a stuck attach":       {pod(4*time.Minute, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", 3*time.Minute), warning, "Multi-Attach"},
-		"between two crashes":  {pod(young, onNode, "phase: Running, containerStatuses: "+crashed("running: {}")), warning, "exit code 3"},
-		"an init container":    {pod(young, onNode+", initContainers: [{name: app}]", "initContainerStatuses: "+crashed("waiting: {reason: CrashLoopBackOff}")), warning, "init container app"},
-		"killed by its probe":  {pod(young, onNode, "containerStatuses: "+crashed("running: {}")) + event("Pod", "p", "Warning", "Unhealthy", "Liveness probe failed: timeout", 0), warning, "Liveness probe failed"},
-		"a lost node":          {pod(young, onNode, "phase: Running, conditions: [{type: ContainersReady, status: 'True'}, {type: Ready, status: 'False'}]"), warning, "node n1 has stopped reporting"},
-		"a readiness gate":     {pod(old, onNode+", readinessGates: [{conditionType: lb}]", "phase: Running, conditions: [{type: ContainersReady, status: 'True'}]"), warning, "readiness gate lb"},
+		"no room":              {pod(young, "", unschedulable), warning, "unschedulable: 0/3 nodes: Insufficient cpu Fix"},
+		"an unbound claim": {
+			pod(young, "volumes: [{persistentVolumeClaim: {claimName: data-0}}]", strings.Replace(unschedulable, "Insufficient cpu", "unbound immediate claims", 1)), warning, "It claims data-0",
+		},
+		"a node is coming":    {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "TriggeredScaleUp", "pod triggered scale-up", 0), "", "waiting for a new node"},
+		"no node is coming":   {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "NotTriggerScaleUp", "max node group size reached", 0), warning, "max node group size"},
+		"a missing volume":    {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedMount", `secret "tls" not found`, 0), warning, `secret "tls" not found`},
+		"a slow attach":       {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", young), "", "FailedAttachVolume"},
+		"a stuck attach":      {pod(4*time.Minute, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", 3*time.Minute), warning, "Multi-Attach"},
+		"between two crashes": {pod(young, onNode, "phase: Running, containerStatuses: "+crashed("running: {}")), warning, "exit code 3"},
+		"an init container":   {pod(young, onNode+", initContainers: [{name: app}]", "initContainerStatuses: "+crashed("waiting: {reason: CrashLoopBackOff}")), warning, "init container app"},
+		"killed by its probe": {pod(young, onNode, "containerStatuses: "+crashed("running: {}")) + event("Pod", "p", "Warning", "Unhealthy", "Liveness probe failed: timeout", 0), warning, "Liveness probe failed"},
+		"a lost node":         {pod(young, onNode, "phase: Running, conditions: [{type: ContainersReady, status: 'True'}, {type: Ready, status: 'False'}]"), warning, "node n1 has stopped reporting"},
+		"a readiness gate":    {pod(old, onNode+", readinessGates: [{conditionType: lb}]", "phase: Running, conditions: [{type: ContainersReady, status: 'True'}]"), warning, "readiness gate lb"},
 		"rejected again and again": {
 			pod(young, onNode, "phase: Failed, reason: OutOfcpu, message: no cpu") + podOf("ReplicaSet", "q", young, "", onNode, "phase: Failed, reason: OutOfcpu"),
 			warning, "p and q are rejected by the node (OutOfcpu): no cpu",

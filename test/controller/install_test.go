@@ -188,7 +188,7 @@ func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {
 func (in *installation) shippedRightsAreFew(t *testing.T) {
 	const account = "--as=system:serviceaccount:" + cluster.SystemNamespace + ":" + controllerName
 	for _, question := range []string{
-		"get secrets -A", "list pods -A", "delete deployments -A", "create deployments -A", "patch servicescales -A",
+		"get secrets -A", "list secrets -A", "delete pods -A", "get pods --subresource=log -A", "delete deployments -A", "create deployments -A", "patch servicescales -A",
 		"patch horizontalpodautoscalers -A", "create leases -n kube-system", "update leases/other -n " + cluster.SystemNamespace,
 	} {
 		if answer := in.ns.Kubectl(append([]string{"auth", "can-i", account}, strings.Fields(question)...)...); answer.Stdout != "no\n" {

@@ -42,7 +42,7 @@ func safeguards() []safeguard {
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/plan/readiness.go", Old: "case workload.MayDrift(w.Ref):", New: "case false:"},
+			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/plan/readiness.go", Old: "case workload.MayDrift(", New: "case false && workload.MayDrift("},
 			pkg:    "intents", test: "TestAStalledRolloutScaledDownNeverGivesSucceeded", symptom: "false Succeeded",
 		},
 		{

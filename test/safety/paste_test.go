@@ -1,6 +1,7 @@
 package safety
 
 import (
+	"bytes"
 	"net/http"
 	"regexp"
 	"strings"
@@ -22,7 +23,9 @@ func pasteNowAndLater(t *testing.T, ns *rig.Namespace, commands []string) {
 		proxy.ResetLog()
 		result := user.Paste(command)
 		for _, write := range proxy.Log(faultproxy.Writes) {
-			if !mayWrite && !write.Query.Has("dryRun") && write.Status < http.StatusBadRequest {
+			// A delete has its options in the body.
+			isDryRun := write.Query.Has("dryRun") || bytes.Contains(write.Body, []byte(`"dryRun":["All"]`))
+			if !mayWrite && !isDryRun && write.Status < http.StatusBadRequest {
 				t.Errorf("%s wrote:\n%s", command, proxy.Log(faultproxy.Writes))
 			}
 		}
