@@ -34,9 +34,10 @@ test-cluster: build
 	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $$(go list ./test/... | grep -v $(foreach suite,$(RACE_SUITES),-e '/test/$(suite)$$'))
 
 # The race detector needs cgo, and so a C compiler. It compiles every dependency
-# again, so it covers the packages whose unit tests start goroutines.
+# again, so it covers the packages whose unit tests start goroutines. It would take
+# minutes over the object that passes the size limit, which test-unit reads.
 test-race:
-	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/history ./pkg/snapshot ./pkg/tui
+	CGO_ENABLED=1 go test -race -skip TestEndlessObject $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/history ./pkg/snapshot ./pkg/tui
 
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }

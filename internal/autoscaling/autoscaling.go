@@ -28,7 +28,11 @@ func Asks(a *workload.Autoscaler, m *workload.Metric) (count int32, ok bool) {
 	}
 	// A ratio such as 40/60 is a hair too large in binary.
 	const hair = 1e-9
-	return int32(min(math.Ceil(float64(a.Current)*m.Ratio-hair), math.MaxInt32)), true
+	exact := float64(a.Current) * m.Ratio
+	if exact-math.Floor(exact) < float64(a.Current)*m.Rounding {
+		exact = math.Floor(exact)
+	}
+	return int32(min(math.Ceil(exact-hair), math.MaxInt32)), true
 }
 
 // Deciding returns the metric that asks for most; nil if none has a reading.

@@ -18,7 +18,7 @@ const maxValues = 64
 // routinePodEvents are most of a cluster's Events, and say nothing that a pod's status does not.
 const routinePodEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing,reason!=BackOff"
 
-func (r *reader) short() []*workload.Workload { return r.about(Pods, (*workload.Workload).IsShort) }
+func (r *reader) short() []*workload.Workload { return r.about(Pods, (*workload.Workload).MayBeShort) }
 
 func (r *reader) pods() (queries []cluster.Query) {
 	short := r.short()
@@ -48,17 +48,41 @@ func (r *reader) pods() (queries []cluster.Query) {
 
 // mergeSelectors returns a few selectors that together match the pods of all the
 // workloads, and perhaps others. Failing that, it returns the one that matches all.
-func mergeSelectors(workloads []*workload.Workload) (selectors []string) {
-	byKeys := map[string][]map[string]string{}
+func mergeSelectors(workloads []*workload.Workload) []string {
+	values := map[string]sets.Set[string]{}
 	for _, w := range workloads {
-		keys := strings.Join(slices.Sorted(maps.Keys(w.PodSelector.MatchLabels)), ",")
-		byKeys[keys] = append(byKeys[keys], w.PodSelector.MatchLabels)
-	}
-	for _, keys := range slices.Sorted(maps.Keys(byKeys)) {
-		for chunk := range slices.Chunk(byKeys[keys], maxValues) {
-			if keys == "" || len(selectors) == few {
-				return []string{""}
+		for key, value := range w.PodSelector.MatchLabels {
+			if values[key] == nil {
+				values[key] = sets.New[string]()
 			}
+			values[key].Insert(value)
+		}
+	}
+	// The key with the most values is taken to match the fewest pods.
+	narrowest := func(keys []string) []string {
+		return []string{slices.MaxFunc(keys, func(a, b string) int { return len(values[a]) - len(values[b]) })}
+	}
+	for _, keep := range []func([]string) []string{slices.Clone[[]string], narrowest} {
+		if selectors := selectorsBy(workloads, keep); len(selectors) <= few {
+			return selectors
+		}
+	}
+	return []string{""}
+}
+
+// selectorsBy merges the selectors that have the same keys, of those that are kept.
+func selectorsBy(workloads []*workload.Workload, keep func(keys []string) []string) []string {
+	selectors, byKeys := sets.New[string](), map[string][]map[string]string{}
+	for _, w := range workloads {
+		if matchLabels := w.PodSelector.MatchLabels; len(matchLabels) == 0 {
+			selectors.Insert(w.Selector().String())
+		} else {
+			keys := strings.Join(keep(slices.Sorted(maps.Keys(matchLabels))), ",")
+			byKeys[keys] = append(byKeys[keys], matchLabels)
+		}
+	}
+	for keys, all := range byKeys {
+		for chunk := range slices.Chunk(all, maxValues) {
 			var requirements []string
 			for key := range strings.SplitSeq(keys, ",") {
 				values := sets.New[string]()
@@ -67,10 +91,10 @@ func mergeSelectors(workloads []*workload.Workload) (selectors []string) {
 				}
 				requirements = append(requirements, key+" in ("+strings.Join(sets.List(values), ",")+")")
 			}
-			selectors = append(selectors, strings.Join(requirements, ","))
+			selectors.Insert(strings.Join(requirements, ","))
 		}
 	}
-	return selectors
+	return sets.List(selectors)
 }
 
 // podEvents asks for those of every unready pod, or pods with one cause would seem to have two.

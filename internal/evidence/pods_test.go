@@ -44,3 +44,15 @@ func TestMergedSelectorsAreFewAndMissNoPod(t *testing.T) {
 		t.Errorf("only %d fleets had selectors narrower than all pods", narrow)
 	}
 }
+
+func TestUnlikeSelectorsDoNotListAllPods(t *testing.T) {
+	workloads := []*workload.Workload{{PodSelector: &metav1.LabelSelector{
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "job", Operator: metav1.LabelSelectorOpExists}},
+	}}}
+	for i := range few + 1 {
+		workloads = append(workloads, &workload.Workload{PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"name": fmt.Sprint(i), fmt.Sprint("key", i): "x"}}})
+	}
+	if got, want := mergeSelectors(workloads), []string{"job", "name in (0,1,2,3,4,5,6,7,8)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -56,6 +56,8 @@ func (p *Poll) Once(ctx context.Context) {
 		return
 	}
 	part.SetNow(p.Client.Now())
+	// An earlier failure says nothing of this read.
+	part.MarkRead(workload.PodKind)
 	if Read(ctx, p.Client, part, Request{Topics: p.Topics, Workloads: part.Selected(), Namespaces: p.Namespaces}) == nil {
 		p.Handle(part)
 	}

@@ -83,7 +83,9 @@ func (f *follower) start(ctx context.Context, firstTry time.Time) error {
 		return err
 	}
 	f.evidence = f.polls(scope.selects)
-	parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(ctx) })
+	first, cancel := context.WithTimeout(ctx, firstPollTime)
+	defer cancel()
+	parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(first) })
 	now := time.Now()
 	if !firstTry.IsZero() {
 		f.emit(&Entry{Time: Time{now}, Type: TypeGap, Context: inv.Origin().Context, Since: Time{firstTry}, Message: "the cluster could not be read"})

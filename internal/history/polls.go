@@ -11,9 +11,12 @@ import (
 // Pods and the objects of Argo CD and Flux are too many and too busy to watch.
 const podsEvery, sourcesEvery = 3 * time.Second, time.Minute
 
+// firstPollTime is as long as the first screen waits for them.
+const firstPollTime = 3 * time.Second
+
 func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) []*evidence.Poll {
 	poll := func(topic evidence.Topic, every time.Duration) *evidence.Poll {
-		last := &polled{}
+		last := polled{}
 		return &evidence.Poll{
 			Client: f.client, Mirror: f.mirror, Topics: topic, Namespaces: f.namespaces, Selects: selects, Every: every,
 			Handle: func(read *inventory.Inventory) {
@@ -28,25 +31,28 @@ func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) 
 	return []*evidence.Poll{poll(evidence.Pods, podsEvery), poll(evidence.Sources, sourcesEvery)}
 }
 
-// polled is what one poll last put in the inventory.
-type polled []workload.Ref
+// polled has the resourceVersion of what one poll has put in the inventory.
+type polled map[workload.Ref]string
 
-func (p *polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
+func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
+	for object := range inventory.Each[workload.Object](read) {
+		meta := object.Metadata()
+		if version, known := p[meta.Ref]; isPolled(object) && (!known || version != meta.ResourceVersion) {
+			inv.Put(object)
+			p[meta.Ref] = meta.ResourceVersion
+		}
+	}
 	if why, unread := read.WhyUnread(workload.PodKind); topic == evidence.Pods && unread {
-		// What was read still stands, or its findings would seem to have cleared.
+		// What was read before still stands, or its findings would seem to have cleared.
 		inv.MarkUnread(workload.PodKind, why)
 		return
 	} else if topic == evidence.Pods {
 		inv.MarkRead(workload.PodKind)
 	}
-	for _, ref := range *p {
-		inv.Delete(ref)
-	}
-	*p = nil
-	for object := range inventory.Each[workload.Object](read) {
-		if isPolled(object) {
-			inv.Put(object)
-			*p = append(*p, object.Metadata().Ref)
+	for ref := range p {
+		if read.Get(ref) == nil {
+			inv.Delete(ref)
+			delete(p, ref)
 		}
 	}
 }

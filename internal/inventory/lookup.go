@@ -162,6 +162,10 @@ func (inv *Inventory) GitOps(ref, manages workload.Ref) *workload.GitOps {
 // Owns rules out the pods of another workload with the same labels. That of a
 // ReplicaSet which was not read gets the benefit of the doubt.
 func (inv *Inventory) Owns(w *workload.Workload, pod *workload.Pod) bool {
+	// An operator may run its pods through workloads of its own.
+	if workload.KindOf(w.Ref) == nil {
+		return true
+	}
 	if !w.HasReplicaSets() || pod.Controller == nil || !workload.ReplicaSet.Matches(pod.Controller.Ref) {
 		return pod.IsControlledBy(&w.Meta)
 	}

@@ -48,3 +48,8 @@ func IsIdle(a *workload.Autoscaler, count int32) bool {
 	idlesHere := k.IdleAt != nil && *k.IdleAt == count || a.Min == 0 && count == 0
 	return idlesHere && k.Active != nil && !*k.Active && !k.IsPaused() && !k.ScaleOutPaused && !k.IsFailing()
 }
+
+// IsAutoscaler reports whether the HPA controller or KEDA wrote an entry.
+func IsAutoscaler(owner workload.FieldOwner) bool {
+	return owner.IsByHPA() || ByManager(owner.Manager) == keda
+}

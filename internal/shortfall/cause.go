@@ -22,6 +22,8 @@ const (
 	recent = 10 * time.Minute
 )
 
+var sandboxFailures = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
+
 // Cause is why a pod is not ready.
 type Cause struct {
 	// State completes "the pod is", and is the same for pods that are to be counted together.
@@ -32,6 +34,8 @@ type Cause struct {
 	Lasting bool
 	// Crashed names a container whose previous logs have more.
 	Crashed string
+	// isOfNode marks a cause that no template corrects.
+	isOfNode bool
 	// extraTime is allowed on top of what starting takes.
 	extraTime time.Duration
 }
@@ -44,6 +48,8 @@ type pod struct {
 	events []*workload.Event
 	asOf   time.Time
 	isLive bool
+	// followsAnother reports that a pod of the same workload is stopping, and will leave room.
+	followsAnother bool
 }
 
 func (p *pod) cause() Cause {
@@ -108,11 +114,13 @@ func (p *pod) whyUnschedulable(message string) Cause {
 		c.Detail += " " + answer.Message
 	case p.report.Preempting:
 		return Cause{State: "waiting for the pods that it preempts", Detail: message}
+	case p.followsAnother:
+		return Cause{State: "waiting for an older pod to stop", Detail: message}
 	case !p.isLive:
 		// A dump is older than its newest timestamp by an unknown time.
 	case strings.Contains(message, "unbound immediate"):
 		c.Lasting = p.asOf.Sub(p.Created) > eventTime
-	case strings.Contains(message, "Insufficient") || strings.Contains(message, "Too many pods") || strings.Contains(message, "didn't match"):
+	default:
 		c.Lasting = p.asOf.Sub(p.Created) > nodeAnswerTime
 	}
 	return c
@@ -124,8 +132,8 @@ func (p *pod) whyFailing(c *workload.Container) (Cause, bool) {
 	if c.IsInit {
 		name = "init " + name
 	}
-	// Between two back-offs it is running, or has just ended.
-	loops := c.Restarts > 1 && c.Exit != nil && (c.Exit.Time.IsZero() || p.asOf.Sub(c.Exit.Time) < recent) && !p.report.Since.After(cmp.Or(c.Exit.Time, p.asOf))
+	// Between two back-offs it is running, or has just ended. Restarts counts its whole life.
+	loops := c.Restarts > 1 && c.Exit != nil && c.Exit.Ran < recent && (c.Exit.Time.IsZero() || p.asOf.Sub(c.Exit.Time) < recent) && !p.report.Since.After(cmp.Or(c.Exit.Time, p.asOf))
 	switch c.Waiting {
 	case "CrashLoopBackOff":
 	case "", "ContainerCreating", "PodInitializing":
@@ -165,7 +173,7 @@ func (p *pod) whyWaiting() Cause {
 	case r.ContainersReady && r.UnmetGate != "":
 		return Cause{State: "waiting for the readiness gate " + r.UnmetGate}
 	case r.ContainersReady, p.Phase == corev1.PodUnknown, r.Reason == "NodeLost":
-		return Cause{State: "on a node that is not ready", Detail: "node " + p.Node + " has stopped reporting", Lasting: true}
+		return Cause{State: "on a node that is not ready", Detail: "node " + p.Node + " has stopped reporting", Lasting: true, isOfNode: true}
 	}
 	if i := slices.IndexFunc(r.Containers, func(c workload.Container) bool { return c.Running }); i >= 0 {
 		if c := r.Containers[i]; c.IsInit {
@@ -176,13 +184,16 @@ func (p *pod) whyWaiting() Cause {
 		}
 		return Cause{State: "running but not ready", Detail: "container " + r.Containers[i].Name + " has not passed its probes"}
 	}
+	pull := p.lastEvent("Pulling", "Pulled")
 	for _, e := range slices.Backward(p.events) {
-		if e.Warning && e.Reason != "FailedScheduling" && p.asOf.Sub(e.Time) < recent {
+		// An image is pulled only once the volumes and the network are there.
+		isOver := slices.Contains(sandboxFailures, e.Reason) && (r.HasSandbox || pull != nil && !pull.Time.Before(e.Time))
+		if e.Warning && e.Reason != "FailedScheduling" && !isOver && p.asOf.Sub(e.Time) < recent {
 			missing := e.Reason == "FailedMount" && (strings.HasSuffix(e.Message, "not found") || strings.Contains(e.Message, "non-existent"))
 			return Cause{State: "unable to start (" + e.Reason + ")", Detail: e.Message, Lasting: missing || e.Time.Sub(e.First) > eventTime}
 		}
 	}
-	if pull := p.lastEvent("Pulling", "Pulled"); pull != nil && pull.Reason == "Pulling" {
+	if pull != nil && pull.Reason == "Pulling" {
 		return Cause{State: "still pulling an image", Detail: pull.Message}
 	} else if p.Phase == corev1.PodRunning {
 		return Cause{State: "running but not ready"}

@@ -29,7 +29,7 @@ func (g *Group) Headline() string {
 func (c *Cause) Quote() string { return text.Cut(strings.TrimRight(c.Detail, ". \n"), maxQuoted) }
 
 // describe gives each group with its first pod and what the cluster says of that.
-func (s *Shortfall) describe(groups []Group) string {
+func describe(groups []Group) string {
 	var sentences []string
 	for _, g := range groups[:min(len(groups), maxGroups)] {
 		who := g.Pods[0].Name + " is "
@@ -40,7 +40,7 @@ func (s *Shortfall) describe(groups []Group) string {
 		}
 		state := g.State
 		if g.IsProblem && !g.Lasting {
-			state += " after more than " + duration.HumanDuration(s.Allowed)
+			state += " after more than " + duration.HumanDuration(g.allowed)
 		}
 		sentences = append(sentences, joinIfAny(who+state, g.Quote()))
 	}
@@ -79,18 +79,30 @@ func (s *Shortfall) blocks() string {
 // MustBeDeleted returns a StatefulSet's pod that is broken on an outdated revision.
 // The controller waits for it to be ready, and so never gives it the corrected template.
 func (s *Shortfall) MustBeDeleted() *workload.Pod {
-	order := s.workload.Ordinals
-	if order == nil || !order.Ordered && !order.OnDelete || !s.workload.Observed {
+	if order := s.workload.Ordinals; order == nil || order.OnDelete || !order.Ordered {
 		return nil
 	}
-	for _, pod := range s.stuckPods() {
-		revision := pod.Labels[appsv1.StatefulSetRevisionLabel]
-		isOutdated := revision != "" && order.UpdateRevision != "" && revision != order.UpdateRevision
-		if isOutdated && pod.IsActive() && s.ordinal(pod) >= order.Start+order.Partition {
-			return pod
+	return s.outdatedPod()
+}
+
+// outdatedPod returns a broken one that the current template may cure.
+func (s *Shortfall) outdatedPod() (outdated *workload.Pod) {
+	order := s.workload.Ordinals
+	if order == nil || order.UpdateRevision == "" || !s.workload.Observed {
+		return nil
+	}
+	for _, g := range s.Problems() {
+		for _, pod := range g.Pods {
+			switch revision := pod.Labels[appsv1.StatefulSetRevisionLabel]; {
+			case g.isOfNode || revision == "" || !pod.IsActive():
+			case revision == order.UpdateRevision:
+				return nil
+			case s.ordinal(pod) >= order.Start+order.Partition && (outdated == nil || s.ordinal(pod) < s.ordinal(outdated)):
+				outdated = pod
+			}
 		}
 	}
-	return nil
+	return outdated
 }
 
 // stuckPods are lowest ordinal first.
@@ -126,9 +138,11 @@ func (s *Shortfall) Why() string {
 	default:
 		return "no pod reports a cause"
 	}
-	sentences := []string{s.describe(groups), s.blocks()}
+	sentences := []string{describe(groups), s.blocks()}
 	if pod := s.MustBeDeleted(); pod != nil {
 		sentences = append(sentences, pod.Name+" is on an outdated revision and will not be replaced until it is ready; delete it, and it is recreated from the current template")
+	} else if pod := s.outdatedPod(); pod != nil && s.workload.Ordinals.OnDelete {
+		sentences = append(sentences, pod.Name+" is on an outdated revision, which under OnDelete it keeps until someone deletes it")
 	}
 	return strings.Join(slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" }), ". ")
 }

@@ -15,6 +15,9 @@ import (
 // startTime is how long starting takes, unless a workload or its probes say otherwise.
 const startTime = 5 * time.Minute
 
+// evictionLoop is how many new pods must be evicted for that to be no accident.
+const evictionLoop = 3
+
 // Shortfall is the pods that a workload is missing or that are unready.
 type Shortfall struct {
 	// Groups are the unready pods by cause, those that are a problem first.
@@ -22,10 +25,12 @@ type Shortfall struct {
 	// PodsUnread reports that the cause cannot be known.
 	PodsUnread bool
 	// Missing counts the pods that have not been created.
-	Missing int32
+	Ready, Missing int32
 	// Overdue reports that the status alone shows it short for longer than Allowed.
 	Overdue bool
 	Allowed time.Duration
+	// IsDown reports that it has been unavailable for much longer than its pods explain.
+	IsDown bool
 
 	inv      *inventory.Inventory
 	workload *workload.Workload
@@ -37,28 +42,51 @@ type Group struct {
 	Pods []*workload.Pod
 	// IsProblem reports that the cause is lasting, or that a pod is overdue.
 	IsProblem bool
+	// allowed is how long the first pod may be unready.
+	allowed time.Duration
 }
 
 // Diagnose returns nil for a workload that has all its pods.
 func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
-	if !w.IsShort() {
+	if !w.MayBeShort() {
 		return nil
 	}
-	s := &Shortfall{inv: inv, workload: w, Missing: max(w.Replicas-w.Current, 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
-	found := 0
-	for _, p := range slices.SortedFunc(inv.PodsMatching(w.Namespace, w.Selector()), func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) }) {
-		if inv.Owns(w, p) {
-			if found++; p.Unready != nil {
-				s.add(&pod{Pod: p, report: p.Unready, events: inv.Events(&p.Meta), asOf: inv.AsOf(), isLive: inv.Origin().Live})
-			}
+	s := &Shortfall{inv: inv, workload: w, Ready: w.Ready, Missing: max(w.Replicas-w.Current, 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
+	pods := slices.SortedFunc(inv.PodsMatching(w.Namespace, w.Selector()), func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	pods = slices.DeleteFunc(pods, func(p *workload.Pod) bool { return !inv.Owns(w, p) })
+	s.PodsUnread = len(pods) == 0 && (!inv.WasListed(workload.PodKind) || !inv.Origin().Live && w.Current > 0)
+	s.group(slices.DeleteFunc(pods, func(p *workload.Pod) bool { return p.Unready == nil }))
+	if w.ReadinessUnknown && len(s.Groups) == 0 {
+		return nil
+	}
+	since := s.shortSince()
+	s.Overdue = s.Ready < w.Replicas && (w.DeadlineExceeded != "" || !since.IsZero() && inv.AsOf().Sub(since) > s.Allowed)
+	// Pods that are replaced, or flap, are always young. A second round of them is allowed, as under an HPA.
+	s.IsDown = s.Ready < w.Replicas && len(s.Groups) > 0 && !w.UnavailableSince.IsZero() && !slices.ContainsFunc(s.Groups, func(g Group) bool {
+		return inv.AsOf().Sub(w.UnavailableSince) <= 2*max(g.allowed, s.Allowed)
+	})
+	return s
+}
+
+func (s *Shortfall) group(unready []*workload.Pod) {
+	inv := s.inv
+	isStopping := slices.ContainsFunc(unready, func(p *workload.Pod) bool { return p.Deleting && inv.AsOf().Sub(p.Unready.GoneBy) < time.Minute })
+	if s.workload.ReadinessUnknown {
+		s.Ready = s.workload.Current
+	}
+	for _, p := range unready {
+		s.add(&pod{Pod: p, report: p.Unready, events: inv.Events(&p.Meta), asOf: inv.AsOf(), isLive: inv.Origin().Live, followsAnother: isStopping})
+		if s.workload.ReadinessUnknown && p.IsActive() && s.Ready > 0 {
+			s.Ready--
+		}
+	}
+	for i := range s.Groups {
+		if g := &s.Groups[i]; len(g.Pods) >= evictionLoop && g.Pods[0].Unready.Reason == "Evicted" {
+			g.Lasting, g.IsProblem = true, true
 		}
 	}
 	s.Groups = slices.DeleteFunc(s.Groups, s.isBygone)
 	slices.SortStableFunc(s.Groups, func(a, b Group) int { return cmp.Or(rank(a)-rank(b), len(b.Pods)-len(a.Pods)) })
-	s.PodsUnread = found == 0 && (!inv.WasListed(workload.PodKind) || !inv.Origin().Live && w.Current > 0)
-	since := s.shortSince()
-	s.Overdue = w.Ready < w.Replicas && (w.DeadlineExceeded != "" || !since.IsZero() && inv.AsOf().Sub(since) > s.Allowed)
-	return s
 }
 
 func rank(g Group) int {
@@ -78,12 +106,15 @@ func (s *Shortfall) add(p *pod) {
 	}
 	cause := p.cause()
 	allowed := max(s.Allowed, p.report.ProbeDelay+min(s.Allowed, time.Minute)) + cause.extraTime
+	if p.report.WasReady() {
+		allowed = min(s.Allowed, time.Minute)
+	}
 	isProblem := cause.Lasting || p.IsActive() && !p.report.Since.IsZero() && p.asOf.Sub(p.report.Since) > allowed
 	i := slices.IndexFunc(s.Groups, func(g Group) bool {
 		return g.State == cause.State && g.Crashed == cause.Crashed && g.IsProblem == isProblem
 	})
 	if i < 0 {
-		i, s.Groups = len(s.Groups), append(s.Groups, Group{Cause: cause, IsProblem: isProblem})
+		i, s.Groups = len(s.Groups), append(s.Groups, Group{Cause: cause, IsProblem: isProblem, allowed: allowed})
 	}
 	s.Groups[i].Pods = append(s.Groups[i].Pods, p.Pod)
 }
@@ -94,7 +125,7 @@ func (s *Shortfall) isBygone(g Group) bool {
 	return len(g.Pods) == 1 && !g.Pods[0].IsActive() && !g.Pods[0].Deleting && s.workload.Ordinals == nil && s.Missing == 0
 }
 
-// shortSince goes by the status, whose every change is dated. It is zero if it is not known.
+// shortSince goes by the status, whose every change managedFields date. It is zero if it is not known.
 func (s *Shortfall) shortSince() time.Time {
 	w := s.workload
 	if !w.Observed {
@@ -104,6 +135,9 @@ func (s *Shortfall) shortSince() time.Time {
 			return time.Time{}
 		}
 		return w.Updated
+	}
+	if !w.HasManagedFields {
+		return w.UnavailableSince
 	}
 	return cmp.Or(w.UnavailableSince, w.Updated)
 }
@@ -115,5 +149,5 @@ func (s *Shortfall) Problems() []Group {
 
 // IsProblem tells a workload that needs someone from one that is only starting.
 func (s *Shortfall) IsProblem() bool {
-	return len(s.Problems()) > 0 || len(s.Groups) == 0 && s.Overdue
+	return len(s.Problems()) > 0 || s.IsDown || len(s.Groups) == 0 && s.Overdue
 }

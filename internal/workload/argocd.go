@@ -48,6 +48,7 @@ func decodeApplication(in Encoded) (Object, error) {
 	}
 	policy := e.Spec.SyncPolicy
 	g := &GitOps{Meta: newMeta(in, &e.Metadata), KeepsIgnored: slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true")}
+	g.HasOtherRules = g.KeepsIgnored
 	g.Automated = policy.Automated != nil && ptr.Deref(policy.Automated.Enabled, true)
 	g.CorrectsDrift = g.Automated && policy.Automated.SelfHeal
 	glob := func(pattern string) *regexp.Regexp {

@@ -16,6 +16,8 @@ type GitOps struct {
 	LastRun  time.Time
 	// KeepsIgnored reports that an apply leaves an ignored count as it is.
 	KeepsIgnored bool
+	// HasOtherRules reports that it also obeys rules which cannot be read, as those in argocd-cm.
+	HasOtherRules bool
 	// Workloads are those that it is known to manage; nil if it does not say.
 	Workloads []Ref
 	ignored   []ignoreRule

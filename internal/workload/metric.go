@@ -15,6 +15,8 @@ type Metric struct {
 	Current, Target string
 	// Ratio is Current over Target.
 	Ratio float64
+	// Rounding is how much too large Ratio may be. The HPA rounds a total's share of each pod up, for its status alone.
+	Rounding float64
 	// Utilization is the target in percent; 0 for a target of another type.
 	Utilization int32
 	// Failing marks one that the HPA tried to read, and could not.
@@ -43,6 +45,9 @@ func metricsOf(spec *hpaSpec, status *hpaStatus) (metrics []Metric) {
 		}
 		if metric := newMetric(name, target, current); metric.Target != "" {
 			metric.Failing = failing
+			if isTotal := spec.Metrics[i].External != nil || spec.Metrics[i].Object != nil; isTotal && metric.Current != "" && target.AverageValue != nil {
+				metric.Rounding = 0.001 / target.AverageValue.AsApproximateFloat64()
+			}
 			metrics = append(metrics, metric)
 		}
 	}

@@ -30,6 +30,8 @@ type PodReport struct {
 	Containers []Container
 	// ProbeDelay is how long its probes say that starting may take.
 	ProbeDelay time.Duration
+	// HasSandbox reports that its volumes and network are set up.
+	HasSandbox bool
 }
 
 // Container is the status of one that is not ready.
@@ -40,6 +42,8 @@ type Container struct {
 	// Waiting is the reason, if it is waiting.
 	Waiting, Message string
 	Restarts         int32
+	// Started is zero unless it is running.
+	Started time.Time
 	// Exit is the latest, or nil.
 	Exit *Exit
 }
@@ -49,6 +53,8 @@ type Exit struct {
 	Reason string
 	Code   int32
 	Time   time.Time
+	// Ran is zero if it is not known.
+	Ran time.Duration
 	// Message is only the runtime's. One that the program wrote may hold anything.
 	Message string
 }
@@ -58,21 +64,25 @@ func newPodReport(summary *Meta, meta *metav1.ObjectMeta, spec *corev1.PodSpec, 
 		Since: summary.Created, GoneBy: ptr.Deref(meta.DeletionTimestamp, metav1.Time{}).Time, Finalizers: meta.Finalizers,
 		Reason: status.Reason, Message: status.Message, Preempting: status.NominatedNodeName != "",
 	}
-	met := map[corev1.PodConditionType]bool{}
+	met, isGated := map[corev1.PodConditionType]bool{}, false
 	for _, c := range status.Conditions {
 		switch met[c.Type] = c.Status == corev1.ConditionTrue; {
 		case met[c.Type]:
 		case c.Type == corev1.PodReady:
-			r.Since = cmp.Or(c.LastTransitionTime.Time, r.Since)
+			r.Since, isGated = cmp.Or(c.LastTransitionTime.Time, r.Since), c.Reason == "ReadinessGatesNotReady"
 		case c.Type == corev1.PodScheduled:
 			r.Unscheduled, r.SchedulerMessage = cmp.Or(c.Reason, corev1.PodReasonUnschedulable), c.Message
 		}
 	}
-	r.ContainersReady = met[corev1.ContainersReady]
+	r.ContainersReady, r.HasSandbox = met[corev1.ContainersReady], met[corev1.PodReadyToStartContainers]
 	for _, gate := range spec.ReadinessGates {
 		if !met[gate.ConditionType] {
 			r.UnmetGate = cmp.Or(r.UnmetGate, string(gate.ConditionType))
 		}
+	}
+	// The kubelet notices a gate a moment after it is met.
+	if isGated && len(spec.ReadinessGates) > 0 {
+		r.UnmetGate = cmp.Or(r.UnmetGate, string(spec.ReadinessGates[0].ConditionType))
 	}
 	for i := range spec.Volumes {
 		if claim := spec.Volumes[i].PersistentVolumeClaim; claim != nil {
@@ -97,6 +107,15 @@ func newPodReport(summary *Meta, meta *metav1.ObjectMeta, spec *corev1.PodSpec, 
 	return r
 }
 
+// WasReady reports that it ceased to be ready with no container restarting, so that it is not starting.
+func (r *PodReport) WasReady() bool {
+	// The two times may come from different clocks.
+	const skew = 30 * time.Second
+	return len(r.Containers) > 0 && !slices.ContainsFunc(r.Containers, func(c Container) bool {
+		return c.Started.IsZero() || r.Since.Sub(c.Started) < skew
+	})
+}
+
 func probeDelay(c *corev1.Container) time.Duration {
 	var seconds int64
 	if probe := c.StartupProbe; probe != nil {
@@ -110,11 +129,17 @@ func probeDelay(c *corev1.Container) time.Duration {
 
 func newContainer(status *corev1.ContainerStatus, isInit bool) Container {
 	c := Container{Name: status.Name, IsInit: isInit, Running: status.State.Running != nil, Restarts: status.RestartCount}
+	if c.Running {
+		c.Started = status.State.Running.StartedAt.Time
+	}
 	if waiting := status.State.Waiting; waiting != nil {
 		c.Waiting, c.Message = waiting.Reason, waiting.Message
 	}
 	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil {
 		c.Exit = &Exit{Reason: ended.Reason, Code: ended.ExitCode, Time: ended.FinishedAt.Time}
+		if !ended.StartedAt.IsZero() {
+			c.Exit.Ran = ended.FinishedAt.Sub(ended.StartedAt.Time)
+		}
 		if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {
 			c.Exit.Message = ended.Message
 		}

@@ -37,6 +37,8 @@ type KEDA struct {
 	// NotReady is the message of a false Ready condition.
 	NotReady        string
 	FailingTriggers []string
+	// SomeTriggersFail is all that is known of a failure while another trigger is active, with no fallback.
+	SomeTriggersFail bool
 	// Fallback is set while it is falling back, to the count that it is then to have.
 	Fallback *int32
 }
@@ -89,6 +91,8 @@ func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scal
 		switch {
 		case c.Type == "Ready" && c.isFalse():
 			k.NotReady = cmp.Or(c.Message, c.Reason, "it gives no reason")
+		case c.Type == "Ready" && c.Reason == "PartialTriggerError":
+			k.SomeTriggersFail = true
 		case c.Type == "Active" && (c.isTrue() || c.isFalse()):
 			k.Active = new(c.isTrue())
 		case c.Type == "Fallback" && c.isTrue():
@@ -116,5 +120,5 @@ func (k *KEDA) IsPaused() bool { return k.Paused || k.PausedAt != nil }
 
 // IsFailing reports that KEDA cannot see all of the load.
 func (k *KEDA) IsFailing() bool {
-	return k.NotReady != "" || len(k.FailingTriggers) > 0 || k.Fallback != nil
+	return k.NotReady != "" || len(k.FailingTriggers) > 0 || k.SomeTriggersFail || k.Fallback != nil
 }

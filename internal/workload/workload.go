@@ -84,6 +84,11 @@ func (w *Workload) IsShort() bool {
 	return !w.ReadinessUnknown && !w.Deleting && w.Replicas > 0 && w.Ready < max(w.Replicas, w.Current)
 }
 
+// MayBeShort adds a kind whose pods alone can tell, as when it leaves out a readyReplicas of 0.
+func (w *Workload) MayBeShort() bool {
+	return w.IsShort() || w.ReadinessUnknown && !w.IsManifest && !w.Deleting && w.Replicas > 0 && w.Selector().String() != ""
+}
+
 // FromFile returns a workload with no status as the manifest that it is.
 func (w *Workload) FromFile() *Workload {
 	if w.WasObserved || w.Current > 0 || w.Ready > 0 {

@@ -137,7 +137,7 @@ func (m *Manifest) readExemption(inv *inventory.Inventory, w *workload.Workload)
 	case m.Count == Omits:
 	case m.Tool.Exempts(w), m.Source != nil && m.Source.KeepsIgnored && m.Source.Ignores(w):
 		m.Count = KeepsLive
-	case m.Count == Sets && m.Source == nil && m.Tool.HidesExemption() && !m.hasOverwritten(inv, w):
+	case m.Count == Sets && (m.Source == nil || m.Source.HasOtherRules) && m.Tool.HidesExemption() && !m.hasOverwritten(inv, w):
 		m.Count = MaySet
 	}
 }

@@ -32,6 +32,8 @@ func (e *examination) describeFailure(a *workload.Autoscaler) string {
 	k := &a.KEDA
 	if len(k.FailingTriggers) > 0 {
 		parts = append(parts, "has a failing trigger ("+text.Few(k.FailingTriggers)+"), so it cannot see that work; fix the metric's source")
+	} else if k.SomeTriggersFail {
+		parts = append(parts, "has a failing trigger, so it cannot see that work; its events say which")
 	}
 	switch count := e.workload.Replicas; {
 	case k.Fallback != nil && count < *k.Fallback:

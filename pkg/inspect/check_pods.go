@@ -2,8 +2,11 @@ package inspect
 
 import (
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 func checkPodCreation(e *examination) {
@@ -32,10 +35,13 @@ func checkPods(e *examination) {
 		return
 	}
 	severity, fix := SeverityWarning, e.kubectl("get", "pods", "-l", w.Selector().String())
-	if w.Ready == 0 {
+	if w.Selector().String() == "" {
+		fix = e.kubectl("describe", workload.Arg(w.Ref))
+	}
+	if s.Ready == 0 {
 		severity = SeverityError
 	}
-	ready := fmt.Sprintf("%d of %d pods are ready", w.Ready, max(w.Replicas, w.Current))
+	ready := fmt.Sprintf("%d of %d pods are ready", s.Ready, max(w.Replicas, w.Current))
 	switch problems := s.Problems(); {
 	case s.MustBeDeleted() != nil:
 		fix = e.kubectl("delete", "pod", s.MustBeDeleted().Name, "--dry-run=server")
@@ -43,6 +49,8 @@ func checkPods(e *examination) {
 		fix = e.kubectl("logs", problems[0].Pods[0].Name, "-c", problems[0].Crashed, "--previous")
 	case len(problems) > 0:
 		fix = e.kubectl("describe", "pod", problems[0].Pods[0].Name)
+	case s.IsDown:
+		ready += ", and it has been unavailable since " + w.UnavailableSince.UTC().Format(time.RFC3339)
 	case s.IsProblem() && w.DeadlineExceeded == "":
 		ready += " after more than " + duration.HumanDuration(s.Allowed)
 	case s.IsProblem():

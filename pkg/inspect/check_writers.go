@@ -15,6 +15,9 @@ import (
 func checkManifests(e *examination) {
 	w := e.workload
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
+	if last, _ := writer.LastOwner(w); rival == "" && !e.inv.WasListed(workload.HPAKind) && party.IsAutoscaler(last) {
+		rival = "an autoscaler that could not be read"
+	}
 	if e.serviceScale != nil {
 		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}

@@ -62,6 +62,20 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		return fmt.Sprintf("[{name: app, restartCount: 4, state: {%s}, lastState: {terminated: {exitCode: 3, reason: Error, message: s3cret, finishedAt: %s}}}]", state, ago(time.Second))
 	}
 	probeFails := event("Pod", "p", "Warning", "Unhealthy", "Readiness probe failed: statuscode: 503", young)
+	noSecret := event("Pod", "p", "Warning", "FailedMount", `secret "tls" not found`, 0)
+	longRunning := "containerStatuses: [{name: app, state: {running: {startedAt: " + ago(time.Hour) + "}}}]"
+	unreadyFor := func(d time.Duration) string {
+		return "phase: Running, conditions: [{type: Ready, status: 'False', lastTransitionTime: " + ago(d) + "}], "
+	}
+	stopping := func(overdue time.Duration) string {
+		return podOf("ReplicaSet", "q", time.Hour, "deletionTimestamp: "+ago(overdue), onNode, running)
+	}
+	evicted := func(names ...string) (pods string) {
+		for _, name := range names {
+			pods += podOf("ReplicaSet", name, time.Minute, "", onNode, "phase: Failed, reason: Evicted, message: low on disk")
+		}
+		return pods
+	}
 	for name, test := range map[string]struct{ pod, want, says string }{
 		"just created":         {pod(young, onNode, waiting("ContainerCreating", "")), "", "1 pod is still starting"},
 		"never starts":         {pod(old, onNode, waiting("ContainerCreating", "")), warning, "still starting after more than 5m"},
@@ -76,7 +90,7 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		},
 		"a node is coming":    {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "TriggeredScaleUp", "pod triggered scale-up", 0), "", "waiting for a new node"},
 		"no node is coming":   {pod(young, "", unschedulable) + event("Pod", "p", "Normal", "NotTriggerScaleUp", "max node group size reached", 0), warning, "max node group size"},
-		"a missing volume":    {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedMount", `secret "tls" not found`, 0), warning, `secret "tls" not found`},
+		"a missing volume":    {pod(young, onNode, waiting("ContainerCreating", "")) + noSecret, warning, `secret "tls" not found`},
 		"a slow attach":       {pod(young, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", young), "", "FailedAttachVolume"},
 		"a stuck attach":      {pod(4*time.Minute, onNode, waiting("ContainerCreating", "")) + event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", 3*time.Minute), warning, "Multi-Attach"},
 		"between two crashes": {pod(young, onNode, "phase: Running, containerStatuses: "+crashed("running: {}")), warning, "exit code 3"},
@@ -84,6 +98,23 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		"killed by its probe": {pod(young, onNode, "containerStatuses: "+crashed("running: {}")) + event("Pod", "p", "Warning", "Unhealthy", "Liveness probe failed: timeout", 0), warning, "Liveness probe failed"},
 		"a lost node":         {pod(young, onNode, "phase: Running, conditions: [{type: ContainersReady, status: 'True'}, {type: Ready, status: 'False'}]"), warning, "node n1 has stopped reporting"},
 		"a readiness gate":    {pod(old, onNode+", readinessGates: [{conditionType: lb}]", "phase: Running, conditions: [{type: ContainersReady, status: 'True'}]"), warning, "readiness gate lb"},
+		"a gate that has just passed": {
+			pod(young, onNode+", readinessGates: [{conditionType: lb}]",
+				"conditions: [{type: ContainersReady, status: 'True'}, {type: lb, status: 'True'}, {type: Ready, status: 'False', reason: ReadinessGatesNotReady}]"), "", "readiness gate lb",
+		},
+		"a volume that has come": {
+			pod(young, onNode, waiting("ContainerCreating", "")+", conditions: [{type: PodReadyToStartContainers, status: 'True'}]") + noSecret, "", "still starting",
+		},
+		"pulling after a failed mount": {pod(young, onNode, waiting("ContainerCreating", "")) + noSecret + event("Pod", "p", "Normal", "Pulling", "app", 0), "", "still pulling"},
+		"one crash in a long life": {
+			pod(time.Hour, onNode, unreadyFor(time.Second)+"containerStatuses: "+strings.Replace(crashed("running: {}"), "exitCode", "startedAt: "+ago(time.Hour)+", exitCode", 1)), "", "running but not ready",
+		},
+		"ready until just now":       {pod(time.Hour, onNode, unreadyFor(young)+longRunning) + probeFails, "", "failing the readiness probe"},
+		"ready until 2 minutes ago":  {pod(time.Hour, onNode, unreadyFor(2*time.Minute)+longRunning) + probeFails, warning, "readiness probe after more than 60s"},
+		"room is about to be freed":  {pod(young, "", unschedulable) + stopping(0), "", "waiting for an older pod to stop"},
+		"room is not freed":          {pod(young, "", unschedulable) + stopping(old), warning, "unschedulable"},
+		"evicted with one other pod": {pod(young, onNode, running) + evicted("q", "r"), "", "no longer running (Evicted)"},
+		"evicted again and again":    {pod(young, onNode, running) + evicted("q", "r", "s"), warning, "q and 2 more are no longer running (Evicted): low on disk"},
 		"rejected again and again": {
 			pod(young, onNode, "phase: Failed, reason: OutOfcpu, message: no cpu") + podOf("ReplicaSet", "q", young, "", onNode, "phase: Failed, reason: OutOfcpu"),
 			warning, "p and q are rejected by the node (OutOfcpu): no cpu",
@@ -116,16 +147,33 @@ func TestWhatAShortfallBlocks(t *testing.T) {
 	wantFindings(t, short("StatefulSet", 2, 1, "", "updateRevision: one")+broken("StatefulSet", "web-1"), "Warning PodsNotReady", "1 pod from web-2 on", "describe pod web-1")
 	wantFindings(t, short("StatefulSet", 3, 2, "", "updateRevision: two")+broken("StatefulSet", "web-2"), "Warning PodsNotReady", "rolling update waits", "delete pod web-2 --dry-run")
 	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {rollingUpdate: {partition: 3}}", "updateRevision: two")+broken("StatefulSet", "web-2"), "Warning PodsNotReady", "describe pod web-2")
+	updated := strings.Replace(broken("StatefulSet", "web-2"), "hash: one", "hash: two", 1)
+	lost := podOf("StatefulSet", "web-1", time.Hour, "", "nodeName: n1", "phase: Unknown")
+	wantFindings(t, short("StatefulSet", 3, 1, "", "updateRevision: two")+broken("StatefulSet", "web-1")+updated, "Warning PodsNotReady", "describe pod web-1")
+	wantFindings(t, short("StatefulSet", 3, 2, "", "updateRevision: two")+lost, "Warning PodsNotReady", "describe pod web-1")
+	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {type: OnDelete}", "updateRevision: two")+broken("StatefulSet", "web-1"), "Warning PodsNotReady", "under OnDelete", "describe pod web-1")
 	stuck := podOf("StatefulSet", "web-2", time.Hour, "deletionTimestamp: "+ago(10*time.Minute)+", finalizers: [backup]", "nodeName: n1", "phase: Running")
 	wantFindings(t, short("StatefulSet", 3, 2, "", "")+stuck+clock, "Warning PodsNotReady", "held by the finalizer backup")
 }
 
 func TestAShortfallWithoutItsPods(t *testing.T) {
 	wantFindings(t, short("ReplicaSet", 3, 0, "", ""), "Info PodsNotReady", "may only be starting", "cause is unknown")
-	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Error PodsNotReady", "after more than 5m", "cause is unknown")
+	// Only managedFields say when the status last changed.
+	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Info PodsNotReady", "may only be starting")
+	dated := strings.Replace(short("ReplicaSet", 3, 0, "", ""), "generation", "managedFields: [{manager: m, operation: Update, time: "+ago(time.Hour)+"}], generation", 1)
+	wantFindings(t, dated+clock, "Error PodsNotReady", "after more than 5m", "cause is unknown")
 	if report := wantFindings(t, web(3), "", "a manifest with no status"); report.Replicas.Ready != nil {
 		t.Errorf("a manifest has %d pods ready", *report.Replicas.Ready)
 	}
+}
+
+func TestYoungPodsDoNotHideALongOutage(t *testing.T) {
+	down := func(d time.Duration) string {
+		return short("Deployment", 3, 0, "", "updatedReplicas: 3, conditions: [{type: Available, status: 'False', lastTransitionTime: "+ago(d)+"}]") +
+			podOf("ReplicaSet", "p", time.Second, "", "nodeName: n1", "phase: Pending") + clock
+	}
+	wantFindings(t, down(9*time.Minute), "", "still starting")
+	wantFindings(t, down(3*time.Hour), "Error PodsNotReady", "unavailable since 2026-01-01T09:00:00Z: p is still starting")
 }
 
 func TestOneFindingHidesNoOther(t *testing.T) {

@@ -37,6 +37,19 @@ func TestPodsOfEveryBuiltInKindAreExplained(t *testing.T) {
 	}
 }
 
+func TestAnOperatorsPodsAreFoundByItsScaleSelector(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.SetKubelet(kubelet.Policy{Manual: true})
+	ns.Create(rig.Widget("web", 1), rig.StatefulSet("web", 1))
+	ns.FailPod(ns.WaitPods("web", 1)[0], "CrashLoopBackOff", "")
+	rig.Eventually(t, func() error {
+		if result := ns.Run("explain", "widget/web"); !strings.Contains(result.Stdout, "0 of 1 pods are ready: web-0 is in CrashLoopBackOff") {
+			return fmt.Errorf("no cause in %s", result.Stdout)
+		}
+		return nil
+	})
+}
+
 func TestABrokenRolloutNamesItsSurge(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Deploy("web", 2)

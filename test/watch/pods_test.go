@@ -1,11 +1,13 @@
 package watch_test
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -59,4 +61,18 @@ func TestPodsThatFailAreMarkedListedAndCleared(t *testing.T) {
 	for _, e := range entriesOf(t, interrupt(lines).Stdout, history.TypeFinding) {
 		rig.WantEqual(t, "finding", e.Finding.Code, inspect.CodePodsNotReady)
 	}
+}
+
+func TestPodsAreReadAgainAfterAFailure(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 1)
+	pod := ns.WaitPods("web", 1)[0]
+	ns.FailPod(pod, "CrashLoopBackOff", "")
+	ns.AwaitFindings(inspect.CodePodsNotReady)
+	user, proxy := ns.Proxied()
+	allow := proxy.Hook(faultproxy.On("list", "pods"), faultproxy.Fail(http.StatusForbidden))
+	lines := watching(user)
+	allow()
+	lines.WaitOutput("in CrashLoopBackOff")
 }

@@ -65,7 +65,8 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 			s.wantExit(2)
 			// The terminal may still be reading what the process wrote last.
 			rig.Eventually(t, func() error {
-				if output := s.Output(); strings.Index(output, "poisoned") < strings.Index(output, "\x1b[?1049l") {
+				output := s.Output()
+				if _, after, _ := strings.Cut(output, "\x1b[?1049l"); !strings.Contains(after, "poisoned") {
 					return fmt.Errorf("the panic is not shown after the screen has closed: %q", output)
 				}
 				return nil
