@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func eachHelm(t *testing.T, template string, test func(t *testing.T, ns *rig.Nam
 }
 
 // plainChart has no lookup anywhere.
-var plainChart = chart[:strings.Index(chart, "{{- if")] + "{{- if" + chart[strings.Index(chart, " .Values.replicas }}"):]
+var plainChart = regexp.MustCompile(`(?s)if \.Values\.live .*else `).ReplaceAllString(chart, "")
 
 func TestWhatExplainSaysOfTheNextUpgradeComesTrue(t *testing.T) {
 	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, isHelm4 bool, upgrade func(string) rig.Result) {

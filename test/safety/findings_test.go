@@ -149,7 +149,7 @@ func TestFindings(t *testing.T) {
 				return nil
 			})
 		}, found{inspect.CodePodsNotReady}, "outdated revision"},
-		"a webhook that edits ReplicaSets": {func(t *testing.T, ns *rig.Namespace) {
+		"a webhook that edits ReplicaSets": {func(_ *testing.T, ns *rig.Namespace) {
 			rig.Admit(ns, "replicasets", func(rs *appsv1.ReplicaSet) *admissionv1.AdmissionResponse {
 				// Else they would come as fast as the server can store them.
 				if len(ns.ReplicaSets("web")) >= 4 && rs.CreationTimestamp.IsZero() {

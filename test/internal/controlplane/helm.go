@@ -9,7 +9,10 @@ import (
 )
 
 // The releases of Helm that are tested.
-const Helm3, Helm4 = "3.19.0", "4.2.0"
+const (
+	Helm3 = "3.19.0"
+	Helm4 = "4.2.0"
+)
 
 // Helm returns the path of a release of Helm, installed once as Binaries are.
 func Helm(ctx context.Context, version string) (string, error) {
