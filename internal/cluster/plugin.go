@@ -172,13 +172,14 @@ func (s *supervisor) supervise(turn *turn) pluginResult {
 		Terminal.pluginEnded()
 		ended <- pluginResult{cred, err}
 	}()
-	for ticks := time.Tick(terminalPoll); ; {
+	for ticks, mayPrompt := time.Tick(terminalPoll), false; ; {
 		select {
 		case result := <-ended:
 			return result
 		case <-ticks:
 		}
-		mayPrompt := isAttended && (s.stderr == nil || s.stderr.hasOutput.Load() || turn.changedModes())
+		// One that has been answered turns the echo on again, and then still needs time.
+		mayPrompt = mayPrompt || isAttended && (s.stderr == nil || s.stderr.hasOutput.Load() || turn.changedModes())
 		slowAfter, timeout := stallTime, s.timeout
 		if mayPrompt {
 			slowAfter, timeout = slowPromptTime, max(promptTimeout, timeout)

@@ -26,8 +26,8 @@ const (
 	Hang = `exec 2>&-; while grep -qs sleep "$dir/behaviour"; do sleep 0.1; done`
 	// Prompt asks for a code if it has the terminal, and fails if not.
 	Prompt = `[ -t 0 ] || { echo "no terminal" >&2; exit 4; }; printf 'code for %s: ' "$1" >&2; read -r code; [ "$code" = "$1" ] || exit 5`
-	// PromptOnTTY asks as a password prompt does: on /dev/tty, with no echo.
-	PromptOnTTY = `[ -t 0 ] || exit 4; stty -echo; printf 'code for %s: ' "$1" >/dev/tty; read -r code; stty echo; [ "$code" = "$1" ] || exit 5`
+	// PromptOnTTY asks as a password prompt does: on /dev/tty, with no echo. It then takes a moment to log in.
+	PromptOnTTY = `[ -t 0 ] || exit 4; stty -echo; printf 'code for %s: ' "$1" >/dev/tty; read -r code; stty echo; sleep 0.3; [ "$code" = "$1" ] || exit 5`
 )
 
 const script = `#!/bin/sh
