@@ -32,6 +32,5 @@ func (t *term) countShortWorkloads(ctx context.Context) {
 			t.short.Store(&counted)
 		},
 	}
-	poll.Once(ctx)
 	poll.Run(ctx)
 }

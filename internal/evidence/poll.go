@@ -24,11 +24,16 @@ type Poll struct {
 	Every time.Duration
 	// Handle is given the workloads that were asked about, with all that was read. The mirror is not locked.
 	Handle func(*inventory.Inventory)
+
+	hasRead bool
 }
 
-// Run waits before its first read, and returns when ctx ends.
+// Run reads at once unless Once has, and returns when ctx ends.
 func (p *Poll) Run(ctx context.Context) {
 	const rest = 10
+	if !p.hasRead {
+		p.Once(ctx)
+	}
 	for took := time.Duration(0); cluster.Sleep(ctx, max(p.Every, rest*took)); {
 		began := time.Now()
 		p.Once(ctx)
@@ -59,6 +64,7 @@ func (p *Poll) Once(ctx context.Context) {
 	// An earlier failure says nothing of this read.
 	part.MarkRead(workload.PodKind)
 	if Read(ctx, p.Client, part, Request{Topics: p.Topics, Workloads: part.Selected(), Namespaces: p.Namespaces}) == nil {
+		p.hasRead = true
 		p.Handle(part)
 	}
 }

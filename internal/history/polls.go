@@ -3,6 +3,8 @@ package history
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -42,15 +44,21 @@ func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
 			p[meta.Ref] = meta.ResourceVersion
 		}
 	}
+	// What was read before stands where nothing could be, or its findings would seem to have cleared.
+	unanswered := sets.New[string]()
 	if why, unread := read.WhyUnread(workload.PodKind); topic == evidence.Pods && unread {
-		// What was read before still stands, or its findings would seem to have cleared.
 		inv.MarkUnread(workload.PodKind, why)
-		return
+		for _, ref := range read.Selected() {
+			unanswered.Insert(ref.Namespace)
+		}
+		for pod := range inventory.Each[*workload.Pod](read) {
+			unanswered.Delete(pod.Namespace)
+		}
 	} else if topic == evidence.Pods {
 		inv.MarkRead(workload.PodKind)
 	}
 	for ref := range p {
-		if read.Get(ref) == nil {
+		if read.Get(ref) == nil && !unanswered.Has(ref.Namespace) {
 			inv.Delete(ref)
 			delete(p, ref)
 		}

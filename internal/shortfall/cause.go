@@ -3,6 +3,7 @@ package shortfall
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ const (
 	// recent is how long a crash or a rejection says something about the present.
 	recent = 10 * time.Minute
 )
+
+// lacksRoom matches what a pod that stops may cure.
+var lacksRoom = regexp.MustCompile("Insufficient|Too many pods|free ports|anti-affinity|topology spread")
 
 var sandboxFailures = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
 
@@ -114,7 +118,7 @@ func (p *pod) whyUnschedulable(message string) Cause {
 		c.Detail += " " + answer.Message
 	case p.report.Preempting:
 		return Cause{State: "waiting for the pods that it preempts", Detail: message}
-	case p.followsAnother:
+	case p.followsAnother && lacksRoom.MatchString(message):
 		return Cause{State: "waiting for an older pod to stop", Detail: message}
 	case !p.isLive:
 		// A dump is older than its newest timestamp by an unknown time.

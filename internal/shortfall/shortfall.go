@@ -28,6 +28,8 @@ type Shortfall struct {
 	Ready, Missing int32
 	// Overdue reports that the status alone shows it short for longer than Allowed.
 	Overdue bool
+	// Undated reports that files do not say for how long pods have been missing.
+	Undated bool
 	Allowed time.Duration
 	// IsDown reports that it has been unavailable for much longer than its pods explain.
 	IsDown bool
@@ -60,9 +62,10 @@ func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
 		return nil
 	}
 	since := s.shortSince()
+	s.Undated = s.Missing > 0 && since.IsZero() && !inv.Origin().Live
 	s.Overdue = s.Ready < w.Replicas && (w.DeadlineExceeded != "" || !since.IsZero() && inv.AsOf().Sub(since) > s.Allowed)
-	// Pods that are replaced, or flap, are always young. A second round of them is allowed, as under an HPA.
-	s.IsDown = s.Ready < w.Replicas && len(s.Groups) > 0 && !w.UnavailableSince.IsZero() && !slices.ContainsFunc(s.Groups, func(g Group) bool {
+	// Pods that are replaced, or flap, are always young. One that keeps growing is unavailable too, with most of them ready.
+	s.IsDown = s.Ready <= w.Replicas/4 && len(s.Groups) > 0 && !w.UnavailableSince.IsZero() && !slices.ContainsFunc(s.Groups, func(g Group) bool {
 		return inv.AsOf().Sub(w.UnavailableSince) <= 2*max(g.allowed, s.Allowed)
 	})
 	return s

@@ -137,7 +137,8 @@ func newContainer(status *corev1.ContainerStatus, isInit bool) Container {
 	}
 	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil {
 		c.Exit = &Exit{Reason: ended.Reason, Code: ended.ExitCode, Time: ended.FinishedAt.Time}
-		if !ended.StartedAt.IsZero() {
+		// containerd dates the start of one that never started to 1970.
+		if ended.StartedAt.Unix() > 0 {
 			c.Exit.Ran = ended.FinishedAt.Sub(ended.StartedAt.Time)
 		}
 		if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {

@@ -54,7 +54,7 @@ func checkPods(e *examination) {
 	case s.IsProblem() && w.DeadlineExceeded == "":
 		ready += " after more than " + duration.HumanDuration(s.Allowed)
 	case s.IsProblem():
-	case s.PodsUnread && w.Ready < w.Replicas:
+	case s.PodsUnread && w.Ready < w.Replicas, s.Undated && len(s.Groups) == 0:
 		severity, ready = SeverityInfo, ready+", and the rest may only be starting"
 	default:
 		return

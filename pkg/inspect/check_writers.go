@@ -15,9 +15,6 @@ import (
 func checkManifests(e *examination) {
 	w := e.workload
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if last, _ := writer.LastOwner(w); rival == "" && !e.inv.WasListed(workload.HPAKind) && party.IsAutoscaler(last) {
-		rival = "an autoscaler that could not be read"
-	}
 	if e.serviceScale != nil {
 		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}
@@ -50,13 +47,16 @@ func (e *examination) isLastWriter(m *writer.Manifest) bool {
 func (e *examination) addIfDiffers(m *writer.Manifest) {
 	w, hold := e.workload, e.hold
 	look := e.kubectl("get", workload.Arg(w.Ref), "-o", "yaml", "--show-managed-fields")
-	switch {
+	switch last, _ := writer.LastOwner(w); {
 	case w.Controller != nil, e.inv.RolloutUsing(w.Ref) != nil:
 	case hold != nil && hold.Restores != nil && *hold.Restores == w.Replicas && w.Replicas < m.Replicas && *hold.Replicas == w.Replicas:
 		e.add(CodeManifestDiffers, SeverityWarning, look,
 			"%s holds %d, the count of its downtime, so it will stay there although its manifest (%s) has replicas: %d; correct the annotation, or apply the manifest again",
 			hold.SavedIn, *hold.Restores, m.Name, m.Replicas)
 	case hold != nil, m.Replicas == w.Replicas && m.OmittedBy == "", m.OmittedBy != "" && w.Replicas == 1:
+	case party.IsAutoscaler(last) && !e.inv.WasListed(workload.HPAKind):
+		e.add(CodeManifestFightsAutoscaler, SeverityInfo, e.kubectl("get", "hpa"),
+			"an autoscaler that was not read set it to %d, but its manifest (%s) has replicas: %d, so %s", w.Replicas, m.Name, m.Replicas, m.NextApply(w, e.inv.AsOf()))
 	case m.Count == writer.MaySet:
 		e.add(CodeManifestDiffers, SeverityInfo, look, "it is set to %d, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
 			w.Replicas, m.Name, m.Replicas, m.Tool.Exemption, m.NextApply(w, e.inv.AsOf()))

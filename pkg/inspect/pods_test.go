@@ -109,9 +109,14 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		"one crash in a long life": {
 			pod(time.Hour, onNode, unreadyFor(time.Second)+"containerStatuses: "+strings.Replace(crashed("running: {}"), "exitCode", "startedAt: "+ago(time.Hour)+", exitCode", 1)), "", "running but not ready",
 		},
-		"ready until just now":       {pod(time.Hour, onNode, unreadyFor(young)+longRunning) + probeFails, "", "failing the readiness probe"},
-		"ready until 2 minutes ago":  {pod(time.Hour, onNode, unreadyFor(2*time.Minute)+longRunning) + probeFails, warning, "readiness probe after more than 60s"},
-		"room is about to be freed":  {pod(young, "", unschedulable) + stopping(0), "", "waiting for an older pod to stop"},
+		"ready until just now":      {pod(time.Hour, onNode, unreadyFor(young)+longRunning) + probeFails, "", "failing the readiness probe"},
+		"ready until 2 minutes ago": {pod(time.Hour, onNode, unreadyFor(2*time.Minute)+longRunning) + probeFails, warning, "readiness probe after more than 60s"},
+		"room is about to be freed": {pod(young, "", unschedulable) + stopping(0), "", "waiting for an older pod to stop"},
+		"room is not what it lacks": {pod(young, "", strings.Replace(unschedulable, "Insufficient cpu", "no such label", 1)) + stopping(0), warning, "unschedulable"},
+		"a command that cannot start": {
+			pod(young, onNode, "containerStatuses: [{name: app, restartCount: 2, state: {terminated: {reason: StartError, message: no such file, startedAt: '1970-01-01T00:00:00Z', finishedAt: "+ago(0)+"}}}]"),
+			warning, "no such file",
+		},
 		"room is not freed":          {pod(young, "", unschedulable) + stopping(old), warning, "unschedulable"},
 		"evicted with one other pod": {pod(young, onNode, running) + evicted("q", "r"), "", "no longer running (Evicted)"},
 		"evicted again and again":    {pod(young, onNode, running) + evicted("q", "r", "s"), warning, "q and 2 more are no longer running (Evicted): low on disk"},
@@ -160,6 +165,8 @@ func TestAShortfallWithoutItsPods(t *testing.T) {
 	wantFindings(t, short("ReplicaSet", 3, 0, "", ""), "Info PodsNotReady", "may only be starting", "cause is unknown")
 	// Only managedFields say when the status last changed.
 	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Info PodsNotReady", "may only be starting")
+	ready := podOf("StatefulSet", "web-0", time.Hour, "", "", "conditions: [{type: Ready, status: 'True'}]")
+	wantFindings(t, short("StatefulSet", 1, 1, "", "")+ready, "Info PodsNotReady", "has not created 2 pods")
 	dated := strings.Replace(short("ReplicaSet", 3, 0, "", ""), "generation", "managedFields: [{manager: m, operation: Update, time: "+ago(time.Hour)+"}], generation", 1)
 	wantFindings(t, dated+clock, "Error PodsNotReady", "after more than 5m", "cause is unknown")
 	if report := wantFindings(t, web(3), "", "a manifest with no status"); report.Replicas.Ready != nil {
@@ -173,6 +180,7 @@ func TestYoungPodsDoNotHideALongOutage(t *testing.T) {
 			podOf("ReplicaSet", "p", time.Second, "", "nodeName: n1", "phase: Pending") + clock
 	}
 	wantFindings(t, down(9*time.Minute), "", "still starting")
+	wantFindings(t, strings.Replace(down(3*time.Hour), "readyReplicas: 0", "readyReplicas: 2", 1), "", "still starting")
 	wantFindings(t, down(3*time.Hour), "Error PodsNotReady", "unavailable since 2026-01-01T09:00:00Z: p is still starting")
 }
 

@@ -46,7 +46,7 @@ func TestOtherTools(t *testing.T) {
 	const spinnaker = "annotations: {moniker.spinnaker.io/application: shop, " + lastApplied
 	for name, test := range map[string]struct{ dump, want, says string }{
 		"scaled by hand":                     {web(5, "annotations: {"+lastApplied+"}"), "Warning ManifestDiffers", "the next apply sets it back to 2"},
-		"scaled by an HPA that was not read": {web(5, "annotations: {"+lastApplied+"}", owners(byHPA)), "Warning ManifestFightsAutoscaler", "an autoscaler that could not be read sizes it"},
+		"scaled by an HPA that was not read": {web(5, "annotations: {"+lastApplied+"}", owners(byHPA)), "Info ManifestFightsAutoscaler", "an autoscaler that was not read set it to 5"},
 		"Spinnaker beside an HPA":            {web(5, spinnaker+"}", owners(byHPA)) + hpa("web", 5), "Warning ManifestFightsAutoscaler", "use-source-capacity"},
 		"Spinnaker keeps the capacity":       {web(5, spinnaker+", strategy.spinnaker.io/use-source-capacity: 'true'}", owners(byHPA)) + hpa("web", 5), "", "keeps the live count"},
 		"Karmada retains":                    {web(5, "labels: {karmada.io/managed: 'true', resourcetemplate.karmada.io/retain-replicas: 'true'}") + hpa("web", 5), "", "Karmada"},

@@ -1,7 +1,12 @@
 package watch_test
 
 import (
+	"bytes"
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -63,7 +68,7 @@ func TestPodsThatFailAreMarkedListedAndCleared(t *testing.T) {
 	}
 }
 
-func TestPodsAreReadAgainAfterAFailure(t *testing.T) {
+func TestUnreadPodsAreNoGapOnceNoneIsMissing(t *testing.T) {
 	t.Parallel()
 	ns := plane.Namespace(t)
 	ns.Deploy("web", 1)
@@ -71,8 +76,16 @@ func TestPodsAreReadAgainAfterAFailure(t *testing.T) {
 	ns.FailPod(pod, "CrashLoopBackOff", "")
 	ns.AwaitFindings(inspect.CodePodsNotReady)
 	user, proxy := ns.Proxied()
-	allow := proxy.Hook(faultproxy.On("list", "pods"), faultproxy.Fail(http.StatusForbidden))
-	lines := watching(user)
-	allow()
-	lines.WaitOutput("in CrashLoopBackOff")
+	proxy.Hook(faultproxy.On("list", "pods"), faultproxy.Fail(http.StatusForbidden))
+	recording := filepath.Join(t.TempDir(), "recording")
+	watching(user, "--record", recording)
+	awaitInFile(t, recording, `"resource":"pods"`)
+	ns.SetPod(pod, kubelet.PodState{Phase: "Running", ReadySince: time.Now()})
+	rig.Eventually(t, func() error {
+		recorded, err := os.ReadFile(recording)
+		if all := regexp.MustCompile(`.*"type":"Connection".*`).FindAll(recorded, -1); err == nil && bytes.Contains(all[len(all)-1], []byte(`"resource":"pods"`)) {
+			return fmt.Errorf("still a gap: %s", all[len(all)-1])
+		}
+		return err
+	})
 }
