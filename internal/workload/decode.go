@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,12 +28,20 @@ type Encoded struct {
 // ErrIrrelevant is returned for an object that says nothing about replica counts.
 var ErrIrrelevant = errors.New("the object has no replica count")
 
+// checkKindOfApps keeps a mistyped Deployment from being read as a custom kind, which that group cannot have.
+func checkKindOfApps(in Encoded) error {
+	if !strings.HasPrefix(in.APIVersion, "apps/") || in.Kind == "DaemonSet" || in.Kind == "ControllerRevision" {
+		return nil
+	}
+	return fmt.Errorf("%s has no kind %q; a workload there is a Deployment, a ReplicaSet or a StatefulSet", in.APIVersion, in.Kind)
+}
+
 // Decode summarizes one object.
 func Decode(in Encoded) (Object, error) {
 	decode := decodeOtherKind
 	if kind := KindOf(NewRef(in.APIVersion, in.Kind, "", "")); kind != nil {
 		decode = kind.decode
-	} else if err := CheckNotMisspelt(in); err != nil {
+	} else if err := cmp.Or(checkKindOfApps(in), CheckNotMisspelt(in)); err != nil {
 		return nil, err
 	}
 	object, err := decode(in)

@@ -210,3 +210,12 @@ func FuzzAnnotations(f *testing.F) {
 		}
 	})
 }
+
+func TestAMistypedKindIsNoCustomKind(t *testing.T) {
+	for kind, isRefused := range map[string]bool{"deployment": true, "Deployment.": true, "Statefulset": true, "DaemonSet": false} {
+		_, err := Decode(Encoded{APIVersion: "apps/v1", Kind: kind, Data: []byte(`{"metadata":{"name":"web"},"spec":{"replicas":1}}`)})
+		if (err != nil) != isRefused {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+}
