@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -44,25 +45,38 @@ func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
 			p[meta.Ref] = meta.ResourceVersion
 		}
 	}
-	// What was read before stands where nothing could be, or its findings would seem to have cleared.
-	unanswered := sets.New[string]()
+	var kept sets.Set[workload.Ref]
 	if why, unread := read.WhyUnread(workload.PodKind); topic == evidence.Pods && unread {
 		inv.MarkUnread(workload.PodKind, why)
-		for _, ref := range read.Selected() {
-			unanswered.Insert(ref.Namespace)
-		}
-		for pod := range inventory.Each[*workload.Pod](read) {
-			unanswered.Delete(pod.Namespace)
-		}
+		kept = notReadAgain(inv, read)
 	} else if topic == evidence.Pods {
 		inv.MarkRead(workload.PodKind)
 	}
 	for ref := range p {
-		if read.Get(ref) == nil && !unanswered.Has(ref.Namespace) {
+		if read.Get(ref) == nil && !kept.Has(ref) {
 			inv.Delete(ref)
 			delete(p, ref)
 		}
 	}
+}
+
+// notReadAgain returns the earlier pods, with their events, of the workloads for which
+// a poll got none. Without them, their findings would seem to have cleared.
+func notReadAgain(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
+	refs := sets.New[workload.Ref]()
+	for _, ref := range read.Selected() {
+		w := read.Workload(ref)
+		if len(slices.Collect(read.PodsMatching(w.Namespace, w.Selector()))) > 0 {
+			continue
+		}
+		for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
+			refs.Insert(pod.Ref)
+			for _, event := range inv.Events(&pod.Meta) {
+				refs.Insert(event.Ref)
+			}
+		}
+	}
+	return refs
 }
 
 func isPolled(object workload.Object) bool {

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -12,19 +14,23 @@ import (
 
 func TestAPollThatPartlyFailsKeepsOnlyWhatItCouldNotRead(t *testing.T) {
 	inv, last := inventory.New(inventory.Origin{}, time.Time{}), polled{}
-	pod := func(namespace, name string) workload.Ref { return workload.PodKind.Ref(namespace, name) }
-	read := func(pods ...workload.Ref) *inventory.Inventory {
-		part := inv.Subset(workload.Deployment.Ref("open", "web"), workload.Deployment.Ref("closed", "web"))
-		for _, ref := range pods {
-			part.Put(&workload.Pod{Meta: workload.Meta{Ref: ref}})
+	app := func(name string) map[string]string { return map[string]string{"app": name[:1]} }
+	for _, name := range []string{"a", "b"} {
+		inv.Put(&workload.Workload{Meta: workload.Meta{Ref: workload.Deployment.Ref("shop", name)}, PodSelector: &metav1.LabelSelector{MatchLabels: app(name)}})
+	}
+	pod := func(name string) workload.Ref { return workload.PodKind.Ref("shop", name) }
+	read := func(pods ...string) *inventory.Inventory {
+		part := inv.Subset(inv.Refs(workload.Deployment.Matches)...)
+		for _, name := range pods {
+			part.Put(&workload.Pod{Meta: workload.Meta{Ref: pod(name), Labels: app(name)}})
 		}
 		return part
 	}
-	last.replace(inv, read(pod("open", "old"), pod("closed", "old"), pod("recovered", "old")), evidence.Pods)
-	partial := read(pod("open", "new"))
-	partial.MarkUnread(workload.PodKind, "forbidden")
+	last.replace(inv, read("a-old", "b-old", "c-old"), evidence.Pods)
+	partial := read("a-new")
+	partial.MarkUnread(workload.PodKind, "timed out")
 	last.replace(inv, partial, evidence.Pods)
-	if got, want := inv.Refs(workload.PodKind.Matches), []workload.Ref{pod("closed", "old"), pod("open", "new")}; !slices.Equal(got, want) {
+	if got, want := inv.Refs(workload.PodKind.Matches), []workload.Ref{pod("a-new"), pod("b-old")}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -24,7 +24,7 @@ const (
 )
 
 // lacksRoom matches what a pod that stops may cure.
-var lacksRoom = regexp.MustCompile("Insufficient|Too many pods|free ports|anti-affinity|topology spread")
+var lacksRoom = regexp.MustCompile("Insufficient|Too many pods|free ports|anti-affinity|topology spread|ReadWriteOncePod|max volume count|no available disk|cannot allocate")
 
 var sandboxFailures = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
 
