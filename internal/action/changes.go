@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -47,6 +48,8 @@ type Changes struct {
 	Refs     []workload.Ref
 	// Expires marks an intent that only a controller can end on time.
 	Expires bool
+	// Policies, if set, holds the quotas and disruption budgets to warn of.
+	Policies *inventory.Inventory
 	// Wait is nil unless the pods are to be waited for.
 	Wait *Wait
 	// Warn is for what concerns no single workload.
@@ -56,6 +59,8 @@ type Changes struct {
 // Wait says how to wait for changes to take effect.
 type Wait struct {
 	Timeout time.Duration
+	// Before, if set, sees the changes before they are waited for.
+	Before func([]apply.Change)
 	// Progress is told what is awaited, and the zero Ref at the end.
 	Progress func(ref snapshot.Ref, awaited string)
 }
@@ -72,9 +77,13 @@ func (c *Changes) Preview(ctx context.Context) []apply.Change {
 
 // Run implements Batch.
 func (c *Changes) Run(ctx context.Context) []apply.Change {
-	return c.Finish(ctx, parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
+	changes := parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
 		return c.Op(ctx, c.Cluster, c.Snapshot, snapshot.Ref(ref), c.Options)
-	}))
+	})
+	if c.Policies != nil {
+		c.warnOfObstacles(changes)
+	}
+	return c.Finish(ctx, changes)
 }
 
 // Finish is what follows the writes: a word on a missing controller, and the wait.
@@ -84,6 +93,9 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 	}
 	if c.Wait == nil {
 		return changes
+	}
+	if c.Wait.Before != nil {
+		c.Wait.Before(changes)
 	}
 	deadline := time.Now().Add(c.Wait.Timeout)
 	defer c.Wait.Progress(snapshot.Ref{}, "")
@@ -112,14 +124,25 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 			consequences[ref.Namespace] = "the expiry changes nothing"
 		}
 	}
-	for _, namespace := range slices.Sorted(maps.Keys(consequences)) {
-		until := consequences[namespace] + " until someone runs apply; to preview that, run: " + client.Origin().PluginCommandIn(namespace, "apply")
+	namespaces, lacking := slices.Sorted(maps.Keys(consequences)), map[string][]string{}
+	for i, warning := range parallel.Map(maxParallelWrites, namespaces, func(namespace string) string {
 		switch running, err := client.HasController(ctx, namespace, workloads[namespace]...); {
 		case running:
+			return ""
 		case err != nil:
-			c.Warn("cannot tell whether a controller is running; without one, %s", until)
-		default:
-			c.Warn("no controller is running, so %s", until)
+			return "cannot tell whether a controller is running; without one, " + consequences[namespace]
+		}
+		return "no controller is running, so " + consequences[namespace]
+	}) {
+		if warning != "" {
+			lacking[warning] = append(lacking[warning], namespaces[i])
+		}
+	}
+	for _, warning := range slices.Sorted(maps.Keys(lacking)) {
+		if in := lacking[warning]; len(in) == 1 {
+			c.Warn("%s until someone runs apply; to preview that, run: %s", warning, client.Origin().PluginCommandIn(in[0], "apply"))
+		} else {
+			c.Warn("%s in namespaces %s until someone runs apply; to preview that, run: %s", warning, text.Few(in), client.Origin().PluginCommandIn("", "apply", "-A"))
 		}
 	}
 }

@@ -18,13 +18,16 @@ func newAdoptCommand(a *app) *cobra.Command {
 			Creates a ServiceScale that records the workload's size as the intent "steady",
 			and adds two annotations to the workload. It changes no count and restarts no pod.
 
-			An autoscaled workload needs --autoscaler, which also points its HPA at the
-			ServiceScale. Autoscaling then depends on a running controller.`),
+			A workload with an HPA or a ScaledObject gets no intent and no annotation. Its
+			autoscaler stays in charge, and later intents move that one's bounds.
+
+			With --autoscaler, the HPA is pointed at the ServiceScale instead. Autoscaling
+			then depends on a running controller.`),
 		Example: templates.Examples(`
 			kubectl servicescale adopt deployment/checkout -n shop
 
-			# Keep the HPA as one orchestrator among the others
-			kubectl servicescale adopt deployment/search -n shop --autoscaler`),
+			# See what adopting a whole tier would do
+			kubectl servicescale adopt -l tier=0 -n shop --dry-run`),
 	}
 	var autoscaler bool
 	cmd.Flags().BoolVar(&autoscaler, "autoscaler", false, `Seed the intent "autoscaler" in place of "steady", and point the HPA at the ServiceScale.`)

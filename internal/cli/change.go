@@ -7,6 +7,8 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -35,6 +37,9 @@ type changeRun struct {
 	coverage coverage
 	// expires marks an intent that only a controller can end on time.
 	expires bool
+	// forecasts marks a command that warns of quotas and disruption budgets.
+	forecasts bool
+	policies  *inventory.Inventory
 	// isGate marks a command that must not succeed for having matched nothing.
 	isGate bool
 	// namesLeftOut marks a command whose user may think that it covers every workload.
@@ -46,7 +51,7 @@ type changeRun struct {
 
 func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	src := r.scope.sources[0]
-	snap, err := src.load(ctx, snapshot.DepthCounts)
+	snap, err := r.load(ctx, src)
 	if err != nil {
 		return err
 	}
@@ -79,6 +84,20 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	return r.runOn(ctx, snap, op, refs)
 }
 
+// load reads the policies at the same time, so that they cost no round trip and show no write of this run.
+func (r *changeRun) load(ctx context.Context, src *source) (snap *snapshot.Snapshot, err error) {
+	scope := src.options
+	parallel.Do(func() { snap, err = src.load(ctx, snapshot.DepthCounts) }, func() {
+		if r.forecasts && src.cluster != nil {
+			r.policies = action.ReadPolicies(ctx, src.cluster, scope)
+		}
+	})
+	if inv := (*inventory.Inventory)(snap); r.forecasts && src.cluster == nil && err == nil && (inv.WasListed(workload.QuotaKind) || inv.WasListed(workload.BudgetKind)) {
+		r.policies = inv
+	}
+	return snap, err
+}
+
 // skippingUnadopted is for workloads that were not named, where that is no error.
 func skippingUnadopted(op action.Op) action.Op {
 	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
@@ -100,8 +119,7 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 	case coversMatching:
 		return r.scope.sources[0].options.Selector != ""
 	case coversAnnotated:
-		w := inv.Workload(ref)
-		return w != nil && w.AppliedAnnotations() != workload.AppliedAnnotations{}
+		return plan.HasLeftovers(inv, ref)
 	default:
 		return r.coverage == coversAll
 	}
@@ -109,9 +127,9 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 
 // batch has all but the Op and its workloads.
 func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
-	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Warn: src.warn}
+	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Policies: r.policies, Warn: src.warn}
 	if r.waiting.wait {
-		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited}
+		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited, Before: func(changes []apply.Change) { r.warnOf(src, changes) }}
 	}
 	return batch
 }

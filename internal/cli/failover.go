@@ -7,11 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -34,18 +37,30 @@ func newFailoverCommand(a *app) *cobra.Command {
 			# Run it in every production cluster that answers
 			kubectl servicescale failover west-down.yaml -A --contexts 'prod-*'
 
+			# A drill that ends by itself, if a controller is running
+			kubectl servicescale failover west-down.yaml -n shop --for 30m --reason "quarterly drill"
+
 			# Plan from a dump, as if everything were adopted
 			kubectl servicescale failover west-down.yaml --local -f dump.yaml --dry-run --adopt`),
 	}
 	flags := newFailoverFlags(cmd)
 	var adopt bool
-	cmd.Flags().BoolVar(&adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale. Those with an HPA are skipped.")
+	cmd.Flags().BoolVar(&adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale.")
+	var reason string
+	var lifetime time.Duration
+	cmd.Flags().StringVar(&reason, "reason", "", "Why, for whoever is on call.")
+	cmd.Flags().DurationVar(&lifetime, "for", 0, "Let the intents expire after this long, such as 2h.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.checkArgument(args, "name one plan file, as in: kubectl servicescale failover west-down.yaml -A"); err != nil {
 			return err
 		}
-		if args[0] == "-" && slices.Contains(flags.scope.filenames, "-") {
+		switch {
+		case args[0] == "-" && slices.Contains(flags.scope.filenames, "-"):
 			return errors.New("standard input can hold the plan or the dump, not both; name a file for one of them")
+		case cmd.Flags().Changed("for") && lifetime < time.Second:
+			return errShortLifetime
+		case utf8.RuneCountInString(reason) > intent.MaxFailoverReason:
+			return fmt.Errorf("--reason is longer than %d characters; shorten it", intent.MaxFailoverReason)
 		}
 		plan, err := a.readPlan(cmd.Context(), args[0])
 		if err != nil {
@@ -55,8 +70,9 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		r.expires = lifetime > 0
 		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
-			opts := failover.Options{Options: r.options, Adopt: adopt}
+			opts := failover.Options{Options: r.options, Adopt: adopt, Reason: reason, Lifetime: lifetime}
 			if src.cluster != nil {
 				opts.HasController = func(w *workload.Workload) bool {
 					running, _ := src.client().HasController(cmd.Context(), w.Namespace, w)

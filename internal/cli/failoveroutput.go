@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -27,13 +29,7 @@ func (r *failoverRun) print(results []failoverResult) error {
 // scroll past meanwhile, so this one's are part of it.
 func (r *failoverRun) preview(style render.Style, result failoverResult) string {
 	shown := r.tables(style, []failoverResult{result})
-	warnings := slices.Concat(result.Forecast, result.Defeats())
-	for i := range result.changes {
-		for _, warning := range result.changes[i].Warnings {
-			warnings = append(warnings, r.scope.nameOf(result.changes[i].Ref())+": "+warning)
-		}
-	}
-	for _, warning := range warnings {
+	for _, warning := range slices.Concat(result.Forecast, result.Defeats(), r.scope.warningsOf(result.changes)) {
 		shown += "Warning: " + text.Line(warning) + "\n"
 	}
 	return shown
@@ -85,7 +81,22 @@ func (r *failoverRun) conclude(results []failoverResult) error {
 	} else if len(all) > 0 {
 		r.note("%s.", countOutcomes(all))
 	}
+	for _, result := range results {
+		if r.dryRun == apply.DryRunNone && len(result.Timings) > 0 {
+			r.note("%s%s.", result.source.prefix(), describeTimings(result.Timings))
+		}
+	}
 	return r.outcome(slices.ContainsFunc(all, isWithheld))
+}
+
+// describeTimings returns "Took 3.2s: shrinking 0.4s, growing 2.8s".
+func describeTimings(timings []failover.Timing) string {
+	var total time.Duration
+	parts := make([]string, len(timings))
+	for i, timing := range timings {
+		total, parts[i] = total+timing.Took, fmt.Sprintf("%s %.1fs", timing.Phase, timing.Took.Seconds())
+	}
+	return fmt.Sprintf("Took %.1fs: %s", total.Seconds(), strings.Join(parts, ", "))
 }
 
 func (r *failoverRun) missingContexts(results []failoverResult) string {

@@ -15,9 +15,10 @@ func newReleaseCommand(a *app) *cobra.Command {
 		Use:   "release WORKLOAD...",
 		Short: "Take a workload out from under its ServiceScale, at its present size",
 		Long: templates.LongDesc(`
-			Points the workload's HPA back at it, deletes its ServiceScale with all its
-			intents, and removes the two annotations. It changes no count. If a temporary intent
-			is in force, it first prints every intent and the command that restores the size.`),
+			Deletes the workload's ServiceScale with all its intents, gives its autoscaler its
+			own bounds and target back, and removes the annotations. It writes no count. If a
+			temporary intent is in force, it first prints every intent and the command that
+			restores the size.`),
 		Example: templates.Examples(`
 			kubectl servicescale release deployment/checkout -n shop`),
 	}

@@ -22,13 +22,16 @@ func newSetCommand(a *app) *cobra.Command {
 		Short: "Write one intent and scale the workload",
 		Long: templates.LongDesc(`
 			Replaces one intent of an adopted workload's ServiceScale, then writes the count
-			that all its intents give. Other intents are left as they are.`),
+			that all its intents give. Other intents are left as they are.
+
+			An HPA or ScaledObject stays in charge of its workload: the intents move its
+			bounds, and it gets its own back when they end.`),
 		Example: templates.Examples(`
 			# Double checkout for two hours, and wait until the pods are ready
 			kubectl servicescale set checkout --intent failover --percent 200 --for 2h --reason "west is down" --wait
 
-			# Hold it at 3, whatever the other intents say
-			kubectl servicescale set checkout --pin 3
+			# Hold it at 20, whether or not it is adopted or autoscaled
+			kubectl servicescale set checkout --pin 20 --adopt
 
 			# A pipeline states the normal size
 			kubectl servicescale set checkout --intent steady --replicas 12`),
@@ -37,6 +40,7 @@ func newSetCommand(a *app) *cobra.Command {
 	wish.add(cmd)
 	flags := newChangeFlags(cmd)
 	flags.addReconcile(cmd)
+	cmd.Flags().BoolVar(&flags.options.Adopt, "adopt", false, "Adopt the workload first if it has no ServiceScale.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := wish.complete(cmd); err != nil {
 			return err
@@ -45,11 +49,16 @@ func newSetCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.coverage, r.expires, r.isGate, r.namesLeftOut = coversMatching, wish.lifetime > 0, true, true
+		r.coverage, r.expires, r.isGate, r.namesLeftOut, r.forecasts = coversMatching, wish.lifetime > 0, true, true, true
+		if r.options.Adopt {
+			r.coverage = coversAll
+		}
 		return r.run(cmd.Context(), action.Set(wish.name, wish.intent, wish.lifetime))
 	}
 	return cmd
 }
+
+var errShortLifetime = errors.New("--for must be at least 1s")
 
 type intentFlags struct {
 	name     string
@@ -84,7 +93,7 @@ func (f *intentFlags) complete(cmd *cobra.Command) error {
 	case verbs != 1:
 		return errors.New("give exactly one of --replicas, --percent, --add, --at-least, --at-most and --pin")
 	case cmd.Flags().Changed("for") && f.lifetime < time.Second:
-		return errors.New("--for must be at least 1s")
+		return errShortLifetime
 	case f.pin != nil && f.priority != nil:
 		return errors.New("--pin has its own priority; for another, use --replicas with --priority")
 	case f.priority != nil:

@@ -63,11 +63,30 @@ func (w *writeRun) report(src *source, changes []apply.Change) (answerIsNo bool)
 }
 
 func (w *writeRun) warnOf(src *source, changes []apply.Change) {
+	for _, warning := range w.scope.warningsOf(changes) {
+		src.warn("%s", warning)
+	}
+}
+
+// warningsOf tells a warning once that many workloads share, so that it does not bury the others.
+func (s *scope) warningsOf(changes []apply.Change) (warnings []string) {
+	const many = 5
+	names := map[string][]string{}
 	for i := range changes {
 		for _, warning := range changes[i].Warnings {
-			src.warn("%s: %s", w.scope.nameOf(changes[i].Ref()), warning)
+			names[warning] = append(names[warning], s.nameOf(changes[i].Ref()))
 		}
 	}
+	for i := range changes {
+		for _, warning := range changes[i].Warnings {
+			if name, sharing := s.nameOf(changes[i].Ref()), names[warning]; len(sharing) < many {
+				warnings = append(warnings, name+": "+warning)
+			} else if name == sharing[0] {
+				warnings = append(warnings, "each of "+text.Few(sharing)+": "+warning)
+			}
+		}
+	}
+	return warnings
 }
 
 func isWithheld(change apply.Change) bool {

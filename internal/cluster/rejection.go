@@ -36,14 +36,14 @@ func IsRejection(err error) bool {
 
 // IsDeniedPatch reports whether the authorizer forbids this user to patch an
 // object. That tells its Forbidden from admission's, which any user would meet.
-func (c *Client) IsDeniedPatch(ctx context.Context, ref workload.Ref) bool {
+func (c *Client) IsDeniedPatch(ctx context.Context, ref workload.Ref, subresource string) bool {
 	client, err := authorizationclient.NewForConfig(c.config)
 	if err != nil {
 		return false
 	}
 	review, err := client.SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Verb: "patch", Group: ref.Group, Resource: workload.KindOf(ref).Resource, Namespace: ref.Namespace, Name: ref.Name,
+			Verb: "patch", Group: ref.Group, Resource: workload.KindOf(ref).Resource, Subresource: subresource, Namespace: ref.Namespace, Name: ref.Name,
 		}},
 	}, metav1.CreateOptions{})
 	return err == nil && !review.Status.Allowed

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -84,6 +85,16 @@ func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit
 		}
 	}
 	return reply, err
+}
+
+// DisownIntents replaces managedFields with an entry for targetRef alone. With no entry
+// at all, a server-side apply would take every field for someone else's.
+func (c *Client) DisownIntents(ctx context.Context, read *workload.ServiceScale) (ServiceScaleReply, error) {
+	entry := metav1.ManagedFieldsEntry{
+		Manager: v1alpha1.FieldManager, Operation: metav1.ManagedFieldsOperationUpdate, APIVersion: v1alpha1.APIVersion,
+		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:targetRef":{}}}`),
+	}
+	return Merge(ctx, c, read, Patch{ManagedFields: workload.ManagedFields{entry}}, Write{FieldManager: v1alpha1.FieldManager})
 }
 
 // WriteStatus replaces the status, if the object is still the version that was judged.

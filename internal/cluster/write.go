@@ -38,18 +38,34 @@ type Patch struct {
 	Annotations, Labels map[string]*string
 	Replicas            *int32
 	ScaleTargetRef      *v1alpha1.TargetRef
+	// Bounds are keyed by their field in an autoscaler's spec.
+	Bounds        map[string]*int32
+	ManagedFields workload.ManagedFields
 }
 
 type mergePatch struct {
 	Metadata struct {
-		ResourceVersion string             `json:"resourceVersion"`
-		Annotations     map[string]*string `json:"annotations,omitempty"`
-		Labels          map[string]*string `json:"labels,omitempty"`
+		ResourceVersion string                 `json:"resourceVersion"`
+		Annotations     map[string]*string     `json:"annotations,omitempty"`
+		Labels          map[string]*string     `json:"labels,omitempty"`
+		ManagedFields   workload.ManagedFields `json:"managedFields,omitempty"`
 	} `json:"metadata"`
 	Spec struct {
 		Replicas       *int32              `json:"replicas,omitzero"`
 		ScaleTargetRef *v1alpha1.TargetRef `json:"scaleTargetRef,omitzero"`
-	} `json:"spec,omitzero"`
+		Bounds         map[string]*int32   `json:",embed"`
+	} `json:"spec,omitempty"`
+}
+
+func (p Patch) encode(read *workload.Meta) ([]byte, error) {
+	if read.ResourceVersion == "" {
+		return nil, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", read.Ref)
+	}
+	var body mergePatch
+	body.Metadata.ResourceVersion, body.Metadata.ManagedFields = read.ResourceVersion, p.ManagedFields
+	body.Metadata.Annotations, body.Metadata.Labels = p.Annotations, p.Labels
+	body.Spec.Replicas, body.Spec.ScaleTargetRef, body.Spec.Bounds = p.Replicas, p.ScaleTargetRef, p.Bounds
+	return json.Marshal(body, json.Deterministic(true))
 }
 
 // Values turns strings into the values of a Patch.
@@ -65,14 +81,7 @@ func Values(values map[string]string) map[string]*string {
 // Unlike a server-side apply it cannot bring a deleted object back.
 func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patch, w Write) (Reply[T], error) {
 	meta := read.Metadata()
-	if meta.ResourceVersion == "" {
-		return Reply[T]{}, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", meta.Ref)
-	}
-	var body mergePatch
-	body.Metadata.ResourceVersion = meta.ResourceVersion
-	body.Metadata.Annotations, body.Metadata.Labels = patch.Annotations, patch.Labels
-	body.Spec.Replicas, body.Spec.ScaleTargetRef = patch.Replicas, patch.ScaleTargetRef
-	data, err := json.Marshal(body, json.Deterministic(true))
+	data, err := patch.encode(meta)
 	if err != nil {
 		return Reply[T]{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -71,7 +72,8 @@ func (c *gauges) add(inv *inventory.Inventory, serviceScale *workload.ServiceSca
 	if serviceScale.Spec.Suspend || inv.ServiceScale(serviceScale.Target()) != serviceScale {
 		return
 	}
-	r := serviceScale.Resolve(now)
+	d := bounds.Decide(inv, serviceScale, now)
+	r := d.Resolution
 	for _, step := range r.Steps {
 		if step.State == intent.Active || step.State == intent.Limited {
 			c.intents[step.Name]++
@@ -79,7 +81,7 @@ func (c *gauges) add(inv *inventory.Inventory, serviceScale *workload.ServiceSca
 	}
 	if w := inv.Workload(serviceScale.Target()); w != nil && r.Err == nil {
 		c.desired, c.spec, c.ready = c.desired+int64(r.Count), c.spec+int64(w.Replicas), c.ready+int64(w.Ready)
-		if r.Count != w.Replicas {
+		if d.IsOutOfSync(w) {
 			c.outOfSync++
 		}
 	}

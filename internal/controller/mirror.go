@@ -12,9 +12,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// followedKinds has HPAs only to name them as writers.
 func followedKinds() []*workload.Kind {
-	return append(workload.Kinds(), workload.ServiceScaleKind, workload.HPAKind)
+	return slices.Concat(workload.Kinds(), workload.RelatedKinds())
 }
 
 func essentialKinds() []*workload.Kind {

@@ -112,12 +112,25 @@ func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change
 	target := serviceScale.Target()
 	log := t.logAbout(target).With("serviceScale", serviceScale.Name, "generation", change.Generation)
 	t.metrics.countChange(change)
-	if other := change.Overwrote; other != nil && change.From != nil && change.To != nil {
+	if b := change.Bounds; b != nil && b.ChangedBy != nil && change.Outcome != apply.Skipped && change.Err == nil {
+		writer, theirs, ours := cmp.Or(b.ChangedBy.Name, "an unknown writer"), b.Current.Min, b.Desired.Min
+		if theirs == ours {
+			theirs, ours = b.Current.Max, b.Desired.Max
+		}
+		if theirs == ours {
+			// Only the idle count was put back.
+			theirs = 0
+		}
+		log.Warn("Applied the intents over bounds that something else wrote", "writer", writer, "autoscaler", b.Autoscaler, "min", b.Desired.Min, "max", b.Desired.Max)
+		t.conflictBackoffs.reverted(target, writer, theirs, ours, time.Now())
+	} else if other := change.Overwrote; other != nil && change.From != nil && change.To != nil {
 		writer := cmp.Or(other.Name, other.Manager, "an unknown writer")
 		log.Warn("Reverted a count that something else wrote", "writer", writer, "from", *change.From, "to", *change.To)
 		t.conflictBackoffs.reverted(target, writer, *change.From, *change.To, time.Now())
 	} else if change.Outcome == apply.Scaled {
 		log.Info("Scaled", counts(change)...)
+	} else if b != nil && b.Current != b.Desired && change.Outcome == apply.Unchanged {
+		log.Info("Changed bounds", "autoscaler", b.Autoscaler, "min", b.Desired.Min, "max", b.Desired.Max)
 	}
 	if change.Repair != nil {
 		t.accountRepair(target, change.Repair)

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -113,6 +114,10 @@ func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) 
 		case *inventory.Undecodable:
 			t.enqueue(inv, o.Ref, priorityStatus)
 			t.enqueue(inv, o.Target, priorityStatus)
+		case *workload.Autoscaler:
+			if serviceScale := inv.ServiceScale(o.Target); serviceScale != nil {
+				t.enqueue(inv, serviceScale.Target(), priorityStatus)
+			}
 		case *workload.Workload:
 			t.enqueue(inv, o.Ref, priorityStatus)
 			if attached, ok := inventory.AttachedTo(o); ok {
@@ -144,12 +149,11 @@ func (t *term) priority(inv *inventory.Inventory, target workload.Ref, usual int
 	return usual
 }
 
-// isOutOfSync reports whether a workload's count differs from what its intents give.
+// isOutOfSync reports whether a workload's count or bounds differ from what its intents give.
 func isOutOfSync(inv *inventory.Inventory, target workload.Ref, now time.Time) bool {
 	w, serviceScale := inv.Workload(target), inv.ServiceScale(target)
 	if w == nil || serviceScale == nil || serviceScale.Spec.Suspend {
 		return false
 	}
-	r := serviceScale.Resolve(now)
-	return r.Err == nil && r.Count != w.Replicas
+	return new(bounds.Decide(inv, serviceScale, now)).IsOutOfSync(w)
 }

@@ -40,12 +40,12 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 				continue
 			case unfinished == s.intent:
 				step.verb = reconcile
-			case serviceScale.Status.ObservedGeneration >= serviceScale.Generation:
+			case isReconciled(serviceScale):
 				continue
 			case inForce && unfinished == "" && len(failoversOf(serviceScale)) == 0:
 				step.verb = reconcile
 			default:
-				if plan.New(s.inv, serviceScale, plan.Options{}).Resizes() {
+				if p := plan.New(s.inv, serviceScale, plan.Options{}); p.IsOutOfSync(p.Target) {
 					pending = append(pending, qualifiedName(target))
 				}
 				continue
@@ -70,6 +70,12 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 		s.warn("a change that is not this failback's awaits apply or a controller on %s", text.Few(pending))
 	}
 	return s, nil
+}
+
+// isReconciled does not trust a status that an older plugin wrote, which knows no bounds.
+func isReconciled(serviceScale *workload.ServiceScale) bool {
+	autoscaled := serviceScale.Autoscaled()
+	return serviceScale.Status.ObservedGeneration >= serviceScale.Generation && (autoscaled == nil || autoscaled.ObservedGeneration >= serviceScale.Generation)
 }
 
 func failoversOf(serviceScale *workload.ServiceScale) (names []string) {

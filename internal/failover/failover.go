@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -20,6 +22,9 @@ type Options struct {
 	apply.Options
 	// Adopt gives a ServiceScale to each matching workload that has none.
 	Adopt bool
+	// Reason is for whoever is on call. With a Lifetime, the intents expire.
+	Reason   string
+	Lifetime time.Duration
 	// HasController, if set, is asked about a workload whose steady would follow its live count.
 	HasController func(*workload.Workload) bool
 }
@@ -31,9 +36,15 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 		return nil, err
 	}
 	if s.inv.NotServed(workload.ServiceScaleKind) {
-		return nil, fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, s.inv.Origin().Command("", "servicescale", "install"))
+		err := fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, s.inv.Origin().Command("", "servicescale", "install"))
+		if !opts.Adopt {
+			err = fmt.Errorf("%w; then run this command again with --adopt", err)
+		}
+		return nil, err
 	}
-	s.tiers, s.hasController = p.Tiers, opts.HasController
+	if s.tiers, s.hasController, s.reason = p.Tiers, opts.HasController, opts.Reason; opts.Lifetime > 0 {
+		s.expiresAt = intent.ExpiryAfter(snap.Time(), opts.Lifetime)
+	}
 	s.noteGaps(p.covers, "get the right to list them, or leave them out of each tier's kinds")
 	var unadopted, strays, absent, system, unlabelled []string
 	for _, ref := range s.inv.Selected() {
@@ -86,7 +97,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 		s.warn("intent %s stays until failback on %s that no tier matches any more: %s", s.intent, text.Count(len(strays), "workload"), text.Few(strays))
 	}
 	if why, unread := s.inv.WhyUnread(workload.HPAKind); unread && len(s.Steps) > 0 {
-		s.warn("HPAs could not be read (%s), so one that bypasses a ServiceScale may undo the change", why)
+		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
 	}
 	if why, unread := s.inv.WhyUnread(workload.ReplicaSet); unread && len(s.Steps) > 0 {
 		s.warn("it is not known which resizes release a stuck rollout: replicasets: %s", why)
@@ -104,15 +115,10 @@ func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
 
 func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	step, result := Step{Tier: tier, ref: w.Ref}, plan.NewResult(s.inv, w.Ref)
-	serviceScale, autoscalers := s.inv.ServiceScale(w.Ref), s.inv.Autoscalers(w.Ref)
+	serviceScale := s.inv.ServiceScale(w.Ref)
 	switch why, unread := s.inv.Subset(w.Ref).WhyUnread(workload.ServiceScaleKind); {
 	case unread:
 		result.Fail(errors.New(why))
-	case serviceScale != nil && len(autoscalers) > 0:
-		result.Skip(&plan.Progress{
-			Message: autoscalers[0].Title() + " bypasses its ServiceScale and would undo the change; adopt it with --autoscaler",
-			Fix:     s.inv.Origin().PluginCommand("adopt", w.Ref, "--autoscaler"),
-		})
 	case serviceScale != nil:
 	// Asking for --adopt would be no help where adoption is ruled out.
 	case !adopt && !w.Deleting && plan.WhyUnscalable(s.inv, w.Ref) == "":
@@ -132,8 +138,11 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 	}
 	var warning string
 	step.verb = setIntent
-	if step.intent, warning = intentFor(serviceScale, s.intent, tier.Percent, s.inv.Now()); warning != "" {
+	if step.intent, warning = intentFor(s.inv, serviceScale, s.intent, tier.Percent); warning != "" {
 		s.warn("%s: %s", qualifiedName(w.Ref), warning)
+	} else {
+		step.intent = intent.WithFailoverReason(step.intent, s.reason)
+		step.intent.ExpiresAt = s.expiresAt
 	}
 	if s.plan(s.inv, serviceScale, &step); step.Change.Err != nil {
 		step.verb, step.adopted = leaveAlone, nil

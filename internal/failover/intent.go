@@ -2,11 +2,11 @@ package failover
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -14,13 +14,15 @@ import (
 // intentFor returns what a tier writes. For an autoscaled workload that is a floor
 // or cap, from the count in force before any failover touched it: since then the
 // autoscaler has followed the failovers, and its number would compound.
-func intentFor(serviceScale *workload.ServiceScale, name string, percent int32, now time.Time) (in v1alpha1.Intent, warning string) {
+func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, percent int32) (in v1alpha1.Intent, warning string) {
 	in = v1alpha1.Intent{Percent: &percent}
 	if serviceScale == nil {
 		return in, ""
 	}
-	spec := serviceScale.Spec
-	if autoscaler, ok := spec.Intents[v1alpha1.IntentAutoscaler]; !ok || intent.HasExpired(autoscaler, now) {
+	spec, now := serviceScale.Spec, view.Now()
+	d := bounds.Decide(view, serviceScale, now)
+	autoscaler, seeded := spec.Intents[v1alpha1.IntentAutoscaler]
+	if (!seeded || intent.HasExpired(autoscaler, now)) && !d.IsDirect() && d.Seed == nil {
 		return in, ""
 	}
 	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
@@ -28,7 +30,7 @@ func intentFor(serviceScale *workload.ServiceScale, name string, percent int32, 
 		case isLimit:
 			// The stored number may include a failover that has ended since.
 			in = intent.FailoverLimit(percent, base)
-			in.Priority, in.ExpiresAt = stored.Priority, stored.ExpiresAt
+			in.Priority = stored.Priority
 			return in, ""
 		case stored.AtLeast != nil || stored.AtMost != nil:
 			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again",
@@ -38,16 +40,14 @@ func intentFor(serviceScale *workload.ServiceScale, name string, percent int32, 
 	if base, ok := intent.FailoverBase(intent.FailoverLimits(spec.Intents, now)); ok {
 		return intent.FailoverLimit(percent, base), ""
 	}
-	if slices.ContainsFunc(intent.Resolve(spec, now).Steps, func(step intent.Step) bool {
+	if slices.ContainsFunc(d.Resolution.Steps, func(step intent.Step) bool {
 		_, isFailover := NameOf(step.Name)
 		return (isFailover || step.Name == name) && step.Percent != nil && step.Result != nil
 	}) {
 		// The autoscaler came after a failover, and started from its count.
 		return in, ""
 	}
-	spec.Intents = maps.Clone(spec.Intents)
-	delete(spec.Intents, name)
-	before := intent.Resolve(spec, now)
+	before := bounds.Decide(view, serviceScale.WithSpec(intent.Unset(name).Apply(spec)), now).Resolution
 	if before.Err != nil {
 		// Setting the percentage meets the same error, and reports it.
 		return in, ""

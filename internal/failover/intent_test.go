@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -40,6 +41,7 @@ func TestIntentFor(t *testing.T) {
 		"autoscaled growth":            {intents{"autoscaler": replicas(8)}, 200, "at least 16", false},
 		"autoscaled shrink rounds up":  {intents{"autoscaler": replicas(5)}, 25, "at most 2", false},
 		"autoscaled above a baseline":  {intents{"steady": replicas(10), "autoscaler": replicas(14)}, 50, "at most 7", false},
+		"an idle one can still start":  {intents{"autoscaler": replicas(0)}, 50, "at most 1", false},
 		"second run":                   {intents{"autoscaler": replicas(16), "f": stored}, 200, "at least 16", false},
 		"another failover has ended":   {intents{"autoscaler": replicas(32), "f": {AtLeast: new(int32(32)), Reason: stored.Reason + ", combined with other failovers"}}, 200, "at least 16", false},
 		"percent edited":               {intents{"autoscaler": replicas(16), "f": stored}, 300, "at least 24", false},
@@ -51,7 +53,7 @@ func TestIntentFor(t *testing.T) {
 		"no longer autoscaled":         {intents{"steady": replicas(8), "f": stored}, 200, "200%", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in, warning := intentFor(scaleWith(c.intents), "f", c.percent, now)
+			in, warning := intentFor(inventory.New(inventory.Origin{}, now), scaleWith(c.intents), "f", c.percent)
 			if got := intent.Describe(in); got != c.want || (warning != "") != c.warns {
 				t.Errorf("got %s and warning %q, want %s", got, warning, c.want)
 			}
@@ -65,10 +67,10 @@ func TestRunsNeverCompound(t *testing.T) {
 		original := counts.Draw(t, "count")
 		serviceScale := scaleWith(intents{"autoscaler": replicas(original)})
 		for _, percent := range rapid.SliceOfN(percents, 1, 5).Draw(t, "runs") {
-			in, _ := intentFor(serviceScale, "f", percent, time.Time{})
+			in, _ := intentFor(inventory.New(inventory.Origin{}, time.Time{}), serviceScale, "f", percent)
 			want := fmt.Sprint("at least ", (original*percent+99)/100)
 			if percent < 100 {
-				want = fmt.Sprint("at most ", (original*percent+99)/100)
+				want = fmt.Sprint("at most ", max((original*percent+99)/100, min(percent, 1)))
 			}
 			if got := intent.Describe(in); got != want {
 				t.Fatalf("%d%% of %d gave %s", percent, original, got)

@@ -35,7 +35,14 @@ const (
 	Recording Phase = "writing intents"
 	Settling  Phase = "waiting for controllers"
 	Verifying Phase = "checking for drift"
+	Waiting   Phase = "waiting for pods to be ready"
 )
+
+// Timing is how long a phase took.
+type Timing struct {
+	Phase Phase
+	Took  time.Duration
+}
 
 // Run is a schedule as an action.Batch.
 type Run struct {
@@ -55,6 +62,8 @@ type Run struct {
 	// Stopped is set if the schedule was refused or the cluster was lost. The steps
 	// that were not reached are then Failed with that same error.
 	Stopped error
+	// Timings has the phases that had anything to do, in order.
+	Timings []Timing
 
 	healthProbe *healthProbe
 	// latest is the newest snapshot of the scope.
@@ -74,7 +83,7 @@ func (u *Run) Pending() int {
 // Preview implements action.Batch.
 func (u *Run) Preview(ctx context.Context) []apply.Change {
 	if u.Cluster != nil {
-		u.readPolicies(ctx)
+		u.policies = action.ReadPolicies(ctx, u.Cluster, u.Scope)
 	}
 	u.Forecast, u.Stopped = u.forecast(), u.Refusal
 	return u.Results()
@@ -93,7 +102,14 @@ func (u *Run) Run(ctx context.Context) []apply.Change {
 	if u.Stopped = u.carryOut(ctx); u.Stopped != nil {
 		return u.Results()
 	}
+	if u.Wait != nil && len(u.Steps) > 0 {
+		defer u.record(Waiting, time.Now())
+	}
 	return u.Finish(ctx, u.Results())
+}
+
+func (u *Run) record(phase Phase, since time.Time) {
+	u.Timings = append(u.Timings, Timing{phase, time.Since(since)})
 }
 
 // carryOut shrinks, waits, grows and verifies.
@@ -104,7 +120,11 @@ func (u *Run) carryOut(ctx context.Context) error {
 	grows := u.where(func(step *Step) bool { return step.growth() > 0 })
 	steady := u.where(func(step *Step) bool { return step.growth() == 0 })
 	// A run that was killed may have shrunk these, and their pods may still be there.
-	shrunk := slices.DeleteFunc(slices.Clone(steady), func(step *Step) bool { return step.Tier != nil && step.Tier.Percent >= 100 })
+	shrunk := slices.DeleteFunc(slices.Clone(steady), func(step *Step) bool {
+		c := &step.Change
+		mayGrow := c.Bounds != nil && c.To != nil && *c.To < c.Bounds.Desired.Max
+		return mayGrow || step.Tier != nil && step.Tier.Percent >= 100
+	})
 
 	u.write(ctx, Shrinking, shrinks)
 	isReal := u.options.DryRun == apply.DryRunNone
@@ -213,6 +233,9 @@ func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 
 // each gives every step the change that do returns.
 func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
+	if len(steps) > 0 {
+		defer u.record(phase, time.Now())
+	}
 	var counting sync.Mutex
 	done := 0
 	parallel.Each(workers, steps, func(step *Step) {

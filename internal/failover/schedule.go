@@ -30,6 +30,8 @@ type Schedule struct {
 	intent        string
 	tiers         []Tier
 	options       apply.Options
+	reason        string
+	expiresAt     *metav1.Time
 	hasController func(*workload.Workload) bool
 }
 
@@ -98,7 +100,8 @@ func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 		Message: r.Message(), Detail: r.Detail(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
 	}
 	if r.Intents != nil {
-		change.Intents, change.Generation = inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target)).Intents, r.Intents.ServiceScale(target).Generation
+		report := inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target))
+		change.Intents, change.Bounds, change.Generation = report.Intents, report.Bounds, r.Intents.ServiceScale(target).Generation
 	}
 	return change
 }

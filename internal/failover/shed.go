@@ -37,6 +37,7 @@ func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 	if len(steps) == 0 || u.ShedTimeout == 0 {
 		return
 	}
+	defer u.record(Shedding, time.Now())
 	s := &shed{Run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
 	var err error
 	deadline := time.Now().Add(u.ShedTimeout)

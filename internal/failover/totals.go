@@ -1,12 +1,8 @@
 package failover
 
 import (
-	corev1 "k8s.io/api/core/v1"
-	resourcehelper "k8s.io/component-helpers/resource"
-
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // Totals returns a total for each tier, and their sum.
@@ -26,7 +22,7 @@ func (s *Schedule) total(includes func(*Step) bool) plan.Capacity {
 	for _, step := range s.where(includes) {
 		before, after := step.sizes()
 		t.Workloads, t.PodsBefore, t.PodsAfter = t.Workloads+1, t.PodsBefore+int64(before), t.PodsAfter+int64(after)
-		side, pods, each := &t.Needed, float64(after-before), requestsOf(podOf(s.inv, step.target()))
+		side, pods, each := &t.Needed, float64(after-before), s.requestsOf(step)
 		if pods < 0 {
 			side, pods = &t.Freed, -pods
 		}
@@ -45,43 +41,7 @@ func (s *Step) sizes() (before, after int32) {
 	return before, before + s.growth()
 }
 
-func requestsOf(pod *corev1.Pod) plan.Requests {
-	if pod == nil {
-		return plan.Requests{}
-	}
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	return plan.Requests{MilliCPU: float64(requests.Cpu().MilliValue()), Memory: requests.Memory().AsApproximateFloat64()}
-}
-
-// podOf returns a pod as the workload would create it, or nil if that is not known.
-func podOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
-	w := inv.Workload(ref)
-	if w != nil && w.TemplateFrom != "" {
-		w = inv.Workload(w.TemplateSource())
-	}
-	if w == nil {
-		return nil
-	}
-	template := w.Template.Decode()
-	if template == nil {
-		return nil
-	}
-	for _, containers := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
-		for i := range containers {
-			defaultRequests(&containers[i].Resources)
-		}
-	}
-	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-}
-
-// defaultRequests does what the API server does to a pod, but not to a template.
-func defaultRequests(resources *corev1.ResourceRequirements) {
-	if resources.Requests == nil {
-		resources.Requests = corev1.ResourceList{}
-	}
-	for name, limit := range resources.Limits {
-		if _, requested := resources.Requests[name]; !requested {
-			resources.Requests[name] = limit
-		}
-	}
+func (s *Schedule) requestsOf(step *Step) (each plan.Requests) {
+	each.MilliCPU, each.Memory = forecast.RequestsOf(forecast.PodOf(s.inv, step.target()))
+	return each
 }

@@ -56,6 +56,7 @@ func (u *Run) verify(ctx context.Context) (checked bool) {
 
 // awaitControllers returns the steps whose drift cannot be judged yet.
 func (u *Run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
+	defer u.record(Settling, time.Now())
 	unsettled = slices.Clone(steps)
 	lastProgress := time.Now()
 	_, err = cluster.Poll(ctx, u.Timeout, func() (bool, error) {

@@ -15,14 +15,21 @@ kind: ClusterRole
 metadata:
   name: servicescale-controller
 rules:
-- {apiGroups: [servicescale.dev], resources: [servicescales], verbs: [get, list, watch]}
+# It patches a ServiceScale only to seed the intent of an autoscaler that targets it.
+- {apiGroups: [servicescale.dev], resources: [servicescales], verbs: [get, list, watch, patch]}
 - {apiGroups: [servicescale.dev], resources: [servicescales/status], verbs: [patch]}
 # The scale subresource cannot carry the annotations that go with a count.
 - {apiGroups: [apps], resources: [deployments, statefulsets, replicasets], verbs: [get, list, watch, patch]}
 - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get, list, watch, patch]}
 - {apiGroups: [apps.kruise.io], resources: [clonesets], verbs: [get, list, watch, patch]}
 - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, list, watch, patch]}
-- {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+# An autoscaled workload gets its bounds first, and then a count within them.
+- {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch, patch]}
+- {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, watch, patch]}
+- {apiGroups: [apps], resources: [deployments/scale, statefulsets/scale, replicasets/scale], verbs: [patch]}
+- {apiGroups: [""], resources: [replicationcontrollers/scale], verbs: [patch]}
+- {apiGroups: [apps.kruise.io], resources: [clonesets/scale], verbs: [patch]}
+- {apiGroups: [argoproj.io], resources: [rollouts/scale], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
 # Only for the metric of workloads whose pods are not ready.
 - {apiGroups: [""], resources: [pods, events], verbs: [list]}
@@ -67,6 +74,7 @@ rules:
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
 - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

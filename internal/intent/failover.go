@@ -18,9 +18,28 @@ const FailoverPrefix = "failover-"
 // percentage on an autoscaled workload. It is read back, so it is a stored format.
 const limitReason = "%d%% of %d at failover"
 
-// FailoverLimit returns the floor or cap for a percentage of a count.
+// MaxFailoverReason leaves room for what a limit's reason says before it.
+const MaxFailoverReason = maxReasonLength - 124
+
+const reasonSeparator = "; "
+
+// FailoverLimit returns the floor or cap for a percentage of a count. Only 0% stops
+// a workload: one that KEDA has idle at the time must still be able to start.
 func FailoverLimit(percent, base int32) v1alpha1.Intent {
-	return AsLimit(v1alpha1.Intent{Percent: &percent, Reason: fmt.Sprintf(limitReason, percent, base)}, base)
+	in := AsLimit(v1alpha1.Intent{Percent: &percent, Reason: fmt.Sprintf(limitReason, percent, base)}, base)
+	if in.AtMost != nil && percent > 0 {
+		in.AtMost = new(max(*in.AtMost, 1))
+	}
+	return in
+}
+
+// WithFailoverReason adds a person's reason after whatever the intent's own says.
+func WithFailoverReason(in v1alpha1.Intent, reason string) v1alpha1.Intent {
+	if in.Reason != "" && reason != "" {
+		in.Reason += reasonSeparator
+	}
+	in.Reason += reason
+	return in
 }
 
 // ParseFailoverLimit undoes FailoverLimit.
@@ -74,11 +93,12 @@ func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]
 		in := FailoverLimit(*step.Percent, base)
 		in.Priority, in.ExpiresAt = limits[step.Name].Priority, limits[step.Name].ExpiresAt
 		limit := cmp.Or(in.AtMost, in.AtLeast)
-		if in.AtMost != nil && (i == 0 && count != *limit || count > *limit) || in.AtLeast != nil && i == len(failovers)-1 && count > *limit {
+		if base > 0 && (in.AtMost != nil && (i == 0 && count != *limit || count > *limit) || in.AtLeast != nil && i == len(failovers)-1 && count > *limit) {
 			*limit = count
 			in.Reason += ", combined with other failovers"
 		}
-		combined[step.Name] = in
+		_, reason, _ := strings.Cut(limits[step.Name].Reason, reasonSeparator)
+		combined[step.Name] = WithFailoverReason(in, reason)
 	}
 	return combined
 }

@@ -72,15 +72,32 @@ func (r Resolution) Step(name string) (Step, bool) {
 
 // Resolve merges a spec's intents at the given time.
 func Resolve(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
+	return resolve(spec, now, nil)
+}
+
+// ResolveUnder merges them with the count that an autoscaler asks for. That takes the
+// place of a stored autoscaler intent, which is Ignored, and is no step of its own.
+func ResolveUnder(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
+	r := resolve(spec, now, &asks)
+	r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.Replicas == &asks })
+	return r
+}
+
+func resolve(spec v1alpha1.ServiceScaleSpec, now time.Time, asks *int32) Resolution {
 	var r Resolution
 	if r.Err = ValidateSpec(spec); r.Err != nil {
 		return r
 	}
-	steps := make([]Step, 0, len(spec.Intents))
+	steps := make([]Step, 0, len(spec.Intents)+1)
+	if asks != nil {
+		steps = append(steps, Step{Intent: v1alpha1.Intent{Replicas: asks}, Name: v1alpha1.IntentAutoscaler, State: Active})
+	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
 		step := Step{Intent: spec.Intents[name], Name: name, State: Active}
 		if HasExpired(step.Intent, now) {
 			step.State = Expired
+		} else if asks != nil && name == v1alpha1.IntentAutoscaler {
+			step.State = Ignored
 		} else if at := step.ExpiresAt; at != nil && (r.NextExpiry.IsZero() || at.Time.Before(r.NextExpiry)) {
 			r.NextExpiry = at.Time
 		}

@@ -89,6 +89,16 @@ func (inv *Inventory) mark(kind *workload.Kind, state readState) {
 	inv.unread = slices.DeleteFunc(inv.unread, func(u Unread) bool { return u.Resource == kind.Resource })
 }
 
+// CopyCoverage records of some kinds what another inventory does.
+func (inv *Inventory) CopyCoverage(from *Inventory, kinds ...*workload.Kind) {
+	for _, kind := range kinds {
+		inv.mark(kind, from.states[kind])
+		if why, unread := from.WhyUnread(kind); unread {
+			inv.AddUnread(kind.Resource, why)
+		}
+	}
+}
+
 // AddUnread records a gap that is not a whole kind.
 func (inv *Inventory) AddUnread(resource, reason string) {
 	if gap := (Unread{Resource: resource, Reason: reason}); !slices.Contains(inv.unread, gap) {

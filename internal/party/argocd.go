@@ -16,8 +16,9 @@ var argoCDManagers = []string{"argocd-controller", "argocd-application-controlle
 // ArgoCD tracks a workload by an annotation or, in older setups, by a label.
 var ArgoCD = &Tool{
 	Name: "Argo CD", Managers: argoCDManagers, Applies: true, Forces: true, WritesLastApplied: true,
-	Exemption: "ignoreDifferences and RespectIgnoreDifferences=true",
-	instance:  func(w *workload.Workload) string { return named("application", applicationOf(w)) },
+	Exemption:       "ignoreDifferences and RespectIgnoreDifferences=true",
+	BoundsExemption: "ignoreDifferences for managedFieldsManagers: [servicescale], and RespectIgnoreDifferences=true",
+	instance:        func(w *workload.Workload) string { return named("application", applicationOf(w)) },
 	source: func(w *workload.Workload) workload.Ref {
 		if namespace, name, ok := strings.Cut(applicationOf(w), "_"); ok {
 			return workload.ApplicationKind.Ref(namespace, name)

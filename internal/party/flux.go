@@ -9,7 +9,8 @@ import (
 var (
 	fluxKustomization = &Tool{
 		Name: "Flux", Managers: []string{"kustomize-controller"}, Applies: true, Forces: true, Exemption: "spec.ignore for /spec/replicas",
-		instance: fluxInstance(workload.KustomizationKind), source: fluxSource(workload.KustomizationKind),
+		BoundsExemption: "spec.ignore for their paths, such as /spec/minReplicas",
+		instance:        fluxInstance(workload.KustomizationKind), source: fluxSource(workload.KustomizationKind),
 		exempts: func(w *workload.Workload) bool {
 			is := func(key, value string) bool {
 				key = workload.KustomizationKind.Group + "/" + key
@@ -20,7 +21,8 @@ var (
 	}
 	fluxHelmRelease = &Tool{
 		Name: "Flux", Managers: []string{"helm-controller"}, Applies: true, Forces: true,
-		instance: fluxInstance(workload.HelmReleaseKind), source: fluxSource(workload.HelmReleaseKind),
+		BoundsExemption: "driftDetection.ignore for their paths, such as /spec/minReplicas, though an upgrade still resets them",
+		instance:        fluxInstance(workload.HelmReleaseKind), source: fluxSource(workload.HelmReleaseKind),
 	}
 )
 

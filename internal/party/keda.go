@@ -33,7 +33,9 @@ func AfterKEDASync(hpa, scaledObject *workload.Autoscaler) (*workload.Autoscaler
 	if !hpa.Is(workload.HPAKind) || !scaledObject.Is(workload.ScaledObjectKind) || hpa.ScaledObject != scaledObject.Name {
 		return nil, false
 	}
-	return hpa.WithManifest(&workload.Autoscaler{Target: scaledObject.Target, Min: max(scaledObject.Min, 1), Max: scaledObject.Max}), true
+	synced := &workload.Autoscaler{Target: scaledObject.Target, Min: max(scaledObject.Min, 1), Max: scaledObject.Max}
+	synced.Bounds = workload.Bounds{Min: &synced.Min, Max: &synced.Max}
+	return hpa.WithManifest(synced), true
 }
 
 // WakesFromZero is true of KEDA. A plain HPA is switched off while its target is at 0.
@@ -47,6 +49,18 @@ func IsIdle(a *workload.Autoscaler, count int32) bool {
 	k := &a.KEDA
 	idlesHere := k.IdleAt != nil && *k.IdleAt == count || a.Min == 0 && count == 0
 	return idlesHere && k.Active != nil && !*k.Active && !k.IsPaused() && !k.ScaleOutPaused && !k.IsFailing()
+}
+
+// WhyUnableToScale is empty unless an autoscaler says that it cannot read its target's scale.
+func WhyUnableToScale(a *workload.Autoscaler) string {
+	switch {
+	case a.LacksSelector:
+		return a.MetricsFailure
+	case a.Is(workload.ScaledObjectKind):
+		// Unmerged, it has no HPA.
+		return a.KEDA.NotReady
+	}
+	return a.TargetFailure
 }
 
 // IsAutoscaler reports whether the HPA controller or KEDA wrote an entry.

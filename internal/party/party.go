@@ -24,6 +24,8 @@ type Tool struct {
 	// Exemption is the setting with which it keeps the live count. Where the workload cannot
 	// show that setting, a count that the tool applied is no proof of one in its manifest.
 	Exemption string
+	// BoundsExemption is the one with which it leaves an autoscaler's bounds as they are.
+	BoundsExemption string
 
 	// instance names the tool's own object behind a workload, such as "release shop",
 	// and source refers to it if it can be read. marks is for a tool that names none.

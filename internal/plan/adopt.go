@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -31,6 +32,8 @@ type Adoption struct {
 	Seed *Edit
 	// Raises reports a workload that is below its autoscaler's minimum, and is seeded at that.
 	Raises bool
+	// Steered is the autoscaler that stays in charge of the workload, if there is one.
+	Steered *workload.Autoscaler
 	// Autoscaler, if any, is to be pointed at the ServiceScale.
 	Autoscaler *workload.Autoscaler
 	Result     Result
@@ -68,6 +71,11 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 		return nil, errStopped
 	}
 	a.Seed = &Edit{Edit: intent.Set(name, seed), Before: stored, Writer: name, view: view, opts: Options{DryRun: opts.DryRun}}
+	if len(autoscalers) == 1 && !opts.Autoscaler {
+		a.Steered, a.Seed.Edit, a.Seed.Writer = autoscalers[0], intent.Edit{}, "adopt"
+	} else if a.Autoscaler != nil && party.CanRepoint(a.Autoscaler) {
+		a.Seed.repoints = a.Autoscaler
+	}
 	if stored == nil {
 		var err error
 		if stored, err = newServiceScale(w, isTaken); err != nil {
@@ -75,6 +83,10 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 		}
 	}
 	a.Seed.After = stored.WithSpec(a.Seed.Apply(stored.Spec))
+	if a.Steered != nil {
+		// Only bounds that an earlier ServiceScale left behind can make it resize.
+		a.Raises = a.Seed.Plan(a.Seed.After).Resizes()
+	}
 	if baseline := a.Seed.After.Resolve(view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
 		a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s",
 			baseline, view.Origin().PluginCommand("unset", ref, "--intent", baseline)))
@@ -95,10 +107,7 @@ func checkAdoptable(view *inventory.Inventory, ref workload.Ref, opts AdoptOptio
 	case unread && !opts.Confirmed:
 		return fmt.Errorf("cannot tell whether it is autoscaled, because HPAs could not be read (%s); if it is not, run adopt with --yes", whyUnread)
 	case len(autoscalers) > 1:
-		return fmt.Errorf("%s all size it; keep one, then adopt it with --autoscaler", names)
-	case len(autoscalers) == 1 && !opts.Autoscaler:
-		return fmt.Errorf("%s sizes it and would fight a steady count; to preview keeping it autoscaled, run: %s",
-			names, view.Origin().PluginCommand("adopt", ref, "--autoscaler"))
+		return fmt.Errorf("%s all size it; keep one, then adopt it", names)
 	}
 	return nil
 }
@@ -108,10 +117,24 @@ func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*wo
 	names := []string{w.Name, w.Name + "-" + strings.ToLower(w.Kind)}
 	for _, name := range names {
 		if ref := workload.ServiceScaleKind.Ref(w.Namespace, name); !isTaken(ref) {
-			return &workload.ServiceScale{Meta: workload.Meta{Ref: ref}, Spec: v1alpha1.ServiceScaleSpec{TargetRef: w.TargetRef()}}, nil
+			labels, annotations := party.HelmOwnership(w)
+			return &workload.ServiceScale{Meta: workload.Meta{Ref: ref, Labels: labels}, Annotations: annotations, Spec: v1alpha1.ServiceScaleSpec{TargetRef: w.TargetRef()}}, nil
 		}
 	}
 	return nil, fmt.Errorf("the ServiceScale names %s are taken; write a manifest with another and use \"apply -f\"", text.List(names))
+}
+
+// Then returns one edit that creates the ServiceScale with a further intent, for a dry run of both.
+func (a *Adoption) Then(name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
+	e, err := Set(a.Seed.view, a.Seed.After, name, in, opts)
+	if err != nil {
+		return nil, err
+	}
+	e.Before, e.Result.Warnings = nil, slices.Concat(a.Result.Warnings, e.Result.Warnings)
+	if !e.IsWithheld() {
+		e.Result.Note(a.Describe(e.After))
+	}
+	return e, nil
 }
 
 // Preview is the result of the adoption, without carrying it out.
@@ -132,11 +155,25 @@ func (a *Adoption) Conclude(r *Result, stored *workload.ServiceScale) {
 	if !a.Raises {
 		r.To = r.From
 	}
-	opts := &a.Seed.opts
-	r.Note(fmt.Sprintf("%s as ServiceScale %s, with its size recorded as the intent %s", opts.tense("adopted", "it would be adopted"), stored.Name, a.Seed.Writer))
-	if a.Autoscaler != nil {
-		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, opts)
+	if r.Note(a.Describe(stored)); a.Autoscaler != nil {
+		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, &a.Seed.opts)
 	}
+}
+
+// Describe is the sentence that says that the workload is adopted, and how.
+func (a *Adoption) Describe(stored *workload.ServiceScale) string {
+	how := "with its size recorded as the intent " + a.Seed.Writer
+	if a.Steered != nil {
+		how = "with " + a.Steered.Title() + " left in charge"
+	}
+	return fmt.Sprintf("%s as ServiceScale %s, %s", a.Seed.opts.tense("adopted", "it would be adopted"), stored.Name, how)
+}
+
+// LeavesIntentToChart reports that the seed must have no owner, or a chart that takes
+// the ServiceScale over by server-side apply would conflict with it.
+func (a *Adoption) LeavesIntentToChart() bool {
+	entry := party.Helm.EntryOn(a.Seed.view.Workload(a.Seed.After.Target()))
+	return a.Seed.Before == nil && a.Seed.Writer == v1alpha1.IntentSteady && entry != nil && entry.Applied
 }
 
 func noteRepointed(r *Result, a *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {

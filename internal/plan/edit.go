@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -31,7 +33,10 @@ type Edit struct {
 	view *inventory.Inventory
 	opts Options
 	// changed are the intents whose effect is worth a note.
-	changed map[string]v1alpha1.Intent
+	changed   map[string]v1alpha1.Intent
+	withholds bool
+	// repoints is the HPA that is to target the ServiceScale by the time that the count is written.
+	repoints *workload.Autoscaler
 }
 
 // Set replaces one intent whole. It rejects one that would be ignored, tie with
@@ -42,7 +47,7 @@ func Set(view *inventory.Inventory, stored *workload.ServiceScale, name string, 
 	if err := cmp.Or(intent.Validate(name, in), checkExpiry(name, in)); err != nil {
 		return nil, err
 	}
-	if err := checkIntent(name, stored.Spec, e.Apply(stored.Spec), view.Now()); err != nil {
+	if err := checkIntent(view, name, stored, e.Apply(stored.Spec)); err != nil {
 		return nil, err
 	}
 	return e, e.check()
@@ -58,7 +63,7 @@ func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string
 		e.Result.Note("there was no intent " + name)
 	}
 	if name == v1alpha1.IntentAutoscaler && len(view.Autoscalers(stored.Ref)) > 0 {
-		e.Result.Warn("an autoscaler still targets the ServiceScale, and cannot work without this intent")
+		e.Result.Warn("an autoscaler still targets the ServiceScale and cannot work without this intent, so each reconcile seeds it again")
 	}
 	return e, nil
 }
@@ -80,12 +85,13 @@ func (e *Edit) check() error {
 		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.FieldOwner) bool { _, set := e.Set[name]; return set })
 	}
 	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
+	e.warnOfChart()
 	if err := intent.ValidateSpec(e.After.Spec); err != nil {
 		return err
 	}
-	was, will := intent.Resolution{Err: intent.ErrNoBaseline}, e.After.Resolve(e.view.Now())
+	was, will := intent.Resolution{Err: intent.ErrNoBaseline}, resolve(e.view, e.After)
 	if before != nil {
-		was = before.Resolve(e.view.Now())
+		was = resolve(e.view, before)
 	}
 	if errors.Is(will.Err, intent.ErrTooLarge) && !errors.Is(was.Err, intent.ErrTooLarge) {
 		return fmt.Errorf("%w; nothing was written", will.Err)
@@ -95,6 +101,10 @@ func (e *Edit) check() error {
 		e.withholdDataLoss(will.Count)
 	}
 	return nil
+}
+
+func resolve(view *inventory.Inventory, serviceScale *workload.ServiceScale) intent.Resolution {
+	return bounds.Decide(view, serviceScale, view.Now()).Resolution
 }
 
 // withholdDataLoss stops a spec before it is stored, where a controller would act on it without asking.
@@ -109,18 +119,32 @@ func (e *Edit) withholdDataLoss(count int32) {
 	default:
 		return
 	}
-	e.Result.To = &count
-	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with --allow-data-loss")))
+	e.Result.To, e.withholds = &count, true
+	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with "+strings.Join(e.Needs(), " "))))
+}
+
+// Needs returns every flag without which the edit, or the resize after it, is withheld.
+func (e *Edit) Needs() []string {
+	needs := e.Plan(e.After).Needs
+	if e.withholds && !slices.Contains(needs, "--allow-data-loss") {
+		needs = append(needs, "--allow-data-loss")
+	}
+	return needs
 }
 
 // IsWithheld reports that the edit must not be stored.
-func (e *Edit) IsWithheld() bool { return e.Result.Outcome == OutcomeSkipped }
+func (e *Edit) IsWithheld() bool { return e.withholds }
 
 // Plan is the decision for the target once the edit is stored, without a new read.
 func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	view, opts := e.view.Subset(stored.Target()), e.opts
 	if view.Put(stored); e.AnnotatesFirst() {
 		view.Put(view.Workload(stored.Target()).WithApplied(stored.AnnotationsFor(*e.Result.From)))
+	}
+	if e.repoints != nil {
+		repointed := *e.repoints
+		repointed.Target = stored.Ref
+		view.Put(&repointed)
 	}
 	if opts.Defer {
 		// It is a prediction of what the controller will do.

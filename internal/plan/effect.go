@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // checkIntent refuses an intent that cannot do what its writer means.
-func checkIntent(name string, before, spec v1alpha1.ServiceScaleSpec, now time.Time) error {
-	in := spec.Intents[name]
-	r := intent.Resolve(spec, now)
-	if errors.Is(r.Err, intent.ErrNoBaseline) && intent.Resolve(before, now).Baseline == name {
+func checkIntent(view *inventory.Inventory, name string, before *workload.ServiceScale, spec v1alpha1.ServiceScaleSpec) error {
+	in, now, r := spec.Intents[name], view.Now(), resolve(view, before.WithSpec(spec))
+	if errors.Is(r.Err, intent.ErrNoBaseline) && resolve(view, before).Baseline == name {
 		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent", name, intent.Describe(in))
 	}
 	if step, _ := r.Step(name); step.State == intent.Ignored && (in.Percent != nil || in.Add != nil) {
@@ -55,11 +56,11 @@ func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
 	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		if step, _ := p.Resolution.Step(name); !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By) {
-			r.Note(cmp.Or(p.WhyNotActive(name), whyRedundant(p.ServiceScale.Spec, now, name)))
+			r.Note(cmp.Or(p.WhyNotActive(name), p.whyRedundant(name)))
 		}
 		switch expiry := written[name].ExpiresAt; {
 		case expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now):
-		case errors.Is(p.ServiceScale.Resolve(expiry.Time).Err, intent.ErrNoBaseline):
+		case errors.Is(bounds.Decide(p.View, p.ServiceScale, expiry.Time).Resolution.Err, intent.ErrNoBaseline):
 			r.Warn("no baseline is left when intent " + name + " expires, so the size will not go back")
 		case p.Target != nil && p.Target.DeletesClaims:
 			r.Warn("if the expiry of intent " + name + " shrinks it, the controller deletes the volume claims of the pods that go, with no --allow-data-loss")
@@ -83,6 +84,8 @@ func (p *Plan) WhyNotActive(name string) string {
 	switch {
 	case step.State == intent.Expired:
 		return "intent " + name + " has expired; set it again with a later expiry"
+	case step.State == intent.Ignored && name == v1alpha1.IntentAutoscaler:
+		return "intent autoscaler has no effect while an autoscaler targets the workload itself"
 	case step.State == intent.Ignored:
 		return "intent " + name + " has no effect until an intent sets replicas"
 	case step.State == intent.Overridden:
@@ -98,12 +101,16 @@ func (p *Plan) WhyNotActive(name string) string {
 }
 
 // whyRedundant is for an Active intent without which the count would be the same.
-func whyRedundant(spec v1alpha1.ServiceScaleSpec, now time.Time, name string) string {
-	r := intent.Resolve(spec, now)
+func (p *Plan) whyRedundant(name string) string {
+	r := p.Resolution
 	step, ok := r.Step(name)
-	without := intent.Resolve(intent.Unset(name).Apply(spec), now)
-	switch {
-	case !ok || r.Err != nil || without.Err != nil || without.Count != r.Count:
+	without := bounds.Decide(p.View, p.ServiceScale.WithSpec(intent.Unset(name).Apply(p.ServiceScale.Spec)), p.View.Now())
+	switch s := p.Steering; {
+	case !ok || r.Err != nil || without.Resolution.Err != nil:
+		return ""
+	case s != nil && without.Steering != nil && without.Steering.Wanted == s.Wanted && without.Steering.LiftsIdle() == s.LiftsIdle():
+		return fmt.Sprintf("intent %s has no effect at present: the bounds are %s with or without it", name, s.Wanted)
+	case p.IsDirect() || without.Resolution.Count != r.Count:
 		return ""
 	case step.AtLeast != nil:
 		return fmt.Sprintf("intent %s has no effect until the other intents give less than %d", name, *step.AtLeast)

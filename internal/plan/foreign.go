@@ -14,6 +14,10 @@ const stoppedByOther = "stopped"
 // left. No one record is enough: "rollout undo" restores old annotations, the
 // status may lag the target, and managedFields can be erased.
 func (p *Plan) WasSetByOther() bool {
+	if s := p.Steering; s != nil {
+		// Any count within the bounds that were in force is the autoscaler's to set.
+		return s.IsStoppedByOther() || s.IsRestartedByOther() || s.WasWritten() && s.HasBounds()
+	}
 	if p.wasSetByReconciler() {
 		return false
 	}
@@ -35,6 +39,17 @@ func (p *Plan) WasSetByOther() bool {
 func (p *Plan) wasSetByReconciler() bool {
 	owner, ok := writer.LastOwner(p.Target)
 	return ok && owner.Manager == v1alpha1.FieldManager
+}
+
+// overwrites reports that a resize would undo someone's deliberate change.
+func (p *Plan) overwrites() bool {
+	// A workload that was created at 0 was not stopped by anyone.
+	shrinks, starts := p.Count() < p.Target.Replicas, p.Target.Replicas == 0 && p.Target.Generation != 1
+	if s := p.Steering; s != nil {
+		// Anywhere but at 0, the autoscaler would bring the count within its bounds itself.
+		return starts && s.IsStoppedByOther() || !p.opts.Enforce && s.IsRestartedByOther()
+	}
+	return p.isStoppedByOther() || (shrinks && !p.opts.Enforce || starts) && p.WasSetByOther()
 }
 
 // isStoppedByOther reports whether the workload is at 0, and the last count that

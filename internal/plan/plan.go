@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -44,23 +44,30 @@ type Plan struct {
 	View         *inventory.Inventory
 	ServiceScale *workload.ServiceScale
 	// Target is nil if it is missing or unread.
-	Target     *workload.Workload
-	Resolution intent.Resolution
-	Diagnosis  drift.Diagnosis
+	Target *workload.Workload
+	bounds.Decision
+	Diagnosis drift.Diagnosis
 	// Blocker, if any, rules out a write. Waiting will not remove it.
 	Blocker *Progress
+	// Needs are the flags that would remove it, if there are any.
+	Needs []string
 
 	opts Options
 }
 
 // New decides from one view, at the view's time.
 func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Options) *Plan {
-	p := &Plan{View: view, ServiceScale: serviceScale, Target: view.Workload(serviceScale.Target()), Resolution: serviceScale.Resolve(view.Now()), opts: opts}
+	p := &Plan{View: view, ServiceScale: serviceScale, Target: view.Workload(serviceScale.Target()), Decision: bounds.Decide(view, serviceScale, view.Now()), opts: opts}
 	if p.Target != nil && workload.MayDrift(p.Target.Ref) {
 		p.Diagnosis = drift.Diagnose(view, p.Target)
 	}
-	if p.Blocker = p.findBlocker(); p.Blocker == nil && p.Resizes() {
+	switch p.Blocker = cmp.Or(p.findBlocker(), p.findAutoscalerBlocker()); {
+	case p.Blocker != nil:
+		p.Seed, p.Repointed = nil, nil
+	case p.Resizes():
 		p.Blocker = cmp.Or(p.findReasonToWithhold(), p.backOff())
+	case p.IsOutOfSync(p.Target):
+		p.Blocker = p.backOff()
 	}
 	return p
 }
@@ -80,18 +87,23 @@ func (p *Plan) Annotations() workload.AppliedAnnotations {
 
 // Resizes reports whether the target's count differs from what the intents give.
 func (p *Plan) Resizes() bool {
-	return p.Target != nil && p.Resolution.Err == nil && p.Target.Replicas != p.Count()
+	return p.Target != nil && p.Resolution.Err == nil && p.Unread == nil && p.Target.Replicas != p.Count()
 }
 
-// Writes includes a write of the annotations alone.
+// Writes includes a write of the annotations alone, and one of the autoscaler.
 func (p *Plan) Writes() bool {
-	return p.Blocker == nil && p.Target != nil && (p.Resizes() || p.Target.AppliedAnnotations() != p.Annotations())
+	if p.Steering != nil {
+		return p.BoundsWrite() != nil || p.Blocker == nil && p.Resizes()
+	}
+	return p.Blocker == nil && p.Target != nil && p.Unread == nil && (p.Resizes() || p.Target.AppliedAnnotations() != p.Annotations())
 }
 
 // IsSettled reports whether there is nothing to write: no count, no repair and no status.
 func (p *Plan) IsSettled() bool {
 	switch {
-	case p.ServiceScale.CheckUnderstood() != nil, p.Target == nil && p.Blocker == nil, p.Writes():
+	case p.ServiceScale.CheckUnderstood() != nil, (p.Target == nil || p.Unread != nil) && p.Blocker == nil, p.Writes():
+		return false
+	case p.Seed != nil, len(p.Leftovers()) > 0, p.HasWrittenBounds() && cmp.Or(p.Steering.Fence(), p.Steering.Finish()) != nil:
 		return false
 	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.WasListed(workload.ReplicaSet)):
 		return false

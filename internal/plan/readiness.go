@@ -15,6 +15,9 @@ import (
 // showsOwnWrite is the guardrail. A view from before the write looks finished,
 // at its old count, and pipelines take irreversible steps on Succeeded.
 func (p *Plan) showsOwnWrite() bool {
+	if p.Steering != nil {
+		return p.HasWrittenBounds()
+	}
 	return p.Target.Replicas == p.Count() && p.Target.AppliedAnnotations() == p.Annotations()
 }
 
@@ -35,12 +38,15 @@ func (p *Plan) LiveProgress() Progress {
 	switch {
 	case p.Blocker != nil:
 		return *p.Blocker
-	case p.Resizes():
+	case p.Unread != nil:
+		return p.StoredProgress()
+	case p.Seed != nil:
+		return Progressing(ReasonOutOfSync, p.Repointed[0].Title()+" has no intent to start from; without a controller it takes apply").withFix(p.command("apply"))
+	case p.IsOutOfSync(p.Target):
 		if message, rejected := p.ServiceScale.Rejection(p.Count()); rejected {
 			return Failed(ReasonWriteRefused, message)
 		}
-		return Progressing(ReasonOutOfSync, fmt.Sprintf("it is set to %d and its intents give %d; without a controller it takes apply",
-			p.Target.Replicas, p.Count())).withFix(p.command("apply"))
+		return Progressing(ReasonOutOfSync, p.DescribeDifference(p.Target)+"; without a controller it takes apply").withFix(p.command("apply"))
 	}
 	return p.podProgress()
 }
@@ -101,6 +107,9 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 }
 
 func (p *Plan) succeeded() Progress {
+	if progress, isAwaited := p.autoscalerProgress(); isAwaited {
+		return progress
+	}
 	return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: text.Count(p.Target.Replicas, "pod") + " ready"}
 }
 

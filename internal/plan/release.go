@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -14,6 +15,8 @@ import (
 type Release struct {
 	// Autoscalers are to be pointed back at the workload.
 	Autoscalers []*workload.Autoscaler
+	// Restores are the HPAs and ScaledObjects that get their own bounds back, or may have to.
+	Restores []*workload.Autoscaler
 	// Writes is false if there is neither a ServiceScale nor an annotation to remove.
 	Writes bool
 	// Result has notes that are true only once it has been carried out.
@@ -23,9 +26,17 @@ type Release struct {
 // NewRelease plans a release. stored is nil for a workload that has only its annotations left.
 func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
 	r, w := &Release{Result: NewResult(view, ref)}, view.Workload(ref)
-	if r.Writes = stored != nil || w != nil && w.AppliedAnnotations() != (workload.AppliedAnnotations{}); !r.Writes {
+	if r.Writes = stored != nil || HasLeftovers(view, ref); !r.Writes {
 		r.Result.Note("it has no ServiceScale")
 		return r, nil
+	}
+	for _, a := range view.AutoscalersOf(ref) {
+		if holder := bounds.HolderOf(view, a); holder != nil {
+			r.Restores = append(r.Restores, holder)
+			if err := describeRestore(&r.Result, view, holder, w, &opts); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if stored != nil {
 		if err := checkReleasable(view, stored); err != nil {
@@ -33,6 +44,9 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 		}
 		r.Result.Intents, r.Autoscalers = view, view.Autoscalers(stored.Ref)
 		r.Result.Warn(describeWayBack(view, stored))
+		if isInChart(stored) {
+			r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
+		}
 		for _, a := range r.Autoscalers {
 			noteRepointed(&r.Result, a, ref, stored.Spec.TargetRef.APIVersion, &opts)
 		}
@@ -44,10 +58,35 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 	return r, nil
 }
 
+// HasLeftovers reports the annotations that a release removes, on the workload or its autoscaler.
+func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
+	w := view.Workload(ref)
+	return w != nil && w.AppliedAnnotations() != workload.AppliedAnnotations{} || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
+}
+
+func describeRestore(r *Result, view *inventory.Inventory, holder *workload.Autoscaler, w *workload.Workload, opts *Options) error {
+	write, err := bounds.Restore(holder)
+	if write == nil {
+		return err
+	}
+	own := bounds.OwnRange(holder)
+	if write.Record != nil {
+		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", holder.Title(), opts.tense("has", "would have"), own))
+	}
+	if record, _ := holder.Record(); record.StoppedFrom != nil && w != nil && w.Replicas == 0 && holder.Is(workload.HPAKind) {
+		start := view.Origin().Command(w.Namespace, "scale", workload.Arg(w.Ref), "--current-replicas=0", fmt.Sprint("--replicas=", max(own.Min, 1)))
+		r.Warn("it stays at 0, where " + holder.Title() + " is off; to start it, run: " + start)
+	}
+	return nil
+}
+
 func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
 	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
 		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
 			all[1].Name, view.Origin().Command(stored.Namespace, "get", all[1].String(), "-o", "yaml"))
+	}
+	if d := bounds.Decide(view, stored, view.Now()); d.Unread != nil {
+		return fmt.Errorf("its autoscaler could not get its own bounds back, because %s could not be read", d.Unread.Resource)
 	}
 	_, autoscaled := stored.Spec.Intents[v1alpha1.IntentAutoscaler]
 	if why, unread := view.WhyUnread(workload.HPAKind); unread && autoscaled {
@@ -61,12 +100,20 @@ func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) e
 func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) string {
 	var all, temporary []string
 	inForce := false
-	for _, step := range stored.Resolve(view.Now()).Steps {
+	d := bounds.Decide(view, stored, view.Now())
+	for _, step := range d.Resolution.Steps {
 		all = append(all, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
 		lasting := step.Name == v1alpha1.IntentAutoscaler || step.Name == v1alpha1.IntentSteady || step.Replicas != nil && step.Priority <= 0
 		if !lasting || step.ExpiresAt != nil {
 			temporary, inForce = append(temporary, step.Name), inForce || step.Result != nil
 		}
+	}
+	if d.Steering != nil || d.Rivals != nil {
+		// The autoscaler is the way back.
+		if inForce {
+			return "releasing deletes the intents " + text.List(all)
+		}
+		return ""
 	}
 	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
 	w, steady := view.Workload(stored.Target()), intent.Resolve(intent.Unset(temporary...).Apply(stored.Spec), view.Now())

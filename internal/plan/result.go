@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -84,13 +86,16 @@ func (r *Result) Message() string {
 
 // Describe gives the result the plan's count and intents.
 func (p *Plan) Describe(r *Result) {
-	if r.From == nil && p.Target != nil {
+	// What an autoscaler does between two looks is not this change's doing.
+	if p.Target != nil && (r.From == nil || p.Steering != nil && ptr.Equal(r.From, r.To)) {
 		r.From = new(p.Target.Replicas)
 	}
 	r.To, r.Intents = r.From, nil
 	// A duplicate's view would list the other ServiceScale's intents.
 	if p.Blocker == nil || p.Blocker.Reason != ReasonDuplicateTarget {
-		if r.Intents = p.View; p.Resolution.Err == nil {
+		if r.Intents = p.View; p.Unread != nil {
+			r.To = nil
+		} else if p.Resolution.Err == nil {
 			r.To = new(p.Count())
 		}
 	}
@@ -112,8 +117,17 @@ func (p *Plan) DescribeBlocker(r *Result) bool {
 
 // Preview gives the result of not carrying the plan out.
 func (p *Plan) Preview(r *Result) {
-	if p.Describe(r); !p.DescribeBlocker(r) && p.Resizes() {
+	p.Describe(r)
+	if p.DescribeSeed(r); p.BoundsWrite() != nil {
+		p.DescribeBounds(r)
+	}
+	if p.DescribeBlocker(r) {
+		return
+	}
+	if p.IsOutOfSync(p.Target) || p.Seed != nil {
 		r.Outcome = OutcomePlanned
+	}
+	if p.Resizes() {
 		p.DescribeResize(r)
 	}
 }
@@ -130,6 +144,7 @@ func (p *Plan) DescribeResize(r *Result) {
 		r.Note(fmt.Sprintf("this %s the count of %d that %s had set", p.opts.tense("replaced", "would replace"), p.Target.Replicas, p.lastWriter()))
 	}
 	warnOfNeighbours(r, p.Target)
+	warnOfHelmCount(r, p.Target)
 }
 
 // warnOfNeighbours names the tools that will revert a write.

@@ -15,23 +15,27 @@ import (
 const (
 	ReasonReady = "Ready"
 
-	ReasonOutOfSync   = "OutOfSync"
-	ReasonResizing    = "Resizing"
-	ReasonNotObserved = "NotObserved"
-	ReasonPodsPending = "PodsNotReady"
+	ReasonOutOfSync          = "OutOfSync"
+	ReasonResizing           = "Resizing"
+	ReasonNotObserved        = "NotObserved"
+	ReasonPodsPending        = "PodsNotReady"
+	ReasonAutoscalerNotReady = "AutoscalerNotReady"
 
-	ReasonDuplicateTarget   = "DuplicateTarget"
-	ReasonTargetMissing     = "TargetMissing"
-	ReasonTargetUnsupported = "TargetUnsupported"
-	ReasonSuspended         = "Suspended"
-	ReasonNoBaseline        = "NoBaseline"
-	ReasonCountRefused      = "CountRefused"
-	ReasonDowntime          = "DowntimeWithheld"
-	ReasonOverwrite         = "OverwriteWithheld"
-	ReasonDataLoss          = "DataLossWithheld"
-	ReasonWriteRefused      = workload.ReasonWriteRefused
-	ReasonWritersFighting   = workload.ReasonWritersFighting
-	ReasonRolloutStuck      = "RolloutStuck"
+	ReasonDuplicateTarget       = "DuplicateTarget"
+	ReasonTargetMissing         = "TargetMissing"
+	ReasonTargetUnsupported     = "TargetUnsupported"
+	ReasonMultipleAutoscalers   = "MultipleAutoscalers"
+	ReasonAutoscalerUnsupported = "AutoscalerUnsupported"
+	ReasonAutoscalerPaused      = "AutoscalerPaused"
+	ReasonSuspended             = "Suspended"
+	ReasonNoBaseline            = "NoBaseline"
+	ReasonCountRefused          = "CountRefused"
+	ReasonDowntime              = "DowntimeWithheld"
+	ReasonOverwrite             = "OverwriteWithheld"
+	ReasonDataLoss              = "DataLossWithheld"
+	ReasonWriteRefused          = workload.ReasonWriteRefused
+	ReasonWritersFighting       = workload.ReasonWritersFighting
+	ReasonRolloutStuck          = "RolloutStuck"
 	// ReasonIntentNotInForce is given by waits and failovers, and never stored.
 	ReasonIntentNotInForce = "IntentNotInForce"
 	ReasonDeadlineExceeded = "ProgressDeadlineExceeded"
@@ -82,7 +86,8 @@ func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 		status.DesiredReplicas = new(p.Count())
 	}
 	if p.Target != nil {
-		status.Replicas, status.Selector = p.Target.Current, p.Target.Selector().String()
+		scale := p.Target.ScaleStatus()
+		status.Replicas, status.Selector = scale.Replicas, scale.Selector
 	}
 	message := v.String()
 	message = strings.ToValidUTF8(message[:min(len(message), maxConditionMessage)], "")
@@ -103,6 +108,7 @@ func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 		}
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}
+	p.setAutoscaled(&status.Conditions, v)
 	return status
 }
 
@@ -121,6 +127,9 @@ func (p *Plan) HasUnverifiedResize() bool {
 	status := p.ServiceScale.Status
 	if p.StoredReason() == ReasonResizing {
 		return true
+	}
+	if p.Steering != nil {
+		return p.Steering.IsResizing()
 	}
 	lags := status.DesiredReplicas == nil || *status.DesiredReplicas != p.Count()
 	return lags && p.Target != nil && p.wasSetByReconciler()

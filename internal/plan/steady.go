@@ -23,7 +23,7 @@ func RecordSteady(w *workload.Workload) intent.Edit {
 func (p *Plan) HasStaleSteady() bool {
 	spec := p.ServiceScale.Spec
 	steady := spec.Intents[v1alpha1.IntentSteady]
-	if p.Target == nil || spec.Suspend || !intent.IsRecorded(steady) || p.opts.HasController || p.StoredReason() == ReasonWritersFighting {
+	if p.Target == nil || p.IsDirect() || spec.Suspend || !intent.IsRecorded(steady) || p.opts.HasController || p.StoredReason() == ReasonWritersFighting {
 		return false
 	}
 	followed := intent.Resolve(RecordSteady(p.Target).Apply(spec), p.View.Now())
@@ -44,7 +44,7 @@ func (e *Edit) accountForLiveCount() *workload.ServiceScale {
 			return followed
 		}
 	}
-	if p.Resizes() && p.WasSetByOther() && p.Resolution.Baseline != "" && !e.Before.Spec.Suspend {
+	if p.Resizes() && !p.IsDirect() && p.WasSetByOther() && p.Resolution.Baseline != "" && !e.Before.Spec.Suspend {
 		live := strconv.Itoa(int(p.Target.Replicas))
 		e.Result.Warn(fmt.Sprintf("the count of %s that %s set will be lost: the other intents give %d, and it returns there; to preview keeping it, run: %s",
 			live, p.lastWriter(), p.Count(), p.command("set", "--intent", p.Resolution.Baseline, "--replicas", live)))

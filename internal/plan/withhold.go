@@ -22,15 +22,18 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	} else if !p.opts.AllowDowntime && p.Diagnosis.Verdict == drift.Unknown && p.Target.Strategy.Recreate {
 		withhold(ReasonDowntime, "--allow-downtime", "without its ReplicaSets it is not known whether a resize releases a Recreate rollout")
 	}
-	// A workload that was created at 0 was not stopped by anyone.
-	starts := from == 0 && p.Target.Generation != 1
-	if !p.opts.Overwrite && (p.isStoppedByOther() || (shrinks && !p.opts.Enforce || starts) && p.WasSetByOther()) {
+	switch {
+	case p.opts.Overwrite:
+	case shrinks && p.ServiceScale.Autoscaled() != nil && p.Steering == nil && p.Repointed == nil:
+		// It may only be between a delete and a create.
+		withhold(ReasonOverwrite, "--overwrite", fmt.Sprintf("the autoscaler that kept it at %d is gone", from))
+	case p.overwrites():
 		withhold(ReasonOverwrite, "--overwrite", fmt.Sprintf("%s set it to %d since the last reconcile", p.lastWriter(), from))
 	}
 	if !p.opts.AllowDataLoss && shrinks && p.Target.DeletesClaims {
 		withhold(ReasonDataLoss, "--allow-data-loss", dataLoss(from, p.Count()))
 	}
-	if len(reasons) == 0 {
+	if p.Needs = flags; len(reasons) == 0 {
 		return nil
 	}
 	why, add := fmt.Sprintf("scaled to %d, because %s", p.Count(), strings.Join(harms, ", and ")), strings.Join(flags, " ")
@@ -56,7 +59,13 @@ func dataLoss(from, to int32) string {
 // so a new intent or an expiry still takes effect. A rival may erase the
 // annotations, and the status may lag, so either will do as the record.
 func (p *Plan) backOff() *Progress {
-	if p.opts.BackOff == "" || !p.ServiceScale.HasStatusFor(p.Count()) && p.Target.AppliedAnnotations() != p.Annotations() {
+	switch s := p.Steering; {
+	case p.opts.BackOff == "", s != nil && !s.WasWritten():
+		return nil
+	case s != nil && !s.HasBounds():
+		return new(Failed(ReasonWritersFighting, fmt.Sprintf("%s; %s gets the bounds %s again only after a pause; have the other writer leave them alone",
+			p.opts.BackOff, s.Autoscaler.Title(), s.Wanted)))
+	case s == nil && !p.ServiceScale.HasStatusFor(p.Count()) && p.Target.AppliedAnnotations() != p.Annotations():
 		return nil
 	}
 	message := fmt.Sprintf("%s; it is reverted to %d only after a pause; have the other writer set an intent", p.opts.BackOff, p.Count())

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -27,6 +29,9 @@ func (s Style) ChangeDetails(c *apply.Change) string {
 			state = ""
 		}
 		rows[i] = []string{name, asks, result, state, s.notes(in)}
+	}
+	if b := c.Bounds; b != nil {
+		rows = slices.Concat([][]string{{ownBounds, between(b.Own)}}, rows, [][]string{{"(with intents)", between(b.Desired)}})
 	}
 	return block(rows) + s.message(c.Detail, c.Fix)
 }

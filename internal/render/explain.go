@@ -20,7 +20,7 @@ func (s Style) Explanation(r *inspect.Report) string {
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
 	out.WriteString(s.section("Findings", s.Findings(r)))
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
-	out.WriteString(s.section("Intents", s.Ledger(r.Intents, r.ServiceScale)))
+	out.WriteString(s.section("Intents", s.Ledger(r)))
 	out.WriteString(s.wrap(s.paint(palette.Bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
 	out.WriteString(s.section("Pods", s.Tree(r)))
 	out.WriteString(s.section("Recent events", s.events(r)))

@@ -12,12 +12,16 @@ import (
 )
 
 // Ledger has a line for each intent: what it asks, the count after it, and who
-// wrote it, when and why. scale may be nil.
-func (s Style) Ledger(intents []inspect.Intent, scale *inspect.ServiceScale) string {
-	if len(intents) == 0 {
+// wrote it, when and why. An autoscaler's own bounds come first, and those in force last.
+func (s Style) Ledger(r *inspect.Report) string {
+	intents, scale := r.Intents, r.ServiceScale
+	if len(intents) == 0 && r.Bounds == nil {
 		return ""
 	}
 	rows := [][]string{{"INTENT", "ASKS", "COUNT", "STATE", "WRITTEN BY", "NOTES"}}
+	if b := r.Bounds; b != nil {
+		rows = append(rows, []string{ownBounds, between(b.Own), "", "", "", "of " + text.Line(b.Autoscaler)})
+	}
 	var count *int32
 	for i := range intents {
 		in := &intents[i]
@@ -33,8 +37,20 @@ func (s Style) Ledger(intents []inspect.Intent, scale *inspect.ServiceScale) str
 			rows = append(rows, []string{"maxReplicas", "at most " + number(*bound), number(min(*count, *bound))})
 		}
 	}
+	if b := r.Bounds; b != nil {
+		row := []string{"(in force)", between(b.Current)}
+		if b.Current != b.Desired {
+			row = append(row, "", s.paint(palette.Yellow, "OutOfSync"), s.writtenBy(b.ChangedBy), "the intents give "+between(b.Desired))
+		}
+		rows = append(rows, row)
+	}
 	return block(rows)
 }
+
+// ownBounds is in parentheses, which no intent's name can have.
+const ownBounds = "(own bounds)"
+
+func between(r inspect.Range) string { return fmt.Sprintf("%d to %d", r.Min, r.Max) }
 
 func (s Style) step(in *inspect.Intent) []string {
 	asks := intent.Describe(in.Intent)
@@ -53,7 +69,7 @@ func (s Style) step(in *inspect.Intent) []string {
 
 func (s Style) writtenBy(w *inspect.Writer) string {
 	switch {
-	case w == nil:
+	case w == nil, w.Basis == inspect.BasisUnknown:
 		return none
 	case w.Basis == inspect.BasisInferred:
 		return ShortWriter(*w)

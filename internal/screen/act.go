@@ -37,6 +37,8 @@ type request struct {
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration
+	// adopts marks a set on a workload that had no ServiceScale when it was asked for.
+	adopts bool
 	// agreed is the plan that was confirmed. Without one, nothing is written.
 	agreed string
 }
@@ -46,6 +48,9 @@ func (r request) String() string {
 	case verbHeal:
 		return "Heal " + r.on.String()
 	case verbSet:
+		if r.adopts {
+			return fmt.Sprintf("Adopt %s and set intent %s", r.on.String(), r.name)
+		}
 		return fmt.Sprintf("Set intent %s on %s", r.name, r.on.String())
 	case verbUnset:
 		return fmt.Sprintf("Remove intent %s from %s", r.name, r.on.String())
@@ -76,7 +81,8 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		}
 	}
 	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()
-	snap, err := snapshot.Load(ctx, c, snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth})
+	scope := snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth}
+	snap, err := snapshot.Load(ctx, c, scope)
 	if err == nil {
 		err = errors.Join(snap.Unmatched()...)
 	}
@@ -94,7 +100,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		}
 		return out
 	case verbSet:
-		changes.Op = action.Set(r.name, r.intent, r.lifetime)
+		changes.Op, changes.Options.Adopt, changes.Policies = action.Set(r.name, r.intent, r.lifetime), r.adopts, action.ReadPolicies(ctx, c, scope)
 	case verbUnset:
 		changes.Op = action.Unset(r.name)
 	default:
@@ -137,6 +143,10 @@ func repairPlan(r *heal.Repair) string {
 func changePlan(c *apply.Change) string {
 	if c.Outcome != apply.Planned {
 		return ""
+	}
+	if b := c.Bounds; b != nil {
+		// The count moves with the load while the question stands.
+		return fmt.Sprintf("give %s the bounds %d to %d", b.Autoscaler, b.Desired.Min, b.Desired.Max)
 	}
 	return "scale to " + render.Count(c.To)
 }

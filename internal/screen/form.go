@@ -100,7 +100,7 @@ func (f *intentForm) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
 
 func (f *intentForm) request() (request, error) {
 	value := func(field int) string { return strings.TrimSpace(f.inputs[field].Value()) }
-	r, chosen := request{verb: verbSet, name: value(fieldName)}, asks()[f.ask]
+	r, chosen := request{verb: verbSet, name: value(fieldName), adopts: f.row.Report.ServiceScale == nil}, asks()[f.ask]
 	r.intent.Reason = value(fieldReason)
 	number := value(fieldNumber)
 	if chosen.name == "percent" {
@@ -131,6 +131,9 @@ func (f *intentForm) request() (request, error) {
 func (f *intentForm) view(room size) box {
 	b := box{title: "Set an intent on " + text.Line(f.row.String()), offset: f.focus - 1}
 	b.head = []string{"Now " + wantCell(f.row, 0) + ", with " + render.ShortIntents(f.row.Report.Intents)}
+	if f.row.Report.ServiceScale == nil {
+		b.head = []string{"Now " + wantCell(f.row, 0) + ", with no ServiceScale: this adopts it first"}
+	}
 	labels := [fieldCount]string{"Name", "Asks", "Number", "Priority", "For", "Reason"}
 	examples := [fieldCount]string{fieldPriority: "0", fieldLifetime: "until it is removed, or such as 2h", fieldReason: "why, for whoever is on call"}
 	for i, label := range labels {

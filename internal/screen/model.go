@@ -179,11 +179,11 @@ func (m *model) beginAction(msg tea.KeyPressMsg) (cmd tea.Cmd) {
 	switch {
 	case key.Matches(msg, m.keys.heal):
 		m.dialog, cmd = confirm(request{verb: verbHeal})
+	case key.Matches(msg, m.keys.set):
+		m.dialog = newIntentForm(row, confirm)
 	case row.Report.ServiceScale == nil:
 		// The dry run's error says why, and how to adopt it.
 		m.dialog, cmd = confirm(request{verb: verbCheckAdopted})
-	case key.Matches(msg, m.keys.set):
-		m.dialog = newIntentForm(row, confirm)
 	default:
 		m.dialog = newIntentPicker(row, confirm)
 	}

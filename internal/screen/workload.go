@@ -114,7 +114,7 @@ func (w *workloadPane) details(room size) []string {
 	findings := section("Findings", linesOf(style.Findings(r), width))
 	state := slices.Concat(
 		section("Who wants what", linesOf(style.Parties(r), width)),
-		section("Intents", linesOf(style.Ledger(r.Intents, r.ServiceScale), width)),
+		section("Intents", linesOf(style.Ledger(r), width)),
 		section("Pods", linesOf(style.Tree(r), width)))
 	if !isSplit {
 		return slices.Concat(findings, state, section("Changes", changes))

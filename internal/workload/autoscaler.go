@@ -17,6 +17,10 @@ type Autoscaler struct {
 	Meta
 	Target   Ref
 	Min, Max int32
+	// Bounds are this one object's, whatever it is merged with.
+	Bounds        Bounds
+	ManagedFields ManagedFields
+	Ownership
 	// Desired is an HPA's last answer, and Current the count that it saw then. Both go stale when metrics fail.
 	Desired, Current int32
 	LastScale        time.Time
@@ -29,6 +33,8 @@ type Autoscaler struct {
 	// MetricsFailure and TargetFailure hold the message of a failing condition.
 	MetricsFailure, TargetFailure string
 	FailingSince                  time.Time
+	// LacksSelector reports that the target's scale subresource gives it none.
+	LacksSelector bool
 
 	// ScaledObject names the one that this is, or that runs this HPA.
 	ScaledObject string
@@ -76,6 +82,7 @@ func decodeHPA(in Encoded) (Object, error) {
 	a := &Autoscaler{
 		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(spec.MinReplicas, 1), Max: spec.MaxReplicas,
 		Desired: status.DesiredReplicas, Current: status.CurrentReplicas, Behavior: spec.Behavior, Metrics: metricsOf(spec, status),
+		Bounds: Bounds{Min: spec.MinReplicas, Max: new(spec.MaxReplicas)}, ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata),
 	}
 	// autoscaling/v1 keeps all but CPU here, in a shape of its own. CPU alone would mislead.
 	if e.Metadata.Annotations["autoscaling.alpha.kubernetes.io/metrics"] != "" {
@@ -121,7 +128,7 @@ func (a *Autoscaler) noteCondition(c condition) {
 	case c.Reason == ScaleDownStabilized, c.Reason == ScaleUpStabilized:
 		a.Stabilized = c.Reason
 	case c.Type == "ScalingActive" && c.isFalse() && (strings.Contains(c.Reason, "Metric") || c.Reason == "InvalidSelector"):
-		a.MetricsFailure, a.FailingSince = cmp.Or(c.Message, c.Reason), c.Since.Time
+		a.MetricsFailure, a.FailingSince, a.LacksSelector = cmp.Or(c.Message, c.Reason), c.Since.Time, c.Reason == "InvalidSelector"
 	case c.Type == "ScalingActive" && c.isFalse():
 		a.Disabled = c.Reason == "ScalingDisabled"
 	case c.Type == "ScalingLimited" && c.isTrue():

@@ -1,5 +1,7 @@
 package workload
 
+import autoscalingv1 "k8s.io/api/autoscaling/v1"
+
 // CloneSet is OpenKruise's.
 var CloneSet = &Kind{
 	Group: "apps.kruise.io", Versions: []string{"v1alpha1", "v1beta1"}, Name: "CloneSet", Resource: "clonesets",
@@ -22,6 +24,7 @@ type cloneSetSpec struct {
 type cloneSetStatus struct {
 	customStatus
 	ExpectedUpdatedReplicas *int32 `json:"expectedUpdatedReplicas"`
+	LabelSelector           string `json:"labelSelector"`
 }
 
 func decodeCloneSet(in Encoded) (Object, error) {
@@ -34,6 +37,9 @@ func decodeCloneSet(in Encoded) (Object, error) {
 	w.ProgressDeadline = progressDeadline(e.Spec.ProgressDeadlineSeconds)
 	// Kruise has no retention policy: a pod that a scale-down removes takes its claims along.
 	w.DeletesClaims = len(e.Spec.VolumeClaimTemplates) > 0
+	if e.Status.LabelSelector != "" {
+		w.Scale = &autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: e.Status.LabelSelector}
+	}
 	// A partition holds pods on the old template on purpose.
 	if expected := e.Status.ExpectedUpdatedReplicas; expected != nil {
 		w.Updating = e.Status.UpdatedReplicas < *expected

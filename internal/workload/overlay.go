@@ -59,8 +59,9 @@ func (w *Workload) StoredTemplate() *Template {
 func (a *Autoscaler) WithManifest(manifest *Autoscaler) *Autoscaler {
 	merged := *a
 	if manifest.Target != a.Target {
-		merged = Autoscaler{Meta: a.Meta, Target: manifest.Target}
+		merged = Autoscaler{Meta: a.Meta, Ownership: a.Ownership, Target: manifest.Target}
 	}
+	merged.Bounds = manifest.Bounds
 	merged.Labels = labels.Merge(a.Labels, manifest.Labels)
 	merged.Min, merged.Max, merged.ScaledObject = manifest.Min, manifest.Max, cmp.Or(a.ScaledObject, manifest.ScaledObject)
 	if merged.Limited == TooManyReplicas && manifest.Max > a.Max {

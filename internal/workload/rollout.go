@@ -1,5 +1,7 @@
 package workload
 
+import autoscalingv1 "k8s.io/api/autoscaling/v1"
+
 // Rollout is Argo Rollouts'.
 var Rollout = &Kind{
 	Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",
@@ -24,7 +26,8 @@ type rolloutSpec struct {
 
 type rolloutStatus struct {
 	customStatus
-	Selector string `json:"selector"`
+	Selector    string `json:"selector"`
+	HPAReplicas int32  `json:"HPAReplicas"`
 }
 
 func decodeRollout(in Encoded) (Object, error) {
@@ -36,6 +39,9 @@ func decodeRollout(in Encoded) (Object, error) {
 	w.Paused, w.ProgressDeadline = e.Spec.Paused, progressDeadline(e.Spec.ProgressDeadlineSeconds)
 	if e.Spec.WorkloadRef.Kind == Deployment.Name {
 		w.TemplateFrom = e.Spec.WorkloadRef.Name
+	}
+	if e.Status.Selector != "" {
+		w.Scale = &autoscalingv1.ScaleStatus{Replicas: e.Status.HPAReplicas, Selector: e.Status.Selector}
 	}
 	if w.PodSelector == nil {
 		// A blue-green Rollout's status selects its active ReplicaSet only.

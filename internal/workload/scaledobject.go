@@ -23,6 +23,8 @@ const (
 	PausedReplicasAnnotation = PausedAnnotation + "-replicas"
 )
 
+const kedaDefaultMax = 100
+
 // KEDA is what only a ScaledObject says.
 type KEDA struct {
 	// PausedAt is the count that it is paused at, and Paused a pause at any count.
@@ -45,7 +47,7 @@ type KEDA struct {
 
 type scaledObjectSpec struct {
 	ScaleTargetRef   v1alpha1.TargetRef `json:"scaleTargetRef"`
-	MinReplicaCount  int32              `json:"minReplicaCount"`
+	MinReplicaCount  *int32             `json:"minReplicaCount"`
 	MaxReplicaCount  *int32             `json:"maxReplicaCount"`
 	IdleReplicaCount *int32             `json:"idleReplicaCount"`
 	Fallback         struct {
@@ -61,14 +63,15 @@ type scaledObjectStatus struct {
 }
 
 func decodeScaledObject(in Encoded) (Object, error) {
-	const kedaDefaultMax = 100
 	e, err := unpack[scaledObjectSpec, scaledObjectStatus](in)
 	if err != nil {
 		return nil, err
 	}
 	a := &Autoscaler{
-		Meta: newMeta(in, &e.Metadata), Min: e.Spec.MinReplicaCount, Max: ptr.Deref(e.Spec.MaxReplicaCount, kedaDefaultMax),
+		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(e.Spec.MinReplicaCount, 0), Max: ptr.Deref(e.Spec.MaxReplicaCount, kedaDefaultMax),
 		ScaledObject: e.Metadata.Name, KEDA: newKEDA(e.Metadata.Annotations, &e.Spec, &e.Status),
+		Bounds:        Bounds{Min: e.Spec.MinReplicaCount, Max: e.Spec.MaxReplicaCount, Idle: e.Spec.IdleReplicaCount},
+		ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata),
 	}
 	target := e.Spec.ScaleTargetRef
 	target.APIVersion, target.Kind = cmp.Or(target.APIVersion, "apps/v1"), cmp.Or(target.Kind, Deployment.Name)

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
@@ -73,6 +74,11 @@ func (s *ServiceScale) failure(reason string, count int32) (message string, ok b
 		return "", false
 	}
 	return ready.Message, true
+}
+
+// Autoscaled returns that condition, or nil.
+func (s *ServiceScale) Autoscaled() *metav1.Condition {
+	return meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionAutoscaled)
 }
 
 // Target returns the workload that it scales.
@@ -209,6 +215,11 @@ func (s *ServiceScale) PendingFailback(target *Workload) string {
 	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
 	generation, _ := strconv.ParseInt(number, 10, 64)
 	written, _ := s.GenerationOn(target)
+	if autoscaled := s.Autoscaled(); autoscaled != nil {
+		if written = autoscaled.ObservedGeneration; s.Generation == generation && written < generation {
+			return removed
+		}
+	}
 	if s.Status.ObservedGeneration < generation || s.Status.WorkflowStatus == v1alpha1.WorkflowFailed && s.Generation == generation && written < generation {
 		return removed
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -34,6 +35,8 @@ type Workload struct {
 
 	PodSelector *metav1.LabelSelector
 	Template    Template
+	// Scale is the status of the scale subresource, where that is not Current and PodSelector.
+	Scale *autoscalingv1.ScaleStatus
 
 	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
 	CreateFailure, DeadlineExceeded string
@@ -116,6 +119,11 @@ func (w *Workload) Selector() labels.Selector {
 		}
 	}
 	return labels.Nothing()
+}
+
+// ScaleStatus returns what an autoscaler of the workload sees.
+func (w *Workload) ScaleStatus() autoscalingv1.ScaleStatus {
+	return ptr.Deref(w.Scale, autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: w.Selector().String()})
 }
 
 // TemplateSource returns the workload whose template this one runs; the zero Ref if it has its own.

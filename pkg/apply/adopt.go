@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -18,7 +19,8 @@ import (
 type AdoptOptions struct {
 	DryRun DryRun
 	// Autoscaler seeds the autoscaler intent in place of steady, and points the
-	// workload's HPA at the ServiceScale. An autoscaled workload needs it.
+	// workload's HPA at the ServiceScale. Without it, an autoscaler stays in charge
+	// of the workload, and intents move its bounds.
 	Autoscaler bool
 	// Confirmed goes ahead although no controller is running to pass on the
 	// HPA's number, or although autoscalers could not be read.
@@ -85,7 +87,7 @@ func (a *adoption) run(ctx context.Context) error {
 // reconciled, nothing would tell a later "kubectl scale" from the adopted size.
 func (a *adoption) finishEarlier(ctx context.Context) error {
 	p := plan.New(a.view, a.serviceScale, plan.Options{})
-	if a.serviceScale.Status.ObservedGeneration > 0 && p.StoredReason() != plan.ReasonWriteRefused || a.DryRun != DryRunNone || !p.Writes() {
+	if a.serviceScale.Status.ObservedGeneration > 0 && p.StoredReason() != plan.ReasonWriteRefused || a.DryRun != DryRunNone || !p.Writes() && p.Steering == nil {
 		return nil
 	}
 	r := a.newReconciler(nil)
@@ -110,9 +112,28 @@ func (a *adoption) carryOut(ctx context.Context) error {
 		if err := a.repoint(ctx, hpa, a.serviceScale.Ref, v1alpha1.APIVersion); err != nil {
 			return err
 		}
+		if err := a.reconcileRepointed(ctx, p); err != nil {
+			return err
+		}
 	}
 	p.Conclude(&a.result, a.serviceScale)
 	return nil
+}
+
+// reconcileRepointed is the first reconcile in which the autoscaler intent counts.
+func (a *adoption) reconcileRepointed(ctx context.Context, p *plan.Adoption) error {
+	if a.DryRun != DryRunNone || !party.CanRepoint(p.Autoscaler) {
+		return nil
+	}
+	if err := a.refreshTarget(ctx); err != nil {
+		return err
+	}
+	r := &reconciler{operation: a.operation, keepSize: !p.Raises}
+	_, err := r.run(ctx)
+	if _, denied := errors.AsType[deniedError](err); denied || errors.Is(err, errSizeMoved) {
+		return nil
+	}
+	return err
 }
 
 // recordSize seeds the intent and has the status written. If the size moves
@@ -131,10 +152,15 @@ func (a *adoption) recordSize(ctx context.Context) (*plan.Adoption, error) {
 		} else if stored.Object == nil {
 			continue
 		}
+		if p.LeavesIntentToChart() && a.DryRun == DryRunNone {
+			if stored, err = a.disown(ctx, stored); err != nil {
+				return nil, err
+			}
+		}
 		a.result = p.Result
 		err = a.annotate(ctx, p, stored)
 		// Other intents may account for a difference, and are not adoption's to apply.
-		if moved := errors.Is(err, errSizeMoved); !moved || len(a.serviceScale.Spec.Intents) > 1 {
+		if moved := errors.Is(err, errSizeMoved); !moved || len(a.serviceScale.Spec.Intents) > 1 || p.Steered != nil {
 			if moved {
 				err = nil
 			}
@@ -162,6 +188,23 @@ func (a *adoption) storeSeed(ctx context.Context, before *workload.ServiceScale)
 		a.taken[stored.Object.Ref], stored.Object = true, nil
 	}
 	return p, stored, err
+}
+
+// disown leaves a new ServiceScale's intent with no field manager, unless it has been edited since.
+func (a *adoption) disown(ctx context.Context, created cluster.ServiceScaleReply) (cluster.ServiceScaleReply, error) {
+	reply := created
+	err := cluster.Retry(ctx, func() (err error) {
+		if a.serviceScale = created.Object; reply.Object == nil {
+			if reply, err = a.readServiceScale(ctx); err != nil {
+				return err
+			}
+		}
+		if reply.Object.Generation == 1 {
+			reply, err = a.client.DisownIntents(ctx, reply.Object)
+		}
+		return err
+	})
+	return reply, err
 }
 
 // annotate is the reconcile after the seed. Whoever may not write the workload leaves it to the controller.

@@ -55,6 +55,8 @@ type Options struct {
 	// BackOff, if set, describes a fight with another writer. A count that was
 	// already written is then not written again, and the status says WritersFighting.
 	BackOff string
+	// Adopt has Set adopt a workload that has no ServiceScale.
+	Adopt bool
 	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
 	FieldManager string
 }
@@ -92,8 +94,10 @@ type Change struct {
 	// To is the count after, or the one withheld or deferred.
 	To      *int32           `json:"to,omitempty"`
 	Intents []inspect.Intent `json:"intents"`
-	Outcome Outcome          `json:"outcome"`
-	Message string           `json:"message"`
+	// Bounds is set if an autoscaler targets the workload. Its Current are those from before the change.
+	Bounds  *inspect.Bounds `json:"bounds,omitempty"`
+	Outcome Outcome         `json:"outcome"`
+	Message string          `json:"message"`
 	// Detail is Message without the text of Err, for a caller that reports Err by itself.
 	Detail string `json:"-"`
 	// Fix is a next command, if there is one, quoted for a POSIX shell.

@@ -17,6 +17,9 @@ import (
 // intent that would be ignored, tie with another baseline, or give too large a count.
 func Set(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
 	op := begin(c, snap, ref, opts)
+	if op.serviceScale == nil {
+		return op.end(op.setUnadopted(ctx, name, in))
+	}
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Set(op.view, op.serviceScale, name, in, opts) })
 }
 

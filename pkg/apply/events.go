@@ -28,6 +28,19 @@ func (r *reconciler) recordOverwrite(ctx context.Context, p *plan.Plan) {
 	}
 }
 
+// recordBounds says what a write of the autoscaler changed, and whose change it went over.
+func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
+	s := p.Steering
+	if p.DescribeBounds(&r.result); s.HasBounds() {
+		return
+	}
+	r.change.Bounds = r.inspect(p.View).Bounds
+	r.record(ctx, cluster.Event{
+		About: &p.ServiceScale.Meta, Reason: "BoundsChanged", Occasion: s.Holder.ResourceVersion,
+		Message: fmt.Sprintf("Changed the bounds of %s from %s to %s; its own are %s", s.Autoscaler.Title(), s.Current(), s.Wanted, s.Own),
+	})
+}
+
 // recordStatusEvent reports what the new status adds to the stored one, so a resize
 // is recorded even if the reconcile that wrote it never came this far.
 func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
@@ -41,6 +54,10 @@ func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
 		return
 	}
 	from := stored.DesiredReplicas
+	if p.Steering != nil && !r.last.resized && !p.HasUnverifiedResize() {
+		// The autoscaler has Events of its own.
+		return
+	}
 	if r.last.resized && r.change.Overwrote == nil || from != nil && stored.WorkflowStatus == v1alpha1.WorkflowFailed {
 		// After a blocker, the stored count is one that was never written.
 		from = r.result.From

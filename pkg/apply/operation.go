@@ -76,7 +76,10 @@ func (op *operation) end(err error) Change {
 	c.Outcome, c.From, c.To, c.Reason = Outcome(r.Outcome), r.From, r.To, r.Reason
 	c.Message, c.Detail, c.Fix, c.Warnings, c.Err = r.Message(), r.Detail(), r.Fix, r.Warnings, r.Err
 	if r.Intents != nil {
-		c.Intents = op.inspect(r.Intents).Intents
+		report := op.inspect(r.Intents)
+		if c.Intents = report.Intents; c.Bounds == nil || report.Bounds == nil || c.Bounds.Desired != report.Bounds.Desired {
+			c.Bounds = report.Bounds
+		}
 		c.Generation = r.Intents.ServiceScale(op.target).Generation
 	}
 	return c
@@ -139,7 +142,7 @@ func (op *operation) hasController(ctx context.Context) bool {
 func (op *operation) warnOfRivals(serviceScale *workload.ServiceScale) {
 	op.view.Put(serviceScale)
 	for _, f := range op.inspect(op.view).Findings {
-		if f.Code == inspect.CodeManifestFightsServiceScale || f.Code == inspect.CodeMultipleAutoscalers {
+		if f.Code == inspect.CodeManifestFightsServiceScale || f.Code == inspect.CodeMultipleAutoscalers || f.Code == inspect.CodeManifestFightsAutoscaler && f.Severity != inspect.SeverityInfo {
 			op.result.Warn(f.Message + ". Next: " + f.Fix)
 		}
 	}

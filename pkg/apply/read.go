@@ -32,16 +32,33 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 			view.Put(object)
 		}
 	}
-	return view, nil
+	view.CopyCoverage(op.view, workload.HPAKind, workload.ScaledObjectKind)
+	return view, op.refreshAutoscalers(ctx, view)
 }
 
-// refreshTarget brings the target alone up to date in the operation's view.
+// refreshAutoscalers reads those of a view again. It does not look for new ones.
+func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inventory) error {
+	for _, a := range inventory.All[*workload.Autoscaler](view) {
+		switch fresh, err := op.client.ReadAutoscaler(ctx, a.Ref); {
+		case err != nil && !errors.Is(err, cluster.ErrNotServed):
+			return err
+		case fresh == nil:
+			view.Delete(a.Ref)
+		default:
+			view.Put(fresh)
+		}
+	}
+	return nil
+}
+
+// refreshTarget brings the target and its autoscalers up to date in the operation's view.
 func (op *operation) refreshTarget(ctx context.Context) error {
 	fresh, err := cluster.Get[*workload.Workload](ctx, op.client, op.target)
-	if err == nil {
-		op.view.Put(fresh.Object)
+	if err != nil {
+		return err
 	}
-	return err
+	op.view.Put(fresh.Object)
+	return op.refreshAutoscalers(ctx, op.view)
 }
 
 // readServiceScale reads the ServiceScale uncached.

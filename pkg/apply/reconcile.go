@@ -125,8 +125,8 @@ func (r *reconciler) runPhases(ctx context.Context) (*plan.Plan, error) {
 	return p, r.reportStatus(ctx, p)
 }
 
-// read is the fence: the target first, then the ServiceScale uncached. Whoever
-// writes a newer decision in between changes the target's resourceVersion, so
+// read is the fence: the target and its autoscaler first, then the ServiceScale uncached. Whoever
+// writes a newer decision in between changes their resourceVersion, so
 // this one's write fails, and no older decision lands on a newer one.
 func (r *reconciler) read(ctx context.Context) (p *plan.Plan, err error) {
 	view := r.cached
@@ -147,11 +147,29 @@ func (r *reconciler) read(ctx context.Context) (p *plan.Plan, err error) {
 	return r.decide(view, reply), nil
 }
 
+// readSeeded gives an autoscaler that lacks its intent the live count, before anything else is written.
+func (r *reconciler) readSeeded(ctx context.Context) (*plan.Plan, error) {
+	p, err := r.read(ctx)
+	if err == nil && p.Seed != nil && p.View == r.view {
+		// No resourceVersion would guard a seed from the snapshot's count.
+		p, err = r.read(ctx)
+	}
+	if err != nil || p.Seed == nil && len(p.Leftovers()) == 0 {
+		return p, err
+	}
+	if err := r.seed(ctx, p); err != nil {
+		return nil, err
+	}
+	return r.read(ctx)
+}
+
 // readAndWrite returns the plan that it acted on, which shows the target before any write.
 func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
-	p, err := r.read(ctx)
+	p, err := r.readSeeded(ctx)
 	switch {
 	case err != nil:
+	case p.Unread != nil && p.Blocker == nil:
+		err = deniedError{errors.New(p.Unread.Resource + " could not be read, and it is autoscaled")}
 	case r.last.postdates(p):
 		r.change.StaleReads++
 		p.Blocker = nil
@@ -169,6 +187,10 @@ func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
 // status that already has this count would hide the resize and may say Succeeded.
 func (r *reconciler) leavesStatusForLater(p *plan.Plan) bool {
 	statusLags := !ptr.Equal(p.ServiceScale.Status.DesiredReplicas, new(p.Count()))
+	if p.Steering != nil {
+		// The autoscaler holds the record, and only a later read may finish it.
+		return r.opts.NoWait && r.last.isOf(p) && p.Blocker == nil
+	}
 	return r.opts.NoWait && r.last.isOf(p) && (!p.Resizes() || r.edited != nil && statusLags)
 }
 
@@ -215,7 +237,7 @@ func (r *reconciler) checksDrift(p *plan.Plan) bool {
 // isUnobserved reports whether the target's controller has yet to act on the latest write.
 func (r *reconciler) isUnobserved(p *plan.Plan) bool {
 	reason := p.Progress().Reason
-	return reason == plan.ReasonResizing || reason == plan.ReasonNotObserved || r.checksDrift(p) && p.Diagnosis.Verdict == drift.Transient
+	return reason == plan.ReasonResizing || reason == plan.ReasonNotObserved && !p.Target.Observed || r.checksDrift(p) && p.Diagnosis.Verdict == drift.Transient
 }
 
 // repair heals the drift that a resize left, and returns a plan from after that.

@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
@@ -63,6 +64,11 @@ func (op *operation) release(ctx context.Context, p *plan.Release) error {
 			return err
 		}
 	}
+	for _, holder := range p.Restores {
+		if err := op.restoreReleased(ctx, holder.Ref, reported); err != nil {
+			return fmt.Errorf("cannot give %s its own bounds back; run the command again to finish: %w", holder.Title(), err)
+		}
+	}
 	if err := op.removeAnnotations(ctx); err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, cluster.ErrNotServed) {
 		return fmt.Errorf("cannot remove its annotations; run the command again to finish: %w", err)
 	}
@@ -80,6 +86,28 @@ func (op *operation) checkIntentsAre(ctx context.Context, reported *workload.Ser
 		return errors.New("its intents have changed since they were read, so nothing was deleted; run the command again")
 	}
 	return nil
+}
+
+// restoreReleased comes after the deletion too, and stops such a reconciler's bounds and count.
+func (op *operation) restoreReleased(ctx context.Context, autoscaler workload.Ref, released *workload.ServiceScale) error {
+	return cluster.Retry(ctx, func() error {
+		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, cluster.ErrNotServed) {
+			return err
+		}
+		holder, err := op.client.ReadAutoscaler(ctx, autoscaler)
+		if holder == nil {
+			return err
+		}
+		if record, _ := holder.Record(); record != nil && record.Resizing && op.view.Workload(op.target) != nil {
+			_, err = op.touchTarget(ctx, op.view.Workload(op.target), "released")
+		} else if fence := bounds.FenceAfterRelease(holder, released); fence != nil {
+			holder, err = op.client.WriteBounds(ctx, fence, op.as(v1alpha1.FieldManager))
+		}
+		if err != nil {
+			return err
+		}
+		return op.restore(ctx, holder)
+	})
 }
 
 // removeAnnotations comes after the deletion. It changes the resourceVersion, and

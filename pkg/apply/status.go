@@ -21,6 +21,11 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 	} else if progress.Reason == plan.ReasonResizing {
 		progress.Reason = plan.ReasonNotObserved
 	}
+	if !unchecked && p.HasWrittenBounds() {
+		if err := r.finishBounds(ctx, p); err != nil {
+			return err
+		}
+	}
 	if err := r.writeStatus(ctx, p, progress); err != nil {
 		return err
 	}

@@ -22,7 +22,10 @@ const maxRepeats = 3
 type lastWrite struct {
 	// before and after are nil until there has been one.
 	before, after *workload.Workload
-	repeats       int
+	// autoscaler is as it was before its latest write, and decision what that write or the count's was for.
+	autoscaler *workload.Autoscaler
+	decision   workload.AppliedAnnotations
+	repeats    int
 	// resized reports that any write so far changed the count, or may have.
 	resized bool
 }
@@ -32,7 +35,10 @@ func (w *lastWrite) isOf(p *plan.Plan) bool { return w.before != nil && w.before
 
 // postdates reports whether a plan comes from a view that is older than the write.
 func (w *lastWrite) postdates(p *plan.Plan) bool {
-	return w.after != nil && p.Target != nil && p.Target.UID == w.after.UID && p.Resolution.Err == nil &&
+	if s := p.Steering; w.autoscaler != nil && s != nil && s.Holder != nil && s.Holder.UID == w.autoscaler.UID && s.Holder.ResourceVersion == w.autoscaler.ResourceVersion {
+		return true
+	}
+	return w.after != nil && w.after != w.before && p.Target != nil && p.Target.UID == w.after.UID && p.Resolution.Err == nil &&
 		(p.Target.ResourceVersion == w.before.ResourceVersion || p.Target.Generation < w.after.Generation)
 }
 
@@ -51,13 +57,17 @@ func (e *rejectedError) Unwrap() error { return e.error }
 
 func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 	last := &r.last
-	if last.after == nil || last.after.AppliedAnnotations() != p.Annotations() {
+	if last.decision != p.Annotations() {
 		last.repeats = 0
 	}
 	if last.repeats == maxRepeats {
 		return fmt.Errorf("something reverted each of %d writes of %s; see who with: %s", maxRepeats, r.target, r.command("explain"))
 	}
-	stored, err := r.patchTarget(ctx, p)
+	send := r.patchTarget
+	if p.Steering != nil {
+		send = r.steer
+	}
+	stored, err := send(ctx, p)
 	if err != nil {
 		// If only the reply was lost, the next try must still look for drift.
 		last.resized = last.resized || p.Resizes() && cluster.IsTransient(err)
@@ -65,8 +75,8 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 	}
 	// The permission was for the count of that moment, not for one that someone sets next.
 	r.opts.Overwrite, r.observeBy = false, time.Time{}
-	last.before, last.after, last.repeats = p.Target, stored, last.repeats+1
-	if p.Resizes() {
+	last.before, last.after, last.decision, last.repeats = p.Target, stored, p.Annotations(), last.repeats+1
+	if p.Resizes() && p.Blocker == nil {
 		if !last.resized {
 			r.result.From = new(p.Target.Replicas)
 		}
@@ -79,29 +89,44 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 
 // patchTarget sends the count and checks what was stored.
 func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.Workload, error) {
-	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Map())}
-	reply, err := cluster.Merge(ctx, op.client, p.Target, patch, op.as(v1alpha1.FieldManager))
-	switch {
-	case apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, op.target):
-		return nil, deniedError{err}
-	case cluster.IsRejection(err):
-		err = fmt.Errorf("the cluster rejected %s for %s: %w", text.Count(p.Count(), "replica"), op.target, err)
-	case apierrors.IsNotFound(err):
-		return nil, cluster.Changed(op.target)
-	case err != nil:
-		return nil, fmt.Errorf("cannot write %s: %w", op.target, err)
-	case reply.Object.Replicas != p.Count():
-		op.result.To = new(reply.Object.Replicas)
-		err = fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), reply.Object.Replicas)
-	default:
-		return reply.Object, nil
+	var reply cluster.Reply[*workload.Workload]
+	var subresource string
+	var err error
+	if p.Steering != nil {
+		subresource = "scale"
+		reply.Object, err = op.client.Scale(ctx, p.Target, p.Count(), op.as(v1alpha1.FieldManager))
+	} else {
+		patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Map())}
+		reply, err = cluster.Merge(ctx, op.client, p.Target, patch, op.as(v1alpha1.FieldManager))
 	}
-	return nil, &rejectedError{err, p}
+	if err != nil || reply.Object.Replicas == p.Count() {
+		return reply.Object, op.explainWrite(ctx, p, op.target, subresource, text.Count(p.Count(), "replica"), err)
+	}
+	op.result.To = new(reply.Object.Replicas)
+	return nil, &rejectedError{fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), reply.Object.Replicas), p}
+}
+
+// explainWrite tells a lack of rights and admission's no from other failures of a patch. p may be nil.
+func (op *operation) explainWrite(ctx context.Context, p *plan.Plan, ref workload.Ref, subresource, what string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, ref, subresource):
+		return deniedError{err}
+	case cluster.IsRejection(err) && p != nil:
+		return &rejectedError{fmt.Errorf("the cluster rejected %s for %s: %w", what, ref, err), p}
+	case apierrors.IsNotFound(err):
+		return cluster.Changed(ref)
+	}
+	return fmt.Errorf("cannot write %s: %w", ref, err)
 }
 
 // tryWrite is a server dry run: the plan's write is sent for checking, and then previewed.
 func (op *operation) tryWrite(ctx context.Context, p *plan.Plan, preview func(*plan.Result)) (err error) {
-	if p.Describe(&op.result); p.Writes() {
+	if p.Describe(&op.result); p.BoundsWrite() != nil {
+		err = op.writeBounds(ctx, p, p.BoundsWrite())
+	}
+	if err == nil && p.Writes() && p.Blocker == nil && (p.Steering == nil || p.Resizes()) {
 		_, err = op.patchTarget(ctx, p)
 	}
 	if _, rejected := errors.AsType[*rejectedError](err); rejected {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -17,33 +18,51 @@ import (
 
 func checkAutoscalers(e *examination) {
 	w := e.workload
-	switch {
-	case len(e.autoscalers) > 1:
+	if len(e.autoscalers) > 1 {
 		var rivals []string
 		for _, a := range e.autoscalers {
 			rivals = append(rivals, fmt.Sprintf("%s (%d to %d)", a.Title(), a.Min, a.Max))
 		}
 		e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
 			"%s each size it, so they undo each other or halt; keep one", text.Few(rivals))
-	case len(e.autoscalers) == 1 && e.serviceScale != nil && e.autoscalers[0].Target == e.ref:
-		e.add(CodeMultipleAutoscalers, SeverityError, e.plugin("adopt", "--autoscaler"),
-			"%s scales it directly and bypasses ServiceScale %s, so they undo each other; point it at the ServiceScale",
-			e.autoscalers[0].Title(), e.serviceScale.Name)
 	}
 	for _, a := range e.autoscalers {
 		describe := e.kubectl("describe", autoscalerArg(a))
-		switch {
+		switch why := party.WhyUnableToScale(a); {
+		case a.Target != e.ref && e.decision.Seed != nil:
+			e.add(CodeAutoscalerNotReady, SeverityWarning, e.plugin("apply"),
+				"%s targets ServiceScale %s and has no autoscaler intent to start from, so it does not follow load; the next reconcile seeds that", a.Title(), e.serviceScale.Name)
+		case a.Target != e.ref && why != "" && a.Is(workload.HPAKind):
+			e.add(CodeAutoscalerNotReady, SeverityWarning, describe, "%s cannot read ServiceScale %s, so it does not follow load: %s", a.Title(), e.serviceScale.Name, why)
 		case e.isSwitchedOff(a):
 			e.addSwitchedOff(a)
 		case w.Replicas == 0 && !a.ScaledToZero:
 			// With no pods, its conditions say nothing new.
 		default:
 			e.addIfMetricsFail(a, describe)
-			if autoscaling.IsAtLimit(a) {
-				e.add(CodeAutoscalerAtLimit, SeverityWarning, describe,
-					"%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
-			}
+			e.addIfAtLimit(a, describe)
 		}
+	}
+}
+
+func (e *examination) addIfAtLimit(a *workload.Autoscaler, describe string) {
+	switch s := e.decision.Steering; {
+	case !autoscaling.IsAtLimit(a):
+	case s != nil && s.Wanted.Max == a.Max && a.Max < s.Own.Max:
+		e.add(CodeAutoscalerAtLimit, SeverityInfo, describe, "intents hold %s at a maximum of %d, in place of its own %d, and its metrics ask for more", a.Title(), a.Max, s.Own.Max)
+	default:
+		e.add(CodeAutoscalerAtLimit, SeverityWarning, describe, "%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
+	}
+}
+
+// checkLeftoverBounds is for a ServiceScale that was deleted, or released by an older plugin.
+func checkLeftoverBounds(e *examination) {
+	for _, holder := range bounds.Recorded(e.inv, e.autoscalers) {
+		if _, unread := e.inv.Subset(e.ref).WhyUnread(workload.ServiceScaleKind); unread || !e.inv.WasListed(workload.ServiceScaleKind) {
+			return
+		}
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
+			"%s is as a ServiceScale that no longer exists left it, and nothing will give it its own bounds of %s back", holder.Title(), bounds.OwnRange(holder))
 	}
 }
 
@@ -90,6 +109,10 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 }
 
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
+	if s := e.decision.Steering; s != nil && !s.IsStoppedByOther() {
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.plugin("explain"), "%s is switched off at 0, until a reconcile finds that the intents allow pods", a.Title())
+		return
+	}
 	if e.hold != nil {
 		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.kubectl("describe", workload.Arg(e.ref)), "%s is switched off at 0, until %s", a.Title(), e.hold.Until)
 		return
@@ -99,7 +122,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	switch {
 	case a.Target != e.ref:
 		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
-	case e.serviceScale == nil && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
+	case (e.serviceScale == nil || e.decision.Steering != nil && !e.decision.Steering.Stops()) && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
 		// The count alone would also hold once it has been started and stopped again.
 		restart = e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}

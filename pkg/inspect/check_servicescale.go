@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -30,13 +31,14 @@ func checkTarget(e *examination) {
 
 func checkCount(e *examination) {
 	w, r := e.workload, e.resolution
-	differs := w != nil && r.Err == nil && w.Replicas != r.Count
+	differs, s := e.decision.IsOutOfSync(w), e.decision.Steering
 	switch rejection, rejected := e.serviceScale.Rejection(r.Count); {
 	case e.serviceScale.UnknownField != "":
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.serviceScale.String(), "-o", "yaml"), "its count cannot be worked out: %v", r.Err)
+	case s != nil && s.Err != nil:
+		e.add(CodeCountRefused, SeverityError, e.kubectl("get", autoscalerArg(s.Holder), "-o", "yaml"), "nothing is written, because %v", s.Err)
 	case differs && rejected:
-		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.serviceScale.String()),
-			"it is set to %d but its intents give %d, because %s", w.Replicas, r.Count, rejection)
+		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.serviceScale.String()), "%s, because %s", e.decision.DescribeDifference(w), rejection)
 	case errors.Is(r.Err, intent.ErrNoBaseline):
 		fix := e.kubectl("describe", e.serviceScale.String())
 		if w != nil {
@@ -47,20 +49,32 @@ func checkCount(e *examination) {
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.serviceScale.String(), "-o", "yaml"),
 			"in ServiceScale %s, %v; nothing is written", e.serviceScale.Name, r.Err)
 	case differs && !e.serviceScale.Spec.Suspend:
-		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"),
-			"it is set to %d but its intents give %d; they take effect when it is next reconciled", w.Replicas, r.Count)
+		e.addOutOfSync()
 	}
 	if backOff, ok := e.serviceScale.BackOff(r.Count); ok && differs {
 		e.add(CodeWritersFighting, SeverityError, e.plugin("watch"), "%s", backOff)
 	}
 	switch {
 	case !e.serviceScale.Spec.Suspend:
+	case differs && w.Replicas == r.Count:
+		e.add(CodeSuspended, SeverityWarning, e.plugin("resume"), "ServiceScale %s is suspended, and %s", e.serviceScale.Name, e.decision.DescribeDifference(w))
 	case differs:
 		e.add(CodeSuspended, SeverityWarning, e.plugin("resume"),
 			"ServiceScale %s is suspended, so it stays at %d although its intents give %d", e.serviceScale.Name, w.Replicas, r.Count)
 	default:
 		e.add(CodeSuspended, SeverityInfo, e.plugin("resume"), "ServiceScale %s is suspended, so no intent will change the count", e.serviceScale.Name)
 	}
+}
+
+func (e *examination) addOutOfSync() {
+	difference, when := e.decision.DescribeDifference(e.workload), "when it is next reconciled"
+	if b := e.bounds(); b != nil && b.ChangedBy != nil {
+		difference += ", since " + cmp.Or(b.ChangedBy.Name, "someone") + " changed them"
+	}
+	if s := e.decision.Steering; s != nil && s.PausedByOther() != nil && s.HasBounds() {
+		when = "when the pause of " + s.Autoscaler.Title() + " ends"
+	}
+	e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"), "%s; they take effect %s", difference, when)
 }
 
 func checkIntents(e *examination) {
@@ -71,6 +85,11 @@ func checkIntents(e *examination) {
 		case slices.Contains(r.Conflicts, step.Name):
 			e.add(CodeIntentConflict, SeverityWarning, unset, "intents %s (%s) and %s (%s) are both baselines at priority %d, and the larger wins",
 				r.Baseline, intent.Describe(e.serviceScale.Spec.Intents[r.Baseline]), step.Name, intent.Describe(step.Intent), step.Priority)
+		case step.State == intent.Ignored && step.Name == v1alpha1.IntentAutoscaler:
+			if e.decision.Steering != nil {
+				e.add(CodeIntentIgnored, SeverityInfo, unset, "intent autoscaler (%s) does not count while %s targets the workload itself",
+					intent.Describe(step.Intent), e.decision.Steering.Autoscaler.Title())
+			}
 		case step.State == intent.Ignored && r.Err == nil:
 			e.add(CodeIntentIgnored, SeverityWarning, unset,
 				"intent %s (%s) is ignored, because only the autoscaler gives a count and arithmetic on that runs away; use --at-least or --at-most",

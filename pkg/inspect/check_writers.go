@@ -15,7 +15,7 @@ import (
 func checkManifests(e *examination) {
 	w := e.workload
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if e.serviceScale != nil {
+	if e.serviceScale != nil && e.decision.Steering == nil {
 		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}
 	if e.hold != nil && !e.hold.IsDownscaler {
@@ -70,7 +70,8 @@ func (e *examination) addIfDiffers(m *writer.Manifest) {
 
 func checkFightInEvents(e *examination) {
 	w := e.workload
-	if len(e.autoscalers) != 1 || e.serviceScale != nil || e.hold != nil {
+	if len(e.autoscalers) != 1 || e.hold != nil || e.serviceScale != nil && (e.decision.Steering == nil || e.serviceScale.Generation > 1) {
+		// Once intents have been written, events cannot tell the reconciler's counts from a rival's.
 		return
 	}
 	a := e.autoscalers[0]

@@ -85,6 +85,8 @@ func (e *examination) findings() []Finding {
 	}
 	if e.serviceScale != nil {
 		checks = append(checks, checkTarget, checkCount, checkIntents)
+	} else {
+		checks = append(checks, checkLeftoverBounds)
 	}
 	e.found = []Finding{}
 	for _, run := range checks {

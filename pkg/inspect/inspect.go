@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -95,6 +96,7 @@ type examination struct {
 	ref          workload.Ref
 	workload     *workload.Workload
 	serviceScale *workload.ServiceScale
+	decision     bounds.Decision
 	resolution   intent.Resolution
 	diagnosis    drift.Diagnosis
 	lastWriter   writer.Writer
@@ -118,7 +120,8 @@ func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
 	if e.serviceScale != nil {
-		e.resolution = e.serviceScale.Resolve(inv.Now())
+		e.decision = bounds.Decide(inv, e.serviceScale, inv.Now())
+		e.resolution = e.decision.Resolution
 	}
 	if w := e.workload; w != nil {
 		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), party.HoldOn(inv, w)
@@ -153,7 +156,7 @@ func (e *examination) report() Report {
 	if e.serviceScale != nil {
 		spec := e.serviceScale.Spec
 		r.ServiceScale = &ServiceScale{Name: e.serviceScale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend}
-		r.Replicas.Desired = e.desired()
+		r.Replicas.Desired, r.Bounds = e.desired(), e.bounds()
 	}
 	return r
 }
@@ -172,10 +175,25 @@ func replicasOf(w *workload.Workload) Replicas {
 
 // desired is nil unless a ServiceScale gives a count.
 func (e *examination) desired() *int32 {
-	if e.serviceScale == nil || e.resolution.Err != nil {
+	if e.serviceScale == nil || e.resolution.Err != nil || e.decision.Unread != nil || e.decision.Rivals != nil {
 		return nil
 	}
 	return new(e.resolution.Count)
+}
+
+func (e *examination) bounds() *Bounds {
+	s := e.decision.Steering
+	if s == nil || s.Err != nil || e.resolution.Err != nil {
+		return nil
+	}
+	b := &Bounds{Autoscaler: s.Autoscaler.Title(), Own: Range(s.Own), Current: Range(s.Current()), Desired: Range(s.Wanted)}
+	switch by, changed := s.ChangedByOther(); {
+	case by.Manager != "":
+		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: writer.Name(s.Holder.AsWorkload(), by), Time: by.Time.UTC()}
+	case changed:
+		b.ChangedBy = &Writer{Basis: BasisUnknown, Why: "nobody owns the bound that changed"}
+	}
+	return b
 }
 
 func (e *examination) ledger() []Intent {

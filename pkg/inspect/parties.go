@@ -17,6 +17,11 @@ func (e *examination) parties() []Party {
 	parties := []Party{}
 	if e.serviceScale != nil {
 		p := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
+		if s := e.decision.Steering; s != nil {
+			if p.Detail = "sets the bounds of " + s.Autoscaler.Title() + " by the intents below"; s.Wanted.Min < s.Wanted.Max {
+				p.Replicas = nil
+			}
+		}
 		if e.serviceScale.Spec.Suspend {
 			p.Detail = "suspended, so it writes nothing"
 		}

@@ -29,6 +29,8 @@ type Report struct {
 	ServiceScale *ServiceScale `json:"serviceScale,omitempty"`
 	// Intents lists those that were applied, in order, and then the others.
 	Intents []Intent `json:"intents"`
+	// Bounds is set if it has a ServiceScale and one autoscaler targets it.
+	Bounds *Bounds `json:"bounds,omitempty"`
 	// Drift is set for Deployments.
 	Drift Drift `json:"drift,omitempty"`
 	// Findings are ordered worst first.
@@ -155,6 +157,24 @@ type ServiceScale struct {
 	Suspended   bool   `json:"suspended,omitempty"`
 }
 
+// Bounds is what intents make of an autoscaler's minimum and maximum. "0 to 0" is a stop.
+type Bounds struct {
+	// Autoscaler is the Name of its Party.
+	Autoscaler string `json:"autoscaler"`
+	// Own are those that it has with no intent, Current those in force, and Desired what the intents give.
+	Own     Range `json:"own"`
+	Current Range `json:"current"`
+	Desired Range `json:"desired"`
+	// ChangedBy is whoever has changed a bound that the intents had moved.
+	ChangedBy *Writer `json:"changedBy,omitempty"`
+}
+
+// Range is from a minimum to a maximum.
+type Range struct {
+	Min int32 `json:"min"`
+	Max int32 `json:"max"`
+}
+
 // IntentState says what became of an intent.
 type IntentState string
 
@@ -163,7 +183,7 @@ const (
 	IntentActive IntentState = "Active"
 	// IntentOverridden lost to a baseline of higher priority, or to a larger one.
 	IntentOverridden IntentState = "Overridden"
-	// IntentIgnored has no baseline to work on.
+	// IntentIgnored has no baseline to work on, or is the intent of an autoscaler that targets the workload itself.
 	IntentIgnored IntentState = "Ignored"
 	IntentExpired IntentState = "Expired"
 	// IntentLimited was pushed back by a later floor, cap or bound.

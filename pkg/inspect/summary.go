@@ -67,6 +67,14 @@ func (e *examination) whyNotAutoscaled() string {
 
 func (e *examination) cause() string {
 	w, desired, cleared := e.workload, e.desired(), writer.Clearing(e.manifests)
+	if s := e.decision.Steering; s != nil && desired != nil && *desired == w.Replicas {
+		switch {
+		case !s.Moves() || !s.HasBounds():
+			desired = nil
+		case s.Wanted.Min < s.Wanted.Max:
+			return fmt.Sprintf(" by %s, within the bounds %s that its intents give: %s", s.Autoscaler.Title(), s.Wanted, e.appliedIntents())
+		}
+	}
 	switch {
 	case desired != nil && *desired == w.Replicas:
 		return " by its intents: " + e.appliedIntents()
@@ -96,7 +104,14 @@ func (e *examination) appliedIntents() string {
 			applied, last = append(applied, step.Name+" "+intent.Describe(step.Intent)), *step.Result
 		}
 	}
-	switch count := e.resolution.Count; {
+	switch count, spec := e.resolution.Count, e.serviceScale.Spec; {
+	case e.decision.Steering != nil:
+		if spec.MinReplicas != nil {
+			applied = append(applied, fmt.Sprintf("minReplicas %d", *spec.MinReplicas))
+		}
+		if spec.MaxReplicas != nil {
+			applied = append(applied, fmt.Sprintf("maxReplicas %d", *spec.MaxReplicas))
+		}
 	case count > last:
 		applied = append(applied, fmt.Sprintf("minReplicas %d", count))
 	case count < last:

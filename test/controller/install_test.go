@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -154,6 +155,7 @@ func (in *installation) shippedRightsAreEnough(t *testing.T) {
 	orchestrator.Kubectl("scale", "deployment/web", "--replicas=9").WantExit(1).WantStderr("forbidden")
 	orchestrator.Kubectl("delete", "servicescale/web").WantExit(1).WantStderr("forbidden")
 
+	in.schedulesRunUnderShippedRoles(t, orchestrator)
 	rig.Check(t, noWarning(viewer.Run("get").WantExit(0).WantStdout("web", "clone", "canary", "db")))
 	rig.Check(t, noWarning(viewer.Run("explain", "web", "--replicas", "1").WantExit(0).WantStdout("event")))
 	viewerWatches(t, ns, viewer)
@@ -166,6 +168,34 @@ func (in *installation) shippedRightsAreEnough(t *testing.T) {
 		}
 	}
 	t.Run("in a pod", func(t *testing.T) { runsInAPod(t, in) })
+}
+
+// schedulesRunUnderShippedRoles runs the commands of the example's CronJobs, as they are written there.
+func (in *installation) schedulesRunUnderShippedRoles(t *testing.T, orchestrator *rig.User) {
+	ns := in.ns
+	const example = "../../examples/schedules.yaml"
+	ns.Deploy("search", 3)
+	ns.Create(rig.HPA("search", 3, 6))
+	ns.Run("adopt", "search").WantExit(0)
+	// The example's own account is used, in this test's namespace.
+	manifest, err := os.ReadFile(example)
+	rig.Check(t, err)
+	ns.WithStdin(strings.ReplaceAll(string(manifest), "namespace: shop", "namespace: "+ns.Name)).Kubectl("apply", "-f", "-").WantExit(0)
+	for name, want := range map[string]int32{"search-nightly": 2, "search-sale": 5} {
+		job, err := ns.Client.BatchV1().CronJobs(ns.Name).Get(t.Context(), name, metav1.GetOptions{})
+		rig.Check(t, err)
+		pod := job.Spec.JobTemplate.Spec.Template.Spec
+		config, err := in.ServiceAccountConfig(t.Context(), ns.Name, pod.ServiceAccountName)
+		rig.Check(t, err)
+		rig.Check(t, noWarning(ns.As(config).Run(pod.Containers[0].Args...).WantExit(0)))
+		ns.WantReplicas("deployment/search", want)
+		for intent, in := range ns.ServiceScale("search").Spec.Intents {
+			if in.ExpiresAt == nil {
+				t.Errorf("intent %s does not expire", intent)
+			}
+			orchestrator.Run("unset", "search", "--intent", intent, "--wait").WantExit(0)
+		}
+	}
 }
 
 func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {
@@ -188,8 +218,8 @@ func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {
 func (in *installation) shippedRightsAreFew(t *testing.T) {
 	const account = "--as=system:serviceaccount:" + cluster.SystemNamespace + ":" + controllerName
 	for _, question := range []string{
-		"get secrets -A", "list secrets -A", "delete pods -A", "get pods --subresource=log -A", "delete deployments -A", "create deployments -A", "patch servicescales -A",
-		"patch horizontalpodautoscalers -A", "create leases -n kube-system", "update leases/other -n " + cluster.SystemNamespace,
+		"get secrets -A", "list secrets -A", "delete pods -A", "get pods --subresource=log -A", "delete deployments -A", "create deployments -A", "delete servicescales -A",
+		"delete horizontalpodautoscalers -A", "create horizontalpodautoscalers -A", "create servicescales -A", "create leases -n kube-system", "update leases/other -n " + cluster.SystemNamespace,
 	} {
 		if answer := in.ns.Kubectl(append([]string{"auth", "can-i", account}, strings.Fields(question)...)...); answer.Stdout != "no\n" {
 			t.Errorf("may the controller %s? %s", question, answer)

@@ -84,7 +84,7 @@ func TestAdoptRefuses(t *testing.T) {
 		"owned":                               "widget/widget controls",
 		"widget/widget":                       "too little about readiness",
 		"template":                            "rollout/canary runs the pods",
-		"web":                                 "--autoscaler",
+		"twice":                               "keep one",
 		"web --autoscaler":                    "--yes",
 		"twice --autoscaler --yes":            "keep one",
 		"absent":                              "absent",

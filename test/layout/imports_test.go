@@ -38,7 +38,7 @@ func rowOf(pkg string) int {
 		{"internal/mirror"},
 		{"internal/cluster", "internal/dump", "internal/plan"},
 		{"internal/removal", "internal/fight", "internal/shortfall", "internal/autoscaling"},
-		{"internal/drift", "internal/writer"},
+		{"internal/bounds", "internal/drift", "internal/forecast", "internal/writer"},
 		{"internal/inventory"},
 		{"internal/party"},
 		{"internal/workload"},

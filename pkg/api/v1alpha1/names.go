@@ -9,6 +9,10 @@ const (
 	ReplicasAnnotation = Group + "/replicas"
 )
 
+// BoundsAnnotation is on an HPA or a ScaledObject, beside GenerationAnnotation, while
+// intents move its bounds. It holds the autoscaler's own bounds, to restore them from.
+const BoundsAnnotation = Group + "/bounds"
+
 // FieldManager is the field manager of writes to targets. An intent is written
 // under FieldManager + "-" + its name.
 const FieldManager = "servicescale"
@@ -27,3 +31,7 @@ const (
 	ConditionReconciling = "Reconciling"
 	ConditionStalled     = "Stalled"
 )
+
+// ConditionAutoscaled is present while an autoscaler targets the workload itself. Its
+// observedGeneration is the last one whose bounds and count were written in full.
+const ConditionAutoscaled = "Autoscaled"

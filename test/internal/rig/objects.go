@@ -45,6 +45,7 @@ func (ns *Namespace) Resource(kind string) dynamic.ResourceInterface {
 		"hpa":                   {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
 		"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
 		"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
+		"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},
 		"cloneset":              standin.CloneSets("v1alpha1"),
 		"rollout":               standin.Rollouts(),
 		"widget":                standin.Widgets(),

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,6 +22,8 @@ import (
 const (
 	MetricName  = "requests_per_second"
 	MetricValue = 1200
+	// MetricAnnotation on a namespace gives the metric another value there.
+	MetricAnnotation = "test/" + MetricName
 )
 
 const metricsAPI = "external.metrics.k8s.io/v1beta1"
@@ -28,16 +32,23 @@ const metricsAPI = "external.metrics.k8s.io/v1beta1"
 // that the real HPA controller has a load to follow. Call it from Options.Setup.
 func StartMetrics(ctx context.Context, client kubernetes.Interface) (stop func(), err error) {
 	mux := http.NewServeMux()
-	serve := func(path, body string) {
-		mux.HandleFunc("GET /apis/"+metricsAPI+path, func(w http.ResponseWriter, _ *http.Request) {
+	serve := func(path string, body func(*http.Request) string) {
+		mux.HandleFunc("GET /apis/"+metricsAPI+path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
-			_, _ = io.WriteString(w, body)
+			_, _ = io.WriteString(w, body(r))
 		})
 	}
-	serve("", fmt.Sprintf(`{"apiVersion":"v1","kind":"APIResourceList","groupVersion":%q,`+
-		`"resources":[{"name":%q,"namespaced":true,"kind":"ExternalMetricValueList","verbs":["get"]}]}`, metricsAPI, MetricName))
-	serve("/namespaces/{namespace}/"+MetricName, fmt.Sprintf(`{"apiVersion":%q,"kind":"ExternalMetricValueList",`+
-		`"items":[{"metricName":%q,"value":"%d"}]}`, metricsAPI, MetricName, MetricValue))
+	serve("", func(*http.Request) string {
+		return fmt.Sprintf(`{"apiVersion":"v1","kind":"APIResourceList","groupVersion":%q,`+
+			`"resources":[{"name":%q,"namespaced":true,"kind":"ExternalMetricValueList","verbs":["get"]}]}`, metricsAPI, MetricName)
+	})
+	serve("/namespaces/{namespace}/"+MetricName, func(r *http.Request) string {
+		value := strconv.Itoa(MetricValue)
+		if namespace, err := client.CoreV1().Namespaces().Get(r.Context(), r.PathValue("namespace"), metav1.GetOptions{}); err == nil {
+			value = cmp.Or(namespace.Annotations[MetricAnnotation], value)
+		}
+		return fmt.Sprintf(`{"apiVersion":%q,"kind":"ExternalMetricValueList","items":[{"metricName":%q,"value":%q}]}`, metricsAPI, MetricName, value)
+	})
 	server := httptest.NewUnstartedServer(mux)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()

@@ -1,4 +1,4 @@
-package failover
+package forecast
 
 import (
 	"fmt"
@@ -11,45 +11,45 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // podChange is a number of like pods that come or go.
 type podChange struct {
+	of    workload.Ref
 	pod   *corev1.Pod
 	usage corev1.ResourceList
 	count int64
 }
 
-// exceededQuotas counts what shrinking frees in the same namespace, since that goes first.
-func (s *Schedule) exceededQuotas() (warnings []string) {
+// exceededQuotas counts what shrinking frees in the same namespace.
+func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) (obstacles []Obstacle) {
 	changes := map[string][]podChange{}
-	for _, step := range s.where((*Step).goesAhead) {
-		ref := step.target()
-		if pod := podOf(s.inv, ref); pod != nil {
+	for _, r := range resizes {
+		if pod := PodOf(inv, r.Ref); pod != nil {
 			// A quota's usage follows the pods that exist, not the count that is set.
-			_, after := step.sizes()
-			changes[ref.Namespace] = append(changes[ref.Namespace], podChange{pod, quotaUsage(pod), int64(after - s.inv.Workload(ref).Current)})
+			changes[r.Namespace] = append(changes[r.Namespace], podChange{r.Ref, pod, quotaUsage(pod), int64(r.To - inv.Workload(r.Ref).Current)})
 		}
 	}
-	for _, quota := range inventory.All[*workload.Quota](s.policies) {
+	for _, quota := range inventory.All[*workload.Quota](policies) {
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
-			used, hard, grows := quota.Used[name].DeepCopy(), quota.Hard[name], false
+			used, hard := quota.Used[name].DeepCopy(), quota.Hard[name]
+			var growing []workload.Ref
 			for _, change := range changes[quota.Namespace] {
 				if each := change.usage[name].DeepCopy(); !each.IsZero() && inScopes(change.pod, quota.Scopes) {
 					each.Mul(change.count)
-					used.Add(each)
-					grows = grows || change.count > 0
+					if used.Add(each); change.count > 0 {
+						growing = append(growing, change.of)
+					}
 				}
 			}
-			if grows && used.Cmp(hard) > 0 {
-				warnings = append(warnings, fmt.Sprintf("ResourceQuota %s/%s will refuse some of the growth: %s would reach %s, and the limit is %s",
-					quota.Namespace, quota.Name, name, &used, &hard))
+			if len(growing) > 0 && used.Cmp(hard) > 0 {
+				obstacles = append(obstacles, Obstacle{growing, fmt.Sprintf("ResourceQuota %s/%s will refuse some of the growth: %s would reach %s, and the limit is %s",
+					quota.Namespace, quota.Name, name, &used, &hard)})
 			}
 		}
 	}
-	return warnings
+	return obstacles
 }
 
 // quotaUsage is one pod's charge, under every name that a quota may use for it.
@@ -80,7 +80,8 @@ func inScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bo
 	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
 		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
 	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		return (requestsOf(pod) == plan.Requests{}) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
+		milliCPU, memory := RequestsOf(pod)
+		return (milliCPU == 0 && memory == 0) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
 	case corev1.ResourceQuotaScopePriorityClass:
 		class := pod.Spec.PriorityClassName
 		switch scope.Operator {

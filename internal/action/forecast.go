@@ -1,0 +1,54 @@
+package action
+
+import (
+	"context"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/forecast"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// ReadPolicies reads the quotas and disruption budgets of what a snapshot is loaded with.
+func ReadPolicies(ctx context.Context, c *snapshot.Cluster, scope snapshot.Options) *inventory.Inventory {
+	client, namespaces := (*cluster.Client)(c), []string{scope.Namespace}
+	for _, name := range scope.Names {
+		if scope.Namespace != "" && name.Namespace != "" && !slices.Contains(namespaces, name.Namespace) {
+			namespaces = append(namespaces, name.Namespace)
+		}
+	}
+	var queries []cluster.Query
+	for _, namespace := range namespaces {
+		queries = append(queries, cluster.Query{Namespace: namespace}.For(workload.QuotaKind, workload.BudgetKind)...)
+	}
+	policies := inventory.New(client.Origin(), client.Now())
+	// The forecast names whatever is unread.
+	_ = mirror.New(client, policies, queries...).List(ctx)
+	return policies
+}
+
+// Resizes returns those of the changes that go ahead and whose counts are known.
+func Resizes(changes []apply.Change) (resizes []forecast.Resize) {
+	for i := range changes {
+		if c := &changes[i]; c.From != nil && c.To != nil && c.Outcome != apply.Skipped && c.Outcome != apply.Failed {
+			resizes = append(resizes, forecast.Resize{Ref: workload.Ref(c.Ref()), From: *c.From, To: *c.To})
+		}
+	}
+	return resizes
+}
+
+func (c *Changes) warnOfObstacles(changes []apply.Change) {
+	warnings := map[workload.Ref][]string{}
+	for _, obstacle := range forecast.Obstacles((*inventory.Inventory)(c.Snapshot), c.Policies, Resizes(changes)) {
+		for _, ref := range obstacle.Workloads {
+			warnings[ref] = append(warnings[ref], obstacle.Warning)
+		}
+	}
+	for i := range changes {
+		changes[i].Warnings = slices.Concat(changes[i].Warnings, warnings[workload.Ref(changes[i].Ref())])
+	}
+}

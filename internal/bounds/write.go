@@ -1,0 +1,161 @@
+package bounds
+
+import (
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Write is one patch of an autoscaler, to be sent only if it is still as it was read.
+type Write struct {
+	Holder *workload.Autoscaler
+	// Record has the bounds to write. If it is nil, the annotations and the reconciler's
+	// entry in managedFields go, which no patch can do together with a change of bounds.
+	Record *workload.BoundsRecord
+	// Generation is the value of v1alpha1.GenerationAnnotation; empty if no ServiceScale is behind it.
+	Generation string
+	// Unpauses removes the reconciler's own paused-replicas.
+	Unpauses bool
+}
+
+// Annotations returns those to merge. A nil value removes its key.
+func (w *Write) Annotations() map[string]*string {
+	annotations := map[string]*string{v1alpha1.BoundsAnnotation: nil, v1alpha1.GenerationAnnotation: nil}
+	if w.Generation != "" {
+		annotations[v1alpha1.GenerationAnnotation] = &w.Generation
+	}
+	if w.Record != nil {
+		annotations[v1alpha1.BoundsAnnotation] = new(w.Record.String())
+	}
+	if w.Unpauses {
+		annotations[workload.PausedReplicasAnnotation] = nil
+	} else if w.Record != nil && w.Record.Paused {
+		annotations[workload.PausedReplicasAnnotation] = new("0")
+	}
+	return annotations
+}
+
+func (s *Steering) generation() string { return s.serviceScale.AnnotationsFor(0).Generation }
+
+// next is the record that goes with the wanted bounds, while the count may be yet to write.
+func (s *Steering) next() *workload.BoundsRecord {
+	next := &workload.BoundsRecord{Own: s.own, Written: s.wanted, Paused: s.pauses(), Resizing: s.resolution.Count != s.live && s.PausedByOther() == nil}
+	if s.record != nil {
+		next.Resizing, next.StoppedFrom = next.Resizing || s.record.Resizing, s.record.StoppedFrom
+	} else if s.live == 0 && s.wasStopped() {
+		next.StoppedFrom = new(s.Own.Min)
+	}
+	if s.Stops() && s.PausedByOther() == nil && (s.live > 0 || next.Paused && next.StoppedFrom == nil) {
+		next.StoppedFrom = new(s.live)
+	}
+	return next
+}
+
+// isRecorded reports whether the autoscaler has this record, for this generation.
+func (s *Steering) isRecorded(record *workload.BoundsRecord) bool {
+	return s.record != nil && s.record.String() == record.String() && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == s.generation()
+}
+
+func isNeeded(record *workload.BoundsRecord) bool {
+	return !record.Own.Equal(record.Written) || record.Resizing || record.StoppedFrom != nil || record.Paused
+}
+
+// Start returns the write that comes before the count; nil if the autoscaler shows it already.
+func (s *Steering) Start() *Write {
+	next := s.next()
+	if s.Holder == nil || s.HasBounds() && (s.isRecorded(next) || s.record == nil && !isNeeded(next)) {
+		return nil
+	}
+	return s.write(next)
+}
+
+func (s *Steering) write(record *workload.BoundsRecord) *Write {
+	return &Write{Holder: s.Holder, Record: record, Generation: s.generation(), Unpauses: s.isPausedByReconciler() && !record.Paused}
+}
+
+// Fence returns a write that changes no bound and is to be taken back, or nil. Someone may be
+// about to write the bounds of intents that have ended unreconciled, and this makes that fail.
+func (s *Steering) Fence() *Write {
+	expired := slices.ContainsFunc(s.resolution.Steps, func(step intent.Step) bool { return step.State == intent.Expired })
+	if behind := unfinished(s.serviceScale); s.Holder == nil || s.record != nil || behind < 1 || behind == 1 && !expired {
+		return nil
+	}
+	return s.write(s.next())
+}
+
+// FenceAfterRelease is Fence for a ServiceScale that has been deleted. That may be nil.
+func FenceAfterRelease(holder *workload.Autoscaler, released *workload.ServiceScale) *Write {
+	if released == nil || holder.HasRecord() || released.Autoscaled() == nil || unfinished(released) == 0 {
+		return nil
+	}
+	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: holder.Bounds, Written: holder.Bounds}}
+}
+
+// unfinished counts the generations since the last one that was seen through.
+func unfinished(serviceScale *workload.ServiceScale) int64 {
+	if condition := serviceScale.Autoscaled(); condition != nil {
+		return serviceScale.Generation - condition.ObservedGeneration
+	}
+	return serviceScale.Generation
+}
+
+// OvertakesResize reports that someone may be about to write the count of an earlier
+// decision, which no resize of this one would make fail.
+func (s *Steering) OvertakesResize() bool {
+	return s.IsResizing() && s.resolution.Count == s.live && s.Start() != nil
+}
+
+// IsResizing reports a resize that no reconcile has seen through.
+func (s *Steering) IsResizing() bool { return s.record != nil && s.record.Resizing }
+
+// WasWritten reports that these very bounds were written, and their count seen through.
+func (s *Steering) WasWritten() bool {
+	return s.record != nil && !s.record.Resizing && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == s.generation() &&
+		s.record.Written.Equal(s.wanted) && (s.record.StoppedFrom != nil) == s.Stops()
+}
+
+// Finish returns the write that follows the count and the check for drift; nil if there is none.
+func (s *Steering) Finish() *Write {
+	if s.record == nil {
+		return nil
+	}
+	last := s.next()
+	if last.Resizing = false; !s.Stops() {
+		last.StoppedFrom = nil
+	}
+	switch {
+	case !isNeeded(last):
+		return &Write{Holder: s.Holder}
+	case s.isRecorded(last):
+		return nil
+	}
+	return s.write(last)
+}
+
+// AsStored returns the write that corrects the record after admission has changed a
+// bound, which would otherwise pass for the autoscaler's own.
+func (w *Write) AsStored(stored *workload.Autoscaler) *Write {
+	record := *w.Record
+	record.Written, record.Resizing = stored.Bounds, false
+	return &Write{Holder: stored, Record: &record, Generation: w.Generation}
+}
+
+// Restore returns the next write that gives an autoscaler its own bounds and fields back; nil when it has them.
+func Restore(holder *workload.Autoscaler) (*Write, error) {
+	record, err := holder.Record()
+	if record == nil {
+		return nil, err
+	}
+	own, unpauses := ownBounds(holder, record), isPausedByReconciler(holder, record)
+	if own.Equal(holder.Bounds) && !unpauses {
+		return &Write{Holder: holder}, nil
+	}
+	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: unpauses}, nil
+}
+
+// OwnRange returns the bounds that Restore gives an autoscaler.
+func OwnRange(holder *workload.Autoscaler) Range {
+	return rangeOf(holder, ownBounds(holder, recordOf(holder)))
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+func (p *Plan) findAutoscalerBlocker() *Progress {
+	switch s := p.Steering; {
+	case p.Rivals != nil:
+		return new(Failed(ReasonMultipleAutoscalers, text.Few(writer.Titles(p.Rivals))+" each size it, so no bounds would hold; keep one").withFix(p.command("explain")))
+	case p.Unread != nil && !p.View.Origin().Live:
+		return new(Failed(ReasonAutoscalerUnsupported, "its autoscaler is not in the files; add "+p.Unread.Resource+" to the dump"))
+	case s == nil || p.Target == nil:
+	case s.Err != nil:
+		return new(Failed(ReasonAutoscalerUnsupported, s.Err.Error()))
+	case s.Holder == nil && p.IsOutOfSync(p.Target):
+		return new(Failed(ReasonAutoscalerUnsupported, fmt.Sprintf("HPA %s is KEDA's, and its ScaledObject %s, which holds the bounds, does not exist; delete the HPA or create that",
+			s.Autoscaler.Name, s.Autoscaler.ScaledObject)))
+	case s.PausedByOther() != nil && (p.Resizes() || s.Stops() && *s.PausedByOther() > 0):
+		return new(Failed(ReasonAutoscalerPaused, fmt.Sprintf("someone has paused %s at %d, so it stays there although its intents give %d; they take effect when its annotation %s is removed",
+			s.Autoscaler.Title(), *s.PausedByOther(), p.Count(), workload.PausedReplicasAnnotation)))
+	}
+	return nil
+}
+
+// BoundsWrite comes before the count; nil if there is none. A paused ScaledObject
+// gets its bounds all the same, so that the intents hold when the pause ends.
+func (p *Plan) BoundsWrite() *bounds.Write {
+	if p.Steering == nil || p.Target == nil || p.Blocker != nil && p.Blocker.Reason != ReasonAutoscalerPaused {
+		return nil
+	}
+	return p.Steering.Start()
+}
+
+// HasWrittenBounds reports that the view shows the autoscaler and the count as this plan wants them.
+func (p *Plan) HasWrittenBounds() bool {
+	return p.Steering != nil && p.Target != nil && p.Blocker == nil && !p.Writes()
+}
+
+// Leftovers have bounds to restore, from before they were pointed at the ServiceScale.
+func (p *Plan) Leftovers() []*workload.Autoscaler { return bounds.Recorded(p.View, p.Repointed) }
+
+// SeedEdit stores the Seed, unless the autoscaler has written a number meanwhile.
+func (p *Plan) SeedEdit() intent.Edit {
+	edit := intent.Set(v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: p.Seed})
+	edit.IfUnchanged = true
+	return edit
+}
+
+// DescribeSeed says that the autoscaler intent is seeded, if it is.
+func (p *Plan) DescribeSeed(r *Result) {
+	if p.Seed != nil {
+		r.Note(fmt.Sprintf("intent autoscaler %s at %d, for %s to start from", p.opts.tense("was seeded", "would be seeded"), *p.Seed, p.Repointed[0].Title()))
+	}
+}
+
+// DescribeBounds says what the BoundsWrite changes, and what may follow from that.
+func (p *Plan) DescribeBounds(r *Result) {
+	s := p.Steering
+	title, tense := s.Autoscaler.Title(), p.opts.tense
+	switch {
+	case s.Stops() && s.Holder.Is(workload.ScaledObjectKind) && s.PausedByOther() == nil && !s.HasBounds():
+		r.Note(title + tense(" is paused at 0", " would be paused at 0"))
+	case s.Stops() && p.Resizes() && p.Blocker == nil:
+		r.Note(title + tense(" is off", " would be off") + " while it is at 0")
+	case s.Stops(), s.HasBounds():
+	case !s.Moves():
+		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", title, tense("has", "would have"), s.Own))
+	case s.Wanted == s.Own:
+		r.Note(title + tense(" no longer idles", " would no longer idle"))
+	default:
+		r.Note(fmt.Sprintf("%s %s the bounds %s, in place of its own %s", title, tense("has", "would have"), s.Wanted, s.Own))
+	}
+	if !s.MovesFields() || s.HasBounds() {
+		return
+	}
+	if s.Wanted.Max > s.Own.Max {
+		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", s.Wanted.Max, s.Own.Max))
+	}
+	r.Warn(party.WhyBoundsReset(s.Holder))
+}
+
+// autoscalerProgress holds back Succeeded while the autoscaler is not doing its part.
+func (p *Plan) autoscalerProgress() (Progress, bool) {
+	if s := p.Steering; s != nil && s.AwaitsKEDA() {
+		return Progressing(ReasonNotObserved, "KEDA has not given HPA "+s.Autoscaler.Name+" the new bounds yet"), true
+	}
+	for _, a := range p.Repointed {
+		if why := party.WhyUnableToScale(a); why != "" {
+			return Progressing(ReasonAutoscalerNotReady, a.Title()+" cannot read the ServiceScale: "+why).withFix(p.command("explain")), true
+		}
+	}
+	return Progress{}, false
+}
+
+// setAutoscaled leaves the condition as it is while that says what is yet to be seen through.
+func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, v Progress) {
+	s, stored := p.Steering, p.ServiceScale.Autoscaled()
+	if s == nil {
+		if p.Blocker == nil && p.Unread == nil && p.Seed == nil {
+			meta.RemoveStatusCondition(conditions, v1alpha1.ConditionAutoscaled)
+		}
+		return
+	}
+	condition := metav1.Condition{
+		Type: v1alpha1.ConditionAutoscaled, Status: metav1.ConditionTrue, Reason: s.Reason(), LastTransitionTime: metav1.NewTime(p.View.Now()),
+		Message: fmt.Sprintf("%s sizes it, with the bounds %s", s.Autoscaler.Title(), s.Wanted),
+	}
+	switch {
+	case p.HasWrittenBounds() && v.Reason != ReasonResizing:
+		condition.ObservedGeneration = p.ServiceScale.Generation
+	case stored != nil:
+		return
+	default:
+		condition.Reason, condition.Message = bounds.ReasonBoundsMoved, s.Autoscaler.Title()+" sizes it"
+	}
+	meta.SetStatusCondition(conditions, condition)
+}

@@ -1,0 +1,121 @@
+package workload
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Bounds are an autoscaler's as its spec has them. A nil one is left out there.
+type Bounds struct {
+	Min *int32 `json:"min,omitzero"`
+	Max *int32 `json:"max,omitzero"`
+	// Idle is a ScaledObject's idleReplicaCount.
+	Idle *int32 `json:"idle,omitzero"`
+}
+
+// Equal tells a bound that is left out from one that states the default.
+func (b Bounds) Equal(other Bounds) bool {
+	return ptr.Equal(b.Min, other.Min) && ptr.Equal(b.Max, other.Max) && ptr.Equal(b.Idle, other.Idle)
+}
+
+// Range fills in the defaults of a kind of autoscaler.
+func (b Bounds) Range(kind *Kind) (minimum, maximum int32) {
+	if kind == ScaledObjectKind {
+		return ptr.Deref(b.Min, 0), ptr.Deref(b.Max, kedaDefaultMax)
+	}
+	return ptr.Deref(b.Min, 1), ptr.Deref(b.Max, 0)
+}
+
+// BoundsRecord is the value of v1alpha1.BoundsAnnotation, and so a stored format.
+type BoundsRecord struct {
+	Own     Bounds `json:"own"`
+	Written Bounds `json:"written"`
+	// Resizing stays until the count is written and the drift that this may leave is checked.
+	Resizing bool `json:"resizing,omitzero"`
+	// StoppedFrom is the count that the reconciler took to 0. It stays until the workload runs again.
+	StoppedFrom *int32 `json:"stoppedFrom,omitzero"`
+	// Paused reports that the ScaledObject's paused-replicas is the reconciler's.
+	Paused bool `json:"paused,omitzero"`
+}
+
+// String returns the annotation's value.
+func (r *BoundsRecord) String() string {
+	data, _ := json.Marshal(r) // Numbers and booleans always encode.
+	return string(data)
+}
+
+// HasRecord reports whether the autoscaler has the annotation. KEDA's HPA only has a copy.
+func (a *Autoscaler) HasRecord() bool {
+	return a.Annotations[v1alpha1.BoundsAnnotation] != "" && (a.ScaledObject == "" || a.Is(ScaledObjectKind))
+}
+
+// Record is nil if there is none. One that is understood only in part is an error,
+// since the autoscaler's own bounds would be lost with it.
+func (a *Autoscaler) Record() (*BoundsRecord, error) {
+	if !a.HasRecord() {
+		return nil, nil
+	}
+	var r BoundsRecord
+	err := UnmarshalStrict([]byte(a.Annotations[v1alpha1.BoundsAnnotation]), &r)
+	if minimum, maximum := r.Own.Range(KindOf(a.Ref)); err == nil && (minimum < 0 || maximum < 1) {
+		err = fmt.Errorf("%d to %d cannot be its own bounds", minimum, maximum)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the annotation %s of %s cannot be read (%w); upgrade kubectl servicescale, or set its bounds by hand and remove the annotation",
+			v1alpha1.BoundsAnnotation, a.Title(), err)
+	}
+	return &r, nil
+}
+
+// ManagedFields are an autoscaler's, kept only while the reconciler has an entry among them.
+type ManagedFields []metav1.ManagedFieldsEntry
+
+func isReconcilers(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == v1alpha1.FieldManager
+}
+
+func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
+	if !slices.ContainsFunc(meta.ManagedFields, isReconcilers) {
+		return nil
+	}
+	return meta.DeepCopy().ManagedFields
+}
+
+// Others returns every entry but the reconciler's.
+func (m ManagedFields) Others() ManagedFields {
+	return slices.DeleteFunc(slices.Clone(m), isReconcilers)
+}
+
+// OwnersOf returns who owns a field whose name is found once in an autoscaler.
+func (m ManagedFields) OwnersOf(field string) (reconciler bool, others []FieldOwner) {
+	for i, entry := range m {
+		switch {
+		case entry.FieldsV1 == nil || entry.Subresource != "" || !bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`)):
+		case isReconcilers(entry):
+			reconciler = true
+		default:
+			others = append(others, newFieldOwner(&m[i]))
+		}
+	}
+	return reconciler, others
+}
+
+// BoundFields names the fields of the autoscaler's spec that hold its Bounds.
+func (a *Autoscaler) BoundFields() (minimum, maximum, idle string) {
+	if a.Is(ScaledObjectKind) {
+		return "minReplicaCount", "maxReplicaCount", "idleReplicaCount"
+	}
+	return "minReplicas", "maxReplicas", ""
+}
+
+// AsWorkload lets the tools that apply an autoscaler be recognised as a workload's are.
+func (a *Autoscaler) AsWorkload() *Workload {
+	return &Workload{Meta: a.Meta, Ownership: a.Ownership}
+}
