@@ -124,3 +124,16 @@ func TestAFailbackIsPendingUntilItsCountIsWritten(t *testing.T) {
 		}
 	}
 }
+
+// A blue-green Rollout's scale subresource leaves its preview pods out.
+func TestTheStatusShowsWhatTheTargetsScaleDoes(t *testing.T) {
+	w := newWorld(t)
+	w.target = decode[*workload.Workload](t, "argoproj.io/v1alpha1", "Rollout", `
+metadata: {name: web}
+spec: {replicas: 4, selector: {matchLabels: {app: web}}}
+status: {replicas: 8, HPAReplicas: 4, selector: "app=web,rollouts-pod-template-hash=blue"}`)
+	w.serviceScale.Spec.TargetRef = w.target.TargetRef()
+	if w.report(); w.serviceScale.Status.Selector != "app=web,rollouts-pod-template-hash=blue" || w.serviceScale.Status.Replicas != 4 {
+		t.Errorf("got %+v", w.serviceScale.Status)
+	}
+}

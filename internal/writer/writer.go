@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Basis says how a writer is known.
@@ -119,7 +120,9 @@ func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
 		return inferred(m.Name, m.Release.Time, fmt.Sprintf("revision %d took replicas out", m.Release.Revision))
 	}
 	for _, a := range autoscalers {
-		switch {
+		switch record, _ := a.Record(); {
+		case record != nil && record.StoppedFrom != nil && w.Replicas == 0:
+			return inferred(Name(w, workload.FieldOwner{Manager: v1alpha1.FieldManager}), time.Time{}, "its stop is recorded on "+a.Title())
 		case party.IsIdle(a, w.Replicas), a.ScaledToZero && w.Replicas == 0:
 			return inferred(a.Title(), time.Time{}, fmt.Sprintf("it idles at %d", w.Replicas))
 		case a.KEDA.PausedAt != nil && *a.KEDA.PausedAt == w.Replicas:

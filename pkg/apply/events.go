@@ -37,7 +37,7 @@ func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
 	r.change.Bounds = r.inspect(p.View).Bounds
 	r.record(ctx, cluster.Event{
 		About: &p.ServiceScale.Meta, Reason: "BoundsChanged", Occasion: s.Holder.ResourceVersion,
-		Message: fmt.Sprintf("Changed the bounds of %s from %s to %s; its own are %s", s.Autoscaler.Title(), s.Current(), s.Wanted, s.Own),
+		Message: fmt.Sprintf("Gave %s the bounds %s, in place of %s", s.Autoscaler.Title(), s.Wanted, s.Current()),
 	})
 }
 

@@ -18,9 +18,7 @@ func (e *examination) parties() []Party {
 	if e.serviceScale != nil {
 		p := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
 		if s := e.decision.Steering; s != nil {
-			if p.Detail = "sets the bounds of " + s.Autoscaler.Title() + " by the intents below"; s.Wanted.Min < s.Wanted.Max {
-				p.Replicas = nil
-			}
+			p.Detail = fmt.Sprintf("allows %s, by the intents below", s.Wanted)
 		}
 		if e.serviceScale.Spec.Suspend {
 			p.Detail = "suspended, so it writes nothing"

@@ -72,7 +72,7 @@ func (e *examination) cause() string {
 		case !s.Moves() || !s.HasBounds():
 			desired = nil
 		case s.Wanted.Min < s.Wanted.Max:
-			return fmt.Sprintf(" by %s, within the bounds %s that its intents give: %s", s.Autoscaler.Title(), s.Wanted, e.appliedIntents())
+			return fmt.Sprintf(", within the bounds %s that its intents give %s: %s", s.Wanted, s.Autoscaler.Title(), e.appliedIntents())
 		}
 	}
 	switch {

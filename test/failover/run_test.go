@@ -47,20 +47,25 @@ func TestNothingIsWrittenUntilTheWholePlanIsChecked(t *testing.T) {
 func TestWhatCannotBeScaledSafelyIsSkipped(t *testing.T) {
 	t.Parallel()
 	ns := east.Namespace(t)
-	ns.Create(service("bypassed", "0", 1), service("emergency", "4", 1), service("web", "0", 1))
+	ns.Create(service("contested", "0", 1), service("emergency", "4", 1), service("web", "0", 1))
 	ns.Run("adopt", "--all").WantExit(0)
-	ns.Create(rig.HPA("bypassed", 1, 5), service("autoscaled", "0", 1), rig.HPA("autoscaled", 1, 5))
+	ns.Create(service("unadopted", "0", 1))
+	for _, name := range []string{"contested", "unadopted"} {
+		second := rig.HPA(name, 1, 5)
+		second.Name += "-again"
+		ns.Create(rig.HPA(name, 1, 5), second)
+	}
 	// A steady that was only recorded would follow the emergency's count.
 	ns.Run("set", "emergency", "--intent", "steady", "--replicas", "1").WantExit(0)
 	ns.Scale("deployment/emergency", 2)
 
 	args := []string{"failover", plan(t), "-n", ns.Name, "--adopt", "-o", "json"}
 	wantOutcomes(t, ns.Run(append(args, "--dry-run")...).WantExit(1),
-		"autoscaled: Skipped 1->1", "bypassed: Skipped 1->1", "emergency: Skipped 2->0", "web: Planned 1->2")
-	wantOutcomes(t, ns.Run(args...).WantExit(1).WantStderr("HPA autoscaled sizes it", "HPA bypassed bypasses", "--overwrite"),
-		"autoscaled: Skipped 1->1", "bypassed: Skipped 1->1", "emergency: Skipped 2->0", "web: Scaled 1->2")
-	sizes{"deployment/autoscaled": 1, "deployment/bypassed": 1, "deployment/emergency": 2, "deployment/web": 2}.check(t, ns)
-	ns.Kubectl("get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef.kind}").WantStdout("Deployment Deployment")
+		"contested: Skipped 1->2", "emergency: Skipped 2->0", "unadopted: Skipped 1->1", "web: Planned 1->2")
+	wantOutcomes(t, ns.Run(args...).WantExit(1).WantStderr("HPA unadopted-again all size it", "HPA contested-again each size it", "--overwrite"),
+		"contested: Skipped 1->2", "emergency: Skipped 2->0", "unadopted: Skipped 1->1", "web: Scaled 1->2")
+	sizes{"deployment/contested": 1, "deployment/unadopted": 1, "deployment/emergency": 2, "deployment/web": 2}.check(t, ns)
+	ns.Kubectl("get", "hpa", "-o", "jsonpath={.items[*].spec.minReplicas}").WantStdout("1 1 1 1")
 	ns.Run(append(args, "--overwrite")...).WantExit(1)
 	sizes{"deployment/emergency": 0}.check(t, ns)
 }

@@ -25,6 +25,8 @@ func TestCRDLifecycle(t *testing.T) {
 		admin.WithStdin(manifest("web", "")).Do(line).WantExit(2).WantStderr("CRD is not installed", "kubectl servicescale install")
 	}
 
+	admin.Do("set web --pin 1").WantExit(2).WantStderr("kubectl servicescale install", "then run this command again with --adopt")
+
 	proxy, err := faultproxy.Start(own.Config())
 	rig.Check(t, err)
 	defer proxy.Stop()

@@ -25,6 +25,8 @@ const (
 	// storedScales is a dump of two adopted Deployments: checkout has every kind
 	// of intent, and search has been scaled by hand since its last reconcile.
 	storedScales = checkout + "/compat/v1alpha1/servicescale.yaml"
+	// storedBounds has two autoscaled Deployments: checkout is under a floor, and batch is stopped.
+	storedBounds = checkout + "/compat/v1alpha1/bounds.yaml"
 	storedPlan   = checkout + "/compat/v1alpha1/plan.yaml"
 	storedWatch  = checkout + "/compat/v1alpha1/recording.jsonl"
 )
@@ -93,6 +95,14 @@ func TestStoredServiceScaleIsAcceptedByTheCRD(t *testing.T) {
 	if strings.Count(created, "servicescale.servicescale.dev/") != 2 {
 		t.Errorf("want two ServiceScales in\n%s", created)
 	}
+}
+
+func TestStoredBoundsAreRestored(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	wantChanges(t, ns.Run("apply", "--dry-run", "--local", "-f", storedBounds, "-o", "json").WantExit(0), "batch Unchanged 0", "checkout Unchanged 4")
+	wantChanges(t, ns.Run("unset", "--all", "--intent", "event", "--dry-run", "--local", "-f", storedBounds, "-o", "json").WantExit(0).
+		WantStdout("HPA checkout would have its own bounds of 2 to 6 again"), "batch Planned 1", "checkout Planned 4")
 }
 
 func TestStoredPlanKeepsItsMeaning(t *testing.T) {

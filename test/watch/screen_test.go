@@ -98,8 +98,10 @@ func TestSetAndRemoveAnIntentWithTheKeyboard(t *testing.T) {
 	ns.Deploy("web", 2)
 	s := open(t, ns.User)
 	s.see("›  web")
-	s.press("s", "no ServiceScale", "servicescale adopt")
-	ns.Run("adopt", "web").WantExit(0)
+	s.press("u", "no ServiceScale", "servicescale adopt")
+	s.press(enter+"s", "this adopts it first")
+	s.press("1"+enter, "Adopt deployment/web and set intent oncall", "it would be adopted", "Go ahead")
+	s.press("y", "Unchanged: 2 -> 2", "adopted as ServiceScale web")
 	s.press(enter, "steady=2")
 
 	s.press("s3\t\t1h\tbusy"+enter, "Dry run: 2 -> 3", "at least 3", "busy", "no controller is running", "Go ahead")
