@@ -31,19 +31,25 @@ func ReadPolicies(ctx context.Context, c *snapshot.Cluster, scope snapshot.Optio
 	return policies
 }
 
-// Resizes returns those of the changes that go ahead and whose counts are known.
-func Resizes(changes []apply.Change) (resizes []forecast.Resize) {
+// Resizes returns those of the changes that will add or remove pods, as far as is known.
+func Resizes(inv *inventory.Inventory, changes []apply.Change) (resizes []forecast.Resize) {
 	for i := range changes {
-		if c := &changes[i]; c.From != nil && c.To != nil && c.Outcome != apply.Skipped && c.Outcome != apply.Failed {
+		if c := &changes[i]; c.From != nil && c.To != nil && c.Outcome != apply.Skipped && c.Outcome != apply.Failed && !IsHalted(inv, c) {
 			resizes = append(resizes, forecast.Resize{Ref: workload.Ref(c.Ref()), From: *c.From, To: *c.To})
 		}
 	}
 	return resizes
 }
 
+// IsHalted reports a change whose count the workload's own controller will not act on.
+func IsHalted(inv *inventory.Inventory, c *apply.Change) bool {
+	w := inv.Workload(workload.Ref(c.Ref()))
+	return w != nil && w.WhyHalted() != ""
+}
+
 func (c *Changes) warnOfObstacles(changes []apply.Change) {
-	warnings := map[workload.Ref][]string{}
-	for _, obstacle := range forecast.Obstacles((*inventory.Inventory)(c.Snapshot), c.Policies, Resizes(changes)) {
+	inv, warnings := (*inventory.Inventory)(c.Snapshot), map[workload.Ref][]string{}
+	for _, obstacle := range forecast.Obstacles(inv, c.Policies, Resizes(inv, changes)) {
 		for _, ref := range obstacle.Workloads {
 			warnings[ref] = append(warnings[ref], obstacle.Warning)
 		}

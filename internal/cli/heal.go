@@ -27,22 +27,22 @@ type healOptions struct {
 	heal     heal.Options
 	every    time.Duration
 	exitCode bool
-	// examined counts the Deployments that were looked at.
-	examined atomic.Int64
+	// deployments and rollouts count those that were looked at.
+	deployments, rollouts atomic.Int64
 }
 
 func newHealCommand(a *app) *cobra.Command {
 	var scopeFlags scopeFlags
 	var outputFlags outputFlags
 	var write writeFlags
-	o := &healOptions{writeRun: &writeRun{app: a, verb: "Heal", noun: "Deployment"}}
+	o := &healOptions{writeRun: &writeRun{app: a, verb: "Heal", noun: "workload"}}
 	cmd := &cobra.Command{
 		Use:   "heal [WORKLOAD...]",
 		Short: "Repair the ReplicaSet drift that deadlocks rollouts",
 		Long: templates.LongDesc(`
-			Changes two annotations on the ReplicaSets of Deployments whose drift is Stuck or
-			Latent, and nothing else. Healing a Stuck Deployment releases the rollout that
-			was waiting; the dry run names it. A Recreate rollout stops every pod, so it is
+			Changes the sizing annotations on the ReplicaSets of Deployments and Argo Rollouts
+			whose drift is Stuck or Latent, and nothing else. Healing a Stuck one releases the
+			rollout or abort that was waiting; the dry run names it. A Recreate rollout stops every pod, so it is
 			released only with --allow-downtime.`),
 		Example: templates.Examples(`
 			# What is stuck, and what would healing release?
@@ -72,7 +72,7 @@ func newHealCommand(a *app) *cobra.Command {
 			if o.scope, err = scopeFlags.toScope(cmd, a, args); err != nil {
 				return err
 			}
-			if err := o.keepDeployments(len(args) == 0); err != nil {
+			if err := o.keepDriftingKinds(len(args) == 0); err != nil {
 				return err
 			}
 			if o.every > 0 {
@@ -92,19 +92,22 @@ func newHealCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// keepDeployments refuses other kinds on the command line, and ignores them in files.
-func (o *healOptions) keepDeployments(fromFiles bool) error {
-	isOther := func(name snapshot.Name) bool { return name.Type != "" && !workload.Deployment.IsCalled(name.Type) }
+// keepDriftingKinds refuses other kinds on the command line, and ignores them in files.
+func (o *healOptions) keepDriftingKinds(fromFiles bool) error {
+	isOther := func(name snapshot.Name) bool {
+		kind := workload.KindCalled(name.Type)
+		return name.Type != "" && (kind == nil || !kind.MayDrift)
+	}
 	i := slices.IndexFunc(o.scope.names, isOther)
 	if i < 0 {
 		return nil
 	}
-	deployments := slices.DeleteFunc(slices.Clone(o.scope.names), isOther)
-	if !fromFiles || len(deployments) == 0 {
-		return fmt.Errorf("only Deployments have this drift, so a %s cannot be healed; \"explain\" says what is wrong with it", o.scope.names[i].Type)
+	kept := slices.DeleteFunc(slices.Clone(o.scope.names), isOther)
+	if !fromFiles || len(kept) == 0 {
+		return fmt.Errorf("only Deployments and Argo Rollouts have this drift, so a %s cannot be healed; \"explain\" says what is wrong with it", o.scope.names[i].Type)
 	}
 	for _, src := range o.scope.sources {
-		src.options.Names = deployments
+		src.options.Names = kept
 	}
 	return nil
 }
@@ -119,10 +122,10 @@ func (o *healOptions) run(ctx context.Context) error {
 	}
 	switch {
 	case !o.output.isTable() || len(repairs) > 0 || o.hasReportedError():
-	case o.examined.Load() == 0:
-		o.note("No Deployments found %s.", o.scope.where())
+	case o.examined() == "":
+		o.note("No Deployments or Rollouts found %s.", o.scope.where())
 	default:
-		o.note("No drift in %s %s.", text.Count(o.examined.Load(), "Deployment"), o.scope.where())
+		o.note("No drift in %s %s.", o.examined(), o.scope.where())
 	}
 	return o.outcome(slices.ContainsFunc(repairs, func(r heal.Repair) bool {
 		if o.dryRun != apply.DryRunNone {
@@ -130,6 +133,18 @@ func (o *healOptions) run(ctx context.Context) error {
 		}
 		return r.Outcome == heal.Skipped && len(r.Patches) > 0
 	}))
+}
+
+// examined returns "3 Deployments and 1 Rollout".
+func (o *healOptions) examined() string {
+	var counts []string
+	if n := o.deployments.Load(); n > 0 {
+		counts = append(counts, text.Count(n, "Deployment"))
+	}
+	if n := o.rollouts.Load(); n > 0 {
+		counts = append(counts, text.Count(n, "Rollout"))
+	}
+	return text.List(counts)
 }
 
 func (o *healOptions) print(repairs []heal.Repair) error {
@@ -145,8 +160,11 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 		return nil, err
 	}
 	for _, ref := range snap.Workloads() {
-		if workload.MayDrift(workload.Ref(ref)) {
-			o.examined.Add(1)
+		switch workload.KindOf(workload.Ref(ref)) {
+		case workload.Deployment:
+			o.deployments.Add(1)
+		case workload.Rollout:
+			o.rollouts.Add(1)
 		}
 	}
 	batch := action.NewRepairs(src.cluster, snap, o.heal)

@@ -22,7 +22,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// HealScope says which Deployments the periodic healer repairs.
+// HealScope says which Deployments and Rollouts the periodic healer repairs.
 type HealScope string
 
 // The values of HealScope.

@@ -19,7 +19,7 @@ import (
 
 // gauges is the state of the cluster in numbers.
 type gauges struct {
-	// drift covers every Deployment that is followed; the rest only what is owned.
+	// drift covers every Deployment and Rollout that is followed; the rest only what is owned.
 	drift    map[driftKey]int
 	statuses map[string]int
 	// intents counts those in force, by name.
@@ -80,7 +80,7 @@ func (c *gauges) add(inv *inventory.Inventory, serviceScale *workload.ServiceSca
 		}
 	}
 	if w := inv.Workload(serviceScale.Target()); w != nil && r.Err == nil {
-		c.desired, c.spec, c.ready = c.desired+int64(r.Count), c.spec+int64(w.Replicas), c.ready+int64(w.Ready)
+		c.desired, c.spec, c.ready = c.desired+int64(r.Count), c.spec+int64(w.Replicas), c.ready+int64(drift.Counted(inv, w).Ready)
 		if d.IsOutOfSync(w) {
 			c.outOfSync++
 		}
@@ -115,7 +115,7 @@ func newGaugeCollector(c *controller) *gaugeCollector {
 		controller: c,
 		leader:     describe("leader", "1 if this process holds the Lease."),
 		unread:     describe("unread", "1 if a resource cannot be read, so that the other gauges may be out of date.", "resource"),
-		drift:      describe("drift_deployments", "Deployments by drift verdict, whether or not the controller owns them.", "verdict", "adopted"),
+		drift:      describe("drift_deployments", "Deployments and Rollouts by drift verdict, whether or not the controller owns them.", "verdict", "adopted"),
 		statuses:   describe("servicescales", "ServiceScales by status.", "status"),
 		intents:    describe("intents", "Intents in force, by name.", "orchestrator"),
 		replicas:   describe("replicas", "Replicas of adopted workloads: what their intents give, what their specs say, and how many are ready.", "state"),

@@ -1,5 +1,5 @@
 // Package drift finds ReplicaSets whose sizing annotations disagree with their
-// Deployment, and works out the patches that are safe. docs/drift.md has the
+// Deployment or Rollout, and works out the patches that are safe. docs/drift.md has the
 // decision table and the harm that other patches do.
 package drift
 
@@ -13,7 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// Verdict is the state of a Deployment's annotations.
+// Verdict is the state of the annotations of a workload's ReplicaSets.
 type Verdict string
 
 // The values of Verdict.
@@ -50,25 +50,34 @@ type Diagnosis struct {
 	Downtime bool
 	// MayStopAll reports a rolling update whose own limits let every pod stop.
 	MayStopAll bool
+	// Remains says what a repair leaves to be done, if it is only partial.
+	Remains string
+	// Lasts marks Transient drift that ends with something else, such as a pause, and not within seconds.
+	Lasts bool
 }
+
+// IsSettling reports that the workload's controller is about to change the verdict.
+func (d Diagnosis) IsSettling() bool { return d.Verdict == Transient && !d.Lasts }
 
 // NeedsRepair reports whether only a patch or a resize will fix it.
 func (d Diagnosis) NeedsRepair() bool {
 	return d.Verdict == Stuck || d.Verdict == Latent
 }
 
-// Risk is a clause on what releasing the rollout costs, or empty if pods keep serving.
+// Risk is a clause on what a repair costs or leaves undone; empty if pods keep serving and nothing is left.
 func (d Diagnosis) Risk() string {
 	switch {
 	case d.Downtime:
 		return "; with strategy Recreate, every pod stops first"
 	case d.MayStopAll:
 		return "; its maxUnavailable lets every pod stop at once"
+	case d.Remains != "":
+		return "; the repair is partial: " + d.Remains
 	}
 	return ""
 }
 
-// Diagnose classifies a Deployment of an inventory.
+// Diagnose classifies a Deployment or a Rollout of an inventory.
 func Diagnose(inv *inventory.Inventory, deployment *workload.Workload) Diagnosis {
 	if !inv.WasListed(workload.ReplicaSet) {
 		return Diagnosis{Verdict: Unknown, Why: "its ReplicaSets could not be read"}
@@ -90,9 +99,18 @@ func accountForPods(deployment *workload.Workload, replicaSets []*workload.Workl
 		slices.ContainsFunc(replicaSets, func(rs *workload.Workload) bool { return rs.Replicas > 0 || rs.Current > 0 })
 }
 
-// Classify applies the decision table to a Deployment and all its ReplicaSets,
-// oldest first.
-func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
+// Classify applies the decision table of its kind to a workload and all its ReplicaSets, oldest first.
+func Classify(w *workload.Workload, replicaSets []*workload.Workload) (d Diagnosis) {
+	if w.Rollout != nil {
+		d = NewRolloutFamily(w, replicaSets).classify()
+	} else {
+		d = classifyDeployment(w, replicaSets)
+	}
+	slices.SortFunc(d.Patches, func(a, b Patch) int { return workload.CompareRefs(a.ReplicaSet.Ref, b.ReplicaSet.Ref) })
+	return d
+}
+
+func classifyDeployment(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
 	family := NewFamily(deployment, replicaSets)
 	d := family.classifySettled()
 	if d.Verdict == Stuck {
@@ -108,7 +126,6 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 		d.Verdict, d.Patches = Transient, nil
 		d.Why = "the Deployment controller has not seen the latest change yet"
 	}
-	slices.SortFunc(d.Patches, func(a, b Patch) int { return workload.CompareRefs(a.ReplicaSet.Ref, b.ReplicaSet.Ref) })
 	return d
 }
 
@@ -147,13 +164,13 @@ func (f Family) classifySeveralActive(stale []*workload.Workload) Diagnosis {
 	return f.restate(Stuck, "the rollout and all scaling are blocked", stale...)
 }
 
+func whyStale(rs *workload.Workload, count int32, consequence string) string {
+	return fmt.Sprintf("ReplicaSet %s has desired-replicas %s, not %d, so %s", rs.Name, rs.RevisionAnnotations.Desired, count, consequence)
+}
+
 // restate patches both annotations of stale ReplicaSets.
 func (f Family) restate(verdict Verdict, consequence string, stale ...*workload.Workload) Diagnosis {
-	d := Diagnosis{
-		Verdict: verdict,
-		Why: fmt.Sprintf("ReplicaSet %s has desired-replicas %s, not %d, so %s",
-			stale[0].Name, stale[0].RevisionAnnotations.Desired, f.Deployment.Replicas, consequence),
-	}
+	d := Diagnosis{Verdict: verdict, Why: whyStale(stale[0], f.Deployment.Replicas, consequence)}
 	for _, rs := range stale {
 		d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: map[string]string{
 			workload.DesiredAnnotation: strconv.Itoa(int(f.Deployment.Replicas)),

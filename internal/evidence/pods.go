@@ -33,6 +33,8 @@ func (r *reader) pods() (queries []cluster.Query) {
 	if slices.ContainsFunc(r.With, func(q cluster.Query) bool { return q.Kind == workload.PodKind }) {
 		return queries
 	}
+	held := cluster.Query{Kind: workload.PodKind, LabelSelector: workload.HeldPodLabel + "=" + workload.HeldPodState, Optional: true}
+	queries = append(queries, r.wide(held, r.about(Pods, func(w *workload.Workload) bool { return w.CloneSet != nil && w.CloneSet.HeldBy != nil }))...)
 	short = slices.DeleteFunc(short, func(w *workload.Workload) bool { return w.Selector().String() == "" })
 	if len(short) <= few {
 		for _, w := range short {

@@ -17,7 +17,7 @@ func (s *Schedule) forecast() (warnings []string) {
 	if grows := s.where(func(step *Step) bool { return step.goesAhead() && step.growth() > 0 }); len(grows) > 0 {
 		warnings = s.shortfall(grows)
 	}
-	for _, obstacle := range forecast.Obstacles(s.inv, s.policies, action.Resizes(s.Results())) {
+	for _, obstacle := range forecast.Obstacles(s.inv, s.policies, action.Resizes(s.inv, s.Results())) {
 		warnings = append(warnings, obstacle.Warning)
 	}
 	return warnings

@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -32,7 +34,7 @@ type shed struct {
 // awaitShed returns when the pods have gone or the time is up, and names what lags.
 func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
 	steps = slices.DeleteFunc(steps, func(step *Step) bool {
-		return !step.goesAhead() || step.Change.To == nil || u.latest.Workload(step.target()) == nil
+		return !step.goesAhead() || step.Change.To == nil || u.latest.Workload(step.target()) == nil || action.IsHalted(u.latest, &step.Change)
 	})
 	if len(steps) == 0 || u.ShedTimeout == 0 {
 		return
@@ -73,7 +75,11 @@ func (s *shed) look(ctx context.Context, isLast bool) error {
 	kinds := slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool {
 		return !slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) })
 	})
-	if err := s.list(ctx, now, cluster.Query{}.For(kinds...)...); err != nil {
+	queries := cluster.Query{}.For(kinds...)
+	if slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet) {
+		queries = append(queries, cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel})
+	}
+	if err := s.list(ctx, now, queries...); err != nil {
 		return err
 	}
 	for _, step := range s.lagging {
@@ -144,7 +150,22 @@ func surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int
 			pods++
 		}
 	}
+	if w.Rollout != nil && len(now.ReplicaSets(w)) > 0 {
+		return rolloutSurplus(drift.NewRolloutFamily(w, now.ReplicaSets(w)), pods, size)
+	}
 	return max(pods, w.Current) - size - surge(w, size)
+}
+
+// rolloutSurplus allows for all that Argo keeps on purpose: a preview, a routed canary, a delayed scale-down.
+func rolloutSurplus(family drift.RolloutFamily, pods, size int32) int32 {
+	if serving := family.Serving(); !serving.Sized || family.Rollout.Replicas > size {
+		return int32(serving.Pods) - size
+	}
+	var kept, current int32
+	for _, rs := range family.All {
+		kept, current = kept+rs.Replicas, current+rs.Current
+	}
+	return max(pods, current) - kept
 }
 
 // surge is what a rollout under way may keep beyond the size, for as long as it lasts.

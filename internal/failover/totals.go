@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 )
@@ -16,11 +17,14 @@ func (s *Schedule) Totals() (tiers []plan.Capacity, sum plan.Capacity) {
 	return tiers, s.total(func(*Step) bool { return true })
 }
 
-// total counts a step that does not go ahead at its present size.
+// total counts a step that does not go ahead, or is halted, at its present size.
 func (s *Schedule) total(includes func(*Step) bool) plan.Capacity {
 	t := plan.Capacity{Context: s.inv.Origin().Context}
 	for _, step := range s.where(includes) {
 		before, after := step.sizes()
+		if action.IsHalted(s.inv, &step.Change) {
+			after = before
+		}
 		t.Workloads, t.PodsBefore, t.PodsAfter = t.Workloads+1, t.PodsBefore+int64(before), t.PodsAfter+int64(after)
 		side, pods, each := &t.Needed, float64(after-before), s.requestsOf(step)
 		if pods < 0 {

@@ -48,7 +48,7 @@ func (u *Run) verify(ctx context.Context) (checked bool) {
 		return followedBy(step.Change, u.do(ctx, &Step{ref: step.ref, verb: reconcile}, opts))
 	})
 	if len(unsettled) > 0 {
-		u.Warn("the Deployment controller has not acted on %s yet (%s), so drift was not checked; check later with: %s",
+		u.Warn("their controllers have not acted on %s yet (%s), so drift was not checked; check later with: %s",
 			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return qualifiedName(step.target()) }), later)
 	}
 	return true
@@ -75,7 +75,7 @@ func (u *Run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []
 
 func (u *Run) hasSettled(step *Step) bool {
 	w := u.latest.Workload(step.target())
-	return w == nil || !workload.MayDrift(w.Ref) || w.Observed && drift.Diagnose(u.latest, w).Verdict != drift.Transient
+	return w == nil || !workload.MayDrift(w.Ref) || w.Observed && !drift.Diagnose(u.latest, w).IsSettling()
 }
 
 // followedBy brings a change up to date with a later reconcile. The first one

@@ -58,7 +58,12 @@ func (p *Plan) podProgress() Progress {
 	case !w.Observed:
 		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
 	case workload.MayDrift(w.Ref) && (!party.IsKarmadaTemplate(w) || len(p.View.ReplicaSets(w)) > 0):
+		if w.Rollout != nil {
+			return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)).Serving())
+		}
 		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
+	case w.Ready < w.Replicas && w.Updating && w.DeadlineExceeded != "":
+		return p.deadlineExceeded(int64(w.Ready))
 	case w.Current != w.Replicas || w.Ready != w.Replicas:
 		return p.podsPending(int64(w.Ready), int64(w.Current))
 	}
@@ -85,7 +90,7 @@ func (p *Plan) replicaSetProgress(family drift.Family) Progress {
 	case settling, len(family.Active) <= 1 && family.TotalSize() != int64(count):
 		return p.podsPending(ready, pods)
 	case ready < int64(count) && p.Target.DeadlineExceeded != "" && oldPodsWanted && !oldPodsStarting:
-		return Failed(ReasonDeadlineExceeded, fmt.Sprintf("its rollout has stopped with %d of %d pods ready: %s", ready, count, p.Target.DeadlineExceeded))
+		return p.deadlineExceeded(ready)
 	case ready < int64(count):
 		return p.podsPending(ready, pods)
 	case rolling && family.MayGoUnavailable() && !family.IsSaturated():
@@ -94,14 +99,39 @@ func (p *Plan) replicaSetProgress(family drift.Family) Progress {
 	return p.succeeded()
 }
 
+// rolloutProgress does not trust a Rollout's counters either: the first status after a scale has the old ones.
+func (p *Plan) rolloutProgress(s drift.Serving) Progress {
+	w := p.Target
+	lacksPods := s.Ready < int64(w.Replicas)
+	switch {
+	case !s.Sized && p.Diagnosis.Verdict == drift.Stuck:
+		return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
+	case !s.Sized && w.WhyHalted() != "":
+		return Failed(ReasonScalingHalted, fmt.Sprintf("it has %s for a count of %d: %s", text.Count(s.Pods, "pod"), w.Replicas, w.WhyHalted()))
+	case !s.Sized && !lacksPods && s.Pods == int64(w.Replicas):
+		return Progressing(ReasonPodsPending, "Argo Rollouts has not resized all its ReplicaSets yet")
+	case s.Sized && lacksPods && s.OnlyUpdateLags && w.DeadlineExceeded != "":
+		return p.deadlineExceeded(s.Ready)
+	case !s.Sized || !s.Settled || lacksPods:
+		return p.podsPending(s.Ready, s.Pods)
+	}
+	return p.succeeded()
+}
+
+func (p *Plan) deadlineExceeded(ready int64) Progress {
+	return Failed(ReasonDeadlineExceeded, fmt.Sprintf("its rollout has stopped with %d of %d pods ready: %s", ready, p.Target.Replicas, p.Target.DeadlineExceeded))
+}
+
 func (p *Plan) podsPending(ready, pods int64) Progress {
 	count := int64(p.Target.Replicas)
 	message := fmt.Sprintf("%d of %d pods are ready", min(ready, count), count)
 	if pods > count {
 		message += fmt.Sprintf(", and it still has %d", pods)
 	}
-	if failure := p.Target.CreateFailure; failure != "" {
+	if failure := p.Target.StandingCreateFailure(p.View.Now()); failure != "" {
 		message += ", and new ones are rejected: " + failure
+	} else if why := p.Target.WhyPaced(); why != "" {
+		message += "; " + why
 	}
 	return Progressing(ReasonPodsPending, message)
 }

@@ -145,6 +145,9 @@ func (p *Plan) DescribeResize(r *Result) {
 	}
 	warnOfNeighbours(r, p.Target)
 	warnOfHelmCount(r, p.Target)
+	if why := p.Target.WhyHalted(); why != "" {
+		r.Warn("its pods stay as they are: " + why)
+	}
 }
 
 // warnOfNeighbours names the tools that will revert a write.

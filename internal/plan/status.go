@@ -35,6 +35,7 @@ const (
 	ReasonDataLoss              = "DataLossWithheld"
 	ReasonWriteRefused          = workload.ReasonWriteRefused
 	ReasonWritersFighting       = workload.ReasonWritersFighting
+	ReasonScalingHalted         = "ScalingHalted"
 	ReasonRolloutStuck          = "RolloutStuck"
 	// ReasonIntentNotInForce is given by waits and failovers, and never stored.
 	ReasonIntentNotInForce = "IntentNotInForce"

@@ -19,7 +19,7 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	if !p.opts.AllowDowntime && p.Diagnosis.Downtime {
 		withhold(ReasonDowntime, "--allow-downtime",
 			"a resize releases its stuck rollout ("+p.Diagnosis.Waiting+"), which with strategy Recreate stops every pod")
-	} else if !p.opts.AllowDowntime && p.Diagnosis.Verdict == drift.Unknown && p.Target.Strategy.Recreate {
+	} else if !p.opts.AllowDowntime && p.Diagnosis.Verdict == drift.Unknown && p.Target.Strategy != nil && p.Target.Strategy.Recreate {
 		withhold(ReasonDowntime, "--allow-downtime", "without its ReplicaSets it is not known whether a resize releases a Recreate rollout")
 	}
 	switch {

@@ -45,8 +45,37 @@ var gist = map[string]string{
 	"statefulset-broken-ordinal":        "kubectl delete pod ledger-0 --dry-run",
 }
 
-func TestDiagnosisCases(t *testing.T) {
-	const cases = "../../testdata/cases/diagnosis"
+var gistOfRollouts = map[string]string{
+	"cloneset-claims-deleted-on-shrink":  "deletes the volume claims",
+	"cloneset-inplace-update":            "(3 ready)",
+	"cloneset-predelete-hook":            "until something removes the label app=hook",
+	"cloneset-scale-up-limited":          "only 3 of 5 pods exist",
+	"cloneset-stale-failedscale":         "5 wanted, 5 current, 5 ready",
+	"rollout-abort-delay-stale":          "active ReplicaSet bgabo-5495b75688 has 3 of 3 pods ready",
+	"rollout-abort-stalls-without-drift": "canary ctl2-dc7c9944c still has 50% of the traffic",
+	"rollout-aborted":                    "Rollout aborted update to revision 2, so it is Degraded",
+	"rollout-bluegreen-preview":          "preview, revision 2",
+	"rollout-canary-at-step":             "waits at CanaryPauseStep, where it still scales",
+	"rollout-deadline-scaled-to-bad":     "has timed out progressing",
+	"rollout-experiment":                 "no drift",
+	"rollout-inconclusive-latent":        "an abort, a rollback or a new image would be ignored",
+	"rollout-invalid-spec":               "its count of 3 is not applied",
+	"rollout-paused-abort-not-stale":     "keeps 1 pod, with no traffic",
+	"rollout-paused-does-not-scale":      "its count of 4 is not applied, and it keeps 2 pods",
+	"rollout-routed-canary":              "canary, revision 2",
+	"rollout-status-lags-scale":          "still resizing",
+	"rollout-stuck-abort-ignored":        "the abort is ignored",
+	"rollout-stuck-dynamic-abort":        "75% of the traffic on the canary; healing releases the abort; the repair is partial",
+	"rollout-stuck-new-image":            "healing releases image example.invalid/app:2 -> example.invalid/app:3",
+	"rollout-stuck-paused-abort":         "traffic leaves the canary only once spec.paused is cleared",
+	"rollout-workloadref":                "runs the template of deployment/refonsuccess",
+}
+
+func TestDiagnosisCases(t *testing.T) { explainCases(t, "../../testdata/cases/diagnosis", gist) }
+
+func TestRolloutCases(t *testing.T) { explainCases(t, "../../testdata/cases/rollouts", gistOfRollouts) }
+
+func explainCases(t *testing.T, cases string, gist map[string]string) {
 	dirs, err := os.ReadDir(cases)
 	if err != nil || len(dirs) != len(gist) {
 		t.Fatalf("%d cases and %d answers: %v", len(dirs), len(gist), err)

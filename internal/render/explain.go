@@ -184,6 +184,9 @@ func revisionNote(rs *inspect.ReplicaSet) string {
 	if rs.New {
 		age = "new"
 	}
+	if rs.Role != "" {
+		age = text.Line(rs.Role)
+	}
 	if rs.Revision == "" {
 		return age
 	}

@@ -77,7 +77,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	depth := snapshot.DepthCounts
 	if r.verb == verbHeal {
 		if depth = snapshot.DepthDrift; !workload.MayDrift(r.on.Ref) {
-			return result{notes: []string{"Only Deployments have this drift, so there is nothing to heal."}}
+			return result{notes: []string{"Only Deployments and Argo Rollouts have this drift, so there is nothing to heal."}}
 		}
 	}
 	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()

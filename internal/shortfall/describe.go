@@ -67,6 +67,9 @@ func (s *Shortfall) blocks() string {
 		}
 		return ""
 	}
+	if w.Strategy == nil {
+		return w.WhyPaced()
+	}
 	family := drift.NewFamily(w, s.inv.ReplicaSets(w))
 	current := family.New()
 	if len(family.Active) < 2 || current == nil || !slices.ContainsFunc(stuck, func(pod *workload.Pod) bool { return pod.IsControlledBy(&current.Meta) }) {
@@ -133,6 +136,8 @@ func (s *Shortfall) Why() string {
 		return "its pods are in Karmada's member clusters, so explain it there"
 	case !s.workload.Observed:
 		return "the " + s.workload.Kind + " controller has not seen the latest change; check that it is running"
+	case s.Missing > 0 && s.workload.WhyHalted() != "":
+		return s.workload.WhyHalted()
 	case s.Missing > 0:
 		return "its controller has not created " + text.Count(s.Missing, "pod") + ", and no refusal is on record"
 	default:

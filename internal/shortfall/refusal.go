@@ -26,7 +26,7 @@ func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
 	}
 	replicaSets := inv.ReplicaSets(w)
 	if len(replicaSets) == 0 {
-		return Refusal(w.CreateFailure)
+		return Refusal(w.StandingCreateFailure(inv.Now()))
 	}
 	for _, rs := range slices.Backward(replicaSets) {
 		if rs.CreateFailure != "" && rs.Current < rs.Replicas {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
@@ -50,7 +51,7 @@ type Group struct {
 
 // Diagnose returns nil for a workload that has all its pods.
 func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
-	if !w.MayBeShort() {
+	if w = drift.Counted(inv, w); !w.MayBeShort() {
 		return nil
 	}
 	s := &Shortfall{inv: inv, workload: w, Ready: w.Ready, Missing: max(w.Replicas-w.Current, 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
@@ -63,7 +64,10 @@ func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
 	}
 	since := s.shortSince()
 	s.Undated = s.Missing > 0 && since.IsZero() && !inv.Origin().Live
-	s.Overdue = s.Ready < w.Replicas && (w.DeadlineExceeded != "" || !since.IsZero() && inv.AsOf().Sub(since) > s.Allowed)
+	// Pods that are not to be created yet are not late.
+	isHeldBack := s.Missing > 0 && (w.WhyHalted() != "" || w.WhyPaced() != "")
+	s.Undated = s.Undated && !isHeldBack
+	s.Overdue = s.Ready < w.Replicas && !isHeldBack && (w.DeadlineExceeded != "" || !since.IsZero() && inv.AsOf().Sub(since) > s.Allowed)
 	// Pods that are replaced, or flap, are always young. One that keeps growing is unavailable too, with most of them ready.
 	s.IsDown = s.Ready <= w.Replicas/4 && len(s.Groups) > 0 && !w.UnavailableSince.IsZero() && !slices.ContainsFunc(s.Groups, func(g Group) bool {
 		return inv.AsOf().Sub(w.UnavailableSince) <= 2*max(g.allowed, s.Allowed)

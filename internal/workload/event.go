@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"regexp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,9 @@ type Event struct {
 	Count       int32
 }
 
+// embeddedObject is the whole pod or claim that Kruise appends to a FailedCreate, environment and all.
+var embeddedObject = regexp.MustCompile(`(?s), (pod|pvc): \{".*`)
+
 func decodeEvent(in Encoded) (Object, error) {
 	var event corev1.Event
 	if err := unmarshalEither(in, &event); err != nil {
@@ -31,7 +35,7 @@ func decodeEvent(in Encoded) (Object, error) {
 		Meta:     newMeta(in, &event.ObjectMeta),
 		AboutUID: about.UID,
 		Reason:   event.Reason,
-		Message:  event.Message,
+		Message:  embeddedObject.ReplaceAllString(event.Message, ""),
 		Time:     event.LastTimestamp.Time,
 		First:    event.FirstTimestamp.Time,
 		Warning:  event.Type == corev1.EventTypeWarning,

@@ -39,10 +39,14 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 		Desired:  meta.Annotations[DesiredAnnotation],
 		Max:      meta.Annotations[MaxAnnotation],
 	}
-	if notes.Revision == "" {
-		notes.Revision = meta.Annotations[rolloutRevisionAnnotation]
+	owner := metav1.GetControllerOfNoCopy(meta)
+	if owner != nil && owner.Kind == Rollout.Name {
+		notes = RevisionAnnotations{
+			Revision: meta.Annotations[rolloutRevisionAnnotation], Desired: meta.Annotations[RolloutDesiredAnnotation],
+			Hash: meta.Labels[RolloutHashLabel], HasDeadline: meta.Annotations[rolloutDeadlineAnnotation] != "",
+		}
 	}
-	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name) {
+	if owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name) {
 		// These are most of a cluster's objects, and most of them are history.
 		meta.Annotations, meta.ManagedFields, spec.Template.Labels = nil, nil, nil
 		if ptr.Deref(spec.Replicas, 1) == 0 && status.Replicas == 0 {
@@ -58,7 +62,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 	return w, nil
 }
 
-// Annotation returns the value of DesiredAnnotation or MaxAnnotation.
+// Annotation returns the value of MaxAnnotation, or of either owner's desired-replicas.
 func (n RevisionAnnotations) Annotation(key string) string {
 	if key == MaxAnnotation {
 		return n.Max

@@ -1,18 +1,71 @@
 package workload
 
-import autoscalingv1 "k8s.io/api/autoscaling/v1"
+import (
+	"slices"
+
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+)
 
 // Rollout is Argo Rollouts'.
 var Rollout = &Kind{
 	Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",
-	ShortNames: []string{"ro"}, HasReplicaSets: true, RanksPods: true, decode: decodeRollout,
+	ShortNames: []string{"ro"}, HasReplicaSets: true, MayDrift: true, RanksPods: true, decode: decodeRollout,
 }
 
-// Argo's counterparts of pod-template-hash and of the Deployment controller's revision.
+// Argo's counterparts of pod-template-hash and of the Deployment controller's annotations.
 const (
-	rolloutHashLabel          = "rollouts-pod-template-hash"
+	RolloutHashLabel          = "rollouts-pod-template-hash"
+	RolloutDesiredAnnotation  = "rollout.argoproj.io/desired-replicas"
 	rolloutRevisionAnnotation = "rollout.argoproj.io/revision"
+	rolloutDeadlineAnnotation = "scale-down-deadline"
 )
+
+// PauseInconclusive is the one reason in pauseConditions that halts a canary.
+const PauseInconclusive = "InconclusiveAnalysisRun"
+
+// RolloutState is what only a Rollout says.
+type RolloutState struct {
+	// BlueGreen is false for a canary, and Routed marks one with trafficRouting.
+	BlueGreen, Routed bool
+	// DynamicStableScale and DelaysAbortScaleDown are settings of a routed canary.
+	DynamicStableScale, DelaysAbortScaleDown bool
+	MaxSurge                                 intstr.IntOrString
+	// These are pod template hashes. Current lags while the Rollout is stuck.
+	Stable, Current, Active string
+	// CanaryWeight is the canary's share of a routed one's traffic, in percent and rounded up.
+	CanaryWeight int32
+	PauseReasons []string
+	// Aborted reports a request to abort. AbortMessage is set once Argo has acted on it.
+	Aborted      bool
+	AbortMessage string
+	// InvalidSpec is the message of that condition.
+	InvalidSpec string
+}
+
+// IsInconclusive reports a canary that an analysis has halted.
+func (r *RolloutState) IsInconclusive() bool {
+	return !r.BlueGreen && slices.Contains(r.PauseReasons, PauseInconclusive)
+}
+
+// WhyHalted says why the workload's own controller will not scale it, and what ends
+// that. It is empty if it will.
+func (w *Workload) WhyHalted() string {
+	switch r := w.Rollout; {
+	case r == nil:
+		return ""
+	case r.InvalidSpec != "":
+		return "Argo Rollouts scales nothing until its InvalidSpec is corrected: " + r.InvalidSpec
+	case r.IsInconclusive() && w.Paused:
+		return "Argo Rollouts does not scale a canary under " + PauseInconclusive + " or while it is paused, until it is resumed, and promoted or aborted"
+	case r.IsInconclusive():
+		return "Argo Rollouts does not scale a canary under " + PauseInconclusive + ", until it is promoted, aborted or given a new template"
+	case w.Paused && !r.BlueGreen:
+		return "Argo Rollouts does not scale a canary that is paused, until spec.paused is cleared"
+	}
+	return ""
+}
 
 type rolloutSpec struct {
 	commonSpec
@@ -22,12 +75,39 @@ type rolloutSpec struct {
 		Kind string `json:"kind"`
 		Name string `json:"name"`
 	} `json:"workloadRef"`
+	Strategy struct {
+		BlueGreen *struct{} `json:"blueGreen"`
+		Canary    struct {
+			TrafficRouting *struct {
+				MaxTrafficWeight *int32 `json:"maxTrafficWeight"`
+			} `json:"trafficRouting"`
+			DynamicStableScale         bool                `json:"dynamicStableScale"`
+			AbortScaleDownDelaySeconds *int32              `json:"abortScaleDownDelaySeconds"`
+			MaxSurge                   *intstr.IntOrString `json:"maxSurge"`
+		} `json:"canary"`
+	} `json:"strategy"`
 }
 
 type rolloutStatus struct {
 	customStatus
-	Selector    string `json:"selector"`
-	HPAReplicas int32  `json:"HPAReplicas"`
+	Selector        string `json:"selector"`
+	HPAReplicas     int32  `json:"HPAReplicas"`
+	StableRS        string `json:"stableRS"`
+	CurrentPodHash  string `json:"currentPodHash"`
+	Abort           bool   `json:"abort"`
+	PauseConditions []struct {
+		Reason string `json:"reason"`
+	} `json:"pauseConditions"`
+	BlueGreen struct {
+		ActiveSelector string `json:"activeSelector"`
+	} `json:"blueGreen"`
+	Canary struct {
+		Weights struct {
+			Canary struct {
+				Weight int32 `json:"weight"`
+			} `json:"canary"`
+		} `json:"weights"`
+	} `json:"canary"`
 }
 
 func decodeRollout(in Encoded) (Object, error) {
@@ -37,6 +117,7 @@ func decodeRollout(in Encoded) (Object, error) {
 	}
 	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
 	w.Paused, w.ProgressDeadline = e.Spec.Paused, progressDeadline(e.Spec.ProgressDeadlineSeconds)
+	w.Rollout = newRolloutState(&e.Spec, &e.Status)
 	if e.Spec.WorkloadRef.Kind == Deployment.Name {
 		w.TemplateFrom = e.Spec.WorkloadRef.Name
 	}
@@ -46,8 +127,33 @@ func decodeRollout(in Encoded) (Object, error) {
 	if w.PodSelector == nil {
 		// A blue-green Rollout's status selects its active ReplicaSet only.
 		if w.PodSelector = parseSelector(e.Status.Selector); w.PodSelector != nil {
-			delete(w.PodSelector.MatchLabels, rolloutHashLabel)
+			delete(w.PodSelector.MatchLabels, RolloutHashLabel)
 		}
 	}
 	return w, nil
+}
+
+func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
+	canary := &spec.Strategy.Canary
+	r := &RolloutState{
+		BlueGreen: spec.Strategy.BlueGreen != nil, MaxSurge: ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
+		Stable: status.StableRS, Current: status.CurrentPodHash, Active: status.BlueGreen.ActiveSelector, Aborted: status.Abort,
+	}
+	if routing := canary.TrafficRouting; routing != nil {
+		r.Routed, r.DynamicStableScale, r.DelaysAbortScaleDown = true, canary.DynamicStableScale, ptr.Deref(canary.AbortScaleDownDelaySeconds, 0) > 0
+		whole := int64(max(ptr.Deref(routing.MaxTrafficWeight, 100), 1))
+		r.CanaryWeight = int32(min((100*int64(status.Canary.Weights.Canary.Weight)+whole-1)/whole, 100))
+	}
+	for _, pause := range status.PauseConditions {
+		r.PauseReasons = append(r.PauseReasons, pause.Reason)
+	}
+	for _, c := range status.Conditions {
+		switch {
+		case c.Type == "InvalidSpec" && c.isTrue():
+			r.InvalidSpec = c.Message
+		case c.Type == "Progressing" && c.Reason == "RolloutAborted":
+			r.AbortMessage = c.Message
+		}
+	}
+	return r
 }

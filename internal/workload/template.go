@@ -118,7 +118,7 @@ func (t *Template) summarize(podLabels, annotations map[string]string, summed []
 	summed = append(summed, 1)
 	for _, pairs := range []map[string]string{podLabels, annotations} {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
-			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != rolloutHashLabel {
+			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != RolloutHashLabel {
 				summed = append(append(summed, key...), 0)
 				summed = append(append(summed, pairs[key]...), 0)
 			}
@@ -167,7 +167,7 @@ func (t *Template) Decode() *corev1.PodTemplateSpec {
 		return nil
 	}
 	delete(meta.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	delete(meta.Labels, rolloutHashLabel)
+	delete(meta.Labels, RolloutHashLabel)
 	decoded := corev1.PodTemplateSpec{ObjectMeta: meta}
 	if spec := []byte(t.sharedSpec.Value()); t.protobuf {
 		err = decoded.Spec.Unmarshal(spec)

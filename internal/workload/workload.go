@@ -51,6 +51,9 @@ type Workload struct {
 
 	// Strategy is set for Deployments.
 	Strategy *Strategy
+	// Rollout and CloneSet are set for those kinds.
+	Rollout  *RolloutState
+	CloneSet *CloneSetState
 	// RevisionAnnotations are set for ReplicaSets.
 	RevisionAnnotations RevisionAnnotations
 	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
@@ -72,6 +75,9 @@ type Strategy struct {
 // RevisionAnnotations are the annotations that a ReplicaSet's owner keeps on it, as written.
 type RevisionAnnotations struct {
 	Revision, Desired, Max string
+	// Hash and HasDeadline are a Rollout's: the pod template hash, and whether a scale-down is scheduled.
+	Hash        string
+	HasDeadline bool
 }
 
 // Ordinals is how a StatefulSet numbers its pods, and the order that it keeps.
@@ -89,7 +95,8 @@ func (w *Workload) IsShort() bool {
 
 // MayBeShort adds a kind whose pods alone can tell, as when it leaves out a readyReplicas of 0.
 func (w *Workload) MayBeShort() bool {
-	return w.IsShort() || w.ReadinessUnknown && !w.IsManifest && !w.Deleting && w.Replicas > 0 && w.Selector().String() != ""
+	// Of a Rollout's counters, only Available never freezes.
+	return w.IsShort() || w.Rollout != nil && !w.ReadinessUnknown && !w.Deleting && w.Available < w.Replicas || w.ReadinessUnknown && !w.IsManifest && !w.Deleting && w.Replicas > 0 && w.Selector().String() != ""
 }
 
 // FromFile returns a workload with no status as the manifest that it is.

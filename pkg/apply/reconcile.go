@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -89,7 +88,7 @@ var errSizeMoved = errors.New("its size changed while it was being adopted")
 // the target but not its ReplicaSets, so where they decide on downtime they are read afresh.
 func (op *operation) newReconciler(edited *cluster.ServiceScaleReply) *reconciler {
 	r := &reconciler{operation: op, edited: edited}
-	if w := op.view.Workload(op.target); w != nil && (w.Strategy == nil || !w.Strategy.Recreate && op.view.WasListed(workload.ReplicaSet)) {
+	if w := op.view.Workload(op.target); w != nil && (!w.HasReplicaSets() || (w.Strategy == nil || !w.Strategy.Recreate) && op.view.WasListed(workload.ReplicaSet)) {
 		r.cached = op.view
 	}
 	return r
@@ -237,7 +236,7 @@ func (r *reconciler) checksDrift(p *plan.Plan) bool {
 // isUnobserved reports whether the target's controller has yet to act on the latest write.
 func (r *reconciler) isUnobserved(p *plan.Plan) bool {
 	reason := p.Progress().Reason
-	return reason == plan.ReasonResizing || reason == plan.ReasonNotObserved && !p.Target.Observed || r.checksDrift(p) && p.Diagnosis.Verdict == drift.Transient
+	return reason == plan.ReasonResizing || reason == plan.ReasonNotObserved && !p.Target.Observed || r.checksDrift(p) && p.Diagnosis.IsSettling()
 }
 
 // repair heals the drift that a resize left, and returns a plan from after that.

@@ -22,7 +22,7 @@ import (
 // maxRounds bounds patching a Deployment whose drift keeps coming back.
 const maxRounds = 4
 
-// Apply repairs one Deployment. It trusts no earlier plan: it reads afresh,
+// Apply repairs one Deployment or Rollout. It trusts no earlier plan: it reads afresh,
 // patches with the resourceVersion it read, decides again after a conflict, and
 // reports Healed only after a later read shows the drift gone. c must not be nil.
 func Apply(ctx context.Context, c *snapshot.Cluster, deployment snapshot.Ref, opts Options) Repair {
@@ -54,7 +54,7 @@ type healer struct {
 
 func (h *healer) run(ctx context.Context) error {
 	if !workload.MayDrift(h.ref) {
-		return errors.New("only a Deployment has this drift")
+		return errors.New("only a Deployment or an Argo Rollout has this drift")
 	}
 	for range maxRounds {
 		var done bool
@@ -159,6 +159,9 @@ func (h *healer) finish(ctx context.Context) {
 	h.repair.Outcome, h.repair.Message = Healed, "corrected the annotations of ReplicaSet "+text.List(names)
 	if h.repair.Releases != "" {
 		h.repair.Message += ", which released " + h.repair.Releases
+	}
+	if h.repair.Remains != "" {
+		h.repair.Message += "; " + h.repair.Remains
 	}
 	err := h.client.Record(ctx, cluster.Event{
 		About: &h.patched.Meta, Reason: drift.HealedReason, Message: h.repair.Message,

@@ -1,6 +1,6 @@
-// Package heal repairs the ReplicaSet annotations that block a Deployment's
-// rollout. It changes nothing else, and only what the Deployment controller
-// will not fix by itself.
+// Package heal repairs the ReplicaSet annotations that block a Deployment or an
+// Argo Rollout. It changes nothing else, and only what the workload's own
+// controller will not fix by itself.
 package heal
 
 import (
@@ -37,7 +37,7 @@ const (
 	Failed  Outcome = "Failed"
 )
 
-// Repair is what was or would be done to one Deployment.
+// Repair is what was or would be done to one Deployment or Rollout.
 type Repair struct {
 	metav1.TypeMeta `json:",inline"`
 	inspect.Subject `json:",inline"`
@@ -47,9 +47,11 @@ type Repair struct {
 	// Patches are sorted by ReplicaSet.
 	Patches []Patch `json:"patches"`
 	// Releases describes the waiting change that the repair lets roll out.
-	Releases string  `json:"releases,omitempty"`
-	Outcome  Outcome `json:"outcome"`
-	Message  string  `json:"message"`
+	Releases string `json:"releases,omitempty"`
+	// Remains says what else is needed, if the repair is only partial.
+	Remains string  `json:"remains,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	Message string  `json:"message"`
 	// Fix is a next command, if there is one, quoted for a POSIX shell.
 	Fix string `json:"fix,omitempty"`
 	// Err is the cause when Outcome is Failed.
@@ -64,7 +66,7 @@ type Patch struct {
 	Before map[string]string `json:"before,omitempty"`
 }
 
-// Plan returns a Repair for each of the snapshot's Deployments that is not
+// Plan returns a Repair for each of the snapshot's Deployments and Rollouts that is not
 // clean, or that is left to another controller. One whose ReplicaSets were not
 // read is Failed, with drift Unknown.
 func Plan(s *snapshot.Snapshot, opts Options) []Repair {
@@ -106,7 +108,8 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, add --allow-downtime"
 		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
 	default:
-		repair.Patches, repair.Releases, repair.Outcome, repair.Message = patchesOf(d), d.Waiting, Planned, d.Why+d.Risk()
+		repair.Patches, repair.Releases, repair.Remains = patchesOf(d), d.Waiting, d.Remains
+		repair.Outcome, repair.Message = Planned, d.Why+d.Risk()
 	}
 	return repair
 }

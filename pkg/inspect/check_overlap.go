@@ -45,11 +45,12 @@ func checkOverlap(e *examination) {
 }
 
 // sharesPodsOnPurpose is true of the workload itself, of its owner, between a
-// Rollout and the Deployment whose template it uses, and of Kruise Rollouts' canaries.
+// Rollout and the Deployment whose template it uses, of Kruise Rollouts' canaries, and of Argo's experiments.
 func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
 	w, rollout := e.workload, e.inv.RolloutUsing(e.ref)
 	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || rollout != nil && rollout.Ref == other ||
-		other == w.TemplateSource() || party.SharesKruiseRelease(w, other, e.inv.Workload(other))
+		other == w.TemplateSource() || party.SharesKruiseRelease(w, other, e.inv.Workload(other)) ||
+		party.IsArgoExperiment(w) || party.IsArgoExperiment(e.inv.Workload(other))
 }
 
 // workloadOf returns the workload that runs a pod, if it was read. Jobs and the

@@ -30,8 +30,8 @@ func checkPodCreation(e *examination) {
 
 func checkPods(e *examination) {
 	w, s := e.workload, e.shortfall
-	// A refusal is the whole cause while every pod that exists is ready.
-	if s == nil || e.refusal != "" && w.Ready == w.Current && len(s.Problems()) == 0 {
+	// A refusal or a halt is the whole cause while every pod that exists is ready.
+	if s == nil || w.WhyHalted() != "" && w.Ready == w.Current || e.refusal != "" && w.Ready == w.Current && len(s.Problems()) == 0 {
 		return
 	}
 	severity, fix := SeverityWarning, e.kubectl("get", "pods", "-l", w.Selector().String())

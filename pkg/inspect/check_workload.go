@@ -10,7 +10,7 @@ func checkDrift(e *examination) {
 	switch d := e.diagnosis; {
 	case e.workload.Deleting:
 	case d.Verdict == drift.Latent:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod", d.Why)
+		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod%s", d.Why, d.Risk())
 	case d.Verdict == drift.Stuck && d.Downtime:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
 	case d.Verdict == drift.Stuck:
@@ -41,6 +41,9 @@ func checkRollout(e *examination) {
 	case w.Paused && party.IsUnderKruiseRollouts(w):
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
 			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
+	case w.Paused && w.Rollout != nil && !w.Rollout.BlueGreen:
+		severity := map[bool]Severity{true: SeverityWarning, false: SeverityInfo}[w.Updating]
+		e.add(CodeRolloutPaused, severity, e.kubectl("describe", workload.Arg(w.Ref)), "%s is paused, so no change will roll out until it is resumed", w.Ref)
 	case w.Paused && w.Updating:
 		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", workload.Arg(w.Ref)),
 			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)

@@ -15,14 +15,18 @@ import (
 func (e *examination) replicaSets() []ReplicaSet {
 	family := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload))
 	var current *workload.Workload
-	if workload.MayDrift(e.ref) {
+	role := func(*workload.Workload) string { return "" }
+	if e.workload.Rollout != nil {
+		rollout := drift.NewRolloutFamily(e.workload, family.All)
+		current, role = rollout.New, rollout.Role
+	} else if workload.MayDrift(e.ref) {
 		current = family.New()
 	}
 	var tree []ReplicaSet
 	for _, rs := range slices.Backward(family.All) {
 		tree = append(tree, ReplicaSet{
 			Name: rs.Name, Revision: rs.RevisionAnnotations.Revision, Replicas: replicasOf(rs),
-			New: rs == current, Images: rs.Template.Images(), Drift: e.wrongAnnotations(rs),
+			New: rs == current, Role: role(rs), Images: rs.Template.Images(), Drift: e.wrongAnnotations(rs),
 		})
 	}
 	revision := func(rs ReplicaSet) int32 {
@@ -30,10 +34,6 @@ func (e *examination) replicaSets() []ReplicaSet {
 		return n
 	}
 	slices.SortStableFunc(tree, func(a, b ReplicaSet) int { return cmp.Compare(revision(b), revision(a)) })
-	// A Rollout's template lacks the defaults that its ReplicaSets get, so they never match.
-	if !workload.MayDrift(e.ref) && len(tree) > 0 {
-		tree[0].New = true
-	}
 	return tree
 }
 
@@ -43,7 +43,7 @@ func (e *examination) wrongAnnotations(rs *workload.Workload) string {
 			continue
 		}
 		// The first is the cause; a max-replicas beside it only follows.
-		for _, key := range []string{workload.DesiredAnnotation, workload.MaxAnnotation} {
+		for _, key := range []string{workload.DesiredAnnotation, workload.RolloutDesiredAnnotation, workload.MaxAnnotation} {
 			if want, ok := patch.Annotations[key]; ok {
 				_, short, _ := strings.Cut(key, "/")
 				return fmt.Sprintf("%s is %s, not %s", short, cmp.Or(rs.RevisionAnnotations.Annotation(key), "unset"), want)

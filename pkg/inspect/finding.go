@@ -53,6 +53,8 @@ const (
 	CodeQuotaBlocked                 Code = "QuotaBlocked"
 	CodePodCreationFailed            Code = "PodCreationFailed"
 	CodeOwnedByOperator              Code = "OwnedByOperator"
+	CodeScalingHalted                Code = "ScalingHalted"
+	CodeRolloutAborted               Code = "RolloutAborted"
 	CodeRolloutPaused                Code = "RolloutPaused"
 	CodeProgressDeadlineExceeded     Code = "ProgressDeadlineExceeded"
 	CodePodsNotReady                 Code = "PodsNotReady"
@@ -80,7 +82,7 @@ type check func(*examination)
 func (e *examination) findings() []Finding {
 	var checks []check
 	if e.workload != nil {
-		checks = append(checks, checkDrift, checkCollisions, checkPodCreation, checkPods, checkRollout, checkFightInEvents, checkManifests,
+		checks = append(checks, checkDrift, checkCollisions, checkPodCreation, checkPods, checkRollout, checkArgoRollout, checkFightInEvents, checkManifests,
 			checkAutoscalers, checkScaledObjects, checkAutoscalerTargets, checkOverlap, checkOwner)
 	}
 	if e.serviceScale != nil {

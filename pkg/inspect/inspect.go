@@ -115,7 +115,7 @@ func open(s *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Invent
 func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 	inv := open(s)
 	e := &examination{
-		snap: s, inv: inv, ref: ref, workload: inv.Workload(ref), serviceScale: inv.ServiceScale(ref),
+		snap: s, inv: inv, ref: ref, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
 		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}

@@ -31,7 +31,7 @@ type Report struct {
 	Intents []Intent `json:"intents"`
 	// Bounds is set if it has a ServiceScale and one autoscaler targets it.
 	Bounds *Bounds `json:"bounds,omitempty"`
-	// Drift is set for Deployments.
+	// Drift is set for Deployments and Rollouts.
 	Drift Drift `json:"drift,omitempty"`
 	// Findings are ordered worst first.
 	Findings []Finding `json:"findings"`
@@ -202,13 +202,13 @@ type Intent struct {
 	Writer *Writer `json:"writer,omitempty"`
 }
 
-// Drift is the state of a Deployment's ReplicaSet annotations.
+// Drift is the state of the annotations of a Deployment's or a Rollout's ReplicaSets.
 type Drift string
 
 // The values of Drift.
 const (
 	DriftClean Drift = "Clean"
-	// DriftTransient is being fixed by the Deployment controller.
+	// DriftTransient will be fixed by the workload's own controller.
 	DriftTransient Drift = "Transient"
 	// DriftLatent will block the next rollout or spoil the next scale.
 	DriftLatent Drift = "Latent"
@@ -224,6 +224,8 @@ type ReplicaSet struct {
 	Replicas Replicas `json:"replicas"`
 	// New marks the one that has its owner's current template.
 	New bool `json:"new,omitempty"`
+	// Role is its part in a Rollout's update: stable, canary, active or preview.
+	Role string `json:"role,omitempty"`
 	// Images are given for ReplicaSets that have or want pods.
 	Images []string `json:"images,omitempty"`
 	// Drift says which annotations are wrong, if any.

@@ -30,7 +30,7 @@ func (e *examination) summary() string {
 	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
-	return sentence + cmp.Or(e.whyShort(), e.whyNotAutoscaled()) + "."
+	return sentence + cmp.Or(e.whyShort(), e.whyNotAutoscaled()) + e.aboutUpdate() + "."
 }
 
 func (e *examination) whyShort() string {

@@ -37,7 +37,7 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	switch err := m.Err(workload.Deployment); {
 	case apierrors.IsForbidden(err) && opts.Namespace == "" && opts.FallbackNamespace != "":
 		return loadFallback(ctx, c, opts)
-	case err != nil && opts.Depth == DepthDrift:
+	case err != nil && opts.Depth == DepthDrift && opts.mayName(workload.Deployment):
 		return nil, fmt.Errorf("cannot list deployments: %w", err)
 	}
 	if err := m.CheckUseful(); err != nil {
@@ -102,7 +102,9 @@ func (l *loader) namespaces() []string {
 func (l *loader) lists() (queries []cluster.Query) {
 	kinds := slices.Concat(workload.Kinds(), workload.RelatedKinds())
 	if l.opts.Depth == DepthDrift {
-		kinds = []*workload.Kind{workload.Deployment, workload.ReplicaSet}
+		if kinds = []*workload.Kind{workload.Deployment, workload.ReplicaSet}; l.opts.mayName(workload.Rollout) {
+			kinds = append(kinds, workload.Rollout)
+		}
 	}
 	for _, namespace := range l.namespaces() {
 		for _, kind := range kinds {

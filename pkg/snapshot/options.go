@@ -2,9 +2,12 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // Options say what to read. The zero value covers every workload of every namespace.
@@ -46,7 +49,7 @@ const (
 	// DepthFindings reads what reports, intents and nearly all findings need. That
 	// includes the unready pods of workloads that are short, and no Secret.
 	DepthFindings Depth = iota
-	// DepthDrift reads only Deployments and ReplicaSets, which is enough for heal.
+	// DepthDrift reads only Deployments, Rollouts and ReplicaSets, which is enough for heal.
 	DepthDrift
 	// DepthDetail adds all pods, events, owners and Helm's records, with requests for each workload.
 	DepthDetail
@@ -62,6 +65,11 @@ func (o *Options) selector() (labels.Selector, error) {
 		return nil, fmt.Errorf("%q is not a label selector, as tier=1 or 'tier in (0,1)' are: %w", o.Selector, err)
 	}
 	return selector, nil
+}
+
+// mayName reports whether a workload of a kind may be wanted.
+func (o *Options) mayName(kind *workload.Kind) bool {
+	return len(o.Names) == 0 || slices.ContainsFunc(o.Names, func(name Name) bool { return name.Type == "" || kind.IsCalled(name.Type) })
 }
 
 // namesOnly reports whether every workload that is wanted is named.

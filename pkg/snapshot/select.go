@@ -94,6 +94,12 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 		return matches, nil
 	case len(matches) == 0:
 		return nil, p.notFound(name, namespace)
+	case len(matches) == 2 && p.opts.Depth == DepthDrift && matches[0].Namespace == matches[1].Namespace:
+		// A Rollout is often named after the Deployment whose template it runs. Any other must be named by its kind.
+		return slices.DeleteFunc(matches, func(ref workload.Ref) bool {
+			w := p.inv.Workload(ref)
+			return workload.Rollout.Matches(ref) && (w == nil || w.TemplateFrom != ref.Name)
+		}), nil
 	case len(matches) > 1:
 		return nil, ambiguous(name, matches)
 	}

@@ -1,7 +1,6 @@
 // Package standin provides small CRDs for OpenKruise's CloneSet, Argo's Rollout
-// and an unrelated scalable kind, and controllers that make their status follow
-// their spec. The controllers create no pods, and nothing with "bad" in an
-// image becomes ready.
+// and an unrelated scalable kind, and controllers that behave as the real ones were
+// measured to. Only Rollouts get pods. Nothing with "bad" in an image becomes ready.
 package standin
 
 import (
@@ -14,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -32,7 +33,10 @@ import (
 // alone: its status goes stale, or is the test's to write.
 const ManualAnnotation = "harness.test/manual"
 
-const retryDelay = 200 * time.Millisecond
+const (
+	retryDelay      = 200 * time.Millisecond
+	rolloutsManager = "rollouts-controller"
+)
 
 //go:embed crds
 var crds embed.FS
@@ -62,10 +66,14 @@ func Start(ctx context.Context, config *rest.Config) (stop func(), err error) {
 	if err := installCRDs(ctx, client); err != nil {
 		return nil, err
 	}
+	typed, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
 	controllers := []controller{
-		{client, CloneSets("v1alpha1"), "kruise-manager", cloneSetStatus},
-		{client, Rollouts(), "rollouts-controller", rolloutStatus},
-		{client, Widgets(), "widget-controller", widgetStatus},
+		{client, typed, CloneSets("v1alpha1"), "kruise-manager", syncCloneSet},
+		{client, typed, Rollouts(), rolloutsManager, syncRollout},
+		{client, typed, Widgets(), "widget-controller", syncWidget},
 	}
 	for _, c := range controllers {
 		err := wait.PollUntilContextTimeout(ctx, retryDelay, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
@@ -110,9 +118,10 @@ func installCRDs(ctx context.Context, client dynamic.Interface) error {
 
 type controller struct {
 	client   dynamic.Interface
+	typed    kubernetes.Interface
 	resource schema.GroupVersionResource
 	manager  string
-	status   func(*workload) status
+	status   func(context.Context, kubernetes.Interface, *workload) (status, error)
 }
 
 func (c controller) run(ctx context.Context) {
@@ -137,6 +146,20 @@ func (c controller) run(ctx context.Context) {
 	var done sync.WaitGroup
 	defer done.Wait()
 	done.Go(func() { informer.RunWithContext(ctx) })
+	if c.resource == Rollouts() {
+		enqueueOwner := func(obj any) {
+			rs := obj.(metav1.Object)
+			if owner := metav1.GetControllerOf(rs); owner != nil {
+				queue.Add(cache.NewObjectName(rs.GetNamespace(), owner.Name))
+			}
+		}
+		_, replicaSets := cache.NewInformerWithOptions(cache.InformerOptions{
+			ObjectType:    &appsv1.ReplicaSet{},
+			ListerWatcher: cache.NewFilteredListWatchFromClient(c.typed.AppsV1().RESTClient(), "replicasets", "", func(opts *metav1.ListOptions) { opts.LabelSelector = hashLabel }),
+			Handler:       cache.ResourceEventHandlerFuncs{AddFunc: enqueueOwner, UpdateFunc: func(_, obj any) { enqueueOwner(obj) }},
+		})
+		done.Go(func() { replicaSets.RunWithContext(ctx) })
+	}
 	for {
 		name, shutdown := queue.Get()
 		if shutdown {
@@ -174,7 +197,11 @@ func (c controller) sync(ctx context.Context, name cache.ObjectName) error {
 			return err
 		}
 	}
-	want, err := runtime.DefaultUnstructuredConverter.ToUnstructured(new(c.status(w)))
+	next, err := c.status(ctx, c.typed, w)
+	if err != nil {
+		return err
+	}
+	want, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&next)
 	if err != nil || reflect.DeepEqual(obj.Object["status"], want) {
 		return err
 	}

@@ -2,13 +2,12 @@ package standin
 
 import (
 	"cmp"
-	"slices"
-	"strconv"
-	"strings"
+	"context"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/client-go/kubernetes"
 )
 
 // workload holds what the controllers read, from any of the kinds.
@@ -25,10 +24,19 @@ type workload struct {
 				Partition *intstr.IntOrString `json:"partition"`
 			} `json:"rollingUpdate"`
 		} `json:"updateStrategy"`
+		Paused        bool            `json:"paused"`
+		Strategy      rolloutStrategy `json:"strategy"`
+		ScaleStrategy struct {
+			MaxUnavailable *intstr.IntOrString `json:"maxUnavailable"`
+		} `json:"scaleStrategy"`
+		Lifecycle struct {
+			PreDelete *struct{} `json:"preDelete"`
+		} `json:"lifecycle"`
 		WorkloadRef *struct {
 			Name string `json:"name"`
 		} `json:"workloadRef"`
 	} `json:"spec"`
+	Status status `json:"status"`
 
 	// referenced is the Deployment that WorkloadRef names.
 	referenced *workload
@@ -51,65 +59,28 @@ type status struct {
 	LabelSelector              string              `json:"labelSelector,omitempty"`
 	Selector                   string              `json:"selector,omitempty"`
 	Phase                      string              `json:"phase,omitempty"`
+	Conditions                 []condition         `json:"conditions,omitempty"`
+
+	StableRS         string           `json:"stableRS,omitempty"`
+	CurrentPodHash   string           `json:"currentPodHash,omitempty"`
+	CurrentStepIndex int              `json:"currentStepIndex,omitempty"`
+	Abort            bool             `json:"abort,omitempty"`
+	ControllerPause  bool             `json:"controllerPause,omitempty"`
+	PauseConditions  []pauseCondition `json:"pauseConditions,omitempty"`
+	BlueGreen        *blueGreenStatus `json:"blueGreen,omitempty"`
+	Canary           *canaryStatus    `json:"canary,omitempty"`
+}
+
+type condition struct {
+	Type               string       `json:"type"`
+	Status             string       `json:"status"`
+	Reason             string       `json:"reason,omitempty"`
+	Message            string       `json:"message"`
+	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 }
 
 func (w *workload) replicas() int { return *cmp.Or(w.Spec.Replicas, new(1)) }
 
-// ready is how many of n pods made from the current template become ready.
-func (w *workload) ready(n int) int {
-	if slices.ContainsFunc(w.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
-		return strings.Contains(c.Image, "bad")
-	}) {
-		return 0
-	}
-	return n
-}
-
-// cloneSetStatus treats the pods behind a partition as an older, ready revision.
-func cloneSetStatus(w *workload) status {
-	replicas := w.replicas()
-	strategy := w.Spec.UpdateStrategy
-	partition := cmp.Or(strategy.Partition, strategy.RollingUpdate.Partition, &intstr.IntOrString{})
-	old, _ := intstr.GetScaledValueFromIntOrPercent(partition, replicas, true) // 0 if malformed
-	old = min(old, replicas)
-	updated := replicas - old
-	updatedReady := w.ready(updated)
-	return status{
-		ObservedGeneration:       new(intstr.FromInt(int(w.Metadata.Generation))),
-		Replicas:                 replicas,
-		ReadyReplicas:            old + updatedReady,
-		AvailableReplicas:        old + updatedReady,
-		UpdatedReplicas:          updated,
-		UpdatedReadyReplicas:     updatedReady,
-		UpdatedAvailableReplicas: updatedReady,
-		ExpectedUpdatedReplicas:  updated,
-		LabelSelector:            metav1.FormatLabelSelector(w.Spec.Selector),
-	}
-}
-
-func rolloutStatus(w *workload) status {
-	replicas := w.replicas()
-	source := cmp.Or(w.referenced, w)
-	ready := source.ready(replicas)
-	s := status{
-		ObservedGeneration: new(intstr.FromString(strconv.FormatInt(w.Metadata.Generation, 10))),
-		Replicas:           replicas,
-		HPAReplicas:        replicas,
-		UpdatedReplicas:    replicas,
-		ReadyReplicas:      ready,
-		AvailableReplicas:  ready,
-		Selector:           metav1.FormatLabelSelector(cmp.Or(w.Spec.Selector, source.Spec.Selector)),
-		Phase:              "Healthy",
-	}
-	if ready < replicas {
-		s.Phase = "Progressing"
-	}
-	if w.referenced != nil {
-		s.WorkloadObservedGeneration = strconv.FormatInt(w.referenced.Metadata.Generation, 10)
-	}
-	return s
-}
-
-func widgetStatus(w *workload) status {
-	return status{Size: w.Spec.Size, Selector: "app=" + w.Metadata.Name}
+func syncWidget(_ context.Context, _ kubernetes.Interface, w *workload) (status, error) {
+	return status{Size: w.Spec.Size, Selector: "app=" + w.Metadata.Name}, nil
 }

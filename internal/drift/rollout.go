@@ -1,0 +1,150 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// RolloutFamily is an Argo Rollout with its ReplicaSets, in its controller's terms.
+type RolloutFamily struct {
+	Rollout *workload.Workload
+	All     []*workload.Workload
+	// New has the Rollout's template. It and Stable may be one, or nil.
+	New, Stable *workload.Workload
+}
+
+// NewRolloutFamily goes by revision, which Argo gives the ReplicaSet of its template even
+// while it is stuck. The templates themselves differ, by defaults and by what Argo injects.
+func NewRolloutFamily(rollout *workload.Workload, replicaSets []*workload.Workload) RolloutFamily {
+	f := RolloutFamily{Rollout: rollout, All: replicaSets}
+	var highest int32
+	for _, rs := range replicaSets {
+		if revision, _ := workload.ParseCount(rs.RevisionAnnotations.Revision); revision >= highest {
+			f.New, highest = rs, revision
+		}
+	}
+	f.Stable = f.withHash(rollout.Rollout.Stable)
+	return f
+}
+
+func (f RolloutFamily) withHash(hash string) *workload.Workload {
+	if i := slices.IndexFunc(f.All, func(rs *workload.Workload) bool { return rs.RevisionAnnotations.Hash == hash }); i >= 0 && hash != "" {
+		return f.All[i]
+	}
+	return nil
+}
+
+// stale returns those that make the controller resize and do nothing else. It ignores all others.
+func (f RolloutFamily) stale() []*workload.Workload {
+	return slices.DeleteFunc(slices.Compact([]*workload.Workload{f.Stable, f.New}), func(rs *workload.Workload) bool {
+		if rs == nil || rs.Replicas == 0 {
+			return true
+		}
+		desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
+		return !ok || desired == f.Rollout.Replicas
+	})
+}
+
+func (f RolloutFamily) classify() Diagnosis {
+	w, r, stale := f.Rollout, f.Rollout.Rollout, f.stale()
+	lasting := func(why string) Diagnosis { return Diagnosis{Verdict: Transient, Why: why, Lasts: true} }
+	isPaused, isAbortDelayed := w.Paused && !r.BlueGreen, r.Aborted && (r.Routed || r.BlueGreen)
+	switch {
+	case len(stale) == 0:
+		return Diagnosis{Verdict: Clean}
+	case !w.Observed:
+		return Diagnosis{Verdict: Transient, Why: "Argo Rollouts has not seen the latest change yet"}
+	case r.InvalidSpec != "":
+		return lasting("Argo Rollouts corrects the annotations once its spec is valid")
+	case isPaused && r.Aborted && r.Routed:
+		d := f.restate(Stuck, "the abort is ignored", "the abort", stale)
+		if f.Stable == nil || f.Stable.Ready < w.Replicas {
+			d.Remains = fmt.Sprintf("the stable ReplicaSet lacks %s, so traffic leaves the canary only once spec.paused is cleared", text.Count(w.Replicas, "ready pod"))
+		}
+		return d
+	case r.IsInconclusive():
+		return f.classifyInconclusive(stale)
+	case isPaused:
+		return lasting("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
+	case isAbortDelayed && r.DynamicStableScale && r.DelaysAbortScaleDown && slices.Equal(stale, []*workload.Workload{f.New}) &&
+		!f.New.RevisionAnnotations.HasDeadline && f.Stable != nil && f.Stable.Replicas < w.Replicas:
+		d := f.restate(Stuck, fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", r.CanaryWeight), "the abort", stale)
+		d.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
+		return d
+	case isAbortDelayed && f.New != f.Stable && slices.Equal(stale, []*workload.Workload{f.New}):
+		return lasting("Argo Rollouts leaves the aborted ReplicaSet as it is until its scale-down deadline")
+	}
+	return Diagnosis{Verdict: Transient, Why: "Argo Rollouts is resizing its ReplicaSets and will correct their annotations"}
+}
+
+func (f RolloutFamily) classifyInconclusive(stale []*workload.Workload) Diagnosis {
+	r := f.Rollout.Rollout
+	var waiting string
+	switch {
+	case f.New != nil && f.New == f.Stable && r.Current != r.Stable:
+		waiting = "the rollback to ReplicaSet " + f.Stable.Name
+	case f.New != nil && f.New.RevisionAnnotations.Hash != r.Current:
+		waiting = f.waitingTemplate()
+	case r.Aborted:
+		waiting = "the abort"
+	default:
+		d := f.restate(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive, "", stale)
+		d.Remains = "it still does not scale until it is promoted or aborted"
+		return d
+	}
+	d := f.restate(Stuck, waiting+" is ignored during "+workload.PauseInconclusive, waiting, stale)
+	if canary := f.withHash(r.Current); canary != nil && canary.Replicas > 0 && canary != f.Stable {
+		d.Why += ", and canary " + canary.Name + " keeps its pods"
+	}
+	if f.Rollout.Paused {
+		d.Remains = "no ReplicaSet is resized until spec.paused is cleared"
+	}
+	return d
+}
+
+// waitingTemplate names only images, since all else differs by defaults.
+func (f RolloutFamily) waitingTemplate() string {
+	revision := "revision " + f.New.RevisionAnnotations.Revision
+	current, wanted := f.withHash(f.Rollout.Rollout.Current), f.Rollout.StoredTemplate().Images()
+	if current == nil {
+		return revision
+	}
+	var changes []string
+	for i, image := range current.Template.Images() {
+		if i < len(wanted) && wanted[i] != image {
+			changes = append(changes, fmt.Sprintf("image %s -> %s", image, wanted[i]))
+		}
+	}
+	if len(changes) == 0 {
+		return revision
+	}
+	return text.Few(changes)
+}
+
+// restate patches every stale ReplicaSet: one of two frees nothing. No size depends on the annotation.
+func (f RolloutFamily) restate(verdict Verdict, consequence, waiting string, stale []*workload.Workload) Diagnosis {
+	d := Diagnosis{Verdict: verdict, Why: whyStale(stale[0], f.Rollout.Replicas, consequence), Blocked: verdict == Stuck, Waiting: waiting}
+	for _, rs := range stale {
+		d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: map[string]string{workload.RolloutDesiredAnnotation: strconv.Itoa(int(f.Rollout.Replicas))}})
+	}
+	return d
+}
+
+// Counted returns a Rollout with the pods of its ReplicaSets in place of its own counters,
+// which lag a scale, freeze during drift and leave out a preview. Any other workload is returned as it is.
+func Counted(inv *inventory.Inventory, w *workload.Workload) *workload.Workload {
+	if w == nil || w.Rollout == nil || w.IsManifest || len(inv.ReplicaSets(w)) == 0 || LacksReplicaSets(inv, w) {
+		return w
+	}
+	counted := *w
+	counted.Current, counted.Ready, counted.Available = 0, 0, 0
+	for _, rs := range inv.ReplicaSets(w) {
+		counted.Current, counted.Ready, counted.Available = counted.Current+rs.Current, counted.Ready+rs.Ready, counted.Available+rs.Available
+	}
+	return &counted
+}

@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+const rolloutCases = "../../testdata/cases/rollouts"
+
+// judge is what "wait" makes of a capture's Rollout or CloneSet, under intents that give its count.
+func judge(t *testing.T, name string, change func(view *inventory.Inventory, target *workload.Workload)) Progress {
+	t.Helper()
+	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
+	view.MarkRead(workload.ReplicaSet)
+	var target *workload.Workload
+	err := dump.Walk(t.Context(), []string{filepath.Join(rolloutCases, name, "objects.yaml")}, nil, dump.Visitor{Object: func(found dump.Object) error {
+		object, _ := workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON})
+		if w, ok := object.(*workload.Workload); ok {
+			if view.Put(w); w.Rollout != nil || w.CloneSet != nil {
+				target = w
+			}
+		}
+		return nil
+	}})
+	if err != nil || target == nil {
+		t.Fatalf("%s has no Rollout or CloneSet: %v", name, err)
+	}
+	if change != nil {
+		change(view, target)
+	}
+	serviceScale := &workload.ServiceScale{Meta: workload.Meta{Ref: workload.ServiceScaleKind.Ref(target.Namespace, "s")}, Spec: v1alpha1.ServiceScaleSpec{
+		TargetRef: target.TargetRef(), Intents: map[string]v1alpha1.Intent{"steady": {Replicas: &target.Replicas}},
+	}}
+	return New(view, serviceScale, Options{}).LiveProgress()
+}
+
+func TestWaitingOnCaptures(t *testing.T) {
+	want := map[string]string{
+		"cloneset-claims-deleted-on-shrink":  ReasonReady,
+		"cloneset-inplace-update":            ReasonPodsPending,
+		"cloneset-predelete-hook":            ReasonPodsPending,
+		"cloneset-scale-up-limited":          ReasonPodsPending,
+		"cloneset-stale-failedscale":         ReasonReady,
+		"rollout-abort-delay-stale":          ReasonReady,
+		"rollout-abort-stalls-without-drift": ReasonReady,
+		"rollout-aborted":                    ReasonReady,
+		"rollout-bluegreen-preview":          ReasonReady,
+		"rollout-canary-at-step":             ReasonReady,
+		"rollout-deadline-scaled-to-bad":     ReasonDeadlineExceeded,
+		"rollout-experiment":                 ReasonReady,
+		"rollout-inconclusive-latent":        ReasonScalingHalted,
+		"rollout-invalid-spec":               ReasonScalingHalted,
+		"rollout-paused-abort-not-stale":     ReasonReady,
+		"rollout-paused-does-not-scale":      ReasonScalingHalted,
+		"rollout-routed-canary":              ReasonReady,
+		"rollout-status-lags-scale":          ReasonPodsPending,
+		"rollout-stuck-abort-ignored":        ReasonRolloutStuck,
+		"rollout-stuck-dynamic-abort":        ReasonRolloutStuck,
+		"rollout-stuck-new-image":            ReasonRolloutStuck,
+		"rollout-stuck-paused-abort":         ReasonRolloutStuck,
+		"rollout-workloadref":                ReasonReady,
+	}
+	if dirs, err := os.ReadDir(rolloutCases); err != nil || len(dirs) != len(want) {
+		t.Fatalf("%d cases and %d answers: %v", len(dirs), len(want), err)
+	}
+	for name, reason := range want {
+		if got := judge(t, name, nil); got.Reason != reason {
+			t.Errorf("%s: got %s (%s), want %s", name, got.Reason, got.Message, reason)
+		}
+	}
+}
+
+func TestWaitingOnCapturesAMomentLater(t *testing.T) {
+	// resize gives a ReplicaSet a size and ready pods, and the annotation that Argo or a repair would.
+	resize := func(name string, size, ready int32) func(*inventory.Inventory, *workload.Workload) {
+		return func(view *inventory.Inventory, target *workload.Workload) {
+			for _, rs := range view.ReplicaSets(target) {
+				if rs.RevisionAnnotations.Desired = strconv.Itoa(int(target.Replicas)); rs.Name == name {
+					rs.Replicas, rs.Current, rs.Ready = size, size, ready
+				}
+			}
+		}
+	}
+	for _, c := range []struct {
+		name   string
+		change func(*inventory.Inventory, *workload.Workload)
+		want   string
+	}{
+		// Three pods are ready for a count of 2, but the canary has all the traffic and only one.
+		{"rollout-status-lags-scale", func(view *inventory.Inventory, target *workload.Workload) {
+			resize("snap-64fd5c9995", 2, 2)(view, target)
+			resize("snap-68b755bf98", 2, 1)(view, target)
+		}, ReasonPodsPending},
+		{"rollout-bluegreen-preview", resize("blue-6f59454bfd", 2, 0), ReasonReady},
+		{"rollout-bluegreen-preview", resize("blue-b586bf47f", 2, 1), ReasonPodsPending},
+		{"rollout-canary-at-step", resize("can-7876bcc547", 2, 2), ReasonPodsPending},
+		{"rollout-canary-at-step", resize("can-7876bcc547", 6, 6), ReasonPodsPending},
+		{"rollout-deadline-scaled-to-bad", resize("dead-8578464bd9", 3, 2), ReasonPodsPending},
+		// A repair corrects the annotations, and adds no pod.
+		{"rollout-inconclusive-latent", resize("", 0, 0), ReasonScalingHalted},
+		{"rollout-stuck-paused-abort", resize("", 0, 0), ReasonScalingHalted},
+	} {
+		if got := judge(t, c.name, c.change); got.Reason != c.want {
+			t.Errorf("%s: got %s (%s), want %s", c.name, got.Reason, got.Message, c.want)
+		}
+	}
+}
