@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/version"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 func jsonLines() (lines []string, _ error) {
 	for name, printed := range map[string]reflect.Type{
-		"ScaleReport": reflect.TypeFor[inspect.Report](),
+		"ScaleReport": reflect.TypeFor[render.Explained](),
 		"Repair":      reflect.TypeFor[heal.Repair](),
 		"ScaleChange": reflect.TypeFor[apply.Change](),
 		"watch":       reflect.TypeFor[history.Entry](),
+		"Summary":     reflect.TypeFor[history.Summary](),
 		"version":     reflect.TypeFor[version.Info](),
 	} {
 		lines = append(lines, fieldLines(name, printed, "")...)
@@ -30,6 +31,8 @@ func jsonLines() (lines []string, _ error) {
 func fieldLines(path string, t reflect.Type, presence string) []string {
 	line := func(kind string) []string { return []string{path + " " + kind + presence} }
 	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[history.Entry]() && path != "watch":
+		return line("watch")
 	case kind == reflect.Pointer:
 		return fieldLines(path, t.Elem(), cmp.Or(presence, " nullable"))
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()):
@@ -57,6 +60,8 @@ func memberLines(path string, t reflect.Type) (lines []string) {
 		switch {
 		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Struct:
 			lines = append(lines, memberLines(path, field.Type)...)
+		case field.Anonymous && name == "":
+			lines = append(lines, fieldLines(path, field.Type.Elem(), "")...)
 		case field.IsExported() && name != "-":
 			lines = append(lines, fieldLines(path+"."+cmp.Or(name, field.Name), field.Type, presence)...)
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -28,8 +30,8 @@ func newExplainCommand(a *app) *cobra.Command {
 		Short: "Say why a workload has its size, and what to do about it",
 		Long: templates.LongDesc(`
 			Changes nothing. Shows findings, each with a next command; every party with a
-			say in the count and the number it wants; the last writer; the ReplicaSets and
-			unready pods; and recent scale events. An HPA, a ScaledObject, a pod or an owned
+			say in the count and the number it wants; the recent changes and their writers;
+			and the ReplicaSets and unready pods. An HPA, a ScaledObject, a pod or an owned
 			ReplicaSet stands for its workload.`),
 		Example: templates.Examples(`
 			# Why is checkout at this size?
@@ -68,7 +70,7 @@ func (o *explainOptions) run(ctx context.Context) error {
 		return errExplainOne
 	}
 	type explanation struct {
-		report inspect.Report
+		report render.Explained
 		text   string
 	}
 	depth := snapshot.DepthExplain
@@ -88,13 +90,19 @@ func (o *explainOptions) run(ctx context.Context) error {
 		case len(workloads) != 1:
 			return nil, errExplainOne
 		}
-		report := inspect.Explain(snap, snap.Workloads()[0], o.explain)
-		return []explanation{{report, styleFor(o.Out, snap.Time()).Explanation(&report)}}, nil
+		past := history.Recent(ctx, src.cluster, snap)
+		report := render.Explained{Report: inspect.Explain(snap, snap.Workloads()[0], o.explain), History: past.Changes()}
+		past.AddFight(&report.Report, snap)
+		now := snap.Time()
+		if past.Until.After(now) {
+			now = past.Until
+		}
+		return []explanation{{report, styleFor(o.Out, now).Explanation(&report)}}, nil
 	})
 	if len(explanations) == 0 {
 		return errReported
 	}
-	var reports []inspect.Report
+	var reports []render.Explained
 	var texts []string
 	for i := range explanations {
 		reports, texts = append(reports, explanations[i].report), append(texts, explanations[i].text)

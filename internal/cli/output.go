@@ -137,6 +137,13 @@ func printObject[T any](o *output, object T) error {
 	return o.write(text.Lines(data.String()))
 }
 
+func (o *output) writeLine(escaped string, err error) error {
+	if err != nil {
+		return err
+	}
+	return o.write(escaped)
+}
+
 // write takes text that is already escaped.
 func (o *output) write(escaped string) error {
 	_, err := io.WriteString(o.out, escaped)

@@ -55,7 +55,7 @@ func newRootCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Shows who wants a workload at what size and who wrote it, heals rollouts that
 			ReplicaSet drift has deadlocked, and merges several orchestrators' intents into
-			one count. get, explain, heal and watch need nothing installed in the cluster.`),
+			one count. get, explain, history, heal and watch need nothing installed.`),
 		Example: templates.Examples(`
 			# What is wrong, anywhere in the cluster?
 			kubectl servicescale get -A --problems
@@ -83,6 +83,7 @@ func newRootCommand(a *app) *cobra.Command {
 	addGroup(root, "Diagnose and heal",
 		newGetCommand(a),
 		newExplainCommand(a),
+		newHistoryCommand(a),
 		newHealCommand(a),
 		newWatchCommand(a),
 	)

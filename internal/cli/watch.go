@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -14,12 +15,14 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/screen"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/pkg/tui"
 )
 
 type watchOptions struct {
 	*app
+	pastFlags
 	scopeFlags     scopeFlags
 	format         string
 	record, replay string
@@ -33,8 +36,9 @@ func newWatchCommand(a *app) *cobra.Command {
 		Short: "Show every change of size as it happens, and who made it",
 		Long: templates.LongDesc(`
 			Changes nothing unless you ask it to and confirm. On a terminal it shows workloads
-			worst first, each with its size over time and a lane for each writer; ? lists the
-			keys. Otherwise it prints a line for each change until it is interrupted.`),
+			worst first, each with its size over time, the recent past included, and a lane for
+			each writer; ? lists the keys. Otherwise it prints a line for each change until it
+			is interrupted.`),
 		Example: templates.Examples(`
 			# Watch a namespace, and keep a recording for the post-mortem
 			kubectl servicescale watch -n shop --record incident.jsonl
@@ -52,6 +56,8 @@ func newWatchCommand(a *app) *cobra.Command {
 			}
 			if o.replay != "" {
 				return o.runReplay(cmd.Context())
+			} else if o.auditLog != nil {
+				return o.runAuditLog(cmd.Context(), args)
 			}
 			scope, err := o.scopeFlags.toScope(cmd, a, args)
 			if err != nil {
@@ -67,6 +73,7 @@ func newWatchCommand(a *app) *cobra.Command {
 	setChoices(cmd, "output", "json")
 	cmd.Flags().StringVar(&o.record, "record", "", "Append a recording to this file.")
 	cmd.Flags().StringVar(&o.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
+	o.pastFlags.add(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
 	cmd.Flags().BoolVar(&o.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
 	return cmd
 }
@@ -82,14 +89,18 @@ func (o *watchOptions) check(cmd *cobra.Command, args []string) error {
 		return errors.New("--replay cannot go with --record; copy the file instead")
 	case o.replay != "" && (len(args) > 0 || slices.ContainsFunc([]string{"namespace", "selector", "filename", "local", "contexts"}, given)):
 		return errors.New("--replay shows all that was recorded, so it takes no workload, -n, -l, -f or --contexts; filter with / on the screen")
+	case o.auditLog != nil && o.replay+o.record != "":
+		return errors.New("--audit-log cannot go with --replay or --record")
+	case given("since") && o.scopeFlags.local:
+		return errors.New("--since cannot go with --local; for the changes in a dump, use history")
 	}
-	return nil
+	return o.pastFlags.check(cmd)
 }
 
 // usesScreen is true too when standard input is a file to read: keys then come
 // from the controlling terminal.
 func (o *watchOptions) usesScreen() bool {
-	readsStdin := o.replay == "-" || slices.Contains(o.scopeFlags.filenames, "-")
+	readsStdin := o.replay == "-" || slices.Contains(o.auditLog, "-") || slices.Contains(o.scopeFlags.filenames, "-")
 	return o.format == "" && terminalWidth(o.Out) > 0 && os.Getenv("TERM") != "dumb" && (printers.IsTerminal(o.In) || readsStdin)
 }
 
@@ -106,13 +117,13 @@ func (o *watchOptions) run(ctx context.Context, scope *scope) error {
 		defer func() { _ = file.Close() }()
 		opts.Record = file
 	}
-	if o.usesScreen() {
+	if opts.Since = o.since; o.usesScreen() {
 		return o.finish(o.showScreen(ctx, opts))
 	}
 	// A cluster does not wait, so neither may its recording.
 	lines := &linePrinter{watchOptions: o, mayDrop: opts.Record != nil && opts.Snapshot == nil}
 	return lines.run(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
-		return o.finish((&history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle}).Run(ctx))
+		return o.finish((&history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle, Window: o.since}).Run(ctx))
 	})
 }
 
@@ -162,37 +173,62 @@ func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Opti
 	return opts, err
 }
 
-// showScreen keeps the API server's warnings back until the screen is gone.
 func (o *watchOptions) showScreen(ctx context.Context, opts tui.Options) error {
-	if opts.Out, opts.ReadOnly = o.Out, o.readOnly; printers.IsTerminal(o.In) {
-		opts.In = o.In
+	return o.onTerminal(func(t screen.Terminal) error {
+		opts.In, opts.Out, opts.ReadOnly = t.In, t.Out, o.readOnly
+		return tui.Run(ctx, opts)
+	})
+}
+
+// onTerminal keeps the API server's warnings back until the screen is gone.
+func (o *watchOptions) onTerminal(show func(screen.Terminal) error) error {
+	t := screen.Terminal{Out: o.Out}
+	if printers.IsTerminal(o.In) {
+		t.In = o.In
 	}
 	var held bytes.Buffer
 	stderr := o.swapErrOut(&held)
-	err := tui.Run(ctx, opts)
+	err := show(t)
 	o.swapErrOut(stderr)
 	o.write(held.String())
 	return err
 }
 
 func (o *watchOptions) runReplay(ctx context.Context) error {
-	recording := o.In
-	if o.replay != "-" {
-		file, err := os.Open(o.replay)
-		if err != nil {
-			return fmt.Errorf("cannot open the recording: %w", err)
+	return o.withRecording(o.replay, "replay", func(recording io.Reader) error {
+		if o.usesScreen() {
+			return o.showScreen(ctx, tui.Options{Replay: recording})
 		}
-		defer func() { _ = file.Close() }()
-		recording = file
-	}
-	var err error
-	if o.usesScreen() {
-		err = o.showScreen(ctx, tui.Options{Replay: recording})
-	} else {
-		err = (&linePrinter{watchOptions: o}).replay(ctx, recording)
-	}
+		return (&linePrinter{watchOptions: o}).replay(ctx, recording)
+	})
+}
+
+func (o *watchOptions) runAuditLog(ctx context.Context, args []string) error {
+	q, err := o.query(o.app, &o.scopeFlags, args)
 	if err != nil {
-		return fmt.Errorf("cannot replay %s: %w", o.replay, err)
+		return err
 	}
-	return nil
+	past, err := history.OfAuditLog(ctx, o.auditLog, o.In, q, o.usesScreen())
+	if err != nil {
+		return err
+	}
+	if o.reportFaults(labelled{Past: past}); o.hasReportedError() {
+		return errReported
+	}
+	if o.usesScreen() && len(past.Entries) > 0 {
+		return o.onTerminal(func(t screen.Terminal) error {
+			t.Notes = past.Partial
+			return t.Replay(ctx, screen.PlayerAtEnd(past.Replayed()))
+		})
+	} else if len(past.Entries) == 0 {
+		o.note("The audit log has no change of count.")
+	}
+	return (&linePrinter{watchOptions: o}).run(ctx, func(_ context.Context, handle func(*history.Entry) error) (err error) {
+		for _, e := range past.Replayed() {
+			if e.IsChange() && err == nil {
+				err = handle(e)
+			}
+		}
+		return err
+	})
 }

@@ -73,6 +73,9 @@ func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
 }
 
 func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
+	if was := e.Unwrapped(); p.since > 0 && (p.watchOptions.replay == "" || e.Time.Sub(was.Time.Time) <= p.since) {
+		e = was
+	}
 	switch {
 	case e.Type == history.TypeRecording:
 		p.status = map[string]history.Status{}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -21,7 +20,7 @@ import (
 // ReadAutoscaler reads one uncached, and returns nil if it is gone. It lists, because
 // that is the one right that whoever has found the autoscaler is known to have.
 func (c *Client) ReadAutoscaler(ctx context.Context, ref workload.Ref) (*workload.Autoscaler, error) {
-	list, err := c.List(ctx, Query{Kind: workload.KindOf(ref), Namespace: ref.Namespace, FieldSelector: fields.OneTermEqualSelector("metadata.name", ref.Name).String()})
+	list, err := c.List(ctx, Named(workload.KindOf(ref), ref.Namespace, ref.Name))
 	if err != nil || len(list.Objects) == 0 {
 		return nil, err
 	}

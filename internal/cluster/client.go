@@ -35,6 +35,7 @@ const (
 // snapshot.Cluster is this type under a public name.
 type Client struct {
 	controllers *recentControllers
+	caller      *caller
 	origin      inventory.Origin
 	config      *rest.Config
 	rest        *rest.RESTClient
@@ -50,7 +51,7 @@ type Client struct {
 // mapper may be nil; it is asked only about kinds that are not built in.
 func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTMapper, error)) (*Client, error) {
 	origin.Live = true
-	c := &Client{controllers: &recentControllers{answers: cache.NewExpiring()}, origin: origin, clock: &serverClock{}}
+	c := &Client{controllers: &recentControllers{answers: cache.NewExpiring()}, caller: &caller{}, origin: origin, clock: &serverClock{}}
 	if err := c.connect(config); err != nil {
 		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", config.Host, err)
 	}

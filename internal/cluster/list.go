@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 
@@ -31,6 +32,8 @@ type Query struct {
 	SkipReady bool
 	// Optional marks a list that users are often refused. It leaves no record of its kind's health.
 	Optional bool
+	// At lists the objects as they were at this resourceVersion.
+	At string
 }
 
 func (c *Client) collection(e endpoint, q Query) *rest.Request {
@@ -65,7 +68,7 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 					return List{}, fmt.Errorf("%s: %w", e.kind.Resource, ErrNotServed)
 				}
 			}
-			if expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err); !expired || restarts == maxRestarts {
+			if expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err); !expired || restarts == maxRestarts || q.At != "" {
 				return list, err
 			}
 		}
@@ -108,6 +111,8 @@ func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token strin
 	request := c.collection(e, q).Param("limit", strconv.Itoa(pageSize))
 	if token != "" {
 		request.Param("continue", token)
+	} else if q.At != "" {
+		request.Param("resourceVersion", q.At).Param("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
 	}
 	body, err := request.Stream(ctx)
 	if err != nil {

@@ -23,6 +23,11 @@ func ReplicaSetsOf(w *workload.Workload) Query {
 	return Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, LabelSelector: w.Selector().String()}
 }
 
+// Named is the query for one object.
+func Named(kind *workload.Kind, namespace, name string) Query {
+	return Query{Kind: kind, Namespace: namespace, FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String()}
+}
+
 // FailedCreates is the query for the Events that tell of pods which workloads of a kind could not create.
 func FailedCreates(kind *workload.Kind, namespace string) Query {
 	about := fields.Set{"involvedObject.kind": kind.Name, "reason": "FailedCreate"}

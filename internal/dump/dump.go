@@ -97,16 +97,8 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 		return readFile(ctx, path, v)
 	}
 	found := false
-	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		file := filepath.Join(path, name)
-		// Version control, editors' locks and macOS's "._" companions.
-		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case err != nil:
-			return cannotRead(file, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case hidden, entry.IsDir(), !dumpExtension.MatchString(name):
+	err := EachFile(path, func(file string) (err error) {
+		if !dumpExtension.MatchString(file) {
 			return nil
 		}
 		if err = readFile(ctx, file, v); errors.Is(err, ErrNoObjects) || errors.Is(err, errSyntax) && isPlainText(file) {
@@ -121,23 +113,50 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 	return err
 }
 
+// EachFile visits the files under a directory in name order, but for hidden ones.
+func EachFile(directory string, visit func(path string) error) error {
+	return fs.WalkDir(os.DirFS(directory), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(directory, name)
+		// Version control, editors' locks and macOS's "._" companions.
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return cannotRead(path, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden, entry.IsDir():
+			return nil
+		}
+		return visit(path)
+	})
+}
+
 // isPlainText is true of a small file that is one string to YAML, such as kubectl's "No resources found".
 func isPlainText(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() > MaxWholeDocument {
 		return false
 	}
-	data, _ := os.ReadFile(path) //nolint:gosec // As in readFile.
+	data, _ := os.ReadFile(path) //nolint:gosec // As in Open.
 	documents := yamlv3.NewDecoder(bytes.NewReader(data))
 	return !contains(data, "apiVersion") && documents.Decode(new(string)) == nil && errors.Is(documents.Decode(new(yamlv3.Node)), io.EOF)
 }
 
 func readFile(ctx context.Context, path string, v Visitor) error {
-	f, err := os.Open(path) //nolint:gosec // Reading the files that the user names is the job.
+	f, err := Open(path)
 	if err != nil {
-		return cannotRead(path, err)
+		return err
 	}
 	defer func() { _ = f.Close() }()
 	return Read(ctx, path, f, v)
+}
+
+// Open opens a file that the user has named.
+func Open(path string) (*os.File, error) {
+	f, err := os.Open(path) //nolint:gosec // Reading those is the job.
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	return f, nil
 }
 
 var dumpExtension = regexp.MustCompile(`(?i)\.(jsonl?|ya?ml)(\.gz)?$`)

@@ -78,6 +78,14 @@ func (f fragment) toJSON() ([]byte, error) {
 	return data, nil
 }
 
+// YAMLToJSON converts one document that is not empty, within this package's limits.
+func YAMLToJSON(document []byte) ([]byte, error) {
+	if len(document) > MaxObjectSize {
+		return nil, errTooLarge
+	}
+	return fragment{text: document, line: 1}.toJSON()
+}
+
 var errStrayText = errors.New("found text that belongs to no map or list")
 
 // parse returns the tree of text that is one map, one sequence or empty.

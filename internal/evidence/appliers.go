@@ -15,7 +15,7 @@ import (
 // sources are often in another cluster, or forbidden.
 func (r *reader) sources() (queries []cluster.Query) {
 	var kinds []cluster.Query
-	for _, w := range r.about(Sources|Detail, func(*workload.Workload) bool { return true }) {
+	for _, w := range r.about(Sources|Detail, anyWorkload) {
 		for _, m := range writer.Manifests(r.inv, w) {
 			isContested := m.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
 			if m.Tool == nil || r.Topics&Detail == 0 && (!m.HasReplicas() || !isContested) {
@@ -45,7 +45,7 @@ func (r *reader) sources() (queries []cluster.Query) {
 
 // helmRevisions are the one in force and any that failed or are pending.
 func (r *reader) helmRevisions() (queries []cluster.Query) {
-	for _, w := range r.about(Detail, func(*workload.Workload) bool { return true }) {
+	for _, w := range r.about(Detail, anyWorkload) {
 		queries = append(queries, helmSecrets(w, "status!=superseded")...)
 	}
 	return queries
@@ -60,6 +60,25 @@ func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
 				n := m.Release.Revision
 				queries = append(queries, helmSecrets(w, fmt.Sprintf("status=superseded,version in (%d,%d,%d)", n-1, max(n-2, 1), max(n-3, 1)))...)
 			}
+		}
+	}
+	return queries
+}
+
+// changedReleases are the revisions that were deployed or superseded of late.
+func (r *reader) changedReleases() (queries []cluster.Query) {
+	recent := fmt.Sprintf("modifiedAt>%d", max(r.Since.Unix(), 0))
+	released := r.about(Changes, func(w *workload.Workload) bool {
+		name, _ := party.HelmRelease(w)
+		return name != ""
+	})
+	if len(released) > few {
+		return r.wide(cluster.Query{Kind: workload.HelmRevisionKind, LabelSelector: "owner=helm," + recent, FieldSelector: "type=" + workload.HelmSecretType}, released)
+	}
+	for _, w := range released {
+		for i, query := range helmSecrets(w, recent) {
+			query.Optional = i > 0
+			queries = append(queries, query)
 		}
 	}
 	return queries

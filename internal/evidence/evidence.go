@@ -5,6 +5,7 @@ package evidence
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -26,6 +27,8 @@ const (
 	Fights
 	// Detail is the workload's own events, its Helm records and its source, with requests for each workload.
 	Detail
+	// Changes is the Events and Helm records that tell of changes of count.
+	Changes
 )
 
 // few is where one wide list beats a list for each object.
@@ -39,6 +42,8 @@ type Request struct {
 	Namespaces []string
 	// With are the caller's own lists, which go with the first round.
 	With []cluster.Query
+	// Since is when the earliest of the Changes was made.
+	Since time.Time
 }
 
 type reader struct {
@@ -55,7 +60,7 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 			r.workloads = append(r.workloads, w)
 		}
 	}
-	first := unique(slices.Concat(r.With, r.pods(), r.sources(), r.rescales(), r.ownEvents(), r.helmRevisions()))
+	first := unique(slices.Concat(r.With, r.pods(), r.sources(), r.rescales(), r.ownEvents(), r.helmRevisions(), r.changeEvents(), r.changedReleases()))
 	if err := mirror.New(client, inv, first...).List(ctx); err != nil {
 		return err
 	}
@@ -95,6 +100,8 @@ func (r *reader) about(topic Topic, calls func(*workload.Workload) bool) (worklo
 	}
 	return workloads
 }
+
+func anyWorkload(*workload.Workload) bool { return true }
 
 // wide returns the query for the workloads' one namespace, or else for all that may be listed.
 func (r *reader) wide(query cluster.Query, workloads []*workload.Workload) (queries []cluster.Query) {

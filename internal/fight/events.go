@@ -1,28 +1,17 @@
 package fight
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-)
+	"k8s.io/utils/ptr"
 
-// The reasons of the Events that show a fight.
-const (
-	RescaleReason = "SuccessfulRescale"
-	ScalingReason = "ScalingReplicaSet"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // answerTime is how long an HPA may take to notice a count.
 const answerTime = time.Minute
-
-var (
-	rescaleMessage = regexp.MustCompile(`New size: (\d+);`)
-	// Kubernetes has put the earlier size first, last and nowhere.
-	scalingMessage = regexp.MustCompile(`Scaled (up|down) replica set (\S+)(?: from (\d+))? to (\d+)(?: from (\d+))?`)
-)
 
 // Undone is a count that another writer set and an HPA took back. Events name no writer.
 type Undone struct {
@@ -35,25 +24,14 @@ type Undone struct {
 
 // step is an Event of either reason. from is 0 where it is not given.
 type step struct {
-	*workload.Event
-	replicaSet string
-	from, to   int32
-	isDown     bool
+	workload.Scaling
+	from int32
 }
 
 func recentSteps(events []*workload.Event, asOf time.Time) (steps []step) {
-	count := func(digits string) int32 {
-		n, _ := workload.ParseCount(digits)
-		return n
-	}
 	for _, e := range slices.Backward(events) {
-		if asOf.Sub(e.Time) > Window {
-			continue
-		}
-		if m := rescaleMessage.FindStringSubmatch(e.Message); m != nil && e.Reason == RescaleReason {
-			steps = append(steps, step{Event: e, to: count(m[1])})
-		} else if m := scalingMessage.FindStringSubmatch(e.Message); m != nil && e.Reason == ScalingReason {
-			steps = append(steps, step{Event: e, replicaSet: m[2], from: count(m[3] + m[5]), to: count(m[4]), isDown: m[1] == "down"})
+		if scaling, ok := e.Scaling(); ok && asOf.Sub(e.Time) <= Window {
+			steps = append(steps, step{scaling, ptr.Deref(scaling.From, 0)})
 		}
 	}
 	return steps
@@ -63,7 +41,7 @@ func recentSteps(events []*workload.Event, asOf time.Time) (steps []step) {
 func (s step) times() int32 {
 	span := s.Time.Sub(s.First)
 	switch {
-	case s.isCombined():
+	case s.IsCombined():
 		return 1
 	case span > Window:
 		return 1 + int32(float64(s.Count-1)*float64(Window)/float64(span))
@@ -71,9 +49,6 @@ func (s step) times() int32 {
 	return s.Count
 }
 
-func (s step) isCombined() bool {
-	return strings.HasPrefix(s.Message, "(combined from similar events)")
-}
 func (s step) isBelowMinimum() bool { return strings.Contains(s.Message, "below Spec.MinReplicas") }
 
 // MayShowInEvents reports whether an HPA's own Events make those of its target worth reading.
@@ -90,7 +65,7 @@ func InEvents(w *workload.Workload, ofWorkload, ofHPA []*workload.Event, asOf ti
 		}
 	}
 	// A combined Event hides sizes that the HPA chose itself.
-	if w.Updating || slices.ContainsFunc(rescales, step.isCombined) {
+	if w.Updating || slices.ContainsFunc(rescales, step.IsCombined) {
 		return Undone{}, false
 	}
 	return backAndForth(scalings, rescales)
@@ -98,7 +73,7 @@ func InEvents(w *workload.Workload, ofWorkload, ofHPA []*workload.Event, asOf ti
 
 // belowMinimum is not misled by a workload that was created small, or a minimum that was raised.
 func belowMinimum(w *workload.Workload, scalings []step, rescale step) (Undone, bool) {
-	undone := Undone{Restored: rescale.to, BelowMinimum: true, Times: rescale.times(), Last: rescale.Time}
+	undone := Undone{Restored: rescale.To, BelowMinimum: true, Times: rescale.times(), Last: rescale.Time}
 	if rescale.First.Sub(w.Created) < answerTime && rescale.Time.Sub(rescale.First) <= Window {
 		undone.Times--
 	}
@@ -109,9 +84,9 @@ func belowMinimum(w *workload.Workload, scalings []step, rescale step) (Undone, 
 		return undone, undone.Times > 1
 	}
 	for _, s := range scalings {
-		fell := s.isDown && s.to > 0 && s.to < rescale.to && (s.from == 0 || s.from >= rescale.to)
+		fell := s.IsDown && s.To > 0 && s.To < rescale.To && (s.from == 0 || s.from >= rescale.To)
 		if before := rescale.Time.Sub(s.Time); fell && before >= 0 && before <= answerTime {
-			undone.Pushed, undone.Times = s.to, max(undone.Times, 1)
+			undone.Pushed, undone.Times = s.To, max(undone.Times, 1)
 			return undone, true
 		}
 	}
@@ -121,19 +96,19 @@ func belowMinimum(w *workload.Workload, scalings []step, rescale step) (Undone, 
 // backAndForth finds a ReplicaSet that keeps going to a size which the HPA never asked for.
 func backAndForth(scalings, rescales []step) (Undone, bool) {
 	for _, push := range scalings {
-		if push.to == 0 || slices.ContainsFunc(rescales, func(s step) bool { return s.to == push.to }) {
+		if push.To == 0 || slices.ContainsFunc(rescales, func(s step) bool { return s.To == push.To }) {
 			continue
 		}
-		undone, answers := Undone{Pushed: push.to, Last: push.Time}, int32(0)
+		undone, answers := Undone{Pushed: push.To, Last: push.Time}, int32(0)
 		for _, s := range scalings {
 			// KEDA itself starts a workload from 0.
-			if s.replicaSet == push.replicaSet && s.to == push.to && s.isDown == push.isDown && (s.isDown || s.from > 0) {
+			if s.ReplicaSet == push.ReplicaSet && s.To == push.To && s.IsDown == push.IsDown && (s.IsDown || s.from > 0) {
 				undone.Times += s.times()
 			}
 		}
 		for _, s := range slices.Backward(rescales) {
-			if s.to > push.to == push.isDown {
-				undone.Restored, answers = s.to, answers+s.times()
+			if s.To > push.To == push.IsDown {
+				undone.Restored, answers = s.To, answers+s.times()
 			}
 		}
 		if undone.Times >= minUndos && answers >= minUndos {

@@ -1,9 +1,9 @@
-// Package history turns watch events into the history that Kubernetes does not
-// keep: each change of size with its writer, of intents, and of findings.
+// Package history builds the history that Kubernetes does not keep: each change
+// of size with its writer, of intents, and of findings.
 //
-// Everything is a stream of entries. A Session makes them from clusters and
-// Read from a recording; package screen folds them into what it shows. Live and
-// replayed output cannot differ, because both start from the same entries.
+// Everything is a stream of entries. A Session makes them as they happen, a Past
+// afterwards, and Read from a recording; package screen folds them into what it shows.
+// Live and replayed output cannot differ, because both start from the same entries.
 package history
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// Entry is a line of a recording and, if it IsChange, of "watch -o json". Both
+// Entry is a line of a recording and, if it IsChange, of "-o json". Both
 // are frozen formats, which docs/watch.md describes: it holds only types of this
 // file and of the public API. It is never changed once it is emitted.
 type Entry struct {
@@ -29,10 +29,12 @@ type Entry struct {
 	Namespace string             `json:"namespace,omitempty"`
 	Target    v1alpha1.TargetRef `json:"target,omitzero"`
 
-	// From and To are set for Scaled.
+	// From and To are set for Scaled, and To for Created and Counts. A Source may not know them.
 	From *int32 `json:"from,omitempty"`
 	To   *int32 `json:"to,omitempty"`
-	// Action is set for Intent and Finding.
+	// Ready is set for Counts, if it is known.
+	Ready *int32 `json:"ready,omitempty"`
+	// Action is set for Intent and Finding, and with the Intent that was behind a Scaled.
 	Action Action `json:"action,omitempty"`
 	// Intent is as it was set, or as it was when it was removed.
 	Intent *Intent `json:"intent,omitempty"`
@@ -42,7 +44,16 @@ type Entry struct {
 	Writer  *Writer          `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 
-	// Since is when a Gap began.
+	// Source is set for what was found afterwards.
+	Source Source `json:"source,omitempty"`
+	// Possible means that the source cannot show that anything changed.
+	Possible bool   `json:"possible,omitempty"`
+	AuditID  string `json:"auditID,omitempty"`
+	// Was and At are the type and the time of the entry that a Past stands for.
+	Was Type `json:"was,omitempty"`
+	At  Time `json:"at,omitzero"`
+
+	// Since is when a Gap began, or the earliest time of a change that has only a latest one.
 	Since Time `json:"since,omitzero"`
 	// Message says why there is a Gap, or why a connection is Lost.
 	Message string `json:"message,omitempty"`
@@ -52,6 +63,9 @@ type Entry struct {
 	// Status and Unread are set for Connection.
 	Status Status            `json:"status,omitempty"`
 	Unread []snapshot.Unread `json:"unread,omitempty"`
+
+	// until is when the fight that a round belongs to is over, unless there is another.
+	until time.Time
 }
 
 // Type says what an entry is about.
@@ -63,6 +77,9 @@ const (
 	TypeIntent  Type = "Intent"
 	TypeFinding Type = "Finding"
 	TypeGap     Type = "Gap"
+	// TypeCreated and TypeDeleted come only from a Source.
+	TypeCreated Type = "Created"
+	TypeDeleted Type = "Deleted"
 )
 
 // The entries that only a recording and the screen have.
@@ -74,6 +91,22 @@ const (
 	TypeState      Type = "State"
 	TypeGone       Type = "Gone"
 	TypeConnection Type = "Connection"
+	// TypePast wraps an entry from before the watch, which older readers must pass over.
+	TypePast Type = "Past"
+	// TypeCounts is as much of a State as a Source knows.
+	TypeCounts Type = "Counts"
+)
+
+// Source is where a change was found.
+type Source string
+
+// The values of Source.
+const (
+	SourceVersions  Source = "Versions"
+	SourceEvents    Source = "Events"
+	SourceHelm      Source = "Helm"
+	SourceAuditLog  Source = "AuditLog"
+	SourceRecording Source = "Recording"
 )
 
 // Action is what happened to an intent or a finding.
@@ -83,6 +116,7 @@ type Action string
 const (
 	ActionSet      Action = "Set"
 	ActionRemoved  Action = "Removed"
+	ActionExpired  Action = "Expired"
 	ActionAppeared Action = "Appeared"
 	ActionCleared  Action = "Cleared"
 )
@@ -113,6 +147,12 @@ type Writer struct {
 	Name    string        `json:"name,omitempty"`
 	// Why says why no writer is recorded.
 	Why string `json:"why,omitempty"`
+	// Revision is that of the Helm release.
+	Revision int32 `json:"revision,omitempty"`
+	// These come from an audit log. User is who authenticated.
+	User         string `json:"user,omitempty"`
+	Impersonated string `json:"impersonated,omitempty"`
+	UserAgent    string `json:"userAgent,omitempty"`
 }
 
 // Time is written in UTC with three decimals, so that lines sort as text.
@@ -125,7 +165,28 @@ func (t Time) MarshalJSON() ([]byte, error) {
 
 // IsChange reports whether the entry is one that is printed.
 func (e *Entry) IsChange() bool {
-	return e.Type == TypeScaled || e.Type == TypeIntent || e.Type == TypeFinding || e.Type == TypeGap
+	return e.IsWrite() || e.Type == TypeFinding || e.Type == TypeGap
+}
+
+// IsWrite reports whether the entry has a Writer.
+func (e *Entry) IsWrite() bool {
+	return e.Type == TypeScaled || e.Type == TypeIntent || e.Type == TypeCreated || e.Type == TypeDeleted
+}
+
+func (e *Entry) wrapped(now time.Time) *Entry {
+	past := *e
+	past.Time, past.Type, past.Was, past.At = Time{now}, TypePast, e.Type, e.Time
+	return &past
+}
+
+// Unwrapped returns the entry that a Past stands for, and any other as it is.
+func (e *Entry) Unwrapped() *Entry {
+	if e.Type != TypePast {
+		return e
+	}
+	was := *e
+	was.Time, was.Type, was.Was, was.At = e.At, e.Was, "", Time{}
+	return &was
 }
 
 // Key identifies a workload among several clusters.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -111,12 +112,7 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 		}
 	}
 	if f, on := w.fights.Fight(now); on {
-		report.Findings = slices.DeleteFunc(report.Findings, func(f inspect.Finding) bool { return f.Code == inspect.CodeWritersFighting })
-		report.Findings = slices.Insert(report.Findings, 0, inspect.Finding{
-			Code: inspect.CodeWritersFighting, Severity: inspect.SeverityError,
-			Message: f.String() + "; each round starts and stops pods, so leave the count to one of them",
-			Fix:     t.inv.Origin().PluginCommand("explain", ref),
-		})
+		report.Findings = withFight(report.Findings, fightFinding(f, t.inv.Origin().PluginCommand("explain", ref)))
 		t.remind(ref, f.Until)
 	}
 	if serviceScale := t.inv.ServiceScale(ref); serviceScale != nil {
@@ -135,6 +131,19 @@ func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 		e.Report = &report
 		t.emit(e)
 	}
+}
+
+func fightFinding(f fight.Fight, fix string) inspect.Finding {
+	return inspect.Finding{
+		Code: inspect.CodeWritersFighting, Severity: inspect.SeverityError,
+		Message: f.String() + "; each round starts and stops pods, so leave the count to one of them",
+		Fix:     fix,
+	}
+}
+
+// withFight puts a fight that was seen in the place of any that was inferred.
+func withFight(findings []inspect.Finding, seen inspect.Finding) []inspect.Finding {
+	return slices.Insert(slices.DeleteFunc(findings, func(f inspect.Finding) bool { return f.Code == seen.Code }), 0, seen)
 }
 
 // dropReadings keeps every HPA's sync from being a line of the recording.

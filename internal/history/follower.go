@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,8 @@ type follower struct {
 	client  *cluster.Client
 	options snapshot.Options
 	emit    func(*Entry)
+	// window is how much of the past to begin with.
+	window time.Duration
 
 	// started is set once the cluster has been read.
 	started atomic.Bool
@@ -85,15 +88,47 @@ func (f *follower) start(ctx context.Context, firstTry time.Time) error {
 	f.evidence = f.polls(scope.selects)
 	first, cancel := context.WithTimeout(ctx, firstPollTime)
 	defer cancel()
-	parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(first) })
+	past := f.lookBack(first, inv, scope)
+	parallel.Do(func() { parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(first) }) }, func() { past() })
 	now := time.Now()
+	f.emitPast(past(), now)
 	if !firstTry.IsZero() {
 		f.emit(&Entry{Time: Time{now}, Type: TypeGap, Context: inv.Origin().Context, Since: Time{firstTry}, Message: "the cluster could not be read"})
 	}
 	f.started.Store(true)
-	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return scope.selects(inv, ref) }, f.emit, now)
+	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return scope.selects(inv, ref) }, f.emit, past().fights, now)
 	f.announce(f.connection())
 	return nil
+}
+
+// lookBack copies what it needs of the inventory now, and reads once the result is asked for.
+func (f *follower) lookBack(ctx context.Context, inv *inventory.Inventory, s scope) func() *Past {
+	if f.window == 0 {
+		return func() *Past { return &Past{} }
+	}
+	s.namespaces = f.namespaces
+	all := inv.TopLevel()
+	present := inv.Subset(all...)
+	present.Select(slices.DeleteFunc(all, func(ref workload.Ref) bool { return !s.selects(inv, ref) }), nil)
+	return sync.OnceValue(func() *Past {
+		past, err := (&lookBack{client: f.client, inv: present, scope: &s, window: f.window, walks: maxWalked}).read(ctx)
+		if err != nil {
+			now := f.client.Now()
+			return &Past{Until: now, Entries: []*Entry{{
+				Time: Time{now}, Since: Time{now.Add(-f.window)}, Type: TypeGap, Context: inv.Origin().Context, Source: SourceVersions,
+				Message: "the past could not be read in time: " + err.Error(),
+			}}}
+		}
+		return past
+	})
+}
+
+func (f *follower) emitPast(past *Past, now time.Time) {
+	for _, e := range past.Entries {
+		if e.Type != TypeFinding {
+			f.emit(e.wrapped(now))
+		}
+	}
 }
 
 // listScope reads several namespaces with one watch of all, unless that is forbidden.

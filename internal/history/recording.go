@@ -203,7 +203,20 @@ func (e *Entry) lacks() (field string, knownType bool) {
 	case TypeRecording:
 		needs = append(needs, need{"version", e.Version > 0})
 	case TypeScaled:
-		needs = append(needs, target, need{"from", e.From != nil}, need{"to", e.To != nil}, writer)
+		needs = append(needs, target, need{"from", e.From != nil || e.Source != ""}, need{"to", e.To != nil || e.Source != ""}, writer)
+	case TypeCreated, TypeDeleted:
+		needs = append(needs, target, writer)
+	case TypeCounts:
+		needs = append(needs, target, need{"to", e.To != nil})
+	case TypePast:
+		was := e.Unwrapped()
+		if !was.IsChange() && was.Type != TypeCounts {
+			return "", false
+		}
+		if field, _ = was.lacks(); field != "" {
+			return field, true
+		}
+		needs = append(needs, need{"source", e.Source != ""})
 	case TypeIntent:
 		needs = append(needs, target, need{"action", e.Action != ""}, need{"intent", e.Intent != nil}, writer)
 	case TypeFinding:

@@ -30,6 +30,8 @@ type Session struct {
 	Handle func(*Entry) error
 	// Persist keeps trying even if no cluster can be read to begin with.
 	Persist bool
+	// Window is how much of the past to begin with, in Past entries.
+	Window time.Duration
 
 	mutex sync.Mutex
 	last  time.Time
@@ -80,7 +82,7 @@ func (s *Session) emit(e *Entry) (ok bool) {
 func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) error {
 	var followers []*follower
 	for _, c := range slices.SortedFunc(maps.Keys(s.Clusters), func(a, b *snapshot.Cluster) int { return cmp.Compare(ContextOf(a), ContextOf(b)) }) {
-		f := &follower{cluster: c, client: clientOf(c), options: s.Clusters[c], emit: emit}
+		f := &follower{cluster: c, client: clientOf(c), options: s.Clusters[c], emit: emit, window: s.Window}
 		f.announce(&Entry{Namespace: f.options.Namespace, Status: StatusConnecting})
 		followers = append(followers, f)
 	}

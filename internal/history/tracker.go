@@ -48,15 +48,20 @@ type watched struct {
 	report   *inspect.Report
 	findings heldFindings
 	fights   fight.Detector
+	// toldOf is the end of the fight that a replay has last reported.
+	toldOf time.Time
 }
 
-// newTracker reports what inv holds at once, as "get" would.
-func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*Entry), now time.Time) *tracker {
+// newTracker reports what inv holds at once, as "get" would, and the fights that are on.
+func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*Entry), fights map[workload.Ref]fight.Detector, now time.Time) *tracker {
 	t := &tracker{
 		inv: inv, selects: selects, emit: emit, unread: inv.Unread(), lastDecoded: map[workload.Ref]version{}, began: now,
 		watched: map[workload.Ref]*watched{}, touched: map[workload.Ref]bool{}, due: map[workload.Ref]time.Time{}, relabelled: map[string]bool{},
 	}
 	for _, ref := range inv.TopLevel() {
+		if earlier, ok := fights[ref]; ok {
+			t.watch(ref).fights = earlier
+		}
 		t.examineOne(ref, now, 0)
 	}
 	return t

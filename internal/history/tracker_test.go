@@ -38,7 +38,7 @@ func newScene(t testing.TB, objects ...workload.Object) *scene {
 		} else if e.IsChange() {
 			s.lines = append(s.lines, e.Describe())
 		}
-	}, start)
+	}, nil, start)
 	return s
 }
 

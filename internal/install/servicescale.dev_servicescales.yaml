@@ -85,6 +85,11 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    author:
+                      description: Who the API server said the caller was, when a
+                        command wrote the intent. It is a note, not proof.
+                      maxLength: 256
+                      type: string
                     expiresAt:
                       description: When the intent stops counting, by the API server's
                         clock.

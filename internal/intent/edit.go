@@ -38,3 +38,21 @@ func Set(name string, in v1alpha1.Intent) Edit {
 
 // Unset returns the edit that removes intents.
 func Unset(names ...string) Edit { return Edit{Unset: names} }
+
+// Signed returns the intents with an author. One that is stored already keeps its own, since
+// a new value would take the field from Helm or a GitOps tool. An autoscaler rewrites its intent, so that has none.
+func Signed(intents, stored map[string]v1alpha1.Intent, author func() string) map[string]v1alpha1.Intent {
+	signed := maps.Clone(intents)
+	for name, in := range signed {
+		switch old, exists := stored[name]; {
+		case exists && Equal(AsStored(in), old):
+			in.Author = old.Author
+		case name == v1alpha1.IntentAutoscaler:
+			in.Author = ""
+		default:
+			in.Author = author()
+		}
+		signed[name] = in
+	}
+	return signed
+}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -135,8 +136,9 @@ func Merge(stored, manifest v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec
 	return merged
 }
 
-// Equal reports whether two intents ask the same, for the same reason and time.
+// Equal reports whether two intents ask the same, for the same reason and time. Who wrote them does not count.
 func Equal(a, b v1alpha1.Intent) bool {
+	a.Author = b.Author
 	return equality.Semantic.DeepEqual(a, b)
 }
 
@@ -162,4 +164,16 @@ func AsStored(in v1alpha1.Intent) v1alpha1.Intent {
 		in.ExpiresAt = new(in.ExpiresAt.Rfc3339Copy())
 	}
 	return in
+}
+
+// DescribeWriter names an intent's author, with its field manager unless that is ours. Any
+// other tool may have changed the intent and left the author as it was.
+func DescribeWriter(manager, author string) string {
+	switch {
+	case author == "":
+		return manager
+	case manager == "" || strings.HasPrefix(manager, v1alpha1.FieldManager):
+		return author
+	}
+	return manager + " (author " + author + ")"
 }

@@ -43,7 +43,7 @@ func (o Origin) PluginCommand(verb string, target workload.Ref, flags ...string)
 // would write is a dry run, since it may be pasted long after it was right.
 func (o Origin) PluginCommandIn(namespace, verb string, args ...string) string {
 	words := append([]string{"servicescale", verb}, args...)
-	if !slices.Contains([]string{"get", "explain", "watch", "wait"}, verb) {
+	if !slices.Contains([]string{"get", "explain", "history", "watch", "wait"}, verb) {
 		words = append(words, "--dry-run")
 	}
 	return o.Command(namespace, words...)

@@ -95,12 +95,17 @@ func (inv *Inventory) Events(about *workload.Meta) []*workload.Event {
 	return events
 }
 
-// CompareEvents orders events by time. Within a second, the suffix of an
-// event's name tells: it is its first occurrence in nanoseconds, in hex.
+// CompareEvents orders events by time.
 func CompareEvents(a, b *workload.Event) int {
+	return cmp.Or(a.Time.Compare(b.Time), CompareEventNames(a, b))
+}
+
+// CompareEventNames orders the events of one second. A name ends in the time of
+// its first occurrence: nanoseconds, in hex.
+func CompareEventNames(a, b *workload.Event) int {
 	const suffixLength = 16
 	suffix := func(name string) string { return name[max(0, len(name)-suffixLength):] }
-	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(suffix(a.Name), suffix(b.Name)))
+	return cmp.Compare(suffix(a.Name), suffix(b.Name))
 }
 
 // Subset returns a small inventory of its own with some workloads and all that

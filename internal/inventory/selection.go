@@ -56,3 +56,12 @@ func (inv *Inventory) isTopLevel(object workload.Object) bool {
 	return inv.objects[owner] == nil && !inv.IsKnownMissing(owner) &&
 		(w.Replicas > 0 || !inv.origin.Live && !inv.WasListed(workload.KindOf(owner)))
 }
+
+// MissingError is the error of a name that matched nothing.
+type MissingError struct {
+	Type, Name string
+	Err        error
+}
+
+func (e *MissingError) Error() string { return e.Err.Error() }
+func (e *MissingError) Unwrap() error { return e.Err }

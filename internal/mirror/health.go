@@ -63,14 +63,15 @@ func (m *Mirror) recordHealth(kind *workload.Kind) {
 	case stale:
 		// What was read still stands, or its findings would seem to have cleared.
 		if m.inv.MarkRead(kind); !s.isLost() {
-			m.inv.AddUnread(kind.Resource, "no longer up to date: "+reason(s.err))
+			m.inv.AddUnread(kind.Resource, "no longer up to date: "+Reason(s.err))
 		}
 	case unread:
-		m.inv.MarkUnread(kind, reason(s.err))
+		m.inv.MarkUnread(kind, Reason(s.err))
 	}
 }
 
-func reason(err error) string {
+// Reason says in a few words why something could not be read.
+func Reason(err error) string {
 	if apierrors.IsForbidden(err) {
 		return "forbidden"
 	}

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -98,7 +100,7 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 				t.Fatal(err)
 			}
 			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
-			got := render.Style{Now: s.Time()}.Explanation(&report)
+			got := render.Style{Now: s.Time()}.Explanation(&render.Explained{Report: report, History: history.OfFiles(s, time.Hour).Changes()})
 			for _, mention := range append(want.Mentions, words) {
 				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
 					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)

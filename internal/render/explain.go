@@ -12,9 +12,14 @@ import (
 )
 
 // Explanation is the text of "explain".
-func (s Style) Explanation(r *inspect.Report) string {
+func (s Style) Explanation(explained *Explained) string {
 	var out strings.Builder
-	for line := range strings.Lines(s.wrap("", "", r.Summary)) {
+	r := &explained.Report
+	opening := s.wrap("", "", r.Summary)
+	if latest := explained.latest(); latest != nil {
+		opening = s.wrap("", "", s.RecentChange(latest)) + opening
+	}
+	for line := range strings.Lines(opening) {
 		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
@@ -22,8 +27,9 @@ func (s Style) Explanation(r *inspect.Report) string {
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r)))
 	out.WriteString(s.wrap(s.paint(palette.Bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
+	out.WriteString(s.howToFindUser(explained))
 	out.WriteString(s.section("Pods", s.Tree(r)))
-	out.WriteString(s.section("Recent events", s.events(r)))
+	out.WriteString(s.section("Recent history", s.timeline(explained)))
 	out.WriteString(s.section("A scale-down removes", s.removals(r)))
 	return out.String()
 }
@@ -191,28 +197,6 @@ func revisionNote(rs *inspect.ReplicaSet) string {
 		return age
 	}
 	return age + ", revision " + text.Line(rs.Revision)
-}
-
-// events shows few enough to keep to one screen.
-func (s Style) events(r *inspect.Report) string {
-	events := r.Events[:min(len(r.Events), 3-min(len(r.Findings), 1))]
-	width := 0
-	for _, event := range events {
-		width = max(width, len(s.Relative(event.Time)))
-	}
-	var out strings.Builder
-	for _, event := range events {
-		message := event.Message
-		if name, isHPA := strings.CutPrefix(event.About, "horizontalpodautoscaler/"); isHPA {
-			message = "HPA " + name + ": " + message
-		}
-		if event.Count > 1 {
-			message += fmt.Sprintf(" (x%d)", event.Count)
-		}
-		age := fmt.Sprintf("%s%-*s  ", indent, width, s.Relative(event.Time))
-		out.WriteString(s.wrap(age, strings.Repeat(" ", len(age)), message))
-	}
-	return out.String()
 }
 
 // Findings lists each finding with its next command, which is never wrapped.

@@ -1,11 +1,13 @@
 package render_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 	"unicode/utf8"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -19,7 +21,8 @@ func TestAnOrdinaryExplanationFitsOneScreen(t *testing.T) {
 	}
 	for _, ref := range s.Workloads() {
 		report := inspect.Explain(s, ref, inspect.ExplainOptions{})
-		screen := render.Style{Width: columns, Now: report.LastWriter.Time.Add(30 * time.Minute)}.Explanation(&report)
+		changes := slices.DeleteFunc(history.OfFiles(s, time.Hour).Changes(), func(e *history.Entry) bool { return e.Target != report.Target })
+		screen := render.Style{Width: columns, Now: report.LastWriter.Time.Add(30 * time.Minute)}.Explanation(&render.Explained{Report: report, History: changes})
 		if n := strings.Count(screen, "\n"); n > rows {
 			t.Errorf("%d lines:\n%s", n, screen)
 		}

@@ -25,7 +25,7 @@ func (s Style) Ledger(r *inspect.Report) string {
 	var count *int32
 	for i := range intents {
 		in := &intents[i]
-		rows = append(rows, append(s.step(in), s.writtenBy(in.Writer), s.notes(in)))
+		rows = append(rows, append(s.step(in), s.writtenBy(in.Writer, in.Author), s.notes(in)))
 		count = cmp.Or(in.Result, count)
 	}
 	if scale != nil && count != nil {
@@ -40,7 +40,7 @@ func (s Style) Ledger(r *inspect.Report) string {
 	if b := r.Bounds; b != nil {
 		row := []string{"(in force)", between(b.Current)}
 		if b.Current != b.Desired {
-			row = append(row, "", s.paint(palette.Yellow, "OutOfSync"), s.writtenBy(b.ChangedBy), "the intents give "+between(b.Desired))
+			row = append(row, "", s.paint(palette.Yellow, "OutOfSync"), s.writtenBy(b.ChangedBy, ""), "the intents give "+between(b.Desired))
 		}
 		rows = append(rows, row)
 	}
@@ -67,16 +67,18 @@ func (s Style) step(in *inspect.Intent) []string {
 	return []string{text.Line(in.Name), asks, strings.Replace(Count(in.Result), "?", none, 1), state}
 }
 
-func (s Style) writtenBy(w *inspect.Writer) string {
+func (s Style) writtenBy(w *inspect.Writer, author string) string {
 	switch {
 	case w == nil, w.Basis == inspect.BasisUnknown:
-		return none
+		return cmp.Or(text.Line(author), none)
 	case w.Basis == inspect.BasisInferred:
 		return ShortWriter(*w)
-	case w.Time.IsZero():
-		return text.Line(w.Manager)
 	}
-	return text.Line(w.Manager) + ", " + s.Relative(w.Time)
+	by := text.Line(intent.DescribeWriter(w.Manager, author))
+	if w.Time.IsZero() {
+		return by
+	}
+	return by + ", " + s.Relative(w.Time)
 }
 
 func (s Style) notes(in *inspect.Intent) string {

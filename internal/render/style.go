@@ -12,6 +12,7 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -91,10 +92,7 @@ func number(n int32) string { return strconv.Itoa(int(n)) }
 
 // Count returns a number, or "?" if it is not known.
 func Count(n *int32) string {
-	if n == nil {
-		return "?"
-	}
-	return number(*n)
+	return history.Count(n)
 }
 
 // Name returns TYPE/NAME, escaped.

@@ -29,6 +29,12 @@ func spans() []time.Duration {
 func spanFor(row *Row, now time.Time, columns int) time.Duration {
 	const cellsPerWrite = 5
 	from, writes, least := row.History[0].Time, 0, 30*time.Second
+	if row.History[0].IsPast {
+		// A quiet hour would squeeze what happened into a corner.
+		first := slices.IndexFunc(row.History, func(p Point) bool { return p.Change != nil && p.Change.Type != history.TypeCreated || !p.IsPast })
+		from = row.History[max(first, 0)].Time
+		from = from.Add(-now.Sub(from) / 8)
+	}
 	for _, point := range slices.Backward(row.History) {
 		if point.Change != nil && point.Change.Type == history.TypeScaled {
 			if writes++; writes*cellsPerWrite >= columns {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -38,13 +40,17 @@ type Row struct {
 	Report *inspect.Report
 	// History is oldest first, and never empty.
 	History []Point
+	// Fall is a change before the watch that at least halved the count, while that lasts.
+	Fall *history.Entry
 }
 
 // Point is a workload's size from a moment on.
 type Point struct {
 	Time time.Time
-	// Ready is negative if it is not known.
+	// Wanted and Ready are negative if they are not known.
 	Wanted, Ready int32
+	// IsPast marks what was found afterwards, and may lack changes.
+	IsPast bool
 	// Change is what happened at that moment, if anything did.
 	Change *history.Entry
 }
@@ -71,8 +77,10 @@ func (r *Row) rank() int {
 		return 1
 	case r.IsUnknown():
 		return 2
+	case r.Fall != nil:
+		return 3
 	}
-	return 3
+	return 4
 }
 
 // Board folds entries into frames. The zero value is ready for use.
@@ -90,6 +98,8 @@ type Board struct {
 type slot struct {
 	*Row
 	rank int
+	// isLive is set at its first State, after which the past has nothing to add.
+	isLive bool
 }
 
 // Apply takes the next entry.
@@ -105,7 +115,9 @@ func (b *Board) Apply(e *history.Entry) {
 		b.drop(e.Key())
 	case history.TypeGap:
 		b.gaps = appendBounded(b.gaps, e, maxRecent)
-	case history.TypeScaled, history.TypeIntent, history.TypeFinding:
+	case history.TypePast:
+		b.addPast(e)
+	case history.TypeScaled, history.TypeIntent, history.TypeFinding, history.TypeCreated, history.TypeDeleted:
 		b.addChange(e)
 	default:
 	}
@@ -142,7 +154,7 @@ func (b *Board) restart(e *history.Entry) {
 		if s.Report == nil {
 			b.drop(key)
 		} else {
-			s.Row = &Row{Key: key, History: s.History}
+			s.Row = &Row{Key: key, History: s.History, Fall: s.Fall}
 		}
 	}
 	b.order, b.connections = nil, nil
@@ -164,26 +176,35 @@ func (b *Board) drop(key history.Key) {
 	}
 }
 
+func (b *Board) slotFor(key history.Key) *slot {
+	if b.slots == nil {
+		b.slots = map[history.Key]*slot{}
+	}
+	if b.slots[key] == nil {
+		b.slots[key] = &slot{Row: &Row{Key: key}}
+	}
+	return b.slots[key]
+}
+
 func (b *Board) setState(e *history.Entry) {
 	key, counts := e.Key(), e.Report.Replicas
-	s := b.slots[key]
-	if s == nil {
-		if b.slots == nil {
-			b.slots = map[history.Key]*slot{}
-		}
-		s = &slot{Row: &Row{Key: key}}
-		b.slots[key] = s
+	s := b.slotFor(key)
+	row := &Row{Key: key, Report: e.Report, History: nameLastWrite(s.History, e), Fall: s.Fall}
+	if row.Fall != nil && counts.Spec > *row.Fall.From/2 {
+		row.Fall = nil
 	}
-	row := &Row{Key: key, Report: e.Report, History: nameLastWrite(s.History, e)}
 	if s.Report == nil || s.rank != row.rank() {
 		b.order = nil
 	}
-	s.Row, s.rank = row, row.rank()
+	s.Row, s.rank, s.isLive = row, row.rank(), true
 	point := Point{Time: e.Time.Time, Wanted: counts.Spec, Ready: -1}
 	if counts.Ready != nil {
 		point.Ready = *counts.Ready
 	}
-	if n := len(row.History); n == 0 || row.History[n-1].Wanted != point.Wanted || row.History[n-1].Ready != point.Ready {
+	if e.Report.Absent {
+		point.Wanted = -1
+	}
+	if n := len(row.History); n == 0 || row.History[n-1].IsPast || row.History[n-1].Wanted != point.Wanted || row.History[n-1].Ready != point.Ready {
 		b.addPoint(s, point)
 	}
 }
@@ -195,7 +216,7 @@ func nameLastWrite(points []Point, state *history.Entry) []Point {
 	last := state.Report.LastWriter
 	for i := len(points) - 1; last.Basis == inspect.BasisInferred && i >= 0 && state.Time.Sub(points[i].Time) < soon; i-- {
 		if write := points[i].Change; write != nil && write.Type == history.TypeScaled {
-			if write.Writer.Basis == inspect.BasisUnknown && *write.To == state.Report.Replicas.Spec {
+			if write.Writer.Basis == inspect.BasisUnknown && write.Source == "" && *write.To == state.Report.Replicas.Spec {
 				named := *write
 				named.Writer = &history.Writer{Basis: last.Basis, Name: last.Name, Why: last.Why}
 				points = slices.Clone(points)
@@ -209,15 +230,19 @@ func nameLastWrite(points []Point, state *history.Entry) []Point {
 
 func (b *Board) addChange(e *history.Entry) {
 	s := b.slots[e.Key()]
-	if s == nil {
-		return
+	if s != nil && len(s.History) > 0 {
+		b.addPoint(s, s.History[len(s.History)-1].after(e))
 	}
-	point := s.History[len(s.History)-1]
-	point.Time, point.Change = e.Time.Time, e
-	if e.Type == history.TypeScaled {
-		point.Wanted = *e.To
+}
+
+func (p Point) after(e *history.Entry) Point {
+	if p.Time, p.Change = e.Time.Time, e; e.Type == history.TypeCounts {
+		p.Change, p.Ready = nil, ptr.Deref(e.Ready, -1)
 	}
-	b.addPoint(s, point)
+	if e.Type != history.TypeIntent && e.Type != history.TypeFinding {
+		p.Wanted = ptr.Deref(e.To, -1)
+	}
+	return p
 }
 
 func (b *Board) addPoint(s *slot, point Point) {
@@ -238,7 +263,7 @@ func (b *Board) addPoint(s *slot, point Point) {
 
 func (b *Board) setHistory(s *slot, points []Point) {
 	b.points += len(points) - len(s.History)
-	s.Row = &Row{Key: s.Key, Report: s.Report, History: points}
+	s.Row = &Row{Key: s.Key, Report: s.Report, History: points, Fall: s.Fall}
 }
 
 // appendBounded never writes to an element that a frame may hold.

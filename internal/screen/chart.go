@@ -16,7 +16,7 @@ func drawHistory(frame *Frame, row *Row, span time.Duration, zone *time.Location
 
 // sample is one column of the chart.
 type sample struct {
-	known bool
+	known, isPast bool
 	// wanted is entered at from and left at to, and spans low to high between.
 	from, to, low, high int32
 	ready               int32
@@ -28,11 +28,15 @@ func samplesOf(points []Point, a axis) []sample {
 	for x, next := -1, 0; x < len(samples); x++ {
 		s.from, s.low, s.high = s.to, s.to, s.to
 		for ; next < len(points) && a.column(points[next].Time) <= x; next++ {
-			wanted := max(points[next].Wanted, 0)
-			if !s.known {
+			wanted := points[next].Wanted
+			if wanted < 0 {
+				s = sample{}
+				continue
+			} else if !s.known {
 				s = sample{known: true, from: wanted, low: wanted, high: wanted}
 			}
 			s.to, s.low, s.high, s.ready = wanted, min(s.low, wanted), max(s.high, wanted), points[next].Ready
+			s.isPast = points[next].IsPast
 		}
 		if x >= 0 {
 			samples[x] = s
@@ -80,6 +84,9 @@ func (s sample) cellAt(y int, level func(int32) int) cell {
 	if s.known && low <= y && y <= high {
 		// Indexed by which of left, right, up and down the line leaves by.
 		joints, ways := []rune(" ╸╺━╹┛┗┻╻┓┏┳┃┫┣╋"), 0
+		if s.isPast {
+			joints = []rune(" ╴╶─╵┘└┴╷┐┌┬│┤├┼")
+		}
 		for bit, leaves := range []bool{y == from, y == to, y < high, y > low} {
 			if leaves {
 				ways |= 1 << bit

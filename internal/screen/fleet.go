@@ -238,6 +238,8 @@ func (f *fleet) preview() []string {
 	sentence := r.Summary
 	if r.HasProblem() {
 		sentence = r.Findings[0].Message
+	} else if row.Fall != nil {
+		sentence = render.Style{Now: f.frame.Time}.RecentChange(row.Fall) + " " + sentence
 	}
 	lines := strings.Split(" "+strings.ReplaceAll(wrap(text.Line(sentence), f.width-2), "\n", "\n "), "\n")
 	if len(lines) >= previewHeight {
@@ -273,7 +275,7 @@ func (f *fleet) changes(room int) []string {
 func changeLine(e *history.Entry, label string, zone *time.Location) string {
 	sign, color := "◆", palette.Magenta
 	switch {
-	case e.Type == history.TypeScaled:
+	case e.IsWrite() && e.Type != history.TypeIntent:
 		sign, color = arrow(e), palette.Plain
 	case e.Type == history.TypeGap:
 		sign, color = "╱", palette.Yellow
@@ -286,11 +288,23 @@ func changeLine(e *history.Entry, label string, zone *time.Location) string {
 	if e.Type == history.TypeFinding && e.Action != history.ActionCleared {
 		what = color.Render(text.Line(string(e.Finding.Code))) + " " + text.Line(e.Finding.Message)
 	}
+	if e.Source != "" && e.Source != history.SourceAuditLog {
+		what += palette.Faint.Render(" (before the watch)")
+	}
 	return " " + palette.Faint.Render(e.Time.In(zone).Format(time.TimeOnly)) + " " + label + color.Render(sign) + " " + what
 }
 
-func arrow(scaled *history.Entry) string {
-	if *scaled.To > *scaled.From {
+func arrow(e *history.Entry) string {
+	switch {
+	case e.Type == history.TypeCreated:
+		return "+"
+	case e.Type == history.TypeDeleted:
+		return "×"
+	case e.Possible:
+		return "○"
+	case e.From == nil || e.To == nil:
+		return "●"
+	case *e.To > *e.From:
 		return "▲"
 	}
 	return "▼"

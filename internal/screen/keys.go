@@ -113,6 +113,6 @@ func (k *keyMap) helpLines() []string {
 		group("Act, after a dry run", k.heal, k.set, k.unset) +
 		group("Replay", k.pause, k.step, k.stepBack, k.seek, k.seekBack, k.toStart, k.toEnd, k.faster, k.slower)
 	lines := strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, lipgloss.PlaceHorizontal(columnWidth, lipgloss.Left, left), right), "\n")
-	lines[len(lines)-1] = "✗ error  ! warning  ? unknown  ▲▼ a write  ◆ an intent  ╱ not seen"
+	lines[len(lines)-1] = "✗ error  ! warning  ? unknown  ▲▼● a write  ○ maybe  ◆ intent  ╱ not seen"
 	return lines
 }

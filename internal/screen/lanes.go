@@ -14,7 +14,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // lane is one writer of the count, or one intent. The reconciler writes for all
@@ -33,12 +32,9 @@ func lanesOf(points []Point, a axis) []*lane {
 		if e == nil || e.Type == history.TypeFinding || a.column(point.Time) < 0 {
 			continue
 		}
-		name := e.Writer.String()
+		name := e.Writer.Label()
 		if e.Type == history.TypeIntent {
 			name = "intent " + e.Intent.Name
-		} else if e.Writer.Basis == inspect.BasisInferred {
-			// A narrow label loses its end, and must not lose the doubt.
-			name = "probably " + e.Writer.Name
 		}
 		if byName[name] == nil {
 			byName[name] = &lane{name: name, isIntent: e.Type == history.TypeIntent}
@@ -109,10 +105,14 @@ func (l *lane) draw(a axis, labelWidth int, style lipgloss.Style) string {
 // markOf returns one sign, and a value in ASCII.
 func markOf(e *history.Entry) (sign, value string) {
 	switch {
-	case e.Type == history.TypeScaled:
+	case e.Type != history.TypeIntent && e.To == nil:
+		return arrow(e), ""
+	case e.Type != history.TypeIntent:
 		return arrow(e), strconv.Itoa(int(*e.To))
 	case e.Action == history.ActionRemoved:
 		return "◇", "off"
+	case e.Possible:
+		return "◆", ""
 	}
 	return "◆", strings.NewReplacer("at least ", ">=", "at most ", "<=").Replace(intent.Describe(e.Intent.Intent))
 }

@@ -68,6 +68,13 @@ func NewPlayer(ctx context.Context, r io.Reader) (*Player, error) {
 	return p, nil
 }
 
+// PlayerAtEnd plays entries that are in order, and stands at the last, where all of them show.
+func PlayerAtEnd(entries []*history.Entry) *Player {
+	p := &Player{entries: entries, Position: Position{Speed: 1, Start: entries[0].Time.Time, End: entries[len(entries)-1].Time.Time}}
+	p.Seek(p.End)
+	return p
+}
+
 // Frame returns the picture at the present position.
 func (p *Player) Frame() *Frame {
 	frame := p.board.Frame(p.now)

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -221,6 +222,8 @@ func writerCell(row *Row, width int) string {
 func findingCell(row *Row, width int) string {
 	findings := row.Report.Findings
 	switch {
+	case row.Fall != nil && !row.Report.HasProblem():
+		return palette.Bold.Render(fmt.Sprintf("▼ fell %d→%d", *row.Fall.From, *row.Fall.To))
 	case len(findings) == 0 && row.IsUnknown():
 		return "unknown"
 	case len(findings) == 0:
@@ -245,11 +248,11 @@ func sparkline(row *Row, width int) string {
 	for _, point := range slices.Backward(row.History) {
 		if len(sizes) == width {
 			break
-		} else if len(sizes) == 0 || sizes[len(sizes)-1] != point.Wanted {
+		} else if point.Wanted >= 0 && (len(sizes) == 0 || sizes[len(sizes)-1] != point.Wanted) {
 			sizes = append(sizes, point.Wanted)
 		}
 	}
-	if len(sizes) == 1 {
+	if len(sizes) <= 1 {
 		return palette.Faint.Render(strings.Repeat("─", width))
 	}
 	// Never the full block, which would merge with the row above.

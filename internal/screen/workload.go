@@ -80,7 +80,11 @@ func (w *workloadPane) view(room size) []string {
 
 // legend gives the counts, each beside the mark that the chart draws it with.
 func (w *workloadPane) legend() string {
-	return palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row, 0) + " wanted  " + palette.Green.Render("░") + " " + readyCell(w.row, 0) + " ready"
+	var past string
+	if w.row.History[0].IsPast {
+		past = palette.Cyan.Render("─") + " before the watch  "
+	}
+	return past + palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row, 0) + " wanted  " + palette.Green.Render("░") + " " + readyCell(w.row, 0) + " ready"
 }
 
 func (w *workloadPane) page(room size) []string {

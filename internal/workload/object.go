@@ -6,6 +6,7 @@ package workload
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,6 +81,12 @@ type Owner struct {
 
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
+
+// Sequence is the resourceVersion as the number that orders writes; 0 if it is not one.
+func (m *Meta) Sequence() uint64 {
+	n, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
+	return n
+}
 
 // Is reports whether the object is of the given kind.
 func (m *Meta) Is(kind *Kind) bool { return kind.Matches(m.Ref) }

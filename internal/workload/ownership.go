@@ -37,9 +37,12 @@ type FieldOwner struct {
 	Time time.Time
 }
 
-// IsByHPA reports whether the HPA controller wrote it. All HPAs share its name.
+// HPAManager is the field manager that all HPAs share.
+const HPAManager = "kube-controller-manager"
+
+// IsByHPA reports whether the HPA controller wrote it.
 func (c FieldOwner) IsByHPA() bool {
-	return c.ViaScale && c.Manager == "kube-controller-manager"
+	return c.ViaScale && c.Manager == HPAManager
 }
 
 func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {

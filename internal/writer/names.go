@@ -33,7 +33,7 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 		return "kubectl apply --server-side"
 	case manager == clientSideApply:
 		return "kubectl apply"
-	case manager == "kubectl-edit", manager == "kubectl-patch", manager == "kubectl-create", manager == "kubectl-replace":
+	case manager == "kubectl-edit", manager == "kubectl-patch", manager == "kubectl-create", manager == "kubectl-replace", manager == "kubectl-set":
 		return strings.Replace(manager, "-", " ", 1)
 	case manager == v1alpha1.FieldManager:
 		return "its ServiceScale"

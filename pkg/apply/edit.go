@@ -137,6 +137,7 @@ func (op *operation) followLiveCount(ctx context.Context, planEdit func() (*plan
 			return err
 		}
 		steady := plan.RecordSteady(op.view.Workload(op.target))
+		steady.Set = op.signed(ctx, steady.Set, nil)
 		if stored, err = op.client.EditSpec(ctx, op.serviceScale, steady, op.asWriter(v1alpha1.IntentSteady)); err != nil {
 			return err
 		}

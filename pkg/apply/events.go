@@ -65,7 +65,7 @@ func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
 	if written := p.Annotations(); from != nil && *from != p.Count() {
 		r.record(ctx, cluster.Event{
 			About: about, Reason: "Scaled", Occasion: written.Generation + "/" + written.Replicas,
-			Message: fmt.Sprintf("Scaled %s from %d to %d", r.target, *from, p.Count()),
+			Message: fmt.Sprintf(workload.ScaledMessage, r.target, *from, p.Count()),
 		})
 	}
 }

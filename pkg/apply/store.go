@@ -22,6 +22,10 @@ func (op *operation) asWriter(writer string) cluster.Write {
 	return op.as(cmp.Or(op.opts.FieldManager, v1alpha1.FieldManager+"-"+writer))
 }
 
+func (op *operation) signed(ctx context.Context, intents, stored map[string]v1alpha1.Intent) map[string]v1alpha1.Intent {
+	return intent.Signed(intents, stored, func() string { return op.client.Caller(ctx) })
+}
+
 // store writes an edit and checks the reply. It may send it twice, which does no
 // more than sending it once.
 func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {
@@ -41,6 +45,7 @@ func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.Ser
 			}
 		}
 		sent = plan.WithFailovers(op.serviceScale, edit, op.view.Now())
+		sent.Set = op.signed(ctx, sent.Set, op.serviceScale.Spec.Intents)
 		reply, err = op.client.EditSpec(ctx, op.serviceScale, sent, op.asWriter(e.Writer))
 		return err
 	})
@@ -60,6 +65,7 @@ func (op *operation) create(ctx context.Context, e *plan.Edit) (reply cluster.Se
 		ObjectMeta: metav1.ObjectMeta{Namespace: wanted.Namespace, Name: wanted.Name, Labels: wanted.Labels, Annotations: wanted.Annotations},
 		Spec:       wanted.Spec,
 	}
+	object.Spec.Intents = op.signed(ctx, wanted.Spec.Intents, nil)
 	err = cluster.Retry(ctx, func() (err error) {
 		reply, err = op.client.CreateServiceScale(ctx, object, op.asWriter(e.Writer))
 		return err

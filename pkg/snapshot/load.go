@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -123,10 +122,7 @@ func (l *loader) lists() (queries []cluster.Query) {
 func (l *loader) namedReplicaSets() (queries []cluster.Query) {
 	for _, name := range l.opts.Names {
 		if name.Type == "" && l.opts.Depth != DepthDrift && l.readsReplicaSetsLater() {
-			queries = append(queries, cluster.Query{
-				Kind: workload.ReplicaSet, Namespace: cmp.Or(name.Namespace, l.opts.Namespace),
-				FieldSelector: fields.OneTermEqualSelector("metadata.name", name.Name).String(),
-			})
+			queries = append(queries, cluster.Named(workload.ReplicaSet, cmp.Or(name.Namespace, l.opts.Namespace), name.Name))
 		}
 	}
 	return queries
@@ -172,10 +168,9 @@ func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Worklo
 func (l *loader) namedPods() (queries []cluster.Query) {
 	for _, name := range l.opts.Names {
 		if l.opts.Follow && name.Name != "" && (name.Type == "" && len(l.opts.Names) <= maxNamed || workload.PodKind.IsCalled(name.Type)) {
-			queries = append(queries, cluster.Query{
-				Kind: workload.PodKind, Namespace: cmp.Or(name.Namespace, l.opts.Namespace), Optional: name.Type == "",
-				FieldSelector: fields.OneTermEqualSelector("metadata.name", name.Name).String(),
-			})
+			query := cluster.Named(workload.PodKind, cmp.Or(name.Namespace, l.opts.Namespace), name.Name)
+			query.Optional = name.Type == ""
+			queries = append(queries, query)
 		}
 	}
 	return queries

@@ -45,6 +45,9 @@ func (p *picker) pick() {
 		if p.opts.Follow {
 			refs, err = p.follow(name, refs, err)
 		}
+		if errors.Is(err, ErrNotFound) {
+			err = &inventory.MissingError{Type: name.Type, Name: name.Name, Err: err}
+		}
 		if err != nil {
 			unmatched = append(unmatched, err)
 		}

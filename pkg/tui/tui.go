@@ -3,10 +3,12 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/screen"
@@ -21,6 +23,9 @@ type Options struct {
 	Snapshot *snapshot.Snapshot
 	// Replay is a recording to play.
 	Replay io.Reader
+
+	// Since is how much of the Clusters' past to begin with; by default an hour.
+	Since time.Duration
 
 	// Record, if set, receives a recording. It cannot go with Replay.
 	Record io.Writer
@@ -47,7 +52,8 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	terminal := screen.Terminal{In: opts.In, Out: opts.Out, Notes: opts.Notes}
 	if opts.Replay == nil {
-		return terminal.Watch(ctx, &history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record}, opts.ReadOnly)
+		session := &history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Window: cmp.Or(opts.Since, history.DefaultWindow)}
+		return terminal.Watch(ctx, session, opts.ReadOnly)
 	}
 	player, err := screen.NewPlayer(ctx, opts.Replay)
 	if err != nil {

@@ -46,20 +46,26 @@ func ready(name string, pods int) step {
 
 func search() string { return deployment("search", "4.1.0", 2, 2) }
 
+func catalog(version string) string { return deployment("catalog", version, 2, 3) }
+
 func (s *shop) stage(ctx context.Context) error {
 	return s.do(ctx,
 		step{line: "kubectl create namespace " + namespace},
 		step{apply, deployment("checkout", "2.3.0", 2, 3) + search() + deployment("storefront", "7.0.3", 2, 0) + deployment("accounts", "3.9.1", 2, 2) +
-			autoscaler("search", 8) + autoscaler("storefront", 3)},
+			catalog("1.8.0") + autoscaler("search", 8) + autoscaler("storefront", 3)},
 		// No manifest is kept for these, so none fights their ServiceScales.
 		step{"kubectl create --validate=false -f -", deployment("payments", "5.2.0", 0, 4) + deployment("recommend", "0.9.4", 3, 8) + deployment("reports", "1.1.0", 4, 3)},
+		step{line: "kubectl scale deploy catalog --replicas=20"},
 		ready("checkout", 3),
 		// checkout is replaced without touching its pods, and meanwhile someone adds one.
 		step{line: "kubectl delete deploy checkout --cascade=orphan"},
 		step{line: "kubectl scale rs -l app=checkout --replicas=4"},
 		step{apply, deployment("checkout", "2.3.1", 2, 4)},
 		step{line: "servicescale adopt payments recommend reports"},
-		ready("checkout", 4), ready("search", 8))
+		ready("checkout", 4), ready("search", 8), ready("catalog", 20),
+		// Before anyone is looking, a deploy resets the count.
+		step{apply, catalog("1.8.1")},
+		step{line: "kubectl rollout status deploy/catalog"})
 }
 
 // unfold returns when ctx ends, or when a command fails.

@@ -43,6 +43,16 @@ func TestRunbook(t *testing.T) {
 		ns.Create(deployment)
 		ns.WaitRollout(name)
 	}
+	catalog := func(version string) string {
+		return `{apiVersion: apps/v1, kind: Deployment, metadata: {name: catalog}, spec: {replicas: 3, selector: {matchLabels: {app: catalog}}, ` +
+			`template: {metadata: {labels: {app: catalog}}, spec: {containers: [{name: app, image: "catalog:` + version + `"}]}}}}`
+	}
+	ns.Apply(catalog("v1"))
+	ns.WaitRollout("catalog")
+	ns.Kubectl("scale", "deployment/catalog", "--replicas=20").WantExit(0)
+	ns.WaitReady("deployment/catalog", 20)
+	ns.Apply(catalog("v2"))
+	ns.WaitRollout("catalog")
 	rig.Check(t, os.CopyFS(filepath.Join(ns.Home, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
 	// This also puts the plugin on the PATH that the page's commands get.
 	ns.Kubectl("servicescale", "version").WantExit(0)
@@ -91,9 +101,9 @@ func run(t *testing.T, dir string, env []string, command string) string {
 	return string(stdout)
 }
 
-var changing = regexp.MustCompile(`-[b-df-hj-np-tv-z2-9]{8,10}\b|\b(\d+[smhd])+ ago|  +`)
+var changing = regexp.MustCompile(`-[b-df-hj-np-tv-z2-9]{8,10}\b|\b(\d+[smhd])+ ago|\d+ (second|minute)s? ago|\d{4}-\S+Z|  +`)
 
-// steady drops what differs from run to run: template hashes, ages, and the padding they move.
+// steady drops what differs from run to run: template hashes, times, and the padding they move.
 func steady(page string) []string {
 	return strings.Split(changing.ReplaceAllString(page, "  "), "\n")
 }

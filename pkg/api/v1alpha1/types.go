@@ -120,6 +120,10 @@ type Intent struct {
 	// +kubebuilder:validation:MaxLength=1024
 	Reason string `json:"reason,omitempty"`
 
+	// Who the API server said the caller was, when a command wrote the intent. It is a note, not proof.
+	// +kubebuilder:validation:MaxLength=256
+	Author string `json:"author,omitempty"`
+
 	// When the intent stops counting, by the API server's clock.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Format=date-time

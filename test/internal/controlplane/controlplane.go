@@ -27,6 +27,9 @@ type Options struct {
 	// objects stay exactly as they are written.
 	NoControllers bool
 
+	// AuditPolicy, if set, is the YAML of one, and makes the API server write Plane.AuditLog.
+	AuditPolicy string
+
 	// Setup runs once the API server is ready, before the controller manager
 	// starts. Install CRDs here: the autoscaler and the garbage collector take
 	// up to 30 seconds to notice one that arrives later.
@@ -45,6 +48,7 @@ type Plane struct {
 	caPEM            []byte
 	adminToken       string
 	dirReaper        *reaper
+	auditFlags       []string
 
 	mu                           sync.Mutex
 	etcd, apiServer, controllers *process
@@ -86,6 +90,12 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	p.apiPort, p.etcdURL = ports[0], "http://"+loopback(ports[1])
 	if err := p.writeCredentials(); err != nil {
 		return err
+	}
+	if opts.AuditPolicy != "" {
+		p.auditFlags = []string{"--audit-policy-file=" + p.path("audit.yaml"), "--audit-log-path=" + p.AuditLog()}
+		if err := os.WriteFile(p.path("audit.yaml"), []byte(opts.AuditPolicy), 0o600); err != nil {
+			return err
+		}
 	}
 	if p.Client, err = kubernetes.NewForConfig(p.Config()); err != nil {
 		return err
@@ -141,6 +151,9 @@ func (p *Plane) Kubeconfig() string { return p.path("kubeconfig") }
 
 // Kubectl returns the path of the kubectl that matches the servers.
 func (p *Plane) Kubectl() string { return filepath.Join(p.bin, "kubectl") }
+
+// AuditLog returns the path of the log that Options.AuditPolicy asks for.
+func (p *Plane) AuditLog() string { return p.path("audit.log") }
 
 // EtcdURL returns where etcd serves its clients, without TLS.
 func (p *Plane) EtcdURL() string { return p.etcdURL }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,21 +35,7 @@ func (p *Plane) startEtcd(ctx context.Context, peerURL string) (err error) {
 	if err != nil {
 		return err
 	}
-	return p.etcd.await(ctx, func(ctx context.Context) error {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, p.etcdURL+"/health", http.NoBody)
-		if err != nil {
-			return err
-		}
-		resp, err := http.DefaultClient.Do(req)
-		if err != nil {
-			return err
-		}
-		defer resp.Body.Close()
-		if resp.StatusCode != http.StatusOK {
-			return fmt.Errorf("health check: %s", resp.Status)
-		}
-		return nil
-	})
+	return p.etcd.await(ctx, func(ctx context.Context) error { return p.askEtcd(ctx, http.MethodGet, "/health", "") })
 }
 
 // StartAPIServer undoes StopAPIServer, with the same port, credentials and
@@ -59,19 +46,19 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 	if p.apiServer != nil {
 		return errors.New("the API server is already running")
 	}
-	server, err := p.run("kube-apiserver",
-		"--etcd-servers="+p.etcdURL,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+p.apiPort,
-		"--cert-dir="+p.dir, "--tls-cert-file="+p.path(certFile), "--tls-private-key-file="+p.path(keyFile),
-		"--token-auth-file="+p.path(tokenFile), "--authorization-mode=RBAC",
-		"--service-account-key-file="+p.path(keyFile), "--service-account-signing-key-file="+p.path(keyFile),
+	server, err := p.run("kube-apiserver", append([]string{
+		"--etcd-servers=" + p.etcdURL,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + p.apiPort,
+		"--cert-dir=" + p.dir, "--tls-cert-file=" + p.path(certFile), "--tls-private-key-file=" + p.path(keyFile),
+		"--token-auth-file=" + p.path(tokenFile), "--authorization-mode=RBAC",
+		"--service-account-key-file=" + p.path(keyFile), "--service-account-signing-key-file=" + p.path(keyFile),
 		"--service-account-issuer=https://127.0.0.1",
 		// Pods then need no default ServiceAccount in their namespace.
 		"--disable-admission-plugins=ServiceAccount",
 		// A loopback address is not a valid endpoint.
 		"--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/24",
-	)
+	}, p.auditFlags...)...)
 	if err != nil {
 		return err
 	}
@@ -151,4 +138,29 @@ func (p *Plane) setControllersFrozen(frozen bool) error {
 		return errors.New("this control plane has no controller manager")
 	}
 	return setFrozen(p.controllers.cmd.Process, frozen)
+}
+
+// Compact makes etcd drop every old version, as the API server has it do every five minutes.
+func (p *Plane) Compact(ctx context.Context) error {
+	newest, err := p.Client.CoreV1().Namespaces().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	return p.askEtcd(ctx, http.MethodPost, "/v3/kv/compaction", `{"physical":true,"revision":`+newest.ResourceVersion+`}`)
+}
+
+func (p *Plane) askEtcd(ctx context.Context, method, path, body string) error {
+	req, err := http.NewRequestWithContext(ctx, method, p.etcdURL+path, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s: %s", path, resp.Status)
+	}
+	return nil
 }

@@ -1,0 +1,109 @@
+// Package audit finds the requests that bear on a count in Kubernetes audit logs.
+// Logs are streamed, and hold secrets: no more of an event is kept than a Request has.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+// Options say what to keep.
+type Options struct {
+	// Wants is asked about each workload. A ServiceScale is kept whatever it is called.
+	Wants func(workload.Ref) bool
+	// Names, if there are any, are all that Wants accepts. They spare the decoding of most lines.
+	Names []string
+	// Readiness keeps every status write, and not only the first and last of a generation.
+	Readiness bool
+}
+
+// Log is what some files hold.
+type Log struct {
+	// Requests have no duplicates, and are in no order.
+	Requests []*Request
+	// First and Last are the times of the oldest and the newest event of any kind.
+	First, Last time.Time
+	// Broken counts the lines and entries that could not be read. FirstBroken is FILE:LINE.
+	Broken      int
+	FirstBroken string
+}
+
+var errNoEvents = errors.New("it holds no audit event")
+
+const howToSave = "give the API server's JSON lines, or the JSON of GKE, EKS or AKS; docs/history.md has a filter for other wrappings"
+
+// Read reads each path: a file, a directory, or "-" for stdin. A directory's other files are passed over.
+func Read(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Log, error) {
+	c := newCollector(opts)
+	for _, path := range paths {
+		if err := c.readPath(ctx, path, stdin); errors.Is(err, errNoEvents) {
+			return nil, fmt.Errorf("%w; %s", err, howToSave)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return c.finish(), nil
+}
+
+func (c *collector) readPath(ctx context.Context, path string, stdin io.Reader) error {
+	if path == "-" {
+		return c.readStream(ctx, "standard input", stdin)
+	} else if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return c.readFile(ctx, path)
+	}
+	outcome := fmt.Errorf("%s: %w", path, errNoEvents)
+	err := dump.EachFile(path, func(file string) error {
+		err := c.readFile(ctx, file)
+		if err == nil {
+			outcome = nil
+		} else if !errors.Is(err, errNoEvents) {
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return outcome
+}
+
+func (c *collector) readFile(ctx context.Context, path string) error {
+	file, err := dump.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return c.readStream(ctx, path, file)
+}
+
+func (c *collector) readStream(ctx context.Context, name string, r io.Reader) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	text, err := dump.Text(ctx, r)
+	s := &scanner{collector: c}
+	if err == nil {
+		err = s.scan(text)
+	}
+	if err == nil && s.events == 0 {
+		if err = errNoEvents; s.broken > 0 {
+			err = fmt.Errorf("%w: line %d is not JSON", errNoEvents, s.firstBroken)
+		}
+	}
+	// In a directory, a log that is broken throughout must not pass for some other file.
+	if s.broken > 0 && (s.events > 0 || s.mentionsAudit) {
+		c.log.FirstBroken = cmp.Or(c.log.FirstBroken, fmt.Sprintf("%s:%d", name, s.firstBroken))
+		c.log.Broken += s.broken
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}

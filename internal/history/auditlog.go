@@ -1,0 +1,252 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/audit"
+	"github.com/servicescale/kubectl-servicescale/internal/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// OfAuditLog reads files, directories or "-". With readiness it keeps every count of ready pods.
+func OfAuditLog(ctx context.Context, paths []string, stdin io.Reader, q Query, readiness bool) (*Past, error) {
+	log, err := audit.Read(ctx, paths, stdin, audit.Options{Wants: q.wants, Names: q.exactNames(), Readiness: readiness})
+	if err != nil {
+		return nil, err
+	}
+	past := &Past{Until: log.Last}
+	groups := groupByWorkload(log.Requests)
+	for _, key := range slices.SortedFunc(maps.Keys(groups), Key.Compare) {
+		if q.wants(key.Ref) {
+			past.Entries = append(past.Entries, followRequests(key, groups[key])...)
+		}
+	}
+	sortByTime(past.Entries)
+	reach := Reach{Source: SourceAuditLog, Since: log.First, Limit: "it has only what its policy logs"}
+	if slices.ContainsFunc(past.Entries, func(e *Entry) bool { return e.Type == TypeScaled && e.To == nil }) {
+		reach.Limit = "at level Metadata it has no counts, and any write of a workload is a possible change"
+	}
+	if log.Broken > 0 {
+		past.Partial = append(past.Partial, fmt.Sprintf("left out %s that could not be read, the first at %s", text.Count(log.Broken, "line"), log.FirstBroken))
+	}
+	past.Reaches = []Reach{reach}
+	return past.narrowedTo(q, "the audit log"), nil
+}
+
+// groupByWorkload puts a ServiceScale's requests with its target's. Where the log never
+// shows the target, that is the workload of the same name, as "adopt" has it.
+func groupByWorkload(requests []*audit.Request) map[Key][]*audit.Request {
+	groups, targets := map[Key][]*audit.Request{}, map[Key]workload.Ref{}
+	for _, r := range requests {
+		key := Key{r.Context, r.Ref}
+		if !workload.ServiceScaleKind.Matches(r.Ref) {
+			groups[key] = append(groups[key], r)
+		} else if r.Target.Name != "" {
+			targets[key] = workload.NewRef(r.Target.APIVersion, r.Target.Kind, r.Namespace, r.Target.Name)
+		}
+	}
+	for _, r := range requests {
+		if !workload.ServiceScaleKind.Matches(r.Ref) {
+			continue
+		}
+		target, known := targets[Key{r.Context, r.Ref}]
+		for _, kind := range workload.Kinds() {
+			if ref := kind.Ref(r.Namespace, r.Name); !known && groups[Key{r.Context, ref}] != nil {
+				target, known = ref, true
+			}
+		}
+		key := Key{r.Context, cmp.Or(target, r.Ref)}
+		groups[key] = append(groups[key], r)
+	}
+	return groups
+}
+
+// inOrderWritten goes by resourceVersion where the responses have it, since requests overlap and clocks differ.
+func inOrderWritten(requests []*audit.Request) {
+	slices.SortFunc(requests, func(a, b *audit.Request) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
+	versioned := slices.DeleteFunc(slices.Clone(requests), func(r *audit.Request) bool { return r.Sequence == 0 })
+	slices.SortStableFunc(versioned, func(a, b *audit.Request) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	for i, r := range requests {
+		if r.Sequence != 0 {
+			requests[i], versioned = versioned[0], versioned[1:]
+		}
+	}
+}
+
+// audited is one workload as the requests so far have left it.
+type audited struct {
+	key     Key
+	entries []*Entry
+	now     time.Time
+	// count and ready are nil while they are not known.
+	count, ready *int32
+	// open are the changes since the count was last known, and cleared the last apply that may have reset it.
+	open    []*Entry
+	cleared *audit.Request
+	intents map[string]v1alpha1.Intent
+	fights  fight.Detector
+}
+
+func followRequests(key Key, requests []*audit.Request) []*Entry {
+	inOrderWritten(requests)
+	a := &audited{key: key, intents: map[string]v1alpha1.Intent{}}
+	for i, r := range requests {
+		a.now = later(a.now, r.Time.Truncate(time.Millisecond))
+		switch {
+		case workload.ServiceScaleKind.Matches(r.Ref):
+			a.editIntents(r)
+		case r.Effect == audit.Deletes, r.Effect == audit.MayDelete:
+			a.delete(r)
+		case r.Effect == audit.MayClear:
+			if a.cleared = r; r.Count != nil {
+				a.observe(r)
+			}
+		case r.Effect != audit.Shows:
+			a.write(r)
+		case ptr.Equal(a.count, r.Count) || !overlapsWrite(requests, i):
+			a.observe(r)
+		}
+	}
+	a.entries = slices.DeleteFunc(a.entries, func(e *Entry) bool { return e.Type == TypeScaled && e.To != nil && ptr.Equal(e.From, e.To) })
+	nameIntents(a.entries, nil)
+	return a.entries
+}
+
+// overlapsWrite is true if the log cannot tell on which side of a write a request was.
+func overlapsWrite(requests []*audit.Request, i int) bool {
+	// margin allows for several API servers' clocks, or for a log that has only one time for a request.
+	r, margin := requests[i], 100*time.Millisecond
+	if r.Began.Equal(r.Time) {
+		margin = time.Second
+	}
+	for _, step := range []int{-1, 1} {
+		for j := i + step; j >= 0 && j < len(requests) && requests[j].Time.Sub(r.Time).Abs() <= lag; j += step {
+			other := requests[j]
+			isOrdered := other.Sequence != 0 && r.Sequence != 0 || other.Began.Sub(r.Time) > margin || r.Began.Sub(other.Time) > margin
+			if !isOrdered && (other.Effect == audit.Sets || other.Effect == audit.MaySet) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (a *audited) add(kind Type) *Entry {
+	e := &Entry{Time: Time{a.now}, Type: kind, Context: a.key.Context, Namespace: a.key.Namespace, Source: SourceAuditLog}
+	e.Target = v1alpha1.TargetRef{Kind: a.key.Kind, Name: a.key.Name, APIVersion: a.key.Group + "/v1"}
+	if kind := workload.KindOf(a.key.Ref); kind != nil {
+		e.Target.APIVersion = kind.APIVersion(kind.Versions[0])
+	}
+	a.entries = append(a.entries, e)
+	return e
+}
+
+func (a *audited) addWrite(kind Type, r *audit.Request) *Entry {
+	e := a.add(kind)
+	e.AuditID, e.Writer = r.ID, userOf(r)
+	return e
+}
+
+func userOf(r *audit.Request) *Writer {
+	w := &Writer{Manager: r.Manager, Basis: inspect.BasisRecorded, Name: cmp.Or(r.User, "an unnamed user"), User: r.User, Impersonated: r.Impersonated, UserAgent: r.UserAgent}
+	if r.IsByHPA() {
+		w.Name = anHPA
+	} else if r.Impersonated != "" {
+		w.Name += " as " + r.Impersonated
+	}
+	return w
+}
+
+func (a *audited) write(r *audit.Request) {
+	if r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count) {
+		return
+	}
+	e := a.addWrite(TypeScaled, r)
+	e.From, e.To, e.Possible = a.count, r.Count, r.Effect == audit.MaySet && (a.count == nil || r.Count == nil)
+	if r.Effect == audit.Creates {
+		e.Type, e.From, a.ready, a.fights = TypeCreated, nil, nil, fight.Detector{}
+	}
+	if a.count, a.cleared = r.Count, nil; r.Count == nil {
+		a.open = append(a.open, e)
+		return
+	}
+	a.open = nil
+	a.noteCounts()
+	if e.From != nil {
+		a.fights.Add(fight.Change{Time: a.now, From: *e.From, To: *e.To, Writer: e.Writer.Name, Sole: r.IsByHPA() || r.Manager == v1alpha1.FieldManager})
+	}
+	if f, on := a.fights.Fight(a.now); on {
+		round := a.add(TypeFinding)
+		round.Action, round.Finding, round.until = ActionAppeared, new(fightFinding(f, "")), f.Until
+	}
+}
+
+// observe takes a count that the request did not write.
+func (a *audited) observe(r *audit.Request) {
+	switch {
+	case len(a.open) == 1:
+		a.open[0].To, a.open[0].Possible = r.Count, a.open[0].Possible && a.open[0].From == nil
+	case a.count != nil && *a.count != *r.Count:
+		e := a.add(TypeScaled)
+		e.From, e.To, e.Writer = a.count, r.Count, &Writer{Basis: inspect.BasisUnknown, Why: "the log has this count, but not the request that wrote it"}
+		if a.cleared != nil && *r.Count == 1 {
+			e.AuditID, e.Writer = a.cleared.ID, userOf(a.cleared)
+			e.Writer.Basis, e.Writer.Manager, e.Writer.Why = inspect.BasisInferred, "", "its server-side apply left replicas out"
+		}
+		a.cleared = nil
+	case a.count != nil && (r.Ready == nil || ptr.Equal(a.ready, r.Ready)):
+		return
+	}
+	a.count, a.ready, a.open = r.Count, cmp.Or(r.Ready, a.ready), nil
+	a.noteCounts()
+}
+
+func (a *audited) noteCounts() {
+	e := a.add(TypeCounts)
+	e.To, e.Ready = a.count, a.ready
+}
+
+func (a *audited) delete(r *audit.Request) {
+	e := a.addWrite(TypeDeleted, r)
+	e.Possible, a.count, a.ready, a.open, a.cleared = r.Effect == audit.MayDelete, nil, nil, nil, nil
+}
+
+func (a *audited) editIntents(r *audit.Request) {
+	edits := r.Intents
+	if r.Effect == audit.Deletes {
+		edits = map[string]*v1alpha1.Intent{}
+		for name := range a.intents {
+			edits[name] = nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(edits)) {
+		in := edits[name]
+		old, existed := a.intents[name]
+		isLogged := in != nil && !intent.Equal(*in, v1alpha1.Intent{})
+		if isLogged && existed && intent.Equal(old, *in) {
+			continue
+		}
+		e := a.addWrite(TypeIntent, r)
+		if in == nil {
+			e.Action, e.Intent = ActionRemoved, &Intent{name, old}
+			delete(a.intents, name)
+			continue
+		}
+		e.Action, e.Intent, e.Possible, a.intents[name] = ActionSet, &Intent{name, *in}, !isLogged, *in
+		if existed && isLogged && !intent.Equal(old, v1alpha1.Intent{}) {
+			e.Previous = &old
+		}
+	}
+}
