@@ -3,9 +3,11 @@ package bounds
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
@@ -163,6 +165,40 @@ func TestAChangedBoundIsTheNewOwnBound(t *testing.T) {
 		changed.Bounds = workload.Bounds{Min: &c.changed.Min, Max: &c.changed.Max}
 		if got := OwnRange(&changed); got != c.want {
 			t.Errorf("after a change to %s its own bounds are %s, want %s", c.changed, got, c.want)
+		}
+	}
+}
+
+// owning is an entry of managedFields.
+func owning(manager string, fields ...string) metav1.ManagedFieldsEntry {
+	var spec, annotations []string
+	for _, field := range fields {
+		if key := `"f:` + field + `":{}`; strings.Contains(field, "/") {
+			annotations = append(annotations, key)
+		} else {
+			spec = append(spec, key)
+		}
+	}
+	raw := fmt.Sprintf(`{"f:metadata":{"f:annotations":{%s}},"f:spec":{%s}}`, strings.Join(annotations, ","), strings.Join(spec, ","))
+	return metav1.ManagedFieldsEntry{Manager: manager, FieldsV1: metav1.NewFieldsV1(raw)}
+}
+
+func TestWhosePauseItIs(t *testing.T) {
+	const pause, stop = workload.PausedReplicasAnnotation, "a: {atMost: 0}"
+	for name, c := range map[string]struct {
+		other  metav1.ManagedFieldsEntry
+		theirs bool
+	}{
+		"applied by nobody else":   {owning("kubectl", "maxReplicaCount"), false},
+		"applied from a manifest":  {owning("kubectl", pause), true},
+		"kept by Flux":             {owning("kustomize-controller", pause), false},
+		"kept by Argo CD":          {owning("argocd-controller", pause), false},
+		"copied with all the rest": {owning("kubectl", pause, v1alpha1.BoundsAnnotation), false},
+	} {
+		paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 3, stop).Steering.Start())
+		paused.ManagedFields = workload.ManagedFields{owning(v1alpha1.FieldManager, pause, v1alpha1.BoundsAnnotation), c.other}
+		if theirs := decide(t, paused, 0, "").Steering.PausedByOther() != nil; theirs != c.theirs {
+			t.Errorf("%s: that it is someone else's is %t", name, theirs)
 		}
 	}
 }

@@ -3,12 +3,14 @@ package bounds
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -85,23 +87,22 @@ func recordOf(holder *workload.Autoscaler) *workload.BoundsRecord {
 	return record
 }
 
-// ownBounds takes a bound that someone else has changed as the new own bound. So is
-// one that they applied with the written value, which leaves it with two owners.
+// ownBounds takes a bound that someone else has changed as the new own bound. A second
+// owner of the written value proves nothing: Flux and Argo CD apply live values again.
 func ownBounds(a *workload.Autoscaler, record *workload.BoundsRecord) workload.Bounds {
 	if record == nil {
 		return a.Bounds
 	}
-	pick := func(field string, current, written, own *int32) *int32 {
-		if ptr.Equal(current, written) && !isShared(a, field) {
+	pick := func(current, written, own *int32) *int32 {
+		if ptr.Equal(current, written) {
 			return own
 		}
 		return current
 	}
-	minField, maxField, idleField := a.BoundFields()
 	own := workload.Bounds{
-		Min:  pick(minField, a.Bounds.Min, record.Written.Min, record.Own.Min),
-		Max:  pick(maxField, a.Bounds.Max, record.Written.Max, record.Own.Max),
-		Idle: pick(idleField, a.Bounds.Idle, record.Written.Idle, record.Own.Idle),
+		Min:  pick(a.Bounds.Min, record.Written.Min, record.Own.Min),
+		Max:  pick(a.Bounds.Max, record.Written.Max, record.Own.Max),
+		Idle: pick(a.Bounds.Idle, record.Written.Idle, record.Own.Idle),
 	}
 	// A changed bound may pass the other one's recorded value, and is the newer wish.
 	if r := rangeOf(a, own); r.Min > r.Max && ptr.Equal(own.Max, record.Own.Max) {
@@ -110,11 +111,6 @@ func ownBounds(a *workload.Autoscaler, record *workload.BoundsRecord) workload.B
 		own.Min = &r.Max
 	}
 	return own
-}
-
-func isShared(a *workload.Autoscaler, field string) bool {
-	reconciler, others := a.ManagedFields.OwnersOf(field)
-	return reconciler && len(others) > 0
 }
 
 func (s *Steering) wantedBounds(gives func(int32) int32) workload.Bounds {
@@ -190,7 +186,17 @@ func wasStopped(serviceScale *workload.ServiceScale, record *workload.BoundsReco
 func (s *Steering) isPausedByReconciler() bool { return isPausedByReconciler(s.object(), s.record) }
 
 func isPausedByReconciler(a *workload.Autoscaler, record *workload.BoundsRecord) bool {
-	return record != nil && record.Paused && ptr.Deref(a.KEDA.PausedAt, 1) == 0 && !isShared(a, workload.PausedReplicasAnnotation)
+	return record != nil && record.Paused && ptr.Deref(a.KEDA.PausedAt, 1) == 0 && !isPauseShared(a)
+}
+
+// isPauseShared reports that someone else has applied the same pause as a wish of their own.
+// That rules out a tool that can keep live values, and whoever has copied the record with it.
+func isPauseShared(a *workload.Autoscaler) bool {
+	reconciler, others := a.ManagedFields.OwnersOf(workload.PausedReplicasAnnotation)
+	_, copiers := a.ManagedFields.OwnersOf(v1alpha1.BoundsAnnotation)
+	return reconciler && slices.ContainsFunc(others, func(owner workload.FieldOwner) bool {
+		return !party.MayApplyLiveValues(owner) && !slices.Contains(copiers, owner)
+	})
 }
 
 // PausedByOther returns the count that someone else has paused a ScaledObject at, or nil.

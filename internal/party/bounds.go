@@ -32,3 +32,10 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	}
 	return ""
 }
+
+// MayApplyLiveValues reports a tool that can be told to apply a field as it finds it, so
+// that it comes to own a value which is in no manifest.
+func MayApplyLiveValues(owner workload.FieldOwner) bool {
+	tool := ByManager(owner.Manager)
+	return tool != nil && tool.BoundsExemption != ""
+}

@@ -80,12 +80,20 @@ func TestABoundThatItsOwnerChangesIsTheNewOwnBound(t *testing.T) {
 	wantBounds(t, ns, 4, 7)
 	ns.Do("unset web --intent x").WantExit(0)
 	wantOwnBounds(t, ns, 3, 7)
+}
 
-	// The owner may also come to want the very number that was written.
-	ns.Do("set web --intent x --at-least 4").WantExit(0)
-	ns.Apply(hpaManifest("web", 4, 7), "--server-side")
-	ns.Do("unset web --intent x").WantExit(0)
-	wantOwnBounds(t, ns, 4, 7)
+func TestLiveBoundsThatAreAppliedAgainAreNotItsOwn(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Create(rig.Deployment("web", 2))
+	asFlux := []string{"--server-side", "--force-conflicts", "--field-manager", "kustomize-controller"}
+	ns.Apply(hpaManifest("web", 2, 6), asFlux...)
+	for _, end := range []string{"unset web --intent pin", "release web"} {
+		ns.Do("set web --pin 1 --adopt").WantExit(0)
+		ns.Apply(hpaManifest("web", 1, 1), asFlux...)
+		ns.Do("apply web").WantExit(0)
+		ns.Do(end).WantExit(0)
+		wantOwnBounds(t, ns, 2, 6)
+	}
 }
 
 func TestOnlyItsOwnStopIsEnded(t *testing.T) {
