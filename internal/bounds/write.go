@@ -3,6 +3,8 @@ package bounds
 import (
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -35,6 +37,39 @@ func (w *Write) Annotations() map[string]*string {
 		annotations[workload.PausedReplicasAnnotation] = new("0")
 	}
 	return annotations
+}
+
+// ManagedFields returns those to store, or nil to leave them. The reconciler gives up each bound
+// that it no longer moves, since its owner's next server-side apply would conflict on it.
+// The patch that restores a bound claims it, so that takes a later one.
+func (w *Write) ManagedFields() workload.ManagedFields {
+	stored := w.Holder.ManagedFields
+	if w.Record == nil {
+		if others := stored.Others(); len(others) > 0 || len(stored) == 0 {
+			return others
+		}
+		// The server takes an empty list for no change, and one empty entry for none.
+		return workload.ManagedFields{{}}
+	}
+	var unmoved []string
+	note := func(field string, own, written *int32) {
+		if ptr.Equal(own, written) {
+			unmoved = append(unmoved, field)
+		}
+	}
+	minField, maxField, idleField := w.Holder.BoundFields()
+	note(minField, w.Record.Own.Min, w.Record.Written.Min)
+	note(maxField, w.Record.Own.Max, w.Record.Written.Max)
+	note(idleField, w.Record.Own.Idle, w.Record.Written.Idle)
+	return stored.Without(unmoved...)
+}
+
+// Disown returns the write that gives up the bounds which this one has restored; nil if there are none.
+func (w *Write) Disown(stored *workload.Autoscaler) *Write {
+	if next := (&Write{Holder: stored, Record: w.Record, Generation: w.Generation}); next.ManagedFields() != nil {
+		return next
+	}
+	return nil
 }
 
 func (s *Steering) generation() string { return s.serviceScale.AnnotationsFor(0).Generation }
@@ -129,7 +164,7 @@ func (s *Steering) Finish() *Write {
 	case !isNeeded(last):
 		return &Write{Holder: s.Holder}
 	case s.isRecorded(last):
-		return nil
+		return s.write(last).Disown(s.Holder)
 	}
 	return s.write(last)
 }

@@ -33,7 +33,7 @@ func (c *Client) ReadAutoscaler(ctx context.Context, ref workload.Ref) (*workloa
 
 // WriteBounds patches an autoscaler only if it is still the version that was decided on.
 func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) (*workload.Autoscaler, error) {
-	a, patch := write.Holder, Patch{Annotations: write.Annotations(), Bounds: map[string]*int32{}}
+	a, patch := write.Holder, Patch{Annotations: write.Annotations(), Bounds: map[string]*int32{}, ManagedFields: write.ManagedFields()}
 	if write.Record != nil {
 		set := func(field string, current, wanted *int32) {
 			if !ptr.Equal(current, wanted) {
@@ -44,9 +44,6 @@ func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) 
 		set(minimum, a.Bounds.Min, write.Record.Written.Min)
 		set(maximum, a.Bounds.Max, write.Record.Written.Max)
 		set(idle, a.Bounds.Idle, write.Record.Written.Idle)
-	} else if patch.ManagedFields = a.ManagedFields.Others(); len(a.ManagedFields) > 0 && len(patch.ManagedFields) == 0 {
-		// The server takes an empty list for no change, and one empty entry for none.
-		patch.ManagedFields = workload.ManagedFields{{}}
 	}
 	reply, err := Merge(ctx, c, a, patch, w)
 	return reply.Object, err

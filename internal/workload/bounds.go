@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -91,6 +92,35 @@ func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
 // Others returns every entry but the reconciler's.
 func (m ManagedFields) Others() ManagedFields {
 	return slices.DeleteFunc(slices.Clone(m), isReconcilers)
+}
+
+// Without returns the entries with some fields of the spec taken out of the reconciler's;
+// nil if it owns none of them.
+func (m ManagedFields) Without(fields ...string) (rest ManagedFields) {
+	for i, entry := range m {
+		var owned map[string]map[string]jsontext.Value
+		if !isReconcilers(entry) || entry.FieldsV1 == nil || unmarshalJSON(entry.FieldsV1.GetRawBytes(), &owned) != nil {
+			continue
+		}
+		spec := owned["f:spec"]
+		had := len(spec)
+		for _, field := range fields {
+			delete(spec, "f:"+field)
+		}
+		if len(spec) == had {
+			continue
+		}
+		if len(spec) == 0 {
+			// An empty set would claim the spec itself.
+			delete(owned, "f:spec")
+		}
+		if rest == nil {
+			rest = slices.Clone(m)
+		}
+		data, _ := json.Marshal(owned, json.Deterministic(true)) // What was decoded encodes.
+		rest[i].FieldsV1 = metav1.NewFieldsV1(string(data))
+	}
+	return rest
 }
 
 // OwnersOf returns who owns a field whose name is found once in an autoscaler.

@@ -51,6 +51,10 @@ func (op *operation) writeBounds(ctx context.Context, p *plan.Plan, write *bound
 	as := op.as(v1alpha1.FieldManager)
 	stored, err := op.client.WriteBounds(ctx, write, as)
 	if err != nil || write.Record == nil || stored.Bounds.Equal(write.Record.Written) {
+		if err == nil && p.Blocker != nil && !as.DryRun && write.Disown(stored) != nil {
+			// No finishBounds follows while the count is withheld.
+			_, err = op.client.WriteBounds(ctx, write.Disown(stored), as)
+		}
 		return op.explainWrite(ctx, p, write.Holder.Ref, "", "the bounds "+p.Steering.Wanted.String(), err)
 	}
 	if !as.DryRun {

@@ -96,6 +96,24 @@ func TestLiveBoundsThatAreAppliedAgainAreNotItsOwn(t *testing.T) {
 	}
 }
 
+func TestABoundIsGivenUpAsSoonAsItIsRestored(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Create(rig.Deployment("web", 2))
+	ns.Apply(hpaManifest("web", 2, 6), "--server-side")
+	ns.Do("set web --intent floor --at-least 3 --adopt").WantExit(0)
+	ns.Do("set web --intent cap --at-most 4").WantExit(0)
+	ns.Do("unset web --intent floor").WantExit(0)
+	// None of these applies is forced, so a conflict fails the test.
+	ns.Apply(hpaManifest("web", 1, 4), "--server-side")
+	ns.Do("set web --intent cap --at-most 3").WantExit(0)
+
+	// A stop moves no bound.
+	ns.Do("set web --intent cap --at-most 0").WantExit(0)
+	ns.Apply(hpaManifest("web", 1, 9), "--server-side")
+	ns.Do("unset web --intent cap").WantExit(0)
+	wantOwnBounds(t, ns, 1, 9)
+}
+
 func TestOnlyItsOwnStopIsEnded(t *testing.T) {
 	ns := adopted(t, 3)
 	ns.WantChange(0, "set web --intent night --at-most 0 --wait", apply.Scaled, 3, 0)

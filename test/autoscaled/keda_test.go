@@ -22,11 +22,15 @@ type storedScaledObject struct {
 	Spec     struct{ MinReplicaCount, MaxReplicaCount, IdleReplicaCount *int32 }
 }
 
+func scaledObjectManifest(bounds string) string {
+	return `{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, ` + bounds + `}}`
+}
+
 func underKEDA(t *testing.T, replicas int32, bounds string) *rig.Namespace {
 	t.Helper()
 	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", replicas))
-	ns.Apply(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}, `+bounds+`}}`, "--server-side")
+	ns.Apply(scaledObjectManifest(bounds), "--server-side")
 	return ns
 }
 
@@ -69,6 +73,9 @@ func TestSomeoneElsesPauseStays(t *testing.T) {
 		ns.WantReplicas(web, 2)
 	}
 	rig.WantEqual(t, "the minimum", *rig.Get[storedScaledObject](ns, scaledObject).Spec.MinReplicaCount, 4)
+	// The maximum is restored while the count is withheld, and is its owner's to change again.
+	ns.Do("set web --intent pin --at-least 4").WantExit(1)
+	ns.Apply(scaledObjectManifest("minReplicaCount: 4, maxReplicaCount: 8"), "--server-side")
 	ns.WantChange(0, "unset web --intent pin", apply.Unchanged, 2, 2)
 	ns.Do("release web").WantExit(0)
 	rig.WantEqual(t, "the pause", pause(), "2")
