@@ -42,6 +42,8 @@ type Steering struct {
 	serviceScale *workload.ServiceScale
 	resolution   intent.Resolution
 	live         int32
+	// stoppedEarlier reports a stop of the reconciler's from before this autoscaler came.
+	stoppedEarlier bool
 	// record is nil unless one is stored.
 	record      *workload.BoundsRecord
 	own, wanted workload.Bounds
@@ -63,6 +65,11 @@ func steer(view *inventory.Inventory, a *workload.Autoscaler, serviceScale *work
 	}
 	s.Wanted = Range{gives(s.Own.Min), gives(s.Own.Max)}
 	s.wanted = s.wantedBounds(gives)
+	if wroteZero(serviceScale, view.Workload(serviceScale.Target())) {
+		// A baseline of 0 is no stop to end, though under an autoscaler it is only a floor.
+		alone := intent.Resolve(serviceScale.Spec, now)
+		s.stoppedEarlier = s.Stops() || alone.Err != nil || alone.Count > 0
+	}
 	count := s.count(gives)
 	if s.resolution = intent.ResolveUnder(serviceScale.Spec, now, count); s.resolution.Err == nil {
 		s.resolution.Count = count
@@ -133,7 +140,7 @@ func (s *Steering) wantedBounds(gives func(int32) int32) workload.Bounds {
 
 // count is the live one wherever the intents leave that to the autoscaler.
 func (s *Steering) count(gives func(int32) int32) int32 {
-	restarts, keda := s.live == 0 && s.wasStopped(), &s.object().KEDA
+	restarts, keda := s.IsStopped(), &s.object().KEDA
 	switch at := s.PausedByOther(); {
 	case at != nil && gives(*at) == *at:
 		return s.live
@@ -161,7 +168,7 @@ func (s *Steering) Moves() bool { return s.Stops() || s.MovesFields() }
 
 // Current is what the autoscaler allows at present.
 func (s *Steering) Current() Range {
-	if s.live == 0 && s.wasStopped() || s.isPausedByReconciler() {
+	if s.IsStopped() || s.isPausedByReconciler() {
 		return Range{}
 	}
 	return rangeOf(s.object(), s.object().Bounds)
@@ -173,7 +180,19 @@ func (s *Steering) MovesFields() bool { return !s.wanted.Equal(s.own) }
 // LiftsIdle reports that a ScaledObject's idleReplicaCount is taken out.
 func (s *Steering) LiftsIdle() bool { return s.own.Idle != nil && s.wanted.Idle == nil }
 
-func (s *Steering) wasStopped() bool { return wasStopped(s.serviceScale, s.record) }
+// IsStopped reports a 0 that is the reconciler's to end.
+func (s *Steering) IsStopped() bool { return s.live == 0 && s.wasStopped() }
+
+func (s *Steering) wasStopped() bool {
+	return wasStopped(s.serviceScale, s.record) || s.record == nil && s.stoppedEarlier
+}
+
+// wroteZero reports that the last reconcile found no autoscaler to steer, and took the workload to 0.
+func wroteZero(serviceScale *workload.ServiceScale, w *workload.Workload) bool {
+	_, annotated := serviceScale.GenerationOn(w)
+	return annotated && serviceScale.Autoscaled() == nil && w.Replicas == 0 && w.AppliedAnnotations().Replicas == "0" &&
+		slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == v1alpha1.FieldManager })
+}
 
 func wasStopped(serviceScale *workload.ServiceScale, record *workload.BoundsRecord) bool {
 	if record != nil {

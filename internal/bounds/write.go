@@ -79,7 +79,7 @@ func (s *Steering) next() *workload.BoundsRecord {
 	next := &workload.BoundsRecord{Own: s.own, Written: s.wanted, Paused: s.pauses(), Resizing: s.resolution.Count != s.live && s.PausedByOther() == nil}
 	if s.record != nil {
 		next.Resizing, next.StoppedFrom = next.Resizing || s.record.Resizing, s.record.StoppedFrom
-	} else if s.live == 0 && s.wasStopped() {
+	} else if s.IsStopped() {
 		next.StoppedFrom = new(s.Own.Min)
 	}
 	if s.Stops() && s.PausedByOther() == nil && (s.live > 0 || next.Paused && next.StoppedFrom == nil) {

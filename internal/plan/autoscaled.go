@@ -108,7 +108,14 @@ func (p *Plan) autoscalerProgress() (Progress, bool) {
 func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, v Progress) {
 	s, stored := p.Steering, p.ServiceScale.Autoscaled()
 	if s == nil {
-		if p.Blocker == nil && p.Unread == nil && p.Seed == nil {
+		switch {
+		case p.Blocker != nil || p.Unread != nil || p.Seed != nil:
+		case stored != nil && stored.Reason == bounds.ReasonStopped && p.Count() == 0 && p.Repointed == nil:
+			// The autoscaler may only be between a delete and a create, and the next one has no record.
+			kept := *stored
+			kept.ObservedGeneration, kept.Message = p.ServiceScale.Generation, "it was stopped under an autoscaler that is gone"
+			meta.SetStatusCondition(conditions, kept)
+		default:
 			meta.RemoveStatusCondition(conditions, v1alpha1.ConditionAutoscaled)
 		}
 		return
@@ -122,6 +129,8 @@ func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, v Progress) {
 		condition.ObservedGeneration = p.ServiceScale.Generation
 	case stored != nil:
 		return
+	case s.IsStopped():
+		condition.Reason, condition.Message = bounds.ReasonStopped, s.Autoscaler.Title()+" sizes it"
 	default:
 		condition.Reason, condition.Message = bounds.ReasonBoundsMoved, s.Autoscaler.Title()+" sizes it"
 	}

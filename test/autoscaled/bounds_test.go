@@ -139,6 +139,32 @@ func TestOnlyItsOwnStopIsEnded(t *testing.T) {
 	ns.WantChange(0, "apply web --overwrite", apply.Scaled, 0, 4)
 }
 
+func TestAStopOutlastsItsHPA(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ withHPA, withoutHPA string }{
+		"stopped before it was deleted": {"set web --pin 0", "apply web"},
+		"stopped while it was gone":     {"apply web", "set web --pin 0 --overwrite"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ns := adopted(t, 3)
+			ns.Do(c.withHPA).WantExit(0)
+			rig.Check(t, ns.Resource("hpa").Delete(t.Context(), "web", metav1.DeleteOptions{}))
+			ns.Do(c.withoutHPA).WantExit(0)
+			ns.Create(rig.HPA("web", 2, 6))
+			ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 0, 2)
+			wantOwnBounds(t, ns, 2, 6)
+		})
+	}
+}
+
+func TestABaselineOf0IsNoStopForANewHPAToEnd(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Create(rig.Deployment("web", 1))
+	ns.Do("set web --intent steady --replicas 0 --adopt").WantExit(0)
+	ns.Create(rig.HPA("web", 2, 6))
+	ns.WantChange(0, "apply web", apply.Unchanged, 0, 0)
+}
+
 func TestWhatCannotBeSteeredIsWithheld(t *testing.T) {
 	ns := adopted(t, 3)
 	wantWithheld := func(line, reason string) {
