@@ -44,11 +44,12 @@ func scaledObject(t failer, annotations, spec string) *workload.Autoscaler {
 		"{metadata: {name: web, annotations: {"+annotations+"}}, spec: {scaleTargetRef: {name: web}, "+spec+"}}")
 }
 
-func decide(t failer, a *workload.Autoscaler, live int32, intents string) Decision {
+func decide(t failer, a *workload.Autoscaler, live int32, intents string, others ...workload.Object) Decision {
 	view := inventory.New(inventory.Origin{Live: true}, time.Unix(2e9, 0))
 	serviceScale := decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind,
 		"{metadata: {name: web, uid: s}, spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {"+intents+"}}}")
 	view.Put(a, serviceScale, &workload.Workload{Meta: workload.Meta{Ref: serviceScale.Target()}, Replicas: live})
+	view.Put(others...)
 	return Decide(view, serviceScale, view.Now())
 }
 
@@ -199,6 +200,36 @@ func TestWhosePauseItIs(t *testing.T) {
 		paused.ManagedFields = workload.ManagedFields{owning(v1alpha1.FieldManager, pause, v1alpha1.BoundsAnnotation), c.other}
 		if theirs := decide(t, paused, 0, "").Steering.PausedByOther() != nil; theirs != c.theirs {
 			t.Errorf("%s: that it is someone else's is %t", name, theirs)
+		}
+	}
+}
+
+func TestTheCountThatEndsAPause(t *testing.T) {
+	for name, c := range map[string]struct {
+		spec       string
+		from, want int32
+	}{
+		"it ran":                     {"maxReplicaCount: 9", 5, 1},
+		"it ran above a minimum":     {"minReplicaCount: 2", 5, 2},
+		"it ran, and may idle":       {"idleReplicaCount: 0, minReplicaCount: 2", 5, 2},
+		"it was at its minimum of 0": {"maxReplicaCount: 9", 0, 0},
+		"it was idle":                {"idleReplicaCount: 0, minReplicaCount: 2", 0, 0},
+	} {
+		paused := patched(decide(t, scaledObject(t, "", c.spec), c.from, "a: {atMost: 0}").Steering.Start())
+		if got := decide(t, paused, 0, "").Resolution.Count; got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatKEDAIdlesAfterAPauseIsNotStartedAgain(t *testing.T) {
+	paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 5, "a: {atMost: 0}").Steering.Start())
+	unpaused, its := patched(decide(t, paused, 0, "").Steering.Start()), hpa(t, "minReplicas: 1, maxReplicas: 9")
+	its.ScaledObject = unpaused.Name
+	for active, want := range map[bool]int32{true: 1, false: 0} {
+		unpaused.KEDA.Active = &active
+		if got := decide(t, unpaused, 0, "", its).Resolution.Count; got != want {
+			t.Errorf("with Active %t: got %d, want %d", active, got, want)
 		}
 	}
 }

@@ -148,16 +148,29 @@ func (s *Steering) count(gives func(int32) int32) int32 {
 		return gives(*at)
 	case s.Stops():
 		return 0
-	case keda.Paused && restarts && s.record != nil:
-		return gives(ptr.Deref(s.record.StoppedFrom, s.Own.Min))
+	case keda.Paused && restarts:
+		return gives(s.stoppedFrom())
 	case keda.Paused:
 		return gives(s.live)
-	case restarts && s.Autoscaler.ScaledObject == "":
+	case restarts && (s.Autoscaler.ScaledObject == "" || s.stoppedFrom() > 0 && !s.isIdleAgain()):
 		return max(s.Wanted.Min, 1)
 	case ptr.Equal(s.wanted.Idle, &s.live), gives(s.live) == s.live && (s.live == 0 && !restarts || !s.Moves() && s.record == nil && !restarts):
 		return s.live
 	}
 	return min(max(s.live, s.Wanted.Min), s.Wanted.Max)
+}
+
+// stoppedFrom is for a workload that IsStopped. With the record lost, it is taken to have run.
+func (s *Steering) stoppedFrom() int32 {
+	if s.record != nil {
+		return *s.record.StoppedFrom
+	}
+	return max(s.Own.Min, 1)
+}
+
+// isIdleAgain reports that KEDA is back at work after the pause and has found none, so a start would be a fight.
+func (s *Steering) isIdleAgain() bool {
+	return s.Autoscaler.Is(workload.HPAKind) && party.IsIdle(s.Autoscaler, 0)
 }
 
 // Stops reports that the intents allow no pod.
@@ -274,8 +287,15 @@ func (s *Steering) HasBounds() bool {
 // AwaitsKEDA reports that KEDA's HPA, which does the scaling, still has other bounds than those written.
 func (s *Steering) AwaitsKEDA() bool {
 	hpa := s.Autoscaler
-	return s.Moves() && !s.Stops() && hpa.ScaledObject != "" && hpa.Is(workload.HPAKind) && !hpa.KEDA.IsPaused() &&
+	return !s.Stops() && hpa.ScaledObject != "" && hpa.Is(workload.HPAKind) && !hpa.KEDA.IsPaused() &&
 		rangeOf(hpa, hpa.Bounds) != Range{max(s.Wanted.Min, 1), s.Wanted.Max}
+}
+
+// LacksHPA reports a ScaledObject that has a count to choose and no HPA to choose it, as after
+// a pause, for which KEDA deletes the HPA.
+func (s *Steering) LacksHPA(view *inventory.Inventory) bool {
+	a := s.Autoscaler
+	return a.Is(workload.ScaledObjectKind) && !a.KEDA.IsPaused() && s.Wanted.Min < s.Wanted.Max && !isUnread(view, workload.HPAKind)
 }
 
 // lacksScaledObject reports one that could not be read, and is or may be needed.

@@ -80,7 +80,7 @@ func (s *Steering) next() *workload.BoundsRecord {
 	if s.record != nil {
 		next.Resizing, next.StoppedFrom = next.Resizing || s.record.Resizing, s.record.StoppedFrom
 	} else if s.IsStopped() {
-		next.StoppedFrom = new(s.Own.Min)
+		next.StoppedFrom = new(s.stoppedFrom())
 	}
 	if s.Stops() && s.PausedByOther() == nil && (s.live > 0 || next.Paused && next.StoppedFrom == nil) {
 		next.StoppedFrom = new(s.live)

@@ -9,6 +9,7 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
@@ -29,6 +30,18 @@ func (c *Client) ReadAutoscaler(ctx context.Context, ref workload.Ref) (*workloa
 	}
 	a, _ := list.Objects[0].(*workload.Autoscaler)
 	return a, nil
+}
+
+// ReadHPAsOf reads, uncached, what KEDA has made for a ScaledObject.
+func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]workload.Object, error) {
+	if len(validation.IsValidLabelValue(scaledObject.Name)) > 0 {
+		return nil, nil
+	}
+	list, err := c.List(ctx, Query{Kind: workload.HPAKind, Namespace: scaledObject.Namespace, LabelSelector: workload.ScaledObjectLabel + "=" + scaledObject.Name})
+	if err != nil {
+		return nil, err
+	}
+	return list.Objects, nil
 }
 
 // WriteBounds patches an autoscaler only if it is still the version that was decided on.

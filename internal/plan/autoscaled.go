@@ -82,6 +82,7 @@ func (p *Plan) DescribeBounds(r *Result) {
 	default:
 		r.Note(fmt.Sprintf("%s %s the bounds %s, in place of its own %s", title, tense("has", "would have"), s.Wanted, s.Own))
 	}
+	p.warnOfKEDA(r)
 	if !s.MovesFields() || s.HasBounds() {
 		return
 	}
@@ -93,8 +94,8 @@ func (p *Plan) DescribeBounds(r *Result) {
 
 // autoscalerProgress holds back Succeeded while the autoscaler is not doing its part.
 func (p *Plan) autoscalerProgress() (Progress, bool) {
-	if s := p.Steering; s != nil && s.AwaitsKEDA() {
-		return Progressing(ReasonNotObserved, "KEDA has not given HPA "+s.Autoscaler.Name+" the new bounds yet"), true
+	if s := p.Steering; s != nil && (s.AwaitsKEDA() || s.LacksHPA(p.View)) {
+		return p.kedaProgress(), true
 	}
 	for _, a := range p.Repointed {
 		if why := party.WhyUnableToScale(a); why != "" {
@@ -102,6 +103,24 @@ func (p *Plan) autoscalerProgress() (Progress, bool) {
 		}
 	}
 	return Progress{}, false
+}
+
+func (p *Plan) kedaProgress() Progress {
+	switch a := p.Steering.Autoscaler; {
+	case a.KEDA.NotReady != "":
+		return Progressing(ReasonAutoscalerNotReady, a.Title()+" is not Ready, so no HPA has its bounds: "+a.KEDA.NotReady).withFix(p.command("explain"))
+	case a.Is(workload.HPAKind):
+		return Progressing(ReasonNotObserved, "KEDA has not given HPA "+a.Name+" the new bounds yet")
+	default:
+		return Progressing(ReasonNotObserved, "KEDA has not created the HPA of ScaledObject "+a.Name+" yet")
+	}
+}
+
+// warnOfKEDA is for those who do not wait, and so would not hear of it.
+func (p *Plan) warnOfKEDA(r *Result) {
+	if s := p.Steering; s != nil && s.Autoscaler.KEDA.NotReady != "" {
+		r.Warn("its KEDA ScaledObject is not Ready, so the bounds may not take effect: " + s.Autoscaler.KEDA.NotReady)
+	}
 }
 
 // setAutoscaled leaves the condition as it is while that says what is yet to be seen through.

@@ -197,6 +197,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
 		r.Notes = slices.Insert(slices.Clone(r.Notes), 0, e.Saved())
 	}
+	p.warnOfKEDA(r)
 	noteEffects(r, p, e.changed)
 }
 

@@ -23,6 +23,9 @@ const (
 	PausedReplicasAnnotation = PausedAnnotation + "-replicas"
 )
 
+// ScaledObjectLabel names the ScaledObject on the HPA that KEDA makes for it.
+const ScaledObjectLabel = "scaledobject.keda.sh/name"
+
 const kedaDefaultMax = 100
 
 // KEDA is what only a ScaledObject says.
@@ -115,7 +118,7 @@ func scaledObjectBehind(hpa *Meta) string {
 	if hpa.Controller != nil && ScaledObjectKind.Matches(hpa.Controller.Ref) {
 		return hpa.Controller.Name
 	}
-	return hpa.Labels["scaledobject.keda.sh/name"]
+	return hpa.Labels[ScaledObjectLabel]
 }
 
 // IsPaused reports a pause in both directions.

@@ -36,7 +36,8 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	return view, op.refreshAutoscalers(ctx, view)
 }
 
-// refreshAutoscalers reads those of a view again. It does not look for new ones.
+// refreshAutoscalers reads those of a view again. The only new one that it
+// looks for is the HPA of a ScaledObject, which KEDA creates anew after a pause.
 func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inventory) error {
 	for _, a := range inventory.All[*workload.Autoscaler](view) {
 		switch fresh, err := op.client.ReadAutoscaler(ctx, a.Ref); {
@@ -46,6 +47,15 @@ func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inv
 			view.Delete(a.Ref)
 		default:
 			view.Put(fresh)
+		}
+	}
+	for _, a := range view.Autoscalers(op.target) {
+		if a.Is(workload.ScaledObjectKind) && !a.KEDA.IsPaused() && view.WasListed(workload.HPAKind) {
+			hpas, err := op.client.ReadHPAsOf(ctx, a.Ref)
+			if err != nil {
+				return err
+			}
+			view.Put(hpas...)
 		}
 	}
 	return nil

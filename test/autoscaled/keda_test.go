@@ -1,10 +1,14 @@
 package autoscaled
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -34,6 +38,12 @@ func underKEDA(t *testing.T, replicas int32, bounds string) *rig.Namespace {
 	return ns
 }
 
+func createKEDAsHPA(ns *rig.Namespace, minimum, maximum int32) {
+	hpa := rig.HPA("web", minimum, maximum)
+	hpa.Labels["scaledobject.keda.sh/name"] = "web"
+	ns.Create(hpa)
+}
+
 func TestAScaledObjectGetsItsSpecBackWhole(t *testing.T) {
 	ns := underKEDA(t, 0, "idleReplicaCount: 0, minReplicaCount: 2")
 	read := func() *storedScaledObject { return rig.Get[storedScaledObject](ns, scaledObject) }
@@ -52,7 +62,7 @@ func TestAScaledObjectGetsItsSpecBackWhole(t *testing.T) {
 	if report := ns.Explain("web"); report.HasProblem() {
 		t.Errorf("a stop is a problem: %+v", report.Findings)
 	}
-	ns.WantChange(0, "unset web --intent x", apply.Unchanged, 0, 0)
+	ns.WantChange(0, "unset web --intent x", apply.Scaled, 0, 2)
 	rig.WantEqual(t, "the spec", read().Spec, began.Spec)
 	rig.WantEqual(t, "the annotations", read().Metadata.Annotations, began.Metadata.Annotations)
 	rig.Check(t, checkNoTrace(ns, scaledObject))
@@ -84,15 +94,37 @@ func TestSomeoneElsesPauseStays(t *testing.T) {
 
 func TestKEDAsOwnHPAIsAwaitedAndNeverWritten(t *testing.T) {
 	ns := underKEDA(t, 2, "minReplicaCount: 1, maxReplicaCount: 9")
-	hpa := rig.HPA("web", 1, 9)
-	hpa.Labels["scaledobject.keda.sh/name"] = "web"
-	ns.Create(hpa)
+	createKEDAsHPA(ns, 1, 9)
 	ns.Do("set web --intent x --at-most 5 --adopt --wait --timeout 0").WantExit(1).WantStdout("KEDA has not given HPA web the new bounds")
 	wantOwnBounds(t, ns, 1, 9)
 	ns.Patch("hpa/web", `{"spec":{"maxReplicas":5}}`)
 	ns.Do("wait web").WantExit(0)
+	ns.Do("unset web --intent x --wait --timeout 0").WantExit(1).WantStdout("KEDA has not given HPA web the new bounds")
 
 	rig.Check(t, ns.Resource("scaledobject").Delete(t.Context(), "web", metav1.DeleteOptions{}))
 	ns.Do("set web --pin 3").WantExit(1).WantStdout("does not exist")
 	wantOwnBounds(t, ns, 1, 5)
+}
+
+func TestTheEndOfAPauseStartsAPodAndAwaitsKEDAsNewHPA(t *testing.T) {
+	ns := underKEDA(t, 3, "maxReplicaCount: 9")
+	ns.WantChange(0, "set web --pin 0 --adopt --wait", apply.Scaled, 3, 0)
+	unset := ns.Begin("unset web --intent pin --wait")
+	ns.WaitReplicas(web, 1)
+	rig.Eventually(t, func() error {
+		if ready := meta.FindStatusCondition(ns.ServiceScale("web").Status.Conditions, v1alpha1.ConditionReady); !strings.Contains(ready.Message, "KEDA has not created the HPA") {
+			return fmt.Errorf("the condition is %+v", ready)
+		}
+		return nil
+	})
+	createKEDAsHPA(ns, 1, 9)
+	unset.Wait().WantExit(0).WantStdout("1 pod ready")
+}
+
+func TestAScaledObjectThatIsNotReadyIsWarnedOf(t *testing.T) {
+	ns := underKEDA(t, 2, "minReplicaCount: 1, maxReplicaCount: 9")
+	ns.Patch(scaledObject, `{"status":{"conditions":[{"type":"Ready","status":"False","message":"no such trigger"}]}}`)
+	for _, flags := range []string{"--adopt --dry-run", "--adopt", ""} {
+		ns.Do("set web --intent x --at-most 5 "+flags).WantExit(0).WantStderr("ScaledObject is not Ready", "no such trigger")
+	}
 }
