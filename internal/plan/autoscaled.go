@@ -83,6 +83,7 @@ func (p *Plan) DescribeBounds(r *Result) {
 		r.Note(fmt.Sprintf("%s %s the bounds %s, in place of its own %s", title, tense("has", "would have"), s.Wanted, s.Own))
 	}
 	p.warnOfKEDA(r)
+	warnOfIdle(r, p.BoundsWrite(), &p.opts)
 	if !s.MovesFields() || s.HasBounds() {
 		return
 	}
@@ -90,6 +91,19 @@ func (p *Plan) DescribeBounds(r *Result) {
 		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", s.Wanted.Max, s.Own.Max))
 	}
 	r.Warn(party.WhyBoundsReset(s.Holder))
+}
+
+// warnOfIdle is needed because removing a field that is absent leaves no trace. write may be nil.
+func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
+	if write == nil || write.Record == nil {
+		return
+	}
+	switch was, will := write.Holder.Bounds.Idle, write.Record.Written.Idle; {
+	case was != nil && will == nil:
+		r.Warn("the idleReplicaCount of its ScaledObject is put back when the intents allow, even if its manifest drops it meanwhile")
+	case was == nil && will != nil:
+		r.Warn("the idleReplicaCount of its ScaledObject " + opts.tense("is", "would be") + " put back; if its manifest has dropped it meanwhile, remove it with kubectl edit, since no apply will")
+	}
 }
 
 // autoscalerProgress holds back Succeeded while the autoscaler is not doing its part.

@@ -73,6 +73,7 @@ func describeRestore(r *Result, view *inventory.Inventory, holder *workload.Auto
 	if write.Record != nil {
 		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", holder.Title(), opts.tense("has", "would have"), own))
 	}
+	warnOfIdle(r, write, opts)
 	if record, _ := holder.Record(); record.StoppedFrom != nil && w != nil && w.Replicas == 0 && holder.Is(workload.HPAKind) {
 		start := view.Origin().Command(w.Namespace, "scale", workload.Arg(w.Ref), "--current-replicas=0", fmt.Sprint("--replicas=", max(own.Min, 1)))
 		r.Warn("it stays at 0, where " + holder.Title() + " is off; to start it, run: " + start)

@@ -68,6 +68,15 @@ func TestAScaledObjectGetsItsSpecBackWhole(t *testing.T) {
 	rig.Check(t, checkNoTrace(ns, scaledObject))
 }
 
+func TestTheReturnOfAnIdleCountIsWarnedOf(t *testing.T) {
+	ns := underKEDA(t, 2, "idleReplicaCount: 0, minReplicaCount: 2")
+	for _, end := range []string{"unset web --intent x", "release web"} {
+		ns.Do("set web --intent x --at-least 1 --adopt").WantExit(0).WantStderr("even if its manifest drops it meanwhile")
+		ns.Apply(scaledObjectManifest("minReplicaCount: 2"), "--server-side")
+		ns.Do(end).WantExit(0).WantStderr("idleReplicaCount of its ScaledObject is put back; if its manifest has dropped it")
+	}
+}
+
 func TestSomeoneElsesPauseStays(t *testing.T) {
 	ns := underKEDA(t, 2, "minReplicaCount: 1, maxReplicaCount: 9")
 	pause := func() string {
