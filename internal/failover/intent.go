@@ -2,7 +2,9 @@ package failover
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -40,6 +42,9 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 	if base, ok := intent.FailoverBase(intent.FailoverLimits(spec.Intents, now)); ok {
 		return intent.FailoverLimit(percent, base), ""
 	}
+	if base, ok := expiredBase(view, serviceScale, d.Steering); ok {
+		return intent.FailoverLimit(percent, base), ""
+	}
 	if slices.ContainsFunc(d.Resolution.Steps, func(step intent.Step) bool {
 		_, isFailover := NameOf(step.Name)
 		return (isFailover || step.Name == name) && step.Percent != nil && step.Result != nil
@@ -53,4 +58,25 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 		return in, ""
 	}
 	return intent.FailoverLimit(percent, before.Count), ""
+}
+
+// expiredBase returns the base of failovers that have expired while the autoscaler still has
+// their bounds, as it does until the next reconcile. s may be nil.
+func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, s *bounds.Steering) (base int32, ok bool) {
+	if s == nil || s.Current() == s.Wanted {
+		return 0, false
+	}
+	intents := serviceScale.Spec.Intents
+	for _, name := range slices.Sorted(maps.Keys(intents)) {
+		if !intent.HasExpired(intents[name], view.Now()) {
+			continue
+		}
+		before := intents[name].ExpiresAt.Add(-time.Nanosecond)
+		if then := bounds.Decide(view, serviceScale, before).Steering; then != nil && then.Wanted == s.Current() {
+			if base, ok = intent.FailoverBase(intent.FailoverLimits(intents, before)); ok {
+				break
+			}
+		}
+	}
+	return base, ok
 }

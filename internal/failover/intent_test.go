@@ -61,6 +61,41 @@ func TestIntentFor(t *testing.T) {
 	}
 }
 
+// steered is HPA web, whose own bounds are 2 to 40. more is further fields of its record.
+func steered(minimum, maximum int, more string) string {
+	return fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
+ metadata: {name: web, annotations: {servicescale.dev/bounds: '{"own":{"min":2,"max":40},"written":{"min":%d,"max":%d}%s}'}},
+ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: %[1]d, maxReplicas: %[2]d}}`, minimum, maximum, more)
+}
+
+func TestAnExpiredFailoverWhoseBoundsRemainIsNotCompounded(t *testing.T) {
+	const expired = "expiresAt: '2001-01-01T00:00:00Z'"
+	const doubled = "{atLeast: 16, reason: 200% of 8 at failover, " + expired + "}"
+	for name, c := range map[string]struct {
+		hpa, intents string
+		live         int
+		percent      int32
+		want         string
+	}{
+		"a floor":              {steered(16, 40, ""), "failover-f: " + doubled, 16, 200, "at least 16"},
+		"another failover's":   {steered(16, 40, ""), "failover-g: " + doubled, 16, 300, "at least 24"},
+		"a cap":                {steered(2, 4, ""), "failover-f: {atMost: 4, reason: 50% of 8 at failover, " + expired + "}", 4, 50, "at most 4"},
+		"a stop":               {steered(2, 40, `,"stoppedFrom":8`), "failover-f: {atMost: 0, reason: 0% of 8 at failover, " + expired + "}", 0, 50, "at most 4"},
+		"restored since":       {steered(2, 40, ""), "failover-f: " + doubled, 3, 200, "at least 6"},
+		"moved by another":     {steered(5, 40, ""), "sale: {atLeast: 5}, failover-f: " + doubled, 5, 200, "at least 10"},
+		"another has ended so": {steered(5, 40, ""), "sale: {atLeast: 5, expiresAt: '2002-01-01T00:00:00Z'}, failover-f: " + doubled, 5, 200, "at least 10"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			view := open(load(t, deployment("web", "0", c.live), c.hpa, serviceScale("web", "intents: {"+c.intents+"}", 2, 2)))
+			view.SetNow(time.Unix(2e9, 0))
+			in, _ := intentFor(view, view.ServiceScale(workload.Deployment.Ref("default", "web")), "failover-f", c.percent)
+			if got := intent.Describe(in); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}
+
 func TestRunsNeverCompound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		counts, percents := rapid.Int32Range(0, 500), rapid.Int32Range(0, 1000)
