@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -45,10 +46,14 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 			case inForce && unfinished == "" && len(failoversOf(serviceScale)) == 0:
 				step.verb = reconcile
 			default:
-				if p := plan.New(s.inv, serviceScale, plan.Options{}); p.IsOutOfSync(p.Target) {
+				p := plan.New(s.inv, serviceScale, plan.Options{})
+				if !p.IsOutOfSync(p.Target) {
+					continue
+				} else if unfinished != "" || !wasLeftByOlderPlugin(p) {
 					pending = append(pending, qualifiedName(target))
+					continue
 				}
-				continue
+				step.verb = reconcile
 			}
 			s.plan(s.inv, serviceScale, &step)
 			s.Steps = append(s.Steps, step)
@@ -76,6 +81,16 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 func isReconciled(serviceScale *workload.ServiceScale) bool {
 	autoscaled := serviceScale.Autoscaled()
 	return serviceScale.Status.ObservedGeneration >= serviceScale.Generation && (autoscaled == nil || autoscaled.ObservedGeneration >= serviceScale.Generation)
+}
+
+// wasLeftByOlderPlugin reports moved bounds that a reconcile of this generation has passed over.
+// An older plugin finds no baseline, withholds the baseline's count, or writes it.
+func wasLeftByOlderPlugin(p *plan.Plan) bool {
+	status := p.ServiceScale.Status
+	if p.Steering == nil || p.Blocker != nil || !p.Steering.Holder.HasRecord() || status.ObservedGeneration < p.ServiceScale.Generation {
+		return false
+	}
+	return status.WorkflowStatus != v1alpha1.WorkflowFailed || p.StoredReason() == plan.ReasonNoBaseline || p.StoredReason() == plan.ReasonOverwrite
 }
 
 func failoversOf(serviceScale *workload.ServiceScale) (names []string) {
