@@ -37,6 +37,25 @@ const (
 	selectorAnnotation = v1alpha1.Group + "/selector"
 )
 
+// steersAnnotation names the holder of a Lease if that moves the bounds of autoscalers. A
+// controller of the first release keeps the annotation when it takes over, under another name.
+const steersAnnotation = v1alpha1.Group + "/steers-bounds"
+
+// MarkSteering says on a Lease that this holder moves the bounds of autoscalers.
+func MarkSteering(lease *coordinationv1.Lease, identity string) {
+	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, steersAnnotation, identity)
+}
+
+// liveController is what a Lease says of its holder.
+type liveController struct {
+	selector labels.Selector
+	steers   bool
+}
+
+func holderOf(lease *coordinationv1.Lease, selector labels.Selector) liveController {
+	return liveController{selector: selector, steers: lease.Annotations[steersAnnotation] == *lease.Spec.HolderIdentity}
+}
+
 // IsOwnController reports whether a workload runs this plugin's controller.
 func IsOwnController(w *workload.Workload) bool {
 	return w.Template.Labels[leaseLabel] == LeaseName || w.Name == LeaseName
@@ -57,9 +76,10 @@ func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {
 // least each of the given workloads in it. A workload that could not be read is
 // nil. With an error, the answer is not known.
 func (c *Client) HasController(ctx context.Context, namespace string, workloads ...*workload.Workload) (bool, error) {
-	selectors, unknown := c.controllers.of(namespace, func() ([]labels.Selector, error) { return c.readControllers(ctx, namespace) })
+	controllers, unknown := c.controllersOf(ctx, namespace)
 	unowned := slices.Clone(workloads)
-	for _, selector := range selectors {
+	for _, controller := range controllers {
+		selector := controller.selector
 		if selector.Empty() {
 			return true, nil
 		}
@@ -74,16 +94,35 @@ func (c *Client) HasController(ctx context.Context, namespace string, workloads 
 	return false, unknown
 }
 
-// readControllers returns the selector of each live controller that covers a namespace.
-func (c *Client) readControllers(ctx context.Context, namespace string) (selectors []labels.Selector, unknown error) {
+// HasControllerThatCannotSteer reports whether a live controller that knows no bounds is
+// known to own any of the workloads. One that could not be read is nil.
+func (c *Client) HasControllerThatCannotSteer(ctx context.Context, namespace string, workloads ...*workload.Workload) bool {
+	controllers, _ := c.controllersOf(ctx, namespace)
+	return slices.ContainsFunc(controllers, func(controller liveController) bool {
+		return !controller.steers && slices.ContainsFunc(workloads, func(w *workload.Workload) bool {
+			return controller.selector.Empty() || w != nil && controller.selector.Matches(w.Labels)
+		})
+	})
+}
+
+func (c *Client) controllersOf(ctx context.Context, namespace string) ([]liveController, error) {
+	return c.controllers.of(namespace, func() ([]liveController, error) { return c.readControllers(ctx, namespace) })
+}
+
+// readControllers returns the live controllers that cover a namespace. It looks
+// for those with a selector only if none covers all of it.
+func (c *Client) readControllers(ctx context.Context, namespace string) (controllers []liveController, unknown error) {
 	places := []string{SystemNamespace, namespace}
 	for _, place := range places {
 		var lease coordinationv1.Lease
 		if err := readLeases(ctx, c, c.request(http.MethodGet, leases(), place, LeaseName), &lease); err != nil {
 			unknown = err
 		} else if c.isLive(&lease) {
-			return []labels.Selector{labels.Everything()}, nil
+			controllers = append(controllers, holderOf(&lease, labels.Everything()))
 		}
+	}
+	if len(controllers) > 0 {
+		return controllers, nil
 	}
 	for _, place := range places {
 		var list coordinationv1.LeaseList
@@ -93,11 +132,11 @@ func (c *Client) readControllers(ctx context.Context, namespace string) (selecto
 		}
 		for i := range list.Items {
 			if selector, err := labels.Parse(list.Items[i].Annotations[selectorAnnotation]); err == nil && !selector.Empty() && c.isLive(&list.Items[i]) {
-				selectors = append(selectors, selector)
+				controllers = append(controllers, holderOf(&list.Items[i], selector))
 			}
 		}
 	}
-	return selectors, unknown
+	return controllers, unknown
 }
 
 // recentControllers keeps a command over a fleet from asking once for each workload.
@@ -106,22 +145,22 @@ type recentControllers struct {
 	answers *cache.Expiring
 }
 
-func (r *recentControllers) of(namespace string, read func() ([]labels.Selector, error)) ([]labels.Selector, error) {
+func (r *recentControllers) of(namespace string, read func() ([]liveController, error)) ([]liveController, error) {
 	const fresh = 2 * time.Second
 	r.mutex.Lock()
 	cached, _ := r.answers.Get(namespace)
-	answer, ok := cached.(func() ([]labels.Selector, error))
+	answer, ok := cached.(func() ([]liveController, error))
 	if !ok {
 		answer = sync.OnceValues(read)
 		r.answers.Set(namespace, answer, fresh)
 	}
 	r.mutex.Unlock()
-	selectors, err := answer()
+	controllers, err := answer()
 	if err != nil && !apierrors.IsForbidden(err) {
 		// One caller's failure is not the answer for a whole namespace.
 		r.answers.Delete(namespace)
 	}
-	return selectors, err
+	return controllers, err
 }
 
 func leases() endpoint {
