@@ -10,6 +10,7 @@ import (
 // bounds. It names no object, so that a fleet's warnings can be told as one.
 func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	const bounds, again = "the bounds of its autoscaler", "without a controller, run apply afterwards"
+	const keep = "to keep the count, give the chart the bounds in force"
 	w := autoscaler.AsWorkload()
 	for _, tool := range Appliers(w) {
 		switch entry := tool.EntryOn(w); {
@@ -17,9 +18,10 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 		case tool.BoundsExemption != "":
 			return tool.Name + " resets " + bounds + " unless it has " + tool.BoundsExemption
 		case tool == Helm && entry != nil && entry.Applied:
-			return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; give it --force-conflicts, and " + again
+			return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; " + keep +
+				"; or else reset them with --force-conflicts, and " + again
 		case tool == Helm:
-			return "a Helm upgrade or rollback resets " + bounds + "; " + again
+			return "a Helm upgrade or rollback resets " + bounds + "; " + keep + "; or else, " + again
 		default:
 			return tool.Name + " resets " + bounds + " when it next applies it; " + again
 		}

@@ -44,7 +44,7 @@ metadata: {name: web}
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   minReplicas: {{ .Values.min }}
-  maxReplicas: 30
+  maxReplicas: {{ .Values.max }}
 `
 )
 
@@ -66,7 +66,7 @@ func (r *release) isServerSide() bool { return r.version == controlplane.Helm4 }
 
 func (r *release) upgrade(template string, flags ...string) rig.Result {
 	r.t.Helper()
-	return r.Helm(r.version, append([]string{"upgrade", "--install", "shop", r.Chart(template), "--disable-openapi-validation", "--set", "replicas=2,min=2,tag=v1"}, flags...)...)
+	return r.Helm(r.version, append([]string{"upgrade", "--install", "shop", r.Chart(template), "--disable-openapi-validation", "--set", "replicas=2,min=2,max=30,tag=v1"}, flags...)...)
 }
 
 // takeReplicasOut is the recipe's one-time step. rest is the chart but for the Deployment.
@@ -154,7 +154,6 @@ func TestAnAutoscaledChart(t *testing.T) {
 		r.upgrade(chart, "--set", "tag=v2").WantExit(0)
 
 		warning := strings.Join(r.WantChange(0, "set web --intent sale --at-least 4", apply.Scaled, 2, 4).Warnings, "\n")
-		neverBelow4 := r.neverBelow(4)
 		var force []string
 		if r.isServerSide() {
 			rig.WantIn(t, warning, "a Helm upgrade or rollback fails with a conflict")
@@ -171,7 +170,6 @@ func TestAnAutoscaledChart(t *testing.T) {
 		r.Helm(r.version, append([]string{"rollback", "shop"}, force...)...).WantExit(0)
 		r.Do("apply web").WantExit(0)
 		wantBounds(t, r.Namespace, 4, 30)
-		neverBelow4()
 
 		r.Do("unset web --intent sale").WantExit(0)
 		wantOwnBounds(t, r.Namespace, 3, 30)
@@ -180,6 +178,36 @@ func TestAnAutoscaledChart(t *testing.T) {
 		neverBelow2()
 		r.Helm(r.version, "uninstall", "shop").WantExit(0)
 		r.Do("release servicescale/web").WantExit(0)
+	})
+}
+
+// The pin is above the chart's maximum, so the HPA cuts the count whenever it has the chart's bounds.
+func TestAnUpgradeWithTheBoundsInForceKeepsItsPods(t *testing.T) {
+	eachHelm(t, func(t *testing.T, r *release) {
+		const chart = deploymentTemplate + hpaTemplate
+		r.upgrade(chart, "--set", "min=1,max=2").WantExit(0)
+		r.Do("set web --pin 4 --adopt").WantExit(0).WantStderr("give the chart the bounds in force")
+		neverBelow4 := r.neverBelow(4)
+		for _, tag := range []string{"v2", "v3"} {
+			r.upgrade(chart, "--set", "min=4,max=4,tag="+tag).WantExit(0)
+			r.WaitRollout("web")
+			wantBounds(t, r.Namespace, 4, 4)
+		}
+		r.Helm(r.version, "rollback", "shop").WantExit(0)
+		r.Do("wait web").WantExit(0)
+		neverBelow4()
+		r.WantChange(0, "unset web --intent pin", apply.Scaled, 4, 2)
+		wantOwnBounds(t, r.Namespace, 1, 2)
+
+		// With the chart's own bounds it dips, as the recipe says.
+		r.Do("set web --pin 4").WantExit(0)
+		flags := []string{"--set", "min=1,max=2"}
+		if r.isServerSide() {
+			flags = append(flags, "--force-conflicts")
+		}
+		r.upgrade(chart, flags...).WantExit(0)
+		r.WaitReplicas(web, 2)
+		r.WantChange(0, "apply web", apply.Scaled, 2, 4)
 	})
 }
 
