@@ -1,6 +1,7 @@
 package autoscaled
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +75,11 @@ func TestABoundThatItsOwnerChangesIsTheNewOwnBound(t *testing.T) {
 
 	ns.Apply(hpaManifest("web", 3, 7), "--server-side", "--force-conflicts")
 	report := ns.Explain("web")
-	rig.WantIn(t, report.Findings[0].Message, "HPA web has the bounds 3 to 7 but its intents give 4 to 7, since kubectl")
+	outOfSync := slices.Index(rig.Codes(&report), inspect.CodeOutOfSync)
+	if outOfSync < 0 {
+		t.Fatalf("the findings are %+v", report.Findings)
+	}
+	rig.WantIn(t, report.Findings[outOfSync].Message, "HPA web has the bounds 3 to 7 but its intents give 4 to 7, since kubectl")
 	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("takes apply")
 	ns.WantChange(0, "apply web", apply.Unchanged, 4, 4)
 	wantBounds(t, ns, 4, 7)
