@@ -110,6 +110,14 @@ func (s *Steering) write(record *workload.BoundsRecord) *Write {
 	return &Write{Holder: s.Holder, Record: record, Generation: s.generation(), Unpauses: s.isPausedByReconciler() && !record.Paused}
 }
 
+// Disown is for a reconcile that never comes to Finish, when Start has nothing to write. It may return nil.
+func (s *Steering) Disown() *Write {
+	if s.record == nil {
+		return nil
+	}
+	return s.write(s.next()).Disown(s.Holder)
+}
+
 // Fence returns a write that changes no bound and is to be taken back, or nil. Someone may be
 // about to write the bounds of intents that have ended unreconciled, and this makes that fail.
 func (s *Steering) Fence() *Write {

@@ -40,7 +40,10 @@ func (p *Plan) BoundsWrite() *bounds.Write {
 	if p.Steering == nil || p.Target == nil || p.Blocker != nil && p.Blocker.Reason != ReasonAutoscalerPaused {
 		return nil
 	}
-	return p.Steering.Start()
+	if write := p.Steering.Start(); write != nil || p.Blocker == nil {
+		return write
+	}
+	return p.Steering.Disown()
 }
 
 // HasWrittenBounds reports that the view shows the autoscaler and the count as this plan wants them.

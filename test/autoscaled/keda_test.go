@@ -137,3 +137,13 @@ func TestAScaledObjectThatIsNotReadyIsWarnedOf(t *testing.T) {
 		ns.Do("set web --intent x --at-most 5 "+flags).WantExit(0).WantStderr("ScaledObject is not Ready", "no such trigger")
 	}
 }
+
+func TestUnderAPauseARestoredBoundIsGivenUpAfterAKill(t *testing.T) {
+	ns := underKEDA(t, 2, "minReplicaCount: 1, maxReplicaCount: 9")
+	ns.Patch(scaledObject, `{"metadata":{"annotations":{"`+pausedReplicas+`":"2"}}}`)
+	ns.Do("set web --pin 4 --adopt").WantExit(1)
+	// Its writes are the intent, and then the bounds.
+	killedAfter(t, ns, 2, "set web --intent pin --at-least 4")
+	ns.Do("apply web").WantExit(1)
+	ns.Apply(scaledObjectManifest("minReplicaCount: 4, maxReplicaCount: 8"), "--server-side")
+}
