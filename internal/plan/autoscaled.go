@@ -140,13 +140,19 @@ func (p *Plan) warnOfKEDA(r *Result) {
 	}
 }
 
+// keepsStop reports that the intents still give the 0 that it was stopped at under an autoscaler.
+func (p *Plan) keepsStop() bool {
+	stored := p.ServiceScale.Autoscaled()
+	return stored != nil && stored.Reason == bounds.ReasonStopped && p.Count() == 0
+}
+
 // setAutoscaled leaves the condition as it is while that says what is yet to be seen through.
 func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, v Progress) {
 	s, stored := p.Steering, p.ServiceScale.Autoscaled()
 	if s == nil {
 		switch {
 		case p.Blocker != nil || p.Unread != nil || p.Seed != nil:
-		case stored != nil && stored.Reason == bounds.ReasonStopped && p.Count() == 0 && p.Repointed == nil:
+		case p.keepsStop() && p.Repointed == nil:
 			// The autoscaler may only be between a delete and a create, and the next one has no record.
 			kept := *stored
 			kept.ObservedGeneration, kept.Message = p.ServiceScale.Generation, "it was stopped under an autoscaler that is gone"

@@ -4,6 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -59,6 +63,34 @@ func TestSucceededAwaitsTheAutoscaler(t *testing.T) {
 			p.View.MarkRead(workload.HPAKind)
 			if got := p.Progress(); got.Reason != c.reason || !strings.Contains(got.Message, c.says) {
 				t.Errorf("got %+v, want %s", got, c.reason)
+			}
+		})
+	}
+}
+
+func TestAStopIsKeptAndEnforcedWithoutItsAutoscaler(t *testing.T) {
+	for name, c := range map[string]struct {
+		live, want int32
+		kept       bool
+	}{
+		"still stopped":      {0, 0, true},
+		"started by someone": {3, 0, true},
+		"ended":              {0, 2, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.want(c.want)
+			w.stamp("s/2", "0")
+			w.target.Replicas, w.opts = c.live, Options{Enforce: true, Overwrite: c.live == 0}
+			w.serviceScale.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionAutoscaled, Reason: bounds.ReasonStopped}}
+			w.replicaSets = nil
+			view := w.plan().View
+			view.MarkRead(workload.HPAKind)
+			view.MarkRead(workload.ScaledObjectKind)
+			p := New(view, w.serviceScale, w.opts)
+			kept := meta.FindStatusCondition(p.Status(p.Progress()).Conditions, v1alpha1.ConditionAutoscaled) != nil
+			if p.Blocker != nil || kept != c.kept {
+				t.Errorf("the blocker is %v, and that the condition is kept is %t", p.Blocker, kept)
 			}
 		})
 	}

@@ -33,9 +33,10 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 	for _, a := range view.AutoscalersOf(ref) {
 		if holder := bounds.HolderOf(view, a); holder != nil {
 			r.Restores = append(r.Restores, holder)
-			if err := describeRestore(&r.Result, view, holder, w, &opts); err != nil {
+			if err := describeRestore(&r.Result, holder, &opts); err != nil {
 				return nil, err
 			}
+			warnOfStop(&r.Result, view, holder, w, stored)
 		}
 	}
 	if stored != nil {
@@ -64,21 +65,30 @@ func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	return w != nil && w.AppliedAnnotations() != workload.AppliedAnnotations{} || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
 }
 
-func describeRestore(r *Result, view *inventory.Inventory, holder *workload.Autoscaler, w *workload.Workload, opts *Options) error {
+func describeRestore(r *Result, holder *workload.Autoscaler, opts *Options) error {
 	write, err := bounds.Restore(holder)
 	if write == nil {
 		return err
 	}
-	own := bounds.OwnRange(holder)
 	if write.Record != nil {
-		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", holder.Title(), opts.tense("has", "would have"), own))
+		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", holder.Title(), opts.tense("has", "would have"), bounds.OwnRange(holder)))
 	}
 	warnOfIdle(r, write, opts)
-	if record, _ := holder.Record(); record.StoppedFrom != nil && w != nil && w.Replicas == 0 && holder.Is(workload.HPAKind) {
-		start := view.Origin().Command(w.Namespace, "scale", workload.Arg(w.Ref), "--current-replicas=0", fmt.Sprint("--replicas=", max(own.Min, 1)))
+	return nil
+}
+
+// warnOfStop also asks the ServiceScale, which may be nil, since an HPA that was replaced has no record.
+func warnOfStop(r *Result, view *inventory.Inventory, holder *workload.Autoscaler, w *workload.Workload, stored *workload.ServiceScale) {
+	record, _ := holder.Record()
+	stopped := record != nil && record.StoppedFrom != nil
+	if !stopped && stored != nil {
+		s := bounds.Decide(view, stored, view.Now()).Steering
+		stopped = s != nil && s.IsStopped()
+	}
+	if stopped && w != nil && w.Replicas == 0 && holder.Is(workload.HPAKind) {
+		start := view.Origin().Command(w.Namespace, "scale", workload.Arg(w.Ref), "--current-replicas=0", fmt.Sprint("--replicas=", max(bounds.OwnRange(holder).Min, 1)))
 		r.Warn("it stays at 0, where " + holder.Title() + " is off; to start it, run: " + start)
 	}
-	return nil
 }
 
 func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {

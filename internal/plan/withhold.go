@@ -24,7 +24,7 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	}
 	switch {
 	case p.opts.Overwrite:
-	case shrinks && p.ServiceScale.Autoscaled() != nil && p.Steering == nil && p.Repointed == nil:
+	case shrinks && p.ServiceScale.Autoscaled() != nil && p.Steering == nil && p.Repointed == nil && !p.keepsStop():
 		// It may only be between a delete and a create.
 		withhold(ReasonOverwrite, "--overwrite", fmt.Sprintf("the autoscaler that kept it at %d is gone", from))
 	case p.overwrites():
