@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
@@ -23,12 +24,14 @@ type installOptions struct {
 	dryRun        apply.DryRun
 	// controller is nil without --image.
 	controller *install.Controller
+	// guard is empty without --guard.
+	guard install.Guard
 }
 
 func newInstallCommand(a *app) *cobra.Command {
 	o := &installOptions{app: a}
 	cmd := &cobra.Command{
-		Use:   "install [--image IMAGE [-- CONTROLLER-FLAG...]]",
+		Use:   "install [--guard warn|deny|off] [--image IMAGE [-- CONTROLLER-FLAG...]]",
 		Short: "Install the ServiceScale CRD, and with --image the controller",
 		Long: templates.LongDesc(`
 			Creates or updates the ServiceScale CRD and waits until it is served. It needs
@@ -37,12 +40,20 @@ func newInstallCommand(a *app) *cobra.Command {
 
 			With --image it also installs the controller in namespace servicescale-system,
 			with its RBAC and with roles for viewers and orchestrators. Flags after "--" are
-			the controller's. Without "--", an installed controller keeps the flags it has.`),
+			the controller's. Without "--", an installed controller keeps the flags it has.
+
+			With --guard, the API server warns of or denies a write that changes the count of an
+			adopted workload without its ServiceScale, such as "kubectl scale". Under deny, a
+			manifest with another count fails the whole deploy. The guard needs Kubernetes 1.30
+			or later. Without the flag, it stays as it is.`),
 		Example: templates.Examples(`
 			kubectl servicescale install
 
 			# With the controller, at first in shadow mode
 			kubectl servicescale install --image registry.example/servicescale:v1 -- --dry-run
+
+			# Warn whoever scales an adopted workload directly
+			kubectl servicescale install --guard warn
 
 			# Print the manifests, for Git
 			kubectl servicescale install --dry-run -o yaml`),
@@ -57,6 +68,8 @@ func newInstallCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
 	setChoices(cmd, "output", "yaml")
 	cmd.Flags().StringVar(&o.image, "image", "", "Install the controller too, running this image.")
+	cmd.Flags().StringVar((*string)(&o.guard), "guard", "", "What happens to a direct change of an adopted workload's count: warn, deny, or off to remove the guard.")
+	setChoices(cmd, "guard", string(install.GuardWarn), string(install.GuardDeny), string(install.GuardOff))
 	return cmd
 }
 
@@ -73,6 +86,10 @@ func (o *installOptions) complete(cmd *cobra.Command, args []string) (err error)
 		return fmt.Errorf("install takes no argument such as %q; the controller's flags go after \"--\"", own[0])
 	case o.format != "" && (o.format != "yaml" || o.dryRun != apply.DryRunClient):
 		return errors.New("-o takes only yaml, together with --dry-run")
+	case cmd.Flags().Changed("guard") && !o.wantsGuard() && o.guard != install.GuardOff:
+		return fmt.Errorf("--guard takes warn, deny or off, not %q", o.guard)
+	case o.guard != "" && cmd.Flags().Changed("namespace"):
+		return errors.New("the guard covers the whole cluster, so leave out -n; the label servicescale.dev/guard=off keeps it out of a namespace")
 	case !cmd.Flags().Changed("image") && dash >= 0:
 		return errors.New("the flags after \"--\" are for the controller; install it with --image")
 	case !cmd.Flags().Changed("image"):
@@ -108,6 +125,11 @@ func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
 	if err != nil {
 		return err
 	}
+	if o.wantsGuard() {
+		if err := in.CheckGuard(ctx); err != nil {
+			return err
+		}
+	}
 	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
 	if o.controller != nil && keepsFlags {
 		kept, err := in.InstalledFlags(ctx)
@@ -121,30 +143,69 @@ func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
 			o.note("The controller keeps its flags, %s; to drop them, end the command with \"--\".", text.Command(kept...))
 		}
 	}
-	if err := in.ApplyCRD(ctx); err != nil || o.controller == nil {
+	if err := in.ApplyCRD(ctx); err != nil {
 		return err
 	}
-	return in.ApplyController(ctx, o.controller)
+	if o.controller != nil {
+		if err := in.ApplyController(ctx, o.controller); err != nil {
+			return err
+		}
+	}
+	return o.setGuard(ctx, in)
+}
+
+func (o *installOptions) wantsGuard() bool {
+	return o.guard == install.GuardWarn || o.guard == install.GuardDeny
+}
+
+func (o *installOptions) setGuard(ctx context.Context, in *install.Installer) error {
+	if o.guard == "" {
+		return nil
+	}
+	if err := in.SetGuard(ctx, o.guard); err != nil || !o.wantsGuard() {
+		return err
+	}
+	if warning, err := in.GuardCost(ctx); warning != "" {
+		o.warn("%s", warning)
+	} else if err != nil && !apierrors.IsNotFound(err) {
+		o.warn("cannot tell whether a namespace has too many ServiceScales for the guard: %v", err)
+	}
+	return nil
+}
+
+// manifests returns what is applied after the CRD, and what is deleted.
+func (o *installOptions) manifests() (applied, deleted install.Manifests, err error) {
+	if o.controller != nil {
+		applied, err = o.controller.Manifests()
+	}
+	if err != nil || o.guard == "" {
+		return applied, nil, err
+	}
+	guard, err := o.guard.Manifests()
+	if o.wantsGuard() {
+		return append(applied, guard...), nil, err
+	}
+	return applied, guard, err
 }
 
 // preview contacts no cluster.
 func (o *installOptions) preview() error {
+	applied, deleted, err := o.manifests()
+	if err != nil {
+		return err
+	}
 	if o.format != "" {
-		if _, err := io.WriteString(o.Out, install.CRD); err != nil || o.controller == nil {
+		if _, err := io.WriteString(o.Out, install.CRD); err != nil {
 			return err
 		}
-		return o.controller.WriteYAML(o.Out)
+		return applied.WriteYAML(o.Out)
 	}
-	names := []string{install.CRDObject}
-	if o.controller != nil {
-		more, err := o.controller.Names()
-		if err != nil {
-			return err
-		}
-		names = append(names, more...)
+	report := o.reportInstalled(o.dryRun)
+	for _, name := range append([]string{install.CRDObject}, applied.Names()...) {
+		report(name, "applied")
 	}
-	for _, name := range names {
-		o.reportInstalled(o.dryRun)(name, "applied")
+	for _, name := range deleted.Names() {
+		report(name, "deleted")
 	}
 	return nil
 }

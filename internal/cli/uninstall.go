@@ -15,11 +15,11 @@ func newUninstallCommand(a *app) *cobra.Command {
 	var write writeFlags
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove the controller and the ServiceScale CRD",
+		Short: "Remove the guard, the controller and the ServiceScale CRD",
 		Long: templates.LongDesc(`
-			Deletes the controller, its roles and the ServiceScale CRD. It refuses while any
-			ServiceScale exists, and changes no workload. The namespace servicescale-system
-			stays, with anything else that was put in it.
+			Deletes the guard, the controller, their roles and the ServiceScale CRD. It refuses
+			while any ServiceScale exists, and changes no workload. The namespace
+			servicescale-system stays, with anything else that was put in it.
 
 			A ServiceScale that someone creates just as the CRD is deleted goes with it. It is
 			then printed as YAML that can be applied again, and the exit code is 2.`),
@@ -52,6 +52,9 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 		return err
 	}
 	if err := in.CheckUnused(ctx); err != nil {
+		return err
+	}
+	if err := in.SetGuard(ctx, install.GuardOff); err != nil {
 		return err
 	}
 	hadController, err := in.DeleteController(ctx)

@@ -50,10 +50,25 @@ func flagsOf(deployment *appsv1.Deployment) []string {
 // ApplyController creates or updates the controller and the roles. The Deployment comes
 // last, so it never starts without its rights.
 func (in *Installer) ApplyController(ctx context.Context, c *Controller) error {
-	manifests, err := c.manifests()
+	manifests, err := c.Manifests()
 	if err != nil {
 		return err
 	}
+	if err := in.applyAll(ctx, manifests); err != nil {
+		return err
+	}
+	// A controller with another scope had its rights to a Lease elsewhere.
+	for _, m := range manifests {
+		if kind := m.GetKind(); kind == "Role" || kind == "RoleBinding" {
+			if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, m.GetNamespace()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (in *Installer) applyAll(ctx context.Context, manifests Manifests) (err error) {
 	// A dry run cannot check objects against what it only pretended to create.
 	pretended := map[string]bool{}
 	for _, m := range manifests {
@@ -65,14 +80,6 @@ func (in *Installer) ApplyController(ctx context.Context, c *Controller) error {
 		}
 		pretended[m.String()] = in.dryRun != nil && result == "created"
 		in.report(m.String(), result)
-	}
-	// A controller with another scope had its rights to a Lease elsewhere.
-	for _, m := range manifests {
-		if kind := m.GetKind(); kind == "Role" || kind == "RoleBinding" {
-			if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, m.GetNamespace()); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
@@ -141,10 +148,11 @@ func (in *Installer) delete(ctx context.Context, m manifest) error {
 // the namespace, which may hold other people's objects, and reports whether there
 // was a controller.
 func (in *Installer) DeleteController(ctx context.Context) (existed bool, err error) {
-	manifests, err := defaultController().manifests()
+	manifests, err := defaultController().Manifests()
 	if err != nil {
 		return false, err
 	}
+	before := in.deleted
 	for _, m := range slices.Backward(manifests) {
 		if m.GetKind() == "Namespace" {
 			continue
@@ -153,7 +161,7 @@ func (in *Installer) DeleteController(ctx context.Context) (existed bool, err er
 			return false, err
 		}
 	}
-	if in.deleted == 0 {
+	if in.deleted == before {
 		return false, nil
 	}
 	return true, in.deleteLeases(ctx)

@@ -1,5 +1,5 @@
-// Package install puts the ServiceScale CRD and the controller into a cluster,
-// and takes them out.
+// Package install puts the ServiceScale CRD, the controller and the guard into a
+// cluster, and takes them out.
 package install
 
 import (
@@ -131,19 +131,32 @@ func (in *Installer) writeCRD(ctx context.Context) (string, error) {
 	return "unchanged", nil
 }
 
-// checkVersion refuses servers that would accept the CRD and drop its rules.
-func (in *Installer) checkVersion(ctx context.Context) error {
+// release is a cluster's version, and what the cluster calls it.
+type release struct {
+	*version.Version
+	name string
+}
+
+func (in *Installer) serverVersion(ctx context.Context) (release, error) {
 	info, err := in.discovery.ServerVersionWithContext(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot read the cluster's version: %w", in.client.Explain(ctx, err))
+		return release{}, fmt.Errorf("cannot read the cluster's version: %w", in.client.Explain(ctx, err))
 	}
-	if running, err := version.ParseGeneric(info.GitVersion); err != nil {
-		return fmt.Errorf("cannot read the cluster's version: %w", err)
-	} else if running.LessThan(version.MajorMinor(1, 25)) {
+	running, err := version.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return release{}, fmt.Errorf("cannot read the cluster's version: %w", err)
+	}
+	return release{running, info.GitVersion}, nil
+}
+
+// checkVersion refuses servers that would accept the CRD and drop its rules.
+func (in *Installer) checkVersion(ctx context.Context) error {
+	running, err := in.serverVersion(ctx)
+	if err == nil && running.LessThan(version.MajorMinor(1, 25)) {
 		return fmt.Errorf("the cluster runs Kubernetes %s, which would silently drop the CRD's validation rules; "+
-			"upgrade to 1.25 or later (get, explain, heal and watch need no CRD)", info.GitVersion)
+			"upgrade to 1.25 or later (get, explain, heal and watch need no CRD)", running.name)
 	}
-	return nil
+	return err
 }
 
 // waitUntilServed goes by discovery, which is what kubectl and HPAs will ask.

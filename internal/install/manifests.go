@@ -51,26 +51,34 @@ func (m manifest) String() string {
 }
 
 func (m manifest) resource(client dynamic.Interface, namespace string) dynamic.ResourceInterface {
-	// The guess is right for each kind in controller.yaml, and needs no discovery.
+	// The guess is right for each kind that is installed, and needs no discovery.
 	plural, _ := meta.UnsafeGuessKindToResource(m.GroupVersionKind())
 	return client.Resource(plural).Namespace(namespace)
 }
 
-// manifests are in the order to create them in.
-func (c Controller) manifests() ([]manifest, error) {
-	values := map[string]any{
-		"IMAGE": c.Image, "ARGS": slices.Concat(standardArgs(), c.Flags), "LEASE_NAMESPACE": c.Lease.Namespace, "LEASE_NAME": c.Lease.Name,
-	}
-	var manifests []manifest
-	for document := range strings.SplitSeq(controllerManifests, "\n---\n") {
+// Manifests are objects in the order to create them in.
+type Manifests []manifest
+
+// Manifests are the controller's objects and the roles.
+func (c Controller) Manifests() (Manifests, error) {
+	return expand(controllerManifests, map[string]string{
+		"IMAGE": encode(c.Image), "ARGS": encode(slices.Concat(standardArgs(), c.Flags)),
+		"LEASE_NAMESPACE": encode(c.Lease.Namespace), "LEASE_NAME": encode(c.Lease.Name),
+	})
+}
+
+// encode is for strings, and lists and structs of them, which always encode.
+func encode[T any](value T) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}
+
+// expand replaces each $NAME in the documents, and labels the objects.
+func expand(documents string, values map[string]string) (manifests Manifests, err error) {
+	for document := range strings.SplitSeq(documents, "\n---\n") {
 		m := manifest{&unstructured.Unstructured{}}
-		err := yaml.Unmarshal([]byte(os.Expand(document, func(name string) string {
-			// Strings and lists of them always encode.
-			value, _ := json.Marshal(values[name])
-			return string(value)
-		})), m.Unstructured)
-		if err != nil {
-			return nil, fmt.Errorf("cannot make the controller's manifests: %w", err)
+		if err := yaml.Unmarshal([]byte(os.Expand(document, func(name string) string { return values[name] })), m.Unstructured); err != nil {
+			return nil, fmt.Errorf("cannot make the manifests: %w", err)
 		}
 		m.SetLabels(map[string]string{ownerLabel: ownerValue})
 		manifests = append(manifests, m)
@@ -78,22 +86,17 @@ func (c Controller) manifests() ([]manifest, error) {
 	return manifests, nil
 }
 
-// Names lists the controller's objects as ApplyController reports them.
-func (c Controller) Names() ([]string, error) {
-	manifests, err := c.manifests()
+// Names lists the objects as an Installer reports them.
+func (manifests Manifests) Names() []string {
 	names := make([]string, len(manifests))
 	for i, m := range manifests {
 		names[i] = m.String()
 	}
-	return names, err
+	return names
 }
 
 // WriteYAML writes documents that can follow the CRD's.
-func (c Controller) WriteYAML(w io.Writer) error {
-	manifests, err := c.manifests()
-	if err != nil {
-		return err
-	}
+func (manifests Manifests) WriteYAML(w io.Writer) error {
 	for _, m := range manifests {
 		data, err := yaml.Marshal(m.Object)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRolesCoverEveryWorkloadKind(t *testing.T) {
-	manifests, err := defaultController().manifests()
+	manifests, err := defaultController().Manifests()
 	if err != nil {
 		t.Fatal(err)
 	}
