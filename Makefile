@@ -136,3 +136,8 @@ clean:
 bench: build
 	go build -o bin/probe ./test/bench/probe
 	go run ./test/bench $(BENCHFLAGS)
+
+# Measures what the guard costs the API server. It takes about two minutes.
+.PHONY: bench-guard
+bench-guard: build
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test ./test/guard -v -run '^$$' -bench Cost -benchtime 50x -timeout 30m

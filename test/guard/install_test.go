@@ -1,0 +1,87 @@
+package guard
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+const (
+	role    = "clusterrole.rbac.authorization.k8s.io/servicescale-break-glass"
+	policy  = "validatingadmissionpolicy.admissionregistration.k8s.io/servicescale-guard"
+	binding = "validatingadmissionpolicybinding.admissionregistration.k8s.io/servicescale-guard"
+	scale   = binding + "-scale"
+	crd     = "customresourcedefinition.apiextensions.k8s.io/servicescales.servicescale.dev"
+
+	deleted = scale + " deleted\n" + binding + " deleted\n" + policy + " deleted\n" + role + " deleted\n"
+)
+
+func TestAnOldClusterIsRefusedBeforeAnyWrite(t *testing.T) {
+	user, proxy := cluster.Namespace(t).Proxied()
+	if !isTooOld(t) {
+		proxy.Hook(func(r *faultproxy.Request) bool { return r.Path == "/version" }, faultproxy.RewriteReply(func([]byte) []byte {
+			return []byte(`{"major":"1","minor":"29+","gitVersion":"v1.29.15-eks-1"}`)
+		}))
+		proxy.Hook(func(r *faultproxy.Request) bool { return strings.HasPrefix(r.Resource, "validatingadmissionpolic") }, faultproxy.Fail(404))
+	}
+	for _, line := range []string{"install --guard warn", "install --guard deny --image app:v1", "install --guard deny --dry-run=server"} {
+		user.Do(line).WantExit(2).WantStderr("needs Kubernetes 1.30 or later, and the cluster runs v1.2", "leave out --guard")
+	}
+	rig.WantNoWrites(t, proxy)
+	user.Do("install --guard off").WantExit(0)
+}
+
+// TestLifecycle comes last, since it deletes the CRD and restarts the API server.
+func TestLifecycle(t *testing.T) {
+	needsPolicies(t)
+	ns := cluster.Namespace(t)
+	installed := func() string {
+		return ns.Kubectl("get", "--ignore-not-found", "-o", "name", role, policy, binding, scale).WantExit(0).Stdout
+	}
+	ns.Do("install --guard off").WantExit(0)
+	ns.Do("install --guard deny --dry-run=server").WantExit(0).WantStdout(policy + " created (server dry run)")
+	rig.WantEqual(t, "what a dry run installed", installed(), "")
+
+	// The printed manifests are the guard, and install finds nothing to add to them.
+	ns.Apply(ns.Do("install --guard deny --dry-run -o yaml").WantExit(0).Stdout, "--server-side", "--force-conflicts", "--field-manager", "servicescale")
+	adopted(t, ns)
+	ns.Do("install --guard deny").WantExit(0).WantStdout(role+" unchanged", policy+" unchanged", binding+" unchanged", scale+" unchanged")
+	rig.WantEqual(t, "a plain install", ns.Do("install").WantExit(0).Stdout, crd+" unchanged\n")
+	ns.Do("install --guard off --dry-run=server").WantExit(0).WantStdout(policy + " deleted (server dry run)")
+	ns.Do("uninstall").WantExit(2).WantStderr("release")
+	rig.WantEqual(t, "what is installed", installed(), role+"\n"+policy+"\n"+binding+"\n"+scale+"\n")
+
+	ns.Do("install --guard off").WantExit(0).WantStdout(deleted)
+	waitOpen(t, ns, web)
+
+	ns.Do("install --guard warn").WantExit(0).WantStdout(binding + " created")
+	rig.Eventually(t, func() error {
+		if result := ns.Kubectl("scale", web, "--replicas=4", "--dry-run=server").WantExit(0); !strings.Contains(result.Stderr, refusal) {
+			return fmt.Errorf("no warning from:\n%s", result)
+		}
+		return nil
+	})
+	warned := ns.Kubectl("scale", web, "--replicas=4").WantExit(0).WantStderr("Warning: ", "ServiceScale web sizes deployment/web")
+	ns.WantReplicas(web, 4)
+	ns.Paste(suggestion(t, warned)).WantExit(0)
+	if result := ns.Do("set web --pin 3").WantExit(0); strings.Contains(result.Stderr, refusal) {
+		t.Errorf("the reconciler was warned:\n%s", result)
+	}
+	ns.Do("install --guard deny").WantExit(0).WantStdout(policy+" unchanged", binding+" configured", scale+" configured")
+	waitGuarded(t, ns, web)
+
+	// A server that starts with no CRD cannot evaluate the policy, and lets writes through.
+	ns.Kubectl("delete", crd).WantExit(0)
+	waitOpen(t, ns, web)
+	rig.Check(t, cluster.RestartAPIServer(t.Context()))
+	waitOpen(t, ns, web)
+
+	ns.Do("install").WantExit(0)
+	ns.Do("uninstall --dry-run").WantExit(0).WantStdout(policy + " deleted (dry run)")
+	result := ns.Do("uninstall").WantExit(0)
+	rig.WantEqual(t, "the uninstall", result.Stdout+result.Stderr, deleted+crd+" deleted\n")
+	rig.WantEqual(t, "what uninstall left", installed(), "")
+}

@@ -1,0 +1,71 @@
+package guard
+
+import (
+	"fmt"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+// These are the workloads that anyone may resize.
+
+func passesASuspendedOrReleasedWorkload(t *testing.T, ns *rig.Namespace) {
+	adopted(t, ns)
+	// As from Git: no reconcile follows.
+	ns.Patch("servicescale/web", `{"spec":{"suspend":true}}`)
+	waitOpen(t, ns, web)
+	ns.Do("resume web").WantExit(0)
+	waitGuarded(t, ns, web)
+
+	ns.WaitRollout("web")
+	ns.SetImage(web, rig.NextImage)
+	ns.WaitRollout("web")
+	ns.Do("release web").WantExit(0)
+	// This brings the reconciler's annotations back.
+	ns.Kubectl("rollout", "undo", web).WantExit(0)
+	waitOpen(t, ns, web)
+}
+
+func passesAWorkloadWhoseServiceScaleIsGone(t *testing.T, ns *rig.Namespace) {
+	adopted(t, ns)
+	ns.Patch("servicescale/web", `{"metadata":{"finalizers":["example.com/hold"]}}`)
+	rig.Check(t, ns.Resource("servicescale").Delete(t.Context(), "web", metav1.DeleteOptions{}))
+	waitOpen(t, ns, web)
+	ns.Patch("servicescale/web", `{"metadata":{"finalizers":null}}`)
+	waitOpen(t, ns, web)
+}
+
+func passesWhatAServiceScaleDoesNotSize(t *testing.T, ns *rig.Namespace) {
+	ns.Create(rig.Deployment("new", 1), rig.Deployment("other", 1), rig.StatefulSet("web", 1), rig.StatefulSet("db", 1))
+	ns.Apply(serviceScale("unreconciled", "apps/v1", "Deployment", "new"))
+	ns.Apply(serviceScale("kruise", "apps.kruise.io/v1beta1", "StatefulSet", "db"))
+	ns.Patch("servicescale/kruise", `{"status":{"desiredReplicas":2}}`, "status")
+	ns.Create(rig.Deployment("web", 2))
+	ns.Do("adopt " + web).WantExit(0)
+	waitGuarded(t, ns, web)
+	for _, ref := range []string{"deployment/new", "deployment/other", "statefulset/web", "statefulset/db"} {
+		waitOpen(t, ns, ref)
+	}
+
+	// A second ServiceScale does nothing, so it does not outlast the suspension of the first.
+	ns.Apply(serviceScale("younger", "apps/v1", "Deployment", "web"))
+	ns.Do("apply servicescale/younger").WantExit(1)
+	ns.Patch("servicescale/web", `{"spec":{"suspend":true}}`)
+	waitOpen(t, ns, web)
+}
+
+func passesAnExemptNamespace(t *testing.T, ns *rig.Namespace) {
+	adopted(t, ns)
+	for i := range 199 {
+		ns.Create(idleServiceScale(fmt.Sprint("idle-", i)))
+	}
+	warned := ns.Do("install --guard deny").WantExit(0).WantStderr("200 or more in " + ns.Name)
+	ns.Paste(suggestion(t, warned)).WantExit(0)
+	rig.Eventually(t, func() error { return tryResize(t, ns, web) })
+	rig.Check(t, checkRefused(tryResize(t, ns, web, "scale")))
+	rig.WantEqual(t, "the warning", ns.Do("install --guard deny").WantExit(0).Stderr, "")
+	ns.Kubectl("label", "namespace", ns.Name, "servicescale.dev/guard=off", "--overwrite").WantExit(0)
+	waitOpen(t, ns, web)
+}
