@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/version"
@@ -19,6 +20,7 @@ func jsonLines() (lines []string, _ error) {
 		"Repair":      reflect.TypeFor[heal.Repair](),
 		"ScaleChange": reflect.TypeFor[apply.Change](),
 		"watch":       reflect.TypeFor[history.Entry](),
+		"ScaleDiff":   reflect.TypeFor[diff.Diff](),
 		"Summary":     reflect.TypeFor[history.Summary](),
 		"version":     reflect.TypeFor[version.Info](),
 	} {

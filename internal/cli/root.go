@@ -55,7 +55,7 @@ func newRootCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Shows who wants a workload at what size and who wrote it, heals rollouts that
 			ReplicaSet drift has deadlocked, and merges several orchestrators' intents into
-			one count. get, explain, history, heal and watch need nothing installed.`),
+			one count. get, explain, history, diff, heal and watch need nothing installed.`),
 		Example: templates.Examples(`
 			# What is wrong, anywhere in the cluster?
 			kubectl servicescale get -A --problems
@@ -84,6 +84,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newGetCommand(a),
 		newExplainCommand(a),
 		newHistoryCommand(a),
+		newDiffCommand(a),
 		newHealCommand(a),
 		newWatchCommand(a),
 	)

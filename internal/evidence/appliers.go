@@ -15,10 +15,10 @@ import (
 // sources are often in another cluster, or forbidden.
 func (r *reader) sources() (queries []cluster.Query) {
 	var kinds []cluster.Query
-	for _, w := range r.about(Sources|Detail, anyWorkload) {
+	for _, w := range r.about(Sources|Detail|Appliers, anyWorkload) {
 		for _, m := range writer.Manifests(r.inv, w) {
 			isContested := m.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
-			if m.Tool == nil || r.Topics&Detail == 0 && (!m.HasReplicas() || !isContested) {
+			if m.Tool == nil || r.Topics&(Detail|Appliers) == 0 && (!m.HasReplicas() || !isContested) {
 				continue
 			}
 			source := m.Tool.Source(w)
@@ -45,7 +45,7 @@ func (r *reader) sources() (queries []cluster.Query) {
 
 // helmRevisions are the one in force and any that failed or are pending.
 func (r *reader) helmRevisions() (queries []cluster.Query) {
-	for _, w := range r.about(Detail, anyWorkload) {
+	for _, w := range r.about(Detail|Appliers, anyWorkload) {
 		queries = append(queries, helmSecrets(w, "status!=superseded")...)
 	}
 	return queries

@@ -29,6 +29,8 @@ const (
 	Detail
 	// Changes is the Events and Helm records that tell of changes of count.
 	Changes
+	// Appliers is the Helm revision in force and the source, however the count stands.
+	Appliers
 )
 
 // few is where one wide list beats a list for each object.

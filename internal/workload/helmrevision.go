@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
+	sigsyaml "sigs.k8s.io/yaml"
 )
 
 // HelmRevisionKind is the Secret in which Helm keeps one revision of a release.
@@ -39,6 +40,8 @@ type HelmRevision struct {
 	ServerSide bool
 	// Workloads is empty if the record could not be read.
 	Workloads map[Ref]Rendered
+	// Related are its autoscalers and ServiceScales.
+	Related map[Ref]Object
 }
 
 // Rendered is what a revision says of one workload's count.
@@ -81,14 +84,15 @@ func decodeHelmRevision(in Encoded) (Object, error) {
 		err = json.UnmarshalRead(io.LimitReader(unzipped, maxHelmRecord), &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	}
 	if err == nil {
-		r.Time, r.ServerSide, r.Workloads = record.Info.LastDeployed.Time, record.ApplyMethod == "ssa", record.workloads(r.Namespace)
+		r.Time, r.ServerSide = record.Info.LastDeployed.Time, record.ApplyMethod == "ssa"
+		r.Workloads, r.Related = record.objects(r.Namespace)
 		r.noteTime(r.Time)
 	}
 	return r, nil
 }
 
-func (record *helmRecord) workloads(namespace string) map[Ref]Rendered {
-	workloads := map[Ref]Rendered{}
+func (record *helmRecord) objects(namespace string) (map[Ref]Rendered, map[Ref]Object) {
+	workloads, related := map[Ref]Rendered{}, map[Ref]Object{}
 	for document := range strings.SplitSeq(record.Manifest, "\n---") {
 		var object struct {
 			APIVersion string `yaml:"apiVersion"`
@@ -103,14 +107,19 @@ func (record *helmRecord) workloads(namespace string) map[Ref]Rendered {
 		ref := NewRef(object.APIVersion, object.Kind, cmp.Or(object.Metadata.Namespace, record.Namespace, namespace), object.Metadata.Name)
 		if IsListed(ref) {
 			workloads[ref] = Rendered{Replicas: object.Spec.Replicas, LooksUp: record.looksUp(document, ref), Conflict: conflictOver(ref, record.Info.Description)}
+		} else if i := slices.IndexFunc(RelatedKinds(), func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
+			data, _ := sigsyaml.YAMLToJSON([]byte(document))
+			if decoded, err := RelatedKinds()[i].decode(Encoded{APIVersion: object.APIVersion, Kind: object.Kind, Data: data, DefaultNamespace: ref.Namespace}); err == nil {
+				related[ref] = decoded
+			}
 		}
 	}
-	return workloads
+	return workloads, related
 }
 
 var workloadKindLine = sync.OnceValue(func() *regexp.Regexp {
 	var names []string
-	for _, kind := range Kinds() {
+	for _, kind := range append(Kinds(), RelatedKinds()...) {
 		names = append(names, kind.Name)
 	}
 	return regexp.MustCompile(`kind"?: *["']?(` + strings.Join(names, "|") + `)\b`)

@@ -27,6 +27,7 @@ type ServiceScale struct {
 	Status      v1alpha1.ServiceScaleStatus
 	// Writers is keyed by intent name.
 	Writers map[string]FieldOwner
+	Applied Applied
 	// UnknownField is the path of a field of the spec that only a later release knows.
 	UnknownField string
 }
@@ -148,6 +149,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		UnknownField: e.Spec.unknownField,
 		Status:       v1alpha1.ServiceScaleStatus(e.Status),
 		Writers:      map[string]FieldOwner{},
+		Applied:      newApplied(&e.Metadata),
 	}
 	for i := range e.Metadata.ManagedFields {
 		entry := &e.Metadata.ManagedFields[i]

@@ -71,7 +71,7 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 		return []Manifest{{Name: file, Style: Unrecorded, Replicas: next.Replicas}}
 	case !next.OmitsReplicas:
 		applied[0].Name, applied[0].Count, applied[0].Replicas = applied[0].Name+", in "+file, Sets, next.Replicas
-	case applied[0].Style == ServerSide && applied[0].sharesCount(w):
+	case applied[0].apply(w, false) == Kept:
 		return applied[1:]
 	default:
 		applied[0].Name, applied[0].Count, applied[0].OmittedBy = applied[0].Name+", as last applied", Sets, file

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	clientSideApply = "kubectl-client-side-apply"
+	// ClientSideApply is the field manager of "kubectl apply".
+	ClientSideApply = "kubectl-client-side-apply"
 	// placeholderManager is the API server's name for owners it never knew.
 	placeholderManager = "before-first-apply"
 )
@@ -21,7 +22,7 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 	if tool := party.ByManager(owner.Manager); tool != nil {
 		return tool.Title(w)
 	}
-	if tool := party.LastApplier(w); owner.Manager == clientSideApply && tool != nil && len(tool.Managers) == 0 {
+	if tool := party.LastApplier(w); owner.Manager == ClientSideApply && tool != nil && len(tool.Managers) == 0 {
 		return tool.Title(w)
 	}
 	switch manager := owner.Manager; {
@@ -31,7 +32,7 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 		return "kubectl scale"
 	case manager == "kubectl" && owner.Applied:
 		return "kubectl apply --server-side"
-	case manager == clientSideApply:
+	case manager == ClientSideApply:
 		return "kubectl apply"
 	case manager == "kubectl-edit", manager == "kubectl-patch", manager == "kubectl-create", manager == "kubectl-replace", manager == "kubectl-set":
 		return strings.Replace(manager, "-", " ", 1)

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -18,16 +19,33 @@ type Prediction struct {
 	Conflicts bool
 }
 
-// Predict is for a manifest that has replicas, or loses them. docs/writers.md has the table.
+// Predict is for a manifest that has replicas, or loses them.
 func (m *Manifest) Predict(w *workload.Workload) Prediction {
-	forces := m.Tool != nil && m.Tool.Forces
-	switch {
-	case m.OmittedBy != "":
+	switch m.apply(w, m.OmittedBy == "") {
+	case Removed:
 		return Prediction{Replicas: 1}
-	case m.Style == ServerSide && !forces && m.Replicas != w.Replicas && m.sharesCount(w):
+	case Overwritten:
+		return Prediction{Replicas: m.Replicas}
+	case Conflicted:
 		return Prediction{Replicas: w.Replicas, Conflicts: true}
+	default:
+		return Prediction{Replicas: w.Replicas}
 	}
-	return Prediction{Replicas: m.Replicas}
+}
+
+// apply is for the next version of a manifest that has replicas.
+func (m *Manifest) apply(w *workload.Workload, keepsReplicas bool) Result {
+	method := Method{ServerSide: m.Style == ServerSide, Force: m.Tool != nil && m.Tool.Forces, IgnoresLive: m.Style == Patched && m.Release != nil && !IsBuiltIn(w.Ref)}
+	return method.Apply(Field{
+		InManifest: keepsReplicas, IsLive: m.Replicas == w.Replicas, InPrevious: true, IsAsPrevious: w.Overlay == nil,
+		OwnedByApplier: true, OwnedByOther: m.sharesCount(w),
+	})
+}
+
+// IsBuiltIn is false of the kinds for which Method.IgnoresLive can hold.
+func IsBuiltIn(ref workload.Ref) bool {
+	kind := workload.KindOf(ref)
+	return kind != nil && kind.BuiltIn
 }
 
 // NextApply puts Predict into words, with its time where that is known.
@@ -48,6 +66,8 @@ func (m *Manifest) NextApply(w *workload.Workload, asOf time.Time) string {
 		return fmt.Sprintf("revision %d failed with a conflict with %s, as the next upgrade will; forcing it sets the count to %d", m.Release.Revision, m.Release.Conflict, m.Replicas)
 	case p.Conflicts:
 		return fmt.Sprintf("%s fails with a conflict, or if forced sets it back to %d", next, m.Replicas)
+	case p.Replicas != m.Replicas:
+		return fmt.Sprintf("%s that changes that number resets the count", strings.Replace(next, "the next", "an", 1))
 	case m.Style == ServerSide && p.Replicas == w.Replicas && (m.Tool == nil || !m.Tool.Forces):
 		return fmt.Sprintf("once it is scaled, %s fails with a conflict or forces it back to %d", next, p.Replicas)
 	default:
@@ -79,12 +99,17 @@ func (m *Manifest) Schedule(w *workload.Workload, asOf time.Time) string {
 
 // Advice says how to take replicas out of the manifest without a drop to 1. The command changes no count.
 func (m *Manifest) Advice(origin inventory.Origin, w *workload.Workload) (advice, command string) {
+	return m.AdviceIf(m.sharesCount(w), origin, w)
+}
+
+// AdviceIf is Advice for a caller that knows whether another manager owns the count.
+func (m *Manifest) AdviceIf(isShared bool, origin inventory.Origin, w *workload.Workload) (advice, command string) {
 	command = origin.Command(w.Namespace, "get", workload.Arg(w.Ref), "-o", "yaml", "--show-managed-fields")
 	switch {
 	case m.Style == LastApplied:
 		advice = "Delete replicas from the last-applied record first and from the manifest second; the other order drops it to 1"
 		command = origin.Command(w.Namespace, "apply", "edit-last-applied", workload.Arg(w.Ref))
-	case m.Style == ServerSide && m.sharesCount(w):
+	case m.Style == ServerSide && isShared:
 		advice = "Take replicas out of the manifest now: the count stays, since another writer owns it"
 	case m.Style == ServerSide:
 		advice = "Delete replicas from the manifest only after another writer has changed the count; before that it drops to 1"

@@ -30,7 +30,7 @@ func rowOf(pkg string) int {
 		{"pkg/tui", "internal/controller", "internal/failover", "internal/install"},
 		{"internal/screen"},
 		{"internal/action", "internal/render"},
-		{"internal/history"},
+		{"internal/history", "internal/diff"},
 		{"pkg/apply"},
 		{"pkg/heal"},
 		{"pkg/inspect"},

@@ -1,0 +1,146 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+)
+
+// countField is spec.replicas as one applier meets it.
+type countField struct {
+	applier
+	writer.Field
+	other   workload.FieldOwner
+	looksUp bool
+	results []writer.Result
+}
+
+func (p *prediction) countFieldFor(a applier, next *workload.Workload) countField {
+	w := p.live
+	c := countField{applier: a, Field: writer.Field{InManifest: !next.OmitsReplicas || p.manifests.nulls[p.ref], IsLive: !next.OmitsReplicas && next.Replicas == w.Replicas}}
+	c.other = a.ownership(&c.Field, w.FieldOwners, ptr.Equal(w.LastApplied, &w.Replicas))
+	previous, isKnown := w.LastApplied, true
+	switch {
+	case a.release != nil:
+		rendered, wasInChart := a.release.Workloads[p.ref]
+		if previous, c.looksUp = rendered.Replicas, rendered.LooksUp; !wasInChart && c.InManifest {
+			// Helm takes an object over as if it had applied this manifest.
+			previous = &next.Replicas
+		}
+	case a.isHelm() && c.OwnedByApplier && w.Replicas != 1:
+		previous = &w.Replicas
+	case a.isHelm(), a.tool != nil && !a.tool.WritesLastApplied:
+		previous, isKnown = nil, false
+	}
+	c.InPrevious, c.IsAsPrevious = previous != nil, ptr.Equal(previous, &next.Replicas)
+	for _, result := range a.results(c.Field, isKnown, w.HasManagedFields) {
+		if result != writer.Conflicted && w.Replicas == next.Replicas {
+			result = writer.Kept
+		}
+		c.results = append(c.results, result)
+	}
+	return c
+}
+
+// applyCount sets From and, if it is known, To.
+func (p *prediction) applyCount() {
+	w, appliers := p.live, p.appliersOf(p.live)
+	if p.From, p.To = &w.Replicas, &w.Replicas; len(appliers) == 1 {
+		p.Applier = appliers[0].name
+	}
+	next, inFiles := p.manifests.objects[p.ref].(*workload.Workload)
+	if !inFiles {
+		return
+	}
+	c := p.countFieldFor(appliers[0], next)
+	for _, other := range appliers[1:] {
+		c.results = append(c.results, p.countFieldFor(other, next).results...)
+	}
+	slices.Sort(c.results)
+	c.results = slices.Compact(c.results)
+	keepsLive, mayKeepLive := p.exemption(c.tool)
+	switch result := c.results[len(c.results)-1]; {
+	case result == writer.Kept, keepsLive:
+		return
+	case c.looksUp && c.InManifest:
+		p.To = nil
+		p.say(Unknown, "the files have replicas: %d, but the release's template gets its count with lookup, which helm template leaves empty", next.Replicas)
+		p.advice = "Render it with: helm template --dry-run=server"
+		if !ptr.Equal(c.release.Workloads[p.ref].Replicas, &next.Replicas) {
+			p.advice += ". If the chart no longer has that lookup, " + c.describe(result, w, next)
+		}
+	case len(c.results) > 1:
+		p.To = nil
+		p.say(Unknown, "%s; it may be that %s", p.whyUnsure(appliers, w), c.describe(result, w, next))
+	case mayKeepLive:
+		p.To = nil
+		p.say(Unknown, "unless %s keeps the live count, with %s, which could not be read, %s", c.tool.Name, c.tool.Exemption, c.describe(result, w, next))
+	case result == writer.Conflicted:
+		p.say(Conflict, "%s", c.describe(result, w, next))
+		p.adviseOn(&c)
+	default:
+		after := *w
+		after.Replicas, p.To = next.Replicas, &next.Replicas
+		p.after.Put(&after)
+		if p.say(Changed, "%s", c.describe(result, w, next)); p.manifests.nulls[p.ref] {
+			p.say(Changed, "a replicas with no value counts as 1")
+		} else if c.isHelm() && c.release == nil && c.InManifest {
+			p.say(Changed, "the release was not read, so a count from lookup is not ruled out")
+		}
+		p.adviseOn(&c)
+	}
+}
+
+// exemption reports whether Argo CD, Flux or the like is told to keep the live count, or may be.
+func (p *prediction) exemption(tool *party.Tool) (is, mayBe bool) {
+	for _, m := range writer.Manifests(p.inv, p.live) {
+		if tool != nil && m.Tool == tool && !tool.RunsHelm() {
+			return m.Count == writer.KeepsLive, m.Source == nil && tool.HidesExemption()
+		}
+	}
+	return false, false
+}
+
+func (c *countField) describe(result writer.Result, live, next *workload.Workload) string {
+	switch {
+	case result == writer.Conflicted:
+		return fmt.Sprintf("%s fails with a conflict, since the manifest has replicas: %d and %s owns the count; if forced, it sets it to %[2]d",
+			&c.applier, next.Replicas, ownerName(live, c.other))
+	case result == writer.Overwritten:
+		return fmt.Sprintf("%s sets it to the manifest's replicas: %d", &c.applier, next.Replicas)
+	case c.ServerSide:
+		return fmt.Sprintf("the manifest leaves replicas out, and %s is its only owner, so it drops to the default of 1", &c.applier)
+	}
+	return fmt.Sprintf("the manifest leaves out the replicas that the last one had, so %s drops it to the default of 1", &c.applier)
+}
+
+func ownerName(object *workload.Workload, owner workload.FieldOwner) string {
+	if owner.Manager == "" {
+		return "another writer"
+	}
+	return writer.Name(object, owner)
+}
+
+func (p *prediction) adviseOn(c *countField) {
+	w := p.live
+	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.inv.ServiceScale(p.ref) != nil
+	if c.InManifest && !isSizedByOther {
+		p.advice = fmt.Sprintf("If %d is meant to last, put it in the manifest", w.Replicas)
+		return
+	}
+	m := writer.Manifest{Tool: c.tool, Style: writer.Patched}
+	if c.ServerSide {
+		m.Style = writer.ServerSide
+	} else if c.tool == nil || c.tool.WritesLastApplied {
+		m.Style = writer.LastApplied
+	}
+	var command string
+	if p.advice, command = m.AdviceIf(c.OwnedByOther, p.inv.Origin(), w); m.Style == writer.LastApplied {
+		p.Fix = command
+	}
+}

@@ -1,0 +1,79 @@
+// Package diff_test holds the predictions of "diff" to what real kubectl and Helm then do.
+package diff_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/diff"
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
+)
+
+var cluster rig.Cluster
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so more of them run at once than there are cores.
+	if err := flag.Set("test.parallel", "4"); err != nil {
+		panic(err)
+	}
+	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) error {
+		return errors.Join(rig.InstallCRD(ctx, plane), standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"))
+	}
+	cluster.Main(m)
+}
+
+// tool is a real applier.
+type tool struct {
+	applier diff.Applier
+	// helm is empty for kubectl.
+	helm  string
+	flags []string
+}
+
+var (
+	kubectl    = tool{applier: diff.Kubectl}
+	serverSide = tool{applier: diff.ServerSide, flags: []string{"--server-side"}}
+	helm3      = tool{applier: diff.Helm3, helm: controlplane.Helm3}
+	helm4      = tool{applier: diff.Helm4, helm: controlplane.Helm4}
+)
+
+func eachTool(t *testing.T, test func(*testing.T, *rig.Namespace, tool)) {
+	t.Parallel()
+	for _, tool := range []tool{kubectl, serverSide, helm3, helm4} {
+		t.Run(string(tool.applier), func(t *testing.T) { test(t, cluster.Parallel(t), tool) })
+	}
+}
+
+func (a tool) isServerSide() bool { return a.applier == diff.ServerSide || a.applier == diff.Helm4 }
+
+func (a tool) apply(ns *rig.Namespace, manifests string, flags ...string) rig.Result {
+	if flags = append(flags, a.flags...); a.helm == "" {
+		return ns.WithStdin(manifests).Kubectl(append([]string{"apply", "--validate=false", "-f", "-"}, flags...)...)
+	}
+	return ns.Helm(a.helm, append([]string{"upgrade", "--install", "shop", ns.Chart(manifests), "--disable-openapi-validation"}, flags...)...)
+}
+
+func predict(user *rig.User, exit int, manifests string, flags ...string) []diff.Diff {
+	return rig.Items[diff.Diff](user.WithStdin(manifests).Do("diff -f - -o json " + strings.Join(flags, " ")).WantExit(exit))
+}
+
+// workload is paused, so that it starts no pod. replicas is empty to leave it out.
+func workload(kind, name, replicas string) string {
+	if replicas != "" {
+		replicas = "replicas: " + replicas + ", "
+	}
+	apiVersion := map[string]string{"Deployment": "apps/v1", "CloneSet": "apps.kruise.io/v1alpha1"}[kind]
+	return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%spaused: true, selector: {matchLabels: {app: %[3]s}}, "+
+		"template: {metadata: {labels: {app: %[3]s}}, spec: {containers: [{name: app, image: app}]}}}}\n", apiVersion, kind, name, replicas)
+}
+
+func hpa(bounds string) string {
+	return "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, " +
+		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, " + bounds + "}}\n"
+}
