@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/shortfall"
@@ -21,8 +22,9 @@ func (t *term) countShortWorkloads(ctx context.Context) {
 		Handle: func(inv *inventory.Inventory) {
 			var counted shortWorkloads
 			for _, ref := range inv.Selected() {
-				w := inv.Workload(ref)
-				switch isProblem := shortfall.Diagnose(inv, w).IsProblem() || shortfall.RefusalOf(inv, w) != ""; {
+				w := drift.Counted(inv, inv.Workload(ref))
+				s := shortfall.Diagnose(inv, w)
+				switch isProblem := s != nil && s.IsProblem() || shortfall.RefusalOf(inv, w) != ""; {
 				case isProblem && w.Ready == 0:
 					counted.noneReady++
 				case isProblem:

@@ -136,15 +136,22 @@ func (f RolloutFamily) restate(verdict Verdict, consequence, waiting string, sta
 }
 
 // Counted returns a Rollout with the pods of its ReplicaSets in place of its own counters,
-// which lag a scale, freeze during drift and leave out a preview. Any other workload is returned as it is.
+// which lag a scale and freeze during drift. Only pods that take traffic count as ready, so that
+// a preview hides no outage. Any other workload is returned as it is.
 func Counted(inv *inventory.Inventory, w *workload.Workload) *workload.Workload {
 	if w == nil || w.Rollout == nil || w.IsManifest || len(inv.ReplicaSets(w)) == 0 || LacksReplicaSets(inv, w) {
 		return w
 	}
 	counted := *w
-	counted.Current, counted.Ready, counted.Available = 0, 0, 0
-	for _, rs := range inv.ReplicaSets(w) {
-		counted.Current, counted.Ready, counted.Available = counted.Current+rs.Current, counted.Ready+rs.Ready, counted.Available+rs.Available
+	counted.Current, counted.Ready, counted.Available, counted.Standby = 0, 0, 0, 0
+	family := NewRolloutFamily(w, inv.ReplicaSets(w))
+	serving := family.serving()
+	for _, rs := range family.All {
+		if counted.Current += rs.Current; slices.Contains(serving, rs) {
+			counted.Ready, counted.Available = counted.Ready+rs.Ready, counted.Available+rs.Available
+		} else {
+			counted.Standby += rs.Ready
+		}
 	}
 	return &counted
 }

@@ -54,7 +54,7 @@ func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
 	if w = drift.Counted(inv, w); !w.MayBeShort() {
 		return nil
 	}
-	s := &Shortfall{inv: inv, workload: w, Ready: w.Ready, Missing: max(w.Replicas-w.Current, 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
+	s := &Shortfall{inv: inv, workload: w, Ready: w.Ready, Missing: max(w.Replicas-w.Active(), 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
 	pods := slices.SortedFunc(inv.PodsMatching(w.Namespace, w.Selector()), func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	pods = slices.DeleteFunc(pods, func(p *workload.Pod) bool { return !inv.Owns(w, p) })
 	s.PodsUnread = len(pods) == 0 && (!inv.WasListed(workload.PodKind) || !inv.Origin().Live && w.Current > 0)

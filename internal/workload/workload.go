@@ -19,6 +19,8 @@ type Workload struct {
 	Meta
 	// Replicas is spec.replicas; Current, Ready and Available count pods.
 	Replicas, Current, Ready, Available int32
+	// Standby is those of Current that are ready but take no traffic, as in a preview. Ready leaves them out.
+	Standby int32
 	// OmitsReplicas marks a manifest with no spec.replicas. Replicas is then the default, 1.
 	OmitsReplicas bool
 	// ReadinessUnknown marks kinds that do not say how many pods are ready, and manifests.
@@ -88,9 +90,12 @@ type Ordinals struct {
 	UpdateRevision    string
 }
 
+// Active is Current without the pods on standby.
+func (w *Workload) Active() int32 { return w.Current - w.Standby }
+
 // IsShort reports whether pods are missing or unready, if only for a moment.
 func (w *Workload) IsShort() bool {
-	return !w.ReadinessUnknown && !w.Deleting && w.Replicas > 0 && w.Ready < max(w.Replicas, w.Current)
+	return !w.ReadinessUnknown && !w.Deleting && w.Replicas > 0 && w.Ready < max(w.Replicas, w.Active())
 }
 
 // MayBeShort adds a kind whose pods alone can tell, as when it leaves out a readyReplicas of 0.

@@ -11,8 +11,8 @@ import (
 
 func checkPodCreation(e *examination) {
 	w := e.workload
-	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Current, w.Replicas)
-	if w.Current >= w.Replicas {
+	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Active(), w.Replicas)
+	if w.Active() >= w.Replicas {
 		harm = "keeps " + w.String() + " from starting the pods of its rollout"
 	}
 	switch quota, usage, hasRoom := e.refusal.Room(e.inv, w.Namespace); {
@@ -31,7 +31,7 @@ func checkPodCreation(e *examination) {
 func checkPods(e *examination) {
 	w, s := e.workload, e.shortfall
 	// A refusal or a halt is the whole cause while every pod that exists is ready.
-	if s == nil || w.WhyHalted() != "" && w.Ready == w.Current || e.refusal != "" && w.Ready == w.Current && len(s.Problems()) == 0 {
+	if s == nil || w.WhyHalted() != "" && w.Ready == w.Active() || e.refusal != "" && w.Ready == w.Active() && len(s.Problems()) == 0 {
 		return
 	}
 	severity, fix := SeverityWarning, e.kubectl("get", "pods", "-l", w.Selector().String())
@@ -41,7 +41,7 @@ func checkPods(e *examination) {
 	if s.Ready == 0 {
 		severity = SeverityError
 	}
-	ready := fmt.Sprintf("%d of %d pods are ready", s.Ready, max(w.Replicas, w.Current))
+	ready := fmt.Sprintf("%d of %d pods are ready", s.Ready, max(w.Replicas, w.Active()))
 	switch problems := s.Problems(); {
 	case s.MustBeDeleted() != nil:
 		fix = e.kubectl("delete", "pod", s.MustBeDeleted().Name, "--dry-run=server")

@@ -53,7 +53,7 @@ func checkRollout(e *examination) {
 	}
 	if w.DeadlineExceeded != "" {
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
-			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Current), w.DeadlineExceeded)
+			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Active()), w.DeadlineExceeded)
 	}
 }
 

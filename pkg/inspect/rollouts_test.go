@@ -1,0 +1,73 @@
+package inspect_test
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/servicescale/kubectl-servicescale/internal/dump"
+)
+
+// edits sets fields, by dotted path, on the objects of a kind or of a name. Nil leaves those objects out.
+type edits map[string]map[string]any
+
+// editedRollout returns a capture with some fields changed, and its Rollout named web.
+func editedRollout(t *testing.T, name string, changes edits) string {
+	t.Helper()
+	var items []map[string]any
+	path := filepath.Join("../../testdata/cases/rollouts", name, "objects.yaml")
+	err := dump.Walk(t.Context(), []string{path}, nil, dump.Visitor{Object: func(found dump.Object) error {
+		var o unstructured.Unstructured
+		if err := json.Unmarshal(found.JSON, &o.Object); err != nil {
+			return err
+		}
+		for _, key := range []string{found.Kind, o.GetName()} {
+			fields, isEdited := changes[key]
+			if isEdited && fields == nil {
+				return nil
+			}
+			for path, value := range fields {
+				if n, ok := value.(int); ok {
+					value = int64(n)
+				}
+				if err := unstructured.SetNestedField(o.Object, value, strings.Split(path, ".")...); err != nil {
+					return err
+				}
+			}
+		}
+		if owners := o.GetOwnerReferences(); found.Kind == "Rollout" {
+			o.SetName("web")
+		} else if len(owners) == 1 && owners[0].Kind == "Rollout" {
+			owners[0].Name = "web"
+			o.SetOwnerReferences(owners)
+		}
+		items = append(items, o.Object)
+		return nil
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	list, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": items})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(list)
+}
+
+func TestPodsWithoutTrafficHideNoOutage(t *testing.T) {
+	down := map[string]any{"status.readyReplicas": 0, "status.availableReplicas": 0}
+	unavailable := map[string]any{"status.conditions": []any{map[string]any{"type": "Available", "status": "False", "lastTransitionTime": "2026-01-01T00:00:00Z"}}}
+	report := wantFindings(t, editedRollout(t, "rollout-bluegreen-preview", edits{"blue-b586bf47f": down, "Rollout": unavailable, "Pod": nil}),
+		"Error PodsNotReady", "0 of 2 pods are ready")
+	if got := report.Replicas; got.Current != 4 || *got.Ready != 0 {
+		t.Errorf("%d pods and %d ready, want 4 and 0", got.Current, *got.Ready)
+	}
+	// An aborted canary has no weight, and keeps its pod.
+	if got := explain(t, editedRollout(t, "rollout-paused-abort-not-stale", edits{"trq-565cdf68": down})).Replicas; got.Current != 3 || *got.Ready != 0 {
+		t.Errorf("%d pods and %d ready, want 3 and 0", got.Current, *got.Ready)
+	}
+	wantFindings(t, editedRollout(t, "rollout-bluegreen-preview", edits{"Pod": nil}), "")
+}
