@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -72,19 +74,46 @@ func (f RolloutFamily) Serving() Serving {
 
 // hasSizes does not go by the annotations, which a repair corrects while a halt keeps the old sizes.
 func (f RolloutFamily) hasSizes(serving []*workload.Workload, size int64) bool {
-	r, count := f.Rollout.Rollout, int64(f.Rollout.Replicas)
+	r, count, isHalted := f.Rollout.Rollout, int64(f.Rollout.Replicas), f.Rollout.WhyHalted() != ""
 	var stable int64
 	if f.Stable != nil {
 		stable = int64(f.Stable.Replicas)
 	}
 	switch {
+	case count > 0 && r.DynamicStableScale && (len(serving) > 1 || stable == 0):
+		return stable <= max(count, int64(r.MinPods)) && size >= count && (!isHalted || f.fitsDynamicScale(stable, size-stable))
 	case len(serving) < 2 || count == 0:
-		return size == count || r.Routed && r.DynamicStableScale && count > 0 && stable == 0 && size > count
-	case r.Routed && !r.DynamicStableScale:
-		return stable == count
+		return size == count
 	case r.Routed:
-		return stable <= count && size >= count
+		return stable == count
 	}
-	// Each side is rounded up, which can add a pod even with no surge.
-	return stable <= count && size >= count && size <= count+max(scaled(r.MaxSurge, f.Rollout.Replicas, true), 1)
+	// Each side is rounded up, which can add a pod even with no surge. A halt would keep a surge for good.
+	spare := int64(1)
+	if !isHalted {
+		spare = max(scaled(r.MaxSurge, f.Rollout.Replicas, true), 1)
+	}
+	return stable <= count && size >= count && size <= count+spare
+}
+
+// fitsDynamicScale reports that dynamicStableScale explains sizes which add up to the count or more.
+func (f RolloutFamily) fitsDynamicScale(stable, canary int64) bool {
+	r, count := f.Rollout.Rollout, int64(f.Rollout.Replicas)
+	least := int64(r.MinPods)
+	switch scale := r.CanaryScale; {
+	case r.Aborted:
+		// Stable grows back before the canary shrinks.
+		return canary <= max(count, least, int64(ptr.Deref(scale.Replicas, 0)))
+	case scale.Replicas != nil:
+		return stable >= count
+	case scale.Weight != nil:
+		return canary <= max((count*int64(*scale.Weight)+99)/100, least)
+	}
+	// A side at minPodsPerReplicaSet may have a share of as little as one pod.
+	share := func(size int64) int64 {
+		if size <= least {
+			return min(size, 1)
+		}
+		return size
+	}
+	return share(stable)+share(canary) <= count+1
 }

@@ -113,3 +113,49 @@ func TestWaitingOnCapturesAMomentLater(t *testing.T) {
 		}
 	}
 }
+
+// sized gives a canary a count, its two sides ready pods, and the annotations that a repair leaves.
+func sized(view *inventory.Inventory, target *workload.Workload, count, stable, canary int32) {
+	target.Replicas = count
+	for _, rs := range view.ReplicaSets(target) {
+		size := canary
+		if rs.RevisionAnnotations.Hash == target.Rollout.Stable {
+			size = stable
+		}
+		rs.Replicas, rs.Current, rs.Ready, rs.RevisionAnnotations.Desired = size, size, size, strconv.Itoa(int(count))
+	}
+}
+
+func TestAHaltedCanaryThatKeepsTooManyPodsIsNotReady(t *testing.T) {
+	type settings = workload.RolloutState
+	for name, c := range map[string]struct {
+		isDynamic             bool
+		settings              settings
+		count, stable, canary int32
+		want                  string
+	}{
+		"within maxSurge":             {false, settings{}, 8, 5, 5, ReasonScalingHalted},
+		"rounded up":                  {false, settings{}, 9, 5, 5, ReasonReady},
+		"dynamic":                     {true, settings{}, 5, 5, 5, ReasonScalingHalted},
+		"dynamic, rounded up":         {true, settings{}, 9, 5, 5, ReasonReady},
+		"all on the canary":           {true, settings{}, 8, 0, 10, ReasonScalingHalted},
+		"at minPodsPerReplicaSet":     {true, settings{MinPods: 3}, 10, 9, 3, ReasonReady},
+		"minPodsPerReplicaSet over N": {true, settings{MinPods: 3}, 2, 3, 3, ReasonReady},
+		"over minPodsPerReplicaSet":   {true, settings{MinPods: 3}, 8, 5, 5, ReasonScalingHalted},
+		"scaled by replicas":          {true, settings{CanaryScale: workload.CanaryScale{Replicas: new(int32(3))}}, 10, 10, 3, ReasonReady},
+		"scaled by replicas, grown":   {true, settings{CanaryScale: workload.CanaryScale{Replicas: new(int32(3))}}, 12, 10, 3, ReasonScalingHalted},
+		"scaled by weight":            {true, settings{CanaryScale: workload.CanaryScale{Weight: new(int32(50))}}, 10, 10, 5, ReasonReady},
+		"scaled by weight, shrunk":    {true, settings{CanaryScale: workload.CanaryScale{Weight: new(int32(50))}}, 8, 5, 5, ReasonScalingHalted},
+		"aborted":                     {true, settings{Aborted: true}, 10, 10, 5, ReasonReady},
+	} {
+		capture := map[bool]string{false: "rollout-canary-at-step", true: "rollout-routed-canary"}[c.isDynamic]
+		got := judge(t, capture, func(view *inventory.Inventory, target *workload.Workload) {
+			r := target.Rollout
+			target.Paused, r.DynamicStableScale, r.MinPods, r.CanaryScale, r.Aborted = true, c.isDynamic, c.settings.MinPods, c.settings.CanaryScale, c.settings.Aborted
+			sized(view, target, c.count, c.stable, c.canary)
+		})
+		if got.Reason != c.want {
+			t.Errorf("%s: got %s (%s), want %s", name, got.Reason, got.Message, c.want)
+		}
+	}
+}

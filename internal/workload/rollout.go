@@ -32,6 +32,9 @@ type RolloutState struct {
 	// DynamicStableScale and DelaysAbortScaleDown are settings of a routed canary.
 	DynamicStableScale, DelaysAbortScaleDown bool
 	MaxSurge                                 intstr.IntOrString
+	// MinPods is a routed canary's minPodsPerReplicaSet, and CanaryScale its setCanaryScale in force.
+	MinPods     int32
+	CanaryScale CanaryScale
 	// These are pod template hashes. Current lags while the Rollout is stuck.
 	Stable, Current, Active string
 	// CanaryWeight is the canary's share of a routed one's traffic, in percent and rounded up.
@@ -42,6 +45,12 @@ type RolloutState struct {
 	AbortMessage string
 	// InvalidSpec is the message of that condition.
 	InvalidSpec string
+}
+
+// CanaryScale sizes a canary apart from its traffic. Weight is in percent, rounded up.
+type CanaryScale struct {
+	Replicas *int32 `json:"replicas"`
+	Weight   *int32 `json:"weight"`
 }
 
 // IsInconclusive reports a canary that an analysis has halted.
@@ -84,18 +93,39 @@ type rolloutSpec struct {
 			DynamicStableScale         bool                `json:"dynamicStableScale"`
 			AbortScaleDownDelaySeconds *int32              `json:"abortScaleDownDelaySeconds"`
 			MaxSurge                   *intstr.IntOrString `json:"maxSurge"`
+			MinPodsPerReplicaSet       int32               `json:"minPodsPerReplicaSet"`
+			Steps                      []struct {
+				SetCanaryScale *struct {
+					CanaryScale
+					MatchTrafficWeight bool `json:"matchTrafficWeight"`
+				} `json:"setCanaryScale"`
+			} `json:"steps"`
 		} `json:"canary"`
 	} `json:"strategy"`
 }
 
+// canaryScaleAt returns the latest setCanaryScale up to a step. None holds after the last step.
+func (s *rolloutSpec) canaryScaleAt(index int) CanaryScale {
+	steps := s.Strategy.Canary.Steps
+	for ; index >= 0 && index < len(steps); index-- {
+		if scale := steps[index].SetCanaryScale; scale != nil && scale.MatchTrafficWeight {
+			break
+		} else if scale != nil {
+			return scale.CanaryScale
+		}
+	}
+	return CanaryScale{}
+}
+
 type rolloutStatus struct {
 	customStatus
-	Selector        string `json:"selector"`
-	HPAReplicas     int32  `json:"HPAReplicas"`
-	StableRS        string `json:"stableRS"`
-	CurrentPodHash  string `json:"currentPodHash"`
-	Abort           bool   `json:"abort"`
-	PauseConditions []struct {
+	Selector         string `json:"selector"`
+	HPAReplicas      int32  `json:"HPAReplicas"`
+	StableRS         string `json:"stableRS"`
+	CurrentPodHash   string `json:"currentPodHash"`
+	CurrentStepIndex int    `json:"currentStepIndex"`
+	Abort            bool   `json:"abort"`
+	PauseConditions  []struct {
 		Reason string `json:"reason"`
 	} `json:"pauseConditions"`
 	BlueGreen struct {
@@ -142,7 +172,11 @@ func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
 	if routing := canary.TrafficRouting; routing != nil {
 		r.Routed, r.DynamicStableScale, r.DelaysAbortScaleDown = true, canary.DynamicStableScale, ptr.Deref(canary.AbortScaleDownDelaySeconds, 0) > 0
 		whole := int64(max(ptr.Deref(routing.MaxTrafficWeight, 100), 1))
-		r.CanaryWeight = int32(min((100*int64(status.Canary.Weights.Canary.Weight)+whole-1)/whole, 100))
+		percent := func(weight int32) int32 { return int32(min((100*int64(weight)+whole-1)/whole, 100)) }
+		r.CanaryWeight, r.MinPods, r.CanaryScale = percent(status.Canary.Weights.Canary.Weight), canary.MinPodsPerReplicaSet, spec.canaryScaleAt(status.CurrentStepIndex)
+		if weight := r.CanaryScale.Weight; weight != nil {
+			r.CanaryScale.Weight = new(percent(*weight))
+		}
 	}
 	for _, pause := range status.PauseConditions {
 		r.PauseReasons = append(r.PauseReasons, pause.Reason)
