@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -61,10 +62,10 @@ func (f RolloutFamily) classify() Diagnosis {
 		return Diagnosis{Verdict: Transient, Why: "Argo Rollouts has not seen the latest change yet"}
 	case r.InvalidSpec != "":
 		return lasting("Argo Rollouts corrects the annotations once its spec is valid")
-	case isPaused && r.Aborted && r.Routed:
+	case isPaused && r.Aborted && r.Routed && (r.CanaryWeight > 0 || r.AbortMessage == ""):
 		d := f.restate(Stuck, "the abort is ignored", "the abort", stale)
-		if f.Stable == nil || f.Stable.Ready < w.Replicas {
-			d.Remains = fmt.Sprintf("the stable ReplicaSet lacks %s, so traffic leaves the canary only once spec.paused is cleared", text.Count(w.Replicas, "ready pod"))
+		if ready := cmp.Or(f.Stable, &workload.Workload{}).Ready; ready < w.Replicas {
+			d.Remains = fmt.Sprintf("the stable ReplicaSet has %d of %d pods ready, so traffic leaves the canary only once spec.paused is cleared", ready, w.Replicas)
 		}
 		return d
 	case r.IsInconclusive():

@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // edits sets fields, by dotted path, on the objects of a kind or of a name. Nil leaves those objects out.
@@ -70,4 +72,19 @@ func TestPodsWithoutTrafficHideNoOutage(t *testing.T) {
 		t.Errorf("%d pods and %d ready, want 3 and 0", got.Current, *got.Ready)
 	}
 	wantFindings(t, editedRollout(t, "rollout-bluegreen-preview", edits{"Pod": nil}), "")
+}
+
+func wantDrift(t *testing.T, dump string, want inspect.Drift, says string) {
+	t.Helper()
+	report := explain(t, dump)
+	if all := fmt.Sprintf("%+v", report.Findings); report.Drift != want || !strings.Contains(all, says) {
+		t.Errorf("drift is %s, want %s and %q in %s", report.Drift, want, says, all)
+	}
+}
+
+func TestAnAbortThatHasTakenEffectIsNotStuck(t *testing.T) {
+	const capture = "rollout-paused-abort-not-stale"
+	wantDrift(t, editedRollout(t, capture, edits{"Rollout": {"spec.replicas": 3}}), inspect.DriftTransient, "with no traffic")
+	wantDrift(t, editedRollout(t, capture, edits{"Rollout": {"spec.replicas": 3, "status.conditions": []any{}}}), inspect.DriftStuck, "the abort is ignored")
+	wantDrift(t, editedRollout(t, capture, edits{"Rollout": {"spec.replicas": 3, "status.canary.weights.canary.weight": 50}}), inspect.DriftStuck, "has 2 of 3 pods ready, so traffic")
 }
