@@ -85,6 +85,9 @@ func Diagnose(inv *inventory.Inventory, deployment *workload.Workload) Diagnosis
 	if LacksReplicaSets(inv, deployment) {
 		return Diagnosis{Verdict: Unknown, Why: "the files lack its ReplicaSets"}
 	}
+	if deployment.Rollout != nil {
+		return NewRolloutFamily(deployment, inv.ReplicaSets(deployment)).classify(inv.Now()).sorted()
+	}
 	return Classify(deployment, inv.ReplicaSets(deployment))
 }
 
@@ -99,18 +102,13 @@ func accountForPods(deployment *workload.Workload, replicaSets []*workload.Workl
 		slices.ContainsFunc(replicaSets, func(rs *workload.Workload) bool { return rs.Replicas > 0 || rs.Current > 0 })
 }
 
-// Classify applies the decision table of its kind to a workload and all its ReplicaSets, oldest first.
-func Classify(w *workload.Workload, replicaSets []*workload.Workload) (d Diagnosis) {
-	if w.Rollout != nil {
-		d = NewRolloutFamily(w, replicaSets).classify()
-	} else {
-		d = classifyDeployment(w, replicaSets)
-	}
+func (d Diagnosis) sorted() Diagnosis {
 	slices.SortFunc(d.Patches, func(a, b Patch) int { return workload.CompareRefs(a.ReplicaSet.Ref, b.ReplicaSet.Ref) })
 	return d
 }
 
-func classifyDeployment(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
+// Classify applies the decision table to a Deployment and all its ReplicaSets, oldest first.
+func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
 	family := NewFamily(deployment, replicaSets)
 	d := family.classifySettled()
 	if d.Verdict == Stuck {
@@ -126,7 +124,7 @@ func classifyDeployment(deployment *workload.Workload, replicaSets []*workload.W
 		d.Verdict, d.Patches = Transient, nil
 		d.Why = "the Deployment controller has not seen the latest change yet"
 	}
-	return d
+	return d.sorted()
 }
 
 func (f Family) classifySettled() Diagnosis {

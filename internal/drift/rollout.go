@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -51,7 +52,7 @@ func (f RolloutFamily) stale() []*workload.Workload {
 	})
 }
 
-func (f RolloutFamily) classify() Diagnosis {
+func (f RolloutFamily) classify(now time.Time) Diagnosis {
 	w, r, stale := f.Rollout, f.Rollout.Rollout, f.stale()
 	lasting := func(why string) Diagnosis { return Diagnosis{Verdict: Transient, Why: why, Lasts: true} }
 	isPaused, isAbortDelayed := w.Paused && !r.BlueGreen, r.Aborted && (r.Routed || r.BlueGreen)
@@ -63,18 +64,18 @@ func (f RolloutFamily) classify() Diagnosis {
 	case r.InvalidSpec != "":
 		return lasting("Argo Rollouts corrects the annotations once its spec is valid")
 	case isPaused && r.Aborted && r.Routed && (r.CanaryWeight > 0 || r.AbortMessage == ""):
-		d := f.restate(Stuck, "the abort is ignored", "the abort", stale)
+		d := f.restate(Stuck, "the abort is ignored", f.withRestart("the abort", now), stale)
 		if ready := cmp.Or(f.Stable, &workload.Workload{}).Ready; ready < w.Replicas {
 			d.Remains = fmt.Sprintf("the stable ReplicaSet has %d of %d pods ready, so traffic leaves the canary only once spec.paused is cleared", ready, w.Replicas)
 		}
 		return d
 	case r.IsInconclusive():
-		return f.classifyInconclusive(stale)
+		return f.classifyInconclusive(stale, now)
 	case isPaused:
 		return lasting("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
 	case isAbortDelayed && r.DynamicStableScale && r.DelaysAbortScaleDown && slices.Equal(stale, []*workload.Workload{f.New}) &&
 		!f.New.RevisionAnnotations.HasDeadline && f.Stable != nil && f.Stable.Replicas < w.Replicas:
-		d := f.restate(Stuck, fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", r.CanaryWeight), "the abort", stale)
+		d := f.restate(Stuck, fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", r.CanaryWeight), f.withRestart("the abort", now), stale)
 		d.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
 		return d
 	case isAbortDelayed && f.New != f.Stable && slices.Equal(stale, []*workload.Workload{f.New}):
@@ -83,29 +84,55 @@ func (f RolloutFamily) classify() Diagnosis {
 	return Diagnosis{Verdict: Transient, Why: "Argo Rollouts is resizing its ReplicaSets and will correct their annotations"}
 }
 
-func (f RolloutFamily) classifyInconclusive(stale []*workload.Workload) Diagnosis {
-	r := f.Rollout.Rollout
-	var waiting string
-	switch {
-	case f.New != nil && f.New == f.Stable && r.Current != r.Stable:
-		waiting = "the rollback to ReplicaSet " + f.Stable.Name
-	case f.New != nil && f.New.RevisionAnnotations.Hash != r.Current:
-		waiting = f.waitingTemplate()
-	case r.Aborted:
-		waiting = "the abort"
-	default:
+func (f RolloutFamily) classifyInconclusive(stale []*workload.Workload, now time.Time) Diagnosis {
+	r, waiting := f.Rollout.Rollout, f.endsAnalysis()
+	if waiting == "" {
 		d := f.restate(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive, "", stale)
+		if f.isRestartDue(now) {
+			d = f.restate(Stuck, theRestart+" is ignored during "+workload.PauseInconclusive, theRestart, stale)
+		}
 		d.Remains = "it still does not scale until it is promoted or aborted"
 		return d
 	}
-	d := f.restate(Stuck, waiting+" is ignored during "+workload.PauseInconclusive, waiting, stale)
-	if canary := f.withHash(r.Current); canary != nil && canary.Replicas > 0 && canary != f.Stable {
+	d := f.restate(Stuck, waiting+" is ignored during "+workload.PauseInconclusive, f.withRestart(waiting, now), stale)
+	if canary := f.withHash(r.Current); canary != nil && canary.Replicas > 0 && canary != f.Stable && waiting != theFullPromotion {
 		d.Why += ", and canary " + canary.Name + " keeps its pods"
 	}
 	if f.Rollout.Paused {
 		d.Remains = "no ReplicaSet is resized until spec.paused is cleared"
 	}
 	return d
+}
+
+const theRestart, theFullPromotion = "the restart", "the full promotion"
+
+// endsAnalysis names the waiting change that ends an inconclusive analysis, if there
+// is one. In Argo a new template cancels a full promotion, and either cancels an abort.
+func (f RolloutFamily) endsAnalysis() string {
+	switch r := f.Rollout.Rollout; {
+	case f.New != nil && f.New == f.Stable && r.Current != r.Stable:
+		return "the rollback to ReplicaSet " + f.Stable.Name
+	case f.New != nil && f.New.RevisionAnnotations.Hash != r.Current:
+		return f.waitingTemplate()
+	case r.PromoteFull:
+		return theFullPromotion
+	case r.Aborted:
+		return "the abort"
+	}
+	return ""
+}
+
+func (f RolloutFamily) isRestartDue(now time.Time) bool {
+	at := f.Rollout.Rollout.RestartAt
+	return !at.IsZero() && !at.After(now)
+}
+
+// withRestart adds what any repair releases: Argo restarts pods even while it is halted.
+func (f RolloutFamily) withRestart(waiting string, now time.Time) string {
+	if f.isRestartDue(now) {
+		return waiting + " and " + theRestart
+	}
+	return waiting
 }
 
 // waitingTemplate names only images, since all else differs by defaults.

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"slices"
+	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -43,6 +44,10 @@ type RolloutState struct {
 	// Aborted reports a request to abort. AbortMessage is set once Argo has acted on it.
 	Aborted      bool
 	AbortMessage string
+	// PromoteFull reports a request to skip the remaining steps.
+	PromoteFull bool
+	// RestartAt is spec.restartAt until Argo has finished that restart, and then zero.
+	RestartAt time.Time
 	// InvalidSpec is the message of that condition.
 	InvalidSpec string
 }
@@ -78,8 +83,9 @@ func (w *Workload) WhyHalted() string {
 
 type rolloutSpec struct {
 	commonSpec
-	Paused                  bool   `json:"paused"`
-	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds"`
+	Paused                  bool        `json:"paused"`
+	RestartAt               lenientTime `json:"restartAt"`
+	ProgressDeadlineSeconds *int32      `json:"progressDeadlineSeconds"`
 	WorkloadRef             struct {
 		Kind string `json:"kind"`
 		Name string `json:"name"`
@@ -119,12 +125,14 @@ func (s *rolloutSpec) canaryScaleAt(index int) CanaryScale {
 
 type rolloutStatus struct {
 	customStatus
-	Selector         string `json:"selector"`
-	HPAReplicas      int32  `json:"HPAReplicas"`
-	StableRS         string `json:"stableRS"`
-	CurrentPodHash   string `json:"currentPodHash"`
-	CurrentStepIndex int    `json:"currentStepIndex"`
-	Abort            bool   `json:"abort"`
+	Selector         string      `json:"selector"`
+	HPAReplicas      int32       `json:"HPAReplicas"`
+	StableRS         string      `json:"stableRS"`
+	CurrentPodHash   string      `json:"currentPodHash"`
+	CurrentStepIndex int         `json:"currentStepIndex"`
+	Abort            bool        `json:"abort"`
+	PromoteFull      bool        `json:"promoteFull"`
+	RestartedAt      lenientTime `json:"restartedAt"`
 	PauseConditions  []struct {
 		Reason string `json:"reason"`
 	} `json:"pauseConditions"`
@@ -167,7 +175,10 @@ func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
 	canary := &spec.Strategy.Canary
 	r := &RolloutState{
 		BlueGreen: spec.Strategy.BlueGreen != nil, MaxSurge: ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
-		Stable: status.StableRS, Current: status.CurrentPodHash, Active: status.BlueGreen.ActiveSelector, Aborted: status.Abort,
+		Stable: status.StableRS, Current: status.CurrentPodHash, Active: status.BlueGreen.ActiveSelector, Aborted: status.Abort, PromoteFull: status.PromoteFull,
+	}
+	if !spec.RestartAt.Equal(status.RestartedAt.Time) {
+		r.RestartAt = spec.RestartAt.Time
 	}
 	if routing := canary.TrafficRouting; routing != nil {
 		r.Routed, r.DynamicStableScale, r.DelaysAbortScaleDown = true, canary.DynamicStableScale, ptr.Deref(canary.AbortScaleDownDelaySeconds, 0) > 0

@@ -88,3 +88,22 @@ func TestAnAbortThatHasTakenEffectIsNotStuck(t *testing.T) {
 	wantDrift(t, editedRollout(t, capture, edits{"Rollout": {"spec.replicas": 3, "status.conditions": []any{}}}), inspect.DriftStuck, "the abort is ignored")
 	wantDrift(t, editedRollout(t, capture, edits{"Rollout": {"spec.replicas": 3, "status.canary.weights.canary.weight": 50}}), inspect.DriftStuck, "has 2 of 3 pods ready, so traffic")
 }
+
+func TestDriftHoldsBackAFullPromotionAndARestart(t *testing.T) {
+	const past, future = "2026-05-01T00:00:00Z", "2026-07-01T00:00:00Z"
+	for _, c := range []struct {
+		fields map[string]any
+		want   inspect.Drift
+		says   string
+	}{
+		{map[string]any{"status.promoteFull": true}, inspect.DriftStuck, "healing releases the full promotion"},
+		{map[string]any{"status.promoteFull": true, "status.abort": true}, inspect.DriftStuck, "healing releases the full promotion"},
+		{map[string]any{"spec.restartAt": past}, inspect.DriftStuck, "healing releases the restart; the repair is partial"},
+		{map[string]any{"spec.restartAt": past, "status.abort": true}, inspect.DriftStuck, "healing releases the abort and the restart"},
+		{map[string]any{"spec.restartAt": past, "status.restartedAt": past}, inspect.DriftLatent, "healing restarts no pod"},
+		{map[string]any{"spec.restartAt": future}, inspect.DriftLatent, "healing restarts no pod"},
+	} {
+		wantDrift(t, editedRollout(t, "rollout-inconclusive-latent", edits{"Rollout": c.fields}), c.want, c.says)
+	}
+	wantDrift(t, editedRollout(t, "rollout-stuck-paused-abort", edits{"Rollout": {"spec.restartAt": past}}), inspect.DriftStuck, "the abort and the restart")
+}
