@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/mirror"
@@ -43,8 +44,7 @@ func Resizes(inv *inventory.Inventory, changes []apply.Change) (resizes []foreca
 
 // IsHalted reports a change whose count the workload's own controller will not act on.
 func IsHalted(inv *inventory.Inventory, c *apply.Change) bool {
-	w := inv.Workload(workload.Ref(c.Ref()))
-	return w != nil && w.WhyHalted() != ""
+	return drift.WhyResizeIsHalted(inv, inv.Workload(workload.Ref(c.Ref()))) != ""
 }
 
 func (c *Changes) warnOfObstacles(changes []apply.Change) {

@@ -122,6 +122,23 @@ func (f RolloutFamily) endsAnalysis() string {
 	return ""
 }
 
+// WhyStaysHalted is the Rollout's WhyHalted, unless a waiting change ends the halt once no drift holds it back.
+func (f RolloutFamily) WhyStaysHalted() string {
+	w := f.Rollout
+	if len(f.All) > 0 && !w.Paused && w.Rollout.InvalidSpec == "" && f.endsAnalysis() != "" {
+		return ""
+	}
+	return w.WhyHalted()
+}
+
+// WhyResizeIsHalted says why a resize, with the repair that follows it, would move no pod; empty if it would.
+func WhyResizeIsHalted(inv *inventory.Inventory, w *workload.Workload) string {
+	if w == nil || w.Rollout == nil {
+		return ""
+	}
+	return NewRolloutFamily(w, inv.ReplicaSets(w)).WhyStaysHalted()
+}
+
 func (f RolloutFamily) isRestartDue(now time.Time) bool {
 	at := f.Rollout.Rollout.RestartAt
 	return !at.IsZero() && !at.After(now)

@@ -59,7 +59,7 @@ func (p *Plan) podProgress() Progress {
 		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
 	case workload.MayDrift(w.Ref) && (!party.IsKarmadaTemplate(w) || len(p.View.ReplicaSets(w)) > 0):
 		if w.Rollout != nil {
-			return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)).Serving())
+			return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)))
 		}
 		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
 	case w.Ready < w.Replicas && w.Updating && w.DeadlineExceeded != "":
@@ -100,13 +100,13 @@ func (p *Plan) replicaSetProgress(family drift.Family) Progress {
 }
 
 // rolloutProgress does not trust a Rollout's counters either: the first status after a scale has the old ones.
-func (p *Plan) rolloutProgress(s drift.Serving) Progress {
-	w := p.Target
+func (p *Plan) rolloutProgress(family drift.RolloutFamily) Progress {
+	w, s := p.Target, family.Serving()
 	lacksPods := s.Ready < int64(w.Replicas)
 	switch {
 	case !s.Sized && p.Diagnosis.Verdict == drift.Stuck:
 		return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
-	case !s.Sized && w.WhyHalted() != "":
+	case !s.Sized && family.WhyStaysHalted() != "":
 		return Failed(ReasonScalingHalted, fmt.Sprintf("it has %s for a count of %d: %s", text.Count(s.Pods, "pod"), w.Replicas, w.WhyHalted()))
 	case !s.Sized && !lacksPods && s.Pods == int64(w.Replicas):
 		return Progressing(ReasonPodsPending, "Argo Rollouts has not resized all its ReplicaSets yet")

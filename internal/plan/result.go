@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -145,7 +146,7 @@ func (p *Plan) DescribeResize(r *Result) {
 	}
 	warnOfNeighbours(r, p.Target)
 	warnOfHelmCount(r, p.Target)
-	if why := p.Target.WhyHalted(); why != "" {
+	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {
 		r.Warn("its pods stay as they are: " + why)
 	}
 }

@@ -107,6 +107,17 @@ func TestWaitingOnCapturesAMomentLater(t *testing.T) {
 		// A repair corrects the annotations, and adds no pod.
 		{"rollout-inconclusive-latent", resize("", 0, 0), ReasonScalingHalted},
 		{"rollout-stuck-paused-abort", resize("", 0, 0), ReasonScalingHalted},
+		// But Argo is then about to take up what ends the analysis, unless it is paused as well.
+		{"rollout-stuck-abort-ignored", resize("", 0, 0), ReasonPodsPending},
+		{"rollout-stuck-new-image", resize("", 0, 0), ReasonPodsPending},
+		{"rollout-inconclusive-latent", func(view *inventory.Inventory, target *workload.Workload) {
+			target.Rollout.PromoteFull = true
+			resize("", 0, 0)(view, target)
+		}, ReasonPodsPending},
+		{"rollout-stuck-abort-ignored", func(view *inventory.Inventory, target *workload.Workload) {
+			target.Paused = true
+			resize("", 0, 0)(view, target)
+		}, ReasonScalingHalted},
 	} {
 		if got := judge(t, c.name, c.change); got.Reason != c.want {
 			t.Errorf("%s: got %s (%s), want %s", c.name, got.Reason, got.Message, c.want)

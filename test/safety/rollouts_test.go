@@ -135,6 +135,21 @@ func TestAResizeOfAHaltedCanaryWarnsAndLeavesNoDrift(t *testing.T) {
 	ns.AwaitFindings(inspect.CodeRolloutAborted)
 }
 
+func TestAResizeThatReleasesAnAbortSucceeds(t *testing.T) {
+	ns := inUpdate(t, analysed)
+	ns.Scale(rollout, 3)
+	ns.AwaitFindings(inspect.CodeReplicaSetAnnotationDrift, inspect.CodeScalingHalted)
+	abort(ns)
+	const plan = `{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: x}, spec: {tiers: [{selector: tier=3, percent: 200}]}}`
+	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n " + ns.Name).WantExit(0).WantStdout("3->6")
+
+	c := ns.WantChange(0, "set web --pin 4 --adopt --wait", apply.Scaled, 3, 4)
+	if strings.Contains(strings.Join(c.Warnings, "\n"), "its pods stay as they are") {
+		t.Errorf("got %+v", c)
+	}
+	waitReady(t, ns, "app:v1=4")
+}
+
 func TestWaitingForARolloutGoesByItsReplicaSets(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ strategy, grown, shrunk string }{
