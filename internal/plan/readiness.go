@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -110,12 +111,21 @@ func (p *Plan) rolloutProgress(family drift.RolloutFamily) Progress {
 		return Failed(ReasonScalingHalted, fmt.Sprintf("it has %s for a count of %d: %s", text.Count(s.Pods, "pod"), w.Replicas, w.WhyHalted()))
 	case !s.Sized && !lacksPods && s.Pods == int64(w.Replicas):
 		return Progressing(ReasonPodsPending, "Argo Rollouts has not resized all its ReplicaSets yet")
-	case s.Sized && lacksPods && s.OnlyUpdateLags && w.DeadlineExceeded != "":
+	case s.Sized && lacksPods && w.DeadlineExceeded != "" && (s.OnlyUpdateLags || family.New == family.Stable && deadlineFollowsScale(w, s)):
 		return p.deadlineExceeded(s.Ready)
 	case !s.Sized || !s.Settled || lacksPods:
 		return p.podsPending(s.Ready, s.Pods)
 	}
 	return p.succeeded()
+}
+
+// deadlineFollowsScale tells a deadline that these pods missed from one that Argo has yet to clear after a scale.
+func deadlineFollowsScale(w *workload.Workload, s drift.Serving) bool {
+	if owner, _ := writer.LastOwner(w); !owner.Time.IsZero() {
+		return w.DeadlineExceededAt.After(owner.Time)
+	}
+	// A write through the scale subresource has no time. Argo judges the deadline in the sync that renews its counters.
+	return s.Settled && int64(w.Current) == s.Pods
 }
 
 func (p *Plan) deadlineExceeded(ready int64) Progress {

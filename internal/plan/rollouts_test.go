@@ -170,3 +170,31 @@ func TestAHaltedCanaryThatKeepsTooManyPodsIsNotReady(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassedDeadlineFailsAPromotedRollout(t *testing.T) {
+	deadline := time.Date(2029, 1, 1, 0, 0, 0, 0, time.UTC)
+	for name, c := range map[string]struct {
+		scaled   time.Time
+		countLag int32
+		want     string
+	}{
+		"scaled before":             {deadline.Add(-time.Hour), 0, ReasonDeadlineExceeded},
+		"scaled since":              {deadline.Add(time.Hour), 0, ReasonPodsPending},
+		"undated, counters are new": {time.Time{}, 0, ReasonDeadlineExceeded},
+		"undated, counters are old": {time.Time{}, 1, ReasonPodsPending},
+	} {
+		got := judge(t, "rollout-workloadref", func(view *inventory.Inventory, target *workload.Workload) {
+			target.DeadlineExceeded, target.DeadlineExceededAt, target.Current = "timed out", deadline, target.Current-c.countLag
+			target.FieldOwners = []workload.FieldOwner{{Manager: "kubectl", Time: c.scaled}}
+			view.ReplicaSets(target)[0].Ready--
+		})
+		if got.Reason != c.want {
+			t.Errorf("%s: got %s (%s), want %s", name, got.Reason, got.Message, c.want)
+		}
+	}
+	judge(t, "rollout-deadline-scaled-to-bad", func(_ *inventory.Inventory, target *workload.Workload) {
+		if target.DeadlineExceededAt.IsZero() {
+			t.Error("the condition's time is not decoded")
+		}
+	})
+}

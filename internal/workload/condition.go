@@ -35,7 +35,7 @@ func (w *Workload) noteCondition(c condition) {
 	case refused && c.isTrue():
 		w.CreateFailure = strings.TrimSpace(c.Message)
 	case c.Type == "Progressing" && c.Reason == "ProgressDeadlineExceeded":
-		w.DeadlineExceeded = strings.TrimSpace(c.Message)
+		w.DeadlineExceeded, w.DeadlineExceededAt = strings.TrimSpace(c.Message), c.Since.Time
 	case c.Type == "Available" && c.isFalse():
 		w.UnavailableSince = c.Since.Time
 	}

@@ -42,6 +42,8 @@ type Workload struct {
 
 	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
 	CreateFailure, DeadlineExceeded string
+	// DeadlineExceededAt is when that condition began.
+	DeadlineExceededAt time.Time
 	// UnavailableSince is zero unless the condition Available is false.
 	UnavailableSince time.Time
 	// ProgressDeadline is zero unless the workload states one of its own.
