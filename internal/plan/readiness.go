@@ -59,7 +59,9 @@ func (p *Plan) podProgress() Progress {
 	case !w.Observed:
 		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
 	case workload.MayDrift(w.Ref) && (!party.IsKarmadaTemplate(w) || len(p.View.ReplicaSets(w)) > 0):
-		if w.Rollout != nil {
+		if p.lacksRolloutReplicaSets() {
+			return p.rolloutStatusProgress()
+		} else if w.Rollout != nil {
 			return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)))
 		}
 		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
@@ -117,6 +119,29 @@ func (p *Plan) rolloutProgress(family drift.RolloutFamily) Progress {
 		return p.podsPending(s.Ready, s.Pods)
 	}
 	return p.succeeded()
+}
+
+// lacksRolloutReplicaSets is true for a user who may scale a Rollout, but not see its ReplicaSets.
+func (p *Plan) lacksRolloutReplicaSets() bool {
+	return p.Target.Rollout != nil && p.View.Origin().Live && !p.View.WasListed(workload.ReplicaSet)
+}
+
+// rolloutStatusProgress goes by the two counters that never freeze. They leave out a
+// preview, but cannot tell a routed canary's pods from the stable ones.
+func (p *Plan) rolloutStatusProgress() Progress {
+	w, r := p.Target, p.Target.Rollout
+	pods, isUpdating := w.ScaleStatus().Replicas, r.Current != r.Stable
+	if pods == w.Replicas && w.Available == w.Replicas && (!r.Routed || !isUpdating || pods == 0) {
+		return p.succeeded()
+	}
+	if w.Available < w.Replicas && w.Updating && w.DeadlineExceeded != "" {
+		return p.deadlineExceeded(int64(w.Available))
+	}
+	progress := p.podsPending(int64(w.Available), int64(pods))
+	if isUpdating {
+		progress.Message += "; to judge it in mid-update takes the right to list replicasets"
+	}
+	return progress
 }
 
 // deadlineFollowsScale tells a deadline that these pods missed from one that Argo has yet to clear after a scale.

@@ -149,6 +149,9 @@ func (p *Plan) DescribeResize(r *Result) {
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {
 		r.Warn("its pods stay as they are: " + why)
 	}
+	if p.lacksRolloutReplicaSets() {
+		r.Warn("without the right to list replicasets, drift that the resize leaves is not repaired, and readiness goes by the Rollout's status")
+	}
 }
 
 // warnOfNeighbours names the tools that will revert a write.

@@ -17,7 +17,7 @@ import (
 func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, error) {
 	view := inventory.New(op.view.Origin(), op.view.Now())
 	if workload.IsListed(op.target) {
-		fresh, err := op.client.ReadFamily(ctx, op.target)
+		fresh, err := op.readFamily(ctx)
 		switch {
 		case err == nil:
 			view = fresh
@@ -34,6 +34,23 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	}
 	view.CopyCoverage(op.view, workload.HPAKind, workload.ScaledObjectKind)
 	return view, op.refreshAutoscalers(ctx, view)
+}
+
+// readFamily does without a Rollout's ReplicaSets if it must: the right to scale one does not depend on them.
+func (op *operation) readFamily(ctx context.Context) (*inventory.Inventory, error) {
+	view, denial := op.client.ReadFamily(ctx, op.target)
+	if !apierrors.IsForbidden(denial) || !workload.Rollout.Matches(op.target) {
+		return view, denial
+	}
+	reply, err := cluster.Get[*workload.Workload](ctx, op.client, op.target)
+	if err != nil {
+		return nil, err
+	}
+	view = inventory.New(op.view.Origin(), reply.Time)
+	view.MarkRead(workload.Rollout)
+	view.MarkUnread(workload.ReplicaSet, denial.Error())
+	view.Put(reply.Object)
+	return view, nil
 }
 
 // refreshAutoscalers reads those of a view again. The only new one that it

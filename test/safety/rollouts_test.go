@@ -180,6 +180,30 @@ func TestWaitingForARolloutGoesByItsReplicaSets(t *testing.T) {
 	}
 }
 
+func TestARolloutIsScaledWithoutRightsOnReplicaSets(t *testing.T) {
+	t.Parallel()
+	rights := rig.Allow("*", "rollouts,rollouts/scale,servicescales,servicescales/status,horizontalpodautoscalers,scaledobjects,events,deployments,pods")
+	t.Run("at rest", func(t *testing.T) {
+		ns := cluster.Parallel(t)
+		ns.Create(rig.Rollout("web", 2))
+		waitPhase(t, ns, "Healthy")
+		ns.Do("adopt web").WantExit(0)
+		user := ns.Restricted(rights)
+		user.Do("set rollout/web --pin 4 --wait").WantExit(0).WantStdout("Scaled").WantStderr("the right to list replicasets")
+		rig.WantEqual(t, "the ready pods", readyByImage(ns), "app:v1=4")
+		user.Do("wait rollout/web").WantExit(0)
+		user.Do("unset rollout/web --intent pin --wait").WantExit(0)
+	})
+	t.Run("halted", func(t *testing.T) {
+		// Its 2 stable pods and 1 canary are not the 3 that the count asks for.
+		ns := inUpdate(t, routed)
+		ns.Patch(rollout, `{"spec":{"paused":true}}`)
+		ns.Do("adopt web").WantExit(0)
+		ns.Restricted(rights).Do("set rollout/web --pin 3 --wait --timeout 2s").WantExit(1).WantStdout("takes the right to list replicasets")
+		rig.WantEqual(t, "the count", ns.Replicas(rollout), 3)
+	})
+}
+
 func TestACloneSetsOldQuotaFailureIsNoAlarm(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: pods}, spec: {hard: {pods: 1}}}`)
