@@ -13,6 +13,8 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
+	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/render"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -167,6 +169,7 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 			o.rollouts.Add(1)
 		}
 	}
+	warnOfNamesakes(src, (*inventory.Inventory)(snap))
 	batch := action.NewRepairs(src.cluster, snap, o.heal)
 	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
 		src.warnOfGaps(snap)
@@ -177,6 +180,18 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 	})
 	reportFailures(src, repairs)
 	return repairs, err
+}
+
+// warnOfNamesakes keeps the all-clear for a Deployment from being taken for one of the Rollout that shares its bare name.
+func warnOfNamesakes(src *source, inv *inventory.Inventory) {
+	for _, ref := range inv.Selected() {
+		namesake := inv.Workload(workload.Rollout.Ref(ref.Namespace, ref.Name))
+		isBare := func(name snapshot.Name) bool { return name.Type == "" && name.Name == ref.Name }
+		if namesake != nil && slices.ContainsFunc(src.options.Names, isBare) && !slices.Contains(inv.Selected(), namesake.Ref) {
+			src.warn("%q means %s here; %s, whose drift is %s, is left out; see: %s",
+				ref.Name, ref, namesake.Ref, drift.Diagnose(inv, namesake).Verdict, inv.Origin().PluginCommand("heal", namesake.Ref))
+		}
+	}
 }
 
 // reportFailures gives each cause once, since one cause can fail a whole fleet.

@@ -110,6 +110,20 @@ func TestHealFreesWhatAScaleDuringAnInconclusiveAnalysisBlocks(t *testing.T) {
 	}
 }
 
+func TestHealNamesTheRolloutThatABareNameLeavesOut(t *testing.T) {
+	ns := inUpdate(t, analysed)
+	ns.Scale(rollout, 3)
+	ns.AwaitFindings(inspect.CodeReplicaSetAnnotationDrift, inspect.CodeScalingHalted)
+	abort(ns)
+	ns.Create(rig.Deployment("web", 0))
+	ns.Do("heal web --dry-run").WantExit(0).WantStderr("rollout/web, whose drift is Stuck, is left out", "heal rollout/web")
+	for _, names := range []string{"deployment/web", "web rollout/web", ""} {
+		if result := ns.Do("heal --dry-run " + names).WantExit(0); strings.Contains(result.Stderr, "left out") {
+			t.Errorf("nothing is in doubt:\n%s", result)
+		}
+	}
+}
+
 func TestTheControllerHealsARollout(t *testing.T) {
 	ns := inUpdate(t, analysed)
 	ns.Scale(rollout, 3)
