@@ -153,5 +153,14 @@ func (inv *Inventory) WhyUnread(kind *workload.Kind) (string, bool) {
 	return "", false
 }
 
-// FullDumpAdvice tells how to make a dump that lacks nothing.
-const FullDumpAdvice = "make a full dump with: kubectl get deploy,rs,sts,rc,hpa,pods,events -A -o yaml --show-managed-fields"
+// FullDumpAdvice tells how to make a dump that lacks nothing. It names a custom kind
+// only if there is one of it, since kubectl fails on a kind that is not served.
+func (inv *Inventory) FullDumpAdvice() string {
+	resources := "deploy,rs,sts,rc,hpa,pods,events"
+	for _, kind := range []*workload.Kind{workload.Rollout, workload.CloneSet} {
+		if len(inv.Refs(kind.Matches)) > 0 {
+			resources += "," + kind.Resource + "." + kind.Group
+		}
+	}
+	return "make a full dump with: kubectl get " + resources + " -A -o yaml --show-managed-fields"
+}

@@ -131,7 +131,7 @@ func unknownDrift(inv *inventory.Inventory) error {
 	if why, ok := inv.WhyUnread(workload.ReplicaSet); ok && inv.Origin().Live {
 		return fmt.Errorf("drift is unknown: cannot list replicasets: %s", why)
 	}
-	return errors.New("drift is unknown: the files lack its ReplicaSets; " + inventory.FullDumpAdvice)
+	return errors.New("drift is unknown: the files lack its ReplicaSets; " + inv.FullDumpAdvice())
 }
 
 func (r *Repair) fail(err error) {

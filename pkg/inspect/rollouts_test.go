@@ -107,3 +107,10 @@ func TestDriftHoldsBackAFullPromotionAndARestart(t *testing.T) {
 	}
 	wantDrift(t, editedRollout(t, "rollout-stuck-paused-abort", edits{"Rollout": {"spec.restartAt": past}}), inspect.DriftStuck, "the abort and the restart")
 }
+
+func TestTheAdviceForADumpKeepsItsRollouts(t *testing.T) {
+	report := explain(t, editedRollout(t, "rollout-canary-at-step", edits{"ReplicaSet": nil}))
+	if got := fmt.Sprintf("%+v", report.Unread); !strings.Contains(got, "events,rollouts.argoproj.io -A") {
+		t.Errorf("got %s", got)
+	}
+}

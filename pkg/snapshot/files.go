@@ -136,17 +136,17 @@ func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 		}
 	}
 	if hasDeployments && !inv.WasListed(workload.ReplicaSet) {
-		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inventory.FullDumpAdvice)
+		inv.MarkUnread(workload.ReplicaSet, "not in the files, so drift is unknown; "+inv.FullDumpAdvice())
 	} else if len(lackReplicaSets) > 0 {
 		inv.AddUnread(workload.ReplicaSet.Resource,
-			"those of "+text.Few(lackReplicaSets)+" are not in the files, so their drift is unknown; "+inventory.FullDumpAdvice)
+			"those of "+text.Few(lackReplicaSets)+" are not in the files, so their drift is unknown; "+inv.FullDumpAdvice())
 	}
 	if len(lackServiceScale) > 0 && depth != DepthDrift {
 		// Not under the kind's own name, which would stop a review of the others' intents.
 		inv.AddUnread("intents", "a ServiceScale has written "+text.Few(lackServiceScale)+" and is not in the files; add servicescales to the dump")
 	}
 	if autoscaled && !inv.WasListed(workload.HPAKind) && depth != DepthDrift {
-		inv.MarkUnread(workload.HPAKind, "not in the files, though an HPA wrote a count; "+inventory.FullDumpAdvice)
+		inv.MarkUnread(workload.HPAKind, "not in the files, though an HPA wrote a count; "+inv.FullDumpAdvice())
 	}
 	if hasWorkloads && !tracked && depth != DepthDrift {
 		inv.AddUnread("managedFields", "not in the files, so writers are unknown; make the dump with --show-managed-fields")
