@@ -21,6 +21,9 @@ func checkArgoRollout(e *examination) {
 	case why == "":
 	case len(family.All) > 0 && !family.Serving().Sized, len(family.All) == 0 && w.Current < w.Replicas && !w.IsManifest:
 		e.add(CodeScalingHalted, SeverityWarning, describe, "its count of %d is not applied, and it keeps %s: %s", w.Replicas, text.Count(w.Current, "pod"), why)
+	case w.Rollout.InvalidSpec != "":
+		// Unlike a pause, nobody chose this.
+		e.add(CodeScalingHalted, SeverityWarning, describe, "a change of its count would not be applied: %s", why)
 	default:
 		e.add(CodeScalingHalted, SeverityInfo, describe, "a change of its count would not be applied: %s", why)
 	}

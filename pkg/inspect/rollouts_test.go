@@ -114,3 +114,7 @@ func TestTheAdviceForADumpKeepsItsRollouts(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAnInvalidSpecIsAWarningEvenAtItsCount(t *testing.T) {
+	wantFindings(t, editedRollout(t, "rollout-invalid-spec", edits{"Rollout": {"spec.replicas": 2}, "ServiceScale": nil}), "Warning ScalingHalted", "would not be applied")
+}
