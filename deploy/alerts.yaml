@@ -22,7 +22,7 @@ groups:
     for: 10m
     labels: {severity: warning}
     annotations:
-      summary: ReplicaSet drift blocks the rollout of {{ $value }} Deployment(s).
+      summary: ReplicaSet drift blocks the rollout of {{ $value }} Deployment(s) or Argo Rollout(s).
       action: kubectl servicescale heal --dry-run -A
   - alert: ServiceScalePodsNotReady
     expr: max by (cluster, ready) (servicescale_pods_not_ready_workloads) > 0

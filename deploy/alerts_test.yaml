@@ -57,7 +57,7 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning, adopted: "false"}
       exp_annotations:
-        summary: ReplicaSet drift blocks the rollout of 2 Deployment(s).
+        summary: ReplicaSet drift blocks the rollout of 2 Deployment(s) or Argo Rollout(s).
         action: kubectl servicescale heal --dry-run -A
 - name: a shadow's workloads are not out of sync
   interval: 1m
