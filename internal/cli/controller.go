@@ -69,7 +69,7 @@ func (f *controllerFlags) add(cmd *cobra.Command) {
 	set.Lookup("all-namespaces").Usage = "Cover all namespaces, as it does unless -n is given."
 	set.Lookup("selector").Usage = "Own only workloads with these labels, such as tier=4."
 	set.Lookup("dry-run").Usage = "Log what would be done, and write nothing: no Lease, status or Event."
-	set.StringVar(&f.heal, "heal", string(controller.HealAdopted), "Which Deployments the periodic healer repairs: adopted, all or none.")
+	set.StringVar(&f.heal, "heal", string(controller.HealAdopted), "Which Deployments and Argo Rollouts the periodic healer repairs: adopted, all or none.")
 	setChoices(cmd, "heal", string(controller.HealAdopted), string(controller.HealAll), string(controller.HealNone))
 	set.DurationVar(&opts.HealInterval, "heal-interval", time.Minute, "The time between the healer's passes.")
 	set.IntVar(&opts.Workers, "workers", 16, "How many workloads are reconciled at once.")
