@@ -75,12 +75,14 @@ func (s *shed) look(ctx context.Context, isLast bool) error {
 	kinds := slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool {
 		return !slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) })
 	})
-	queries := cluster.Query{}.For(kinds...)
-	if slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet) {
-		queries = append(queries, cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel})
-	}
-	if err := s.list(ctx, now, queries...); err != nil {
+	if err := s.list(ctx, now, cluster.Query{}.For(kinds...)...); err != nil {
 		return err
+	}
+	// For a user who may not list them, a Rollout's own status has to do.
+	if slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet) && s.latest.WasListed(workload.ReplicaSet) {
+		if err := s.list(ctx, now, cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel}); err != nil {
+			return err
+		}
 	}
 	for _, step := range s.lagging {
 		if bad := now.Undecodable(step.target()); bad != nil {

@@ -200,6 +200,7 @@ func TestARolloutIsScaledWithoutRightsOnReplicaSets(t *testing.T) {
 	t.Run("at rest", func(t *testing.T) {
 		ns := cluster.Parallel(t)
 		ns.Create(rig.Rollout("web", 2))
+		ns.Patch(rollout, `{"metadata":{"labels":{"tier":"3"}}}`)
 		waitPhase(t, ns, "Healthy")
 		ns.Do("adopt web").WantExit(0)
 		user := ns.Restricted(rights)
@@ -207,6 +208,15 @@ func TestARolloutIsScaledWithoutRightsOnReplicaSets(t *testing.T) {
 		rig.WantEqual(t, "the ready pods", readyByImage(ns), "app:v1=4")
 		user.Do("wait rollout/web").WantExit(0)
 		user.Do("unset rollout/web --intent pin --wait").WantExit(0)
+
+		grows := rig.Rollout("api", 1)
+		grows.SetLabels(map[string]string{"tier": "0"})
+		ns.Create(grows)
+		const plan = `{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: x}, spec: {tiers: [{selector: tier=3, kinds: [Rollout], percent: 50}, {selector: tier=0, kinds: [Rollout], percent: 200}]}}`
+		if result := user.WithStdin(plan).Do("failover - --adopt --wait -n " + ns.Name).WantExit(0); strings.Contains(result.Stderr, "growing after") {
+			t.Errorf("it waited in vain:\n%s", result)
+		}
+		rig.WantEqual(t, "the ready pods", readyByImage(ns), "app:v1=1")
 	})
 	t.Run("halted", func(t *testing.T) {
 		// Its 2 stable pods and 1 canary are not the 3 that the count asks for.
