@@ -224,7 +224,7 @@ func TestControllersThatAreDownDelayNoWrite(t *testing.T) {
 	}
 	ns.Apply(manifests.String(), "--server-side", "--validate=false")
 	user, proxy := ns.Proxied()
-	user.Run("failover", plan(t), "-n", ns.Name).WantExit(0).WantStderr("70 scaled", "the Deployment controller has not acted on 70 workloads")
+	user.Run("failover", plan(t), "-n", ns.Name).WantExit(0).WantStderr("70 scaled", "their controllers have not acted on 70 workloads")
 
 	log := proxy.Log(func(r *faultproxy.Request) bool { return r.Name != "" })
 	targets := 0

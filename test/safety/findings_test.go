@@ -188,10 +188,15 @@ func TestFindings(t *testing.T) {
 			hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind, Name: "web"}
 			ns.Create(hpa)
 		}, found{inspect.CodeAutoscalerDisabledAtZero}, "switched off"},
-		"an HPA that bypasses its ServiceScale": {func(_ *testing.T, ns *rig.Namespace) {
+		"an HPA that came after the adoption": {func(_ *testing.T, ns *rig.Namespace) {
 			adopt(ns, 2)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
-		}, found{inspect.CodeMultipleAutoscalers}, "bypasses"},
+		}, found{inspect.CodeOutOfSync}, "has the bounds 1 to 5 but its intents give 2 to 5"},
+		"a halted canary": {func(t *testing.T, ns *rig.Namespace) { startUpdate(t, ns, analysed) }, found{inspect.CodeScalingHalted}, "inconclusive"},
+		"an aborted canary": {func(t *testing.T, ns *rig.Namespace) {
+			startUpdate(t, ns, plain)
+			abort(ns)
+		}, found{inspect.CodeRolloutAborted}, "abort"},
 		"a manifest and a ServiceScale": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Do("adopt web").WantExit(0)

@@ -70,10 +70,9 @@ func TestHintsAreSafeToPaste(t *testing.T) {
 		stage func(*testing.T, *rig.Namespace)
 		line  string
 	}{
-		"not adopted":             {func(_ *testing.T, ns *rig.Namespace) { ns.Deploy("web", 2) }, "set web --pin 1"},
+		"not adopted":             {func(_ *testing.T, ns *rig.Namespace) { ns.Deploy("web", 2) }, "unset web --intent pin"},
 		"not found":               {withSpec(`{}`), "explain wbe"},
-		"autoscaled":              {autoscaled, "adopt web"},
-		"autoscaled in a plan":    {autoscaled, "FAILOVER --adopt"},
+		"autoscaled":              {autoscaled, "set web --adopt --pin 3 --for 1h"},
 		"a baseline is left":      {func(_ *testing.T, ns *rig.Namespace) { adopt(ns, 2); ns.Create(rig.LoadedHPA("web", 1, 5, 2)) }, "adopt web --autoscaler --yes"},
 		"a shrink is withheld":    {scaledByHand(4), "set web --pin 1"},
 		"a start is withheld":     {scaledByHand(0), "apply web"},
@@ -91,7 +90,7 @@ func TestHintsAreSafeToPaste(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ns := cluster.Parallel(t)
 			test.stage(t, ns)
-			result := ns.Do(strings.Replace(test.line, "FAILOVER", failover(t, ns, "a", "app:0"), 1))
+			result := ns.Do(test.line)
 			output := result.Stdout + result.Stderr
 			if name == "an Event" {
 				output = ns.WaitEvent("Deployment", "ForeignWrite").Message

@@ -46,12 +46,17 @@ func waitPhase(t *testing.T, ns *rig.Namespace, phase string) {
 func inUpdate(t *testing.T, strategy string) *rig.Namespace {
 	t.Helper()
 	ns := cluster.Parallel(t)
+	startUpdate(t, ns, strategy)
+	return ns
+}
+
+func startUpdate(t *testing.T, ns *rig.Namespace, strategy string) {
+	t.Helper()
 	ns.Create(rig.Rollout("web", 2))
 	ns.Patch(rollout, `{"metadata":{"labels":{"tier":"3"}},"spec":{"strategy":`+strategy+`}}`)
 	waitPhase(t, ns, "Healthy")
 	ns.SetImage(rollout, rig.NextImage)
 	waitPhase(t, ns, "Paused")
-	return ns
 }
 
 func readyByImage(ns *rig.Namespace) string {
