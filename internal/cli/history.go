@@ -62,7 +62,7 @@ func newHistoryCommand(a *app) *cobra.Command {
 	o.scopeFlags.addSelection(cmd)
 	o.scopeFlags.addFiles(cmd)
 	o.scopeFlags.addContexts(cmd)
-	o.pastFlags.add(cmd, "How far back to look, such as 30m. The default is 1h on a cluster, and all that files have; there it counts from their newest time.")
+	o.addPastFlags(cmd, "How far back to look, such as 30m. The default is 1h on a cluster, and all that files have; there it counts from their newest time.")
 	cmd.Flags().StringVar(&o.recording, "recording", "", "Read this recording made by watch, or - for standard input, in place of a cluster.")
 	cmd.Flags().BoolVar(&o.summary, "summary", false, "For each workload, give its range of sizes, its writers, any fight, and how long it was short of pods.")
 	cmd.Flags().StringVarP(&o.output.format, "output", "o", "", "With json, print a JSON line for each change, as watch does.")

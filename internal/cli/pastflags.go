@@ -20,7 +20,7 @@ type pastFlags struct {
 	auditLog []string
 }
 
-func (f *pastFlags) add(cmd *cobra.Command, sinceUsage string) {
+func (f *pastFlags) addPastFlags(cmd *cobra.Command, sinceUsage string) {
 	cmd.Flags().DurationVar(&f.since, "since", 0, sinceUsage)
 	cmd.Flags().StringArrayVar(&f.auditLog, "audit-log", nil, "Read this audit log in place of a cluster: a file, a directory, or - for standard input. May be repeated.")
 }

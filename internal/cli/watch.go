@@ -73,7 +73,7 @@ func newWatchCommand(a *app) *cobra.Command {
 	setChoices(cmd, "output", "json")
 	cmd.Flags().StringVar(&o.record, "record", "", "Append a recording to this file.")
 	cmd.Flags().StringVar(&o.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
-	o.pastFlags.add(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
+	o.addPastFlags(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
 	cmd.Flags().BoolVar(&o.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
 	return cmd
 }

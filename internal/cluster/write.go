@@ -53,7 +53,7 @@ type mergePatch struct {
 	Spec struct {
 		Replicas       *int32              `json:"replicas,omitzero"`
 		ScaleTargetRef *v1alpha1.TargetRef `json:"scaleTargetRef,omitzero"`
-		Bounds         map[string]*int32   `json:",embed"`
+		Bounds         map[string]*int32   `json:",embed"` //nolint:staticcheck // It knows an earlier name of this option.
 	} `json:"spec,omitempty"`
 }
 

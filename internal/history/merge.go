@@ -28,7 +28,7 @@ func merge(inv *inventory.Inventory, versions []*Entry, complete map[workload.Re
 			older = append(older, mergeOne(inv, w, byWorkload[ref], complete)...)
 		}
 	}
-	all := append(older, versions...)
+	all := slices.Concat(older, versions)
 	sortByTime(all)
 	return all
 }

@@ -50,11 +50,12 @@ func ReplayUpTo(ctx context.Context, client *cluster.Client, q cluster.Query, ne
 			return r, nil
 		}
 		err := r.receive(ctx, client, q, &position, func() bool { return position >= newest && !lingers })
-		if err == nil && position >= newest {
+		switch {
+		case err == nil && position >= newest:
 			return r, nil
-		} else if err == nil && ctx.Err() == nil {
+		case err == nil && ctx.Err() == nil:
 			continue
-		} else if !cannotResume(err) {
+		case !cannotResume(err):
 			return Replay{}, errors.Join(err, ctx.Err())
 		}
 		oldest := tooOld.FindStringSubmatch(err.Error())

@@ -17,7 +17,8 @@ import (
 func (s Style) History(entries []*history.Entry, c Columns) string {
 	rows := [][]string{append([]string{"TIME"}, c.lead("CONTEXT", "NAMESPACE", "NAME", []string{"FROM", "TO", "SOURCE", "WRITER"})...)}
 	for _, e := range entries {
-		from, to, name, what := Count(e.From), Count(e.To), text.Line(e.Key().String()), ""
+		from, to, name := Count(e.From), Count(e.To), text.Line(e.Key().String())
+		var what string
 		switch e.Type {
 		case history.TypeScaled:
 			what = text.Line(e.Who() + e.Doubts())

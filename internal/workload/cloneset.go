@@ -19,7 +19,10 @@ var CloneSet = &Kind{
 }
 
 // HeldPodLabel is the label, with its value, of a pod that a preDelete hook keeps from going.
-const HeldPodLabel, HeldPodState = "lifecycle.apps.kruise.io/state", "PreparingDelete"
+const (
+	HeldPodLabel = "lifecycle.apps.kruise.io/state"
+	HeldPodState = "PreparingDelete"
+)
 
 // CloneSetState is what only a CloneSet says.
 type CloneSetState struct {
