@@ -130,8 +130,15 @@ func TestIntentsAndTheirExpiry(t *testing.T) {
 	for _, e := range entriesOf(t, out, history.TypeIntent) {
 		intents = append(intents, e.Describe())
 	}
-	want(t, intents, "intent steady set to 1 by servicescale-steady: recorded from a live count of 1", "intent failover set to 200% by servicescale-failover: west is down",
-		"intent failover 200% -> 300% by servicescale-failover", "intent failover (300%) removed", "intent brief set to at most 9 by servicescale-brief")
+	// A server before 1.28 names no author, and the field manager stands in.
+	by := func(intent string) string {
+		if ns.ServiceScale("web").Spec.Intents["steady"].Author == "" {
+			return " by servicescale-" + intent
+		}
+		return " by admin"
+	}
+	want(t, intents, "intent steady set to 1"+by("steady")+": recorded from a live count of 1", "intent failover set to 200%"+by("failover")+": west is down",
+		"intent failover 200% -> 300%"+by("failover"), "intent failover (300%) removed", "intent brief set to at most 9"+by("brief"))
 	want(t, writes(t, out), "web 1->2 Recorded servicescale", "web 2->3 Recorded servicescale", "web 3->1 Recorded servicescale")
 }
 

@@ -4,6 +4,8 @@ package watch_test
 
 import (
 	"fmt"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -17,6 +19,10 @@ import (
 
 func TestAHangupRestoresTheTerminalAndEndsTheRecording(t *testing.T) {
 	t.Parallel()
+	// Under nohup the plugin would inherit an ignored SIGHUP, unless this process handles it.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	recording := filepath.Join(t.TempDir(), "watch.jsonl")
 	s := open(t, plane.Namespace(t).User, "--record", recording)
 	s.see("● LIVE")

@@ -75,7 +75,10 @@ type Match func(*Request) bool
 func Any(*Request) bool { return true }
 
 // Writes matches every request that is not a read, server-side dry runs too.
-func Writes(r *Request) bool { return r.Method != http.MethodGet }
+func Writes(r *Request) bool {
+	// Asking who the caller is takes a POST, and stores nothing.
+	return r.Method != http.MethodGet && r.Resource != "selfsubjectreviews"
+}
 
 // On matches a verb on a resource. Either may be "*"; discovery is never matched.
 func On(verb, resource string) Match {
