@@ -80,8 +80,9 @@ func TestAFightThatHasAlreadyHappened(t *testing.T) {
 				apply()
 				ns.WaitReplicas("deployment/web", 3)
 				ns.WaitRollout("web")
-				if report := ns.Explain("web"); !report.HasProblem() {
-					return fmt.Errorf("no fight in %+v", report.Events)
+				// explain would find it sooner, in old versions.
+				if report := ns.Reports("web")[0]; !report.HasProblem() {
+					return fmt.Errorf("no fight in %+v", ns.Explain("web").Events)
 				}
 				return nil
 			})

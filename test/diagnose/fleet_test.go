@@ -22,7 +22,7 @@ func TestHealAsksOnATerminal(t *testing.T) {
 		rig.Check(t, err)
 		defer terminal.Close()
 		asked, err := bufio.NewReader(terminal).ReadString('?')
-		if err != nil || !strings.Contains(asked, "deployment/b") || !strings.HasSuffix(asked, "Heal 2 Deployments in context test?") {
+		if err != nil || !strings.Contains(asked, "deployment/b") || !strings.HasSuffix(asked, "Heal 2 workloads in context test?") {
 			t.Fatalf("want the plan and a question, got %q (%v)", asked, err)
 		}
 		_, err = io.WriteString(terminal, with)

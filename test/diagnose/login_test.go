@@ -201,7 +201,7 @@ func TestAHungCredentialPluginDoesNotKeepTheTerminal(t *testing.T) {
 	execplugin.Install(t, user, execplugin.Prompt, "north")
 	s := onTerminal(t, user, "heal", "--contexts", "east,north", "--request-timeout=0")
 	s.answer(1)
-	s.await("Heal 1 Deployment in context north?", 1)
+	s.await("Heal 1 workload in context north?", 1)
 	rig.Check(t, s.Type("y\n"))
 	ns.WaitRollout("web")
 	s.await("still waiting for credential plugin "+hung.Command+" of context east", 1)

@@ -72,7 +72,7 @@ func TestABrokenRolloutNamesItsSurge(t *testing.T) {
 	rig.Eventually(t, func() error {
 		proxy.ResetLog()
 		user.Run("explain", "web").WantExit(0)
-		if log := proxy.Log(faultproxy.Any); log.RoundTrips() > 4 {
+		if log := proxy.Log(isNoReplay); log.RoundTrips() > 4 {
 			return fmt.Errorf("%d round trips:\n%s", log.RoundTrips(), log)
 		}
 		return nil

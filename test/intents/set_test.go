@@ -1,6 +1,7 @@
 package intents
 
 import (
+	gocmp "cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -126,10 +127,13 @@ func TestSetReplacesAnIntentWholeAndRecordsItsWriter(t *testing.T) {
 	ns := adopted(t, 2)
 	ns.Do("set web --intent failover --percent 200 --for 1h --reason west").WantExit(0).
 		WantStdout("200%", "= 4", "west").WantStderr("no controller is running")
-	ns.Do("explain web").WantExit(0).WantStdout("servicescale-steady", "servicescale-failover", "expires in")
+	// The field manager stands in where the server names no author.
+	author := ns.ServiceScale("web").Spec.Intents["steady"].Author
+	ns.Do("explain web").WantExit(0).WantStdout(gocmp.Or(author, "servicescale-steady"), gocmp.Or(author, "servicescale-failover"), "expires in")
+	rig.WantIn(t, fmt.Sprint(ns.ServiceScale("web").ManagedFields), "servicescale-steady", "servicescale-failover")
 
 	ns.Do("set web --intent failover --add 1 --field-manager pager").WantExit(0)
-	if diff := cmp.Diff(v1alpha1.Intent{Add: new(int32(1))}, ns.ServiceScale("web").Spec.Intents["failover"]); diff != "" {
+	if diff := cmp.Diff(v1alpha1.Intent{Add: new(int32(1)), Author: author}, ns.ServiceScale("web").Spec.Intents["failover"]); diff != "" {
 		t.Errorf("something of the old intent is left:\n%s", diff)
 	}
 	ns.Do("explain web").WantExit(0).WantStdout("pager")
@@ -289,6 +293,8 @@ func TestSetWithNoWaitTakesTwoRequests(t *testing.T) {
 	rig.Check(t, err)
 	snap, err := snapshot.Load(t.Context(), c, snapshot.Options{Namespace: ns.Name})
 	rig.Check(t, err)
+	// A connection asks once who the caller is.
+	apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{DryRun: apply.DryRunServer})
 	proxy.ResetLog()
 	wantChange(t, apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{NoWait: true}), apply.Scaled, 1, 2)
 	if requests := proxy.Log(faultproxy.Any); len(requests) != 2 {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -150,11 +151,16 @@ func TestFindings(t *testing.T) {
 			})
 		}, found{inspect.CodePodsNotReady}, "outdated revision"},
 		"a webhook that edits ReplicaSets": {func(_ *testing.T, ns *rig.Namespace) {
+			var mu sync.Mutex
+			created := map[string]bool{}
 			rig.Admit(ns, "replicasets", func(rs *appsv1.ReplicaSet) *admissionv1.AdmissionResponse {
+				mu.Lock()
+				defer mu.Unlock()
 				// Else they would come as fast as the server can store them.
-				if len(ns.ReplicaSets("web")) >= 4 && rs.CreationTimestamp.IsZero() {
+				if len(created) >= 4 && !created[rs.Name] {
 					return rig.Denied(http.StatusForbidden, "enough")
 				}
+				created[rs.Name] = true
 				return rig.Replaced("/spec/template/spec/terminationGracePeriodSeconds", 7)
 			})
 			ns.Create(rig.Deployment("web", 0))
@@ -192,7 +198,7 @@ func TestFindings(t *testing.T) {
 			adopt(ns, 2)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeOutOfSync}, "has the bounds 1 to 5 but its intents give 2 to 5"},
-		"a halted canary": {func(t *testing.T, ns *rig.Namespace) { startUpdate(t, ns, analysed) }, found{inspect.CodeScalingHalted}, "inconclusive"},
+		"a halted canary": {func(t *testing.T, ns *rig.Namespace) { startUpdate(t, ns, analysed) }, found{inspect.CodeScalingHalted}, "InconclusiveAnalysisRun"},
 		"an aborted canary": {func(t *testing.T, ns *rig.Namespace) {
 			startUpdate(t, ns, plain)
 			abort(ns)

@@ -101,7 +101,8 @@ func TestEveryKindBecomesReady(t *testing.T) {
 	rig.Eventually(t, equal("5", status("widget/h", "size")))
 	rig.Eventually(t, equal(`"2"`, status("rollout/f", "observedGeneration")))
 	ns.SetImage("rollout/f", rig.BadImage)
-	rig.Eventually(t, equal("<nil>", status("rollout/f", "readyReplicas")))
+	rig.Eventually(t, equal("2", status("rollout/f", "replicas")))
+	rig.Eventually(t, equal("1", status("rollout/f", "readyReplicas")))
 
 	ns.Patch("cloneset/d", `{"spec":{"replicas":5,"updateStrategy":{"partition":"50%"}}}`)
 	ns.SetImage("cloneset/d", rig.BadImage)
