@@ -24,8 +24,10 @@ func atomicOf(path string) string {
 	return strings.Join(parts[:min(len(parts), 2)], ".")
 }
 
-// isDefault is true of a value that the API server puts back when it is removed.
-func isDefault(path, value string) bool { return path == "minReplicas" && value == "1" }
+// isDefault is true of a value whose removal changes nothing.
+func isDefault(ref workload.Ref, path, value string) bool {
+	return value == "false" || workload.HPAKind.Matches(ref) && path == "minReplicas" && value == "1"
+}
 
 // fieldsOf takes an autoscaler, a ServiceScale or nil.
 func fieldsOf(object workload.Object) fields {
@@ -40,8 +42,8 @@ func fieldsOf(object workload.Object) fields {
 	case *workload.ServiceScale:
 		f.setCount("minReplicas", o.Spec.MinReplicas)
 		f.setCount("maxReplicas", o.Spec.MaxReplicas)
-		if f["targetRef"] = workload.QualifiedName(o.Target()); o.Spec.Suspend {
-			f["suspend"] = "true"
+		if f["targetRef"] = workload.QualifiedName(o.Target()); o.StatesSuspend {
+			f["suspend"] = strconv.FormatBool(o.Spec.Suspend)
 		}
 		if o.Spec.Intents != nil {
 			f[intentsField] = "{}"
@@ -88,7 +90,7 @@ func (f fields) autoscaler(live, next *workload.Autoscaler) *workload.Autoscaler
 // spec undoes fieldsOf. It fails for one that the API server would reject.
 func (f fields) spec(live v1alpha1.ServiceScaleSpec) (v1alpha1.ServiceScaleSpec, error) {
 	spec := v1alpha1.ServiceScaleSpec{
-		TargetRef: live.TargetRef, MinReplicas: f.count("minReplicas"), MaxReplicas: f.count("maxReplicas"), Suspend: f["suspend"] != "", Intents: map[string]v1alpha1.Intent{},
+		TargetRef: live.TargetRef, MinReplicas: f.count("minReplicas"), MaxReplicas: f.count("maxReplicas"), Suspend: f["suspend"] == "true", Intents: map[string]v1alpha1.Intent{},
 	}
 	for path, value := range f {
 		if parts := strings.Split(path, "."); len(parts) == 3 {

@@ -121,7 +121,7 @@ func (p *prediction) applyOver(live, next workload.Object) {
 			results = append(results, some...)
 		}
 		switch result := slices.Max(results); {
-		case result == writer.Removed && isDefault(path, liveFields[path]):
+		case result == writer.Removed && isDefault(marks.Ref, path, liveFields[path]):
 		case result != slices.Min(results):
 			unsure = slices.Compact(append(unsure, atomicOf(path)))
 		case result == writer.Conflicted:
@@ -182,11 +182,31 @@ func (p *prediction) put(a *applier, live, next workload.Object, merged fields) 
 		p.after.Put(live.WithSpec(spec))
 		previous, _ := previousOf(a, live, next)
 		p.noteWiped(live, spec.Intents, previous)
-		for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
-			if in := spec.Intents[name]; intent.Describe(in) != intent.Describe(live.Spec.Intents[name]) {
-				p.say(Unchanged, "intent %s becomes %s", name, intent.Describe(in))
-			}
+		p.noteChanged(live, spec)
+	}
+}
+
+// noteChanged leaves out an intent's reason and author, which bear on no count.
+func (p *prediction) noteChanged(live *workload.ServiceScale, spec v1alpha1.ServiceScaleSpec) {
+	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
+		was, in := live.Spec.Intents[name], spec.Intents[name]
+		was.Reason = in.Reason
+		if intent.Describe(in) != intent.Describe(was) {
+			p.say(Unchanged, "intent %s becomes %s", name, intent.Describe(in))
+		} else if !intent.Equal(in, was) {
+			p.say(Unchanged, "intent %s gets another priority or expiry", name)
 		}
+	}
+	before, after := fieldsOf(live), fieldsOf(live.WithSpec(spec))
+	for _, limit := range []string{"minReplicas", "maxReplicas"} {
+		if before[limit] != after[limit] {
+			p.say(Unchanged, "the %s of ServiceScale %s goes from %s to %s", limit, live.Name, cmp.Or(before[limit], "none"), cmp.Or(after[limit], "none"))
+		}
+	}
+	if spec.Suspend && !live.Spec.Suspend {
+		p.say(Unchanged, "ServiceScale %s is suspended", live.Name)
+	} else if live.Spec.Suspend && !spec.Suspend {
+		p.say(Unchanged, "ServiceScale %s is resumed", live.Name)
 	}
 }
 

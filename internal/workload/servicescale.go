@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,6 +29,8 @@ type ServiceScale struct {
 	// Writers is keyed by intent name.
 	Writers map[string]FieldOwner
 	Applied Applied
+	// StatesSuspend tells "suspend: false" from a spec that leaves it out.
+	StatesSuspend bool
 	// UnknownField is the path of a field of the spec that only a later release knows.
 	UnknownField string
 }
@@ -116,11 +119,18 @@ func (s *lenientStatus) UnmarshalJSON(data []byte) error {
 
 // storedSpec notes a field that it does not know, where plain decoding would drop it.
 type storedSpec struct {
-	spec         v1alpha1.ServiceScaleSpec
-	unknownField string
+	spec          v1alpha1.ServiceScaleSpec
+	unknownField  string
+	statesSuspend bool
 }
 
 func (s *storedSpec) UnmarshalJSON(data []byte) error {
+	if bytes.Contains(data, []byte(`"suspend"`)) {
+		var stated struct {
+			Suspend *bool `json:"suspend"`
+		}
+		s.statesSuspend = unmarshalJSON(data, &stated) == nil && stated.Suspend != nil
+	}
 	err := json.Unmarshal(data, &s.spec, json.RejectUnknownMembers(true))
 	if err == nil {
 		return nil
@@ -150,6 +160,8 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		Status:       v1alpha1.ServiceScaleStatus(e.Status),
 		Writers:      map[string]FieldOwner{},
 		Applied:      newApplied(&e.Metadata),
+
+		StatesSuspend: e.Spec.statesSuspend,
 	}
 	for i := range e.Metadata.ManagedFields {
 		entry := &e.Metadata.ManagedFields[i]

@@ -1,0 +1,45 @@
+package diff_test
+
+import (
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/diff"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+func serviceScale(spec string) string {
+	return "---\n{apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, metadata: {name: web}, " +
+		"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, " + spec + "}}\n"
+}
+
+// wantNext holds a predicted follow-up to what the apply and a reconcile then do.
+func wantNext(t *testing.T, ns *rig.Namespace, a tool, manifests string, next int32, words string) {
+	t.Helper()
+	rig.WantEqual(t, "next", wantOne(t, ns.User, manifests, diff.Changed, words).Next, &next)
+	a.apply(ns, manifests).WantExit(0)
+	ns.Do("apply web --overwrite").WantExit(0)
+	ns.WantReplicas(web, next)
+}
+
+func TestEveryPartOfAServiceScaleCounts(t *testing.T) {
+	ns := cluster.Parallel(t)
+	chart := func(spec string) string { return workload("Deployment", "web", "") + serviceScale(spec) }
+	const intents = "intents: {steady: {replicas: 8}, small: {replicas: 2}}"
+	kubectl.apply(ns, chart(intents)).WantExit(0)
+	ns.Do("apply web").WantExit(0)
+
+	wantNext(t, ns, kubectl, chart("maxReplicas: 5, "+intents), 5, "the maxReplicas of ServiceScale web goes from none to 5")
+	wantNext(t, ns, kubectl, chart(intents), 8, "from 5 to none")
+	wantNext(t, ns, kubectl, chart("intents: {steady: {replicas: 8}, small: {replicas: 2, priority: 1}}"), 2, "another priority or expiry")
+	rig.WantEqual(t, "the message on a new reason",
+		wantOne(t, ns.User, chart("intents: {steady: {replicas: 8, reason: new}, small: {replicas: 2, priority: 1}}"), diff.Unchanged).Message, "")
+
+	ns.Do("suspend web").WantExit(0)
+	ns.Scale(web, 20)
+	wantOne(t, ns.User, chart(intents), diff.Unchanged)
+	wantNext(t, ns, kubectl, chart("suspend: false, "+intents), 8, "ServiceScale web is resumed")
+
+	// Unlike an HPA's, this minimum has no default.
+	wantNext(t, ns, kubectl, chart("minReplicas: 1, intents: {steady: {replicas: 0}}"), 1, "from none to 1")
+	rig.WantEqual(t, "next", wantOne(t, ns.User, chart("intents: {steady: {replicas: 0}}"), diff.Changed, "from 1 to none").Next, new(int32(0)))
+}
