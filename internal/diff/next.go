@@ -40,18 +40,22 @@ func (p *prediction) followUp() {
 // settle returns the count that a workload goes to by itself, and says why.
 func settle(view *inventory.Inventory, ref workload.Ref) (int32, string) {
 	count := view.Workload(ref).Replicas
-	autoscalers := bounds.Autoscalers(view, ref)
+	next, words := autoscale(bounds.Autoscalers(view, ref), count)
 	if serviceScale := view.ServiceScale(ref); serviceScale != nil && !serviceScale.Spec.Suspend {
 		switch d := bounds.Decide(view, serviceScale, view.Now()); {
 		case d.Resolution.Err != nil, d.Rivals != nil, d.Unread != nil:
 		case d.Repointed != nil && d.Resolution.Count == count:
 			return count, d.Repointed[0].Title() + " sizes it through ServiceScale " + serviceScale.Name + ", which takes a running controller"
-		case d.Steering != nil && (!d.Steering.Stops() || count == 0):
+		case d.Steering != nil && next != count && (!d.Steering.Stops() || count == 0):
 			// Its autoscaler acts first, on the bounds as they are.
 		case d.Resolution.Count != count:
 			return d.Resolution.Count, fmt.Sprintf("ServiceScale %s then takes it to %d, once a controller or apply runs", serviceScale.Name, d.Resolution.Count)
 		}
 	}
+	return next, words
+}
+
+func autoscale(autoscalers []*workload.Autoscaler, count int32) (int32, string) {
 	if len(autoscalers) != 1 {
 		return count, ""
 	}

@@ -43,3 +43,12 @@ func TestEveryPartOfAServiceScaleCounts(t *testing.T) {
 	wantNext(t, ns, kubectl, chart("minReplicas: 1, intents: {steady: {replicas: 0}}"), 1, "from none to 1")
 	rig.WantEqual(t, "next", wantOne(t, ns.User, chart("intents: {steady: {replicas: 0}}"), diff.Changed, "from 1 to none").Next, new(int32(0)))
 }
+
+func TestAnIntentInTheFilesMovesAnAutoscaledCount(t *testing.T) {
+	ns := cluster.Parallel(t)
+	chart := workload("Deployment", "web", "") + hpa("minReplicas: 1, maxReplicas: 30")
+	kubectl.apply(ns, chart).WantExit(0)
+	ns.Scale(web, 5)
+	wantOne(t, ns.User, chart+serviceScale("intents: {launch: {atLeast: 4}}"), diff.Unchanged, "ServiceScale web is new")
+	wantNext(t, ns, kubectl, chart+serviceScale("intents: {launch: {atMost: 2}}"), 2, "ServiceScale web then takes it to 2")
+}
