@@ -16,7 +16,26 @@ import (
 // An apply merges each by itself.
 type fields map[string]string
 
-const targetField, intentsField = "scaleTargetRef", "intents"
+const (
+	targetField  = "scaleTargetRef"
+	intentsField = "intents"
+	// These two stand for KEDA's annotations, whose keys have dots.
+	pausedField   = "paused"
+	pausedAtField = "paused-replicas"
+)
+
+func isPause(path string) bool { return path == pausedField || path == pausedAtField }
+
+func ownersOf(object workload.Object, path string) []workload.FieldOwner {
+	switch applied := appliedOf(object); path {
+	case pausedField:
+		return applied.OwnersOfAnnotation(workload.PausedAnnotation)
+	case pausedAtField:
+		return applied.OwnersOfAnnotation(workload.PausedReplicasAnnotation)
+	default:
+		return applied.OwnersOf(strings.Split(atomicOf(path), ".")...)
+	}
+}
 
 // atomicOf is the field that a server-side apply merges whole, as it does an intent.
 func atomicOf(path string) string {
@@ -39,6 +58,10 @@ func fieldsOf(object workload.Object) fields {
 		f.setCount(maximum, o.Bounds.Max)
 		f.setCount(idle, o.Bounds.Idle)
 		f[targetField] = workload.QualifiedName(o.Target)
+		f.setCount(pausedAtField, o.KEDA.PausedAt)
+		if _, isStated := o.Annotations[workload.PausedAnnotation]; isStated && o.Is(workload.ScaledObjectKind) {
+			f[pausedField] = strconv.FormatBool(o.KEDA.Paused)
+		}
 	case *workload.ServiceScale:
 		f.setCount("minReplicas", o.Spec.MinReplicas)
 		f.setCount("maxReplicas", o.Spec.MaxReplicas)
@@ -83,7 +106,7 @@ func (f fields) autoscaler(live, next *workload.Autoscaler) *workload.Autoscaler
 	minimum, maximum, idle := a.BoundFields()
 	a.Bounds = workload.Bounds{Min: f.count(minimum), Max: f.count(maximum), Idle: f.count(idle)}
 	a.Min, a.Max = a.Bounds.Range(workload.KindOf(a.Ref))
-	a.KEDA.IdleAt = a.Bounds.Idle
+	a.KEDA.IdleAt, a.KEDA.PausedAt, a.KEDA.Paused = a.Bounds.Idle, f.count(pausedAtField), f[pausedField] == "true"
 	return &a
 }
 

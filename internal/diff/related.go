@@ -152,13 +152,13 @@ func (a *applier) resultsAt(path string, live, next workload.Object, ownersAreKn
 	was, inPrevious := fieldsOf(previous)[merged]
 	value, inManifest := fieldsOf(next)[merged]
 	f := writer.Field{InManifest: inManifest, IsLive: value == fieldsOf(live)[merged], InPrevious: inPrevious, IsAsPrevious: inPrevious && was == value}
-	other := a.ownership(&f, appliedOf(live).OwnersOf(strings.Split(atomicOf(path), ".")...), inPrevious && was == fieldsOf(live)[merged])
+	other := a.ownership(&f, ownersOf(live, path), inPrevious && was == fieldsOf(live)[merged])
 	if path == intentsField && a.ServerSide {
 		// It stays for as long as it has an intent.
 		return []writer.Result{writer.Kept}, other
 	}
-	// An intent that only another manager owns was in no manifest.
-	isKnown = isKnown || strings.HasPrefix(path, intentsField+".") && !inManifest && !f.OwnedByApplier
+	// An intent or a pause that only another manager owns was in no manifest.
+	isKnown = isKnown || (strings.HasPrefix(path, intentsField+".") || isPause(path)) && !inManifest && !f.OwnedByApplier
 	results := a.results(f, isKnown, ownersAreKnown)
 	if _, stays := fieldsOf(next)[path]; !stays && slices.Equal(results, []writer.Result{writer.Overwritten}) {
 		results[0] = writer.Removed
@@ -228,7 +228,7 @@ func (p *prediction) noteWiped(live *workload.ServiceScale, kept map[string]v1al
 
 func (p *prediction) putAutoscaler(a *applier, live, next *workload.Autoscaler) {
 	after := live.WithManifest(next)
-	after.Ownership = live.Ownership
+	after.Ownership, after.KEDA.PausedAt, after.KEDA.Paused = live.Ownership, next.KEDA.PausedAt, next.KEDA.Paused
 	p.after.Put(after)
 	for _, hpa := range p.inv.AutoscalersOfName(live.Target) {
 		if synced, ok := party.AfterKEDASync(hpa, after); ok {
@@ -237,6 +237,11 @@ func (p *prediction) putAutoscaler(a *applier, live, next *workload.Autoscaler) 
 	}
 	if after.Target != live.Target {
 		p.say(Unchanged, "%s is repointed from %s to %s", live.Title(), live.Target, after.Target)
+	}
+	if live.KEDA.IsPaused() && !after.KEDA.IsPaused() {
+		p.say(Unchanged, "the pause of %s ends", live.Title())
+	} else if after.KEDA.Paused != live.KEDA.Paused || !ptr.Equal(after.KEDA.PausedAt, live.KEDA.PausedAt) {
+		p.say(Unchanged, "the files set a pause")
 	}
 	if after.Bounds.Equal(live.Bounds) {
 		return

@@ -38,10 +38,19 @@ func (a Applied) Equal(other Applied) bool {
 }
 
 // OwnersOf takes the path of a field within the spec.
-func (a Applied) OwnersOf(path ...string) (owners []FieldOwner) {
+func (a Applied) OwnersOf(path ...string) []FieldOwner {
+	return a.ownersAt(append([]string{"spec"}, path...)...)
+}
+
+// OwnersOfAnnotation takes the annotation's key.
+func (a Applied) OwnersOfAnnotation(key string) []FieldOwner {
+	return a.ownersAt("metadata", "annotations", key)
+}
+
+func (a Applied) ownersAt(path ...string) (owners []FieldOwner) {
 	for _, entry := range a.entries {
 		fields := jsontext.Value(entry.fields.Value())
-		for _, name := range append([]string{"spec"}, path...) {
+		for _, name := range path {
 			var members map[string]jsontext.Value
 			_ = unmarshalJSON(fields, &members) // An entry that cannot be read owns nothing.
 			fields = members["f:"+name]

@@ -3,6 +3,8 @@ package diff_test
 import (
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -51,4 +53,31 @@ func TestAnIntentInTheFilesMovesAnAutoscaledCount(t *testing.T) {
 	ns.Scale(web, 5)
 	wantOne(t, ns.User, chart+serviceScale("intents: {launch: {atLeast: 4}}"), diff.Unchanged, "ServiceScale web is new")
 	wantNext(t, ns, kubectl, chart+serviceScale("intents: {launch: {atMost: 2}}"), 2, "ServiceScale web then takes it to 2")
+}
+
+func TestAPauseOfAScaledObject(t *testing.T) {
+	eachTool(t, func(t *testing.T, ns *rig.Namespace, a tool) {
+		const pause = "autoscaling.keda.sh/paused-replicas"
+		chart := func(annotation string) string {
+			return workload("Deployment", "web", "") + "---\n{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web, annotations: {team: shop, " +
+				annotation + "}}, spec: {scaleTargetRef: {name: web}, minReplicaCount: 2}}\n"
+		}
+		applyAndWant := func(manifests, want string) {
+			a.apply(ns, manifests).WantExit(0)
+			rig.WantEqual(t, "the pause", rig.Get[metav1.PartialObjectMetadata](ns, "scaledobject/web").Annotations[pause], want)
+		}
+		applyAndWant(chart(""), "")
+		ns.Scale(web, 6)
+		wantOne(t, ns.User, chart(pause+`: "0"`), diff.Changed, "holds it at 0")
+		applyAndWant(chart(pause+`: "0"`), "0")
+
+		ns.Scale(web, 0)
+		wantOne(t, ns.User, chart(""), diff.Changed, "the pause of KEDA ScaledObject web ends", "takes it to 2")
+		applyAndWant(chart(""), "")
+
+		// Someone else's pause stays.
+		ns.Kubectl("annotate", "scaledobject/web", pause+"=0").WantExit(0)
+		wantOne(t, ns.User, chart(""), diff.Unchanged)
+		applyAndWant(chart(""), "0")
+	})
 }
