@@ -93,13 +93,14 @@ func (p *prediction) finish(a applier, object *workload.Workload) applier {
 	return a
 }
 
-// inferApplier takes whichever applied last. A manager that only holds the count for a handover applies no manifest.
+// inferApplier takes whichever applied a manifest last. A handover goes by its name too,
+// since kubectl gives it all the fields of an earlier client-side apply.
 func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	var last *workload.FieldOwner
 	entries := slices.Concat(object.FieldOwners, object.OtherManagers)
 	for i, entry := range entries {
 		tool := party.ByManager(entry.Manager)
-		applies := entry.Applied && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
+		applies := entry.Applied && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
 		if applies && !entry.ViaScale && (last == nil || entry.Time.After(last.Time) || entry.Time.Equal(last.Time) && entry.Applied) {
 			last = &entries[i]
 		}

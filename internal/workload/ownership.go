@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,8 @@ type FieldOwner struct {
 	// Applied tells a server-side apply from an update.
 	Applied  bool
 	ViaScale bool
+	// IsPartial marks a server-side apply of a few fields, as in a handover, and so of no manifest.
+	IsPartial bool
 	// Time is when the manager last changed any of its fields; zero if unknown.
 	Time time.Time
 }
@@ -53,6 +56,13 @@ func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
 	}
 	if entry.Time != nil {
 		owner.Time = entry.Time.Time
+	}
+	if owner.Applied && entry.FieldsV1 != nil {
+		// Every manifest says which pods or which workload it is about.
+		raw := entry.FieldsV1.GetRawBytes()
+		owner.IsPartial = !slices.ContainsFunc([]string{`"f:selector"`, `"f:workloadRef"`, `"f:scaleTargetRef"`, `"f:targetRef"`}, func(field string) bool {
+			return bytes.Contains(raw, []byte(field))
+		})
 	}
 	return owner
 }

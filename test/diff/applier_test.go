@@ -1,0 +1,29 @@
+package diff_test
+
+import (
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/internal/diff"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+func TestAControllerThatAppliesAFewFieldsIsNotTheApplier(t *testing.T) {
+	eachTool(t, func(t *testing.T, ns *rig.Namespace, a tool) {
+		a.apply(ns, workload("Deployment", "web", "3")).WantExit(0)
+		for _, manager := range []string{"restarter", "kube-green"} {
+			patch := "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {metadata: {annotations: {" + manager + ": now}}}}}"
+			_, err := ns.Resource("deployment").Patch(t.Context(), "web", types.ApplyPatchType, []byte(patch), metav1.PatchOptions{FieldManager: manager})
+			rig.Check(t, err)
+			rig.WantEqual(t, "the applier", wantOne(t, ns.User, workload("Deployment", "web", ""), diff.Changed, "default of 1").Applier, a.applier)
+		}
+		if a.applier == diff.Kubectl {
+			ns.Apply("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}", "--server-side", "--field-manager", "handover")
+			rig.WantEqual(t, "the applier after a handover", wantOne(t, ns.User, workload("Deployment", "web", ""), diff.Changed).Applier, a.applier)
+		}
+		a.apply(ns, workload("Deployment", "web", "")).WantExit(0)
+		ns.WantReplicas(web, 1)
+	})
+}
