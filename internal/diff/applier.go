@@ -67,7 +67,7 @@ func (p *prediction) appliersOf(object *workload.Workload) []applier {
 		}
 	}
 	switch named := p.opts.Applier; {
-	case named == Kubectl && (a.ServerSide || a.isHelm()):
+	case named == Kubectl:
 		a = applier{manager: writer.ClientSideApply}
 	case named == ServerSide && !a.ServerSide && a.tool == nil:
 		a.ServerSide, a.manager = true, kubectlManager
@@ -184,6 +184,8 @@ func (p *prediction) whyUnsure(appliers []applier, object *workload.Workload) st
 		return "it has no managedFields; make a dump with --show-managed-fields"
 	case !a.isHelm():
 		return a.String() + " keeps its last manifest elsewhere"
+	case name == "":
+		return "it is in no Helm release yet"
 	case !p.inv.Origin().Live:
 		return "the dump lacks the Secrets of Helm release " + name
 	}

@@ -27,3 +27,14 @@ func TestAControllerThatAppliesAFewFieldsIsNotTheApplier(t *testing.T) {
 		ns.WantReplicas(web, 1)
 	})
 }
+
+func TestANamedKubectlHasNoOtherToolsExemption(t *testing.T) {
+	ns := cluster.Parallel(t)
+	manifest := workload("Deployment", "web", "3")
+	kubectl.apply(ns, manifest).WantExit(0)
+	ns.Kubectl("annotate", web, "moniker.spinnaker.io/application=shop", "strategy.spinnaker.io/use-source-capacity=true").WantExit(0)
+	ns.Scale(web, 20)
+	wantOne(t, ns.User, manifest, diff.Unchanged)
+	rig.WantIn(t, predict(ns.User, 1, manifest, "--applier=kubectl")[0].Message, "kubectl apply sets it to the manifest's replicas: 3")
+	rig.WantIn(t, predict(ns.User, 1, workload("Deployment", "web", ""), "--applier=helm3")[0].Message, "in no Helm release yet")
+}
