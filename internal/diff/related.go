@@ -45,11 +45,12 @@ func (p *prediction) prune() {
 		return
 	}
 	a := p.appliersOf(p.live)[0]
-	if a.release == nil {
-		return
-	}
-	for _, ref := range slices.SortedFunc(maps.Keys(a.release.Related), workload.CompareRefs) {
+	released := p.released(&a)
+	for _, ref := range slices.SortedFunc(maps.Keys(released), workload.CompareRefs) {
 		live := p.after.Get(ref)
+		if s, ok := released[ref].(*workload.ServiceScale); ok && live == nil && p.manifests.objects[ref] == nil && s.Target() == p.ref && p.whyNotSeen(ref) != "" {
+			p.say(Unknown, "Helm deletes %s, with any intent in force, and %s", titleOf(s), p.whyNotSeen(ref))
+		}
 		if live == nil || p.manifests.objects[ref] != nil || marksOf(live).Annotations["helm.sh/resource-policy"] == "keep" {
 			continue
 		}
@@ -61,9 +62,27 @@ func (p *prediction) prune() {
 			}
 		}
 		if serviceScale, ok := live.(*workload.ServiceScale); ok {
-			p.noteWiped(serviceScale, nil, a.release.Related[ref])
+			p.noteWiped(&a, serviceScale, nil, released[ref])
 		}
 	}
+}
+
+// released returns the autoscalers and ServiceScales of a Helm release. Where its record
+// was not read, they are those that Helm has written, and their manifests are nil.
+func (p *prediction) released(a *applier) map[workload.Ref]workload.Object {
+	if a.release != nil {
+		return a.release.Related
+	}
+	released := map[workload.Ref]workload.Object{}
+	release, _ := party.HelmRelease(p.live)
+	for object := range inventory.Each[workload.Object](p.inv.Subset(p.ref)) {
+		if ref := object.Metadata().Ref; a.isHelm() && slices.Contains(workload.RelatedKinds(), workload.KindOf(ref)) {
+			if name, _ := party.HelmRelease(marksOf(object)); name == release && a.tool.EntryOn(marksOf(object)) != nil {
+				released[ref] = nil
+			}
+		}
+	}
+	return released
 }
 
 func titleOf(object workload.Object) string {
@@ -181,7 +200,7 @@ func (p *prediction) put(a *applier, live, next workload.Object, merged fields) 
 		}
 		p.after.Put(live.WithSpec(spec))
 		previous, _ := previousOf(a, live, next)
-		p.noteWiped(live, spec.Intents, previous)
+		p.noteWiped(a, live, spec.Intents, previous)
 		p.noteChanged(live, spec)
 	}
 }
@@ -211,13 +230,13 @@ func (p *prediction) noteChanged(live *workload.ServiceScale, spec v1alpha1.Serv
 }
 
 // noteWiped is for the intents in force that are lost. previous may be nil.
-func (p *prediction) noteWiped(live *workload.ServiceScale, kept map[string]v1alpha1.Intent, previous workload.Object) {
+func (p *prediction) noteWiped(a *applier, live *workload.ServiceScale, kept map[string]v1alpha1.Intent, previous workload.Object) {
 	for _, name := range slices.Sorted(maps.Keys(live.Spec.Intents)) {
 		in := live.Spec.Intents[name]
 		_, wasInManifest := fieldsOf(previous)["intents."+name]
 		switch _, stays := kept[name]; {
 		case stays, intent.HasExpired(in, p.inv.Now()):
-		case wasInManifest || live.Writers[name].Applied:
+		case wasInManifest || live.Writers[name].Manager == a.manager:
 			p.say(Unchanged, "intent %s (%s) is removed", name, intent.Describe(in))
 		default:
 			p.say(Changed, "it wipes intent %s (%s), which is in force and was not its own", name, intent.Describe(in))

@@ -81,3 +81,16 @@ func TestAPauseOfAScaledObject(t *testing.T) {
 		applyAndWant(chart(""), "0")
 	})
 }
+
+func TestAServiceScaleThatLeavesTheChart(t *testing.T) {
+	ns := cluster.Parallel(t)
+	bare := workload("Deployment", "web", "")
+	helm4.apply(ns, bare+serviceScale("intents: {steady: {replicas: 1}}")).WantExit(0)
+	wantOne(t, viewer(ns), bare, diff.Unchanged, "Helm deletes it", "intent steady (1) is removed")
+
+	ns.Apply(serviceScale("intents: {launch: {atLeast: 1}}"), "--server-side", "--field-manager", "launcher")
+	for _, user := range []*rig.User{ns.User, viewer(ns)} {
+		wantOne(t, user, bare, diff.Changed, "wipes intent launch")
+	}
+	wantOne(t, ns.Restricted(rig.Allow("list", "deployments,secrets")), bare, diff.Unknown, "Helm deletes ServiceScale web", "could not be read")
+}
