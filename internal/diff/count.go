@@ -67,11 +67,14 @@ func (p *prediction) applyCount() {
 	switch result := c.results[len(c.results)-1]; {
 	case result == writer.Kept, keepsLive:
 		return
-	case c.looksUp && c.InManifest:
-		p.To = nil
-		p.say(Unknown, "the files have replicas: %d, but the release's template gets its count with lookup, which helm template leaves empty", next.Replicas)
+	case c.looksUp:
+		stated := fmt.Sprintf("replicas: %d", next.Replicas)
+		if p.To = nil; next.OmitsReplicas {
+			stated = "no count"
+		}
+		p.say(Unknown, "the files have %s, but the release's template gets its count with lookup, which helm template leaves empty", stated)
 		p.advice = "Render it with: helm template --dry-run=server"
-		if !ptr.Equal(c.release.Workloads[p.ref].Replicas, &next.Replicas) {
+		if next.OmitsReplicas || !ptr.Equal(c.release.Workloads[p.ref].Replicas, &next.Replicas) {
 			p.advice += ". If the chart no longer has that lookup, " + c.describe(result, w, next)
 		}
 	case len(c.results) > 1:

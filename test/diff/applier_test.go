@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,4 +38,16 @@ func TestANamedKubectlHasNoOtherToolsExemption(t *testing.T) {
 	wantOne(t, ns.User, manifest, diff.Unchanged)
 	rig.WantIn(t, predict(ns.User, 1, manifest, "--applier=kubectl")[0].Message, "kubectl apply sets it to the manifest's replicas: 3")
 	rig.WantIn(t, predict(ns.User, 1, workload("Deployment", "web", ""), "--applier=helm3")[0].Message, "in no Helm release yet")
+}
+
+func TestALookupWithNoFallbackIsUnknown(t *testing.T) {
+	ns := cluster.Parallel(t)
+	chart := strings.Replace(workload("Deployment", "web", ""), "paused:",
+		` {{ with lookup "apps/v1" "Deployment" .Release.Namespace "web" }} replicas: {{ .spec.replicas }}, {{ end }} paused:`, 1)
+	helm3.apply(ns, chart).WantExit(0)
+	ns.Scale(web, 20)
+	helm3.apply(ns, chart).WantExit(0)
+	wantOne(t, ns.User, ns.Helm(helm3.helm, "template", "shop", ns.Chart(chart)).WantExit(0).Stdout, diff.Unknown, "the files have no count", "--dry-run=server")
+	helm3.apply(ns, chart).WantExit(0)
+	ns.WantReplicas(web, 20)
 }
