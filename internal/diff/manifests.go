@@ -59,6 +59,10 @@ func (m *Manifests) add(object workload.Object, data []byte) error {
 		if err := intent.ValidateSpec(o.Spec); err != nil {
 			return fmt.Errorf("%s: %w", ref, err)
 		}
+	case *workload.Autoscaler:
+		if o.Is(workload.HPAKind) && o.Max < max(o.Min, 1) {
+			return fmt.Errorf("%s: spec.maxReplicas must be set, to %d or more", ref, max(o.Min, 1))
+		}
 	case *workload.Workload:
 		if o.Replicas < 0 {
 			return fmt.Errorf("%s: spec.replicas must not be negative", ref)

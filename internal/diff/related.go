@@ -246,6 +246,11 @@ func (p *prediction) noteWiped(a *applier, live *workload.ServiceScale, kept map
 }
 
 func (p *prediction) putAutoscaler(a *applier, live, next *workload.Autoscaler) {
+	mayKeepBounds := a.tool != nil && a.tool.BoundsExemption != "" && !a.isHelm()
+	if next.Is(workload.HPAKind) && next.Min > next.Max && !mayKeepBounds {
+		p.say(Conflict, "the API server rejects %s once it is merged, since its minReplicas of %d stays and is above the maxReplicas of %d", live.Title(), next.Min, next.Max)
+		return
+	}
 	after := live.WithManifest(next)
 	after.Ownership, after.KEDA.PausedAt, after.KEDA.Paused = live.Ownership, next.KEDA.PausedAt, next.KEDA.Paused
 	p.after.Put(after)
@@ -273,7 +278,7 @@ func (p *prediction) putAutoscaler(a *applier, live, next *workload.Autoscaler) 
 	switch resets := undoesIntents(live, after.Bounds); {
 	case !resets:
 		p.say(Unchanged, "%s", change)
-	case a.tool != nil && a.tool.BoundsExemption != "" && !a.isHelm():
+	case mayKeepBounds:
 		p.after.Put(live)
 		p.say(Unknown, "unless %s has %s, %s, which undoes the intents in force", a, a.tool.BoundsExemption, change)
 	default:

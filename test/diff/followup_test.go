@@ -94,3 +94,14 @@ func TestAServiceScaleThatLeavesTheChart(t *testing.T) {
 	}
 	wantOne(t, ns.Restricted(rig.Allow("list", "deployments,secrets")), bare, diff.Unknown, "Helm deletes ServiceScale web", "could not be read")
 }
+
+func TestBoundsThatTheServerRejects(t *testing.T) {
+	ns := cluster.Parallel(t)
+	chart := workload("Deployment", "web", "") + hpa("maxReplicas: 10")
+	ns.WithStdin(hpa("minReplicas: 3")).Do("diff -f -").WantExit(2).WantStderr("maxReplicas must be set, to 3 or more")
+	kubectl.apply(ns, chart).WantExit(0)
+	ns.Do("set web --adopt --intent failover-west --pin 20").WantExit(0)
+	wantOne(t, ns.User, chart, diff.Conflict, "minReplicas of 20 stays")
+	kubectl.apply(ns, chart).WantExit(1)
+	rig.WantEqual(t, "bounds", boundsOf(ns), "20 to 20")
+}
