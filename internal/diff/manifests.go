@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -17,6 +18,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -33,7 +35,11 @@ type Manifests struct {
 // ReadManifests reads files, directories or "-". Of two objects with one name, the later is applied last.
 func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, namespace string) (*Manifests, error) {
 	m := &Manifests{objects: map[workload.Ref]workload.Object{}, nulls: map[workload.Ref]bool{}}
-	return m, dump.Walk(ctx, paths, stdin, dump.Visitor{Object: func(found dump.Object) error {
+	if err := checkRendered(paths); err != nil {
+		return nil, err
+	}
+	const remedy = "give it what helm template or kustomize build prints, and check that they succeed"
+	return m, dump.Walk(ctx, paths, stdin, dump.Visitor{Remedy: remedy, Object: func(found dump.Object) error {
 		kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
 		if kind != nil && !slices.Contains(append(workload.Kinds(), workload.RelatedKinds()...), kind) {
 			return nil
@@ -52,14 +58,40 @@ func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, namespa
 	}})
 }
 
+// checkRendered refuses a chart and a kustomization, which can set counts that no manifest has.
+func checkRendered(paths []string) (err error) {
+	check := func(file string) error {
+		const unrendered = "%s is not rendered; pipe in the output of: %s"
+		switch filepath.Base(file) {
+		case "kustomization.yaml", "kustomization.yml", "Kustomization":
+			err = fmt.Errorf(unrendered, file, text.Command("kubectl", "kustomize", filepath.Dir(file)))
+		case "Chart.yaml":
+			err = fmt.Errorf(unrendered, file, text.Command("helm", "template", "RELEASE", filepath.Dir(file)))
+		}
+		return err
+	}
+	for _, path := range paths {
+		if check(path) == nil && path != "-" {
+			_ = dump.EachFile(path, check) // Walk reports what cannot be read.
+		}
+	}
+	return err
+}
+
 func (m *Manifests) add(object workload.Object, data []byte) error {
 	ref := object.Metadata().Ref
 	switch o := object.(type) {
 	case *workload.ServiceScale:
+		if !workload.IsListed(o.Target()) {
+			m.LeftOut = append(m.LeftOut, o.Target())
+		}
 		if err := intent.ValidateSpec(o.Spec); err != nil {
 			return fmt.Errorf("%s: %w", ref, err)
 		}
 	case *workload.Autoscaler:
+		if !workload.IsListed(o.Target) && !workload.ServiceScaleKind.Matches(o.Target) {
+			m.LeftOut = append(m.LeftOut, o.Target)
+		}
 		if o.Is(workload.HPAKind) && o.Max < max(o.Min, 1) {
 			return fmt.Errorf("%s: spec.maxReplicas must be set, to %d or more", ref, max(o.Min, 1))
 		}

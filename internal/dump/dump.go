@@ -5,6 +5,7 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,11 @@ type Visitor struct {
 	// Strict refuses YAML that seldom means what its writer does, where kubectl
 	// has no say in the meaning: a tag, and a number with a leading zero.
 	Strict bool
+	// Remedy is the advice for input that holds no object, if that is not to make a dump.
+	Remedy string
 }
+
+func (v Visitor) remedy() string { return cmp.Or(v.Remedy, howToDump) }
 
 // Walk reads each path in turn: a file, a directory, or "-" for stdin.
 // Directories are read recursively, in name order, and their files that hold no
@@ -108,7 +113,7 @@ func readPath(ctx context.Context, path string, v Visitor) error {
 		return err
 	})
 	if err == nil && !found {
-		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, ErrNoObjects, howToDump)
+		return fmt.Errorf("%s: %w in any .json, .yaml or .yml file; %s", path, ErrNoObjects, v.remedy())
 	}
 	return err
 }

@@ -49,9 +49,9 @@ func (r *reader) readAll() error {
 	case r.stray != "" && r.found:
 		return notAnObject(r.strayLine, r.stray)
 	case r.stray != "":
-		return fmt.Errorf("%w: found %s; %s", ErrNoObjects, r.stray, howToDump)
+		return fmt.Errorf("%w: found %s; %s", ErrNoObjects, r.stray, r.visitor.remedy())
 	case !r.found:
-		return fmt.Errorf("%w: it is empty; %s", ErrNoObjects, howToDump)
+		return fmt.Errorf("%w: it is empty; %s", ErrNoObjects, r.visitor.remedy())
 	}
 	return nil
 }
