@@ -126,9 +126,13 @@ func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
 		return err
 	}
 	if o.wantsGuard() {
-		if err := in.CheckGuard(ctx); err != nil {
-			return err
-		}
+		err = in.CheckGuard(ctx)
+	} else if o.guard == install.GuardOff {
+		// First, so that trouble with the CRD cannot keep the guard on.
+		err = in.SetGuard(ctx, o.guard)
+	}
+	if err != nil {
+		return err
 	}
 	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
 	if o.controller != nil && keepsFlags {
@@ -159,10 +163,10 @@ func (o *installOptions) wantsGuard() bool {
 }
 
 func (o *installOptions) setGuard(ctx context.Context, in *install.Installer) error {
-	if o.guard == "" {
+	if !o.wantsGuard() {
 		return nil
 	}
-	if err := in.SetGuard(ctx, o.guard); err != nil || !o.wantsGuard() {
+	if err := in.SetGuard(ctx, o.guard); err != nil {
 		return err
 	}
 	if warning, err := in.GuardCost(ctx); warning != "" {

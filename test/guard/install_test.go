@@ -34,6 +34,14 @@ func TestAnOldClusterIsRefusedBeforeAnyWrite(t *testing.T) {
 	user.Do("install --guard off").WantExit(0)
 }
 
+func TestTheGuardGoesOffThoughTheCRDIsRefused(t *testing.T) {
+	needsPolicies(t)
+	user, proxy := cluster.Namespace(t).Proxied()
+	user.Do("install --guard deny").WantExit(0)
+	proxy.Hook(func(r *faultproxy.Request) bool { return r.Resource == "customresourcedefinitions" }, faultproxy.Fail(403))
+	user.Do("install --guard off").WantExit(2).WantStdout(deleted)
+}
+
 // TestLifecycle comes last, since it deletes the CRD and restarts the API server.
 func TestLifecycle(t *testing.T) {
 	needsPolicies(t)
