@@ -47,6 +47,10 @@ func TestAChartThatResetsTheCountAndOneThatDoesNot(t *testing.T) {
 
 		good := workload("Deployment", "web", "") + hpa("minReplicas: 3, maxReplicas: 30")
 		a.apply(ns, good).WantExit(0)
+		if !a.isServerSide() {
+			// The HPA's answer to the drop to 1 must not land after the scale.
+			ns.WaitReplicas(web, 3)
+		}
 		ns.Scale(web, 20)
 		good = strings.Replace(good, "image: app", `image: "app:2"`, 1)
 		if result := user.WithStdin(good).Do("diff -f -").WantExit(0); result.Stdout+result.Stderr != "" {
