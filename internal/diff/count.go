@@ -136,6 +136,11 @@ func (p *prediction) adviseOn(c *countField) {
 		p.advice = fmt.Sprintf("If %d is meant to last, put it in the manifest", w.Replicas)
 		return
 	}
+	without := p.countFieldFor(c.applier, &workload.Workload{Replicas: 1, OmitsReplicas: true})
+	if (!c.ServerSide || !c.OwnedByOther) && w.Replicas != 1 && slices.Max(without.results) == writer.Kept {
+		p.advice = "Leave replicas out of the manifest, as the last one did, and the count stays"
+		return
+	}
 	m := writer.Manifest{Tool: c.tool, Style: writer.Patched}
 	if c.ServerSide {
 		m.Style = writer.ServerSide

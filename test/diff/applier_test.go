@@ -51,3 +51,14 @@ func TestALookupWithNoFallbackIsUnknown(t *testing.T) {
 	helm3.apply(ns, chart).WantExit(0)
 	ns.WantReplicas(web, 20)
 }
+
+func TestAManifestThatGainsReplicasIsToldToLeaveThemOut(t *testing.T) {
+	eachTool(t, func(t *testing.T, ns *rig.Namespace, a tool) {
+		chart := func(replicas string) string { return workload("Deployment", "web", replicas) + hpa("maxReplicas: 30") }
+		a.apply(ns, chart("")).WantExit(0)
+		ns.Scale(web, 20)
+		wantOne(t, ns.User, chart("3"), diff.Changed, "Leave replicas out of the manifest, as the last one did")
+		a.apply(ns, chart("")).WantExit(0)
+		ns.WantReplicas(web, 20)
+	})
+}
