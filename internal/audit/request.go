@@ -48,6 +48,8 @@ type Request struct {
 	APIVersion string
 
 	Effect Effect
+	// IsApply is known only from a body.
+	IsApply bool
 	// Count is as the request left it, and Ready as a status write gives it. Both may be nil.
 	Count, Ready *int32
 	// Target and Intents are a ServiceScale's. A nil intent was removed, and an empty one is not in the log.
@@ -137,7 +139,7 @@ func (r *Request) withEffect(e *event, sent, got *body) *Request {
 	} else if isSent || isWhole {
 		r.Count = sent.count(omitted)
 	}
-	isApply := e.Verb == "patch" && sent.isObject()
+	r.IsApply = e.Verb == "patch" && sent.isObject()
 	switch {
 	case e.Verb == "delete" && sent.isLogged, e.Verb == "delete" && r.isByOwner():
 		r.Effect, r.Count, r.Sequence = Deletes, nil, 0
@@ -156,9 +158,9 @@ func (r *Request) withEffect(e *event, sent, got *body) *Request {
 		if r.Effect = Creates; sent.isObject() && r.Count == nil {
 			r.Count = sent.count(omitted)
 		}
-	case r.isByOwner(), sent.isLogged && !isSent && !isWhole && !isApply:
+	case r.isByOwner(), sent.isLogged && !isSent && !isWhole && !r.IsApply:
 		r.Effect = Shows
-	case isApply && !isSent:
+	case r.IsApply && !isSent:
 		r.Effect = MayClear
 	case isSent && !sent.isObject():
 		r.Effect = Sets

@@ -95,6 +95,8 @@ type audited struct {
 	// open are the changes since the count was last known, and cleared the last apply that may have reset it.
 	open    []*Entry
 	cleared *audit.Request
+	// applier is the field manager whose server-side apply last gave the count.
+	applier string
 	intents map[string]v1alpha1.Intent
 	fights  fight.Detector
 }
@@ -110,9 +112,7 @@ func followRequests(key Key, requests []*audit.Request) []*Entry {
 		case r.Effect == audit.Deletes, r.Effect == audit.MayDelete:
 			a.delete(r)
 		case r.Effect == audit.MayClear:
-			if a.cleared = r; r.Count != nil {
-				a.observe(r)
-			}
+			a.applyWithoutCount(r)
 		case r.Effect != audit.Shows:
 			a.write(r)
 		case ptr.Equal(a.count, r.Count) || !overlapsWrite(requests, i):
@@ -170,7 +170,13 @@ func userOf(r *audit.Request) *Writer {
 }
 
 func (a *audited) write(r *audit.Request) {
-	if r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count) {
+	isSame := r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count)
+	if r.IsApply {
+		a.applier = r.Manager
+	} else if !isSame {
+		a.applier = ""
+	}
+	if isSame {
 		return
 	}
 	e := a.addWrite(TypeScaled, r)
@@ -193,6 +199,27 @@ func (a *audited) write(r *audit.Request) {
 	}
 }
 
+// applyWithoutCount leaves 1 if its manager owned the count alone, which only a later body can show.
+func (a *audited) applyWithoutCount(r *audit.Request) {
+	wasOwner := a.applier != "" && a.applier == r.Manager
+	if a.cleared = r; wasOwner {
+		a.applier = ""
+	}
+	if r.Count != nil {
+		a.observe(r)
+	} else if wasOwner && ptr.Deref(a.count, 1) != 1 {
+		e := a.add(TypeScaled)
+		e.From, e.Possible, e.AuditID, e.Writer = a.count, true, r.ID, clearerOf(r)
+		a.count, a.open = nil, []*Entry{e}
+	}
+}
+
+func clearerOf(r *audit.Request) *Writer {
+	w := userOf(r)
+	w.Basis, w.Manager, w.Why = inspect.BasisInferred, "", "its server-side apply left replicas out"
+	return w
+}
+
 // observe takes a count that the request did not write.
 func (a *audited) observe(r *audit.Request) {
 	switch {
@@ -202,8 +229,7 @@ func (a *audited) observe(r *audit.Request) {
 		e := a.add(TypeScaled)
 		e.From, e.To, e.Writer = a.count, r.Count, &Writer{Basis: inspect.BasisUnknown, Why: "the log has this count, but not the request that wrote it"}
 		if a.cleared != nil && *r.Count == 1 {
-			e.AuditID, e.Writer = a.cleared.ID, userOf(a.cleared)
-			e.Writer.Basis, e.Writer.Manager, e.Writer.Why = inspect.BasisInferred, "", "its server-side apply left replicas out"
+			e.AuditID, e.Writer = a.cleared.ID, clearerOf(a.cleared)
 		}
 		a.cleared = nil
 	case a.count != nil && (r.Ready == nil || ptr.Equal(a.ready, r.Ready)):

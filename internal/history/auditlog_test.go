@@ -185,6 +185,23 @@ func TestOnlyWhatTheLogShowsIsSaid(t *testing.T) {
 	}
 }
 
+func TestAnApplyThatDropsItsOwnCountLeavesItUnknown(t *testing.T) {
+	apply := func(second int, manager, spec string) string {
+		return logged(second, "ci", "patch", "?fieldManager="+manager, sent(`{"kind":"Deployment","metadata":{"name":"web"},"spec":{`+spec+`}}`))
+	}
+	for name, test := range map[string]struct{ log, want string }{
+		"then put back":      {apply(9, "cd", "") + scale(30, "b", 20), "20 -> ? by ci (inferred) (possibly no change); ? -> 20 by b"},
+		"a status shows 1":   {apply(9, "cd", "") + status(20, 1, 1), "20 -> 1 by ci (inferred)"},
+		"it had a co-owner":  {apply(9, "cd", "") + status(20, 20, 20) + apply(30, "cd", ""), ""},
+		"another manager's":  {apply(9, "other", ""), ""},
+		"another has scaled": {scale(5, "b", 7) + apply(9, "cd", ""), "20 -> 7 by b"},
+	} {
+		if got := strings.Join(described(readLog(t, apply(1, "cd", `"replicas":20`)+test.log, Query{}))[1:], "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
 func TestGKE(t *testing.T) {
 	entry := func(second, replicas int, more string) string {
 		return fmt.Sprintf(`{"insertId":"%[1]d","timestamp":"2030-01-01T00:00:0%[1]dZ","resource":{"labels":{"cluster_name":"east"}},"protoPayload":{`+
