@@ -15,10 +15,11 @@ import (
 type body struct {
 	Kind     string `json:"kind"`
 	Metadata struct {
-		Name            string `json:"name"`
-		ResourceVersion string `json:"resourceVersion"`
-		Generation      int64  `json:"generation"`
-		OwnerReferences []struct {
+		Name              string `json:"name"`
+		ResourceVersion   string `json:"resourceVersion"`
+		Generation        int64  `json:"generation"`
+		DeletionTimestamp string `json:"deletionTimestamp"`
+		OwnerReferences   []struct {
 			Kind string `json:"kind"`
 		} `json:"ownerReferences"`
 	} `json:"metadata"`

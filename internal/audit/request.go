@@ -167,7 +167,7 @@ func (r *Request) withEffect(e *event, sent, got *body) *Request {
 	default:
 		r.Effect = MaySet
 	}
-	if r.Effect == Shows && r.Count == nil {
+	if r.Effect == Shows && (r.Count == nil || got.Metadata.DeletionTimestamp+sent.Metadata.DeletionTimestamp != "") {
 		return nil
 	}
 	return r

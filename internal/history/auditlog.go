@@ -97,6 +97,8 @@ type audited struct {
 	cleared *audit.Request
 	// applier is the field manager whose server-side apply last gave the count.
 	applier string
+	// deleted is when it certainly was, until it is seen again.
+	deleted time.Time
 	intents map[string]v1alpha1.Intent
 	fights  fight.Detector
 }
@@ -115,6 +117,8 @@ func followRequests(key Key, requests []*audit.Request) []*Entry {
 			a.applyWithoutCount(r)
 		case r.Effect != audit.Shows:
 			a.write(r)
+		case a.now.Sub(a.deleted) <= lag:
+			// It raced with the deletion.
 		case ptr.Equal(a.count, r.Count) || !overlapsWrite(requests, i):
 			a.observe(r)
 		}
@@ -171,7 +175,7 @@ func userOf(r *audit.Request) *Writer {
 
 func (a *audited) write(r *audit.Request) {
 	isSame := r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count)
-	if r.IsApply {
+	if a.deleted = (time.Time{}); r.IsApply {
 		a.applier = r.Manager
 	} else if !isSame {
 		a.applier = ""
@@ -235,7 +239,7 @@ func (a *audited) observe(r *audit.Request) {
 	case a.count != nil && (r.Ready == nil || ptr.Equal(a.ready, r.Ready)):
 		return
 	}
-	a.count, a.ready, a.open = r.Count, cmp.Or(r.Ready, a.ready), nil
+	a.count, a.ready, a.open, a.deleted = r.Count, cmp.Or(r.Ready, a.ready), nil, time.Time{}
 	a.noteCounts()
 }
 
@@ -245,6 +249,12 @@ func (a *audited) noteCounts() {
 }
 
 func (a *audited) delete(r *audit.Request) {
+	// While finalizers hold an object, it can be deleted again.
+	if !a.deleted.IsZero() {
+		return
+	} else if r.Effect == audit.Deletes {
+		a.deleted = a.now
+	}
 	e := a.addWrite(TypeDeleted, r)
 	e.Possible, a.count, a.ready, a.open, a.cleared = r.Effect == audit.MayDelete, nil, nil, nil, nil
 }

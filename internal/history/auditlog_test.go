@@ -279,6 +279,18 @@ func TestSummary(t *testing.T) {
 	}
 }
 
+func TestWhatWasDeletedIsNotShortOfPods(t *testing.T) {
+	deletion := func(second int, user string) string { return logged(second, user, "delete", "", sent(`{}`)) }
+	ending := strings.Replace(status(40, 3, 0), `"metadata":{`, `"metadata":{"deletionTimestamp":"2030-01-01T00:00:10Z",`, 1)
+	later := strings.ReplaceAll(scale(3600, "c", 1), "web", "cart")
+	for name, log := range map[string]string{"in the foreground": ending + deletion(41, "collector"), "in a race": status(11, 3, 2)} {
+		s := readLog(t, status(0, 3, 3)+deletion(10, "a")+log+later, Query{Names: []snapshot.Name{{Name: "web"}}}).Summaries()[0]
+		if *s.ShortSeconds != 0 || len(s.Changes) != 1 {
+			t.Errorf("%s: short for %vs, with %d changes", name, *s.ShortSeconds, len(s.Changes))
+		}
+	}
+}
+
 func FuzzAuditLog(f *testing.F) {
 	for _, seed := range []string{scale(1, "a", 5) + status(9, 1, 1), `{"events":[{"message":"{}"}]}`, "---\nprotoPayload: {methodName: io.k8s.x}\n"} {
 		f.Add(seed)
