@@ -71,9 +71,10 @@ func (r *Request) isBy(controller string) bool {
 }
 
 // isByOwner is true of the controllers that run a workload's pods or tidy up after it.
+// Argo Rollouts does resize a Deployment, when a Rollout takes over from it.
 func (r *Request) isByOwner() bool {
 	return slices.ContainsFunc([]string{"deployment-controller", "replicaset-controller", "generic-garbage-collector"}, r.isBy) ||
-		strings.HasPrefix(r.UserAgent, "rollouts-controller/")
+		strings.HasPrefix(r.UserAgent, "rollouts-controller/") && !workload.Deployment.Matches(r.Ref)
 }
 
 const (

@@ -163,6 +163,10 @@ func status(second, replicas, ready int) string {
 	return logged(second, "controller", "update", "/status", sent(fmt.Sprintf(object, replicas, ready)))
 }
 
+func withAgent(agent, event string) string {
+	return strings.Replace(event, `"objectRef"`, `"userAgent":"`+agent+`","objectRef"`, 1)
+}
+
 func TestOnlyWhatTheLogShowsIsSaid(t *testing.T) {
 	for name, test := range map[string]struct{ log, want string }{
 		"a Scale with an empty spec": {logged(9, "b", "update", "/scale", sent(`{"kind":"Scale","metadata":{"name":"web"},"spec":{}}`)), "5 -> 0 by b"},
@@ -177,6 +181,8 @@ func TestOnlyWhatTheLogShowsIsSaid(t *testing.T) {
 		"a status gives the count":   {logged(9, "b", "patch", "/scale", "") + status(20, 7, 7), "5 -> 7 by b"},
 		"a status clears a doubt":    {logged(9, "b", "patch", "", "") + status(20, 5, 5), ""},
 		"admission changed it":       {logged(9, "b", "patch", "", sent(`{"spec":{"replicas":50}}`)+`"responseObject":{"kind":"Deployment","metadata":{"name":"web"},"spec":{"replicas":9}},`), "5 -> 9 by b"},
+		"Argo Rollouts takes over":   {withAgent("rollouts-controller/v0", logged(9, "argo", "update", "", sent(`{"kind":"Deployment","metadata":{"name":"web"},"spec":{"replicas":0}}`))), "5 -> 0 by argo with rollouts-controller"},
+		"an agent hides no user":     {withAgent("kube-controller-manager/v1/horizontal-pod-autoscaler", scale(9, "b", 6)), "5 -> 6 by an HPA running as b"},
 		"hostile text":               {scale(9, "\x1b[2J\u202e"+strings.Repeat("x", 9000), 6), `5 -> 6 by \u001b[2J\u202e` + strings.Repeat("x", 249) + "…"},
 	} {
 		if got := strings.Join(described(readLog(t, scale(1, "a", 5)+test.log, Query{}))[1:], "; "); got != test.want {

@@ -146,6 +146,9 @@ func (w *Writer) String() string {
 	}
 	if program := w.program(); program != "" {
 		name += " with " + program
+	} else if w.Name == anHPA && w.User != "" && !strings.HasPrefix(w.User, "system:") {
+		// Only its user agent says so, which any client can send.
+		name += " running as " + w.User
 	}
 	return writer.Writer{Basis: writer.Basis(w.Basis), Name: name}.Describe()
 }
