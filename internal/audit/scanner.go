@@ -209,7 +209,7 @@ func (s *scanner) readObject(d *jsontext.Decoder, depth int) error {
 	return nil
 }
 
-// scanYAML reads the rest of the stream.
+// scanYAML reads up to any JSON, since a message above a log may look like YAML.
 func (s *scanner) scanYAML() {
 	var document []byte
 	flush := func() {
@@ -221,8 +221,13 @@ func (s *scanner) scanYAML() {
 			s.noteBroken()
 		}
 	}
-	for more := true; more; more = s.nextPiece() {
-		if bytes.HasPrefix(s.piece, []byte("---")) || bytes.HasPrefix(s.piece, []byte("```")) {
+	for startsLine, more := true, true; more; more = s.nextPiece() {
+		if startsLine && (s.piece[0] == '{' || s.piece[0] == '[') {
+			flush()
+			s.scanJSON(bytes.Trim(s.piece, whitespace))
+			return
+		}
+		if startsLine = s.endsLine; bytes.HasPrefix(s.piece, []byte("---")) || bytes.HasPrefix(s.piece, []byte("```")) {
 			flush()
 		} else if len(document) <= dump.MaxObjectSize {
 			document = append(document, s.piece...)

@@ -130,6 +130,7 @@ func TestEveryWrappingGivesTheSameChanges(t *testing.T) {
 		"gzip, in two members":      zipped(log[:5000]) + zipped(log[5000:]),
 		"CRLF, a BOM and a fence":   "\ufeff```json\r\n" + strings.ReplaceAll(log, "\n", "\r\n\r\n") + "```",
 		"CR":                        strings.ReplaceAll(log, "\n", "\r"),
+		"below a message":           "Warning: this flag is deprecated\n" + log,
 		"through jq":                indented,
 		"an array":                  mustJSON(each("%s", false), true),
 		"an EventList on one line":  mustJSON(list{"items": slices.Repeat(each("%s", false), 3)}, false),
