@@ -55,6 +55,8 @@ type Request struct {
 	// Target and Intents are a ServiceScale's. A nil intent was removed, and an empty one is not in the log.
 	Target  v1alpha1.TargetRef
 	Intents map[string]*v1alpha1.Intent
+	// Left names all the intents after an apply or an update. It is nil if the log does not show them.
+	Left map[string]bool
 
 	User, Impersonated, UserAgent, Manager string
 
@@ -189,6 +191,14 @@ func (r *Request) withIntents(e *event, sent, got *body) *Request {
 		return nil
 	case !sent.isLogged && isNamed:
 		r.Intents[name] = &v1alpha1.Intent{}
+	}
+	if e.ObjectRef.Subresource == "" && sent.isObject() && (got.isObject() || e.Verb == "update") {
+		r.Left = map[string]bool{}
+		for _, intents := range []map[string]*v1alpha1.Intent{sent.Spec.Intents, got.Spec.Intents} {
+			for name := range intents {
+				r.Left[kept(name)] = true
+			}
+		}
 	}
 	for name, in := range sent.Spec.Intents {
 		if in = cmp.Or(got.Spec.Intents[name], in); in != nil {

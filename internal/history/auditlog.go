@@ -260,10 +260,9 @@ func (a *audited) delete(r *audit.Request) {
 }
 
 func (a *audited) editIntents(r *audit.Request) {
-	edits := r.Intents
-	if r.Effect == audit.Deletes {
-		edits = map[string]*v1alpha1.Intent{}
-		for name := range a.intents {
+	edits := maps.Clone(r.Intents)
+	for name := range a.intents {
+		if r.Effect == audit.Deletes || r.Left != nil && !r.Left[name] {
 			edits[name] = nil
 		}
 	}

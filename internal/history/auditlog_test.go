@@ -209,6 +209,25 @@ func TestAnApplyThatDropsItsOwnCountLeavesItUnknown(t *testing.T) {
 	}
 }
 
+func TestAnIntentThatAManifestDropsIsRemoved(t *testing.T) {
+	const both, one = `"a":{"replicas":2},"b":{"atLeast":9}`, `"a":{"replicas":2}`
+	object := func(intents string) string {
+		return `{"kind":"ServiceScale","metadata":{"name":"web"},"spec":{"intents":{` + intents + `}}}`
+	}
+	asServiceScale := strings.NewReplacer(`"deployments"`, `"servicescales"`, `"apps"`, `"servicescale.dev"`)
+	for name, test := range map[string]struct{ log, want string }{
+		"an update":             {logged(9, "ci", "update", "", sent(object(one))), "intent b (at least 9) removed by ci"},
+		"an apply":              {logged(9, "ci", "patch", "", sent(object(one))+`"responseObject":`+object(one)+","), "intent b (at least 9) removed by ci"},
+		"another manager's":     {logged(9, "ci", "patch", "", sent(object(one))+`"responseObject":`+object(both)+","), ""},
+		"with no response kept": {logged(9, "ci", "patch", "", sent(object(one))), ""},
+	} {
+		log := asServiceScale.Replace(logged(1, "ci", "create", "", sent(object(both))) + test.log)
+		if got := strings.Join(described(readLog(t, log, Query{}))[2:], "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
 func TestGKE(t *testing.T) {
 	entry := func(second, replicas int, more string) string {
 		return fmt.Sprintf(`{"insertId":"%[1]d","timestamp":"2030-01-01T00:00:0%[1]dZ","resource":{"labels":{"cluster_name":"east"}},"protoPayload":{`+
