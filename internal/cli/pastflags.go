@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // pastFlags are those that "history" and "watch" share.
@@ -52,7 +53,8 @@ func (f *pastFlags) query(a *app, scope *scopeFlags, args []string) (q history.Q
 	q.Names, err = parseNames(args)
 	for _, name := range q.Names {
 		// A shell expands "--audit-log *.log" so.
-		if _, statErr := os.Stat(strings.TrimPrefix(name.Type+"/"+name.Name, "/")); statErr == nil && (strings.Contains(name.Name, ".") || name.Type != "") {
+		mayBePath := workload.KindCalled(name.Type) == nil && (strings.Contains(name.Name, ".") || name.Type != "")
+		if _, statErr := os.Stat(strings.TrimPrefix(name.Type+"/"+name.Name, "/")); statErr == nil && mayBePath {
 			return q, fmt.Errorf("%s is a file, and not a workload; give --audit-log before each file, or give it their directory", name.Name)
 		}
 	}
