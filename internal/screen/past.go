@@ -28,6 +28,8 @@ func (b *Board) addPast(wrapped *history.Entry) {
 	}
 	if b.addPoint(s, point.after(e)); isFall(e) {
 		s.Fall = e
+	} else if s.Fall != nil && (e.Type == history.TypeDeleted || e.To != nil && *e.To > *s.Fall.From/2) {
+		s.Fall = nil
 	}
 	if e.IsWrite() {
 		// Each cluster's past comes by itself.
