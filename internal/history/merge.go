@@ -3,6 +3,7 @@ package history
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -135,7 +136,7 @@ func nameIntents(entries []*Entry, serviceScale *workload.ServiceScale) {
 			continue
 		case e.Writer.Manager != v1alpha1.FieldManager:
 		case cause != nil && isSoonAfter(cause.Time.Time):
-			e.Action, e.Intent = cause.Action, cause.Intent
+			e.Action, e.Intent = cause.Action, signedBy(cause.Writer.Manager, *cause.Intent)
 		case serviceScale != nil:
 			for _, name := range slices.Sorted(maps.Keys(serviceScale.Spec.Intents)) {
 				in, written := serviceScale.Spec.Intents[name], serviceScale.Writers[name].Time
@@ -144,12 +145,20 @@ func nameIntents(entries []*Entry, serviceScale *workload.ServiceScale) {
 				} else if isSoonAfter(written) && !intent.IsRecorded(in) && !slices.ContainsFunc(entries, func(other *Entry) bool {
 					return other.Type == TypeIntent && other.Intent.Name == name
 				}) {
-					e.Action, e.Intent = ActionSet, &Intent{name, in}
+					e.Action, e.Intent = ActionSet, signedBy(serviceScale.Writers[name].Manager, Intent{name, in})
 				}
 			}
 		}
 		cause = nil
 	}
+}
+
+// signedBy drops the author if another tool wrote last, which leaves that as it was.
+func signedBy(manager string, in Intent) *Intent {
+	if !strings.HasPrefix(manager, v1alpha1.FieldManager) {
+		in.Author = ""
+	}
+	return &in
 }
 
 func sortByTime(entries []*Entry) {

@@ -191,6 +191,10 @@ func TestAnIntentHasItsAuthor(t *testing.T) {
 	rig.WantEqual(t, "author", ns.ServiceScale("web").Spec.Intents["oncall"].Author, "admin")
 	ns.WaitObserved("web")
 	ns.Do("explain web").WantExit(0).WantStdout("rose from 2 to 4", "by its ServiceScale, for intent oncall of admin")
+	ns.Kubectl("patch", "servicescale/web", "--type=merge", "-p", `{"spec":{"intents":{"oncall":{"atLeast":7}}}}`).WantExit(0)
+	ns.Do("apply web").WantExit(0)
+	ns.WaitObserved("web")
+	ns.Do("explain web").WantExit(0).WantStdout("rose from 4 to 7", "by its ServiceScale, for intent oncall.")
 	ns.Do("unset web --intent oncall").WantExit(0)
 	ns.WaitObserved("web")
 	ns.WithContexts(ns.Context("east"), ns.DeadContext("west")).Do("history web --contexts east,west").WantExit(2).
