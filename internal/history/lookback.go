@@ -241,7 +241,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []replayed) *P
 	}
 	past.Entries = merge(records, r.entries, r.oldest)
 	past.keep(l.window)
-	reach := reachOfVersions(streams, all, r.oldest, past)
+	reach := l.reachOfVersions(streams, all, r.oldest, past)
 	past.Reaches = append([]Reach{reach}, reachOfRecords(records)...)
 	if reach.Since.After(past.Since) {
 		gap := &Entry{
@@ -255,7 +255,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []replayed) *P
 }
 
 // reachOfVersions is the time since which no workload in scope has had a change that the versions lack.
-func reachOfVersions(streams []replayed, versions []dated, oldest map[workload.Ref]time.Time, past *Past) Reach {
+func (l *lookBack) reachOfVersions(streams []replayed, versions []dated, oldest map[workload.Ref]time.Time, past *Past) Reach {
 	reach := Reach{Source: SourceVersions, Since: past.Since}
 	// A replay is whole from its first write on, whichever object that was of.
 	began := map[*workload.Kind]time.Time{}
@@ -272,13 +272,24 @@ func reachOfVersions(streams []replayed, versions []dated, oldest map[workload.R
 		}
 		created[ref] = created[ref] || v.Type == watch.Added && v.at.Equal(oldest[ref])
 	}
+	// What was deleted before the replay began has left nothing to walk back from.
+	mayLackDeleted := !l.scope.isNamed() || len(l.scope.gone) > 0
 	for ref, since := range oldest {
-		if !created[ref] {
+		if mayLackDeleted = mayLackDeleted || created[ref]; !created[ref] {
 			reach.Since = later(reach.Since, earlier(since, began[workload.KindOf(ref)]))
 		}
 	}
-	if reach.Limit == "" && reach.Since.After(past.Since) {
+	for _, ref := range l.inv.Selected() {
+		if workload.KindOf(ref) == nil {
+			reach.Since, reach.Limit = past.Until, "those of a "+ref.Kind+" are not read"
+		}
+	}
+	switch {
+	case reach.Limit != "":
+	case reach.Since.After(past.Since):
 		reach.Limit = "earlier changes may be missing"
+	case mayLackDeleted:
+		reach.Limit = "workloads that have been deleted may be missing"
 	}
 	return reach
 }

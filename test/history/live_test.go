@@ -99,9 +99,13 @@ func TestAfterARestartAndOnABusyClusterItGivesLessAndSaysSo(t *testing.T) {
 		}
 	}
 	change(14)
+	emptied := own.Namespace(t)
+	emptied.Deploy("web", 1)
+	emptied.Kubectl("delete", web).WantExit(0)
 	rig.Check(t, own.RestartAPIServer(t.Context()))
 	// etcd has the old versions until it is compacted, every five minutes.
 	rig.WantEqual(t, "changes", len(counts(entriesOf(t, ns.Do("history web -o json")), nothingMore)), len(truth))
+	emptied.Do("history").WantExit(0).WantStderr("No change", "may be missing")
 	rig.Check(t, own.Compact(t.Context()))
 	change(2)
 	wantLessAndNothingWrong(t, ns.Do("history web -o json"), truth, managers)
