@@ -73,7 +73,8 @@ func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
 }
 
 func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
-	if was := e.Unwrapped(); p.since > 0 && (p.watchOptions.replay == "" || e.Time.Sub(was.Time.Time) <= p.since) {
+	// A finding of the past would never be cleared.
+	if was := e.Unwrapped(); p.since > 0 && was.Type != history.TypeFinding && (p.watchOptions.replay == "" || e.Time.Sub(was.Time.Time) <= p.since) {
 		e = was
 	}
 	switch {

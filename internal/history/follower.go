@@ -124,8 +124,15 @@ func (f *follower) lookBack(ctx context.Context, inv *inventory.Inventory, s sco
 }
 
 func (f *follower) emitPast(past *Past, now time.Time) {
+	// A summary of the recording needs only the last round of a fight.
+	lastRound := map[Key]*Entry{}
 	for _, e := range past.Entries {
-		if e.Type != TypeFinding {
+		if e.Type == TypeFinding {
+			lastRound[e.Key()] = e
+		}
+	}
+	for _, e := range past.Entries {
+		if e.Type != TypeFinding || e == lastRound[e.Key()] {
 			f.emit(e.wrapped(now))
 		}
 	}

@@ -230,7 +230,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []replayed) *P
 	for _, s := range streams {
 		versions = append(versions, s.Versions...)
 	}
-	past := &Past{Until: l.client.Now(), fights: map[workload.Ref]fight.Detector{}}
+	past := &Past{Until: l.client.Now(), fights: map[workload.Ref]fight.Detector{}, records: records}
 	for _, v := range versions {
 		past.Until = later(past.Until, v.Metadata().Updated)
 	}

@@ -31,6 +31,8 @@ type Past struct {
 	Partial []string
 
 	fights map[workload.Ref]fight.Detector
+	// records has the Events that were read, if any were.
+	records *inventory.Inventory
 }
 
 // Reach is how far back one source goes.
@@ -100,7 +102,7 @@ func Recent(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot) *
 // newest timestamp, and 0 is none.
 func OfFiles(snap *snapshot.Snapshot, window time.Duration) *Past {
 	inv := open(snap)
-	past := &Past{Entries: merge(inv, nil, nil), Until: inv.AsOf()}
+	past := &Past{Entries: merge(inv, nil, nil), Until: inv.AsOf(), records: inv}
 	past.keep(window)
 	past.Reaches, past.Unmatched = reachOfRecords(inv), snap.Unmatched()
 	return past

@@ -8,7 +8,10 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Summary is a line of "history --summary -o json": all that happened to one workload.
@@ -82,10 +85,26 @@ func (p *Past) Summaries() (summaries []Summary) {
 		if s.ShortSeconds != nil {
 			s.ShortSeconds = seconds(s.short)
 		}
+		if s.Fight == "" {
+			s.Fight = p.fightInRecords(key.Ref)
+		}
 		slices.SortFunc(s.Writers, func(a, b WriterTotal) int { return cmp.Or(b.Changes-a.Changes, cmp.Compare(a.Name, b.Name)) })
 		summaries = append(summaries, s.Summary)
 	}
 	return summaries
+}
+
+// fightInRecords finds one whose rounds Events have merged, as "explain" does.
+func (p *Past) fightInRecords(ref workload.Ref) string {
+	if p.records == nil || p.records.Workload(ref) == nil {
+		return ""
+	}
+	for _, finding := range inspect.Explain(asSnapshot(p.records), snapshot.Ref(ref), inspect.ExplainOptions{}).Findings {
+		if finding.Code == inspect.CodeWritersFighting {
+			return finding.Message
+		}
+	}
+	return ""
 }
 
 func seconds(d time.Duration) *float64 { return new(d.Round(time.Millisecond).Seconds()) }

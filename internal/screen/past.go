@@ -11,7 +11,7 @@ import (
 // addPast takes an entry from before the watch. The chart marks all such time, so a Gap adds nothing.
 func (b *Board) addPast(wrapped *history.Entry) {
 	e := wrapped.Unwrapped()
-	if e.Type == "" || e.Type == history.TypeGap || b.slotFor(e.Key()).isLive {
+	if e.Type == "" || e.Type == history.TypeGap || e.Type == history.TypeFinding || b.slotFor(e.Key()).isLive {
 		return
 	}
 	// The server's clock dated it, and may be ahead of ours.

@@ -186,6 +186,12 @@ func TestAFightIsKnownAtOnceAndPrintedLinesBeginInThePastOnlyIfAsked(t *testing.
 	rig.WantEqual(t, "changes replayed", strings.Count(ns.Run("watch", "--replay", recording).WantExit(0).Stdout, " Scaled "), 1)
 	rig.WantEqual(t, "changes recorded", len(counts(entriesOf(t, ns.Run("history", "--recording", recording, "-o", "json")), nothingMore)), 8)
 	ns.Do("history web --summary").WantExit(0).WantStdout("Fight: ")
+
+	// The fight may be over when a watch begins, and then only its past tells of it.
+	lines, err := os.ReadFile(recording)
+	rig.Check(t, err)
+	onlyPast := slices.DeleteFunc(strings.SplitAfter(string(lines), "\n"), func(line string) bool { return strings.Contains(line, `"type":"Finding"`) })
+	ns.WithStdin(strings.Join(onlyPast, "")).Do("history --recording - --summary").WantExit(0).WantStdout("Fight: ")
 }
 
 func TestAnIntentHasItsAuthor(t *testing.T) {
