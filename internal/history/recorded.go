@@ -37,7 +37,8 @@ func OfRecording(ctx context.Context, r io.Reader, q Query) (*Past, error) {
 				return nil
 			}
 			counts[e.Key()] = e
-		} else if e.Type == TypeGone {
+		} else if e.Type == TypeGone || e.Type == TypeState {
+			e.Type, e.Report = TypeGone, nil
 			delete(counts, e.Key())
 		}
 		isFight := e.Type == TypeFinding && e.Action == ActionAppeared && e.Finding.Code == inspect.CodeWritersFighting

@@ -28,8 +28,10 @@ type Summary struct {
 	// Fight describes the last one.
 	Fight string `json:"fight,omitempty"`
 	// ShortSeconds is how long fewer pods were ready than wanted. It is left out if the source has no readiness.
-	ShortSeconds *float64  `json:"shortSeconds,omitempty"`
-	Changes      []Outcome `json:"changes"`
+	ShortSeconds *float64 `json:"shortSeconds,omitempty"`
+	// ReadinessSince is when the source's readiness begins.
+	ReadinessSince Time      `json:"readinessSince,omitzero"`
+	Changes        []Outcome `json:"changes"`
 }
 
 // WriterTotal counts one writer's changes, and apart from those the possible ones.
@@ -110,6 +112,11 @@ func (p *Past) fightInRecords(ref workload.Ref) string {
 func seconds(d time.Duration) *float64 { return new(d.Round(time.Millisecond).Seconds()) }
 
 func (s *summarizer) add(e *Entry) {
+	if e.Type == TypeDeleted && !e.Since.IsZero() {
+		// Its time is only the latest possible, which on a quiet cluster is now.
+		s.passTime(e.Since.Time)
+		s.wanted = nil
+	}
 	s.passTime(e.Time.Time)
 	for _, n := range []*int32{e.From, e.To} {
 		if n != nil {
@@ -120,8 +127,8 @@ func (s *summarizer) add(e *Entry) {
 	case TypeFinding:
 		s.Fight = e.Finding.Message
 	case TypeCounts:
-		if s.wanted, s.ready = e.To, e.Ready; e.Ready != nil {
-			s.ShortSeconds = new(0.0)
+		if s.wanted, s.ready = e.To, e.Ready; e.Ready != nil && s.ShortSeconds == nil {
+			s.ShortSeconds, s.ReadinessSince = new(0.0), e.Time
 		}
 	case TypeGone:
 		s.wanted = nil

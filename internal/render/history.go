@@ -63,7 +63,7 @@ func (s Style) HistorySummary(summary *history.Summary) string {
 		field("Short of pods", "not in this source")
 		return out
 	}
-	field("Short of pods", inSeconds(*summary.ShortSeconds))
+	field("Short of pods", inSeconds(*summary.ShortSeconds)+" since "+summary.ReadinessSince.UTC().Format(time.RFC3339))
 	var rows [][]string
 	for _, change := range summary.Changes {
 		ready := "not seen ready"
