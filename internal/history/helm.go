@@ -50,7 +50,8 @@ func (r release) name(changes []*Entry) (unused []int) {
 		count, takesOut := r.count(i), i == 0 || r.count(i-1) != nil
 		found := slices.IndexFunc(changes, func(e *Entry) bool {
 			after := e.Time.Sub(revision.Time)
-			isNext := i+1 < len(r.revisions) && !e.Time.Before(r.revisions[i+1].Time.Truncate(time.Second)) && ptr.Equal(r.count(i+1), count)
+			// Of two with one count that are seconds apart, the first made the change.
+			isNext := after > helmEarly && i+1 < len(r.revisions) && !e.Time.Before(r.revisions[i+1].Time.Truncate(time.Second)) && ptr.Equal(r.count(i+1), count)
 			tool := party.ByManager(e.Writer.Manager)
 			switch {
 			case e.To == nil || e.Writer.Revision > 0 || *e.To != ptr.Deref(count, 1) || after < -helmEarly || isNext:
