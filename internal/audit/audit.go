@@ -94,7 +94,7 @@ func (c *collector) readStream(ctx context.Context, name string, r io.Reader) er
 	}
 	if err == nil && s.events == 0 {
 		if err = errNoEvents; s.broken > 0 {
-			err = fmt.Errorf("%w: line %d is not JSON", errNoEvents, s.firstBroken)
+			err = fmt.Errorf("%w: line %d cannot be read as one", errNoEvents, s.firstBroken)
 		}
 	}
 	// In a directory, a log that is broken throughout must not pass for some other file.
