@@ -75,6 +75,9 @@ func (v *dated) ownTime() time.Time {
 		return meta.Created
 	case v.before == nil && (!isWorkload || w.Observed), v.before != nil && meta.Updated.After(v.before.Metadata().Updated), v.isAnswer():
 		return meta.Updated
+	case was != nil && isWorkload && w.HasManagedFields && was.Replicas == w.Replicas && (was.Ready != w.Ready || was.Current != w.Current):
+		// Every status is dated, so one with no later time was written in the same second.
+		return meta.Updated
 	case isWorkload && (was == nil || was.Replicas != w.Replicas) && slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool {
 		// An entry keeps its time when another takes the count, which it then no longer owns.
 		return !owner.ViaScale && owner.Time.Equal(meta.Updated)
