@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
@@ -96,31 +95,12 @@ func (e *Edit) check() error {
 	if errors.Is(will.Err, intent.ErrTooLarge) && !errors.Is(was.Err, intent.ErrTooLarge) {
 		return fmt.Errorf("%w; nothing was written", will.Err)
 	}
-	resumes := before != nil && before.Spec.Suspend && !e.After.Spec.Suspend
-	if will.Err == nil && (was.Err != nil || will.Count < was.Count || resumes) && !e.opts.AllowDataLoss {
-		e.withholdDataLoss(will.Count)
-	}
+	e.checkDataLoss(before, e.After)
 	return nil
 }
 
 func resolve(view *inventory.Inventory, serviceScale *workload.ServiceScale) intent.Resolution {
 	return bounds.Decide(view, serviceScale, view.Now()).Resolution
-}
-
-// withholdDataLoss stops a spec before it is stored, where a controller would act on it without asking.
-func (e *Edit) withholdDataLoss(count int32) {
-	ref := e.After.Target()
-	var harm string
-	switch w, kind := e.view.Workload(ref), workload.KindOf(ref); {
-	case w != nil && w.DeletesClaims && count < w.Replicas:
-		harm = dataLoss(w.Replicas, count)
-	case w == nil && kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref):
-		harm = "the " + ref.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
-	default:
-		return
-	}
-	e.Result.To, e.withholds = &count, true
-	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with "+strings.Join(e.Needs(), " "))))
 }
 
 // Needs returns every flag without which the edit, or the resize after it, is withheld.

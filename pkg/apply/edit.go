@@ -77,6 +77,9 @@ func (op *operation) edit(ctx context.Context, planEdit planner) error {
 	stored, err := op.store(ctx, e)
 	if err != nil {
 		return err
+	} else if e.IsWithheld() {
+		op.result = e.Preview()
+		return nil
 	}
 	op.change.written.Edit = e.Edit
 	return op.reconcileAfter(ctx, e, stored)

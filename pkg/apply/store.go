@@ -27,7 +27,7 @@ func (op *operation) signed(ctx context.Context, intents, stored map[string]v1al
 }
 
 // store writes an edit and checks the reply. It may send it twice, which does no
-// more than sending it once.
+// more than sending it once. After a conflict, the edit may turn out to be withheld.
 func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {
 	if e.Before == nil {
 		return op.create(ctx, e)
@@ -40,11 +40,12 @@ func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.Ser
 	var sent intent.Edit
 	err = cluster.Retry(ctx, func() (err error) {
 		if sent.IfUnchanged {
-			if _, err := op.readServiceScale(ctx); err != nil {
+			if err := op.readAgainFor(ctx, e); err != nil || e.IsWithheld() {
 				return err
 			}
 		}
 		sent = plan.WithFailovers(op.serviceScale, edit, op.view.Now())
+		sent.IfUnchanged = sent.IfUnchanged || e.GuardsClaims()
 		sent.Set = op.signed(ctx, sent.Set, op.serviceScale.Spec.Intents)
 		reply, err = op.client.EditSpec(ctx, op.serviceScale, sent, op.asWriter(e.Writer))
 		return err
@@ -54,8 +55,25 @@ func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.Ser
 		return reply, op.notAdopted()
 	case err != nil:
 		return reply, fmt.Errorf("cannot write %s: %w", op.serviceScale.Ref, err)
+	case e.IsWithheld():
+		return reply, nil
 	}
 	return reply, plan.CheckStored(reply.Object, sent)
+}
+
+// readAgainFor follows the conflict of an edit that rests on the other intents.
+func (op *operation) readAgainFor(ctx context.Context, e *plan.Edit) error {
+	guards := e.GuardsClaims()
+	if guards {
+		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	_, err := op.readServiceScale(ctx)
+	if err == nil && guards {
+		e.CheckClaimsAgain(op.serviceScale)
+	}
+	return err
 }
 
 func (op *operation) create(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {

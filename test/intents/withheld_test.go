@@ -7,9 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -91,17 +88,11 @@ func TestOverwriteIsSpentBeforeTheWaitBegins(t *testing.T) {
 	ns.WantReplicas(web, 4)
 }
 
-func TestDataLossIsWithheld(t *testing.T) {
+// withClaims has statefulset/db adopted at 3.
+func withClaims(t *testing.T) *rig.Namespace {
+	t.Helper()
 	ns := cluster.Parallel(t)
-	db := rig.StatefulSet("db", 3)
-	db.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
-		WhenScaled: appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
-	}
-	db.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
-	}}}
-	ns.Create(db)
+	ns.Create(rig.WithClaims(rig.StatefulSet("db", 3)))
 	if rig.Get[appsv1.StatefulSet](ns, "statefulset/db").Spec.PersistentVolumeClaimRetentionPolicy == nil {
 		server, err := ns.Client.Discovery().ServerVersion()
 		if rig.Check(t, err); !slices.Contains([]string{"25", "26"}, server.Minor) {
@@ -110,6 +101,34 @@ func TestDataLossIsWithheld(t *testing.T) {
 		t.Skip("before 1.27 the retention policy is off by default, so no claim is ever deleted")
 	}
 	ns.Do("adopt db").WantExit(0)
+	return ns
+}
+
+func TestAnEditThatARivalMakesAShrinkIsWithheld(t *testing.T) {
+	ns := withClaims(t)
+	user, proxy := ns.Proxied()
+	gate := faultproxy.NewGate()
+	proxy.Hook(faultproxy.On("patch", "servicescales").First(1), gate.HoldRequest)
+	limit := user.Begin("set db --intent budget --at-most 3")
+	rig.Receive(t, gate.Arrived())
+	ns.WantChange(0, "set db --intent steady --replicas 5", apply.Scaled, 3, 5)
+	gate.Release()
+	limit.Wait().WantExit(1).WantStdout("nothing was written", "from 5 to 3")
+
+	// Nor may it overtake a growth that has yet to be written.
+	ns.Do("set db --intent steady --replicas 6 --reconcile=false").WantExit(0)
+	ns.Do("set db --intent budget --at-most 5").WantExit(1).WantStdout("nothing was written", "growing to 6")
+	if _, stored := ns.ServiceScale("db").Spec.Intents["budget"]; stored {
+		t.Error("the cap was stored, and a controller would delete claims")
+	}
+
+	ns.Do("apply db").WantExit(0)
+	ns.Scale("statefulset/db", 4)
+	ns.WantChange(0, "set db --intent steady --replicas 4", apply.Unchanged, 4, 4)
+}
+
+func TestDataLossIsWithheld(t *testing.T) {
+	ns := withClaims(t)
 
 	// A controller would act on the intent, so it must not even be stored.
 	user, proxy := ns.Proxied()
