@@ -33,23 +33,23 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 		for i, serviceScale := range s.inv.ServiceScales(target) {
 			selected[serviceScale.Ref] = true
 			others.Insert(failoversOf(serviceScale)...)
-			step, unfinished := Step{ref: serviceScale.Ref}, serviceScale.PendingFailback(s.inv.Workload(target))
+			step, unfinished := Step{ref: serviceScale.Ref}, serviceScale.PendingFailbacks(s.inv.Workload(target))
 			switch acts := i == 0; {
 			case s.holdsIntent(serviceScale):
 				step.verb = unsetIntent
 			case !acts || opts.Defer:
 				continue
-			case unfinished == s.intent:
+			case slices.Contains(unfinished, s.intent):
 				step.verb = reconcile
 			case isReconciled(serviceScale):
 				continue
-			case inForce && unfinished == "" && len(failoversOf(serviceScale)) == 0:
+			case inForce && len(unfinished) == 0 && len(failoversOf(serviceScale)) == 0:
 				step.verb = reconcile
 			default:
 				p := plan.New(s.inv, serviceScale, plan.Options{})
 				if !p.IsOutOfSync(p.Target) {
 					continue
-				} else if unfinished != "" || !wasLeftByOlderPlugin(p) {
+				} else if len(unfinished) > 0 || !wasLeftByOlderPlugin(p) {
 					pending = append(pending, qualifiedName(target))
 					continue
 				}

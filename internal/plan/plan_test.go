@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,24 +103,25 @@ func TestAFailbackIsPendingUntilItsCountIsWritten(t *testing.T) {
 	for name, test := range map[string]struct {
 		generation, observed int64
 		failed               bool
-		written              string
+		written, count       string
 		pending              bool
 	}{
-		"no reconcile has seen it":                 {3, 2, false, "s/2", true},
-		"its count was withheld":                   {3, 3, true, "s/2", true},
-		"and the annotations were erased":          {3, 3, true, "", true},
-		"it was written":                           {3, 3, false, "s/3", false},
-		"and then the pods failed":                 {3, 3, true, "s/3", false},
-		"a later change is withheld after an undo": {4, 4, true, "s/2", false},
+		"no reconcile has seen it":                 {3, 2, false, "s/2", "4", true},
+		"its count was withheld":                   {3, 3, true, "s/2", "4", true},
+		"and the annotations were erased":          {3, 3, true, "", "4", true},
+		"and so was that of a later change":        {4, 4, true, "s/2", "4", true},
+		"it was written":                           {3, 3, false, "s/3", "4", false},
+		"and then the pods failed":                 {3, 3, true, "s/3", "4", false},
+		"a later change is withheld after an undo": {4, 4, true, "s/2", "8", false},
 	} {
 		w := newWorld(t)
 		s := w.serviceScale
 		s.Annotations = s.AnnotationsAfterRemoving("failover-west")
 		s.Generation, s.Status.ObservedGeneration = test.generation, test.observed
-		if w.stamp(test.written, "4"); test.failed {
+		if w.stamp(test.written, test.count); test.failed {
 			s.Status.WorkflowStatus = v1alpha1.WorkflowFailed
 		}
-		if got := s.PendingFailback(w.target); (got == "failover-west") != test.pending {
+		if got := s.PendingFailbacks(w.target); slices.Contains(got, "failover-west") != test.pending {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -210,34 +209,6 @@ func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, err
 		return nil, fmt.Errorf("%q cannot be a metadata.name: use lower-case letters, digits, '-' and '.'", manifest.Name)
 	}
 	return &manifest, nil
-}
-
-// failbackAnnotation is "<intent>/<generation>" of the latest removal of a failover's
-// intent. It tells a failback that was cut short from anyone else's pending change.
-const failbackAnnotation = v1alpha1.Group + "/failback"
-
-// AnnotationsAfterRemoving returns the annotations to store with the removal of a failover's intent.
-func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
-	annotations := maps.Collect(maps.All(s.Annotations))
-	annotations[failbackAnnotation] = fmt.Sprintf("%s/%d", name, s.Generation+1)
-	return annotations
-}
-
-// PendingFailback returns the failover's intent whose removal has not taken effect, if
-// any: no reconcile has seen it, or the one that did could not write the count. target may be nil.
-func (s *ServiceScale) PendingFailback(target *Workload) string {
-	removed, number, _ := strings.Cut(s.Annotations[failbackAnnotation], "/")
-	generation, _ := strconv.ParseInt(number, 10, 64)
-	written, _ := s.GenerationOn(target)
-	if autoscaled := s.Autoscaled(); autoscaled != nil {
-		if written = autoscaled.ObservedGeneration; s.Generation == generation && written < generation {
-			return removed
-		}
-	}
-	if s.Status.ObservedGeneration < generation || s.Status.WorkflowStatus == v1alpha1.WorkflowFailed && s.Generation == generation && written < generation {
-		return removed
-	}
-	return ""
 }
 
 // GenerationOn is not ok unless the target's annotations are this ServiceScale's.

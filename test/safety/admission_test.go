@@ -48,7 +48,7 @@ func TestACountThatAdmissionChangesIsFailed(t *testing.T) {
 	rig.WantIn(t, ns.WantChange(2, "set web --pin 9", apply.Failed, 3, 4).Message, "from the 9 that was sent to 4")
 	ns.WantChange(2, "apply web", apply.Failed, 4, 4)
 	ns.WantChange(2, shed, apply.Failed, 3, 2)
-	ns.Do("wait web").WantExit(1).WantStdout("from the 9 that was sent to 4")
+	rig.WantIn(t, ns.WantChange(1, "wait web", apply.Failed, 4, 4).Message, "from the 9 that was sent to 4")
 	ns.AwaitFindings(inspect.CodeWriteRefused)
 	ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 4, 3)
 	ns.AwaitFindings()

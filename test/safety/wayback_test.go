@@ -245,6 +245,21 @@ func TestAFailbackCarriesOutOnlyItsOwnChange(t *testing.T) {
 	ns.WantChange(0, failback(ns, "west-down"), apply.Scaled, 0, 2)
 }
 
+func TestAFailbackThatCouldNotWriteIsNeverTakenForDone(t *testing.T) {
+	ns := adopted(t, 4)
+	ns.Do(failover(t, ns, "west", "app:25")).WantExit(0)
+	ns.Do(failover(t, ns, "east", "app:100")).WantExit(0)
+	lifted := rejectAbove(ns, 2, http.StatusForbidden)
+	ns.Do(failback(ns, "west")).WantExit(2)
+	// Neither another failback nor a later edit hides it.
+	ns.Do(failback(ns, "east")).WantExit(2)
+	ns.Do("set web --intent steady --replicas 3").WantExit(2)
+	ns.Do(failback(ns, "west")).WantExit(2)
+	lifted.Store(true)
+	ns.WantChange(0, failback(ns, "west"), apply.Scaled, 1, 3)
+	ns.Do(failback(ns, "east")).WantExit(0).WantStderr("Nothing to do")
+}
+
 func TestOverwriteCoversOnlyTheFirstWrite(t *testing.T) {
 	for name, test := range map[string]struct {
 		// The emergency comes once this has been answered.
