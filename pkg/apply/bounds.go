@@ -61,7 +61,7 @@ func (op *operation) writeBounds(ctx context.Context, p *plan.Plan, write *bound
 		_, err = op.client.WriteBounds(ctx, write.AsStored(stored), as)
 	}
 	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d", stored.Title(), p.Steering.Wanted, stored.Min, stored.Max)
-	return &rejectedError{errors.Join(changed, err), p}
+	return &rejectedError{errors.Join(changed, err), p, nil}
 }
 
 // finishBounds comes once the count is seen through, and before the status says so.

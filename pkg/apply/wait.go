@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,7 +141,9 @@ func (w *waiter) progress(ctx context.Context) (plan.Progress, error) {
 	case p.ServiceScale.Generation < w.change.Generation:
 		return plan.Progressing(plan.ReasonNotObserved, "the server has not shown the latest intents yet"), nil
 	}
-	p.Describe(&w.result)
+	if p.Describe(&w.result); progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
+		w.result.To = new(p.Target.Replicas)
+	}
 	w.change.Generation = p.ServiceScale.Generation
 	if why := w.verifyIntents(p); why != "" {
 		return plan.Failed(plan.ReasonIntentNotInForce, why), nil
@@ -174,6 +177,7 @@ func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, erro
 		w.Reconcile, w.opts = nil, asController
 		return w.read(ctx)
 	} else if rejection, ok := errors.AsType[*rejectedError](err); ok {
+		rejection.plan.Target = cmp.Or(rejection.stored, rejection.plan.Target)
 		return rejection.plan, r.progress, nil
 	} else if err != nil {
 		return nil, r.progress, err

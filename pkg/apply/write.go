@@ -51,6 +51,8 @@ func (e deniedError) Unwrap() error { return e.error }
 type rejectedError struct {
 	error
 	plan *plan.Plan
+	// stored is the target if admission changed its count.
+	stored *workload.Workload
 }
 
 func (e *rejectedError) Unwrap() error { return e.error }
@@ -103,7 +105,7 @@ func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.W
 		return reply.Object, op.explainWrite(ctx, p, op.target, subresource, text.Count(p.Count(), "replica"), err)
 	}
 	op.result.To = new(reply.Object.Replicas)
-	return nil, &rejectedError{fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), reply.Object.Replicas), p}
+	return nil, &rejectedError{fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), reply.Object.Replicas), p, reply.Object}
 }
 
 // explainWrite tells a lack of rights and admission's no from other failures of a patch. p may be nil.
@@ -114,7 +116,7 @@ func (op *operation) explainWrite(ctx context.Context, p *plan.Plan, ref workloa
 	case apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, ref, subresource):
 		return deniedError{err}
 	case cluster.IsRejection(err) && p != nil:
-		return &rejectedError{fmt.Errorf("the cluster rejected %s for %s: %w", what, ref, err), p}
+		return &rejectedError{fmt.Errorf("the cluster rejected %s for %s: %w", what, ref, err), p, nil}
 	case apierrors.IsNotFound(err):
 		return cluster.Changed(ref)
 	}
