@@ -105,6 +105,10 @@ func (record *helmRecord) objects(namespace string) (map[Ref]Rendered, map[Ref]O
 			continue
 		}
 		ref := NewRef(object.APIVersion, object.Kind, cmp.Or(object.Metadata.Namespace, record.Namespace, namespace), object.Metadata.Name)
+		if n := object.Spec.Replicas; n != nil && *n < 0 {
+			// No API server took it.
+			continue
+		}
 		if IsListed(ref) {
 			workloads[ref] = Rendered{Replicas: object.Spec.Replicas, LooksUp: record.looksUp(document, ref), Conflict: conflictOver(ref, record.Info.Description)}
 		} else if i := slices.IndexFunc(RelatedKinds(), func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
