@@ -14,6 +14,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/version"
@@ -40,14 +41,15 @@ func (c *connection) client() *cluster.Client { return (*cluster.Client)(c.clust
 
 // connect prepares the named context or, with no name, what the connection flags say.
 func (a *app) connect(context string) (c connection, err error) {
-	flags := a.kube
-	if context != "" {
-		flags = a.flagsFor(context)
-	}
-	loader := flags.ToRawKubeConfigLoader()
+	flags, loader := a.kube, a.kube.ToRawKubeConfigLoader()
 	raw, err := loader.RawConfig()
 	if err != nil {
 		return c, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	if context != "" {
+		// The flags' own loader would parse the kubeconfig again for each context.
+		flags = a.flagsFor(context)
+		loader = clientcmd.NewNonInteractiveClientConfig(raw, context, overridesOf(flags), loader.ConfigAccess())
 	}
 	name := cmp.Or(*flags.Context, raw.CurrentContext)
 	config, err := loader.ClientConfig()
@@ -102,6 +104,24 @@ func (a *app) flagsFor(context string) *genericclioptions.ConfigFlags {
 	flags.Impersonate, flags.ImpersonateUID = given.Impersonate, given.ImpersonateUID
 	flags.ImpersonateGroup, flags.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
 	return flags
+}
+
+// overridesOf covers the flags that flagsFor keeps.
+func overridesOf(flags *genericclioptions.ConfigFlags) *clientcmd.ConfigOverrides {
+	extra := map[string][]string{}
+	for _, pair := range *flags.ImpersonateUserExtra {
+		if key, value, ok := strings.Cut(pair, "="); ok {
+			extra[key] = append(extra[key], value)
+		}
+	}
+	return &clientcmd.ConfigOverrides{
+		CurrentContext: *flags.Context, Timeout: *flags.Timeout, ClusterDefaults: clientcmd.ClusterDefaults,
+		Context:     clientcmdapi.Context{AuthInfo: *flags.AuthInfoName, Namespace: *flags.Namespace},
+		ClusterInfo: clientcmdapi.Cluster{InsecureSkipTLSVerify: *flags.Insecure, DisableCompression: *flags.DisableCompression, ProxyURL: *flags.ProxyURL},
+		AuthInfo: clientcmdapi.AuthInfo{
+			Impersonate: *flags.Impersonate, ImpersonateUID: *flags.ImpersonateUID, ImpersonateGroups: *flags.ImpersonateGroup, ImpersonateUserExtra: extra,
+		},
+	}
 }
 
 // pasteFlags repeats the flags that chose the cluster, so that a suggested

@@ -75,7 +75,7 @@ func (c *Client) connect(given *rest.Config) error {
 		guard.livez.Path, guard.livez.RawQuery = path.Join("/", server.Path, livezPath), "exclude="+livezExclude
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		guard.next = next
+		guard.next = &firstConnection{next: next, made: make(chan struct{})}
 		return &guard
 	})
 	authenticated, err := c.authenticate(config)

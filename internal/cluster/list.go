@@ -1,11 +1,13 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,7 +19,9 @@ import (
 )
 
 const (
-	pageSize = 500
+	// A long list goes on in larger pages, since each costs a round trip. The server holds a page in memory.
+	minPageSize, maxPageSize = 500, 4000
+	maxPageBytes             = 16 << 20
 	// maxRestarts bounds how often a list starts over because its pages expired.
 	maxRestarts = 2
 )
@@ -32,6 +36,9 @@ type Query struct {
 	SkipReady bool
 	// Optional marks a list that users are often refused. It leaves no record of its kind's health.
 	Optional bool
+	// Cached lets the server answer from its watch cache, which may lag, in one page.
+	// Otherwise a selector can make it read every object from etcd.
+	Cached bool
 	// At lists the objects as they were at this resourceVersion.
 	At string
 }
@@ -75,69 +82,106 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 	})
 }
 
-// listPages decodes each page while the server prepares the next.
+// cursor says which page to ask for. The zero value stands for none.
+type cursor struct {
+	token string
+	limit int
+}
+
+// listPages asks for each page as soon as the head of the one before has come.
 func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, error) {
-	var list List
-	var buffers [2]bytes.Buffer
-	var decoding errgroup.Group
-	for turn, token := 0, ""; ; turn++ {
-		var p page
-		// Pages are alike in size, and a buffer left to itself doubles.
-		buffer, previous := &buffers[turn%2], buffers[(turn+1)%2].Len()
-		buffer.Reset()
-		buffer.Grow(previous + previous/16)
-		fetchErr := Retry(ctx, func() (err error) {
-			p, err = c.fetchPage(ctx, e, q, token, buffer)
-			return err
-		})
-		if err := decoding.Wait(); err != nil {
-			return List{}, err
-		}
-		if fetchErr != nil {
-			return List{}, fetchErr
-		}
-		decoding.Go(func() error {
+	const inFlight = 2
+	var first List
+	var next cursor
+	// Were this page tried again, it would be of another moment, so nothing overlaps it.
+	if err := c.fetchPage(ctx, e, q, cursor{limit: minPageSize}, &first, func(c cursor) { next = c }); err != nil {
+		return List{}, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(inFlight)
+	var later []*List
+	for next.token != "" {
+		at, page, follows := next, &List{}, make(chan cursor, 1)
+		later = append(later, page)
+		group.Go(func() error {
 			defer utilruntime.HandleCrash()
-			return list.add(e, p, q)
+			defer close(follows)
+			var once sync.Once
+			return c.fetchPage(ctx, e, q, at, page, func(c cursor) { once.Do(func() { follows <- c }) })
 		})
-		if token = p.meta.Continue; token == "" {
-			err := decoding.Wait()
-			return list, err
-		}
+		next = <-follows
 	}
+	if err := group.Wait(); err != nil {
+		return List{}, err
+	}
+	for _, page := range later {
+		first.Objects = append(first.Objects, page.Objects...)
+	}
+	return first, nil
 }
 
-func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, token string, buffer *bytes.Buffer) (page, error) {
-	request := c.collection(e, q).Param("limit", strconv.Itoa(pageSize))
-	if token != "" {
-		request.Param("continue", token)
-	} else if q.At != "" {
+func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, at cursor, page *List, onHead func(next cursor)) error {
+	request := c.collection(e, q).Param("limit", strconv.Itoa(at.limit))
+	switch {
+	case at.token != "":
+		request.Param("continue", at.token)
+	case q.At != "":
 		request.Param("resourceVersion", q.At).Param("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
+	case q.Cached:
+		request.Param("resourceVersion", "0")
 	}
-	body, err := request.Stream(ctx)
-	if err != nil {
-		return page{}, c.Explain(ctx, err)
-	}
-	defer func() { _ = body.Close() }()
-	buffer.Reset()
-	if _, err := buffer.ReadFrom(body); err != nil {
-		return page{}, c.Explain(ctx, err)
-	}
-	return splitPage(buffer.Bytes())
+	return Retry(ctx, func() error {
+		stream, err := request.Stream(ctx)
+		if err != nil {
+			return c.Explain(ctx, err)
+		}
+		defer func() { _ = stream.Close() }()
+		*page = List{}
+		body := &failureNoter{Reader: stream}
+		var itemErr error
+		err = pageVisitor{
+			head: func(meta metav1.ListMeta, size int) {
+				page.ResourceVersion = meta.ResourceVersion
+				onHead(cursor{meta.Continue, min(max(maxPageBytes/(size/at.limit+1), minPageSize), maxPageSize)})
+			},
+			item: func(data []byte, isProtobuf bool) error {
+				itemErr = page.add(e, data, isProtobuf, q)
+				return itemErr
+			},
+		}.read(body)
+		switch {
+		case body.err != nil:
+			return c.Explain(ctx, body.err)
+		case err != nil && itemErr == nil:
+			return fmt.Errorf("the reply is not a Kubernetes list; check the server's address: %w", err)
+		}
+		return err
+	})
 }
 
-func (l *List) add(e endpoint, p page, q Query) error {
-	l.ResourceVersion = p.meta.ResourceVersion
-	for _, item := range p.items {
-		object, err := workload.Decode(e.encoded(item, p.isProtobuf))
-		if err != nil {
-			if object, err = undecodable(e.kind, item, err); err != nil {
-				return err
-			}
+// failureNoter tells a connection's failure from a reply that makes no sense.
+type failureNoter struct {
+	io.Reader
+	err error
+}
+
+func (r *failureNoter) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return n, err
+}
+
+func (l *List) add(e endpoint, item []byte, isProtobuf bool, q Query) error {
+	object, err := workload.Decode(e.encoded(item, isProtobuf))
+	if err != nil {
+		if object, err = undecodable(e.kind, item, err); err != nil {
+			return err
 		}
-		if pod, isPod := object.(*workload.Pod); !isPod || !q.SkipReady || pod.Unready != nil {
-			l.Objects = append(l.Objects, object)
-		}
+	}
+	if pod, isPod := object.(*workload.Pod); !isPod || !q.SkipReady || pod.Unready != nil {
+		l.Objects = append(l.Objects, object)
 	}
 	return nil
 }

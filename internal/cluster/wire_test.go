@@ -126,29 +126,56 @@ func FuzzWatchStream(f *testing.F) {
 	})
 }
 
+func pageOnTheWire(t testing.TB, mediaType string) []byte {
+	t.Helper()
+	return onTheWire(t, mediaType, &appsv1.DeploymentList{
+		ListMeta: metav1.ListMeta{ResourceVersion: "9", Continue: "next"},
+		Items:    []appsv1.Deployment{*deploymentNamed("web", 5000), *deploymentNamed("api", 0)},
+	})
+}
+
+func splitPage(body io.Reader) (meta metav1.ListMeta, items [][]byte, err error) {
+	err = pageVisitor{
+		head: func(m metav1.ListMeta, _ int) { meta = m },
+		item: func(data []byte, _ bool) error { items = append(items, bytes.Clone(data)); return nil },
+	}.read(body)
+	return meta, items, err
+}
+
+func TestAPageThatIsCutOffIsNeverTakenForWhole(t *testing.T) {
+	for _, mediaType := range mediaTypes {
+		body := pageOnTheWire(t, mediaType)
+		for cut := range len(body) + 1 {
+			meta, items, err := splitPage(bytes.NewReader(body[:cut]))
+			if isWhole := len(items) == 2 && meta.Continue == "next"; err == nil && !isWhole || err != nil && cut == len(body) {
+				t.Errorf("%s cut at %d of %d: %d items, %v", mediaType, cut, len(body), len(items), err)
+			}
+		}
+	}
+}
+
 // FuzzSplitPage holds the splitting of protobuf to what the generated code reads.
 func FuzzSplitPage(f *testing.F) {
 	for _, mediaType := range mediaTypes {
-		f.Add(onTheWire(f, mediaType, &appsv1.DeploymentList{
-			ListMeta: metav1.ListMeta{ResourceVersion: "9", Continue: "next"},
-			Items:    []appsv1.Deployment{*deploymentNamed("web", 0), *deploymentNamed("api", 0)},
-		}))
+		f.Add(pageOnTheWire(f, mediaType))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		p, err := splitPage(body)
+		meta, items, err := splitPage(iotest.HalfReader(bytes.NewReader(body)))
 		if err != nil {
 			return
 		}
 		var list List
-		if err := list.add(deployments, p, Query{}); err == nil && len(list.Objects) != len(p.items) {
-			t.Errorf("%d items became %d objects", len(p.items), len(list.Objects))
+		isProtobuf := bytes.HasPrefix(body, []byte(protobufMagic))
+		for i, item := range items {
+			if err := list.add(deployments, item, isProtobuf, Query{}); err != nil {
+				break
+			} else if len(list.Objects) != i+1 {
+				t.Errorf("%d items became %d objects", i+1, len(list.Objects))
+			}
 		}
 		var want appsv1.DeploymentList
-		if !p.isProtobuf || decodeEither(body, &want) != nil {
-			return
-		}
-		if len(p.items) != len(want.Items) || p.meta.Continue != want.Continue || p.meta.ResourceVersion != want.ResourceVersion {
-			t.Errorf("got %d items and %+v, want %d and %+v", len(p.items), p.meta, len(want.Items), want.ListMeta)
+		if isProtobuf && decodeEither(body, &want) == nil && (len(items) != len(want.Items) || meta.Continue != want.Continue || meta.ResourceVersion != want.ResourceVersion) {
+			t.Errorf("got %d items and %+v, want %d and %+v", len(items), meta, len(want.Items), want.ListMeta)
 		}
 	})
 }

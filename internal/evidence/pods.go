@@ -42,8 +42,9 @@ func (r *reader) pods() (queries []cluster.Query) {
 		}
 		return queries
 	}
+	// The statuses that called for these pods were worked out from the same cache. All pods are too many for one page.
 	for _, selector := range mergeSelectors(short) {
-		queries = append(queries, r.wide(cluster.Query{Kind: workload.PodKind, LabelSelector: selector, SkipReady: true}, short)...)
+		queries = append(queries, r.wide(cluster.Query{Kind: workload.PodKind, LabelSelector: selector, SkipReady: true, Cached: selector != ""}, short)...)
 	}
 	return queries
 }

@@ -76,6 +76,9 @@ func unpack[Spec, Status any](in Encoded) (*envelope[Spec, Status], error) {
 		return nil, errors.New("the kind has no protobuf form")
 	}
 	fields := [...]protoMessage{1: &e.Metadata, 2: spec, 3: status}
+	if _, isReplicaSet := spec.(*replicaSetSpec); isReplicaSet {
+		fields[1] = (*replicaSetMeta)(&e.Metadata)
+	}
 	return &e, protofield.Each(in.Data, func(field protofield.Field) error {
 		if field.Number >= len(fields) {
 			return nil

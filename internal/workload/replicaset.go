@@ -1,9 +1,13 @@
 package workload
 
 import (
+	"errors"
+
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/protofield"
 )
 
 // ReplicaSet is a workload if it stands alone, and else a revision of its owner.
@@ -28,6 +32,30 @@ func (s *replicaSetSpec) Unmarshal(data []byte) error {
 	return s.Template.cutFrom(data, s.ReplicaSetSpec.Unmarshal)
 }
 
+// replicaSetMeta steps over the managedFields of a revision, which are a third of its bytes and are not kept.
+type replicaSetMeta metav1.ObjectMeta
+
+func (m *replicaSetMeta) Unmarshal(data []byte) error {
+	const managedFieldsField = 17
+	meta, end := (*metav1.ObjectMeta)(m), len(data)
+	err := protofield.Each(data, func(field protofield.Field) error {
+		if field.Number != managedFieldsField {
+			end = len(data)
+		} else if end == len(data) {
+			end = field.Start
+		}
+		return nil
+	})
+	if err = errors.Join(err, meta.Unmarshal(data[:end])); err != nil || isRevision(metav1.GetControllerOfNoCopy(meta)) {
+		return err
+	}
+	return meta.Unmarshal(data[end:])
+}
+
+func isRevision(owner *metav1.OwnerReference) bool {
+	return owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name)
+}
+
 func decodeReplicaSet(in Encoded) (Object, error) {
 	e, err := unpack[replicaSetSpec, appsv1.ReplicaSetStatus](in)
 	if err != nil {
@@ -46,7 +74,7 @@ func decodeReplicaSet(in Encoded) (Object, error) {
 			Hash: meta.Labels[RolloutHashLabel], HasDeadline: meta.Annotations[rolloutDeadlineAnnotation] != "",
 		}
 	}
-	if owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name) {
+	if isRevision(owner) {
 		// These are most of a cluster's objects, and most of them are history.
 		meta.Annotations, meta.ManagedFields, spec.Template.Labels = nil, nil, nil
 		if ptr.Deref(spec.Replicas, 1) == 0 && status.Replicas == 0 {

@@ -1,0 +1,50 @@
+package cluster
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+)
+
+func TestListsThatStartTogetherShareAConnection(t *testing.T) {
+	const lists = 10
+	var connections atomic.Int32
+	var arrived, done sync.WaitGroup
+	arrived.Add(lists)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		// None may wait for another's answer.
+		arrived.Done()
+		arrived.Wait()
+		_, _ = io.WriteString(w, `{"metadata":{}}`)
+	}))
+	server.EnableHTTP2, server.Config.ConnState = true, func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.StartTLS()
+	defer server.Close()
+	client, err := New(&rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, inventory.Origin{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range lists {
+		done.Go(func() {
+			if _, err := client.List(t.Context(), Query{Kind: workload.Deployment}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if done.Wait(); connections.Load() != 1 {
+		t.Errorf("%d connections", connections.Load())
+	}
+}
