@@ -37,6 +37,15 @@ func safeguards() []safeguard {
 			`}, "went back from"),
 		inSoak(mutant.Mutant{Name: "precondition", File: "internal/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
 		inSoak(guardrail, string(history.SucceededTrue)),
+		inSoak(mutant.Mutant{
+			Name: "owners-bound", File: "internal/bounds/steering.go", Old: "if ptr.Equal(current, written) {", New: "if true || ptr.Equal(current, written) {",
+		}, string(history.BoundsKept)),
+		inSoak(mutant.Mutant{Name: "data-loss", File: "internal/plan/dataloss.go", Old: "if e.opts.AllowDataLoss || will.Err", New: "if true || will.Err"}, string(history.ClaimsKept)),
+		inSoak(mutant.Mutant{Name: "read-back", File: "pkg/apply/write.go", Old: "op.result.To = new(reply.Object.Replicas)", New: ""}, string(history.ReportsTrue)),
+		inSoak(mutant.Mutant{
+			Name: "unfinished-failback", File: "internal/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false:",
+		}, "still as the failover left it"),
+		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
 		{
 			Mutant: guardrail,
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",

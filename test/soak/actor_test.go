@@ -14,6 +14,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
@@ -97,7 +98,7 @@ func (a *actor) control(ctx context.Context) {
 // change is the part of a ScaleChange that makes a promise.
 type change struct {
 	Target         struct{ Name string }
-	To             int32
+	To             *int32
 	Generation     int64
 	Outcome        string
 	WorkflowStatus v1alpha1.WorkflowStatus
@@ -111,7 +112,9 @@ func (a *actor) perform(s step) {
 	command := history.Command{Line: s.line, Edits: slices.Clone(s.edits), Start: a.moment()}
 	var stdout, stderr bytes.Buffer
 	code := a.exec(ctx, s.line+" -o json", s.stdin, &stdout, &stderr)
-	command.End, command.Vouches = a.moment(), code == 0 && s.waits()
+	verb, _, _ := strings.Cut(s.line, " ")
+	command.End, command.Vouches, command.FailedBack = a.moment(), code == 0 && s.waits(), code == 0 && verb == "failback"
+	command.AllowsDataLoss = strings.Contains(s.line, allowDataLoss)
 	if ctx.Err() != nil {
 		a.t.Errorf("%q did not end in %s", s.line, commandDeadline)
 	}
@@ -122,22 +125,28 @@ func (a *actor) perform(s step) {
 	}
 	for _, c := range list.Items {
 		if c.WorkflowStatus == v1alpha1.WorkflowSucceeded || command.Vouches {
-			command.Successes = append(command.Successes, history.Success{Target: c.Target.Name, Generation: c.Generation, Count: c.To})
+			command.Successes = append(command.Successes, history.Success{Target: c.Target.Name, Generation: c.Generation, Count: ptr.Deref(c.To, -1)})
+		}
+		if c.To != nil && (c.Outcome == "Scaled" || c.Outcome == "Unchanged" || strings.Contains(c.Message, "admission changed the count")) {
+			command.Reports = append(command.Reports, history.Report{Target: c.Target.Name, Count: *c.To})
 		}
 	}
 	for i := range command.Edits {
 		edit := &command.Edits[i]
 		// A plan covers only the workloads that exist. Any other exit 0 covers all that was asked.
-		edit.Acknowledged = code == 0 && s.stdin != failoverPlan || slices.ContainsFunc(list.Items, func(c change) bool {
+		edit.Acknowledged = code == 0 && verb != "failover" || slices.ContainsFunc(list.Items, func(c change) bool {
 			return c.Target.Name == edit.Target && c.acknowledges()
 		})
 	}
-	verb, _, _ := strings.Cut(s.line, " ")
 	a.seen.add(fmt.Sprintf("%s exited %d", verb, code), 1)
-	a.note("%d..%d %s: exit %d %+v %s", command.Start.Revision, command.End.Revision, s.line, code, list.Items, &stderr)
+	a.note("%d..%d %s: exit %d %s %s", command.Start.Revision, command.End.Revision, s.line, code, list.Items, &stderr)
 	a.trial.mu.Lock()
 	defer a.trial.mu.Unlock()
 	a.commands = append(a.commands, command)
+}
+
+func (c change) String() string {
+	return fmt.Sprintf("{%s to %d, generation %d: %s %s %s}", c.Target.Name, ptr.Deref(c.To, -1), c.Generation, c.Outcome, c.WorkflowStatus, c.Message)
 }
 
 func (c change) acknowledges() bool {

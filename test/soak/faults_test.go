@@ -38,12 +38,18 @@ const (
 	plantedDrift    fault = "planted drift"
 	serverRestart   fault = "API server restart"
 	skewedClock     fault = "skewed clock"
+	failedPod       fault = "failed pod"
+	boundsEdited    fault = "owner's edit of bounds"
+	manifestApplied fault = "applied manifest"
+	countRefused    fault = "count refused by admission"
+	countChanged    fault = "count changed by admission"
 )
 
 func allFaults() []fault {
 	return []fault{
 		delayedWatch, staleWatch, expiredWatch, cutWatch, expiredContinue, conflict, throttled, serverError, lostReply,
 		hang, overtaken, staleRead, kill, targetRecreated, scaleRecreated, rivalScale, plantedDrift, serverRestart, skewedClock,
+		failedPod, boundsEdited, manifestApplied, countRefused, countChanged,
 	}
 }
 
@@ -83,6 +89,11 @@ func choose[T any](a *actor, from ...T) T {
 	return pick(a.dice, from...)
 }
 
+const scaleResource = "deployments/scale"
+
+// targetResources are those that a reconcile writes with a precondition.
+var targetResources = []string{"deployments", "statefulsets", "clonesets", "rollouts", "horizontalpodautoscalers"}
+
 // disturb is the hook on all of an actor's requests.
 func (a *actor) disturb(req *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
 	fire := func(f fault, hook faultproxy.Hook) (*http.Response, error) {
@@ -90,7 +101,7 @@ func (a *actor) disturb(req *faultproxy.Request, next faultproxy.Next) (*http.Re
 		return hook(req, next)
 	}
 	isWrite := faultproxy.Writes(req) && req.Resource != "leases"
-	isTarget := req.Name != "" && (req.Resource == "deployments" || req.Resource == "statefulsets")
+	isTarget := req.Name != "" && (slices.Contains(targetResources, req.Resource) || req.Resource == scaleResource)
 	// A command starts with a dozen lists, which would otherwise draw most of the faults.
 	rarity := 12
 	if req.Verb == "list" || req.Resource == "leases" {
@@ -130,7 +141,7 @@ func (a *actor) disturb(req *faultproxy.Request, next faultproxy.Next) (*http.Re
 			a.kill()
 			return nil, errKilled
 		})
-	case isTarget && isWrite && a.strikes(staleRead, 2):
+	case isTarget && isWrite && req.Resource != scaleResource && a.strikes(staleRead, 2):
 		return a.staleAfterWrite(req, next)
 	case (isTarget || req.Resource == v1alpha1.Resource && req.Verb == "get") && a.strikes(overtaken, 3):
 		a.awaitRivalWrite(req)
@@ -179,13 +190,13 @@ func (a *actor) staleAfterWrite(req *faultproxy.Request, next faultproxy.Next) (
 	if errors.Join(targetErr, setsErr, err) == nil && resp.StatusCode == http.StatusOK {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		a.stale = &staleView{name: req.Name, target: target, sets: sets}
+		a.stale = &staleView{name: req.Name, path: req.Path, target: target, sets: sets}
 	}
 	return resp, err
 }
 
 type staleView struct {
-	name         string
+	name, path   string
 	target, sets []byte
 }
 
@@ -194,7 +205,7 @@ func (a *actor) takeStaleReply(req *faultproxy.Request) (body []byte) {
 	defer a.mu.Unlock()
 	switch view := a.stale; {
 	case view == nil || a.storm.Err() != nil:
-	case req.Verb == "get" && req.Name == view.name && req.Resource != v1alpha1.Resource:
+	case req.Verb == "get" && req.Path == view.path:
 		body, view.target = view.target, nil
 	case view.target == nil && req.Resource == "replicasets" && req.Query.Get("labelSelector") == "app="+view.name:
 		body, a.stale = view.sets, nil
@@ -205,7 +216,7 @@ func (a *actor) takeStaleReply(req *faultproxy.Request) (body []byte) {
 // disturbWatches works on the open watches, one kind at a time, until the storm ends.
 func (a *actor) disturbWatches() {
 	for sleep(a.storm, 300*time.Millisecond) {
-		watches := faultproxy.On("watch", choose(a, v1alpha1.Resource, "deployments", "replicasets", "statefulsets"))
+		watches := faultproxy.On("watch", choose(a, v1alpha1.Resource, "deployments", "replicasets", "horizontalpodautoscalers", a.resourceOf(db)+"s"))
 		switch {
 		case a.strikes(staleWatch, 3):
 			open := slices.DeleteFunc(a.proxy.Log(watches), func(e faultproxy.Entry) bool { return e.Status != http.StatusOK || !e.End.IsZero() })

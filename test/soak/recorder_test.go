@@ -136,7 +136,7 @@ func (r *recorder) add(event etcdEvent) (err error) {
 		return nil
 	}
 	resource, tape := parts[len(parts)-3], r.tapes[parts[len(parts)-2]]
-	if tape == nil || !slices.Contains([]string{"servicescales", "deployments", "statefulsets", "replicasets", "pods"}, resource) {
+	if tape == nil || !slices.Contains(append([]string{"servicescales", "replicasets", "pods", "persistentvolumeclaims"}, targetResources...), resource) {
 		return nil
 	}
 	next := tape.latest[key]
@@ -181,7 +181,7 @@ func (r *recorder) all(ctx context.Context, namespace string) ([]history.Object,
 		err = r.err
 		r.mu.Unlock()
 		if caughtUp {
-			return r.soFar(namespace), nil
+			return slices.Clone(r.soFar(namespace)), nil
 		}
 		time.Sleep(glance)
 	}

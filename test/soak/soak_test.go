@@ -3,6 +3,8 @@
 package soak
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -12,14 +14,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
 // fullSoak is the number of schedules in which every fault is bound to fire.
 const fullSoak = 200
 
 var (
-	cluster = rig.Cluster{NoCRDs: true}
+	cluster rig.Cluster
 
 	firstSeed = flag.Uint64("seed", 1, "the first schedule's seed")
 	schedules = flag.Uint64("schedules", 8, "how many schedules to run, on consecutive seeds")
@@ -28,8 +32,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	cluster.Options.Setup = rig.InstallCRD
+	var stopMetrics func()
+	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
+		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)
+		return errors.Join(err, rig.InstallCRD(ctx, plane))
+	}
 	cluster.Main(m)
+	stopMetrics()
 }
 
 // soak is what the schedules of one binary share.
@@ -92,7 +101,8 @@ func TestSoak(t *testing.T) {
 	}
 	needed := []string{seenWrites, seenStatuses}
 	if isFull {
-		needed = append(needed, seenEdits, seenSuccesses, seenRepairs, "failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0")
+		needed = append(needed, seenEdits, seenSuccesses, seenRepairs, seenBounds, seenClaims, seenReports, seenOverlaps,
+			"failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0")
 	}
 	for _, what := range needed {
 		if seen[what] == 0 {

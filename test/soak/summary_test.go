@@ -8,67 +8,105 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 )
 
+// customWorkload is a CloneSet or a Rollout.
+type customWorkload struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Replicas           *int32
+		Template           corev1.PodTemplateSpec
+		Selector, Strategy json.RawMessage
+	}
+	Status struct {
+		ObservedGeneration      intstr.IntOrString
+		Replicas, ReadyReplicas int32
+		PauseConditions         []json.RawMessage
+	}
+}
+
+func decode(resource string, value []byte) (object metav1.Object, err error) {
+	switch resource {
+	case v1alpha1.Resource:
+		object = &v1alpha1.ServiceScale{}
+	case "clonesets", "rollouts":
+		object = &customWorkload{}
+	default:
+		builtIn, _, err := scheme.Codecs.UniversalDeserializer().Decode(value, nil, nil)
+		object, _ = builtIn.(metav1.Object)
+		return object, err
+	}
+	return object, json.Unmarshal(value, object)
+}
+
 // summarize decodes an object as etcd stores it.
 func summarize(resource string, value []byte, before stored) (stored, error) {
-	var object runtime.Object = &v1alpha1.ServiceScale{}
-	var err error
-	if resource == v1alpha1.Resource {
-		err = json.Unmarshal(value, object)
-	} else {
-		object, _, err = scheme.Codecs.UniversalDeserializer().Decode(value, nil, nil)
-	}
+	object, err := decode(resource, value)
 	if err != nil {
 		return stored{}, err
 	}
-	meta := object.(metav1.Object)
-	s := stored{managedFields: meta.GetManagedFields(), Object: history.Object{
-		Name: meta.GetName(), UID: string(meta.GetUID()), Generation: meta.GetGeneration(),
-		Annotations: meta.GetAnnotations(), Deleted: meta.GetDeletionTimestamp() != nil,
+	s := stored{managedFields: object.GetManagedFields(), Object: history.Object{
+		Name: object.GetName(), UID: string(object.GetUID()), Generation: object.GetGeneration(),
+		Annotations: object.GetAnnotations(), Deleted: object.GetDeletionTimestamp() != nil,
 	}}
-	if owner := metav1.GetControllerOf(meta); owner != nil {
+	if owner := metav1.GetControllerOf(object); owner != nil {
 		s.OwnerUID = string(owner.UID)
 	}
 	// take moves the count out of the object, which leaves it out of the digest.
-	take := func(kind history.Kind, replicas *int32, template *corev1.PodTemplateSpec, observed int64) {
-		s.Kind, s.Image, s.ObservedGeneration = kind, template.Spec.Containers[0].Image, observed
+	take := func(kind history.Kind, replicas *int32, template *corev1.PodTemplateSpec, observed int64, ready int32) {
+		s.Kind, s.Image, s.ObservedGeneration, s.ReadyReplicas = kind, template.Spec.Containers[0].Image, observed, ready
 		s.Replicas, *replicas = *replicas, 0
 	}
 	switch o := object.(type) {
 	case *v1alpha1.ServiceScale:
 		s.Kind, s.Spec, s.Status = history.ServiceScale, o.Spec, o.Status
 		return s, nil
+	case *corev1.PersistentVolumeClaim:
+		s.Kind = history.Claim
+		return s, nil
 	case *corev1.Pod:
-		s.Kind = history.Pod
+		s.Kind, s.Evicted = history.Pod, o.Status.Phase == corev1.PodFailed
 		s.Ready = slices.ContainsFunc(o.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		})
+		s.Failed = !s.Ready && before.UID == s.UID && (before.Ready || before.Failed)
 		return s, nil
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		s.Kind, s.Bounds = history.HPA, history.Bounds{Min: *o.Spec.MinReplicas, Max: o.Spec.MaxReplicas}
+		o.Spec.MinReplicas, o.Spec.MaxReplicas = nil, 0
 	case *appsv1.Deployment:
-		take(history.Deployment, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration)
+		take(history.Deployment, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
 		if s.Recreate = o.Spec.Strategy.RollingUpdate == nil; !s.Recreate {
 			s.MaxSurge = o.Spec.Strategy.RollingUpdate.MaxSurge.IntVal
 		}
 	case *appsv1.StatefulSet:
-		take(history.StatefulSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration)
+		take(history.StatefulSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
+		s.DeletesClaims = len(o.Spec.VolumeClaimTemplates) > 0
 	case *appsv1.ReplicaSet:
-		take(history.ReplicaSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration)
+		take(history.ReplicaSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
+	case *customWorkload:
+		take(history.Kind(o.Kind), o.Spec.Replicas, &o.Spec.Template, int64(o.Status.ObservedGeneration.IntValue()), o.Status.ReadyReplicas)
+		s.StatusReplicas, s.Paused = o.Status.Replicas, len(o.Status.PauseConditions) > 0
 	}
-	meta.SetAnnotations(nil)
-	meta.SetManagedFields(nil)
-	meta.SetGeneration(0)
+	object.SetAnnotations(nil)
+	object.SetManagedFields(nil)
+	object.SetGeneration(0)
 	rest, err := json.Marshal(object)
 	s.Rest, s.ByProduct = fmt.Sprintf("%x", sha256.Sum256(rest)), isByProduct(before, s)
 	return s, err
 }
+
+// otherManagers are those of everyone but the product.
+var otherManagers = []string{"test", helmManager, "kube-controller-manager", "kruise-manager", "rollouts-controller"}
 
 // isByProduct goes by managedFields, which name the writer even if the reply was
 // lost. Their times are whole seconds, so it also looks at who owns what changed.
@@ -83,7 +121,7 @@ func isByProduct(before, after stored) bool {
 		}
 	}
 	for _, entry := range after.managedFields {
-		if entry.Manager == "test" || entry.Manager == "kube-controller-manager" {
+		if slices.Contains(otherManagers, entry.Manager) {
 			continue
 		}
 		isOld := slices.ContainsFunc(before.managedFields, func(old metav1.ManagedFieldsEntry) bool {

@@ -42,19 +42,22 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 		defer s.serverUp.RUnlock()
 		r.ns = cluster.Namespace(t)
 	}()
-	defer s.recorder.record(r.ns.Name, r.skew)()
-	r.stage()
-
 	storm, calm := context.WithCancel(t.Context())
 	defer calm()
 	r.storm = storm
+	defer s.recorder.record(r.ns.Name, r.skew)()
+	r.stage()
+
 	controlling, stopController := context.WithCancel(t.Context())
 	var background, scripts sync.WaitGroup
 	defer background.Wait()
 	defer stopController()
 	controller := r.newActor()
-	background.Go(func() { controller.control(controlling) })
-	background.Go(controller.disturbWatches)
+	control := sync.OnceFunc(func() { background.Go(func() { controller.control(controlling) }) })
+	if r.hasController {
+		control()
+		background.Go(controller.disturbWatches)
+	}
 	for _, script := range r.scripts {
 		orchestrator := r.newActor()
 		scripts.Go(func() {
@@ -64,12 +67,17 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 		})
 	}
 	scripts.Go(r.meddle)
+	scripts.Go(r.runNeighbours)
 	scripts.Wait()
 	// Most drift that is planted earlier is wiped by the next scale.
 	if r.faults[plantedDrift] && r.plantDrift(web) {
 		r.fired.add(plantedDrift, 1)
 	}
 	calm()
+	for _, failback := range r.failbacks {
+		r.newActor().perform(failback)
+	}
+	control()
 
 	h := r.settle()
 	stopController()
@@ -80,18 +88,23 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 
 // stage leaves the targets ready and adopted, but not yet reconciled.
 func (r *trial) stage() {
-	names := []string{web, db}
+	names := r.adopted()
+	for _, name := range names {
+		r.createScale(name)
+	}
 	if r.hasLegacy {
 		names = append(names, legacy)
 	}
 	for _, name := range names {
 		r.createTarget(name)
 	}
-	r.createScale(web)
-	r.createScale(db)
+	if r.hasAPI {
+		r.applyHPA(history.Bounds{Min: 1, Max: 4}, "created")
+	}
+	r.admit()
 	for _, name := range names {
 		rig.Eventually(r.t, func() error {
-			if !slices.ContainsFunc(r.objects(), func(o history.Object) bool { return o.Ready && strings.HasPrefix(o.Name, name) }) {
+			if !slices.ContainsFunc(r.objects(), func(o history.Object) bool { return o.ReadyReplicas > 0 && o.Name == name }) {
 				return fmt.Errorf("%s has no ready pod", name)
 			}
 			return nil
@@ -108,7 +121,11 @@ func (r *trial) stage() {
 func (r *trial) settle() *history.History {
 	deadline := time.Now().Add(rig.Timeout)
 	for calmSince := time.Now(); ; time.Sleep(10 * glance) {
-		h := &history.History{Commands: r.commands, End: time.Now().Add(r.skew)}
+		r.promote()
+		h := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
+		if r.faults[countChanged] {
+			h.Admitted = map[int32]int32{r.disliked: r.disliked - 1}
+		}
 		var err error
 		h.Objects, err = r.recorder.all(r.t.Context(), r.ns.Name)
 		rig.Check(r.t, err)
@@ -150,19 +167,33 @@ const (
 	seenStatuses  = "statuses that say Succeeded"
 	seenSuccesses = "commands' reports of Succeeded"
 	seenRepairs   = "repairs"
+	seenBounds    = "writes of an HPA"
+	seenClaims    = "deleted claims"
+	seenReports   = "reported counts"
+	seenOverlaps  = "versions with two failovers"
 )
 
 func (r *trial) count(h *history.History) {
 	for _, c := range h.Commands {
 		r.seen.add(seenSuccesses, len(c.Successes))
+		r.seen.add(seenReports, len(c.Reports))
 		for _, edit := range c.Edits {
 			if edit.Acknowledged {
 				r.seen.add(seenEdits, 1)
 			}
 		}
 	}
+	deletedClaims := map[string]bool{}
 	for _, o := range h.Objects {
+		_, west := o.Spec.Intents["failover-west"]
+		if _, east := o.Spec.Intents["failover-east"]; west && east {
+			r.seen.add(seenOverlaps, 1)
+		}
 		switch {
+		case o.Kind == history.Claim && o.Deleted:
+			deletedClaims[o.UID] = true
+		case o.ByProduct && o.Kind == history.HPA:
+			r.seen.add(seenBounds, 1)
 		case o.ByProduct && o.Kind == history.ReplicaSet:
 			r.seen.add(seenRepairs, 1)
 		case o.ByProduct:
@@ -171,6 +202,7 @@ func (r *trial) count(h *history.History) {
 			r.seen.add(seenStatuses, 1)
 		}
 	}
+	r.seen.add(seenClaims, len(deletedClaims))
 }
 
 func (r *trial) account(h *history.History) string {

@@ -44,37 +44,51 @@ func (r *trial) kindOf(name string) history.Kind {
 	return history.Deployment
 }
 
-func (r *trial) resourceOf(name string) string {
-	if r.kindOf(name) == history.StatefulSet {
-		return "statefulset"
+func (r *trial) resourceOf(name string) string { return strings.ToLower(string(r.kindOf(name))) }
+
+func (r *trial) deployment(name string) *appsv1.Deployment {
+	deployment := rig.Deployment(name, firstCount)
+	deployment.APIVersion, deployment.Kind, deployment.Spec.Strategy = "apps/v1", "Deployment", rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
+	if name == legacy {
+		deployment.Spec.Replicas = new(int32(1))
 	}
-	return "deployment"
+	if name == legacy && r.legacyRecreates {
+		deployment.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+	}
+	return deployment
+}
+
+func (r *trial) statefulSet(name string) *appsv1.StatefulSet {
+	if r.dbHasClaims {
+		return rig.WithClaims(rig.StatefulSet(name, firstCount))
+	}
+	return rig.StatefulSet(name, firstCount)
 }
 
 func (r *trial) createTarget(name string) {
 	r.insist("create "+name, func(ctx context.Context) (err error) {
-		apps := r.ns.Client.AppsV1()
-		if r.kindOf(name) == history.StatefulSet {
-			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, rig.StatefulSet(name, firstCount), metav1.CreateOptions{})
-			return err
+		switch apps := r.ns.Client.AppsV1(); r.kindOf(name) {
+		case history.StatefulSet:
+			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, r.statefulSet(name), metav1.CreateOptions{})
+		case history.CloneSet:
+			_, err = r.ns.Resource("cloneset").Create(ctx, rig.CloneSet("v1alpha1", name, firstCount), metav1.CreateOptions{})
+		case history.Rollout:
+			_, err = r.ns.Resource("rollout").Create(ctx, rig.Rollout(name, firstCount), metav1.CreateOptions{})
+		default:
+			_, err = apps.Deployments(r.ns.Name).Create(ctx, r.deployment(name), metav1.CreateOptions{})
 		}
-		deployment := rig.Deployment(name, firstCount)
-		deployment.Spec.Strategy = rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
-		if name == legacy {
-			deployment.Spec.Replicas = new(int32(1))
-		}
-		if name == legacy && r.legacyRecreates {
-			deployment.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
-		}
-		_, err = apps.Deployments(r.ns.Name).Create(ctx, deployment, metav1.CreateOptions{})
 		return err
 	})
 }
 
 func (r *trial) createScale(name string) {
+	intents := steady(firstCount, "created")
+	if name == api {
+		intents = ""
+	}
 	r.insist("adopt "+name, func(ctx context.Context) error {
 		var scale unstructured.Unstructured
-		if err := scale.UnmarshalJSON(fmt.Appendf(nil, manifest, name, r.kindOf(name), firstCount, "created")); err != nil {
+		if err := scale.UnmarshalJSON([]byte(manifest(name, r.kindOf(name), intents))); err != nil {
 			return err
 		}
 		_, err := r.ns.Resource("servicescale").Create(ctx, &scale, metav1.CreateOptions{})
@@ -88,9 +102,9 @@ func (r *trial) remove(resource, name string) {
 	})
 }
 
-func (r *trial) patch(resource, name, patch string) {
+func (r *trial) patch(resource, name, patch string, subresource ...string) {
 	r.insist("patch "+name, func(ctx context.Context) error {
-		_, err := r.ns.Resource(resource).Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+		_, err := r.ns.Resource(resource).Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
 		return ignoreNotFound(err)
 	})
 }
@@ -103,7 +117,25 @@ func ignoreNotFound(err error) error {
 }
 
 func (r *trial) rollOut(name, image string) {
-	r.patch("deployment", name, fmt.Sprintf(`{"spec":{"template":{"spec":{"containers":[{"name":"app","image":%q}]}}}}`, image))
+	r.patch(r.resourceOf(name), name, fmt.Sprintf(`{"spec":{"template":{"spec":{"containers":[{"name":"app","image":%q}]}}}}`, image))
+}
+
+// haltCanary starts an update that stops at an inconclusive analysis, where a scale leaves drift.
+func (r *trial) haltCanary() {
+	r.patch("rollout", db, `{"spec":{"strategy":{"canary":{"steps":[{"setWeight":50},{"analysis":{}}]}}}}`)
+	r.rollOut(db, rig.NextImage)
+}
+
+// promote lets a canary go on.
+func (r *trial) promote() {
+	for _, o := range slices.Backward(r.objects()) {
+		if o.Kind == history.Rollout {
+			if o.Paused {
+				r.patch("rollout", db, `{"status":{"pauseConditions":null}}`, "status")
+			}
+			return
+		}
+	}
 }
 
 // plantDrift misannotates the ReplicaSet of a Deployment that was last seen active.
@@ -124,6 +156,9 @@ func (r *trial) meddle() {
 	deeds := []func(){func() { r.rollOut(web, rig.NextImage) }}
 	if d.oneIn(3) {
 		deeds = append(deeds, func() { r.rollOut(web, "app:v3") })
+	}
+	if r.dbKind == history.Rollout {
+		deeds = append(deeds, r.haltCanary)
 	}
 	for _, deed := range []struct {
 		fault fault
@@ -149,7 +184,7 @@ func (r *trial) meddle() {
 	} {
 		if r.faults[deed.fault] {
 			deeds = append(deeds, func() {
-				if deed.do(d.target()) {
+				if deed.do(pick(d, append(r.adopted(), web)...)) {
 					r.fired.add(deed.fault, 1)
 				}
 			})

@@ -14,7 +14,7 @@ import (
 
 // Later releases renamed the controllers but still accept these names.
 const controllerNames = "deployment,replicaset,replicationcontroller,statefulset," +
-	"garbagecollector,namespace,horizontalpodautoscaling,resourcequota,disruption"
+	"garbagecollector,namespace,horizontalpodautoscaling,resourcequota,disruption,pvc-protection"
 
 func (p *Plane) run(name string, args ...string) (*process, error) {
 	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args)

@@ -14,20 +14,31 @@ import (
 // Kind is the kind of an Object.
 type Kind string
 
-// The kinds that are recorded. A ServiceScale has the name of its target.
+// The kinds that are recorded. A ServiceScale and an HPA have the name of their target.
 const (
 	ServiceScale Kind = "ServiceScale"
 	Deployment   Kind = "Deployment"
 	StatefulSet  Kind = "StatefulSet"
+	CloneSet     Kind = "CloneSet"
+	Rollout      Kind = "Rollout"
 	ReplicaSet   Kind = "ReplicaSet"
 	Pod          Kind = "Pod"
+	HPA          Kind = "HorizontalPodAutoscaler"
+	Claim        Kind = "PersistentVolumeClaim"
 )
 
 // The annotations that a repair may write.
 const (
 	DesiredAnnotation = "deployment.kubernetes.io/desired-replicas"
 	MaxAnnotation     = "deployment.kubernetes.io/max-replicas"
+	RolloutAnnotation = "rollout.argoproj.io/desired-replicas"
 )
+
+// OwnerAnnotation gets a new value with each write of an HPA by its owner.
+const OwnerAnnotation = "harness.test/edit"
+
+// Bounds are an HPA's.
+type Bounds struct{ Min, Max int32 }
 
 // Object is an object as one write left it.
 type Object struct {
@@ -46,12 +57,18 @@ type Object struct {
 	Annotations                    map[string]string
 
 	Replicas, MaxSurge int32
-	Recreate           bool
-	Image              string
+	// StatusReplicas and ReadyReplicas are what its controller reports.
+	StatusReplicas, ReadyReplicas int32
+	Recreate, DeletesClaims       bool
+	// Paused is for a Rollout that awaits a promotion.
+	Paused bool
+	Image  string
 	// Rest is a digest of a workload without its count and annotations.
 	Rest string
-	// Ready is for a pod.
-	Ready bool
+	// These are for a pod. One that has Failed was ready once, and one that is Evicted has failed for good.
+	Ready, Failed, Evicted bool
+	// Bounds are an HPA's, and own those that its owner last asked for.
+	Bounds, own Bounds
 
 	Spec   v1alpha1.ServiceScaleSpec
 	Status v1alpha1.ServiceScaleStatus
@@ -74,6 +91,12 @@ type Success struct {
 	Count      int32
 }
 
+// Report is a command's word on the count that a target has.
+type Report struct {
+	Target string
+	Count  int32
+}
+
 // Moment is a point in both orders.
 type Moment struct {
 	Revision int64
@@ -85,9 +108,13 @@ type Command struct {
 	Line       string
 	Start, End Moment
 	// Vouches marks a --wait that exited 0, and so speaks for its own edits.
-	Vouches   bool
-	Edits     []Edit
-	Successes []Success
+	Vouches bool
+	// FailedBack marks a failback that exited 0.
+	FailedBack     bool
+	AllowsDataLoss bool
+	Edits          []Edit
+	Successes      []Success
+	Reports        []Report
 }
 
 // History runs until well after the last fault.
@@ -95,6 +122,10 @@ type History struct {
 	// Objects are in order of revision.
 	Objects  []Object
 	Commands []Command
+	// Load is the number of pods that each HPA's metric asks for.
+	Load int32
+	// Admitted holds the count that admission may store in place of one that was sent.
+	Admitted map[int32]int32
 	// LastWrite is when the product last tried to write anything but its Lease.
 	LastWrite, End time.Time
 }
@@ -109,6 +140,10 @@ const (
 	SucceededTrue  Invariant = "Succeeded is never false or early"
 	RepairsMinimal Invariant = "repairs are minimal and leave no drift"
 	Converges      Invariant = "everything converges and the writes stop"
+	BoundsKept     Invariant = "an autoscaler's own bounds are never lost"
+	ClaimsKept     Invariant = "no claim is deleted without leave"
+	ReportsTrue    Invariant = "a reported count is the stored one"
+	FailbackUndoes Invariant = "a failback leaves nothing of its failover"
 )
 
 // Violation is one breach of an invariant.
@@ -127,10 +162,28 @@ func (v *violations) add(invariant Invariant, format string, args ...any) {
 
 // Check returns every violation.
 func (h *History) Check() []Violation {
-	return slices.Concat(h.checkIntents(), h.checkCounts(), h.checkSucceeded(), h.checkRepairs(), h.Unsettled())
+	h.followOwners()
+	return slices.Concat(h.checkIntents(), h.checkCounts(), h.checkSteeredCounts(), h.checkSucceeded(), h.checkRepairs(),
+		h.checkBounds(), h.checkClaims(), h.checkReports(), h.checkFailbacks(), h.checkLimits(), h.Unsettled())
 }
 
-func (o *Object) isTarget() bool { return o.Kind == Deployment || o.Kind == StatefulSet }
+func (o *Object) isTarget() bool {
+	return slices.Contains([]Kind{Deployment, StatefulSet, CloneSet, Rollout}, o.Kind)
+}
+
+// generations holds each generation as it was first stored, by its stamp.
+func (h *History) generations() map[string]*Object {
+	first := map[string]*Object{}
+	for i := range h.Objects {
+		if o := &h.Objects[i]; o.Kind == ServiceScale && first[o.stamp()] == nil {
+			first[o.stamp()] = o
+		}
+	}
+	return first
+}
+
+// carries returns the stamp of the generation that was last written to a target or an HPA.
+func (o *Object) carries() string { return o.Annotations[v1alpha1.GenerationAnnotation] }
 
 // stamp is what a target carries once this ServiceScale's generation is written to it.
 func (o *Object) stamp() string { return fmt.Sprintf("%s/%d", o.UID, o.Generation) }

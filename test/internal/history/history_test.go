@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,8 +18,8 @@ import (
 // story makes up a history of the Deployment web, a second to each write.
 type story struct {
 	History
-	scale, target, rs Object
-	pods              int32
+	scale, target, rs, hpa Object
+	pods                   int32
 }
 
 // newStory starts with web adopted and at rest, with 2 pods.
@@ -152,6 +153,76 @@ func (s *story) replaceScale() {
 	s.store("steady", replicas(2))
 }
 
+func atLeast(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{AtLeast: &n} }
+
+// autoscale starts the story again, with an HPA of 1 to 5 whose metric asks for 2.
+func (s *story) autoscale() {
+	s.History, s.target.Annotations = History{Load: 2}, nil
+	s.scale, s.hpa = Object{Kind: ServiceScale, Name: "web", UID: "s1", Generation: 1}, Object{Kind: HPA, Name: "web", UID: "h1", Annotations: map[string]string{}}
+	s.put(s.target)
+	s.put(s.scale)
+	s.editBounds(Bounds{1, 5})
+	s.follow()
+}
+
+func (s *story) editBounds(bounds Bounds) {
+	s.hpa.Bounds, s.hpa.Annotations[OwnerAnnotation] = bounds, fmt.Sprint(s.now().Revision)
+	s.put(s.hpa)
+}
+
+func (s *story) steer(stamp string, r record) {
+	encoded, _ := json.Marshal(r) // plain data cannot fail
+	s.hpa.Bounds, s.hpa.Annotations[v1alpha1.BoundsAnnotation], s.hpa.Annotations[v1alpha1.GenerationAnnotation] = r.Written, string(encoded), stamp
+	s.putByProduct(s.hpa)
+}
+
+func (s *story) floor() {
+	s.autoscale()
+	s.set("event", atLeast(3))
+	s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
+	s.target.Replicas = 3
+	s.putByProduct(s.target)
+	s.follow()
+	s.succeed(3)
+}
+
+func (s *story) unfloor(restored Bounds) {
+	s.set("event", nil)
+	s.hpa.Bounds, s.target.Replicas = restored, 2
+	maps.DeleteFunc(s.hpa.Annotations, func(key, _ string) bool { return key != OwnerAnnotation })
+	s.putByProduct(s.hpa)
+	s.put(s.target)
+	s.follow()
+	s.succeed(2)
+}
+
+func (s *story) shrinkWithClaims(hasLeave bool) {
+	s.target.DeletesClaims = true
+	s.put(s.target)
+	c := asks("steady", replicas(1), true)
+	c.AllowsDataLoss = hasLeave
+	s.command(c, func() { s.store("steady", replicas(1)) })
+	s.reconcile(1)
+}
+
+func (s *story) failOverAndBack(afterRemoval func()) {
+	s.set("failover-west", &v1alpha1.Intent{Percent: new(int32(200))})
+	s.reconcile(4)
+	c := asks("failover-west", nil, true)
+	c.FailedBack = true
+	s.command(c, func() { s.store("failover-west", nil); afterRemoval() })
+}
+
+// succeedWithAFailedPod has the ReplicaSet report this many ready pods meanwhile.
+func (s *story) succeedWithAFailedPod(reported int32) {
+	pod := s.pod(0)
+	pod.Ready, pod.Failed, s.rs.ReadyReplicas = false, true, reported
+	s.put(pod)
+	s.put(s.rs)
+	s.command(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
+	s.follow()
+}
+
 func (s *story) check() []Violation {
 	s.End = s.now().Time.Add(time.Minute)
 	return s.Check()
@@ -178,6 +249,22 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.write(2, 3)
 			s.reconcile(4)
 		},
+		"a floor that comes and goes": func(s *story) { s.floor(); s.unfloor(Bounds{1, 5}) },
+		"an owner's edit under a floor": func(s *story) {
+			s.floor()
+			s.editBounds(Bounds{3, 6})
+			s.unfloor(Bounds{1, 6})
+		},
+		"a count that admission changed": func(s *story) {
+			s.Admitted = map[int32]int32{4: 2}
+			s.set("steady", replicas(4))
+			s.target.Annotations = map[string]string{v1alpha1.GenerationAnnotation: s.scale.stamp(), v1alpha1.ReplicasAnnotation: "4"}
+			s.command(Command{Reports: []Report{{"web", 2}}}, func() { s.putByProduct(s.target) })
+			s.reconcile(4)
+		},
+		"claims go with leave":       func(s *story) { s.shrinkWithClaims(true) },
+		"a failback":                 func(s *story) { s.failOverAndBack(func() { s.reconcile(2) }) },
+		"a failure that is not seen": func(s *story) { s.succeedWithAFailedPod(2) },
 		"a wait": func(s *story) {
 			s.set("steady", replicas(3))
 			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.reconcile(3) })
@@ -259,6 +346,33 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) { s.rs.Replicas = 0; s.drift(); s.repair(3) }},
 		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) { s.awaitRecreate(); s.repair(3) }},
 		{"drift remains", RepairsMinimal, "still has", (*story).drift},
+
+		{"after a pod's failure was reported", SucceededTrue, "reported 2", func(s *story) { s.succeedWithAFailedPod(1) }},
+		{"before the bounds", SucceededTrue, "do not give", func(s *story) { s.autoscale(); s.set("event", atLeast(2)); s.succeed(2) }},
+
+		{"wrong bounds", CountsRight, "does not give", func(s *story) { s.floor(); s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}}) }},
+		{"older bounds land last", CountsRight, "went back from", func(s *story) {
+			s.floor()
+			older := s.scale.stamp()
+			s.set("event", atLeast(4))
+			s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
+			s.steer(older, record{Own: Bounds{1, 5}, Written: Bounds{3, 5}})
+		}},
+		{"a count before its bounds", CountsRight, "no bounds were written", func(s *story) { s.autoscale(); s.target.Replicas = 3; s.putByProduct(s.target) }},
+
+		{"written bounds are taken for its own", BoundsKept, "would come back as {3 5}", func(s *story) { s.floor(); s.unfloor(Bounds{3, 5}) }},
+		{"an owner's edit is undone", BoundsKept, "asked for {1 6}", func(s *story) { s.floor(); s.editBounds(Bounds{3, 6}); s.unfloor(Bounds{1, 5}) }},
+		{"the bounds never come back", BoundsKept, "does not have the bounds", func(s *story) { s.floor(); s.set("event", nil) }},
+		{"claims go without leave", ClaimsKept, "shrank from 2 to 1", func(s *story) { s.shrinkWithClaims(false) }},
+		{"the count that was sent is reported", ReportsTrue, "reported 4", func(s *story) { s.command(Command{Reports: []Report{{"web", 4}}}, func() {}) }},
+		{"a failback removes only the intent", FailbackUndoes, "as the failover left it", func(s *story) { s.failOverAndBack(func() {}) }},
+		{"a limit keeps the part of a failover that ended", FailbackUndoes, "turn 2 into 6", func(s *story) {
+			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(6)), Reason: "200% of 2 at failover"})
+		}},
+		{"a failover starts from another's count", FailbackUndoes, "start from both", func(s *story) {
+			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(4)), Reason: "200% of 2 at failover"})
+			s.store("failover-east", &v1alpha1.Intent{AtLeast: new(int32(8)), Reason: "200% of 4 at failover"})
+		}},
 
 		{"the count is never written", Converges, "settled with 3", grow},
 		{"an expiry is missed", Converges, "settled with 2", func(s *story) { s.pinFor(9*time.Second, 9*time.Second); s.reconcile(1) }},

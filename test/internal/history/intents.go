@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // clockError is how far behind the server's clock a client may be for reading
@@ -30,7 +32,7 @@ func (h *History) checkIntents() (found violations) {
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before.Spec.Intents)), maps.Keys(scale.Spec.Intents))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			if !reflect.DeepEqual(before.Spec.Intents[name], scale.Spec.Intents[name]) && !h.wasAskedFor(scale, name) {
+			if !asksTheSame(before.Spec.Intents[name], scale.Spec.Intents[name]) && !h.wasAskedFor(scale, name) {
 				found.add(IntentsKept, "intent %s changed in %s, and no command asked for that", name, scale)
 			}
 		}
@@ -38,17 +40,28 @@ func (h *History) checkIntents() (found violations) {
 	return found
 }
 
-// wasAskedFor lets an edit that was never acknowledged land at any later time.
+// asksTheSame leaves a failover's limit, which moves as others come and go, to checkLimits.
+func asksTheSame(a, b v1alpha1.Intent) bool {
+	before, wasLimit := limitOf(a)
+	after, isLimit := limitOf(b)
+	return wasLimit && isLimit && before == after || reflect.DeepEqual(a, b)
+}
+
 func (h *History) wasAskedFor(scale *Object, name string) bool {
 	for _, c := range h.Commands {
 		for _, edit := range c.Edits {
-			inTime := scale.Revision > c.Start.Revision && (scale.Revision <= c.End.Revision || !edit.Acknowledged)
-			if inTime && edit.Target == scale.Name && edit.Name == name && c.shows(edit, scale) {
+			if edit.Name == name && c.mayHaveStored(edit, scale) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayHaveStored lets an edit that was never acknowledged land at any later time.
+func (c *Command) mayHaveStored(edit Edit, scale *Object) bool {
+	inTime := scale.Revision > c.Start.Revision && (scale.Revision <= c.End.Revision || !edit.Acknowledged)
+	return inTime && edit.Target == scale.Name && c.shows(edit, scale)
 }
 
 // shows reports whether a ServiceScale, which may be nil, is as the edit asks.
@@ -60,6 +73,9 @@ func (c *Command) shows(edit Edit, scale *Object) bool {
 	if !ok || edit.Intent == nil {
 		return !ok && edit.Intent == nil
 	}
+	if l, isLimit := limitOf(stored); isLimit {
+		stored = v1alpha1.Intent{Percent: &l.percent}
+	}
 	if (stored.ExpiresAt != nil) != (edit.Lifetime > 0) {
 		return false
 	}
@@ -69,5 +85,6 @@ func (c *Command) shows(edit Edit, scale *Object) bool {
 		}
 		stored.ExpiresAt = nil
 	}
+	stored.Author = ""
 	return reflect.DeepEqual(stored, *edit.Intent)
 }

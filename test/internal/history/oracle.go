@@ -60,22 +60,53 @@ func clamp(n int32, floor, ceiling *int32) int32 {
 	return n
 }
 
-// earliestGiving returns the first time from from to until at which the spec
-// gives the count. Only an expiry changes what one spec gives.
-func earliestGiving(spec v1alpha1.ServiceScaleSpec, want int32, from, until time.Time) (time.Time, bool) {
-	times := []time.Time{from}
+// under is the count when an autoscaler asks for some. That is a floor, which needs no baseline.
+func under(spec v1alpha1.ServiceScaleSpec, asks int32, now time.Time) int32 {
+	spec.Intents = maps.Collect(maps.All(spec.Intents))
+	spec.Intents[v1alpha1.IntentAutoscaler] = v1alpha1.Intent{AtLeast: &asks}
+	n, _ := count(spec, now)
+	return n
+}
+
+// steered is what the intents make of an HPA's own bounds.
+func steered(spec v1alpha1.ServiceScaleSpec, own Bounds, now time.Time) Bounds {
+	return Bounds{under(spec, own.Min, now), under(spec, own.Max, now)}
+}
+
+// written is steered as an HPA can hold it: for a stop, it keeps its own.
+func written(spec v1alpha1.ServiceScaleSpec, own Bounds, now time.Time) Bounds {
+	if bounds := steered(spec, own, now); bounds.Max > 0 {
+		return bounds
+	}
+	return own
+}
+
+func expiries(spec v1alpha1.ServiceScaleSpec, after, until time.Time) (times []time.Time) {
 	for _, in := range spec.Intents {
-		if at := in.ExpiresAt; at != nil && at.After(from) && !at.After(until) {
+		if at := in.ExpiresAt; at != nil && at.After(after) && !at.After(until) {
 			times = append(times, at.Time)
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
-	for _, at := range times {
-		if n, ok := count(spec, at); ok && n == want {
+	return times
+}
+
+// earliest returns the first time from from to until at which something holds of
+// what the spec gives. Only an expiry changes that.
+func earliest(spec v1alpha1.ServiceScaleSpec, from, until time.Time, holds func(time.Time) bool) (time.Time, bool) {
+	for _, at := range append([]time.Time{from}, expiries(spec, from, until)...) {
+		if holds(at) {
 			return at, true
 		}
 	}
 	return time.Time{}, false
+}
+
+func earliestGiving(spec v1alpha1.ServiceScaleSpec, want int32, from, until time.Time) (time.Time, bool) {
+	return earliest(spec, from, until, func(at time.Time) bool {
+		n, ok := count(spec, at)
+		return ok && n == want
+	})
 }
 
 func gives(spec v1alpha1.ServiceScaleSpec, want int32, until time.Time) bool {

@@ -79,19 +79,44 @@ func (s state) activeSets(deployment *Object) []*Object {
 	return s.where(func(o *Object) bool { return o.Kind == ReplicaSet && o.OwnerUID == deployment.UID && o.Replicas > 0 })
 }
 
-// serves goes by the pods themselves, never by a controller's counters. Only a
-// rollout may have pods to spare.
+func (s state) hpa(name string) *Object {
+	return s.find(func(o *Object) bool { return o.Kind == HPA && o.Name == name })
+}
+
+// serves goes by the pods themselves, never by a controller's counters, but for a CloneSet,
+// whose stand-in makes none. Only a rollout may have pods to spare.
 func (s state) serves(target *Object, count int32) bool {
-	if target == nil || target.Replicas != count {
+	switch {
+	case target == nil || target.Replicas != count:
 		return false
+	case target.Kind == CloneSet:
+		return target.ObservedGeneration == target.Generation && target.StatusReplicas == count && target.ReadyReplicas == count
 	}
 	var pods, ready int32
-	for _, o := range s {
-		if owner := s[o.OwnerUID]; o.Kind == Pod && owner != nil && (owner == target || owner.OwnerUID == target.UID) {
-			if pods++; o.Ready {
-				ready++
-			}
+	for _, owner := range s {
+		if owner == target || owner.Kind == ReplicaSet && owner.OwnerUID == target.UID {
+			running, serving := s.podsOf(owner)
+			pods, ready = pods+running, ready+serving
 		}
 	}
-	return ready >= count && (pods == count || len(s.activeSets(target)) > 1)
+	return ready >= count && (pods <= count || len(s.activeSets(target)) > 1)
+}
+
+// podsOf counts a pod that has failed as ready until its owner says otherwise, as nobody reads pods for a status.
+func (s state) podsOf(owner *Object) (pods, ready int32) {
+	var failed int32
+	for _, pod := range s {
+		if pod.Kind != Pod || pod.OwnerUID != owner.UID {
+			continue
+		}
+		if !pod.Evicted {
+			pods++
+		}
+		if pod.Ready {
+			ready++
+		} else if pod.Failed {
+			failed++
+		}
+	}
+	return pods, max(ready, min(ready+failed, owner.ReadyReplicas))
 }

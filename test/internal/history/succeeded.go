@@ -3,6 +3,7 @@ package history
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -20,11 +21,11 @@ func (h *History) checkSucceeded() (found violations) {
 		switch desired := scale.Status.DesiredReplicas; {
 		case scale.Status.ObservedGeneration != scale.Generation:
 			found.add(SucceededTrue, "%s was judged for generation %d when it had %d", scale, scale.Status.ObservedGeneration, scale.Generation)
-		case desired == nil || !gives(scale.Spec, *desired, scale.Seen):
+		case desired == nil || !h.allows(scale, *desired, 0, Moment{scale.Revision, scale.Seen}):
 			found.add(SucceededTrue, "%s succeeded with a count that its intents do not give", scale)
 		case !h.ever(0, scale.Revision, func(s state) bool {
 			target := s.target(scale.Name)
-			return s.serves(target, *desired) && target.Annotations[v1alpha1.GenerationAnnotation] == scale.stamp()
+			return s.serves(target, *desired) && (target.carries() == scale.stamp() || s.hpa(scale.Name) != nil)
 		}):
 			found.add(SucceededTrue, "%s says so before its target had generation %d and %d ready pods", scale, scale.Generation, *desired)
 		}
@@ -40,11 +41,26 @@ func (h *History) checkSucceeded() (found violations) {
 	return found
 }
 
+// allows reports whether a generation gives a count or, with an HPA, whether that had its bounds and they allow the count.
+func (h *History) allows(scale *Object, count int32, since int64, until Moment) bool {
+	if !slices.ContainsFunc(h.Objects, func(o Object) bool { return o.Kind == HPA && o.Name == scale.Name }) {
+		return gives(scale.Spec, count, until.Time)
+	}
+	return h.ever(since, until.Revision, func(s state) bool {
+		hpa := s.hpa(scale.Name)
+		_, ok := earliest(scale.Spec, time.Time{}, until.Time, func(at time.Time) bool {
+			// A count outside its own bounds is the HPA's to correct.
+			return hpa != nil && hpa.Bounds == written(scale.Spec, hpa.own, at) && under(scale.Spec, count, at) == count
+		})
+		return ok
+	})
+}
+
 // bearsOut tries each ServiceScale of that name, since a report names no uid.
 func (h *History) bearsOut(c *Command, success Success) bool {
 	for scale := range h.writes() {
 		if scale.Kind != ServiceScale || scale.Deleted || scale.Name != success.Target || scale.Generation != success.Generation ||
-			scale.Revision > c.End.Revision || !gives(scale.Spec, success.Count, c.End.Time) {
+			scale.Revision > c.End.Revision || !h.allows(scale, success.Count, c.Start.Revision, c.End) {
 			continue
 		}
 		if c.Vouches && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return edit.Target == scale.Name && !c.shows(edit, scale) }) {

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Transcript gives a line for each write that changed something that is judged.
@@ -26,8 +24,12 @@ func (o *Object) describe() string {
 	switch {
 	case o.Deleted:
 		return "deleted"
+	case o.Kind == Claim:
+		return "exists"
 	case o.Kind == Pod:
-		return fmt.Sprintf("ready=%t", o.Ready)
+		return fmt.Sprintf("ready=%t failed=%t", o.Ready, o.Failed)
+	case o.Kind == HPA:
+		return fmt.Sprintf("%v %v", o.Bounds, o.Annotations)
 	case o.Kind == ServiceScale:
 		intents, _ := json.Marshal(o.Spec.Intents) // plain data cannot fail
 		line = fmt.Sprintf("generation=%d %s observed=%d %s", o.Generation, intents, o.Status.ObservedGeneration, o.Status.WorkflowStatus)
@@ -36,12 +38,12 @@ func (o *Object) describe() string {
 		}
 		return line
 	case o.Kind == ReplicaSet:
-		line = fmt.Sprintf("desired=%s max=%s", o.Annotations[DesiredAnnotation], o.Annotations[MaxAnnotation])
+		line = fmt.Sprintf("desired=%s max=%s", o.Annotations[DesiredAnnotation]+o.Annotations[RolloutAnnotation], o.Annotations[MaxAnnotation])
 	default:
-		uid, generation, _ := strings.Cut(o.Annotations[v1alpha1.GenerationAnnotation], "/")
+		uid, generation, _ := strings.Cut(o.carries(), "/")
 		line = fmt.Sprintf("stamp=%.4s/%s", uid, generation)
 	}
-	line = fmt.Sprintf("replicas=%d %s %s observed=%d/%d", o.Replicas, o.Image, line, o.ObservedGeneration, o.Generation)
+	line = fmt.Sprintf("replicas=%d ready=%d %s %s observed=%d/%d", o.Replicas, o.ReadyReplicas, o.Image, line, o.ObservedGeneration, o.Generation)
 	if o.ByProduct {
 		line += " BY THE PRODUCT"
 	}

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"encoding/json"
 	"encoding/pem"
 	"errors"
@@ -50,7 +51,8 @@ func Admit[T any](ns *Namespace, resource string, review func(*T) *admissionv1.A
 		_ = json.NewEncoder(w).Encode(message)
 	}))
 	ns.t.Cleanup(server.Close)
-	_, err := ns.Client.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(ns.t.Context(), &registration.MutatingWebhookConfiguration{
+	webhooks := ns.Client.AdmissionregistrationV1().MutatingWebhookConfigurations()
+	created, err := webhooks.Create(ns.t.Context(), &registration.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: ns.Name},
 		Webhooks: []registration.MutatingWebhook{{
 			Name:              "policy.harness.test",
@@ -66,6 +68,10 @@ func Admit[T any](ns *Namespace, resource string, review func(*T) *admissionv1.A
 		}},
 	}, metav1.CreateOptions{})
 	Check(ns.t, err)
+	// One that stays matches nothing, and only slows the server.
+	ns.t.Cleanup(func() {
+		_ = webhooks.Delete(context.WithoutCancel(ns.t.Context()), created.Name, metav1.DeleteOptions{})
+	})
 	Eventually(ns.t, func() error {
 		probe := &corev1.PodTemplate{ObjectMeta: objectMeta("probe"), Template: podTemplate("probe")}
 		_, err := ns.Client.CoreV1().PodTemplates(ns.Name).Create(ns.t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
