@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"slices"
 	"time"
 
@@ -38,37 +37,6 @@ func newCollector(opts Options) *collector {
 		c.names = append(c.names, []byte(name))
 	}
 	return c
-}
-
-// skims is true of a whole line of the API server's that is of no interest. It notes the time.
-func (c *collector) skims(line []byte) bool {
-	resource, when := stringAfter(line, `"objectRef":{"resource":"`, bytes.Index), stringAfter(line, `"stageTimestamp":"`, bytes.LastIndex)
-	isWhole := line[len(line)-1] == '}' && bytes.Count(line, []byte("{")) == bytes.Count(line, []byte("}")) && bytes.Count(line, []byte(`"auditID"`)) == 1
-	if kind := kindOf(string(resource)); !isWhole || resource == nil && bytes.Contains(line, []byte(`"objectRef"`)) {
-		return false
-	} else if kind != nil && !isRead(string(stringAfter(line, `"verb":"`, bytes.Index))) && (kind == workload.ServiceScaleKind || c.mentionsName(line)) {
-		return false
-	}
-	var at time.Time
-	if at.UnmarshalText(when) != nil {
-		return false
-	}
-	c.noteTime(at)
-	return true
-}
-
-func (c *collector) mentionsName(line []byte) bool {
-	return len(c.names) == 0 || slices.ContainsFunc(c.names, func(name []byte) bool { return bytes.Contains(line, name) })
-}
-
-// stringAfter is nil if the line lacks the key.
-func stringAfter(line []byte, key string, index func(_, _ []byte) int) []byte {
-	start := index(line, []byte(key))
-	if start < 0 {
-		return nil
-	}
-	value, _, _ := bytes.Cut(line[start+len(key):], []byte(`"`))
-	return value
 }
 
 func (c *collector) noteTime(at time.Time) {
