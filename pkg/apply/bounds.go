@@ -27,7 +27,8 @@ func (r *reconciler) steer(ctx context.Context, p *plan.Plan) (after *workload.W
 			return nil, err
 		}
 		r.last.autoscaler = write.Holder
-		r.recordBounds(ctx, p)
+		// The count must not wait for an Event.
+		defer r.recordBounds(ctx, p)
 	}
 	if p.Blocker != nil || !p.Resizes() {
 		return after, nil
