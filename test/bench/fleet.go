@@ -24,7 +24,7 @@ type fleet struct {
 	size, namespaces int
 }
 
-const revisions = 3
+const revisions, podsEach = 3, 5
 
 // service is one Deployment of a fleet.
 type service struct {
@@ -33,6 +33,8 @@ type service struct {
 	// wave puts a quarter of the fleet under one label, for the failover.
 	wave  int
 	stuck bool
+	// autoscaled is true of half of that quarter.
+	autoscaled bool
 }
 
 func (f fleet) services() []service {
@@ -40,7 +42,7 @@ func (f fleet) services() []service {
 	for i := range services {
 		services[i] = service{
 			name: fmt.Sprintf("svc-%05d", i), namespace: fmt.Sprintf("team-%02d", (i+i/100)%f.namespaces),
-			replicas: int32(2 + i%19), wave: i % 4, stuck: i%100 == 99,
+			replicas: podsEach, wave: i % 4, stuck: i%100 == 99, autoscaled: i%8 == 0,
 		}
 	}
 	return services
@@ -107,11 +109,15 @@ func (s service) deployment() *appsv1.Deployment {
 	return d
 }
 
-func (s service) replicaSets(owner *appsv1.Deployment) []*appsv1.ReplicaSet {
-	serving := revisions
+// serving is the revision that has the pods.
+func (s service) serving() int {
 	if s.stuck {
-		serving--
+		return revisions - 1
 	}
+	return revisions
+}
+
+func (s service) replicaSets(owner *appsv1.Deployment) []*appsv1.ReplicaSet {
 	var replicaSets []*appsv1.ReplicaSet
 	for revision := 1; revision <= revisions; revision++ {
 		hash := s.digest("hash", revision)[:10]
@@ -131,7 +137,7 @@ func (s service) replicaSets(owner *appsv1.Deployment) []*appsv1.ReplicaSet {
 		desired := int(s.replicas) + revisions - revision
 		rs.Annotations[workload.DesiredAnnotation] = strconv.Itoa(desired)
 		rs.Annotations[workload.MaxAnnotation] = strconv.Itoa(desired + (desired+3)/4)
-		if n := s.replicas; revision == serving {
+		if n := s.replicas; revision == s.serving() {
 			rs.Spec.Replicas = &n
 			rs.Status = appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: n, FullyLabeledReplicas: n, ReadyReplicas: n, AvailableReplicas: n}
 		}

@@ -23,10 +23,10 @@ type bench struct {
 	rounds        int
 	dir           string
 	// plane is nil until a job needs the cluster.
-	plane      *controlplane.Plane
-	kubeconfig string
-	adopted    bool
-	results    results
+	plane          *controlplane.Plane
+	kubeconfig     string
+	adopted, stays bool
+	results        results
 }
 
 type job struct {
@@ -39,21 +39,24 @@ type job struct {
 var jobs = []job{
 	{"dumps", (*bench).dumps, false},
 	{"growth", (*bench).growth, false},
+	{"audit", (*bench).audit, false},
 	{"lists", (*bench).lists, true},
 	{"heal", (*bench).heal, true},
 	{"get", (*bench).get, true},
+	{"contexts", (*bench).contexts, true},
 	{"explain", (*bench).explain, true},
 	{"controller", (*bench).controller, true},
 	{"failover", (*bench).failover, true},
 }
 
 func main() {
-	b := &bench{fleet: fleet{namespaces: 40}}
+	b := &bench{fleet: fleet{namespaces: 100}}
 	flag.StringVar(&b.plugin, "plugin", "bin/kubectl-servicescale", "the binary to measure")
 	flag.StringVar(&b.probe, "probe", "bin/probe", "the binary built from ./probe")
 	flag.IntVar(&b.fleet.size, "deployments", 4000, "the size of the fleet")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
-	only := flag.String("only", "", "some of dumps,growth,lists,heal,get,explain,controller,failover")
+	flag.BoolVar(&b.stays, "stay", false, "keep the cluster up afterwards, for profiling")
+	only := flag.String("only", "", "some of dumps,growth,audit,lists,heal,get,contexts,explain,controller,failover")
 	lister := flag.String("lister", "", "be this contender of the job lists, which starts it")
 	flag.Parse()
 	if *lister != "" {
@@ -90,7 +93,7 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 			}
 			defer b.plane.Stop()
 			b.kubeconfig = b.plane.Kubeconfig()
-			log.Printf("seeding %d Deployments and %d ReplicaSets", b.fleet.size, revisions*b.fleet.size)
+			log.Printf("seeding %d Deployments, %d ReplicaSets and %d pods", b.fleet.size, revisions*b.fleet.size, podsEach*b.fleet.size)
 			if err := b.fleet.seed(ctx, b.plane.Client); err != nil {
 				return err
 			}
@@ -99,6 +102,10 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 		if err := j.run(b, ctx); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
+	}
+	if b.stays && b.plane != nil {
+		log.Printf("until an interrupt: export KUBECONFIG=%s", b.kubeconfig)
+		<-ctx.Done()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,13 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
-	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 )
 
 // findsStuck checks output against the fleet. The plugin's rows are told by a
@@ -45,6 +43,15 @@ func mentions(word string) func(string) error {
 	}
 }
 
+func occurs(word string, times int) func(string) error {
+	return func(output string) error {
+		if n := strings.Count(output, word); n != times {
+			return fmt.Errorf("the output has %q %d times, not %d", word, n, times)
+		}
+		return nil
+	}
+}
+
 func (b *bench) scan() contender {
 	return b.command("`heal --dry-run -A`", b.fleet.findsStuck("Stuck"), b.plugin, "heal", "--dry-run", "-A")
 }
@@ -54,59 +61,76 @@ func (b *bench) heal(ctx context.Context) error {
 	if err := rest.LoadTLSFiles(config); err != nil {
 		return err
 	}
-	costs, err := b.race(ctx, b.rounds, b.scan(),
-		b.command("Floor: the same bytes, discarded", mentions(""),
-			b.probe, "fetch", config.Host, string(config.CAData), config.BearerToken, "/apis/apps/v1/deployments", "/apis/apps/v1/replicasets"),
-		b.pipeline("`kubectl get deploy,rs -A -o json | jq`", b.fleet.findsStuck(""),
-			[]string{b.plane.Kubectl(), "get", "deploy,rs", "-A", "-o", "json", "--chunk-size=0"}, []string{"jq", "-r", stuckFilter}))
+	far, err := b.farKubeconfig(ctx, "heal", "default")
 	if err != nil {
 		return err
 	}
-	plugin, floor, peer := costs[0], costs[1], costs[2]
-	b.results.atLeast("`heal`: times faster than kubectl and jq", ratio(peer.Wall, plugin.Wall), 15)
-	b.results.atLeast("`heal`: times less memory than kubectl and jq", ratio(peer.PeakBytes, plugin.PeakBytes), 20)
-	b.results.atMost("`heal`: time over the floor's", ratio(plugin.Wall, floor.Wall), 1.5)
+	jq := []string{"jq", "-rn", stuckFilter}
+	printing := b.pipeline("`kubectl get deploy,rs -A -o json | jq`", b.fleet.findsStuck(""), []string{b.plane.Kubectl(), "get", "deploy,rs", "-A", "-o", "json", "--chunk-size=0"}, jq)
+	printing.once = true
+	costs, err := b.race(ctx, 2*b.rounds+1, b.scan(),
+		b.command("The same at 80 ms", b.fleet.findsStuck("Stuck"), b.plugin, "heal", "--dry-run", "-A", "--kubeconfig", far),
+		b.command("Floor: the same bytes, discarded", mentions(""),
+			b.probe, "fetch", config.Host, string(config.CAData), config.BearerToken, "/apis/apps/v1/deployments", "/apis/apps/v1/replicasets"),
+		b.pipeline("`kubectl get --raw | jq`", b.fleet.findsStuck(""),
+			[]string{"sh", "-c", `"$0" get --raw /apis/apps/v1/deployments && "$0" get --raw /apis/apps/v1/replicasets`, b.plane.Kubectl()}, jq),
+		printing)
+	if err != nil {
+		return err
+	}
+	plugin, atDistance, floor, raw, peer := costs[0], costs[1], costs[2], costs[3], costs[4]
+	b.results.atMost("`heal`: time over the floor's", ratio(plugin.Wall, floor.Wall), 1.2)
+	b.results.atMost("`heal`: time at 80 ms over that on loopback", ratio(atDistance.Wall, plugin.Wall), 2)
+	b.results.atLeast("`heal`: times faster than `kubectl get --raw` and jq", ratio(raw.Wall, plugin.Wall), 1)
+	b.results.atLeast("`heal`: times faster than `kubectl get -o json` and jq", ratio(peer.Wall, plugin.Wall), 15)
+	b.results.atLeast("`heal`: times less memory than those", ratio(peer.PeakBytes, plugin.PeakBytes), 20)
 	return nil
 }
 
 func (b *bench) get(ctx context.Context) error {
 	last := b.fleet.services()[b.fleet.size-1]
-	costs, err := b.race(ctx, 2*b.rounds+1,
-		b.command("`get -A`", b.fleet.findsStuck("ReplicaSetAnnotationDrift"), b.plugin, "get", "-A"),
-		b.command("`kubectl get deploy -A`", mentions(last.name), b.plane.Kubectl(), "get", "deploy", "-A"))
-	if err != nil {
+	against := func(share, kind string) func(int) error {
+		return func(short int) error {
+			isRight := func(output string) error {
+				return cmp.Or(b.fleet.findsStuck("ReplicaSetAnnotationDrift")(output), occurs("PodsNotReady", short)(output))
+			}
+			costs, err := b.race(ctx, 2*b.rounds+1, b.command("`get -A`, "+share+" short of pods", isRight, b.plugin, "get", "-A"),
+				b.command("`kubectl get "+kind+" -A`", mentions(last.name), b.plane.Kubectl(), "get", kind, "-A"))
+			if err != nil {
+				return err
+			}
+			b.results.atMost("`get`, "+share+" short: time over that of `kubectl get "+kind+"`", ratio(costs[0].Wall, costs[1].Wall), 1)
+			b.results.atMost("The same: memory", ratio(costs[0].PeakBytes, costs[1].PeakBytes), 0.5)
+			return nil
+		}
+	}
+	if err := b.whileShort(ctx, 100, against("1%", "deploy")); err != nil {
 		return err
 	}
-	b.results.atMost("`get`: time over kubectl's", ratio(costs[0].Wall, costs[1].Wall), 1)
-	b.results.atMost("`get`: memory over kubectl's", ratio(costs[0].PeakBytes, costs[1].PeakBytes), 0.5)
-	return nil
+	return b.whileShort(ctx, 2, against("half", "pods"))
 }
 
-func (b *bench) explain(ctx context.Context) error {
-	s := b.fleet.services()[99]
-	args := []string{b.plugin, "explain", "deployment/" + s.name, "-n", s.namespace}
-	costs, err := b.race(ctx, 10*b.rounds+1,
-		b.command("`explain`", mentions("ReplicaSetAnnotationDrift"), args...),
-		b.command("`kubectl describe`", mentions(s.name), b.plane.Kubectl(), "describe", "deployment/"+s.name, "-n", s.namespace))
+// contexts takes each namespace for a cluster.
+func (b *bench) contexts(ctx context.Context) error {
+	names := namespacesOf(b.fleet.services())
+	far, err := b.farKubeconfig(ctx, "contexts", names...)
 	if err != nil {
 		return err
 	}
-	b.results.atMost("`explain`: time over kubectl describe's", ratio(costs[0].Wall, costs[1].Wall), 1)
-
-	proxy, err := faultproxy.Start(b.plane.Config())
+	const script = `config=$1; shift; for c in "$@"; do "$0" get deploy --kubeconfig "$config" --context "$c" || exit; done`
+	loop := b.command("A shell loop of `kubectl get deploy`", occurs("svc-", b.fleet.size), append([]string{"sh", "-c", script, b.plane.Kubectl(), far}, names...)...)
+	// The first run fills kubectl's discovery cache.
+	if _, err := loop.run(ctx); err != nil {
+		return err
+	}
+	loop.once = true
+	title := fmt.Sprintf("`get --contexts`, %d of %d workloads, at 80 ms", len(names), b.fleet.size/len(names))
+	costs, err := b.race(ctx, b.rounds, b.command(title, occurs("deployment/svc-", b.fleet.size), b.plugin, "get", "--contexts", "*", "--kubeconfig", far), loop)
 	if err != nil {
 		return err
 	}
-	defer proxy.Stop()
-	proxy.Hook(faultproxy.Any, faultproxy.Delay(300*time.Millisecond))
-	kubeconfig := filepath.Join(b.dir, "proxied")
-	if err := controlplane.WriteKubeconfig(kubeconfig, controlplane.Context{Name: "proxied", Config: proxy.Config()}); err != nil {
-		return err
-	}
-	if _, err := b.command("", mentions(s.name), append(args, "--kubeconfig", kubeconfig)...).run(ctx); err != nil {
-		return err
-	}
-	b.results.atMost("`explain`: round trips in sequence", float64(proxy.Log(faultproxy.Any).RoundTrips()), 3)
+	b.results.atLeast("`get --contexts`: times faster than the loop", ratio(costs[1].Wall, costs[0].Wall), 10)
+	b.results.atMost("`get --contexts`: MiB", ratio(costs[0].PeakBytes, 1<<20), 300)
 	return nil
 }
 
@@ -120,7 +144,7 @@ func (b *bench) dumps(ctx context.Context) error {
 		return b.command(name, b.fleet.findsStuck("Stuck"), b.plugin, "heal", "--dry-run", "--local", "-f", path)
 	}
 	costs, err := b.race(ctx, b.rounds, read("JSON", jsonPath), read("YAML", yamlPath),
-		b.command("jq on that JSON", b.fleet.findsStuck(""), "jq", "-r", stuckFilter, jsonPath))
+		b.command("jq on that JSON", b.fleet.findsStuck(""), "jq", "-rn", stuckFilter, jsonPath))
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,15 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/yaml"
 )
+
+const controllerManager = "kube-controller-manager"
 
 // each runs do on every service with a bounded number of workers.
 func each(services []service, workers int, do func(service) error) error {
@@ -28,7 +31,6 @@ func each(services []service, workers int, do func(service) error) error {
 
 // seed needs a plane with no controller manager, which would start pods.
 func (f fleet) seed(ctx context.Context, client kubernetes.Interface) error {
-	const controller = "kube-controller-manager"
 	services, made := f.services(), map[string]bool{}
 	for _, s := range services {
 		if !made[s.namespace] {
@@ -40,28 +42,36 @@ func (f fleet) seed(ctx context.Context, client kubernetes.Interface) error {
 		}
 	}
 	return each(services, 8, func(s service) error {
-		deployments, replicaSets := client.AppsV1().Deployments(s.namespace), client.AppsV1().ReplicaSets(s.namespace)
-		wanted := s.deployment()
-		owner, err := deployments.Create(ctx, wanted, metav1.CreateOptions{FieldManager: "deployer"})
+		owner, err := client.AppsV1().Deployments(s.namespace).Create(ctx, s.deployment(), metav1.CreateOptions{FieldManager: "deployer"})
 		if err != nil {
 			return err
 		}
-		owner.Status = wanted.Status
-		if _, err := deployments.UpdateStatus(ctx, owner, metav1.UpdateOptions{FieldManager: controller}); err != nil {
+		return s.seedUnder(ctx, client, owner)
+	})
+}
+
+// seedUnder does what the controllers would for a new Deployment.
+func (s service) seedUnder(ctx context.Context, client kubernetes.Interface, owner *appsv1.Deployment) error {
+	owner.Status = s.deployment().Status
+	owner.Status.ObservedGeneration = owner.Generation
+	if _, err := client.AppsV1().Deployments(s.namespace).UpdateStatus(ctx, owner, metav1.UpdateOptions{FieldManager: controllerManager}); err != nil {
+		return err
+	}
+	replicaSets := client.AppsV1().ReplicaSets(s.namespace)
+	for _, wanted := range s.replicaSets(owner) {
+		rs, err := replicaSets.Create(ctx, wanted, metav1.CreateOptions{FieldManager: controllerManager})
+		if err != nil {
 			return err
 		}
-		for _, wanted := range s.replicaSets(owner) {
-			rs, err := replicaSets.Create(ctx, wanted, metav1.CreateOptions{FieldManager: controller})
-			if err != nil {
-				return err
-			}
-			rs.Status = wanted.Status
-			if _, err := replicaSets.UpdateStatus(ctx, rs, metav1.UpdateOptions{FieldManager: controller}); err != nil {
-				return err
-			}
+		rs.Status = wanted.Status
+		if _, err := replicaSets.UpdateStatus(ctx, rs, metav1.UpdateOptions{FieldManager: controllerManager}); err != nil {
+			return err
 		}
-		return nil
-	})
+		if err := seedPods(ctx, client, rs); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // format is how a List is laid out in a file.
@@ -118,7 +128,7 @@ func (f fleet) dump(path string, as format) (err error) {
 // stuckFilter is the script that someone would write for want of the plugin: a
 // single pass and one sort, so that jq is not handicapped.
 var stuckFilter = strings.Join([]string{
-	`[.items[] | if .kind == "Deployment"`,
+	`[inputs | .kind as $list | .items[] | if (.kind // $list) | startswith("Deployment")`,
 	`then {owner: .metadata.uid, id: (.metadata.namespace + "/" + .metadata.name), count: .spec.replicas}`,
 	`elif .spec.replicas > 0 then {owner: .metadata.ownerReferences[0].uid, size: .spec.replicas,`,
 	`desired: .metadata.annotations["deployment.kubernetes.io/desired-replicas"]} else empty end]`,

@@ -34,7 +34,7 @@ func (s service) scalePath() string {
 	return "/apis/" + v1alpha1.APIVersion + "/namespaces/" + s.namespace + "/" + v1alpha1.Resource
 }
 
-// adoptAll gives every Deployment a ServiceScale.
+// adoptAll gives every Deployment a ServiceScale, and those that are autoscaled their HPA.
 func (b *bench) adoptAll(ctx context.Context) error {
 	if b.adopted {
 		return nil
@@ -44,9 +44,17 @@ func (b *bench) adoptAll(ctx context.Context) error {
 		return err
 	}
 	return each(b.fleet.services(), bareWorkers, func(s service) error {
+		intents := fmt.Sprintf(`{"steady":{"replicas":%d}}`, s.replicas)
+		if s.autoscaled {
+			intents = "{}"
+			if err := b.plane.Client.AutoscalingV2().RESTClient().Post().Namespace(s.namespace).Resource(workload.HPAKind.Resource).
+				SetHeader("Content-Type", "application/json").Body([]byte(s.autoscaler())).Do(ctx).Error(); err != nil {
+				return err
+			}
+		}
 		manifest := fmt.Appendf(nil, `{"apiVersion":%q,"kind":"ServiceScale","metadata":{"name":%q},"spec":{`+
-			`"targetRef":{"apiVersion":"apps/v1","kind":"Deployment","name":%[2]q},"intents":{"steady":{"replicas":%d}}}}`,
-			v1alpha1.APIVersion, s.name, s.replicas)
+			`"targetRef":{"apiVersion":"apps/v1","kind":"Deployment","name":%[2]q},"intents":%s}}`,
+			v1alpha1.APIVersion, s.name, intents)
 		return b.plane.Client.Discovery().RESTClient().Post().AbsPath(s.scalePath()).Body(manifest).Do(ctx).Error()
 	})
 }
@@ -70,14 +78,33 @@ func (b *bench) writeTarget(ctx context.Context, s service, generation string, c
 		Param("fieldManager", v1alpha1.FieldManager).Body(patch).Do(ctx).Error()
 }
 
-// bareLoop makes a failover's two writes for each service, and reads nothing.
-func (b *bench) bareLoop(ctx context.Context, services []service, intent string, factor int32) error {
+// bareLoop makes the writes that double each service, or undoes them, and reads nothing.
+func (b *bench) bareLoop(ctx context.Context, services []service, doubles bool) error {
 	return each(services, bareWorkers, func(s service) error {
+		intent, count := "null", s.replicas
+		if doubles {
+			intent, count = `{"percent":200}`, 2*s.replicas
+		}
+		if doubles && s.autoscaled {
+			intent = fmt.Sprintf(`{"atLeast":%d}`, count)
+		}
 		generation, err := b.writeIntent(ctx, s, "failover-bench", intent)
 		if err != nil {
 			return err
+		} else if !s.autoscaled {
+			return b.writeTarget(ctx, s, generation, count)
 		}
-		return b.writeTarget(ctx, s, generation, factor*s.replicas)
+		bounds := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null,%q:null}},"spec":{"minReplicas":2}}`, v1alpha1.GenerationAnnotation, v1alpha1.BoundsAnnotation)
+		if doubles {
+			record := fmt.Sprintf(`{"own":{"min":2,"max":50},"written":{"min":%d,"max":50}}`, count)
+			bounds = fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q,%q:%q}},"spec":{"minReplicas":%d}}`, v1alpha1.GenerationAnnotation, generation, v1alpha1.BoundsAnnotation, record, count)
+		}
+		options := metav1.PatchOptions{FieldManager: v1alpha1.FieldManager}
+		if _, err := b.plane.Client.AutoscalingV2().HorizontalPodAutoscalers(s.namespace).Patch(ctx, s.name, types.MergePatchType, bounds, options); err != nil {
+			return err
+		}
+		return b.plane.Client.AppsV1().RESTClient().Patch(types.MergePatchType).Namespace(s.namespace).Resource("deployments").Name(s.name).SubResource("scale").
+			Param("fieldManager", v1alpha1.FieldManager).Body(fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, count)).Do(ctx).Error()
 	})
 }
 
@@ -150,7 +177,7 @@ func (b *bench) failover(ctx context.Context) error {
 	// untilWritten starts from the steady state and stops the clock at the last write.
 	untilWritten := func(count func(service) int32, begin func() (end func() (cost, error), err error)) func(context.Context) (cost, error) {
 		return func(ctx context.Context) (cost, error) {
-			if err := b.bareLoop(ctx, wave, "null", 1); err != nil {
+			if err := b.bareLoop(ctx, wave, false); err != nil {
 				return cost{}, err
 			}
 			witness, stopWitness, err := b.witness(ctx)
@@ -174,13 +201,13 @@ func (b *bench) failover(ctx context.Context) error {
 	}
 	doubled := func(s service) int32 { return 2 * s.replicas }
 	costs, err := b.race(ctx, b.rounds,
-		contender{name: fmt.Sprintf("`failover` of %d workloads", len(wave)), run: untilWritten(doubled, func() (func() (cost, error), error) {
+		contender{name: fmt.Sprintf("`failover` of %d workloads, half of them autoscaled", len(wave)), run: untilWritten(doubled, func() (func() (cost, error), error) {
 			p, err := b.start(nil, io.Discard, b.plugin, "failover", planPath, "-A", "--yes")
 			return p.stop, err
 		})},
 		contender{name: "A bare loop of the same writes", run: untilWritten(doubled, func() (func() (cost, error), error) {
 			done := make(chan error, 1)
-			go func() { done <- b.bareLoop(ctx, wave, `{"percent":200}`, 2) }()
+			go func() { done <- b.bareLoop(ctx, wave, true) }()
 			return func() (cost, error) { return cost{}, <-done }, nil
 		})},
 		contender{name: "`kubectl scale -l`", once: true, run: untilWritten(func(service) int32 { return 50 }, func() (func() (cost, error), error) {

@@ -22,6 +22,8 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -67,67 +69,68 @@ func fetch(server, authority, token string, paths []string) error {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(authority))
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
-	results := make(chan error)
+	var lists sync.WaitGroup
+	// A list ends with its first failure, and only a few of its pages are under way.
+	failures := make(chan error, 64)
+	var fetchFrom func(address, page string, limit int)
+	fetchFrom = func(address, page string, limit int) {
+		if err := fetchPage(client, address+"?limit="+strconv.Itoa(limit)+"&continue="+url.QueryEscape(page), token, func(next string, size int) {
+			// The plugin's pages, each asked for as early as can be.
+			const minPageSize, maxPageSize, maxPageBytes = 500, 4000, 16 << 20
+			lists.Go(func() { fetchFrom(address, next, min(max(maxPageBytes/(size/limit+1), minPageSize), maxPageSize)) })
+		}); err != nil {
+			failures <- err
+		}
+	}
 	for _, path := range paths {
-		go func() {
-			next, err := fetchPage(client, server+path, token, "")
-			for next != "" && err == nil {
-				next, err = fetchPage(client, server+path, token, next)
-			}
-			results <- err
-		}()
+		lists.Go(func() { fetchFrom(server+path, "", 500) })
 	}
-	var err error
-	for range paths {
-		err = errors.Join(err, <-results)
-	}
-	return err
+	lists.Wait()
+	close(failures)
+	return <-failures
 }
 
-func fetchPage(client *http.Client, address, token, page string) (next string, err error) {
-	request, err := http.NewRequest(http.MethodGet, address+"?limit=500&continue="+url.QueryEscape(page), nil)
+func fetchPage(client *http.Client, address, token string, goOn func(next string, size int)) error {
+	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Accept", "application/vnd.kubernetes.protobuf")
 	response, err := client.Do(request)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s: %s", address, response.Status)
-	}
 	body := bufio.NewReaderSize(response.Body, 64<<10)
-	if next, err = continueToken(body); err != nil {
-		return "", err
+	head, err := body.Peek(1024)
+	if response.StatusCode != http.StatusOK || err != nil {
+		return errors.Join(fmt.Errorf("%s: %s", address, response.Status), err)
+	}
+	if next, size := continueToken(head); next != "" {
+		goOn(next, size)
 	}
 	_, err = io.Copy(io.Discard, body)
-	return next, err
+	return err
 }
 
 // continueToken reads the head of a protobuf list: the magic number, the type,
 // and then the list, which opens with its metadata.
-func continueToken(body *bufio.Reader) (string, error) {
+func continueToken(head []byte) (token string, listSize int) {
 	const magicSize, continueTag = 4, 3<<3 | 2
-	head, _ := body.Peek(1024)
-	if len(head) < magicSize {
-		return "", io.ErrUnexpectedEOF
-	}
 	enter := func(field []byte) (rest []byte, size int) {
 		n, read := binary.Uvarint(field[1:])
 		return field[1+read:], int(n)
 	}
 	rest, size := enter(head[magicSize:])
-	list, _ := enter(rest[size:])
+	list, listSize := enter(rest[size:])
 	metadata, size := enter(list)
 	for metadata = metadata[:size]; len(metadata) > 0 && metadata[0] <= continueTag; {
 		value, size := enter(metadata)
 		if metadata[0] == continueTag {
-			return string(value[:size]), nil
+			return string(value[:size]), listSize
 		}
 		metadata = value[size:]
 	}
-	return "", nil
+	return "", listSize
 }
