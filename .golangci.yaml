@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [mutants, released]
+
 linters:
   default: standard
   enable:

@@ -68,6 +68,24 @@ soak: build
 mutants:
 	go test -count=1 -timeout 2h -tags mutants -v $(TESTFLAGS) ./test/mutants
 
+# Builds a release from Git's history, and runs it beside this checkout's build.
+RELEASED ?= f23245e
+.PHONY: test-released
+test-released: build
+	rm -rf bin/released && mkdir bin/released
+	git archive --output bin/released/source.tar $(RELEASED)
+	cd bin/released && tar -xf source.tar && go build -buildvcs=false ./cmd/kubectl-servicescale
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -tags released $(TESTFLAGS) ./test/released -released "$(CURDIR)/bin/released/kubectl-servicescale"
+
+# Fuzzes each reader in turn. FUZZ='AuditLog|Helm' picks some.
+FUZZ ?= .
+FUZZTIME ?= 1m
+.PHONY: fuzz
+fuzz:
+	git grep -Eo '^func Fuzz[A-Za-z]+' -- '*_test.go' | grep -E '$(FUZZ)' | while IFS=' :' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
 # compat checks the baselines in compat/ and docs/commands.md; baselines writes them.
 .PHONY: compat baselines
 compat:
@@ -112,10 +130,11 @@ image:
 fmt:
 	gofmt -s -w .
 
-# Captures the README's example again, from a real control plane.
+# Captures the example dumps again, from a real control plane.
 .PHONY: incident
 incident:
 	go run ./test/capture examples/incident.yaml
+	go run ./test/capture examples/drop.yaml
 
 # Opens "watch" on a staged incident. DEMOFLAGS='--record FILE' is passed to it.
 .PHONY: demo

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +27,8 @@ type User struct {
 	t       testing.TB
 	cluster *Cluster
 	stdin   string
+	// plugin, if set, is run in place of this checkout's.
+	plugin string
 	// linkPlugin puts the plugin on PATH, once.
 	linkPlugin *sync.Once
 }
@@ -109,6 +112,13 @@ func (u *User) WithStdin(stdin string) *User {
 	return &with
 }
 
+// WithPlugin returns the same user, with another build of the plugin.
+func (u *User) WithPlugin(path string) *User {
+	with := *u
+	with.plugin = path
+	return &with
+}
+
 // Run runs the plugin to its end.
 func (u *User) Run(args ...string) Result {
 	u.t.Helper()
@@ -124,7 +134,7 @@ func (u *User) Start(args ...string) *Process {
 // Command returns the plugin ready to start, as for a pseudo-terminal.
 func (u *User) Command(args ...string) *exec.Cmd {
 	u.t.Helper()
-	return u.command(u.cluster.Plugin(u.t), args)
+	return u.command(cmp.Or(u.plugin, u.cluster.Plugin(u.t)), args)
 }
 
 // Kubectl runs the real kubectl, which finds the plugin on its PATH.
