@@ -1,5 +1,5 @@
 // Command capture stages a small incident on a real control plane, by ordinary
-// kubectl commands, and writes a dump of it. "make incident" runs it.
+// kubectl and Helm commands, and writes a dump of it. "make incident" runs it.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,9 +21,12 @@ const header = `# A capture of a real control plane, made by "make incident". Th
 # orders-db are healthy. Pod readiness and the HPAs' metric are simulated.
 `
 
+// incidents stage what a file is named for, and return its content.
+var incidents = map[string]func(*shop, context.Context) string{"incident.yaml": (*shop).drift, "drop.yaml": (*shop).drop}
+
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: capture FILE")
+	if len(os.Args) != 2 || incidents[filepath.Base(os.Args[1])] == nil {
+		fmt.Fprintln(os.Stderr, "usage: capture DIR/incident.yaml|DIR/drop.yaml")
 		os.Exit(2)
 	}
 	if err := capture(os.Args[1]); err != nil {
@@ -46,9 +50,8 @@ func capture(path string) error {
 	defer plane.Stop()
 
 	s := &shop{plane: plane}
-	s.stage(ctx)
-	dump := header + s.kubectl(ctx, "", "get deploy,rs,sts,hpa,pods -o yaml --show-managed-fields") +
-		"---\n" + s.kubectl(ctx, "", "get events -o yaml --field-selector involvedObject.kind!=ReplicaSet")
+	s.kubectl(ctx, "", "create namespace shop")
+	dump := incidents[filepath.Base(path)](s, ctx)
 	if s.err != nil {
 		return s.err
 	}
@@ -61,9 +64,8 @@ type shop struct {
 	err   error
 }
 
-func (s *shop) stage(ctx context.Context) {
+func (s *shop) drift(ctx context.Context) string {
 	const apply = "apply --validate=false -f -"
-	s.kubectl(ctx, "", "create namespace shop")
 	s.kubectl(ctx, deployment("checkout", "2.3.0", 3)+deployment("cart", "1.8.2", 2)+deployment("search", "4.1.0", 2)+
 		deployment("storefront", "7.0.3", 0)+statefulSet("orders-db", "16.4", 2), apply)
 	s.waitReady(ctx, "deploy/checkout", 3)
@@ -84,6 +86,8 @@ func (s *shop) stage(ctx context.Context) {
 	s.waitReady(ctx, "deploy/storefront", 3)
 	s.kubectl(ctx, "", "wait hpa/search --timeout=2m --for=jsonpath={.status.currentReplicas}=4")
 	s.kubectl(ctx, "", "wait hpa/storefront --timeout=2m --for=jsonpath={.status.currentReplicas}=3")
+	return header + s.kubectl(ctx, "", "get deploy,rs,sts,hpa,pods -o yaml --show-managed-fields") +
+		"---\n" + s.kubectl(ctx, "", "get events -o yaml --field-selector involvedObject.kind!=ReplicaSet")
 }
 
 func (s *shop) waitReady(ctx context.Context, workload string, pods int) {
@@ -91,19 +95,22 @@ func (s *shop) waitReady(ctx context.Context, workload string, pods int) {
 }
 
 func (s *shop) kubectl(ctx context.Context, stdin, line string) string {
+	return s.run(ctx, stdin, s.plane.Kubectl(), line)
+}
+
+func (s *shop) run(ctx context.Context, stdin, program, line string) string {
 	if s.err != nil {
 		return ""
 	}
-	kubeconfig := s.plane.Kubeconfig()
-	cmd := exec.CommandContext(ctx, s.plane.Kubectl(),
-		append(strings.Fields(line), "-n", "shop", "--kubeconfig", kubeconfig, "--cache-dir", kubeconfig+".cache")...)
+	cmd := exec.CommandContext(ctx, program, append(strings.Fields(line), "-n", "shop")...)
+	cmd.Env = []string{"KUBECONFIG=" + s.plane.Kubeconfig(), "HOME=" + filepath.Dir(s.plane.Kubeconfig())}
 	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("%w: %s", err, exit.Stderr)
 	}
 	if err != nil {
-		s.err = fmt.Errorf("kubectl %s: %w", line, err)
+		s.err = fmt.Errorf("%s %s: %w", filepath.Base(program), line, err)
 	}
 	return string(out)
 }

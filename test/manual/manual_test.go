@@ -3,6 +3,8 @@
 package manual_test
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -28,19 +31,28 @@ var (
 func TestMain(m *testing.M) { plane.Main(m) }
 
 func TestReadme(t *testing.T) {
-	runPage(t, "README.md", checkout, append(os.Environ(), "KUBECONFIG="+filepath.Join(t.TempDir(), "none")))
+	dir := t.TempDir()
+	rig.Check(t, errors.Join(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(checkout, "examples"))),
+		os.Mkdir(filepath.Join(dir, "bin"), 0o750), os.Symlink(plane.Plugin(t), filepath.Join(dir, "bin", "kubectl-servicescale"))))
+	runPage(t, "README.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
 }
 
 func TestRunbook(t *testing.T) {
 	ns := plane.NamespaceNamed(t, "shop")
-	ns.Stuck("checkout")
+	apply := func(d *appsv1.Deployment) {
+		d.APIVersion, d.Kind = "apps/v1", "Deployment"
+		manifest, err := json.Marshal(d)
+		rig.Check(t, err)
+		ns.Apply(string(manifest))
+	}
+	ns.StuckBy("checkout", apply)
 	for name, tier := range map[string]string{"search": "1", "reports": "3"} {
 		deployment := rig.Deployment(name, 4)
 		deployment.Labels["tier"] = tier
 		deployment.Spec.Template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{
 			corev1.ResourceCPU: resource.MustParse(map[string]string{"search": "500m", "reports": "1"}[name]), corev1.ResourceMemory: resource.MustParse("1Gi"),
 		}
-		ns.Create(deployment)
+		apply(deployment)
 		ns.WaitRollout(name)
 	}
 	catalog := func(version string) string {

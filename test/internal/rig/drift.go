@@ -3,6 +3,7 @@ package rig
 import (
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -14,20 +15,27 @@ import (
 // for 2. It looks healthy, and its next rollout will not start.
 func (ns *Namespace) Latent(name string) {
 	ns.t.Helper()
-	ns.adoptResized(name, Image)
+	ns.adoptResized(name, Image, func(d *appsv1.Deployment) { ns.Create(d) })
 }
 
 // Stuck is Latent with a change to NextImage waiting.
 func (ns *Namespace) Stuck(name string) {
 	ns.t.Helper()
-	ns.adoptResized(name, NextImage)
+	ns.StuckBy(name, func(d *appsv1.Deployment) { ns.Create(d) })
+}
+
+// StuckBy is Stuck, with the caller's way to create a Deployment.
+func (ns *Namespace) StuckBy(name string, create func(*appsv1.Deployment)) {
+	ns.t.Helper()
+	ns.adoptResized(name, NextImage, create)
 }
 
 // adoptResized replaces a Deployment without touching its pods, and resizes its
 // ReplicaSet while that has no owner to keep the annotations right.
-func (ns *Namespace) adoptResized(name, image string) {
+func (ns *Namespace) adoptResized(name, image string, create func(*appsv1.Deployment)) {
 	ns.t.Helper()
-	ns.Deploy(name, 2)
+	create(Deployment(name, 2))
+	ns.WaitRollout(name)
 	ctx, deployments := ns.t.Context(), ns.Client.AppsV1().Deployments(ns.Name)
 	replicaSet := "replicaset/" + ns.ReplicaSets(name)[0].Name
 
@@ -43,7 +51,7 @@ func (ns *Namespace) adoptResized(name, image string) {
 
 	replacement := Deployment(name, 3)
 	replacement.Spec.Template.Spec.Containers[0].Image = image
-	ns.Create(replacement)
+	create(replacement)
 	ns.WaitReady("deployment/"+name, 3)
 }
 
