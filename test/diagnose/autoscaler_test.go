@@ -81,13 +81,16 @@ func TestAFightThatHasAlreadyHappened(t *testing.T) {
 				ns.WaitReplicas("deployment/web", 3)
 				ns.WaitRollout("web")
 				// explain would find it sooner, in old versions.
-				if report := ns.Reports("web")[0]; !report.HasProblem() {
+				if report := ns.Reports()[0]; !report.HasProblem() {
 					return fmt.Errorf("no fight in %+v", ns.Explain("web").Events)
 				}
 				return nil
 			})
-			finding := ns.AwaitFindings(inspect.CodeWritersFighting).Findings[0]
-			rig.WantIn(t, finding.Message, "set to 2", "HPA web put it back to 3", "acme-deployer also writes it", "(inferred)")
+			explained := ns.AwaitFindings(inspect.CodeWritersFighting).Findings[0]
+			rig.WantIn(t, explained.Message, "HPA web", "acme-deployer")
+			fromEvents := ns.Reports()[0]
+			rig.WantEqual(t, "findings from Events", rig.Codes(&fromEvents), []inspect.Code{inspect.CodeWritersFighting})
+			rig.WantIn(t, fromEvents.Findings[0].Message, "set to 2", "HPA web put it back to 3", "acme-deployer also writes it", "(inferred)")
 			ns.Run("get", "--exit-code").WantExit(1).WantStdout("Warning: WritersFighting")
 		})
 	}

@@ -63,6 +63,8 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	ns.WaitReady("deployment/web", 3)
 	ns.WaitReady("statefulset/db", 1)
 	ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
+	// The HPA's average changes until it has seen the third pod.
+	awaitParty(ns, "3 pods × 400")
 
 	const kinds = "deploy,rs,sts,rc,hpa,pods,events"
 	kubectl := func(args ...string) string { return ns.Kubectl(args...).WantExit(0).Stdout }
