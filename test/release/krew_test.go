@@ -31,6 +31,7 @@ func TestKrewInstalledPluginHeals(t *testing.T) {
 	rig.Check(t, json.Unmarshal([]byte(servicescale("version", "-o", "json")), &build))
 	store := filepath.Join(root, "store", "servicescale", build.Version)
 	rig.Check(t, os.Remove(filepath.Join(store, "LICENSE")))
+	rig.Check(t, os.WriteFile(filepath.Join(root, "bin", "kubectl_complete-servicescale"), nil, 0o600))
 	install()
 	if _, err := os.Stat(filepath.Join(store, "LICENSE")); err != nil {
 		t.Errorf("a second install did not replace the first: %v", err)
