@@ -92,7 +92,7 @@ func (e *Entry) Who() string {
 	case e.Action == ActionExpired:
 		cause = "the expiry of " + cause
 	case e.Intent.Author != "":
-		cause += " of " + e.Intent.Author
+		cause += ", set by " + e.Intent.Author
 	}
 	return e.Writer.String() + ", for " + cause
 }

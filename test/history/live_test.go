@@ -200,7 +200,7 @@ func TestAnIntentHasItsAuthor(t *testing.T) {
 	ns.Do("set web --adopt --intent oncall --at-least 4 --reason queue").WantExit(0)
 	rig.WantEqual(t, "author", ns.ServiceScale("web").Spec.Intents["oncall"].Author, "admin")
 	ns.WaitObserved("web")
-	ns.Do("explain web").WantExit(0).WantStdout("rose from 2 to 4", "by its ServiceScale, for intent oncall of admin")
+	ns.Do("explain web").WantExit(0).WantStdout("rose from 2 to 4", "by its ServiceScale, for intent oncall, set by admin")
 	ns.Kubectl("patch", "servicescale/web", "--type=merge", "-p", `{"spec":{"intents":{"oncall":{"atLeast":7}}}}`).WantExit(0)
 	ns.Do("apply web").WantExit(0)
 	ns.WaitObserved("web")
