@@ -20,12 +20,12 @@ func (e *Edit) checkDataLoss(before, after *workload.ServiceScale) {
 	}
 	ref := after.Target()
 	var harm string
-	switch w, kind := e.view.Workload(ref), workload.KindOf(ref); {
+	switch w := e.view.Workload(ref); {
 	case w != nil && w.DeletesClaims && will.Count < w.Replicas:
 		harm = dataLoss(w.Replicas, will.Count)
 	case w != nil && w.DeletesClaims && was.Err == nil && !wasSuspended && w.AppliedAnnotations() != before.AnnotationsFor(was.Count):
 		harm = fmt.Sprintf("it may be growing to %d, and %s", was.Count, dataLoss(was.Count, will.Count))
-	case w == nil && kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref):
+	case e.hasUnreadClaims(ref):
 		harm = "the " + ref.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
 	default:
 		return
@@ -34,10 +34,17 @@ func (e *Edit) checkDataLoss(before, after *workload.ServiceScale) {
 	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with "+strings.Join(e.Needs(), " "))))
 }
 
+// hasUnreadClaims reports a workload that could not be read, of a kind that may delete claims.
+func (e *Edit) hasUnreadClaims(ref workload.Ref) bool {
+	kind := workload.KindOf(ref)
+	return e.view.Workload(ref) == nil && kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref)
+}
+
 // GuardsClaims reports an edit that is known to delete no claim only beside the intents that were read.
 func (e *Edit) GuardsClaims() bool {
-	w := e.view.Workload(e.After.Target())
-	return !e.opts.AllowDataLoss && w != nil && w.DeletesClaims
+	ref := e.After.Target()
+	w := e.view.Workload(ref)
+	return !e.opts.AllowDataLoss && (w != nil && w.DeletesClaims || e.hasUnreadClaims(ref))
 }
 
 // CheckClaimsAgain withholds the edit if, beside intents that were stored meanwhile, it deletes claims.

@@ -65,7 +65,8 @@ func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.Ser
 func (op *operation) readAgainFor(ctx context.Context, e *plan.Edit) error {
 	guards := e.GuardsClaims()
 	if guards {
-		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) {
+		// Whoever writes only intents may not read the target. The check is then the stricter.
+		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
 			return err
 		}
 	}
