@@ -127,6 +127,22 @@ func TestAFailbackIsPendingUntilItsCountIsWritten(t *testing.T) {
 	}
 }
 
+func TestAFailbackWhoseCountAdmissionChangedIsPending(t *testing.T) {
+	w := newWorld(t)
+	s := w.serviceScale
+	s.Annotations = s.AnnotationsAfterRemoving("failover-west")
+	w.want(8)
+	w.stamp("s/3", "8")
+	s.Status = w.plan().Status(Failed(ReasonWriteRefused, "admission changed the count"))
+	if got := s.PendingFailbacks(w.target); !slices.Contains(got, "failover-west") {
+		t.Errorf("with 4 of its 8 replicas: got %q", got)
+	}
+	w.target.Replicas = 8
+	if w.report(); len(s.PendingFailbacks(w.target)) > 0 {
+		t.Error("it is pending with all its replicas")
+	}
+}
+
 // A blue-green Rollout's scale subresource leaves its preview pods out.
 func TestTheStatusShowsWhatTheTargetsScaleDoes(t *testing.T) {
 	w := newWorld(t)

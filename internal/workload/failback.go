@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -35,11 +37,14 @@ func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 func (s *ServiceScale) PendingFailbacks(target *Workload) (pending []string) {
 	written, _ := s.GenerationOn(target)
 	autoscaled := s.Autoscaled()
+	_, refused := s.Rejection(ptr.Deref(s.Status.DesiredReplicas, 0))
 	for _, removal := range s.failbacks() {
 		name, number, _ := strings.Cut(removal, "/")
 		generation, _ := strconv.ParseInt(number, 10, 64)
 		switch {
 		case s.Status.ObservedGeneration < generation, autoscaled != nil && autoscaled.ObservedGeneration < generation:
+		case refused && s.Generation == generation:
+			// Admission may have stored the annotations with another count.
 		case autoscaled != nil || s.Status.WorkflowStatus != v1alpha1.WorkflowFailed || written >= generation:
 			continue
 		case s.Generation > generation && (written == 0 || target.AppliedAnnotations().Replicas != strconv.Itoa(int(target.Replicas))):
