@@ -25,7 +25,7 @@ func (e *Edit) checkDataLoss(before, after *workload.ServiceScale) {
 		harm = dataLoss(w.Replicas, will.Count)
 	case w != nil && w.DeletesClaims && was.Err == nil && !wasSuspended && w.AppliedAnnotations() != before.AnnotationsFor(was.Count):
 		harm = fmt.Sprintf("it may be growing to %d, and %s", was.Count, dataLoss(was.Count, will.Count))
-	case e.hasUnreadClaims(ref):
+	case e.mayHaveUnreadClaims():
 		harm = "the " + ref.Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
 	default:
 		return
@@ -34,20 +34,22 @@ func (e *Edit) checkDataLoss(before, after *workload.ServiceScale) {
 	e.Result.Skip(new(Failed(ReasonDataLoss, "nothing was written, because "+harm+"; to go ahead, run the same command with "+strings.Join(e.Needs(), " "))))
 }
 
-// hasUnreadClaims reports a workload that could not be read, of a kind that may delete claims.
-func (e *Edit) hasUnreadClaims(ref workload.Ref) bool {
+func (e *Edit) mayHaveUnreadClaims() bool {
+	ref := e.After.Target()
 	kind := workload.KindOf(ref)
 	return e.view.Workload(ref) == nil && kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref)
 }
 
 // GuardsClaims reports an edit that is known to delete no claim only beside the intents that were read.
 func (e *Edit) GuardsClaims() bool {
-	ref := e.After.Target()
-	w := e.view.Workload(ref)
-	return !e.opts.AllowDataLoss && (w != nil && w.DeletesClaims || e.hasUnreadClaims(ref))
+	w := e.view.Workload(e.After.Target())
+	return !e.opts.AllowDataLoss && (w != nil && w.DeletesClaims || e.mayHaveUnreadClaims())
 }
 
 // CheckClaimsAgain withholds the edit if, beside intents that were stored meanwhile, it deletes claims.
 func (e *Edit) CheckClaimsAgain(stored *workload.ServiceScale) {
 	e.checkDataLoss(stored, stored.WithSpec(WithFailovers(stored, e.Edit, e.view.Now()).Apply(stored.Spec)))
+	if w := e.view.Workload(stored.Target()); e.withholds && w != nil {
+		e.Result.From = new(w.Replicas)
+	}
 }

@@ -64,9 +64,8 @@ func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.Ser
 // readAgainFor follows the conflict of an edit that rests on the other intents.
 func (op *operation) readAgainFor(ctx context.Context, e *plan.Edit) error {
 	guards := e.GuardsClaims()
-	if guards {
-		// Whoever writes only intents may not read the target. The check is then the stricter.
-		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+	if guards && op.view.Workload(op.target) != nil {
+		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
 	}

@@ -109,11 +109,11 @@ func TestAnEditThatARivalMakesAShrinkIsWithheld(t *testing.T) {
 	user, proxy := ns.Proxied()
 	gate := faultproxy.NewGate()
 	proxy.Hook(faultproxy.On("patch", "servicescales").First(1), gate.HoldRequest)
-	limit := user.Begin("set db --intent budget --at-most 3")
+	limit := user.Begin("set db --intent budget --at-most 3 -o json")
 	rig.Receive(t, gate.Arrived())
 	ns.WantChange(0, "set db --intent steady --replicas 5", apply.Scaled, 3, 5)
 	gate.Release()
-	limit.Wait().WantExit(1).WantStdout("nothing was written", "from 5 to 3")
+	limit.Wait().WantExit(1).WantStdout("nothing was written", "from 5 to 3", `"from": 5`)
 
 	// Nor may it overtake a growth that has yet to be written.
 	ns.Do("set db --intent steady --replicas 6 --reconcile=false").WantExit(0)
@@ -125,6 +125,30 @@ func TestAnEditThatARivalMakesAShrinkIsWithheld(t *testing.T) {
 	ns.Do("apply db").WantExit(0)
 	ns.Scale("statefulset/db", 4)
 	ns.WantChange(0, "set db --intent steady --replicas 4", apply.Unchanged, 4, 4)
+}
+
+func TestARivalIsSeenByOneWhoCannotReadTheWorkload(t *testing.T) {
+	ns := withClaims(t)
+	config, err := cluster.RestrictedConfig(t.Context(), ns.Name, rig.Allow("get,list,patch", "servicescales"))
+	rig.Check(t, err)
+	proxy, err := faultproxy.Start(config)
+	rig.Check(t, err)
+	t.Cleanup(proxy.Stop)
+	capBeside := func(rival string) rig.Result {
+		gate := faultproxy.NewGate()
+		defer proxy.Hook(faultproxy.On("patch", "servicescales").First(1), gate.HoldRequest)()
+		limit := ns.As(proxy.Config()).Begin("set db --intent budget --at-most 3 --reconcile=false")
+		rig.Receive(t, gate.Arrived())
+		ns.Do(rival).WantExit(0)
+		gate.Release()
+		return limit.Wait()
+	}
+	capBeside("set db --intent floor --at-least 2").WantExit(0)
+	ns.Do("unset db --intent budget").WantExit(0)
+	capBeside("set db --intent steady --replicas 5").WantExit(1).WantStdout("nothing was written", "could not be read")
+	if _, stored := ns.ServiceScale("db").Spec.Intents["budget"]; stored {
+		t.Error("the cap was stored, and a controller would delete claims")
+	}
 }
 
 func TestDataLossIsWithheld(t *testing.T) {
