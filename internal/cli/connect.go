@@ -47,9 +47,8 @@ func (a *app) connect(context string) (c connection, err error) {
 		return c, fmt.Errorf("cannot read the kubeconfig: %w", err)
 	}
 	if context != "" {
-		// The flags' own loader would parse the kubeconfig again for each context.
 		flags = a.flagsFor(context)
-		loader = clientcmd.NewNonInteractiveClientConfig(raw, context, overridesOf(flags), loader.ConfigAccess())
+		loader = loaderFor(flags, &raw, loader.ConfigAccess())
 	}
 	name := cmp.Or(*flags.Context, raw.CurrentContext)
 	config, err := loader.ClientConfig()
@@ -105,6 +104,21 @@ func (a *app) flagsFor(context string) *genericclioptions.ConfigFlags {
 	flags.ImpersonateGroup, flags.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
 	return flags
 }
+
+// loaderFor does as the flags' own loader, which would parse the kubeconfig again for each context.
+// Only a deferred one gives a context with no namespace that of the pod it runs in, as kubectl does.
+func loaderFor(flags *genericclioptions.ConfigFlags, raw *clientcmdapi.Config, files clientcmd.ConfigAccess) clientcmd.ClientConfig {
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(parsedKubeconfig{files, raw}, overridesOf(flags))
+}
+
+type parsedKubeconfig struct {
+	clientcmd.ConfigAccess
+	raw *clientcmdapi.Config
+}
+
+func (p parsedKubeconfig) Load() (*clientcmdapi.Config, error) { return p.raw, nil }
+
+func (parsedKubeconfig) IsDefaultConfig(*rest.Config) bool { return false }
 
 // overridesOf covers the flags that flagsFor keeps.
 func overridesOf(flags *genericclioptions.ConfigFlags) *clientcmd.ConfigOverrides {

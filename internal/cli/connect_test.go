@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
-	"k8s.io/client-go/tools/clientcmd"
 )
 
 func TestEachContextGetsWhatKubectlsLoaderGives(t *testing.T) {
@@ -29,7 +28,7 @@ users: [{name: a, user: {token: a, as: nobody, as-user-extra: {scope: [all]}}}, 
 		flags := a.flagsFor("east")
 		theirs := flags.ToRawKubeConfigLoader()
 		raw, _ := theirs.RawConfig()
-		ours := clientcmd.NewNonInteractiveClientConfig(raw, "east", overridesOf(flags), theirs.ConfigAccess())
+		ours := loaderFor(flags, &raw, theirs.ConfigAccess())
 		got, err := ours.ClientConfig()
 		want, _ := theirs.ClientConfig()
 		gotNamespace, _, _ := ours.Namespace()

@@ -40,18 +40,23 @@ func runsInAPod(t *testing.T, in *installation) {
 	rig.Check(t, err)
 	defer dead.Stop()
 
+	inPod := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), "/kubectl-servicescale", args...)
+		cmd.Dir, cmd.Env = "/", []string{
+			"KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port(),
+			"KUBECONFIG=/empty-kubeconfig", "KUBERNETES_MASTER=" + dead.Config().Host,
+		}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Pdeathsig: syscall.SIGKILL}
+		if os.Getuid() != 0 {
+			cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
+			cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		}
+		return cmd
+	}
+
 	var log strings.Builder
-	cmd := exec.CommandContext(t.Context(), "/kubectl-servicescale", "controller")
-	cmd.Dir, cmd.Stderr = "/", &log
-	cmd.Env = []string{
-		"KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port(),
-		"KUBECONFIG=/empty-kubeconfig", "KUBERNETES_MASTER=" + dead.Config().Host,
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Pdeathsig: syscall.SIGKILL}
-	if os.Getuid() != 0 {
-		cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
-	}
+	cmd := inPod("controller")
+	cmd.Stderr = &log
 	if err := cmd.Start(); errors.Is(err, os.ErrPermission) {
 		t.Skipf("in-cluster credentials are not tested, since this machine allows no chroot: %v", err)
 	} else if err != nil {
@@ -65,4 +70,13 @@ func runsInAPod(t *testing.T, in *installation) {
 	}()
 	setSteady(in.ns, "db", 1)
 	waitStatus(t, in.ns, "db", 1, "Ready")
+
+	// As in kubectl, a context with no namespace has the pod's.
+	rig.Check(t, controlplane.WriteKubeconfig(filepath.Join(root, "kubeconfig"), controlplane.Context{Name: "east", Config: config}))
+	for _, flag := range []string{"--context", "--contexts"} {
+		out, err := inPod("get", "--kubeconfig", "/kubeconfig", flag, "east", "-o", "json").CombinedOutput()
+		if err != nil || !strings.Contains(string(out), `"namespace": "`+cluster.SystemNamespace+`"`) {
+			t.Errorf("%s did not read the pod's namespace: %v\n%s", flag, err, out)
+		}
+	}
 }
