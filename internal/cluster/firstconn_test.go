@@ -48,3 +48,40 @@ func TestListsThatStartTogetherShareAConnection(t *testing.T) {
 		t.Errorf("%d connections", connections.Load())
 	}
 }
+
+// deafAtFirst accepts its first connection and never reads from it, like a dead server behind a balancer.
+type deafAtFirst struct {
+	net.Listener
+	first chan net.Conn
+	once  sync.Once
+}
+
+func (l *deafAtFirst) Accept() (net.Conn, error) {
+	l.once.Do(func() {
+		conn, _ := l.Listener.Accept() // The next call reports a failure.
+		l.first <- conn
+	})
+	return l.Listener.Accept()
+}
+
+func TestOneStalledHandshakeFailsNoList(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"metadata":{}}`) }))
+	listener := &deafAtFirst{Listener: server.Listener, first: make(chan net.Conn, 1)}
+	server.EnableHTTP2, server.Listener = true, listener
+	server.StartTLS()
+	defer server.Close()
+	client, err := New(&rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, inventory.Origin{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var done sync.WaitGroup
+	for range 3 {
+		done.Go(func() {
+			if _, err := client.List(t.Context(), Query{Kind: workload.Deployment}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	done.Wait()
+	_ = (<-listener.first).Close()
+}
