@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -106,8 +105,17 @@ func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, erro
 		group.Go(func() error {
 			defer utilruntime.HandleCrash()
 			defer close(follows)
-			var once sync.Once
-			return c.fetchPage(ctx, e, q, at, page, func(c cursor) { once.Do(func() { follows <- c }) })
+			var ends []string
+			err := c.fetchPage(ctx, e, q, at, page, func(c cursor) {
+				if ends = append(ends, c.token); len(ends) == 1 {
+					follows <- c
+				}
+			})
+			if err == nil && ends[0] != ends[len(ends)-1] {
+				// A server may end a page early, and the next one was asked for from where the first try ended.
+				return apierrors.NewResourceExpired("a page of the list changed while it was being read")
+			}
+			return err
 		})
 		next = <-follows
 	}

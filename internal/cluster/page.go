@@ -48,7 +48,8 @@ func (v pageVisitor) read(body io.Reader) error {
 func (v pageVisitor) readList(r *bufio.Reader, size int) error {
 	const metadataField, itemField = 1, 2
 	var data bytes.Buffer
-	return eachField(r, func(number protowire.Number, value *io.LimitedReader) error {
+	hasHead := false
+	err := eachField(r, func(number protowire.Number, value *io.LimitedReader) error {
 		data.Reset()
 		switch _, err := data.ReadFrom(value); {
 		case err != nil || value.N > 0:
@@ -60,10 +61,15 @@ func (v pageVisitor) readList(r *bufio.Reader, size int) error {
 			if err := meta.Unmarshal(data.Bytes()); err != nil {
 				return err
 			}
+			hasHead = true
 			v.head(meta, size)
 		}
 		return nil
 	})
+	if err == nil && !hasHead {
+		return errNoMetadata
+	}
+	return err
 }
 
 // eachField is for a message whose fields all have a length, as those of a list and its envelope do.
