@@ -54,7 +54,7 @@ type reader struct {
 	workloads []*workload.Workload
 }
 
-// Read adds to an inventory in at most two rounds. What cannot be read is a gap in it.
+// Read adds to an inventory in two rounds, or three if the server's cache lags. What cannot be read is a gap in it.
 func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {
 	r := &reader{Request: request, inv: inv}
 	for _, ref := range request.Workloads {
@@ -64,6 +64,9 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 	}
 	first := unique(slices.Concat(r.With, r.pods(), r.sources(), r.rescales(), r.ownEvents(), r.helmRevisions(), r.changeEvents(), r.changedReleases()))
 	if err := mirror.New(client, inv, first...).List(ctx); err != nil {
+		return err
+	}
+	if err := mirror.New(client, inv, r.podsInDoubt(first)...).List(ctx); err != nil {
 		return err
 	}
 	second := slices.DeleteFunc(unique(slices.Concat(r.podEvents(), r.quotas(), r.scalings(), r.earlierHelmRevisions())), func(q cluster.Query) bool {

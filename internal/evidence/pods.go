@@ -35,6 +35,10 @@ func (r *reader) pods() (queries []cluster.Query) {
 	}
 	held := cluster.Query{Kind: workload.PodKind, LabelSelector: workload.HeldPodLabel + "=" + workload.HeldPodState, Optional: true}
 	queries = append(queries, r.wide(held, r.about(Pods, func(w *workload.Workload) bool { return w.CloneSet != nil && w.CloneSet.HeldBy != nil }))...)
+	return append(queries, r.podsOf(short, true)...)
+}
+
+func (r *reader) podsOf(short []*workload.Workload, mayCache bool) (queries []cluster.Query) {
 	short = slices.DeleteFunc(short, func(w *workload.Workload) bool { return w.Selector().String() == "" })
 	if len(short) <= few {
 		for _, w := range short {
@@ -42,11 +46,28 @@ func (r *reader) pods() (queries []cluster.Query) {
 		}
 		return queries
 	}
-	// The statuses that called for these pods were worked out from the same cache. All pods are too many for one page.
 	for _, selector := range mergeSelectors(short) {
-		queries = append(queries, r.wide(cluster.Query{Kind: workload.PodKind, LabelSelector: selector, SkipReady: true, Cached: selector != ""}, short)...)
+		// All pods are too many for the cache's one page.
+		queries = append(queries, r.wide(cluster.Query{Kind: workload.PodKind, LabelSelector: selector, SkipReady: true, Cached: mayCache && selector != ""}, short)...)
 	}
 	return queries
+}
+
+// podsInDoubt asks again, past the cache, where that lacked the unready pod which a status
+// counts. A cache that lags would otherwise pass a failing workload off as starting.
+func (r *reader) podsInDoubt(asked []cluster.Query) []cluster.Query {
+	if _, unread := r.inv.WhyUnread(workload.PodKind); unread || !slices.ContainsFunc(asked, func(q cluster.Query) bool { return q.Cached }) {
+		return nil
+	}
+	return r.podsOf(slices.DeleteFunc(r.short(), func(w *workload.Workload) bool {
+		for pod := range r.inv.PodsMatching(w.Namespace, w.Selector()) {
+			if pod.Unready != nil && pod.IsActive() {
+				return true
+			}
+		}
+		// It may only lack pods that were never created.
+		return w.IsShort() && w.Ready >= w.Active()
+	}), false)
 }
 
 // mergeSelectors returns a few selectors that together match the pods of all the

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
@@ -120,6 +121,36 @@ func TestPodsAreReadOnlyForShortWorkloadsInFewRequests(t *testing.T) {
 	pods := proxy.Log(faultproxy.On("list", "pods"))
 	if events := proxy.Log(faultproxy.On("list", "events")); len(pods) != 1 || len(events) != 1 || !strings.HasPrefix(pods[0].Query.Get("labelSelector"), "app in (") {
 		t.Errorf("want one narrow list of each:\n%s%s", pods, events)
+	}
+}
+
+func TestALaggingCacheHidesNoFailingPod(t *testing.T) {
+	const fleet = 10
+	ns := cluster.Parallel(t)
+	ns.SetKubelet(kubelet.Policy{Manual: true})
+	for i := range fleet {
+		ns.Create(rig.ReplicaSet(fmt.Sprint("web-", i), 1))
+	}
+	for i := range fleet {
+		ns.FailPod(ns.WaitPods(fmt.Sprint("web-", i), 1)[0], "CreateContainerConfigError", "")
+	}
+	user, proxy := ns.Proxied()
+	isCached := func(r *faultproxy.Request) bool { return r.Resource == "pods" && r.Query.Get("resourceVersion") == "0" }
+	for _, seen := range []int{fleet - 1, 0} {
+		remove := proxy.Hook(isCached, faultproxy.EditReply(func(list runtime.Object) {
+			if pods, ok := list.(*corev1.PodList); ok {
+				pods.Items = pods.Items[:min(seen, len(pods.Items))]
+			}
+		}))
+		rig.Eventually(t, func() error {
+			proxy.ResetLog()
+			table := user.Run("get", "--problems").Stdout
+			if failing, cached := strings.Count(table, "Error: PodsNotReady"), len(proxy.Log(isCached)); failing != fleet || cached != 1 {
+				return fmt.Errorf("with %d pods in the cache, which was asked %d times:\n%s", seen, cached, table)
+			}
+			return nil
+		})
+		remove()
 	}
 }
 
