@@ -175,7 +175,10 @@ func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
 	requests := func(args ...string) int {
 		proxy.ResetLog()
 		user.Run(args...).WantExit(0)
-		return len(proxy.Log(isNoReplay))
+		if args[0] == "explain" {
+			return len(proxy.Log(isNoReplay))
+		}
+		return len(proxy.Log(faultproxy.Any))
 	}
 	ns.Create(rig.Deployment("web", 0))
 	forGet, forExplain := requests("get"), requests("explain", "web")
