@@ -87,6 +87,32 @@ func TestAuditCases(t *testing.T) {
 	}
 }
 
+func TestSkimmingForANameLosesNothingOfIt(t *testing.T) {
+	asServiceScale := strings.NewReplacer(`"deployments"`, `"servicescales"`, `"apps"`, `"servicescale.dev"`, "web", "sizing", "TARGET", "web")
+	const created = `{"kind":"ServiceScale","metadata":{"name":"web"},"spec":{"targetRef":{"apiVersion":"apps/v1","kind":"Deployment","name":"TARGET"},"intents":{"a":{"replicas":2}}}}`
+	logs := map[string]string{
+		"a ServiceScale of another name": asServiceScale.Replace(logged(1, "ci", "create", "", sent(created)) + logged(2, "ci", "patch", "", sent(`{"spec":{"intents":{"b":{"atLeast":9}}}}`))),
+	}
+	for _, name := range []string{"metadata.jsonl", "request.jsonl", "requestresponse.jsonl"} {
+		logs[name] = contentOf(t, name)
+	}
+	for name, log := range logs {
+		// Only a line that opens as the API server's do is skimmed.
+		unskimmed := strings.ReplaceAll(log, `{"kind":"Event",`, `{ "kind":"Event",`)
+		changes := readLog(t, unskimmed, Query{}).Changes()
+		if len(changes) == 0 {
+			t.Fatalf("%s has no changes", name)
+		}
+		for _, e := range slices.CompactFunc(changes, func(a, b *Entry) bool { return a.Target == b.Target }) {
+			q := Query{Names: []snapshot.Name{{Name: e.Target.Name}}}
+			want, got := readLog(t, unskimmed, q), readLog(t, log, q)
+			if diff := cmp.Diff(described(want), described(got)); diff != "" || len(got.Entries) != len(want.Entries) || !got.Until.Equal(want.Until) {
+				t.Errorf("%s, for %s, until %s:\n%s", name, e.Target.Name, got.Until, diff)
+			}
+		}
+	}
+}
+
 func mustJSON[T any](value T, indent bool) string {
 	data, _ := json.Marshal(value)
 	if indent {

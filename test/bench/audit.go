@@ -15,7 +15,7 @@ import (
 // auditSample is a real log, whose one scenario changes the count of web 12 times.
 const auditSample, changesOfWeb = "testdata/cases/audit/requestresponse.jsonl", 12
 
-// writeAuditLog repeats the sample a minute apart, each time for other workloads but once in a thousand.
+// writeAuditLog repeats the sample two minutes apart, each time for other workloads but once in a thousand.
 func writeAuditLog(path string, size int64) (changes int, err error) {
 	sample, err := os.ReadFile(auditSample)
 	if err != nil {
