@@ -53,7 +53,7 @@ func (c *Client) collection(e endpoint, q Query) *rest.Request {
 	return request
 }
 
-// List is a consistent read of a collection. An object may be an *inventory.Undecodable.
+// List is a collection as it was at one moment. An object may be an *inventory.Undecodable.
 type List struct {
 	Objects         []workload.Object
 	ResourceVersion string
