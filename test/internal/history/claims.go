@@ -19,7 +19,7 @@ func (h *History) checkClaims() (found violations) {
 		for _, scale := range generations {
 			if scale.UID == to.UID && from.Generation <= scale.Generation && scale.Generation <= to.Generation {
 				expiries := expiries(scale.Spec, from.Seen.Add(-clockError), o.Seen)
-				excused = excused || len(expiries) > 0 || scale != from && h.hadLeave(scale)
+				excused = excused || len(expiries) > 0 || scale != from && h.hadLeave(generations, scale)
 			}
 		}
 		if !excused {
@@ -31,8 +31,15 @@ func (h *History) checkClaims() (found violations) {
 }
 
 // hadLeave reports whether a command with --allow-data-loss may have stored this generation.
-func (h *History) hadLeave(scale *Object) bool {
+func (h *History) hadLeave(generations map[string]*Object, scale *Object) bool {
+	earlier := *scale
+	earlier.Generation--
+	previous := generations[earlier.stamp()]
 	return slices.ContainsFunc(h.Commands, func(c Command) bool {
-		return c.AllowsDataLoss && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return c.mayHaveStored(edit, scale) })
+		return c.AllowsDataLoss && slices.ContainsFunc(c.Edits, func(edit Edit) bool {
+			// Every later generation lacks a removed intent too.
+			wasRemoved := edit.Intent == nil && c.shows(edit, previous)
+			return !wasRemoved && c.mayHaveStored(edit, scale)
+		})
 	})
 }

@@ -364,6 +364,14 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"an owner's edit is undone", BoundsKept, "asked for {1 6}", func(s *story) { s.floor(); s.editBounds(Bounds{3, 6}); s.unfloor(Bounds{1, 5}) }},
 		{"the bounds never come back", BoundsKept, "does not have the bounds", func(s *story) { s.floor(); s.set("event", nil) }},
 		{"claims go without leave", ClaimsKept, "shrank from 2 to 1", func(s *story) { s.shrinkWithClaims(false) }},
+		{"a removal's leave is taken for a later edit's", ClaimsKept, "shrank from 2 to 1", func(s *story) {
+			s.set("event", replicas(1))
+			removal := asks("event", nil, false)
+			removal.AllowsDataLoss = true
+			s.command(removal, func() { s.store("event", nil) })
+			s.reconcile(2)
+			s.shrinkWithClaims(false)
+		}},
 		{"the count that was sent is reported", ReportsTrue, "reported 4", func(s *story) { s.command(Command{Reports: []Report{{"web", 4}}}, func() {}) }},
 		{"a failback removes only the intent", FailbackUndoes, "as the failover left it", func(s *story) { s.failOverAndBack(func() {}) }},
 		{"a limit keeps the part of a failover that ended", FailbackUndoes, "turn 2 into 6", func(s *story) {
