@@ -150,7 +150,7 @@ bench-watch: build
 clean:
 	rm -rf bin dist
 
-# Takes about 10 minutes and 3 GB of disk. BENCHFLAGS='-only heal,get' picks jobs.
+# Takes about 20 minutes and 6 GB of disk. BENCHFLAGS='-only heal,get' picks jobs.
 .PHONY: bench
 bench: build
 	go build -o bin/probe ./test/bench/probe
