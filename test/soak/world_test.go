@@ -200,7 +200,7 @@ func (r *trial) meddle() {
 func (r *trial) restartServer() bool {
 	r.serverUp.Lock()
 	defer r.serverUp.Unlock()
-	err := cluster.RestartAPIServer(r.t.Context())
+	err := cluster.RestartServers(r.t.Context())
 	if err != nil {
 		r.t.Errorf("restarting the API server: %v", err)
 	}

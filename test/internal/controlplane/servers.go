@@ -86,6 +86,16 @@ func (p *Plane) RestartAPIServer(ctx context.Context) error {
 	return p.StartAPIServer(ctx)
 }
 
+// RestartServers restarts the controller manager too. One that outlives the API server
+// can report, for a minute or more, pods that it saw before, while it follows new specs.
+func (p *Plane) RestartServers(ctx context.Context) error {
+	p.controllers.kill()
+	if err := p.RestartAPIServer(ctx); err != nil {
+		return err
+	}
+	return p.startControllers(ctx)
+}
+
 // startControllers waits until a controller has acted on a throw-away object.
 func (p *Plane) startControllers(ctx context.Context) (err error) {
 	p.controllers, err = p.run("kube-controller-manager",
