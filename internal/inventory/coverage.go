@@ -78,6 +78,9 @@ func (inv *Inventory) MarkNotServed(kind *workload.Kind) {
 	inv.mark(kind, notServed)
 }
 
+// Forbidden is the reason for a kind that the user may not list.
+const Forbidden = "forbidden"
+
 // MarkUnread records why a kind could not be read.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 	inv.mark(kind, notRead)

@@ -73,7 +73,7 @@ func (m *Mirror) recordHealth(kind *workload.Kind) {
 // Reason says in a few words why something could not be read.
 func Reason(err error) string {
 	if apierrors.IsForbidden(err) {
-		return "forbidden"
+		return inventory.Forbidden
 	}
 	return err.Error()
 }

@@ -78,6 +78,17 @@ func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inv
 	return nil
 }
 
+// checkAutoscalerList fails if a list that the plan needs broke. Only a denial leaves the write to a controller.
+func checkAutoscalerList(p *plan.Plan) error {
+	if p.Unread == nil || p.Blocker != nil {
+		return nil
+	}
+	if why, unread := p.View.WhyUnread(p.Unread); unread && why != inventory.Forbidden {
+		return fmt.Errorf("it is autoscaled, and %s could not be read (%s); try again", p.Unread.Resource, why)
+	}
+	return nil
+}
+
 // refreshTarget brings the target and its autoscalers up to date in the operation's view.
 func (op *operation) refreshTarget(ctx context.Context) error {
 	fresh, err := cluster.Get[*workload.Workload](ctx, op.client, op.target)

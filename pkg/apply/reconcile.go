@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -168,7 +169,7 @@ func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
 	switch {
 	case err != nil:
 	case p.Unread != nil && p.Blocker == nil:
-		err = deniedError{errors.New(p.Unread.Resource + " could not be read, and it is autoscaled")}
+		err = cmp.Or[error](checkAutoscalerList(p), deniedError{errors.New(p.Unread.Resource + " could not be read, and it is autoscaled")})
 	case r.last.postdates(p):
 		r.change.StaleReads++
 		p.Blocker = nil

@@ -125,7 +125,8 @@ func (op *operation) explainWrite(ctx context.Context, p *plan.Plan, ref workloa
 
 // tryWrite is a server dry run: the plan's write is sent for checking, and then previewed.
 func (op *operation) tryWrite(ctx context.Context, p *plan.Plan, preview func(*plan.Result)) (err error) {
-	if p.Describe(&op.result); p.BoundsWrite() != nil {
+	p.Describe(&op.result)
+	if err = checkAutoscalerList(p); err == nil && p.BoundsWrite() != nil {
 		err = op.writeBounds(ctx, p, p.BoundsWrite())
 	}
 	if err == nil && p.Writes() && p.Blocker == nil && (p.Steering == nil || p.Resizes()) {

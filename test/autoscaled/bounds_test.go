@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -203,6 +204,18 @@ func TestWhatCannotBeSteeredIsWithheld(t *testing.T) {
 	rig.Check(t, ns.Resource("hpa").Delete(t.Context(), "web", metav1.DeleteOptions{}))
 	ns.Do("apply web").WantExit(1).WantStdout("the autoscaler that kept it at 3 is gone")
 	ns.WantChange(0, "apply web --overwrite", apply.Scaled, 3, 1)
+}
+
+func TestABrokenListOfHPAsIsNoDenial(t *testing.T) {
+	ns := adopted(t, 3)
+	user, proxy := ns.Proxied()
+	mend := proxy.Hook(faultproxy.On("list", "horizontalpodautoscalers"), faultproxy.Fail(500))
+	for _, line := range []string{"set web --pin 5 --dry-run=server", "set web --pin 5", "apply web"} {
+		user.Do(line).WantExit(2).WantStderr("it is autoscaled, and horizontalpodautoscalers could not be read", "try again")
+	}
+	ns.WantReplicas(web, 3)
+	mend()
+	user.WantChange(0, "set web --pin 5", apply.Scaled, 3, 5)
 }
 
 func TestBoundsThatAdmissionChangesAreNotTakenForItsOwn(t *testing.T) {
