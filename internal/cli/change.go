@@ -55,6 +55,9 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	if err != nil {
 		return err
 	}
+	if src.cluster != nil {
+		src.warnOfAutoscalerGaps(snap)
+	}
 	named := len(r.scope.names) > 0 && r.scope.names[0].Name != ""
 	if !named {
 		src.warnOfWorkloadGaps(snap)

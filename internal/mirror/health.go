@@ -44,10 +44,12 @@ func (s *stream) standsForCluster() bool { return s.Kind == workload.Deployment 
 func (s *stream) isLost() bool { return s.standsForCluster() && s.health() == stale }
 
 // worst returns the least healthy stream of a kind, and a healthy one if there is none.
+// A denial hides no other failure, since callers go on after one.
 func (m *Mirror) worst(kind *workload.Kind) *stream {
 	worst := &stream{}
 	for _, s := range m.streams {
-		if s.Kind == kind && !s.Optional && s.health() > worst.health() {
+		isWorse := s.health() > worst.health() || s.health() == worst.health() && apierrors.IsForbidden(worst.err)
+		if s.Kind == kind && !s.Optional && isWorse {
 			worst = s
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -30,6 +31,17 @@ func TestHealthOfAKind(t *testing.T) {
 		m := &Mirror{streams: []*stream{{Query: test.stream.Query, lastSync: synced}, &test.stream}}
 		if err, lost := m.Err(test.stream.Kind), m.Lost(); (err != nil) != test.fails || (lost != nil) != test.isLost {
 			t.Errorf("%s: Err is %v and Lost is %v", name, err, lost)
+		}
+	}
+}
+
+func TestADenialInOneNamespaceHidesNoFailureInAnother(t *testing.T) {
+	hpas := cluster.Query{Kind: workload.HPAKind}
+	denied := &stream{Query: hpas, err: apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no"))}
+	broken := &stream{Query: hpas, err: errors.New("broken")}
+	for _, streams := range [][]*stream{{denied, broken}, {broken, denied}} {
+		if got := (&Mirror{streams: streams}).Err(workload.HPAKind); !errors.Is(got, broken.err) {
+			t.Errorf("got %v", got)
 		}
 	}
 }

@@ -166,6 +166,9 @@ func (w *waiter) read(ctx context.Context) (*plan.Plan, plan.Progress, error) {
 		return nil, plan.Progress{}, err
 	}
 	p := once.decide(view, reply)
+	if err := checkAutoscalerList(p); err != nil {
+		return nil, plan.Progress{}, err
+	}
 	return p, p.LiveProgress(), nil
 }
 

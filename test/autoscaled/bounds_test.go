@@ -210,9 +210,10 @@ func TestABrokenListOfHPAsIsNoDenial(t *testing.T) {
 	ns := adopted(t, 3)
 	user, proxy := ns.Proxied()
 	mend := proxy.Hook(faultproxy.On("list", "horizontalpodautoscalers"), faultproxy.Fail(500))
-	for _, line := range []string{"set web --pin 5 --dry-run=server", "set web --pin 5", "apply web"} {
+	for _, line := range []string{"set web --pin 5 --dry-run=server", "wait web", "set web --pin 5", "apply web"} {
 		user.Do(line).WantExit(2).WantStderr("it is autoscaled, and horizontalpodautoscalers could not be read", "try again")
 	}
+	user.Do("apply web --dry-run=client").WantExit(0).WantStderr("leaves out what an autoscaler does")
 	ns.WantReplicas(web, 3)
 	mend()
 	user.WantChange(0, "set web --pin 5", apply.Scaled, 3, 5)
