@@ -112,6 +112,16 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 	})
 }
 
+// WarnOfAutoscalerGaps leaves out a denial, which is the normal state of some users.
+func (c *Changes) WarnOfAutoscalerGaps() {
+	if c.Cluster == nil {
+		return
+	}
+	for _, gap := range (*inventory.Inventory)(c.Snapshot).AutoscalerFailures() {
+		c.Warn("%s could not be read (%s), so the answer leaves out what an autoscaler does", gap.Resource, gap.Reason)
+	}
+}
+
 // warnOfAbsentController is for changes that something else has to finish.
 func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Change) {
 	client, inv := (*cluster.Client)(c.Cluster), (*inventory.Inventory)(c.Snapshot)

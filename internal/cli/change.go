@@ -55,9 +55,6 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	if err != nil {
 		return err
 	}
-	if src.cluster != nil {
-		src.warnOfAutoscalerGaps(snap)
-	}
 	named := len(r.scope.names) > 0 && r.scope.names[0].Name != ""
 	if !named {
 		src.warnOfWorkloadGaps(snap)
@@ -131,6 +128,7 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 // batch has all but the Op and its workloads.
 func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
 	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Policies: r.policies, Warn: src.warn}
+	batch.WarnOfAutoscalerGaps()
 	if r.waiting.wait {
 		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited, Before: func(changes []apply.Change) { r.warnOf(src, changes) }}
 	}

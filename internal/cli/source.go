@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -88,16 +87,6 @@ func (s *source) warnOfWorkloadGaps(snap *snapshot.Snapshot) {
 	for _, gap := range snap.Unread() {
 		if kind := workload.KindCalled(gap.Resource); kind != nil {
 			s.warn("%s could not be listed (%s), so some may be left out", gap.Resource, gap.Reason)
-		}
-	}
-}
-
-// warnOfAutoscalerGaps leaves out a denial, which is the normal state of some users.
-func (s *source) warnOfAutoscalerGaps(snap *snapshot.Snapshot) {
-	for _, gap := range snap.Unread() {
-		isAutoscaler := gap.Resource == workload.HPAKind.Resource || gap.Resource == workload.ScaledObjectKind.Resource
-		if isAutoscaler && gap.Reason != inventory.Forbidden {
-			s.warn("%s could not be read (%s), so the answer leaves out what an autoscaler does", gap.Resource, gap.Reason)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -96,7 +97,8 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	if len(strays) > 0 {
 		s.warn("intent %s stays until failback on %s that no tier matches any more: %s", s.intent, text.Count(len(strays), "workload"), text.Few(strays))
 	}
-	if why, unread := s.inv.WhyUnread(workload.HPAKind); unread && len(s.Steps) > 0 {
+	// Every write to a cluster warns of the other causes.
+	if why, unread := s.inv.WhyUnread(workload.HPAKind); unread && len(s.Steps) > 0 && (why == inventory.Forbidden || !s.inv.Origin().Live) {
 		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
 	}
 	if why, unread := s.inv.WhyUnread(workload.ReplicaSet); unread && len(s.Steps) > 0 {

@@ -156,6 +156,13 @@ func (inv *Inventory) WhyUnread(kind *workload.Kind) (string, bool) {
 	return "", false
 }
 
+// AutoscalerFailures returns the gaps in HPAs and ScaledObjects that are no denial.
+func (inv *Inventory) AutoscalerFailures() []Unread {
+	return slices.DeleteFunc(inv.Unread(), func(gap Unread) bool {
+		return gap.Reason == Forbidden || gap.Resource != workload.HPAKind.Resource && gap.Resource != workload.ScaledObjectKind.Resource
+	})
+}
+
 // FullDumpAdvice tells how to make a dump that lacks nothing. It names a custom kind
 // only if there is one of it, since kubectl fails on a kind that is not served.
 func (inv *Inventory) FullDumpAdvice() string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -91,7 +92,10 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	}
 	out := result{at: snap.Time()}
 	changes := &action.Changes{Cluster: c, Snapshot: snap, Refs: []workload.Ref{r.on.Ref}, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
-		out.notes = []string{"Warning: " + fmt.Sprintf(format, args...)}
+		// The preview and the run give the same warnings.
+		if note := "Warning: " + fmt.Sprintf(format, args...); !slices.Contains(out.notes, note) {
+			out.notes = append(out.notes, note)
+		}
 	}}
 	switch r.verb {
 	case verbHeal:
@@ -109,6 +113,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}
 	}
+	changes.WarnOfAutoscalerGaps()
 	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, changePlan)
 	return out
 }

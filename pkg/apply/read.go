@@ -83,8 +83,8 @@ func checkAutoscalerList(p *plan.Plan) error {
 	if p.Unread == nil || p.Blocker != nil {
 		return nil
 	}
-	if why, unread := p.View.WhyUnread(p.Unread); unread && why != inventory.Forbidden {
-		return fmt.Errorf("it is autoscaled, and %s could not be read (%s); try again", p.Unread.Resource, why)
+	if gaps := p.View.AutoscalerFailures(); len(gaps) > 0 {
+		return fmt.Errorf("it is autoscaled, and %s could not be read (%s); try again", gaps[0].Resource, gaps[0].Reason)
 	}
 	return nil
 }

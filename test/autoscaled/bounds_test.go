@@ -208,15 +208,33 @@ func TestWhatCannotBeSteeredIsWithheld(t *testing.T) {
 
 func TestABrokenListOfHPAsIsNoDenial(t *testing.T) {
 	ns := adopted(t, 3)
+	ns.Patch(web, `{"metadata":{"labels":{"tier":"0"}}}`)
 	user, proxy := ns.Proxied()
 	mend := proxy.Hook(faultproxy.On("list", "horizontalpodautoscalers"), faultproxy.Fail(500))
 	for _, line := range []string{"set web --pin 5 --dry-run=server", "wait web", "set web --pin 5", "apply web"} {
 		user.Do(line).WantExit(2).WantStderr("it is autoscaled, and horizontalpodautoscalers could not be read", "try again")
 	}
-	user.Do("apply web --dry-run=client").WantExit(0).WantStderr("leaves out what an autoscaler does")
+	for line, stdin := range map[string]string{
+		"apply web":                   "",
+		"apply -f -":                  `{apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, metadata: {name: web}, spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`,
+		"failover - -n " + ns.Name:    plan,
+		"failback west -n " + ns.Name: "",
+	} {
+		user.WithStdin(stdin).Do(line+" --dry-run=client").WantExit(0).WantStderr("horizontalpodautoscalers could not be read", "leaves out what an autoscaler does")
+	}
 	ns.WantReplicas(web, 3)
 	mend()
 	user.WantChange(0, "set web --pin 5", apply.Scaled, 3, 5)
+}
+
+func TestADenialOfHPAsHidesNoBrokenListOfScaledObjects(t *testing.T) {
+	ns := underKEDA(t, 3, "minReplicaCount: 2, maxReplicaCount: 6")
+	ns.Do("adopt web").WantExit(0)
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("list", "horizontalpodautoscalers"), faultproxy.Fail(403))
+	proxy.Hook(faultproxy.On("list", "scaledobjects"), faultproxy.Fail(500))
+	user.Do("set web --pin 5").WantExit(2).WantStderr("it is autoscaled, and scaledobjects could not be read")
+	ns.WantReplicas(web, 3)
 }
 
 func TestBoundsThatAdmissionChangesAreNotTakenForItsOwn(t *testing.T) {
