@@ -113,11 +113,11 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 }
 
 // WarnOfAutoscalerGaps leaves out a denial, which is the normal state of some users.
-func (c *Changes) WarnOfAutoscalerGaps() {
+func (c *Changes) WarnOfAutoscalerGaps(snap *snapshot.Snapshot) {
 	if c.Cluster == nil {
 		return
 	}
-	for _, gap := range (*inventory.Inventory)(c.Snapshot).AutoscalerFailures() {
+	for _, gap := range (*inventory.Inventory)(snap).AutoscalerFailures() {
 		c.Warn("%s could not be read (%s), so the answer leaves out what an autoscaler does", gap.Resource, gap.Reason)
 	}
 }

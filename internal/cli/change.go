@@ -128,7 +128,7 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 // batch has all but the Op and its workloads.
 func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
 	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Policies: r.policies, Warn: src.warn}
-	batch.WarnOfAutoscalerGaps()
+	batch.WarnOfAutoscalerGaps(snap)
 	if r.waiting.wait {
 		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited, Before: func(changes []apply.Change) { r.warnOf(src, changes) }}
 	}

@@ -197,6 +197,7 @@ func (u *Run) reload(ctx context.Context) error {
 		snap, err := snapshot.Load(ctx, u.Cluster, u.Scope)
 		if err == nil {
 			u.latest = open(snap)
+			u.WarnOfAutoscalerGaps(snap)
 		}
 		return err
 	})

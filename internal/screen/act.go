@@ -113,7 +113,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}
 	}
-	changes.WarnOfAutoscalerGaps()
+	changes.WarnOfAutoscalerGaps(snap)
 	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, changePlan)
 	return out
 }

@@ -227,6 +227,14 @@ func TestABrokenListOfHPAsIsNoDenial(t *testing.T) {
 	user.WantChange(0, "set web --pin 5", apply.Scaled, 3, 5)
 }
 
+func TestAFailoverWarnsWhenALaterListOfHPAsBreaks(t *testing.T) {
+	ns := autoscaled(t, 3)
+	ns.Patch(web, `{"metadata":{"labels":{"tier":"0"}}}`)
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("list", "horizontalpodautoscalers").After(1), faultproxy.Fail(500))
+	user.WithStdin(plan).Do("failover - --adopt -n " + ns.Name).WantExit(2).WantStderr("leaves out what an autoscaler does")
+}
+
 func TestADenialOfHPAsHidesNoBrokenListOfScaledObjects(t *testing.T) {
 	ns := underKEDA(t, 3, "minReplicaCount: 2, maxReplicaCount: 6")
 	ns.Do("adopt web").WantExit(0)
