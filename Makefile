@@ -77,13 +77,14 @@ test-released: build
 	cd bin/released && tar -xf source.tar && go build -buildvcs=false ./cmd/kubectl-servicescale
 	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -tags released $(TESTFLAGS) ./test/released -released "$(CURDIR)/bin/released/kubectl-servicescale"
 
-# Fuzzes each reader in turn. FUZZ='AuditLog|Helm' picks some.
+# Fuzzes each reader in turn. FUZZ='AuditLog|Helm' picks some. Unless it is limited,
+# minimizing one new input can take the whole minute.
 FUZZ ?= .
 FUZZTIME ?= 1m
 .PHONY: fuzz
 fuzz:
 	git grep -Eo '^func Fuzz[A-Za-z]+' -- '*_test.go' | grep -E '$(FUZZ)' | while IFS=' :' read -r file _ name; do \
-		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
 	done
 
 # compat checks the baselines in compat/ and docs/commands.md; baselines writes them.
