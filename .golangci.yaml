@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [mutants, released]
+  build-tags: [mutants]
 
 linters:
   default: standard

@@ -68,15 +68,6 @@ soak: build
 mutants:
 	go test -count=1 -timeout 2h -tags mutants -v $(TESTFLAGS) ./test/mutants
 
-# Builds a release from Git's history, and runs it beside this checkout's build.
-RELEASED ?= f23245e
-.PHONY: test-released
-test-released: build
-	rm -rf bin/released && mkdir bin/released
-	git archive --output bin/released/source.tar $(RELEASED)
-	cd bin/released && tar -xf source.tar && go build -buildvcs=false ./cmd/kubectl-servicescale
-	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -tags released $(TESTFLAGS) ./test/released -released "$(CURDIR)/bin/released/kubectl-servicescale"
-
 # Fuzzes each reader in turn. FUZZ='AuditLog|Helm' picks some. Unless it is limited,
 # minimizing one new input can take the whole minute.
 FUZZ ?= .

@@ -29,7 +29,6 @@ type difference struct {
 
 func promises() []promise {
 	return []promise{
-		{"compat/api.export", exportAPI, compareAPI},
 		{"compat/commands.txt", asLines(commandLines), compareLines},
 		{"compat/crd.txt", asLines(crdLines), compareLines},
 		{"compat/json.txt", asLines(jsonLines), compareLines},

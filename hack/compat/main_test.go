@@ -46,14 +46,6 @@ func TestRun(t *testing.T) {
 	}
 }
 
-func TestParseReport(t *testing.T) {
-	got := parseReport("Incompatible changes:\n- ./heal.Plan: removed\nCompatible changes:\n- ./heal.Draft: added\n")
-	want := difference{broken: []string{"./heal.Plan: removed"}, added: []string{"./heal.Draft: added"}}
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(difference{})); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestFieldLines(t *testing.T) {
 	type Inner struct {
 		At time.Time `json:"at,omitzero"`

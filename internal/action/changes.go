@@ -86,11 +86,10 @@ func (c *Changes) Run(ctx context.Context) []apply.Change {
 	return c.Finish(ctx, changes)
 }
 
-// Finish is what follows the writes: a word on a missing or older controller, and the wait.
+// Finish is what follows the writes: a word on a missing controller, and the wait.
 func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Change {
 	if c.Cluster != nil {
 		c.warnOfAbsentController(ctx, changes)
-		c.warnOfOlderController(ctx, changes)
 	}
 	if c.Wait == nil {
 		return changes
@@ -155,23 +154,5 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 		} else {
 			c.Warn("%s in namespaces %s until someone runs apply; to preview that, run: %s", warning, text.Few(in), client.Origin().PluginCommandIn("", "apply", "-A"))
 		}
-	}
-}
-
-// warnOfOlderController is for autoscaled workloads, which the first release takes for plain ones.
-func (c *Changes) warnOfOlderController(ctx context.Context, changes []apply.Change) {
-	client, inv := (*cluster.Client)(c.Cluster), (*inventory.Inventory)(c.Snapshot)
-	autoscaled := map[string][]*workload.Workload{}
-	for i := range changes {
-		ref := workload.Ref(changes[i].Ref())
-		if stored := inv.ServiceScale(ref); changes[i].Bounds != nil || stored != nil && stored.Autoscaled() != nil {
-			autoscaled[ref.Namespace] = append(autoscaled[ref.Namespace], inv.Workload(ref))
-		}
-	}
-	if slices.Contains(parallel.Map(maxParallelWrites, slices.Collect(maps.Keys(autoscaled)), func(namespace string) bool {
-		return client.HasControllerThatCannotSteer(ctx, namespace, autoscaled[namespace]...)
-	}), true) {
-		c.Warn("the running controller is too old to move an autoscaler's bounds: on an autoscaled workload it carries out no floor, cap or expiry, " +
-			"so a stop stays at 0 until someone runs apply, and it holds the count at any baseline; upgrade it with install --image")
 	}
 }

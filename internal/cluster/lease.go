@@ -37,25 +37,6 @@ const (
 	selectorAnnotation = v1alpha1.Group + "/selector"
 )
 
-// steersAnnotation names the holder of a Lease if that moves the bounds of autoscalers. A
-// controller of the first release keeps the annotation when it takes over, under another name.
-const steersAnnotation = v1alpha1.Group + "/steers-bounds"
-
-// MarkSteering says on a Lease that this holder moves the bounds of autoscalers.
-func MarkSteering(lease *coordinationv1.Lease, identity string) {
-	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, steersAnnotation, identity)
-}
-
-// liveController is what a Lease says of its holder.
-type liveController struct {
-	selector labels.Selector
-	steers   bool
-}
-
-func holderOf(lease *coordinationv1.Lease, selector labels.Selector) liveController {
-	return liveController{selector: selector, steers: lease.Annotations[steersAnnotation] == *lease.Spec.HolderIdentity}
-}
-
 // IsOwnController reports whether a workload runs this plugin's controller.
 func IsOwnController(w *workload.Workload) bool {
 	return w.Template.Labels[leaseLabel] == LeaseName || w.Name == LeaseName
@@ -78,8 +59,7 @@ func LeaseFor(namespace string, selector labels.Selector) metav1.ObjectMeta {
 func (c *Client) HasController(ctx context.Context, namespace string, workloads ...*workload.Workload) (bool, error) {
 	controllers, unknown := c.controllersOf(ctx, namespace)
 	unowned := slices.Clone(workloads)
-	for _, controller := range controllers {
-		selector := controller.selector
+	for _, selector := range controllers {
 		if selector.Empty() {
 			return true, nil
 		}
@@ -94,31 +74,20 @@ func (c *Client) HasController(ctx context.Context, namespace string, workloads 
 	return false, unknown
 }
 
-// HasControllerThatCannotSteer reports whether a live controller that knows no bounds is
-// known to own any of the workloads. One that could not be read is nil.
-func (c *Client) HasControllerThatCannotSteer(ctx context.Context, namespace string, workloads ...*workload.Workload) bool {
-	controllers, _ := c.controllersOf(ctx, namespace)
-	return slices.ContainsFunc(controllers, func(controller liveController) bool {
-		return !controller.steers && slices.ContainsFunc(workloads, func(w *workload.Workload) bool {
-			return controller.selector.Empty() || w != nil && controller.selector.Matches(w.Labels)
-		})
-	})
+func (c *Client) controllersOf(ctx context.Context, namespace string) ([]labels.Selector, error) {
+	return c.controllers.of(namespace, func() ([]labels.Selector, error) { return c.readControllers(ctx, namespace) })
 }
 
-func (c *Client) controllersOf(ctx context.Context, namespace string) ([]liveController, error) {
-	return c.controllers.of(namespace, func() ([]liveController, error) { return c.readControllers(ctx, namespace) })
-}
-
-// readControllers returns the live controllers that cover a namespace. It looks
-// for those with a selector only if none covers all of it.
-func (c *Client) readControllers(ctx context.Context, namespace string) (controllers []liveController, unknown error) {
+// readControllers returns the selectors of the live controllers that cover a namespace.
+// It looks for those with a selector only if none covers all of it.
+func (c *Client) readControllers(ctx context.Context, namespace string) (controllers []labels.Selector, unknown error) {
 	places := []string{SystemNamespace, namespace}
 	for _, place := range places {
 		var lease coordinationv1.Lease
 		if err := readLeases(ctx, c, c.request(http.MethodGet, leases(), place, LeaseName), &lease); err != nil {
 			unknown = err
 		} else if c.isLive(&lease) {
-			controllers = append(controllers, holderOf(&lease, labels.Everything()))
+			controllers = append(controllers, labels.Everything())
 		}
 	}
 	if len(controllers) > 0 {
@@ -132,7 +101,7 @@ func (c *Client) readControllers(ctx context.Context, namespace string) (control
 		}
 		for i := range list.Items {
 			if selector, err := labels.Parse(list.Items[i].Annotations[selectorAnnotation]); err == nil && !selector.Empty() && c.isLive(&list.Items[i]) {
-				controllers = append(controllers, holderOf(&list.Items[i], selector))
+				controllers = append(controllers, selector)
 			}
 		}
 	}
@@ -145,11 +114,11 @@ type recentControllers struct {
 	answers *cache.Expiring
 }
 
-func (r *recentControllers) of(namespace string, read func() ([]liveController, error)) ([]liveController, error) {
+func (r *recentControllers) of(namespace string, read func() ([]labels.Selector, error)) ([]labels.Selector, error) {
 	const fresh = 2 * time.Second
 	r.mutex.Lock()
 	cached, _ := r.answers.Get(namespace)
-	answer, ok := cached.(func() ([]liveController, error))
+	answer, ok := cached.(func() ([]labels.Selector, error))
 	if !ok {
 		answer = sync.OnceValues(read)
 		r.answers.Set(namespace, answer, fresh)

@@ -29,13 +29,8 @@ func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.Service
 	}
 	ref := workload.ServiceScaleKind.Ref(scale.Namespace, scale.Name)
 	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, ref, func(e endpoint) *rest.Request {
-		return w.request(dropsAuthors(c.request(http.MethodPost, e, scale.Namespace)), runtime.ContentTypeJSON, data)
+		return w.request(c.request(http.MethodPost, e, scale.Namespace), runtime.ContentTypeJSON, data)
 	})
-}
-
-// dropsAuthors has a CRD from before intents had an author drop it with no warning.
-func dropsAuthors(request *rest.Request) *rest.Request {
-	return request.Param("fieldValidation", metav1.FieldValidationIgnore)
 }
 
 // operation is one step of a JSON patch.
@@ -116,6 +111,6 @@ func (c *Client) sendPatch(ctx context.Context, read *workload.ServiceScale, pat
 		return ServiceScaleReply{}, err
 	}
 	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, read.Ref, func(e endpoint) *rest.Request {
-		return w.request(dropsAuthors(c.request(http.MethodPatch, e, read.Namespace, path...)), string(types.JSONPatchType), data)
+		return w.request(c.request(http.MethodPatch, e, read.Namespace, path...), string(types.JSONPatchType), data)
 	})
 }

@@ -117,7 +117,6 @@ func (e *election) Update(ctx context.Context, lease *coordinationv1.Lease, opts
 func (e *election) renew(lease *coordinationv1.Lease, write func() (*coordinationv1.Lease, error)) (*coordinationv1.Lease, error) {
 	sent := time.Now()
 	lease.Spec.RenewTime = new(metav1.NewMicroTime(e.serverTime()))
-	cluster.MarkSteering(lease, e.identity)
 	lease, err := write()
 	if err == nil {
 		e.renewed.Store(&sent)

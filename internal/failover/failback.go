@@ -9,7 +9,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -25,9 +24,6 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	// Otherwise each workload is found through its ServiceScale.
 	s.noteGaps(func(*workload.Kind) bool { return byLabel }, "get the right to list them, or leave out -l")
 	others, selected := sets.New[string](), map[workload.Ref]bool{}
-	// An older plugin's failback leaves no record of its name, so while the name is
-	// known to be right, an unobserved generation is taken for that failback's.
-	inForce := slices.ContainsFunc(inventory.All[*workload.ServiceScale](s.inv), s.holdsIntent)
 	var pending []string
 	for _, target := range s.inv.Selected() {
 		for i, serviceScale := range s.inv.ServiceScales(target) {
@@ -41,19 +37,11 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 				continue
 			case slices.Contains(unfinished, s.intent):
 				step.verb = reconcile
-			case isReconciled(serviceScale):
-				continue
-			case inForce && len(unfinished) == 0 && len(failoversOf(serviceScale)) == 0:
-				step.verb = reconcile
 			default:
-				p := plan.New(s.inv, serviceScale, plan.Options{})
-				if !p.IsOutOfSync(p.Target) {
-					continue
-				} else if len(unfinished) > 0 || !wasLeftByOlderPlugin(p) {
+				if awaitsReconcile(s.inv, serviceScale) {
 					pending = append(pending, qualifiedName(target))
-					continue
 				}
-				step.verb = reconcile
+				continue
 			}
 			s.plan(s.inv, serviceScale, &step)
 			s.Steps = append(s.Steps, step)
@@ -77,20 +65,17 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	return s, nil
 }
 
-// isReconciled does not trust a status that an older plugin wrote, which knows no bounds.
-func isReconciled(serviceScale *workload.ServiceScale) bool {
-	autoscaled := serviceScale.Autoscaled()
-	return serviceScale.Status.ObservedGeneration >= serviceScale.Generation && (autoscaled == nil || autoscaled.ObservedGeneration >= serviceScale.Generation)
-}
-
-// wasLeftByOlderPlugin reports moved bounds that a reconcile of this generation has passed over.
-// An older plugin finds no baseline, withholds the baseline's count, or writes it.
-func wasLeftByOlderPlugin(p *plan.Plan) bool {
-	status := p.ServiceScale.Status
-	if p.Steering == nil || p.Blocker != nil || !p.Steering.Holder.HasRecord() || status.ObservedGeneration < p.ServiceScale.Generation {
+// awaitsReconcile reports an edit that no reconcile has completed, and that changes the count or the bounds.
+func awaitsReconcile(inv *inventory.Inventory, serviceScale *workload.ServiceScale) bool {
+	observed := serviceScale.Status.ObservedGeneration
+	if autoscaled := serviceScale.Autoscaled(); autoscaled != nil {
+		observed = min(observed, autoscaled.ObservedGeneration)
+	}
+	if observed >= serviceScale.Generation {
 		return false
 	}
-	return status.WorkflowStatus != v1alpha1.WorkflowFailed || p.StoredReason() == plan.ReasonNoBaseline || p.StoredReason() == plan.ReasonOverwrite
+	p := plan.New(inv, serviceScale, plan.Options{})
+	return p.IsOutOfSync(p.Target)
 }
 
 func failoversOf(serviceScale *workload.ServiceScale) (names []string) {

@@ -102,21 +102,24 @@ func TestADumpThatLacksAWorkloadSaysSo(t *testing.T) {
 }
 
 func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
+	unfinished := serviceScale("unfinished", "intents: {steady: {replicas: 5}}", 3, 2)
+	unfinished = strings.Replace(unfinished, "metadata: {", "metadata: {annotations: {servicescale.dev/failback: failover-west-down/3}, ", 1)
 	snap := load(t,
 		deployment("held", "0", 4), serviceScale("held", "intents: {steady: {replicas: 3}, failover-west-down: {percent: 200}}", 2, 2),
 		deployment("other", "0", 4), serviceScale("other", "intents: {steady: {replicas: 2}, failover-east-down: {percent: 200}}", 2, 2),
-		deployment("unfinished", "4", 0), serviceScale("unfinished", "intents: {steady: {replicas: 5}}", 3, 2))
+		deployment("stranger", "9", 12), serviceScale("stranger", "intents: {steady: {replicas: 2}}", 1, 0),
+		deployment("unfinished", "4", 0), unfinished)
 	s, err := Failback(snap, "west-down", false, apply.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s, "deployment/held Planned 4->3", "deployment/unfinished Planned 0->5")
-	wantSentences(t, s.Warnings)
+	wantSentences(t, s.Warnings, "awaits apply or a controller on default/deployment/stranger")
 	if s, err = Failback(snap, "wets-down", false, apply.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s)
-	wantSentences(t, s.Warnings, "these are: east-down and west-down", "awaits apply or a controller on default/deployment/unfinished")
+	wantSentences(t, s.Warnings, "these are: east-down and west-down", "awaits apply or a controller on default/deployment/stranger and default/deployment/unfinished")
 }
 
 func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {

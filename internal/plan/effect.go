@@ -58,9 +58,6 @@ func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
 		if step, _ := p.Resolution.Step(name); !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By) {
 			r.Note(cmp.Or(p.WhyNotActive(name), p.whyRedundant(name)))
 		}
-		if s := p.Steering; s != nil && intent.IsBaseline(name, written[name]) && s.Wanted.Min < s.Wanted.Max {
-			r.Warn("under an autoscaler a baseline is only a floor, but an older plugin or controller cuts the workload to it; --at-least is safe with both")
-		}
 		switch expiry := written[name].ExpiresAt; {
 		case expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now):
 		case errors.Is(bounds.Decide(p.View, p.ServiceScale, expiry.Time).Resolution.Err, intent.ErrNoBaseline):

@@ -55,7 +55,7 @@ func (e *examination) addIfAtLimit(a *workload.Autoscaler, describe string) {
 	}
 }
 
-// checkLeftoverBounds is for a ServiceScale that was deleted, or released by an older plugin.
+// checkLeftoverBounds is for a ServiceScale that was deleted while no controller ran.
 func checkLeftoverBounds(e *examination) {
 	for _, holder := range bounds.Recorded(e.inv, e.autoscalers) {
 		if _, unread := e.inv.Subset(e.ref).WhyUnread(workload.ServiceScaleKind); unread || !e.inv.WasListed(workload.ServiceScaleKind) {

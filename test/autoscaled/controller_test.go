@@ -92,39 +92,3 @@ func TestAnAutoscalerThatCannotReadItsServiceScaleIsNotSucceeded(t *testing.T) {
 	ns.WantReplicas(web, 4)
 	ns.Do("apply web --wait").WantExit(0)
 }
-
-func TestAControllerThatCannotSteerIsWarnedOf(t *testing.T) {
-	const warning, lease = "too old to move an autoscaler's bounds", "servicescale-controller"
-	ns := adopted(t, 2)
-	ns.Create(rig.Deployment("plain", 1))
-	wantNoWarning := func(line string) {
-		t.Helper()
-		if result := ns.Do(line).WantExit(0); strings.Contains(result.Stderr, "controller") {
-			t.Errorf("%s: %s", line, result.Stderr)
-		}
-	}
-	controller := startController(t, ns)
-	wantNoWarning("set web --intent x --at-most 5 --for 1h")
-
-	// A controller of the first release takes the Lease over, and keeps its annotations.
-	controller.Kill()
-	rig.Eventually(t, func() error {
-		leases := ns.Client.CoordinationV1().Leases(ns.Name)
-		held, err := leases.Get(t.Context(), lease, metav1.GetOptions{})
-		if err == nil {
-			held.Spec.HolderIdentity, held.Spec.LeaseDurationSeconds = new("older"), new(int32(3600))
-			_, err = leases.Update(t.Context(), held, metav1.UpdateOptions{})
-		}
-		return err
-	})
-	for _, line := range []string{"set web --pin 0 --for 1h", "unset web --intent pin --reconcile=false", "apply web"} {
-		ns.Do(line).WantExit(0).WantStderr(warning, "install --image")
-	}
-	wantNoWarning("set plain --pin 1 --for 1h --adopt")
-}
-
-func TestABaselineUnderAnAutoscalerIsWarnedOf(t *testing.T) {
-	ns := adopted(t, 2)
-	ns.Do("set web --intent steady --replicas 2").WantExit(0).WantStderr("an older plugin or controller cuts the workload to it")
-	rig.WantEqual(t, "the warnings for a pin", ns.Do("set web --pin 2").WantExit(0).Stderr, "")
-}

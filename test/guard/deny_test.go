@@ -20,7 +20,6 @@ func TestDeny(t *testing.T) {
 		"a failover":              passesAFailover,
 		"the controller":          passesTheController,
 		"heal and a rollout":      passesHealAndARollout,
-		"the first release":       passesTheFirstRelease,
 		"an HPA":                  passesAnHPA,
 		"a new autoscaler":        passesAnAutoscalerThatNoReconcileHasSeen,
 		"its own controller":      passesAWorkloadsOwnController,

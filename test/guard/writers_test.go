@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -78,20 +77,6 @@ func passesHealAndARollout(t *testing.T, ns *rig.Namespace) {
 	ns.WantChange(0, "set web --pin 2", apply.Scaled, 3, 2)
 	ns.Kubectl("rollout", "undo", web).WantExit(0)
 	ns.WaitRollout("web")
-}
-
-// The first release changes a count with this request, and with no other.
-func passesTheFirstRelease(t *testing.T, ns *rig.Namespace) {
-	adopted(t, ns)
-	for _, count := range []int32{5, 0} {
-		rig.Eventually(t, func() error {
-			body := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{"servicescale.dev/generation":"%s/2","servicescale.dev/replicas":"%d"}},"spec":{"replicas":%[3]d}}`,
-				ns.Deployment("web").ResourceVersion, ns.ServiceScale("web").UID, count)
-			_, err := ns.Client.AppsV1().Deployments(ns.Name).Patch(t.Context(), "web", types.MergePatchType, body, metav1.PatchOptions{FieldManager: "servicescale"})
-			return err
-		})
-		ns.WantReplicas(web, count)
-	}
 }
 
 // The controller manager runs as an administrator here.

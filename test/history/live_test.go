@@ -1,8 +1,6 @@
 package history_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -215,20 +213,4 @@ func TestAnIntentHasItsAuthor(t *testing.T) {
 	proxy.Hook(faultproxy.On("create", "selfsubjectreviews"), faultproxy.Fail(http.StatusNotFound))
 	user.Do("set web --intent oncall --at-least 5").WantExit(0)
 	rig.WantEqual(t, "author", ns.ServiceScale("web").Spec.Intents["oncall"].Author, "")
-
-	// The released CRD has no such field.
-	const author = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/intents/additionalProperties/properties/author"
-	ns.Kubectl("patch", "crd", "servicescales.servicescale.dev", "--type=json", "-p", `[{"op":"remove","path":"`+author+`"}]`).WantExit(0)
-	t.Cleanup(func() { rig.Check(t, rig.InstallCRD(context.WithoutCancel(t.Context()), plane.Plane)) })
-	count := 5
-	rig.Eventually(t, func() error {
-		count++
-		if result := ns.Do(fmt.Sprint("set web --intent oncall --at-least ", count)).WantExit(0); strings.Contains(result.Stderr, "author") {
-			t.Fatalf("a warning:\n%s", result)
-		}
-		if author := ns.ServiceScale("web").Spec.Intents["oncall"].Author; author != "" {
-			return errors.New("the API server still stores " + author)
-		}
-		return nil
-	})
 }
