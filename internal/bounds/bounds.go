@@ -12,6 +12,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -19,6 +20,8 @@ import (
 // Decision is what a ServiceScale's intents give, beside whatever autoscales its workload.
 type Decision struct {
 	Resolution intent.Resolution
+	// Assessment says whose count the workload has. It is the zero value if the workload was not read.
+	owners.Assessment
 	// Steering is set if one autoscaler targets the workload itself.
 	Steering *Steering
 	// Rivals are set if another one sizes it too.
@@ -49,6 +52,9 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 		d.Steering = steer(view, direct[0], serviceScale, count, now)
 		if d.Resolution = d.Steering.resolution; d.Steering.lacksScaledObject(view) {
 			d.Steering, d.Unread = nil, workload.ScaledObjectKind
+		} else if w != nil {
+			d.Assessment = owners.AssessAutoscaled(view, serviceScale, w, now)
+			d.AtRest = !intent.AnyInForce(serviceScale.Spec, now) && d.Steering.isGivenBack()
 		}
 		return d
 	case len(direct) > 0:
@@ -61,10 +67,24 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 	case serviceScale.Autoscaled() != nil:
 		d.Unread = unreadKind(view)
 	}
-	if d.Rivals != nil || d.Seed != nil || d.Unread != nil {
-		d.Resolution = intent.ResolveUnder(serviceScale.Spec, now, count)
-	} else {
-		d.Resolution = intent.Resolve(serviceScale.Spec, now)
+	spec := serviceScale.Spec
+	if w != nil && !d.IsDirect() {
+		d.Assessment = owners.Assess(view, serviceScale, w, now)
+	}
+	if d.Repointed != nil {
+		// The count is the autoscaler's to ask for, through its intent.
+		d.AtRest, d.Steady = false, nil
+	}
+	if d.Steady != nil {
+		spec = intent.RecordSteady(*d.Steady).Apply(spec)
+	}
+	switch {
+	case d.IsDirect() || d.Seed != nil:
+		d.Resolution = intent.ResolveUnder(spec, now, count)
+	case d.Repointed != nil:
+		d.Resolution = intent.ResolveRepointed(spec, now)
+	default:
+		d.Resolution = intent.Resolve(spec, now)
 	}
 	return d
 }
@@ -140,6 +160,8 @@ func (d *Decision) DescribeDifference(w *workload.Workload) string {
 	switch s := d.Steering; {
 	case s == nil || s.HasBounds() || s.Stops() && w.Replicas > 0:
 		return fmt.Sprintf("it is set to %d but its intents give %d", w.Replicas, d.Resolution.Count)
+	case s.MayWake():
+		return s.Autoscaler.Title() + " has a minimum of 0, so it stays on and may wake the workload although its intents give 0"
 	case s.Current() != s.Wanted:
 		return fmt.Sprintf("%s has the bounds %s but its intents give %s", s.Autoscaler.Title(), s.Current(), s.Wanted)
 	case s.LiftsIdle():

@@ -20,7 +20,7 @@ import (
 const (
 	ReasonOwnBounds   = "OwnBounds"
 	ReasonBoundsMoved = "BoundsMoved"
-	ReasonStopped     = "Stopped"
+	ReasonStopped     = workload.ReasonStopped
 )
 
 // Range is from a minimum to a maximum.
@@ -92,32 +92,6 @@ func recordOf(holder *workload.Autoscaler) *workload.BoundsRecord {
 	// One that cannot be read is reported where the bounds are to be restored from it.
 	record, _ := holder.Record()
 	return record
-}
-
-// ownBounds takes a bound that someone else has changed as the new own bound. A second
-// owner of the written value proves nothing: Flux and Argo CD apply live values again.
-func ownBounds(a *workload.Autoscaler, record *workload.BoundsRecord) workload.Bounds {
-	if record == nil {
-		return a.Bounds
-	}
-	pick := func(current, written, own *int32) *int32 {
-		if ptr.Equal(current, written) {
-			return own
-		}
-		return current
-	}
-	own := workload.Bounds{
-		Min:  pick(a.Bounds.Min, record.Written.Min, record.Own.Min),
-		Max:  pick(a.Bounds.Max, record.Written.Max, record.Own.Max),
-		Idle: pick(a.Bounds.Idle, record.Written.Idle, record.Own.Idle),
-	}
-	// A changed bound may pass the other one's recorded value, and is the newer wish.
-	if r := rangeOf(a, own); r.Min > r.Max && ptr.Equal(own.Max, record.Own.Max) {
-		own.Max = &r.Min
-	} else if r.Min > r.Max {
-		own.Min = &r.Max
-	}
-	return own
 }
 
 func (s *Steering) wantedBounds(gives func(int32) int32) workload.Bounds {
@@ -200,11 +174,13 @@ func (s *Steering) wasStopped() bool {
 	return wasStopped(s.serviceScale, s.record) || s.record == nil && s.stoppedEarlier
 }
 
-// wroteZero reports that the last reconcile found no autoscaler to steer, and took the workload to 0.
+// wroteZero reports a 0 that the reconciler wrote while there was no autoscaler to steer.
 func wroteZero(serviceScale *workload.ServiceScale, w *workload.Workload) bool {
 	_, annotated := serviceScale.GenerationOn(w)
-	return annotated && serviceScale.Autoscaled() == nil && w.Replicas == 0 && w.AppliedAnnotations().Replicas == "0" &&
-		slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == v1alpha1.FieldManager })
+	if !annotated || w.Replicas != 0 || w.AppliedAnnotations().Replicas != "0" {
+		return false
+	}
+	return slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
 }
 
 func wasStopped(serviceScale *workload.ServiceScale, record *workload.BoundsRecord) bool {
@@ -222,13 +198,8 @@ func isPausedByReconciler(a *workload.Autoscaler, record *workload.BoundsRecord)
 }
 
 // isPauseShared reports that someone else has applied the same pause as a wish of their own.
-// That rules out a tool that can keep live values, and whoever has copied the record with it.
 func isPauseShared(a *workload.Autoscaler) bool {
-	reconciler, others := a.ManagedFields.OwnersOf(workload.PausedReplicasAnnotation)
-	_, copiers := a.ManagedFields.OwnersOf(v1alpha1.BoundsAnnotation)
-	return reconciler && slices.ContainsFunc(others, func(owner workload.FieldOwner) bool {
-		return !party.MayApplyLiveValues(owner) && !slices.Contains(copiers, owner)
-	})
+	return len(coOwners(a, workload.PausedReplicasAnnotation)) > 0
 }
 
 // PausedByOther returns the count that someone else has paused a ScaledObject at, or nil.
@@ -281,7 +252,17 @@ func (s *Steering) pauses() bool {
 
 // HasBounds reports whether the autoscaler is as the intents want it.
 func (s *Steering) HasBounds() bool {
-	return s.object().Bounds.Equal(s.wanted) && s.pauses() == s.isPausedByReconciler()
+	hasPause := s.pauses() == s.isPausedByReconciler()
+	hasScaleUp := s.disablesScaleUp() == isScaleUpDisabledByReconciler(s.object(), s.record)
+	return s.object().Bounds.Equal(s.wanted) && hasPause && hasScaleUp
+}
+
+// isGivenBack reports that the autoscaler has its own bounds, and that its count is left to it.
+func (s *Steering) isGivenBack() bool {
+	if s.Err != nil || s.resolution.Err != nil {
+		return false
+	}
+	return !s.Moves() && s.HasBounds() && s.resolution.Count == s.live
 }
 
 // AwaitsKEDA reports that KEDA's HPA, which does the scaling, still has other bounds than those written.

@@ -45,11 +45,7 @@ func (w *Write) Annotations() map[string]*string {
 func (w *Write) ManagedFields() workload.ManagedFields {
 	stored := w.Holder.ManagedFields
 	if w.Record == nil {
-		if others := stored.Others(); len(others) > 0 || len(stored) == 0 {
-			return others
-		}
-		// The server takes an empty list for no change, and one empty entry for none.
-		return workload.ManagedFields{{}}
+		return stored.WithoutReconciler()
 	}
 	var unmoved []string
 	note := func(field string, own, written *int32) {
@@ -61,6 +57,9 @@ func (w *Write) ManagedFields() workload.ManagedFields {
 	note(minField, w.Record.Own.Min, w.Record.Written.Min)
 	note(maxField, w.Record.Own.Max, w.Record.Written.Max)
 	note(idleField, w.Record.Own.Idle, w.Record.Written.Idle)
+	if w.Record.OwnScaleUp == nil {
+		unmoved = append(unmoved, "behavior")
+	}
 	return stored.Without(unmoved...)
 }
 
@@ -72,7 +71,7 @@ func (w *Write) Disown(stored *workload.Autoscaler) *Write {
 	return nil
 }
 
-func (s *Steering) generation() string { return s.serviceScale.AnnotationsFor(0).Generation }
+func (s *Steering) generation() string { return s.serviceScale.GenerationID() }
 
 // next is the record that goes with the wanted bounds, while the count may be yet to write.
 func (s *Steering) next() *workload.BoundsRecord {
@@ -85,6 +84,10 @@ func (s *Steering) next() *workload.BoundsRecord {
 	if s.Stops() && s.PausedByOther() == nil && (s.live > 0 || next.Paused && next.StoppedFrom == nil) {
 		next.StoppedFrom = new(s.live)
 	}
+	if s.disablesScaleUp() {
+		next.OwnScaleUp = new(s.ownScaleUp())
+	}
+	next.LastApplied = lastAppliedBounds(s.object())
 	return next
 }
 
@@ -94,7 +97,8 @@ func (s *Steering) isRecorded(record *workload.BoundsRecord) bool {
 }
 
 func isNeeded(record *workload.BoundsRecord) bool {
-	return !record.Own.Equal(record.Written) || record.Resizing || record.StoppedFrom != nil || record.Paused
+	holdsStop := record.StoppedFrom != nil || record.Paused || record.OwnScaleUp != nil
+	return !record.Own.Equal(record.Written) || record.Resizing || holdsStop
 }
 
 // Start returns the write that comes before the count; nil if the autoscaler shows it already.
@@ -188,11 +192,15 @@ func (w *Write) AsStored(stored *workload.Autoscaler) *Write {
 // Restore returns the next write that gives an autoscaler its own bounds and fields back; nil when it has them.
 func Restore(holder *workload.Autoscaler) (*Write, error) {
 	record, err := holder.Record()
-	if record == nil {
+	if err != nil {
 		return nil, err
 	}
-	own, unpauses := ownBounds(holder, record), isPausedByReconciler(holder, record)
-	if own.Equal(holder.Bounds) && !unpauses {
+	if record == nil && holder.ManagedFields == nil {
+		return nil, nil
+	}
+	own := ownBounds(holder, record)
+	unpauses := isPausedByReconciler(holder, record)
+	if own.Equal(holder.Bounds) && !unpauses && !isScaleUpDisabledByReconciler(holder, record) {
 		return &Write{Holder: holder}, nil
 	}
 	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: unpauses}, nil
@@ -201,4 +209,15 @@ func Restore(holder *workload.Autoscaler) (*Write, error) {
 // OwnRange returns the bounds that Restore gives an autoscaler.
 func OwnRange(holder *workload.Autoscaler) Range {
 	return rangeOf(holder, ownBounds(holder, recordOf(holder)))
+}
+
+// Restart returns the count that ends the reconciler's stop under an HPA, which is off at 0.
+// It is not ok if there is no such stop. KEDA starts a workload itself when its pause ends.
+func Restart(holder *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
+	record := recordOf(holder)
+	isStopped := w != nil && w.Replicas == 0 && record != nil && record.StoppedFrom != nil
+	if !isStopped || !holder.Is(workload.HPAKind) {
+		return 0, false
+	}
+	return max(OwnRange(holder).Min, 1), true
 }

@@ -15,10 +15,11 @@ func newAdoptCommand(a *app) *cobra.Command {
 		Use:   "adopt WORKLOAD...",
 		Short: "Put a workload under a ServiceScale, at its present size",
 		Long: templates.LongDesc(`
-			Creates a ServiceScale that records the workload's size as the intent "steady",
-			and adds two annotations to the workload. It changes no count and restarts no pod.
+			Creates a ServiceScale that records the workload's size as the intent "steady".
+			It leaves the workload as it is. Until another intent is set nothing is enforced,
+			and "steady" follows whoever deploys or scales the workload.
 
-			A workload with an HPA or a ScaledObject gets no intent and no annotation. Its
+			A workload with an HPA or a ScaledObject gets no intent. Its
 			autoscaler stays in charge, and later intents move that one's bounds.
 
 			With --autoscaler, the HPA is pointed at the ServiceScale instead. Autoscaling

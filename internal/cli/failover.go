@@ -15,7 +15,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -37,7 +36,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 			# Run it in every production cluster that answers
 			kubectl servicescale failover west-down.yaml -A --contexts 'prod-*'
 
-			# A drill that ends by itself, if a controller is running
+			# A drill that the controller ends
 			kubectl servicescale failover west-down.yaml -n shop --for 30m --reason "quarterly drill"
 
 			# Plan from a dump, as if everything were adopted
@@ -49,7 +48,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 	var reason string
 	var lifetime time.Duration
 	cmd.Flags().StringVar(&reason, "reason", "", "Why, for whoever is on call.")
-	cmd.Flags().DurationVar(&lifetime, "for", 0, "Let the intents expire after this long, such as 2h.")
+	cmd.Flags().DurationVar(&lifetime, "for", 0, "Let the intents expire after this long, such as 2h. It takes a running controller.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.checkArgument(args, "name one plan file, as in: kubectl servicescale failover west-down.yaml -A"); err != nil {
 			return err
@@ -73,11 +72,9 @@ func newFailoverCommand(a *app) *cobra.Command {
 		r.expires = lifetime > 0
 		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
 			opts := failover.Options{Options: r.options, Adopt: adopt, Reason: reason, Lifetime: lifetime}
+			opts.Namespace = *a.kube.Namespace
 			if src.cluster != nil {
-				opts.HasController = func(w *workload.Workload) bool {
-					running, _ := src.client().HasController(cmd.Context(), w.Namespace, w)
-					return running
-				}
+				opts.Caller = func() string { return src.client().Caller(cmd.Context()) }
 			}
 			return failover.Failover(snap, plan, opts)
 		})

@@ -104,6 +104,7 @@ func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) (
 		Schedule: s, Changes: r.batch(src, snap), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
 		Progress: func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
 	}}
+	result.CheckController(ctx)
 	result.changes, err = carryOut(ctx, r.writeRun, src, result.Run, func(style render.Style, preview []apply.Change) string {
 		result.changes = preview
 		return r.preview(style, result)

@@ -16,13 +16,14 @@ func newReleaseCommand(a *app) *cobra.Command {
 		Short: "Take a workload out from under its ServiceScale, at its present size",
 		Long: templates.LongDesc(`
 			Deletes the workload's ServiceScale with all its intents, gives its autoscaler its
-			own bounds and target back, and removes the annotations. It writes no count. If a
-			temporary intent is in force, it first prints every intent and the command that
-			restores the size.`),
+			own bounds and target back, and removes the annotations. It writes no count, except
+			to start a workload that an intent has stopped. If any other temporary intent is in
+			force, it first prints every intent and the command that restores the size.`),
 		Example: templates.Examples(`
 			kubectl servicescale release deployment/checkout -n shop`),
 	}
 	flags := newChangeFlags(cmd)
+	cmd.Flags().BoolVar(&flags.options.AllowDataLoss, "allow-data-loss", false, "Give an autoscaler its own maximum back even if that deletes volume claims.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r, err := flags.toRun(cmd, a, args, "Release")
 		if err != nil {
@@ -30,7 +31,7 @@ func newReleaseCommand(a *app) *cobra.Command {
 		}
 		r.coverage, r.warnsFirst = coversAnnotated, true
 		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-			return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun})
+			return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
 		})
 	}
 	return cmd

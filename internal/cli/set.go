@@ -79,7 +79,7 @@ func (f *intentFlags) add(cmd *cobra.Command) {
 	flags.Var(optionalNumber{&f.pin, ""}, "pin", `Hold this count: --replicas at --priority 1000, named "pin" by default.`)
 	flags.Var(optionalNumber{&f.priority, ""}, "priority", "A baseline overrides intents of lower priority, and a floor or cap beats those below it. The default is 0.")
 	flags.StringVar(&f.intent.Reason, "reason", "", "Why, for whoever is on call.")
-	flags.DurationVar(&f.lifetime, "for", 0, "Let the intent expire after this long, such as 2h.")
+	flags.DurationVar(&f.lifetime, "for", 0, "Let the intent expire after this long, such as 2h. It takes a running controller.")
 }
 
 func (f *intentFlags) complete(cmd *cobra.Command) error {

@@ -74,6 +74,13 @@ func (c *Client) HasController(ctx context.Context, namespace string, workloads 
 	return false, unknown
 }
 
+// LacksController reports that no live controller is known to own the workload, which may be nil.
+// It is false if that cannot be found out.
+func (c *Client) LacksController(ctx context.Context, namespace string, w *workload.Workload) bool {
+	running, err := c.HasController(ctx, namespace, w)
+	return !running && err == nil
+}
+
 func (c *Client) controllersOf(ctx context.Context, namespace string) ([]labels.Selector, error) {
 	return c.controllers.of(namespace, func() ([]labels.Selector, error) { return c.readControllers(ctx, namespace) })
 }

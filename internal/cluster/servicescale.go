@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -57,13 +58,16 @@ func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit
 	const intents = "/spec/intents/"
 	var patch jsonPatch
 	addOperation(&patch, "test", "/metadata/uid", &read.UID)
-	if edit.IfUnchanged {
+	if edit.IfUnchanged || edit.Annotations != nil {
 		addOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	}
 	if edit.Annotations != nil {
-		addOperation(&patch, "add", "/metadata/annotations", &edit.Annotations)
+		addOperation(&patch, "add", "/metadata/annotations", new(labels.Merge(read.Annotations, edit.Annotations)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(edit.Set)) {
+		if edit.IfSameAuthors {
+			testAuthor(&patch, intents+name, read.Spec.Intents, name)
+		}
 		addOperation(&patch, "add", intents+name, new(edit.Set[name]))
 	}
 	for _, name := range edit.Unset {
@@ -78,13 +82,36 @@ func (c *Client) EditSpec(ctx context.Context, read *workload.ServiceScale, edit
 		addOperation(&patch, "remove", "/spec/suspend", edit.Suspend)
 	}
 	reply, err := c.sendPatch(ctx, read, patch, w, read.Name)
-	if apierrors.IsInvalid(err) {
-		// A failed test is reported with no more detail than that.
-		if now, getErr := Get[*workload.ServiceScale](ctx, c, read.Ref); getErr == nil && now.Object.UID != read.UID {
-			return reply, ErrReplaced
-		}
+	if !apierrors.IsInvalid(err) {
+		return reply, err
+	}
+	// A failed test is reported with no more detail than that.
+	now, getErr := Get[*workload.ServiceScale](ctx, c, read.Ref)
+	switch {
+	case IsTransient(getErr):
+		return reply, getErr
+	case getErr != nil:
+		return reply, err
+	case now.Object.UID != read.UID:
+		return reply, ErrReplaced
+	case edit.IfSameAuthors && now.Object.Generation != read.Generation:
+		return reply, Changed(read.Ref)
 	}
 	return reply, err
+}
+
+// testAuthor has the patch fail unless an intent is still absent, or still has the author that was read.
+func testAuthor(patch *jsonPatch, path string, read map[string]v1alpha1.Intent, name string) {
+	// A test for null passes where the path is absent.
+	test := operation[string]{Op: "test", Path: path}
+	if stored, exists := read[name]; exists {
+		test.Path += "/author"
+		if stored.Author != "" {
+			test.Value = &stored.Author
+		}
+	}
+	data, _ := json.Marshal(test) // Strings always encode.
+	*patch = append(*patch, data)
 }
 
 // DisownIntents replaces managedFields with an entry for targetRef alone. With no entry

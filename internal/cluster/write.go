@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -41,6 +43,8 @@ type Patch struct {
 	// Bounds are keyed by their field in an autoscaler's spec.
 	Bounds        map[string]*int32
 	ManagedFields workload.ManagedFields
+	// ScaleUp is an HPA's behavior.scaleUp.selectPolicy. An empty one removes the whole behavior.
+	ScaleUp *autoscalingv2.ScalingPolicySelect
 }
 
 type mergePatch struct {
@@ -53,6 +57,7 @@ type mergePatch struct {
 	Spec struct {
 		Replicas       *int32              `json:"replicas,omitzero"`
 		ScaleTargetRef *v1alpha1.TargetRef `json:"scaleTargetRef,omitzero"`
+		Behavior       jsontext.Value      `json:"behavior,omitzero"`
 		Bounds         map[string]*int32   `json:",embed"` //nolint:staticcheck // It knows an earlier name of this option.
 	} `json:"spec,omitempty"`
 }
@@ -65,6 +70,13 @@ func (p Patch) encode(read *workload.Meta) ([]byte, error) {
 	body.Metadata.ResourceVersion, body.Metadata.ManagedFields = read.ResourceVersion, p.ManagedFields
 	body.Metadata.Annotations, body.Metadata.Labels = p.Annotations, p.Labels
 	body.Spec.Replicas, body.Spec.ScaleTargetRef, body.Spec.Bounds = p.Replicas, p.ScaleTargetRef, p.Bounds
+	switch {
+	case p.ScaleUp == nil:
+	case *p.ScaleUp == "":
+		body.Spec.Behavior = jsontext.Value("null")
+	default:
+		body.Spec.Behavior = fmt.Appendf(nil, `{"scaleUp":{"selectPolicy":%q}}`, *p.ScaleUp)
+	}
 	return json.Marshal(body, json.Deterministic(true))
 }
 
@@ -88,6 +100,16 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 	return call[T](ctx, c, newestFirst(workload.KindOf(meta.Ref)), meta.Ref, func(e endpoint) *rest.Request {
 		return w.request(c.request(http.MethodPatch, e, meta.Namespace, meta.Name), string(types.MergePatchType), data)
 	})
+}
+
+// RemoveMarks takes the reconciler's annotations and its entries in managedFields off a workload.
+func (c *Client) RemoveMarks(ctx context.Context, read *workload.Workload, w Write) (*workload.Workload, error) {
+	patch := Patch{Annotations: map[string]*string{}, ManagedFields: read.ManagedFields.WithoutReconciler()}
+	for _, key := range workload.MarkAnnotations() {
+		patch.Annotations[key] = nil
+	}
+	reply, err := Merge(ctx, c, read, patch, w)
+	return reply.Object, err
 }
 
 // Delete removes an object only if it is still the version that was decided on.

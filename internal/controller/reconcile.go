@@ -33,6 +33,9 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	}
 	view := t.view(target)
 	serviceScales := view.ServiceScales(target)
+	if len(serviceScales) == 0 && t.owns(view, target) && hasOrphanedBounds(view, target) {
+		return t.restoreBounds(ctx, view, target), nil
+	}
 	if len(serviceScales) == 0 || !t.owns(view, target) {
 		t.conflictBackoffs.forget(target)
 		t.reported.forget(target)
@@ -48,13 +51,16 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 
-	opts := apply.Options{NoWait: true, Enforce: true, AllowDataLoss: true}
+	opts := apply.Options{NoWait: true}
 	var pause time.Duration
 	opts.BackOff, pause = t.conflictBackoffs.backOff(target, isOutOfSync(view, target, view.Now()), time.Now())
 	waits := []time.Duration{pause, t.untilExpiry(view, serviceScales[0])}
 	if t.Shadow {
 		t.shadow(ctx, view, serviceScales[0], opts)
 		return again(priorityCount, waits...), nil
+	}
+	if t.awaitsShed(ctx, view, serviceScales[0]) {
+		return again(priorityStatus, shedEvery), nil
 	}
 	failed := false
 	for _, serviceScale := range serviceScales {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
@@ -44,6 +45,7 @@ type term struct {
 
 	conflictBackoffs *conflictBackoffs
 	converging       *stopwatches
+	sheds            sheds
 	// short is nil until it has been counted.
 	short atomic.Pointer[shortWorkloads]
 	// reported and reportedRepairs keep the log from repeating itself.
@@ -54,6 +56,7 @@ func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) erro
 	t := &term{
 		controller: c, holdsLease: holdsLease,
 		failures:         workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
+		sheds:            sheds{all: map[plan.ExpiredFailover]*shed{}},
 		retrying:         semaphore.NewWeighted(int64(c.Workers+1) / 2),
 		conflictBackoffs: &conflictBackoffs{}, converging: &stopwatches{}, reported: &logDeduper{}, reportedRepairs: &logDeduper{},
 	}
@@ -103,6 +106,16 @@ func (t *term) enqueueAll(inv *inventory.Inventory) {
 	for serviceScale := range inventory.Each[*workload.ServiceScale](inv) {
 		t.enqueue(inv, serviceScale.Target(), priorityBacklog)
 	}
+	for a := range inventory.Each[*workload.Autoscaler](inv) {
+		t.enqueueIfOrphaned(inv, a)
+	}
+}
+
+// enqueueIfOrphaned is for an autoscaler whose bounds were moved by a ServiceScale that is gone.
+func (t *term) enqueueIfOrphaned(inv *inventory.Inventory, a *workload.Autoscaler) {
+	if a.HasRecord() && inv.ServiceScale(a.Target) == nil {
+		t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(priorityCount)}, a.Target)
+	}
 }
 
 func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) {
@@ -118,6 +131,7 @@ func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) 
 			if serviceScale := inv.ServiceScale(o.Target); serviceScale != nil {
 				t.enqueue(inv, serviceScale.Target(), priorityStatus)
 			}
+			t.enqueueIfOrphaned(inv, o)
 		case *workload.Workload:
 			t.enqueue(inv, o.Ref, priorityStatus)
 			if attached, ok := inventory.AttachedTo(o); ok {

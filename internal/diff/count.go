@@ -87,9 +87,8 @@ func (p *prediction) applyCount() {
 		p.say(Conflict, "%s", c.describe(result, w, next))
 		p.adviseOn(&c)
 	default:
-		after := *w
-		after.Replicas, p.To = next.Replicas, &next.Replicas
-		p.after.Put(&after)
+		p.To = &next.Replicas
+		p.after.Put(writer.AfterApply(w, next))
 		if p.say(Changed, "%s", c.describe(result, w, next)); p.manifests.nulls[p.ref] {
 			p.say(Changed, "a replicas with no value counts as 1")
 		} else if c.isHelm() && c.release == nil && c.InManifest {

@@ -26,8 +26,10 @@ type Options struct {
 	// Reason is for whoever is on call. With a Lifetime, the intents expire.
 	Reason   string
 	Lifetime time.Duration
-	// HasController, if set, is asked about a workload whose steady would follow its live count.
-	HasController func(*workload.Workload) bool
+	// Namespace is the one that -n names, if it is given. kube-system is left out unless it is that.
+	Namespace string
+	// Caller, if set, is asked who is calling when an intent that has an author would be replaced.
+	Caller func() string
 }
 
 // Failover schedules a plan for the snapshot's workloads.
@@ -43,7 +45,10 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 		}
 		return nil, err
 	}
-	if s.tiers, s.hasController, s.reason = p.Tiers, opts.HasController, opts.Reason; opts.Lifetime > 0 {
+	s.tiers = p.Tiers
+	s.caller = opts.Caller
+	s.reason = opts.Reason
+	if opts.Lifetime > 0 {
 		s.expiresAt = intent.ExpiryAfter(snap.Time(), opts.Lifetime)
 	}
 	s.noteGaps(p.covers, "get the right to list them, or leave them out of each tier's kinds")
@@ -69,8 +74,9 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 			s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", qualifiedName(ref))
 			continue
 		}
-		if ref.Namespace == metav1.NamespaceSystem {
+		if ref.Namespace == metav1.NamespaceSystem && opts.Namespace != metav1.NamespaceSystem {
 			system = append(system, ref.String())
+			continue
 		}
 		if tier.takesForLackOfLabels(w) {
 			unlabelled = append(unlabelled, qualifiedName(ref))
@@ -86,7 +92,7 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 			text.Count(len(unadopted), "workload"), text.Few(unadopted))
 	}
 	if len(system) > 0 {
-		s.warn("the plan takes %s in kube-system, which the cluster itself may need: %s", text.Count(len(system), "workload"), text.Many(system))
+		s.warn("left out %s in kube-system, which the cluster itself may need: %s; to include them, run the plan with -n kube-system", text.Count(len(system), "workload"), text.Many(system))
 	}
 	if len(unlabelled) > 0 {
 		s.warn("the plan takes %s for lacking a label that its tier's selector names: %s", text.Count(len(unlabelled), "workload"), text.Many(unlabelled))

@@ -5,10 +5,8 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/forecast"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -52,11 +50,10 @@ func (s *Schedule) shortfall(grows []*Step) (warnings []string) {
 // failover's intent from having its way.
 func (s *Schedule) Defeats() (warnings []string) {
 	for _, step := range s.where(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
-		ledger, intents := map[string]inspect.Intent{}, map[string]v1alpha1.Intent{}
 		for _, in := range step.Change.Intents {
-			ledger[in.Name], intents[in.Name] = in, in.Intent
-		}
-		if in, ok := ledger[s.intent]; ok && in.State != inspect.IntentActive && !intent.IsCombined(intents, s.intent, in.By) {
+			if in.Name != s.intent || in.State == inspect.IntentActive {
+				continue
+			}
 			_, size := step.sizes()
 			warnings = append(warnings, fmt.Sprintf("%s: %s defeats the plan, and holds it at %d", qualifiedName(step.target()), in.By, size))
 		}

@@ -28,10 +28,9 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 		return in, ""
 	}
 	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
-		switch _, base, isLimit := intent.ParseFailoverLimit(stored); {
-		case isLimit:
-			// The stored number may include a failover that has ended since.
-			in = intent.FailoverLimit(percent, base)
+		switch {
+		case intent.IsFailoverLimit(stored):
+			in = intent.FailoverLimit(percent, stored.Failover.Base)
 			in.Priority = stored.Priority
 			return in, ""
 		case stored.AtLeast != nil || stored.AtMost != nil:
@@ -39,7 +38,7 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 				name, intent.Describe(stored))
 		}
 	}
-	if base, ok := intent.FailoverBase(intent.FailoverLimits(spec.Intents, now)); ok {
+	if base, ok := intent.FailoverBase(spec.Intents, now); ok {
 		return intent.FailoverLimit(percent, base), ""
 	}
 	if base, ok := expiredBase(view, serviceScale, d.Steering); ok {
@@ -50,6 +49,9 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 		return (isFailover || step.Name == name) && step.Percent != nil && step.Result != nil
 	}) {
 		// The autoscaler came after a failover, and started from its count.
+		if steady, isRecorded := intent.RecordedSteady(spec); isRecorded && d.Resolution.Baseline == "" {
+			return intent.FailoverLimit(percent, steady), ""
+		}
 		return in, ""
 	}
 	before := bounds.Decide(view, serviceScale.WithSpec(intent.Unset(name).Apply(spec)), now).Resolution
@@ -73,7 +75,7 @@ func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale,
 		}
 		before := intents[name].ExpiresAt.Add(-time.Nanosecond)
 		if then := bounds.Decide(view, serviceScale, before).Steering; then != nil && then.Wanted == s.Current() {
-			if base, ok = intent.FailoverBase(intent.FailoverLimits(intents, before)); ok {
+			if base, ok = intent.FailoverBase(intents, before); ok {
 				break
 			}
 		}

@@ -32,7 +32,7 @@ type Schedule struct {
 	options       apply.Options
 	reason        string
 	expiresAt     *metav1.Time
-	hasController func(*workload.Workload) bool
+	caller        func() string
 }
 
 // Step is the part of a schedule about one workload.
@@ -63,9 +63,6 @@ const (
 func (s *Schedule) plan(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step) {
 	given := s.options
 	opts := plan.Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Overwrite: given.Overwrite, Defer: given.Defer, DryRun: true}
-	if p := plan.New(view, serviceScale, opts); s.hasController != nil && p.HasStaleSteady() {
-		opts.HasController = s.hasController(p.Target)
-	}
 	result := s.preview(view, serviceScale, step, opts)
 	result.Warnings = merged(step.Change.Warnings, result.Warnings)
 	step.Change = s.changeOf(serviceScale.Target(), result)
@@ -87,6 +84,9 @@ func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.Ser
 	}
 	if result.Fail(err); err != nil {
 		return result
+	}
+	if s.caller != nil && len(edit.ReplacedIntents()) > 0 {
+		edit.CheckAuthors(s.caller())
 	}
 	return edit.Preview()
 }

@@ -236,7 +236,7 @@ func TestSurplusCountsTheWorkloadsOwnPods(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inv := (*inventory.Inventory)(load(t, append(c.objects, replicaSet("web"), replicaSet("canary"))...))
-			if got := surplus(inv, inv, workload.Deployment.Ref("default", "web"), 1); got != c.want {
+			if got := plan.Surplus(inv, inv, workload.Deployment.Ref("default", "web"), 1); got != c.want {
 				t.Errorf("got %d, want %d", got, c.want)
 			}
 		})

@@ -7,12 +7,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -113,7 +112,7 @@ func (s *shed) count(now *inventory.Inventory) {
 		if w := now.Workload(step.target()); w != nil && w.Replicas > *step.Change.To {
 			s.regrown = true
 		}
-		if s.surplus[step] = surplus(now, s.latest, step.target(), *step.Change.To); s.surplus[step] > 0 {
+		if s.surplus[step] = plan.Surplus(now, s.latest, step.target(), *step.Change.To); s.surplus[step] > 0 {
 			s.behind++
 		}
 	}
@@ -137,44 +136,4 @@ func (s *shed) list(ctx context.Context, into *inventory.Inventory, queries ...c
 		}
 	}
 	return s.healthProbe.list(ctx, into, all...)
-}
-
-// surplus counts the pods beyond a size, terminating ones included. A workload's
-// own status leaves those out, and is all there is where pods are not read.
-func surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int32 {
-	w := now.Workload(ref)
-	if w == nil {
-		return 0
-	}
-	var pods int32
-	for pod := range now.PodsMatching(w.Namespace, w.Selector()) {
-		if before.Owns(w, pod) {
-			pods++
-		}
-	}
-	if w.Rollout != nil && len(now.ReplicaSets(w)) > 0 {
-		return rolloutSurplus(drift.NewRolloutFamily(w, now.ReplicaSets(w)), pods, size)
-	}
-	return max(pods, w.Current) - size - surge(w, size)
-}
-
-// rolloutSurplus allows for all that Argo keeps on purpose: a preview, a routed canary, a delayed scale-down.
-func rolloutSurplus(family drift.RolloutFamily, pods, size int32) int32 {
-	if serving := family.Serving(); !serving.Sized || family.Rollout.Replicas > size {
-		return int32(serving.Pods) - size
-	}
-	var kept, current int32
-	for _, rs := range family.All {
-		kept, current = kept+rs.Replicas, current+rs.Current
-	}
-	return max(pods, current) - kept
-}
-
-// surge is what a rollout under way may keep beyond the size, for as long as it lasts.
-func surge(w *workload.Workload, size int32) int32 {
-	if !w.Updating || w.Strategy == nil || w.Strategy.Recreate || size == 0 {
-		return 0
-	}
-	extra, _ := intstr.GetScaledValueFromIntOrPercent(&w.Strategy.MaxSurge, int(size), true)
-	return int32(extra)
 }

@@ -15,7 +15,8 @@ kind: ClusterRole
 metadata:
   name: servicescale-controller
 rules:
-# It patches a ServiceScale only to seed the intent of an autoscaler that targets it.
+# It patches a ServiceScale to keep a recorded steady and the workload's uid up to date,
+# and to seed the intent of an autoscaler that targets it.
 - {apiGroups: [servicescale.dev], resources: [servicescales], verbs: [get, list, watch, patch]}
 - {apiGroups: [servicescale.dev], resources: [servicescales/status], verbs: [patch]}
 # The scale subresource cannot carry the annotations that go with a count.
@@ -31,7 +32,7 @@ rules:
 - {apiGroups: [apps.kruise.io], resources: [clonesets/scale], verbs: [patch]}
 - {apiGroups: [argoproj.io], resources: [rollouts/scale], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
-# Only for the metric of workloads whose pods are not ready.
+# For the metric of workloads whose pods are not ready, and to order the expiry of a failover.
 - {apiGroups: [""], resources: [pods, events], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

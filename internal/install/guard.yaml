@@ -45,7 +45,8 @@ spec:
     expression: >-
       !params.spec.?suspend.orValue(false) && !has(params.metadata.deletionTimestamp) &&
       params.?status.?desiredReplicas.hasValue() &&
-      !variables.conditions.exists(c, c.reason in $IDLE_REASONS)
+      !variables.conditions.exists(c, c.reason in $IDLE_REASONS) &&
+      !variables.conditions.exists(c, c.type == 'AtRest' && c.?observedGeneration.orValue(0) == params.metadata.generation)
   # Controllers name no field manager in the request. The server takes it from their
   # user agent, and has already made it the owner of a count that changes.
   - name: byOwnController

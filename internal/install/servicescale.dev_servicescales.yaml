@@ -73,6 +73,10 @@ spec:
                       maximum: 2147483647
                       minimum: -2147483647
                       type: integer
+                    allowDataLoss:
+                      description: Consents to the deletion of volume claims when
+                        this intent, or its expiry, shrinks the workload.
+                      type: boolean
                     atLeast:
                       description: A floor.
                       format: int32
@@ -97,6 +101,25 @@ spec:
                       maxLength: 64
                       pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
                       type: string
+                    failover:
+                      description: What the floor or cap stands for, if a failover
+                        wrote it for an autoscaled workload.
+                      properties:
+                        base:
+                          description: The count from before any failover.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        percent:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                      - base
+                      - percent
+                      type: object
                     percent:
                       description: 'Multiplies the baseline, rounding up: 200 doubles
                         it.'
@@ -115,6 +138,14 @@ spec:
                       description: Why, for whoever is on call.
                       maxLength: 1024
                       type: string
+                    recordedReplicas:
+                      description: |-
+                        Marks a steady that was recorded from the workload, and follows its owners.
+                        Leave it out of a manifest: a steady is stated unless this equals its replicas.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     replicas:
                       description: A baseline. The one of highest priority counts;
                         on a tie, the largest.
@@ -197,7 +228,8 @@ spec:
               current.
             properties:
               conditions:
-                description: Ready, Reconciling and Stalled.
+                description: Ready, Reconciling and Stalled; at times also Autoscaled
+                  and AtRest.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -3,6 +3,8 @@ package intent
 import (
 	"maps"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -14,7 +16,9 @@ type Edit struct {
 	Suspend                  *bool
 	// IfUnchanged is for an edit that was worked out from the other intents.
 	IfUnchanged bool
-	// Annotations replace the object's own, so they need IfUnchanged.
+	// IfSameAuthors is for one that may replace only the intents that were read, and no newer author's.
+	IfSameAuthors bool
+	// Annotations are added to the object's own. They make the edit conditional, as IfUnchanged does.
 	Annotations map[string]string
 }
 
@@ -29,6 +33,11 @@ func (e Edit) Apply(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
 		spec.Suspend = *e.Suspend
 	}
 	return spec
+}
+
+// Annotate adds an annotation to the edit.
+func (e *Edit) Annotate(key, value string) {
+	e.Annotations = labels.Merge(e.Annotations, labels.Set{key: value})
 }
 
 // Set returns the edit that replaces one intent.

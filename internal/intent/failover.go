@@ -1,12 +1,13 @@
 package intent
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -14,8 +15,7 @@ import (
 // FailoverPrefix leads the name of each failover's intent.
 const FailoverPrefix = "failover-"
 
-// limitReason is the reason of the floor or cap that stands for a failover's
-// percentage on an autoscaled workload. It is read back, so it is a stored format.
+// limitReason tells a reader where a failover's floor or cap came from.
 const limitReason = "%d%% of %d at failover"
 
 // MaxFailoverReason leaves room for what a limit's reason says before it.
@@ -26,7 +26,9 @@ const reasonSeparator = "; "
 // FailoverLimit returns the floor or cap for a percentage of a count. Only 0% stops
 // a workload: one that KEDA has idle at the time must still be able to start.
 func FailoverLimit(percent, base int32) v1alpha1.Intent {
-	in := AsLimit(v1alpha1.Intent{Percent: &percent, Reason: fmt.Sprintf(limitReason, percent, base)}, base)
+	in := AsLimit(v1alpha1.Intent{Percent: &percent}, base)
+	in.Reason = fmt.Sprintf(limitReason, percent, base)
+	in.Failover = &v1alpha1.FailoverLimit{Percent: percent, Base: base}
 	if in.AtMost != nil && percent > 0 {
 		in.AtMost = new(max(*in.AtMost, 1))
 	}
@@ -42,73 +44,82 @@ func WithFailoverReason(in v1alpha1.Intent, reason string) v1alpha1.Intent {
 	return in
 }
 
-// ParseFailoverLimit undoes FailoverLimit.
-func ParseFailoverLimit(in v1alpha1.Intent) (percent, base int32, ok bool) {
-	_, err := fmt.Sscanf(in.Reason, limitReason, &percent, &base)
-	return percent, base, err == nil && percent >= 0 && base >= 0 && cmp.Or(in.AtLeast, in.AtMost) != nil
+// IsFailoverLimit reports whether an intent is the floor or cap that its percentage
+// and base give. One whose number someone has edited is an ordinary floor or cap.
+func IsFailoverLimit(in v1alpha1.Intent) bool {
+	if in.Failover == nil {
+		return false
+	}
+	own := FailoverLimit(in.Failover.Percent, in.Failover.Base)
+	return ptr.Equal(in.AtLeast, own.AtLeast) && ptr.Equal(in.AtMost, own.AtMost)
 }
 
-// FailoverLimits returns those of the intents that are such limits, and in force.
-func FailoverLimits(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
-	limits := map[string]v1alpha1.Intent{}
+// FailoverBase returns the count from before the failovers that are in force, if any is.
+func FailoverBase(intents map[string]v1alpha1.Intent, now time.Time) (base int32, ok bool) {
+	names := failoverLimits(intents, now)
+	if len(names) == 0 {
+		return 0, false
+	}
+	return intents[names[0]].Failover.Base, true
+}
+
+// Rebased returns a failover's limit as the same percentage of another count.
+func Rebased(in v1alpha1.Intent, base int32) v1alpha1.Intent {
+	rebased := FailoverLimit(in.Failover.Percent, base)
+	in.Reason = strings.Replace(in.Reason, fmt.Sprintf(limitReason, in.Failover.Percent, in.Failover.Base), rebased.Reason, 1)
+	in.AtLeast = rebased.AtLeast
+	in.AtMost = rebased.AtMost
+	in.Failover = rebased.Failover
+	return in
+}
+
+// failoverLimits names, in order, the failovers' limits that are in force.
+func failoverLimits(intents map[string]v1alpha1.Intent, now time.Time) (names []string) {
 	for name, in := range intents {
-		if isFailoverLimit(name, in) && !HasExpired(in, now) {
-			limits[name] = in
+		if IsFailoverLimit(in) && !HasExpired(in, now) {
+			names = append(names, name)
 		}
 	}
-	return limits
+	slices.Sort(names)
+	return names
 }
 
-// FailoverBase returns the count from before the first of the limits. An older
-// plugin takes a later limit's base from an earlier limit, and such a base is ignored.
-func FailoverBase(limits map[string]v1alpha1.Intent) (base int32, ok bool) {
-	for _, name := range slices.Sorted(maps.Keys(limits)) {
-		_, base, ok = ParseFailoverLimit(limits[name])
-		derived := false
-		for other, in := range limits {
-			derived = derived || other != name && *cmp.Or(in.AtLeast, in.AtMost) == base
-		}
-		if !derived {
-			break
-		}
+// multiplyFailovers gives each failover's floor or cap the count that all of the same
+// base give together. Percentages multiply, and floors and caps would not.
+func multiplyFailovers(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
+	names := failoverLimits(intents, now)
+	if len(names) < 2 {
+		return intents
 	}
-	return base, ok
-}
-
-// CombineFailovers makes limits multiply, as percentages do and floors and caps do
-// not. An older plugin removes one without a look at the rest, so each keeps its own
-// limit where it can: the strongest cap and floor carry the count that all give.
-func CombineFailovers(limits map[string]v1alpha1.Intent, base int32) map[string]v1alpha1.Intent {
-	all := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
-	for _, name := range slices.Sorted(maps.Keys(limits)) {
-		percent, _, _ := ParseFailoverLimit(limits[name])
-		all.Steps = append(all.Steps, Step{Name: name, Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
+	percents := map[int32][]int32{}
+	for _, name := range names {
+		failover := intents[name].Failover
+		percents[failover.Base] = append(percents[failover.Base], failover.Percent)
 	}
-	all.count(v1alpha1.ServiceScaleSpec{})
-	count, failovers := *all.Steps[len(limits)].Result, all.Steps[1:]
-	slices.SortStableFunc(failovers, func(a, b Step) int { return cmp.Compare(*a.Percent, *b.Percent) })
-
-	combined := map[string]v1alpha1.Intent{}
-	for i, step := range failovers {
-		in := FailoverLimit(*step.Percent, base)
-		in.Priority, in.ExpiresAt = limits[step.Name].Priority, limits[step.Name].ExpiresAt
-		limit := cmp.Or(in.AtMost, in.AtLeast)
-		if base > 0 && (in.AtMost != nil && (i == 0 && count != *limit || count > *limit) || in.AtLeast != nil && i == len(failovers)-1 && count > *limit) {
-			*limit = count
-			in.Reason += ", combined with other failovers"
+	multiplied := maps.Clone(intents)
+	for _, name := range names {
+		in := intents[name]
+		overlapping := percents[in.Failover.Base]
+		count := multiply(in.Failover.Base, overlapping)
+		switch {
+		case in.AtLeast != nil:
+			in.AtLeast = &count
+		case slices.Contains(overlapping, 0):
+			in.AtMost = new(int32(0))
+		default:
+			in.AtMost = new(max(count, 1))
 		}
-		_, reason, _ := strings.Cut(limits[step.Name].Reason, reasonSeparator)
-		combined[step.Name] = WithFailoverReason(in, reason)
+		multiplied[name] = in
 	}
-	return combined
+	return multiplied
 }
 
-// IsCombined reports whether an intent and the one that holds it back are both failovers' limits, as is meant.
-func IsCombined(intents map[string]v1alpha1.Intent, name, by string) bool {
-	return isFailoverLimit(name, intents[name]) && isFailoverLimit(by, intents[by])
-}
-
-func isFailoverLimit(name string, in v1alpha1.Intent) bool {
-	_, _, ok := ParseFailoverLimit(in)
-	return ok && strings.HasPrefix(name, FailoverPrefix)
+// multiply applies percentages to a count as a resolution does.
+func multiply(base int32, percents []int32) int32 {
+	r := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
+	for _, percent := range percents {
+		r.Steps = append(r.Steps, Step{Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
+	}
+	r.count(v1alpha1.ServiceScaleSpec{})
+	return *r.Steps[len(percents)].Result
 }

@@ -80,6 +80,8 @@ func Validate(name string, in v1alpha1.Intent) error {
 		return fmt.Errorf("intent %s is negative; only add may be", name)
 	case *verbs[0] == math.MinInt32 || in.Priority == math.MinInt32:
 		return fmt.Errorf("intent %s has a number below %d", name, -math.MaxInt32)
+	case in.RecordedReplicas != nil && *in.RecordedReplicas < 0, in.Failover != nil && min(in.Failover.Percent, in.Failover.Base) < 0:
+		return fmt.Errorf("intent %s has a negative number in recordedReplicas or failover", name)
 	case name == v1alpha1.IntentAutoscaler && in.Replicas == nil:
 		return errors.New("the intent named autoscaler backs the scale subresource and must use replicas; choose another name")
 	case isLonger(in.Reason, maxReasonLength):
@@ -142,20 +144,19 @@ func Equal(a, b v1alpha1.Intent) bool {
 	return equality.Semantic.DeepEqual(a, b)
 }
 
+// Replaces reports whether writing in takes anything from the stored intent of the same
+// name: it asks something else, or ends sooner. Another reason takes nothing.
+func Replaces(in, stored v1alpha1.Intent) bool {
+	endsSooner := in.ExpiresAt != nil && (stored.ExpiresAt == nil || in.ExpiresAt.Before(stored.ExpiresAt))
+	in.Reason = stored.Reason
+	in.ExpiresAt = stored.ExpiresAt
+	in.AllowDataLoss = stored.AllowDataLoss
+	return endsSooner || !Equal(in, stored)
+}
+
 // ExpiryAfter rounds up: only whole seconds are stored, and an intent must not end early.
 func ExpiryAfter(now time.Time, lifetime time.Duration) *metav1.Time {
 	return new(metav1.NewTime(now.Add(lifetime).Add(time.Second - 1).Truncate(time.Second)))
-}
-
-// Recorded is the steady intent that adoption writes. Its reason is a stored
-// format: with the count in it, any edit makes the intent one that someone stated.
-func Recorded(count int32) v1alpha1.Intent {
-	return v1alpha1.Intent{Replicas: &count, Reason: fmt.Sprintf("recorded from a live count of %d", count)}
-}
-
-// IsRecorded reports whether nobody has stated this count.
-func IsRecorded(in v1alpha1.Intent) bool {
-	return in.Replicas != nil && Equal(in, Recorded(*in.Replicas))
 }
 
 // AsStored drops the fraction of a second that is lost when an intent is sent.

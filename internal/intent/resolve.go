@@ -72,22 +72,44 @@ func (r Resolution) Step(name string) (Step, bool) {
 
 // Resolve merges a spec's intents at the given time.
 func Resolve(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
-	return resolve(spec, now, nil)
+	return resolve(spec, spec.Intents, now, nil)
 }
 
-// ResolveUnder merges them with the count that an autoscaler asks for. That takes the
-// place of a stored autoscaler intent, which is Ignored, and is no step of its own.
+// ResolveRepointed merges them for an autoscaler that targets the ServiceScale, and
+// so writes the autoscaler intent. A recorded steady is Ignored.
+func ResolveRepointed(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
+	return resolve(spec, withoutRecordedSteady(spec, now), now, nil)
+}
+
+// ResolveUnder merges them with the count that an autoscaler asks for, which is no step
+// of its own. A stored autoscaler intent and a recorded steady are Ignored.
 func ResolveUnder(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
-	r := resolve(spec, now, &asks)
-	r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.Replicas == &asks })
+	return resolve(spec, withoutRecordedSteady(spec, now), now, &asks)
+}
+
+// resolve merges the intents as they act, and gives each step its intent as it is stored.
+func resolve(stored v1alpha1.ServiceScaleSpec, acting map[string]v1alpha1.Intent, now time.Time, asks *int32) Resolution {
+	if err := ValidateSpec(stored); err != nil {
+		return Resolution{Err: err}
+	}
+	spec := stored
+	spec.Intents = multiplyFailovers(acting, now)
+	r := merge(spec, now, asks)
+	if asks != nil {
+		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.Replicas == asks })
+	}
+	for i := range r.Steps {
+		r.Steps[i].Intent = stored.Intents[r.Steps[i].Name]
+	}
+	if len(acting) < len(stored.Intents) {
+		const steady = v1alpha1.IntentSteady
+		r.Steps = append(r.Steps, Step{Intent: stored.Intents[steady], Name: steady, State: Ignored})
+	}
 	return r
 }
 
-func resolve(spec v1alpha1.ServiceScaleSpec, now time.Time, asks *int32) Resolution {
+func merge(spec v1alpha1.ServiceScaleSpec, now time.Time, asks *int32) Resolution {
 	var r Resolution
-	if r.Err = ValidateSpec(spec); r.Err != nil {
-		return r
-	}
 	steps := make([]Step, 0, len(spec.Intents)+1)
 	if asks != nil {
 		steps = append(steps, Step{Intent: v1alpha1.Intent{Replicas: asks}, Name: v1alpha1.IntentAutoscaler, State: Active})

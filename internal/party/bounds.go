@@ -39,5 +39,5 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 // that it comes to own a value which is in no manifest.
 func MayApplyLiveValues(owner workload.FieldOwner) bool {
 	tool := ByManager(owner.Manager)
-	return tool != nil && tool.BoundsExemption != ""
+	return tool != nil && (tool.BoundsExemption != "" || tool.Exemption != "")
 }

@@ -87,7 +87,7 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 		// Only bounds that an earlier ServiceScale left behind can make it resize.
 		a.Raises = a.Seed.Plan(a.Seed.After).Resizes()
 	}
-	if baseline := a.Seed.After.Resolve(view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
+	if baseline := intent.ResolveRepointed(a.Seed.After.Spec, view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
 		a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s",
 			baseline, view.Origin().PluginCommand("unset", ref, "--intent", baseline)))
 	}
@@ -118,7 +118,8 @@ func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*wo
 	for _, name := range names {
 		if ref := workload.ServiceScaleKind.Ref(w.Namespace, name); !isTaken(ref) {
 			labels, annotations := party.HelmOwnership(w)
-			return &workload.ServiceScale{Meta: workload.Meta{Ref: ref, Labels: labels}, Annotations: annotations, Spec: v1alpha1.ServiceScaleSpec{TargetRef: w.TargetRef()}}, nil
+			created := &workload.ServiceScale{Meta: workload.Meta{Ref: ref, Labels: labels}, Annotations: annotations, Spec: v1alpha1.ServiceScaleSpec{TargetRef: w.TargetRef()}}
+			return withTargetUID(created, w), nil
 		}
 	}
 	return nil, fmt.Errorf("the ServiceScale names %s are taken; write a manifest with another and use \"apply -f\"", text.List(names))

@@ -27,6 +27,9 @@ func (p *Plan) findAutoscalerBlocker() *Progress {
 	case s.Holder == nil && p.IsOutOfSync(p.Target):
 		return new(Failed(ReasonAutoscalerUnsupported, fmt.Sprintf("HPA %s is KEDA's, and its ScaledObject %s, which holds the bounds, does not exist; delete the HPA or create that",
 			s.Autoscaler.Name, s.Autoscaler.ScaledObject)))
+	case s.CannotStop():
+		return new(Failed(ReasonAutoscalerUnsupported, s.Autoscaler.Title()+" still has the condition ScaledToZero, so it would end a stop at once; "+
+			"the condition goes when it next rescales, or when it is created again"))
 	case s.PausedByOther() != nil && (p.Resizes() || s.Stops() && *s.PausedByOther() > 0):
 		return new(Failed(ReasonAutoscalerPaused, fmt.Sprintf("someone has paused %s at %d, so it stays there although its intents give %d; they take effect when its annotation %s is removed",
 			s.Autoscaler.Title(), *s.PausedByOther(), p.Count(), workload.PausedReplicasAnnotation)))
@@ -56,7 +59,8 @@ func (p *Plan) Leftovers() []*workload.Autoscaler { return bounds.Recorded(p.Vie
 
 // SeedEdit stores the Seed, unless the autoscaler has written a number meanwhile.
 func (p *Plan) SeedEdit() intent.Edit {
-	edit := intent.Set(v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: p.Seed})
+	stored := p.ServiceScale.Spec.Intents[v1alpha1.IntentAutoscaler]
+	edit := intent.Set(v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: p.Seed, AllowDataLoss: stored.AllowDataLoss})
 	edit.IfUnchanged = true
 	return edit
 }
@@ -75,6 +79,8 @@ func (p *Plan) DescribeBounds(r *Result) {
 	switch {
 	case s.Stops() && s.Holder.Is(workload.ScaledObjectKind) && s.PausedByOther() == nil && !s.HasBounds():
 		r.Note(title + tense(" is paused at 0", " would be paused at 0"))
+	case s.MayWake():
+		r.Note(title + tense(" has", " would have") + " its scale-up disabled, so that it does not wake the workload")
 	case s.Stops() && p.Resizes() && p.Blocker == nil:
 		r.Note(title + tense(" is off", " would be off") + " while it is at 0")
 	case s.Stops(), s.HasBounds():

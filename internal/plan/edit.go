@@ -24,16 +24,22 @@ type Edit struct {
 	Before, After *workload.ServiceScale
 	// Writer names the field manager: the intent, or the verb if there is no single one.
 	Writer string
-	// Follows reports that steady moves to the live count first.
-	Follows bool
+	// WasAtRest reports that the edit lays intents on a ServiceScale that is at rest.
+	WasAtRest bool
+	// SettlesFirst reports that this is brought up to date first, as a reconcile would have done.
+	// FollowedNote says so if that moves its steady.
+	SettlesFirst bool
+	FollowedNote string
 	// Result holds what is known before any write. If it is Skipped, nothing may be stored.
 	Result Result
 
 	view *inventory.Inventory
 	opts Options
 	// changed are the intents whose effect is worth a note.
-	changed   map[string]v1alpha1.Intent
-	withholds bool
+	changed map[string]v1alpha1.Intent
+	// refusal is set if the edit must not be stored, and harms are the causes that flags would remove.
+	refusal *Progress
+	harms   Harms
 	// repoints is the HPA that is to target the ServiceScale by the time that the count is written.
 	repoints *workload.Autoscaler
 }
@@ -75,13 +81,19 @@ func Suspend(view *inventory.Inventory, stored *workload.ServiceScale, suspend b
 
 // check works out After, unless the ServiceScale is new, and all that is to be said of it.
 func (e *Edit) check() error {
+	e.storeConsent()
+	e.IfSameAuthors = len(e.Set) > 0 && !e.opts.Overwrite
 	before := e.Before
-	if before != nil {
+	if before == nil {
+		e.After = e.After.WithSpec(e.Apply(e.After.Spec))
+	} else {
 		e.Result = NewResult(e.view, before.Target())
-		before = e.accountForLiveCount()
-		e.After = before.WithSpec(WithFailovers(before, e.Edit, e.view.Now()).Apply(before.Spec))
+		before = e.startFromRest()
+		e.accountForFailovers(before)
+		e.After = before.WithEdit(e.Edit)
 		e.After.Writers = maps.Clone(before.Writers)
 		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.FieldOwner) bool { _, set := e.Set[name]; return set })
+		e.storeConsentOfEdit()
 	}
 	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
 	e.warnOfChart()
@@ -95,7 +107,7 @@ func (e *Edit) check() error {
 	if errors.Is(will.Err, intent.ErrTooLarge) && !errors.Is(was.Err, intent.ErrTooLarge) {
 		return fmt.Errorf("%w; nothing was written", will.Err)
 	}
-	e.checkDataLoss(before, e.After)
+	e.checkDataLoss(before)
 	return nil
 }
 
@@ -103,24 +115,10 @@ func resolve(view *inventory.Inventory, serviceScale *workload.ServiceScale) int
 	return bounds.Decide(view, serviceScale, view.Now()).Resolution
 }
 
-// Needs returns every flag without which the edit, or the resize after it, is withheld.
-func (e *Edit) Needs() []string {
-	needs := e.Plan(e.After).Needs
-	if e.withholds && !slices.Contains(needs, "--allow-data-loss") {
-		needs = append(needs, "--allow-data-loss")
-	}
-	return needs
-}
-
-// IsWithheld reports that the edit must not be stored.
-func (e *Edit) IsWithheld() bool { return e.withholds }
-
 // Plan is the decision for the target once the edit is stored, without a new read.
 func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	view, opts := e.view.Subset(stored.Target()), e.opts
-	if view.Put(stored); e.AnnotatesFirst() {
-		view.Put(view.Workload(stored.Target()).WithApplied(stored.AnnotationsFor(*e.Result.From)))
-	}
+	view.Put(stored)
 	if e.repoints != nil {
 		repointed := *e.repoints
 		repointed.Target = stored.Ref
@@ -128,7 +126,7 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	}
 	if opts.Defer {
 		// It is a prediction of what the controller will do.
-		opts = Options{Enforce: true, AllowDataLoss: true, DryRun: true, Defer: true, isStored: !opts.DryRun, isDenied: opts.isDenied}
+		opts = Options{DryRun: true, Defer: true, isStored: !opts.DryRun, isDenied: opts.isDenied}
 	}
 	return New(view, stored, opts)
 }
@@ -146,11 +144,11 @@ func (e *Edit) Preview() Result {
 // run, or because that is left to the controller.
 func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
 	p := e.Plan(stored)
-	r.Note(e.FollowedNote())
+	r.Note(e.FollowedNote)
 	p.Preview(r)
 	differs := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
 	switch {
-	case p.Blocker != nil:
+	case r.Outcome == OutcomeSkipped, p.Blocker != nil:
 	case e.opts.Defer && !e.opts.DryRun:
 		r.Outcome = OutcomeDeferred
 		r.Note(e.Saved() + " and awaits the controller")
@@ -193,6 +191,9 @@ func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
 	want := sent.Apply(stored.Spec)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
 		got, asked := stored.Spec.Intents[name], intent.AsStored(want.Intents[name])
+		if asked.AllowDataLoss && !got.AllowDataLoss {
+			return fmt.Errorf("intent %s of %s was stored without its consent to data loss, so the workload was not written; run install to upgrade the CRD, then run this again", name, stored.Ref)
+		}
 		if got.Reason = asked.Reason; !intent.Equal(got, asked) {
 			change := fmt.Sprintf("from %s to %s", intent.Describe(asked), intent.Describe(got))
 			if intent.Describe(got) == intent.Describe(asked) {

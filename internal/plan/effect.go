@@ -20,17 +20,21 @@ func checkIntent(view *inventory.Inventory, name string, before *workload.Servic
 	if errors.Is(r.Err, intent.ErrNoBaseline) && resolve(view, before).Baseline == name {
 		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent", name, intent.Describe(in))
 	}
-	if step, _ := r.Step(name); step.State == intent.Ignored && (in.Percent != nil || in.Add != nil) {
+	isArithmetic := (in.Percent != nil || in.Add != nil) && !intent.HasExpired(in, now)
+	lacksBaseline := r.Baseline == "" && (r.Err == nil || errors.Is(r.Err, intent.ErrNoBaseline))
+	if isArithmetic && lacksBaseline {
 		if r.Err != nil {
 			return fmt.Errorf("%s needs a baseline, and no intent sets replicas; set one with --replicas first", intent.Describe(in))
 		}
 		return fmt.Errorf("%s needs a baseline, and arithmetic on an autoscaler's number runs away; for the same effect now, use %s",
-			intent.Describe(in), limitFlag(intent.AsLimit(in, r.Count)))
+			intent.Describe(in), limitFlag(intent.AsLimit(in, resolve(view, before.WithEdit(intent.Unset(name))).Count)))
 	}
 	for _, other := range slices.Sorted(maps.Keys(spec.Intents)) {
 		rival := spec.Intents[other]
-		if other != name && intent.IsBaseline(name, in) && intent.IsBaseline(other, rival) &&
-			rival.Priority == in.Priority && !intent.HasExpired(rival, now) {
+		step, _ := r.Step(other)
+		areBaselines := other != name && intent.IsBaseline(name, in) && intent.IsBaseline(other, rival)
+		takesPart := step.State != intent.Ignored && !intent.HasExpired(rival, now)
+		if areBaselines && takesPart && rival.Priority == in.Priority {
 			alternative := fmt.Sprintf("--pin %d", *in.Replicas)
 			if in.Priority >= intent.PinPriority {
 				alternative = fmt.Sprintf("--replicas %d --priority %d", *in.Replicas, int64(in.Priority)+1)
@@ -55,15 +59,13 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
 	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if step, _ := p.Resolution.Step(name); !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By) {
-			r.Note(cmp.Or(p.WhyNotActive(name), p.whyRedundant(name)))
+		r.Note(cmp.Or(p.WhyNotActive(name), p.whyRedundant(name)))
+		expiry := written[name].ExpiresAt
+		if expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now) {
+			continue
 		}
-		switch expiry := written[name].ExpiresAt; {
-		case expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now):
-		case errors.Is(bounds.Decide(p.View, p.ServiceScale, expiry.Time).Resolution.Err, intent.ErrNoBaseline):
+		if errors.Is(bounds.Decide(p.View, p.ServiceScale, expiry.Time).Resolution.Err, intent.ErrNoBaseline) {
 			r.Warn("no baseline is left when intent " + name + " expires, so the size will not go back")
-		case p.Target != nil && p.Target.DeletesClaims:
-			r.Warn("if the expiry of intent " + name + " shrinks it, the controller deletes the volume claims of the pods that go, with no --allow-data-loss")
 		}
 	}
 }
@@ -110,7 +112,7 @@ func (p *Plan) whyRedundant(name string) string {
 		return ""
 	case s != nil && without.Steering != nil && without.Steering.Wanted == s.Wanted && without.Steering.LiftsIdle() == s.LiftsIdle():
 		return fmt.Sprintf("intent %s has no effect at present: the bounds are %s with or without it", name, s.Wanted)
-	case p.IsDirect() || without.Resolution.Count != r.Count:
+	case p.IsDirect() || p.countWithout(name) != r.Count:
 		return ""
 	case step.AtLeast != nil:
 		return fmt.Sprintf("intent %s has no effect until the other intents give less than %d", name, *step.AtLeast)
@@ -120,4 +122,10 @@ func (p *Plan) whyRedundant(name string) string {
 		return fmt.Sprintf("intent %s has no effect at present: the count is %d with or without it", name, r.Count)
 	}
 	return ""
+}
+
+// countWithout is what the other intents give over the same steady.
+func (p *Plan) countWithout(name string) int32 {
+	count, _ := p.mostPodsUnder(intent.Unset(name).Apply(p.followedSpec()))
+	return count
 }

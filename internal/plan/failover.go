@@ -1,36 +1,31 @@
 package plan
 
 import (
-	"maps"
 	"strings"
-	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// WithFailovers completes an edit that begins or ends a failover. What it adds
+// accountForFailovers completes an edit that begins or ends a failover. What it adds
 // rests on the other intents, so the edit becomes conditional.
-func WithFailovers(serviceScale *workload.ServiceScale, edit intent.Edit, now time.Time) intent.Edit {
-	for _, name := range edit.Unset {
-		if _, held := serviceScale.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
-			edit.IfUnchanged, edit.Annotations = true, serviceScale.AnnotationsAfterRemoving(name)
+func (e *Edit) accountForFailovers(before *workload.ServiceScale) {
+	for _, name := range e.Unset {
+		if _, held := before.Spec.Intents[name]; held && strings.HasPrefix(name, intent.FailoverPrefix) {
+			e.Annotations = before.AnnotationsAfterRemoving(name)
 		}
 	}
-	written := intent.FailoverLimits(edit.Set, now)
-	if len(written) == 0 && !edit.IfUnchanged {
-		return edit
+	for name, in := range e.Set {
+		if !intent.IsFailoverLimit(in) {
+			continue
+		}
+		// Overlapping failovers multiply only if they start from one count.
+		e.IfUnchanged = true
+		others := intent.Unset(name).Apply(before.Spec).Intents
+		if base, overlaps := intent.FailoverBase(others, e.view.Now()); overlaps {
+			e.Set[name] = intent.Rebased(in, base)
+		}
 	}
-	edit.IfUnchanged = true
-	others := intent.FailoverLimits(serviceScale.Spec.Intents, now)
-	maps.DeleteFunc(others, func(name string, _ v1alpha1.Intent) bool { _, set := edit.Set[name]; return set })
-	if base, overlaps := intent.FailoverBase(others); overlaps {
-		combined := intent.CombineFailovers(intent.FailoverLimits(edit.Apply(serviceScale.Spec).Intents, now), base)
-		edit.Set = maps.Collect(maps.All(edit.Set))
-		maps.Copy(edit.Set, combined)
-	}
-	return edit
 }
 
 // Capacity is what one tier of a failover, or a whole cluster, frees and needs.

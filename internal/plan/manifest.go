@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -44,7 +46,7 @@ func Manifest(view *inventory.Inventory, stored, wanted *workload.ServiceScale, 
 	case why != "":
 		return nil, errors.New(why)
 	default:
-		e.After = wanted.WithSpec(e.Apply(spec))
+		e.After = withTargetUID(wanted, view.Workload(target))
 	}
 	// Several intents go in one patch, and so under one field manager, because a
 	// controller would act on half of them.
@@ -77,6 +79,17 @@ func (e *Edit) seedAutoscaler(autoscalers []*workload.Autoscaler) (warning strin
 
 func warnOfClaims(r *Result, w *workload.Workload) {
 	if w != nil && w.DeletesClaims {
-		r.Warn("shrinking it deletes volume claims; commands need --allow-data-loss for that, but the controller does not when it acts on an expiry, an autoscaler or an edited intent")
+		r.Warn("shrinking it deletes volume claims, so an intent shrinks it only if it was set with --allow-data-loss")
 	}
+}
+
+// withTargetUID returns a new ServiceScale with the uid of its workload, which may be nil.
+// One from a backup keeps the uid that it has.
+func withTargetUID(serviceScale *workload.ServiceScale, w *workload.Workload) *workload.ServiceScale {
+	if w == nil || w.UID == "" || serviceScale.TargetUID() != "" {
+		return serviceScale
+	}
+	noted := *serviceScale
+	noted.Annotations = labels.Merge(serviceScale.Annotations, labels.Set{v1alpha1.TargetUIDAnnotation: string(w.UID)})
+	return &noted
 }

@@ -6,24 +6,24 @@ import (
 	"cmp"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Options are what the caller permits. The zero value is the cautious one.
 type Options struct {
 	AllowDowntime, AllowDataLoss bool
-	// Overwrite permits replacing any count that someone else set, and Enforce any but 0.
-	Overwrite, Enforce bool
+	// Overwrite permits lowering a person's count, ending their stop, and replacing another author's intent.
+	Overwrite bool
 	// BackOff describes a fight in which a count that was already written is not written again.
 	BackOff string
 	// Defer leaves the target to the controller.
 	Defer bool
-	// HasController reports that a controller is known to keep the count.
-	HasController bool
 	// DryRun changes only the tense of what is said.
 	DryRun bool
 	// isStored marks the prediction of what a controller will make of an edit that was stored.
@@ -49,8 +49,8 @@ type Plan struct {
 	Diagnosis drift.Diagnosis
 	// Blocker, if any, rules out a write. Waiting will not remove it.
 	Blocker *Progress
-	// Needs are the flags that would remove it, if there are any.
-	Needs []string
+	// Harms are the causes of a Blocker that flags would remove.
+	Harms Harms
 
 	opts Options
 }
@@ -72,17 +72,46 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 	return p
 }
 
-// Count is what the intents give.
-func (p *Plan) Count() int32 { return p.Resolution.Count }
+// Count is what the intents give, unless the workload first returns to a person's larger count.
+func (p *Plan) Count() int32 {
+	if p.returnsToRaisedCount() {
+		return *p.RaisedTo
+	}
+	return p.Resolution.Count
+}
+
+// returnsToRaisedCount reports that the intents had taken the workload past a person's count, and now give less than that.
+func (p *Plan) returnsToRaisedCount() bool {
+	if p.RaisedTo == nil || p.opts.Overwrite || p.SetBy.IsPerson() || p.Resolution.Err != nil {
+		return false
+	}
+	return p.Resolution.Count < *p.RaisedTo && p.Target.Replicas != *p.RaisedTo
+}
 
 // Annotations are those that are written with the count. A 0 that someone else set
 // is not written as the reconciler's own, so that it is still known as theirs later.
 func (p *Plan) Annotations() workload.AppliedAnnotations {
 	annotations := p.ServiceScale.AnnotationsFor(p.Count())
 	if p.Count() == 0 && p.isStoppedByOther() {
-		annotations.Replicas = stoppedByOther
+		annotations.Replicas = workload.StoppedByOther
 	}
 	return annotations
+}
+
+// Marks are all the annotations to write with the count.
+func (p *Plan) Marks() map[string]string {
+	record := workload.CountRecord{UID: p.Target.UID, RaisedTo: p.raisedToKeep(), LastApplied: p.Target.LastApplied}
+	marks := p.Annotations().Map()
+	marks[v1alpha1.CountAnnotation] = record.String()
+	return marks
+}
+
+// raisedToKeep is nil once someone has been allowed to go below the person's count.
+func (p *Plan) raisedToKeep() *int32 {
+	if p.RaisedTo == nil || p.opts.Overwrite && p.Count() <= *p.RaisedTo {
+		return nil
+	}
+	return p.RaisedTo
 }
 
 // Resizes reports whether the target's count differs from what the intents give.
@@ -95,7 +124,11 @@ func (p *Plan) Writes() bool {
 	if p.Steering != nil {
 		return p.BoundsWrite() != nil || p.Blocker == nil && p.Resizes()
 	}
-	return p.Blocker == nil && p.Target != nil && p.Unread == nil && (p.Resizes() || p.Target.AppliedAnnotations() != p.Annotations())
+	if p.Blocker != nil || p.Target == nil || p.Unread != nil || p.AtRest {
+		return false
+	}
+	isAnnotated := p.Target.AppliedAnnotations() == p.Annotations() && ptr.Equal(p.Target.CountRecord().RaisedTo, p.raisedToKeep())
+	return p.Resizes() || !isAnnotated
 }
 
 // IsSettled reports whether there is nothing to write: no count, no repair and no status.
@@ -104,6 +137,8 @@ func (p *Plan) IsSettled() bool {
 	case p.ServiceScale.CheckUnderstood() != nil, (p.Target == nil || p.Unread != nil) && p.Blocker == nil, p.Writes():
 		return false
 	case p.Seed != nil, len(p.Leftovers()) > 0, p.HasWrittenBounds() && cmp.Or(p.Steering.Fence(), p.Steering.Finish()) != nil:
+		return false
+	case p.FollowsOwners(), p.NotesTarget(), p.LetsGo() && (p.Target.HasMarks() || p.NeedsFence(0)):
 		return false
 	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.WasListed(workload.ReplicaSet)):
 		return false

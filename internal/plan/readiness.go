@@ -19,7 +19,8 @@ func (p *Plan) showsOwnWrite() bool {
 	if p.Steering != nil {
 		return p.HasWrittenBounds()
 	}
-	return p.Target.Replicas == p.Count() && p.Target.AppliedAnnotations() == p.Annotations()
+	isAnnotated := p.AtRest || p.Target.AppliedAnnotations() == p.Annotations()
+	return p.Target.Replicas == p.Count() && isAnnotated
 }
 
 // Progress is how far the target has come, by a view that may be stale.
@@ -183,7 +184,9 @@ func (p *Plan) succeeded() Progress {
 func (p *Plan) StoredProgress() Progress {
 	status := p.ServiceScale.Status
 	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || status.ObservedGeneration != p.ServiceScale.Generation || p.Resolution.Err == nil && !p.ServiceScale.HasStatusFor(p.Count()) {
+	// An expiry changes the count and not the generation. At rest, the count is not the intents' to give.
+	hasOtherCount := p.Resolution.Err == nil && !p.ServiceScale.HasStatusFor(p.Count()) && !p.ServiceScale.WasAtRest()
+	if ready == nil || status.ObservedGeneration != p.ServiceScale.Generation || hasOtherCount {
 		return Progressing(ReasonNotObserved, fmt.Sprintf("no controller has reconciled generation %d yet", p.ServiceScale.Generation))
 	}
 	return Progress{Workflow: status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}

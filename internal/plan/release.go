@@ -2,10 +2,14 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -13,6 +17,8 @@ import (
 
 // Release takes a workload out from under its ServiceScale.
 type Release struct {
+	// Restart, if set, ends the reconciler's own stop first, while the size to return to is still on record.
+	Restart *Edit
 	// Autoscalers are to be pointed back at the workload.
 	Autoscalers []*workload.Autoscaler
 	// Restores are the HPAs and ScaledObjects that get their own bounds back, or may have to.
@@ -25,44 +31,102 @@ type Release struct {
 
 // NewRelease plans a release. stored is nil for a workload that has only its annotations left.
 func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
-	r, w := &Release{Result: NewResult(view, ref)}, view.Workload(ref)
+	r := &Release{Result: NewResult(view, ref)}
 	if r.Writes = stored != nil || HasLeftovers(view, ref); !r.Writes {
 		r.Result.Note("it has no ServiceScale")
 		return r, nil
-	}
-	for _, a := range view.AutoscalersOf(ref) {
-		if holder := bounds.HolderOf(view, a); holder != nil {
-			r.Restores = append(r.Restores, holder)
-			if err := describeRestore(&r.Result, holder, &opts); err != nil {
-				return nil, err
-			}
-			warnOfStop(&r.Result, view, holder, w, stored)
-		}
 	}
 	if stored != nil {
 		if err := checkReleasable(view, stored); err != nil {
 			return nil, err
 		}
-		r.Result.Intents, r.Autoscalers = view, view.Autoscalers(stored.Ref)
-		r.Result.Warn(describeWayBack(view, stored))
-		if isInChart(stored) {
-			r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
-		}
-		for _, a := range r.Autoscalers {
-			noteRepointed(&r.Result, a, ref, stored.Spec.TargetRef.APIVersion, &opts)
+	}
+	if refusal := r.planSize(view, ref, stored, opts); refusal != nil {
+		r.Writes = false
+		r.Result.Skip(refusal)
+		return r, nil
+	}
+	for _, holder := range r.Restores {
+		if err := describeRestore(&r.Result, holder, &opts); err != nil {
+			return nil, err
 		}
 	}
-	r.Result.Note(opts.tense("released", "it would be released") + " at its present size")
+	if stored != nil {
+		r.describeDeletion(view, stored, &opts)
+	}
+	released := opts.tense("released", "it would be released")
+	if ptr.Equal(r.Result.From, r.Result.To) {
+		r.Result.Note(released + " at its present size")
+	} else {
+		r.Result.Outcome = OutcomeScaled
+		r.Result.Note(released + " and started, since nothing else would end its stop")
+	}
 	if opts.DryRun {
 		r.Result.Outcome = OutcomePlanned
 	}
 	return r, nil
 }
 
-// HasLeftovers reports the annotations that a release removes, on the workload or its autoscaler.
+// planSize works out the size that the release leaves, and returns the reason to withhold it, if there is one.
+func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
+	w := view.Workload(ref)
+	for _, a := range view.AutoscalersOf(ref) {
+		holder := bounds.HolderOf(view, a)
+		if holder == nil {
+			continue
+		}
+		r.Restores = append(r.Restores, holder)
+		if harm := describeDataLossOfRelease(view, w, holder, stored); harm != "" && !opts.AllowDataLoss {
+			return new(Failed(ReasonDataLoss, "not released, because "+harm+"; to go ahead, run release with "+flagAllowDataLoss))
+		}
+		if count, restarts := bounds.Restart(holder, w); restarts {
+			r.Result.To = &count
+		}
+	}
+	if stored == nil || !New(view, stored, opts).holdsOwnStop() {
+		return nil
+	}
+	restart := &Edit{Edit: intent.Unset(intent.Temporary(stored.Spec)...), Before: stored, Writer: "release", view: view, opts: opts}
+	restart.IfUnchanged = true
+	restart.After = stored.WithEdit(restart.Edit)
+	restart.Result = r.Result
+	p := restart.Plan(restart.After)
+	if p.Blocker != nil && (p.Resolution.Err != nil || p.Count() > 0) {
+		refusal := *p.Blocker
+		refusal.Message = "not released, because it would stay at 0: " + refusal.Message
+		return &refusal
+	}
+	if p.Count() > 0 {
+		r.Restart = restart
+		r.Result.To = new(p.Count())
+	}
+	return nil
+}
+
+// holdsOwnStop reports a 0 that is the reconciler's to end.
+func (p *Plan) holdsOwnStop() bool {
+	if p.Steering != nil {
+		return p.Steering.IsStopped()
+	}
+	return p.Target != nil && p.Target.Replicas == 0 && p.SetBy == owners.Reconciler && !p.AtRest
+}
+
+func (r *Release) describeDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
+	r.Result.Intents = view
+	r.Result.Warn(describeWayBack(view, stored, r.Restart != nil))
+	if isInChart(stored) {
+		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
+	}
+	r.Autoscalers = view.Autoscalers(stored.Ref)
+	for _, a := range r.Autoscalers {
+		noteRepointed(&r.Result, a, stored.Target(), stored.Spec.TargetRef.APIVersion, opts)
+	}
+}
+
+// HasLeftovers reports the marks that a release removes, on the workload or its autoscaler.
 func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	w := view.Workload(ref)
-	return w != nil && w.AppliedAnnotations() != workload.AppliedAnnotations{} || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
+	return w != nil && w.HasMarks() && !w.IsRevision() || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
 }
 
 func describeRestore(r *Result, holder *workload.Autoscaler, opts *Options) error {
@@ -75,20 +139,6 @@ func describeRestore(r *Result, holder *workload.Autoscaler, opts *Options) erro
 	}
 	warnOfIdle(r, write, opts)
 	return nil
-}
-
-// warnOfStop also asks the ServiceScale, which may be nil, since an HPA that was replaced has no record.
-func warnOfStop(r *Result, view *inventory.Inventory, holder *workload.Autoscaler, w *workload.Workload, stored *workload.ServiceScale) {
-	record, _ := holder.Record()
-	stopped := record != nil && record.StoppedFrom != nil
-	if !stopped && stored != nil {
-		s := bounds.Decide(view, stored, view.Now()).Steering
-		stopped = s != nil && s.IsStopped()
-	}
-	if stopped && w != nil && w.Replicas == 0 && holder.Is(workload.HPAKind) {
-		start := view.Origin().Command(w.Namespace, "scale", workload.Arg(w.Ref), "--current-replicas=0", fmt.Sprint("--replicas=", max(bounds.OwnRange(holder).Min, 1)))
-		r.Warn("it stays at 0, where " + holder.Title() + " is off; to start it, run: " + start)
-	}
 }
 
 func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
@@ -108,26 +158,26 @@ func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) e
 
 // describeWayBack is empty unless a temporary intent is in force, or its count still
 // is. The ServiceScale is then the only record of the steady size.
-func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) string {
-	var all, temporary []string
+func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale, restarts bool) string {
+	var all []string
+	temporary := intent.Temporary(stored.Spec)
 	inForce := false
 	d := bounds.Decide(view, stored, view.Now())
 	for _, step := range d.Resolution.Steps {
 		all = append(all, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
-		lasting := step.Name == v1alpha1.IntentAutoscaler || step.Name == v1alpha1.IntentSteady || step.Replicas != nil && step.Priority <= 0
-		if !lasting || step.ExpiresAt != nil {
-			temporary, inForce = append(temporary, step.Name), inForce || step.Result != nil
+		if step.Result != nil && slices.Contains(temporary, step.Name) {
+			inForce = true
 		}
 	}
-	if d.Steering != nil || d.Rivals != nil {
-		// The autoscaler is the way back.
+	if d.Steering != nil || d.Rivals != nil || d.AtRest || restarts {
+		// The size needs no way back: it is, or is about to be, the one that its owners ask for.
 		if inForce {
 			return "releasing deletes the intents " + text.List(all)
 		}
 		return ""
 	}
 	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
-	w, steady := view.Workload(stored.Target()), intent.Resolve(intent.Unset(temporary...).Apply(stored.Spec), view.Now())
+	w, steady := view.Workload(stored.Target()), intent.ResolveLasting(New(view, stored, Options{}).followedSpec(), view.Now())
 	differs := w != nil && steady.Err == nil && steady.Count != w.Replicas
 	if !inForce && (!differs || New(view, stored, Options{}).WasSetByOther()) {
 		return ""
@@ -139,4 +189,13 @@ func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale) s
 		warning, restore = warning+"; "+dataLoss(w.Replicas, steady.Count), append(restore, "--dry-run=server")
 	}
 	return fmt.Sprintf("%s; to restore the size of %d, run: %s", warning, steady.Count, view.Origin().Command(w.Namespace, restore...))
+}
+
+// MayHaveWriteUnderWay reports intents that no reconcile had completed when their ServiceScale was deleted.
+// released may be nil.
+func MayHaveWriteUnderWay(released *workload.ServiceScale) bool {
+	if released == nil || released.Autoscaled() != nil {
+		return false
+	}
+	return released.Status.ObservedGeneration < released.Generation
 }

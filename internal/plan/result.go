@@ -87,8 +87,9 @@ func (r *Result) Message() string {
 
 // Describe gives the result the plan's count and intents.
 func (p *Plan) Describe(r *Result) {
-	// What an autoscaler does between two looks is not this change's doing.
-	if p.Target != nil && (r.From == nil || p.Steering != nil && ptr.Equal(r.From, r.To)) {
+	// What an autoscaler or an owner does between two looks is not this change's doing.
+	isLeftToOthers := p.Steering != nil || p.AtRest
+	if p.Target != nil && (r.From == nil || isLeftToOthers && ptr.Equal(r.From, r.To)) {
 		r.From = new(p.Target.Replicas)
 	}
 	r.To, r.Intents = r.From, nil
@@ -131,6 +132,10 @@ func (p *Plan) Preview(r *Result) {
 	if p.Resizes() {
 		p.DescribeResize(r)
 	}
+	if p.returnsToRaisedCount() {
+		r.To = new(p.Resolution.Count)
+		r.Skip(p.withheld(p.Resolution.Count, Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}))
+	}
 }
 
 // DescribeResize says what else the resize does.
@@ -140,6 +145,9 @@ func (p *Plan) DescribeResize(r *Result) {
 	}
 	if p.Target.DeletesClaims && p.Count() < p.Target.Replicas {
 		r.Note(dataLoss(p.Target.Replicas, p.Count()))
+	}
+	if p.returnsToRaisedCount() {
+		r.Note(fmt.Sprintf("it %s to %d", p.opts.tense("returned", "would return"), p.Count()))
 	}
 	if p.WasSetByOther() {
 		r.Note(fmt.Sprintf("this %s the count of %d that %s had set", p.opts.tense("replaced", "would replace"), p.Target.Replicas, p.lastWriter()))

@@ -22,7 +22,7 @@ const (
 	ReasonAutoscalerNotReady = "AutoscalerNotReady"
 
 	ReasonDuplicateTarget       = "DuplicateTarget"
-	ReasonTargetMissing         = "TargetMissing"
+	ReasonTargetMissing         = workload.ReasonTargetMissing
 	ReasonTargetUnsupported     = "TargetUnsupported"
 	ReasonMultipleAutoscalers   = "MultipleAutoscalers"
 	ReasonAutoscalerUnsupported = "AutoscalerUnsupported"
@@ -31,12 +31,14 @@ const (
 	ReasonNoBaseline            = "NoBaseline"
 	ReasonCountRefused          = "CountRefused"
 	ReasonDowntime              = "DowntimeWithheld"
-	ReasonOverwrite             = "OverwriteWithheld"
+	ReasonOverwrite             = workload.ReasonOverwriteWithheld
 	ReasonDataLoss              = "DataLossWithheld"
 	ReasonWriteRefused          = workload.ReasonWriteRefused
 	ReasonWritersFighting       = workload.ReasonWritersFighting
 	ReasonScalingHalted         = "ScalingHalted"
 	ReasonRolloutStuck          = "RolloutStuck"
+	// ReasonNoController is given by commands that would rely on one, and never stored.
+	ReasonNoController = "NoController"
 	// ReasonIntentNotInForce is given by waits and failovers, and never stored.
 	ReasonIntentNotInForce = "IntentNotInForce"
 	ReasonDeadlineExceeded = "ProgressDeadlineExceeded"
@@ -110,15 +112,8 @@ func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}
 	p.setAutoscaled(&status.Conditions, v)
+	p.setAtRest(&status.Conditions, v)
 	return status
-}
-
-// StoredReason is the reason that the last reconcile gave, if there was one.
-func (p *Plan) StoredReason() string {
-	if ready := meta.FindStatusCondition(p.ServiceScale.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		return ready.Reason
-	}
-	return ""
 }
 
 // HasUnverifiedResize reports whether an earlier reconcile resized the target and
@@ -126,7 +121,7 @@ func (p *Plan) StoredReason() string {
 // so a status that lags the count shows it, even after a kill.
 func (p *Plan) HasUnverifiedResize() bool {
 	status := p.ServiceScale.Status
-	if p.StoredReason() == ReasonResizing {
+	if p.ServiceScale.ReadyReason() == ReasonResizing {
 		return true
 	}
 	if p.Steering != nil {

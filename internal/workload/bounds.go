@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -44,6 +45,11 @@ type BoundsRecord struct {
 	StoppedFrom *int32 `json:"stoppedFrom,omitzero"`
 	// Paused reports that the ScaledObject's paused-replicas is the reconciler's.
 	Paused bool `json:"paused,omitzero"`
+	// OwnScaleUp is set while the reconciler has disabled an HPA's scale-up. It is the
+	// selectPolicy from before, and empty for an HPA that had no behavior at all.
+	OwnScaleUp *autoscalingv2.ScalingPolicySelect `json:"ownScaleUp,omitzero"`
+	// LastApplied are the bounds that kubectl's last-applied annotation had at the time.
+	LastApplied *Bounds `json:"lastApplied,omitzero"`
 }
 
 // String returns the annotation's value.
@@ -75,7 +81,7 @@ func (a *Autoscaler) Record() (*BoundsRecord, error) {
 	return &r, nil
 }
 
-// ManagedFields are an autoscaler's, kept only while the reconciler has an entry among them.
+// ManagedFields are an object's, kept only while the reconciler has an entry among them.
 type ManagedFields []metav1.ManagedFieldsEntry
 
 func isReconcilers(entry metav1.ManagedFieldsEntry) bool {
@@ -89,9 +95,14 @@ func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
 	return meta.DeepCopy().ManagedFields
 }
 
-// Others returns every entry but the reconciler's.
-func (m ManagedFields) Others() ManagedFields {
-	return slices.DeleteFunc(slices.Clone(m), isReconcilers)
+// WithoutReconciler returns the value to store so that the reconciler's entries go; nil if it has none.
+func (m ManagedFields) WithoutReconciler() ManagedFields {
+	others := slices.DeleteFunc(slices.Clone(m), isReconcilers)
+	if len(others) > 0 || len(m) == 0 {
+		return others
+	}
+	// The server takes an empty list for no change, and one empty entry for none.
+	return ManagedFields{{}}
 }
 
 // Without returns the entries with some fields of the spec taken out of the reconciler's;
@@ -123,7 +134,7 @@ func (m ManagedFields) Without(fields ...string) (rest ManagedFields) {
 	return rest
 }
 
-// OwnersOf returns who owns a field whose name is found once in an autoscaler.
+// OwnersOf returns who owns a field whose name is found once in the object.
 func (m ManagedFields) OwnersOf(field string) (reconciler bool, others []FieldOwner) {
 	for i, entry := range m {
 		switch {
@@ -143,6 +154,15 @@ func (a *Autoscaler) BoundFields() (minimum, maximum, idle string) {
 		return "minReplicaCount", "maxReplicaCount", "idleReplicaCount"
 	}
 	return "minReplicas", "maxReplicas", ""
+}
+
+// ScaleUpPolicy returns an HPA's behavior.scaleUp.selectPolicy; empty if it has no behavior.
+func (a *Autoscaler) ScaleUpPolicy() autoscalingv2.ScalingPolicySelect {
+	if a.Behavior == nil {
+		return ""
+	}
+	rules := ptr.Deref(a.Behavior.ScaleUp, autoscalingv2.HPAScalingRules{})
+	return ptr.Deref(rules.SelectPolicy, autoscalingv2.MaxChangePolicySelect)
 }
 
 // AsWorkload lets the tools that apply an autoscaler be recognised as a workload's are.

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,13 +22,12 @@ func (s *ServiceScale) failbacks() []string {
 	return strings.FieldsFunc(s.Annotations[failbackAnnotation], func(r rune) bool { return r == ',' })
 }
 
-// AnnotationsAfterRemoving returns the annotations to store with the removal of a failover's intent.
+// AnnotationsAfterRemoving returns the annotations to add with the removal of a failover's intent.
 func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 	removals := slices.DeleteFunc(s.failbacks(), func(removal string) bool { return strings.HasPrefix(removal, name+"/") })
 	removals = append(removals, fmt.Sprintf("%s/%d", name, s.Generation+1))
-	annotations := maps.Collect(maps.All(s.Annotations))
-	annotations[failbackAnnotation] = strings.Join(removals[max(len(removals)-maxFailbacks, 0):], ",")
-	return annotations
+	latest := removals[max(len(removals)-maxFailbacks, 0):]
+	return map[string]string{failbackAnnotation: strings.Join(latest, ",")}
 }
 
 // PendingFailbacks returns the failovers' intents whose removal has not taken effect: no

@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Ownership is what an object records about who sets its count.
@@ -24,6 +26,8 @@ type Ownership struct {
 	// LastApplied is spec.replicas in kubectl's last-applied annotation.
 	LastApplied    *int32
 	HasLastApplied bool
+	// LastAppliedIsCopy reports a manifest there that has the reconciler's annotations, and so came from the live object.
+	LastAppliedIsCopy bool
 	// Annotations holds those that the reconciler or another tool may have set.
 	Annotations map[string]string
 }
@@ -47,6 +51,9 @@ const HPAManager = "kube-controller-manager"
 func (c FieldOwner) IsByHPA() bool {
 	return c.ViaScale && c.Manager == HPAManager
 }
+
+// IsReconciler reports whether a command or the controller of this plugin wrote it.
+func (c FieldOwner) IsReconciler() bool { return c.Manager == v1alpha1.FieldManager }
 
 func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
 	owner := FieldOwner{
@@ -108,6 +115,7 @@ func newOwnership(meta *metav1.ObjectMeta) Ownership {
 	}
 	lastApplied := meta.Annotations[corev1.LastAppliedConfigAnnotation]
 	a.LastApplied, a.HasLastApplied = lastAppliedReplicas(lastApplied), lastApplied != ""
+	a.LastAppliedIsCopy = strings.Contains(lastApplied, v1alpha1.GenerationAnnotation)
 	return a
 }
 

@@ -10,8 +10,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
@@ -56,6 +59,46 @@ const (
 	ReasonWritersFighting = "WritersFighting"
 )
 
+// The reasons, of the conditions Ready and Autoscaled, that a later reconcile reads back.
+const (
+	ReasonOverwriteWithheld = "OverwriteWithheld"
+	ReasonTargetMissing     = "TargetMissing"
+	ReasonStopped           = "Stopped"
+)
+
+// ReadyReason is the reason that the last reconcile gave, if there was one.
+func (s *ServiceScale) ReadyReason() string {
+	if ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+		return ready.Reason
+	}
+	return ""
+}
+
+// WasAtRest reports that the last reconcile left it at rest.
+func (s *ServiceScale) WasAtRest() bool {
+	return meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionAtRest)
+}
+
+// TargetUID is the uid of the workload that its intents were written for; empty if that is not on record.
+func (s *ServiceScale) TargetUID() types.UID {
+	return types.UID(s.Annotations[v1alpha1.TargetUIDAnnotation])
+}
+
+// GenerationID is "<uid>/<generation>", by which annotations name this version of the spec.
+func (s *ServiceScale) GenerationID() string {
+	return fmt.Sprintf("%s/%d", s.UID, s.Generation)
+}
+
+// WithEdit returns a copy as the API server would store it after an edit.
+func (s *ServiceScale) WithEdit(edit intent.Edit) *ServiceScale {
+	edited := s.WithSpec(edit.Apply(s.Spec))
+	edited.Annotations = labels.Merge(s.Annotations, edit.Annotations)
+	if !equality.Semantic.DeepEqual(edited.Spec, s.Spec) {
+		edited.Generation++
+	}
+	return edited
+}
+
 // HasStatusFor reports whether the status speaks for this generation and count.
 func (s *ServiceScale) HasStatusFor(count int32) bool {
 	return s.Status.ObservedGeneration == s.Generation && ptr.Equal(s.Status.DesiredReplicas, &count)
@@ -93,7 +136,7 @@ func (s *ServiceScale) Target() Ref {
 // AnnotationsFor returns the annotations that go with a count of this generation.
 func (s *ServiceScale) AnnotationsFor(count int32) AppliedAnnotations {
 	return AppliedAnnotations{
-		Generation: fmt.Sprintf("%s/%d", s.UID, s.Generation),
+		Generation: s.GenerationID(),
 		Replicas:   strconv.Itoa(int(count)),
 	}
 }
@@ -151,6 +194,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 			return nil, err
 		}
 	}
+	intent.Migrate(e.Spec.spec.Intents)
 	s := &ServiceScale{
 		Meta:         newMeta(in, &e.Metadata),
 		Annotations:  e.Metadata.Annotations,
@@ -208,6 +252,7 @@ func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, err
 	case len(validation.IsDNS1123Subdomain(manifest.Name)) > 0:
 		return nil, fmt.Errorf("%q cannot be a metadata.name: use lower-case letters, digits, '-' and '.'", manifest.Name)
 	}
+	intent.Migrate(manifest.Spec.Intents)
 	return &manifest, nil
 }
 

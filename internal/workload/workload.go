@@ -10,8 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
-
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Workload is anything with a replica count, owned ReplicaSets included.
@@ -52,6 +50,8 @@ type Workload struct {
 	Collisions int32
 
 	Ownership
+	// ManagedFields are kept only while the reconciler has an entry among them.
+	ManagedFields ManagedFields
 
 	// Strategy is set for Deployments.
 	Strategy *Strategy
@@ -185,31 +185,6 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		PodSelector:   spec.Selector,
 		Template:      spec.Template.kept(),
 		Ownership:     newOwnership(meta),
+		ManagedFields: keptManagedFields(meta),
 	}
-}
-
-// AppliedAnnotations is the pair of annotations that the reconciler writes with a count.
-type AppliedAnnotations struct {
-	Generation, Replicas string
-}
-
-// AppliedAnnotations returns the reconciler's annotations; the zero value if there are none.
-func (w *Workload) AppliedAnnotations() AppliedAnnotations {
-	return AppliedAnnotations{
-		Generation: w.Annotations[v1alpha1.GenerationAnnotation],
-		Replicas:   w.Annotations[v1alpha1.ReplicasAnnotation],
-	}
-}
-
-// WithApplied returns a copy as a write of these annotations would leave it.
-func (w *Workload) WithApplied(applied AppliedAnnotations) *Workload {
-	written := *w
-	written.Annotations = maps.Collect(maps.All(w.Annotations))
-	maps.Copy(written.Annotations, applied.Map())
-	return &written
-}
-
-// Map returns the pair as it is written.
-func (s AppliedAnnotations) Map() map[string]string {
-	return map[string]string{v1alpha1.GenerationAnnotation: s.Generation, v1alpha1.ReplicasAnnotation: s.Replicas}
 }

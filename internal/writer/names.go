@@ -43,3 +43,19 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 	}
 	return cmp.Or(owner.Manager, "an unnamed client")
 }
+
+// IsDeploy reports whether an entry is that of a tool which is known to write manifests.
+func IsDeploy(owner workload.FieldOwner) bool {
+	if owner.ViaScale {
+		return false
+	}
+	if tool := party.ByManager(owner.Manager); tool != nil {
+		return tool.Applies
+	}
+	return owner.Manager == ClientSideApply || owner.Manager == "kubectl-replace" || IsKubectlServerSide(owner)
+}
+
+// IsKubectlServerSide reports whether an entry is that of "kubectl apply --server-side".
+func IsKubectlServerSide(owner workload.FieldOwner) bool {
+	return owner.Manager == "kubectl" && owner.Applied && !owner.ViaScale
+}

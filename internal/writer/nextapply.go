@@ -126,3 +126,16 @@ func (m *Manifest) AdviceIf(isShared bool, origin inventory.Origin, w *workload.
 	}
 	return advice, command
 }
+
+// AfterApply returns a workload as an apply that changes its count leaves it. The count
+// is then a deploy's, and it makes no difference to a ServiceScale which tool's it is.
+func AfterApply(w, manifest *workload.Workload) *workload.Workload {
+	after := *w
+	after.Replicas = manifest.Replicas
+	after.FieldOwners = []workload.FieldOwner{{Manager: ClientSideApply}}
+	after.LastApplied = nil
+	if !manifest.OmitsReplicas {
+		after.LastApplied = &after.Replicas
+	}
+	return &after
+}

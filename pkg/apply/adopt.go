@@ -83,11 +83,12 @@ func (a *adoption) run(ctx context.Context) error {
 	return nil
 }
 
-// finishEarlier is for a workload that has its ServiceScale. Until that is first
-// reconciled, nothing would tell a later "kubectl scale" from the adopted size.
+// finishEarlier is for a workload that has its ServiceScale. It makes the first reconcile, if there was none.
 func (a *adoption) finishEarlier(ctx context.Context) error {
 	p := plan.New(a.view, a.serviceScale, plan.Options{})
-	if a.serviceScale.Status.ObservedGeneration > 0 && p.StoredReason() != plan.ReasonWriteRefused || a.DryRun != DryRunNone || !p.Writes() && p.Steering == nil {
+	wasReconciled := a.serviceScale.Status.ObservedGeneration > 0 && a.serviceScale.ReadyReason() != plan.ReasonWriteRefused
+	hasWork := p.Writes() || p.Steering != nil || p.LetsGo()
+	if wasReconciled || !hasWork || a.DryRun != DryRunNone {
 		return nil
 	}
 	r := a.newReconciler(nil)
@@ -180,7 +181,8 @@ func (a *adoption) storeSeed(ctx context.Context, before *workload.ServiceScale)
 		return nil, stored, err
 	}
 	p.Seed.Before = created
-	if stored, err = a.store(ctx, p.Seed); !apierrors.IsAlreadyExists(err) {
+	samePlan := func(plan.Options) (*plan.Edit, error) { return p.Seed, nil }
+	if _, stored, err = a.store(ctx, p.Seed, samePlan); !apierrors.IsAlreadyExists(err) {
 		return p, stored, err
 	}
 	// Someone else was quicker, or only the reply to the create was lost.
@@ -209,7 +211,12 @@ func (a *adoption) disown(ctx context.Context, created cluster.ServiceScaleReply
 
 // annotate is the reconcile after the seed. Whoever may not write the workload leaves it to the controller.
 func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluster.ServiceScaleReply) (err error) {
-	if a.decide(a.view, stored); a.DryRun == DryRunServer {
+	decided := a.decide(a.view, stored)
+	if a.NoWait && decided.LetsGo() && decided.Steering == nil && a.DryRun == DryRunNone {
+		// There is nothing to write but the status, which the reconcile after the caller's own edit does.
+		return nil
+	}
+	if a.DryRun == DryRunServer {
 		a.result.Outcome = plan.OutcomePlanned
 		if planned := p.Seed.Plan(stored.Object); p.Raises || !planned.Resizes() {
 			err = a.tryEdit(ctx, p.Seed, stored.Object, func(r *plan.Result) { planned.DescribeBlocker(r) })

@@ -25,6 +25,9 @@ func (op *operation) setUnadopted(ctx context.Context, name string, in v1alpha1.
 	if err == nil {
 		e, err = adopted.Then(name, in, op.opts.forPlan())
 	}
+	if err == nil && unusable == nil && op.opts.Adopt {
+		op.checkExpiry(ctx, e, in)
+	}
 	switch {
 	case unusable != nil || !op.opts.Adopt:
 		return op.refuseUnadopted(unusable, e, err)
@@ -50,7 +53,7 @@ func (op *operation) adoptAndSet(ctx context.Context, a *adoption, name string, 
 	if err := op.refreshTarget(ctx); err != nil {
 		return err
 	}
-	err := op.edit(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Set(op.view, op.serviceScale, name, in, opts) })
+	err := op.edit(ctx, op.setter(ctx, name, in))
 	op.result.Notes = slices.Concat(a.result.Notes, op.result.Notes)
 	for _, warning := range a.result.Warnings {
 		op.result.Warn(warning)

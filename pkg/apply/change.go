@@ -38,14 +38,13 @@ type Options struct {
 	DryRun DryRun
 	// AllowDowntime permits a resize or repair that releases a Recreate rollout.
 	AllowDowntime bool
-	// Overwrite permits the first write to shrink a count that someone else set
-	// since the last reconcile, or to start a workload that they set to 0.
+	// Overwrite permits replacing another author's intent. It also permits the first write
+	// to lower a person's count, end their stop, or change a break-glass write.
 	Overwrite bool
 	// OverwriteOnlySnapshot limits Overwrite to the count in the snapshot, as after a preview of it.
 	OverwriteOnlySnapshot bool
-	// Enforce is for a controller: every write may replace someone else's count, unless it is 0.
-	Enforce bool
 	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
+	// It is stored with the intent, so that it covers its expiry and a controller too.
 	AllowDataLoss bool
 	// Defer writes only the ServiceScale, and leaves the target to the controller.
 	Defer bool
@@ -134,7 +133,7 @@ type writtenIntents struct {
 
 func (o *Options) forPlan() plan.Options {
 	return plan.Options{
-		AllowDowntime: o.AllowDowntime, AllowDataLoss: o.AllowDataLoss, Overwrite: o.Overwrite, Enforce: o.Enforce,
+		AllowDowntime: o.AllowDowntime, AllowDataLoss: o.AllowDataLoss, Overwrite: o.Overwrite,
 		BackOff: o.BackOff, Defer: o.Defer, DryRun: o.DryRun != DryRunNone,
 	}
 }

@@ -7,20 +7,44 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// Set replaces one intent whole and reconciles. It refuses, writing nothing, an
-// intent that would be ignored, tie with another baseline, or give too large a count.
+// Set replaces one intent whole and reconciles. It refuses, writing nothing, an intent that
+// would be ignored, tie with another baseline, give too large a count, or expire with no
+// controller running.
 func Set(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, in v1alpha1.Intent, opts Options) Change {
 	op := begin(c, snap, ref, opts)
 	if op.serviceScale == nil {
 		return op.end(op.setUnadopted(ctx, name, in))
 	}
-	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) { return plan.Set(op.view, op.serviceScale, name, in, opts) })
+	return op.editAdopted(ctx, op.setter(ctx, name, in))
+}
+
+func (op *operation) setter(ctx context.Context, name string, in v1alpha1.Intent) planner {
+	return func(opts plan.Options) (*plan.Edit, error) {
+		e, err := plan.Set(op.view, op.serviceScale, name, in, opts)
+		if err == nil {
+			op.checkExpiry(ctx, e, in)
+		}
+		return e, err
+	}
+}
+
+// checkExpiry withholds an intent that is to expire, where it is known that no controller would end it.
+func (op *operation) checkExpiry(ctx context.Context, e *plan.Edit, in v1alpha1.Intent) {
+	if in.ExpiresAt == nil || intent.HasExpired(in, op.view.Now()) {
+		return
+	}
+	w := op.view.Workload(op.target)
+	stopsController := w != nil && cluster.IsOwnController(w) && e.Plan(e.After).Count() == 0
+	if stopsController || op.lacksController(ctx) {
+		e.RefuseExpiry()
+	}
 }
 
 // Unset removes one intent and reconciles, even if the intent was already gone.
@@ -55,34 +79,46 @@ func (op *operation) editAdopted(ctx context.Context, planEdit planner) Change {
 
 // edit plans an edit and, unless this is a dry run, stores it and reconciles.
 func (op *operation) edit(ctx context.Context, planEdit planner) error {
-	opts := op.opts.forPlan()
-	e, err := planEdit(opts)
-	if err == nil && e.Follows && op.hasController(ctx) {
-		opts.HasController = true
-		e, err = planEdit(opts)
-	}
-	if err == nil && e.Follows && !e.IsWithheld() && op.opts.DryRun == DryRunNone {
-		if e, err = op.followLiveCount(ctx, func() (*plan.Edit, error) { return planEdit(opts) }); e != nil {
-			op.result = e.Result
-		}
-	}
+	e, err := op.plan(ctx, planEdit)
 	if err != nil {
 		return err
 	}
 	if e.IsWithheld() || op.opts.DryRun == DryRunClient {
 		op.result = e.Preview()
+		op.warnOfRivalsAfter(e)
 		return nil
 	}
 	op.result = e.Result
-	stored, err := op.store(ctx, e)
+	e, stored, err := op.store(ctx, e, planEdit)
 	if err != nil {
 		return err
-	} else if e.IsWithheld() {
+	}
+	if e.IsWithheld() {
 		op.result = e.Preview()
 		return nil
 	}
 	op.change.written.Edit = e.Edit
+	op.warnOfRivalsAfter(e)
 	return op.reconcileAfter(ctx, e, stored)
+}
+
+// plan asks the API server who is calling only if the edit replaces what someone has written.
+func (op *operation) plan(ctx context.Context, planEdit planner) (*plan.Edit, error) {
+	e, err := planEdit(op.opts.forPlan())
+	if err != nil {
+		return nil, err
+	}
+	if op.client != nil && len(e.ReplacedIntents()) > 0 {
+		e.CheckAuthors(op.client.Caller(ctx))
+	}
+	return e, nil
+}
+
+// warnOfRivalsAfter is for the first intent on a workload that was at rest, where its manifest did no harm.
+func (op *operation) warnOfRivalsAfter(e *plan.Edit) {
+	if e.WasAtRest && !e.IsWithheld() {
+		op.warnOfRivals(e.After)
+	}
 }
 
 // reconcileAfter follows the operation's own write of the ServiceScale.
@@ -104,6 +140,9 @@ func (op *operation) reconcileAfter(ctx context.Context, e *plan.Edit, stored cl
 	switch _, denied := errors.AsType[deniedError](err); {
 	case denied:
 		e.PreviewDenied(&op.result, stored.Object)
+		if op.lacksController(ctx) {
+			e.DescribeDeferredToNobody(&op.result)
+		}
 		return nil
 	case err != nil && op.opts.DryRun == DryRunNone && !errors.Is(err, ErrNotAdopted) && !errors.Is(err, cluster.ErrReplaced):
 		op.result.Note(e.Saved() + ", but it was not fully reconciled")
@@ -116,49 +155,9 @@ func (op *operation) tryEdit(ctx context.Context, e *plan.Edit, stored *workload
 	return cluster.Retry(ctx, func() error {
 		if err := op.refreshTarget(ctx); apierrors.IsForbidden(err) {
 			return deniedError{err}
-		} else if isGone := apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed); err != nil && (!isGone || op.view.Workload(op.target) != nil) {
+		} else if err != nil && (!isGone(err) || op.view.Workload(op.target) != nil) {
 			return err
 		}
 		return op.tryWrite(ctx, e.Plan(stored), preview)
 	})
-}
-
-// followLiveCount adopts the workload again at its present size, and returns the
-// edit planned anew. That is a step of its own, so that a command which is killed
-// after it finds nothing foreign. It decides from fresh reads, so that it never
-// replaces a steady that someone has just stated.
-func (op *operation) followLiveCount(ctx context.Context, planEdit func() (*plan.Edit, error)) (e *plan.Edit, err error) {
-	var stored cluster.ServiceScaleReply
-	err = cluster.Retry(ctx, func() error {
-		if err := op.refreshTarget(ctx); err != nil {
-			return err
-		}
-		if _, err := op.readServiceScale(ctx); err != nil {
-			return err
-		}
-		if e, err = planEdit(); err != nil || !e.Follows || e.IsWithheld() {
-			return err
-		}
-		steady := plan.RecordSteady(op.view.Workload(op.target))
-		steady.Set = op.signed(ctx, steady.Set, nil)
-		if stored, err = op.client.EditSpec(ctx, op.serviceScale, steady, op.asWriter(v1alpha1.IntentSteady)); err != nil {
-			return err
-		}
-		return plan.CheckStored(stored.Object, steady)
-	})
-	if err != nil || stored.Object == nil {
-		return e, err
-	}
-	e.Result.Note(e.FollowedNote())
-	if op.serviceScale = stored.Object; e.AnnotatesFirst() {
-		r := op.aside(Options{NoWait: true}).newReconciler(&stored)
-		r.keepSize = true
-		_, err = r.run(ctx)
-		if _, denied := errors.AsType[deniedError](err); denied || errors.Is(err, errSizeMoved) {
-			err = nil
-		} else if r.last.after != nil {
-			op.view.Put(r.last.after)
-		}
-	}
-	return e, err
 }

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -46,7 +47,7 @@ func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
 func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
 	about, stored := &p.ServiceScale.Meta, p.ServiceScale.Status
 	if blocker := p.Blocker; blocker != nil {
-		if p.StoredReason() != blocker.Reason || blocker.Reason == plan.ReasonWriteRefused {
+		if p.ServiceScale.ReadyReason() != blocker.Reason || blocker.Reason == plan.ReasonWriteRefused {
 			r.record(ctx, cluster.Event{
 				About: about, Warning: blocker.Reason != plan.ReasonSuspended, Reason: blocker.Reason, Message: blocker.String(), Occasion: about.ResourceVersion,
 			})
@@ -54,8 +55,9 @@ func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
 		return
 	}
 	from := stored.DesiredReplicas
-	if p.Steering != nil && !r.last.resized && !p.HasUnverifiedResize() {
-		// The autoscaler has Events of its own.
+	isLeftToOthers := p.Steering != nil || p.AtRest && p.SetBy != owners.Reconciler
+	if isLeftToOthers && !r.last.resized && !p.HasUnverifiedResize() {
+		// The autoscaler or an owner has set the count.
 		return
 	}
 	if r.last.resized && r.change.Overwrote == nil || from != nil && stored.WorkflowStatus == v1alpha1.WorkflowFailed {

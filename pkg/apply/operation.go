@@ -138,7 +138,12 @@ func (op *operation) hasController(ctx context.Context) bool {
 	return running
 }
 
-// warnOfRivals passes on the findings about whatever will undo a new ServiceScale's writes.
+// lacksController is false if that cannot be found out.
+func (op *operation) lacksController(ctx context.Context) bool {
+	return op.client != nil && op.client.LacksController(ctx, op.target.Namespace, op.view.Workload(op.target))
+}
+
+// warnOfRivals passes on the findings about whatever will undo a ServiceScale's writes.
 func (op *operation) warnOfRivals(serviceScale *workload.ServiceScale) {
 	op.view.Put(serviceScale)
 	for _, f := range op.inspect(op.view).Findings {

@@ -76,6 +76,8 @@ type reconciler struct {
 	// keepSize is for adoption, which neither resizes nor repairs.
 	keepSize bool
 	last     lastWrite
+	// ownEdits counts the generations that this reconcile has made by following the owners.
+	ownEdits int64
 	// observeBy is when the wait for the last write ends, however often a conflict restarts it.
 	observeBy time.Time
 	// progress is what the status was given.
@@ -166,6 +168,9 @@ func (r *reconciler) readSeeded(ctx context.Context) (*plan.Plan, error) {
 // readAndWrite returns the plan that it acted on, which shows the target before any write.
 func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
 	p, err := r.readSeeded(ctx)
+	if err == nil && p.FollowsOwners() && !r.last.postdates(p) {
+		p, err = r.follow(ctx)
+	}
 	switch {
 	case err != nil:
 	case p.Unread != nil && p.Blocker == nil:
@@ -173,6 +178,7 @@ func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
 	case r.last.postdates(p):
 		r.change.StaleReads++
 		p.Blocker = nil
+		p.AtRest = false
 	case r.keepSize && p.Resizes():
 		err = errSizeMoved
 	case p.Writes():

@@ -26,6 +26,16 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 	}
+	if !unchecked && p.LetsGo() {
+		if err := r.letGo(ctx, p); err != nil {
+			return err
+		}
+	}
+	if p.NotesTarget() {
+		if err := r.noteTarget(ctx, p); err != nil {
+			return err
+		}
+	}
 	if err := r.writeStatus(ctx, p, progress); err != nil {
 		return err
 	}

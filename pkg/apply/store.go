@@ -26,54 +26,74 @@ func (op *operation) signed(ctx context.Context, intents, stored map[string]v1al
 	return intent.Signed(intents, stored, func() string { return op.client.Caller(ctx) })
 }
 
-// store writes an edit and checks the reply. It may send it twice, which does no
-// more than sending it once. After a conflict, the edit may turn out to be withheld.
-func (op *operation) store(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {
-	if e.Before == nil {
-		return op.create(ctx, e)
+// store writes an edit and checks the reply. After a conflict it plans the edit again, and
+// that may turn out to be withheld. It may send it twice, which does no more than sending it once.
+func (op *operation) store(ctx context.Context, first *plan.Edit, planEdit planner) (e *plan.Edit, reply cluster.ServiceScaleReply, err error) {
+	if first.Before == nil {
+		reply, err = op.create(ctx, first)
+		return first, reply, err
 	}
-	edit := e.Edit
-	if e.Follows && op.opts.DryRun == DryRunServer {
-		edit.Set = maps.Clone(edit.Set)
-		edit.Set[v1alpha1.IntentSteady] = e.After.Spec.Intents[v1alpha1.IntentSteady]
-	}
-	var sent intent.Edit
+	e = first
+	isStale := false
 	err = cluster.Retry(ctx, func() (err error) {
-		if sent.IfUnchanged {
-			if err := op.readAgainFor(ctx, e); err != nil || e.IsWithheld() {
+		if isStale {
+			if e, err = op.planAgain(ctx, planEdit); err != nil || e.IsWithheld() {
 				return err
 			}
 		}
-		sent = plan.WithFailovers(op.serviceScale, edit, op.view.Now())
-		sent.IfUnchanged = sent.IfUnchanged || e.GuardsClaims()
-		sent.Set = op.signed(ctx, sent.Set, op.serviceScale.Spec.Intents)
-		reply, err = op.client.EditSpec(ctx, op.serviceScale, sent, op.asWriter(e.Writer))
+		isStale = true
+		if e.SettlesFirst && op.opts.DryRun == DryRunNone {
+			if e, err = op.settleAndPlan(ctx, planEdit); err != nil || e.IsWithheld() {
+				return err
+			}
+		}
+		reply, err = op.send(ctx, e)
 		return err
 	})
-	switch {
-	case apierrors.IsNotFound(err):
-		return reply, op.notAdopted()
-	case err != nil:
-		return reply, fmt.Errorf("cannot write %s: %w", op.serviceScale.Ref, err)
-	case e.IsWithheld():
-		return reply, nil
-	}
-	return reply, plan.CheckStored(reply.Object, sent)
+	return e, reply, err
 }
 
-// readAgainFor follows the conflict of an edit that rests on the other intents.
-func (op *operation) readAgainFor(ctx context.Context, e *plan.Edit) error {
-	guards := e.GuardsClaims()
-	if guards && op.view.Workload(op.target) != nil {
-		if err := op.refreshTarget(ctx); err != nil && !apierrors.IsNotFound(err) {
-			return err
+// planAgain reads the ServiceScale anew, and its workload too if that may be read.
+func (op *operation) planAgain(ctx context.Context, planEdit planner) (*plan.Edit, error) {
+	if err := op.refreshBoth(ctx); err != nil {
+		return nil, err
+	}
+	return op.plan(ctx, planEdit)
+}
+
+// settleAndPlan brings a ServiceScale that is at rest up to date, and plans the edit over that.
+// It is a step of its own, so that a command which is killed after it has changed no count.
+func (op *operation) settleAndPlan(ctx context.Context, planEdit planner) (*plan.Edit, error) {
+	e, err := op.planAgain(ctx, planEdit)
+	if err != nil || e.IsWithheld() || !e.SettlesFirst {
+		return e, err
+	}
+	if err := op.settle(ctx); err != nil {
+		return nil, err
+	}
+	op.result.Note(e.FollowedNote)
+	return op.plan(ctx, planEdit)
+}
+
+func (op *operation) send(ctx context.Context, e *plan.Edit) (cluster.ServiceScaleReply, error) {
+	sent := e.Edit
+	if e.SettlesFirst && op.opts.DryRun == DryRunServer {
+		// The server keeps nothing, so both steps are checked as one.
+		sent.Set = maps.Collect(maps.All(sent.Set))
+		sent.Annotations = e.After.Annotations
+		if steady, ok := e.After.Spec.Intents[v1alpha1.IntentSteady]; ok {
+			sent.Set[v1alpha1.IntentSteady] = steady
 		}
 	}
-	_, err := op.readServiceScale(ctx)
-	if err == nil && guards {
-		e.CheckClaimsAgain(op.serviceScale)
+	sent.Set = op.signed(ctx, sent.Set, op.serviceScale.Spec.Intents)
+	reply, err := op.client.EditSpec(ctx, op.serviceScale, sent, op.asWriter(e.Writer))
+	if apierrors.IsNotFound(err) {
+		return reply, op.notAdopted()
 	}
-	return err
+	if err != nil {
+		return reply, fmt.Errorf("cannot write %s: %w", op.serviceScale.Ref, err)
+	}
+	return reply, plan.CheckStored(reply.Object, sent)
 }
 
 func (op *operation) create(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {

@@ -41,7 +41,7 @@ type WaitOptions struct {
 // are ready; WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and
 // Message says what blocks it, with an Err only if the answer could not be had.
 func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts WaitOptions) Change {
-	w := &waiter{operation: begin(c, snap, ref, asController), WaitOptions: opts}
+	w := &waiter{operation: begin(c, snap, ref, Options{}), WaitOptions: opts}
 	if opts.After != nil {
 		w.continueFrom(opts.After)
 	}
@@ -76,9 +76,6 @@ func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref
 	r.Note(w.last.Message)
 	return w.end(nil)
 }
-
-// asController is for one who only reads: what a controller would go ahead with is no blocker.
-var asController = Options{Enforce: true, AllowDataLoss: true}
 
 type waiter struct {
 	*operation
@@ -177,7 +174,7 @@ func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, erro
 	r := &reconciler{operation: w.aside(w.opts)}
 	p, err := r.run(ctx)
 	if _, denied := errors.AsType[deniedError](err); denied {
-		w.Reconcile, w.opts = nil, asController
+		w.Reconcile, w.opts = nil, Options{}
 		return w.read(ctx)
 	} else if rejection, ok := errors.AsType[*rejectedError](err); ok {
 		rejection.plan.Target = cmp.Or(rejection.stored, rejection.plan.Target)
@@ -212,18 +209,11 @@ func (w *waiter) verifyIntents(p *plan.Plan) string {
 		case p.Blocker != nil && p.Blocker.Reason == plan.ReasonCountRefused, mine.seeds && name == v1alpha1.IntentAutoscaler:
 		case !ok:
 			return "there is no intent " + name + " now"
-		case !asksTheSame(step.Intent, mine.Set[name]):
+		case !intent.Equal(intent.AsStored(step.Intent), intent.AsStored(mine.Set[name])):
 			return fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent))
-		case step.State != intent.Active && !intent.IsCombined(p.ServiceScale.Spec.Intents, name, step.By):
+		case step.State != intent.Active:
 			return p.WhyNotActive(name)
 		}
 	}
 	return ""
-}
-
-// asksTheSame allows for a failover's limit that another failover has been combined with.
-func asksTheSame(stored, sent v1alpha1.Intent) bool {
-	storedPercent, _, isLimit := intent.ParseFailoverLimit(stored)
-	sentPercent, _, wasLimit := intent.ParseFailoverLimit(sent)
-	return isLimit && wasLimit && storedPercent == sentPercent || intent.Equal(intent.AsStored(stored), intent.AsStored(sent))
 }

@@ -98,7 +98,7 @@ func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.W
 		subresource = "scale"
 		reply.Object, err = op.client.Scale(ctx, p.Target, p.Count(), op.as(v1alpha1.FieldManager))
 	} else {
-		patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Annotations().Map())}
+		patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Marks())}
 		reply, err = cluster.Merge(ctx, op.client, p.Target, patch, op.as(v1alpha1.FieldManager))
 	}
 	if err != nil || reply.Object.Replicas == p.Count() {

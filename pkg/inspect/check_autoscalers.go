@@ -62,7 +62,7 @@ func checkLeftoverBounds(e *examination) {
 			return
 		}
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
-			"%s is as a ServiceScale that no longer exists left it, and nothing will give it its own bounds of %s back", holder.Title(), bounds.OwnRange(holder))
+			"%s is as a ServiceScale that no longer exists left it, and no controller has given it its own bounds of %s back", holder.Title(), bounds.OwnRange(holder))
 	}
 }
 

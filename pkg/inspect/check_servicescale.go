@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -74,6 +75,10 @@ func (e *examination) addOutOfSync() {
 	if s := e.decision.Steering; s != nil && s.PausedByOther() != nil && s.HasBounds() {
 		when = "when the pause of " + s.Autoscaler.Title() + " ends"
 	}
+	if harms := plan.New(e.inv, e.serviceScale, plan.Options{}).Harms; len(harms) > 0 {
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply", harms.Flags()...), "%s; it stays there, because %s", difference, harms)
+		return
+	}
 	e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"), "%s; they take effect %s", difference, when)
 }
 
@@ -90,7 +95,7 @@ func checkIntents(e *examination) {
 				e.add(CodeIntentIgnored, SeverityInfo, unset, "intent autoscaler (%s) does not count while %s targets the workload itself",
 					intent.Describe(step.Intent), e.decision.Steering.Autoscaler.Title())
 			}
-		case step.State == intent.Ignored && r.Err == nil:
+		case step.State == intent.Ignored && r.Err == nil && !intent.IsRecorded(step.Intent):
 			e.add(CodeIntentIgnored, SeverityWarning, unset,
 				"intent %s (%s) is ignored, because only the autoscaler gives a count and arithmetic on that runs away; use --at-least or --at-most",
 				step.Name, intent.Describe(step.Intent))

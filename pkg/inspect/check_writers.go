@@ -15,7 +15,7 @@ import (
 func checkManifests(e *examination) {
 	w := e.workload
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if e.serviceScale != nil && e.decision.Steering == nil {
+	if e.serviceScale != nil && e.decision.Steering == nil && !e.decision.AtRest {
 		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}
 	if e.hold != nil && !e.hold.IsDownscaler {

@@ -20,6 +20,10 @@ func (e *examination) parties() []Party {
 		if s := e.decision.Steering; s != nil {
 			p.Detail = fmt.Sprintf("allows %s, by the intents below", s.Wanted)
 		}
+		if e.decision.AtRest {
+			p.Replicas = nil
+			p.Detail = "at rest, so it leaves the count to the others"
+		}
 		if e.serviceScale.Spec.Suspend {
 			p.Detail = "suspended, so it writes nothing"
 		}

@@ -7,6 +7,18 @@ const (
 	GenerationAnnotation = Group + "/generation"
 	// ReplicasAnnotation is the count that was written, or "stopped" for a 0 that someone else set.
 	ReplicasAnnotation = Group + "/replicas"
+	// CountAnnotation holds what was known of the count's owners when it was written.
+	CountAnnotation = Group + "/count"
+)
+
+// Annotations of a ServiceScale.
+const (
+	// TargetUIDAnnotation is the uid of the workload that the intents were written for.
+	// It tells that workload from a later one of the same name, and from a restored copy.
+	TargetUIDAnnotation = Group + "/target-uid"
+	// AllowDataLossAnnotation is "<ServiceScale uid>/<generation>" for an edit that was
+	// made with --allow-data-loss. An intent that is removed cannot hold that consent.
+	AllowDataLossAnnotation = Group + "/allow-data-loss"
 )
 
 // BoundsAnnotation is on an HPA or a ScaledObject, beside GenerationAnnotation, while
@@ -35,3 +47,7 @@ const (
 // ConditionAutoscaled is present while an autoscaler targets the workload itself. Its
 // observedGeneration is the last one whose bounds and count were written in full.
 const ConditionAutoscaled = "Autoscaled"
+
+// ConditionAtRest is present while no intent is in force, and the count and the
+// bounds are their owners' again. Nothing is enforced then.
+const ConditionAtRest = "AtRest"

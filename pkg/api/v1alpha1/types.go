@@ -130,6 +130,31 @@ type Intent struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`
 	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
+
+	// Consents to the deletion of volume claims when this intent, or its expiry, shrinks the workload.
+	AllowDataLoss bool `json:"allowDataLoss,omitempty"`
+
+	// Marks a steady that was recorded from the workload, and follows its owners.
+	// Leave it out of a manifest: a steady is stated unless this equals its replicas.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	RecordedReplicas *int32 `json:"recordedReplicas,omitempty"`
+
+	// What the floor or cap stands for, if a failover wrote it for an autoscaled workload.
+	Failover *FailoverLimit `json:"failover,omitempty"`
+}
+
+// FailoverLimit is the percentage of a count that a floor or cap stands for.
+// Those with the same base multiply.
+type FailoverLimit struct {
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Percent int32 `json:"percent"`
+
+	// The count from before any failover.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Base int32 `json:"base"`
 }
 
 // WorkflowStatus says how far the target has come toward the count of
@@ -166,7 +191,7 @@ type ServiceScaleStatus struct {
 	// Progressing, Succeeded or Failed, for observedGeneration only.
 	WorkflowStatus WorkflowStatus `json:"workflowStatus,omitempty"`
 
-	// Ready, Reconciling and Stalled.
+	// Ready, Reconciling and Stalled; at times also Autoscaled and AtRest.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

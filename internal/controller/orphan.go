@@ -1,0 +1,61 @@
+package controller
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// hasOrphanedBounds is for a workload that has no ServiceScale. It reports an autoscaler that is still as one left it.
+func hasOrphanedBounds(view *inventory.Inventory, target workload.Ref) bool {
+	return workload.IsListed(target) && len(bounds.Recorded(view, view.Autoscalers(target))) > 0
+}
+
+// restoreBounds gives an autoscaler back the bounds that a deleted ServiceScale had moved, as release does.
+func (t *term) restoreBounds(ctx context.Context, view *inventory.Inventory, target workload.Ref) reconcile.Result {
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	var opts apply.ReleaseOptions
+	if t.Shadow {
+		opts.DryRun = apply.DryRunClient
+	}
+	change := apply.Release(ctx, t.cluster(), asSnapshot(view), snapshot.Ref(target), opts)
+	// The watch is about to bring a new ServiceScale, or the process is stopping.
+	if errors.Is(change.Err, cluster.ErrReplaced) || errors.Is(change.Err, context.Canceled) {
+		return reconcile.Result{}
+	}
+	if t.reported.isNews(target, change.Message) {
+		t.logRestore(target, &change)
+	}
+	if change.Err != nil {
+		return again(priorityBacklog, t.failures.When(target))
+	}
+	t.failures.Forget(target)
+	if change.Outcome == apply.Skipped {
+		// The workload may come within the bounds, and no change of it is enqueued.
+		return again(priorityBacklog, longestSleep)
+	}
+	return reconcile.Result{}
+}
+
+func (t *term) logRestore(target workload.Ref, change *apply.Change) {
+	log := t.logAbout(target).With("message", change.Message)
+	switch change.Outcome {
+	case apply.Failed:
+		log.Error("Cannot restore the bounds of a deleted ServiceScale")
+	case apply.Skipped:
+		log.Warn("Left the bounds of a deleted ServiceScale as they are", "reason", change.Reason)
+	case apply.Planned:
+		log.Info("Would restore the bounds of a deleted ServiceScale")
+	default:
+		log.Info("Restored the bounds of a deleted ServiceScale")
+	}
+}

@@ -1,0 +1,101 @@
+package intent
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// recordedReason tells a reader where a recorded steady came from.
+const recordedReason = "recorded from a live count of %d"
+
+// Recorded is the steady intent that notes what a workload's owners last asked for.
+func Recorded(count int32) v1alpha1.Intent {
+	return v1alpha1.Intent{Replicas: &count, RecordedReplicas: new(count), Reason: fmt.Sprintf(recordedReason, count)}
+}
+
+// IsRecorded reports whether nobody has stated this count. An edit of its number, its
+// priority or its expiry makes it stated.
+func IsRecorded(in v1alpha1.Intent) bool {
+	isUnedited := ptr.Equal(in.Replicas, in.RecordedReplicas) && in.Priority == 0 && in.ExpiresAt == nil
+	return in.Replicas != nil && isUnedited
+}
+
+// RecordedSteady returns the count of the intent steady, if that is recorded.
+func RecordedSteady(spec v1alpha1.ServiceScaleSpec) (count int32, ok bool) {
+	steady := spec.Intents[v1alpha1.IntentSteady]
+	if !IsRecorded(steady) {
+		return 0, false
+	}
+	return *steady.Replicas, true
+}
+
+// RecordSteady returns the edit that makes a count the recorded steady.
+func RecordSteady(count int32) Edit {
+	edit := Set(v1alpha1.IntentSteady, Recorded(count))
+	edit.IfUnchanged = true
+	return edit
+}
+
+// AnyInForce reports whether there is an intent that has not expired, other than a recorded steady.
+func AnyInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
+	for name, in := range spec.Intents {
+		isRecordedSteady := name == v1alpha1.IntentSteady && IsRecorded(in)
+		if !isRecordedSteady && !HasExpired(in, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// Temporary names, in order, the intents that lie over a workload's normal size.
+func Temporary(spec v1alpha1.ServiceScaleSpec) (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
+		in := spec.Intents[name]
+		isPlainBaseline := in.Replicas != nil && in.Priority <= 0
+		givesNormalSize := name == v1alpha1.IntentSteady || name == v1alpha1.IntentAutoscaler || isPlainBaseline
+		if !givesNormalSize || in.ExpiresAt != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// ResolveLasting gives the workload's normal size: the count without the Temporary intents.
+func ResolveLasting(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
+	return Resolve(Unset(Temporary(spec)...).Apply(spec), now)
+}
+
+// withoutRecordedSteady returns the intents as they act under an autoscaler, for which
+// a recorded steady is no floor. A percent or an add that worked on that steady, from
+// before the autoscaler came, acts as the floor or cap with the same effect.
+func withoutRecordedSteady(spec v1alpha1.ServiceScaleSpec, now time.Time) map[string]v1alpha1.Intent {
+	steady, isRecorded := RecordedSteady(spec)
+	if !isRecorded {
+		return spec.Intents
+	}
+	intents := maps.Clone(spec.Intents)
+	delete(intents, v1alpha1.IntentSteady)
+	for name, in := range intents {
+		if IsBaseline(name, in) && !HasExpired(in, now) {
+			return intents
+		}
+	}
+	for name, in := range intents {
+		switch {
+		case in.Percent != nil:
+			limit := FailoverLimit(*in.Percent, steady)
+			limit.Priority = in.Priority
+			limit.ExpiresAt = in.ExpiresAt
+			intents[name] = limit
+		case in.Add != nil:
+			intents[name] = AsLimit(in, steady)
+		}
+	}
+	return intents
+}

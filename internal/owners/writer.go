@@ -1,0 +1,214 @@
+package owners
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Writer is the kind of party that set a count.
+type Writer string
+
+// The values of Writer.
+const (
+	// Reconciler is a command or the controller of this plugin.
+	Reconciler Writer = "Reconciler"
+	// Owner is whoever had set the count that the intents were laid over, or an autoscaler.
+	Owner Writer = "Owner"
+	// Deploy is a tool whose manifest asks for the count.
+	Deploy Writer = "Deploy"
+	// Cleared is a deploy that took replicas out, which leaves a 1 that nobody asked for.
+	Cleared Writer = "Cleared"
+	// Person also stands for any writer that is not known.
+	Person Writer = "Person"
+	// BreakGlass is a person who wrote under that field manager.
+	BreakGlass Writer = "BreakGlass"
+)
+
+const breakGlassManager = "break-glass"
+
+// IsPerson reports a count that is not lowered unasked.
+func (w Writer) IsPerson() bool { return w == Person || w == BreakGlass }
+
+// IsForeign reports a count that was written over the intents' own.
+func (w Writer) IsForeign() bool { return w.IsPerson() || w == Deploy || w == Cleared }
+
+// liveCount weighs the records of who set a count. None is enough alone: "kubectl rollout
+// undo" restores old annotations, the status may lag, and managedFields can be erased.
+type liveCount struct {
+	view         *inventory.Inventory
+	serviceScale *workload.ServiceScale
+	workload     *workload.Workload
+	now          time.Time
+	// record is the zero value unless it was written on this very workload.
+	record    workload.CountRecord
+	recreated bool
+}
+
+func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) *liveCount {
+	c := &liveCount{view: view, serviceScale: serviceScale, workload: w, now: now}
+	if record := w.CountRecord(); record.UID == w.UID {
+		c.record = record
+	}
+	c.recreated = c.isRecreated()
+	return c
+}
+
+func (c *liveCount) writer() Writer {
+	last, isKnown := c.lastWritten()
+	switch {
+	case c.isOwnStop():
+		return Reconciler
+	case c.recreated:
+		return Person
+	case c.kubectlAsksForIt():
+		return Deploy
+	case c.isOwnedByReconciler(), isKnown && last == c.workload.Replicas:
+		return Reconciler
+	case !isKnown && c.isAsItWasFound():
+		return Owner
+	}
+	return c.lastOwner()
+}
+
+// lastOwner goes by managedFields alone.
+func (c *liveCount) lastOwner() Writer {
+	w := c.workload
+	owner, isOwned := writer.LastOwner(w)
+	hasAutoscaler := len(c.view.AutoscalersOf(w.Ref)) > 0
+	switch {
+	case !isOwned:
+		return Person
+	case owner.IsReconciler():
+		return Reconciler
+	case owner.Manager == breakGlassManager:
+		return BreakGlass
+	case hasAutoscaler && (party.IsAutoscaler(owner) || party.IsGKEAutoscaler(owner)):
+		return Owner
+	case !writer.IsDeploy(owner):
+		return Person
+	}
+	// An update owns the default of 1 even when its manifest has no replicas.
+	statesCount := owner.Applied || w.Replicas != 1 || ptr.Equal(w.LastApplied, &w.Replicas)
+	if !statesCount {
+		return Cleared
+	}
+	return Deploy
+}
+
+// isOwnedByReconciler leaves out a write of the scale subresource, which was made for an autoscaler.
+func (c *liveCount) isOwnedByReconciler() bool {
+	owner, isOwned := writer.LastOwner(c.workload)
+	return isOwned && owner.IsReconciler() && !owner.ViaScale && !c.recreated
+}
+
+// isOwnStop reports a 0 that the reconciler wrote under an autoscaler, or before a backup was made.
+func (c *liveCount) isOwnStop() bool {
+	if c.workload.Replicas != 0 {
+		return false
+	}
+	autoscaled := c.serviceScale.Autoscaled()
+	if autoscaled != nil && autoscaled.Reason == workload.ReasonStopped {
+		return true
+	}
+	written, wasWritten := c.annotatedCount()
+	return c.recreated && wasWritten && written == 0
+}
+
+// kubectlAsksForIt reports a manifest that was changed to the very count that the workload had.
+// Other tools can be told to repeat the live count, so the same from them is no request.
+func (c *liveCount) kubectlAsksForIt() bool {
+	w := c.workload
+	if c.record.UID == "" || party.LastApplier(w) != nil || w.LastAppliedIsCopy {
+		return false
+	}
+	if ptr.Equal(w.LastApplied, &w.Replicas) && !ptr.Equal(w.LastApplied, c.record.LastApplied) {
+		return true
+	}
+	// A server-side apply of the value that is there makes its manager a second owner.
+	_, copiers := w.ManagedFields.OwnersOf(v1alpha1.GenerationAnnotation)
+	hasApplied := slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool {
+		return writer.IsKubectlServerSide(owner) && !slices.Contains(copiers, owner)
+	})
+	return hasApplied && c.isOwnedByReconciler()
+}
+
+// isAsItWasFound is for a workload with no count of the reconciler's on record. It
+// reports that nobody has changed the count since the intents were laid over it.
+func (c *liveCount) isAsItWasFound() bool {
+	s := c.serviceScale
+	if s.ReadyReason() == workload.ReasonOverwriteWithheld {
+		return false
+	}
+	if steady, isRecorded := intent.RecordedSteady(s.Spec); isRecorded {
+		return steady == c.workload.Replicas
+	}
+	awaitedItsFirstTarget := s.ReadyReason() == workload.ReasonTargetMissing && s.TargetUID() == ""
+	return s.Status.DesiredReplicas == nil || *s.Status.DesiredReplicas == c.workload.Replicas || awaitedItsFirstTarget
+}
+
+// lastWritten returns the count that the last reconcile left, by the annotations or else by the status.
+func (c *liveCount) lastWritten() (count int32, ok bool) {
+	if count, ok := c.annotatedCount(); ok {
+		return count, true
+	}
+	s := c.serviceScale
+	wasReached := s.Status.WorkflowStatus != v1alpha1.WorkflowFailed && s.Status.DesiredReplicas != nil
+	wasLeftStopped := c.workload.AppliedAnnotations().Replicas == workload.StoppedByOther
+	if s.Status.ObservedGeneration != s.Generation || !wasReached || s.WasAtRest() || wasLeftStopped {
+		return 0, false
+	}
+	return *s.Status.DesiredReplicas, true
+}
+
+// annotatedCount returns the count in the workload's annotation, unless that is an old one which came back.
+func (c *liveCount) annotatedCount() (count int32, ok bool) {
+	if !c.recreated && c.hasOldAnnotations() {
+		return 0, false
+	}
+	return workload.ParseCount(c.workload.AppliedAnnotations().Replicas)
+}
+
+// hasOldAnnotations reports annotations that someone else wrote, as "kubectl rollout undo" does.
+func (c *liveCount) hasOldAnnotations() bool {
+	if c.workload.HasManagedFields {
+		isReconcilers, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.ReplicasAnnotation)
+		return !isReconcilers
+	}
+	status := c.serviceScale.Status
+	generation, _ := c.serviceScale.GenerationOn(c.workload)
+	if c.serviceScale.WasAtRest() {
+		return generation <= status.ObservedGeneration
+	}
+	// A reconcile that failed wrote no annotations.
+	return generation < status.ObservedGeneration && status.WorkflowStatus != v1alpha1.WorkflowFailed
+}
+
+// isRecreated reports another workload than the one that the intents were written for.
+func (c *liveCount) isRecreated() bool {
+	w, s := c.workload, c.serviceScale
+	if w.UID == "" || c.record.UID == w.UID {
+		return false
+	}
+	if uid := s.TargetUID(); uid != "" {
+		return uid != w.UID
+	}
+	// The uid is not on record until the first reconcile of a ServiceScale that came from a manifest or an earlier release.
+	if !w.HasManagedFields || w.ManagedFields != nil {
+		return false
+	}
+	if w.AppliedAnnotations().Generation != "" {
+		_, areItsOwn := s.GenerationOn(w)
+		return !areItsOwn
+	}
+	_, isRecorded := intent.RecordedSteady(s.Spec)
+	return isRecorded && !s.Created.IsZero() && w.Created.After(s.Created)
+}

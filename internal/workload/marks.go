@@ -1,0 +1,82 @@
+package workload
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// StoppedByOther stands in the replicas annotation for a 0 that someone else set. It
+// equals no count, so that a restart by hand is never taken for the reconciler's.
+const StoppedByOther = "stopped"
+
+// AppliedAnnotations is the pair of annotations that names the decision behind a count.
+type AppliedAnnotations struct {
+	Generation, Replicas string
+}
+
+// AppliedAnnotations returns the reconciler's annotations; the zero value if there are none.
+func (w *Workload) AppliedAnnotations() AppliedAnnotations {
+	return AppliedAnnotations{
+		Generation: w.Annotations[v1alpha1.GenerationAnnotation],
+		Replicas:   w.Annotations[v1alpha1.ReplicasAnnotation],
+	}
+}
+
+// Map returns the pair as it is written.
+func (s AppliedAnnotations) Map() map[string]string {
+	return map[string]string{v1alpha1.GenerationAnnotation: s.Generation, v1alpha1.ReplicasAnnotation: s.Replicas}
+}
+
+// CountRecord is the value of v1alpha1.CountAnnotation, and so a stored format.
+type CountRecord struct {
+	// UID is that of the workload that was written. A restored copy has another.
+	UID types.UID `json:"uid"`
+	// RaisedTo is a count that a person set, and that no later write may go below unasked.
+	RaisedTo *int32 `json:"raisedTo,omitzero"`
+	// LastApplied is the count that kubectl's last-applied annotation had at the time.
+	LastApplied *int32 `json:"lastApplied,omitzero"`
+}
+
+// String returns the annotation's value.
+func (r CountRecord) String() string {
+	data, _ := json.Marshal(r) // Strings and numbers always encode.
+	return string(data)
+}
+
+// CountRecord returns the zero value if there is no record, or if it cannot be read.
+func (w *Workload) CountRecord() CountRecord {
+	var record CountRecord
+	value := w.Annotations[v1alpha1.CountAnnotation]
+	if value == "" || unmarshalJSON([]byte(value), &record) != nil {
+		return CountRecord{}
+	}
+	return record
+}
+
+// MarkAnnotations lists the annotations that the reconciler writes on a workload.
+func MarkAnnotations() []string {
+	return []string{v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation, v1alpha1.CountAnnotation}
+}
+
+// HasMarks reports whether the workload has an annotation or a managedFields entry of the reconciler's.
+func (w *Workload) HasMarks() bool {
+	isAnnotated := slices.ContainsFunc(MarkAnnotations(), func(key string) bool { return w.Annotations[key] != "" })
+	return isAnnotated || w.ManagedFields != nil
+}
+
+// WithoutMarks returns a copy as the removal of its marks would leave it.
+func (w *Workload) WithoutMarks() *Workload {
+	unmarked := *w
+	unmarked.ManagedFields = nil
+	unmarked.Annotations = maps.Clone(w.Annotations)
+	for _, key := range MarkAnnotations() {
+		delete(unmarked.Annotations, key)
+	}
+	unmarked.FieldOwners = slices.DeleteFunc(slices.Clone(w.FieldOwners), FieldOwner.IsReconciler)
+	return &unmarked
+}
