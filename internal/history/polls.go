@@ -34,15 +34,17 @@ func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) 
 	return []*evidence.Poll{poll(evidence.Pods, podsEvery), poll(evidence.Sources, sourcesEvery)}
 }
 
-// polled has the resourceVersion of what one poll has put in the inventory.
-type polled map[workload.Ref]string
+// polled is what one poll has put in the inventory.
+type polled map[workload.Ref]bool
 
 func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
 	for object := range inventory.Each[workload.Object](read) {
-		meta := object.Metadata()
-		if version, known := p[meta.Ref]; isPolled(object) && (!known || version != meta.ResourceVersion) {
+		if !isPolled(object) {
+			continue
+		}
+		p[object.Metadata().Ref] = true
+		if !inv.Contains(object) {
 			inv.Put(object)
-			p[meta.Ref] = meta.ResourceVersion
 		}
 	}
 	var kept sets.Set[workload.Ref]

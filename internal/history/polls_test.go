@@ -34,3 +34,17 @@ func TestAPollThatPartlyFailsKeepsOnlyWhatItCouldNotRead(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAPollTakesOtherContentsUnderTheSameResourceVersion(t *testing.T) {
+	inv := inventory.New(inventory.Origin{}, time.Time{})
+	last := polled{}
+	ref := workload.PodKind.Ref("shop", "web-0")
+	for _, app := range []string{"lost", "restored"} {
+		read := inv.Subset()
+		read.Put(&workload.Pod{Meta: workload.Meta{Ref: ref, ResourceVersion: "7", Labels: map[string]string{"app": app}}})
+		last.replace(inv, read, evidence.Pods)
+		if got := inv.Get(ref).Metadata().Labels["app"]; got != app {
+			t.Errorf("the pod is labelled %s, want %s", got, app)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -60,6 +61,12 @@ func (inv *Inventory) Stored(ref workload.Ref) workload.Object {
 		return undecodable
 	}
 	return inv.objects[ref]
+}
+
+// Contains reports whether an object is stored exactly as given. It compares the
+// contents, because a restored etcd gives out its resourceVersions a second time.
+func (inv *Inventory) Contains(object workload.Object) bool {
+	return reflect.DeepEqual(inv.Stored(object.Metadata().Ref), object)
 }
 
 // Refs returns, sorted, those of all that is stored which keep accepts.

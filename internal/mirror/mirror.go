@@ -115,21 +115,28 @@ func (m *Mirror) Write(f func(*inventory.Inventory)) {
 
 // replace makes objects all that the inventory has for a query.
 func replace(inv *inventory.Inventory, q cluster.Query, objects []workload.Object) (changes []Change) {
-	listed := make(map[workload.Ref]bool, len(objects))
 	for _, after := range objects {
-		meta := after.Metadata()
-		listed[meta.Ref] = true
-		if before := inv.Stored(meta.Ref); before == nil || before.Metadata().ResourceVersion != meta.ResourceVersion {
-			inv.Put(after)
-			changes = append(changes, Change{before, after})
+		if inv.Contains(after) {
+			continue
 		}
+		changes = append(changes, Change{inv.Stored(after.Metadata().Ref), after})
+		inv.Put(after)
 	}
-	isGone := func(ref workload.Ref) bool {
-		return q.Kind.Matches(ref) && (q.Namespace == "" || ref.Namespace == q.Namespace) && !listed[ref]
-	}
-	for _, ref := range inv.Refs(isGone) {
+	for _, ref := range unlisted(inv, q, objects) {
 		changes = append(changes, Change{Before: inv.Stored(ref)})
 		inv.Delete(ref)
 	}
 	return changes
+}
+
+// unlisted returns what the inventory has for a query and a list of it does not.
+func unlisted(inv *inventory.Inventory, q cluster.Query, objects []workload.Object) []workload.Ref {
+	listed := make(map[workload.Ref]bool, len(objects))
+	for _, object := range objects {
+		listed[object.Metadata().Ref] = true
+	}
+	return inv.Refs(func(ref workload.Ref) bool {
+		isInNamespace := q.Namespace == "" || ref.Namespace == q.Namespace
+		return q.Kind.Matches(ref) && isInNamespace && !listed[ref]
+	})
 }

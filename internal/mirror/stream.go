@@ -23,8 +23,8 @@ const (
 	watchTimeout = 5 * time.Minute
 )
 
-// stream is the list and watch of one query. Only its own goroutine uses version
-// and broken; the mirror's mutex guards the rest.
+// stream is the list and watch of one query. Only its own goroutine uses version,
+// broken, wasInterrupted and fallback; the mirror's mutex guards the rest.
 //
 // It is not a Reflector or a RetryWatcher, because both keep failures to
 // themselves: all would seem well while nothing could arrive.
@@ -34,6 +34,12 @@ type stream struct {
 	version string
 	// broken counts watches in a row that ended in an error.
 	broken int
+	// wasInterrupted is set if a watch has failed or ended early since the last list.
+	wasInterrupted bool
+	// fallback is the list that a resumed watch was checked against, until that watch
+	// delivers. It saves a second list when a restarted server answers that version is too old.
+	fallback *cluster.List
+
 	// err is from the latest try.
 	err error
 	// expired is why it has to be listed again. That is routine, but nothing may be written from it meanwhile.
@@ -82,34 +88,81 @@ func (m *Mirror) fail(s *stream, err error) {
 	})
 }
 
+// expire gives up a version that cannot be watched from.
 func (m *Mirror) expire(s *stream, err error) {
+	if s.fallback != nil {
+		m.store(s, *s.fallback)
+		return
+	}
 	m.update(s, func(*Update) { s.version, s.expired = "", err })
+}
+
+// store makes a list the state of a stream.
+func (m *Mirror) store(s *stream, list cluster.List) {
+	s.version = list.ResourceVersion
+	s.broken = 0
+	s.wasInterrupted = false
+	s.fallback = nil
+	m.update(s, func(u *Update) {
+		u.Changes = replace(m.inv, s.Query, list.Objects)
+		u.Listed = true
+		u.Since = s.lastSync
+		s.err = nil
+		s.expired = nil
+		s.lastSync = u.Time
+	})
+}
+
+// verify checks an interrupted stream against a new list, and reports whether its watch
+// may go on. If not, the list takes the place of what the stream had.
+func (m *Mirror) verify(ctx context.Context, s *stream) (resumes bool, err error) {
+	list, err := m.client.List(ctx, s.Query)
+	if err != nil {
+		return false, err
+	}
+	m.Read(func(inv *inventory.Inventory) { resumes = catchesUp(inv, s.Query, s.version, list) })
+	if !resumes {
+		m.store(s, list)
+		return false, nil
+	}
+	s.wasInterrupted = false
+	s.fallback = &list
+	return true, nil
 }
 
 // listAndWatch lists if it has to, and then watches until that ends.
 func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
+	s.fallback = nil
 	if s.version == "" {
 		list, err := m.client.List(ctx, s.Query)
 		if err != nil {
 			return err
 		}
-		m.update(s, func(u *Update) {
-			u.Changes, u.Listed, u.Since = replace(m.inv, s.Query, list.Objects), true, s.lastSync
-			s.version, s.broken, s.err, s.expired, s.lastSync = list.ResourceVersion, 0, nil, nil, u.Time
-		})
+		m.store(s, list)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	events, err := m.client.Watch(ctx, s.Query, s.version, wait.Jitter(watchTimeout, 1))
+	timeout := wait.Jitter(watchTimeout, 1).Truncate(time.Second)
+	opened := time.Now()
+	events, err := m.client.Watch(ctx, s.Query, s.version, timeout)
 	if cannotResume(err) {
 		m.expire(s, err)
 		return nil
 	} else if err != nil {
+		s.wasInterrupted = true
 		return err
+	}
+	// The list comes after the watch is open, so that a server which turns watches down is asked for none.
+	if s.wasInterrupted {
+		resumes, err := m.verify(ctx, s)
+		if !resumes {
+			return err
+		}
 	}
 	m.update(s, func(*Update) { s.cancel, s.err = cancel, nil })
 	err = m.receive(s, events)
 	m.Write(func(*inventory.Inventory) { s.cancel = nil })
+	s.wasInterrupted = err != nil || !endedOnTime(time.Since(opened), timeout)
 
 	// One break is not worth telling: if the server is gone, the next try says so in better words.
 	const tolerated = 2
@@ -131,6 +184,7 @@ func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error])
 		if err != nil {
 			return err
 		}
+		s.fallback = nil
 		meta := event.Object.Metadata()
 		m.update(s, func(u *Update) {
 			s.version, s.broken, s.lastSync, m.lastEvent = meta.ResourceVersion, 0, u.Time, u.Time
@@ -147,7 +201,7 @@ func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error])
 	return nil
 }
 
-// cannotResume covers a version that is too old, and one from before etcd was restored.
+// cannotResume covers a version that is too old, and one that the server says it has not reached.
 func cannotResume(err error) bool {
 	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }

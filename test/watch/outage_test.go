@@ -2,6 +2,9 @@ package watch_test
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +50,36 @@ func TestACutWatchMissesNothingAndAnExpiredOneLeavesAGap(t *testing.T) {
 	}
 }
 
+// An object that came in an event must compare equal to the same one in a list.
+func TestCutWatchesLeaveNoGapForObjectsOfAnyKind(t *testing.T) {
+	ns := plane.Parallel(t)
+	user, proxy := ns.Proxied()
+	p := watching(user)
+	createIdle(ns, "web")
+	ns.Create(rig.StatefulSet("db", 0), rig.HPA("db", 1, 3), rig.Rollout("canary", 0), rig.CloneSet("v1alpha1", "clones", 0))
+	ns.Create(rig.Rollout("garbled", 0))
+	ns.Patch("rollout/garbled", `{"spec":{"paused":"perhaps"}}`)
+	ns.Do("adopt rollout/canary").WantExit(0)
+	p.WaitOutput(`"type":"Intent"`)
+	p.WaitOutput("cannot decode rollout/garbled")
+
+	proxy.ResetLog()
+	cut := proxy.CutWatches(faultproxy.Any)
+	rig.Eventually(t, func() error {
+		lists := proxy.Log(faultproxy.On("list", "*"))
+		answered := slices.DeleteFunc(lists, func(e faultproxy.Entry) bool { return e.Status != http.StatusOK || e.End.IsZero() })
+		if len(answered) < cut {
+			return fmt.Errorf("%d lists after %d cuts", len(answered), cut)
+		}
+		return nil
+	})
+	resize(ns, "web", 2)
+	p.WaitOutput(`"to":2`)
+	if out := interrupt(p).WantExit(0).Stdout; len(entriesOf(t, out, history.TypeGap)) > 0 {
+		t.Errorf("a gap although nothing was missed:\n%s", out)
+	}
+}
+
 func TestASilentServerShowsAsLost(t *testing.T) {
 	t.Parallel()
 	ns := plane.Namespace(t)
@@ -56,10 +89,12 @@ func TestASilentServerShowsAsLost(t *testing.T) {
 	resize(ns, "web", 2)
 	p.WaitOutput(`"to":2`)
 	// Every connection stays open, and nothing comes down any.
-	release, answerAgain := proxy.HoldWatches(faultproxy.Any), proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, faultproxy.Hang)
+	release := proxy.HoldWatches(faultproxy.Any)
+	gate := faultproxy.NewGate()
+	proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, gate.HoldRequest)
 	resize(ns, "web", 3)
 	p.WaitOutput("no answer for 3s")
-	answerAgain()
+	gate.Release()
 	release()
 	p.WaitOutput("Reconnected")
 	p.WaitOutput(`"to":3`)

@@ -45,6 +45,7 @@ type Plane struct {
 
 	bin, dir         string
 	etcdURL, apiPort string
+	etcdPeerURL      string
 	caPEM            []byte
 	adminToken       string
 	dirReaper        *reaper
@@ -88,6 +89,7 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	p.apiPort, p.etcdURL = ports[0], "http://"+loopback(ports[1])
+	p.etcdPeerURL = "http://" + loopback(ports[2])
 	if err := p.writeCredentials(); err != nil {
 		return err
 	}
@@ -100,7 +102,7 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	if p.Client, err = kubernetes.NewForConfig(p.Config()); err != nil {
 		return err
 	}
-	if err := p.startEtcd(ctx, "http://"+loopback(ports[2])); err != nil {
+	if err := p.startEtcd(ctx); err != nil {
 		return err
 	}
 	if err := p.StartAPIServer(ctx); err != nil {

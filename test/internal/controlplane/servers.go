@@ -20,7 +20,7 @@ func (p *Plane) run(name string, args ...string) (*process, error) {
 	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args)
 }
 
-func (p *Plane) startEtcd(ctx context.Context, peerURL string) (err error) {
+func (p *Plane) startEtcd(ctx context.Context) (err error) {
 	p.etcd, err = p.run("etcd",
 		"--data-dir="+p.path("etcd"),
 		"--unsafe-no-fsync",
@@ -29,8 +29,8 @@ func (p *Plane) startEtcd(ctx context.Context, peerURL string) (err error) {
 		// A lone member still waits out an election timeout before it serves.
 		"--heartbeat-interval=50", "--election-timeout=250",
 		"--listen-client-urls="+p.etcdURL, "--advertise-client-urls="+p.etcdURL,
-		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL,
-		"--initial-cluster=default="+peerURL,
+		"--listen-peer-urls="+p.etcdPeerURL, "--initial-advertise-peer-urls="+p.etcdPeerURL,
+		"--initial-cluster=default="+p.etcdPeerURL,
 	)
 	if err != nil {
 		return err
