@@ -39,6 +39,14 @@ func Retry(ctx context.Context, attempt func() error) error {
 	}
 }
 
+// RetryAfter returns how long the server has asked to be left alone, or 0. client-go waits
+// that out for every request but a watch. It is bounded, so that one reply cannot end a watch for good.
+func RetryAfter(err error) time.Duration {
+	const longest = time.Minute
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return min(time.Duration(seconds)*time.Second, longest)
+}
+
 // Poll calls done, quickly at first, until it returns true or an error, or the
 // timeout has passed, and reports whether done was satisfied. It leaves the server
 // at least as long to rest as each call took. Unlike a deadline on ctx, the timeout

@@ -29,7 +29,8 @@ type WatchEvent struct {
 }
 
 // Watch streams every change after a resourceVersion, until ctx ends or the server
-// ends it. A connection that is merely cut off gives no error.
+// ends it. A connection that is merely cut off gives no error. It is tried once,
+// so that the caller can report a failure while it waits for RetryAfter.
 func (c *Client) Watch(ctx context.Context, q Query, after string, timeout time.Duration) (iter.Seq2[WatchEvent, error], error) {
 	if err := checkNames(q.Namespace); err != nil {
 		return nil, err

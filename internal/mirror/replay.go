@@ -19,6 +19,8 @@ const (
 	maxReplayed = 20_000
 	// maxReplayWatches allows for a cache that moves on, and for watches that end early.
 	maxReplayWatches = 8
+	// maxReplayDelay bounds a replay's waits for Retry-After. It is the most that a starting watch cache asks for at once.
+	maxReplayDelay = 30 * time.Second
 )
 
 // Version is an object as one write left it.
@@ -45,11 +47,13 @@ var ErrNotKept = errors.New("the API server keeps none")
 // never says that it has sent all, so with lingers it listens a second longer, for deletions.
 func ReplayUpTo(ctx context.Context, client *cluster.Client, q cluster.Query, newest uint64, lingers bool) (Replay, error) {
 	r := Replay{From: 1}
+	delayLeft := maxReplayDelay
 	for position, watches := r.From, 0; watches < maxReplayWatches; watches++ {
 		if position >= newest && !lingers {
 			return r, nil
 		}
-		err := r.receive(ctx, client, q, &position, func() bool { return position >= newest && !lingers })
+		isDone := func() bool { return position >= newest && !lingers }
+		err := retryAsAsked(ctx, &delayLeft, func() error { return r.receive(ctx, client, q, &position, isDone) })
 		switch {
 		case err == nil && position >= newest:
 			return r, nil
@@ -70,6 +74,24 @@ func ReplayUpTo(ctx context.Context, client *cluster.Client, q cluster.Query, ne
 		r, position = Replay{From: start}, start
 	}
 	return Replay{}, errors.New("the API server drops them faster than they can be read")
+}
+
+// retryAsAsked runs attempt again after each Retry-After, and takes the waits from delayLeft.
+// It returns the server's error at once if a wait would outlast that or ctx.
+func retryAsAsked(ctx context.Context, delayLeft *time.Duration, attempt func() error) error {
+	for {
+		err := attempt()
+		delay := cluster.RetryAfter(err)
+		deadline, hasDeadline := ctx.Deadline()
+		outlastsContext := hasDeadline && delay >= time.Until(deadline)
+		if delay == 0 || delay > *delayLeft || outlastsContext {
+			return err
+		}
+		*delayLeft -= delay
+		if !cluster.Sleep(ctx, delay) {
+			return err
+		}
+	}
 }
 
 func (r *Replay) receive(ctx context.Context, client *cluster.Client, q cluster.Query, position *uint64, isDone func() bool) error {

@@ -16,7 +16,7 @@ import (
 
 const (
 	// A stream is tried again after retryEvery, or after recheckEvery once the server
-	// has turned it down more often than one that is starting up would.
+	// has turned it down more often than one that is starting up would. A longer Retry-After overrules both.
 	retryEvery, recheckEvery = time.Second, 5 * time.Second
 	quickRetries             = 5
 	// watchTimeout has the server end a watch, in case it is stuck.
@@ -65,7 +65,7 @@ func (m *Mirror) follow(ctx context.Context, s *stream) {
 		if s.health() == notServed || failures > quickRetries && !cluster.IsFatal(err) {
 			pause = recheckEvery
 		}
-		cluster.Sleep(ctx, pause-time.Since(began))
+		cluster.Sleep(ctx, max(pause-time.Since(began), cluster.RetryAfter(err)))
 	}
 }
 
@@ -170,6 +170,8 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	case err == nil || ctx.Err() != nil:
 	case cannotResume(err):
 		m.expire(s, err)
+	case cluster.RetryAfter(err) > 0:
+		return err
 	case s.broken < tolerated:
 		s.broken++
 	default:

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
@@ -124,6 +126,82 @@ func TestOnlyAnInterruptedWatchCostsAList(t *testing.T) {
 		server := serve(t, test.replies, followDeployments)
 		if diff := cmp.Diff(test.want, strings.Join(server.verbs, " ")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+// pauses returns the time between each watch and the next.
+func (s *scriptedServer) pauses() (pauses []time.Duration) {
+	for i := 1; i < len(s.watched); i++ {
+		pauses = append(pauses, s.watched[i].Sub(s.watched[i-1]))
+	}
+	return pauses
+}
+
+// shedsLoad answers as flow control does, with a header and no Status.
+func shedsLoad(retryAfter int) watchReply {
+	return func(*http.Request) *http.Response {
+		reply := response(http.StatusTooManyRequests, strings.NewReader("Too many requests, please try again later."))
+		reply.Header.Set("Content-Type", "text/plain")
+		reply.Header.Set("Retry-After", strconv.Itoa(retryAfter))
+		return reply
+	}
+}
+
+func TestAStreamWaitsForRetryAfter(t *testing.T) {
+	for name, test := range map[string]struct {
+		reply watchReply
+		want  time.Duration
+	}{
+		"not asked to":     {refuses(http.StatusTooManyRequests, 0), retryEvery},
+		"in a Status":      {refuses(http.StatusTooManyRequests, 30), 30 * time.Second},
+		"in a header":      {shedsLoad(8), 8 * time.Second},
+		"in an event":      {sendsError(http.StatusTooManyRequests, 12), 12 * time.Second},
+		"beyond the bound": {refuses(http.StatusServiceUnavailable, 86400), time.Minute},
+	} {
+		server := serve(t, []watchReply{test.reply}, followDeployments)
+		if diff := cmp.Diff([]time.Duration{test.want}, server.pauses()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestAReplayWaitsForRetryAfter(t *testing.T) {
+	const event = `{"type":"ADDED","object":{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"web","resourceVersion":"50"}}}`
+	delivers := func(*http.Request) *http.Response { return response(http.StatusOK, strings.NewReader(event)) }
+	for name, test := range map[string]struct {
+		replies []watchReply
+		timeout time.Duration
+		pauses  []time.Duration
+		givesUp bool
+	}{
+		"until it is served": {
+			replies: []watchReply{shedsLoad(2), sendsError(http.StatusTooManyRequests, 28), delivers},
+			timeout: time.Hour, pauses: []time.Duration{2 * time.Second, 28 * time.Second},
+		},
+		"not beyond its bound": {
+			replies: []watchReply{shedsLoad(20), shedsLoad(20), delivers},
+			timeout: time.Hour, pauses: []time.Duration{20 * time.Second}, givesUp: true,
+		},
+		"not beyond its deadline": {
+			replies: []watchReply{shedsLoad(5), delivers},
+			timeout: 3 * time.Second, givesUp: true,
+		},
+	} {
+		var replay Replay
+		var err error
+		server := serve(t, test.replies, func(ctx context.Context, client *cluster.Client) {
+			ctx, cancel := context.WithTimeout(ctx, test.timeout)
+			defer cancel()
+			replay, err = ReplayUpTo(ctx, client, cluster.Query{Kind: workload.Deployment}, 50, false)
+		})
+		if diff := cmp.Diff(test.pauses, server.pauses()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+		gaveUp := apierrors.IsTooManyRequests(err) && !errors.Is(err, context.DeadlineExceeded)
+		replayed := err == nil && len(replay.Versions) == 1
+		if gaveUp != test.givesUp || replayed == test.givesUp {
+			t.Errorf("%s: got %d versions and the error %v", name, len(replay.Versions), err)
 		}
 	}
 }

@@ -214,3 +214,19 @@ func TestAnIntentHasItsAuthor(t *testing.T) {
 	user.Do("set web --intent oncall --at-least 5").WantExit(0)
 	rig.WantEqual(t, "author", ns.ServiceScale("web").Spec.Intents["oncall"].Author, "")
 }
+
+func TestHistoryWaitsForAWatchCacheThatIsStarting(t *testing.T) {
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 1)
+	resize(ns, "pipeline", 2)
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("watch", "deployments").First(1), faultproxy.FailRetryAfter(http.StatusTooManyRequests, 1))
+
+	result := user.Do("history -o json")
+
+	got := strings.Join(counts(entriesOf(t, result), managerOf), ", ")
+	rig.WantEqual(t, "changes", got, "Created ?->1 Recorded test, Scaled 1->2 Recorded pipeline")
+	if strings.Contains(result.Stdout+result.Stderr, "could not be replayed") {
+		t.Errorf("it gave up:\n%s", result)
+	}
+}
