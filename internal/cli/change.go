@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/action"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
@@ -64,6 +65,9 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	var refs []workload.Ref
 	var leftOut []string
 	for _, ref := range inv.Selected() {
+		if !named && isLeftToItsRollout(inv, ref) {
+			continue
+		}
 		if !named && !r.covers(inv, ref) {
 			leftOut = append(leftOut, r.scope.nameOf(snapshot.Ref(ref)))
 			continue
@@ -107,6 +111,17 @@ func skippingUnadopted(op action.Op) action.Op {
 		}
 		return change
 	}
+}
+
+// isLeftToItsRollout reports whether a Deployment only lends its template to a Rollout that is
+// selected too. The command then reaches the pods, so there is nothing to do or to warn of.
+func isLeftToItsRollout(inv *inventory.Inventory, ref workload.Ref) bool {
+	rollout := inv.RolloutUsing(ref)
+	if rollout == nil {
+		return false
+	}
+	isOrWasAdopted := inv.ServiceScale(ref) != nil || plan.HasLeftovers(inv, ref)
+	return !isOrWasAdopted && slices.Contains(inv.Selected(), rollout.Ref)
 }
 
 // covers is true too when ServiceScales could not be read, so that the workload

@@ -69,10 +69,7 @@ func unmetBudgets(inv, policies *inventory.Inventory, resizes []Resize) (obstacl
 		var pods int64
 		var shrinking []workload.Ref
 		for w := range inv.TemplatesMatching(budget.Namespace, budget.Selector) {
-			for _, w := range []*workload.Workload{w, inv.RolloutUsing(w.Ref)} {
-				if w == nil {
-					continue
-				}
+			for _, w := range append([]*workload.Workload{w}, inv.RolloutsReferencing(w.Ref)...) {
 				r, ok := planned[w.Ref]
 				if !ok {
 					r.From, r.To = w.Replicas, w.Replicas

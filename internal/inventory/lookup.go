@@ -45,16 +45,6 @@ func (inv *Inventory) ReplicaSets(owner *workload.Workload) []*workload.Workload
 	})
 }
 
-// RolloutUsing returns the Rollout that takes its template from a Deployment, or nil.
-func (inv *Inventory) RolloutUsing(deployment workload.Ref) *workload.Workload {
-	for _, object := range inv.attached[deployment] {
-		if w, ok := object.(*workload.Workload); ok && w.TemplateFrom != "" {
-			return w
-		}
-	}
-	return nil
-}
-
 // ServiceScales returns those that target a workload. The first is the one that acts.
 func (inv *Inventory) ServiceScales(target workload.Ref) []*workload.ServiceScale {
 	serviceScales := oldestFirst[*workload.ServiceScale](inv.attached[target])
@@ -199,12 +189,20 @@ func (inv *Inventory) WorkloadBehind(ref workload.Ref) workload.Ref {
 	return ref
 }
 
+// mayRun reports whether a pod can be a workload's. A Rollout often has the name and
+// the selector of the Deployment in its workloadRef, so only Argo's label tells their pods apart.
+func (inv *Inventory) mayRun(w *workload.Workload, pod *workload.Pod) bool {
+	belongsToRollout := len(inv.RolloutsReferencing(w.Ref)) > 0 && pod.Labels.Has(workload.RolloutHashLabel)
+	return !belongsToRollout && w.Selector().Matches(pod.Labels)
+}
+
 // runnerOf goes by name and selector where the pod's ReplicaSet was not read.
 func (inv *Inventory) runnerOf(pod *workload.Pod) workload.Ref {
 	owner := pod.Controller.Ref
 	if hash := strings.LastIndex(owner.Name, "-"); hash > 0 && workload.ReplicaSet.Matches(owner) && inv.objects[owner] == nil {
 		for _, kind := range workload.Kinds() {
-			if w := inv.Workload(kind.Ref(owner.Namespace, owner.Name[:hash])); w != nil && kind.HasReplicaSets && inv.RolloutUsing(w.Ref) == nil && w.Selector().Matches(pod.Labels) {
+			w := inv.Workload(kind.Ref(owner.Namespace, owner.Name[:hash]))
+			if w != nil && kind.HasReplicaSets && inv.mayRun(w, pod) {
 				return w.Ref
 			}
 		}

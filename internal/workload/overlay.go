@@ -38,6 +38,7 @@ func (w *Workload) WithManifest(manifest *Workload, file string) *Workload {
 	}
 	if manifest.Template.isKept() || manifest.TemplateFrom != "" {
 		merged.Template, merged.TemplateFrom = manifest.Template, manifest.TemplateFrom
+		merged.ScaleDown = manifest.ScaleDown
 	}
 	// The resize may come before the apply or after it.
 	merged.DeletesClaims = w.DeletesClaims || manifest.DeletesClaims

@@ -81,14 +81,24 @@ func (w *Workload) WhyHalted() string {
 	return ""
 }
 
+// ScalesTemplateSource reports whether Argo Rollouts writes the count of the Deployment in a
+// Rollout's workloadRef. It does so only if scaleDown asks for it, and only in revision 1.
+func (w *Workload) ScalesTemplateSource() bool {
+	asksForIt := w.ScaleDown == "onsuccess" || w.ScaleDown == "progressively"
+	// A Rollout that Argo has not seen yet has no revision, and will get the first.
+	revision := w.Annotations[rolloutRevisionAnnotation]
+	return asksForIt && (revision == "" || revision == "1")
+}
+
 type rolloutSpec struct {
 	commonSpec
 	Paused                  bool        `json:"paused"`
 	RestartAt               lenientTime `json:"restartAt"`
 	ProgressDeadlineSeconds *int32      `json:"progressDeadlineSeconds"`
 	WorkloadRef             struct {
-		Kind string `json:"kind"`
-		Name string `json:"name"`
+		Kind      string `json:"kind"`
+		Name      string `json:"name"`
+		ScaleDown string `json:"scaleDown"`
 	} `json:"workloadRef"`
 	Strategy struct {
 		BlueGreen *struct{} `json:"blueGreen"`
@@ -158,6 +168,7 @@ func decodeRollout(in Encoded) (Object, error) {
 	w.Rollout = newRolloutState(&e.Spec, &e.Status)
 	if e.Spec.WorkloadRef.Kind == Deployment.Name {
 		w.TemplateFrom = e.Spec.WorkloadRef.Name
+		w.ScaleDown = e.Spec.WorkloadRef.ScaleDown
 	}
 	if e.Status.Selector != "" {
 		w.Scale = &autoscalingv1.ScaleStatus{Replicas: e.Status.HPAReplicas, Selector: e.Status.Selector}

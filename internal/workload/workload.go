@@ -66,6 +66,8 @@ type Workload struct {
 	Ordinals *Ordinals
 	// TemplateFrom names the Deployment that a Rollout takes its template from.
 	TemplateFrom string
+	// ScaleDown is that Rollout's workloadRef.scaleDown.
+	ScaleDown string
 	// Overlay is set in a review of files that hold both the workload and its manifest.
 	Overlay *Overlay
 }

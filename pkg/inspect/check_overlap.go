@@ -47,8 +47,9 @@ func checkOverlap(e *examination) {
 // sharesPodsOnPurpose is true of the workload itself, of its owner, between a
 // Rollout and the Deployment whose template it uses, of Kruise Rollouts' canaries, and of Argo's experiments.
 func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
-	w, rollout := e.workload, e.inv.RolloutUsing(e.ref)
-	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || rollout != nil && rollout.Ref == other ||
+	w := e.workload
+	usesItsTemplate := slices.ContainsFunc(e.inv.RolloutsReferencing(e.ref), func(rollout *workload.Workload) bool { return rollout.Ref == other })
+	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || usesItsTemplate ||
 		other == w.TemplateSource() || party.SharesKruiseRelease(w, other, e.inv.Workload(other)) ||
 		party.IsArgoExperiment(w) || party.IsArgoExperiment(e.inv.Workload(other))
 }

@@ -82,8 +82,10 @@ func (e *examination) aboutUpdate() string {
 		return "; Argo Rollouts is still resizing its ReplicaSets"
 	case len(r.PauseReasons) > 0:
 		return "; its update waits at " + text.List(r.PauseReasons) + ", where it still scales"
-	case w.TemplateFrom != "":
+	case w.ScalesTemplateSource():
 		return "; it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts may hold at 0"
+	case w.TemplateFrom != "":
+		return "; it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts does not scale"
 	}
 	return ""
 }

@@ -54,10 +54,11 @@ func (e *examination) parties() []Party {
 		parties = append(parties, p)
 	}
 	if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
-		parties = append(parties, Party{
-			Name: "Rollout " + rollout.Name, Role: RoleOwner,
-			Detail: fmt.Sprintf("runs %d pods from this template, and may hold this at 0", rollout.Replicas),
-		})
+		detail := fmt.Sprintf("runs %d pods from this template", rollout.Replicas)
+		if rollout.ScalesTemplateSource() {
+			detail += ", and may hold this at 0"
+		}
+		parties = append(parties, Party{Name: "Rollout " + rollout.Name, Role: RoleOwner, Detail: detail})
 	}
 	return parties
 }
