@@ -17,6 +17,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/version"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -44,7 +45,7 @@ func (a *app) connect(context string) (c connection, err error) {
 	flags, loader := a.kube, a.kube.ToRawKubeConfigLoader()
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return c, fmt.Errorf("cannot read the kubeconfig: %w", err)
+		return c, unreadableKubeconfig(err)
 	}
 	if context != "" {
 		flags = a.flagsFor(context)
@@ -60,11 +61,11 @@ func (a *app) connect(context string) (c connection, err error) {
 	if errors.Is(err, rest.ErrNotInCluster) {
 		return c, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
 	} else if err != nil {
-		return c, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return c, unusableKubeconfig(err)
 	}
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return c, fmt.Errorf("cannot use the kubeconfig: %w", err)
+		return c, unusableKubeconfig(err)
 	}
 	config = rest.CopyConfig(config)
 	config.UserAgent, config.WarningHandler = version.Get().UserAgent(), a.console
@@ -143,7 +144,7 @@ func overridesOf(flags *genericclioptions.ConfigFlags) *clientcmd.ConfigOverride
 func pasteFlags(flags *genericclioptions.ConfigFlags) []string {
 	var words []string
 	for _, flag := range [][2]string{
-		{"--kubeconfig", *flags.KubeConfig}, {"--context", *flags.Context}, {"--cluster", *flags.ClusterName}, {"--server", *flags.APIServer},
+		{"--kubeconfig", *flags.KubeConfig}, {"--context", *flags.Context}, {"--cluster", *flags.ClusterName}, {"--server", text.Server(*flags.APIServer)},
 	} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)
@@ -160,7 +161,7 @@ func (a *app) matchContexts(patterns []string) ([]string, error) {
 	}
 	raw, err := a.kube.ToRawKubeConfigLoader().RawConfig()
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+		return nil, unreadableKubeconfig(err)
 	}
 	var matched []string
 	for _, pattern := range patterns {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"sync"
 	"time"
@@ -21,6 +22,7 @@ import (
 	clienttransport "k8s.io/client-go/transport"
 
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 const (
@@ -52,8 +54,12 @@ type Client struct {
 func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTMapper, error)) (*Client, error) {
 	origin.Live = true
 	c := &Client{controllers: &recentControllers{answers: cache.NewExpiring()}, caller: &caller{}, origin: origin, clock: &serverClock{}}
-	if err := c.connect(config); err != nil {
-		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", config.Host, err)
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, errBadServer
+	}
+	if err := c.connect(config, server); err != nil {
+		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", text.Server(config.Host), err)
 	}
 	if mapper == nil {
 		mapper = c.discoverMapper
@@ -62,13 +68,12 @@ func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTM
 	return c, nil
 }
 
-func (c *Client) connect(given *rest.Config) error {
+// address returns the server's address for a message, without any credentials in it.
+func (c *Client) address() string { return text.Server(c.config.Host) }
+
+func (c *Client) connect(given *rest.Config, server *url.URL) error {
 	config := rest.CopyConfig(given)
 	config.UserAgent = cmp.Or(config.UserAgent, rest.DefaultKubernetesUserAgent())
-	server, _, err := rest.DefaultServerUrlFor(config)
-	if err != nil {
-		return err
-	}
 	guard := transport{silence: cmp.Or(config.Timeout, DefaultSilence), clock: c.clock}
 	if config.Timeout == 0 {
 		guard.livez = new(*server)

@@ -20,6 +20,9 @@ var ErrNotServed = errors.New("the cluster does not serve this kind")
 // ErrReplaced means that the object was deleted and made again under its name.
 var ErrReplaced = errors.New("it was deleted and created again; run the command again to act on the new one")
 
+// errBadServer stands for client-go's error, which quotes the address with any password in it.
+var errBadServer = errors.New("cannot use the connection settings: server must be a URL or a host:port pair")
+
 // UnreachableError means that no answer came. A write may have landed all the same.
 type UnreachableError struct {
 	Host string
@@ -52,9 +55,9 @@ func (c *Client) Explain(ctx context.Context, err error) error {
 		return ctx.Err()
 	case apierrors.IsUnauthorized(err) && c.login != nil:
 		return fmt.Errorf("the cluster at %s did not accept your credentials from plugin %s (%w); log in again, and check with: %s",
-			c.config.Host, c.login.plugin.command, err, c.login.check())
+			c.address(), c.login.plugin.command, err, c.login.check())
 	case apierrors.IsUnauthorized(err):
-		return fmt.Errorf("the cluster at %s did not accept your credentials (%w); log in again", c.config.Host, err)
+		return fmt.Errorf("the cluster at %s did not accept your credentials (%w); log in again", c.address(), err)
 	case isStatus:
 		return err
 	}
@@ -65,7 +68,7 @@ func (c *Client) Explain(ctx context.Context, err error) error {
 	} else if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	return &UnreachableError{Host: c.config.Host, Err: err}
+	return &UnreachableError{Host: c.address(), Err: err}
 }
 
 // IsFatal reports whether no other request to the cluster will fare better.

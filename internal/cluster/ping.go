@@ -33,7 +33,7 @@ func (c *Client) Ping(ctx context.Context, within time.Duration) error {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		// Otherwise the next request would be sent down the same dead connection.
 		utilnet.CloseIdleConnectionsFor(c.rest.Client.Transport)
-		return &UnreachableError{Host: c.config.Host, Err: errors.New(silenceError{silence: within}.Error())}
+		return &UnreachableError{Host: c.address(), Err: errors.New(silenceError{silence: within}.Error())}
 	}
 	return err
 }

@@ -93,7 +93,7 @@ func (m *Manifests) add(object workload.Object, data []byte) error {
 			m.LeftOut = append(m.LeftOut, o.Target)
 		}
 		if o.Is(workload.HPAKind) && o.Max < max(o.Min, 1) {
-			return fmt.Errorf("%s: spec.maxReplicas must be set, to %d or more", ref, max(o.Min, 1))
+			return fmt.Errorf("%s: spec.maxReplicas must be set, to at least 1 and at least spec.minReplicas", ref)
 		}
 	case *workload.Workload:
 		if o.Replicas < 0 {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // checker applies the limits, and rejects YAML that seldom means what its writer does.
@@ -63,7 +65,7 @@ func (c *checker) checkKeys(mapping *yaml.Node) error {
 		case key.Value == "apiVersion", key.Value == "kind":
 			return atf(line, `duplicate key %q, first at line %d; put a line of "---" between documents`, key.Value, c.fileLine(first[0].Line))
 		case !sameText(first[1], pair[1]):
-			return atf(line, "duplicate key %.60q, first at line %d; remove one", key.Value, c.fileLine(first[0].Line))
+			return atf(line, "duplicate key %q, first at line %d; remove one", text.Field(key.Value), c.fileLine(first[0].Line))
 		}
 	}
 	return nil
@@ -83,7 +85,7 @@ func (c *checker) checkScalar(n *yaml.Node) error {
 	case c.strict && (atMark || n.Style&yaml.TaggedStyle != 0):
 		return atf(line, `YAML takes a value that starts with "!" for a tag; put it in quotes`)
 	case c.strict && (n.Tag == "!!int" || n.Tag == "!!float") && len(digits) > 1 && digits[0] == '0' && digits[1] != '.':
-		return atf(line, "YAML does not read %.40s as a decimal number; leave out the leading zero, or put text in quotes", n.Value)
+		return atf(line, "YAML does not read a number with a leading zero as decimal; leave out the zero, or put text in quotes")
 	}
 	return nil
 }

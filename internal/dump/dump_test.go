@@ -103,10 +103,10 @@ func TestReadRefuses(t *testing.T) {
 	for _, tc := range []struct{ name, text, want string }{
 		{"nothing", "", "f: no Kubernetes objects: it is empty; make a dump with"},
 		{"only comments", "# a\n---\n", "it is empty"},
-		{"Status", `{"kind":"Status","apiVersion":"v1","message":"denied"}`, `f:1: found the API server's error "denied"`},
+		{"Status", `{"kind":"Status","apiVersion":"v1","message":"denied","code":403}`, `f:1: found an error of the API server (Forbidden)`},
 		{"other data", `{"name":"x"}`, "found data without apiVersion and kind"},
 		{"stray document", podYAML + "---\nspec: {}\n", "f:6: expected a Kubernetes object"},
-		{"no apiVersion", "kind: Pod\nmetadata: {}\n", `f:1: expected a Kubernetes object but found a "Pod" without "apiVersion"`},
+		{"no apiVersion", "kind: Pod\nmetadata: {}\n", `f:1: expected a Kubernetes object but found data without "apiVersion"`},
 		{"untyped item", "kind: List\nitems:\n- a: b\n", "f:3: expected a Kubernetes object"},
 		{"items twice", `{"kind":"List","items":[],"items":[]}`, `f:1: this list repeats`},
 		{"misspelt items", "kind: List\nitem: []\n", `has no "items"`},
@@ -117,7 +117,7 @@ func TestReadRefuses(t *testing.T) {
 		{"large YAML duplicate in item", large + "  kind: Pod\nkind: List\n", after(1) + `duplicate key "kind"`},
 		{"large YAML duplicate after items", large + "kind: List\napiVersion: v1\n", after(2) + `duplicate key "apiVersion", first at line 1`},
 		{"large YAML joined", large + "kind: List\n" + large, `put a line of "---"`},
-		{"large YAML shared anchor", strings.Replace(large, "name: a", "name: &n a", 1) + "  x: *n\nkind: List\n", after(1) + `"  x: …" is not valid YAML or JSON (items can share anchors only in a list within the limit of 512 KiB)`},
+		{"large YAML shared anchor", strings.Replace(large, "name: a", "name: &n a", 1) + "  x: *n\nkind: List\n", after(1) + `this line is not valid YAML or JSON (items can share anchors only in a list within the limit of 512 KiB)`},
 		{"logs cut", podJSON + "\n==== START logs for c ====\nx\n", "f:2: these container logs never end"},
 		{"gzip cut", strings.TrimSuffix(gzipped(podYAML), "\x00"), "cut short"},
 		{"duplicate key", "# c\n" + podYAML + "  name: b\n", `f:6: duplicate key "name", first at line 5`},
@@ -143,7 +143,7 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
-func TestSyntaxErrorsQuoteTheOffendingLine(t *testing.T) {
+func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 	const (
 		prompt = "$ kubectl get pods -o yaml"
 		secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, uid: u}\ndata:\n  password: hunter2\n"
@@ -153,41 +153,69 @@ func TestSyntaxErrorsQuoteTheOffendingLine(t *testing.T) {
 	for _, tc := range []struct {
 		name, text string
 		line       int
-		quote      string
+		cause      string
 	}{
-		{"YAML under a prompt", prompt + "\n" + podYAML, 1, prompt},
-		{"JSON under a prompt", prompt + "\n{\n  \"kind\": \"Pod\"\n}\n", 1, prompt},
-		{"documents under a prompt", prompt + "\n---\n" + podYAML, 1, prompt},
-		{"prompt in brackets", "[me@host ~]" + prompt + "\n" + podYAML, 1, "[me@host ~]" + prompt},
-		{"prompt after a Secret", secret + "me@host:~$ \n", 6, "me@host:~$"},
-		{"prompt after JSON", podJSON + "\nme@host:~$ \n", 2, "me@host:~$"},
-		{"prompt after a large list", "apiVersion: v1\nitems:\n" + strings.Repeat(podItem, count) + "kind: List\n$\n", 4*count + 4, "$"},
-		{"table", "NAME   READY\nweb    1/1\n", 1, "NAME   READY"},
-		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", 1, "Error from server (Forbidden): \x1b[0m: no"},
-		{"Markdown fence", "```yaml\n" + podYAML + "```\n", 1, "```yaml"},
-		{"UTF-16 without a mark", "a\x00:\x00\n\x00", 1, "a\x00:\x00"},
-		{"long line", strings.Repeat("x", 1000), 1, strings.Repeat("x", 80) + "…"},
-		{"non-breaking space", "a:\u00a0b\nc: d\n", 1, "a:\u00a0…"},
-		{"tab", secret + "\ttoken: hunter2\n", 6, "\ttoken: …"},
-		{"bad indentation", secret + " token: hunter2\n", 6, " token: …"},
-		{"open quote", secret + "  token: \"hunter2\nc: d\n", 6, "  token: …"},
-		{"open quote that a Secret closes", "a: \"b\nc: |\n  token=\"hunter2\"\n", 3, "  token…"},
-		{"Latin-1", secret + "  token: hunter2\xe9 x\n", 6, "  token: …"},
-		{"JSON without a comma", "{\n\"a\": 1\n\"token\": \"hunter2\"}", 3, `"token":…`},
-		{"compact JSON", `{"data":{"token":"hunter2"} "kind":"Secret"}`, 1, `{"data":…`},
-		{"large JSON", `{"apiVersion":"v1","items":[` + strings.Repeat(podJSON+",\n", count) + "{\n\"a\" 1}]}", count + 2, `"a" 1}]}`},
+		{"YAML under a prompt", prompt + "\n" + podYAML, 1, "shell prompt"},
+		{"JSON under a prompt", prompt + "\n{\n  \"kind\": \"Pod\"\n}\n", 1, "shell prompt"},
+		{"documents under a prompt", prompt + "\n---\n" + podYAML, 1, "shell prompt"},
+		{"prompt in brackets", "[me@host ~]" + prompt + "\n" + podYAML, 1, "shell prompt"},
+		{"prompt after a Secret", secret + "me@host:~$ \n", 6, "shell prompt"},
+		{"prompt after JSON", podJSON + "\nme@host:~$ \n", 2, "shell prompt"},
+		{"prompt after a large list", "apiVersion: v1\nitems:\n" + strings.Repeat(podItem, count) + "kind: List\n$\n", 4*count + 4, "shell prompt"},
+		{"table", "NAME   READY\nweb    1/1\n", 1, "kubectl's table"},
+		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", 1, "message of kubectl's"},
+		{"Markdown fence", "```yaml\n" + podYAML + "```\n", 1, "Markdown fence"},
+		{"UTF-16 without a mark", "a\x00:\x00\n\x00", 1, "UTF-16"},
+		{"long line", strings.Repeat("x", 1000), 1, "belongs to no map"},
+		{"non-breaking space", "a:\u00a0b\nc: d\n", 1, "non-breaking space"},
+		{"tab", secret + "\ttoken: hunter2\n", 6, "tab character"},
+		{"bad indentation", secret + " token: hunter2\n", 6, "expected key"},
+		{"open quote", secret + "  token: \"hunter2\nc: d\n", 6, "end of stream"},
+		{"open quote that a Secret closes", "a: \"b\nc: |\n  token=\"hunter2\"\n", 3, "expected key"},
+		{"Latin-1", secret + "  token: hunter2\xe9 x\n", 6, "UTF-8"},
+		{"JSON without a comma", "{\n\"a\": 1\n\"token\": \"hunter2\"}", 3, "after object value (expecting ',' or '}')"},
+		{"compact JSON", `{"data":{"token":"hunter2"} "kind":"Secret"}`, 1, "after object value"},
+		{"large JSON", `{"apiVersion":"v1","items":[` + strings.Repeat(podJSON+",\n", count) + "{\n\"a\" 1}]}", count + 2, "after object name"},
 		// kubectl's parser stops before these, and says nothing.
-		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "{a: …"},
-		{"text after an indented document", indented + "spec: {}\n", 6, "spec: …"},
-		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "kind: …"},
-		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", MaxWholeDocument)+"\n", 2) + " c: d\n", 4, " c: …"},
+		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "belongs to no map"},
+		{"text after an indented document", indented + "spec: {}\n", 6, "belongs to no map"},
+		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "belongs to no map"},
+		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", MaxWholeDocument)+"\n", 2) + " c: d\n", 4, "expected key"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			want := fmt.Sprintf("f:%d: %q is not valid YAML or JSON (", tc.line, tc.quote)
-			if _, err := read(tc.text); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
-				t.Errorf("got %v; want %s", err, want)
+			_, err := read(tc.text)
+			start := fmt.Sprintf("f:%d: this line is not valid YAML or JSON (", tc.line)
+			got := fmt.Sprint(err)
+			if !strings.HasPrefix(got, start) || !strings.Contains(got, tc.cause) || strings.Contains(got, "hunter2") {
+				t.Errorf("got %s; want %s and %s", got, start, tc.cause)
 			}
 		})
+	}
+}
+
+func TestErrorsQuoteNoValue(t *testing.T) {
+	for name, tc := range map[string]struct{ text, want string }{
+		"an environment file":     {"DB_PASSWORD=hunter2\nDB_USER=app\n", "f:1: this line is not valid YAML or JSON (it looks like a line of an environment file)"},
+		"a PEM key":               {"-----BEGIN hunter2-----\nhunter2\n", "PEM key"},
+		"a bare token":            {"hunter2\n", "f:1: this line"},
+		"a URL":                   {"https://app:hunter2@db\n", "f:1: this line"},
+		"a wrapped value":         {podYAML + "a: b\nhunter2\nc: d\n", "f:6: this line"},
+		"an alias":                {podYAML + "a: *hunter2\n", "f:5: this line is not valid YAML or JSON (an alias has no anchor"},
+		"a tag":                   {podYAML + "a: !!int hunter2\n", "f:5: cannot convert this YAML to JSON: a value does not fit its tag"},
+		"a null key":              {podYAML + "~: hunter2\n", "f:5: cannot convert this YAML to JSON: a key is null"},
+		"a merge of text":         {podYAML + "<<: hunter2\n", `f:5: cannot convert this YAML to JSON: "<<" takes a map`},
+		"infinity":                {podYAML + "a: .inf\n", "f:5: cannot convert this YAML to JSON: a number is not finite"},
+		"a value as a key, twice": {"A=hunter2: a\nA=hunter2: b\n", "f:2: duplicate key"},
+		"a JSON array":            {`["hunter2" "x"]`, "after array element"},
+		"a JSON escape":           {`{"a": "\uhunter2"}`, "(unexpected text in string)"},
+		"a saved error":           {`{"apiVersion":"v1","kind":"Status","message":"hunter2"}`, "an error of the API server"},
+		"a kind":                  {"kind: hunter2\n", `without "apiVersion"`},
+	} {
+		_, err := read(tc.text)
+		got := fmt.Sprint(err)
+		if !strings.Contains(got, tc.want) || strings.Contains(got, "hunt") {
+			t.Errorf("%s: got %s; want %s and no value", name, got, tc.want)
+		}
 	}
 }
 

@@ -1,11 +1,8 @@
 package dump
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 )
 
 const (
@@ -44,24 +41,4 @@ func atf(line int, format string, args ...any) error { return at(line, fmt.Error
 
 func notAnObject(line int, what string) error {
 	return atf(line, "expected a Kubernetes object but found %s; correct or remove it", what)
-}
-
-// syntaxError quotes the line that starts text. A Secret's value follows a key or
-// is indented, so the quote ends at a key, or at the first word of an indented line.
-func syntaxError(line int, text []byte, cause string) error {
-	const longest = 80
-	if strings.Contains(cause, "max depth") {
-		return at(line, errTooDeep)
-	}
-	text, _, _ = bytes.Cut(text, []byte{'\n'})
-	text = bytes.TrimRight(text, whitespace)
-	shown := text[:min(len(text), longest)]
-	if key := regexp.MustCompile(`^\W*[\w./-]+(["'] *:| *:[\s\x{a0}])|^\s\W*[\w./-]*`).Find(shown); key != nil {
-		shown = key
-	}
-	quote := string(shown)
-	if len(shown) < len(text) {
-		quote += "…"
-	}
-	return atf(line, "%q is %w (%.120s); correct or remove this line", quote, errSyntax, cause)
 }

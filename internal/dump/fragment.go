@@ -3,18 +3,13 @@ package dump
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"sort"
-	"strings"
 	"unicode"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
-
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // fragment is YAML that parses by itself: a document, or an item of a large list.
@@ -73,7 +68,7 @@ func (f fragment) toJSON() ([]byte, error) {
 	// Not strict, which also rejects a key that overrides one from "<<".
 	data, err := yaml.YAMLToJSON(f.text)
 	if err != nil {
-		return nil, atf(f.line, "cannot convert this YAML to JSON: %.60s", text.Line(err.Error()))
+		return nil, f.conversionError(root)
 	}
 	return data, nil
 }
@@ -119,13 +114,8 @@ func (f fragment) locate(failure error) error {
 		}
 		return errors.Is(err, errStrayText) || err != nil && err.Error() == failure.Error()
 	})
-	problem := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(cause.Error(), "")
-	if f.isItem && strings.HasPrefix(problem, "unknown anchor") {
-		problem = fmt.Sprintf("items can share anchors only in a list within the limit of %d KiB", MaxWholeDocument>>10)
+	if isTooDeep(cause) {
+		return at(f.fileLine(i+1), errTooDeep)
 	}
-	// A Secret's value may have been wrapped onto a line of its own, or be taken for an alias.
-	if contains(f.text, "kind: Secret") && (strings.HasPrefix(problem, "unknown anchor") || regexp.MustCompile(`^\s*[^\s:]+\s*$`).Match(lines[i])) {
-		return atf(f.fileLine(i+1), "this line of a Secret is %w; correct or remove it", errSyntax)
-	}
-	return syntaxError(f.fileLine(i+1), lines[i], problem)
+	return syntaxError(f.fileLine(i+1), lines[i], describeYAMLSyntax(cause, f.isItem))
 }

@@ -150,5 +150,11 @@ func (j *jsonReader) locate(err error) error {
 		return at(j.source.line+countLines(text), errTruncated)
 	}
 	before := text[:min(max(int(syntax.ByteOffset)-j.taken, 0), len(text))]
-	return syntaxError(j.source.line+countLines(before), text[bytes.LastIndexByte(before, '\n')+1:], syntax.Err.Error())
+	line := j.source.line + countLines(before)
+	if isTooDeep(syntax.Err) {
+		return at(line, errTooDeep)
+	}
+	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	lineText, _, _ := bytes.Cut(text[lineStart:], []byte{'\n'})
+	return syntaxError(line, lineText, describeJSONSyntax(syntax.Err))
 }

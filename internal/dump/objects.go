@@ -1,11 +1,13 @@
 package dump
 
 import (
-	"fmt"
+	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 type typeMeta struct{ apiVersion, kind string }
@@ -57,15 +59,15 @@ func stringIn(member jsontext.Value) string {
 }
 
 // details decodes the fields that few objects are asked for.
-func (v value) details() (name, message string) {
+func (v value) details() (name string, code int) {
 	var object struct {
 		Metadata struct {
 			Name string `json:"name"`
 		} `json:"metadata"`
-		Message string `json:"message"`
+		Code int `json:"code"`
 	}
 	_ = json.Unmarshal(v.json, &object, lenient) // What is malformed counts as missing.
-	return object.Metadata.Name, object.Message
+	return object.Metadata.Name, object.Code
 }
 
 // isList tells a list from a custom resource such as an AllowList, which has a name.
@@ -104,8 +106,8 @@ func (r *reader) visit(v value, p place) error {
 		return r.visitOther(v, p)
 	case v.typeMeta == typeMeta{"v1", "Status"}:
 		// An error even in a directory, where it stands in for objects that are missing.
-		_, message := v.details()
-		return atf(v.line, "found the API server's error %.300q in place of objects; %s", message, howToDump)
+		_, code := v.details()
+		return atf(v.line, "found an error of the API server (%s) in place of objects; %s", cmp.Or(http.StatusText(code), "kind: Status"), howToDump)
 	case len(v.json) > MaxObjectSize:
 		return at(v.line, errTooLarge)
 	}
@@ -115,8 +117,10 @@ func (r *reader) visit(v value, p place) error {
 		return nil
 	}
 	// Items can share a line.
-	if name, _ := v.details(); name != "" && p.depth > 0 {
-		return atf(v.line, "item %.253q: %w", name, err)
+	name, _ := v.details()
+	isName := len(validation.IsDNS1123Subdomain(name)) == 0
+	if isName && p.depth > 0 {
+		return atf(v.line, "item %q: %w", name, err)
 	}
 	return at(v.line, err)
 }
@@ -147,7 +151,7 @@ func (r *reader) visitOther(v value, p place) error {
 	case v.isComplete():
 		what, v.hasMetadata = "a table from the API server", false
 	case v.kind != "":
-		what = fmt.Sprintf(`a %.60q without "apiVersion"`, v.kind)
+		what = `data without "apiVersion"`
 	case v.apiVersion != "":
 		what = `data without "kind"`
 	}

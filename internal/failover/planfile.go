@@ -80,9 +80,9 @@ func decodePlan(found dump.Object) (*Plan, error) {
 	var file planFile
 	switch err := workload.UnmarshalStrict(found.JSON, &file); {
 	case found.Kind != planKind:
-		return nil, fmt.Errorf("kind must be %s, not %.80q", planKind, found.Kind)
+		return nil, fmt.Errorf("kind must be %s", planKind)
 	case found.APIVersion != v1alpha1.APIVersion:
-		return nil, fmt.Errorf("apiVersion must be %s, not %.80q", v1alpha1.APIVersion, found.APIVersion)
+		return nil, fmt.Errorf("apiVersion must be %s", v1alpha1.APIVersion)
 	case err != nil:
 		return nil, err
 	case file.Metadata.Namespace != "":
@@ -92,8 +92,8 @@ func decodePlan(found dump.Object) (*Plan, error) {
 	case len(file.Spec.Tiers) > maxTiers:
 		return nil, fmt.Errorf("spec.tiers passes the limit of %d; join tiers with a selector such as 'tier in (0,1)'", maxTiers)
 	}
-	if err := CheckName(file.Metadata.Name); err != nil {
-		return nil, fmt.Errorf("metadata.name: %w", err)
+	if err := checkPlanName(file.Metadata.Name); err != nil {
+		return nil, err
 	}
 	plan := &Plan{Name: file.Metadata.Name}
 	for i, entry := range file.Spec.Tiers {
@@ -104,6 +104,17 @@ func decodePlan(found dump.Object) (*Plan, error) {
 		plan.Tiers = append(plan.Tiers, tier)
 	}
 	return plan, nil
+}
+
+// checkPlanName is CheckName for a name from a file, which its error does not quote.
+func checkPlanName(name string) error {
+	switch {
+	case name == "":
+		return errors.New("metadata.name: the name is missing; give one such as west-down")
+	case CheckName(name) != nil:
+		return fmt.Errorf("metadata.name is not valid: use 1 to %d lower-case letters, digits or '-', starting and ending with a letter or digit", maxNameLength)
+	}
+	return nil
 }
 
 // toTier's errors start with the name of the field.
@@ -123,11 +134,11 @@ func parsePercent(value jsontext.Value) (int32, error) {
 	isNumber := len(value) == 0 || workload.UnmarshalStrict(value, &percent) == nil
 	switch {
 	case !isNumber:
-		return 0, fmt.Errorf("percent must be a whole number such as 200, with no quotes or %% sign, not %.40s", value)
+		return 0, errors.New("percent must be a whole number such as 200, with no quotes or % sign")
 	case percent == nil:
 		return 0, errors.New("percent is missing; 0 stops the tier, 100 keeps it and 200 doubles it")
 	case *percent < 0 || *percent > maxPercent || *percent != math.Trunc(*percent):
-		return 0, fmt.Errorf("percent must be a whole number from 0 to %d, not %.40s; it is the new size, so 25 keeps a quarter", maxPercent, value)
+		return 0, fmt.Errorf("percent must be a whole number from 0 to %d; it is the new size, so 25 keeps a quarter", maxPercent)
 	}
 	return int32(*percent), nil
 }
@@ -141,7 +152,7 @@ func parseSelector(value jsontext.Value) (labels.Selector, error) {
 	selector, err := labels.Parse(written)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("selector %.80q is not a label selector, as %s is: %.200s", written, example, err.Error())
+		return nil, errors.New("selector is not a label selector; write one as for kubectl -l, such as " + example)
 	case selector.Empty():
 		return nil, errors.New("selector is missing or empty, which would match everything; give one such as " + example)
 	}
@@ -157,14 +168,14 @@ func parseKinds(words []string) ([]*workload.Kind, error) {
 		return nil, errors.New("kinds is empty, which would match nothing; list some or leave it out")
 	}
 	var kinds []*workload.Kind
-	for _, word := range words {
+	for i, word := range words {
 		kind := workload.KindCalled(word)
 		if !slices.Contains(workload.Kinds(), kind) {
 			var known []string
 			for _, kind := range workload.Kinds() {
 				known = append(known, kind.Name)
 			}
-			return nil, fmt.Errorf("kinds has %.80q; the kinds that can be scaled are %s", word, text.List(known))
+			return nil, fmt.Errorf("kinds.%d is not a kind that can be scaled; those are %s", i, text.List(known))
 		}
 		kinds = append(kinds, kind)
 	}

@@ -109,7 +109,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"percent sign":         {edit("200", "200%"), "spec.tiers.2.percent must be a whole number"},
 		"quoted percent":       {edit("200", `"200"`), "spec.tiers.2.percent must be a whole number"},
 		"fraction":             {edit("25", "0.25"), "spec.tiers.1.percent must be a whole number"},
-		"leading zero":         {edit("25", "025"), "025"},
+		"leading zero":         {edit("25", "025"), "plan.yaml:10: YAML does not read a number with a leading zero"},
 		"negative":             {edit("25", "-75"), "25 keeps a quarter"},
 		"past the limit":       {edit("200", "10001"), "from 0 to 10000"},
 		"no percent":           {edit("    percent: 25\n", ""), "spec.tiers.1.percent is missing"},
@@ -122,15 +122,15 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"blank selector":       {edit("tier=3", `" "`), "spec.tiers.1.selector is missing or empty"},
 		"null selector":        {edit("tier=3", ""), "spec.tiers.1.selector is missing or empty"},
 		"matchLabels":          {edit("tier=3", `{matchLabels: {tier: "3"}}`), "as for kubectl -l"},
-		"bad selector":         {edit("(0,1)", "(0,1"), `"tier in (0,1" is not a label selector`},
+		"bad selector":         {edit("(0,1)", "(0,1"), "spec.tiers.2.selector is not a label selector"},
 		"unquoted negation":    {edit("tier=3", "!exempt"), "quote"},
 		"unquoted negation, 2": {edit("tier=3", "!exempt, tier=3"), "quote"},
 		"unquoted negation, 3": {edit("tier=3", "! exempt"), "quote"},
-		"unquoted in braces":   {edit("selector: tier=3\n    percent: 25", "{selector: tier=3,team=a, percent: 25}"), "team=a"},
+		"unquoted in braces":   {edit("selector: tier=3\n    percent: 25", "{selector: tier=3,team=a, percent: 25}"), "spec.tiers.1 has an unknown field with no value"},
 		"curly quotes":         {edit(`"tier=4"`, "“tier=4”"), "quote"},
 		"tab":                  {edit("    percent: 25", "\tpercent: 25"), "tab"},
-		"unknown kinds":        {edit("25", "25\n    kinds: [DaemonSet]"), `kinds has "DaemonSet"`},
-		"ServiceScale kinds":   {edit("25", "25\n    kinds: [ServiceScale]"), `kinds has "ServiceScale"`},
+		"unknown kinds":        {edit("25", "25\n    kinds: [DaemonSet]"), "spec.tiers.1.kinds.0 is not a kind"},
+		"ServiceScale kinds":   {edit("25", "25\n    kinds: [ServiceScale]"), "spec.tiers.1.kinds.0 is not a kind"},
 		"empty kinds":          {edit("25", "25\n    kinds: []"), "kinds is empty"},
 		"kinds as a word":      {edit("25", "25\n    kinds: StatefulSet"), "spec.tiers.1.kinds must be a list"},
 		"no tiers":             {strings.Split(cleanPlan, "  tiers")[0], "spec.tiers is empty"},
@@ -155,6 +155,25 @@ func TestRefusalsNameTheCause(t *testing.T) {
 				t.Errorf("want the file's name and %q", c.want)
 			}
 		})
+	}
+}
+
+func TestRefusalsQuoteNoValue(t *testing.T) {
+	for _, content := range []string{
+		edit("FailoverPlan", "hunter2"),
+		edit("v1alpha1", "hunter2"),
+		edit("west-down", "_hunter2"),
+		edit("25", "hunter2"),
+		edit("25", "4711471"),
+		edit("25", "04711471"),
+		edit("tier=3", "a=b=hunter2"),
+		edit("25", "25\n    kinds: [hunter2]"),
+		edit("selector: tier=3\n    percent: 25", "{selector: a,hunter2, percent: 25}"),
+	} {
+		_, err := ReadPlan(t.Context(), "plan.yaml", strings.NewReader(content))
+		if err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "4711471") {
+			t.Errorf("got %v from:\n%s", err, content)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
 )
@@ -181,7 +182,9 @@ func parseEntry(line []byte) (*Entry, error) {
 	case !known:
 		return &Entry{Time: e.Time, Type: e.Type}, nil
 	case mistyped && field.Field != "":
-		return &e, fmt.Errorf("%s cannot be %s", field.Field, field.Value)
+		// After the JSON type, the decoder quotes a number.
+		jsonType, _, _ := strings.Cut(field.Value, " ")
+		return &e, fmt.Errorf("%s cannot be %s", field.Field, jsonType)
 	case err != nil:
 		return &e, errors.New("it must be an object, with times such as 2030-01-31T18:00:00.000Z")
 	case lacks != "":

@@ -231,7 +231,10 @@ func CheckNotMisspelt(in Encoded) error {
 	if e, err := unpack[spec, struct{}](in); err != nil || e.Metadata.UID != "" || e.Spec.TargetRef == nil && e.Spec.Intents == nil {
 		return nil
 	}
-	return fmt.Errorf("a ServiceScale has apiVersion %s and kind %s, not %q and %q", v1alpha1.APIVersion, v1alpha1.Kind, in.APIVersion, in.Kind)
+	if in.Kind != v1alpha1.Kind {
+		return fmt.Errorf("this looks like a ServiceScale, so its kind must be %s", v1alpha1.Kind)
+	}
+	return fmt.Errorf("a ServiceScale's apiVersion must be %s", v1alpha1.APIVersion)
 }
 
 // DescribeTarget spells a reference out, so that two that look alike can be told apart.
@@ -244,13 +247,13 @@ func DecodeManifest(apiVersion string, data []byte) (*v1alpha1.ServiceScale, err
 	var manifest v1alpha1.ServiceScale
 	switch err := UnmarshalStrict(data, &manifest); {
 	case apiVersion != v1alpha1.APIVersion:
-		return nil, fmt.Errorf("apiVersion must be %s, not %q", v1alpha1.APIVersion, apiVersion)
+		return nil, fmt.Errorf("apiVersion must be %s", v1alpha1.APIVersion)
 	case err != nil:
 		return nil, err
 	case manifest.Name == "":
 		return nil, errors.New("the ServiceScale has no metadata.name")
 	case len(validation.IsDNS1123Subdomain(manifest.Name)) > 0:
-		return nil, fmt.Errorf("%q cannot be a metadata.name: use lower-case letters, digits, '-' and '.'", manifest.Name)
+		return nil, errors.New("metadata.name is not valid: use lower-case letters, digits, '-' and '.'")
 	}
 	intent.Migrate(manifest.Spec.Intents)
 	return &manifest, nil
