@@ -102,7 +102,8 @@ func (t *tracker) targetOf(object workload.Object) workload.Ref {
 
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	w := t.watch(ref)
-	report := inspect.Explain(asSnapshot(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{})
+	// Every entry may be recorded, and a replay must show what the watch did.
+	report := inspect.Explain(asSnapshot(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{OmitContainerOutput: true})
 	// Only the events that findings need are watched, which would mislead as a list.
 	report.Events = nil
 	if t.inv.Origin().Live {

@@ -54,6 +54,8 @@ type pod struct {
 	isLive bool
 	// followsAnother reports that a pod of the same workload is stopping, and will leave room.
 	followsAnother bool
+	// omitsOutput leaves out every message that may hold what a container printed.
+	omitsOutput bool
 }
 
 func (p *pod) cause() Cause {
@@ -81,8 +83,12 @@ func (p *pod) cause() Cause {
 
 func (p *pod) whyEnded() Cause {
 	r := p.report
-	if r.Reason == "" || r.Reason == "Evicted" && !strings.HasPrefix(r.Message, "Pod was rejected") || r.Reason == "Terminated" {
-		return Cause{State: "no longer running (" + cmp.Or(r.Reason, string(p.Phase)) + ")", Detail: r.Message}
+	wasEvicted := r.Reason == "Evicted" && !strings.HasPrefix(r.Message, "Pod was rejected")
+	switch {
+	case r.Reason == "":
+		return Cause{State: "no longer running (" + string(p.Phase) + ")", Detail: p.quote(r.Reason, r.Message)}
+	case wasEvicted, r.Reason == "Terminated":
+		return Cause{State: "no longer running (" + r.Reason + ")", Detail: r.Message}
 	}
 	return Cause{State: "rejected by the node (" + r.Reason + ")", Detail: r.Message, Lasting: true}
 }
@@ -152,18 +158,18 @@ func (p *pod) whyFailing(c *workload.Container) (Cause, bool) {
 		}
 		return Cause{State: "in ImagePullBackOff", Detail: joinIfAny(name, message), Lasting: true}, true
 	default:
-		return Cause{State: "in " + c.Waiting, Detail: joinIfAny(name, c.Message), Lasting: true}, true
+		return Cause{State: "in " + c.Waiting, Detail: joinIfAny(name, p.quote(c.Waiting, c.Message)), Lasting: true}, true
 	}
 	cause := Cause{State: "in CrashLoopBackOff", Detail: name + " has restarted " + text.Count(c.Restarts, "time"), Lasting: true, Crashed: c.Name}
 	if c.Exit == nil {
 		return cause, true
 	}
-	cause.Detail = joinIfAny(fmt.Sprintf("%s, and last ended with exit code %d", cause.Detail, c.Exit.Code), c.Exit.Message)
+	cause.Detail = joinIfAny(fmt.Sprintf("%s, and last ended with exit code %d", cause.Detail, c.Exit.Code), p.quote(c.Exit.Reason, c.Exit.Message))
 	switch probe := p.lastProbe("Liveness", "Startup"); {
 	case c.Exit.Reason == "OOMKilled":
 		cause.State, cause.Detail = cause.State+" (OOMKilled)", cause.Detail+", for want of memory; raise its limit, or find what uses it"
 	case probe != nil:
-		cause.State, cause.Detail = cause.State+" (killed by a probe)", cause.Detail+"; "+probe.Message
+		cause.State, cause.Detail = cause.State+" (killed by a probe)", cause.Detail+"; "+p.quoteProbe(probe)
 	case c.Exit.Reason != "" && c.Exit.Reason != "Error":
 		cause.State += " (" + c.Exit.Reason + ")"
 	}
@@ -184,7 +190,7 @@ func (p *pod) whyWaiting() Cause {
 			return Cause{State: "still running the init container " + c.Name}
 		} else if probe := p.lastProbe("Readiness", "Startup"); probe != nil {
 			kind, _, _ := strings.Cut(probe.Message, " ")
-			return Cause{State: "failing the " + strings.ToLower(kind) + " probe", Detail: "container " + c.Name + ": " + probe.Message}
+			return Cause{State: "failing the " + strings.ToLower(kind) + " probe", Detail: "container " + c.Name + ": " + p.quoteProbe(probe)}
 		}
 		return Cause{State: "running but not ready", Detail: "container " + r.Containers[i].Name + " has not passed its probes"}
 	}
@@ -194,7 +200,7 @@ func (p *pod) whyWaiting() Cause {
 		isOver := slices.Contains(sandboxFailures, e.Reason) && (r.HasSandbox || pull != nil && !pull.Time.Before(e.Time))
 		if e.Warning && e.Reason != "FailedScheduling" && !isOver && p.asOf.Sub(e.Time) < recent {
 			missing := e.Reason == "FailedMount" && (strings.HasSuffix(e.Message, "not found") || strings.Contains(e.Message, "non-existent"))
-			return Cause{State: "unable to start (" + e.Reason + ")", Detail: e.Message, Lasting: missing || e.Time.Sub(e.First) > eventTime}
+			return Cause{State: "unable to start (" + e.Reason + ")", Detail: p.quote(e.Reason, e.Message), Lasting: missing || e.Time.Sub(e.First) > eventTime}
 		}
 	}
 	if pull != nil && pull.Reason == "Pulling" {

@@ -35,8 +35,9 @@ type Shortfall struct {
 	// IsDown reports that it has been unavailable for much longer than its pods explain.
 	IsDown bool
 
-	inv      *inventory.Inventory
-	workload *workload.Workload
+	inv         *inventory.Inventory
+	workload    *workload.Workload
+	omitsOutput bool
 }
 
 // Group is pods with one cause, which is the first one's.
@@ -51,10 +52,19 @@ type Group struct {
 
 // Diagnose returns nil for a workload that has all its pods.
 func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
+	return diagnose(inv, w, false)
+}
+
+// DiagnoseWithoutOutput is Diagnose for a result that is stored. It quotes nothing that a container may have printed.
+func DiagnoseWithoutOutput(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
+	return diagnose(inv, w, true)
+}
+
+func diagnose(inv *inventory.Inventory, w *workload.Workload, omitsOutput bool) *Shortfall {
 	if w = drift.Counted(inv, w); !w.MayBeShort() {
 		return nil
 	}
-	s := &Shortfall{inv: inv, workload: w, Ready: w.Ready, Missing: max(w.Replicas-w.Active(), 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
+	s := &Shortfall{inv: inv, workload: w, omitsOutput: omitsOutput, Ready: w.Ready, Missing: max(w.Replicas-w.Active(), 0), Allowed: cmp.Or(w.ProgressDeadline, startTime)}
 	pods := slices.SortedFunc(inv.PodsMatching(w.Namespace, w.Selector()), func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	pods = slices.DeleteFunc(pods, func(p *workload.Pod) bool { return !inv.Owns(w, p) })
 	s.PodsUnread = len(pods) == 0 && (!inv.WasListed(workload.PodKind) || !inv.Origin().Live && w.Current > 0)
@@ -82,7 +92,7 @@ func (s *Shortfall) group(unready []*workload.Pod) {
 		s.Ready = s.workload.Current
 	}
 	for _, p := range unready {
-		s.add(&pod{Pod: p, report: p.Unready, events: inv.Events(&p.Meta), asOf: inv.AsOf(), isLive: inv.Origin().Live, followsAnother: isStopping})
+		s.add(&pod{Pod: p, report: p.Unready, events: inv.Events(&p.Meta), asOf: inv.AsOf(), isLive: inv.Origin().Live, followsAnother: isStopping, omitsOutput: s.omitsOutput})
 		if s.workload.ReadinessUnknown && p.IsActive() && s.Ready > 0 {
 			s.Ready--
 		}

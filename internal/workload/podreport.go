@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -133,7 +134,9 @@ func newContainer(status *corev1.ContainerStatus, isInit bool) Container {
 		c.Started = status.State.Running.StartedAt.Time
 	}
 	if waiting := status.State.Waiting; waiting != nil {
-		c.Waiting, c.Message = waiting.Reason, waiting.Message
+		// Some kubelets append a hook's output to the reason.
+		reason, output, _ := strings.Cut(waiting.Reason, ": ")
+		c.Waiting, c.Message = reason, cmp.Or(waiting.Message, output)
 	}
 	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil {
 		c.Exit = &Exit{Reason: ended.Reason, Code: ended.ExitCode, Time: ended.FinishedAt.Time}

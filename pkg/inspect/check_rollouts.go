@@ -28,13 +28,18 @@ func checkArgoRollout(e *examination) {
 		e.add(CodeScalingHalted, SeverityInfo, describe, "a change of its count would not be applied: %s", why)
 	}
 	if w.Rollout.Aborted {
-		e.add(CodeRolloutAborted, SeverityWarning, describe, "%s", describeAbort(family))
+		e.add(CodeRolloutAborted, SeverityWarning, describe, "%s", e.describeAbort(family))
 	}
 }
 
-func describeAbort(family drift.RolloutFamily) string {
+func (e *examination) describeAbort(family drift.RolloutFamily) string {
 	w, r := family.Rollout, family.Rollout.Rollout
-	parts := []string{cmp.Or(r.AbortMessage, "an abort was requested, and Argo Rollouts has not acted on it")}
+	message := r.AbortMessage
+	if e.options.OmitContainerOutput {
+		// Argo appends the error of an analysis, which may quote what it measured.
+		message, _, _ = strings.Cut(message, `: "Error Message:`)
+	}
+	parts := []string{cmp.Or(message, "an abort was requested, and Argo Rollouts has not acted on it")}
 	if r.AbortMessage != "" {
 		parts[0] += ", so it is Degraded and its template is not what should run"
 	}

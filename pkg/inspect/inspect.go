@@ -32,19 +32,22 @@ func Workloads(s *snapshot.Snapshot) []Report {
 
 // Workload reports on one workload.
 func Workload(s *snapshot.Snapshot, ref snapshot.Ref) Report {
-	return examine(s, workload.Ref(ref)).report()
+	return examine(s, workload.Ref(ref), ExplainOptions{}).report()
 }
 
-// ExplainOptions ask for more than the report.
+// ExplainOptions change what the report holds.
 type ExplainOptions struct {
 	// ScaleTo previews which pods a scale-down to this count removes.
 	ScaleTo *int32
+	// OmitContainerOutput leaves out the messages that may hold what a probe, a lifecycle
+	// hook or a container printed. Set it for a report that is stored or shared.
+	OmitContainerOutput bool
 }
 
 // Explain is Workload with the ReplicaSets, unready pods, metrics and recent events.
 // Events need a snapshot of snapshot.DepthExplain, and removals one of snapshot.DepthDetail.
 func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
-	e := examine(s, workload.Ref(ref))
+	e := examine(s, workload.Ref(ref), opts)
 	report := e.report()
 	if e.workload == nil {
 		return report
@@ -94,6 +97,7 @@ type examination struct {
 	snap         *snapshot.Snapshot
 	inv          *inventory.Inventory
 	ref          workload.Ref
+	options      ExplainOptions
 	workload     *workload.Workload
 	serviceScale *workload.ServiceScale
 	decision     bounds.Decision
@@ -112,10 +116,10 @@ type examination struct {
 
 func open(s *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(s) }
 
-func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
+func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *examination {
 	inv := open(s)
 	e := &examination{
-		snap: s, inv: inv, ref: ref, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
+		snap: s, inv: inv, ref: ref, options: opts, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
 		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
@@ -125,7 +129,11 @@ func examine(s *snapshot.Snapshot, ref workload.Ref) *examination {
 	}
 	if w := e.workload; w != nil {
 		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), party.HoldOn(inv, w)
-		e.shortfall, e.refusal = shortfall.Diagnose(inv, w), shortfall.RefusalOf(inv, w)
+		diagnose := shortfall.Diagnose
+		if opts.OmitContainerOutput {
+			diagnose = shortfall.DiagnoseWithoutOutput
+		}
+		e.shortfall, e.refusal = diagnose(inv, w), shortfall.RefusalOf(inv, w)
 	}
 	switch {
 	case !workload.MayDrift(ref):

@@ -7,8 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -65,6 +70,31 @@ func TestPodsThatFailAreMarkedListedAndCleared(t *testing.T) {
 	lines.WaitOutput("Cleared")
 	for _, e := range entriesOf(t, interrupt(lines).Stdout, history.TypeFinding) {
 		rig.WantEqual(t, "finding", e.Finding.Code, inspect.CodePodsNotReady)
+	}
+}
+
+func TestARecordingKeepsNoOutputOfAProbe(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 1)
+	pod := ns.WaitPods("web", 1)[0]
+	uid := ns.Kubectl("get", "pod", pod, "-o", "jsonpath={.metadata.uid}").WantExit(0).Stdout
+	ns.Create(&corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Name: "probe"},
+		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: ns.Name, Name: pod, UID: types.UID(uid)},
+		Type:           corev1.EventTypeWarning,
+		Reason:         "Unhealthy",
+		Message:        "Liveness probe failed: cannot connect to postgres://app:hunter2@db/shop",
+	})
+	ns.FailPod(pod, "CrashLoopBackOff", "")
+	const killed = `{"status":{"containerStatuses":[{"name":"app","state":{"waiting":{"reason":"CrashLoopBackOff"}},"lastState":{"terminated":{"exitCode":137}}}]}}`
+	ns.Patch("pod/"+pod, killed, "status")
+
+	recording := filepath.Join(t.TempDir(), "recording")
+	watching(ns.User, "--record", recording)
+	recorded := awaitInFile(t, recording, "Liveness probe failed")
+	if strings.Contains(recorded, "hunter2") {
+		t.Errorf("the probe's output is in:\n%s", recorded)
 	}
 }
 
