@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/dump"
@@ -34,23 +35,42 @@ type Log struct {
 	// Broken counts the lines and entries that could not be read. FirstBroken is FILE:LINE.
 	Broken      int
 	FirstBroken string
+	// HasControllers reports that it has the UID of a controller's account, by which a second cluster would show.
+	HasControllers bool
 }
 
 var errNoEvents = errors.New("it holds no audit event")
 
 const howToSave = "give the API server's JSON lines, or the JSON of GKE, EKS or AKS; docs/history.md has a filter for other wrappings"
 
-// Read reads each path: a file, a directory, or "-" for stdin. A directory's other files are passed over.
-func Read(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Log, error) {
+// Read reads each argument: a file, a directory, or "-" for stdin, after an optional "CLUSTER=".
+// A directory's other files are passed over.
+func Read(ctx context.Context, args []string, stdin io.Reader, opts Options) (*Log, error) {
 	c := newCollector(opts)
-	for _, path := range paths {
-		if err := c.readPath(ctx, path, stdin); errors.Is(err, errNoEvents) {
+	for _, arg := range args {
+		name, path := SplitArgument(arg)
+		c.given = cluster{name: name, fullName: name}
+		err := c.readPath(ctx, path, stdin)
+		if errors.Is(err, errNoEvents) {
 			return nil, fmt.Errorf("%w; %s", err, howToSave)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	return c.finish(), nil
+	return c.finish()
+}
+
+// SplitArgument reads CLUSTER=PATH, or a path alone. One that exists is
+// never split, since exports have directories such as "day=31".
+func SplitArgument(arg string) (clusterName, path string) {
+	clusterName, path, hasName := strings.Cut(arg, "=")
+	_, err := os.Stat(arg)
+	isPath := err == nil || strings.ContainsAny(clusterName, `/\`)
+	if !hasName || isPath {
+		return "", arg
+	}
+	return clusterName, path
 }
 
 func (c *collector) readPath(ctx context.Context, path string, stdin io.Reader) error {
@@ -88,10 +108,11 @@ func (c *collector) readStream(ctx context.Context, name string, r io.Reader) er
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	text, err := dump.Text(ctx, r)
-	s := &scanner{collector: c}
+	s := &scanner{collector: c, file: sourcesOfFile{file: name}}
 	if err == nil {
 		err = s.scan(text)
 	}
+	c.sources = append(c.sources, s.file.finish()...)
 	if err == nil && s.events == 0 {
 		if err = errNoEvents; s.broken > 0 {
 			err = fmt.Errorf("%w: line %d cannot be read as one", errNoEvents, s.firstBroken)

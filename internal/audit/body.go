@@ -16,6 +16,7 @@ type body struct {
 	Kind     string `json:"kind"`
 	Metadata struct {
 		Name              string `json:"name"`
+		UID               string `json:"uid"`
 		ResourceVersion   string `json:"resourceVersion"`
 		Generation        int64  `json:"generation"`
 		DeletionTimestamp string `json:"deletionTimestamp"`

@@ -30,12 +30,13 @@ type event struct {
 	RequestReceivedTimestamp time.Time      `json:"requestReceivedTimestamp"`
 	StageTimestamp           time.Time      `json:"stageTimestamp"`
 
-	// cluster is known only from GKE.
-	cluster string
+	// cluster is known only from GKE and AKS.
+	cluster cluster
 }
 
 type user struct {
 	Username string `json:"username"`
+	UID      string `json:"uid"`
 }
 
 type objectRef struct {
@@ -45,6 +46,7 @@ type objectRef struct {
 	Subresource string `json:"subresource"`
 	Namespace   string `json:"namespace"`
 	Name        string `json:"name"`
+	UID         string `json:"uid"`
 }
 
 var errNoTime = errors.New("an event has no time")
@@ -53,17 +55,22 @@ var errNoTime = errors.New("an event has no time")
 func unwrap(object []byte) (*event, error) {
 	var outer struct {
 		event
-		// Message is CloudWatch's, and Properties Azure Monitor's. Both carry other logs too.
+		// Message is CloudWatch's, and Properties and ResourceID Azure Monitor's. Both carry other logs too.
 		Message    jsontext.Value `json:"message"`
 		Properties struct {
 			Log jsontext.Value `json:"log"`
 		} `json:"properties"`
+		ResourceID   jsontext.Value `json:"resourceId"`
 		ProtoPayload jsontext.Value `json:"protoPayload"`
 	}
 	if err := json.Unmarshal(object, &outer, lenient); err != nil {
 		return nil, err
 	}
 	e := &outer.event
+	if outer.ResourceID.Kind() == '"' {
+		resourceID, _ := jsontext.AppendUnquote(nil, outer.ResourceID) // Invalid UTF-8 is replaced.
+		e.cluster = aksCluster(string(resourceID))
+	}
 	if outer.ProtoPayload != nil {
 		var err error
 		if e, err = fromGKE(object); err != nil {
@@ -126,8 +133,8 @@ func fromGKE(object []byte) (*event, error) {
 	payload := &entry.ProtoPayload
 	e := &event{
 		AuditID: cmp.Or(entry.Operation.ID, entry.InsertID), Verb: payload.MethodName[strings.LastIndex(payload.MethodName, ".")+1:],
-		User: user{payload.AuthenticationInfo.PrincipalEmail}, UserAgent: payload.RequestMetadata.CallerSuppliedUserAgent,
-		RequestObject: payload.Request, ResponseObject: payload.Response, StageTimestamp: entry.Timestamp, cluster: entry.Resource.Labels["cluster_name"],
+		User: user{Username: payload.AuthenticationInfo.PrincipalEmail}, UserAgent: payload.RequestMetadata.CallerSuppliedUserAgent,
+		RequestObject: payload.Request, ResponseObject: payload.Response, StageTimestamp: entry.Timestamp, cluster: gkeCluster(entry.Resource.Labels),
 	}
 	if entry.Operation.Last || !entry.Operation.First {
 		e.Stage = stageComplete

@@ -42,8 +42,12 @@ type Request struct {
 	Time, Began time.Time
 	// Sequence is the resourceVersion of the response, or 0.
 	Sequence uint64
-	// Context is the cluster's name, if the log has it.
+	// Context is the cluster's name, if the log has it or the user gave it.
 	Context string
+	// Source is where it is logged.
+	Source *Source
+	// UID is the object's, if the log has it.
+	UID string
 	workload.Ref
 	APIVersion string
 
@@ -61,6 +65,7 @@ type Request struct {
 	User, Impersonated, UserAgent, Manager string
 
 	generation int64
+	cluster    cluster
 }
 
 // IsByHPA reports whether the HPA controller made the request. It never says for which HPA.
@@ -111,11 +116,12 @@ func (e *event) request() *Request {
 	}
 	sent, got := bodyOf(e.RequestObject), bodyOf(e.ResponseObject)
 	r := &Request{
-		ID: text.Cut(e.AuditID, maxField), Time: e.StageTimestamp, Began: cmp.Or(e.RequestReceivedTimestamp, e.StageTimestamp), Context: kept(e.cluster),
+		ID: text.Cut(e.AuditID, maxField), Time: e.StageTimestamp, Began: cmp.Or(e.RequestReceivedTimestamp, e.StageTimestamp), cluster: e.cluster,
 		Ref:        kind.Ref(kept(about.Namespace), kept(cmp.Or(about.Name, got.Metadata.Name, sent.Metadata.Name))),
 		APIVersion: kind.APIVersion(kind.Versions[0]), generation: cmp.Or(got.Metadata.Generation, sent.Metadata.Generation),
 		User: kept(e.User.Username), Impersonated: kept(e.ImpersonatedUser.Username), UserAgent: kept(e.UserAgent), Manager: kept(query.Get("fieldManager")),
 	}
+	r.UID = kept(e.objectUID(&sent, &got))
 	r.Sequence, _ = strconv.ParseUint(got.Metadata.ResourceVersion, 10, 64)
 	switch {
 	case r.Name == "" || len(sent.DryRun) > 0:
@@ -126,6 +132,15 @@ func (e *event) request() *Request {
 		return r.withIntents(e, &sent, &got)
 	}
 	return r.withEffect(e, &sent, &got)
+}
+
+// objectUID trusts the request's only in an update, where it is a precondition.
+// A creation may come with the UID of a backup, which the server replaces.
+func (e *event) objectUID(sent, got *body) string {
+	if e.Verb != "update" {
+		return got.Metadata.UID
+	}
+	return cmp.Or(got.Metadata.UID, e.ObjectRef.UID, sent.Metadata.UID)
 }
 
 func (r *Request) withEffect(e *event, sent, got *body) *Request {

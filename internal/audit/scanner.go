@@ -34,7 +34,8 @@ var (
 // scanner splits one stream into events, and finds the next one after a broken one.
 type scanner struct {
 	*collector
-	in *bufio.Reader
+	in   *bufio.Reader
+	file sourcesOfFile
 	// piece is what is unread of the current line, which goes on unless endsLine.
 	piece    []byte
 	endsLine bool
@@ -204,7 +205,7 @@ func (s *scanner) readObject(d *jsontext.Decoder, depth int) error {
 		s.noteBroken()
 	} else if e != nil {
 		s.events++
-		s.add(e)
+		s.add(e, s.file.sourceOf(e.StageTimestamp, s.line))
 	}
 	return nil
 }

@@ -8,15 +8,31 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
-// skims is true of a whole line of the API server's that is of no interest. It notes the time.
-func (c *collector) skims(line []byte) bool {
+// skims is true of a whole line of the API server's that is of no interest. It notes the time and the user.
+func (s *scanner) skims(line []byte) bool {
 	var at time.Time
 	when := stringAt(line, bytes.LastIndex(line, []byte(stampKey)), stampKey)
-	if !isWhole(line) || c.mayWant(line) || at.UnmarshalText(when) != nil {
+	if !isWhole(line) || s.mayWant(line) || at.UnmarshalText(when) != nil {
 		return false
 	}
-	c.noteTime(at)
+	s.noteTime(at)
+	s.noteUser(account{s.given, serviceAccountIn(line)}, at, s.file.sourceOf(at, s.line))
 	return true
+}
+
+// serviceAccountIn returns the user of a line, or none if it is no ServiceAccount with a UID.
+func serviceAccountIn(line []byte) user {
+	const nameKey, uidKey = `"user":{"username":"`, `","uid":"`
+	start := indexOf(line, nameKey, '{')
+	name := stringAt(line, start, nameKey)
+	if !bytes.HasPrefix(name, []byte(serviceAccountPrefix)) {
+		return user{}
+	}
+	afterName := start + len(nameKey) + len(name)
+	if !bytes.HasPrefix(line[afterName:], []byte(uidKey)) {
+		return user{}
+	}
+	return user{Username: string(name), UID: string(stringAt(line, afterName, uidKey))}
 }
 
 const stampKey = `"stageTimestamp":"`

@@ -195,4 +195,7 @@ func (a *app) reportFaults(past labelled) {
 	for _, why := range past.Partial {
 		a.warn("%sthe answer is partial: %s", past.prefix, why)
 	}
+	if past.Assumption != "" {
+		a.note("%s%s", past.prefix, past.Assumption)
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/servicescale/kubectl-servicescale/internal/audit"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
@@ -23,19 +24,27 @@ type pastFlags struct {
 
 func (f *pastFlags) addPastFlags(cmd *cobra.Command, sinceUsage string) {
 	cmd.Flags().DurationVar(&f.since, "since", 0, sinceUsage)
-	cmd.Flags().StringArrayVar(&f.auditLog, "audit-log", nil, "Read this audit log in place of a cluster: a file, a directory, or - for standard input. May be repeated.")
+	cmd.Flags().StringArrayVar(&f.auditLog, "audit-log", nil, "Read this audit log in place of a cluster: a file, a directory, or - for standard input. May be repeated. CLUSTER=PATH says which cluster it is from.")
 }
 
 func (f *pastFlags) check(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flags().Changed("since") && f.since <= 0:
 		return errors.New("--since takes a time that is more than 0, such as 30m or 2h")
-	case slices.Contains(f.auditLog, ""):
+	case f.hasAuditPath(""):
 		return errors.New("--audit-log needs the name of a file or a directory")
 	case f.auditLog != nil:
 		return refuseClusterFlags(cmd, "--audit-log")
 	}
 	return nil
+}
+
+// hasAuditPath reports whether an --audit-log has this path, with or without a cluster's name.
+func (f *pastFlags) hasAuditPath(path string) bool {
+	return slices.ContainsFunc(f.auditLog, func(arg string) bool {
+		_, given := audit.SplitArgument(arg)
+		return given == path
+	})
 }
 
 func refuseClusterFlags(cmd *cobra.Command, flag string) error {

@@ -100,7 +100,7 @@ func (o *watchOptions) check(cmd *cobra.Command, args []string) error {
 // usesScreen is true too when standard input is a file to read: keys then come
 // from the controlling terminal.
 func (o *watchOptions) usesScreen() bool {
-	readsStdin := o.replay == "-" || slices.Contains(o.auditLog, "-") || slices.Contains(o.scopeFlags.filenames, "-")
+	readsStdin := o.replay == "-" || o.hasAuditPath("-") || slices.Contains(o.scopeFlags.filenames, "-")
 	return o.format == "" && terminalWidth(o.Out) > 0 && os.Getenv("TERM") != "dumb" && (printers.IsTerminal(o.In) || readsStdin)
 }
 

@@ -20,7 +20,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// OfAuditLog reads files, directories or "-". With readiness it keeps every count of ready pods.
+// OfAuditLog reads files, directories or "-", each after an optional "CLUSTER=". It refuses
+// logs that would put two clusters on one timeline. With readiness it keeps every count of ready pods.
 func OfAuditLog(ctx context.Context, paths []string, stdin io.Reader, q Query, readiness bool) (*Past, error) {
 	log, err := audit.Read(ctx, paths, stdin, audit.Options{Wants: q.wants, Names: q.exactNames(), Readiness: readiness})
 	if err != nil {
@@ -29,8 +30,19 @@ func OfAuditLog(ctx context.Context, paths []string, stdin io.Reader, q Query, r
 	past := &Past{Until: log.Last}
 	groups := groupByWorkload(log.Requests)
 	for _, key := range slices.SortedFunc(maps.Keys(groups), Key.Compare) {
-		if q.wants(key.Ref) {
-			past.Entries = append(past.Entries, followRequests(key, groups[key])...)
+		if !q.wants(key.Ref) {
+			continue
+		}
+		line, err := newTimeline(key, groups[key])
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range line.parts() {
+			past.Entries = append(past.Entries, followRequests(key, part)...)
+		}
+		past.Partial = append(past.Partial, line.warnings...)
+		if line.isUnchecked() && !log.HasControllers {
+			past.Assumption = "The audit log has no UID that tells clusters apart, so it is read as the log of one."
 		}
 	}
 	sortByTime(past.Entries)
@@ -71,18 +83,6 @@ func groupByWorkload(requests []*audit.Request) map[Key][]*audit.Request {
 		groups[key] = append(groups[key], r)
 	}
 	return groups
-}
-
-// inOrderWritten goes by resourceVersion where the responses have it, since requests overlap and clocks differ.
-func inOrderWritten(requests []*audit.Request) {
-	slices.SortFunc(requests, func(a, b *audit.Request) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
-	versioned := slices.DeleteFunc(slices.Clone(requests), func(r *audit.Request) bool { return r.Sequence == 0 })
-	slices.SortStableFunc(versioned, func(a, b *audit.Request) int { return cmp.Compare(a.Sequence, b.Sequence) })
-	for i, r := range requests {
-		if r.Sequence != 0 {
-			requests[i], versioned = versioned[0], versioned[1:]
-		}
-	}
 }
 
 // audited is one workload as the requests so far have left it.

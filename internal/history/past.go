@@ -29,6 +29,8 @@ type Past struct {
 	Unmatched []error
 	// Partial says what could not be read.
 	Partial []string
+	// Assumption is a sentence on what the source cannot confirm, if the answer rests on that.
+	Assumption string
 
 	fights map[workload.Ref]fight.Detector
 	// records has the Events that were read, if any were.
