@@ -182,15 +182,21 @@ func parseEntry(line []byte) (*Entry, error) {
 	case !known:
 		return &Entry{Time: e.Time, Type: e.Type}, nil
 	case mistyped && field.Field != "":
-		// After the JSON type, the decoder quotes a number.
-		jsonType, _, _ := strings.Cut(field.Value, " ")
-		return &e, fmt.Errorf("%s cannot be %s", field.Field, jsonType)
+		return &e, describeMistyped(field)
 	case err != nil:
 		return &e, errors.New("it must be an object, with times such as 2030-01-31T18:00:00.000Z")
 	case lacks != "":
 		return &e, fmt.Errorf("it has no usable %s", lacks)
 	}
 	return &e, nil
+}
+
+// describeMistyped names the field and the JSON type, and leaves out the number that the decoder quotes.
+func describeMistyped(field *json.UnmarshalTypeError) error {
+	if strings.HasPrefix(field.Value, "number ") {
+		return fmt.Errorf("%s must be a whole number up to 2147483647", field.Field)
+	}
+	return fmt.Errorf("%s cannot be %s", field.Field, field.Value)
 }
 
 // lacks names a field that the entry's type needs and it does not have.
