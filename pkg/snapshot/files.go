@@ -25,6 +25,7 @@ import (
 // directory, or "-" for stdin. When an object appears twice the later one wins,
 // except that a manifest, which has no uid, is laid over the dumped object in
 // either order. A workload then keeps its dumped count, status and writers.
+// One workload with two UIDs, as in the dumps of two clusters, is an error.
 func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Options) (*Snapshot, error) {
 	selector, err := opts.selector()
 	if err != nil {
@@ -58,6 +59,9 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 			markRead(object.Metadata().Ref)
 			switch object.(type) {
 			case *workload.Workload, *workload.Autoscaler:
+				if err := overlaid.checkSameObject(object); err != nil {
+					return err
+				}
 				overlaid.put(filed{object, found.Source, opts.Namespace == "" && lacksNamespace(object, found)})
 				return nil
 			}

@@ -52,6 +52,22 @@ func provenanceOf(object workload.Object) provenance {
 	return written
 }
 
+// checkSameObject fails for a workload or an autoscaler that an earlier dump has under another UID.
+// Letting the later one win would hide one cluster's, and lend its Helm records to the other's.
+func (o *overlays) checkSameObject(next workload.Object) error {
+	meta := next.Metadata()
+	earlier := o.inv.Get(meta.Ref)
+	// A controller may create a ReplicaSet or an HPA again between two dumps.
+	if earlier == nil || meta.Controller != nil {
+		return nil
+	}
+	earlierUID := earlier.Metadata().UID
+	if earlierUID == "" || meta.UID == "" || earlierUID == meta.UID {
+		return nil
+	}
+	return fmt.Errorf("%s came earlier with another UID, so the files are of two clusters, or from before and after it was created again; read one dump at a time", meta.Ref)
+}
+
 // put keeps in the inventory the last of the objects that were most surely dumped,
 // and in manifests the last of the others.
 func (o *overlays) put(next filed) {
