@@ -44,8 +44,8 @@ func newHealCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Changes the sizing annotations on the ReplicaSets of Deployments and Argo Rollouts
 			whose drift is Stuck or Latent, and nothing else. Healing a Stuck one releases the
-			rollout or abort that was waiting; the dry run names it. A Recreate rollout stops every pod, so it is
-			released only with --allow-downtime.`),
+			rollout or abort that was waiting; the dry run names it. A rollout that may stop
+			every pod, as a Recreate one does, is released only with --allow-downtime.`),
 		Example: templates.Examples(`
 			# What is stuck, and what would healing release?
 			kubectl servicescale heal -A --dry-run
@@ -88,7 +88,7 @@ func newHealCommand(a *app) *cobra.Command {
 	scopeFlags.addContexts(cmd)
 	outputFlags.add(cmd)
 	write.add(cmd)
-	cmd.Flags().BoolVar(&o.heal.AllowDowntime, "allow-downtime", false, "Release Recreate rollouts too, which stops all their pods.")
+	cmd.Flags().BoolVar(&o.heal.AllowDowntime, "allow-downtime", false, "Release rollouts that may stop every pod too: Recreate ones, and those whose maxUnavailable covers all.")
 	cmd.Flags().DurationVar(&o.every, "every", 0, "Repeat at this interval, such as 1m, until interrupted.")
 	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "With --dry-run, exit 1 if any drift is Stuck or Latent.")
 	return cmd

@@ -107,13 +107,23 @@ func (d Diagnosis) sorted() Diagnosis {
 	return d
 }
 
+// MayStopAllAt reports a rolling update whose maxUnavailable covers every pod at a count. A single
+// pod is left out: whoever runs one with no surge has chosen to lose it in each rollout.
+func MayStopAllAt(deployment *workload.Workload, count int32) bool {
+	strategy := deployment.Strategy
+	if strategy == nil || strategy.Recreate || count < 2 {
+		return false
+	}
+	return scaled(strategy.MaxUnavailable, count, false) >= int64(count)
+}
+
 // Classify applies the decision table to a Deployment and all its ReplicaSets, oldest first.
 func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) Diagnosis {
 	family := NewFamily(deployment, replicaSets)
 	d := family.classifySettled()
 	if d.Verdict == Stuck {
 		d.Blocked, d.Downtime, d.Waiting = true, deployment.Strategy.Recreate, family.waitingChange()
-		d.MayStopAll = !d.Downtime && family.maxUnavailable() >= int64(deployment.Replicas)
+		d.MayStopAll = MayStopAllAt(deployment, deployment.Replicas)
 	}
 	switch {
 	case party.IsUnderKruiseRollouts(deployment):

@@ -93,6 +93,8 @@ func (p *Plan) describeDowntime() string {
 	switch {
 	case p.Diagnosis.Downtime:
 		return "a resize releases its stuck rollout (" + p.Diagnosis.Waiting + "), which with strategy Recreate stops every pod"
+	case p.Diagnosis.Blocked && drift.MayStopAllAt(p.Target, p.Count()):
+		return "a resize releases its stuck rollout (" + p.Diagnosis.Waiting + "), whose maxUnavailable lets every pod stop at once"
 	case p.Diagnosis.Verdict == drift.Unknown && recreates:
 		return "without its ReplicaSets it is not known whether a resize releases a Recreate rollout"
 	}

@@ -35,9 +35,6 @@ func (b Bounds) Range(kind *Kind) (minimum, maximum int32) {
 	return ptr.Deref(b.Min, 1), ptr.Deref(b.Max, 0)
 }
 
-// ReasonStopped is the reason of the Autoscaled condition while the reconciler keeps a workload at 0.
-const ReasonStopped = "Stopped"
-
 // BoundsRecord is the value of v1alpha1.BoundsAnnotation, and so a stored format.
 type BoundsRecord struct {
 	Own     Bounds `json:"own"`

@@ -19,7 +19,8 @@ import (
 
 // Options qualify a repair.
 type Options struct {
-	// AllowDowntime permits releasing a Recreate rollout, which stops every pod.
+	// AllowDowntime permits releasing a rollout that stops every pod: a Recreate
+	// one, or a rolling update whose maxUnavailable covers them all.
 	AllowDowntime bool
 	// ServerDryRun has Apply send its patches as dry runs.
 	ServerDryRun bool
@@ -106,6 +107,10 @@ func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Dia
 	case d.Downtime && !opts.AllowDowntime:
 		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
 		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, add --allow-downtime"
+		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
+	case d.MayStopAll && !opts.AllowDowntime:
+		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
+		repair.Message = "its maxUnavailable covers every pod, so releasing " + d.Waiting + " may stop them all at once; to go ahead, add --allow-downtime"
 		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
 	default:
 		repair.Patches, repair.Releases, repair.Remains = patchesOf(d), d.Waiting, d.Remains

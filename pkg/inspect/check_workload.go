@@ -11,7 +11,7 @@ func checkDrift(e *examination) {
 	case e.workload.Deleting:
 	case d.Verdict == drift.Latent:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod%s", d.Why, d.Risk())
-	case d.Verdict == drift.Stuck && d.Downtime:
+	case d.Verdict == drift.Stuck && (d.Downtime || d.MayStopAll):
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
 	case d.Verdict == drift.Stuck:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
