@@ -48,8 +48,9 @@ type Diagnosis struct {
 	Waiting string
 	// Downtime reports that releasing the rollout stops every pod.
 	Downtime bool
-	// MayStopAll reports a rolling update whose own limits let every pod stop.
-	MayStopAll bool
+	// MayStopAll reports a rolling update whose own limits let all of several pods stop.
+	// StopsOnlyPod reports one that stops a single pod before it starts the next.
+	MayStopAll, StopsOnlyPod bool
 	// Remains says what a repair leaves to be done, if it is only partial.
 	Remains string
 	// Lasts marks Transient drift that ends with something else, such as a pause, and not within seconds.
@@ -69,7 +70,7 @@ func (d Diagnosis) Risk() string {
 	switch {
 	case d.Downtime:
 		return "; with strategy Recreate, every pod stops first"
-	case d.MayStopAll:
+	case d.MayStopAll, d.StopsOnlyPod:
 		return "; its maxUnavailable lets every pod stop at once"
 	case d.Remains != "":
 		return "; the repair is partial: " + d.Remains
@@ -124,6 +125,7 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 	if d.Verdict == Stuck {
 		d.Blocked, d.Downtime, d.Waiting = true, deployment.Strategy.Recreate, family.waitingChange()
 		d.MayStopAll = MayStopAllAt(deployment, deployment.Replicas)
+		d.StopsOnlyPod = !d.Downtime && deployment.Replicas == 1 && family.maxUnavailable() >= 1
 	}
 	switch {
 	case party.IsUnderKruiseRollouts(deployment):

@@ -26,8 +26,7 @@ func replicas(n int32) v1alpha1.Intent { return v1alpha1.Intent{Replicas: &n} }
 
 func TestIntentFor(t *testing.T) {
 	now := time.Unix(1e9, 0)
-	// The reason is spelt out because it is a stored format.
-	stored := v1alpha1.Intent{AtLeast: new(int32(16)), Reason: "200% of 8 at failover"}
+	stored := intent.FailoverLimit(200, 8)
 	expired := stored
 	expired.ExpiresAt = new(metav1.NewTime(now))
 	doubled := v1alpha1.Intent{Percent: new(int32(200))}
@@ -43,7 +42,8 @@ func TestIntentFor(t *testing.T) {
 		"autoscaled above a baseline":  {intents{"steady": replicas(10), "autoscaler": replicas(14)}, 50, "at most 7", false},
 		"an idle one can still start":  {intents{"autoscaler": replicas(0)}, 50, "at most 1", false},
 		"second run":                   {intents{"autoscaler": replicas(16), "f": stored}, 200, "at least 16", false},
-		"another failover has ended":   {intents{"autoscaler": replicas(32), "f": {AtLeast: new(int32(32)), Reason: stored.Reason + ", combined with other failovers"}}, 200, "at least 16", false},
+		"another failover has ended":   {intents{"autoscaler": replicas(32), "f": stored}, 200, "at least 16", false},
+		"another failover is in force": {intents{"autoscaler": replicas(16), "g": stored}, 50, "at most 4", false},
 		"percent edited":               {intents{"autoscaler": replicas(16), "f": stored}, 300, "at least 24", false},
 		"percent edited into a shrink": {intents{"autoscaler": replicas(16), "f": stored}, 50, "at most 4", false},
 		"set by someone else":          {intents{"autoscaler": replicas(16), "f": {AtLeast: new(int32(30))}}, 200, "at least 30", true},

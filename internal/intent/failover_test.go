@@ -2,49 +2,65 @@ package intent
 
 import (
 	"testing"
-	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-func TestCombinedLimitsGiveWhatPercentagesGive(t *testing.T) {
-	target := v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}
+func TestFailoversLimitsGiveWhatPercentagesGive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		base := rapid.Int32Range(0, 200).Draw(t, "base")
-		plain, limits := map[string]v1alpha1.Intent{"steady": {Replicas: &base}}, map[string]v1alpha1.Intent{}
+		plain := map[string]v1alpha1.Intent{"steady": {Replicas: &base}}
+		autoscaled := map[string]v1alpha1.Intent{"autoscaler": {Replicas: &base}}
 		for name, percent := range rapid.MapOfN(rapid.StringMatching("failover-[a-d]"), rapid.Int32Range(0, 400), 1, 4).Draw(t, "failovers") {
-			plain[name], limits[name] = v1alpha1.Intent{Percent: &percent}, FailoverLimit(percent, base)
-		}
-		autoscaled := CombineFailovers(limits, base)
-		if got, _ := FailoverBase(FailoverLimits(autoscaled, time.Time{})); got != base {
-			t.Fatalf("the base reads back as %d", got)
-		}
-		// An older plugin may remove any of them, and a growth that it leaves must never cap.
-		for name, in := range autoscaled {
-			if own := limits[name]; own.AtLeast != nil && (in.AtLeast == nil || *in.AtLeast < *own.AtLeast) {
-				t.Fatalf("%s became %s", Describe(own), Describe(in))
+			percentage := v1alpha1.Intent{Percent: &percent}
+			limit := FailoverLimit(percent, base)
+			limit.Reason = "anyone may edit this"
+			if rapid.Bool().Draw(t, name+" has expired") {
+				percentage.ExpiresAt = new(metav1.NewTime(now))
+				limit.ExpiresAt = percentage.ExpiresAt
 			}
+			plain[name] = percentage
+			autoscaled[name] = limit
 		}
-		autoscaled["autoscaler"] = v1alpha1.Intent{Replicas: &base}
-		got := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: autoscaled}, time.Time{})
-		if want := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: plain}, time.Time{}); got.Count != want.Count {
+		got := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: autoscaled}, now)
+		want := Resolve(v1alpha1.ServiceScaleSpec{TargetRef: target, Intents: plain}, now)
+		if got.Count != want.Count {
 			t.Fatalf("got %d, want %d", got.Count, want.Count)
+		}
+		for _, step := range got.Steps {
+			if step.Failover != nil && step.State == Limited {
+				t.Fatalf("%s is limited by %s", step.Name, step.By)
+			}
 		}
 	})
 }
 
-func TestABaseThatAnOlderPluginCompoundedIsIgnored(t *testing.T) {
-	base, ok := FailoverBase(map[string]v1alpha1.Intent{"failover-a": FailoverLimit(200, 16), "failover-b": FailoverLimit(200, 8)})
-	if base != 8 || !ok {
-		t.Errorf("got %d, %t", base, ok)
+func TestOnlyUneditedLimitsOfOneBaseMultiply(t *testing.T) {
+	for name, test := range map[string]struct {
+		other string
+		want  int32
+	}{
+		"the same base":  {"{atLeast: 16, failover: {percent: 200, base: 8}}", 32},
+		"another base":   {"{atLeast: 20, failover: {percent: 200, base: 10}}", 20},
+		"edited by hand": {"{atLeast: 18, failover: {percent: 200, base: 8}}", 18},
+		"a plain floor":  {"{atLeast: 16, reason: 200% of 8 at failover}", 16},
+	} {
+		spec := parse(t, "intents: {a: {atLeast: 16, failover: {percent: 200, base: 8}}, b: "+test.other+"}")
+		if got := ResolveUnder(spec, now, 1).Count; got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
+		}
 	}
 }
 
-func TestACopyOfAFailoversLimitIsNotCombinedWithIt(t *testing.T) {
-	intents := map[string]v1alpha1.Intent{"failover-a": FailoverLimit(50, 8), "failover-b": FailoverLimit(25, 8), "copy": FailoverLimit(25, 8)}
-	if !IsCombined(intents, "failover-a", "failover-b") || IsCombined(intents, "failover-a", "copy") {
-		t.Error("only the limits that are named as a failover's are combined")
+func TestRebasedKeepsAllButTheBase(t *testing.T) {
+	in := WithFailoverReason(FailoverLimit(200, 16), "drill")
+	in.AllowDataLoss = true
+	want := WithFailoverReason(FailoverLimit(200, 8), "drill")
+	want.AllowDataLoss = true
+	if got := Rebased(in, 8); !Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

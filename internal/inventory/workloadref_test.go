@@ -35,12 +35,19 @@ func rolloutOfWeb(t *testing.T, scaleDown, revision string) *workload.Workload {
 	return rollout
 }
 
+// stoppedAfterWriting is a Deployment at 0 whose last count from the reconciler was this one.
+func stoppedAfterWriting(count string) *workload.Workload {
+	w := deploymentAt(0)
+	w.Annotations = map[string]string{v1alpha1.ReplicasAnnotation: count}
+	return w
+}
+
 func TestWhetherARolloutRunsADeploymentsPods(t *testing.T) {
 	type objects = []workload.Object
 	running := deploymentAt(3)
 	stopped := deploymentAt(0)
-	stoppedByIntent := stopped.WithApplied(workload.AppliedAnnotations{Replicas: "0"})
-	stoppedByAnother := stopped.WithApplied(workload.AppliedAnnotations{Replicas: "3"})
+	stoppedByIntent := stoppedAfterWriting("0")
+	stoppedByAnother := stoppedAfterWriting("3")
 	serviceScale := &workload.ServiceScale{
 		Meta: workload.Meta{Ref: workload.ServiceScaleKind.Ref("shop", "web")},
 		Spec: v1alpha1.ServiceScaleSpec{TargetRef: running.TargetRef()},

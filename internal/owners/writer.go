@@ -202,7 +202,7 @@ func (c *liveCount) isRecreated() bool {
 		return uid != w.UID
 	}
 	// The uid is not on record until the first reconcile of a ServiceScale that came from a manifest or an earlier release.
-	if !w.HasManagedFields || w.ManagedFields != nil {
+	if s.UID == "" || !w.HasManagedFields || w.ManagedFields != nil {
 		return false
 	}
 	if w.AppliedAnnotations().Generation != "" {

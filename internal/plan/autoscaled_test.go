@@ -68,7 +68,7 @@ func TestSucceededAwaitsTheAutoscaler(t *testing.T) {
 	}
 }
 
-func TestAStopIsKeptAndEnforcedWithoutItsAutoscaler(t *testing.T) {
+func TestAStopIsKeptAndEndedWithoutItsAutoscaler(t *testing.T) {
 	for name, c := range map[string]struct {
 		live, want int32
 		kept       bool
@@ -81,7 +81,8 @@ func TestAStopIsKeptAndEnforcedWithoutItsAutoscaler(t *testing.T) {
 			w := newWorld(t)
 			w.want(c.want)
 			w.stamp("s/2", "0")
-			w.target.Replicas, w.opts = c.live, Options{Enforce: true, Overwrite: c.live == 0}
+			w.target.Replicas = c.live
+			w.opts.Overwrite = c.live > 0
 			w.serviceScale.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionAutoscaled, Reason: bounds.ReasonStopped}}
 			w.replicaSets = nil
 			view := w.plan().View

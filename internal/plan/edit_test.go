@@ -16,14 +16,12 @@ func TestAnEditAfterSomeoneElseScaled(t *testing.T) {
 		skips    bool
 		to       int32
 		follows  bool
-		warns    bool
 	}{
 		"nobody scaled":                       {live: 4, to: 8},
 		"a recorded steady follows":           {live: 10, to: 20, follows: true},
-		"a stated steady stays":               {live: 10, isStated: true, skips: true, to: 8, warns: true},
-		"and is overwritten with permission":  {live: 10, isStated: true, opts: Options{Overwrite: true}, to: 8, warns: true},
-		"a controller is about to revert it":  {live: 5, opts: Options{HasController: true}, to: 8, warns: true},
-		"a stopped workload is left as it is": {live: 0, to: 0, follows: true},
+		"a stated steady stays":               {live: 10, isStated: true, skips: true, to: 8},
+		"and is overwritten with permission":  {live: 10, isStated: true, opts: Options{Overwrite: true}, to: 8},
+		"a stopped workload is left as it is": {live: 0, to: 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -35,9 +33,9 @@ func TestAnEditAfterSomeoneElseScaled(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := e.Preview()
-			warns := strings.Contains(strings.Join(got.Warnings, "\n"), "will be lost")
-			if *got.To != test.to || e.Follows != test.follows || warns != test.warns || (got.Outcome == OutcomeSkipped) != test.skips {
-				t.Errorf("got %s to %d, follows %t, warnings %q", got.Outcome, *got.To, e.Follows, got.Warnings)
+			follows := e.FollowedNote != ""
+			if *got.To != test.to || follows != test.follows || (got.Outcome == OutcomeSkipped) != test.skips {
+				t.Errorf("got %s to %d, follows %t", got.Outcome, *got.To, follows)
 			}
 		})
 	}
@@ -74,5 +72,32 @@ func TestAdviceNamesNoFlagThatWasNotGiven(t *testing.T) {
 	e.PreviewDenied(&got, e.After)
 	if said := strings.Join(append(got.Notes, got.Warnings...), "\n"); !strings.Contains(said, "--overwrite, as someone who may scale it") || strings.Contains(said, "--reconcile") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReplacingAnotherAuthorsIntentTakesOverwrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		stored, caller string
+		opts           Options
+		isWithheld     bool
+	}{
+		"someone else's":    {"{atLeast: 8, author: first}", "second", Options{}, true},
+		"with permission":   {"{atLeast: 8, author: first}", "second", Options{Overwrite: true}, false},
+		"their own":         {"{atLeast: 8, author: first}", "first", Options{}, false},
+		"an unknown caller": {"{atLeast: 8, author: first}", "", Options{}, true},
+		"the same wish":     {"{atLeast: 9, author: first}", "second", Options{}, false},
+		"an expired one":    {"{atLeast: 8, author: first, expiresAt: '2020-01-01T00:00:00Z'}", "second", Options{}, false},
+		"no author":         {"{atLeast: 8}", "second", Options{}, false},
+	} {
+		w := newWorld(t)
+		w.setIntents(t, "steady: {replicas: 4}, oncall: "+c.stored)
+		e, err := Set(w.plan().View, w.serviceScale, "oncall", v1alpha1.Intent{AtLeast: new(int32(9))}, c.opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		e.CheckAuthors(c.caller)
+		if e.IsWithheld() != c.isWithheld {
+			t.Errorf("%s: got %+v", name, e.Preview())
+		}
 	}
 }

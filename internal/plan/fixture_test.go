@@ -12,7 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// world is deployment/web at rest under its ServiceScale: generation 2 gave 4,
+// world is deployment/web in sync with its ServiceScale: generation 2 gave 4,
 // and that was written and reported. Each case changes what it is about.
 type world struct {
 	target       *workload.Workload
@@ -60,7 +60,7 @@ spec:
 status: {replicas: 4, readyReplicas: 4}`),
 		replicaSets: []*workload.Workload{replicaSet(t, "v1", 4, 4, 4)},
 		serviceScale: decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind, `
-metadata: {name: web, uid: s, generation: 2, creationTimestamp: "2029-01-01T00:00:00Z"}
+metadata: {name: web, uid: s, generation: 2, annotations: {servicescale.dev/target-uid: d}, creationTimestamp: "2029-01-01T00:00:00Z"}
 spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {steady: {replicas: 4}}}`),
 	}
 	w.report()
@@ -93,6 +93,23 @@ func (w *world) report() {
 func (w *world) want(n int32) {
 	w.serviceScale.Generation++
 	w.serviceScale.Spec.Intents["steady"] = v1alpha1.Intent{Replicas: &n}
+}
+
+// setIntents replaces all intents with these, in YAML's flow style.
+func (w *world) setIntents(t *testing.T, intents string) {
+	t.Helper()
+	w.serviceScale.Spec.Intents = nil
+	if err := yaml.UnmarshalStrict([]byte("{"+intents+"}"), &w.serviceScale.Spec.Intents); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// write stores the count and the marks that a reconcile would.
+func (w *world) write() {
+	p := w.plan()
+	marks := p.Marks()
+	w.target.Replicas = p.Count()
+	w.target.Annotations = marks
 }
 
 func (w *world) stamp(generation, replicas string) {

@@ -20,7 +20,7 @@ func TestPlan(t *testing.T) {
 		// want is what is written, or else the reason why not.
 		want string
 	}{
-		"at rest":                       {func(*world) {}, nothing},
+		"in sync":                       {func(*world) {}, nothing},
 		"a larger count":                {func(w *world) { w.want(6) }, resize},
 		"zero":                          {func(w *world) { w.want(0) }, resize},
 		"a new generation, same count":  {func(w *world) { w.want(4) }, annotate},
