@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -128,9 +129,11 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 	for i := range changes {
 		ref := changes[i].Ref()
 		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(workload.Ref(ref)))
-		if outcome := changes[i].Outcome; outcome == apply.Deferred {
+		outcome := changes[i].Outcome
+		isStored := outcome != apply.Failed && changes[i].Reason != plan.ReasonNoController
+		if outcome == apply.Deferred {
 			consequences[ref.Namespace] = "the workload keeps its size"
-		} else if c.Expires && outcome != apply.Failed && consequences[ref.Namespace] == "" {
+		} else if c.Expires && isStored && consequences[ref.Namespace] == "" {
 			consequences[ref.Namespace] = "the expiry changes nothing"
 		}
 	}

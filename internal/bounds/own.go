@@ -22,7 +22,9 @@ func ownBounds(a *workload.Autoscaler, record *workload.BoundsRecord) workload.B
 		current := of(a.Bounds)
 		wasChanged := !ptr.Equal(current, of(record.Written))
 		isNewInManifest := manifest != nil && ptr.Equal(of(*manifest), current) && !ptr.Equal(of(earlierManifest), current)
-		if wasChanged || isNewInManifest || isAppliedByOwner(a, field) {
+		isRaised := current != nil && *current > ptr.Deref(of(record.Own), 0)
+		mayBeLasting := isRaised && a.Min < a.Max
+		if wasChanged || isNewInManifest || isAppliedByOwner(a, field, mayBeLasting) {
 			return current
 		}
 		return of(record.Own)
@@ -56,8 +58,13 @@ func lastAppliedBounds(a *workload.Autoscaler) *workload.Bounds {
 }
 
 // isAppliedByOwner reports that someone has applied, server-side, a value that the reconciler wrote.
-func isAppliedByOwner(a *workload.Autoscaler, field string) bool {
-	return slices.ContainsFunc(coOwners(a, field), func(owner workload.FieldOwner) bool { return owner.Applied })
+//
+// A Helm upgrade conflicts unless its chart is given the bounds in force, so Helm's may be only
+// that. It counts if mayBeLasting: a cap or a pin that outlasted its intent would be an outage.
+func isAppliedByOwner(a *workload.Autoscaler, field string, mayBeLasting bool) bool {
+	return slices.ContainsFunc(coOwners(a, field), func(owner workload.FieldOwner) bool {
+		return owner.Applied && (mayBeLasting || !party.IsHelm(owner))
+	})
 }
 
 // coOwners returns those who share a field with the reconciler as a wish of their own. That

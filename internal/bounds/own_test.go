@@ -49,6 +49,17 @@ func TestAnOwnersChangeToTheWrittenValueIsKept(t *testing.T) {
 	}
 }
 
+func TestHelmsCopyOfAPinOrACapIsNoChange(t *testing.T) {
+	const helm = `{manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:minReplicas": {}}}}`
+	for name, written := range map[string]Range{"a pin": {20, 20}, "a cap": {2, 2}} {
+		record := fmt.Sprintf(`{"own":{"min":3,"max":30},"written":{"min":%d,"max":%d}}`, written.Min, written.Max)
+		a := steered(t, record, "", helm, fmt.Sprintf("minReplicas: %d, maxReplicas: %d", written.Min, written.Max))
+		if got, want := OwnRange(a), (Range{3, 30}); got != want {
+			t.Errorf("%s: its own bounds are %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestAStopDisablesTheScaleUpOfAnHPAThatMayWake(t *testing.T) {
 	const leaves, removesBehavior = "left", ""
 	const disabled = "minReplicas: 0, maxReplicas: 9, behavior: {scaleUp: {selectPolicy: Disabled}}"

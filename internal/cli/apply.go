@@ -79,6 +79,11 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 		if kind := workload.KindOf(workload.NewRef(target.APIVersion, target.Kind, "", "")); kind != nil {
 			opts.Names = append(opts.Names, snapshot.Name{Type: kind.Resource, Name: target.Name, Namespace: m.Namespace})
 		}
+		for _, in := range m.Spec.Intents {
+			if in.ExpiresAt != nil && !intent.HasExpired(in, r.now()) {
+				r.expires = true
+			}
+		}
 		r.scope.manyNamespaces = r.scope.manyNamespaces || m.Namespace != manifests[0].Namespace
 	}
 	// Names that match nothing are expected here: they are about to be created.

@@ -102,9 +102,10 @@ func (p *Plan) DescribeBounds(r *Result) {
 	r.Warn(party.WhyBoundsReset(s.Holder))
 }
 
-// warnOfIdle is needed because removing a field that is absent leaves no trace. write may be nil.
+// warnOfIdle is needed because removing a field that is absent leaves no trace, except in
+// kubectl's last-applied annotation. write may be nil.
 func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
-	if write == nil || write.Record == nil {
+	if write == nil || write.Record == nil || write.Record.LastApplied != nil {
 		return
 	}
 	switch was, will := write.Holder.Bounds.Idle, write.Record.Written.Idle; {

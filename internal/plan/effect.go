@@ -29,6 +29,9 @@ func checkIntent(view *inventory.Inventory, name string, before *workload.Servic
 		return fmt.Errorf("%s needs a baseline, and arithmetic on an autoscaler's number runs away; for the same effect now, use %s",
 			intent.Describe(in), limitFlag(intent.AsLimit(in, resolve(view, before.WithEdit(intent.Unset(name))).Count)))
 	}
+	if r.Err == nil && expiryLeavesNoBaseline(view, before.WithSpec(spec), in) {
+		return fmt.Errorf("no baseline would be left when intent %s expires, so the size would not go back; leave out --for, or use another name with --intent beside a lasting baseline", name)
+	}
 	for _, other := range slices.Sorted(maps.Keys(spec.Intents)) {
 		rival := spec.Intents[other]
 		step, _ := r.Step(other)
@@ -47,6 +50,14 @@ func checkIntent(view *inventory.Inventory, name string, before *workload.Servic
 	return nil
 }
 
+func expiryLeavesNoBaseline(view *inventory.Inventory, serviceScale *workload.ServiceScale, in v1alpha1.Intent) bool {
+	if in.ExpiresAt == nil || intent.HasExpired(in, view.Now()) {
+		return false
+	}
+	then := bounds.Decide(view, serviceScale, in.ExpiresAt.Time)
+	return errors.Is(then.Resolution.Err, intent.ErrNoBaseline)
+}
+
 // checkExpiry refuses the zero time, which is sent as null and so would never expire.
 func checkExpiry(name string, in v1alpha1.Intent) error {
 	if in.ExpiresAt != nil && in.ExpiresAt.IsZero() {
@@ -57,14 +68,9 @@ func checkExpiry(name string, in v1alpha1.Intent) error {
 
 // noteEffects says what the writer of these intents may not expect of them.
 func noteEffects(r *Result, p *Plan, written map[string]v1alpha1.Intent) {
-	now := p.View.Now()
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		r.Note(cmp.Or(p.WhyNotActive(name), p.whyRedundant(name)))
-		expiry := written[name].ExpiresAt
-		if expiry == nil || p.Resolution.Err != nil || intent.HasExpired(written[name], now) {
-			continue
-		}
-		if errors.Is(bounds.Decide(p.View, p.ServiceScale, expiry.Time).Resolution.Err, intent.ErrNoBaseline) {
+		if p.Resolution.Err == nil && expiryLeavesNoBaseline(p.View, p.ServiceScale, written[name]) {
 			r.Warn("no baseline is left when intent " + name + " expires, so the size will not go back")
 		}
 	}

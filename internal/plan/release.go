@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/owners"
+	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -145,6 +146,12 @@ func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) e
 	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
 		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
 			all[1].Name, view.Origin().Command(stored.Namespace, "get", all[1].String(), "-o", "yaml"))
+	}
+	for _, a := range bounds.Autoscalers(view, stored.Ref) {
+		if !party.CanRepoint(a) {
+			return fmt.Errorf("%s targets the ServiceScale, and would stop scaling without it; first set its spec.scaleTargetRef to %s",
+				a.Title(), workload.DescribeTarget(stored.Spec.TargetRef))
+		}
 	}
 	if d := bounds.Decide(view, stored, view.Now()); d.Unread != nil {
 		return fmt.Errorf("its autoscaler could not get its own bounds back, because %s could not be read", d.Unread.Resource)
