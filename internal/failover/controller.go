@@ -11,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
 // CheckController refuses a failover that relies on a controller where it is known that none
@@ -28,6 +29,9 @@ func (u *Run) CheckController(ctx context.Context) {
 	case u.options.Defer:
 		needs = "to scale them"
 		next = "leave out --reconcile=false, or start a controller first"
+	case u.options.DryRun == apply.DryRunClient:
+		// It asks the server nothing about writes.
+		return
 	default:
 		needs = "to scale them, which you may not do yourself"
 		next = "run it as someone who may, or start a controller first"

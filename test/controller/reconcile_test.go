@@ -122,9 +122,10 @@ func TestUnreadableWorkloadFailsAlone(t *testing.T) {
 	c.WaitOutput(`msg="Cannot reconcile" namespace=` + ns.Name + " workload=rollout/watched")
 
 	// Only a watch of Rollouts can bring either of these.
-	waitStatus(t, ns, "sound", 1, "Ready")
-	ns.Scale("rollout/sound", 2)
-	ns.WaitReplicas("rollout/sound", 1)
+	setSteady(ns, "sound", 2)
+	waitStatus(t, ns, "sound", 2, "Ready")
+	ns.Scale("rollout/sound", 1)
+	ns.WaitReplicas("rollout/sound", 2)
 	c.waitMetric(`unread{resource="rollouts"}`, 0)
 	ns.Patch("rollout/listed", `{"spec":{"paused":null}}`)
 	waitStatus(t, ns, "listed", 1, "Ready")

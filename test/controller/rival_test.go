@@ -26,11 +26,11 @@ func TestForeignWriteIsPutBack(t *testing.T) {
 	c := start(t, ns.User, "-n", ns.Name)
 	waitStatus(t, ns, "web", 2, "Ready")
 
-	ns.Kubectl("scale", "deployment/web", "--replicas=5").WantExit(0)
+	ns.Kubectl("scale", "deployment/web", "--replicas=1").WantExit(0)
 	ns.WaitReplicas("deployment/web", 2)
 	event := ns.WaitEvent("Deployment", "ForeignWrite")
 	if event.Type != corev1.EventTypeWarning || !strings.HasPrefix(event.Message, "kubectl") ||
-		!strings.Contains(event.Message, "kubectl servicescale set deployment/web --pin 5") {
+		!strings.Contains(event.Message, "kubectl servicescale set deployment/web --pin 1") {
 		t.Errorf("the event is %s: %s", event.Type, event.Message)
 	}
 	if strings.Contains(event.Message, "--kubeconfig") {
@@ -55,13 +55,13 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 		if scale = rig.Get[v1alpha1.ServiceScale](ns, "servicescale/web"); scale.Status.Conditions[0].Reason == "WritersFighting" {
 			return nil
 		}
-		if ns.Replicas("deployment/web") != 3 {
+		if ns.Replicas("deployment/web") != 1 {
 			rounds++
-			ns.Scale("deployment/web", 3)
+			ns.Scale("deployment/web", 1)
 		}
 		return fmt.Errorf("no fight after %d rounds", rounds)
 	})
-	if status := scale.Status; rounds > 5 || status.WorkflowStatus != v1alpha1.WorkflowFailed || !strings.Contains(status.Conditions[0].Message, "test sets 3") {
+	if status := scale.Status; rounds > 5 || status.WorkflowStatus != v1alpha1.WorkflowFailed || !strings.Contains(status.Conditions[0].Message, "test sets 1") {
 		t.Errorf("after %d rounds the status is %+v", rounds, status)
 	}
 	ns.WaitEvent("ServiceScale", "WritersFighting")
@@ -70,13 +70,13 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 	// The pause runs out by itself.
 	waitStatus(t, ns, "web", 2, "Ready")
 
-	ns.Scale("deployment/web", 3)
+	ns.Scale("deployment/web", 1)
 	waitStatus(t, ns, "web", 2, "WritersFighting")
 	// The watch may bring the rival's write after a read has, and only then does the pause begin.
 	ns.AwaitReport(func(report *inspect.Report) error {
 		if len(report.Findings) == 0 || report.Findings[0].Code != inspect.CodeWritersFighting || !strings.Contains(report.Findings[0].Message, "backs off until 2") {
 			if ns.Replicas("deployment/web") == 2 {
-				ns.Scale("deployment/web", 3)
+				ns.Scale("deployment/web", 1)
 			}
 			return fmt.Errorf("the findings are %+v", report.Findings)
 		}
@@ -85,7 +85,7 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
 	setSteady(ns, "web", 4)
 	waitStatus(t, ns, "web", 4, "Ready")
-	if first := versions.Versions()[0].Object; *first.Spec.Replicas != 3 {
+	if first := versions.Versions()[0].Object; *first.Spec.Replicas != 1 {
 		t.Errorf("while backing off, the count was %d", *first.Spec.Replicas)
 	}
 }

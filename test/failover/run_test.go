@@ -158,8 +158,10 @@ func TestReconcileFalseLeavesTargetsAlone(t *testing.T) {
 	t.Parallel()
 	ns := east.Namespace(t)
 	before, after := pair(ns)
-	wantOutcomes(t, ns.Run("failover", plan(t), "-n", ns.Name, "--reconcile=false", "--shed-timeout=0", "-o", "json").WantExit(0).WantStderr("no controller is running"),
-		"batch: Deferred 2->0", "web: Deferred 1->2")
+	deferred := []string{"failover", plan(t), "-n", ns.Name, "--reconcile=false", "--shed-timeout=0", "-o", "json"}
+	ns.Run(deferred...).WantExit(2).WantStderr("no controller is running")
+	ns.HoldLease()
+	wantOutcomes(t, ns.Run(deferred...).WantExit(0), "batch: Deferred 2->0", "web: Deferred 1->2")
 	before.check(t, ns)
 	ns.Run("apply").WantExit(0)
 	after.check(t, ns)

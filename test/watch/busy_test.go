@@ -54,10 +54,10 @@ func TestTheControllerAndAFailoverWaitForABusyServer(t *testing.T) {
 		ns, user, proxy := stage(t)
 		proxy.Hook(faultproxy.On("list", "deployments").First(1), faultproxy.Delay(queued))
 		proxy.Hook(faultproxy.On("patch", "deployments"), faultproxy.Delay(queued))
-		ns.Scale("deployment/web", 3)
+		ns.Run("set", "web", "--pin", "3", "--reconcile=false").WantExit(0)
 		p := user.Start("controller", "-n", ns.Name)
 		rig.Eventually(t, func() error {
-			if n := ns.Replicas("deployment/web"); n != 1 {
+			if n := ns.Replicas("deployment/web"); n != 3 {
 				return fmt.Errorf("%d replicas:\n%s", n, p.Stderr())
 			}
 			return nil

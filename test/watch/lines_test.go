@@ -122,6 +122,7 @@ func TestIntentsAndTheirExpiry(t *testing.T) {
 	ns.Run("set", "web", "--intent", "failover", "--percent", "200", "--reason", "west is down").WantExit(0)
 	ns.Run("set", "web", "--intent", "failover", "--percent", "300").WantExit(0)
 	ns.Run("unset", "web", "--intent", "failover").WantExit(0)
+	ns.HoldLease()
 	// Nothing is written when it expires, so only the clock can tell.
 	ns.Run("set", "web", "--intent", "brief", "--at-most", "9", "--for", "3s").WantExit(0)
 	p.WaitOutput("IntentExpired")

@@ -92,6 +92,17 @@ func TestFindAStuckDeploymentAndHealItWithTheKeyboard(t *testing.T) {
 	s.wantExit(0)
 }
 
+func TestTheKeyboardRefusesAnExpiryWithNoController(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 2)
+	ns.Run("adopt", "web").WantExit(0)
+	s := open(t, ns.User)
+	s.see("›  web")
+	s.press("s3\t\t1h"+enter, "Skipped", "no controller")
+	ns.WantReplicas("deployment/web", 2)
+}
+
 func TestSetAndRemoveAnIntentWithTheKeyboard(t *testing.T) {
 	t.Parallel()
 	ns := plane.Namespace(t)
@@ -104,7 +115,8 @@ func TestSetAndRemoveAnIntentWithTheKeyboard(t *testing.T) {
 	s.press("y", "Unchanged: 2 -> 2", "adopted as ServiceScale web")
 	s.press(enter, "steady=2")
 
-	s.press("s3\t\t1h\tbusy"+enter, "Dry run: 2 -> 3", "at least 3", "busy", "no controller is running", "Go ahead")
+	ns.HoldLease()
+	s.press("s3\t\t1h\tbusy"+enter, "Dry run: 2 -> 3", "at least 3", "busy", "Go ahead")
 	// The question has stood for a while, and its answer is no longer 3.
 	ns.Run("set", "web", "--intent", "steady", "--replicas", "4").WantExit(0)
 	s.press("y", "The plan has changed", "4 -> 4")

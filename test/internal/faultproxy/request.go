@@ -76,8 +76,9 @@ func Any(*Request) bool { return true }
 
 // Writes matches every request that is not a read, server-side dry runs too.
 func Writes(r *Request) bool {
-	// Asking who the caller is takes a POST, and stores nothing.
-	return r.Method != http.MethodGet && r.Resource != "selfsubjectreviews"
+	// Asking who the caller is, or what they may do, takes a POST and stores nothing.
+	isQuestion := r.Resource == "selfsubjectreviews" || r.Resource == "selfsubjectaccessreviews"
+	return r.Method != http.MethodGet && !isQuestion
 }
 
 // On matches a verb on a resource. Either may be "*"; discovery is never matched.
