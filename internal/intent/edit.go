@@ -3,6 +3,7 @@ package intent
 import (
 	"maps"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -33,6 +34,16 @@ func (e Edit) Apply(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
 		spec.Suspend = *e.Suspend
 	}
 	return spec
+}
+
+// Changes reports whether storing the edit makes a new generation. An intent that is stored already keeps its author.
+func (e Edit) Changes(spec v1alpha1.ServiceScaleSpec) bool {
+	e.Set = maps.Clone(e.Set)
+	maps.DeleteFunc(e.Set, func(name string, in v1alpha1.Intent) bool {
+		stored, exists := spec.Intents[name]
+		return exists && Equal(AsStored(in), stored)
+	})
+	return !equality.Semantic.DeepEqual(e.Apply(spec), spec)
 }
 
 // Annotate adds an annotation to the edit.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -93,7 +92,7 @@ func (s *ServiceScale) GenerationID() string {
 func (s *ServiceScale) WithEdit(edit intent.Edit) *ServiceScale {
 	edited := s.WithSpec(edit.Apply(s.Spec))
 	edited.Annotations = labels.Merge(s.Annotations, edit.Annotations)
-	if !equality.Semantic.DeepEqual(edited.Spec, s.Spec) {
+	if edit.Changes(s.Spec) {
 		edited.Generation++
 	}
 	return edited
