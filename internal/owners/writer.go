@@ -152,7 +152,12 @@ func (c *liveCount) isAsItWasFound() bool {
 		return steady == c.workload.Replicas
 	}
 	awaitedItsFirstTarget := s.ReadyReason() == workload.ReasonTargetMissing && s.TargetUID() == ""
-	return s.Status.DesiredReplicas == nil || *s.Status.DesiredReplicas == c.workload.Replicas || awaitedItsFirstTarget
+	if s.Status.DesiredReplicas == nil || awaitedItsFirstTarget {
+		return true
+	}
+	// The status also has a 0 while it leaves a person's stop alone.
+	isStop := c.workload.Replicas == 0 && c.lastOwner().IsPerson()
+	return *s.Status.DesiredReplicas == c.workload.Replicas && !isStop
 }
 
 // lastWritten returns the count that the last reconcile left, by the annotations or else by the status.
