@@ -69,6 +69,8 @@ func (c *liveCount) writer() Writer {
 		return Reconciler
 	case c.recreated:
 		return Person
+	case c.record.BreakGlass && c.lastOwner() == BreakGlass:
+		return BreakGlass
 	case c.kubectlAsksForIt():
 		return Deploy
 	case c.isOwnedByReconciler(), isKnown && last == c.workload.Replicas:

@@ -11,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -101,6 +102,7 @@ func (p *Plan) Annotations() workload.AppliedAnnotations {
 // Marks are all the annotations to write with the count.
 func (p *Plan) Marks() map[string]string {
 	record := workload.CountRecord{UID: p.Target.UID, RaisedTo: p.raisedToKeep(), LastApplied: p.Target.LastApplied}
+	record.BreakGlass = p.SetBy == owners.BreakGlass && !p.Resizes()
 	marks := p.Annotations().Map()
 	marks[v1alpha1.CountAnnotation] = record.String()
 	return marks

@@ -38,6 +38,8 @@ type CountRecord struct {
 	UID types.UID `json:"uid"`
 	// RaisedTo is a count that a person set, and that no later write may go below unasked.
 	RaisedTo *int32 `json:"raisedTo,omitzero"`
+	// BreakGlass reports that the count is a break-glass write, which the intents have only matched.
+	BreakGlass bool `json:"breakGlass,omitzero"`
 	// LastApplied is the count that kubectl's last-applied annotation had at the time.
 	LastApplied *int32 `json:"lastApplied,omitzero"`
 }
