@@ -187,8 +187,8 @@ func (c *liveCount) annotatedCount() (count int32, ok bool) {
 // hasOldAnnotations reports annotations that someone else wrote, as "kubectl rollout undo" does.
 func (c *liveCount) hasOldAnnotations() bool {
 	if c.workload.HasManagedFields {
-		isReconcilers, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.ReplicasAnnotation)
-		return !isReconcilers
+		ownsCount, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.ReplicasAnnotation)
+		return !ownsCount && !c.hasCurrentRecord()
 	}
 	status := c.serviceScale.Status
 	generation, _ := c.serviceScale.GenerationOn(c.workload)
@@ -197,6 +197,12 @@ func (c *liveCount) hasOldAnnotations() bool {
 	}
 	// A reconcile that failed wrote no annotations.
 	return generation < status.ObservedGeneration && status.WorkflowStatus != v1alpha1.WorkflowFailed
+}
+
+// hasCurrentRecord reports that the reconciler was the last to write the record, and wrote it with these annotations.
+func (c *liveCount) hasCurrentRecord() bool {
+	ownsRecord, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.CountAnnotation)
+	return ownsRecord && c.record.Replicas == c.workload.AppliedAnnotations().Replicas
 }
 
 // isRecreated reports another workload than the one that the intents were written for.

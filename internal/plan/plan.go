@@ -101,9 +101,16 @@ func (p *Plan) Annotations() workload.AppliedAnnotations {
 
 // Marks are all the annotations to write with the count.
 func (p *Plan) Marks() map[string]string {
-	record := workload.CountRecord{UID: p.Target.UID, RaisedTo: p.raisedToKeep(), LastApplied: p.Target.LastApplied}
-	record.BreakGlass = p.SetBy == owners.BreakGlass && !p.Resizes()
-	marks := p.Annotations().Map()
+	annotations := p.Annotations()
+	record := workload.CountRecord{
+		UID:         p.Target.UID,
+		Generation:  annotations.Generation,
+		Replicas:    annotations.Replicas,
+		RaisedTo:    p.raisedToKeep(),
+		BreakGlass:  p.SetBy == owners.BreakGlass && !p.Resizes(),
+		LastApplied: p.Target.LastApplied,
+	}
+	marks := annotations.Map()
 	marks[v1alpha1.CountAnnotation] = record.String()
 	return marks
 }

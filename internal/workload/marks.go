@@ -36,6 +36,10 @@ func (s AppliedAnnotations) Map() map[string]string {
 type CountRecord struct {
 	// UID is that of the workload that was written. A restored copy has another.
 	UID types.UID `json:"uid"`
+	// Generation and Replicas repeat the other two annotations. A patch owns only the values that
+	// it changes, so with these the reconciler owns the record after each write of any of the three.
+	Generation string `json:"generation,omitzero"`
+	Replicas   string `json:"replicas,omitzero"`
 	// RaisedTo is a count that a person set, and that no later write may go below unasked.
 	RaisedTo *int32 `json:"raisedTo,omitzero"`
 	// BreakGlass reports that the count is a break-glass write, which the intents have only matched.
