@@ -297,6 +297,11 @@ spec:
                 description: The generation that the rest of the status speaks for.
                 format: int64
                 type: integer
+              raisedReplicas:
+                description: A count that a person raised the target to, and that
+                  no write goes below unasked.
+                format: int32
+                type: integer
               replicas:
                 description: The number of pods that the target has.
                 format: int32

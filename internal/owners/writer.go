@@ -49,6 +49,7 @@ type liveCount struct {
 	workload     *workload.Workload
 	now          time.Time
 	// record is the zero value unless it was written on this very workload.
+	// Its RaisedTo comes from the status if the workload's own is lost.
 	record    workload.CountRecord
 	recreated bool
 }
@@ -59,6 +60,9 @@ func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale
 		c.record = record
 	}
 	c.recreated = c.isRecreated()
+	if c.hasLostRecord() {
+		c.record.RaisedTo = serviceScale.Status.RaisedReplicas
+	}
 	return c
 }
 
@@ -203,6 +207,11 @@ func (c *liveCount) hasOldAnnotations() bool {
 func (c *liveCount) hasCurrentRecord() bool {
 	ownsRecord, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.CountAnnotation)
 	return ownsRecord && c.record.Replicas == c.workload.AppliedAnnotations().Replicas
+}
+
+// hasLostRecord reports that someone has removed the record, or brought an old one back.
+func (c *liveCount) hasLostRecord() bool {
+	return c.workload.HasManagedFields && !c.recreated && !c.hasCurrentRecord()
 }
 
 // isRecreated reports another workload than the one that the intents were written for.

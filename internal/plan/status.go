@@ -82,6 +82,7 @@ const maxConditionMessage = 2048
 func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 	status := v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: p.ServiceScale.Generation,
+		RaisedReplicas:     p.raisedToKeep(),
 		WorkflowStatus:     v.Workflow,
 		Conditions:         slices.Clone(p.ServiceScale.Status.Conditions),
 	}

@@ -181,6 +181,9 @@ type ServiceScaleStatus struct {
 	// The count that the intents give. Absent when they give none.
 	DesiredReplicas *int32 `json:"desiredReplicas,omitempty"`
 
+	// A count that a person raised the target to, and that no write goes below unasked.
+	RaisedReplicas *int32 `json:"raisedReplicas,omitempty"`
+
 	// The number of pods that the target has.
 	// +optional
 	Replicas int32 `json:"replicas"`

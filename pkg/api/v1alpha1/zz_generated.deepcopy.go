@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -175,6 +175,11 @@ func (in *ServiceScaleStatus) DeepCopyInto(out *ServiceScaleStatus) {
 	*out = *in
 	if in.DesiredReplicas != nil {
 		in, out := &in.DesiredReplicas, &out.DesiredReplicas
+		*out = new(int32)
+		**out = **in
+	}
+	if in.RaisedReplicas != nil {
+		in, out := &in.RaisedReplicas, &out.RaisedReplicas
 		*out = new(int32)
 		**out = **in
 	}
