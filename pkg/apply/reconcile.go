@@ -132,7 +132,9 @@ func (r *reconciler) runPhases(ctx context.Context) (*plan.Plan, error) {
 // this one's write fails, and no older decision lands on a newer one.
 func (r *reconciler) read(ctx context.Context) (p *plan.Plan, err error) {
 	view := r.cached
-	if r.cached = nil; view == nil {
+	r.cached = nil
+	isFresh := view == nil
+	if isFresh {
 		view, err = r.readTarget(ctx)
 	} else if r.edited != nil {
 		return r.decide(view, *r.edited), nil
@@ -146,7 +148,21 @@ func (r *reconciler) read(ctx context.Context) (p *plan.Plan, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return r.decide(view, reply), nil
+	p = r.decide(view, reply)
+	if isFresh && len(p.Harms) > 0 {
+		return p, r.checkTargetIsUnchanged(ctx, p.Target)
+	}
+	return p, nil
+}
+
+// checkTargetIsUnchanged is the fence of a write that is withheld, and so cannot conflict. If another
+// reconcile came between the two reads, the count from before it would pass for a person's.
+func (r *reconciler) checkTargetIsUnchanged(ctx context.Context, read *workload.Workload) error {
+	fresh, err := cluster.Get[*workload.Workload](ctx, r.client, r.target)
+	if isGone(err) || err == nil && fresh.Object.Generation != read.Generation {
+		return cluster.Changed(r.target)
+	}
+	return err
 }
 
 // readSeeded gives an autoscaler that lacks its intent the live count, before anything else is written.
