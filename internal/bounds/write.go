@@ -166,7 +166,7 @@ func (s *Steering) WasWritten() bool {
 // Finish returns the write that follows the count and the check for drift; nil if there is none.
 func (s *Steering) Finish() *Write {
 	if s.record == nil {
-		return nil
+		return s.disownUnrecorded()
 	}
 	last := s.next()
 	if last.Resizing = false; !s.Stops() {
@@ -179,6 +179,15 @@ func (s *Steering) Finish() *Write {
 		return s.write(last).Disown(s.Holder)
 	}
 	return s.write(last)
+}
+
+// disownUnrecorded returns the write that removes the reconciler's entry from managedFields; nil if it has none.
+// "kubectl replace" takes the record away, and leaves that entry each bound that it does not change.
+func (s *Steering) disownUnrecorded() *Write {
+	if s.Holder == nil || s.Err != nil || s.Holder.ManagedFields == nil {
+		return nil
+	}
+	return &Write{Holder: s.Holder}
 }
 
 // AsStored returns the write that corrects the record after admission has changed a
