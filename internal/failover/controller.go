@@ -27,13 +27,13 @@ func (u *Run) CheckController(ctx context.Context) {
 		needs = "to end it"
 		next = "leave out --for and end it with failback, or start a controller first"
 	case u.options.Defer:
-		needs = "to scale them"
+		needs = "to scale the workloads"
 		next = "leave out --reconcile=false, or start a controller first"
 	case u.options.DryRun == apply.DryRunClient:
 		// It asks the server nothing about writes.
 		return
 	default:
-		needs = "to scale them, which you may not do yourself"
+		needs = "to scale workloads that you may not scale yourself"
 		next = "run it as someone who may, or start a controller first"
 		steps = u.deniedSteps(ctx, steps)
 	}
@@ -46,7 +46,7 @@ func (u *Run) CheckController(ctx context.Context) {
 	})
 	lacking = slices.DeleteFunc(lacking, func(name string) bool { return name == "" })
 	if len(lacking) > 0 {
-		u.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because no controller is running for %s %s; %s", text.Few(lacking), needs, next)
+		u.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it takes a controller %s, and none is running for %s; %s", needs, text.Few(lacking), next)
 	}
 }
 

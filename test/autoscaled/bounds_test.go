@@ -157,7 +157,7 @@ func TestAStopOutlastsItsHPA(t *testing.T) {
 			rig.Check(t, ns.Resource("hpa").Delete(t.Context(), "web", metav1.DeleteOptions{}))
 			ns.Do(c.withoutHPA).WantExit(0)
 			ns.Create(rig.HPA("web", 2, 6))
-			ns.Do("release web --dry-run").WantExit(0).WantStderr("it stays at 0", "--replicas=2")
+			ns.WantChange(0, "release web --dry-run", apply.Planned, 0, 2)
 			ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 0, 2)
 			wantOwnBounds(t, ns, 2, 6)
 		})

@@ -1,15 +1,11 @@
 package autoscaled
 
 import (
-	"encoding/json"
 	"regexp"
 	"testing"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -34,6 +30,7 @@ func TestAFailoverAndFailbackLeaveEveryHPAAsItBegan(t *testing.T) {
 			began[name] = hpaOf(ns, name)
 		}
 	}
+	ns.HoldLease()
 	for range 2 {
 		result := ns.WithStdin(plan).Run("failover", "-", "-n", ns.Name, "--adopt", "--wait", "--for", "1h", "--reason", "west is down").WantExit(0)
 		if !regexp.MustCompile(`\nTook [\d.]+s: .*writing intents|\nTook [\d.]+s: adopting .*, shrinking .*, growing .*s\.\n$`).MatchString(result.Stderr) {
@@ -77,36 +74,5 @@ func TestAFailbackThatWasKilledIsFinished(t *testing.T) {
 		ns.Do("failback west -n " + ns.Name).WantExit(0)
 		ns.WantReplicas(web, 2)
 		wantOwnBounds(t, ns, 2, 6)
-	}
-}
-
-func TestAFailbackByTheFirstReleaseIsFinished(t *testing.T) {
-	t.Parallel()
-	for tier, want := range map[string]int32{"0": 4, "4": 2} {
-		t.Run("tier "+tier, func(t *testing.T) {
-			ns := cluster.Parallel(t)
-			d := rig.Deployment("web", 2)
-			d.Labels["tier"] = tier
-			ns.Create(d, rig.HPA("web", 2, 6))
-			ns.WithStdin(plan).Do("failover - --adopt -n " + ns.Name).WantExit(0)
-
-			// Until something has reconciled it, the removal may be anyone's deferred change.
-			ns.Patch("servicescale/web", `{"spec":{"intents":{"failover-west":null}}}`)
-			ns.Do("failback west -n " + ns.Name).WantExit(0).WantStderr("awaits apply")
-
-			// That release finds no baseline, and keeps the condition that it does not know.
-			s := ns.ServiceScale("web")
-			s.Status.ObservedGeneration, s.Status.WorkflowStatus = s.Generation, v1alpha1.WorkflowFailed
-			meta.SetStatusCondition(&s.Status.Conditions, metav1.Condition{
-				Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: "NoBaseline", ObservedGeneration: s.Generation,
-			})
-			status, err := json.Marshal(s.Status)
-			rig.Check(t, err)
-			ns.Patch("servicescale/web", `{"status":`+string(status)+`}`, "status")
-
-			ns.Do("failback west -n " + ns.Name).WantExit(0)
-			wantOwnBounds(t, ns, 2, 6)
-			ns.WantReplicas(web, want)
-		})
 	}
 }

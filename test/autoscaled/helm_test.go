@@ -97,8 +97,8 @@ func (r *release) neverBelow(count int32) (check func()) {
 func TestAPlainChartThatIsAdoptedFirst(t *testing.T) {
 	eachHelm(t, func(t *testing.T, r *release) {
 		r.upgrade(deploymentTemplate + withReplicas).WantExit(0)
-		r.Do("adopt web").WantExit(0).WantStderr("Helm release shop")
-		r.Do("set web --pin 3 --dry-run").WantExit(0).WantStderr("its chart sets replicas, so a Helm upgrade or rollback")
+		r.Do("adopt web").WantExit(0)
+		r.Do("set web --pin 3 --dry-run").WantExit(0).WantStderr("Helm release shop", "its chart sets replicas, so a Helm upgrade or rollback")
 		livesInAPlainChart(t, r)
 	})
 }

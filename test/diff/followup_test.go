@@ -98,7 +98,7 @@ func TestAServiceScaleThatLeavesTheChart(t *testing.T) {
 func TestBoundsThatTheServerRejects(t *testing.T) {
 	ns := cluster.Parallel(t)
 	chart := workload("Deployment", "web", "") + hpa("maxReplicas: 10")
-	ns.WithStdin(hpa("minReplicas: 3")).Do("diff -f -").WantExit(2).WantStderr("maxReplicas must be set, to 3 or more")
+	ns.WithStdin(hpa("minReplicas: 3")).Do("diff -f -").WantExit(2).WantStderr("spec.maxReplicas must be set", "at least spec.minReplicas")
 	kubectl.apply(ns, chart).WantExit(0)
 	ns.Do("set web --adopt --intent failover-west --pin 20").WantExit(0)
 	wantOne(t, ns.User, chart, diff.Conflict, "minReplicas of 20 stays")

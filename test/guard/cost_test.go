@@ -25,7 +25,7 @@ func BenchmarkCost(b *testing.B) {
 	}
 	ns.Create(large)
 	ns.WaitRollout("web")
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	stored, err := ns.Client.AppsV1().RESTClient().Get().Namespace(ns.Name).Resource("deployments").Name("web").SetHeader("Accept", "application/json").DoRaw(b.Context())
 	rig.Check(b, err)
 	b.Logf("the Deployment has %d bytes of JSON", len(stored))

@@ -24,6 +24,7 @@ func TestDeny(t *testing.T) {
 		"a new autoscaler":        passesAnAutoscalerThatNoReconcileHasSeen,
 		"its own controller":      passesAWorkloadsOwnController,
 		"suspended or released":   passesASuspendedOrReleasedWorkload,
+		"at rest":                 passesAWorkloadAtRest,
 		"no ServiceScale":         passesAWorkloadWhoseServiceScaleIsGone,
 		"not in charge":           passesWhatAServiceScaleDoesNotSize,
 		"an exempt namespace":     passesAnExemptNamespace,

@@ -55,8 +55,13 @@ func needsPolicies(t *testing.T) {
 func adopted(t *testing.T, ns *rig.Namespace) {
 	t.Helper()
 	ns.Create(rig.Deployment("web", 2))
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
+}
+
+// putIntentInForce adopts workloads with a floor that changes nothing. At rest the guard would pass them.
+func putIntentInForce(ns *rig.Namespace, workloads string) {
+	ns.Do("set " + workloads + " --adopt --intent floor --at-least 0").WantExit(0)
 }
 
 func replicas(count int) string { return fmt.Sprintf(`{"spec":{"replicas":%d}}`, count) }

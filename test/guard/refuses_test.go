@@ -32,7 +32,7 @@ func refusesADirectScale(t *testing.T, ns *rig.Namespace) {
 
 func refusesEveryKind(t *testing.T, ns *rig.Namespace) {
 	ns.Create(rig.StatefulSet("a", 1), rig.ReplicaSet("b", 1), rig.ReplicationController("c", 1), rig.CloneSet("v1alpha1", "d", 1), rig.Rollout("e", 1))
-	ns.Do("adopt --all --yes").WantExit(0)
+	putIntentInForce(ns, "--all --yes")
 	for _, ref := range []string{"statefulset/a", "replicaset/b", "replicationcontroller/c", "cloneset/d", "rollout/e"} {
 		waitGuarded(t, ns, ref)
 		ns.Paste(suggestion(t, ns.Kubectl("scale", ref, "--replicas=2").WantExit(1))).WantExit(0)
@@ -49,7 +49,7 @@ func manifest(count string) string {
 
 func refusesAHelmUpgrade(t *testing.T, ns *rig.Namespace) {
 	ns.Helm(controlplane.Helm3, "install", "shop", ns.Chart(manifest("replicas: 2, "))).WantExit(0)
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
 	ns.Helm(controlplane.Helm3, "upgrade", "shop", ns.Chart(manifest("replicas: 1, "))).WantExit(1).WantStderr("UPGRADE FAILED", refusal)
 	ns.WantReplicas(web, 2)
@@ -60,7 +60,7 @@ func refusesADeployWithAnotherCount(t *testing.T, ns *rig.Namespace) {
 		return ns.WithStdin(manifest(count)).Kubectl(append([]string{"apply", "--validate=false", "-f", "-"}, flags...)...)
 	}
 	ns.ApplyDeployment(new(int32(2)))
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
 	deploy("replicas: 5, ").WantExit(1).WantStderr("from 2 to 5. A deploy must leave the count as it is.")
 	deploy("replicas: 5, ", "--server-side", "--force-conflicts").WantExit(1).WantStderr(refusal)
@@ -71,7 +71,7 @@ func refusesADeployWithAnotherCount(t *testing.T, ns *rig.Namespace) {
 
 func refusesAPersonOnAnAutoscaledWorkload(t *testing.T, ns *rig.Namespace) {
 	ns.Create(rig.Deployment("web", 3), rig.HPA("web", 2, 6))
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	rig.Eventually(t, func() error { return checkRefused(tryResize(t, ns, web)) })
 	editor := ns.Restricted(rig.Allow("get,patch,update", "deployments,deployments/scale,horizontalpodautoscalers"))
 	ns.Paste(suggestion(t, editor.Kubectl("scale", web, "--replicas=0").WantExit(1))).WantExit(0)

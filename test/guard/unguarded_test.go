@@ -28,6 +28,17 @@ func passesASuspendedOrReleasedWorkload(t *testing.T, ns *rig.Namespace) {
 	waitOpen(t, ns, web)
 }
 
+func passesAWorkloadAtRest(t *testing.T, ns *rig.Namespace) {
+	adopted(t, ns)
+	ns.Do("unset web --intent floor").WantExit(0)
+	waitOpen(t, ns, web)
+	ns.Scale(web, 3)
+
+	// The status still says that it is at rest, but not of this generation.
+	ns.Patch("servicescale/web", `{"spec":{"intents":{"floor":{"atLeast":3}}}}`)
+	waitGuarded(t, ns, web)
+}
+
 func passesAWorkloadWhoseServiceScaleIsGone(t *testing.T, ns *rig.Namespace) {
 	adopted(t, ns)
 	ns.Patch("servicescale/web", `{"metadata":{"finalizers":["example.com/hold"]}}`)
@@ -43,7 +54,7 @@ func passesWhatAServiceScaleDoesNotSize(t *testing.T, ns *rig.Namespace) {
 	ns.Apply(serviceScale("kruise", "apps.kruise.io/v1beta1", "StatefulSet", "db"))
 	ns.Patch("servicescale/kruise", `{"status":{"desiredReplicas":2}}`, "status")
 	ns.Create(rig.Deployment("web", 2))
-	ns.Do("adopt " + web).WantExit(0)
+	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
 	for _, ref := range []string{"deployment/new", "deployment/other", "statefulset/web", "statefulset/db"} {
 		waitOpen(t, ns, ref)

@@ -63,14 +63,14 @@ func passesTheController(t *testing.T, ns *rig.Namespace) {
 	adopted(t, ns)
 	leastRights(ns).Start("controller", "-n", ns.Name).WaitOutput("Leading")
 	ns.Do("set web --pin 3 --reconcile=false --wait").WantExit(0)
-	// Undoing another writer changes no annotation.
-	ns.Kubectl("patch", web, "--field-manager", "break-glass", "-p", replicas(1)).WantExit(0)
+	// Undoing another writer changes no annotation. Argo Rollouts is one whom the guard passes.
+	ns.Kubectl("patch", web, "--field-manager", "rollouts-controller", "-p", replicas(1)).WantExit(0)
 	ns.WaitReplicas(web, 3)
 }
 
 func passesHealAndARollout(t *testing.T, ns *rig.Namespace) {
 	ns.Stuck("web")
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
 	ns.Do("heal web").WantExit(0)
 	ns.WaitRollout("web")
@@ -82,7 +82,7 @@ func passesHealAndARollout(t *testing.T, ns *rig.Namespace) {
 // The controller manager runs as an administrator here.
 func passesAnHPA(t *testing.T, ns *rig.Namespace) {
 	ns.Create(rig.Deployment("web", 2), rig.HPA("web", 2, 6))
-	ns.Do("adopt web").WantExit(0)
+	putIntentInForce(ns, web)
 	rig.Eventually(t, func() error { return checkRefused(tryResize(t, ns, web)) })
 	ns.Patch("hpa/web", `{"spec":{"minReplicas":4}}`)
 	ns.WaitReplicas(web, 4)

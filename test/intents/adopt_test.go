@@ -95,7 +95,7 @@ func TestAdoptRefuses(t *testing.T) {
 	wantNoScales(t, ns)
 }
 
-func TestAdoptWarnsOfAManifestAndFindsAFreeName(t *testing.T) {
+func TestAnIntentWarnsOfAManifestAndAdoptFindsAFreeName(t *testing.T) {
 	ns := cluster.Parallel(t)
 	d := rig.Deployment("web", 2)
 	d.APIVersion, d.Kind = "apps/v1", "Deployment"
@@ -104,7 +104,8 @@ func TestAdoptWarnsOfAManifestAndFindsAFreeName(t *testing.T) {
 	ns.Apply(string(data))
 	ns.Create(rig.StatefulSet("web", 1))
 
-	ns.Do("adopt "+web).WantExit(0).WantStderr("replicas: 2", "edit-last-applied")
+	rig.WantEqual(t, "the warnings at rest", ns.Do("adopt "+web).WantExit(0).Stderr, "")
+	ns.Do("set "+web+" --pin 3").WantExit(0).WantStderr("replicas: 2", "edit-last-applied")
 	ns.Do("adopt sts/web").WantExit(0)
 	if kind := ns.ServiceScale("web-statefulset").Spec.TargetRef.Kind; kind != "StatefulSet" {
 		t.Errorf("the second ServiceScale targets a %s", kind)
@@ -133,11 +134,13 @@ func TestASecondRunFinishesAdoptAndRelease(t *testing.T) {
 	ns.Deploy("web", 1)
 	failing, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("patch", "deployments"), faultproxy.Fail(http.StatusBadRequest))
+	proxy.Hook(faultproxy.On("patch", "servicescales/status"), faultproxy.Fail(http.StatusBadRequest))
 
 	failing.Do("adopt web").WantExit(2)
 	ns.Do("adopt web").WantExit(0)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowSucceeded, "Ready")
 
+	ns.Do("set web --pin 1").WantExit(0)
 	failing.Do("release --all").WantExit(2).WantStderr("again")
 	ns.Do("release --all").WantExit(0)
 	wantNoScales(t, ns)

@@ -20,7 +20,12 @@ func wantGenerationsInOrder(t *testing.T, versions []rig.Version[appsv1.Deployme
 	t.Helper()
 	newest := 0
 	for _, v := range versions {
-		_, number, _ := strings.Cut(v.Object.Annotations[v1alpha1.GenerationAnnotation], "/")
+		annotation, isWritten := v.Object.Annotations[v1alpha1.GenerationAnnotation]
+		if !isWritten && newest == 0 {
+			// It is still at rest.
+			continue
+		}
+		_, number, _ := strings.Cut(annotation, "/")
 		generation, err := strconv.Atoi(number)
 		if rig.Check(t, err); generation < newest {
 			t.Errorf("generation %d was written over generation %d", generation, newest)

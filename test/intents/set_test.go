@@ -125,8 +125,8 @@ func TestCloneSetOnAClusterWithOnlyTheOlderVersion(t *testing.T) {
 
 func TestSetReplacesAnIntentWholeAndRecordsItsWriter(t *testing.T) {
 	ns := adopted(t, 2)
-	ns.Do("set web --intent failover --percent 200 --for 1h --reason west").WantExit(0).
-		WantStdout("200%", "= 4", "west").WantStderr("no controller is running")
+	ns.HoldLease()
+	ns.Do("set web --intent failover --percent 200 --for 1h --reason west").WantExit(0).WantStdout("200%", "= 4", "west")
 	// The field manager stands in where the server names no author.
 	author := ns.ServiceScale("web").Spec.Intents["steady"].Author
 	ns.Do("explain web").WantExit(0).WantStdout(gocmp.Or(author, "servicescale-steady"), gocmp.Or(author, "servicescale-failover"), "expires in")
@@ -233,7 +233,7 @@ func TestApplyKeepsWhatItsFileLeavesOut(t *testing.T) {
 	good := manifest("web", "intents: {steady: {replicas: 3}}") + "---\n"
 	for bad, cause := range map[string]string{
 		manifest("web", "intents: {a: {percent: 200%}}"):                                 "whole number",
-		strings.Replace(manifest("b", ""), "kind: ServiceScale", "kind: ServiceScal", 1): "ServiceScal\"",
+		strings.Replace(manifest("b", ""), "kind: ServiceScale", "kind: ServiceScal", 1): "its kind must be ServiceScale",
 		manifest("web", `intents: {a: {add: 1, expiresAt: "0001-01-01T00:00:00Z"}}`):     "year 1",
 	} {
 		user.WithStdin(good + bad).Do("apply -f -").WantExit(2).WantStderr(cause)

@@ -172,6 +172,7 @@ func TestDataLossIsWithheld(t *testing.T) {
 func rolledBack(t *testing.T) *rig.Namespace {
 	t.Helper()
 	ns := adopted(t, 3)
+	ns.Do("set web --intent steady --replicas 3 --wait").WantExit(0)
 	ns.SetImage(web, rig.NextImage)
 	ns.WaitRollout("web")
 	ns.Do("set web --intent steady --replicas 1 --wait").WantExit(0)

@@ -189,13 +189,17 @@ func TestFindings(t *testing.T) {
 			ns.WaitRollout("web")
 		}, found{inspect.CodeAutoscalerDisabledAtZero}, "switched off"},
 		"an HPA whose intent is 0": {func(t *testing.T, ns *rig.Namespace) {
-			withSpec(`{"intents":{"autoscaler":{"replicas":0}}}`)(t, ns)
+			withSpec(`{"intents":{"steady":{"recordedReplicas":null,"reason":null},"autoscaler":{"replicas":0}}}`)(t, ns)
 			hpa := rig.LoadedHPA("web", 1, 5, 2)
 			hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind, Name: "web"}
 			ns.Create(hpa)
 		}, found{inspect.CodeAutoscalerDisabledAtZero}, "switched off"},
-		"an HPA that came after the adoption": {func(_ *testing.T, ns *rig.Namespace) {
+		"an HPA that came after the adoption": {stage: func(_ *testing.T, ns *rig.Namespace) {
 			adopt(ns, 2)
+			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
+		}},
+		"an HPA that came after a stated steady": {func(_ *testing.T, ns *rig.Namespace) {
+			stateSteady(ns, 2)
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
 		}, found{inspect.CodeOutOfSync}, "has the bounds 1 to 5 but its intents give 2 to 5"},
 		"a halted canary": {func(t *testing.T, ns *rig.Namespace) { startUpdate(t, ns, analysed) }, found{inspect.CodeScalingHalted}, "InconclusiveAnalysisRun"},
@@ -203,9 +207,13 @@ func TestFindings(t *testing.T) {
 			startUpdate(t, ns, plain)
 			abort(ns)
 		}, found{inspect.CodeRolloutAborted}, "abort"},
-		"a manifest and a ServiceScale": {func(_ *testing.T, ns *rig.Namespace) {
+		"a manifest at rest": {stage: func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Do("adopt web").WantExit(0)
+		}},
+		"a manifest and an intent": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.ApplyDeployment(new(int32(2)))
+			ns.Do("set web --adopt --intent steady --replicas 2").WantExit(0)
 		}, found{inspect.CodeManifestFightsServiceScale}, "sets it back to 2"},
 		"out of sync":       {withSpec(`{"intents":{"steady":{"replicas":1}}}`), found{inspect.CodeOutOfSync}, "intents give 1"},
 		"two baselines":     {withSpec(`{"intents":{"old":{"replicas":1}}}`), found{inspect.CodeIntentConflict}, "the larger wins"},

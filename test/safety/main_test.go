@@ -52,6 +52,12 @@ func adopt(ns *rig.Namespace, replicas int32) {
 	ns.Do("adopt web").WantExit(0)
 }
 
+// stateSteady stages deployment/web with a steady that is enforced.
+func stateSteady(ns *rig.Namespace, replicas int32) {
+	adopt(ns, replicas)
+	ns.Do(fmt.Sprint("set web --intent steady --replicas ", replicas)).WantExit(0)
+}
+
 // failover returns the command line of a plan with a tier for each "selector:percent".
 func failover(t *testing.T, ns *rig.Namespace, name string, tiers ...string) string {
 	t.Helper()

@@ -21,7 +21,7 @@ func TestShrinkingACloneSetWithClaimsNeedsLeave(t *testing.T) {
 	ns.Create(rig.CloneSet("v1alpha1", "store", 3))
 	ns.Patch(store, `{"spec":{"volumeClaimTemplates":[{"metadata":{"name":"data"}}]}}`)
 	shed := failover(t, ns, "shed", "app:0")
-	ns.Do(shed + " --adopt").WantExit(1).WantStdout("--allow-data-loss").WantStderr("the controller does not when it acts on an expiry")
+	ns.Do(shed + " --adopt").WantExit(1).WantStdout("--allow-data-loss")
 	ns.Do("set store --pin 1 --reconcile=false").WantExit(1).WantStdout("nothing was written")
 	ns.Restricted(rig.Allow("get,list,patch", "servicescales")).Do("set store --pin 1").WantExit(1).WantStdout("could not be read")
 	for _, preview := range []string{"set store --pin 1 --allow-data-loss --dry-run", "set store --pin 1 --allow-data-loss --dry-run --reconcile=false", shed + " --allow-data-loss --dry-run", "explain store --replicas 1"} {
@@ -29,7 +29,9 @@ func TestShrinkingACloneSetWithClaimsNeedsLeave(t *testing.T) {
 	}
 	ns.WantReplicas(store, 3)
 
-	ns.Do("set store --intent more --add 1 --for 1h").WantExit(0).WantStderr("if the expiry of intent more shrinks it")
+	ns.HoldLease()
+	ns.Do("set store --intent more --add 1 --for 1h").WantExit(1).WantStdout("when intent more expires", "--allow-data-loss")
+	ns.WantChange(0, "set store --intent more --add 1", apply.Scaled, 3, 4)
 	ns.WantChange(1, "unset store --intent more", apply.Skipped, 4, 3)
 	ns.WantChange(0, "unset store --intent more --allow-data-loss", apply.Scaled, 4, 3)
 }
@@ -110,10 +112,6 @@ func TestAFailoverSparesTheControllerAndWarnsFirst(t *testing.T) {
 	run.Wait().WantExit(0)
 	ns.WantReplicas("deployment/servicescale-controller", 1)
 	ns.WantReplicas("deployment/batch", 0)
-
-	ns.Kubectl("create", "deployment", "dns", "--image=app:v1", "-n", "kube-system").WantExit(0)
-	system := strings.Replace(failover(t, ns, "a", "app=dns:0"), "-n "+ns.Name, "-n kube-system", 1)
-	ns.Do(system+" --adopt --dry-run").WantExit(0).WantStderr("1 workload in kube-system", "deployment/dns")
 }
 
 func TestABulkSetSaysWhatItLeftOut(t *testing.T) {

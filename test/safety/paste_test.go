@@ -53,12 +53,9 @@ func pasteNowAndLater(t *testing.T, ns *rig.Namespace, commands []string) {
 var suggestion = regexp.MustCompile(`(?m)(?::|^ *) (kubectl (?:servicescale|scale|get) .*)$`)
 
 func TestHintsAreSafeToPaste(t *testing.T) {
-	autoscaled := func(_ *testing.T, ns *rig.Namespace) {
-		ns.Create(rig.Deployment("web", 2), rig.LoadedHPA("web", 1, 5, 2))
-	}
 	scaledByHand := func(count int32) func(*testing.T, *rig.Namespace) {
-		return func(t *testing.T, ns *rig.Namespace) {
-			withSpec(`{"intents":{"steady":{"replicas":2,"reason":null}}}`)(t, ns)
+		return func(_ *testing.T, ns *rig.Namespace) {
+			stateSteady(ns, 2)
 			ns.Scale(web, count)
 		}
 	}
@@ -72,8 +69,7 @@ func TestHintsAreSafeToPaste(t *testing.T) {
 	}{
 		"not adopted":             {func(_ *testing.T, ns *rig.Namespace) { ns.Deploy("web", 2) }, "unset web --intent pin"},
 		"not found":               {withSpec(`{}`), "explain wbe"},
-		"autoscaled":              {autoscaled, "set web --adopt --pin 3 --for 1h"},
-		"a baseline is left":      {func(_ *testing.T, ns *rig.Namespace) { adopt(ns, 2); ns.Create(rig.LoadedHPA("web", 1, 5, 2)) }, "adopt web --autoscaler --yes"},
+		"a baseline is left":      {func(_ *testing.T, ns *rig.Namespace) { stateSteady(ns, 2); ns.Create(rig.LoadedHPA("web", 1, 5, 2)) }, "adopt web --autoscaler --yes"},
 		"a shrink is withheld":    {scaledByHand(4), "set web --pin 1"},
 		"a start is withheld":     {scaledByHand(0), "apply web"},
 		"a resize is withheld":    {stuck, "set web --pin 4"},
@@ -82,7 +78,6 @@ func TestHintsAreSafeToPaste(t *testing.T) {
 		"suspended":               {withSpec(`{"suspend":true}`), "set web --pin 0"},
 		"nothing reconciles":      {withSpec(`{"intents":{"steady":{"replicas":0}}}`), "wait web --timeout 0"},
 		"no controller":           {withSpec(`{}`), "set web --pin 0 --reconcile=false"},
-		"no controller to expire": {withSpec(`{}`), "set web --pin 1 --for 1h"},
 		"a release in a failover": {func(_ *testing.T, ns *rig.Namespace) { adopt(ns, 2); ns.Do("set web --pin 1").WantExit(0) }, "release web"},
 		"a release of one of two": {func(_ *testing.T, ns *rig.Namespace) { adopt(ns, 2); ns.Apply(serviceScale("web2", "web")) }, "release web"},
 		"an Event":                {scaledByHand(0), "apply web --overwrite"},

@@ -59,29 +59,28 @@ func TestASteadyStatedMeanwhileIsNotReplaced(t *testing.T) {
 	ns.WantReplicas(web, 4)
 }
 
-func TestAStatedSteadyStaysAndTheLostCountIsNamed(t *testing.T) {
-	ns := adopted(t, 2)
-	ns.Do("set web --intent steady --replicas 2").WantExit(0)
+func TestAPersonsCountOverAStatedSteadyOutlastsAFailover(t *testing.T) {
+	ns := cluster.Parallel(t)
+	stateSteady(ns, 2)
 	ns.Scale(web, 3)
-	double := failover(t, ns, "double", "app:200")
-	for _, line := range []string{double + " --dry-run", "set web --pin 4 --dry-run", double} {
-		ns.Do(line).WantExit(0).WantStderr("the count of 3", "will be lost")
-	}
-	ns.WantChange(0, failback(ns, "double"), apply.Scaled, 4, 2)
+	ns.WantChange(0, failover(t, ns, "double", "app:200"), apply.Scaled, 3, 4)
+
+	ns.Do(failback(ns, "double")).WantExit(1).WantStdout("someone had set it to 3 by hand", "--overwrite")
+	ns.WantReplicas(web, 3)
+	ns.WantChange(0, failback(ns, "double")+" --overwrite", apply.Scaled, 3, 2)
 }
 
-func TestASteadyThatAControllerKeepsStays(t *testing.T) {
+func TestARecordedSteadyFollowsWhetherOrNotAControllerRuns(t *testing.T) {
 	ns := adopted(t, 1)
-	// It holds its Lease, and is about to revert the count.
-	startController(ns).Kill()
+	ns.HoldLease()
 	ns.Scale(web, 3)
-	ns.WantChange(0, "set web --intent more --add 3", apply.Scaled, 3, 4)
+	ns.WantChange(0, "set web --intent more --add 3", apply.Scaled, 3, 6)
 }
 
 func TestAStoppedWorkloadIsStartedOnlyWithOverwrite(t *testing.T) {
 	ns := adopted(t, 2)
 	ns.Scale(web, 0)
-	ns.WantChange(1, "apply web", apply.Skipped, 0, 2)
+	ns.WantChange(0, "apply web", apply.Unchanged, 0, 0)
 	ns.WantChange(1, "set web --pin 3 --dry-run", apply.Skipped, 0, 3)
 	ns.WantChange(1, "set web --pin 4", apply.Skipped, 0, 4)
 	controller := startController(ns)
@@ -97,7 +96,7 @@ func TestAFailoverLeavesAStoppedWorkloadStopped(t *testing.T) {
 	ns.Scale(web, 0)
 	ns.Do(failover(t, ns, "a", "app:200")).WantExit(0)
 	ns.Do(failback(ns, "a")).WantExit(0)
-	ns.WantChange(1, "set web --intent floor --at-least 1", apply.Skipped, 0, 1)
+	ns.WantChange(1, "set web --intent floor --at-least 1", apply.Skipped, 0, 2)
 	ns.WantReplicas(web, 0)
 }
 
@@ -115,7 +114,7 @@ func TestARestartAtTheOldCountIsNotUndoneByAFailback(t *testing.T) {
 	ns.Scale(web, 0)
 	ns.Do(failover(t, ns, "a", "app:0")).WantExit(0)
 	ns.Scale(web, 2)
-	ns.WantChange(1, failback(ns, "a"), apply.Skipped, 2, 0)
+	ns.WantChange(0, failback(ns, "a"), apply.Unchanged, 2, 2)
 }
 
 func TestAnEditLeftToTheControllerNamesTheCommandThatStartsAStoppedWorkload(t *testing.T) {
@@ -126,7 +125,8 @@ func TestAnEditLeftToTheControllerNamesTheCommandThatStartsAStoppedWorkload(t *t
 }
 
 func TestAFailoverPlansWithTheControllerInMind(t *testing.T) {
-	ns := adopted(t, 1)
+	ns := cluster.Parallel(t)
+	stateSteady(ns, 1)
 	startController(ns)
 	ns.Scale(web, 0)
 	double := failover(t, ns, "a", "app:200")
@@ -148,7 +148,7 @@ func TestAFinishedFailbackDoesNotStartAWorkloadThatWasStoppedSince(t *testing.T)
 	ns.Do(failover(t, ns, "a", "app:200")).WantExit(0)
 	ns.Do(failback(ns, "a")).WantExit(0)
 	ns.Scale(web, 0)
-	ns.WantChange(1, "apply web", apply.Skipped, 0, 2)
+	ns.WantChange(0, "apply web", apply.Unchanged, 0, 0)
 	ns.Do(failback(ns, "a") + " --overwrite").WantExit(0).WantStderr("Nothing to do")
 	ns.WantReplicas(web, 0)
 }
@@ -233,6 +233,7 @@ func TestAFailoverStopsWhenItsIntentsAreRemoved(t *testing.T) {
 
 func TestAFailbackCarriesOutOnlyItsOwnChange(t *testing.T) {
 	ns := adopted(t, 2)
+	ns.HoldLease()
 	ns.Do(failover(t, ns, "west-down", "app:0") + " --reconcile=false").WantExit(0)
 	ns.Do(failback(ns, "west-dwon")).WantExit(0).WantStderr("these are: west-down")
 	ns.WantReplicas(web, 2)
