@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -91,7 +90,7 @@ func (a *actor) control(ctx context.Context) {
 		a.note("controller: exit %d\n%s", code, &log)
 		a.checkForCrash("controller", log.String())
 		// This saves waiting for the Lease to run out. If it fails, that is all that is lost.
-		_ = a.ns.Resource("lease").DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})
+		_ = a.deleteLeases(ctx)
 	}
 }
 
@@ -115,6 +114,8 @@ func (a *actor) perform(s step) {
 	verb, _, _ := strings.Cut(s.line, " ")
 	command.End, command.Vouches, command.FailedBack = a.moment(), code == 0 && s.waits(), code == 0 && verb == "failback"
 	command.AllowsDataLoss = strings.Contains(s.line, allowDataLoss)
+	command.Overwrites = strings.Contains(s.line, overwrite)
+	command.Failed = code != 0
 	if ctx.Err() != nil {
 		a.t.Errorf("%q did not end in %s", s.line, commandDeadline)
 	}

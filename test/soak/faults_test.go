@@ -34,7 +34,9 @@ const (
 	kill            fault = "kill"
 	targetRecreated fault = "target recreated"
 	scaleRecreated  fault = "ServiceScale recreated"
-	rivalScale      fault = "rival scale"
+	scaledByHand    fault = "person's scale"
+	stoppedByHand   fault = "person's stop"
+	brokenGlass     fault = "break-glass scale"
 	plantedDrift    fault = "planted drift"
 	serverRestart   fault = "API server restart"
 	skewedClock     fault = "skewed clock"
@@ -48,8 +50,8 @@ const (
 func allFaults() []fault {
 	return []fault{
 		delayedWatch, staleWatch, expiredWatch, cutWatch, expiredContinue, conflict, throttled, serverError, lostReply,
-		hang, overtaken, staleRead, kill, targetRecreated, scaleRecreated, rivalScale, plantedDrift, serverRestart, skewedClock,
-		failedPod, boundsEdited, manifestApplied, countRefused, countChanged,
+		hang, overtaken, staleRead, kill, targetRecreated, scaleRecreated, scaledByHand, stoppedByHand, brokenGlass,
+		plantedDrift, serverRestart, skewedClock, failedPod, boundsEdited, manifestApplied, countRefused, countChanged,
 	}
 }
 

@@ -141,7 +141,7 @@ func (r *recorder) add(event etcdEvent) (err error) {
 	}
 	next := tape.latest[key]
 	if event.Type == "DELETE" {
-		next.Deleted, next.ByProduct = true, false
+		next.Deleted, next.ByProduct, next.Writer = true, false, ""
 	} else if next, err = summarize(resource, event.KV.Value, next); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}

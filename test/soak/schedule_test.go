@@ -37,6 +37,12 @@ type schedule struct {
 	hasAPI, hasLegacy bool
 	// hasController is false where the commands are on their own until the faults stop.
 	hasController bool
+	// hasIdleLease is for such a schedule, in which --for is otherwise refused.
+	hasIdleLease bool
+	// isRecorded holds the targets whose steady is recorded, and not stated.
+	isRecorded map[string]bool
+	// endsIntents has every intent but steady removed once the faults have stopped.
+	endsIntents bool
 	// disliked is the count of web that admission refuses or changes.
 	disliked int32
 	// legacyRecreates gives it the strategy Recreate, so that its repair must be withheld.
@@ -73,6 +79,9 @@ func newSchedule(seed uint64) *schedule {
 		hasAPI: d.oneIn(2), load: pick[int32](d, 1, 2, 3), hasController: !d.oneIn(3), disliked: pick[int32](d, 3, 4),
 	}
 	s.dbHasClaims = s.dbKind == history.StatefulSet && !d.oneIn(4)
+	s.hasIdleLease = !s.hasController && !d.oneIn(4)
+	s.isRecorded = map[string]bool{web: !d.oneIn(3), db: d.oneIn(2)}
+	s.endsIntents = d.oneIn(2)
 	// With all faults at once, few commands would get far enough to meet the later ones.
 	for _, f := range allFaults() {
 		s.faults[f] = d.oneIn(2)

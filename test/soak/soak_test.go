@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
+	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
@@ -102,7 +103,10 @@ func TestSoak(t *testing.T) {
 	needed := []string{seenWrites, seenStatuses}
 	if isFull {
 		needed = append(needed, seenEdits, seenSuccesses, seenRepairs, seenBounds, seenClaims, seenReports, seenOverlaps,
-			"failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0")
+			"failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0", seenScalesAtRest)
+		for _, c := range history.AllCases() {
+			needed = append(needed, string(c))
+		}
 	}
 	for _, what := range needed {
 		if seen[what] == 0 {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -101,16 +102,63 @@ func summarize(resource string, value []byte, before stored) (stored, error) {
 	object.SetManagedFields(nil)
 	object.SetGeneration(0)
 	rest, err := json.Marshal(object)
-	s.Rest, s.ByProduct = fmt.Sprintf("%x", sha256.Sum256(rest)), isByProduct(before, s)
+	s.Rest = fmt.Sprintf("%x", sha256.Sum256(rest))
+	s.HasProductEntry = slices.ContainsFunc(s.managedFields, isProducts)
+	s.ByProduct = isByProduct(before, s)
+	if !s.ByProduct && before.UID == s.UID && before.Replicas != s.Replicas && s.Kind != history.ReplicaSet {
+		s.Writer = writerOfCount(before, s)
+	}
 	return s, err
 }
 
 // otherManagers are those of everyone but the product.
-var otherManagers = []string{"test", helmManager, "kube-controller-manager", "kruise-manager", "rollouts-controller"}
+var otherManagers = []string{"test", helmManager, breakGlassManager, controllerManager, "kruise-manager", "rollouts-controller"}
+
+const controllerManager = "kube-controller-manager"
+
+func isProducts(entry metav1.ManagedFieldsEntry) bool {
+	return !slices.Contains(otherManagers, entry.Manager)
+}
+
+func owns(entry metav1.ManagedFieldsEntry, field string) bool {
+	return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
+}
+
+func isDeploy(before, after stored) bool {
+	return before.Annotations[history.OwnerAnnotation] != after.Annotations[history.OwnerAnnotation]
+}
+
+// writerOfCount is for a change of the count that is not the product's. A deploy says in its annotation which kind it is.
+func writerOfCount(before, after stored) history.Writer {
+	if isDeploy(before, after) {
+		writer, _, _ := strings.Cut(after.Annotations[history.OwnerAnnotation], "/")
+		return history.Writer(writer)
+	}
+	for _, entry := range after.managedFields {
+		switch {
+		case entry.Subresource == "status" || !owns(entry, "replicas"):
+		case entry.Manager == controllerManager:
+			return history.Autoscaler
+		case entry.Manager == breakGlassManager:
+			return history.BreakGlass
+		}
+	}
+	return history.Person
+}
+
+// removesMarks reports the write that lets go, which leaves no entry to name its writer. Anyone
+// else takes a mark away only with a deploy, or by taking the count from the product's entry.
+func removesMarks(before, after stored) bool {
+	keepsRest := before.UID == after.UID && before.Replicas == after.Replicas && !isDeploy(before, after)
+	return keepsRest && after.Kind != history.ReplicaSet && len(before.Marks()) > 0 && len(after.Marks()) == 0
+}
 
 // isByProduct goes by managedFields, which name the writer even if the reply was
 // lost. Their times are whole seconds, so it also looks at who owns what changed.
 func isByProduct(before, after stored) bool {
+	if removesMarks(before, after) {
+		return true
+	}
 	var changed []string
 	if after.Replicas != before.Replicas {
 		changed = append(changed, "replicas")
@@ -121,14 +169,14 @@ func isByProduct(before, after stored) bool {
 		}
 	}
 	for _, entry := range after.managedFields {
-		if slices.Contains(otherManagers, entry.Manager) {
+		if !isProducts(entry) {
 			continue
 		}
 		isOld := slices.ContainsFunc(before.managedFields, func(old metav1.ManagedFieldsEntry) bool {
 			return old.Manager == entry.Manager && old.Time.Equal(entry.Time)
 		})
-		owns := func(field string) bool { return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`)) }
-		if !isOld || slices.ContainsFunc(changed, owns) {
+		ownsChange := slices.ContainsFunc(changed, func(field string) bool { return owns(entry, field) })
+		if !isOld || ownsChange {
 			return true
 		}
 	}

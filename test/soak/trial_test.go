@@ -68,6 +68,7 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 	}
 	scripts.Go(r.meddle)
 	scripts.Go(r.runNeighbours)
+	scripts.Go(r.runPeople)
 	scripts.Wait()
 	// Most drift that is planted earlier is wiped by the next scale.
 	if r.faults[plantedDrift] && r.plantDrift(web) {
@@ -77,26 +78,35 @@ func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
 	for _, failback := range r.failbacks {
 		r.newActor().perform(failback)
 	}
+	if r.hasIdleLease {
+		r.insist("give up the Lease", r.deleteLeases)
+	}
 	control()
+	r.finish()
 
 	h := r.settle()
+	if len(h.Unsettled()) == 0 && r.scaleAtRest() {
+		h = r.settle()
+	}
 	stopController()
 	background.Wait()
 	r.count(h)
 	return h.Check(), r.account(h)
 }
 
-// stage leaves the targets ready and adopted, but not yet reconciled.
+// stage leaves the targets ready and adopted. Those with a stated steady are not yet reconciled.
 func (r *trial) stage() {
 	names := r.adopted()
 	for _, name := range names {
-		r.createScale(name)
+		if !r.isRecorded[name] {
+			r.createScale(name)
+		}
 	}
 	if r.hasLegacy {
 		names = append(names, legacy)
 	}
 	for _, name := range names {
-		r.createTarget(name)
+		r.createTarget(name, firstCount)
 	}
 	if r.hasAPI {
 		r.applyHPA(history.Bounds{Min: 1, Max: 4}, "created")
@@ -109,6 +119,12 @@ func (r *trial) stage() {
 			}
 			return nil
 		})
+		if r.isRecorded[name] {
+			r.adopt(name)
+		}
+	}
+	if r.hasIdleLease {
+		r.holdLease()
 	}
 	if r.hasLegacy {
 		r.plantDrift(legacy)
@@ -117,11 +133,12 @@ func (r *trial) stage() {
 	r.ns.SetKubelet(kubelet.Policy{ReadyAfter: r.readyAfter})
 }
 
-// settle returns the history once all is at rest, or when patience runs out.
+// settle returns the history once nothing more is to come, or when patience runs out.
 func (r *trial) settle() *history.History {
 	deadline := time.Now().Add(rig.Timeout)
 	for calmSince := time.Now(); ; time.Sleep(10 * glance) {
 		r.promote()
+		r.wakeStatefulSet()
 		h := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
 		if r.faults[countChanged] {
 			h.Admitted = map[int32]int32{r.disliked: r.disliked - 1}
@@ -162,18 +179,22 @@ func (r *trial) note(format string, args ...any) {
 
 // What the invariants speak of. A run with none of one has not tested its invariant.
 const (
-	seenEdits     = "acknowledged edits"
-	seenWrites    = "writes of a target"
-	seenStatuses  = "statuses that say Succeeded"
-	seenSuccesses = "commands' reports of Succeeded"
-	seenRepairs   = "repairs"
-	seenBounds    = "writes of an HPA"
-	seenClaims    = "deleted claims"
-	seenReports   = "reported counts"
-	seenOverlaps  = "versions with two failovers"
+	seenEdits        = "acknowledged edits"
+	seenWrites       = "writes of a target"
+	seenStatuses     = "statuses that say Succeeded"
+	seenSuccesses    = "commands' reports of Succeeded"
+	seenRepairs      = "repairs"
+	seenBounds       = "writes of an HPA"
+	seenClaims       = "deleted claims"
+	seenReports      = "reported counts"
+	seenOverlaps     = "versions with two failovers"
+	seenScalesAtRest = "owners' scales at rest"
 )
 
 func (r *trial) count(h *history.History) {
+	for c, n := range h.Cases() {
+		r.seen.add(string(c), n)
+	}
 	for _, c := range h.Commands {
 		r.seen.add(seenSuccesses, len(c.Successes))
 		r.seen.add(seenReports, len(c.Reports))

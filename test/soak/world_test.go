@@ -3,11 +3,13 @@ package soak
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -46,8 +48,8 @@ func (r *trial) kindOf(name string) history.Kind {
 
 func (r *trial) resourceOf(name string) string { return strings.ToLower(string(r.kindOf(name))) }
 
-func (r *trial) deployment(name string) *appsv1.Deployment {
-	deployment := rig.Deployment(name, firstCount)
+func (r *trial) deployment(name string, count int32) *appsv1.Deployment {
+	deployment := rig.Deployment(name, count)
 	deployment.APIVersion, deployment.Kind, deployment.Spec.Strategy = "apps/v1", "Deployment", rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
 	if name == legacy {
 		deployment.Spec.Replicas = new(int32(1))
@@ -58,33 +60,37 @@ func (r *trial) deployment(name string) *appsv1.Deployment {
 	return deployment
 }
 
-func (r *trial) statefulSet(name string) *appsv1.StatefulSet {
+func (r *trial) statefulSet(name string, count int32) *appsv1.StatefulSet {
 	if r.dbHasClaims {
-		return rig.WithClaims(rig.StatefulSet(name, firstCount))
+		return rig.WithClaims(rig.StatefulSet(name, count))
 	}
-	return rig.StatefulSet(name, firstCount)
+	return rig.StatefulSet(name, count)
 }
 
-func (r *trial) createTarget(name string) {
+func (r *trial) createTarget(name string, count int32) {
 	r.insist("create "+name, func(ctx context.Context) (err error) {
 		switch apps := r.ns.Client.AppsV1(); r.kindOf(name) {
 		case history.StatefulSet:
-			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, r.statefulSet(name), metav1.CreateOptions{})
+			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, r.statefulSet(name, count), metav1.CreateOptions{})
 		case history.CloneSet:
-			_, err = r.ns.Resource("cloneset").Create(ctx, rig.CloneSet("v1alpha1", name, firstCount), metav1.CreateOptions{})
+			_, err = r.ns.Resource("cloneset").Create(ctx, rig.CloneSet("v1alpha1", name, count), metav1.CreateOptions{})
 		case history.Rollout:
-			_, err = r.ns.Resource("rollout").Create(ctx, rig.Rollout(name, firstCount), metav1.CreateOptions{})
+			_, err = r.ns.Resource("rollout").Create(ctx, rig.Rollout(name, count), metav1.CreateOptions{})
 		default:
-			_, err = apps.Deployments(r.ns.Name).Create(ctx, r.deployment(name), metav1.CreateOptions{})
+			_, err = apps.Deployments(r.ns.Name).Create(ctx, r.deployment(name, count), metav1.CreateOptions{})
 		}
 		return err
 	})
 }
 
+// createScale stores a ServiceScale as a pipeline or a restore does, so that it awaits its first reconcile.
 func (r *trial) createScale(name string) {
 	intents := steady(firstCount, "created")
-	if name == api {
+	switch {
+	case name == api:
 		intents = ""
+	case r.isRecorded[name]:
+		intents = fmt.Sprintf(`"steady": {"replicas": %d, "recordedReplicas": %[1]d}`, firstCount)
 	}
 	r.insist("adopt "+name, func(ctx context.Context) error {
 		var scale unstructured.Unstructured
@@ -94,6 +100,38 @@ func (r *trial) createScale(name string) {
 		_, err := r.ns.Resource("servicescale").Create(ctx, &scale, metav1.CreateOptions{})
 		return err
 	})
+}
+
+// adopt has the product record a workload's count, through no fault.
+func (r *trial) adopt(name string) {
+	r.serverUp.RLock()
+	defer r.serverUp.RUnlock()
+	cmd := exec.CommandContext(r.t.Context(), r.binary, "adopt", name, "-n", r.ns.Name)
+	cmd.Env = []string{"KUBECONFIG=" + r.ns.Kubeconfig, "HOME=" + r.ns.Home}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		r.t.Fatalf("cannot adopt %s: %v\n%s", name, err, out)
+	}
+}
+
+// holdLease stands for a controller that is alive and does nothing, so that
+// commands accept --for and are then the only ones to act on an expiry.
+func (r *trial) holdLease() {
+	lease := &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Name: "servicescale-controller"},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity:       new("idle"),
+			LeaseDurationSeconds: new(int32(3600)),
+			RenewTime:            new(metav1.NewMicroTime(time.Now().Add(r.skew))),
+		},
+	}
+	r.insist("hold the Lease", func(ctx context.Context) error {
+		_, err := r.ns.Client.CoordinationV1().Leases(r.ns.Name).Create(ctx, lease, metav1.CreateOptions{})
+		return err
+	})
+}
+
+func (r *trial) deleteLeases(ctx context.Context) error {
+	return r.ns.Resource("lease").DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})
 }
 
 func (r *trial) remove(resource, name string) {
@@ -138,6 +176,32 @@ func (r *trial) promote() {
 	}
 }
 
+// wakeStatefulSet has Kubernetes sync a StatefulSet that has long lacked a pod. Its controller does not watch
+// claims, so after a shrink and a quick growth it misses that the old claim has gone, and creates no pod.
+func (r *trial) wakeStatefulSet() {
+	const patience = 5 * time.Second
+	var set history.Object
+	var lastChange time.Time
+	pods := map[string]bool{}
+	for _, o := range r.objects() {
+		switch {
+		case o.Kind == history.StatefulSet:
+			set = o
+		case o.Kind != history.Pod || o.OwnerUID != set.UID:
+			continue
+		case o.Deleted:
+			delete(pods, o.Name)
+		default:
+			pods[o.Name] = true
+		}
+		lastChange = o.Seen.Add(-r.skew)
+	}
+	lacksPod := set.DeletesClaims && len(pods) < int(set.Replicas)
+	if lacksPod && time.Since(lastChange) > patience {
+		r.patch("statefulset", db, fmt.Sprintf(`{"metadata":{"annotations":{"harness.test/woken":"%d"}}}`, set.Revision))
+	}
+}
+
 // plantDrift misannotates the ReplicaSet of a Deployment that was last seen active.
 func (r *trial) plantDrift(name string) bool {
 	for _, o := range slices.Backward(r.objects()) {
@@ -165,18 +229,15 @@ func (r *trial) meddle() {
 		do    func(target string) bool
 	}{
 		{plantedDrift, func(string) bool { return r.plantDrift(web) }},
-		{rivalScale, func(target string) bool {
-			r.patch(r.resourceOf(target), target, fmt.Sprintf(`{"spec":{"replicas":%d}}`, pick(d, 1, 4)))
-			return true
-		}},
 		{targetRecreated, func(target string) bool {
 			r.remove(r.resourceOf(target), target)
 			pause()
-			r.createTarget(target)
+			r.createTarget(target, pick[int32](d, 2, 3, 4))
 			return true
 		}},
 		{scaleRecreated, func(target string) bool {
 			r.remove("servicescale", target)
+			pause()
 			r.createScale(target)
 			return true
 		}},

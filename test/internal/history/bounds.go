@@ -3,6 +3,7 @@ package history
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -28,7 +29,7 @@ func isByOwner(before, hpa *Object) bool {
 }
 
 // followOwners gives each version of an HPA its own bounds. As docs/autoscaled.md
-// warns, a change to the very value that the product wrote is no change.
+// warns, Helm's change to the very value that the product wrote is no change.
 func (h *History) followOwners() {
 	for hpa, s := range h.writes() {
 		switch before := s[hpa.UID]; {
@@ -66,6 +67,10 @@ func (h *History) checkBounds() (found violations) {
 		case before.Rest != hpa.Rest:
 			found.add(CountsRight, "the write of %s changed more than its bounds and annotations", hpa)
 		case r == nil:
+		case hpa.carries() == "" && hpa.Bounds == hpa.own:
+			if !h.lackedServiceScale(hpa) {
+				found.add(CountsRight, "%s got its own bounds back for no generation, though its ServiceScale was never deleted", hpa)
+			}
 		case scale == nil || !hpa.isSteeredBy(scale, hpa.Seen):
 			found.add(CountsRight, "%s has the bounds %v, which %q does not give", hpa, hpa.Bounds, hpa.carries())
 		case last != nil && scale.Revision < last.Revision:
@@ -75,6 +80,19 @@ func (h *History) checkBounds() (found violations) {
 		}
 	}
 	return found
+}
+
+// lackedServiceScale reports whether the ServiceScale had been deleted by the time of a write.
+func (h *History) lackedServiceScale(o *Object) bool {
+	return slices.ContainsFunc(h.Objects, func(scale Object) bool {
+		return scale.Kind == ServiceScale && scale.Name == o.Name && scale.Deleted && scale.Revision < o.Revision
+	})
+}
+
+// isMoved reports that intents have moved an HPA's bounds, or stopped its workload.
+func (o *Object) isMoved() bool {
+	r := o.record()
+	return r != nil && (r.Own != r.Written || r.StoppedFrom != nil)
 }
 
 func (o *Object) isSteeredBy(scale *Object, until time.Time) bool {
@@ -91,11 +109,24 @@ func (h *History) checkSteeredCounts() (found violations) {
 		case !o.isTarget() || !o.ByProduct || s.hpa(o.Name) == nil:
 		case before == nil || !differsOnlyIn(before, o, v1alpha1.GenerationAnnotation):
 			found.add(CountsRight, "the write of %s changed more than its count and one annotation", o)
+		case before.Replicas == 0 && h.endsStopOfDeleted(before, o):
 		case before.Replicas != o.Replicas && !h.ever(before.Revision, o.Revision, func(s state) bool { return s.hpa(o.Name) != nil && s.hpa(o.Name).announces(o.Replicas) }):
 			found.add(CountsRight, "%s has %d replicas, for which no bounds were written first", o, o.Replicas)
 		}
 	}
 	return found
+}
+
+// endsStopOfDeleted reports a start at the HPA's own minimum, after the ServiceScale that stopped it was deleted.
+func (h *History) endsStopOfDeleted(before, o *Object) bool {
+	return h.ever(before.Revision, o.Revision, func(s state) bool {
+		hpa := s.hpa(o.Name)
+		if hpa == nil || s.scale(o.Name) != nil {
+			return false
+		}
+		r := hpa.record()
+		return r != nil && r.StoppedFrom != nil && o.Replicas == hpa.own.Min
+	})
 }
 
 func (o *Object) announces(count int32) bool {

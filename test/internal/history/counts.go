@@ -2,7 +2,7 @@ package history
 
 import (
 	"maps"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -20,18 +20,34 @@ func (h *History) checkCounts() (found violations) {
 		if !o.isTarget() || !o.ByProduct || s.hpa(o.Name) != nil {
 			continue
 		}
-		if before := s[o.UID]; before == nil || !differsOnlyIn(before, o, v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation) {
-			found.add(CountsRight, "the write of %s changed more than its count and two annotations", o)
+		before := s[o.UID]
+		if before == nil || !differsOnlyIn(before, o, v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation, v1alpha1.CountAnnotation) {
+			found.add(CountsRight, "the write of %s changed more than its count and three annotations", o)
+			continue
+		}
+		// A fence names a generation and no count, and letting go names neither.
+		keepsCount := !o.hasCountAnnotation() && o.Replicas == before.Replicas
+		if keepsCount && o.carries() == "" {
+			continue
 		}
 		stamp, last := o.carries(), latest[o.Name]
 		scale := generations[stamp]
 		sent, isSent := h.sent(o)
+		if o.Annotations[v1alpha1.ReplicasAnnotation] == stoppedByOther {
+			isSent = o.Replicas == 0 && before.Replicas == 0
+		}
+		isRight := func(at time.Time) bool { return keepsCount || isRightCount(scale, before, o.found, sent, at) }
+		holdsSince := func(from time.Time) (time.Time, bool) { return earliest(scale.Spec, from, o.Seen, isRight) }
+		wasEverRight := func() bool {
+			_, ok := holdsSince(time.Time{})
+			return ok
+		}
 		switch {
 		case scale == nil || scale.Name != o.Name || scale.Revision > o.Revision:
 			found.add(CountsRight, "%s names %q, which is no generation of its ServiceScale", o, stamp)
-		case !isSent:
+		case !isSent && !keepsCount:
 			found.add(CountsRight, "%s has %d replicas and is annotated with %s", o, o.Replicas, o.Annotations[v1alpha1.ReplicasAnnotation])
-		case !gives(scale.Spec, sent, o.Seen):
+		case !wasEverRight():
 			found.add(CountsRight, "%s has %d replicas, which generation %d does not give", o, o.Replicas, scale.Generation)
 		case last.scale != nil && scale.Revision < last.scale.Revision:
 			found.add(CountsRight, "%s went back from %s to %s", o, last.scale.stamp(), stamp)
@@ -39,7 +55,7 @@ func (h *History) checkCounts() (found violations) {
 			if last.scale != scale {
 				last.at = time.Time{}
 			}
-			at, ok := earliestGiving(scale.Spec, sent, last.at, o.Seen)
+			at, ok := holdsSince(last.at)
 			if !ok {
 				found.add(CountsRight, "%s went back to the count from before an expiry", o)
 			}
@@ -49,11 +65,21 @@ func (h *History) checkCounts() (found violations) {
 	return found
 }
 
+// isRightCount reports whether a generation gives the count that was sent. That may also start from
+// a person's stop, which is not stored as the recorded steady, or return to a person's larger count.
+func isRightCount(scale, before *Object, own ownership, sent int32, now time.Time) bool {
+	n, ok := count(scale.Spec, now)
+	fromStop, _ := count(following(scale, 0), now)
+	isStopped := before.Replicas == 0 && own.setBy.isPerson()
+	returnsToPerson := n < sent && steadyOf(scale) < sent && slices.Contains(own.byHand, sent)
+	return ok && (n == sent || isStopped && fromStop == sent || returnsToPerson)
+}
+
 // sent returns the count in a target's annotation, and whether its own count came from that.
 func (h *History) sent(target *Object) (int32, bool) {
-	n, err := strconv.ParseInt(target.Annotations[v1alpha1.ReplicasAnnotation], 10, 32)
-	admitted, isChanged := h.Admitted[int32(n)]
-	return int32(n), err == nil && (int32(n) == target.Replicas || isChanged && admitted == target.Replicas)
+	n, isAnnotated := target.annotatedCount()
+	admitted, isChanged := h.Admitted[n]
+	return n, isAnnotated && (n == target.Replicas || isChanged && admitted == target.Replicas)
 }
 
 func (h *History) checkReports() (found violations) {

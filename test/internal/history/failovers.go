@@ -2,21 +2,11 @@ package history
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
-
-// limit is what a failover's floor or cap on an autoscaled workload stands for.
-type limit struct{ percent, base int32 }
-
-func limitOf(in v1alpha1.Intent) (l limit, ok bool) {
-	_, err := fmt.Sscanf(in.Reason, "%d%% of %d at failover", &l.percent, &l.base)
-	return l, err == nil && cmp.Or(in.AtLeast, in.AtMost) != nil
-}
 
 // checkFailbacks holds that when a failback exits 0, no workload is left with a decision in
 // which the failover had a part. That each decision is right is checked where it is written.
@@ -41,7 +31,8 @@ func (h *History) checkFailbacks() (found violations) {
 					_, isOwn := h.sent(target)
 					return hpa == nil && !isOwn
 				}
-				return hpa == nil || target.Replicas > 0 || decided != nil && h.stops(decided, hpa) || !h.everHeld(scale, edit.Name)
+				isRunningOrTheirs := target.Replicas > 0 || target.left.setBy.isPerson()
+				return hpa == nil || isRunningOrTheirs || decided != nil && h.stops(decided, hpa) || !h.everHeld(scale, edit.Name)
 			}
 			if c.FailedBack && !h.ever(c.Start.Revision, c.End.Revision, isUndone) {
 				found.add(FailbackUndoes, "%q exited 0 with %s still as the failover left it", c.Line, edit.Target)
@@ -63,27 +54,25 @@ func (h *History) everHeld(scale *Object, name string) bool {
 	})
 }
 
-// checkLimits holds that the limits of overlapping failovers multiply from one base,
-// and so that a failback leaves the others as if it had never been.
+// checkLimits holds that overlapping failovers start from one base, and that each stores the
+// limit of its own percentage. A failback then leaves the others as if it had never been.
 func (h *History) checkLimits() (found violations) {
 	for _, scale := range h.generations() {
-		limits := maps.Clone(scale.Spec.Intents)
-		maps.DeleteFunc(limits, func(name string, in v1alpha1.Intent) bool {
-			_, ok := limitOf(in)
-			return !ok || !strings.HasPrefix(name, "failover-")
-		})
-		var base int32
-		percents := map[string]v1alpha1.Intent{v1alpha1.IntentSteady: {Replicas: &base}}
-		for name, in := range limits {
-			l, _ := limitOf(in)
-			if len(percents) > 1 && l.base != base {
-				found.add(FailbackUndoes, "the failovers of %s start from both %d and %d", scale, base, l.base)
+		var first *v1alpha1.FailoverLimit
+		for _, name := range slices.Sorted(maps.Keys(scale.Spec.Intents)) {
+			in := scale.Spec.Intents[name]
+			if in.Failover == nil || hasExpired(in, scale.Seen) {
+				continue
 			}
-			base, percents[name] = l.base, v1alpha1.Intent{Percent: &l.percent}
-		}
-		want, _ := count(v1alpha1.ServiceScaleSpec{Intents: percents}, scale.Seen)
-		if got := under(v1alpha1.ServiceScaleSpec{Intents: limits}, base, scale.Seen); got != want {
-			found.add(FailbackUndoes, "the failovers of %s turn %d into %d, and their percentages give %d", scale, base, got, want)
+			first = cmp.Or(first, in.Failover)
+			if first.Base != in.Failover.Base {
+				found.add(FailbackUndoes, "the failovers of %s start from both %d and %d", scale, first.Base, in.Failover.Base)
+			}
+			percent := map[string]v1alpha1.Intent{v1alpha1.IntentSteady: {Replicas: &in.Failover.Base}, name: {Percent: &in.Failover.Percent}}
+			want, _ := count(v1alpha1.ServiceScaleSpec{Intents: percent}, scale.Seen)
+			if got := clamp(in.Failover.Base, in.AtLeast, in.AtMost); got != want {
+				found.add(FailbackUndoes, "%s of %s turns %d into %d, and its percentage gives %d", name, scale, in.Failover.Base, got, want)
+			}
 		}
 	}
 	return found

@@ -34,7 +34,7 @@ const (
 	RolloutAnnotation = "rollout.argoproj.io/desired-replicas"
 )
 
-// OwnerAnnotation gets a new value with each write of an HPA by its owner.
+// OwnerAnnotation gets a new value with each write of an HPA by its owner, and with each deploy of a workload.
 const OwnerAnnotation = "harness.test/edit"
 
 // Bounds are an HPA's.
@@ -48,8 +48,14 @@ type Object struct {
 	Seen time.Time
 	// Deleted is true for a terminating pod too.
 	Deleted bool
-	// ByProduct marks the product's write of a target or ReplicaSet.
+	// ByProduct marks the product's write of a target, an HPA or a ReplicaSet.
 	ByProduct bool
+	// Writer is who else changed a target's count, if this write did that.
+	Writer Writer
+	// HasProductEntry reports one of the product's field managers in managedFields.
+	HasProductEntry bool
+	// found and left are the ownership of a target's count before this write and after it.
+	found, left ownership
 
 	Kind                           Kind
 	Name, UID, OwnerUID            string
@@ -110,11 +116,15 @@ type Command struct {
 	// Vouches marks a --wait that exited 0, and so speaks for its own edits.
 	Vouches bool
 	// FailedBack marks a failback that exited 0.
-	FailedBack     bool
-	AllowsDataLoss bool
-	Edits          []Edit
-	Successes      []Success
-	Reports        []Report
+	FailedBack bool
+	// Failed marks any other exit than 0.
+	Failed bool
+	// AllowsDataLoss and Overwrites are its flags.
+	AllowsDataLoss, Overwrites bool
+
+	Edits     []Edit
+	Successes []Success
+	Reports   []Report
 }
 
 // History runs until well after the last fault.
@@ -141,9 +151,11 @@ const (
 	RepairsMinimal Invariant = "repairs are minimal and leave no drift"
 	Converges      Invariant = "everything converges and the writes stop"
 	BoundsKept     Invariant = "an autoscaler's own bounds are never lost"
-	ClaimsKept     Invariant = "no claim is deleted without leave"
+	ClaimsKept     Invariant = "no claim is deleted without stored consent"
 	ReportsTrue    Invariant = "a reported count is the stored one"
 	FailbackUndoes Invariant = "a failback leaves nothing of its failover"
+	LeftAtRest     Invariant = "nothing is left at rest"
+	PeopleHeeded   Invariant = "no person's count is undone unasked"
 )
 
 // Violation is one breach of an invariant.
@@ -163,8 +175,9 @@ func (v *violations) add(invariant Invariant, format string, args ...any) {
 // Check returns every violation.
 func (h *History) Check() []Violation {
 	h.followOwners()
+	h.followCounts()
 	return slices.Concat(h.checkIntents(), h.checkCounts(), h.checkSteeredCounts(), h.checkSucceeded(), h.checkRepairs(),
-		h.checkBounds(), h.checkClaims(), h.checkReports(), h.checkFailbacks(), h.checkLimits(), h.Unsettled())
+		h.checkBounds(), h.checkClaims(), h.checkReports(), h.checkFailbacks(), h.checkLimits(), h.checkRest(), h.checkPeople(), h.Unsettled())
 }
 
 func (o *Object) isTarget() bool {

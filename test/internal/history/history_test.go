@@ -22,10 +22,10 @@ type story struct {
 	pods                   int32
 }
 
-// newStory starts with web adopted and at rest, with 2 pods.
+// newStory starts with web adopted and reconciled, with a stated steady of 2.
 func newStory() *story {
 	s := &story{
-		scale:  Object{Kind: ServiceScale, Name: "web", UID: "s1"},
+		scale:  serviceScale("s1"),
 		target: Object{Kind: Deployment, Name: "web", UID: "d1", Replicas: 2, MaxSurge: 1},
 		rs:     Object{Kind: ReplicaSet, Name: "web-1", UID: "r1", OwnerUID: "d1"},
 	}
@@ -33,6 +33,10 @@ func newStory() *story {
 	s.store("steady", replicas(2))
 	s.reconcile(2)
 	return s
+}
+
+func serviceScale(uid string) Object {
+	return Object{Kind: ServiceScale, Name: "web", UID: uid, Annotations: map[string]string{v1alpha1.TargetUIDAnnotation: "d1"}}
 }
 
 func replicas(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{Replicas: &n} }
@@ -121,6 +125,9 @@ func (s *story) succeed(n int32) {
 	s.scale.Status = v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: s.scale.Generation, DesiredReplicas: &n, Replicas: n, WorkflowStatus: v1alpha1.WorkflowSucceeded,
 	}
+	if s.scale.mayRest(s.now().Time) {
+		s.scale.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionAtRest, Status: metav1.ConditionTrue}}
+	}
 	s.put(s.scale)
 }
 
@@ -149,16 +156,22 @@ func (s *story) awaitRecreate() {
 func (s *story) replaceScale() {
 	s.scale.Deleted = true
 	s.put(s.scale)
-	s.scale = Object{Kind: ServiceScale, Name: "web", UID: "s2"}
+	s.scale = serviceScale("s2")
 	s.store("steady", replicas(2))
 }
 
 func atLeast(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{AtLeast: &n} }
 
+func doubling(base int32) *v1alpha1.Intent {
+	return &v1alpha1.Intent{AtLeast: new(2 * base), Failover: &v1alpha1.FailoverLimit{Percent: 200, Base: base}}
+}
+
 // autoscale starts the story again, with an HPA of 1 to 5 whose metric asks for 2.
 func (s *story) autoscale() {
 	s.History, s.target.Annotations = History{Load: 2}, nil
-	s.scale, s.hpa = Object{Kind: ServiceScale, Name: "web", UID: "s1", Generation: 1}, Object{Kind: HPA, Name: "web", UID: "h1", Annotations: map[string]string{}}
+	s.scale = serviceScale("s1")
+	s.scale.Generation = 1
+	s.hpa = Object{Kind: HPA, Name: "web", UID: "h1", Annotations: map[string]string{}}
 	s.put(s.target)
 	s.put(s.scale)
 	s.editBounds(Bounds{1, 5})
@@ -196,15 +209,6 @@ func (s *story) unfloor(restored Bounds) {
 	s.succeed(2)
 }
 
-func (s *story) shrinkWithClaims(hasLeave bool) {
-	s.target.DeletesClaims = true
-	s.put(s.target)
-	c := asks("steady", replicas(1), true)
-	c.AllowsDataLoss = hasLeave
-	s.command(c, func() { s.store("steady", replicas(1)) })
-	s.reconcile(1)
-}
-
 func (s *story) failOverAndBack(afterRemoval func()) {
 	s.set("failover-west", &v1alpha1.Intent{Percent: new(int32(200))})
 	s.reconcile(4)
@@ -229,8 +233,8 @@ func (s *story) check() []Violation {
 }
 
 func TestGoodHistoriesPass(t *testing.T) {
-	for name, tell := range map[string]func(*story){
-		"at rest":                    func(*story) {},
+	stories := map[string]func(*story){
+		"nothing happens":            func(*story) {},
 		"a scale":                    func(s *story) { s.set("steady", replicas(3)); s.reconcile(3) },
 		"a removal of what is gone":  func(s *story) { s.command(asks("event", nil, true), func() {}) },
 		"a failed edit":              func(s *story) { s.command(asks("steady", replicas(3), false), func() {}) },
@@ -262,14 +266,15 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.command(Command{Reports: []Report{{"web", 2}}}, func() { s.putByProduct(s.target) })
 			s.reconcile(4)
 		},
-		"claims go with leave":       func(s *story) { s.shrinkWithClaims(true) },
 		"a failback":                 func(s *story) { s.failOverAndBack(func() { s.reconcile(2) }) },
 		"a failure that is not seen": func(s *story) { s.succeedWithAFailedPod(2) },
 		"a wait": func(s *story) {
 			s.set("steady", replicas(3))
 			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.reconcile(3) })
 		},
-	} {
+	}
+	maps.Copy(stories, goodStoriesOfOwners())
+	for name, tell := range stories {
 		s := newStory()
 		tell(s)
 		if found := s.check(); len(found) > 0 {
@@ -278,14 +283,17 @@ func TestGoodHistoriesPass(t *testing.T) {
 	}
 }
 
+// breach is a story that must give a violation with this detail.
+type breach struct {
+	name      string
+	invariant Invariant
+	detail    string
+	tell      func(*story)
+}
+
 func TestBadHistoriesAreCaught(t *testing.T) {
 	grow := func(s *story) { s.set("steady", replicas(3)) }
-	for _, c := range []struct {
-		name      string
-		invariant Invariant
-		detail    string
-		tell      func(*story)
-	}{
+	breaches := []breach{
 		{"acknowledged and not stored", IntentsKept, "never showed", func(s *story) { s.command(asks("steady", replicas(3), true), func() {}) }},
 		{"wiped by another's write", IntentsKept, "intent event changed", func(s *story) {
 			s.set("event", replicas(1))
@@ -363,23 +371,24 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"written bounds are taken for its own", BoundsKept, "would come back as {3 5}", func(s *story) { s.floor(); s.unfloor(Bounds{3, 5}) }},
 		{"an owner's edit is undone", BoundsKept, "asked for {1 6}", func(s *story) { s.floor(); s.editBounds(Bounds{3, 6}); s.unfloor(Bounds{1, 5}) }},
 		{"the bounds never come back", BoundsKept, "does not have the bounds", func(s *story) { s.floor(); s.set("event", nil) }},
-		{"claims go without leave", ClaimsKept, "shrank from 2 to 1", func(s *story) { s.shrinkWithClaims(false) }},
-		{"a removal's leave is taken for a later edit's", ClaimsKept, "shrank from 2 to 1", func(s *story) {
-			s.set("event", replicas(1))
-			removal := asks("event", nil, false)
-			removal.AllowsDataLoss = true
-			s.command(removal, func() { s.store("event", nil) })
-			s.reconcile(2)
-			s.shrinkWithClaims(false)
-		}},
 		{"the count that was sent is reported", ReportsTrue, "reported 4", func(s *story) { s.command(Command{Reports: []Report{{"web", 4}}}, func() {}) }},
 		{"a failback removes only the intent", FailbackUndoes, "as the failover left it", func(s *story) { s.failOverAndBack(func() {}) }},
-		{"a limit keeps the part of a failover that ended", FailbackUndoes, "turn 2 into 6", func(s *story) {
-			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(6)), Reason: "200% of 2 at failover"})
+		{"a limit keeps the part of a failover that ended", FailbackUndoes, "turns 2 into 6", func(s *story) {
+			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(6)), Failover: &v1alpha1.FailoverLimit{Percent: 200, Base: 2}})
 		}},
 		{"a failover starts from another's count", FailbackUndoes, "start from both", func(s *story) {
-			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(4)), Reason: "200% of 2 at failover"})
-			s.store("failover-east", &v1alpha1.Intent{AtLeast: new(int32(8)), Reason: "200% of 4 at failover"})
+			s.store("failover-west", doubling(2))
+			s.store("failover-east", doubling(4))
+		}},
+		{"failovers do not multiply", CountsRight, "has the bounds {4 5}", func(s *story) {
+			s.autoscale()
+			s.store("failover-west", doubling(2))
+			s.store("failover-east", doubling(2))
+			s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
+		}},
+		{"bounds are restored under a ServiceScale", CountsRight, "never deleted", func(s *story) {
+			s.floor()
+			s.steer("", record{Own: Bounds{1, 5}, Written: Bounds{1, 5}})
 		}},
 
 		{"the count is never written", Converges, "settled with 3", grow},
@@ -389,7 +398,8 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"a rollout never ends", Converges, "has not finished", func(s *story) { s.target.Image = "next"; s.put(s.target) }},
 		{"the target is gone", Converges, "no target", func(s *story) { s.target.Deleted = true; s.put(s.target) }},
 		{"the writes go on", Converges, "still writing", func(s *story) { s.LastWrite = s.now().Time.Add(time.Minute - time.Second) }},
-	} {
+	}
+	for _, c := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople()) {
 		s := newStory()
 		c.tell(s)
 		found := s.check()

@@ -32,19 +32,15 @@ func (h *History) checkIntents() (found violations) {
 		names := slices.AppendSeq(slices.Collect(maps.Keys(before.Spec.Intents)), maps.Keys(scale.Spec.Intents))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			if !asksTheSame(before.Spec.Intents[name], scale.Spec.Intents[name]) && !h.wasAskedFor(scale, name) {
+			// checkRest judges a recorded steady that follows its owners.
+			follows := name == v1alpha1.IntentSteady && movesRecordedSteady(before, scale) && !scale.Spec.Intents[name].AllowDataLoss
+			isSame := reflect.DeepEqual(before.Spec.Intents[name], scale.Spec.Intents[name])
+			if !isSame && !follows && !h.wasAskedFor(scale, name) {
 				found.add(IntentsKept, "intent %s changed in %s, and no command asked for that", name, scale)
 			}
 		}
 	}
 	return found
-}
-
-// asksTheSame leaves a failover's limit, which moves as others come and go, to checkLimits.
-func asksTheSame(a, b v1alpha1.Intent) bool {
-	before, wasLimit := limitOf(a)
-	after, isLimit := limitOf(b)
-	return wasLimit && isLimit && before == after || reflect.DeepEqual(a, b)
 }
 
 func (h *History) wasAskedFor(scale *Object, name string) bool {
@@ -73,8 +69,8 @@ func (c *Command) shows(edit Edit, scale *Object) bool {
 	if !ok || edit.Intent == nil {
 		return !ok && edit.Intent == nil
 	}
-	if l, isLimit := limitOf(stored); isLimit {
-		stored = v1alpha1.Intent{Percent: &l.percent}
+	if limit := stored.Failover; limit != nil {
+		stored = v1alpha1.Intent{Percent: &limit.Percent, ExpiresAt: stored.ExpiresAt, AllowDataLoss: stored.AllowDataLoss}
 	}
 	if (stored.ExpiresAt != nil) != (edit.Lifetime > 0) {
 		return false
@@ -86,5 +82,7 @@ func (c *Command) shows(edit Edit, scale *Object) bool {
 		stored.ExpiresAt = nil
 	}
 	stored.Author = ""
-	return reflect.DeepEqual(stored, *edit.Intent)
+	asked := *edit.Intent
+	asked.AllowDataLoss = c.AllowsDataLoss
+	return reflect.DeepEqual(stored, asked)
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -16,7 +17,7 @@ func count(spec v1alpha1.ServiceScaleSpec, now time.Time) (n int32, ok bool) {
 	rank := int32(math.MinInt32)
 	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
 		in := spec.Intents[name]
-		if in.ExpiresAt != nil && !in.ExpiresAt.After(now) {
+		if hasExpired(in, now) {
 			continue
 		}
 		live = append(live, in)
@@ -50,6 +51,59 @@ func count(spec v1alpha1.ServiceScaleSpec, now time.Time) (n int32, ok bool) {
 	return clamp(n, spec.MinReplicas, spec.MaxReplicas), ok
 }
 
+func hasExpired(in v1alpha1.Intent, now time.Time) bool {
+	return in.ExpiresAt != nil && !in.ExpiresAt.After(now)
+}
+
+// baseline names the intent whose replicas the count starts from.
+func baseline(spec v1alpha1.ServiceScaleSpec, now time.Time) (name string) {
+	for candidate, in := range spec.Intents {
+		if in.Replicas == nil || hasExpired(in, now) {
+			continue
+		}
+		best, hasBest := spec.Intents[name]
+		if !hasBest || cmp.Or(cmp.Compare(in.Priority, best.Priority), cmp.Compare(*in.Replicas, *best.Replicas)) > 0 {
+			name = candidate
+		}
+	}
+	return name
+}
+
+// following returns the spec as it is once a recorded steady has followed the owners to a count.
+func following(scale *Object, owners int32) v1alpha1.ServiceScaleSpec {
+	spec := scale.Spec
+	if scale.hasRecordedSteady() {
+		spec.Intents = maps.Clone(spec.Intents)
+		spec.Intents[v1alpha1.IntentSteady] = v1alpha1.Intent{Replicas: &owners}
+	}
+	return spec
+}
+
+// multiplied returns the intents with each failover's floor or cap at the count that
+// the percentages of all that are in force give together.
+func multiplied(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
+	result := maps.Collect(maps.All(intents))
+	for name, in := range intents {
+		if in.Failover == nil {
+			continue
+		}
+		percents := map[string]v1alpha1.Intent{v1alpha1.IntentSteady: {Replicas: &in.Failover.Base}}
+		for otherName, other := range intents {
+			if other.Failover != nil {
+				percents[otherName] = v1alpha1.Intent{Percent: &other.Failover.Percent, ExpiresAt: other.ExpiresAt}
+			}
+		}
+		n, _ := count(v1alpha1.ServiceScaleSpec{Intents: percents}, now)
+		if in.AtLeast != nil {
+			in.AtLeast = &n
+		} else {
+			in.AtMost = &n
+		}
+		result[name] = in
+	}
+	return result
+}
+
 func clamp(n int32, floor, ceiling *int32) int32 {
 	if floor != nil {
 		n = max(n, *floor)
@@ -62,7 +116,7 @@ func clamp(n int32, floor, ceiling *int32) int32 {
 
 // under is the count when an autoscaler asks for some. That is a floor, which needs no baseline.
 func under(spec v1alpha1.ServiceScaleSpec, asks int32, now time.Time) int32 {
-	spec.Intents = maps.Collect(maps.All(spec.Intents))
+	spec.Intents = multiplied(spec.Intents, now)
 	spec.Intents[v1alpha1.IntentAutoscaler] = v1alpha1.Intent{AtLeast: &asks}
 	n, _ := count(spec, now)
 	return n
@@ -102,14 +156,10 @@ func earliest(spec v1alpha1.ServiceScaleSpec, from, until time.Time, holds func(
 	return time.Time{}, false
 }
 
-func earliestGiving(spec v1alpha1.ServiceScaleSpec, want int32, from, until time.Time) (time.Time, bool) {
-	return earliest(spec, from, until, func(at time.Time) bool {
+func gives(spec v1alpha1.ServiceScaleSpec, want int32, until time.Time) bool {
+	_, ok := earliest(spec, time.Time{}, until, func(at time.Time) bool {
 		n, ok := count(spec, at)
 		return ok && n == want
 	})
-}
-
-func gives(spec v1alpha1.ServiceScaleSpec, want int32, until time.Time) bool {
-	_, ok := earliestGiving(spec, want, time.Time{}, until)
 	return ok
 }

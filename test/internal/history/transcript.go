@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Transcript gives a line for each write that changed something that is judged.
@@ -33,8 +35,9 @@ func (o *Object) describe() string {
 	case o.Kind == ServiceScale:
 		intents, _ := json.Marshal(o.Spec.Intents) // plain data cannot fail
 		line = fmt.Sprintf("generation=%d %s observed=%d %s", o.Generation, intents, o.Status.ObservedGeneration, o.Status.WorkflowStatus)
+		line += fmt.Sprintf(" target=%.4s consent=%s", o.targetUID(), o.consent()[strings.LastIndex(o.consent(), "/")+1:])
 		if len(o.Status.Conditions) > 0 {
-			line += ": " + o.Status.Conditions[0].Message
+			line += " " + o.readyReason() + ": " + o.Status.Conditions[0].Message
 		}
 		return line
 	case o.Kind == ReplicaSet:
@@ -42,10 +45,17 @@ func (o *Object) describe() string {
 	default:
 		uid, generation, _ := strings.Cut(o.carries(), "/")
 		line = fmt.Sprintf("stamp=%.4s/%s", uid, generation)
+		line += fmt.Sprintf(" wrote=%s entry=%t", o.Annotations[v1alpha1.ReplicasAnnotation], o.HasProductEntry)
+		if raisedTo := o.raisedTo(); raisedTo != nil {
+			line += fmt.Sprint(" raisedTo=", *raisedTo)
+		}
 	}
 	line = fmt.Sprintf("replicas=%d ready=%d %s %s observed=%d/%d", o.Replicas, o.ReadyReplicas, o.Image, line, o.ObservedGeneration, o.Generation)
 	if o.ByProduct {
 		line += " BY THE PRODUCT"
+	}
+	if o.Writer != "" {
+		line += " BY " + string(o.Writer)
 	}
 	return line
 }
