@@ -38,14 +38,32 @@ func safeguards() []safeguard {
 		inSoak(mutant.Mutant{Name: "precondition", File: "internal/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
 		inSoak(guardrail, string(history.SucceededTrue)),
 		inSoak(mutant.Mutant{
-			Name: "owners-bound", File: "internal/bounds/steering.go", Old: "if ptr.Equal(current, written) {", New: "if true || ptr.Equal(current, written) {",
+			Name: "owners-bound", File: "internal/bounds/own.go", Old: "wasChanged := ", New: "wasChanged := false && ",
 		}, string(history.BoundsKept)),
-		inSoak(mutant.Mutant{Name: "data-loss", File: "internal/plan/dataloss.go", Old: "if e.opts.AllowDataLoss || will.Err", New: "if true || will.Err"}, string(history.ClaimsKept)),
+		inSoak(mutant.Mutant{
+			Name: "stored-consent", File: "internal/plan/dataloss.go", Old: "|| p.hasStoredConsent() {", New: "|| true {",
+		}, "without consent"),
+		inSoak(mutant.Mutant{
+			Name: "consent-by-flag", File: "internal/plan/dataloss.go", Old: "if !e.allowsDataLoss() || ", New: "if ",
+		}, "which no command with --allow-data-loss gave"),
+		inSoak(mutant.Mutant{
+			Name: "letting-go", File: "internal/cluster/write.go", Old: "ManagedFields: read.ManagedFields.WithoutReconciler()", New: "",
+		}, "still has a managedFields entry"),
+		inSoak(mutant.Mutant{
+			Name: "given-back", File: "internal/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
+		}, "which its owners did not ask for"),
+		inSoak(mutant.Mutant{
+			Name: "persons-count", File: "internal/plan/withhold.go", Old: "|| shrinks && p.SetBy.IsPerson() ||", New: "||",
+		}, "lowered a person's count"),
+		inSoak(mutant.Mutant{
+			Name: "outgrown-count", File: "internal/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",
+		}, "below a person's count that the intents had passed"),
 		inSoak(mutant.Mutant{Name: "read-back", File: "pkg/apply/write.go", Old: "op.result.To = new(reply.Object.Replicas)", New: ""}, string(history.ReportsTrue)),
 		inSoak(mutant.Mutant{
-			Name: "unfinished-failback", File: "internal/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false:",
+			Name: "unfinished-failback", File: "internal/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false && slices.Contains(unfinished, s.intent):",
 		}, "still as the failover left it"),
-		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
+		inSoak(mutant.Mutant{Name: "common-base", File: "internal/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
+		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"}, "has the bounds {"),
 		{
 			Mutant: guardrail,
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
