@@ -30,6 +30,9 @@ type Options struct {
 	// AuditPolicy, if set, is the YAML of one, and makes the API server write Plane.AuditLog.
 	AuditPolicy string
 
+	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server and the controller manager.
+	FeatureGates string
+
 	// Setup runs once the API server is ready, before the controller manager
 	// starts. Install CRDs here: the autoscaler and the garbage collector take
 	// up to 30 seconds to notice one that arrives later.
@@ -50,6 +53,7 @@ type Plane struct {
 	adminToken       string
 	dirReaper        *reaper
 	auditFlags       []string
+	featureGates     string
 
 	mu                           sync.Mutex
 	etcd, apiServer, controllers *process
@@ -65,7 +69,7 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	// Another process can take a free port before a server binds it.
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
-		p := &Plane{bin: bin}
+		p := &Plane{bin: bin, featureGates: opts.FeatureGates}
 		err := p.start(ctx, opts)
 		if err == nil {
 			return p, nil

@@ -58,6 +58,7 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 		// A loopback address is not a valid endpoint.
 		"--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/24",
+		"--feature-gates=" + p.featureGates,
 	}, p.auditFlags...)...)
 	if err != nil {
 		return err
@@ -105,6 +106,7 @@ func (p *Plane) startControllers(ctx context.Context) (err error) {
 		"--kube-api-qps=500", "--kube-api-burst=1000",
 		"--horizontal-pod-autoscaler-sync-period=2s",
 		"--horizontal-pod-autoscaler-downscale-stabilization=2s",
+		"--feature-gates="+p.featureGates,
 	)
 	if err != nil {
 		return err
