@@ -82,7 +82,7 @@ const maxConditionMessage = 2048
 func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 	status := v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: p.ServiceScale.Generation,
-		RaisedReplicas:     p.raisedToKeep(),
+		RaisedReplicas:     p.recordedRaisedTo(),
 		WorkflowStatus:     v.Workflow,
 		Conditions:         slices.Clone(p.ServiceScale.Status.Conditions),
 	}
@@ -115,6 +115,15 @@ func (p *Plan) Status(v Progress) v1alpha1.ServiceScaleStatus {
 	p.setAutoscaled(&status.Conditions, v)
 	p.setAtRest(&status.Conditions, v)
 	return status
+}
+
+// recordedRaisedTo is the person's count that the workload's record was written with. A blocked
+// plan writes no record, and its person may yet take their count back.
+func (p *Plan) recordedRaisedTo() *int32 {
+	if p.Blocker != nil {
+		return p.ServiceScale.Status.RaisedReplicas
+	}
+	return p.raisedToKeep()
 }
 
 // HasUnverifiedResize reports whether an earlier reconcile resized the target and
