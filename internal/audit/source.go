@@ -98,8 +98,9 @@ func (f *sourcesOfFile) finish() []*Source {
 	return f.sources
 }
 
-// rotationSuffix is what the API server and logrotate add to a name: a time or a number, and ".gz".
-var rotationSuffix = regexp.MustCompile(`[-._]\d[-\dT:.]*\d|[-._]\d|\.gz$`)
+// rotationSuffix matches what is added to a name: the API server's time, logrotate's number or date
+// at the end, and ".gz". Any other number may tell clusters apart, as in audit-us-east-1.log.
+var rotationSuffix = regexp.MustCompile(`-\d{4}-\d\d-\d\dT[-\d:.]*\d|(\.\d+|-\d{8}(-?\d+)?)?(\.gz)?$`)
 
 // beforeRotation returns the path that an audit log had before it was rotated, and any other as it is.
 func beforeRotation(file string) string {

@@ -309,7 +309,7 @@ func TestADirectoryMayHoldOtherFilesButNotOnlyThose(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	save("audit.log", scale(3, "c", 6))
-	save("audit-1.log.gz", zipped(scale(1, "a", 5)))
+	save("audit.log.1.gz", zipped(scale(1, "a", 5)))
 	past, err := OfAuditLog(t.Context(), []string{dir}, nil, Query{}, false)
 	if err != nil || past.Partial != nil || !slices.Equal(described(past), []string{"? -> 5 by a", "5 -> 6 by c"}) {
 		t.Errorf("got %+v, %v", past, err)

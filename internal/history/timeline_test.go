@@ -87,6 +87,7 @@ func TestLogsThatMayBeOfTwoClustersAreRefused(t *testing.T) {
 		"no UID, concatenated":    {logs{"all.log": east + west}, "cannot tell whether all.log and all.log:3"},
 		"no UID, one after other": {logs{"east/audit.log": east, "west/audit.log": scale(90, "a", 4)}, "cannot tell"},
 		"no UID, as if rotated":   {logs{"audit-1.log": east, "audit-2.log": west}, "cannot tell"},
+		"no UID, numbered names":  {logs{"audit-us-east-1.log": east, "audit-us-east-2.log": scale(90, "a", 4)}, "cannot tell"},
 		"no body":                 {logs{"east.log": logged(0, "a", "patch", "/scale", ""), "west.log": logged(9, "b", "patch", "/scale", "")}, "cannot tell"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -122,6 +123,7 @@ func TestEachClusterHasOneTimeline(t *testing.T) {
 		"API servers, concatenated":           {logs: logs{"all.log": listed(0, "c") + scale(0, "a", 20) + scale(40, "a", 22) + scale(20, "a", 4) + listed(30, "c")}, want: oneTimeline},
 		"API servers whose clocks differ":     {logs: logs{"a.log": answered(0, "u", 1, 20) + answered(40, "u", 2, 22), "b.log": answered(20, "u", 3, 4)}, want: "0 ?>20, 40 20>22, 40 22>4"},
 		"rotated":                             {logs: logs{"audit-2030-01-01T00-00-10.000.log": scale(0, "a", 20), "audit.log.1.gz": zipped(scale(20, "a", 4)), "audit.log": scale(40, "a", 22)}, want: oneTimeline},
+		"rotated by date":                     {logs: logs{"audit.log-20300101.gz": zipped(scale(0, "a", 20)), "audit.log-20300102": scale(20, "a", 4), "audit.log": scale(40, "a", 22)}, want: oneTimeline},
 		"newest first":                        {logs: logs{"all.log": scale(40, "a", 22) + scale(20, "a", 4) + scale(0, "a", 20)}, want: oneTimeline},
 		"excerpts that share an event":        {logs: logs{"a.log": scale(0, "a", 20) + scale(20, "a", 4), "b.log": scale(20, "a", 4) + scale(40, "a", 22)}, want: oneTimeline},
 		"deleted and created":                 {logs: logs{"all.log": answered(0, "u", 1, 20) + deleted + created + answered(40, "v", 9, 3)}, want: "0 ?>20, 20 ?>?, 21 ?>2, 40 2>3"},
