@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -61,7 +62,7 @@ func Describe(in v1alpha1.Intent) string {
 // ValidateName checks an intent's name.
 func ValidateName(name string) error {
 	if len(validation.IsDNS1123Label(name)) > 0 {
-		return fmt.Errorf("%q is not an intent name: use 1 to 63 lower-case letters, digits or '-', starting and ending with a letter or digit", name)
+		return fmt.Errorf("%q is not an intent name: use 1 to 63 lower-case letters, digits or '-', starting and ending with a letter or digit", text.Field(name))
 	}
 	return nil
 }

@@ -16,10 +16,9 @@ import (
 const leftOut = "its message is left out; describe the pod to read it"
 
 // reasonsWithoutOutput are those of waiting containers and Events whose
-// messages come from before any container of the pod has run.
+// messages are about the pod's spec or its image, and hold no output of a volume or network plugin.
 var reasonsWithoutOutput = []string{
 	"CreateContainerConfigError", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable",
-	"FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady",
 }
 
 var (

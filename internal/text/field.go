@@ -1,6 +1,7 @@
 package text
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -21,7 +22,12 @@ func Field(key string) string {
 
 // Server returns a server's address without the user, password and query that a URL may hold.
 func Server(address string) string {
-	address = userinfo.ReplaceAllString(address, "$1")
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+		parsed.User = nil
+		address = parsed.String()
+	} else {
+		address = userinfo.ReplaceAllString(address, "$1")
+	}
 	address, _, _ = strings.Cut(address, "?")
 	return address
 }

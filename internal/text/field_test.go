@@ -6,6 +6,8 @@ func TestServerHasNoCredentials(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://east.example:6443/k8s":         "https://east.example:6443/k8s",
 		"https://app:hun@ter2@east.example":     "https://east.example",
+		"https://proxy/clusters/admin@prod":     "https://proxy/clusters/admin@prod",
+		"https://app:hun/ter2@east.example":     "https://east.example",
 		"app:hunter2@east.example:6443":         "east.example:6443",
 		"https://east.example/k8s?token=hunter": "https://east.example/k8s",
 	} {
