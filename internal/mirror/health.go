@@ -135,6 +135,8 @@ func (m *Mirror) Ping(ctx context.Context) {
 			}
 			for _, s := range m.streams {
 				switch {
+				case s.cancelList != nil && m.pingErr != nil:
+					s.cancelList()
 				case s.cancel == nil:
 				case m.pingErr != nil:
 					// Its connection may be dead for good. It resumes where it was.

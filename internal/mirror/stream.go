@@ -48,6 +48,8 @@ type stream struct {
 	lastSync time.Time
 	// cancel is set while a watch is open.
 	cancel context.CancelFunc
+	// cancelList is set during the list that verifies a watch.
+	cancelList context.CancelFunc
 }
 
 func (m *Mirror) follow(ctx context.Context, s *stream) {
@@ -154,7 +156,12 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	}
 	// The list comes after the watch is open, so that a server which turns watches down is asked for none.
 	if s.wasInterrupted {
+		m.Write(func(*inventory.Inventory) { s.cancelList = cancel })
 		resumes, err := m.verify(ctx, s)
+		m.Write(func(*inventory.Inventory) { s.cancelList = nil })
+		if ctx.Err() != nil {
+			return nil
+		}
 		if !resumes {
 			return err
 		}

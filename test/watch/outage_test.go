@@ -90,11 +90,10 @@ func TestASilentServerShowsAsLost(t *testing.T) {
 	p.WaitOutput(`"to":2`)
 	// Every connection stays open, and nothing comes down any.
 	release := proxy.HoldWatches(faultproxy.Any)
-	gate := faultproxy.NewGate()
-	proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, gate.HoldRequest)
+	answerAgain := proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, faultproxy.Hang)
 	resize(ns, "web", 3)
 	p.WaitOutput("no answer for 3s")
-	gate.Release()
+	answerAgain()
 	release()
 	p.WaitOutput("Reconnected")
 	p.WaitOutput(`"to":3`)
