@@ -76,7 +76,7 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 		d.AtRest, d.Steady = false, nil
 	}
 	if d.Steady != nil {
-		spec = intent.RecordSteady(*d.Steady).Apply(spec)
+		spec = d.Follow(spec)
 	}
 	switch {
 	case d.IsDirect() || d.Seed != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -18,7 +19,7 @@ import (
 // The reasons of the Autoscaled condition. ReasonStopped is read back: an autoscaler
 // that is replaced loses its record, and the workload must still be started again.
 const (
-	ReasonOwnBounds   = "OwnBounds"
+	ReasonOwnBounds   = workload.ReasonOwnBounds
 	ReasonBoundsMoved = "BoundsMoved"
 	ReasonStopped     = workload.ReasonStopped
 )
@@ -220,12 +221,34 @@ func (s *Steering) IsRestartedByOther() bool {
 	return s.Stops() && s.live > 0 && s.wasStopped() && !s.IsResizing()
 }
 
+// IsChangedByBreakGlass reports a bound that someone has changed under that field manager.
+func (s *Steering) IsChangedByBreakGlass() bool {
+	if s.record == nil || s.HasBounds() {
+		return false
+	}
+	return slices.ContainsFunc(s.changedFields(), func(field string) bool {
+		_, others := s.Holder.ManagedFields.OwnersOf(field)
+		return slices.ContainsFunc(others, owners.IsBreakGlass)
+	})
+}
+
 // ChangedByOther reports a bound that the intents move, and that is no longer as it was
 // written. The owner is the zero value if managedFields do not say who changed it.
 func (s *Steering) ChangedByOther() (by workload.FieldOwner, changed bool) {
 	if s.record == nil {
 		return by, false
 	}
+	fields := s.changedFields()
+	for _, field := range fields {
+		if _, others := s.Holder.ManagedFields.OwnersOf(field); len(others) > 0 {
+			return others[0], true
+		}
+	}
+	return by, len(fields) > 0
+}
+
+// changedFields names those that are neither as they were written nor as the intents want them.
+func (s *Steering) changedFields() (fields []string) {
 	minField, maxField, idleField := s.Holder.BoundFields()
 	current, written := s.Holder.Bounds, s.record.Written
 	for _, f := range []struct {
@@ -237,12 +260,11 @@ func (s *Steering) ChangedByOther() (by workload.FieldOwner, changed bool) {
 		{idleField, !ptr.Equal(current.Idle, written.Idle) && !ptr.Equal(current.Idle, s.wanted.Idle)},
 		{workload.PausedReplicasAnnotation, s.record.Paused && s.Holder.KEDA.PausedAt == nil && s.pauses()},
 	} {
-		if _, owners := s.Holder.ManagedFields.OwnersOf(f.name); f.changed && len(owners) > 0 {
-			return owners[0], true
+		if f.changed {
+			fields = append(fields, f.name)
 		}
-		changed = changed || f.changed
 	}
-	return by, changed
+	return fields
 }
 
 // pauses reports that the stop takes a pause of the reconciler's own.

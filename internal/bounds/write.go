@@ -75,7 +75,7 @@ func (s *Steering) generation() string { return s.serviceScale.GenerationID() }
 
 // next is the record that goes with the wanted bounds, while the count may be yet to write.
 func (s *Steering) next() *workload.BoundsRecord {
-	next := &workload.BoundsRecord{Own: s.own, Written: s.wanted, Paused: s.pauses(), Resizing: s.resolution.Count != s.live && s.PausedByOther() == nil}
+	next := &workload.BoundsRecord{UID: s.object().UID, Own: s.own, Written: s.wanted, Paused: s.pauses(), Resizing: s.resolution.Count != s.live && s.PausedByOther() == nil}
 	if s.record != nil {
 		next.Resizing, next.StoppedFrom = next.Resizing || s.record.Resizing, s.record.StoppedFrom
 	} else if s.IsStopped() {
@@ -213,6 +213,15 @@ func Restore(holder *workload.Autoscaler) (*Write, error) {
 		return &Write{Holder: holder}, nil
 	}
 	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: unpauses}, nil
+}
+
+// IsRestoredCopy reports an autoscaler that came back from a backup with its record. Its ServiceScale may be yet to follow.
+func IsRestoredCopy(holder *workload.Autoscaler) bool {
+	if record := recordOf(holder); record != nil && record.UID != "" {
+		return record.UID != holder.UID
+	}
+	written, wasWritten := holder.ManagedFields.WrittenAt()
+	return !wasWritten || written.Before(holder.Created)
 }
 
 // OwnRange returns the bounds that Restore gives an autoscaler.

@@ -29,9 +29,9 @@ func newControllerCommand(a *app) *cobra.Command {
 		Use:   "controller",
 		Short: "Reconcile and heal continuously",
 		Long: templates.LongDesc(`
-			Keeps every adopted workload at the count that its intents give, until it is
-			interrupted. It acts on expiries, reverts counts that something else wrote,
-			and repairs drift. It never releases a Recreate rollout.
+			Keeps every workload that has an intent in force at the count that its intents
+			give, until it is interrupted. It acts on expiries and repairs drift. It withholds
+			what a command withholds, such as lowering a person's count or deleting volume claims.
 
 			It covers every namespace unless -n is given. Several may run: the one that
 			holds the Lease acts, and the others stand by.`),

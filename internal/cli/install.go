@@ -42,8 +42,8 @@ func newInstallCommand(a *app) *cobra.Command {
 			with its RBAC and with roles for viewers and orchestrators. Flags after "--" are
 			the controller's. Without "--", an installed controller keeps the flags it has.
 
-			With --guard, the API server warns of or denies a write that changes the count of an
-			adopted workload without its ServiceScale, such as "kubectl scale". Under deny, a
+			With --guard, the API server warns of or denies a write that changes the count of a
+			workload while an intent is in force, such as "kubectl scale". Under deny, a
 			manifest with another count fails the whole deploy. The guard needs Kubernetes 1.30
 			or later. Without the flag, it stays as it is.`),
 		Example: templates.Examples(`
@@ -52,7 +52,7 @@ func newInstallCommand(a *app) *cobra.Command {
 			# With the controller, at first in shadow mode
 			kubectl servicescale install --image registry.example/servicescale:v1 -- --dry-run
 
-			# Warn whoever scales an adopted workload directly
+			# Warn whoever scales a workload that has an intent in force
 			kubectl servicescale install --guard warn
 
 			# Print the manifests, for Git
@@ -68,7 +68,7 @@ func newInstallCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
 	setChoices(cmd, "output", "yaml")
 	cmd.Flags().StringVar(&o.image, "image", "", "Install the controller too, running this image.")
-	cmd.Flags().StringVar((*string)(&o.guard), "guard", "", "What happens to a direct change of an adopted workload's count: warn, deny, or off to remove the guard.")
+	cmd.Flags().StringVar((*string)(&o.guard), "guard", "", "What happens to a direct change of a count while an intent is in force: warn, deny, or off to remove the guard.")
 	setChoices(cmd, "guard", string(install.GuardWarn), string(install.GuardDeny), string(install.GuardOff))
 	return cmd
 }

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -15,8 +16,10 @@ import (
 )
 
 // hasOrphanedBounds is for a workload that has no ServiceScale. It reports an autoscaler that is still as one left it.
+// A restore brings the objects back one at a time, so a restored autoscaler is left for its ServiceScale to find.
 func hasOrphanedBounds(view *inventory.Inventory, target workload.Ref) bool {
-	return workload.IsListed(target) && len(bounds.Recorded(view, view.Autoscalers(target))) > 0
+	holders := bounds.Recorded(view, view.Autoscalers(target))
+	return workload.IsListed(target) && len(holders) > 0 && !slices.ContainsFunc(holders, bounds.IsRestoredCopy)
 }
 
 // restoreBounds gives an autoscaler back the bounds that a deleted ServiceScale had moved, as release does.

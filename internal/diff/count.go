@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/party"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/writer"
@@ -65,8 +66,9 @@ func (p *prediction) applyCount() {
 	c.results = slices.Compact(c.results)
 	keepsLive, mayKeepLive := p.exemption(c.tool)
 	switch result := c.results[len(c.results)-1]; {
-	case result == writer.Kept, keepsLive:
-		return
+	case keepsLive:
+	case result == writer.Kept:
+		p.applySameCount(&c, next)
 	case c.looksUp:
 		stated := fmt.Sprintf("replicas: %d", next.Replicas)
 		if p.To = nil; next.OmitsReplicas {
@@ -96,6 +98,26 @@ func (p *prediction) applyCount() {
 		}
 		p.adviseOn(&c)
 	}
+}
+
+// applySameCount is for a manifest that has been changed to the live count. Under an intent that makes
+// it the recorded steady, on which a percent then works again.
+func (p *prediction) applySameCount(c *countField, next *workload.Workload) {
+	isByKubectl := c.tool == nil && !c.isHelm()
+	if !isByKubectl || !c.IsLive || c.IsAsPrevious || !p.hasIntentInForce() {
+		return
+	}
+	p.after.Put(writer.AfterApply(p.live, next))
+	without, _ := settle(p.inv, p.ref)
+	if with, _ := settle(p.after, p.ref); with != without {
+		p.say(Unchanged, "the manifest now has replicas: %d, which becomes the recorded steady", next.Replicas)
+	}
+}
+
+// hasIntentInForce reports a ServiceScale that is not at rest.
+func (p *prediction) hasIntentInForce() bool {
+	serviceScale := p.inv.ServiceScale(p.ref)
+	return serviceScale != nil && !bounds.Decide(p.inv, serviceScale, p.inv.Now()).AtRest
 }
 
 // exemption reports whether Argo CD, Flux or the like is told to keep the live count, or may be.
@@ -130,7 +152,7 @@ func ownerName(object *workload.Workload, owner workload.FieldOwner) string {
 
 func (p *prediction) adviseOn(c *countField) {
 	w := p.live
-	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.inv.ServiceScale(p.ref) != nil
+	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.hasIntentInForce()
 	if c.InManifest && !isSizedByOther {
 		p.advice = fmt.Sprintf("If %d is meant to last, put it in the manifest", w.Replicas)
 		return

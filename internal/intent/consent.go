@@ -12,6 +12,8 @@ import (
 type Shrink struct {
 	Spec v1alpha1.ServiceScaleSpec
 	Now  time.Time
+	// Since is when the count was last written. An intent that expired before then has no part in it.
+	Since time.Time
 	// To is the count that it shrinks to.
 	To int32
 	// Limit returns the most pods that a spec leaves the workload now. It is not ok if it gives no count.
@@ -20,6 +22,10 @@ type Shrink struct {
 
 // FollowsExpiryWithoutConsent reports that an intent which has expired, and lacks consent, would keep more pods.
 func (s Shrink) FollowsExpiryWithoutConsent() bool {
+	s.Spec.Intents = maps.Clone(s.Spec.Intents)
+	maps.DeleteFunc(s.Spec.Intents, func(_ string, in v1alpha1.Intent) bool {
+		return in.ExpiresAt != nil && in.ExpiresAt.Time.Before(s.Since) && HasExpired(in, s.Now)
+	})
 	return s.keepsMore(s.revived(false))
 }
 

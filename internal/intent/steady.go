@@ -66,6 +66,20 @@ func Temporary(spec v1alpha1.ServiceScaleSpec) (names []string) {
 	return names
 }
 
+// AnyTemporaryInForce reports whether one of the Temporary intents has not expired.
+func AnyTemporaryInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
+	return slices.ContainsFunc(Temporary(spec), func(name string) bool { return !HasExpired(spec.Intents[name], now) })
+}
+
+// AsStated returns a recorded steady as someone who states the same count would write it.
+func AsStated(in v1alpha1.Intent) v1alpha1.Intent {
+	if in.Reason == Recorded(*in.Replicas).Reason {
+		in.Reason = ""
+	}
+	in.RecordedReplicas = nil
+	return in
+}
+
 // ResolveLasting gives the workload's normal size: the count without the Temporary intents.
 func ResolveLasting(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
 	return Resolve(Unset(Temporary(spec)...).Apply(spec), now)

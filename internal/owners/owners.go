@@ -10,15 +10,21 @@
 //	a person: 4      2                 10 again     2
 //	a person: 15     2                 stays at 15  stays at 15
 //
-// docs/intents.md has the rules.
+// docs/owners.md has the rules.
 package owners
 
 import (
+	"errors"
+	"fmt"
+	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Assessment is what is known of a workload's live count.
@@ -37,6 +43,15 @@ type Assessment struct {
 	RaisedTo *int32
 }
 
+// Follow returns the spec with the steady that the owners ask for. It is for an Assessment that has a Steady.
+func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
+	steady := intent.Recorded(*a.Steady)
+	if before, _ := intent.RecordedSteady(spec); a.IsStop {
+		steady.Reason = fmt.Sprintf("stopped by hand; it had %d before", before)
+	}
+	return intent.Set(v1alpha1.IntentSteady, steady).Apply(spec)
+}
+
 // Assess is for a workload that no autoscaler targets directly.
 func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
@@ -44,11 +59,14 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 	steady, isRecorded := intent.RecordedSteady(serviceScale.Spec)
 	if isRecorded {
 		a.AtRest = c.mayRest() && c.isGivenBack(a.SetBy, steady)
-		a.IsStop = w.Replicas == 0 && a.SetBy != Deploy && (a.AtRest || c.wasStoppedAtRest(a.SetBy))
-		follows := a.AtRest || a.IsStop || a.SetBy == Deploy
-		if follows && steady != w.Replicas {
-			a.Steady = new(w.Replicas)
+		isStoppedByHand := w.Replicas == 0 && a.SetBy != Deploy
+		a.IsStop = isStoppedByHand && (a.AtRest || c.wasStoppedAtRest(a.SetBy))
+		if asked := c.askedFor(&a); asked != nil && *asked != steady {
+			a.Steady = asked
 		}
+	} else if c.wasLeftByAutoscaler() {
+		a.Steady = new(w.Replicas)
+		a.AtRest = c.mayRest()
 	} else if a.SetBy == Deploy && w.Replicas == 0 {
 		// With no recorded steady to follow it, a deploy's 0 is a stop like any other.
 		a.SetBy = Person
@@ -63,6 +81,24 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 func AssessAutoscaled(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
 	return Assessment{SetBy: c.lastOwner(), Recreated: c.recreated}
+}
+
+// askedFor returns the count that the owners last asked for, if the workload shows it.
+func (c *liveCount) askedFor(a *Assessment) *int32 {
+	if a.AtRest || a.IsStop || a.SetBy == Deploy {
+		return new(c.workload.Replicas)
+	}
+	return c.newlyApplied()
+}
+
+// wasLeftByAutoscaler reports a count that an autoscaler chose within its own bounds before it was
+// deleted. A workload that is adopted under an autoscaler has no steady, so this count becomes it.
+func (c *liveCount) wasLeftByAutoscaler() bool {
+	condition := c.serviceScale.Autoscaled()
+	hadOwnBounds := condition != nil && condition.Reason == workload.ReasonOwnBounds
+	_, hasSteady := c.serviceScale.Spec.Intents[v1alpha1.IntentSteady]
+	lacksBaseline := !hasSteady && errors.Is(c.serviceScale.Resolve(c.now).Err, intent.ErrNoBaseline)
+	return hadOwnBounds && lacksBaseline && c.workload.Replicas > 0
 }
 
 // mayRest reports that no intent is in force, and that the ServiceScale's own bounds allow the live count.
@@ -82,11 +118,23 @@ func (c *liveCount) isGivenBack(setBy Writer, steady int32) bool {
 	if c.workload.Replicas == steady || setBy == Deploy {
 		return true
 	}
+	if c.workload.Replicas > steady && c.isPersons(setBy) && c.isInManifest() {
+		return true
+	}
 	if c.isOwnStop() || c.isOwnedByReconciler() {
 		return false
 	}
 	written, wasWritten := c.annotatedCount()
-	return !wasWritten || written == steady && c.record.RaisedTo == nil
+	hadWrittenSteady := written == steady && c.record.RaisedTo == nil
+	return !wasWritten || hadWrittenSteady
+}
+
+// isPersons reports a count that a person chose, whether it is still their write or has been returned to.
+func (c *liveCount) isPersons(setBy Writer) bool {
+	live := c.workload.Replicas
+	written, wasWritten := c.annotatedCount()
+	isCopyOfOurs := wasWritten && written == live
+	return (setBy.IsPerson() && !isCopyOfOurs) || ptr.Equal(c.record.RaisedTo, &live)
 }
 
 // wasStoppedAtRest reports a person's 0 from before the intents came, which they leave at 0.
@@ -95,7 +143,7 @@ func (c *liveCount) wasStoppedAtRest(setBy Writer) bool {
 	return setBy.IsPerson() && !wasWritten && c.staysIfFollowed()
 }
 
-// raisedTo returns the count that a person has raised the workload to, if it is above its normal size.
+// raisedTo returns the count that a person has raised the workload to, while an intent could take it below that.
 func (c *liveCount) raisedTo(setBy Writer) *int32 {
 	live := c.workload.Replicas
 	last, isKnown := c.lastWritten()
@@ -109,12 +157,26 @@ func (c *liveCount) raisedTo(setBy Writer) *int32 {
 	case setBy == Reconciler || setBy == Cleared:
 		raised = c.record.RaisedTo
 	}
-	if raised == nil {
+	if raised == nil || *raised == 0 {
 		return nil
 	}
-	// Without a normal size, the count is 0.
-	if normal := intent.ResolveLasting(c.serviceScale.Spec, c.now); *raised <= normal.Count {
+	spec := c.serviceScale.Spec
+	isWithinNormalSize := *raised <= intent.ResolveLasting(spec, c.now).Count
+	if isWithinNormalSize && !intent.AnyTemporaryInForce(spec, c.now) {
 		return nil
 	}
 	return raised
+}
+
+// LeftStopped is for a workload that has no ServiceScale. It reports a 0 that the reconciler wrote,
+// and so that nobody else will end. size is the normal one; nil if that is not on record.
+func LeftStopped(w *workload.Workload) (size *int32, ok bool) {
+	if w == nil || w.Replicas != 0 || w.AppliedAnnotations().Replicas != "0" {
+		return nil, false
+	}
+	record := w.CountRecord()
+	isRestoredCopy := record.UID != "" && record.UID != w.UID
+	isOwnWrite := slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
+	isNormalSize := ptr.Equal(record.NormalSize, new(int32(0)))
+	return record.NormalSize, (isOwnWrite || isRestoredCopy) && !isNormalSize
 }

@@ -16,8 +16,8 @@ import (
 
 // These are entries of managedFields.
 var (
-	ourMarks      = entry("servicescale", "Update", "", `f:metadata: {f:annotations: {f:servicescale.dev/generation: {}, f:servicescale.dev/replicas: {}}}`)
-	ourCount      = entry("servicescale", "Update", "", `f:metadata: {f:annotations: {f:servicescale.dev/replicas: {}}}, `+ownsCount)
+	ourMarks      = entry("servicescale", "Update", "", `f:metadata: {f:annotations: {f:servicescale.dev/generation: {}, f:servicescale.dev/replicas: {}, f:servicescale.dev/count: {}}}`)
+	ourCount      = entry("servicescale", "Update", "", `f:metadata: {f:annotations: {f:servicescale.dev/replicas: {}, f:servicescale.dev/count: {}}}, `+ownsCount)
 	kubectlScale  = entry("kubectl", "Update", "scale", ownsCount)
 	kubectlApply  = entry("kubectl-client-side-apply", "Update", "", ownsCount)
 	kubectlServer = entry("kubectl", "Apply", "", ownsCount)
@@ -37,7 +37,7 @@ func entry(manager, operation, subresource, fields string) string {
 
 // wrote gives the annotations of the reconciler's write of a count. more is the rest of its record.
 func wrote(count, more string) string {
-	return fmt.Sprintf(`servicescale.dev/generation: s/2, servicescale.dev/replicas: %q, servicescale.dev/count: '{"uid":"d"%s}'`, count, more)
+	return fmt.Sprintf(`servicescale.dev/generation: s/2, servicescale.dev/replicas: %q, servicescale.dev/count: '{"uid":"d","replicas":%[1]q%s}'`, count, more)
 }
 
 func lastApplied(spec string) string {
@@ -140,6 +140,9 @@ func TestWithNoIntentInForce(t *testing.T) {
 		"and its marks were erased":     {scene{intents: recorded, live: 0, managers: managers{ourCount}}, "Reconciler"},
 		"a stop whose HPA is gone":      {scene{intents: recorded, live: 0, managers: managers{templateOnly}, status: stoppedUnderHPA}, "Reconciler"},
 		"a person had raised it":        {scene{intents: expired, live: 15, annotations: held, managers: managers{ourMarks, kubectlScale}}, "Person, raised to 15"},
+		"and Git now has that count":    {scene{intents: expired, live: 15, annotations: held, managers: managers{ourMarks, kubectlScale, flux}}, "at rest, follows 15"},
+		"its HPA was deleted":           {scene{live: 4, managers: managers{templateOnly}, status: "conditions: [{type: Autoscaled, reason: OwnBounds}]"}, "at rest, follows 4"},
+		"with its bounds moved":         {scene{live: 4, managers: managers{templateOnly}, status: "conditions: [{type: Autoscaled, reason: BoundsMoved}]"}, "Owner"},
 		"a deploy had replaced it":      {scene{intents: expired, live: 6, annotations: held, managers: managers{ourMarks, flux}}, "at rest, follows 6"},
 		"a restored failover":           {scene{intents: recorded, live: 10, uid: "new", annotations: held, managers: managers{kubectlCreate}}, "Person, raised to 10"},
 		"a restored stop is still ours": {scene{intents: recorded, live: 0, uid: "new", annotations: wrote("0", ""), managers: managers{kubectlCreate}}, "Reconciler"},
@@ -155,16 +158,17 @@ func TestWithAnIntentInForce(t *testing.T) {
 		scene
 		want string
 	}{
-		"not yet written":            {scene{intents: pinned, live: 2, managers: managers{kubectlScale}}, "Owner"},
-		"written":                    {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount}}, "Reconciler"},
-		"Flux":                       {scene{intents: pinned, live: 6, annotations: held, managers: managers{ourMarks, flux}}, "Deploy, follows 6"},
-		"Helm":                       {scene{intents: pinned, live: 15, annotations: held, managers: managers{ourMarks, helm}}, "Deploy, follows 15"},
-		"Flux repeats it":            {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount, flux}}, "Reconciler"},
-		"a cleared field":            {scene{intents: pinned, live: 1, annotations: held + lastApplied(""), managers: managers{ourMarks, kubectlApply}}, "Cleared"},
-		"a manifest's 1":             {scene{intents: pinned, live: 1, annotations: held + lastApplied(`"replicas":1`), managers: managers{ourMarks, kubectlApply}}, "Deploy, follows 1"},
-		"an unchanged manifest":      {scene{intents: pinned, live: 10, annotations: heldOverGit + lastApplied(`"replicas":2`), managers: managers{ourCount}}, "Reconciler"},
-		"a manifest changed to ours": {scene{intents: pinned, live: 10, annotations: heldOverGit + lastApplied(`"replicas":10`), managers: managers{ourCount}}, "Deploy, follows 10"},
-		"the same, server-side":      {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount, kubectlServer}}, "Deploy, follows 10"},
+		"not yet written":             {scene{intents: pinned, live: 2, managers: managers{kubectlScale}}, "Owner"},
+		"written":                     {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount}}, "Reconciler"},
+		"Flux":                        {scene{intents: pinned, live: 6, annotations: held, managers: managers{ourMarks, flux}}, "Deploy, follows 6"},
+		"Helm":                        {scene{intents: pinned, live: 15, annotations: held, managers: managers{ourMarks, helm}}, "Deploy, follows 15"},
+		"Flux repeats it":             {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount, flux}}, "Reconciler"},
+		"a cleared field":             {scene{intents: pinned, live: 1, annotations: held + lastApplied(""), managers: managers{ourMarks, kubectlApply}}, "Cleared"},
+		"a manifest's 1":              {scene{intents: pinned, live: 1, annotations: held + lastApplied(`"replicas":1`), managers: managers{ourMarks, kubectlApply}}, "Deploy, follows 1"},
+		"an unchanged manifest":       {scene{intents: pinned, live: 10, annotations: heldOverGit + lastApplied(`"replicas":2`), managers: managers{ourCount}}, "Reconciler"},
+		"a manifest changed to ours":  {scene{intents: pinned, live: 10, annotations: heldOverGit + lastApplied(`"replicas":10`), managers: managers{ourCount}}, "Deploy, follows 10"},
+		"a deploy, then a scale back": {scene{intents: pinned, live: 10, annotations: heldOverGit + lastApplied(`"replicas":6`), managers: managers{ourMarks, kubectlScale}}, "Reconciler, follows 6"},
+		"the same, server-side":       {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount, kubectlServer}}, "Deploy, follows 10"},
 
 		"a person raises it":          {scene{intents: pinned, live: 15, annotations: held, managers: managers{ourMarks, kubectlScale}}, "Person, raised to 15"},
 		"and Flux repeats that":       {scene{intents: pinned, live: 15, annotations: held, managers: managers{ourMarks, kubectlScale, flux}}, "Person, raised to 15"},
@@ -172,14 +176,14 @@ func TestWithAnIntentInForce(t *testing.T) {
 		"a person lowers it":          {scene{intents: pinned, live: 4, annotations: held, managers: managers{ourMarks, kubectlScale}}, "Person"},
 		"a person stops it":           {scene{intents: pinned, live: 0, annotations: held, managers: managers{ourMarks}}, "Person"},
 		"break-glass":                 {scene{intents: pinned, live: 4, annotations: held, managers: managers{ourMarks, breakGlass}}, "BreakGlass"},
-		"a person undoes a shed":      {scene{intents: shed, live: 2, annotations: wrote("1", ""), managers: managers{ourMarks, kubectlScale}}, "Person"},
-		"and the marks are erased":    {scene{intents: shed, live: 2, managers: managers{kubectlScale}, status: reached}, "Person"},
+		"a person undoes a shed":      {scene{intents: shed, live: 2, annotations: wrote("1", ""), managers: managers{ourMarks, kubectlScale}}, "Person, raised to 2"},
+		"and the marks are erased":    {scene{intents: shed, live: 2, managers: managers{kubectlScale}, status: reached}, "Person, raised to 2"},
 		"stopped before it came":      {scene{intents: shed, live: 0, managers: managers{templateOnly}}, "Person, stopped"},
 		"grown past a person's count": {scene{intents: pinned, live: 10, annotations: wrote("10", `,"raisedTo":5`), managers: managers{ourCount}}, "Reconciler, raised to 5"},
 		"steady has reached that":     {scene{intents: "steady: {replicas: 10}", live: 10, annotations: wrote("10", `,"raisedTo":5`), managers: managers{ourCount}}, "Reconciler"},
 
 		"created again by a deploy":         {scene{intents: shed, live: 6, uid: "new", managers: managers{flux}}, "Person, raised to 6"},
-		"created again at steady":           {scene{intents: shed, live: 2, uid: "new", managers: managers{flux}}, "Person"},
+		"created again at steady":           {scene{intents: shed, live: 2, uid: "new", managers: managers{flux}}, "Person, raised to 2"},
 		"restored with its managers":        {scene{intents: pinned, live: 10, uid: "new", annotations: held, managers: managers{ourCount}}, "Person, raised to 10"},
 		"a deploy's 0 over a stated steady": {scene{intents: "steady: {replicas: 10}", live: 0, annotations: held, managers: managers{ourMarks, flux}}, "Person"},
 	})

@@ -33,7 +33,8 @@ const (
 	BreakGlass Writer = "BreakGlass"
 )
 
-const breakGlassManager = "break-glass"
+// IsBreakGlass reports an entry of the field manager that a person uses in an emergency.
+func IsBreakGlass(owner workload.FieldOwner) bool { return owner.Manager == "break-glass" }
 
 // IsPerson reports a count that is not lowered unasked.
 func (w Writer) IsPerson() bool { return w == Person || w == BreakGlass }
@@ -77,7 +78,9 @@ func (c *liveCount) writer() Writer {
 		return BreakGlass
 	case c.kubectlAsksForIt():
 		return Deploy
-	case c.isOwnedByReconciler(), isKnown && last == c.workload.Replicas:
+	case c.isOwnedByReconciler():
+		return Reconciler
+	case isKnown && last == c.workload.Replicas && !c.mayHideDeploy():
 		return Reconciler
 	case !isKnown && c.isAsItWasFound():
 		return Owner
@@ -95,7 +98,7 @@ func (c *liveCount) lastOwner() Writer {
 		return Person
 	case owner.IsReconciler():
 		return Reconciler
-	case owner.Manager == breakGlassManager:
+	case IsBreakGlass(owner):
 		return BreakGlass
 	case hasAutoscaler && (party.IsAutoscaler(owner) || party.IsGKEAutoscaler(owner)):
 		return Owner
@@ -133,10 +136,10 @@ func (c *liveCount) isOwnStop() bool {
 // Other tools can be told to repeat the live count, so the same from them is no request.
 func (c *liveCount) kubectlAsksForIt() bool {
 	w := c.workload
-	if c.record.UID == "" || party.LastApplier(w) != nil || w.LastAppliedIsCopy {
+	if !c.showsKubectlManifests() {
 		return false
 	}
-	if ptr.Equal(w.LastApplied, &w.Replicas) && !ptr.Equal(w.LastApplied, c.record.LastApplied) {
+	if ptr.Equal(c.newlyApplied(), &w.Replicas) {
 		return true
 	}
 	// A server-side apply of the value that is there makes its manager a second owner.
@@ -145,6 +148,43 @@ func (c *liveCount) kubectlAsksForIt() bool {
 		return writer.IsKubectlServerSide(owner) && !slices.Contains(copiers, owner)
 	})
 	return hasApplied && c.isOwnedByReconciler()
+}
+
+// showsKubectlManifests reports that what kubectl has applied since the reconciler's write is its user's own wish.
+func (c *liveCount) showsKubectlManifests() bool {
+	w := c.workload
+	return c.record.UID != "" && party.LastApplier(w) == nil && !w.LastAppliedIsCopy
+}
+
+// newlyApplied returns the count that "kubectl apply" has been given since the reconciler's write, if
+// it is a new one. It stays in the last-applied annotation when someone scales the workload afterwards.
+func (c *liveCount) newlyApplied() *int32 {
+	applied := c.workload.LastApplied
+	if !c.showsKubectlManifests() || c.hasLostRecord() || ptr.Equal(applied, c.record.LastApplied) {
+		return nil
+	}
+	return applied
+}
+
+// mayHideDeploy reports that a person has written the count after a deploy which no reconcile saw.
+// What that asked for is lost, so the count is left as the person's even if it is the intents' own.
+func (c *liveCount) mayHideDeploy() bool {
+	w := c.workload
+	written, wasWritten := w.ManagedFields.WrittenAt()
+	if !wasWritten || len(w.FieldOwners) == 0 || !c.lastOwner().IsPerson() {
+		return false
+	}
+	return slices.ContainsFunc(w.OtherManagers, func(manager workload.FieldOwner) bool {
+		leavesNoManifest := manager.Manager != writer.ClientSideApply
+		return writer.IsDeploy(manager) && leavesNoManifest && manager.Time.After(written)
+	})
+}
+
+// isInManifest reports that a deploy tool's manifest has the live count.
+func (c *liveCount) isInManifest() bool {
+	w := c.workload
+	isLastApplied := ptr.Equal(w.LastApplied, &w.Replicas) && !w.LastAppliedIsCopy
+	return isLastApplied || slices.ContainsFunc(w.FieldOwners, writer.IsDeploy)
 }
 
 // isAsItWasFound is for a workload with no count of the reconciler's on record. It

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
@@ -30,22 +31,47 @@ func (p *Plan) describeDataLoss() string {
 // the latest edit, an intent in force, or one that has expired.
 func (p *Plan) hasStoredConsent() bool {
 	s := p.ServiceScale
-	shrink := intent.Shrink{Spec: p.followedSpec(), Now: p.View.Now(), To: p.Resolution.Count, Limit: p.mostPodsUnder}
+	shrink := intent.Shrink{Spec: p.followedSpec(), Since: p.lastWrittenAt(), Now: p.View.Now(), To: p.Resolution.Count, Limit: p.mostPodsUnder}
 	if shrink.FollowsExpiryWithoutConsent() {
 		return false
 	}
-	isWritten := p.hasWrittenThisGeneration()
-	editHasConsent := s.Annotations[v1alpha1.AllowDataLossAnnotation] == s.GenerationID() && !isWritten
-	return editHasConsent || shrink.IsAskedWithConsent() || isWritten && shrink.FollowsExpiryWithConsent()
+	editHasConsent := s.Annotations[v1alpha1.AllowDataLossAnnotation] == s.GenerationID() && !p.hasCarriedOutEdit()
+	expiryHasConsent := p.hasCountOfThisGeneration() && shrink.FollowsExpiryWithConsent()
+	return editHasConsent || expiryHasConsent || shrink.IsAskedWithConsent()
 }
 
-// hasWrittenThisGeneration reports that the count is one which these very intents gave, before any of them expired.
+// lastWrittenAt is when the reconciler wrote the count or the bounds that are there; zero if that is not known.
+func (p *Plan) lastWrittenAt() time.Time {
+	fields := p.Target.ManagedFields
+	if p.Steering != nil && p.Steering.Holder != nil {
+		fields = p.Steering.Holder.ManagedFields
+	}
+	written, _ := fields.WrittenAt()
+	return written
+}
+
+// hasCarriedOutEdit reports that the latest edit has had its resize, which spends its consent, whoever has
+// written the count since. A rival may erase the annotations, so the status will do as the record too.
+func (p *Plan) hasCarriedOutEdit() bool {
+	s := p.ServiceScale
+	wasReached := s.Status.WorkflowStatus != v1alpha1.WorkflowFailed || s.ReadyReason() == ReasonDataLoss
+	if s.Status.ObservedGeneration == s.Generation && wasReached {
+		return true
+	}
+	return p.hasWrittenThisGeneration()
+}
+
+// hasCountOfThisGeneration reports that the count is one which these very intents gave, before any of them expired.
+func (p *Plan) hasCountOfThisGeneration() bool {
+	return p.hasWrittenThisGeneration() && (p.Steering != nil || p.SetBy == owners.Reconciler)
+}
+
 func (p *Plan) hasWrittenThisGeneration() bool {
 	generation := p.ServiceScale.GenerationID()
 	if s := p.Steering; s != nil {
 		return s.Holder != nil && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == generation && !s.IsResizing()
 	}
-	return p.Target.AppliedAnnotations().Generation == generation && p.SetBy == owners.Reconciler
+	return p.Target.AppliedAnnotations().Generation == generation
 }
 
 // mostPodsUnder returns the most pods that other intents would leave the workload.

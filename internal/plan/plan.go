@@ -10,6 +10,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
@@ -68,7 +69,7 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 	case p.Resizes():
 		p.Blocker = cmp.Or(p.findReasonToWithhold(), p.backOff())
 	case p.IsOutOfSync(p.Target):
-		p.Blocker = p.backOff()
+		p.Blocker = cmp.Or(p.findReasonToKeepBounds(), p.backOff())
 	}
 	return p
 }
@@ -110,6 +111,9 @@ func (p *Plan) Marks() map[string]string {
 		BreakGlass:  p.SetBy == owners.BreakGlass && !p.Resizes(),
 		LastApplied: p.Target.LastApplied,
 	}
+	if p.Count() == 0 {
+		record.NormalSize = new(intent.ResolveLasting(p.followedSpec(), p.View.Now()).Count)
+	}
 	marks := annotations.Map()
 	marks[v1alpha1.CountAnnotation] = record.String()
 	return marks
@@ -117,7 +121,8 @@ func (p *Plan) Marks() map[string]string {
 
 // raisedToKeep is nil once someone has been allowed to go below the person's count.
 func (p *Plan) raisedToKeep() *int32 {
-	if p.RaisedTo == nil || p.opts.Overwrite && p.Count() <= *p.RaisedTo {
+	isOverwritten := p.RaisedTo != nil && p.opts.Overwrite && p.Count() <= *p.RaisedTo
+	if isOverwritten {
 		return nil
 	}
 	return p.RaisedTo
@@ -142,12 +147,16 @@ func (p *Plan) Writes() bool {
 
 // IsSettled reports whether there is nothing to write: no count, no repair and no status.
 func (p *Plan) IsSettled() bool {
+	isUnread := (p.Target == nil || p.Unread != nil) && p.Blocker == nil
+	if p.ServiceScale.CheckUnderstood() != nil || isUnread || p.Writes() {
+		return false
+	}
+	hasBoundsToFinish := p.HasWrittenBounds() && cmp.Or(p.Steering.Fence(), p.Steering.Finish()) != nil
+	hasYetToLetGo := p.LetsGo() && (p.Target.HasMarks() || p.NeedsFence(0))
 	switch {
-	case p.ServiceScale.CheckUnderstood() != nil, (p.Target == nil || p.Unread != nil) && p.Blocker == nil, p.Writes():
+	case p.Seed != nil, len(p.Leftovers()) > 0, hasBoundsToFinish:
 		return false
-	case p.Seed != nil, len(p.Leftovers()) > 0, p.HasWrittenBounds() && cmp.Or(p.Steering.Fence(), p.Steering.Finish()) != nil:
-		return false
-	case p.FollowsOwners(), p.NotesTarget(), p.LetsGo() && (p.Target.HasMarks() || p.NeedsFence(0)):
+	case p.FollowsOwners(), p.NotesTarget(), hasYetToLetGo:
 		return false
 	case p.MayLeaveDrift() && (p.HasUnverifiedResize() || !p.View.WasListed(workload.ReplicaSet)):
 		return false

@@ -64,10 +64,20 @@ func (e *Edit) CheckAuthors(caller string) {
 	}
 }
 
-// RefuseExpiry withholds an edit whose intent no controller would end.
-func (e *Edit) RefuseExpiry() {
-	const message = "nothing was written, because no controller would be running to end the intent; " +
-		"leave out --for and end it with unset, or start a controller first"
+// SetsExpiry reports that the edit changes an intent which has yet to expire.
+func (e *Edit) SetsExpiry() bool {
+	for _, in := range e.changed {
+		if in.ExpiresAt != nil && !intent.HasExpired(in, e.view.Now()) {
+			return true
+		}
+	}
+	return false
+}
+
+// RefuseExpiry withholds an edit whose intent no controller would end. source is how the expiry was asked for.
+func (e *Edit) RefuseExpiry(source string) {
+	message := "nothing was written, because no controller would be running to end the intent; " +
+		"leave out " + source + " and end it with unset, or start a controller first"
 	e.refuse(Failed(ReasonNoController, message))
 }
 

@@ -20,6 +20,8 @@ import (
 type Release struct {
 	// Restart, if set, ends the reconciler's own stop first, while the size to return to is still on record.
 	Restart *Edit
+	// Start, if set, is the size that ends a stop whose ServiceScale has been deleted.
+	Start *int32
 	// Autoscalers are to be pointed back at the workload.
 	Autoscalers []*workload.Autoscaler
 	// Restores are the HPAs and ScaledObjects that get their own bounds back, or may have to.
@@ -84,7 +86,10 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 			r.Result.To = &count
 		}
 	}
-	if stored == nil || !New(view, stored, opts).holdsOwnStop() {
+	if stored == nil {
+		return r.planStart(view, w)
+	}
+	if !New(view, stored, opts).holdsOwnStop() {
 		return nil
 	}
 	restart := &Edit{Edit: intent.Unset(intent.Temporary(stored.Spec)...), Before: stored, Writer: "release", view: view, opts: opts}
@@ -101,6 +106,21 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 		r.Restart = restart
 		r.Result.To = new(p.Count())
 	}
+	return nil
+}
+
+// planStart ends a stop that has outlasted its ServiceScale.
+func (r *Release) planStart(view *inventory.Inventory, w *workload.Workload) *Progress {
+	size, isStopped := owners.LeftStopped(w)
+	if !isStopped || !ptr.Equal(r.Result.From, r.Result.To) {
+		return nil
+	}
+	if size == nil {
+		const message = "not released, because it would stay at 0, and the size from before its stop is not on record; scale it with kubectl first"
+		return new(Failed(ReasonNoBaseline, message).withFix(view.Origin().PluginCommand("history", w.Ref)))
+	}
+	r.Start = size
+	r.Result.To = size
 	return nil
 }
 
@@ -184,11 +204,14 @@ func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale, r
 		return ""
 	}
 	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
-	w, steady := view.Workload(stored.Target()), intent.ResolveLasting(New(view, stored, Options{}).followedSpec(), view.Now())
+	p := New(view, stored, Options{})
+	w := p.Target
+	steady := intent.ResolveLasting(p.followedSpec(), view.Now())
 	differs := w != nil && steady.Err == nil && steady.Count != w.Replicas
-	if !inForce && (!differs || New(view, stored, Options{}).WasSetByOther()) {
+	if !inForce && (!differs || p.WasSetByOther()) {
 		return ""
-	} else if !differs {
+	}
+	if !differs {
 		return warning
 	}
 	restore := []string{"scale", workload.Arg(w.Ref), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}

@@ -23,7 +23,7 @@ func (p *Plan) followedSpec() v1alpha1.ServiceScaleSpec {
 	if p.Steady == nil {
 		return p.ServiceScale.Spec
 	}
-	return intent.RecordSteady(*p.Steady).Apply(p.ServiceScale.Spec)
+	return p.Follow(p.ServiceScale.Spec)
 }
 
 // isInCharge is true of a suspended ServiceScale and of a withheld write too.

@@ -134,7 +134,7 @@ func (p *Plan) Preview(r *Result) {
 	}
 	if p.returnsToRaisedCount() {
 		r.To = new(p.Resolution.Count)
-		r.Skip(p.withheld(p.Resolution.Count, Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}))
+		r.Skip(p.withheld(scaledTo(p.Resolution.Count), Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}))
 	}
 }
 
@@ -149,7 +149,8 @@ func (p *Plan) DescribeResize(r *Result) {
 	if p.returnsToRaisedCount() {
 		r.Note(fmt.Sprintf("it %s to %d", p.opts.tense("returned", "would return"), p.Count()))
 	}
-	if p.WasSetByOther() {
+	// A manifest that only agrees with the reconciler's count leaves that its last writer.
+	if p.WasSetByOther() && !p.wasSetByReconciler() {
 		r.Note(fmt.Sprintf("this %s the count of %d that %s had set", p.opts.tense("replaced", "would replace"), p.Target.Replicas, p.lastWriter()))
 	}
 	warnOfNeighbours(r, p.Target)

@@ -32,7 +32,7 @@ const (
 	ReasonCountRefused          = "CountRefused"
 	ReasonDowntime              = "DowntimeWithheld"
 	ReasonOverwrite             = workload.ReasonOverwriteWithheld
-	ReasonDataLoss              = "DataLossWithheld"
+	ReasonDataLoss              = workload.ReasonDataLossWithheld
 	ReasonWriteRefused          = workload.ReasonWriteRefused
 	ReasonWritersFighting       = workload.ReasonWritersFighting
 	ReasonScalingHalted         = "ScalingHalted"

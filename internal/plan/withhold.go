@@ -70,11 +70,31 @@ func (p *Plan) findReasonToWithhold() *Progress {
 	if len(p.Harms) == 0 {
 		return nil
 	}
-	return p.withheld(p.Count(), p.Harms)
+	return p.withheld(scaledTo(p.Count()), p.Harms)
 }
 
-func (p *Plan) withheld(count int32, harms Harms) *Progress {
-	why := fmt.Sprintf("scaled to %d, because %s", count, harms)
+func scaledTo(count int32) string { return fmt.Sprintf("scaled to %d", count) }
+
+// findReasonToKeepBounds is for a plan that changes an autoscaler's bounds, and not the count.
+func (p *Plan) findReasonToKeepBounds() *Progress {
+	if p.opts.Overwrite || !p.undoesBreakGlassBounds() {
+		return nil
+	}
+	p.Harms = Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: p.describeBreakGlassBounds()}}
+	return p.withheld("given the bounds "+p.Steering.Wanted.String(), p.Harms)
+}
+
+func (p *Plan) undoesBreakGlassBounds() bool {
+	return p.Steering != nil && p.Steering.IsChangedByBreakGlass()
+}
+
+func (p *Plan) describeBreakGlassBounds() string {
+	return fmt.Sprintf("break-glass gave %s the bounds %s", p.Steering.Autoscaler.Title(), p.Steering.Current())
+}
+
+// withheld says that the workload is not what the action would make it, such as "scaled to 3".
+func (p *Plan) withheld(action string, harms Harms) *Progress {
+	why := fmt.Sprintf("%s, because %s", action, harms)
 	add := strings.Join(harms.Flags(), " ")
 	if p.opts.DryRun && !p.opts.isStored {
 		if p.opts.isDenied {
@@ -106,11 +126,16 @@ func (p *Plan) describeOverwrite() string {
 	live := p.Target.Replicas
 	shrinks := p.Count() < live
 	hasLostAutoscaler := p.ServiceScale.Autoscaled() != nil && p.Steering == nil && p.Repointed == nil && !p.keepsStop()
+	goesBelowRaisedCount := p.RaisedTo != nil && p.Count() < *p.RaisedTo
 	switch {
+	case p.undoesBreakGlassBounds():
+		return p.describeBreakGlassBounds()
+	case p.wasRestartedThenAutoscaled():
+		return fmt.Sprintf("someone started it during the stop, and it has %d", live)
 	case shrinks && hasLostAutoscaler:
 		// It may only be between a delete and a create.
 		return fmt.Sprintf("the autoscaler that kept it at %d is gone", live)
-	case shrinks && !p.SetBy.IsPerson() && p.RaisedTo != nil && p.Count() < *p.RaisedTo:
+	case shrinks && goesBelowRaisedCount && !p.SetBy.IsPerson():
 		return raisedByPerson(*p.RaisedTo)
 	case !p.undoesPerson():
 		return ""
@@ -121,7 +146,14 @@ func (p *Plan) describeOverwrite() string {
 }
 
 func raisedByPerson(count int32) string {
-	return fmt.Sprintf("someone had set it to %d by hand, before the intents gave as much", count)
+	return fmt.Sprintf("someone else had set it to %d before the intents gave as much", count)
+}
+
+// wasRestartedThenAutoscaled reports a stop that someone has ended. That turned the autoscaler on, and
+// its rescale has since replaced their name. A stopped autoscaler cannot have started the workload itself.
+func (p *Plan) wasRestartedThenAutoscaled() bool {
+	s := p.Steering
+	return s != nil && s.IsRestartedByOther() && s.HasBounds() && p.SetBy == owners.Owner
 }
 
 // undoesPerson reports a resize that lowers a person's count, ends their stop, or changes a break-glass write.
@@ -129,7 +161,8 @@ func (p *Plan) undoesPerson() bool {
 	shrinks := p.Count() < p.Target.Replicas
 	s := p.Steering
 	if s == nil {
-		return p.SetBy == owners.BreakGlass || shrinks && p.SetBy.IsPerson() || p.isStoppedByOther()
+		lowersPersonsCount := shrinks && p.SetBy.IsPerson()
+		return p.SetBy == owners.BreakGlass || lowersPersonsCount || p.isStoppedByOther()
 	}
 	// Within its bounds the count is the autoscaler's, so only one outside them is anyone's own.
 	leftBounds := s.IsRestartedByOther() || s.WasWritten() && s.HasBounds()

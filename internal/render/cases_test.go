@@ -29,6 +29,7 @@ var gist = map[string]string{
 	"hpa-min-zero-disabled":             "wakes only what it scaled to 0 itself",
 	"hpa-one-metric-failing":            "will not scale down, though it still scales up on cpu",
 	"hpa-stabilizing-at-max":            "shrinks after its stabilization window",
+	"hpa-stop-not-held":                 "may wake the workload",
 	"hpa-under-another-manager":         "HPA web (inferred",
 	"karmada-resets-hpa":                "set to 1 (3 times",
 	"keda-active-manual-zero":           "will scale it up again",

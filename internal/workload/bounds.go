@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -37,6 +39,9 @@ func (b Bounds) Range(kind *Kind) (minimum, maximum int32) {
 
 // BoundsRecord is the value of v1alpha1.BoundsAnnotation, and so a stored format.
 type BoundsRecord struct {
+	// UID is that of the autoscaler that was written. A restored copy has another.
+	UID types.UID `json:"uid,omitzero"`
+
 	Own     Bounds `json:"own"`
 	Written Bounds `json:"written"`
 	// Resizing stays until the count is written and the drift that this may leave is checked.
@@ -93,6 +98,16 @@ func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
 		return nil
 	}
 	return meta.DeepCopy().ManagedFields
+}
+
+// WrittenAt returns the time of the reconciler's latest write, to the second.
+func (m ManagedFields) WrittenAt() (latest time.Time, ok bool) {
+	for _, entry := range m {
+		if isReconcilers(entry) && entry.Time != nil && entry.Time.After(latest) {
+			latest = entry.Time.Time
+		}
+	}
+	return latest, !latest.IsZero()
 }
 
 // WithoutReconciler returns the value to store so that the reconciler's entries go; nil if it has none.

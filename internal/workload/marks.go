@@ -44,6 +44,8 @@ type CountRecord struct {
 	RaisedTo *int32 `json:"raisedTo,omitzero"`
 	// BreakGlass reports that the count is a break-glass write, which the intents have only matched.
 	BreakGlass bool `json:"breakGlass,omitzero"`
+	// NormalSize is set during a stop, so that it can be ended after its ServiceScale has been deleted.
+	NormalSize *int32 `json:"normalSize,omitzero"`
 	// LastApplied is the count that kubectl's last-applied annotation had at the time.
 	LastApplied *int32 `json:"lastApplied,omitzero"`
 }

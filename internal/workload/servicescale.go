@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,6 +63,8 @@ const (
 const (
 	ReasonOverwriteWithheld = "OverwriteWithheld"
 	ReasonTargetMissing     = "TargetMissing"
+	ReasonDataLossWithheld  = "DataLossWithheld"
+	ReasonOwnBounds         = "OwnBounds"
 	ReasonStopped           = "Stopped"
 )
 
@@ -193,6 +196,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 			return nil, err
 		}
 	}
+	wasMigrated := e.Spec.spec.Intents[v1alpha1.IntentSteady].RecordedReplicas == nil
 	intent.Migrate(e.Spec.spec.Intents)
 	s := &ServiceScale{
 		Meta:         newMeta(in, &e.Metadata),
@@ -213,7 +217,33 @@ func decodeServiceScale(in Encoded) (Object, error) {
 			}
 		}
 	}
+	if s.restatesSteady(wasMigrated) {
+		s.Spec.Intents[v1alpha1.IntentSteady] = intent.AsStated(s.Spec.Intents[v1alpha1.IntentSteady])
+	}
 	return s, nil
+}
+
+// restatesSteady reports a manifest or an edit that states the very count which was recorded. It merges
+// with the stored intent, which so still looks recorded. A copy of the whole intent states nothing.
+func (s *ServiceScale) restatesSteady(wasMigrated bool) bool {
+	recorded, isRecorded := intent.RecordedSteady(s.Spec)
+	if !isRecorded || !s.Applied.hasOtherWriter() {
+		return false
+	}
+	if manifest, err := DecodeManifest(s.APIVersion, []byte(s.Applied.lastApplied)); err == nil {
+		steady := manifest.Spec.Intents[v1alpha1.IntentSteady]
+		if ptr.Equal(steady.Replicas, &recorded) && !intent.IsRecorded(steady) {
+			return true
+		}
+	}
+	mark := "recordedReplicas"
+	if wasMigrated {
+		mark = "reason"
+	}
+	copiers := s.Applied.OwnersOf("intents", v1alpha1.IntentSteady, mark)
+	return slices.ContainsFunc(s.Applied.OwnersOf("intents", v1alpha1.IntentSteady, "replicas"), func(owner FieldOwner) bool {
+		return !owner.isPlugin() && !slices.Contains(copiers, owner)
+	})
 }
 
 // CheckNotMisspelt fails for a manifest that was meant to be a ServiceScale.

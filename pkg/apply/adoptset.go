@@ -26,7 +26,7 @@ func (op *operation) setUnadopted(ctx context.Context, name string, in v1alpha1.
 		e, err = adopted.Then(name, in, op.opts.forPlan())
 	}
 	if err == nil && unusable == nil && op.opts.Adopt {
-		op.checkExpiry(ctx, e, in)
+		op.checkExpiry(ctx, e, "--for")
 	}
 	switch {
 	case unusable != nil || !op.opts.Adopt:

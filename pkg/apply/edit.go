@@ -7,7 +7,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -29,21 +28,21 @@ func (op *operation) setter(ctx context.Context, name string, in v1alpha1.Intent
 	return func(opts plan.Options) (*plan.Edit, error) {
 		e, err := plan.Set(op.view, op.serviceScale, name, in, opts)
 		if err == nil {
-			op.checkExpiry(ctx, e, in)
+			op.checkExpiry(ctx, e, "--for")
 		}
 		return e, err
 	}
 }
 
 // checkExpiry withholds an intent that is to expire, where it is known that no controller would end it.
-func (op *operation) checkExpiry(ctx context.Context, e *plan.Edit, in v1alpha1.Intent) {
-	if in.ExpiresAt == nil || intent.HasExpired(in, op.view.Now()) {
+func (op *operation) checkExpiry(ctx context.Context, e *plan.Edit, source string) {
+	if !e.SetsExpiry() {
 		return
 	}
 	w := op.view.Workload(op.target)
 	stopsController := w != nil && cluster.IsOwnController(w) && e.Plan(e.After).Count() == 0
 	if stopsController || op.lacksController(ctx) {
-		e.RefuseExpiry()
+		e.RefuseExpiry(source)
 	}
 }
 

@@ -41,6 +41,9 @@ func (op *operation) applyManifest(ctx context.Context, wanted *workload.Service
 	creates := op.serviceScale == nil
 	err := op.edit(ctx, func(opts plan.Options) (_ *plan.Edit, err error) {
 		e, err = plan.Manifest(op.view, op.serviceScale, wanted, slices.Concat(op.all.Autoscalers(wanted.Ref), op.all.Autoscalers(op.target)), opts)
+		if err == nil {
+			op.checkExpiry(ctx, e, "expiresAt")
+		}
 		return e, err
 	})
 	switch {

@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -77,6 +78,12 @@ func (op *operation) release(ctx context.Context, p *plan.Release) error {
 	for _, holder := range p.Restores {
 		if err := op.restoreReleased(ctx, holder.Ref, reported); err != nil {
 			return fmt.Errorf("cannot give %s its own bounds back; run the command again to finish: %w", holder.Title(), err)
+		}
+	}
+	if p.Start != nil {
+		if err := op.startReleased(ctx); err != nil {
+			op.result.To = op.result.From
+			return fmt.Errorf("not released, because it could not be started: %w", err)
 		}
 	}
 	if err := op.unmarkReleased(ctx, reported); err != nil && !isGone(err) {
@@ -170,10 +177,30 @@ func (op *operation) restoreReleased(ctx context.Context, autoscaler workload.Re
 		case fence != nil:
 			holder, err = op.client.WriteBounds(ctx, fence, op.as(v1alpha1.FieldManager))
 		}
-		if err != nil && !isGone(err) || holder == nil {
+		hasFailed := err != nil && !isGone(err)
+		if hasFailed || holder == nil {
 			return err
 		}
 		return op.restore(ctx, holder)
+	})
+}
+
+// startReleased ends a stop that has outlasted its ServiceScale, unless someone has ended it meanwhile.
+func (op *operation) startReleased(ctx context.Context) error {
+	return cluster.Retry(ctx, func() error {
+		if err := op.refreshTarget(ctx); err != nil {
+			return err
+		}
+		w := op.view.Workload(op.target)
+		size, isStopped := owners.LeftStopped(w)
+		if !isStopped || size == nil {
+			return nil
+		}
+		if err := op.checkStillDeleted(ctx); err != nil {
+			return err
+		}
+		_, err := op.client.Scale(ctx, w, *size, op.as(v1alpha1.FieldManager))
+		return err
 	})
 }
 

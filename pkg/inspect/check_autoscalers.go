@@ -58,7 +58,7 @@ func (e *examination) addIfAtLimit(a *workload.Autoscaler, describe string) {
 // checkLeftoverBounds is for a ServiceScale that was deleted while no controller ran.
 func checkLeftoverBounds(e *examination) {
 	for _, holder := range bounds.Recorded(e.inv, e.autoscalers) {
-		if _, unread := e.inv.Subset(e.ref).WhyUnread(workload.ServiceScaleKind); unread || !e.inv.WasListed(workload.ServiceScaleKind) {
+		if e.mayHaveServiceScale() {
 			return
 		}
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -107,4 +108,17 @@ func checkIntents(e *examination) {
 				"no autoscaler targets ServiceScale %s, so its autoscaler intent (%s) is a floor that nothing will lower", e.serviceScale.Name, intent.Describe(step.Intent))
 		}
 	}
+}
+
+// checkLeftoverStop is for a ServiceScale that was deleted during a stop.
+func checkLeftoverStop(e *examination) {
+	if _, isStopped := owners.LeftStopped(e.workload); isStopped && !e.mayHaveServiceScale() {
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"), "a ServiceScale that no longer exists stopped it, and nothing will start it again")
+	}
+}
+
+// mayHaveServiceScale is for a workload whose ServiceScale was not found.
+func (e *examination) mayHaveServiceScale() bool {
+	_, unread := e.inv.Subset(e.ref).WhyUnread(workload.ServiceScaleKind)
+	return unread || !e.inv.WasListed(workload.ServiceScaleKind)
 }

@@ -88,7 +88,7 @@ func (e *examination) findings() []Finding {
 	if e.serviceScale != nil {
 		checks = append(checks, checkTarget, checkCount, checkIntents)
 	} else {
-		checks = append(checks, checkLeftoverBounds)
+		checks = append(checks, checkLeftoverBounds, checkLeftoverStop)
 	}
 	e.found = []Finding{}
 	for _, run := range checks {

@@ -75,6 +75,10 @@ func (e *examination) cause() string {
 			return fmt.Sprintf(", within the bounds %s that its intents give %s: %s", s.Wanted, s.Autoscaler.Title(), e.appliedIntents())
 		}
 	}
+	if e.decision.AtRest {
+		// The count is its owners', and the recorded steady only follows it.
+		desired = nil
+	}
 	switch {
 	case desired != nil && *desired == w.Replicas:
 		return " by its intents: " + e.appliedIntents()

@@ -159,7 +159,7 @@ func TestReconcileFalseLeavesTargetsAlone(t *testing.T) {
 	ns := east.Namespace(t)
 	before, after := pair(ns)
 	deferred := []string{"failover", plan(t), "-n", ns.Name, "--reconcile=false", "--shed-timeout=0", "-o", "json"}
-	ns.Run(deferred...).WantExit(2).WantStderr("no controller is running")
+	ns.Run(deferred...).WantExit(2).WantStderr("it takes a controller", "none is running")
 	ns.HoldLease()
 	wantOutcomes(t, ns.Run(deferred...).WantExit(0), "batch: Deferred 2->0", "web: Deferred 1->2")
 	before.check(t, ns)

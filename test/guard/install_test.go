@@ -75,7 +75,7 @@ func TestLifecycle(t *testing.T) {
 	warned := ns.Kubectl("scale", web, "--replicas=4").WantExit(0).WantStderr("Warning: ", "ServiceScale web sizes deployment/web")
 	ns.WantReplicas(web, 4)
 	ns.Paste(suggestion(t, warned)).WantExit(0)
-	if result := ns.Do("set web --pin 3").WantExit(0); strings.Contains(result.Stderr, refusal) {
+	if result := ns.Do("set web --pin 5").WantExit(0); strings.Contains(result.Stderr, refusal) {
 		t.Errorf("the reconciler was warned:\n%s", result)
 	}
 	ns.Do("install --guard deny").WantExit(0).WantStdout(policy+" unchanged", binding+" configured", scale+" configured")

@@ -186,3 +186,29 @@ func TestDeletedServiceScaleDeletesNoClaims(t *testing.T) {
 	db.waitBounds(1, 2)
 	db.wantNoMarks()
 }
+
+func TestConsentOfAnEditIsSpentByItsShrink(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		db := f.withClaims(1)
+		db.must("set db --adopt --intent steady --replicas 1")
+		db.must("set db --pin 2")
+		db.must("unset db --intent pin --allow-data-loss")
+		db.waitClaims(1)
+
+		f.Kubectl("patch", db.target, "--field-manager=helm", "-p", `{"spec":{"replicas":3}}`).WantExit(0)
+		db.wantWithheld(dataLossWithheld, 3)
+		db.waitClaims(3)
+	})
+}
+
+func TestIntentThatExpiredLongAgoHoldsUpNoLaterExpiry(t *testing.T) {
+	f := newFixture(t)
+	f.startController()
+	db := f.withClaims(1)
+	db.must("adopt db")
+	f.Patch("servicescale/db", `{"spec":{"intents":{"old":{"atLeast":3,"expiresAt":"2020-01-01T00:00:00Z"}}}}`)
+	db.must("set db --intent sale --at-least 2 --for 1h --allow-data-loss")
+	db.waitClaims(2)
+	db.expire()
+	db.wantAtRest(1)
+}

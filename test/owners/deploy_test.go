@@ -2,7 +2,9 @@ package owners
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -247,4 +249,83 @@ func TestRepeatOfOurBoundIsNoRequest(t *testing.T) {
 		f.wantAtRest(3)
 		f.waitBounds(1, 5)
 	})
+}
+
+func TestDeployIsKeptWhenAPersonScalesBackToThePin(t *testing.T) {
+	f := newFixture(t)
+	f.Apply(webAt(1))
+	f.must("set web --adopt --pin 4")
+	f.Apply(webAt(3))
+	f.Scale(web, 4)
+	f.must("unset web --intent pin")
+	f.wantAtRest(3)
+}
+
+func TestCountThatMayHideADeployIsAPersons(t *testing.T) {
+	f := newFixture(t)
+	flux.deploy(f, webAt(1))
+	f.must("set web --adopt --pin 4")
+	// managedFields tell the order of writes to the second.
+	time.Sleep(time.Second)
+	flux.deploy(f, webAt(3))
+	f.Scale(web, 4)
+	f.wantSkipped("unset web --intent pin", overwriteWithheld, 4)
+}
+
+func TestPersonsCountComesToRestOnceItIsDeployed(t *testing.T) {
+	eachTool(t, []deployTool{clientSideApply, serverSideApply, flux}, func(f *fixture, deploy func(string)) {
+		deploy(webAt(1))
+		f.must("set web --adopt --pin 2")
+		f.Scale(web, 4)
+		f.wantSkipped("unset web --intent pin", overwriteWithheld, 4)
+		deploy(webAt(4))
+		f.wantAtRest(4)
+		f.wantSteady(4)
+	})
+}
+
+func TestCommittedSteadyIsStatedThoughItEqualsTheRecordedOne(t *testing.T) {
+	const manifest = `apiVersion: servicescale.dev/v1alpha1
+kind: ServiceScale
+metadata: {name: web}
+spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  intents:
+    steady: {replicas: 3}
+`
+	eachTool(t, []deployTool{clientSideApply, serverSideApply, flux, argoCD}, func(f *fixture, deploy func(string)) {
+		f.Create(rig.Deployment("web", 3))
+		f.must("adopt web")
+		deploy(manifest)
+		f.wantHeld(3)
+		f.Scale(web, 1)
+		f.wantHeld(3)
+		f.wantSteady(3)
+	})
+}
+
+func TestDiffSeesThatAManifestChangedToOurCountMovesSteady(t *testing.T) {
+	f := newFixture(t)
+	f.Apply(webAt(4))
+	f.must("set web --adopt --intent shed --percent 50")
+	predicted := f.WithStdin(webAt(2)).Do("diff -f -").WantExit(1)
+	if !strings.Contains(predicted.Stdout, "then takes it to 1") {
+		t.Errorf("diff does not predict the count of 1:\n%s", predicted)
+	}
+	f.Apply(webAt(2))
+	f.wantHeld(1)
+}
+
+func TestDiffAndExplainLeaveTheCountToItsOwnersAtRest(t *testing.T) {
+	f := newFixture(t)
+	f.Apply(webAt(2))
+	f.must("adopt web")
+	f.Scale(web, 4)
+	if summary := f.Explain("web").Summary; strings.Contains(summary, "intents") {
+		t.Errorf("the summary credits the intents: %s", summary)
+	}
+	predicted := f.WithStdin(webAt(3)).Do("diff -f -").WantExit(1)
+	if !strings.Contains(predicted.Stdout, "put it in the manifest") {
+		t.Errorf("diff does not advise as for a workload with no ServiceScale:\n%s", predicted)
+	}
 }

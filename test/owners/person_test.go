@@ -149,7 +149,7 @@ func TestRaisedCountIsNotLostUnderALargerIntent(t *testing.T) {
 		f.Scale(web, 4)
 		f.must("set web --intent sale --at-least 5")
 		f.wantHeld(5)
-		f.Do("unset web --intent sale")
+		f.Do("unset web --intent sale").WantExit(1)
 		f.wantWithheld(overwriteWithheld, 4)
 	})
 }
@@ -161,7 +161,7 @@ func TestFailbackKeepsACountAboveAStatedSteady(t *testing.T) {
 		f.Scale(web, 3)
 		f.must(f.failoverTo("west", 200))
 		f.wantHeld(4)
-		f.Do(f.failback("west"))
+		f.Do(f.failback("west")).WantExit(1)
 		f.wantWithheld(overwriteWithheld, 3)
 	})
 }
@@ -265,4 +265,53 @@ func TestCountFromBeforeAnotherReconcileIsNotTakenForAPersons(t *testing.T) {
 
 	slower.Wait().WantExit(0)
 	rig.Check(t, f.checkReconciled(1, false))
+}
+
+func TestRaisedCountBelowSteadyIsNotLostUnderALargerIntent(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 4))
+		f.must("set web --adopt --intent shed --at-most 0")
+		f.Scale(web, 2)
+		f.must("set web --pin 3")
+		f.wantHeld(3)
+		f.Do("unset web --intent pin").WantExit(1)
+		f.wantWithheld(overwriteWithheld, 2)
+		f.must("unset web --intent shed")
+		f.wantAtRest(4)
+	})
+}
+
+func TestStartDuringOurStopStaysOnceTheAutoscalerHasRescaled(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 3), rig.HPA("web", 3, 5))
+		f.must("set web --adopt --pin 0 --wait")
+		f.patchCountAs("kubectl-edit", 1)
+		f.WaitReady(web, 3)
+		f.wantSkipped("apply web", overwriteWithheld, 3)
+		f.must("apply web --overwrite")
+		f.wantHeld(0)
+	})
+}
+
+func TestBreakGlassOnAnAutoscalersBoundsStays(t *testing.T) {
+	t.Parallel()
+	for name, bounds := range map[string][2]int32{"the count is within them": {1, 6}, "the count is below them": {4, 6}} {
+		t.Run(name, func(t *testing.T) {
+			withAndWithoutController(t, func(f *fixture) {
+				f.Create(rig.Deployment("web", 3), rig.HPA("web", 3, 5))
+				f.must("set web --adopt --intent shed --at-most 2 --wait")
+				patch := fmt.Sprintf(`{"spec":{"minReplicas":%d,"maxReplicas":%d}}`, bounds[0], bounds[1])
+				f.Kubectl("patch", "hpa/web", "--field-manager=break-glass", "-p", patch).WantExit(0)
+				count := max(2, bounds[0])
+				f.WaitReady(web, count)
+				f.wantWithheld(overwriteWithheld, count)
+				f.waitBounds(bounds[0], bounds[1])
+
+				f.must("apply web --overwrite")
+				f.wantHeld(2)
+				f.must("unset web --intent shed")
+				f.waitBounds(bounds[0], bounds[1])
+			})
+		})
+	}
 }

@@ -267,3 +267,29 @@ func TestGuardPassesAtRest(t *testing.T) {
 	f.must("set web --intent steady --replicas 2")
 	waitExit(1)
 }
+
+func TestReleaseEndsAStopThatHasOutlastedItsServiceScale(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 3))
+		f.must("set web --adopt --pin 0")
+		f.remove("servicescale/web")
+		f.Do("get web --exit-code").WantExit(1)
+
+		f.must("release web")
+		f.WantReplicas(web, 3)
+		f.wantNoMarks()
+	})
+}
+
+func TestCountOfADeletedAutoscalerBecomesSteady(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 2), rig.HPA("web", 2, 5))
+		f.must("adopt web")
+		f.wantAtRest(2)
+		f.remove("hpa/web")
+		f.must(f.failoverTo("west", 200))
+		f.wantHeld(4)
+		f.must(f.failback("west"))
+		f.wantAtRest(2)
+	})
+}

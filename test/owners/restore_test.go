@@ -3,6 +3,7 @@ package owners
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -188,4 +189,30 @@ func TestRecreatedWorkloadIsRaisedToAFloor(t *testing.T) {
 		f.recreate(2)
 		f.wantHeld(3)
 	})
+}
+
+func TestControllerLeavesARestoredAutoscalerUntilItsServiceScaleFollows(t *testing.T) {
+	original := newFixture(t)
+	original.Create(rig.Deployment("web", 2), rig.HPA("web", 1, 2))
+	original.must(original.failoverTo("west", 200))
+	backup := original.backup()
+
+	f := &fixture{Namespace: cluster.Namespace(t), t: t, target: web}
+	for _, item := range backup[:2] {
+		f.Create(item.object)
+		f.setManagedFields(item.ref, item.managedFields)
+	}
+	// A controller that starts looks at every autoscaler. By the bounds of a true orphan, it has done so.
+	f.Create(rig.Deployment("api", 1), rig.HPA("api", 1, 2))
+	f.must("set api --adopt --pin 3")
+	f.remove("servicescale/api")
+	f.startController()
+	f.about("deployment/api").waitBounds(1, 2)
+	f.waitBounds(4, 4)
+
+	f.Create(backup[2].object)
+	f.wantHeld(4)
+	if strings.Count(f.controller.Stderr(), "Restored the bounds") > 1 {
+		t.Error("the controller restored the bounds of web too")
+	}
 }

@@ -87,9 +87,8 @@ func TestUndoDoesNotMakeAPersonsCountOurs(t *testing.T) {
 		f.Scale(web, 3)
 		f.undo()
 		f.wantWithheld(overwriteWithheld, 3)
-		f.Do("unset web --intent pin")
-		f.wantIntents("steady")
-		f.WantReplicas(web, 3)
+		f.must("unset web --intent pin")
+		f.wantAtRest(3)
 	})
 }
 
@@ -101,7 +100,7 @@ func TestUndoDoesNotLoseARaisedCount(t *testing.T) {
 		f.Scale(web, 3)
 		f.must("set web --pin 4")
 		f.undo()
-		f.Do("unset web --intent pin")
+		f.Do("unset web --intent pin").WantExit(1)
 		f.WantReplicas(web, 3)
 	})
 }

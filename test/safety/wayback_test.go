@@ -65,9 +65,9 @@ func TestAPersonsCountOverAStatedSteadyOutlastsAFailover(t *testing.T) {
 	ns.Scale(web, 3)
 	ns.WantChange(0, failover(t, ns, "double", "app:200"), apply.Scaled, 3, 4)
 
-	ns.Do(failback(ns, "double")).WantExit(1).WantStdout("someone had set it to 3 by hand", "--overwrite")
+	ns.Do(failback(ns, "double")).WantExit(1).WantStdout("someone else had set it to 3", "run apply with --overwrite")
 	ns.WantReplicas(web, 3)
-	ns.WantChange(0, failback(ns, "double")+" --overwrite", apply.Scaled, 3, 2)
+	ns.WantChange(0, "apply web --overwrite", apply.Scaled, 3, 2)
 }
 
 func TestARecordedSteadyFollowsWhetherOrNotAControllerRuns(t *testing.T) {

@@ -55,10 +55,17 @@ func (h *History) hasConsent(decided, before, o *Object) bool {
 		return scale != nil && scale.consent() == decided.stamp()
 	})
 	_, intentHasConsent := earliest(decided.Spec, before.Seen.Add(-clockError), o.Seen, func(at time.Time) bool {
-		c := consentAt(decided.Spec, at)
+		c := consentAt(withoutSpent(decided.Spec, o.found.writtenAt), at)
 		return c.count <= o.Replicas && !c.lacksForExpiry && (c.byExpired || c.byInForce)
 	})
 	return hasFlag || editHasConsent || intentHasConsent
+}
+
+// withoutSpent leaves out the intents that lack consent and had expired when the count was last written.
+func withoutSpent(spec v1alpha1.ServiceScaleSpec, writtenAt time.Time) v1alpha1.ServiceScaleSpec {
+	spec.Intents = maps.Clone(spec.Intents)
+	maps.DeleteFunc(spec.Intents, func(_ string, in v1alpha1.Intent) bool { return !in.AllowDataLoss && hasExpired(in, writtenAt) })
+	return spec
 }
 
 // consent is what the intents say of a shrink to the count that they give.
@@ -113,5 +120,6 @@ func lacksConsent(scale, target *Object, now time.Time) bool {
 	written, _ := target.annotatedCount()
 	byEdit := scale.consent() == scale.stamp() && !isWritten
 	byExpiry := c.byExpired && isWritten && written == target.Replicas
-	return c.lacksForExpiry || !byEdit && !byExpiry && !c.byInForce
+	hasSome := byEdit || byExpiry || c.byInForce
+	return c.lacksForExpiry || !hasSome
 }

@@ -47,6 +47,9 @@ type ownership struct {
 	isProtected, wasRaised bool
 	// floor is a person's count that the intents have since matched or passed.
 	floor int32
+	// writtenAt is the time of the product's last write, and hasUnseenDeploy reports a deploy since then.
+	writtenAt       time.Time
+	hasUnseenDeploy bool
 	// byHand holds each count of a person's that the product may still return to.
 	byHand []int32
 }
@@ -99,6 +102,9 @@ func (own *ownership) afterOther(s state, o *Object) {
 		own.floor = 0
 		own.wasRaised = own.wasRaised && !before.hasCountAnnotation()
 	}
+	if o.Annotations[OwnerAnnotation] != before.Annotations[OwnerAnnotation] {
+		own.hasUnseenDeploy = true
+	}
 	if o.Replicas == before.Replicas {
 		return
 	}
@@ -108,7 +114,9 @@ func (own *ownership) afterOther(s state, o *Object) {
 	}
 	own.setBy = o.Writer
 	own.isRepeat = isAnnotated && written == o.Replicas
-	own.isProtected = o.Writer.isPerson() && !own.isRepeat
+	// An autoscaler's rescale does not end the protection of a person's restart; review does that.
+	staysProtected := o.Writer == Autoscaler && own.isProtected
+	own.isProtected = staysProtected || (o.Writer.isPerson() && !own.isRepeat)
 	own.wasRaised = o.Replicas > max(before.Replicas, last)
 	switch {
 	case o.Writer.isPerson():
@@ -123,6 +131,8 @@ func (own *ownership) afterOther(s state, o *Object) {
 func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
 	before := s[o.UID]
 	isAutoscaled := s.hpa(o.Name) != nil
+	own.writtenAt = o.Seen
+	own.hasUnseenDeploy = false
 	switch {
 	case isAutoscaled && o.Replicas != before.Replicas:
 		*own = ownership{setBy: Product, isRecreated: own.isRecreated}
@@ -135,20 +145,21 @@ func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
 	}
 
 	sent, _ := h.sent(o)
-	steady := steadyOf(decided)
 	isNew := own.isKnownAsNew(s, before)
 	if own.mayBeNew(s, before) {
 		own.noteByHand(before.Replicas)
 	} else if own.setBy == Deploy && !own.isRepeat {
 		own.byHand = nil
 	}
-	own.byHand = slices.DeleteFunc(slices.Clone(own.byHand), func(n int32) bool { return n > sent || n <= steady })
+	own.byHand = slices.DeleteFunc(slices.Clone(own.byHand), func(n int32) bool {
+		return n > sent || isCoveredBySteady(n, decided, before.Seen.Add(-clockError))
+	})
 
 	passesPerson := own.isProtected && own.wasRaised || isNew
 	if passesPerson {
 		own.floor = before.Replicas
 	}
-	if own.floor <= steady || h.mayOverwrite(o) {
+	if isCoveredBySteady(own.floor, decided, o.Seen) || h.mayOverwrite(o) {
 		own.floor = 0
 	}
 	own.wasRaised = false
@@ -188,7 +199,7 @@ func (own *ownership) review(s state, target *Object, now time.Time) {
 		own.isProtected = own.isProtected && isBeyondAutoscaler(scale, target, hpa)
 		return
 	}
-	if own.floor <= steadyOf(scale) {
+	if isCoveredBySteady(own.floor, scale, now) {
 		own.floor = 0
 	}
 	if target.hasCountAnnotation() {
@@ -202,6 +213,19 @@ func (own *ownership) review(s state, target *Object, now time.Time) {
 		own.setBy = Owner
 		own.byHand = nil
 	}
+}
+
+// isCoveredBySteady reports a person's count that needs no remembering, since no intent is in force to go below it.
+func isCoveredBySteady(count int32, scale *Object, now time.Time) bool {
+	if scale == nil {
+		return count == 0
+	}
+	for name, in := range scale.Spec.Intents {
+		if name != v1alpha1.IntentSteady && !hasExpired(in, now) {
+			return false
+		}
+	}
+	return count <= steadyOf(scale)
 }
 
 // isStartingPoint reports that intents are laid over this count: it is the recorded steady, or what

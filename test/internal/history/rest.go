@@ -42,7 +42,8 @@ func (h *History) ownersAskedFor(before, scale *Object) bool {
 			return false
 		}
 		setBy := target.left.setBy
-		return setBy == Deploy || setBy != Product && target.Replicas > 0 && scale.mayRest(scale.Seen)
+		wasSetAtRest := setBy != Product && target.Replicas > 0 && scale.mayRest(scale.Seen)
+		return setBy == Deploy || wasSetAtRest
 	})
 }
 

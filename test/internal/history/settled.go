@@ -193,7 +193,10 @@ func (e *ending) needsOverwrite(want int32) bool {
 	live := e.target.Replicas
 	lowers := want < live
 	written, isAnnotated := e.target.annotatedCount()
-	isPersons := e.own.setBy.isPerson() && (!isAnnotated || written != live)
+	isRepeat := isAnnotated && written == live && !e.own.hasUnseenDeploy
+	isPersons := e.own.setBy.isPerson() && !isRepeat
+	wasReturnedTo := e.hpa == nil && slices.Contains(e.personsCounts(), live)
+	wasRestarted := e.hpa != nil && want == 0 && isBeyondAutoscaler(e.scale, e.target, e.hpa)
 	switch {
 	case want == live:
 		return false
@@ -202,5 +205,5 @@ func (e *ending) needsOverwrite(want int32) bool {
 	case e.own.mayBeNew(e.state, e.target):
 		return lowers || live == 0
 	}
-	return lowers && (isPersons || e.hpa == nil && slices.Contains(e.personsCounts(), live))
+	return lowers && (isPersons || wasReturnedTo || wasRestarted)
 }
