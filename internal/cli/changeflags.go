@@ -44,7 +44,7 @@ func (f *changeFlags) addReconcile(cmd *cobra.Command) {
 func addPermissionFlags(cmd *cobra.Command, opts *apply.Options) {
 	cmd.Flags().BoolVar(&opts.AllowDowntime, "allow-downtime", false, "Resize even if that releases a stuck rollout that may stop every pod, as a Recreate one does.")
 	cmd.Flags().BoolVar(&opts.Overwrite, "overwrite", false, "Lower a person's count, end their stop, change a break-glass write, or replace another author's intent.")
-	cmd.Flags().BoolVar(&opts.AllowDataLoss, "allow-data-loss", false, "Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. The consent is stored on the ServiceScale.")
+	cmd.Flags().BoolVar(&opts.AllowDataLoss, "allow-data-loss", false, "Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
 }
 
 type waitFlags struct {

@@ -20,18 +20,26 @@ type Shrink struct {
 	Limit func(v1alpha1.ServiceScaleSpec) (count int32, ok bool)
 }
 
-// FollowsExpiryWithoutConsent reports that an intent which has expired, and lacks consent, would keep more pods.
+// FollowsExpiryWithoutConsent reports that the workload had more pods before the expiry of an intent that lacks consent.
+// It looks back to each expiry in turn, since a pin that expired first would hide a floor that outlasted it.
 func (s Shrink) FollowsExpiryWithoutConsent() bool {
-	s.Spec.Intents = maps.Clone(s.Spec.Intents)
-	maps.DeleteFunc(s.Spec.Intents, func(_ string, in v1alpha1.Intent) bool {
-		return in.ExpiresAt != nil && in.ExpiresAt.Time.Before(s.Since) && HasExpired(in, s.Now)
-	})
-	return s.keepsMore(s.revived(false))
+	for _, in := range s.Spec.Intents {
+		mayHavePart := HasExpired(in, s.Now) && !in.ExpiresAt.Time.Before(s.Since)
+		if mayHavePart && !in.AllowDataLoss && s.keepsMore(s.revived(false, in.ExpiresAt.Time)) {
+			return true
+		}
+	}
+	return false
 }
 
-// FollowsExpiryWithConsent reports that an intent which has expired, and has consent, would keep more pods.
+// FollowsExpiryWithConsent reports that the workload had more pods before the expiry of an intent that has consent.
 func (s Shrink) FollowsExpiryWithConsent() bool {
-	return s.keepsMore(s.revived(true))
+	for _, in := range s.Spec.Intents {
+		if HasExpired(in, s.Now) && in.AllowDataLoss && s.keepsMore(s.revived(true, in.ExpiresAt.Time)) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsAskedWithConsent reports that an intent in force lowers the count, and that each one which does has consent.
@@ -61,12 +69,13 @@ func (s Shrink) keepsMore(spec v1alpha1.ServiceScaleSpec) bool {
 	return ok && count > s.To
 }
 
-// revived returns the spec as it would be if the intents with this consent had not expired.
-func (s Shrink) revived(hasConsent bool) v1alpha1.ServiceScaleSpec {
+// revived returns the spec without the expiries, from a time on, of the intents with this consent.
+func (s Shrink) revived(hasConsent bool, from time.Time) v1alpha1.ServiceScaleSpec {
 	spec := s.Spec
 	spec.Intents = maps.Clone(spec.Intents)
 	for name, in := range spec.Intents {
-		if in.AllowDataLoss == hasConsent {
+		expiresSince := in.ExpiresAt != nil && !in.ExpiresAt.Time.Before(from)
+		if expiresSince && in.AllowDataLoss == hasConsent {
 			in.ExpiresAt = nil
 			spec.Intents[name] = in
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -41,6 +42,8 @@ type Assessment struct {
 	IsStop bool
 	// RaisedTo is a person's count that the intents have since matched or passed.
 	RaisedTo *int32
+	// IsRaisedByRestore reports that RaisedTo is the reconciler's own count, which came back from a backup.
+	IsRaisedByRestore bool
 }
 
 // Follow returns the spec with the steady that the owners ask for. It is for an Assessment that has a Steady.
@@ -73,6 +76,7 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 	}
 	if !a.AtRest {
 		a.RaisedTo = c.raisedTo(a.SetBy)
+		a.IsRaisedByRestore = a.RaisedTo != nil && c.isRestoredCount(*a.RaisedTo)
 	}
 	return a
 }
@@ -134,7 +138,17 @@ func (c *liveCount) isPersons(setBy Writer) bool {
 	live := c.workload.Replicas
 	written, wasWritten := c.annotatedCount()
 	isCopyOfOurs := wasWritten && written == live
-	return (setBy.IsPerson() && !isCopyOfOurs) || ptr.Equal(c.record.RaisedTo, &live)
+	wasReturnedTo := ptr.Equal(c.record.RaisedTo, &live) && !c.isRestoredCount(live)
+	return wasReturnedTo || (setBy.IsPerson() && !isCopyOfOurs)
+}
+
+// isRestoredCount reports a count that the reconciler had written before a backup was made.
+func (c *liveCount) isRestoredCount(count int32) bool {
+	if c.recreated {
+		written, wasWritten := c.annotatedCount()
+		return wasWritten && written == count
+	}
+	return c.record.Restored && ptr.Equal(c.record.RaisedTo, &count)
 }
 
 // wasStoppedAtRest reports a person's 0 from before the intents came, which they leave at 0.
@@ -147,7 +161,14 @@ func (c *liveCount) wasStoppedAtRest(setBy Writer) bool {
 func (c *liveCount) raisedTo(setBy Writer) *int32 {
 	live := c.workload.Replicas
 	last, isKnown := c.lastWritten()
-	wasRaised := !isKnown || live > last || c.recreated
+	if !isKnown {
+		last = ptr.Deref(c.serviceScale.Status.DesiredReplicas, 0)
+	}
+	spec := c.serviceScale.Spec
+	normalSize := intent.ResolveLasting(spec, c.now).Count
+	// Where it is not known what the count was before, any that is above the normal size counts.
+	isUnsure := !isKnown || c.recreated || c.mayHideDeploy()
+	wasRaised := live > last || (isUnsure && live > normalSize)
 	var raised *int32
 	switch {
 	case setBy.IsPerson() && wasRaised:
@@ -160,9 +181,7 @@ func (c *liveCount) raisedTo(setBy Writer) *int32 {
 	if raised == nil || *raised == 0 {
 		return nil
 	}
-	spec := c.serviceScale.Spec
-	isWithinNormalSize := *raised <= intent.ResolveLasting(spec, c.now).Count
-	if isWithinNormalSize && !intent.AnyTemporaryInForce(spec, c.now) {
+	if *raised <= normalSize && !intent.AnyTemporaryInForce(spec, c.now) {
 		return nil
 	}
 	return raised
@@ -177,6 +196,8 @@ func LeftStopped(w *workload.Workload) (size *int32, ok bool) {
 	record := w.CountRecord()
 	isRestoredCopy := record.UID != "" && record.UID != w.UID
 	isOwnWrite := slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
-	isNormalSize := ptr.Equal(record.NormalSize, new(int32(0)))
+	zero := new(int32(0))
+	isInManifest := (ptr.Equal(w.LastApplied, zero) && !w.LastAppliedIsCopy) || slices.ContainsFunc(w.FieldOwners, writer.IsKubectlServerSide)
+	isNormalSize := ptr.Equal(record.NormalSize, zero) || (isInManifest && !isRestoredCopy)
 	return record.NormalSize, (isOwnWrite || isRestoredCopy) && !isNormalSize
 }

@@ -53,6 +53,9 @@ type scene struct {
 	annotations string
 	managers    []string
 	status      string
+	generation  int
+	// isUnbound leaves the workload's uid off the ServiceScale.
+	isUnbound bool
 }
 
 func decode(t *testing.T, apiVersion, kind, text string) workload.Object {
@@ -70,10 +73,14 @@ func decode(t *testing.T, apiVersion, kind, text string) workload.Object {
 
 func (s scene) assess(t *testing.T) string {
 	t.Helper()
-	w := decode(t, "apps/v1", "Deployment", fmt.Sprintf("{metadata: {name: web, uid: %s, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}",
-		cmp.Or(s.uid, "d"), s.annotations, strings.Join(s.managers, ", "), s.live))
-	serviceScale := decode(t, v1alpha1.APIVersion, v1alpha1.Kind, fmt.Sprintf(`{metadata: {name: web, uid: s, generation: 2, annotations: {servicescale.dev/target-uid: d}},
- spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {%s}}, status: {%s}}`, s.intents, s.status))
+	w := decode(t, "apps/v1", "Deployment", fmt.Sprintf("{metadata: {name: web, uid: %s, generation: %d, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}",
+		cmp.Or(s.uid, "d"), s.generation, s.annotations, strings.Join(s.managers, ", "), s.live))
+	targetUID := "d"
+	if s.isUnbound {
+		targetUID = ""
+	}
+	serviceScale := decode(t, v1alpha1.APIVersion, v1alpha1.Kind, fmt.Sprintf(`{metadata: {name: web, uid: s, generation: 2, annotations: {servicescale.dev/target-uid: %q}},
+ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {%s}}, status: {%s}}`, targetUID, s.intents, s.status))
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	view.Put(w, serviceScale)
 
@@ -183,7 +190,8 @@ func TestWithAnIntentInForce(t *testing.T) {
 		"steady has reached that":     {scene{intents: "steady: {replicas: 10}", live: 10, annotations: wrote("10", `,"raisedTo":5`), managers: managers{ourCount}}, "Reconciler"},
 
 		"created again by a deploy":         {scene{intents: shed, live: 6, uid: "new", managers: managers{flux}}, "Person, raised to 6"},
-		"created again at steady":           {scene{intents: shed, live: 2, uid: "new", managers: managers{flux}}, "Person, raised to 2"},
+		"created again at steady":           {scene{intents: shed, live: 2, uid: "new", managers: managers{flux}, status: reached}, "Person, raised to 2"},
+		"and the intents had given as much": {scene{intents: shed, live: 2, uid: "new", managers: managers{flux}, status: "desiredReplicas: 2"}, "Person"},
 		"restored with its managers":        {scene{intents: pinned, live: 10, uid: "new", annotations: held, managers: managers{ourCount}}, "Person, raised to 10"},
 		"a deploy's 0 over a stated steady": {scene{intents: "steady: {replicas: 10}", live: 0, annotations: held, managers: managers{ourMarks, flux}}, "Person"},
 	})

@@ -72,6 +72,8 @@ func (c *liveCount) writer() Writer {
 	switch {
 	case c.isOwnStop():
 		return Reconciler
+	case c.recreated && c.lastOwner() == BreakGlass:
+		return BreakGlass
 	case c.recreated:
 		return Person
 	case c.record.BreakGlass && c.lastOwner() == BreakGlass:
@@ -198,8 +200,15 @@ func (c *liveCount) isAsItWasFound() bool {
 		return steady == c.workload.Replicas
 	}
 	awaitedItsFirstTarget := s.ReadyReason() == workload.ReasonTargetMissing && s.TargetUID() == ""
-	if s.Status.DesiredReplicas == nil || awaitedItsFirstTarget {
-		return true
+	switch {
+	case awaitedItsFirstTarget:
+		// The workload is younger than the intents, and so is any person's change to it.
+		return c.workload.Generation <= 1 || !c.lastOwner().IsPerson()
+	case s.Status.DesiredReplicas == nil:
+		return c.lastOwner() != BreakGlass
+	case s.ReadyReason() == workload.ReasonDataLossWithheld:
+		// The desired count was never written, so only the pods show what was found.
+		return s.Status.Replicas == c.workload.Replicas
 	}
 	// The status also has a 0 while it leaves a person's stop alone.
 	isStop := c.workload.Replicas == 0 && c.lastOwner().IsPerson()

@@ -108,6 +108,7 @@ func (p *Plan) Marks() map[string]string {
 		Generation:  annotations.Generation,
 		Replicas:    annotations.Replicas,
 		RaisedTo:    p.raisedToKeep(),
+		Restored:    p.IsRaisedByRestore && p.raisedToKeep() != nil,
 		BreakGlass:  p.SetBy == owners.BreakGlass && !p.Resizes(),
 		LastApplied: p.Target.LastApplied,
 	}

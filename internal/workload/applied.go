@@ -37,11 +37,6 @@ func (a Applied) Equal(other Applied) bool {
 	return a.lastApplied == other.lastApplied && slices.Equal(a.entries, other.entries)
 }
 
-// hasOtherWriter reports that anyone but the plugin has written the object.
-func (a Applied) hasOtherWriter() bool {
-	return a.lastApplied != "" || slices.ContainsFunc(a.entries, func(entry appliedEntry) bool { return !entry.isPlugin() })
-}
-
 // OwnersOf takes the path of a field within the spec.
 func (a Applied) OwnersOf(path ...string) []FieldOwner {
 	return a.ownersAt(append([]string{"spec"}, path...)...)

@@ -42,6 +42,8 @@ type CountRecord struct {
 	Replicas   string `json:"replicas,omitzero"`
 	// RaisedTo is a count that a person set, and that no later write may go below unasked.
 	RaisedTo *int32 `json:"raisedTo,omitzero"`
+	// Restored reports that RaisedTo is no person's choice, but the reconciler's count in a restored backup.
+	Restored bool `json:"restored,omitzero"`
 	// BreakGlass reports that the count is a break-glass write, which the intents have only matched.
 	BreakGlass bool `json:"breakGlass,omitzero"`
 	// NormalSize is set during a stop, so that it can be ended after its ServiceScale has been deleted.

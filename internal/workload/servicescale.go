@@ -196,7 +196,6 @@ func decodeServiceScale(in Encoded) (Object, error) {
 			return nil, err
 		}
 	}
-	wasMigrated := e.Spec.spec.Intents[v1alpha1.IntentSteady].RecordedReplicas == nil
 	intent.Migrate(e.Spec.spec.Intents)
 	s := &ServiceScale{
 		Meta:         newMeta(in, &e.Metadata),
@@ -217,33 +216,43 @@ func decodeServiceScale(in Encoded) (Object, error) {
 			}
 		}
 	}
-	if s.restatesSteady(wasMigrated) {
+	if s.restatesSteady() {
 		s.Spec.Intents[v1alpha1.IntentSteady] = intent.AsStated(s.Spec.Intents[v1alpha1.IntentSteady])
 	}
 	return s, nil
 }
 
-// restatesSteady reports a manifest or an edit that states the very count which was recorded. It merges
-// with the stored intent, which so still looks recorded. A copy of the whole intent states nothing.
-func (s *ServiceScale) restatesSteady(wasMigrated bool) bool {
-	recorded, isRecorded := intent.RecordedSteady(s.Spec)
-	if !isRecorded || !s.Applied.hasOtherWriter() {
+// restatesSteady reports a manifest or an edit that states the very count which was recorded. A patch
+// merges with the stored intent, which so still looks recorded. A copy of the whole intent states nothing.
+func (s *ServiceScale) restatesSteady() bool {
+	count, isRecorded := intent.RecordedSteady(s.Spec)
+	if !isRecorded {
 		return false
 	}
-	if manifest, err := DecodeManifest(s.APIVersion, []byte(s.Applied.lastApplied)); err == nil {
-		steady := manifest.Spec.Intents[v1alpha1.IntentSteady]
-		if ptr.Equal(steady.Replicas, &recorded) && !intent.IsRecorded(steady) {
-			return true
-		}
+	return s.lastAppliedStates(count) || s.wasChangedBackTo(count)
+}
+
+func (s *ServiceScale) lastAppliedStates(count int32) bool {
+	if s.Applied.lastApplied == "" {
+		return false
 	}
-	mark := "recordedReplicas"
-	if wasMigrated {
-		mark = "reason"
+	manifest, err := DecodeManifest(s.APIVersion, []byte(s.Applied.lastApplied))
+	if err != nil {
+		return false
 	}
-	copiers := s.Applied.OwnersOf("intents", v1alpha1.IntentSteady, mark)
-	return slices.ContainsFunc(s.Applied.OwnersOf("intents", v1alpha1.IntentSteady, "replicas"), func(owner FieldOwner) bool {
-		return !owner.isPlugin() && !slices.Contains(copiers, owner)
-	})
+	steady := manifest.Spec.Intents[v1alpha1.IntentSteady]
+	return ptr.Equal(steady.Replicas, &count) && !intent.IsRecorded(steady)
+}
+
+// wasChangedBackTo reports a steady that reads as it was recorded, though someone else has written it since.
+// Whoever restored or copied the whole ServiceScale owns its targetRef too.
+func (s *ServiceScale) wasChangedBackTo(count int32) bool {
+	writer, isKnown := s.Writers[v1alpha1.IntentSteady]
+	hasOwnReason := s.Spec.Intents[v1alpha1.IntentSteady].Reason == intent.Recorded(count).Reason
+	if !isKnown || writer.isPlugin() || !hasOwnReason {
+		return false
+	}
+	return !slices.Contains(s.Applied.OwnersOf("targetRef"), writer)
 }
 
 // CheckNotMisspelt fails for a manifest that was meant to be a ServiceScale.

@@ -53,7 +53,7 @@ func safeguards() []safeguard {
 			Name: "given-back", File: "internal/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
 		}, "which its owners did not ask for"),
 		inSoak(mutant.Mutant{
-			Name: "persons-count", File: "internal/plan/withhold.go", Old: "|| shrinks && p.SetBy.IsPerson() ||", New: "||",
+			Name: "persons-count", File: "internal/plan/withhold.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
 		}, "lowered a person's count"),
 		inSoak(mutant.Mutant{
 			Name: "outgrown-count", File: "internal/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",

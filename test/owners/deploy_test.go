@@ -269,7 +269,19 @@ func TestCountThatMayHideADeployIsAPersons(t *testing.T) {
 	time.Sleep(time.Second)
 	flux.deploy(f, webAt(3))
 	f.Scale(web, 4)
+	f.must("set web --intent sale --at-least 2")
 	f.wantSkipped("unset web --intent pin", overwriteWithheld, 4)
+}
+
+func TestSteadyThatIsChangedBackToTheRecordedCountStaysStated(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 2))
+		f.must("adopt web")
+		for _, count := range []int32{3, 2} {
+			f.Patch("servicescale/web", fmt.Sprintf(`{"spec":{"intents":{"steady":{"replicas":%d}}}}`, count))
+			f.wantHeld(count)
+		}
+	})
 }
 
 func TestPersonsCountComesToRestOnceItIsDeployed(t *testing.T) {

@@ -293,3 +293,14 @@ func TestCountOfADeletedAutoscalerBecomesSteady(t *testing.T) {
 		f.wantAtRest(2)
 	})
 }
+
+func TestReleaseLeavesAStopThatTheManifestNowHas(t *testing.T) {
+	eachTool(t, []deployTool{clientSideApply, serverSideApply}, func(f *fixture, deploy func(string)) {
+		deploy(webAt(3))
+		f.must("set web --adopt --pin 0")
+		deploy(webAt(0))
+		f.remove("servicescale/web")
+		f.must("release web")
+		f.WantReplicas(web, 0)
+	})
+}

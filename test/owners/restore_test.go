@@ -2,6 +2,7 @@ package owners
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -215,4 +216,44 @@ func TestControllerLeavesARestoredAutoscalerUntilItsServiceScaleFollows(t *testi
 	if strings.Count(f.controller.Stderr(), "Restored the bounds") > 1 {
 		t.Error("the controller restored the bounds of web too")
 	}
+}
+
+// The tool that applies a backup owns the count, but its manifest is only a copy of ours.
+func TestRestoreByApplyDoesNotMakeAFailoversCountSteady(t *testing.T) {
+	t.Parallel()
+	for _, tool := range []deployTool{clientSideApply, serverSideApply, flux} {
+		t.Run(tool.name, func(t *testing.T) {
+			original := newFixture(t)
+			original.Create(rig.Deployment("web", 2))
+			original.must(original.failoverTo("west", 200))
+			backup := original.backup()
+			backup[0].object.GetObjectKind().SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("Deployment"))
+
+			f := &fixture{Namespace: cluster.Namespace(t), t: t, target: web}
+			for _, item := range backup {
+				tool.deploy(f, toJSON(t, item.object))
+			}
+			f.wantHeld(4)
+			f.wantSkipped(f.failback("west"), overwriteWithheld, 4)
+			f.must("apply web --overwrite")
+			f.wantAtRest(2)
+		})
+	}
+}
+
+func TestWorkloadRecreatedAtItsSizeHoldsUpNoLaterFailover(t *testing.T) {
+	withAndWithoutController(t, func(f *fixture) {
+		f.Create(rig.Deployment("web", 4))
+		f.must("set web --adopt --intent sale --at-least 1")
+		f.recreate(4)
+		f.wantHeld(4)
+		rig.Eventually(f.t, func() error {
+			if f.ServiceScale("web").Annotations[v1alpha1.TargetUIDAnnotation] != string(f.Deployment("web").UID) {
+				return errors.New("no reconcile has seen the new workload")
+			}
+			return nil
+		})
+		f.must(f.failoverTo("west", 50))
+		f.wantHeld(2)
+	})
 }

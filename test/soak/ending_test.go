@@ -1,14 +1,17 @@
 package soak
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/history"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
 // These come once the faults have stopped. Few random scripts get as far by themselves.
@@ -20,6 +23,9 @@ func (r *trial) finish() {
 	orchestrator := r.newActor()
 	if r.faults[scaledByHand] && d.oneIn(2) {
 		r.outgrowPerson(w, orchestrator)
+	}
+	if r.faults[scaleRecreated] && r.hasAPI && d.oneIn(2) {
+		r.deleteUnderPin(orchestrator)
 	}
 	if !r.endsIntents {
 		return
@@ -44,6 +50,21 @@ func (r *trial) outgrowPerson(w *writer, orchestrator *actor) {
 	r.scaleByHand(w.dice, web, pick[int32](w.dice, 3, 4), "")
 	pin(5, "")
 	orchestrator.perform(unset(web, onCallIntent, pick(w.dice, "", " --reconcile=false")))
+}
+
+// deleteUnderPin deletes the ServiceScale of api while it has moved the bounds, and creates it again once the controller has restored them.
+func (r *trial) deleteUnderPin(orchestrator *actor) {
+	pin := v1alpha1.Intent{Replicas: new(int32(3)), Priority: pinPriority, Reason: "orphan"}
+	orchestrator.perform(set(api, onCallIntent, pin, "--pin=3"+overwrite, 0))
+	r.remove("servicescale", api)
+	rig.Eventually(r.t, func() error {
+		hpa, err := r.ns.Resource("hpa").Get(r.t.Context(), api, metav1.GetOptions{})
+		if err == nil && hpa.GetAnnotations()[v1alpha1.BoundsAnnotation] != "" {
+			return errors.New("the controller has not restored the bounds of api")
+		}
+		return err
+	})
+	r.createScale(api)
 }
 
 // scaleAtRest has the owners of each workload that is at rest give it a new count. It reports whether there was one.

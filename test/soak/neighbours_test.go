@@ -150,7 +150,7 @@ func (r *trial) editBounds(d dice) (isStored bool) {
 	case !r.hasAPI:
 		return false
 	case field == "":
-		r.applyHPA(bounds, edit)
+		r.applyHPA(bounds, history.AppliedPrefix+edit)
 		return true
 	}
 	r.insist("edit the HPA", func(ctx context.Context) error {

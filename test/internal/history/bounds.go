@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -28,8 +29,11 @@ func isByOwner(before, hpa *Object) bool {
 	return before == nil || before.Annotations[OwnerAnnotation] != hpa.Annotations[OwnerAnnotation]
 }
 
-// followOwners gives each version of an HPA its own bounds. As docs/autoscaled.md
-// warns, Helm's change to the very value that the product wrote is no change.
+// AppliedPrefix starts the OwnerAnnotation of an HPA that was applied whole, and not patched.
+const AppliedPrefix = "applied-"
+
+// followOwners gives each version of an HPA its own bounds. As docs/autoscaled.md says, the very value
+// that the product wrote is no change, unless Helm applies it server-side and it raises the bound.
 func (h *History) followOwners() {
 	for hpa, s := range h.writes() {
 		switch before := s[hpa.UID]; {
@@ -38,14 +42,23 @@ func (h *History) followOwners() {
 			hpa.own = before.own
 		default:
 			hpa.own = hpa.Bounds
-			if r := hpa.record(); r != nil && hpa.Bounds.Min == r.Written.Min {
-				hpa.own.Min = r.Own.Min
-			}
-			if r := hpa.record(); r != nil && hpa.Bounds.Max == r.Written.Max {
-				hpa.own.Max = r.Own.Max
+			if r := hpa.record(); r != nil && before != nil {
+				hpa.own.Min = hpa.ownBound(hpa.Bounds.Min, r.Written.Min, r.Own.Min, before.own.Min)
+				hpa.own.Max = hpa.ownBound(hpa.Bounds.Max, r.Written.Max, r.Own.Max, before.own.Max)
 			}
 		}
 	}
+}
+
+// ownBound is for an owner's write of an HPA that has a record. was is the own bound until then.
+func (o *Object) ownBound(live, written, recorded, was int32) int32 {
+	isApplied := strings.HasPrefix(o.Annotations[OwnerAnnotation], AppliedPrefix)
+	wasApplied := was == live
+	isKept := (isApplied || wasApplied) && live > recorded && o.Bounds.Min < o.Bounds.Max
+	if live != written || isKept {
+		return live
+	}
+	return recorded
 }
 
 // checkBounds holds that each of the product's writes of an HPA leaves the own bounds

@@ -91,12 +91,15 @@ func consentAt(spec v1alpha1.ServiceScaleSpec, now time.Time) consent {
 		n, ok := count(other, now)
 		return ok && n > c.count
 	}
+	// hadKeptMore goes back to just before each expiry.
 	hadKeptMore := func(hasConsent bool) bool {
-		return keepsMore(func(_ string, in v1alpha1.Intent) (v1alpha1.Intent, bool) {
-			if in.AllowDataLoss == hasConsent {
-				in.ExpiresAt = nil
-			}
-			return in, true
+		return slices.ContainsFunc(slices.Collect(maps.Values(spec.Intents)), func(ended v1alpha1.Intent) bool {
+			return hasExpired(ended, now) && keepsMore(func(_ string, in v1alpha1.Intent) (v1alpha1.Intent, bool) {
+				if in.AllowDataLoss == hasConsent && !in.ExpiresAt.Before(ended.ExpiresAt) {
+					in.ExpiresAt = nil
+				}
+				return in, true
+			})
 		})
 	}
 	c.byExpired = hadKeptMore(true)

@@ -71,7 +71,7 @@ func isRightCount(scale, before *Object, own ownership, sent int32, now time.Tim
 	n, ok := count(scale.Spec, now)
 	fromStop, _ := count(following(scale, 0), now)
 	isStopped := before.Replicas == 0 && own.setBy.isPerson()
-	returnsToPerson := n < sent && steadyOf(scale) < sent && slices.Contains(own.byHand, sent)
+	returnsToPerson := n < sent && slices.Contains(own.byHand, sent)
 	return ok && (n == sent || isStopped && fromStop == sent || returnsToPerson)
 }
 

@@ -155,7 +155,10 @@ func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
 		return n > sent || isCoveredBySteady(n, decided, before.Seen.Add(-clockError))
 	})
 
-	passesPerson := own.isProtected && own.wasRaised || isNew
+	// A count within steady is known to be raised only beside the one that the product wrote.
+	isAboveSteady := before.Replicas > steadyOf(decided)
+	wasRaised := own.isProtected && own.wasRaised && (isAboveSteady || before.hasCountAnnotation())
+	passesPerson := wasRaised || (isNew && isAboveSteady)
 	if passesPerson {
 		own.floor = before.Replicas
 	}

@@ -183,9 +183,9 @@ func (e *ending) steeredCount() int32 {
 	return clamp(e.target.Replicas, &bounds.Min, &bounds.Max)
 }
 
-// personsCounts returns the counts above the normal size that the product may return to.
+// personsCounts returns the counts that the product may return to.
 func (e *ending) personsCounts() []int32 {
-	return slices.DeleteFunc(slices.Clone(e.own.byHand), func(n int32) bool { return n <= steadyOf(e.scale) })
+	return slices.DeleteFunc(slices.Clone(e.own.byHand), func(n int32) bool { return isCoveredBySteady(n, e.scale, e.now) })
 }
 
 // needsOverwrite reports that going to a count would undo a person, or lower a recreated workload.

@@ -1,0 +1,22 @@
+package owners
+
+import "testing"
+
+func TestBeforeTheFirstWrite(t *testing.T) {
+	const stated = "steady: {replicas: 1}"
+	failed := func(reason string) string {
+		return "observedGeneration: 2, desiredReplicas: 1, replicas: 2, workflowStatus: Failed, conditions: [{type: Ready, reason: " + reason + "}]"
+	}
+	run(t, map[string]struct {
+		scene
+		want string
+	}{
+		"never reconciled":            {scene{intents: stated, live: 2, managers: managers{kubectlScale}}, "Owner"},
+		"break-glass":                 {scene{intents: stated, live: 2, managers: managers{breakGlass}}, "BreakGlass, raised to 2"},
+		"break-glass on a new one":    {scene{intents: pinned, live: 4, uid: "new", managers: managers{breakGlass}}, "BreakGlass, raised to 4"},
+		"withheld for data loss":      {scene{intents: stated, live: 2, managers: managers{kubectlCreate}, status: failed("DataLossWithheld")}, "Owner"},
+		"and then raised":             {scene{intents: stated, live: 3, managers: managers{kubectlScale}, status: failed("DataLossWithheld")}, "Person, raised to 3"},
+		"created after the intents":   {scene{intents: stated, live: 2, isUnbound: true, generation: 1, managers: managers{kubectlCreate}, status: failed("TargetMissing")}, "Owner"},
+		"and then scaled by a person": {scene{intents: stated, live: 3, isUnbound: true, generation: 2, managers: managers{kubectlScale}, status: failed("TargetMissing")}, "Person, raised to 3"},
+	})
+}
