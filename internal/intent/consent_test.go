@@ -11,7 +11,7 @@ import (
 
 func TestWhichExpiryAShrinkFollows(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	minute := func(n time.Duration) *metav1.Time { return &metav1.Time{Time: start.Add(n * time.Minute)} }
+	minute := func(n int) *metav1.Time { return &metav1.Time{Time: start.Add(time.Duration(n) * time.Minute)} }
 	floor := func(expiresAt *metav1.Time, hasConsent bool) v1alpha1.Intent {
 		return v1alpha1.Intent{AtLeast: new(int32(4)), ExpiresAt: expiresAt, AllowDataLoss: hasConsent}
 	}

@@ -60,17 +60,18 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 	c := newLiveCount(view, serviceScale, w, now)
 	a := Assessment{SetBy: c.writer(), Recreated: c.recreated}
 	steady, isRecorded := intent.RecordedSteady(serviceScale.Spec)
-	if isRecorded {
+	switch {
+	case isRecorded:
 		a.AtRest = c.mayRest() && c.isGivenBack(a.SetBy, steady)
 		isStoppedByHand := w.Replicas == 0 && a.SetBy != Deploy
 		a.IsStop = isStoppedByHand && (a.AtRest || c.wasStoppedAtRest(a.SetBy))
 		if asked := c.askedFor(&a); asked != nil && *asked != steady {
 			a.Steady = asked
 		}
-	} else if c.wasLeftByAutoscaler() {
+	case c.wasLeftByAutoscaler():
 		a.Steady = new(w.Replicas)
 		a.AtRest = c.mayRest()
-	} else if a.SetBy == Deploy && w.Replicas == 0 {
+	case a.SetBy == Deploy && w.Replicas == 0:
 		// With no recorded steady to follow it, a deploy's 0 is a stop like any other.
 		a.SetBy = Person
 	}

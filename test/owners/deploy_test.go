@@ -97,6 +97,16 @@ spec:
 `, minimum, maximum)
 }
 
+// serviceScaleWith returns the manifest of the ServiceScale of deployment/web.
+func serviceScaleWith(intents string) string {
+	return `apiVersion: servicescale.dev/v1alpha1
+kind: ServiceScale
+metadata: {name: web}
+spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  intents: {` + intents + "}\n"
+}
+
 func TestDeployAtRestStays(t *testing.T) {
 	eachTool(t, []deployTool{clientSideApply, helm4, flux}, func(f *fixture, deploy func(string)) {
 		deploy(webAt(2))
@@ -297,18 +307,10 @@ func TestPersonsCountComesToRestOnceItIsDeployed(t *testing.T) {
 }
 
 func TestCommittedSteadyIsStatedThoughItEqualsTheRecordedOne(t *testing.T) {
-	const manifest = `apiVersion: servicescale.dev/v1alpha1
-kind: ServiceScale
-metadata: {name: web}
-spec:
-  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
-  intents:
-    steady: {replicas: 3}
-`
 	eachTool(t, []deployTool{clientSideApply, serverSideApply, flux, argoCD}, func(f *fixture, deploy func(string)) {
 		f.Create(rig.Deployment("web", 3))
 		f.must("adopt web")
-		deploy(manifest)
+		deploy(serviceScaleWith("steady: {replicas: 3}"))
 		f.wantHeld(3)
 		f.Scale(web, 1)
 		f.wantHeld(3)

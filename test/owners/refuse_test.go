@@ -175,15 +175,7 @@ func TestAuthorWhoLosesARaceReplacesNothing(t *testing.T) {
 }
 
 func TestManifestWithAnExpiryIsRefusedWithNoController(t *testing.T) {
-	const manifest = `apiVersion: servicescale.dev/v1alpha1
-kind: ServiceScale
-metadata: {name: web}
-spec:
-  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
-  intents:
-    steady: {replicas: 2}
-    shed: {atMost: 0, expiresAt: "2100-01-01T00:00:00Z"}
-`
+	manifest := serviceScaleWith(`steady: {replicas: 2}, shed: {atMost: 0, expiresAt: "2100-01-01T00:00:00Z"}`)
 	f := newFixture(t)
 	f.Create(rig.Deployment("web", 2))
 	f.WithStdin(manifest).Do("apply -f -").WantExit(1)
