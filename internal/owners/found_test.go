@@ -15,6 +15,7 @@ func TestBeforeTheFirstWrite(t *testing.T) {
 		"break-glass":                 {scene{intents: stated, live: 2, managers: managers{breakGlass}}, "BreakGlass, raised to 2"},
 		"break-glass on a new one":    {scene{intents: pinned, live: 4, uid: "new", managers: managers{breakGlass}}, "BreakGlass, raised to 4"},
 		"withheld for data loss":      {scene{intents: stated, live: 2, managers: managers{kubectlCreate}, status: failed("DataLossWithheld")}, "Owner"},
+		"and then break-glass":        {scene{intents: stated, live: 2, managers: managers{breakGlass}, status: failed("DataLossWithheld")}, "BreakGlass, raised to 2"},
 		"and then raised":             {scene{intents: stated, live: 3, managers: managers{kubectlScale}, status: failed("DataLossWithheld")}, "Person, raised to 3"},
 		"created after the intents":   {scene{intents: stated, live: 2, isUnbound: true, generation: 1, managers: managers{kubectlCreate}, status: failed("TargetMissing")}, "Owner"},
 		"and then scaled by a person": {scene{intents: stated, live: 3, isUnbound: true, generation: 2, managers: managers{kubectlScale}, status: failed("TargetMissing")}, "Person, raised to 3"},

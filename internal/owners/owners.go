@@ -24,7 +24,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -197,8 +196,8 @@ func LeftStopped(w *workload.Workload) (size *int32, ok bool) {
 	record := w.CountRecord()
 	isRestoredCopy := record.UID != "" && record.UID != w.UID
 	isOwnWrite := slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
-	zero := new(int32(0))
-	isInManifest := (ptr.Equal(w.LastApplied, zero) && !w.LastAppliedIsCopy) || slices.ContainsFunc(w.FieldOwners, writer.IsKubectlServerSide)
-	isNormalSize := ptr.Equal(record.NormalSize, zero) || (isInManifest && !isRestoredCopy)
+	c := &liveCount{workload: w, record: record}
+	isRequested := !isRestoredCopy && c.kubectlAsksForIt()
+	isNormalSize := isRequested || ptr.Equal(record.NormalSize, new(int32(0)))
 	return record.NormalSize, (isOwnWrite || isRestoredCopy) && !isNormalSize
 }

@@ -200,6 +200,7 @@ func (c *liveCount) isAsItWasFound() bool {
 		return steady == c.workload.Replicas
 	}
 	awaitedItsFirstTarget := s.ReadyReason() == workload.ReasonTargetMissing && s.TargetUID() == ""
+	isStop := c.workload.Replicas == 0 && c.lastOwner().IsPerson()
 	switch {
 	case awaitedItsFirstTarget:
 		// The workload is younger than the intents, and so is any person's change to it.
@@ -208,10 +209,9 @@ func (c *liveCount) isAsItWasFound() bool {
 		return c.lastOwner() != BreakGlass
 	case s.ReadyReason() == workload.ReasonDataLossWithheld:
 		// The desired count was never written, so only the pods show what was found.
-		return s.Status.Replicas == c.workload.Replicas
+		return s.Status.Replicas == c.workload.Replicas && !isStop && c.lastOwner() != BreakGlass
 	}
 	// The status also has a 0 while it leaves a person's stop alone.
-	isStop := c.workload.Replicas == 0 && c.lastOwner().IsPerson()
 	return *s.Status.DesiredReplicas == c.workload.Replicas && !isStop
 }
 

@@ -55,11 +55,6 @@ func (c FieldOwner) IsByHPA() bool {
 // IsReconciler reports whether a command or the controller of this plugin wrote it.
 func (c FieldOwner) IsReconciler() bool { return c.Manager == v1alpha1.FieldManager }
 
-// isPlugin includes the managers under which commands write intents.
-func (c FieldOwner) isPlugin() bool {
-	return c.IsReconciler() || strings.HasPrefix(c.Manager, v1alpha1.FieldManager+"-")
-}
-
 func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
 	owner := FieldOwner{
 		Manager:  entry.Manager,

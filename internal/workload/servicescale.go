@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -222,14 +221,17 @@ func decodeServiceScale(in Encoded) (Object, error) {
 	return s, nil
 }
 
-// restatesSteady reports a manifest or an edit that states the very count which was recorded. A patch
+// restatesSteady reports a manifest that states the very count which was recorded. A patch
 // merges with the stored intent, which so still looks recorded. A copy of the whole intent states nothing.
 func (s *ServiceScale) restatesSteady() bool {
 	count, isRecorded := intent.RecordedSteady(s.Spec)
 	if !isRecorded {
 		return false
 	}
-	return s.lastAppliedStates(count) || s.wasChangedBackTo(count)
+	// Helm 3 patches too, but leaves no last-applied annotation.
+	manager := s.Writers[v1alpha1.IntentSteady].Manager
+	isInChart := manager == "helm" || manager == "helm-controller"
+	return isInChart || s.lastAppliedStates(count)
 }
 
 func (s *ServiceScale) lastAppliedStates(count int32) bool {
@@ -242,17 +244,6 @@ func (s *ServiceScale) lastAppliedStates(count int32) bool {
 	}
 	steady := manifest.Spec.Intents[v1alpha1.IntentSteady]
 	return ptr.Equal(steady.Replicas, &count) && !intent.IsRecorded(steady)
-}
-
-// wasChangedBackTo reports a steady that reads as it was recorded, though someone else has written it since.
-// Whoever restored or copied the whole ServiceScale owns its targetRef too.
-func (s *ServiceScale) wasChangedBackTo(count int32) bool {
-	writer, isKnown := s.Writers[v1alpha1.IntentSteady]
-	hasOwnReason := s.Spec.Intents[v1alpha1.IntentSteady].Reason == intent.Recorded(count).Reason
-	if !isKnown || writer.isPlugin() || !hasOwnReason {
-		return false
-	}
-	return !slices.Contains(s.Applied.OwnersOf("targetRef"), writer)
 }
 
 // CheckNotMisspelt fails for a manifest that was meant to be a ServiceScale.

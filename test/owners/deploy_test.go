@@ -283,12 +283,13 @@ func TestCountThatMayHideADeployIsAPersons(t *testing.T) {
 	f.wantSkipped("unset web --intent pin", overwriteWithheld, 4)
 }
 
-func TestSteadyThatIsChangedBackToTheRecordedCountStaysStated(t *testing.T) {
+func TestSteadyThatHelm3ChangesBackToTheRecordedCountStaysStated(t *testing.T) {
 	withAndWithoutController(t, func(f *fixture) {
 		f.Create(rig.Deployment("web", 2))
 		f.must("adopt web")
 		for _, count := range []int32{3, 2} {
-			f.Patch("servicescale/web", fmt.Sprintf(`{"spec":{"intents":{"steady":{"replicas":%d}}}}`, count))
+			patch := fmt.Sprintf(`{"spec":{"intents":{"steady":{"replicas":%d}}}}`, count)
+			f.Kubectl("patch", "servicescale/web", "--type=merge", "--field-manager=helm", "-p", patch).WantExit(0)
 			f.wantHeld(count)
 		}
 	})

@@ -304,3 +304,13 @@ func TestReleaseLeavesAStopThatTheManifestNowHas(t *testing.T) {
 		f.WantReplicas(web, 0)
 	})
 }
+
+func TestReleaseEndsALeftoverStopThatArgoCDHasRepeated(t *testing.T) {
+	f := newFixture(t)
+	argoCD.deploy(f, webAt(3))
+	f.must("set web --adopt --pin 0")
+	argoCD.deploy(f, webAt(0))
+	f.remove("servicescale/web")
+	f.must("release web")
+	f.WantReplicas(web, 3)
+}

@@ -50,6 +50,8 @@ type ownership struct {
 	// writtenAt is the time of the product's last write, and hasUnseenDeploy reports a deploy since then.
 	writtenAt       time.Time
 	hasUnseenDeploy bool
+	// mostDesired is the largest count that the status has had since the product's last write.
+	mostDesired int32
 	// byHand holds each count of a person's that the product may still return to.
 	byHand []int32
 }
@@ -155,10 +157,11 @@ func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
 		return n > sent || isCoveredBySteady(n, decided, before.Seen.Add(-clockError))
 	})
 
-	// A count within steady is known to be raised only beside the one that the product wrote.
-	isAboveSteady := before.Replicas > steadyOf(decided)
-	wasRaised := own.isProtected && own.wasRaised && (isAboveSteady || before.hasCountAnnotation())
-	passesPerson := wasRaised || (isNew && isAboveSteady)
+	// With no annotation to compare it with, a count is a raise if it passes steady, or what the intents had given.
+	isLarger := before.Replicas > min(steadyOf(decided), own.mostDesired)
+	own.mostDesired = 0
+	wasRaised := own.isProtected && own.wasRaised && (isLarger || before.hasCountAnnotation())
+	passesPerson := wasRaised || (isNew && isLarger)
 	if passesPerson {
 		own.floor = before.Replicas
 	}
@@ -201,6 +204,9 @@ func (own *ownership) review(s state, target *Object, now time.Time) {
 	if hpa := s.hpa(target.Name); hpa != nil {
 		own.isProtected = own.isProtected && isBeyondAutoscaler(scale, target, hpa)
 		return
+	}
+	if scale != nil {
+		own.mostDesired = max(own.mostDesired, ptr.Deref(scale.Status.DesiredReplicas, 0))
 	}
 	if isCoveredBySteady(own.floor, scale, now) {
 		own.floor = 0
