@@ -27,6 +27,9 @@ func (r *trial) finish() {
 	if r.faults[scaleRecreated] && r.hasAPI && d.oneIn(2) {
 		r.deleteUnderPin(orchestrator)
 	}
+	if r.dbHasClaims && r.faults[manifestApplied] {
+		r.deployOverPin(d, orchestrator)
+	}
 	if !r.endsIntents {
 		return
 	}
@@ -65,6 +68,15 @@ func (r *trial) deleteUnderPin(orchestrator *actor) {
 		return err
 	})
 	r.createScale(api)
+}
+
+// deployOverPin has a deploy grow db past a pin that has no consent, so that going back to the pin would delete claims.
+func (r *trial) deployOverPin(d dice, orchestrator *actor) {
+	pin := v1alpha1.Intent{Replicas: new(int32(2)), Priority: pinPriority, Reason: "consent"}
+	orchestrator.perform(set(db, onCallIntent, pin, "--pin=2"+overwrite+allowDataLoss, 0))
+	pin.Reason = "no-consent"
+	orchestrator.perform(set(db, onCallIntent, pin, "--pin=2"+overwrite, 0))
+	r.deploy(d, db, types.MergePatchType, "3")
 }
 
 // scaleAtRest has the owners of each workload that is at rest give it a new count. It reports whether there was one.
