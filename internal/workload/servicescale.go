@@ -222,7 +222,8 @@ func decodeServiceScale(in Encoded) (Object, error) {
 }
 
 // restatesSteady reports a manifest that states the very count which was recorded. A patch
-// merges with the stored intent, which so still looks recorded. A copy of the whole intent states nothing.
+// merges with the stored intent, which so still looks recorded. A backup that kubectl applies states
+// nothing, but a chart's steady is always stated.
 func (s *ServiceScale) restatesSteady() bool {
 	count, isRecorded := intent.RecordedSteady(s.Spec)
 	if !isRecorded {
