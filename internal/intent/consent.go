@@ -21,21 +21,20 @@ type Shrink struct {
 }
 
 // FollowsExpiryWithoutConsent reports that the workload had more pods before the expiry of an intent that lacks consent.
-// It looks back to each expiry in turn, since a pin that expired first would hide a floor that outlasted it.
-func (s Shrink) FollowsExpiryWithoutConsent() bool {
-	for _, in := range s.Spec.Intents {
-		mayHavePart := HasExpired(in, s.Now) && !in.ExpiresAt.Time.Before(s.Since)
-		if mayHavePart && !in.AllowDataLoss && s.keepsMore(s.revived(false, in.ExpiresAt.Time)) {
-			return true
-		}
-	}
-	return false
-}
+func (s Shrink) FollowsExpiryWithoutConsent() bool { return s.followsExpiry(false, s.Since) }
 
 // FollowsExpiryWithConsent reports that the workload had more pods before the expiry of an intent that has consent.
-func (s Shrink) FollowsExpiryWithConsent() bool {
+// Since does not apply, because a write that was decided before such an expiry may land after it.
+func (s Shrink) FollowsExpiryWithConsent() bool { return s.followsExpiry(true, time.Time{}) }
+
+// followsExpiry looks back to each expiry in turn, since a pin that expired first would hide a floor that outlasted it.
+func (s Shrink) followsExpiry(hasConsent bool, since time.Time) bool {
 	for _, in := range s.Spec.Intents {
-		if HasExpired(in, s.Now) && in.AllowDataLoss && s.keepsMore(s.revived(true, in.ExpiresAt.Time)) {
+		hasExpiredSince := HasExpired(in, s.Now) && !in.ExpiresAt.Time.Before(since)
+		if !hasExpiredSince || in.AllowDataLoss != hasConsent {
+			continue
+		}
+		if s.keepsMore(s.revived(hasConsent, in.ExpiresAt.Time)) {
 			return true
 		}
 	}

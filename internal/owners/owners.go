@@ -48,7 +48,8 @@ type Assessment struct {
 // Follow returns the spec with the steady that the owners ask for. It is for an Assessment that has a Steady.
 func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
 	steady := intent.Recorded(*a.Steady)
-	if before, _ := intent.RecordedSteady(spec); a.IsStop {
+	if a.IsStop {
+		before, _ := intent.RecordedSteady(spec)
 		steady.Reason = fmt.Sprintf("stopped by hand; it had %d before", before)
 	}
 	return intent.Set(v1alpha1.IntentSteady, steady).Apply(spec)
@@ -159,6 +160,9 @@ func (c *liveCount) wasStoppedAtRest(setBy Writer) bool {
 
 // raisedTo returns the count that a person has raised the workload to, while an intent could take it below that.
 func (c *liveCount) raisedTo(setBy Writer) *int32 {
+	if !setBy.IsPerson() && c.record.RaisedTo == nil {
+		return nil
+	}
 	live := c.workload.Replicas
 	last, isKnown := c.lastWritten()
 	if !isKnown {

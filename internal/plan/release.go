@@ -20,8 +20,8 @@ import (
 type Release struct {
 	// Restart, if set, ends the reconciler's own stop first, while the size to return to is still on record.
 	Restart *Edit
-	// Start, if set, is the size that ends a stop whose ServiceScale has been deleted.
-	Start *int32
+	// EndsLeftoverStop reports a stop whose ServiceScale has been deleted.
+	EndsLeftoverStop bool
 	// Autoscalers are to be pointed back at the workload.
 	Autoscalers []*workload.Autoscaler
 	// Restores are the HPAs and ScaledObjects that get their own bounds back, or may have to.
@@ -119,7 +119,7 @@ func (r *Release) planStart(view *inventory.Inventory, w *workload.Workload) *Pr
 		const message = "not released, because it would stay at 0, and the size from before its stop is not on record; scale it with kubectl first"
 		return new(Failed(ReasonNoBaseline, message).withFix(view.Origin().PluginCommand("history", w.Ref)))
 	}
-	r.Start = size
+	r.EndsLeftoverStop = true
 	r.Result.To = size
 	return nil
 }

@@ -80,7 +80,7 @@ func (op *operation) release(ctx context.Context, p *plan.Release) error {
 			return fmt.Errorf("cannot give %s its own bounds back; run the command again to finish: %w", holder.Title(), err)
 		}
 	}
-	if p.Start != nil {
+	if p.EndsLeftoverStop {
 		if err := op.startReleased(ctx); err != nil {
 			op.result.To = op.result.From
 			return fmt.Errorf("not released, because it could not be started: %w", err)
