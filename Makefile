@@ -37,7 +37,7 @@ test-cluster: build
 # again, so it covers the packages whose unit tests start goroutines. It would take
 # minutes over the object that passes the size limit, which test-unit reads.
 test-race:
-	CGO_ENABLED=1 go test -race -skip TestEndlessObject $(TESTFLAGS) ./internal/cluster ./internal/dump ./internal/history ./pkg/snapshot ./pkg/tui
+	CGO_ENABLED=1 go test -race -skip TestEndlessObject $(TESTFLAGS) ./internal/source/cluster ./internal/source/dump ./internal/history ./pkg/snapshot ./pkg/tui
 
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
@@ -47,13 +47,13 @@ lint:
 # generate writes the deep-copy methods and the CRD from the types in pkg/api.
 .PHONY: generate verify-generate
 generate:
-	hack/tool controller-gen object paths=./pkg/api/... crd output:crd:dir=internal/install
+	hack/tool controller-gen object paths=./pkg/api/... crd output:crd:dir=internal/controller/install
 
 verify-generate:
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
 	hack/tool controller-gen object paths=./pkg/api/... crd output:dir="$$fresh" && \
 	diff -u pkg/api/v1alpha1/zz_generated.deepcopy.go "$$fresh" && \
-	diff -u internal/install/servicescale.dev_servicescales.yaml "$$fresh" || \
+	diff -u internal/controller/install/servicescale.dev_servicescales.yaml "$$fresh" || \
 	{ echo "the generated files are stale; run 'make generate'" >&2; exit 1; }
 
 # Runs seeded schedules of faults. SEED=N runs that one again, and prints all that happened.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // OIDC logins
 
-	"github.com/servicescale/kubectl-servicescale/internal/cli"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/cli"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cli"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/cli"
 )
 
 func commandTree() *cobra.Command {

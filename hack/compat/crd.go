@@ -8,7 +8,7 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/internal/controller/install"
 )
 
 func crdLines() ([]string, error) { return describeCRD(install.CRD) }

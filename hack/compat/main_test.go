@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/servicescale/kubectl-servicescale/internal/install"
+	"github.com/servicescale/kubectl-servicescale/internal/controller/install"
 )
 
 func TestRun(t *testing.T) {

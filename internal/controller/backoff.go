@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/fight"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/mirror"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 func followedKinds() []*workload.Kind {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/shortfall"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 // podsEvery is about a scrape's interval. Pods are read only for workloads that are short of them.
@@ -17,14 +17,14 @@ const podsEvery = 15 * time.Second
 type shortWorkloads struct{ someReady, noneReady int64 }
 
 func (t *term) countShortWorkloads(ctx context.Context) {
-	poll := &evidence.Poll{
-		Client: t.client, Mirror: t.mirror, Topics: evidence.Pods, Namespaces: []string{t.Namespace}, Selects: t.owns, Every: podsEvery,
+	poll := &details.Poll{
+		Client: t.client, Mirror: t.mirror, Topics: details.Pods, Namespaces: []string{t.Namespace}, Selects: t.owns, Every: podsEvery,
 		Handle: func(inv *inventory.Inventory) {
 			var counted shortWorkloads
 			for _, ref := range inv.Selected() {
 				w := drift.Counted(inv, inv.Workload(ref))
-				s := shortfall.Diagnose(inv, w)
-				switch isProblem := s != nil && s.IsProblem() || shortfall.RefusalOf(inv, w) != ""; {
+				s := unready.Diagnose(inv, w)
+				switch isProblem := s != nil && s.IsProblem() || unready.RefusalOf(inv, w) != ""; {
 				case isProblem && w.Ready == 0:
 					counted.noneReady++
 				case isProblem:

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 )
 
 func TestOneWorkerLooksAtAShedUntilItIsOver(t *testing.T) {

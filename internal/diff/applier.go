@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // Applier is a way to apply manifests.
@@ -35,7 +35,7 @@ type applier struct {
 	name    Applier
 	manager string
 	// tool is nil for kubectl and for what is not known.
-	tool *party.Tool
+	tool *tools.Tool
 	// release is the revision that Helm upgrades from, if it was read.
 	release *workload.HelmRevision
 }
@@ -74,7 +74,7 @@ func (p *prediction) appliersOf(object *workload.Workload) []applier {
 	case named == ServerSide:
 		a.ServerSide = true
 	case (named == Helm3 || named == Helm4) && !a.isHelm():
-		a = applier{Method: writer.Method{ServerSide: named == Helm4}, manager: party.Helm.Managers[0], tool: party.Helm}
+		a = applier{Method: writer.Method{ServerSide: named == Helm4}, manager: tools.Helm.Managers[0], tool: tools.Helm}
 	case named == Helm3:
 		a.ServerSide = false
 	case named == "" && !isKnown:
@@ -85,7 +85,7 @@ func (p *prediction) appliersOf(object *workload.Workload) []applier {
 
 func (p *prediction) finish(a applier, object *workload.Workload) applier {
 	if manager := p.opts.FieldManager; manager != "" && manager != a.manager && a.ServerSide {
-		a.manager, a.tool = manager, party.ByManager(manager)
+		a.manager, a.tool = manager, tools.ByManager(manager)
 	}
 	a.Force = p.opts.ForceConflicts || a.tool != nil && a.tool.Forces
 	a.IgnoresLive = a.isHelm() && !a.ServerSide && !writer.IsBuiltIn(object.Ref)
@@ -99,22 +99,22 @@ func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	var last *workload.FieldOwner
 	entries := slices.Concat(object.FieldOwners, object.OtherManagers)
 	for i, entry := range entries {
-		tool := party.ByManager(entry.Manager)
+		tool := tools.ByManager(entry.Manager)
 		applies := entry.Applied && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
 		if applies && !entry.ViaScale && (last == nil || entry.Time.After(last.Time) || entry.Time.Equal(last.Time) && entry.Applied) {
 			last = &entries[i]
 		}
 	}
-	tools := party.Appliers(object)
-	switch helm := slices.IndexFunc(tools, (*party.Tool).RunsHelm); {
-	case helm >= 0 && (last == nil || party.ByManager(last.Manager) == nil):
+	appliers := tools.Appliers(object)
+	switch helm := slices.IndexFunc(appliers, (*tools.Tool).RunsHelm); {
+	case helm >= 0 && (last == nil || tools.ByManager(last.Manager) == nil):
 		// A release stays Helm's when someone applies over it by hand.
-		entry := tools[helm].EntryOn(object)
-		return applier{Method: writer.Method{ServerSide: entry != nil && entry.Applied}, manager: tools[helm].Managers[0], tool: tools[helm]}, true
+		entry := appliers[helm].EntryOn(object)
+		return applier{Method: writer.Method{ServerSide: entry != nil && entry.Applied}, manager: appliers[helm].Managers[0], tool: appliers[helm]}, true
 	case last != nil && last.Manager != writer.ClientSideApply:
-		return applier{Method: writer.Method{ServerSide: last.Applied}, manager: last.Manager, tool: party.ByManager(last.Manager)}, true
+		return applier{Method: writer.Method{ServerSide: last.Applied}, manager: last.Manager, tool: tools.ByManager(last.Manager)}, true
 	}
-	return applier{manager: writer.ClientSideApply, tool: party.LastApplier(object)}, object.HasLastApplied
+	return applier{manager: writer.ClientSideApply, tool: tools.LastApplier(object)}, object.HasLastApplied
 }
 
 // releaseOf returns the deployed revision or, if none ever was, the latest. object may be nil.
@@ -122,7 +122,7 @@ func releaseOf(inv *inventory.Inventory, object *workload.Workload) (found *work
 	if object == nil {
 		return nil
 	}
-	name, namespaces := party.HelmRelease(object)
+	name, namespaces := tools.HelmRelease(object)
 	rank := func(r *workload.HelmRevision) int64 {
 		if r.Status == "deployed" {
 			return 1<<32 + int64(r.Number)
@@ -176,7 +176,7 @@ func (a *applier) results(f writer.Field, previousIsKnown, ownersAreKnown bool) 
 
 // whyUnsure is for results that differ.
 func (p *prediction) whyUnsure(appliers []applier, object *workload.Workload) string {
-	name, _ := party.HelmRelease(object)
+	name, _ := tools.HelmRelease(object)
 	switch a := appliers[0]; {
 	case len(appliers) > 1:
 		return "it has no record of how it is applied, so name that with --applier"

@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // countField is spec.replicas as one applier meets it.
@@ -121,7 +121,7 @@ func (p *prediction) hasIntentInForce() bool {
 }
 
 // exemption reports whether Argo CD, Flux or the like is told to keep the live count, or may be.
-func (p *prediction) exemption(tool *party.Tool) (is, mayBe bool) {
+func (p *prediction) exemption(tool *tools.Tool) (is, mayBe bool) {
 	for _, m := range writer.Manifests(p.inv, p.live) {
 		if tool != nil && m.Tool == tool && !tool.RunsHelm() {
 			return m.Count == writer.KeepsLive, m.Source == nil && tool.HidesExemption()

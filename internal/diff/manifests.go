@@ -13,13 +13,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/dump"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -154,7 +154,7 @@ func (m *Manifests) Load(ctx context.Context, c *snapshot.Cluster) (*snapshot.Sn
 		return nil, err
 	}
 	inv := (*inventory.Inventory)(snap)
-	return snap, evidence.Read(ctx, (*cluster.Client)(c), inv, evidence.Request{Topics: evidence.Appliers, Workloads: m.workloads(inv)})
+	return snap, details.Read(ctx, (*cluster.Client)(c), inv, details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)})
 }
 
 // IsEmpty reports that the files have nothing that bears on a count.

@@ -3,10 +3,10 @@ package diff
 import (
 	"fmt"
 
-	"github.com/servicescale/kubectl-servicescale/internal/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // followUp says what an autoscaler or a ServiceScale makes of the apply.
@@ -65,9 +65,9 @@ func autoscale(autoscalers []*workload.Autoscaler, count int32) (int32, string) 
 		return *a.KEDA.PausedAt, fmt.Sprintf("%s is paused, and holds it at %d", a.Title(), *a.KEDA.PausedAt)
 	case a.KEDA.Paused:
 		return count, a.Title() + " is paused, and leaves it there"
-	case count == 0 && !party.WakesFromZero(a):
+	case count == 0 && !tools.WakesFromZero(a):
 		return 0, a.Title() + " is off at 0, and leaves it there"
-	case party.IsIdle(a, count):
+	case tools.IsIdle(a, count):
 		return count, ""
 	case within != count:
 		return within, fmt.Sprintf("%s then takes it to %d, and follows its metrics between %d and %d", a.Title(), within, a.Min, a.Max)

@@ -10,13 +10,13 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -74,10 +74,10 @@ func (p *prediction) released(a *applier) map[workload.Ref]workload.Object {
 		return a.release.Related
 	}
 	released := map[workload.Ref]workload.Object{}
-	release, _ := party.HelmRelease(p.live)
+	release, _ := tools.HelmRelease(p.live)
 	for object := range inventory.Each[workload.Object](p.inv.Subset(p.ref)) {
 		if ref := object.Metadata().Ref; a.isHelm() && slices.Contains(workload.RelatedKinds(), workload.KindOf(ref)) {
-			if name, _ := party.HelmRelease(marksOf(object)); name == release && a.tool.EntryOn(marksOf(object)) != nil {
+			if name, _ := tools.HelmRelease(marksOf(object)); name == release && a.tool.EntryOn(marksOf(object)) != nil {
 				released[ref] = nil
 			}
 		}
@@ -255,7 +255,7 @@ func (p *prediction) putAutoscaler(a *applier, live, next *workload.Autoscaler) 
 	after.Ownership, after.KEDA.PausedAt, after.KEDA.Paused = live.Ownership, next.KEDA.PausedAt, next.KEDA.Paused
 	p.after.Put(after)
 	for _, hpa := range p.inv.AutoscalersOfName(live.Target) {
-		if synced, ok := party.AfterKEDASync(hpa, after); ok {
+		if synced, ok := tools.AfterKEDASync(hpa, after); ok {
 			p.after.Put(synced)
 		}
 	}

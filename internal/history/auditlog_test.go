@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/servicescale/kubectl-servicescale/internal/audit"
+	"github.com/servicescale/kubectl-servicescale/internal/source/audit"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // AnHourOfChanges follows the live heap for longer than a real server

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/screen"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/screen"
 )
 
 // It is outside the package so as to reach the screen's board, which holds most of the heap.

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/servicescale/kubectl-servicescale/internal/mirror"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 // skew allows for times in whole seconds, from several API servers.

@@ -10,13 +10,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -38,7 +38,7 @@ type follower struct {
 	namespace string
 	// namespaces are those that are listed.
 	namespaces []string
-	evidence   []*evidence.Poll
+	evidence   []*details.Poll
 
 	// The mirror's lock guards the tracker, and announced, the latest Connection entry.
 	mirror    *mirror.Mirror
@@ -61,7 +61,7 @@ func (f *follower) run(ctx context.Context, giveUp func(error) bool) {
 		cluster.Sleep(ctx, retryStartEvery)
 	}
 	parallel.Do(func() { f.mirror.Run(ctx, f.tracker.update) }, func() { f.mirror.Ping(ctx) }, func() {
-		parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Run(ctx) })
+		parallel.Each(len(f.evidence), f.evidence, func(poll *details.Poll) { poll.Run(ctx) })
 	}, func() {
 		for cluster.Sleep(ctx, ExamineEvery) {
 			f.mirror.Write(func(*inventory.Inventory) {
@@ -89,7 +89,7 @@ func (f *follower) start(ctx context.Context, firstTry time.Time) error {
 	first, cancel := context.WithTimeout(ctx, firstPollTime)
 	defer cancel()
 	past := f.lookBack(first, inv, scope)
-	parallel.Do(func() { parallel.Each(len(f.evidence), f.evidence, func(poll *evidence.Poll) { poll.Once(first) }) }, func() { past() })
+	parallel.Do(func() { parallel.Each(len(f.evidence), f.evidence, func(poll *details.Poll) { poll.Once(first) }) }, func() { past() })
 	now := time.Now()
 	f.emitPast(past(), now)
 	if !firstTry.IsZero() {

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -24,7 +24,7 @@ type release struct {
 }
 
 func releaseOf(inv *inventory.Inventory, w *workload.Workload) release {
-	name, _ := party.HelmRelease(w)
+	name, _ := tools.HelmRelease(w)
 	revisions := slices.DeleteFunc(inv.HelmRevisions(w.Ref), func(r *workload.HelmRevision) bool {
 		return r.Release != name || r.Workloads[w.Ref].Conflict != ""
 	})
@@ -40,7 +40,7 @@ func (r release) follows(i int) bool {
 }
 
 func (r release) writer(i int, basis inspect.Basis) *Writer {
-	return &Writer{Basis: basis, Name: party.Helm.Title(r.Workload), Revision: r.revisions[i].Number}
+	return &Writer{Basis: basis, Name: tools.Helm.Title(r.Workload), Revision: r.revisions[i].Number}
 }
 
 // name gives each change that a revision made its number, and returns the others' indexes.
@@ -52,7 +52,7 @@ func (r release) name(changes []*Entry) (unused []int) {
 			after := e.Time.Sub(revision.Time)
 			// Of two with one count that are seconds apart, the first made the change.
 			isNext := after > helmEarly && i+1 < len(r.revisions) && !e.Time.Before(r.revisions[i+1].Time.Truncate(time.Second)) && ptr.Equal(r.count(i+1), count)
-			tool := party.ByManager(e.Writer.Manager)
+			tool := tools.ByManager(e.Writer.Manager)
 			switch {
 			case e.To == nil || e.Writer.Revision > 0 || *e.To != ptr.Deref(count, 1) || after < -helmEarly || isNext:
 				return false
@@ -82,7 +82,7 @@ func (r release) changes(inv *inventory.Inventory, indexes []int) (changes []*En
 		revision := r.revisions[i]
 		e := about(&subject, TypeScaled, revision.Time)
 		e.Source, e.To, e.Writer = SourceHelm, new(ptr.Deref(r.count(i), 1)), r.writer(i, inspect.BasisRecorded)
-		e.Writer.Manager = party.Helm.Managers[0]
+		e.Writer.Manager = tools.Helm.Managers[0]
 		switch age := revision.Time.Sub(r.Created); {
 		case revision.Number == 1 && age <= helmEarly && age >= -helmLate:
 			e.Type = TypeCreated

@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/fight"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/mirror"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -55,8 +55,8 @@ func (l *lookBack) read(ctx context.Context) (*Past, error) {
 	var streams []replayed
 	records := l.inv.Subset(l.inv.Selected()...)
 	parallel.Do(func() { streams = l.versions(ctx) }, func() {
-		err = evidence.Read(ctx, l.client, records, evidence.Request{
-			Topics: evidence.Changes, Workloads: records.Selected(), Namespaces: l.scope.namespaces, Since: l.inv.Now().Add(-l.window),
+		err = details.Read(ctx, l.client, records, details.Request{
+			Topics: details.Changes, Workloads: records.Selected(), Namespaces: l.scope.namespaces, Since: l.inv.Now().Add(-l.window),
 		})
 	})
 	if err != nil {

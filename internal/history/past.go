@@ -7,10 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/servicescale/kubectl-servicescale/internal/fight"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -171,7 +171,7 @@ func reachOfRecords(inv *inventory.Inventory) []Reach {
 		if revisions := releaseOf(inv, w).revisions; len(revisions) > 0 {
 			helm.Since = earlier(helm.Since, revisions[0].Time)
 		}
-		name, _ := party.HelmRelease(w)
+		name, _ := tools.HelmRelease(w)
 		hasRelease = hasRelease || name != ""
 	}
 	for reach, kind := range map[*Reach]*workload.Kind{&events: workload.EventKind, &helm: workload.HelmRevisionKind} {

@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 // Pods and the objects of Argo CD and Flux are too many and too busy to watch.
@@ -17,10 +17,10 @@ const podsEvery, sourcesEvery = 3 * time.Second, time.Minute
 // firstPollTime is as long as the first screen waits for them.
 const firstPollTime = 3 * time.Second
 
-func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) []*evidence.Poll {
-	poll := func(topic evidence.Topic, every time.Duration) *evidence.Poll {
+func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) []*details.Poll {
+	poll := func(topic details.Topic, every time.Duration) *details.Poll {
 		last := polled{}
-		return &evidence.Poll{
+		return &details.Poll{
 			Client: f.client, Mirror: f.mirror, Topics: topic, Namespaces: f.namespaces, Selects: selects, Every: every,
 			Handle: func(read *inventory.Inventory) {
 				f.mirror.Write(func(inv *inventory.Inventory) {
@@ -31,13 +31,13 @@ func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) 
 			},
 		}
 	}
-	return []*evidence.Poll{poll(evidence.Pods, podsEvery), poll(evidence.Sources, sourcesEvery)}
+	return []*details.Poll{poll(details.Pods, podsEvery), poll(details.Sources, sourcesEvery)}
 }
 
 // polled is what one poll has put in the inventory.
 type polled map[workload.Ref]bool
 
-func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
+func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 	for object := range inventory.Each[workload.Object](read) {
 		if !isPolled(object) {
 			continue
@@ -48,10 +48,10 @@ func (p polled) replace(inv, read *inventory.Inventory, topic evidence.Topic) {
 		}
 	}
 	var kept sets.Set[workload.Ref]
-	if why, unread := read.WhyUnread(workload.PodKind); topic == evidence.Pods && unread {
+	if why, unread := read.WhyUnread(workload.PodKind); topic == details.Pods && unread {
 		inv.MarkUnread(workload.PodKind, why)
 		kept = notReadAgain(inv, read)
-	} else if topic == evidence.Pods {
+	} else if topic == details.Pods {
 		inv.MarkRead(workload.PodKind)
 	}
 	for ref := range p {

@@ -7,9 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 func TestAPollThatPartlyFailsKeepsOnlyWhatItCouldNotRead(t *testing.T) {
@@ -26,10 +26,10 @@ func TestAPollThatPartlyFailsKeepsOnlyWhatItCouldNotRead(t *testing.T) {
 		}
 		return part
 	}
-	last.replace(inv, read("a-old", "b-old", "c-old"), evidence.Pods)
+	last.replace(inv, read("a-old", "b-old", "c-old"), details.Pods)
 	partial := read("a-new")
 	partial.MarkUnread(workload.PodKind, "timed out")
-	last.replace(inv, partial, evidence.Pods)
+	last.replace(inv, partial, details.Pods)
 	if got, want := inv.Refs(workload.PodKind.Matches), []workload.Ref{pod("a-new"), pod("b-old")}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -42,7 +42,7 @@ func TestAPollTakesOtherContentsUnderTheSameResourceVersion(t *testing.T) {
 	for _, app := range []string{"lost", "restored"} {
 		read := inv.Subset()
 		read.Put(&workload.Pod{Meta: workload.Meta{Ref: ref, ResourceVersion: "7", Labels: map[string]string{"app": app}}})
-		last.replace(inv, read, evidence.Pods)
+		last.replace(inv, read, details.Pods)
 		if got := inv.Get(ref).Metadata().Labels["app"]; got != app {
 			t.Errorf("the pod is labelled %s, want %s", got, app)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 

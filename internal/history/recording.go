@@ -11,7 +11,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 )
 
 // Version is that of the recordings that are written, and the newest that is

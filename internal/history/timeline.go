@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/audit"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/audit"
 )
 
 // maxSkew is how far apart the clocks of API servers may be, where a UID shows that they serve one object.

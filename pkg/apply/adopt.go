@@ -7,10 +7,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -123,7 +123,7 @@ func (a *adoption) carryOut(ctx context.Context) error {
 
 // reconcileRepointed is the first reconcile in which the autoscaler intent counts.
 func (a *adoption) reconcileRepointed(ctx context.Context, p *plan.Adoption) error {
-	if a.DryRun != DryRunNone || !party.CanRepoint(p.Autoscaler) {
+	if a.DryRun != DryRunNone || !tools.CanRepoint(p.Autoscaler) {
 		return nil
 	}
 	if err := a.refreshTarget(ctx); err != nil {

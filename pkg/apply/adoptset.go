@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 

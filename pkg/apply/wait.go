@@ -12,11 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -102,7 +102,7 @@ func (w *waiter) addCause(ctx context.Context) {
 	if w.last.Reason != plan.ReasonPodsPending {
 		return
 	}
-	if cause := evidence.WhyShort(ctx, w.client, w.target); cause != "" {
+	if cause := details.WhyShort(ctx, w.client, w.target); cause != "" {
 		w.last.Message, w.last.Fix = w.last.Message+"; "+cause, w.client.Origin().PluginCommand("explain", w.target)
 	}
 }

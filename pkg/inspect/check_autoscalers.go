@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
-	"github.com/servicescale/kubectl-servicescale/internal/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -28,7 +28,7 @@ func checkAutoscalers(e *examination) {
 	}
 	for _, a := range e.autoscalers {
 		describe := e.kubectl("describe", autoscalerArg(a))
-		switch why := party.WhyUnableToScale(a); {
+		switch why := tools.WhyUnableToScale(a); {
 		case a.Target != e.ref && e.decision.Seed != nil:
 			e.add(CodeAutoscalerNotReady, SeverityWarning, e.plugin("apply"),
 				"%s targets ServiceScale %s and has no autoscaler intent to start from, so it does not follow load; the next reconcile seeds that", a.Title(), e.serviceScale.Name)
@@ -98,7 +98,7 @@ func autoscalerArg(a *workload.Autoscaler) string {
 // isSwitchedOff reports whether a plain HPA sees a count of 0, where it stops.
 func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 	// One with a minimum of 0 wakes only what it took there itself.
-	if party.WakesFromZero(a) || a.Min == 0 && (!a.Disabled || a.ScaledToZero) {
+	if tools.WakesFromZero(a) || a.Min == 0 && (!a.Disabled || a.ScaledToZero) {
 		return false
 	}
 	if a.Target == e.ref {
@@ -122,7 +122,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	switch {
 	case a.Target != e.ref:
 		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
-	case (e.serviceScale == nil || e.decision.Steering != nil && !e.decision.Steering.Stops()) && version != "" && party.WhyForbidden(e.inv, e.workload) == "":
+	case (e.serviceScale == nil || e.decision.Steering != nil && !e.decision.Steering.Stops()) && version != "" && tools.WhyForbidden(e.inv, e.workload) == "":
 		// The count alone would also hold once it has been started and stopped again.
 		restart = e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 func checkScaledObjects(e *examination) {

@@ -3,9 +3,9 @@ package inspect
 import (
 	"slices"
 
-	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 func checkOverlap(e *examination) {
@@ -50,8 +50,8 @@ func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
 	w := e.workload
 	usesItsTemplate := slices.ContainsFunc(e.inv.RolloutsReferencing(e.ref), func(rollout *workload.Workload) bool { return rollout.Ref == other })
 	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || usesItsTemplate ||
-		other == w.TemplateSource() || party.SharesKruiseRelease(w, other, e.inv.Workload(other)) ||
-		party.IsArgoExperiment(w) || party.IsArgoExperiment(e.inv.Workload(other))
+		other == w.TemplateSource() || tools.SharesKruiseRelease(w, other, e.inv.Workload(other)) ||
+		tools.IsArgoExperiment(w) || tools.IsArgoExperiment(e.inv.Workload(other))
 }
 
 // workloadOf returns the workload that runs a pod, if it was read. Jobs and the

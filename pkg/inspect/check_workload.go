@@ -1,9 +1,9 @@
 package inspect
 
 import (
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 func checkDrift(e *examination) {
@@ -38,7 +38,7 @@ func checkCollisions(e *examination) {
 func checkRollout(e *examination) {
 	w := e.workload
 	switch {
-	case w.Paused && party.IsUnderKruiseRollouts(w):
+	case w.Paused && tools.IsUnderKruiseRollouts(w):
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
 			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
 	case w.Paused && w.Rollout != nil && !w.Rollout.BlueGreen:

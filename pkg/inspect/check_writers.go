@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/fight"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
 )
 
 func checkManifests(e *examination) {
@@ -20,7 +20,7 @@ func checkManifests(e *examination) {
 	}
 	if e.hold != nil && !e.hold.IsDownscaler {
 		return
-	} else if why := party.WhyReverted(w); why != "" && rival != "" {
+	} else if why := tools.WhyReverted(w); why != "" && rival != "" {
 		e.add(code, SeverityWarning, e.kubectl("get", workload.Arg(w.Ref), "--show-labels"), "%s sizes it, but %s", rival, why)
 		return
 	}
@@ -41,7 +41,7 @@ func checkManifests(e *examination) {
 }
 
 func (e *examination) isLastWriter(m *writer.Manifest) bool {
-	return m.Tool != nil && party.ByManager(e.lastWriter.Manager) == m.Tool
+	return m.Tool != nil && tools.ByManager(e.lastWriter.Manager) == m.Tool
 }
 
 func (e *examination) addIfDiffers(m *writer.Manifest) {
@@ -54,7 +54,7 @@ func (e *examination) addIfDiffers(m *writer.Manifest) {
 			"%s holds %d, the count of its downtime, so it will stay there although its manifest (%s) has replicas: %d; correct the annotation, or apply the manifest again",
 			hold.SavedIn, *hold.Restores, m.Name, m.Replicas)
 	case hold != nil, m.Replicas == w.Replicas && m.OmittedBy == "", m.OmittedBy != "" && w.Replicas == 1:
-	case party.IsAutoscaler(last) && !e.inv.WasListed(workload.HPAKind):
+	case tools.IsAutoscaler(last) && !e.inv.WasListed(workload.HPAKind):
 		e.add(CodeManifestFightsAutoscaler, SeverityInfo, e.kubectl("get", "hpa"),
 			"an autoscaler that was not read set it to %d, but its manifest (%s) has replicas: %d, so %s", w.Replicas, m.Name, m.Replicas, m.NextApply(w, e.inv.AsOf()))
 	case m.Count == writer.MaySet:
@@ -121,7 +121,7 @@ func (e *examination) suspects(at time.Time) (names []string, wasActive bool) {
 		}
 	}
 	for i, entry := range entries {
-		if name := writer.Name(e.workload, entry); party.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.Applied || slices.Contains(names, name)) {
+		if name := writer.Name(e.workload, entry); tools.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.Applied || slices.Contains(names, name)) {
 			note(name, &entries[i])
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 func (e *examination) replicaSets() []ReplicaSet {

@@ -7,15 +7,15 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/removal"
-	"github.com/servicescale/kubectl-servicescale/internal/shortfall"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/removal"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -105,10 +105,10 @@ type examination struct {
 	diagnosis    drift.Diagnosis
 	lastWriter   writer.Writer
 	manifests    []writer.Manifest
-	hold         *party.Hold
+	hold         *tools.Hold
 	// shortfall is nil while it has all its pods.
-	shortfall *shortfall.Shortfall
-	refusal   shortfall.Refusal
+	shortfall *unready.Shortfall
+	refusal   unready.Refusal
 	// autoscalers size it directly or through its ServiceScale.
 	autoscalers []*workload.Autoscaler
 	found       []Finding
@@ -128,12 +128,12 @@ func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *exami
 		e.resolution = e.decision.Resolution
 	}
 	if w := e.workload; w != nil {
-		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), party.HoldOn(inv, w)
-		diagnose := shortfall.Diagnose
+		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), tools.HoldOn(inv, w)
+		diagnose := unready.Diagnose
 		if opts.OmitContainerOutput {
-			diagnose = shortfall.DiagnoseWithoutOutput
+			diagnose = unready.DiagnoseWithoutOutput
 		}
-		e.shortfall, e.refusal = diagnose(inv, w), shortfall.RefusalOf(inv, w)
+		e.shortfall, e.refusal = diagnose(inv, w), unready.RefusalOf(inv, w)
 	}
 	switch {
 	case !workload.MayDrift(ref):

@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/autoscaling"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -79,7 +79,7 @@ func (e *examination) autoscalerParty(a *workload.Autoscaler) Party {
 		p.Detail = "paused, so it leaves the count as it is"
 	case e.isSwitchedOff(a):
 		state = "switched off at 0"
-	case count != nil && (party.IsIdle(a, *count) || a.ScaledToZero && *count == 0):
+	case count != nil && (tools.IsIdle(a, *count) || a.ScaledToZero && *count == 0):
 		p.Replicas, state = count, "idle"
 	case k.IsFailing():
 		p.Replicas, state = k.Fallback, "failing"

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/servicescale/kubectl-servicescale/internal/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 

@@ -12,13 +12,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/dump"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
-	"github.com/servicescale/kubectl-servicescale/internal/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // LoadFiles reads dumps and manifests in place of a cluster. A path is a file, a
@@ -44,7 +44,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	err = dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List: func(apiVersion, kind string) { markRead(workload.NewRef(apiVersion, kind, "", "")) },
 		Object: func(found dump.Object) error {
-			if workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", "")) && opts.Depth.topics()&evidence.Detail == 0 {
+			if workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", "")) && opts.Depth.topics()&details.Detail == 0 {
 				return nil
 			}
 			object, err := workload.Decode(workload.Encoded{

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // follow takes what a name matched among workloads, and goes on to the workload behind it.

@@ -7,10 +7,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/party"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
 )
 
 // filed is a workload or an autoscaler that a file gave.
@@ -108,7 +108,7 @@ func (o *overlays) lay() error {
 func (o *overlays) layAutoscaler(stored, manifest *workload.Autoscaler) {
 	o.inv.Put(stored.WithManifest(manifest))
 	for _, hpa := range o.inv.AutoscalersOfName(stored.Target) {
-		if synced, ok := party.AfterKEDASync(hpa, manifest); ok {
+		if synced, ok := tools.AfterKEDASync(hpa, manifest); ok {
 			o.inv.Put(synced)
 		}
 	}

@@ -5,20 +5,20 @@ import (
 	"context"
 	"slices"
 
-	"github.com/servicescale/kubectl-servicescale/internal/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/evidence"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 const maxParallelGets = 16
 
-func (d Depth) topics() evidence.Topic {
+func (d Depth) topics() details.Topic {
 	switch d {
 	case DepthFindings:
-		return evidence.Pods | evidence.Sources | evidence.Fights
+		return details.Pods | details.Sources | details.Fights
 	case DepthDetail, DepthExplain:
-		return evidence.Pods | evidence.Detail
+		return details.Pods | details.Detail
 	default:
 		return 0
 	}
@@ -26,7 +26,7 @@ func (d Depth) topics() evidence.Topic {
 
 // readFollowUps reads what could not be asked for until the workloads were known.
 func (l *loader) readFollowUps(ctx context.Context) (err error) {
-	request := evidence.Request{Topics: l.opts.Depth.topics(), Workloads: l.inv.Selected(), Namespaces: l.namespaces()}
+	request := details.Request{Topics: l.opts.Depth.topics(), Workloads: l.inv.Selected(), Namespaces: l.namespaces()}
 	var owners []workload.Ref
 	for _, ref := range l.inv.Selected() {
 		w := l.inv.Workload(ref)
@@ -39,12 +39,12 @@ func (l *loader) readFollowUps(ctx context.Context) (err error) {
 		if l.opts.Depth == DepthDetail && w.Selector().String() != "" {
 			request.With = append(request.With, cluster.Query{Kind: workload.PodKind, Namespace: w.Namespace, LabelSelector: w.Selector().String()})
 		}
-		if request.Topics&evidence.Detail != 0 && w.Controller != nil && workload.KindOf(w.Controller.Ref) == nil {
+		if request.Topics&details.Detail != 0 && w.Controller != nil && workload.KindOf(w.Controller.Ref) == nil {
 			owners = append(owners, w.Controller.Ref)
 		}
 	}
 	var found []workload.Object
-	parallel.Do(func() { err = evidence.Read(ctx, l.client, l.inv, request) }, func() {
+	parallel.Do(func() { err = details.Read(ctx, l.client, l.inv, request) }, func() {
 		found = parallel.Map(maxParallelGets, owners, func(ref workload.Ref) workload.Object {
 			// An owner that cannot be read is only not described.
 			owner, _ := l.client.GetOwner(ctx, ref)

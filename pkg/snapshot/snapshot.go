@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // Snapshot is what was read. It never changes, and is safe for concurrent use.

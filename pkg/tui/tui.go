@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/screen"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/screen"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 

@@ -16,9 +16,10 @@ func TestGoroutinesUnderTheScreenHandleCrashes(t *testing.T) {
 	// These have nothing running while the screen is open.
 	apart := []string{"cli", "controller", "dump", "failover", "install"}
 	internal, _ := filepath.Glob("../../internal/*/*.go")
+	nested, _ := filepath.Glob("../../internal/*/*/*.go")
 	public, _ := filepath.Glob("../../pkg/*/*.go")
 	files, found := token.NewFileSet(), 0
-	for _, path := range slices.Concat(internal, public) {
+	for _, path := range slices.Concat(internal, nested, public) {
 		if strings.HasSuffix(path, "_test.go") || slices.Contains(apart, filepath.Base(filepath.Dir(path))) {
 			continue
 		}

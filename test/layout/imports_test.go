@@ -1,5 +1,4 @@
-// Package layout_test keeps the packages in their order, and the public ones
-// free of what must not be frozen.
+// Package layout_test checks the rules that hold for the whole source tree.
 package layout_test
 
 import (
@@ -22,32 +21,25 @@ const (
 	controllerRuntime = "sigs.k8s.io/controller-runtime"
 )
 
-// rowOf returns a package's row, or -1. It may import only from rows below its own.
+// rowOf returns the row of the folder that holds a package, or -1. docs/architecture.md
+// shows the same rows. A package may import from its own row and from those below.
 func rowOf(pkg string) int {
-	return slices.IndexFunc([][]string{
-		{"cmd/kubectl-servicescale"},
-		{"internal/cli"},
-		{"pkg/tui", "internal/controller", "internal/failover", "internal/install"},
-		{"internal/screen"},
-		{"internal/action", "internal/render"},
+	rows := [][]string{
+		{"cmd", "pkg/tui", "internal/ui"},
+		{"internal/controller", "internal/fleet"},
 		{"internal/history", "internal/diff"},
-		{"pkg/apply"},
-		{"pkg/heal"},
-		{"pkg/inspect"},
-		{"pkg/snapshot"},
-		{"internal/evidence"},
-		{"internal/mirror", "internal/audit"},
-		{"internal/cluster", "internal/dump", "internal/plan"},
-		{"internal/removal", "internal/fight", "internal/shortfall", "internal/autoscaling"},
-		{"internal/bounds"},
-		{"internal/owners"},
-		{"internal/drift", "internal/forecast", "internal/writer"},
-		{"internal/inventory"},
-		{"internal/party"},
-		{"internal/workload"},
-		{"internal/intent"},
-		{"pkg/api/v1alpha1", "internal/palette", "internal/parallel", "internal/protofield", "internal/text", "internal/version"},
-	}, func(row []string) bool { return slices.Contains(row, pkg) })
+		{"pkg/apply", "pkg/heal", "pkg/inspect", "pkg/snapshot"},
+		{"internal/source"},
+		{"internal/decide"},
+		{"internal/model", "pkg/api"},
+		{"internal/parallel", "internal/protofield", "internal/text", "internal/version"},
+	}
+	holdsPackage := func(folder string) bool {
+		return pkg == folder || strings.HasPrefix(pkg, folder+"/")
+	}
+	return slices.IndexFunc(rows, func(row []string) bool {
+		return slices.ContainsFunc(row, holdsPackage)
+	})
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -62,19 +54,20 @@ func TestWrongImportsAreFound(t *testing.T) {
 	}
 	got := importProblems(t, fstest.MapFS{
 		"cmd/kubectl-servicescale/main.go": importing(module + "test/internal/rig"),
-		"internal/cli/manager.go":          importing(controllerRuntime + "/pkg/manager"),
+		"internal/ui/cli/manager.go":       importing(controllerRuntime + "/pkg/manager"),
 		"internal/controller/manager.go":   importing(controllerRuntime + "/pkg/manager"),
-		"internal/dump/sideways.go":        importing(module + "internal/cluster"),
+		"internal/decide/plan/reads.go":    importing(module + "internal/source/cluster"),
+		"internal/source/dump/sideways.go": importing(module + "internal/source/cluster"),
 		"internal/stray/stray.go":          importing("fmt"),
-		"pkg/heal/down.go":                 importing(module + "pkg/inspect"),
-		"pkg/heal/up_windows.go":           importing(module + "pkg/apply"),
+		"pkg/heal/down.go":                 importing(module + "internal/decide/drift"),
+		"pkg/heal/up_windows.go":           importing(module + "internal/history"),
 	})
 	want := []string{
-		"cmd/kubectl-servicescale/main.go imports test/internal/rig, which is not in a row below",
-		"internal/cli/manager.go imports controller-runtime, which stays in internal/controller",
-		"internal/dump/sideways.go imports internal/cluster, which is not in a row below",
+		"cmd/kubectl-servicescale/main.go imports test/internal/rig, which is neither in its row nor below",
+		"internal/decide/plan/reads.go imports internal/source/cluster, which is neither in its row nor below",
 		"internal/stray/stray.go is in no row; add its package to rowOf",
-		"pkg/heal/up_windows.go imports pkg/apply, which is not in a row below",
+		"internal/ui/cli/manager.go imports controller-runtime, which stays in internal/controller",
+		"pkg/heal/up_windows.go imports internal/history, which is neither in its row nor below",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -102,8 +95,8 @@ func importProblems(t *testing.T, tree fs.FS) (problems []string) {
 		}
 		for _, spec := range file.Imports {
 			switch imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); {
-			case ours && rowOf(imported) <= rowOf(pkg):
-				problems = append(problems, name+" imports "+imported+", which is not in a row below")
+			case ours && rowOf(imported) < rowOf(pkg):
+				problems = append(problems, name+" imports "+imported+", which is neither in its row nor below")
 			case strings.HasPrefix(imported, controllerRuntime) && pkg != "internal/controller":
 				problems = append(problems, name+" imports controller-runtime, which stays in internal/controller")
 			}

@@ -24,7 +24,7 @@ func inSoak(m mutant.Mutant, symptom string) safeguard {
 }
 
 func safeguards() []safeguard {
-	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "internal/plan/readiness.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
+	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "internal/decide/plan/readiness.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
 	return []safeguard{
 		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/reconcile.go", Old: "view, err = r.readTarget(ctx)\n", New: `reply, err := r.readServiceScale(ctx)
 			if err == nil {
@@ -35,45 +35,45 @@ func safeguards() []safeguard {
 			}
 			return r.decide(view, reply), nil
 			`}, "went back from"),
-		inSoak(mutant.Mutant{Name: "precondition", File: "internal/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
+		inSoak(mutant.Mutant{Name: "precondition", File: "internal/source/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
 		inSoak(guardrail, string(history.SucceededTrue)),
 		inSoak(mutant.Mutant{
-			Name: "owners-bound", File: "internal/bounds/own.go", Old: "wasChanged := ", New: "wasChanged := false && ",
+			Name: "owners-bound", File: "internal/decide/bounds/own.go", Old: "wasChanged := ", New: "wasChanged := false && ",
 		}, string(history.BoundsKept)),
 		inSoak(mutant.Mutant{
-			Name: "stored-consent", File: "internal/plan/dataloss.go", Old: "|| p.hasStoredConsent() {", New: "|| true {",
+			Name: "stored-consent", File: "internal/decide/plan/dataloss.go", Old: "|| p.hasStoredConsent() {", New: "|| true {",
 		}, "without consent"),
 		inSoak(mutant.Mutant{
-			Name: "consent-by-flag", File: "internal/plan/dataloss.go", Old: "if !e.allowsDataLoss() || ", New: "if ",
+			Name: "consent-by-flag", File: "internal/decide/plan/dataloss.go", Old: "if !e.allowsDataLoss() || ", New: "if ",
 		}, "which no command with --allow-data-loss gave"),
 		inSoak(mutant.Mutant{
-			Name: "letting-go", File: "internal/cluster/write.go", Old: "ManagedFields: read.ManagedFields.WithoutReconciler()", New: "",
+			Name: "letting-go", File: "internal/source/cluster/write.go", Old: "ManagedFields: read.ManagedFields.WithoutReconciler()", New: "",
 		}, "still has a managedFields entry"),
 		inSoak(mutant.Mutant{
-			Name: "given-back", File: "internal/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
+			Name: "given-back", File: "internal/decide/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
 		}, "which its owners did not ask for"),
 		inSoak(mutant.Mutant{
-			Name: "persons-count", File: "internal/plan/withhold.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
+			Name: "persons-count", File: "internal/decide/plan/withhold.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
 		}, "lowered a person's count"),
 		inSoak(mutant.Mutant{
-			Name: "outgrown-count", File: "internal/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",
+			Name: "outgrown-count", File: "internal/decide/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",
 		}, "below a person's count that the intents had passed"),
 		inSoak(mutant.Mutant{Name: "read-back", File: "pkg/apply/write.go", Old: "op.result.To = new(reply.Object.Replicas)", New: ""}, string(history.ReportsTrue)),
 		inSoak(mutant.Mutant{
-			Name: "unfinished-failback", File: "internal/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false && slices.Contains(unfinished, s.intent):",
+			Name: "unfinished-failback", File: "internal/fleet/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false && slices.Contains(unfinished, s.intent):",
 		}, "still as the failover left it"),
-		inSoak(mutant.Mutant{Name: "common-base", File: "internal/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
-		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"}, "has the bounds {"),
+		inSoak(mutant.Mutant{Name: "common-base", File: "internal/decide/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
+		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/model/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"}, "has the bounds {"),
 		{
 			Mutant: guardrail,
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/plan/readiness.go", Old: "case workload.MayDrift(", New: "case false && workload.MayDrift("},
+			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/decide/plan/readiness.go", Old: "case workload.MayDrift(", New: "case false && workload.MayDrift("},
 			pkg:    "intents", test: "TestAStalledRolloutScaledDownNeverGivesSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "repair-after-resize", File: "internal/plan/status.go", Old: "return p.Blocker == nil && workload.MayDrift(", New: "return false && workload.MayDrift("},
+			Mutant: mutant.Mutant{Name: "repair-after-resize", File: "internal/decide/plan/status.go", Old: "return p.Blocker == nil && workload.MayDrift(", New: "return false && workload.MayDrift("},
 			pkg:    "intents", test: "TestScalingInTheLastStepOfARolloutLeavesNoDrift", symptom: "left drift behind",
 		},
 	}

@@ -36,7 +36,7 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 	// It panics in whichever goroutine reads a certain word from the server.
 	const read = "n, err := b.ReadCloser.Read(p)"
 	binary, err := mutant.Mutant{
-		Name: "panic", File: "internal/cluster/transport.go",
+		Name: "panic", File: "internal/source/cluster/transport.go",
 		Old: read, New: read + `; if strings.Contains(string(p[:n]), "poison") { panic("poisoned") }`,
 	}.Build(t.Context(), t.TempDir())
 	rig.Check(t, err)

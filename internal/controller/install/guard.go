@@ -1,0 +1,90 @@
+package install
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+//go:embed guard.yaml
+var guardManifests string
+
+// guardLabel on a namespace keeps the guard out of it with "off", and to the scale subresource with "scale".
+const guardLabel = v1alpha1.Group + "/guard"
+
+// Guard is what the API server does with a write that goes around a ServiceScale.
+type Guard string
+
+// The values of Guard.
+const (
+	GuardWarn Guard = "warn"
+	GuardDeny Guard = "deny"
+	GuardOff  Guard = "off"
+)
+
+// Manifests are the guard's objects. For GuardOff they are those to delete, in that order.
+func (g Guard) Manifests() (Manifests, error) {
+	action := registration.Warn
+	if g == GuardDeny {
+		action = registration.Deny
+	}
+	manifests, err := expand(guardManifests, map[string]string{
+		"ACTIONS": encode([]registration.ValidationAction{action, registration.Audit}),
+		"RULES":   encode(guardRules()),
+		"LABEL":   encode(guardLabel),
+		// With these, a ServiceScale has a count and no say in the workload's.
+		"IDLE_REASONS": encode([]string{plan.ReasonDuplicateTarget, plan.ReasonTargetUnsupported, plan.ReasonTargetMissing, plan.ReasonMultipleAutoscalers}),
+	})
+	if g == GuardOff {
+		slices.Reverse(manifests)
+	}
+	return manifests, err
+}
+
+func guardRules() (rules []registration.RuleWithOperations) {
+	for _, kind := range workload.Kinds() {
+		rules = append(rules, registration.RuleWithOperations{
+			Operations: []registration.OperationType{registration.Update},
+			Rule:       registration.Rule{APIGroups: []string{kind.Group}, APIVersions: []string{"*"}, Resources: []string{kind.Resource, kind.Resource + "/scale"}},
+		})
+	}
+	return rules
+}
+
+// CheckGuard fails if the cluster cannot run the guard. It writes nothing.
+func (in *Installer) CheckGuard(ctx context.Context) error {
+	running, err := in.serverVersion(ctx)
+	if err == nil && running.LessThan(version.MajorMinor(1, 30)) {
+		return fmt.Errorf("the guard is a ValidatingAdmissionPolicy, which needs Kubernetes 1.30 or later, and the cluster runs %s; "+
+			"nothing was installed, so leave out --guard to install the rest", running.name)
+	}
+	return err
+}
+
+// SetGuard creates, updates or deletes the guard.
+func (in *Installer) SetGuard(ctx context.Context, g Guard) error {
+	manifests, err := g.Manifests()
+	if err != nil {
+		return err
+	}
+	if g != GuardOff {
+		return in.applyAll(ctx, manifests)
+	}
+	for _, m := range manifests {
+		// Before 1.30 the kinds are not served.
+		if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, ""); err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return nil
+}

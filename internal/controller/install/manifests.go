@@ -1,0 +1,110 @@
+package install
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
+
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+)
+
+//go:embed controller.yaml
+var controllerManifests string
+
+// The label by which uninstall knows what is its own.
+const ownerLabel, ownerValue = "app.kubernetes.io/part-of", "servicescale"
+
+// Controller is what varies in the controller's manifests.
+type Controller struct {
+	Image string
+	// Flags follow the ones that the Deployment always has.
+	Flags []string
+	// Lease is the one that a controller with those flags holds.
+	Lease metav1.ObjectMeta
+}
+
+func defaultController() Controller {
+	return Controller{Lease: cluster.LeaseFor("", labels.Everything())}
+}
+
+func standardArgs() []string {
+	return []string{"controller", "--metrics-bind-address=:8080", "--health-probe-bind-address=:8081", "--log-format=json"}
+}
+
+// manifest is one object to install. It is only passed on, so it stays unstructured.
+type manifest struct{ *unstructured.Unstructured }
+
+// String returns the name as "kubectl get -o name" prints it.
+func (m manifest) String() string {
+	return strings.ToLower(m.GroupVersionKind().GroupKind().String()) + "/" + m.GetName()
+}
+
+func (m manifest) resource(client dynamic.Interface, namespace string) dynamic.ResourceInterface {
+	// The guess is right for each kind that is installed, and needs no discovery.
+	plural, _ := meta.UnsafeGuessKindToResource(m.GroupVersionKind())
+	return client.Resource(plural).Namespace(namespace)
+}
+
+// Manifests are objects in the order to create them in.
+type Manifests []manifest
+
+// Manifests are the controller's objects and the roles.
+func (c Controller) Manifests() (Manifests, error) {
+	return expand(controllerManifests, map[string]string{
+		"IMAGE": encode(c.Image), "ARGS": encode(slices.Concat(standardArgs(), c.Flags)),
+		"LEASE_NAMESPACE": encode(c.Lease.Namespace), "LEASE_NAME": encode(c.Lease.Name),
+	})
+}
+
+// encode is for strings, and lists and structs of them, which always encode.
+func encode[T any](value T) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}
+
+// expand replaces each $NAME in the documents, and labels the objects.
+func expand(documents string, values map[string]string) (manifests Manifests, err error) {
+	for document := range strings.SplitSeq(documents, "\n---\n") {
+		m := manifest{&unstructured.Unstructured{}}
+		if err := yaml.Unmarshal([]byte(os.Expand(document, func(name string) string { return values[name] })), m.Unstructured); err != nil {
+			return nil, fmt.Errorf("cannot make the manifests: %w", err)
+		}
+		m.SetLabels(map[string]string{ownerLabel: ownerValue})
+		manifests = append(manifests, m)
+	}
+	return manifests, nil
+}
+
+// Names lists the objects as an Installer reports them.
+func (manifests Manifests) Names() []string {
+	names := make([]string, len(manifests))
+	for i, m := range manifests {
+		names[i] = m.String()
+	}
+	return names
+}
+
+// WriteYAML writes documents that can follow the CRD's.
+func (manifests Manifests) WriteYAML(w io.Writer) error {
+	for _, m := range manifests {
+		data, err := yaml.Marshal(m.Object)
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(w, "---\n%s", data); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package bounds
+
+import (
+	"fmt"
+	"testing"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// steered is an HPA on which the reconciler has left a record.
+func steered(t *testing.T, record, annotations, managedFields, spec string) *workload.Autoscaler {
+	t.Helper()
+	return decode[*workload.Autoscaler](t, "autoscaling/v2", "HorizontalPodAutoscaler", fmt.Sprintf(`
+metadata:
+  name: web
+  annotations: {servicescale.dev/bounds: '%s', %s}
+  managedFields: [{manager: servicescale, operation: Update, fieldsV1: {"f:spec": {"f:minReplicas": {}}}}, %s]
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, %s}`, record, annotations, managedFields, spec))
+}
+
+func TestAnOwnersChangeToTheWrittenValueIsKept(t *testing.T) {
+	const floor = `{"own":{"min":3,"max":30},"written":{"min":8,"max":30}`
+	manifest := func(annotations string, minimum int) string {
+		return fmt.Sprintf(`kubectl.kubernetes.io/last-applied-configuration: '{"metadata":{"name":"web","annotations":{%s}},"spec":{"minReplicas":%d,"maxReplicas":30}}'`, annotations, minimum)
+	}
+	applier := func(manager, more string) string {
+		return fmt.Sprintf(`{manager: %s, operation: Apply, fieldsV1: {"f:spec": {"f:minReplicas": {}}%s}}`, manager, more)
+	}
+	for name, c := range map[string]struct {
+		record, annotations, managedFields string
+		want                               int32
+	}{
+		"nobody":                    {floor + "}", manifest("", 3), "", 3},
+		"kubectl apply":             {floor + "}", manifest("", 8), "", 8},
+		"an unchanged manifest":     {floor + `,"lastApplied":{"min":8,"max":30}}`, manifest("", 8), "", 3},
+		"a copy of the live object": {floor + "}", manifest(`"servicescale.dev/generation":"s/2"`, 8), "", 3},
+		"a server-side apply":       {floor + "}", "", applier("kubectl", ""), 8},
+		"Helm":                      {floor + "}", "", applier("helm", ""), 8},
+		"Flux, which may repeat it": {floor + "}", "", applier("kustomize-controller", ""), 3},
+		"a server-side copy":        {floor + "}", "", applier("kubectl", `, "f:metadata": {"f:annotations": {"f:servicescale.dev/bounds": {}}}`), 3},
+	} {
+		a := steered(t, c.record, c.annotations, c.managedFields, "minReplicas: 8, maxReplicas: 30")
+		if got := OwnRange(a).Min; got != c.want {
+			t.Errorf("%s: its own minimum is %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestHelmsCopyOfAPinOrACapIsNoChange(t *testing.T) {
+	const helm = `{manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:minReplicas": {}}}}`
+	for name, written := range map[string]Range{"a pin": {20, 20}, "a cap": {2, 2}} {
+		record := fmt.Sprintf(`{"own":{"min":3,"max":30},"written":{"min":%d,"max":%d}}`, written.Min, written.Max)
+		a := steered(t, record, "", helm, fmt.Sprintf("minReplicas: %d, maxReplicas: %d", written.Min, written.Max))
+		if got, want := OwnRange(a), (Range{3, 30}); got != want {
+			t.Errorf("%s: its own bounds are %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestAStopDisablesTheScaleUpOfAnHPAThatMayWake(t *testing.T) {
+	const leaves, removesBehavior = "left", ""
+	const disabled = "minReplicas: 0, maxReplicas: 9, behavior: {scaleUp: {selectPolicy: Disabled}}"
+	stopped := func(own, managedFields string) *workload.Autoscaler {
+		return steered(t, `{"own":{"min":0,"max":9},"written":{"min":0,"max":9},"ownScaleUp":"`+own+`"}`, "", managedFields, disabled)
+	}
+	for name, c := range map[string]struct {
+		autoscaler *workload.Autoscaler
+		intents    string
+		want       autoscalingv2.ScalingPolicySelect
+	}{
+		"a minimum of 0":          {hpa(t, "minReplicas: 0, maxReplicas: 9"), "a: {atMost: 0}", "Disabled"},
+		"a minimum of 1":          {hpa(t, "minReplicas: 1, maxReplicas: 9"), "a: {atMost: 0}", leaves},
+		"a cap":                   {hpa(t, "minReplicas: 0, maxReplicas: 9"), "a: {atMost: 1}", leaves},
+		"disabled by its owner":   {hpa(t, disabled), "a: {atMost: 0}", leaves},
+		"the end":                 {stopped("Min", ""), "", "Min"},
+		"it had no behavior":      {stopped("", ""), "", removesBehavior},
+		"its owner has added one": {stopped("", `{manager: kubectl, operation: Apply, fieldsV1: {"f:spec": {"f:behavior": {}}}}`), "", "Max"},
+	} {
+		write := decide(t, c.autoscaler, 2, c.intents).Steering.Start()
+		if got := ptr.Deref(write.ScaleUp(), leaves); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+func TestAPersonsCountOutlastsTheIntentsThatPassedIt(t *testing.T) {
+	w := newWorld(t)
+	w.target.Replicas = 5
+	w.setIntents(t, "steady: {replicas: 4}, up: {percent: 200}")
+	w.serviceScale.Generation++
+	w.write()
+	if w.target.Replicas != 8 {
+		t.Fatalf("it grew to %d", w.target.Replicas)
+	}
+
+	w.setIntents(t, "steady: {replicas: 4}")
+	w.serviceScale.Generation++
+	var preview Result
+	w.plan().Preview(&preview)
+	if preview.Outcome != OutcomeSkipped || preview.Reason != ReasonOverwrite {
+		t.Errorf("the dry run gives %+v", preview)
+	}
+	w.write()
+	if p := w.plan(); w.target.Replicas != 5 || p.Blocker == nil || p.Blocker.Reason != ReasonOverwrite {
+		t.Fatalf("it went back to %d, and the blocker is %+v", w.target.Replicas, p.Blocker)
+	}
+
+	w.opts.Overwrite = true
+	w.write()
+	if record := w.target.CountRecord(); w.target.Replicas != 4 || record.RaisedTo != nil {
+		t.Errorf("with permission it has %d and the record %s", w.target.Replicas, record)
+	}
+}
+
+func TestAtRestOnlyWhatIsLeftToDoIsUnsettled(t *testing.T) {
+	for name, c := range map[string]struct {
+		arrange   func(*world)
+		isSettled bool
+	}{
+		"nothing":             {func(*world) {}, true},
+		"a person's stop":     {func(w *world) { w.target.Replicas = 0 }, true},
+		"steady is to follow": {func(w *world) { w.target.Replicas = 9 }, false},
+		"marks are left":      {func(w *world) { w.stamp("s/2", "4") }, false},
+		"a new workload":      {func(w *world) { w.target.UID = "new" }, false},
+	} {
+		w := newWorld(t)
+		w.becomeStatefulSet(false)
+		w.setIntents(t, "steady: {replicas: 4, recordedReplicas: 4}")
+		w.target.Annotations = nil
+		c.arrange(w)
+		w.report()
+		if p := w.plan(); p.Writes() || p.IsSettled() != c.isSettled {
+			t.Errorf("%s: it writes: %t; it is settled: %t", name, p.Writes(), p.IsSettled())
+		}
+	}
+}
+
+func TestAnIntentThatEndedUnreconciledNeedsAFence(t *testing.T) {
+	const steady = "steady: {replicas: 4, recordedReplicas: 4}"
+	const expired = steady + ", pin: {replicas: 9, expiresAt: '2020-01-01T00:00:00Z'}"
+	for name, c := range map[string]struct {
+		intents         string
+		edits, ownEdits int64
+		want            bool
+	}{
+		"set and unset":          {steady, 2, 0, true},
+		"set, and since expired": {expired, 1, 0, true},
+		"only unset":             {steady, 1, 0, false},
+		"only followed":          {expired, 1, 1, false},
+	} {
+		w := newWorld(t)
+		w.setIntents(t, c.intents)
+		w.serviceScale.Generation += c.edits
+		if got := w.plan().NeedsFence(c.ownEdits); got != c.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}
+
+func TestTheOrderOfAFailoversExpiry(t *testing.T) {
+	const expired = ", expiresAt: '2029-12-31T23:59:00Z'}"
+	for name, c := range map[string]struct {
+		intents        string
+		waits, shrinks bool
+	}{
+		"it was shed":           {"steady: {replicas: 8}, failover-west: {percent: 50" + expired, true, false},
+		"it was grown":          {"steady: {replicas: 2}, failover-west: {percent: 200" + expired, false, true},
+		"a new floor is urgent": {"steady: {replicas: 8}, floor: {atLeast: 6}, failover-west: {percent: 50" + expired, false, false},
+		"it is no failover":     {"steady: {replicas: 8}, shed: {percent: 50" + expired, false, false},
+		"it is in force":        {"steady: {replicas: 2}, failover-west: {percent: 200}", false, false},
+	} {
+		w := newWorld(t)
+		w.setIntents(t, c.intents)
+		view := w.plan().View
+		_, waits := ExpiredFailoverThatGrows(view, w.serviceScale)
+		sizes := ExpiredFailover{Intent: "failover-west"}.Shrinks(view, view.Now().Add(time.Second), func(workload.Ref) bool { return true })
+		if waits != c.waits || (len(sizes) > 0) != c.shrinks {
+			t.Errorf("%s: it waits: %t; the expiry shrinks %v", name, waits, sizes)
+		}
+	}
+}
+
+func TestReleaseEndsOnlyItsOwnStop(t *testing.T) {
+	for name, c := range map[string]struct {
+		intents, written string
+		suspended        bool
+		outcome          Outcome
+		to               int32
+	}{
+		"its own":          {"steady: {replicas: 4}, stop: {atMost: 0}", "0", false, OutcomeScaled, 4},
+		"someone else's":   {"steady: {replicas: 4}, stop: {atMost: 0}", "4", false, OutcomeUnchanged, 0},
+		"its normal size":  {"steady: {replicas: 0}", "0", false, OutcomeUnchanged, 0},
+		"no size to go to": {"pin: {replicas: 0, priority: 1000}", "0", false, OutcomeSkipped, 0},
+		"suspended":        {"steady: {replicas: 4}, stop: {atMost: 0}", "0", true, OutcomeSkipped, 0},
+	} {
+		w := newWorld(t)
+		w.setIntents(t, c.intents)
+		w.serviceScale.Spec.Suspend = c.suspended
+		w.target.Replicas = 0
+		w.target.Annotations[v1alpha1.ReplicasAnnotation] = c.written
+		r, err := NewRelease(w.plan().View, w.target.Ref, w.serviceScale, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r.Result.Outcome != c.outcome || *r.Result.To != c.to || r.Writes != (c.outcome != OutcomeSkipped) {
+			t.Errorf("%s: got %s to %d: %s", name, r.Result.Outcome, *r.Result.To, r.Result.Message())
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// selection is what was asked for, among all that had to be read to explain it.
+type selection struct {
+	selected []workload.Ref
+	missing  []error
+}
+
+// Select records the workloads that were asked for, and the names that matched none.
+func (inv *Inventory) Select(refs []workload.Ref, missing []error) {
+	inv.selection = selection{selected: refs, missing: missing}
+}
+
+// Selected returns the workloads that were asked for.
+func (inv *Inventory) Selected() []workload.Ref { return inv.selected }
+
+// Missing returns an error for each name that matched no workload.
+func (inv *Inventory) Missing() []error { return inv.missing }
+
+// TopLevel returns, sorted, every workload of a listed kind that stands on its own,
+// and every target of a ServiceScale, whether or not it is there.
+func (inv *Inventory) TopLevel() []workload.Ref {
+	var rows []workload.Ref
+	for ref, object := range inv.objects {
+		if serviceScale, ok := object.(*workload.ServiceScale); ok {
+			rows = append(rows, serviceScale.Target())
+		} else if inv.isTopLevel(object) {
+			rows = append(rows, ref)
+		}
+	}
+	slices.SortFunc(rows, workload.CompareRefs)
+	return slices.Compact(rows)
+}
+
+// IsTopLevel reports whether TopLevel includes the reference.
+func (inv *Inventory) IsTopLevel(ref workload.Ref) bool {
+	return inv.isTopLevel(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
+}
+
+func (inv *Inventory) isTopLevel(object workload.Object) bool {
+	w, ok := object.(*workload.Workload)
+	if !ok || !workload.IsListed(w.Ref) {
+		return false
+	}
+	if !w.IsRevision() {
+		return true
+	}
+	// A ReplicaSet stands in for an owner that could not be read.
+	owner := w.Controller.Ref
+	return inv.objects[owner] == nil && !inv.IsKnownMissing(owner) &&
+		(w.Replicas > 0 || !inv.origin.Live && !inv.WasListed(workload.KindOf(owner)))
+}
+
+// MissingError is the error of a name that matched nothing.
+type MissingError struct {
+	Type, Name string
+	Err        error
+}
+
+func (e *MissingError) Error() string { return e.Err.Error() }
+func (e *MissingError) Unwrap() error { return e.Err }

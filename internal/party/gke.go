@@ -1,8 +1,0 @@
-package party
-
-import "github.com/servicescale/kubectl-servicescale/internal/workload"
-
-// IsGKEAutoscaler reports the manager under which GKE's HPAs appear to write, by its users' reports.
-func IsGKEAutoscaler(owner workload.FieldOwner) bool {
-	return owner.ViaScale && owner.Manager == "vpa-recommender"
-}

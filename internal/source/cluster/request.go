@@ -1,0 +1,115 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// endpoint is one version of a kind.
+type endpoint struct {
+	kind    *workload.Kind
+	version string
+}
+
+func (e endpoint) apiVersion() string { return e.kind.APIVersion(e.version) }
+
+func (e endpoint) root() string {
+	if e.kind.Group == "" {
+		return "/api/" + e.version
+	}
+	return "/apis/" + e.apiVersion()
+}
+
+// request addresses a collection, or with a name an object, or then a subresource.
+func (c *Client) request(verb string, e endpoint, namespace string, name ...string) *rest.Request {
+	accept := runtime.ContentTypeJSON
+	if e.kind.BuiltIn {
+		accept = runtime.ContentTypeProtobuf + ", " + accept
+	}
+	segments := []string{e.root(), e.kind.Resource}
+	if namespace != "" {
+		segments = slices.Insert(segments, 1, "namespaces", namespace)
+	}
+	return c.rest.Verb(verb).AbsPath(path.Join(append(segments, name...)...)).SetHeader("Accept", accept)
+}
+
+// checkNames keeps a name from a user or a targetRef from addressing anything else.
+func checkNames(names ...string) error {
+	for _, name := range names {
+		if len(rest.IsValidPathSegmentName(name)) > 0 {
+			return fmt.Errorf("%q is not a valid name", name)
+		}
+	}
+	return nil
+}
+
+// inServedVersion tries each version of a kind until the cluster knows one.
+func inServedVersion[T any](kind *workload.Kind, try func(endpoint) (T, error)) (T, error) {
+	for _, version := range kind.Versions {
+		if result, err := try(endpoint{kind, version}); !isNotServed(err) {
+			return result, err
+		}
+	}
+	var none T
+	return none, fmt.Errorf("%s: %w", kind.Resource, ErrNotServed)
+}
+
+// Reply is an object as the server had it at a moment of its own clock.
+type Reply[T workload.Object] struct {
+	Object T
+	Time   time.Time
+}
+
+// newestFirst is for writes. One through an older version drops the fields that
+// only a newer one has, such as a CloneSet's partition, unless a webhook converts them.
+func newestFirst(kind *workload.Kind) *workload.Kind {
+	if kind == nil || len(kind.Versions) == 1 {
+		return kind
+	}
+	sorted := *kind
+	sorted.Versions = slices.SortedFunc(slices.Values(kind.Versions), func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+	return &sorted
+}
+
+// call sends a request about one object and decodes the object in the reply.
+func call[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
+	if kind == nil {
+		return Reply[T]{}, fmt.Errorf("%s: %w", workload.QualifiedName(ref), ErrNotServed)
+	}
+	if err := checkNames(ref.Namespace, ref.Name); err != nil {
+		return Reply[T]{}, err
+	}
+	return inServedVersion(kind, func(e endpoint) (Reply[T], error) {
+		reply := Reply[T]{Time: c.Now()}
+		body, err := c.send(withReplyTime(ctx, &reply.Time), build(e))
+		if err != nil {
+			return reply, err
+		}
+		object, err := e.decodeObject(body)
+		if err != nil {
+			return reply, err
+		}
+		var ok bool
+		if reply.Object, ok = object.(T); !ok {
+			return reply, fmt.Errorf("%s is not the kind of object that was expected", ref)
+		}
+		return reply, nil
+	})
+}
+
+func (c *Client) send(ctx context.Context, request *rest.Request) ([]byte, error) {
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return nil, c.Explain(ctx, err)
+	}
+	return result.Raw()
+}

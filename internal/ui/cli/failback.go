@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func newFailbackCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "failback NAME (-n NAMESPACE | -A)",
+		Short: "End a failover, returning each workload to what its other intents say",
+		Long: templates.LongDesc(`
+			Removes the intent failover-NAME wherever it is, and scales each workload: first
+			those that shrink, then those that grow. It needs no plan file; "get" shows which
+			failovers are in force.
+
+			Running it again finishes a run that was cut short.`),
+		Example: templates.Examples(`
+			# See what would change
+			kubectl servicescale failback west-down -A --dry-run
+
+			# End it everywhere, and wait until the pods are ready
+			kubectl servicescale failback west-down -A --contexts 'prod-*' --wait`),
+	}
+	flags := newFailoverFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.checkArgument(args, "name one failover, as in: kubectl servicescale failback west-down -A"); err != nil {
+			return err
+		}
+		name := args[0]
+		if filepath.Ext(name) != "" {
+			return fmt.Errorf("failback takes the plan's metadata.name, not a file such as %s; \"get\" shows which failovers are in force", name)
+		}
+		if err := failover.CheckName(name); err != nil {
+			return err
+		}
+		r, err := flags.toFailoverRun(cmd, a, "End failover "+name+" on")
+		if err != nil {
+			return err
+		}
+		results := r.everywhere(cmd.Context(), func(_ *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
+			return failover.Failback(snap, name, flags.scope.selector != "", r.options)
+		})
+		if err := r.print(results); err != nil {
+			return err
+		}
+		if !a.hasReportedError() && !slices.ContainsFunc(results, func(result failoverResult) bool { return len(result.changes) > 0 }) {
+			where := r.scope.where()
+			if flags.scope.selector != "" {
+				where = "on any workload that -l selects " + where
+			}
+			a.note("Nothing to do: failover %s is not in force %s.", name, where)
+		}
+		return r.conclude(results)
+	}
+	return cmd
+}
+
+// failoversInForce returns a sentence for each failover that the reports show.
+func failoversInForce(reports []inspect.Report, manyContexts bool) []string {
+	workloads, contexts := map[string]int{}, map[string][]string{}
+	for i := range reports {
+		for _, in := range reports[i].Intents {
+			if name, ok := failover.NameOf(in.Name); ok && in.State != inspect.IntentExpired {
+				workloads[name]++
+				contexts[name] = append(contexts[name], reports[i].Context)
+			}
+		}
+	}
+	var sentences []string
+	for _, name := range slices.Sorted(maps.Keys(workloads)) {
+		where := ""
+		if manyContexts {
+			where = " in " + text.List(slices.Compact(contexts[name]))
+		}
+		sentences = append(sentences, fmt.Sprintf("Failover %s is in force on %s%s.", name, text.Count(workloads[name], "workload"), where))
+	}
+	return sentences
+}

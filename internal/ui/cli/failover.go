@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"k8s.io/kubectl/pkg/util/templates"
+
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func newFailoverCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "failover PLAN (-n NAMESPACE | -A)",
+		Short: "Shrink some tiers of workloads, and grow others into the room",
+		Long: templates.LongDesc(`
+			Writes the intent failover-NAME on every workload that a tier of the plan matches,
+			and scales it: first those that shrink, then those that grow. PLAN is a file, or -
+			for standard input.
+
+			The whole plan is checked in a cluster before the first write there. Running it
+			again doubles nothing, and finishes a run that was cut short.`),
+		Example: templates.Examples(`
+			# What would it free and need, and what stands in its way?
+			kubectl servicescale failover west-down.yaml -A --dry-run
+
+			# Run it in every production cluster that answers
+			kubectl servicescale failover west-down.yaml -A --contexts 'prod-*'
+
+			# A drill that the controller ends
+			kubectl servicescale failover west-down.yaml -n shop --for 30m --reason "quarterly drill"
+
+			# Plan from a dump, as if everything were adopted
+			kubectl servicescale failover west-down.yaml --local -f dump.yaml --dry-run --adopt`),
+	}
+	flags := newFailoverFlags(cmd)
+	var adopt bool
+	cmd.Flags().BoolVar(&adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale.")
+	var reason string
+	var lifetime time.Duration
+	cmd.Flags().StringVar(&reason, "reason", "", "Why, for whoever is on call.")
+	cmd.Flags().DurationVar(&lifetime, "for", 0, "Let the intents expire after this long, such as 2h. It takes a running controller.")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.checkArgument(args, "name one plan file, as in: kubectl servicescale failover west-down.yaml -A"); err != nil {
+			return err
+		}
+		switch {
+		case args[0] == "-" && slices.Contains(flags.scope.filenames, "-"):
+			return errors.New("standard input can hold the plan or the dump, not both; name a file for one of them")
+		case cmd.Flags().Changed("for") && lifetime < time.Second:
+			return errShortLifetime
+		case utf8.RuneCountInString(reason) > intent.MaxFailoverReason:
+			return fmt.Errorf("--reason is longer than %d characters; shorten it", intent.MaxFailoverReason)
+		}
+		plan, err := a.readPlan(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		r, err := flags.toFailoverRun(cmd, a, "Run failover "+plan.Name+" on")
+		if err != nil {
+			return err
+		}
+		r.expires = lifetime > 0
+		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
+			opts := failover.Options{Options: r.options, Adopt: adopt, Reason: reason, Lifetime: lifetime}
+			opts.Namespace = *a.kube.Namespace
+			if src.cluster != nil {
+				opts.Caller = func() string { return src.client().Caller(cmd.Context()) }
+			}
+			return failover.Failover(snap, plan, opts)
+		})
+		if err := r.print(results); err != nil {
+			return err
+		}
+		var schedules []*failover.Schedule
+		for _, result := range results {
+			schedules = append(schedules, result.Schedule)
+		}
+		unmatched := plan.UnmatchedTiers(schedules)
+		switch {
+		case len(results) == 0:
+		case len(unmatched) == len(plan.Tiers):
+			a.note("The plan matches no workload %s.", r.scope.where())
+			return a.outcome(true)
+		default:
+			for _, tier := range unmatched {
+				a.warn("tier %q takes no workload %s", tier.Selector.String(), r.scope.where())
+			}
+		}
+		return r.conclude(results)
+	}
+	return cmd
+}
+
+func (a *app) readPlan(ctx context.Context, path string) (*failover.Plan, error) {
+	if path == "-" {
+		return failover.ReadPlan(ctx, "standard input", a.In)
+	}
+	file, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read the plan file %s: %w", path, pathErr.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return failover.ReadPlan(ctx, path, file)
+}

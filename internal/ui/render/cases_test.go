@@ -1,0 +1,117 @@
+package render_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// gist is, for each case, the words that carry its answer.
+var gist = map[string]string{
+	"argocd-respects-ignore":            "may have been the live count",
+	"crashloop-after-rollout":           "2 pods are in CrashLoopBackOff (OOMKilled)",
+	"downscaler-saved-wrong-count":      "original-replicas holds 2",
+	"flagger-canary-at-zero":            "only during a canary",
+	"flux-resets-hpa":                   "Flux Kustomization apps also writes it and is the likely cause (inferred)",
+	"go-downscaler":                     "a downscaler  2",
+	"helm3-removed-replicas":            "took out replicas: 3",
+	"helm4-conflict-with-hpa":           "revision 2 failed with a conflict",
+	"hpa-lowercase-kind":                "between 3 and 5",
+	"hpa-memory-rounds-up":              "= 2.45, rounded up to 3; it shrinks at 40% or less",
+	"hpa-min-zero-disabled":             "wakes only what it scaled to 0 itself",
+	"hpa-one-metric-failing":            "will not scale down, though it still scales up on cpu",
+	"hpa-stabilizing-at-max":            "shrinks after its stabilization window",
+	"hpa-stop-not-held":                 "may wake the workload",
+	"hpa-under-another-manager":         "HPA web (inferred",
+	"karmada-resets-hpa":                "set to 1 (3 times",
+	"keda-active-manual-zero":           "will scale it up again",
+	"keda-failing-at-zero":              "fallback of 1, which has not been applied",
+	"keda-idle":                         "between 0 and 4; idle",
+	"keda-not-ready":                    "nothing autoscales",
+	"keda-paused":                       "does not follow load",
+	"keda-servicescale-active":          "KEDA ScaledObject idle (inferred)",
+	"keda-servicescale-idle":            "KEDA ScaledObject worker (inferred)",
+	"kube-green-asleep":                 "until kube-green wakes it",
+	"pending-outside-rollout":           "3 node(s) were unschedulable",
+	"pulumi-vs-proportional-autoscaler": "fails with a conflict",
+	"quota-freed-backing-off":           "has room now (2Gi of 10Gi",
+	"replicaset-collision-storm":        "the variable REGION",
+	"spinnaker-redeploy-resets":         "use-source-capacity",
+	"statefulset-broken-ordinal":        "kubectl delete pod ledger-0 --dry-run",
+}
+
+var gistOfRollouts = map[string]string{
+	"cloneset-claims-deleted-on-shrink":  "deletes the volume claims",
+	"cloneset-inplace-update":            "(3 ready)",
+	"cloneset-predelete-hook":            "until something removes the label app=hook",
+	"cloneset-scale-up-limited":          "only 3 of 5 pods exist",
+	"cloneset-stale-failedscale":         "5 wanted, 5 current, 5 ready",
+	"rollout-abort-delay-stale":          "active ReplicaSet bgabo-5495b75688 has 3 of 3 pods ready",
+	"rollout-abort-stalls-without-drift": "canary ctl2-dc7c9944c still has 50% of the traffic",
+	"rollout-aborted":                    "Rollout aborted update to revision 2, so it is Degraded",
+	"rollout-bluegreen-preview":          "preview, revision 2",
+	"rollout-canary-at-step":             "waits at CanaryPauseStep, where it still scales",
+	"rollout-deadline-scaled-to-bad":     "has timed out progressing",
+	"rollout-experiment":                 "no drift",
+	"rollout-inconclusive-latent":        "an abort, a rollback or a new image would be ignored",
+	"rollout-invalid-spec":               "its count of 3 is not applied",
+	"rollout-paused-abort-not-stale":     "keeps 1 pod, with no traffic",
+	"rollout-paused-does-not-scale":      "its count of 4 is not applied, and it keeps 2 pods",
+	"rollout-routed-canary":              "canary, revision 2",
+	"rollout-status-lags-scale":          "still resizing",
+	"rollout-stuck-abort-ignored":        "the abort is ignored",
+	"rollout-stuck-dynamic-abort":        "75% of the traffic on the canary; healing releases the abort; the repair is partial",
+	"rollout-stuck-new-image":            "healing releases image example.invalid/app:2 -> example.invalid/app:3",
+	"rollout-stuck-paused-abort":         "traffic leaves the canary only once spec.paused is cleared",
+	"rollout-workloadref":                "runs the template of deployment/refonsuccess",
+}
+
+func TestDiagnosisCases(t *testing.T) { explainCases(t, "../../../testdata/cases/diagnosis", gist) }
+
+func TestRolloutCases(t *testing.T) {
+	explainCases(t, "../../../testdata/cases/rollouts", gistOfRollouts)
+}
+
+func explainCases(t *testing.T, cases string, gist map[string]string) {
+	dirs, err := os.ReadDir(cases)
+	if err != nil || len(dirs) != len(gist) {
+		t.Fatalf("%d cases and %d answers: %v", len(dirs), len(gist), err)
+	}
+	for name, words := range gist {
+		t.Run(name, func(t *testing.T) {
+			var want struct {
+				Target, Answer string
+				Mentions       []string
+				Alarm          bool
+			}
+			data, err := os.ReadFile(filepath.Join(cases, name, "expected.json"))
+			if err != nil || json.Unmarshal(data, &want) != nil {
+				t.Fatalf("cannot read the answer: %v", err)
+			}
+			kind, workload, _ := strings.Cut(want.Target, "/")
+			s, err := snapshot.LoadFiles(t.Context(), []string{filepath.Join(cases, name, "objects.yaml")}, nil,
+				snapshot.Options{Names: []snapshot.Name{{Type: kind, Name: workload}}, Depth: snapshot.DepthExplain})
+			if err != nil {
+				t.Fatal(err)
+			}
+			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
+			got := render.Style{Now: s.Time()}.Explanation(&render.Explained{Report: report, History: history.OfFiles(s, time.Hour).Changes()})
+			for _, mention := range append(want.Mentions, words) {
+				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
+					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)
+				}
+			}
+			if report.HasProblem() != want.Alarm {
+				t.Errorf("want an alarm: %t, from:\n%s", want.Alarm, got)
+			}
+		})
+	}
+}

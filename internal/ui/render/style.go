@@ -1,0 +1,110 @@
+// Package render turns results into text for people. Whatever it is given may
+// come from a cluster, so it escapes all of it.
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/mitchellh/go-wordwrap"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// Style says how text is laid out. Its methods return lines that each end in a newline.
+type Style struct {
+	// Color uses the terminal's own palette, and never carries meaning alone.
+	Color bool
+	// Width is where prose wraps; 0 leaves each sentence on one line.
+	Width int
+	// Now is what ages are counted from.
+	Now time.Time
+}
+
+// none stands in an empty cell.
+const none = "-"
+
+const indent = "  "
+
+// paint takes text that is already escaped.
+func (s Style) paint(style lipgloss.Style, escaped string) string {
+	if !s.Color || escaped == "" {
+		return escaped
+	}
+	return style.Render(escaped)
+}
+
+// severityColors leaves Info plain.
+var severityColors = map[inspect.Severity]lipgloss.Style{inspect.SeverityError: palette.Red, inspect.SeverityWarning: palette.Yellow, inspect.SeverityInfo: palette.Plain}
+
+// Prose escapes and wraps a sentence, with a prefix on each line.
+func (s Style) Prose(prefix, sentence string) string { return s.wrap(prefix, prefix, sentence) }
+
+// message is empty for no message. Its next command is never wrapped, or it could not be pasted.
+func (s Style) message(message, fix string) (out string) {
+	if message != "" {
+		out = s.Prose(indent, message)
+	}
+	if fix != "" {
+		out += s.command(indent+indent, fix)
+	}
+	return out
+}
+
+// wrap is for words that may quote the cluster, which must not pass for a
+// suggested command. first leads the first line, and is as wide as rest.
+func (s Style) wrap(first, rest, words string) string {
+	const narrowest = 30
+	if words = text.Line(words); s.Width > 0 {
+		words = wordwrap.WrapString(words, uint(max(s.Width-len(rest), narrowest)))
+	}
+	return first + strings.ReplaceAll(words, "\n", "\n"+rest) + "\n"
+}
+
+func (s Style) command(prefix, command string) string {
+	return prefix + s.paint(palette.Cyan, text.Line(command)) + "\n"
+}
+
+// section is empty if its body is.
+func (s Style) section(title, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "\n" + s.paint(palette.Bold, title) + "\n" + body
+}
+
+// Relative returns "5m ago" or "in 2h".
+func (s Style) Relative(t time.Time) string {
+	if ahead := t.Sub(s.Now); ahead > time.Second {
+		return "in " + duration.HumanDuration(ahead)
+	}
+	return duration.HumanDuration(max(s.Now.Sub(t), 0)) + " ago"
+}
+
+func number(n int32) string { return strconv.Itoa(int(n)) }
+
+// Count returns a number, or "?" if it is not known.
+func Count(n *int32) string {
+	return history.Count(n)
+}
+
+// Name returns TYPE/NAME, escaped.
+func Name(subject *inspect.Subject) string {
+	return text.Line(subject.Ref().String())
+}
+
+// Place returns "namespace shop, context prod-east", escaped.
+func Place(subject *inspect.Subject) string {
+	place := "namespace " + subject.Metadata.Namespace
+	if subject.Context != "" {
+		place = fmt.Sprintf("%s, context %s", place, subject.Context)
+	}
+	return text.Line(place)
+}

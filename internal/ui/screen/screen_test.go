@@ -1,0 +1,275 @@
+package screen
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/heal"
+)
+
+var update = flag.Bool("update", false, "Write the golden screens again.")
+
+// user sits at a model that shows a recording, as a replay or as if it were live.
+type user struct {
+	*model
+	player   *Player
+	requests []request
+}
+
+func recording(t testing.TB) string {
+	t.Helper()
+	data, err := os.ReadFile("../../history/testdata/v1.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func load(t testing.TB, recording string) *Player {
+	t.Helper()
+	player, err := NewPlayer(t.Context(), strings.NewReader(recording))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return player
+}
+
+func newUser(player *Player, isLive bool, width, height int) *user {
+	u := &user{player: player}
+	b := backend{zone: time.UTC, steer: func(move func(*Player)) { move(player) }}
+	if isLive {
+		b.steer, b.act = nil, func(r request) result {
+			u.requests = append(u.requests, r)
+			if r.agreed != "" {
+				return result{repair: &heal.Repair{Drift: "Stuck", Outcome: heal.Healed}}
+			}
+			return result{plan: "plan", repair: &heal.Repair{Drift: "Stuck", Outcome: heal.Planned, Message: "the rollout is blocked", Releases: "a restart"}}
+		}
+	}
+	u.model = newModel(b)
+	u.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	return u
+}
+
+func (u *user) at(seconds int) *user {
+	u.player.Seek(u.player.Start.Add(time.Duration(seconds) * time.Second))
+	u.refresh()
+	return u
+}
+
+func (u *user) refresh() {
+	frame := u.player.Frame()
+	if u.steer == nil {
+		frame.Replay = nil
+	}
+	u.Update(frame)
+}
+
+// Keys that are not characters, as a test types them.
+const enter, esc, down = "\r", "\x1b", "↓"
+
+func keyFor(char rune) tea.KeyPressMsg {
+	if code, ok := map[rune]rune{'\r': tea.KeyEnter, '\x1b': tea.KeyEscape, '\t': tea.KeyTab, '↓': tea.KeyDown, '↑': tea.KeyUp, '→': tea.KeyRight}[char]; ok {
+		return tea.KeyPressMsg{Code: code}
+	}
+	return tea.KeyPressMsg{Code: char, Text: string(char)}
+}
+
+func (u *user) press(keys string) *user {
+	for _, char := range keys {
+		if _, cmd := u.Update(keyFor(char)); cmd != nil {
+			u.Update(cmd())
+		}
+		u.refresh()
+	}
+	return u
+}
+
+func (u *user) screen() string {
+	var out strings.Builder
+	for _, line := range u.lines() {
+		out.WriteString(strings.TrimRight(ansi.Strip(line), " ") + "\n")
+	}
+	return out.String()
+}
+
+func TestGoldenScreens(t *testing.T) {
+	for name, tc := range map[string]struct {
+		isLive                 bool
+		width, height, seconds int
+		keys                   string
+	}{
+		"fleet-80x24": {true, 80, 24, 34, "j"}, "fleet-200x50": {true, 200, 50, 34, "j"}, "fleet-40x10": {true, 40, 10, 34, ""},
+		"fleet-lost": {true, 80, 24, 39, ""}, "fleet-filtered": {true, 80, 24, 34, "p/hpa"},
+		"fight-80x24": {true, 80, 24, 34, "j" + enter}, "fight-200x50": {true, 200, 50, 34, "j" + enter},
+		"failover-80x24": {true, 80, 24, 34, "/pay" + enter + enter}, "stuck-80x24": {true, 80, 24, 34, enter},
+		"replay-gap": {false, 80, 24, 60, "j" + enter}, "replay-help": {false, 80, 24, 0, "?"},
+		"heal": {true, 80, 24, 34, "H"}, "set": {true, 80, 24, 34, "/pay" + enter + "sx" + enter},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := newUser(load(t, recording(t)), tc.isLive, tc.width, tc.height).at(tc.seconds).press(tc.keys).screen()
+			path := filepath.Join("testdata", name+".txt")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+				t.Errorf("if this is meant, run: go test ./internal/ui/screen -update\n%v\n%s", err, diff)
+			}
+		})
+	}
+}
+
+var sgr = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// whyUnsafe is empty if the screen fits, and has no escape but its own colours.
+func (u *user) whyUnsafe() string {
+	lines := u.lines()
+	if len(lines) != u.height {
+		return "the wrong number of lines"
+	}
+	for _, line := range lines {
+		if bare := sgr.ReplaceAllString(line, ""); ansi.StringWidth(line) > u.width || text.Line(bare) != bare || strings.Contains(line, "\x1b[8m") {
+			return line
+		}
+	}
+	return ""
+}
+
+// hostile puts escapes and wide characters in every string of a recording that is not a keyword.
+func hostile(recording string) string {
+	fields := regexp.MustCompile(`"(name|context|namespace|manager|message|fix|reason|code|summary|why|detail|drift|state|revision|resource)":"`)
+	return fields.ReplaceAllString(recording, `$0\u001b[8m\u001b]0;x\u0007\u009b\n\u202e世界`)
+}
+
+func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
+	players := []*Player{load(t, recording(t)), load(t, hostile(recording(t)))}
+	rapid.Check(t, func(t *rapid.T) {
+		u := newUser(players[rapid.IntRange(0, 1).Draw(t, "hostile")], rapid.Bool().Draw(t, "live"), 80, 24).at(rapid.IntRange(0, 50).Draw(t, "at"))
+		for range 6 {
+			u.Update(tea.WindowSizeMsg{Width: 130 - rapid.IntRange(-90, 130).Draw(t, "width"), Height: 24 - rapid.IntRange(-30, 24).Draw(t, "height")})
+			u.press(rapid.StringOfN(rapid.RuneFrom([]rune("\r\x1b\t↓↑→jkgGhlzZ/npHsuy?3 .,[]0$+-")), 0, 5, -1).Draw(t, "keys"))
+			if why := u.whyUnsafe(); why != "" {
+				t.Fatalf("%q in\n%s", why, u.screen())
+			}
+		}
+	})
+}
+
+func TestHostileTextIsEscapedInEveryView(t *testing.T) {
+	for _, keys := range []string{"", "j" + enter, enter + "G", "n", "H", "/pay" + enter + enter, "/pay" + enter + "s", "/pay" + enter + "u"} {
+		for _, seconds := range []int{34, 39, 50} {
+			u := newUser(load(t, hostile(recording(t))), true, 200, 50).at(seconds).press(keys)
+			if why := u.whyUnsafe(); why != "" || !strings.Contains(u.screen(), `\u001b[8m`) {
+				t.Errorf("keys %q: %q in\n%s", keys, why, u.screen())
+			}
+		}
+	}
+}
+
+func FuzzReplayIsDrawnSafely(f *testing.F) {
+	lines := strings.SplitAfter(recording(f), "\n")
+	f.Add(strings.Join(slices.Concat(lines[:3], lines[len(lines)-10:]), ""))
+	f.Add(strings.ReplaceAll(strings.Join(lines[:5], ""), `"spec":2`, `"spec":-2147483648`))
+	f.Fuzz(func(t *testing.T, recording string) {
+		player, err := NewPlayer(t.Context(), strings.NewReader(recording))
+		if err != nil {
+			return
+		}
+		u := newUser(player, false, 120, 40).at(0)
+		for _, key := range ".$\rZG" {
+			if why := u.press(string(key)).whyUnsafe(); why != "" {
+				t.Fatalf("%q in\n%s", why, u.screen())
+			}
+		}
+	})
+}
+
+func TestTheSelectionStaysOnItsWorkload(t *testing.T) {
+	u := newUser(load(t, recording(t)), true, 80, 24).at(0).press("G" + "k")
+	before := u.fleet.cursor
+	// By the end a row above it has gone.
+	if u.at(60); u.fleet.selected().Name != "reports" || u.fleet.cursor == before {
+		t.Errorf("the cursor went from %d to %d, on %s", before, u.fleet.cursor, u.fleet.selected().Name)
+	}
+}
+
+func TestNothingIsWrittenWithoutAYesToAPlanOnScreen(t *testing.T) {
+	u := newUser(load(t, recording(t)), true, 80, 24).at(0)
+	_, late := u.Update(keyFor('H'))
+	u.press("y" + esc + "j")
+	u.Update(keyFor('H'))
+	// The first dialog's dry run, of another workload, arrives only now.
+	u.Update(late())
+	u.press("y" + esc + "H" + enter + "Y ")
+	u.Update(tea.WindowSizeMsg{Width: 20, Height: 5})
+	u.press("y")
+	if i := slices.IndexFunc(u.requests, func(r request) bool { return r.agreed != "" }); i >= 0 {
+		t.Fatalf("wrote %v", u.requests[i])
+	}
+	u.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	u.press("yy")
+	if got := u.requests[2:]; len(got) != 1 || got[0].agreed != "plan" || got[0].on.Name != "search" {
+		t.Errorf("want one write to search, got %+v", got)
+	}
+}
+
+func TestTheFormAsksForWhatWasTyped(t *testing.T) {
+	for keys, want := range map[string]string{
+		"010":                          "oncall at least 10 0 0s ",
+		"↑→→" + down + "3":             "oncall 3 1000 0s ",
+		"↑→→→\t150%\t5\t2h\tquiet now": "oncall 150% 5 2h0m0s quiet now",
+		"1.5":                          "give a whole number",
+		"50%":                          "give a whole number",
+		"-1":                           "error: ",
+		"↑→→\t3\t5":                    "a pin has its own priority",
+		"3\t\t2":                       "as in 30m or 2h",
+	} {
+		u := newUser(load(t, recording(t)), true, 80, 24).at(0).press("/pay" + enter + "s" + keys + enter)
+		got := u.screen()
+		if len(u.requests) > 0 {
+			r := u.requests[0]
+			got = fmt.Sprintf("%s %s %d %s %s", r.name, intent.Describe(r.intent), r.intent.Priority, r.lifetime, r.intent.Reason)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", keys, got, want)
+		}
+	}
+}
+
+// BenchmarkKeyPress times a key and the view after it, with 4,000 workloads.
+func BenchmarkKeyPress(b *testing.B) {
+	for name, opening := range map[string]string{"fleet": "", "workload": "j" + enter, "dialog": "?"} {
+		b.Run(name, func(b *testing.B) {
+			u := newUser(load(b, recording(b)), true, 200, 50).at(34).press(opening)
+			frame := *u.frame
+			frame.Rows = slices.Clone(frame.Rows)
+			for i := 0; len(frame.Rows) < 4000; i++ {
+				row := *frame.Rows[i]
+				row.Name = fmt.Sprint("service-", i)
+				frame.Rows = append(frame.Rows, &row)
+			}
+			u.Update(&frame)
+			for i := 0; b.Loop(); i++ {
+				u.Update(keyFor(rune("jk"[i%2])))
+				u.View()
+			}
+		})
+	}
+}
