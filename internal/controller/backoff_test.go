@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // duel is a clock and one workload that another writer sets to 9 and the controller to 3.
@@ -102,7 +101,7 @@ func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
 		inv := inventory.New(inventory.Origin{Live: true}, tc.now)
 		inv.MarkRead(workload.ServiceScaleKind)
 		inv.Put(w, serviceScale)
-		change := apply.Reconcile(t.Context(), nil, (*snapshot.Snapshot)(inv), snapshot.Ref(w.Ref), apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
+		change := apply.Reconcile(t.Context(), nil, inv, w.Ref, apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
 		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {
 			t.Errorf("%s is %s (%s), want %s", name, change.Outcome, change.Message, tc.want)
 		}

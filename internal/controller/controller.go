@@ -19,7 +19,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // HealScope says which Deployments and Rollouts the periodic healer repairs.
@@ -135,10 +134,6 @@ func (c *controller) prepare(ctx context.Context) (func(context.Context) error, 
 	}
 	return func(ctx context.Context) error { return e.run(ctx, c.serveTerm) }, nil
 }
-
-func (c *controller) cluster() *snapshot.Cluster { return (*snapshot.Cluster)(c.client) }
-
-func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
 
 // owns goes by the workload's labels, so under a selector a missing one is nobody's.
 func (o *Options) owns(inv *inventory.Inventory, target workload.Ref) bool {

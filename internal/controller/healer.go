@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // parallelRepairs is small because each repair may start a rollout.
@@ -62,9 +61,9 @@ func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	for _, repair := range heal.Plan(asSnapshot(view), heal.Options{}) {
+	for _, repair := range heal.Plan(view, heal.Options{}) {
 		if repair.Outcome == heal.Planned && !t.Shadow {
-			repair = heal.Apply(ctx, t.cluster(), snapshot.Ref(deployment), heal.Options{})
+			repair = heal.Apply(ctx, t.client, deployment, heal.Options{})
 		}
 		t.accountRepair(deployment, &repair)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // hasOrphanedBounds is for a workload that has no ServiceScale. It reports an autoscaler that is still as one left it.
@@ -30,7 +29,7 @@ func (t *term) restoreBounds(ctx context.Context, view *inventory.Inventory, tar
 	if t.Shadow {
 		opts.DryRun = apply.DryRunClient
 	}
-	change := apply.Release(ctx, t.cluster(), asSnapshot(view), snapshot.Ref(target), opts)
+	change := apply.Release(ctx, t.client, view, target, opts)
 	// The watch is about to bring a new ServiceScale, or the process is stopping.
 	if errors.Is(change.Err, cluster.ErrReplaced) || errors.Is(change.Err, context.Canceled) {
 		return reconcile.Result{}

@@ -21,7 +21,7 @@ func (t *term) countShortWorkloads(ctx context.Context) {
 		Client: t.client, Mirror: t.mirror, Topics: details.Pods, Namespaces: []string{t.Namespace}, Selects: t.owns, Every: podsEvery,
 		Handle: func(inv *inventory.Inventory) {
 			var counted shortWorkloads
-			for _, ref := range inv.Selected() {
+			for _, ref := range inv.Workloads() {
 				w := drift.Counted(inv, inv.Workload(ref))
 				s := unready.Diagnose(inv, w)
 				switch isProblem := s != nil && s.IsProblem() || unready.RefusalOf(inv, w) != ""; {

@@ -15,7 +15,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 const (
@@ -64,10 +63,10 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	}
 	failed := false
 	for _, serviceScale := range serviceScales {
-		if apply.IsSettled(asSnapshot(view), snapshot.Ref(serviceScale.Ref), opts) {
+		if apply.IsSettled(view, serviceScale.Ref, opts) {
 			continue
 		}
-		change := apply.Reconcile(ctx, t.cluster(), asSnapshot(view), snapshot.Ref(serviceScale.Ref), opts)
+		change := apply.Reconcile(ctx, t.client, view, serviceScale.Ref, opts)
 		failed = t.account(serviceScale, &change) || failed
 		if change.Err == nil && !serviceScale.Resolve(time.Time{}).NextExpiry.IsZero() {
 			// The server that answered may not have thought an expiry due yet.
@@ -160,7 +159,7 @@ func (t *term) account(serviceScale *workload.ServiceScale, change *apply.Change
 // shadow reports each distinct decision once.
 func (t *term) shadow(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale, opts apply.Options) {
 	opts.DryRun = apply.DryRunClient
-	change := apply.Reconcile(ctx, nil, asSnapshot(view), snapshot.Ref(serviceScale.Ref), opts)
+	change := apply.Reconcile(ctx, nil, view, serviceScale.Ref, opts)
 	target, details := serviceScale.Target(), counts(&change)
 	if change.Outcome == apply.Unchanged {
 		t.reported.forget(target)

@@ -100,8 +100,8 @@ func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	entries := slices.Concat(object.FieldOwners, object.OtherManagers)
 	for i, entry := range entries {
 		tool := tools.ByManager(entry.Manager)
-		applies := entry.Applied && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
-		if applies && !entry.ViaScale && (last == nil || entry.Time.After(last.Time) || entry.Time.Equal(last.Time) && entry.Applied) {
+		applies := entry.ServerSide && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
+		if applies && !entry.ViaScale && (last == nil || entry.Time.After(last.Time) || entry.Time.Equal(last.Time) && entry.ServerSide) {
 			last = &entries[i]
 		}
 	}
@@ -110,9 +110,9 @@ func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	case helm >= 0 && (last == nil || tools.ByManager(last.Manager) == nil):
 		// A release stays Helm's when someone applies over it by hand.
 		entry := appliers[helm].EntryOn(object)
-		return applier{Method: writer.Method{ServerSide: entry != nil && entry.Applied}, manager: appliers[helm].Managers[0], tool: appliers[helm]}, true
+		return applier{Method: writer.Method{ServerSide: entry != nil && entry.ServerSide}, manager: appliers[helm].Managers[0], tool: appliers[helm]}, true
 	case last != nil && last.Manager != writer.ClientSideApply:
-		return applier{Method: writer.Method{ServerSide: last.Applied}, manager: last.Manager, tool: tools.ByManager(last.Manager)}, true
+		return applier{Method: writer.Method{ServerSide: last.ServerSide}, manager: last.Manager, tool: tools.ByManager(last.Manager)}, true
 	}
 	return applier{manager: writer.ClientSideApply, tool: tools.LastApplier(object)}, object.HasLastApplied
 }
@@ -141,7 +141,7 @@ func releaseOf(inv *inventory.Inventory, object *workload.Workload) (found *work
 // Helm take over what they owned before, and Helm does so before it applies.
 func (a *applier) ownership(f *writer.Field, owners []workload.FieldOwner, isAsLastApplied bool) (other workload.FieldOwner) {
 	for _, owner := range owners {
-		isOwn := owner.Manager == a.manager && (owner.Applied || a.isHelm())
+		isOwn := owner.Manager == a.manager && (owner.ServerSide || a.isHelm())
 		isMoved := owner.Manager == writer.ClientSideApply && !a.isHelm() && !f.InManifest
 		if (isOwn || isMoved) && !owner.ViaScale {
 			f.OwnedByApplier = true

@@ -11,14 +11,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Diff is the ScaleDiff of one workload.
 type Diff struct {
-	metav1.TypeMeta `json:",inline"`
-	inspect.Subject `json:",inline"`
+	metav1.TypeMeta   `json:",inline"`
+	inventory.Subject `json:",inline"`
 	// Applier is left out if the workload has no record of one, and none was named.
 	Applier Applier `json:"applier,omitempty"`
 	// To is the count straight after the apply. Either is left out if it is not known.
@@ -66,13 +64,13 @@ type Options struct {
 }
 
 // Predict returns a Diff for each workload that the manifests bear on.
-func Predict(snap *snapshot.Snapshot, manifests *Manifests, opts Options) (diffs []Diff) {
-	inv := (*inventory.Inventory)(snap)
+func Predict(snap *inventory.Inventory, manifests *Manifests, opts Options) (diffs []Diff) {
+	inv := snap
 	for _, ref := range manifests.workloads(inv) {
 		p := &prediction{inv: inv, manifests: manifests, opts: opts, ref: ref, live: inv.Workload(ref), after: inv.Subset(ref)}
 		p.Diff = Diff{
 			TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleDiff"},
-			Subject:  inspect.SubjectOf(snap, snapshot.Ref(ref)), Applier: opts.Applier, Outcome: Unchanged,
+			Subject:  snap.Subject(ref), Applier: opts.Applier, Outcome: Unchanged,
 		}
 		diffs = append(diffs, p.make())
 	}

@@ -141,8 +141,8 @@ func (m *Manifests) workloads(inv *inventory.Inventory) (refs []workload.Ref) {
 }
 
 // Load reads what the manifests bear on.
-func (m *Manifests) Load(ctx context.Context, c *snapshot.Cluster) (*snapshot.Snapshot, error) {
-	opts := snapshot.Options{Depth: snapshot.DepthCounts}
+func (m *Manifests) Load(ctx context.Context, c *cluster.Client) (*inventory.Inventory, error) {
+	opts := snapshot.Options{Depth: details.DepthCounts}
 	// Whole namespaces are listed anyway, so one name for each keeps their ReplicaSets out.
 	for _, ref := range slices.SortedFunc(maps.Keys(m.objects), workload.CompareRefs) {
 		if n := len(opts.Names); n == 0 || opts.Names[n-1].Namespace != ref.Namespace {
@@ -153,8 +153,8 @@ func (m *Manifests) Load(ctx context.Context, c *snapshot.Cluster) (*snapshot.Sn
 	if err != nil {
 		return nil, err
 	}
-	inv := (*inventory.Inventory)(snap)
-	return snap, details.Read(ctx, (*cluster.Client)(c), inv, details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)})
+	inv := snap
+	return snap, details.Read(ctx, c, inv, details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)})
 }
 
 // IsEmpty reports that the files have nothing that bears on a count.

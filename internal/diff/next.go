@@ -43,10 +43,10 @@ func settle(view *inventory.Inventory, ref workload.Ref) (int32, string) {
 	next, words := autoscale(bounds.Autoscalers(view, ref), count)
 	if serviceScale := view.ServiceScale(ref); serviceScale != nil && !serviceScale.Spec.Suspend {
 		switch d := bounds.Decide(view, serviceScale, view.Now()); {
-		case d.Resolution.Err != nil, d.Rivals != nil, d.Unread != nil:
+		case d.Resolution.Err != nil, d.ConflictingAutoscalers != nil, d.Unread != nil:
 		case d.Repointed != nil && d.Resolution.Count == count:
 			return count, d.Repointed[0].Title() + " sizes it through ServiceScale " + serviceScale.Name + ", which takes a running controller"
-		case d.Steering != nil && next != count && (!d.Steering.Stops() || count == 0):
+		case d.BoundsPlan != nil && next != count && (!d.BoundsPlan.Stops() || count == 0):
 			// Its autoscaler acts first, on the bounds as they are.
 		case d.Resolution.Count != count:
 			return d.Resolution.Count, fmt.Sprintf("ServiceScale %s then takes it to %d, once a controller or apply runs", serviceScale.Name, d.Resolution.Count)

@@ -92,11 +92,11 @@ func titleOf(object workload.Object) string {
 	return "ServiceScale " + object.Metadata().Name
 }
 
-func appliedOf(object workload.Object) workload.Applied {
+func appliedOf(object workload.Object) workload.ApplyRecord {
 	if a, ok := object.(*workload.Autoscaler); ok {
-		return a.Applied
+		return a.ApplyRecord
 	}
-	return object.(*workload.ServiceScale).Applied
+	return object.(*workload.ServiceScale).ApplyRecord
 }
 
 // marksOf lets an object's applier be inferred as a workload's is.
@@ -105,9 +105,9 @@ func marksOf(object workload.Object) *workload.Workload {
 		return a.AsWorkload()
 	}
 	s := object.(*workload.ServiceScale)
-	owners := s.Applied.OwnersOf()
+	owners := s.ApplyRecord.OwnersOf()
 	return &workload.Workload{Meta: s.Meta, Ownership: workload.Ownership{
-		HasManagedFields: owners != nil, OtherManagers: owners, Annotations: s.Annotations, HasLastApplied: s.Applied.LastApplied(&s.Meta) != nil,
+		HasManagedFields: owners != nil, OtherManagers: owners, Annotations: s.Annotations, HasLastApplied: s.ApplyRecord.LastApplied(&s.Meta) != nil,
 	}}
 }
 

@@ -46,14 +46,14 @@ func OfAuditLog(ctx context.Context, paths []string, stdin io.Reader, q Query, r
 		}
 	}
 	sortByTime(past.Entries)
-	reach := Reach{Source: SourceAuditLog, Since: log.First, Limit: "it has only what its policy logs"}
+	reach := Coverage{Source: SourceAuditLog, Since: log.First, Limit: "it has only what its policy logs"}
 	if slices.ContainsFunc(past.Entries, func(e *Entry) bool { return e.Type == TypeScaled && e.To == nil }) {
 		reach.Limit = "at level Metadata it has no counts, and any write of a workload is a possible change"
 	}
 	if log.Broken > 0 {
 		past.Partial = append(past.Partial, fmt.Sprintf("left out %s that could not be read, the first at %s", text.Count(log.Broken, "line"), log.FirstBroken))
 	}
-	past.Reaches = []Reach{reach}
+	past.Coverage = []Coverage{reach}
 	return past.narrowedTo(q, "the audit log"), nil
 }
 

@@ -10,10 +10,10 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Entry is a line of a recording and, if it IsChange, of "-o json". Both
@@ -61,8 +61,8 @@ type Entry struct {
 	// Report is set for State.
 	Report *inspect.Report `json:"report,omitempty"`
 	// Status and Unread are set for Connection.
-	Status Status            `json:"status,omitempty"`
-	Unread []snapshot.Unread `json:"unread,omitempty"`
+	Status Status             `json:"status,omitempty"`
+	Unread []inventory.Unread `json:"unread,omitempty"`
 
 	// until is when the fight that a round belongs to is over, unless there is another.
 	until time.Time
@@ -205,6 +205,6 @@ func (e *Entry) Key() Key {
 	return Key{e.Context, workload.NewRef(e.Target.APIVersion, e.Target.Kind, e.Namespace, e.Target.Name)}
 }
 
-func about(subject *inspect.Subject, kind Type, now time.Time) *Entry {
+func about(subject *inventory.Subject, kind Type, now time.Time) *Entry {
 	return &Entry{Time: Time{now}, Type: kind, Context: subject.Context, Namespace: subject.Metadata.Namespace, Target: subject.Target}
 }

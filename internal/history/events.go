@@ -13,7 +13,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // lag is how far apart two sources may date one change.
@@ -45,7 +44,7 @@ func occurrences(events []*workload.Event) (all []occurrence) {
 // changesInEvents returns, oldest first, the changes of a workload's count that its Events
 // and those of its autoscalers show.
 func changesInEvents(inv *inventory.Inventory, w *workload.Workload) (changes []*Entry) {
-	subject := inspect.SubjectOf(asSnapshot(inv), snapshot.Ref(w.Ref))
+	subject := inv.Subject(w.Ref)
 	add := func(kind Type, o occurrence, by *Writer) {
 		e := about(&subject, kind, o.at)
 		if e.Source, e.To, e.Writer = SourceEvents, new(o.To), by; kind == TypeScaled {

@@ -11,7 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // holdFor is how long a finding must be there, or be gone, before that is
@@ -103,7 +102,7 @@ func (t *tracker) targetOf(object workload.Object) workload.Ref {
 func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
 	w := t.watch(ref)
 	// Every entry may be recorded, and a replay must show what the watch did.
-	report := inspect.Explain(asSnapshot(t.inv), snapshot.Ref(ref), inspect.ExplainOptions{OmitContainerOutput: true})
+	report := inspect.Explain(t.inv, ref, inspect.ExplainOptions{OmitContainerOutput: true})
 	// Only the events that findings need are watched, which would mislead as a list.
 	report.Events = nil
 	if t.inv.Origin().Live {
@@ -159,7 +158,7 @@ func dropReadings(report *inspect.Report) {
 
 // dependsOnAge is true of what is no problem only for as long as starting takes.
 func (t *tracker) dependsOnAge(report *inspect.Report) bool {
-	w := t.inv.Workload(workload.Ref(report.Ref()))
+	w := t.inv.Workload(report.Ref())
 	return w != nil && w.IsShort() || slices.ContainsFunc(report.Findings, func(f inspect.Finding) bool {
 		return f.Code == inspect.CodeAutoscalerMetricsUnavailable && f.Severity == inspect.SeverityInfo
 	})

@@ -25,7 +25,7 @@ const ExamineEvery = 100 * time.Millisecond
 
 // follower keeps a tracker fed from one cluster, through any outage.
 type follower struct {
-	cluster *snapshot.Cluster
+	cluster *cluster.Client
 	client  *cluster.Client
 	options snapshot.Options
 	emit    func(*Entry)
@@ -144,7 +144,7 @@ func (f *follower) listScope(ctx context.Context, namespaces []string) (*invento
 		return f.list(ctx, namespaces...)
 	}
 	inv, err := f.list(ctx, "")
-	switch fallback := f.options.FallbackNamespace; {
+	switch fallback := f.options.Internal.FallbackNamespace; {
 	case err != nil || !apierrors.IsForbidden(f.mirror.Err(workload.Deployment)):
 	case namespaces[0] != "":
 		return f.list(ctx, namespaces...)
@@ -175,7 +175,7 @@ func (f *follower) connection() *Entry {
 	if err := f.mirror.Lost(); err != nil {
 		return &Entry{Namespace: f.namespace, Status: StatusLost, Message: err.Error()}
 	}
-	return &Entry{Namespace: f.namespace, Status: StatusLive, Unread: asSnapshot(f.tracker.inv).Unread()}
+	return &Entry{Namespace: f.namespace, Status: StatusLive, Unread: f.tracker.inv.Unread()}
 }
 
 // announce emits a Connection if it is news. An outage is announced once,

@@ -11,7 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // A revision is dated by Helm's own clock, before its hooks run.
@@ -77,7 +76,7 @@ func (r release) name(changes []*Entry) (unused []int) {
 // changes are the revisions whose count is not that of the one before. They are only
 // possible, since someone may have scaled the workload to it first.
 func (r release) changes(inv *inventory.Inventory, indexes []int) (changes []*Entry) {
-	subject := inspect.SubjectOf(asSnapshot(inv), snapshot.Ref(r.Ref))
+	subject := inv.Subject(r.Ref)
 	for _, i := range indexes {
 		revision := r.revisions[i]
 		e := about(&subject, TypeScaled, revision.Time)

@@ -53,10 +53,10 @@ type replayed struct {
 func (l *lookBack) read(ctx context.Context) (*Past, error) {
 	var err error
 	var streams []replayed
-	records := l.inv.Subset(l.inv.Selected()...)
+	records := l.inv.Subset(l.inv.Workloads()...)
 	parallel.Do(func() { streams = l.versions(ctx) }, func() {
 		err = details.Read(ctx, l.client, records, details.Request{
-			Topics: details.Changes, Workloads: records.Selected(), Namespaces: l.scope.namespaces, Since: l.inv.Now().Add(-l.window),
+			Topics: details.Changes, Workloads: records.Workloads(), Namespaces: l.scope.namespaces, Since: l.inv.Now().Add(-l.window),
 		})
 	})
 	if err != nil {
@@ -80,7 +80,7 @@ func (l *lookBack) versions(ctx context.Context) []replayed {
 	})
 	ctx, cancel := context.WithTimeout(ctx, walkTime)
 	defer cancel()
-	if len(l.inv.Selected()) <= few && (l.scope.isNamed() || !slices.Contains(l.scope.namespaces, "")) {
+	if len(l.inv.Workloads()) <= few && (l.scope.isNamed() || !slices.Contains(l.scope.namespaces, "")) {
 		l.walkBack(ctx, streams)
 		return streams
 	}
@@ -113,7 +113,7 @@ func (l *lookBack) queries() (queries []cluster.Query) {
 		}
 		return queries
 	}
-	for _, ref := range l.inv.Selected() {
+	for _, ref := range l.inv.Workloads() {
 		add(cluster.Named(workload.KindOf(ref), ref.Namespace, ref.Name))
 		if serviceScale := l.inv.ServiceScale(ref); serviceScale != nil {
 			add(cluster.Named(workload.ServiceScaleKind, ref.Namespace, serviceScale.Name))
@@ -221,7 +221,7 @@ func (l *lookBack) isInScope(object workload.Object) bool {
 	if serviceScale, ok := object.(*workload.ServiceScale); ok {
 		ref = serviceScale.Target()
 	}
-	return slices.Contains(l.inv.Selected(), ref) || slices.ContainsFunc(l.scope.gone, func(name snapshot.Name) bool { return isCalled(ref, name) })
+	return l.inv.IsSelected(ref) || slices.ContainsFunc(l.scope.gone, func(name snapshot.Name) bool { return isCalled(ref, name) })
 }
 
 // conclude is pure. records has the selected workloads, with their Events and Helm's revisions.
@@ -242,7 +242,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []replayed) *P
 	past.Entries = merge(records, r.entries, r.oldest)
 	past.keep(l.window)
 	reach := l.reachOfVersions(streams, all, r.oldest, past)
-	past.Reaches = append([]Reach{reach}, reachOfRecords(records)...)
+	past.Coverage = append([]Coverage{reach}, reachOfRecords(records)...)
 	if reach.Since.After(past.Since) {
 		gap := &Entry{
 			Time: Time{reach.Since}, Since: Time{past.Since}, Type: TypeGap, Context: l.inv.Origin().Context, Source: SourceVersions,
@@ -255,8 +255,8 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []replayed) *P
 }
 
 // reachOfVersions is the time since which no workload in scope has had a change that the versions lack.
-func (l *lookBack) reachOfVersions(streams []replayed, versions []dated, oldest map[workload.Ref]time.Time, past *Past) Reach {
-	reach := Reach{Source: SourceVersions, Since: past.Since}
+func (l *lookBack) reachOfVersions(streams []replayed, versions []dated, oldest map[workload.Ref]time.Time, past *Past) Coverage {
+	reach := Coverage{Source: SourceVersions, Since: past.Since}
 	// A replay is whole from its first write on, whichever object that was of.
 	began := map[*workload.Kind]time.Time{}
 	created := map[workload.Ref]bool{}
@@ -279,7 +279,7 @@ func (l *lookBack) reachOfVersions(streams []replayed, versions []dated, oldest 
 			reach.Since = later(reach.Since, earlier(since, began[workload.KindOf(ref)]))
 		}
 	}
-	for _, ref := range l.inv.Selected() {
+	for _, ref := range l.inv.Workloads() {
 		if workload.KindOf(ref) == nil {
 			reach.Since, reach.Limit = past.Until, "those of a "+ref.Kind+" are not read"
 		}

@@ -24,7 +24,7 @@ func merge(inv *inventory.Inventory, versions []*Entry, complete map[workload.Re
 		}
 	}
 	var older []*Entry
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		if w := inv.Workload(ref); w != nil {
 			older = append(older, mergeOne(inv, w, byWorkload[ref], complete)...)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -25,7 +26,7 @@ func withUnreadyPod(container, reason, message string) string {
 // recordingAndReport returns what "watch --record" and "explain" make of a dump.
 func recordingAndReport(t *testing.T, dump string) (recording, report string) {
 	t.Helper()
-	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{Depth: snapshot.DepthExplain})
+	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{Depth: details.DepthExplain})
 	if err != nil {
 		t.Fatal(err)
 	}

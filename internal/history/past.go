@@ -11,6 +11,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -24,7 +26,7 @@ type Past struct {
 	Entries []*Entry
 	// Since is zero if all that the source has was asked for.
 	Since, Until time.Time
-	Reaches      []Reach
+	Coverage     []Coverage
 	// Unmatched has an error for each name that nothing is known of.
 	Unmatched []error
 	// Partial says what could not be read.
@@ -37,8 +39,8 @@ type Past struct {
 	records *inventory.Inventory
 }
 
-// Reach is how far back one source goes.
-type Reach struct {
+// Coverage is how far back one source goes.
+type Coverage struct {
 	Source Source
 	// Since is zero if it gave nothing.
 	Since time.Time
@@ -47,7 +49,7 @@ type Reach struct {
 }
 
 // Describe is not escaped.
-func (r Reach) Describe(until time.Time) string {
+func (r Coverage) Describe(until time.Time) string {
 	sentence := string(r.Source) + ": "
 	if !r.Since.IsZero() {
 		sentence += "back to " + r.Since.UTC().Format(time.RFC3339) + " (" + duration.HumanDuration(max(until.Sub(r.Since), 0)) + ")"
@@ -59,20 +61,20 @@ func (r Reach) Describe(until time.Time) string {
 }
 
 // Load reads all that a cluster still has of the changes within a window.
-func Load(ctx context.Context, c *snapshot.Cluster, opts snapshot.Options, window time.Duration) (*Past, error) {
-	opts.Depth = snapshot.DepthCounts
+func Load(ctx context.Context, c *cluster.Client, opts snapshot.Options, window time.Duration) (*Past, error) {
+	opts.Depth = details.DepthCounts
 	snap, err := snapshot.Load(ctx, c, opts)
 	if err != nil {
 		return nil, err
 	}
-	s, err := scopeOf(open(snap), opts)
+	s, err := scopeOf(snap, opts)
 	if err != nil {
 		return nil, err
 	}
 	if len(s.namespaces) == 0 {
-		return &Past{Until: snap.Time(), Unmatched: snap.Unmatched()}, nil
+		return &Past{Until: snap.Now(), Unmatched: snap.Unmatched()}, nil
 	}
-	l := &lookBack{client: clientOf(c), inv: open(snap), scope: &s, window: window, walks: maxWalked, lingers: true}
+	l := &lookBack{client: c, inv: snap, scope: &s, window: window, walks: maxWalked, lingers: true}
 	past, err := l.read(ctx)
 	if err != nil {
 		return nil, err
@@ -87,26 +89,26 @@ func Load(ctx context.Context, c *snapshot.Cluster, opts snapshot.Options, windo
 	return past, nil
 }
 
-// Recent is the past of a snapshot of snapshot.DepthExplain, with what a few more round
+// Recent is the past of a snapshot of details.DepthExplain, with what a few more round
 // trips give. c is nil for files.
-func Recent(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot) *Past {
+func Recent(ctx context.Context, c *cluster.Client, snap *inventory.Inventory) *Past {
 	const patience = 3 * time.Second
 	if c == nil {
 		return OfFiles(snap, DefaultWindow)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	s := scopeOfSelection(open(snap))
-	return (&lookBack{client: clientOf(c), inv: open(snap), scope: &s, window: DefaultWindow}).fromVersions(ctx)
+	s := scopeOfSelection(snap)
+	return (&lookBack{client: c, inv: snap, scope: &s, window: DefaultWindow}).fromVersions(ctx)
 }
 
 // OfFiles finds changes in the Events and Helm records of a dump. A window ends at its
 // newest timestamp, and 0 is none.
-func OfFiles(snap *snapshot.Snapshot, window time.Duration) *Past {
-	inv := open(snap)
+func OfFiles(snap *inventory.Inventory, window time.Duration) *Past {
+	inv := snap
 	past := &Past{Entries: merge(inv, nil, nil), Until: inv.AsOf(), records: inv}
 	past.keep(window)
-	past.Reaches, past.Unmatched = reachOfRecords(inv), snap.Unmatched()
+	past.Coverage, past.Unmatched = reachOfRecords(inv), snap.Unmatched()
 	return past
 }
 
@@ -139,11 +141,11 @@ func (p *Past) Changes() []*Entry {
 }
 
 // AddFight puts among a report's findings a fight that is still on.
-func (p *Past) AddFight(report *inspect.Report, snap *snapshot.Snapshot) {
-	ref := workload.Ref(report.Ref())
+func (p *Past) AddFight(report *inspect.Report, snap *inventory.Inventory) {
+	ref := report.Ref()
 	detector := p.fights[ref]
 	if f, on := detector.Fight(p.Until); on {
-		finding := fightFinding(f, open(snap).Origin().PluginCommand("history", ref))
+		finding := fightFinding(f, snap.Origin().PluginCommand("history", ref))
 		// One from Events has a command that ends it.
 		if i := slices.IndexFunc(report.Findings, func(f inspect.Finding) bool { return f.Code == finding.Code }); i >= 0 {
 			finding.Fix = report.Findings[i].Fix
@@ -152,11 +154,11 @@ func (p *Past) AddFight(report *inspect.Report, snap *snapshot.Snapshot) {
 	}
 }
 
-func reachOfRecords(inv *inventory.Inventory) []Reach {
-	events := Reach{Source: SourceEvents, Limit: "they leave out repeats, bursts, resizes during a rollout, and for most kinds all that no HPA did"}
-	helm := Reach{Source: SourceHelm, Limit: "a revision shows what its manifest asked, and not what the count was"}
+func reachOfRecords(inv *inventory.Inventory) []Coverage {
+	events := Coverage{Source: SourceEvents, Limit: "they leave out repeats, bursts, resizes during a rollout, and for most kinds all that no HPA did"}
+	helm := Coverage{Source: SourceHelm, Limit: "a revision shows what its manifest asked, and not what the count was"}
 	hasRelease := false
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		w := inv.Workload(ref)
 		if w == nil {
 			continue
@@ -174,7 +176,7 @@ func reachOfRecords(inv *inventory.Inventory) []Reach {
 		name, _ := tools.HelmRelease(w)
 		hasRelease = hasRelease || name != ""
 	}
-	for reach, kind := range map[*Reach]*workload.Kind{&events: workload.EventKind, &helm: workload.HelmRevisionKind} {
+	for reach, kind := range map[*Coverage]*workload.Kind{&events: workload.EventKind, &helm: workload.HelmRevisionKind} {
 		if why, unread := inv.WhyUnread(kind); unread {
 			reach.Limit = kind.Resource + " could not be read: " + why
 		} else if reach.Since.IsZero() && !inv.Origin().Live && !inv.WasListed(kind) {
@@ -184,9 +186,9 @@ func reachOfRecords(inv *inventory.Inventory) []Reach {
 		}
 	}
 	if !hasRelease {
-		return []Reach{events}
+		return []Coverage{events}
 	}
-	return []Reach{events, helm}
+	return []Coverage{events, helm}
 }
 
 // earlier takes the zero time for none.

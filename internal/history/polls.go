@@ -25,7 +25,7 @@ func (f *follower) polls(selects func(*inventory.Inventory, workload.Ref) bool) 
 			Handle: func(read *inventory.Inventory) {
 				f.mirror.Write(func(inv *inventory.Inventory) {
 					if last.replace(inv, read, topic); f.tracker != nil {
-						f.tracker.touch(read.Selected())
+						f.tracker.touch(read.Workloads())
 					}
 				})
 			},
@@ -66,7 +66,7 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 // a poll got none. Without them, their findings would seem to have cleared.
 func notReadAgain(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
 	refs := sets.New[workload.Ref]()
-	for _, ref := range read.Selected() {
+	for _, ref := range read.Workloads() {
 		w := read.Workload(ref)
 		if len(slices.Collect(read.PodsMatching(w.Namespace, w.Selector()))) > 0 {
 			continue

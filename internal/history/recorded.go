@@ -13,7 +13,7 @@ import (
 
 // OfRecording returns what a watch saw, and the past that it began with.
 func OfRecording(ctx context.Context, r io.Reader, q Query) (*Past, error) {
-	past, reach := &Past{}, Reach{Source: SourceRecording, Limit: "a watch does not note that a workload is created or deleted"}
+	past, reach := &Past{}, Coverage{Source: SourceRecording, Limit: "a watch does not note that a workload is created or deleted"}
 	counts := map[Key]*Entry{}
 	// watchedUntil is the end of the watch before, whose changes a later one may find again.
 	var watchedUntil time.Time
@@ -61,6 +61,6 @@ func OfRecording(ctx context.Context, r io.Reader, q Query) (*Past, error) {
 	for _, entries := range byWorkload {
 		nameIntents(entries, nil)
 	}
-	past.Reaches = []Reach{reach}
+	past.Coverage = []Coverage{reach}
 	return past.narrowedTo(q, "the recording"), nil
 }

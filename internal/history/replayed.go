@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Replayed returns the entries that a watch would have made of a past, for the screen to play.
@@ -54,13 +54,13 @@ func (p *Past) Replayed() []*Entry {
 // firstReport is Absent for as long as the count is not known.
 func firstReport(e *Entry) inspect.Report {
 	return inspect.Report{
-		Subject:    inspect.Subject{Metadata: inspect.Metadata{Namespace: e.Namespace, Name: e.Target.Name}, Context: e.Context, Target: e.Target},
+		Subject:    inventory.Subject{Metadata: inventory.Metadata{Namespace: e.Namespace, Name: e.Target.Name}, Context: e.Context, Target: e.Target},
 		Summary:    "The log has no change of its count so far.",
 		Absent:     e.From == nil,
 		NoStatus:   true,
 		Replicas:   inspect.Replicas{Spec: ptr.Deref(e.From, 0)},
 		LastWriter: inspect.Writer{Basis: inspect.BasisUnknown},
-		Unread:     []snapshot.Unread{{Resource: "the cluster", Reason: "this is a log"}},
+		Unread:     []inventory.Unread{{Resource: "the cluster", Reason: "this is a log"}},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -51,27 +52,27 @@ func (s *scope) addNamespace(namespace string) {
 }
 
 func (s *scope) addSelection(inv *inventory.Inventory) {
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		s.named[ref] = true
 		s.addNamespace(ref.Namespace)
 	}
 }
 
 // resolveScope looks up names as every other command does.
-func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Options) (scope, error) {
+func resolveScope(ctx context.Context, c *cluster.Client, opts snapshot.Options) (scope, error) {
 	s, names, err := newScope(opts)
 	if err != nil || len(names) == 0 {
 		return s, err
 	}
-	opts.Names, opts.Selector, opts.Depth, opts.Follow = names, "", snapshot.DepthCounts, true
+	opts.Names, opts.Selector, opts.Depth, opts.Internal.Follow = names, "", details.DepthCounts, true
 	snap, err := snapshot.Load(ctx, c, opts)
 	if err != nil {
 		return s, err
 	} else if unmatched := snap.Unmatched(); len(unmatched) > 0 {
 		return s, errors.Join(unmatched...)
 	}
-	inv := open(snap)
-	for _, ref := range inv.Selected() {
+	inv := snap
+	for _, ref := range inv.Workloads() {
 		if !inv.IsTopLevel(ref) {
 			return s, fmt.Errorf("%s cannot be watched, since \"get\" would not list it; try: %s", ref, inv.Origin().PluginCommand("explain", ref))
 		}
@@ -83,7 +84,7 @@ func resolveScope(ctx context.Context, c *snapshot.Cluster, opts snapshot.Option
 // scopeOf is for a snapshot that was loaded with these options. A name that it lacks may be that of a deleted workload.
 func scopeOf(inv *inventory.Inventory, opts snapshot.Options) (scope, error) {
 	if _, fellBack := inv.WhyUnread(&workload.Kind{Resource: "namespaces"}); fellBack {
-		opts.Namespace = opts.FallbackNamespace
+		opts.Namespace = opts.Internal.FallbackNamespace
 	}
 	s, names, err := newScope(opts)
 	if err != nil || len(names) == 0 {
@@ -91,7 +92,7 @@ func scopeOf(inv *inventory.Inventory, opts snapshot.Options) (scope, error) {
 	}
 	s.addSelection(inv)
 	for _, name := range names {
-		if slices.ContainsFunc(inv.Missing(), func(err error) bool { return isMissing(err, name) }) {
+		if slices.ContainsFunc(inv.Unmatched(), func(err error) bool { return isMissing(err, name) }) {
 			name.Namespace = cmp.Or(name.Namespace, opts.Namespace)
 			s.gone = append(s.gone, name)
 			s.addNamespace(name.Namespace)

@@ -21,9 +21,9 @@ import (
 // Session is one watch, of clusters or of a dump.
 type Session struct {
 	// Clusters says what to watch in each.
-	Clusters map[*snapshot.Cluster]snapshot.Options
+	Clusters map[*cluster.Client]snapshot.Options
 	// Files is shown in place of clusters.
-	Files *snapshot.Snapshot
+	Files *inventory.Inventory
 	// Record, if set, is given every entry as a line.
 	Record io.Writer
 	// Handle is called with one entry at a time. An error ends the session.
@@ -51,7 +51,7 @@ func (s *Session) Run(ctx context.Context) error {
 	emit(&Entry{Time: Time{time.Now()}, Type: TypeRecording, Version: Version})
 	var down error
 	if s.Files != nil {
-		showFiles(open(s.Files), emit)
+		showFiles(s.Files, emit)
 	} else {
 		down = s.follow(ctx, emit, stop)
 	}
@@ -81,8 +81,8 @@ func (s *Session) emit(e *Entry) (ok bool) {
 
 func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) error {
 	var followers []*follower
-	for _, c := range slices.SortedFunc(maps.Keys(s.Clusters), func(a, b *snapshot.Cluster) int { return cmp.Compare(ContextOf(a), ContextOf(b)) }) {
-		f := &follower{cluster: c, client: clientOf(c), options: s.Clusters[c], emit: emit, window: s.Window}
+	for _, c := range slices.SortedFunc(maps.Keys(s.Clusters), func(a, b *cluster.Client) int { return cmp.Compare(ContextOf(a), ContextOf(b)) }) {
+		f := &follower{cluster: c, client: c, options: s.Clusters[c], emit: emit, window: s.Window}
 		f.announce(&Entry{Namespace: f.options.Namespace, Status: StatusConnecting})
 		followers = append(followers, f)
 	}
@@ -117,22 +117,18 @@ func (s *Session) follow(ctx context.Context, emit func(*Entry), stop func()) er
 
 // LogIn lets the clusters' credential plugins prompt, one at a time.
 func (s *Session) LogIn(ctx context.Context) error {
-	parallel.Each(len(s.Clusters), slices.Collect(maps.Keys(s.Clusters)), func(c *snapshot.Cluster) { clientOf(c).LogIn(ctx) })
+	parallel.Each(len(s.Clusters), slices.Collect(maps.Keys(s.Clusters)), func(c *cluster.Client) { c.LogIn(ctx) })
 	return ctx.Err()
 }
 
 // ContextOf names a cluster as its entries do.
-func ContextOf(c *snapshot.Cluster) string { return clientOf(c).Origin().Context }
+func ContextOf(c *cluster.Client) string { return c.Origin().Context }
 
 func showFiles(inv *inventory.Inventory, emit func(*Entry)) {
 	now := time.Now()
 	t := &tracker{inv: inv, emit: emit, watched: map[workload.Ref]*watched{}, due: map[workload.Ref]time.Time{}}
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		t.report(ref, now, 0)
 	}
-	emit(&Entry{Time: Time{now}, Type: TypeConnection, Status: StatusFiles, Unread: asSnapshot(inv).Unread()})
+	emit(&Entry{Time: Time{now}, Type: TypeConnection, Status: StatusFiles, Unread: inv.Unread()})
 }
-
-func clientOf(c *snapshot.Cluster) *cluster.Client           { return (*cluster.Client)(c) }
-func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
-func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }

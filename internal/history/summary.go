@@ -11,7 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Summary is a line of "history --summary -o json": all that happened to one workload.
@@ -101,7 +100,7 @@ func (p *Past) fightInRecords(ref workload.Ref) string {
 	if p.records == nil || p.records.Workload(ref) == nil {
 		return ""
 	}
-	for _, finding := range inspect.Explain(asSnapshot(p.records), snapshot.Ref(ref), inspect.ExplainOptions{}).Findings {
+	for _, finding := range inspect.Explain(p.records, ref, inspect.ExplainOptions{}).Findings {
 		if finding.Code == inspect.CodeWritersFighting {
 			return finding.Message
 		}

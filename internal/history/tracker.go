@@ -13,7 +13,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // tracker turns a mirror's updates into entries. It does no I/O and
@@ -165,7 +164,7 @@ func (t *tracker) touchAround(object workload.Object) {
 }
 
 func (t *tracker) entryAbout(ref workload.Ref, kind Type, now time.Time) *Entry {
-	subject := inspect.SubjectOf(asSnapshot(t.inv), snapshot.Ref(ref))
+	subject := t.inv.Subject(ref)
 	return about(&subject, kind, now)
 }
 

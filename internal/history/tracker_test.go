@@ -92,7 +92,7 @@ func refused(message string) *workload.Workload {
 
 func TestWhoWroteIsReadFromConsecutiveVersions(t *testing.T) {
 	old, fresh := workload.FieldOwner{Manager: "a", Time: start.Add(-time.Hour)}, workload.FieldOwner{Manager: "a", Time: start}
-	scale, other := workload.FieldOwner{Manager: "b", ViaScale: true}, workload.FieldOwner{Manager: "c", Applied: true, Time: start}
+	scale, other := workload.FieldOwner{Manager: "b", ViaScale: true}, workload.FieldOwner{Manager: "c", ServerSide: true, Time: start}
 	for name, tc := range map[string]struct {
 		before, after []workload.FieldOwner
 		want          string

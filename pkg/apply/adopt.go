@@ -57,15 +57,15 @@ func (a *adoption) run(ctx context.Context) error {
 		return err
 	}
 	const risk = "autoscaling will depend on a running controller, and no live controller Lease was found"
-	risky := p.Seed != nil && a.Autoscaler && a.client != nil && !a.hasController(ctx)
+	risky := p.InitialSpec != nil && a.Autoscaler && a.client != nil && !a.hasController(ctx)
 	switch a.result = p.Result; {
 	case risky && !a.Confirmed && a.DryRun == DryRunNone:
 		return errors.New(risk + `; install one with the flag --image of "install", or add --yes`)
 	case a.DryRun == DryRunClient:
-		if a.result = p.Preview(); p.Seed != nil {
-			a.serviceScale = p.Seed.After
+		if a.result = p.Preview(); p.InitialSpec != nil {
+			a.serviceScale = p.InitialSpec.After
 		}
-	case p.Seed == nil:
+	case p.InitialSpec == nil:
 		err = a.finishEarlier(ctx)
 	default:
 		err = a.carryOut(ctx)
@@ -87,7 +87,7 @@ func (a *adoption) run(ctx context.Context) error {
 func (a *adoption) finishEarlier(ctx context.Context) error {
 	p := plan.New(a.view, a.serviceScale, plan.Options{})
 	wasReconciled := a.serviceScale.Status.ObservedGeneration > 0 && a.serviceScale.ReadyReason() != plan.ReasonWriteRefused
-	hasWork := p.Writes() || p.Steering != nil || p.LetsGo()
+	hasWork := p.Writes() || p.BoundsPlan != nil || p.LetsGo()
 	if wasReconciled || !hasWork || a.DryRun != DryRunNone {
 		return nil
 	}
@@ -161,7 +161,7 @@ func (a *adoption) recordSize(ctx context.Context) (*plan.Adoption, error) {
 		a.result = p.Result
 		err = a.annotate(ctx, p, stored)
 		// Other intents may account for a difference, and are not adoption's to apply.
-		if moved := errors.Is(err, errSizeMoved); !moved || len(a.serviceScale.Spec.Intents) > 1 || p.Steered != nil {
+		if moved := errors.Is(err, errSizeMoved); !moved || len(a.serviceScale.Spec.Intents) > 1 || p.DirectAutoscaler != nil {
 			if moved {
 				err = nil
 			}
@@ -180,13 +180,13 @@ func (a *adoption) storeSeed(ctx context.Context, before *workload.ServiceScale)
 	if a.serviceScale = created; err != nil {
 		return nil, stored, err
 	}
-	p.Seed.Before = created
-	samePlan := func(plan.Options) (*plan.Edit, error) { return p.Seed, nil }
-	if _, stored, err = a.store(ctx, p.Seed, samePlan); !apierrors.IsAlreadyExists(err) {
+	p.InitialSpec.Before = created
+	samePlan := func(plan.Options) (*plan.Edit, error) { return p.InitialSpec, nil }
+	if _, stored, err = a.store(ctx, p.InitialSpec, samePlan); !apierrors.IsAlreadyExists(err) {
 		return p, stored, err
 	}
 	// Someone else was quicker, or only the reply to the create was lost.
-	if stored, err = cluster.Get[*workload.ServiceScale](ctx, a.client, p.Seed.After.Ref); err == nil && stored.Object.Target() != a.target {
+	if stored, err = cluster.Get[*workload.ServiceScale](ctx, a.client, p.InitialSpec.After.Ref); err == nil && stored.Object.Target() != a.target {
 		a.taken[stored.Object.Ref], stored.Object = true, nil
 	}
 	return p, stored, err
@@ -212,14 +212,14 @@ func (a *adoption) disown(ctx context.Context, created cluster.ServiceScaleReply
 // annotate is the reconcile after the seed. Whoever may not write the workload leaves it to the controller.
 func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluster.ServiceScaleReply) (err error) {
 	decided := a.decide(a.view, stored)
-	if a.NoWait && decided.LetsGo() && decided.Steering == nil && a.DryRun == DryRunNone {
+	if a.NoWait && decided.LetsGo() && decided.BoundsPlan == nil && a.DryRun == DryRunNone {
 		// There is nothing to write but the status, which the reconcile after the caller's own edit does.
 		return nil
 	}
 	if a.DryRun == DryRunServer {
 		a.result.Outcome = plan.OutcomePlanned
-		if planned := p.Seed.Plan(stored.Object); p.Raises || !planned.Resizes() {
-			err = a.tryEdit(ctx, p.Seed, stored.Object, func(r *plan.Result) { planned.DescribeBlocker(r) })
+		if planned := p.InitialSpec.Plan(stored.Object); p.Raises || !planned.Resizes() {
+			err = a.tryEdit(ctx, p.InitialSpec, stored.Object, func(r *plan.Result) { planned.DescribeBlocker(r) })
 		}
 	} else {
 		r := a.newReconciler(&stored)
@@ -227,7 +227,7 @@ func (a *adoption) annotate(ctx context.Context, p *plan.Adoption, stored cluste
 		_, err = r.run(ctx)
 	}
 	if _, denied := errors.AsType[deniedError](err); denied {
-		p.Seed.PreviewDenied(&a.result, stored.Object)
+		p.InitialSpec.PreviewDenied(&a.result, stored.Object)
 		return nil
 	}
 	return err

@@ -18,7 +18,7 @@ import (
 func (r *reconciler) steer(ctx context.Context, p *plan.Plan) (after *workload.Workload, err error) {
 	after = p.Target
 	if write := p.BoundsWrite(); write != nil {
-		if p.Steering.OvertakesResize() {
+		if p.BoundsPlan.OvertakesResize() {
 			if after, err = r.touchTarget(ctx, p.Target, write.Generation); err != nil {
 				return nil, err
 			}
@@ -26,7 +26,7 @@ func (r *reconciler) steer(ctx context.Context, p *plan.Plan) (after *workload.W
 		if err := r.writeBounds(ctx, p, write); err != nil {
 			return nil, err
 		}
-		r.last.autoscaler = write.Holder
+		r.last.autoscaler = write.BoundsObject
 		// The count must not wait for an Event.
 		defer r.recordBounds(ctx, p)
 	}
@@ -56,21 +56,21 @@ func (op *operation) writeBounds(ctx context.Context, p *plan.Plan, write *bound
 			// No finishBounds follows while the count is withheld.
 			_, err = op.client.WriteBounds(ctx, write.Disown(stored), as)
 		}
-		return op.explainWrite(ctx, p, write.Holder.Ref, "", "the bounds "+p.Steering.Wanted.String(), err)
+		return op.explainWrite(ctx, p, write.BoundsObject.Ref, "", "the bounds "+p.BoundsPlan.Wanted.String(), err)
 	}
 	if !as.DryRun {
 		_, err = op.client.WriteBounds(ctx, write.AsStored(stored), as)
 	}
-	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d", stored.Title(), p.Steering.Wanted, stored.Min, stored.Max)
+	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d", stored.Title(), p.BoundsPlan.Wanted, stored.Min, stored.Max)
 	return &rejectedError{errors.Join(changed, err), p, nil}
 }
 
 // finishBounds comes once the count is seen through, and before the status says so.
 func (r *reconciler) finishBounds(ctx context.Context, p *plan.Plan) error {
-	if write := p.Steering.Finish(); write != nil {
+	if write := p.BoundsPlan.Finish(); write != nil {
 		return r.writeBounds(ctx, p, write)
 	}
-	fence := p.Steering.Fence()
+	fence := p.BoundsPlan.Fence()
 	if fence == nil {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (r *reconciler) finishBounds(ctx context.Context, p *plan.Plan) error {
 	if err == nil {
 		err = r.restore(ctx, stored)
 	}
-	return r.explainWrite(ctx, p, fence.Holder.Ref, "", "an annotation", err)
+	return r.explainWrite(ctx, p, fence.BoundsObject.Ref, "", "an annotation", err)
 }
 
 // restore gives an autoscaler its own bounds back, and then its fields.
@@ -100,7 +100,7 @@ func (op *operation) restore(ctx context.Context, holder *workload.Autoscaler) e
 
 // seed gives an autoscaler that targets the ServiceScale its number and its own bounds.
 func (r *reconciler) seed(ctx context.Context, p *plan.Plan) error {
-	if p.Seed != nil {
+	if p.InitialAutoscalerCount != nil {
 		_, err := r.client.EditSpec(ctx, p.ServiceScale, p.SeedEdit(), r.as(v1alpha1.FieldManager+"-"+v1alpha1.IntentAutoscaler))
 		if err != nil {
 			return r.explainWrite(ctx, p, p.ServiceScale.Ref, "", "the intent autoscaler", err)

@@ -31,13 +31,13 @@ func (r *reconciler) recordOverwrite(ctx context.Context, p *plan.Plan) {
 
 // recordBounds says what a write of the autoscaler changed, and whose change it went over.
 func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
-	s := p.Steering
+	s := p.BoundsPlan
 	if p.DescribeBounds(&r.result); s.HasBounds() {
 		return
 	}
 	r.change.Bounds = r.inspect(p.View).Bounds
 	r.record(ctx, cluster.Event{
-		About: &p.ServiceScale.Meta, Reason: "BoundsChanged", Occasion: s.Holder.ResourceVersion,
+		About: &p.ServiceScale.Meta, Reason: "BoundsChanged", Occasion: s.BoundsObject.ResourceVersion,
 		Message: fmt.Sprintf("Gave %s the bounds %s, in place of %s", s.Autoscaler.Title(), s.Wanted, s.Current()),
 	})
 }
@@ -55,7 +55,7 @@ func (r *reconciler) recordStatusEvent(ctx context.Context, p *plan.Plan) {
 		return
 	}
 	from := stored.DesiredReplicas
-	isLeftToOthers := p.Steering != nil || p.AtRest && p.SetBy != owners.Reconciler
+	isLeftToOthers := p.BoundsPlan != nil || p.AtRest && p.SetBy != owners.Reconciler
 	if isLeftToOthers && !r.last.resized && !p.HasUnverifiedResize() {
 		// The autoscaler or an owner has set the count.
 		return

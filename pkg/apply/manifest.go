@@ -27,7 +27,7 @@ func Manifest(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot,
 		Spec:        manifest.Spec,
 	}
 	delete(wanted.Annotations, corev1.LastAppliedConfigAnnotation)
-	op := begin(c, snap, snapshot.Ref(wanted.Target()), opts)
+	op := begin(c, snap, wanted.Target(), opts)
 	op.change.Target, op.change.written.seeds = manifest.Spec.TargetRef, true
 	op.serviceScale, _ = op.all.Get(wanted.Ref).(*workload.ServiceScale)
 	return op.end(op.applyManifest(ctx, wanted))

@@ -36,7 +36,7 @@ type operation struct {
 
 // begin accepts a reference to a workload or to a ServiceScale.
 func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) *operation {
-	op := &operation{conn: c, client: (*cluster.Client)(c), all: open(snap), opts: opts, target: workload.Ref(ref)}
+	op := &operation{conn: c, client: c, all: snap, opts: opts, target: ref}
 	if op.serviceScale = op.all.ServiceScale(op.target); op.serviceScale != nil {
 		op.target = op.serviceScale.Target()
 	}
@@ -44,13 +44,11 @@ func begin(c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts 
 	op.result = plan.NewResult(op.view, op.target)
 	op.change = Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(snap, snapshot.Ref(op.target)),
+		Subject:  snap.Subject(op.target),
 		Intents:  []inspect.Intent{},
 	}
 	return op
 }
-
-func open(snap *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(snap) }
 
 // aside returns an operation on the same target, whose result does not become this one's.
 func (op *operation) aside(opts Options) *operation {
@@ -59,7 +57,7 @@ func (op *operation) aside(opts Options) *operation {
 
 // inspect reports on the target as a view shows it.
 func (op *operation) inspect(view *inventory.Inventory) inspect.Report {
-	return inspect.Workload((*snapshot.Snapshot)(view), snapshot.Ref(op.target))
+	return inspect.Workload(view, op.target)
 }
 
 // end returns the change, failed if there is an error.

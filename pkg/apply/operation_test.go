@@ -25,7 +25,7 @@ func TestUnfitSnapshotsAreRefusedBeforeAnyRequest(t *testing.T) {
 			ref := workload.Deployment.Ref(tc.namespace, "web")
 			seen := inventory.New(tc.origin, time.Time{})
 			seen.Put(&workload.Workload{Meta: workload.Meta{Ref: ref}})
-			change := Adopt(t.Context(), new(snapshot.Cluster), (*snapshot.Snapshot)(seen), snapshot.Ref(ref), AdoptOptions{})
+			change := Adopt(t.Context(), new(snapshot.Cluster), seen, ref, AdoptOptions{})
 			if change.Outcome != Failed || !strings.Contains(change.Message, tc.want) {
 				t.Errorf("got %s: %s; want a failure about %q", change.Outcome, change.Message, tc.want)
 			}

@@ -58,8 +58,8 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 // count, no repair and no status. It sends no request, so a caller that follows
 // the cluster, and looks again after each change, costs nothing at rest.
 func IsSettled(snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) bool {
-	view := open(snap)
-	serviceScale := view.ServiceScale(workload.Ref(ref))
+	view := snap
+	serviceScale := view.ServiceScale(ref)
 	return serviceScale != nil && plan.New(view, serviceScale, opts.forPlan()).IsSettled()
 }
 
@@ -168,11 +168,11 @@ func (r *reconciler) checkTargetIsUnchanged(ctx context.Context, read *workload.
 // readSeeded gives an autoscaler that lacks its intent the live count, before anything else is written.
 func (r *reconciler) readSeeded(ctx context.Context) (*plan.Plan, error) {
 	p, err := r.read(ctx)
-	if err == nil && p.Seed != nil && p.View == r.view {
+	if err == nil && p.InitialAutoscalerCount != nil && p.View == r.view {
 		// No resourceVersion would guard a seed from the snapshot's count.
 		p, err = r.read(ctx)
 	}
-	if err != nil || p.Seed == nil && len(p.Leftovers()) == 0 {
+	if err != nil || p.InitialAutoscalerCount == nil && len(p.Leftovers()) == 0 {
 		return p, err
 	}
 	if err := r.seed(ctx, p); err != nil {
@@ -209,7 +209,7 @@ func (r *reconciler) readAndWrite(ctx context.Context) (*plan.Plan, error) {
 // status that already has this count would hide the resize and may say Succeeded.
 func (r *reconciler) leavesStatusForLater(p *plan.Plan) bool {
 	statusLags := !ptr.Equal(p.ServiceScale.Status.DesiredReplicas, new(p.Count()))
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		// The autoscaler holds the record, and only a later read may finish it.
 		return r.opts.NoWait && r.last.isOf(p) && p.Blocker == nil
 	}
@@ -270,7 +270,7 @@ func (r *reconciler) repair(ctx context.Context, p *plan.Plan) (*plan.Plan, erro
 	if r.change.Repair != nil || !r.checksDrift(p) || r.isUnobserved(p) || !p.Diagnosis.NeedsRepair() {
 		return p, nil
 	}
-	r.change.Repair = new(heal.Apply(ctx, r.conn, snapshot.Ref(r.target), heal.Options{AllowDowntime: r.opts.AllowDowntime}))
+	r.change.Repair = new(heal.Apply(ctx, r.conn, r.target, heal.Options{AllowDowntime: r.opts.AllowDowntime}))
 	if err := r.change.Repair.Err; err != nil {
 		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", err)
 	}

@@ -35,7 +35,7 @@ func (w *lastWrite) isOf(p *plan.Plan) bool { return w.before != nil && w.before
 
 // postdates reports whether a plan comes from a view that is older than the write.
 func (w *lastWrite) postdates(p *plan.Plan) bool {
-	if s := p.Steering; w.autoscaler != nil && s != nil && s.Holder != nil && s.Holder.UID == w.autoscaler.UID && s.Holder.ResourceVersion == w.autoscaler.ResourceVersion {
+	if s := p.BoundsPlan; w.autoscaler != nil && s != nil && s.BoundsObject != nil && s.BoundsObject.UID == w.autoscaler.UID && s.BoundsObject.ResourceVersion == w.autoscaler.ResourceVersion {
 		return true
 	}
 	return w.after != nil && w.after != w.before && p.Target != nil && p.Target.UID == w.after.UID && p.Resolution.Err == nil &&
@@ -66,7 +66,7 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 		return fmt.Errorf("something reverted each of %d writes of %s; see who with: %s", maxRepeats, r.target, r.command("explain"))
 	}
 	send := r.patchTarget
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		send = r.steer
 	}
 	stored, err := send(ctx, p)
@@ -94,7 +94,7 @@ func (op *operation) patchTarget(ctx context.Context, p *plan.Plan) (*workload.W
 	var reply cluster.Reply[*workload.Workload]
 	var subresource string
 	var err error
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		subresource = "scale"
 		reply.Object, err = op.client.Scale(ctx, p.Target, p.Count(), op.as(v1alpha1.FieldManager))
 	} else {
@@ -129,7 +129,7 @@ func (op *operation) tryWrite(ctx context.Context, p *plan.Plan, preview func(*p
 	if err = checkAutoscalerList(p); err == nil && p.BoundsWrite() != nil {
 		err = op.writeBounds(ctx, p, p.BoundsWrite())
 	}
-	if err == nil && p.Writes() && p.Blocker == nil && (p.Steering == nil || p.Resizes()) {
+	if err == nil && p.Writes() && p.Blocker == nil && (p.BoundsPlan == nil || p.Resizes()) {
 		_, err = op.patchTarget(ctx, p)
 	}
 	if _, rejected := errors.AsType[*rejectedError](err); rejected {

@@ -26,7 +26,7 @@ const maxRounds = 4
 // patches with the resourceVersion it read, decides again after a conflict, and
 // reports Healed only after a later read shows the drift gone. c must not be nil.
 func Apply(ctx context.Context, c *snapshot.Cluster, deployment snapshot.Ref, opts Options) Repair {
-	client, ref := (*cluster.Client)(c), workload.Ref(deployment)
+	client, ref := c, deployment
 	h := &healer{client: client, ref: ref, opts: opts}
 	h.repair = newRepair(inventory.New(client.Origin(), time.Time{}), ref, drift.Unknown)
 	err := h.run(ctx)

@@ -71,9 +71,9 @@ type Patch struct {
 // clean, or that is left to another controller. One whose ReplicaSets were not
 // read is Failed, with drift Unknown.
 func Plan(s *snapshot.Snapshot, opts Options) []Repair {
-	inv := (*inventory.Inventory)(s)
+	inv := s
 	repairs := []Repair{}
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		if deployment := inv.Workload(ref); deployment != nil && workload.MayDrift(ref) {
 			if d := drift.Diagnose(inv, deployment); d.Verdict != drift.Clean || d.LeftAlone {
 				repairs = append(repairs, decide(inv, deployment, d, opts))
@@ -86,7 +86,7 @@ func Plan(s *snapshot.Snapshot, opts Options) []Repair {
 func newRepair(inv *inventory.Inventory, ref workload.Ref, verdict drift.Verdict) Repair {
 	return Repair{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "Repair"},
-		Subject:  inspect.SubjectOf((*snapshot.Snapshot)(inv), snapshot.Ref(ref)),
+		Subject:  inv.Subject(ref),
 		Drift:    inspect.Drift(verdict),
 		Patches:  []Patch{},
 		Outcome:  Skipped,

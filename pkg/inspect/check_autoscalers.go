@@ -29,7 +29,7 @@ func checkAutoscalers(e *examination) {
 	for _, a := range e.autoscalers {
 		describe := e.kubectl("describe", autoscalerArg(a))
 		switch why := tools.WhyUnableToScale(a); {
-		case a.Target != e.ref && e.decision.Seed != nil:
+		case a.Target != e.ref && e.decision.InitialAutoscalerCount != nil:
 			e.add(CodeAutoscalerNotReady, SeverityWarning, e.plugin("apply"),
 				"%s targets ServiceScale %s and has no autoscaler intent to start from, so it does not follow load; the next reconcile seeds that", a.Title(), e.serviceScale.Name)
 		case a.Target != e.ref && why != "" && a.Is(workload.HPAKind):
@@ -46,7 +46,7 @@ func checkAutoscalers(e *examination) {
 }
 
 func (e *examination) addIfAtLimit(a *workload.Autoscaler, describe string) {
-	switch s := e.decision.Steering; {
+	switch s := e.decision.BoundsPlan; {
 	case !autoscaling.IsAtLimit(a):
 	case s != nil && s.Wanted.Max == a.Max && a.Max < s.Own.Max:
 		e.add(CodeAutoscalerAtLimit, SeverityInfo, describe, "intents hold %s at a maximum of %d, in place of its own %d, and its metrics ask for more", a.Title(), a.Max, s.Own.Max)
@@ -109,7 +109,7 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 }
 
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
-	if s := e.decision.Steering; s != nil && !s.IsStoppedByOther() {
+	if s := e.decision.BoundsPlan; s != nil && !s.IsStoppedByOther() {
 		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.plugin("explain"), "%s is switched off at 0, until a reconcile finds that the intents allow pods", a.Title())
 		return
 	}
@@ -122,7 +122,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	switch {
 	case a.Target != e.ref:
 		restart = e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
-	case (e.serviceScale == nil || e.decision.Steering != nil && !e.decision.Steering.Stops()) && version != "" && tools.WhyForbidden(e.inv, e.workload) == "":
+	case (e.serviceScale == nil || e.decision.BoundsPlan != nil && !e.decision.BoundsPlan.Stops()) && version != "" && tools.WhyForbidden(e.inv, e.workload) == "":
 		// The count alone would also hold once it has been started and stopped again.
 		restart = e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)
 	}
@@ -161,7 +161,7 @@ func missingTarget(inv *inventory.Inventory, a *workload.Autoscaler) (Finding, b
 // Strays returns the findings that belong to no workload: autoscalers whose
 // target is missing, where no workload has the target's name.
 func Strays(s *snapshot.Snapshot) []Finding {
-	inv := open(s)
+	inv := s
 	var strays []Finding
 	for _, a := range inventory.All[*workload.Autoscaler](inv) {
 		finding, ok := missingTarget(inv, a)

@@ -17,7 +17,7 @@ func checkScaledObjects(e *examination) {
 		pause := describePause(&a.KEDA)
 		switch k, count := &a.KEDA, e.workload.Replicas; {
 		case pause == "":
-		case k.PausedAt != nil && e.decision.Steering != nil && e.decision.Steering.PausedByOther() == nil:
+		case k.PausedAt != nil && e.decision.BoundsPlan != nil && e.decision.BoundsPlan.PausedByOther() == nil:
 			e.add(CodeAutoscalerPaused, SeverityInfo, describe, "%s is paused at 0, until a reconcile finds that the intents allow pods", a.Title())
 		case k.PausedAt == nil && (k.Paused || k.ScaleOutPaused) && count < a.Min && a.Target == e.ref && e.hold == nil:
 			e.add(CodeAutoscalerPaused, SeverityWarning, describe, "%s is %s, which leaves it at %d, below its minimum of %d", a.Title(), pause, count, a.Min)

@@ -33,12 +33,12 @@ func checkTarget(e *examination) {
 
 func checkCount(e *examination) {
 	w, r := e.workload, e.resolution
-	differs, s := e.decision.IsOutOfSync(w), e.decision.Steering
+	differs, s := e.decision.IsOutOfSync(w), e.decision.BoundsPlan
 	switch rejection, rejected := e.serviceScale.Rejection(r.Count); {
 	case e.serviceScale.UnknownField != "":
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", e.serviceScale.String(), "-o", "yaml"), "its count cannot be worked out: %v", r.Err)
 	case s != nil && s.Err != nil:
-		e.add(CodeCountRefused, SeverityError, e.kubectl("get", autoscalerArg(s.Holder), "-o", "yaml"), "nothing is written, because %v", s.Err)
+		e.add(CodeCountRefused, SeverityError, e.kubectl("get", autoscalerArg(s.BoundsObject), "-o", "yaml"), "nothing is written, because %v", s.Err)
 	case differs && rejected:
 		e.add(CodeWriteRefused, SeverityError, e.kubectl("describe", e.serviceScale.String()), "%s, because %s", e.decision.DescribeDifference(w), rejection)
 	case errors.Is(r.Err, intent.ErrNoBaseline):
@@ -73,7 +73,7 @@ func (e *examination) addOutOfSync() {
 	if b := e.bounds(); b != nil && b.ChangedBy != nil {
 		difference += ", since " + cmp.Or(b.ChangedBy.Name, "someone") + " changed them"
 	}
-	if s := e.decision.Steering; s != nil && s.PausedByOther() != nil && s.HasBounds() {
+	if s := e.decision.BoundsPlan; s != nil && s.PausedByOther() != nil && s.HasBounds() {
 		when = "when the pause of " + s.Autoscaler.Title() + " ends"
 	}
 	if harms := plan.New(e.inv, e.serviceScale, plan.Options{}).Harms; len(harms) > 0 {
@@ -92,9 +92,9 @@ func checkIntents(e *examination) {
 			e.add(CodeIntentConflict, SeverityWarning, unset, "intents %s (%s) and %s (%s) are both baselines at priority %d, and the larger wins",
 				r.Baseline, intent.Describe(e.serviceScale.Spec.Intents[r.Baseline]), step.Name, intent.Describe(step.Intent), step.Priority)
 		case step.State == intent.Ignored && step.Name == v1alpha1.IntentAutoscaler:
-			if e.decision.Steering != nil {
+			if e.decision.BoundsPlan != nil {
 				e.add(CodeIntentIgnored, SeverityInfo, unset, "intent autoscaler (%s) does not count while %s targets the workload itself",
-					intent.Describe(step.Intent), e.decision.Steering.Autoscaler.Title())
+					intent.Describe(step.Intent), e.decision.BoundsPlan.Autoscaler.Title())
 			}
 		case step.State == intent.Ignored && r.Err == nil && !intent.IsRecorded(step.Intent):
 			e.add(CodeIntentIgnored, SeverityWarning, unset,

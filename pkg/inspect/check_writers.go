@@ -15,7 +15,7 @@ import (
 func checkManifests(e *examination) {
 	w := e.workload
 	code, rival := CodeManifestFightsAutoscaler, text.Few(writer.Titles(e.autoscalers))
-	if e.serviceScale != nil && e.decision.Steering == nil && !e.decision.AtRest {
+	if e.serviceScale != nil && e.decision.BoundsPlan == nil && !e.decision.AtRest {
 		code, rival = CodeManifestFightsServiceScale, "ServiceScale "+e.serviceScale.Name
 	}
 	if e.hold != nil && !e.hold.IsDownscaler {
@@ -70,7 +70,7 @@ func (e *examination) addIfDiffers(m *writer.Manifest) {
 
 func checkFightInEvents(e *examination) {
 	w := e.workload
-	if len(e.autoscalers) != 1 || e.hold != nil || e.serviceScale != nil && (e.decision.Steering == nil || e.serviceScale.Generation > 1) {
+	if len(e.autoscalers) != 1 || e.hold != nil || e.serviceScale != nil && (e.decision.BoundsPlan == nil || e.serviceScale.Generation > 1) {
 		// Once intents have been written, events cannot tell the reconciler's counts from a rival's.
 		return
 	}
@@ -121,7 +121,7 @@ func (e *examination) suspects(at time.Time) (names []string, wasActive bool) {
 		}
 	}
 	for i, entry := range entries {
-		if name := writer.Name(e.workload, entry); tools.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.Applied || slices.Contains(names, name)) {
+		if name := writer.Name(e.workload, entry); tools.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.ServerSide || slices.Contains(names, name)) {
 			note(name, &entries[i])
 		}
 	}

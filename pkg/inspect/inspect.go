@@ -32,7 +32,7 @@ func Workloads(s *snapshot.Snapshot) []Report {
 
 // Workload reports on one workload.
 func Workload(s *snapshot.Snapshot, ref snapshot.Ref) Report {
-	return examine(s, workload.Ref(ref), ExplainOptions{}).report()
+	return examine(s, ref, ExplainOptions{}).report()
 }
 
 // ExplainOptions change what the report holds.
@@ -45,9 +45,9 @@ type ExplainOptions struct {
 }
 
 // Explain is Workload with the ReplicaSets, unready pods, metrics and recent events.
-// Events need a snapshot of snapshot.DepthExplain, and removals one of snapshot.DepthDetail.
+// Events and removals need a snapshot of snapshot.DepthDetail.
 func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
-	e := examine(s, workload.Ref(ref), opts)
+	e := examine(s, ref, opts)
 	report := e.report()
 	if e.workload == nil {
 		return report
@@ -64,37 +64,9 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 	return report
 }
 
-// SubjectOf names a workload of a snapshot as results do.
-func SubjectOf(s *snapshot.Snapshot, ref snapshot.Ref) Subject {
-	return subjectOf(open(s), workload.Ref(ref))
-}
-
-func subjectOf(inv *inventory.Inventory, ref workload.Ref) Subject {
-	subject := Subject{
-		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
-		Context:  inv.Origin().Context,
-		Target:   v1alpha1.TargetRef{Kind: ref.Kind, Name: ref.Name},
-	}
-	if w := inv.Workload(ref); w != nil {
-		subject.Target = w.TargetRef()
-	} else if serviceScale := inv.ServiceScale(ref); serviceScale != nil {
-		subject.Target = serviceScale.Spec.TargetRef
-	} else if kind := workload.KindOf(ref); kind != nil {
-		subject.Target.APIVersion = kind.APIVersion(kind.Versions[0])
-	}
-	return subject
-}
-
-// Ref returns the workload that the result is about.
-func (s *Subject) Ref() snapshot.Ref {
-	return snapshot.Ref(workload.NewRef(s.Target.APIVersion, s.Target.Kind, s.Metadata.Namespace, s.Target.Name))
-}
-
 // examination is what the checks share about one workload. Either of workload
 // and serviceScale may be nil.
 type examination struct {
-	// inv is snap, opened.
-	snap         *snapshot.Snapshot
 	inv          *inventory.Inventory
 	ref          workload.Ref
 	options      ExplainOptions
@@ -114,12 +86,10 @@ type examination struct {
 	found       []Finding
 }
 
-func open(s *snapshot.Snapshot) *inventory.Inventory { return (*inventory.Inventory)(s) }
-
 func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *examination {
-	inv := open(s)
+	inv := s
 	e := &examination{
-		snap: s, inv: inv, ref: ref, options: opts, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
+		inv: inv, ref: ref, options: opts, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
 		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
@@ -148,7 +118,7 @@ func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *exami
 func (e *examination) report() Report {
 	r := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
-		Subject:    subjectOf(e.inv, e.ref),
+		Subject:    e.inv.Subject(e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
 		LastWriter: newWriter(e.lastWriter),
@@ -156,7 +126,7 @@ func (e *examination) report() Report {
 		Intents:    e.ledger(),
 		Drift:      Drift(e.diagnosis.Verdict),
 		Findings:   e.findings(),
-		Unread:     e.snap.Unread(),
+		Unread:     append([]snapshot.Unread{}, e.inv.Unread()...),
 	}
 	if e.workload != nil {
 		r.Replicas, r.NoStatus = replicasOf(e.workload), e.workload.IsManifest
@@ -183,21 +153,21 @@ func replicasOf(w *workload.Workload) Replicas {
 
 // desired is nil unless a ServiceScale gives a count.
 func (e *examination) desired() *int32 {
-	if e.serviceScale == nil || e.resolution.Err != nil || e.decision.Unread != nil || e.decision.Rivals != nil {
+	if e.serviceScale == nil || e.resolution.Err != nil || e.decision.Unread != nil || e.decision.ConflictingAutoscalers != nil {
 		return nil
 	}
 	return new(e.resolution.Count)
 }
 
 func (e *examination) bounds() *Bounds {
-	s := e.decision.Steering
+	s := e.decision.BoundsPlan
 	if s == nil || s.Err != nil || e.resolution.Err != nil {
 		return nil
 	}
 	b := &Bounds{Autoscaler: s.Autoscaler.Title(), Own: Range(s.Own), Current: Range(s.Current()), Desired: Range(s.Wanted)}
 	switch by, changed := s.ChangedByOther(); {
 	case by.Manager != "":
-		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: writer.Name(s.Holder.AsWorkload(), by), Time: by.Time.UTC()}
+		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: writer.Name(s.BoundsObject.AsWorkload(), by), Time: by.Time.UTC()}
 	case changed:
 		b.ChangedBy = &Writer{Basis: BasisUnknown, Why: "nobody owns the bound that changed"}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -59,7 +60,7 @@ func serviceScale(name, spec string) string {
 func explain(t *testing.T, dump string) inspect.Report {
 	t.Helper()
 	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump),
-		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Depth: snapshot.DepthExplain, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
+		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Depth: details.DepthExplain, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ func (e *examination) parties() []Party {
 	parties := []Party{}
 	if e.serviceScale != nil {
 		p := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
-		if s := e.decision.Steering; s != nil {
+		if s := e.decision.BoundsPlan; s != nil {
 			p.Detail = fmt.Sprintf("allows %s, by the intents below", s.Wanted)
 		}
 		if e.decision.AtRest {

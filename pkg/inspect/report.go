@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -52,19 +53,9 @@ type Report struct {
 	Unread []snapshot.Unread `json:"unread"`
 }
 
-// Subject names the workload that a result is about.
-type Subject struct {
-	Metadata Metadata `json:"metadata"`
-	// Context is the kubeconfig context, for a result from a cluster.
-	Context string             `json:"context,omitempty"`
-	Target  v1alpha1.TargetRef `json:"target"`
-}
-
-// Metadata is a workload's namespace and name.
-type Metadata struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
+// Subject names the workload that a result is about, by its Metadata (namespace and
+// name), kubeconfig Context and Target. Its method Ref returns that workload.
+type Subject = inventory.Subject
 
 // Replicas counts pods.
 type Replicas struct {

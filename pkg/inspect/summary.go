@@ -67,7 +67,7 @@ func (e *examination) whyNotAutoscaled() string {
 
 func (e *examination) cause() string {
 	w, desired, cleared := e.workload, e.desired(), writer.Clearing(e.manifests)
-	if s := e.decision.Steering; s != nil && desired != nil && *desired == w.Replicas {
+	if s := e.decision.BoundsPlan; s != nil && desired != nil && *desired == w.Replicas {
 		switch {
 		case !s.Moves() || !s.HasBounds():
 			desired = nil
@@ -109,7 +109,7 @@ func (e *examination) appliedIntents() string {
 		}
 	}
 	switch count, spec := e.resolution.Count, e.serviceScale.Spec; {
-	case e.decision.Steering != nil:
+	case e.decision.BoundsPlan != nil:
 		if spec.MinReplicas != nil {
 			applied = append(applied, fmt.Sprintf("minReplicas %d", *spec.MinReplicas))
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // Cluster is a connection to one API server. It is safe for concurrent use.
-type Cluster cluster.Client
+type Cluster = cluster.Client
 
 // ClusterOptions describe a cluster. All are optional.
 type ClusterOptions struct {
@@ -28,6 +28,6 @@ type ClusterOptions struct {
 // zero, a silent server gets 10 seconds, and a plugin or a server that still answers
 // its health check gets a minute. Requests are not rate-limited.
 func NewCluster(config *rest.Config, opts ClusterOptions) (*Cluster, error) {
-	client, err := cluster.New(config, inventory.Origin{Context: opts.Context, KubectlFlags: opts.KubectlFlags}, opts.RESTMapper)
-	return (*Cluster)(client), err
+	origin := inventory.Origin{Context: opts.Context, KubectlFlags: opts.KubectlFlags}
+	return cluster.New(config, origin, opts.RESTMapper)
 }

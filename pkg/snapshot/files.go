@@ -44,7 +44,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	err = dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List: func(apiVersion, kind string) { markRead(workload.NewRef(apiVersion, kind, "", "")) },
 		Object: func(found dump.Object) error {
-			if workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", "")) && opts.Depth.topics()&details.Detail == 0 {
+			if workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", "")) && opts.Depth.Topics()&details.Detail == 0 {
 				return nil
 			}
 			object, err := workload.Decode(workload.Encoded{
@@ -82,7 +82,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	(&picker{inv: inv, opts: &opts, selector: selector}).pick()
 	noteGapsInFiles(inv, opts.Depth)
 	overlaid.noteUndumped()
-	return (*Snapshot)(inv), nil
+	return inv, nil
 }
 
 // lacksNamespace tells a manifest that names no namespace from one that names "default".
@@ -126,7 +126,7 @@ func putFromFile(inv *inventory.Inventory, object workload.Object) error {
 func noteGapsInFiles(inv *inventory.Inventory, depth Depth) {
 	var hasDeployments, hasWorkloads, tracked, autoscaled bool
 	var lackReplicaSets, lackServiceScale []string
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		if w := inv.Workload(ref); w != nil && !w.IsRevision() {
 			hasWorkloads, tracked = true, tracked || w.HasManagedFields
 			hasDeployments = hasDeployments || workload.MayDrift(w.Ref)

@@ -24,7 +24,7 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := (*cluster.Client)(c)
+	client := c
 	l := &loader{client: client, picker: picker{
 		inv: inventory.New(client.Origin(), client.Now()), opts: &opts, selector: selector, resolved: map[Name]resolution{},
 	}}
@@ -34,7 +34,7 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	}
 	l.inv.SetNow(client.Now())
 	switch err := m.Err(workload.Deployment); {
-	case apierrors.IsForbidden(err) && opts.Namespace == "" && opts.FallbackNamespace != "":
+	case apierrors.IsForbidden(err) && opts.Namespace == "" && opts.Internal.FallbackNamespace != "":
 		return loadFallback(ctx, c, opts)
 	case err != nil && opts.Depth == DepthDrift && opts.mayName(workload.Deployment):
 		return nil, fmt.Errorf("cannot list deployments: %w", err)
@@ -45,23 +45,23 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	if err := l.resolveOtherKinds(ctx); err != nil {
 		return nil, err
 	}
-	if opts.Follow {
+	if opts.Internal.Follow {
 		l.readTargetsOfOtherKinds(ctx)
 	}
 	l.pick()
 	if err := l.readFollowUps(ctx); err != nil {
 		return nil, err
 	}
-	return (*Snapshot)(l.inv), nil
+	return l.inv, nil
 }
 
 func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
-	opts.Namespace = opts.FallbackNamespace
+	opts.Namespace = opts.Internal.FallbackNamespace
 	s, err := Load(ctx, c, opts)
 	if err != nil {
 		return nil, fmt.Errorf("you may not list all namespaces, so name one with -n: %w", err)
 	}
-	s.inventory().AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
+	s.AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
 	return s, nil
 }
 
@@ -167,7 +167,7 @@ func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Worklo
 // namedPods looks for bare names too, which are seldom those of pods.
 func (l *loader) namedPods() (queries []cluster.Query) {
 	for _, name := range l.opts.Names {
-		if l.opts.Follow && name.Name != "" && (name.Type == "" && len(l.opts.Names) <= maxNamed || workload.PodKind.IsCalled(name.Type)) {
+		if l.opts.Internal.Follow && name.Name != "" && (name.Type == "" && len(l.opts.Names) <= maxNamed || workload.PodKind.IsCalled(name.Type)) {
 			query := cluster.Named(workload.PodKind, cmp.Or(name.Namespace, l.opts.Namespace), name.Name)
 			query.Optional = name.Type == ""
 			queries = append(queries, query)

@@ -8,25 +8,33 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 // Options say what to read. The zero value covers every workload of every namespace.
 type Options struct {
 	// Namespace is empty for all namespaces.
 	Namespace string
-	// FallbackNamespace is read, and the gap reported, if Namespace is empty
-	// and the user may not list all namespaces.
-	FallbackNamespace string
 	// Selector keeps workloads by their own labels.
 	Selector string
 	// Names keeps only these workloads.
 	Names []Name
+	Depth Depth
+	// Now is the time for a snapshot of files; the present if zero.
+	Now time.Time
+
+	// Internal is for this module's own commands. It may change in any release.
+	Internal commandOptions
+}
+
+// commandOptions are the ways of reading that only the commands need.
+type commandOptions struct {
+	// FallbackNamespace is read, and the gap reported, if Namespace is empty
+	// and the user may not list all namespaces.
+	FallbackNamespace string
 	// Follow lets a name be that of an HPA, a ScaledObject, a pod or an owned
 	// ReplicaSet, and picks its workload.
 	Follow bool
-	Depth  Depth
-	// Now is the time for a snapshot of files; the present if zero.
-	Now time.Time
 }
 
 // Name picks workloads as a command line does.
@@ -42,21 +50,17 @@ type Name struct {
 }
 
 // Depth says how much to read about each workload.
-type Depth int
+type Depth = details.Depth
 
 // The values of Depth.
 const (
-	// DepthFindings reads what reports, intents and nearly all findings need. That
-	// includes the unready pods of workloads that are short, and no Secret.
-	DepthFindings Depth = iota
+	// DepthFindings, the default, reads what reports, intents and nearly all findings need.
+	// That includes the unready pods of workloads that are short, and no Secret.
+	DepthFindings = details.DepthFindings
 	// DepthDrift reads only Deployments, Rollouts and ReplicaSets, which is enough for heal.
-	DepthDrift
+	DepthDrift = details.DepthDrift
 	// DepthDetail adds all pods, events, owners and Helm's records, with requests for each workload.
-	DepthDetail
-	// DepthExplain is DepthDetail without ready pods, which only a removal preview needs.
-	DepthExplain
-	// DepthCounts reads no pods or events, and is enough for package apply.
-	DepthCounts
+	DepthDetail = details.DepthDetail
 )
 
 func (o *Options) selector() (labels.Selector, error) {

@@ -140,7 +140,7 @@ func (o *overlays) checkNamespaces() error {
 // hold a dump. One may be new, but with a wrong name or namespace it would pass as unchanged.
 func (o *overlays) noteUndumped() {
 	var names []string
-	for _, ref := range o.inv.Selected() {
+	for _, ref := range o.inv.Workloads() {
 		if w := o.inv.Workload(ref); w != nil && provenanceOf(w) == written {
 			names = append(names, ref.String())
 		}

@@ -13,22 +13,11 @@ import (
 
 const maxParallelGets = 16
 
-func (d Depth) topics() details.Topic {
-	switch d {
-	case DepthFindings:
-		return details.Pods | details.Sources | details.Fights
-	case DepthDetail, DepthExplain:
-		return details.Pods | details.Detail
-	default:
-		return 0
-	}
-}
-
 // readFollowUps reads what could not be asked for until the workloads were known.
 func (l *loader) readFollowUps(ctx context.Context) (err error) {
-	request := details.Request{Topics: l.opts.Depth.topics(), Workloads: l.inv.Selected(), Namespaces: l.namespaces()}
+	request := details.Request{Topics: l.opts.Depth.Topics(), Workloads: l.inv.Workloads(), Namespaces: l.namespaces()}
 	var owners []workload.Ref
-	for _, ref := range l.inv.Selected() {
+	for _, ref := range l.inv.Workloads() {
 		w := l.inv.Workload(ref)
 		if w == nil {
 			continue

@@ -42,7 +42,7 @@ func (p *picker) pick() {
 	picked := map[workload.Ref]bool{}
 	for _, name := range names {
 		refs, err := p.match(name, candidates[name.Name])
-		if p.opts.Follow {
+		if p.opts.Internal.Follow {
 			refs, err = p.follow(name, refs, err)
 		}
 		if errors.Is(err, ErrNotFound) {
@@ -116,7 +116,7 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 }
 
 func (p *picker) kindCalled(word string) *workload.Kind {
-	if kind := workload.KindLeadingToWorkload(word); kind != nil && p.opts.Follow {
+	if kind := workload.KindLeadingToWorkload(word); kind != nil && p.opts.Internal.Follow {
 		return kind
 	}
 	return workload.KindCalled(word)

@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -76,7 +75,7 @@ func TestStoredAnnotationsStillVouchForTheirCount(t *testing.T) {
 	t.Parallel()
 	snap, err := snapshot.LoadFiles(t.Context(), []string{storedScales}, nil, snapshot.Options{})
 	rig.Check(t, err)
-	stored := (*inventory.Inventory)(snap)
+	stored := snap
 	for name, written := range map[string]int32{"checkout": 5, "search": 2} {
 		ref := workload.Deployment.Ref("shop", name)
 		if got, want := stored.Workload(ref).AppliedAnnotations(), stored.ServiceScale(ref).AnnotationsFor(written); got != want {

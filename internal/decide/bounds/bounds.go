@@ -22,17 +22,17 @@ type Decision struct {
 	Resolution intent.Resolution
 	// Assessment says whose count the workload has. It is the zero value if the workload was not read.
 	owners.Assessment
-	// Steering is set if one autoscaler targets the workload itself.
-	Steering *Steering
-	// Rivals are set if another one sizes it too.
-	Rivals []*workload.Autoscaler
+	// BoundsPlan is set if one autoscaler targets the workload itself.
+	BoundsPlan *BoundsPlan
+	// ConflictingAutoscalers are set if another one sizes it too.
+	ConflictingAutoscalers []*workload.Autoscaler
 	// Unread is the kind of its autoscaler if that could not be read. The count is then only a guess.
 	Unread *workload.Kind
 
 	// Repointed are the autoscalers that target the ServiceScale, if no other does.
 	Repointed []*workload.Autoscaler
-	// Seed is the autoscaler intent that they lack. The Resolution already counts it.
-	Seed *int32
+	// InitialAutoscalerCount is the autoscaler intent that they lack. The Resolution already counts it.
+	InitialAutoscalerCount *int32
 }
 
 // Decide merges the intents at the given time.
@@ -49,21 +49,21 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 	}
 	switch {
 	case len(direct) == 1 && len(repointed) == 0:
-		d.Steering = steer(view, direct[0], serviceScale, count, now)
-		if d.Resolution = d.Steering.resolution; d.Steering.lacksScaledObject(view) {
-			d.Steering, d.Unread = nil, workload.ScaledObjectKind
+		d.BoundsPlan = steer(view, direct[0], serviceScale, count, now)
+		if d.Resolution = d.BoundsPlan.resolution; d.BoundsPlan.lacksScaledObject(view) {
+			d.BoundsPlan, d.Unread = nil, workload.ScaledObjectKind
 		} else if w != nil {
 			d.Assessment = owners.AssessAutoscaled(view, serviceScale, w, now)
-			d.AtRest = !intent.AnyInForce(serviceScale.Spec, now) && d.Steering.isGivenBack()
+			d.AtRest = !intent.AnyInForce(serviceScale.Spec, now) && d.BoundsPlan.isGivenBack()
 		}
 		return d
 	case len(direct) > 0:
-		d.Rivals = slices.Concat(direct, repointed)
+		d.ConflictingAutoscalers = slices.Concat(direct, repointed)
 	case len(repointed) > 0:
 		if d.Repointed = repointed; w != nil {
-			d.Seed = seedFor(view, serviceScale, repointed[0], w.Replicas)
+			d.InitialAutoscalerCount = seedFor(view, serviceScale, repointed[0], w.Replicas)
 		}
-		count = ptr.Deref(d.Seed, 0)
+		count = ptr.Deref(d.InitialAutoscalerCount, 0)
 	case serviceScale.Autoscaled() != nil:
 		d.Unread = unreadKind(view)
 	}
@@ -79,7 +79,7 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 		spec = d.Follow(spec)
 	}
 	switch {
-	case d.IsDirect() || d.Seed != nil:
+	case d.IsDirect() || d.InitialAutoscalerCount != nil:
 		d.Resolution = intent.ResolveUnder(spec, now, count)
 	case d.Repointed != nil:
 		d.Resolution = intent.ResolveRepointed(spec, now)
@@ -92,14 +92,14 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 // Autoscalers returns those that target an object, less an HPA that KEDA has yet to point elsewhere.
 func Autoscalers(view *inventory.Inventory, target workload.Ref) []*workload.Autoscaler {
 	return slices.DeleteFunc(view.Autoscalers(target), func(a *workload.Autoscaler) bool {
-		holder := HolderOf(view, a)
+		holder := BoundsObjectOf(view, a)
 		return holder != nil && holder.Target != target
 	})
 }
 
-// HolderOf returns the object whose spec has an autoscaler's bounds: the HPA, or
+// BoundsObjectOf returns the object whose spec has an autoscaler's bounds: the HPA, or
 // the ScaledObject that runs it. It is nil if that is missing or unread.
-func HolderOf(view *inventory.Inventory, a *workload.Autoscaler) *workload.Autoscaler {
+func BoundsObjectOf(view *inventory.Inventory, a *workload.Autoscaler) *workload.Autoscaler {
 	if a.ScaledObject == "" {
 		return a
 	}
@@ -110,7 +110,7 @@ func HolderOf(view *inventory.Inventory, a *workload.Autoscaler) *workload.Autos
 // Recorded returns those of the autoscalers' holders that have bounds to restore.
 func Recorded(view *inventory.Inventory, autoscalers []*workload.Autoscaler) (holders []*workload.Autoscaler) {
 	for _, a := range autoscalers {
-		if holder := HolderOf(view, a); holder != nil && holder.HasRecord() {
+		if holder := BoundsObjectOf(view, a); holder != nil && holder.HasRecord() {
 			holders = append(holders, holder)
 		}
 	}
@@ -133,7 +133,7 @@ func isUnread(view *inventory.Inventory, kind *workload.Kind) bool {
 
 // seedFor also replaces a number from before the autoscaler last targeted the workload itself.
 func seedFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, a *workload.Autoscaler, live int32) *int32 {
-	if live == 0 && wasStopped(serviceScale, recordOf(HolderOf(view, a))) {
+	if live == 0 && wasStopped(serviceScale, recordOf(BoundsObjectOf(view, a))) {
 		// An intent of 0 would keep the autoscaler off after the stop has ended.
 		live = max(a.Min, 1)
 	}
@@ -145,19 +145,21 @@ func seedFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, a *
 }
 
 // IsDirect reports an autoscaler that targets the workload itself.
-func (d *Decision) IsDirect() bool { return d.Steering != nil || d.Rivals != nil || d.Unread != nil }
+func (d *Decision) IsDirect() bool {
+	return d.BoundsPlan != nil || d.ConflictingAutoscalers != nil || d.Unread != nil
+}
 
 // IsOutOfSync reports whether the count or the bounds differ from what the intents give.
 func (d *Decision) IsOutOfSync(w *workload.Workload) bool {
 	if w == nil || d.Resolution.Err != nil || d.Unread != nil {
 		return false
 	}
-	return w.Replicas != d.Resolution.Count || d.Steering != nil && !d.Steering.HasBounds()
+	return w.Replicas != d.Resolution.Count || d.BoundsPlan != nil && !d.BoundsPlan.HasBounds()
 }
 
 // DescribeDifference is for a workload that IsOutOfSync.
 func (d *Decision) DescribeDifference(w *workload.Workload) string {
-	switch s := d.Steering; {
+	switch s := d.BoundsPlan; {
 	case s == nil || s.HasBounds() || s.Stops() && w.Replicas > 0:
 		return fmt.Sprintf("it is set to %d but its intents give %d", w.Replicas, d.Resolution.Count)
 	case s.MayWake():

@@ -82,8 +82,8 @@ func TestBoundsAndCount(t *testing.T) {
 		"paused at 0 under a cap":      {scaledObject(t, "autoscaling.keda.sh/paused-replicas: '0'", "minReplicaCount: 4"), 0, "a: {atMost: 5}", "4 to 5, 0"},
 	} {
 		d := decide(t, c.autoscaler, c.live, c.intents)
-		got := fmt.Sprintf("%s, %d", d.Steering.Wanted, d.Resolution.Count)
-		if d.Steering.LiftsIdle() {
+		got := fmt.Sprintf("%s, %d", d.BoundsPlan.Wanted, d.Resolution.Count)
+		if d.BoundsPlan.LiftsIdle() {
 			got += ", idle lifted"
 		}
 		if got != c.want || d.Resolution.Err != nil {
@@ -94,7 +94,7 @@ func TestBoundsAndCount(t *testing.T) {
 
 // patched is the autoscaler as a write leaves it.
 func patched(w *Write) *workload.Autoscaler {
-	a := *w.Holder
+	a := *w.BoundsObject
 	a.Annotations = maps.Collect(maps.All(a.Annotations))
 	for key, value := range w.Annotations() {
 		if delete(a.Annotations, key); value != nil {
@@ -124,7 +124,7 @@ func TestOwnBoundsComeBack(t *testing.T) {
 		// reconcile is killed after this many of its three writes.
 		reconcile := func(intents string, writes int) {
 			d := decide(t, a, live, intents)
-			if w := d.Steering.Start(); w != nil && writes > 0 {
+			if w := d.BoundsPlan.Start(); w != nil && writes > 0 {
 				a = patched(w)
 			}
 			if r := rangeOf(a, a.Bounds); r.Min > r.Max || r.Max < 1 || a.Is(workload.HPAKind) && r.Min < 1 || a.Bounds.Idle != nil && *a.Bounds.Idle >= r.Min {
@@ -134,10 +134,10 @@ func TestOwnBoundsComeBack(t *testing.T) {
 				live = d.Resolution.Count
 			}
 			if writes > 2 {
-				if w := decide(t, a, live, intents).Steering.Finish(); w != nil {
+				if w := decide(t, a, live, intents).BoundsPlan.Finish(); w != nil {
 					a = patched(w)
 				}
-				if d = decide(t, a, live, intents); d.Steering.Start() != nil || d.Steering.Finish() != nil || d.Resolution.Count != live {
+				if d = decide(t, a, live, intents); d.BoundsPlan.Start() != nil || d.BoundsPlan.Finish() != nil || d.Resolution.Count != live {
 					t.Fatalf("it has not settled at %d with %v", live, a.Annotations)
 				}
 			}
@@ -154,7 +154,7 @@ func TestOwnBoundsComeBack(t *testing.T) {
 }
 
 func TestAChangedBoundIsTheNewOwnBound(t *testing.T) {
-	moved := patched(decide(t, hpa(t, "minReplicas: 3, maxReplicas: 30"), 5, "a: {atLeast: 40}").Steering.Start())
+	moved := patched(decide(t, hpa(t, "minReplicas: 3, maxReplicas: 30"), 5, "a: {atLeast: 40}").BoundsPlan.Start())
 	for _, c := range []struct{ changed, want Range }{
 		{Range{40, 40}, Range{3, 30}},
 		{Range{5, 40}, Range{5, 30}},
@@ -196,9 +196,9 @@ func TestWhosePauseItIs(t *testing.T) {
 		"kept by Argo CD":          {owning("argocd-controller", pause), false},
 		"copied with all the rest": {owning("kubectl", pause, v1alpha1.BoundsAnnotation), false},
 	} {
-		paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 3, stop).Steering.Start())
+		paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 3, stop).BoundsPlan.Start())
 		paused.ManagedFields = workload.ManagedFields{owning(v1alpha1.FieldManager, pause, v1alpha1.BoundsAnnotation), c.other}
-		if theirs := decide(t, paused, 0, "").Steering.PausedByOther() != nil; theirs != c.theirs {
+		if theirs := decide(t, paused, 0, "").BoundsPlan.PausedByOther() != nil; theirs != c.theirs {
 			t.Errorf("%s: that it is someone else's is %t", name, theirs)
 		}
 	}
@@ -215,7 +215,7 @@ func TestTheCountThatEndsAPause(t *testing.T) {
 		"it was at its minimum of 0": {"maxReplicaCount: 9", 0, 0},
 		"it was idle":                {"idleReplicaCount: 0, minReplicaCount: 2", 0, 0},
 	} {
-		paused := patched(decide(t, scaledObject(t, "", c.spec), c.from, "a: {atMost: 0}").Steering.Start())
+		paused := patched(decide(t, scaledObject(t, "", c.spec), c.from, "a: {atMost: 0}").BoundsPlan.Start())
 		if got := decide(t, paused, 0, "").Resolution.Count; got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
@@ -223,8 +223,8 @@ func TestTheCountThatEndsAPause(t *testing.T) {
 }
 
 func TestWhatKEDAIdlesAfterAPauseIsNotStartedAgain(t *testing.T) {
-	paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 5, "a: {atMost: 0}").Steering.Start())
-	unpaused, its := patched(decide(t, paused, 0, "").Steering.Start()), hpa(t, "minReplicas: 1, maxReplicas: 9")
+	paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 5, "a: {atMost: 0}").BoundsPlan.Start())
+	unpaused, its := patched(decide(t, paused, 0, "").BoundsPlan.Start()), hpa(t, "minReplicas: 1, maxReplicas: 9")
 	its.ScaledObject = unpaused.Name
 	for active, want := range map[bool]int32{true: 1, false: 0} {
 		unpaused.KEDA.Active = &active

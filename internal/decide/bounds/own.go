@@ -50,7 +50,7 @@ func lastAppliedBounds(a *workload.Autoscaler) *workload.Bounds {
 	if !a.HasLastApplied || a.LastAppliedIsCopy || tools.LastApplier(a.AsWorkload()) != nil {
 		return nil
 	}
-	manifest, ok := a.Applied.LastApplied(&a.Meta).(*workload.Autoscaler)
+	manifest, ok := a.ApplyRecord.LastApplied(&a.Meta).(*workload.Autoscaler)
 	if !ok {
 		return nil
 	}
@@ -63,7 +63,7 @@ func lastAppliedBounds(a *workload.Autoscaler) *workload.Bounds {
 // that. It counts if mayBeLasting: a cap or a pin that outlasted its intent would be an outage.
 func isAppliedByOwner(a *workload.Autoscaler, field string, mayBeLasting bool) bool {
 	return slices.ContainsFunc(coOwners(a, field), func(owner workload.FieldOwner) bool {
-		return owner.Applied && (mayBeLasting || !tools.IsHelm(owner))
+		return owner.ServerSide && (mayBeLasting || !tools.IsHelm(owner))
 	})
 }
 

@@ -79,7 +79,7 @@ func TestAStopDisablesTheScaleUpOfAnHPAThatMayWake(t *testing.T) {
 		"it had no behavior":      {stopped("", ""), "", removesBehavior},
 		"its owner has added one": {stopped("", `{manager: kubectl, operation: Apply, fieldsV1: {"f:spec": {"f:behavior": {}}}}`), "", "Max"},
 	} {
-		write := decide(t, c.autoscaler, 2, c.intents).Steering.Start()
+		write := decide(t, c.autoscaler, 2, c.intents).BoundsPlan.Start()
 		if got := ptr.Deref(write.ScaleUp(), leaves); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

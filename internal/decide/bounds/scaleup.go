@@ -12,14 +12,14 @@ import (
 const scaleUpDisabled = autoscalingv2.DisabledPolicySelect
 
 // disablesScaleUp reports that the stop takes a disabled scale-up of the reconciler's own.
-func (s *Steering) disablesScaleUp() bool {
+func (s *BoundsPlan) disablesScaleUp() bool {
 	a := s.object()
 	isPlainHPA := a.Is(workload.HPAKind) && a.ScaledObject == ""
 	return s.Stops() && isPlainHPA && s.Own.Min == 0 && s.ownScaleUp() != scaleUpDisabled
 }
 
 // ownScaleUp is the HPA's selectPolicy without the reconciler.
-func (s *Steering) ownScaleUp() autoscalingv2.ScalingPolicySelect {
+func (s *BoundsPlan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
 	if isScaleUpDisabledByReconciler(s.object(), s.record) {
 		return *s.record.OwnScaleUp
 	}
@@ -31,13 +31,13 @@ func isScaleUpDisabledByReconciler(a *workload.Autoscaler, record *workload.Boun
 }
 
 // MayWake reports a stop that the HPA is still free to end.
-func (s *Steering) MayWake() bool {
+func (s *BoundsPlan) MayWake() bool {
 	return s.disablesScaleUp() && !isScaleUpDisabledByReconciler(s.object(), s.record)
 }
 
 // CannotStop reports an HPA that would take a stop for its own scale to 0, and raise the
 // workload to its minimum at once. Only a rescale of its own clears that condition.
-func (s *Steering) CannotStop() bool {
+func (s *BoundsPlan) CannotStop() bool {
 	return s.Stops() && s.live > 0 && s.Own.Min > 0 && s.Autoscaler.ScaledObject == "" && s.Autoscaler.ScaledToZero
 }
 
@@ -49,11 +49,11 @@ func (w *Write) ScaleUp() *autoscalingv2.ScalingPolicySelect {
 	if w.Record.OwnScaleUp != nil {
 		return new(scaleUpDisabled)
 	}
-	stored := recordOf(w.Holder)
-	if !isScaleUpDisabledByReconciler(w.Holder, stored) {
+	stored := recordOf(w.BoundsObject)
+	if !isScaleUpDisabledByReconciler(w.BoundsObject, stored) {
 		return nil
 	}
-	_, others := w.Holder.ManagedFields.OwnersOf("behavior")
+	_, others := w.BoundsObject.ManagedFields.OwnersOf("behavior")
 	if *stored.OwnScaleUp == "" && len(others) > 0 {
 		// Its owner has given it a behavior meanwhile, which must stay.
 		return new(autoscalingv2.MaxChangePolicySelect)

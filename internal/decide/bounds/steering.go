@@ -30,10 +30,10 @@ type Range struct{ Min, Max int32 }
 // String returns "3 to 30".
 func (r Range) String() string { return fmt.Sprintf("%d to %d", r.Min, r.Max) }
 
-// Steering is what the intents make of the autoscaler that targets their workload.
-type Steering struct {
+// BoundsPlan is what the intents make of the autoscaler that targets their workload.
+type BoundsPlan struct {
 	// Autoscaler is a ScaledObject and its HPA as one, and Holder as HolderOf gives it.
-	Autoscaler, Holder *workload.Autoscaler
+	Autoscaler, BoundsObject *workload.Autoscaler
 	// Own is what the autoscaler has with no intent, and Wanted what the intents make of
 	// that. No autoscaler takes a maximum of 0, so for that its spec keeps its own.
 	Own, Wanted Range
@@ -50,8 +50,8 @@ type Steering struct {
 	own, wanted workload.Bounds
 }
 
-func steer(view *inventory.Inventory, a *workload.Autoscaler, serviceScale *workload.ServiceScale, live int32, now time.Time) *Steering {
-	s := &Steering{Autoscaler: a, Holder: HolderOf(view, a), serviceScale: serviceScale, live: live}
+func steer(view *inventory.Inventory, a *workload.Autoscaler, serviceScale *workload.ServiceScale, live int32, now time.Time) *BoundsPlan {
+	s := &BoundsPlan{Autoscaler: a, BoundsObject: BoundsObjectOf(view, a), serviceScale: serviceScale, live: live}
 	object := s.object()
 	s.record, s.Err = object.Record()
 	s.own = ownBounds(object, s.record)
@@ -79,7 +79,7 @@ func steer(view *inventory.Inventory, a *workload.Autoscaler, serviceScale *work
 }
 
 // object is the Holder, or else KEDA's HPA, which is never written.
-func (s *Steering) object() *workload.Autoscaler { return cmp.Or(s.Holder, s.Autoscaler) }
+func (s *BoundsPlan) object() *workload.Autoscaler { return cmp.Or(s.BoundsObject, s.Autoscaler) }
 
 func rangeOf(a *workload.Autoscaler, b workload.Bounds) (r Range) {
 	r.Min, r.Max = b.Range(workload.KindOf(a.Ref))
@@ -95,7 +95,7 @@ func recordOf(holder *workload.Autoscaler) *workload.BoundsRecord {
 	return record
 }
 
-func (s *Steering) wantedBounds(gives func(int32) int32) workload.Bounds {
+func (s *BoundsPlan) wantedBounds(gives func(int32) int32) workload.Bounds {
 	wanted := s.own
 	if s.Stops() {
 		return wanted
@@ -114,7 +114,7 @@ func (s *Steering) wantedBounds(gives func(int32) int32) workload.Bounds {
 }
 
 // count is the live one wherever the intents leave that to the autoscaler.
-func (s *Steering) count(gives func(int32) int32) int32 {
+func (s *BoundsPlan) count(gives func(int32) int32) int32 {
 	restarts, keda := s.IsStopped(), &s.object().KEDA
 	switch at := s.PausedByOther(); {
 	case at != nil && gives(*at) == *at:
@@ -136,7 +136,7 @@ func (s *Steering) count(gives func(int32) int32) int32 {
 }
 
 // stoppedFrom is for a workload that IsStopped. With the record lost, it is taken to have run.
-func (s *Steering) stoppedFrom() int32 {
+func (s *BoundsPlan) stoppedFrom() int32 {
 	if s.record != nil {
 		return *s.record.StoppedFrom
 	}
@@ -144,18 +144,18 @@ func (s *Steering) stoppedFrom() int32 {
 }
 
 // isIdleAgain reports that KEDA is back at work after the pause and has found none, so a start would be a fight.
-func (s *Steering) isIdleAgain() bool {
+func (s *BoundsPlan) isIdleAgain() bool {
 	return s.Autoscaler.Is(workload.HPAKind) && tools.IsIdle(s.Autoscaler, 0)
 }
 
 // Stops reports that the intents allow no pod.
-func (s *Steering) Stops() bool { return s.Wanted.Max == 0 }
+func (s *BoundsPlan) Stops() bool { return s.Wanted.Max == 0 }
 
 // Moves reports that the intents change anything about the autoscaler.
-func (s *Steering) Moves() bool { return s.Stops() || s.MovesFields() }
+func (s *BoundsPlan) Moves() bool { return s.Stops() || s.MovesFields() }
 
 // Current is what the autoscaler allows at present.
-func (s *Steering) Current() Range {
+func (s *BoundsPlan) Current() Range {
 	if s.IsStopped() || s.isPausedByReconciler() {
 		return Range{}
 	}
@@ -163,15 +163,15 @@ func (s *Steering) Current() Range {
 }
 
 // MovesFields reports that the spec differs from the autoscaler's own, as it need not for a stop.
-func (s *Steering) MovesFields() bool { return !s.wanted.Equal(s.own) }
+func (s *BoundsPlan) MovesFields() bool { return !s.wanted.Equal(s.own) }
 
 // LiftsIdle reports that a ScaledObject's idleReplicaCount is taken out.
-func (s *Steering) LiftsIdle() bool { return s.own.Idle != nil && s.wanted.Idle == nil }
+func (s *BoundsPlan) LiftsIdle() bool { return s.own.Idle != nil && s.wanted.Idle == nil }
 
 // IsStopped reports a 0 that is the reconciler's to end.
-func (s *Steering) IsStopped() bool { return s.live == 0 && s.wasStopped() }
+func (s *BoundsPlan) IsStopped() bool { return s.live == 0 && s.wasStopped() }
 
-func (s *Steering) wasStopped() bool {
+func (s *BoundsPlan) wasStopped() bool {
 	return wasStopped(s.serviceScale, s.record) || s.record == nil && s.stoppedEarlier
 }
 
@@ -192,7 +192,7 @@ func wasStopped(serviceScale *workload.ServiceScale, record *workload.BoundsReco
 	return condition != nil && condition.Reason == ReasonStopped
 }
 
-func (s *Steering) isPausedByReconciler() bool { return isPausedByReconciler(s.object(), s.record) }
+func (s *BoundsPlan) isPausedByReconciler() bool { return isPausedByReconciler(s.object(), s.record) }
 
 func isPausedByReconciler(a *workload.Autoscaler, record *workload.BoundsRecord) bool {
 	return record != nil && record.Paused && ptr.Deref(a.KEDA.PausedAt, 1) == 0 && !isPauseShared(a)
@@ -204,7 +204,7 @@ func isPauseShared(a *workload.Autoscaler) bool {
 }
 
 // PausedByOther returns the count that someone else has paused a ScaledObject at, or nil.
-func (s *Steering) PausedByOther() *int32 {
+func (s *BoundsPlan) PausedByOther() *int32 {
 	if s.isPausedByReconciler() {
 		return nil
 	}
@@ -212,35 +212,35 @@ func (s *Steering) PausedByOther() *int32 {
 }
 
 // IsStoppedByOther reports a 0 that neither the reconciler nor the autoscaler set.
-func (s *Steering) IsStoppedByOther() bool {
+func (s *BoundsPlan) IsStoppedByOther() bool {
 	return s.live == 0 && !s.wasStopped() && s.Autoscaler.ScaledObject == "" && !s.Autoscaler.ScaledToZero
 }
 
 // IsRestartedByOther reports pods that someone started after the reconciler had finished stopping them.
-func (s *Steering) IsRestartedByOther() bool {
+func (s *BoundsPlan) IsRestartedByOther() bool {
 	return s.Stops() && s.live > 0 && s.wasStopped() && !s.IsResizing()
 }
 
 // IsChangedByBreakGlass reports a bound that someone has changed under that field manager.
-func (s *Steering) IsChangedByBreakGlass() bool {
+func (s *BoundsPlan) IsChangedByBreakGlass() bool {
 	if s.record == nil || s.HasBounds() {
 		return false
 	}
 	return slices.ContainsFunc(s.changedFields(), func(field string) bool {
-		_, others := s.Holder.ManagedFields.OwnersOf(field)
+		_, others := s.BoundsObject.ManagedFields.OwnersOf(field)
 		return slices.ContainsFunc(others, owners.IsBreakGlass)
 	})
 }
 
 // ChangedByOther reports a bound that the intents move, and that is no longer as it was
 // written. The owner is the zero value if managedFields do not say who changed it.
-func (s *Steering) ChangedByOther() (by workload.FieldOwner, changed bool) {
+func (s *BoundsPlan) ChangedByOther() (by workload.FieldOwner, changed bool) {
 	if s.record == nil {
 		return by, false
 	}
 	fields := s.changedFields()
 	for _, field := range fields {
-		if _, others := s.Holder.ManagedFields.OwnersOf(field); len(others) > 0 {
+		if _, others := s.BoundsObject.ManagedFields.OwnersOf(field); len(others) > 0 {
 			return others[0], true
 		}
 	}
@@ -248,9 +248,9 @@ func (s *Steering) ChangedByOther() (by workload.FieldOwner, changed bool) {
 }
 
 // changedFields names those that are neither as they were written nor as the intents want them.
-func (s *Steering) changedFields() (fields []string) {
-	minField, maxField, idleField := s.Holder.BoundFields()
-	current, written := s.Holder.Bounds, s.record.Written
+func (s *BoundsPlan) changedFields() (fields []string) {
+	minField, maxField, idleField := s.BoundsObject.BoundFields()
+	current, written := s.BoundsObject.Bounds, s.record.Written
 	for _, f := range []struct {
 		name    string
 		changed bool
@@ -258,7 +258,7 @@ func (s *Steering) changedFields() (fields []string) {
 		{minField, !ptr.Equal(current.Min, written.Min) && !ptr.Equal(current.Min, s.wanted.Min)},
 		{maxField, !ptr.Equal(current.Max, written.Max) && !ptr.Equal(current.Max, s.wanted.Max)},
 		{idleField, !ptr.Equal(current.Idle, written.Idle) && !ptr.Equal(current.Idle, s.wanted.Idle)},
-		{workload.PausedReplicasAnnotation, s.record.Paused && s.Holder.KEDA.PausedAt == nil && s.pauses()},
+		{workload.PausedReplicasAnnotation, s.record.Paused && s.BoundsObject.KEDA.PausedAt == nil && s.pauses()},
 	} {
 		if f.changed {
 			fields = append(fields, f.name)
@@ -268,19 +268,19 @@ func (s *Steering) changedFields() (fields []string) {
 }
 
 // pauses reports that the stop takes a pause of the reconciler's own.
-func (s *Steering) pauses() bool {
+func (s *BoundsPlan) pauses() bool {
 	return s.Stops() && s.object().Is(workload.ScaledObjectKind) && s.PausedByOther() == nil
 }
 
 // HasBounds reports whether the autoscaler is as the intents want it.
-func (s *Steering) HasBounds() bool {
+func (s *BoundsPlan) HasBounds() bool {
 	hasPause := s.pauses() == s.isPausedByReconciler()
 	hasScaleUp := s.disablesScaleUp() == isScaleUpDisabledByReconciler(s.object(), s.record)
 	return s.object().Bounds.Equal(s.wanted) && hasPause && hasScaleUp
 }
 
 // isGivenBack reports that the autoscaler has its own bounds, and that its count is left to it.
-func (s *Steering) isGivenBack() bool {
+func (s *BoundsPlan) isGivenBack() bool {
 	if s.Err != nil || s.resolution.Err != nil {
 		return false
 	}
@@ -288,7 +288,7 @@ func (s *Steering) isGivenBack() bool {
 }
 
 // AwaitsKEDA reports that KEDA's HPA, which does the scaling, still has other bounds than those written.
-func (s *Steering) AwaitsKEDA() bool {
+func (s *BoundsPlan) AwaitsKEDA() bool {
 	hpa := s.Autoscaler
 	return !s.Stops() && hpa.ScaledObject != "" && hpa.Is(workload.HPAKind) && !hpa.KEDA.IsPaused() &&
 		rangeOf(hpa, hpa.Bounds) != Range{max(s.Wanted.Min, 1), s.Wanted.Max}
@@ -296,20 +296,20 @@ func (s *Steering) AwaitsKEDA() bool {
 
 // LacksHPA reports a ScaledObject that has a count to choose and no HPA to choose it, as after
 // a pause, for which KEDA deletes the HPA.
-func (s *Steering) LacksHPA(view *inventory.Inventory) bool {
+func (s *BoundsPlan) LacksHPA(view *inventory.Inventory) bool {
 	a := s.Autoscaler
 	return a.Is(workload.ScaledObjectKind) && !a.KEDA.IsPaused() && s.Wanted.Min < s.Wanted.Max && !isUnread(view, workload.HPAKind)
 }
 
 // lacksScaledObject reports one that could not be read, and is or may be needed.
-func (s *Steering) lacksScaledObject(view *inventory.Inventory) bool {
+func (s *BoundsPlan) lacksScaledObject(view *inventory.Inventory) bool {
 	condition := s.serviceScale.Autoscaled()
 	wasMoved := condition != nil && condition.Reason != ReasonOwnBounds || s.Autoscaler.Annotations[v1alpha1.BoundsAnnotation] != ""
-	return s.Holder == nil && (wasMoved || s.Moves() || s.resolution.Count != s.live) && isUnread(view, workload.ScaledObjectKind)
+	return s.BoundsObject == nil && (wasMoved || s.Moves() || s.resolution.Count != s.live) && isUnread(view, workload.ScaledObjectKind)
 }
 
 // Reason is that of the Autoscaled condition once all is written.
-func (s *Steering) Reason() string {
+func (s *BoundsPlan) Reason() string {
 	switch record := s.next(); {
 	case s.Stops() && record.StoppedFrom != nil:
 		return ReasonStopped

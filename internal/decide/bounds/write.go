@@ -12,7 +12,7 @@ import (
 
 // Write is one patch of an autoscaler, to be sent only if it is still as it was read.
 type Write struct {
-	Holder *workload.Autoscaler
+	BoundsObject *workload.Autoscaler
 	// Record has the bounds to write. If it is nil, the annotations and the reconciler's
 	// entry in managedFields go, which no patch can do together with a change of bounds.
 	Record *workload.BoundsRecord
@@ -43,7 +43,7 @@ func (w *Write) Annotations() map[string]*string {
 // that it no longer moves, since its owner's next server-side apply would conflict on it.
 // The patch that restores a bound claims it, so that takes a later one.
 func (w *Write) ManagedFields() workload.ManagedFields {
-	stored := w.Holder.ManagedFields
+	stored := w.BoundsObject.ManagedFields
 	if w.Record == nil {
 		return stored.WithoutReconciler()
 	}
@@ -53,7 +53,7 @@ func (w *Write) ManagedFields() workload.ManagedFields {
 			unmoved = append(unmoved, field)
 		}
 	}
-	minField, maxField, idleField := w.Holder.BoundFields()
+	minField, maxField, idleField := w.BoundsObject.BoundFields()
 	note(minField, w.Record.Own.Min, w.Record.Written.Min)
 	note(maxField, w.Record.Own.Max, w.Record.Written.Max)
 	note(idleField, w.Record.Own.Idle, w.Record.Written.Idle)
@@ -65,16 +65,16 @@ func (w *Write) ManagedFields() workload.ManagedFields {
 
 // Disown returns the write that gives up the bounds which this one has restored; nil if there are none.
 func (w *Write) Disown(stored *workload.Autoscaler) *Write {
-	if next := (&Write{Holder: stored, Record: w.Record, Generation: w.Generation}); next.ManagedFields() != nil {
+	if next := (&Write{BoundsObject: stored, Record: w.Record, Generation: w.Generation}); next.ManagedFields() != nil {
 		return next
 	}
 	return nil
 }
 
-func (s *Steering) generation() string { return s.serviceScale.GenerationID() }
+func (s *BoundsPlan) generation() string { return s.serviceScale.GenerationID() }
 
 // next is the record that goes with the wanted bounds, while the count may be yet to write.
-func (s *Steering) next() *workload.BoundsRecord {
+func (s *BoundsPlan) next() *workload.BoundsRecord {
 	next := &workload.BoundsRecord{UID: s.object().UID, Own: s.own, Written: s.wanted, Paused: s.pauses(), Resizing: s.resolution.Count != s.live && s.PausedByOther() == nil}
 	if s.record != nil {
 		next.Resizing, next.StoppedFrom = next.Resizing || s.record.Resizing, s.record.StoppedFrom
@@ -92,8 +92,8 @@ func (s *Steering) next() *workload.BoundsRecord {
 }
 
 // isRecorded reports whether the autoscaler has this record, for this generation.
-func (s *Steering) isRecorded(record *workload.BoundsRecord) bool {
-	return s.record != nil && s.record.String() == record.String() && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == s.generation()
+func (s *BoundsPlan) isRecorded(record *workload.BoundsRecord) bool {
+	return s.record != nil && s.record.String() == record.String() && s.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == s.generation()
 }
 
 func isNeeded(record *workload.BoundsRecord) bool {
@@ -102,31 +102,31 @@ func isNeeded(record *workload.BoundsRecord) bool {
 }
 
 // Start returns the write that comes before the count; nil if the autoscaler shows it already.
-func (s *Steering) Start() *Write {
+func (s *BoundsPlan) Start() *Write {
 	next := s.next()
-	if s.Holder == nil || s.HasBounds() && (s.isRecorded(next) || s.record == nil && !isNeeded(next)) {
+	if s.BoundsObject == nil || s.HasBounds() && (s.isRecorded(next) || s.record == nil && !isNeeded(next)) {
 		return nil
 	}
 	return s.write(next)
 }
 
-func (s *Steering) write(record *workload.BoundsRecord) *Write {
-	return &Write{Holder: s.Holder, Record: record, Generation: s.generation(), Unpauses: s.isPausedByReconciler() && !record.Paused}
+func (s *BoundsPlan) write(record *workload.BoundsRecord) *Write {
+	return &Write{BoundsObject: s.BoundsObject, Record: record, Generation: s.generation(), Unpauses: s.isPausedByReconciler() && !record.Paused}
 }
 
 // Disown is for a reconcile that never comes to Finish, when Start has nothing to write. It may return nil.
-func (s *Steering) Disown() *Write {
+func (s *BoundsPlan) Disown() *Write {
 	if s.record == nil {
 		return nil
 	}
-	return s.write(s.next()).Disown(s.Holder)
+	return s.write(s.next()).Disown(s.BoundsObject)
 }
 
 // Fence returns a write that changes no bound and is to be taken back, or nil. Someone may be
 // about to write the bounds of intents that have ended unreconciled, and this makes that fail.
-func (s *Steering) Fence() *Write {
+func (s *BoundsPlan) Fence() *Write {
 	expired := slices.ContainsFunc(s.resolution.Steps, func(step intent.Step) bool { return step.State == intent.Expired })
-	if behind := unfinished(s.serviceScale); s.Holder == nil || s.record != nil || behind < 1 || behind == 1 && !expired {
+	if behind := unfinished(s.serviceScale); s.BoundsObject == nil || s.record != nil || behind < 1 || behind == 1 && !expired {
 		return nil
 	}
 	return s.write(s.next())
@@ -137,7 +137,7 @@ func FenceAfterRelease(holder *workload.Autoscaler, released *workload.ServiceSc
 	if released == nil || holder.HasRecord() || released.Autoscaled() == nil || unfinished(released) == 0 {
 		return nil
 	}
-	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: holder.Bounds, Written: holder.Bounds}}
+	return &Write{BoundsObject: holder, Record: &workload.BoundsRecord{Own: holder.Bounds, Written: holder.Bounds}}
 }
 
 // unfinished counts the generations since the last one that was seen through.
@@ -150,21 +150,21 @@ func unfinished(serviceScale *workload.ServiceScale) int64 {
 
 // OvertakesResize reports that someone may be about to write the count of an earlier
 // decision, which no resize of this one would make fail.
-func (s *Steering) OvertakesResize() bool {
+func (s *BoundsPlan) OvertakesResize() bool {
 	return s.IsResizing() && s.resolution.Count == s.live && s.Start() != nil
 }
 
 // IsResizing reports a resize that no reconcile has seen through.
-func (s *Steering) IsResizing() bool { return s.record != nil && s.record.Resizing }
+func (s *BoundsPlan) IsResizing() bool { return s.record != nil && s.record.Resizing }
 
 // WasWritten reports that these very bounds were written, and their count seen through.
-func (s *Steering) WasWritten() bool {
-	return s.record != nil && !s.record.Resizing && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == s.generation() &&
+func (s *BoundsPlan) WasWritten() bool {
+	return s.record != nil && !s.record.Resizing && s.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == s.generation() &&
 		s.record.Written.Equal(s.wanted) && (s.record.StoppedFrom != nil) == s.Stops()
 }
 
 // Finish returns the write that follows the count and the check for drift; nil if there is none.
-func (s *Steering) Finish() *Write {
+func (s *BoundsPlan) Finish() *Write {
 	if s.record == nil {
 		return s.disownUnrecorded()
 	}
@@ -174,20 +174,20 @@ func (s *Steering) Finish() *Write {
 	}
 	switch {
 	case !isNeeded(last):
-		return &Write{Holder: s.Holder}
+		return &Write{BoundsObject: s.BoundsObject}
 	case s.isRecorded(last):
-		return s.write(last).Disown(s.Holder)
+		return s.write(last).Disown(s.BoundsObject)
 	}
 	return s.write(last)
 }
 
 // disownUnrecorded returns the write that removes the reconciler's entry from managedFields; nil if it has none.
 // "kubectl replace" takes the record away, and leaves that entry each bound that it does not change.
-func (s *Steering) disownUnrecorded() *Write {
-	if s.Holder == nil || s.Err != nil || s.Holder.ManagedFields == nil {
+func (s *BoundsPlan) disownUnrecorded() *Write {
+	if s.BoundsObject == nil || s.Err != nil || s.BoundsObject.ManagedFields == nil {
 		return nil
 	}
-	return &Write{Holder: s.Holder}
+	return &Write{BoundsObject: s.BoundsObject}
 }
 
 // AsStored returns the write that corrects the record after admission has changed a
@@ -195,7 +195,7 @@ func (s *Steering) disownUnrecorded() *Write {
 func (w *Write) AsStored(stored *workload.Autoscaler) *Write {
 	record := *w.Record
 	record.Written, record.Resizing = stored.Bounds, false
-	return &Write{Holder: stored, Record: &record, Generation: w.Generation}
+	return &Write{BoundsObject: stored, Record: &record, Generation: w.Generation}
 }
 
 // Restore returns the next write that gives an autoscaler its own bounds and fields back; nil when it has them.
@@ -210,9 +210,9 @@ func Restore(holder *workload.Autoscaler) (*Write, error) {
 	own := ownBounds(holder, record)
 	unpauses := isPausedByReconciler(holder, record)
 	if own.Equal(holder.Bounds) && !unpauses && !isScaleUpDisabledByReconciler(holder, record) {
-		return &Write{Holder: holder}, nil
+		return &Write{BoundsObject: holder}, nil
 	}
-	return &Write{Holder: holder, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: unpauses}, nil
+	return &Write{BoundsObject: holder, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: unpauses}, nil
 }
 
 // IsRestoredCopy reports an autoscaler that came back from a backup with its record. Its ServiceScale may be yet to follow.

@@ -108,7 +108,7 @@ func (c *liveCount) lastOwner() Writer {
 		return Person
 	}
 	// An update owns the default of 1 even when its manifest has no replicas.
-	statesCount := owner.Applied || w.Replicas != 1 || ptr.Equal(w.LastApplied, &w.Replicas)
+	statesCount := owner.ServerSide || w.Replicas != 1 || ptr.Equal(w.LastApplied, &w.Replicas)
 	if !statesCount {
 		return Cleared
 	}

@@ -28,12 +28,12 @@ type AdoptOptions struct {
 
 // Adoption puts a workload under a ServiceScale at its present size.
 type Adoption struct {
-	// Seed is the edit that records the size; nil if the workload needs none.
-	Seed *Edit
+	// InitialSpec is the edit that records the size; nil if the workload needs none.
+	InitialSpec *Edit
 	// Raises reports a workload that is below its autoscaler's minimum, and is seeded at that.
 	Raises bool
-	// Steered is the autoscaler that stays in charge of the workload, if there is one.
-	Steered *workload.Autoscaler
+	// DirectAutoscaler is the autoscaler that stays in charge of the workload, if there is one.
+	DirectAutoscaler *workload.Autoscaler
 	// Autoscaler, if any, is to be pointed at the ServiceScale.
 	Autoscaler *workload.Autoscaler
 	Result     Result
@@ -70,11 +70,11 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 	if a.Raises && w.Replicas == 0 {
 		return nil, errStopped
 	}
-	a.Seed = &Edit{Edit: intent.Set(name, seed), Before: stored, Writer: name, view: view, opts: Options{DryRun: opts.DryRun}}
+	a.InitialSpec = &Edit{Edit: intent.Set(name, seed), Before: stored, Writer: name, view: view, opts: Options{DryRun: opts.DryRun}}
 	if len(autoscalers) == 1 && !opts.Autoscaler {
-		a.Steered, a.Seed.Edit, a.Seed.Writer = autoscalers[0], intent.Edit{}, "adopt"
+		a.DirectAutoscaler, a.InitialSpec.Edit, a.InitialSpec.Writer = autoscalers[0], intent.Edit{}, "adopt"
 	} else if a.Autoscaler != nil && tools.CanRepoint(a.Autoscaler) {
-		a.Seed.repoints = a.Autoscaler
+		a.InitialSpec.repoints = a.Autoscaler
 	}
 	if stored == nil {
 		var err error
@@ -82,12 +82,12 @@ func Adopt(view *inventory.Inventory, ref workload.Ref, stored *workload.Service
 			return nil, err
 		}
 	}
-	a.Seed.After = stored.WithSpec(a.Seed.Apply(stored.Spec))
-	if a.Steered != nil {
+	a.InitialSpec.After = stored.WithSpec(a.InitialSpec.Apply(stored.Spec))
+	if a.DirectAutoscaler != nil {
 		// Only bounds that an earlier ServiceScale left behind can make it resize.
-		a.Raises = a.Seed.Plan(a.Seed.After).Resizes()
+		a.Raises = a.InitialSpec.Plan(a.InitialSpec.After).Resizes()
 	}
-	if baseline := intent.ResolveRepointed(a.Seed.After.Spec, view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
+	if baseline := intent.ResolveRepointed(a.InitialSpec.After.Spec, view.Now()).Baseline; a.Autoscaler != nil && baseline != "" {
 		a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s",
 			baseline, view.Origin().PluginCommand("unset", ref, "--intent", baseline)))
 	}
@@ -127,7 +127,7 @@ func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*wo
 
 // Then returns one edit that creates the ServiceScale with a further intent, for a dry run of both.
 func (a *Adoption) Then(name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
-	e, err := Set(a.Seed.view, a.Seed.After, name, in, opts)
+	e, err := Set(a.InitialSpec.view, a.InitialSpec.After, name, in, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -141,12 +141,12 @@ func (a *Adoption) Then(name string, in v1alpha1.Intent, opts Options) (*Edit, e
 // Preview is the result of the adoption, without carrying it out.
 func (a *Adoption) Preview() Result {
 	r := a.Result
-	if a.Seed != nil {
-		p := a.Seed.Plan(a.Seed.After)
+	if a.InitialSpec != nil {
+		p := a.InitialSpec.Plan(a.InitialSpec.After)
 		if p.Describe(&r); !p.DescribeBlocker(&r) {
 			r.Outcome = OutcomePlanned
 		}
-		a.Conclude(&r, a.Seed.After)
+		a.Conclude(&r, a.InitialSpec.After)
 	}
 	return r
 }
@@ -157,24 +157,24 @@ func (a *Adoption) Conclude(r *Result, stored *workload.ServiceScale) {
 		r.To = r.From
 	}
 	if r.Note(a.Describe(stored)); a.Autoscaler != nil {
-		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, &a.Seed.opts)
+		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, &a.InitialSpec.opts)
 	}
 }
 
 // Describe is the sentence that says that the workload is adopted, and how.
 func (a *Adoption) Describe(stored *workload.ServiceScale) string {
-	how := "with its size recorded as the intent " + a.Seed.Writer
-	if a.Steered != nil {
-		how = "with " + a.Steered.Title() + " left in charge"
+	how := "with its size recorded as the intent " + a.InitialSpec.Writer
+	if a.DirectAutoscaler != nil {
+		how = "with " + a.DirectAutoscaler.Title() + " left in charge"
 	}
-	return fmt.Sprintf("%s as ServiceScale %s, %s", a.Seed.opts.tense("adopted", "it would be adopted"), stored.Name, how)
+	return fmt.Sprintf("%s as ServiceScale %s, %s", a.InitialSpec.opts.tense("adopted", "it would be adopted"), stored.Name, how)
 }
 
 // LeavesIntentToChart reports that the seed must have no owner, or a chart that takes
 // the ServiceScale over by server-side apply would conflict with it.
 func (a *Adoption) LeavesIntentToChart() bool {
-	entry := tools.Helm.EntryOn(a.Seed.view.Workload(a.Seed.After.Target()))
-	return a.Seed.Before == nil && a.Seed.Writer == v1alpha1.IntentSteady && entry != nil && entry.Applied
+	entry := tools.Helm.EntryOn(a.InitialSpec.view.Workload(a.InitialSpec.After.Target()))
+	return a.InitialSpec.Before == nil && a.InitialSpec.Writer == v1alpha1.IntentSteady && entry != nil && entry.ServerSide
 }
 
 func noteRepointed(r *Result, a *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {

@@ -16,15 +16,15 @@ import (
 )
 
 func (p *Plan) findAutoscalerBlocker() *Progress {
-	switch s := p.Steering; {
-	case p.Rivals != nil:
-		return new(Failed(ReasonMultipleAutoscalers, text.Few(writer.Titles(p.Rivals))+" each size it, so no bounds would hold; keep one").withFix(p.command("explain")))
+	switch s := p.BoundsPlan; {
+	case p.ConflictingAutoscalers != nil:
+		return new(Failed(ReasonMultipleAutoscalers, text.Few(writer.Titles(p.ConflictingAutoscalers))+" each size it, so no bounds would hold; keep one").withFix(p.command("explain")))
 	case p.Unread != nil && !p.View.Origin().Live:
 		return new(Failed(ReasonAutoscalerUnsupported, "its autoscaler is not in the files; add "+p.Unread.Resource+" to the dump"))
 	case s == nil || p.Target == nil:
 	case s.Err != nil:
 		return new(Failed(ReasonAutoscalerUnsupported, s.Err.Error()))
-	case s.Holder == nil && p.IsOutOfSync(p.Target):
+	case s.BoundsObject == nil && p.IsOutOfSync(p.Target):
 		return new(Failed(ReasonAutoscalerUnsupported, fmt.Sprintf("HPA %s is KEDA's, and its ScaledObject %s, which holds the bounds, does not exist; delete the HPA or create that",
 			s.Autoscaler.Name, s.Autoscaler.ScaledObject)))
 	case s.CannotStop():
@@ -40,18 +40,18 @@ func (p *Plan) findAutoscalerBlocker() *Progress {
 // BoundsWrite comes before the count; nil if there is none. A paused ScaledObject
 // gets its bounds all the same, so that the intents hold when the pause ends.
 func (p *Plan) BoundsWrite() *bounds.Write {
-	if p.Steering == nil || p.Target == nil || p.Blocker != nil && p.Blocker.Reason != ReasonAutoscalerPaused {
+	if p.BoundsPlan == nil || p.Target == nil || p.Blocker != nil && p.Blocker.Reason != ReasonAutoscalerPaused {
 		return nil
 	}
-	if write := p.Steering.Start(); write != nil || p.Blocker == nil {
+	if write := p.BoundsPlan.Start(); write != nil || p.Blocker == nil {
 		return write
 	}
-	return p.Steering.Disown()
+	return p.BoundsPlan.Disown()
 }
 
 // HasWrittenBounds reports that the view shows the autoscaler and the count as this plan wants them.
 func (p *Plan) HasWrittenBounds() bool {
-	return p.Steering != nil && p.Target != nil && p.Blocker == nil && !p.Writes()
+	return p.BoundsPlan != nil && p.Target != nil && p.Blocker == nil && !p.Writes()
 }
 
 // Leftovers have bounds to restore, from before they were pointed at the ServiceScale.
@@ -60,24 +60,24 @@ func (p *Plan) Leftovers() []*workload.Autoscaler { return bounds.Recorded(p.Vie
 // SeedEdit stores the Seed, unless the autoscaler has written a number meanwhile.
 func (p *Plan) SeedEdit() intent.Edit {
 	stored := p.ServiceScale.Spec.Intents[v1alpha1.IntentAutoscaler]
-	edit := intent.Set(v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: p.Seed, AllowDataLoss: stored.AllowDataLoss})
+	edit := intent.Set(v1alpha1.IntentAutoscaler, v1alpha1.Intent{Replicas: p.InitialAutoscalerCount, AllowDataLoss: stored.AllowDataLoss})
 	edit.IfUnchanged = true
 	return edit
 }
 
 // DescribeSeed says that the autoscaler intent is seeded, if it is.
 func (p *Plan) DescribeSeed(r *Result) {
-	if p.Seed != nil {
-		r.Note(fmt.Sprintf("intent autoscaler %s at %d, for %s to start from", p.opts.tense("was seeded", "would be seeded"), *p.Seed, p.Repointed[0].Title()))
+	if p.InitialAutoscalerCount != nil {
+		r.Note(fmt.Sprintf("intent autoscaler %s at %d, for %s to start from", p.opts.tense("was seeded", "would be seeded"), *p.InitialAutoscalerCount, p.Repointed[0].Title()))
 	}
 }
 
 // DescribeBounds says what the BoundsWrite changes, and what may follow from that.
 func (p *Plan) DescribeBounds(r *Result) {
-	s := p.Steering
+	s := p.BoundsPlan
 	title, tense := s.Autoscaler.Title(), p.opts.tense
 	switch {
-	case s.Stops() && s.Holder.Is(workload.ScaledObjectKind) && s.PausedByOther() == nil && !s.HasBounds():
+	case s.Stops() && s.BoundsObject.Is(workload.ScaledObjectKind) && s.PausedByOther() == nil && !s.HasBounds():
 		r.Note(title + tense(" is paused at 0", " would be paused at 0"))
 	case s.MayWake():
 		r.Note(title + tense(" has", " would have") + " its scale-up disabled, so that it does not wake the workload")
@@ -99,7 +99,7 @@ func (p *Plan) DescribeBounds(r *Result) {
 	if s.Wanted.Max > s.Own.Max {
 		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", s.Wanted.Max, s.Own.Max))
 	}
-	r.Warn(tools.WhyBoundsReset(s.Holder))
+	r.Warn(tools.WhyBoundsReset(s.BoundsObject))
 }
 
 // warnOfIdle is needed because removing a field that is absent leaves no trace, except in
@@ -108,7 +108,7 @@ func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
 	if write == nil || write.Record == nil || write.Record.LastApplied != nil {
 		return
 	}
-	switch was, will := write.Holder.Bounds.Idle, write.Record.Written.Idle; {
+	switch was, will := write.BoundsObject.Bounds.Idle, write.Record.Written.Idle; {
 	case was != nil && will == nil:
 		r.Warn("the idleReplicaCount of its ScaledObject is put back when the intents allow, even if its manifest drops it meanwhile")
 	case was == nil && will != nil:
@@ -118,7 +118,7 @@ func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
 
 // autoscalerProgress holds back Succeeded while the autoscaler is not doing its part.
 func (p *Plan) autoscalerProgress() (Progress, bool) {
-	if s := p.Steering; s != nil && (s.AwaitsKEDA() || s.LacksHPA(p.View)) {
+	if s := p.BoundsPlan; s != nil && (s.AwaitsKEDA() || s.LacksHPA(p.View)) {
 		return p.kedaProgress(), true
 	}
 	for _, a := range p.Repointed {
@@ -130,7 +130,7 @@ func (p *Plan) autoscalerProgress() (Progress, bool) {
 }
 
 func (p *Plan) kedaProgress() Progress {
-	switch a := p.Steering.Autoscaler; {
+	switch a := p.BoundsPlan.Autoscaler; {
 	case a.KEDA.NotReady != "":
 		return Progressing(ReasonAutoscalerNotReady, a.Title()+" is not Ready, so no HPA has its bounds: "+a.KEDA.NotReady).withFix(p.command("explain"))
 	case a.Is(workload.HPAKind):
@@ -142,7 +142,7 @@ func (p *Plan) kedaProgress() Progress {
 
 // warnOfKEDA is for those who do not wait, and so would not hear of it.
 func (p *Plan) warnOfKEDA(r *Result) {
-	if s := p.Steering; s != nil && s.Autoscaler.KEDA.NotReady != "" {
+	if s := p.BoundsPlan; s != nil && s.Autoscaler.KEDA.NotReady != "" {
 		r.Warn("its KEDA ScaledObject is not Ready, so the bounds may not take effect: " + s.Autoscaler.KEDA.NotReady)
 	}
 }
@@ -155,10 +155,10 @@ func (p *Plan) keepsStop() bool {
 
 // setAutoscaled leaves the condition as it is while that says what is yet to be seen through.
 func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, v Progress) {
-	s, stored := p.Steering, p.ServiceScale.Autoscaled()
+	s, stored := p.BoundsPlan, p.ServiceScale.Autoscaled()
 	if s == nil {
 		switch {
-		case p.Blocker != nil || p.Unread != nil || p.Seed != nil:
+		case p.Blocker != nil || p.Unread != nil || p.InitialAutoscalerCount != nil:
 		case p.keepsStop() && p.Repointed == nil:
 			// The autoscaler may only be between a delete and a create, and the next one has no record.
 			kept := *stored

@@ -43,8 +43,8 @@ func (p *Plan) hasStoredConsent() bool {
 // lastWrittenAt is when the reconciler wrote the count or the bounds that are there; zero if that is not known.
 func (p *Plan) lastWrittenAt() time.Time {
 	fields := p.Target.ManagedFields
-	if p.Steering != nil && p.Steering.Holder != nil {
-		fields = p.Steering.Holder.ManagedFields
+	if p.BoundsPlan != nil && p.BoundsPlan.BoundsObject != nil {
+		fields = p.BoundsPlan.BoundsObject.ManagedFields
 	}
 	written, _ := fields.WrittenAt()
 	return written
@@ -63,13 +63,13 @@ func (p *Plan) hasCarriedOutEdit() bool {
 
 // hasCountOfThisGeneration reports that the count is one which these very intents gave, before any of them expired.
 func (p *Plan) hasCountOfThisGeneration() bool {
-	return p.hasWrittenThisGeneration() && (p.Steering != nil || p.SetBy == owners.Reconciler)
+	return p.hasWrittenThisGeneration() && (p.BoundsPlan != nil || p.SetBy == owners.Reconciler)
 }
 
 func (p *Plan) hasWrittenThisGeneration() bool {
 	generation := p.ServiceScale.GenerationID()
-	if s := p.Steering; s != nil {
-		return s.Holder != nil && s.Holder.Annotations[v1alpha1.GenerationAnnotation] == generation && !s.IsResizing()
+	if s := p.BoundsPlan; s != nil {
+		return s.BoundsObject != nil && s.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == generation && !s.IsResizing()
 	}
 	return p.Target.AppliedAnnotations().Generation == generation
 }
@@ -78,8 +78,8 @@ func (p *Plan) hasWrittenThisGeneration() bool {
 func (p *Plan) mostPodsUnder(spec v1alpha1.ServiceScaleSpec) (count int32, ok bool) {
 	var r intent.Resolution
 	switch now := p.View.Now(); {
-	case p.Steering != nil:
-		r = intent.ResolveUnder(spec, now, min(p.Steering.Own.Max, intent.MaxCount))
+	case p.BoundsPlan != nil:
+		r = intent.ResolveUnder(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
 	case p.Repointed != nil:
 		r = intent.ResolveRepointed(spec, now)
 	default:

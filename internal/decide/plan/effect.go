@@ -113,10 +113,10 @@ func (p *Plan) whyRedundant(name string) string {
 	r := p.Resolution
 	step, ok := r.Step(name)
 	without := bounds.Decide(p.View, p.ServiceScale.WithSpec(intent.Unset(name).Apply(p.ServiceScale.Spec)), p.View.Now())
-	switch s := p.Steering; {
+	switch s := p.BoundsPlan; {
 	case !ok || r.Err != nil || without.Resolution.Err != nil:
 		return ""
-	case s != nil && without.Steering != nil && without.Steering.Wanted == s.Wanted && without.Steering.LiftsIdle() == s.LiftsIdle():
+	case s != nil && without.BoundsPlan != nil && without.BoundsPlan.Wanted == s.Wanted && without.BoundsPlan.LiftsIdle() == s.LiftsIdle():
 		return fmt.Sprintf("intent %s has no effect at present: the bounds are %s with or without it", name, s.Wanted)
 	case p.IsDirect() || p.countWithout(name) != r.Count:
 		return ""

@@ -41,8 +41,8 @@ func ExpiredFailoverThatGrows(view *inventory.Inventory, serviceScale *workload.
 
 // mostPods is the count, or the maximum where an autoscaler chooses that.
 func mostPods(d *bounds.Decision) int32 {
-	if d.Steering != nil {
-		return d.Steering.Wanted.Max
+	if d.BoundsPlan != nil {
+		return d.BoundsPlan.Wanted.Max
 	}
 	return d.Resolution.Count
 }

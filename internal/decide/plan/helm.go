@@ -10,7 +10,7 @@ import (
 
 // warnOfHelmCount is for a resize. A client-side Helm owns the default of 1 even when its chart has no replicas.
 func warnOfHelmCount(r *Result, w *workload.Workload) {
-	if i := slices.IndexFunc(w.FieldOwners, tools.IsHelm); i >= 0 && (w.FieldOwners[i].Applied || w.Replicas != 1) {
+	if i := slices.IndexFunc(w.FieldOwners, tools.IsHelm); i >= 0 && (w.FieldOwners[i].ServerSide || w.Replicas != 1) {
 		r.Warn("its chart sets replicas, so a Helm upgrade or rollback " + tools.DescribeHelmUndoing(w.FieldOwners[i]))
 	}
 }

@@ -65,7 +65,7 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 	}
 	switch p.Blocker = cmp.Or(p.findBlocker(), p.findAutoscalerBlocker()); {
 	case p.Blocker != nil:
-		p.Seed, p.Repointed = nil, nil
+		p.InitialAutoscalerCount, p.Repointed = nil, nil
 	case p.Resizes():
 		p.Blocker = cmp.Or(p.findReasonToWithhold(), p.backOff())
 	case p.IsOutOfSync(p.Target):
@@ -136,7 +136,7 @@ func (p *Plan) Resizes() bool {
 
 // Writes includes a write of the annotations alone, and one of the autoscaler.
 func (p *Plan) Writes() bool {
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		return p.BoundsWrite() != nil || p.Blocker == nil && p.Resizes()
 	}
 	if p.Blocker != nil || p.Target == nil || p.Unread != nil || p.AtRest {
@@ -152,10 +152,10 @@ func (p *Plan) IsSettled() bool {
 	if p.ServiceScale.CheckUnderstood() != nil || isUnread || p.Writes() {
 		return false
 	}
-	hasBoundsToFinish := p.HasWrittenBounds() && cmp.Or(p.Steering.Fence(), p.Steering.Finish()) != nil
+	hasBoundsToFinish := p.HasWrittenBounds() && cmp.Or(p.BoundsPlan.Fence(), p.BoundsPlan.Finish()) != nil
 	hasYetToLetGo := p.LetsGo() && (p.Target.HasMarks() || p.NeedsFence(0))
 	switch {
-	case p.Seed != nil, len(p.Leftovers()) > 0, hasBoundsToFinish:
+	case p.InitialAutoscalerCount != nil, len(p.Leftovers()) > 0, hasBoundsToFinish:
 		return false
 	case p.FollowsOwners(), p.NotesTarget(), hasYetToLetGo:
 		return false

@@ -16,7 +16,7 @@ import (
 // showsOwnWrite is the guardrail. A view from before the write looks finished,
 // at its old count, and pipelines take irreversible steps on Succeeded.
 func (p *Plan) showsOwnWrite() bool {
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		return p.HasWrittenBounds()
 	}
 	isAnnotated := p.AtRest || p.Target.AppliedAnnotations() == p.Annotations()
@@ -42,7 +42,7 @@ func (p *Plan) LiveProgress() Progress {
 		return *p.Blocker
 	case p.Unread != nil:
 		return p.StoredProgress()
-	case p.Seed != nil:
+	case p.InitialAutoscalerCount != nil:
 		return Progressing(ReasonOutOfSync, p.Repointed[0].Title()+" has no intent to start from; without a controller it takes apply").withFix(p.command("apply"))
 	case p.IsOutOfSync(p.Target):
 		if message, rejected := p.ServiceScale.Rejection(p.Count()); rejected {

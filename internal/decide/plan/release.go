@@ -74,7 +74,7 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
 	w := view.Workload(ref)
 	for _, a := range view.AutoscalersOf(ref) {
-		holder := bounds.HolderOf(view, a)
+		holder := bounds.BoundsObjectOf(view, a)
 		if holder == nil {
 			continue
 		}
@@ -126,8 +126,8 @@ func (r *Release) planStart(view *inventory.Inventory, w *workload.Workload) *Pr
 
 // holdsOwnStop reports a 0 that is the reconciler's to end.
 func (p *Plan) holdsOwnStop() bool {
-	if p.Steering != nil {
-		return p.Steering.IsStopped()
+	if p.BoundsPlan != nil {
+		return p.BoundsPlan.IsStopped()
 	}
 	return p.Target != nil && p.Target.Replicas == 0 && p.SetBy == owners.Reconciler && !p.AtRest
 }
@@ -196,7 +196,7 @@ func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale, r
 			inForce = true
 		}
 	}
-	if d.Steering != nil || d.Rivals != nil || d.AtRest || restarts {
+	if d.BoundsPlan != nil || d.ConflictingAutoscalers != nil || d.AtRest || restarts {
 		// The size needs no way back: it is, or is about to be, the one that its owners ask for.
 		if inForce {
 			return "releasing deletes the intents " + text.List(all)

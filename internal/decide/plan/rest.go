@@ -62,7 +62,7 @@ func (p *Plan) LetsGo() bool { return p.AtRest && p.Blocker == nil }
 // unreconciled. At rest no count is written, so it takes a write of its own to make theirs fail.
 // ownEdits counts the generations that the caller has made by following the owners.
 func (p *Plan) NeedsFence(ownEdits int64) bool {
-	if p.Steering != nil {
+	if p.BoundsPlan != nil {
 		// The autoscaler has a fence of its own.
 		return false
 	}

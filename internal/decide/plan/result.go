@@ -88,7 +88,7 @@ func (r *Result) Message() string {
 // Describe gives the result the plan's count and intents.
 func (p *Plan) Describe(r *Result) {
 	// What an autoscaler or an owner does between two looks is not this change's doing.
-	isLeftToOthers := p.Steering != nil || p.AtRest
+	isLeftToOthers := p.BoundsPlan != nil || p.AtRest
 	if p.Target != nil && (r.From == nil || isLeftToOthers && ptr.Equal(r.From, r.To)) {
 		r.From = new(p.Target.Replicas)
 	}
@@ -126,7 +126,7 @@ func (p *Plan) Preview(r *Result) {
 	if p.DescribeBlocker(r) {
 		return
 	}
-	if p.IsOutOfSync(p.Target) || p.Seed != nil {
+	if p.IsOutOfSync(p.Target) || p.InitialAutoscalerCount != nil {
 		r.Outcome = OutcomePlanned
 	}
 	if p.Resizes() {

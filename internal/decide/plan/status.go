@@ -134,8 +134,8 @@ func (p *Plan) HasUnverifiedResize() bool {
 	if p.ServiceScale.ReadyReason() == ReasonResizing {
 		return true
 	}
-	if p.Steering != nil {
-		return p.Steering.IsResizing()
+	if p.BoundsPlan != nil {
+		return p.BoundsPlan.IsResizing()
 	}
 	lags := status.DesiredReplicas == nil || *status.DesiredReplicas != p.Count()
 	return lags && p.Target != nil && p.wasSetByReconciler()

@@ -81,15 +81,15 @@ func (p *Plan) findReasonToKeepBounds() *Progress {
 		return nil
 	}
 	p.Harms = Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: p.describeBreakGlassBounds()}}
-	return p.withheld("given the bounds "+p.Steering.Wanted.String(), p.Harms)
+	return p.withheld("given the bounds "+p.BoundsPlan.Wanted.String(), p.Harms)
 }
 
 func (p *Plan) undoesBreakGlassBounds() bool {
-	return p.Steering != nil && p.Steering.IsChangedByBreakGlass()
+	return p.BoundsPlan != nil && p.BoundsPlan.IsChangedByBreakGlass()
 }
 
 func (p *Plan) describeBreakGlassBounds() string {
-	return fmt.Sprintf("break-glass gave %s the bounds %s", p.Steering.Autoscaler.Title(), p.Steering.Current())
+	return fmt.Sprintf("break-glass gave %s the bounds %s", p.BoundsPlan.Autoscaler.Title(), p.BoundsPlan.Current())
 }
 
 // withheld says that the workload is not what the action would make it, such as "scaled to 3".
@@ -125,7 +125,7 @@ func (p *Plan) describeDowntime() string {
 func (p *Plan) describeOverwrite() string {
 	live := p.Target.Replicas
 	shrinks := p.Count() < live
-	hasLostAutoscaler := p.ServiceScale.Autoscaled() != nil && p.Steering == nil && p.Repointed == nil && !p.keepsStop()
+	hasLostAutoscaler := p.ServiceScale.Autoscaled() != nil && p.BoundsPlan == nil && p.Repointed == nil && !p.keepsStop()
 	goesBelowRaisedCount := p.RaisedTo != nil && p.Count() < *p.RaisedTo
 	switch {
 	case p.undoesBreakGlassBounds():
@@ -152,14 +152,14 @@ func raisedByPerson(count int32) string {
 // wasRestartedThenAutoscaled reports a stop that someone has ended. That turned the autoscaler on, and
 // its rescale has since replaced their name. A stopped autoscaler cannot have started the workload itself.
 func (p *Plan) wasRestartedThenAutoscaled() bool {
-	s := p.Steering
+	s := p.BoundsPlan
 	return s != nil && s.IsRestartedByOther() && s.HasBounds() && p.SetBy == owners.Owner
 }
 
 // undoesPerson reports a resize that lowers a person's count, ends their stop, or changes a break-glass write.
 func (p *Plan) undoesPerson() bool {
 	shrinks := p.Count() < p.Target.Replicas
-	s := p.Steering
+	s := p.BoundsPlan
 	if s == nil {
 		lowersPersonsCount := shrinks && p.SetBy.IsPerson()
 		return p.SetBy == owners.BreakGlass || lowersPersonsCount || p.isStoppedByOther()
@@ -169,7 +169,7 @@ func (p *Plan) undoesPerson() bool {
 	switch {
 	case p.Target.Replicas == 0:
 		return s.IsStoppedByOther() && p.wasOnceRunning()
-	case p.SetBy == owners.BreakGlass && s.Holder != nil && s.Holder.HasRecord():
+	case p.SetBy == owners.BreakGlass && s.BoundsObject != nil && s.BoundsObject.HasRecord():
 		return true
 	case p.Recreated && s.Moves():
 		return shrinks
@@ -187,7 +187,7 @@ func (p *Plan) wasOnceRunning() bool { return p.Target.Generation != 1 || p.Recr
 
 // WasSetByOther reports whether someone has written over the count that the intents gave.
 func (p *Plan) WasSetByOther() bool {
-	if s := p.Steering; s != nil {
+	if s := p.BoundsPlan; s != nil {
 		// Any count within the bounds that were in force is the autoscaler's to set.
 		return s.IsStoppedByOther() || s.IsRestartedByOther() || s.WasWritten() && s.HasBounds()
 	}
@@ -205,7 +205,7 @@ func (p *Plan) lastWriter() string { return writer.Last(p.View, p.Target).Descri
 // so a new intent or an expiry still takes effect. A rival may erase the
 // annotations, and the status may lag, so either will do as the record.
 func (p *Plan) backOff() *Progress {
-	switch s := p.Steering; {
+	switch s := p.BoundsPlan; {
 	case p.opts.BackOff == "", s != nil && !s.WasWritten():
 		return nil
 	case s != nil && !s.HasBounds():

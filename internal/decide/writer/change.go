@@ -63,7 +63,7 @@ func OfIntent(inv *inventory.Inventory, before, after *workload.ServiceScale, na
 }
 
 func sameOwner(a, b workload.FieldOwner) bool {
-	return a.Manager == b.Manager && a.Applied == b.Applied && a.ViaScale == b.ViaScale && a.Time.Equal(b.Time)
+	return a.Manager == b.Manager && a.ServerSide == b.ServerSide && a.ViaScale == b.ViaScale && a.Time.Equal(b.Time)
 }
 
 // mayHideRepeat is true of an entry with no time, or with a recent one: times

@@ -87,7 +87,7 @@ func appliedManifests(inv *inventory.Inventory, w *workload.Workload) []Manifest
 		}
 		// Its number leaves the object when someone else scales it.
 		m := Manifest{Name: tool.Title(w), Tool: tool, Style: Patched, Count: NotKnown}
-		if entry := tool.EntryOn(w); entry != nil && entry.Applied {
+		if entry := tool.EntryOn(w); entry != nil && entry.ServerSide {
 			m.Style = ServerSide
 		} else if tool.WritesLastApplied && w.HasLastApplied && w.LastApplied == nil {
 			m.Style, m.Count = LastApplied, Omits
@@ -111,7 +111,7 @@ func recordedManifests(w *workload.Workload) []Manifest {
 		tool := tools.ByManager(owner.Manager)
 		switch {
 		case owner.ViaScale, strings.Contains(owner.Manager, "handover"), tool != nil && !tool.Applies:
-		case owner.Applied:
+		case owner.ServerSide:
 			manifests = append(manifests, Manifest{Name: Name(w, owner), Tool: tool, Style: ServerSide, Replicas: w.Replicas})
 		// An update owns the default of 1 even when its manifest has no replicas.
 		case tool != nil && w.Replicas != 1 && (w.LastApplied == nil || !tool.WritesLastApplied):

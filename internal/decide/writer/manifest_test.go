@@ -13,8 +13,8 @@ import (
 
 func TestAManifestUnderReviewFollowsTheAppliedOne(t *testing.T) {
 	sets, omits := &workload.Workload{Replicas: 3}, &workload.Workload{Replicas: 1, OmitsReplicas: true}
-	helm3, helm4 := workload.FieldOwner{Manager: "helm"}, workload.FieldOwner{Manager: "helm", Applied: true}
-	scaled, handover := workload.FieldOwner{Manager: "kubectl", ViaScale: true}, workload.FieldOwner{Manager: "handover-to-hpa", Applied: true}
+	helm3, helm4 := workload.FieldOwner{Manager: "helm"}, workload.FieldOwner{Manager: "helm", ServerSide: true}
+	scaled, handover := workload.FieldOwner{Manager: "kubectl", ViaScale: true}, workload.FieldOwner{Manager: "handover-to-hpa", ServerSide: true}
 	for name, test := range map[string]struct {
 		owners []workload.FieldOwner
 		next   *workload.Workload

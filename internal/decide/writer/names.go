@@ -30,7 +30,7 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 		return "an HPA"
 	case manager == "kubectl" && owner.ViaScale:
 		return "kubectl scale"
-	case manager == "kubectl" && owner.Applied:
+	case manager == "kubectl" && owner.ServerSide:
 		return "kubectl apply --server-side"
 	case manager == ClientSideApply:
 		return "kubectl apply"
@@ -57,5 +57,5 @@ func IsDeploy(owner workload.FieldOwner) bool {
 
 // IsKubectlServerSide reports whether an entry is that of "kubectl apply --server-side".
 func IsKubectlServerSide(owner workload.FieldOwner) bool {
-	return owner.Manager == "kubectl" && owner.Applied && !owner.ViaScale
+	return owner.Manager == "kubectl" && owner.ServerSide && !owner.ViaScale
 }

@@ -63,7 +63,7 @@ func LastOwner(w *workload.Workload) (workload.FieldOwner, bool) {
 		switch {
 		case c.Manager == placeholderManager:
 			return 0
-		case !c.Applied:
+		case !c.ServerSide:
 			return 3
 		case !c.Time.IsZero():
 			return 2

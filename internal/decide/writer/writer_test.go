@@ -18,7 +18,7 @@ var (
 	now      = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	byHPA    = workload.FieldOwner{Manager: "kube-controller-manager", ViaScale: true}
 	byScale  = workload.FieldOwner{Manager: "kubectl", ViaScale: true}
-	byHelm4  = workload.FieldOwner{Manager: "helm", Applied: true, Time: now.Add(-time.Hour)}
+	byHelm4  = workload.FieldOwner{Manager: "helm", ServerSide: true, Time: now.Add(-time.Hour)}
 	byEditor = workload.FieldOwner{Manager: "kubectl-edit", Time: now.Add(-time.Hour)}
 )
 

@@ -15,18 +15,17 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Op changes one workload, as the functions of package apply do.
-type Op func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change
+type Op func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change
 
 // Set is the Op that writes an intent. With a lifetime, the intent expires.
 func Set(name string, in v1alpha1.Intent, lifetime time.Duration) Op {
-	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		in := in
 		if lifetime > 0 {
-			in.ExpiresAt = intent.ExpiryAfter(snap.Time(), lifetime)
+			in.ExpiresAt = intent.ExpiryAfter(snap.Now(), lifetime)
 		}
 		return apply.Set(ctx, c, snap, ref, name, in, opts)
 	}
@@ -34,7 +33,7 @@ func Set(name string, in v1alpha1.Intent, lifetime time.Duration) Op {
 
 // Unset is the Op that removes an intent.
 func Unset(name string) Op {
-	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		return apply.Unset(ctx, c, snap, ref, name, opts)
 	}
 }
@@ -42,8 +41,8 @@ func Unset(name string) Op {
 // Changes is a Batch that carries out one Op on each of some workloads.
 type Changes struct {
 	// Cluster is nil for files.
-	Cluster  *snapshot.Cluster
-	Snapshot *snapshot.Snapshot
+	Cluster  *cluster.Client
+	Snapshot *inventory.Inventory
 	Options  apply.Options
 	Op       Op
 	Refs     []workload.Ref
@@ -63,7 +62,7 @@ type Wait struct {
 	// Before, if set, sees the changes before they are waited for.
 	Before func([]apply.Change)
 	// Progress is told what is awaited, and the zero Ref at the end.
-	Progress func(ref snapshot.Ref, awaited string)
+	Progress func(ref workload.Ref, awaited string)
 }
 
 // Pending implements Batch.
@@ -79,7 +78,7 @@ func (c *Changes) Preview(ctx context.Context) []apply.Change {
 // Run implements Batch.
 func (c *Changes) Run(ctx context.Context) []apply.Change {
 	changes := parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
-		return c.Op(ctx, c.Cluster, c.Snapshot, snapshot.Ref(ref), c.Options)
+		return c.Op(ctx, c.Cluster, c.Snapshot, ref, c.Options)
 	})
 	if c.Policies != nil {
 		c.warnOfObstacles(changes)
@@ -99,7 +98,7 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 		c.Wait.Before(changes)
 	}
 	deadline := time.Now().Add(c.Wait.Timeout)
-	defer c.Wait.Progress(snapshot.Ref{}, "")
+	defer c.Wait.Progress(workload.Ref{}, "")
 	return parallel.Map(maxParallelWrites, changes, func(change apply.Change) apply.Change {
 		if change.Outcome == apply.Failed || change.Outcome == apply.Skipped {
 			return change
@@ -113,22 +112,22 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 }
 
 // WarnOfAutoscalerGaps leaves out a denial, which is the normal state of some users.
-func (c *Changes) WarnOfAutoscalerGaps(snap *snapshot.Snapshot) {
+func (c *Changes) WarnOfAutoscalerGaps(snap *inventory.Inventory) {
 	if c.Cluster == nil {
 		return
 	}
-	for _, gap := range (*inventory.Inventory)(snap).AutoscalerFailures() {
+	for _, gap := range snap.AutoscalerFailures() {
 		c.Warn("%s could not be read (%s), so the answer leaves out what an autoscaler does", gap.Resource, gap.Reason)
 	}
 }
 
 // warnOfAbsentController is for changes that something else has to finish.
 func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Change) {
-	client, inv := (*cluster.Client)(c.Cluster), (*inventory.Inventory)(c.Snapshot)
+	client, inv := c.Cluster, c.Snapshot
 	workloads, consequences := map[string][]*workload.Workload{}, map[string]string{}
 	for i := range changes {
 		ref := changes[i].Ref()
-		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(workload.Ref(ref)))
+		workloads[ref.Namespace] = append(workloads[ref.Namespace], inv.Workload(ref))
 		outcome := changes[i].Outcome
 		isStored := outcome != apply.Failed && changes[i].Reason != plan.ReasonNoController
 		if outcome == apply.Deferred {

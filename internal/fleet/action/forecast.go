@@ -15,8 +15,8 @@ import (
 )
 
 // ReadPolicies reads the quotas and disruption budgets of what a snapshot is loaded with.
-func ReadPolicies(ctx context.Context, c *snapshot.Cluster, scope snapshot.Options) *inventory.Inventory {
-	client, namespaces := (*cluster.Client)(c), []string{scope.Namespace}
+func ReadPolicies(ctx context.Context, c *cluster.Client, scope snapshot.Options) *inventory.Inventory {
+	client, namespaces := c, []string{scope.Namespace}
 	for _, name := range scope.Names {
 		if scope.Namespace != "" && name.Namespace != "" && !slices.Contains(namespaces, name.Namespace) {
 			namespaces = append(namespaces, name.Namespace)
@@ -36,7 +36,7 @@ func ReadPolicies(ctx context.Context, c *snapshot.Cluster, scope snapshot.Optio
 func Resizes(inv *inventory.Inventory, changes []apply.Change) (resizes []forecast.Resize) {
 	for i := range changes {
 		if c := &changes[i]; c.From != nil && c.To != nil && c.Outcome != apply.Skipped && c.Outcome != apply.Failed && !IsHalted(inv, c) {
-			resizes = append(resizes, forecast.Resize{Ref: workload.Ref(c.Ref()), From: *c.From, To: *c.To})
+			resizes = append(resizes, forecast.Resize{Ref: c.Ref(), From: *c.From, To: *c.To})
 		}
 	}
 	return resizes
@@ -44,17 +44,17 @@ func Resizes(inv *inventory.Inventory, changes []apply.Change) (resizes []foreca
 
 // IsHalted reports a change whose count the workload's own controller will not act on.
 func IsHalted(inv *inventory.Inventory, c *apply.Change) bool {
-	return drift.WhyResizeIsHalted(inv, inv.Workload(workload.Ref(c.Ref()))) != ""
+	return drift.WhyResizeIsHalted(inv, inv.Workload(c.Ref())) != ""
 }
 
 func (c *Changes) warnOfObstacles(changes []apply.Change) {
-	inv, warnings := (*inventory.Inventory)(c.Snapshot), map[workload.Ref][]string{}
+	inv, warnings := c.Snapshot, map[workload.Ref][]string{}
 	for _, obstacle := range forecast.Obstacles(inv, c.Policies, Resizes(inv, changes)) {
 		for _, ref := range obstacle.Workloads {
 			warnings[ref] = append(warnings[ref], obstacle.Warning)
 		}
 	}
 	for i := range changes {
-		changes[i].Warnings = slices.Concat(changes[i].Warnings, warnings[workload.Ref(changes[i].Ref())])
+		changes[i].Warnings = slices.Concat(changes[i].Warnings, warnings[changes[i].Ref()])
 	}
 }

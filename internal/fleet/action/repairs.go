@@ -3,20 +3,21 @@ package action
 import (
 	"context"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Repairs is a Batch that heals drift.
 type Repairs struct {
-	cluster *snapshot.Cluster
+	cluster *cluster.Client
 	opts    heal.Options
 	planned []heal.Repair
 }
 
 // NewRepairs plans the repairs of a snapshot's workloads. c is nil for files.
-func NewRepairs(c *snapshot.Cluster, snap *snapshot.Snapshot, opts heal.Options) *Repairs {
+func NewRepairs(c *cluster.Client, snap *inventory.Inventory, opts heal.Options) *Repairs {
 	return &Repairs{cluster: c, opts: opts, planned: heal.Plan(snap, opts)}
 }
 

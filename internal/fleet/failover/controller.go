@@ -9,7 +9,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -37,7 +36,7 @@ func (u *Run) CheckController(ctx context.Context) {
 		next = "run it as someone who may, or start a controller first"
 		steps = u.deniedSteps(ctx, steps)
 	}
-	client := (*cluster.Client)(u.Cluster)
+	client := u.Cluster
 	lacking := parallel.Map(workers, steps, func(step *Step) string {
 		if client.LacksController(ctx, step.ref.Namespace, u.inv.Workload(step.ref)) {
 			return qualifiedName(step.ref)
@@ -53,7 +52,7 @@ func (u *Run) CheckController(ctx context.Context) {
 // deniedSteps returns those whose workload the caller may not scale. It asks once for each
 // kind, and about a namespace or a workload only where the wider answer was no.
 func (u *Run) deniedSteps(ctx context.Context, steps []*Step) []*Step {
-	client := (*cluster.Client)(u.Cluster)
+	client := u.Cluster
 	type question struct {
 		ref         workload.Ref
 		subresource string
@@ -79,7 +78,7 @@ func (u *Run) deniedSteps(ctx context.Context, steps []*Step) []*Step {
 		if len(autoscalers) != 1 {
 			return stepIf(mayNotWrite(step.ref, ""), step)
 		}
-		holder := bounds.HolderOf(u.inv, autoscalers[0])
+		holder := bounds.BoundsObjectOf(u.inv, autoscalers[0])
 		return stepIf(mayNotWrite(step.ref, "scale") || holder != nil && mayNotWrite(holder.Ref, ""), step)
 	})
 	return slices.DeleteFunc(denied, func(step *Step) bool { return step == nil })

@@ -10,13 +10,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Failback schedules the removal of a failover's intent, and the reconciles that
 // an earlier failback was killed before. byLabel says that the snapshot's
 // workloads were chosen by a selector.
-func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Options) (*Schedule, error) {
+func Failback(snap *inventory.Inventory, name string, byLabel bool, opts apply.Options) (*Schedule, error) {
 	s, err := begin(snap, name, opts)
 	if err != nil {
 		return nil, err
@@ -25,7 +24,7 @@ func Failback(snap *snapshot.Snapshot, name string, byLabel bool, opts apply.Opt
 	s.noteGaps(func(*workload.Kind) bool { return byLabel }, "get the right to list them, or leave out -l")
 	others, selected := sets.New[string](), map[workload.Ref]bool{}
 	var pending []string
-	for _, target := range s.inv.Selected() {
+	for _, target := range s.inv.Workloads() {
 		for i, serviceScale := range s.inv.ServiceScales(target) {
 			selected[serviceScale.Ref] = true
 			others.Insert(failoversOf(serviceScale)...)

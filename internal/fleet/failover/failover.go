@@ -15,7 +15,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Options qualify a failover.
@@ -33,7 +32,7 @@ type Options struct {
 }
 
 // Failover schedules a plan for the snapshot's workloads.
-func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error) {
+func Failover(snap *inventory.Inventory, p *Plan, opts Options) (*Schedule, error) {
 	s, err := begin(snap, p.Name, opts.Options)
 	if err != nil {
 		return nil, err
@@ -49,11 +48,11 @@ func Failover(snap *snapshot.Snapshot, p *Plan, opts Options) (*Schedule, error)
 	s.caller = opts.Caller
 	s.reason = opts.Reason
 	if opts.Lifetime > 0 {
-		s.expiresAt = intent.ExpiryAfter(snap.Time(), opts.Lifetime)
+		s.expiresAt = intent.ExpiryAfter(snap.Now(), opts.Lifetime)
 	}
 	s.noteGaps(p.covers, "get the right to list them, or leave them out of each tier's kinds")
 	var unadopted, strays, absent, system, unlabelled []string
-	for _, ref := range s.inv.Selected() {
+	for _, ref := range s.inv.Workloads() {
 		w := s.inv.Workload(ref)
 		if w == nil {
 			absent = append(absent, qualifiedName(ref))
@@ -137,7 +136,7 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
 			result.Skip(&plan.Progress{Message: err.Error()})
 			break
 		}
-		serviceScale, step.Change.Warnings = adoption.Seed.After, adoption.Result.Warnings
+		serviceScale, step.Change.Warnings = adoption.InitialSpec.After, adoption.Result.Warnings
 		step.adopted = serviceScale
 	}
 	if result.Outcome != plan.OutcomeUnchanged {

@@ -24,7 +24,7 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 	spec, now := serviceScale.Spec, view.Now()
 	d := bounds.Decide(view, serviceScale, now)
 	autoscaler, seeded := spec.Intents[v1alpha1.IntentAutoscaler]
-	if (!seeded || intent.HasExpired(autoscaler, now)) && !d.IsDirect() && d.Seed == nil {
+	if (!seeded || intent.HasExpired(autoscaler, now)) && !d.IsDirect() && d.InitialAutoscalerCount == nil {
 		return in, ""
 	}
 	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
@@ -41,7 +41,7 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 	if base, ok := intent.FailoverBase(spec.Intents, now); ok {
 		return intent.FailoverLimit(percent, base), ""
 	}
-	if base, ok := expiredBase(view, serviceScale, d.Steering); ok {
+	if base, ok := expiredBase(view, serviceScale, d.BoundsPlan); ok {
 		return intent.FailoverLimit(percent, base), ""
 	}
 	if slices.ContainsFunc(d.Resolution.Steps, func(step intent.Step) bool {
@@ -64,7 +64,7 @@ func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, n
 
 // expiredBase returns the base of failovers that have expired while the autoscaler still has
 // their bounds, as it does until the next reconcile. s may be nil.
-func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, s *bounds.Steering) (base int32, ok bool) {
+func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, s *bounds.BoundsPlan) (base int32, ok bool) {
 	if s == nil || s.Current() == s.Wanted {
 		return 0, false
 	}
@@ -74,7 +74,7 @@ func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale,
 			continue
 		}
 		before := intents[name].ExpiresAt.Add(-time.Nanosecond)
-		if then := bounds.Decide(view, serviceScale, before).Steering; then != nil && then.Wanted == s.Current() {
+		if then := bounds.Decide(view, serviceScale, before).BoundsPlan; then != nil && then.Wanted == s.Current() {
 			if base, ok = intent.FailoverBase(intents, before); ok {
 				break
 			}

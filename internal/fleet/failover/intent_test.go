@@ -86,7 +86,7 @@ func TestAnExpiredFailoverWhoseBoundsRemainIsNotCompounded(t *testing.T) {
 		"another has ended so": {steered(5, 40, ""), "sale: {atLeast: 5, expiresAt: '2002-01-01T00:00:00Z'}, failover-f: " + doubled, 5, 200, "at least 10"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			view := open(load(t, deployment("web", "0", c.live), c.hpa, serviceScale("web", "intents: {"+c.intents+"}", 2, 2)))
+			view := load(t, deployment("web", "0", c.live), c.hpa, serviceScale("web", "intents: {"+c.intents+"}", 2, 2))
 			view.SetNow(time.Unix(2e9, 0))
 			in, _ := intentFor(view, view.ServiceScale(workload.Deployment.Ref("default", "web")), "failover-f", c.percent)
 			if got := intent.Describe(in); got != c.want {

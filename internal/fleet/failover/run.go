@@ -13,7 +13,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -91,7 +90,7 @@ func (u *Run) Preview(ctx context.Context) []apply.Change {
 
 // Run implements action.Batch, and leaves each result in its step.
 func (u *Run) Run(ctx context.Context) []apply.Change {
-	u.healthProbe, u.latest = &healthProbe{client: (*cluster.Client)(u.Cluster), namespace: u.Scope.Namespace}, u.inv
+	u.healthProbe, u.latest = &healthProbe{client: u.Cluster, namespace: u.Scope.Namespace}, u.inv
 	if u.Forecast = nil; u.options.DryRun != apply.DryRunNone {
 		u.Preview(ctx)
 	}
@@ -147,7 +146,7 @@ func (u *Run) adopt(ctx context.Context) {
 	steps := u.where(func(step *Step) bool { return step.adopted != nil })
 	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
 	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
-		adoption := apply.Adopt(ctx, u.Cluster, u.snap, snapshot.Ref(step.ref), opts)
+		adoption := apply.Adopt(ctx, u.Cluster, u.snap, step.ref, opts)
 		if adoption.Err != nil {
 			return adoption
 		}
@@ -181,7 +180,7 @@ func (u *Run) tryAdopted(ctx context.Context, step *Step) apply.Change {
 }
 
 func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Change {
-	snap, ref := asSnapshot(u.latest), snapshot.Ref(step.ref)
+	snap, ref := u.latest, step.ref
 	switch step.verb {
 	case setIntent:
 		return apply.Set(ctx, u.Cluster, snap, ref, u.intent, step.intent, opts)
@@ -196,7 +195,7 @@ func (u *Run) reload(ctx context.Context) error {
 	return u.healthProbe.try(ctx, func() error {
 		snap, err := snapshot.Load(ctx, u.Cluster, u.Scope)
 		if err == nil {
-			u.latest = open(snap)
+			u.latest = snap
 			u.WarnOfAutoscalerGaps(snap)
 		}
 		return err

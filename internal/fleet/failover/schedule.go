@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Schedule is what a failover or a failback does in one cluster.
@@ -25,7 +24,7 @@ type Schedule struct {
 	Warnings []string
 
 	// inv is snap, opened, and policies holds the quotas and budgets.
-	snap          *snapshot.Snapshot
+	snap          *inventory.Inventory
 	inv, policies *inventory.Inventory
 	intent        string
 	tiers         []Tier
@@ -95,21 +94,18 @@ func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.Ser
 func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
 	change := apply.Change{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  inspect.SubjectOf(s.snap, snapshot.Ref(target)), Intents: []inspect.Intent{},
+		Subject:  s.snap.Subject(target), Intents: []inspect.Intent{},
 		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason,
 		Message: r.Message(), Detail: r.Detail(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
 	}
 	if r.Intents != nil {
-		report := inspect.Workload(asSnapshot(r.Intents), snapshot.Ref(target))
+		report := inspect.Workload(r.Intents, target)
 		change.Intents, change.Bounds, change.Generation = report.Intents, report.Bounds, r.Intents.ServiceScale(target).Generation
 	}
 	return change
 }
 
-func open(snap *snapshot.Snapshot) *inventory.Inventory      { return (*inventory.Inventory)(snap) }
-func asSnapshot(inv *inventory.Inventory) *snapshot.Snapshot { return (*snapshot.Snapshot)(inv) }
-
-func (s *Step) target() workload.Ref { return workload.Ref(s.Change.Ref()) }
+func (s *Step) target() workload.Ref { return s.Change.Ref() }
 
 // growth is the number of pods that the step asks for, negative if it shrinks.
 func (s *Step) growth() int32 {
@@ -144,8 +140,8 @@ func (s *Schedule) where(keep func(*Step) bool) []*Step {
 }
 
 // begin fails unless it is known which ServiceScales there are.
-func begin(snap *snapshot.Snapshot, name string, opts apply.Options) (*Schedule, error) {
-	inv := open(snap)
+func begin(snap *inventory.Inventory, name string, opts apply.Options) (*Schedule, error) {
+	inv := snap
 	s := &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}
 	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread && !inv.WasListed(workload.ServiceScaleKind) {
 		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)

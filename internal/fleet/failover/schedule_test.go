@@ -30,7 +30,7 @@ func serviceScale(name, spec string, generation, observed int) string {
  spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: %[1]s}, %[2]s}, status: {observedGeneration: %[4]d}}`, name, spec, generation, observed)
 }
 
-func load(t *testing.T, objects ...string) *snapshot.Snapshot {
+func load(t *testing.T, objects ...string) *inventory.Inventory {
 	t.Helper()
 	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader("---\n"+strings.Join(objects, "\n---\n")), snapshot.Options{})
 	if err != nil {
@@ -235,7 +235,7 @@ func TestSurplusCountsTheWorkloadsOwnPods(t *testing.T) {
 		"deleted since":           {nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inv := (*inventory.Inventory)(load(t, append(c.objects, replicaSet("web"), replicaSet("canary"))...))
+			inv := load(t, append(c.objects, replicaSet("web"), replicaSet("canary"))...)
 			if got := plan.Surplus(inv, inv, workload.Deployment.Ref("default", "web"), 1); got != c.want {
 				t.Errorf("got %d, want %d", got, c.want)
 			}

@@ -50,8 +50,7 @@ func (o Origin) PluginCommandIn(namespace, verb string, args ...string) string {
 }
 
 // Inventory is a set of summaries. Any number of goroutines may read it while
-// none changes it. It has no exported fields, because snapshot.Snapshot is this
-// type under a public name.
+// none changes it. Package snapshot exports it as Snapshot.
 type Inventory struct {
 	origin Origin
 	now    time.Time

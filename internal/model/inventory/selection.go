@@ -17,11 +17,15 @@ func (inv *Inventory) Select(refs []workload.Ref, missing []error) {
 	inv.selection = selection{selected: refs, missing: missing}
 }
 
-// Selected returns the workloads that were asked for.
-func (inv *Inventory) Selected() []workload.Ref { return inv.selected }
+// Workloads returns the workloads that were asked for: in the order named, or
+// else by namespace and name.
+func (inv *Inventory) Workloads() []workload.Ref { return slices.Clone(inv.selected) }
 
-// Missing returns an error for each name that matched no workload.
-func (inv *Inventory) Missing() []error { return inv.missing }
+// IsSelected reports whether a workload is one of those that were asked for.
+func (inv *Inventory) IsSelected(ref workload.Ref) bool { return slices.Contains(inv.selected, ref) }
+
+// Unmatched returns an error for each name that matched no workload.
+func (inv *Inventory) Unmatched() []error { return slices.Clone(inv.missing) }
 
 // TopLevel returns, sorted, every workload of a listed kind that stands on its own,
 // and every target of a ServiceScale, whether or not it is there.

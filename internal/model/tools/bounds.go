@@ -17,7 +17,7 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 		case tool == Helm && entry == nil && len(Appliers(w)) > 1:
 		case tool.BoundsExemption != "":
 			return tool.Name + " resets " + bounds + " unless it has " + tool.BoundsExemption
-		case tool == Helm && entry != nil && entry.Applied:
+		case tool == Helm && entry != nil && entry.ServerSide:
 			return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; " + keep +
 				"; or else reset them with --force-conflicts, and " + again
 		case tool == Helm:
@@ -27,7 +27,7 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(w.OtherManagers, func(entry workload.FieldOwner) bool { return entry.Applied }):
+	case slices.ContainsFunc(w.OtherManagers, func(entry workload.FieldOwner) bool { return entry.ServerSide }):
 		return "while intents move " + bounds + ", a server-side apply of it fails with a conflict; give it --force-conflicts, and " + again
 	case w.HasLastApplied:
 		return "kubectl apply resets " + bounds + "; " + again

@@ -43,7 +43,7 @@ func IsHelm(owner workload.FieldOwner) bool { return Helm.writesAs(owner.Manager
 
 // DescribeHelmUndoing completes "a Helm upgrade or rollback", for a field that was Helm's and is written by another.
 func DescribeHelmUndoing(owner workload.FieldOwner) string {
-	if owner.Applied {
+	if owner.ServerSide {
 		return "fails with a conflict on it, and with --force-conflicts sets it back"
 	}
 	return "may set it back"

@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Applied is what the next apply of an autoscaler or a ServiceScale depends on. It stays
+// ApplyRecord is what the next apply of an autoscaler or a ServiceScale depends on. It stays
 // encoded, since few commands ask.
-type Applied struct {
+type ApplyRecord struct {
 	lastApplied string
 	entries     []appliedEntry
 }
@@ -22,8 +22,8 @@ type appliedEntry struct {
 	fields unique.Handle[string]
 }
 
-func newApplied(meta *metav1.ObjectMeta) Applied {
-	a := Applied{lastApplied: meta.Annotations[corev1.LastAppliedConfigAnnotation]}
+func newApplied(meta *metav1.ObjectMeta) ApplyRecord {
+	a := ApplyRecord{lastApplied: meta.Annotations[corev1.LastAppliedConfigAnnotation]}
 	for i, entry := range meta.ManagedFields {
 		if entry.FieldsV1 != nil && entry.Subresource != "status" {
 			a.entries = append(a.entries, appliedEntry{newFieldOwner(&meta.ManagedFields[i]), unique.Make(string(entry.FieldsV1.GetRawBytes()))})
@@ -33,21 +33,21 @@ func newApplied(meta *metav1.ObjectMeta) Applied {
 }
 
 // Equal lets summaries be compared.
-func (a Applied) Equal(other Applied) bool {
+func (a ApplyRecord) Equal(other ApplyRecord) bool {
 	return a.lastApplied == other.lastApplied && slices.Equal(a.entries, other.entries)
 }
 
 // OwnersOf takes the path of a field within the spec.
-func (a Applied) OwnersOf(path ...string) []FieldOwner {
+func (a ApplyRecord) OwnersOf(path ...string) []FieldOwner {
 	return a.ownersAt(append([]string{"spec"}, path...)...)
 }
 
 // OwnersOfAnnotation takes the annotation's key.
-func (a Applied) OwnersOfAnnotation(key string) []FieldOwner {
+func (a ApplyRecord) OwnersOfAnnotation(key string) []FieldOwner {
 	return a.ownersAt("metadata", "annotations", key)
 }
 
-func (a Applied) ownersAt(path ...string) (owners []FieldOwner) {
+func (a ApplyRecord) ownersAt(path ...string) (owners []FieldOwner) {
 	for _, entry := range a.entries {
 		fields := jsontext.Value(entry.fields.Value())
 		for _, name := range path {
@@ -63,7 +63,7 @@ func (a Applied) ownersAt(path ...string) (owners []FieldOwner) {
 }
 
 // LastApplied returns the manifest in kubectl's annotation, or nil.
-func (a Applied) LastApplied(of *Meta) Object {
+func (a ApplyRecord) LastApplied(of *Meta) Object {
 	object, _ := Decode(Encoded{APIVersion: of.APIVersion, Kind: of.Kind, Data: []byte(a.lastApplied), DefaultNamespace: of.Namespace})
 	return object
 }

@@ -21,7 +21,7 @@ type Autoscaler struct {
 	Bounds        Bounds
 	ManagedFields ManagedFields
 	Ownership
-	Applied Applied
+	ApplyRecord ApplyRecord
 	// Desired is an HPA's last answer, and Current the count that it saw then. Both go stale when metrics fail.
 	Desired, Current int32
 	LastScale        time.Time
@@ -84,7 +84,7 @@ func decodeHPA(in Encoded) (Object, error) {
 		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(spec.MinReplicas, 1), Max: spec.MaxReplicas,
 		Desired: status.DesiredReplicas, Current: status.CurrentReplicas, Behavior: spec.Behavior, Metrics: metricsOf(spec, status),
 		Bounds: Bounds{Min: spec.MinReplicas, Max: new(spec.MaxReplicas)}, ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata),
-		Applied: newApplied(&e.Metadata),
+		ApplyRecord: newApplied(&e.Metadata),
 	}
 	// autoscaling/v1 keeps all but CPU here, in a shape of its own. CPU alone would mislead.
 	if e.Metadata.Annotations["autoscaling.alpha.kubernetes.io/metrics"] != "" {

@@ -24,8 +24,7 @@ type Object interface {
 	Metadata() *Meta
 }
 
-// Ref identifies an object whatever API version it was read in. It is the one
-// reference inside the module; snapshot.Ref exists only in public signatures.
+// Ref identifies an object whatever API version it was read in.
 type Ref struct {
 	Group, Kind, Namespace, Name string
 }

@@ -35,9 +35,9 @@ type Ownership struct {
 // FieldOwner is a managedFields entry.
 type FieldOwner struct {
 	Manager string
-	// Applied tells a server-side apply from an update.
-	Applied  bool
-	ViaScale bool
+	// ServerSide tells a server-side apply from an update.
+	ServerSide bool
+	ViaScale   bool
 	// IsPartial marks a server-side apply of a few fields, as in a handover, and so of no manifest.
 	IsPartial bool
 	// Time is when the manager last changed any of its fields; zero if unknown.
@@ -57,14 +57,14 @@ func (c FieldOwner) IsReconciler() bool { return c.Manager == v1alpha1.FieldMana
 
 func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
 	owner := FieldOwner{
-		Manager:  entry.Manager,
-		Applied:  entry.Operation == metav1.ManagedFieldsOperationApply,
-		ViaScale: entry.Subresource == "scale",
+		Manager:    entry.Manager,
+		ServerSide: entry.Operation == metav1.ManagedFieldsOperationApply,
+		ViaScale:   entry.Subresource == "scale",
 	}
 	if entry.Time != nil {
 		owner.Time = entry.Time.Time
 	}
-	if owner.Applied && entry.FieldsV1 != nil {
+	if owner.ServerSide && entry.FieldsV1 != nil {
 		// Every manifest says which pods or which workload it is about.
 		raw := entry.FieldsV1.GetRawBytes()
 		owner.IsPartial = !slices.ContainsFunc([]string{`"f:selector"`, `"f:workloadRef"`, `"f:scaleTargetRef"`, `"f:targetRef"`}, func(field string) bool {

@@ -74,7 +74,7 @@ func decodeScaledObject(in Encoded) (Object, error) {
 		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(e.Spec.MinReplicaCount, 0), Max: ptr.Deref(e.Spec.MaxReplicaCount, kedaDefaultMax),
 		ScaledObject: e.Metadata.Name, KEDA: newKEDA(e.Metadata.Annotations, &e.Spec, &e.Status),
 		Bounds:        Bounds{Min: e.Spec.MinReplicaCount, Max: e.Spec.MaxReplicaCount, Idle: e.Spec.IdleReplicaCount},
-		ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata), Applied: newApplied(&e.Metadata),
+		ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata), ApplyRecord: newApplied(&e.Metadata),
 	}
 	target := e.Spec.ScaleTargetRef
 	target.APIVersion, target.Kind = cmp.Or(target.APIVersion, "apps/v1"), cmp.Or(target.Kind, Deployment.Name)

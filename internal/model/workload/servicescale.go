@@ -28,8 +28,8 @@ type ServiceScale struct {
 	Spec        v1alpha1.ServiceScaleSpec
 	Status      v1alpha1.ServiceScaleStatus
 	// Writers is keyed by intent name.
-	Writers map[string]FieldOwner
-	Applied Applied
+	Writers     map[string]FieldOwner
+	ApplyRecord ApplyRecord
 	// StatesSuspend tells "suspend: false" from a spec that leaves it out.
 	StatesSuspend bool
 	// UnknownField is the path of a field of the spec that only a later release knows.
@@ -203,7 +203,7 @@ func decodeServiceScale(in Encoded) (Object, error) {
 		UnknownField: e.Spec.unknownField,
 		Status:       v1alpha1.ServiceScaleStatus(e.Status),
 		Writers:      map[string]FieldOwner{},
-		Applied:      newApplied(&e.Metadata),
+		ApplyRecord:  newApplied(&e.Metadata),
 
 		StatesSuspend: e.Spec.statesSuspend,
 	}
@@ -236,10 +236,10 @@ func (s *ServiceScale) restatesSteady() bool {
 }
 
 func (s *ServiceScale) lastAppliedStates(count int32) bool {
-	if s.Applied.lastApplied == "" {
+	if s.ApplyRecord.lastApplied == "" {
 		return false
 	}
-	manifest, err := DecodeManifest(s.APIVersion, []byte(s.Applied.lastApplied))
+	manifest, err := DecodeManifest(s.APIVersion, []byte(s.ApplyRecord.lastApplied))
 	if err != nil {
 		return false
 	}

@@ -46,7 +46,7 @@ func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]w
 
 // WriteBounds patches an autoscaler only if it is still the version that was decided on.
 func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) (*workload.Autoscaler, error) {
-	a, patch := write.Holder, Patch{Annotations: write.Annotations(), Bounds: map[string]*int32{}, ManagedFields: write.ManagedFields()}
+	a, patch := write.BoundsObject, Patch{Annotations: write.Annotations(), Bounds: map[string]*int32{}, ManagedFields: write.ManagedFields()}
 	patch.ScaleUp = write.ScaleUp()
 	if write.Record != nil {
 		set := func(field string, current, wanted *int32) {

@@ -34,7 +34,7 @@ const (
 )
 
 // Client is safe for concurrent use. It has no exported fields, because
-// snapshot.Cluster is this type under a public name.
+// cluster.Client is this type under a public name.
 type Client struct {
 	controllers *recentControllers
 	caller      *caller

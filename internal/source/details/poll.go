@@ -63,7 +63,7 @@ func (p *Poll) Once(ctx context.Context) {
 	part.SetNow(p.Client.Now())
 	// An earlier failure says nothing of this read.
 	part.MarkRead(workload.PodKind)
-	if Read(ctx, p.Client, part, Request{Topics: p.Topics, Workloads: part.Selected(), Namespaces: p.Namespaces}) == nil {
+	if Read(ctx, p.Client, part, Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}) == nil {
 		p.hasRead = true
 		p.Handle(part)
 	}

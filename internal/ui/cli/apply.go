@@ -12,7 +12,9 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -91,8 +93,8 @@ func (r *changeRun) applyManifests(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return r.runOn(ctx, snap, func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
-		return apply.Manifest(ctx, c, snap, manifests[slices.Index(refs, workload.Ref(ref))], opts)
+	return r.runOn(ctx, snap, func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
+		return apply.Manifest(ctx, c, snap, manifests[slices.Index(refs, ref)], opts)
 	}, refs)
 }
 

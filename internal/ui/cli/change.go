@@ -4,17 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // coverage says what a command does with workloads that it was not given by name.
@@ -61,15 +61,15 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 		src.warnOfWorkloadGaps(snap)
 		op = skippingUnadopted(op)
 	}
-	inv := (*inventory.Inventory)(snap)
+	inv := snap
 	var refs []workload.Ref
 	var leftOut []string
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		if !named && isLeftToItsRollout(inv, ref) {
 			continue
 		}
 		if !named && !r.covers(inv, ref) {
-			leftOut = append(leftOut, r.scope.nameOf(snapshot.Ref(ref)))
+			leftOut = append(leftOut, r.scope.nameOf(ref))
 			continue
 		}
 		refs = append(refs, ref)
@@ -89,14 +89,14 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 }
 
 // load reads the policies at the same time, so that they cost no round trip and show no write of this run.
-func (r *changeRun) load(ctx context.Context, src *source) (snap *snapshot.Snapshot, err error) {
+func (r *changeRun) load(ctx context.Context, src *source) (snap *inventory.Inventory, err error) {
 	scope := src.options
-	parallel.Do(func() { snap, err = src.load(ctx, snapshot.DepthCounts) }, func() {
+	parallel.Do(func() { snap, err = src.load(ctx, details.DepthCounts) }, func() {
 		if r.forecasts && src.cluster != nil {
 			r.policies = action.ReadPolicies(ctx, src.cluster, scope)
 		}
 	})
-	if inv := (*inventory.Inventory)(snap); r.forecasts && src.cluster == nil && err == nil && (inv.WasListed(workload.QuotaKind) || inv.WasListed(workload.BudgetKind)) {
+	if inv := snap; r.forecasts && src.cluster == nil && err == nil && (inv.WasListed(workload.QuotaKind) || inv.WasListed(workload.BudgetKind)) {
 		r.policies = inv
 	}
 	return snap, err
@@ -104,7 +104,7 @@ func (r *changeRun) load(ctx context.Context, src *source) (snap *snapshot.Snaps
 
 // skippingUnadopted is for workloads that were not named, where that is no error.
 func skippingUnadopted(op action.Op) action.Op {
-	return func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		change := op(ctx, c, snap, ref, opts)
 		if errors.Is(change.Err, apply.ErrNotAdopted) {
 			change.Outcome, change.Detail, change.Err = apply.Skipped, change.Message, nil
@@ -121,7 +121,7 @@ func isLeftToItsRollout(inv *inventory.Inventory, ref workload.Ref) bool {
 		return false
 	}
 	isOrWasAdopted := inv.ServiceScale(ref) != nil || plan.HasLeftovers(inv, ref)
-	return !isOrWasAdopted && slices.Contains(inv.Selected(), rollout.Ref)
+	return !isOrWasAdopted && inv.IsSelected(rollout.Ref)
 }
 
 // covers is true too when ServiceScales could not be read, so that the workload
@@ -141,7 +141,7 @@ func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
 }
 
 // batch has all but the Op and its workloads.
-func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
+func (r *changeRun) batch(src *source, snap *inventory.Inventory) action.Changes {
 	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Policies: r.policies, Warn: src.warn}
 	batch.WarnOfAutoscalerGaps(snap)
 	if r.waiting.wait {
@@ -150,19 +150,19 @@ func (r *changeRun) batch(src *source, snap *snapshot.Snapshot) action.Changes {
 	return batch
 }
 
-func (a *app) showAwaited(ref snapshot.Ref, awaited string) {
+func (a *app) showAwaited(ref workload.Ref, awaited string) {
 	if awaited != "" {
 		awaited = "Waiting for " + ref.String() + ": " + awaited
 	}
 	a.progress(awaited)
 }
 
-func (r *changeRun) runOn(ctx context.Context, snap *snapshot.Snapshot, op action.Op, refs []workload.Ref) error {
+func (r *changeRun) runOn(ctx context.Context, snap *inventory.Inventory, op action.Op, refs []workload.Ref) error {
 	src := r.scope.sources[0]
 	batch := r.batch(src, snap)
 	batch.Op, batch.Refs = op, refs
 	table := func(style render.Style, changes []apply.Change) string {
-		style.Now = snap.Time()
+		style.Now = snap.Now()
 		return style.Changes(changes, r.output.columns(r.scope))
 	}
 	changes, err := carryOut(ctx, r.writeRun, src, &batch, func(style render.Style, preview []apply.Change) string {

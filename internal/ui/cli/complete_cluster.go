@@ -86,7 +86,7 @@ func (c *completer) connectionFor(cmd *cobra.Command) *connection {
 // listing looks up the names that each object of a kind gives.
 func listing(kind *workload.Kind, namesOf func(workload.Object) []string) lookup {
 	return func(ctx context.Context, conn *connection) (names []string) {
-		list, _ := conn.client().List(ctx, cluster.Query{Kind: kind, Namespace: conn.namespace})
+		list, _ := conn.cluster.List(ctx, cluster.Query{Kind: kind, Namespace: conn.namespace})
 		for _, object := range list.Objects {
 			names = append(names, namesOf(object)...)
 		}
@@ -164,7 +164,7 @@ func (c *completer) failoverNames(cmd *cobra.Command, _ []string) (plans []strin
 
 func (c *completer) namespaces(cmd *cobra.Command, _ []string) []string {
 	return c.gather(cmd, func(ctx context.Context, conn *connection) (names []string) {
-		client, err := metadata.NewForConfig(conn.client().Config())
+		client, err := metadata.NewForConfig(conn.cluster.Config())
 		if err != nil {
 			return nil
 		}

@@ -32,13 +32,11 @@ func newConfigFlags() *genericclioptions.ConfigFlags {
 
 // connection is one cluster, not yet contacted.
 type connection struct {
-	cluster *snapshot.Cluster
+	cluster *cluster.Client
 	context string
 	// namespace is -n, or else the context's.
 	namespace string
 }
-
-func (c *connection) client() *cluster.Client { return (*cluster.Client)(c.cluster) }
 
 // connect prepares the named context or, with no name, what the connection flags say.
 func (a *app) connect(context string) (c connection, err error) {
@@ -75,7 +73,7 @@ func (a *app) connect(context string) (c connection, err error) {
 	c = connection{context: name, namespace: namespace}
 	c.cluster, err = snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: func() (meta.RESTMapper, error) {
 		// kubectl's cache on disk, over this connection.
-		return flags.WithWrapConfigFn(func(*rest.Config) *rest.Config { return c.client().DiscoveryConfig() }).ToRESTMapper()
+		return flags.WithWrapConfigFn(func(*rest.Config) *rest.Config { return c.cluster.DiscoveryConfig() }).ToRESTMapper()
 	}})
 	return c, err
 }

@@ -55,7 +55,7 @@ func newControllerCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return controller.Run(cmd.Context(), c.client(), opts)
+			return controller.Run(cmd.Context(), c.cluster, opts)
 		},
 	}
 	flags.add(cmd)

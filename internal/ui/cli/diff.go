@@ -13,7 +13,9 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -110,12 +112,12 @@ func (o *diffOptions) run(ctx context.Context) (err error) {
 }
 
 func (o *diffOptions) predict(ctx context.Context, c connection, manifests *diff.Manifests) ([]diff.Diff, error) {
-	var snap *snapshot.Snapshot
+	var snap *inventory.Inventory
 	var err error
 	if o.against == nil {
 		snap, err = manifests.Load(ctx, c.cluster)
 	} else {
-		snap, err = snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: snapshot.DepthExplain, Now: o.now()})
+		snap, err = snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: details.DepthExplain, Now: o.now()})
 	}
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -73,7 +74,7 @@ func (o *explainOptions) run(ctx context.Context) error {
 		report render.Explained
 		text   string
 	}
-	depth := snapshot.DepthExplain
+	depth := details.DepthExplain
 	if o.explain.ScaleTo != nil {
 		depth = snapshot.DepthDetail
 	}
@@ -93,7 +94,7 @@ func (o *explainOptions) run(ctx context.Context) error {
 		past := history.Recent(ctx, src.cluster, snap)
 		report := render.Explained{Report: inspect.Explain(snap, snap.Workloads()[0], o.explain), History: past.Changes()}
 		past.AddFight(&report.Report, snap)
-		now := snap.Time()
+		now := snap.Now()
 		if past.Until.After(now) {
 			now = past.Until
 		}

@@ -10,9 +10,9 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func newFailbackCommand(a *app) *cobra.Command {
@@ -48,7 +48,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(_ *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
+		results := r.everywhere(cmd.Context(), func(_ *source, snap *inventory.Inventory) (*failover.Schedule, error) {
 			return failover.Failback(snap, name, flags.scope.selector != "", r.options)
 		})
 		if err := r.print(results); err != nil {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 )
 
 func newFailoverCommand(a *app) *cobra.Command {
@@ -70,11 +70,11 @@ func newFailoverCommand(a *app) *cobra.Command {
 			return err
 		}
 		r.expires = lifetime > 0
-		results := r.everywhere(cmd.Context(), func(src *source, snap *snapshot.Snapshot) (*failover.Schedule, error) {
+		results := r.everywhere(cmd.Context(), func(src *source, snap *inventory.Inventory) (*failover.Schedule, error) {
 			opts := failover.Options{Options: r.options, Adopt: adopt, Reason: reason, Lifetime: lifetime}
 			opts.Namespace = *a.kube.Namespace
 			if src.cluster != nil {
-				opts.Caller = func() string { return src.client().Caller(cmd.Context()) }
+				opts.Caller = func() string { return src.cluster.Caller(cmd.Context()) }
 			}
 			return failover.Failover(snap, plan, opts)
 		})

@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // failoverFlags are common to failover and failback.
@@ -76,7 +77,7 @@ type failoverResult struct {
 	changes []apply.Change
 }
 
-type scheduler func(*source, *snapshot.Snapshot) (*failover.Schedule, error)
+type scheduler func(*source, *inventory.Inventory) (*failover.Schedule, error)
 
 // everywhere lets each cluster go ahead on its own, from first read to last write.
 func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []failoverResult {
@@ -86,7 +87,7 @@ func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []fail
 
 func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) ([]failoverResult, error) {
 	defer r.bars.remove(src)
-	snap, err := src.load(ctx, snapshot.DepthCounts)
+	snap, err := src.load(ctx, details.DepthCounts)
 	if err != nil {
 		return nil, err
 	}

@@ -162,14 +162,14 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 		return nil, err
 	}
 	for _, ref := range snap.Workloads() {
-		switch workload.KindOf(workload.Ref(ref)) {
+		switch workload.KindOf(ref) {
 		case workload.Deployment:
 			o.deployments.Add(1)
 		case workload.Rollout:
 			o.rollouts.Add(1)
 		}
 	}
-	warnOfNamesakes(src, (*inventory.Inventory)(snap))
+	warnOfNamesakes(src, snap)
 	batch := action.NewRepairs(src.cluster, snap, o.heal)
 	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
 		src.warnOfGaps(snap)
@@ -184,10 +184,10 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 
 // warnOfNamesakes keeps the all-clear for a Deployment from being taken for one of the Rollout that shares its bare name.
 func warnOfNamesakes(src *source, inv *inventory.Inventory) {
-	for _, ref := range inv.Selected() {
+	for _, ref := range inv.Workloads() {
 		namesake := inv.Workload(workload.Rollout.Ref(ref.Namespace, ref.Name))
 		isBare := func(name snapshot.Name) bool { return name.Type == "" && name.Name == ref.Name }
-		if namesake != nil && slices.ContainsFunc(src.options.Names, isBare) && !slices.Contains(inv.Selected(), namesake.Ref) {
+		if namesake != nil && slices.ContainsFunc(src.options.Names, isBare) && !inv.IsSelected(namesake.Ref) {
 			src.warn("%q means %s here; %s, whose drift is %s, is left out; see: %s",
 				ref.Name, ref, namesake.Ref, drift.Diagnose(inv, namesake).Verdict, inv.Origin().PluginCommand("heal", namesake.Ref))
 		}
@@ -254,7 +254,7 @@ func (o *healOptions) repeat(ctx context.Context) error {
 }
 
 func newsAmong(repairs, previous []heal.Repair) []heal.Repair {
-	said := map[snapshot.Ref]string{}
+	said := map[workload.Ref]string{}
 	for i := range previous {
 		said[previous[i].Ref()] = previous[i].Message
 	}

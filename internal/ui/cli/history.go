@@ -13,8 +13,8 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 type historyOptions struct {
@@ -115,7 +115,7 @@ func (o *historyOptions) readSource(ctx context.Context, src *source) (*history.
 		return history.Load(ctx, src.cluster, src.options, cmp.Or(o.since, history.DefaultWindow))
 	}
 	opts := src.options
-	opts.Depth = snapshot.DepthExplain
+	opts.Depth = details.DepthExplain
 	snap, err := src.read(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -181,7 +181,7 @@ func (o *historyOptions) print(pasts []labelled, columns render.Columns) error {
 		o.note("No change of count was found in what the sources still have.")
 	}
 	for _, past := range pasts {
-		for _, reach := range past.Reaches {
+		for _, reach := range past.Coverage {
 			o.note("%s%s", past.prefix, reach.Describe(past.Until))
 		}
 	}

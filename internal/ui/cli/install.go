@@ -121,7 +121,7 @@ func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
 	if err != nil {
 		return err
 	}
-	in, err := install.New(c.client(), o.dryRun == apply.DryRunServer, o.reportInstalled(o.dryRun))
+	in, err := install.New(c.cluster, o.dryRun == apply.DryRunServer, o.reportInstalled(o.dryRun))
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 type outputFlags struct {
@@ -80,7 +79,7 @@ func (o *output) columns(s *scope) render.Columns {
 // result is a pointer to something about one workload.
 type result[T any] interface {
 	*T
-	Ref() snapshot.Ref
+	Ref() workload.Ref
 }
 
 // printList prints a v1 List, or the text that asText gives if there are any items.
@@ -93,7 +92,7 @@ func printList[T any, R result[T]](o *output, items []T, asText func() string) e
 	case o.format == "name":
 		var names strings.Builder
 		for i := range items {
-			names.WriteString(text.Line(workload.QualifiedName(workload.Ref(R(&items[i]).Ref()))) + "\n")
+			names.WriteString(text.Line(workload.QualifiedName(R(&items[i]).Ref())) + "\n")
 		}
 		return o.write(names.String())
 	case items == nil:

@@ -6,8 +6,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func newReleaseCommand(a *app) *cobra.Command {
@@ -30,7 +32,7 @@ func newReleaseCommand(a *app) *cobra.Command {
 			return err
 		}
 		r.coverage, r.warnsFirst = coversAnnotated, true
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts apply.Options) apply.Change {
+		return r.run(cmd.Context(), func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 			return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
 		})
 	}

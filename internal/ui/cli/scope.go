@@ -78,7 +78,8 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 		return nil, err
 	}
 	s := &scope{names: names, manyContexts: len(f.contexts) > 0, manyNamespaces: f.allNamespaces}
-	opts := snapshot.Options{Selector: f.selector, Names: names, Follow: f.follows}
+	opts := snapshot.Options{Selector: f.selector, Names: names}
+	opts.Internal.Follow = f.follows
 	if f.local {
 		if opts.Now = a.now(); !f.allNamespaces {
 			opts.Namespace = *a.kube.Namespace

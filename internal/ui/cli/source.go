@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -25,10 +26,10 @@ type source struct {
 }
 
 // allowFallback lets someone who may not list all namespaces see their own.
-func (s *source) allowFallback() { s.options.FallbackNamespace = s.namespace }
+func (s *source) allowFallback() { s.options.Internal.FallbackNamespace = s.namespace }
 
 // load reads the source and reports the names that match nothing.
-func (s *source) load(ctx context.Context, depth snapshot.Depth) (*snapshot.Snapshot, error) {
+func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inventory, error) {
 	opts := s.options
 	opts.Depth = depth
 	snap, err := s.read(ctx, opts)
@@ -54,13 +55,13 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*snapshot.Snap
 }
 
 // mayBeType reports whether a first word that names no workload is worth another read.
-func (s *source) mayBeType(snap *snapshot.Snapshot, word string) bool {
+func (s *source) mayBeType(snap *inventory.Inventory, word string) bool {
 	unmatched := snap.Unmatched()
 	return len(unmatched) > 0 && errors.Is(unmatched[0], snapshot.ErrNotFound) && !slices.Contains(s.files, "-") &&
-		!slices.ContainsFunc(snap.Workloads(), func(ref snapshot.Ref) bool { return ref.Name == word })
+		!slices.ContainsFunc(snap.Workloads(), func(ref workload.Ref) bool { return ref.Name == word })
 }
 
-func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Snapshot, error) {
+func (s *source) read(ctx context.Context, opts snapshot.Options) (*inventory.Inventory, error) {
 	switch {
 	case s.broken != nil:
 		return nil, s.broken
@@ -71,19 +72,19 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*snapshot.Sna
 }
 
 // warnOfGaps says that the answer is partial.
-func (s *source) warnOfGaps(snap *snapshot.Snapshot) {
+func (s *source) warnOfGaps(snap *inventory.Inventory) {
 	for _, gap := range snap.Unread() {
 		s.warnOfGap(gap)
 	}
 }
 
-func (s *source) warnOfGap(gap snapshot.Unread) {
+func (s *source) warnOfGap(gap inventory.Unread) {
 	s.warn("the answer is partial: %s: %s", gap.Resource, gap.Reason)
 }
 
 // warnOfWorkloadGaps is for a write to whatever matches, where a kind that could
 // not be listed is left out.
-func (s *source) warnOfWorkloadGaps(snap *snapshot.Snapshot) {
+func (s *source) warnOfWorkloadGaps(snap *inventory.Inventory) {
 	for _, gap := range snap.Unread() {
 		if kind := workload.KindCalled(gap.Resource); kind != nil {
 			s.warn("%s could not be listed (%s), so some may be left out", gap.Resource, gap.Reason)

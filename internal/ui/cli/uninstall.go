@@ -47,7 +47,7 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 	if err != nil {
 		return err
 	}
-	in, err := install.New(c.client(), dryRun != apply.DryRunNone, a.reportInstalled(dryRun))
+	in, err := install.New(c.cluster, dryRun != apply.DryRunNone, a.reportInstalled(dryRun))
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
 	}
 	if hadController {
 		a.note("The namespace stays. Before you delete it, see what else it holds with: %s",
-			c.client().Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims"))
+			c.cluster.Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims"))
 	}
 	return in.DeleteCRD(ctx, a.Out)
 }

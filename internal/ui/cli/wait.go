@@ -8,8 +8,10 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func newWaitCommand(a *app) *cobra.Command {
@@ -47,7 +49,7 @@ func newWaitCommand(a *app) *cobra.Command {
 		}
 		r.coverage, r.isGate = coversMatching, true
 		deadline := time.Now().Add(flags.waiting.timeout)
-		return r.run(cmd.Context(), func(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, _ apply.Options) apply.Change {
+		return r.run(cmd.Context(), func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, _ apply.Options) apply.Change {
 			defer a.progress("")
 			return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{Intent: name, Timeout: time.Until(deadline), Progress: func(awaited string) { a.showAwaited(ref, awaited) }})
 		})

@@ -15,6 +15,8 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/screen"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/pkg/tui"
@@ -144,12 +146,12 @@ func (o *watchOptions) finish(err error) error {
 
 func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Options, err error) {
 	if first := scope.sources[0]; first.files != nil {
-		if opts.Snapshot, err = first.load(ctx, snapshot.DepthExplain); err == nil && o.hasReportedError() {
+		if opts.Snapshot, err = first.load(ctx, details.DepthExplain); err == nil && o.hasReportedError() {
 			err = errReported
 		}
 		return opts, err
 	}
-	opts.Clusters = map[*snapshot.Cluster]snapshot.Options{}
+	opts.Clusters = map[*cluster.Client]snapshot.Options{}
 	for _, src := range scope.sources {
 		if src.broken != nil {
 			src.reportError(src.broken)
@@ -168,7 +170,7 @@ func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Opti
 	}
 	if err == nil && o.usesScreen() && !scope.manyContexts {
 		// No screen opens only to say that its one cluster is out of reach.
-		err = scope.sources[0].client().Ping(ctx, math.MaxInt64)
+		err = scope.sources[0].cluster.Ping(ctx, math.MaxInt64)
 	}
 	return opts, err
 }

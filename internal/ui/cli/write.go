@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // writeRun is one run of a command that writes.
@@ -94,7 +94,7 @@ func isWithheld(change apply.Change) bool {
 }
 
 // nameOf includes the namespace where there may be several.
-func (s *scope) nameOf(ref snapshot.Ref) string {
+func (s *scope) nameOf(ref workload.Ref) string {
 	if s.manyNamespaces || s.qualifiesNames {
 		return ref.Namespace + "/" + ref.String()
 	}

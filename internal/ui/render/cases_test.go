@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -98,12 +99,12 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 			}
 			kind, workload, _ := strings.Cut(want.Target, "/")
 			s, err := snapshot.LoadFiles(t.Context(), []string{filepath.Join(cases, name, "objects.yaml")}, nil,
-				snapshot.Options{Names: []snapshot.Name{{Type: kind, Name: workload}}, Depth: snapshot.DepthExplain})
+				snapshot.Options{Names: []snapshot.Name{{Type: kind, Name: workload}}, Depth: details.DepthExplain})
 			if err != nil {
 				t.Fatal(err)
 			}
 			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
-			got := render.Style{Now: s.Time()}.Explanation(&render.Explained{Report: report, History: history.OfFiles(s, time.Hour).Changes()})
+			got := render.Style{Now: s.Now()}.Explanation(&render.Explained{Report: report, History: history.OfFiles(s, time.Hour).Changes()})
 			for _, mention := range append(want.Mentions, words) {
 				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
 					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // History is the table of "history".
@@ -40,7 +40,7 @@ func (s Style) History(entries []*history.Entry, c Columns) string {
 
 // HistorySummary is one workload's part of "history --summary".
 func (s Style) HistorySummary(summary *history.Summary) string {
-	subject := inspect.Subject{Metadata: inspect.Metadata{Namespace: summary.Namespace}, Context: summary.Context}
+	subject := inventory.Subject{Metadata: inventory.Metadata{Namespace: summary.Namespace}, Context: summary.Context}
 	out := s.paint(palette.Bold, text.Line(summary.Key().String())) + " in " + Place(&subject) + "\n"
 	field := func(label, words string) {
 		if first := fmt.Sprintf("%s%-15s", indent, label+":"); words != "" {

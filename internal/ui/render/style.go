@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -96,12 +97,12 @@ func Count(n *int32) string {
 }
 
 // Name returns TYPE/NAME, escaped.
-func Name(subject *inspect.Subject) string {
+func Name(subject *inventory.Subject) string {
 	return text.Line(subject.Ref().String())
 }
 
 // Place returns "namespace shop, context prod-east", escaped.
-func Place(subject *inspect.Subject) string {
+func Place(subject *inventory.Subject) string {
 	place := "namespace " + subject.Metadata.Namespace
 	if subject.Context != "" {
 		place = fmt.Sprintf("%s, context %s", place, subject.Context)

@@ -6,8 +6,8 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // Columns says which columns a table has.
@@ -17,7 +17,7 @@ type Columns struct {
 	NoHeaders          bool
 }
 
-func (c Columns) row(subject *inspect.Subject, cells ...string) []string {
+func (c Columns) row(subject *inventory.Subject, cells ...string) []string {
 	return c.lead(text.Line(subject.Context), text.Line(subject.Metadata.Namespace), Name(subject), cells)
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -74,8 +76,8 @@ func failure(err error) result { return result{notes: []string{"error: " + err.E
 
 // act reads afresh and makes a dry run. It writes only if that still gives the
 // plan that was agreed to, since the question may have stood for minutes.
-func act(ctx context.Context, c *snapshot.Cluster, r request) result {
-	depth := snapshot.DepthCounts
+func act(ctx context.Context, c *cluster.Client, r request) result {
+	depth := details.DepthCounts
 	if r.verb == verbHeal {
 		if depth = snapshot.DepthDrift; !workload.MayDrift(r.on.Ref) {
 			return result{notes: []string{"Only Deployments and Argo Rollouts have this drift, so there is nothing to heal."}}
@@ -90,7 +92,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	if err != nil {
 		return failure(err)
 	}
-	out := result{at: snap.Time()}
+	out := result{at: snap.Now()}
 	changes := &action.Changes{Cluster: c, Snapshot: snap, Refs: []workload.Ref{r.on.Ref}, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
 		// The preview and the run give the same warnings.
 		if note := "Warning: " + fmt.Sprintf(format, args...); !slices.Contains(out.notes, note) {
@@ -108,7 +110,7 @@ func act(ctx context.Context, c *snapshot.Cluster, r request) result {
 	case verbUnset:
 		changes.Op = action.Unset(r.name)
 	default:
-		if err := apply.Reconcile(ctx, c, snap, snapshot.Ref(r.on.Ref), apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
+		if err := apply.Reconcile(ctx, c, snap, r.on.Ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
 			return failure(err)
 		}
 		return result{notes: []string{"It has only just been adopted; try again."}}

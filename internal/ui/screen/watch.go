@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
 // watch stands between a session, which must never wait for the screen, and the
 // screen, which wants only the latest frame.
 type watch struct {
 	session  *history.Session
-	clusters map[string]*snapshot.Cluster
+	clusters map[string]*cluster.Client
 
 	mutex   sync.Mutex
 	board   Board
@@ -25,7 +25,7 @@ type watch struct {
 }
 
 func newWatch(session *history.Session) *watch {
-	w := &watch{session: session, clusters: map[string]*snapshot.Cluster{}, endScope: func() {}}
+	w := &watch{session: session, clusters: map[string]*cluster.Client{}, endScope: func() {}}
 	for c := range session.Clusters {
 		w.clusters[history.ContextOf(c)] = c
 	}

@@ -1,0 +1,27 @@
+package details
+
+// Depth says how much to read about each workload.
+type Depth int
+
+// The values of Depth. Package snapshot exports the first three, and describes them.
+const (
+	DepthFindings Depth = iota
+	DepthDrift
+	DepthDetail
+	// DepthExplain is DepthDetail without ready pods, which only a removal preview needs.
+	DepthExplain
+	// DepthCounts reads no pods or events, which is enough to plan a write.
+	DepthCounts
+)
+
+// Topics returns the details that are read at this depth.
+func (d Depth) Topics() Topic {
+	switch d {
+	case DepthFindings:
+		return Pods | Sources | Fights
+	case DepthDetail, DepthExplain:
+		return Pods | Detail
+	default:
+		return 0
+	}
+}
