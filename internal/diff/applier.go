@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -31,7 +31,7 @@ const kubectlManager = "kubectl"
 
 // applier is one way in which one object may be applied.
 type applier struct {
-	writer.Method
+	nextapply.Method
 	name    Applier
 	manager string
 	// tool is nil for kubectl and for what is not known.
@@ -68,17 +68,17 @@ func (p *prediction) appliersOf(object *workload.Workload) []applier {
 	}
 	switch named := p.opts.Applier; {
 	case named == Kubectl:
-		a = applier{manager: writer.ClientSideApply}
+		a = applier{manager: tools.ClientSideApply}
 	case named == ServerSide && !a.ServerSide && a.tool == nil:
 		a.ServerSide, a.manager = true, kubectlManager
 	case named == ServerSide:
 		a.ServerSide = true
 	case (named == Helm3 || named == Helm4) && !a.isHelm():
-		a = applier{Method: writer.Method{ServerSide: named == Helm4}, manager: tools.Helm.Managers[0], tool: tools.Helm}
+		a = applier{Method: nextapply.Method{ServerSide: named == Helm4}, manager: tools.Helm.Managers[0], tool: tools.Helm}
 	case named == Helm3:
 		a.ServerSide = false
 	case named == "" && !isKnown:
-		return []applier{p.finish(a, object), p.finish(applier{Method: writer.Method{ServerSide: true}, manager: kubectlManager}, object)}
+		return []applier{p.finish(a, object), p.finish(applier{Method: nextapply.Method{ServerSide: true}, manager: kubectlManager}, object)}
 	}
 	return []applier{p.finish(a, object)}
 }
@@ -88,7 +88,7 @@ func (p *prediction) finish(a applier, object *workload.Workload) applier {
 		a.manager, a.tool = manager, tools.ByManager(manager)
 	}
 	a.Force = p.opts.ForceConflicts || a.tool != nil && a.tool.Forces
-	a.IgnoresLive = a.isHelm() && !a.ServerSide && !writer.IsBuiltIn(object.Ref)
+	a.IgnoresLive = a.isHelm() && !a.ServerSide && !nextapply.IsBuiltIn(object.Ref)
 	a.name = cmp.Or(p.opts.Applier, map[[2]bool]Applier{{false, false}: Kubectl, {false, true}: ServerSide, {true, false}: Helm3, {true, true}: Helm4}[[2]bool{a.isHelm(), a.ServerSide}])
 	return a
 }
@@ -100,7 +100,7 @@ func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	entries := slices.Concat(object.FieldOwners, object.OtherManagers)
 	for i, entry := range entries {
 		tool := tools.ByManager(entry.Manager)
-		applies := entry.ServerSide && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == writer.ClientSideApply || tool != nil && tool.Applies
+		applies := entry.ServerSide && !entry.IsPartial && !strings.Contains(entry.Manager, "handover") || entry.Manager == tools.ClientSideApply || tool != nil && tool.Applies
 		if applies && !entry.ViaScale && (last == nil || entry.Time.After(last.Time) || entry.Time.Equal(last.Time) && entry.ServerSide) {
 			last = &entries[i]
 		}
@@ -110,11 +110,11 @@ func inferApplier(object *workload.Workload) (a applier, isKnown bool) {
 	case helm >= 0 && (last == nil || tools.ByManager(last.Manager) == nil):
 		// A release stays Helm's when someone applies over it by hand.
 		entry := appliers[helm].EntryOn(object)
-		return applier{Method: writer.Method{ServerSide: entry != nil && entry.ServerSide}, manager: appliers[helm].Managers[0], tool: appliers[helm]}, true
-	case last != nil && last.Manager != writer.ClientSideApply:
-		return applier{Method: writer.Method{ServerSide: last.ServerSide}, manager: last.Manager, tool: tools.ByManager(last.Manager)}, true
+		return applier{Method: nextapply.Method{ServerSide: entry != nil && entry.ServerSide}, manager: appliers[helm].Managers[0], tool: appliers[helm]}, true
+	case last != nil && last.Manager != tools.ClientSideApply:
+		return applier{Method: nextapply.Method{ServerSide: last.ServerSide}, manager: last.Manager, tool: tools.ByManager(last.Manager)}, true
 	}
-	return applier{manager: writer.ClientSideApply, tool: tools.LastApplier(object)}, object.HasLastApplied
+	return applier{manager: tools.ClientSideApply, tool: tools.LastApplier(object)}, object.HasLastApplied
 }
 
 // releaseOf returns the deployed revision or, if none ever was, the latest. object may be nil.
@@ -139,10 +139,10 @@ func releaseOf(inv *inventory.Inventory, object *workload.Workload) (found *work
 
 // ownership sorts the owners of a field. In the move to server-side apply, both kubectl and
 // Helm take over what they owned before, and Helm does so before it applies.
-func (a *applier) ownership(f *writer.Field, owners []workload.FieldOwner, isAsLastApplied bool) (other workload.FieldOwner) {
+func (a *applier) ownership(f *nextapply.Field, owners []workload.FieldOwner, isAsLastApplied bool) (other workload.FieldOwner) {
 	for _, owner := range owners {
 		isOwn := owner.Manager == a.manager && (owner.ServerSide || a.isHelm())
-		isMoved := owner.Manager == writer.ClientSideApply && !a.isHelm() && !f.InManifest
+		isMoved := owner.Manager == tools.ClientSideApply && !a.isHelm() && !f.InManifest
 		if (isOwn || isMoved) && !owner.ViaScale {
 			f.OwnedByApplier = true
 		} else {
@@ -155,8 +155,8 @@ func (a *applier) ownership(f *writer.Field, owners []workload.FieldOwner, isAsL
 }
 
 // results returns what may become of a field, each once, where its past or its owners are not known.
-func (a *applier) results(f writer.Field, previousIsKnown, ownersAreKnown bool) (results []writer.Result) {
-	cases := []writer.Field{f}
+func (a *applier) results(f nextapply.Field, previousIsKnown, ownersAreKnown bool) (results []nextapply.Result) {
+	cases := []nextapply.Field{f}
 	if !previousIsKnown {
 		f.InPrevious, f.IsAsPrevious = true, true
 		cases = append(cases, f)

@@ -7,7 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -15,15 +15,15 @@ import (
 // countField is spec.replicas as one applier meets it.
 type countField struct {
 	applier
-	writer.Field
+	nextapply.Field
 	other   workload.FieldOwner
 	looksUp bool
-	results []writer.Result
+	results []nextapply.Result
 }
 
 func (p *prediction) countFieldFor(a applier, next *workload.Workload) countField {
 	w := p.live
-	c := countField{applier: a, Field: writer.Field{InManifest: !next.OmitsReplicas || p.manifests.nulls[p.ref], IsLive: !next.OmitsReplicas && next.Replicas == w.Replicas}}
+	c := countField{applier: a, Field: nextapply.Field{InManifest: !next.OmitsReplicas || p.manifests.nulls[p.ref], IsLive: !next.OmitsReplicas && next.Replicas == w.Replicas}}
 	c.other = a.ownership(&c.Field, w.FieldOwners, ptr.Equal(w.LastApplied, &w.Replicas))
 	previous, isKnown := w.LastApplied, true
 	switch {
@@ -40,8 +40,8 @@ func (p *prediction) countFieldFor(a applier, next *workload.Workload) countFiel
 	}
 	c.InPrevious, c.IsAsPrevious = previous != nil, ptr.Equal(previous, &next.Replicas)
 	for _, result := range a.results(c.Field, isKnown, w.HasManagedFields) {
-		if result != writer.Conflicted && w.Replicas == next.Replicas {
-			result = writer.Kept
+		if result != nextapply.Conflicted && w.Replicas == next.Replicas {
+			result = nextapply.Kept
 		}
 		c.results = append(c.results, result)
 	}
@@ -67,7 +67,7 @@ func (p *prediction) applyCount() {
 	keepsLive, mayKeepLive := p.exemption(c.tool)
 	switch result := c.results[len(c.results)-1]; {
 	case keepsLive:
-	case result == writer.Kept:
+	case result == nextapply.Kept:
 		p.applySameCount(&c, next)
 	case c.looksUp:
 		stated := fmt.Sprintf("replicas: %d", next.Replicas)
@@ -85,12 +85,12 @@ func (p *prediction) applyCount() {
 	case mayKeepLive:
 		p.To = nil
 		p.say(Unknown, "unless %s keeps the live count, with %s, which could not be read, %s", c.tool.Name, c.tool.Exemption, c.describe(result, w, next))
-	case result == writer.Conflicted:
+	case result == nextapply.Conflicted:
 		p.say(Conflict, "%s", c.describe(result, w, next))
 		p.adviseOn(&c)
 	default:
 		p.To = &next.Replicas
-		p.after.Put(writer.AfterApply(w, next))
+		p.after.Put(nextapply.AfterApply(w, next))
 		if p.say(Changed, "%s", c.describe(result, w, next)); p.manifests.nulls[p.ref] {
 			p.say(Changed, "a replicas with no value counts as 1")
 		} else if c.isHelm() && c.release == nil && c.InManifest {
@@ -107,7 +107,7 @@ func (p *prediction) applySameCount(c *countField, next *workload.Workload) {
 	if !isByKubectl || !c.IsLive || c.IsAsPrevious || !p.hasIntentInForce() {
 		return
 	}
-	p.after.Put(writer.AfterApply(p.live, next))
+	p.after.Put(nextapply.AfterApply(p.live, next))
 	without, _ := settle(p.inv, p.ref)
 	if with, _ := settle(p.after, p.ref); with != without {
 		p.say(Unchanged, "the manifest now has replicas: %d, which becomes the recorded steady", next.Replicas)
@@ -122,20 +122,20 @@ func (p *prediction) hasIntentInForce() bool {
 
 // exemption reports whether Argo CD, Flux or the like is told to keep the live count, or may be.
 func (p *prediction) exemption(tool *tools.Tool) (is, mayBe bool) {
-	for _, m := range writer.Manifests(p.inv, p.live) {
+	for _, m := range nextapply.Manifests(p.inv, p.live) {
 		if tool != nil && m.Tool == tool && !tool.RunsHelm() {
-			return m.Count == writer.KeepsLive, m.Source == nil && tool.HidesExemption()
+			return m.Count == nextapply.KeepsLive, m.Source == nil && tool.HidesExemption()
 		}
 	}
 	return false, false
 }
 
-func (c *countField) describe(result writer.Result, live, next *workload.Workload) string {
+func (c *countField) describe(result nextapply.Result, live, next *workload.Workload) string {
 	switch {
-	case result == writer.Conflicted:
+	case result == nextapply.Conflicted:
 		return fmt.Sprintf("%s fails with a conflict, since the manifest has replicas: %d and %s owns the count; if forced, it sets it to %[2]d",
 			&c.applier, next.Replicas, ownerName(live, c.other))
-	case result == writer.Overwritten:
+	case result == nextapply.Overwritten:
 		return fmt.Sprintf("%s sets it to the manifest's replicas: %d", &c.applier, next.Replicas)
 	case c.ServerSide:
 		return fmt.Sprintf("the manifest leaves replicas out, and %s is its only owner, so it drops to the default of 1", &c.applier)
@@ -147,7 +147,7 @@ func ownerName(object *workload.Workload, owner workload.FieldOwner) string {
 	if owner.Manager == "" {
 		return "another writer"
 	}
-	return writer.Name(object, owner)
+	return tools.WriterName(object, owner)
 }
 
 func (p *prediction) adviseOn(c *countField) {
@@ -158,18 +158,18 @@ func (p *prediction) adviseOn(c *countField) {
 		return
 	}
 	without := p.countFieldFor(c.applier, &workload.Workload{Replicas: 1, OmitsReplicas: true})
-	if (!c.ServerSide || !c.OwnedByOther) && w.Replicas != 1 && slices.Max(without.results) == writer.Kept {
+	if (!c.ServerSide || !c.OwnedByOther) && w.Replicas != 1 && slices.Max(without.results) == nextapply.Kept {
 		p.advice = "Leave replicas out of the manifest, as the last one did, and the count stays"
 		return
 	}
-	m := writer.Manifest{Tool: c.tool, Style: writer.Patched}
+	m := nextapply.Manifest{Tool: c.tool, Style: nextapply.Patched}
 	if c.ServerSide {
-		m.Style = writer.ServerSide
+		m.Style = nextapply.ServerSide
 	} else if c.tool == nil || c.tool.WritesLastApplied {
-		m.Style = writer.LastApplied
+		m.Style = nextapply.LastApplied
 	}
 	var command string
-	if p.advice, command = m.AdviceIf(c.OwnedByOther, p.inv.Origin(), w); m.Style == writer.LastApplied {
+	if p.advice, command = m.AdviceIf(c.OwnedByOther, p.inv.Origin(), w); m.Style == nextapply.LastApplied {
 		p.Fix = command
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -132,22 +132,22 @@ func (p *prediction) applyOver(live, next workload.Object) {
 	var conflicts, unsure []string
 	var rival workload.FieldOwner
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		var results []writer.Result
+		var results []nextapply.Result
 		var other workload.FieldOwner
 		for _, a := range appliers {
-			var some []writer.Result
+			var some []nextapply.Result
 			some, other = a.resultsAt(path, live, next, marks.HasManagedFields)
 			results = append(results, some...)
 		}
 		switch result := slices.Max(results); {
-		case result == writer.Removed && isDefault(marks.Ref, path, liveFields[path]):
+		case result == nextapply.Removed && isDefault(marks.Ref, path, liveFields[path]):
 		case result != slices.Min(results):
 			unsure = slices.Compact(append(unsure, atomicOf(path)))
-		case result == writer.Conflicted:
+		case result == nextapply.Conflicted:
 			conflicts, rival = slices.Compact(append(conflicts, atomicOf(path))), other
-		case result == writer.Overwritten:
+		case result == nextapply.Overwritten:
 			merged[path] = nextFields[path]
-		case result == writer.Removed:
+		case result == nextapply.Removed:
 			maps.DeleteFunc(merged, func(key, _ string) bool { return key == path || strings.HasPrefix(key, path+".") })
 		}
 	}
@@ -162,7 +162,7 @@ func (p *prediction) applyOver(live, next workload.Object) {
 }
 
 // resultsAt returns what may become of one of the fields of an object, and another manager that owns it.
-func (a *applier) resultsAt(path string, live, next workload.Object, ownersAreKnown bool) ([]writer.Result, workload.FieldOwner) {
+func (a *applier) resultsAt(path string, live, next workload.Object, ownersAreKnown bool) ([]nextapply.Result, workload.FieldOwner) {
 	merged := path
 	if a.ServerSide {
 		merged = atomicOf(path)
@@ -170,17 +170,17 @@ func (a *applier) resultsAt(path string, live, next workload.Object, ownersAreKn
 	previous, isKnown := previousOf(a, live, next)
 	was, inPrevious := fieldsOf(previous)[merged]
 	value, inManifest := fieldsOf(next)[merged]
-	f := writer.Field{InManifest: inManifest, IsLive: value == fieldsOf(live)[merged], InPrevious: inPrevious, IsAsPrevious: inPrevious && was == value}
+	f := nextapply.Field{InManifest: inManifest, IsLive: value == fieldsOf(live)[merged], InPrevious: inPrevious, IsAsPrevious: inPrevious && was == value}
 	other := a.ownership(&f, ownersOf(live, path), inPrevious && was == fieldsOf(live)[merged])
 	if path == intentsField && a.ServerSide {
 		// It stays for as long as it has an intent.
-		return []writer.Result{writer.Kept}, other
+		return []nextapply.Result{nextapply.Kept}, other
 	}
 	// An intent or a pause that only another manager owns was in no manifest.
 	isKnown = isKnown || (strings.HasPrefix(path, intentsField+".") || isPause(path)) && !inManifest && !f.OwnedByApplier
 	results := a.results(f, isKnown, ownersAreKnown)
-	if _, stays := fieldsOf(next)[path]; !stays && slices.Equal(results, []writer.Result{writer.Overwritten}) {
-		results[0] = writer.Removed
+	if _, stays := fieldsOf(next)[path]; !stays && slices.Equal(results, []nextapply.Result{nextapply.Overwritten}) {
+		results[0] = nextapply.Removed
 	}
 	return results, other
 }

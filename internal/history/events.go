@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -153,7 +153,7 @@ func nameOwnWrites(inv *inventory.Inventory, w *workload.Workload, changes []*En
 			continue
 		}
 		if e := take(&unnamed, &Entry{Time: Time{event.Time}, Type: TypeScaled, To: &to}); e != nil {
-			e.Writer = &Writer{Manager: v1alpha1.FieldManager, Basis: inspect.BasisRecorded, Name: writer.Name(w, workload.FieldOwner{Manager: v1alpha1.FieldManager})}
+			e.Writer = &Writer{Manager: v1alpha1.FieldManager, Basis: inspect.BasisRecorded, Name: tools.WriterName(w, workload.FieldOwner{Manager: v1alpha1.FieldManager})}
 		}
 	}
 }

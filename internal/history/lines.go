@@ -13,6 +13,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -172,5 +173,5 @@ func (w *Writer) program() string {
 	case w.Manager == "" || strings.HasPrefix(w.Manager, v1alpha1.FieldManager):
 		return agent
 	}
-	return writer.Name(&workload.Workload{}, workload.FieldOwner{Manager: w.Manager})
+	return tools.WriterName(&workload.Workload{}, workload.FieldOwner{Manager: w.Manager})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -26,10 +27,10 @@ func checkManifests(e *examination) {
 	}
 	for i := range e.manifests {
 		switch m := &e.manifests[i]; {
-		case !m.HasReplicas(), m.Count == writer.MaySet && m.Replicas == w.Replicas && !e.isLastWriter(m):
+		case !m.HasReplicas(), m.Count == nextapply.MaySet && m.Replicas == w.Replicas && !e.isLastWriter(m):
 		case rival == "":
 			e.addIfDiffers(m)
-		case m.Count == writer.MaySet:
+		case m.Count == nextapply.MaySet:
 			_, command := m.Advice(e.inv.Origin(), w)
 			e.add(code, SeverityInfo, command, "%s sizes it, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
 				rival, m.Name, m.Replicas, m.Tool.Exemption, m.NextApply(w, e.inv.AsOf()))
@@ -40,14 +41,14 @@ func checkManifests(e *examination) {
 	}
 }
 
-func (e *examination) isLastWriter(m *writer.Manifest) bool {
+func (e *examination) isLastWriter(m *nextapply.Manifest) bool {
 	return m.Tool != nil && tools.ByManager(e.lastWriter.Manager) == m.Tool
 }
 
-func (e *examination) addIfDiffers(m *writer.Manifest) {
+func (e *examination) addIfDiffers(m *nextapply.Manifest) {
 	w, hold := e.workload, e.hold
 	look := e.kubectl("get", workload.Arg(w.Ref), "-o", "yaml", "--show-managed-fields")
-	switch last, _ := writer.LastOwner(w); {
+	switch last, _ := w.LastOwner(); {
 	case w.Controller != nil, e.inv.RolloutUsing(w.Ref) != nil:
 	case hold != nil && hold.Restores != nil && *hold.Restores == w.Replicas && w.Replicas < m.Replicas && *hold.Replicas == w.Replicas:
 		e.add(CodeManifestDiffers, SeverityWarning, look,
@@ -57,7 +58,7 @@ func (e *examination) addIfDiffers(m *writer.Manifest) {
 	case tools.IsAutoscaler(last) && !e.inv.WasListed(workload.HPAKind):
 		e.add(CodeManifestFightsAutoscaler, SeverityInfo, e.kubectl("get", "hpa"),
 			"an autoscaler that was not read set it to %d, but its manifest (%s) has replicas: %d, so %s", w.Replicas, m.Name, m.Replicas, m.NextApply(w, e.inv.AsOf()))
-	case m.Count == writer.MaySet:
+	case m.Count == nextapply.MaySet:
 		e.add(CodeManifestDiffers, SeverityInfo, look, "it is set to %d, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
 			w.Replicas, m.Name, m.Replicas, m.Tool.Exemption, m.NextApply(w, e.inv.AsOf()))
 	case m.OmittedBy != "":
@@ -113,7 +114,7 @@ func (e *examination) suspects(at time.Time) (names []string, wasActive bool) {
 	entries := slices.Concat(e.workload.FieldOwners, e.workload.OtherManagers)
 	for _, m := range e.manifests {
 		switch {
-		case m.Count == writer.Omits || m.Count == writer.KeepsLive:
+		case m.Count == nextapply.Omits || m.Count == nextapply.KeepsLive:
 		case m.Tool != nil && m.Tool.EntryOn(e.workload) != nil:
 			note(m.Name, m.Tool.EntryOn(e.workload))
 		default:
@@ -121,7 +122,7 @@ func (e *examination) suspects(at time.Time) (names []string, wasActive bool) {
 		}
 	}
 	for i, entry := range entries {
-		if name := writer.Name(e.workload, entry); tools.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.ServerSide || slices.Contains(names, name)) {
+		if name := tools.WriterName(e.workload, entry); tools.ByManager(entry.Manager) == nil && !entry.ViaScale && (entry.ServerSide || slices.Contains(names, name)) {
 			note(name, &entries[i])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/removal"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
@@ -76,7 +77,7 @@ type examination struct {
 	resolution   intent.Resolution
 	diagnosis    drift.Diagnosis
 	lastWriter   writer.Writer
-	manifests    []writer.Manifest
+	manifests    []nextapply.Manifest
 	hold         *tools.Hold
 	// shortfall is nil while it has all its pods.
 	shortfall *unready.Shortfall
@@ -98,7 +99,7 @@ func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *exami
 		e.resolution = e.decision.Resolution
 	}
 	if w := e.workload; w != nil {
-		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), writer.Manifests(inv, w), tools.HoldOn(inv, w)
+		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), nextapply.Manifests(inv, w), tools.HoldOn(inv, w)
 		diagnose := unready.Diagnose
 		if opts.OmitContainerOutput {
 			diagnose = unready.DiagnoseWithoutOutput
@@ -167,7 +168,7 @@ func (e *examination) bounds() *Bounds {
 	b := &Bounds{Autoscaler: s.Autoscaler.Title(), Own: Range(s.Own), Current: Range(s.Current()), Desired: Range(s.Wanted)}
 	switch by, changed := s.ChangedByOther(); {
 	case by.Manager != "":
-		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: writer.Name(s.BoundsObject.AsWorkload(), by), Time: by.Time.UTC()}
+		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: tools.WriterName(s.BoundsObject.AsWorkload(), by), Time: by.Time.UTC()}
 	case changed:
 		b.ChangedBy = &Writer{Basis: BasisUnknown, Why: "nobody owns the bound that changed"}
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -109,37 +109,37 @@ func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
 	return new(e.workload.Replicas)
 }
 
-func (e *examination) manifestParty(m *writer.Manifest) Party {
+func (e *examination) manifestParty(m *nextapply.Manifest) Party {
 	w, p := e.workload, Party{Name: m.Name, Role: RoleManifest}
 	manifest := "its manifest"
 	if m.Tool != nil && m.Tool.RunsHelm() {
 		manifest = "its chart"
 	}
 	switch m.Count {
-	case writer.Sets:
+	case nextapply.Sets:
 		p.Replicas, p.Detail = new(m.Replicas), "in "+manifest
-	case writer.MaySet:
+	case nextapply.MaySet:
 		p.Replicas, p.Detail = new(m.Replicas), "as last applied, which may have been the live count"
-	case writer.Omits:
+	case nextapply.Omits:
 		p.Detail = manifest + " leaves replicas out"
-	case writer.KeepsLive:
+	case nextapply.KeepsLive:
 		p.Detail = "keeps the live count"
-	case writer.NotKnown:
+	case nextapply.NotKnown:
 		p.Detail = manifest + " may or may not set replicas"
-		if m.Style == writer.ServerSide && !m.Tool.Forces && len(w.FieldOwners) > 0 {
+		if m.Style == nextapply.ServerSide && !m.Tool.Forces && len(w.FieldOwners) > 0 {
 			p.Note = "if it does, its next apply fails with a conflict"
 		} else if when := m.Schedule(w, e.inv.AsOf()); when != "" {
 			p.Note = "if it does, it resets the count " + when
 		}
 	}
 	if release := m.Release; release != nil {
-		method := map[bool]string{true: "server-side", false: "client-side"}[m.Style == writer.ServerSide]
+		method := map[bool]string{true: "server-side", false: "client-side"}[m.Style == nextapply.ServerSide]
 		p.Detail += fmt.Sprintf(" (revision %d, %s)", release.Revision, strings.TrimSuffix(method+", "+release.Status, ", "))
 		if release.ClearedFrom != nil {
 			p.Note = fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
 		}
 	}
-	if m.Count == writer.Sets && m.Tool != nil && m.Tool.Exemption != "" && len(e.autoscalers) == 0 && e.serviceScale == nil && m.Replicas == w.Replicas {
+	if m.Count == nextapply.Sets && m.Tool != nil && m.Tool.Exemption != "" && len(e.autoscalers) == 0 && e.serviceScale == nil && m.Replicas == w.Replicas {
 		p.Note = "each apply undoes any other count; change it there, or use " + m.Tool.Exemption
 	}
 	return p

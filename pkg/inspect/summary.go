@@ -7,6 +7,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -66,7 +67,7 @@ func (e *examination) whyNotAutoscaled() string {
 }
 
 func (e *examination) cause() string {
-	w, desired, cleared := e.workload, e.desired(), writer.Clearing(e.manifests)
+	w, desired, cleared := e.workload, e.desired(), nextapply.Clearing(e.manifests)
 	if s := e.decision.BoundsPlan; s != nil && desired != nil && *desired == w.Replicas {
 		switch {
 		case !s.Moves() || !s.HasBounds():

@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -93,7 +92,7 @@ func (c *liveCount) writer() Writer {
 // lastOwner goes by managedFields alone.
 func (c *liveCount) lastOwner() Writer {
 	w := c.workload
-	owner, isOwned := writer.LastOwner(w)
+	owner, isOwned := w.LastOwner()
 	hasAutoscaler := len(c.view.AutoscalersOf(w.Ref)) > 0
 	switch {
 	case !isOwned:
@@ -104,7 +103,7 @@ func (c *liveCount) lastOwner() Writer {
 		return BreakGlass
 	case hasAutoscaler && (tools.IsAutoscaler(owner) || tools.IsGKEAutoscaler(owner)):
 		return Owner
-	case !writer.IsDeploy(owner):
+	case !tools.IsDeploy(owner):
 		return Person
 	}
 	// An update owns the default of 1 even when its manifest has no replicas.
@@ -117,7 +116,7 @@ func (c *liveCount) lastOwner() Writer {
 
 // isOwnedByReconciler leaves out a write of the scale subresource, which was made for an autoscaler.
 func (c *liveCount) isOwnedByReconciler() bool {
-	owner, isOwned := writer.LastOwner(c.workload)
+	owner, isOwned := c.workload.LastOwner()
 	return isOwned && owner.IsReconciler() && !owner.ViaScale && !c.recreated
 }
 
@@ -147,7 +146,7 @@ func (c *liveCount) kubectlAsksForIt() bool {
 	// A server-side apply of the value that is there makes its manager a second owner.
 	_, copiers := w.ManagedFields.OwnersOf(v1alpha1.GenerationAnnotation)
 	hasApplied := slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool {
-		return writer.IsKubectlServerSide(owner) && !slices.Contains(copiers, owner)
+		return tools.IsKubectlServerSide(owner) && !slices.Contains(copiers, owner)
 	})
 	return hasApplied && c.isOwnedByReconciler()
 }
@@ -177,8 +176,8 @@ func (c *liveCount) mayHideDeploy() bool {
 		return false
 	}
 	return slices.ContainsFunc(w.OtherManagers, func(manager workload.FieldOwner) bool {
-		leavesNoManifest := manager.Manager != writer.ClientSideApply
-		return writer.IsDeploy(manager) && leavesNoManifest && manager.Time.After(written)
+		leavesNoManifest := manager.Manager != tools.ClientSideApply
+		return tools.IsDeploy(manager) && leavesNoManifest && manager.Time.After(written)
 	})
 }
 
@@ -186,7 +185,7 @@ func (c *liveCount) mayHideDeploy() bool {
 func (c *liveCount) isInManifest() bool {
 	w := c.workload
 	isLastApplied := ptr.Equal(w.LastApplied, &w.Replicas) && !w.LastAppliedIsCopy
-	return isLastApplied || slices.ContainsFunc(w.FieldOwners, writer.IsDeploy)
+	return isLastApplied || slices.ContainsFunc(w.FieldOwners, tools.IsDeploy)
 }
 
 // isAsItWasFound is for a workload with no count of the reconciler's on record. It

@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -147,7 +146,7 @@ func (p *Plan) rolloutStatusProgress() Progress {
 
 // deadlineFollowsScale tells a deadline that these pods missed from one that Argo has yet to clear after a scale.
 func deadlineFollowsScale(w *workload.Workload, s drift.Serving) bool {
-	if owner, _ := writer.LastOwner(w); !owner.Time.IsZero() {
+	if owner, _ := w.LastOwner(); !owner.Time.IsZero() {
 		return w.DeadlineExceededAt.After(owner.Time)
 	}
 	// A write through the scale subresource has no time. Argo judges the deadline in the sync that renews its counters.

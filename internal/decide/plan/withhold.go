@@ -195,7 +195,7 @@ func (p *Plan) WasSetByOther() bool {
 }
 
 func (p *Plan) wasSetByReconciler() bool {
-	owner, ok := writer.LastOwner(p.Target)
+	owner, ok := p.Target.LastOwner()
 	return ok && owner.IsReconciler()
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -147,7 +146,7 @@ func (s *Shortfall) shortSince() time.Time {
 	w := s.workload
 	if !w.Observed {
 		// A write through the scale subresource has no time.
-		owner, _ := writer.LastOwner(w)
+		owner, _ := w.LastOwner()
 		if owner.Time.IsZero() {
 			return time.Time{}
 		}

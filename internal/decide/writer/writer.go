@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -39,38 +40,18 @@ type Writer struct {
 
 // Last returns the writer of a workload's current count.
 func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
-	owner, recorded := LastOwner(w)
+	owner, recorded := w.LastOwner()
 	if !recorded {
 		return infer(inv, w)
 	}
 	if autoscalers := inv.Autoscalers(w.Ref); tools.IsGKEAutoscaler(owner) && len(autoscalers) == 1 {
 		return Writer{Basis: Inferred, Name: autoscalers[0].Title(), Time: autoscalers[0].LastScale, Why: "GKE's HPAs appear to write as " + owner.Manager}
 	}
-	last := Writer{Manager: owner.Manager, Basis: Recorded, Name: Name(w, owner), Time: owner.Time}
+	last := Writer{Manager: owner.Manager, Basis: Recorded, Name: tools.WriterName(w, owner), Time: owner.Time}
 	if owner.IsByHPA() {
 		last.nameAutoscaler(inv, w)
 	}
 	return last
-}
-
-// LastOwner picks among the owners of spec.replicas the one that changed it. The
-// others only applied the value that was there, which an update never gains by.
-func LastOwner(w *workload.Workload) (workload.FieldOwner, bool) {
-	if len(w.FieldOwners) == 0 || w.CountIsElsewhere {
-		return workload.FieldOwner{}, false
-	}
-	likelihood := func(c workload.FieldOwner) int {
-		switch {
-		case c.Manager == placeholderManager:
-			return 0
-		case !c.ServerSide:
-			return 3
-		case !c.Time.IsZero():
-			return 2
-		}
-		return 1
-	}
-	return slices.MaxFunc(w.FieldOwners, func(a, b workload.FieldOwner) int { return likelihood(a) - likelihood(b) }), true
 }
 
 // nameAutoscaler names the HPA behind the manager name that they all share.
@@ -116,13 +97,13 @@ func infer(inv *inventory.Inventory, w *workload.Workload) Writer {
 	if hold := tools.HoldOn(inv, w); hold != nil && hold.Restores != nil && w.Replicas < *hold.Restores {
 		return inferred(hold.Name, time.Time{}, "its annotation is on the workload")
 	}
-	if m := Clearing(Manifests(inv, w)); m != nil {
+	if m := nextapply.Clearing(nextapply.Manifests(inv, w)); m != nil {
 		return inferred(m.Name, m.Release.Time, fmt.Sprintf("revision %d took replicas out", m.Release.Revision))
 	}
 	for _, a := range autoscalers {
 		switch record, _ := a.Record(); {
 		case record != nil && record.StoppedFrom != nil && w.Replicas == 0:
-			return inferred(Name(w, workload.FieldOwner{Manager: v1alpha1.FieldManager}), time.Time{}, "its stop is recorded on "+a.Title())
+			return inferred(tools.WriterName(w, workload.FieldOwner{Manager: v1alpha1.FieldManager}), time.Time{}, "its stop is recorded on "+a.Title())
 		case tools.IsIdle(a, w.Replicas), a.ScaledToZero && w.Replicas == 0:
 			return inferred(a.Title(), time.Time{}, fmt.Sprintf("it idles at %d", w.Replicas))
 		case a.KEDA.PausedAt != nil && *a.KEDA.PausedAt == w.Replicas:

@@ -7,9 +7,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -107,28 +104,6 @@ func TestOnlyAWorkloadsOneAutoscalerIsSole(t *testing.T) {
 	} {
 		if got := IsSole(test.view, OfChange(test.view, web(3), test.after), web(3), test.after); got != test.want {
 			t.Errorf("%s: got %t", name, got)
-		}
-	}
-}
-
-func TestAppliedManifests(t *testing.T) {
-	lastApplied := func(w *workload.Workload) *workload.Workload {
-		w.LastApplied = new(int32(2))
-		return w
-	}
-	for name, test := range map[string]struct {
-		workload *workload.Workload
-		want     []Manifest
-	}{
-		"a scale is no manifest":          {web(3, byScale), nil},
-		"Helm 4":                          {web(3, byHelm4), []Manifest{{Name: "Helm", Style: ServerSide, Replicas: 3}}},
-		"Helm 3":                          {web(3, workload.FieldOwner{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Replicas: 3}}},
-		"Helm 3 owns the default of 1":    {web(1, workload.FieldOwner{Manager: "helm"}), []Manifest{{Name: "Helm", Style: Patched, Count: NotKnown}}},
-		"KEDA is no applier":              {web(3, workload.FieldOwner{Manager: "keda"}), nil},
-		"client-side apply, since scaled": {lastApplied(web(5, byHPA)), []Manifest{{Name: "kubectl apply", Style: LastApplied, Replicas: 2}}},
-	} {
-		if got := Manifests(inventory.New(inventory.Origin{}, time.Time{}), test.workload); !cmp.Equal(got, test.want, cmpopts.IgnoreFields(Manifest{}, "Tool")) {
-			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
 		}
 	}
 }

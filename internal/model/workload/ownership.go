@@ -141,3 +141,26 @@ func lastAppliedReplicas(manifest string) *int32 {
 	}
 	return nil
 }
+
+// PlaceholderManager is the API server's name for owners it never knew.
+const PlaceholderManager = "before-first-apply"
+
+// LastOwner picks among the owners of spec.replicas the one that changed it. The
+// others only applied the value that was there, which an update never gains by.
+func (w *Workload) LastOwner() (FieldOwner, bool) {
+	if len(w.FieldOwners) == 0 || w.CountIsElsewhere {
+		return FieldOwner{}, false
+	}
+	likelihood := func(c FieldOwner) int {
+		switch {
+		case c.Manager == PlaceholderManager:
+			return 0
+		case !c.ServerSide:
+			return 3
+		case !c.Time.IsZero():
+			return 2
+		}
+		return 1
+	}
+	return slices.MaxFunc(w.FieldOwners, func(a, b FieldOwner) int { return likelihood(a) - likelihood(b) }), true
+}

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -16,7 +16,7 @@ import (
 func (r *reader) sources() (queries []cluster.Query) {
 	var kinds []cluster.Query
 	for _, w := range r.about(Sources|Detail|Appliers, anyWorkload) {
-		for _, m := range writer.Manifests(r.inv, w) {
+		for _, m := range nextapply.Manifests(r.inv, w) {
 			isContested := m.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
 			if m.Tool == nil || r.Topics&(Detail|Appliers) == 0 && (!m.HasReplicas() || !isContested) {
 				continue
@@ -54,7 +54,7 @@ func (r *reader) helmRevisions() (queries []cluster.Query) {
 // earlierHelmRevisions tell whether a count of 1 is what was left when replicas was taken out.
 func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
 	for _, w := range r.about(Detail, func(w *workload.Workload) bool { return w.Replicas == 1 }) {
-		for _, m := range writer.Manifests(r.inv, w) {
+		for _, m := range nextapply.Manifests(r.inv, w) {
 			if m.MayHaveCleared(r.inv, w) && m.Release.Revision > 1 {
 				// Those between may have failed.
 				n := m.Release.Revision

@@ -1,4 +1,5 @@
-package writer
+// Package nextapply says what the next apply of a manifest will do to a count.
+package nextapply
 
 import (
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -132,7 +134,7 @@ func (m *Manifest) AdviceIf(isShared bool, origin inventory.Origin, w *workload.
 func AfterApply(w, manifest *workload.Workload) *workload.Workload {
 	after := *w
 	after.Replicas = manifest.Replicas
-	after.FieldOwners = []workload.FieldOwner{{Manager: ClientSideApply}}
+	after.FieldOwners = []workload.FieldOwner{{Manager: tools.ClientSideApply}}
 	after.LastApplied = nil
 	if !manifest.OmitsReplicas {
 		after.LastApplied = &after.Replicas

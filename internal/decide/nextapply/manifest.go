@@ -1,4 +1,4 @@
-package writer
+package nextapply
 
 import (
 	"slices"
@@ -112,10 +112,10 @@ func recordedManifests(w *workload.Workload) []Manifest {
 		switch {
 		case owner.ViaScale, strings.Contains(owner.Manager, "handover"), tool != nil && !tool.Applies:
 		case owner.ServerSide:
-			manifests = append(manifests, Manifest{Name: Name(w, owner), Tool: tool, Style: ServerSide, Replicas: w.Replicas})
+			manifests = append(manifests, Manifest{Name: tools.WriterName(w, owner), Tool: tool, Style: ServerSide, Replicas: w.Replicas})
 		// An update owns the default of 1 even when its manifest has no replicas.
 		case tool != nil && w.Replicas != 1 && (w.LastApplied == nil || !tool.WritesLastApplied):
-			manifests = append(manifests, Manifest{Name: Name(w, owner), Tool: tool, Style: Patched, Replicas: w.Replicas})
+			manifests = append(manifests, Manifest{Name: tools.WriterName(w, owner), Tool: tool, Style: Patched, Replicas: w.Replicas})
 		}
 	}
 	// kubectl keeps the annotation up to date after a move to server-side apply.
@@ -145,7 +145,7 @@ func (m *Manifest) readExemption(inv *inventory.Inventory, w *workload.Workload)
 // hasOverwritten reports a number that cannot be a copy of the live count: the tool
 // took the field from whatever sizes the workload, or set it below what that allows.
 func (m *Manifest) hasOverwritten(inv *inventory.Inventory, w *workload.Workload) bool {
-	owner, _ := LastOwner(w)
+	owner, _ := w.LastOwner()
 	wroteLast := tools.ByManager(owner.Manager) == m.Tool
 	if written, ok := workload.ParseCount(w.AppliedAnnotations().Replicas); ok && wroteLast && written != w.Replicas {
 		return true

@@ -1,10 +1,9 @@
-package writer
+package tools
 
 import (
 	"cmp"
 	"strings"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -12,17 +11,15 @@ import (
 const (
 	// ClientSideApply is the field manager of "kubectl apply".
 	ClientSideApply = "kubectl-client-side-apply"
-	// placeholderManager is the API server's name for owners it never knew.
-	placeholderManager = "before-first-apply"
 )
 
-// Name puts a field manager into words a person knows. Manager names are
+// WriterName puts a field manager into words a person knows. Manager names are
 // self-declared, and one that is not known is given as it is.
-func Name(w *workload.Workload, owner workload.FieldOwner) string {
-	if tool := tools.ByManager(owner.Manager); tool != nil {
+func WriterName(w *workload.Workload, owner workload.FieldOwner) string {
+	if tool := ByManager(owner.Manager); tool != nil {
 		return tool.Title(w)
 	}
-	if tool := tools.LastApplier(w); owner.Manager == ClientSideApply && tool != nil && len(tool.Managers) == 0 {
+	if tool := LastApplier(w); owner.Manager == ClientSideApply && tool != nil && len(tool.Managers) == 0 {
 		return tool.Title(w)
 	}
 	switch manager := owner.Manager; {
@@ -38,7 +35,7 @@ func Name(w *workload.Workload, owner workload.FieldOwner) string {
 		return strings.Replace(manager, "-", " ", 1)
 	case manager == v1alpha1.FieldManager:
 		return "its ServiceScale"
-	case manager == placeholderManager:
+	case manager == workload.PlaceholderManager:
 		return "a writer from before server-side apply"
 	}
 	return cmp.Or(owner.Manager, "an unnamed client")
@@ -49,7 +46,7 @@ func IsDeploy(owner workload.FieldOwner) bool {
 	if owner.ViaScale {
 		return false
 	}
-	if tool := tools.ByManager(owner.Manager); tool != nil {
+	if tool := ByManager(owner.Manager); tool != nil {
 		return tool.Applies
 	}
 	return owner.Manager == ClientSideApply || owner.Manager == "kubectl-replace" || IsKubectlServerSide(owner)

@@ -1,4 +1,4 @@
-package writer
+package nextapply
 
 // Method is how an apply merges a manifest with the live object.
 type Method struct {
