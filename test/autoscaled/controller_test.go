@@ -34,7 +34,8 @@ func TestTheControllerNeverUndoesAnAutoscalersWrite(t *testing.T) {
 	ns.Scale(web, 5)
 	waitSucceeded(t, ns, 5)
 	events, err := ns.Client.CoreV1().Events(ns.Name).List(t.Context(), metav1.ListOptions{FieldSelector: "involvedObject.kind=ServiceScale"})
-	if rig.Check(t, err); len(events.Items) > 0 {
+	rig.Check(t, err)
+	if len(events.Items) > 0 {
 		t.Errorf("the controller recorded: %s", events.Items[0].Message)
 	}
 

@@ -25,7 +25,8 @@ func TestAFailoverAndFailbackLeaveEveryHPAAsItBegan(t *testing.T) {
 	for name, w := range workloads {
 		d := rig.Deployment(name, 2)
 		d.Labels["tier"] = w.tier
-		if ns.Create(d); w.autoscaled {
+		ns.Create(d)
+		if w.autoscaled {
 			ns.Apply(hpaManifest(name, 2, 6), "--server-side")
 			began[name] = hpaOf(ns, name)
 		}
@@ -39,7 +40,8 @@ func TestAFailoverAndFailbackLeaveEveryHPAAsItBegan(t *testing.T) {
 		for name, w := range workloads {
 			ns.WantReplicas("deployment/"+name, w.during)
 			in := ns.ServiceScale(name).Spec.Intents["failover-west"]
-			if rig.WantIn(t, in.Reason, "west is down"); in.ExpiresAt == nil {
+			rig.WantIn(t, in.Reason, "west is down")
+			if in.ExpiresAt == nil {
 				t.Errorf("the intent of %s does not expire", name)
 			}
 		}
@@ -67,7 +69,8 @@ func TestAFailbackThatWasKilledIsFinished(t *testing.T) {
 	d := rig.Deployment("web", 2)
 	d.Labels["tier"] = "4"
 	ns.Create(d, rig.HPA("web", 2, 6))
-	for writes, more := int32(1), true; more; writes++ {
+	more := true
+	for writes := int32(1); more; writes++ {
 		ns.WithStdin(plan).Do("failover - --adopt -n " + ns.Name).WantExit(0)
 		ns.WantReplicas(web, 0)
 		more = killedAfter(t, ns, writes, "failback west -n "+ns.Name)

@@ -48,7 +48,8 @@ func TestACommandCanBeKilledAfterAnyWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ns := autoscaled(t, 2)
-			for writes, more := int32(1), true; more; writes++ {
+			more := true
+			for writes := int32(1); more; writes++ {
 				more = killedAfter(t, ns, writes, c.begin)
 				ns.Do(c.begin).WantExit(0)
 				ns.WantReplicas(web, c.count)

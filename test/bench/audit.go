@@ -30,11 +30,13 @@ func writeAuditLog(path string, size int64) (changes int, err error) {
 	// Without resourceVersions, which would repeat, order goes by time.
 	sample = regexp.MustCompile(`"resourceVersion":"`).ReplaceAll(sample, []byte(`"resourceVersioN":"`))
 	for i := range size/int64(len(sample)) + 1 {
-		name, start := fmt.Sprintf("svc-%05d", i%1000), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(i)*2*time.Minute)
+		name := fmt.Sprintf("svc-%05d", i%1000)
+		start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(i) * 2 * time.Minute)
 		part := bytes.ReplaceAll(sample, []byte("web"), []byte(name))
 		part = bytes.ReplaceAll(part, []byte("2026-12-25T14:37"), start.AppendFormat(nil, "2006-01-02T15:04"))
 		part = bytes.ReplaceAll(part, []byte("2026-12-25T14:38"), start.Add(time.Minute).AppendFormat(nil, "2006-01-02T15:04"))
-		if _, _ = out.Write(part); i%1000 == 0 { // The writer keeps its first error for Flush.
+		_, _ = out.Write(part)
+		if i%1000 == 0 { // The writer keeps its first error for Flush.
 			changes += changesOfWeb
 		}
 	}

@@ -27,7 +27,8 @@ func (b *bench) controller(ctx context.Context) error {
 		return err
 	}
 	var reactions, patches []time.Duration
-	if err = b.awaitReconciled(ctx); err == nil {
+	err = b.awaitReconciled(ctx)
+	if err == nil {
 		reactions, patches, err = b.timeReactions(ctx)
 	}
 	used, stopErr := p.stop()
@@ -35,7 +36,8 @@ func (b *bench) controller(ctx context.Context) error {
 		return err
 	}
 	itself := func(d time.Duration) time.Duration { return d }
-	reaction, patch := median(reactions, itself), median(patches, itself)
+	reaction := median(reactions, itself)
+	patch := median(patches, itself)
 	b.results.addCost(fmt.Sprintf("`controller` with %d ServiceScales, from intent to target write", b.fleet.size), cost{Wall: reaction, PeakBytes: used.PeakBytes})
 	b.results.addCost("One bare patch of a Deployment", cost{Wall: patch})
 	b.results.atMost("`controller`: reaction over one bare patch", ratio(reaction, patch), 5)

@@ -137,7 +137,8 @@ func (s service) replicaSets(owner *appsv1.Deployment) []*appsv1.ReplicaSet {
 		desired := int(s.replicas) + revisions - revision
 		rs.Annotations[workload.DesiredAnnotation] = strconv.Itoa(desired)
 		rs.Annotations[workload.MaxAnnotation] = strconv.Itoa(desired + (desired+3)/4)
-		if n := s.replicas; revision == s.serving() {
+		n := s.replicas
+		if revision == s.serving() {
 			rs.Spec.Replicas = &n
 			rs.Status = appsv1.ReplicaSetStatus{ObservedGeneration: 1, Replicas: n, FullyLabeledReplicas: n, ReadyReplicas: n, AvailableReplicas: n}
 		}
@@ -164,7 +165,8 @@ func (s service) template(revision int) corev1.PodTemplateSpec {
 	app.Ports = []corev1.ContainerPort{
 		{Name: "http", ContainerPort: 8080, Protocol: corev1.ProtocolTCP}, {Name: "metrics", ContainerPort: 9100, Protocol: corev1.ProtocolTCP},
 	}
-	app.ReadinessProbe, app.LivenessProbe = httpProbe("/readyz"), httpProbe("/livez")
+	app.ReadinessProbe = httpProbe("/readyz")
+	app.LivenessProbe = httpProbe("/livez")
 	app.VolumeMounts = []corev1.VolumeMount{{Name: "settings", MountPath: "/etc/settings", ReadOnly: true}}
 	sidecar := container("mesh", "images.example.com/mesh:4.2.0", "100m", "128Mi")
 	sidecar.Args = []string{"--upstream", s.name, "--listen", ":15001"}

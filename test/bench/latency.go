@@ -69,7 +69,8 @@ func relay(to io.Writer, from io.Reader) {
 		defer close(packets)
 		for buffer := make([]byte, 64<<10); ; {
 			n, err := from.Read(buffer)
-			if packets <- (packet{slices.Clone(buffer[:n]), time.Now().Add(roundTrip / 2)}); err != nil {
+			packets <- (packet{slices.Clone(buffer[:n]), time.Now().Add(roundTrip / 2)})
+			if err != nil {
 				return
 			}
 		}

@@ -78,7 +78,8 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 	if _, err := exec.LookPath("jq"); err != nil {
 		return fmt.Errorf("jq is one of the peers; install it: %w", err)
 	}
-	if b.dir, err = os.MkdirTemp("", "servicescale-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "servicescale-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
@@ -88,7 +89,8 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 			continue
 		}
 		if j.needsCluster && b.plane == nil {
-			if b.plane, err = controlplane.Start(ctx, controlplane.Options{NoControllers: true}); err != nil {
+			b.plane, err = controlplane.Start(ctx, controlplane.Options{NoControllers: true})
+			if err != nil {
 				return err
 			}
 			defer b.plane.Stop()

@@ -40,7 +40,10 @@ func (b *bench) start(stdin io.Reader, stdout io.Writer, args ...string) (*proce
 	defer writeEnd.Close()
 	p := &process{cmd: exec.Command(b.probe, append([]string{"time"}, args...)...), report: report}
 	p.cmd.Env = []string{"HOME=" + b.dir, "KUBECONFIG=" + b.kubeconfig, "PATH=" + os.Getenv("PATH")}
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = stdin, stdout, &p.stderr, []*os.File{writeEnd}
+	p.cmd.Stdin = stdin
+	p.cmd.Stdout = stdout
+	p.cmd.Stderr = &p.stderr
+	p.cmd.ExtraFiles = []*os.File{writeEnd}
 	return p, p.cmd.Start()
 }
 

@@ -17,7 +17,8 @@ func seedPods(ctx context.Context, client kubernetes.Interface, rs *appsv1.Repli
 	pods := client.CoreV1().Pods(rs.Namespace)
 	for i := range *rs.Spec.Replicas {
 		pod := &corev1.Pod{ObjectMeta: *rs.Spec.Template.ObjectMeta.DeepCopy(), Spec: rs.Spec.Template.Spec}
-		pod.Name, pod.Spec.NodeName = fmt.Sprint(rs.Name, "-", i), fmt.Sprint("node-", i)
+		pod.Name = fmt.Sprint(rs.Name, "-", i)
+		pod.Spec.NodeName = fmt.Sprint("node-", i)
 		pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(rs, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
 		pod, err := pods.Create(ctx, pod, metav1.CreateOptions{FieldManager: controllerManager})
 		if err != nil {
@@ -44,8 +45,11 @@ func running(pod *corev1.Pod, isReady bool) *corev1.Pod {
 	for i, c := range pod.Spec.Containers {
 		id := service{name: pod.Name}.digest(c.Name, 0)
 		status := corev1.ContainerStatus{Name: c.Name, Image: c.Image, ImageID: c.Image + "@sha256:" + id, ContainerID: "containerd://" + id, Ready: true, Started: new(true)}
-		if status.State.Running = (&corev1.ContainerStateRunning{StartedAt: since}); i == 0 && !isReady {
-			status.Ready, status.Started, status.RestartCount = false, new(false), 12
+		status.State.Running = (&corev1.ContainerStateRunning{StartedAt: since})
+		if i == 0 && !isReady {
+			status.Ready = false
+			status.Started = new(false)
+			status.RestartCount = 12
 			status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "back-off 5m0s restarting failed container"}}
 			status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", StartedAt: since, FinishedAt: since}
 		}
@@ -61,12 +65,14 @@ func (b *bench) setShort(ctx context.Context, s service, isShort bool) error {
 		ready--
 	}
 	replicaSet := s.name + "-" + s.digest("hash", s.serving())[:10]
-	pods, apps := b.plane.Client.CoreV1().Pods(s.namespace), b.plane.Client.AppsV1()
+	pods := b.plane.Client.CoreV1().Pods(s.namespace)
+	apps := b.plane.Client.AppsV1()
 	pod, err := pods.Get(ctx, replicaSet+"-0", metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	patch, options := fmt.Appendf(nil, `{"status":{"readyReplicas":%d,"availableReplicas":%[1]d}}`, ready), metav1.PatchOptions{FieldManager: controllerManager}
+	patch := fmt.Appendf(nil, `{"status":{"readyReplicas":%d,"availableReplicas":%[1]d}}`, ready)
+	options := metav1.PatchOptions{FieldManager: controllerManager}
 	_, podErr := pods.UpdateStatus(ctx, running(pod, !isShort), metav1.UpdateOptions{FieldManager: "kubelet"})
 	_, replicaSetErr := apps.ReplicaSets(s.namespace).Patch(ctx, replicaSet, types.MergePatchType, patch, options, "status")
 	_, err = apps.Deployments(s.namespace).Patch(ctx, s.name, types.MergePatchType, patch, options, "status")

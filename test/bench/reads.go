@@ -21,13 +21,15 @@ func (f fleet) findsStuck(word string) func(string) error {
 	return func(output string) error {
 		var found []string
 		for line := range strings.Lines(output) {
-			if cells := strings.Fields(line); word == "" {
+			cells := strings.Fields(line)
+			if word == "" {
 				found = append(found, cells...)
 			} else if slices.Contains(cells, word) {
 				found = append(found, cells[0]+"/"+strings.TrimPrefix(cells[1], "deployment/"))
 			}
 		}
-		if slices.Sort(found); !slices.Equal(found, f.stuck()) {
+		slices.Sort(found)
+		if !slices.Equal(found, f.stuck()) {
 			return fmt.Errorf("found %d stuck Deployments, not the %d that were seeded: %.200v", len(found), len(f.stuck()), found)
 		}
 		return nil
@@ -78,7 +80,11 @@ func (b *bench) heal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	plugin, atDistance, floor, raw, peer := costs[0], costs[1], costs[2], costs[3], costs[4]
+	plugin := costs[0]
+	atDistance := costs[1]
+	floor := costs[2]
+	raw := costs[3]
+	peer := costs[4]
 	b.results.atMost("`heal`: time over the floor's", ratio(plugin.Wall, floor.Wall), 1.2)
 	b.results.atMost("`heal`: time at 80 ms over that on loopback", ratio(atDistance.Wall, plugin.Wall), 2)
 	b.results.atLeast("`heal`: times faster than `kubectl get --raw` and jq", ratio(raw.Wall, plugin.Wall), 1)
@@ -135,7 +141,8 @@ func (b *bench) contexts(ctx context.Context) error {
 }
 
 func (b *bench) dumps(ctx context.Context) error {
-	jsonPath, yamlPath := filepath.Join(b.dir, "fleet.json"), filepath.Join(b.dir, "fleet.yaml")
+	jsonPath := filepath.Join(b.dir, "fleet.json")
+	yamlPath := filepath.Join(b.dir, "fleet.yaml")
 	if err := errors.Join(b.fleet.dump(jsonPath, kubectlJSON), b.fleet.dump(yamlPath, kubectlYAML)); err != nil {
 		return err
 	}
@@ -148,7 +155,9 @@ func (b *bench) dumps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fromJSON, fromYAML, jq := costs[0], costs[1], costs[2]
+	fromJSON := costs[0]
+	fromYAML := costs[1]
+	jq := costs[2]
 	b.results.atLeast("JSON dump: times faster than jq", ratio(jq.Wall, fromJSON.Wall), 1.5)
 	b.results.atLeast("JSON dump: times less memory than jq", ratio(jq.PeakBytes, fromJSON.PeakBytes), 5)
 	b.results.atMost("YAML dump: memory over the JSON dump's", ratio(fromYAML.PeakBytes, fromJSON.PeakBytes), 1.5)

@@ -31,7 +31,8 @@ func each(services []service, workers int, do func(service) error) error {
 
 // seed needs a plane with no controller manager, which would start pods.
 func (f fleet) seed(ctx context.Context, client kubernetes.Interface) error {
-	services, made := f.services(), map[string]bool{}
+	services := f.services()
+	made := map[string]bool{}
 	for _, s := range services {
 		if !made[s.namespace] {
 			made[s.namespace] = true

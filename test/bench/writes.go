@@ -83,7 +83,8 @@ func (b *bench) bareLoop(ctx context.Context, services []service, doubles bool) 
 	return each(services, bareWorkers, func(s service) error {
 		intent, count := "null", s.replicas
 		if doubles {
-			intent, count = `{"percent":200}`, 2*s.replicas
+			intent = `{"percent":200}`
+			count = 2 * s.replicas
 		}
 		if doubles && s.autoscaled {
 			intent = fmt.Sprintf(`{"atLeast":%d}`, count)

@@ -65,7 +65,8 @@ func TestFrozenLeaderDoesNoHarm(t *testing.T) {
 	recorder := rig.Record[appsv1.Deployment](ns, "deployment/web")
 
 	// It freezes with a write of 2 on its way, which arrives after its successor wrote 3.
-	gate, answered := faultproxy.NewGate(), make(chan int, 1)
+	gate := faultproxy.NewGate()
+	answered := make(chan int, 1)
 	proxy.Hook(faultproxy.On("patch", "deployments").First(1), func(r *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
 		response, err := gate.HoldRequest(r, next)
 		if err == nil {

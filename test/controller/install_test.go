@@ -40,7 +40,8 @@ func TestInstallation(t *testing.T) {
 		in.dryRunWritesNothing, in.laptopWaitsForTheCRD, in.installIsRepeatable, in.shippedRightsAreEnough,
 		in.shippedRightsAreFew, in.upgradeKeepsTheScope, in.uninstallRemovesItsOwn,
 	} {
-		if step(t); t.Failed() {
+		step(t)
+		if t.Failed() {
 			return
 		}
 	}

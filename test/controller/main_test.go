@@ -44,7 +44,8 @@ func start(t *testing.T, user *rig.User, flags ...string) *running {
 	})
 	c.WaitOutput("Starting")
 	addresses := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindAllString(c.Stderr(), 2)
-	c.metrics, c.probes = "http://"+addresses[0]+"/metrics", "http://"+addresses[1]
+	c.metrics = "http://" + addresses[0] + "/metrics"
+	c.probes = "http://" + addresses[1]
 	rig.Eventually(t, func() error {
 		_, err := c.fetch(c.probes + "/readyz")
 		return err

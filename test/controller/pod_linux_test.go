@@ -42,7 +42,8 @@ func runsInAPod(t *testing.T, in *installation) {
 
 	inPod := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), "/kubectl-servicescale", args...)
-		cmd.Dir, cmd.Env = "/", []string{
+		cmd.Dir = "/"
+		cmd.Env = []string{
 			"KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port(),
 			"KUBECONFIG=/empty-kubeconfig", "KUBERNETES_MASTER=" + dead.Config().Host,
 		}

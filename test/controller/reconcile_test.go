@@ -55,7 +55,8 @@ func TestExpiryIsActedOnWhenDue(t *testing.T) {
 			waitStatus(t, ns, "web", 1, "Ready")
 
 			// A busy machine may miss a short life altogether; then try a longer one.
-			for life, seen := 3*time.Second, false; !seen; life *= 2 {
+			seen := false
+			for life := 3 * time.Second; !seen; life *= 2 {
 				due := time.Now().Add(life).Truncate(time.Second)
 				ns.Patch("servicescale/web", fmt.Sprintf(`{"spec":{"intents":{"event":{"atLeast":3,"expiresAt":%q}}}}`, due.Add(skew).Format(time.RFC3339)))
 				for !seen && time.Now().Before(due) {
@@ -196,7 +197,8 @@ func TestStaleCacheIsCaught(t *testing.T) {
 
 func TestSelectorAndNamespaceLimitWhatIsOwned(t *testing.T) {
 	t.Parallel()
-	ns, other := shared.Namespace(t), shared.Namespace(t)
+	ns := shared.Namespace(t)
+	other := shared.Namespace(t)
 	for _, ns := range []*rig.Namespace{ns, other} {
 		for _, name := range []string{"canary", "web"} {
 			ns.Create(rig.Deployment(name, 0))

@@ -52,7 +52,8 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 	rounds := 0
 	var scale *v1alpha1.ServiceScale
 	rig.Eventually(t, func() error {
-		if scale = rig.Get[v1alpha1.ServiceScale](ns, "servicescale/web"); scale.Status.Conditions[0].Reason == "WritersFighting" {
+		scale = rig.Get[v1alpha1.ServiceScale](ns, "servicescale/web")
+		if scale.Status.Conditions[0].Reason == "WritersFighting" {
 			return nil
 		}
 		if ns.Replicas("deployment/web") != 1 {

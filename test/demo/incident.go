@@ -89,7 +89,8 @@ func (s *shop) unfold(parent context.Context) error {
 	all.Go(func() error {
 		return after(failoverAfter, step{"servicescale failover - -n " + namespace, failoverPlan})
 	})
-	if err := all.Wait(); parent.Err() == nil {
+	err := all.Wait()
+	if parent.Err() == nil {
 		return err
 	}
 	return nil

@@ -29,7 +29,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, os.Args[1], os.Args[2:])
 	interrupted := ctx.Err() != nil
-	if stop(); err != nil && !interrupted {
+	stop()
+	if err != nil && !interrupted {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
 	}
@@ -72,7 +73,9 @@ func (s *shop) watch(ctx context.Context, flags []string) error {
 	unfolded := make(chan error)
 	go func() { unfolded <- s.unfold(ctx) }()
 	screen := s.command(ctx, s.plugin, append([]string{"watch"}, flags...))
-	screen.Stdin, screen.Stdout, screen.Stderr = os.Stdin, os.Stdout, os.Stderr
+	screen.Stdin = os.Stdin
+	screen.Stdout = os.Stdout
+	screen.Stderr = os.Stderr
 	// Not a kill, so that it restores the terminal.
 	screen.Cancel = func() error { return screen.Process.Signal(syscall.SIGTERM) }
 	err := screen.Run()

@@ -26,7 +26,8 @@ func TestABusyServerIsWaitedFor(t *testing.T) {
 	}
 	lists, proxy := queueing(faultproxy.On("list", "*"))
 	discovery, discoveryProxy := queueing(func(r *faultproxy.Request) bool { return r.Path == "/apis" })
-	patient, impatient := lists.Start("get"), lists.Start("get", "--request-timeout=10s")
+	patient := lists.Start("get")
+	impatient := lists.Start("get", "--request-timeout=10s")
 	discovering := discovery.Start("get", "widgets/none")
 
 	c, err := snapshot.NewCluster(proxy.Config(), snapshot.ClusterOptions{})

@@ -31,7 +31,8 @@ func images(ns *rig.Namespace, name string) map[string]int {
 
 // fewestReady replays a recording of pods from the moment that n were ready.
 func fewestReady(versions []rig.Version[corev1.Pod], n int) int {
-	ready, fewest := map[string]bool{}, -1
+	ready := map[string]bool{}
+	fewest := -1
 	for _, v := range versions {
 		delete(ready, v.Object.Name)
 		if !v.Deleted && v.Object.DeletionTimestamp == nil && slices.ContainsFunc(v.Object.Status.Conditions, func(c corev1.PodCondition) bool {
@@ -84,7 +85,9 @@ func TestHealFreesAStuckRollout(t *testing.T) {
 func TestHealOfLatentDriftChangesOnlyTwoAnnotations(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Latent("web")
-	want, pods, generation := ns.ReplicaSets("web")[0], podNames(ns), ns.Deployment("web").Generation
+	want := ns.ReplicaSets("web")[0]
+	pods := podNames(ns)
+	generation := ns.Deployment("web").Generation
 
 	// These are all the rights that heal needs.
 	user := ns.Restricted(rig.Allow("get,list", "deployments"), rig.Allow("list,patch", "replicasets"), rig.Allow("create", "events"))

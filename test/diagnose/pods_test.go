@@ -145,7 +145,9 @@ func TestALaggingCacheHidesNoFailingPod(t *testing.T) {
 		rig.Eventually(t, func() error {
 			proxy.ResetLog()
 			table := user.Run("get", "--problems").Stdout
-			if failing, cached := strings.Count(table, "Error: PodsNotReady"), len(proxy.Log(isCached)); failing != fleet || cached != 1 {
+			failing := strings.Count(table, "Error: PodsNotReady")
+			cached := len(proxy.Log(isCached))
+			if failing != fleet || cached != 1 {
 				return fmt.Errorf("with %d pods in the cache, which was asked %d times:\n%s", seen, cached, table)
 			}
 			return nil
@@ -156,11 +158,13 @@ func TestALaggingCacheHidesNoFailingPod(t *testing.T) {
 
 func TestExplainStartsFromWhatTheUserHas(t *testing.T) {
 	ns := cluster.Parallel(t)
-	ofWidget, astray := rig.HPA("g", 1, 3), rig.HPA("gone", 1, 3)
+	ofWidget := rig.HPA("g", 1, 3)
+	astray := rig.HPA("gone", 1, 3)
 	ofWidget.Spec.ScaleTargetRef.APIVersion, ofWidget.Spec.ScaleTargetRef.Kind = "example.test/v1", "Widget"
 	ns.Create(rig.LoadedHPA("peak", 1, 3, 1), rig.Widget("g", 1), ofWidget, astray)
 	ns.Deploy("web", 1)
-	pod, replicaSet := ns.WaitPods("web", 1)[0], ns.ReplicaSets("web")[0].Name
+	pod := ns.WaitPods("web", 1)[0]
+	replicaSet := ns.ReplicaSets("web")[0].Name
 	dump := ns.WithStdin(ns.Kubectl("get", "deploy,rs,hpa,pods", "-o", "json").WantExit(0).Stdout)
 	for _, start := range []string{"hpa/peak", "hpa peak", "peak", "horizontalpodautoscalers/peak", "po " + pod, "rs/" + replicaSet, replicaSet} {
 		ns.Do("explain "+start).WantExit(0).WantStdout("deployment/web is set to 1", "└─ "+replicaSet)

@@ -34,7 +34,8 @@ func TestHealKeepsUpWithRacingWriters(t *testing.T) {
 	write := func(seed uint64, patch func(*rand.Rand, int) string) {
 		writers.Go(func() error {
 			random := rand.New(rand.NewPCG(seed, 0))
-			for i, pace := 0, time.Tick(40*time.Millisecond); i < writes; i++ {
+			pace := time.Tick(40 * time.Millisecond)
+			for i := range writes {
 				<-pace
 				// Both writers work through the fleet in step, so that they meet.
 				_, err := ns.Client.AppsV1().Deployments(ns.Name).Patch(t.Context(), name(i%fleet),

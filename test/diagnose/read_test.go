@@ -80,7 +80,8 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 		}
 		return reports
 	}
-	live, liveRepairs := answers(ns.User), ns.Run("heal", "--dry-run").WantExit(0).Stdout
+	live := answers(ns.User)
+	liveRepairs := ns.Run("heal", "--dry-run").WantExit(0).Stdout
 	local := []string{"--local", "-n", ns.Name, "-f", "-"}
 	for format, dump := range map[string]string{
 		"YAML": kubectl("get", kinds, "-o", "yaml", "--show-managed-fields"),
@@ -181,7 +182,8 @@ func TestRequestsDoNotGrowWithTheFleet(t *testing.T) {
 		return len(proxy.Log(faultproxy.Any))
 	}
 	ns.Create(rig.Deployment("web", 0))
-	forGet, forExplain := requests("get"), requests("explain", "web")
+	forGet := requests("get")
+	forExplain := requests("explain", "web")
 	for i := range 20 {
 		ns.Create(rig.Deployment(fmt.Sprint("web-", i), 0))
 	}

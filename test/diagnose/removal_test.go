@@ -31,7 +31,8 @@ func readyFor(class int) time.Time {
 func awaitPods(t *testing.T, ns *rig.Namespace, n int) (names []string) {
 	t.Helper()
 	rig.Eventually(t, func() error {
-		if names = podNames(ns); len(names) != n {
+		names = podNames(ns)
+		if len(names) != n {
 			return fmt.Errorf("%d pods, want %d", len(names), n)
 		}
 		return nil
@@ -84,7 +85,8 @@ func previewAndScale(t *testing.T, ns *rig.Namespace, ref string, count int32, l
 
 func TestRemovalPreviewByRule(t *testing.T) {
 	// In each, pod 0 goes by the rule, although every later rule would keep it.
-	old, young := readyFor(3), readyFor(0)
+	old := readyFor(3)
+	young := readyFor(0)
 	state := func(node string, phase corev1.PodPhase, ready time.Time, restarts int32, cost int) podSetup {
 		return podSetup{kubelet.PodState{Node: node, Phase: phase, ReadySince: ready, Restarts: restarts}, cost}
 	}
@@ -141,7 +143,8 @@ func TestRemovalPreviewInSeededScenarios(t *testing.T) {
 	for seed := range 6 {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			ns := cluster.Parallel(t)
-			random, kind := rand.New(rand.NewPCG(uint64(seed), 0)), kinds[seed%len(kinds)]
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			kind := kinds[seed%len(kinds)]
 			ns.SetKubelet(kubelet.Policy{Manual: true})
 			ns.Create(kind.object)
 			setups := make([]podSetup, pods)

@@ -20,7 +20,8 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 	}
 	const hpa = "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n" +
 		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 9}\n"
-	clientSide, serverSide := []string{}, []string{"--server-side", "--force-conflicts"}
+	clientSide := []string{}
+	serverSide := []string{"--server-side", "--force-conflicts"}
 	for name, test := range map[string]struct {
 		flags          []string
 		previous, next string
@@ -37,7 +38,8 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ns := cluster.Parallel(t)
-			if ns.Apply(rendered(test.previous), test.flags...); test.scaled {
+			ns.Apply(rendered(test.previous), test.flags...)
+			if test.scaled {
 				ns.Scale("deployment/web", 3)
 			}
 			ns.WaitRollout("web")
@@ -49,7 +51,9 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 			rig.WantEqual(t, "count", report.Replicas.Spec, 3)
 			rig.WantEqual(t, "drift", report.Drift, inspect.DriftClean)
 			warned := slices.Equal(rig.Codes(&report), []inspect.Code{inspect.CodeManifestFightsAutoscaler}) && strings.Contains(report.Findings[0].Message, test.warning)
-			if test.warning == "" && len(report.Findings) > 0 || test.warning != "" && !warned {
+			isFalseAlarm := test.warning == "" && len(report.Findings) > 0
+			isMissed := test.warning != "" && !warned
+			if isFalseAlarm || isMissed {
 				t.Errorf("want the warning %q, got %+v", test.warning, report.Findings)
 			}
 			ns.Apply(rendered(test.next), test.flags...)

@@ -26,7 +26,8 @@ func contextsOf(result rig.Result) []string {
 
 func TestDiagnosisOverLiveRefusedAndSilentContexts(t *testing.T) {
 	t.Parallel()
-	a, b := east.NamespaceNamed(t, "diagnosis"), central.NamespaceNamed(t, "diagnosis")
+	a := east.NamespaceNamed(t, "diagnosis")
+	b := central.NamespaceNamed(t, "diagnosis")
 	a.Deploy("web", 1)
 	b.Stuck("web")
 	user := a.WithContexts(a.Context("prod-east"), b.Context("prod-central"), a.DeadContext("prod-west"), a.SilentContext("lab"))
@@ -72,7 +73,8 @@ func (s *screen) await(t *testing.T, text string) (shown string) {
 	rig.Eventually(t, func() error {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		if shown = s.shown.String(); !strings.Contains(shown, text) {
+		shown = s.shown.String()
+		if !strings.Contains(shown, text) {
 			return fmt.Errorf("no %q in:\n%s", text, shown)
 		}
 		return nil

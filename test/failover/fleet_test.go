@@ -48,7 +48,8 @@ func newFleet(t *testing.T, name string) *fleet {
 		_, proxy := ns.Proxied()
 		context := ns.Context([]string{"east", "central"}[i])
 		context.Config = proxy.Config()
-		contexts, f.proxies = append(contexts, context), append(f.proxies, proxy)
+		contexts = append(contexts, context)
+		f.proxies = append(f.proxies, proxy)
 	}
 	for _, ns := range f.live {
 		normal().await(ns)

@@ -146,11 +146,13 @@ func (w witness) checkOrder(t *testing.T, wantResizes int) {
 	t.Helper()
 	var shrinks, grows []int
 	for _, recorder := range w {
-		size, resized := map[string]int32{}, map[string]bool{}
+		size := map[string]int32{}
+		resized := map[string]bool{}
 		for _, version := range recorder.Versions() {
 			name, now := version.Object.Metadata.Name, version.Object.Spec.Replicas
 			was, known := size[name]
-			if size[name] = now; !known || was == now {
+			size[name] = now
+			if !known || was == now {
 				continue
 			}
 			if resized[name] {

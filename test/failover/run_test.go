@@ -232,7 +232,8 @@ func TestControllersThatAreDownDelayNoWrite(t *testing.T) {
 	targets := 0
 	for i, entry := range log {
 		if entry.Verb == "patch" && entry.Resource == "deployments" {
-			if targets++; targets == workloads && i+1 != 2*workloads {
+			targets++
+			if targets == workloads && i+1 != 2*workloads {
 				t.Errorf("the last target was written by request %d, want %d:\n%s", i+1, 2*workloads, log)
 			}
 		}

@@ -31,7 +31,8 @@ func BenchmarkCost(b *testing.B) {
 	b.Logf("the Deployment has %d bytes of JSON", len(stored))
 
 	// The others are copies of a reconciled one, since the server pays for their size too.
-	created, model := 1, ns.ServiceScale("web")
+	created := 1
+	model := ns.ServiceScale("web")
 	status := ns.Kubectl("get", "servicescale/web", "-o", "jsonpath={.status}").WantExit(0).Stdout
 	for _, size := range []int{10, 100, 1000} {
 		for ; created < size; created++ {

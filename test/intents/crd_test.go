@@ -90,7 +90,8 @@ func TestACRDOfAnotherVersionIsNeitherReplacedNorTakenForUnused(t *testing.T) {
 
 func TestUninstallNeverDeletesAServiceScaleInSilence(t *testing.T) {
 	ns := withoutCRD(t)
-	deletion, watches := faultproxy.On("delete", crdPlural), faultproxy.On("watch", "servicescales")
+	deletion := faultproxy.On("delete", crdPlural)
+	watches := faultproxy.On("watch", "servicescales")
 	reinstall := func() { ns.Do("install").WantExit(0).WantStdout("created") }
 
 	// Created while the controller is being removed, it stops the uninstall.

@@ -72,7 +72,9 @@ func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
 	user, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("get", "deployments"), faultproxy.EditReply(func(object runtime.Object) {
 		if d := object.(*appsv1.Deployment); *d.Spec.Replicas == 8 {
-			d.Status.Replicas, d.Status.ReadyReplicas, d.Status.AvailableReplicas = 8, 8, 8
+			d.Status.Replicas = 8
+			d.Status.ReadyReplicas = 8
+			d.Status.AvailableReplicas = 8
 		}
 	}))
 	result := user.Do("set web --intent steady --replicas 8 --wait --timeout 1s")

@@ -63,7 +63,8 @@ func wantIntents(t *testing.T, ns *rig.Namespace, want ...string) {
 func wantNoScales(t *testing.T, ns *rig.Namespace) {
 	t.Helper()
 	list, err := ns.Resource("servicescale").List(t.Context(), metav1.ListOptions{})
-	if rig.Check(t, err); len(list.Items) > 0 {
+	rig.Check(t, err)
+	if len(list.Items) > 0 {
 		t.Fatalf("ServiceScale %s exists", list.Items[0].GetName())
 	}
 }

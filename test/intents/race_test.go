@@ -27,7 +27,8 @@ func wantGenerationsInOrder(t *testing.T, versions []rig.Version[appsv1.Deployme
 		}
 		_, number, _ := strings.Cut(annotation, "/")
 		generation, err := strconv.Atoi(number)
-		if rig.Check(t, err); generation < newest {
+		rig.Check(t, err)
+		if generation < newest {
 			t.Errorf("generation %d was written over generation %d", generation, newest)
 		}
 		newest = max(newest, generation)

@@ -68,7 +68,8 @@ func TestSchemaAgreesWithValidateSpec(t *testing.T) {
 		if ownErr == nil {
 			ownErr = intent.ValidateSpec(decoded.Spec)
 		}
-		if serverErr != nil && !apierrors.IsInvalid(serverErr) || (serverErr == nil) != want || (ownErr == nil) != want {
+		failedOtherwise := serverErr != nil && !apierrors.IsInvalid(serverErr)
+		if failedOtherwise || (serverErr == nil) != want || (ownErr == nil) != want {
 			t.Errorf("want valid=%t for %.400s\nserver: %v\nplugin: %v", want, text, serverErr, ownErr)
 		}
 	}

@@ -69,10 +69,12 @@ func TestEveryKind(t *testing.T) {
 		"rollout":               rig.Rollout("web", 2),
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns, ref := cluster.Parallel(t), strings.Fields(name)[0]+"/web"
+			ns := cluster.Parallel(t)
+			ref := strings.Fields(name)[0] + "/web"
 			ns.Create(object)
 			ns.WaitReady(ref, 2)
-			spec, pods := rig.Get[unstructured.Unstructured](ns, ref).Object["spec"], podUIDs(ns)
+			spec := rig.Get[unstructured.Unstructured](ns, ref).Object["spec"]
+			pods := podUIDs(ns)
 			user, proxy := ns.Proxied()
 			user.Do("adopt " + ref).WantExit(0)
 			if diff := cmp.Diff(pods, podUIDs(ns)); diff != "" {

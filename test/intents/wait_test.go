@@ -119,7 +119,8 @@ func TestKubectlWaitAndKstatusAgreeWithTheStatus(t *testing.T) {
 	want := func(status kstatus.Status) {
 		t.Helper()
 		got, err := kstatus.Compute(rig.Get[unstructured.Unstructured](ns, "servicescale/web"))
-		if rig.Check(t, err); got.Status != status {
+		rig.Check(t, err)
+		if got.Status != status {
 			t.Fatalf("kstatus says %s (%s), want %s", got.Status, got.Message, status)
 		}
 		if result := kubectl(ns, "wait servicescale/web --for=condition=Ready --timeout=0"); (result.ExitCode == 0) != (status == kstatus.CurrentStatus) {

@@ -95,7 +95,8 @@ func withClaims(t *testing.T) *rig.Namespace {
 	ns.Create(rig.WithClaims(rig.StatefulSet("db", 3)))
 	if rig.Get[appsv1.StatefulSet](ns, "statefulset/db").Spec.PersistentVolumeClaimRetentionPolicy == nil {
 		server, err := ns.Client.Discovery().ServerVersion()
-		if rig.Check(t, err); !slices.Contains([]string{"25", "26"}, server.Minor) {
+		rig.Check(t, err)
+		if !slices.Contains([]string{"25", "26"}, server.Minor) {
 			t.Fatal("the server dropped the retention policy")
 		}
 		t.Skip("before 1.27 the retention policy is off by default, so no claim is ever deleted")

@@ -18,7 +18,8 @@ func TestGoroutinesUnderTheScreenHandleCrashes(t *testing.T) {
 	internal, _ := filepath.Glob("../../internal/*/*.go")
 	nested, _ := filepath.Glob("../../internal/*/*/*.go")
 	public, _ := filepath.Glob("../../pkg/*/*.go")
-	files, found := token.NewFileSet(), 0
+	files := token.NewFileSet()
+	found := 0
 	for _, path := range slices.Concat(internal, nested, public) {
 		if strings.HasSuffix(path, "_test.go") || slices.Contains(apart, filepath.Base(filepath.Dir(path))) {
 			continue
@@ -29,7 +30,8 @@ func TestGoroutinesUnderTheScreenHandleCrashes(t *testing.T) {
 		}
 		for node := range ast.Preorder(file) {
 			if started := goroutineOf(node); started != nil {
-				if found++; !defersHandleCrash(started) {
+				found++
+				if !defersHandleCrash(started) {
 					t.Errorf("%s: start this goroutine with a function literal that defers utilruntime.HandleCrash()", files.Position(node.Pos()))
 				}
 			}

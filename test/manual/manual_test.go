@@ -105,7 +105,9 @@ func run(t *testing.T, dir string, env []string, command string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-c", command)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s%v\n%s%s", command, err, stdout, &stderr)

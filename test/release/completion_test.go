@@ -39,7 +39,8 @@ func tab(t *testing.T, user *rig.User, line string) (words []string, directive c
 
 func TestCompletionThroughKubectl(t *testing.T) {
 	t.Parallel()
-	ns, other := plane.NamespaceNamed(t, "tab-shop"), plane.NamespaceNamed(t, "tab-search")
+	ns := plane.NamespaceNamed(t, "tab-shop")
+	other := plane.NamespaceNamed(t, "tab-search")
 	ns.Deploy("web", 1)
 	ns.Create(rig.Deployment("worker", 1), rig.StatefulSet("db", 1), rig.ReplicaSet("bare", 1), rig.Rollout("canary", 1))
 	other.Create(rig.Deployment("index", 1))

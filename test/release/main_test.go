@@ -23,7 +23,8 @@ func TestMain(m *testing.M) { plane.Main(m) }
 func inCheckout(t *testing.T, env []string, name string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Dir, cmd.Env = checkout, append(append(os.Environ(), "KUBECONFIG="+plane.Kubeconfig(), "KREW_NO_UPGRADE_CHECK=1"), env...)
+	cmd.Dir = checkout
+	cmd.Env = append(append(os.Environ(), "KUBECONFIG="+plane.Kubeconfig(), "KREW_NO_UPGRADE_CHECK=1"), env...)
 	return output(t, cmd)
 }
 
@@ -31,7 +32,8 @@ func inCheckout(t *testing.T, env []string, name string, args ...string) string 
 func atHome(t *testing.T, user *rig.User, name string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Dir, cmd.Env = user.Home, append([]string{"HOME=" + user.Home, "KUBECONFIG=" + user.Kubeconfig}, user.Env...)
+	cmd.Dir = user.Home
+	cmd.Env = append([]string{"HOME=" + user.Home, "KUBECONFIG=" + user.Kubeconfig}, user.Env...)
 	return output(t, cmd)
 }
 

@@ -75,10 +75,11 @@ func TestStoredAnnotationsStillVouchForTheirCount(t *testing.T) {
 	t.Parallel()
 	snap, err := snapshot.LoadFiles(t.Context(), []string{storedScales}, nil, snapshot.Options{})
 	rig.Check(t, err)
-	stored := snap
 	for name, written := range map[string]int32{"checkout": 5, "search": 2} {
 		ref := workload.Deployment.Ref("shop", name)
-		if got, want := stored.Workload(ref).AppliedAnnotations(), stored.ServiceScale(ref).AnnotationsFor(written); got != want {
+		got := snap.Workload(ref).AppliedAnnotations()
+		want := snap.ServiceScale(ref).AnnotationsFor(written)
+		if got != want {
 			t.Errorf("%s: read %+v, but would write %+v", name, got, want)
 		}
 	}

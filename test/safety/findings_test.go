@@ -122,7 +122,8 @@ func TestFindings(t *testing.T) {
 		}, found{inspect.CodePodCreationFailed}, "no PriorityClass"},
 		"an operator": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Create(rig.Widget("shop", 2))
-			owner, d := rig.Get[metav1.PartialObjectMetadata](ns, "widget/shop"), rig.Deployment("web", 2)
+			owner := rig.Get[metav1.PartialObjectMetadata](ns, "widget/shop")
+			d := rig.Deployment("web", 2)
 			d.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())}
 			ns.Create(d)
 		}, found{inspect.CodeOwnedByOperator}, "widget/shop controls it"},
@@ -134,7 +135,8 @@ func TestFindings(t *testing.T) {
 		}, found{inspect.CodeRolloutPaused}, "a change waiting"},
 		"a missed deadline": {func(_ *testing.T, ns *rig.Namespace) {
 			d := rig.Deployment("web", 1)
-			d.Spec.ProgressDeadlineSeconds, d.Spec.Template.Spec.Containers[0].Image = new(int32(1)), rig.BadImage
+			d.Spec.ProgressDeadlineSeconds = new(int32(1))
+			d.Spec.Template.Spec.Containers[0].Image = rig.BadImage
 			ns.Create(d)
 		}, found{inspect.CodePodsNotReady, inspect.CodeProgressDeadlineExceeded}, "0 of 1 pods are ready"},
 		"a pod on an outdated revision": {func(_ *testing.T, ns *rig.Namespace) {

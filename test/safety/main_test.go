@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 	}
 	var stopMetrics func()
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
-		if stopMetrics, err = standin.StartMetrics(ctx, plane.Client); err != nil {
+		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)
+		if err != nil {
 			return err
 		}
 		return errors.Join(rig.InstallCRD(ctx, plane),

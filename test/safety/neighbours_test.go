@@ -99,7 +99,8 @@ func TestASpecOfALaterReleaseIsLeftAlone(t *testing.T) {
 
 func TestAFailoverSparesTheControllerAndWarnsFirst(t *testing.T) {
 	ns := cluster.Parallel(t)
-	labelled, own := rig.Deployment("batch", 1), rig.Deployment("servicescale-controller", 1)
+	labelled := rig.Deployment("batch", 1)
+	own := rig.Deployment("servicescale-controller", 1)
 	labelled.Labels["tier"] = "4"
 	ns.Create(labelled, own, rig.Deployment("dns", 1))
 	user, proxy := ns.Proxied()

@@ -143,7 +143,8 @@ func TestAResizeOfAHaltedCanaryWarnsAndLeavesNoDrift(t *testing.T) {
 	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n "+ns.Name).WantExit(0).WantStdout("2->2").WantStderr("its pods stay as they are", "InconclusiveAnalysisRun")
 
 	c := ns.WantChange(0, "set web --pin 4 --adopt", apply.Scaled, 2, 4)
-	if rig.WantIn(t, strings.Join(c.Warnings, "\n"), "its pods stay as they are"); c.Reason != "ScalingHalted" || c.Repair == nil {
+	rig.WantIn(t, strings.Join(c.Warnings, "\n"), "its pods stay as they are")
+	if c.Reason != "ScalingHalted" || c.Repair == nil {
 		t.Errorf("got %+v", c)
 	}
 	ns.Do("wait web").WantExit(1).WantStdout("until it is promoted")

@@ -179,7 +179,8 @@ func TestOverlappingFailoversTreatAnAutoscaledWorkloadAsAPlainOne(t *testing.T) 
 	for _, percents := range [][2]string{{"0", "200"}, {"25", "50"}, {"200", "200"}, {"200", "25"}} {
 		t.Run(percents[0]+"-"+percents[1], func(t *testing.T) {
 			ns := withAutoscaled(t, 3)
-			a, b := failover(t, ns, "a", "app:"+percents[0]), failover(t, ns, "b", "app:"+percents[1])
+			a := failover(t, ns, "a", "app:"+percents[0])
+			b := failover(t, ns, "b", "app:"+percents[1])
 			for _, line := range []string{a, b, failback(ns, "a"), a, b, "unset --all --intent failover-b", failback(ns, "a")} {
 				ns.Do(line).WantExit(0)
 				ns.WantReplicas("deployment/api", ns.Replicas(web))

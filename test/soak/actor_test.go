@@ -70,13 +70,17 @@ func (a *actor) exec(ctx context.Context, line, stdin string, stdout, stderr io.
 	a.stop, a.stale = stop, nil
 	a.mu.Unlock()
 	timeout := longTimeout
-	if a.mayHang.Store(a.strikes(hang, 5)); a.mayHang.Load() {
+	a.mayHang.Store(a.strikes(hang, 5))
+	if a.mayHang.Load() {
 		timeout = shortTimeout
 	}
 	cmd := exec.CommandContext(ctx, a.binary, append(strings.Fields(line), "-n", a.ns.Name, "--request-timeout", timeout.String())...)
 	cmd.Env = []string{"KUBECONFIG=" + a.user.Kubeconfig, "HOME=" + a.user.Home}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, stderr
-	if err := cmd.Run(); cmd.ProcessState == nil && ctx.Err() == nil {
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	err := cmd.Run()
+	if cmd.ProcessState == nil && ctx.Err() == nil {
 		a.t.Errorf("cannot run %s: %v", line, err)
 	}
 	return cmd.ProcessState.ExitCode()
@@ -112,7 +116,9 @@ func (a *actor) perform(s step) {
 	var stdout, stderr bytes.Buffer
 	code := a.exec(ctx, s.line+" -o json", s.stdin, &stdout, &stderr)
 	verb, _, _ := strings.Cut(s.line, " ")
-	command.End, command.Vouches, command.FailedBack = a.moment(), code == 0 && s.waits(), code == 0 && verb == "failback"
+	command.End = a.moment()
+	command.Vouches = code == 0 && s.waits()
+	command.FailedBack = code == 0 && verb == "failback"
 	command.AllowsDataLoss = strings.Contains(s.line, allowDataLoss)
 	command.Overwrites = strings.Contains(s.line, overwrite)
 	command.Failed = code != 0
@@ -128,7 +134,8 @@ func (a *actor) perform(s step) {
 		if c.WorkflowStatus == v1alpha1.WorkflowSucceeded || command.Vouches {
 			command.Successes = append(command.Successes, history.Success{Target: c.Target.Name, Generation: c.Generation, Count: ptr.Deref(c.To, -1)})
 		}
-		if c.To != nil && (c.Outcome == "Scaled" || c.Outcome == "Unchanged" || strings.Contains(c.Message, "admission changed the count")) {
+		claimsStoredCount := c.Outcome == "Scaled" || c.Outcome == "Unchanged" || strings.Contains(c.Message, "admission changed the count")
+		if c.To != nil && claimsStoredCount {
 			command.Reports = append(command.Reports, history.Report{Target: c.Target.Name, Count: *c.To})
 		}
 	}

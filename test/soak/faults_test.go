@@ -145,7 +145,7 @@ func (a *actor) disturb(req *faultproxy.Request, next faultproxy.Next) (*http.Re
 		})
 	case isTarget && isWrite && req.Resource != scaleResource && a.strikes(staleRead, 2):
 		return a.staleAfterWrite(req, next)
-	case (isTarget || req.Resource == v1alpha1.Resource && req.Verb == "get") && a.strikes(overtaken, 3):
+	case (isTarget || readsServiceScale(req)) && a.strikes(overtaken, 3):
 		a.awaitRivalWrite(req)
 	}
 	return next()
@@ -232,4 +232,8 @@ func (a *actor) disturbWatches() {
 			a.fired.add(cutWatch, a.proxy.CutWatches(watches))
 		}
 	}
+}
+
+func readsServiceScale(req *faultproxy.Request) bool {
+	return req.Resource == v1alpha1.Resource && req.Verb == "get"
 }

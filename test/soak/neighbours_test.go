@@ -131,7 +131,9 @@ func (r *trial) applyManifest(d dice) bool {
 
 func (r *trial) applyHPA(bounds history.Bounds, edit string) {
 	hpa := rig.LoadedHPA(api, bounds.Min, bounds.Max, int64(r.load))
-	hpa.APIVersion, hpa.Kind, hpa.Spec.ScaleTargetRef.Name = "autoscaling/v2", string(history.HPA), api
+	hpa.APIVersion = "autoscaling/v2"
+	hpa.Kind = string(history.HPA)
+	hpa.Spec.ScaleTargetRef.Name = api
 	hpa.Annotations = map[string]string{history.OwnerAnnotation: edit}
 	r.insist("apply the HPA", func(ctx context.Context) error {
 		body, err := json.Marshal(hpa)
@@ -144,7 +146,8 @@ func (r *trial) applyHPA(bounds history.Bounds, edit string) {
 
 // editBounds applies both bounds, or patches one.
 func (r *trial) editBounds(d dice) (isStored bool) {
-	bounds, edit := history.Bounds{Min: pick[int32](d, 1, 2), Max: pick[int32](d, 3, 4, 5)}, strconv.FormatUint(d.Uint64(), 36)
+	bounds := history.Bounds{Min: pick[int32](d, 1, 2), Max: pick[int32](d, 3, 4, 5)}
+	edit := strconv.FormatUint(d.Uint64(), 36)
 	field := pick(d, "", fmt.Sprint(`"minReplicas":`, bounds.Min), fmt.Sprint(`"maxReplicas":`, bounds.Max))
 	switch {
 	case !r.hasAPI:
@@ -157,7 +160,8 @@ func (r *trial) editBounds(d dice) (isStored bool) {
 		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}},"spec":{%s}}`, history.OwnerAnnotation, edit, field)
 		_, err := r.ns.Resource("hpa").Patch(ctx, api, types.MergePatchType, patch, metav1.PatchOptions{})
 		// It may cross the other bound as the intents have moved that.
-		if isStored = err == nil; apierrors.IsInvalid(err) {
+		isStored = err == nil
+		if apierrors.IsInvalid(err) {
 			return nil
 		}
 		return err
@@ -177,7 +181,8 @@ func (r *trial) failPod(d dice) bool {
 			ready = append(ready, name)
 		}
 	}
-	if slices.Sort(ready); len(ready) == 0 {
+	slices.Sort(ready)
+	if len(ready) == 0 {
 		return false
 	}
 	name := pick(d, ready...)

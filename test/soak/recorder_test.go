@@ -54,7 +54,8 @@ type etcdEvent struct {
 func startRecorder(ctx context.Context, etcdURL string) (*recorder, error) {
 	r := &recorder{url: etcdURL, tapes: map[string]*tape{}}
 	var err error
-	if r.revision, err = r.now(ctx); err != nil {
+	r.revision, err = r.now(ctx)
+	if err != nil {
 		return nil, err
 	}
 	// From the zero byte to the zero byte is every key.
@@ -135,18 +136,26 @@ func (r *recorder) add(event etcdEvent) (err error) {
 	if len(parts) < 5 {
 		return nil
 	}
-	resource, tape := parts[len(parts)-3], r.tapes[parts[len(parts)-2]]
+	resource := parts[len(parts)-3]
+	tape := r.tapes[parts[len(parts)-2]]
 	if tape == nil || !slices.Contains(append([]string{"servicescales", "replicasets", "pods", "persistentvolumeclaims"}, targetResources...), resource) {
 		return nil
 	}
 	next := tape.latest[key]
 	if event.Type == "DELETE" {
-		next.Deleted, next.ByProduct, next.Writer = true, false, ""
-	} else if next, err = summarize(resource, event.KV.Value, next); err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+		next.Deleted = true
+		next.ByProduct = false
+		next.Writer = ""
+	} else {
+		next, err = summarize(resource, event.KV.Value, next)
+		if err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
 	}
-	next.Revision, next.Seen = event.KV.Revision, time.Now().Add(tape.skew)
-	tape.latest[key], tape.objects = next, append(tape.objects, next.Object)
+	next.Revision = event.KV.Revision
+	next.Seen = time.Now().Add(tape.skew)
+	tape.latest[key] = next
+	tape.objects = append(tape.objects, next.Object)
 	return nil
 }
 

@@ -88,7 +88,8 @@ func newSchedule(seed uint64) *schedule {
 	}
 	s.faults[serverRestart] = seed%restartEvery == 1
 	admission := pick(d, countRefused, countChanged, "", "")
-	s.faults[countRefused], s.faults[countChanged] = admission == countRefused, admission == countChanged
+	s.faults[countRefused] = admission == countRefused
+	s.faults[countChanged] = admission == countChanged
 	if s.faults[skewedClock] {
 		s.skew = pick(d, -3*time.Hour, -time.Minute, time.Minute, 3*time.Hour)
 	}

@@ -115,7 +115,8 @@ func (w *writer) planner(reason string) step {
 		n := pick[int32](w.dice, -1, 1, 2)
 		return w.set(w.plainTarget(), name, v1alpha1.Intent{Add: &n, Reason: reason}, fmt.Sprintf("--add=%d", n), lifetime)
 	case 2, 3:
-		n, priority := pick[int32](w.dice, 3, 4), pick[int32](w.dice, 0, 5)
+		n := pick[int32](w.dice, 3, 4)
+		priority := pick[int32](w.dice, 0, 5)
 		return w.set(w.target(), name, v1alpha1.Intent{AtLeast: &n, Priority: priority, Reason: reason}, fmt.Sprintf("--at-least=%d --priority=%d", n, priority), lifetime)
 	}
 	return w.unset(name)
@@ -124,7 +125,8 @@ func (w *writer) planner(reason string) step {
 // onCall overrules the others.
 func (w *writer) onCall(reason string) step {
 	const name = onCallIntent
-	switch n := pick[int32](w.dice, 1, 2, 3); w.IntN(3) {
+	n := pick[int32](w.dice, 1, 2, 3)
+	switch w.IntN(3) {
 	case 0:
 		return w.set(w.target(), name, v1alpha1.Intent{Replicas: &n, Priority: pinPriority, Reason: reason}, fmt.Sprintf("--pin=%d", n), pick(w.dice, 0, 2*time.Second))
 	case 1:
@@ -137,7 +139,8 @@ func (w *writer) onCall(reason string) step {
 // operator runs the commands that cover the namespace, around a failover of its own.
 func (w *writer) operator(name string, percents map[string]int32) []step {
 	const patience = " --shed-timeout=1s --timeout=3s"
-	failover, failback := step{line: "failover -" + patience + pick(w.dice, "", " --wait") + w.leave()}, step{line: "failback " + name + patience}
+	failover := step{line: "failover -" + patience + pick(w.dice, "", " --wait") + w.leave()}
+	failback := step{line: "failback " + name + patience}
 	lifetime := pick(w.dice, 0, 0, 0, 3*time.Second)
 	if lifetime > 0 {
 		failover.line += " --for=" + lifetime.String()

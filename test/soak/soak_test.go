@@ -90,7 +90,9 @@ func TestSoak(t *testing.T) {
 		}
 	})
 
-	isFull, fired, seen := *schedules >= fullSoak, s.fired.all(), s.seen.all()
+	isFull := *schedules >= fullSoak
+	fired := s.fired.all()
+	seen := s.seen.all()
 	for _, f := range allFaults() {
 		t.Logf("%6d %s", fired[f], f)
 		if isFull && fired[f] == 0 {

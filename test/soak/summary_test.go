@@ -64,39 +64,51 @@ func summarize(resource string, value []byte, before stored) (stored, error) {
 	}
 	// take moves the count out of the object, which leaves it out of the digest.
 	take := func(kind history.Kind, replicas *int32, template *corev1.PodTemplateSpec, observed int64, ready int32) {
-		s.Kind, s.Image, s.ObservedGeneration, s.ReadyReplicas = kind, template.Spec.Containers[0].Image, observed, ready
+		s.Kind = kind
+		s.Image = template.Spec.Containers[0].Image
+		s.ObservedGeneration = observed
+		s.ReadyReplicas = ready
 		s.Replicas, *replicas = *replicas, 0
 	}
 	switch o := object.(type) {
 	case *v1alpha1.ServiceScale:
-		s.Kind, s.Spec, s.Status = history.ServiceScale, o.Spec, o.Status
+		s.Kind = history.ServiceScale
+		s.Spec = o.Spec
+		s.Status = o.Status
 		return s, nil
 	case *corev1.PersistentVolumeClaim:
 		s.Kind = history.Claim
 		return s, nil
 	case *corev1.Pod:
-		s.Kind, s.Evicted = history.Pod, o.Status.Phase == corev1.PodFailed
+		s.Kind = history.Pod
+		s.Evicted = o.Status.Phase == corev1.PodFailed
 		s.Ready = slices.ContainsFunc(o.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		})
-		s.Failed = !s.Ready && before.UID == s.UID && (before.Ready || before.Failed)
+		wasEverReady := before.UID == s.UID && (before.Ready || before.Failed)
+		s.Failed = wasEverReady && !s.Ready
 		return s, nil
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		s.Kind, s.Bounds = history.HPA, history.Bounds{Min: *o.Spec.MinReplicas, Max: o.Spec.MaxReplicas}
+		s.Kind = history.HPA
+		s.Bounds = history.Bounds{Min: *o.Spec.MinReplicas, Max: o.Spec.MaxReplicas}
 		o.Spec.MinReplicas, o.Spec.MaxReplicas = nil, 0
 	case *appsv1.Deployment:
 		take(history.Deployment, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
-		if s.Recreate = o.Spec.Strategy.RollingUpdate == nil; !s.Recreate {
+		s.Recreate = o.Spec.Strategy.RollingUpdate == nil
+		if !s.Recreate {
 			s.MaxSurge = o.Spec.Strategy.RollingUpdate.MaxSurge.IntVal
 		}
 	case *appsv1.StatefulSet:
 		take(history.StatefulSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
+		s.StatusReplicas = o.Status.Replicas
 		s.DeletesClaims = len(o.Spec.VolumeClaimTemplates) > 0
 	case *appsv1.ReplicaSet:
 		take(history.ReplicaSet, o.Spec.Replicas, &o.Spec.Template, o.Status.ObservedGeneration, o.Status.ReadyReplicas)
+		s.StatusReplicas = o.Status.Replicas
 	case *customWorkload:
 		take(history.Kind(o.Kind), o.Spec.Replicas, &o.Spec.Template, int64(o.Status.ObservedGeneration.IntValue()), o.Status.ReadyReplicas)
-		s.StatusReplicas, s.Paused = o.Status.Replicas, len(o.Status.PauseConditions) > 0
+		s.StatusReplicas = o.Status.Replicas
+		s.Paused = len(o.Status.PauseConditions) > 0
 	}
 	object.SetAnnotations(nil)
 	object.SetManagedFields(nil)

@@ -50,7 +50,9 @@ func (r *trial) resourceOf(name string) string { return strings.ToLower(string(r
 
 func (r *trial) deployment(name string, count int32) *appsv1.Deployment {
 	deployment := rig.Deployment(name, count)
-	deployment.APIVersion, deployment.Kind, deployment.Spec.Strategy = "apps/v1", "Deployment", rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
+	deployment.APIVersion = "apps/v1"
+	deployment.Kind = "Deployment"
+	deployment.Spec.Strategy = rig.RollingUpdate(r.maxSurge, 1-r.maxSurge)
 	if name == legacy {
 		deployment.Spec.Replicas = new(int32(1))
 	}
@@ -69,7 +71,8 @@ func (r *trial) statefulSet(name string, count int32) *appsv1.StatefulSet {
 
 func (r *trial) createTarget(name string, count int32) {
 	r.insist("create "+name, func(ctx context.Context) (err error) {
-		switch apps := r.ns.Client.AppsV1(); r.kindOf(name) {
+		apps := r.ns.Client.AppsV1()
+		switch r.kindOf(name) {
 		case history.StatefulSet:
 			_, err = apps.StatefulSets(r.ns.Name).Create(ctx, r.statefulSet(name, count), metav1.CreateOptions{})
 		case history.CloneSet:

@@ -73,7 +73,9 @@ func TestTheControllerAndAFailoverWaitForABusyServer(t *testing.T) {
 		isProbe := func(r *faultproxy.Request) bool { return r.Query.Get("fieldSelector") == "metadata.name=probe" }
 		proxy.Hook(isProbe, faultproxy.Delay(queued))
 		user.Run("failover", plan, "-n", ns.Name).WantExit(0)
-		if n, probes := ns.Replicas("deployment/web"), len(proxy.Log(isProbe)); n != 2 || probes != 1 {
+		n := ns.Replicas("deployment/web")
+		probes := len(proxy.Log(isProbe))
+		if n != 2 || probes != 1 {
 			t.Errorf("%d replicas after %d probes, want 2 after 1", n, probes)
 		}
 	})

@@ -22,7 +22,8 @@ func TestThreeWritersMake300ChangesAndTheReplayIsTheSame(t *testing.T) {
 	ns := plane.Namespace(t)
 	createIdle(ns, "web")
 	recording := filepath.Join(t.TempDir(), "watch.jsonl")
-	witness, p := rig.Record[appsv1.Deployment](ns, "deployment/web"), watching(ns.User, "--record", recording)
+	witness := rig.Record[appsv1.Deployment](ns, "deployment/web")
+	p := watching(ns.User, "--record", recording)
 
 	// Each writes in its own way, and only counts that no other does.
 	managers := []string{"patcher", "scaler", "applier"}
@@ -32,7 +33,8 @@ func TestThreeWritersMake300ChangesAndTheReplayIsTheSame(t *testing.T) {
 		writers.Go(func() (err error) {
 			for i := 1; i <= 100 && err == nil; i++ {
 				body := fmt.Appendf(nil, `{"apiVersion":"apps/v1","kind":"Deployment","spec":{"replicas":%d}}`, 3*i+w)
-				switch opts := (metav1.PatchOptions{FieldManager: manager}); manager {
+				opts := (metav1.PatchOptions{FieldManager: manager})
+				switch manager {
 				case "patcher":
 					_, err = deployments.Patch(t.Context(), "web", types.MergePatchType, body, opts)
 				case "scaler":
@@ -51,7 +53,8 @@ func TestThreeWritersMake300ChangesAndTheReplayIsTheSame(t *testing.T) {
 	count := int32(1)
 	for _, version := range witness.Versions() {
 		if n := *version.Object.Spec.Replicas; n != count {
-			wanted, count = append(wanted, fmt.Sprintf("web %d->%d Recorded %s", count, n, managers[n%3])), n
+			wanted = append(wanted, fmt.Sprintf("web %d->%d Recorded %s", count, n, managers[n%3]))
+			count = n
 		}
 	}
 	if len(wanted) != 300 {

@@ -36,7 +36,8 @@ func entriesOf(t *testing.T, stdout string, kind history.Type) (entries []histor
 	t.Helper()
 	for line := range strings.Lines(stdout) {
 		var e history.Entry
-		if rig.Check(t, json.Unmarshal([]byte(line), &e)); e.Type == kind {
+		rig.Check(t, json.Unmarshal([]byte(line), &e))
+		if e.Type == kind {
 			entries = append(entries, e)
 		}
 	}

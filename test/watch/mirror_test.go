@@ -13,7 +13,8 @@ import (
 )
 
 func TestManifestsInTwoNamespacesNeedNoClusterWideRights(t *testing.T) {
-	first, second := plane.Parallel(t), plane.Namespace(t)
+	first := plane.Parallel(t)
+	second := plane.Namespace(t)
 	user := first.Restricted(rig.Allow("list,watch", "*"))
 	bindings, err := first.Client.RbacV1().RoleBindings(first.Name).List(t.Context(), metav1.ListOptions{})
 	rig.Check(t, err)

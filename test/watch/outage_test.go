@@ -19,7 +19,8 @@ func TestACutWatchMissesNothingAndAnExpiredOneLeavesAGap(t *testing.T) {
 	ns := plane.Namespace(t)
 	createIdle(ns, "web")
 	user, proxy := ns.Proxied()
-	p, watches := watching(user), faultproxy.On("watch", "deployments")
+	p := watching(user)
+	watches := faultproxy.On("watch", "deployments")
 	// interrupted hides two writes from the watch, and then ends it.
 	interrupted := func(end func(faultproxy.Match) int, first, second int) {
 		release := proxy.HoldWatches(watches)
@@ -119,7 +120,8 @@ func TestAnAPIServerRestartWithoutTheCRD(t *testing.T) {
 	p.WaitOutput(`"to":4`)
 
 	// Whether the watch can resume is up to the server. Either way the output says so.
-	out, during := interrupt(p).WantExit(0).Stdout, "web 2->3 Recorded test"
+	out := interrupt(p).WantExit(0).Stdout
+	during := "web 2->3 Recorded test"
 	if got := writes(t, out); len(got) > 1 && got[1] != during && len(entriesOf(t, out, history.TypeGap)) > 0 {
 		during = "web 2->3 Inferred"
 	}
@@ -131,7 +133,8 @@ func TestAnAPIServerRestartWithoutTheCRD(t *testing.T) {
 
 func TestDeadClustersAreNamedAndDelayNobody(t *testing.T) {
 	t.Parallel()
-	east, west := plane.Namespace(t), plane.Namespace(t)
+	east := plane.Namespace(t)
+	west := plane.Namespace(t)
 	createIdle(east, "web")
 	createIdle(west, "web")
 	user := east.WithContexts(east.Context("east"), west.Context("west"), east.DeadContext("dead"), east.SilentContext("silent"))

@@ -59,7 +59,8 @@ func TestPodsThatFailAreMarkedListedAndCleared(t *testing.T) {
 	ns.Deploy("accounts", 1)
 	ns.Deploy("web", 1)
 	pod := ns.WaitPods("web", 1)[0]
-	lines, s := watching(ns.User, "pod/"+pod), open(t, ns.User)
+	lines := watching(ns.User, "pod/"+pod)
+	s := open(t, ns.User)
 	s.see("● LIVE", "accounts", "web")
 	ns.FailPod(pod, "CrashLoopBackOff", "")
 	s.see("✗ web", "PodsNotReady")

@@ -160,7 +160,8 @@ func TestReadOnlyWithoutColourThroughAResizeAndASignal(t *testing.T) {
 
 func TestSwitchNamespaceAndLoseTheCluster(t *testing.T) {
 	t.Parallel()
-	here, there := plane.Namespace(t), plane.Namespace(t)
+	here := plane.Namespace(t)
+	there := plane.Namespace(t)
 	createIdle(here, "near")
 	createIdle(there, "distant")
 	user, proxy := here.Proxied()
@@ -204,7 +205,9 @@ func TestEscapeSequencesReachNoOutput(t *testing.T) {
 	ns.Deploy("web", 1)
 	ns.Run("adopt", "web").WantExit(0)
 	recording := filepath.Join(t.TempDir(), "watch.jsonl")
-	asJSON, asText, s := watching(ns.User, "--record", recording), ns.Start("watch"), open(t, ns.User)
+	asJSON := watching(ns.User, "--record", recording)
+	asText := ns.Start("watch")
+	s := open(t, ns.User)
 	asText.WaitOutput("Watching ")
 	s.see("steady=1")
 

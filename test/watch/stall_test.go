@@ -32,8 +32,12 @@ func fullPipe(t *testing.T) (r, w *os.File) {
 		_, err = syscall.Write(ends[1], []byte("\n"))
 	}
 	rig.Check(t, syscall.SetNonblock(ends[1], false))
-	r, w = os.NewFile(uintptr(ends[0]), "pipe"), os.NewFile(uintptr(ends[1]), "pipe")
-	t.Cleanup(func() { _, _ = r.Close(), w.Close() })
+	r = os.NewFile(uintptr(ends[0]), "pipe")
+	w = os.NewFile(uintptr(ends[1]), "pipe")
+	t.Cleanup(func() {
+		_ = r.Close()
+		_ = w.Close()
+	})
 	return r, w
 }
 
@@ -41,7 +45,8 @@ func awaitInFile(t *testing.T, path, text string) (content string) {
 	t.Helper()
 	rig.Eventually(t, func() error {
 		data, err := os.ReadFile(path)
-		if content = string(data); err == nil && !strings.Contains(content, text) {
+		content = string(data)
+		if err == nil && !strings.Contains(content, text) {
 			return fmt.Errorf("no %q in %s", text, path)
 		}
 		return err
@@ -61,7 +66,8 @@ func terminate(t *testing.T, cmd *exec.Cmd, wantExit int) {
 	rig.Check(t, cmd.Process.Signal(syscall.SIGTERM))
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	if err := rig.Receive(t, ended); cmd.ProcessState.ExitCode() != wantExit {
+	err := rig.Receive(t, ended)
+	if cmd.ProcessState.ExitCode() != wantExit {
 		t.Errorf("it ended with %v, want exit code %d", err, wantExit)
 	}
 }
@@ -73,10 +79,13 @@ func TestTheRecordingGoesOnWhileOutputStalls(t *testing.T) {
 			t.Parallel()
 			ns := plane.Namespace(t)
 			createIdle(ns, "web")
-			recording, log := filepath.Join(t.TempDir(), "watch.jsonl"), logFile(t)
-			cmd, wantExit := ns.Command("watch", "--record", recording), 2
+			recording := filepath.Join(t.TempDir(), "watch.jsonl")
+			log := logFile(t)
+			cmd := ns.Command("watch", "--record", recording)
+			wantExit := 2
 			_, pipe := fullPipe(t)
-			switch cmd.Stdout, cmd.Stderr = pipe, pipe; stalled {
+			cmd.Stdout, cmd.Stderr = pipe, pipe
+			switch stalled {
 			case "stdout":
 				cmd.Stderr = log
 			case "stderr":
@@ -106,7 +115,8 @@ func TestLinesThatDoNotFitAreCountedInAGap(t *testing.T) {
 	ns := plane.Namespace(t)
 	ns.Deploy("web", 1)
 	ns.Run("adopt", "web").WantExit(0)
-	recording, log := filepath.Join(t.TempDir(), "watch.jsonl"), logFile(t)
+	recording := filepath.Join(t.TempDir(), "watch.jsonl")
+	log := logFile(t)
 	cmd := ns.Command("watch", "-o", "json", "--record", recording)
 	stdout, pipe := fullPipe(t)
 	cmd.Stdout, cmd.Stderr = pipe, log
@@ -131,7 +141,8 @@ func TestLinesThatDoNotFitAreCountedInAGap(t *testing.T) {
 	awaitInFile(t, recording, fmt.Sprintf(`"name":"i9","atMost":%d`, 9+rounds))
 	awaitInFile(t, log.Name(), "Warning: standard output is not being read")
 
-	printed, gaps := 0, make(chan string, 1)
+	printed := 0
+	gaps := make(chan string, 1)
 	go func() {
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
 			if strings.Contains(lines.Text(), `"type":"Gap"`) {
@@ -167,7 +178,8 @@ func TestAStalledWatchWithoutARecordingObeysSIGTERM(t *testing.T) {
 	ns := plane.Namespace(t)
 	createIdle(ns, "web")
 	for _, args := range [][]string{{"watch"}, {"watch", "--replay", "../../examples/incident.jsonl"}} {
-		cmd, log := ns.Command(args...), logFile(t)
+		cmd := ns.Command(args...)
+		log := logFile(t)
 		_, cmd.Stdout = fullPipe(t)
 		cmd.Stderr = log
 		rig.Check(t, cmd.Start())

@@ -70,7 +70,8 @@ func (f *fleet) churn(ctx context.Context, rate int) int {
 	var landed atomic.Int64
 	var all errgroup.Group
 	all.SetLimit(workers)
-	for start, sent := time.Now(), 0; rate > 0 && ctx.Err() == nil; sent++ {
+	start := time.Now()
+	for sent := 0; rate > 0 && ctx.Err() == nil; sent++ {
 		time.Sleep(time.Until(start.Add(time.Duration(sent) * time.Second / time.Duration(rate))))
 		scale := &autoscalingv1.Scale{
 			ObjectMeta: metav1.ObjectMeta{Name: name(f.next % f.size)},

@@ -44,7 +44,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
 	}
@@ -63,7 +64,8 @@ func (b *bench) run(ctx context.Context) error {
 	}
 	cmd := exec.CommandContext(ctx, b.plugin, "watch", "-A")
 	cmd.Env = []string{"KUBECONFIG=" + plane.Kubeconfig(), "HOME=" + filepath.Dir(plane.Kubeconfig())}
-	if b.screen, err = terminal.Start(cmd, width, height); err != nil {
+	b.screen, err = terminal.Start(cmd, width, height)
+	if err != nil {
 		return err
 	}
 	defer b.screen.Close()
@@ -90,8 +92,11 @@ func (b *bench) measure(ctx context.Context, f *fleet) error {
 		}
 		if round == 0 {
 			idle = delays
-		} else if busy = append(busy, delays...); b.await(ctx, b.screen.Screen, " by "+manager) != nil {
-			return errors.New("the screen shows none of the changes:\n" + b.screen.Screen())
+		} else {
+			busy = append(busy, delays...)
+			if b.await(ctx, b.screen.Screen, " by "+manager) != nil {
+				return errors.New("the screen shows none of the changes:\n" + b.screen.Screen())
+			}
 		}
 		rss, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(b.pid)).Output()
 		if err != nil {

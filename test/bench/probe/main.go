@@ -46,7 +46,9 @@ func main() {
 
 func timeCommand(args []string) error {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM)
 	start := time.Now()
@@ -55,7 +57,8 @@ func timeCommand(args []string) error {
 	}
 	go func() { _ = cmd.Process.Signal(<-stop) }()
 	_ = cmd.Wait()
-	wall, state := time.Since(start), cmd.ProcessState
+	wall := time.Since(start)
+	state := cmd.ProcessState
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "linux" {
 		peak *= 1024

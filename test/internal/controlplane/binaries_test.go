@@ -62,7 +62,8 @@ func serve(t *testing.T, site map[string]string) releases {
 
 func TestConcurrentCallersShareOneDownload(t *testing.T) {
 	for _, version := range []string{"1.25", "1.25.3"} {
-		source, prefix := serve(t, published(t)), filepath.Join(t.TempDir(), version)
+		source := serve(t, published(t))
+		prefix := filepath.Join(t.TempDir(), version)
 		var installs atomic.Int32
 		var callers sync.WaitGroup
 		for range 4 {
@@ -96,7 +97,8 @@ func TestBadDownloadInstallsNothing(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			site := published(t)
 			site[test.path] = test.content
-			source, prefix := serve(t, site), filepath.Join(t.TempDir(), "prefix")
+			source := serve(t, site)
+			prefix := filepath.Join(t.TempDir(), "prefix")
 			source.goos = test.goos
 			_, err := installOnce(t.Context(), prefix, planeBinaries(), func(staging string) error { return source.install(t.Context(), test.version, staging) })
 			if err == nil || !strings.Contains(err.Error(), test.want) {

@@ -82,17 +82,20 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 }
 
 func (p *Plane) start(ctx context.Context, opts Options) (err error) {
-	if p.dir, err = os.MkdirTemp("", "controlplane-"); err != nil {
+	p.dir, err = os.MkdirTemp("", "controlplane-")
+	if err != nil {
 		return err
 	}
-	if p.dirReaper, err = startReaper(`sleep 1; rm -rf "$1"`, p.dir); err != nil {
+	p.dirReaper, err = startReaper(`sleep 1; rm -rf "$1"`, p.dir)
+	if err != nil {
 		return err
 	}
 	ports, err := freePorts(3)
 	if err != nil {
 		return err
 	}
-	p.apiPort, p.etcdURL = ports[0], "http://"+loopback(ports[1])
+	p.apiPort = ports[0]
+	p.etcdURL = "http://" + loopback(ports[1])
 	p.etcdPeerURL = "http://" + loopback(ports[2])
 	if err := p.writeCredentials(); err != nil {
 		return err
@@ -103,7 +106,8 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 			return err
 		}
 	}
-	if p.Client, err = kubernetes.NewForConfig(p.Config()); err != nil {
+	p.Client, err = kubernetes.NewForConfig(p.Config())
+	if err != nil {
 		return err
 	}
 	if err := p.startEtcd(ctx); err != nil {

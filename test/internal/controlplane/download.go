@@ -48,7 +48,8 @@ func (r releases) install(ctx context.Context, version, prefix string) error {
 		if err != nil {
 			return err
 		}
-		if version, err = parseVersion(latest); err != nil {
+		version, err = parseVersion(latest)
+		if err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,8 @@ func Helm(ctx context.Context, version string) (string, error) {
 
 func downloadHelm(ctx context.Context, version, prefix string) error {
 	url := fmt.Sprintf("https://get.helm.sh/helm-v%s-%s-%s.tar.gz", version, runtime.GOOS, runtime.GOARCH)
-	bin, archive := filepath.Join(prefix, "bin"), filepath.Join(prefix, "helm.tar.gz")
+	bin := filepath.Join(prefix, "bin")
+	archive := filepath.Join(prefix, "helm.tar.gz")
 	if err := os.MkdirAll(bin, 0o750); err != nil {
 		return err
 	}

@@ -45,7 +45,8 @@ func (l Log) RoundTrips() int {
 	var end time.Time
 	for _, e := range finished {
 		if !e.Start.Before(end) {
-			trips, end = trips+1, e.End
+			trips++
+			end = e.End
 		}
 	}
 	return trips

@@ -102,7 +102,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	req := parseRequest(r, body)
 	entry := &Entry{Request: *req, Start: start}
-	entry.Header, entry.Query = r.Header.Clone(), r.URL.Query()
+	entry.Header = r.Header.Clone()
+	entry.Query = r.URL.Query()
 	p.mu.Lock()
 	p.log = append(p.log, entry)
 	rules := slices.Clone(p.rules)
@@ -136,7 +137,8 @@ func (p *Proxy) dispatch(req *Request, out *http.Request, rules []*rule) (*http.
 	}
 	out = out.Clone(req.Context())
 	out.URL.RawQuery = req.Query.Encode()
-	out.Body, out.ContentLength = http.NoBody, int64(len(req.Body))
+	out.Body = http.NoBody
+	out.ContentLength = int64(len(req.Body))
 	if len(req.Body) > 0 {
 		out.Body = io.NopCloser(bytes.NewReader(req.Body))
 	}

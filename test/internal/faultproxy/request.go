@@ -84,7 +84,9 @@ func Writes(r *Request) bool {
 // On matches a verb on a resource. Either may be "*"; discovery is never matched.
 func On(verb, resource string) Match {
 	return func(r *Request) bool {
-		return r.Resource != "" && (verb == "*" || verb == r.Verb) && (resource == "*" || resource == r.Resource)
+		hasVerb := verb == "*" || verb == r.Verb
+		hasResource := resource == "*" || resource == r.Resource
+		return r.Resource != "" && hasVerb && hasResource
 	}
 }
 

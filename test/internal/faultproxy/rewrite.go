@@ -60,7 +60,8 @@ func rewriteReply(rewrite func(*http.Response, []byte) ([]byte, error)) Hook {
 		var plain io.Reader = resp.Body
 		if resp.Header.Get("Content-Encoding") == "gzip" {
 			resp.Header.Del("Content-Encoding")
-			if plain, err = gzip.NewReader(plain); err != nil {
+			plain, err = gzip.NewReader(plain)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -68,7 +69,8 @@ func rewriteReply(rewrite func(*http.Response, []byte) ([]byte, error)) Hook {
 		if err != nil {
 			return nil, err
 		}
-		if body, err = rewrite(resp, body); err != nil {
+		body, err = rewrite(resp, body)
+		if err != nil {
 			return nil, err
 		}
 		setBody(resp, body)
@@ -77,7 +79,8 @@ func rewriteReply(rewrite func(*http.Response, []byte) ([]byte, error)) Hook {
 }
 
 func setBody(resp *http.Response, body []byte) {
-	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	resp.ContentLength = int64(len(body))
 	resp.Header.Set("Content-Length", strconv.Itoa(len(body)))
 }
 

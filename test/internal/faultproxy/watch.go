@@ -89,7 +89,8 @@ func (p *Proxy) relayWatch(req *Request, resp *http.Response) {
 	s := &stream{req, end}
 	p.update(func() { p.streams[s] = struct{}{} })
 
-	upstream, protobuf := resp.Body, isProtobuf(resp)
+	upstream := resp.Body
+	protobuf := isProtobuf(resp)
 	body, client := io.Pipe()
 	resp.Body = body
 	context.AfterFunc(req.Context(), func() { body.Close() })
@@ -182,7 +183,8 @@ func writeExpiry(w io.Writer, req *Request, protobuf bool) (err error) {
 		e.Object.Object = status
 		return json.NewEncoder(w).Encode(e)
 	}
-	if e.Object.Raw, err = encodeProtobuf(status); err != nil {
+	e.Object.Raw, err = encodeProtobuf(status)
+	if err != nil {
 		return err
 	}
 	message, err := e.Marshal()

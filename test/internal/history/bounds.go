@@ -50,11 +50,12 @@ func (h *History) followOwners() {
 	}
 }
 
-// ownBound is for an owner's write of an HPA that has a record. was is the own bound until then.
+// ownBound returns the bound that an owner asked for, by a write of an HPA that has a record. was is the own bound until then.
 func (o *Object) ownBound(live, written, recorded, was int32) int32 {
 	isApplied := strings.HasPrefix(o.Annotations[OwnerAnnotation], AppliedPrefix)
 	wasApplied := was == live
-	isKept := (isApplied || wasApplied) && live > recorded && o.Bounds.Min < o.Bounds.Max
+	isInManifest := isApplied || wasApplied
+	isKept := isInManifest && live > recorded && o.Bounds.Min < o.Bounds.Max
 	if live != written || isKept {
 		return live
 	}
@@ -64,17 +65,24 @@ func (o *Object) ownBound(live, written, recorded, was int32) int32 {
 // checkBounds holds that each of the product's writes of an HPA leaves the own bounds
 // in it, so that a kill loses nothing, and that it carries out one generation.
 func (h *History) checkBounds() (found violations) {
-	generations, latest := h.generations(), map[string]*Object{}
+	generations := h.generations()
+	latest := map[string]*Object{}
 	for hpa, s := range h.writes() {
 		before := s[hpa.UID]
-		if hpa.Kind != HPA || isByOwner(before, hpa) || before.Bounds == hpa.Bounds && maps.Equal(before.Annotations, hpa.Annotations) {
+		if hpa.Kind != HPA || isByOwner(before, hpa) {
 			continue
 		}
-		r, kept := hpa.record(), hpa.Bounds
+		if before.Bounds == hpa.Bounds && maps.Equal(before.Annotations, hpa.Annotations) {
+			continue
+		}
+		r := hpa.record()
+		kept := hpa.Bounds
 		if r != nil {
 			kept = r.Own
 		}
-		switch scale, last := generations[hpa.carries()], latest[hpa.Name]; {
+		scale := generations[hpa.carries()]
+		last := latest[hpa.Name]
+		switch {
 		case kept != hpa.own || r != nil && r.Written != hpa.Bounds:
 			found.add(BoundsKept, "%s would come back as %v, and its owner asked for %v", hpa, kept, hpa.own)
 		case before.Rest != hpa.Rest:
@@ -144,7 +152,12 @@ func (h *History) endsStopOfDeleted(before, o *Object) bool {
 
 func (o *Object) announces(count int32) bool {
 	r := o.record()
-	return r != nil && r.Resizing && (count == 0 && r.StoppedFrom != nil || r.Written.Min <= count && count <= r.Written.Max)
+	if r == nil || !r.Resizing {
+		return false
+	}
+	isStop := count == 0 && r.StoppedFrom != nil
+	isInBounds := r.Written.Min <= count && count <= r.Written.Max
+	return isStop || isInBounds
 }
 
 // whyUnsteered is for the end, and is empty if the HPA is as the intents leave it.

@@ -56,7 +56,8 @@ func (h *History) hasConsent(decided, before, o *Object) bool {
 	})
 	_, intentHasConsent := earliest(decided.Spec, before.Seen.Add(-clockError), o.Seen, func(at time.Time) bool {
 		c := consentAt(withoutSpent(decided.Spec, o.found.writtenAt), at)
-		return c.count <= o.Replicas && !c.lacksForExpiry && (c.byExpired || c.byInForce)
+		isGiven := c.byExpired || c.byInForce
+		return isGiven && c.count <= o.Replicas && !c.lacksForExpiry
 	})
 	return hasFlag || editHasConsent || intentHasConsent
 }

@@ -15,7 +15,8 @@ func (h *History) checkCounts() (found violations) {
 		scale *Object
 		at    time.Time
 	}
-	generations, latest := h.generations(), map[string]decision{}
+	generations := h.generations()
+	latest := map[string]decision{}
 	for o, s := range h.writes() {
 		if !o.isTarget() || !o.ByProduct || s.hpa(o.Name) != nil {
 			continue
@@ -30,7 +31,8 @@ func (h *History) checkCounts() (found violations) {
 		if keepsCount && o.carries() == "" {
 			continue
 		}
-		stamp, last := o.carries(), latest[o.Name]
+		stamp := o.carries()
+		last := latest[o.Name]
 		scale := generations[stamp]
 		sent, isSent := h.sent(o)
 		if o.Annotations[v1alpha1.ReplicasAnnotation] == stoppedByOther {
@@ -72,14 +74,17 @@ func isRightCount(scale, before *Object, own ownership, sent int32, now time.Tim
 	fromStop, _ := count(following(scale, 0), now)
 	isStopped := before.Replicas == 0 && own.setBy.isPerson()
 	returnsToPerson := n < sent && slices.Contains(own.byHand, sent)
-	return ok && (n == sent || isStopped && fromStop == sent || returnsToPerson)
+	followsStop := isStopped && fromStop == sent
+	isExplained := n == sent || followsStop || returnsToPerson
+	return ok && isExplained
 }
 
 // sent returns the count in a target's annotation, and whether its own count came from that.
 func (h *History) sent(target *Object) (int32, bool) {
 	n, isAnnotated := target.annotatedCount()
 	admitted, isChanged := h.Admitted[n]
-	return n, isAnnotated && (n == target.Replicas || isChanged && admitted == target.Replicas)
+	isAdmitted := isChanged && admitted == target.Replicas
+	return n, isAnnotated && (n == target.Replicas || isAdmitted)
 }
 
 func (h *History) checkReports() (found violations) {

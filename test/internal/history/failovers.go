@@ -15,7 +15,9 @@ func (h *History) checkFailbacks() (found violations) {
 	for _, c := range h.Commands {
 		for _, edit := range c.Edits {
 			isUndone := func(s state) bool {
-				scale, target, hpa := s.scale(edit.Target), s.target(edit.Target), s.hpa(edit.Target)
+				scale := s.scale(edit.Target)
+				target := s.target(edit.Target)
+				hpa := s.hpa(edit.Target)
 				if scale == nil || target == nil {
 					return true
 				}
@@ -32,7 +34,11 @@ func (h *History) checkFailbacks() (found violations) {
 					return hpa == nil && !isOwn
 				}
 				isRunningOrTheirs := target.Replicas > 0 || target.left.setBy.isPerson()
-				return hpa == nil || isRunningOrTheirs || decided != nil && h.stops(decided, hpa) || !h.everHeld(scale, edit.Name)
+				if hpa == nil || isRunningOrTheirs {
+					return true
+				}
+				isStoppedByAnotherIntent := decided != nil && h.stops(decided, hpa)
+				return isStoppedByAnotherIntent || !h.everHeld(scale, edit.Name)
 			}
 			if c.FailedBack && !h.ever(c.Start.Revision, c.End.Revision, isUndone) {
 				found.add(FailbackUndoes, "%q exited 0 with %s still as the failover left it", c.Line, edit.Target)

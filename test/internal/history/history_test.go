@@ -47,8 +47,10 @@ func (s *story) now() Moment {
 }
 
 func (s *story) put(o Object) {
-	o.Revision, o.Seen = s.now().Revision+1, s.now().Time.Add(time.Second)
-	o.Annotations, o.Spec.Intents = maps.Clone(o.Annotations), maps.Clone(o.Spec.Intents)
+	o.Revision = s.now().Revision + 1
+	o.Seen = s.now().Time.Add(time.Second)
+	o.Annotations = maps.Clone(o.Annotations)
+	o.Spec.Intents = maps.Clone(o.Spec.Intents)
 	s.Objects = append(s.Objects, o)
 }
 
@@ -62,7 +64,8 @@ func (s *story) store(name string, in *v1alpha1.Intent) {
 	if s.scale.Spec.Intents == nil {
 		s.scale.Spec.Intents = map[string]v1alpha1.Intent{}
 	}
-	if delete(s.scale.Spec.Intents, name); in != nil {
+	delete(s.scale.Spec.Intents, name)
+	if in != nil {
 		s.scale.Spec.Intents[name] = *in
 	}
 	s.scale.Generation++
@@ -88,12 +91,14 @@ func (s *story) set(name string, in *v1alpha1.Intent) {
 func (s *story) pinFor(asked, stored time.Duration) {
 	in := v1alpha1.Intent{Replicas: new(int32(1)), Priority: 1000}
 	c := asks("pin", new(in), true)
-	c.Edits[0].Lifetime, in.ExpiresAt = asked, new(metav1.NewTime(s.now().Time.Add(stored)))
+	c.Edits[0].Lifetime = asked
+	in.ExpiresAt = new(metav1.NewTime(s.now().Time.Add(stored)))
 	s.command(c, func() { s.store("pin", &in) })
 }
 
 func (s *story) write(generation int64, n int32) {
-	s.target.Replicas, s.target.Annotations = n, map[string]string{
+	s.target.Replicas = n
+	s.target.Annotations = map[string]string{
 		v1alpha1.GenerationAnnotation: fmt.Sprintf("%s/%d", s.scale.UID, generation), v1alpha1.ReplicasAnnotation: strconv.Itoa(int(n)),
 	}
 	s.putByProduct(s.target)
@@ -168,7 +173,8 @@ func doubling(base int32) *v1alpha1.Intent {
 
 // autoscale starts the story again, with an HPA of 1 to 5 whose metric asks for 2.
 func (s *story) autoscale() {
-	s.History, s.target.Annotations = History{Load: 2}, nil
+	s.History = History{Load: 2}
+	s.target.Annotations = nil
 	s.scale = serviceScale("s1")
 	s.scale.Generation = 1
 	s.hpa = Object{Kind: HPA, Name: "web", UID: "h1", Annotations: map[string]string{}}
@@ -179,13 +185,16 @@ func (s *story) autoscale() {
 }
 
 func (s *story) editBounds(bounds Bounds) {
-	s.hpa.Bounds, s.hpa.Annotations[OwnerAnnotation] = bounds, fmt.Sprint(s.now().Revision)
+	s.hpa.Bounds = bounds
+	s.hpa.Annotations[OwnerAnnotation] = fmt.Sprint(s.now().Revision)
 	s.put(s.hpa)
 }
 
 func (s *story) steer(stamp string, r record) {
 	encoded, _ := json.Marshal(r) // plain data cannot fail
-	s.hpa.Bounds, s.hpa.Annotations[v1alpha1.BoundsAnnotation], s.hpa.Annotations[v1alpha1.GenerationAnnotation] = r.Written, string(encoded), stamp
+	s.hpa.Bounds = r.Written
+	s.hpa.Annotations[v1alpha1.BoundsAnnotation] = string(encoded)
+	s.hpa.Annotations[v1alpha1.GenerationAnnotation] = stamp
 	s.putByProduct(s.hpa)
 }
 
@@ -220,7 +229,23 @@ func (s *story) failOverAndBack(afterRemoval func()) {
 // succeedWithAFailedPod has the ReplicaSet report this many ready pods meanwhile.
 func (s *story) succeedWithAFailedPod(reported int32) {
 	pod := s.pod(0)
-	pod.Ready, pod.Failed, s.rs.ReadyReplicas = false, true, reported
+	pod.Ready = false
+	pod.Failed = true
+	s.rs.ReadyReplicas = reported
+	s.put(pod)
+	s.put(s.rs)
+	s.command(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
+	s.follow()
+}
+
+// succeedWithADeletedPod has the ReplicaSet still count that pod meanwhile, in a status for this generation of its two.
+func (s *story) succeedWithADeletedPod(observedGeneration int64) {
+	s.target.Generation, s.target.ObservedGeneration = 1, 1
+	s.rs.Generation, s.rs.ObservedGeneration = 2, observedGeneration
+	s.rs.StatusReplicas, s.rs.ReadyReplicas = 2, 2
+	pod := s.pod(0)
+	pod.Deleted = true
+	s.put(s.target)
 	s.put(pod)
 	s.put(s.rs)
 	s.command(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
@@ -242,6 +267,7 @@ func TestGoodHistoriesPass(t *testing.T) {
 		"a withheld repair":          (*story).awaitRecreate,
 		"a ServiceScale is replaced": func(s *story) { s.set("event", replicas(1)); s.replaceScale(); s.reconcile(2) },
 		"an expiry":                  func(s *story) { s.pinFor(5*time.Second, 5*time.Second); s.reconcile(1); s.reconcile(2) },
+		"a deleted pod that the latest status counts": func(s *story) { s.succeedWithADeletedPod(2) },
 		"a failed edit lands late": func(s *story) {
 			s.command(asks("steady", replicas(3), false), func() {})
 			s.store("steady", replicas(3))
@@ -343,7 +369,8 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 		{"a wait vouches for an intent that is gone", SucceededTrue, "reported 2", func(s *story) {
 			c := asks("event", replicas(1), true)
-			c.Vouches, c.Successes = true, []Success{{"web", 3, 2}}
+			c.Vouches = true
+			c.Successes = []Success{{"web", 3, 2}}
 			s.command(c, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
 		}},
 
@@ -356,6 +383,7 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"drift remains", RepairsMinimal, "still has", (*story).drift},
 
 		{"after a pod's failure was reported", SucceededTrue, "reported 2", func(s *story) { s.succeedWithAFailedPod(1) }},
+		{"by a status of an older generation", SucceededTrue, "reported 2", func(s *story) { s.succeedWithADeletedPod(1) }},
 		{"before the bounds", SucceededTrue, "do not give", func(s *story) { s.autoscale(); s.set("event", atLeast(2)); s.succeed(2) }},
 
 		{"wrong bounds", CountsRight, "does not give", func(s *story) { s.floor(); s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}}) }},

@@ -21,8 +21,14 @@ func count(spec v1alpha1.ServiceScaleSpec, now time.Time) (n int32, ok bool) {
 			continue
 		}
 		live = append(live, in)
-		if in.Replicas != nil && (in.Priority > rank || in.Priority == rank && *in.Replicas > n) {
-			n, rank, ok = *in.Replicas, in.Priority, true
+		if in.Replicas == nil {
+			continue
+		}
+		winsTie := in.Priority == rank && *in.Replicas > n
+		if in.Priority > rank || winsTie {
+			n = *in.Replicas
+			rank = in.Priority
+			ok = true
 		}
 	}
 	live = slices.DeleteFunc(live, func(in v1alpha1.Intent) bool { return in.Priority < rank })

@@ -160,7 +160,8 @@ func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
 	// With no annotation to compare it with, a count is a raise if it passes steady, or what the intents had given.
 	isLarger := before.Replicas > min(steadyOf(decided), own.mostDesired)
 	own.mostDesired = 0
-	wasRaised := own.isProtected && own.wasRaised && (isLarger || before.hasCountAnnotation())
+	showsRaise := isLarger || before.hasCountAnnotation()
+	wasRaised := own.isProtected && own.wasRaised && showsRaise
 	passesPerson := wasRaised || (isNew && isLarger)
 	if passesPerson {
 		own.floor = before.Replicas

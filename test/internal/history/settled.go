@@ -205,5 +205,6 @@ func (e *ending) needsOverwrite(want int32) bool {
 	case e.own.mayBeNew(e.state, e.target):
 		return lowers || live == 0
 	}
-	return lowers && (isPersons || wasReturnedTo || wasRestarted)
+	undoesPerson := isPersons || wasReturnedTo || wasRestarted
+	return lowers && undoesPerson
 }

@@ -11,7 +11,8 @@ import (
 type state map[string]*Object
 
 func (s state) apply(o *Object) {
-	if s[o.UID] = o; o.Deleted {
+	s[o.UID] = o
+	if o.Deleted {
 		delete(s, o.UID)
 	}
 }
@@ -83,26 +84,68 @@ func (s state) hpa(name string) *Object {
 	return s.find(func(o *Object) bool { return o.Kind == HPA && o.Name == name })
 }
 
-// serves goes by the pods themselves, never by a controller's counters, but for a CloneSet,
-// whose stand-in makes none. Only a rollout may have pods to spare.
+// serves reports whether a target has a count, with that many pods ready. Only a rollout may have pods to spare.
+// It never goes by the counters of a Deployment or a Rollout, which are wrong in the middle of a rollout.
 func (s state) serves(target *Object, count int32) bool {
 	switch {
 	case target == nil || target.Replicas != count:
 		return false
 	case target.Kind == CloneSet:
-		return target.ObservedGeneration == target.Generation && target.StatusReplicas == count && target.ReadyReplicas == count
+		// The stand-in makes no pods.
+		return target.isObserved() && target.StatusReplicas == count && target.ReadyReplicas == count
 	}
-	var pods, ready int32
-	for _, owner := range s {
-		if owner == target || owner.Kind == ReplicaSet && owner.OwnerUID == target.UID {
-			running, serving := s.podsOf(owner)
-			pods, ready = pods+running, ready+serving
-		}
+	maySpare := len(s.activeSets(target)) > 1
+	isEnough := func(pods podCounts) bool {
+		return pods.ready >= count && (pods.all <= count || maySpare)
 	}
-	return ready >= count && (pods <= count || len(s.activeSets(target)) > 1)
+	if isEnough(s.countPods(target)) {
+		return true
+	}
+	reported, isCurrent := s.reportedPods(target)
+	return isCurrent && isEnough(reported)
 }
 
-// podsOf counts a pod that has failed as ready until its owner says otherwise, as nobody reads pods for a status.
+type podCounts struct{ all, ready int32 }
+
+// podOwners returns the objects that make a target's pods: its ReplicaSets, or a StatefulSet itself.
+func (s state) podOwners(target *Object) []*Object {
+	if target.Kind == StatefulSet {
+		return []*Object{target}
+	}
+	return s.where(func(o *Object) bool { return o.Kind == ReplicaSet && o.OwnerUID == target.UID })
+}
+
+// countPods counts the pods of a target one by one.
+func (s state) countPods(target *Object) podCounts {
+	var total podCounts
+	for _, owner := range s.podOwners(target) {
+		all, ready := s.podsOf(owner)
+		total.all += all
+		total.ready += ready
+	}
+	return total
+}
+
+// reportedPods adds up what the controller manager says of a target's pods, and reports whether it has said
+// so for the latest generation of every object. Succeeded promises no more than that. A controller manager that
+// is short of CPU still counts pods that it has deleted, and no reader of statuses can tell.
+func (s state) reportedPods(target *Object) (total podCounts, isCurrent bool) {
+	isCurrent = target.isObserved()
+	for _, owner := range s.podOwners(target) {
+		isCurrent = isCurrent && owner.isObserved()
+		total.all += max(owner.StatusReplicas, owner.Replicas)
+		total.ready += min(owner.ReadyReplicas, owner.Replicas)
+	}
+	return total, isCurrent
+}
+
+// isObserved reports whether the object's status speaks of its latest generation.
+func (o *Object) isObserved() bool {
+	return o.ObservedGeneration > 0 && o.ObservedGeneration == o.Generation
+}
+
+// podsOf counts the pods of one owner. A pod that has failed counts as ready until its owner says otherwise,
+// since nobody reads pods for a status.
 func (s state) podsOf(owner *Object) (pods, ready int32) {
 	var failed int32
 	for _, pod := range s {

@@ -124,7 +124,9 @@ func (k *Kubelet) SetPolicy(namespace string, policy Policy) {
 }
 
 func (k *Kubelet) observe(old, pod *corev1.Pod) {
-	if old == nil || old.UID != pod.UID || old.DeletionTimestamp == nil && pod.DeletionTimestamp != nil {
+	isNew := old == nil || old.UID != pod.UID
+	beganToTerminate := !isNew && old.DeletionTimestamp == nil && pod.DeletionTimestamp != nil
+	if isNew || beganToTerminate {
 		k.mu.Lock()
 		k.since[pod.UID] = time.Now()
 		k.mu.Unlock()

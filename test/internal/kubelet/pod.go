@@ -56,7 +56,8 @@ func (k *Kubelet) writeStatus(ctx context.Context, pod *corev1.Pod, state PodSta
 	ready := !state.ReadySince.IsZero()
 	status, changed := corev1.ConditionFalse, now
 	if ready {
-		status, changed = corev1.ConditionTrue, metav1.NewTime(state.ReadySince)
+		status = corev1.ConditionTrue
+		changed = metav1.NewTime(state.ReadySince)
 	}
 
 	pod = pod.DeepCopy()

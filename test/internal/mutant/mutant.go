@@ -42,10 +42,13 @@ func (m Mutant) Build(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return "", err
 	}
-	mutated, overlay, binary := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "kubectl-servicescale")
+	mutated := filepath.Join(dir, "mutated.go")
+	overlay := filepath.Join(dir, "overlay.json")
+	binary := filepath.Join(dir, "kubectl-servicescale")
 	replacements, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{original: mutated}})
 	if err != nil {
 		return "", err

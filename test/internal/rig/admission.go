@@ -44,7 +44,8 @@ func Admit[T any](ns *Namespace, resource string, review func(*T) *admissionv1.A
 			return
 		}
 		called.Store(true)
-		if message.Response = Allowed(); message.Request.Resource.Resource == resource {
+		message.Response = Allowed()
+		if message.Request.Resource.Resource == resource {
 			message.Response = review(&object)
 		}
 		message.Response.UID = message.Request.UID

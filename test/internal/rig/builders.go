@@ -180,7 +180,9 @@ func LoadedHPA(name string, minReplicas, maxReplicas int32, asks int64) *autosca
 func (ns *Namespace) ApplyDeployment(replicas *int32, flags ...string) {
 	ns.t.Helper()
 	d := Deployment("web", 0)
-	d.APIVersion, d.Kind, d.Spec.Replicas = "apps/v1", "Deployment", replicas
+	d.APIVersion = "apps/v1"
+	d.Kind = "Deployment"
+	d.Spec.Replicas = replicas
 	manifest, err := json.Marshal(d)
 	Check(ns.t, err)
 	ns.Apply(string(manifest), flags...)

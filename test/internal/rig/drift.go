@@ -36,7 +36,8 @@ func (ns *Namespace) adoptResized(name, image string, create func(*appsv1.Deploy
 	ns.t.Helper()
 	create(Deployment(name, 2))
 	ns.WaitRollout(name)
-	ctx, deployments := ns.t.Context(), ns.Client.AppsV1().Deployments(ns.Name)
+	ctx := ns.t.Context()
+	deployments := ns.Client.AppsV1().Deployments(ns.Name)
 	replicaSet := "replicaset/" + ns.ReplicaSets(name)[0].Name
 
 	Check(ns.t, deployments.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))

@@ -68,7 +68,8 @@ func (ns *Namespace) Create(objects ...runtime.Object) {
 	for _, obj := range objects {
 		kinds, _, err := scheme.Scheme.ObjectKinds(obj)
 		if kind := obj.GetObjectKind().GroupVersionKind(); !kind.Empty() {
-			kinds, err = []schema.GroupVersionKind{kind}, nil
+			kinds = []schema.GroupVersionKind{kind}
+			err = nil
 		}
 		Check(ns.t, err)
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.DeepCopyObject())

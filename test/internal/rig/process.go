@@ -76,7 +76,9 @@ type Process struct {
 func startProcess(t testing.TB, cmd *exec.Cmd, stdin string) *Process {
 	t.Helper()
 	p := &Process{t: t, cmd: cmd, done: make(chan struct{})}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &p.stdout, &p.stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &p.stdout
+	cmd.Stderr = &p.stderr
 	Check(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // the exit code says it

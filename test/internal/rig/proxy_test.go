@@ -103,7 +103,8 @@ func TestProxyWriteFaults(t *testing.T) {
 		}
 		p.wantStored("landed")
 
-		gate, done := faultproxy.NewGate(), make(chan error, 1)
+		gate := faultproxy.NewGate()
+		done := make(chan error, 1)
 		p.once(gate.HoldRequest)
 		go func() { done <- p.label("held") }()
 		rig.Receive(t, gate.Arrived())

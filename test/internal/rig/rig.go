@@ -77,11 +77,13 @@ func (c *Cluster) Start(t testing.TB) *Cluster {
 func (c *Cluster) start(ctx context.Context) (err error) {
 	opts := c.Options
 	opts.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
-		if c.Dynamic, err = dynamic.NewForConfig(plane.Config()); err != nil {
+		c.Dynamic, err = dynamic.NewForConfig(plane.Config())
+		if err != nil {
 			return err
 		}
 		if !c.NoCRDs {
-			if c.stopStandIns, err = standin.Start(ctx, plane.Config()); err != nil {
+			c.stopStandIns, err = standin.Start(ctx, plane.Config())
+			if err != nil {
 				return err
 			}
 		}
@@ -90,7 +92,8 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	if c.Plane, err = controlplane.Start(ctx, opts); err != nil && c.stopStandIns != nil {
+	c.Plane, err = controlplane.Start(ctx, opts)
+	if err != nil && c.stopStandIns != nil {
 		c.stopStandIns()
 	}
 	return err

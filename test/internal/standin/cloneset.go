@@ -26,7 +26,8 @@ func syncCloneSet(ctx context.Context, client kubernetes.Interface, w *workload)
 		n, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(value, &intstr.IntOrString{}), w.replicas(), true) // 0 if malformed
 		return n
 	}
-	pods, held := w.replicas(), 0
+	pods := w.replicas()
+	held := 0
 	if limit := w.Spec.ScaleStrategy.MaxUnavailable; limit != nil && pods > next.Replicas {
 		pods = min(pods, max(next.Replicas, next.AvailableReplicas+scaled(limit)))
 	} else if w.Spec.Lifecycle.PreDelete != nil {
@@ -39,9 +40,14 @@ func syncCloneSet(ctx context.Context, client kubernetes.Interface, w *workload)
 	if slices.ContainsFunc(w.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return strings.Contains(c.Image, "bad") }) {
 		updatedReady = 0
 	}
-	next.Replicas, next.ReadyReplicas, next.AvailableReplicas = pods+held, old+updatedReady+held, old+updatedReady
-	next.UpdatedReplicas, next.UpdatedReadyReplicas, next.UpdatedAvailableReplicas = pods-old+held, updatedReady+held, updatedReady
-	next.ExpectedUpdatedReplicas, next.LabelSelector = w.replicas()-old, metav1.FormatLabelSelector(w.Spec.Selector)
+	next.Replicas = pods + held
+	next.ReadyReplicas = old + updatedReady + held
+	next.AvailableReplicas = old + updatedReady
+	next.UpdatedReplicas = pods - old + held
+	next.UpdatedReadyReplicas = updatedReady + held
+	next.UpdatedAvailableReplicas = updatedReady
+	next.ExpectedUpdatedReplicas = w.replicas() - old
+	next.LabelSelector = metav1.FormatLabelSelector(w.Spec.Selector)
 	return next, err
 }
 

@@ -70,10 +70,12 @@ func syncRollout(ctx context.Context, client kubernetes.Interface, w *workload) 
 	if err != nil {
 		return status{}, err
 	}
-	s, stored := &rolloutSync{workload: w, next: w.Status}, map[string]*appsv1.ReplicaSet{}
+	s := &rolloutSync{workload: w, next: w.Status}
+	stored := map[string]*appsv1.ReplicaSet{}
 	for i := range list.Items {
 		if rs := &list.Items[i]; metav1.IsControlledBy(rs, &w.Metadata) {
-			s.all, stored[rs.Name] = append(s.all, rs), rs.DeepCopy()
+			s.all = append(s.all, rs)
+			stored[rs.Name] = rs.DeepCopy()
 		}
 	}
 	s.findUpdate()
@@ -100,11 +102,15 @@ func (s *rolloutSync) withHash(hash string) *appsv1.ReplicaSet {
 
 // findUpdate gives the template a ReplicaSet and the highest revision, even while the Rollout is stuck.
 func (s *rolloutSync) findUpdate() {
-	source, sum := cmp.Or(s.referenced, s.workload), fnv.New32a()
+	source := cmp.Or(s.referenced, s.workload)
+	sum := fnv.New32a()
 	_ = json.NewEncoder(sum).Encode(source.Spec.Template) // A hash takes every write.
 	hash := fmt.Sprintf("%08x", sum.Sum32())
-	if s.update, s.stable = s.withHash(hash), s.withHash(s.Status.StableRS); s.update == nil {
-		template, selector := *source.Spec.Template.DeepCopy(), cmp.Or(s.Spec.Selector, source.Spec.Selector).DeepCopy()
+	s.update = s.withHash(hash)
+	s.stable = s.withHash(s.Status.StableRS)
+	if s.update == nil {
+		template := *source.Spec.Template.DeepCopy()
+		selector := cmp.Or(s.Spec.Selector, source.Spec.Selector).DeepCopy()
 		template.Labels = labels.Merge(template.Labels, labels.Set{hashLabel: hash})
 		s.update = &appsv1.ReplicaSet{
 			ObjectMeta: metav1.ObjectMeta{
@@ -115,7 +121,8 @@ func (s *rolloutSync) findUpdate() {
 		}
 		s.all = append(s.all, s.update)
 	}
-	before, revision := maps.Clone(s.update.Annotations), 1
+	before := maps.Clone(s.update.Annotations)
+	revision := 1
 	for _, rs := range s.all {
 		n, _ := strconv.Atoi(rs.Annotations[revisionAnnotation])
 		if rs != s.update {
@@ -154,24 +161,33 @@ func (s *rolloutSync) isHalted() bool {
 
 // progress takes up a new template, an abort or a promotion, and takes one step.
 func (s *rolloutSync) progress() {
-	next, hash, steps := &s.next, s.update.Labels[hashLabel], s.Spec.Strategy.Canary.Steps
+	next := &s.next
+	hash := s.update.Labels[hashLabel]
+	steps := s.Spec.Strategy.Canary.Steps
 	if next.CurrentPodHash != hash {
 		next.CurrentPodHash, next.Abort = hash, false
-		next.CurrentStepIndex, next.PauseConditions, next.ControllerPause = 0, nil, false
+		next.CurrentStepIndex = 0
+		next.PauseConditions = nil
+		next.ControllerPause = false
 	}
 	pause := func(reason string) (isOver bool) {
-		if isOver = next.ControllerPause; !isOver {
+		isOver = next.ControllerPause
+		if !isOver {
 			next.PauseConditions = []pauseCondition{{reason}}
 		}
 		next.ControllerPause = !isOver
 		return isOver
 	}
 	isReady := int(s.update.Status.AvailableReplicas) >= s.sizeOf(s.update)
-	switch next.Conditions, next.Phase = nil, "Progressing"; {
+	next.Conditions, next.Phase = nil, "Progressing"
+	switch {
 	case s.stable == s.update:
 		next.Phase = "Healthy"
 	case next.Abort:
-		next.CurrentStepIndex, next.PauseConditions, next.ControllerPause, next.Phase = 0, nil, false, "Degraded"
+		next.CurrentStepIndex = 0
+		next.PauseConditions = nil
+		next.ControllerPause = false
+		next.Phase = "Degraded"
 		message := "Rollout aborted update to revision " + s.update.Annotations[revisionAnnotation]
 		next.Conditions = []condition{{Type: "Progressing", Status: "False", Reason: "RolloutAborted", Message: message}}
 	case len(next.PauseConditions) > 0 || s.isHalted():
@@ -226,7 +242,8 @@ func (s *rolloutSync) sizeOf(rs *appsv1.ReplicaSet) int {
 func (s *rolloutSync) resize() {
 	for _, rs := range s.all {
 		if size := int32(s.sizeOf(rs)); rs == s.update || rs == s.stable || *rs.Spec.Replicas != size {
-			rs.Spec.Replicas, rs.Annotations[desiredAnnotation] = &size, strconv.Itoa(s.replicas())
+			rs.Spec.Replicas = &size
+			rs.Annotations[desiredAnnotation] = strconv.Itoa(s.replicas())
 		}
 	}
 }
@@ -235,7 +252,9 @@ func (s *rolloutSync) count(isFrozen bool) {
 	next, serving := &s.next, s.all
 	selector := cmp.Or(s.Spec.Selector, cmp.Or(s.referenced, s.workload).Spec.Selector)
 	if s.Spec.Strategy.BlueGreen != nil && s.stable != nil {
-		next.BlueGreen, serving, selector = &blueGreenStatus{next.StableRS}, []*appsv1.ReplicaSet{s.stable}, s.stable.Spec.Selector
+		next.BlueGreen = &blueGreenStatus{next.StableRS}
+		serving = []*appsv1.ReplicaSet{s.stable}
+		selector = s.stable.Spec.Selector
 	}
 	sum := func(all []*appsv1.ReplicaSet, of func(*appsv1.ReplicaSetStatus) int32) (n int) {
 		for _, rs := range all {
@@ -244,9 +263,12 @@ func (s *rolloutSync) count(isFrozen bool) {
 		return n
 	}
 	pods := func(status *appsv1.ReplicaSetStatus) int32 { return status.Replicas }
-	next.HPAReplicas, next.AvailableReplicas = sum(serving, pods), sum(serving, func(status *appsv1.ReplicaSetStatus) int32 { return status.AvailableReplicas })
+	next.HPAReplicas = sum(serving, pods)
+	next.AvailableReplicas = sum(serving, func(status *appsv1.ReplicaSetStatus) int32 { return status.AvailableReplicas })
 	if !isFrozen {
-		next.Replicas, next.UpdatedReplicas, next.Selector = sum(s.all, pods), int(s.update.Status.Replicas), metav1.FormatLabelSelector(selector)
+		next.Replicas = sum(s.all, pods)
+		next.UpdatedReplicas = int(s.update.Status.Replicas)
+		next.Selector = metav1.FormatLabelSelector(selector)
 		next.ReadyReplicas = sum(serving, func(status *appsv1.ReplicaSetStatus) int32 { return status.ReadyReplicas })
 	}
 }

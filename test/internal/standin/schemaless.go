@@ -13,7 +13,8 @@ import (
 // InstallSchemaless serves another project's kind with no schema and no controller,
 // so that a test writes its status along with its spec.
 func InstallSchemaless(ctx context.Context, client kubernetes.Interface, group, version, kind string) error {
-	api, plural := client.Discovery().RESTClient(), strings.ToLower(kind)+"s"
+	api := client.Discovery().RESTClient()
+	plural := strings.ToLower(kind) + "s"
 	crd := fmt.Appendf(nil, `{"metadata":{"name":"%s.%s"},"spec":{"group":%[2]q,"scope":"Namespaced","names":{"kind":%q,"plural":%[1]q},`+
 		`"versions":[{"name":%[4]q,"served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}}]}}`,
 		plural, group, kind, version)

@@ -193,7 +193,8 @@ func (c controller) sync(ctx context.Context, name cache.ObjectName) error {
 		if err != nil {
 			return err
 		}
-		if w.referenced, err = decode(deployment); err != nil {
+		w.referenced, err = decode(deployment)
+		if err != nil {
 			return err
 		}
 	}

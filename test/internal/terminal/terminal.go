@@ -33,22 +33,27 @@ type Terminal struct {
 func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 	t := &Terminal{cmd: cmd, emulator: vt.NewEmulator(width, height), drawn: make(chan struct{}, 1), exited: make(chan struct{})}
 	var err error
-	if t.pty, t.tty, err = pty.Open(); err != nil {
+	t.pty, t.tty, err = pty.Open()
+	if err != nil {
 		return nil, err
 	}
 	if cmd.Stdin == nil {
 		cmd.Stdin = t.tty
 	}
-	cmd.Stdout, cmd.Stderr, cmd.Env = t.tty, t.tty, append(cmd.Env, "TERM=xterm-256color", "TZ=UTC")
+	cmd.Stdout = t.tty
+	cmd.Stderr = t.tty
+	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "TZ=UTC")
 	controlFromStdout(cmd)
-	if t.initial, err = term.GetState(int(t.tty.Fd())); err == nil {
+	t.initial, err = term.GetState(int(t.tty.Fd()))
+	if err == nil {
 		err = t.Resize(width, height)
 	}
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		_, _ = t.pty.Close(), t.tty.Close()
+		_ = t.pty.Close()
+		_ = t.tty.Close()
 		return nil, err
 	}
 	go func() { _, _ = io.Copy(screenWriter{t}, t.pty) }()
@@ -135,5 +140,6 @@ func (t *Terminal) IsRestored() bool {
 func (t *Terminal) Close() {
 	_ = t.cmd.Process.Kill()
 	<-t.exited
-	_, _ = t.tty.Close(), t.pty.Close()
+	_ = t.tty.Close()
+	_ = t.pty.Close()
 }
