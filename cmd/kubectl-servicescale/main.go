@@ -15,17 +15,32 @@ import (
 )
 
 func main() {
-	// A fleet's summaries stay alive while its pages turn to garbage, so the default
-	// would double the peak. Waiting on the server hides the extra collections.
+	collectGarbageSooner()
+	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
+	os.Exit(cli.Run(untilSignalled(), os.Args[1:], streams))
+}
+
+// collectGarbageSooner lowers the garbage collector's target, unless GOGC sets it. A fleet's
+// summaries stay alive while its pages turn to garbage, so the default would double the peak
+// of memory. Waiting on the server hides the extra collections.
+func collectGarbageSooner() {
+	const percent = 35
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(35)
+		debug.SetGCPercent(percent)
 	}
+}
+
+// untilSignalled returns a context that ends on an interrupt, a SIGTERM or a hangup.
+func untilSignalled() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	// A hangup often comes twice, from the terminal and from the shell. nohup ignores it.
-	if !signal.Ignored(syscall.SIGHUP) {
-		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+
+	// Under nohup, a hangup stays ignored.
+	if signal.Ignored(syscall.SIGHUP) {
+		return ctx
 	}
-	os.Exit(cli.Run(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}))
+	// A hangup often comes twice, from the terminal and from the shell, so its handler is never removed.
+	ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	return ctx
 }

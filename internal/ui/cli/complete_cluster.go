@@ -29,26 +29,28 @@ type completer struct{ *app }
 
 func newCompleter(a *app) *completer {
 	silent := genericiooptions.IOStreams{In: strings.NewReader(""), Out: io.Discard, ErrOut: io.Discard}
-	return &completer{&app{console: newConsole(silent), kube: a.kube, hasTimeout: a.hasTimeout, now: a.now}}
+	return &completer{app: &app{console: newConsole(silent), kube: a.kube, hasTimeout: a.hasTimeout, now: a.now}}
 }
 
-// lookup asks a cluster for some names.
-type lookup func(context.Context, *connection) []string
+// nameLookup asks a cluster for some names.
+type nameLookup func(context.Context, *connection) []string
 
-// gather runs lookups at once and returns what has arrived in time.
-func (c *completer) gather(cmd *cobra.Command, lookups ...lookup) (names []string) {
+// gather runs lookups at once, and returns the names that have arrived within completionTimeout.
+func (c *completer) gather(cmd *cobra.Command, lookups ...nameLookup) []string {
 	conn := c.connectionFor(cmd)
 	if conn == nil {
 		return nil
 	}
-	// The keyboard is the shell's, also for a plugin that outlasts the lookup.
+	// The keyboard is the shell's, so no credential plugin may have it, even one that outlasts the lookup.
 	cluster.Terminal.Reserve(func() {})
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionTimeout)
 	defer cancel()
 	answers := make(chan []string, len(lookups))
-	for _, look := range lookups {
-		go func() { answers <- look(ctx, conn) }()
+	for _, lookup := range lookups {
+		go func() { answers <- lookup(ctx, conn) }()
 	}
+
+	var names []string
 	for range lookups {
 		select {
 		case answer := <-answers:
@@ -60,72 +62,43 @@ func (c *completer) gather(cmd *cobra.Command, lookups ...lookup) (names []strin
 	return names
 }
 
-// connectionFor is nil if the line names no usable cluster. Of --contexts it
-// takes the first, so that a key press does not log in to a whole fleet.
+// connectionFor returns the cluster that the command line names, or nil if there is no usable one.
+// Of --contexts it takes the first, so that a key press does not log in to a whole fleet.
 func (c *completer) connectionFor(cmd *cobra.Command) *connection {
-	if local, _ := cmd.Flags().GetBool("local"); local {
+	// For a flag that the command lacks, these give an error and the zero value.
+	local, _ := cmd.Flags().GetBool("local")
+	patterns, _ := cmd.Flags().GetStringSlice("contexts")
+	allNamespaces, _ := cmd.Flags().GetBool("all-namespaces")
+	if local {
 		return nil
 	}
-	contexts := []string{""}
-	if patterns, _ := cmd.Flags().GetStringSlice("contexts"); len(patterns) > 0 {
-		var err error
-		if contexts, err = c.matchContexts(patterns); err != nil {
+	contextName := ""
+	if len(patterns) > 0 {
+		contexts, err := c.matchContexts(patterns)
+		if err != nil {
 			return nil
 		}
+		contextName = contexts[0]
 	}
-	conn, err := c.connect(contexts[0])
+	conn, err := c.connect(contextName)
 	if err != nil {
 		return nil
 	}
-	if all, _ := cmd.Flags().GetBool("all-namespaces"); all {
+	if allNamespaces {
 		conn.namespace = ""
 	}
 	return &conn
 }
 
-// listing looks up the names that each object of a kind gives.
-func listing(kind *workload.Kind, namesOf func(workload.Object) []string) lookup {
-	return func(ctx context.Context, conn *connection) (names []string) {
+// lookUpObjects returns a lookup that lists a kind, and collects the names that namesOf gives for each object.
+func lookUpObjects(kind *workload.Kind, namesOf func(workload.Object) []string) nameLookup {
+	return func(ctx context.Context, conn *connection) []string {
 		list, _ := conn.cluster.List(ctx, cluster.Query{Kind: kind, Namespace: conn.namespace})
+		var names []string
 		for _, object := range list.Objects {
 			names = append(names, namesOf(object)...)
 		}
 		return names
-	}
-}
-
-// workloads completes NAME, TYPE/NAME and TYPE NAME.
-func (c *completer) workloads(several bool) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		// A bare name is seldom a ReplicaSet's, and they outnumber all the rest.
-		kinds := slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return kind == workload.ReplicaSet })
-		given, prefix := args, ""
-		if len(args) > 0 && workload.KindCalled(args[0]) != nil {
-			kinds, given = []*workload.Kind{workload.KindCalled(args[0])}, args[1:]
-		} else if word, _, ok := strings.Cut(typed, "/"); ok {
-			kinds, prefix = []*workload.Kind{workload.KindCalled(word)}, word+"/"
-		}
-		if kinds[0] == nil || len(given) > 0 && !several {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		var lookups []lookup
-		for _, kind := range kinds {
-			lookups = append(lookups, listing(kind, func(object workload.Object) []string {
-				meta := object.Metadata()
-				if kind == workload.ReplicaSet && meta.Controller != nil || slices.Contains(given, prefix+meta.Name) {
-					return nil
-				}
-				return []string{prefix + meta.Name}
-			}))
-		}
-		names := matching(typed, c.gather(cmd, lookups...))
-		if len(names) > 0 || len(kinds) == 1 || typed == "" {
-			return names, cobra.ShellCompDirectiveNoFileComp
-		}
-		for _, kind := range workload.Kinds() {
-			names = append(names, kind.Ref("", "").String())
-		}
-		return matching(typed, names), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
 }
 
@@ -135,27 +108,41 @@ func (c *completer) intentNames(cmd *cobra.Command, args []string) []string {
 	if err != nil {
 		return nil
 	}
-	return c.gather(cmd, listing(workload.ServiceScaleKind, func(object workload.Object) []string {
-		serviceScale, ok := object.(*workload.ServiceScale)
-		if !ok || len(names) > 0 && !slices.ContainsFunc(names, func(name snapshot.Name) bool { return picks(name, serviceScale) }) {
+	intentsOf := func(object workload.Object) []string {
+		serviceScale, isServiceScale := object.(*workload.ServiceScale)
+		if !isServiceScale || !namesCover(names, serviceScale) {
 			return nil
 		}
 		return slices.Collect(maps.Keys(serviceScale.Spec.Intents))
-	}))
+	}
+	return c.gather(cmd, lookUpObjects(workload.ServiceScaleKind, intentsOf))
 }
 
-func picks(name snapshot.Name, serviceScale *workload.ServiceScale) bool {
-	ref, kind := serviceScale.Target(), workload.KindCalled(name.Type)
-	if kind == workload.ServiceScaleKind {
-		ref = serviceScale.Ref
+// namesCover reports whether any of the names means a ServiceScale or its target. No names cover everything.
+func namesCover(names []snapshot.Name, serviceScale *workload.ServiceScale) bool {
+	if len(names) == 0 {
+		return true
 	}
-	return (name.Name == "" || name.Name == ref.Name) && (kind == nil || kind.Matches(ref))
+	for _, name := range names {
+		kind := workload.KindCalled(name.Type)
+		ref := serviceScale.Target()
+		if kind == workload.ServiceScaleKind {
+			ref = serviceScale.Ref
+		}
+		nameMatches := name.Name == "" || name.Name == ref.Name
+		kindMatches := kind == nil || kind.Matches(ref)
+		if nameMatches && kindMatches {
+			return true
+		}
+	}
+	return false
 }
 
 // failoverNames returns the plans that are in force.
-func (c *completer) failoverNames(cmd *cobra.Command, _ []string) (plans []string) {
+func (c *completer) failoverNames(cmd *cobra.Command, _ []string) []string {
+	var plans []string
 	for _, name := range c.intentNames(cmd, nil) {
-		if plan, ok := failover.NameOf(name); ok {
+		if plan, isFailover := failover.NameOf(name); isFailover {
 			plans = append(plans, plan)
 		}
 	}
@@ -163,18 +150,22 @@ func (c *completer) failoverNames(cmd *cobra.Command, _ []string) (plans []strin
 }
 
 func (c *completer) namespaces(cmd *cobra.Command, _ []string) []string {
-	return c.gather(cmd, func(ctx context.Context, conn *connection) (names []string) {
-		client, err := metadata.NewForConfig(conn.cluster.Config())
-		if err != nil {
-			return nil
-		}
-		list, err := client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}).List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return nil
-		}
-		for _, namespace := range list.Items {
-			names = append(names, namespace.Name)
-		}
-		return names
-	})
+	return c.gather(cmd, lookUpNamespaces)
+}
+
+func lookUpNamespaces(ctx context.Context, conn *connection) []string {
+	client, err := metadata.NewForConfig(conn.cluster.Config())
+	if err != nil {
+		return nil
+	}
+	resource := schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}
+	list, err := client.Resource(resource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for _, namespace := range list.Items {
+		names = append(names, namespace.Name)
+	}
+	return names
 }

@@ -36,14 +36,16 @@ func newCompletionCommand(a *app) *cobra.Command {
 		ValidArgs: []string{"kubectl", "bash", "zsh", "fish", "powershell"},
 		Args:      cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return writeCompletion(a.Out, cmd.Root(), "kubectl")
+			shell := "kubectl"
+			if len(args) > 0 {
+				shell = args[0]
 			}
-			return writeCompletion(a.Out, cmd.Root(), args[0])
+			return writeCompletion(a.Out, cmd.Root(), shell)
 		},
 	}
 }
 
+// writeCompletion prints the completion script for a shell, or for kubectl.
 func writeCompletion(out io.Writer, root *cobra.Command, shell string) error {
 	const withDescriptions = true
 	switch shell {

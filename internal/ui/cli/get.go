@@ -12,18 +12,23 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-type getOptions struct {
-	*app
-	scope    *scope
-	output   *output
+type getFlags struct {
+	scope    scopeFlags
+	output   outputFlags
 	problems bool
 	exitCode bool
 }
 
+type getOptions struct {
+	*app
+	scope          *scope
+	output         *output
+	onlyProblems   bool
+	failsOnProblem bool
+}
+
 func newGetCommand(a *app) *cobra.Command {
-	var scopeFlags scopeFlags
-	var outputFlags outputFlags
-	o := getOptions{app: a}
+	var flags getFlags
 	cmd := &cobra.Command{
 		Use:   "get [WORKLOAD...]",
 		Short: "List workloads with their counts, intents, last writer and worst finding",
@@ -40,83 +45,133 @@ func newGetCommand(a *app) *cobra.Command {
 
 			# From a dump, with no cluster
 			kubectl servicescale get --local -f dump.yaml`),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
 				return err
 			}
-			if o.scope, err = scopeFlags.toScope(cmd, a, args); err != nil {
-				return err
-			}
-			return o.run(cmd.Context())
+			return opts.run(cmd.Context())
 		},
 	}
-	scopeFlags.addSelection(cmd)
-	scopeFlags.addFiles(cmd)
-	scopeFlags.addContexts(cmd)
-	outputFlags.add(cmd)
-	cmd.Flags().BoolVar(&o.problems, "problems", false, "Keep only workloads with a Warning or an Error.")
-	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "Exit 1 if any workload has a Warning or an Error.")
+	flags.scope.addSelection(cmd)
+	flags.scope.addFiles(cmd)
+	flags.scope.addContexts(cmd)
+	flags.output.add(cmd)
+	cmd.Flags().BoolVar(&flags.problems, "problems", false, "Keep only workloads with a Warning or an Error.")
+	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "Exit 1 if any workload has a Warning or an Error.")
 	return cmd
+}
+
+func (f *getFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*getOptions, error) {
+	output, err := f.output.toOutput(a.Out)
+	if err != nil {
+		return nil, err
+	}
+	scope, err := f.scope.toScope(cmd, a, args)
+	if err != nil {
+		return nil, err
+	}
+	return &getOptions{app: a, scope: scope, output: output, onlyProblems: f.problems, failsOnProblem: f.exitCode}, nil
 }
 
 func (o *getOptions) run(ctx context.Context) error {
 	reports, answered := eachSource(o.scope, func(src *source) ([]inspect.Report, error) {
-		src.allowFallback()
-		snap, err := src.load(ctx, snapshot.DepthFindings)
-		if err != nil {
-			return nil, err
-		}
-		src.warnOfGaps(snap)
-		if len(src.options.Names) == 0 && src.options.Selector == "" {
-			for _, stray := range inspect.Strays(snap) {
-				src.warn("%s: %s; see: %s", stray.Code, stray.Message, stray.Fix)
-			}
-		}
-		return inspect.Workloads(snap), nil
+		return readReports(ctx, src)
 	})
-	total := len(reports)
-	if answered == 0 || total == 0 && o.scope.namesOne() && o.hasReportedError() {
+	missedNamedWorkload := len(reports) == 0 && o.scope.namesOne() && o.hasReportedError()
+	if answered == 0 || missedNamedWorkload {
 		return errReported
 	}
+
+	totals := totalReports(reports)
 	failovers := failoversInForce(reports, o.scope.manyContexts)
-	partial := slices.ContainsFunc(reports, func(r inspect.Report) bool { return len(r.Unread) > 0 })
-	starting := countStarting(reports)
-	if o.problems {
+	if o.onlyProblems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
 	}
-	// The first of two bare words may have turned out to be a type.
-	namedOne := o.scope.namesOne() || !o.scope.manyContexts && len(o.scope.names) == 2 && len(o.scope.sources[0].options.Names) == 1
-	err := printOneOrList(o.output, namedOne, reports, func() string {
-		return styleFor(o.Out, o.now()).Reports(reports, o.output.columns(o.scope))
-	})
-	if err != nil {
+	if err := o.print(reports); err != nil {
 		return err
 	}
-	switch {
-	case len(reports) > 0 || !o.output.isTable() || o.hasReportedError():
-	case total > 0 && partial:
-		o.note("No problems found in what could be read of %s %s.", text.Count(total, "workload"), o.scope.where())
-	case total > 0:
-		o.note("No problems found in %s %s.", text.Count(total, "workload"), o.scope.where())
-	default:
-		o.note("No resources found %s.", o.scope.where())
-	}
 	if o.output.isTable() {
-		if o.problems && starting > 0 {
-			o.note("Left out %s whose pods may only be starting.", text.Count(starting, "workload"))
-		}
-		for _, sentence := range failovers {
-			o.note("%s", sentence)
-		}
+		o.noteBelowTable(len(reports), totals, failovers)
 	}
-	return o.outcome(o.exitCode && slices.ContainsFunc(reports, func(r inspect.Report) bool { return r.HasProblem() }))
+	answerIsNo := o.failsOnProblem && totals.withProblem > 0
+	return o.outcome(answerIsNo)
 }
 
-func countStarting(reports []inspect.Report) (n int) {
-	for i := range reports {
-		if r := &reports[i]; r.Replicas.Ready != nil && *r.Replicas.Ready < r.Replicas.Spec && !r.HasProblem() {
-			n++
+// readReports returns a report for each workload of a source. Unless names or a selector narrow
+// the command, it also warns of the findings that belong to no workload.
+func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
+	src.allowFallback()
+	snap, err := src.load(ctx, snapshot.DepthFindings)
+	if err != nil {
+		return nil, err
+	}
+	src.warnOfGaps(snap)
+	coversEverything := len(src.options.Names) == 0 && src.options.Selector == ""
+	if coversEverything {
+		for _, stray := range inspect.Strays(snap) {
+			src.warn("%s: %s; see: %s", stray.Code, stray.Message, stray.Fix)
 		}
 	}
-	return n
+	return inspect.Workloads(snap), nil
+}
+
+func (o *getOptions) print(reports []inspect.Report) error {
+	namedOne := o.scope.namesOne() || o.scope.namedTypeAndOneName()
+	return printOneOrList(o.output, namedOne, reports, func() string {
+		return styleFor(o.Out, o.now()).Reports(reports, o.output.columns(o.scope))
+	})
+}
+
+// noteBelowTable says why the table has no rows, what --problems left out, and which failovers are in force.
+func (o *getOptions) noteBelowTable(rows int, totals reportTotals, failovers []string) {
+	if rows == 0 && !o.hasReportedError() {
+		o.noteWhyEmpty(totals)
+	}
+	if o.onlyProblems && totals.starting > 0 {
+		o.note("Left out %s whose pods may only be starting.", text.Count(totals.starting, "workload"))
+	}
+	for _, sentence := range failovers {
+		o.note("%s", sentence)
+	}
+}
+
+func (o *getOptions) noteWhyEmpty(totals reportTotals) {
+	workloads := text.Count(totals.workloads, "workload")
+	switch {
+	case totals.workloads == 0:
+		o.note("No resources found %s.", o.scope.where())
+	case totals.partlyRead > 0:
+		o.note("No problems found in what could be read of %s %s.", workloads, o.scope.where())
+	default:
+		o.note("No problems found in %s %s.", workloads, o.scope.where())
+	}
+}
+
+// reportTotals counts the workloads that were read, whether or not they are shown.
+type reportTotals struct {
+	workloads   int
+	withProblem int
+	// starting counts the workloads that lack ready pods and have no problem.
+	starting int
+	// partlyRead counts the workloads about which something could not be read.
+	partlyRead int
+}
+
+func totalReports(reports []inspect.Report) reportTotals {
+	totals := reportTotals{workloads: len(reports)}
+	for i := range reports {
+		report := &reports[i]
+		lacksReadyPods := report.Replicas.Ready != nil && *report.Replicas.Ready < report.Replicas.Spec
+		switch {
+		case report.HasProblem():
+			totals.withProblem++
+		case lacksReadyPods:
+			totals.starting++
+		}
+		if len(report.Unread) > 0 {
+			totals.partlyRead++
+		}
+	}
+	return totals
 }

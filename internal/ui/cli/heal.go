@@ -24,20 +24,29 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
+type healFlags struct {
+	scope         scopeFlags
+	output        outputFlags
+	write         writeFlags
+	allowDowntime bool
+	every         time.Duration
+	exitCode      bool
+}
+
 type healOptions struct {
 	*writeRun
-	heal     heal.Options
-	every    time.Duration
-	exitCode bool
-	// deployments and rollouts count those that were looked at.
-	deployments, rollouts atomic.Int64
+	heal heal.Options
+	// every is 0 for a single pass.
+	every        time.Duration
+	failsOnDrift bool
+
+	examined examinedWorkloads
+	// printing keeps the tables of clusters that are healed at once apart.
+	printing sync.Mutex
 }
 
 func newHealCommand(a *app) *cobra.Command {
-	var scopeFlags scopeFlags
-	var outputFlags outputFlags
-	var write writeFlags
-	o := &healOptions{writeRun: &writeRun{app: a, verb: "Heal", noun: "workload"}}
+	var flags healFlags
 	cmd := &cobra.Command{
 		Use:   "heal [WORKLOAD...]",
 		Short: "Repair the ReplicaSet drift that deadlocks rollouts",
@@ -55,104 +64,145 @@ func newHealCommand(a *app) *cobra.Command {
 
 			# Keep a namespace healed until interrupted
 			kubectl servicescale heal -n shop --every 1m`),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.dryRun, err = write.toDryRun(args, scopeFlags.local); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
 				return err
 			}
-			o.yes, o.heal.ServerDryRun = write.yes, o.dryRun == apply.DryRunServer
-			switch repeats := cmd.Flags().Changed("every"); {
-			case o.exitCode && (o.dryRun == apply.DryRunNone || repeats):
-				return errors.New("--exit-code goes with a single --dry-run")
-			case repeats && o.every < time.Second:
-				return errors.New("--every must be at least 1s")
-			case repeats && scopeFlags.local:
-				return errors.New("--every reads a cluster again and again, so it cannot go with --local")
-			}
-			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
-				return err
-			}
-			if o.scope, err = scopeFlags.toScope(cmd, a, args); err != nil {
-				return err
-			}
-			if err := o.keepDriftingKinds(len(args) == 0); err != nil {
-				return err
-			}
-			if o.every > 0 {
-				return o.repeat(cmd.Context())
-			}
-			return o.run(cmd.Context())
+			return opts.run(cmd.Context())
 		},
 	}
-	scopeFlags.addSelection(cmd)
-	scopeFlags.addFiles(cmd)
-	scopeFlags.addContexts(cmd)
-	outputFlags.add(cmd)
-	write.add(cmd)
-	cmd.Flags().BoolVar(&o.heal.AllowDowntime, "allow-downtime", false, "Release rollouts that may stop every pod too: Recreate ones, and those whose maxUnavailable covers all.")
-	cmd.Flags().DurationVar(&o.every, "every", 0, "Repeat at this interval, such as 1m, until interrupted.")
-	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "With --dry-run, exit 1 if any drift is Stuck or Latent.")
+	flags.scope.addSelection(cmd)
+	flags.scope.addFiles(cmd)
+	flags.scope.addContexts(cmd)
+	flags.output.add(cmd)
+	flags.write.add(cmd)
+	cmd.Flags().BoolVar(&flags.allowDowntime, "allow-downtime", false,
+		"Release rollouts that may stop every pod too: Recreate ones, and those whose maxUnavailable covers all.")
+	cmd.Flags().DurationVar(&flags.every, "every", 0, "Repeat at this interval, such as 1m, until interrupted.")
+	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "With --dry-run, exit 1 if any drift is Stuck or Latent.")
 	return cmd
 }
 
-// keepDriftingKinds refuses other kinds on the command line, and ignores them in files.
-func (o *healOptions) keepDriftingKinds(fromFiles bool) error {
-	isOther := func(name snapshot.Name) bool {
-		kind := workload.KindCalled(name.Type)
-		return name.Type != "" && (kind == nil || !kind.MayDrift)
+func (f *healFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*healOptions, error) {
+	dryRun, err := f.write.toDryRun(args, f.scope.local)
+	if err != nil {
+		return nil, err
 	}
-	i := slices.IndexFunc(o.scope.names, isOther)
-	if i < 0 {
-		return nil
+	if err := f.checkCombination(cmd, dryRun); err != nil {
+		return nil, err
 	}
-	kept := slices.DeleteFunc(slices.Clone(o.scope.names), isOther)
-	if !fromFiles || len(kept) == 0 {
-		return fmt.Errorf("only Deployments and Argo Rollouts have this drift, so a %s cannot be healed; \"explain\" says what is wrong with it", o.scope.names[i].Type)
+	output, err := f.output.toOutput(a.Out)
+	if err != nil {
+		return nil, err
 	}
-	for _, src := range o.scope.sources {
-		src.options.Names = kept
+	scope, err := f.scope.toScope(cmd, a, args)
+	if err != nil {
+		return nil, err
+	}
+	if err := keepHealableKinds(scope, args); err != nil {
+		return nil, err
+	}
+	return &healOptions{
+		writeRun:     &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: "Heal", noun: "workload"},
+		heal:         heal.Options{AllowDowntime: f.allowDowntime, ServerDryRun: dryRun == apply.DryRunServer},
+		every:        f.every,
+		failsOnDrift: f.exitCode,
+	}, nil
+}
+
+// checkCombination refuses --exit-code and --every where they make no sense.
+func (f *healFlags) checkCombination(cmd *cobra.Command, dryRun apply.DryRun) error {
+	repeats := cmd.Flags().Changed("every")
+	isSingleDryRun := dryRun != apply.DryRunNone && !repeats
+	switch {
+	case f.exitCode && !isSingleDryRun:
+		return errors.New("--exit-code goes with a single --dry-run")
+	case repeats && f.every < time.Second:
+		return errors.New("--every must be at least 1s")
+	case repeats && f.scope.local:
+		return errors.New("--every reads a cluster again and again, so it cannot go with --local")
 	}
 	return nil
 }
 
+// keepHealableKinds narrows a scope to the kinds that can drift. Another kind is an error on the command
+// line. In the files of -f it is ignored, unless they name nothing else.
+func keepHealableKinds(s *scope, args []string) error {
+	first := slices.IndexFunc(s.names, isUnhealableKind)
+	if first < 0 {
+		return nil
+	}
+	healable := slices.DeleteFunc(slices.Clone(s.names), isUnhealableKind)
+	if len(args) > 0 || len(healable) == 0 {
+		return fmt.Errorf(`only Deployments and Argo Rollouts have this drift, so a %s cannot be healed; `+
+			`"explain" says what is wrong with it`, s.names[first].Type)
+	}
+	for _, src := range s.sources {
+		src.options.Names = healable
+	}
+	return nil
+}
+
+// isUnhealableKind reports whether a name gives a type, and that type cannot drift.
+func isUnhealableKind(name snapshot.Name) bool {
+	if name.Type == "" {
+		return false
+	}
+	kind := workload.KindCalled(name.Type)
+	return kind == nil || !kind.MayDrift
+}
+
 func (o *healOptions) run(ctx context.Context) error {
-	repairs, answered := eachSource(o.scope, func(src *source) ([]heal.Repair, error) { return o.healSource(ctx, src) })
+	if o.every > 0 {
+		return o.repeat(ctx)
+	}
+	repairs, answered := eachSource(o.scope, func(src *source) ([]heal.Repair, error) {
+		return o.healSource(ctx, src)
+	})
 	if answered == 0 {
 		return errReported
 	}
 	if err := o.print(repairs); err != nil {
 		return err
 	}
-	switch {
-	case !o.output.isTable() || len(repairs) > 0 || o.hasReportedError():
-	case o.examined() == "":
-		o.note("No Deployments or Rollouts found %s.", o.scope.where())
-	default:
-		o.note("No drift in %s %s.", o.examined(), o.scope.where())
+	if o.output.isTable() && len(repairs) == 0 && !o.hasReportedError() {
+		o.noteNoDrift()
 	}
-	return o.outcome(slices.ContainsFunc(repairs, func(r heal.Repair) bool {
-		if o.dryRun != apply.DryRunNone {
-			return o.exitCode && len(r.Patches) > 0
-		}
-		return r.Outcome == heal.Skipped && len(r.Patches) > 0
-	}))
+	answerIsNo := slices.ContainsFunc(repairs, o.failsOn)
+	return o.outcome(answerIsNo)
 }
 
-// examined returns "3 Deployments and 1 Rollout".
-func (o *healOptions) examined() string {
-	var counts []string
-	if n := o.deployments.Load(); n > 0 {
-		counts = append(counts, text.Count(n, "Deployment"))
+// failsOn reports whether a repair makes the command exit 1: its patches were withheld,
+// or a dry run with --exit-code found that it needs some.
+func (o *healOptions) failsOn(repair heal.Repair) bool {
+	if len(repair.Patches) == 0 {
+		return false
 	}
-	if n := o.rollouts.Load(); n > 0 {
-		counts = append(counts, text.Count(n, "Rollout"))
+	if o.dryRun != apply.DryRunNone {
+		return o.failsOnDrift
 	}
-	return text.List(counts)
+	return repair.Outcome == heal.Skipped
+}
+
+func (o *healOptions) noteNoDrift() {
+	examined := o.examined.String()
+	if examined == "" {
+		o.note("No Deployments or Rollouts found %s.", o.scope.where())
+		return
+	}
+	o.note("No drift in %s %s.", examined, o.scope.where())
 }
 
 func (o *healOptions) print(repairs []heal.Repair) error {
-	return printList(o.output, repairs, func() string { return styleFor(o.Out, o.now()).Repairs(repairs, o.output.columns(o.scope)) })
+	o.printing.Lock()
+	defer o.printing.Unlock()
+	return printList(o.output, repairs, func() string {
+		return styleFor(o.Out, o.now()).Repairs(repairs, o.output.columns(o.scope))
+	})
 }
 
+// healSource reads one source and repairs its drift, after asking if it must. It reports the repairs that fail.
 func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repair, error) {
 	if o.dryRun != apply.DryRunNone {
 		src.allowFallback()
@@ -161,104 +211,83 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 	if err != nil {
 		return nil, err
 	}
-	for _, ref := range snap.Workloads() {
-		switch workload.KindOf(ref) {
-		case workload.Deployment:
-			o.deployments.Add(1)
-		case workload.Rollout:
-			o.rollouts.Add(1)
-		}
-	}
+	o.examined.add(snap.Workloads())
 	warnOfNamesakes(src, snap)
+
 	batch := action.NewRepairs(src.cluster, snap, o.heal)
-	if !slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown }) {
+	// A repair whose drift is unknown says itself what could not be read.
+	hasUnknownDrift := slices.ContainsFunc(batch.Preview(ctx), func(r heal.Repair) bool { return r.Drift == inspect.DriftUnknown })
+	if !hasUnknownDrift {
 		src.warnOfGaps(snap)
 	}
-	repairs, err := carryOut(ctx, o.writeRun, src, batch, func(style render.Style, preview []heal.Repair) string {
-		planned := slices.DeleteFunc(slices.Clone(preview), func(r heal.Repair) bool { return r.Outcome != heal.Planned })
-		return style.Repairs(planned, o.output.columns(o.scope))
-	})
-	reportFailures(src, repairs)
+	repairs, err := carryOut(ctx, o.writeRun, src, batch, o.plannedTable)
+	reportFailedRepairs(src, repairs)
 	return repairs, err
 }
 
-// warnOfNamesakes keeps the all-clear for a Deployment from being taken for one of the Rollout that shares its bare name.
-func warnOfNamesakes(src *source, inv *inventory.Inventory) {
-	for _, ref := range inv.Workloads() {
-		namesake := inv.Workload(workload.Rollout.Ref(ref.Namespace, ref.Name))
-		isBare := func(name snapshot.Name) bool { return name.Type == "" && name.Name == ref.Name }
-		if namesake != nil && slices.ContainsFunc(src.options.Names, isBare) && !inv.IsSelected(namesake.Ref) {
-			src.warn("%q means %s here; %s, whose drift is %s, is left out; see: %s",
-				ref.Name, ref, namesake.Ref, drift.Diagnose(inv, namesake).Verdict, inv.Origin().PluginCommand("heal", namesake.Ref))
+// plannedTable returns the table of the repairs that a yes would carry out.
+func (o *healOptions) plannedTable(style render.Style, preview []heal.Repair) string {
+	planned := slices.DeleteFunc(slices.Clone(preview), func(r heal.Repair) bool { return r.Outcome != heal.Planned })
+	return style.Repairs(planned, o.output.columns(o.scope))
+}
+
+// warnOfNamesakes warns when a bare name chose a Deployment and left out a Rollout of the same name.
+// Otherwise the all-clear for the Deployment could be taken for the Rollout's.
+func warnOfNamesakes(src *source, snap *inventory.Inventory) {
+	for _, ref := range snap.Workloads() {
+		rollout := snap.Workload(workload.Rollout.Ref(ref.Namespace, ref.Name))
+		if rollout == nil {
+			continue
 		}
+		hasBareName := slices.ContainsFunc(src.options.Names, func(name snapshot.Name) bool {
+			return name.Type == "" && name.Name == ref.Name
+		})
+		if !hasBareName || snap.IsSelected(rollout.Ref) {
+			continue
+		}
+		verdict := drift.Diagnose(snap, rollout).Verdict
+		command := snap.Origin().PluginCommand("heal", rollout.Ref)
+		src.warn("%q means %s here; %s, whose drift is %s, is left out; see: %s", ref.Name, ref, rollout.Ref, verdict, command)
 	}
 }
 
-// reportFailures gives each cause once, since one cause can fail a whole fleet.
-func reportFailures(src *source, repairs []heal.Repair) {
+// reportFailedRepairs reports the first failure of each cause, since one cause can fail a whole fleet.
+func reportFailedRepairs(src *source, repairs []heal.Repair) {
 	reported := map[string]bool{}
 	for i := range repairs {
-		if r := &repairs[i]; r.Err != nil && !reported[r.Message] {
-			reported[r.Message] = true
-			src.reportError(fmt.Errorf("%s: %w", r.Ref(), r.Err))
+		repair := &repairs[i]
+		if repair.Err == nil || reported[repair.Message] {
+			continue
+		}
+		reported[repair.Message] = true
+		src.reportError(fmt.Errorf("%s: %w", repair.Ref(), repair.Err))
+	}
+}
+
+// examinedWorkloads counts the workloads that were examined for drift. It is safe for concurrent use.
+type examinedWorkloads struct {
+	deployments, rollouts atomic.Int64
+}
+
+func (e *examinedWorkloads) add(refs []workload.Ref) {
+	for _, ref := range refs {
+		switch workload.KindOf(ref) {
+		case workload.Deployment:
+			e.deployments.Add(1)
+		case workload.Rollout:
+			e.rollouts.Add(1)
 		}
 	}
 }
 
-// repeat gives each cluster a loop of its own, outlives failures, and prints only
-// what is news. Being interrupted is how it ends.
-func (o *healOptions) repeat(ctx context.Context) error {
-	if o.mustAsk(2) && !o.scope.namesOne() {
-		if err := o.confirm("", fmt.Sprintf("Heal all drift %s every %s, without asking again?", o.scope.where(), o.every)); err != nil {
-			return err
-		}
+// String returns "3 Deployments and 1 Rollout", or nothing if none was examined.
+func (e *examinedWorkloads) String() string {
+	var counts []string
+	if n := e.deployments.Load(); n > 0 {
+		counts = append(counts, text.Count(n, "Deployment"))
 	}
-	o.yes = true
-	var printing sync.Mutex
-	var unhealed atomic.Bool
-	_, answered := eachSource(o.scope, func(src *source) ([]struct{}, error) {
-		var previous []heal.Repair
-		for ticker := time.NewTicker(o.every); ; {
-			repairs, err := o.healSource(ctx, src)
-			if err != nil && ctx.Err() == nil {
-				src.reportError(err)
-			}
-			if news := newsAmong(repairs, previous); len(news) > 0 {
-				printing.Lock()
-				err := o.print(news)
-				printing.Unlock()
-				if err != nil {
-					return nil, err
-				}
-			}
-			if ctx.Err() == nil {
-				previous = repairs
-			}
-			select {
-			case <-ctx.Done():
-				if slices.ContainsFunc(previous, func(r heal.Repair) bool { return r.Err != nil }) {
-					unhealed.Store(true)
-				}
-				return nil, nil
-			case <-ticker.C:
-			}
-		}
-	})
-	if answered < len(o.scope.sources) {
-		return errReported
+	if n := e.rollouts.Load(); n > 0 {
+		counts = append(counts, text.Count(n, "Rollout"))
 	}
-	if unhealed.Load() {
-		return errWatchFailed
-	}
-	return nil
-}
-
-func newsAmong(repairs, previous []heal.Repair) []heal.Repair {
-	said := map[workload.Ref]string{}
-	for i := range previous {
-		said[previous[i].Ref()] = previous[i].Message
-	}
-	return slices.DeleteFunc(slices.Clone(repairs), func(r heal.Repair) bool {
-		return len(r.Patches) == 0 || errors.Is(r.Err, context.Canceled) || r.Outcome != heal.Healed && said[r.Ref()] == r.Message
-	})
+	return text.List(counts)
 }

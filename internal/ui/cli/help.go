@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,50 +11,61 @@ import (
 
 // addHelp lays help out as kubectl does.
 func addHelp(root *cobra.Command) {
-	var groups []templates.CommandGroup
-	for _, group := range root.Groups() {
-		commands := slices.DeleteFunc(slices.Clone(root.Commands()), func(cmd *cobra.Command) bool { return cmd.GroupID != group.ID })
-		groups = append(groups, templates.CommandGroup{Message: group.Title, Commands: commands})
-	}
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true // The template adds "[options]".
 	}
-	flagError := root.FlagErrorFunc()
-	templates.ActsAsRootCommand(root, []string{"help"}, groups...)
-	root.SetFlagErrorFunc(flagError)
+	// ActsAsRootCommand replaces the handler of flag errors, so ours is put back.
+	onFlagError := root.FlagErrorFunc()
+	templates.ActsAsRootCommand(root, []string{"help"}, helpGroups(root)...)
+	root.SetFlagErrorFunc(onFlagError)
+
 	root.SetUsageFunc(withDisplayName(root.UsageFunc()))
 	root.SetHelpCommand(newHelpCommand(root))
-	root.DisableSuggestions, root.SuggestionsMinimumDistance = true, 2 // explainUnknown makes them
+
+	// explainUnknown makes the suggestions, in place of cobra.
+	root.DisableSuggestions = true
+	root.SuggestionsMinimumDistance = 2
 }
 
-// withDisplayName corrects the one line in which the template calls the plugin by its file's name.
-func withDisplayName(usage func(*cobra.Command) error) func(*cobra.Command) error {
+// helpGroups returns cobra's groups of commands as kubectl's templates take them.
+func helpGroups(root *cobra.Command) []templates.CommandGroup {
+	var groups []templates.CommandGroup
+	for _, group := range root.Groups() {
+		var commands []*cobra.Command
+		for _, cmd := range root.Commands() {
+			if cmd.GroupID == group.ID {
+				commands = append(commands, cmd)
+			}
+		}
+		groups = append(groups, templates.CommandGroup{Message: group.Title, Commands: commands})
+	}
+	return groups
+}
+
+// withDisplayName wraps a usage function, to correct the one line in which the template calls the
+// plugin by its file's name.
+func withDisplayName(printUsage func(*cobra.Command) error) func(*cobra.Command) error {
 	return func(cmd *cobra.Command) error {
-		var text strings.Builder
 		out := cmd.OutOrStdout()
 		defer cmd.SetOut(out)
-		cmd.SetOut(&text)
-		if err := usage(cmd); err != nil {
+
+		var usage strings.Builder
+		cmd.SetOut(&usage)
+		if err := printUsage(cmd); err != nil {
 			return err
 		}
-		_, err := io.WriteString(out, strings.Replace(text.String(), cmd.Name()+" <command>", cmd.DisplayName()+" <command>", 1))
+		corrected := strings.Replace(usage.String(), cmd.Name()+" <command>", cmd.DisplayName()+" <command>", 1)
+		_, err := io.WriteString(out, corrected)
 		return err
 	}
 }
 
-// newHelpCommand differs from cobra's in failing on an unknown topic.
+// newHelpCommand returns "help". Unlike cobra's own, it fails on an unknown topic.
 func newHelpCommand(root *cobra.Command) *cobra.Command {
 	return &cobra.Command{
-		Use:   "help [COMMAND]",
-		Short: "Print a command's help",
-		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-			for _, cmd := range root.Commands() {
-				if len(args) == 0 && cmd.IsAvailableCommand() {
-					names = append(names, cmd.Name())
-				}
-			}
-			return matching(typed, names), cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "help [COMMAND]",
+		Short:             "Print a command's help",
+		ValidArgsFunction: onlyFirstArgument(completeFrom(helpTopics)),
 		RunE: func(_ *cobra.Command, args []string) error {
 			topic, _, err := root.Find(args)
 			if err != nil {
@@ -64,6 +74,17 @@ func newHelpCommand(root *cobra.Command) *cobra.Command {
 			return topic.Help()
 		},
 	}
+}
+
+// helpTopics returns the names of the commands that "help" describes.
+func helpTopics(help *cobra.Command, _ []string) []string {
+	var names []string
+	for _, cmd := range help.Root().Commands() {
+		if cmd.IsAvailableCommand() {
+			names = append(names, cmd.Name())
+		}
+	}
+	return names
 }
 
 func newOptionsCommand() *cobra.Command {
@@ -77,27 +98,28 @@ func newOptionsCommand() *cobra.Command {
 			kubectl servicescale options`),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// Only now, as these templates would leave "options --help" empty.
+			// The templates are set only when the command runs, since they would leave "options --help" empty.
 			templates.UseOptionsTemplates(cmd)
 			return cmd.Usage()
 		},
 	}
 }
 
-// explainUnknown adds the next step to cobra's error for a word that it cannot
-// place, which has no type to tell it by.
+// explainUnknown adds the next step to cobra's error for a word that it cannot place, and returns any
+// other error as it is. Cobra's error has no type, so it is recognised by its text.
 func explainUnknown(root *cobra.Command, err error) error {
 	if err == nil {
 		return nil
 	}
 	var word, path string
-	if n, _ := fmt.Sscanf(err.Error(), "unknown command %q for %q", &word, &path); n < 2 {
+	if _, mismatch := fmt.Sscanf(err.Error(), "unknown command %q for %q", &word, &path); mismatch != nil {
 		return err
 	}
 	if path != root.CommandPath() {
 		return fmt.Errorf(`unexpected argument %q; see "%s --help"`, word, path)
 	}
-	if similar := root.SuggestionsFor(word); len(similar) > 0 && word != "" {
+	similar := root.SuggestionsFor(word)
+	if len(similar) > 0 && word != "" {
 		return fmt.Errorf(`unknown command %q; did you mean "%s"? See "%s --help"`, word, strings.Join(similar, `" or "`), path)
 	}
 	return fmt.Errorf(`unknown command %q; see "%s --help"`, word, path)

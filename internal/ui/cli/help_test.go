@@ -11,8 +11,15 @@ func runWithoutCluster(t *testing.T, args ...string) (stdout, stderr string, cod
 	t.Helper()
 	t.Setenv("KUBECONFIG", t.TempDir()+"/none")
 	streams, _, out, errOut := genericiooptions.NewTestIOStreams()
+	// With nil for arguments, cobra would read those of the test binary.
 	code = Run(t.Context(), append([]string{}, args...), streams)
 	return out.String(), errOut.String(), code
+}
+
+// opensWith reports whether a text begins with some words, however either is wrapped.
+func opensWith(text, words string) bool {
+	unwrap := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	return strings.HasPrefix(unwrap(text), unwrap(words))
 }
 
 func TestHelpOpensWithTheEffectAndExamples(t *testing.T) {
@@ -21,11 +28,10 @@ func TestHelpOpensWithTheEffectAndExamples(t *testing.T) {
 	for _, cmd := range root.Commands() {
 		t.Run(cmd.Name(), func(t *testing.T) {
 			help, _, code := runWithoutCluster(t, cmd.Name(), "--help")
-			words := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-			if code != exitDone || cmd.Long == "" || !strings.HasPrefix(words(help), words(cmd.Long)) {
+			if code != exitDone || cmd.Long == "" || !opensWith(help, cmd.Long) {
 				t.Errorf("exit code %d, and the help does not open with a description:\n%s", code, help)
 			}
-			if !strings.Contains(cmd.Example, cmd.CommandPath()) || !strings.HasPrefix(words(help), words(cmd.Long+" Examples: "+cmd.Example)) {
+			if !strings.Contains(cmd.Example, cmd.CommandPath()) || !opensWith(help, cmd.Long+" Examples: "+cmd.Example) {
 				t.Errorf("no example of the command follows the description:\n%s", help)
 			}
 			if !strings.Contains(help, "Usage:\n  kubectl servicescale "+cmd.Use) || !strings.Contains(help, `"kubectl servicescale options"`) {
@@ -44,6 +50,14 @@ func TestHelpOpensWithTheEffectAndExamples(t *testing.T) {
 	}
 }
 
+// streamHas reports whether a stream contains a part. With no part, the stream must be empty.
+func streamHas(stream, part string) bool {
+	if part == "" {
+		return stream == ""
+	}
+	return strings.Contains(stream, part)
+}
+
 func TestCommandsAboutThePlugin(t *testing.T) {
 	for line, want := range map[string]struct {
 		code           int
@@ -59,6 +73,7 @@ func TestCommandsAboutThePlugin(t *testing.T) {
 		"--help":                  {stdout: `Use "kubectl servicescale <command> --help"`},
 		"__complete install -o y": {stdout: "yaml\n:4\n", stderr: "NoFileComp"},
 		"__complete watch -o j":   {stdout: "json\n:4\n", stderr: "NoFileComp"},
+		"__complete help hea":     {stdout: "heal\n:4\n", stderr: "NoFileComp"},
 		"options":                 {stdout: "--client-key"},
 		"version":                 {stdout: "kubectl-servicescale v"},
 		"version -o json":         {stdout: `"version": "v`},
@@ -71,8 +86,7 @@ func TestCommandsAboutThePlugin(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) {
 			stdout, stderr, code := runWithoutCluster(t, strings.Fields(line)...)
-			has := func(got, part string) bool { return strings.Contains(got, part) && (got == "") == (part == "") }
-			if code != want.code || !has(stdout, want.stdout) || !has(stderr, want.stderr) {
+			if code != want.code || !streamHas(stdout, want.stdout) || !streamHas(stderr, want.stderr) {
 				t.Errorf("got exit code %d, stdout %q and stderr %q; want %+v", code, stdout, stderr, want)
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,19 +18,27 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
+type installFlags struct {
+	write  writeFlags
+	format string
+	image  string
+	guard  string
+}
+
 type installOptions struct {
 	*app
-	writeFlags    writeFlags
-	format, image string
-	dryRun        apply.DryRun
+	dryRun     apply.DryRun
+	printsYAML bool
 	// controller is nil without --image.
 	controller *install.Controller
+	// keepsControllerFlags is set without "--": an installed controller then keeps the flags that it has.
+	keepsControllerFlags bool
 	// guard is empty without --guard.
 	guard install.Guard
 }
 
 func newInstallCommand(a *app) *cobra.Command {
-	o := &installOptions{app: a}
+	var flags installFlags
 	cmd := &cobra.Command{
 		Use:   "install [--guard warn|deny|off] [--image IMAGE [-- CONTROLLER-FLAG...]]",
 		Short: "Install the ServiceScale CRD, and with --image the controller",
@@ -58,120 +67,190 @@ func newInstallCommand(a *app) *cobra.Command {
 			# Print the manifests, for Git
 			kubectl servicescale install --dry-run -o yaml`),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := o.complete(cmd, args); err != nil {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
 				return err
 			}
-			return o.run(cmd.Context(), cmd.ArgsLenAtDash() < 0)
+			return opts.run(cmd.Context())
 		},
 	}
-	o.writeFlags.addDryRun(cmd)
-	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
+	flags.write.addDryRun(cmd)
+	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With --dry-run, yaml prints the manifests.")
 	setChoices(cmd, "output", "yaml")
-	cmd.Flags().StringVar(&o.image, "image", "", "Install the controller too, running this image.")
-	cmd.Flags().StringVar((*string)(&o.guard), "guard", "", "What happens to a direct change of a count while an intent is in force: warn, deny, or off to remove the guard.")
-	setChoices(cmd, "guard", string(install.GuardWarn), string(install.GuardDeny), string(install.GuardOff))
+	cmd.Flags().StringVar(&flags.image, "image", "", "Install the controller too, running this image.")
+	cmd.Flags().StringVar(&flags.guard, "guard", "",
+		"What happens to a direct change of a count while an intent is in force: warn, deny, or off to remove the guard.")
+	setChoices(cmd, "guard", guardChoices()...)
 	return cmd
 }
 
-func (o *installOptions) complete(cmd *cobra.Command, args []string) (err error) {
-	dash := cmd.ArgsLenAtDash()
-	own := args
-	if dash >= 0 {
-		own = args[:dash]
-	}
-	switch o.dryRun, err = o.writeFlags.toDryRun(own, false); {
-	case err != nil:
-		return err
-	case len(own) > 0:
-		return fmt.Errorf("install takes no argument such as %q; the controller's flags go after \"--\"", own[0])
-	case o.format != "" && (o.format != "yaml" || o.dryRun != apply.DryRunClient):
-		return errors.New("-o takes only yaml, together with --dry-run")
-	case cmd.Flags().Changed("guard") && !o.wantsGuard() && o.guard != install.GuardOff:
-		return fmt.Errorf("--guard takes warn, deny or off, not %q", o.guard)
-	case o.guard != "" && cmd.Flags().Changed("namespace"):
-		return errors.New("the guard covers the whole cluster, so leave out -n; the label servicescale.dev/guard=off keeps it out of a namespace")
-	case !cmd.Flags().Changed("image") && dash >= 0:
-		return errors.New("the flags after \"--\" are for the controller; install it with --image")
-	case !cmd.Flags().Changed("image"):
-		return nil
-	case o.image == "" || strings.ContainsFunc(o.image, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return fmt.Errorf("--image must name an image, such as registry.example/servicescale:v1, not %q", o.image)
-	case cmd.Flags().Changed("namespace"):
-		return fmt.Errorf("the controller is always installed in %s; to limit what it owns, give -n after \"--\"", cluster.SystemNamespace)
-	}
-	o.controller = &install.Controller{Image: o.image}
-	return o.setControllerFlags(args)
+func guardChoices() []string {
+	return []string{string(install.GuardWarn), string(install.GuardDeny), string(install.GuardOff)}
 }
 
-// setControllerFlags refuses here what would otherwise be a crash loop.
-func (o *installOptions) setControllerFlags(args []string) error {
-	opts, err := parseControllerFlags(args)
+func (f *installFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*installOptions, error) {
+	ownArgs, controllerArgs := splitAtDash(cmd, args)
+	dryRun, err := f.write.toClusterDryRun(ownArgs)
 	if err != nil {
-		return fmt.Errorf("the controller would refuse the flags %s: %w", text.Command(args...), err)
+		return nil, err
 	}
-	o.controller.Flags, o.controller.Lease = args, cluster.LeaseFor(opts.Namespace, opts.Selector)
+	if len(ownArgs) > 0 {
+		return nil, fmt.Errorf(`install takes no argument such as %q; the controller's flags go after "--"`, ownArgs[0])
+	}
+	printsYAML := f.format == "yaml" && dryRun == apply.DryRunClient
+	if f.format != "" && !printsYAML {
+		return nil, errors.New("-o takes only yaml, together with --dry-run")
+	}
+	if err := f.checkGuard(cmd); err != nil {
+		return nil, err
+	}
+	controller, err := f.toController(cmd, controllerArgs)
+	if err != nil {
+		return nil, err
+	}
+	return &installOptions{
+		app:                  a,
+		dryRun:               dryRun,
+		printsYAML:           printsYAML,
+		controller:           controller,
+		keepsControllerFlags: !hasDash(cmd),
+		guard:                install.Guard(f.guard),
+	}, nil
+}
+
+// hasDash reports whether the command line has "--".
+func hasDash(cmd *cobra.Command) bool { return cmd.ArgsLenAtDash() >= 0 }
+
+// splitAtDash returns the arguments before "--" and those after it.
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if !hasDash(cmd) {
+		return args, nil
+	}
+	dash := cmd.ArgsLenAtDash()
+	return args[:dash], args[dash:]
+}
+
+func (f *installFlags) checkGuard(cmd *cobra.Command) error {
+	if !cmd.Flags().Changed("guard") {
+		return nil
+	}
+	if !slices.Contains(guardChoices(), f.guard) {
+		return fmt.Errorf("--guard takes warn, deny or off, not %q", f.guard)
+	}
+	if cmd.Flags().Changed("namespace") {
+		return errors.New("the guard covers the whole cluster, so leave out -n; " +
+			"the label servicescale.dev/guard=off keeps it out of a namespace")
+	}
 	return nil
 }
 
-func (o *installOptions) run(ctx context.Context, keepsFlags bool) error {
+// toController returns the controller to install with the given flags, or nil without --image.
+func (f *installFlags) toController(cmd *cobra.Command, controllerArgs []string) (*install.Controller, error) {
+	if !cmd.Flags().Changed("image") {
+		if hasDash(cmd) {
+			return nil, errors.New(`the flags after "--" are for the controller; install it with --image`)
+		}
+		return nil, nil
+	}
+	isSpaceOrNotASCII := func(r rune) bool { return r <= ' ' || r > '~' }
+	if f.image == "" || strings.ContainsFunc(f.image, isSpaceOrNotASCII) {
+		return nil, fmt.Errorf("--image must name an image, such as registry.example/servicescale:v1, not %q", f.image)
+	}
+	if cmd.Flags().Changed("namespace") {
+		return nil, fmt.Errorf(`the controller is always installed in %s; to limit what it owns, give -n after "--"`,
+			cluster.SystemNamespace)
+	}
+	return controllerToInstall(f.image, controllerArgs)
+}
+
+// controllerToInstall returns a controller that runs an image with some flags. It refuses the flags that the
+// controller would refuse, which would otherwise be a crash loop.
+func controllerToInstall(image string, flags []string) (*install.Controller, error) {
+	opts, err := parseControllerFlags(flags)
+	if err != nil {
+		return nil, fmt.Errorf("the controller would refuse the flags %s: %w", text.Command(flags...), err)
+	}
+	return &install.Controller{Image: image, Flags: flags, Lease: cluster.LeaseFor(opts.Namespace, opts.Selector)}, nil
+}
+
+func (o *installOptions) run(ctx context.Context) error {
 	if o.dryRun == apply.DryRunClient {
 		return o.preview()
 	}
-	c, err := o.connect("")
+	conn, err := o.connect("")
 	if err != nil {
 		return err
 	}
-	in, err := install.New(c.cluster, o.dryRun == apply.DryRunServer, o.reportInstalled(o.dryRun))
+	isServerDryRun := o.dryRun == apply.DryRunServer
+	installer, err := install.New(conn.cluster, isServerDryRun, o.installReporter(o.dryRun))
 	if err != nil {
 		return err
 	}
-	if o.wantsGuard() {
-		err = in.CheckGuard(ctx)
-	} else if o.guard == install.GuardOff {
-		// First, so that trouble with the CRD cannot keep the guard on.
-		err = in.SetGuard(ctx, o.guard)
-	}
-	if err != nil {
+	if err := o.prepareGuard(ctx, installer); err != nil {
 		return err
 	}
-	// An upgrade must not turn a shadow or a canary loose on the whole cluster.
-	if o.controller != nil && keepsFlags {
-		kept, err := in.InstalledFlags(ctx)
-		if err != nil {
+	if o.controller != nil && o.keepsControllerFlags {
+		if err := o.keepInstalledFlags(ctx, installer); err != nil {
 			return err
 		}
-		if err := o.setControllerFlags(kept); err != nil {
-			return fmt.Errorf("%w; give new ones after \"--\"", err)
-		}
-		if len(kept) > 0 {
-			o.note("The controller keeps its flags, %s; to drop them, end the command with \"--\".", text.Command(kept...))
-		}
 	}
-	if err := in.ApplyCRD(ctx); err != nil {
+	if err := installer.ApplyCRD(ctx); err != nil {
 		return err
 	}
 	if o.controller != nil {
-		if err := in.ApplyController(ctx, o.controller); err != nil {
+		if err := installer.ApplyController(ctx, o.controller); err != nil {
 			return err
 		}
 	}
-	return o.setGuard(ctx, in)
+	if o.wantsGuard() {
+		return o.turnGuardOn(ctx, installer)
+	}
+	return nil
 }
 
 func (o *installOptions) wantsGuard() bool {
 	return o.guard == install.GuardWarn || o.guard == install.GuardDeny
 }
 
-func (o *installOptions) setGuard(ctx context.Context, in *install.Installer) error {
-	if !o.wantsGuard() {
-		return nil
+// prepareGuard checks that the cluster can have a guard that is wanted, or removes a guard that is turned off.
+// The removal comes before all else, so that trouble with the CRD cannot keep the guard on.
+func (o *installOptions) prepareGuard(ctx context.Context, installer *install.Installer) error {
+	switch {
+	case o.wantsGuard():
+		return installer.CheckGuard(ctx)
+	case o.guard == install.GuardOff:
+		return installer.SetGuard(ctx, install.GuardOff)
 	}
-	if err := in.SetGuard(ctx, o.guard); err != nil {
+	return nil
+}
+
+// keepInstalledFlags gives the new controller the flags of the installed one. An upgrade must not
+// turn a shadow or a canary loose on the whole cluster.
+func (o *installOptions) keepInstalledFlags(ctx context.Context, installer *install.Installer) error {
+	installedFlags, err := installer.InstalledFlags(ctx)
+	if err != nil {
 		return err
 	}
-	if warning, err := in.GuardCost(ctx); warning != "" {
+	o.controller, err = controllerToInstall(o.controller.Image, installedFlags)
+	if err != nil {
+		return fmt.Errorf(`%w; give new ones after "--"`, err)
+	}
+	if len(installedFlags) > 0 {
+		o.note(`The controller keeps its flags, %s; to drop them, end the command with "--".`, text.Command(installedFlags...))
+	}
+	return nil
+}
+
+// turnGuardOn installs the guard, and warns if a namespace has too many ServiceScales for it.
+func (o *installOptions) turnGuardOn(ctx context.Context, installer *install.Installer) error {
+	if err := installer.SetGuard(ctx, o.guard); err != nil {
+		return err
+	}
+	warning, err := installer.GuardCost(ctx)
+	switch {
+	case warning != "":
 		o.warn("%s", warning)
-	} else if err != nil && !apierrors.IsNotFound(err) {
+	case err != nil && !apierrors.IsNotFound(err):
 		o.warn("cannot tell whether a namespace has too many ServiceScales for the guard: %v", err)
 	}
 	return nil
@@ -181,31 +260,38 @@ func (o *installOptions) setGuard(ctx context.Context, in *install.Installer) er
 func (o *installOptions) manifests() (applied, deleted install.Manifests, err error) {
 	if o.controller != nil {
 		applied, err = o.controller.Manifests()
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	if err != nil || o.guard == "" {
-		return applied, nil, err
+	if o.guard == "" {
+		return applied, nil, nil
 	}
 	guard, err := o.guard.Manifests()
-	if o.wantsGuard() {
-		return append(applied, guard...), nil, err
+	if err != nil {
+		return nil, nil, err
 	}
-	return applied, guard, err
+	if o.wantsGuard() {
+		return append(applied, guard...), nil, nil
+	}
+	return applied, guard, nil
 }
 
-// preview contacts no cluster.
+// preview prints the manifests, or else the names of what would be applied and deleted. It contacts no cluster.
 func (o *installOptions) preview() error {
 	applied, deleted, err := o.manifests()
 	if err != nil {
 		return err
 	}
-	if o.format != "" {
+	if o.printsYAML {
 		if _, err := io.WriteString(o.Out, install.CRD); err != nil {
 			return err
 		}
 		return applied.WriteYAML(o.Out)
 	}
-	report := o.reportInstalled(o.dryRun)
-	for _, name := range append([]string{install.CRDObject}, applied.Names()...) {
+	report := o.installReporter(o.dryRun)
+	report(install.CRDObject, "applied")
+	for _, name := range applied.Names() {
 		report(name, "applied")
 	}
 	for _, name := range deleted.Names() {
@@ -214,9 +300,10 @@ func (o *installOptions) preview() error {
 	return nil
 }
 
-func (a *app) reportInstalled(dryRun apply.DryRun) func(name, result string) {
-	suffix := map[apply.DryRun]string{apply.DryRunClient: " (dry run)", apply.DryRunServer: " (server dry run)"}
+// installReporter returns a function that prints what became of an object, as in "namespace/x applied (dry run)".
+func (a *app) installReporter(dryRun apply.DryRun) func(name, result string) {
+	suffixes := map[apply.DryRun]string{apply.DryRunClient: " (dry run)", apply.DryRunServer: " (server dry run)"}
 	return func(name, result string) {
-		_, _ = fmt.Fprintf(a.Out, "%s %s%s\n", text.Line(name), result, suffix[dryRun])
+		_, _ = fmt.Fprintf(a.Out, "%s %s%s\n", text.Line(name), result, suffixes[dryRun])
 	}
 }

@@ -38,42 +38,57 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 type output struct {
 	out io.Writer
 	outputFlags
-	// printer is set for the formats that cli-runtime prints.
+	// printer is set for YAML and the formats that cli-runtime prints.
 	printer printers.ResourcePrinter
 }
 
-// toOutput fails on a bad format or template now, before anything is written.
+// toOutput returns the output for the flags. It fails on a bad format or template, before anything is written.
 func (f *outputFlags) toOutput(out io.Writer) (*output, error) {
-	o := &output{out: out, outputFlags: *f}
-	if o.isTable() || f.format == "json" || f.format == "name" {
-		return o, nil
+	printer, err := printerFor(f.format)
+	if err != nil {
+		return nil, err
 	}
-	printFlags := genericclioptions.NewPrintFlags("")
-	printFlags.OutputFormat = &f.format
-	var err error
-	if o.printer, err = printFlags.ToPrinter(); genericclioptions.IsNoCompatiblePrinterError(err) {
-		return nil, fmt.Errorf("%q is not an output format; use %s", f.format, outputFormats)
-	}
-	if f.format == "yaml" {
-		o.printer = printers.ResourcePrinterFunc(printYAML)
-	}
-	return o, err
+	return &output{out: out, outputFlags: *f, printer: printer}, nil
 }
 
-// printYAML skips cli-runtime's detour of parsing JSON as YAML, which fails on
-// control characters that JSON allows in a string.
+// printerFor returns the printer that turns JSON into a format, or nil if the format needs none.
+func printerFor(format string) (printers.ResourcePrinter, error) {
+	switch format {
+	case "", "wide", "json", "name":
+		return nil, nil
+	case "yaml":
+		return printers.ResourcePrinterFunc(printYAML), nil
+	}
+	printFlags := genericclioptions.NewPrintFlags("")
+	printFlags.OutputFormat = &format
+	printer, err := printFlags.ToPrinter()
+	if genericclioptions.IsNoCompatiblePrinterError(err) {
+		return nil, fmt.Errorf("%q is not an output format; use %s", format, outputFormats)
+	}
+	return printer, err
+}
+
+// printYAML prints an unstructured object as YAML. cli-runtime's printer takes a detour of parsing
+// JSON as YAML, which fails on control characters that JSON allows in a string.
 func printYAML(object runtime.Object, out io.Writer) error {
 	data, err := yaml.Marshal(object.(runtime.Unstructured).UnstructuredContent())
-	if err == nil {
-		_, err = out.Write(data)
+	if err != nil {
+		return err
 	}
+	_, err = out.Write(data)
 	return err
 }
 
 func (o *output) isTable() bool { return o.format == "" || o.format == "wide" }
 
+// columns returns the columns of a table over a scope.
 func (o *output) columns(s *scope) render.Columns {
-	return render.Columns{Context: s.manyContexts, Namespace: s.manyNamespaces, Wide: o.format == "wide", NoHeaders: o.noHeaders}
+	return render.Columns{
+		Context:   s.manyContexts,
+		Namespace: s.manyNamespaces,
+		Wide:      o.format == "wide",
+		NoHeaders: o.noHeaders,
+	}
 }
 
 // result is a pointer to something about one workload.
@@ -82,7 +97,15 @@ type result[T any] interface {
 	Ref() workload.Ref
 }
 
-// printList prints a v1 List, or the text that asText gives if there are any items.
+// resultList is a v1 List, as kubectl prints several objects.
+type resultList[T any] struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Items      []T    `json:"items"`
+}
+
+// printList prints items as a table, as names or as a v1 List. asText gives the table,
+// which is left out if there are no items.
 func printList[T any, R result[T]](o *output, items []T, asText func() string) error {
 	switch {
 	case o.isTable() && len(items) == 0:
@@ -90,29 +113,34 @@ func printList[T any, R result[T]](o *output, items []T, asText func() string) e
 	case o.isTable():
 		return o.write(asText())
 	case o.format == "name":
-		var names strings.Builder
-		for i := range items {
-			names.WriteString(text.Line(workload.QualifiedName(R(&items[i]).Ref())) + "\n")
-		}
-		return o.write(names.String())
-	case items == nil:
-		items = []T{}
+		return printNames[T, R](o, items)
 	}
-	return printObject(o, struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Items      []T    `json:"items"`
-	}{"v1", "List", items})
+	if items == nil {
+		items = []T{} // so that JSON has [] and not null
+	}
+	return printObject(o, resultList[T]{APIVersion: "v1", Kind: "List", Items: items})
 }
 
-// printOneOrList prints the bare object when one workload was named, as kubectl does.
+// printNames prints the workload of each item, one on a line.
+func printNames[T any, R result[T]](o *output, items []T) error {
+	var names strings.Builder
+	for i := range items {
+		ref := R(&items[i]).Ref()
+		names.WriteString(text.Line(workload.QualifiedName(ref)) + "\n")
+	}
+	return o.write(names.String())
+}
+
+// printOneOrList is printList, but prints the bare object when one workload was named, as kubectl does.
 func printOneOrList[T any, R result[T]](o *output, namedOne bool, items []T, asText func() string) error {
-	if namedOne && len(items) == 1 && !o.isTable() && o.format != "name" {
+	printsObjects := !o.isTable() && o.format != "name"
+	if printsObjects && namedOne && len(items) == 1 {
 		return printObject(o, items[0])
 	}
 	return printList[T, R](o, items, asText)
 }
 
+// printObject prints an object as JSON, or through the output's printer if it has one.
 func printObject[T any](o *output, object T) error {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
@@ -122,20 +150,29 @@ func printObject[T any](o *output, object T) error {
 		return err
 	}
 	if o.printer != nil {
-		var generic unstructured.Unstructured
-		if err := utiljson.Unmarshal(data.Bytes(), &generic.Object); err != nil {
+		if err := reprintJSON(&data, o.printer); err != nil {
 			return err
-		}
-		data.Reset()
-		if err := o.printer.PrintObj(&generic, &data); err != nil {
-			// The rest of cli-runtime's message is the whole object.
-			cause, _, _ := strings.Cut(err.Error(), ". Printing more information")
-			return errors.New(cause)
 		}
 	}
 	return o.write(text.Lines(data.String()))
 }
 
+// reprintJSON replaces the JSON object in a buffer with what a printer makes of it.
+func reprintJSON(data *bytes.Buffer, printer printers.ResourcePrinter) error {
+	var object unstructured.Unstructured
+	if err := utiljson.Unmarshal(data.Bytes(), &object.Object); err != nil {
+		return err
+	}
+	data.Reset()
+	if err := printer.PrintObj(&object, data); err != nil {
+		// The rest of cli-runtime's message is the whole object.
+		cause, _, _ := strings.Cut(err.Error(), ". Printing more information")
+		return errors.New(cause)
+	}
+	return nil
+}
+
+// writeLine writes an escaped line, unless making the line gave an error.
 func (o *output) writeLine(escaped string, err error) error {
 	if err != nil {
 		return err
@@ -143,7 +180,7 @@ func (o *output) writeLine(escaped string, err error) error {
 	return o.write(escaped)
 }
 
-// write takes text that is already escaped.
+// write prints text that is already escaped.
 func (o *output) write(escaped string) error {
 	_, err := io.WriteString(o.out, escaped)
 	return err

@@ -12,7 +12,16 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
+type releaseFlags struct {
+	change *changeFlags
+}
+
+type releaseOptions struct {
+	change *changeRun
+}
+
 func newReleaseCommand(a *app) *cobra.Command {
+	var flags releaseFlags
 	cmd := &cobra.Command{
 		Use:   "release WORKLOAD...",
 		Short: "Take a workload out from under its ServiceScale, at its present size",
@@ -23,18 +32,34 @@ func newReleaseCommand(a *app) *cobra.Command {
 			force, it first prints every intent and the command that restores the size.`),
 		Example: templates.Examples(`
 			kubectl servicescale release deployment/checkout -n shop`),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
+				return err
+			}
+			return opts.run(cmd.Context())
+		},
 	}
-	flags := newChangeFlags(cmd)
-	cmd.Flags().BoolVar(&flags.options.AllowDataLoss, "allow-data-loss", false, "Give an autoscaler its own maximum back even if that deletes volume claims.")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		r, err := flags.toRun(cmd, a, args, "Release")
-		if err != nil {
-			return err
-		}
-		r.coverage, r.warnsFirst = coversAnnotated, true
-		return r.run(cmd.Context(), func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
-			return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
-		})
-	}
+	flags.change = newChangeFlags(cmd)
+	cmd.Flags().BoolVar(&flags.change.options.AllowDataLoss, "allow-data-loss", false,
+		"Give an autoscaler its own maximum back even if that deletes volume claims.")
 	return cmd
+}
+
+func (f *releaseFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*releaseOptions, error) {
+	change, err := f.change.toRun(cmd, a, args, "Release")
+	if err != nil {
+		return nil, err
+	}
+	change.coverage = coversAnnotated
+	change.warnsFirst = true
+	return &releaseOptions{change: change}, nil
+}
+
+func (o *releaseOptions) run(ctx context.Context) error {
+	return o.change.run(ctx, releaseWorkload)
+}
+
+func releaseWorkload(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
+	return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
 }

@@ -32,11 +32,13 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	return run(ctx, args, streams, time.Now)
 }
 
+// run is Run with a clock that tests can fix.
 func run(ctx context.Context, args []string, streams genericiooptions.IOStreams, now func() time.Time) int {
 	a := newApp(streams, now)
 	root := newRootCommand(a)
 	root.SetArgs(args)
-	return a.exit(ctx, explainUnknown(root, execute(ctx, root)))
+	err := execute(ctx, root)
+	return a.exit(ctx, explainUnknown(root, err))
 }
 
 // NewCommand returns the command tree, for generating its reference.
@@ -75,11 +77,24 @@ func newRootCommand(a *app) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
+	a.addConnectionFlags(root)
+	addCommands(root, a)
+	addHelp(root)
+	addCompletion(root, a)
+	return root
+}
+
+// addConnectionFlags gives every command kubectl's flags for choosing a cluster, a user and a namespace.
+func (a *app) addConnectionFlags(root *cobra.Command) {
 	a.kube.AddFlags(root.PersistentFlags())
 	timeout := root.PersistentFlags().Lookup("request-timeout")
-	timeout.Usage = "How long a cluster may stay silent before it is given up on, such as 30s. 0 waits for ever. Unless it is given, a busy cluster gets a minute."
+	timeout.Usage = "How long a cluster may stay silent before it is given up on, such as 30s. 0 waits for ever. " +
+		"Unless it is given, a busy cluster gets a minute."
 	a.hasTimeout = func() bool { return timeout.Changed }
+}
 
+// addCommands adds every command, in the groups that the help shows.
+func addCommands(root *cobra.Command, a *app) {
 	addGroup(root, "Diagnose and heal",
 		newGetCommand(a),
 		newExplainCommand(a),
@@ -110,9 +125,6 @@ func newRootCommand(a *app) *cobra.Command {
 		newOptionsCommand(),
 		newVersionCommand(a),
 	)
-	addHelp(root)
-	addCompletion(root, a)
-	return root
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

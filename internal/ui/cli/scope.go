@@ -31,7 +31,8 @@ func (f *scopeFlags) addSelection(cmd *cobra.Command) {
 }
 
 func (f *scopeFlags) addFiles(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVarP(&f.filenames, "filename", "f", nil, "A file, a directory, or - for standard input. Names objects in the cluster, unless --local is given.")
+	cmd.Flags().StringSliceVarP(&f.filenames, "filename", "f", nil,
+		"A file, a directory, or - for standard input. Names objects in the cluster, unless --local is given.")
 	cmd.Flags().BoolVar(&f.local, "local", false, "Read the files of -f in place of a cluster.")
 }
 
@@ -45,7 +46,7 @@ type scope struct {
 	names   []snapshot.Name
 	// manyContexts and manyNamespaces decide the leading columns.
 	manyContexts, manyNamespaces bool
-	// qualifiesNames puts the namespace in every message, as a failover's have it.
+	// qualifiesNames puts the namespace before a workload's name in every message, as a failover does.
 	qualifiesNames bool
 }
 
@@ -54,21 +55,55 @@ func (s *scope) namesOne() bool {
 	return len(s.names) == 1 && s.names[0].Name != "" && !s.manyContexts
 }
 
+// namedTypeAndOneName reports whether two bare words turned out, when the source was loaded, to be TYPE NAME.
+func (s *scope) namedTypeAndOneName() bool {
+	return !s.manyContexts && len(s.names) == 2 && len(s.sources[0].options.Names) == 1
+}
+
+// where says what was searched, such as "in namespace shop", for a message that nothing was found.
+func (s *scope) where() string {
+	namespace := s.sources[0].options.Namespace
+	isLocal := s.sources[0].files != nil
+	switch {
+	case isLocal && namespace != "":
+		return "in namespace " + namespace + " of the files"
+	case isLocal:
+		return "in the files"
+	case s.manyContexts:
+		return "in these contexts"
+	case namespace == "":
+		return "in any namespace"
+	}
+	return "in namespace " + namespace
+}
+
+// check refuses flags that contradict each other or the arguments, and a selector that is not valid.
 func (f *scopeFlags) check(args []string) error {
 	switch {
 	case f.local && len(f.filenames) == 0:
 		return errors.New("--local reads files in place of a cluster; name them with -f")
 	case f.local && len(f.contexts) > 0:
 		return errors.New("--local reads no cluster, so it cannot go with --contexts")
-	case !f.local && len(f.filenames) > 0 && len(args) > 0:
+	case f.filesNameWorkloads() && len(args) > 0:
 		return errors.New("name workloads either with -f or as arguments; to read the files as a dump, add --local")
 	}
-	if selector, err := labels.Parse(f.selector); err != nil || f.selector != "" && selector.Empty() {
+	if f.selector == "" {
+		return nil
+	}
+	// A selector of nothing but spaces would match every workload.
+	selector, err := labels.Parse(f.selector)
+	if err != nil || selector.Empty() {
 		return fmt.Errorf("%q is not a label selector, as tier=1 or 'tier in (0,1)' are", f.selector)
 	}
 	return nil
 }
 
+// filesNameWorkloads reports whether -f names objects in the cluster, and is not a dump.
+func (f *scopeFlags) filesNameWorkloads() bool {
+	return !f.local && len(f.filenames) > 0
+}
+
+// toScope checks the flags and prepares the sources. It contacts no cluster.
 func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope, error) {
 	if err := f.check(args); err != nil {
 		return nil, err
@@ -77,59 +112,92 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 	if err != nil {
 		return nil, err
 	}
-	s := &scope{names: names, manyContexts: len(f.contexts) > 0, manyNamespaces: f.allNamespaces}
 	opts := snapshot.Options{Selector: f.selector, Names: names}
 	opts.Internal.Follow = f.follows
 	if f.local {
-		if opts.Now = a.now(); !f.allNamespaces {
-			opts.Namespace = *a.kube.Namespace
-		}
-		s.sources, s.manyNamespaces = []*source{{app: a, files: f.filenames, options: opts}}, opts.Namespace == ""
-		return s, nil
+		src := f.fileSource(a, opts)
+		return &scope{sources: []*source{src}, names: names, manyNamespaces: src.options.Namespace == ""}, nil
 	}
-	contexts := []string{""}
-	if s.manyContexts {
-		if contexts, err = a.matchContexts(f.contexts); err != nil {
-			return nil, err
+	sources, err := f.clusterSources(a, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &scope{
+		sources:        sources,
+		names:          names,
+		manyContexts:   len(f.contexts) > 0,
+		manyNamespaces: f.allNamespaces || spansNamespaces(names),
+	}, nil
+}
+
+// fileSource returns the source for --local. It covers every namespace unless -n is given.
+func (f *scopeFlags) fileSource(a *app, opts snapshot.Options) *source {
+	opts.Now = a.now()
+	if !f.allNamespaces {
+		opts.Namespace = *a.kube.Namespace
+	}
+	return &source{app: a, files: f.filenames, options: opts}
+}
+
+// clusterSources returns a source for each context of --contexts, or else for the current context.
+// A broken context among --contexts is reported when it is read, and stops no other.
+func (f *scopeFlags) clusterSources(a *app, opts snapshot.Options) ([]*source, error) {
+	if len(f.contexts) == 0 {
+		src := f.clusterSource(a, "", opts)
+		if src.broken != nil {
+			return nil, src.broken
 		}
+		return []*source{src}, nil
+	}
+	contexts, err := a.matchContexts(f.contexts)
+	if err != nil {
+		return nil, err
 	}
 	if len(contexts) > 1 && printers.IsTerminal(a.In) {
 		cluster.Terminal.RelayTo(pluginOutput{a.console})
 	}
+	var sources []*source
 	for _, name := range contexts {
-		src := &source{app: a, options: opts, label: name}
-		// One broken context is reported when it is read, and stops no other.
-		if src.connection, src.broken = a.connect(name); src.broken != nil && !s.manyContexts {
-			return nil, src.broken
-		} else if src.broken == nil && !f.allNamespaces {
-			src.options.Namespace = src.namespace
-		}
-		s.sources = append(s.sources, src)
+		sources = append(sources, f.clusterSource(a, name, opts))
 	}
-	for _, name := range names {
-		s.manyNamespaces = s.manyNamespaces || name.Namespace != names[0].Namespace
-	}
-	return s, nil
+	return sources, nil
 }
 
+// clusterSource returns the source for the named context or, with no name, for what the connection flags say.
+func (f *scopeFlags) clusterSource(a *app, contextName string, opts snapshot.Options) *source {
+	conn, err := a.connect(contextName)
+	if err == nil && !f.allNamespaces {
+		opts.Namespace = conn.namespace
+	}
+	return &source{app: a, connection: conn, broken: err, options: opts, label: contextName}
+}
+
+// names returns the workloads that the arguments or the files of -f name.
 func (f *scopeFlags) names(ctx context.Context, a *app, args []string) ([]snapshot.Name, error) {
-	if f.follows && len(args) > 1 && workload.KindLeadingToWorkload(args[0]) != nil {
+	// As in "hpa web" or "pod web-0".
+	beginsWithRelatedType := f.follows && len(args) > 1 && workload.KindLeadingToWorkload(args[0]) != nil
+	if beginsWithRelatedType {
 		return namesOfTypes(args[:1], args[1:])
-	} else if f.local || len(f.filenames) == 0 {
+	}
+	if !f.filesNameWorkloads() {
 		return parseNames(args)
 	}
 	names, err := namesInFiles(ctx, f.filenames, a.In)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range names {
-		if err == nil {
-			err = a.checkNamespace(name.Name, name.Namespace)
+		if err := a.checkNamespace(name.Name, name.Namespace); err != nil {
+			return nil, err
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // checkNamespace refuses, as kubectl does, a file that disagrees with -n.
 func (a *app) checkNamespace(name, namespace string) error {
-	if given := *a.kube.Namespace; given != "" && namespace != "" && namespace != given {
+	given := *a.kube.Namespace
+	if given != "" && namespace != "" && namespace != given {
 		return fmt.Errorf("the file puts %s in namespace %s, but -n says %s; make them agree", name, namespace, given)
 	}
 	return nil

@@ -66,7 +66,8 @@ func scriptExits(ts *testscript.TestScript, negated bool, args []string) {
 	got := 0
 	err = ts.Exec("servicescale", args[1:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got, err = exit.ExitCode(), nil
+		got = exit.ExitCode()
+		err = nil
 	}
 	ts.Check(err)
 	// The runtime exits 2 as well.

@@ -1,14 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
@@ -16,7 +14,21 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+type setFlags struct {
+	change *changeFlags
+	intent intentFlags
+}
+
+type setOptions struct {
+	change *changeRun
+	name   string
+	intent v1alpha1.Intent
+	// lifetime is 0 for an intent that does not expire.
+	lifetime time.Duration
+}
+
 func newSetCommand(a *app) *cobra.Command {
+	var flags setFlags
 	cmd := &cobra.Command{
 		Use:   "set WORKLOAD --intent NAME (--replicas | --percent | --add | --at-least | --at-most | --pin) N",
 		Short: "Write one intent and scale the workload",
@@ -35,34 +47,52 @@ func newSetCommand(a *app) *cobra.Command {
 
 			# A pipeline states the normal size
 			kubectl servicescale set checkout --intent steady --replicas 12`),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
+				return err
+			}
+			return opts.run(cmd.Context())
+		},
 	}
-	var wish intentFlags
-	wish.add(cmd)
-	flags := newChangeFlags(cmd)
-	flags.addReconcile(cmd)
-	cmd.Flags().BoolVar(&flags.options.Adopt, "adopt", false, "Adopt the workload first if it has no ServiceScale.")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := wish.complete(cmd); err != nil {
-			return err
-		}
-		r, err := flags.toRun(cmd, a, args, "Set intent "+wish.name+" on")
-		if err != nil {
-			return err
-		}
-		r.coverage, r.expires, r.isGate, r.namesLeftOut, r.forecasts = coversMatching, wish.lifetime > 0, true, true, true
-		if r.options.Adopt {
-			r.coverage = coversAll
-		}
-		return r.run(cmd.Context(), action.Set(wish.name, wish.intent, wish.lifetime))
-	}
+	flags.intent.add(cmd)
+	flags.change = newChangeFlags(cmd)
+	flags.change.addReconcile(cmd)
+	cmd.Flags().BoolVar(&flags.change.options.Adopt, "adopt", false, "Adopt the workload first if it has no ServiceScale.")
 	return cmd
+}
+
+func (f *setFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*setOptions, error) {
+	name, asked, err := f.intent.toIntent(cmd.Flags())
+	if err != nil {
+		return nil, err
+	}
+	change, err := f.change.toRun(cmd, a, args, "Set intent "+name+" on")
+	if err != nil {
+		return nil, err
+	}
+	change.coverage = coversMatching
+	if change.options.Adopt {
+		change.coverage = coversAll
+	}
+	change.expires = f.intent.lifetime > 0
+	change.isGate = true
+	change.namesLeftOut = true
+	change.forecasts = true
+	return &setOptions{change: change, name: name, intent: asked, lifetime: f.intent.lifetime}, nil
+}
+
+func (o *setOptions) run(ctx context.Context) error {
+	return o.change.run(ctx, action.Set(o.name, o.intent, o.lifetime))
 }
 
 var errShortLifetime = errors.New("--for must be at least 1s")
 
+// intentFlags describe the intent that "set" writes.
 type intentFlags struct {
-	name     string
-	intent   v1alpha1.Intent
+	name string
+	// fields receives the flags that are fields of an intent as they stand.
+	fields   v1alpha1.Intent
 	pin      *int32
 	priority *int32
 	lifetime time.Duration
@@ -71,66 +101,57 @@ type intentFlags struct {
 func (f *intentFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.name, "intent", "", "The intent's name: one for each orchestrator, such as steady or failover.")
-	flags.Var(optionalNumber{&f.intent.Replicas, ""}, "replicas", "Set the baseline that other intents work on.")
-	flags.Var(optionalNumber{&f.intent.Percent, "%"}, "percent", "Multiply the baseline, rounding up: 200 doubles it.")
-	flags.Var(optionalNumber{&f.intent.Add, ""}, "add", "Add to the baseline; may be negative.")
-	flags.Var(optionalNumber{&f.intent.AtLeast, ""}, "at-least", "Set a floor.")
-	flags.Var(optionalNumber{&f.intent.AtMost, ""}, "at-most", "Set a cap.")
-	flags.Var(optionalNumber{&f.pin, ""}, "pin", `Hold this count: --replicas at --priority 1000, named "pin" by default.`)
-	flags.Var(optionalNumber{&f.priority, ""}, "priority", "A baseline overrides intents of lower priority, and a floor or cap beats those below it. The default is 0.")
-	flags.StringVar(&f.intent.Reason, "reason", "", "Why, for whoever is on call.")
+	flags.Var(optionalNumber{value: &f.fields.Replicas}, "replicas", "Set the baseline that other intents work on.")
+	flags.Var(optionalNumber{value: &f.fields.Percent, unit: "%"}, "percent", "Multiply the baseline, rounding up: 200 doubles it.")
+	flags.Var(optionalNumber{value: &f.fields.Add}, "add", "Add to the baseline; may be negative.")
+	flags.Var(optionalNumber{value: &f.fields.AtLeast}, "at-least", "Set a floor.")
+	flags.Var(optionalNumber{value: &f.fields.AtMost}, "at-most", "Set a cap.")
+	flags.Var(optionalNumber{value: &f.pin}, "pin", `Hold this count: --replicas at --priority 1000, named "pin" by default.`)
+	flags.Var(optionalNumber{value: &f.priority}, "priority",
+		"A baseline overrides intents of lower priority, and a floor or cap beats those below it. The default is 0.")
+	flags.StringVar(&f.fields.Reason, "reason", "", "Why, for whoever is on call.")
 	flags.DurationVar(&f.lifetime, "for", 0, "Let the intent expire after this long, such as 2h. It takes a running controller.")
 }
 
-func (f *intentFlags) complete(cmd *cobra.Command) error {
-	verbs := 0
+// toIntent returns the valid intent that the flags describe, and its name.
+func (f *intentFlags) toIntent(flags *pflag.FlagSet) (name string, asked v1alpha1.Intent, err error) {
+	if err := f.checkCombination(flags); err != nil {
+		return "", v1alpha1.Intent{}, err
+	}
+	name = f.name
+	if f.pin != nil && !flags.Changed("intent") {
+		name = "pin"
+	}
+	if name == "" {
+		return "", v1alpha1.Intent{}, errors.New("name the intent with --intent, such as --intent oncall")
+	}
+
+	asked = f.fields
+	if f.priority != nil {
+		asked.Priority = *f.priority
+	}
+	if f.pin != nil {
+		asked.Replicas = f.pin
+		asked.Priority = intent.PinPriority
+	}
+	return name, asked, intent.Validate(name, asked)
+}
+
+// checkCombination refuses flags that do not describe exactly one intent.
+func (f *intentFlags) checkCombination(flags *pflag.FlagSet) error {
+	given := 0
 	for _, name := range []string{"replicas", "percent", "add", "at-least", "at-most", "pin"} {
-		if cmd.Flags().Changed(name) {
-			verbs++
+		if flags.Changed(name) {
+			given++
 		}
 	}
 	switch {
-	case verbs != 1:
+	case given != 1:
 		return errors.New("give exactly one of --replicas, --percent, --add, --at-least, --at-most and --pin")
-	case cmd.Flags().Changed("for") && f.lifetime < time.Second:
+	case flags.Changed("for") && f.lifetime < time.Second:
 		return errShortLifetime
 	case f.pin != nil && f.priority != nil:
 		return errors.New("--pin has its own priority; for another, use --replicas with --priority")
-	case f.priority != nil:
-		f.intent.Priority = *f.priority
-	case f.pin != nil:
-		f.intent.Replicas, f.intent.Priority = f.pin, intent.PinPriority
-		if !cmd.Flags().Changed("intent") {
-			f.name = "pin"
-		}
 	}
-	if f.name == "" {
-		return errors.New("name the intent with --intent, such as --intent oncall")
-	}
-	return intent.Validate(f.name, f.intent)
-}
-
-// optionalNumber is a flag that tells 0 from not given. It reads decimal only:
-// pflag's own numbers take 010 for 8.
-type optionalNumber struct {
-	value **int32
-	unit  string
-}
-
-func (optionalNumber) Type() string { return "int" }
-
-func (n optionalNumber) String() string {
-	if *n.value == nil {
-		return ""
-	}
-	return strconv.Itoa(int(**n.value))
-}
-
-func (n optionalNumber) Set(s string) error {
-	parsed, err := strconv.ParseInt(strings.TrimSuffix(s, n.unit), 10, 32)
-	if err != nil {
-		return fmt.Errorf("it must be a whole number, up to %d", math.MaxInt32)
-	}
-	*n.value = new(int32(parsed))
 	return nil
 }

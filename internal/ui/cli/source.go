@@ -18,7 +18,9 @@ type source struct {
 	app *app
 	// connection has no cluster for files, or for a context that is broken.
 	connection
-	broken  error
+	// broken says why the context cannot be used. Reading the source returns it.
+	broken error
+	// files is nil for a cluster.
 	files   []string
 	options snapshot.Options
 	// label names the cluster in messages when there are several.
@@ -36,16 +38,11 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inv
 	if err != nil {
 		return nil, err
 	}
-	if typed, ok := asTypeAndNames(opts.Names); ok && s.mayBeType(snap, opts.Names[0].Name) {
-		opts.Names = typed
-		if again, err := s.read(ctx, opts); err == nil && len(again.Workloads()) > 0 {
-			snap, s.options.Names = again, typed
-		}
-	}
+	snap = s.retryAsTypeAndNames(ctx, opts, snap)
 	for _, err := range snap.Unmatched() {
 		s.reportError(err)
 	}
-	// Every command says this one, since it puts the count itself in doubt.
+	// Every command warns of a manifest that has no dump of its workload, since the count itself is then in doubt.
 	for _, gap := range snap.Unread() {
 		if gap.Resource == workload.UndumpedGap {
 			s.warnOfGap(gap)
@@ -54,13 +51,37 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inv
 	return snap, nil
 }
 
-// mayBeType reports whether a first word that names no workload is worth another read.
-func (s *source) mayBeType(snap *inventory.Inventory, word string) bool {
-	unmatched := snap.Unmatched()
-	return len(unmatched) > 0 && errors.Is(unmatched[0], snapshot.ErrNotFound) && !slices.Contains(s.files, "-") &&
-		!slices.ContainsFunc(snap.Workloads(), func(ref workload.Ref) bool { return ref.Name == word })
+// retryAsTypeAndNames reads the source again if the first of several bare names may be a custom type, as in
+// "get widget web". If that finds workloads, the source keeps the typed names and the new snapshot is
+// returned. Otherwise the first snapshot is.
+func (s *source) retryAsTypeAndNames(ctx context.Context, opts snapshot.Options, first *inventory.Inventory) *inventory.Inventory {
+	typed := asTypeAndNames(opts.Names)
+	if typed == nil {
+		return first
+	}
+	// Standard input cannot be read twice.
+	if slices.Contains(s.files, "-") || !namesNoWorkload(first, opts.Names[0].Name) {
+		return first
+	}
+	opts.Names = typed
+	second, err := s.read(ctx, opts)
+	if err != nil || len(second.Workloads()) == 0 {
+		return first
+	}
+	s.options.Names = typed
+	return second
 }
 
+// namesNoWorkload reports whether a word was looked for as the name of a workload, and not found.
+func namesNoWorkload(snap *inventory.Inventory, word string) bool {
+	unmatched := snap.Unmatched()
+	if len(unmatched) == 0 || !errors.Is(unmatched[0], snapshot.ErrNotFound) {
+		return false
+	}
+	return !slices.ContainsFunc(snap.Workloads(), func(ref workload.Ref) bool { return ref.Name == word })
+}
+
+// read returns a snapshot of the cluster or the files, and reports nothing.
 func (s *source) read(ctx context.Context, opts snapshot.Options) (*inventory.Inventory, error) {
 	switch {
 	case s.broken != nil:
@@ -71,7 +92,7 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*inventory.In
 	return snapshot.Load(ctx, s.cluster, opts)
 }
 
-// warnOfGaps says that the answer is partial.
+// warnOfGaps warns of each resource that could not be read.
 func (s *source) warnOfGaps(snap *inventory.Inventory) {
 	for _, gap := range snap.Unread() {
 		s.warnOfGap(gap)
@@ -82,16 +103,17 @@ func (s *source) warnOfGap(gap inventory.Unread) {
 	s.warn("the answer is partial: %s: %s", gap.Resource, gap.Reason)
 }
 
-// warnOfWorkloadGaps is for a write to whatever matches, where a kind that could
-// not be listed is left out.
+// warnOfWorkloadGaps warns of each kind of workload that could not be listed, since a write to
+// whatever matches leaves that kind out.
 func (s *source) warnOfWorkloadGaps(snap *inventory.Inventory) {
 	for _, gap := range snap.Unread() {
-		if kind := workload.KindCalled(gap.Resource); kind != nil {
+		if workload.KindCalled(gap.Resource) != nil {
 			s.warn("%s could not be listed (%s), so some may be left out", gap.Resource, gap.Reason)
 		}
 	}
 }
 
+// prefix returns "context east: " to begin a message with, or nothing without --contexts.
 func (s *source) prefix() string {
 	if s.label == "" {
 		return ""
@@ -107,34 +129,19 @@ func (s *source) reportError(err error) {
 	s.app.reportError(fmt.Errorf("%s%w", s.prefix(), err))
 }
 
-// where says what was searched, for a message that nothing was found.
-func (s *scope) where() string {
-	first := s.sources[0]
-	switch {
-	case first.files != nil && first.options.Namespace != "":
-		return "in namespace " + first.options.Namespace + " of the files"
-	case first.files != nil:
-		return "in the files"
-	case s.manyContexts:
-		return "in these contexts"
-	case first.options.Namespace == "":
-		return "in any namespace"
-	}
-	return "in namespace " + first.options.Namespace
-}
-
 // eachSource runs on all sources at once, so that a dead cluster delays no other.
 // It reports each failure as it comes, and returns the results in order, with the
 // number of sources that answered.
 func eachSource[T any](s *scope, run func(*source) ([]T, error)) (results []T, answered int) {
 	var failed atomic.Int64
-	parts := parallel.Map(len(s.sources), s.sources, func(src *source) []T {
-		part, err := run(src)
+	resultsBySource := parallel.Map(len(s.sources), s.sources, func(src *source) []T {
+		found, err := run(src)
 		if err != nil {
 			failed.Add(1)
 			src.reportError(err)
 		}
-		return part
+		return found
 	})
-	return slices.Concat(parts...), len(parts) - int(failed.Load())
+	answered = len(s.sources) - int(failed.Load())
+	return slices.Concat(resultsBySource...), answered
 }

@@ -17,7 +17,8 @@ func newSuspendCommand(a *app) *cobra.Command {
 		Example: templates.Examples(`
 			kubectl servicescale suspend checkout -n shop`),
 	}
-	cmd.RunE = newChangeFlags(cmd).running(a, "Suspend", apply.Suspend)
+	flags := newChangeFlags(cmd)
+	cmd.RunE = flags.running(a, "Suspend", apply.Suspend)
 	return cmd
 }
 

@@ -11,8 +11,17 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
+type uninstallFlags struct {
+	write writeFlags
+}
+
+type uninstallOptions struct {
+	*app
+	dryRun apply.DryRun
+}
+
 func newUninstallCommand(a *app) *cobra.Command {
-	var write writeFlags
+	var flags uninstallFlags
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove the guard, the controller and the ServiceScale CRD",
@@ -31,39 +40,48 @@ func newUninstallCommand(a *app) *cobra.Command {
 			kubectl servicescale uninstall`),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dryRun, err := write.toDryRun(args, false)
+			opts, err := flags.toOptions(a, args)
 			if err != nil {
 				return err
 			}
-			return a.uninstall(cmd.Context(), dryRun)
+			return opts.run(cmd.Context())
 		},
 	}
-	write.addDryRun(cmd)
+	flags.write.addDryRun(cmd)
 	return cmd
 }
 
-func (a *app) uninstall(ctx context.Context, dryRun apply.DryRun) error {
-	c, err := a.connect("")
+func (f *uninstallFlags) toOptions(a *app, args []string) (*uninstallOptions, error) {
+	dryRun, err := f.write.toClusterDryRun(args)
+	if err != nil {
+		return nil, err
+	}
+	return &uninstallOptions{app: a, dryRun: dryRun}, nil
+}
+
+func (o *uninstallOptions) run(ctx context.Context) error {
+	conn, err := o.connect("")
 	if err != nil {
 		return err
 	}
-	in, err := install.New(c.cluster, dryRun != apply.DryRunNone, a.reportInstalled(dryRun))
+	isDryRun := o.dryRun != apply.DryRunNone
+	installer, err := install.New(conn.cluster, isDryRun, o.installReporter(o.dryRun))
 	if err != nil {
 		return err
 	}
-	if err := in.CheckUnused(ctx); err != nil {
+	if err := installer.CheckUnused(ctx); err != nil {
 		return err
 	}
-	if err := in.SetGuard(ctx, install.GuardOff); err != nil {
+	if err := installer.SetGuard(ctx, install.GuardOff); err != nil {
 		return err
 	}
-	hadController, err := in.DeleteController(ctx)
+	hadController, err := installer.DeleteController(ctx)
 	if err != nil {
 		return err
 	}
 	if hadController {
-		a.note("The namespace stays. Before you delete it, see what else it holds with: %s",
-			c.cluster.Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims"))
+		command := conn.cluster.Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims")
+		o.note("The namespace stays. Before you delete it, see what else it holds with: %s", command)
 	}
-	return in.DeleteCRD(ctx, a.Out)
+	return installer.DeleteCRD(ctx, o.Out)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,18 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 )
 
+type unsetFlags struct {
+	change *changeFlags
+	intent string
+}
+
+type unsetOptions struct {
+	change *changeRun
+	intent string
+}
+
 func newUnsetCommand(a *app) *cobra.Command {
+	var flags unsetFlags
 	cmd := &cobra.Command{
 		Use:   "unset WORKLOAD --intent NAME",
 		Short: "Remove one intent and scale the workload",
@@ -23,23 +35,34 @@ func newUnsetCommand(a *app) *cobra.Command {
 
 			# Remove every pin in a namespace
 			kubectl servicescale unset --all -n shop --intent pin`),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
+				return err
+			}
+			return opts.run(cmd.Context())
+		},
 	}
-	var name string
-	cmd.Flags().StringVar(&name, "intent", "", "The intent to remove.")
-	flags := newChangeFlags(cmd)
-	flags.addReconcile(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if name == "" {
-			return errors.New(`name the intent with --intent; "kubectl servicescale get" lists them`)
-		}
-		if err := intent.ValidateName(name); err != nil {
-			return err
-		}
-		r, err := flags.toRun(cmd, a, args, "Remove intent "+name+" from")
-		if err != nil {
-			return err
-		}
-		return r.run(cmd.Context(), action.Unset(name))
-	}
+	flags.change = newChangeFlags(cmd)
+	flags.change.addReconcile(cmd)
+	cmd.Flags().StringVar(&flags.intent, "intent", "", "The intent to remove.")
 	return cmd
+}
+
+func (f *unsetFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*unsetOptions, error) {
+	if f.intent == "" {
+		return nil, errors.New(`name the intent with --intent; "kubectl servicescale get" lists them`)
+	}
+	if err := intent.ValidateName(f.intent); err != nil {
+		return nil, err
+	}
+	change, err := f.change.toRun(cmd, a, args, "Remove intent "+f.intent+" from")
+	if err != nil {
+		return nil, err
+	}
+	return &unsetOptions{change: change, intent: f.intent}, nil
+}
+
+func (o *unsetOptions) run(ctx context.Context) error {
+	return o.change.run(ctx, action.Unset(o.intent))
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
@@ -23,17 +25,31 @@ func newVersionCommand(a *app) *cobra.Command {
 			kubectl servicescale version -o yaml`),
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			info := version.Get()
-			switch o, _ := (&outputFlags{format: format}).toOutput(a.Out); format {
-			case "":
-				return o.write(fmt.Sprintf("kubectl-servicescale %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform))
-			case "json", "yaml":
-				return printObject(o, info)
+			output, err := versionOutput(a.Out, format)
+			if err != nil {
+				return err
 			}
-			return fmt.Errorf("%q is not an output format of version; use json or yaml", format)
+			return printVersion(output)
 		},
 	}
 	cmd.Flags().StringVarP(&format, "output", "o", "", "One of json or yaml.")
 	setChoices(cmd, "output", "json", "yaml")
 	return cmd
+}
+
+// versionOutput returns the output for one of the formats that "version" has.
+func versionOutput(out io.Writer, format string) (*output, error) {
+	if !slices.Contains([]string{"", "json", "yaml"}, format) {
+		return nil, fmt.Errorf("%q is not an output format of version; use json or yaml", format)
+	}
+	flags := outputFlags{format: format}
+	return flags.toOutput(out)
+}
+
+func printVersion(o *output) error {
+	info := version.Get()
+	if o.isTable() {
+		return o.write(fmt.Sprintf("kubectl-servicescale %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform))
+	}
+	return printObject(o, info)
 }

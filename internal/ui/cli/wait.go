@@ -14,7 +14,21 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
+type waitCommandFlags struct {
+	change changeFlags
+	intent string
+}
+
+type waitCommandOptions struct {
+	change *changeRun
+	// intent is empty without --intent.
+	intent string
+	// deadline is shared by all the workloads.
+	deadline time.Time
+}
+
 func newWaitCommand(a *app) *cobra.Command {
+	var flags waitCommandFlags
 	cmd := &cobra.Command{
 		Use:   "wait WORKLOAD...",
 		Short: "Wait until a workload's intents are in force and its pods are ready",
@@ -28,31 +42,53 @@ func newWaitCommand(a *app) *cobra.Command {
 
 			# Also fail if the intent is removed, changed or overridden meanwhile
 			kubectl servicescale wait checkout -n shop --intent failover`),
-	}
-	flags := &changeFlags{write: writeFlags{dryRun: "none", yes: true}}
-	var name string
-	flags.scope.addSelection(cmd)
-	cmd.Flags().StringSliceVarP(&flags.scope.filenames, "filename", "f", nil, "A file, a directory, or - for standard input, that names the workloads.")
-	flags.output.add(cmd)
-	flags.waiting.addTimeout(cmd)
-	cmd.Flags().BoolVar(&flags.all, "all", false, "Cover every adopted workload in the namespace.")
-	cmd.Flags().StringVar(&name, "intent", "", "Fail unless this intent stays as it is, and Active.")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if cmd.Flags().Changed("intent") {
-			if err := intent.ValidateName(name); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
 				return err
 			}
-		}
-		r, err := flags.toRun(cmd, a, args, "")
-		if err != nil {
-			return err
-		}
-		r.coverage, r.isGate = coversMatching, true
-		deadline := time.Now().Add(flags.waiting.timeout)
-		return r.run(cmd.Context(), func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, _ apply.Options) apply.Change {
-			defer a.progress("")
-			return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{Intent: name, Timeout: time.Until(deadline), Progress: func(awaited string) { a.showAwaited(ref, awaited) }})
-		})
+			return opts.run(cmd.Context())
+		},
 	}
+	// The command writes nothing, so it has no dry run and asks no question.
+	flags.change.write = writeFlags{dryRun: "none", yes: true}
+	flags.change.scope.addSelection(cmd)
+	flags.change.output.add(cmd)
+	flags.change.waiting.addTimeout(cmd)
+	cmd.Flags().StringSliceVarP(&flags.change.scope.filenames, "filename", "f", nil,
+		"A file, a directory, or - for standard input, that names the workloads.")
+	cmd.Flags().BoolVar(&flags.change.all, "all", false, "Cover every adopted workload in the namespace.")
+	cmd.Flags().StringVar(&flags.intent, "intent", "", "Fail unless this intent stays as it is, and Active.")
 	return cmd
+}
+
+func (f *waitCommandFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*waitCommandOptions, error) {
+	if cmd.Flags().Changed("intent") {
+		if err := intent.ValidateName(f.intent); err != nil {
+			return nil, err
+		}
+	}
+	change, err := f.change.toRun(cmd, a, args, "")
+	if err != nil {
+		return nil, err
+	}
+	change.coverage = coversMatching
+	change.isGate = true
+	return &waitCommandOptions{change: change, intent: f.intent, deadline: time.Now().Add(f.change.waiting.timeout)}, nil
+}
+
+func (o *waitCommandOptions) run(ctx context.Context) error {
+	return o.change.run(ctx, o.waitFor)
+}
+
+// waitFor waits for one workload, and meanwhile shows on the progress line what is awaited.
+func (o *waitCommandOptions) waitFor(
+	ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, _ apply.Options,
+) apply.Change {
+	defer o.change.progress("")
+	return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{
+		Intent:   o.intent,
+		Timeout:  time.Until(o.deadline),
+		Progress: func(awaited string) { o.change.showAwaited(ref, awaited) },
+	})
 }

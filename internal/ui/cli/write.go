@@ -21,18 +21,27 @@ type writeRun struct {
 	yes    bool
 	// verb and noun make the question, as in "Heal 3 Deployments?".
 	verb, noun string
-	// warnsFirst marks a command whose warnings must be out before it acts, asked or not.
+	// warnsFirst marks a command that prints its warnings before it acts, even if it asks no question.
 	warnsFirst bool
+}
+
+// mayAsk reports whether this run would put a question: it writes, --yes was not given, and someone can answer.
+func (w *writeRun) mayAsk() bool {
+	return !w.yes && w.dryRun == apply.DryRunNone && w.canAsk()
 }
 
 // mustAsk reports whether to ask before changing this many workloads of one source.
 func (w *writeRun) mustAsk(workloads int) bool {
-	return !w.yes && w.dryRun == apply.DryRunNone && w.canAsk() && (workloads > 1 || workloads == 1 && len(w.scope.sources) > 1)
+	isOneOfSeveralClusters := workloads == 1 && len(w.scope.sources) > 1
+	mayChangeSeveral := workloads > 1 || isOneOfSeveralClusters
+	return mayChangeSeveral && w.mayAsk()
 }
 
-// carryOut previews a batch, asks about it and runs it. show gives the preview's
-// table, and prints its warnings.
-func carryOut[R any](ctx context.Context, w *writeRun, src *source, batch action.Batch[R], show func(render.Style, []R) string) ([]R, error) {
+// carryOut runs a batch, after a preview and a question where the run needs them.
+// show prints the preview's warnings, and returns its table.
+func carryOut[R any](
+	ctx context.Context, w *writeRun, src *source, batch action.Batch[R], show func(render.Style, []R) string,
+) ([]R, error) {
 	asks := w.mustAsk(batch.Pending())
 	if !asks && !w.warnsFirst {
 		return action.Do(ctx, batch, w.dryRun, nil)
@@ -42,58 +51,71 @@ func carryOut[R any](ctx context.Context, w *writeRun, src *source, batch action
 		if !asks {
 			return nil
 		}
-		// It names the cluster, so that nobody says yes to the wrong one.
-		question := w.verb + " " + text.Count(batch.Pending(), w.noun)
-		if src.context != "" {
-			question += " in context " + src.context
-		}
-		return w.confirm(table, question+"?")
+		return w.confirm(table, w.questionFor(src, batch.Pending()))
 	})
 }
 
-// report puts the warnings and errors of changes on stderr, and reports whether the answer is no.
+// questionFor returns "Heal 3 workloads in context east?". It names the cluster, so that nobody says yes to the wrong one.
+func (w *writeRun) questionFor(src *source, workloads int) string {
+	question := w.verb + " " + text.Count(workloads, w.noun)
+	if src.context != "" {
+		question += " in context " + src.context
+	}
+	return question + "?"
+}
+
+// report puts the warnings and errors of changes on stderr, and reports whether any change was skipped or failed.
 func (w *writeRun) report(src *source, changes []apply.Change) (answerIsNo bool) {
 	w.warnOf(src, changes)
 	for i := range changes {
-		if change := &changes[i]; change.Err != nil {
+		change := &changes[i]
+		if change.Err != nil {
 			src.reportError(fmt.Errorf("%s: %w", w.scope.nameOf(change.Ref()), change.Err))
 		}
 	}
 	return slices.ContainsFunc(changes, isWithheld)
 }
 
+// warnOf prints the warnings of changes.
 func (w *writeRun) warnOf(src *source, changes []apply.Change) {
 	for _, warning := range w.scope.warningsOf(changes) {
 		src.warn("%s", warning)
 	}
 }
 
-// warningsOf tells a warning once that many workloads share, so that it does not bury the others.
-func (s *scope) warningsOf(changes []apply.Change) (warnings []string) {
+// warningsOf returns the warnings of changes, each after the name of its workload. A warning that
+// many workloads share is given once, so that it does not bury the others.
+func (s *scope) warningsOf(changes []apply.Change) []string {
 	const many = 5
-	names := map[string][]string{}
+	namesByWarning := map[string][]string{}
 	for i := range changes {
 		for _, warning := range changes[i].Warnings {
-			names[warning] = append(names[warning], s.nameOf(changes[i].Ref()))
+			namesByWarning[warning] = append(namesByWarning[warning], s.nameOf(changes[i].Ref()))
 		}
 	}
+
+	var warnings []string
 	for i := range changes {
 		for _, warning := range changes[i].Warnings {
-			if name, sharing := s.nameOf(changes[i].Ref()), names[warning]; len(sharing) < many {
+			name := s.nameOf(changes[i].Ref())
+			sharedBy := namesByWarning[warning]
+			switch {
+			case len(sharedBy) < many:
 				warnings = append(warnings, name+": "+warning)
-			} else if name == sharing[0] {
-				warnings = append(warnings, "each of "+text.Few(sharing)+": "+warning)
+			case name == sharedBy[0]:
+				warnings = append(warnings, "each of "+text.Few(sharedBy)+": "+warning)
 			}
 		}
 	}
 	return warnings
 }
 
+// isWithheld reports whether a change was skipped or failed.
 func isWithheld(change apply.Change) bool {
 	return change.Outcome == apply.Skipped || change.Outcome == apply.Failed
 }
 
-// nameOf includes the namespace where there may be several.
+// nameOf returns TYPE/NAME for a message, after the namespace if the command may cover several.
 func (s *scope) nameOf(ref workload.Ref) string {
 	if s.manyNamespaces || s.qualifiesNames {
 		return ref.Namespace + "/" + ref.String()

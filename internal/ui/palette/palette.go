@@ -4,8 +4,8 @@ package palette
 
 import "charm.land/lipgloss/v2"
 
-// The styles render one line that is already escaped. Inline spares measuring it
-// for margins, which the screen would do hundreds of times for each key.
+// Each style renders one line that is already escaped. The styles are inline, so that Lip Gloss
+// does not measure the line for margins, which the screen would pay for hundreds of times a key.
 var (
 	Plain   = lipgloss.NewStyle().Inline(true)
 	Bold    = Plain.Bold(true)
