@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -13,20 +12,14 @@ import (
 
 // Explanation is the text of "explain".
 func (s Style) Explanation(explained *Explained) string {
-	var out strings.Builder
 	r := &explained.Report
-	opening := s.wrap("", "", r.Summary)
-	if latest := explained.latest(); latest != nil {
-		opening = s.wrap("", "", s.RecentChange(latest)) + opening
-	}
-	for line := range strings.Lines(opening) {
-		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
-	}
+	var out strings.Builder
+	out.WriteString(s.headline(explained))
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
 	out.WriteString(s.section("Findings", s.Findings(r)))
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r)))
-	out.WriteString(s.wrap(s.paint(palette.Bold, "Last writer:")+" ", "             ", s.lastWriter(r.LastWriter)))
+	out.WriteString(s.lastWriterLine(r.LastWriter))
 	out.WriteString(s.howToFindUser(explained))
 	out.WriteString(s.section("Pods", s.Tree(r)))
 	out.WriteString(s.section("Recent history", s.timeline(explained)))
@@ -34,197 +27,105 @@ func (s Style) Explanation(explained *Explained) string {
 	return out.String()
 }
 
-// Parties lists who has a say in the count.
-func (s Style) Parties(r *inspect.Report) string {
-	if len(r.Parties) == 0 && len(r.Unread) > 0 {
-		return s.Prose(indent, "No manifest, autoscaler or owner is in what could be read.")
-	} else if len(r.Parties) == 0 {
-		return s.Prose(indent, "No manifest, autoscaler or owner was found to set its count.")
+// headline returns, in bold, the latest change if one is known, and then the summary.
+func (s Style) headline(explained *Explained) string {
+	var sentences string
+	if latest := explained.latest(); latest != nil {
+		sentences = s.Prose("", s.RecentChange(latest))
 	}
-	rows := make([][]string, len(r.Parties))
-	for i, party := range r.Parties {
-		rows[i] = []string{text.Line(party.Name), Count(party.Replicas), text.Line(party.Detail)}
-	}
+	sentences += s.Prose("", explained.Summary)
+
+	// A style paints one line at a time.
 	var out strings.Builder
-	for i, line := range Align(indent, 2, rows) {
-		out.WriteString(line + metrics(r.Metrics, r.Parties[i].Name))
-		if note := r.Parties[i].Note; note != "" {
-			out.WriteString(s.Prose(indent+indent, note))
-		}
+	for line := range strings.Lines(sentences) {
+		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return out.String()
 }
 
-// metrics is empty for a single one, which the party's note gives.
-func metrics(all []inspect.Metric, autoscaler string) string {
-	var rows [][]string
-	for _, m := range all {
-		row := []string{text.Line(m.Name), cmp.Or(text.Line(m.Current), "?") + " of " + text.Line(m.Target), "asks for " + Count(m.Replicas)}
-		switch {
-		case m.Autoscaler != autoscaler:
-			continue
-		case m.Failing:
-			row[2] = "fails"
-		case m.Decides:
-			row[2] += ", and decides"
+// Parties lists who has a say in the count.
+func (s Style) Parties(r *inspect.Report) string {
+	if len(r.Parties) == 0 {
+		if len(r.Unread) > 0 {
+			return s.Prose(indent, "No manifest, autoscaler or owner is in what could be read.")
 		}
-		rows = append(rows, row)
+		return s.Prose(indent, "No manifest, autoscaler or owner was found to set its count.")
+	}
+	var rows annotatedRows
+	for _, party := range r.Parties {
+		details := metricsTable(r.Metrics, party.Name)
+		if party.Note != "" {
+			details += s.Prose(indent+indent, party.Note)
+		}
+		rows.add([]string{text.Line(party.Name), Count(party.Replicas), text.Line(party.Detail)}, details)
+	}
+	return rows.align(indent, blockGap)
+}
+
+// metricsTable has a row for each metric of one autoscaler. It is empty for a single metric,
+// which the party's note gives.
+func metricsTable(metrics []inspect.Metric, autoscaler string) string {
+	var rows [][]string
+	for _, metric := range metrics {
+		if metric.Autoscaler != autoscaler {
+			continue
+		}
+		reading := cmp.Or(text.Line(metric.Current), "?") + " of " + text.Line(metric.Target)
+		rows = append(rows, []string{text.Line(metric.Name), reading, metricEffect(metric)})
 	}
 	if len(rows) < 2 {
 		return ""
 	}
-	return strings.Join(Align(indent+indent, 2, rows), "")
+	return strings.Join(Align(indent+indent, blockGap, rows), "")
 }
 
-func (s Style) lastWriter(w inspect.Writer) string {
-	switch w.Basis {
-	case inspect.BasisRecorded:
-		sentence := w.Name + " (recorded"
-		if w.Manager != w.Name {
-			sentence += " as " + w.Manager
-		}
-		if sentence += ")"; !w.Time.IsZero() {
-			sentence += ", active " + s.Relative(w.Time)
-		}
-		if w.Why != "" {
-			sentence += "; " + w.Why
-		}
-		return sentence
-	case inspect.BasisInferred:
-		return w.Name + " (inferred: " + w.Why + ")"
-	default:
-		return "unknown, because " + w.Why
-	}
-}
-
-// Tree shows the workload's pods, and under it its ReplicaSets that matter.
-func (s Style) Tree(r *inspect.Report) string {
-	if r.Absent || r.NoStatus {
-		return ""
-	}
-	counts := func(n inspect.Replicas) string {
-		return fmt.Sprintf("%d wanted, %d current, %s ready", n.Spec, n.Current, Count(n.Ready))
-	}
-	rows := [][]string{{Name(&r.Subject), counts(r.Replicas), s.driftNote(r)}}
-	shown := slices.DeleteFunc(slices.Clone(r.ReplicaSets), func(rs inspect.ReplicaSet) bool {
-		return !rs.New && rs.Replicas.Spec == 0 && rs.Replicas.Current == 0
-	})
-	idle := len(r.ReplicaSets) - len(shown)
-	branch := func(isLast bool) (head, tail string) {
-		if isLast {
-			return "└─ ", "   "
-		}
-		return "├─ ", "│  "
-	}
-	notes := []string{""}
-	if r.Drift != "" && len(r.ReplicaSets) > 0 && !slices.ContainsFunc(shown, func(rs inspect.ReplicaSet) bool { return rs.New }) {
-		head, tail := branch(false)
-		rows = append(rows, []string{head + "(new template)", "has no ReplicaSet"})
-		notes = append(notes, s.images(tail, r.Images))
-	}
-	for i, rs := range shown {
-		head, tail := branch(i == len(shown)-1 && idle == 0)
-		rows = append(rows, []string{head + text.Line(rs.Name), counts(rs.Replicas), revisionNote(&rs)})
-		var note string
-		if len(shown) > 1 || !rs.New {
-			note = s.images(tail, rs.Images)
-		}
-		if rs.Drift != "" {
-			note += indent + tail + indent + s.paint(palette.Yellow, "drift: "+text.Line(rs.Drift)) + "\n"
-		}
-		notes = append(notes, note)
-	}
-	var out strings.Builder
-	for i, line := range Align(indent, 2, rows) {
-		out.WriteString(line + notes[i])
-	}
-	if idle > 0 {
-		head, _ := branch(true)
-		out.WriteString(indent + head + s.paint(palette.Faint, text.Count(idle, "old ReplicaSet")+" at 0") + "\n")
-	}
-	return out.String() + s.unreadyPods(r.UnreadyPods)
-}
-
-// unreadyPods leaves the cluster's words about a problem to its finding.
-func (s Style) unreadyPods(groups []inspect.PodGroup) string {
-	const shown = 3
-	var out strings.Builder
-	for _, g := range groups {
-		names := g.Names[:min(len(g.Names), shown)]
-		if more := g.Count - len(names); more > 0 {
-			names = append(slices.Clone(names), fmt.Sprintf("%d more", more))
-		}
-		line := text.List(names) + ": " + g.State
-		if !g.Problem && g.Detail != "" {
-			line += "; " + g.Detail
-		}
-		out.WriteString(s.wrap(indent+"not ready: ", indent+indent, line))
-	}
-	return out.String()
-}
-
-func (s Style) images(trunk string, images []string) string {
-	if len(images) == 0 {
-		return ""
-	}
-	return indent + trunk + indent + s.paint(palette.Faint, text.Line(strings.Join(images, ", "))) + "\n"
-}
-
-func (s Style) driftNote(r *inspect.Report) string {
-	switch r.Drift {
-	case "":
-		return ""
-	case inspect.DriftClean:
-		return "no drift"
-	case inspect.DriftStuck:
-		return s.paint(palette.Red, "drift: Stuck")
-	case inspect.DriftLatent:
-		return s.paint(palette.Yellow, "drift: Latent")
-	default:
-		return "drift: " + text.Line(string(r.Drift))
-	}
-}
-
-func revisionNote(rs *inspect.ReplicaSet) string {
-	age := "old"
-	if rs.New {
-		age = "new"
-	}
-	if rs.Role != "" {
-		age = text.Line(rs.Role)
-	}
-	if rs.Revision == "" {
-		return age
-	}
-	return age + ", revision " + text.Line(rs.Revision)
-}
-
-// Findings lists each finding with its next command, which is never wrapped.
-func (s Style) Findings(r *inspect.Report) string {
-	var out strings.Builder
-	for _, f := range r.Findings {
-		out.WriteString(indent + s.paint(severityColors[f.Severity].Bold(true), text.Line(fmt.Sprintf("%s: %s", f.Severity, f.Code))) + "\n")
-		out.WriteString(s.wrap(indent+indent, indent+indent, f.Message))
-		if f.Fix != "" {
-			out.WriteString(s.command(indent+indent, f.Fix))
-		}
-	}
-	var unread []string
-	for _, gap := range r.Unread {
-		unread = append(unread, gap.Resource)
-	}
-	if r.Drift == inspect.DriftUnknown && !slices.Contains(unread, "replicasets") {
-		unread = append(unread, "its ReplicaSets")
-	}
+// metricEffect says what a metric asks of its autoscaler.
+func metricEffect(metric inspect.Metric) string {
 	switch {
-	case len(unread) > 0:
-		out.WriteString(s.Prose(indent, "This is a partial answer. Not read: "+text.List(unread)+"."))
-	case len(r.Findings) == 0:
-		out.WriteString(indent + "None.\n")
+	case metric.Failing:
+		return "fails"
+	case metric.Decides:
+		return "asks for " + Count(metric.Replicas) + ", and decides"
+	default:
+		return "asks for " + Count(metric.Replicas)
 	}
-	return out.String()
 }
 
+// lastWriterLine returns "Last writer: ...", with any further lines under the first word after the label.
+func (s Style) lastWriterLine(writer inspect.Writer) string {
+	const label = "Last writer:"
+	margin := strings.Repeat(" ", len(label+" "))
+	return s.wrap(s.paint(palette.Bold, label)+" ", margin, s.describeLastWriter(writer))
+}
+
+// describeLastWriter names a writer and says how that is known. It is not escaped.
+func (s Style) describeLastWriter(writer inspect.Writer) string {
+	switch writer.Basis {
+	case inspect.BasisRecorded:
+		return s.describeRecordedWriter(writer)
+	case inspect.BasisInferred:
+		return writer.Name + " (inferred: " + writer.Why + ")"
+	default:
+		return "unknown, because " + writer.Why
+	}
+}
+
+// describeRecordedWriter returns "Helm (recorded as helm), active 5m ago", and what the record leaves open.
+func (s Style) describeRecordedWriter(writer inspect.Writer) string {
+	sentence := writer.Name + " (recorded)"
+	if writer.Manager != writer.Name {
+		sentence = writer.Name + " (recorded as " + writer.Manager + ")"
+	}
+	if !writer.Time.IsZero() {
+		sentence += ", active " + s.Relative(writer.Time)
+	}
+	if writer.Why != "" {
+		sentence += "; " + writer.Why
+	}
+	return sentence
+}
+
+// removals numbers the pods that a scale-down would remove, and adds what is uncertain about them.
 func (s Style) removals(r *inspect.Report) string {
 	rows := make([][]string, len(r.Removals))
 	for i, removal := range r.Removals {

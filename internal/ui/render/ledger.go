@@ -11,51 +11,85 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Ledger has a line for each intent: what it asks, the count after it, and who
-// wrote it, when and why. An autoscaler's own bounds come first, and those in force last.
+// Ledger has a line for each intent: what it asks, the count after it, and who wrote it, when and why.
+// An autoscaler's own bounds come first, and the bounds in force last.
 func (s Style) Ledger(r *inspect.Report) string {
-	intents, scale := r.Intents, r.ServiceScale
-	if len(intents) == 0 && r.Bounds == nil {
+	if len(r.Intents) == 0 && r.Bounds == nil {
 		return ""
 	}
 	rows := [][]string{{"INTENT", "ASKS", "COUNT", "STATE", "WRITTEN BY", "NOTES"}}
-	if b := r.Bounds; b != nil {
-		rows = append(rows, []string{ownBounds, between(b.Own), "", "", "", "of " + text.Line(b.Autoscaler)})
+	if r.Bounds != nil {
+		rows = append(rows, []string{ownBounds, between(r.Bounds.Own), "", "", "", "of " + text.Line(r.Bounds.Autoscaler)})
 	}
-	var count *int32
-	for i := range intents {
-		in := &intents[i]
-		rows = append(rows, append(s.step(in), s.writtenBy(in.Writer, in.Author), s.notes(in)))
-		count = cmp.Or(in.Result, count)
-	}
-	if scale != nil && count != nil {
-		if bound := scale.MinReplicas; bound != nil {
-			count = new(max(*count, *bound))
-			rows = append(rows, []string{"minReplicas", "at least " + number(*bound), number(*count)})
-		}
-		if bound := scale.MaxReplicas; bound != nil {
-			rows = append(rows, []string{"maxReplicas", "at most " + number(*bound), number(min(*count, *bound))})
-		}
-	}
-	if b := r.Bounds; b != nil {
-		row := []string{"(in force)", between(b.Current)}
-		if b.Current != b.Desired {
-			row = append(row, "", s.paint(palette.Yellow, "OutOfSync"), s.writtenBy(b.ChangedBy, ""), "the intents give "+between(b.Desired))
-		}
+	for i := range r.Intents {
+		in := &r.Intents[i]
+		row := append(s.step(in), s.writtenBy(in.Writer, in.Author), s.notes(in))
 		rows = append(rows, row)
+	}
+	rows = append(rows, replicaLimitRows(r)...)
+	if r.Bounds != nil {
+		rows = append(rows, s.boundsInForceRow(r.Bounds))
 	}
 	return block(rows)
 }
 
-// ownBounds is in parentheses, which no intent's name can have.
+// replicaLimitRows returns a row each for the ServiceScale's minReplicas and maxReplicas, with the count after it.
+// There are none unless an intent gives a count.
+func replicaLimitRows(r *inspect.Report) [][]string {
+	afterIntents := countAfterIntents(r.Intents)
+	if r.ServiceScale == nil || afterIntents == nil {
+		return nil
+	}
+	var rows [][]string
+	count := *afterIntents
+	if floor := r.ServiceScale.MinReplicas; floor != nil {
+		count = max(count, *floor)
+		rows = append(rows, []string{"minReplicas", "at least " + number(*floor), number(count)})
+	}
+	if ceiling := r.ServiceScale.MaxReplicas; ceiling != nil {
+		count = min(count, *ceiling)
+		rows = append(rows, []string{"maxReplicas", "at most " + number(*ceiling), number(count)})
+	}
+	return rows
+}
+
+// countAfterIntents returns the count after the last intent that was applied, or nil if none was.
+func countAfterIntents(intents []inspect.Intent) *int32 {
+	var count *int32
+	for i := range intents {
+		if intents[i].Result != nil {
+			count = intents[i].Result
+		}
+	}
+	return count
+}
+
+// boundsInForceRow returns the row for an autoscaler's present bounds. If the intents give
+// other bounds, the row says so, and who changed them.
+func (s Style) boundsInForceRow(bounds *inspect.Bounds) []string {
+	row := []string{"(in force)", between(bounds.Current)}
+	if bounds.Current == bounds.Desired {
+		return row
+	}
+	state := s.paint(palette.Yellow, "OutOfSync")
+	return append(row, "", state, s.writtenBy(bounds.ChangedBy, ""), "the intents give "+between(bounds.Desired))
+}
+
+// ownBounds names the row for an autoscaler's own bounds. No intent's name can have parentheses.
 const ownBounds = "(own bounds)"
 
+// between returns "3 to 30".
 func between(r inspect.Range) string { return fmt.Sprintf("%d to %d", r.Min, r.Max) }
 
+// step returns four cells for an intent: its name, what it asks, the count after it, and its state.
 func (s Style) step(in *inspect.Intent) []string {
 	asks := intent.Describe(in.Intent)
 	if in.Priority != 0 {
 		asks += fmt.Sprintf(" (priority %d)", in.Priority)
+	}
+	count := none
+	if in.Result != nil {
+		count = number(*in.Result)
 	}
 	state := text.Line(string(in.State))
 	if in.By != "" {
@@ -64,31 +98,34 @@ func (s Style) step(in *inspect.Intent) []string {
 	if in.State != inspect.IntentActive {
 		state = s.paint(palette.Yellow, state)
 	}
-	return []string{text.Line(in.Name), asks, strings.Replace(Count(in.Result), "?", none, 1), state}
+	return []string{text.Line(in.Name), asks, count, state}
 }
 
-func (s Style) writtenBy(w *inspect.Writer, author string) string {
-	switch {
-	case w == nil, w.Basis == inspect.BasisUnknown:
+// writtenBy returns the cell that says who wrote an intent or a bound, and when. The writer may be nil,
+// and the author empty.
+func (s Style) writtenBy(writer *inspect.Writer, author string) string {
+	if writer == nil || writer.Basis == inspect.BasisUnknown {
 		return cmp.Or(text.Line(author), none)
-	case w.Basis == inspect.BasisInferred:
-		return ShortWriter(*w)
 	}
-	by := text.Line(intent.DescribeWriter(w.Manager, author))
-	if w.Time.IsZero() {
-		return by
+	if writer.Basis == inspect.BasisInferred {
+		return ShortWriter(*writer)
 	}
-	return by + ", " + s.Relative(w.Time)
+	who := text.Line(intent.DescribeWriter(writer.Manager, author))
+	if writer.Time.IsZero() {
+		return who
+	}
+	return who + ", " + s.Relative(writer.Time)
 }
 
+// notes returns an intent's expiry and reason, as in "expires in 2h; west is down".
 func (s Style) notes(in *inspect.Intent) string {
 	var notes []string
-	switch {
-	case in.ExpiresAt == nil:
-	case in.State == inspect.IntentExpired:
-		notes = append(notes, "expired "+s.Relative(in.ExpiresAt.Time))
-	default:
-		notes = append(notes, "expires "+s.Relative(in.ExpiresAt.Time))
+	if in.ExpiresAt != nil {
+		verb := "expires"
+		if in.State == inspect.IntentExpired {
+			verb = "expired"
+		}
+		notes = append(notes, verb+" "+s.Relative(in.ExpiresAt.Time))
 	}
 	if in.Reason != "" {
 		notes = append(notes, text.Line(in.Reason))

@@ -8,17 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
 
 // Repairs is the table of "heal", with each row's details beneath it.
 func (s Style) Repairs(repairs []heal.Repair, columns Columns) string {
 	return table(columns, repairs, []string{"DRIFT", "OUTCOME"}, func(r *heal.Repair) ([]string, string) {
-		return columns.row(&r.Subject, string(r.Drift), s.outcome(string(r.Outcome))), s.RepairDetails(r)
+		cells := columns.row(&r.Subject, string(r.Drift), s.outcome(string(r.Outcome)))
+		return cells, s.RepairDetails(r)
 	})
 }
 
@@ -26,11 +24,7 @@ func (s Style) Repairs(repairs []heal.Repair, columns Columns) string {
 func (s Style) RepairDetails(r *heal.Repair) string {
 	out := s.message(r.Message, r.Fix)
 	for _, patch := range r.Patches {
-		var changes []string
-		for _, key := range slices.Sorted(maps.Keys(patch.Annotations)) {
-			changes = append(changes, fmt.Sprintf("%s %s -> %s", path.Base(key), cmp.Or(patch.Before[key], "unset"), patch.Annotations[key]))
-		}
-		out += indent + text.Line("replicaset/"+patch.ReplicaSet+": "+strings.Join(changes, ", ")) + "\n"
+		out += indent + text.Line(describePatch(patch)) + "\n"
 	}
 	if r.Outcome == heal.Planned {
 		out += s.Prose(indent, "releases: "+cmp.Or(r.Releases, "nothing; no pod is restarted"))
@@ -38,7 +32,12 @@ func (s Style) RepairDetails(r *heal.Repair) string {
 	return out
 }
 
-// OutcomeColors is for the outcomes of repairs and of changes alike.
-var OutcomeColors = map[string]lipgloss.Style{"Healed": palette.Green, "Scaled": palette.Green, "Skipped": palette.Yellow, "Deferred": palette.Yellow, "Failed": palette.Red}
-
-func (s Style) outcome(outcome string) string { return s.paint(OutcomeColors[outcome], outcome) }
+// describePatch returns "replicaset/web-1: desired-replicas 3 -> 5, max-replicas 4 -> 7". It is not escaped.
+func describePatch(patch heal.Patch) string {
+	var changes []string
+	for _, key := range slices.Sorted(maps.Keys(patch.Annotations)) {
+		before := cmp.Or(patch.Before[key], "unset")
+		changes = append(changes, fmt.Sprintf("%s %s -> %s", path.Base(key), before, patch.Annotations[key]))
+	}
+	return "replicaset/" + patch.ReplicaSet + ": " + strings.Join(changes, ", ")
+}

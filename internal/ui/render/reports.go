@@ -17,13 +17,12 @@ func (s Style) Reports(reports []inspect.Report, columns Columns) string {
 		titles = append(titles, "DRIFT", "MANAGER", "MESSAGE")
 	}
 	return table(columns, reports, titles, func(r *inspect.Report) ([]string, string) {
-		cells := columns.row(&r.Subject, Size(r), Current(r), Count(r.Replicas.Ready), ShortIntents(r.Intents), ShortWriter(r.LastWriter), s.WorstFinding(r))
+		cells := columns.row(&r.Subject,
+			Size(r), Current(r), Count(r.Replicas.Ready), ShortIntents(r.Intents), ShortWriter(r.LastWriter), s.worstFinding(r))
 		if columns.Wide {
-			message := none
-			if len(r.Findings) > 0 {
-				message = r.Findings[0].Message
-			}
-			cells = append(cells, cmp.Or(string(r.Drift), none), cmp.Or(text.Line(r.LastWriter.Manager), none), text.Line(message))
+			drift := cmp.Or(string(r.Drift), none)
+			manager := cmp.Or(text.Line(r.LastWriter.Manager), none)
+			cells = append(cells, drift, manager, worstMessage(r))
 		}
 		return cells, ""
 	})
@@ -37,37 +36,44 @@ func Current(r *inspect.Report) string {
 	return number(r.Replicas.Current)
 }
 
-// Size returns "10", or "10->20" while the intents give another count.
+// Size returns "10", or "10->20" while the intents give another count. A workload that is absent has the size "?".
 func Size(r *inspect.Report) string {
 	size := number(r.Replicas.Spec)
 	if r.Absent {
 		size = "?"
 	}
-	if desired := r.Replicas.Desired; desired != nil && (r.Absent || *desired != r.Replicas.Spec) {
-		size += "->" + number(*desired)
+	desired := r.Replicas.Desired
+	if desired == nil {
+		return size
+	}
+	if r.Absent || *desired != r.Replicas.Spec {
+		return size + "->" + number(*desired)
 	}
 	return size
 }
 
-// ShortIntents returns "steady=10,event>=30". Those that take no part in the
+// ShortIntents returns "steady=10,event>=30". Intents that take no part in the
 // count are in parentheses.
 func ShortIntents(intents []inspect.Intent) string {
 	short := make([]string, len(intents))
 	for i := range intents {
-		in := &intents[i]
-		switch {
-		case in.AtLeast != nil:
-			short[i] = in.Name + ">=" + number(*in.AtLeast)
-		case in.AtMost != nil:
-			short[i] = in.Name + "<=" + number(*in.AtMost)
-		default:
-			short[i] = in.Name + "=" + intent.Describe(in.Intent)
-		}
-		if in.Result == nil {
+		short[i] = shortIntent(&intents[i])
+		if intents[i].Result == nil {
 			short[i] = "(" + short[i] + ")"
 		}
 	}
 	return cmp.Or(text.Line(strings.Join(short, ",")), none)
+}
+
+func shortIntent(in *inspect.Intent) string {
+	switch {
+	case in.AtLeast != nil:
+		return in.Name + ">=" + number(*in.AtLeast)
+	case in.AtMost != nil:
+		return in.Name + "<=" + number(*in.AtMost)
+	default:
+		return in.Name + "=" + intent.Describe(in.Intent)
+	}
 }
 
 // ShortWriter returns a writer's name, marked if it is not on record.
@@ -82,18 +88,27 @@ func ShortWriter(w inspect.Writer) string {
 	}
 }
 
-// WorstFinding never shows a workload that could not be examined as healthy.
-func (s Style) WorstFinding(r *inspect.Report) string {
-	switch {
-	case len(r.Findings) > 0:
-		worst := r.Findings[0]
-		cell := s.paint(severityColors[worst.Severity], text.Line(fmt.Sprintf("%s: %s", worst.Severity, worst.Code)))
-		if more := len(r.Findings) - 1; more > 0 {
-			cell += fmt.Sprintf(" +%d", more)
+// worstFinding returns "Error: WritersFighting +1": the worst finding, and how many more there are.
+// A workload that could not be examined is "unknown", so that it never passes for healthy.
+func (s Style) worstFinding(r *inspect.Report) string {
+	if len(r.Findings) == 0 {
+		if r.Absent || r.Drift == inspect.DriftUnknown {
+			return "unknown"
 		}
-		return cell
-	case r.Absent || r.Drift == inspect.DriftUnknown:
-		return "unknown"
+		return none
 	}
-	return none
+	worst := &r.Findings[0]
+	cell := s.paint(severityColors[worst.Severity], findingTitle(worst))
+	if more := len(r.Findings) - 1; more > 0 {
+		cell += fmt.Sprintf(" +%d", more)
+	}
+	return cell
+}
+
+// worstMessage returns the message of the worst finding, escaped.
+func worstMessage(r *inspect.Report) string {
+	if len(r.Findings) == 0 {
+		return none
+	}
+	return text.Line(r.Findings[0].Message)
 }

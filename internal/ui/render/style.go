@@ -3,7 +3,6 @@
 package render
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -32,9 +31,10 @@ type Style struct {
 // none stands in an empty cell.
 const none = "-"
 
+// indent is one level of indentation.
 const indent = "  "
 
-// paint takes text that is already escaped.
+// paint colours text that is already escaped, if the style has colour.
 func (s Style) paint(style lipgloss.Style, escaped string) string {
 	if !s.Color || escaped == "" {
 		return escaped
@@ -42,14 +42,31 @@ func (s Style) paint(style lipgloss.Style, escaped string) string {
 	return style.Render(escaped)
 }
 
-// severityColors leaves Info plain.
-var severityColors = map[inspect.Severity]lipgloss.Style{inspect.SeverityError: palette.Red, inspect.SeverityWarning: palette.Yellow, inspect.SeverityInfo: palette.Plain}
+// severityColors has the colour of each severity of a finding.
+var severityColors = map[inspect.Severity]lipgloss.Style{
+	inspect.SeverityError:   palette.Red,
+	inspect.SeverityWarning: palette.Yellow,
+	inspect.SeverityInfo:    palette.Plain,
+}
+
+// OutcomeColors has the colour of an outcome, of a repair or of a change. Any other outcome is plain.
+var OutcomeColors = map[string]lipgloss.Style{
+	"Healed":   palette.Green,
+	"Scaled":   palette.Green,
+	"Skipped":  palette.Yellow,
+	"Deferred": palette.Yellow,
+	"Failed":   palette.Red,
+}
+
+// outcome returns the name of an outcome, in its colour.
+func (s Style) outcome(outcome string) string { return s.paint(OutcomeColors[outcome], outcome) }
 
 // Prose escapes and wraps a sentence, with a prefix on each line.
 func (s Style) Prose(prefix, sentence string) string { return s.wrap(prefix, prefix, sentence) }
 
-// message is empty for no message. Its next command is never wrapped, or it could not be pasted.
-func (s Style) message(message, fix string) (out string) {
+// message returns a message, indented, and beneath it the command that fixes it. Either may be empty.
+func (s Style) message(message, fix string) string {
+	var out string
 	if message != "" {
 		out = s.Prose(indent, message)
 	}
@@ -59,21 +76,24 @@ func (s Style) message(message, fix string) (out string) {
 	return out
 }
 
-// wrap is for words that may quote the cluster, which must not pass for a
-// suggested command. first leads the first line, and is as wide as rest.
+// wrap escapes words and wraps them to the style's width. first leads the first line, and rest the others.
+// The words may quote the cluster, so none is set apart, or a quotation could pass for a suggested command.
 func (s Style) wrap(first, rest, words string) string {
 	const narrowest = 30
-	if words = text.Line(words); s.Width > 0 {
-		words = wordwrap.WrapString(words, uint(max(s.Width-len(rest), narrowest)))
+	words = text.Line(words)
+	if s.Width > 0 {
+		width := max(s.Width-len(rest), narrowest)
+		words = wordwrap.WrapString(words, uint(width))
 	}
 	return first + strings.ReplaceAll(words, "\n", "\n"+rest) + "\n"
 }
 
+// command returns a suggested command on a line of its own. It is never wrapped, or it could not be pasted.
 func (s Style) command(prefix, command string) string {
 	return prefix + s.paint(palette.Cyan, text.Line(command)) + "\n"
 }
 
-// section is empty if its body is.
+// section returns a body under its title, after a blank line. It returns nothing for an empty body.
 func (s Style) section(title, body string) string {
 	if body == "" {
 		return ""
@@ -105,7 +125,7 @@ func Name(subject *inventory.Subject) string {
 func Place(subject *inventory.Subject) string {
 	place := "namespace " + subject.Metadata.Namespace
 	if subject.Context != "" {
-		place = fmt.Sprintf("%s, context %s", place, subject.Context)
+		place += ", context " + subject.Context
 	}
 	return text.Line(place)
 }

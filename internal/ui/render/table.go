@@ -1,6 +1,7 @@
 package render
 
 import (
+	"io"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -10,6 +11,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
+// The number of spaces between columns.
+const (
+	// tableGap is that of kubectl's tables.
+	tableGap = 3
+	// blockGap is that of the rows within a section.
+	blockGap = 2
+)
+
 // Columns says which columns a table has.
 type Columns struct {
 	Context, Namespace bool
@@ -17,66 +26,81 @@ type Columns struct {
 	NoHeaders          bool
 }
 
+// row returns the cells that name a workload, followed by the given ones.
 func (c Columns) row(subject *inventory.Subject, cells ...string) []string {
 	return c.lead(text.Line(subject.Context), text.Line(subject.Metadata.Namespace), Name(subject), cells)
 }
 
+// lead returns a row of the context and the namespace, where the table has them, then the name and the rest.
 func (c Columns) lead(context, namespace, name string, rest []string) []string {
-	cells := make([]string, 0, 3+len(rest))
+	const mostLeadingCells = 3
+	cells := make([]string, 0, mostLeadingCells+len(rest))
 	if c.Context {
 		cells = append(cells, context)
 	}
 	if c.Namespace {
 		cells = append(cells, namespace)
 	}
-	return append(append(cells, name), rest...)
+	cells = append(cells, name)
+	return append(cells, rest...)
 }
 
 // table aligns a row for each item under a header, as kubectl does, with any details beneath it.
 func table[T any](c Columns, items []T, titles []string, rowOf func(*T) (cells []string, details string)) string {
-	rows, details := make([][]string, len(items)+1), make([]string, len(items)+1)
-	rows[0] = c.lead("CONTEXT", "NAMESPACE", "NAME", titles)
+	var rows annotatedRows
+	if !c.NoHeaders {
+		rows.add(c.lead("CONTEXT", "NAMESPACE", "NAME", titles), "")
+	}
 	for i := range items {
-		rows[i+1], details[i+1] = rowOf(&items[i])
+		rows.add(rowOf(&items[i]))
 	}
-	if c.NoHeaders {
-		rows, details = rows[1:], details[1:]
-	}
+	return rows.align("", tableGap)
+}
+
+// annotatedRows are rows that may each have lines of text beneath them. That text takes no part in the alignment.
+type annotatedRows struct {
+	cells   [][]string
+	beneath []string
+}
+
+func (r *annotatedRows) add(cells []string, beneath string) {
+	r.cells = append(r.cells, cells)
+	r.beneath = append(r.beneath, beneath)
+}
+
+// align returns the rows as Align lays them out, each followed by its text.
+func (r *annotatedRows) align(prefix string, gap int) string {
 	var out strings.Builder
-	for i, line := range Align("", 3, rows) {
-		out.WriteString(line + details[i])
+	for i, line := range Align(prefix, gap, r.cells) {
+		out.WriteString(line)
+		out.WriteString(r.beneath[i])
 	}
 	return out.String()
 }
 
-// Align returns a line for each row of escaped cells, which may be coloured.
-// A column with nothing in it takes no room.
+// block aligns the rows of a section.
+func block(rows [][]string) string {
+	return strings.Join(Align(indent, blockGap, rows), "")
+}
+
+// Align returns a line for each row of escaped cells, which may be coloured. Each line begins with
+// prefix, and has gap spaces between its columns. A column with nothing in it takes no room.
 func Align(prefix string, gap int, rows [][]string) []string {
-	var used []bool
-	for _, row := range rows {
-		used = append(used, make([]bool, max(len(row)-len(used), 0))...)
-		for i, cell := range row {
-			used[i] = used[i] || cell != ""
-		}
-	}
 	var out strings.Builder
-	// tablewriter's defaults draw borders, and wrap, trim and reformat cells.
-	table := tablewriter.NewTable(&out,
-		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
-		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
-		tablewriter.WithRowAlignment(tw.AlignLeft), tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off))
+	writer := newPlainTableWriter(&out, gap)
+	isUsed := usedColumns(rows)
 	for _, row := range rows {
 		var cells []string
-		for i, isUsed := range used {
-			if isUsed && i < len(row) {
-				cells = append(cells, row[i])
+		for column, cell := range row {
+			if isUsed[column] {
+				cells = append(cells, cell)
 			}
 		}
-		// Neither call can fail on strings and a strings.Builder.
-		_ = table.Append(cells)
+		// Neither Append nor Render can fail on strings and a strings.Builder.
+		_ = writer.Append(cells)
 	}
-	_ = table.Render()
+	_ = writer.Render()
+
 	lines := make([]string, len(rows))
 	for i, line := range strings.SplitN(out.String(), "\n", len(rows)) {
 		lines[i] = strings.TrimRight(prefix+line, " \n") + "\n"
@@ -84,7 +108,33 @@ func Align(prefix string, gap int, rows [][]string) []string {
 	return lines
 }
 
-// block aligns the rows of a section.
-func block(rows [][]string) string {
-	return strings.Join(Align(indent, 2, rows), "")
+// usedColumns reports, for each column, whether any row has text in it.
+func usedColumns(rows [][]string) []bool {
+	columns := 0
+	for _, row := range rows {
+		columns = max(columns, len(row))
+	}
+	isUsed := make([]bool, columns)
+	for _, row := range rows {
+		for column, cell := range row {
+			if cell != "" {
+				isUsed[column] = true
+			}
+		}
+	}
+	return isUsed
+}
+
+// newPlainTableWriter returns a writer that only pads cells. tablewriter's defaults draw
+// borders, and wrap, trim and reformat cells.
+func newPlainTableWriter(out io.Writer, gap int) *tablewriter.Table {
+	noLines := tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}
+	return tablewriter.NewTable(out,
+		tablewriter.WithRendition(noLines),
+		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
+		tablewriter.WithRowAlignment(tw.AlignLeft),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
+	)
 }
