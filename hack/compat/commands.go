@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/cli"
 )
 
+// commandTree returns the commands, the same for every user.
 func commandTree() *cobra.Command {
 	root := cli.NewCommand(genericiooptions.NewTestIOStreamsDiscard())
 	// The real default has this user's home in it.
@@ -20,88 +18,35 @@ func commandTree() *cobra.Command {
 	return root
 }
 
-func commandLines() (lines []string, _ error) {
+// commandLines returns a line for each command, alias, flag and shorthand.
+func commandLines() ([]string, error) {
 	root := commandTree()
+	var lines []string
 	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
-		name := cmd.Name()
-		lines = append(append(lines, name), cmd.Aliases...)
+		lines = append(lines, cmd.Name())
+		lines = append(lines, cmd.Aliases...)
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			long := name + " --" + flag.Name
-			lines = append(lines, fmt.Sprintf("%s %s default=%q", long, flag.Value.Type(), flag.DefValue)+bareValue(flag))
-			// On a line of its own, so that adding one is compatible.
-			if flag.Shorthand != "" {
-				lines = append(lines, long+" -"+flag.Shorthand)
-			}
+			lines = append(lines, flagLines(cmd.Name(), flag)...)
 		})
 	}
 	return lines, nil
 }
 
-func bareValue(flag *pflag.Flag) string {
-	if flag.NoOptDefVal == "" || flag.Value.Type() == "bool" {
-		return ""
+// flagLines returns a line with a flag's type and default. A shorthand gets a line of its own,
+// so that adding one is compatible.
+func flagLines(command string, flag *pflag.Flag) []string {
+	name := command + " --" + flag.Name
+	line := fmt.Sprintf("%s %s default=%q", name, flag.Value.Type(), flag.DefValue)
+	if hasOptionalValue(flag) {
+		line += fmt.Sprintf(" bare=%q", flag.NoOptDefVal)
 	}
-	return fmt.Sprintf(" bare=%q", flag.NoOptDefVal)
-}
-
-func reference() ([]byte, error) {
-	root := commandTree()
-	var index, sections bytes.Buffer
-	for _, group := range root.Groups() {
-		for _, cmd := range root.Commands() {
-			if cmd.GroupID != group.ID || !cmd.IsAvailableCommand() {
-				continue
-			}
-			fmt.Fprintf(&index, "| [`%[1]s`](#%[1]s) | %s |\n", cmd.Name(), cell(cmd.Short))
-			fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n```\n%s %s\n```\n", cmd.Name(), prose(cmd.Long), root.CommandPath(), cmd.Use)
-			fmt.Fprintf(&sections, "%s\n```sh\n%s\n```\n", flagTable(cmd.LocalFlags()), unindent(cmd.Example))
-		}
+	if flag.Shorthand == "" {
+		return []string{line}
 	}
-	return fmt.Appendf(nil, referencePage, &index, &sections, flagTable(root.PersistentFlags())), nil
+	return []string{line, name + " -" + flag.Shorthand}
 }
 
-const referencePage = "# Commands\n\n" +
-	"<!-- Generated from the commands' help by \"make baselines\". -->\n\n" +
-	"`WORKLOAD` is `TYPE/NAME`, `TYPE NAME` or a bare name. A command exits 0 when it is done, 1 when\n" +
-	"the answer is no, and 2 on an error. Results go to standard output, and all else to standard error.\n\n" +
-	"| Command | Job |\n|---|---|\n%s%s\n" +
-	"## Connection flags\n\nEvery command takes these.\n%s"
-
-func flagTable(flags *pflag.FlagSet) string {
-	var rows strings.Builder
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden {
-			return
-		}
-		name, preset := "--"+flag.Name, ""
-		if flag.Shorthand != "" {
-			name = "-" + flag.Shorthand + ", " + name
-		}
-		kind, usage := pflag.UnquoteUsage(flag)
-		if bareValue(flag) != "" {
-			name += "[=" + flag.NoOptDefVal + "]"
-		} else if kind != "" {
-			name += " " + kind
-		}
-		if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, flag.DefValue) {
-			preset = "`" + flag.DefValue + "`"
-		}
-		fmt.Fprintf(&rows, "| `%s` | %s | %s |\n", name, preset, cell(usage))
-	})
-	if rows.Len() == 0 {
-		return ""
-	}
-	return "\n| Flag | Default | Meaning |\n|---|---|---|\n" + rows.String()
-}
-
-func prose(text string) string {
-	return strings.NewReplacer("<", `\<`, "*", `\*`).Replace(text)
-}
-
-func cell(text string) string {
-	return strings.NewReplacer("|", `\|`, "\n", " ").Replace(prose(text))
-}
-
-func unindent(examples string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(examples, "  "), "\n  ", "\n")
+// hasOptionalValue reports whether a flag that is not boolean may be given without a value, as --dry-run may.
+func hasOptionalValue(flag *pflag.Flag) bool {
+	return flag.NoOptDefVal != "" && flag.Value.Type() != "bool"
 }

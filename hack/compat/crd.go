@@ -13,6 +13,7 @@ import (
 
 func crdLines() ([]string, error) { return describeCRD(install.CRD) }
 
+// describeCRD returns a line for each name, version, printer column and field of a CRD.
 func describeCRD(manifest string) ([]string, error) {
 	var crd apiextensions.CustomResourceDefinition
 	if err := yaml.UnmarshalStrict([]byte(manifest), &crd); err != nil {
@@ -24,7 +25,8 @@ func describeCRD(manifest string) ([]string, error) {
 		lines = append(lines, "name "+alias)
 	}
 	for _, version := range crd.Spec.Versions {
-		lines = append(lines, fmt.Sprintf("%s served=%t subresources=%s", version.Name, version.Served, compact(version.Subresources)))
+		subresources := compactJSON(version.Subresources)
+		lines = append(lines, fmt.Sprintf("%s served=%t subresources=%s", version.Name, version.Served, subresources))
 		for _, column := range version.AdditionalPrinterColumns {
 			lines = append(lines, fmt.Sprintf("%s column %s %s", version.Name, column.Name, column.JSONPath))
 		}
@@ -33,9 +35,10 @@ func describeCRD(manifest string) ([]string, error) {
 	return lines, nil
 }
 
-// schemaLines puts all of a field's rules on its one line, so that a new rule or
-// a newly required member, which could refuse a stored object, counts as a break.
-func schemaLines(path string, schema apiextensions.JSONSchemaProps) (lines []string) {
+// schemaLines returns a line for a field and for each field inside it. All of a field's rules are on its one
+// line, so that a new rule or a newly required member, which could refuse a stored object, counts as a break.
+func schemaLines(path string, schema apiextensions.JSONSchemaProps) []string {
+	var lines []string
 	for name, member := range schema.Properties {
 		lines = append(lines, schemaLines(path+"."+name, member)...)
 	}
@@ -45,14 +48,23 @@ func schemaLines(path string, schema apiextensions.JSONSchemaProps) (lines []str
 	if items := schema.Items; items != nil && items.Schema != nil {
 		lines = append(lines, schemaLines(path+"[]", *items.Schema)...)
 	}
-	schema.Description, schema.Properties, schema.AdditionalProperties, schema.Items = "", nil, nil, nil
-	for i := range schema.XValidations {
-		schema.XValidations[i].Message, schema.XValidations[i].MessageExpression = "", ""
-	}
-	return append(lines, path+" "+compact(schema))
+	return append(lines, path+" "+compactJSON(ownRules(schema)))
 }
 
-func compact[T any](value T) string {
-	data, _ := json.Marshal(value) // it was decoded from JSON
+// ownRules returns a field's schema without the fields inside it, and without wording, which may change freely.
+func ownRules(schema apiextensions.JSONSchemaProps) apiextensions.JSONSchemaProps {
+	schema.Properties = nil
+	schema.AdditionalProperties = nil
+	schema.Items = nil
+	schema.Description = ""
+	for i := range schema.XValidations {
+		schema.XValidations[i].Message = ""
+		schema.XValidations[i].MessageExpression = ""
+	}
+	return schema
+}
+
+func compactJSON[T any](value T) string {
+	data, _ := json.Marshal(value) // It cannot fail, since the value was decoded from JSON.
 	return string(data)
 }

@@ -37,9 +37,10 @@ func TestRun(t *testing.T) {
 			if err := os.WriteFile(path, []byte(recorded), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			p := promise{path, func() ([]byte, error) { return []byte(tc.current), nil }, compareLines}
-			err := run(io.Discard, []promise{p}, tc.record, tc.breaking)
-			if file, _ := os.ReadFile(path); !errors.Is(err, tc.wantErr) || string(file) != tc.wantFile {
+			p := promise{path: path, current: func() ([]byte, error) { return []byte(tc.current), nil }, compare: compareLines}
+			err := run(io.Discard, []promise{p}, options{record: tc.record, breaking: tc.breaking})
+			file, _ := os.ReadFile(path)
+			if !errors.Is(err, tc.wantErr) || string(file) != tc.wantFile {
 				t.Errorf("got %v and %q, want %v and %q", err, file, tc.wantErr, tc.wantFile)
 			}
 		})
@@ -86,8 +87,11 @@ func TestChangesToTheCRD(t *testing.T) {
 				}
 				return lines
 			}
-			diff, _ := compareLines(baseline(install.CRD), baseline(strings.Replace(install.CRD, tc.old, tc.replacement, 1)))
-			if len(diff.broken) > 0 != tc.broken || len(diff.added) > 0 != tc.added {
+			changed := strings.Replace(install.CRD, tc.old, tc.replacement, 1)
+			diff := compareLines(baseline(install.CRD), baseline(changed))
+			isBroken := len(diff.broken) > 0
+			hasAdditions := len(diff.added) > 0
+			if isBroken != tc.broken || hasAdditions != tc.added {
 				t.Errorf("got %+v, want broken=%t added=%t", diff, tc.broken, tc.added)
 			}
 		})

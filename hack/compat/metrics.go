@@ -9,7 +9,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/controller"
 )
 
-func metricLines() (lines []string, _ error) {
+// metricLines returns "name{label,label}" for each metric of the controller.
+func metricLines() ([]string, error) {
 	descriptions := make(chan *prometheus.Desc)
 	go func() {
 		defer close(descriptions)
@@ -17,12 +18,14 @@ func metricLines() (lines []string, _ error) {
 	}()
 	// A description shows its name and labels only as text.
 	pattern := regexp.MustCompile(`fqName: "(\w+)".*variableLabels: (\{[^}]*\})`)
+	var lines []string
 	for description := range descriptions {
 		parts := pattern.FindStringSubmatch(description.String())
 		if parts == nil {
 			return nil, fmt.Errorf("cannot find a name and labels in %s", description)
 		}
-		lines = append(lines, parts[1]+parts[2])
+		name, labels := parts[1], parts[2]
+		lines = append(lines, name+labels)
 	}
 	return lines, nil
 }

@@ -13,21 +13,34 @@ import (
 	"text/template"
 )
 
+// archive is one platform's build of a release.
 type archive struct {
 	Name, Version, OS, Arch, SHA256 string
 }
+
+// release is what the template is filled in with.
+type release struct {
+	Version  string
+	Archives []archive
+}
+
+// archiveName matches the name of an archive, and captures its version, OS and architecture.
+var archiveName = regexp.MustCompile(`^kubectl-servicescale_(v[^_]+)_([a-z]+)_([a-z0-9]+)\.(?:tar\.gz|zip)$`)
 
 func main() {
 	if len(os.Args) != 3 {
 		fmt.Fprintln(os.Stderr, "usage: krewmanifest TEMPLATE FOLDER")
 		os.Exit(2)
 	}
-	if err := fill(os.Stdout, os.Args[1], os.DirFS(os.Args[2])); err != nil {
-		fmt.Fprintf(os.Stderr, "krewmanifest: %s: %v\n", os.Args[2], err)
+	templatePath := os.Args[1]
+	folder := os.Args[2]
+	if err := fill(os.Stdout, templatePath, os.DirFS(folder)); err != nil {
+		fmt.Fprintf(os.Stderr, "krewmanifest: %s: %v\n", folder, err)
 		os.Exit(1)
 	}
 }
 
+// fill writes the manifest for the archives in a folder.
 func fill(out io.Writer, templatePath string, folder fs.FS) error {
 	manifest, err := template.ParseFiles(templatePath)
 	if err != nil {
@@ -37,21 +50,18 @@ func fill(out io.Writer, templatePath string, folder fs.FS) error {
 	if err != nil {
 		return err
 	}
-	return manifest.Execute(out, struct {
-		Version  string
-		Archives []archive
-	}{archives[0].Version, archives})
+	return manifest.Execute(out, release{Version: archives[0].Version, Archives: archives})
 }
 
-// findArchives returns at least one archive, and all of one version.
-func findArchives(folder fs.FS) (archives []archive, _ error) {
-	pattern := regexp.MustCompile(`^kubectl-servicescale_(v[^_]+)_([a-z]+)_([a-z0-9]+)\.(?:tar\.gz|zip)$`)
+// findArchives returns the archives in a folder. It fails unless there is at least one, and all are of one version.
+func findArchives(folder fs.FS) ([]archive, error) {
 	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
 		return nil, err
 	}
+	var archives []archive
 	for _, entry := range entries {
-		parts := pattern.FindStringSubmatch(entry.Name())
+		parts := archiveName.FindStringSubmatch(entry.Name())
 		if parts == nil {
 			continue
 		}
@@ -59,13 +69,20 @@ func findArchives(folder fs.FS) (archives []archive, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		found := archive{Name: parts[0], Version: parts[1], OS: parts[2], Arch: parts[3], SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
-		if archives = append(archives, found); found.Version != archives[0].Version {
+		found := archive{
+			Name:    entry.Name(),
+			Version: parts[1],
+			OS:      parts[2],
+			Arch:    parts[3],
+			SHA256:  fmt.Sprintf("%x", sha256.Sum256(data)),
+		}
+		if len(archives) > 0 && found.Version != archives[0].Version {
 			return nil, fmt.Errorf("there are archives of both %s and %s; remove the old ones", archives[0].Version, found.Version)
 		}
+		archives = append(archives, found)
 	}
 	if len(archives) == 0 {
-		return nil, fmt.Errorf("no file's name matches %s", pattern)
+		return nil, fmt.Errorf("no file's name matches %s", archiveName)
 	}
 	return archives, nil
 }

@@ -25,8 +25,14 @@ func TestFill(t *testing.T) {
 			}
 			var out strings.Builder
 			err := fill(&out, "../../krew/servicescale.yaml.tmpl", folder)
-			if (err != nil) != (tc.wantErr != "") || err != nil && !strings.Contains(err.Error(), tc.wantErr) {
-				t.Fatalf("got error %v, want %q", err, tc.wantErr)
+			if tc.wantErr != "" {
+				if err == nil || !strings.Contains(err.Error(), tc.wantErr) {
+					t.Errorf("got error %v, want %q", err, tc.wantErr)
+				}
+				return
+			}
+			if err != nil {
+				t.Fatal(err)
 			}
 			if !strings.Contains(out.String(), tc.want) {
 				t.Errorf("want %q in\n%s", tc.want, &out)
