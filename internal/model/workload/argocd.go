@@ -8,8 +8,11 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// ApplicationKind is Argo CD's.
-var ApplicationKind = &Kind{Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Application", Resource: "applications", decode: decodeApplication}
+// ApplicationKind describes Argo CD's Application.
+var ApplicationKind = &Kind{
+	Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Application", Resource: "applications",
+	decode: decodeApplication,
+}
 
 type argoResource struct {
 	Group     string `json:"group"`
@@ -26,12 +29,14 @@ type applicationSpec struct {
 		} `json:"automated"`
 		SyncOptions []string `json:"syncOptions"`
 	} `json:"syncPolicy"`
-	IgnoreDifferences []struct {
-		argoResource
-		JSONPointers      []string `json:"jsonPointers"`
-		JQPathExpressions []string `json:"jqPathExpressions"`
-		Managers          []string `json:"managedFieldsManagers"`
-	} `json:"ignoreDifferences"`
+	IgnoreDifferences []argoIgnoreRule `json:"ignoreDifferences"`
+}
+
+type argoIgnoreRule struct {
+	argoResource
+	JSONPointers      []string `json:"jsonPointers"`
+	JQPathExpressions []string `json:"jqPathExpressions"`
+	Managers          []string `json:"managedFieldsManagers"`
 }
 
 type applicationStatus struct {
@@ -42,33 +47,57 @@ type applicationStatus struct {
 }
 
 func decodeApplication(in Encoded) (Object, error) {
-	e, err := unpack[applicationSpec, applicationStatus](in)
+	object, err := unpack[applicationSpec, applicationStatus](in)
 	if err != nil {
 		return nil, ErrIrrelevant
 	}
-	policy := e.Spec.SyncPolicy
-	g := &GitOps{Meta: newMeta(in, &e.Metadata), KeepsIgnored: slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true")}
-	g.HasOtherRules = g.KeepsIgnored
-	g.Automated = policy.Automated != nil && ptr.Deref(policy.Automated.Enabled, true)
-	g.CorrectsDrift = g.Automated && policy.Automated.SelfHeal
-	glob := func(pattern string) *regexp.Regexp {
-		return wholeMatch(strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
+	policy := object.Spec.SyncPolicy
+	isAutomated := policy.Automated != nil && ptr.Deref(policy.Automated.Enabled, true)
+	respectsIgnoreRules := slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true")
+	g := &GitOps{
+		Meta:          newMeta(in, &object.Metadata),
+		Automated:     isAutomated,
+		CorrectsDrift: isAutomated && policy.Automated.SelfHeal,
+		KeepsIgnored:  respectsIgnoreRules,
+		HasOtherRules: respectsIgnoreRules,
 	}
-	for _, rule := range e.Spec.IgnoreDifferences {
-		byPath := slices.ContainsFunc(rule.JSONPointers, coversReplicas) || slices.Contains(rule.JQPathExpressions, ".spec.replicas")
-		g.ignored = append(g.ignored, ignoreRule{glob(rule.Group), glob(rule.Kind), glob(rule.Namespace), glob(rule.Name), func(w *Workload) bool {
-			// No group is the core group.
-			return (rule.Group != "" || w.Group == "") &&
-				(byPath || slices.ContainsFunc(w.FieldOwners, func(owner FieldOwner) bool { return slices.Contains(rule.Managers, owner.Manager) }))
-		}})
+	for _, rule := range object.Spec.IgnoreDifferences {
+		g.ignored = append(g.ignored, rule.convert())
 	}
-	for _, resource := range e.Status.Resources {
+	for _, resource := range object.Status.Resources {
 		if ref := Ref(resource); IsListed(ref) {
 			g.Workloads = append(g.Workloads, ref)
 		}
 	}
-	for _, sync := range e.Status.History {
-		g.LastRun = sync.DeployedAt.Time
+	if history := object.Status.History; len(history) > 0 {
+		latest := history[len(history)-1]
+		g.LastRun = latest.DeployedAt.Time
 	}
 	return g, nil
+}
+
+func (r argoIgnoreRule) convert() ignoreRule {
+	return ignoreRule{
+		group:     compileGlob(r.Group),
+		kind:      compileGlob(r.Kind),
+		namespace: compileGlob(r.Namespace),
+		name:      compileGlob(r.Name),
+		selects:   r.coversCountOf,
+	}
+}
+
+// coversCountOf reports whether the rule ignores a workload's count, by its path or by one of its field managers.
+func (r argoIgnoreRule) coversCountOf(w *Workload) bool {
+	// A rule with no group is for the core group, whereas a rule with no name is for any name.
+	if r.Group == "" && w.Group != "" {
+		return false
+	}
+	byPath := slices.ContainsFunc(r.JSONPointers, coversReplicas) || slices.Contains(r.JQPathExpressions, ".spec.replicas")
+	isIgnoredManager := func(owner FieldOwner) bool { return slices.Contains(r.Managers, owner.Manager) }
+	return byPath || slices.ContainsFunc(w.FieldOwners, isIgnoredManager)
+}
+
+// compileGlob compiles a pattern in which "*" stands for any text. It returns nil for an empty pattern.
+func compileGlob(pattern string) *regexp.Regexp {
+	return compileAnchored(strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
 }

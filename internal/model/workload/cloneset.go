@@ -12,13 +12,16 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// CloneSet is OpenKruise's.
+// CloneSet describes OpenKruise's kind of that name.
 var CloneSet = &Kind{
 	Group: "apps.kruise.io", Versions: []string{"v1alpha1", "v1beta1"}, Name: "CloneSet", Resource: "clonesets",
 	ShortNames: []string{"clone"}, HasClaimTemplates: true, decode: decodeCloneSet,
 }
 
-// HeldPodLabel is the label, with its value, of a pod that a preDelete hook keeps from going.
+// cloneSetFailedScale is the type of the condition that other kinds call ReplicaFailure.
+const cloneSetFailedScale = "FailedScale"
+
+// A pod whose deletion a preDelete hook is holding up has the label HeldPodLabel, with the value HeldPodState.
 const (
 	HeldPodLabel = "lifecycle.apps.kruise.io/state"
 	HeldPodState = "PreparingDelete"
@@ -37,23 +40,34 @@ type CloneSetState struct {
 	failedSince time.Time
 }
 
-// WhyPaced says why a CloneSet has fewer or more pods than its count for now; empty for any other cause.
+// WhyPaced explains why a CloneSet is deliberately slow to reach its count.
+// It is empty if the CloneSet is not, and for any other kind.
 func (w *Workload) WhyPaced() string {
-	switch c := w.CloneSet; {
-	case c == nil:
+	state := w.CloneSet
+	switch {
+	case state == nil:
 		return ""
-	case c.GrowsBy != "":
-		return fmt.Sprintf("only %d of %d pods exist, because scaleStrategy.maxUnavailable is %s; it goes on as they become available", w.Current, w.Replicas, c.GrowsBy)
-	case c.HeldBy != nil:
-		return fmt.Sprintf("its preDelete hook holds a pod that is to go in %s, until something removes %s from it", HeldPodState, text.List(c.HeldBy))
+	case state.GrowsBy != "":
+		return fmt.Sprintf("only %d of %d pods exist, because scaleStrategy.maxUnavailable is %s; it goes on as they become available",
+			w.Current, w.Replicas, state.GrowsBy)
+	case state.HeldBy != nil:
+		return fmt.Sprintf("its preDelete hook holds a pod that is to go in %s, until something removes %s from it",
+			HeldPodState, text.List(state.HeldBy))
+	default:
+		return ""
 	}
-	return ""
 }
 
-// StandingCreateFailure leaves out a CloneSet's old failure while a new growth may only be starting.
+// StandingCreateFailure returns CreateFailure, unless that may be out of date. Kruise never clears
+// a CloneSet's failure, so an old one is ignored while a new scale-up may only just be starting.
 func (w *Workload) StandingCreateFailure(now time.Time) string {
-	const starting = 5 * time.Second
-	if c := w.CloneSet; c != nil && w.Updated.Sub(c.failedSince) > starting && (!w.Observed || now.Sub(w.Updated) < starting) {
+	if w.CloneSet == nil {
+		return w.CreateFailure
+	}
+	const timeToStart = 5 * time.Second
+	changedSinceFailure := w.Updated.Sub(w.CloneSet.failedSince) > timeToStart
+	mayBeStarting := !w.Observed || now.Sub(w.Updated) < timeToStart
+	if changedSinceFailure && mayBeStarting {
 		return ""
 	}
 	return w.CreateFailure
@@ -88,51 +102,86 @@ type cloneSetStatus struct {
 }
 
 func decodeCloneSet(in Encoded) (Object, error) {
-	e, err := unpack[cloneSetSpec, cloneSetStatus](in)
+	object, err := unpack[cloneSetSpec, cloneSetStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
-	w.Paused = e.Spec.UpdateStrategy.Paused || e.Spec.UpdateStrategy.RollingUpdate.Paused
-	w.ProgressDeadline = progressDeadline(e.Spec.ProgressDeadlineSeconds)
+	spec, status := &object.Spec, &object.Status
+	w := newCustomWorkload(in, &object.Metadata, spec.commonSpec, &status.customStatus)
+	w.Paused = spec.UpdateStrategy.Paused || spec.UpdateStrategy.RollingUpdate.Paused
+	w.ProgressDeadline = progressDeadline(spec.ProgressDeadlineSeconds)
 	// Kruise has no retention policy: a pod that a scale-down removes takes its claims along.
-	w.DeletesClaims = len(e.Spec.VolumeClaimTemplates) > 0
-	if e.Status.LabelSelector != "" {
-		w.Scale = &autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: e.Status.LabelSelector}
+	w.DeletesClaims = len(spec.VolumeClaimTemplates) > 0
+	if status.LabelSelector != "" {
+		w.Scale = &autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: status.LabelSelector}
 	}
 	// A partition holds pods on the old template on purpose.
-	if expected := e.Status.ExpectedUpdatedReplicas; expected != nil {
-		w.Updating = e.Status.UpdatedReplicas < *expected
+	if expected := status.ExpectedUpdatedReplicas; expected != nil {
+		w.Updating = status.UpdatedReplicas < *expected
 	}
-	if w.CloneSet = newCloneSetState(w, &e.Spec, &e.Status); w.Current >= w.Replicas || w.CloneSet.GrowsBy != "" {
+	w.CloneSet = &CloneSetState{
+		GrowsBy:     spec.limitOnGrowth(w),
+		HeldBy:      spec.holdsOnSurplus(w),
+		Partitioned: status.partitionedPods(w),
+		failedSince: status.failedSince(),
+	}
+	// Kruise never clears the failure, so it counts only while nothing else explains missing pods.
+	if w.Current >= w.Replicas || w.CloneSet.GrowsBy != "" {
 		w.CreateFailure = ""
 	}
 	return w, nil
 }
 
-func newCloneSetState(w *Workload, spec *cloneSetSpec, status *cloneSetStatus) *CloneSetState {
-	c := &CloneSetState{}
-	if limit := spec.ScaleStrategy.MaxUnavailable; limit != nil && w.Current < w.Replicas {
-		if n, err := intstr.GetScaledValueFromIntOrPercent(limit, int(w.Replicas), true); err == nil && int(w.Current-w.Available) >= n {
-			c.GrowsBy = limit.String()
+// limitOnGrowth returns scaleStrategy.maxUnavailable if that is keeping missing pods from being created.
+func (s *cloneSetSpec) limitOnGrowth(w *Workload) string {
+	limit := s.ScaleStrategy.MaxUnavailable
+	if limit == nil || w.Current >= w.Replicas {
+		return ""
+	}
+	const roundUp = true
+	maxUnavailable, err := intstr.GetScaledValueFromIntOrPercent(limit, int(w.Replicas), roundUp)
+	unavailable := int(w.Current - w.Available)
+	if err != nil || unavailable < maxUnavailable {
+		return ""
+	}
+	return limit.String()
+}
+
+// holdsOnSurplus describes each label and finalizer of the preDelete hook, if the workload has pods to lose.
+func (s *cloneSetSpec) holdsOnSurplus(w *Workload) []string {
+	// The surge pods of an update are not a surplus.
+	hasSurplus := w.Current > w.Replicas && !w.Updating
+	if !hasSurplus {
+		return nil
+	}
+	hook := s.Lifecycle.PreDelete
+	var holds []string
+	for _, key := range slices.Sorted(maps.Keys(hook.Labels)) {
+		holds = append(holds, "the label "+key+"="+hook.Labels[key])
+	}
+	for _, finalizer := range hook.Finalizers {
+		holds = append(holds, "the finalizer "+finalizer)
+	}
+	return holds
+}
+
+// partitionedPods counts the pods that the partition keeps on an old revision.
+func (s *cloneSetStatus) partitionedPods(w *Workload) int32 {
+	if s.ExpectedUpdatedReplicas == nil {
+		return 0
+	}
+	meantToStayOld := w.Replicas - *s.ExpectedUpdatedReplicas
+	old := w.Current - s.UpdatedReplicas
+	return max(min(meantToStayOld, old), 0)
+}
+
+// failedSince returns when the condition FailedScale was set, or the zero time.
+func (s *cloneSetStatus) failedSince() time.Time {
+	var since time.Time
+	for _, c := range s.Conditions {
+		if c.Type == cloneSetFailedScale {
+			since = c.Since.Time
 		}
 	}
-	// A surge pod of an update is no surplus.
-	if hook := spec.Lifecycle.PreDelete; w.Current > w.Replicas && !w.Updating {
-		for _, key := range slices.Sorted(maps.Keys(hook.Labels)) {
-			c.HeldBy = append(c.HeldBy, "the label "+key+"="+hook.Labels[key])
-		}
-		for _, finalizer := range hook.Finalizers {
-			c.HeldBy = append(c.HeldBy, "the finalizer "+finalizer)
-		}
-	}
-	if expected := status.ExpectedUpdatedReplicas; expected != nil {
-		c.Partitioned = max(min(w.Replicas-*expected, w.Current-status.UpdatedReplicas), 0)
-	}
-	for _, condition := range status.Conditions {
-		if condition.Type == "FailedScale" {
-			c.failedSince = condition.Since.Time
-		}
-	}
-	return c
+	return since
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // condition is the shape that the conditions of all kinds share.
@@ -16,10 +17,15 @@ type condition struct {
 	Since   lenientTime            `json:"lastTransitionTime"`
 }
 
+// newCondition converts the fields of a built-in kind's condition, in the order that those kinds have them.
+func newCondition[Type ~string](conditionType Type, status corev1.ConditionStatus, since metav1.Time, reason, message string) condition {
+	return condition{Type: string(conditionType), Status: status, Since: lenientTime(since), Reason: reason, Message: message}
+}
+
 func (c *condition) isTrue() bool  { return c.Status == corev1.ConditionTrue }
 func (c *condition) isFalse() bool { return c.Status == corev1.ConditionFalse }
 
-// lenientTime is zero for what does not parse, as a custom resource may hold anything.
+// lenientTime is a time that decodes as zero if it does not parse, since a custom resource may hold anything.
 type lenientTime struct{ time.Time }
 
 func (t *lenientTime) UnmarshalJSON(data []byte) error {
@@ -27,16 +33,28 @@ func (t *lenientTime) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// noteCondition copies what a condition says of a failure into the workload.
 func (w *Workload) noteCondition(c condition) {
 	w.noteTime(c.Since.Time)
-	// CloneSets call it FailedScale.
-	refused := c.Type == "ReplicaFailure" && c.Reason != "FailedDelete" || c.Type == "FailedScale"
 	switch {
-	case refused && c.isTrue():
+	case c.isCreateFailure():
 		w.CreateFailure = strings.TrimSpace(c.Message)
 	case c.Type == "Progressing" && c.Reason == "ProgressDeadlineExceeded":
-		w.DeadlineExceeded, w.DeadlineExceededAt = strings.TrimSpace(c.Message), c.Since.Time
+		w.DeadlineExceeded = strings.TrimSpace(c.Message)
+		w.DeadlineExceededAt = c.Since.Time
 	case c.Type == "Available" && c.isFalse():
 		w.UnavailableSince = c.Since.Time
+	}
+}
+
+// isCreateFailure reports whether a workload's condition says that pods could not be created.
+func (c *condition) isCreateFailure() bool {
+	switch c.Type {
+	case "ReplicaFailure":
+		return c.isTrue() && c.Reason != "FailedDelete"
+	case cloneSetFailedScale:
+		return c.isTrue()
+	default:
+		return false
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // customStatus is what CloneSets and Rollouts both report.
 type customStatus struct {
-	// A number for CloneSets, a string holding one for Rollouts.
+	// ObservedGeneration is a number for CloneSets, and a string that holds a number for Rollouts.
 	ObservedGeneration jsontext.Value `json:"observedGeneration"`
 	Replicas           int32          `json:"replicas"`
 	ReadyReplicas      int32          `json:"readyReplicas"`
@@ -20,11 +20,15 @@ type customStatus struct {
 	Conditions         []condition    `json:"conditions"`
 }
 
+// newCustomWorkload fills in what CloneSets and Rollouts share.
 func newCustomWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, status *customStatus) *Workload {
-	// What does not parse is 0, and so not observed.
-	observed, _ := strconv.ParseInt(strings.Trim(string(status.ObservedGeneration), `"`), 10, 64)
-	w := newWorkload(in, meta, spec, observed)
-	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
+	unquoted := strings.Trim(string(status.ObservedGeneration), `"`)
+	// A generation that does not parse is 0, so the workload counts as not observed.
+	observedGeneration, _ := strconv.ParseInt(unquoted, 10, 64)
+	w := newWorkload(in, meta, spec, observedGeneration)
+	w.Current = status.Replicas
+	w.Ready = status.ReadyReplicas
+	w.Available = status.AvailableReplicas
 	w.Updating = status.UpdatedReplicas < status.Replicas
 	for _, c := range status.Conditions {
 		w.noteCondition(c)
@@ -32,6 +36,7 @@ func newCustomWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, sta
 	return w
 }
 
+// parseSelector reads a selector in the form that a scale subresource gives. It returns nil if that is not valid.
 func parseSelector(selector string) *metav1.LabelSelector {
 	parsed, err := metav1.ParseToLabelSelector(selector)
 	if err != nil {
@@ -40,8 +45,8 @@ func parseSelector(selector string) *metav1.LabelSelector {
 	return parsed
 }
 
-// otherFields holds the conventional fields of a kind whose schema is unknown,
-// so any of them may be of another type.
+// otherFields holds the conventional fields of a spec or a status whose schema is unknown.
+// They stay encoded, since either may be something other than a number.
 type otherFields struct {
 	Replicas      jsontext.Value `json:"replicas"`
 	ReadyReplicas jsontext.Value `json:"readyReplicas"`
@@ -49,48 +54,46 @@ type otherFields struct {
 
 // decodeOtherKind reads an operator's resource, or any other with spec.replicas.
 func decodeOtherKind(in Encoded) (Object, error) {
-	w, hasCount := decodeLoosely(in)
-	if !hasCount || w.Name == "" {
+	w, hasSpecReplicas := decodeByConvention(in)
+	if !hasSpecReplicas || w.Name == "" {
 		return nil, ErrIrrelevant
 	}
 	return w, nil
 }
 
-func decodeLoosely(in Encoded) (w *Workload, hasCount bool) {
-	e, err := unpack[otherFields, otherFields](in)
+// decodeByConvention summarizes an object of an unknown kind from the fields that workloads
+// usually have. The workload is nil if the data is not an object at all.
+func decodeByConvention(in Encoded) (w *Workload, hasSpecReplicas bool) {
+	object, err := unpack[otherFields, otherFields](in)
 	if err != nil {
 		return nil, false
 	}
-	w = &Workload{Meta: newMeta(in, &e.Metadata), Observed: true, WasObserved: true, Ownership: newOwnership(&e.Metadata)}
-	var hasReady bool
-	w.Replicas, hasCount = ParseCount(string(e.Spec.Replicas))
-	w.Current, _ = ParseCount(string(e.Status.Replicas))
-	w.Ready, hasReady = ParseCount(string(e.Status.ReadyReplicas))
-	w.ReadinessUnknown = !hasReady
-	return w, hasCount
+	replicas, hasSpecReplicas := ParseCount(string(object.Spec.Replicas))
+	current, _ := ParseCount(string(object.Status.Replicas))
+	ready, hasReady := ParseCount(string(object.Status.ReadyReplicas))
+	w = &Workload{
+		Meta:             newMeta(in, &object.Metadata),
+		Replicas:         replicas,
+		Current:          current,
+		Ready:            ready,
+		ReadinessUnknown: !hasReady,
+		Observed:         true,
+		WasObserved:      true,
+		Ownership:        newOwnership(&object.Metadata),
+	}
+	return w, hasSpecReplicas
 }
 
 // DecodeScalable summarizes an object of any kind with the help of its scale
 // subresource, which knows where the kind keeps its count.
 func DecodeScalable(in Encoded, scale *autoscalingv1.Scale) (*Workload, error) {
-	w, atSpecReplicas := decodeLoosely(in)
+	w, hasSpecReplicas := decodeByConvention(in)
 	if w == nil {
 		return nil, ErrIrrelevant
 	}
-	if !atSpecReplicas {
-		w.CountIsElsewhere = true
-	}
-	w.Replicas, w.Current = scale.Spec.Replicas, scale.Status.Replicas
+	w.CountIsElsewhere = !hasSpecReplicas
+	w.Replicas = scale.Spec.Replicas
+	w.Current = scale.Status.Replicas
 	w.PodSelector = parseSelector(scale.Status.Selector)
 	return w, nil
-}
-
-// ParseCount reads a count as the Deployment controller reads its annotations:
-// digits only, up to 2147483647.
-func ParseCount(s string) (int32, bool) {
-	n, err := strconv.ParseUint(s, 10, 31)
-	if err != nil {
-		return 0, false
-	}
-	return int32(n), true
 }

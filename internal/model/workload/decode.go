@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/protofield"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // Encoded is an object as a server or a file gives it.
@@ -30,136 +27,93 @@ type Encoded struct {
 // ErrIrrelevant is returned for an object that says nothing about replica counts.
 var ErrIrrelevant = errors.New("the object has no replica count")
 
-// checkKindOfApps keeps a mistyped Deployment from being read as a custom kind, which that group cannot have.
+// Decode summarizes one object.
+func Decode(in Encoded) (Object, error) {
+	kind := KindOf(NewRef(in.APIVersion, in.Kind, "", ""))
+	if kind != nil {
+		return decodeWith(kind.decode, in, kind.Name)
+	}
+	if err := checkKindOfApps(in); err != nil {
+		return nil, err
+	}
+	if err := CheckNotMisspelt(in); err != nil {
+		return nil, err
+	}
+	return decodeWith(decodeOtherKind, in, "object")
+}
+
+// decodeWith runs a kind's decode function, and requires the result to have a name.
+// Its errors call the object by noun.
+func decodeWith(decode func(Encoded) (Object, error), in Encoded, noun string) (Object, error) {
+	object, err := decode(in)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read this %s: %w", noun, describeJSONError(err, in.Data))
+	}
+	if object.Metadata().Name == "" {
+		return nil, fmt.Errorf("this %s has no metadata.name", noun)
+	}
+	return object, nil
+}
+
+// checkKindOfApps fails if an object of a kind unknown to KindOf claims the group apps, and is none of that
+// group's other kinds. The group has no custom kinds, so this is a mistyped Deployment or the like.
 func checkKindOfApps(in Encoded) error {
-	if !strings.HasPrefix(in.APIVersion, "apps/") || in.Kind == "DaemonSet" || in.Kind == "ControllerRevision" {
+	isInApps := strings.HasPrefix(in.APIVersion, "apps/")
+	isOtherKindOfApps := in.Kind == "DaemonSet" || in.Kind == "ControllerRevision"
+	if !isInApps || isOtherKindOfApps {
 		return nil
 	}
 	return errors.New("the group apps has no such kind; a workload there is a Deployment, a ReplicaSet or a StatefulSet")
 }
 
-// Decode summarizes one object.
-func Decode(in Encoded) (Object, error) {
-	decode, called := decodeOtherKind, "object"
-	if kind := KindOf(NewRef(in.APIVersion, in.Kind, "", "")); kind != nil {
-		decode, called = kind.decode, kind.Name
-	} else if err := cmp.Or(checkKindOfApps(in), CheckNotMisspelt(in)); err != nil {
-		return nil, err
-	}
-	object, err := decode(in)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read this %s: %w", called, describeJSONError(err, in.Data))
-	}
-	if object.Metadata().Name == "" {
-		return nil, fmt.Errorf("this %s has no metadata.name", called)
-	}
-	return object, nil
-}
-
-// envelope is the shape that all objects but Events share, in both encodings.
+// envelope is the shape that all objects but Events and Secrets share, in both encodings.
 type envelope[Spec, Status any] struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     Spec              `json:"spec"`
 	Status   Status            `json:"status"`
 }
 
+// protoMessage is a type that decodes itself from protobuf, as Kubernetes' own do.
+// Unmarshal merges: it keeps whatever an earlier call has set.
 type protoMessage interface {
 	Unmarshal(data []byte) error
 }
 
+// unpack decodes an object's metadata, spec and status from either encoding.
 func unpack[Spec, Status any](in Encoded) (*envelope[Spec, Status], error) {
-	var e envelope[Spec, Status]
-	if !in.Protobuf {
-		return &e, unmarshalJSON(in.Data, &e)
+	var object envelope[Spec, Status]
+	if in.Protobuf {
+		return &object, object.unmarshalProtobuf(in.Data)
 	}
+	return &object, unmarshalJSON(in.Data, &object)
+}
+
+func (e *envelope[Spec, Status]) unmarshalProtobuf(data []byte) error {
 	spec, specIsProto := any(&e.Spec).(protoMessage)
 	status, statusIsProto := any(&e.Status).(protoMessage)
 	if !specIsProto || !statusIsProto {
-		return nil, errors.New("the kind has no protobuf form")
+		return errors.New("the kind has no protobuf form")
 	}
-	fields := [...]protoMessage{1: &e.Metadata, 2: spec, 3: status}
+	var metadata protoMessage = &e.Metadata
 	if _, isReplicaSet := spec.(*replicaSetSpec); isReplicaSet {
-		fields[1] = (*replicaSetMeta)(&e.Metadata)
+		metadata = (*replicaSetMeta)(&e.Metadata)
 	}
-	return &e, protofield.Each(in.Data, func(field protofield.Field) error {
-		if field.Number >= len(fields) {
+	const metadataField, specField, statusField = 1, 2, 3
+	return protofield.Each(data, func(field protofield.Field) error {
+		switch field.Number {
+		case metadataField:
+			return metadata.Unmarshal(field.Value)
+		case specField:
+			return spec.Unmarshal(field.Value)
+		case statusField:
+			return status.Unmarshal(field.Value)
+		default:
 			return nil
 		}
-		return fields[field.Number].Unmarshal(field.Value)
 	})
 }
 
-func unmarshalJSON[T any](data []byte, into *T) error {
-	return json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-// describeJSONError names the field as it stands in a manifest. It keeps none of the
-// decoder's own words, which have Go types and may quote the value.
-func describeJSONError(err error, data []byte) error {
-	if syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
-		return describeSyntaxError(syntax)
-	}
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return err
-	}
-	path := fieldPath(semantic.JSONPointer)
-	goType := fmt.Sprint(semantic.GoType)
-	switch {
-	case errors.Is(semantic.Err, json.ErrUnknownName):
-		return describeUnknownField(semantic.JSONPointer, data)
-	case strings.HasPrefix(goType, "int"):
-		return fmt.Errorf("%s must be a whole number up to 2147483647, with no quotes, unit or %% sign", path)
-	case goType == "bool":
-		return fmt.Errorf("%s must be true or false, with no quotes", path)
-	case goType == "string":
-		return fmt.Errorf("%s must be text; put it in quotes", path)
-	case strings.HasSuffix(goType, ".Time"), strings.HasSuffix(goType, ".MicroTime"):
-		return fmt.Errorf("%s must be a time such as 2030-01-31T18:00:00Z", path)
-	case strings.HasPrefix(goType, "[]"):
-		return fmt.Errorf("%s must be a list", path)
-	case strings.HasSuffix(goType, ".Quantity"):
-		return fmt.Errorf("%s must be a quantity such as 500m or 2Gi", path)
-	case semantic.Err == nil:
-		return fmt.Errorf("%s must be a map of names to values", path)
-	}
-	return fmt.Errorf("%s has a value that it cannot take", path)
-}
-
-func describeSyntaxError(syntax *jsontext.SyntacticError) error {
-	path := fieldPath(syntax.JSONPointer)
-	if errors.Is(syntax.Err, jsontext.ErrDuplicateName) {
-		return fmt.Errorf("duplicate key %q; remove one", path)
-	}
-	return fmt.Errorf("%s is not valid JSON in UTF-8", path)
-}
-
-// describeUnknownField names a key only if it has a value. Between braces, YAML
-// takes whatever follows a comma in an unquoted value for a key that has none.
-func describeUnknownField(field jsontext.Pointer, data []byte) error {
-	key, _ := jsontext.AppendQuote(nil, field.LastToken()) // It was decoded, so it is UTF-8.
-	if bytes.Contains(data, append(key, ":null"...)) {
-		return fmt.Errorf("%s has an unknown field with no value; check its spelling, and put a value that has a comma in quotes", fieldPath(field.Parent()))
-	}
-	return fmt.Errorf("unknown field %q; check its spelling and indentation", fieldPath(field))
-}
-
-// fieldPath returns a path such as "spec.tiers.0.percent".
-func fieldPath(pointer jsontext.Pointer) string {
-	var keys []string
-	for key := range pointer.Tokens() {
-		keys = append(keys, text.Field(key))
-	}
-	return cmp.Or(strings.Join(keys, "."), "the top level")
-}
-
-// UnmarshalStrict reads a file that a person wrote, where a field that is not
-// known is a misspelling. Its errors name the field and the fix.
-func UnmarshalStrict[T any](data []byte, into *T) error {
-	return describeJSONError(json.Unmarshal(data, into, json.RejectUnknownMembers(true)), data)
-}
-
-// unmarshalEither is for the kinds that have no spec and status.
+// unmarshalEither decodes a whole object from either encoding. Kinds that have a spec and a status use unpack.
 func unmarshalEither[T any, Message interface {
 	*T
 	protoMessage
@@ -168,4 +122,19 @@ func unmarshalEither[T any, Message interface {
 		return into.Unmarshal(in.Data)
 	}
 	return unmarshalJSON(in.Data, (*T)(into))
+}
+
+// lenientJSON accepts duplicate keys and invalid UTF-8, as the API server does.
+var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// unmarshalJSON decodes JSON leniently, and ignores unknown fields.
+func unmarshalJSON[T any](data []byte, into *T) error {
+	return json.Unmarshal(data, into, lenientJSON)
+}
+
+// UnmarshalStrict decodes JSON that a person wrote, where a field that is not
+// known is a misspelling. Its errors name the field and the fix.
+func UnmarshalStrict[T any](data []byte, into *T) error {
+	err := json.Unmarshal(data, into, json.RejectUnknownMembers(true))
+	return describeJSONError(err, data)
 }

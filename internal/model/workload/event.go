@@ -18,12 +18,14 @@ type Event struct {
 	Reason   string
 	Message  string
 	Warning  bool
-	// Time is when it last happened, First when it first did, and Count how often.
+	// Time is the latest occurrence, and First the earliest.
 	Time, First time.Time
-	Count       int32
+	// Count is the number of occurrences.
+	Count int32
 }
 
-// embeddedObject is the whole pod or claim that Kruise appends to a FailedCreate, environment and all.
+// embeddedObject matches the whole pod or claim that Kruise appends to the message
+// of a FailedCreate. It is cut off, since it includes the environment.
 var embeddedObject = regexp.MustCompile(`(?s), (pod|pvc): \{".*`)
 
 func decodeEvent(in Encoded) (Object, error) {
@@ -44,7 +46,8 @@ func decodeEvent(in Encoded) (Object, error) {
 	}
 	e.About = NewRef(about.APIVersion, about.Kind, e.Namespace, about.Name)
 	if event.Series != nil {
-		e.Time, e.Count = event.Series.LastObservedTime.Time, event.Series.Count
+		e.Time = event.Series.LastObservedTime.Time
+		e.Count = event.Series.Count
 	}
 	e.Time = cmp.Or(e.Time, e.Created)
 	e.First = cmp.Or(e.First, e.Created, e.Time)
@@ -52,22 +55,25 @@ func decodeEvent(in Encoded) (Object, error) {
 	return e, nil
 }
 
-// The reasons of the Events of an HPA, and of a Deployment or Rollout, that give a size.
+// The reasons of the Events that give a new size.
 const (
+	// RescaleReason is used by HPAs.
 	RescaleReason = "SuccessfulRescale"
+	// ScalingReason is used by Deployments and Rollouts.
 	ScalingReason = "ScalingReplicaSet"
 )
 
-// ScaledMessage is that of a ServiceScale's Event for a resize of its target.
+// ScaledMessage is the format of the message in a ServiceScale's Event for a resize of its target.
 const ScaledMessage = "Scaled %s from %d to %d"
 
 var (
 	rescaleMessage = regexp.MustCompile(`New size: (\d+);`)
-	// Kubernetes has put the earlier size first, last and nowhere.
-	scalingMessage = regexp.MustCompile(`Scaled (up|down) (?:replica set|ReplicaSet) (\S+)(?: \(revision \d+\))?(?: from (\d+))? to (\d+)(?: from (\d+))?`)
+	// Releases of Kubernetes have put the earlier size before the new one, after it, and nowhere.
+	scalingMessage = regexp.MustCompile(`Scaled (?P<direction>up|down) (?:replica set|ReplicaSet) (?P<name>\S+)(?: \(revision \d+\))?` +
+		`(?: from (?P<fromBefore>\d+))? to (?P<to>\d+)(?: from (?P<fromAfter>\d+))?`)
 )
 
-// Scaling is what such an Event says. An HPA's has only To.
+// Scaling is the change of size that an Event reports. An HPA's Event gives only To.
 type Scaling struct {
 	*Event
 	ReplicaSet string
@@ -76,19 +82,43 @@ type Scaling struct {
 	IsDown     bool
 }
 
-// Scaling is not ok for any other Event.
-func (e *Event) Scaling() (s Scaling, ok bool) {
-	s.Event = e
-	if m := rescaleMessage.FindStringSubmatch(e.Message); m != nil && e.Reason == RescaleReason {
-		s.To, ok = ParseCount(m[1])
-	} else if m := scalingMessage.FindStringSubmatch(e.Message); m != nil && e.Reason == ScalingReason {
-		if from, given := ParseCount(m[3] + m[5]); given {
-			s.From = &from
-		}
-		s.ReplicaSet, s.IsDown = m[2], m[1] == "down"
-		s.To, ok = ParseCount(m[4])
+// Scaling reads the change of size from the message of an Event with RescaleReason
+// or ScalingReason. It is not ok for any other Event.
+func (e *Event) Scaling() (scaling Scaling, ok bool) {
+	switch e.Reason {
+	case RescaleReason:
+		return e.scalingByHPA()
+	case ScalingReason:
+		return e.scalingOfReplicaSet()
+	default:
+		return Scaling{Event: e}, false
 	}
-	return s, ok
+}
+
+func (e *Event) scalingByHPA() (Scaling, bool) {
+	match := rescaleMessage.FindStringSubmatch(e.Message)
+	if match == nil {
+		return Scaling{Event: e}, false
+	}
+	to, ok := ParseCount(match[1])
+	return Scaling{Event: e, To: to}, ok
+}
+
+func (e *Event) scalingOfReplicaSet() (Scaling, bool) {
+	match := scalingMessage.FindStringSubmatch(e.Message)
+	if match == nil {
+		return Scaling{Event: e}, false
+	}
+	part := func(name string) string { return match[scalingMessage.SubexpIndex(name)] }
+	to, ok := ParseCount(part("to"))
+	scaling := Scaling{
+		Event:      e,
+		ReplicaSet: part("name"),
+		From:       parseOptionalCount(cmp.Or(part("fromBefore"), part("fromAfter"))),
+		To:         to,
+		IsDown:     part("direction") == "down",
+	}
+	return scaling, ok
 }
 
 // IsCombined reports that the Event stands for several messages, of which it keeps the last.

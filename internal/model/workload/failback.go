@@ -12,44 +12,75 @@ import (
 )
 
 const (
-	// failbackAnnotation lists "<intent>/<generation>" for the latest removals of failovers'
-	// intents. It tells a failback that was cut short from anyone else's pending change.
+	// failbackAnnotation lists the latest removals of failovers' intents, each as "<intent>/<generation>",
+	// with commas between. It tells a failback that was cut short from anyone else's pending change.
 	failbackAnnotation = v1alpha1.Group + "/failback"
-	maxFailbacks       = 8
+	// maxFailbacks is how many removals the annotation keeps.
+	maxFailbacks = 8
 )
 
+// failbacks returns the removals in failbackAnnotation, oldest first.
 func (s *ServiceScale) failbacks() []string {
 	return strings.FieldsFunc(s.Annotations[failbackAnnotation], func(r rune) bool { return r == ',' })
 }
 
-// AnnotationsAfterRemoving returns the annotations to add with the removal of a failover's intent.
+// AnnotationsAfterRemoving returns the annotations to write together with the removal of a failover's intent.
 func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
-	removals := slices.DeleteFunc(s.failbacks(), func(removal string) bool { return strings.HasPrefix(removal, name+"/") })
+	isOfSameIntent := func(removal string) bool { return strings.HasPrefix(removal, name+"/") }
+	removals := slices.DeleteFunc(s.failbacks(), isOfSameIntent)
 	removals = append(removals, fmt.Sprintf("%s/%d", name, s.Generation+1))
-	latest := removals[max(len(removals)-maxFailbacks, 0):]
-	return map[string]string{failbackAnnotation: strings.Join(latest, ",")}
+	if len(removals) > maxFailbacks {
+		removals = removals[len(removals)-maxFailbacks:]
+	}
+	return map[string]string{failbackAnnotation: strings.Join(removals, ",")}
 }
 
 // PendingFailbacks returns the failovers' intents whose removal has not taken effect: no
 // reconcile has seen it, or none since could write the count. target may be nil.
-func (s *ServiceScale) PendingFailbacks(target *Workload) (pending []string) {
-	written, _ := s.GenerationOn(target)
-	autoscaled := s.Autoscaled()
-	_, refused := s.Rejection(ptr.Deref(s.Status.DesiredReplicas, 0))
+func (s *ServiceScale) PendingFailbacks(target *Workload) []string {
+	var pending []string
 	for _, removal := range s.failbacks() {
 		name, number, _ := strings.Cut(removal, "/")
 		generation, _ := strconv.ParseInt(number, 10, 64)
-		switch {
-		case s.Status.ObservedGeneration < generation, autoscaled != nil && autoscaled.ObservedGeneration < generation:
-		case refused && s.Generation == generation:
-			// Admission may have stored the annotations with another count.
-		case autoscaled != nil || s.Status.WorkflowStatus != v1alpha1.WorkflowFailed || written >= generation:
-			continue
-		case s.Generation > generation && (written == 0 || target.AppliedAnnotations().Replicas != strconv.Itoa(int(target.Replicas))):
-			// It has left the count of that time, and "rollout undo" may have restored the annotations.
-			continue
+		if !s.hasTakenEffect(generation, target) {
+			pending = append(pending, name)
 		}
-		pending = append(pending, name)
 	}
 	return pending
+}
+
+// hasTakenEffect reports whether the edit that made a generation has reached the target, which may be nil.
+func (s *ServiceScale) hasTakenEffect(generation int64, target *Workload) bool {
+	if s.Status.ObservedGeneration < generation {
+		return false
+	}
+	_, wasRejected := s.Rejection(ptr.Deref(s.Status.DesiredReplicas, 0))
+	if wasRejected && s.Generation == generation {
+		// The target's annotations prove nothing here: admission may have stored them with another count.
+		return false
+	}
+	if autoscaled := s.Autoscaled(); autoscaled != nil {
+		return autoscaled.ObservedGeneration >= generation
+	}
+	if s.Status.WorkflowStatus != v1alpha1.WorkflowFailed {
+		return true
+	}
+	return s.tookEffectDespiteFailure(generation, target)
+}
+
+// tookEffectDespiteFailure reports whether a generation reached the target although the last reconcile
+// failed. The failure may be that of the pods, or of a later edit, so this goes by the target's annotations.
+func (s *ServiceScale) tookEffectDespiteFailure(generation int64, target *Workload) bool {
+	written, _ := s.GenerationOn(target)
+	if written >= generation {
+		return true
+	}
+	hasLaterEdit := s.Generation > generation
+	if !hasLaterEdit {
+		return false
+	}
+	// Older annotations may have been restored by "rollout undo". They show
+	// that nothing was written only while the target still has their count.
+	stillHasOlderCount := written != 0 && target.AppliedAnnotations().Replicas == strconv.Itoa(int(target.Replicas))
+	return !stillHasOlderCount
 }

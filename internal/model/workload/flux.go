@@ -10,8 +10,14 @@ import (
 
 // The kinds with which Flux applies manifests and charts.
 var (
-	KustomizationKind = &Kind{Group: "kustomize.toolkit.fluxcd.io", Versions: []string{"v1"}, Name: "Kustomization", Resource: "kustomizations", decode: decodeKustomization}
-	HelmReleaseKind   = &Kind{Group: "helm.toolkit.fluxcd.io", Versions: []string{"v2"}, Name: "HelmRelease", Resource: "helmreleases", decode: decodeHelmRelease}
+	KustomizationKind = &Kind{
+		Group: "kustomize.toolkit.fluxcd.io", Versions: []string{"v1"}, Name: "Kustomization", Resource: "kustomizations",
+		decode: decodeKustomization,
+	}
+	HelmReleaseKind = &Kind{
+		Group: "helm.toolkit.fluxcd.io", Versions: []string{"v2"}, Name: "HelmRelease", Resource: "helmreleases",
+		decode: decodeHelmRelease,
+	}
 )
 
 type fluxIgnoreRule struct {
@@ -26,6 +32,7 @@ type fluxIgnoreRule struct {
 	} `json:"target"`
 }
 
+// fluxSpec is the spec of either kind. Ignore belongs to a Kustomization, and DriftDetection to a HelmRelease.
 type fluxSpec struct {
 	Suspend        bool             `json:"suspend"`
 	Interval       string           `json:"interval"`
@@ -44,43 +51,67 @@ type fluxStatus struct {
 }
 
 func decodeKustomization(in Encoded) (Object, error) {
-	return decodeFlux(in, func(g *GitOps, spec *fluxSpec) []fluxIgnoreRule {
-		g.CorrectsDrift, g.KeepsIgnored = g.Automated, true
-		return spec.Ignore
-	})
-}
-
-// decodeHelmRelease leaves KeepsIgnored false: its rules cover drift alone, and an upgrade applies the chart.
-func decodeHelmRelease(in Encoded) (Object, error) {
-	return decodeFlux(in, func(g *GitOps, spec *fluxSpec) []fluxIgnoreRule {
-		g.CorrectsDrift = g.Automated && spec.DriftDetection.Mode == "enabled"
-		return spec.DriftDetection.Ignore
-	})
-}
-
-func decodeFlux(in Encoded, complete func(*GitOps, *fluxSpec) []fluxIgnoreRule) (Object, error) {
-	e, err := unpack[fluxSpec, fluxStatus](in)
+	object, err := unpack[fluxSpec, fluxStatus](in)
 	if err != nil {
 		return nil, ErrIrrelevant
 	}
-	g := &GitOps{Meta: newMeta(in, &e.Metadata), Automated: !e.Spec.Suspend}
-	g.Interval, _ = time.ParseDuration(e.Spec.Interval)
-	if history := e.Status.History; len(history) > 0 {
-		g.LastRun = cmp.Or(history[0].LastReconciled.Time, history[0].LastDeployed.Time)
-	}
-	matches := func(selector string, set labels.Set) bool {
-		parsed, err := labels.Parse(selector)
-		return err == nil && parsed.Matches(set)
-	}
-	for _, rule := range complete(g, &e.Spec) {
-		if target := rule.Target; slices.ContainsFunc(rule.Paths, coversReplicas) {
-			g.ignored = append(g.ignored, ignoreRule{
-				wholeMatch(target.Group), wholeMatch(target.Kind), wholeMatch(target.Namespace), wholeMatch(target.Name),
-				func(w *Workload) bool {
-					return matches(target.LabelSelector, w.Labels) && matches(target.AnnotationSelector, w.Annotations)
-				},
-			})
-		}
-	}
+	g := newFluxGitOps(in, object)
+	g.CorrectsDrift = g.Automated
+	g.KeepsIgnored = true
+	g.ignored = fluxRulesForCount(object.Spec.Ignore)
 	return g, nil
+}
+
+func decodeHelmRelease(in Encoded) (Object, error) {
+	object, err := unpack[fluxSpec, fluxStatus](in)
+	if err != nil {
+		return nil, ErrIrrelevant
+	}
+	detection := object.Spec.DriftDetection
+	g := newFluxGitOps(in, object)
+	g.CorrectsDrift = g.Automated && detection.Mode == "enabled"
+	// The rules cover only the correction of drift. An upgrade applies the whole chart.
+	g.KeepsIgnored = false
+	g.ignored = fluxRulesForCount(detection.Ignore)
+	return g, nil
+}
+
+// newFluxGitOps fills in what Kustomizations and HelmReleases share.
+func newFluxGitOps(in Encoded, object *envelope[fluxSpec, fluxStatus]) *GitOps {
+	g := &GitOps{Meta: newMeta(in, &object.Metadata), Automated: !object.Spec.Suspend}
+	g.Interval, _ = time.ParseDuration(object.Spec.Interval)
+	if history := object.Status.History; len(history) > 0 {
+		latest := history[0]
+		g.LastRun = cmp.Or(latest.LastReconciled.Time, latest.LastDeployed.Time)
+	}
+	return g
+}
+
+// fluxRulesForCount converts those of Flux's ignore rules that cover spec.replicas.
+func fluxRulesForCount(rules []fluxIgnoreRule) []ignoreRule {
+	var converted []ignoreRule
+	for _, rule := range rules {
+		if !slices.ContainsFunc(rule.Paths, coversReplicas) {
+			continue
+		}
+		converted = append(converted, ignoreRule{
+			group:     compileAnchored(rule.Target.Group),
+			kind:      compileAnchored(rule.Target.Kind),
+			namespace: compileAnchored(rule.Target.Namespace),
+			name:      compileAnchored(rule.Target.Name),
+			selects:   rule.selects,
+		})
+	}
+	return converted
+}
+
+// selects reports whether a workload matches both the label and the annotation selector of the rule.
+func (r fluxIgnoreRule) selects(w *Workload) bool {
+	return matchesSelector(r.Target.LabelSelector, w.Labels) && matchesSelector(r.Target.AnnotationSelector, w.Annotations)
+}
+
+// matchesSelector reports whether a selector matches. An empty one matches anything, and an invalid one nothing.
+func matchesSelector(selector string, set labels.Set) bool {
+	parsed, err := labels.Parse(selector)
+	return err == nil && parsed.Matches(set)
 }

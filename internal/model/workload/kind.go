@@ -19,13 +19,13 @@ type Kind struct {
 	BuiltIn bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
-	// MayDrift marks those whose ReplicaSets carry the sizing annotations that can go stale.
+	// MayDrift marks workloads whose ReplicaSets carry the sizing annotations that can go stale.
 	MayDrift bool
-	// RanksPods marks those whose pods the ReplicaSet controller's ranking removes.
+	// RanksPods marks workloads that choose which pods to remove as the ReplicaSet controller does.
 	RanksPods bool
-	// FailsInEvents marks those that report a pod which could not be created only in an Event.
+	// FailsInEvents marks workloads that report a failure to create a pod only in an Event.
 	FailsInEvents bool
-	// HoldsState marks those whose pods are a quorum or shards, and no spare capacity.
+	// HoldsState marks workloads whose pods are a quorum or shards, rather than spare capacity.
 	HoldsState bool
 	// HasClaimTemplates marks workloads whose scale-down may delete PersistentVolumeClaims.
 	HasClaimTemplates bool
@@ -62,12 +62,18 @@ func RelatedKinds() []*Kind {
 	return []*Kind{ServiceScaleKind, HPAKind, ScaledObjectKind}
 }
 
+// contextKinds returns the kinds that only help to explain a workload.
+func contextKinds() []*Kind {
+	return []*Kind{PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ApplicationKind, KustomizationKind, HelmReleaseKind}
+}
+
 // KindOf returns the description of an object's kind, or nil for an unknown one.
 func KindOf(ref Ref) *Kind {
-	others := []*Kind{PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ApplicationKind, KustomizationKind, HelmReleaseKind}
-	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), others} {
-		if i := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
-			return kinds[i]
+	for _, kinds := range [][]*Kind{Kinds(), RelatedKinds(), contextKinds()} {
+		for _, kind := range kinds {
+			if kind.Matches(ref) {
+				return kind
+			}
 		}
 	}
 	return nil
@@ -84,20 +90,23 @@ func IsListed(ref Ref) bool {
 	return slices.ContainsFunc(Kinds(), func(kind *Kind) bool { return kind.Matches(ref) })
 }
 
-// KindCalled returns the workload kind, or ServiceScaleKind, that a command
-// line names, or nil.
+// scalableKinds returns the known kinds that have a scale subresource: the workloads, and ServiceScale.
+func scalableKinds() []*Kind {
+	return append(Kinds(), ServiceScaleKind)
+}
+
+// KindCalled returns the workload kind, or ServiceScaleKind, that a word on a command line names, or nil.
 func KindCalled(word string) *Kind {
-	for _, kind := range append(Kinds(), ServiceScaleKind) {
-		if kind.IsCalled(word) {
-			return kind
-		}
-	}
-	return nil
+	return firstCalled(scalableKinds(), word)
 }
 
-// KindLeadingToWorkload returns the kind of autoscaler, or PodKind, that a command line names, or nil.
+// KindLeadingToWorkload returns the kind of autoscaler, or PodKind, that a word on a command line names, or nil.
 func KindLeadingToWorkload(word string) *Kind {
-	for _, kind := range []*Kind{HPAKind, ScaledObjectKind, PodKind} {
+	return firstCalled([]*Kind{HPAKind, ScaledObjectKind, PodKind}, word)
+}
+
+func firstCalled(kinds []*Kind, word string) *Kind {
+	for _, kind := range kinds {
 		if kind.IsCalled(word) {
 			return kind
 		}
@@ -105,14 +114,19 @@ func KindLeadingToWorkload(word string) *Kind {
 	return nil
 }
 
-// IsCalled accepts what kubectl does: "deploy", "Deployment", "deployments.v1.apps".
+// IsCalled reports whether a word names the kind in any way that kubectl
+// accepts, such as "deploy", "Deployment" or "deployments.v1.apps".
 func (k *Kind) IsCalled(word string) bool {
 	name, qualifier, _ := strings.Cut(strings.ToLower(word), ".")
-	if name != k.Resource && name != strings.ToLower(k.Name) && !slices.Contains(k.ShortNames, name) {
+	hasName := name == k.Resource || name == strings.ToLower(k.Name) || slices.Contains(k.ShortNames, name)
+	if !hasName {
 		return false
 	}
+	if qualifier == "" || qualifier == k.Group {
+		return true
+	}
 	version, group, _ := strings.Cut(qualifier, ".")
-	return qualifier == "" || qualifier == k.Group || group == k.Group && slices.Contains(k.Versions, version)
+	return group == k.Group && slices.Contains(k.Versions, version)
 }
 
 // Matches reports whether an object is of this kind.
@@ -123,7 +137,7 @@ func (k *Kind) Ref(namespace, name string) Ref {
 	return Ref{Group: k.Group, Kind: k.Name, Namespace: namespace, Name: name}
 }
 
-// APIVersion joins the kind's group and a version.
+// APIVersion joins the kind's group and a version, as in "apps/v1". The core group has only the version.
 func (k *Kind) APIVersion(version string) string {
 	return strings.TrimPrefix(k.Group+"/"+version, "/")
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// StoppedByOther stands in the replicas annotation for a 0 that someone else set. It
-// equals no count, so that a restart by hand is never taken for the reconciler's.
+// StoppedByOther is the value of the replicas annotation for a 0 that someone else set. It
+// equals no count, so that a restart by hand is never taken for the reconciler's write.
 const StoppedByOther = "stopped"
 
 // AppliedAnnotations is the pair of annotations that names the decision behind a count.
@@ -28,16 +28,20 @@ func (w *Workload) AppliedAnnotations() AppliedAnnotations {
 }
 
 // Map returns the pair as it is written.
-func (s AppliedAnnotations) Map() map[string]string {
-	return map[string]string{v1alpha1.GenerationAnnotation: s.Generation, v1alpha1.ReplicasAnnotation: s.Replicas}
+func (a AppliedAnnotations) Map() map[string]string {
+	return map[string]string{
+		v1alpha1.GenerationAnnotation: a.Generation,
+		v1alpha1.ReplicasAnnotation:   a.Replicas,
+	}
 }
 
-// CountRecord is the value of v1alpha1.CountAnnotation, and so a stored format.
+// CountRecord is what the reconciler knew about the owners of a count when it wrote the workload.
+// It is the value of v1alpha1.CountAnnotation, and so a stored format.
 type CountRecord struct {
 	// UID is that of the workload that was written. A restored copy has another.
 	UID types.UID `json:"uid"`
-	// Generation and Replicas repeat the other two annotations. A patch owns only the values that
-	// it changes, so with these the reconciler owns the record after each write of any of the three.
+	// Generation and Replicas repeat the other two annotations, so that the record changes whenever they
+	// do. A patch owns only the values that it changes, and the reconciler must own the record after each write.
 	Generation string `json:"generation,omitzero"`
 	Replicas   string `json:"replicas,omitzero"`
 	// RaisedTo is a count that a person set, and that no later write may go below unasked.
@@ -58,7 +62,7 @@ func (r CountRecord) String() string {
 	return string(data)
 }
 
-// CountRecord returns the zero value if there is no record, or if it cannot be read.
+// CountRecord returns the workload's record, or the zero value if it has none that can be read.
 func (w *Workload) CountRecord() CountRecord {
 	var record CountRecord
 	value := w.Annotations[v1alpha1.CountAnnotation]

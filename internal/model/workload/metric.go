@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Metric is one of an HPA's, with its latest reading.
+// Metric is one of an HPA's metrics, with its latest reading.
 type Metric struct {
 	Name string
-	// Current is empty if there is no reading. Both are as a person writes them, such as "60%".
+	// Current and Target are as a person writes them, such as "60%". Current is empty if there is no reading.
 	Current, Target string
 	// Ratio is Current over Target.
 	Ratio float64
@@ -19,75 +19,103 @@ type Metric struct {
 	Rounding float64
 	// Utilization is the target in percent; 0 for a target of another type.
 	Utilization int32
-	// Failing marks one that the HPA tried to read, and could not.
+	// Failing marks a metric that the HPA tried to read, and could not.
 	Failing bool
 }
 
-func metricsOf(spec *hpaSpec, status *hpaStatus) (metrics []Metric) {
+// metricsOf summarizes an HPA's metrics. One whose target has an unknown shape, as in v2beta1, is left out.
+func metricsOf(spec *hpaSpec, status *hpaStatus) []Metric {
 	if spec.CPUInV1 != nil {
 		target := autoscalingv2.MetricTarget{AverageUtilization: spec.CPUInV1}
-		return []Metric{newMetric(string(corev1.ResourceCPU), target, autoscalingv2.MetricValueStatus{AverageUtilization: status.CPUInV1})}
+		reading := autoscalingv2.MetricValueStatus{AverageUtilization: status.CPUInV1}
+		return []Metric{newMetric(string(corev1.ResourceCPU), target, reading)}
 	}
-	// What has another shape, as in v2beta1, has no target and is left out.
 	if len(spec.EncodedMetrics) > 0 {
-		_, _ = unmarshalJSON(spec.EncodedMetrics, &spec.Metrics), unmarshalJSON(status.EncodedMetrics, &status.CurrentMetrics)
+		// An error only means another shape, which leaves a target or a reading empty.
+		_ = unmarshalJSON(spec.EncodedMetrics, &spec.Metrics)
+		_ = unmarshalJSON(status.EncodedMetrics, &status.CurrentMetrics)
 	}
+	// The status has an entry in the place of each metric, unless it was written for another spec.
+	statusMatchesSpec := len(status.CurrentMetrics) == len(spec.Metrics)
+	var metrics []Metric
 	for i := range spec.Metrics {
-		name, target := metricTarget(&spec.Metrics[i])
-		var current autoscalingv2.MetricValueStatus
-		failing := false
-		// The status has an entry in the place of each metric, which is empty if that failed.
-		if len(status.CurrentMetrics) == len(spec.Metrics) {
-			read, value := metricReading(&status.CurrentMetrics[i])
-			if failing = read == ""; read == name {
-				current = value
-			}
+		var entry *autoscalingv2.MetricStatus
+		if statusMatchesSpec {
+			entry = &status.CurrentMetrics[i]
 		}
-		if metric := newMetric(name, target, current); metric.Target != "" {
-			metric.Failing = failing
-			if isTotal := spec.Metrics[i].External != nil || spec.Metrics[i].Object != nil; isTotal && metric.Current != "" && target.AverageValue != nil {
-				metric.Rounding = 0.001 / target.AverageValue.AsApproximateFloat64()
-			}
+		if metric := summarizeMetric(&spec.Metrics[i], entry); metric.Target != "" {
 			metrics = append(metrics, metric)
 		}
 	}
 	return metrics
 }
 
-func newMetric(name string, target autoscalingv2.MetricTarget, current autoscalingv2.MetricValueStatus) Metric {
-	m := Metric{Name: name}
-	compare := func(wanted, read *resource.Quantity, unit string) {
-		if m.Target = formatQuantity(wanted) + unit; read != nil && wanted.Sign() > 0 {
-			m.Current, m.Ratio = formatQuantity(read)+unit, read.AsApproximateFloat64()/wanted.AsApproximateFloat64()
-		}
+// summarizeMetric joins a metric of the spec with its entry in the status, which may be nil.
+func summarizeMetric(spec *autoscalingv2.MetricSpec, entry *autoscalingv2.MetricStatus) Metric {
+	name, target := metricTarget(spec)
+	if entry == nil {
+		return newMetric(name, target, autoscalingv2.MetricValueStatus{})
 	}
+	nameInStatus, reading := metricReading(entry)
+	if nameInStatus != name {
+		reading = autoscalingv2.MetricValueStatus{}
+	}
+	metric := newMetric(name, target, reading)
+	// The HPA leaves the entry empty if it could not read the metric.
+	metric.Failing = nameInStatus == ""
+	isTotalPerPod := (spec.External != nil || spec.Object != nil) && target.AverageValue != nil
+	if isTotalPerPod && metric.Current != "" {
+		const precisionOfStatus = 0.001
+		metric.Rounding = precisionOfStatus / target.AverageValue.AsApproximateFloat64()
+	}
+	return metric
+}
+
+// newMetric compares a reading with a target of any of the three types. Target is empty if it has none of them.
+func newMetric(name string, target autoscalingv2.MetricTarget, reading autoscalingv2.MetricValueStatus) Metric {
+	metric := Metric{Name: name}
 	switch {
 	case target.AverageUtilization != nil:
-		m.Utilization = *target.AverageUtilization
-		compare(percentage(target.AverageUtilization), percentage(current.AverageUtilization), "%")
+		metric.Utilization = *target.AverageUtilization
+		metric.setValues(percentage(target.AverageUtilization), percentage(reading.AverageUtilization), "%")
 	case target.AverageValue != nil:
-		compare(target.AverageValue, current.AverageValue, "")
+		metric.setValues(target.AverageValue, reading.AverageValue, "")
 	case target.Value != nil:
-		compare(target.Value, current.Value, "")
+		metric.setValues(target.Value, reading.Value, "")
 	}
-	return m
+	return metric
 }
 
-func percentage(n *int32) *resource.Quantity {
-	if n == nil {
+// setValues sets Target, and also Current and Ratio if there is a reading to compare with the target.
+func (m *Metric) setValues(target, reading *resource.Quantity, unit string) {
+	m.Target = formatQuantity(target) + unit
+	if reading == nil || target.Sign() <= 0 {
+		return
+	}
+	m.Current = formatQuantity(reading) + unit
+	m.Ratio = reading.AsApproximateFloat64() / target.AsApproximateFloat64()
+}
+
+// percentage converts a utilization to a Quantity, and nil to nil.
+func percentage(utilization *int32) *resource.Quantity {
+	if utilization == nil {
 		return nil
 	}
-	return resource.NewQuantity(int64(*n), resource.DecimalExponent)
+	return resource.NewQuantity(int64(*utilization), resource.DecimalExponent)
 }
 
-// formatQuantity writes 8334m as 8.334. Below 1 it keeps the form that CPU is known in.
-func formatQuantity(q *resource.Quantity) string {
-	if n := q.AsApproximateFloat64(); q.Format != resource.BinarySI && n >= 1 && n < 1e6 {
-		return fmt.Sprintf("%.6g", n)
+// formatQuantity writes a quantity for a person: 8334m becomes 8.334. Amounts below 1, such as
+// 500m of CPU, keep the form that Kubernetes gives them, as do binary and very large ones.
+func formatQuantity(quantity *resource.Quantity) string {
+	number := quantity.AsApproximateFloat64()
+	readsWellAsDecimal := quantity.Format != resource.BinarySI && number >= 1 && number < 1e6
+	if readsWellAsDecimal {
+		return fmt.Sprintf("%.6g", number)
 	}
-	return q.String()
+	return quantity.String()
 }
 
+// metricTarget returns the name and the target of a metric of any type.
 func metricTarget(m *autoscalingv2.MetricSpec) (string, autoscalingv2.MetricTarget) {
 	switch {
 	case m.Resource != nil:
@@ -104,6 +132,7 @@ func metricTarget(m *autoscalingv2.MetricSpec) (string, autoscalingv2.MetricTarg
 	return "", autoscalingv2.MetricTarget{}
 }
 
+// metricReading returns the name and the reading of a metric of any type. Both are empty for an empty entry.
 func metricReading(m *autoscalingv2.MetricStatus) (string, autoscalingv2.MetricValueStatus) {
 	switch {
 	case m.Resource != nil:

@@ -7,12 +7,10 @@ package workload
 import (
 	"cmp"
 	"strconv"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -24,38 +22,6 @@ type Object interface {
 	Metadata() *Meta
 }
 
-// Ref identifies an object whatever API version it was read in.
-type Ref struct {
-	Group, Kind, Namespace, Name string
-}
-
-// String returns TYPE/NAME as a person types it, such as "deployment/web".
-func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
-
-// NewRef makes a Ref from the fields of an object reference.
-func NewRef(apiVersion, kind, namespace, name string) Ref {
-	return Ref{Group: schema.FromAPIVersionAndKind(apiVersion, kind).Group, Kind: kind, Namespace: namespace, Name: name}
-}
-
-// Arg returns TYPE/NAME for a command line. Kinds that kubectl may know in
-// several groups carry theirs.
-func Arg(r Ref) string {
-	if kind := KindOf(r); kind != nil && kind.BuiltIn {
-		return r.String()
-	}
-	return QualifiedName(r)
-}
-
-// QualifiedName returns the name as "kubectl get -o name" prints it.
-func QualifiedName(r Ref) string {
-	return strings.TrimSuffix(strings.ToLower(r.Kind)+"."+r.Group, ".") + "/" + r.Name
-}
-
-// CompareRefs orders references by namespace, name and kind.
-func CompareRefs(a, b Ref) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
-}
-
 // Meta is the part of an object's metadata that decisions need.
 type Meta struct {
 	Ref
@@ -63,10 +29,11 @@ type Meta struct {
 	UID             types.UID
 	ResourceVersion string
 	Generation      int64
+	Created         time.Time
 	// Updated is the newest time that the object gives for any change to it.
-	Created, Updated time.Time
-	Deleting         bool
-	Labels           labels.Set
+	Updated  time.Time
+	Deleting bool
+	Labels   labels.Set
 	// Controller is the owner that controls the object, if there is one.
 	Controller *Owner
 }
@@ -81,7 +48,7 @@ type Owner struct {
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
 
-// Sequence is the resourceVersion as the number that orders writes; 0 if it is not one.
+// Sequence returns the resourceVersion as the number that orders writes, or 0 if it is not a number.
 func (m *Meta) Sequence() uint64 {
 	n, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
 	return n
@@ -95,10 +62,14 @@ func (m *Meta) TargetRef() v1alpha1.TargetRef {
 	return v1alpha1.TargetRef{APIVersion: m.APIVersion, Kind: m.Kind, Name: m.Name}
 }
 
-// IsControlledBy goes by name alone where a dump was stripped of its uids.
+// IsControlledBy reports whether owner is the object's controller. It goes by
+// name alone if either uid is missing, as in a dump that was stripped of them.
 func (m *Meta) IsControlledBy(owner *Meta) bool {
-	c := m.Controller
-	return c != nil && c.Ref == owner.Ref && (c.UID == owner.UID || c.UID == "" || owner.UID == "")
+	controller := m.Controller
+	if controller == nil || controller.Ref != owner.Ref {
+		return false
+	}
+	return controller.UID == owner.UID || controller.UID == "" || owner.UID == ""
 }
 
 // CompareAge orders objects from oldest to newest, ties going by name.
@@ -134,6 +105,7 @@ func newMeta(in Encoded, meta *metav1.ObjectMeta) Meta {
 	return m
 }
 
+// noteTime moves Updated forward to a time, if that is later.
 func (m *Meta) noteTime(at time.Time) {
 	if at.After(m.Updated) {
 		m.Updated = at

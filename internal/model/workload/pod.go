@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // Pod holds what the ReplicaSet controller ranks pods by, and what an unready one reports.
@@ -16,7 +17,7 @@ type Pod struct {
 	Ready        bool
 	ReadySince   time.Time
 	DeletionCost int32
-	// The most restarts of any container, and of any sidecar.
+	// Restarts is the highest restart count among the containers, and SidecarRestarts among the sidecars.
 	Restarts, SidecarRestarts int32
 	// Unready is nil for a pod that is ready and not being deleted.
 	Unready *PodReport
@@ -28,33 +29,74 @@ func (p *Pod) IsActive() bool {
 }
 
 func decodePod(in Encoded) (Object, error) {
-	e, err := unpack[corev1.PodSpec, corev1.PodStatus](in)
+	object, err := unpack[corev1.PodSpec, corev1.PodStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pod{Meta: newMeta(in, &e.Metadata), Node: e.Spec.NodeName, Phase: e.Status.Phase}
-	if cost, err := strconv.ParseInt(e.Metadata.Annotations[corev1.PodDeletionCost], 10, 32); err == nil {
-		p.DeletionCost = int32(cost)
+	spec, status := &object.Spec, &object.Status
+	pod := &Pod{
+		Meta:            newMeta(in, &object.Metadata),
+		Node:            spec.NodeName,
+		Phase:           status.Phase,
+		DeletionCost:    deletionCost(object.Metadata.Annotations),
+		Restarts:        mostRestarts(status),
+		SidecarRestarts: mostSidecarRestarts(spec, status),
 	}
-	for _, c := range e.Status.Conditions {
-		p.noteTime(c.LastTransitionTime.Time)
+	for _, c := range status.Conditions {
+		pod.noteTime(c.LastTransitionTime.Time)
 		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {
-			p.Ready, p.ReadySince = true, c.LastTransitionTime.Time
+			pod.Ready = true
+			pod.ReadySince = c.LastTransitionTime.Time
 		}
 	}
-	for i := range e.Status.ContainerStatuses {
-		p.Restarts = max(p.Restarts, e.Status.ContainerStatuses[i].RestartCount)
+	if !pod.Ready || pod.Deleting {
+		pod.Unready = newPodReport(&object.Metadata, spec, status)
+		pod.noteExitTimes(status.InitContainerStatuses)
+		pod.noteExitTimes(status.ContainerStatuses)
 	}
-	for i := range e.Status.InitContainerStatuses {
-		status := &e.Status.InitContainerStatuses[i]
-		if slices.ContainsFunc(e.Spec.InitContainers, func(c corev1.Container) bool {
-			return c.Name == status.Name && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
-		}) {
-			p.SidecarRestarts = max(p.SidecarRestarts, status.RestartCount)
+	return pod, nil
+}
+
+// deletionCost reads the annotation pod-deletion-cost. A value that is missing or not valid counts as 0.
+func deletionCost(annotations map[string]string) int32 {
+	cost, err := strconv.ParseInt(annotations[corev1.PodDeletionCost], 10, 32)
+	if err != nil {
+		return 0
+	}
+	return int32(cost)
+}
+
+func mostRestarts(status *corev1.PodStatus) int32 {
+	var most int32
+	for i := range status.ContainerStatuses {
+		most = max(most, status.ContainerStatuses[i].RestartCount)
+	}
+	return most
+}
+
+func mostSidecarRestarts(spec *corev1.PodSpec, status *corev1.PodStatus) int32 {
+	var most int32
+	for i := range status.InitContainerStatuses {
+		container := &status.InitContainerStatuses[i]
+		if isSidecar(spec, container.Name) {
+			most = max(most, container.RestartCount)
 		}
 	}
-	if !p.Ready || p.Deleting {
-		p.Unready = newPodReport(&p.Meta, &e.Metadata, &e.Spec, &e.Status)
+	return most
+}
+
+// isSidecar reports whether the named container is an init container that keeps running beside the others.
+func isSidecar(spec *corev1.PodSpec, name string) bool {
+	return slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool {
+		return c.Name == name && ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
+	})
+}
+
+// noteExitTimes counts the latest exit of each container as a change to the pod.
+func (p *Pod) noteExitTimes(statuses []corev1.ContainerStatus) {
+	for i := range statuses {
+		if exit := latestExit(&statuses[i]); exit != nil {
+			p.noteTime(exit.FinishedAt.Time)
+		}
 	}
-	return p, nil
 }

@@ -13,18 +13,21 @@ import (
 
 // PodReport is what an unready pod says of itself.
 type PodReport struct {
-	// Since is when it was created or ceased to be ready, and GoneBy when it should have terminated.
-	Since, GoneBy time.Time
-	// Reason and Message are the pod's own, as of one that its node rejected or evicted.
+	// Since is when the pod was created or ceased to be ready.
+	Since time.Time
+	// GoneBy is when a pod that is being deleted should have terminated.
+	GoneBy time.Time
+	// Reason and Message are those of the pod's status. Its node sets them when it rejects or evicts the pod.
 	Reason, Message string
 	// Unscheduled is the reason of a false PodScheduled condition, with the scheduler's message.
 	Unscheduled, SchedulerMessage string
 	// Preempting reports that the scheduler is making room for it.
 	Preempting bool
-	// ContainersReady with no UnmetGate is what a pod on a lost node looks like.
+	// ContainersReady is the condition of that name. On a lost node it stays true, with no UnmetGate.
 	ContainersReady bool
-	UnmetGate       string
-	Finalizers      []string
+	// UnmetGate names the first readiness gate that keeps the pod unready.
+	UnmetGate  string
+	Finalizers []string
 	// Claims name its PersistentVolumeClaims, which the scheduler's message does not.
 	Claims []string
 	// Containers are those that are not ready, init containers first.
@@ -35,17 +38,18 @@ type PodReport struct {
 	HasSandbox bool
 }
 
-// Container is the status of one that is not ready.
+// Container is the status of a container that is not ready.
 type Container struct {
 	Name string
-	// IsInit is false for a sidecar, which runs beside the others.
-	IsInit, Running bool
-	// Waiting is the reason, if it is waiting.
+	// IsInit marks an init container that must finish before the others start. A sidecar is not one.
+	IsInit  bool
+	Running bool
+	// Waiting and Message are the reason and the message of a container that is waiting.
 	Waiting, Message string
 	Restarts         int32
 	// Started is zero unless it is running.
 	Started time.Time
-	// Exit is the latest, or nil.
+	// Exit is how the container last ended, or nil if it never did.
 	Exit *Exit
 }
 
@@ -54,99 +58,167 @@ type Exit struct {
 	Reason string
 	Code   int32
 	Time   time.Time
-	// Ran is zero if it is not known.
+	// Ran is how long the container had run; zero if that is not known.
 	Ran time.Duration
-	// Message is only the runtime's. One that the program wrote may hold anything.
+	// Message is set only if the container runtime wrote it. The program's own message may hold anything.
 	Message string
 }
 
-func newPodReport(summary *Meta, meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.PodStatus) *PodReport {
-	r := &PodReport{
-		Since: summary.Created, GoneBy: ptr.Deref(meta.DeletionTimestamp, metav1.Time{}).Time, Finalizers: meta.Finalizers,
-		Reason: status.Reason, Message: status.Message, Preempting: status.NominatedNodeName != "",
-	}
-	met, isGated := map[corev1.PodConditionType]bool{}, false
-	for _, c := range status.Conditions {
-		switch met[c.Type] = c.Status == corev1.ConditionTrue; {
-		case met[c.Type]:
-		case c.Type == corev1.PodReady:
-			r.Since, isGated = cmp.Or(c.LastTransitionTime.Time, r.Since), c.Reason == "ReadinessGatesNotReady"
-		case c.Type == corev1.PodScheduled:
-			r.Unscheduled, r.SchedulerMessage = cmp.Or(c.Reason, corev1.PodReasonUnschedulable), c.Message
-		}
-	}
-	r.ContainersReady, r.HasSandbox = met[corev1.ContainersReady], met[corev1.PodReadyToStartContainers]
-	for _, gate := range spec.ReadinessGates {
-		if !met[gate.ConditionType] {
-			r.UnmetGate = cmp.Or(r.UnmetGate, string(gate.ConditionType))
-		}
-	}
-	// The kubelet notices a gate a moment after it is met.
-	if isGated && len(spec.ReadinessGates) > 0 {
-		r.UnmetGate = cmp.Or(r.UnmetGate, string(spec.ReadinessGates[0].ConditionType))
-	}
-	for i := range spec.Volumes {
-		if claim := spec.Volumes[i].PersistentVolumeClaim; claim != nil {
-			r.Claims = append(r.Claims, claim.ClaimName)
-		}
-	}
-	isInit := map[string]bool{}
-	for i, containers := 0, slices.Concat(spec.InitContainers, spec.Containers); i < len(containers); i++ {
-		c := &containers[i]
-		isInit[c.Name] = i < len(spec.InitContainers) && c.RestartPolicy == nil
-		r.ProbeDelay = max(r.ProbeDelay, probeDelay(c))
-	}
-	for i, statuses := 0, slices.Concat(status.InitContainerStatuses, status.ContainerStatuses); i < len(statuses); i++ {
-		c := newContainer(&statuses[i], isInit[statuses[i].Name])
-		if c.Exit != nil {
-			summary.noteTime(c.Exit.Time)
-		}
-		if ended := statuses[i].State.Terminated; !statuses[i].Ready && (!c.IsInit || ended == nil || ended.ExitCode != 0) {
-			r.Containers = append(r.Containers, c)
-		}
-	}
-	return r
-}
-
-// WasReady reports that it ceased to be ready with no container restarting, so that it is not starting.
+// WasReady reports whether the pod ceased to be ready well after its containers started.
+// Such a pod is failing its probes rather than starting up.
 func (r *PodReport) WasReady() bool {
 	// The two times may come from different clocks.
 	const skew = 30 * time.Second
-	return len(r.Containers) > 0 && !slices.ContainsFunc(r.Containers, func(c Container) bool {
+	mayBeStarting := func(c Container) bool {
 		return c.Started.IsZero() || r.Since.Sub(c.Started) < skew
+	}
+	return len(r.Containers) > 0 && !slices.ContainsFunc(r.Containers, mayBeStarting)
+}
+
+func newPodReport(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.PodStatus) *PodReport {
+	report := &PodReport{
+		Since:           meta.CreationTimestamp.Time,
+		GoneBy:          ptr.Deref(meta.DeletionTimestamp, metav1.Time{}).Time,
+		Reason:          status.Reason,
+		Message:         status.Message,
+		Preempting:      status.NominatedNodeName != "",
+		ContainersReady: isConditionMet(status, corev1.ContainersReady),
+		UnmetGate:       firstUnmetGate(spec, status),
+		Finalizers:      meta.Finalizers,
+		Claims:          claimNames(spec),
+		Containers:      unreadyContainers(spec, status),
+		ProbeDelay:      max(longestProbeDelay(spec.InitContainers), longestProbeDelay(spec.Containers)),
+		HasSandbox:      isConditionMet(status, corev1.PodReadyToStartContainers),
+	}
+	if ready := unmetCondition(status, corev1.PodReady); ready != nil {
+		report.Since = cmp.Or(ready.LastTransitionTime.Time, report.Since)
+	}
+	if scheduled := unmetCondition(status, corev1.PodScheduled); scheduled != nil {
+		report.Unscheduled = cmp.Or(scheduled.Reason, corev1.PodReasonUnschedulable)
+		report.SchedulerMessage = scheduled.Message
+	}
+	return report
+}
+
+// isConditionMet reports whether the pod has a condition, and that is true.
+func isConditionMet(status *corev1.PodStatus, conditionType corev1.PodConditionType) bool {
+	return slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == conditionType && c.Status == corev1.ConditionTrue
 	})
 }
 
-func probeDelay(c *corev1.Container) time.Duration {
-	var seconds int64
-	if probe := c.StartupProbe; probe != nil {
-		seconds = int64(probe.InitialDelaySeconds) + int64(probe.FailureThreshold)*int64(probe.PeriodSeconds)
+// unmetCondition returns a condition of the pod if that is false or unknown, and otherwise nil.
+func unmetCondition(status *corev1.PodStatus, conditionType corev1.PodConditionType) *corev1.PodCondition {
+	for i := range status.Conditions {
+		c := &status.Conditions[i]
+		if c.Type == conditionType && c.Status != corev1.ConditionTrue {
+			return c
+		}
 	}
-	if probe := c.ReadinessProbe; probe != nil {
-		seconds = max(seconds, int64(probe.InitialDelaySeconds))
-	}
-	return time.Duration(min(seconds, 1<<31)) * time.Second
+	return nil
 }
 
-func newContainer(status *corev1.ContainerStatus, isInit bool) Container {
-	c := Container{Name: status.Name, IsInit: isInit, Running: status.State.Running != nil, Restarts: status.RestartCount}
-	if c.Running {
-		c.Started = status.State.Running.StartedAt.Time
+// firstUnmetGate names the first readiness gate that keeps a pod unready. It is empty if none does.
+func firstUnmetGate(spec *corev1.PodSpec, status *corev1.PodStatus) string {
+	for _, gate := range spec.ReadinessGates {
+		if !isConditionMet(status, gate.ConditionType) {
+			return string(gate.ConditionType)
+		}
+	}
+	// The kubelet notices a gate a moment after it is met, and blames the gates until then.
+	ready := unmetCondition(status, corev1.PodReady)
+	kubeletBlamesGates := ready != nil && ready.Reason == "ReadinessGatesNotReady"
+	if kubeletBlamesGates && len(spec.ReadinessGates) > 0 {
+		return string(spec.ReadinessGates[0].ConditionType)
+	}
+	return ""
+}
+
+func claimNames(spec *corev1.PodSpec) []string {
+	var names []string
+	for i := range spec.Volumes {
+		if claim := spec.Volumes[i].PersistentVolumeClaim; claim != nil {
+			names = append(names, claim.ClaimName)
+		}
+	}
+	return names
+}
+
+// longestProbeDelay returns the longest time that the probes of any of the containers allow for starting.
+func longestProbeDelay(containers []corev1.Container) time.Duration {
+	var seconds int64
+	for i := range containers {
+		if startup := containers[i].StartupProbe; startup != nil {
+			retries := int64(startup.FailureThreshold) * int64(startup.PeriodSeconds)
+			seconds = max(seconds, int64(startup.InitialDelaySeconds)+retries)
+		}
+		if readiness := containers[i].ReadinessProbe; readiness != nil {
+			seconds = max(seconds, int64(readiness.InitialDelaySeconds))
+		}
+	}
+	// The limit keeps the Duration from overflowing.
+	const mostSeconds = 1 << 31
+	return time.Duration(min(seconds, mostSeconds)) * time.Second
+}
+
+// unreadyContainers returns the containers that are not ready, init containers first.
+// An init container that has succeeded is left out.
+func unreadyContainers(spec *corev1.PodSpec, podStatus *corev1.PodStatus) []Container {
+	var unready []Container
+	statuses := slices.Concat(podStatus.InitContainerStatuses, podStatus.ContainerStatuses)
+	for i := range statuses {
+		status := &statuses[i]
+		isInit := runsToCompletion(spec, status.Name)
+		hasSucceeded := status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+		if status.Ready || (isInit && hasSucceeded) {
+			continue
+		}
+		container := newContainer(status)
+		container.IsInit = isInit
+		unready = append(unready, container)
+	}
+	return unready
+}
+
+// runsToCompletion reports whether the named container is an init container with no restart policy of its own.
+func runsToCompletion(spec *corev1.PodSpec, name string) bool {
+	return slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool {
+		return c.Name == name && c.RestartPolicy == nil
+	})
+}
+
+func newContainer(status *corev1.ContainerStatus) Container {
+	container := Container{Name: status.Name, Restarts: status.RestartCount}
+	if running := status.State.Running; running != nil {
+		container.Running = true
+		container.Started = running.StartedAt.Time
 	}
 	if waiting := status.State.Waiting; waiting != nil {
 		// Some kubelets append a hook's output to the reason.
 		reason, output, _ := strings.Cut(waiting.Reason, ": ")
-		c.Waiting, c.Message = reason, cmp.Or(waiting.Message, output)
+		container.Waiting = reason
+		container.Message = cmp.Or(waiting.Message, output)
 	}
-	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil {
-		c.Exit = &Exit{Reason: ended.Reason, Code: ended.ExitCode, Time: ended.FinishedAt.Time}
-		// containerd dates the start of one that never started to 1970.
-		if ended.StartedAt.Unix() > 0 {
-			c.Exit.Ran = ended.FinishedAt.Sub(ended.StartedAt.Time)
-		}
-		if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {
-			c.Exit.Message = ended.Message
-		}
+	if ended := latestExit(status); ended != nil {
+		container.Exit = newExit(ended)
 	}
-	return c
+	return container
+}
+
+// latestExit returns how a container last ended, whether or not it has restarted since. It is nil if it never ended.
+func latestExit(status *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
+	return cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+}
+
+func newExit(ended *corev1.ContainerStateTerminated) *Exit {
+	exit := &Exit{Reason: ended.Reason, Code: ended.ExitCode, Time: ended.FinishedAt.Time}
+	// containerd gives 1970 as the start of a container that never started.
+	if ended.StartedAt.Unix() > 0 {
+		exit.Ran = ended.FinishedAt.Sub(ended.StartedAt.Time)
+	}
+	isFromRuntime := ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun"
+	if isFromRuntime {
+		exit.Message = ended.Message
+	}
+	return exit
 }

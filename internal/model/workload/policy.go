@@ -28,18 +28,20 @@ type Quota struct {
 }
 
 func decodeQuota(in Encoded) (Object, error) {
-	e, err := unpack[corev1.ResourceQuotaSpec, corev1.ResourceQuotaStatus](in)
+	object, err := unpack[corev1.ResourceQuotaSpec, corev1.ResourceQuotaStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	q := &Quota{Meta: newMeta(in, &e.Metadata), Hard: e.Spec.Hard, Used: e.Status.Used}
-	if selector := e.Spec.ScopeSelector; selector != nil {
-		q.Scopes = selector.MatchExpressions
+	quota := &Quota{Meta: newMeta(in, &object.Metadata), Hard: object.Spec.Hard, Used: object.Status.Used}
+	if selector := object.Spec.ScopeSelector; selector != nil {
+		quota.Scopes = selector.MatchExpressions
 	}
-	for _, scope := range e.Spec.Scopes {
-		q.Scopes = append(q.Scopes, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists})
+	// A name in spec.scopes is short for a requirement that the scope exists.
+	for _, scope := range object.Spec.Scopes {
+		exists := corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists}
+		quota.Scopes = append(quota.Scopes, exists)
 	}
-	return q, nil
+	return quota, nil
 }
 
 // Budget is a PodDisruptionBudget.
@@ -50,14 +52,14 @@ type Budget struct {
 }
 
 func decodeBudget(in Encoded) (Object, error) {
-	e, err := unpack[policyv1.PodDisruptionBudgetSpec, policyv1.PodDisruptionBudgetStatus](in)
+	object, err := unpack[policyv1.PodDisruptionBudgetSpec, policyv1.PodDisruptionBudgetStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	selector, err := metav1.LabelSelectorAsSelector(e.Spec.Selector)
+	selector, err := metav1.LabelSelectorAsSelector(object.Spec.Selector)
 	if err != nil {
 		// Old clusters stored such selectors, and their controller matches no pod by them.
 		selector = labels.Nothing()
 	}
-	return &Budget{Meta: newMeta(in, &e.Metadata), Selector: selector, MinAvailable: e.Spec.MinAvailable}, nil
+	return &Budget{Meta: newMeta(in, &object.Metadata), Selector: selector, MinAvailable: object.Spec.MinAvailable}, nil
 }

@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"errors"
-
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -10,7 +8,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/protofield"
 )
 
-// ReplicaSet is a workload if it stands alone, and else a revision of its owner.
+// ReplicaSet describes Kubernetes' kind of that name. A ReplicaSet that a Deployment or
+// a Rollout controls is called a revision. Any other is a workload of its own.
 var ReplicaSet = &Kind{
 	Group: "apps", Versions: []string{"v1"}, Name: "ReplicaSet", Resource: "replicasets",
 	ShortNames: []string{"rs"}, BuiltIn: true, RanksPods: true, decode: decodeReplicaSet,
@@ -32,68 +31,95 @@ func (s *replicaSetSpec) Unmarshal(data []byte) error {
 	return s.Template.cutFrom(data, s.ReplicaSetSpec.Unmarshal)
 }
 
-// replicaSetMeta steps over the managedFields of a revision, which are a third of its bytes and are not kept.
+// replicaSetMeta is a ReplicaSet's metadata in protobuf. Decoding it skips the
+// managedFields of a revision, which are a third of its bytes and are not kept.
 type replicaSetMeta metav1.ObjectMeta
 
 func (m *replicaSetMeta) Unmarshal(data []byte) error {
+	meta := (*metav1.ObjectMeta)(m)
+	rest, managedFields, err := cutManagedFields(data)
+	if err != nil {
+		return err
+	}
+	if err := meta.Unmarshal(rest); err != nil {
+		return err
+	}
+	if ownsRevisions(metav1.GetControllerOfNoCopy(meta)) {
+		return nil
+	}
+	return meta.Unmarshal(managedFields)
+}
+
+// cutManagedFields splits metadata in protobuf before the managedFields at its end,
+// which is where the API server puts them. Any that come earlier stay in rest.
+func cutManagedFields(metadata []byte) (rest, managedFields []byte, err error) {
 	const managedFieldsField = 17
-	meta, end := (*metav1.ObjectMeta)(m), len(data)
-	err := protofield.Each(data, func(field protofield.Field) error {
+	endOfRest := 0
+	err = protofield.Each(metadata, func(field protofield.Field) error {
 		if field.Number != managedFieldsField {
-			end = len(data)
-		} else if end == len(data) {
-			end = field.Start
+			endOfRest = field.End
 		}
 		return nil
 	})
-	if err = errors.Join(err, meta.Unmarshal(data[:end])); err != nil || isRevision(metav1.GetControllerOfNoCopy(meta)) {
-		return err
-	}
-	return meta.Unmarshal(data[end:])
+	return metadata[:endOfRest], metadata[endOfRest:], err
 }
 
-func isRevision(owner *metav1.OwnerReference) bool {
+// ownsRevisions reports whether a ReplicaSet's controller, which may be nil, is a Deployment or a Rollout.
+func ownsRevisions(owner *metav1.OwnerReference) bool {
 	return owner != nil && (owner.Kind == Deployment.Name || owner.Kind == Rollout.Name)
 }
 
 func decodeReplicaSet(in Encoded) (Object, error) {
-	e, err := unpack[replicaSetSpec, appsv1.ReplicaSetStatus](in)
+	object, err := unpack[replicaSetSpec, appsv1.ReplicaSetStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	meta, spec, status := &e.Metadata, &e.Spec, &e.Status
-	notes := RevisionAnnotations{
-		Revision: meta.Annotations[revisionAnnotation],
-		Desired:  meta.Annotations[DesiredAnnotation],
-		Max:      meta.Annotations[MaxAnnotation],
+	spec, status := &object.Spec, &object.Status
+	owner := metav1.GetControllerOfNoCopy(&object.Metadata)
+	annotations := newRevisionAnnotations(&object.Metadata, owner)
+	if ownsRevisions(owner) {
+		trimRevision(object)
 	}
-	owner := metav1.GetControllerOfNoCopy(meta)
-	if owner != nil && owner.Kind == Rollout.Name {
-		notes = RevisionAnnotations{
-			Revision: meta.Annotations[rolloutRevisionAnnotation], Desired: meta.Annotations[RolloutDesiredAnnotation],
-			Hash: meta.Labels[RolloutHashLabel], HasDeadline: meta.Annotations[rolloutDeadlineAnnotation] != "",
-		}
-	}
-	if isRevision(owner) {
-		// These are most of a cluster's objects, and most of them are history.
-		meta.Annotations, meta.ManagedFields, spec.Template.Labels = nil, nil, nil
-		if ptr.Deref(spec.Replicas, 1) == 0 && status.Replicas == 0 {
-			meta.Labels, spec.Selector, spec.Template = nil, nil, spec.Template.digestOnly()
-		}
-	}
-	w := newWorkload(in, meta, commonSpec{spec.Replicas, spec.Selector, spec.Template}, status.ObservedGeneration)
-	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
-	w.RevisionAnnotations = notes
+	common := commonSpec{Replicas: spec.Replicas, Selector: spec.Selector, Template: spec.Template}
+	w := newWorkload(in, &object.Metadata, common, status.ObservedGeneration)
+	w.Current = status.Replicas
+	w.Ready = status.ReadyReplicas
+	w.Available = status.AvailableReplicas
+	w.RevisionAnnotations = annotations
 	for _, c := range status.Conditions {
-		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
+		w.noteCondition(newCondition(c.Type, c.Status, c.LastTransitionTime, c.Reason, c.Message))
 	}
 	return w, nil
 }
 
-// Annotation returns the value of MaxAnnotation, or of either owner's desired-replicas.
-func (n RevisionAnnotations) Annotation(key string) string {
-	if key == MaxAnnotation {
-		return n.Max
+// newRevisionAnnotations reads Argo's annotations if the owner is a Rollout, and otherwise the Deployment controller's.
+func newRevisionAnnotations(meta *metav1.ObjectMeta, owner *metav1.OwnerReference) RevisionAnnotations {
+	if owner != nil && owner.Kind == Rollout.Name {
+		return RevisionAnnotations{
+			Revision:    meta.Annotations[rolloutRevisionAnnotation],
+			Desired:     meta.Annotations[RolloutDesiredAnnotation],
+			Hash:        meta.Labels[RolloutHashLabel],
+			HasDeadline: meta.Annotations[rolloutDeadlineAnnotation] != "",
+		}
 	}
-	return n.Desired
+	return RevisionAnnotations{
+		Revision: meta.Annotations[revisionAnnotation],
+		Desired:  meta.Annotations[DesiredAnnotation],
+		Max:      meta.Annotations[MaxAnnotation],
+	}
+}
+
+// trimRevision drops the parts of a revision that no decision needs, to save memory.
+// Revisions are most of a cluster's objects, and most of them are idle history.
+func trimRevision(revision *envelope[replicaSetSpec, appsv1.ReplicaSetStatus]) {
+	meta, spec := &revision.Metadata, &revision.Spec
+	meta.Annotations = nil
+	meta.ManagedFields = nil
+	spec.Template.Labels = nil
+	isIdle := ptr.Deref(spec.Replicas, 1) == 0 && revision.Status.Replicas == 0
+	if isIdle {
+		meta.Labels = nil
+		spec.Selector = nil
+		spec.Template = spec.Template.digestOnly()
+	}
 }

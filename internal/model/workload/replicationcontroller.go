@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// ReplicationController is Kubernetes' own.
+// ReplicationController describes Kubernetes' kind of that name.
 var ReplicationController = &Kind{
 	Versions: []string{"v1"}, Name: "ReplicationController", Resource: "replicationcontrollers",
 	ShortNames: []string{"rc"}, BuiltIn: true, RanksPods: true, decode: decodeReplicationController,
@@ -21,16 +21,19 @@ func (s *replicationControllerSpec) Unmarshal(data []byte) error {
 }
 
 func decodeReplicationController(in Encoded) (Object, error) {
-	e, err := unpack[replicationControllerSpec, corev1.ReplicationControllerStatus](in)
+	object, err := unpack[replicationControllerSpec, corev1.ReplicationControllerStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	spec, status := &e.Spec, &e.Status
+	spec, status := &object.Spec, &object.Status
 	selector := &metav1.LabelSelector{MatchLabels: spec.Selector}
-	w := newWorkload(in, &e.Metadata, commonSpec{spec.Replicas, selector, spec.Template}, status.ObservedGeneration)
-	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
+	common := commonSpec{Replicas: spec.Replicas, Selector: selector, Template: spec.Template}
+	w := newWorkload(in, &object.Metadata, common, status.ObservedGeneration)
+	w.Current = status.Replicas
+	w.Ready = status.ReadyReplicas
+	w.Available = status.AvailableReplicas
 	for _, c := range status.Conditions {
-		w.noteCondition(condition{string(c.Type), c.Status, c.Reason, c.Message, lenientTime(c.LastTransitionTime)})
+		w.noteCondition(newCondition(c.Type, c.Status, c.LastTransitionTime, c.Reason, c.Message))
 	}
 	return w, nil
 }

@@ -5,11 +5,12 @@ import (
 	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
-// Rollout is Argo Rollouts'.
+// Rollout describes Argo Rollouts' kind of that name.
 var Rollout = &Kind{
 	Group: "argoproj.io", Versions: []string{"v1alpha1"}, Name: "Rollout", Resource: "rollouts",
 	ShortNames: []string{"ro"}, HasReplicaSets: true, MayDrift: true, RanksPods: true, decode: decodeRollout,
@@ -28,17 +29,20 @@ const PauseInconclusive = "InconclusiveAnalysisRun"
 
 // RolloutState is what only a Rollout says.
 type RolloutState struct {
-	// BlueGreen is false for a canary, and Routed marks one with trafficRouting.
-	BlueGreen, Routed bool
+	// BlueGreen is true for that strategy, and false for a canary.
+	BlueGreen bool
+	// Routed marks a canary that has trafficRouting.
+	Routed bool
 	// DynamicStableScale and DelaysAbortScaleDown are settings of a routed canary.
 	DynamicStableScale, DelaysAbortScaleDown bool
 	MaxSurge                                 intstr.IntOrString
-	// MinPods is a routed canary's minPodsPerReplicaSet, and CanaryScale its setCanaryScale in force.
-	MinPods     int32
+	// MinPods is a routed canary's minPodsPerReplicaSet.
+	MinPods int32
+	// CanaryScale is the setCanaryScale step that is in force for a routed canary.
 	CanaryScale CanaryScale
-	// These are pod template hashes. Current lags while the Rollout is stuck.
+	// Stable, Current and Active are pod template hashes. Current lags while the Rollout is stuck.
 	Stable, Current, Active string
-	// CanaryWeight is the canary's share of a routed one's traffic, in percent and rounded up.
+	// CanaryWeight is a routed canary's share of the traffic, in percent and rounded up.
 	CanaryWeight int32
 	PauseReasons []string
 	// Aborted reports a request to abort. AbortMessage is set once Argo has acted on it.
@@ -48,7 +52,7 @@ type RolloutState struct {
 	PromoteFull bool
 	// RestartAt is spec.restartAt until Argo has finished that restart, and then zero.
 	RestartAt time.Time
-	// InvalidSpec is the message of that condition.
+	// InvalidSpec is the message of the condition InvalidSpec, while that is true.
 	InvalidSpec string
 }
 
@@ -63,22 +67,25 @@ func (r *RolloutState) IsInconclusive() bool {
 	return !r.BlueGreen && slices.Contains(r.PauseReasons, PauseInconclusive)
 }
 
-// WhyHalted says why the workload's own controller will not scale it, and what ends
-// that. It is empty if it will.
+// WhyHalted explains why Argo Rollouts will not scale a Rollout, and what ends that.
+// It is empty if Argo will, and for any other kind.
 func (w *Workload) WhyHalted() string {
-	switch r := w.Rollout; {
-	case r == nil:
+	const notWhileInconclusive = "Argo Rollouts does not scale a canary under " + PauseInconclusive
+	state := w.Rollout
+	switch {
+	case state == nil:
 		return ""
-	case r.InvalidSpec != "":
-		return "Argo Rollouts scales nothing until its InvalidSpec is corrected: " + r.InvalidSpec
-	case r.IsInconclusive() && w.Paused:
-		return "Argo Rollouts does not scale a canary under " + PauseInconclusive + " or while it is paused, until it is resumed, and promoted or aborted"
-	case r.IsInconclusive():
-		return "Argo Rollouts does not scale a canary under " + PauseInconclusive + ", until it is promoted, aborted or given a new template"
-	case w.Paused && !r.BlueGreen:
+	case state.InvalidSpec != "":
+		return "Argo Rollouts scales nothing until its InvalidSpec is corrected: " + state.InvalidSpec
+	case state.IsInconclusive() && w.Paused:
+		return notWhileInconclusive + " or while it is paused, until it is resumed, and promoted or aborted"
+	case state.IsInconclusive():
+		return notWhileInconclusive + ", until it is promoted, aborted or given a new template"
+	case w.Paused && !state.BlueGreen:
 		return "Argo Rollouts does not scale a canary that is paused, until spec.paused is cleared"
+	default:
+		return ""
 	}
-	return ""
 }
 
 // ScalesTemplateSource reports whether Argo Rollouts writes the count of the Deployment in a
@@ -101,36 +108,54 @@ type rolloutSpec struct {
 		ScaleDown string `json:"scaleDown"`
 	} `json:"workloadRef"`
 	Strategy struct {
-		BlueGreen *struct{} `json:"blueGreen"`
-		Canary    struct {
-			TrafficRouting *struct {
-				MaxTrafficWeight *int32 `json:"maxTrafficWeight"`
-			} `json:"trafficRouting"`
-			DynamicStableScale         bool                `json:"dynamicStableScale"`
-			AbortScaleDownDelaySeconds *int32              `json:"abortScaleDownDelaySeconds"`
-			MaxSurge                   *intstr.IntOrString `json:"maxSurge"`
-			MinPodsPerReplicaSet       int32               `json:"minPodsPerReplicaSet"`
-			Steps                      []struct {
-				SetCanaryScale *struct {
-					CanaryScale
-					MatchTrafficWeight bool `json:"matchTrafficWeight"`
-				} `json:"setCanaryScale"`
-			} `json:"steps"`
-		} `json:"canary"`
+		BlueGreen *struct{}      `json:"blueGreen"`
+		Canary    canaryStrategy `json:"canary"`
 	} `json:"strategy"`
 }
 
-// canaryScaleAt returns the latest setCanaryScale up to a step. None holds after the last step.
-func (s *rolloutSpec) canaryScaleAt(index int) CanaryScale {
-	steps := s.Strategy.Canary.Steps
-	for ; index >= 0 && index < len(steps); index-- {
-		if scale := steps[index].SetCanaryScale; scale != nil && scale.MatchTrafficWeight {
-			break
-		} else if scale != nil {
-			return scale.CanaryScale
+type canaryStrategy struct {
+	TrafficRouting             *trafficRouting     `json:"trafficRouting"`
+	DynamicStableScale         bool                `json:"dynamicStableScale"`
+	AbortScaleDownDelaySeconds *int32              `json:"abortScaleDownDelaySeconds"`
+	MaxSurge                   *intstr.IntOrString `json:"maxSurge"`
+	MinPodsPerReplicaSet       int32               `json:"minPodsPerReplicaSet"`
+	Steps                      []struct {
+		SetCanaryScale *struct {
+			CanaryScale
+			MatchTrafficWeight bool `json:"matchTrafficWeight"`
+		} `json:"setCanaryScale"`
+	} `json:"steps"`
+}
+
+// scaleAt returns the setCanaryScale that is in force at a step: the latest one up to
+// that step. None is in force after a matchTrafficWeight, or once all steps are done.
+func (c *canaryStrategy) scaleAt(stepIndex int) CanaryScale {
+	if stepIndex >= len(c.Steps) {
+		return CanaryScale{}
+	}
+	for i := stepIndex; i >= 0; i-- {
+		scale := c.Steps[i].SetCanaryScale
+		if scale == nil {
+			continue
 		}
+		if scale.MatchTrafficWeight {
+			return CanaryScale{}
+		}
+		return scale.CanaryScale
 	}
 	return CanaryScale{}
+}
+
+type trafficRouting struct {
+	// MaxTrafficWeight is the weight that stands for all traffic. The default is 100.
+	MaxTrafficWeight *int32 `json:"maxTrafficWeight"`
+}
+
+// percent converts a weight to a percentage of all traffic, rounded up and at most 100.
+func (t *trafficRouting) percent(weight int32) int32 {
+	whole := int64(max(ptr.Deref(t.MaxTrafficWeight, 100), 1))
+	roundedUp := (100*int64(weight) + whole - 1) / whole
+	return int32(min(roundedUp, 100))
 }
 
 type rolloutStatus struct {
@@ -159,57 +184,80 @@ type rolloutStatus struct {
 }
 
 func decodeRollout(in Encoded) (Object, error) {
-	e, err := unpack[rolloutSpec, rolloutStatus](in)
+	object, err := unpack[rolloutSpec, rolloutStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	w := newCustomWorkload(in, &e.Metadata, e.Spec.commonSpec, &e.Status.customStatus)
-	w.Paused, w.ProgressDeadline = e.Spec.Paused, progressDeadline(e.Spec.ProgressDeadlineSeconds)
-	w.Rollout = newRolloutState(&e.Spec, &e.Status)
-	if e.Spec.WorkloadRef.Kind == Deployment.Name {
-		w.TemplateFrom = e.Spec.WorkloadRef.Name
-		w.ScaleDown = e.Spec.WorkloadRef.ScaleDown
+	spec, status := &object.Spec, &object.Status
+	w := newCustomWorkload(in, &object.Metadata, spec.commonSpec, &status.customStatus)
+	w.Paused = spec.Paused
+	w.ProgressDeadline = progressDeadline(spec.ProgressDeadlineSeconds)
+	w.Rollout = newRolloutState(spec, status)
+	if spec.WorkloadRef.Kind == Deployment.Name {
+		w.TemplateFrom = spec.WorkloadRef.Name
+		w.ScaleDown = spec.WorkloadRef.ScaleDown
 	}
-	if e.Status.Selector != "" {
-		w.Scale = &autoscalingv1.ScaleStatus{Replicas: e.Status.HPAReplicas, Selector: e.Status.Selector}
+	if status.Selector != "" {
+		w.Scale = &autoscalingv1.ScaleStatus{Replicas: status.HPAReplicas, Selector: status.Selector}
 	}
 	if w.PodSelector == nil {
-		// A blue-green Rollout's status selects its active ReplicaSet only.
-		if w.PodSelector = parseSelector(e.Status.Selector); w.PodSelector != nil {
-			delete(w.PodSelector.MatchLabels, RolloutHashLabel)
-		}
+		w.PodSelector = status.selectorOfAllPods()
 	}
 	return w, nil
 }
 
+// selectorOfAllPods returns the status's selector less the pod template hash, or nil if it is not valid.
+// With the hash, that of a blue-green Rollout selects only the active ReplicaSet.
+func (s *rolloutStatus) selectorOfAllPods() *metav1.LabelSelector {
+	selector := parseSelector(s.Selector)
+	if selector != nil {
+		delete(selector.MatchLabels, RolloutHashLabel)
+	}
+	return selector
+}
+
 func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
 	canary := &spec.Strategy.Canary
-	r := &RolloutState{
-		BlueGreen: spec.Strategy.BlueGreen != nil, MaxSurge: ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
-		Stable: status.StableRS, Current: status.CurrentPodHash, Active: status.BlueGreen.ActiveSelector, Aborted: status.Abort, PromoteFull: status.PromoteFull,
+	state := &RolloutState{
+		BlueGreen:   spec.Strategy.BlueGreen != nil,
+		MaxSurge:    ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
+		Stable:      status.StableRS,
+		Current:     status.CurrentPodHash,
+		Active:      status.BlueGreen.ActiveSelector,
+		Aborted:     status.Abort,
+		PromoteFull: status.PromoteFull,
 	}
-	if !spec.RestartAt.Equal(status.RestartedAt.Time) {
-		r.RestartAt = spec.RestartAt.Time
+	hasRestarted := spec.RestartAt.Equal(status.RestartedAt.Time)
+	if !hasRestarted {
+		state.RestartAt = spec.RestartAt.Time
 	}
-	if routing := canary.TrafficRouting; routing != nil {
-		r.Routed, r.DynamicStableScale, r.DelaysAbortScaleDown = true, canary.DynamicStableScale, ptr.Deref(canary.AbortScaleDownDelaySeconds, 0) > 0
-		whole := int64(max(ptr.Deref(routing.MaxTrafficWeight, 100), 1))
-		percent := func(weight int32) int32 { return int32(min((100*int64(weight)+whole-1)/whole, 100)) }
-		r.CanaryWeight, r.MinPods, r.CanaryScale = percent(status.Canary.Weights.Canary.Weight), canary.MinPodsPerReplicaSet, spec.canaryScaleAt(status.CurrentStepIndex)
-		if weight := r.CanaryScale.Weight; weight != nil {
-			r.CanaryScale.Weight = new(percent(*weight))
-		}
+	if canary.TrafficRouting != nil {
+		state.noteRouting(canary, status)
 	}
 	for _, pause := range status.PauseConditions {
-		r.PauseReasons = append(r.PauseReasons, pause.Reason)
+		state.PauseReasons = append(state.PauseReasons, pause.Reason)
 	}
 	for _, c := range status.Conditions {
 		switch {
 		case c.Type == "InvalidSpec" && c.isTrue():
-			r.InvalidSpec = c.Message
+			state.InvalidSpec = c.Message
 		case c.Type == "Progressing" && c.Reason == "RolloutAborted":
-			r.AbortMessage = c.Message
+			state.AbortMessage = c.Message
 		}
 	}
-	return r
+	return state
+}
+
+// noteRouting fills in the fields that only a canary with trafficRouting has.
+func (r *RolloutState) noteRouting(canary *canaryStrategy, status *rolloutStatus) {
+	routing := canary.TrafficRouting
+	r.Routed = true
+	r.DynamicStableScale = canary.DynamicStableScale
+	r.DelaysAbortScaleDown = ptr.Deref(canary.AbortScaleDownDelaySeconds, 0) > 0
+	r.MinPods = canary.MinPodsPerReplicaSet
+	r.CanaryWeight = routing.percent(status.Canary.Weights.Canary.Weight)
+	r.CanaryScale = canary.scaleAt(status.CurrentStepIndex)
+	if weight := r.CanaryScale.Weight; weight != nil {
+		r.CanaryScale.Weight = new(routing.percent(*weight))
+	}
 }

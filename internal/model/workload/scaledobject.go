@@ -11,7 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// ScaledObjectKind is KEDA's autoscaler.
+// ScaledObjectKind describes KEDA's autoscaler.
 var ScaledObjectKind = &Kind{
 	Group: "keda.sh", Versions: []string{"v1alpha1"}, Name: "ScaledObject", Resource: "scaledobjects",
 	ShortNames: []string{"so"}, decode: decodeScaledObject,
@@ -21,30 +21,35 @@ var ScaledObjectKind = &Kind{
 const (
 	PausedAnnotation         = "autoscaling.keda.sh/paused"
 	PausedReplicasAnnotation = PausedAnnotation + "-replicas"
+	pausedScaleInAnnotation  = PausedAnnotation + "-scale-in"
+	pausedScaleOutAnnotation = PausedAnnotation + "-scale-out"
 )
 
 // ScaledObjectLabel names the ScaledObject on the HPA that KEDA makes for it.
 const ScaledObjectLabel = "scaledobject.keda.sh/name"
 
+// kedaDefaultMax is the maxReplicaCount of a ScaledObject that states none.
 const kedaDefaultMax = 100
 
 // KEDA is what only a ScaledObject says.
 type KEDA struct {
-	// PausedAt is the count that it is paused at, and Paused a pause at any count.
+	// PausedAt is the count in PausedReplicasAnnotation, or nil.
 	PausedAt *int32
-	Paused   bool
+	// Paused reports a pause by PausedAnnotation, which keeps whatever count there is.
+	Paused bool
 	// ScaleInPaused and ScaleOutPaused each stop one direction.
 	ScaleInPaused, ScaleOutPaused bool
 	// IdleAt is idleReplicaCount.
 	IdleAt *int32
-	// Active is nil until KEDA has polled the triggers.
+	// Active reports whether any trigger is active. It is nil until KEDA has polled the triggers.
 	Active *bool
 	// NotReady is the message of a false Ready condition.
 	NotReady        string
 	FailingTriggers []string
-	// SomeTriggersFail is all that is known of a failure while another trigger is active, with no fallback.
+	// SomeTriggersFail reports a failure that names no trigger. KEDA says no more than
+	// this while another trigger is active and there is no fallback.
 	SomeTriggersFail bool
-	// Fallback is set while it is falling back, to the count that it is then to have.
+	// Fallback is fallback.replicas while KEDA is falling back to that count, and otherwise nil.
 	Fallback *int32
 }
 
@@ -66,51 +71,75 @@ type scaledObjectStatus struct {
 }
 
 func decodeScaledObject(in Encoded) (Object, error) {
-	e, err := unpack[scaledObjectSpec, scaledObjectStatus](in)
+	object, err := unpack[scaledObjectSpec, scaledObjectStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	a := &Autoscaler{
-		Meta: newMeta(in, &e.Metadata), Min: ptr.Deref(e.Spec.MinReplicaCount, 0), Max: ptr.Deref(e.Spec.MaxReplicaCount, kedaDefaultMax),
-		ScaledObject: e.Metadata.Name, KEDA: newKEDA(e.Metadata.Annotations, &e.Spec, &e.Status),
-		Bounds:        Bounds{Min: e.Spec.MinReplicaCount, Max: e.Spec.MaxReplicaCount, Idle: e.Spec.IdleReplicaCount},
-		ManagedFields: keptManagedFields(&e.Metadata), Ownership: newOwnership(&e.Metadata), ApplyRecord: newApplied(&e.Metadata),
-	}
-	target := e.Spec.ScaleTargetRef
-	target.APIVersion, target.Kind = cmp.Or(target.APIVersion, "apps/v1"), cmp.Or(target.Kind, Deployment.Name)
-	a.Target = scaleTarget(target, a.Namespace)
+	spec := &object.Spec
+	a := newAutoscaler(in, &object.Metadata)
+	a.Target = scaleTarget(spec.targetWithDefaults(), a.Namespace)
+	a.Bounds = Bounds{Min: spec.MinReplicaCount, Max: spec.MaxReplicaCount, Idle: spec.IdleReplicaCount}
+	a.Min = ptr.Deref(spec.MinReplicaCount, 0)
+	a.Max = ptr.Deref(spec.MaxReplicaCount, kedaDefaultMax)
+	a.ScaledObject = a.Name
+	a.KEDA = newKEDA(object.Metadata.Annotations, spec, &object.Status)
 	return a, nil
 }
 
-func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scaledObjectStatus) KEDA {
-	// KEDA takes a value that is no boolean for true.
-	isSet := func(suffix string) bool {
-		value, present := annotations[PausedAnnotation+suffix]
-		on, err := strconv.ParseBool(value)
-		return present && (on || err != nil)
+// targetWithDefaults returns scaleTargetRef, which means a Deployment unless it says otherwise.
+func (s *scaledObjectSpec) targetWithDefaults() v1alpha1.TargetRef {
+	return v1alpha1.TargetRef{
+		APIVersion: cmp.Or(s.ScaleTargetRef.APIVersion, "apps/v1"),
+		Kind:       cmp.Or(s.ScaleTargetRef.Kind, Deployment.Name),
+		Name:       s.ScaleTargetRef.Name,
 	}
-	k := KEDA{Paused: isSet(""), ScaleInPaused: isSet("-scale-in"), ScaleOutPaused: isSet("-scale-out"), IdleAt: spec.IdleReplicaCount}
-	if n, ok := ParseCount(annotations[PausedReplicasAnnotation]); ok {
-		k.PausedAt = &n
+}
+
+func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scaledObjectStatus) KEDA {
+	keda := KEDA{
+		PausedAt:        parseOptionalCount(annotations[PausedReplicasAnnotation]),
+		Paused:          isPauseOn(annotations, PausedAnnotation),
+		ScaleInPaused:   isPauseOn(annotations, pausedScaleInAnnotation),
+		ScaleOutPaused:  isPauseOn(annotations, pausedScaleOutAnnotation),
+		IdleAt:          spec.IdleReplicaCount,
+		FailingTriggers: status.failingTriggers(),
 	}
 	for _, c := range status.Conditions {
+		isKnown := c.isTrue() || c.isFalse()
 		switch {
 		case c.Type == "Ready" && c.isFalse():
-			k.NotReady = cmp.Or(c.Message, c.Reason, "it gives no reason")
+			keda.NotReady = cmp.Or(c.Message, c.Reason, "it gives no reason")
 		case c.Type == "Ready" && c.Reason == "PartialTriggerError":
-			k.SomeTriggersFail = true
-		case c.Type == "Active" && (c.isTrue() || c.isFalse()):
-			k.Active = new(c.isTrue())
+			keda.SomeTriggersFail = true
+		case c.Type == "Active" && isKnown:
+			keda.Active = new(c.isTrue())
 		case c.Type == "Fallback" && c.isTrue():
-			k.Fallback = &spec.Fallback.Replicas
+			keda.Fallback = &spec.Fallback.Replicas
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(status.Health)) {
-		if status.Health[name].Status == "Failing" {
-			k.FailingTriggers = append(k.FailingTriggers, name)
+	return keda
+}
+
+// isPauseOn reads one of the annotations that pause a ScaledObject, as KEDA does:
+// a value that is not a boolean counts as true.
+func isPauseOn(annotations map[string]string, key string) bool {
+	value, isPresent := annotations[key]
+	if !isPresent {
+		return false
+	}
+	isOn, err := strconv.ParseBool(value)
+	return isOn || err != nil
+}
+
+// failingTriggers returns the names of the triggers that fail, sorted.
+func (s *scaledObjectStatus) failingTriggers() []string {
+	var failing []string
+	for _, name := range slices.Sorted(maps.Keys(s.Health)) {
+		if s.Health[name].Status == "Failing" {
+			failing = append(failing, name)
 		}
 	}
-	return k
+	return failing
 }
 
 // scaledObjectBehind names the ScaledObject that runs an HPA, if one does.

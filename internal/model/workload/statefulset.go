@@ -5,7 +5,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// StatefulSet is Kubernetes' own.
+// StatefulSet describes Kubernetes' kind of that name.
 var StatefulSet = &Kind{
 	Group: "apps", Versions: []string{"v1"}, Name: "StatefulSet", Resource: "statefulsets",
 	ShortNames: []string{"sts"}, BuiltIn: true,
@@ -22,22 +22,41 @@ func (s *statefulSetSpec) Unmarshal(data []byte) error {
 }
 
 func decodeStatefulSet(in Encoded) (Object, error) {
-	e, err := unpack[statefulSetSpec, appsv1.StatefulSetStatus](in)
+	object, err := unpack[statefulSetSpec, appsv1.StatefulSetStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	spec, status := &e.Spec, &e.Status
-	w := newWorkload(in, &e.Metadata, commonSpec{spec.Replicas, spec.Selector, spec.Template}, status.ObservedGeneration)
-	w.Current, w.Ready, w.Available = status.Replicas, status.ReadyReplicas, status.AvailableReplicas
+	spec, status := &object.Spec, &object.Status
+	common := commonSpec{Replicas: spec.Replicas, Selector: spec.Selector, Template: spec.Template}
+	w := newWorkload(in, &object.Metadata, common, status.ObservedGeneration)
+	w.Current = status.Replicas
+	w.Ready = status.ReadyReplicas
+	w.Available = status.AvailableReplicas
 	w.Updating = status.UpdatedReplicas < status.Replicas
-	retention := spec.PersistentVolumeClaimRetentionPolicy
-	w.Ordinals = &Ordinals{
-		Start:     ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start,
-		Partition: ptr.Deref(ptr.Deref(spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0),
-		Ordered:   spec.PodManagementPolicy != appsv1.ParallelPodManagement,
-		OnDelete:  spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, UpdateRevision: status.UpdateRevision,
-	}
-	w.DeletesClaims = len(spec.VolumeClaimTemplates) > 0 && retention != nil &&
-		retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+	w.Ordinals = newOrdinals(spec, status)
+	w.DeletesClaims = spec.deletesClaimsWhenScaled()
 	return w, nil
+}
+
+func newOrdinals(spec *statefulSetSpec, status *appsv1.StatefulSetStatus) *Ordinals {
+	ordinals := &Ordinals{
+		Ordered:        spec.PodManagementPolicy != appsv1.ParallelPodManagement,
+		OnDelete:       spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		UpdateRevision: status.UpdateRevision,
+	}
+	if spec.Ordinals != nil {
+		ordinals.Start = spec.Ordinals.Start
+	}
+	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		ordinals.Partition = ptr.Deref(rolling.Partition, 0)
+	}
+	return ordinals
+}
+
+func (s *statefulSetSpec) deletesClaimsWhenScaled() bool {
+	retention := s.PersistentVolumeClaimRetentionPolicy
+	if retention == nil || len(s.VolumeClaimTemplates) == 0 {
+		return false
+	}
+	return retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 }

@@ -26,13 +26,15 @@ import (
 type Template struct {
 	Labels labels.Set
 
-	digest   uint64
+	// digest is equal for templates that differ in nothing but their hash label.
+	digest uint64
+	// protobuf is the encoding of metadata and of the spec. If false, they are JSON.
 	protobuf bool
-	// metadata and spec refer to the input until the template is kept. The spec
-	// then moves to sharedSpec, since a Deployment and its ReplicaSet have the same.
+	// metadata and spec refer to the input's buffer until kept is called.
 	metadata, spec []byte
-	sharedSpec     unique.Handle[string]
-	// rest is whatever a later Kubernetes puts beside those two.
+	// sharedSpec replaces spec from then on. A Deployment and its ReplicaSet share one copy.
+	sharedSpec unique.Handle[string]
+	// rest is whatever a later Kubernetes puts in a template beside the metadata and the spec.
 	rest string
 }
 
@@ -46,14 +48,29 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(decoder, &parts); err != nil {
 		return err
 	}
-	for _, part := range []*jsontext.Value{&parts.Metadata, &parts.Spec} {
-		if len(*part) == 0 {
-			*part = jsontext.Value("{}")
-		} else if err := part.Compact(); err != nil {
-			return err
-		}
+	if err := compactObject(&parts.Metadata); err != nil {
+		return err
 	}
-	t.metadata, t.spec, t.rest = parts.Metadata, parts.Spec, canonicalMembers(parts.Rest)
+	if err := compactObject(&parts.Spec); err != nil {
+		return err
+	}
+	t.metadata = parts.Metadata
+	t.spec = parts.Spec
+	t.rest = canonicalMembers(parts.Rest)
+	return t.summarizeJSON()
+}
+
+// compactObject removes the white space from a JSON object. A missing object becomes an empty one.
+func compactObject(object *jsontext.Value) error {
+	if len(*object) == 0 {
+		*object = jsontext.Value("{}")
+		return nil
+	}
+	return object.Compact()
+}
+
+// summarizeJSON sets the labels and the digest of a template in JSON.
+func (t *Template) summarizeJSON() error {
 	var meta struct {
 		Labels      map[string]string `json:"labels"`
 		Annotations map[string]string `json:"annotations"`
@@ -64,89 +81,116 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if err := unmarshalJSON(t.metadata, &meta); err != nil {
 		return err
 	}
-	others := []byte(canonicalMembers(meta.Rest))
+	otherMetadata := []byte(canonicalMembers(meta.Rest))
 	if meta.Created != nil {
-		others = strconv.AppendInt(others, meta.Created.Unix(), 10)
+		otherMetadata = strconv.AppendInt(otherMetadata, meta.Created.Unix(), 10)
 	}
-	t.summarize(meta.Labels, meta.Annotations, others)
+	t.summarize(meta.Labels, meta.Annotations, otherMetadata)
 	return nil
 }
 
-// cutFrom takes the template out of a workload's protobuf spec and hands the
-// rest to unmarshal, which merges what it is given.
-func (t *Template) cutFrom(spec []byte, unmarshal func([]byte) error) error {
-	const templateField, metadataField, specField = 3, 1, 2
+// cutFrom takes the template out of a workload's spec in protobuf, and hands the bytes
+// before and after it to unmarshalRest. That function must merge what it is given.
+func (t *Template) cutFrom(spec []byte, unmarshalRest func([]byte) error) error {
+	const templateField = 3
 	template, err := protofield.Find(spec, templateField)
 	if err != nil {
 		return err
 	}
+	if err := t.readProtobuf(template.Value); err != nil {
+		return err
+	}
+	if err := unmarshalRest(spec[:template.Start]); err != nil {
+		return err
+	}
+	return unmarshalRest(spec[template.End:])
+}
+
+// readProtobuf is the counterpart of UnmarshalJSONFrom for protobuf.
+func (t *Template) readProtobuf(template []byte) error {
+	const metadataField, specField = 1, 2
 	var rest []byte
-	err = protofield.Each(template.Value, func(field protofield.Field) error {
+	err := protofield.Each(template, func(field protofield.Field) error {
 		switch field.Number {
 		case metadataField:
 			t.metadata = field.Value
 		case specField:
 			t.spec = field.Value
 		default:
-			rest = append(rest, template.Value[field.Start:field.End]...)
+			rest = append(rest, template[field.Start:field.End]...)
 		}
 		return nil
 	})
-	t.rest, t.protobuf = string(rest), true
-	return errors.Join(err, t.summarizeProtobuf(), unmarshal(spec[:template.Start]), unmarshal(spec[template.End:]))
+	if err != nil {
+		return err
+	}
+	t.rest = string(rest)
+	t.protobuf = true
+	return t.summarizeProtobuf()
 }
 
+// summarizeProtobuf sets the labels and the digest of a template in protobuf.
 func (t *Template) summarizeProtobuf() error {
 	const labelsField, annotationsField = 11, 12
 	var meta metav1.ObjectMeta
-	others := make([]byte, 0, 256)
+	otherMetadata := make([]byte, 0, 256)
 	err := protofield.Each(t.metadata, func(field protofield.Field) error {
 		encoded := t.metadata[field.Start:field.End]
 		if field.Number == labelsField || field.Number == annotationsField {
 			return meta.Unmarshal(encoded)
 		}
-		others = append(others, encoded...)
+		otherMetadata = append(otherMetadata, encoded...)
 		return nil
 	})
-	t.summarize(meta.Labels, meta.Annotations, others)
+	t.summarize(meta.Labels, meta.Annotations, otherMetadata)
 	return err
 }
 
-// summarize sums all of the template but its hash label, whether or not this
-// release knows the fields. summed starts as the metadata less labels and annotations.
-func (t *Template) summarize(podLabels, annotations map[string]string, summed []byte) {
-	summed = append(summed, 1)
+// The bytes that keep the parts of a digest's input apart.
+const (
+	endOfString  = 0
+	endOfSection = 1
+)
+
+// summarize sets Labels and digest. The digest covers all of the template but its hash
+// label, whether or not this release knows the fields. It appends to otherMetadata.
+func (t *Template) summarize(podLabels, annotations map[string]string, otherMetadata []byte) {
+	input := otherMetadata
+	input = append(input, endOfSection)
 	for _, pairs := range []map[string]string{podLabels, annotations} {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
-			if key != appsv1.DefaultDeploymentUniqueLabelKey && key != RolloutHashLabel {
-				summed = append(append(summed, key...), 0)
-				summed = append(append(summed, pairs[key]...), 0)
+			if isHashLabel(key) {
+				continue
 			}
+			input = append(input, key...)
+			input = append(input, endOfString)
+			input = append(input, pairs[key]...)
+			input = append(input, endOfString)
 		}
-		summed = append(summed, 1)
+		input = append(input, endOfSection)
 	}
+	input = append(input, t.rest...)
 	t.Labels = podLabels
-	t.digest = xxhash.Sum64(append(summed, t.rest...)) ^ xxhash.Sum64(t.spec)
+	t.digest = xxhash.Sum64(input) ^ xxhash.Sum64(t.spec)
 }
 
-func (t *Template) decodeMetadata() (metav1.ObjectMeta, error) {
-	var meta metav1.ObjectMeta
-	if t.protobuf {
-		err := meta.Unmarshal(t.metadata)
-		return meta, err
-	}
-	err := unmarshalJSON(t.metadata, &meta)
-	return meta, err
+// isHashLabel reports whether a key is the label that a Deployment or a Rollout adds to the template of each revision.
+func isHashLabel(key string) bool {
+	return key == appsv1.DefaultDeploymentUniqueLabelKey || key == RolloutHashLabel
 }
 
 // kept returns a template that no longer refers to the buffer it was read from.
 func (t Template) kept() Template {
-	if t.spec != nil {
-		t.metadata, t.spec, t.sharedSpec = bytes.Clone(t.metadata), nil, unique.Make(string(t.spec))
+	if t.spec == nil {
+		return t
 	}
+	t.metadata = bytes.Clone(t.metadata)
+	t.sharedSpec = unique.Make(string(t.spec))
+	t.spec = nil
 	return t
 }
 
+// isKept reports whether the template has its contents, and so can be decoded.
 func (t *Template) isKept() bool {
 	return t.sharedSpec != unique.Handle[string]{}
 }
@@ -162,26 +206,25 @@ func (t *Template) Decode() *corev1.PodTemplateSpec {
 	if !t.isKept() {
 		return nil
 	}
-	meta, err := t.decodeMetadata()
-	if err != nil {
+	var decoded corev1.PodTemplateSpec
+	if err := t.decodeInto(&decoded); err != nil {
 		return nil
 	}
-	delete(meta.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	delete(meta.Labels, RolloutHashLabel)
-	decoded := corev1.PodTemplateSpec{ObjectMeta: meta}
-	if spec := []byte(t.sharedSpec.Value()); t.protobuf {
-		err = decoded.Spec.Unmarshal(spec)
-	} else {
-		err = kjson.Unmarshal(spec, &decoded.Spec)
-	}
-	if err != nil {
-		return nil
-	}
+	maps.DeleteFunc(decoded.Labels, func(key, _ string) bool { return isHashLabel(key) })
 	return &decoded
 }
 
-// Equal compares as the Deployment controller does, ignoring the hash label. That
-// controller knows every field of its cluster, so those unknown here count too.
+// decodeInto decodes the metadata and the spec of a template that was kept.
+func (t *Template) decodeInto(decoded *corev1.PodTemplateSpec) error {
+	spec := []byte(t.sharedSpec.Value())
+	if t.protobuf {
+		return errors.Join(decoded.ObjectMeta.Unmarshal(t.metadata), decoded.Spec.Unmarshal(spec))
+	}
+	return errors.Join(unmarshalJSON(t.metadata, &decoded.ObjectMeta), kjson.Unmarshal(spec, &decoded.Spec))
+}
+
+// Equal compares two templates as the Deployment controller does, ignoring the hash label. That
+// controller knows every field of its cluster, so the fields unknown to this release count too.
 func (t *Template) Equal(other *Template) bool {
 	if t.digest == other.digest {
 		return true
@@ -190,17 +233,23 @@ func (t *Template) Equal(other *Template) bool {
 		return false
 	}
 	// Different bytes can still mean the same, as 1Gi and 1073741824 do.
-	a, b := t.Decode(), other.Decode()
-	return a != nil && b != nil && equality.Semantic.DeepEqual(a, b) && slices.Equal(t.unknownFields(), other.unknownFields())
+	decoded := t.Decode()
+	otherDecoded := other.Decode()
+	if decoded == nil || otherDecoded == nil {
+		return false
+	}
+	return equality.Semantic.DeepEqual(decoded, otherDecoded) && slices.Equal(t.unknownFields(), other.unknownFields())
 }
 
 // Images returns the images of the template's containers.
 func (t *Template) Images() []string {
+	decoded := t.Decode()
+	if decoded == nil {
+		return nil
+	}
 	var images []string
-	if decoded := t.Decode(); decoded != nil {
-		for i := range decoded.Spec.Containers {
-			images = append(images, decoded.Spec.Containers[i].Image)
-		}
+	for i := range decoded.Spec.Containers {
+		images = append(images, decoded.Spec.Containers[i].Image)
 	}
 	return images
 }

@@ -15,9 +15,11 @@ import (
 // Workload is anything with a replica count, owned ReplicaSets included.
 type Workload struct {
 	Meta
-	// Replicas is spec.replicas; Current, Ready and Available count pods.
-	Replicas, Current, Ready, Available int32
-	// Standby is those of Current that are ready but take no traffic, as in a preview. Ready leaves them out.
+	// Replicas is spec.replicas.
+	Replicas int32
+	// Current, Ready and Available count pods.
+	Current, Ready, Available int32
+	// Standby counts the pods of Current that are ready but take no traffic, as in a preview. Ready leaves them out.
 	Standby int32
 	// OmitsReplicas marks a manifest with no spec.replicas. Replicas is then the default, 1.
 	OmitsReplicas bool
@@ -35,14 +37,14 @@ type Workload struct {
 
 	PodSelector *metav1.LabelSelector
 	Template    Template
-	// Scale is the status of the scale subresource, where that is not Current and PodSelector.
+	// Scale is the status of the scale subresource. It is nil for a kind that just reports Current and PodSelector there.
 	Scale *autoscalingv1.ScaleStatus
 
 	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
 	CreateFailure, DeadlineExceeded string
-	// DeadlineExceededAt is when that condition began.
+	// DeadlineExceededAt is when the progress deadline was exceeded.
 	DeadlineExceededAt time.Time
-	// UnavailableSince is zero unless the condition Available is false.
+	// UnavailableSince is when the condition Available became false; zero unless it is false.
 	UnavailableSince time.Time
 	// ProgressDeadline is zero unless the workload states one of its own.
 	ProgressDeadline time.Duration
@@ -81,65 +83,87 @@ type Strategy struct {
 // RevisionAnnotations are the annotations that a ReplicaSet's owner keeps on it, as written.
 type RevisionAnnotations struct {
 	Revision, Desired, Max string
-	// Hash and HasDeadline are a Rollout's: the pod template hash, and whether a scale-down is scheduled.
-	Hash        string
+	// Hash is the pod template hash of a Rollout's ReplicaSet.
+	Hash string
+	// HasDeadline reports that a Rollout has scheduled the ReplicaSet's scale-down.
 	HasDeadline bool
+}
+
+// Annotation returns the value of one of the annotations that size a ReplicaSet:
+// MaxAnnotation, DesiredAnnotation or RolloutDesiredAnnotation.
+func (r RevisionAnnotations) Annotation(key string) string {
+	if key == MaxAnnotation {
+		return r.Max
+	}
+	return r.Desired
 }
 
 // Ordinals is how a StatefulSet numbers its pods, and the order that it keeps.
 type Ordinals struct {
 	Start, Partition int32
-	// Ordered is podManagementPolicy OrderedReady, and OnDelete that update strategy.
-	Ordered, OnDelete bool
-	UpdateRevision    string
+	// Ordered reports that podManagementPolicy is OrderedReady.
+	Ordered bool
+	// OnDelete reports that the update strategy is OnDelete.
+	OnDelete       bool
+	UpdateRevision string
 }
 
-// Active is Current without the pods on standby.
+// Active returns the number of pods that are not on standby.
 func (w *Workload) Active() int32 { return w.Current - w.Standby }
 
-// IsShort reports whether pods are missing or unready, if only for a moment.
+// IsShort reports whether the status shows that pods are missing or unready, if only for a moment.
 func (w *Workload) IsShort() bool {
-	return !w.ReadinessUnknown && !w.Deleting && w.Replicas > 0 && w.Ready < max(w.Replicas, w.Active())
+	if w.ReadinessUnknown || w.Deleting || w.Replicas <= 0 {
+		return false
+	}
+	return w.Ready < max(w.Replicas, w.Active())
 }
 
-// MayBeShort adds a kind whose pods alone can tell, as when it leaves out a readyReplicas of 0.
+// MayBeShort reports whether pods are missing or unready, or whether only a look at the pods could rule that out.
 func (w *Workload) MayBeShort() bool {
-	// Of a Rollout's counters, only Available never freezes.
-	return w.IsShort() || w.Rollout != nil && !w.ReadinessUnknown && !w.Deleting && w.Available < w.Replicas || w.ReadinessUnknown && !w.IsManifest && !w.Deleting && w.Replicas > 0 && w.Selector().String() != ""
+	if w.Deleting {
+		return false
+	}
+	if w.ReadinessUnknown {
+		// The kind may have left out a readyReplicas of 0. Its pods can tell, if it says how to find them.
+		return !w.IsManifest && w.Replicas > 0 && w.Selector().String() != ""
+	}
+	// A Rollout's other counters can freeze, but Available never does.
+	rolloutLacksPods := w.Rollout != nil && w.Available < w.Replicas
+	return w.IsShort() || rolloutLacksPods
 }
 
-// FromFile returns a workload with no status as the manifest that it is.
+// FromFile returns a workload that was read from a file, marked as a manifest if it has no status.
 func (w *Workload) FromFile() *Workload {
-	if w.WasObserved || w.Current > 0 || w.Ready > 0 {
+	hasStatus := w.WasObserved || w.Current > 0 || w.Ready > 0
+	if hasStatus {
 		return w
 	}
 	manifest := *w
-	manifest.IsManifest, manifest.ReadinessUnknown = true, true
+	manifest.IsManifest = true
+	manifest.ReadinessUnknown = true
 	return &manifest
 }
 
-// progressDeadline takes Kubernetes' default for none.
-func progressDeadline(seconds *int32) time.Duration {
-	const byDefault = 600
-	if seconds == nil || *seconds == byDefault || *seconds == math.MaxInt32 {
-		return 0
-	}
-	return time.Duration(*seconds) * time.Second
-}
-
-// Selector returns the pod selector; one that selects nothing if it is unknown.
+// Selector returns the pod selector. If that is missing, empty or not valid, the result selects nothing.
 func (w *Workload) Selector() labels.Selector {
-	if s := w.PodSelector; s != nil && len(s.MatchLabels)+len(s.MatchExpressions) > 0 {
-		if selector, err := metav1.LabelSelectorAsSelector(s); err == nil {
-			return selector
-		}
+	stated := w.PodSelector
+	if stated == nil || len(stated.MatchLabels)+len(stated.MatchExpressions) == 0 {
+		return labels.Nothing()
 	}
-	return labels.Nothing()
+	selector, err := metav1.LabelSelectorAsSelector(stated)
+	if err != nil {
+		return labels.Nothing()
+	}
+	return selector
 }
 
 // ScaleStatus returns what an autoscaler of the workload sees.
 func (w *Workload) ScaleStatus() autoscalingv1.ScaleStatus {
-	return ptr.Deref(w.Scale, autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: w.Selector().String()})
+	if w.Scale != nil {
+		return *w.Scale
+	}
+	return autoscalingv1.ScaleStatus{Replicas: w.Current, Selector: w.Selector().String()}
 }
 
 // TemplateSource returns the workload whose template this one runs; the zero Ref if it has its own.
@@ -173,8 +197,9 @@ type commonSpec struct {
 	Template Template              `json:"template"`
 }
 
+// newWorkload fills in what all kinds share. Each kind's decode function adds its pod counts, and the rest.
 func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedGeneration int64) *Workload {
-	// These are usually alike, and a map is the costliest part of a summary.
+	// The two sets of labels are usually alike. They then share one map, the costliest part of a summary.
 	if maps.Equal(spec.Template.Labels, meta.Labels) {
 		spec.Template.Labels = meta.Labels
 	}
@@ -189,4 +214,14 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		Ownership:     newOwnership(meta),
 		ManagedFields: keptManagedFields(meta),
 	}
+}
+
+// progressDeadline converts progressDeadlineSeconds. It returns zero unless someone chose a deadline:
+// the field may be missing, hold Kubernetes' default, or hold the value that means "no deadline".
+func progressDeadline(seconds *int32) time.Duration {
+	const byDefault, noDeadline = 600, math.MaxInt32
+	if seconds == nil || *seconds == byDefault || *seconds == noDeadline {
+		return 0
+	}
+	return time.Duration(*seconds) * time.Second
 }

@@ -1,0 +1,139 @@
+package workload
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+const (
+	// HPAManager is the field manager that all HPAs share.
+	HPAManager = "kube-controller-manager"
+	// PlaceholderManager is the API server's name for owners that it never knew.
+	PlaceholderManager = "before-first-apply"
+)
+
+// FieldOwner is a managedFields entry, less its fields.
+type FieldOwner struct {
+	Manager string
+	// ServerSide is true for a server-side apply, and false for an update or a patch.
+	ServerSide bool
+	// ViaScale reports a write through the scale subresource.
+	ViaScale bool
+	// IsPartial marks a server-side apply of a few fields, as in a handover, rather than of a manifest.
+	IsPartial bool
+	// Time is when the manager last changed any of its fields; zero if unknown.
+	Time time.Time
+}
+
+// IsByHPA reports whether the HPA controller wrote the entry.
+func (o FieldOwner) IsByHPA() bool {
+	return o.ViaScale && o.Manager == HPAManager
+}
+
+// IsReconciler reports whether a command or the controller of this plugin wrote the entry.
+func (o FieldOwner) IsReconciler() bool { return o.Manager == v1alpha1.FieldManager }
+
+func newFieldOwner(entry *metav1.ManagedFieldsEntry) FieldOwner {
+	owner := FieldOwner{
+		Manager:    entry.Manager,
+		ServerSide: entry.Operation == metav1.ManagedFieldsOperationApply,
+		ViaScale:   entry.Subresource == "scale",
+	}
+	if entry.Time != nil {
+		owner.Time = entry.Time.Time
+	}
+	if owner.ServerSide && entry.FieldsV1 != nil {
+		owner.IsPartial = !isWholeManifest(fieldsOf(entry))
+	}
+	return owner
+}
+
+// isWholeManifest reports whether applied fields look like those of a manifest.
+// Every manifest says which pods or which workload it is about.
+func isWholeManifest(fields fieldSet) bool {
+	return slices.ContainsFunc([]string{"selector", "workloadRef", "scaleTargetRef", "targetRef"}, fields.mentions)
+}
+
+// mayOwnSpec reports whether an entry can own fields of the spec, as one for the status subresource cannot.
+func mayOwnSpec(entry *metav1.ManagedFieldsEntry) bool {
+	return entry.FieldsV1 != nil && entry.Subresource != "status"
+}
+
+// ManagedFields are an object's entries in full. A summary keeps them only while
+// the reconciler has an entry among them.
+type ManagedFields []metav1.ManagedFieldsEntry
+
+func isReconcilerEntry(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == v1alpha1.FieldManager
+}
+
+// keptManagedFields returns a copy of an object's entries if the reconciler has one, and otherwise nil.
+func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
+	if !slices.ContainsFunc(meta.ManagedFields, isReconcilerEntry) {
+		return nil
+	}
+	return meta.DeepCopy().ManagedFields
+}
+
+// WrittenAt returns the time of the reconciler's latest write, to the second.
+func (m ManagedFields) WrittenAt() (latest time.Time, ok bool) {
+	for _, entry := range m {
+		if isReconcilerEntry(entry) && entry.Time != nil && entry.Time.After(latest) {
+			latest = entry.Time.Time
+		}
+	}
+	return latest, !latest.IsZero()
+}
+
+// OwnersOf reports whether the reconciler owns a field, and returns its other owners. The field
+// goes by name alone, so that name must occur only once in the object. Subresources are ignored.
+func (m ManagedFields) OwnersOf(field string) (reconciler bool, others []FieldOwner) {
+	for i := range m {
+		entry := &m[i]
+		if entry.Subresource != "" || !fieldsOf(entry).mentions(field) {
+			continue
+		}
+		if isReconcilerEntry(*entry) {
+			reconciler = true
+		} else {
+			others = append(others, newFieldOwner(entry))
+		}
+	}
+	return reconciler, others
+}
+
+// WithoutReconciler returns the value to store in order to remove the reconciler's entries.
+// It returns nil if no entries were kept, since there is then nothing to remove.
+func (m ManagedFields) WithoutReconciler() ManagedFields {
+	others := slices.DeleteFunc(slices.Clone(m), isReconcilerEntry)
+	wasOnlyManager := len(m) > 0 && len(others) == 0
+	if wasOnlyManager {
+		// The server takes an empty list for "no change", and one empty entry for "no entries".
+		return ManagedFields{{}}
+	}
+	return others
+}
+
+// Without returns the value to store so that the reconciler gives up some fields of the spec.
+// It returns nil if the reconciler owns none of those fields.
+func (m ManagedFields) Without(specFields ...string) ManagedFields {
+	var edited ManagedFields
+	for i := range m {
+		if !isReconcilerEntry(m[i]) {
+			continue
+		}
+		remaining := fieldsOf(&m[i]).withoutSpecFields(specFields...)
+		if remaining == nil {
+			continue
+		}
+		if edited == nil {
+			edited = slices.Clone(m)
+		}
+		edited[i].FieldsV1 = metav1.NewFieldsV1(string(remaining))
+	}
+	return edited
+}
