@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Unread is something that was wanted and could not be read.
+// Unread is a gap in an inventory: something that was wanted and could not be read.
 type Unread struct {
 	Resource string `json:"resource"`
 	Reason   string `json:"reason"`
@@ -25,100 +26,123 @@ type Undecodable struct {
 	Err    error
 }
 
+// mayConcern reports whether the object could have a say in a workload's count.
+// An object whose target is unknown could, for any workload in its namespace.
+func (u *Undecodable) mayConcern(target workload.Ref) bool {
+	if u.Namespace != target.Namespace {
+		return false
+	}
+	hasUnknownTarget := u.Target == workload.Ref{}
+	return u.Ref == target || u.Target == target || hasUnknownTarget
+}
+
+// readState is what came of listing a kind.
 type readState int
 
 const (
+	// notRead means that no list was asked for, or that it failed for any cause but a denial.
 	notRead readState = iota
+	// forbidden means that the user may not list the kind.
+	forbidden
 	read
+	// notServed means that the cluster does not have the kind.
 	notServed
 )
 
+// coverage is what an inventory knows about how complete it is.
 type coverage struct {
 	states      map[*workload.Kind]readState
 	unread      []Unread
 	undecodable map[workload.Ref]*Undecodable
 }
 
-// coverageOf keeps only the undecodable objects that may bear on the workloads.
+// coverageOf returns a copy of the coverage, with only the undecodable objects that may concern some workloads.
 func (inv *Inventory) coverageOf(targets []workload.Ref) coverage {
-	c := coverage{states: maps.Clone(inv.states), unread: slices.Clone(inv.unread), undecodable: map[workload.Ref]*Undecodable{}}
+	undecodable := map[workload.Ref]*Undecodable{}
 	for ref, object := range inv.undecodable {
-		if slices.ContainsFunc(targets, func(target workload.Ref) bool {
-			return ref.Namespace == target.Namespace && (ref == target || object.Target == target || object.Target == workload.Ref{})
-		}) {
-			c.undecodable[ref] = object
+		if slices.ContainsFunc(targets, object.mayConcern) {
+			undecodable[ref] = object
 		}
 	}
-	return c
-}
-
-// Undecodable returns nil unless the object exists and could not be decoded.
-func (inv *Inventory) Undecodable(ref workload.Ref) *Undecodable { return inv.undecodable[ref] }
-
-// Stored is Get, with an Undecodable for an object that is one.
-func (inv *Inventory) Stored(ref workload.Ref) workload.Object {
-	if undecodable := inv.undecodable[ref]; undecodable != nil {
-		return undecodable
+	return coverage{
+		states:      maps.Clone(inv.states),
+		unread:      slices.Clone(inv.unread),
+		undecodable: undecodable,
 	}
-	return inv.objects[ref]
-}
-
-// Contains reports whether an object is stored exactly as given. It compares the
-// contents, because a restored etcd gives out its resourceVersions a second time.
-func (inv *Inventory) Contains(object workload.Object) bool {
-	return reflect.DeepEqual(inv.Stored(object.Metadata().Ref), object)
-}
-
-// Refs returns, sorted, those of all that is stored which keep accepts.
-func (inv *Inventory) Refs(keep func(workload.Ref) bool) []workload.Ref {
-	refs := slices.AppendSeq(slices.Collect(maps.Keys(inv.objects)), maps.Keys(inv.undecodable))
-	return slices.SortedFunc(slices.Values(slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !keep(ref) })), workload.CompareRefs)
 }
 
 // MarkRead records that a kind was read.
 func (inv *Inventory) MarkRead(kind *workload.Kind) {
-	inv.mark(kind, read)
+	inv.setState(kind, read)
 }
 
 // MarkNotServed records that the cluster does not have a kind.
 func (inv *Inventory) MarkNotServed(kind *workload.Kind) {
-	inv.mark(kind, notServed)
+	inv.setState(kind, notServed)
 }
 
-// Forbidden is the reason for a kind that the user may not list.
+// MarkFailed records that listing a kind ended in an error. If that is a denial, IsForbidden will say so.
+func (inv *Inventory) MarkFailed(kind *workload.Kind, err error) {
+	state := notRead
+	if apierrors.IsForbidden(err) {
+		state = forbidden
+	}
+	inv.setState(kind, state)
+	inv.AddUnread(kind.Resource, DescribeFailure(err))
+}
+
+// DescribeFailure says in a few words why a request failed. The words are for people; code asks IsForbidden.
+func DescribeFailure(err error) string {
+	if apierrors.IsForbidden(err) {
+		return "forbidden"
+	}
+	return err.Error()
+}
+
+// Forbidden is what DescribeFailure says of a denial.
+//
+// HANDOFF: remove
 const Forbidden = "forbidden"
 
-// MarkUnread records why a kind could not be read.
+// MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
-	inv.mark(kind, notRead)
+	inv.setState(kind, notRead)
 	inv.AddUnread(kind.Resource, reason)
+	// HANDOFF: remove, once the controller's view calls MarkFailed.
+	if reason == Forbidden {
+		inv.states[kind] = forbidden
+	}
 }
 
-func (inv *Inventory) mark(kind *workload.Kind, state readState) {
+// setState records what came of listing a kind, and forgets the gaps that were recorded for it before.
+func (inv *Inventory) setState(kind *workload.Kind, state readState) {
 	inv.states[kind] = state
-	inv.unread = slices.DeleteFunc(inv.unread, func(u Unread) bool { return u.Resource == kind.Resource })
+	inv.unread = slices.DeleteFunc(inv.unread, func(gap Unread) bool { return gap.Resource == kind.Resource })
 }
 
-// CopyCoverage records of some kinds what another inventory does.
+// AddUnread records a gap that is not a whole kind.
+func (inv *Inventory) AddUnread(resource, reason string) {
+	gap := Unread{Resource: resource, Reason: reason}
+	if !slices.Contains(inv.unread, gap) {
+		inv.unread = append(inv.unread, gap)
+	}
+}
+
+// CopyCoverage takes over from another inventory whether some kinds were read, and if not, why.
 func (inv *Inventory) CopyCoverage(from *Inventory, kinds ...*workload.Kind) {
 	for _, kind := range kinds {
-		inv.mark(kind, from.states[kind])
+		inv.setState(kind, from.states[kind])
 		if why, unread := from.WhyUnread(kind); unread {
 			inv.AddUnread(kind.Resource, why)
 		}
 	}
 }
 
-// AddUnread records a gap that is not a whole kind.
-func (inv *Inventory) AddUnread(resource, reason string) {
-	if gap := (Unread{Resource: resource, Reason: reason}); !slices.Contains(inv.unread, gap) {
-		inv.unread = append(inv.unread, gap)
-	}
-}
-
-// WasListed reports whether a kind was listed. Some of its objects may be undecodable.
+// WasListed reports whether the inventory has every object of a kind, as it also does
+// if the cluster lacks the kind. Some of the objects may be undecodable.
 func (inv *Inventory) WasListed(kind *workload.Kind) bool {
-	return inv.states[kind] != notRead
+	state := inv.states[kind]
+	return state == read || state == notServed
 }
 
 // NotServed reports whether the cluster is known not to serve a kind.
@@ -126,30 +150,48 @@ func (inv *Inventory) NotServed(kind *workload.Kind) bool {
 	return inv.states[kind] == notServed
 }
 
-// IsKnownMissing reports whether an object is known not to exist. Files never
-// prove that.
+// IsForbidden reports whether a kind is unread because the user may not list it.
+func (inv *Inventory) IsForbidden(kind *workload.Kind) bool {
+	return inv.states[kind] == forbidden
+}
+
+// IsKnownMissing reports whether an object is known not to exist. Files never prove that.
 func (inv *Inventory) IsKnownMissing(ref workload.Ref) bool {
-	return inv.origin.Live && inv.objects[ref] == nil && inv.undecodable[ref] == nil && inv.WasListed(workload.KindOf(ref))
+	return inv.origin.Live && inv.Stored(ref) == nil && inv.WasListed(workload.KindOf(ref))
 }
 
 // Unread returns the gaps, sorted by resource. A kind's undecodable objects are one gap.
 func (inv *Inventory) Unread() []Unread {
 	gaps := slices.Clone(inv.unread)
+	for kind, refs := range inv.undecodableByKind() {
+		gaps = append(gaps, inv.gapOfUndecodable(kind, refs))
+	}
+	slices.SortStableFunc(gaps, func(a, b Unread) int { return cmp.Compare(a.Resource, b.Resource) })
+	return gaps
+}
+
+// undecodableByKind groups the references of the undecodable objects. It is nil if there are none.
+func (inv *Inventory) undecodableByKind() map[*workload.Kind][]workload.Ref {
+	if len(inv.undecodable) == 0 {
+		return nil
+	}
 	byKind := map[*workload.Kind][]workload.Ref{}
 	for ref := range inv.undecodable {
 		kind := workload.KindOf(ref)
 		byKind[kind] = append(byKind[kind], ref)
 	}
-	for kind, refs := range byKind {
-		first, others := slices.MinFunc(refs, workload.CompareRefs), ""
-		if len(refs) > 1 {
-			others = fmt.Sprintf(" (and %d more)", len(refs)-1)
-		}
-		reason := fmt.Sprintf("cannot decode %s in namespace %s%s: %v", first, first.Namespace, others, inv.undecodable[first].Err)
-		gaps = append(gaps, Unread{Resource: kind.Resource, Reason: reason})
+	return byKind
+}
+
+// gapOfUndecodable describes the undecodable objects of a kind, by the first one's error and the number of others.
+func (inv *Inventory) gapOfUndecodable(kind *workload.Kind, refs []workload.Ref) Unread {
+	first := slices.MinFunc(refs, workload.CompareRefs)
+	objects := fmt.Sprintf("%s in namespace %s", first, first.Namespace)
+	if len(refs) > 1 {
+		objects += fmt.Sprintf(" (and %d more)", len(refs)-1)
 	}
-	slices.SortStableFunc(gaps, func(a, b Unread) int { return cmp.Compare(a.Resource, b.Resource) })
-	return gaps
+	reason := fmt.Sprintf("cannot decode %s: %v", objects, inv.undecodable[first].Err)
+	return Unread{Resource: kind.Resource, Reason: reason}
 }
 
 // WhyUnread returns the reason that a kind could not be read in full, if it could
@@ -163,15 +205,27 @@ func (inv *Inventory) WhyUnread(kind *workload.Kind) (string, bool) {
 	return "", false
 }
 
-// AutoscalerFailures returns the gaps in HPAs and ScaledObjects that are no denial.
+// AutoscalerFailures returns the gaps in HPAs and ScaledObjects that have any cause but a denial.
 func (inv *Inventory) AutoscalerFailures() []Unread {
-	return slices.DeleteFunc(inv.Unread(), func(gap Unread) bool {
-		return gap.Reason == Forbidden || gap.Resource != workload.HPAKind.Resource && gap.Resource != workload.ScaledObjectKind.Resource
-	})
+	return slices.Concat(inv.failuresOf(workload.HPAKind), inv.failuresOf(workload.ScaledObjectKind))
 }
 
-// FullDumpAdvice tells how to make a dump that lacks nothing. It names a custom kind
-// only if there is one of it, since kubectl fails on a kind that is not served.
+// failuresOf returns the gaps in a kind that have any cause but a denial.
+func (inv *Inventory) failuresOf(kind *workload.Kind) []Unread {
+	var failures []Unread
+	for _, gap := range inv.unread {
+		if gap.Resource == kind.Resource && !inv.IsForbidden(kind) {
+			failures = append(failures, gap)
+		}
+	}
+	if refs := inv.undecodableByKind()[kind]; len(refs) > 0 {
+		failures = append(failures, inv.gapOfUndecodable(kind, refs))
+	}
+	return failures
+}
+
+// FullDumpAdvice tells how to make a dump that lacks nothing. It names a custom kind only
+// if the inventory has an object of it, since kubectl fails on a kind that is not served.
 func (inv *Inventory) FullDumpAdvice() string {
 	resources := "deploy,rs,sts,rc,hpa,pods,events"
 	for _, kind := range []*workload.Kind{workload.Rollout, workload.CloneSet} {

@@ -3,8 +3,8 @@ package inventory
 import (
 	"cmp"
 	"iter"
+	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -21,12 +21,63 @@ func (inv *Inventory) Workload(ref workload.Ref) *workload.Workload {
 	return w
 }
 
-// All returns the objects of one type, sorted by reference.
-func All[T workload.Object](inv *Inventory) []T {
-	return slices.SortedFunc(Each[T](inv), func(a, b T) int { return workload.CompareRefs(a.Metadata().Ref, b.Metadata().Ref) })
+// Undecodable returns the placeholder of an object that exists and could not be decoded, or nil.
+func (inv *Inventory) Undecodable(ref workload.Ref) *Undecodable { return inv.undecodable[ref] }
+
+// Stored is like Get, but returns an *Undecodable for an object that could not be decoded.
+func (inv *Inventory) Stored(ref workload.Ref) workload.Object {
+	if undecodable := inv.undecodable[ref]; undecodable != nil {
+		return undecodable
+	}
+	return inv.objects[ref]
 }
 
-// oldestFirst returns the objects of one type in a list.
+// Contains reports whether an object is stored exactly as given. It compares the
+// contents, because a restored etcd gives out its resourceVersions a second time.
+func (inv *Inventory) Contains(object workload.Object) bool {
+	return reflect.DeepEqual(inv.Stored(object.Metadata().Ref), object)
+}
+
+// Refs returns, sorted, the references that keep accepts, undecodable objects included.
+func (inv *Inventory) Refs(keep func(workload.Ref) bool) []workload.Ref {
+	var refs []workload.Ref
+	for ref := range inv.objects {
+		if keep(ref) {
+			refs = append(refs, ref)
+		}
+	}
+	for ref := range inv.undecodable {
+		if keep(ref) {
+			refs = append(refs, ref)
+		}
+	}
+	slices.SortFunc(refs, workload.CompareRefs)
+	return refs
+}
+
+// Each yields the objects of one type, in no order.
+func Each[T workload.Object](inv *Inventory) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, object := range inv.objects {
+			typed, ok := object.(T)
+			if !ok {
+				continue
+			}
+			if !yield(typed) {
+				return
+			}
+		}
+	}
+}
+
+// All returns the objects of one type, sorted by reference.
+func All[T workload.Object](inv *Inventory) []T {
+	return slices.SortedFunc(Each[T](inv), func(a, b T) int {
+		return workload.CompareRefs(a.Metadata().Ref, b.Metadata().Ref)
+	})
+}
+
+// oldestFirst returns a new list of those objects that have the type T, sorted by age.
 func oldestFirst[T workload.Object](objects []workload.Object) []T {
 	var matches []T
 	for _, object := range objects {
@@ -40,17 +91,25 @@ func oldestFirst[T workload.Object](objects []workload.Object) []T {
 
 // ReplicaSets returns the ReplicaSets that a workload controls, oldest first.
 func (inv *Inventory) ReplicaSets(owner *workload.Workload) []*workload.Workload {
-	return slices.DeleteFunc(oldestFirst[*workload.Workload](inv.attached[owner.Ref]), func(rs *workload.Workload) bool {
-		return !rs.IsRevision() || !rs.IsControlledBy(&owner.Meta)
+	attached := oldestFirst[*workload.Workload](inv.attached[owner.Ref])
+	return slices.DeleteFunc(attached, func(w *workload.Workload) bool {
+		isOwnRevision := w.IsRevision() && w.IsControlledBy(&owner.Meta)
+		return !isOwnRevision
 	})
 }
 
-// ServiceScales returns those that target a workload. The first is the one that acts.
+// ServiceScales returns those that target a workload, oldest first. Only the first acts.
 func (inv *Inventory) ServiceScales(target workload.Ref) []*workload.ServiceScale {
-	serviceScales := oldestFirst[*workload.ServiceScale](inv.attached[target])
-	// One from a manifest has no age yet, and would be the youngest.
-	stored := slices.DeleteFunc(slices.Clone(serviceScales), func(s *workload.ServiceScale) bool { return s.Created.IsZero() })
-	return append(stored, serviceScales[:len(serviceScales)-len(stored)]...)
+	var stored, manifests []*workload.ServiceScale
+	for _, serviceScale := range oldestFirst[*workload.ServiceScale](inv.attached[target]) {
+		if serviceScale.Created.IsZero() {
+			manifests = append(manifests, serviceScale)
+		} else {
+			stored = append(stored, serviceScale)
+		}
+	}
+	// A manifest has no creation time yet. Once applied, it would be the youngest.
+	return append(stored, manifests...)
 }
 
 // ServiceScale returns the ServiceScale that a reference names, or else the one
@@ -65,55 +124,9 @@ func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
 	return nil
 }
 
-// Autoscalers returns those that target an object. A ScaledObject and its HPA count as one.
+// Autoscalers returns those that target an object directly. A ScaledObject and its HPA count as one.
 func (inv *Inventory) Autoscalers(target workload.Ref) []*workload.Autoscaler {
 	return tools.MergeKEDA(oldestFirst[*workload.Autoscaler](inv.attached[target]))
-}
-
-// AutoscalersOfName returns those whose target has the same name, of any kind.
-func (inv *Inventory) AutoscalersOfName(ref workload.Ref) []*workload.Autoscaler {
-	return oldestFirst[*workload.Autoscaler](inv.aimedAtName[nameOnly(ref)])
-}
-
-// Events returns the events about an object, earliest first. Those of an
-// earlier object with the same name are left out.
-func (inv *Inventory) Events(about *workload.Meta) []*workload.Event {
-	events := slices.DeleteFunc(oldestFirst[*workload.Event](inv.attached[about.Ref]), func(e *workload.Event) bool {
-		return e.AboutUID != about.UID && e.AboutUID != "" && about.UID != ""
-	})
-	slices.SortStableFunc(events, CompareEvents)
-	return events
-}
-
-// CompareEvents orders events by time.
-func CompareEvents(a, b *workload.Event) int {
-	return cmp.Or(a.Time.Compare(b.Time), CompareEventNames(a, b))
-}
-
-// CompareEventNames orders the events of one second. A name ends in the time of
-// its first occurrence: nanoseconds, in hex.
-func CompareEventNames(a, b *workload.Event) int {
-	const suffixLength = 16
-	suffix := func(name string) string { return name[max(0, len(name)-suffixLength):] }
-	return cmp.Compare(suffix(a.Name), suffix(b.Name))
-}
-
-// Subset returns a small inventory of its own with some workloads and all that
-// is attached to them. It is how a live inventory hands a view to another goroutine.
-func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
-	part := New(inv.origin, inv.now)
-	part.coverage = inv.coverageOf(targets)
-	part.newest, part.selected = inv.newest, targets
-	for _, target := range targets {
-		if object := inv.objects[target]; object != nil {
-			part.Put(object)
-		}
-		part.Put(inv.attached[target]...)
-		for _, serviceScale := range inv.ServiceScales(target) {
-			part.Put(inv.attached[serviceScale.Ref]...)
-		}
-	}
-	return part
 }
 
 // AutoscalersOf returns those that size a workload, directly or through its ServiceScale.
@@ -125,90 +138,53 @@ func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler 
 	return autoscalers
 }
 
-// Each yields the objects of one type, in no order.
-func Each[T workload.Object](inv *Inventory) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for _, object := range inv.objects {
-			if typed, ok := object.(T); ok && !yield(typed) {
-				return
-			}
-		}
-	}
+// AutoscalersOfName returns those whose target has the namespace and name of a reference, whatever its kind.
+func (inv *Inventory) AutoscalersOfName(ref workload.Ref) []*workload.Autoscaler {
+	return oldestFirst[*workload.Autoscaler](inv.aimedAtName[withoutKind(ref)])
 }
 
-// HelmRevisions returns those that were read and have the workload, newest first.
+// Events returns the events about an object, earliest first. Those of an
+// earlier object with the same name are left out.
+func (inv *Inventory) Events(about *workload.Meta) []*workload.Event {
+	isAboutNamesake := func(event *workload.Event) bool {
+		hasBothUIDs := event.AboutUID != "" && about.UID != ""
+		return hasBothUIDs && event.AboutUID != about.UID
+	}
+	events := oldestFirst[*workload.Event](inv.attached[about.Ref])
+	events = slices.DeleteFunc(events, isAboutNamesake)
+	slices.SortStableFunc(events, CompareEvents)
+	return events
+}
+
+// CompareEvents orders events by time.
+func CompareEvents(a, b *workload.Event) int {
+	return cmp.Or(a.Time.Compare(b.Time), CompareEventNames(a, b))
+}
+
+// CompareEventNames orders the events of one second. It can, because an event's
+// name ends in the time of its first occurrence, as nanoseconds in hex.
+func CompareEventNames(a, b *workload.Event) int {
+	const suffixLength = 16
+	suffix := func(name string) string { return name[max(0, len(name)-suffixLength):] }
+	return cmp.Compare(suffix(a.Name), suffix(b.Name))
+}
+
+// HelmRevisions returns the revisions that were read and contain a workload, newest first.
 func (inv *Inventory) HelmRevisions(ref workload.Ref) []*workload.HelmRevision {
 	revisions := oldestFirst[*workload.HelmRevision](inv.attached[ref])
 	slices.SortStableFunc(revisions, func(a, b *workload.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
 	return revisions
 }
 
-// GitOps returns the object that a reference names, in any namespace if it names none.
-// One that says that it manages other workloads than this is not it.
-func (inv *Inventory) GitOps(ref, manages workload.Ref) *workload.GitOps {
-	for _, g := range oldestFirst[*workload.GitOps](inv.attached[workload.Ref{Group: ref.Group, Kind: ref.Kind, Name: ref.Name}]) {
-		if (ref.Namespace == "" || ref.Namespace == g.Namespace) && (g.Workloads == nil || slices.Contains(g.Workloads, manages)) {
-			return g
+// GitOps returns the GitOps object that ref names, or nil. If ref has no namespace, any matches.
+// An object that lists its workloads is returned only if managed is among them.
+func (inv *Inventory) GitOps(ref, managed workload.Ref) *workload.GitOps {
+	for _, candidate := range oldestFirst[*workload.GitOps](inv.attached[withoutNamespace(ref)]) {
+		isInNamespace := ref.Namespace == "" || ref.Namespace == candidate.Namespace
+		mayManage := candidate.Workloads == nil || slices.Contains(candidate.Workloads, managed)
+		if isInNamespace && mayManage {
+			return candidate
 		}
 	}
 	return nil
-}
-
-// Owns rules out the pods of another workload with the same labels. That of a
-// ReplicaSet which was not read gets the benefit of the doubt.
-func (inv *Inventory) Owns(w *workload.Workload, pod *workload.Pod) bool {
-	// An operator may run its pods through workloads of its own.
-	if workload.KindOf(w.Ref) == nil {
-		return true
-	}
-	if !w.HasReplicaSets() || pod.Controller == nil || !workload.ReplicaSet.Matches(pod.Controller.Ref) {
-		return pod.IsControlledBy(&w.Meta)
-	}
-	replicaSet := inv.Workload(pod.Controller.Ref)
-	return replicaSet == nil || replicaSet.IsControlledBy(&w.Meta)
-}
-
-// WorkloadBehind returns what an autoscaler targets, or what runs a pod or a revision.
-// That may not have been read. Anything else stands for itself.
-func (inv *Inventory) WorkloadBehind(ref workload.Ref) workload.Ref {
-	switch object := inv.objects[ref].(type) {
-	case *workload.Autoscaler:
-		if serviceScale, ok := inv.objects[object.Target].(*workload.ServiceScale); ok {
-			return serviceScale.Target()
-		}
-		return object.Target
-	case *workload.Pod:
-		if object.Controller != nil {
-			return inv.runnerOf(object)
-		}
-	case *workload.Workload:
-		if object.IsRevision() && inv.Workload(object.Controller.Ref) != nil {
-			return object.Controller.Ref
-		}
-	}
-	return ref
-}
-
-// mayRun reports whether a pod can be a workload's. A Rollout often has the name and
-// the selector of the Deployment in its workloadRef, so only Argo's label tells their pods apart.
-func (inv *Inventory) mayRun(w *workload.Workload, pod *workload.Pod) bool {
-	belongsToRollout := len(inv.RolloutsReferencing(w.Ref)) > 0 && pod.Labels.Has(workload.RolloutHashLabel)
-	return !belongsToRollout && w.Selector().Matches(pod.Labels)
-}
-
-// runnerOf goes by name and selector where the pod's ReplicaSet was not read.
-func (inv *Inventory) runnerOf(pod *workload.Pod) workload.Ref {
-	owner := pod.Controller.Ref
-	if hash := strings.LastIndex(owner.Name, "-"); hash > 0 && workload.ReplicaSet.Matches(owner) && inv.objects[owner] == nil {
-		for _, kind := range workload.Kinds() {
-			w := inv.Workload(kind.Ref(owner.Namespace, owner.Name[:hash]))
-			if w != nil && kind.HasReplicaSets && inv.mayRun(w, pod) {
-				return w.Ref
-			}
-		}
-	}
-	if inv.Workload(owner) == nil {
-		return owner
-	}
-	return inv.WorkloadBehind(owner)
 }

@@ -9,66 +9,80 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// podLabel is an index key. Without a value it stands for every object that has
-// the key, and without a key for the whole namespace.
-type podLabel struct {
-	namespace, key, value string
-	hasValue, ofPods      bool
+// podLabelKey is a key of the index of pods and pod templates by label. It has three forms:
+// a whole namespace, a namespace's objects that have a label, and those where that has a value.
+type podLabelKey struct {
+	namespace string
+	// label is empty for the whole namespace.
+	label string
+	value string
+	// hasValue is false for any value, since the empty string is a value too.
+	hasValue bool
+	// ofPods is true for pods, and false for the templates of workloads.
+	ofPods bool
 }
 
-func labelsOfPods(object workload.Object) (set labels.Set, isPod bool) {
-	switch o := object.(type) {
+func (k podLabelKey) withLabel(label string) podLabelKey {
+	k.label = label
+	return k
+}
+
+func (k podLabelKey) withValue(value string) podLabelKey {
+	k.hasValue = true
+	k.value = value
+	return k
+}
+
+// podLabelsOf returns a pod's labels, or those of a workload's template. Revisions and other objects have none.
+func podLabelsOf(object workload.Object) labels.Set {
+	switch object := object.(type) {
 	case *workload.Pod:
-		return o.Labels, true
+		return object.Labels
 	case *workload.Workload:
-		if !o.IsRevision() {
-			return o.Template.Labels, false
+		if !object.IsRevision() {
+			return object.Template.Labels
 		}
 	}
-	return nil, false
+	return nil
 }
 
-func podLabelsOf(object workload.Object) []podLabel {
-	set, isPod := labelsOfPods(object)
+// podLabelKeys returns every key that an object is listed under.
+func podLabelKeys(object workload.Object) []podLabelKey {
+	set := podLabelsOf(object)
 	if len(set) == 0 {
 		return nil
 	}
-	namespace := object.Metadata().Namespace
-	keys := append(make([]podLabel, 0, 1+2*len(set)), podLabel{namespace: namespace, ofPods: isPod})
-	for key, value := range set {
-		keys = append(keys, podLabel{namespace, key, "", false, isPod}, podLabel{namespace, key, value, true, isPod})
+	_, isPod := object.(*workload.Pod)
+	wholeNamespace := podLabelKey{namespace: object.Metadata().Namespace, ofPods: isPod}
+	keys := make([]podLabelKey, 0, 1+2*len(set))
+	keys = append(keys, wholeNamespace)
+	for label, value := range set {
+		anyValue := wholeNamespace.withLabel(label)
+		keys = append(keys, anyValue, anyValue.withValue(value))
 	}
 	return keys
 }
 
 // TemplatesMatching yields the workloads whose pods a selector would match.
 func (inv *Inventory) TemplatesMatching(namespace string, selector labels.Selector) iter.Seq[*workload.Workload] {
-	return matching[*workload.Workload](inv, podLabel{namespace: namespace}, selector)
+	return matching[*workload.Workload](inv, podLabelKey{namespace: namespace}, selector)
 }
 
 // PodsMatching yields the pods that a selector matches.
 func (inv *Inventory) PodsMatching(namespace string, selector labels.Selector) iter.Seq[*workload.Pod] {
-	return matching[*workload.Pod](inv, podLabel{namespace: namespace, ofPods: true}, selector)
+	return matching[*workload.Pod](inv, podLabelKey{namespace: namespace, ofPods: true}, selector)
 }
 
-// matching looks only at the objects that meet the selector's rarest
-// requirement, which keeps a check of every workload from being quadratic.
-func matching[T workload.Object](inv *Inventory, everything podLabel, selector labels.Selector) iter.Seq[T] {
+// matching yields the objects in a namespace whose pod labels match a selector.
+func matching[T workload.Object](inv *Inventory, wholeNamespace podLabelKey, selector labels.Selector) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		requirements, selectable := selector.Requirements()
-		if !selectable {
-			return
-		}
-		rarest := []podLabel{everything}
-		for i := range requirements {
-			if keys := keysMeeting(&requirements[i], everything); keys != nil && inv.countUnder(keys) < inv.countUnder(rarest) {
-				rarest = keys
-			}
-		}
-		for _, key := range rarest {
+		for _, key := range inv.narrowestKeys(wholeNamespace, selector) {
 			for _, object := range inv.byPodLabel[key] {
-				set, _ := labelsOfPods(object)
-				if typed, ok := object.(T); ok && selector.Matches(set) && !yield(typed) {
+				typed, ok := object.(T)
+				if !ok || !selector.Matches(podLabelsOf(object)) {
+					continue
+				}
+				if !yield(typed) {
 					return
 				}
 			}
@@ -76,17 +90,34 @@ func matching[T workload.Object](inv *Inventory, everything podLabel, selector l
 	}
 }
 
-// keysMeeting returns nil for a requirement that the index cannot answer.
-func keysMeeting(requirement *labels.Requirement, key podLabel) []podLabel {
-	key.key = requirement.Key()
+// narrowestKeys returns keys under which all matches of a selector are listed. It takes those of the
+// requirement that the fewest objects meet, which keeps a check of every workload from being quadratic.
+func (inv *Inventory) narrowestKeys(wholeNamespace podLabelKey, selector labels.Selector) []podLabelKey {
+	requirements, selectsAnything := selector.Requirements()
+	if !selectsAnything {
+		return nil
+	}
+	narrowest := []podLabelKey{wholeNamespace}
+	for i := range requirements {
+		keys := keysMeeting(&requirements[i], wholeNamespace)
+		if keys != nil && inv.countUnder(keys) < inv.countUnder(narrowest) {
+			narrowest = keys
+		}
+	}
+	return narrowest
+}
+
+// keysMeeting returns the keys of the objects that meet a requirement.
+// It returns nil for a requirement that the index cannot answer, such as "!=".
+func keysMeeting(requirement *labels.Requirement, wholeNamespace podLabelKey) []podLabelKey {
+	anyValue := wholeNamespace.withLabel(requirement.Key())
 	switch requirement.Operator() {
 	case labelop.Exists:
-		return []podLabel{key}
+		return []podLabelKey{anyValue}
 	case labelop.Equals, labelop.DoubleEquals, labelop.In:
-		var keys []podLabel
+		var keys []podLabelKey
 		for _, value := range requirement.Values().List() {
-			key.value, key.hasValue = value, true
-			keys = append(keys, key)
+			keys = append(keys, anyValue.withValue(value))
 		}
 		return keys
 	default:
@@ -94,7 +125,8 @@ func keysMeeting(requirement *labels.Requirement, key podLabel) []podLabel {
 	}
 }
 
-func (inv *Inventory) countUnder(keys []podLabel) int {
+// countUnder returns how many objects are listed under the keys.
+func (inv *Inventory) countUnder(keys []podLabelKey) int {
 	total := 0
 	for _, key := range keys {
 		total += len(inv.byPodLabel[key])

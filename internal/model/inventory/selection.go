@@ -30,35 +30,43 @@ func (inv *Inventory) Unmatched() []error { return slices.Clone(inv.missing) }
 // TopLevel returns, sorted, every workload of a listed kind that stands on its own,
 // and every target of a ServiceScale, whether or not it is there.
 func (inv *Inventory) TopLevel() []workload.Ref {
-	var rows []workload.Ref
+	var refs []workload.Ref
 	for ref, object := range inv.objects {
 		if serviceScale, ok := object.(*workload.ServiceScale); ok {
-			rows = append(rows, serviceScale.Target())
-		} else if inv.isTopLevel(object) {
-			rows = append(rows, ref)
+			refs = append(refs, serviceScale.Target())
+		} else if inv.standsAlone(object) {
+			refs = append(refs, ref)
 		}
 	}
-	slices.SortFunc(rows, workload.CompareRefs)
-	return slices.Compact(rows)
+	slices.SortFunc(refs, workload.CompareRefs)
+	return slices.Compact(refs)
 }
 
 // IsTopLevel reports whether TopLevel includes the reference.
 func (inv *Inventory) IsTopLevel(ref workload.Ref) bool {
-	return inv.isTopLevel(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
+	return inv.standsAlone(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
 }
 
-func (inv *Inventory) isTopLevel(object workload.Object) bool {
-	w, ok := object.(*workload.Workload)
-	if !ok || !workload.IsListed(w.Ref) {
+// standsAlone reports whether an object is a workload of a listed kind that is shown in its own right.
+func (inv *Inventory) standsAlone(object workload.Object) bool {
+	w, isWorkload := object.(*workload.Workload)
+	if !isWorkload || !workload.IsListed(w.Ref) {
 		return false
 	}
-	if !w.IsRevision() {
+	return !w.IsRevision() || inv.standsInForOwner(w)
+}
+
+// standsInForOwner reports whether a revision is shown in place of an owner that could not be read.
+// An idle revision is shown only if it comes from files that lack the owner's whole kind.
+func (inv *Inventory) standsInForOwner(revision *workload.Workload) bool {
+	owner := revision.Controller.Ref
+	if inv.objects[owner] != nil || inv.IsKnownMissing(owner) {
+		return false
+	}
+	if revision.Replicas > 0 {
 		return true
 	}
-	// A ReplicaSet stands in for an owner that could not be read.
-	owner := w.Controller.Ref
-	return inv.objects[owner] == nil && !inv.IsKnownMissing(owner) &&
-		(w.Replicas > 0 || !inv.origin.Live && !inv.WasListed(workload.KindOf(owner)))
+	return !inv.origin.Live && !inv.WasListed(workload.KindOf(owner))
 }
 
 // MissingError is the error of a name that matched nothing.

@@ -26,17 +26,25 @@ func (s *Subject) Ref() workload.Ref {
 
 // Subject names a workload as results do. The workload need not be in the inventory.
 func (inv *Inventory) Subject(ref workload.Ref) Subject {
-	subject := Subject{
+	return Subject{
 		Metadata: Metadata{Namespace: ref.Namespace, Name: ref.Name},
 		Context:  inv.Origin().Context,
-		Target:   v1alpha1.TargetRef{Kind: ref.Kind, Name: ref.Name},
+		Target:   inv.targetRef(ref),
 	}
+}
+
+// targetRef adds an apiVersion to a reference. It takes that from the workload,
+// or else from its ServiceScale, or else from the description of its kind.
+func (inv *Inventory) targetRef(ref workload.Ref) v1alpha1.TargetRef {
 	if w := inv.Workload(ref); w != nil {
-		subject.Target = w.TargetRef()
-	} else if serviceScale := inv.ServiceScale(ref); serviceScale != nil {
-		subject.Target = serviceScale.Spec.TargetRef
-	} else if kind := workload.KindOf(ref); kind != nil {
-		subject.Target.APIVersion = kind.APIVersion(kind.Versions[0])
+		return w.TargetRef()
 	}
-	return subject
+	if serviceScale := inv.ServiceScale(ref); serviceScale != nil {
+		return serviceScale.Spec.TargetRef
+	}
+	target := v1alpha1.TargetRef{Kind: ref.Kind, Name: ref.Name}
+	if kind := workload.KindOf(ref); kind != nil {
+		target.APIVersion = kind.APIVersion(kind.Versions[0])
+	}
+	return target
 }

@@ -53,8 +53,8 @@ func wakesItsTarget(a *workload.Autoscaler) bool {
 	return a.Is(workload.ScaledObjectKind) || a.ScaledToZero
 }
 
-// wasStoppedByIntent reports whether a workload's 0 is the reconciler's. It notes that on
-// the workload, or for an autoscaled one on the autoscaler and then in the status.
+// wasStoppedByIntent reports whether the reconciler set a workload's count of 0. The reconciler notes
+// a stop on the workload. For an autoscaled workload it does so on the autoscaler, and then in the status.
 func (inv *Inventory) wasStoppedByIntent(w *workload.Workload) bool {
 	serviceScale := inv.ServiceScale(w.Ref)
 	if serviceScale == nil {
@@ -67,6 +67,7 @@ func (inv *Inventory) wasStoppedByIntent(w *workload.Workload) bool {
 	return inStatus || onWorkload || onAutoscaler
 }
 
+// recordsAStop reports whether an autoscaler's BoundsRecord says that the reconciler took its target to 0.
 func recordsAStop(a *workload.Autoscaler) bool {
 	record, err := a.Record()
 	return err == nil && record != nil && record.StoppedFrom != nil

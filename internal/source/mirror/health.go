@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,9 +18,11 @@ type health int
 
 const (
 	healthy health = iota
+	// notServed means that the cluster lacks a custom kind, which is no failure.
 	notServed
-	// stale was read once and fails now, and unread has only failed.
+	// stale means that the stream was read once, and fails now.
 	stale
+	// unread means that it has only ever failed.
 	unread
 )
 
@@ -37,114 +38,107 @@ func (s *stream) health() health {
 	return stale
 }
 
-// standsForCluster is true of Deployments. A cluster that fails on
-// any other kind alone can still be explained.
+// standsForCluster reports whether a failure of this stream counts as a failure of the whole cluster.
+// That holds only for Deployments: a cluster that fails on any other kind alone can still be explained.
 func (s *stream) standsForCluster() bool { return s.Kind == workload.Deployment }
 
+// isLost reports whether the stream stands for the cluster, and has stopped working.
 func (s *stream) isLost() bool { return s.standsForCluster() && s.health() == stale }
 
-// worst returns the least healthy stream of a kind, and a healthy one if there is none.
-// A denial hides no other failure, since callers go on after one.
+// isWorseThan reports whether the stream is less healthy than another. At equal health any failure is worse
+// than a denial: callers go on after a denial, so it must not hide the failure in another namespace.
+func (s *stream) isWorseThan(other *stream) bool {
+	if s.health() != other.health() {
+		return s.health() > other.health()
+	}
+	return apierrors.IsForbidden(other.err)
+}
+
+// isCatchingUp reports whether the stream is between two watches, and was up to date a short while ago.
+func (s *stream) isCatchingUp() bool {
+	const timeout = 30 * time.Second
+	return !s.isWatching() && !apierrors.IsForbidden(s.err) && time.Since(s.lastSync) < timeout
+}
+
+// worst returns the least healthy stream of a kind, ignoring optional ones. If there is none, it returns a healthy stream.
 func (m *Mirror) worst(kind *workload.Kind) *stream {
 	worst := &stream{}
 	for _, s := range m.streams {
-		isWorse := s.health() > worst.health() || s.health() == worst.health() && apierrors.IsForbidden(worst.err)
-		if s.Kind == kind && !s.Optional && isWorse {
+		if s.Kind == kind && !s.Optional && s.isWorseThan(worst) {
 			worst = s
 		}
 	}
 	return worst
 }
 
+// recordHealth notes in the inventory whether a kind is read, going by its worst stream.
 func (m *Mirror) recordHealth(kind *workload.Kind) {
-	switch s := m.worst(kind); s.health() {
+	s := m.worst(kind)
+	switch s.health() {
 	case healthy:
 		m.inv.MarkRead(kind)
 	case notServed:
 		m.inv.MarkNotServed(kind)
 	case stale:
 		// What was read still stands, or its findings would seem to have cleared.
-		if m.inv.MarkRead(kind); !s.isLost() {
-			m.inv.AddUnread(kind.Resource, "no longer up to date: "+Reason(s.err))
+		m.inv.MarkRead(kind)
+		// The loss of the whole cluster is reported by Lost, and not as a gap.
+		if !s.isLost() {
+			m.inv.AddUnread(kind.Resource, "no longer up to date: "+inventory.DescribeFailure(s.err))
 		}
 	case unread:
-		m.inv.MarkUnread(kind, Reason(s.err))
+		m.inv.MarkFailed(kind, s.err)
 	}
 }
 
 // Reason says in a few words why something could not be read.
-func Reason(err error) string {
-	if apierrors.IsForbidden(err) {
-		return inventory.Forbidden
-	}
-	return err.Error()
-}
+//
+// HANDOFF: remove
+func Reason(err error) string { return inventory.DescribeFailure(err) }
 
-// Err returns why a kind is not up to date. Not being served is no failure.
+// Err returns why a kind is not up to date, or nil if it is. Not being served is no failure.
 func (m *Mirror) Err(kind *workload.Kind) error {
 	if s := m.worst(kind); s.health() > notServed {
 		return s.err
 	}
-	if i := slices.IndexFunc(m.streams, func(s *stream) bool { return s.Kind == kind && s.expired != nil }); i >= 0 {
-		return m.streams[i].expired
+	for _, s := range m.streams {
+		if s.Kind == kind && s.expired != nil {
+			return s.expired
+		}
 	}
 	return nil
 }
 
-// CheckUseful fails if List found nothing to show. Deployments may be forbidden:
-// an orchestrator that reads only ServiceScales can write an intent.
+// CheckUseful fails if List could not read Deployments. It tolerates a denial if any other workloads or
+// ServiceScales were read: an orchestrator that reads only ServiceScales can still write an intent.
 func (m *Mirror) CheckUseful() error {
 	err := m.Err(workload.Deployment)
-	readable := func(kind *workload.Kind) bool { return m.inv.WasListed(kind) && !m.inv.NotServed(kind) }
-	if err == nil || apierrors.IsForbidden(err) && slices.ContainsFunc(append(workload.Kinds(), workload.ServiceScaleKind), readable) {
+	if err == nil {
+		return nil
+	}
+	wasRead := func(kind *workload.Kind) bool { return m.inv.WasListed(kind) && !m.inv.NotServed(kind) }
+	usefulKinds := append(workload.Kinds(), workload.ServiceScaleKind)
+	if apierrors.IsForbidden(err) && slices.ContainsFunc(usefulKinds, wasRead) {
 		return nil
 	}
 	return fmt.Errorf("cannot list deployments: %w", err)
 }
 
-// Lost returns why the cluster as a whole can no longer be watched, if so.
+// Lost returns why the cluster as a whole can no longer be watched, or nil if it can.
 func (m *Mirror) Lost() error {
-	if i := slices.IndexFunc(m.streams, (*stream).isLost); m.pingErr == nil && i >= 0 {
-		return m.streams[i].err
+	if m.pingErr != nil {
+		return m.pingErr
 	}
-	return m.pingErr
+	for _, s := range m.streams {
+		if s.isLost() {
+			return s.err
+		}
+	}
+	return nil
 }
 
-// IsBehind reports whether the cluster is lost or a kind is about to catch up. One
+// IsBehind reports whether the cluster is lost or a kind is about to catch up. A kind
 // that keeps failing is a gap in the inventory, and is not waited for.
 func (m *Mirror) IsBehind() bool {
-	const timeout = 30 * time.Second
-	return m.Lost() != nil || slices.ContainsFunc(m.streams, func(s *stream) bool {
-		return s.cancel == nil && !apierrors.IsForbidden(s.err) && time.Since(s.lastSync) < timeout
-	})
-}
-
-// Ping notices a server that says nothing, which a watch cannot. It runs beside Run.
-func (m *Mirror) Ping(ctx context.Context) {
-	// A silent server is lost within the sum of these two.
-	const every, within = 2 * time.Second, 3 * time.Second
-	for cluster.Sleep(ctx, every) {
-		asked := time.Now()
-		err := m.client.Ping(ctx, within)
-		if ctx.Err() != nil {
-			return
-		}
-		m.Write(func(*inventory.Inventory) {
-			if m.pingErr = err; m.lastEvent.After(asked) {
-				m.pingErr = nil
-			}
-			for _, s := range m.streams {
-				switch {
-				case s.cancelList != nil && m.pingErr != nil:
-					s.cancelList()
-				case s.cancel == nil:
-				case m.pingErr != nil:
-					// Its connection may be dead for good. It resumes where it was.
-					s.cancel()
-				default:
-					s.lastSync = asked
-				}
-			}
-		})
-	}
+	return m.Lost() != nil || slices.ContainsFunc(m.streams, (*stream).isCatchingUp)
 }

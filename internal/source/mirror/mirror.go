@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -28,13 +29,14 @@ type Mirror struct {
 	mutex   sync.RWMutex
 	inv     *inventory.Inventory
 	streams []*stream
-	// pingErr is why pings go unanswered, and lastEvent is proof of life all the same.
-	pingErr   error
+	// pingErr is why the latest ping went unanswered, or nil.
+	pingErr error
+	// lastEvent is when any watch last delivered an event.
 	lastEvent time.Time
 }
 
-// Update is news of one kind, which the inventory already shows. One without
-// changes may be news of its health.
+// Update reports what has happened to one kind. The inventory already shows it.
+// An Update without changes may mean that the kind's health has changed.
 type Update struct {
 	Kind    *workload.Kind
 	Time    time.Time
@@ -45,10 +47,12 @@ type Update struct {
 	Since  time.Time
 }
 
-// Change has nil for an object that is new or gone. Either may be an *inventory.Undecodable.
+// Change is one object before and after. Before is nil for a new object, and After
+// for one that is gone. Either may be an *inventory.Undecodable.
 type Change struct{ Before, After workload.Object }
 
-// New sends nothing. To be run, queries of one kind must differ in namespace.
+// New returns a mirror of some queries, and sends no request yet.
+// For Run, the queries of one kind must differ in namespace.
 func New(client *cluster.Client, inv *inventory.Inventory, queries ...cluster.Query) *Mirror {
 	m := &Mirror{client: client, inv: inv}
 	for _, query := range queries {
@@ -57,37 +61,45 @@ func New(client *cluster.Client, inv *inventory.Inventory, queries ...cluster.Qu
 	return m
 }
 
-// List makes all the lists at once. It fails only if ctx ends or the cluster does
-// not answer; Err has the failures of single kinds.
+// List fills the inventory once, listing all queries in parallel. It fails only if ctx
+// ends or the cluster does not answer; Err has the failures of single kinds.
 func (m *Mirror) List(ctx context.Context) error {
-	lists := make([]cluster.List, len(m.streams))
-	round, ctx := errgroup.WithContext(ctx)
-	round.SetLimit(maxParallelLists)
+	lists, err := m.listAll(ctx)
+	requiredKinds := sets.New[*workload.Kind]()
 	for i, s := range m.streams {
-		round.Go(func() error {
+		if !s.Optional {
+			requiredKinds.Insert(s.Kind)
+		}
+		if s.err == nil {
+			m.inv.Put(lists[i].Objects...)
+			s.version = lists[i].ResourceVersion
+			s.lastSync = time.Now()
+		}
+	}
+	for kind := range requiredKinds {
+		m.recordHealth(kind)
+	}
+	return err
+}
+
+// listAll returns a list for each stream, and leaves each list's error in its stream.
+// It returns an error itself, and cancels the other lists, only if the whole cluster fails.
+func (m *Mirror) listAll(ctx context.Context) ([]cluster.List, error) {
+	lists := make([]cluster.List, len(m.streams))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxParallelLists)
+	for i, s := range m.streams {
+		group.Go(func() error {
 			defer utilruntime.HandleCrash()
 			lists[i], s.err = m.client.List(ctx, s.Query)
-			if cluster.IsFatal(s.err) && (s.standsForCluster() || ctx.Err() != nil) {
+			concernsAllKinds := s.standsForCluster() || ctx.Err() != nil
+			if cluster.IsFatal(s.err) && concernsAllKinds {
 				return s.err
 			}
 			return nil
 		})
 	}
-	err := round.Wait()
-	kinds := map[*workload.Kind]bool{}
-	for i, s := range m.streams {
-		if !s.Optional {
-			kinds[s.Kind] = true
-		}
-		if s.err == nil {
-			m.inv.Put(lists[i].Objects...)
-			s.version, s.lastSync = lists[i].ResourceVersion, time.Now()
-		}
-	}
-	for kind := range kinds {
-		m.recordHealth(kind)
-	}
-	return err
+	return lists, group.Wait()
 }
 
 // Run watches until ctx ends, through any outage, and lists whatever List has not.
@@ -97,14 +109,14 @@ func (m *Mirror) Run(ctx context.Context, handle func(Update)) {
 	parallel.Each(len(m.streams), m.streams, func(s *stream) { m.follow(ctx, s) })
 }
 
-// Read holds the mirror still for f, which must neither change nor keep the inventory.
+// Read calls f while nothing changes the inventory. f must neither change nor keep it.
 func (m *Mirror) Read(f func(*inventory.Inventory)) {
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
 	f(m.inv)
 }
 
-// Write excludes readers and Run's handler too. It first sets the inventory's
+// Write calls f while no reader and no handler runs. It first sets the inventory's
 // clock to the server's, which expiries go by.
 func (m *Mirror) Write(f func(*inventory.Inventory)) {
 	m.mutex.Lock()
@@ -113,30 +125,30 @@ func (m *Mirror) Write(f func(*inventory.Inventory)) {
 	f(m.inv)
 }
 
-// replace makes objects all that the inventory has for a query.
-func replace(inv *inventory.Inventory, q cluster.Query, objects []workload.Object) (changes []Change) {
+// replace brings the inventory's objects for a query in line with a new list, and returns what that changed.
+func replace(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) (changes []Change) {
 	for _, after := range objects {
 		if inv.Contains(after) {
 			continue
 		}
-		changes = append(changes, Change{inv.Stored(after.Metadata().Ref), after})
+		changes = append(changes, Change{Before: inv.Stored(after.Metadata().Ref), After: after})
 		inv.Put(after)
 	}
-	for _, ref := range unlisted(inv, q, objects) {
+	for _, ref := range unlisted(inv, query, objects) {
 		changes = append(changes, Change{Before: inv.Stored(ref)})
 		inv.Delete(ref)
 	}
 	return changes
 }
 
-// unlisted returns what the inventory has for a query and a list of it does not.
-func unlisted(inv *inventory.Inventory, q cluster.Query, objects []workload.Object) []workload.Ref {
+// unlisted returns the objects that the inventory has for a query, and that a new list of it lacks.
+func unlisted(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) []workload.Ref {
 	listed := make(map[workload.Ref]bool, len(objects))
 	for _, object := range objects {
 		listed[object.Metadata().Ref] = true
 	}
 	return inv.Refs(func(ref workload.Ref) bool {
-		isInNamespace := q.Namespace == "" || ref.Namespace == q.Namespace
-		return q.Kind.Matches(ref) && isInNamespace && !listed[ref]
+		isInNamespace := query.Namespace == "" || ref.Namespace == query.Namespace
+		return query.Kind.Matches(ref) && isInNamespace && !listed[ref]
 	})
 }

@@ -17,7 +17,7 @@ import (
 const (
 	// maxReplayed bounds the versions kept of one query. The oldest go first.
 	maxReplayed = 20_000
-	// maxReplayWatches allows for a cache that moves on, and for watches that end early.
+	// maxReplayWatches bounds the watches of one replay. It allows for a cache that moves on, and for watches that end early.
 	maxReplayWatches = 8
 	// maxReplayDelay bounds a replay's waits for Retry-After. It is the most that a starting watch cache asks for at once.
 	maxReplayDelay = 30 * time.Second
@@ -37,43 +37,120 @@ type Replay struct {
 	From     uint64
 }
 
-// tooOld is how the watch cache gives the oldest resourceVersion that it can start from.
+// tooOld matches the error in which the watch cache gives the oldest resourceVersion that it can start from.
 var tooOld = regexp.MustCompile(`too old resource version: \d+ \((\d+)\)`)
 
-// ErrNotKept means that the API server has no old versions to give.
-var ErrNotKept = errors.New("the API server keeps none")
+// errNotKept means that the API server has no old versions to give.
+var errNotKept = errors.New("the API server keeps none")
 
-// ReplayUpTo returns the versions up to the newest that is known to exist. The server
-// never says that it has sent all, so with lingers it listens a second longer, for deletions.
-func ReplayUpTo(ctx context.Context, client *cluster.Client, q cluster.Query, newest uint64, lingers bool) (Replay, error) {
-	r := Replay{From: 1}
+// ReplayUpTo returns the versions that the watch cache still has, up to the newest resourceVersion that
+// is known to exist. The server never says that it has sent all. So with waitForDeletes it listens
+// a second longer, for deletions that came after that version.
+func ReplayUpTo(ctx context.Context, client *cluster.Client, query cluster.Query, newest uint64, waitForDeletes bool) (Replay, error) {
+	r := &replayer{client: client, query: query, newest: newest, waitForDeletes: waitForDeletes}
+	r.restartFrom(1)
+	return r.run(ctx)
+}
+
+// replayer collects one Replay, over as many watches as that takes.
+type replayer struct {
+	client         *cluster.Client
+	query          cluster.Query
+	newest         uint64
+	waitForDeletes bool
+
+	replay Replay
+	// position is the resourceVersion that the next watch starts from.
+	position uint64
+}
+
+// run watches until the replay has reached the newest version. Whenever the
+// server says that the position is too old, it starts again from a later one.
+func (r *replayer) run(ctx context.Context) (Replay, error) {
 	delayLeft := maxReplayDelay
-	for position, watches := r.From, 0; watches < maxReplayWatches; watches++ {
-		if position >= newest && !lingers {
-			return r, nil
+	for earlierWatches := range maxReplayWatches {
+		if r.canStopEarly() {
+			return r.replay, nil
 		}
-		isDone := func() bool { return position >= newest && !lingers }
-		err := retryAsAsked(ctx, &delayLeft, func() error { return r.receive(ctx, client, q, &position, isDone) })
+		err := retryAsAsked(ctx, &delayLeft, func() error { return r.watch(ctx) })
 		switch {
-		case err == nil && position >= newest:
-			return r, nil
-		case err == nil && ctx.Err() == nil:
-			continue
-		case !cannotResume(err):
+		case err == nil && r.hasReachedNewest():
+			return r.replay, nil
+		case cannotResume(err):
+			oldest, isGiven := oldestInCache(err)
+			if !isGiven {
+				return Replay{}, errNotKept
+			}
+			r.restartFrom(aimAhead(r.position, oldest, earlierWatches))
+		case err != nil || ctx.Err() != nil:
 			return Replay{}, errors.Join(err, ctx.Err())
 		}
-		oldest := tooOld.FindStringSubmatch(err.Error())
-		if oldest == nil {
-			return Replay{}, ErrNotKept
-		}
-		start, _ := strconv.ParseUint(oldest[1], 10, 64)
-		if watches > 0 && start > position {
-			// The cache of a busy kind moves on with each round trip, so aim ahead of it.
-			start += (start - position) << (watches - 1)
-		}
-		r, position = Replay{From: start}, start
 	}
 	return Replay{}, errors.New("the API server drops them faster than they can be read")
+}
+
+// restartFrom drops what was collected, and starts again after a resourceVersion.
+func (r *replayer) restartFrom(sequence uint64) {
+	r.replay = Replay{From: sequence}
+	r.position = sequence
+}
+
+func (r *replayer) hasReachedNewest() bool { return r.position >= r.newest }
+
+// canStopEarly reports whether the replay is complete without waiting for a watch to time out.
+func (r *replayer) canStopEarly() bool { return r.hasReachedNewest() && !r.waitForDeletes }
+
+// watch collects versions from the position on, for at most a second.
+func (r *replayer) watch(ctx context.Context) error {
+	events, err := r.client.Watch(ctx, r.query, strconv.FormatUint(r.position, 10), time.Second)
+	if err != nil {
+		return err
+	}
+	for event, err := range events {
+		if err != nil {
+			return err
+		}
+		r.position = event.Object.Metadata().Sequence()
+		if event.Type != watch.Bookmark {
+			r.replay.add(Version{Object: event.Object, Type: event.Type})
+		}
+		if r.canStopEarly() {
+			break
+		}
+	}
+	return nil
+}
+
+// add appends a version. If there are then more than maxReplayed, it drops the oldest quarter.
+func (r *Replay) add(version Version) {
+	r.Versions = append(r.Versions, version)
+	if len(r.Versions) <= maxReplayed {
+		return
+	}
+	const dropped = maxReplayed / 4
+	r.From = r.Versions[dropped-1].Metadata().Sequence()
+	r.Versions = slices.Delete(r.Versions, 0, dropped)
+}
+
+// oldestInCache returns the oldest resourceVersion that the watch cache can start from, if its error gives that.
+func oldestInCache(err error) (sequence uint64, isGiven bool) {
+	match := tooOld.FindStringSubmatch(err.Error())
+	if match == nil {
+		return 0, false
+	}
+	sequence, _ = strconv.ParseUint(match[1], 10, 64)
+	return sequence, true
+}
+
+// aimAhead returns where to start again, after the cache refused a version and gave its oldest.
+// The cache of a busy kind moves on with each round trip. So from the second refusal on, this aims
+// past the oldest by as far as the cache has just moved, doubled for each further watch.
+func aimAhead(refused, oldest uint64, earlierWatches int) uint64 {
+	if earlierWatches == 0 || oldest <= refused {
+		return oldest
+	}
+	moved := oldest - refused
+	return oldest + moved<<(earlierWatches-1)
 }
 
 // retryAsAsked runs attempt again after each Retry-After, and takes the waits from delayLeft.
@@ -92,57 +169,4 @@ func retryAsAsked(ctx context.Context, delayLeft *time.Duration, attempt func() 
 			return err
 		}
 	}
-}
-
-func (r *Replay) receive(ctx context.Context, client *cluster.Client, q cluster.Query, position *uint64, isDone func() bool) error {
-	events, err := client.Watch(ctx, q, strconv.FormatUint(*position, 10), time.Second)
-	if err != nil {
-		return err
-	}
-	for event, err := range events {
-		if err != nil {
-			return err
-		}
-		*position = event.Object.Metadata().Sequence()
-		if event.Type != watch.Bookmark {
-			r.Versions = append(r.Versions, Version{event.Object, event.Type})
-		}
-		if dropped := maxReplayed / 4; len(r.Versions) > maxReplayed {
-			r.From, r.Versions = r.Versions[dropped-1].Metadata().Sequence(), slices.Delete(r.Versions, 0, dropped)
-		}
-		if isDone() {
-			break
-		}
-	}
-	return nil
-}
-
-// ListAt returns what a query matched at a resourceVersion, which etcd keeps for five to ten minutes.
-func ListAt(ctx context.Context, client *cluster.Client, q cluster.Query, sequence uint64) ([]Version, error) {
-	q.At = strconv.FormatUint(sequence, 10)
-	list, err := client.List(ctx, q)
-	if cannotResume(err) {
-		return nil, ErrNotKept
-	}
-	versions := make([]Version, len(list.Objects))
-	for i, object := range list.Objects {
-		versions[i].Object = object
-	}
-	return versions, err
-}
-
-// WalkBack returns, oldest first, the versions of an object before the one given, with a
-// request for each. It ends at a version that isEnough. isFirst reports that it reached the creation.
-func WalkBack(ctx context.Context, client *cluster.Client, from workload.Object, limit int, isEnough func(workload.Object) bool) (earlier []Version, isFirst bool) {
-	meta := from.Metadata()
-	q := cluster.Named(workload.KindOf(meta.Ref), meta.Namespace, meta.Name)
-	for len(earlier) < limit && !isEnough(from) && from.Metadata().Sequence() > 1 {
-		listed, err := ListAt(ctx, client, q, from.Metadata().Sequence()-1)
-		if isFirst = err == nil && len(listed) == 0; len(listed) == 0 {
-			break
-		}
-		earlier, from = append(earlier, listed[0]), listed[0].Object
-	}
-	slices.Reverse(earlier)
-	return earlier, isFirst
 }

@@ -4,6 +4,9 @@ import (
 	"strconv"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -20,12 +23,13 @@ func endedOnTime(lasted, timeout time.Duration) bool {
 // catchesUp reports whether a watch from a resourceVersion is sure to bring the inventory
 // to the state of a new list. The server cannot be asked: after a restore of etcd it
 // accepts a version that it has not reached, or has reached again by other writes.
-//
-// An object that is gone rules it out, as one that a restore took away gets no event.
-func catchesUp(inv *inventory.Inventory, q cluster.Query, version string, list cluster.List) bool {
-	from, fromErr := strconv.ParseUint(version, 10, 64)
-	newest, newestErr := strconv.ParseUint(list.ResourceVersion, 10, 64)
-	if fromErr != nil || newestErr != nil || newest < from {
+func catchesUp(inv *inventory.Inventory, query cluster.Query, version string, list cluster.List) bool {
+	from, err := strconv.ParseUint(version, 10, 64)
+	if err != nil {
+		return false
+	}
+	newest, err := strconv.ParseUint(list.ResourceVersion, 10, 64)
+	if err != nil || newest < from {
 		return false
 	}
 	for _, object := range list.Objects {
@@ -38,7 +42,8 @@ func catchesUp(inv *inventory.Inventory, q cluster.Query, version string, list c
 			return false
 		}
 	}
-	return len(unlisted(inv, q, list.Objects)) == 0
+	// An object that a restore took away gets no event, so any object that is gone rules the watch out.
+	return len(unlisted(inv, query, list.Objects)) == 0
 }
 
 // hasLowerGeneration reports whether an object has lost writes that the stored one shows.
@@ -48,4 +53,10 @@ func hasLowerGeneration(listed *workload.Meta, stored workload.Object) bool {
 	}
 	before := stored.Metadata()
 	return listed.UID == before.UID && listed.Generation < before.Generation
+}
+
+// cannotResume reports whether the server refused a resourceVersion, as too old or as one that it has not reached.
+func cannotResume(err error) bool {
+	isTooOld := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
+	return isTooOld || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -15,25 +13,30 @@ import (
 )
 
 const (
-	// A stream is tried again after retryEvery, or after recheckEvery once the server
-	// has turned it down more often than one that is starting up would. A longer Retry-After overrules both.
-	retryEvery, recheckEvery = time.Second, 5 * time.Second
-	quickRetries             = 5
+	// retryEvery is the usual time from one try of a stream to the next. A longer Retry-After overrules it.
+	retryEvery = time.Second
+	// recheckEvery replaces retryEvery for a kind that is not served, or that the server keeps turning down.
+	recheckEvery = 5 * time.Second
+	// quickRetries is how often in a row a server that is only starting up may turn a stream down.
+	quickRetries = 5
+	// toleratedBreaks is how many watches in a row may end in an error before that is reported. A single
+	// break is not worth reporting: if the server is gone, the next try says so in better words.
+	toleratedBreaks = 2
 	// watchTimeout has the server end a watch, in case it is stuck.
 	watchTimeout = 5 * time.Minute
 )
 
 // stream is the list and watch of one query. Only its own goroutine uses version,
-// broken, wasInterrupted and fallback; the mirror's mutex guards the rest.
+// breaks, wasInterrupted and fallback; the mirror's mutex guards the rest.
 //
 // It is not a Reflector or a RetryWatcher, because both keep failures to
 // themselves: all would seem well while nothing could arrive.
 type stream struct {
 	cluster.Query
-	// version is where to resume; empty if it has to be listed.
+	// version is the resourceVersion to watch from; empty if the stream has to be listed first.
 	version string
-	// broken counts watches in a row that ended in an error.
-	broken int
+	// breaks counts watches in a row that ended in an error.
+	breaks int
 	// wasInterrupted is set if a watch has failed or ended early since the last list.
 	wasInterrupted bool
 	// fallback is the list that a resumed watch was checked against, until that watch
@@ -42,97 +45,106 @@ type stream struct {
 
 	// err is from the latest try.
 	err error
-	// expired is why it has to be listed again. That is routine, but nothing may be written from it meanwhile.
+	// expired is why the stream has to be listed again. That is routine, but no write may rest on its objects meanwhile.
 	expired error
-	// lastSync is when it was last known to be up to date; zero if it never was.
+	// lastSync is when the stream was last known to be up to date; zero if it never was.
 	lastSync time.Time
-	// cancel is set while a watch is open.
-	cancel context.CancelFunc
+	// cancelWatch is set while a watch is delivering.
+	cancelWatch context.CancelFunc
 	// cancelList is set during the list that verifies a watch.
 	cancelList context.CancelFunc
 }
 
+func (s *stream) isWatching() bool { return s.cancelWatch != nil }
+
+// follow lists and watches a stream again and again, until ctx ends.
 func (m *Mirror) follow(ctx context.Context, s *stream) {
-	for failures := 0; ; {
-		began, pause := time.Now(), retryEvery
+	failuresInARow := 0
+	for {
+		began := time.Now()
 		err := m.listAndWatch(ctx, s)
 		if ctx.Err() != nil {
 			return
 		}
-		if failures++; err == nil {
-			failures = 0
+		if err == nil {
+			failuresInARow = 0
 		} else {
+			failuresInARow++
 			m.fail(s, err)
 		}
-		if s.health() == notServed || failures > quickRetries && !cluster.IsFatal(err) {
-			pause = recheckEvery
-		}
-		cluster.Sleep(ctx, max(pause-time.Since(began), cluster.RetryAfter(err)))
+		restOfInterval := s.retryInterval(failuresInARow, err) - time.Since(began)
+		cluster.Sleep(ctx, max(restOfInterval, cluster.RetryAfter(err)))
 	}
 }
 
-// update has edit change a stream and the inventory, and tells the handler.
+// retryInterval returns the time from the start of one try to the start of the next. A server
+// that does not answer at all is always tried at the quick rate, so that its return is soon seen.
+func (s *stream) retryInterval(failuresInARow int, err error) time.Duration {
+	keepsBeingRefused := failuresInARow > quickRetries && !cluster.IsFatal(err)
+	if s.health() == notServed || keepsBeingRefused {
+		return recheckEvery
+	}
+	return retryEvery
+}
+
+// update locks the mirror and calls edit, which changes the stream and the inventory and
+// fills in the Update. It then records the kind's health, and passes the Update to the handler.
 func (m *Mirror) update(s *stream, edit func(*Update)) {
 	m.Write(func(*inventory.Inventory) {
-		u := Update{Kind: s.Kind, Time: time.Now()}
-		edit(&u)
+		update := Update{Kind: s.Kind, Time: time.Now()}
+		edit(&update)
 		m.recordHealth(s.Kind)
-		m.handle(u)
+		m.handle(update)
 	})
 }
 
+// fail records the error of a stream's latest try. If that shows that the
+// kind's CRD has been removed, the stream's objects are removed too.
 func (m *Mirror) fail(s *stream, err error) {
-	m.update(s, func(u *Update) {
-		if s.err = err; s.health() == notServed && !s.lastSync.IsZero() {
-			u.Changes, u.Listed = replace(m.inv, s.Query, nil), true
-			s.version, s.expired, s.lastSync = "", nil, time.Time{}
+	m.update(s, func(update *Update) {
+		s.err = err
+		wasUninstalled := s.health() == notServed && !s.lastSync.IsZero()
+		if !wasUninstalled {
+			return
 		}
+		update.Changes = replace(m.inv, s.Query, nil)
+		update.Listed = true
+		s.version = ""
+		s.expired = nil
+		s.lastSync = time.Time{}
 	})
 }
 
-// expire gives up a version that cannot be watched from.
+// expire gives up a resourceVersion that cannot be watched from. The stream goes
+// on from its fallback if it has one, and otherwise has to be listed again.
 func (m *Mirror) expire(s *stream, err error) {
 	if s.fallback != nil {
 		m.store(s, *s.fallback)
 		return
 	}
-	m.update(s, func(*Update) { s.version, s.expired = "", err })
-}
-
-// store makes a list the state of a stream.
-func (m *Mirror) store(s *stream, list cluster.List) {
-	s.version = list.ResourceVersion
-	s.broken = 0
-	s.wasInterrupted = false
-	s.fallback = nil
-	m.update(s, func(u *Update) {
-		u.Changes = replace(m.inv, s.Query, list.Objects)
-		u.Listed = true
-		u.Since = s.lastSync
-		s.err = nil
-		s.expired = nil
-		s.lastSync = u.Time
+	m.update(s, func(*Update) {
+		s.version = ""
+		s.expired = err
 	})
 }
 
-// verify checks an interrupted stream against a new list, and reports whether its watch
-// may go on. If not, the list takes the place of what the stream had.
-func (m *Mirror) verify(ctx context.Context, s *stream) (resumes bool, err error) {
-	list, err := m.client.List(ctx, s.Query)
-	if err != nil {
-		return false, err
-	}
-	m.Read(func(inv *inventory.Inventory) { resumes = catchesUp(inv, s.Query, s.version, list) })
-	if !resumes {
-		m.store(s, list)
-		return false, nil
-	}
+// store replaces a stream's objects with a new list, from which the next watch will start.
+func (m *Mirror) store(s *stream, list cluster.List) {
+	s.version = list.ResourceVersion
+	s.breaks = 0
 	s.wasInterrupted = false
-	s.fallback = &list
-	return true, nil
+	s.fallback = nil
+	m.update(s, func(update *Update) {
+		update.Changes = replace(m.inv, s.Query, list.Objects)
+		update.Listed = true
+		update.Since = s.lastSync
+		s.err = nil
+		s.expired = nil
+		s.lastSync = update.Time
+	})
 }
 
-// listAndWatch lists if it has to, and then watches until that ends.
+// listAndWatch makes one try of a stream: it lists if it has to, and then watches until that ends.
 func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	s.fallback = nil
 	if s.version == "" {
@@ -142,6 +154,12 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 		}
 		m.store(s, list)
 	}
+	return m.watch(ctx, s)
+}
+
+// watch opens one watch from the stream's version, and applies its events until it ends.
+// It returns only an error that is worth reporting; after any other end, the next try goes on.
+func (m *Mirror) watch(ctx context.Context, s *stream) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	timeout := wait.Jitter(watchTimeout, 1).Truncate(time.Second)
@@ -150,67 +168,107 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 	if cannotResume(err) {
 		m.expire(s, err)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		s.wasInterrupted = true
 		return err
 	}
-	// The list comes after the watch is open, so that a server which turns watches down is asked for none.
+
+	// The check comes after the watch is open, so that a server which turns watches down is asked for no list.
 	if s.wasInterrupted {
-		m.Write(func(*inventory.Inventory) { s.cancelList = cancel })
-		resumes, err := m.verify(ctx, s)
-		m.Write(func(*inventory.Inventory) { s.cancelList = nil })
+		mayResume, err := m.verify(ctx, s, cancel)
 		if ctx.Err() != nil {
 			return nil
 		}
-		if !resumes {
+		if !mayResume {
 			return err
 		}
 	}
-	m.update(s, func(*Update) { s.cancel, s.err = cancel, nil })
-	err = m.receive(s, events)
-	m.Write(func(*inventory.Inventory) { s.cancel = nil })
-	s.wasInterrupted = err != nil || !endedOnTime(time.Since(opened), timeout)
 
-	// One break is not worth telling: if the server is gone, the next try says so in better words.
-	const tolerated = 2
-	switch {
-	case err == nil || ctx.Err() != nil:
-	case cannotResume(err):
-		m.expire(s, err)
-	case cluster.RetryAfter(err) > 0:
-		return err
-	case s.broken < tolerated:
-		s.broken++
-	default:
-		s.version = ""
-		return err
+	err = m.receive(s, events, cancel)
+	s.wasInterrupted = err != nil || !endedOnTime(time.Since(opened), timeout)
+	if err == nil || ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return m.handleBreak(s, err)
 }
 
-func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error]) error {
+// verify checks an interrupted stream against a new list, and reports whether its watch may go on.
+// If not, the list replaces the stream's objects. Meanwhile Ping may call cancel, which ends ctx.
+func (m *Mirror) verify(ctx context.Context, s *stream, cancel context.CancelFunc) (mayResume bool, err error) {
+	m.Write(func(*inventory.Inventory) { s.cancelList = cancel })
+	defer m.Write(func(*inventory.Inventory) { s.cancelList = nil })
+
+	list, err := m.client.List(ctx, s.Query)
+	if err != nil {
+		return false, err
+	}
+	m.Read(func(inv *inventory.Inventory) { mayResume = catchesUp(inv, s.Query, s.version, list) })
+	if !mayResume {
+		m.store(s, list)
+		return false, nil
+	}
+	s.wasInterrupted = false
+	s.fallback = &list
+	return true, nil
+}
+
+// receive marks a stream as healthy, and applies the events of its watch until that ends.
+// Meanwhile Ping may call cancel, which ends the watch.
+func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error], cancel context.CancelFunc) error {
+	m.update(s, func(*Update) {
+		s.cancelWatch = cancel
+		s.err = nil
+	})
+	defer m.Write(func(*inventory.Inventory) { s.cancelWatch = nil })
+
 	for event, err := range events {
 		if err != nil {
 			return err
 		}
 		s.fallback = nil
-		meta := event.Object.Metadata()
-		m.update(s, func(u *Update) {
-			s.version, s.broken, s.lastSync, m.lastEvent = meta.ResourceVersion, 0, u.Time, u.Time
-			switch before := m.inv.Stored(meta.Ref); {
-			case event.Type == watch.Added || event.Type == watch.Modified:
-				m.inv.Put(event.Object)
-				u.Changes = []Change{{before, event.Object}}
-			case event.Type == watch.Deleted && before != nil:
-				m.inv.Delete(meta.Ref)
-				u.Changes = []Change{{Before: before}}
-			}
+		s.version = event.Object.Metadata().ResourceVersion
+		s.breaks = 0
+		m.update(s, func(update *Update) {
+			s.lastSync = update.Time
+			m.lastEvent = update.Time
+			update.Changes = applyEvent(m.inv, event)
 		})
 	}
 	return nil
 }
 
-// cannotResume covers a version that is too old, and one that the server says it has not reached.
-func cannotResume(err error) bool {
-	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
+// applyEvent makes the inventory show an event, and returns what that changed. A bookmark changes nothing.
+func applyEvent(inv *inventory.Inventory, event cluster.WatchEvent) []Change {
+	ref := event.Object.Metadata().Ref
+	before := inv.Stored(ref)
+	switch {
+	case event.Type == watch.Added || event.Type == watch.Modified:
+		inv.Put(event.Object)
+		return []Change{{Before: before, After: event.Object}}
+	case event.Type == watch.Deleted && before != nil:
+		inv.Delete(ref)
+		return []Change{{Before: before}}
+	default:
+		return nil
+	}
+}
+
+// handleBreak prepares a stream for its next try, after a watch has ended in an error.
+// It returns that error if it is worth reporting.
+func (m *Mirror) handleBreak(s *stream, err error) error {
+	switch {
+	case cannotResume(err):
+		m.expire(s, err)
+		return nil
+	case cluster.RetryAfter(err) > 0:
+		return err
+	case s.breaks < toleratedBreaks:
+		s.breaks++
+		return nil
+	default:
+		// Watching from this version keeps failing, so start again from a list.
+		s.version = ""
+		return err
+	}
 }
