@@ -11,19 +11,26 @@ import (
 
 // Each calls do with every item, at most limit at a time.
 func Each[T any](limit int, items []T, do func(T)) {
-	Map(limit, items, func(item T) struct{} { do(item); return struct{}{} })
+	eachIndex(limit, len(items), func(i int) { do(items[i]) })
 }
 
-// Map is Each with results, in the order of the items.
+// Map is like Each, and returns the results in the order of the items.
 func Map[In, Out any](limit int, items []In, do func(In) Out) []Out {
 	results := make([]Out, len(items))
-	workqueue.ParallelizeUntil(context.Background(), limit, len(items), func(i int) {
-		// The workqueue's own runs only after the caller has been let go.
-		defer utilruntime.HandleCrash()
-		results[i] = do(items[i])
-	})
+	eachIndex(limit, len(items), func(i int) { results[i] = do(items[i]) })
 	return results
 }
 
 // Do calls all the functions at once.
-func Do(all ...func()) { Each(len(all), all, func(f func()) { f() }) }
+func Do(functions ...func()) {
+	eachIndex(len(functions), len(functions), func(i int) { functions[i]() })
+}
+
+// eachIndex calls do with each number from 0 to count-1, at most limit at a time.
+func eachIndex(limit, count int, do func(int)) {
+	workqueue.ParallelizeUntil(context.Background(), limit, count, func(i int) {
+		// The workqueue defers HandleCrash too, but runs it only after it has let the caller go on.
+		defer utilruntime.HandleCrash()
+		do(i)
+	})
+}

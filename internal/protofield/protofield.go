@@ -17,16 +17,12 @@ type Field struct {
 	Start, End int
 }
 
-// Each visits the fields of a message, in order.
+// Each visits the fields of a message, in order. It stops at the first error, its own or one from visit.
 func Each(message []byte, visit func(Field) error) error {
 	for start := 0; start < len(message); {
-		number, wireType, size := protowire.ConsumeField(message[start:])
-		if size < 0 {
-			return fmt.Errorf("malformed protobuf: %w", protowire.ParseError(size))
-		}
-		field := Field{Number: int(number), Start: start, End: start + size}
-		if _, _, tagSize := protowire.ConsumeTag(message[start:]); wireType == protowire.BytesType {
-			field.Value, _ = protowire.ConsumeBytes(message[start+tagSize:])
+		field, err := fieldAt(message, start)
+		if err != nil {
+			return err
 		}
 		if err := visit(field); err != nil {
 			return err
@@ -36,7 +32,22 @@ func Each(message []byte, visit func(Field) error) error {
 	return nil
 }
 
-// Find returns the field with the given number, or the zero Field.
+// fieldAt reads the field whose tag is at an offset of a message.
+func fieldAt(message []byte, start int) (Field, error) {
+	number, wireType, size := protowire.ConsumeField(message[start:])
+	if size < 0 {
+		return Field{}, fmt.Errorf("malformed protobuf: %w", protowire.ParseError(size))
+	}
+	field := Field{Number: int(number), Start: start, End: start + size}
+	if wireType == protowire.BytesType {
+		// ConsumeField has checked the whole field, so these cannot fail.
+		_, _, tagSize := protowire.ConsumeTag(message[start:])
+		field.Value, _ = protowire.ConsumeBytes(message[start+tagSize:])
+	}
+	return field, nil
+}
+
+// Find returns the last field with the given number, or the zero Field if there is none.
 func Find(message []byte, number int) (Field, error) {
 	var found Field
 	err := Each(message, func(field Field) error {

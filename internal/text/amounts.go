@@ -20,11 +20,13 @@ func Bytes(n float64) string {
 		if math.Abs(n) < 1024 {
 			break
 		}
-		n, unit = n/1024, larger
+		n /= 1024
+		unit = larger
 	}
 	return rounded(n) + unit
 }
 
+// rounded writes a number with at most two decimals, and no trailing zeros.
 func rounded(n float64) string {
 	return strconv.FormatFloat(math.Round(n*100)/100, 'f', -1, 64)
 }

@@ -11,36 +11,38 @@ import (
 // Line returns s as one line that a terminal shows and does not obey. Line
 // breaks and tabs become spaces; other control characters become \uXXXX.
 func Line(s string) string {
-	return escape(s, false)
+	return escapeControls(s, func(rune) rune { return ' ' })
 }
 
-// Lines is Line, but keeps line breaks and tabs. It leaves JSON valid and
+// Lines is like Line, but keeps line breaks and tabs. It leaves JSON valid and
 // equal in value, since \uXXXX is JSON's own escape.
 func Lines(s string) string {
-	return escape(s, true)
+	return escapeControls(s, func(r rune) rune { return r })
 }
 
-func escape(s string, keepLayout bool) string {
+// escapeControls writes each control character in s as \uXXXX, except that line breaks
+// and tabs go through replaceLayout. Bytes that are not valid UTF-8 become U+FFFD.
+func escapeControls(s string, replaceLayout func(rune) rune) string {
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, isControl) {
 		return s
 	}
-	var b strings.Builder
-	b.Grow(len(s))
+	var result strings.Builder
+	result.Grow(len(s))
 	for _, r := range s {
-		layout := r == '\n' || r == '\t'
 		switch {
-		case !isControl(r), layout && keepLayout:
-			b.WriteRune(r)
-		case layout:
-			b.WriteByte(' ')
+		case r == '\n' || r == '\t':
+			result.WriteRune(replaceLayout(r))
+		case isControl(r):
+			fmt.Fprintf(&result, `\u%04x`, r)
 		default:
-			fmt.Fprintf(&b, `\u%04x`, r)
+			result.WriteRune(r)
 		}
 	}
-	return b.String()
+	return result.String()
 }
 
-// isControl includes the marks that reorder or break a line as it is shown.
+// isControl reports whether a terminal may obey a character rather than show it.
+// That includes the Unicode marks that reorder or break a line.
 func isControl(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f

@@ -11,8 +11,8 @@ var (
 	userinfo  = regexp.MustCompile(`^(\w+://)?.*@`)
 )
 
-// Field returns a key of a user's file for an error, or "…" if it does not look like
-// a field's name. A misplaced comma or colon makes YAML take a value for a key.
+// Field returns a key from a user's file for use in an error, or "…" if it does not look like a field's name.
+// Such a key may be a secret value: a misplaced comma or colon makes YAML take a value for a key.
 func Field(key string) string {
 	if fieldName.MatchString(key) {
 		return key
@@ -22,12 +22,16 @@ func Field(key string) string {
 
 // Server returns a server's address without the user, password and query that a URL may hold.
 func Server(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		parsed.User = nil
-		address = parsed.String()
-	} else {
-		address = userinfo.ReplaceAllString(address, "$1")
+	withoutQuery, _, _ := strings.Cut(withoutUserinfo(address), "?")
+	return withoutQuery
+}
+
+// withoutUserinfo removes "user:password@" from an address, even if that is not a valid URL.
+func withoutUserinfo(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return userinfo.ReplaceAllString(address, "$1")
 	}
-	address, _, _ = strings.Cut(address, "?")
-	return address
+	parsed.User = nil
+	return parsed.String()
 }

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Command joins words into a line that a POSIX shell splits back into them.
 func Command(words ...string) string {
@@ -11,14 +14,17 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
+// quote puts a word in single quotes, unless a shell would take it literally as it is.
 func quote(word string) string {
-	if word != "" && word[0] != '=' && !strings.ContainsFunc(word, isSpecialToShell) {
+	// zsh expands a word that starts with "=".
+	needsQuotes := word == "" || word[0] == '=' || strings.ContainsFunc(word, isSpecialToShell)
+	if !needsQuotes {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func isSpecialToShell(r rune) bool {
-	alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-	return !alphanumeric && !strings.ContainsRune("-_./:=,@+", r)
+	isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return !isAlphanumeric && !strings.ContainsRune("-_./:=,@+", r)
 }

@@ -22,20 +22,22 @@ func List(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
-// Few is List, cut to its first few items and the number of the rest.
-func Few(items []string) string { return first(items, 3) }
+// Few is like List, but shortens a long list to "a, b, c and 2 more".
+func Few(items []string) string { return listFirst(items, 3) }
 
-// Many is Few for a list that someone has to check item by item.
-func Many(items []string) string { return first(items, 50) }
+// Many is like Few, but shows enough for someone who has to check the list item by item.
+func Many(items []string) string { return listFirst(items, 50) }
 
-func first(items []string, shown int) string {
+// listFirst lists the first items and counts the rest. It never says "and 1 more", but names that item.
+func listFirst(items []string, shown int) string {
 	if len(items) <= shown+1 {
 		return List(items)
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
-// Cut returns at most about so many bytes of s, and marks where it was cut.
+// Cut shortens s to at most length bytes, without splitting a character, and then adds "…".
+// It returns a shorter s as it is.
 func Cut(s string, length int) string {
 	if len(s) <= length {
 		return s

@@ -12,7 +12,7 @@ import (
 // release is set by the linker in a release build.
 var release string
 
-// unversioned is for a build that Go was told nothing about, as with
+// unversioned is the version of a build that Go was told nothing about, as with
 // -buildvcs=false. It is a semantic version, since krew accepts no other.
 const unversioned = "v0.0.0-devel"
 
@@ -34,9 +34,15 @@ func Get() Info {
 	return describe(release, build)
 }
 
+// describe takes the version from the linker's release if that is set, and otherwise from the module.
 func describe(release string, build *debug.BuildInfo) Info {
-	module := strings.TrimPrefix(build.Main.Version, "(devel)")
-	info := Info{Version: cmp.Or(release, module, unversioned), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	// Go says "(devel)" for a module whose version it does not know.
+	moduleVersion := strings.TrimPrefix(build.Main.Version, "(devel)")
+	info := Info{
+		Version:   cmp.Or(release, moduleVersion, unversioned),
+		GoVersion: runtime.Version(),
+		Platform:  runtime.GOOS + "/" + runtime.GOARCH,
+	}
 	for _, setting := range build.Settings {
 		if setting.Key == "vcs.revision" {
 			info.Commit = setting.Value
