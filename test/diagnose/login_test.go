@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,25 +34,31 @@ func TestACredentialPluginRunsOnce(t *testing.T) {
 	ns.Create(rig.Deployment("web", 0))
 	for name, tc := range map[string]struct {
 		behaviour, token string
-		expires          time.Time
 		exit             int
 		says             []string
 	}{
-		"it works":                 {},
-		"its token came expired":   {expires: time.Now().Add(-time.Hour)},
-		"it fails":                 {behaviour: execplugin.Fail, exit: 2, says: []string{"session expired", "credential plugin PLUGIN: failed with exit code 3", "kubectl version --context east"}},
-		"it prints something else": {behaviour: "echo hello; exit", exit: 2, says: []string{"credential plugin PLUGIN: decoding stdout", "--context east"}},
-		"its token is rejected":    {token: "made-up", exit: 2, says: []string{"did not accept your credentials from plugin PLUGIN", "--context east"}},
+		"it works": {},
+		"it fails": {
+			behaviour: execplugin.Fail,
+			exit:      2,
+			says:      []string{"session expired", "credential plugin PLUGIN: failed with exit code 3", "kubectl version --context east"},
+		},
+		"it prints something else": {
+			behaviour: "echo hello; exit",
+			exit:      2,
+			says:      []string{"credential plugin PLUGIN: decoding stdout", "--context east"},
+		},
+		"its token is rejected": {
+			token: "made-up",
+			exit:  2,
+			says:  []string{"did not accept your credentials from plugin PLUGIN", "--context east"},
+		},
 	} {
 		// A kind that is not built in brings discovery, which has a client of its own.
 		for _, command := range []string{"get", "get --contexts *", "get widgets/none"} {
 			user := threeContexts(ns)
 			plugin := execplugin.Install(t, user, tc.behaviour, "east", "north", "west")
-			if tc.token == "" {
-				plugin.Give(plugin.Token, tc.expires)
-			} else {
-				plugin.Give(tc.token, tc.expires)
-			}
+			plugin.Give(cmp.Or(tc.token, plugin.Token), time.Time{})
 			result := user.Run(strings.Fields(command)...)
 			if tc.exit == 0 && strings.Contains(command, "widgets") {
 				result.WantExit(2).WantStderr("not found")
@@ -65,6 +71,16 @@ func TestACredentialPluginRunsOnce(t *testing.T) {
 			rig.WantEqual(t, name+": runs under "+command, len(plugin.Runs()), 1)
 		}
 	}
+}
+
+// A wrong clock makes every token look expired, and client-go then runs the plugin for each request.
+func TestATokenThatCameExpiredIsUsed(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Create(rig.Deployment("web", 0))
+	user := threeContexts(ns)
+	plugin := execplugin.Install(t, user, execplugin.Succeed, "east", "north", "west")
+	plugin.Give(plugin.Token, time.Now().Add(-time.Hour))
+	user.Run("get", "--contexts", "*").WantExit(0).WantStdout("deployment/web")
 }
 
 func TestATokenOnTheLineTakesThePluginsPlace(t *testing.T) {
@@ -108,7 +124,8 @@ func TestAHungCredentialPluginIsNamedAndHoldsUpNothing(t *testing.T) {
 	hung := execplugin.Install(t, user, execplugin.Hang, "east")
 	execplugin.Install(t, user, execplugin.Succeed, "north")
 
-	user.Run("get", "--request-timeout=1s").WantExit(2).WantStderr("credential plugin "+hung.Command+": no answer for 1s", "--context east")
+	user.Run("get", "--request-timeout=1s").WantExit(2).
+		WantStderr("credential plugin "+hung.Command+": no answer for 1s", "--context east")
 	healing := user.Start("heal", "--contexts", "east,north", "--request-timeout=0")
 	ns.WaitRollout("web")
 	healing.WaitOutput("still waiting for credential plugin " + hung.Command + " of context east")
@@ -129,16 +146,19 @@ func onTerminal(t *testing.T, user *rig.User, args ...string) *session {
 	term, err := terminal.Start(cmd, 200, 50)
 	rig.Check(t, err)
 	t.Cleanup(term.Close)
-	return &session{term, t, func() int {
+	exitCode := func() int {
 		rig.Receive(t, term.Exited())
 		return cmd.ProcessState.ExitCode()
-	}}
+	}
+	return &session{Terminal: term, t: t, exitCode: exitCode}
 }
 
+// await waits until the output has a text so many times, and returns the output.
 func (s *session) await(text string, times int) (output string) {
 	s.t.Helper()
 	rig.Eventually(s.t, func() error {
-		if output = s.Output(); strings.Count(output, text) < times {
+		output = s.Output()
+		if strings.Count(output, text) < times {
 			return fmt.Errorf("want %q %d times in:\n%s", text, times, output)
 		}
 		return nil
@@ -154,43 +174,58 @@ func (s *session) answer(n int) {
 	rig.Check(s.t, s.Type(code+"\n"))
 }
 
+// installInEach gives each of threeContexts a plugin of its own.
+func installInEach(t *testing.T, user *rig.User, behaviour string) (plugins []*execplugin.Plugin) {
+	for _, context := range []string{"east", "north", "west"} {
+		plugins = append(plugins, execplugin.Install(t, user, behaviour, context))
+	}
+	return plugins
+}
+
 func TestCredentialPluginsPromptOneAtATime(t *testing.T) {
 	t.Parallel()
-	for name, behaviour := range map[string]string{"on stderr": execplugin.Prompt, "on the tty": execplugin.PromptOnTTY} {
+	for name, tc := range map[string]struct {
+		behaviour string
+		wantRuns  []string
+	}{
+		"on stderr":  {execplugin.Prompt, []string{"none", "terminal"}},
+		"on the tty": {execplugin.PromptOnTTY, []string{"none"}},
+	} {
 		t.Run(name, func(t *testing.T) {
 			ns := cluster.Parallel(t)
 			ns.Create(rig.Deployment("web", 0))
-			// A busy machine can delay a prompt until the others have tried without the terminal.
-			rig.Eventually(t, func() error {
-				user := threeContexts(ns)
-				var plugins []*execplugin.Plugin
-				for _, context := range []string{"east", "north", "west"} {
-					plugins = append(plugins, execplugin.Install(t, user, behaviour, context))
-				}
-				// A person at a prompt is not held to the timeout.
-				s := onTerminal(t, user, "get", "--contexts", "*", "--request-timeout=5s")
-				s.await("code for ", 1)
-				rig.Consistently(t, 7*time.Second, func() error {
-					if strings.Count(s.Output(), "code for ") > 1 {
-						return errors.New("two prompts at once:\n" + s.Output())
-					}
-					return nil
-				})
-				for n := range plugins {
-					s.answer(n + 1)
-				}
-				if code := s.exitCode(); code != 0 {
-					t.Fatalf("exit code %d:\n%s", code, s.Output())
-				}
-				for _, plugin := range plugins {
-					if runs := plugin.Runs(); !slices.Equal(runs, []string{"terminal"}) {
-						return fmt.Errorf("a plugin ran with %v", runs)
-					}
+			user := threeContexts(ns)
+			plugins := installInEach(t, user, tc.behaviour)
+			// A person at a prompt is not held to the timeout.
+			s := onTerminal(t, user, "get", "--contexts", "*", "--request-timeout=5s")
+			s.await("code for ", 1)
+			rig.Consistently(t, 7*time.Second, func() error {
+				if strings.Count(s.Output(), "code for ") > 1 {
+					return errors.New("two prompts at once:\n" + s.Output())
 				}
 				return nil
 			})
+			for n := range plugins {
+				s.answer(n + 1)
+			}
+			if code := s.exitCode(); code != 0 {
+				t.Fatalf("exit code %d:\n%s", code, s.Output())
+			}
+			for _, plugin := range plugins {
+				rig.WantEqual(t, "runs", plugin.Runs(), tc.wantRuns)
+			}
 		})
 	}
+}
+
+func TestALoneContextPromptsOnItsFirstRun(t *testing.T) {
+	ns := cluster.Parallel(t)
+	user := threeContexts(ns)
+	plugin := execplugin.Install(t, user, execplugin.Prompt, "east")
+	s := onTerminal(t, user, "get")
+	s.answer(1)
+	rig.WantEqual(t, "exit code", s.exitCode(), 0)
+	rig.WantEqual(t, "runs", plugin.Runs(), []string{"terminal"})
 }
 
 func TestAHungCredentialPluginDoesNotKeepTheTerminal(t *testing.T) {
@@ -212,20 +247,14 @@ func TestAHungCredentialPluginDoesNotKeepTheTerminal(t *testing.T) {
 func TestQuietCredentialPluginsRunTogetherOnATerminal(t *testing.T) {
 	ns := cluster.Parallel(t)
 	user := threeContexts(ns)
-	var plugins []*execplugin.Plugin
-	for _, context := range []string{"east", "north", "west"} {
-		plugins = append(plugins, execplugin.Install(t, user, execplugin.Hang, context))
-	}
+	plugins := installInEach(t, user, execplugin.Hang)
 	s := onTerminal(t, user, "get", "--contexts", "*", "--request-timeout=0")
-	runs := func() []string {
-		return slices.Sorted(slices.Values(slices.Concat(plugins[0].Runs(), plugins[1].Runs(), plugins[2].Runs())))
-	}
 	s.await("still waiting", len(plugins))
 	for _, plugin := range plugins {
 		plugin.Do(execplugin.Succeed)
 	}
 	rig.WantEqual(t, "exit code", s.exitCode(), 0)
-	if got := runs(); len(got) != len(plugins) || got[0] != "none" {
-		t.Errorf("want one run each, and not all with the terminal; got %v", got)
+	for _, plugin := range plugins {
+		rig.WantEqual(t, "runs", plugin.Runs(), []string{"none"})
 	}
 }

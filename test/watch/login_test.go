@@ -20,7 +20,8 @@ func (s *screen) answer(n int) {
 	s.t.Helper()
 	var prompts []string
 	rig.Eventually(s.t, func() error {
-		if prompts = strings.Split(s.Output(), "code for "); len(prompts) <= n {
+		prompts = strings.Split(s.Output(), "code for ")
+		if len(prompts) <= n {
 			return fmt.Errorf("no prompt %d in %q", n, prompts)
 		}
 		return nil
@@ -32,10 +33,12 @@ func (s *screen) answer(n int) {
 	s.press(code + enter)
 }
 
+// awaitRuns waits until a plugin has run n times, and returns the standard input of each run.
 func awaitRuns(t *testing.T, plugin *execplugin.Plugin, n int) (runs []string) {
 	t.Helper()
 	rig.Eventually(t, func() error {
-		if runs = plugin.Runs(); len(runs) < n {
+		runs = plugin.Runs()
+		if len(runs) < n {
 			return fmt.Errorf("%d runs, want %d", len(runs), n)
 		}
 		return nil
@@ -92,8 +95,9 @@ func TestARefreshLeavesTheKeyboardToTheScreen(t *testing.T) {
 	// The token is revoked, and the plugin would prompt for another if it could.
 	plugin.Give(plugin.Token, time.Now().Add(-time.Hour))
 	plugin.Do(`[ -t 0 ] && read -r stolen; echo "scribble" >&2`)
-	proxy.Hook(faultproxy.Match(faultproxy.Any).First(1), faultproxy.Fail(http.StatusUnauthorized))
+	stopRejecting := proxy.Hook(faultproxy.Any, faultproxy.Fail(http.StatusUnauthorized))
 	want(t, awaitRuns(t, plugin, 2)[:2], "terminal", "none")
+	stopRejecting()
 	rig.Eventually(t, func() error {
 		if !strings.Contains(s.Output(), "scribble") || strings.Contains(s.Screen(), "scribble") {
 			return fmt.Errorf("want what the plugin printed to be drawn over:\n%s", s.Screen())
@@ -108,7 +112,7 @@ func TestARefreshLeavesTheKeyboardToTheScreen(t *testing.T) {
 
 func TestAnExpiredCredentialIsRefreshed(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{"watch", "controller"} {
+	for command, startMessage := range map[string]string{"watch": "Watching ", "controller": "Leading"} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			ns := plane.Namespace(t)
@@ -119,23 +123,26 @@ func TestAnExpiredCredentialIsRefreshed(t *testing.T) {
 			plugin.Give(plugin.Token, time.Now().Add(5*time.Second))
 			began := time.Now()
 			p := user.Start(command, "-n", ns.Name)
-			p.WaitOutput(map[string]string{"watch": "Watching ", "controller": "Leading"}[command])
+			p.WaitOutput(startMessage)
 
 			// The first refresh fails, which is said, and is not the end of it.
 			plugin.Do(execplugin.Fail)
 			p.WaitOutput("credential plugin " + plugin.Command + ": failed with exit code 3")
 			plugin.Give(second.BearerToken, time.Time{})
 			plugin.Do(execplugin.Succeed)
+			usesSecondToken := func(e faultproxy.Entry) bool {
+				return e.Header.Get("Authorization") == "Bearer "+second.BearerToken && e.Status == http.StatusOK
+			}
 			rig.Eventually(t, func() error {
-				if !slices.ContainsFunc(proxy.Log(faultproxy.Any), func(e faultproxy.Entry) bool {
-					return e.Header.Get("Authorization") == "Bearer "+second.BearerToken && e.Status == http.StatusOK
-				}) {
+				if !slices.ContainsFunc(proxy.Log(faultproxy.Any), usesSecondToken) {
 					return fmt.Errorf("the second token is not in use:\n%s", p.Stderr())
 				}
 				return nil
 			})
 			// One run at the start, one at the expiry, and then at most one in ten seconds.
-			if runs, took := len(plugin.Runs()), time.Since(began); runs > 2+int(took/(10*time.Second)) {
+			runs := len(plugin.Runs())
+			took := time.Since(began)
+			if runs > 2+int(took/(10*time.Second)) {
 				t.Errorf("%d runs in %s", runs, took)
 			}
 		})

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -26,8 +26,8 @@ func (in *Installer) InstalledFlags(ctx context.Context) ([]string, error) {
 	if err := cmp.Or(err, checkNotNewer(installed)); err != nil {
 		return nil, err
 	}
-	deployments := in.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("deployments")).Namespace(cluster.SystemNamespace)
-	deployment, err := read[appsv1.Deployment](ctx, in, deployments, cluster.LeaseName)
+	deployments := in.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("deployments")).Namespace(lease.SystemNamespace)
+	deployment, err := read[appsv1.Deployment](ctx, in, deployments, lease.Name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the installed controller: %w", err)
 	}

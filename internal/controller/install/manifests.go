@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 )
 
 //go:embed controller.yaml
@@ -35,7 +35,7 @@ type Controller struct {
 }
 
 func defaultController() Controller {
-	return Controller{Lease: cluster.LeaseFor("", labels.Everything())}
+	return Controller{Lease: lease.For("", labels.Everything())}
 }
 
 func standardArgs() []string {

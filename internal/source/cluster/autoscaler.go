@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
@@ -18,8 +17,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// ReadAutoscaler reads one uncached, and returns nil if it is gone. It lists, because
-// that is the one right that whoever has found the autoscaler is known to have.
+// ReadAutoscaler reads an autoscaler uncached, and returns nil if it is gone. It uses a list,
+// because that is the one right that whoever has found the autoscaler is known to have.
 func (c *Client) ReadAutoscaler(ctx context.Context, ref workload.Ref) (*workload.Autoscaler, error) {
 	list, err := c.List(ctx, Named(workload.KindOf(ref), ref.Namespace, ref.Name))
 	if err != nil || len(list.Objects) == 0 {
@@ -28,16 +27,21 @@ func (c *Client) ReadAutoscaler(ctx context.Context, ref workload.Ref) (*workloa
 	if bad, ok := list.Objects[0].(*inventory.Undecodable); ok {
 		return nil, fmt.Errorf("cannot decode %s: %w", ref, bad.Err)
 	}
-	a, _ := list.Objects[0].(*workload.Autoscaler)
-	return a, nil
+	autoscaler, _ := list.Objects[0].(*workload.Autoscaler)
+	return autoscaler, nil
 }
 
-// ReadHPAsOf reads, uncached, what KEDA has made for a ScaledObject.
+// ReadHPAsOf reads, uncached, the HPAs that KEDA has made for a ScaledObject.
 func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]workload.Object, error) {
-	if len(validation.IsValidLabelValue(scaledObject.Name)) > 0 {
+	fitsInLabel := len(validation.IsValidLabelValue(scaledObject.Name)) == 0
+	if !fitsInLabel {
 		return nil, nil
 	}
-	list, err := c.List(ctx, Query{Kind: workload.HPAKind, Namespace: scaledObject.Namespace, LabelSelector: workload.ScaledObjectLabel + "=" + scaledObject.Name})
+	list, err := c.List(ctx, Query{
+		Kind:          workload.HPAKind,
+		Namespace:     scaledObject.Namespace,
+		LabelSelector: workload.ScaledObjectLabel + "=" + scaledObject.Name,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -46,32 +50,47 @@ func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]w
 
 // WriteBounds patches an autoscaler only if it is still the version that was decided on.
 func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) (*workload.Autoscaler, error) {
-	a, patch := write.BoundsObject, Patch{Annotations: write.Annotations(), Bounds: map[string]*int32{}, ManagedFields: write.ManagedFields()}
-	patch.ScaleUp = write.ScaleUp()
-	if write.Record != nil {
-		set := func(field string, current, wanted *int32) {
-			if !ptr.Equal(current, wanted) {
-				patch.Bounds[field] = wanted
-			}
-		}
-		minimum, maximum, idle := a.BoundFields()
-		set(minimum, a.Bounds.Min, write.Record.Written.Min)
-		set(maximum, a.Bounds.Max, write.Record.Written.Max)
-		set(idle, a.Bounds.Idle, write.Record.Written.Idle)
+	patch := Patch{
+		Annotations:   write.Annotations(),
+		Bounds:        changedBounds(write),
+		ManagedFields: write.ManagedFields(),
+		ScaleUp:       write.ScaleUp(),
 	}
-	reply, err := Merge(ctx, c, a, patch, w)
+	reply, err := Merge(ctx, c, write.BoundsObject, patch, w)
 	return reply.Object, err
 }
 
+// changedBounds returns the new value of each bound that a write changes, by its field in the autoscaler's spec.
+func changedBounds(write *bounds.Write) map[string]*int32 {
+	changed := map[string]*int32{}
+	if write.Record == nil {
+		return changed
+	}
+	current, wanted := write.BoundsObject.Bounds, write.Record.Written
+	minField, maxField, idleField := write.BoundsObject.BoundFields()
+	if !ptr.Equal(current.Min, wanted.Min) {
+		changed[minField] = wanted.Min
+	}
+	if !ptr.Equal(current.Max, wanted.Max) {
+		changed[maxField] = wanted.Max
+	}
+	if !ptr.Equal(current.Idle, wanted.Idle) {
+		changed[idleField] = wanted.Idle
+	}
+	return changed
+}
+
 // Scale writes a count as an autoscaler does, but only if the workload is still the
-// version that was decided on. It returns the workload as that leaves it.
+// version that was decided on. It returns the workload as the write leaves it.
 func (c *Client) Scale(ctx context.Context, read *workload.Workload, replicas int32, w Write) (*workload.Workload, error) {
 	data, err := Patch{Replicas: &replicas}.encode(&read.Meta)
 	if err != nil {
 		return nil, err
 	}
-	body, err := inServedVersion(newestFirst(workload.KindOf(read.Ref)), func(e endpoint) ([]byte, error) {
-		return c.send(ctx, w.request(c.scaleRequest(e, read.Ref), string(types.MergePatchType), data))
+	kind := newestFirst(workload.KindOf(read.Ref))
+	body, err := inServedVersion(kind, func(e endpoint) ([]byte, error) {
+		request := c.request(http.MethodPatch, e, read.Namespace, read.Name, "scale").SetHeader("Accept", runtime.ContentTypeJSON)
+		return c.send(ctx, w.complete(request, string(types.MergePatchType), data))
 	})
 	if err != nil {
 		return nil, err
@@ -81,10 +100,9 @@ func (c *Client) Scale(ctx context.Context, read *workload.Workload, replicas in
 		return nil, fmt.Errorf("cannot read the scale of %s: %w", read.Ref, err)
 	}
 	scaled := *read
-	scaled.Replicas, scaled.ResourceVersion, scaled.Generation, scaled.Observed = scale.Spec.Replicas, scale.ResourceVersion, read.Generation+1, false
+	scaled.Replicas = scale.Spec.Replicas
+	scaled.ResourceVersion = scale.ResourceVersion
+	scaled.Generation = read.Generation + 1
+	scaled.Observed = false
 	return &scaled, nil
-}
-
-func (c *Client) scaleRequest(e endpoint, ref workload.Ref) *rest.Request {
-	return c.request(http.MethodPatch, e, ref.Namespace, ref.Name, "scale").SetHeader("Accept", runtime.ContentTypeJSON)
 }

@@ -4,47 +4,48 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
-	clienttransport "k8s.io/client-go/transport"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 const (
 	// DefaultSilence is how long a server may say nothing before it is given up on.
 	DefaultSilence = 10 * time.Second
-	// maxBusy is how long one that is alive may take over a request. It is the API
+	// maxBusy is how long a server that is alive may take over a request. It is the API
 	// server's own limit, of which flow control may spend a quarter in a queue.
 	maxBusy = time.Minute
 )
 
-// Client is safe for concurrent use. It has no exported fields, because
-// cluster.Client is this type under a public name.
+// Client is the connection to one API server. It is safe for concurrent use. It has
+// no exported fields, because snapshot.Cluster is this type under a public name.
 type Client struct {
-	controllers *recentControllers
-	caller      *caller
-	origin      inventory.Origin
-	config      *rest.Config
-	rest        *rest.RESTClient
-	clock       *serverClock
+	origin inventory.Origin
+	config *rest.Config
+	rest   *rest.RESTClient
+	clock  *serverClock
 	// login is nil without a credential plugin.
-	login  *login
+	login  *login.Login
 	mapper func() (meta.RESTMapper, error)
+
+	caller      *caller
+	controllers *lease.Finder
 }
 
 // New makes a client without contacting the server. config.Timeout bounds the
@@ -52,12 +53,13 @@ type Client struct {
 // If it is zero, a server that still answers its health check gets up to maxBusy.
 // mapper may be nil; it is asked only about kinds that are not built in.
 func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTMapper, error)) (*Client, error) {
-	origin.Live = true
-	c := &Client{controllers: &recentControllers{answers: cache.NewExpiring()}, caller: &caller{}, origin: origin, clock: &serverClock{}}
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, errBadServer
 	}
+	origin.Live = true
+	c := &Client{origin: origin, clock: &serverClock{}, caller: &caller{}}
+	c.controllers = lease.NewFinder(leaseReader{client: c})
 	if err := c.connect(config, server); err != nil {
 		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", text.Server(config.Host), err)
 	}
@@ -71,25 +73,25 @@ func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTM
 // address returns the server's address for a message, without any credentials in it.
 func (c *Client) address() string { return text.Server(c.config.Host) }
 
+// connect builds the one transport that all of the client's requests share, and a REST client over it.
 func (c *Client) connect(given *rest.Config, server *url.URL) error {
 	config := rest.CopyConfig(given)
 	config.UserAgent = cmp.Or(config.UserAgent, rest.DefaultKubernetesUserAgent())
-	guard := transport{silence: cmp.Or(config.Timeout, DefaultSilence), clock: c.clock}
-	if config.Timeout == 0 {
-		guard.livez = new(*server)
-		guard.livez.Path, guard.livez.RawQuery = path.Join("/", server.Path, livezPath), "exclude="+livezExclude
-	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		guard.next = &firstConnection{next: next, made: make(chan struct{})}
-		return &guard
+		return newTransport(newFirstConnection(next), server, config.Timeout, c.clock)
 	})
-	authenticated, err := c.authenticate(config)
+	authenticated, pluginLogin, err := login.TransportFor(config, c.origin)
 	if err != nil {
 		return err
 	}
+	c.login = pluginLogin
 	c.config = &rest.Config{
-		Host: server.String(), Transport: authenticated, UserAgent: config.UserAgent, ContentConfig: config.ContentConfig,
-		WarningHandler: config.WarningHandler, WarningHandlerWithContext: config.WarningHandlerWithContext,
+		Host:                      server.String(),
+		Transport:                 authenticated,
+		UserAgent:                 config.UserAgent,
+		ContentConfig:             config.ContentConfig,
+		WarningHandler:            config.WarningHandler,
+		WarningHandlerWithContext: config.WarningHandlerWithContext,
 		// Callers bound their own concurrency, and the server has flow control.
 		QPS: -1,
 	}
@@ -100,30 +102,15 @@ func (c *Client) connect(given *rest.Config, server *url.URL) error {
 	return err
 }
 
-// authenticate is rest.TransportFor, with a login in charge of any credential plugin.
-func (c *Client) authenticate(config *rest.Config) (http.RoundTripper, error) {
-	if config.ExecProvider == nil || config.AuthProvider != nil {
-		return rest.TransportFor(config)
+// LogIn gives the cluster's credential plugin, if it has one, the chance to prompt.
+// It does not wait for a plugin that hangs, and leaves a failure to the first request.
+func (c *Client) LogIn(ctx context.Context) {
+	if c.login != nil {
+		c.login.AllowPrompt(ctx)
 	}
-	withoutPlugin := *config
-	withoutPlugin.ExecProvider = nil
-	settings, err := withoutPlugin.TransportConfig()
-	if err != nil {
-		return nil, err
-	}
-	// As in kubectl, any other credential takes the place of the plugin's.
-	if !settings.HasTokenAuth() && !settings.HasBasicAuth() && !settings.HasCertAuth() {
-		c.login = &login{origin: c.origin, timeout: cmp.Or(config.Timeout, defaultLoginTimeout), warnings: config.WarningHandler}
-		if c.login.plugin, err = pluginFor(config); err != nil {
-			return nil, err
-		}
-		if err := c.login.install(settings); err != nil {
-			return nil, err
-		}
-	}
-	return clienttransport.New(settings)
 }
 
+// discoverMapper returns a mapper that knows short names, and keeps what it discovers in memory.
 func (c *Client) discoverMapper() (meta.RESTMapper, error) {
 	client, err := discovery.NewDiscoveryClientForConfig(c.DiscoveryConfig())
 	if err != nil {
@@ -160,5 +147,5 @@ func (c *Client) DiscoveryConfig() *rest.Config {
 // up to a second behind.
 func (c *Client) Now() time.Time { return c.clock.now() }
 
-// Get starts a request for a path that is no kind's.
+// Get starts a request for a path that belongs to no kind.
 func (c *Client) Get() *rest.Request { return c.rest.Get() }

@@ -12,6 +12,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 )
 
 // ErrNotServed means that the cluster does not have a kind at all.
@@ -30,7 +32,7 @@ type UnreachableError struct {
 }
 
 func (e *UnreachableError) Error() string {
-	if _, ok := errors.AsType[*loginError](e.Err); ok {
+	if _, ok := errors.AsType[*login.Error](e.Err); ok {
 		return e.Err.Error()
 	}
 	if silent, ok := errors.AsType[silenceError](e.Err); ok {
@@ -55,27 +57,34 @@ func (c *Client) Explain(ctx context.Context, err error) error {
 		return ctx.Err()
 	case apierrors.IsUnauthorized(err) && c.login != nil:
 		return fmt.Errorf("the cluster at %s did not accept your credentials from plugin %s (%w); log in again, and check with: %s",
-			c.address(), c.login.plugin.command, err, c.login.check())
+			c.address(), c.login.Command(), err, c.login.CheckCommand())
 	case apierrors.IsUnauthorized(err):
 		return fmt.Errorf("the cluster at %s did not accept your credentials (%w); log in again", c.address(), err)
 	case isStatus:
 		return err
 	}
+	return &UnreachableError{Host: c.address(), Err: networkCause(err)}
+}
+
+// networkCause strips the method, the URL and the addresses from the error of a request that got no answer.
+func networkCause(err error) error {
 	if silent, ok := errors.AsType[silenceError](err); ok {
-		err = silent
-	} else if operation, ok := errors.AsType[*net.OpError](err); ok {
-		err = operation.Err
-	} else if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
+		return silent
 	}
-	return &UnreachableError{Host: c.address(), Err: err}
+	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		return operation.Err
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
 }
 
 // IsFatal reports whether no other request to the cluster will fare better.
 func IsFatal(err error) bool {
-	_, unreachable := errors.AsType[*UnreachableError](err)
-	return unreachable || apierrors.IsUnauthorized(err) ||
-		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	_, isUnreachable := errors.AsType[*UnreachableError](err)
+	hasEnded := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return isUnreachable || hasEnded || apierrors.IsUnauthorized(err)
 }
 
 // IsTransient reports whether trying again at once may well succeed. A refused
@@ -89,11 +98,19 @@ func IsTransient(err error) bool {
 		return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || ruleCrashed
 	}
 	unreachable, ok := errors.AsType[*UnreachableError](err)
-	return ok && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(unreachable.Err) ||
-		utilnet.IsConnectionReset(err) || utilnet.IsHTTP2ConnectionLost(err) || isStreamReset(unreachable.Err))
+	return ok && isBrokenConnection(unreachable.Err)
 }
 
-// isNotServed tells a missing kind from a missing object, whose status names it.
+// isBrokenConnection reports whether a connection or an HTTP/2 stream was open and then cut off.
+func isBrokenConnection(err error) bool {
+	endedEarly := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(err)
+	wasLost := utilnet.IsConnectionReset(err) || utilnet.IsHTTP2ConnectionLost(err)
+	// net/http does not export the type of this error.
+	isStreamReset := strings.Contains(err.Error(), "stream error: ")
+	return endedEarly || wasLost || isStreamReset
+}
+
+// isNotServed reports whether a 404 is about a whole kind. The 404 of a missing object names the object.
 func isNotServed(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok || !apierrors.IsNotFound(err) {
@@ -101,9 +118,4 @@ func isNotServed(err error) bool {
 	}
 	details := status.Status().Details
 	return details == nil || details.Name == ""
-}
-
-// isStreamReset goes by the text, since net/http does not export the type.
-func isStreamReset(err error) bool {
-	return strings.Contains(err.Error(), "stream error: ")
 }

@@ -30,32 +30,48 @@ type Event struct {
 
 // Record creates an Event before it returns. client-go's recorder sends in the
 // background, and would lose the last events of a command that exits.
-func (c *Client) Record(ctx context.Context, e Event) error {
-	const maxPrefix = 200
-	about, now := e.About, metav1.NewTime(c.Now())
-	prefix := strings.TrimRight(about.Name[:min(len(about.Name), maxPrefix)], ".-")
-	event := corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{
-			Name: fmt.Sprintf("%s.%016x", prefix, xxhash.Sum64String(string(about.UID)+e.Reason+e.Occasion)),
-		},
-		InvolvedObject: corev1.ObjectReference{
-			APIVersion: about.APIVersion, Kind: about.Kind, Namespace: about.Namespace, Name: about.Name, UID: about.UID,
-		},
-		Type: corev1.EventTypeNormal, Reason: e.Reason, Message: e.Message,
-		Source:         corev1.EventSource{Component: v1alpha1.FieldManager},
-		FirstTimestamp: now, LastTimestamp: now, Count: 1,
-	}
-	if e.Warning {
-		event.Type = corev1.EventTypeWarning
-	}
-	data, err := json.Marshal(event)
+func (c *Client) Record(ctx context.Context, event Event) error {
+	data, err := json.Marshal(event.toAPI(metav1.NewTime(c.Now())))
 	if err != nil {
 		return err
 	}
-	request := c.request(http.MethodPost, endpoint{workload.EventKind, "v1"}, about.Namespace)
-	_, err = c.send(ctx, Write{FieldManager: v1alpha1.FieldManager}.request(request, runtime.ContentTypeJSON, data))
+	request := c.request(http.MethodPost, endpoint{kind: workload.EventKind, version: "v1"}, event.About.Namespace)
+	write := Write{FieldManager: v1alpha1.FieldManager}
+	_, err = c.send(ctx, write.complete(request, runtime.ContentTypeJSON, data))
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
 	return err
+}
+
+func (e Event) toAPI(now metav1.Time) corev1.Event {
+	eventType := corev1.EventTypeNormal
+	if e.Warning {
+		eventType = corev1.EventTypeWarning
+	}
+	return corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Name: e.name()},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: e.About.APIVersion,
+			Kind:       e.About.Kind,
+			Namespace:  e.About.Namespace,
+			Name:       e.About.Name,
+			UID:        e.About.UID,
+		},
+		Type:           eventType,
+		Reason:         e.Reason,
+		Message:        e.Message,
+		Source:         corev1.EventSource{Component: v1alpha1.FieldManager},
+		FirstTimestamp: now,
+		LastTimestamp:  now,
+		Count:          1,
+	}
+}
+
+// name returns the object's name with a hash of the occasion, so that a second create of the same event fails.
+func (e Event) name() string {
+	const maxPrefix = 200
+	prefix := e.About.Name[:min(len(e.About.Name), maxPrefix)]
+	hash := xxhash.Sum64String(string(e.About.UID) + e.Reason + e.Occasion)
+	return fmt.Sprintf("%s.%016x", strings.TrimRight(prefix, ".-"), hash)
 }

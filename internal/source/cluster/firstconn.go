@@ -19,19 +19,31 @@ type firstConnection struct {
 	made    chan struct{}
 }
 
+func newFirstConnection(next http.RoundTripper) *firstConnection {
+	return &firstConnection{next: next, made: make(chan struct{})}
+}
+
 func (f *firstConnection) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx := request.Context()
-	if f.started.CompareAndSwap(false, true) {
-		release := sync.OnceFunc(func() { close(f.made) })
-		defer release()
-		defer time.AfterFunc(maxHold, release).Stop()
-		return f.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { release() }})))
+	isFirst := f.started.CompareAndSwap(false, true)
+	if isFirst {
+		return f.sendFirst(request)
 	}
 	select {
 	case <-f.made:
-	case <-ctx.Done():
+	case <-request.Context().Done():
 	}
 	return f.next.RoundTrip(request)
+}
+
+// sendFirst releases the other requests when this one has its connection, has failed, or has taken maxHold.
+func (f *firstConnection) sendFirst(request *http.Request) (*http.Response, error) {
+	release := sync.OnceFunc(func() { close(f.made) })
+	defer release()
+	timer := time.AfterFunc(maxHold, release)
+	defer timer.Stop()
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { release() }}
+	traced := httptrace.WithClientTrace(request.Context(), trace)
+	return f.next.RoundTrip(request.WithContext(traced))
 }
 
 // WrappedRoundTripper lets client-go reach the connections underneath.

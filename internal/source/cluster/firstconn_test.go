@@ -26,7 +26,8 @@ func TestListsThatStartTogetherShareAConnection(t *testing.T) {
 		arrived.Wait()
 		_, _ = io.WriteString(w, `{"metadata":{}}`)
 	}))
-	server.EnableHTTP2, server.Config.ConnState = true, func(_ net.Conn, state http.ConnState) {
+	server.EnableHTTP2 = true
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
 			connections.Add(1)
 		}
@@ -44,7 +45,8 @@ func TestListsThatStartTogetherShareAConnection(t *testing.T) {
 			}
 		})
 	}
-	if done.Wait(); connections.Load() != 1 {
+	done.Wait()
+	if connections.Load() != 1 {
 		t.Errorf("%d connections", connections.Load())
 	}
 }
@@ -65,9 +67,12 @@ func (l *deafAtFirst) Accept() (net.Conn, error) {
 }
 
 func TestOneStalledHandshakeFailsNoList(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"metadata":{}}`) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"metadata":{}}`)
+	}))
 	listener := &deafAtFirst{Listener: server.Listener, first: make(chan net.Conn, 1)}
-	server.EnableHTTP2, server.Listener = true, listener
+	server.EnableHTTP2 = true
+	server.Listener = listener
 	server.StartTLS()
 	defer server.Close()
 	client, err := New(&rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, inventory.Origin{}, nil)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
@@ -25,34 +24,6 @@ const (
 	maxRestarts = 2
 )
 
-// Query says which objects of a kind are wanted. An empty namespace means all.
-type Query struct {
-	Kind          *workload.Kind
-	Namespace     string
-	LabelSelector string
-	FieldSelector string
-	// SkipReady drops ready pods as they arrive, which no selector can do.
-	SkipReady bool
-	// Optional marks a list that users are often refused. It leaves no record of its kind's health.
-	Optional bool
-	// Cached lets the server answer from its watch cache, which may lag, in one page.
-	// Otherwise a selector can make it read every object from etcd.
-	Cached bool
-	// At lists the objects as they were at this resourceVersion.
-	At string
-}
-
-func (c *Client) collection(e endpoint, q Query) *rest.Request {
-	request := c.request(http.MethodGet, e, q.Namespace)
-	if q.LabelSelector != "" {
-		request.Param("labelSelector", q.LabelSelector)
-	}
-	if q.FieldSelector != "" {
-		request.Param("fieldSelector", q.FieldSelector)
-	}
-	return request
-}
-
 // List is a collection as it was at one moment. An object may be an *inventory.Undecodable.
 type List struct {
 	Objects         []workload.Object
@@ -66,114 +37,170 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 		return List{}, err
 	}
 	return inServedVersion(q.Kind, func(e endpoint) (List, error) {
-		for restarts := 0; ; restarts++ {
-			list, err := c.listPages(ctx, e, q)
-			if apierrors.IsForbidden(err) && !e.kind.BuiltIn && !q.Optional {
-				// Authorization comes first, so a kind that is not installed is forbidden too.
-				if _, groupErr := c.send(ctx, c.rest.Get().AbsPath("/apis", e.kind.Group)); isNotServed(groupErr) {
-					return List{}, fmt.Errorf("%s: %w", e.kind.Resource, ErrNotServed)
-				}
-			}
-			if expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err); !expired || restarts == maxRestarts || q.At != "" {
-				return list, err
-			}
+		pages := &lister{client: c, endpoint: e, query: q}
+		list, err := pages.list(ctx)
+		// Authorization comes first, so a kind that is not installed is forbidden too.
+		mayBeAbsent := apierrors.IsForbidden(err) && !e.kind.BuiltIn && !q.Optional
+		if mayBeAbsent && c.lacksGroup(ctx, e.kind.Group) {
+			return List{}, fmt.Errorf("%s: %w", e.kind.Resource, ErrNotServed)
 		}
+		return list, err
 	})
 }
 
-// cursor says which page to ask for. The zero value stands for none.
+// lacksGroup reports whether the server says that it has no such API group.
+func (c *Client) lacksGroup(ctx context.Context, group string) bool {
+	_, err := c.send(ctx, c.rest.Get().AbsPath("/apis", group))
+	return isNotServed(err)
+}
+
+// lister reads the answer to one query from one version of its kind.
+type lister struct {
+	client   *Client
+	endpoint endpoint
+	query    Query
+}
+
+// cursor says which page to ask for. The token is empty for the first page, and after the last.
 type cursor struct {
 	token string
 	limit int
 }
 
-// listPages asks for each page as soon as the head of the one before has come.
-func (c *Client) listPages(ctx context.Context, e endpoint, q Query) (List, error) {
-	const inFlight = 2
-	var first List
+// list reads all the pages, and starts over if they expire meanwhile.
+func (l *lister) list(ctx context.Context) (List, error) {
+	for restarts := 0; ; restarts++ {
+		list, err := l.readPages(ctx)
+		hasExpired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
+		// A list at a fixed resourceVersion would only expire again.
+		mayRestart := restarts < maxRestarts && l.query.At == ""
+		if !hasExpired || !mayRestart {
+			return list, err
+		}
+	}
+}
+
+// readPages reads the first page alone. It asks for each later page as soon as the metadata of the one before has come.
+func (l *lister) readPages(ctx context.Context) (List, error) {
+	const pagesInFlight = 2
 	var next cursor
-	// Were this page tried again, it would be of another moment, so nothing overlaps it.
-	if err := c.fetchPage(ctx, e, q, cursor{limit: minPageSize}, &first, func(c cursor) { next = c }); err != nil {
+	// Nothing overlaps the first page: if it were tried again, it would be of another moment.
+	list, err := l.readPage(ctx, cursor{limit: minPageSize}, func(following cursor) { next = following })
+	if err != nil {
 		return List{}, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(inFlight)
-	var later []*List
+	group.SetLimit(pagesInFlight)
+	var laterPages []*List
 	for next.token != "" {
-		at, page, follows := next, &List{}, make(chan cursor, 1)
-		later = append(later, page)
-		group.Go(func() error {
+		at := next
+		page := &List{}
+		laterPages = append(laterPages, page)
+		following := make(chan cursor, 1)
+		group.Go(func() (err error) {
 			defer utilruntime.HandleCrash()
-			defer close(follows)
-			var ends []string
-			err := c.fetchPage(ctx, e, q, at, page, func(c cursor) {
-				if ends = append(ends, c.token); len(ends) == 1 {
-					follows <- c
-				}
-			})
-			if err == nil && ends[0] != ends[len(ends)-1] {
-				// A server may end a page early, and the next one was asked for from where the first try ended.
-				return apierrors.NewResourceExpired("a page of the list changed while it was being read")
-			}
+			defer close(following)
+			*page, err = l.readLaterPage(ctx, at, following)
 			return err
 		})
-		next = <-follows
+		next = <-following
 	}
 	if err := group.Wait(); err != nil {
 		return List{}, err
 	}
-	for _, page := range later {
-		first.Objects = append(first.Objects, page.Objects...)
+	for _, page := range laterPages {
+		list.Objects = append(list.Objects, page.Objects...)
 	}
-	return first, nil
+	return list, nil
 }
 
-func (c *Client) fetchPage(ctx context.Context, e endpoint, q Query, at cursor, page *List, onHead func(next cursor)) error {
-	request := c.collection(e, q).Param("limit", strconv.Itoa(at.limit))
-	switch {
-	case at.token != "":
-		request.Param("continue", at.token)
-	case q.At != "":
-		request.Param("resourceVersion", q.At).Param("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
-	case q.Cached:
-		request.Param("resourceVersion", "0")
+// readLaterPage reads a page, and sends the cursor of the following page as soon as it is known. A server may end a
+// page early, so a second try may end elsewhere than that cursor says. The list then counts as expired.
+func (l *lister) readLaterPage(ctx context.Context, at cursor, following chan<- cursor) (List, error) {
+	var endOfEachTry []string
+	page, err := l.readPage(ctx, at, func(next cursor) {
+		if len(endOfEachTry) == 0 {
+			following <- next
+		}
+		endOfEachTry = append(endOfEachTry, next.token)
+	})
+	if err != nil {
+		return List{}, err
 	}
-	return Retry(ctx, func() error {
+	if endOfEachTry[0] != endOfEachTry[len(endOfEachTry)-1] {
+		return List{}, apierrors.NewResourceExpired("a page of the list changed while it was being read")
+	}
+	return page, nil
+}
+
+// readPage reads one page, and tries again after a transient failure. Each try calls
+// onNext with the cursor of the following page, before it decodes the items.
+func (l *lister) readPage(ctx context.Context, at cursor, onNext func(cursor)) (List, error) {
+	request := l.pageRequest(at)
+	var page List
+	err := Retry(ctx, func() error {
 		stream, err := request.Stream(ctx)
 		if err != nil {
-			return c.Explain(ctx, err)
+			return l.client.Explain(ctx, err)
 		}
 		defer func() { _ = stream.Close() }()
-		*page = List{}
-		body := &failureNoter{Reader: stream}
-		var itemErr error
-		err = pageVisitor{
-			head: func(meta metav1.ListMeta, size int) {
-				page.ResourceVersion = meta.ResourceVersion
-				onHead(cursor{meta.Continue, min(max(maxPageBytes/(size/at.limit+1), minPageSize), maxPageSize)})
-			},
-			item: func(data []byte, isProtobuf bool) error {
-				itemErr = page.add(e, data, isProtobuf, q)
-				return itemErr
-			},
-		}.read(body)
-		switch {
-		case body.err != nil:
-			return c.Explain(ctx, body.err)
-		case err != nil && itemErr == nil:
-			return fmt.Errorf("the reply is not a Kubernetes list; check the server's address: %w", err)
+		body := &failureRecorder{Reader: stream}
+		page, err = l.decodePage(body, at, onNext)
+		if body.err != nil {
+			return l.client.Explain(ctx, body.err)
 		}
 		return err
 	})
+	return page, err
 }
 
-// failureNoter tells a connection's failure from a reply that makes no sense.
-type failureNoter struct {
+func (l *lister) pageRequest(at cursor) *rest.Request {
+	request := l.client.collectionRequest(l.endpoint, l.query).Param("limit", strconv.Itoa(at.limit))
+	switch {
+	case at.token != "":
+		request.Param("continue", at.token)
+	case l.query.At != "":
+		request.Param("resourceVersion", l.query.At).Param("resourceVersionMatch", string(metav1.ResourceVersionMatchExact))
+	case l.query.Cached:
+		request.Param("resourceVersion", "0")
+	}
+	return request
+}
+
+// decodePage turns the body of a reply into summaries, and calls onNext as soon as its metadata has come.
+func (l *lister) decodePage(body io.Reader, at cursor, onNext func(cursor)) (List, error) {
+	var page List
+	var itemErr error
+	visitor := pageVisitor{
+		metadata: func(meta metav1.ListMeta, pageBytes int) {
+			page.ResourceVersion = meta.ResourceVersion
+			onNext(cursor{token: meta.Continue, limit: nextPageSize(at.limit, pageBytes)})
+		},
+		item: func(data []byte, isProtobuf bool) error {
+			itemErr = page.add(l.endpoint, data, isProtobuf, l.query)
+			return itemErr
+		},
+	}
+	err := visitor.read(body)
+	if err != nil && itemErr == nil {
+		return page, fmt.Errorf("the reply is not a Kubernetes list; check the server's address: %w", err)
+	}
+	return page, err
+}
+
+// nextPageSize returns how many objects fill maxPageBytes, going by the last page, within the limits on a page's size.
+func nextPageSize(lastPageSize, lastPageBytes int) int {
+	bytesPerObject := lastPageBytes/lastPageSize + 1
+	return min(max(maxPageBytes/bytesPerObject, minPageSize), maxPageSize)
+}
+
+// failureRecorder keeps a reader's error, which tells a broken connection from a reply that makes no sense.
+type failureRecorder struct {
 	io.Reader
 	err error
 }
 
-func (r *failureNoter) Read(p []byte) (int, error) {
+func (r *failureRecorder) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		r.err = err
@@ -181,14 +208,18 @@ func (r *failureNoter) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// add decodes an item and appends its summary, unless it is a ready pod that the query skips.
 func (l *List) add(e endpoint, item []byte, isProtobuf bool, q Query) error {
 	object, err := workload.Decode(e.encoded(item, isProtobuf))
 	if err != nil {
-		if object, err = undecodable(e.kind, item, err); err != nil {
-			return err
-		}
+		object, err = undecodable(e.kind, item, err)
 	}
-	if pod, isPod := object.(*workload.Pod); !isPod || !q.SkipReady || pod.Unready != nil {
+	if err != nil {
+		return err
+	}
+	pod, isPod := object.(*workload.Pod)
+	isSkipped := q.SkipReady && isPod && pod.Unready == nil
+	if !isSkipped {
 		l.Objects = append(l.Objects, object)
 	}
 	return nil

@@ -17,14 +17,22 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-func listFrom(t *testing.T, serve http.HandlerFunc) (names []string, err error) {
+// clientOf returns a client of a server that lasts as long as the test.
+func clientOf(t *testing.T, serve http.HandlerFunc) *Client {
 	t.Helper()
 	server := httptest.NewServer(serve)
-	defer server.Close()
+	t.Cleanup(server.Close)
 	client, err := New(&rest.Config{Host: server.URL}, inventory.Origin{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return client
+}
+
+// listFrom returns the names of the Deployments that a server lists.
+func listFrom(t *testing.T, serve http.HandlerFunc) (names []string, err error) {
+	t.Helper()
+	client := clientOf(t, serve)
 	list, err := client.List(t.Context(), Query{Kind: workload.Deployment})
 	for _, object := range list.Objects {
 		names = append(names, object.Metadata().Name)
@@ -39,7 +47,8 @@ func TestAPageThatIsSentAgainLosesAndRepeatsNothing(t *testing.T) {
 		var wasCut atomic.Bool
 		got, err := listFrom(t, func(w http.ResponseWriter, r *http.Request) {
 			from, _ := strconv.Atoi(r.URL.Query().Get("continue"))
-			to, cuts := from+pageSize, from > 0 && !wasCut.Swap(true)
+			to := from + pageSize
+			cuts := from > 0 && !wasCut.Swap(true)
 			if cuts {
 				to = from + cutSize
 			}
@@ -51,7 +60,8 @@ func TestAPageThatIsSentAgainLosesAndRepeatsNothing(t *testing.T) {
 				page.Continue = strconv.Itoa(to)
 			}
 			body := onTheWire(t, runtime.ContentTypeProtobuf, &page)
-			if w.Header().Set("Content-Length", fmt.Sprint(len(body))); cuts {
+			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+			if cuts {
 				body = body[:len(body)-50]
 			}
 			_, _ = w.Write(body)
@@ -63,7 +73,20 @@ func TestAPageThatIsSentAgainLosesAndRepeatsNothing(t *testing.T) {
 }
 
 func TestAnEnvelopeWithNothingInItIsNoEmptyList(t *testing.T) {
-	if got, err := listFrom(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, protobufMagic+"\x12\x00") }); err == nil {
+	got, err := listFrom(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, protobufMagic+"\x12\x00") })
+	if err == nil {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestPagesGrowAsFarAsTheirObjectsAllow(t *testing.T) {
+	for name, tc := range map[string]struct{ bytesPerObject, want int }{
+		"small objects":  {100, maxPageSize},
+		"medium objects": {8<<10 - 1, 2048},
+		"huge objects":   {1 << 20, minPageSize},
+	} {
+		if got := nextPageSize(minPageSize, minPageSize*tc.bytesPerObject); got != tc.want {
+			t.Errorf("%s: got pages of %d, want %d", name, got, tc.want)
+		}
 	}
 }

@@ -14,46 +14,57 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// pageVisitor is given one reply to a list as it arrives.
+// pageVisitor is given the parts of one page of a list as they arrive.
 type pageVisitor struct {
-	// head comes before the items. size is the whole page's.
-	head func(meta metav1.ListMeta, size int)
+	// metadata is called before the items.
+	metadata func(meta metav1.ListMeta, pageBytes int)
 	// item must not keep its data.
 	item func(data []byte, isProtobuf bool) error
 }
 
 var errNoMetadata = errors.New("it has no metadata")
 
-// read holds one protobuf item in memory at a time. Custom kinds come as JSON, which is read whole.
+// read visits a page. It holds one protobuf item in memory at a time. Custom kinds come as JSON, which is read whole.
 func (v pageVisitor) read(body io.Reader) error {
-	const rawField, bufferSize = 2, 32 << 10
-	r := bufio.NewReaderSize(body, bufferSize)
-	if magic, _ := r.Peek(len(protobufMagic)); string(magic) != protobufMagic {
-		return v.readJSON(r)
+	const bufferSize = 32 << 10
+	buffered := bufio.NewReaderSize(body, bufferSize)
+	magic, _ := buffered.Peek(len(protobufMagic))
+	if string(magic) != protobufMagic {
+		return v.readJSON(buffered)
 	}
-	_, _ = r.Discard(len(protobufMagic)) // It is in the buffer.
-	err := errNoMetadata
-	if envelopeErr := eachField(r, func(number protowire.Number, value *io.LimitedReader) error {
-		if number != rawField {
+	_, _ = buffered.Discard(len(protobufMagic)) // It is in the buffer.
+	return v.readEnvelope(buffered)
+}
+
+// readEnvelope visits the list inside Kubernetes' protobuf envelope.
+func (v pageVisitor) readEnvelope(envelope *bufio.Reader) error {
+	hasList := false
+	err := eachField(envelope, func(number protowire.Number, value *io.LimitedReader) error {
+		if number != envelopeRawField {
 			return nil
 		}
-		err = v.readList(bufio.NewReader(value), int(value.N))
-		return err
-	}); envelopeErr != nil {
-		return envelopeErr
+		hasList = true
+		return v.readProtobufList(bufio.NewReader(value), int(value.N))
+	})
+	if err == nil && !hasList {
+		return errNoMetadata
 	}
 	return err
 }
 
-func (v pageVisitor) readList(r *bufio.Reader, size int) error {
+func (v pageVisitor) readProtobufList(list *bufio.Reader, pageBytes int) error {
 	const metadataField, itemField = 1, 2
 	var data bytes.Buffer
-	hasHead := false
-	err := eachField(r, func(number protowire.Number, value *io.LimitedReader) error {
+	hasMetadata := false
+	err := eachField(list, func(number protowire.Number, value *io.LimitedReader) error {
 		data.Reset()
-		switch _, err := data.ReadFrom(value); {
-		case err != nil || value.N > 0:
+		if _, err := data.ReadFrom(value); err != nil {
 			return err
+		}
+		isCutOff := value.N > 0
+		switch {
+		case isCutOff:
+			// eachField reports that.
 		case number == itemField:
 			return v.item(data.Bytes(), true)
 		case number == metadataField:
@@ -61,36 +72,38 @@ func (v pageVisitor) readList(r *bufio.Reader, size int) error {
 			if err := meta.Unmarshal(data.Bytes()); err != nil {
 				return err
 			}
-			hasHead = true
-			v.head(meta, size)
+			hasMetadata = true
+			v.metadata(meta, pageBytes)
 		}
 		return nil
 	})
-	if err == nil && !hasHead {
+	if err == nil && !hasMetadata {
 		return errNoMetadata
 	}
 	return err
 }
 
-// eachField is for a message whose fields all have a length, as those of a list and its envelope do.
-func eachField(r *bufio.Reader, visit func(protowire.Number, *io.LimitedReader) error) error {
+// eachField calls visit with each field of a protobuf message, and skips what visit leaves unread.
+// Every field must have a length, as those of a list and its envelope do.
+func eachField(message *bufio.Reader, visit func(protowire.Number, *io.LimitedReader) error) error {
 	for {
-		tag, err := binary.ReadUvarint(r)
+		tag, err := binary.ReadUvarint(message)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		size, err := binary.ReadUvarint(r)
 		number, wireType := protowire.DecodeTag(tag)
+		size, err := binary.ReadUvarint(message)
 		if err != nil || wireType != protowire.BytesType || size > math.MaxInt32 {
 			return errors.Join(errors.New("malformed protobuf"), err)
 		}
-		value := &io.LimitedReader{R: r, N: int64(size)}
+		value := &io.LimitedReader{R: message, N: int64(size)}
 		if err := visit(number, value); err != nil {
 			return err
 		}
-		if _, err := r.Discard(int(value.N)); err != nil {
+		if _, err := message.Discard(int(value.N)); err != nil {
 			return io.ErrUnexpectedEOF
 		}
 	}
@@ -101,16 +114,18 @@ func (v pageVisitor) readJSON(body io.Reader) error {
 		Metadata *metav1.ListMeta `json:"metadata"`
 		Items    []jsontext.Value `json:"items"`
 	}
-	if err := json.UnmarshalRead(body, &list, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
+	err := json.UnmarshalRead(body, &list, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
 		return err
-	} else if list.Metadata == nil {
+	}
+	if list.Metadata == nil {
 		return errNoMetadata
 	}
-	size := 0
+	pageBytes := 0
 	for _, item := range list.Items {
-		size += len(item)
+		pageBytes += len(item)
 	}
-	v.head(*list.Metadata, size)
+	v.metadata(*list.Metadata, pageBytes)
 	for _, item := range list.Items {
 		if err := v.item(item, false); err != nil {
 			return err

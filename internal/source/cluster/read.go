@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -18,32 +17,8 @@ func Get[T workload.Object](ctx context.Context, c *Client, ref workload.Ref) (R
 	})
 }
 
-// ReplicaSetsOf is the query for the ReplicaSets that a workload may control.
-func ReplicaSetsOf(w *workload.Workload) Query {
-	return Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, LabelSelector: w.Selector().String()}
-}
-
-// Named is the query for one object.
-func Named(kind *workload.Kind, namespace, name string) Query {
-	return Query{Kind: kind, Namespace: namespace, FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String()}
-}
-
-// FailedCreates is the query for the Events that tell of pods which workloads of a kind could not create.
-func FailedCreates(kind *workload.Kind, namespace string) Query {
-	about := fields.Set{"involvedObject.kind": kind.Name, "reason": "FailedCreate"}
-	return Query{Kind: workload.EventKind, Namespace: namespace, FieldSelector: about.String()}
-}
-
-// For returns a copy of the query for each kind.
-func (q Query) For(kinds ...*workload.Kind) (queries []Query) {
-	for _, q.Kind = range kinds {
-		queries = append(queries, q)
-	}
-	return queries
-}
-
 // ReadFamily reads a workload and then, for a Deployment, its ReplicaSets, so
-// that they are at least as new as it is.
+// that the ReplicaSets are at least as new as the Deployment.
 func (c *Client) ReadFamily(ctx context.Context, ref workload.Ref) (*inventory.Inventory, error) {
 	reply, err := Get[*workload.Workload](ctx, c, ref)
 	if err != nil {

@@ -16,35 +16,43 @@ import (
 
 var webhookFailure = regexp.MustCompile(`(admission|calling) webhook "`)
 
-// IsRejection reports whether the server answered a write with a no that is
-// about its content. A webhook picks its own code, so this goes by exclusion.
+// IsRejection reports whether the server refused a write because of its content. A webhook
+// picks its own status code, so any answer counts that has no other known meaning.
 func IsRejection(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
+	statusErr, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok {
 		return false
 	}
-	switch status.Status().Code {
-	case http.StatusUnauthorized, http.StatusTooManyRequests:
+	status := statusErr.Status()
+	switch {
+	case status.Code == http.StatusUnauthorized, status.Code == http.StatusTooManyRequests:
 		return false
-	case http.StatusConflict, http.StatusNotFound:
-		// The server's own names the object.
-		return status.Status().Details == nil
+	case status.Code == http.StatusConflict, status.Code == http.StatusNotFound:
+		// The API server's own Conflict or NotFound has details, which name the object.
+		return status.Details == nil
+	case status.Code >= http.StatusInternalServerError:
+		// Only the wording tells a webhook that is down from trouble with etcd.
+		return webhookFailure.MatchString(status.Message)
 	}
-	// Only its wording tells a webhook that is down from trouble with etcd.
-	return status.Status().Code < http.StatusInternalServerError || webhookFailure.MatchString(status.Status().Message)
+	return true
 }
 
-// IsDeniedPatch reports whether the authorizer forbids this user to patch an
-// object. That tells its Forbidden from admission's, which any user would meet.
+// IsDeniedPatch reports whether the authorizer forbids this user to patch an object. That tells
+// a lack of permission from a refusal by admission, which any user would meet. Both are Forbidden.
 func (c *Client) IsDeniedPatch(ctx context.Context, ref workload.Ref, subresource string) bool {
 	client, err := authorizationclient.NewForConfig(c.config)
 	if err != nil {
 		return false
 	}
-	review, err := client.SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
-		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Verb: "patch", Group: ref.Group, Resource: workload.KindOf(ref).Resource, Subresource: subresource, Namespace: ref.Namespace, Name: ref.Name,
-		}},
-	}, metav1.CreateOptions{})
-	return err == nil && !review.Status.Allowed
+	patch := &authorizationv1.ResourceAttributes{
+		Verb:        "patch",
+		Group:       ref.Group,
+		Resource:    workload.KindOf(ref).Resource,
+		Subresource: subresource,
+		Namespace:   ref.Namespace,
+		Name:        ref.Name,
+	}
+	question := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: patch}}
+	answer, err := client.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
+	return err == nil && !answer.Status.Allowed
 }

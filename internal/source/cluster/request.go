@@ -22,6 +22,7 @@ type endpoint struct {
 
 func (e endpoint) apiVersion() string { return e.kind.APIVersion(e.version) }
 
+// root returns the path that all of the version's resources are under.
 func (e endpoint) root() string {
 	if e.kind.Group == "" {
 		return "/api/" + e.version
@@ -29,20 +30,28 @@ func (e endpoint) root() string {
 	return "/apis/" + e.apiVersion()
 }
 
-// request addresses a collection, or with a name an object, or then a subresource.
-func (c *Client) request(verb string, e endpoint, namespace string, name ...string) *rest.Request {
+// request starts a request for a collection. With one name it is for that object, and with a
+// second for that subresource of the object. It asks for protobuf if the kind is built in.
+func (c *Client) request(verb string, e endpoint, namespace string, names ...string) *rest.Request {
 	accept := runtime.ContentTypeJSON
 	if e.kind.BuiltIn {
 		accept = runtime.ContentTypeProtobuf + ", " + accept
 	}
-	segments := []string{e.root(), e.kind.Resource}
+	segments := []string{e.root()}
 	if namespace != "" {
-		segments = slices.Insert(segments, 1, "namespaces", namespace)
+		segments = append(segments, "namespaces", namespace)
 	}
-	return c.rest.Verb(verb).AbsPath(path.Join(append(segments, name...)...)).SetHeader("Accept", accept)
+	segments = append(segments, e.kind.Resource)
+	segments = append(segments, names...)
+	return c.rest.Verb(verb).AbsPath(path.Join(segments...)).SetHeader("Accept", accept)
 }
 
-// checkNames keeps a name from a user or a targetRef from addressing anything else.
+func withBody(request *rest.Request, contentType string, body []byte) *rest.Request {
+	return request.SetHeader("Content-Type", contentType).Body(body)
+}
+
+// checkNames rejects names that are not single segments of a path, so that a name from
+// a user or a targetRef cannot address anything else.
 func checkNames(names ...string) error {
 	for _, name := range names {
 		if len(rest.IsValidPathSegmentName(name)) > 0 {
@@ -55,7 +64,8 @@ func checkNames(names ...string) error {
 // inServedVersion tries each version of a kind until the cluster knows one.
 func inServedVersion[T any](kind *workload.Kind, try func(endpoint) (T, error)) (T, error) {
 	for _, version := range kind.Versions {
-		if result, err := try(endpoint{kind, version}); !isNotServed(err) {
+		result, err := try(endpoint{kind: kind, version: version})
+		if !isNotServed(err) {
 			return result, err
 		}
 	}
@@ -69,19 +79,22 @@ type Reply[T workload.Object] struct {
 	Time   time.Time
 }
 
-// newestFirst is for writes. One through an older version drops the fields that
-// only a newer one has, such as a CloneSet's partition, unless a webhook converts them.
+// newestFirst returns the kind with its versions in the order in which to try a write. A write through an older
+// version drops the fields that only a newer one has, such as a CloneSet's partition, unless a webhook converts them.
 func newestFirst(kind *workload.Kind) *workload.Kind {
 	if kind == nil || len(kind.Versions) == 1 {
 		return kind
 	}
 	sorted := *kind
-	sorted.Versions = slices.SortedFunc(slices.Values(kind.Versions), func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
+	sorted.Versions = slices.Clone(kind.Versions)
+	slices.SortFunc(sorted.Versions, func(a, b string) int { return version.CompareKubeAwareVersionStrings(b, a) })
 	return &sorted
 }
 
 // call sends a request about one object and decodes the object in the reply.
-func call[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request) (Reply[T], error) {
+func call[T workload.Object](
+	ctx context.Context, c *Client, kind *workload.Kind, ref workload.Ref, build func(endpoint) *rest.Request,
+) (Reply[T], error) {
 	if kind == nil {
 		return Reply[T]{}, fmt.Errorf("%s: %w", workload.QualifiedName(ref), ErrNotServed)
 	}
@@ -98,14 +111,16 @@ func call[T workload.Object](ctx context.Context, c *Client, kind *workload.Kind
 		if err != nil {
 			return reply, err
 		}
-		var ok bool
-		if reply.Object, ok = object.(T); !ok {
+		typed, isExpected := object.(T)
+		if !isExpected {
 			return reply, fmt.Errorf("%s is not the kind of object that was expected", ref)
 		}
+		reply.Object = typed
 		return reply, nil
 	})
 }
 
+// send returns the body of the reply, or an error that is worded for the user.
 func (c *Client) send(ctx context.Context, request *rest.Request) ([]byte, error) {
 	result := request.Do(ctx)
 	if err := result.Error(); err != nil {

@@ -21,7 +21,8 @@ const (
 // must read and decide afresh: resending a patch would write a stale decision.
 func Retry(ctx context.Context, attempt func() error) error {
 	backoff := wait.Backoff{Duration: 5 * time.Millisecond, Factor: 2, Jitter: 1, Steps: maxConflicts, Cap: 200 * time.Millisecond}
-	for conflicts, failures := 0, 0; ; {
+	var conflicts, failures int
+	for {
 		err := attempt()
 		delay := backoff.Step()
 		switch {
@@ -53,31 +54,36 @@ func RetryAfter(err error) time.Duration {
 // never cuts a request short.
 func Poll(ctx context.Context, timeout time.Duration, done func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(timeout)
-	for delay := 10 * time.Millisecond; ; delay = min(delay*3/2, time.Second) {
+	delay := 10 * time.Millisecond
+	for {
 		began := time.Now()
-		if ok, err := done(); ok || err != nil {
-			return ok, err
+		isDone, err := done()
+		if isDone || err != nil {
+			return isDone, err
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
 			return false, nil
 		}
-		if !Sleep(ctx, min(max(delay, time.Since(began)), left)) {
+		pause := max(delay, time.Since(began))
+		if !Sleep(ctx, min(pause, left)) {
 			return false, ctx.Err()
 		}
+		delay = min(delay*3/2, time.Second)
 	}
 }
 
-// Sleep is false if ctx has ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
+// Sleep waits for the duration or until ctx ends. It returns false if ctx has ended.
+func Sleep(ctx context.Context, duration time.Duration) bool {
 	select {
 	case <-ctx.Done():
-	case <-time.After(d):
+	case <-time.After(duration):
 	}
 	return ctx.Err() == nil
 }
 
-// Changed is the conflict of a reader that saw an object change under it.
+// Changed returns a Conflict error for an object that changed while it was being read, so that Retry starts again.
 func Changed(ref workload.Ref) error {
-	return apierrors.NewConflict(schema.GroupResource{Group: ref.Group, Resource: ref.Kind}, ref.Name, errors.New("it changed while it was being read"))
+	resource := schema.GroupResource{Group: ref.Group, Resource: ref.Kind}
+	return apierrors.NewConflict(resource, ref.Name, errors.New("it changed while it was being read"))
 }

@@ -28,16 +28,19 @@ func (c *Client) DiscoverType(word string) (*workload.Kind, error) {
 	if err != nil && versioned != nil {
 		found, err = mapper.KindFor(*versioned)
 	}
-	if meta.IsNoMatchError(err) {
+	_, isUnanswered := errors.AsType[*url.Error](err)
+	switch {
+	case meta.IsNoMatchError(err):
 		return nil, fmt.Errorf(`the cluster has no resource type %q; see "kubectl api-resources": %w`, word, ErrNotServed)
-	} else if _, ok := errors.AsType[*url.Error](err); ok || apierrors.IsUnauthorized(err) {
+	case isUnanswered || apierrors.IsUnauthorized(err):
 		return nil, c.Explain(context.Background(), err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return c.discoverKind(found.GroupKind())
 }
 
+// discoverKind asks discovery for a kind's resource and its preferred version.
 func (c *Client) discoverKind(groupKind schema.GroupKind) (*workload.Kind, error) {
 	mapper, err := c.mapper()
 	if err != nil {
@@ -48,8 +51,10 @@ func (c *Client) discoverKind(groupKind schema.GroupKind) (*workload.Kind, error
 		return nil, err
 	}
 	return &workload.Kind{
-		Group: groupKind.Group, Name: groupKind.Kind,
-		Versions: []string{mapping.Resource.Version}, Resource: mapping.Resource.Resource,
+		Group:    groupKind.Group,
+		Name:     groupKind.Kind,
+		Versions: []string{mapping.Resource.Version},
+		Resource: mapping.Resource.Resource,
 	}, nil
 }
 
@@ -58,11 +63,13 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 	if err := checkNames(namespace, name); err != nil {
 		return nil, err
 	}
-	e := endpoint{kind, kind.Versions[0]}
+	e := endpoint{kind: kind, version: kind.Versions[0]}
 	var body, scaleBody []byte
 	var err, scaleErr error
-	parallel.Do(func() { body, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name)) },
-		func() { scaleBody, scaleErr = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale")) })
+	parallel.Do(
+		func() { body, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name)) },
+		func() { scaleBody, scaleErr = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale")) },
+	)
 	switch {
 	case err != nil:
 		return nil, err
@@ -79,7 +86,7 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 }
 
 // GetOwner reads an operator's resource for its spec.replicas. It returns
-// workload.ErrIrrelevant if there is none.
+// workload.ErrIrrelevant if the resource has no such field.
 func (c *Client) GetOwner(ctx context.Context, owner workload.Ref) (workload.Object, error) {
 	if err := checkNames(owner.Namespace, owner.Name); err != nil {
 		return nil, err
@@ -88,7 +95,7 @@ func (c *Client) GetOwner(ctx context.Context, owner workload.Ref) (workload.Obj
 	if err != nil {
 		return nil, err
 	}
-	e := endpoint{kind, kind.Versions[0]}
+	e := endpoint{kind: kind, version: kind.Versions[0]}
 	body, err := c.send(ctx, c.request(http.MethodGet, e, owner.Namespace, owner.Name))
 	if err != nil {
 		return nil, err

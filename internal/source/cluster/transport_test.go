@@ -96,7 +96,7 @@ func TestTransportWaitsWhileTheServerIsAlive(t *testing.T) {
 					case request.URL.Path != livezPath:
 						return (&trickle{pauses: tc.pauses}).RoundTrip(request)
 					case time.Since(began) < tc.aliveUntil:
-						return answerWith(http.StatusForbidden).RoundTrip(request)
+						return &http.Response{StatusCode: http.StatusForbidden, Body: http.NoBody}, nil
 					}
 					return (&trickle{pauses: []time.Duration{never}}).RoundTrip(request)
 				})
@@ -142,7 +142,8 @@ func TestTransportOutlastsTheHandshakeTimeout(t *testing.T) {
 
 func TestTransportFollowsTheServersClock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		date, clock := time.Now().UTC().Add(3*time.Hour), &serverClock{}
+		date := time.Now().UTC().Add(3 * time.Hour)
+		clock := &serverClock{}
 		var replyTime time.Time
 		guarded := &transport{next: &trickle{pauses: []time.Duration{0}, date: date}, silence: DefaultSilence, clock: clock}
 		response, err := guarded.RoundTrip(httptest.NewRequestWithContext(withReplyTime(t.Context(), &replyTime), http.MethodGet, "/", nil))

@@ -25,7 +25,7 @@ import (
 
 var (
 	mediaTypes  = []string{runtime.ContentTypeProtobuf, runtime.ContentTypeJSON}
-	deployments = endpoint{workload.Deployment, "v1"}
+	deployments = endpoint{kind: workload.Deployment, version: "v1"}
 )
 
 func deploymentNamed(name string, padding int) *appsv1.Deployment {
@@ -72,7 +72,8 @@ func watchStream(t testing.TB, mediaType string, padding int) []byte {
 func eventsIn(stream io.Reader) (events []string, err error) {
 	var eventErr error
 	err = deployments.readEvents(bufio.NewReader(stream), func(event WatchEvent, err error) bool {
-		if eventErr = err; err != nil {
+		eventErr = err
+		if err != nil {
 			return true
 		}
 		meta := event.Object.Metadata()
@@ -97,14 +98,16 @@ func TestWatchStreamsInBothEncodings(t *testing.T) {
 		for cut := range stream {
 			// A watcher reconnects quietly after these two errors.
 			got, err := eventsIn(bytes.NewReader(stream[:cut]))
-			if len(got) == len(want) || !slices.Equal(got, want[:len(got)]) || !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			isStrictPrefix := len(got) < len(want) && slices.Equal(got, want[:len(got)])
+			endsQuietly := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+			if !isStrictPrefix || !endsQuietly {
 				t.Errorf("%s cut at %d: got %q, %v", mediaType, cut, got, err)
 			}
 		}
 	}
 }
 
-// Watch takes an error of the stream that reads like this for a connection that was cut off.
+// Watch would take a stream's error with these words for a connection that was cut off, and say nothing.
 func TestAServersErrorIsNotTheStreams(t *testing.T) {
 	stream := `{"type":"ERROR","object":{"kind":"Status","message":"etcd: connection reset by peer"}}`
 	var got error
@@ -136,8 +139,8 @@ func pageOnTheWire(t testing.TB, mediaType string) []byte {
 
 func splitPage(body io.Reader) (meta metav1.ListMeta, items [][]byte, err error) {
 	err = pageVisitor{
-		head: func(m metav1.ListMeta, _ int) { meta = m },
-		item: func(data []byte, _ bool) error { items = append(items, bytes.Clone(data)); return nil },
+		metadata: func(m metav1.ListMeta, _ int) { meta = m },
+		item:     func(data []byte, _ bool) error { items = append(items, bytes.Clone(data)); return nil },
 	}.read(body)
 	return meta, items, err
 }
@@ -147,7 +150,10 @@ func TestAPageThatIsCutOffIsNeverTakenForWhole(t *testing.T) {
 		body := pageOnTheWire(t, mediaType)
 		for cut := range len(body) + 1 {
 			meta, items, err := splitPage(bytes.NewReader(body[:cut]))
-			if isWhole := len(items) == 2 && meta.Continue == "next"; err == nil && !isWhole || err != nil && cut == len(body) {
+			isWhole := len(items) == 2 && meta.Continue == "next"
+			acceptsPart := err == nil && !isWhole
+			rejectsWhole := err != nil && cut == len(body)
+			if acceptsPart || rejectsWhole {
 				t.Errorf("%s cut at %d of %d: %d items, %v", mediaType, cut, len(body), len(items), err)
 			}
 		}
@@ -169,12 +175,16 @@ func FuzzSplitPage(f *testing.F) {
 		for i, item := range items {
 			if err := list.add(deployments, item, isProtobuf, Query{}); err != nil {
 				break
-			} else if len(list.Objects) != i+1 {
+			}
+			if len(list.Objects) != i+1 {
 				t.Errorf("%d items became %d objects", i+1, len(list.Objects))
 			}
 		}
 		var want appsv1.DeploymentList
-		if isProtobuf && decodeEither(body, &want) == nil && (len(items) != len(want.Items) || meta.Continue != want.Continue || meta.ResourceVersion != want.ResourceVersion) {
+		if !isProtobuf || decodeEither(body, &want) != nil {
+			return
+		}
+		if len(items) != len(want.Items) || meta.Continue != want.Continue || meta.ResourceVersion != want.ResourceVersion {
 			t.Errorf("got %d items and %+v, want %d and %+v", len(items), meta, len(want.Items), want.ListMeta)
 		}
 	})

@@ -24,14 +24,15 @@ type Write struct {
 	DryRun bool
 }
 
-func (w Write) request(request *rest.Request, contentType string, body []byte) *rest.Request {
+// complete adds the field manager, the dry run and the body to a request.
+func (w Write) complete(request *rest.Request, contentType string, body []byte) *rest.Request {
 	if w.FieldManager != "" {
 		request.Param("fieldManager", w.FieldManager)
 	}
 	if w.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
-	return request.SetHeader("Content-Type", contentType).Body(body)
+	return withBody(request, contentType, body)
 }
 
 // Patch is everything that is ever merged into an object.
@@ -47,6 +48,7 @@ type Patch struct {
 	ScaleUp *autoscalingv2.ScalingPolicySelect
 }
 
+// mergePatch is a Patch as it is sent.
 type mergePatch struct {
 	Metadata struct {
 		ResourceVersion string                 `json:"resourceVersion"`
@@ -62,14 +64,19 @@ type mergePatch struct {
 	} `json:"spec,omitempty"`
 }
 
+// encode returns a JSON merge patch that the server accepts only for the version of the object that was read.
 func (p Patch) encode(read *workload.Meta) ([]byte, error) {
 	if read.ResourceVersion == "" {
 		return nil, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", read.Ref)
 	}
 	var body mergePatch
-	body.Metadata.ResourceVersion, body.Metadata.ManagedFields = read.ResourceVersion, p.ManagedFields
-	body.Metadata.Annotations, body.Metadata.Labels = p.Annotations, p.Labels
-	body.Spec.Replicas, body.Spec.ScaleTargetRef, body.Spec.Bounds = p.Replicas, p.ScaleTargetRef, p.Bounds
+	body.Metadata.ResourceVersion = read.ResourceVersion
+	body.Metadata.ManagedFields = p.ManagedFields
+	body.Metadata.Annotations = p.Annotations
+	body.Metadata.Labels = p.Labels
+	body.Spec.Replicas = p.Replicas
+	body.Spec.ScaleTargetRef = p.ScaleTargetRef
+	body.Spec.Bounds = p.Bounds
 	switch {
 	case p.ScaleUp == nil:
 	case *p.ScaleUp == "":
@@ -97,8 +104,10 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 	if err != nil {
 		return Reply[T]{}, err
 	}
-	return call[T](ctx, c, newestFirst(workload.KindOf(meta.Ref)), meta.Ref, func(e endpoint) *rest.Request {
-		return w.request(c.request(http.MethodPatch, e, meta.Namespace, meta.Name), string(types.MergePatchType), data)
+	kind := newestFirst(workload.KindOf(meta.Ref))
+	return call[T](ctx, c, kind, meta.Ref, func(e endpoint) *rest.Request {
+		request := c.request(http.MethodPatch, e, meta.Namespace, meta.Name)
+		return w.complete(request, string(types.MergePatchType), data)
 	})
 }
 
@@ -124,7 +133,8 @@ func (c *Client) Delete(ctx context.Context, read *workload.Meta, w Write) error
 		return err
 	}
 	_, err = inServedVersion(workload.KindOf(read.Ref), func(e endpoint) ([]byte, error) {
-		return c.send(ctx, Write{}.request(c.request(http.MethodDelete, e, read.Namespace, read.Name), runtime.ContentTypeJSON, data))
+		request := c.request(http.MethodDelete, e, read.Namespace, read.Name)
+		return c.send(ctx, withBody(request, runtime.ContentTypeJSON, data))
 	})
 	return err
 }

@@ -16,10 +16,13 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
+
+// clearLine moves to the start of the line and erases it.
+const clearLine = "\r" + ansi.EraseLineRight
 
 // console is everything but results: warnings, errors, progress and questions.
 // It is safe for concurrent use, and escapes what it prints.
@@ -40,7 +43,7 @@ func newConsole(streams genericiooptions.IOStreams) *console {
 	return &console{IOStreams: streams, warned: map[string]bool{}, answers: bufio.NewReader(streams.In)}
 }
 
-// terminalWidth is 0 for anything but a terminal.
+// terminalWidth returns the columns of a terminal, or 0 for any other stream.
 func terminalWidth(stream io.Writer) int {
 	const assumed = 80
 	file, ok := stream.(*os.File)
@@ -53,21 +56,24 @@ func terminalWidth(stream io.Writer) int {
 	return assumed
 }
 
+// styleFor returns the colours and the width of prose that suit a stream.
 func styleFor(stream io.Writer, now time.Time) render.Style {
 	const widestProse = 110
 	return render.Style{Color: printers.AllowsColorOutput(stream), Width: min(terminalWidth(stream), widestProse), Now: now}
 }
 
-// write takes text that is already escaped.
+// write prints text that is already escaped.
 func (c *console) write(escaped string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.writeLocked(escaped)
 }
 
+// writeLocked prints text over any progress line, and repeats an open question below it.
 func (c *console) writeLocked(escaped string) {
 	if c.hasProgress {
-		escaped, c.hasProgress = "\r\x1b[K"+escaped, false
+		escaped = clearLine + escaped
+		c.hasProgress = false
 	}
 	if c.prompt != "" {
 		escaped = "\n" + escaped + c.prompt
@@ -75,21 +81,19 @@ func (c *console) writeLocked(escaped string) {
 	_, _ = io.WriteString(c.ErrOut, escaped)
 }
 
-// pluginOutput passes on what a credential plugin prints, unescaped as kubectl does.
+// HANDOFF: remove, with its use in scope.go.
 type pluginOutput struct{ *console }
 
-func (o pluginOutput) Write(p []byte) (int, error) {
-	o.write(string(p))
-	return len(p), nil
-}
-
-func (c *console) swapErrOut(to io.Writer) (was io.Writer) {
+// swapErrOut sends all later output to another writer, and returns the previous one.
+func (c *console) swapErrOut(to io.Writer) io.Writer {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	was, c.ErrOut = c.ErrOut, to
-	return was
+	previous := c.ErrOut
+	c.ErrOut = to
+	return previous
 }
 
+// note prints one line.
 func (c *console) note(format string, args ...any) {
 	c.write(text.Line(fmt.Sprintf(format, args...)) + "\n")
 }
@@ -114,11 +118,13 @@ func (c *console) HandleWarningHeader(code int, _, message string) {
 	}
 }
 
+// printError prints an error on one line.
 func (c *console) printError(err error) {
-	c.note("error: %s", strings.Join(strings.Fields(err.Error()), " "))
+	oneLine := strings.Join(strings.Fields(err.Error()), " ")
+	c.note("error: %s", oneLine)
 }
 
-// reportError prints the failure of one cluster or object, while the rest go on.
+// reportError prints the failure of one cluster or object, while the rest go on, and marks the command as failed.
 func (c *console) reportError(err error) {
 	if !errors.Is(err, context.Canceled) {
 		c.printError(err)
@@ -147,11 +153,12 @@ func (c *console) progress(line string) {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.prompt != "" || cluster.Terminal.IsLent() {
+	mayCoverPrompt := c.prompt != "" || login.Terminal.IsLent()
+	if mayCoverPrompt {
 		return
 	}
 	if line != "" || c.hasProgress {
-		_, _ = io.WriteString(c.ErrOut, "\r\x1b[K"+ansi.Truncate(text.Line(line), width-1, "…"))
+		_, _ = io.WriteString(c.ErrOut, clearLine+ansi.Truncate(text.Line(line), width-1, "…"))
 	}
 	c.hasProgress = line != ""
 }
@@ -163,20 +170,22 @@ func (c *console) canAsk() bool {
 
 var errDeclined = errors.New("nothing was changed")
 
-// confirm shows a preview, already escaped, and returns errDeclined unless the
-// answer is yes.
+// confirm shows a preview, already escaped, and asks a question once no credential
+// plugin is prompting. It returns errDeclined unless the answer is yes.
 func (c *console) confirm(preview, question string) error {
-	defer cluster.Terminal.Take()()
+	release := login.Terminal.Take()
+	defer release()
 	c.setPrompt(preview, text.Line(question)+" [y/N] ")
 	answer, _ := c.answers.ReadString('\n')
 	c.setPrompt("", "")
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errDeclined
 	}
 	return nil
 }
 
-// setPrompt keeps a question in view until it is set to nothing.
+// setPrompt prints a preview and a question, and keeps the question in view until the next call.
 func (c *console) setPrompt(preview, prompt string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

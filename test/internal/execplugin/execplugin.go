@@ -25,9 +25,15 @@ const (
 	// stderr, which would keep the test from seeing the command end.
 	Hang = `exec 2>&-; while grep -qs sleep "$dir/behaviour"; do sleep 0.1; done`
 	// Prompt asks for a code if it has the terminal, and fails if not.
-	Prompt = `[ -t 0 ] || { echo "no terminal" >&2; exit 4; }; printf 'code for %s: ' "$1" >&2; read -r code; [ "$code" = "$1" ] || exit 5`
-	// PromptOnTTY asks as a password prompt does: on /dev/tty, with no echo. It then takes a moment to log in.
-	PromptOnTTY = `[ -t 0 ] || exit 4; stty -echo; printf 'code for %s: ' "$1" >/dev/tty; read -r code; stty echo; sleep 0.3; [ "$code" = "$1" ] || exit 5`
+	Prompt = `[ -t 0 ] || { echo "no terminal" >&2; exit 4; }
+		printf 'code for %s: ' "$1" >&2; read -r code
+		[ "$code" = "$1" ] || exit 5`
+	// PromptOnTTY asks as a password prompt does: on /dev/tty, with no echo, whatever
+	// its standard input is. It then takes a moment to log in.
+	PromptOnTTY = `exec </dev/tty
+		stty -echo; printf 'code for %s: ' "$1" >/dev/tty; read -r code; stty echo
+		sleep 0.3
+		[ "$code" = "$1" ] || exit 5`
 )
 
 const script = `#!/bin/sh
@@ -39,15 +45,17 @@ cat "$dir/credential"
 
 // Plugin is one credential, which several contexts may share.
 type Plugin struct {
-	// Command is the plugin's path, and Token the one it took the place of.
-	Command, Token string
+	// Command is the plugin's path.
+	Command string
+	// Token is what the kubeconfig had before the plugin took its place.
+	Token string
 
 	t   testing.TB
 	dir string
 }
 
-// Install has some contexts of a user get their token from one new plugin, whose
-// argument, and so the code that it asks for, is the name of the first.
+// Install has some contexts of a user get their token from one new plugin. The name of the
+// first context is the plugin's argument, and the code that it asks for.
 func Install(t testing.TB, user *rig.User, behaviour string, contexts ...string) *Plugin {
 	t.Helper()
 	dir := t.TempDir()
@@ -56,8 +64,11 @@ func Install(t testing.TB, user *rig.User, behaviour string, contexts ...string)
 	p := &Plugin{Command: filepath.Join(dir, "login"), Token: config.AuthInfos[contexts[0]].Token, t: t, dir: dir}
 	for _, name := range contexts {
 		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Exec: &clientcmdapi.ExecConfig{
-			APIVersion: authv1.SchemeGroupVersion.String(), InteractiveMode: clientcmdapi.IfAvailableExecInteractiveMode,
-			Command: p.Command, Args: contexts[:1], Env: []clientcmdapi.ExecEnvVar{{Name: "PATH", Value: os.Getenv("PATH")}},
+			APIVersion:      authv1.SchemeGroupVersion.String(),
+			InteractiveMode: clientcmdapi.IfAvailableExecInteractiveMode,
+			Command:         p.Command,
+			Args:            contexts[:1],
+			Env:             []clientcmdapi.ExecEnvVar{{Name: "PATH", Value: os.Getenv("PATH")}},
 		}}
 	}
 	rig.Check(t, clientcmd.WriteToFile(*config, user.Kubeconfig))
@@ -83,13 +94,14 @@ func (p *Plugin) Give(token string, expires time.Time) {
 // GiveStatus changes all that later runs print.
 func (p *Plugin) GiveStatus(status authv1.ExecCredentialStatus) {
 	credential, err := json.Marshal(authv1.ExecCredential{
-		TypeMeta: metav1.TypeMeta{APIVersion: authv1.SchemeGroupVersion.String(), Kind: "ExecCredential"}, Status: &status,
+		TypeMeta: metav1.TypeMeta{APIVersion: authv1.SchemeGroupVersion.String(), Kind: "ExecCredential"},
+		Status:   &status,
 	})
 	rig.Check(p.t, err)
 	p.write("credential", string(credential))
 }
 
-// Runs gives each run's standard input so far: "terminal" or "none".
+// Runs returns each run's standard input so far: "terminal" or "none".
 func (p *Plugin) Runs() []string {
 	runs, err := os.ReadFile(filepath.Join(p.dir, "runs"))
 	rig.Check(p.t, err)
