@@ -3,18 +3,14 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -22,6 +18,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
+// newConfigFlags returns kubectl's connection flags, with the default timeout showing in --request-timeout.
 func newConfigFlags() *genericclioptions.ConfigFlags {
 	// As kubectl itself, so that a cluster with many CRDs is discovered quickly.
 	const discoveryBurst, discoveryQPS = 300, 50
@@ -39,50 +36,54 @@ type connection struct {
 }
 
 // connect prepares the named context or, with no name, what the connection flags say.
-func (a *app) connect(context string) (c connection, err error) {
-	flags, loader := a.kube, a.kube.ToRawKubeConfigLoader()
+func (a *app) connect(context string) (connection, error) {
+	flags := a.kube
+	loader := flags.ToRawKubeConfigLoader()
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return c, unreadableKubeconfig(err)
+		return connection{}, unreadableKubeconfig(err)
 	}
 	if context != "" {
 		flags = a.flagsFor(context)
 		loader = loaderFor(flags, &raw, loader.ConfigAccess())
 	}
-	name := cmp.Or(*flags.Context, raw.CurrentContext)
-	config, err := loader.ClientConfig()
-	// With nothing configured, client-go falls back on an insecure local port.
-	unconfigured := err == nil && name == "" && *flags.APIServer == "" && *flags.ClusterName == "" && config.Host == clientcmd.ClusterDefaults.Server
-	if unconfigured || clientcmd.IsEmptyConfig(err) {
-		config, err = inClusterConfig(flags)
-	}
-	if errors.Is(err, rest.ErrNotInCluster) {
-		return c, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
-	} else if err != nil {
-		return c, unusableKubeconfig(err)
+	contextName := cmp.Or(*flags.Context, raw.CurrentContext)
+	config, err := loadRESTConfig(loader, flags, contextName)
+	if err != nil {
+		return connection{}, err
 	}
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return c, unusableKubeconfig(err)
+		return connection{}, unusableKubeconfig(err)
 	}
-	config = rest.CopyConfig(config)
-	config.UserAgent, config.WarningHandler = version.Get().UserAgent(), a.console
-	if config.Timeout = cmp.Or(config.Timeout, math.MaxInt64); !a.hasTimeout() {
-		config.Timeout = 0
+	client, err := a.newClusterClient(config, flags, contextName)
+	return connection{cluster: client, context: contextName, namespace: namespace}, err
+}
+
+// loadRESTConfig returns the settings from the kubeconfig and the flags or, if those name no cluster, from the pod that it runs in.
+func loadRESTConfig(loader clientcmd.ClientConfig, flags *genericclioptions.ConfigFlags, contextName string) (*rest.Config, error) {
+	config, err := loader.ClientConfig()
+	namesCluster := contextName != "" || isAnyFlagSet(flags.APIServer, flags.ClusterName)
+	// With nothing configured, client-go falls back on an insecure local port.
+	isFallback := err == nil && !namesCluster && config.Host == clientcmd.ClusterDefaults.Server
+	if isFallback || clientcmd.IsEmptyConfig(err) {
+		config, err = inClusterConfig(flags)
 	}
-	c = connection{context: name, namespace: namespace}
-	c.cluster, err = snapshot.NewCluster(config, snapshot.ClusterOptions{Context: name, KubectlFlags: pasteFlags(flags), RESTMapper: func() (meta.RESTMapper, error) {
-		// kubectl's cache on disk, over this connection.
-		return flags.WithWrapConfigFn(func(*rest.Config) *rest.Config { return c.cluster.DiscoveryConfig() }).ToRESTMapper()
-	}})
-	return c, err
+	if errors.Is(err, rest.ErrNotInCluster) {
+		return nil, errors.New("no cluster is configured; " +
+			"set KUBECONFIG or --kubeconfig and choose a context, or read a dump with --local -f FILE")
+	}
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	return config, nil
 }
 
 // inClusterConfig uses a pod's ServiceAccount. client-go does so by itself only
 // when no flag is set, and --request-timeout always is.
 func inClusterConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, error) {
-	// Under --as or --token, the pod's own rights are not what was asked for.
-	if *flags.Impersonate+*flags.BearerToken+*flags.AuthInfoName != "" {
+	// Under --as, --token or --user, the pod's own rights are not what was asked for.
+	if isAnyFlagSet(flags.Impersonate, flags.BearerToken, flags.AuthInfoName) {
 		return nil, rest.ErrNotInCluster
 	}
 	config, err := rest.InClusterConfig()
@@ -93,88 +94,51 @@ func inClusterConfig(flags *genericclioptions.ConfigFlags) (*rest.Config, error)
 	return config, err
 }
 
-// flagsFor keeps the flags that make sense for every cluster alike.
-func (a *app) flagsFor(context string) *genericclioptions.ConfigFlags {
-	flags, given := newConfigFlags(), a.kube
-	flags.Context = &context
-	flags.KubeConfig, flags.CacheDir, flags.Namespace, flags.Timeout = given.KubeConfig, given.CacheDir, given.Namespace, given.Timeout
-	flags.AuthInfoName, flags.DisableCompression, flags.ProxyURL, flags.Insecure = given.AuthInfoName, given.DisableCompression, given.ProxyURL, given.Insecure
-	flags.Impersonate, flags.ImpersonateUID = given.Impersonate, given.ImpersonateUID
-	flags.ImpersonateGroup, flags.ImpersonateUserExtra = given.ImpersonateGroup, given.ImpersonateUserExtra
-	return flags
+func isAnyFlagSet(flags ...*string) bool {
+	return slices.ContainsFunc(flags, func(value *string) bool { return *value != "" })
 }
 
-// loaderFor does as the flags' own loader, which would parse the kubeconfig again for each context.
-// Only a deferred one gives a context with no namespace that of the pod it runs in, as kubectl does.
-func loaderFor(flags *genericclioptions.ConfigFlags, raw *clientcmdapi.Config, files clientcmd.ConfigAccess) clientcmd.ClientConfig {
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(parsedKubeconfig{files, raw}, overridesOf(flags))
-}
+// newClusterClient makes a client that warns on the console, and discovers kinds through kubectl's cache on disk.
+func (a *app) newClusterClient(config *rest.Config, flags *genericclioptions.ConfigFlags, contextName string) (*cluster.Client, error) {
+	config = rest.CopyConfig(config)
+	config.UserAgent = version.Get().UserAgent()
+	config.WarningHandler = a.console
+	config.Timeout = a.clientTimeout(config.Timeout)
 
-type parsedKubeconfig struct {
-	clientcmd.ConfigAccess
-	raw *clientcmdapi.Config
-}
-
-func (p parsedKubeconfig) Load() (*clientcmdapi.Config, error) { return p.raw, nil }
-
-func (parsedKubeconfig) IsDefaultConfig(*rest.Config) bool { return false }
-
-// overridesOf covers the flags that flagsFor keeps.
-func overridesOf(flags *genericclioptions.ConfigFlags) *clientcmd.ConfigOverrides {
-	extra := map[string][]string{}
-	for _, pair := range *flags.ImpersonateUserExtra {
-		if key, value, ok := strings.Cut(pair, "="); ok {
-			extra[key] = append(extra[key], value)
-		}
+	var client *cluster.Client
+	// The mapper is made on first use, so it can share the connection of the client that it belongs to.
+	newMapper := func() (meta.RESTMapper, error) {
+		shareConnection := func(*rest.Config) *rest.Config { return client.DiscoveryConfig() }
+		return flags.WithWrapConfigFn(shareConnection).ToRESTMapper()
 	}
-	return &clientcmd.ConfigOverrides{
-		CurrentContext: *flags.Context, Timeout: *flags.Timeout, ClusterDefaults: clientcmd.ClusterDefaults,
-		Context:     clientcmdapi.Context{AuthInfo: *flags.AuthInfoName, Namespace: *flags.Namespace},
-		ClusterInfo: clientcmdapi.Cluster{InsecureSkipTLSVerify: *flags.Insecure, DisableCompression: *flags.DisableCompression, ProxyURL: *flags.ProxyURL},
-		AuthInfo: clientcmdapi.AuthInfo{
-			Impersonate: *flags.Impersonate, ImpersonateUID: *flags.ImpersonateUID, ImpersonateGroups: *flags.ImpersonateGroup, ImpersonateUserExtra: extra,
-		},
+	options := snapshot.ClusterOptions{Context: contextName, KubectlFlags: pasteFlags(flags), RESTMapper: newMapper}
+	client, err := snapshot.NewCluster(config, options)
+	return client, err
+}
+
+// clientTimeout turns the value of --request-timeout, where 0 means for ever, into a client's, where 0 means the defaults.
+func (a *app) clientTimeout(flagValue time.Duration) time.Duration {
+	switch {
+	case !a.hasTimeout():
+		return 0
+	case flagValue == 0:
+		return math.MaxInt64
 	}
+	return flagValue
 }
 
 // pasteFlags repeats the flags that chose the cluster, so that a suggested
 // command cannot land on another. Credentials are never repeated.
 func pasteFlags(flags *genericclioptions.ConfigFlags) []string {
 	var words []string
-	for _, flag := range [][2]string{
-		{"--kubeconfig", *flags.KubeConfig}, {"--context", *flags.Context}, {"--cluster", *flags.ClusterName}, {"--server", text.Server(*flags.APIServer)},
-	} {
-		if flag[1] != "" {
-			words = append(words, flag[:]...)
+	repeat := func(name, value string) {
+		if value != "" {
+			words = append(words, name, value)
 		}
 	}
+	repeat("--kubeconfig", *flags.KubeConfig)
+	repeat("--context", *flags.Context)
+	repeat("--cluster", *flags.ClusterName)
+	repeat("--server", text.Server(*flags.APIServer))
 	return words
-}
-
-// matchContexts expands the names and globs of --contexts. One that matches
-// nothing is an error, since a misspelt cluster would be left out of a failover.
-func (a *app) matchContexts(patterns []string) ([]string, error) {
-	if kube := a.kube; *kube.Context+*kube.ClusterName+*kube.APIServer+*kube.BearerToken+*kube.CAFile+*kube.CertFile+*kube.KeyFile+*kube.TLSServerName != "" {
-		return nil, errors.New("--contexts takes each cluster from the kubeconfig, so it cannot go with --context, --cluster, --server or credentials")
-	}
-	raw, err := a.kube.ToRawKubeConfigLoader().RawConfig()
-	if err != nil {
-		return nil, unreadableKubeconfig(err)
-	}
-	var matched []string
-	for _, pattern := range patterns {
-		// Not path.Match: its star stops at the slashes that cloud providers put in names.
-		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.TrimSpace(pattern)))
-		glob, err := regexp.Compile("^" + expression + "$")
-		if err != nil {
-			return nil, fmt.Errorf("--contexts: %q is not a name or a glob: %w", pattern, err)
-		}
-		names := slices.DeleteFunc(slices.Collect(maps.Keys(raw.Contexts)), func(name string) bool { return !glob.MatchString(name) })
-		if len(names) == 0 {
-			return nil, fmt.Errorf("no context matches %q; list them with: kubectl config get-contexts", pattern)
-		}
-		matched = append(matched, names...)
-	}
-	slices.Sort(matched)
-	return slices.Compact(matched), nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,10 +16,11 @@ import (
 )
 
 type controllerFlags struct {
-	scope           scopeFlags
-	write           writeFlags
-	heal, logFormat string
-	options         controller.Options
+	scope     scopeFlags
+	write     writeFlags
+	heal      string
+	logFormat string
+	options   controller.Options
 }
 
 func newControllerCommand(a *app) *cobra.Command {
@@ -46,36 +46,45 @@ func newControllerCommand(a *app) *cobra.Command {
 		Annotations: map[string]string{shutsDownGracefully: "30s"},
 		Args:        cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := flags.toOptions(cmd, *a.kube.Namespace)
-			if err != nil {
-				return err
-			}
-			opts.Log = controller.NewLogger(a.ErrOut, flags.logFormat == "json")
-			c, err := a.connect("")
-			if err != nil {
-				return err
-			}
-			return controller.Run(cmd.Context(), c.cluster, opts)
+			return flags.run(cmd, a)
 		},
 	}
 	flags.add(cmd)
 	return cmd
 }
 
+func (f *controllerFlags) run(cmd *cobra.Command, a *app) error {
+	opts, err := f.toOptions(cmd, *a.kube.Namespace)
+	if err != nil {
+		return err
+	}
+	opts.Log = controller.NewLogger(a.ErrOut, f.logFormat == "json")
+	conn, err := a.connect("")
+	if err != nil {
+		return err
+	}
+	return controller.Run(cmd.Context(), conn.cluster, opts)
+}
+
 func (f *controllerFlags) add(cmd *cobra.Command) {
 	f.scope.addSelection(cmd)
 	f.write.addDryRun(cmd)
-	set, opts := cmd.Flags(), &f.options
+	set := cmd.Flags()
+	opts := &f.options
 	set.Lookup("all-namespaces").Usage = "Cover all namespaces, as it does unless -n is given."
 	set.Lookup("selector").Usage = "Own only workloads with these labels, such as tier=4."
 	set.Lookup("dry-run").Usage = "Log what would be done, and write nothing: no Lease, status or Event."
-	set.StringVar(&f.heal, "heal", string(controller.HealAdopted), "Which Deployments and Argo Rollouts the periodic healer repairs: adopted, all or none.")
+	set.StringVar(&f.heal, "heal", string(controller.HealAdopted),
+		"Which Deployments and Argo Rollouts the periodic healer repairs: adopted, all or none.")
 	setChoices(cmd, "heal", string(controller.HealAdopted), string(controller.HealAll), string(controller.HealNone))
 	set.DurationVar(&opts.HealInterval, "heal-interval", time.Minute, "The time between the healer's passes.")
 	set.IntVar(&opts.Workers, "workers", 16, "How many workloads are reconciled at once.")
-	set.DurationVar(&opts.LeaseDuration, "lease-duration", 15*time.Second, "How long a standby waits for a silent leader, in whole seconds.")
-	set.StringVar(&opts.MetricsAddress, "metrics-bind-address", "", "Serve /metrics here, such as 127.0.0.1:8080. By default nothing listens.")
-	set.StringVar(&opts.ProbeAddress, "health-probe-bind-address", "", "Serve /healthz and /readyz here, such as 127.0.0.1:8081. By default nothing listens.")
+	set.DurationVar(&opts.LeaseDuration, "lease-duration", 15*time.Second,
+		"How long a standby waits for a silent leader, in whole seconds.")
+	set.StringVar(&opts.MetricsAddress, "metrics-bind-address", "",
+		"Serve /metrics here, such as 127.0.0.1:8080. By default nothing listens.")
+	set.StringVar(&opts.ProbeAddress, "health-probe-bind-address", "",
+		"Serve /healthz and /readyz here, such as 127.0.0.1:8081. By default nothing listens.")
 	set.StringVar(&f.logFormat, "log-format", "text", "The format of the log on standard error: text or json.")
 	setChoices(cmd, "log-format", "text", "json")
 }
@@ -88,43 +97,68 @@ func parseControllerFlags(args []string) (controller.Options, error) {
 	flags.add(cmd)
 	namespace := cmd.Flags().StringP("namespace", "n", "", "")
 	cmd.Flags().Duration("request-timeout", 0, "")
-	switch err := cmd.ParseFlags(args); {
-	case err != nil:
+	if err := cmd.ParseFlags(args); err != nil {
 		return flags.options, err
-	case cmd.Flags().NArg() > 0:
-		return flags.options, fmt.Errorf("%q is not a flag", cmd.Flags().Arg(0))
-	case cmd.Flags().Changed("metrics-bind-address") || cmd.Flags().Changed("health-probe-bind-address"):
+	}
+	set := cmd.Flags()
+	if set.NArg() > 0 {
+		return flags.options, fmt.Errorf("%q is not a flag", set.Arg(0))
+	}
+	if set.Changed("metrics-bind-address") || set.Changed("health-probe-bind-address") {
 		return flags.options, errors.New("the Deployment's ports and probes fix its addresses")
 	}
 	return flags.toOptions(cmd, *namespace)
 }
 
 func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (controller.Options, error) {
-	const maxWorkers, shortestLease = 256, 2 * time.Second
 	opts := f.options
-	if err := cmp.Or(checkLine(cmd, nil), f.scope.check(nil)); err != nil {
+	if err := checkLine(cmd, nil); err != nil {
+		return opts, err
+	}
+	if err := f.scope.check(nil); err != nil {
 		return opts, err
 	}
 	dryRun, err := f.write.toDryRun(nil, false)
-	opts.Heal, opts.Shadow = controller.HealScope(f.heal), dryRun == apply.DryRunClient
-	switch opts.Namespace = namespace; {
-	case err != nil:
+	if err != nil {
 		return opts, err
-	case dryRun == apply.DryRunServer:
+	}
+	if dryRun == apply.DryRunServer {
 		return opts, errors.New("the controller has no server dry run; use --dry-run")
-	case opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0:
-		return opts, fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
-	case !slices.Contains([]controller.HealScope{controller.HealAdopted, controller.HealAll, controller.HealNone}, opts.Heal):
-		return opts, fmt.Errorf("--heal must be adopted, all or none, not %q", f.heal)
-	case opts.HealInterval <= 0:
-		return opts, errors.New("--heal-interval must be above 0; to stop the healer, use --heal=none")
-	case opts.Workers < 1 || opts.Workers > maxWorkers:
-		return opts, fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
-	case opts.LeaseDuration < shortestLease || opts.LeaseDuration > time.Hour || opts.LeaseDuration%time.Second != 0:
-		return opts, fmt.Errorf("--lease-duration must be whole seconds, from %s to 1h", shortestLease)
-	case f.logFormat != "text" && f.logFormat != "json":
+	}
+	opts.Shadow = dryRun == apply.DryRunClient
+	opts.Heal = controller.HealScope(f.heal)
+	opts.Namespace = namespace
+	if err := checkControllerOptions(&opts); err != nil {
+		return opts, err
+	}
+	if f.logFormat != "text" && f.logFormat != "json" {
 		return opts, fmt.Errorf("--log-format must be text or json, not %q", f.logFormat)
 	}
 	opts.Selector, err = labels.Parse(f.scope.selector)
 	return opts, err
+}
+
+// checkControllerOptions returns an error for the first flag whose value is out of range.
+func checkControllerOptions(opts *controller.Options) error {
+	const (
+		maxWorkers    = 256
+		shortestLease = 2 * time.Second
+		longestLease  = time.Hour
+	)
+	healScopes := []controller.HealScope{controller.HealAdopted, controller.HealAll, controller.HealNone}
+	isLeaseInRange := opts.LeaseDuration >= shortestLease && opts.LeaseDuration <= longestLease
+	isLeaseInWholeSeconds := opts.LeaseDuration%time.Second == 0
+	switch {
+	case opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0:
+		return fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
+	case !slices.Contains(healScopes, opts.Heal):
+		return fmt.Errorf("--heal must be adopted, all or none, not %q", opts.Heal)
+	case opts.HealInterval <= 0:
+		return errors.New("--heal-interval must be above 0; to stop the healer, use --heal=none")
+	case opts.Workers < 1 || opts.Workers > maxWorkers:
+		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	case !isLeaseInRange || !isLeaseInWholeSeconds:
+		return fmt.Errorf("--lease-duration must be whole seconds, from %s to 1h", shortestLease)
+	}
+	return nil
 }

@@ -32,8 +32,10 @@ func reword(message string, rewordings []rewording) (reworded string, matched bo
 }
 
 var (
+	// loadFailure captures the path of a file that cannot be loaded, and the cause.
 	loadFailure = regexp.MustCompile(`(?s)^error loading config file "(.*?)": (.*)`)
-	loadCauses  = []rewording{
+	// loadCauses reword that cause. Any other cause is withheld.
+	loadCauses = []rewording{
 		{regexp.MustCompile(`^(?:open|read) .*: ([a-z /]+)$`), "$1"},
 		{regexp.MustCompile(`^error converting \*\[\]NamedAuthInfo .*duplicate name`), "two users have one name; remove or rename one"},
 		{regexp.MustCompile(`^error converting \*\[\]NamedCluster .*duplicate name`), "two clusters have one name; remove or rename one"},
@@ -43,9 +45,13 @@ var (
 		{regexp.MustCompile(`^json: cannot unmarshal .* into Go struct field \w*\.([\w.-]+) of type`), "$1 has the wrong type"},
 		{regexp.MustCompile(`^illegal base64 data`), `a field whose name ends in "-data" is not base64`},
 	}
+	// settingCauses reword the errors about a context's settings that may quote a secret.
 	settingCauses = []rewording{
 		{regexp.MustCompile(`^invalid 'proxy-url'`), "proxy-url must be a URL that starts with http://, https:// or socks5://"},
-		{regexp.MustCompile(`(?s)^unable to read (certificate-authority|client-cert|client-key) .*: ([a-z /]+)$`), "cannot read the file that $1 names: $2"},
+		{
+			regexp.MustCompile(`(?s)^unable to read (certificate-authority|client-cert|client-key) .*: ([a-z /]+)$`),
+			"cannot read the file that $1 names: $2",
+		},
 		{regexp.MustCompile(`^unable to read (\S+)`), "cannot read the file that $1 names"},
 		{regexp.MustCompile(`^invalid interactiveMode`), "exec.interactiveMode must be Never, IfAvailable or Always"},
 		{regexp.MustCompile(`^namespace .* does not conform`), "the context's namespace is not the name of a namespace"},
@@ -56,24 +62,29 @@ var (
 func unreadableKubeconfig(err error) error {
 	var causes []string
 	for _, message := range messagesOf(err) {
-		failure := loadFailure.FindStringSubmatch(message)
-		if failure == nil {
-			// It is about a path, and no file was parsed.
-			causes = append(causes, message)
-			continue
-		}
-		cause, isKnown := reword(failure[2], loadCauses)
-		if !isKnown {
-			cause = `it is not valid YAML or JSON with "apiVersion: v1" and "kind: Config"`
-		}
-		causes = append(causes, failure[1]+": "+cause)
+		causes = append(causes, rewordLoadFailure(message))
 	}
 	return fmt.Errorf("cannot read the kubeconfig: %s", strings.Join(causes, "; "))
 }
 
+// rewordLoadFailure returns the file and the cause of one failure, with nothing of the file's content.
+func rewordLoadFailure(message string) string {
+	failure := loadFailure.FindStringSubmatch(message)
+	if failure == nil {
+		// The message is about a path, and no file was parsed.
+		return message
+	}
+	path := failure[1]
+	cause, isKnown := reword(failure[2], loadCauses)
+	if !isKnown {
+		cause = `it is not valid YAML or JSON with "apiVersion: v1" and "kind: Config"`
+	}
+	return path + ": " + cause
+}
+
 // unusableKubeconfig words an error about the settings of the chosen context.
 func unusableKubeconfig(err error) error {
-	// Validation has opened every other file.
+	// Only tokenFile gives a PathError, since validation has opened every other file.
 	if unread, isUnread := errors.AsType[*fs.PathError](err); isUnread {
 		return fmt.Errorf("cannot use the kubeconfig: cannot read the file that tokenFile names: %w", unread.Err)
 	}
