@@ -15,16 +15,17 @@ import (
 // FailoverPrefix leads the name of each failover's intent.
 const FailoverPrefix = "failover-"
 
-// limitReason tells a reader where a failover's floor or cap came from.
+// limitReason is the reason of a failover's floor or cap. It takes the percentage and the base.
 const limitReason = "%d%% of %d at failover"
 
-// MaxFailoverReason leaves room for what a limit's reason says before it.
+// MaxFailoverReason is the longest reason that a person may give a failover.
+// It leaves room for limitReason, which comes first.
 const MaxFailoverReason = maxReasonLength - 124
 
 const reasonSeparator = "; "
 
-// FailoverLimit returns the floor or cap for a percentage of a count. Only 0% stops
-// a workload: one that KEDA has idle at the time must still be able to start.
+// FailoverLimit returns the floor or cap that stands for a percentage of a count. Only 0% gives
+// a cap of 0, because a workload that KEDA has idled at the time must still be able to start.
 func FailoverLimit(percent, base int32) v1alpha1.Intent {
 	in := AsLimit(v1alpha1.Intent{Percent: &percent}, base)
 	in.Reason = fmt.Sprintf(limitReason, percent, base)
@@ -35,7 +36,7 @@ func FailoverLimit(percent, base int32) v1alpha1.Intent {
 	return in
 }
 
-// WithFailoverReason adds a person's reason after whatever the intent's own says.
+// WithFailoverReason appends a person's reason to the reason that the intent has.
 func WithFailoverReason(in v1alpha1.Intent, reason string) v1alpha1.Intent {
 	if in.Reason != "" && reason != "" {
 		in.Reason += reasonSeparator
@@ -45,16 +46,17 @@ func WithFailoverReason(in v1alpha1.Intent, reason string) v1alpha1.Intent {
 }
 
 // IsFailoverLimit reports whether an intent is the floor or cap that its percentage
-// and base give. One whose number someone has edited is an ordinary floor or cap.
+// and base give. An intent whose number someone has edited is an ordinary floor or cap.
 func IsFailoverLimit(in v1alpha1.Intent) bool {
 	if in.Failover == nil {
 		return false
 	}
-	own := FailoverLimit(in.Failover.Percent, in.Failover.Base)
-	return ptr.Equal(in.AtLeast, own.AtLeast) && ptr.Equal(in.AtMost, own.AtMost)
+	unedited := FailoverLimit(in.Failover.Percent, in.Failover.Base)
+	return ptr.Equal(in.AtLeast, unedited.AtLeast) && ptr.Equal(in.AtMost, unedited.AtMost)
 }
 
-// FailoverBase returns the count from before the failovers that are in force, if any is.
+// FailoverBase returns the count from before the failovers whose floors or caps are in force.
+// It is not ok if there are none.
 func FailoverBase(intents map[string]v1alpha1.Intent, now time.Time) (base int32, ok bool) {
 	names := failoverLimits(intents, now)
 	if len(names) == 0 {
@@ -66,7 +68,8 @@ func FailoverBase(intents map[string]v1alpha1.Intent, now time.Time) (base int32
 // Rebased returns a failover's limit as the same percentage of another count.
 func Rebased(in v1alpha1.Intent, base int32) v1alpha1.Intent {
 	rebased := FailoverLimit(in.Failover.Percent, base)
-	in.Reason = strings.Replace(in.Reason, fmt.Sprintf(limitReason, in.Failover.Percent, in.Failover.Base), rebased.Reason, 1)
+	outdatedReason := fmt.Sprintf(limitReason, in.Failover.Percent, in.Failover.Base)
+	in.Reason = strings.Replace(in.Reason, outdatedReason, rebased.Reason, 1)
 	in.AtLeast = rebased.AtLeast
 	in.AtMost = rebased.AtMost
 	in.Failover = rebased.Failover
@@ -84,42 +87,38 @@ func failoverLimits(intents map[string]v1alpha1.Intent, now time.Time) (names []
 	return names
 }
 
-// multiplyFailovers gives each failover's floor or cap the count that all of the same
-// base give together. Percentages multiply, and floors and caps would not.
+// multiplyFailovers returns the intents with each failover's floor or cap set to the count that all
+// failovers of the same base give together. Two failovers of 200% on a base of 8 each store a floor
+// of 16, and here each gets 32, as percentages would give.
 func multiplyFailovers(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
 	names := failoverLimits(intents, now)
 	if len(names) < 2 {
 		return intents
 	}
-	percents := map[int32][]int32{}
+	percentsByBase := map[int32][]int32{}
 	for _, name := range names {
 		failover := intents[name].Failover
-		percents[failover.Base] = append(percents[failover.Base], failover.Percent)
+		percentsByBase[failover.Base] = append(percentsByBase[failover.Base], failover.Percent)
 	}
 	multiplied := maps.Clone(intents)
 	for _, name := range names {
 		in := intents[name]
-		overlapping := percents[in.Failover.Base]
-		count := multiply(in.Failover.Base, overlapping)
-		switch {
-		case in.AtLeast != nil:
-			in.AtLeast = &count
-		case slices.Contains(overlapping, 0):
-			in.AtMost = new(int32(0))
-		default:
-			in.AtMost = new(max(count, 1))
-		}
-		multiplied[name] = in
+		multiplied[name] = withPercents(in, percentsByBase[in.Failover.Base])
 	}
 	return multiplied
 }
 
-// multiply applies percentages to a count as a resolution does.
-func multiply(base int32, percents []int32) int32 {
-	r := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &base}, State: Active}}}
-	for _, percent := range percents {
-		r.Steps = append(r.Steps, Step{Intent: v1alpha1.Intent{Percent: &percent}, State: Active})
+// withPercents returns a failover's floor or cap at the count that all the percentages give of its base.
+// As in FailoverLimit, only 0% gives a cap of 0.
+func withPercents(in v1alpha1.Intent, percents []int32) v1alpha1.Intent {
+	count := multiply(in.Failover.Base, percents)
+	switch {
+	case in.AtLeast != nil:
+		in.AtLeast = &count
+	case slices.Contains(percents, 0):
+		in.AtMost = new(int32(0))
+	default:
+		in.AtMost = new(max(count, 1))
 	}
-	r.count(v1alpha1.ServiceScaleSpec{})
-	return *r.Steps[len(percents)].Result
+	return in
 }

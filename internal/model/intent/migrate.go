@@ -8,7 +8,7 @@ import (
 )
 
 // Migrate fills in the fields of intents that were stored before those fields existed,
-// when the same facts stood only in the reason. Nothing else reads a reason.
+// when the same facts stood only in the reason. Nothing else takes a fact from a reason.
 func Migrate(intents map[string]v1alpha1.Intent) {
 	for name, in := range intents {
 		switch {
@@ -20,18 +20,23 @@ func Migrate(intents map[string]v1alpha1.Intent) {
 	}
 }
 
+// migrateSteady sets recordedReplicas on a steady whose reason says that it was recorded at its count.
 func migrateSteady(in v1alpha1.Intent) v1alpha1.Intent {
 	if in.RecordedReplicas != nil || in.Replicas == nil {
 		return in
 	}
-	if recorded := Recorded(*in.Replicas); in.Reason == recorded.Reason {
+	recorded := Recorded(*in.Replicas)
+	if in.Reason == recorded.Reason {
 		in.RecordedReplicas = recorded.RecordedReplicas
 	}
 	return in
 }
 
-// migrateFailoverLimit also takes the other failovers out of a number that was stored
-// as the product of all. Resolve multiplies them again for as long as they last.
+// migrateFailoverLimit sets the field failover on a floor or cap whose reason gives a percentage
+// and a base. It leaves alone an intent whose number someone has edited since.
+//
+// A number that was stored as the product of several failovers becomes this failover's alone.
+// Resolve multiplies them again for as long as they last.
 func migrateFailoverLimit(in v1alpha1.Intent) v1alpha1.Intent {
 	const combined = ", combined with other failovers"
 	isLimit := in.AtLeast != nil || in.AtMost != nil
@@ -43,13 +48,13 @@ func migrateFailoverLimit(in v1alpha1.Intent) v1alpha1.Intent {
 	if err != nil || percent < 0 || base < 0 {
 		return in
 	}
-	own := FailoverLimit(percent, base)
+	alone := FailoverLimit(percent, base)
 	migrated := in
-	migrated.Failover = own.Failover
-	if rest, wasCombined := strings.CutPrefix(in.Reason, own.Reason+combined); wasCombined {
-		migrated.AtLeast = own.AtLeast
-		migrated.AtMost = own.AtMost
-		migrated.Reason = own.Reason + rest
+	migrated.Failover = alone.Failover
+	if personsReason, wasCombined := strings.CutPrefix(in.Reason, alone.Reason+combined); wasCombined {
+		migrated.AtLeast = alone.AtLeast
+		migrated.AtMost = alone.AtMost
+		migrated.Reason = alone.Reason + personsReason
 	}
 	if !IsFailoverLimit(migrated) {
 		return in

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"math/big"
 	"slices"
 	"time"
 
@@ -26,7 +24,7 @@ var (
 // State says what became of an intent.
 type State string
 
-// The values of State.
+// The values of State. docs/intents.md explains each.
 const (
 	Active     State = "Active"
 	Overridden State = "Overridden"
@@ -42,7 +40,7 @@ type Step struct {
 	State State
 	// Result is the count after this step; nil if the intent was not applied.
 	Result *int32
-	// By names the intent or bound that overrode or limited this one.
+	// By names the intent or bound that overrode or limited this intent.
 	By string
 }
 
@@ -70,116 +68,172 @@ func (r Resolution) Step(name string) (Step, bool) {
 	return r.Steps[i], true
 }
 
+// MayHaveComeAndGone reports whether an intent may have been set, and have ended, within this
+// many of the spec's latest generations. That takes two edits, or one edit and an expiry.
+func (r Resolution) MayHaveComeAndGone(generations int64) bool {
+	if generations != 1 {
+		return generations > 1
+	}
+	return slices.ContainsFunc(r.Steps, func(step Step) bool { return step.State == Expired })
+}
+
 // Resolve merges a spec's intents at the given time.
 func Resolve(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
 	return resolve(spec, spec.Intents, now, nil)
 }
 
-// ResolveRepointed merges them for an autoscaler that targets the ServiceScale, and
-// so writes the autoscaler intent. A recorded steady is Ignored.
+// ResolveRepointed merges the intents of a ServiceScale that an autoscaler targets, and whose
+// autoscaler intent that autoscaler therefore writes. A recorded steady is Ignored.
 func ResolveRepointed(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
 	return resolve(spec, withoutRecordedSteady(spec, now), now, nil)
 }
 
-// ResolveUnder merges them with the count that an autoscaler asks for, which is no step
-// of its own. A stored autoscaler intent and a recorded steady are Ignored.
+// ResolveUnder merges the intents of a workload that an autoscaler targets directly, supposing
+// that the autoscaler asks for the given count. That count acts as a floor, and gets no step of
+// its own. A stored autoscaler intent and a recorded steady are Ignored.
 func ResolveUnder(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
 	return resolve(spec, withoutRecordedSteady(spec, now), now, &asks)
 }
 
-// resolve merges the intents as they act, and gives each step its intent as it is stored.
+// resolve merges the acting intents, which are the stored ones or what withoutRecordedSteady makes
+// of them. Each step of the result shows its intent as it is stored. asks is the count of a
+// direct autoscaler, or nil if there is none.
 func resolve(stored v1alpha1.ServiceScaleSpec, acting map[string]v1alpha1.Intent, now time.Time, asks *int32) Resolution {
 	if err := ValidateSpec(stored); err != nil {
 		return Resolution{Err: err}
 	}
-	spec := stored
-	spec.Intents = multiplyFailovers(acting, now)
-	r := merge(spec, now, asks)
+	r := Resolution{Steps: listSteps(multiplyFailovers(acting, now), now, asks)}
+	r.NextExpiry = nextExpiry(r.Steps)
+	r.chooseBaseline()
+	slices.SortStableFunc(r.Steps, inOrderApplied)
+	if r.Err == nil {
+		r.computeCount(stored.MinReplicas, stored.MaxReplicas)
+	}
+
 	if asks != nil {
+		// Only the step that listSteps made for the autoscaler has this very pointer.
 		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.Replicas == asks })
 	}
 	for i := range r.Steps {
 		r.Steps[i].Intent = stored.Intents[r.Steps[i].Name]
 	}
-	if len(acting) < len(stored.Intents) {
+	isSteadyLeftOut := len(acting) < len(stored.Intents)
+	if isSteadyLeftOut {
 		const steady = v1alpha1.IntentSteady
 		r.Steps = append(r.Steps, Step{Intent: stored.Intents[steady], Name: steady, State: Ignored})
 	}
 	return r
 }
 
-func merge(spec v1alpha1.ServiceScaleSpec, now time.Time, asks *int32) Resolution {
-	var r Resolution
-	steps := make([]Step, 0, len(spec.Intents)+1)
+// listSteps returns a step for each intent, by name, and marks those that have expired.
+// If asks is set, a step for that count comes first, and stands in for a stored autoscaler intent.
+func listSteps(intents map[string]v1alpha1.Intent, now time.Time, asks *int32) []Step {
+	steps := make([]Step, 0, len(intents)+1)
 	if asks != nil {
 		steps = append(steps, Step{Intent: v1alpha1.Intent{Replicas: asks}, Name: v1alpha1.IntentAutoscaler, State: Active})
 	}
-	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
-		step := Step{Intent: spec.Intents[name], Name: name, State: Active}
-		if HasExpired(step.Intent, now) {
+	for _, name := range slices.Sorted(maps.Keys(intents)) {
+		step := Step{Intent: intents[name], Name: name, State: Active}
+		switch {
+		case HasExpired(step.Intent, now):
 			step.State = Expired
-		} else if asks != nil && name == v1alpha1.IntentAutoscaler {
+		case asks != nil && name == v1alpha1.IntentAutoscaler:
 			step.State = Ignored
-		} else if at := step.ExpiresAt; at != nil && (r.NextExpiry.IsZero() || at.Time.Before(r.NextExpiry)) {
-			r.NextExpiry = at.Time
 		}
 		steps = append(steps, step)
 	}
-	r.setAside(steps)
-	slices.SortStableFunc(steps, inOrderApplied)
-	r.Steps = steps
-	if r.Err == nil {
-		r.count(spec)
-	}
-	return r
+	return steps
 }
 
-// setAside picks the baseline and marks the intents that take no part.
-func (r *Resolution) setAside(steps []Step) {
-	var baseline *Step
-	autoscaled := false
+// nextExpiry returns the earliest expiry of the Active steps, or the zero time if they have none.
+func nextExpiry(steps []Step) time.Time {
+	var next time.Time
 	for i := range steps {
 		step := &steps[i]
-		switch {
-		case step.State != Active:
-		case step.Name == v1alpha1.IntentAutoscaler:
-			autoscaled = true
-		case step.Replicas != nil && (baseline == nil || outranks(step, baseline)):
-			baseline = step
+		if step.State != Active || step.ExpiresAt == nil {
+			continue
+		}
+		if next.IsZero() || step.ExpiresAt.Time.Before(next) {
+			next = step.ExpiresAt.Time
 		}
 	}
-	if baseline != nil {
-		r.Baseline = baseline.Name
-	} else if !autoscaled {
-		r.Err = ErrNoBaseline
+	return next
+}
+
+// chooseBaseline picks the intent that the count starts from, and marks the steps that then take no part.
+func (r *Resolution) chooseBaseline() {
+	baseline := highestBaseline(r.Steps)
+	if baseline == nil {
+		r.ignoreWhatNeedsBaseline()
+		return
 	}
-	for i := range steps {
-		step := &steps[i]
-		switch {
-		case step.State != Active:
-		case baseline == nil:
-			if !autoscaled || step.stage() != stageLimit {
-				step.State = Ignored
-			}
-		case step.Priority < baseline.Priority:
-			step.State, step.By = Overridden, baseline.Name
-		case step.stage() == stageBaseline && *step.Replicas != *baseline.Replicas:
-			step.State, step.By = Overridden, baseline.Name
+	r.Baseline = baseline.Name
+	for i := range r.Steps {
+		step := &r.Steps[i]
+		if step.State != Active {
+			continue
+		}
+		isOutranked := step.Priority < baseline.Priority
+		losesTie := !isOutranked && step.stage() == stageBaseline && *step.Replicas != *baseline.Replicas
+		if isOutranked || losesTie {
+			step.State = Overridden
+			step.By = baseline.Name
+		}
+		if losesTie {
 			r.Conflicts = append(r.Conflicts, step.Name)
 		}
 	}
 }
 
-func outranks(a, b *Step) bool {
-	return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(*a.Replicas, *b.Replicas)) > 0
+// highestBaseline returns the Active baseline of highest priority, and of those the largest; nil if there is none.
+func highestBaseline(steps []Step) *Step {
+	var highest *Step
+	for i := range steps {
+		step := &steps[i]
+		if step.stage() != stageBaseline {
+			continue
+		}
+		if highest == nil || outranks(step, highest) {
+			highest = step
+		}
+	}
+	return highest
 }
 
+// outranks reports whether baseline a beats baseline b: by its priority, or else by its count.
+func outranks(a, b *Step) bool {
+	if a.Priority != b.Priority {
+		return a.Priority > b.Priority
+	}
+	return *a.Replicas > *b.Replicas
+}
+
+// ignoreWhatNeedsBaseline marks the steps that cannot act, given that there is no baseline.
+// Floors and caps still act on an autoscaler's count. Without that too, the intents give no count.
+func (r *Resolution) ignoreWhatNeedsBaseline() {
+	hasAutoscaler := slices.ContainsFunc(r.Steps, func(step Step) bool {
+		return step.State == Active && step.Name == v1alpha1.IntentAutoscaler
+	})
+	if !hasAutoscaler {
+		r.Err = ErrNoBaseline
+	}
+	for i := range r.Steps {
+		step := &r.Steps[i]
+		canAct := hasAutoscaler && step.stage() == stageLimit
+		if step.State == Active && !canAct {
+			step.State = Ignored
+		}
+	}
+}
+
+// stage is the part of the arithmetic that a step belongs to. The stages run in this order.
 type stage int
 
 const (
 	stageBaseline stage = iota
 	stagePercent
 	stageAdd
+	// stageLimit holds the floors and the caps.
 	stageLimit
 	stageNotApplied
 )
@@ -198,7 +252,7 @@ func (s *Step) stage() stage {
 	return stageLimit
 }
 
-// floor returns the number of an atLeast or of the autoscaler.
+// floor returns the least count that the step allows, or nil if the step is no floor.
 func (s *Step) floor() *int32 {
 	if s.Name == v1alpha1.IntentAutoscaler {
 		return s.Replicas
@@ -206,117 +260,21 @@ func (s *Step) floor() *int32 {
 	return s.AtLeast
 }
 
+// inOrderApplied orders steps by their stage. Floors and caps go from the lowest priority to
+// the highest, with caps last at equal priority, since the last one to be applied wins.
 func inOrderApplied(a, b Step) int {
-	if a.stage() != stageLimit || b.stage() != stageLimit {
-		return cmp.Compare(a.stage(), b.stage())
-	}
-	capsLast := func(s Step) int {
-		if s.AtMost != nil {
-			return 1
-		}
-		return 0
-	}
-	return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(capsLast(a), capsLast(b)))
-}
-
-// count applies the steps. Arithmetic is exact, because a later percentage may
-// bring a number back from beyond any machine integer.
-func (r *Resolution) count(spec v1alpha1.ServiceScaleSpec) {
-	var exact big.Int
-	var t tally
-	for i := range r.Steps {
-		step := &r.Steps[i]
-		switch step.stage() {
-		case stageBaseline:
-			exact.SetInt64(int64(*step.Replicas))
-			t.start(&exact)
-		case stagePercent:
-			exact.Mul(&exact, big.NewInt(int64(*step.Percent))).Add(&exact, big.NewInt(99)).Div(&exact, big.NewInt(100))
-			t.start(&exact)
-		case stageAdd:
-			// exact may go below 0 on the way: only the sum of the adds stops there.
-			t.start(exact.Add(&exact, big.NewInt(int64(*step.Add))))
-		case stageLimit:
-			t.limit(step.Name, step.floor(), step.AtMost)
-		case stageNotApplied:
-			continue
-		}
-		step.Result = new(t.count)
-	}
-	t.beforeBounds = t.count
-	t.limit("minReplicas", spec.MinReplicas, nil)
-	t.limit("maxReplicas", nil, spec.MaxReplicas)
-	for i := range r.Steps {
-		if step := &r.Steps[i]; t.defeats(step) {
-			step.State, step.By = Limited, t.lastLimit
-		}
-	}
-	if t.count > MaxCount {
-		r.Err = ErrTooLarge
-		return
-	}
-	r.Count = t.count
-}
-
-// tally follows the count through the floors, caps and bounds.
-type tally struct {
-	count, beforeLimits, beforeBounds int32
-	lastLimit                         string
-}
-
-func (t *tally) start(exact *big.Int) {
+	areLimits := a.stage() == stageLimit && b.stage() == stageLimit
+	aIsCap := a.AtMost != nil
+	bIsCap := b.AtMost != nil
 	switch {
-	case exact.Sign() < 0:
-		t.count = 0
-	case exact.BitLen() > 31:
-		t.count = math.MaxInt32
-	default:
-		t.count = int32(exact.Int64())
+	case !areLimits:
+		return cmp.Compare(a.stage(), b.stage())
+	case a.Priority != b.Priority:
+		return cmp.Compare(a.Priority, b.Priority)
+	case aIsCap == bIsCap:
+		return 0
+	case aIsCap:
+		return 1
 	}
-	t.beforeLimits = t.count
-}
-
-func (t *tally) limit(name string, floor, ceiling *int32) {
-	if floor != nil && t.count < *floor {
-		t.count, t.lastLimit = *floor, name
-	}
-	if ceiling != nil && t.count > *ceiling {
-		t.count, t.lastLimit = *ceiling, name
-	}
-}
-
-// defeats reports whether the final count was pushed back against the step.
-func (t *tally) defeats(step *Step) bool {
-	// opposed: the count was moved one way, and the step pulls the other.
-	opposed := func(pull, moved int) bool { return pull*moved < 0 }
-	byLimits := cmp.Compare(t.count, t.beforeLimits)
-	switch step.stage() {
-	case stageBaseline:
-		return opposed(cmp.Compare(*step.Replicas, t.count), cmp.Compare(t.count, t.beforeBounds))
-	case stagePercent:
-		return opposed(cmp.Compare(*step.Percent, 100), byLimits)
-	case stageAdd:
-		return opposed(cmp.Compare(*step.Add, 0), byLimits)
-	case stageLimit:
-		if step.AtMost != nil {
-			return t.count > *step.AtMost
-		}
-		return t.count < *step.floor()
-	default:
-		return false
-	}
-}
-
-// AsLimit turns a percent or an add into the fixed floor or cap that has the same
-// effect on the given count. That is how an autoscaled workload is shifted.
-func AsLimit(in v1alpha1.Intent, count int32) v1alpha1.Intent {
-	r := Resolution{Steps: []Step{{Intent: v1alpha1.Intent{Replicas: &count}, State: Active}, {Intent: in, State: Active}}}
-	r.count(v1alpha1.ServiceScaleSpec{})
-	limit := v1alpha1.Intent{Priority: in.Priority, Reason: in.Reason, ExpiresAt: in.ExpiresAt}
-	if in.Percent != nil && *in.Percent < 100 || in.Add != nil && *in.Add < 0 {
-		limit.AtMost = r.Steps[1].Result
-	} else {
-		limit.AtLeast = r.Steps[1].Result
-	}
-	return limit
+	return -1
 }

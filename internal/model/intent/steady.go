@@ -11,22 +11,22 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// recordedReason tells a reader where a recorded steady came from.
+// recordedReason is the reason of a recorded steady. It takes the count.
 const recordedReason = "recorded from a live count of %d"
 
-// Recorded is the steady intent that notes what a workload's owners last asked for.
+// Recorded returns the steady intent that notes a count as what the workload's owners last asked for.
 func Recorded(count int32) v1alpha1.Intent {
 	return v1alpha1.Intent{Replicas: &count, RecordedReplicas: new(count), Reason: fmt.Sprintf(recordedReason, count)}
 }
 
-// IsRecorded reports whether nobody has stated this count. An edit of its number, its
-// priority or its expiry makes it stated.
+// IsRecorded reports whether an intent is still as Recorded made it. An edit of its number,
+// its priority or its expiry makes it stated: a count that someone wants enforced.
 func IsRecorded(in v1alpha1.Intent) bool {
 	isUnedited := ptr.Equal(in.Replicas, in.RecordedReplicas) && in.Priority == 0 && in.ExpiresAt == nil
 	return in.Replicas != nil && isUnedited
 }
 
-// RecordedSteady returns the count of the intent steady, if that is recorded.
+// RecordedSteady returns the count of the intent steady. It is not ok if steady is stated or missing.
 func RecordedSteady(spec v1alpha1.ServiceScaleSpec) (count int32, ok bool) {
 	steady := spec.Intents[v1alpha1.IntentSteady]
 	if !IsRecorded(steady) {
@@ -53,7 +53,8 @@ func AnyInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
 	return false
 }
 
-// Temporary names, in order, the intents that lie over a workload's normal size.
+// Temporary names, in order, the intents that lie over a workload's normal size. Those are all
+// but steady, autoscaler and the baselines without a raised priority, and any intent with an expiry.
 func Temporary(spec v1alpha1.ServiceScaleSpec) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
 		in := spec.Intents[name]
@@ -71,7 +72,7 @@ func AnyTemporaryInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
 	return slices.ContainsFunc(Temporary(spec), func(name string) bool { return !HasExpired(spec.Intents[name], now) })
 }
 
-// AsStated returns a recorded steady as someone who states the same count would write it.
+// AsStated turns a recorded steady into a stated one of the same count. It keeps only a reason that a person gave.
 func AsStated(in v1alpha1.Intent) v1alpha1.Intent {
 	if in.Reason == Recorded(*in.Replicas).Reason {
 		in.Reason = ""
@@ -82,7 +83,8 @@ func AsStated(in v1alpha1.Intent) v1alpha1.Intent {
 
 // ResolveLasting gives the workload's normal size: the count without the Temporary intents.
 func ResolveLasting(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
-	return Resolve(Unset(Temporary(spec)...).Apply(spec), now)
+	lasting := Unset(Temporary(spec)...).Apply(spec)
+	return Resolve(lasting, now)
 }
 
 // withoutRecordedSteady returns the intents as they act under an autoscaler, for which
@@ -95,10 +97,8 @@ func withoutRecordedSteady(spec v1alpha1.ServiceScaleSpec, now time.Time) map[st
 	}
 	intents := maps.Clone(spec.Intents)
 	delete(intents, v1alpha1.IntentSteady)
-	for name, in := range intents {
-		if IsBaseline(name, in) && !HasExpired(in, now) {
-			return intents
-		}
+	if hasBaselineInForce(intents, now) {
+		return intents
 	}
 	for name, in := range intents {
 		switch {
@@ -112,4 +112,13 @@ func withoutRecordedSteady(spec v1alpha1.ServiceScaleSpec, now time.Time) map[st
 		}
 	}
 	return intents
+}
+
+func hasBaselineInForce(intents map[string]v1alpha1.Intent, now time.Time) bool {
+	for name, in := range intents {
+		if IsBaseline(name, in) && !HasExpired(in, now) {
+			return true
+		}
+	}
+	return false
 }
