@@ -16,7 +16,6 @@ package owners
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -29,24 +28,30 @@ import (
 
 // Assessment is what is known of a workload's live count.
 type Assessment struct {
-	SetBy Writer
+	// SetBy says whose wish the live count is.
+	SetBy WriterKind
 	// Recreated reports a workload that was created again, or restored, after the intents were written.
 	Recreated bool
-	// AtRest reports that nothing is to be enforced, and that no mark of the reconciler's is to stay.
+	// AtRest reports that nothing is to be enforced, and that none of the reconciler's annotations is to stay.
 	AtRest bool
-	// Steady is what the recorded steady follows; nil if it stays as it is stored.
+	// Steady is the count that the recorded steady is to follow; nil if it stays as it is stored.
 	Steady *int32
-	// IsStop reports that Steady is a person's 0. That is not stored, so that the size
+	// IsStop reports that Steady is a person's 0. That 0 is not stored, so that the size
 	// from before the stop is still known when an intent starts the workload again.
 	IsStop bool
-	// RaisedTo is a person's count that the intents have since matched or passed.
+	// RaisedTo is a count that a person raised the workload to. No write goes below it without permission,
+	// even after the intents have matched or passed it.
 	RaisedTo *int32
 	// IsRaisedByRestore reports that RaisedTo is the reconciler's own count, which came back from a backup.
 	IsRaisedByRestore bool
 }
 
-// Follow returns the spec with the steady that the owners ask for. It is for an Assessment that has a Steady.
+// Follow returns the spec with its steady set to what the owners ask for. If steady is
+// to stay as it is stored, that is the spec itself.
 func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
+	if a.Steady == nil {
+		return spec
+	}
 	steady := intent.Recorded(*a.Steady)
 	if a.IsStop {
 		before, _ := intent.RecordedSteady(spec)
@@ -55,10 +60,10 @@ func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScal
 	return intent.Set(v1alpha1.IntentSteady, steady).Apply(spec)
 }
 
-// Assess is for a workload that no autoscaler targets directly.
+// Assess works out whose count a workload has, where no autoscaler targets the workload directly.
 func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
-	a := Assessment{SetBy: c.writer(), Recreated: c.recreated}
+	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated}
 	steady, isRecorded := intent.RecordedSteady(serviceScale.Spec)
 	switch {
 	case isRecorded:
@@ -69,6 +74,7 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 			a.Steady = asked
 		}
 	case c.wasLeftByAutoscaler():
+		// A workload that is adopted under an autoscaler has no steady, so this count becomes it.
 		a.Steady = new(w.Replicas)
 		a.AtRest = c.mayRest()
 	case a.SetBy == Deploy && w.Replicas == 0:
@@ -82,31 +88,35 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 	return a
 }
 
-// AssessAutoscaled is for a workload whose count is its autoscaler's to choose, so that nothing follows it.
+// AssessAutoscaled says who set the count of a workload that an autoscaler targets directly, and whether
+// the workload was created again. The count is the autoscaler's to choose, so no steady follows it.
 func AssessAutoscaled(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
-	return Assessment{SetBy: c.lastOwner(), Recreated: c.recreated}
+	return Assessment{SetBy: c.fieldOwnerKind(), Recreated: c.recreated}
 }
 
-// askedFor returns the count that the owners last asked for, if the workload shows it.
+// askedFor returns the count that the owners last asked for, or nil if the workload does not show it.
 func (c *liveCount) askedFor(a *Assessment) *int32 {
-	if a.AtRest || a.IsStop || a.SetBy == Deploy {
+	isOwnersCount := a.AtRest || a.IsStop || a.SetBy == Deploy
+	if isOwnersCount {
 		return new(c.workload.Replicas)
 	}
 	return c.newlyApplied()
 }
 
-// wasLeftByAutoscaler reports a count that an autoscaler chose within its own bounds before it was
-// deleted. A workload that is adopted under an autoscaler has no steady, so this count becomes it.
+// wasLeftByAutoscaler reports whether an autoscaler chose the live count within its own bounds
+// and was then deleted, leaving intents that have no baseline.
 func (c *liveCount) wasLeftByAutoscaler() bool {
 	condition := c.serviceScale.Autoscaled()
 	hadOwnBounds := condition != nil && condition.Reason == workload.ReasonOwnBounds
 	_, hasSteady := c.serviceScale.Spec.Intents[v1alpha1.IntentSteady]
-	lacksBaseline := !hasSteady && errors.Is(c.serviceScale.Resolve(c.now).Err, intent.ErrNoBaseline)
-	return hadOwnBounds && lacksBaseline && c.workload.Replicas > 0
+	if !hadOwnBounds || hasSteady || c.workload.Replicas <= 0 {
+		return false
+	}
+	return errors.Is(c.serviceScale.Resolve(c.now).Err, intent.ErrNoBaseline)
 }
 
-// mayRest reports that no intent is in force, and that the ServiceScale's own bounds allow the live count.
+// mayRest reports whether no intent is in force, and the ServiceScale's own bounds allow the live count.
 func (c *liveCount) mayRest() bool {
 	return !intent.AnyInForce(c.serviceScale.Spec, c.now) && c.staysIfFollowed()
 }
@@ -114,94 +124,98 @@ func (c *liveCount) mayRest() bool {
 // staysIfFollowed reports whether the intents give the live count when steady is the live count.
 func (c *liveCount) staysIfFollowed() bool {
 	followed := intent.RecordSteady(c.workload.Replicas).Apply(c.serviceScale.Spec)
-	r := intent.Resolve(followed, c.now)
-	return r.Err == nil && r.Count == c.workload.Replicas
+	resolution := intent.Resolve(followed, c.now)
+	return resolution.Err == nil && resolution.Count == c.workload.Replicas
 }
 
-// isGivenBack reports that the count owes nothing to an intent that has ended.
-func (c *liveCount) isGivenBack(setBy Writer, steady int32) bool {
-	if c.workload.Replicas == steady || setBy == Deploy {
+// isGivenBack reports whether the live count is the owners' own, and not left over from an intent that has ended.
+func (c *liveCount) isGivenBack(setBy WriterKind, steady int32) bool {
+	live := c.workload.Replicas
+	if live == steady || setBy == Deploy {
 		return true
 	}
-	if c.workload.Replicas > steady && c.isPersons(setBy) && c.isInManifest() {
+	hasDeployedPersonsCount := live > steady && c.isChosenByPerson(setBy) && c.isInManifest()
+	if hasDeployedPersonsCount {
 		return true
 	}
 	if c.isOwnStop() || c.isOwnedByReconciler() {
 		return false
 	}
+	// Someone else wrote the live count. That was at rest, unless the reconciler's last write was an intent's count.
 	written, wasWritten := c.annotatedCount()
 	hadWrittenSteady := written == steady && c.record.RaisedTo == nil
 	return !wasWritten || hadWrittenSteady
 }
 
-// isPersons reports a count that a person chose, whether it is still their write or has been returned to.
-func (c *liveCount) isPersons(setBy Writer) bool {
+// isChosenByPerson reports whether a person chose the live count. Either it is still
+// their write, or the reconciler has returned the workload to the count that they raised it to.
+func (c *liveCount) isChosenByPerson(setBy WriterKind) bool {
 	live := c.workload.Replicas
-	written, wasWritten := c.annotatedCount()
-	isCopyOfOurs := wasWritten && written == live
 	wasReturnedTo := ptr.Equal(c.record.RaisedTo, &live) && !c.isRestoredCount(live)
-	return wasReturnedTo || (setBy.IsPerson() && !isCopyOfOurs)
+	isTheirWrite := setBy.IsPerson() && !c.isAnnotatedWith(live)
+	return wasReturnedTo || isTheirWrite
 }
 
-// isRestoredCount reports a count that the reconciler had written before a backup was made.
+// isRestoredCount reports whether the reconciler had written this count before a backup was made,
+// from which the workload has been restored.
 func (c *liveCount) isRestoredCount(count int32) bool {
 	if c.recreated {
-		written, wasWritten := c.annotatedCount()
-		return wasWritten && written == count
+		return c.isAnnotatedWith(count)
 	}
 	return c.record.Restored && ptr.Equal(c.record.RaisedTo, &count)
 }
 
-// wasStoppedAtRest reports a person's 0 from before the intents came, which they leave at 0.
-func (c *liveCount) wasStoppedAtRest(setBy Writer) bool {
+// wasStoppedAtRest reports whether a person set the live count of 0 before the intents came, and the intents leave it at 0.
+func (c *liveCount) wasStoppedAtRest(setBy WriterKind) bool {
 	_, wasWritten := c.annotatedCount()
 	return setBy.IsPerson() && !wasWritten && c.staysIfFollowed()
 }
 
-// raisedTo returns the count that a person has raised the workload to, while an intent could take it below that.
-func (c *liveCount) raisedTo(setBy Writer) *int32 {
+// raisedTo returns the count that a person has raised the workload to. It is nil if there is
+// none, or if no intent could take the workload below that count.
+func (c *liveCount) raisedTo(setBy WriterKind) *int32 {
 	if !setBy.IsPerson() && c.record.RaisedTo == nil {
 		return nil
 	}
-	live := c.workload.Replicas
-	last, isKnown := c.lastWritten()
-	if !isKnown {
-		last = ptr.Deref(c.serviceScale.Status.DesiredReplicas, 0)
-	}
 	spec := c.serviceScale.Spec
 	normalSize := intent.ResolveLasting(spec, c.now).Count
-	// Where it is not known what the count was before, any that is above the normal size counts.
-	isUnsure := !isKnown || c.recreated || c.mayHideDeploy()
-	wasRaised := live > last || (isUnsure && live > normalSize)
-	var raised *int32
-	switch {
-	case setBy.IsPerson() && wasRaised:
-		raised = &live
-	case setBy.IsPerson() && c.record.RaisedTo != nil:
-		raised = new(min(*c.record.RaisedTo, live))
-	case setBy == Reconciler || setBy == Cleared:
-		raised = c.record.RaisedTo
-	}
+	raised := c.personsCount(setBy, normalSize)
 	if raised == nil || *raised == 0 {
 		return nil
 	}
-	if *raised <= normalSize && !intent.AnyTemporaryInForce(spec, c.now) {
+	isSafeFromIntents := *raised <= normalSize && !intent.AnyTemporaryInForce(spec, c.now)
+	if isSafeFromIntents {
 		return nil
 	}
 	return raised
 }
 
-// LeftStopped is for a workload that has no ServiceScale. It reports a 0 that the reconciler wrote,
-// and so that nobody else will end. size is the normal one; nil if that is not on record.
-func LeftStopped(w *workload.Workload) (size *int32, ok bool) {
-	if w == nil || w.Replicas != 0 || w.AppliedAnnotations().Replicas != "0" {
-		return nil, false
+// personsCount returns the count that a person last raised the workload to, or nil. The count on record
+// outlasts the reconciler's own writes. A person who scales down lowers it, and a deploy of a count ends it.
+func (c *liveCount) personsCount(setBy WriterKind, normalSize int32) *int32 {
+	live := c.workload.Replicas
+	switch {
+	case setBy.IsPerson() && c.wasRaised(normalSize):
+		return &live
+	case setBy.IsPerson() && c.record.RaisedTo != nil:
+		return new(min(*c.record.RaisedTo, live))
+	case setBy == Reconciler || setBy == Cleared:
+		return c.record.RaisedTo
 	}
-	record := w.CountRecord()
-	isRestoredCopy := record.UID != "" && record.UID != w.UID
-	isOwnWrite := slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
-	c := &liveCount{workload: w, record: record}
-	isRequested := !isRestoredCopy && c.kubectlAsksForIt()
-	isNormalSize := isRequested || ptr.Equal(record.NormalSize, new(int32(0)))
-	return record.NormalSize, (isOwnWrite || isRestoredCopy) && !isNormalSize
+	return nil
+}
+
+// wasRaised reports whether the live count is above the count before it. Where that
+// earlier count is in doubt, any count above the normal size is taken for raised too.
+func (c *liveCount) wasRaised(normalSize int32) bool {
+	live := c.workload.Replicas
+	before, isKnown := c.lastWritten()
+	if !isKnown {
+		before = ptr.Deref(c.serviceScale.Status.DesiredReplicas, 0)
+	}
+	if live > before {
+		return true
+	}
+	isInDoubt := !isKnown || c.recreated || c.mayHideDeploy()
+	return isInDoubt && live > normalSize
 }
