@@ -10,71 +10,96 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// ownBounds returns the bounds that an autoscaler's owner last asked for. A bound is the
-// recorded one until someone changes it, or applies the very value that was written.
-func ownBounds(a *workload.Autoscaler, record *workload.BoundsRecord) workload.Bounds {
+// OwnRange returns the range that a bounds object has without intents, and that Restore gives back.
+func OwnRange(object *workload.Autoscaler) Range {
+	return rangeOf(object, ownBounds(object, recordOf(object)))
+}
+
+// ownBounds returns the bounds that an autoscaler's owner last asked for. With no record, those are
+// the bounds that it has. Otherwise each is the recorded one, unless the owner has since asked for another.
+func ownBounds(object *workload.Autoscaler, record *workload.BoundsRecord) workload.Bounds {
 	if record == nil {
-		return a.Bounds
+		return object.Bounds
 	}
-	manifest := lastAppliedBounds(a)
-	earlierManifest := ptr.Deref(record.LastApplied, record.Own)
-	pick := func(field string, of func(workload.Bounds) *int32) *int32 {
-		current := of(a.Bounds)
-		wasChanged := !ptr.Equal(current, of(record.Written))
-		isNewInManifest := manifest != nil && ptr.Equal(of(*manifest), current) && !ptr.Equal(of(earlierManifest), current)
-		isRaised := current != nil && *current > ptr.Deref(of(record.Own), 0)
-		mayBeLasting := isRaised && a.Min < a.Max
-		if wasChanged || isNewInManifest || isAppliedByOwner(a, field, mayBeLasting) {
-			return current
-		}
-		return of(record.Own)
-	}
-	minField, maxField, idleField := a.BoundFields()
+	history := boundsHistory{object: object, record: record, manifest: lastAppliedBounds(object)}
+	minField, maxField, idleField := object.BoundFields()
 	own := workload.Bounds{
-		Min:  pick(minField, func(b workload.Bounds) *int32 { return b.Min }),
-		Max:  pick(maxField, func(b workload.Bounds) *int32 { return b.Max }),
-		Idle: pick(idleField, func(b workload.Bounds) *int32 { return b.Idle }),
+		Min:  history.ownValue(minField, func(b workload.Bounds) *int32 { return b.Min }),
+		Max:  history.ownValue(maxField, func(b workload.Bounds) *int32 { return b.Max }),
+		Idle: history.ownValue(idleField, func(b workload.Bounds) *int32 { return b.Idle }),
 	}
-	// A changed bound may pass the other one's recorded value, and is the newer wish.
-	if r := rangeOf(a, own); r.Min > r.Max && ptr.Equal(own.Max, record.Own.Max) {
-		own.Max = &r.Min
-	} else if r.Min > r.Max {
-		own.Min = &r.Max
+	ownRange := rangeOf(object, own)
+	if ownRange.Min <= ownRange.Max {
+		return own
+	}
+	// A changed bound has passed the other's recorded value. The change is the newer wish, so the other bound follows it.
+	isMaxUnchanged := ptr.Equal(own.Max, record.Own.Max)
+	if isMaxUnchanged {
+		own.Max = new(ownRange.Min)
+	} else {
+		own.Min = new(ownRange.Max)
 	}
 	return own
 }
 
-// lastAppliedBounds returns those of the manifest that "kubectl apply" last applied. It is
-// nil if there is none, or if the manifest may hold copies of live values.
-func lastAppliedBounds(a *workload.Autoscaler) *workload.Bounds {
-	if !a.HasLastApplied || a.LastAppliedIsCopy || tools.LastApplier(a.AsWorkload()) != nil {
+// boundsHistory is what is known of an autoscaler's bounds since the reconciler wrote them.
+type boundsHistory struct {
+	object *workload.Autoscaler
+	record *workload.BoundsRecord
+	// manifest is as lastAppliedBounds gives it, and may be nil.
+	manifest *workload.Bounds
+}
+
+// ownValue returns what the owner last asked for in one field, which pick takes from a set of bounds. That is the
+// current value if someone has changed it, or has applied the very value that was written. Otherwise it is the recorded one.
+func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32) *int32 {
+	current := pick(h.object.Bounds)
+	recorded := pick(h.record.Own)
+	wasChanged := !ptr.Equal(current, pick(h.record.Written))
+
+	earlierManifest := ptr.Deref(h.record.LastApplied, h.record.Own)
+	isInManifest := h.manifest != nil && ptr.Equal(pick(*h.manifest), current)
+	isNewInManifest := isInManifest && !ptr.Equal(pick(earlierManifest), current)
+
+	if wasChanged || isNewInManifest || h.isAppliedServerSide(field, current, recorded) {
+		return current
+	}
+	return recorded
+}
+
+// isAppliedServerSide reports whether the owner has applied, server-side, the value that the reconciler wrote to a field.
+//
+// A Helm upgrade conflicts unless its chart is given the bounds in force, so Helm may only be repeating them. Its
+// value counts only if it is a raise and leaves a range: a cap or a pin that outlasted its intent would be an outage.
+func (h boundsHistory) isAppliedServerSide(field string, current, recorded *int32) bool {
+	isRaised := current != nil && *current > ptr.Deref(recorded, 0)
+	isSafeToKeep := isRaised && h.object.Min < h.object.Max
+	return slices.ContainsFunc(coOwners(h.object, field), func(owner workload.FieldOwner) bool {
+		return owner.ServerSide && (isSafeToKeep || !tools.IsHelm(owner))
+	})
+}
+
+// lastAppliedBounds returns the bounds in the manifest that "kubectl apply" last applied. It returns
+// nil if there is no such manifest, or if the manifest may hold copies of live values.
+func lastAppliedBounds(object *workload.Autoscaler) *workload.Bounds {
+	if !object.HasLastApplied || object.LastAppliedIsCopy || tools.LastApplier(object.AsWorkload()) != nil {
 		return nil
 	}
-	manifest, ok := a.ApplyRecord.LastApplied(&a.Meta).(*workload.Autoscaler)
+	manifest, ok := object.ApplyRecord.LastApplied(&object.Meta).(*workload.Autoscaler)
 	if !ok {
 		return nil
 	}
 	return &manifest.Bounds
 }
 
-// isAppliedByOwner reports that someone has applied, server-side, a value that the reconciler wrote.
-//
-// A Helm upgrade conflicts unless its chart is given the bounds in force, so Helm's may be only
-// that. It counts if mayBeLasting: a cap or a pin that outlasted its intent would be an outage.
-func isAppliedByOwner(a *workload.Autoscaler, field string, mayBeLasting bool) bool {
-	return slices.ContainsFunc(coOwners(a, field), func(owner workload.FieldOwner) bool {
-		return owner.ServerSide && (mayBeLasting || !tools.IsHelm(owner))
-	})
-}
-
-// coOwners returns those who share a field with the reconciler as a wish of their own. That
-// rules out a tool that can keep live values, and whoever has copied the record with it.
-func coOwners(a *workload.Autoscaler, field string) []workload.FieldOwner {
-	reconciler, others := a.ManagedFields.OwnersOf(field)
-	if !reconciler {
+// coOwners returns the managers that share a field with the reconciler as a wish of their own. It leaves out
+// a tool that can keep live values, and a manager that owns the record too, since that applied a copy of the live object.
+func coOwners(object *workload.Autoscaler, field string) []workload.FieldOwner {
+	isReconcilers, others := object.ManagedFields.OwnersOf(field)
+	if !isReconcilers {
 		return nil
 	}
-	_, copiers := a.ManagedFields.OwnersOf(v1alpha1.BoundsAnnotation)
+	_, copiers := object.ManagedFields.OwnersOf(v1alpha1.BoundsAnnotation)
 	return slices.DeleteFunc(others, func(owner workload.FieldOwner) bool {
 		return tools.MayApplyLiveValues(owner) || slices.Contains(copiers, owner)
 	})

@@ -11,37 +11,33 @@ import (
 
 const scaleUpDisabled = autoscalingv2.DisabledPolicySelect
 
-// disablesScaleUp reports that the stop takes a disabled scale-up of the reconciler's own.
-func (s *BoundsPlan) disablesScaleUp() bool {
-	a := s.object()
-	isPlainHPA := a.Is(workload.HPAKind) && a.ScaledObject == ""
-	return s.Stops() && isPlainHPA && s.Own.Min == 0 && s.ownScaleUp() != scaleUpDisabled
+// disablesScaleUp reports whether the intents' stop needs the reconciler to disable the HPA's scale-up.
+func (p *BoundsPlan) disablesScaleUp() bool {
+	object := p.object()
+	isPlainHPA := object.Is(workload.HPAKind) && object.ScaledObject == ""
+	return p.Stops() && isPlainHPA && p.Own.Min == 0 && p.ownScaleUp() != scaleUpDisabled
 }
 
-// ownScaleUp is the HPA's selectPolicy without the reconciler.
-func (s *BoundsPlan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
-	if isScaleUpDisabledByReconciler(s.object(), s.record) {
-		return *s.record.OwnScaleUp
+// ownScaleUp returns the selectPolicy that the HPA's owner gave it.
+func (p *BoundsPlan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
+	if isScaleUpDisabledByReconciler(p.object(), p.record) {
+		return *p.record.OwnScaleUp
 	}
-	return s.object().ScaleUpPolicy()
+	return p.object().ScaleUpPolicy()
 }
 
-func isScaleUpDisabledByReconciler(a *workload.Autoscaler, record *workload.BoundsRecord) bool {
-	return record != nil && record.OwnScaleUp != nil && a.ScaleUpPolicy() == scaleUpDisabled
+// isScaleUpDisabledByReconciler reports whether the record says so, and the scale-up is still disabled. record may be nil.
+func isScaleUpDisabledByReconciler(hpa *workload.Autoscaler, record *workload.BoundsRecord) bool {
+	return record != nil && record.OwnScaleUp != nil && hpa.ScaleUpPolicy() == scaleUpDisabled
 }
 
-// MayWake reports a stop that the HPA is still free to end.
-func (s *BoundsPlan) MayWake() bool {
-	return s.disablesScaleUp() && !isScaleUpDisabledByReconciler(s.object(), s.record)
+// MayWake reports whether the intents want a stop that the HPA is still free to end.
+func (p *BoundsPlan) MayWake() bool {
+	return p.disablesScaleUp() && !isScaleUpDisabledByReconciler(p.object(), p.record)
 }
 
-// CannotStop reports an HPA that would take a stop for its own scale to 0, and raise the
-// workload to its minimum at once. Only a rescale of its own clears that condition.
-func (s *BoundsPlan) CannotStop() bool {
-	return s.Stops() && s.live > 0 && s.Own.Min > 0 && s.Autoscaler.ScaledObject == "" && s.Autoscaler.ScaledToZero
-}
-
-// ScaleUp returns the selectPolicy to write, or nil to leave it. An empty one removes the whole behavior.
+// ScaleUp returns the selectPolicy to write: Disabled for a stop, and the HPA's own at the end of
+// the stop. It returns nil to leave the policy alone. An empty policy removes the whole behavior.
 func (w *Write) ScaleUp() *autoscalingv2.ScalingPolicySelect {
 	if w.Record == nil {
 		return nil
@@ -53,9 +49,10 @@ func (w *Write) ScaleUp() *autoscalingv2.ScalingPolicySelect {
 	if !isScaleUpDisabledByReconciler(w.BoundsObject, stored) {
 		return nil
 	}
-	_, others := w.BoundsObject.ManagedFields.OwnersOf("behavior")
-	if *stored.OwnScaleUp == "" && len(others) > 0 {
-		// Its owner has given it a behavior meanwhile, which must stay.
+	hadNoBehavior := *stored.OwnScaleUp == ""
+	_, otherOwners := w.BoundsObject.ManagedFields.OwnersOf("behavior")
+	if hadNoBehavior && len(otherOwners) > 0 {
+		// Its owner has given it a behavior meanwhile, which must stay. Max is the default policy.
 		return new(autoscalingv2.MaxChangePolicySelect)
 	}
 	return stored.OwnScaleUp
