@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
@@ -14,204 +13,128 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+// Shrinking some workloads deletes the volume claims of their pods. That takes consent, which
+// is checked three times: before an edit is stored, before a count is written, and before a release.
+
 func dataLoss(from, to int32) string {
 	return fmt.Sprintf("shrinking from %d to %d deletes the volume claims of the pods that go", from, to)
 }
 
-// describeDataLoss is empty unless the resize deletes claims with no stored consent.
+// warnOfClaims tells someone who adopts a workload that its shrinks will take consent. w may be nil.
+func warnOfClaims(r *Result, w *workload.Workload) {
+	if w != nil && w.DeletesClaims {
+		r.Warn("shrinking it deletes volume claims, so an intent shrinks it only if it was set with --allow-data-loss")
+	}
+}
+
+// describeDataLoss says which claims the resize deletes with no stored consent. It is empty if there are none.
 func (p *Plan) describeDataLoss() string {
-	deletesClaims := p.Target.DeletesClaims && p.Count() < p.Target.Replicas
+	deletesClaims := p.Target.DeletesClaims && p.shrinks()
 	if !deletesClaims || p.hasStoredConsent() {
 		return ""
 	}
 	return dataLoss(p.Target.Replicas, p.Count())
 }
 
-// hasStoredConsent reports that whatever brings the shrink about was stored with --allow-data-loss:
-// the latest edit, an intent in force, or one that has expired.
+// hasStoredConsent reports whether the cause of the shrink was stored with --allow-data-loss.
+// That cause is the latest edit, an intent that has expired, or an intent in force.
 func (p *Plan) hasStoredConsent() bool {
-	s := p.ServiceScale
-	shrink := intent.Shrink{Spec: p.followedSpec(), Since: p.lastWrittenAt(), Now: p.View.Now(), To: p.Resolution.Count, Limit: p.mostPodsUnder}
+	shrink := intent.Shrink{
+		Spec:  p.followedSpec(),
+		Since: p.lastWrittenAt(),
+		Now:   p.View.Now(),
+		To:    p.Resolution.Count,
+		Limit: p.mostPodsUnder,
+	}
 	if shrink.FollowsExpiryWithoutConsent() {
 		return false
 	}
-	editHasConsent := s.Annotations[v1alpha1.AllowDataLossAnnotation] == s.GenerationID() && !p.hasCarriedOutEdit()
 	expiryHasConsent := p.hasCountOfThisGeneration() && shrink.FollowsExpiryWithConsent()
-	return editHasConsent || expiryHasConsent || shrink.IsAskedWithConsent()
+	return p.hasUnspentConsentOfEdit() || expiryHasConsent || shrink.IsAskedWithConsent()
 }
 
-// lastWrittenAt is when the reconciler wrote the count or the bounds that are there; zero if that is not known.
+// lastWrittenAt returns when the reconciler last wrote the count, or the bounds of an autoscaled
+// workload. It returns the zero time if that is not known.
 func (p *Plan) lastWrittenAt() time.Time {
 	fields := p.Target.ManagedFields
 	if p.BoundsPlan != nil && p.BoundsPlan.BoundsObject != nil {
 		fields = p.BoundsPlan.BoundsObject.ManagedFields
 	}
-	written, _ := fields.WrittenAt()
-	return written
+	writtenAt, _ := fields.WrittenAt()
+	return writtenAt
 }
 
-// hasCarriedOutEdit reports that the latest edit has had its resize, which spends its consent, whoever has
-// written the count since. A rival may erase the annotations, so the status will do as the record too.
-func (p *Plan) hasCarriedOutEdit() bool {
-	s := p.ServiceScale
-	wasReached := s.Status.WorkflowStatus != v1alpha1.WorkflowFailed || s.ReadyReason() == ReasonDataLoss
-	if s.Status.ObservedGeneration == s.Generation && wasReached {
-		return true
+// hasUnspentConsentOfEdit reports whether the latest edit was stored with consent, and has yet to have
+// its resize. That resize spends the consent, whoever writes the count afterwards.
+func (p *Plan) hasUnspentConsentOfEdit() bool {
+	serviceScale := p.ServiceScale
+	if serviceScale.Annotations[v1alpha1.AllowDataLossAnnotation] != serviceScale.GenerationID() {
+		return false
 	}
-	return p.hasWrittenThisGeneration()
+	// Another writer may erase the target's annotations, so the status will do as the record of the resize too.
+	// A status that withholds a shrink shows that the consent was spent by then.
+	status := &serviceScale.Status
+	wasReached := status.WorkflowStatus != v1alpha1.WorkflowFailed || serviceScale.ReadyReason() == ReasonDataLoss
+	isSpentByStatus := status.ObservedGeneration == serviceScale.Generation && wasReached
+	return !isSpentByStatus && !p.hasWrittenThisGeneration()
 }
 
-// hasCountOfThisGeneration reports that the count is one which these very intents gave, before any of them expired.
+// hasCountOfThisGeneration reports whether the target's count is one that these very intents gave, before any of them expired.
 func (p *Plan) hasCountOfThisGeneration() bool {
-	return p.hasWrittenThisGeneration() && (p.BoundsPlan != nil || p.SetBy == owners.Reconciler)
+	followsIntents := p.BoundsPlan != nil || p.SetBy == owners.Reconciler
+	return followsIntents && p.hasWrittenThisGeneration()
 }
 
+// hasWrittenThisGeneration reports whether the target, or its autoscaler, shows a completed write of this generation.
 func (p *Plan) hasWrittenThisGeneration() bool {
-	generation := p.ServiceScale.GenerationID()
-	if s := p.BoundsPlan; s != nil {
-		return s.BoundsObject != nil && s.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == generation && !s.IsResizing()
+	if p.BoundsPlan != nil {
+		return p.BoundsPlan.HasCompletedGeneration()
 	}
-	return p.Target.AppliedAnnotations().Generation == generation
+	return p.Target.AppliedAnnotations().Generation == p.ServiceScale.GenerationID()
 }
 
-// mostPodsUnder returns the most pods that other intents would leave the workload.
+// mostPodsUnder returns the most pods that the workload could have if the ServiceScale had another spec.
+// It is not ok if that spec gives no count.
 func (p *Plan) mostPodsUnder(spec v1alpha1.ServiceScaleSpec) (count int32, ok bool) {
-	var r intent.Resolution
-	switch now := p.View.Now(); {
-	case p.BoundsPlan != nil:
-		r = intent.ResolveUnder(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
-	case p.Repointed != nil:
-		r = intent.ResolveRepointed(spec, now)
-	default:
-		r = intent.Resolve(spec, now)
-	}
-	return r.Count, r.Err == nil
-}
-
-// allowsDataLoss reports consent by the flag, or in each intent that the edit changes.
-func (e *Edit) allowsDataLoss() bool {
-	lacksConsent := func(in v1alpha1.Intent) bool { return !in.AllowDataLoss }
-	changed := slices.Collect(maps.Values(e.changed))
-	return e.opts.AllowDataLoss || len(changed) > 0 && !slices.ContainsFunc(changed, lacksConsent)
-}
-
-// storeConsent puts --allow-data-loss on the intents that the edit writes, where a controller finds it.
-func (e *Edit) storeConsent() {
-	if !e.opts.AllowDataLoss {
-		return
-	}
-	e.Set = maps.Clone(e.Set)
-	for name, in := range e.Set {
-		in.AllowDataLoss = true
-		e.Set[name] = in
-	}
-}
-
-// storeConsentOfEdit covers a shrink that no intent in force asks for, as after a removal.
-func (e *Edit) storeConsentOfEdit() {
-	if !e.allowsDataLoss() || !e.mayDeleteClaims() {
-		return
-	}
-	e.Annotate(v1alpha1.AllowDataLossAnnotation, e.After.GenerationID())
-	e.After = e.After.WithEdit(intent.Edit{Annotations: e.Annotations})
-}
-
-// checkDataLoss withholds an edit that deletes claims, now or when it expires, before it is stored.
-// before is nil for a new ServiceScale.
-func (e *Edit) checkDataLoss(before *workload.ServiceScale) {
-	if e.allowsDataLoss() || !e.mayDeleteClaims() {
-		return
-	}
-	// It is known to delete no claim only beside the intents that were read.
-	e.IfUnchanged = true
-	will := resolve(e.view, e.After)
-	if will.Err != nil {
-		return
-	}
-	harm := e.describeShrink(before, will.Count)
-	if harm == "" {
-		harm = e.describeShrinkAtExpiry(will.Count)
-	}
-	if harm != "" {
-		e.withhold(Harm{Reason: ReasonDataLoss, Flag: flagAllowDataLoss, Description: harm})
-	}
-}
-
-func (e *Edit) describeShrink(before *workload.ServiceScale, to int32) string {
-	was := intent.Resolution{Err: intent.ErrNoBaseline}
-	if before != nil {
-		was = resolve(e.view, before)
-	}
-	wasSuspended := before != nil && before.Spec.Suspend
-	resumes := wasSuspended && !e.After.Spec.Suspend
-	if was.Err == nil && to >= was.Count && !resumes {
-		return ""
-	}
-	w := e.view.Workload(e.After.Target())
+	var resolution intent.Resolution
+	now := p.View.Now()
 	switch {
-	case w == nil:
-		return e.describeUnreadClaims()
-	case to < w.Replicas:
-		return dataLoss(w.Replicas, to)
-	case was.Err == nil && !wasSuspended && w.AppliedAnnotations() != before.AnnotationsFor(was.Count):
-		return fmt.Sprintf("it may be growing to %d, and %s", was.Count, dataLoss(was.Count, to))
+	case p.BoundsPlan != nil:
+		resolution = intent.ResolveUnder(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
+	case p.Repointed != nil:
+		resolution = intent.ResolveRepointed(spec, now)
+	default:
+		resolution = intent.Resolve(spec, now)
 	}
-	return ""
+	return resolution.Count, resolution.Err == nil
 }
 
-// describeShrinkAtExpiry is for an expiry that a controller would withhold, so that the intent would never end.
-func (e *Edit) describeShrinkAtExpiry(from int32) string {
-	for _, name := range slices.Sorted(maps.Keys(e.changed)) {
-		in := e.changed[name]
-		if in.ExpiresAt == nil || in.AllowDataLoss || intent.HasExpired(in, e.view.Now()) {
-			continue
-		}
-		to, ok := e.Plan(e.After).mostPodsUnder(intent.Unset(name).Apply(e.After.Spec))
-		if !ok || to >= from {
-			continue
-		}
-		if e.view.Workload(e.After.Target()) == nil {
-			return e.describeUnreadClaims()
-		}
-		return fmt.Sprintf("when intent %s expires, %s", name, dataLoss(from, to))
-	}
-	return ""
-}
-
-func (e *Edit) describeUnreadClaims() string {
-	return "the " + e.After.Target().Kind + " could not be read, so it is not known whether shrinking deletes its volume claims"
-}
-
-// mayDeleteClaims is true too for a workload that could not be read, if its kind can.
-func (e *Edit) mayDeleteClaims() bool {
-	ref := e.After.Target()
-	if w := e.view.Workload(ref); w != nil {
-		return w.DeletesClaims
-	}
-	kind := workload.KindOf(ref)
-	return kind != nil && kind.HasClaimTemplates && e.view.Origin().Live && !e.view.IsKnownMissing(ref)
-}
-
-// describeDataLossOfRelease is for an autoscaler that gets back a maximum below the count.
-// stored may be nil.
-func describeDataLossOfRelease(view *inventory.Inventory, w *workload.Workload, holder *workload.Autoscaler, stored *workload.ServiceScale) string {
-	ownMax := bounds.OwnRange(holder).Max
-	getsSayBack := holder.HasRecord() || stored != nil && holder.Target == stored.Ref
-	if w == nil || !w.DeletesClaims || !getsSayBack || ownMax >= w.Replicas {
+// describeDataLossOfRelease says which claims an autoscaler would delete once a release gives it back a
+// maximum below the count. It is empty if there are none, or if there is stored consent. w and stored may be nil.
+func describeDataLossOfRelease(
+	view *inventory.Inventory, w *workload.Workload, boundsObject *workload.Autoscaler, stored *workload.ServiceScale,
+) string {
+	if w == nil || !w.DeletesClaims {
 		return ""
 	}
-	if stored != nil && isRaisedWithConsent(view, stored, ownMax) {
+	isRepointed := stored != nil && boundsObject.Target == stored.Ref
+	getsMaximumBack := boundsObject.HasRecord() || isRepointed
+	ownMax := bounds.OwnRange(boundsObject).Max
+	if !getsMaximumBack || ownMax >= w.Replicas {
 		return ""
 	}
-	return fmt.Sprintf("%s gets its own maximum back, and %s", holder.Title(), dataLoss(w.Replicas, ownMax))
+	if stored != nil && isRaisedWithConsent(stored.Spec, view.Now(), ownMax) {
+		return ""
+	}
+	return fmt.Sprintf("%s gets its own maximum back, and %s", boundsObject.Title(), dataLoss(w.Replicas, ownMax))
 }
 
-// isRaisedWithConsent reports that the intents in force raise an autoscaler's maximum, and that only those with consent do.
-func isRaisedWithConsent(view *inventory.Inventory, stored *workload.ServiceScale, ownMax int32) bool {
+// isRaisedWithConsent reports whether the intents in force raise an autoscaler's maximum, and only intents with consent do.
+func isRaisedWithConsent(spec v1alpha1.ServiceScaleSpec, now time.Time, ownMax int32) bool {
 	raises := func(spec v1alpha1.ServiceScaleSpec) bool {
-		return intent.ResolveUnder(spec, view.Now(), ownMax).Count > ownMax
+		return intent.ResolveUnder(spec, now, ownMax).Count > ownMax
 	}
-	withoutConsent := stored.Spec.DeepCopy()
+	withoutConsent := spec.DeepCopy()
 	maps.DeleteFunc(withoutConsent.Intents, func(_ string, in v1alpha1.Intent) bool { return in.AllowDataLoss })
-	return raises(stored.Spec) && !raises(*withoutConsent)
+	return raises(spec) && !raises(*withoutConsent)
 }

@@ -1,14 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -20,51 +15,60 @@ import (
 // Edit is a change of a ServiceScale that has been checked.
 type Edit struct {
 	intent.Edit
-	// Before is nil if the ServiceScale is to be created. After is as it will be stored.
-	Before, After *workload.ServiceScale
-	// Writer names the field manager: the intent, or the verb if there is no single one.
+	// Before is the stored ServiceScale; nil if it is to be created.
+	Before *workload.ServiceScale
+	// After is the ServiceScale as it will be stored.
+	After *workload.ServiceScale
+	// Writer names the field manager: the intent, or the command if there is no single intent.
 	Writer string
 	// WasAtRest reports that the edit lays intents on a ServiceScale that is at rest.
 	WasAtRest bool
-	// SettlesFirst reports that this is brought up to date first, as a reconcile would have done.
-	// FollowedNote says so if that moves its steady.
+	// SettlesFirst reports that such a ServiceScale is first brought up to date, as a reconcile would have done.
 	SettlesFirst bool
+	// FollowedNote says that doing so moves the recorded steady; empty if it does not.
 	FollowedNote string
 	// Result holds what is known before any write. If it is Skipped, nothing may be stored.
 	Result Result
 
 	view *inventory.Inventory
 	opts Options
-	// changed are the intents whose effect is worth a note.
+	// changed are the intents that the user asked to change. Set may hold unchanged ones too.
 	changed map[string]v1alpha1.Intent
-	// refusal is set if the edit must not be stored, and harms are the causes that flags would remove.
+	// refusal is set if the edit must not be stored.
 	refusal *Progress
-	harms   Harms
+	// harms are the causes of the refusal that flags would remove.
+	harms Harms
 	// repoints is the HPA that is to target the ServiceScale by the time that the count is written.
 	repoints *workload.Autoscaler
 }
 
-// Set replaces one intent whole. It rejects one that would be ignored, tie with
+// Set plans replacing one intent whole. It rejects an intent that would be ignored, tie with
 // another baseline, or give too large a count.
 func Set(view *inventory.Inventory, stored *workload.ServiceScale, name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
+	if err := intent.Validate(name, in); err != nil {
+		return nil, err
+	}
+	if err := checkExpiry(name, in); err != nil {
+		return nil, err
+	}
+	if err := checkIntent(view, stored, name, in); err != nil {
+		return nil, err
+	}
 	e := &Edit{Edit: intent.Set(name, in), Before: stored, Writer: name, view: view, opts: opts}
 	e.changed = e.Set
-	if err := cmp.Or(intent.Validate(name, in), checkExpiry(name, in)); err != nil {
-		return nil, err
-	}
-	if err := checkIntent(view, name, stored, e.Apply(stored.Spec)); err != nil {
-		return nil, err
-	}
-	return e, e.check()
+	return e, e.prepare()
 }
 
-// Unset removes one intent, even if it is already gone.
+// Unset plans removing one intent, even if it is already gone.
 func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string, opts Options) (*Edit, error) {
-	e := &Edit{Edit: intent.Unset(name), Before: stored, Writer: name, view: view, opts: opts}
-	if err := cmp.Or(intent.ValidateName(name), e.check()); err != nil {
+	if err := intent.ValidateName(name); err != nil {
 		return nil, err
 	}
-	if _, ok := stored.Spec.Intents[name]; !ok {
+	e := &Edit{Edit: intent.Unset(name), Before: stored, Writer: name, view: view, opts: opts}
+	if err := e.prepare(); err != nil {
+		return nil, err
+	}
+	if _, exists := stored.Spec.Intents[name]; !exists {
 		e.Result.Note("there was no intent " + name)
 	}
 	if name == v1alpha1.IntentAutoscaler && len(view.Autoscalers(stored.Ref)) > 0 {
@@ -73,146 +77,88 @@ func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string
 	return e, nil
 }
 
-// Suspend sets or clears spec.suspend.
+// Suspend plans setting or clearing spec.suspend.
 func Suspend(view *inventory.Inventory, stored *workload.ServiceScale, suspend bool, opts Options) (*Edit, error) {
 	e := &Edit{Edit: intent.Edit{Suspend: &suspend}, Before: stored, Writer: "suspend", view: view, opts: opts}
-	return e, e.check()
+	return e, e.prepare()
 }
 
-// check works out After, unless the ServiceScale is new, and all that is to be said of it.
-func (e *Edit) check() error {
-	e.storeConsent()
+// prepare completes the edit, works out After, and checks the outcome. It fails for an edit that is invalid,
+// and withholds one that would delete claims. For a new ServiceScale, After must hold the object to create.
+func (e *Edit) prepare() error {
+	e.storeConsentOnIntents()
 	e.IfSameAuthors = len(e.Set) > 0 && !e.opts.Overwrite
-	before := e.Before
-	if before == nil {
+
+	// before is Before once that has been brought up to date, or nil.
+	var before *workload.ServiceScale
+	if e.Before == nil {
 		e.After = e.After.WithSpec(e.Apply(e.After.Spec))
 	} else {
-		e.Result = NewResult(e.view, before.Target())
+		e.Result = NewResult(e.view, e.Before.Target())
 		before = e.startFromRest()
-		e.accountForFailovers(before)
-		e.After = before.WithEdit(e.Edit)
-		e.After.Writers = maps.Clone(before.Writers)
-		maps.DeleteFunc(e.After.Writers, func(name string, _ workload.FieldOwner) bool { _, set := e.Set[name]; return set })
-		e.storeConsentOfEdit()
+		e.layOver(before)
 	}
 	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
 	e.warnOfChart()
+
 	if err := intent.ValidateSpec(e.After.Spec); err != nil {
 		return err
 	}
-	was, will := intent.Resolution{Err: intent.ErrNoBaseline}, resolve(e.view, e.After)
-	if before != nil {
-		was = resolve(e.view, before)
-	}
-	if errors.Is(will.Err, intent.ErrTooLarge) && !errors.Is(was.Err, intent.ErrTooLarge) {
-		return fmt.Errorf("%w; nothing was written", will.Err)
+	if err := e.checkCountIsNotTooLarge(before); err != nil {
+		return err
 	}
 	e.checkDataLoss(before)
 	return nil
 }
 
+// layOver sets After to what storing the edit makes of an existing ServiceScale, and adds to the edit what has to be stored with it.
+func (e *Edit) layOver(before *workload.ServiceScale) {
+	e.noteFailback(before)
+	e.rebaseFailovers(before)
+	e.After = before.WithEdit(e.Edit)
+	// The intents that the edit sets lose their field managers.
+	e.After.Writers = maps.Clone(before.Writers)
+	for name := range e.Set {
+		delete(e.After.Writers, name)
+	}
+	e.storeConsentOnServiceScale()
+}
+
+// checkCountIsNotTooLarge fails if the edit takes the count above the limit. Intents that
+// give too much already can still be edited, so that they can be corrected. before may be nil.
+func (e *Edit) checkCountIsNotTooLarge(before *workload.ServiceScale) error {
+	err := resolve(e.view, e.After).Err
+	if !errors.Is(err, intent.ErrTooLarge) {
+		return nil
+	}
+	wasTooLarge := errors.Is(resolve(e.view, before).Err, intent.ErrTooLarge)
+	if wasTooLarge {
+		return nil
+	}
+	return fmt.Errorf("%w; nothing was written", err)
+}
+
+// resolve returns what a ServiceScale's intents give at the view's time. A nil ServiceScale has no baseline.
 func resolve(view *inventory.Inventory, serviceScale *workload.ServiceScale) intent.Resolution {
+	if serviceScale == nil {
+		return intent.Resolution{Err: intent.ErrNoBaseline}
+	}
 	return bounds.Decide(view, serviceScale, view.Now()).Resolution
 }
 
-// Plan is the decision for the target once the edit is stored, without a new read.
+// Plan returns the decision for the target once the edit is stored, without a new read.
 func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
-	view, opts := e.view.Subset(stored.Target()), e.opts
+	view := e.view.Subset(stored.Target())
 	view.Put(stored)
 	if e.repoints != nil {
 		repointed := *e.repoints
 		repointed.Target = stored.Ref
 		view.Put(&repointed)
 	}
-	if opts.Defer {
-		// It is a prediction of what the controller will do.
-		opts = Options{DryRun: true, Defer: true, isStored: !opts.DryRun, isDenied: opts.isDenied}
+	if !e.opts.Defer {
+		return New(view, stored, e.opts)
 	}
-	return New(view, stored, opts)
-}
-
-// Preview is the result of the edit and the reconcile after it, with neither carried out.
-func (e *Edit) Preview() Result {
-	r := e.Result
-	if !e.IsWithheld() {
-		e.PreviewStored(&r, e.After)
-	}
-	return r
-}
-
-// PreviewStored is the result of an edit whose target is not written: in a dry
-// run, or because that is left to the controller.
-func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
-	p := e.Plan(stored)
-	r.Note(e.FollowedNote)
-	p.Preview(r)
-	differs := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
-	switch {
-	case r.Outcome == OutcomeSkipped, p.Blocker != nil:
-	case e.opts.Defer && !e.opts.DryRun:
-		r.Outcome = OutcomeDeferred
-		r.Note(e.Saved() + " and awaits the controller")
-	case e.opts.Defer:
-		r.Note(e.Saved() + " and left to the controller")
-		fallthrough
-	default:
-		if differs {
-			r.Outcome = OutcomePlanned
-		}
-	}
-	e.Conclude(r, p)
-}
-
-// Conclude adds what the writer of the edit may not expect of the reconcile after it.
-func (e *Edit) Conclude(r *Result, p *Plan) {
-	switch suspends := e.Before != nil && len(e.Set) == 0 && e.Suspend != nil && *e.Suspend; {
-	case suspends && r.Reason == ReasonSuspended:
-		// That nothing is written is what was asked for.
-		if r.Outcome, r.To = OutcomeUnchanged, r.From; e.opts.DryRun && !e.Before.Spec.Suspend {
-			r.Outcome = OutcomePlanned
-		}
-		r.Notes = []string{e.opts.tense("suspended", "it would be suspended") + ", with its intents kept; the count is then left alone until it is resumed"}
-	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
-		r.Notes = slices.Insert(slices.Clone(r.Notes), 0, e.Saved())
-	}
-	p.warnOfKEDA(r)
-	noteEffects(r, p, e.changed)
-}
-
-// PreviewDenied is PreviewStored for someone who turns out not to be allowed to write the target.
-func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
-	e.opts.Defer, e.opts.isDenied = true, true
-	e.PreviewStored(r, stored)
-	r.Note("you may not scale " + stored.Target().String() + " yourself")
-}
-
-// CheckStored fails if admission changed what an edit asks.
-func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
-	want := sent.Apply(stored.Spec)
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset) {
-		got, asked := stored.Spec.Intents[name], intent.AsStored(want.Intents[name])
-		if asked.AllowDataLoss && !got.AllowDataLoss {
-			return fmt.Errorf("intent %s of %s was stored without its consent to data loss, so the workload was not written; run install to upgrade the CRD, then run this again", name, stored.Ref)
-		}
-		if got.Reason = asked.Reason; !intent.Equal(got, asked) {
-			change := fmt.Sprintf("from %s to %s", intent.Describe(asked), intent.Describe(got))
-			if intent.Describe(got) == intent.Describe(asked) {
-				change = "in its priority or expiry"
-			}
-			return fmt.Errorf("admission changed intent %s of %s %s; the workload was not written, but a controller will act on that", name, stored.Ref, change)
-		}
-	}
-	if want.Suspend != stored.Spec.Suspend || !ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) || !ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas) {
-		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
-	}
-	return stored.CheckUnderstood()
-}
-
-// Saved says that the edit stands, whatever became of the target.
-func (e *Edit) Saved() string {
-	what := "the change"
-	if len(e.Set) == 1 {
-		what = "the intent"
-	}
-	return what + e.opts.tense(" is saved", " would be saved")
+	// This predicts what the controller will do, and the controller has none of the user's permissions.
+	asController := Options{DryRun: true, Defer: true, isStored: !e.opts.DryRun, isDenied: e.opts.isDenied}
+	return New(view, stored, asController)
 }

@@ -14,77 +14,92 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// Manifest creates a ServiceScale, or lays a manifest over the stored one. It
-// removes nothing, and writes the autoscaler intent only if there is none.
+// Manifest plans creating a ServiceScale from the wanted one, or laying that over the stored one. It
+// removes nothing, and writes the autoscaler intent only if there is none. stored may be nil.
 // autoscalers are those that target the ServiceScale or its workload.
-func Manifest(view *inventory.Inventory, stored, wanted *workload.ServiceScale, autoscalers []*workload.Autoscaler, opts Options) (*Edit, error) {
+func Manifest(
+	view *inventory.Inventory, stored, wanted *workload.ServiceScale, autoscalers []*workload.Autoscaler, opts Options,
+) (*Edit, error) {
 	for _, name := range slices.Sorted(maps.Keys(wanted.Spec.Intents)) {
 		if err := checkExpiry(name, wanted.Spec.Intents[name]); err != nil {
 			return nil, err
 		}
 	}
-	spec, target := wanted.Spec, wanted.Target()
-	e := &Edit{Before: stored, view: view, opts: opts, Result: NewResult(view, target)}
-	e.Edit = intent.Edit{Set: maps.Collect(maps.All(spec.Intents)), MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas}
-	if spec.Suspend {
-		e.Suspend = new(true)
-	}
-	raised := e.seedAutoscaler(autoscalers)
-	if w := view.Workload(target); raised != "" && w != nil && w.Replicas == 0 {
+	w := view.Workload(wanted.Target())
+	e := &Edit{Edit: editOf(wanted.Spec), Before: stored, Result: NewResult(view, wanted.Target()), view: view, opts: opts}
+	raisedWarning := e.seedFromManifest(autoscalers)
+	if raisedWarning != "" && w != nil && w.Replicas == 0 {
 		return nil, errStopped
 	}
-	// Unchanged intents are sent too, in case the view is stale.
-	e.changed = maps.Clone(e.Set)
-	switch acting, why := view.ServiceScale(target), WhyUnscalable(view, target); {
-	case stored != nil && stored.Target() != target:
-		return nil, fmt.Errorf("ServiceScale %s targets %s, which cannot be changed to %s; correct the manifest, or give it another name",
-			wanted.Name, workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(spec.TargetRef))
-	case stored != nil:
-		maps.DeleteFunc(e.changed, func(name string, in v1alpha1.Intent) bool { return intent.Equal(stored.Spec.Intents[name], in) })
-	case acting != nil:
-		return nil, fmt.Errorf("ServiceScale %s already acts on it, so %s would do nothing; use that name in the manifest", acting.Name, wanted.Name)
-	case why != "":
-		return nil, errors.New(why)
-	default:
-		e.After = withTargetUID(wanted, view.Workload(target))
+	if err := checkManifestTarget(view, stored, wanted); err != nil {
+		return nil, err
 	}
-	// Several intents go in one patch, and so under one field manager, because a
-	// controller would act on half of them.
-	if e.Writer = "apply"; len(e.changed) == 1 {
-		e.Writer = slices.Collect(maps.Keys(e.changed))[0]
+
+	// Set keeps the unchanged intents too, in case the view is stale.
+	e.changed = changedIntents(e.Set, stored)
+	e.Writer = writerOf(e.changed)
+	if stored == nil {
+		e.After = withTargetUID(wanted, w)
 	}
-	err := e.check()
-	if e.Result.Warn(raised); stored == nil {
-		warnOfClaims(&e.Result, view.Workload(target))
+	err := e.prepare()
+	e.Result.Warn(raisedWarning)
+	if stored == nil {
+		warnOfClaims(&e.Result, w)
 	}
 	return e, err
 }
 
-// seedAutoscaler leaves a stored autoscaler intent alone, and keeps a new one from
-// starting below the autoscaler's minimum. It returns a warning if it raised it.
-func (e *Edit) seedAutoscaler(autoscalers []*workload.Autoscaler) (warning string) {
-	const name = v1alpha1.IntentAutoscaler
-	if e.Before != nil && e.Before.Spec.Intents[name].Replicas != nil {
-		delete(e.Set, name)
+// editOf returns the edit that sets all that a manifest's spec states, and removes nothing.
+func editOf(spec v1alpha1.ServiceScaleSpec) intent.Edit {
+	edit := intent.Edit{Set: map[string]v1alpha1.Intent{}, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas}
+	maps.Copy(edit.Set, spec.Intents)
+	if spec.Suspend {
+		edit.Suspend = new(true)
 	}
-	for _, a := range autoscalers {
-		if seed := e.Set[name]; seed.Replicas != nil && *seed.Replicas < a.Min {
-			warning = fmt.Sprintf("intent autoscaler starts at %d, the minimum of %s, and not at %d", a.Min, a.Title(), *seed.Replicas)
-			seed.Replicas = new(a.Min)
-			e.Set[name] = seed
+	return edit
+}
+
+// checkManifestTarget fails for a manifest that changes the stored target, or whose new ServiceScale could not act on its target.
+func checkManifestTarget(view *inventory.Inventory, stored, wanted *workload.ServiceScale) error {
+	target := wanted.Target()
+	if stored != nil {
+		if stored.Target() == target {
+			return nil
 		}
+		return fmt.Errorf("ServiceScale %s targets %s, which cannot be changed to %s; correct the manifest, or give it another name",
+			wanted.Name, workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(wanted.Spec.TargetRef))
 	}
-	return warning
+	if acting := view.ServiceScale(target); acting != nil {
+		return fmt.Errorf("ServiceScale %s already acts on it, so %s would do nothing; use that name in the manifest",
+			acting.Name, wanted.Name)
+	}
+	if why := WhyUnscalable(view, target); why != "" {
+		return errors.New(why)
+	}
+	return nil
 }
 
-func warnOfClaims(r *Result, w *workload.Workload) {
-	if w != nil && w.DeletesClaims {
-		r.Warn("shrinking it deletes volume claims, so an intent shrinks it only if it was set with --allow-data-loss")
+// changedIntents returns those of the intents that differ from the stored ones. stored may be nil.
+func changedIntents(intents map[string]v1alpha1.Intent, stored *workload.ServiceScale) map[string]v1alpha1.Intent {
+	changed := maps.Clone(intents)
+	if stored != nil {
+		maps.DeleteFunc(changed, func(name string, in v1alpha1.Intent) bool { return intent.Equal(stored.Spec.Intents[name], in) })
 	}
+	return changed
 }
 
-// withTargetUID returns a new ServiceScale with the uid of its workload, which may be nil.
-// One from a backup keeps the uid that it has.
+// writerOf returns the Writer of an edit from a manifest: the name of the one changed intent, or else "apply".
+// Several intents go in one patch, and so under one field manager, because a controller would act on half of them.
+func writerOf(changed map[string]v1alpha1.Intent) string {
+	names := slices.Collect(maps.Keys(changed))
+	if len(names) == 1 {
+		return names[0]
+	}
+	return "apply"
+}
+
+// withTargetUID returns a ServiceScale that is to be created, with the uid of its workload noted. w may be nil.
+// A ServiceScale from a backup keeps the uid that it has, by which a restored workload is known.
 func withTargetUID(serviceScale *workload.ServiceScale, w *workload.Workload) *workload.ServiceScale {
 	if w == nil || w.UID == "" || serviceScale.TargetUID() != "" {
 		return serviceScale

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -12,17 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// showsOwnWrite is the guardrail. A view from before the write looks finished,
-// at its old count, and pipelines take irreversible steps on Succeeded.
-func (p *Plan) showsOwnWrite() bool {
-	if p.BoundsPlan != nil {
-		return p.HasWrittenBounds()
-	}
-	isAnnotated := p.AtRest || p.Target.AppliedAnnotations() == p.Annotations()
-	return p.Target.Replicas == p.Count() && isAnnotated
-}
-
-// Progress is how far the target has come, by a view that may be stale.
+// Progress returns how far the target has come, by a view that may be stale.
 func (p *Plan) Progress() Progress {
 	switch {
 	case p.Blocker != nil:
@@ -33,8 +24,18 @@ func (p *Plan) Progress() Progress {
 	return p.podProgress()
 }
 
-// LiveProgress is for a view that was read after the ServiceScale, so that the
-// count alone shows whether the intents are in force.
+// showsOwnWrite reports whether the view shows what this plan writes. A view from before the write
+// looks finished, at its old count, and pipelines take irreversible steps on Succeeded.
+func (p *Plan) showsOwnWrite() bool {
+	if p.BoundsPlan != nil {
+		return p.HasWrittenBounds()
+	}
+	hasCount := p.Target.Replicas == p.Count()
+	return hasCount && (p.AtRest || p.isTargetAnnotated())
+}
+
+// LiveProgress returns how far the target has come, by a view that was read after the ServiceScale.
+// In such a view the count alone shows whether the intents are in force, so no annotation is needed.
 func (p *Plan) LiveProgress() Progress {
 	switch {
 	case p.Blocker != nil:
@@ -42,121 +43,150 @@ func (p *Plan) LiveProgress() Progress {
 	case p.Unread != nil:
 		return p.StoredProgress()
 	case p.InitialAutoscalerCount != nil:
-		return Progressing(ReasonOutOfSync, p.Repointed[0].Title()+" has no intent to start from; without a controller it takes apply").withFix(p.command("apply"))
+		return p.outOfSync(p.Repointed[0].Title() + " has no intent to start from")
 	case p.IsOutOfSync(p.Target):
-		if message, rejected := p.ServiceScale.Rejection(p.Count()); rejected {
+		if message, wasRejected := p.ServiceScale.Rejection(p.Count()); wasRejected {
 			return Failed(ReasonWriteRefused, message)
 		}
-		return Progressing(ReasonOutOfSync, p.DescribeDifference(p.Target)+"; without a controller it takes apply").withFix(p.command("apply"))
+		return p.outOfSync(p.DescribeDifference(p.Target))
 	}
 	return p.podProgress()
 }
 
-// podProgress holds the target's pods to its own spec.
+func (p *Plan) outOfSync(difference string) Progress {
+	return Progressing(ReasonOutOfSync, difference+"; without a controller it takes apply").withFix(p.command("apply"))
+}
+
+// StoredProgress returns what a reconciler last reported in the status, provided that was for this
+// generation and count. Someone who may not read the target has to rely on that.
+func (p *Plan) StoredProgress() Progress {
+	serviceScale := p.ServiceScale
+	ready := meta.FindStatusCondition(serviceScale.Status.Conditions, v1alpha1.ConditionReady)
+	isOfThisGeneration := ready != nil && serviceScale.Status.ObservedGeneration == serviceScale.Generation
+	// An expiry changes the count and not the generation. At rest, the count is not the intents' to give.
+	hasOtherCount := p.Resolution.Err == nil && !serviceScale.HasStatusFor(p.Count()) && !serviceScale.WasAtRest()
+	if !isOfThisGeneration || hasOtherCount {
+		return Progressing(ReasonNotObserved, fmt.Sprintf("no controller has reconciled generation %d yet", serviceScale.Generation))
+	}
+	return Progress{Workflow: serviceScale.Status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}
+}
+
+// podProgress says whether the target has the ready pods that its own spec asks for.
 func (p *Plan) podProgress() Progress {
 	w := p.Target
-	switch {
-	case !w.Observed:
+	if !w.Observed {
 		return Progressing(ReasonNotObserved, "the "+w.Kind+" controller has not seen the latest change yet")
-	case workload.MayDrift(w.Ref) && (!tools.IsKarmadaTemplate(w) || len(p.View.ReplicaSets(w)) > 0):
-		if p.lacksRolloutReplicaSets() {
-			return p.rolloutStatusProgress()
-		} else if w.Rollout != nil {
-			return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)))
-		}
-		return p.replicaSetProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
-	case w.Ready < w.Replicas && w.Updating && w.DeadlineExceeded != "":
+	}
+	if !p.isJudgedByReplicaSets() {
+		return p.progressByCounters()
+	}
+	switch {
+	case p.lacksRolloutReplicaSets():
+		return p.rolloutProgressByStatus()
+	case w.Rollout != nil:
+		return p.rolloutProgress(drift.NewRolloutFamily(w, p.View.ReplicaSets(w)))
+	}
+	return p.deploymentProgress(drift.NewFamily(w, p.View.ReplicaSets(w)))
+}
+
+// isJudgedByReplicaSets reports whether the target runs its pods through ReplicaSets in this cluster.
+// A Karmada template has its ReplicaSets in other clusters.
+func (p *Plan) isJudgedByReplicaSets() bool {
+	if !workload.MayDrift(p.Target.Ref) {
+		return false
+	}
+	return !tools.IsKarmadaTemplate(p.Target) || len(p.View.ReplicaSets(p.Target)) > 0
+}
+
+// progressByCounters judges the target by the pod counts in its own status.
+func (p *Plan) progressByCounters() Progress {
+	w := p.Target
+	switch {
+	case w.Ready < w.Replicas && hasMissedDeadlineOfUpdate(w):
 		return p.deadlineExceeded(int64(w.Ready))
 	case w.Current != w.Replicas || w.Ready != w.Replicas:
 		return p.podsPending(int64(w.Ready), int64(w.Current))
 	}
-	return p.succeeded()
+	return p.podsReady()
 }
 
-// replicaSetProgress does not trust a Deployment's own counters: mid-rollout they
+func hasMissedDeadlineOfUpdate(w *workload.Workload) bool {
+	return w.Updating && w.DeadlineExceeded != ""
+}
+
+// deploymentProgress judges a Deployment by its ReplicaSets. Mid-rollout, its own counters
 // can show 8 of 8 ready while its ReplicaSets are on their way down to 6.
-func (p *Plan) replicaSetProgress(family drift.Family) Progress {
-	count, current := p.Target.Replicas, family.New()
-	var pods, ready int64
-	var oldPodsWanted, oldPodsStarting, settling bool
+func (p *Plan) deploymentProgress(family drift.Family) Progress {
+	if p.Diagnosis.Verdict == drift.Stuck && len(family.Active) > 1 {
+		return p.rolloutStuck()
+	}
+	count := int64(p.Target.Replicas)
+	sum := sumReplicaSets(family)
+	awaitsResize := len(family.Active) <= 1 && family.TotalSize() != count
+	if sum.isSettling || awaitsResize {
+		return p.podsPending(sum.ready, sum.pods)
+	}
+	if sum.ready < count {
+		// Old pods that are still starting may yet make up the count, whatever became of the rollout.
+		onlyNewPodsLag := sum.wantsOldPods && !sum.hasUnreadyOldPods
+		if onlyNewPodsLag && p.Target.DeadlineExceeded != "" {
+			return p.deadlineExceeded(sum.ready)
+		}
+		return p.podsPending(sum.ready, sum.pods)
+	}
+	isRolling := sum.wantsOldPods && !p.Target.Paused && !p.Diagnosis.Blocked
+	if isRolling && family.MayGoUnavailable() && !family.IsSaturated() {
+		message := fmt.Sprintf("%d pods are ready, but the rollout under way may take it below %d", sum.ready, count)
+		return Progressing(ReasonPodsPending, message)
+	}
+	return p.podsReady()
+}
+
+// replicaSetSum is what a Deployment's ReplicaSets show together.
+type replicaSetSum struct {
+	pods int64
+	// ready leaves out the pods that a ReplicaSet is about to remove.
+	ready int64
+	// isSettling reports a ReplicaSet that has yet to get its new size, or to reach it.
+	isSettling bool
+	// wantsOldPods and hasUnreadyOldPods speak of the ReplicaSets of earlier templates.
+	wantsOldPods, hasUnreadyOldPods bool
+}
+
+func sumReplicaSets(family drift.Family) replicaSetSum {
+	var sum replicaSetSum
+	newest := family.New()
 	for _, rs := range family.All {
-		pods, ready = pods+int64(rs.Current), ready+int64(min(rs.Ready, rs.Replicas))
-		settling = settling || !rs.Observed || rs.Current != rs.Replicas || len(family.Active) > 1 && family.IsStale(rs)
-		if rs != current {
-			oldPodsWanted, oldPodsStarting = oldPodsWanted || rs.Replicas > 0, oldPodsStarting || rs.Ready < rs.Replicas
+		sum.pods += int64(rs.Current)
+		sum.ready += int64(min(rs.Ready, rs.Replicas))
+		hasReachedSize := rs.Observed && rs.Current == rs.Replicas
+		isSizedForOtherCount := len(family.Active) > 1 && family.IsStale(rs)
+		if !hasReachedSize || isSizedForOtherCount {
+			sum.isSettling = true
+		}
+		if rs == newest {
+			continue
+		}
+		if rs.Replicas > 0 {
+			sum.wantsOldPods = true
+		}
+		if rs.Ready < rs.Replicas {
+			sum.hasUnreadyOldPods = true
 		}
 	}
-	rolling := oldPodsWanted && !p.Target.Paused && !p.Diagnosis.Blocked
-	switch {
-	case p.Diagnosis.Verdict == drift.Stuck && len(family.Active) > 1:
-		return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
-	case settling, len(family.Active) <= 1 && family.TotalSize() != int64(count):
-		return p.podsPending(ready, pods)
-	case ready < int64(count) && p.Target.DeadlineExceeded != "" && oldPodsWanted && !oldPodsStarting:
-		return p.deadlineExceeded(ready)
-	case ready < int64(count):
-		return p.podsPending(ready, pods)
-	case rolling && family.MayGoUnavailable() && !family.IsSaturated():
-		return Progressing(ReasonPodsPending, fmt.Sprintf("%d pods are ready, but the rollout under way may take it below %d", ready, count))
-	}
-	return p.succeeded()
+	return sum
 }
 
-// rolloutProgress does not trust a Rollout's counters either: the first status after a scale has the old ones.
-func (p *Plan) rolloutProgress(family drift.RolloutFamily) Progress {
-	w, s := p.Target, family.Serving()
-	lacksPods := s.Ready < int64(w.Replicas)
-	switch {
-	case !s.Sized && p.Diagnosis.Verdict == drift.Stuck:
-		return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
-	case !s.Sized && family.WhyStaysHalted() != "":
-		return Failed(ReasonScalingHalted, fmt.Sprintf("it has %s for a count of %d: %s", text.Count(s.Pods, "pod"), w.Replicas, w.WhyHalted()))
-	case !s.Sized && !lacksPods && s.Pods == int64(w.Replicas):
-		return Progressing(ReasonPodsPending, "Argo Rollouts has not resized all its ReplicaSets yet")
-	case s.Sized && lacksPods && w.DeadlineExceeded != "" && (s.OnlyUpdateLags || family.New == family.Stable && deadlineFollowsScale(w, s)):
-		return p.deadlineExceeded(s.Ready)
-	case !s.Sized || !s.Settled || lacksPods:
-		return p.podsPending(s.Ready, s.Pods)
-	}
-	return p.succeeded()
-}
-
-// lacksRolloutReplicaSets is true for a user who may scale a Rollout, but not see its ReplicaSets.
-func (p *Plan) lacksRolloutReplicaSets() bool {
-	return p.Target.Rollout != nil && p.View.Origin().Live && !p.View.WasListed(workload.ReplicaSet)
-}
-
-// rolloutStatusProgress goes by the two counters that never freeze. They leave out a
-// preview, but cannot tell a routed canary's pods from the stable ones.
-func (p *Plan) rolloutStatusProgress() Progress {
-	w, r := p.Target, p.Target.Rollout
-	pods, isUpdating := w.ScaleStatus().Replicas, r.Current != r.Stable
-	if pods == w.Replicas && w.Available == w.Replicas && (!r.Routed || !isUpdating || pods == 0) {
-		return p.succeeded()
-	}
-	if w.Available < w.Replicas && w.Updating && w.DeadlineExceeded != "" {
-		return p.deadlineExceeded(int64(w.Available))
-	}
-	progress := p.podsPending(int64(w.Available), int64(pods))
-	if isUpdating {
-		progress.Message += "; to judge it in mid-update takes the right to list replicasets"
-	}
-	return progress
-}
-
-// deadlineFollowsScale tells a deadline that these pods missed from one that Argo has yet to clear after a scale.
-func deadlineFollowsScale(w *workload.Workload, s drift.Serving) bool {
-	if owner, _ := w.LastOwner(); !owner.Time.IsZero() {
-		return w.DeadlineExceededAt.After(owner.Time)
-	}
-	// A write through the scale subresource has no time. Argo judges the deadline in the sync that renews its counters.
-	return s.Settled && int64(w.Current) == s.Pods
+func (p *Plan) rolloutStuck() Progress {
+	return Failed(ReasonRolloutStuck, p.Diagnosis.Why).withFix(p.command("heal"))
 }
 
 func (p *Plan) deadlineExceeded(ready int64) Progress {
-	return Failed(ReasonDeadlineExceeded, fmt.Sprintf("its rollout has stopped with %d of %d pods ready: %s", ready, p.Target.Replicas, p.Target.DeadlineExceeded))
+	message := fmt.Sprintf("its rollout has stopped with %d of %d pods ready: %s", ready, p.Target.Replicas, p.Target.DeadlineExceeded)
+	return Failed(ReasonDeadlineExceeded, message)
 }
 
+// podsPending returns the progress of a target whose pods are missing, unready or surplus, with the cause if that is known.
 func (p *Plan) podsPending(ready, pods int64) Progress {
 	count := int64(p.Target.Replicas)
 	message := fmt.Sprintf("%d of %d pods are ready", min(ready, count), count)
@@ -171,22 +201,10 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 	return Progressing(ReasonPodsPending, message)
 }
 
-func (p *Plan) succeeded() Progress {
-	if progress, isAwaited := p.autoscalerProgress(); isAwaited {
-		return progress
+// podsReady returns the progress of a target that has its pods. That is Succeeded, unless its autoscaler is not doing its part.
+func (p *Plan) podsReady() Progress {
+	if awaited := cmp.Or(p.awaitedKEDA(), p.awaitedRepointed()); awaited != nil {
+		return *awaited
 	}
 	return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: text.Count(p.Target.Replicas, "pod") + " ready"}
-}
-
-// StoredProgress is for someone who may not read the target, and relies on what a
-// reconciler reported for this generation and count.
-func (p *Plan) StoredProgress() Progress {
-	status := p.ServiceScale.Status
-	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-	// An expiry changes the count and not the generation. At rest, the count is not the intents' to give.
-	hasOtherCount := p.Resolution.Err == nil && !p.ServiceScale.HasStatusFor(p.Count()) && !p.ServiceScale.WasAtRest()
-	if ready == nil || status.ObservedGeneration != p.ServiceScale.Generation || hasOtherCount {
-		return Progressing(ReasonNotObserved, fmt.Sprintf("no controller has reconciled generation %d yet", p.ServiceScale.Generation))
-	}
-	return Progress{Workflow: status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}
 }

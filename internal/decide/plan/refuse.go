@@ -9,35 +9,40 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 )
 
-// withhold keeps the edit from being stored.
+// withhold keeps the edit from being stored, for a harm that a flag would permit.
 func (e *Edit) withhold(harm Harm) {
 	e.harms = append(e.harms, harm)
-	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms, strings.Join(e.Needs(), " "))
+	flags := strings.Join(e.Needs(), " ")
+	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms, flags)
 	e.refuse(Failed(e.harms[0].Reason, message))
 }
 
+// refuse keeps the edit from being stored. Its Result becomes Skipped, with the count that the edit would have given.
 func (e *Edit) refuse(why Progress) {
 	e.refusal = &why
 	e.Result.Notes = nil
 	e.Result.Skip(e.refusal)
-	if will := resolve(e.view, e.After); will.Err == nil {
-		e.Result.To = &will.Count
+	if after := resolve(e.view, e.After); after.Err == nil {
+		e.Result.To = &after.Count
 	}
 }
 
-// IsWithheld reports that the edit must not be stored.
+// IsWithheld reports whether the edit must not be stored.
 func (e *Edit) IsWithheld() bool { return e.refusal != nil }
 
 // Needs returns every flag without which the edit, or the resize after it, is withheld.
 func (e *Edit) Needs() []string {
-	return slices.Concat(e.Plan(e.After).Harms, e.harms).Flags()
+	harmsOfResize := e.Plan(e.After).Harms
+	return slices.Concat(harmsOfResize, e.harms).Flags()
 }
 
 // ReplacedIntents names the intents in force that have an author, and from which the edit takes something.
-func (e *Edit) ReplacedIntents() (names []string) {
+// It names none if the edit has permission to overwrite.
+func (e *Edit) ReplacedIntents() []string {
 	if e.Before == nil || e.opts.Overwrite {
 		return nil
 	}
+	var names []string
 	for _, name := range slices.Sorted(maps.Keys(e.Set)) {
 		stored := e.Before.Spec.Intents[name]
 		isSomeonesWish := stored.Author != "" && !intent.IsRecorded(stored) && !intent.HasExpired(stored, e.view.Now())
@@ -59,33 +64,23 @@ func (e *Edit) CheckAuthors(caller string) {
 		if stored.Reason != "" {
 			asks += ", " + stored.Reason
 		}
-		harm := fmt.Sprintf("it would replace intent %s (%s), which %s set", name, asks, stored.Author)
-		e.withhold(Harm{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: harm})
+		e.withhold(overwriteHarm(fmt.Sprintf("it would replace intent %s (%s), which %s set", name, asks, stored.Author)))
 	}
 }
 
-// SetsExpiry reports that the edit changes an intent which has yet to expire.
+// SetsExpiry reports whether the edit changes an intent which has yet to expire.
 func (e *Edit) SetsExpiry() bool {
 	for _, in := range e.changed {
-		if in.ExpiresAt != nil && !intent.HasExpired(in, e.view.Now()) {
+		if intent.WillExpire(in, e.view.Now()) {
 			return true
 		}
 	}
 	return false
 }
 
-// RefuseExpiry withholds an edit whose intent no controller would end. source is how the expiry was asked for.
+// RefuseExpiry withholds an edit whose intent no controller would end. source is how the expiry was asked for, such as "--for".
 func (e *Edit) RefuseExpiry(source string) {
 	message := "nothing was written, because no controller would be running to end the intent; " +
 		"leave out " + source + " and end it with unset, or start a controller first"
 	e.refuse(Failed(ReasonNoController, message))
-}
-
-// DescribeDeferredToNobody is for an edit that was left to a controller, where none is running.
-func (e *Edit) DescribeDeferredToNobody(r *Result) {
-	if r.Outcome != OutcomeDeferred && r.Outcome != OutcomePlanned {
-		return
-	}
-	const message = "no controller is running, so the workload keeps its size until someone who may scale it runs apply"
-	r.Skip(new(Failed(ReasonNoController, message).withFix(e.view.Origin().PluginCommand("apply", e.After.Target()))))
 }

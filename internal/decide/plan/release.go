@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -10,32 +9,30 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Release takes a workload out from under its ServiceScale.
 type Release struct {
-	// Restart, if set, ends the reconciler's own stop first, while the size to return to is still on record.
+	// Restart, if set, is stored first. It removes the temporary intents, and so ends the reconciler's
+	// own stop while the size to return to is still on record.
 	Restart *Edit
-	// EndsLeftoverStop reports a stop whose ServiceScale has been deleted.
+	// EndsLeftoverStop reports that the release starts a workload whose stop has outlasted its ServiceScale.
 	EndsLeftoverStop bool
 	// Autoscalers are to be pointed back at the workload.
 	Autoscalers []*workload.Autoscaler
 	// Restores are the HPAs and ScaledObjects that get their own bounds back, or may have to.
 	Restores []*workload.Autoscaler
-	// Writes is false if there is neither a ServiceScale nor an annotation to remove.
+	// Writes is false if the release is withheld, or if there is neither a ServiceScale nor an annotation to remove.
 	Writes bool
-	// Result has notes that are true only once it has been carried out.
+	// Result has notes that are true only once the release has been carried out.
 	Result Result
 }
 
 // NewRelease plans a release. stored is nil for a workload that has only its annotations left.
 func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) (*Release, error) {
 	r := &Release{Result: NewResult(view, ref)}
-	if r.Writes = stored != nil || HasLeftovers(view, ref); !r.Writes {
+	if stored == nil && !HasLeftovers(view, ref) {
 		r.Result.Note("it has no ServiceScale")
 		return r, nil
 	}
@@ -45,59 +42,89 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 		}
 	}
 	if refusal := r.planSize(view, ref, stored, opts); refusal != nil {
-		r.Writes = false
 		r.Result.Skip(refusal)
 		return r, nil
 	}
-	for _, holder := range r.Restores {
-		if err := describeRestore(&r.Result, holder, &opts); err != nil {
-			return nil, err
-		}
-	}
+	r.Writes = true
 	if stored != nil {
-		r.describeDeletion(view, stored, &opts)
+		r.Autoscalers = view.Autoscalers(stored.Ref)
 	}
-	released := opts.tense("released", "it would be released")
-	if ptr.Equal(r.Result.From, r.Result.To) {
-		r.Result.Note(released + " at its present size")
-	} else {
-		r.Result.Outcome = OutcomeScaled
-		r.Result.Note(released + " and started, since nothing else would end its stop")
-	}
-	if opts.DryRun {
-		r.Result.Outcome = OutcomePlanned
+	if err := r.describe(view, stored, &opts); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
 
-// planSize works out the size that the release leaves, and returns the reason to withhold it, if there is one.
-func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
+// HasLeftovers reports whether the workload or its autoscaler has annotations that a release removes.
+func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	w := view.Workload(ref)
-	for _, a := range view.AutoscalersOf(ref) {
-		holder := bounds.BoundsObjectOf(view, a)
-		if holder == nil {
-			continue
-		}
-		r.Restores = append(r.Restores, holder)
-		if harm := describeDataLossOfRelease(view, w, holder, stored); harm != "" && !opts.AllowDataLoss {
-			return new(Failed(ReasonDataLoss, "not released, because "+harm+"; to go ahead, run release with "+flagAllowDataLoss))
-		}
-		if count, restarts := bounds.Restart(holder, w); restarts {
-			r.Result.To = &count
-		}
+	// A Deployment's ReplicaSet only has copies of the Deployment's annotations.
+	isMarked := w != nil && w.HasMarks() && !w.IsRevision()
+	return isMarked || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
+}
+
+// checkReleasable fails if deleting the ServiceScale would hand the workload to another one, or leave its autoscaler broken.
+func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
+	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
+		successor := all[1]
+		show := view.Origin().Command(stored.Namespace, "get", successor.String(), "-o", "yaml")
+		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
+			successor.Name, show)
+	}
+	if err := checkKEDAIsPointedBack(view, stored); err != nil {
+		return err
+	}
+	if unread := bounds.Decide(view, stored, view.Now()).Unread; unread != nil {
+		return fmt.Errorf("its autoscaler could not get its own bounds back, because %s could not be read", unread.Resource)
+	}
+	return checkRepointedHPAIsRead(view, stored)
+}
+
+// planSize works out the size that the release leaves, which is the present one unless the
+// reconciler has stopped the workload. It returns the reason to withhold the release, or nil.
+func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
+	if refusal := r.planRestores(view, ref, stored, opts); refusal != nil {
+		return refusal
 	}
 	if stored == nil {
-		return r.planStart(view, w)
+		return r.planEndOfLeftoverStop(view, view.Workload(ref))
 	}
 	if !New(view, stored, opts).holdsOwnStop() {
 		return nil
 	}
-	restart := &Edit{Edit: intent.Unset(intent.Temporary(stored.Spec)...), Before: stored, Writer: "release", view: view, opts: opts}
-	restart.IfUnchanged = true
-	restart.After = stored.WithEdit(restart.Edit)
-	restart.Result = r.Result
+	return r.planRestart(view, stored, opts)
+}
+
+// planRestores lists the autoscalers that get their own bounds back, and notes the count at which an
+// HPA's stop ends. It returns the reason to withhold the release if those bounds would delete claims.
+func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
+	w := view.Workload(ref)
+	for _, autoscaler := range view.AutoscalersOf(ref) {
+		boundsObject := bounds.BoundsObjectOf(view, autoscaler)
+		if boundsObject == nil {
+			continue
+		}
+		r.Restores = append(r.Restores, boundsObject)
+		loss := describeDataLossOfRelease(view, w, boundsObject, stored)
+		if loss != "" && !opts.AllowDataLoss {
+			return new(Failed(ReasonDataLoss, "not released, because "+loss+"; to go ahead, run release with "+flagAllowDataLoss))
+		}
+		if count, restarts := bounds.Restart(boundsObject, w); restarts {
+			r.Result.To = &count
+		}
+	}
+	return nil
+}
+
+// planRestart ends the reconciler's stop by removing the temporary intents. It returns
+// the reason to withhold the release if the workload would stay at 0 against its normal size.
+func (r *Release) planRestart(view *inventory.Inventory, stored *workload.ServiceScale, opts Options) *Progress {
+	edit := intent.Unset(intent.Temporary(stored.Spec)...)
+	edit.IfUnchanged = true
+	restart := &Edit{Edit: edit, Before: stored, After: stored.WithEdit(edit), Writer: "release", Result: r.Result, view: view, opts: opts}
 	p := restart.Plan(restart.After)
-	if p.Blocker != nil && (p.Resolution.Err != nil || p.Count() > 0) {
+	isNormalSizeZero := p.Resolution.Err == nil && p.Count() == 0
+	if p.Blocker != nil && !isNormalSizeZero {
 		refusal := *p.Blocker
 		refusal.Message = "not released, because it would stay at 0: " + refusal.Message
 		return &refusal
@@ -109,120 +136,37 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 	return nil
 }
 
-// planStart ends a stop that has outlasted its ServiceScale.
-func (r *Release) planStart(view *inventory.Inventory, w *workload.Workload) *Progress {
-	size, isStopped := owners.LeftStopped(w)
-	if !isStopped || !ptr.Equal(r.Result.From, r.Result.To) {
+// planEndOfLeftoverStop ends a stop that has outlasted its ServiceScale. It returns
+// the reason to withhold the release if the size to return to is not known. w may be nil.
+func (r *Release) planEndOfLeftoverStop(view *inventory.Inventory, w *workload.Workload) *Progress {
+	normalSize, isStopped := owners.LeftStopped(w)
+	if !isStopped || r.startsWorkload() {
 		return nil
 	}
-	if size == nil {
-		const message = "not released, because it would stay at 0, and the size from before its stop is not on record; scale it with kubectl first"
+	if normalSize == nil {
+		const message = "not released, because it would stay at 0, and the size from before its stop is not on record; " +
+			"scale it with kubectl first"
 		return new(Failed(ReasonNoBaseline, message).withFix(view.Origin().PluginCommand("history", w.Ref)))
 	}
 	r.EndsLeftoverStop = true
-	r.Result.To = size
+	r.Result.To = normalSize
 	return nil
 }
 
-// holdsOwnStop reports a 0 that is the reconciler's to end.
+// startsWorkload reports whether the release, as planned so far, changes the count. It does so only to end a stop.
+func (r *Release) startsWorkload() bool { return !ptr.Equal(r.Result.From, r.Result.To) }
+
+// holdsOwnStop reports whether the target is at a 0 that is the reconciler's to end.
 func (p *Plan) holdsOwnStop() bool {
 	if p.BoundsPlan != nil {
 		return p.BoundsPlan.IsStopped()
 	}
-	return p.Target != nil && p.Target.Replicas == 0 && p.SetBy == owners.Reconciler && !p.AtRest
+	isAtZero := p.Target != nil && p.Target.Replicas == 0
+	return isAtZero && p.SetBy == owners.Reconciler && !p.AtRest
 }
 
-func (r *Release) describeDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
-	r.Result.Intents = view
-	r.Result.Warn(describeWayBack(view, stored, r.Restart != nil))
-	if isInChart(stored) {
-		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
-	}
-	r.Autoscalers = view.Autoscalers(stored.Ref)
-	for _, a := range r.Autoscalers {
-		noteRepointed(&r.Result, a, stored.Target(), stored.Spec.TargetRef.APIVersion, opts)
-	}
-}
-
-// HasLeftovers reports the marks that a release removes, on the workload or its autoscaler.
-func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
-	w := view.Workload(ref)
-	return w != nil && w.HasMarks() && !w.IsRevision() || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
-}
-
-func describeRestore(r *Result, holder *workload.Autoscaler, opts *Options) error {
-	write, err := bounds.Restore(holder)
-	if write == nil {
-		return err
-	}
-	if write.Record != nil {
-		r.Note(fmt.Sprintf("%s %s its own bounds of %s again", holder.Title(), opts.tense("has", "would have"), bounds.OwnRange(holder)))
-	}
-	warnOfIdle(r, write, opts)
-	return nil
-}
-
-func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
-	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
-		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
-			all[1].Name, view.Origin().Command(stored.Namespace, "get", all[1].String(), "-o", "yaml"))
-	}
-	for _, a := range bounds.Autoscalers(view, stored.Ref) {
-		if !tools.CanRepoint(a) {
-			return fmt.Errorf("%s targets the ServiceScale, and would stop scaling without it; first set its spec.scaleTargetRef to %s",
-				a.Title(), workload.DescribeTarget(stored.Spec.TargetRef))
-		}
-	}
-	if d := bounds.Decide(view, stored, view.Now()); d.Unread != nil {
-		return fmt.Errorf("its autoscaler could not get its own bounds back, because %s could not be read", d.Unread.Resource)
-	}
-	_, autoscaled := stored.Spec.Intents[v1alpha1.IntentAutoscaler]
-	if why, unread := view.WhyUnread(workload.HPAKind); unread && autoscaled {
-		return fmt.Errorf("its HPA could not be pointed back, because HPAs could not be read: %s", why)
-	}
-	return nil
-}
-
-// describeWayBack is empty unless a temporary intent is in force, or its count still
-// is. The ServiceScale is then the only record of the steady size.
-func describeWayBack(view *inventory.Inventory, stored *workload.ServiceScale, restarts bool) string {
-	var all []string
-	temporary := intent.Temporary(stored.Spec)
-	inForce := false
-	d := bounds.Decide(view, stored, view.Now())
-	for _, step := range d.Resolution.Steps {
-		all = append(all, fmt.Sprintf("%s (%s)", step.Name, intent.Describe(step.Intent)))
-		if step.Result != nil && slices.Contains(temporary, step.Name) {
-			inForce = true
-		}
-	}
-	if d.BoundsPlan != nil || d.ConflictingAutoscalers != nil || d.AtRest || restarts {
-		// The size needs no way back: it is, or is about to be, the one that its owners ask for.
-		if inForce {
-			return "releasing deletes the intents " + text.List(all)
-		}
-		return ""
-	}
-	warning := "releasing deletes the intents " + text.List(all) + ", and nothing will return it to its steady size"
-	p := New(view, stored, Options{})
-	w := p.Target
-	steady := intent.ResolveLasting(p.followedSpec(), view.Now())
-	differs := w != nil && steady.Err == nil && steady.Count != w.Replicas
-	if !inForce && (!differs || p.WasSetByOther()) {
-		return ""
-	}
-	if !differs {
-		return warning
-	}
-	restore := []string{"scale", workload.Arg(w.Ref), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", steady.Count)}
-	if w.DeletesClaims && steady.Count < w.Replicas {
-		warning, restore = warning+"; "+dataLoss(w.Replicas, steady.Count), append(restore, "--dry-run=server")
-	}
-	return fmt.Sprintf("%s; to restore the size of %d, run: %s", warning, steady.Count, view.Origin().Command(w.Namespace, restore...))
-}
-
-// MayHaveWriteUnderWay reports intents that no reconcile had completed when their ServiceScale was deleted.
-// released may be nil.
+// MayHaveWriteUnderWay reports whether a reconcile may still write a count for a ServiceScale that has been deleted,
+// because none had completed its last generation. bounds.FenceAfterRelease covers an autoscaled workload. released may be nil.
 func MayHaveWriteUnderWay(released *workload.ServiceScale) bool {
 	if released == nil || released.Autoscaled() != nil {
 		return false

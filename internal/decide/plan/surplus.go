@@ -8,8 +8,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Surplus counts the pods beyond a size, terminating ones included. A workload's
-// own status leaves those out, and is all there is where pods are not read.
+// Surplus counts the pods that a workload has beyond a size, terminating ones included. The result may be negative.
+// now is the latest view, and before is a view from before the resize, which still tells whose each pod is.
+// Where pods are not read, it goes by the workload's status, which leaves terminating pods out.
 func Surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int32 {
 	w := now.Workload(ref)
 	if w == nil {
@@ -27,23 +28,29 @@ func Surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int
 	return max(pods, w.Current) - size - surge(w, size)
 }
 
-// rolloutSurplus allows for all that Argo keeps on purpose: a preview, a routed canary, a delayed scale-down.
+// rolloutSurplus counts a Rollout's pods beyond a size. Once Argo has sized the ReplicaSets, the pods that
+// it keeps on purpose are no surplus: those of a preview, a routed canary or a delayed scale-down.
 func rolloutSurplus(family drift.RolloutFamily, pods, size int32) int32 {
-	if serving := family.Serving(); !serving.Sized || family.Rollout.Replicas > size {
+	serving := family.Serving()
+	isYetToShrink := !serving.Sized || family.Rollout.Replicas > size
+	if isYetToShrink {
 		return int32(serving.Pods) - size
 	}
-	var kept, current int32
+	var wanted, current int32
 	for _, rs := range family.All {
-		kept, current = kept+rs.Replicas, current+rs.Current
+		wanted += rs.Replicas
+		current += rs.Current
 	}
-	return max(pods, current) - kept
+	return max(pods, current) - wanted
 }
 
-// surge is what a rollout under way may keep beyond the size, for as long as it lasts.
+// surge returns how many pods a rolling update that is under way may keep beyond the size.
 func surge(w *workload.Workload, size int32) int32 {
-	if !w.Updating || w.Strategy == nil || w.Strategy.Recreate || size == 0 {
+	isRollingUpdate := w.Updating && w.Strategy != nil && !w.Strategy.Recreate
+	if !isRollingUpdate || size == 0 {
 		return 0
 	}
-	extra, _ := intstr.GetScaledValueFromIntOrPercent(&w.Strategy.MaxSurge, int(size), true)
+	const roundUp = true
+	extra, _ := intstr.GetScaledValueFromIntOrPercent(&w.Strategy.MaxSurge, int(size), roundUp)
 	return int32(extra)
 }

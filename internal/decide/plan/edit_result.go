@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// Preview returns the result of the edit and the reconcile after it, with neither carried out.
+func (e *Edit) Preview() Result {
+	result := e.Result
+	if !e.IsWithheld() {
+		e.PreviewStored(&result, e.After)
+	}
+	return result
+}
+
+// PreviewStored gives the result of an edit whose target is not written: in a dry
+// run, or because that is left to the controller.
+func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
+	p := e.Plan(stored)
+	r.Note(e.FollowedNote)
+	p.Preview(r)
+	isBlocked := r.Outcome == OutcomeSkipped || p.Blocker != nil
+	if !isBlocked {
+		e.describePendingWrite(r)
+	}
+	e.Conclude(r, p)
+}
+
+// describePendingWrite gives the outcome of an edit that nothing blocks, and whose target is not written yet.
+func (e *Edit) describePendingWrite(r *Result) {
+	if e.opts.Defer && !e.opts.DryRun {
+		r.Outcome = OutcomeDeferred
+		r.Note(e.Saved() + " and awaits the controller")
+		return
+	}
+	if e.opts.Defer {
+		r.Note(e.Saved() + " and left to the controller")
+	}
+	changesSpec := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
+	if changesSpec {
+		r.Outcome = OutcomePlanned
+	}
+}
+
+// PreviewDenied does what PreviewStored does, for someone who turns out not to be allowed to write the target.
+func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
+	e.opts.Defer = true
+	e.opts.isDenied = true
+	e.PreviewStored(r, stored)
+	r.Note("you may not scale " + stored.Target().String() + " yourself")
+}
+
+// Conclude adds to the result of the reconcile after the edit what the edit's author may not expect.
+func (e *Edit) Conclude(r *Result, p *Plan) {
+	onlySuspends := e.Before != nil && len(e.Set) == 0 && ptr.Deref(e.Suspend, false)
+	switch {
+	case onlySuspends && r.Reason == ReasonSuspended:
+		e.describeSuspension(r)
+	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
+		r.Notes = slices.Concat([]string{e.Saved()}, r.Notes)
+	}
+	p.warnOfKEDA(r)
+	p.noteEffects(r, e.changed)
+}
+
+// describeSuspension turns the skipped reconcile of a ServiceScale that the edit suspends into
+// a success, since that nothing is written is what was asked for.
+func (e *Edit) describeSuspension(r *Result) {
+	r.To = r.From
+	r.Outcome = OutcomeUnchanged
+	if e.opts.DryRun && !e.Before.Spec.Suspend {
+		r.Outcome = OutcomePlanned
+	}
+	suspended := e.opts.tense("suspended", "it would be suspended")
+	r.Notes = []string{suspended + ", with its intents kept; the count is then left alone until it is resumed"}
+}
+
+// Saved returns the sentence that says that the edit stands, whatever became of the target.
+func (e *Edit) Saved() string {
+	what := "the change"
+	if len(e.Set) == 1 {
+		what = "the intent"
+	}
+	return what + e.opts.tense(" is saved", " would be saved")
+}
+
+// DescribeDeferredToNobody turns the result of an edit that was left to a controller into Skipped, given that none is running.
+func (e *Edit) DescribeDeferredToNobody(r *Result) {
+	if r.Outcome != OutcomeDeferred && r.Outcome != OutcomePlanned {
+		return
+	}
+	const message = "no controller is running, so the workload keeps its size until someone who may scale it runs apply"
+	apply := e.view.Origin().PluginCommand("apply", e.After.Target())
+	r.Skip(new(Failed(ReasonNoController, message).withFix(apply)))
+}

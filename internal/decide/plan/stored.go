@@ -1,0 +1,50 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// CheckStored fails if the API server stored something else than an edit asked for,
+// as an admission webhook or an outdated CRD can make it do.
+func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
+	want := sent.Apply(stored.Spec)
+	editedNames := slices.Concat(slices.Sorted(maps.Keys(sent.Set)), sent.Unset)
+	for _, name := range editedNames {
+		if err := checkStoredIntent(stored, name, intent.AsStored(want.Intents[name])); err != nil {
+			return err
+		}
+	}
+	hasSameBounds := ptr.Equal(want.MinReplicas, stored.Spec.MinReplicas) && ptr.Equal(want.MaxReplicas, stored.Spec.MaxReplicas)
+	if !hasSameBounds || want.Suspend != stored.Spec.Suspend {
+		return fmt.Errorf("admission changed the suspend, minReplicas or maxReplicas that was sent to %s", stored.Ref)
+	}
+	return stored.CheckUnderstood()
+}
+
+// checkStoredIntent fails unless the named intent is stored as it was asked for, apart from
+// its reason and its author. asked is the zero value for an intent that was to be removed.
+func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha1.Intent) error {
+	got := stored.Spec.Intents[name]
+	if asked.AllowDataLoss && !got.AllowDataLoss {
+		return fmt.Errorf("intent %s of %s was stored without its consent to data loss, so the workload was not written; "+
+			"run install to upgrade the CRD, then run this again", name, stored.Ref)
+	}
+	got.Reason = asked.Reason
+	if intent.Equal(got, asked) {
+		return nil
+	}
+	change := fmt.Sprintf("from %s to %s", intent.Describe(asked), intent.Describe(got))
+	if intent.Describe(got) == intent.Describe(asked) {
+		change = "in its priority or expiry"
+	}
+	return fmt.Errorf("admission changed intent %s of %s %s; the workload was not written, but a controller will act on that",
+		name, stored.Ref, change)
+}
