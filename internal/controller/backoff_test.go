@@ -97,11 +97,14 @@ func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
 	} {
 		event := v1alpha1.Intent{AtLeast: new(int32(5)), ExpiresAt: new(metav1.NewTime(now.Add(time.Hour)))}
 		w, serviceScale := adopted("web", "1", map[string]v1alpha1.Intent{"steady": replicas(3), "event": event})
-		serviceScale.Generation, serviceScale.Status = tc.generation, v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
+		serviceScale.Generation = tc.generation
+		serviceScale.Status = v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, DesiredReplicas: event.AtLeast}
 		inv := inventory.New(inventory.Origin{Live: true}, tc.now)
 		inv.MarkRead(workload.ServiceScaleKind)
 		inv.Put(w, serviceScale)
-		change := apply.Reconcile(t.Context(), nil, inv, w.Ref, apply.Options{DryRun: apply.DryRunClient, BackOff: "a fight"})
+		opts := apply.Options{DryRun: apply.DryRunClient}
+		opts.Internal.BackOff = "a fight"
+		change := apply.Reconcile(t.Context(), nil, inv, w.Ref, opts)
 		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {
 			t.Errorf("%s is %s (%s), want %s", name, change.Outcome, change.Message, tc.want)
 		}

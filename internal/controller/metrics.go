@@ -14,8 +14,8 @@ import (
 
 const (
 	metricPrefix = "servicescale_"
-	// A label whose values come from the cluster has at most maxLabelValues of
-	// them, and then otherLabel. No label names a namespace or a workload.
+	// A label whose values come from the cluster has at most maxLabelValues values, and
+	// all further values count as otherLabel. No label names a namespace or a workload.
 	maxLabelValues = 20
 	maxLabelLength = 64
 	otherLabel     = "(other)"
@@ -29,27 +29,28 @@ type metrics struct {
 	staleReads                         prometheus.Counter
 	convergence                        prometheus.Histogram
 
+	// writers bounds the values of the label of foreignWrites.
 	writers boundedLabel
 }
 
 func newMetrics(c *controller) *metrics {
-	counter := func(name, help, label string) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: metricPrefix + name, Help: help}, []string{label})
-	}
 	m := &metrics{
-		registry:      prometheus.NewRegistry(),
-		reconciles:    counter("reconciles_total", "Reconciles that had something to do, by outcome.", "outcome"),
-		repairs:       counter("repairs_total", "Drift repairs, by outcome.", "outcome"),
-		foreignWrites: counter("foreign_writes_total", "Counts that something else wrote and the controller reverted, by field manager.", "manager"),
+		registry:   prometheus.NewRegistry(),
+		reconciles: newCounterByLabel("outcome", "reconciles_total", "Reconciles that had something to do, by outcome."),
+		repairs:    newCounterByLabel("outcome", "repairs_total", "Drift repairs, by outcome."),
+		foreignWrites: newCounterByLabel("manager", "foreign_writes_total",
+			"Counts that something else wrote and the controller reverted, by field manager."),
 		staleReads: prometheus.NewCounter(prometheus.CounterOpts{
-			Name: metricPrefix + "stale_reads_total", Help: "Views that proved out of date and were read again.",
+			Name: metricPrefix + "stale_reads_total",
+			Help: "Views that proved out of date and were read again.",
 		}),
 		convergence: prometheus.NewHistogram(prometheus.HistogramOpts{
-			Name: metricPrefix + "convergence_seconds", Help: "Time from a change of a ServiceScale to its status Succeeded.",
+			Name:    metricPrefix + "convergence_seconds",
+			Help:    "Time from a change of a ServiceScale to its status Succeeded.",
 			Buckets: []float64{0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800},
 		}),
 	}
-	// A series that first appears at 1 shows no increase.
+	// Each series starts at 0, since a series that first appears at 1 shows no increase.
 	for _, outcome := range []apply.Outcome{apply.Planned, apply.Scaled, apply.Unchanged, apply.Skipped, apply.Failed} {
 		m.reconciles.WithLabelValues(string(outcome))
 	}
@@ -60,30 +61,38 @@ func newMetrics(c *controller) *metrics {
 	return m
 }
 
+func newCounterByLabel(label, name, help string) *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: metricPrefix + name, Help: help}, []string{label})
+}
+
+// countChange counts a reconcile by its outcome, with its stale reads and any writer that it reverted.
 func (m *metrics) countChange(change *apply.Change) {
 	m.reconciles.WithLabelValues(string(change.Outcome)).Inc()
-	m.staleReads.Add(float64(change.StaleReads))
+	m.staleReads.Add(float64(change.Internal.StaleReads))
 	if other := change.Overwrote; other != nil {
-		m.foreignWrites.WithLabelValues(m.writers.admit(cmp.Or(other.Manager, "(unknown)"))).Inc()
+		manager := m.writers.admit(cmp.Or(other.Manager, "(unknown)"))
+		m.foreignWrites.WithLabelValues(manager).Inc()
 	}
 }
 
-// boundedLabel admits the first values that it is given.
+// boundedLabel limits a label to the first maxLabelValues values that it is given.
 type boundedLabel struct {
 	mutex    sync.Mutex
 	admitted []string
 }
 
+// admit returns the label value to use: value cut to maxLabelLength, or otherLabel if there is no room for another.
 func (b *boundedLabel) admit(value string) string {
 	value = strings.ToValidUTF8(value[:min(len(value), maxLabelLength)], "")
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if !slices.Contains(b.admitted, value) {
-		if len(b.admitted) == maxLabelValues {
-			return otherLabel
-		}
-		b.admitted = append(b.admitted, value)
+	if slices.Contains(b.admitted, value) {
+		return value
 	}
+	if len(b.admitted) == maxLabelValues {
+		return otherLabel
+	}
+	b.admitted = append(b.admitted, value)
 	return value
 }
 

@@ -14,11 +14,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-// hasOrphanedBounds is for a workload that has no ServiceScale. It reports an autoscaler that is still as one left it.
-// A restore brings the objects back one at a time, so a restored autoscaler is left for its ServiceScale to find.
+// hasOrphanedBounds reports whether a workload with no ServiceScale has an autoscaler whose bounds
+// a deleted ServiceScale had moved. An autoscaler that was restored from a backup does not count:
+// a restore brings the objects back one at a time, and its ServiceScale may be yet to come.
 func hasOrphanedBounds(view *inventory.Inventory, target workload.Ref) bool {
-	holders := bounds.Recorded(view, view.Autoscalers(target))
-	return workload.IsListed(target) && len(holders) > 0 && !slices.ContainsFunc(holders, bounds.IsRestoredCopy)
+	moved := bounds.Recorded(view, view.Autoscalers(target))
+	return workload.IsListed(target) && len(moved) > 0 && !slices.ContainsFunc(moved, bounds.IsRestoredCopy)
 }
 
 // restoreBounds gives an autoscaler back the bounds that a deleted ServiceScale had moved, as release does.
@@ -30,20 +31,21 @@ func (t *term) restoreBounds(ctx context.Context, view *inventory.Inventory, tar
 		opts.DryRun = apply.DryRunClient
 	}
 	change := apply.Release(ctx, t.client, view, target, opts)
-	// The watch is about to bring a new ServiceScale, or the process is stopping.
 	if errors.Is(change.Err, cluster.ErrReplaced) || errors.Is(change.Err, context.Canceled) {
+		// The watch is about to bring a new ServiceScale, or the process is stopping.
 		return reconcile.Result{}
 	}
 	if t.reported.isNews(target, change.Message) {
 		t.logRestore(target, &change)
 	}
 	if change.Err != nil {
-		return again(priorityBacklog, t.failures.When(target))
+		return requeue(priorityBacklog, t.failures.When(target))
 	}
 	t.failures.Forget(target)
 	if change.Outcome == apply.Skipped {
-		// The workload may come within the bounds, and no change of it is enqueued.
-		return again(priorityBacklog, longestSleep)
+		// The restore is safe once the workload is within the autoscaler's own bounds.
+		// Changes of a workload with no ServiceScale are not enqueued, so only looking again finds that.
+		return requeue(priorityBacklog, longestSleep)
 	}
 	return reconcile.Result{}
 }

@@ -5,67 +5,74 @@ import (
 	"errors"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// steer writes the bounds and then the count, which the autoscaler would otherwise take back.
-func (r *reconciler) steer(ctx context.Context, p *plan.Plan) (after *workload.Workload, err error) {
-	after = p.Target
+// writeBoundsAndCount carries out the plan of an autoscaled target. The bounds go first, since the autoscaler
+// would take back a count outside them. It returns the target as stored, or nil if the target was not written.
+func (r *reconciler) writeBoundsAndCount(ctx context.Context, p *plan.Plan) (stored *workload.Workload, err error) {
 	if write := p.BoundsWrite(); write != nil {
 		if p.BoundsPlan.OvertakesResize() {
-			if after, err = r.touchTarget(ctx, p.Target, write.Generation); err != nil {
+			stored, err = r.touchTarget(ctx, p.Target, write.Generation)
+			if err != nil {
 				return nil, err
 			}
 		}
 		if err := r.writeBounds(ctx, p, write); err != nil {
 			return nil, err
 		}
-		r.last.autoscaler = write.BoundsObject
+		r.writes.autoscalerBefore = write.BoundsObject
 		// The count must not wait for an Event.
 		defer r.recordBounds(ctx, p)
 	}
 	if p.Blocker != nil || !p.Resizes() {
-		return after, nil
+		return stored, nil
 	}
-	return r.patchTarget(ctx, p)
+	return r.writeCount(ctx, p)
 }
 
-// touchTarget changes the resourceVersion, so that a count that was decided on earlier is not written.
-func (op *operation) touchTarget(ctx context.Context, w *workload.Workload, generation string) (*workload.Workload, error) {
-	patch := cluster.Patch{Annotations: map[string]*string{v1alpha1.GenerationAnnotation: &generation}}
-	reply, err := cluster.Merge(ctx, op.client, w, patch, op.as(v1alpha1.FieldManager))
-	if apierrors.IsForbidden(err) && op.client.IsDeniedPatch(ctx, w.Ref, "") {
-		// The right to scale is enough for all else, and the next reconcile corrects such a count.
-		return w, nil
-	}
-	return reply.Object, op.explainWrite(ctx, nil, w.Ref, "", "an annotation", err)
-}
-
-// writeBounds sends a patch of the autoscaler and checks what was stored.
+// writeBounds patches the autoscaler. It returns a rejectedError if admission stored other bounds.
 func (op *operation) writeBounds(ctx context.Context, p *plan.Plan, write *bounds.Write) error {
-	as := op.as(v1alpha1.FieldManager)
-	stored, err := op.client.WriteBounds(ctx, write, as)
-	if err != nil || write.Record == nil || stored.Bounds.Equal(write.Record.Written) {
-		if err == nil && p.Blocker != nil && !as.DryRun && write.Disown(stored) != nil {
-			// No finishBounds follows while the count is withheld.
-			_, err = op.client.WriteBounds(ctx, write.Disown(stored), as)
-		}
-		return op.explainWrite(ctx, p, write.BoundsObject.Ref, "", "the bounds "+p.BoundsPlan.Wanted.String(), err)
+	sent := sentPatch{ref: write.BoundsObject.Ref, plan: p, content: "the bounds " + p.BoundsPlan.Wanted.String()}
+	stored, err := op.client.WriteBounds(ctx, write, op.asReconciler())
+	if err != nil {
+		return op.explainWrite(ctx, sent, err)
 	}
-	if !as.DryRun {
-		_, err = op.client.WriteBounds(ctx, write.AsStored(stored), as)
+	if write.Record != nil && !stored.Bounds.Equal(write.Record.Written) {
+		return op.rejectChangedBounds(ctx, p, write, stored)
 	}
-	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d", stored.Title(), p.BoundsPlan.Wanted, stored.Min, stored.Max)
-	return &rejectedError{errors.Join(changed, err), p, nil}
+	if p.Blocker == nil || op.opts.DryRun == DryRunServer {
+		return nil
+	}
+
+	// The count is withheld, so finishBounds will not follow to give up the fields that were restored.
+	disown := write.Disown(stored)
+	if disown == nil {
+		return nil
+	}
+	_, err = op.client.WriteBounds(ctx, disown, op.asReconciler())
+	return op.explainWrite(ctx, sent, err)
 }
 
-// finishBounds comes once the count is seen through, and before the status says so.
+// rejectChangedBounds returns the rejectedError for bounds that admission has changed. It first
+// corrects the autoscaler's record, or the changed bounds would be taken for the autoscaler's own.
+func (op *operation) rejectChangedBounds(ctx context.Context, p *plan.Plan, write *bounds.Write, stored *workload.Autoscaler) error {
+	var correctionErr error
+	if op.opts.DryRun != DryRunServer {
+		_, correctionErr = op.client.WriteBounds(ctx, write.AsStored(stored), op.asReconciler())
+	}
+	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d",
+		stored.Title(), p.BoundsPlan.Wanted, stored.Min, stored.Max)
+	return &rejectedError{error: errors.Join(changed, correctionErr), plan: p}
+}
+
+// finishBounds makes the autoscaler's last write, after the count is written and checked
+// for drift, and before the status says so. That write completes or removes the record.
+// If there is no record, it may instead be a fence: a record that is written and removed
+// again, so that a write for intents that have ended gets a conflict.
 func (r *reconciler) finishBounds(ctx context.Context, p *plan.Plan) error {
 	if write := p.BoundsPlan.Finish(); write != nil {
 		return r.writeBounds(ctx, p, write)
@@ -74,42 +81,50 @@ func (r *reconciler) finishBounds(ctx context.Context, p *plan.Plan) error {
 	if fence == nil {
 		return nil
 	}
-	stored, err := r.client.WriteBounds(ctx, fence, r.as(v1alpha1.FieldManager))
+	stored, err := r.client.WriteBounds(ctx, fence, r.asReconciler())
 	if err == nil {
-		err = r.restore(ctx, stored)
+		err = r.restoreBounds(ctx, stored)
 	}
-	return r.explainWrite(ctx, p, fence.BoundsObject.Ref, "", "an annotation", err)
+	return r.explainWrite(ctx, sentPatch{ref: fence.BoundsObject.Ref, plan: p, content: "an annotation"}, err)
 }
 
-// restore gives an autoscaler its own bounds back, and then its fields.
-func (op *operation) restore(ctx context.Context, holder *workload.Autoscaler) error {
-	for range 2 {
-		write, err := bounds.Restore(holder)
+// restoreBounds gives an autoscaler its own bounds back, and then removes the
+// plugin's annotations and managedFields entry. No single patch can do both.
+func (op *operation) restoreBounds(ctx context.Context, autoscaler *workload.Autoscaler) error {
+	const maxPatches = 2
+	for range maxPatches {
+		write, err := bounds.Restore(autoscaler)
 		if write == nil {
 			return err
 		}
-		if holder, err = op.client.WriteBounds(ctx, write, op.as(v1alpha1.FieldManager)); err != nil || op.opts.DryRun != DryRunNone {
+		autoscaler, err = op.client.WriteBounds(ctx, write, op.asReconciler())
+		if err != nil {
 			return err
 		}
+		if op.opts.isDryRun() {
+			// The server did not keep this patch, so the next could not build on it.
+			return nil
+		}
 	}
-	if holder.HasRecord() {
-		return fmt.Errorf("admission keeps %s from its own bounds of %s", holder.Title(), bounds.OwnRange(holder))
+	if autoscaler.HasRecord() {
+		return fmt.Errorf("admission keeps %s from its own bounds of %s", autoscaler.Title(), bounds.OwnRange(autoscaler))
 	}
 	return nil
 }
 
-// seed gives an autoscaler that targets the ServiceScale its number and its own bounds.
-func (r *reconciler) seed(ctx context.Context, p *plan.Plan) error {
+// seedAutoscaler prepares an autoscaler that targets the ServiceScale. It stores the first
+// autoscaler intent, and restores bounds that were moved while the autoscaler targeted the workload.
+func (r *reconciler) seedAutoscaler(ctx context.Context, p *plan.Plan) error {
 	if p.InitialAutoscalerCount != nil {
-		_, err := r.client.EditSpec(ctx, p.ServiceScale, p.SeedEdit(), r.as(v1alpha1.FieldManager+"-"+v1alpha1.IntentAutoscaler))
-		if err != nil {
-			return r.explainWrite(ctx, p, p.ServiceScale.Ref, "", "the intent autoscaler", err)
+		manager := v1alpha1.FieldManager + "-" + v1alpha1.IntentAutoscaler
+		if _, err := r.client.EditSpec(ctx, p.ServiceScale, p.SeedEdit(), r.asManager(manager)); err != nil {
+			return r.explainWrite(ctx, sentPatch{ref: p.ServiceScale.Ref, plan: p, content: "the intent autoscaler"}, err)
 		}
-		p.DescribeSeed(&r.result)
+		p.DescribeSeed(&r.change.Result)
 	}
-	for _, holder := range p.Leftovers() {
-		if err := r.restore(ctx, holder); err != nil {
-			return r.explainWrite(ctx, p, holder.Ref, "", "its own bounds", err)
+	for _, autoscaler := range p.Leftovers() {
+		if err := r.restoreBounds(ctx, autoscaler); err != nil {
+			return r.explainWrite(ctx, sentPatch{ref: autoscaler.Ref, plan: p, content: "its own bounds"}, err)
 		}
 	}
 	return nil

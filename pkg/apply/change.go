@@ -1,16 +1,6 @@
-// Package apply edits the intents of ServiceScales and writes the count that
-// they give. Commands, the terminal UI and the controller all go through it.
-//
-// Each function takes a snapshot that was loaded from the same cluster
-// before the call. It says which ServiceScales and autoscalers there are, so load
-// another after Adopt or Release. Its counts may be stale: every write is
-// conditional, and a stale one costs a retry.
-// With DryRunClient nothing is written, and the cluster may be nil.
 package apply
 
 import (
-	"errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
@@ -19,121 +9,105 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
-)
-
-// DryRun says whether writes are made.
-type DryRun int
-
-// The values of DryRun.
-const (
-	DryRunNone DryRun = iota
-	// DryRunClient decides from the snapshot and sends nothing.
-	DryRunClient
-	// DryRunServer has the API server check each write and keep none.
-	DryRunServer
-)
-
-// Options qualify a change. The zero value is the cautious one.
-type Options struct {
-	DryRun DryRun
-	// AllowDowntime permits a resize or repair that releases a Recreate rollout.
-	AllowDowntime bool
-	// Overwrite permits replacing another author's intent. It also permits the first write
-	// to lower a person's count, end their stop, or change a break-glass write.
-	Overwrite bool
-	// OverwriteOnlySnapshot limits Overwrite to the count in the snapshot, as after a preview of it.
-	OverwriteOnlySnapshot bool
-	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
-	// It is stored with the intent, so that it covers its expiry and a controller too.
-	AllowDataLoss bool
-	// Defer writes only the ServiceScale, and leaves the target to the controller.
-	Defer bool
-	// NoWait never waits for the target's controller, and an edit returns as soon as
-	// the target is written. The next Reconcile repairs drift and completes the status.
-	NoWait bool
-	// BackOff, if set, describes a fight with another writer. A count that was
-	// already written is then not written again, and the status says WritersFighting.
-	BackOff string
-	// Adopt has Set adopt a workload that has no ServiceScale.
-	Adopt bool
-	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
-	FieldManager string
-}
-
-// Errors that a Change's Err may wrap.
-var (
-	ErrNotInstalled = errors.New("the ServiceScale CRD is not installed")
-	ErrNotAdopted   = errors.New("it has no ServiceScale")
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 // Outcome is what became of a change.
-type Outcome string
+type Outcome = plan.Outcome
 
 // The values of Outcome.
 const (
-	Planned   Outcome = "Planned"
-	Scaled    Outcome = "Scaled"
-	Unchanged Outcome = "Unchanged"
+	Planned   = plan.OutcomePlanned
+	Scaled    = plan.OutcomeScaled
+	Unchanged = plan.OutcomeUnchanged
 	// Deferred means that the ServiceScale is written and the target awaits the controller.
-	Deferred Outcome = "Deferred"
+	Deferred = plan.OutcomeDeferred
 	// Skipped means that a write was withheld; Reason and Message say why.
-	Skipped Outcome = "Skipped"
+	Skipped = plan.OutcomeSkipped
 	// Failed has an Err, unless it is a Wait whose answer was no.
-	Failed Outcome = "Failed"
+	Failed = plan.OutcomeFailed
 )
+
+// Result is the part of a Change that a dry run and a write have in common. These
+// of its fields are for callers:
+//
+//	Outcome  Outcome
+//	From     *int32    the count before; nil if the target could not be read
+//	To       *int32    the count after, or the count that was withheld or deferred
+//	Reason   string    the reason of the Ready condition, such as "DataLossWithheld"
+//	Fix      string    a next command, if there is one, quoted for a POSIX shell
+//	Warnings []string  what may happen later
+//	Err      error     the cause when something went wrong
+type Result = plan.Result
 
 // Change is what was or would be done to one workload. Its text comes from the
 // cluster unescaped, so clean it before it reaches a terminal.
 type Change struct {
 	metav1.TypeMeta `json:",inline"`
 	inspect.Subject `json:",inline"`
+	Result          `json:",inline"`
 
-	// From is the count before; nil if the target could not be read.
-	From *int32 `json:"from,omitempty"`
-	// To is the count after, or the one withheld or deferred.
-	To      *int32           `json:"to,omitempty"`
+	// Message says what happened, and ends with the text of Err.
+	Message string           `json:"message"`
 	Intents []inspect.Intent `json:"intents"`
 	// Bounds is set if an autoscaler targets the workload. Its Current are those from before the change.
-	Bounds  *inspect.Bounds `json:"bounds,omitempty"`
-	Outcome Outcome         `json:"outcome"`
-	Message string          `json:"message"`
-	// Detail is Message without the text of Err, for a caller that reports Err by itself.
-	Detail string `json:"-"`
-	// Fix is a next command, if there is one, quoted for a POSIX shell.
-	Fix string `json:"fix,omitempty"`
-	// Warnings are about what may happen later.
-	Warnings []string `json:"warnings,omitempty"`
+	Bounds *inspect.Bounds `json:"bounds,omitempty"`
 
-	// Generation is the ServiceScale's, and the one that WorkflowStatus speaks for.
+	// Generation is the ServiceScale's generation that WorkflowStatus describes.
 	Generation     int64                   `json:"generation,omitempty"`
 	WorkflowStatus v1alpha1.WorkflowStatus `json:"workflowStatus,omitempty"`
-	// Reason is that of the Ready condition, such as "DataLossWithheld".
-	Reason string `json:"reason,omitempty"`
 	// Overwrote is whoever had set the count that this change replaced, if it
 	// was not a reconciler.
 	Overwrote *inspect.Writer `json:"overwrote,omitempty"`
 	// Repair is the drift repair that followed the write, if one was needed.
 	Repair *heal.Repair `json:"repair,omitempty"`
 
+	// Internal is for this module's own commands. It may change in any release.
+	Internal changeRecord `json:"-"`
+}
+
+// changeRecord is what a Change remembers for the controller's metrics and for Wait.
+type changeRecord struct {
 	// StaleReads counts the views that proved out of date and were read again.
-	StaleReads int `json:"-"`
-	// Err is the cause when something went wrong.
-	Err error `json:"-"`
+	StaleReads int
 
-	written writtenIntents
-}
-
-// writtenIntents is what the caller wrote, for Wait to verify.
-type writtenIntents struct {
-	intent.Edit
+	// edit is what the caller wrote, and serviceScale is what it was written to.
+	edit         intent.Edit
 	serviceScale workload.Meta
-	// seeds marks an autoscaler intent that is the autoscaler's to change.
-	seeds bool
+	// isManifest marks an edit from a manifest, whose autoscaler intent is only a first number for the autoscaler.
+	isManifest bool
 }
 
-func (o *Options) forPlan() plan.Options {
-	return plan.Options{
-		AllowDowntime: o.AllowDowntime, AllowDataLoss: o.AllowDataLoss, Overwrite: o.Overwrite,
-		BackOff: o.BackOff, Defer: o.Defer, DryRun: o.DryRun != DryRunNone,
+// NewChange returns the Change that shows a result for a workload of the snapshot.
+// It sends no request. A failover uses it to show the steps that it has planned.
+func NewChange(snap *snapshot.Snapshot, target snapshot.Ref, result Result) Change {
+	change := Change{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
+		Subject:  snap.Subject(target),
+		Result:   result,
+		Intents:  []inspect.Intent{},
+	}
+	change.deriveFromResult(target)
+	return change
+}
+
+// deriveFromResult sets the fields that follow from the Result: the message and,
+// if the Result has a view, the intents, bounds and generation in that view.
+func (c *Change) deriveFromResult(target workload.Ref) {
+	c.Message = c.Result.Message()
+	view := c.Result.Intents
+	if view == nil {
+		return
+	}
+	// Callers keep a Change for each of thousands of workloads, and need none of the views.
+	c.Result.Intents = nil
+
+	report := inspect.Workload(view, target)
+	c.Intents = report.Intents
+	c.Generation = view.ServiceScale(target).Generation
+	// Bounds that were recorded at the write show what the autoscaler had before it, so they stay while they apply.
+	recordedBoundsApply := c.Bounds != nil && report.Bounds != nil && c.Bounds.Desired == report.Bounds.Desired
+	if !recordedBoundsApply {
+		c.Bounds = report.Bounds
 	}
 }

@@ -27,56 +27,80 @@ func Manifest(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot,
 		Spec:        manifest.Spec,
 	}
 	delete(wanted.Annotations, corev1.LastAppliedConfigAnnotation)
+
 	op := begin(c, snap, wanted.Target(), opts)
-	op.change.Target, op.change.written.seeds = manifest.Spec.TargetRef, true
-	op.serviceScale, _ = op.all.Get(wanted.Ref).(*workload.ServiceScale)
+	op.change.Target = manifest.Spec.TargetRef
+	op.change.Internal.isManifest = true
+	// The ServiceScale to edit is the one with the manifest's name, whatever it targets.
+	op.serviceScale, _ = snap.Get(wanted.Ref).(*workload.ServiceScale)
 	return op.end(op.applyManifest(ctx, wanted))
 }
 
+// applyManifest writes the spec and reconciles. Then it writes the labels and annotations of a ServiceScale that existed.
 func (op *operation) applyManifest(ctx context.Context, wanted *workload.ServiceScale) error {
 	if err := op.checkUsable(); err != nil {
 		return err
 	}
-	var e *plan.Edit
 	creates := op.serviceScale == nil
+	var latestEdit *plan.Edit
 	err := op.edit(ctx, func(opts plan.Options) (_ *plan.Edit, err error) {
-		e, err = plan.Manifest(op.view, op.serviceScale, wanted, slices.Concat(op.all.Autoscalers(wanted.Ref), op.all.Autoscalers(op.target)), opts)
-		if err == nil {
-			op.checkExpiry(ctx, e, "expiresAt")
-		}
-		return e, err
+		latestEdit, err = op.planManifest(ctx, wanted, opts)
+		return latestEdit, err
 	})
 	switch {
 	case creates && apierrors.IsAlreadyExists(err):
 		// Someone else was quicker, or only the reply to the create was lost.
-		reply, err := cluster.Get[*workload.ServiceScale](ctx, op.client, wanted.Ref)
-		if err != nil {
-			return err
-		}
-		op.serviceScale = reply.Object
-		return op.applyManifest(ctx, wanted)
-	case err != nil || e.IsWithheld():
+		return op.applyManifestToExisting(ctx, wanted)
+	case err != nil:
 		return err
+	case latestEdit.IsWithheld():
+		return nil
 	case creates:
-		op.warnOfRivals(cmp.Or(op.serviceScale, e.After))
-	case op.opts.DryRun == DryRunNone:
-		return op.updateMetadata(ctx, wanted)
-	}
-	return nil
-}
-
-func (op *operation) updateMetadata(ctx context.Context, wanted *workload.ServiceScale) error {
-	contains := func(all, some map[string]string) bool { return maps.Equal(all, labels.Merge(all, some)) }
-	if contains(op.serviceScale.Labels, wanted.Labels) && contains(op.serviceScale.Annotations, wanted.Annotations) {
+		op.warnOfOtherWriters(cmp.Or(op.serviceScale, latestEdit.After))
+		return nil
+	case op.opts.isDryRun():
 		return nil
 	}
+	return op.updateMetadata(ctx, wanted)
+}
+
+func (op *operation) planManifest(ctx context.Context, wanted *workload.ServiceScale, opts plan.Options) (*plan.Edit, error) {
+	autoscalers := slices.Concat(op.snap.Autoscalers(wanted.Ref), op.snap.Autoscalers(op.target))
+	edit, err := plan.Manifest(op.view, op.serviceScale, wanted, autoscalers, opts)
+	if err != nil {
+		return nil, err
+	}
+	op.refuseExpiryWithoutController(ctx, edit, "expiresAt")
+	return edit, nil
+}
+
+// applyManifestToExisting reads a ServiceScale that the snapshot did not have, and applies the manifest to it.
+func (op *operation) applyManifestToExisting(ctx context.Context, wanted *workload.ServiceScale) error {
+	existing, err := cluster.Get[*workload.ServiceScale](ctx, op.client, wanted.Ref)
+	if err != nil {
+		return err
+	}
+	op.serviceScale = existing.Object
+	return op.applyManifest(ctx, wanted)
+}
+
+// updateMetadata gives the ServiceScale the manifest's labels and annotations, unless it has them all.
+func (op *operation) updateMetadata(ctx context.Context, wanted *workload.ServiceScale) error {
+	if containsAll(op.serviceScale.Labels, wanted.Labels) && containsAll(op.serviceScale.Annotations, wanted.Annotations) {
+		return nil
+	}
+	patch := cluster.Patch{Labels: cluster.Values(wanted.Labels), Annotations: cluster.Values(wanted.Annotations)}
 	return cluster.Retry(ctx, func() error {
 		reply, err := op.readServiceScale(ctx)
 		if err != nil {
 			return err
 		}
-		patch := cluster.Patch{Labels: cluster.Values(wanted.Labels), Annotations: cluster.Values(wanted.Annotations)}
-		_, err = cluster.Merge(ctx, op.client, reply.Object, patch, op.asWriter("apply"))
+		_, err = cluster.Merge(ctx, op.client, reply.Object, patch, op.asIntentWriter("apply"))
 		return err
 	})
+}
+
+// containsAll reports whether stored has every key of wanted, with the same value.
+func containsAll(stored, wanted map[string]string) bool {
+	return maps.Equal(stored, labels.Merge(stored, wanted))
 }

@@ -7,28 +7,20 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// readTarget returns a view with the target as it is now, and the rest as in the snapshot.
+// readTarget returns a new view. It has the target, its ReplicaSets and its autoscalers
+// as they are now, and all other objects as they are in the operation's view.
 func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, error) {
-	view := inventory.New(op.view.Origin(), op.view.Now())
-	if workload.IsListed(op.target) {
-		fresh, err := op.readFamily(ctx)
-		switch {
-		case err == nil:
-			view = fresh
-		case apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed):
-			view.MarkRead(workload.KindOf(op.target))
-		default:
-			return nil, err
-		}
+	view, err := op.readFamily(ctx)
+	if err != nil {
+		return nil, err
 	}
 	for object := range inventory.Each[workload.Object](op.view) {
-		if w, isWorkload := object.(*workload.Workload); !isWorkload || w.Ref != op.target && !w.IsRevision() {
+		if !op.isInFamily(object) {
 			view.Put(object)
 		}
 	}
@@ -36,55 +28,73 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	return view, op.refreshAutoscalers(ctx, view)
 }
 
-// readFamily does without a Rollout's ReplicaSets if it must: the right to scale one does not depend on them.
+// isInFamily reports whether an object of the operation's view is the target or one of its ReplicaSets.
+func (op *operation) isInFamily(object workload.Object) bool {
+	w, isWorkload := object.(*workload.Workload)
+	return isWorkload && (w.Ref == op.target || w.IsRevision())
+}
+
+// readFamily returns a new view of the target and its ReplicaSets.
+// The view is empty if the target is gone, or is of a kind that cannot be read.
 func (op *operation) readFamily(ctx context.Context) (*inventory.Inventory, error) {
-	view, denial := op.client.ReadFamily(ctx, op.target)
-	if !apierrors.IsForbidden(denial) || !workload.Rollout.Matches(op.target) {
-		return view, denial
+	empty := inventory.New(op.view.Origin(), op.view.Now())
+	if !workload.IsListed(op.target) {
+		return empty, nil
 	}
+	view, err := op.client.ReadFamily(ctx, op.target)
+	if apierrors.IsForbidden(err) && workload.Rollout.Matches(op.target) {
+		view, err = op.readRolloutAlone(ctx, err)
+	}
+	if isGone(err) {
+		empty.MarkRead(workload.KindOf(op.target))
+		return empty, nil
+	}
+	return view, err
+}
+
+// readRolloutAlone returns a view of a Rollout in which its ReplicaSets are unread because
+// of denial. A user may scale a Rollout without the right to list ReplicaSets.
+func (op *operation) readRolloutAlone(ctx context.Context, denial error) (*inventory.Inventory, error) {
 	reply, err := cluster.Get[*workload.Workload](ctx, op.client, op.target)
 	if err != nil {
 		return nil, err
 	}
-	view = inventory.New(op.view.Origin(), reply.Time)
+	view := inventory.New(op.view.Origin(), reply.Time)
 	view.MarkRead(workload.Rollout)
 	view.MarkUnread(workload.ReplicaSet, denial.Error())
 	view.Put(reply.Object)
 	return view, nil
 }
 
-// refreshAutoscalers reads those of a view again. The only new one that it
-// looks for is the HPA of a ScaledObject, which KEDA creates anew after a pause.
+// refreshAutoscalers reads each autoscaler of a view again, and drops those that are gone.
 func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inventory) error {
-	for _, a := range inventory.All[*workload.Autoscaler](view) {
-		switch fresh, err := op.client.ReadAutoscaler(ctx, a.Ref); {
+	for _, autoscaler := range inventory.All[*workload.Autoscaler](view) {
+		fresh, err := op.client.ReadAutoscaler(ctx, autoscaler.Ref)
+		switch {
 		case err != nil && !errors.Is(err, cluster.ErrNotServed):
 			return err
 		case fresh == nil:
-			view.Delete(a.Ref)
+			view.Delete(autoscaler.Ref)
 		default:
 			view.Put(fresh)
 		}
 	}
-	for _, a := range view.Autoscalers(op.target) {
-		if a.Is(workload.ScaledObjectKind) && !a.KEDA.IsPaused() && view.WasListed(workload.HPAKind) {
-			hpas, err := op.client.ReadHPAsOf(ctx, a.Ref)
-			if err != nil {
-				return err
-			}
-			view.Put(hpas...)
-		}
-	}
-	return nil
+	return op.findHPAsOfScaledObjects(ctx, view)
 }
 
-// checkAutoscalerList fails if a list that the plan needs broke. Only a denial leaves the write to a controller.
-func checkAutoscalerList(p *plan.Plan) error {
-	if p.Unread == nil || p.Blocker != nil {
-		return nil
-	}
-	if gaps := p.View.AutoscalerFailures(); len(gaps) > 0 {
-		return fmt.Errorf("it is autoscaled, and %s could not be read (%s); try again", gaps[0].Resource, gaps[0].Reason)
+// findHPAsOfScaledObjects adds the HPA of each ScaledObject that has none in the view. KEDA
+// creates that HPA anew after a pause. It is the only new autoscaler that an operation looks for.
+func (op *operation) findHPAsOfScaledObjects(ctx context.Context, view *inventory.Inventory) error {
+	for _, autoscaler := range view.Autoscalers(op.target) {
+		lacksHPA := autoscaler.Is(workload.ScaledObjectKind) && !autoscaler.KEDA.IsPaused()
+		if !lacksHPA || !view.WasListed(workload.HPAKind) {
+			continue
+		}
+		hpas, err := op.client.ReadHPAsOf(ctx, autoscaler.Ref)
+		if err != nil {
+			return err
+		}
+		view.Put(hpas...)
 	}
 	return nil
 }
@@ -99,7 +109,8 @@ func (op *operation) refreshTarget(ctx context.Context) error {
 	return op.refreshAutoscalers(ctx, op.view)
 }
 
-// readServiceScale reads the ServiceScale uncached.
+// readServiceScale reads the ServiceScale uncached, and makes it the operation's.
+// It fails if the ServiceScale was deleted or replaced, or has a field from a later release.
 func (op *operation) readServiceScale(ctx context.Context) (cluster.ServiceScaleReply, error) {
 	reply, err := cluster.Get[*workload.ServiceScale](ctx, op.client, op.serviceScale.Ref)
 	switch {
@@ -114,18 +125,25 @@ func (op *operation) readServiceScale(ctx context.Context) (cluster.ServiceScale
 	return reply, reply.Object.CheckUnderstood()
 }
 
-// decide makes a plan at the time of the reply, and has the result describe it.
-func (op *operation) decide(view *inventory.Inventory, reply cluster.ServiceScaleReply) *plan.Plan {
-	op.serviceScale = reply.Object
-	view.Put(reply.Object)
-	view.SetNow(reply.Time)
-	if w := view.Workload(op.target); op.opts.OverwriteOnlySnapshot && w != nil {
-		if read := op.all.Workload(op.target); read == nil || read.Replicas != w.Replicas {
-			op.opts.Overwrite = false
-		}
+// refreshServiceScaleThenTarget reads both into the operation's view, in that order, which
+// suits a write of the ServiceScale. It is no error if the target is gone, or may not be read.
+func (op *operation) refreshServiceScaleThenTarget(ctx context.Context) error {
+	reply, err := op.readServiceScale(ctx)
+	if err != nil {
+		return err
 	}
-	p := plan.New(view, reply.Object, op.opts.forPlan())
-	p.Describe(&op.result)
-	op.change.Generation, op.change.written.serviceScale = reply.Object.Generation, reply.Object.Meta
-	return p
+	op.view.Put(reply.Object)
+	op.view.SetNow(reply.Time)
+	if !workload.IsListed(op.target) {
+		return nil
+	}
+	err = op.refreshTarget(ctx)
+	switch {
+	case isGone(err):
+		op.view.Delete(op.target)
+		return nil
+	case apierrors.IsForbidden(err):
+		return nil
+	}
+	return err
 }

@@ -8,11 +8,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -31,199 +28,119 @@ type ReleaseOptions struct {
 // back the bounds of a ServiceScale that was deleted.
 func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts ReleaseOptions) Change {
 	op := begin(c, snap, ref, Options{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
-	if err := op.checkUsable(); err != nil && !op.view.NotServed(workload.ServiceScaleKind) {
+	// Without the CRD there can still be marks and bounds to clean up.
+	isUninstalled := op.view.NotServed(workload.ServiceScaleKind)
+	if err := op.checkUsable(); err != nil && !isUninstalled {
 		return op.end(err)
 	}
-	p, err := plan.NewRelease(op.view, op.target, op.serviceScale, op.opts.forPlan())
+	release, err := plan.NewRelease(op.view, op.target, op.serviceScale, op.opts.forPlan())
 	if err != nil {
 		return op.end(err)
 	}
-	if op.result = p.Result; p.Writes && opts.DryRun != DryRunClient {
-		err = op.release(ctx, p)
+	op.change.Result = release.Result
+	if !release.Writes || opts.DryRun == DryRunClient {
+		return op.end(nil)
 	}
-	if err != nil {
-		op.result.Notes = nil
+	if err := op.release(ctx, release); err != nil {
+		// The notes describe a release that was completed.
+		op.change.Notes = nil
+		return op.end(err)
 	}
-	return op.end(err)
+	return op.end(nil)
 }
 
-func (op *operation) release(ctx context.Context, p *plan.Release) error {
-	if p.Restart != nil && op.opts.DryRun == DryRunNone {
-		if err := op.restart(ctx, p.Restart); err != nil {
-			op.result.To = op.result.From
-			return fmt.Errorf("not released, because it could not be started: %w", err)
+// release ends the reconciler's own stop, deletes the ServiceScale, and then removes what the ServiceScale left behind.
+func (op *operation) release(ctx context.Context, release *plan.Release) error {
+	if release.Restart != nil && !op.opts.isDryRun() {
+		if err := op.endOwnStop(ctx, release.Restart); err != nil {
+			return op.couldNotStart(err)
 		}
 	}
-	reported := op.serviceScale
-	for _, hpa := range p.Autoscalers {
-		// Otherwise the HPA would be left to bypass a ServiceScale that stays.
-		if err := op.checkIntentsAre(ctx, reported); err != nil && !errors.Is(err, ErrNotAdopted) {
+	released := op.serviceScale
+	if released != nil {
+		if err := op.repointAtWorkload(ctx, release.Autoscalers, released); err != nil {
+			return err
+		}
+		if err := op.deleteServiceScale(ctx, released); err != nil {
+			return err
+		}
+	}
+	return op.removeLeftovers(ctx, release, released)
+}
+
+// couldNotStart has the change say that the count stays, and returns the error for a stop that could not be ended.
+func (op *operation) couldNotStart(cause error) error {
+	op.change.To = op.change.From
+	return fmt.Errorf("not released, because it could not be started: %w", cause)
+}
+
+// endOwnStop stores the edit that removes the temporary intents, and reconciles.
+// That starts a workload which those intents had stopped.
+func (op *operation) endOwnStop(ctx context.Context, edit *plan.Edit) error {
+	var stored cluster.ServiceScaleReply
+	err := cluster.Retry(ctx, func() (err error) {
+		if err := op.checkIntentsUnchanged(ctx, edit.Before); err != nil {
+			return err
+		}
+		stored, err = op.sendEdit(ctx, edit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	last, err := op.subOperation(Options{}).newReconciler(mode{ownEdit: &stored}).run(ctx)
+	if err != nil {
+		return err
+	}
+	if last.Blocker != nil {
+		return errors.New(last.Blocker.Message)
+	}
+	op.serviceScale = stored.Object
+	return nil
+}
+
+// repointAtWorkload points the HPAs that target the ServiceScale back at its workload.
+func (op *operation) repointAtWorkload(ctx context.Context, hpas []*workload.Autoscaler, released *workload.ServiceScale) error {
+	for _, hpa := range hpas {
+		// If the intents have changed, the ServiceScale will stay, and a repointed HPA would bypass it.
+		err := op.checkIntentsUnchanged(ctx, released)
+		if err != nil && !errors.Is(err, ErrNotAdopted) {
 			return err
 		}
 		if err := op.repoint(ctx, hpa, op.target, op.change.Target.APIVersion); err != nil {
 			return err
 		}
 	}
-	if reported != nil {
-		err := cluster.Retry(ctx, func() error {
-			if err := op.checkIntentsAre(ctx, reported); err != nil {
-				return err
-			}
-			return op.client.Delete(ctx, &op.serviceScale.Meta, op.as(""))
-		})
-		if err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotAdopted) {
-			return err
-		}
-	}
-	for _, holder := range p.Restores {
-		if err := op.restoreReleased(ctx, holder.Ref, reported); err != nil {
-			return fmt.Errorf("cannot give %s its own bounds back; run the command again to finish: %w", holder.Title(), err)
-		}
-	}
-	if p.EndsLeftoverStop {
-		if err := op.startReleased(ctx); err != nil {
-			op.result.To = op.result.From
-			return fmt.Errorf("not released, because it could not be started: %w", err)
-		}
-	}
-	if err := op.unmarkReleased(ctx, reported); err != nil && !isGone(err) {
-		return fmt.Errorf("cannot remove its annotations; run the command again to finish: %w", err)
-	}
 	return nil
 }
 
-// restart removes the temporary intents and reconciles, which ends the reconciler's own stop.
-func (op *operation) restart(ctx context.Context, e *plan.Edit) error {
-	var stored cluster.ServiceScaleReply
-	err := cluster.Retry(ctx, func() (err error) {
-		if err := op.checkIntentsAre(ctx, e.Before); err != nil {
+// deleteServiceScale deletes the ServiceScale if it still has the intents of released. It is no error if it is gone.
+func (op *operation) deleteServiceScale(ctx context.Context, released *workload.ServiceScale) error {
+	err := cluster.Retry(ctx, func() error {
+		if err := op.checkIntentsUnchanged(ctx, released); err != nil {
 			return err
 		}
-		stored, err = op.send(ctx, e)
-		return err
+		return op.client.Delete(ctx, &op.serviceScale.Meta, op.asManager(""))
 	})
-	if err != nil {
-		return err
-	}
-	r := op.aside(Options{}).newReconciler(&stored)
-	p, err := r.run(ctx)
-	if err != nil {
-		return err
-	}
-	if p.Blocker != nil {
-		return errors.New(p.Blocker.Message)
-	}
-	op.serviceScale = stored.Object
-	return nil
-}
-
-// checkStillDeleted fails if the workload has a ServiceScale after all, so that its marks are no leftovers.
-func (op *operation) checkStillDeleted(ctx context.Context) error {
-	list, err := op.client.List(ctx, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: op.target.Namespace})
-	if errors.Is(err, cluster.ErrNotServed) {
+	if apierrors.IsNotFound(err) || errors.Is(err, ErrNotAdopted) {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	now := inventory.New(op.view.Origin(), op.view.Now())
-	now.Put(list.Objects...)
-	_, mayHaveOne := now.Subset(op.target).WhyUnread(workload.ServiceScaleKind)
-	if mayHaveOne || now.ServiceScale(op.target) != nil {
-		return fmt.Errorf("it has a ServiceScale now: %w", cluster.ErrReplaced)
-	}
-	return nil
+	return err
 }
 
-// checkIntentsAre reads the ServiceScale, so that no intent is deleted but those that were reported.
-func (op *operation) checkIntentsAre(ctx context.Context, reported *workload.ServiceScale) error {
+// checkIntentsUnchanged reads the ServiceScale, and fails if its intents differ from those that were
+// shown to the user. So a release deletes no intent unseen. The autoscaler's intent may differ.
+func (op *operation) checkIntentsUnchanged(ctx context.Context, shown *workload.ServiceScale) error {
 	reply, err := op.readServiceScale(ctx)
 	if err != nil {
 		return err
 	}
-	withoutAutoscaler := intent.Unset(v1alpha1.IntentAutoscaler).Apply
-	if !maps.EqualFunc(withoutAutoscaler(reported.Spec).Intents, withoutAutoscaler(reply.Object.Spec).Intents, intent.Equal) {
+	if !maps.EqualFunc(intentsExceptAutoscaler(shown), intentsExceptAutoscaler(reply.Object), intent.Equal) {
 		return errors.New("its intents have changed since they were read, so nothing was deleted; run the command again")
 	}
 	return nil
 }
 
-// restoreReleased gives an autoscaler its own bounds back, and ends a stop that is recorded on it.
-// It comes after the deletion, and so also stops a reconciler that read the ServiceScale just before.
-// released is nil if the ServiceScale was gone already.
-func (op *operation) restoreReleased(ctx context.Context, autoscaler workload.Ref, released *workload.ServiceScale) error {
-	return cluster.Retry(ctx, func() error {
-		if err := op.refreshTarget(ctx); err != nil && !isGone(err) {
-			return err
-		}
-		holder, err := op.client.ReadAutoscaler(ctx, autoscaler)
-		if holder == nil {
-			return err
-		}
-		if released == nil {
-			if err := op.checkStillDeleted(ctx); err != nil {
-				return err
-			}
-		}
-		w := op.view.Workload(op.target)
-		record, _ := holder.Record()
-		count, restarts := bounds.Restart(holder, w)
-		fence := bounds.FenceAfterRelease(holder, released)
-		switch {
-		case restarts:
-			_, err = op.client.Scale(ctx, w, count, op.as(v1alpha1.FieldManager))
-		case record != nil && record.Resizing && w != nil:
-			_, err = op.touchTarget(ctx, w, "released")
-		case fence != nil:
-			holder, err = op.client.WriteBounds(ctx, fence, op.as(v1alpha1.FieldManager))
-		}
-		hasFailed := err != nil && !isGone(err)
-		if hasFailed || holder == nil {
-			return err
-		}
-		return op.restore(ctx, holder)
-	})
-}
-
-// startReleased ends a stop that has outlasted its ServiceScale, unless someone has ended it meanwhile.
-func (op *operation) startReleased(ctx context.Context) error {
-	return cluster.Retry(ctx, func() error {
-		if err := op.refreshTarget(ctx); err != nil {
-			return err
-		}
-		w := op.view.Workload(op.target)
-		size, isStopped := owners.LeftStopped(w)
-		if !isStopped || size == nil {
-			return nil
-		}
-		if err := op.checkStillDeleted(ctx); err != nil {
-			return err
-		}
-		_, err := op.client.Scale(ctx, w, *size, op.as(v1alpha1.FieldManager))
-		return err
-	})
-}
-
-// unmarkReleased comes after the deletion too. It changes the resourceVersion if an intent may
-// have had a write under way, and so stops a reconciler that read the ServiceScale just before.
-func (op *operation) unmarkReleased(ctx context.Context, released *workload.ServiceScale) error {
-	return cluster.Retry(ctx, func() (err error) {
-		if err := op.refreshTarget(ctx); err != nil {
-			return err
-		}
-		w := op.view.Workload(op.target)
-		if op.opts.DryRun == DryRunNone {
-			op.result.To = new(w.Replicas)
-		}
-		if op.result.Outcome == plan.OutcomeUnchanged {
-			op.result.From = op.result.To
-		}
-		if !w.HasMarks() && plan.MayHaveWriteUnderWay(released) {
-			if w, err = op.touchTarget(ctx, w, "released"); err != nil || op.opts.DryRun != DryRunNone {
-				return err
-			}
-		}
-		_, err = op.removeMarks(ctx, w)
-		return err
-	})
+func intentsExceptAutoscaler(serviceScale *workload.ServiceScale) map[string]v1alpha1.Intent {
+	return intent.Unset(v1alpha1.IntentAutoscaler).Apply(serviceScale.Spec).Intents
 }

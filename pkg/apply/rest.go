@@ -1,11 +1,9 @@
 package apply
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -13,22 +11,24 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// storeOwnersEdit brings the ServiceScale up to date with its workload, unless it has changed since it was read.
+// storeOwnersEdit stores the owners' count as steady, and the workload's uid, where the plan
+// calls for them. The write is conditional on the ServiceScale being as it was read.
 func (op *operation) storeOwnersEdit(ctx context.Context, p *plan.Plan) error {
 	manager := v1alpha1.FieldManager
 	if p.FollowsOwners() {
 		manager += "-" + v1alpha1.IntentSteady
 	}
 	edit := p.OwnersEdit()
-	reply, err := op.client.EditSpec(ctx, p.ServiceScale, edit, op.as(manager))
+	reply, err := op.client.EditSpec(ctx, p.ServiceScale, edit, op.asManager(manager))
 	if err != nil {
-		return op.explainWrite(ctx, nil, p.ServiceScale.Ref, "", "", err)
+		return op.explainWrite(ctx, sentPatch{ref: p.ServiceScale.Ref}, err)
 	}
 	op.serviceScale = reply.Object
 	return plan.CheckStored(reply.Object, edit)
 }
 
-// settle does what a reconcile does at rest, but for the status. The view must come from refreshBoth.
+// settle makes the writes of a reconcile at rest, except for the status: it brings the ServiceScale up to
+// date, and removes the plugin's marks from the workload. The view must come from refreshServiceScaleThenTarget.
 func (op *operation) settle(ctx context.Context) error {
 	p := plan.New(op.view, op.serviceScale, plan.Options{})
 	if p.FollowsOwners() || p.NotesTarget() {
@@ -41,99 +41,80 @@ func (op *operation) settle(ctx context.Context) error {
 		return nil
 	}
 	unmarked, err := op.removeMarks(ctx, p.Target)
-	if err == nil {
-		op.view.Put(unmarked)
+	if err != nil {
+		return ignoreDenial(err)
 	}
-	return ignoreDenial(err)
+	op.view.Put(unmarked)
+	return nil
 }
 
-// follow stores what the owners now ask for as the recorded steady, and returns a plan from after that.
+// followOwners stores the count that the workload's owners ask for as the recorded steady,
+// and returns a decision from after that write.
 //
-// It reads the ServiceScale before the workload, unlike a reconcile. A count that is older
-// than the ServiceScale could replace a newer one that someone else has just stored.
-func (r *reconciler) follow(ctx context.Context) (*plan.Plan, error) {
-	if err := r.refreshBoth(ctx); err != nil {
+// It reads the ServiceScale before the workload, unlike planFromCluster. A count that was read
+// before the ServiceScale could replace a newer count that someone else has just stored there.
+func (r *reconciler) followOwners(ctx context.Context) (*decision, error) {
+	if err := r.refreshServiceScaleThenTarget(ctx); err != nil {
 		return nil, err
 	}
-	if p := plan.New(r.view, r.serviceScale, plan.Options{}); p.FollowsOwners() {
+	p := plan.New(r.view, r.serviceScale, plan.Options{})
+	if p.FollowsOwners() {
 		if err := r.storeOwnersEdit(ctx, p); err != nil {
 			return nil, err
 		}
-		r.ownEdits++
+		r.steadyEdits++
 	}
-	p, err := r.read(ctx)
-	if err == nil && p.FollowsOwners() {
+
+	d, err := r.decide(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.FollowsOwners() {
+		// The owners have changed the count again.
 		return nil, cluster.Changed(r.target)
 	}
-	return p, err
+	return d, nil
 }
 
-// letGo leaves no mark on a workload that is at rest. Whoever may not patch it leaves that to the controller.
-func (r *reconciler) letGo(ctx context.Context, p *plan.Plan) (err error) {
+// unmarkAtRest removes the plugin's marks from a workload that is at rest. If it has none, and
+// someone may be about to write the count of an intent that has ended, it adds a mark and removes
+// it, so that their write conflicts. A user who may not patch the workload leaves this to the controller.
+func (r *reconciler) unmarkAtRest(ctx context.Context, p *plan.Plan) error {
 	w := p.Target
-	if !w.HasMarks() && p.NeedsFence(r.ownEdits) {
-		if w, err = r.touchTarget(ctx, w, p.ServiceScale.GenerationID()); err != nil {
+	if !w.HasMarks() && p.NeedsFence(r.steadyEdits) {
+		touched, err := r.touchTarget(ctx, w, p.ServiceScale.GenerationID())
+		if err != nil {
 			return err
 		}
+		w = cmp.Or(touched, w)
 	}
-	_, err = r.removeMarks(ctx, w)
+	_, err := r.removeMarks(ctx, w)
 	return ignoreDenial(err)
 }
 
-// noteTarget stores the workload's uid, and gives the plan the ServiceScale as that leaves it.
-func (r *reconciler) noteTarget(ctx context.Context, p *plan.Plan) error {
-	err := r.storeOwnersEdit(ctx, p)
-	if err == nil {
-		p.ServiceScale = r.serviceScale
+// storeTargetUID stores the workload's uid on the ServiceScale, and gives the plan the
+// ServiceScale as stored. A user who may not patch the ServiceScale leaves this to the controller.
+func (r *reconciler) storeTargetUID(ctx context.Context, p *plan.Plan) error {
+	if err := r.storeOwnersEdit(ctx, p); err != nil {
+		return ignoreDenial(err)
 	}
-	return ignoreDenial(err)
+	p.ServiceScale = r.serviceScale
+	return nil
 }
 
-// removeMarks returns the workload without the reconciler's annotations and managedFields entries.
+// removeMarks removes the reconciler's annotations and managedFields entries from a workload,
+// if it has any, and returns the workload as stored.
 func (op *operation) removeMarks(ctx context.Context, w *workload.Workload) (*workload.Workload, error) {
 	if !w.HasMarks() {
 		return w, nil
 	}
-	stored, err := op.client.RemoveMarks(ctx, w, op.as(v1alpha1.FieldManager))
+	stored, err := op.client.RemoveMarks(ctx, w, op.asReconciler())
 	if err != nil {
-		return nil, op.explainWrite(ctx, nil, w.Ref, "", "", err)
+		return nil, op.explainWrite(ctx, sentPatch{ref: w.Ref}, err)
 	}
 	if stored.Replicas != w.Replicas {
-		op.result.To = new(stored.Replicas)
+		op.change.To = new(stored.Replicas)
 		return nil, fmt.Errorf("admission changed the count of %s from %d to %d", w.Ref, w.Replicas, stored.Replicas)
 	}
 	return stored, nil
-}
-
-// refreshBoth reads the ServiceScale and then its workload into the operation's view.
-// It is no error if the workload is gone, or may not be read.
-func (op *operation) refreshBoth(ctx context.Context) error {
-	reply, err := op.readServiceScale(ctx)
-	if err != nil {
-		return err
-	}
-	op.view.Put(reply.Object)
-	op.view.SetNow(reply.Time)
-	if !workload.IsListed(op.target) {
-		return nil
-	}
-	err = op.refreshTarget(ctx)
-	if isGone(err) {
-		op.view.Delete(op.target)
-	}
-	if isGone(err) || apierrors.IsForbidden(err) {
-		return nil
-	}
-	return err
-}
-
-func isGone(err error) bool {
-	return apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed)
-}
-
-func ignoreDenial(err error) error {
-	if _, denied := errors.AsType[deniedError](err); denied {
-		return nil
-	}
-	return err
 }

@@ -8,86 +8,122 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// reportStatus is the last phase. A resize whose drift is unchecked stays Resizing,
-// which tells the next reconcile to check it.
+// reportStatus is the last phase. It removes the records that a finished change does not need, and writes the status.
 func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
-	progress := p.Progress()
-	unchecked := r.checksDrift(p) && r.isUnobserved(p)
-	if unchecked {
-		progress = plan.Progressing(plan.ReasonResizing, progress.Message)
-	} else if progress.Reason == plan.ReasonResizing {
-		progress.Reason = plan.ReasonNotObserved
-	}
-	if !unchecked && p.HasWrittenBounds() {
-		if err := r.finishBounds(ctx, p); err != nil {
-			return err
-		}
-	}
-	if !unchecked && p.LetsGo() {
-		if err := r.letGo(ctx, p); err != nil {
+	isDriftUnchecked := r.mustCheckDrift(p) && r.isUnobserved(p)
+	progress := progressForStatus(p.Progress(), isDriftUnchecked)
+	if !isDriftUnchecked {
+		if err := r.finishRecords(ctx, p); err != nil {
 			return err
 		}
 	}
 	if p.NotesTarget() {
-		if err := r.noteTarget(ctx, p); err != nil {
+		if err := r.storeTargetUID(ctx, p); err != nil {
 			return err
 		}
 	}
-	if err := r.writeStatus(ctx, p, progress); err != nil {
+	if err := r.reportProgress(ctx, p, progress); err != nil {
 		return err
 	}
-	if unchecked && !r.opts.NoWait {
-		r.result.Warn("the " + r.target.Kind + " controller has not acted yet, so drift was not checked; check later with: " + r.command("heal"))
+	if isDriftUnchecked && !r.mode.noWait {
+		r.change.Warn(fmt.Sprintf("the %s controller has not acted yet, so drift was not checked; check later with: %s",
+			r.target.Kind, r.command("heal")))
+	}
+	return nil
+}
+
+// progressForStatus returns a plan's progress as it is to be stored. A stored reason of Resizing
+// tells the next reconcile to check for drift, so it is given exactly when that check is still due.
+func progressForStatus(progress plan.Progress, isDriftUnchecked bool) plan.Progress {
+	if isDriftUnchecked {
+		return plan.Progressing(plan.ReasonResizing, progress.Message)
+	}
+	if progress.Reason == plan.ReasonResizing {
+		progress.Reason = plan.ReasonNotObserved
+	}
+	return progress
+}
+
+// finishRecords completes the autoscaler's record, and removes the marks of a workload that is at rest.
+func (r *reconciler) finishRecords(ctx context.Context, p *plan.Plan) error {
+	if p.HasWrittenBounds() {
+		if err := r.finishBounds(ctx, p); err != nil {
+			return err
+		}
+	}
+	if p.LetsGo() {
+		return r.unmarkAtRest(ctx, p)
+	}
+	return nil
+}
+
+// reportProgress puts the progress in the ServiceScale's status, in the change, and in an Event if it is news.
+func (r *reconciler) reportProgress(ctx context.Context, p *plan.Plan, progress plan.Progress) error {
+	if err := r.writeStatus(ctx, p.ServiceScale, p.Status(progress)); err != nil {
+		return err
+	}
+	r.setProgress(progress)
+	if p.Blocker != nil {
+		r.recordBlocker(ctx, p)
+	} else {
+		r.recordScaled(ctx, p)
 	}
 	return nil
 }
 
 func (r *reconciler) setProgress(progress plan.Progress) {
-	r.progress, r.change.WorkflowStatus, r.result.Reason = progress, progress.Workflow, progress.Reason
+	r.progress = progress
+	r.change.WorkflowStatus = progress.Workflow
+	r.change.Reason = progress.Reason
 }
 
-func (r *reconciler) writeStatus(ctx context.Context, p *plan.Plan, progress plan.Progress) error {
-	if status := p.Status(progress); !equality.Semantic.DeepEqual(status, p.ServiceScale.Status) {
-		reply, err := r.client.WriteStatus(ctx, p.ServiceScale, status)
-		switch {
-		case err == nil:
-			r.serviceScale = reply.Object
-		case apierrors.IsForbidden(err):
-			r.result.Warn("you may not write the ServiceScale's status, so it is out of date until the next reconcile")
-		case apierrors.IsNotFound(err):
-			return r.notAdopted()
-		default:
-			return fmt.Errorf("cannot write the status of %s: %w", p.ServiceScale.Ref, err)
-		}
+// writeStatus writes a status if it differs from the stored one. A user who may not write it gets only a warning.
+func (r *reconciler) writeStatus(ctx context.Context, serviceScale *workload.ServiceScale, status v1alpha1.ServiceScaleStatus) error {
+	if equality.Semantic.DeepEqual(status, serviceScale.Status) {
+		return nil
 	}
-	r.setProgress(progress)
-	r.recordStatusEvent(ctx, p)
-	return nil
+	reply, err := r.client.WriteStatus(ctx, serviceScale, status)
+	switch {
+	case err == nil:
+		r.serviceScale = reply.Object
+		return nil
+	case apierrors.IsForbidden(err):
+		r.change.Warn("you may not write the ServiceScale's status, so it is out of date until the next reconcile")
+		return nil
+	case apierrors.IsNotFound(err):
+		return r.notAdopted()
+	}
+	return fmt.Errorf("cannot write the status of %s: %w", serviceScale.Ref, err)
 }
 
 // reportRejection puts a rejection in the status and an Event, where those who
 // wait for the count will look.
 func (r *reconciler) reportRejection(ctx context.Context, rejection *rejectedError) {
+	refusal := plan.Failed(plan.ReasonWriteRefused, rejection.Error())
+	r.setProgress(refusal)
 	p := rejection.plan
-	p.Blocker = new(plan.Failed(plan.ReasonWriteRefused, rejection.Error()))
-	r.setProgress(*p.Blocker)
-	generation := p.ServiceScale.Generation
+	p.Blocker = &refusal
+
+	rejectedGeneration := p.ServiceScale.Generation
 	err := cluster.Retry(ctx, func() error {
 		reply, err := r.readServiceScale(ctx)
 		if err != nil {
 			return err
 		}
-		// A webhook's wording may differ each time, and each status would cause another try.
-		if _, reported := reply.Object.Rejection(p.Count()); reported || reply.Object.Generation != generation {
+		// A webhook's wording may differ each time, and each new status would have the controller try again.
+		_, isReported := reply.Object.Rejection(p.Count())
+		if isReported || reply.Object.Generation != rejectedGeneration {
 			return nil
 		}
 		p.ServiceScale = reply.Object
-		return r.writeStatus(ctx, p, *p.Blocker)
+		return r.reportProgress(ctx, p, refusal)
 	})
 	if err != nil {
-		r.result.Warn("the status does not show the rejection: " + err.Error())
+		r.change.Warn("the status does not show the rejection: " + err.Error())
 	}
 }

@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,82 +10,74 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// asWriter is for a write of intents, whose field manager says who wrote them.
-func (op *operation) asWriter(writer string) cluster.Write {
-	return op.as(cmp.Or(op.opts.FieldManager, v1alpha1.FieldManager+"-"+writer))
-}
-
-func (op *operation) signed(ctx context.Context, intents, stored map[string]v1alpha1.Intent) map[string]v1alpha1.Intent {
-	return intent.Signed(intents, stored, func() string { return op.client.Caller(ctx) })
-}
-
-// store writes an edit and checks the reply. After a conflict it plans the edit again, and
-// that may turn out to be withheld. It may send it twice, which does no more than sending it once.
-func (op *operation) store(ctx context.Context, first *plan.Edit, planEdit planner) (e *plan.Edit, reply cluster.ServiceScaleReply, err error) {
-	if first.Before == nil {
-		reply, err = op.create(ctx, first)
-		return first, reply, err
+// store writes an edit, and returns the edit that it ended with and the server's reply. After a
+// conflict it plans the edit again. The new edit may be withheld, and the reply is then empty.
+// After a lost reply it sends the edit twice, which does no more than sending it once.
+func (op *operation) store(ctx context.Context, edit *plan.Edit, planner editPlanner) (*plan.Edit, cluster.ServiceScaleReply, error) {
+	if edit.Before == nil {
+		reply, err := op.create(ctx, edit)
+		return edit, reply, err
 	}
-	e = first
-	isStale := false
-	err = cluster.Retry(ctx, func() (err error) {
-		if isStale {
-			if e, err = op.planAgain(ctx, planEdit); err != nil || e.IsWithheld() {
+	var reply cluster.ServiceScaleReply
+	attempts := 0
+	err := cluster.Retry(ctx, func() (err error) {
+		attempts++
+		if attempts > 1 {
+			edit, err = op.planEditAgain(ctx, planner)
+			if err != nil || edit.IsWithheld() {
 				return err
 			}
 		}
-		isStale = true
-		if e.SettlesFirst && op.opts.DryRun == DryRunNone {
-			if e, err = op.settleAndPlan(ctx, planEdit); err != nil || e.IsWithheld() {
+		if edit.SettlesFirst && !op.opts.isDryRun() {
+			edit, err = op.settleAndPlanEdit(ctx, planner)
+			if err != nil || edit.IsWithheld() {
 				return err
 			}
 		}
-		reply, err = op.send(ctx, e)
+		reply, err = op.sendEdit(ctx, edit)
 		return err
 	})
-	return e, reply, err
+	return edit, reply, err
 }
 
-// planAgain reads the ServiceScale anew, and its workload too if that may be read.
-func (op *operation) planAgain(ctx context.Context, planEdit planner) (*plan.Edit, error) {
-	if err := op.refreshBoth(ctx); err != nil {
+// planEditAgain reads the ServiceScale and its workload again, and plans the edit from those.
+func (op *operation) planEditAgain(ctx context.Context, planner editPlanner) (*plan.Edit, error) {
+	if err := op.refreshServiceScaleThenTarget(ctx); err != nil {
 		return nil, err
 	}
-	return op.plan(ctx, planEdit)
+	return op.planEdit(ctx, planner)
 }
 
-// settleAndPlan brings a ServiceScale that is at rest up to date, and plans the edit over that.
-// It is a step of its own, so that a command which is killed after it has changed no count.
-func (op *operation) settleAndPlan(ctx context.Context, planEdit planner) (*plan.Edit, error) {
-	e, err := op.planAgain(ctx, planEdit)
-	if err != nil || e.IsWithheld() || !e.SettlesFirst {
-		return e, err
+// settleAndPlanEdit brings a ServiceScale that is at rest up to date, and plans the edit on top of that.
+// Settling is a write of its own, so that a command which is killed after it has changed no count.
+func (op *operation) settleAndPlanEdit(ctx context.Context, planner editPlanner) (*plan.Edit, error) {
+	edit, err := op.planEditAgain(ctx, planner)
+	if err != nil {
+		return nil, err
+	}
+	if edit.IsWithheld() || !edit.SettlesFirst {
+		return edit, nil
 	}
 	if err := op.settle(ctx); err != nil {
 		return nil, err
 	}
-	op.result.Note(e.FollowedNote)
-	return op.plan(ctx, planEdit)
+	op.change.Note(edit.FollowedNote)
+	return op.planEdit(ctx, planner)
 }
 
-func (op *operation) send(ctx context.Context, e *plan.Edit) (cluster.ServiceScaleReply, error) {
-	sent := e.Edit
-	if e.SettlesFirst && op.opts.DryRun == DryRunServer {
-		// The server keeps nothing, so both steps are checked as one.
-		sent.Set = maps.Collect(maps.All(sent.Set))
-		sent.Annotations = e.After.Annotations
-		if steady, ok := e.After.Spec.Intents[v1alpha1.IntentSteady]; ok {
-			sent.Set[v1alpha1.IntentSteady] = steady
-		}
+// sendEdit patches the ServiceScale, and fails if admission changed what the edit asks.
+func (op *operation) sendEdit(ctx context.Context, edit *plan.Edit) (cluster.ServiceScaleReply, error) {
+	sent := edit.Edit
+	if edit.SettlesFirst && op.opts.DryRun == DryRunServer {
+		// The server keeps nothing, so both writes are checked as one.
+		sent = mergedWithSettling(edit)
 	}
-	sent.Set = op.signed(ctx, sent.Set, op.serviceScale.Spec.Intents)
-	reply, err := op.client.EditSpec(ctx, op.serviceScale, sent, op.asWriter(e.Writer))
+	sent.Set = op.withAuthor(ctx, sent.Set, op.serviceScale.Spec.Intents)
+	reply, err := op.client.EditSpec(ctx, op.serviceScale, sent, op.asIntentWriter(edit.Writer))
 	if apierrors.IsNotFound(err) {
 		return reply, op.notAdopted()
 	}
@@ -96,45 +87,45 @@ func (op *operation) send(ctx context.Context, e *plan.Edit) (cluster.ServiceSca
 	return reply, plan.CheckStored(reply.Object, sent)
 }
 
-func (op *operation) create(ctx context.Context, e *plan.Edit) (reply cluster.ServiceScaleReply, err error) {
-	wanted := e.After
-	object := &v1alpha1.ServiceScale{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: wanted.Namespace, Name: wanted.Name, Labels: wanted.Labels, Annotations: wanted.Annotations},
-		Spec:       wanted.Spec,
+// mergedWithSettling returns the edit with the steady and the annotations that settle would have stored before it.
+func mergedWithSettling(edit *plan.Edit) intent.Edit {
+	merged := edit.Edit
+	merged.Annotations = edit.After.Annotations
+	merged.Set = map[string]v1alpha1.Intent{}
+	maps.Copy(merged.Set, edit.Set)
+	if steady, ok := edit.After.Spec.Intents[v1alpha1.IntentSteady]; ok {
+		merged.Set[v1alpha1.IntentSteady] = steady
 	}
-	object.Spec.Intents = op.signed(ctx, wanted.Spec.Intents, nil)
-	err = cluster.Retry(ctx, func() (err error) {
-		reply, err = op.client.CreateServiceScale(ctx, object, op.asWriter(e.Writer))
+	return merged
+}
+
+// create creates the ServiceScale that an edit gives, and fails if admission changed what the edit asks.
+func (op *operation) create(ctx context.Context, edit *plan.Edit) (cluster.ServiceScaleReply, error) {
+	wanted := edit.After
+	object := &v1alpha1.ServiceScale{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:   wanted.Namespace,
+			Name:        wanted.Name,
+			Labels:      wanted.Labels,
+			Annotations: wanted.Annotations,
+		},
+		Spec: wanted.Spec,
+	}
+	object.Spec.Intents = op.withAuthor(ctx, wanted.Spec.Intents, nil)
+
+	var reply cluster.ServiceScaleReply
+	err := cluster.Retry(ctx, func() (err error) {
+		reply, err = op.client.CreateServiceScale(ctx, object, op.asIntentWriter(edit.Writer))
 		return err
 	})
 	if err != nil {
 		return reply, fmt.Errorf("cannot create %s: %w", wanted.Ref, err)
 	}
-	return reply, plan.CheckStored(reply.Object, e.Edit)
+	return reply, plan.CheckStored(reply.Object, edit.Edit)
 }
 
-// repoint makes an HPA scale another object.
-func (op *operation) repoint(ctx context.Context, hpa *workload.Autoscaler, to workload.Ref, apiVersion string) error {
-	if !tools.CanRepoint(hpa) {
-		return nil
-	}
-	patch := cluster.Patch{ScaleTargetRef: &v1alpha1.TargetRef{APIVersion: apiVersion, Kind: to.Kind, Name: to.Name}}
-	err := cluster.Retry(ctx, func() error {
-		fresh, err := cluster.Get[*workload.Autoscaler](ctx, op.client, hpa.Ref)
-		switch {
-		case err != nil || fresh.Object.Target == to:
-			return err
-		case fresh.Object.Target != hpa.Target:
-			return fmt.Errorf("someone has just pointed it at %s", fresh.Object.Target)
-		}
-		if fresh, err = cluster.Merge(ctx, op.client, fresh.Object, patch, op.as(v1alpha1.FieldManager)); err == nil && fresh.Object.Target != to {
-			return fmt.Errorf("admission pointed it at %s", fresh.Object.Target)
-		}
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("cannot point %s at %s; run the command again to finish: %w", hpa.Title(), to, err)
-	}
-	return nil
+// withAuthor returns the intents with their authors filled in. It asks the server who is calling only if it must.
+func (op *operation) withAuthor(ctx context.Context, intents, stored map[string]v1alpha1.Intent) map[string]v1alpha1.Intent {
+	return intent.Signed(intents, stored, func() string { return op.client.Caller(ctx) })
 }

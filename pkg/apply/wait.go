@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
@@ -41,179 +37,223 @@ type WaitOptions struct {
 // are ready; WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and
 // Message says what blocks it, with an Err only if the answer could not be had.
 func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts WaitOptions) Change {
-	w := &waiter{operation: begin(c, snap, ref, Options{}), WaitOptions: opts}
+	w := &waiter{
+		operation:  begin(c, snap, ref, opts.reconcileOptions()),
+		waitOpts:   opts,
+		reconciles: opts.Reconcile != nil,
+	}
 	if opts.After != nil {
 		w.continueFrom(opts.After)
 	}
-	if c == nil {
-		return w.end(errors.New("without a cluster, there is nothing to wait for"))
-	}
-	if err := w.checkAdopted(); err != nil {
-		return w.end(err)
-	}
-	if given := opts.Reconcile; given != nil {
-		// The caller's own change has used Overwrite, perhaps minutes ago.
-		w.opts = Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Overwrite: given.Overwrite && opts.After == nil}
-	}
-	done, err := cluster.Poll(ctx, opts.Timeout, func() (bool, error) { return w.check(ctx) })
-	if err == nil && !done {
-		err, w.last.Message = w.outage, "timed out: "+w.last.Message
-		w.addCause(ctx)
-	}
-	if err != nil {
-		return w.end(err)
-	}
-	r := &w.result
-	switch {
-	case w.last.Workflow != v1alpha1.WorkflowSucceeded:
-		r.Outcome = plan.OutcomeFailed
-	case opts.After != nil && !ptr.Equal(r.From, r.To):
-		r.Outcome = plan.OutcomeScaled
-	case r.Outcome != plan.OutcomeScaled:
-		r.Outcome = plan.OutcomeUnchanged
-	}
-	w.change.WorkflowStatus, r.Reason, r.Fix = w.last.Workflow, w.last.Reason, w.last.Fix
-	r.Note(w.last.Message)
-	return w.end(nil)
+	return w.end(w.run(ctx))
 }
 
+// reconcileOptions returns the permissions that the reconciles of a wait have.
+func (o *WaitOptions) reconcileOptions() Options {
+	if o.Reconcile == nil {
+		return Options{}
+	}
+	return Options{
+		AllowDowntime: o.Reconcile.AllowDowntime,
+		AllowDataLoss: o.Reconcile.AllowDataLoss,
+		// The caller's own change has used up Overwrite, perhaps minutes ago.
+		Overwrite: o.Reconcile.Overwrite && o.After == nil,
+	}
+}
+
+// waiter is one call of Wait.
 type waiter struct {
 	*operation
-	WaitOptions
-	last plan.Progress
-	// outage is why the latest check had no answer.
+	waitOpts WaitOptions
+	// reconciles is true if each look is a reconcile. It turns false if the user may not reconcile.
+	reconciles bool
+	// latest is the progress at the latest look.
+	latest plan.Progress
+	// outage is why the latest look had no answer; nil if it had one.
 	outage error
 }
 
+// continueFrom makes the caller's own change the one that the wait brings up to date.
 func (w *waiter) continueFrom(after *Change) {
 	w.change = *after
-	w.result = plan.Result{Outcome: plan.Outcome(after.Outcome), From: after.From, To: after.To, Warnings: after.Warnings, Err: after.Err}
-	if after.Outcome != Deferred {
-		w.result.Note(after.Detail)
+	w.change.Reason = ""
+	w.change.Fix = ""
+	if after.Outcome == Deferred {
+		// They say that the change awaits the controller, which the wait will settle.
+		w.change.Notes = nil
 	}
-	if stored := after.written.serviceScale; stored.UID != "" {
+	if stored := after.Internal.serviceScale; stored.UID != "" {
 		// The snapshot may be from before the caller created the ServiceScale.
 		w.serviceScale = &workload.ServiceScale{Meta: stored}
 	}
 }
 
-// addCause reads pods only now that waiting has not helped.
-func (w *waiter) addCause(ctx context.Context) {
-	if w.last.Reason != plan.ReasonPodsPending {
+// run looks until there is a verdict or the time is up. It fails only if the answer could not be had.
+func (w *waiter) run(ctx context.Context) error {
+	if w.client == nil {
+		return errors.New("without a cluster, there is nothing to wait for")
+	}
+	if err := w.checkAdopted(); err != nil {
+		return err
+	}
+	hasVerdict, err := cluster.Poll(ctx, w.waitOpts.Timeout, func() (bool, error) { return w.poll(ctx) })
+	if err != nil {
+		return err
+	}
+	if !hasVerdict {
+		if w.outage != nil {
+			return w.outage
+		}
+		w.latest.Message = "timed out: " + w.latest.Message
+		w.explainUnreadyPods(ctx)
+	}
+	w.describeVerdict()
+	return nil
+}
+
+// explainUnreadyPods adds to the latest progress why pods are not ready, if
+// that is what it awaits. Pods are read only here, once waiting has not helped.
+func (w *waiter) explainUnreadyPods(ctx context.Context) {
+	if w.latest.Reason != plan.ReasonPodsPending {
 		return
 	}
 	if cause := details.WhyShort(ctx, w.client, w.target); cause != "" {
-		w.last.Message, w.last.Fix = w.last.Message+"; "+cause, w.client.Origin().PluginCommand("explain", w.target)
+		w.latest.Message += "; " + cause
+		w.latest.Fix = w.client.Origin().PluginCommand("explain", w.target)
 	}
 }
 
-// check outlasts a server that is briefly away, which an incident's often is.
-func (w *waiter) check(ctx context.Context) (done bool, err error) {
-	progress, err := w.progress(ctx)
-	_, unreachable := errors.AsType[*cluster.UnreachableError](err)
-	switch w.outage = nil; {
-	case errors.Is(err, ErrNotAdopted), errors.Is(err, cluster.ErrReplaced), errors.Is(err, cluster.ErrNotServed):
+// describeVerdict gives the change the outcome, status and message of the latest progress.
+func (w *waiter) describeVerdict() {
+	change := &w.change
+	hasResized := w.waitOpts.After != nil && !ptr.Equal(change.From, change.To)
+	switch {
+	case w.latest.Workflow != v1alpha1.WorkflowSucceeded:
+		change.Outcome = Failed
+	case hasResized || change.Outcome == Scaled:
+		change.Outcome = Scaled
+	default:
+		change.Outcome = Unchanged
+	}
+	change.WorkflowStatus = w.latest.Workflow
+	change.Reason = w.latest.Reason
+	change.Fix = w.latest.Fix
+	change.Note(w.latest.Message)
+}
+
+// poll looks once, tells the caller of any news, and reports whether there is a verdict.
+// A server that is briefly away, as is common in an incident, does not end the wait.
+func (w *waiter) poll(ctx context.Context) (hasVerdict bool, err error) {
+	w.outage = nil
+	progress, err := w.currentProgress(ctx)
+	switch {
+	case isServiceScaleGone(err):
 		progress = plan.Failed("ServiceScaleGone", "ServiceScale "+w.serviceScale.Name+" was deleted or replaced")
-	case unreachable || cluster.IsTransient(err) || apierrors.IsConflict(err):
-		w.outage, progress = err, plan.Progressing("Unreachable", err.Error())
+	case mayPass(err):
+		w.outage = err
+		progress = plan.Progressing("Unreachable", err.Error())
 	case err != nil:
 		return false, err
 	}
-	if w.Progress != nil && progress.Message != w.last.Message {
-		w.Progress(progress.Message)
+	if w.waitOpts.Progress != nil && progress.Message != w.latest.Message {
+		w.waitOpts.Progress(progress.Message)
 	}
-	w.last = progress
+	w.latest = progress
 	return progress.Workflow != v1alpha1.WorkflowProgressing, nil
 }
 
-func (w *waiter) progress(ctx context.Context) (plan.Progress, error) {
-	look := w.read
-	if w.Reconcile != nil {
-		look = w.reconcile
+func isServiceScaleGone(err error) bool {
+	return errors.Is(err, ErrNotAdopted) || errors.Is(err, cluster.ErrReplaced) || errors.Is(err, cluster.ErrNotServed)
+}
+
+// mayPass reports whether a later look may succeed after this error.
+func mayPass(err error) bool {
+	_, isUnreachable := errors.AsType[*cluster.UnreachableError](err)
+	return isUnreachable || cluster.IsTransient(err) || apierrors.IsConflict(err)
+}
+
+// currentProgress looks at the cluster, has the change describe what it found, and
+// returns the progress. That is Failed if what the caller wrote is no longer in force.
+func (w *waiter) currentProgress(ctx context.Context) (plan.Progress, error) {
+	look := w.lookByReading
+	if w.reconciles {
+		look = w.lookByReconciling
 	}
 	p, progress, err := look(ctx)
-	switch {
-	case err != nil:
-		return progress, err
-	case p.ServiceScale.Generation < w.change.Generation:
+	if err != nil {
+		return plan.Progress{}, err
+	}
+	if p.ServiceScale.Generation < w.change.Generation {
 		return plan.Progressing(plan.ReasonNotObserved, "the server has not shown the latest intents yet"), nil
 	}
-	if p.Describe(&w.result); progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
-		w.result.To = new(p.Target.Replicas)
-	}
+
+	p.Describe(&w.change.Result)
 	w.change.Generation = p.ServiceScale.Generation
-	if why := w.verifyIntents(p); why != "" {
+	if progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
+		w.change.To = new(p.Target.Replicas)
+	}
+	written := &w.change.Internal
+	if w.waitOpts.Intent != "" {
+		written.expectAsFirstRead(p, w.waitOpts.Intent)
+	}
+	if why := written.whyNotInForce(p); why != "" {
 		return plan.Failed(plan.ReasonIntentNotInForce, why), nil
 	}
 	return progress, nil
 }
 
-// read takes the ServiceScale first, so that the target is at least as new.
-func (w *waiter) read(ctx context.Context) (*plan.Plan, plan.Progress, error) {
-	once := w.aside(w.opts)
-	reply, err := once.readServiceScale(ctx)
+// lookByReading reads the ServiceScale and then the target, so that the target is at least as new.
+// For a user who may not read the target, the progress is that of the stored status.
+func (w *waiter) lookByReading(ctx context.Context) (*plan.Plan, plan.Progress, error) {
+	look := w.subOperation(w.opts)
+	reply, err := look.readServiceScale(ctx)
 	if err != nil {
 		return nil, plan.Progress{}, err
 	}
-	view, err := once.readTarget(ctx)
+	view, err := look.readTarget(ctx)
 	if apierrors.IsForbidden(err) {
-		p := once.decide(w.view, reply)
+		p := look.planFrom(w.view, reply)
 		return p, p.StoredProgress(), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, plan.Progress{}, err
 	}
-	p := once.decide(view, reply)
+	p := look.planFrom(view, reply)
 	if err := checkAutoscalerList(p); err != nil {
 		return nil, plan.Progress{}, err
 	}
 	return p, p.LiveProgress(), nil
 }
 
-func (w *waiter) reconcile(ctx context.Context) (*plan.Plan, plan.Progress, error) {
-	// With no cached view, it reads afresh.
-	r := &reconciler{operation: w.aside(w.opts)}
-	p, err := r.run(ctx)
-	if _, denied := errors.AsType[deniedError](err); denied {
-		w.Reconcile, w.opts = nil, Options{}
-		return w.read(ctx)
-	} else if rejection, ok := errors.AsType[*rejectedError](err); ok {
+// lookByReconciling reconciles, and returns the last plan with the progress that the status was given.
+// If the user may not reconcile, this and every later look only reads.
+func (w *waiter) lookByReconciling(ctx context.Context) (*plan.Plan, plan.Progress, error) {
+	r := w.subOperation(w.opts).newReconciler(mode{ignoreSnapshot: true})
+	last, err := r.run(ctx)
+	if isDenied(err) {
+		w.reconciles = false
+		w.opts = Options{}
+		return w.lookByReading(ctx)
+	}
+	if rejection, ok := errors.AsType[*rejectedError](err); ok {
 		rejection.plan.Target = cmp.Or(rejection.stored, rejection.plan.Target)
 		return rejection.plan, r.progress, nil
-	} else if err != nil {
-		return nil, r.progress, err
 	}
-	w.opts.Overwrite = false
-	if repair := r.change.Repair; repair != nil {
-		if w.change.Repair = repair; r.result.Outcome == plan.OutcomeSkipped && r.progress.Workflow == v1alpha1.WorkflowSucceeded {
-			return p, plan.Progress{Workflow: v1alpha1.WorkflowFailed, Reason: plan.ReasonDowntime, Message: r.result.Message(), Fix: repair.Fix}, nil
-		}
+	if err != nil {
+		return nil, plan.Progress{}, err
 	}
-	return p, r.progress, nil
-}
 
-// verifyIntents says why what the caller wrote is no longer in force, if it is not.
-func (w *waiter) verifyIntents(p *plan.Plan) string {
-	mine := &w.change.written
-	if _, pinned := mine.Set[w.Intent]; w.Intent != "" && !pinned {
-		first, _ := p.Resolution.Step(w.Intent)
-		mine.Set = maps.Collect(maps.All(mine.Set))
-		mine.Set[w.Intent] = first.Intent
+	w.opts.Overwrite = false
+	repair := r.change.Repair
+	if repair == nil {
+		return last, r.progress, nil
 	}
-	for _, name := range mine.Unset {
-		if _, ok := p.Resolution.Step(name); ok {
-			return "intent " + name + " was set again by someone else"
-		}
+	w.change.Repair = repair
+	if r.change.Outcome == Skipped && r.progress.Workflow == v1alpha1.WorkflowSucceeded {
+		// The pods are ready, but the repair was withheld, and waiting will not remove the drift.
+		withheld := plan.Failed(plan.ReasonDowntime, r.change.Result.Message())
+		withheld.Fix = repair.Fix
+		return last, withheld, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(mine.Set)) {
-		switch step, ok := p.Resolution.Step(name); {
-		case p.Blocker != nil && p.Blocker.Reason == plan.ReasonCountRefused, mine.seeds && name == v1alpha1.IntentAutoscaler:
-		case !ok:
-			return "there is no intent " + name + " now"
-		case !intent.Equal(intent.AsStored(step.Intent), intent.AsStored(mine.Set[name])):
-			return fmt.Sprintf("intent %s was changed by someone else, to %s", name, intent.Describe(step.Intent))
-		case step.State != intent.Active:
-			return p.WhyNotActive(name)
-		}
-	}
-	return ""
+	return last, r.progress, nil
 }

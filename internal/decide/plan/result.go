@@ -26,34 +26,51 @@ const (
 	OutcomeFailed    Outcome = "Failed"
 )
 
-// Result is what there is to say about one workload, of a plan or of a run.
+// Result is what was or would be done to one workload. A plan's preview, a
+// command's write and a failover's step all fill in this one type. It is embedded
+// in apply.Change, so its JSON names are those that users see.
 type Result struct {
-	Outcome  Outcome
-	From, To *int32
-	Reason   string
-	// Notes are about this change, and Warnings about what may happen later.
-	Notes, Warnings []string
-	Fix             string
-	Err             error
+	// From is the count before; nil if the target could not be read.
+	From *int32 `json:"from,omitempty"`
+	// To is the count after, or the count that was withheld or deferred.
+	To      *int32  `json:"to,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Reason is the reason of the Ready condition, such as "DataLossWithheld".
+	Reason string `json:"reason,omitempty"`
+	// Fix is a next command, if there is one, quoted for a POSIX shell.
+	Fix string `json:"fix,omitempty"`
+	// Warnings are about what may happen later.
+	Warnings []string `json:"warnings,omitempty"`
+	// Notes are sentences about this change.
+	Notes []string `json:"-"`
+	// Err is the cause when something went wrong.
+	Err error `json:"-"`
 	// Intents is the view to list the intents from; nil if they are not to be listed.
-	Intents *inventory.Inventory
+	Intents *inventory.Inventory `json:"-"`
 }
 
-// NewResult says that nothing changes.
+// NewResult returns a result that says that the target keeps the count it has in the view.
 func NewResult(view *inventory.Inventory, target workload.Ref) Result {
 	r := Result{Outcome: OutcomeUnchanged}
 	if w := view.Workload(target); w != nil {
-		r.From, r.To = new(w.Replicas), new(w.Replicas)
+		r.From = new(w.Replicas)
+		r.To = new(w.Replicas)
 	}
 	return r
 }
 
-// Note adds a sentence, once.
+// Note adds a sentence, unless it is empty or already there.
 func (r *Result) Note(sentence string) { r.Notes = appendNew(r.Notes, sentence) }
 
-// Warn adds a warning, once.
-func (r *Result) Warn(warning string) { r.Warnings = appendNew(r.Warnings, warning) }
+// Warn adds the warnings that are neither empty nor already there.
+func (r *Result) Warn(warnings ...string) {
+	for _, warning := range warnings {
+		r.Warnings = appendNew(r.Warnings, warning)
+	}
+}
 
+// appendNew appends s unless it is empty or already in the list. It never writes
+// to the list's array, which copies of a Result share.
 func appendNew(list []string, s string) []string {
 	if s == "" || slices.Contains(list, s) {
 		return list
@@ -61,23 +78,30 @@ func appendNew(list []string, s string) []string {
 	return append(slices.Clip(list), s)
 }
 
-// Fail records an error, if there is one.
+// Fail makes the outcome Failed with err as its cause. It does nothing if err is nil.
 func (r *Result) Fail(err error) {
 	if err != nil {
 		r.Outcome, r.Err = OutcomeFailed, err
 	}
 }
 
-// Skip records why a write is withheld.
+// Skip makes the outcome Skipped, and records why the write is withheld.
 func (r *Result) Skip(blocker *Progress) {
-	r.Outcome, r.Reason, r.Fix = OutcomeSkipped, blocker.Reason, blocker.Fix
+	r.Outcome = OutcomeSkipped
+	r.Reason = blocker.Reason
+	r.Fix = blocker.Fix
 	r.Note(blocker.Message)
 }
 
-// Detail joins the notes.
+// GoesAhead reports whether the change was neither withheld nor failed.
+func (r *Result) GoesAhead() bool {
+	return r.Outcome != OutcomeSkipped && r.Outcome != OutcomeFailed
+}
+
+// Detail joins the notes. It leaves out Err, for a caller that reports Err separately.
 func (r *Result) Detail() string { return strings.Join(r.Notes, "; ") }
 
-// Message is Detail followed by the error.
+// Message joins the notes and the text of Err.
 func (r *Result) Message() string {
 	if r.Err == nil {
 		return r.Detail()
@@ -85,25 +109,32 @@ func (r *Result) Message() string {
 	return strings.Join(appendNew(r.Notes, r.Err.Error()), "; ")
 }
 
-// Describe gives the result the plan's count and intents.
+// Describe gives the result the plan's counts and intents. A reconcile calls it
+// after each read, so From usually keeps the count of the first read.
 func (p *Plan) Describe(r *Result) {
-	// What an autoscaler or an owner does between two looks is not this change's doing.
+	// What an autoscaler or an owner does between two reads is not this change's doing.
 	isLeftToOthers := p.BoundsPlan != nil || p.AtRest
-	if p.Target != nil && (r.From == nil || isLeftToOthers && ptr.Equal(r.From, r.To)) {
+	followsLiveCount := isLeftToOthers && ptr.Equal(r.From, r.To)
+	if p.Target != nil && (r.From == nil || followsLiveCount) {
 		r.From = new(p.Target.Replicas)
 	}
-	r.To, r.Intents = r.From, nil
-	// A duplicate's view would list the other ServiceScale's intents.
-	if p.Blocker == nil || p.Blocker.Reason != ReasonDuplicateTarget {
-		if r.Intents = p.View; p.Unread != nil {
-			r.To = nil
-		} else if p.Resolution.Err == nil {
-			r.To = new(p.Count())
-		}
+
+	r.To = r.From
+	if p.Blocker != nil && p.Blocker.Reason == ReasonDuplicateTarget {
+		// A duplicate's view would list the other ServiceScale's intents.
+		r.Intents = nil
+		return
+	}
+	r.Intents = p.View
+	switch {
+	case p.Unread != nil:
+		r.To = nil
+	case p.Resolution.Err == nil:
+		r.To = new(p.Count())
 	}
 }
 
-// DescribeBlocker gives the result the blocker's outcome, if there is a blocker.
+// DescribeBlocker makes the result Skipped or Failed if the plan has a blocker, and reports whether it has.
 func (p *Plan) DescribeBlocker(r *Result) bool {
 	switch {
 	case p.Blocker == nil:
@@ -117,13 +148,15 @@ func (p *Plan) DescribeBlocker(r *Result) bool {
 	return true
 }
 
-// Preview gives the result of not carrying the plan out.
+// Preview fills in the result with what carrying out the plan would do.
 func (p *Plan) Preview(r *Result) {
 	p.Describe(r)
-	if p.DescribeSeed(r); p.BoundsWrite() != nil {
+	p.DescribeSeed(r)
+	if p.BoundsWrite() != nil {
 		p.DescribeBounds(r)
 	}
-	if p.DescribeBlocker(r) {
+	if p.Blocker != nil {
+		p.DescribeBlocker(r)
 		return
 	}
 	if p.IsOutOfSync(p.Target) || p.InitialAutoscalerCount != nil {
@@ -133,37 +166,47 @@ func (p *Plan) Preview(r *Result) {
 		p.DescribeResize(r)
 	}
 	if p.returnsToRaisedCount() {
+		// The workload stops at the person's count, and the rest of the way down is withheld.
+		harm := Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}
 		r.To = new(p.Resolution.Count)
-		r.Skip(p.withheld(scaledTo(p.Resolution.Count), Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}))
+		r.Skip(p.withheld(scaledTo(p.Resolution.Count), harm))
 	}
 }
 
-// DescribeResize says what else the resize does.
+// DescribeResize adds notes on what else the resize does, and warnings of what may undo or halt it.
 func (p *Plan) DescribeResize(r *Result) {
-	if p.Diagnosis.Blocked {
-		r.Note("the resize " + p.opts.tense("released", "would release") + " its stuck rollout: " + p.Diagnosis.Waiting)
-	}
-	if p.Target.DeletesClaims && p.Count() < p.Target.Replicas {
-		r.Note(dataLoss(p.Target.Replicas, p.Count()))
-	}
-	if p.returnsToRaisedCount() {
-		r.Note(fmt.Sprintf("it %s to %d", p.opts.tense("returned", "would return"), p.Count()))
-	}
-	// A manifest that only agrees with the reconciler's count leaves that its last writer.
-	if p.WasSetByOther() && !p.wasSetByReconciler() {
-		r.Note(fmt.Sprintf("this %s the count of %d that %s had set", p.opts.tense("replaced", "would replace"), p.Target.Replicas, p.lastWriter()))
-	}
+	p.noteSideEffectsOfResize(r)
 	warnOfNeighbours(r, p.Target)
 	warnOfHelmCount(r, p.Target)
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {
 		r.Warn("its pods stay as they are: " + why)
 	}
 	if p.lacksRolloutReplicaSets() {
-		r.Warn("without the right to list replicasets, drift that the resize leaves is not repaired, and readiness goes by the Rollout's status")
+		r.Warn("without the right to list replicasets, drift that the resize leaves is not repaired, " +
+			"and readiness goes by the Rollout's status")
 	}
 }
 
-// warnOfNeighbours names the tools that will revert a write.
+func (p *Plan) noteSideEffectsOfResize(r *Result) {
+	from := p.Target.Replicas
+	to := p.Count()
+	if p.Diagnosis.Blocked {
+		r.Note("the resize " + p.opts.tense("released", "would release") + " its stuck rollout: " + p.Diagnosis.Waiting)
+	}
+	if p.Target.DeletesClaims && to < from {
+		r.Note(dataLoss(from, to))
+	}
+	if p.returnsToRaisedCount() {
+		r.Note(fmt.Sprintf("it %s to %d", p.opts.tense("returned", "would return"), to))
+	}
+	// If a manifest only repeats the reconciler's count, the reconciler is still the last writer.
+	if p.WasSetByOther() && !p.wasSetByReconciler() {
+		replaced := p.opts.tense("replaced", "would replace")
+		r.Note(fmt.Sprintf("this %s the count of %d that %s had set", replaced, from, p.lastWriter()))
+	}
+}
+
+// warnOfNeighbours warns of the tools that will revert a write. w may be nil.
 func warnOfNeighbours(r *Result, w *workload.Workload) {
 	if w != nil {
 		r.Warn(tools.WhyReverted(w))

@@ -8,17 +8,21 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-// Batch is the writes of one command in one cluster.
+// maxParallelWrites is how many workloads of one cluster are written at once.
+const maxParallelWrites = 16
+
+// Batch is the writes of one command in one cluster. R is the result for one workload.
 type Batch[R any] interface {
 	// Pending counts the workloads that a run may change.
 	Pending() int
-	// Preview gives the results of a client dry run.
+	// Preview returns the results of a client dry run.
 	Preview(ctx context.Context) []R
+	// Run makes the writes, and returns their results.
 	Run(ctx context.Context) []R
 }
 
-// Do previews a batch or runs it. review, if it is set, sees the preview before
-// anything is written, and stops the run by returning an error.
+// Do runs a batch, or only previews it in a client dry run. review, if it is set, sees
+// the preview before anything is written, and stops the run by returning an error.
 func Do[R any](ctx context.Context, batch Batch[R], dryRun apply.DryRun, review func(preview []R) error) ([]R, error) {
 	if dryRun == apply.DryRunClient {
 		return batch.Preview(ctx), nil
@@ -30,6 +34,3 @@ func Do[R any](ctx context.Context, batch Batch[R], dryRun apply.DryRun, review 
 	}
 	return batch.Run(ctx), nil
 }
-
-// maxParallelWrites is for each cluster.
-const maxParallelWrites = 16

@@ -22,13 +22,14 @@ func NewRepairs(c *cluster.Client, snap *inventory.Inventory, opts heal.Options)
 }
 
 // Pending implements Batch.
-func (r *Repairs) Pending() (n int) {
+func (r *Repairs) Pending() int {
+	pending := 0
 	for i := range r.planned {
 		if r.planned[i].Outcome == heal.Planned {
-			n++
+			pending++
 		}
 	}
-	return n
+	return pending
 }
 
 // Preview implements Batch.

@@ -3,7 +3,6 @@ package failover
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,8 +21,9 @@ type Options struct {
 	apply.Options
 	// Adopt gives a ServiceScale to each matching workload that has none.
 	Adopt bool
-	// Reason is for whoever is on call. With a Lifetime, the intents expire.
-	Reason   string
+	// Reason is stored with each intent, for whoever is on call.
+	Reason string
+	// Lifetime, if set, is how long the intents last.
 	Lifetime time.Duration
 	// Namespace is the one that -n names, if it is given. kube-system is left out unless it is that.
 	Namespace string
@@ -33,16 +33,12 @@ type Options struct {
 
 // Failover schedules a plan for the snapshot's workloads.
 func Failover(snap *inventory.Inventory, p *Plan, opts Options) (*Schedule, error) {
-	s, err := begin(snap, p.Name, opts.Options)
+	s, err := newSchedule(snap, p.Name, opts.Options)
 	if err != nil {
 		return nil, err
 	}
-	if s.inv.NotServed(workload.ServiceScaleKind) {
-		err := fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, s.inv.Origin().Command("", "servicescale", "install"))
-		if !opts.Adopt {
-			err = fmt.Errorf("%w; then run this command again with --adopt", err)
-		}
-		return nil, err
+	if snap.NotServed(workload.ServiceScaleKind) {
+		return nil, notInstalled(snap, opts)
 	}
 	s.tiers = p.Tiers
 	s.caller = opts.Caller
@@ -50,122 +46,194 @@ func Failover(snap *inventory.Inventory, p *Plan, opts Options) (*Schedule, erro
 	if opts.Lifetime > 0 {
 		s.expiresAt = intent.ExpiryAfter(snap.Now(), opts.Lifetime)
 	}
-	s.noteGaps(p.covers, "get the right to list them, or leave them out of each tier's kinds")
-	var unadopted, strays, absent, system, unlabelled []string
-	for _, ref := range s.inv.Workloads() {
-		w := s.inv.Workload(ref)
-		if w == nil {
-			absent = append(absent, qualifiedName(ref))
-			continue
+	for _, kind := range workload.Kinds() {
+		if p.covers(kind) {
+			s.noteGap(kind, "get the right to list them, or leave them out of each tier's kinds")
 		}
-		tier := p.tierOf(w)
-		if rollout := s.inv.RolloutUsing(ref); rollout != nil && p.tierOf(rollout) != nil {
-			// The Deployment only lends its template, and the Rollout has the step.
-			continue
-		}
-		if tier == nil {
-			if s.holdsIntent(s.inv.ServiceScale(ref)) {
-				strays = append(strays, qualifiedName(ref))
-			}
-			continue
-		}
-		if cluster.IsOwnController(w) {
-			s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", qualifiedName(ref))
-			continue
-		}
-		if ref.Namespace == metav1.NamespaceSystem && opts.Namespace != metav1.NamespaceSystem {
-			system = append(system, ref.String())
-			continue
-		}
-		if tier.takesForLackOfLabels(w) {
-			unlabelled = append(unlabelled, qualifiedName(ref))
-		}
-		step := s.stepFor(w, tier, opts.Adopt)
-		if errors.Is(step.Change.Err, apply.ErrNotAdopted) {
-			unadopted = append(unadopted, qualifiedName(ref))
-		}
-		s.Steps = append(s.Steps, step)
 	}
-	if len(unadopted) > 0 {
-		s.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it matches %s with no ServiceScale (%s); add --adopt, or narrow it with -l",
-			text.Count(len(unadopted), "workload"), text.Few(unadopted))
+
+	scheduler := &failoverScheduler{Schedule: s, plan: p, opts: opts}
+	for _, ref := range snap.Workloads() {
+		scheduler.addWorkload(ref)
 	}
-	if len(system) > 0 {
-		s.warn("left out %s in kube-system, which the cluster itself may need: %s; to include them, run the plan with -n kube-system", text.Count(len(system), "workload"), text.Many(system))
-	}
-	if len(unlabelled) > 0 {
-		s.warn("the plan takes %s for lacking a label that its tier's selector names: %s", text.Count(len(unlabelled), "workload"), text.Many(unlabelled))
-	}
-	if len(absent) > 0 && !s.inv.Origin().Live {
-		s.warn("the answer is partial: the files have a ServiceScale but no workload for %s", text.Few(absent))
-	}
-	if len(strays) > 0 {
-		s.warn("intent %s stays until failback on %s that no tier matches any more: %s", s.intent, text.Count(len(strays), "workload"), text.Few(strays))
-	}
-	// Every write to a cluster warns of the other causes.
-	if why, unread := s.inv.WhyUnread(workload.HPAKind); unread && len(s.Steps) > 0 && (why == inventory.Forbidden || !s.inv.Origin().Live) {
-		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
-	}
-	if why, unread := s.inv.WhyUnread(workload.ReplicaSet); unread && len(s.Steps) > 0 {
-		s.warn("it is not known which resizes release a stuck rollout: replicasets: %s", why)
+	s.refuseUnadopted()
+	scheduler.warnOfCoverage()
+	if len(s.Steps) > 0 {
+		s.warnOfUnreadKinds()
 	}
 	return s, nil
 }
 
-func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
-	if serviceScale == nil {
-		return false
+func notInstalled(snap *inventory.Inventory, opts Options) error {
+	err := fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, snap.Origin().Command("", "servicescale", "install"))
+	if opts.Adopt {
+		return err
 	}
-	_, holds := serviceScale.Spec.Intents[s.intent]
-	return holds
+	return fmt.Errorf("%w; then run this command again with --adopt", err)
 }
 
-func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, adopt bool) Step {
-	step, result := Step{Tier: tier, ref: w.Ref}, plan.NewResult(s.inv, w.Ref)
-	serviceScale := s.inv.ServiceScale(w.Ref)
-	switch why, unread := s.inv.Subset(w.Ref).WhyUnread(workload.ServiceScaleKind); {
-	case unread:
-		result.Fail(errors.New(why))
-	case serviceScale != nil:
-	// Asking for --adopt would be no help where adoption is ruled out.
-	case !adopt && !w.Deleting && plan.WhyUnscalable(s.inv, w.Ref) == "":
-		result.Fail(apply.ErrNotAdopted)
-	default:
-		adoption, err := plan.Adopt(s.inv, w.Ref, nil, func(ref workload.Ref) bool { return s.inv.Get(ref) != nil }, plan.AdoptOptions{DryRun: true})
-		if err != nil {
-			result.Skip(&plan.Progress{Message: err.Error()})
-			break
+// failoverScheduler adds a failover's steps to a schedule, and collects the workloads to warn of.
+type failoverScheduler struct {
+	*Schedule
+	plan *Plan
+	opts Options
+
+	// inKubeSystem match a tier, and are left out for their namespace.
+	inKubeSystem []string
+	// lackingLabel match a tier because they lack a label.
+	lackingLabel []string
+	// absent have a ServiceScale, and are not in the snapshot themselves.
+	absent []string
+	// noLongerMatched have the failover's intent, and match no tier.
+	noLongerMatched []string
+}
+
+// addWorkload gives a workload its step, unless the failover leaves it out.
+func (s *failoverScheduler) addWorkload(ref workload.Ref) {
+	w := s.snap.Workload(ref)
+	if w == nil {
+		s.absent = append(s.absent, qualifiedName(ref))
+		return
+	}
+	if rollout := s.snap.RolloutUsing(ref); rollout != nil && s.plan.tierOf(rollout) != nil {
+		// The Deployment only lends its template, and the Rollout has the step.
+		return
+	}
+	tier := s.plan.tierOf(w)
+	switch {
+	case tier == nil:
+		if s.holdsIntent(s.snap.ServiceScale(ref)) {
+			s.noLongerMatched = append(s.noLongerMatched, qualifiedName(ref))
 		}
-		serviceScale, step.Change.Warnings = adoption.InitialSpec.After, adoption.Result.Warnings
-		step.adopted = serviceScale
+	case cluster.IsOwnController(w):
+		s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", qualifiedName(ref))
+	case ref.Namespace == metav1.NamespaceSystem && s.opts.Namespace != metav1.NamespaceSystem:
+		s.inKubeSystem = append(s.inKubeSystem, ref.String())
+	default:
+		if tier.matchesForLackOfLabel(w) {
+			s.lackingLabel = append(s.lackingLabel, qualifiedName(ref))
+		}
+		s.Steps = append(s.Steps, s.stepFor(w, tier))
 	}
-	if result.Outcome != plan.OutcomeUnchanged {
-		step.Change = s.changeOf(w.Ref, result)
-		return step
+}
+
+// stepFor returns the step that gives a workload its tier's intent, after adopting it if need be.
+func (s *failoverScheduler) stepFor(w *workload.Workload, tier *Tier) Step {
+	if why, isUnread := s.snap.Subset(w.Ref).WhyUnread(workload.ServiceScaleKind); isUnread {
+		return s.failedStep(w, tier, errors.New(why))
 	}
-	var warning string
-	step.verb = setIntent
-	if step.intent, warning = intentFor(s.inv, serviceScale, s.intent, tier.Percent); warning != "" {
-		s.warn("%s: %s", qualifiedName(w.Ref), warning)
-	} else {
-		step.intent = intent.WithFailoverReason(step.intent, s.reason)
-		step.intent.ExpiresAt = s.expiresAt
+	if serviceScale := s.snap.ServiceScale(w.Ref); serviceScale != nil {
+		return s.setStep(w, tier, serviceScale)
 	}
-	if s.plan(s.inv, serviceScale, &step); step.Change.Err != nil {
-		step.verb, step.adopted = leaveAlone, nil
+	// Asking for --adopt would be no help where adoption is ruled out. Such a workload is skipped below.
+	if !s.opts.Adopt && !w.Deleting && plan.WhyUnscalable(s.snap, w.Ref) == "" {
+		return s.failedStep(w, tier, apply.ErrNotAdopted)
+	}
+	return s.adoptAndSetStep(w, tier)
+}
+
+// failedStep returns a step that does nothing and reports an error.
+func (s *Schedule) failedStep(w *workload.Workload, tier *Tier, err error) Step {
+	result := plan.NewResult(s.snap, w.Ref)
+	result.Fail(err)
+	return Step{Tier: tier, ref: w.Ref, Change: apply.NewChange(s.snap, w.Ref, result)}
+}
+
+// skippedStep returns a step that does nothing and says why.
+func (s *Schedule) skippedStep(w *workload.Workload, tier *Tier, why string) Step {
+	result := plan.NewResult(s.snap, w.Ref)
+	result.Skip(&plan.Progress{Message: why})
+	return Step{Tier: tier, ref: w.Ref, Change: apply.NewChange(s.snap, w.Ref, result)}
+}
+
+// adoptAndSetStep returns the step that adopts a workload and sets the tier's intent.
+// The step is skipped if the workload cannot be adopted.
+func (s *Schedule) adoptAndSetStep(w *workload.Workload, tier *Tier) Step {
+	isTaken := func(ref workload.Ref) bool { return s.snap.Get(ref) != nil }
+	adoption, err := plan.Adopt(s.snap, w.Ref, nil, isTaken, plan.AdoptOptions{DryRun: true})
+	if err != nil {
+		return s.skippedStep(w, tier, err.Error())
+	}
+	created := adoption.InitialSpec.After
+	step := s.setStep(w, tier, created)
+	putWarningsFirst(&step.Change, adoption.Result.Warnings)
+	if step.verb == setIntent {
+		step.toAdopt = created
 	}
 	return step
+}
+
+// setStep returns the step that sets the tier's intent on a ServiceScale. If its dry run fails, the step does nothing.
+func (s *Schedule) setStep(w *workload.Workload, tier *Tier, serviceScale *workload.ServiceScale) Step {
+	in, whyKept := intentFor(s.snap, serviceScale, s.intentName, tier.Percent)
+	if whyKept != "" {
+		s.warn("%s: %s", qualifiedName(w.Ref), whyKept)
+	} else {
+		in = intent.WithFailoverReason(in, s.reason)
+		in.ExpiresAt = s.expiresAt
+	}
+	step := Step{Tier: tier, ref: w.Ref, verb: setIntent, intent: in}
+	step.Change = s.preview(&step, serviceScale)
+	if step.Change.Err != nil {
+		step.verb = leaveAlone
+	}
+	return step
+}
+
+// refuseUnadopted refuses the whole schedule if any step failed for lack of a ServiceScale.
+func (s *Schedule) refuseUnadopted() {
+	unadopted := s.stepsWhere(func(step *Step) bool { return errors.Is(step.Change.Err, apply.ErrNotAdopted) })
+	if len(unadopted) == 0 {
+		return
+	}
+	s.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it matches %s with no ServiceScale (%s); "+
+		"add --adopt, or narrow it with -l", text.Count(len(unadopted), "workload"), fewNames(unadopted))
+}
+
+// warnOfCoverage names the workloads that the plan takes or leaves out when its author may not expect that.
+func (s *failoverScheduler) warnOfCoverage() {
+	if names := s.inKubeSystem; len(names) > 0 {
+		s.warn("left out %s in kube-system, which the cluster itself may need: %s; to include them, run the plan with -n kube-system",
+			text.Count(len(names), "workload"), text.Many(names))
+	}
+	if names := s.lackingLabel; len(names) > 0 {
+		s.warn("the plan takes %s for lacking a label that its tier's selector names: %s",
+			text.Count(len(names), "workload"), text.Many(names))
+	}
+	if len(s.absent) > 0 && !s.snap.Origin().Live {
+		s.warn("the answer is partial: the files have a ServiceScale but no workload for %s", text.Few(s.absent))
+	}
+	if names := s.noLongerMatched; len(names) > 0 {
+		s.warn("intent %s stays until failback on %s that no tier matches any more: %s",
+			s.intentName, text.Count(len(names), "workload"), text.Few(names))
+	}
+}
+
+// warnOfUnreadKinds warns if the steps were planned without the HPAs or the ReplicaSets.
+func (s *Schedule) warnOfUnreadKinds() {
+	why, lacksHPAs := s.snap.WhyUnread(workload.HPAKind)
+	// Every command that writes to a cluster warns of a list that failed, unless it was forbidden.
+	isWarnedOfElsewhere := s.snap.Origin().Live && why != inventory.Forbidden
+	if lacksHPAs && !isWarnedOfElsewhere {
+		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
+	}
+	if why, lacksReplicaSets := s.snap.WhyUnread(workload.ReplicaSet); lacksReplicaSets {
+		s.warn("it is not known which resizes release a stuck rollout: replicasets: %s", why)
+	}
 }
 
 // UnmatchedTiers returns the tiers that have a step in none of the schedules. A
 // misspelt label looks like that.
 func (p *Plan) UnmatchedTiers(schedules []*Schedule) []*Tier {
+	hasStep := map[*Tier]bool{}
+	for _, s := range schedules {
+		for i := range s.Steps {
+			hasStep[s.Steps[i].Tier] = true
+		}
+	}
 	var unmatched []*Tier
 	for i := range p.Tiers {
-		tier := &p.Tiers[i]
-		if !slices.ContainsFunc(schedules, func(s *Schedule) bool {
-			return len(s.where(func(step *Step) bool { return step.Tier == tier })) > 0
-		}) {
+		if tier := &p.Tiers[i]; !hasStep[tier] {
 			unmatched = append(unmatched, tier)
 		}
 	}

@@ -1,7 +1,6 @@
 package failover
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -17,18 +16,20 @@ import (
 // outageGrace is how long a cluster that stops answering has to come back.
 const outageGrace = 10 * time.Second
 
-// healthProbe tells a cluster that has gone from one request that hung. Without it, each
+// healthProbe tells a cluster that is lost from one request that hung. Without it, each
 // remaining workload of a lost cluster would sit out a timeout of its own.
 type healthProbe struct {
 	client    *cluster.Client
 	namespace string
 
-	probing  sync.Mutex
-	answered time.Time
-	loss     atomic.Pointer[error]
+	// probing lets one goroutine probe at a time, and guards lastAnswer.
+	probing    sync.Mutex
+	lastAnswer time.Time
+	// loss is set once the cluster is given up on.
+	loss atomic.Pointer[error]
 }
 
-// lost returns why nothing more is to be sent, if so.
+// lost returns why nothing more is to be sent: the cluster is lost, or ctx has ended. Otherwise it returns nil.
 func (p *healthProbe) lost(ctx context.Context) error {
 	if loss := p.loss.Load(); loss != nil {
 		return *loss
@@ -36,8 +37,8 @@ func (p *healthProbe) lost(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// try calls attempt unless the cluster is lost, and once more if it had no answer
-// from a cluster that turns out to be there. attempt must be safe to repeat.
+// try calls attempt, unless the cluster is lost. If attempt gets no answer from a cluster
+// that turns out to be there, try calls it once more, so it must be safe to repeat.
 func (p *healthProbe) try(ctx context.Context, attempt func() error) error {
 	if err := p.lost(ctx); err != nil {
 		return err
@@ -49,42 +50,53 @@ func (p *healthProbe) try(ctx context.Context, attempt func() error) error {
 	return err
 }
 
+// answersAfter reports whether the cluster has answered since a failure, or answers
+// within outageGrace. If it does not, the cluster counts as lost from then on.
 func (p *healthProbe) answersAfter(ctx context.Context, failure time.Time) bool {
 	p.probing.Lock()
 	defer p.probing.Unlock()
 	if p.lost(ctx) != nil {
 		return false
 	}
-	if p.answered.After(failure) {
+	if p.lastAnswer.After(failure) {
 		return true
 	}
-	var err error
-	probe := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: p.namespace, FieldSelector: "metadata.name=probe"}
-	if answered, _ := cluster.Poll(ctx, outageGrace, func() (bool, error) {
-		err = p.list(ctx, p.newInventory(), probe)
-		return !cluster.IsFatal(err), nil
-	}); answered {
-		p.answered = time.Now()
-		return true
+
+	// Any answer will do, so the query is one that matches next to nothing.
+	query := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: p.namespace, FieldSelector: "metadata.name=probe"}
+	var lastErr error
+	hasAnswered, _ := cluster.Poll(ctx, outageGrace, func() (bool, error) {
+		lastErr = listAll(ctx, p.client, newInventory(p.client), query)
+		return !cluster.IsFatal(lastErr), nil
+	})
+	if !hasAnswered {
+		loss := fmt.Errorf("the cluster was lost during the run, so run the command again when it is back: %w", lastErr)
+		p.loss.Store(&loss)
+		return false
 	}
-	p.loss.Store(new(fmt.Errorf("the cluster was lost during the run, so run the command again when it is back: %w", err)))
-	return false
+	p.lastAnswer = time.Now()
+	return true
 }
 
-func (p *healthProbe) newInventory() *inventory.Inventory {
-	return inventory.New(p.client.Origin(), p.client.Now())
+func newInventory(client *cluster.Client) *inventory.Inventory {
+	return inventory.New(client.Origin(), client.Now())
 }
 
-// list fails unless every query is answered. A failover lists again and again in
-// place of watching, since it needs no right to watch.
-func (p *healthProbe) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
-	m := mirror.New(p.client, into, queries...)
-	err := m.List(ctx)
+// listAll lists into an inventory, and fails unless every query is answered. A failover
+// lists again and again in place of watching, so that it needs no right to watch.
+func listAll(ctx context.Context, client *cluster.Client, into *inventory.Inventory, queries ...cluster.Query) error {
+	lists := mirror.New(client, into, queries...)
+	if err := lists.List(ctx); err != nil {
+		return err
+	}
 	for _, query := range queries {
+		if err := lists.Err(query.Kind); err != nil {
+			return err
+		}
 		// The kind was there when the run began, and a server that restarts lacks it for a moment.
-		if err = cmp.Or(err, m.Err(query.Kind)); err == nil && into.NotServed(query.Kind) {
-			err = cluster.ErrNotServed
+		if into.NotServed(query.Kind) {
+			return cluster.ErrNotServed
 		}
 	}
-	return err
+	return nil
 }

@@ -13,59 +13,86 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// intentFor returns what a tier writes. For an autoscaled workload that is a floor
-// or cap, from the count in force before any failover touched it: since then the
-// autoscaler has followed the failovers, and its number would compound.
-func intentFor(view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, percent int32) (in v1alpha1.Intent, warning string) {
-	in = v1alpha1.Intent{Percent: &percent}
-	if serviceScale == nil {
-		return in, ""
+// intentFor returns the intent that a tier writes on a ServiceScale. That is the tier's
+// percentage, or for an autoscaled workload a floor or cap: the percentage of a fixed base count.
+//
+// whyKept is set if the intent is a stored floor or cap that cannot be worked out again.
+func intentFor(
+	view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, percent int32,
+) (in v1alpha1.Intent, whyKept string) {
+	percentage := v1alpha1.Intent{Percent: &percent}
+	decision := bounds.Decide(view, serviceScale, view.Now())
+	if !isAutoscaled(serviceScale, &decision, view.Now()) {
+		return percentage, ""
 	}
-	spec, now := serviceScale.Spec, view.Now()
-	d := bounds.Decide(view, serviceScale, now)
-	autoscaler, seeded := spec.Intents[v1alpha1.IntentAutoscaler]
-	if (!seeded || intent.HasExpired(autoscaler, now)) && !d.IsDirect() && d.InitialAutoscalerCount == nil {
-		return in, ""
-	}
-	if stored, ok := spec.Intents[name]; ok && !intent.HasExpired(stored, now) {
-		switch {
-		case intent.IsFailoverLimit(stored):
-			in = intent.FailoverLimit(percent, stored.Failover.Base)
-			in.Priority = stored.Priority
-			return in, ""
-		case stored.AtLeast != nil || stored.AtMost != nil:
-			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again",
-				name, intent.Describe(stored))
+
+	if stored, isStored := unexpiredIntent(serviceScale, name, view.Now()); isStored {
+		if intent.IsFailoverLimit(stored) {
+			// A second run keeps the base of the first.
+			limit := intent.FailoverLimit(percent, stored.Failover.Base)
+			limit.Priority = stored.Priority
+			return limit, ""
+		}
+		if stored.AtLeast != nil || stored.AtMost != nil {
+			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; "+
+				"unset it to have it worked out again", name, intent.Describe(stored))
 		}
 	}
-	if base, ok := intent.FailoverBase(spec.Intents, now); ok {
-		return intent.FailoverLimit(percent, base), ""
+
+	base, hasBase := baseCount(view, serviceScale, &decision, name)
+	if !hasBase {
+		return percentage, ""
 	}
-	if base, ok := expiredBase(view, serviceScale, d.BoundsPlan); ok {
-		return intent.FailoverLimit(percent, base), ""
+	return intent.FailoverLimit(percent, base), ""
+}
+
+// isAutoscaled reports whether an autoscaler sizes the workload, directly or through its ServiceScale.
+func isAutoscaled(serviceScale *workload.ServiceScale, decision *bounds.Decision, now time.Time) bool {
+	_, hasAutoscalerIntent := unexpiredIntent(serviceScale, v1alpha1.IntentAutoscaler, now)
+	return hasAutoscalerIntent || decision.IsDirect() || decision.InitialAutoscalerCount != nil
+}
+
+func unexpiredIntent(serviceScale *workload.ServiceScale, name string, now time.Time) (v1alpha1.Intent, bool) {
+	in, exists := serviceScale.Spec.Intents[name]
+	return in, exists && !intent.HasExpired(in, now)
+}
+
+// baseCount returns the count that an autoscaled workload had before any failover touched it.
+// Since then the autoscaler has followed the failovers, so its present number would compound them.
+// It returns false if there is no such count, and the failover has to be a plain percentage.
+func baseCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, decision *bounds.Decision, name string) (int32, bool) {
+	spec := serviceScale.Spec
+	if base, ok := intent.FailoverBase(spec.Intents, view.Now()); ok {
+		return base, true
 	}
-	if slices.ContainsFunc(d.Resolution.Steps, func(step intent.Step) bool {
+	if base, ok := expiredBase(view, serviceScale, decision.BoundsPlan); ok {
+		return base, true
+	}
+	if appliesFailoverPercentage(decision.Resolution, name) {
+		// The autoscaler came after that failover, and started from the failover's count.
+		steady, isRecorded := intent.RecordedSteady(spec)
+		return steady, isRecorded && decision.Resolution.Baseline == ""
+	}
+
+	withoutIntent := serviceScale.WithSpec(intent.Unset(name).Apply(spec))
+	before := bounds.Decide(view, withoutIntent, view.Now()).Resolution
+	// After an error here, setting the percentage meets the same error and reports it.
+	return before.Count, before.Err == nil
+}
+
+// appliesFailoverPercentage reports whether the count includes the percentage of a failover, this one or another.
+func appliesFailoverPercentage(resolution intent.Resolution, name string) bool {
+	return slices.ContainsFunc(resolution.Steps, func(step intent.Step) bool {
 		_, isFailover := NameOf(step.Name)
-		return (isFailover || step.Name == name) && step.Percent != nil && step.Result != nil
-	}) {
-		// The autoscaler came after a failover, and started from its count.
-		if steady, isRecorded := intent.RecordedSteady(spec); isRecorded && d.Resolution.Baseline == "" {
-			return intent.FailoverLimit(percent, steady), ""
-		}
-		return in, ""
-	}
-	before := bounds.Decide(view, serviceScale.WithSpec(intent.Unset(name).Apply(spec)), now).Resolution
-	if before.Err != nil {
-		// Setting the percentage meets the same error, and reports it.
-		return in, ""
-	}
-	return intent.FailoverLimit(percent, before.Count), ""
+		isAppliedPercentage := step.Percent != nil && step.Result != nil
+		return isAppliedPercentage && (isFailover || step.Name == name)
+	})
 }
 
 // expiredBase returns the base of failovers that have expired while the autoscaler still has
-// their bounds, as it does until the next reconcile. s may be nil.
-func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, s *bounds.BoundsPlan) (base int32, ok bool) {
-	if s == nil || s.Current() == s.Wanted {
+// their bounds, as it does until the next reconcile. boundsPlan may be nil.
+func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, boundsPlan *bounds.BoundsPlan) (int32, bool) {
+	if boundsPlan == nil || boundsPlan.Current() == boundsPlan.Wanted {
 		return 0, false
 	}
 	intents := serviceScale.Spec.Intents
@@ -73,12 +100,15 @@ func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale,
 		if !intent.HasExpired(intents[name], view.Now()) {
 			continue
 		}
-		before := intents[name].ExpiresAt.Add(-time.Nanosecond)
-		if then := bounds.Decide(view, serviceScale, before).BoundsPlan; then != nil && then.Wanted == s.Current() {
-			if base, ok = intent.FailoverBase(intents, before); ok {
-				break
-			}
+		beforeExpiry := intents[name].ExpiresAt.Add(-time.Nanosecond)
+		earlierPlan := bounds.Decide(view, serviceScale, beforeExpiry).BoundsPlan
+		gaveCurrentBounds := earlierPlan != nil && earlierPlan.Wanted == boundsPlan.Current()
+		if !gaveCurrentBounds {
+			continue
+		}
+		if base, ok := intent.FailoverBase(intents, beforeExpiry); ok {
+			return base, true
 		}
 	}
-	return base, ok
+	return 0, false
 }

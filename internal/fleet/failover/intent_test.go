@@ -98,7 +98,8 @@ func TestAnExpiredFailoverWhoseBoundsRemainIsNotCompounded(t *testing.T) {
 
 func TestRunsNeverCompound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		counts, percents := rapid.Int32Range(0, 500), rapid.Int32Range(0, 1000)
+		counts := rapid.Int32Range(0, 500)
+		percents := rapid.Int32Range(0, 1000)
 		original := counts.Draw(t, "count")
 		serviceScale := scaleWith(intents{"autoscaler": replicas(original)})
 		for _, percent := range rapid.SliceOfN(percents, 1, 5).Draw(t, "runs") {

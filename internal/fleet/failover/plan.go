@@ -37,22 +37,23 @@ type Tier struct {
 // tierOf returns the first tier that matches, or nil.
 func (p *Plan) tierOf(w *workload.Workload) *Tier {
 	for i := range p.Tiers {
-		if tier := &p.Tiers[i]; slices.ContainsFunc(tier.Kinds, w.Is) && tier.Selector.Matches(w.Labels) {
+		if tier := &p.Tiers[i]; tier.matches(w) {
 			return tier
 		}
 	}
 	return nil
 }
 
+// covers reports whether any tier takes workloads of a kind.
 func (p *Plan) covers(kind *workload.Kind) bool {
 	return slices.ContainsFunc(p.Tiers, func(tier Tier) bool { return slices.Contains(tier.Kinds, kind) })
 }
 
-// IntentName returns the intent that the named failover writes.
-func IntentName(failover string) string { return intentPrefix + failover }
+// intentNameOf returns the name of the intent that a failover writes.
+func intentNameOf(failover string) string { return intentPrefix + failover }
 
-// NameOf returns the failover that an intent belongs to, if any.
-func NameOf(name string) (string, bool) { return strings.CutPrefix(name, intentPrefix) }
+// NameOf returns the name of the failover that an intent belongs to, and whether it belongs to any.
+func NameOf(intentName string) (string, bool) { return strings.CutPrefix(intentName, intentPrefix) }
 
 // CheckName checks the name of a failover.
 func CheckName(name string) error {
@@ -60,23 +61,33 @@ func CheckName(name string) error {
 		return errors.New("the name is missing; give one such as west-down")
 	}
 	if len(name) > maxNameLength || len(validation.IsDNS1123Label(name)) > 0 {
-		return fmt.Errorf("%.80q is not a failover's name: use 1 to %d lower-case letters, digits or '-', starting and ending with a letter or digit",
-			name, maxNameLength)
+		return fmt.Errorf("%.80q is not a failover's name: %s", name, nameRule())
 	}
 	return nil
 }
 
-// takesForLackOfLabels reports whether the tier matches a workload because a label
-// is missing, as "tier notin (0,1)" does. Beside a label that is there, "!exempt" means just that.
-func (t *Tier) takesForLackOfLabels(w *workload.Workload) bool {
+func nameRule() string {
+	return fmt.Sprintf("use 1 to %d lower-case letters, digits or '-', starting and ending with a letter or digit", maxNameLength)
+}
+
+func (t *Tier) matches(w *workload.Workload) bool {
+	return slices.ContainsFunc(t.Kinds, w.Is) && t.Selector.Matches(w.Labels)
+}
+
+// matchesForLackOfLabel reports, of a workload that the tier matches, whether it matches because
+// a label is missing. "tier notin (0,1)" does that to a workload with no tier. "!exempt" asks
+// for a missing label on purpose, so it counts only if the workload has none of the selector's labels.
+func (t *Tier) matchesForLackOfLabel(w *workload.Workload) bool {
 	requirements, _ := t.Selector.Requirements()
-	hasAny := false
+	hasAnyLabel := false
 	for i := range requirements {
-		has := w.Labels.Has(requirements[i].Key())
-		if !has && requirements[i].Operator() != selection.DoesNotExist {
+		requirement := &requirements[i]
+		switch {
+		case w.Labels.Has(requirement.Key()):
+			hasAnyLabel = true
+		case requirement.Operator() != selection.DoesNotExist:
 			return true
 		}
-		hasAny = hasAny || has
 	}
-	return !hasAny
+	return !hasAnyLabel
 }

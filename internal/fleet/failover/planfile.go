@@ -44,6 +44,7 @@ type planFile struct {
 	} `json:"spec"`
 }
 
+// tierEntry is a tier as it is written. Two fields stay undecoded, so that their errors can say what to write.
 type tierEntry struct {
 	Selector jsontext.Value `json:"selector"`
 	Percent  jsontext.Value `json:"percent"`
@@ -60,39 +61,36 @@ func ReadPlan(ctx context.Context, name string, r io.Reader) (*Plan, error) {
 		return nil, fmt.Errorf("%s is larger than a plan's limit of %d KiB; a dump goes after --local -f", name, maxFileSize>>10)
 	}
 	var plan *Plan
-	err = dump.Read(ctx, name, bytes.NewReader(data), dump.Visitor{Strict: true, Object: func(found dump.Object) (err error) {
+	decodeOnlyObject := func(found dump.Object) (err error) {
 		if plan != nil {
 			return errors.New("a second object follows the plan; keep one plan in a file")
 		}
 		plan, err = decodePlan(found)
 		return err
-	}})
-	switch {
-	case errors.Is(err, dump.ErrNoObjects), err == nil && plan == nil:
-		return nil, fmt.Errorf(`%s holds no plan; one starts with "apiVersion: %s" and "kind: %s"`, name, v1alpha1.APIVersion, planKind)
-	case err != nil:
+	}
+	err = dump.Read(ctx, name, bytes.NewReader(data), dump.Visitor{Strict: true, Object: decodeOnlyObject})
+	if err != nil && !errors.Is(err, dump.ErrNoObjects) {
 		return nil, err
+	}
+	if plan == nil {
+		return nil, fmt.Errorf(`%s holds no plan; one starts with "apiVersion: %s" and "kind: %s"`, name, v1alpha1.APIVersion, planKind)
 	}
 	return plan, nil
 }
 
+// decodePlan checks an object of a plan file, and returns it as a Plan.
 func decodePlan(found dump.Object) (*Plan, error) {
-	var file planFile
-	switch err := workload.UnmarshalStrict(found.JSON, &file); {
-	case found.Kind != planKind:
+	if found.Kind != planKind {
 		return nil, fmt.Errorf("kind must be %s", planKind)
-	case found.APIVersion != v1alpha1.APIVersion:
-		return nil, fmt.Errorf("apiVersion must be %s", v1alpha1.APIVersion)
-	case err != nil:
-		return nil, err
-	case file.Metadata.Namespace != "":
-		return nil, errors.New("a plan has no metadata.namespace; remove it, and say where to run with -n or -A")
-	case len(file.Spec.Tiers) == 0:
-		return nil, errors.New(`spec.tiers is empty; list at least one, such as {selector: "tier=4", percent: 0}`)
-	case len(file.Spec.Tiers) > maxTiers:
-		return nil, fmt.Errorf("spec.tiers passes the limit of %d; join tiers with a selector such as 'tier in (0,1)'", maxTiers)
 	}
-	if err := checkPlanName(file.Metadata.Name); err != nil {
+	if found.APIVersion != v1alpha1.APIVersion {
+		return nil, fmt.Errorf("apiVersion must be %s", v1alpha1.APIVersion)
+	}
+	var file planFile
+	if err := workload.UnmarshalStrict(found.JSON, &file); err != nil {
+		return nil, err
+	}
+	if err := file.check(); err != nil {
 		return nil, err
 	}
 	plan := &Plan{Name: file.Metadata.Name}
@@ -106,38 +104,59 @@ func decodePlan(found dump.Object) (*Plan, error) {
 	return plan, nil
 }
 
-// checkPlanName is CheckName for a name from a file, which its error does not quote.
+// check checks all of the file but what its tiers hold.
+func (f *planFile) check() error {
+	switch {
+	case f.Metadata.Namespace != "":
+		return errors.New("a plan has no metadata.namespace; remove it, and say where to run with -n or -A")
+	case len(f.Spec.Tiers) == 0:
+		return errors.New(`spec.tiers is empty; list at least one, such as {selector: "tier=4", percent: 0}`)
+	case len(f.Spec.Tiers) > maxTiers:
+		return fmt.Errorf("spec.tiers passes the limit of %d; join tiers with a selector such as 'tier in (0,1)'", maxTiers)
+	}
+	return checkPlanName(f.Metadata.Name)
+}
+
+// checkPlanName is CheckName for a name from a file. Its error does not quote the name, since no error about a file quotes a value.
 func checkPlanName(name string) error {
 	switch {
 	case name == "":
 		return errors.New("metadata.name: the name is missing; give one such as west-down")
 	case CheckName(name) != nil:
-		return fmt.Errorf("metadata.name is not valid: use 1 to %d lower-case letters, digits or '-', starting and ending with a letter or digit", maxNameLength)
+		return errors.New("metadata.name is not valid: " + nameRule())
 	}
 	return nil
 }
 
-// toTier's errors start with the name of the field.
-func (e tierEntry) toTier() (tier Tier, err error) {
-	if tier.Selector, err = parseSelector(e.Selector); err != nil {
-		return tier, err
+// toTier checks and converts an entry. Its errors start with the name of the field.
+func (e tierEntry) toTier() (Tier, error) {
+	selector, err := parseSelector(e.Selector)
+	if err != nil {
+		return Tier{}, err
 	}
-	if tier.Percent, err = parsePercent(e.Percent); err != nil {
-		return tier, err
+	percent, err := parsePercent(e.Percent)
+	if err != nil {
+		return Tier{}, err
 	}
-	tier.Kinds, err = parseKinds(e.Kinds)
-	return tier, err
+	kinds, err := parseKinds(e.Kinds)
+	if err != nil {
+		return Tier{}, err
+	}
+	return Tier{Selector: selector, Percent: percent, Kinds: kinds}, nil
 }
 
 func parsePercent(value jsontext.Value) (int32, error) {
 	var percent *float64
-	isNumber := len(value) == 0 || workload.UnmarshalStrict(value, &percent) == nil
-	switch {
-	case !isNumber:
-		return 0, errors.New("percent must be a whole number such as 200, with no quotes or % sign")
-	case percent == nil:
+	if len(value) > 0 {
+		if err := workload.UnmarshalStrict(value, &percent); err != nil {
+			return 0, errors.New("percent must be a whole number such as 200, with no quotes or % sign")
+		}
+	}
+	if percent == nil {
 		return 0, errors.New("percent is missing; 0 stops the tier, 100 keeps it and 200 doubles it")
-	case *percent < 0 || *percent > maxPercent || *percent != math.Trunc(*percent):
+	}
+	isWhole := *percent == math.Trunc(*percent)
+	if !isWhole || *percent < 0 || *percent > maxPercent {
 		return 0, fmt.Errorf("percent must be a whole number from 0 to %d; it is the new size, so 25 keeps a quarter", maxPercent)
 	}
 	return int32(*percent), nil
@@ -146,8 +165,10 @@ func parsePercent(value jsontext.Value) (int32, error) {
 func parseSelector(value jsontext.Value) (labels.Selector, error) {
 	const example = `"tier=4" or "tier in (0,1)"`
 	var written string
-	if len(value) > 0 && workload.UnmarshalStrict(value, &written) != nil {
-		return nil, errors.New("selector must be one line of text, as for kubectl -l: " + example)
+	if len(value) > 0 {
+		if err := workload.UnmarshalStrict(value, &written); err != nil {
+			return nil, errors.New("selector must be one line of text, as for kubectl -l: " + example)
+		}
 	}
 	selector, err := labels.Parse(written)
 	switch {
@@ -159,7 +180,8 @@ func parseSelector(value jsontext.Value) (labels.Selector, error) {
 	return selector, nil
 }
 
-// parseKinds leaves StatefulSets out by default: a quorum or a shard is not spare capacity.
+// parseKinds returns the kinds that a tier names. If it names none, those are all
+// but StatefulSets: a quorum or a shard is not spare capacity.
 func parseKinds(words []string) ([]*workload.Kind, error) {
 	if words == nil {
 		return slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return kind.HoldsState }), nil
@@ -171,13 +193,17 @@ func parseKinds(words []string) ([]*workload.Kind, error) {
 	for i, word := range words {
 		kind := workload.KindCalled(word)
 		if !slices.Contains(workload.Kinds(), kind) {
-			var known []string
-			for _, kind := range workload.Kinds() {
-				known = append(known, kind.Name)
-			}
-			return nil, fmt.Errorf("kinds.%d is not a kind that can be scaled; those are %s", i, text.List(known))
+			return nil, fmt.Errorf("kinds.%d is not a kind that can be scaled; those are %s", i, text.List(kindNames()))
 		}
 		kinds = append(kinds, kind)
 	}
 	return kinds, nil
+}
+
+func kindNames() []string {
+	var names []string
+	for _, kind := range workload.Kinds() {
+		names = append(names, kind.Name)
+	}
+	return names
 }

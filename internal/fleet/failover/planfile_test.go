@@ -151,7 +151,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 			if err == nil {
 				t.Fatalf("read as %q", describe(plan))
 			}
-			if t.Log(err); !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "plan.yaml") {
+			t.Log(err)
+			if !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "plan.yaml") {
 				t.Errorf("want the file's name and %q", c.want)
 			}
 		})
@@ -204,7 +205,7 @@ func FuzzReadPlan(f *testing.F) {
 			}
 			return
 		}
-		if err := intent.ValidateName(IntentName(plan.Name)); err != nil || len(plan.Tiers) == 0 || len(plan.Tiers) > maxTiers {
+		if err := intent.ValidateName(intentNameOf(plan.Name)); err != nil || len(plan.Tiers) == 0 || len(plan.Tiers) > maxTiers {
 			t.Fatalf("accepted %q: %v", describe(plan), err)
 		}
 		for _, tier := range plan.Tiers {

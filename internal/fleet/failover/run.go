@@ -2,19 +2,13 @@ package failover
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
-	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -27,14 +21,14 @@ type Phase string
 
 // The phases, in order.
 const (
-	Adopting  Phase = "adopting"
-	Shrinking Phase = "shrinking"
-	Shedding  Phase = "waiting for pods to go"
-	Growing   Phase = "growing"
-	Recording Phase = "writing intents"
-	Settling  Phase = "waiting for controllers"
-	Verifying Phase = "checking for drift"
-	Waiting   Phase = "waiting for pods to be ready"
+	adopting  Phase = "adopting"
+	shrinking Phase = "shrinking"
+	shedding  Phase = "waiting for pods to go"
+	growing   Phase = "growing"
+	recording Phase = "writing intents"
+	settling  Phase = "waiting for controllers"
+	verifying Phase = "checking for drift"
+	waiting   Phase = "waiting for pods to be ready"
 )
 
 // Timing is how long a phase took.
@@ -46,13 +40,15 @@ type Timing struct {
 // Run is a schedule as an action.Batch.
 type Run struct {
 	*Schedule
-	// Changes has the cluster and says what follows the writes. Its Warn is called at once when there is cause.
-	action.Changes
+	// Batch has the cluster, the function that prints warnings, and the wait that follows
+	// the writes. The schedule's steps take the place of its Op and Refs.
+	Batch action.Changes
 	// Scope is what the schedule's snapshot was loaded with.
 	Scope snapshot.Options
-	// ShedTimeout is how long growth waits for pods to go, and Timeout how long
-	// the workloads' controllers have to take up the new counts.
-	ShedTimeout, Timeout time.Duration
+	// ShedTimeout is how long growth waits for pods to go.
+	ShedTimeout time.Duration
+	// SettleTimeout is how long the workloads' controllers have to act on the new counts.
+	SettleTimeout time.Duration
 	// Progress is called as steps finish.
 	Progress func(phase Phase, done, total int)
 
@@ -64,214 +60,192 @@ type Run struct {
 	// Timings has the phases that had anything to do, in order.
 	Timings []Timing
 
-	healthProbe *healthProbe
+	probe *healthProbe
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
-	// written are the steps whose edit is stored, and undone is set once someone has reversed one.
+	// written are the steps whose edit is stored.
 	written []*Step
-	undone  bool
+	// isUndone is set once someone has reversed one of those edits.
+	isUndone bool
 }
 
 // Pending implements action.Batch.
-func (u *Run) Pending() int {
-	return len(u.where(func(step *Step) bool {
-		return u.Refusal == nil && step.verb != leaveAlone && step.Change.Outcome != apply.Unchanged
-	}))
+func (r *Run) Pending() int {
+	if r.Refusal != nil {
+		return 0
+	}
+	pending := r.stepsWhere(func(step *Step) bool { return step.verb != leaveAlone && step.Change.Outcome != apply.Unchanged })
+	return len(pending)
 }
 
-// Preview implements action.Batch.
-func (u *Run) Preview(ctx context.Context) []apply.Change {
-	if u.Cluster != nil {
-		u.policies = action.ReadPolicies(ctx, u.Cluster, u.Scope)
+// Preview implements action.Batch, and sets Forecast.
+func (r *Run) Preview(ctx context.Context) []apply.Change {
+	r.makeForecast(ctx)
+	r.Stopped = r.Refusal
+	return r.Results()
+}
+
+func (r *Run) makeForecast(ctx context.Context) {
+	if r.Batch.Cluster != nil {
+		r.policies = action.ReadPolicies(ctx, r.Batch.Cluster, r.Scope)
 	}
-	u.Forecast, u.Stopped = u.forecast(), u.Refusal
-	return u.Results()
+	r.Forecast = r.forecast()
 }
 
 // Run implements action.Batch, and leaves each result in its step.
-func (u *Run) Run(ctx context.Context) []apply.Change {
-	u.healthProbe, u.latest = &healthProbe{client: u.Cluster, namespace: u.Scope.Namespace}, u.inv
-	if u.Forecast = nil; u.options.DryRun != apply.DryRunNone {
-		u.Preview(ctx)
+func (r *Run) Run(ctx context.Context) []apply.Change {
+	r.probe = &healthProbe{client: r.Batch.Cluster, namespace: r.Scope.Namespace}
+	r.latest = r.snap
+	// A real run does not repeat the forecast of its preview.
+	r.Forecast = nil
+	if r.isDryRun() {
+		r.makeForecast(ctx)
 	}
-	if u.Stopped = u.Refusal; u.Stopped != nil {
-		failAll(u.where(func(*Step) bool { return true }), u.Refusal)
-		return u.Results()
+	if r.Refusal != nil {
+		r.Stopped = r.Refusal
+		failUnattempted(r.allSteps(), r.Refusal)
+		return r.Results()
 	}
-	if u.Stopped = u.carryOut(ctx); u.Stopped != nil {
-		return u.Results()
+
+	r.carryOut(ctx)
+	r.Stopped = r.probe.lost(ctx)
+	if r.Stopped != nil {
+		return r.Results()
 	}
-	if u.Wait != nil && len(u.Steps) > 0 {
-		defer u.record(Waiting, time.Now())
+	if r.Batch.Wait != nil && len(r.Steps) > 0 {
+		defer r.recordTiming(waiting, time.Now())
 	}
-	return u.Finish(ctx, u.Results())
+	return r.Batch.Finish(ctx, r.Results())
 }
 
-func (u *Run) record(phase Phase, since time.Time) {
-	u.Timings = append(u.Timings, Timing{phase, time.Since(since)})
+func (r *Run) isDryRun() bool { return r.options.DryRun != apply.DryRunNone }
+
+func (r *Run) recordTiming(phase Phase, since time.Time) {
+	r.Timings = append(r.Timings, Timing{Phase: phase, Took: time.Since(since)})
 }
 
-// carryOut shrinks, waits, grows and verifies.
-func (u *Run) carryOut(ctx context.Context) error {
-	u.adopt(ctx)
-	// The order is fixed now, since results replace the changes that it goes by.
-	shrinks := u.where(func(step *Step) bool { return step.growth() < 0 })
-	grows := u.where(func(step *Step) bool { return step.growth() > 0 })
-	steady := u.where(func(step *Step) bool { return step.growth() == 0 })
-	// A run that was killed may have shrunk these, and their pods may still be there.
-	shrunk := slices.DeleteFunc(slices.Clone(steady), func(step *Step) bool {
-		c := &step.Change
-		mayGrow := c.Bounds != nil && c.To != nil && *c.To < c.Bounds.Desired.Max
-		return mayGrow || step.Tier != nil && step.Tier.Percent >= 100
-	})
+// carryOut adopts, shrinks, waits for pods to go, grows and verifies. A server dry run only has the writes checked.
+func (r *Run) carryOut(ctx context.Context) {
+	r.adopt(ctx)
+	// The steps are sorted before any is written, since a write replaces the change that says which way its step goes.
+	toShrink := r.stepsWhere(func(step *Step) bool { return step.growth() < 0 })
+	toGrow := r.stepsWhere(func(step *Step) bool { return step.growth() > 0 })
+	toKeep := r.stepsWhere(func(step *Step) bool { return step.growth() == 0 })
+	shrunkEarlier := r.stepsWhere(func(step *Step) bool { return step.growth() == 0 && step.mayHaveShrunkEarlier() })
 
-	u.write(ctx, Shrinking, shrinks)
-	isReal := u.options.DryRun == apply.DryRunNone
-	if isReal && slices.ContainsFunc(grows, (*Step).goesAhead) {
-		u.awaitShed(ctx, append(shrunk, shrinks...))
-	}
-	if isReal && len(grows) > 0 {
-		u.checkWritten(ctx)
-	}
-	u.write(ctx, Growing, grows)
-	u.write(ctx, Recording, steady)
-	if isReal && (u.options.Defer || !u.verify(ctx)) {
-		u.checkWritten(ctx)
-	}
-	return u.healthProbe.lost(ctx)
-}
-
-// adopt comes before all else, so that one more snapshot serves every step.
-func (u *Run) adopt(ctx context.Context) {
-	steps := u.where(func(step *Step) bool { return step.adopted != nil })
-	opts := apply.AdoptOptions{DryRun: u.options.DryRun, NoWait: true}
-	u.each(ctx, Adopting, steps, func(step *Step) apply.Change {
-		adoption := apply.Adopt(ctx, u.Cluster, u.snap, step.ref, opts)
-		if adoption.Err != nil {
-			return adoption
+	r.write(ctx, shrinking, toShrink)
+	if !r.isDryRun() && len(toGrow) > 0 {
+		if slices.ContainsFunc(toGrow, (*Step).goesAhead) {
+			r.waitForPodsToGo(ctx, slices.Concat(shrunkEarlier, toShrink))
 		}
-		planned := step.Change
-		if opts.DryRun == apply.DryRunServer {
-			planned = u.tryAdopted(ctx, step)
-		}
-		planned.Warnings = merged(planned.Warnings, adoption.Warnings)
-		return planned
-	})
-	for _, step := range steps {
-		if step.Change.Err != nil || opts.DryRun != apply.DryRunNone {
-			step.verb = leaveAlone
-		}
+		r.checkForUndoing(ctx)
 	}
-	if len(steps) == 0 || opts.DryRun != apply.DryRunNone {
+	r.write(ctx, growing, toGrow)
+	r.write(ctx, recording, toKeep)
+	if r.isDryRun() {
 		return
 	}
-	if err := u.reload(ctx); err != nil {
-		failAll(steps, fmt.Errorf("it was adopted, but could not be read back; run the command again: %w", err))
+
+	hasCheckedForUndoing := false
+	if !r.options.Defer {
+		hasCheckedForUndoing = r.verify(ctx)
+	}
+	if !hasCheckedForUndoing {
+		r.checkForUndoing(ctx)
 	}
 }
 
-// tryAdopted has the server check the intent and the count. After a dry run of
-// adoption there is no ServiceScale to edit, so both intents go in one create.
-func (u *Run) tryAdopted(ctx context.Context, step *Step) apply.Change {
-	return apply.Manifest(ctx, u.Cluster, u.snap, &v1alpha1.ServiceScale{
-		ObjectMeta: metav1.ObjectMeta{Namespace: step.adopted.Namespace, Name: step.adopted.Name},
-		Spec:       intent.Set(u.intent, step.intent).Apply(step.adopted.Spec),
-	}, u.options)
-}
-
-func (u *Run) do(ctx context.Context, step *Step, opts apply.Options) apply.Change {
-	snap, ref := u.latest, step.ref
-	switch step.verb {
-	case setIntent:
-		return apply.Set(ctx, u.Cluster, snap, ref, u.intent, step.intent, opts)
-	case unsetIntent:
-		return apply.Unset(ctx, u.Cluster, snap, ref, u.intent, opts)
-	default:
-		return apply.Reconcile(ctx, u.Cluster, snap, ref, opts)
-	}
-}
-
-func (u *Run) reload(ctx context.Context) error {
-	return u.healthProbe.try(ctx, func() error {
-		snap, err := snapshot.Load(ctx, u.Cluster, u.Scope)
-		if err == nil {
-			u.latest = snap
-			u.WarnOfAutoscalerGaps(snap)
+// reload replaces the latest snapshot with a new one.
+func (r *Run) reload(ctx context.Context) error {
+	return r.probe.try(ctx, func() error {
+		snap, err := snapshot.Load(ctx, r.Batch.Cluster, r.Scope)
+		if err != nil {
+			return err
 		}
-		return err
+		r.latest = snap
+		r.Batch.WarnOfAutoscalerGaps(snap)
+		return nil
 	})
 }
 
-// write makes two requests for each workload and waits for no controller.
-func (u *Run) write(ctx context.Context, phase Phase, steps []*Step) {
+// write carries out some steps, or skips them if the run is being undone. It makes two
+// requests for each workload, its intent and its count, and waits for no controller.
+func (r *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.verb == leaveAlone })
-	if u.undone {
+	if r.isUndone {
 		for _, step := range steps {
-			step.stop(apply.Skipped, "not attempted: "+u.whyUndone()+" on other workloads", nil)
+			step.stop(apply.Skipped, "not attempted: "+r.whyUndone()+" on other workloads", nil)
 		}
 		return
 	}
-	u.each(ctx, phase, steps, func(step *Step) apply.Change {
-		opts := u.options
-		opts.NoWait = true
-		// The permission is for the count that was previewed, and adoption has read them all again.
-		if was, is := u.inv.Workload(step.ref), u.latest.Workload(step.ref); was != nil && is != nil && was.Replicas != is.Replicas {
-			opts.Overwrite = false
-		}
-		change := u.do(ctx, step, opts)
-		if step.adopted != nil {
-			change.Warnings = merged(step.Change.Warnings, change.Warnings)
+	r.runSteps(ctx, phase, steps, func(step *Step) apply.Change {
+		change := r.writeStep(ctx, step)
+		if step.toAdopt != nil {
+			// The step has the adoption's warnings.
+			putWarningsFirst(&change, step.Change.Warnings)
 		}
 		return change
 	})
 	for _, step := range steps {
-		if step.verb != reconcile && step.Change.Err == nil && step.Change.Generation != 0 {
-			u.written = append(u.written, step)
+		isEditStored := step.verb != reconcile && step.Change.Err == nil && step.Change.Generation != 0
+		if isEditStored {
+			r.written = append(r.written, step)
 		}
 	}
 }
 
-// each gives every step the change that do returns.
-func (u *Run) each(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
-	if len(steps) > 0 {
-		defer u.record(phase, time.Now())
+// writeStep does what the step's verb says.
+func (r *Run) writeStep(ctx context.Context, step *Step) apply.Change {
+	opts := r.options
+	opts.Internal.NoWait = true
+	// The permission is for the count that was previewed, and an adoption has loaded a newer snapshot.
+	if r.hasResizedSincePreview(step) {
+		opts.Overwrite = false
 	}
+	client := r.Batch.Cluster
+	switch step.verb {
+	case setIntent:
+		return apply.Set(ctx, client, r.latest, step.ref, r.intentName, step.intent, opts)
+	case unsetIntent:
+		return apply.Unset(ctx, client, r.latest, step.ref, r.intentName, opts)
+	default:
+		return apply.Reconcile(ctx, client, r.latest, step.ref, opts)
+	}
+}
+
+func (r *Run) hasResizedSincePreview(step *Step) bool {
+	previewed := r.snap.Workload(step.ref)
+	current := r.latest.Workload(step.ref)
+	return previewed != nil && current != nil && previewed.Replicas != current.Replicas
+}
+
+// runSteps is one phase. It calls do for several steps at a time, gives each step the change
+// that do returns, and reports progress. Once the cluster is lost, do is not called.
+func (r *Run) runSteps(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
+	if len(steps) == 0 {
+		return
+	}
+	defer r.recordTiming(phase, time.Now())
 	var counting sync.Mutex
 	done := 0
 	parallel.Each(workers, steps, func(step *Step) {
-		var result *apply.Change
-		err := u.healthProbe.try(ctx, func() error {
-			result = new(do(step))
-			return result.Err
+		var change *apply.Change
+		err := r.probe.try(ctx, func() error {
+			change = new(do(step))
+			return change.Err
 		})
-		if result != nil {
-			step.Change = *result
-		} else if phase != Verifying {
+		switch {
+		case change != nil:
+			step.Change = *change
+		case phase == verifying:
+			// The step keeps the result of its write.
+		default:
 			step.stop(apply.Failed, "not attempted", err)
 		}
+
 		counting.Lock()
 		defer counting.Unlock()
 		done++
-		u.Progress(phase, done, len(steps))
+		r.Progress(phase, done, len(steps))
 	})
-}
-
-func merged(a, b []string) []string {
-	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(s string) bool { return slices.Contains(a, s) }))
-}
-
-func few(steps []*Step, describe func(*Step) string) string {
-	words := make([]string, len(steps))
-	for i, step := range steps {
-		words[i] = describe(step)
-	}
-	return text.Few(words)
-}
-
-func failAll(steps []*Step, err error) {
-	for _, step := range steps {
-		if step.verb != leaveAlone {
-			step.stop(apply.Failed, "not attempted", err)
-		}
-	}
 }

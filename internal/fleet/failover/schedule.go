@@ -2,16 +2,13 @@ package failover
 
 import (
 	"fmt"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // Schedule is what a failover or a failback does in one cluster.
@@ -23,101 +20,91 @@ type Schedule struct {
 	Gaps     []error
 	Warnings []string
 
-	// inv is snap, opened, and policies holds the quotas and budgets.
-	snap          *inventory.Inventory
-	inv, policies *inventory.Inventory
-	intent        string
-	tiers         []Tier
-	options       apply.Options
-	reason        string
-	expiresAt     *metav1.Time
-	caller        func() string
+	// snap is the snapshot that the schedule was made from.
+	snap *inventory.Inventory
+	// policies holds the quotas and disruption budgets. It is snap until a run has read them from the cluster.
+	policies *inventory.Inventory
+	// intentName is "failover-NAME".
+	intentName string
+	options    apply.Options
+
+	// The rest is set only in a failover. Options explains the last three.
+	tiers     []Tier
+	reason    string
+	expiresAt *metav1.Time
+	caller    func() string
 }
 
-// Step is the part of a schedule about one workload.
-type Step struct {
-	// Tier is nil in a failback.
-	Tier *Tier
-	// Change is the dry run of the step until Run replaces it with the result.
-	Change apply.Change
-
-	// ref names the workload or, in a failback, one of its ServiceScales.
-	ref    workload.Ref
-	verb   verb
-	intent v1alpha1.Intent
-	// adopted is the ServiceScale that adoption will create, if it has to.
-	adopted *workload.ServiceScale
-}
-
-type verb int
-
-const (
-	leaveAlone verb = iota
-	setIntent
-	unsetIntent
-	reconcile
-)
-
-// plan gives the step its dry run.
-func (s *Schedule) plan(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step) {
-	given := s.options
-	opts := plan.Options{AllowDowntime: given.AllowDowntime, AllowDataLoss: given.AllowDataLoss, Overwrite: given.Overwrite, Defer: given.Defer, DryRun: true}
-	result := s.preview(view, serviceScale, step, opts)
-	result.Warnings = merged(step.Change.Warnings, result.Warnings)
-	step.Change = s.changeOf(serviceScale.Target(), result)
-}
-
-func (s *Schedule) preview(view *inventory.Inventory, serviceScale *workload.ServiceScale, step *Step, opts plan.Options) plan.Result {
-	result := plan.NewResult(view, serviceScale.Target())
-	var edit *plan.Edit
-	err := serviceScale.CheckUnderstood()
-	switch {
-	case err != nil:
-	case step.verb == setIntent:
-		edit, err = plan.Set(view, serviceScale, s.intent, step.intent, opts)
-	case step.verb == unsetIntent:
-		edit, err = plan.Unset(view, serviceScale, s.intent, opts)
-	default:
-		plan.New(view, serviceScale, opts).Preview(&result)
-		return result
+// newSchedule returns a schedule with no steps. It fails if the ServiceScales could not be listed.
+func newSchedule(snap *inventory.Inventory, name string, opts apply.Options) (*Schedule, error) {
+	s := &Schedule{snap: snap, policies: snap, intentName: intentNameOf(name), options: opts}
+	why, isUnread := snap.WhyUnread(workload.ServiceScaleKind)
+	if !isUnread {
+		return s, nil
 	}
-	if result.Fail(err); err != nil {
-		return result
+	if !snap.WasListed(workload.ServiceScaleKind) {
+		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)
+	}
+	s.Gaps = append(s.Gaps, fmt.Errorf("a ServiceScale is left out: %s", why))
+	return s, nil
+}
+
+// noteGap records a gap if a kind of workload could not be read in full from a cluster.
+// advice says what to do if the kind could not be listed at all.
+func (s *Schedule) noteGap(kind *workload.Kind, advice string) {
+	why, isUnread := s.snap.WhyUnread(kind)
+	if !isUnread || !s.snap.Origin().Live {
+		return
+	}
+	if s.snap.WasListed(kind) {
+		s.Gaps = append(s.Gaps, fmt.Errorf("a workload that may match is left out: %s", why))
+		return
+	}
+	s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
+}
+
+// preview returns the dry run of a step on a ServiceScale, which may be one that adoption has yet to create.
+func (s *Schedule) preview(step *Step, serviceScale *workload.ServiceScale) apply.Change {
+	target := serviceScale.Target()
+	result, err := s.planStep(step, serviceScale)
+	if err != nil {
+		result = plan.NewResult(s.snap, target)
+		result.Fail(err)
+	}
+	return apply.NewChange(s.snap, target, result)
+}
+
+// planStep returns what the step's verb would do.
+func (s *Schedule) planStep(step *Step, serviceScale *workload.ServiceScale) (plan.Result, error) {
+	if err := serviceScale.CheckUnderstood(); err != nil {
+		return plan.Result{}, err
+	}
+	opts := plan.Options{
+		AllowDowntime: s.options.AllowDowntime,
+		AllowDataLoss: s.options.AllowDataLoss,
+		Overwrite:     s.options.Overwrite,
+		Defer:         s.options.Defer,
+		DryRun:        true,
+	}
+	var edit *plan.Edit
+	var err error
+	switch step.verb {
+	case setIntent:
+		edit, err = plan.Set(s.snap, serviceScale, s.intentName, step.intent, opts)
+	case unsetIntent:
+		edit, err = plan.Unset(s.snap, serviceScale, s.intentName, opts)
+	default:
+		result := plan.NewResult(s.snap, serviceScale.Target())
+		plan.New(s.snap, serviceScale, opts).Preview(&result)
+		return result, nil
+	}
+	if err != nil {
+		return plan.Result{}, err
 	}
 	if s.caller != nil && len(edit.ReplacedIntents()) > 0 {
 		edit.CheckAuthors(s.caller())
 	}
-	return edit.Preview()
-}
-
-// changeOf shows a plan's result as a run's is shown.
-func (s *Schedule) changeOf(target workload.Ref, r plan.Result) apply.Change {
-	change := apply.Change{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleChange"},
-		Subject:  s.snap.Subject(target), Intents: []inspect.Intent{},
-		From: r.From, To: r.To, Outcome: apply.Outcome(r.Outcome), Reason: r.Reason,
-		Message: r.Message(), Detail: r.Detail(), Fix: r.Fix, Warnings: r.Warnings, Err: r.Err,
-	}
-	if r.Intents != nil {
-		report := inspect.Workload(r.Intents, target)
-		change.Intents, change.Bounds, change.Generation = report.Intents, report.Bounds, r.Intents.ServiceScale(target).Generation
-	}
-	return change
-}
-
-func (s *Step) target() workload.Ref { return s.Change.Ref() }
-
-// growth is the number of pods that the step asks for, negative if it shrinks.
-func (s *Step) growth() int32 {
-	if s.Change.From == nil || s.Change.To == nil {
-		return 0
-	}
-	return *s.Change.To - *s.Change.From
-}
-
-// goesAhead is false for a step that is withheld or has failed.
-func (s *Step) goesAhead() bool {
-	return s.Change.Outcome != apply.Skipped && s.Change.Outcome != apply.Failed
+	return edit.Preview(), nil
 }
 
 // Results returns each step's change, in the order of the steps.
@@ -129,7 +116,8 @@ func (s *Schedule) Results() []apply.Change {
 	return changes
 }
 
-func (s *Schedule) where(keep func(*Step) bool) []*Step {
+// stepsWhere returns the steps that keep is true of, in order.
+func (s *Schedule) stepsWhere(keep func(*Step) bool) []*Step {
 	var steps []*Step
 	for i := range s.Steps {
 		if keep(&s.Steps[i]) {
@@ -139,30 +127,20 @@ func (s *Schedule) where(keep func(*Step) bool) []*Step {
 	return steps
 }
 
-// begin fails unless it is known which ServiceScales there are.
-func begin(snap *inventory.Inventory, name string, opts apply.Options) (*Schedule, error) {
-	inv := snap
-	s := &Schedule{snap: snap, inv: inv, policies: inv, intent: IntentName(name), options: opts}
-	if why, unread := inv.WhyUnread(workload.ServiceScaleKind); unread && !inv.WasListed(workload.ServiceScaleKind) {
-		return nil, fmt.Errorf("cannot list servicescales (%s), so nothing was changed", why)
-	} else if unread {
-		s.Gaps = append(s.Gaps, fmt.Errorf("a ServiceScale is left out: %s", why))
-	}
-	return s, nil
+func (s *Schedule) allSteps() []*Step {
+	return s.stepsWhere(func(*Step) bool { return true })
 }
 
-// noteGaps records the wanted kinds of a cluster that could not be listed.
-func (s *Schedule) noteGaps(wanted func(*workload.Kind) bool, advice string) {
-	for _, kind := range slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool { return !wanted(kind) }) {
-		switch why, unread := s.inv.WhyUnread(kind); {
-		case !unread || !s.inv.Origin().Live:
-		case s.inv.WasListed(kind):
-			s.Gaps = append(s.Gaps, fmt.Errorf("a workload that may match is left out: %s", why))
-		default:
-			s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
-		}
+// holdsIntent reports whether a ServiceScale has this failover's intent. serviceScale may be nil.
+func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
+	if serviceScale == nil {
+		return false
 	}
+	_, holds := serviceScale.Spec.Intents[s.intentName]
+	return holds
 }
+
+func (s *Schedule) isFailback() bool { return s.tiers == nil }
 
 func (s *Schedule) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
@@ -170,9 +148,3 @@ func (s *Schedule) warn(format string, args ...any) {
 
 // qualifiedName returns "shop/deployment/web", for messages that span namespaces.
 func qualifiedName(ref workload.Ref) string { return ref.Namespace + "/" + ref.String() }
-
-// stop gives a step an outcome that is the run's own.
-func (s *Step) stop(outcome apply.Outcome, why string, err error) {
-	said := plan.Result{Notes: []string{why}, Err: err}
-	s.verb, s.Change.Outcome, s.Change.Message, s.Change.Detail, s.Change.Err = leaveAlone, outcome, said.Message(), why, err
-}

@@ -10,7 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -109,13 +108,14 @@ func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
 		deployment("other", "0", 4), serviceScale("other", "intents: {steady: {replicas: 2}, failover-east-down: {percent: 200}}", 2, 2),
 		deployment("stranger", "9", 12), serviceScale("stranger", "intents: {steady: {replicas: 2}}", 1, 0),
 		deployment("unfinished", "4", 0), unfinished)
-	s, err := Failback(snap, "west-down", false, apply.Options{})
+	s, err := Failback(snap, "west-down", FailbackOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s, "deployment/held Planned 4->3", "deployment/unfinished Planned 0->5")
 	wantSentences(t, s.Warnings, "awaits apply or a controller on default/deployment/stranger")
-	if s, err = Failback(snap, "wets-down", false, apply.Options{}); err != nil {
+	s, err = Failback(snap, "wets-down", FailbackOptions{})
+	if err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
@@ -16,124 +17,189 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// shed follows the pods of the workloads that have shrunk.
-type shed struct {
+// podWatcher follows the pods of the workloads that have shrunk, until those pods have gone.
+type podWatcher struct {
 	*Run
-	lagging []*Step
-	// behind is how many were seen to have pods to lose at the latest look.
-	behind int
-	// surplus is the number of pods that each has yet to lose.
+	// awaited are the steps that may still have pods to lose.
+	awaited []*Step
+	// surplus is the number of pods that each had yet to lose at the latest look.
 	surplus map[*Step]int32
-	// podsUnread is set once pods cannot be listed.
-	podsUnread bool
-	// regrown reports a workload whose count was above the written one at the latest look.
-	regrown bool
+	// behind is the number of steps that had a surplus at the latest look.
+	behind int
+	// hasRegrown reports that a workload's count was above the written one at the latest look.
+	hasRegrown bool
+	// cannotListPods is set once a list of pods has failed for good.
+	cannotListPods bool
 }
 
-// awaitShed returns when the pods have gone or the time is up, and names what lags.
-func (u *Run) awaitShed(ctx context.Context, steps []*Step) {
-	steps = slices.DeleteFunc(steps, func(step *Step) bool {
-		return !step.goesAhead() || step.Change.To == nil || u.latest.Workload(step.target()) == nil || action.IsHalted(u.latest, &step.Change)
+// waitForPodsToGo waits until the steps' workloads have lost their surplus pods.
+// If ShedTimeout passes first, it warns of the workloads that lag.
+func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
+	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !r.canLosePods(step) })
+	if len(steps) == 0 || r.ShedTimeout == 0 {
+		return
+	}
+	defer r.recordTiming(shedding, time.Now())
+
+	watcher := &podWatcher{Run: r, awaited: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
+	deadline := time.Now().Add(r.ShedTimeout)
+	var lookErr error
+	isOver, _ := cluster.Poll(ctx, r.ShedTimeout, func() (bool, error) {
+		lookErr = r.probe.try(ctx, func() error { return watcher.look(ctx, deadline) })
+		r.Progress(shedding, len(steps)-watcher.behind, len(steps))
+		if watcher.hasRegrown {
+			// Pods that a failback has brought back would be waited for in vain.
+			r.checkForUndoing(ctx)
+		}
+		return len(watcher.awaited) == 0 || r.isUndone || r.probe.lost(ctx) != nil, nil
 	})
-	if len(steps) == 0 || u.ShedTimeout == 0 {
+	if isOver || ctx.Err() != nil {
 		return
 	}
-	defer u.record(Shedding, time.Now())
-	s := &shed{Run: u, lagging: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
-	var err error
-	deadline := time.Now().Add(u.ShedTimeout)
-	if done, _ := cluster.Poll(ctx, u.ShedTimeout, func() (bool, error) {
-		err = u.healthProbe.try(ctx, func() error { return s.look(ctx, !time.Now().Before(deadline)) })
-		u.Progress(Shedding, len(steps)-s.behind, len(steps))
-		// Pods that a failback has brought back would be waited for in vain.
-		if s.regrown {
-			u.checkWritten(ctx)
-		}
-		return len(s.lagging) == 0 || u.undone || u.healthProbe.lost(ctx) != nil, nil
-	}); done {
+	if lookErr != nil {
+		r.Batch.Warn("growing after %s without knowing whether the pods have gone: %v", r.ShedTimeout, lookErr)
 		return
 	}
-	switch {
-	case ctx.Err() != nil:
-	case err != nil:
-		u.Warn("growing after %s without knowing whether the pods have gone: %v", u.ShedTimeout, err)
-	case s.behind > 0:
-		s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool { return s.surplus[step] <= 0 })
-		for _, step := range s.lagging {
-			step.Change.Warnings = append(step.Change.Warnings, "it still had "+text.Count(s.surplus[step], "pod")+" to lose when growth began")
-		}
-		u.Warn("growing after %s, with pods still to go in %s: %s", u.ShedTimeout, text.Count(len(s.lagging), "workload"),
-			few(s.lagging, func(step *Step) string { return fmt.Sprintf("%s (%d)", qualifiedName(step.target()), s.surplus[step]) }))
-	}
+	watcher.warnOfLag()
 }
 
-// look lists each kind once, however many workloads there are. Pods are the
-// costly list, so they are left out while the statuses alone give cause to wait.
-func (s *shed) look(ctx context.Context, isLast bool) error {
-	now := s.healthProbe.newInventory()
-	kinds := slices.DeleteFunc(workload.Kinds(), func(kind *workload.Kind) bool {
-		return !slices.ContainsFunc(s.lagging, func(step *Step) bool { return kind.Matches(step.target()) })
-	})
-	if err := s.list(ctx, now, cluster.Query{}.For(kinds...)...); err != nil {
+// canLosePods reports whether a step has a count that its workload's controller will act on.
+func (r *Run) canLosePods(step *Step) bool {
+	if !step.goesAhead() || step.Change.To == nil {
+		return false
+	}
+	return r.latest.Workload(step.target()) != nil && !action.IsHalted(r.latest, &step.Change)
+}
+
+// warnOfLag names the workloads that still had pods to lose at the latest look, if there are any.
+func (p *podWatcher) warnOfLag() {
+	if p.behind == 0 {
+		return
+	}
+	p.dropFinished()
+	lags := make([]string, len(p.awaited))
+	for i, step := range p.awaited {
+		step.Change.Warn("it still had " + text.Count(p.surplus[step], "pod") + " to lose when growth began")
+		lags[i] = fmt.Sprintf("%s (%d)", step.name(), p.surplus[step])
+	}
+	p.Batch.Warn("growing after %s, with pods still to go in %s: %s", p.ShedTimeout, text.Count(len(lags), "workload"), text.Few(lags))
+}
+
+// look counts each awaited workload's surplus, and stops awaiting those that have none.
+//
+// Only a list of pods shows those that are terminating, but that list is costly. So before the
+// deadline it is left out for as long as the workloads' statuses alone give cause to wait.
+func (p *podWatcher) look(ctx context.Context, deadline time.Time) error {
+	isLastLook := !time.Now().Before(deadline)
+	current := newInventory(p.Batch.Cluster)
+	if err := p.listWorkloads(ctx, current); err != nil {
 		return err
 	}
-	// For a user who may not list them, a Rollout's own status has to do.
-	if slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet) && s.latest.WasListed(workload.ReplicaSet) {
-		if err := s.list(ctx, now, cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel}); err != nil {
-			return err
-		}
-	}
-	for _, step := range s.lagging {
-		if bad := now.Undecodable(step.target()); bad != nil {
-			return fmt.Errorf("cannot decode %s: %w", qualifiedName(bad.Ref), bad.Err)
-		}
-	}
-	if s.count(now); s.behind > 0 && !isLast {
+	p.countSurplus(current)
+	if p.behind > 0 && !isLastLook {
 		return nil
 	}
-	if !s.podsUnread {
-		// A pod that has ended holds no room on its node.
-		running := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
-		if err := s.list(ctx, now, cluster.Query{Kind: workload.PodKind, FieldSelector: running}); cluster.IsFatal(err) || cluster.IsTransient(err) {
-			return err
-		} else if err != nil {
-			s.podsUnread = true
-			s.Warn("pods cannot be listed, so growth does not wait for those that are terminating: %v", err)
-		}
+
+	if err := p.listPods(ctx, current); err != nil {
+		return err
 	}
-	s.count(now)
-	s.lagging = slices.DeleteFunc(s.lagging, func(step *Step) bool { return s.surplus[step] <= 0 })
+	p.countSurplus(current)
+	p.dropFinished()
 	return nil
 }
 
-func (s *shed) count(now *inventory.Inventory) {
-	s.behind, s.regrown = 0, false
-	for _, step := range s.lagging {
-		if w := now.Workload(step.target()); w != nil && w.Replicas > *step.Change.To {
-			s.regrown = true
+// listWorkloads lists each awaited kind once, however many workloads there are.
+func (p *podWatcher) listWorkloads(ctx context.Context, into *inventory.Inventory) error {
+	kinds := p.awaitedKinds()
+	if err := p.list(ctx, into, cluster.Query{}.For(kinds...)...); err != nil {
+		return err
+	}
+	// A Rollout is judged by its ReplicaSets. For a user who may not list them, its own status has to do.
+	lacksReplicaSets := slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet)
+	if lacksReplicaSets && p.latest.WasListed(workload.ReplicaSet) {
+		ofRollouts := cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel}
+		if err := p.list(ctx, into, ofRollouts); err != nil {
+			return err
 		}
-		if s.surplus[step] = plan.Surplus(now, s.latest, step.target(), *step.Change.To); s.surplus[step] > 0 {
-			s.behind++
+	}
+	for _, step := range p.awaited {
+		if undecodable := into.Undecodable(step.target()); undecodable != nil {
+			return fmt.Errorf("cannot decode %s: %w", qualifiedName(undecodable.Ref), undecodable.Err)
+		}
+	}
+	return nil
+}
+
+func (p *podWatcher) awaitedKinds() []*workload.Kind {
+	var kinds []*workload.Kind
+	for _, kind := range workload.Kinds() {
+		isOfKind := func(step *Step) bool { return kind.Matches(step.target()) }
+		if slices.ContainsFunc(p.awaited, isOfKind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// listPods lists the pods that hold room on a node. It returns only an error that may
+// pass. After any other, such as a denial, it warns and lists no pods again.
+func (p *podWatcher) listPods(ctx context.Context, into *inventory.Inventory) error {
+	if p.cannotListPods {
+		return nil
+	}
+	notEnded := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
+	err := p.list(ctx, into, cluster.Query{Kind: workload.PodKind, FieldSelector: notEnded})
+	if err == nil || cluster.IsFatal(err) || cluster.IsTransient(err) {
+		return err
+	}
+	p.cannotListPods = true
+	p.Batch.Warn("pods cannot be listed, so growth does not wait for those that are terminating: %v", err)
+	return nil
+}
+
+// countSurplus sets surplus, behind and hasRegrown from what has just been listed.
+func (p *podWatcher) countSurplus(current *inventory.Inventory) {
+	p.behind = 0
+	p.hasRegrown = false
+	for _, step := range p.awaited {
+		written := *step.Change.To
+		if w := current.Workload(step.target()); w != nil && w.Replicas > written {
+			p.hasRegrown = true
+		}
+		p.surplus[step] = plan.Surplus(current, p.latest, step.target(), written)
+		if p.surplus[step] > 0 {
+			p.behind++
 		}
 	}
 }
 
-// list reads only the namespaces that lag, once those are few.
-func (s *shed) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
-	const fewNamespaces = 4
-	var namespaces []string
-	for _, step := range s.lagging {
-		namespaces = append(namespaces, step.ref.Namespace)
-	}
-	slices.Sort(namespaces)
-	if namespaces = slices.Compact(namespaces); len(namespaces) > fewNamespaces {
-		namespaces = []string{""}
-	}
+// dropFinished stops awaiting the steps that have no surplus.
+func (p *podWatcher) dropFinished() {
+	p.awaited = slices.DeleteFunc(p.awaited, func(step *Step) bool { return p.surplus[step] <= 0 })
+}
+
+// list runs the queries in the namespaces of the awaited steps.
+func (p *podWatcher) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
+	namespaces := namespacesToList(p.awaited)
 	var all []cluster.Query
 	for _, query := range queries {
-		for _, query.Namespace = range namespaces {
+		for _, namespace := range namespaces {
+			query.Namespace = namespace
 			all = append(all, query)
 		}
 	}
-	return s.healthProbe.list(ctx, into, all...)
+	return listAll(ctx, p.Batch.Cluster, into, all...)
+}
+
+// namespacesToList returns the steps' namespaces if they are few. Otherwise it returns "", which stands for all.
+func namespacesToList(steps []*Step) []string {
+	const few = 4
+	namespaces := sets.New[string]()
+	for _, step := range steps {
+		namespaces.Insert(step.ref.Namespace)
+	}
+	if len(namespaces) > few {
+		return []string{""}
+	}
+	return sets.List(namespaces)
 }

@@ -6,46 +6,44 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 )
 
-// Totals returns a total for each tier, and their sum.
+// Totals returns what each tier frees and needs, and the same for the whole cluster.
 func (s *Schedule) Totals() (tiers []plan.Capacity, sum plan.Capacity) {
 	for i := range s.tiers {
 		tier := &s.tiers[i]
-		total := s.total(func(step *Step) bool { return step.Tier == tier })
-		total.Tier, total.Percent = tier.Selector.String(), tier.Percent
+		total := s.total(s.stepsWhere(func(step *Step) bool { return step.Tier == tier }))
+		total.Tier = tier.Selector.String()
+		total.Percent = tier.Percent
 		tiers = append(tiers, total)
 	}
-	return tiers, s.total(func(*Step) bool { return true })
+	return tiers, s.total(s.allSteps())
 }
 
-// total counts a step that does not go ahead, or is halted, at its present size.
-func (s *Schedule) total(includes func(*Step) bool) plan.Capacity {
-	t := plan.Capacity{Context: s.inv.Origin().Context}
-	for _, step := range s.where(includes) {
+// total adds up the pods and requests of some steps. A step that does not go
+// ahead, or whose workload's scaling is halted, counts at its present size.
+func (s *Schedule) total(steps []*Step) plan.Capacity {
+	total := plan.Capacity{Context: s.snap.Origin().Context, Workloads: len(steps)}
+	for _, step := range steps {
 		before, after := step.sizes()
-		if action.IsHalted(s.inv, &step.Change) {
+		if action.IsHalted(s.snap, &step.Change) {
 			after = before
 		}
-		t.Workloads, t.PodsBefore, t.PodsAfter = t.Workloads+1, t.PodsBefore+int64(before), t.PodsAfter+int64(after)
-		side, pods, each := &t.Needed, float64(after-before), s.requestsOf(step)
-		if pods < 0 {
-			side, pods = &t.Freed, -pods
+		total.PodsBefore += int64(before)
+		total.PodsAfter += int64(after)
+		if after < before {
+			addPods(&total.Freed, before-after, s.requestsPerPod(step))
+		} else {
+			addPods(&total.Needed, after-before, s.requestsPerPod(step))
 		}
-		side.MilliCPU, side.Memory = side.MilliCPU+pods*each.MilliCPU, side.Memory+pods*each.Memory
 	}
-	return t
+	return total
 }
 
-func (s *Step) sizes() (before, after int32) {
-	if s.Change.From == nil {
-		return 0, 0
-	}
-	if before = *s.Change.From; !s.goesAhead() {
-		return before, before
-	}
-	return before, before + s.growth()
+func addPods(sum *plan.Requests, pods int32, perPod plan.Requests) {
+	sum.MilliCPU += float64(pods) * perPod.MilliCPU
+	sum.Memory += float64(pods) * perPod.Memory
 }
 
-func (s *Schedule) requestsOf(step *Step) (each plan.Requests) {
-	each.MilliCPU, each.Memory = forecast.RequestsOf(forecast.PodOf(s.inv, step.target()))
-	return each
+func (s *Schedule) requestsPerPod(step *Step) plan.Requests {
+	milliCPU, memory := forecast.RequestsOf(forecast.PodOf(s.snap, step.target()))
+	return plan.Requests{MilliCPU: milliCPU, Memory: memory}
 }

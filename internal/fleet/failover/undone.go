@@ -2,7 +2,6 @@ package failover
 
 import (
 	"context"
-	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -12,52 +11,70 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-// checkWritten reads the ServiceScales to see whether the run is being undone.
-func (u *Run) checkWritten(ctx context.Context) {
-	if len(u.written) == 0 || u.undone {
+// checkForUndoing lists the ServiceScales, to see whether someone has reversed an edit of this run.
+func (r *Run) checkForUndoing(ctx context.Context) {
+	if len(r.written) == 0 || r.isUndone {
 		return
 	}
-	err := u.healthProbe.try(ctx, func() error {
-		now := u.healthProbe.newInventory()
-		err := u.healthProbe.list(ctx, now, cluster.Query{Kind: workload.ServiceScaleKind, Namespace: u.Scope.Namespace})
-		if err == nil {
-			u.noteUndone(now)
-		}
-		return err
+	query := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: r.Scope.Namespace}
+	var current *inventory.Inventory
+	err := r.probe.try(ctx, func() error {
+		current = newInventory(r.Batch.Cluster)
+		return listAll(ctx, r.Batch.Cluster, current, query)
 	})
-	if err != nil && u.healthProbe.lost(ctx) == nil {
-		u.Warn("cannot tell whether the intents are still as they were written: %v", err)
+	if err == nil {
+		r.failUndoneSteps(current)
+		return
+	}
+	// The loss of the cluster is reported once, when the run ends.
+	if r.probe.lost(ctx) == nil {
+		r.Batch.Warn("cannot tell whether the intents are still as they were written: %v", err)
 	}
 }
 
-// noteUndone fails the steps that someone has reversed, as a failback of a failover
-// under way does. Going on would grow workloads into room that is no longer free.
-func (u *Run) noteUndone(now *inventory.Inventory) {
-	var undone []*Step
-	u.written = slices.DeleteFunc(u.written, func(step *Step) bool {
-		serviceScale := now.ServiceScale(step.ref)
-		if serviceScale != nil && serviceScale.Generation <= step.Change.Generation || u.holdsIntent(serviceScale) == (step.verb == setIntent) {
-			return false
+// failUndoneSteps fails the steps whose edit someone has reversed, as a failback does to a failover
+// under way, and then stops the run. Going on would grow workloads into room that is no longer free.
+func (r *Run) failUndoneSteps(current *inventory.Inventory) {
+	var standing, undone []*Step
+	for _, step := range r.written {
+		if r.editStands(step, current.ServiceScale(step.ref)) {
+			standing = append(standing, step)
+			continue
 		}
-		if why, unread := now.Subset(step.ref).WhyUnread(workload.ServiceScaleKind); unread {
-			step.Change.Warnings = merged(step.Change.Warnings, []string{"cannot tell whether its intent is still as it was written: " + why})
-			return false
+		if why, isUnread := current.Subset(step.ref).WhyUnread(workload.ServiceScaleKind); isUnread {
+			step.Change.Warn("cannot tell whether its intent is still as it was written: " + why)
+			standing = append(standing, step)
+			continue
 		}
-		step.stop(apply.Failed, u.whyUndone(), nil)
+		step.stop(apply.Failed, r.whyUndone(), nil)
 		step.Change.Reason = plan.ReasonIntentNotInForce
 		undone = append(undone, step)
-		return true
-	})
-	if len(undone) > 0 {
-		u.undone = true
-		u.Warn("stopping, because %s on %s; %s keep what this run wrote, so run the failover or the failback again",
-			u.whyUndone(), few(undone, func(step *Step) string { return qualifiedName(step.target()) }), text.Count(len(u.written), "other workload"))
 	}
+	r.written = standing
+	if len(undone) == 0 {
+		return
+	}
+	r.isUndone = true
+	r.Batch.Warn("stopping, because %s on %s; %s keep what this run wrote, so run the failover or the failback again",
+		r.whyUndone(), fewNames(undone), text.Count(len(standing), "other workload"))
 }
 
-func (u *Run) whyUndone() string {
-	if u.tiers == nil {
-		return "someone set intent " + u.intent + " again during the run"
+// editStands reports whether a ServiceScale still has the intent that a step set, or still
+// lacks the intent that it removed. serviceScale is nil if the workload has none any more.
+func (r *Run) editStands(step *Step, serviceScale *workload.ServiceScale) bool {
+	if serviceScale != nil && serviceScale.Generation <= step.Change.Generation {
+		// Nobody has edited it since, or the list is from before the step's edit.
+		return true
 	}
-	return "someone removed intent " + u.intent + " during the run"
+	if step.verb == setIntent {
+		return r.holdsIntent(serviceScale)
+	}
+	return !r.holdsIntent(serviceScale)
+}
+
+func (r *Run) whyUndone() string {
+	if r.isFailback() {
+		return "someone set intent " + r.intentName + " again during the run"
+	}
+	return "someone removed intent " + r.intentName + " during the run"
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -14,87 +13,109 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-// stall is how long the workloads' controllers may take up no new count before
+// stallTimeout is how long the workloads' controllers may act on no further count before
 // they are no longer waited for. It is spent once, not for each workload.
-const stall = 5 * time.Second
+const stallTimeout = 5 * time.Second
 
-// verify is the second pass, once every target is written: it repairs the drift
-// that resizing left, and writes statuses and Events. It reports whether it has
-// checked that the intents are still as they were written.
-func (u *Run) verify(ctx context.Context) (checked bool) {
-	steps := u.where(func(step *Step) bool {
-		c := &step.Change
-		return (c.Outcome == apply.Scaled || c.Outcome == apply.Unchanged) && c.WorkflowStatus != v1alpha1.WorkflowSucceeded
-	})
+// verify is the second pass, once every target is written. It waits for the workloads' controllers,
+// and reconciles each workload again, which repairs drift and writes statuses and Events.
+// It reports whether it has also checked that nobody has reversed the run's edits.
+func (r *Run) verify(ctx context.Context) (hasCheckedForUndoing bool) {
+	steps := r.stepsWhere(needsVerifying)
 	if len(steps) == 0 {
 		return false
 	}
-	later := u.inv.Origin().PluginCommandIn(u.Scope.Namespace, "heal")
-	if u.Scope.Namespace == "" {
-		later = u.inv.Origin().PluginCommandIn("", "heal", "-A")
-	}
-	unsettled, err := u.awaitControllers(ctx, steps)
+	unsettled, err := r.waitForControllers(ctx, steps)
 	if err != nil {
-		if u.healthProbe.lost(ctx) == nil {
-			u.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, later)
+		if r.probe.lost(ctx) == nil {
+			r.Batch.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, r.healCommand())
 		}
 		return false
 	}
-	u.noteUndone(u.latest)
+	r.failUndoneSteps(r.latest)
 	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !step.goesAhead() })
-	opts := u.options
-	opts.NoWait, opts.Overwrite = true, false
-	u.each(ctx, Verifying, steps, func(step *Step) apply.Change {
-		return followedBy(step.Change, u.do(ctx, &Step{ref: step.ref, verb: reconcile}, opts))
+
+	opts := r.options
+	opts.Internal.NoWait = true
+	opts.Overwrite = false
+	r.runSteps(ctx, verifying, steps, func(step *Step) apply.Change {
+		reconciled := apply.Reconcile(ctx, r.Batch.Cluster, r.latest, step.ref, opts)
+		return updatedBy(step.Change, reconciled)
 	})
 	if len(unsettled) > 0 {
-		u.Warn("their controllers have not acted on %s yet (%s), so drift was not checked; check later with: %s",
-			text.Count(len(unsettled), "workload"), few(unsettled, func(step *Step) string { return qualifiedName(step.target()) }), later)
+		r.Batch.Warn("their controllers have not acted on %s yet (%s), so drift was not checked; check later with: %s",
+			text.Count(len(unsettled), "workload"), fewNames(unsettled), r.healCommand())
 	}
 	return true
 }
 
-// awaitControllers returns the steps whose drift cannot be judged yet.
-func (u *Run) awaitControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
-	defer u.record(Settling, time.Now())
+// needsVerifying reports whether a step went through and has no status of Succeeded yet.
+func needsVerifying(step *Step) bool {
+	wentThrough := step.Change.Outcome == apply.Scaled || step.Change.Outcome == apply.Unchanged
+	return wentThrough && step.Change.WorkflowStatus != v1alpha1.WorkflowSucceeded
+}
+
+// healCommand returns the command line that checks the run's whole scope for drift.
+func (r *Run) healCommand() string {
+	if r.Scope.Namespace == "" {
+		return r.snap.Origin().PluginCommandIn("", "heal", "-A")
+	}
+	return r.snap.Origin().PluginCommandIn(r.Scope.Namespace, "heal")
+}
+
+// waitForControllers reloads the snapshot until each workload's controller has acted on its count,
+// the controllers stall, or the time is up. It returns the steps whose drift cannot be judged yet.
+func (r *Run) waitForControllers(ctx context.Context, steps []*Step) (unsettled []*Step, err error) {
+	defer r.recordTiming(settling, time.Now())
 	unsettled = slices.Clone(steps)
 	lastProgress := time.Now()
-	_, err = cluster.Poll(ctx, u.Timeout, func() (bool, error) {
-		if err := u.reload(ctx); err != nil {
+	_, err = cluster.Poll(ctx, r.SettleTimeout, func() (bool, error) {
+		if err := r.reload(ctx); err != nil {
 			return false, err
 		}
 		before := len(unsettled)
-		if unsettled = slices.DeleteFunc(unsettled, u.hasSettled); len(unsettled) < before {
+		unsettled = slices.DeleteFunc(unsettled, r.hasSettled)
+		if len(unsettled) < before {
 			lastProgress = time.Now()
 		}
-		u.Progress(Settling, len(steps)-len(unsettled), len(steps))
-		return len(unsettled) == 0 || time.Since(lastProgress) > stall, nil
+		r.Progress(settling, len(steps)-len(unsettled), len(steps))
+		return len(unsettled) == 0 || time.Since(lastProgress) > stallTimeout, nil
 	})
 	return unsettled, err
 }
 
-func (u *Run) hasSettled(step *Step) bool {
-	w := u.latest.Workload(step.target())
-	return w == nil || !workload.MayDrift(w.Ref) || w.Observed && !drift.Diagnose(u.latest, w).IsSettling()
+// hasSettled reports whether the latest snapshot is recent enough to judge the drift of a step's workload.
+func (r *Run) hasSettled(step *Step) bool {
+	w := r.latest.Workload(step.target())
+	if w == nil || !workload.MayDrift(w.Ref) {
+		return true
+	}
+	return w.Observed && !drift.Diagnose(r.latest, w).IsSettling()
 }
 
-// followedBy brings a change up to date with a later reconcile. The first one
-// stays the record of what was written, which --wait verifies.
-func followedBy(first, later apply.Change) apply.Change {
+// updatedBy returns a step's change brought up to date with a later reconcile.
+// It keeps the first change's record of what was written, which --wait verifies.
+func updatedBy(change, later apply.Change) apply.Change {
 	if later.Outcome != apply.Unchanged {
-		first.Outcome, first.Err, first.Fix = later.Outcome, later.Err, later.Fix
+		change.Outcome = later.Outcome
+		change.Err = later.Err
+		change.Fix = later.Fix
 	}
-	if later.Generation != 0 {
-		first.To, first.Intents = later.To, later.Intents
-		first.Generation, first.WorkflowStatus, first.Reason = later.Generation, later.WorkflowStatus, later.Reason
+	hasReadServiceScale := later.Generation != 0
+	if hasReadServiceScale {
+		change.To = later.To
+		change.Intents = later.Intents
+		change.Generation = later.Generation
+		change.WorkflowStatus = later.WorkflowStatus
+		change.Reason = later.Reason
 	}
 	if later.Repair != nil {
-		first.Repair = later.Repair
+		change.Repair = later.Repair
 	}
-	both := plan.Result{Err: first.Err}
-	both.Note(first.Detail)
-	both.Note(later.Detail)
-	first.Message, first.Detail = both.Message(), both.Detail()
-	first.Warnings = merged(first.Warnings, later.Warnings)
-	return first
+	for _, note := range later.Notes {
+		change.Note(note)
+	}
+	change.Warn(later.Warnings...)
+	change.Message = change.Result.Message()
+	return change
 }

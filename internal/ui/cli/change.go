@@ -15,18 +15,21 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// coverage says what a command does with workloads that it was not given by name.
+// coverage says which of the workloads that were not named a command acts on.
+// It always acts on those that have a ServiceScale.
 type coverage int
 
 const (
-	// coversAdopted ignores those without a ServiceScale.
+	// coversAdopted adds no others.
 	coversAdopted coverage = iota
-	// coversMatching lists those as Skipped if -l chose them.
+	// coversMatching adds those that -l chose, which are then listed as Skipped.
 	coversMatching
 	// coversAnnotated adds those that a release cut short has left annotated.
 	coversAnnotated
+	// coversAll adds every workload.
 	coversAll
 )
 
@@ -36,51 +39,40 @@ type changeRun struct {
 	options  apply.Options
 	waiting  waitFlags
 	coverage coverage
-	// expires marks an intent that only a controller can end on time.
+	// expires says that the command writes an intent that only a controller can end on time.
 	expires bool
-	// forecasts marks a command that warns of quotas and disruption budgets.
+	// forecasts has the command warn of quotas and disruption budgets. load reads those into policies.
 	forecasts bool
 	policies  *inventory.Inventory
-	// isGate marks a command that must not succeed for having matched nothing.
+	// isGate has the command exit 1 if it matched nothing.
 	isGate bool
-	// namesLeftOut marks a command whose user may think that it covers every workload.
+	// namesLeftOut has the command name the workloads that it does not cover, since its user may think that it covers all.
 	namesLeftOut bool
-	// includesDuplicates also acts on a workload's further ServiceScales, so that
-	// their intents do not go unheeded in silence.
+	// includesDuplicates has the command act on a workload's further ServiceScales too, so that
+	// their intents are not ignored in silence.
 	includesDuplicates bool
 }
 
+// run loads the scope, carries out op on each workload that the command covers, and prints the results.
 func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	src := r.scope.sources[0]
 	snap, err := r.load(ctx, src)
 	if err != nil {
 		return err
 	}
-	named := len(r.scope.names) > 0 && r.scope.names[0].Name != ""
-	if !named {
+	refs := snap.Workloads()
+	var leftOut []string
+	if !namesWorkloads(r.scope.names) {
 		src.warnOfWorkloadGaps(snap)
 		op = skippingUnadopted(op)
+		refs, leftOut = r.chooseWorkloads(snap)
 	}
-	inv := snap
-	var refs []workload.Ref
-	var leftOut []string
-	for _, ref := range inv.Workloads() {
-		if !named && isLeftToItsRollout(inv, ref) {
-			continue
-		}
-		if !named && !r.covers(inv, ref) {
-			leftOut = append(leftOut, r.scope.nameOf(ref))
-			continue
-		}
-		refs = append(refs, ref)
-		if all := inv.ServiceScales(ref); r.includesDuplicates && len(all) > 1 {
-			for _, duplicate := range all[1:] {
-				refs = append(refs, duplicate.Ref)
-			}
-		}
+	if r.includesDuplicates {
+		refs = withDuplicateServiceScales(snap, refs)
 	}
-	if len(refs) == 0 && inv.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
-		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, inv.Origin().Command("", "servicescale", "install"))
+
+	if len(refs) == 0 && snap.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
+		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, snap.Origin().Command("", "servicescale", "install"))
 	}
 	if r.namesLeftOut && len(leftOut) > 0 {
 		r.warn("left out %s with no ServiceScale: %s", text.Count(len(leftOut), "workload"), text.Many(leftOut))
@@ -88,26 +80,71 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	return r.runOn(ctx, snap, op, refs)
 }
 
-// load reads the policies at the same time, so that they cost no round trip and show no write of this run.
-func (r *changeRun) load(ctx context.Context, src *source) (snap *inventory.Inventory, err error) {
-	scope := src.options
-	parallel.Do(func() { snap, err = src.load(ctx, details.DepthCounts) }, func() {
-		if r.forecasts && src.cluster != nil {
-			r.policies = action.ReadPolicies(ctx, src.cluster, scope)
-		}
-	})
-	if inv := snap; r.forecasts && src.cluster == nil && err == nil && (inv.WasListed(workload.QuotaKind) || inv.WasListed(workload.BudgetKind)) {
-		r.policies = inv
-	}
-	return snap, err
+// namesWorkloads reports whether a command's arguments name workloads, and not just a kind or nothing.
+func namesWorkloads(names []snapshot.Name) bool {
+	return len(names) > 0 && names[0].Name != ""
 }
 
-// skippingUnadopted is for workloads that were not named, where that is no error.
+// load loads the snapshot and, for a command that forecasts, the policies. A cluster's policies
+// are read at the same time, so that they cost no round trip and show no write of this run.
+func (r *changeRun) load(ctx context.Context, src *source) (snap *inventory.Inventory, err error) {
+	scope := src.options
+	loadSnapshot := func() { snap, err = src.load(ctx, details.DepthCounts) }
+	if r.forecasts && src.cluster != nil {
+		readPolicies := func() { r.policies = action.ReadPolicies(ctx, src.cluster, scope) }
+		parallel.Do(loadSnapshot, readPolicies)
+		return snap, err
+	}
+
+	loadSnapshot()
+	if err != nil {
+		return nil, err
+	}
+	filesHavePolicies := snap.WasListed(workload.QuotaKind) || snap.WasListed(workload.BudgetKind)
+	if r.forecasts && filesHavePolicies {
+		r.policies = snap
+	}
+	return snap, nil
+}
+
+// chooseWorkloads returns the workloads that a command without names acts on, and the names of those that it leaves out.
+func (r *changeRun) chooseWorkloads(snap *inventory.Inventory) (chosen []workload.Ref, leftOut []string) {
+	for _, ref := range snap.Workloads() {
+		if isLeftToItsRollout(snap, ref) {
+			continue
+		}
+		if r.covers(snap, ref) {
+			chosen = append(chosen, ref)
+		} else {
+			leftOut = append(leftOut, r.scope.nameOf(ref))
+		}
+	}
+	return chosen, leftOut
+}
+
+// withDuplicateServiceScales returns the workloads, each followed by all of its ServiceScales but the oldest.
+func withDuplicateServiceScales(snap *inventory.Inventory, workloads []workload.Ref) []workload.Ref {
+	var refs []workload.Ref
+	for _, ref := range workloads {
+		refs = append(refs, ref)
+		for i, serviceScale := range snap.ServiceScales(ref) {
+			if i > 0 {
+				refs = append(refs, serviceScale.Ref)
+			}
+		}
+	}
+	return refs
+}
+
+// skippingUnadopted returns an Op that skips a workload with no ServiceScale, where op would fail.
+// That is no error for a workload that was not named.
 func skippingUnadopted(op action.Op) action.Op {
 	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		change := op(ctx, c, snap, ref, opts)
 		if errors.Is(change.Err, apply.ErrNotAdopted) {
-			change.Outcome, change.Detail, change.Err = apply.Skipped, change.Message, nil
+			change.Outcome = apply.Skipped
+			change.Note(change.Err.Error())
+			change.Err = nil
 		}
 		return change
 	}
@@ -115,71 +152,95 @@ func skippingUnadopted(op action.Op) action.Op {
 
 // isLeftToItsRollout reports whether a Deployment only lends its template to a Rollout that is
 // selected too. The command then reaches the pods, so there is nothing to do or to warn of.
-func isLeftToItsRollout(inv *inventory.Inventory, ref workload.Ref) bool {
-	rollout := inv.RolloutUsing(ref)
+func isLeftToItsRollout(snap *inventory.Inventory, ref workload.Ref) bool {
+	rollout := snap.RolloutUsing(ref)
 	if rollout == nil {
 		return false
 	}
-	isOrWasAdopted := inv.ServiceScale(ref) != nil || plan.HasLeftovers(inv, ref)
-	return !isOrWasAdopted && inv.IsSelected(rollout.Ref)
+	isOrWasAdopted := snap.ServiceScale(ref) != nil || plan.HasLeftovers(snap, ref)
+	return !isOrWasAdopted && snap.IsSelected(rollout.Ref)
 }
 
-// covers is true too when ServiceScales could not be read, so that the workload
-// is reported and not ignored.
-func (r *changeRun) covers(inv *inventory.Inventory, ref workload.Ref) bool {
-	if _, unread := inv.Subset(ref).WhyUnread(workload.ServiceScaleKind); unread || inv.ServiceScale(ref) != nil {
+// covers reports whether the command acts on a workload that was not named. A workload
+// whose ServiceScale could not be read is covered, so that it is reported and not ignored.
+func (r *changeRun) covers(snap *inventory.Inventory, ref workload.Ref) bool {
+	_, isUnread := snap.Subset(ref).WhyUnread(workload.ServiceScaleKind)
+	if isUnread || snap.ServiceScale(ref) != nil {
 		return true
 	}
 	switch r.coverage {
 	case coversMatching:
 		return r.scope.sources[0].options.Selector != ""
 	case coversAnnotated:
-		return plan.HasLeftovers(inv, ref)
+		return plan.HasLeftovers(snap, ref)
+	case coversAll:
+		return true
 	default:
-		return r.coverage == coversAll
+		return false
 	}
 }
 
-// batch has all but the Op and its workloads.
-func (r *changeRun) batch(src *source, snap *inventory.Inventory) action.Changes {
-	batch := action.Changes{Cluster: src.cluster, Snapshot: snap, Options: r.options, Expires: r.expires, Policies: r.policies, Warn: src.warn}
-	batch.WarnOfAutoscalerGaps(snap)
-	if r.waiting.wait {
-		batch.Wait = &action.Wait{Timeout: r.waiting.timeout, Progress: r.showAwaited, Before: func(changes []apply.Change) { r.warnOf(src, changes) }}
+// newBatch returns the run's batch for one source, without its Op and Refs. It warns of autoscalers that could not be read.
+func (r *changeRun) newBatch(src *source, snap *inventory.Inventory) action.Changes {
+	batch := action.Changes{
+		Cluster:  src.cluster,
+		Snapshot: snap,
+		Options:  r.options,
+		Expires:  r.expires,
+		Policies: r.policies,
+		Warn:     src.warn,
 	}
+	if r.waiting.wait {
+		batch.Wait = &action.Wait{
+			Timeout:  r.waiting.timeout,
+			Before:   func(changes []apply.Change) { r.warnOf(src, changes) },
+			Progress: r.showAwaited,
+		}
+	}
+	batch.WarnOfAutoscalerGaps(snap)
 	return batch
 }
 
+// showAwaited shows what a workload is awaited for on the progress line. An empty awaited clears that line.
 func (a *app) showAwaited(ref workload.Ref, awaited string) {
-	if awaited != "" {
-		awaited = "Waiting for " + ref.String() + ": " + awaited
+	if awaited == "" {
+		a.progress("")
+		return
 	}
-	a.progress(awaited)
+	a.progress("Waiting for " + ref.String() + ": " + awaited)
 }
 
+// runOn carries out op on each of refs, after asking if need be, and prints the results.
 func (r *changeRun) runOn(ctx context.Context, snap *inventory.Inventory, op action.Op, refs []workload.Ref) error {
 	src := r.scope.sources[0]
-	batch := r.batch(src, snap)
-	batch.Op, batch.Refs = op, refs
+	batch := r.newBatch(src, snap)
+	batch.Op = op
+	batch.Refs = refs
 	table := func(style render.Style, changes []apply.Change) string {
 		style.Now = snap.Now()
 		return style.Changes(changes, r.output.columns(r.scope))
 	}
-	changes, err := carryOut(ctx, r.writeRun, src, &batch, func(style render.Style, preview []apply.Change) string {
+	showPreview := func(style render.Style, preview []apply.Change) string {
 		r.warnOf(src, preview)
 		return table(style, preview)
-	})
-	switch {
-	case err != nil:
+	}
+	changes, err := carryOut(ctx, r.writeRun, src, &batch, showPreview)
+	if err != nil {
 		return err
-	case len(changes) == 0 && r.hasReportedError():
+	}
+	matchedNothing := len(changes) == 0
+	if matchedNothing && r.hasReportedError() {
 		return errReported
 	}
-	if err := printList(r.output, changes, func() string { return table(styleFor(r.Out, r.now()), changes) }); err != nil {
+
+	asText := func() string { return table(styleFor(r.Out, r.now()), changes) }
+	if err := printList(r.output, changes, asText); err != nil {
 		return err
 	}
-	if len(changes) == 0 {
+	if matchedNothing {
 		r.note("No resources found %s that this command applies to.", r.scope.where())
+		return r.outcome(r.isGate || r.waiting.wait)
 	}
-	return r.outcome(r.report(src, changes) || len(changes) == 0 && (r.isGate || r.waiting.wait))
+	answerIsNo := r.report(src, changes)
+	return r.outcome(answerIsNo)
 }

@@ -16,7 +16,7 @@ type changeFlags struct {
 	output outputFlags
 	write  writeFlags
 	all    bool
-	// options and reconcile are bound by addReconcile.
+	// options, reconcile and waiting are bound by addReconcile.
 	options   apply.Options
 	reconcile bool
 	waiting   waitFlags
@@ -32,19 +32,24 @@ func newChangeFlags(cmd *cobra.Command) *changeFlags {
 	return f
 }
 
-// addReconcile is for the commands that may resize.
+// addReconcile adds the flags of a command that may resize.
 func (f *changeFlags) addReconcile(cmd *cobra.Command) {
 	addPermissionFlags(cmd, &f.options)
-	cmd.Flags().BoolVar(&f.reconcile, "reconcile", true, "Write the workload too. With false, that is left to the controller.")
-	cmd.Flags().StringVar(&f.options.FieldManager, "field-manager", "", `The name recorded as the writer, in place of "servicescale-<intent>".`)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.reconcile, "reconcile", true, "Write the workload too. With false, that is left to the controller.")
+	flags.StringVar(&f.options.FieldManager, "field-manager", "", `The name recorded as the writer, in place of "servicescale-<intent>".`)
 	f.waiting.add(cmd)
 }
 
-// addPermissionFlags binds a flag for each write that is withheld by default.
+// addPermissionFlags adds a flag for each write that is withheld by default.
 func addPermissionFlags(cmd *cobra.Command, opts *apply.Options) {
-	cmd.Flags().BoolVar(&opts.AllowDowntime, "allow-downtime", false, "Resize even if that releases a stuck rollout that may stop every pod, as a Recreate one does.")
-	cmd.Flags().BoolVar(&opts.Overwrite, "overwrite", false, "Lower a person's count, end their stop, change a break-glass write, or replace another author's intent.")
-	cmd.Flags().BoolVar(&opts.AllowDataLoss, "allow-data-loss", false, "Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.AllowDowntime, "allow-downtime", false,
+		"Resize even if that releases a stuck rollout that may stop every pod, as a Recreate one does.")
+	flags.BoolVar(&opts.Overwrite, "overwrite", false,
+		"Lower a person's count, end their stop, change a break-glass write, or replace another author's intent.")
+	flags.BoolVar(&opts.AllowDataLoss, "allow-data-loss", false,
+		"Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
 }
 
 type waitFlags struct {
@@ -71,39 +76,57 @@ func (f *waitFlags) check(dryRun apply.DryRun) error {
 	return nil
 }
 
-// toRun refuses to change a whole namespace unless that was asked for.
+// toRun checks the flags and returns the run. The workloads must be either named or chosen with -l or --all,
+// so that no command changes a whole namespace unasked. verb begins the question, as in "Adopt 3 workloads?".
 func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb string) (*changeRun, error) {
 	names, err := parseNames(args)
 	if err != nil {
 		return nil, err
 	}
-	named := len(names) > 0 && names[0].Name != "" || len(f.scope.filenames) > 0 && !f.scope.local
+	// With --local, the files are a dump and name nothing.
+	filesNameWorkloads := len(f.scope.filenames) > 0 && !f.scope.local
+	areNamed := namesWorkloads(names) || filesNameWorkloads
+	areChosen := f.all || f.scope.selector != ""
 	switch {
-	case named && (f.all || f.scope.selector != ""):
+	case areNamed && areChosen:
 		return nil, errors.New("--all and -l cannot go with named workloads")
-	case !named && !f.all && f.scope.selector == "":
+	case !areNamed && !areChosen:
 		return nil, errors.New("name a workload, or choose several with -l or --all")
 	}
 	return f.toRunOverNamespace(cmd, a, args, verb)
 }
 
-func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []string, verb string) (r *changeRun, err error) {
-	if f.options.DryRun, err = f.write.toDryRun(args, f.scope.local); err != nil {
+// toRunOverNamespace is toRun for a command that covers the whole namespace if it is given no names.
+func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []string, verb string) (*changeRun, error) {
+	dryRun, err := f.write.toDryRun(args, f.scope.local)
+	if err != nil {
 		return nil, err
 	}
-	f.options.Defer, f.options.OverwriteOnlySnapshot = !f.reconcile, true
-	r = &changeRun{writeRun: &writeRun{app: a, dryRun: f.options.DryRun, yes: f.write.yes, verb: verb, noun: "workload"}, options: f.options, waiting: f.waiting, coverage: coversAdopted}
-	if err := f.waiting.check(f.options.DryRun); err != nil {
+	if err := f.waiting.check(dryRun); err != nil {
 		return nil, err
 	}
-	if r.output, err = f.output.toOutput(a.Out); err != nil {
+	output, err := f.output.toOutput(a.Out)
+	if err != nil {
 		return nil, err
 	}
-	r.scope, err = f.scope.toScope(cmd, a, args)
-	return r, err
+	scope, err := f.scope.toScope(cmd, a, args)
+	if err != nil {
+		return nil, err
+	}
+
+	options := f.options
+	options.DryRun = dryRun
+	options.Defer = !f.reconcile
+	options.Internal.OverwriteOnlySnapshot = true
+	return &changeRun{
+		writeRun: &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: verb, noun: "workload"},
+		options:  options,
+		waiting:  f.waiting,
+		coverage: coversAdopted,
+	}, nil
 }
 
-// running is the RunE of a command that needs nothing but these flags.
+// running returns the RunE of a command that needs nothing but these flags.
 func (f *changeFlags) running(a *app, verb string, op action.Op) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		r, err := f.toRun(cmd, a, args, verb)

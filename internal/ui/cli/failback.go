@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -34,12 +35,13 @@ func newFailbackCommand(a *app) *cobra.Command {
 	}
 	flags := newFailoverFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := flags.checkArgument(args, "name one failover, as in: kubectl servicescale failback west-down -A"); err != nil {
+		if err := flags.checkOneArgument(args, "name one failover, as in: kubectl servicescale failback west-down -A"); err != nil {
 			return err
 		}
 		name := args[0]
 		if filepath.Ext(name) != "" {
-			return fmt.Errorf("failback takes the plan's metadata.name, not a file such as %s; \"get\" shows which failovers are in force", name)
+			return fmt.Errorf(`failback takes the plan's metadata.name, not a file such as %s; `+
+				`"get" shows which failovers are in force`, name)
 		}
 		if err := failover.CheckName(name); err != nil {
 			return err
@@ -48,42 +50,50 @@ func newFailbackCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := r.everywhere(cmd.Context(), func(_ *source, snap *inventory.Inventory) (*failover.Schedule, error) {
-			return failover.Failback(snap, name, flags.scope.selector != "", r.options)
-		})
-		if err := r.print(results); err != nil {
-			return err
-		}
-		if !a.hasReportedError() && !slices.ContainsFunc(results, func(result failoverResult) bool { return len(result.changes) > 0 }) {
-			where := r.scope.where()
-			if flags.scope.selector != "" {
-				where = "on any workload that -l selects " + where
-			}
-			a.note("Nothing to do: failover %s is not in force %s.", name, where)
-		}
-		return r.conclude(results)
+		return r.failBack(cmd.Context(), name, failover.FailbackOptions{Options: r.options, HasSelector: flags.scope.selector != ""})
 	}
 	return cmd
 }
 
+// failBack ends the named failover in every cluster, and prints the results.
+func (r *failoverRun) failBack(ctx context.Context, name string, opts failover.FailbackOptions) error {
+	results := r.runEverywhere(ctx, func(_ *source, snap *inventory.Inventory) (*failover.Schedule, error) {
+		return failover.Failback(snap, name, opts)
+	})
+	if err := r.print(results); err != nil {
+		return err
+	}
+	hasChanges := slices.ContainsFunc(results, func(result failoverResult) bool { return len(result.changes) > 0 })
+	if !hasChanges && !r.hasReportedError() {
+		where := r.scope.where()
+		if opts.HasSelector {
+			where = "on any workload that -l selects " + where
+		}
+		r.note("Nothing to do: failover %s is not in force %s.", name, where)
+	}
+	return r.conclude(results)
+}
+
 // failoversInForce returns a sentence for each failover that the reports show.
+// With manyContexts, each sentence also names the clusters.
 func failoversInForce(reports []inspect.Report, manyContexts bool) []string {
-	workloads, contexts := map[string]int{}, map[string][]string{}
+	// contexts has, for each failover, the context of every workload that it is in force on.
+	contexts := map[string][]string{}
 	for i := range reports {
 		for _, in := range reports[i].Intents {
-			if name, ok := failover.NameOf(in.Name); ok && in.State != inspect.IntentExpired {
-				workloads[name]++
+			name, isFailover := failover.NameOf(in.Name)
+			if isFailover && in.State != inspect.IntentExpired {
 				contexts[name] = append(contexts[name], reports[i].Context)
 			}
 		}
 	}
 	var sentences []string
-	for _, name := range slices.Sorted(maps.Keys(workloads)) {
-		where := ""
+	for _, name := range slices.Sorted(maps.Keys(contexts)) {
+		where := text.Count(len(contexts[name]), "workload")
 		if manyContexts {
-			where = " in " + text.List(slices.Compact(contexts[name]))
+			where += " in " + text.List(slices.Compact(contexts[name]))
 		}
-		sentences = append(sentences, fmt.Sprintf("Failover %s is in force on %s%s.", name, text.Count(workloads[name], "workload"), where))
+		sentences = append(sentences, fmt.Sprintf("Failover %s is in force on %s.", name, where))
 	}
 	return sentences
 }

@@ -42,24 +42,13 @@ func newFailoverCommand(a *app) *cobra.Command {
 			# Plan from a dump, as if everything were adopted
 			kubectl servicescale failover west-down.yaml --local -f dump.yaml --dry-run --adopt`),
 	}
-	flags := newFailoverFlags(cmd)
-	var adopt bool
-	cmd.Flags().BoolVar(&adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale.")
-	var reason string
-	var lifetime time.Duration
-	cmd.Flags().StringVar(&reason, "reason", "", "Why, for whoever is on call.")
-	cmd.Flags().DurationVar(&lifetime, "for", 0, "Let the intents expire after this long, such as 2h. It takes a running controller.")
+	flags := &failoverCommandFlags{failoverFlags: newFailoverFlags(cmd)}
+	cmd.Flags().BoolVar(&flags.adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale.")
+	cmd.Flags().StringVar(&flags.reason, "reason", "", "Why, for whoever is on call.")
+	cmd.Flags().DurationVar(&flags.lifetime, "for", 0, "Let the intents expire after this long, such as 2h. It takes a running controller.")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := flags.checkArgument(args, "name one plan file, as in: kubectl servicescale failover west-down.yaml -A"); err != nil {
+		if err := flags.check(cmd, args); err != nil {
 			return err
-		}
-		switch {
-		case args[0] == "-" && slices.Contains(flags.scope.filenames, "-"):
-			return errors.New("standard input can hold the plan or the dump, not both; name a file for one of them")
-		case cmd.Flags().Changed("for") && lifetime < time.Second:
-			return errShortLifetime
-		case utf8.RuneCountInString(reason) > intent.MaxFailoverReason:
-			return fmt.Errorf("--reason is longer than %d characters; shorten it", intent.MaxFailoverReason)
 		}
 		plan, err := a.readPlan(cmd.Context(), args[0])
 		if err != nil {
@@ -69,38 +58,79 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.expires = lifetime > 0
-		results := r.everywhere(cmd.Context(), func(src *source, snap *inventory.Inventory) (*failover.Schedule, error) {
-			opts := failover.Options{Options: r.options, Adopt: adopt, Reason: reason, Lifetime: lifetime}
-			opts.Namespace = *a.kube.Namespace
-			if src.cluster != nil {
-				opts.Caller = func() string { return src.cluster.Caller(cmd.Context()) }
-			}
-			return failover.Failover(snap, plan, opts)
+		return r.failOver(cmd.Context(), plan, failover.Options{
+			Options:   r.options,
+			Adopt:     flags.adopt,
+			Reason:    flags.reason,
+			Lifetime:  flags.lifetime,
+			Namespace: *a.kube.Namespace,
 		})
-		if err := r.print(results); err != nil {
-			return err
-		}
-		var schedules []*failover.Schedule
-		for _, result := range results {
-			schedules = append(schedules, result.Schedule)
-		}
-		unmatched := plan.UnmatchedTiers(schedules)
-		switch {
-		case len(results) == 0:
-		case len(unmatched) == len(plan.Tiers):
-			a.note("The plan matches no workload %s.", r.scope.where())
-			return a.outcome(true)
-		default:
-			for _, tier := range unmatched {
-				a.warn("tier %q takes no workload %s", tier.Selector.String(), r.scope.where())
-			}
-		}
-		return r.conclude(results)
 	}
 	return cmd
 }
 
+// failoverCommandFlags adds the flags that failover has and failback does not.
+type failoverCommandFlags struct {
+	*failoverFlags
+	adopt    bool
+	reason   string
+	lifetime time.Duration
+}
+
+func (f *failoverCommandFlags) check(cmd *cobra.Command, args []string) error {
+	if err := f.checkOneArgument(args, "name one plan file, as in: kubectl servicescale failover west-down.yaml -A"); err != nil {
+		return err
+	}
+	switch {
+	case args[0] == "-" && slices.Contains(f.scope.filenames, "-"):
+		return errors.New("standard input can hold the plan or the dump, not both; name a file for one of them")
+	case cmd.Flags().Changed("for") && f.lifetime < time.Second:
+		return errShortLifetime
+	case utf8.RuneCountInString(f.reason) > intent.MaxFailoverReason:
+		return fmt.Errorf("--reason is longer than %d characters; shorten it", intent.MaxFailoverReason)
+	}
+	return nil
+}
+
+// failOver runs a plan in every cluster, and prints the results.
+func (r *failoverRun) failOver(ctx context.Context, plan *failover.Plan, opts failover.Options) error {
+	r.expires = opts.Lifetime > 0
+	results := r.runEverywhere(ctx, func(src *source, snap *inventory.Inventory) (*failover.Schedule, error) {
+		clusterOpts := opts
+		if src.cluster != nil {
+			clusterOpts.Caller = func() string { return src.cluster.Caller(ctx) }
+		}
+		return failover.Failover(snap, plan, clusterOpts)
+	})
+	if err := r.print(results); err != nil {
+		return err
+	}
+	if len(results) == 0 {
+		// No cluster was read, so nothing is known of the tiers.
+		return r.conclude(results)
+	}
+
+	unmatched := plan.UnmatchedTiers(schedulesOf(results))
+	if len(unmatched) == len(plan.Tiers) {
+		r.note("The plan matches no workload %s.", r.scope.where())
+		const answerIsNo = true
+		return r.outcome(answerIsNo)
+	}
+	for _, tier := range unmatched {
+		r.warn("tier %q takes no workload %s", tier.Selector.String(), r.scope.where())
+	}
+	return r.conclude(results)
+}
+
+func schedulesOf(results []failoverResult) []*failover.Schedule {
+	schedules := make([]*failover.Schedule, len(results))
+	for i, result := range results {
+		schedules[i] = result.Schedule
+	}
+	return schedules
+}
+
+// readPlan reads a plan from a file, or from standard input if path is "-".
 func (a *app) readPlan(ctx context.Context, path string) (*failover.Plan, error) {
 	if path == "-" {
 		return failover.ReadPlan(ctx, "standard input", a.In)
@@ -108,7 +138,8 @@ func (a *app) readPlan(ctx context.Context, path string) (*failover.Plan, error)
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read the plan file %s: %w", path, pathErr.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()

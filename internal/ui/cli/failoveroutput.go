@@ -14,20 +14,27 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
-func (r *failoverRun) print(results []failoverResult) error {
-	if len(results) == 0 {
-		return nil
-	}
+// changesOf returns the changes of all the clusters.
+func changesOf(results []failoverResult) []apply.Change {
 	var changes []apply.Change
 	for _, result := range results {
 		changes = append(changes, result.changes...)
 	}
-	return printList(r.output, changes, func() string { return r.tables(styleFor(r.Out, r.now()), results) })
+	return changes
 }
 
-// preview is what is shown above the question. Other clusters' warnings may
-// scroll past meanwhile, so this one's are part of it.
-func (r *failoverRun) preview(style render.Style, result failoverResult) string {
+// print writes the changes of all the clusters to stdout. It writes nothing if no cluster has a result.
+func (r *failoverRun) print(results []failoverResult) error {
+	if len(results) == 0 {
+		return nil
+	}
+	asText := func() string { return r.tables(styleFor(r.Out, r.now()), results) }
+	return printList(r.output, changesOf(results), asText)
+}
+
+// describePreview returns what is shown above the question about one cluster: its tables and
+// its warnings. The warnings are repeated here since those of other clusters may scroll past meanwhile.
+func (r *failoverRun) describePreview(style render.Style, result failoverResult) string {
 	shown := r.tables(style, []failoverResult{result})
 	for _, warning := range slices.Concat(result.Forecast, result.Defeats(), r.scope.warningsOf(result.changes)) {
 		shown += "Warning: " + text.Line(warning) + "\n"
@@ -35,58 +42,81 @@ func (r *failoverRun) preview(style render.Style, result failoverResult) string 
 	return shown
 }
 
-// tables puts the totals last, where a long list of workloads leaves them on the screen.
+// tables returns the table of workloads and then that of totals. The totals come
+// last, where a long list of workloads leaves them on the screen.
 func (r *failoverRun) tables(style render.Style, results []failoverResult) string {
 	var rows []render.TierChange
 	var totals []plan.Capacity
 	for _, result := range results {
-		for i, change := range result.changes {
-			row := render.TierChange{Change: &change}
-			if tier := result.Steps[i].Tier; tier != nil {
-				row.Tier = tier.Selector.String()
-			}
-			rows = append(rows, row)
-		}
+		rows = append(rows, result.rows()...)
 		tiers, sum := result.Totals()
-		totals = append(append(totals, tiers...), sum)
+		totals = append(totals, tiers...)
+		totals = append(totals, sum)
 	}
 	columns := r.output.columns(r.scope)
+	workloads := style.TierChanges(rows, columns)
 	if columns.NoHeaders {
-		return style.TierChanges(rows, columns)
+		return workloads
 	}
-	return style.TierChanges(rows, columns) + "\n" + style.Capacities(totals, columns)
+	return workloads + "\n" + style.Capacities(totals, columns)
 }
 
-// conclude lists each warning and failure, and sums up.
-func (r *failoverRun) conclude(results []failoverResult) error {
-	var all []apply.Change
-	for _, result := range results {
-		src := result.source
-		for _, warning := range slices.Concat(result.Forecast, result.Defeats()) {
-			src.warn("%s", warning)
+// rows returns each change with the selector of its tier.
+func (r failoverResult) rows() []render.TierChange {
+	rows := make([]render.TierChange, len(r.changes))
+	for i := range r.changes {
+		rows[i].Change = &r.changes[i]
+		if tier := r.Steps[i].Tier; tier != nil {
+			rows[i].Tier = tier.Selector.String()
 		}
-		// What stopped the run has been reported once, and is not repeated for each workload.
-		r.report(src, slices.DeleteFunc(slices.Clone(result.changes), func(change apply.Change) bool {
-			return result.Stopped != nil && (errors.Is(change.Err, result.Stopped) || errors.Is(change.Err, apply.ErrNotAdopted))
-		}))
-		for _, change := range result.changes {
-			if change.Err == nil && isWithheld(change) {
-				r.note("%s: %s%s: %s", change.Outcome, src.prefix(), r.scope.nameOf(change.Ref()), plan.Progress{Message: change.Message, Fix: change.Fix})
-			}
-		}
-		all = append(all, result.changes...)
 	}
-	if missing := len(r.scope.sources) - len(results); len(all) > 0 && missing > 0 {
-		r.note("%s; nothing was done in %s.", countOutcomes(all), r.missingContexts(results))
-	} else if len(all) > 0 {
-		r.note("%s.", countOutcomes(all))
+	return rows
+}
+
+// conclude writes each warning and failure, a summary and the timings to stderr, and returns the command's outcome.
+func (r *failoverRun) conclude(results []failoverResult) error {
+	for _, result := range results {
+		r.reportProblems(result)
+	}
+	changes := changesOf(results)
+	if len(changes) > 0 {
+		summary := countOutcomes(changes)
+		if missing := r.contextsWithoutResult(results); len(missing) > 0 {
+			summary += "; nothing was done in " + text.List(missing)
+		}
+		r.note("%s.", summary)
 	}
 	for _, result := range results {
 		if r.dryRun == apply.DryRunNone && len(result.Timings) > 0 {
 			r.note("%s%s.", result.source.prefix(), describeTimings(result.Timings))
 		}
 	}
-	return r.outcome(slices.ContainsFunc(all, isWithheld))
+	return r.outcome(slices.ContainsFunc(changes, isWithheld))
+}
+
+// reportProblems writes one cluster's warnings, errors and withheld changes to stderr.
+func (r *failoverRun) reportProblems(result failoverResult) {
+	src := result.source
+	for _, warning := range slices.Concat(result.Forecast, result.Defeats()) {
+		src.warn("%s", warning)
+	}
+	// What stopped the run has been reported once, and is not repeated for each workload.
+	r.report(src, slices.DeleteFunc(slices.Clone(result.changes), result.failedWithRun))
+	for _, change := range result.changes {
+		if change.Err == nil && !change.GoesAhead() {
+			why := plan.Progress{Message: change.Message, Fix: change.Fix}
+			r.note("%s: %s%s: %s", change.Outcome, src.prefix(), r.scope.nameOf(change.Ref()), why)
+		}
+	}
+}
+
+// failedWithRun reports whether a change's error is one that stopped the whole run.
+// A workload with no ServiceScale counts, since that refuses the plan.
+func (r failoverResult) failedWithRun(change apply.Change) bool {
+	if r.Stopped == nil {
+		return false
+	}
+	return errors.Is(change.Err, r.Stopped) || errors.Is(change.Err, apply.ErrNotAdopted)
 }
 
 // describeTimings returns "Took 3.2s: shrinking 0.4s, growing 2.8s".
@@ -94,19 +124,22 @@ func describeTimings(timings []failover.Timing) string {
 	var total time.Duration
 	parts := make([]string, len(timings))
 	for i, timing := range timings {
-		total, parts[i] = total+timing.Took, fmt.Sprintf("%s %.1fs", timing.Phase, timing.Took.Seconds())
+		total += timing.Took
+		parts[i] = fmt.Sprintf("%s %.1fs", timing.Phase, timing.Took.Seconds())
 	}
 	return fmt.Sprintf("Took %.1fs: %s", total.Seconds(), strings.Join(parts, ", "))
 }
 
-func (r *failoverRun) missingContexts(results []failoverResult) string {
+// contextsWithoutResult names the clusters in which the run did not begin.
+func (r *failoverRun) contextsWithoutResult(results []failoverResult) []string {
 	var names []string
 	for _, src := range r.scope.sources {
-		if !slices.ContainsFunc(results, func(result failoverResult) bool { return result.source == src }) {
+		hasResult := slices.ContainsFunc(results, func(result failoverResult) bool { return result.source == src })
+		if !hasResult {
 			names = append(names, src.label)
 		}
 	}
-	return text.List(names)
+	return names
 }
 
 // countOutcomes returns "5 workloads: 4 scaled, 1 skipped".
@@ -117,8 +150,8 @@ func countOutcomes(changes []apply.Change) string {
 	}
 	var parts []string
 	for _, outcome := range []apply.Outcome{apply.Planned, apply.Scaled, apply.Deferred, apply.Unchanged, apply.Skipped, apply.Failed} {
-		if n := counts[outcome]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ToLower(string(outcome))))
+		if count := counts[outcome]; count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, strings.ToLower(string(outcome))))
 		}
 	}
 	return text.Count(len(changes), "workload") + ": " + strings.Join(parts, ", ")

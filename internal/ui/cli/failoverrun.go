@@ -30,35 +30,34 @@ func newFailoverFlags(cmd *cobra.Command) *failoverFlags {
 	f.output.add(cmd)
 	f.write.add(cmd)
 	f.addReconcile(cmd)
-	cmd.Flags().DurationVar(&f.shedTimeout, "shed-timeout", time.Minute, "How long growth waits for the pods of what shrank to go. 0 does not wait.")
+	cmd.Flags().DurationVar(&f.shedTimeout, "shed-timeout", time.Minute,
+		"How long growth waits for the pods of what shrank to go. 0 does not wait.")
 	cmd.Flags().Lookup("filename").Usage = "With --local, a dump: a file, a directory, or - for standard input."
 	return f
 }
 
-func (f *failoverFlags) checkArgument(args []string, usage string) error {
-	switch {
-	case len(args) == 2 && f.write.dryRun == "client" && slices.Contains([]string{"none", "client", "server"}, args[1]):
-		return fmt.Errorf("write --dry-run=%s with its equals sign", args[1])
-	case len(args) != 1:
-		return errors.New(usage)
+// checkOneArgument fails with usage unless there is exactly one argument.
+func (f *failoverFlags) checkOneArgument(args []string, usage string) error {
+	if len(args) == 1 {
+		return nil
 	}
-	return nil
+	// "--dry-run server" is parsed as a bare --dry-run, which means client, and a further argument.
+	isStrayDryRunValue := len(args) == 2 && slices.Contains([]string{"none", "client", "server"}, args[1])
+	if isStrayDryRunValue && f.write.dryRun == "client" {
+		return fmt.Errorf("write --dry-run=%s with its equals sign", args[1])
+	}
+	return errors.New(usage)
 }
 
-// failoverRun is one run of failover or failback.
-type failoverRun struct {
-	*changeRun
-	shedTimeout time.Duration
-	bars        *progressBars
-}
-
+// toFailoverRun checks the flags and returns the run. verb begins the question, as in "End failover west on 3 workloads?".
 func (f *failoverFlags) toFailoverRun(cmd *cobra.Command, a *app, verb string) (*failoverRun, error) {
-	switch namespaced := *a.kube.Namespace != ""; {
+	saysWhere := *a.kube.Namespace != "" || f.scope.allNamespaces || f.scope.local
+	switch {
 	case f.shedTimeout < 0:
 		return nil, errors.New("--shed-timeout must not be negative")
 	case len(f.scope.filenames) > 0 && !f.scope.local:
 		return nil, errors.New("-f names a dump to plan from, so it needs --local; to narrow a run, use -n or -l")
-	case !namespaced && !f.scope.allNamespaces && !f.scope.local:
+	case !saysWhere:
 		return nil, errors.New("say where to run: -n NAMESPACE, or -A for all namespaces")
 	}
 	r, err := f.toRunOverNamespace(cmd, a, nil, verb)
@@ -69,6 +68,13 @@ func (f *failoverFlags) toFailoverRun(cmd *cobra.Command, a *app, verb string) (
 	return &failoverRun{changeRun: r, shedTimeout: f.shedTimeout, bars: &progressBars{console: a.console}}, nil
 }
 
+// failoverRun is one run of failover or failback.
+type failoverRun struct {
+	*changeRun
+	shedTimeout time.Duration
+	bars        *progressBars
+}
+
 // failoverResult is what became of one cluster.
 type failoverResult struct {
 	*failover.Run
@@ -77,47 +83,71 @@ type failoverResult struct {
 	changes []apply.Change
 }
 
+// scheduler makes the schedule for one cluster from its snapshot.
 type scheduler func(*source, *inventory.Inventory) (*failover.Schedule, error)
 
-// everywhere lets each cluster go ahead on its own, from first read to last write.
-func (r *failoverRun) everywhere(ctx context.Context, schedule scheduler) []failoverResult {
-	results, _ := eachSource(r.scope, func(src *source) ([]failoverResult, error) { return r.in(ctx, src, schedule) })
+// runEverywhere runs in all the clusters at once, each on its own from first read to last write.
+// A cluster whose run could not begin has its error reported, and has no result.
+func (r *failoverRun) runEverywhere(ctx context.Context, makeSchedule scheduler) []failoverResult {
+	results, _ := eachSource(r.scope, func(src *source) ([]failoverResult, error) {
+		result, err := r.runIn(ctx, src, makeSchedule)
+		if err != nil {
+			return nil, err
+		}
+		return []failoverResult{result}, nil
+	})
 	return results
 }
 
-func (r *failoverRun) in(ctx context.Context, src *source, schedule scheduler) ([]failoverResult, error) {
+// runIn schedules the run in one cluster, asks about it if need be, and carries it out.
+func (r *failoverRun) runIn(ctx context.Context, src *source, makeSchedule scheduler) (failoverResult, error) {
 	defer r.bars.remove(src)
+	run, err := r.prepare(ctx, src, makeSchedule)
+	if err != nil {
+		return failoverResult{}, err
+	}
+	showPreview := func(style render.Style, preview []apply.Change) string {
+		return r.describePreview(style, failoverResult{Run: run, source: src, changes: preview})
+	}
+	changes, err := carryOut(ctx, r.writeRun, src, run, showPreview)
+	if err != nil {
+		return failoverResult{}, err
+	}
+
+	switch {
+	case run.Stopped != nil:
+		src.reportError(run.Stopped)
+	case r.scope.manyContexts && r.dryRun == apply.DryRunNone && len(changes) > 0:
+		// The table waits for the slowest cluster, and this news should not.
+		r.note("%s%s", src.prefix(), countOutcomes(changes))
+	}
+	return failoverResult{Run: run, source: src, changes: changes}, nil
+}
+
+// prepare loads a cluster, makes and checks its schedule, and reports the schedule's gaps and warnings. It writes nothing.
+func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule scheduler) (*failover.Run, error) {
 	snap, err := src.load(ctx, details.DepthCounts)
 	if err != nil {
 		return nil, err
 	}
-	s, err := schedule(src, snap)
+	schedule, err := makeSchedule(src, snap)
 	if err != nil {
 		return nil, err
 	}
-	for _, gap := range s.Gaps {
+	for _, gap := range schedule.Gaps {
 		src.reportError(gap)
 	}
-	for _, warning := range s.Warnings {
+	for _, warning := range schedule.Warnings {
 		src.warn("%s", warning)
 	}
-	result := failoverResult{source: src, Run: &failover.Run{
-		Schedule: s, Changes: r.batch(src, snap), Scope: src.options, ShedTimeout: r.shedTimeout, Timeout: r.waiting.timeout,
-		Progress: func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
-	}}
-	result.CheckController(ctx)
-	result.changes, err = carryOut(ctx, r.writeRun, src, result.Run, func(style render.Style, preview []apply.Change) string {
-		result.changes = preview
-		return r.preview(style, result)
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case result.Stopped != nil:
-		src.reportError(result.Stopped)
-	case r.scope.manyContexts && r.dryRun == apply.DryRunNone && len(result.changes) > 0:
-		// The table waits for the slowest cluster, and this news should not.
-		r.note("%s%s", src.prefix(), countOutcomes(result.changes))
+	run := &failover.Run{
+		Schedule:      schedule,
+		Batch:         r.newBatch(src, snap),
+		Scope:         src.options,
+		ShedTimeout:   r.shedTimeout,
+		SettleTimeout: r.waiting.timeout,
+		Progress:      func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
 	}
-	return []failoverResult{result}, nil
+	run.CheckController(ctx)
+	return run, nil
 }

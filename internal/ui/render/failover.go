@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,58 +14,86 @@ import (
 // TierChange is a row of a failover's workloads.
 type TierChange struct {
 	*apply.Change
-	// Tier is empty in a failback.
+	// Tier is the tier's selector; empty in a failback.
 	Tier string
 }
 
-// TierChanges is the table of a failover or failback. That may cover a fleet, so
-// the steps to each count are shown only when it is wide.
+// TierChanges returns the table of a failover's or failback's workloads. That may
+// cover a fleet, so each workload's intents are shown only when the table is wide.
 func (s Style) TierChanges(changes []TierChange, columns Columns) string {
-	titles := []string{"", "FROM", "TO", "OUTCOME"}
+	tierTitle := ""
 	if len(changes) > 0 && changes[0].Tier != "" {
-		titles[0] = "TIER"
+		tierTitle = "TIER"
 	}
-	return table(columns, changes, titles, func(c *TierChange) ([]string, string) {
-		cells := columns.row(&c.Subject, text.Line(c.Tier), Count(c.From), Count(c.To), s.outcome(string(c.Outcome)))
+	return table(columns, changes, []string{tierTitle, "FROM", "TO", "OUTCOME"}, func(row *TierChange) ([]string, string) {
+		cells := columns.row(&row.Subject, text.Line(row.Tier), Count(row.From), Count(row.To), s.outcome(string(row.Outcome)))
 		if columns.Wide {
-			return cells, s.ChangeDetails(c.Change)
+			return cells, s.ChangeDetails(row.Change)
 		}
-		return cells, s.message(c.Detail, c.Fix)
+		return cells, s.message(row.Detail(), row.Fix)
 	})
 }
 
-// Capacities is the table of tiers, and then the balance of each cluster.
+// Capacities returns the table of what each tier and cluster frees and needs, and then the balance of each cluster.
 func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
 	rows := [][]string{{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED"}}
 	var balances strings.Builder
-	for _, t := range totals {
-		tier, percent := text.Line(t.Tier), fmt.Sprintf("%d%%", t.Percent)
-		if t.Tier == "" {
-			tier, percent = "(all)", none
-			where, spare := "", t.Balance()
-			if columns.Context {
-				where = " in " + text.Line(t.Context)
-			}
-			fmt.Fprintf(&balances, "Balance%s: CPU %s, memory %s\n", where, s.balance(spare.MilliCPU, text.Cores), s.balance(spare.Memory, text.Bytes))
+	hasTiers := false
+	for i := range totals {
+		total := &totals[i]
+		rows = append(rows, capacityRow(total))
+		if total.Tier == "" {
+			balances.WriteString(s.balanceLine(total, columns))
+		} else {
+			hasTiers = true
 		}
-		rows = append(rows, []string{
-			text.Line(t.Context), tier, percent, strconv.Itoa(t.Workloads), fmt.Sprintf("%d->%d", t.PodsBefore, t.PodsAfter),
-			text.Cores(t.Freed.MilliCPU), text.Cores(t.Needed.MilliCPU), text.Bytes(t.Freed.Memory), text.Bytes(t.Needed.Memory),
-		})
 	}
-	hasTiers := slices.ContainsFunc(totals, func(t plan.Capacity) bool { return t.Tier != "" })
+
+	// Align drops a column that is empty throughout.
+	const contextColumn, tierColumn, percentColumn = 0, 1, 2
 	for _, row := range rows {
-		// Align drops a column that is empty throughout.
 		if !columns.Context {
-			row[0] = ""
+			row[contextColumn] = ""
 		}
 		if !hasTiers {
-			row[1], row[2] = "", ""
+			row[tierColumn] = ""
+			row[percentColumn] = ""
 		}
 	}
 	return strings.Join(Align("", 3, rows), "") + "\n" + balances.String()
 }
 
+// capacityRow returns the cells for one tier, or for a whole cluster.
+func capacityRow(total *plan.Capacity) []string {
+	tier, percent := "(all)", none
+	if total.Tier != "" {
+		tier = text.Line(total.Tier)
+		percent = fmt.Sprintf("%d%%", total.Percent)
+	}
+	return []string{
+		text.Line(total.Context),
+		tier,
+		percent,
+		strconv.Itoa(total.Workloads),
+		fmt.Sprintf("%d->%d", total.PodsBefore, total.PodsAfter),
+		text.Cores(total.Freed.MilliCPU),
+		text.Cores(total.Needed.MilliCPU),
+		text.Bytes(total.Freed.Memory),
+		text.Bytes(total.Needed.Memory),
+	}
+}
+
+// balanceLine returns "Balance: CPU 2.5 short, memory 3.5Gi to spare" for a whole cluster.
+func (s Style) balanceLine(total *plan.Capacity, columns Columns) string {
+	where := ""
+	if columns.Context {
+		where = " in " + text.Line(total.Context)
+	}
+	spare := total.Balance()
+	return fmt.Sprintf("Balance%s: CPU %s, memory %s\n", where, s.balance(spare.MilliCPU, text.Cores), s.balance(spare.Memory, text.Bytes))
+}
+
+// balance returns "2 short", "2 to spare" or "even".
 func (s Style) balance(spare float64, format func(float64) string) string {
 	switch {
 	case spare < 0:

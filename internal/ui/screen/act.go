@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,6 +24,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
+// verb is what a request asks for.
 type verb int
 
 const (
@@ -35,8 +37,9 @@ const (
 
 // request is an action on one workload.
 type request struct {
-	verb     verb
-	on       history.Key
+	verb verb
+	on   history.Key
+	// name, intent and lifetime describe the intent to set. An unset has only the name.
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration
@@ -62,6 +65,20 @@ func (r request) String() string {
 	}
 }
 
+// snapshotOptions returns the options that load what the request needs of its workload.
+func (r request) snapshotOptions() snapshot.Options {
+	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()
+	opts := snapshot.Options{
+		Namespace: r.on.Namespace,
+		Names:     []snapshot.Name{{Type: kind, Name: r.on.Name}},
+		Depth:     details.DepthCounts,
+	}
+	if r.verb == verbHeal {
+		opts.Depth = snapshot.DepthDrift
+	}
+	return opts
+}
+
 // result is a dry run or an outcome: a repair, a change, or only notes.
 type result struct {
 	at     time.Time
@@ -74,114 +91,150 @@ type result struct {
 
 func failure(err error) result { return result{notes: []string{"error: " + err.Error()}} }
 
-// act reads afresh and makes a dry run. It writes only if that still gives the
-// plan that was agreed to, since the question may have stood for minutes.
-func act(ctx context.Context, c *cluster.Client, r request) result {
-	depth := details.DepthCounts
-	if r.verb == verbHeal {
-		if depth = snapshot.DepthDrift; !workload.MayDrift(r.on.Ref) {
-			return result{notes: []string{"Only Deployments and Argo Rollouts have this drift, so there is nothing to heal."}}
-		}
+// warnOnce adds a warning to the notes, unless it is there. The preview and the run give the same warnings.
+func (r *result) warnOnce(format string, args ...any) {
+	note := "Warning: " + fmt.Sprintf(format, args...)
+	if !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
 	}
-	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()
-	scope := snapshot.Options{Namespace: r.on.Namespace, Names: []snapshot.Name{{Type: kind, Name: r.on.Name}}, Depth: depth}
-	snap, err := snapshot.Load(ctx, c, scope)
-	if err == nil {
-		err = errors.Join(snap.Unmatched()...)
+}
+
+// act reads the workload afresh and makes a dry run of the request. It writes only if that
+// still gives the plan that was agreed to, since the question may have stood for minutes.
+func act(ctx context.Context, client *cluster.Client, r request) result {
+	if r.verb == verbHeal && !workload.MayDrift(r.on.Ref) {
+		return result{notes: []string{"Only Deployments and Argo Rollouts have this drift, so there is nothing to heal."}}
 	}
+	snap, err := snapshot.Load(ctx, client, r.snapshotOptions())
 	if err != nil {
 		return failure(err)
 	}
-	out := result{at: snap.Now()}
-	changes := &action.Changes{Cluster: c, Snapshot: snap, Refs: []workload.Ref{r.on.Ref}, Expires: r.lifetime > 0, Warn: func(format string, args ...any) {
-		// The preview and the run give the same warnings.
-		if note := "Warning: " + fmt.Sprintf(format, args...); !slices.Contains(out.notes, note) {
-			out.notes = append(out.notes, note)
-		}
-	}}
+	if err := errors.Join(snap.Unmatched()...); err != nil {
+		return failure(err)
+	}
 	switch r.verb {
 	case verbHeal:
-		if out.repair, out.plan = doIfAgreed(ctx, action.NewRepairs(c, snap, heal.Options{}), r.agreed, repairPlan); out.repair == nil {
-			out.notes = []string{"It has no drift, so there is nothing to heal."}
-		}
-		return out
-	case verbSet:
-		changes.Op, changes.Options.Adopt, changes.Policies = action.Set(r.name, r.intent, r.lifetime), r.adopts, action.ReadPolicies(ctx, c, scope)
-	case verbUnset:
-		changes.Op = action.Unset(r.name)
+		return healIfAgreed(ctx, client, snap, r)
+	case verbSet, verbUnset:
+		return editIfAgreed(ctx, client, snap, r)
 	default:
-		if err := apply.Reconcile(ctx, c, snap, r.on.Ref, apply.Options{DryRun: apply.DryRunClient}).Err; err != nil {
-			return failure(err)
-		}
-		return result{notes: []string{"It has only just been adopted; try again."}}
+		return explainUnadopted(ctx, client, snap, r.on.Ref)
+	}
+}
+
+func healIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
+	out := result{at: snap.Now()}
+	repairs := action.NewRepairs(client, snap, heal.Options{})
+	out.repair, out.plan = doIfAgreed(ctx, repairs, r.agreed, repairPlan)
+	if out.repair == nil {
+		out.notes = []string{"It has no drift, so there is nothing to heal."}
+	}
+	return out
+}
+
+// editIfAgreed previews or carries out a set or an unset.
+func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
+	out := &result{at: snap.Now()}
+	changes := &action.Changes{
+		Cluster:  client,
+		Snapshot: snap,
+		Refs:     []workload.Ref{r.on.Ref},
+		Expires:  r.lifetime > 0,
+		Warn:     out.warnOnce,
+	}
+	if r.verb == verbSet {
+		changes.Op = action.Set(r.name, r.intent, r.lifetime)
+		changes.Options.Adopt = r.adopts
+		changes.Policies = action.ReadPolicies(ctx, client, r.snapshotOptions())
+	} else {
+		changes.Op = action.Unset(r.name)
 	}
 	changes.WarnOfAutoscalerGaps(snap)
 	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, changePlan)
-	return out
+	return *out
+}
+
+// explainUnadopted says why a workload takes no intents, in the words of a command's error.
+func explainUnadopted(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, ref workload.Ref) result {
+	change := apply.Reconcile(ctx, client, snap, ref, apply.Options{DryRun: apply.DryRunClient})
+	if change.Err != nil {
+		return failure(change.Err)
+	}
+	return result{notes: []string{"It has only just been adopted; try again."}}
 }
 
 var errNotAgreed = errors.New("the plan has not been agreed to")
 
-// doIfAgreed runs a batch of one if its preview is still the agreed plan, and else
-// returns the preview with its plan, which is empty if it cannot go ahead.
-func doIfAgreed[R any](ctx context.Context, batch action.Batch[R], agreed string, planOf func(*R) string) (outcome *R, plan string) {
-	results, err := action.Do(ctx, batch, apply.DryRunNone, func(preview []R) error {
-		if len(preview) > 0 {
-			outcome, plan = &preview[0], planOf(&preview[0])
+// doIfAgreed runs a batch of one workload if its preview still gives the agreed plan, and
+// returns the outcome. Otherwise it returns the preview, with the plan to ask about.
+// That plan is empty if the preview cannot go ahead, and the preview is nil if the batch is empty.
+func doIfAgreed[R any](ctx context.Context, batch action.Batch[R], agreed string, planOf func(*R) string) (shown *R, planToAsk string) {
+	var preview *R
+	var currentPlan string
+	checkAgreed := func(previews []R) error {
+		if len(previews) > 0 {
+			preview = &previews[0]
+			currentPlan = planOf(preview)
 		}
-		if plan == "" || plan != agreed {
+		if currentPlan == "" || currentPlan != agreed {
 			return errNotAgreed
 		}
 		return nil
-	})
+	}
+	outcomes, err := action.Do(ctx, batch, apply.DryRunNone, checkAgreed)
 	if err != nil {
-		return outcome, plan
+		return preview, currentPlan
 	}
-	return &results[0], ""
+	return &outcomes[0], ""
 }
 
-func repairPlan(r *heal.Repair) string {
-	if r.Outcome != heal.Planned {
+// repairPlan returns the part of a previewed repair that a person agrees to. It is empty if the repair cannot go ahead.
+func repairPlan(repair *heal.Repair) string {
+	if repair.Outcome != heal.Planned {
 		return ""
 	}
-	return "release " + r.Releases
+	return "release " + repair.Releases
 }
 
-func changePlan(c *apply.Change) string {
-	if c.Outcome != apply.Planned {
+// changePlan returns the part of a previewed change that a person agrees to. It is empty if the change cannot go ahead.
+func changePlan(change *apply.Change) string {
+	if change.Outcome != apply.Planned {
 		return ""
 	}
-	if b := c.Bounds; b != nil {
-		// The count moves with the load while the question stands.
-		return fmt.Sprintf("give %s the bounds %d to %d", b.Autoscaler, b.Desired.Min, b.Desired.Max)
+	if bounds := change.Bounds; bounds != nil {
+		// The count moves with the load while the question stands, so only the bounds are agreed to.
+		return fmt.Sprintf("give %s the bounds %d to %d", bounds.Autoscaler, bounds.Desired.Min, bounds.Desired.Max)
 	}
-	return "scale to " + render.Count(c.To)
+	return "scale to " + render.Count(change.To)
 }
 
-// describe gives what the commands print of the same result.
+// describe returns what the commands print of the same result.
 func (r *result) describe(style render.Style) string {
-	var out string
-	outcome := func(name string) string {
-		if r.plan != "" {
-			name = "Dry run"
+	var out strings.Builder
+	if repair := r.repair; repair != nil {
+		fmt.Fprintf(&out, "%s drift %s\n", r.heading(string(repair.Outcome)), text.Line(string(repair.Drift)))
+		out.WriteString(style.RepairDetails(repair))
+	} else if change := r.change; change != nil {
+		fmt.Fprintf(&out, "%s %s -> %s replicas\n", r.heading(string(change.Outcome)), render.Count(change.From), render.Count(change.To))
+		out.WriteString(style.ChangeDetails(change))
+		// The latest warning comes first.
+		for _, warning := range slices.Backward(change.Warnings) {
+			out.WriteString(style.Prose("", "Warning: "+warning))
 		}
-		return render.OutcomeColors[name].Bold(true).Render(cmp.Or(name, "Done") + ":")
-	}
-	notes := r.notes
-	switch {
-	case r.repair != nil:
-		out = fmt.Sprintf("%s drift %s\n", outcome(string(r.repair.Outcome)), text.Line(string(r.repair.Drift))) + style.RepairDetails(r.repair)
-	case r.change != nil:
-		out = fmt.Sprintf("%s %s -> %s replicas\n", outcome(string(r.change.Outcome)), render.Count(r.change.From), render.Count(r.change.To)) + style.ChangeDetails(r.change)
-		if r.change.Err != nil {
-			notes = append([]string{"error: " + r.change.Err.Error()}, notes...)
-		}
-		for _, warning := range r.change.Warnings {
-			notes = append([]string{"Warning: " + warning}, notes...)
+		if change.Err != nil {
+			out.WriteString(style.Prose("", "error: "+change.Err.Error()))
 		}
 	}
-	for _, note := range notes {
-		out += style.Prose("", note)
+	for _, note := range r.notes {
+		out.WriteString(style.Prose("", note))
 	}
-	return out
+	return out.String()
+}
+
+// heading returns the coloured word that opens a description: the outcome, or "Dry run" while there is a plan to agree to.
+func (r *result) heading(outcome string) string {
+	if r.plan != "" {
+		outcome = "Dry run"
+	}
+	return render.OutcomeColors[outcome].Bold(true).Render(cmp.Or(outcome, "Done") + ":")
 }

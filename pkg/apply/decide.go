@@ -1,0 +1,158 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+)
+
+// prepareDecision returns the decision for the target, after first making the writes
+// that have to come before the count: an autoscaler's first intent, and the owners' steady.
+func (r *reconciler) prepareDecision(ctx context.Context) (*decision, error) {
+	d, err := r.decideAfterSeeding(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.FollowsOwners() && !r.writes.isNewerThan(d.Plan) {
+		return r.followOwners(ctx)
+	}
+	return d, nil
+}
+
+// decideAfterSeeding makes a decision. If an autoscaler targets the ServiceScale and lacks
+// its intent or its own bounds, it first gives the autoscaler those, and then decides again.
+func (r *reconciler) decideAfterSeeding(ctx context.Context) (*decision, error) {
+	d, err := r.decide(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.InitialAutoscalerCount != nil && d.usesSnapshot() {
+		// The intent takes the target's count, and no resourceVersion would catch a stale count there.
+		d, err = r.decide(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if d.InitialAutoscalerCount == nil && len(d.Leftovers()) == 0 {
+		return d, nil
+	}
+	if err := r.seedAutoscaler(ctx, d.Plan); err != nil {
+		return nil, err
+	}
+	return r.decide(ctx)
+}
+
+// decide reads what the next source calls for, and makes a plan from it.
+func (r *reconciler) decide(ctx context.Context) (*decision, error) {
+	d := &decision{source: r.nextSource}
+	r.nextSource = fromCluster
+
+	var err error
+	switch d.source {
+	case fromOwnEdit:
+		d.Plan = r.planFrom(r.view, *r.mode.ownEdit)
+	case fromSnapshot:
+		d.Plan, err = r.planFromSnapshot(ctx)
+	case fromCluster:
+		d.Plan, err = r.planFromCluster(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// planFromSnapshot reads only the ServiceScale. The snapshot's target is older, so the order is that of planFromCluster.
+func (r *reconciler) planFromSnapshot(ctx context.Context) (*plan.Plan, error) {
+	reply, err := r.readServiceScale(ctx)
+	if err != nil {
+		return nil, explainRead(err)
+	}
+	return r.planFrom(r.view, reply), nil
+}
+
+// planFromCluster reads the target and its autoscalers, and only then the ServiceScale.
+//
+// That order keeps an older decision from landing on a newer one. If the ServiceScale is
+// edited after it was read, whoever carries out that edit changes the resourceVersion of
+// the target or its autoscaler. Those were read even earlier, so this reconcile's write then conflicts.
+func (r *reconciler) planFromCluster(ctx context.Context) (*plan.Plan, error) {
+	view, err := r.readTarget(ctx)
+	if err != nil {
+		return nil, explainRead(err)
+	}
+	reply, err := r.readServiceScale(ctx)
+	if err != nil {
+		return nil, explainRead(err)
+	}
+	p := r.planFrom(view, reply)
+	if len(p.Harms) > 0 {
+		return p, r.checkTargetIsUnchanged(ctx, p.Target)
+	}
+	return p, nil
+}
+
+// checkTargetIsUnchanged reads the target again, and returns a conflict if its spec has changed.
+//
+// A withheld write is never sent, so no resourceVersion shows that its view was stale. If
+// another reconcile ran between the read of the target and the read of the ServiceScale,
+// the count from before that reconcile would be taken for a person's, and reported as withheld.
+func (r *reconciler) checkTargetIsUnchanged(ctx context.Context, read *workload.Workload) error {
+	fresh, err := cluster.Get[*workload.Workload](ctx, r.client, r.target)
+	switch {
+	case isGone(err):
+		return cluster.Changed(r.target)
+	case err != nil:
+		return err
+	case fresh.Object.Generation != read.Generation:
+		return cluster.Changed(r.target)
+	}
+	return nil
+}
+
+// planFrom puts a ServiceScale in a view, makes a plan at the time of the server's reply,
+// and has the change describe that plan. It sends no request.
+func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceScaleReply) *plan.Plan {
+	op.serviceScale = reply.Object
+	view.Put(reply.Object)
+	view.SetNow(reply.Time)
+	if op.opts.Internal.OverwriteOnlySnapshot && op.countDiffersFromSnapshot(view) {
+		op.opts.Overwrite = false
+	}
+	p := plan.New(view, reply.Object, op.opts.forPlan())
+	p.Describe(&op.change.Result)
+	op.change.Generation = reply.Object.Generation
+	op.change.Internal.serviceScale = reply.Object.Meta
+	return p
+}
+
+// countDiffersFromSnapshot reports whether a view has the target with a count that the caller's snapshot did not show.
+func (op *operation) countDiffersFromSnapshot(view *inventory.Inventory) bool {
+	current := view.Workload(op.target)
+	if current == nil {
+		return false
+	}
+	previewed := op.snap.Workload(op.target)
+	return previewed == nil || previewed.Replicas != current.Replicas
+}
+
+// needsUnreadAutoscalers reports whether a plan cannot go ahead only because the target's autoscalers were not listed.
+func needsUnreadAutoscalers(p *plan.Plan) bool {
+	return p.Unread != nil && p.Blocker == nil
+}
+
+// checkAutoscalerList fails if the plan needs a list of autoscalers that failed.
+// A list that was forbidden is no failure, since a controller can then make the write.
+func checkAutoscalerList(p *plan.Plan) error {
+	if !needsUnreadAutoscalers(p) {
+		return nil
+	}
+	if gaps := p.View.AutoscalerFailures(); len(gaps) > 0 {
+		return fmt.Errorf("it is autoscaled, and %s could not be read (%s); try again", gaps[0].Resource, gaps[0].Reason)
+	}
+	return nil
+}
