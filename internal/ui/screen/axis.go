@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
@@ -14,112 +13,139 @@ import (
 
 // axis maps time to the columns that the chart and the lanes share.
 type axis struct {
-	start      time.Time
+	start time.Time
+	// span is the time that all the columns cover, and step that of one.
 	span, step time.Duration
-	// unseen marks the columns in which changes may have been missed.
+	// unseen has an element for each column, which is true if changes may have been missed in it.
 	unseen []bool
 }
 
-func spans() []time.Duration {
-	const s, m, h = time.Second, time.Minute, time.Hour
-	return []time.Duration{5 * s, 15 * s, 30 * s, m, 2 * m, 3 * m, 5 * m, 10 * m, 15 * m, 30 * m, h, 3 * h, 12 * h, 48 * h}
+// beforeAxis is the column of any time before an axis starts.
+const beforeAxis = -1
+
+// chartSpans are the lengths of time that a chart can cover, shortest first.
+var chartSpans = []time.Duration{
+	5 * time.Second, 15 * time.Second, 30 * time.Second,
+	time.Minute, 2 * time.Minute, 3 * time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 3 * time.Hour, 12 * time.Hour, 48 * time.Hour,
 }
 
-// spanFor covers the whole history, or as many of the latest writes as can be told apart.
-func spanFor(row *Row, now time.Time, columns int) time.Duration {
+// rulerIntervals are the lengths of time between two marks of a ruler, shortest first.
+var rulerIntervals = append([]time.Duration{time.Second, 2 * time.Second}, chartSpans...)
+
+// roundUpAmong returns the shortest of some sorted durations that is at least d, or else the longest.
+func roundUpAmong(sorted []time.Duration, d time.Duration) time.Duration {
+	i, _ := slices.BinarySearch(sorted, d)
+	return sorted[min(i, len(sorted)-1)]
+}
+
+// spanFor returns a span that covers a whole history, or as many of its latest writes as can be told apart.
+func spanFor(points []Point, now time.Time, columns int) time.Duration {
 	const cellsPerWrite = 5
-	from, writes, least := row.History[0].Time, 0, 30*time.Second
-	if row.History[0].IsPast {
-		// A quiet hour would squeeze what happened into a corner.
-		first := slices.IndexFunc(row.History, func(p Point) bool { return p.Change != nil && p.Change.Type != history.TypeCreated || !p.IsPast })
-		from = row.History[max(first, 0)].Time
-		from = from.Add(-now.Sub(from) / 8)
-	}
-	for _, point := range slices.Backward(row.History) {
-		if point.Change != nil && point.Change.Type == history.TypeScaled {
-			if writes++; writes*cellsPerWrite >= columns {
-				from, least = point.Time, 0
-				break
-			}
+	writes := 0
+	for _, point := range slices.Backward(points) {
+		if point.Change == nil || point.Change.Type != history.TypeScaled {
+			continue
+		}
+		writes++
+		if writes*cellsPerWrite >= columns {
+			return roundUpAmong(chartSpans, now.Sub(point.Time))
 		}
 	}
-	all := spans()
-	i, _ := slices.BinarySearch(all, max(now.Sub(from), least))
-	return all[min(i, len(all)-1)]
+	const shortest = 30 * time.Second
+	whole := now.Sub(chartStart(points, now))
+	return roundUpAmong(chartSpans, max(whole, shortest))
 }
 
-// labelWidth is the margin that the chart's scale and the lanes' names are in.
-func labelWidth(width int) int { return clamp(width/4+1, 12, 28) }
-
-// newAxis fits a screen's width. With no span it chooses one.
-func newAxis(frame *Frame, row *Row, span time.Duration, width int) axis {
-	columns := max(width-labelWidth(width)-3, 1)
-	if span == 0 {
-		span = spanFor(row, frame.Time, columns)
+// chartStart returns the time from which a history is worth drawing. For a history that begins before the
+// watch, that is a little before its first event, since a quiet hour would squeeze the events into a corner.
+func chartStart(points []Point, now time.Time) time.Time {
+	if !points[0].IsPast {
+		return points[0].Time
 	}
-	a := axis{span: span, step: span / time.Duration(columns), unseen: make([]bool, columns)}
-	// On fixed boundaries the picture slides whole, and does not shimmer.
-	a.start = frame.Time.Truncate(a.step).Add(-a.step * time.Duration(columns-1))
-	hide := func(from, to time.Time) {
-		for x := max(a.column(from), 0); x <= min(a.column(to), columns-1); x++ {
-			a.unseen[x] = true
-		}
+	firstEvent := slices.IndexFunc(points, func(point Point) bool {
+		hasChanged := point.Change != nil && point.Change.Type != history.TypeCreated
+		return hasChanged || !point.IsPast
+	})
+	eventTime := points[max(firstEvent, 0)].Time
+	leadIn := now.Sub(eventTime) / 8
+	return eventTime.Add(-leadIn)
+}
+
+// chartLabelWidth returns the width of the margin that holds the chart's scale and the lanes' names.
+func chartLabelWidth(screenWidth int) int {
+	const narrowest, widest = 12, 28
+	return clamp(screenWidth/4+1, narrowest, widest)
+}
+
+// chartEdgeWidth is the space and the vertical line between the labels and the first column.
+const chartEdgeWidth = 2
+
+// newAxis returns an axis that fits a screen and ends at the frame's time. If span is 0, it chooses one.
+func newAxis(frame *Frame, row *Row, span time.Duration, screenWidth int) axis {
+	const rightMargin = 1
+	columns := max(screenWidth-chartLabelWidth(screenWidth)-chartEdgeWidth-rightMargin, 1)
+	if span == 0 {
+		span = spanFor(row.History, frame.Time, columns)
+	}
+	step := span / time.Duration(columns)
+	// Columns begin at multiples of the step, so that the picture slides whole, and does not shimmer.
+	lastColumnStart := frame.Time.Truncate(step)
+	a := axis{
+		start:  lastColumnStart.Add(-step * time.Duration(columns-1)),
+		span:   span,
+		step:   step,
+		unseen: make([]bool, columns),
 	}
 	for _, gap := range frame.Gaps {
-		if gap.Context == row.Context || gap.Context == "" {
-			hide(gap.Since.Time, gap.Time.Time)
+		coversAllContexts := gap.Context == ""
+		if coversAllContexts || gap.Context == row.Context {
+			a.markUnseen(gap.Since.Time, gap.Time.Time)
 		}
 	}
 	for _, lost := range withStatus(frame, history.StatusLost) {
 		if lost.Context == row.Context {
-			hide(lost.Time.Time, frame.Time)
+			a.markUnseen(lost.Time.Time, frame.Time)
 		}
 	}
 	return a
 }
 
-// column is -1 for any time before the axis.
-func (a axis) column(t time.Time) int {
-	if t.Before(a.start) {
-		return -1
+// markUnseen marks the columns from one time to another as possibly lacking changes.
+func (a axis) markUnseen(from, to time.Time) {
+	for x := max(a.column(from), 0); x <= a.column(to); x++ {
+		a.unseen[x] = true
 	}
-	return int(min(t.Sub(a.start)/a.step, time.Duration(len(a.unseen)-1)))
 }
 
-// ruler is the foot of the chart, with round times along it.
+func (a axis) columns() int { return len(a.unseen) }
+
+// column returns the column of a time. That is beforeAxis for an earlier time, and the last column for a later one.
+func (a axis) column(t time.Time) int {
+	if t.Before(a.start) {
+		return beforeAxis
+	}
+	steps := int64(t.Sub(a.start) / a.step)
+	return int(min(steps, int64(a.columns()-1)))
+}
+
+// chartRulerHeight is the one line that a ruler takes.
+const chartRulerHeight = 1
+
+// ruler returns the foot of the chart, with round times along it.
 func (a axis) ruler(labelWidth int, zone *time.Location) string {
 	const cellsPerMark = 14
-	all := append([]time.Duration{time.Second, 2 * time.Second}, spans()...)
-	i, _ := slices.BinarySearch(all, a.step*cellsPerMark)
-	every := all[min(i, len(all)-1)]
-	line := []rune(strings.Repeat("─", len(a.unseen)))
-	for t := a.start.Truncate(every).Add(every); t.Before(a.start.Add(a.span)); t = t.Add(every) {
-		if mark, x := []rune("┴"+t.In(zone).Format(time.TimeOnly)), a.column(t); x+len(mark) <= len(line) {
+	interval := roundUpAmong(rulerIntervals, a.step*cellsPerMark)
+	firstMark := a.start.Truncate(interval).Add(interval)
+	end := a.start.Add(a.span)
+	line := []rune(strings.Repeat("─", a.columns()))
+	for t := firstMark; t.Before(end); t = t.Add(interval) {
+		mark := []rune("┴" + t.In(zone).Format(time.TimeOnly))
+		x := a.column(t)
+		if x+len(mark) <= len(line) {
 			copy(line[x:], mark)
 		}
 	}
-	return palette.Faint.Render(fitRight("last "+duration.HumanDuration(a.span), labelWidth) + " └" + string(line))
-}
-
-// cell is a character of a drawing.
-type cell struct {
-	char  rune
-	style *lipgloss.Style // nil for a blank
-}
-
-// paint joins cells, with one escape for each run of a style.
-func paint(cells []cell) string {
-	var line, run strings.Builder
-	for i, c := range cells {
-		if c.style == nil {
-			line.WriteByte(' ')
-			continue
-		}
-		run.WriteRune(c.char)
-		if i == len(cells)-1 || cells[i+1].style != c.style {
-			line.WriteString(c.style.Render(run.String()))
-			run.Reset()
-		}
-	}
-	return line.String()
+	label := fitRight("last "+duration.HumanDuration(a.span), labelWidth)
+	return palette.Faint.Render(label + " └" + string(line))
 }

@@ -19,28 +19,39 @@ type confirmation struct {
 	request request
 	// result is nil while the cluster is being asked.
 	result *result
+	// offset is how far the result is scrolled.
 	offset int
 }
 
-// reply names the dialog that asked, so that one which comes late is dropped.
+// reply is the result of a request. It names the dialog that asked, so that one which comes late is dropped.
 type reply struct {
-	to *confirmation
-	result
+	to     *confirmation
+	result result
 }
 
+// newConfirmation returns the dialog, and the command that makes its dry run.
 func newConfirmation(keys *keyMap, act func(request) result, r request) (dialog, tea.Cmd) {
 	c := &confirmation{keys: keys, act: act, request: r}
 	return c, c.send()
 }
 
+// send forgets the last result, and returns the command that carries out the request as it stands.
 func (c *confirmation) send() tea.Cmd {
-	act, r := c.act, c.request
-	c.result, c.offset = nil, 0
-	return func() tea.Msg { return reply{c, act(r)} }
+	c.result = nil
+	c.offset = 0
+	// The command runs in another goroutine, so it gets copies.
+	act, asked := c.act, c.request
+	return func() tea.Msg { return reply{to: c, result: act(asked)} }
 }
 
-func (c *confirmation) isAsking() bool  { return c.result != nil && c.result.plan != "" }
+// isAsking reports whether a plan is on screen, and awaits a yes.
+func (c *confirmation) isAsking() bool { return c.result != nil && c.result.plan != "" }
+
+// isWriting reports whether a plan was agreed to, and its outcome is awaited.
 func (c *confirmation) isWriting() bool { return c.result == nil && c.request.agreed != "" }
+
+// isFinished reports whether a result is on screen that leaves nothing to agree to.
+func (c *confirmation) isFinished() bool { return c.result != nil && c.result.plan == "" }
 
 func (c *confirmation) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
 	switch msg := msg.(type) {
@@ -49,42 +60,74 @@ func (c *confirmation) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
 			c.result = &msg.result
 		}
 	case tea.KeyPressMsg:
-		switch name := msg.String(); {
-		case c.isWriting():
-		case name == "y" && c.isAsking():
-			c.request.agreed = c.result.plan
-			return c, c.send()
-		case name == "esc", name == "n", name == "q", name == "enter" && c.result != nil && !c.isAsking():
-			return nil, nil
-		default:
-			c.offset = clamp(c.offset+c.keys.movement(msg, inside(room).height/2), 0, new(c.view(room)).lastOffset(room))
-		}
+		return c.press(msg, room)
 	}
 	return c, nil
 }
 
+// press handles a key. During a write every key is ignored, so that the outcome is seen.
+func (c *confirmation) press(msg tea.KeyPressMsg, room size) (dialog, tea.Cmd) {
+	if c.isWriting() {
+		return c, nil
+	}
+	name := msg.String()
+	switch {
+	case name == "y" && c.isAsking():
+		c.request.agreed = c.result.plan
+		return c, c.send()
+	case name == "esc" || name == "n" || name == "q":
+		return nil, nil
+	case name == "enter" && c.isFinished():
+		return nil, nil
+	}
+	page := insideBox(room).height / 2
+	c.offset = c.view(room).scrolledBy(c.keys.movement(msg, page), room)
+	return c, nil
+}
+
 func (c *confirmation) view(room size) box {
-	on, width := c.request.on, inside(room).width
-	cluster := text.Line(cmp.Or(on.Context, "(no context)"))
-	b := box{title: text.Line(c.request.String()), offset: c.offset}
-	b.head = linesOf(fmt.Sprintf("Cluster %s, namespace %s", palette.Bold.Render(cluster), palette.Bold.Render(text.Line(on.Namespace))), width)
+	width := insideBox(room).width
+	cluster := palette.Bold.Render(c.clusterName())
+	namespace := palette.Bold.Render(text.Line(c.request.on.Namespace))
+	return box{
+		title:  text.Line(c.request.String()),
+		head:   linesOf(fmt.Sprintf("Cluster %s, namespace %s", cluster, namespace), width),
+		body:   c.bodyLines(width),
+		foot:   c.footLines(width),
+		offset: c.offset,
+	}
+}
+
+// clusterName returns the context that would be written to, escaped.
+func (c *confirmation) clusterName() string {
+	return text.Line(cmp.Or(c.request.on.Context, "(no context)"))
+}
+
+// bodyLines shows the result, or else what is awaited.
+func (c *confirmation) bodyLines(width int) []string {
 	switch {
 	case c.isWriting():
-		b.body = []string{"", "Writing…"}
+		return []string{"", "Writing…"}
 	case c.result == nil:
-		b.body = []string{"", "Making a dry run…"}
-	default:
-		b.body = linesOf("\n"+c.result.describe(render.Style{Color: true, Width: width, Now: c.result.at})+"\n", width)
-		b.foot = []string{palette.Faint.Render("Press esc to close.")}
+		return []string{"", "Making a dry run…"}
 	}
-	if c.isAsking() {
-		question := "Go ahead on " + cluster + "? [y/n]"
+	style := render.Style{Color: true, Width: width, Now: c.result.at}
+	return linesOf("\n"+c.result.describe(style)+"\n", width)
+}
+
+// footLines puts the question, or says how to close a finished dialog.
+func (c *confirmation) footLines(width int) []string {
+	switch {
+	case c.isAsking():
+		question := "Go ahead on " + c.clusterName() + "? [y/n]"
 		if c.request.agreed != "" {
 			question = "The plan has changed. " + question
 		}
-		b.foot = linesOf(palette.Bold.Render(question), width)
+		return linesOf(palette.Bold.Render(question), width)
+	case c.isFinished():
+		return []string{palette.Faint.Render("Press esc to close.")}
 	}
-	return b
+	return nil
 }
 
 func (c *confirmation) hints() []key.Binding {

@@ -21,88 +21,120 @@ type dialog interface {
 	hints() []key.Binding
 }
 
+// confirmFunc returns the dialog that confirms a request, and the command that makes its dry run.
+type confirmFunc func(request) (dialog, tea.Cmd)
+
 // box is a dialog's content, escaped. Only body scrolls.
 type box struct {
 	title            string
 	head, body, foot []string
-	offset           int
+	// offset is how many lines of body are scrolled out of view. It may be out of range.
+	offset int
 }
 
-var boxStyle = lipgloss.NewStyle().Border(lipgloss.RoundedBorder()).BorderForeground(palette.Cyan.GetForeground()).Padding(0, 1).Margin(0, 1)
+var boxStyle = lipgloss.NewStyle().
+	Border(lipgloss.RoundedBorder()).
+	BorderForeground(palette.Cyan.GetForeground()).
+	Padding(0, 1).
+	Margin(0, 1)
 
-// inside is the room within a box's border.
-func inside(room size) size {
+// The cells that boxStyle adds around a box's content.
+const (
+	// boxSideWidth is the margin, the border and the padding, at the left or at the right.
+	boxSideWidth = 3
+	// boxBorderHeight is the top and the bottom border together.
+	boxBorderHeight = 2
+)
+
+// insideBox returns the room for a box's content, given the room for the box.
+func insideBox(room size) size {
 	const widest = 88
-	return size{min(room.width-6, widest), room.height - 2}
+	return size{width: min(room.width-2*boxSideWidth, widest), height: room.height - boxBorderHeight}
 }
 
-// lastOffset is how far the body can scroll.
-func (b *box) lastOffset(room size) int {
-	return max(len(b.head)+len(b.body)+len(b.foot)-inside(room).height, 0)
+// lastOffset returns how far the body can scroll, which is the number of lines that do not fit.
+func (b box) lastOffset(room size) int {
+	height := len(b.head) + len(b.body) + len(b.foot)
+	return max(height-insideBox(room).height, 0)
 }
 
-// overlay draws a box in the middle of some lines.
-func overlay(lines []string, b box, room size) []string {
-	width, last := inside(room).width, b.lastOffset(room)
-	offset := clamp(b.offset, 0, last)
-	content := slices.Concat(b.head, exactly(b.body[min(offset, len(b.body)):], len(b.body)-last), b.foot)
+// scrolledBy returns the offset after scrolling by some lines, as far as the body goes.
+func (b box) scrolledBy(lines int, room size) int {
+	return clamp(b.offset+lines, 0, b.lastOffset(room))
+}
+
+// draw returns the lines of the box with its border. The top border has the title, and the
+// bottom border says if there is more to scroll to.
+func (b box) draw(room size) []string {
+	width := insideBox(room).width
+	lastOffset := b.lastOffset(room)
+	offset := clamp(b.offset, 0, lastOffset)
+	bodyHeight := len(b.body) - lastOffset
+	visibleBody := fitHeight(b.body[min(offset, len(b.body)):], bodyHeight)
+	content := slices.Concat(b.head, visibleBody, b.foot)
 	for i, line := range content {
 		content[i] = fit(line, width)
 	}
-	drawn := strings.Split(boxStyle.Render(strings.Join(content, "\n")), "\n")
-	boxWidth, bottom := width+boxStyle.GetHorizontalFrameSize(), len(drawn)-1
-	drawn[0] = drawOver(drawn[0], 3, palette.Bold.Render(" "+clip(b.title, width-2)+" "))
-	if note := " ↓ more "; offset < last {
-		drawn[bottom] = drawOver(drawn[bottom], boxWidth-3-ansi.StringWidth(note), palette.Bold.Render(note))
+	lines := strings.Split(boxStyle.Render(strings.Join(content, "\n")), "\n")
+
+	const titlePadding = 2
+	title := " " + clip(b.title, width-titlePadding) + " "
+	lines[0] = drawOver(lines[0], boxSideWidth, palette.Bold.Render(title))
+	if offset < lastOffset {
+		const note = " ↓ more "
+		bottom := len(lines) - 1
+		noteStart := boxSideWidth + width - ansi.StringWidth(note)
+		lines[bottom] = drawOver(lines[bottom], noteStart, palette.Bold.Render(note))
 	}
-	top := max((len(lines)-len(drawn))/2, 0)
+	return lines
+}
+
+// overlay dims some lines, and draws a box in the middle of them.
+func overlay(lines []string, b box, room size) []string {
+	boxLines := b.draw(room)
+	boxWidth := insideBox(room).width + 2*boxSideWidth
+	left := (room.width - boxWidth) / 2
+	top := max((len(lines)-len(boxLines))/2, 0)
 	for y := range lines {
-		if lines[y] = palette.Faint.Render(clip(ansi.Strip(lines[y]), room.width)); y >= top && y-top <= bottom {
-			lines[y] = drawOver(lines[y], (room.width-boxWidth)/2, drawn[y-top])
+		lines[y] = palette.Faint.Render(clip(ansi.Strip(lines[y]), room.width))
+		if y >= top && y < top+len(boxLines) {
+			lines[y] = drawOver(lines[y], left, boxLines[y-top])
 		}
 	}
 	return lines
 }
 
-// drawOver replaces part of a line. Lip Gloss's layers would triple the time for a key.
+// drawOver replaces the part of a line from column x on with other text. Lip Gloss's layers
+// could do this, but would triple the time for a key.
 func drawOver(line string, x int, over string) string {
-	return fit(ansi.Truncate(line, x, ""), x) + over + ansi.TruncateLeft(line, x+ansi.StringWidth(over), "")
+	before := fit(ansi.Truncate(line, x, ""), x)
+	after := ansi.TruncateLeft(line, x+ansi.StringWidth(over), "")
+	return before + over + after
 }
 
-// notice is text to read. Any key that does not scroll it closes it.
-type notice struct {
-	keys   *keyMap
-	title  string
-	lines  func(width int) []string
-	offset int
-}
-
-func (n *notice) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
-	if press, ok := msg.(tea.KeyPressMsg); ok {
-		by := n.keys.movement(press, inside(room).height)
-		if by == 0 {
-			return nil, nil
-		}
-		n.offset = clamp(n.offset+by, 0, new(n.view(room)).lastOffset(room))
-	}
-	return n, nil
-}
-
-func (n *notice) view(room size) box {
-	return box{title: n.title, body: n.lines(inside(room).width), offset: n.offset}
-}
-
-func (*notice) hints() []key.Binding {
-	return []key.Binding{hint("esc", "close"), hint("↑↓", "scroll")}
-}
-
-// newInput returns a line of input in the terminal's own colours. It needs no
-// commands, so those that it returns can be dropped.
+// newInput returns a line of input in the terminal's own colours. The input neither blinks nor
+// reads the clipboard, so the commands that its Update returns can be dropped.
 func newInput(prompt string) textinput.Model {
 	const longest = 1024
 	input := textinput.New()
-	input.Prompt, input.CharLimit = prompt, longest
+	input.Prompt = prompt
+	input.CharLimit = longest
 	input.SetStyles(textinput.Styles{})
 	input.KeyMap.Paste.SetEnabled(false)
 	return input
+}
+
+// typeInto gives a message to an input, and reports whether its text changed.
+func typeInto(input *textinput.Model, msg tea.Msg) (hasChanged bool) {
+	before := input.Value()
+	*input, _ = input.Update(msg)
+	return input.Value() != before
+}
+
+// markSelected returns a line of a list, with a pointer before it if it is the selected one.
+func markSelected(line string, isSelected bool) string {
+	if isSelected {
+		return palette.Cyan.Bold(true).Render("› ") + palette.Bold.Render(line)
+	}
+	return "  " + line
 }

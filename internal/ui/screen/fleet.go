@@ -1,8 +1,6 @@
 package screen
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,9 +10,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
-	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -26,17 +21,38 @@ type fleet struct {
 	zone  *time.Location
 	frame *Frame
 
-	filter       textinput.Model
+	filter textinput.Model
+	// namespace is empty for all namespaces.
 	namespace    string
 	problemsOnly bool
 
-	// rows pass the filters. total, errors and warnings count the namespace's.
-	rows                    []*Row
+	// rows are those of the frame that pass all the filters.
+	rows []*Row
+	// counts and shape cover all the rows of the namespace, whatever the other filters.
+	counts fleetCounts
+	shape  tableShape
+
+	// chosen is the selected workload, and cursor its present place in rows.
+	chosen history.Key
+	cursor int
+	// offset is the number of rows that are scrolled out of view.
+	offset int
+}
+
+// fleetCounts counts workloads, and those whose worst finding is an Error or a Warning.
+type fleetCounts struct {
 	total, errors, warnings int
-	shape                   tableShape
-	// chosen is the selected workload, and cursor where it is now.
-	chosen         history.Key
-	cursor, offset int
+}
+
+func (c *fleetCounts) add(row *Row) {
+	c.total++
+	switch row.Severity() {
+	case inspect.SeverityError:
+		c.errors++
+	case inspect.SeverityWarning:
+		c.warnings++
+	default:
+	}
 }
 
 func newFleet(keys *keyMap, zone *time.Location) *fleet {
@@ -45,6 +61,7 @@ func newFleet(keys *keyMap, zone *time.Location) *fleet {
 
 func (f *fleet) isTyping() bool { return f.filter.Focused() }
 
+// selected returns the selected row, or nil if there are no rows.
 func (f *fleet) selected() *Row {
 	if len(f.rows) == 0 {
 		return nil
@@ -52,260 +69,132 @@ func (f *fleet) selected() *Row {
 	return f.rows[f.cursor]
 }
 
+// show takes a new frame.
 func (f *fleet) show(frame *Frame) {
-	// Until a cluster has been read whole, a worse workload may yet come.
-	if !hasAnswer(f.frame) && f.cursor == 0 {
+	// Until a cluster has been read whole, a worse workload may yet come. A selection
+	// that is at the top therefore stays at the top, and does not follow its workload.
+	if !anyClusterHasAnswered(f.frame) && f.cursor == 0 {
 		f.chosen = history.Key{}
 	}
 	f.frame = frame
-	f.sift()
+	f.applyFilters()
 }
 
-func hasAnswer(frame *Frame) bool {
-	return len(withStatus(frame, history.StatusConnecting)) < len(frame.Connections)
-}
-
+// keepNamespace shows only one namespace, or all if it is empty.
 func (f *fleet) keepNamespace(namespace string) {
-	f.namespace, f.cursor = namespace, 0
-	f.sift()
+	f.namespace = namespace
+	f.cursor = 0
+	f.applyFilters()
 }
 
-// sift applies the filters, and finds the selection again.
-func (f *fleet) sift() {
-	words := strings.Fields(strings.ToLower(f.filter.Value()))
-	f.rows, f.total, f.errors, f.warnings, f.shape = f.rows[:0], 0, 0, 0, tableShape{manyContexts: len(f.frame.Connections) > 1}
+func (f *fleet) showsNamespace(namespace string) bool {
+	return f.namespace == "" || f.namespace == namespace
+}
+
+// filterWords returns the words of the filter, in lower case.
+func (f *fleet) filterWords() []string {
+	return strings.Fields(strings.ToLower(f.filter.Value()))
+}
+
+// applyFilters works out the rows, the counts and the table's shape, and finds the selected workload again.
+func (f *fleet) applyFilters() {
+	f.rows = f.rows[:0]
+	f.counts = fleetCounts{}
+	f.shape = tableShape{manyContexts: len(f.frame.Connections) > 1}
+	words := f.filterWords()
 	for _, row := range f.frame.Rows {
-		if f.namespace != "" && row.Namespace != f.namespace {
+		if !f.showsNamespace(row.Namespace) {
 			continue
 		}
-		f.total++
+		f.counts.add(row)
 		f.shape.measure(row)
-		switch row.Severity() {
-		case inspect.SeverityError:
-			f.errors++
-		case inspect.SeverityWarning:
-			f.warnings++
-		default:
-		}
-		if (!f.problemsOnly || row.Report.HasProblem() || row.IsUnknown()) && matches(row, words) {
+		passesProblemFilter := !f.problemsOnly || row.Report.HasProblem() || row.IsUnknown()
+		if passesProblemFilter && rowHasWords(row, words) {
 			f.rows = append(f.rows, row)
 		}
 	}
-	if i := slices.IndexFunc(f.rows, func(row *Row) bool { return row.Key == f.chosen }); i >= 0 {
-		f.cursor = i
+
+	cursor := slices.IndexFunc(f.rows, func(row *Row) bool { return row.Key == f.chosen })
+	if cursor < 0 {
+		cursor = f.cursor
 	}
-	f.move(0)
+	f.selectAt(cursor)
 }
 
-// matches wants every word somewhere in the row.
-func matches(row *Row, words []string) bool {
+// rowHasWords reports whether every lower-case word is somewhere in a row's names, writer, intents or findings.
+func rowHasWords(row *Row, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	r := row.Report
-	parts := []string{row.Context, row.Namespace, row.Kind + "/" + row.Name, r.LastWriter.Name, r.LastWriter.Manager}
-	for i := range r.Intents {
-		parts = append(parts, r.Intents[i].Name)
+	report := row.Report
+	parts := []string{row.Context, row.Namespace, row.Kind + "/" + row.Name, report.LastWriter.Name, report.LastWriter.Manager}
+	for i := range report.Intents {
+		parts = append(parts, report.Intents[i].Name)
 	}
-	for _, finding := range r.Findings {
+	for _, finding := range report.Findings {
 		parts = append(parts, string(finding.Code))
 	}
-	all := strings.ToLower(strings.Join(parts, " "))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
+	searched := strings.ToLower(strings.Join(parts, " "))
+	for _, word := range words {
+		if !strings.Contains(searched, word) {
+			return false
+		}
+	}
+	return true
 }
 
-func (f *fleet) move(by int) {
-	if f.cursor = clamp(f.cursor+by, 0, len(f.rows)-1); len(f.rows) > 0 {
-		f.chosen = f.rows[f.cursor].Key
+// selectAt selects the row at an index, or the nearest one.
+func (f *fleet) selectAt(index int) {
+	f.cursor = clamp(index, 0, len(f.rows)-1)
+	if row := f.selected(); row != nil {
+		f.chosen = row.Key
 	}
 }
 
+// update handles a key, or pasted text. The up and down arrows move the selection even while the filter is being typed.
 func (f *fleet) update(msg tea.Msg) {
+	// Any other message gives a press that matches no key.
 	press, _ := msg.(tea.KeyPressMsg)
+	isEscape := press.Code == tea.KeyEscape
+	isArrow := press.Code == tea.KeyUp || press.Code == tea.KeyDown
+	hasFilter := f.isTyping() || f.filter.Value() != ""
 	switch {
-	case press.Code == tea.KeyEscape && (f.isTyping() || f.filter.Value() != ""):
-		f.filter.Reset()
-		f.filter.Blur()
+	case isEscape && hasFilter:
+		f.clearFilter()
 	case f.isTyping() && press.Code == tea.KeyEnter:
 		f.filter.Blur()
-	case f.isTyping() && press.Code != tea.KeyUp && press.Code != tea.KeyDown:
-		before := f.filter.Value()
-		if f.filter, _ = f.filter.Update(msg); f.filter.Value() != before {
-			f.cursor, f.chosen = 0, history.Key{}
-		}
+	case f.isTyping() && !isArrow:
+		f.typeIntoFilter(msg)
 	case key.Matches(press, f.keys.filter):
 		f.filter.Focus()
-	case key.Matches(press, f.keys.problems), press.Code == tea.KeyEscape && f.problemsOnly:
+	case key.Matches(press, f.keys.problems), isEscape && f.problemsOnly:
 		f.problemsOnly = !f.problemsOnly
+		f.applyFilters()
 	default:
-		f.move(f.keys.movement(press, f.tableHeight()))
-		return
+		f.selectAt(f.cursor + f.keys.movement(press, f.tableHeight()))
 	}
-	f.sift()
 }
 
-// resize also scrolls the selection into view.
-func (f *fleet) resize(to size) {
-	f.size = to
+func (f *fleet) clearFilter() {
+	f.filter.Reset()
+	f.filter.Blur()
+	f.applyFilters()
+}
+
+// typeIntoFilter edits the filter. If that changes it, the first row that matches is selected.
+func (f *fleet) typeIntoFilter(msg tea.Msg) {
+	if hasChanged := typeInto(&f.filter, msg); hasChanged {
+		f.cursor = 0
+		f.chosen = history.Key{}
+		f.applyFilters()
+	}
+}
+
+// resize sets the room for the pane, and scrolls the selection into view.
+func (f *fleet) resize(room size) {
+	f.size = room
 	height := f.tableHeight()
-	f.offset = clamp(clamp(f.offset, f.cursor-height+1, f.cursor), 0, len(f.rows)-height)
-}
-
-const previewHeight, previewChartHeight = 4, 10
-
-// tableHeight counts rows. A short table leaves its room to the changes.
-func (f *fleet) tableHeight() int {
-	const titles, roomy = 2, 18
-	room := f.height - titles
-	if f.height >= roomy {
-		room -= previewHeight + max(f.height/5, 4)
-	}
-	return max(min(room, f.total), 1)
-}
-
-func (f *fleet) view() []string {
-	columns := f.shape.columns(f.width)
-	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns)}
-	stale := map[string]bool{}
-	for _, c := range withStatus(f.frame, history.StatusLost) {
-		stale[c.Context] = true
-	}
-	for i := f.offset; i < min(f.offset+f.tableHeight(), len(f.rows)); i++ {
-		lines = append(lines, tableLine(columns, f.rows[i], i == f.cursor, stale[f.rows[i].Context], f.width))
-	}
-	if len(f.rows) == 0 {
-		lines = append(lines, "   "+f.whyEmpty())
-	}
-	lines = exactly(lines, 2+f.tableHeight())
-	if f.height-len(lines) >= previewHeight {
-		lines = append(lines, exactly(f.preview(), previewHeight)...)
-	}
-	if row := f.selected(); row != nil && f.height-len(lines) >= previewChartHeight+6 && !isDump(f.frame) {
-		const chartHeight, laneCount = 6, 3
-		lines = append(lines, exactly(drawHistory(f.frame, row, 0, f.zone, size{f.width, chartHeight}, laneCount), previewChartHeight)...)
-	}
-	if room := f.height - len(lines) - 1; room > 0 {
-		lines = append(append(lines, rule(palette.Bold.Render("Changes"), "", f.width)), f.changes(room)...)
-	}
-	return lines
-}
-
-func (f *fleet) title() string {
-	title := palette.Bold.Render("Workloads") + fmt.Sprintf(" %d", len(f.rows))
-	if len(f.rows) != f.total {
-		title += fmt.Sprintf(" of %d", f.total)
-	}
-	if f.problemsOnly {
-		title += palette.Cyan.Render(" problems only")
-	}
-	if filter := f.filter.Value(); filter != "" {
-		title += palette.Cyan.Render(" /" + text.Line(filter))
-	}
-	return title
-}
-
-func (f *fleet) scrollNote() string {
-	if len(f.rows) <= f.tableHeight() {
-		return ""
-	}
-	return fmt.Sprintf("%d-%d", f.offset+1, f.offset+f.tableHeight())
-}
-
-func (f *fleet) whyEmpty() string {
-	switch {
-	case !hasAnswer(f.frame):
-		return "Reading…"
-	case f.total == 0 && len(withStatus(f.frame, history.StatusLost)) > 0:
-		return "Nothing could be read."
-	case f.total == 0:
-		return "No workloads here. Press n for another namespace."
-	case f.filter.Value() != "":
-		return "Nothing matches. Press esc to clear the filter."
-	}
-	return "No problems found. Press p to see every workload."
-}
-
-// preview says in words what is the matter with the selected workload.
-func (f *fleet) preview() []string {
-	row := f.selected()
-	if row == nil {
-		return nil
-	}
-	r, note := row.Report, ""
-	if len(r.Intents) > 0 {
-		note = clip(render.ShortIntents(r.Intents), f.width/2)
-	}
-	sentence := r.Summary
-	if r.HasProblem() {
-		sentence = r.Findings[0].Message
-	} else if row.Fall != nil {
-		sentence = render.Style{Now: f.frame.Time}.RecentChange(row.Fall) + " " + sentence
-	}
-	lines := strings.Split(" "+strings.ReplaceAll(wrap(text.Line(sentence), f.width-2), "\n", "\n "), "\n")
-	if len(lines) >= previewHeight {
-		last := previewHeight - 2
-		lines[last] = clip(lines[last]+lines[last+1], f.width)
-	}
-	return append([]string{rule(palette.Bold.Render(text.Line(row.String())), note, f.width)}, lines...)
-}
-
-// changes lists the latest, newest first.
-func (f *fleet) changes(room int) []string {
-	words := strings.Fields(strings.ToLower(f.filter.Value()))
-	shown := map[history.Key]bool{}
-	if len(words) > 0 || f.problemsOnly {
-		for _, row := range f.rows {
-			shown[row.Key] = true
-		}
-	}
-	var lines []string
-	for _, e := range slices.Backward(f.frame.Recent) {
-		passes := (len(words) == 0 && !f.problemsOnly || shown[e.Key()]) && cmp.Or(f.namespace, e.Namespace) == e.Namespace
-		if len(lines) < room && (passes || e.Type == history.TypeGap) {
-			lines = append(lines, changeLine(e, f.shape.label(e.Key(), f.width), f.zone))
-		}
-	}
-	if len(lines) == 0 {
-		return []string{palette.Faint.Render(" None yet.")}
-	}
-	return lines
-}
-
-// changeLine takes an escaped label, which may be empty.
-func changeLine(e *history.Entry, label string, zone *time.Location) string {
-	sign, color := "◆", palette.Magenta
-	switch {
-	case e.IsWrite() && e.Type != history.TypeIntent:
-		sign, color = arrow(e), palette.Plain
-	case e.Type == history.TypeGap:
-		sign, color = "╱", palette.Yellow
-	case e.Type == history.TypeFinding && e.Action == history.ActionCleared:
-		sign, color = "✓", palette.Green
-	case e.Type == history.TypeFinding:
-		sign, color = badge(e.Finding.Severity)
-	}
-	what := e.Describe()
-	if e.Type == history.TypeFinding && e.Action != history.ActionCleared {
-		what = color.Render(text.Line(string(e.Finding.Code))) + " " + text.Line(e.Finding.Message)
-	}
-	if e.Source != "" && e.Source != history.SourceAuditLog {
-		what += palette.Faint.Render(" (before the watch)")
-	}
-	return " " + palette.Faint.Render(e.Time.In(zone).Format(time.TimeOnly)) + " " + label + color.Render(sign) + " " + what
-}
-
-func arrow(e *history.Entry) string {
-	switch {
-	case e.Type == history.TypeCreated:
-		return "+"
-	case e.Type == history.TypeDeleted:
-		return "×"
-	case e.Possible:
-		return "○"
-	case e.From == nil || e.To == nil:
-		return "●"
-	case *e.To > *e.From:
-		return "▲"
-	}
-	return "▼"
+	offsetShowingCursor := clamp(f.offset, f.cursor-height+1, f.cursor)
+	lastOffset := len(f.rows) - height
+	f.offset = clamp(offsetShowingCursor, 0, lastOffset)
 }

@@ -28,34 +28,58 @@ const (
 	fieldCount
 )
 
-// ask is one of the things that an intent can ask, as the flags of "set" are.
-type ask struct {
+// intentKind is one of the things that an intent can ask, as the flags of "set" are.
+type intentKind struct {
 	name, meaning string
-	set           func(in *v1alpha1.Intent, n *int32)
+	// unit is a suffix that the number may have.
+	unit string
+	// withNumber returns the intent of this kind for a number.
+	withNumber func(n *int32) v1alpha1.Intent
 }
 
-func asks() []ask {
-	return []ask{
-		{"at least", "a floor", func(in *v1alpha1.Intent, n *int32) { in.AtLeast = n }},
-		{"at most", "a cap", func(in *v1alpha1.Intent, n *int32) { in.AtMost = n }},
-		{"pin", "this count, whatever the others ask", func(in *v1alpha1.Intent, n *int32) { in.Replicas, in.Priority = n, intent.PinPriority }},
-		{"percent", "of the baseline: 200 doubles it", func(in *v1alpha1.Intent, n *int32) { in.Percent = n }},
-		{"add", "to the baseline; may be negative", func(in *v1alpha1.Intent, n *int32) { in.Add = n }},
-		{"replicas", "a baseline", func(in *v1alpha1.Intent, n *int32) { in.Replicas = n }},
-	}
+// intentKinds are in the order in which the form offers them.
+var intentKinds = []intentKind{
+	{
+		name: "at least", meaning: "a floor",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{AtLeast: n} },
+	},
+	{
+		name: "at most", meaning: "a cap",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{AtMost: n} },
+	},
+	{
+		name: "pin", meaning: "this count, whatever the others ask",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{Replicas: n, Priority: intent.PinPriority} },
+	},
+	{
+		name: "percent", meaning: "of the baseline: 200 doubles it", unit: "%",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{Percent: n} },
+	},
+	{
+		name: "add", meaning: "to the baseline; may be negative",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{Add: n} },
+	},
+	{
+		name: "replicas", meaning: "a baseline",
+		withNumber: func(n *int32) v1alpha1.Intent { return v1alpha1.Intent{Replicas: n} },
+	},
 }
 
 // intentForm asks for what "set" takes as flags.
 type intentForm struct {
 	row     *Row
-	confirm func(request) (dialog, tea.Cmd)
-	inputs  [fieldCount]textinput.Model
-	ask     int
-	focus   int
+	confirm confirmFunc
+	// inputs has one for each field. That of fieldAsks stays empty, since kind holds its value.
+	inputs [fieldCount]textinput.Model
+	// kind is an index into intentKinds.
+	kind int
+	// focus is the field that has the keyboard.
+	focus int
+	// problem says why the form was last refused.
 	problem error
 }
 
-func newIntentForm(row *Row, confirm func(request) (dialog, tea.Cmd)) *intentForm {
+func newIntentForm(row *Row, confirm confirmFunc) *intentForm {
 	f := &intentForm{row: row, confirm: confirm}
 	for i := range f.inputs {
 		f.inputs[i] = newInput("")
@@ -65,95 +89,179 @@ func newIntentForm(row *Row, confirm func(request) (dialog, tea.Cmd)) *intentFor
 	return f
 }
 
+// focusOn gives the keyboard to a field. One past either end wraps around.
 func (f *intentForm) focusOn(field int) {
 	f.inputs[f.focus].Blur()
-	f.focus = (field + fieldCount) % fieldCount
+	f.focus = wrapIndex(field, fieldCount)
 	f.inputs[f.focus].Focus()
 }
+
+// wrapIndex turns -1 into the last index of a list, and the list's length into the first.
+func wrapIndex(index, length int) int { return (index + length) % length }
 
 const formLabelWidth = 10
 
 func (f *intentForm) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
+	// Any other message, such as pasted text, gives a press that matches no key.
 	press, _ := msg.(tea.KeyPressMsg)
-	switch name := press.String(); {
-	case name == "esc":
+	switch press.String() {
+	case "esc":
 		return nil, nil
-	case name == "enter":
-		r, err := f.request()
-		if f.problem = err; err == nil {
-			return f.confirm(r)
-		}
-	case name == "down", name == "tab":
+	case "enter":
+		return f.submit()
+	case "down", "tab":
 		f.focusOn(f.focus + 1)
-	case name == "up", name == "shift+tab":
+	case "up", "shift+tab":
 		f.focusOn(f.focus - 1)
-	case f.focus != fieldAsks:
-		f.inputs[f.focus].SetWidth(inside(room).width - formLabelWidth - 3)
-		f.inputs[f.focus], _ = f.inputs[f.focus].Update(msg)
-	case name == "right", name == "l", name == "space":
-		f.ask = (f.ask + 1) % len(asks())
-	case name == "left", name == "h":
-		f.ask = (f.ask + len(asks()) - 1) % len(asks())
+	default:
+		if f.focus == fieldAsks {
+			f.chooseKind(press)
+		} else {
+			f.typeIntoField(msg, room)
+		}
 	}
 	return f, nil
 }
 
-func (f *intentForm) request() (request, error) {
-	value := func(field int) string { return strings.TrimSpace(f.inputs[field].Value()) }
-	r, chosen := request{verb: verbSet, name: value(fieldName), adopts: f.row.Report.ServiceScale == nil}, asks()[f.ask]
-	r.intent.Reason = value(fieldReason)
-	number := value(fieldNumber)
-	if chosen.name == "percent" {
-		number = strings.TrimSuffix(number, "%")
-	}
-	n, err := strconv.ParseInt(number, 10, 32)
+// submit goes on to the confirmation, or stays and shows what is wrong.
+func (f *intentForm) submit() (dialog, tea.Cmd) {
+	r, err := f.request()
+	f.problem = err
 	if err != nil {
-		return r, errors.New("give a whole number, such as 12")
+		return f, nil
 	}
-	chosen.set(&r.intent, new(int32(n)))
-	if given := value(fieldPriority); given != "" {
-		priority, err := strconv.ParseInt(given, 10, 32)
-		if err != nil {
-			return r, errors.New("the priority must be a whole number")
-		} else if r.intent.Priority != 0 {
-			return r, errors.New("a pin has its own priority; for another, choose replicas")
-		}
-		r.intent.Priority = int32(priority)
+	return f.confirm(r)
+}
+
+func (f *intentForm) chooseKind(press tea.KeyPressMsg) {
+	switch press.String() {
+	case "right", "l", "space":
+		f.kind = wrapIndex(f.kind+1, len(intentKinds))
+	case "left", "h":
+		f.kind = wrapIndex(f.kind-1, len(intentKinds))
 	}
-	if given := value(fieldLifetime); given != "" {
-		if r.lifetime, err = time.ParseDuration(given); err != nil || r.lifetime < time.Second {
-			return r, errors.New("say how long it lasts as in 30m or 2h, or leave that empty")
-		}
+}
+
+func (f *intentForm) typeIntoField(msg tea.Msg, room size) {
+	const pointerWidth, cursorWidth = 2, 1
+	input := &f.inputs[f.focus]
+	input.SetWidth(insideBox(room).width - pointerWidth - formLabelWidth - cursorWidth)
+	typeInto(input, msg)
+}
+
+// value returns what was typed in a field, without the spaces around it.
+func (f *intentForm) value(field int) string {
+	return strings.TrimSpace(f.inputs[field].Value())
+}
+
+// request returns the action that the form describes, or says what is wrong with it.
+func (f *intentForm) request() (request, error) {
+	asked, err := f.intent()
+	if err != nil {
+		return request{}, err
 	}
-	return r, intent.Validate(r.name, r.intent)
+	lifetime, err := f.lifetime()
+	if err != nil {
+		return request{}, err
+	}
+	name := f.value(fieldName)
+	if err := intent.Validate(name, asked); err != nil {
+		return request{}, err
+	}
+	return request{verb: verbSet, name: name, intent: asked, lifetime: lifetime, adopts: f.row.Report.ServiceScale == nil}, nil
+}
+
+// intent reads the fields for the kind, the number, the priority and the reason.
+func (f *intentForm) intent() (v1alpha1.Intent, error) {
+	kind := intentKinds[f.kind]
+	number, err := strconv.ParseInt(strings.TrimSuffix(f.value(fieldNumber), kind.unit), 10, 32)
+	if err != nil {
+		return v1alpha1.Intent{}, errors.New("give a whole number, such as 12")
+	}
+	asked := kind.withNumber(new(int32(number)))
+	asked.Reason = f.value(fieldReason)
+	if f.value(fieldPriority) == "" {
+		return asked, nil
+	}
+
+	priority, err := strconv.ParseInt(f.value(fieldPriority), 10, 32)
+	if err != nil {
+		return v1alpha1.Intent{}, errors.New("the priority must be a whole number")
+	}
+	if asked.Priority != 0 {
+		return v1alpha1.Intent{}, errors.New("a pin has its own priority; for another, choose replicas")
+	}
+	asked.Priority = int32(priority)
+	return asked, nil
+}
+
+// lifetime reads how long the intent lasts. It returns 0 if the field is empty.
+func (f *intentForm) lifetime() (time.Duration, error) {
+	if f.value(fieldLifetime) == "" {
+		return 0, nil
+	}
+	lifetime, err := time.ParseDuration(f.value(fieldLifetime))
+	if err != nil || lifetime < time.Second {
+		return 0, errors.New("say how long it lasts as in 30m or 2h, or leave that empty")
+	}
+	return lifetime, nil
 }
 
 func (f *intentForm) view(room size) box {
-	b := box{title: "Set an intent on " + text.Line(f.row.String()), offset: f.focus - 1}
-	b.head = []string{"Now " + wantCell(f.row, 0) + ", with " + render.ShortIntents(f.row.Report.Intents)}
-	if f.row.Report.ServiceScale == nil {
-		b.head = []string{"Now " + wantCell(f.row, 0) + ", with no ServiceScale: this adopts it first"}
-	}
 	labels := [fieldCount]string{"Name", "Asks", "Number", "Priority", "For", "Reason"}
-	examples := [fieldCount]string{fieldPriority: "0", fieldLifetime: "until it is removed, or such as 2h", fieldReason: "why, for whoever is on call"}
-	for i, label := range labels {
-		value := text.Line(f.inputs[i].Value())
-		switch chosen := asks()[f.ask]; {
-		case i == fieldAsks:
-			value = "‹ " + chosen.name + " ›  " + palette.Faint.Render(chosen.meaning)
-		case i == f.focus:
-			value = f.inputs[i].View()
-		case value == "":
-			value = palette.Faint.Render(examples[i])
-		}
-		b.body = append(b.body, marked(fit(label, formLabelWidth), i == f.focus)+value)
+	var fields []string
+	for field, label := range labels {
+		fields = append(fields, markSelected(fit(label, formLabelWidth), field == f.focus)+f.drawValue(field))
 	}
-	if f.problem != nil {
-		for _, line := range linesOf(render.Style{Width: inside(room).width}.Prose("", "error: "+f.problem.Error()), inside(room).width) {
-			b.foot = append(b.foot, palette.Red.Render(line))
-		}
+	return box{
+		title: "Set an intent on " + text.Line(f.row.String()),
+		head:  []string{f.presentState()},
+		body:  fields,
+		foot:  f.problemLines(insideBox(room).width),
+		// In a small box, the field before the focused one stays in view.
+		offset: f.focus - 1,
 	}
-	return b
+}
+
+// presentState gives the workload's size and intents, or says that it will be adopted.
+func (f *intentForm) presentState() string {
+	if f.row.Report.ServiceScale == nil {
+		return "Now " + wantCell(f.row) + ", with no ServiceScale: this adopts it first"
+	}
+	return "Now " + wantCell(f.row) + ", with " + intentsCell(f.row)
+}
+
+// drawValue shows a field's value or, if it is empty and not focused, a faint placeholder.
+func (f *intentForm) drawValue(field int) string {
+	placeholders := [fieldCount]string{
+		fieldPriority: "0",
+		fieldLifetime: "until it is removed, or such as 2h",
+		fieldReason:   "why, for whoever is on call",
+	}
+	input := &f.inputs[field]
+	switch {
+	case field == fieldAsks:
+		kind := intentKinds[f.kind]
+		return "‹ " + kind.name + " ›  " + palette.Faint.Render(kind.meaning)
+	case field == f.focus:
+		return input.View()
+	case input.Value() == "":
+		return palette.Faint.Render(placeholders[field])
+	}
+	return text.Line(input.Value())
+}
+
+// problemLines says in red why the form was refused, if it was.
+func (f *intentForm) problemLines(width int) []string {
+	if f.problem == nil {
+		return nil
+	}
+	prose := render.Style{Width: width}.Prose("", "error: "+f.problem.Error())
+	lines := linesOf(prose, width)
+	for i := range lines {
+		lines[i] = palette.Red.Render(lines[i])
+	}
+	return lines
 }
 
 func (*intentForm) hints() []key.Binding {

@@ -16,103 +16,137 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
-// lane is one writer of the count, or one intent. The reconciler writes for all
-// orchestrators, so theirs are the lanes that say who asked.
+// lane is one writer of the count, or one intent. The reconciler writes for all orchestrators,
+// so it is the lanes of the intents that say who asked.
 type lane struct {
 	name     string
 	isIntent bool
-	changes  []*history.Entry
+	// changes are oldest first.
+	changes []*history.Entry
 }
 
 // lanesOf returns the lanes with a change on the axis, the busiest first.
 func lanesOf(points []Point, a axis) []*lane {
 	byName := map[string]*lane{}
 	for _, point := range points {
-		e := point.Change
-		if e == nil || e.Type == history.TypeFinding || a.column(point.Time) < 0 {
+		change := point.Change
+		if change == nil || change.Type == history.TypeFinding || a.column(point.Time) == beforeAxis {
 			continue
 		}
-		name := e.Writer.Label()
-		if e.Type == history.TypeIntent {
-			name = "intent " + e.Intent.Name
-		}
+		name := laneName(change)
 		if byName[name] == nil {
-			byName[name] = &lane{name: name, isIntent: e.Type == history.TypeIntent}
+			byName[name] = &lane{name: name, isIntent: change.Type == history.TypeIntent}
 		}
-		byName[name].changes = append(byName[name].changes, e)
+		byName[name].changes = append(byName[name].changes, change)
 	}
 	return slices.SortedFunc(maps.Values(byName), func(x, y *lane) int {
-		return cmp.Or(len(y.changes)-len(x.changes), cmp.Compare(x.name, y.name))
+		return cmp.Or(cmp.Compare(len(y.changes), len(x.changes)), cmp.Compare(x.name, y.name))
 	})
 }
 
-func lanes(points []Point, a axis, labelWidth, most int) []string {
-	all, margin := lanesOf(points, a), spaces(labelWidth+2)
+func laneName(change *history.Entry) string {
+	if change.Type == history.TypeIntent {
+		return "intent " + change.Intent.Name
+	}
+	return change.Writer.Label()
+}
+
+// drawLanes draws the lanes of the intents and then those of the writers, each in order of name.
+// If there are more than mostLines, the last line counts the quietest, which are left out.
+func drawLanes(points []Point, a axis, labelWidth, mostLines int) []string {
+	margin := spaces(labelWidth + chartEdgeWidth)
+	all := lanesOf(points, a)
 	if len(all) == 0 {
 		return []string{margin + palette.Faint.Render("No write in this time.")}
 	}
 	shown := all
-	if len(all) > most {
-		shown = all[:most-1]
+	if len(all) > mostLines {
+		shown = all[:mostLines-1]
 	}
 	slices.SortFunc(shown, func(x, y *lane) int { return cmp.Compare(x.name, y.name) })
-	colors := []lipgloss.Style{palette.Yellow, palette.Blue, palette.Green, palette.Red}
+
+	writerColors := []lipgloss.Style{palette.Yellow, palette.Blue, palette.Green, palette.Red}
 	var intents, writers []string
 	for _, l := range shown {
 		if l.isIntent {
 			intents = append(intents, l.draw(a, labelWidth, palette.Magenta))
-		} else {
-			writers = append(writers, l.draw(a, labelWidth, colors[len(writers)%len(colors)]))
-		}
-	}
-	if hidden := len(all) - len(shown); hidden > 0 {
-		writers = append(writers, margin+palette.Faint.Render(fmt.Sprintf("%d quieter lanes are left out.", hidden)))
-	}
-	return append(intents, writers...)
-}
-
-func (l *lane) draw(a axis, labelWidth int, style lipgloss.Style) string {
-	style = style.Bold(true)
-	cells := make([]cell, len(a.unseen))
-	for x := range cells {
-		if cells[x] = (cell{'·', &palette.Faint}); a.unseen[x] {
-			cells[x].char = '╱'
-		}
-	}
-	// From the right, so that a number is written only where the next mark leaves room.
-	free := len(cells)
-	for i, e := range slices.Backward(l.changes) {
-		x := a.column(e.Time.Time)
-		if x >= free {
 			continue
 		}
-		mark, value := markOf(e)
-		isRoomBefore := x >= len(value) && (i == 0 || a.column(l.changes[i-1].Time.Time) < x-len(value))
-		switch {
-		case x+len(value) < free:
-			mark += value
-		case i == len(l.changes)-1 && isRoomBefore:
-			mark, x = value+mark, x-len(value)
-		}
-		for j, char := range []rune(mark) {
-			cells[x+j] = cell{char, &style}
-		}
-		free = x
+		color := writerColors[len(writers)%len(writerColors)]
+		writers = append(writers, l.draw(a, labelWidth, color))
 	}
-	return style.Render(fitRight(text.Line(l.name), labelWidth)) + "  " + paint(cells)
+	lines := slices.Concat(intents, writers)
+	if hidden := len(all) - len(shown); hidden > 0 {
+		lines = append(lines, margin+palette.Faint.Render(fmt.Sprintf("%d quieter lanes are left out.", hidden)))
+	}
+	return lines
 }
 
-// markOf returns one sign, and a value in ASCII.
-func markOf(e *history.Entry) (sign, value string) {
+// draw returns the lane's name, and a mark for each change along a dotted line.
+func (l *lane) draw(a axis, labelWidth int, color lipgloss.Style) string {
+	style := color.Bold(true)
+	cells := emptyLane(a)
+	// Marks are placed from the right, so that a value is written only where the next mark leaves room.
+	nextMark := len(cells)
+	for i, change := range slices.Backward(l.changes) {
+		if a.column(change.Time.Time) >= nextMark {
+			continue
+		}
+		mark, start := l.placeMark(i, a, nextMark)
+		for j, char := range []rune(mark) {
+			cells[start+j] = cell{char: char, style: &style}
+		}
+		nextMark = start
+	}
+	return style.Render(fitRight(text.Line(l.name), labelWidth)) + spaces(chartEdgeWidth) + paint(cells)
+}
+
+// emptyLane returns a dot for each column of the axis, or a stroke where changes may have been missed.
+func emptyLane(a axis) []cell {
+	cells := make([]cell, a.columns())
+	for x := range cells {
+		cells[x] = cell{char: '·', style: &palette.Faint}
+		if a.unseen[x] {
+			cells[x] = unseenCell
+		}
+	}
+	return cells
+}
+
+// placeMark returns the text for the lane's i-th change, and the column where it starts. The value follows the
+// sign if it fits before the column nextMark. Otherwise only the latest change keeps its value, before the sign.
+func (l *lane) placeMark(i int, a axis, nextMark int) (mark string, start int) {
+	sign, value := markOf(l.changes[i])
+	x := a.column(l.changes[i].Time.Time)
+	if x+len(value) < nextMark {
+		return sign + value, x
+	}
+	previousMark := beforeAxis
+	if i > 0 {
+		previousMark = a.column(l.changes[i-1].Time.Time)
+	}
+	isLatest := i == len(l.changes)-1
+	valueStart := x - len(value)
+	if isLatest && valueStart >= 0 && valueStart > previousMark {
+		return value + sign, valueStart
+	}
+	return sign, x
+}
+
+// markOf returns a change's sign, which is one character, and its value in ASCII, which may be empty.
+func markOf(change *history.Entry) (sign, value string) {
+	if change.Type != history.TypeIntent {
+		if change.To != nil {
+			value = strconv.Itoa(int(*change.To))
+		}
+		return countChangeSign(change), value
+	}
 	switch {
-	case e.Type != history.TypeIntent && e.To == nil:
-		return arrow(e), ""
-	case e.Type != history.TypeIntent:
-		return arrow(e), strconv.Itoa(int(*e.To))
-	case e.Action == history.ActionRemoved:
+	case change.Action == history.ActionRemoved:
 		return "◇", "off"
-	case e.Possible:
+	case change.Possible:
 		return "◆", ""
 	}
-	return "◆", strings.NewReplacer("at least ", ">=", "at most ", "<=").Replace(intent.Describe(e.Intent.Intent))
+	shorten := strings.NewReplacer("at least ", ">=", "at most ", "<=")
+	return "◆", shorten.Replace(intent.Describe(change.Intent.Intent))
 }

@@ -4,7 +4,6 @@ package screen
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -16,45 +15,52 @@ import (
 // backend is what the models reach the world through.
 type backend struct {
 	frames <-chan *Frame
-	// act may block. It is nil where nothing can be written.
+	// act makes a dry run or a write, and may block. It is nil where nothing can be written.
 	act func(request) result
-	// steer queues a move of a replay, and rescope a watch of another namespace.
-	// Neither blocks, and either may be nil.
-	steer   func(func(*Player))
+	// steer queues a move of a replay, and does not block. It is nil unless a replay is shown.
+	steer func(func(*Player))
+	// rescope queues a watch of another namespace, and does not block. It is nil where there can be none.
 	rescope func(namespace string)
 
+	// notes are reasons why the picture is partial.
 	notes     []string
 	recording bool
 	zone      *time.Location
 }
 
-// smallest is the least that anything is drawn in, or any key but quit obeyed.
-const smallestWidth, smallestHeight = 40, 10
-
-// model routes messages and lays out the panes.
+// model routes messages to the panes, and lays them out.
 type model struct {
 	backend
 	size
 	keys  *keyMap
 	frame *Frame
 	fleet *fleet
-	// workload is set while one is open, and dialog while one is over either pane.
+	// workload is set while a workload is open, in place of the fleet.
 	workload *workloadPane
-	dialog   dialog
+	// dialog is set while one is open over either pane.
+	dialog dialog
 }
 
 func newModel(b backend) *model {
-	keys := newKeyMap(b.act != nil, b.steer != nil)
+	keys := newKeyMap()
+	if b.act == nil {
+		keys.disableActions()
+	}
+	if b.steer == nil {
+		keys.disableReplay()
+	}
 	return &model{backend: b, keys: keys, frame: &Frame{}, fleet: newFleet(keys, b.zone)}
 }
 
-// nextFrame is called again after each frame, so one read is outstanding.
+// nextFrame waits for one frame, and quits when there are no more. It is called again
+// after each frame, so one read is outstanding.
 func nextFrame(frames <-chan *Frame) tea.Cmd {
 	return func() tea.Msg {
-		if frame, ok := <-frames; ok {
-			return frame
+		frame, isOpen := <-frames
+		if !isOpen {
+			return tea.QuitMsg{}
 		}
-		return tea.QuitMsg{}
+		return frame
 	}
 }
 
@@ -64,13 +70,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.size = size{msg.Width, msg.Height}
+		m.size = size{width: msg.Width, height: msg.Height}
 	case *Frame:
-		m.frame, cmd = msg, nextFrame(m.frames)
-		m.fleet.show(msg)
-		if m.workload != nil {
-			m.workload.show(msg)
-		}
+		m.show(msg)
+		cmd = nextFrame(m.frames)
 	case namespaceChosen:
 		m.switchNamespace(string(msg))
 	case tea.KeyPressMsg:
@@ -78,97 +81,101 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		cmd = m.forward(msg)
 	}
-	m.fleet.resize(m.body())
+	// Any message may have moved the selection, or changed the room that the banners take.
+	m.fleet.resize(m.bodySize())
 	return m, cmd
 }
 
+func (m *model) show(frame *Frame) {
+	m.frame = frame
+	m.fleet.show(frame)
+	if m.workload != nil {
+		m.workload.show(frame)
+	}
+}
+
 // forward gives a message to whatever has the keyboard.
-func (m *model) forward(msg tea.Msg) (cmd tea.Cmd) {
+func (m *model) forward(msg tea.Msg) tea.Cmd {
+	var cmd tea.Cmd
 	switch {
 	case m.dialog != nil:
-		m.dialog, cmd = m.dialog.update(msg, m.body())
+		m.dialog, cmd = m.dialog.update(msg, m.bodySize())
 	case m.workload != nil:
-		m.workload.update(msg, m.body())
+		m.workload.update(msg, m.bodySize())
 	default:
 		m.fleet.update(msg)
 	}
 	return cmd
 }
 
-func (m *model) isTooSmall() bool { return m.width < smallestWidth || m.height < smallestHeight }
-
+// press routes a key. On a screen that is too small to show anything, only quitting and redrawing work.
 func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
-	k, isTyping := m.keys, m.dialog != nil || m.fleet.isTyping()
+	isTyping := m.dialog != nil || m.fleet.isTyping()
+	quitKeyIsText := isTyping && !m.isTooSmall()
 	switch {
-	case key.Matches(msg, k.interrupt), key.Matches(msg, k.quit) && (!isTyping || m.isTooSmall()):
+	case key.Matches(msg, m.keys.interrupt):
 		return tea.Quit
-	case key.Matches(msg, k.redraw):
+	case key.Matches(msg, m.keys.quit) && !quitKeyIsText:
+		return tea.Quit
+	case key.Matches(msg, m.keys.redraw):
 		return tea.ClearScreen
 	case m.isTooSmall():
+		return nil
 	case isTyping:
 		return m.forward(msg)
-	case key.Matches(msg, k.help):
-		m.dialog = &notice{keys: k, title: "Keys", lines: func(int) []string { return k.helpLines() }}
-	case key.Matches(msg, k.heal, k.set, k.unset):
+	case key.Matches(msg, m.keys.heal, m.keys.set, m.keys.unset):
 		return m.beginAction(msg)
-	case m.steerBy(msg):
-	case m.workload != nil && key.Matches(msg, k.back):
-		m.workload = nil
-	case m.workload == nil && key.Matches(msg, k.open) && m.fleet.selected() != nil:
-		m.workload = newWorkloadPane(k, m.zone, m.fleet.selected(), m.frame)
-	case m.workload == nil && key.Matches(msg, k.namespace):
-		m.dialog = newNamespacePicker(m.frame, m.mustRescope())
-	default:
-		return m.forward(msg)
 	}
+	m.navigate(msg)
 	return nil
 }
 
-func (m *model) steerBy(msg tea.KeyPressMsg) bool {
-	const seekSteps, slowest, fastest = 20, 0.25, 256
-	seek := func(p *Player) time.Duration { return max(p.End.Sub(p.Start)/seekSteps, time.Second) }
-	k := m.keys
-	for binding, move := range map[*key.Binding]func(*Player){
-		&k.pause:    func(p *Player) { p.Paused = !p.Paused },
-		&k.step:     func(p *Player) { p.Step(true) },
-		&k.stepBack: func(p *Player) { p.Step(false) },
-		&k.seek:     func(p *Player) { p.Seek(p.Now().Add(seek(p))) },
-		&k.seekBack: func(p *Player) { p.Seek(p.Now().Add(-seek(p))) },
-		&k.toStart:  func(p *Player) { p.Seek(p.Start) },
-		&k.toEnd:    func(p *Player) { p.Seek(p.End) },
-		&k.faster:   func(p *Player) { p.Speed = min(p.Speed*2, fastest) },
-		&k.slower:   func(p *Player) { p.Speed = max(p.Speed/2, slowest) },
-	} {
-		if key.Matches(msg, *binding) {
-			m.steer(move)
-			return true
-		}
+// navigate handles a key that moves a replay, opens or closes something, or belongs to the open pane.
+func (m *model) navigate(msg tea.KeyPressMsg) {
+	if move := m.keys.replayMove(msg); move != nil {
+		m.steer(move)
+		return
 	}
-	return false
+	switch {
+	case key.Matches(msg, m.keys.help):
+		m.dialog = &helpDialog{keys: m.keys}
+	case m.workload != nil && key.Matches(msg, m.keys.back):
+		m.workload = nil
+	case m.workload != nil:
+		m.workload.update(msg, m.bodySize())
+	case key.Matches(msg, m.keys.open) && m.fleet.selected() != nil:
+		m.workload = newWorkloadPane(m.keys, m.zone, m.fleet.selected(), m.frame)
+	case key.Matches(msg, m.keys.namespace):
+		m.dialog = newNamespacePicker(m.frame, m.switchingNeedsNewWatch())
+	default:
+		m.fleet.update(msg)
+	}
 }
 
-// mustRescope reports whether other namespaces are not being watched already.
-func (m *model) mustRescope() bool {
-	return m.rescope != nil && slices.ContainsFunc(m.frame.Connections, func(c *history.Entry) bool { return c.Namespace != "" })
+// switchingNeedsNewWatch reports whether only one namespace is watched, and a watch of another can be started.
+func (m *model) switchingNeedsNewWatch() bool {
+	watchesOneNamespace := slices.ContainsFunc(m.frame.Connections, func(c *history.Entry) bool { return c.Namespace != "" })
+	return watchesOneNamespace && m.rescope != nil
 }
 
 func (m *model) switchNamespace(namespace string) {
-	if m.mustRescope() {
+	if m.switchingNeedsNewWatch() {
 		m.rescope(namespace)
 	}
 	m.fleet.keepNamespace(namespace)
 }
 
-// subject is the workload that an action would be on, or nil.
-func (m *model) subject() *Row {
+// actionTarget returns the workload that an action would be on, or nil.
+func (m *model) actionTarget() *Row {
 	if m.workload != nil {
 		return m.workload.row
 	}
 	return m.fleet.selected()
 }
 
-func (m *model) beginAction(msg tea.KeyPressMsg) (cmd tea.Cmd) {
-	row := m.subject()
+// beginAction opens the first dialog of the action that a key stands for: heal, set or unset.
+func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
+	row := m.actionTarget()
 	if row == nil {
 		return nil
 	}
@@ -176,70 +183,17 @@ func (m *model) beginAction(msg tea.KeyPressMsg) (cmd tea.Cmd) {
 		r.on = row.Key
 		return newConfirmation(m.keys, m.act, r)
 	}
+	var cmd tea.Cmd
 	switch {
 	case key.Matches(msg, m.keys.heal):
 		m.dialog, cmd = confirm(request{verb: verbHeal})
 	case key.Matches(msg, m.keys.set):
 		m.dialog = newIntentForm(row, confirm)
 	case row.Report.ServiceScale == nil:
-		// The dry run's error says why, and how to adopt it.
+		// There is no intent to unset. The dry run's error says why, and how to adopt the workload.
 		m.dialog, cmd = confirm(request{verb: verbCheckAdopted})
 	default:
 		m.dialog = newIntentPicker(row, confirm)
 	}
 	return cmd
-}
-
-// body is what the header, the banners and the footer leave.
-func (m *model) body() size {
-	return size{m.width, m.height - 2 - len(m.banners())}
-}
-
-func (m *model) View() tea.View {
-	view := tea.NewView(strings.Join(m.lines(), "\n"))
-	view.AltScreen = true
-	return view
-}
-
-func (m *model) lines() []string {
-	lines := []string{"Too small:", "needs 40x10.", "q quits."}
-	if !m.isTooSmall() {
-		lines = slices.Concat([]string{m.header()}, m.banners(), m.bodyLines(), []string{m.footer()})
-	}
-	lines = exactly(lines, m.height)
-	for i := range lines {
-		lines[i] = clip(lines[i], m.width)
-	}
-	return lines
-}
-
-func (m *model) bodyLines() []string {
-	var lines []string
-	body := m.body()
-	if m.workload != nil {
-		lines = m.workload.view(body)
-	} else {
-		lines = m.fleet.view()
-	}
-	if lines = exactly(lines, body.height); m.dialog != nil {
-		return overlay(lines, m.dialog.view(body), body)
-	}
-	return lines
-}
-
-func (m *model) footer() string {
-	k := m.keys
-	switch {
-	case m.dialog != nil:
-		return hintLine(m.dialog.hints(), m.width)
-	case m.fleet.isTyping():
-		return spread(m.fleet.filter.View(), hintLine([]key.Binding{hint("enter", "keep"), hint("esc", "clear")}, m.width), m.width)
-	}
-	actions := hintsOf(k.heal, k.set, k.unset)
-	hints := slices.Concat(hintsOf(k.open), k.replayHints(), hintsOf(k.filter, k.problems), actions, hintsOf(k.namespace, k.quit))
-	if m.workload != nil {
-		hints = slices.Concat(hintsOf(k.back), k.replayHints(), []key.Binding{hint("↑↓", "scroll"), hint("z Z", "zoom")}, actions, hintsOf(k.quit))
-	}
-	const helpWidth = 9
-	return spread(hintLine(hints, m.width-helpWidth), hintLine(hintsOf(k.help), helpWidth), m.width)
 }

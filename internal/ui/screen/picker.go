@@ -19,88 +19,111 @@ import (
 type picker struct {
 	title   string
 	choices []choice
-	// other makes a choice of what was typed, if it can be one. It may be nil.
-	other  func(typed string) (choice, bool)
-	chosen func(value string) (dialog, tea.Cmd)
+	// freeChoice makes a choice of what was typed, and reports whether it can be one. It may be nil.
+	freeChoice func(typed string) (choice, bool)
+	// choose returns the dialog and the command that follow from a choice.
+	choose func(value string) (dialog, tea.Cmd)
 	input  textinput.Model
 	cursor int
 }
 
-// choice has an escaped label.
-type choice struct{ value, label string }
+// choice is one line of a picker.
+type choice struct {
+	value string
+	// label is escaped.
+	label string
+}
 
-func newPicker(title string, choices []choice, chosen func(string) (dialog, tea.Cmd)) *picker {
-	p := &picker{title: title, choices: choices, chosen: chosen, input: newInput("/")}
+// matches reports whether a choice's value contains what was typed. A choice with
+// no value, such as "all namespaces", matches by the start of its label.
+func (c choice) matches(typed string) bool {
+	if c.value == "" {
+		return strings.HasPrefix(c.label, typed)
+	}
+	return strings.Contains(c.value, typed)
+}
+
+func newPicker(title string, choices []choice, choose func(string) (dialog, tea.Cmd)) *picker {
+	p := &picker{title: title, choices: choices, choose: choose, input: newInput("/")}
 	p.input.Focus()
 	return p
 }
 
-// namespaceChosen is empty for all namespaces.
+// namespaceChosen is the message that switches namespace. It is empty for all namespaces.
 type namespaceChosen string
 
 // newNamespacePicker offers the namespaces seen and, if another can be watched, any that is typed.
 func newNamespacePicker(frame *Frame, canWatchOthers bool) *picker {
-	counts := map[string]int{}
+	workloadsIn := map[string]int{}
 	for _, row := range frame.Rows {
-		counts[row.Namespace]++
+		workloadsIn[row.Namespace]++
 	}
-	choices := []choice{{"", "all namespaces"}}
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		choices = append(choices, choice{name, text.Line(name) + "  " + palette.Faint.Render(text.Count(counts[name], "workload"))})
+	choices := []choice{{value: "", label: "all namespaces"}}
+	for _, name := range slices.Sorted(maps.Keys(workloadsIn)) {
+		count := palette.Faint.Render(text.Count(workloadsIn[name], "workload"))
+		choices = append(choices, choice{value: name, label: text.Line(name) + "  " + count})
 	}
 	p := newPicker("Namespace", choices, func(name string) (dialog, tea.Cmd) {
 		return nil, func() tea.Msg { return namespaceChosen(name) }
 	})
 	if canWatchOthers {
 		p.title += ": choose one, or type any name"
-		p.other = func(typed string) (choice, bool) {
-			return choice{typed, "watch namespace " + text.Line(typed)}, counts[typed] == 0 && len(validation.IsDNS1123Label(typed)) == 0
+		p.freeChoice = func(typed string) (choice, bool) {
+			isListed := workloadsIn[typed] > 0
+			isValid := len(validation.IsDNS1123Label(typed)) == 0
+			return choice{value: typed, label: "watch namespace " + text.Line(typed)}, isValid && !isListed
 		}
 	}
 	return p
 }
 
-func newIntentPicker(row *Row, confirm func(request) (dialog, tea.Cmd)) *picker {
+// newIntentPicker offers a workload's intents for removal.
+func newIntentPicker(row *Row, confirm confirmFunc) *picker {
 	var choices []choice
-	for _, in := range row.Report.Intents {
-		choices = append(choices, choice{in.Name, text.Line(in.Name + "  " + intent.Describe(in.Intent) + "  " + in.Reason)})
+	// The latest applied comes first: it is the likeliest to go, and the baseline the least.
+	for _, in := range slices.Backward(row.Report.Intents) {
+		label := text.Line(in.Name + "  " + intent.Describe(in.Intent) + "  " + in.Reason)
+		choices = append(choices, choice{value: in.Name, label: label})
 	}
-	// The latest applied is the likeliest to go, and the baseline the least.
-	slices.Reverse(choices)
 	return newPicker("Remove an intent from "+text.Line(row.String()), choices, func(name string) (dialog, tea.Cmd) {
 		return confirm(request{verb: verbUnset, name: name})
 	})
 }
 
+// matching returns the choices that match what was typed, and then any free choice.
 func (p *picker) matching() []choice {
 	typed := strings.TrimSpace(p.input.Value())
-	matching := slices.DeleteFunc(slices.Clone(p.choices), func(c choice) bool {
-		return !strings.Contains(c.value, typed) && (c.value != "" || !strings.HasPrefix(c.label, typed))
-	})
-	if p.other != nil {
-		if c, ok := p.other(typed); ok {
+	var matching []choice
+	for _, c := range p.choices {
+		if c.matches(typed) {
 			matching = append(matching, c)
 		}
+	}
+	if p.freeChoice == nil {
+		return matching
+	}
+	if free, isAllowed := p.freeChoice(typed); isAllowed {
+		matching = append(matching, free)
 	}
 	return matching
 }
 
 func (p *picker) update(msg tea.Msg, _ size) (dialog, tea.Cmd) {
+	// Any other message, such as pasted text, gives a press that matches no key.
 	press, _ := msg.(tea.KeyPressMsg)
-	switch matching := p.matching(); press.String() {
+	switch press.String() {
 	case "esc":
 		return nil, nil
 	case "enter":
-		if len(matching) > 0 {
-			return p.chosen(matching[p.cursor].value)
+		if matching := p.matching(); len(matching) > 0 {
+			return p.choose(matching[p.cursor].value)
 		}
 	case "up", "ctrl+p", "shift+tab":
 		p.cursor--
 	case "down", "ctrl+n", "tab":
 		p.cursor++
 	default:
-		before := p.input.Value()
-		if p.input, _ = p.input.Update(msg); p.input.Value() != before {
+		if hasChanged := typeInto(&p.input, msg); hasChanged {
 			p.cursor = 0
 		}
 	}
@@ -109,21 +132,15 @@ func (p *picker) update(msg tea.Msg, _ size) (dialog, tea.Cmd) {
 }
 
 func (p *picker) view(room size) box {
-	b := box{title: p.title, head: []string{p.input.View()}, offset: p.cursor - inside(room).height/2}
+	var lines []string
 	for i, c := range p.matching() {
-		b.body = append(b.body, marked(c.label, i == p.cursor))
+		lines = append(lines, markSelected(c.label, i == p.cursor))
 	}
-	if len(b.body) == 0 {
-		b.body = []string{"  Nothing matches."}
+	if len(lines) == 0 {
+		lines = []string{"  Nothing matches."}
 	}
-	return b
-}
-
-func marked(line string, isSelected bool) string {
-	if isSelected {
-		return palette.Cyan.Bold(true).Render("› ") + palette.Bold.Render(line)
-	}
-	return "  " + line
+	offsetCentringCursor := p.cursor - insideBox(room).height/2
+	return box{title: p.title, head: []string{p.input.View()}, body: lines, offset: offsetCentringCursor}
 }
 
 func (*picker) hints() []key.Binding {

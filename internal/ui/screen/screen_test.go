@@ -48,23 +48,44 @@ func load(t testing.TB, recording string) *Player {
 	return player
 }
 
-func newUser(player *Player, isLive bool, width, height int) *user {
+// The sizes of screen that the tests use.
+var (
+	ordinaryScreen = size{width: 80, height: 24}
+	largeScreen    = size{width: 200, height: 50}
+	smallestScreen = size{width: smallestWidth, height: smallestHeight}
+)
+
+// replayUser sits at the replay of a recording.
+func replayUser(player *Player, screen size) *user {
 	u := &user{player: player}
-	b := backend{zone: time.UTC, steer: func(move func(*Player)) { move(player) }}
-	if isLive {
-		b.steer, b.act = nil, func(r request) result {
-			u.requests = append(u.requests, r)
-			if r.agreed != "" {
-				return result{repair: &heal.Repair{Drift: "Stuck", Outcome: heal.Healed}}
-			}
-			return result{plan: "plan", repair: &heal.Repair{Drift: "Stuck", Outcome: heal.Planned, Message: "the rollout is blocked", Releases: "a restart"}}
-		}
-	}
-	u.model = newModel(b)
-	u.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	u.model = newModel(backend{zone: time.UTC, steer: func(move func(*Player)) { move(player) }})
+	u.resize(screen)
 	return u
 }
 
+// liveUser sees a recording as if it were live, and can act.
+func liveUser(player *Player, screen size) *user {
+	u := &user{player: player}
+	u.model = newModel(backend{zone: time.UTC, act: u.pretendToHeal})
+	u.resize(screen)
+	return u
+}
+
+// pretendToHeal notes a request, and answers it with a plan or, once that is agreed to, with success.
+func (u *user) pretendToHeal(r request) result {
+	u.requests = append(u.requests, r)
+	if r.agreed != "" {
+		return result{repair: &heal.Repair{Drift: "Stuck", Outcome: heal.Healed}}
+	}
+	planned := heal.Repair{Drift: "Stuck", Outcome: heal.Planned, Message: "the rollout is blocked", Releases: "a restart"}
+	return result{plan: "plan", repair: &planned}
+}
+
+func (u *user) resize(screen size) {
+	u.Update(tea.WindowSizeMsg{Width: screen.width, Height: screen.height})
+}
+
+// at shows the recording as it was some seconds after its start.
 func (u *user) at(seconds int) *user {
 	u.player.Seek(u.player.Start.Add(time.Duration(seconds) * time.Second))
 	u.refresh()
@@ -83,12 +104,14 @@ func (u *user) refresh() {
 const enter, esc, down = "\r", "\x1b", "↓"
 
 func keyFor(char rune) tea.KeyPressMsg {
-	if code, ok := map[rune]rune{'\r': tea.KeyEnter, '\x1b': tea.KeyEscape, '\t': tea.KeyTab, '↓': tea.KeyDown, '↑': tea.KeyUp, '→': tea.KeyRight}[char]; ok {
+	codes := map[rune]rune{'\r': tea.KeyEnter, '\x1b': tea.KeyEscape, '\t': tea.KeyTab, '↓': tea.KeyDown, '↑': tea.KeyUp, '→': tea.KeyRight}
+	if code, isSpecial := codes[char]; isSpecial {
 		return tea.KeyPressMsg{Code: code}
 	}
 	return tea.KeyPressMsg{Code: char, Text: string(char)}
 }
 
+// press types each character, and runs any command that it gives.
 func (u *user) press(keys string) *user {
 	for _, char := range keys {
 		if _, cmd := u.Update(keyFor(char)); cmd != nil {
@@ -99,6 +122,7 @@ func (u *user) press(keys string) *user {
 	return u
 }
 
+// screen returns what the user sees, without colour.
 func (u *user) screen() string {
 	var out strings.Builder
 	for _, line := range u.lines() {
@@ -109,19 +133,28 @@ func (u *user) screen() string {
 
 func TestGoldenScreens(t *testing.T) {
 	for name, tc := range map[string]struct {
-		isLive                 bool
-		width, height, seconds int
-		keys                   string
+		user    func(*Player, size) *user
+		screen  size
+		seconds int
+		keys    string
 	}{
-		"fleet-80x24": {true, 80, 24, 34, "j"}, "fleet-200x50": {true, 200, 50, 34, "j"}, "fleet-40x10": {true, 40, 10, 34, ""},
-		"fleet-lost": {true, 80, 24, 39, ""}, "fleet-filtered": {true, 80, 24, 34, "p/hpa"},
-		"fight-80x24": {true, 80, 24, 34, "j" + enter}, "fight-200x50": {true, 200, 50, 34, "j" + enter},
-		"failover-80x24": {true, 80, 24, 34, "/pay" + enter + enter}, "stuck-80x24": {true, 80, 24, 34, enter},
-		"replay-gap": {false, 80, 24, 60, "j" + enter}, "replay-help": {false, 80, 24, 0, "?"},
-		"heal": {true, 80, 24, 34, "H"}, "set": {true, 80, 24, 34, "/pay" + enter + "sx" + enter},
+		"fleet-80x24":    {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "j"},
+		"fleet-200x50":   {user: liveUser, screen: largeScreen, seconds: 34, keys: "j"},
+		"fleet-40x10":    {user: liveUser, screen: smallestScreen, seconds: 34},
+		"fleet-lost":     {user: liveUser, screen: ordinaryScreen, seconds: 39},
+		"fleet-filtered": {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "p/hpa"},
+		"fight-80x24":    {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "j" + enter},
+		"fight-200x50":   {user: liveUser, screen: largeScreen, seconds: 34, keys: "j" + enter},
+		"failover-80x24": {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "/pay" + enter + enter},
+		"stuck-80x24":    {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: enter},
+		"replay-gap":     {user: replayUser, screen: ordinaryScreen, seconds: 60, keys: "j" + enter},
+		"replay-help":    {user: replayUser, screen: ordinaryScreen, seconds: 0, keys: "?"},
+		"heal":           {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "H"},
+		"set":            {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "/pay" + enter + "sx" + enter},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := newUser(load(t, recording(t)), tc.isLive, tc.width, tc.height).at(tc.seconds).press(tc.keys).screen()
+			u := tc.user(load(t, recording(t)), tc.screen)
+			got := u.at(tc.seconds).press(tc.keys).screen()
 			path := filepath.Join("testdata", name+".txt")
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
@@ -129,13 +162,17 @@ func TestGoldenScreens(t *testing.T) {
 				}
 			}
 			want, err := os.ReadFile(path)
-			if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
-				t.Errorf("if this is meant, run: go test ./internal/ui/screen -update\n%v\n%s", err, diff)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(string(want), got); diff != "" {
+				t.Errorf("if this is meant, run: go test ./internal/ui/screen -update\n%s", diff)
 			}
 		})
 	}
 }
 
+// sgr matches the escape sequences that set colours and attributes.
 var sgr = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // whyUnsafe is empty if the screen fits, and has no escape but its own colours.
@@ -145,7 +182,10 @@ func (u *user) whyUnsafe() string {
 		return "the wrong number of lines"
 	}
 	for _, line := range lines {
-		if bare := sgr.ReplaceAllString(line, ""); ansi.StringWidth(line) > u.width || text.Line(bare) != bare || strings.Contains(line, "\x1b[8m") {
+		bare := sgr.ReplaceAllString(line, "")
+		hasOtherEscape := text.Line(bare) != bare
+		hidesText := strings.Contains(line, "\x1b[8m")
+		if ansi.StringWidth(line) > u.width || hasOtherEscape || hidesText {
 			return line
 		}
 	}
@@ -161,9 +201,18 @@ func hostile(recording string) string {
 func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
 	players := []*Player{load(t, recording(t)), load(t, hostile(recording(t)))}
 	rapid.Check(t, func(t *rapid.T) {
-		u := newUser(players[rapid.IntRange(0, 1).Draw(t, "hostile")], rapid.Bool().Draw(t, "live"), 80, 24).at(rapid.IntRange(0, 50).Draw(t, "at"))
+		player := players[rapid.IntRange(0, 1).Draw(t, "hostile")]
+		newUser := replayUser
+		if rapid.Bool().Draw(t, "live") {
+			newUser = liveUser
+		}
+		u := newUser(player, ordinaryScreen).at(rapid.IntRange(0, 50).Draw(t, "at"))
 		for range 6 {
-			u.Update(tea.WindowSizeMsg{Width: 130 - rapid.IntRange(-90, 130).Draw(t, "width"), Height: 24 - rapid.IntRange(-30, 24).Draw(t, "height")})
+			// rapid favours numbers near 0, so a size is drawn as its distance from a usual one.
+			u.resize(size{
+				width:  130 - rapid.IntRange(-90, 130).Draw(t, "width"),
+				height: 24 - rapid.IntRange(-30, 24).Draw(t, "height"),
+			})
 			u.press(rapid.StringOfN(rapid.RuneFrom([]rune("\r\x1b\t↓↑→jkgGhlzZ/npHsuy?3 .,[]0$+-")), 0, 5, -1).Draw(t, "keys"))
 			if why := u.whyUnsafe(); why != "" {
 				t.Fatalf("%q in\n%s", why, u.screen())
@@ -175,7 +224,7 @@ func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
 func TestHostileTextIsEscapedInEveryView(t *testing.T) {
 	for _, keys := range []string{"", "j" + enter, enter + "G", "n", "H", "/pay" + enter + enter, "/pay" + enter + "s", "/pay" + enter + "u"} {
 		for _, seconds := range []int{34, 39, 50} {
-			u := newUser(load(t, hostile(recording(t))), true, 200, 50).at(seconds).press(keys)
+			u := liveUser(load(t, hostile(recording(t))), largeScreen).at(seconds).press(keys)
 			if why := u.whyUnsafe(); why != "" || !strings.Contains(u.screen(), `\u001b[8m`) {
 				t.Errorf("keys %q: %q in\n%s", keys, why, u.screen())
 			}
@@ -192,7 +241,7 @@ func FuzzReplayIsDrawnSafely(f *testing.F) {
 		if err != nil {
 			return
 		}
-		u := newUser(player, false, 120, 40).at(0)
+		u := replayUser(player, size{width: 120, height: 40}).at(0)
 		for _, key := range ".$\rZG" {
 			if why := u.press(string(key)).whyUnsafe(); why != "" {
 				t.Fatalf("%q in\n%s", why, u.screen())
@@ -202,28 +251,29 @@ func FuzzReplayIsDrawnSafely(f *testing.F) {
 }
 
 func TestTheSelectionStaysOnItsWorkload(t *testing.T) {
-	u := newUser(load(t, recording(t)), true, 80, 24).at(0).press("G" + "k")
+	u := liveUser(load(t, recording(t)), ordinaryScreen).at(0).press("G" + "k")
 	before := u.fleet.cursor
 	// By the end a row above it has gone.
-	if u.at(60); u.fleet.selected().Name != "reports" || u.fleet.cursor == before {
+	u.at(60)
+	if u.fleet.selected().Name != "reports" || u.fleet.cursor == before {
 		t.Errorf("the cursor went from %d to %d, on %s", before, u.fleet.cursor, u.fleet.selected().Name)
 	}
 }
 
 func TestNothingIsWrittenWithoutAYesToAPlanOnScreen(t *testing.T) {
-	u := newUser(load(t, recording(t)), true, 80, 24).at(0)
+	u := liveUser(load(t, recording(t)), ordinaryScreen).at(0)
 	_, late := u.Update(keyFor('H'))
 	u.press("y" + esc + "j")
 	u.Update(keyFor('H'))
 	// The first dialog's dry run, of another workload, arrives only now.
 	u.Update(late())
 	u.press("y" + esc + "H" + enter + "Y ")
-	u.Update(tea.WindowSizeMsg{Width: 20, Height: 5})
+	u.resize(size{width: 20, height: 5})
 	u.press("y")
 	if i := slices.IndexFunc(u.requests, func(r request) bool { return r.agreed != "" }); i >= 0 {
 		t.Fatalf("wrote %v", u.requests[i])
 	}
-	u.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	u.resize(ordinaryScreen)
 	u.press("yy")
 	if got := u.requests[2:]; len(got) != 1 || got[0].agreed != "plan" || got[0].on.Name != "search" {
 		t.Errorf("want one write to search, got %+v", got)
@@ -241,7 +291,7 @@ func TestTheFormAsksForWhatWasTyped(t *testing.T) {
 		"↑→→\t3\t5":                    "a pin has its own priority",
 		"3\t\t2":                       "as in 30m or 2h",
 	} {
-		u := newUser(load(t, recording(t)), true, 80, 24).at(0).press("/pay" + enter + "s" + keys + enter)
+		u := liveUser(load(t, recording(t)), ordinaryScreen).at(0).press("/pay" + enter + "s" + keys + enter)
 		got := u.screen()
 		if len(u.requests) > 0 {
 			r := u.requests[0]
@@ -257,7 +307,7 @@ func TestTheFormAsksForWhatWasTyped(t *testing.T) {
 func BenchmarkKeyPress(b *testing.B) {
 	for name, opening := range map[string]string{"fleet": "", "workload": "j" + enter, "dialog": "?"} {
 		b.Run(name, func(b *testing.B) {
-			u := newUser(load(b, recording(b)), true, 200, 50).at(34).press(opening)
+			u := liveUser(load(b, recording(b)), largeScreen).at(34).press(opening)
 			frame := *u.frame
 			frame.Rows = slices.Clone(frame.Rows)
 			for i := 0; len(frame.Rows) < 4000; i++ {

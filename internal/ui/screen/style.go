@@ -11,6 +11,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
+// noBadge is the sign of a workload without a Warning or an Error.
+const noBadge = " "
+
 // badge returns a sign for a severity, so that colour is never alone, and its style.
 func badge(severity inspect.Severity) (string, lipgloss.Style) {
 	switch severity {
@@ -19,7 +22,7 @@ func badge(severity inspect.Severity) (string, lipgloss.Style) {
 	case inspect.SeverityWarning:
 		return "!", palette.Yellow.Bold(true)
 	default:
-		return " ", palette.Plain
+		return noBadge, palette.Plain
 	}
 }
 
@@ -28,66 +31,100 @@ type size struct{ width, height int }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
+// clip cuts text that is wider than a width, and ends it with an ellipsis.
 func clip(s string, width int) string { return ansi.Truncate(s, max(width, 0), "…") }
 
-// fit cuts or pads to exactly a width.
+// clipMiddle cuts the middle out of a name that is wider than a width, since names often differ only at
+// the end. If the width is too small to keep both ends, it returns the name whole.
+func clipMiddle(escaped string, width int) string {
+	const narrowest, ellipsisWidth = 5, 1
+	excess := ansi.StringWidth(escaped) - width
+	if excess <= 0 || width < narrowest {
+		return escaped
+	}
+	headWidth := (width - ellipsisWidth) / 2
+	tailStart := headWidth + excess + ellipsisWidth
+	return ansi.Truncate(escaped, headWidth, "") + ansi.TruncateLeft(escaped, tailStart, "…")
+}
+
+// fit cuts or pads text to exactly a width.
 func fit(s string, width int) string {
 	s = clip(s, width)
 	return s + spaces(width-ansi.StringWidth(s))
 }
 
+// fitRight is fit, with the text at the right.
 func fitRight(s string, width int) string {
 	s = clip(s, width)
 	return spaces(width-ansi.StringWidth(s)) + s
 }
 
-// spread puts left and right at the ends of a line. Left gives way.
-func spread(left, right string, width int) string {
-	return fit(left, width-ansi.StringWidth(right)-1) + " " + right
+// fitHeight returns a copy of some lines, cut or padded to exactly a height.
+func fitHeight(lines []string, height int) []string {
+	fitted := make([]string, max(height, 0))
+	copy(fitted, lines)
+	return fitted
 }
 
-// rule is a line across the screen with a title at its left and a note at its right.
+// spread puts left and right at the ends of a line. If both do not fit, left is cut.
+func spread(left, right string, width int) string {
+	right = " " + right
+	return fit(left, width-ansi.StringWidth(right)) + right
+}
+
+// ruleHeight is the one line that a rule takes.
+const ruleHeight = 1
+
+// rule returns a line across the screen, as in "─ title ──────── note ─". The note may be empty.
 func rule(title, note string, width int) string {
+	const endDashes, titlePadding = 2, 2
 	if note != "" {
 		note = " " + note + " "
 	}
-	title = " " + clip(title, width-ansi.StringWidth(note)-4) + " "
-	return palette.Faint.Render("─") + title + palette.Faint.Render(strings.Repeat("─", max(width-ansi.StringWidth(title+note)-2, 0))) + note + palette.Faint.Render("─")
+	title = " " + clip(title, width-endDashes-titlePadding-ansi.StringWidth(note)) + " "
+	middleDashes := max(width-endDashes-ansi.StringWidth(title+note), 0)
+	end := palette.Faint.Render("─")
+	return end + title + palette.Faint.Render(strings.Repeat("─", middleDashes)) + note + end
 }
 
-// linesOf splits what package render returns, and folds what it leaves too long.
+// linesOf splits a block of text, such as package render returns, into lines, and folds those that are too long.
 func linesOf(block string, width int) []string {
 	if block == "" {
 		return nil
 	}
+	const narrowest, hangingIndent = 20, 6
+	// Each fold must take more than the indent adds, or folding would never end.
+	const shortestPart = hangingIndent + 2
 	var lines []string
 	for line := range strings.SplitSeq(strings.TrimSuffix(block, "\n"), "\n") {
-		const hanging, narrowest = 6, 20
 		for width >= narrowest && ansi.StringWidth(line) > width {
-			head := ansi.Strip(ansi.Truncate(line, width, ""))
-			for _, pause := range []string{", ", " "} {
-				if i := strings.LastIndex(head, pause); i >= 0 && ansi.StringWidth(head[:i]) > width/2 {
-					head = head[:i+len(pause)]
-					break
-				}
-			}
-			cut := max(ansi.StringWidth(head), hanging+2)
+			cut := max(foldColumn(line, width), shortestPart)
 			lines = append(lines, ansi.Truncate(line, cut, ""))
-			line = spaces(hanging) + ansi.TruncateLeft(line, cut, "")
+			line = spaces(hangingIndent) + ansi.TruncateLeft(line, cut, "")
 		}
 		lines = append(lines, line)
 	}
 	return lines
 }
 
-// wrap breaks escaped words at spaces only, so that no name is split at a hyphen.
-func wrap(escaped string, width int) string { return wordwrap.WrapString(escaped, uint(max(width, 1))) }
-
-// exactly cuts or pads to a number of lines.
-func exactly(lines []string, height int) []string {
-	out := make([]string, max(height, 0))
-	copy(out, lines)
-	return out
+// foldColumn returns where to fold a line that is wider than a width: after the last comma that fits, or
+// else the last space. If neither is in the second half of the width, it cuts a word.
+func foldColumn(line string, width int) int {
+	fitting := ansi.Strip(ansi.Truncate(line, width, ""))
+	for _, separator := range []string{", ", " "} {
+		i := strings.LastIndex(fitting, separator)
+		if i >= 0 && ansi.StringWidth(fitting[:i]) > width/2 {
+			return ansi.StringWidth(fitting[:i+len(separator)])
+		}
+	}
+	return ansi.StringWidth(fitting)
 }
 
+// wrapAtSpaces breaks escaped words into lines at spaces only, so that no name is split at a hyphen.
+func wrapAtSpaces(escaped string, width int) []string {
+	wrapped := wordwrap.WrapString(escaped, uint(max(width, 1)))
+	return strings.Split(wrapped, "\n")
+}
+
+// clamp returns n, moved to between low and high. If high is below low, it returns low.
 func clamp(n, low, high int) int { return max(min(n, high), low) }

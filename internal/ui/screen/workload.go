@@ -25,7 +25,8 @@ type workloadPane struct {
 	// row is nil while the workload does not exist.
 	row *Row
 	// span is how much time the chart covers; 0 chooses by itself.
-	span   time.Duration
+	span time.Duration
+	// offset is the number of lines that are scrolled out of view.
 	offset int
 }
 
@@ -33,101 +34,166 @@ func newWorkloadPane(keys *keyMap, zone *time.Location, row *Row, frame *Frame) 
 	return &workloadPane{keys: keys, zone: zone, frame: frame, key: row.Key, row: row}
 }
 
+// show takes a new frame, and finds the workload in it.
 func (w *workloadPane) show(frame *Frame) {
-	w.frame, w.row = frame, nil
+	w.frame = frame
+	w.row = nil
 	if i := slices.IndexFunc(frame.Rows, func(row *Row) bool { return row.Key == w.key }); i >= 0 {
 		w.row = frame.Rows[i]
 	}
 }
 
 func (w *workloadPane) update(msg tea.Msg, room size) {
-	press, ok := msg.(tea.KeyPressMsg)
-	if !ok || w.row == nil {
+	press, isKey := msg.(tea.KeyPressMsg)
+	if !isKey || w.row == nil {
 		return
 	}
-	all := spans()
-	current := slices.Index(all, newAxis(w.frame, w.row, w.span, room.width).span)
 	switch {
 	case key.Matches(press, w.keys.zoomIn):
-		w.span = all[max(current-1, 0)]
+		w.widenSpan(-1, room)
 	case key.Matches(press, w.keys.zoomOut):
-		w.span = all[min(current+1, len(all)-1)]
+		w.widenSpan(1, room)
 	default:
-		last := len(w.page(room)) - room.height + 1
-		w.offset = clamp(min(w.offset, last)+w.keys.movement(press, room.height-2), 0, last)
+		w.scroll(press, room)
 	}
 }
 
+// widenSpan moves some steps along chartSpans, from the span that is on screen.
+func (w *workloadPane) widenSpan(steps int, room size) {
+	onScreen := newAxis(w.frame, w.row, w.span, room.width).span
+	i := slices.Index(chartSpans, onScreen) + steps
+	w.span = chartSpans[clamp(i, 0, len(chartSpans)-1)]
+}
+
+func (w *workloadPane) scroll(press tea.KeyPressMsg, room size) {
+	const moreLinesNoteHeight = 1
+	height := room.height - ruleHeight
+	lastOffset := len(w.page(room)) - height
+	// The page may have become shorter since the last key.
+	offset := min(w.offset, lastOffset)
+	offset += w.keys.movement(press, height-moreLinesNoteHeight)
+	w.offset = clamp(offset, 0, lastOffset)
+}
+
+// view draws the title, and the part of the page that is scrolled into view.
 func (w *workloadPane) view(room size) []string {
+	if w.row == nil {
+		return []string{rule(w.title(), "", room.width), " It does not exist at this moment, or is no longer watched."}
+	}
+	page := w.page(room)
+	height := room.height - ruleHeight
+	offset := clamp(w.offset, 0, len(page)-height)
+	lines := fitHeight(page[offset:], height)
+	if below := len(page) - offset - height; below > 0 {
+		// The note itself hides one more line.
+		lines[height-1] = palette.Faint.Render(fmt.Sprintf(" ↓ %d more lines", below+1))
+	}
+	return append([]string{rule(w.title(), w.legend(), room.width)}, lines...)
+}
+
+// title returns "✗ deployment/web in shop on east". It names the context only if there are several.
+func (w *workloadPane) title() string {
 	title := palette.Bold.Render(text.Line(w.key.String())) + " in " + text.Line(w.key.Namespace)
 	if len(w.frame.Connections) > 1 {
 		title += " on " + text.Line(w.key.Context)
 	}
 	if w.row == nil {
-		return []string{rule(title, "", room.width), " It does not exist at this moment, or is no longer watched."}
+		return title
 	}
-	if sign, color := badge(w.row.Severity()); sign != " " {
-		title = color.Render(sign) + " " + title
+	sign, color := badge(w.row.Severity())
+	if sign == noBadge {
+		return title
 	}
-	page, height := w.page(room), room.height-1
-	offset := clamp(w.offset, 0, len(page)-height)
-	lines := exactly(page[offset:], height)
-	if below := len(page) - offset - height; below > 0 {
-		lines[height-1] = palette.Faint.Render(fmt.Sprintf(" ↓ %d more lines", below+1))
-	}
-	return append([]string{rule(title, w.legend(), room.width)}, lines...)
+	return color.Render(sign) + " " + title
 }
 
 // legend gives the counts, each beside the mark that the chart draws it with.
 func (w *workloadPane) legend() string {
-	var past string
+	wanted := palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row) + " wanted"
+	ready := palette.Green.Render("░") + " " + readyCell(w.row) + " ready"
+	legend := wanted + "  " + ready
 	if w.row.History[0].IsPast {
-		past = palette.Cyan.Render("─") + " before the watch  "
+		return palette.Cyan.Render("─") + " before the watch  " + legend
 	}
-	return past + palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row, 0) + " wanted  " + palette.Green.Render("░") + " " + readyCell(w.row, 0) + " ready"
+	return legend
 }
 
+// page returns all that can be scrolled through: the chart, which a dump lacks, and the details.
 func (w *workloadPane) page(room size) []string {
-	var lines []string
+	var chart []string
 	if !isDump(w.frame) {
-		lines = drawHistory(w.frame, w.row, w.span, w.zone, size{room.width, clamp(room.height/4, 4, 14)}, clamp(room.height/4, 4, 10))
+		chart = w.chart(room).draw()
 	}
-	return append(lines, w.details(size{room.width, room.height - 1 - len(lines)})...)
+	beneathChart := size{width: room.width, height: room.height - ruleHeight - len(chart)}
+	return append(chart, w.details(beneathChart)...)
 }
 
-// details are in two columns where there is room for them.
+// chart gives a quarter of the height each to the plot and to the lanes, within limits.
+func (w *workloadPane) chart(room size) historyChart {
+	const shortest = 4
+	const tallestPlot, mostLanes = 14, 10
+	quarter := room.height / 4
+	return historyChart{
+		frame:      w.frame,
+		row:        w.row,
+		zone:       w.zone,
+		span:       w.span,
+		width:      room.width,
+		plotHeight: clamp(quarter, shortest, tallestPlot),
+		mostLanes:  clamp(quarter, shortest, mostLanes),
+	}
+}
+
+// details returns what "explain" says and then the changes. On a wide screen the changes are
+// at the right, and only as many as fit the room or stand beside the explanation.
 func (w *workloadPane) details(room size) []string {
-	const twoColumns, shownChanges = 170, 30
-	r, width, isSplit := w.row.Report, room.width, room.width >= twoColumns
-	if isSplit {
-		width = width/2 - 1
+	const widthForTwoColumns, columnGap = 170, 2
+	if room.width < widthForTwoColumns {
+		return append(w.explanation(room.width), w.changes(room.width)...)
 	}
-	style := render.Style{Color: true, Width: width - 1, Now: w.frame.Time}
-	section := func(title string, lines []string) []string {
-		if len(lines) == 0 {
-			return nil
-		}
-		return append([]string{rule(palette.Bold.Render(title), "", width)}, lines...)
-	}
-	var changes []string
-	for _, point := range slices.Backward(w.row.History) {
-		if point.Change != nil && len(changes) < shownChanges {
-			changes = append(changes, clip(" "+changeLine(point.Change, "", w.zone), width))
-		}
-	}
-	findings := section("Findings", linesOf(style.Findings(r), width))
-	state := slices.Concat(
-		section("Who wants what", linesOf(style.Parties(r), width)),
-		section("Intents", linesOf(style.Ledger(r), width)),
-		section("Pods", linesOf(style.Tree(r), width)))
-	if !isSplit {
-		return slices.Concat(findings, state, section("Changes", changes))
-	}
-	left := slices.Concat(findings, state)
-	right := section("Changes", changes)
-	lines := exactly(left, max(len(left), min(len(right), room.height)))
-	for i := range min(len(lines), len(right)) {
-		lines[i] = strings.TrimRight(fit(lines[i], width+2)+right[i], " ")
+	columnWidth := (room.width - columnGap) / 2
+	left := w.explanation(columnWidth)
+	right := w.changes(columnWidth)
+	height := max(len(left), min(len(right), room.height))
+	lines := fitHeight(left, height)
+	for i := range min(height, len(right)) {
+		lines[i] = strings.TrimRight(fit(lines[i], columnWidth+columnGap)+right[i], " ")
 	}
 	return lines
+}
+
+// explanation returns the sections that the pane shares with "explain".
+func (w *workloadPane) explanation(width int) []string {
+	const rightMargin = 1
+	style := render.Style{Color: true, Width: width - rightMargin, Now: w.frame.Time}
+	report := w.row.Report
+	return slices.Concat(
+		titledSection("Findings", linesOf(style.Findings(report), width), width),
+		titledSection("Who wants what", linesOf(style.Parties(report), width), width),
+		titledSection("Intents", linesOf(style.Ledger(report), width), width),
+		titledSection("Pods", linesOf(style.Tree(report), width), width),
+	)
+}
+
+// changes returns the section of the workload's latest changes, newest first.
+func (w *workloadPane) changes(width int) []string {
+	const mostChanges = 30
+	var lines []string
+	for _, point := range slices.Backward(w.row.History) {
+		if len(lines) == mostChanges {
+			break
+		}
+		if point.Change != nil {
+			lines = append(lines, clip(" "+changeLine(point.Change, "", w.zone), width))
+		}
+	}
+	return titledSection("Changes", lines, width)
+}
+
+// titledSection returns lines under a rule with a title, or nothing if there are no lines.
+func titledSection(title string, lines []string, width int) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+	return append([]string{rule(palette.Bold.Render(title), "", width)}, lines...)
 }

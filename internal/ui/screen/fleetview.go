@@ -1,0 +1,184 @@
+package screen
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
+)
+
+// The heights of the parts of the fleet pane, in lines.
+const (
+	// tableTitleHeight is the table's rule and its headings.
+	tableTitleHeight = 2
+	// previewHeight is a rule and the text beneath it.
+	previewHeight      = ruleHeight + previewTextHeight
+	previewTextHeight  = 3
+	previewPlotHeight  = 6
+	previewLaneCount   = 3
+	previewChartHeight = previewPlotHeight + chartRulerHeight + previewLaneCount
+)
+
+// tableHeight returns how many rows the table has room for. A tall pane keeps room for the preview and the
+// changes, and a short table leaves its room to them.
+func (f *fleet) tableHeight() int {
+	const tallPane, shortestChanges = 18, 4
+	room := f.height - tableTitleHeight
+	if f.height >= tallPane {
+		changesHeight := max(f.height/5, shortestChanges)
+		room -= previewHeight + changesHeight
+	}
+	return clamp(f.counts.total, 1, room)
+}
+
+// view draws the table, and beneath it as many as fit of the preview, its chart and the changes.
+func (f *fleet) view() []string {
+	const changesBeneathChart = 6
+	lines := f.table()
+	if f.height-len(lines) >= previewHeight {
+		lines = append(lines, fitHeight(f.preview(), previewHeight)...)
+	}
+	hasRoomForChart := f.height-len(lines) >= previewChartHeight+changesBeneathChart
+	if hasRoomForChart && f.selected() != nil && !isDump(f.frame) {
+		chart := historyChart{
+			frame: f.frame, row: f.selected(), zone: f.zone,
+			width: f.width, plotHeight: previewPlotHeight, mostLanes: previewLaneCount,
+		}
+		lines = append(lines, fitHeight(chart.draw(), previewChartHeight)...)
+	}
+	if room := f.height - len(lines) - ruleHeight; room > 0 {
+		lines = append(lines, rule(palette.Bold.Render("Changes"), "", f.width))
+		lines = append(lines, f.changes(room)...)
+	}
+	return lines
+}
+
+// table draws the title, the headings and the rows that are in view.
+func (f *fleet) table() []string {
+	height := f.tableHeight()
+	columns := f.shape.columns(f.width)
+	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns)}
+	if len(f.rows) == 0 {
+		lines = append(lines, spaces(gutter)+f.whyEmpty())
+	}
+	isLost := map[string]bool{}
+	for _, connection := range withStatus(f.frame, history.StatusLost) {
+		isLost[connection.Context] = true
+	}
+	end := min(f.offset+height, len(f.rows))
+	for i := f.offset; i < end; i++ {
+		line := tableLine{row: f.rows[i], isSelected: i == f.cursor, isStale: isLost[f.rows[i].Context]}
+		lines = append(lines, line.draw(columns, f.width))
+	}
+	return fitHeight(lines, tableTitleHeight+height)
+}
+
+// title counts the rows and names the filters, as in "Workloads 2 of 7 problems only /hpa".
+func (f *fleet) title() string {
+	title := palette.Bold.Render("Workloads") + fmt.Sprintf(" %d", len(f.rows))
+	if len(f.rows) != f.counts.total {
+		title += fmt.Sprintf(" of %d", f.counts.total)
+	}
+	if f.problemsOnly {
+		title += palette.Cyan.Render(" problems only")
+	}
+	if filter := f.filter.Value(); filter != "" {
+		title += palette.Cyan.Render(" /" + text.Line(filter))
+	}
+	return title
+}
+
+// scrollNote says which rows are in view, as in "21-40", unless all are.
+func (f *fleet) scrollNote() string {
+	if len(f.rows) <= f.tableHeight() {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d", f.offset+1, f.offset+f.tableHeight())
+}
+
+// whyEmpty says why the table has no rows.
+func (f *fleet) whyEmpty() string {
+	hasLostCluster := len(withStatus(f.frame, history.StatusLost)) > 0
+	switch {
+	case !anyClusterHasAnswered(f.frame):
+		return "Reading…"
+	case f.counts.total == 0 && hasLostCluster:
+		return "Nothing could be read."
+	case f.counts.total == 0:
+		return "No workloads here. Press n for another namespace."
+	case f.filter.Value() != "":
+		return "Nothing matches. Press esc to clear the filter."
+	}
+	return "No problems found. Press p to see every workload."
+}
+
+// preview says in words what is the matter with the selected workload, under a rule with its name and intents.
+func (f *fleet) preview() []string {
+	row := f.selected()
+	if row == nil {
+		return nil
+	}
+	var intents string
+	if len(row.Report.Intents) > 0 {
+		intents = clip(render.ShortIntents(row.Report.Intents), f.width/2)
+	}
+	title := rule(palette.Bold.Render(text.Line(row.String())), intents, f.width)
+
+	const margins = 2
+	lines := wrapAtSpaces(text.Line(previewSentence(row, f.frame.Time)), f.width-margins)
+	for i := range lines {
+		lines[i] = " " + lines[i]
+	}
+	if len(lines) > previewTextHeight {
+		// The last line that is shown runs on into the next, so that it ends in an ellipsis.
+		const last = previewTextHeight - 1
+		lines[last] = clip(lines[last]+lines[last+1], f.width)
+	}
+	return append([]string{title}, lines...)
+}
+
+// previewSentence returns a workload's worst problem, or else its summary after any sharp fall. It is not escaped.
+func previewSentence(row *Row, now time.Time) string {
+	switch {
+	case row.Report.HasProblem():
+		return row.Report.Findings[0].Message
+	case row.Fall != nil:
+		return render.Style{Now: now}.RecentChange(row.Fall) + " " + row.Report.Summary
+	}
+	return row.Report.Summary
+}
+
+// changes lists the latest changes of the workloads that pass the filters, newest first. Gaps are always listed.
+func (f *fleet) changes(room int) []string {
+	passesFilters := f.changeFilter()
+	var lines []string
+	for _, change := range slices.Backward(f.frame.Recent) {
+		if len(lines) == room {
+			break
+		}
+		if change.Type == history.TypeGap || passesFilters(change) {
+			lines = append(lines, changeLine(change, f.shape.label(change.Key(), f.width), f.zone))
+		}
+	}
+	if len(lines) == 0 {
+		return []string{palette.Faint.Render(" None yet.")}
+	}
+	return lines
+}
+
+// changeFilter returns a test of whether a change passes the filters. With no filter but the
+// namespace, the changes of workloads that have gone pass too.
+func (f *fleet) changeFilter() func(*history.Entry) bool {
+	if len(f.filterWords()) == 0 && !f.problemsOnly {
+		return func(change *history.Entry) bool { return f.showsNamespace(change.Namespace) }
+	}
+	hasRow := map[history.Key]bool{}
+	for _, row := range f.rows {
+		hasRow[row.Key] = true
+	}
+	return func(change *history.Entry) bool { return hasRow[change.Key()] }
+}
