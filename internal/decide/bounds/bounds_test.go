@@ -44,17 +44,30 @@ func scaledObject(t failer, annotations, spec string) *workload.Autoscaler {
 		"{metadata: {name: web, annotations: {"+annotations+"}}, spec: {scaleTargetRef: {name: web}, "+spec+"}}")
 }
 
-func decide(t failer, a *workload.Autoscaler, live int32, intents string, others ...workload.Object) Decision {
-	view := inventory.New(inventory.Origin{Live: true}, time.Unix(2e9, 0))
-	serviceScale := decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind,
+// serviceScaleWith returns the ServiceScale of deployment/web. The intents are in YAML's flow style.
+func serviceScaleWith(t failer, intents string) *workload.ServiceScale {
+	return decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind,
 		"{metadata: {name: web, uid: s}, spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {"+intents+"}}}")
-	view.Put(a, serviceScale, &workload.Workload{Meta: workload.Meta{Ref: serviceScale.Target()}, Replicas: live})
+}
+
+// viewOf holds a ServiceScale, its workload at the live count, and the other objects. No kind counts as listed.
+func viewOf(serviceScale *workload.ServiceScale, live int32, others ...workload.Object) *inventory.Inventory {
+	view := inventory.New(inventory.Origin{Live: true}, time.Unix(2e9, 0))
+	view.Put(serviceScale, &workload.Workload{Meta: workload.Meta{Ref: serviceScale.Target()}, Replicas: live})
+	view.Put(others...)
+	return view
+}
+
+func decide(t failer, a *workload.Autoscaler, live int32, intents string, others ...workload.Object) Decision {
+	serviceScale := serviceScaleWith(t, intents)
+	view := viewOf(serviceScale, live, a)
 	view.Put(others...)
 	return Decide(view, serviceScale, view.Now())
 }
 
 func TestBoundsAndCount(t *testing.T) {
-	plain, idles := hpa(t, "minReplicas: 3, maxReplicas: 30"), scaledObject(t, "", "idleReplicaCount: 0, minReplicaCount: 2, maxReplicaCount: 9")
+	plain := hpa(t, "minReplicas: 3, maxReplicas: 30")
+	idles := scaledObject(t, "", "idleReplicaCount: 0, minReplicaCount: 2, maxReplicaCount: 9")
 	for name, c := range map[string]struct {
 		autoscaler *workload.Autoscaler
 		live       int32
@@ -92,22 +105,36 @@ func TestBoundsAndCount(t *testing.T) {
 	}
 }
 
-// patched is the autoscaler as a write leaves it.
+// patched returns the autoscaler as a write leaves it, apart from its managedFields.
 func patched(w *Write) *workload.Autoscaler {
 	a := *w.BoundsObject
 	a.Annotations = maps.Collect(maps.All(a.Annotations))
 	for key, value := range w.Annotations() {
-		if delete(a.Annotations, key); value != nil {
+		delete(a.Annotations, key)
+		if value != nil {
 			a.Annotations[key] = *value
 		}
 	}
-	if a.KEDA.PausedAt = nil; a.Annotations[workload.PausedReplicasAnnotation] != "" {
-		a.KEDA.PausedAt = new(int32(0))
+	a.KEDA.PausedAt = nil
+	if pausedAt, isPaused := workload.ParseCount(a.Annotations[workload.PausedReplicasAnnotation]); isPaused {
+		a.KEDA.PausedAt = &pausedAt
 	}
 	if w.Record != nil {
 		a.Bounds = w.Record.Written
 	}
 	return &a
+}
+
+// hasValidBounds reports whether the API server, or KEDA, would accept the autoscaler's bounds.
+func hasValidBounds(a *workload.Autoscaler) bool {
+	r := rangeOf(a, a.Bounds)
+	if a.Is(workload.HPAKind) && r.Min < 1 {
+		return false
+	}
+	if a.Bounds.Idle != nil && *a.Bounds.Idle >= r.Min {
+		return false
+	}
+	return r.Min <= r.Max && r.Max >= 1
 }
 
 func TestOwnBoundsComeBack(t *testing.T) {
@@ -127,7 +154,7 @@ func TestOwnBoundsComeBack(t *testing.T) {
 			if w := d.BoundsPlan.Start(); w != nil && writes > 0 {
 				a = patched(w)
 			}
-			if r := rangeOf(a, a.Bounds); r.Min > r.Max || r.Max < 1 || a.Is(workload.HPAKind) && r.Min < 1 || a.Bounds.Idle != nil && *a.Bounds.Idle >= r.Min {
+			if !hasValidBounds(a) {
 				t.Fatalf("no autoscaler takes %+v", a.Annotations)
 			}
 			if writes > 1 {
@@ -137,7 +164,8 @@ func TestOwnBoundsComeBack(t *testing.T) {
 				if w := decide(t, a, live, intents).BoundsPlan.Finish(); w != nil {
 					a = patched(w)
 				}
-				if d = decide(t, a, live, intents); d.BoundsPlan.Start() != nil || d.BoundsPlan.Finish() != nil || d.Resolution.Count != live {
+				d = decide(t, a, live, intents)
+				if d.BoundsPlan.Start() != nil || d.BoundsPlan.Finish() != nil || d.Resolution.Count != live {
 					t.Fatalf("it has not settled at %d with %v", live, a.Annotations)
 				}
 			}
@@ -147,7 +175,8 @@ func TestOwnBoundsComeBack(t *testing.T) {
 			reconcile(fmt.Sprintf("a: {%s: %d}", verb, rapid.Int32Range(0, 30).Draw(t, "number")), rapid.IntRange(0, 3).Draw(t, "writes"))
 		}
 		reconcile("", 3)
-		if !a.Bounds.Equal(own) || len(a.Annotations) > 0 || a.Is(workload.HPAKind) && live == 0 {
+		isHPALeftOff := a.Is(workload.HPAKind) && live == 0
+		if !a.Bounds.Equal(own) || len(a.Annotations) > 0 || isHPALeftOff {
 			t.Fatalf("it ends at %d, with the bounds %s and %v", live, rangeOf(a, a.Bounds), a.Annotations)
 		}
 	})
@@ -170,11 +199,12 @@ func TestAChangedBoundIsTheNewOwnBound(t *testing.T) {
 	}
 }
 
-// owning is an entry of managedFields.
+// owning returns an entry of managedFields. A field with a slash is an annotation, and any other is of the spec.
 func owning(manager string, fields ...string) metav1.ManagedFieldsEntry {
 	var spec, annotations []string
 	for _, field := range fields {
-		if key := `"f:` + field + `":{}`; strings.Contains(field, "/") {
+		key := `"f:` + field + `":{}`
+		if strings.Contains(field, "/") {
 			annotations = append(annotations, key)
 		} else {
 			spec = append(spec, key)
@@ -224,11 +254,12 @@ func TestTheCountThatEndsAPause(t *testing.T) {
 
 func TestWhatKEDAIdlesAfterAPauseIsNotStartedAgain(t *testing.T) {
 	paused := patched(decide(t, scaledObject(t, "", "maxReplicaCount: 9"), 5, "a: {atMost: 0}").BoundsPlan.Start())
-	unpaused, its := patched(decide(t, paused, 0, "").BoundsPlan.Start()), hpa(t, "minReplicas: 1, maxReplicas: 9")
-	its.ScaledObject = unpaused.Name
+	unpaused := patched(decide(t, paused, 0, "").BoundsPlan.Start())
+	kedasHPA := hpa(t, "minReplicas: 1, maxReplicas: 9")
+	kedasHPA.ScaledObject = unpaused.Name
 	for active, want := range map[bool]int32{true: 1, false: 0} {
 		unpaused.KEDA.Active = &active
-		if got := decide(t, unpaused, 0, "", its).Resolution.Count; got != want {
+		if got := decide(t, unpaused, 0, "", kedasHPA).Resolution.Count; got != want {
 			t.Errorf("with Active %t: got %d, want %d", active, got, want)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// steered is an HPA on which the reconciler has left a record.
-func steered(t *testing.T, record, annotations, managedFields, spec string) *workload.Autoscaler {
+// recordedHPA returns an HPA on which the reconciler has left a record.
+func recordedHPA(t *testing.T, record, annotations, managedFields, spec string) *workload.Autoscaler {
 	t.Helper()
 	return decode[*workload.Autoscaler](t, "autoscaling/v2", "HorizontalPodAutoscaler", fmt.Sprintf(`
 metadata:
@@ -42,7 +42,7 @@ func TestAnOwnersChangeToTheWrittenValueIsKept(t *testing.T) {
 		"Flux, which may repeat it": {floor + "}", "", applier("kustomize-controller", ""), 3},
 		"a server-side copy":        {floor + "}", "", applier("kubectl", `, "f:metadata": {"f:annotations": {"f:servicescale.dev/bounds": {}}}`), 3},
 	} {
-		a := steered(t, c.record, c.annotations, c.managedFields, "minReplicas: 8, maxReplicas: 30")
+		a := recordedHPA(t, c.record, c.annotations, c.managedFields, "minReplicas: 8, maxReplicas: 30")
 		if got := OwnRange(a).Min; got != c.want {
 			t.Errorf("%s: its own minimum is %d, want %d", name, got, c.want)
 		}
@@ -53,8 +53,9 @@ func TestHelmsCopyOfAPinOrACapIsNoChange(t *testing.T) {
 	const helm = `{manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:minReplicas": {}}}}`
 	for name, written := range map[string]Range{"a pin": {20, 20}, "a cap": {2, 2}} {
 		record := fmt.Sprintf(`{"own":{"min":3,"max":30},"written":{"min":%d,"max":%d}}`, written.Min, written.Max)
-		a := steered(t, record, "", helm, fmt.Sprintf("minReplicas: %d, maxReplicas: %d", written.Min, written.Max))
-		if got, want := OwnRange(a), (Range{3, 30}); got != want {
+		a := recordedHPA(t, record, "", helm, fmt.Sprintf("minReplicas: %d, maxReplicas: %d", written.Min, written.Max))
+		want := Range{Min: 3, Max: 30}
+		if got := OwnRange(a); got != want {
 			t.Errorf("%s: its own bounds are %s, want %s", name, got, want)
 		}
 	}
@@ -64,7 +65,7 @@ func TestAStopDisablesTheScaleUpOfAnHPAThatMayWake(t *testing.T) {
 	const leaves, removesBehavior = "left", ""
 	const disabled = "minReplicas: 0, maxReplicas: 9, behavior: {scaleUp: {selectPolicy: Disabled}}"
 	stopped := func(own, managedFields string) *workload.Autoscaler {
-		return steered(t, `{"own":{"min":0,"max":9},"written":{"min":0,"max":9},"ownScaleUp":"`+own+`"}`, "", managedFields, disabled)
+		return recordedHPA(t, `{"own":{"min":0,"max":9},"written":{"min":0,"max":9},"ownScaleUp":"`+own+`"}`, "", managedFields, disabled)
 	}
 	for name, c := range map[string]struct {
 		autoscaler *workload.Autoscaler

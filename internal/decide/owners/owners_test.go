@@ -71,10 +71,17 @@ func decode(t *testing.T, apiVersion, kind, text string) workload.Object {
 	return object
 }
 
+func (s scene) deployment(t *testing.T) *workload.Workload {
+	t.Helper()
+	const format = "{metadata: {name: web, uid: %s, generation: %d, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}"
+	text := fmt.Sprintf(format, cmp.Or(s.uid, "d"), s.generation, s.annotations, strings.Join(s.managers, ", "), s.live)
+	return decode(t, "apps/v1", "Deployment", text).(*workload.Workload)
+}
+
+// assess returns the Assessment of the scene in words, such as "Deploy, follows 6".
 func (s scene) assess(t *testing.T) string {
 	t.Helper()
-	w := decode(t, "apps/v1", "Deployment", fmt.Sprintf("{metadata: {name: web, uid: %s, generation: %d, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}",
-		cmp.Or(s.uid, "d"), s.generation, s.annotations, strings.Join(s.managers, ", "), s.live))
+	w := s.deployment(t)
 	targetUID := "d"
 	if s.isUnbound {
 		targetUID = ""
@@ -84,7 +91,7 @@ func (s scene) assess(t *testing.T) string {
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	view.Put(w, serviceScale)
 
-	a := Assess(view, serviceScale.(*workload.ServiceScale), w.(*workload.Workload), view.Now())
+	a := Assess(view, serviceScale.(*workload.ServiceScale), w, view.Now())
 	words := []string{string(a.SetBy)}
 	if a.AtRest {
 		words = []string{"at rest"}
@@ -108,10 +115,13 @@ const (
 	expired  = recorded + ", pin: {replicas: 10, priority: 1000, expiresAt: '2020-01-01T00:00:00Z'}"
 )
 
-func run(t *testing.T, cases map[string]struct {
+// scenes are test cases by name. want is what assess gives.
+type scenes map[string]struct {
 	scene
 	want string
-}) {
+}
+
+func run(t *testing.T, cases scenes) {
 	t.Helper()
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -125,10 +135,7 @@ func run(t *testing.T, cases map[string]struct {
 func TestWithNoIntentInForce(t *testing.T) {
 	held := wrote("10", "")
 	stoppedUnderHPA := "conditions: [{type: Autoscaled, reason: Stopped}]"
-	run(t, map[string]struct {
-		scene
-		want string
-	}{
+	run(t, scenes{
 		"as it was adopted":    {scene{intents: recorded, live: 2, managers: managers{flux}}, "at rest"},
 		"a deploy":             {scene{intents: recorded, live: 6, managers: managers{flux}}, "at rest, follows 6"},
 		"a deploy's 0":         {scene{intents: recorded, live: 0, managers: managers{flux}}, "at rest, follows 0"},
@@ -161,10 +168,7 @@ func TestWithAnIntentInForce(t *testing.T) {
 	heldOverGit := wrote("10", `,"lastApplied":2`)
 	shed := recorded + ", shed: {percent: 50}"
 	reached := "observedGeneration: 2, desiredReplicas: 1, workflowStatus: Succeeded"
-	run(t, map[string]struct {
-		scene
-		want string
-	}{
+	run(t, scenes{
 		"not yet written":             {scene{intents: pinned, live: 2, managers: managers{kubectlScale}}, "Owner"},
 		"written":                     {scene{intents: pinned, live: 10, annotations: held, managers: managers{ourCount}}, "Reconciler"},
 		"Flux":                        {scene{intents: pinned, live: 6, annotations: held, managers: managers{ourMarks, flux}}, "Deploy, follows 6"},

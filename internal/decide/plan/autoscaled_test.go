@@ -23,11 +23,7 @@ func scaledObject(t *testing.T, text string) workload.Object {
 }
 
 func TestSucceededAwaitsTheAutoscaler(t *testing.T) {
-	const (
-		toServiceScale = "scaleTargetRef: {apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, name: web}"
-		toWorkload     = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}"
-		notReady       = "{type: Ready, status: 'False', message: broken}"
-	)
+	const notReady = "{type: Ready, status: 'False', message: broken}"
 	repointed := func(condition string) workload.Object {
 		return hpa(t, "{metadata: {name: web}, spec: {"+toServiceScale+", maxReplicas: 9}, status: {conditions: ["+condition+"]}}")
 	}
@@ -58,7 +54,8 @@ func TestSucceededAwaitsTheAutoscaler(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.others, w.serviceScale.Spec.Intents = c.autoscalers, map[string]v1alpha1.Intent{v1alpha1.IntentAutoscaler: {Replicas: new(int32(4))}}
+			w.others = c.autoscalers
+			w.serviceScale.Spec.Intents = map[string]v1alpha1.Intent{v1alpha1.IntentAutoscaler: {Replicas: new(int32(4))}}
 			p := w.plan()
 			p.View.MarkRead(workload.HPAKind)
 			if got := p.Progress(); got.Reason != c.reason || !strings.Contains(got.Message, c.says) {
@@ -85,7 +82,7 @@ func TestAStopIsKeptAndEndedWithoutItsAutoscaler(t *testing.T) {
 			w.opts.Overwrite = c.live > 0
 			w.serviceScale.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionAutoscaled, Reason: bounds.ReasonStopped}}
 			w.replicaSets = nil
-			view := w.plan().View
+			view := w.view()
 			view.MarkRead(workload.HPAKind)
 			view.MarkRead(workload.ScaledObjectKind)
 			p := New(view, w.serviceScale, w.opts)

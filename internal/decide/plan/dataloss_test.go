@@ -12,7 +12,7 @@ import (
 
 func TestACapOnAnUnreadStatefulSetRestsOnTheOtherIntents(t *testing.T) {
 	w := newWorld(t)
-	w.becomeStatefulSet(true)
+	w.becomeStatefulSet(deletesClaims)
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	view.MarkUnread(workload.StatefulSet, "forbidden")
 	view.Put(w.serviceScale)
@@ -64,7 +64,7 @@ func TestAShrinkDeletesClaimsOnlyWithStoredConsent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.becomeStatefulSet(true)
+			w.becomeStatefulSet(deletesClaims)
 			w.setIntents(t, c.intents)
 			w.serviceScale.Generation = c.generation
 			w.serviceScale.Annotations[v1alpha1.AllowDataLossAnnotation] = c.editConsent
@@ -80,8 +80,8 @@ func TestAShrinkDeletesClaimsOnlyWithStoredConsent(t *testing.T) {
 func TestAnExpiryThatWouldDeleteClaimsNeedsConsentFirst(t *testing.T) {
 	for _, allowed := range []bool{false, true} {
 		w := newWorld(t)
-		w.becomeStatefulSet(true)
-		view := w.plan().View
+		w.becomeStatefulSet(deletesClaims)
+		view := w.view()
 		sale := v1alpha1.Intent{AtLeast: new(int32(6)), ExpiresAt: intent.ExpiryAfter(view.Now(), time.Hour)}
 		e, err := Set(view, w.serviceScale, "sale", sale, Options{AllowDataLoss: allowed})
 		if err != nil {

@@ -25,10 +25,11 @@ func TestAnEditAfterSomeoneElseScaled(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			if w.target.Replicas = test.live; !test.isStated {
+			w.target.Replicas = test.live
+			if !test.isStated {
 				w.serviceScale.Spec.Intents["steady"] = intent.Recorded(4)
 			}
-			e, err := Set(w.plan().View, w.serviceScale, "double", v1alpha1.Intent{Percent: new(int32(200))}, test.opts)
+			e, err := Set(w.view(), w.serviceScale, "double", v1alpha1.Intent{Percent: new(int32(200))}, test.opts)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -44,8 +45,8 @@ func TestAnEditAfterSomeoneElseScaled(t *testing.T) {
 func TestAnEditThatDeletesClaimsIsWithheldBeforeItIsStored(t *testing.T) {
 	for _, allowed := range []bool{false, true} {
 		w := newWorld(t)
-		w.becomeStatefulSet(true)
-		e, err := Set(w.plan().View, w.serviceScale, "steady", v1alpha1.Intent{Replicas: new(int32(2))}, Options{AllowDataLoss: allowed})
+		w.becomeStatefulSet(deletesClaims)
+		e, err := Set(w.view(), w.serviceScale, "steady", v1alpha1.Intent{Replicas: new(int32(2))}, Options{AllowDataLoss: allowed})
 		if err != nil || e.IsWithheld() == allowed {
 			t.Errorf("with AllowDataLoss %t: got %+v, %v", allowed, e, err)
 		}
@@ -55,8 +56,15 @@ func TestAnEditThatDeletesClaimsIsWithheldBeforeItIsStored(t *testing.T) {
 func TestANewServiceScaleMayBeSuspendedAndHaveAnIntentOfThatName(t *testing.T) {
 	w := newWorld(t)
 	w.serviceScale.Spec.Suspend = true
-	e := &Edit{Edit: intent.Set("suspend", v1alpha1.Intent{Replicas: new(int32(4))}), After: w.serviceScale, Writer: "suspend", view: w.plan().View, opts: Options{DryRun: true}}
-	if e.Suspend = new(true); e.Preview().Reason != ReasonSuspended {
+	e := &Edit{
+		Edit:   intent.Set("suspend", v1alpha1.Intent{Replicas: new(int32(4))}),
+		After:  w.serviceScale,
+		Writer: "suspend",
+		view:   w.view(),
+		opts:   Options{DryRun: true},
+	}
+	e.Suspend = new(true)
+	if e.Preview().Reason != ReasonSuspended {
 		t.Errorf("got %+v", e.Preview())
 	}
 }
@@ -64,13 +72,14 @@ func TestANewServiceScaleMayBeSuspendedAndHaveAnIntentOfThatName(t *testing.T) {
 func TestAdviceNamesNoFlagThatWasNotGiven(t *testing.T) {
 	w := newWorld(t)
 	w.target.Replicas = 0
-	e, err := Set(w.plan().View, w.serviceScale, "floor", v1alpha1.Intent{AtLeast: new(int32(6))}, Options{DryRun: true})
+	e, err := Set(w.view(), w.serviceScale, "floor", v1alpha1.Intent{AtLeast: new(int32(6))}, Options{DryRun: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := e.Result
 	e.PreviewDenied(&got, e.After)
-	if said := strings.Join(append(got.Notes, got.Warnings...), "\n"); !strings.Contains(said, "--overwrite, as someone who may scale it") || strings.Contains(said, "--reconcile") {
+	said := strings.Join(append(got.Notes, got.Warnings...), "\n")
+	if !strings.Contains(said, "--overwrite, as someone who may scale it") || strings.Contains(said, "--reconcile") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -91,7 +100,7 @@ func TestReplacingAnotherAuthorsIntentTakesOverwrite(t *testing.T) {
 	} {
 		w := newWorld(t)
 		w.setIntents(t, "steady: {replicas: 4}, oncall: "+c.stored)
-		e, err := Set(w.plan().View, w.serviceScale, "oncall", v1alpha1.Intent{AtLeast: new(int32(9))}, c.opts)
+		e, err := Set(w.view(), w.serviceScale, "oncall", v1alpha1.Intent{AtLeast: new(int32(9))}, c.opts)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,7 +68,10 @@ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {
 	return w
 }
 
-func (w *world) plan() *Plan {
+func (w *world) plan() *Plan { return New(w.view(), w.serviceScale, w.opts) }
+
+// view holds the world's objects, with every kind read.
+func (w *world) view() *inventory.Inventory {
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	for _, kind := range workload.Kinds() {
 		view.MarkRead(kind)
@@ -79,8 +83,10 @@ func (w *world) plan() *Plan {
 		view.Put(rs)
 	}
 	view.Put(w.others...)
-	view.Put(w.serviceScale)
-	return New(view, w.serviceScale, w.opts)
+	if w.serviceScale != nil {
+		view.Put(w.serviceScale)
+	}
+	return view
 }
 
 // report stores the status that a reconcile would.
@@ -112,12 +118,72 @@ func (w *world) write() {
 	w.target.Annotations = marks
 }
 
+// stamp replaces the workload's annotations with the reconciler's generation and count.
 func (w *world) stamp(generation, replicas string) {
 	w.target.Annotations = map[string]string{v1alpha1.GenerationAnnotation: generation, v1alpha1.ReplicasAnnotation: replicas}
 }
 
-func (w *world) becomeStatefulSet(deletesClaims bool) {
-	w.target.Kind, w.serviceScale.Spec.TargetRef.Kind = "StatefulSet", "StatefulSet"
-	w.target.Strategy, w.replicaSets = nil, nil
-	w.target.Ordinals, w.target.DeletesClaims = &workload.Ordinals{}, deletesClaims
+func (w *world) becomeStatefulSet(whenScaled bool) {
+	w.target.Kind = "StatefulSet"
+	w.serviceScale.Spec.TargetRef.Kind = "StatefulSet"
+	w.target.Strategy = nil
+	w.replicaSets = nil
+	w.target.Ordinals = &workload.Ordinals{}
+	w.target.DeletesClaims = whenScaled
+}
+
+// What a StatefulSet does with the claims of the pods that go.
+const (
+	keepsClaims   = false
+	deletesClaims = true
+)
+
+// Targets for an autoscaler's spec.
+const (
+	toWorkload     = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}"
+	toStatefulSet  = "scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: web}"
+	toServiceScale = "scaleTargetRef: {apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, name: web}"
+)
+
+// addHPA adds an HPA. Its annotations and spec are in YAML's flow style.
+func (w *world) addHPA(t *testing.T, annotations, spec string) {
+	t.Helper()
+	text := fmt.Sprintf("{metadata: {name: hpa-%d, annotations: {%s}}, spec: {%s}}", len(w.others), annotations, spec)
+	w.others = append(w.others, hpa(t, text))
+}
+
+// addScaledObject adds a ScaledObject. Its annotations and spec are in YAML's flow style.
+func (w *world) addScaledObject(t *testing.T, annotations, spec string) {
+	t.Helper()
+	text := fmt.Sprintf("{metadata: {name: web, annotations: {%s}}, spec: {%s}}", annotations, spec)
+	w.others = append(w.others, scaledObject(t, text))
+}
+
+// parseIntent reads one intent in YAML's flow style.
+func parseIntent(t *testing.T, text string) v1alpha1.Intent {
+	t.Helper()
+	var in v1alpha1.Intent
+	if err := yaml.UnmarshalStrict([]byte("{"+text+"}"), &in); err != nil {
+		t.Fatal(err)
+	}
+	return in
+}
+
+// blockerReason returns the reason of the plan's blocker, or "" if it has none.
+func blockerReason(p *Plan) string {
+	if p.Blocker == nil {
+		return ""
+	}
+	return p.Blocker.Reason
+}
+
+// checkError fails the test unless err mentions want. An empty want stands for no error.
+func checkError(t *testing.T, err error, want string) {
+	t.Helper()
+	switch {
+	case want == "" && err != nil:
+		t.Fatalf("got the error %q, want none", err)
+	case want != "" && (err == nil || !strings.Contains(err.Error(), want)):
+		t.Fatalf("got the error %v, want one that mentions %q", err, want)
+	}
 }

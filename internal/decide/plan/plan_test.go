@@ -12,8 +12,10 @@ import (
 
 func TestPlan(t *testing.T) {
 	const nothing, annotate, resize = "nothing", "annotate", "resize"
-	stuck := func(w *world, recreate bool) {
-		w.target.Strategy.Recreate, w.replicaSets = recreate, []*workload.Workload{replicaSet(t, "v0", 4, 4, 3)}
+	stuck := func(w *world) { w.replicaSets = []*workload.Workload{replicaSet(t, "v0", 4, 4, 3)} }
+	stuckRecreate := func(w *world) {
+		stuck(w)
+		w.target.Strategy.Recreate = true
 	}
 	for name, c := range map[string]struct {
 		arrange func(*world)
@@ -27,7 +29,10 @@ func TestPlan(t *testing.T) {
 		"annotations deleted":           {func(w *world) { w.target.Annotations = nil }, annotate},
 		"an annotation from the future": {func(w *world) { w.stamp("s/99", "4") }, annotate},
 
-		"suspended":            {func(w *world) { w.want(6); w.serviceScale.Spec.Suspend = true }, ReasonSuspended},
+		"suspended": {func(w *world) {
+			w.want(6)
+			w.serviceScale.Spec.Suspend = true
+		}, ReasonSuspended},
 		"no intents":           {func(w *world) { clear(w.serviceScale.Spec.Intents) }, ReasonNoBaseline},
 		"too large":            {func(w *world) { w.want(150_001) }, ReasonCountRefused},
 		"target gone":          {func(w *world) { w.target = nil }, ReasonTargetMissing},
@@ -35,29 +40,74 @@ func TestPlan(t *testing.T) {
 		"unknown kind":         {func(w *world) { w.serviceScale.Spec.TargetRef.Kind = "Widget" }, ReasonTargetUnsupported},
 		"an older twin": {func(w *world) {
 			twin := *w.serviceScale
-			twin.Name, twin.Created = "z", twin.Created.Add(-time.Second)
+			twin.Name = "z"
+			twin.Created = twin.Created.Add(-time.Second)
 			w.others = append(w.others, &twin)
 		}, ReasonDuplicateTarget},
 
-		"stuck RollingUpdate":       {func(w *world) { stuck(w, false); w.want(6) }, resize},
-		"stuck Recreate":            {func(w *world) { stuck(w, true); w.want(6) }, ReasonDowntime},
-		"stuck Recreate, unseen":    {func(w *world) { stuck(w, true); w.want(6); w.target.Observed = false }, ReasonDowntime},
-		"stuck Recreate, permitted": {func(w *world) { stuck(w, true); w.want(6); w.opts.AllowDowntime = true }, resize},
-		"stuck Recreate, same size": {func(w *world) { stuck(w, true); w.want(4) }, annotate},
-		"healthy Recreate":          {func(w *world) { w.target.Strategy.Recreate = true; w.want(6) }, resize},
+		"stuck RollingUpdate": {func(w *world) {
+			stuck(w)
+			w.want(6)
+		}, resize},
+		"stuck Recreate": {func(w *world) {
+			stuckRecreate(w)
+			w.want(6)
+		}, ReasonDowntime},
+		"stuck Recreate, unseen": {func(w *world) {
+			stuckRecreate(w)
+			w.want(6)
+			w.target.Observed = false
+		}, ReasonDowntime},
+		"stuck Recreate, permitted": {func(w *world) {
+			stuckRecreate(w)
+			w.want(6)
+			w.opts.AllowDowntime = true
+		}, resize},
+		"stuck Recreate, same size": {func(w *world) {
+			stuckRecreate(w)
+			w.want(4)
+		}, annotate},
+		"healthy Recreate": {func(w *world) {
+			w.target.Strategy.Recreate = true
+			w.want(6)
+		}, resize},
 
-		"scaled up by hand":             {func(w *world) { w.target.Replicas = 9 }, ReasonOverwrite},
-		"scaled up by hand, permitted":  {func(w *world) { w.target.Replicas = 9; w.opts.Overwrite = true }, resize},
-		"scaled up by hand, second try": {func(w *world) { w.target.Replicas = 9; w.report() }, ReasonOverwrite},
-		"scaled up and unannotated":     {func(w *world) { w.target.Replicas, w.target.Annotations = 9, nil }, ReasonOverwrite},
-		"scaled down by hand":           {func(w *world) { w.target.Replicas = 1 }, resize},
-		"undone":                        {func(w *world) { w.stamp("s/1", "9"); w.want(2) }, resize},
-		"undone and scaled back":        {func(w *world) { w.stamp("s/1", "9"); w.target.Replicas = 9 }, ReasonOverwrite},
-		"our write, not yet reported":   {func(w *world) { w.want(9); w.stamp("s/3", "9"); w.target.Replicas = 9; w.want(2) }, resize},
-		"our write, scaled back":        {func(w *world) { w.want(2); w.stamp("s/3", "2") }, ReasonOverwrite},
+		"scaled up by hand": {func(w *world) { w.target.Replicas = 9 }, ReasonOverwrite},
+		"scaled up by hand, permitted": {func(w *world) {
+			w.target.Replicas = 9
+			w.opts.Overwrite = true
+		}, resize},
+		"scaled up by hand, second try": {func(w *world) {
+			w.target.Replicas = 9
+			w.report()
+		}, ReasonOverwrite},
+		"scaled up and unannotated": {func(w *world) {
+			w.target.Replicas = 9
+			w.target.Annotations = nil
+		}, ReasonOverwrite},
+		"scaled down by hand": {func(w *world) { w.target.Replicas = 1 }, resize},
+		"undone": {func(w *world) {
+			w.stamp("s/1", "9")
+			w.want(2)
+		}, resize},
+		"undone and scaled back": {func(w *world) {
+			w.stamp("s/1", "9")
+			w.target.Replicas = 9
+		}, ReasonOverwrite},
+		"our write, not yet reported": {func(w *world) {
+			w.want(9)
+			w.stamp("s/3", "9")
+			w.target.Replicas = 9
+			w.want(2)
+		}, resize},
+		"our write, scaled back": {func(w *world) {
+			w.want(2)
+			w.stamp("s/3", "2")
+		}, ReasonOverwrite},
 		"never reconciled": {func(w *world) {
 			w.want(2)
-			w.target.Annotations, w.serviceScale.Status = nil, v1alpha1.ServiceScaleStatus{}
+			w.target.Annotations = nil
+			w.serviceScale.Status = v1alpha1.ServiceScaleStatus{}
 		}, resize},
 		"resumed": {func(w *world) {
 			w.want(2)
@@ -66,15 +116,30 @@ func TestPlan(t *testing.T) {
 			w.serviceScale.Spec.Suspend = false
 		}, resize},
 
-		"claims kept":               {func(w *world) { w.becomeStatefulSet(false); w.want(2) }, resize},
-		"claims deleted":            {func(w *world) { w.becomeStatefulSet(true); w.want(2) }, ReasonDataLoss},
-		"claims deleted, growing":   {func(w *world) { w.becomeStatefulSet(true); w.want(6) }, resize},
-		"claims deleted, permitted": {func(w *world) { w.becomeStatefulSet(true); w.want(2); w.report(); w.opts.AllowDataLoss = true }, resize},
+		"claims kept": {func(w *world) {
+			w.becomeStatefulSet(keepsClaims)
+			w.want(2)
+		}, resize},
+		"claims deleted": {func(w *world) {
+			w.becomeStatefulSet(deletesClaims)
+			w.want(2)
+		}, ReasonDataLoss},
+		"claims deleted, growing": {func(w *world) {
+			w.becomeStatefulSet(deletesClaims)
+			w.want(6)
+		}, resize},
+		"claims deleted, permitted": {func(w *world) {
+			w.becomeStatefulSet(deletesClaims)
+			w.want(2)
+			w.report()
+			w.opts.AllowDataLoss = true
+		}, resize},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			c.arrange(w)
-			p, got := w.plan(), nothing
+			p := w.plan()
+			got := nothing
 			switch {
 			case p.Writes() && p.Resizes():
 				got = resize
@@ -92,7 +157,7 @@ func TestPlan(t *testing.T) {
 
 func TestOneCommandGoesAheadWithEveryWithheldWrite(t *testing.T) {
 	w := newWorld(t)
-	w.becomeStatefulSet(true)
+	w.becomeStatefulSet(deletesClaims)
 	w.target.Replicas = 9
 	if got := w.plan().Blocker.Fix; !strings.HasSuffix(got, "apply statefulset/web --overwrite --allow-data-loss --dry-run -n shop") {
 		t.Errorf("got %q", got)
@@ -118,7 +183,8 @@ func TestAFailbackIsPendingUntilItsCountIsWritten(t *testing.T) {
 		s := w.serviceScale
 		s.Annotations = s.AnnotationsAfterRemoving("failover-west")
 		s.Generation, s.Status.ObservedGeneration = test.generation, test.observed
-		if w.stamp(test.written, test.count); test.failed {
+		w.stamp(test.written, test.count)
+		if test.failed {
 			s.Status.WorkflowStatus = v1alpha1.WorkflowFailed
 		}
 		if got := s.PendingFailbacks(w.target); slices.Contains(got, "failover-west") != test.pending {
@@ -138,7 +204,8 @@ func TestAFailbackWhoseCountAdmissionChangedIsPending(t *testing.T) {
 		t.Errorf("with 4 of its 8 replicas: got %q", got)
 	}
 	w.target.Replicas = 8
-	if w.report(); len(s.PendingFailbacks(w.target)) > 0 {
+	w.report()
+	if len(s.PendingFailbacks(w.target)) > 0 {
 		t.Error("it is pending with all its replicas")
 	}
 }
@@ -151,7 +218,8 @@ metadata: {name: web}
 spec: {replicas: 4, selector: {matchLabels: {app: web}}}
 status: {replicas: 8, HPAReplicas: 4, selector: "app=web,rollouts-pod-template-hash=blue"}`)
 	w.serviceScale.Spec.TargetRef = w.target.TargetRef()
-	if w.report(); w.serviceScale.Status.Selector != "app=web,rollouts-pod-template-hash=blue" || w.serviceScale.Status.Replicas != 4 {
+	w.report()
+	if w.serviceScale.Status.Selector != "app=web,rollouts-pod-template-hash=blue" || w.serviceScale.Status.Replicas != 4 {
 		t.Errorf("got %+v", w.serviceScale.Status)
 	}
 }

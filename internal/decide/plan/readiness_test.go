@@ -55,9 +55,15 @@ func TestProgress(t *testing.T) {
 			sets(w, replicaSet(t, "v0", 2, 2, 2), replicaSet(t, "bad", 1, 0, 2))
 		}, want: "Failed RolloutStuck"},
 
-		"StatefulSet":            {arrange: func(w *world) { w.becomeStatefulSet(false) }, want: succeeded},
-		"StatefulSet, one short": {arrange: func(w *world) { w.becomeStatefulSet(false); w.target.Ready = 3 }, want: pending},
-		"StatefulSet, one over":  {arrange: func(w *world) { w.becomeStatefulSet(false); w.target.Current = 5 }, want: pending},
+		"StatefulSet": {arrange: func(w *world) { w.becomeStatefulSet(keepsClaims) }, want: succeeded},
+		"StatefulSet, one short": {arrange: func(w *world) {
+			w.becomeStatefulSet(keepsClaims)
+			w.target.Ready = 3
+		}, want: pending},
+		"StatefulSet, one over": {arrange: func(w *world) {
+			w.becomeStatefulSet(keepsClaims)
+			w.target.Current = 5
+		}, want: pending},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -66,8 +72,9 @@ func TestProgress(t *testing.T) {
 			if v := p.Progress(); string(v.Workflow)+" "+v.Reason != c.want {
 				t.Errorf("the reconciler says %+v, want %s", v, c.want)
 			}
-			if v, want := p.LiveProgress(), cmp.Or(c.live, c.want); string(v.Workflow)+" "+v.Reason != want {
-				t.Errorf("wait says %+v, want %s", v, want)
+			wantLive := cmp.Or(c.live, c.want)
+			if v := p.LiveProgress(); string(v.Workflow)+" "+v.Reason != wantLive {
+				t.Errorf("wait says %+v, want %s", v, wantLive)
 			}
 		})
 	}

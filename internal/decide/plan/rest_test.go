@@ -2,10 +2,6 @@ package plan
 
 import (
 	"testing"
-	"time"
-
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 func TestAPersonsCountOutlastsTheIntentsThatPassedIt(t *testing.T) {
@@ -49,7 +45,7 @@ func TestAtRestOnlyWhatIsLeftToDoIsUnsettled(t *testing.T) {
 		"a new workload":      {func(w *world) { w.target.UID = "new" }, false},
 	} {
 		w := newWorld(t)
-		w.becomeStatefulSet(false)
+		w.becomeStatefulSet(keepsClaims)
 		w.setIntents(t, "steady: {replicas: 4, recordedReplicas: 4}")
 		w.target.Annotations = nil
 		c.arrange(w)
@@ -78,57 +74,6 @@ func TestAnIntentThatEndedUnreconciledNeedsAFence(t *testing.T) {
 		w.serviceScale.Generation += c.edits
 		if got := w.plan().NeedsFence(c.ownEdits); got != c.want {
 			t.Errorf("%s: got %t", name, got)
-		}
-	}
-}
-
-func TestTheOrderOfAFailoversExpiry(t *testing.T) {
-	const expired = ", expiresAt: '2029-12-31T23:59:00Z'}"
-	for name, c := range map[string]struct {
-		intents        string
-		waits, shrinks bool
-	}{
-		"it was shed":           {"steady: {replicas: 8}, failover-west: {percent: 50" + expired, true, false},
-		"it was grown":          {"steady: {replicas: 2}, failover-west: {percent: 200" + expired, false, true},
-		"a new floor is urgent": {"steady: {replicas: 8}, floor: {atLeast: 6}, failover-west: {percent: 50" + expired, false, false},
-		"it is no failover":     {"steady: {replicas: 8}, shed: {percent: 50" + expired, false, false},
-		"it is in force":        {"steady: {replicas: 2}, failover-west: {percent: 200}", false, false},
-	} {
-		w := newWorld(t)
-		w.setIntents(t, c.intents)
-		view := w.plan().View
-		_, waits := ExpiredFailoverThatGrows(view, w.serviceScale)
-		sizes := ExpiredFailover{Intent: "failover-west"}.Shrinks(view, view.Now().Add(time.Second), func(workload.Ref) bool { return true })
-		if waits != c.waits || (len(sizes) > 0) != c.shrinks {
-			t.Errorf("%s: it waits: %t; the expiry shrinks %v", name, waits, sizes)
-		}
-	}
-}
-
-func TestReleaseEndsOnlyItsOwnStop(t *testing.T) {
-	for name, c := range map[string]struct {
-		intents, written string
-		suspended        bool
-		outcome          Outcome
-		to               int32
-	}{
-		"its own":          {"steady: {replicas: 4}, stop: {atMost: 0}", "0", false, OutcomeScaled, 4},
-		"someone else's":   {"steady: {replicas: 4}, stop: {atMost: 0}", "4", false, OutcomeUnchanged, 0},
-		"its normal size":  {"steady: {replicas: 0}", "0", false, OutcomeUnchanged, 0},
-		"no size to go to": {"pin: {replicas: 0, priority: 1000}", "0", false, OutcomeSkipped, 0},
-		"suspended":        {"steady: {replicas: 4}, stop: {atMost: 0}", "0", true, OutcomeSkipped, 0},
-	} {
-		w := newWorld(t)
-		w.setIntents(t, c.intents)
-		w.serviceScale.Spec.Suspend = c.suspended
-		w.target.Replicas = 0
-		w.target.Annotations[v1alpha1.ReplicasAnnotation] = c.written
-		r, err := NewRelease(w.plan().View, w.target.Ref, w.serviceScale, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if r.Result.Outcome != c.outcome || *r.Result.To != c.to || r.Writes != (c.outcome != OutcomeSkipped) {
-			t.Errorf("%s: got %s to %d: %s", name, r.Result.Outcome, *r.Result.To, r.Result.Message())
 		}
 	}
 }

@@ -24,7 +24,8 @@ func judge(t *testing.T, name string, change func(view *inventory.Inventory, tar
 	err := dump.Walk(t.Context(), []string{filepath.Join(rolloutCases, name, "objects.yaml")}, nil, dump.Visitor{Object: func(found dump.Object) error {
 		object, _ := workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON})
 		if w, ok := object.(*workload.Workload); ok {
-			if view.Put(w); w.Rollout != nil || w.CloneSet != nil {
+			view.Put(w)
+			if w.Rollout != nil || w.CloneSet != nil {
 				target = w
 			}
 		}
@@ -83,8 +84,11 @@ func TestWaitingOnCapturesAMomentLater(t *testing.T) {
 	resize := func(name string, size, ready int32) func(*inventory.Inventory, *workload.Workload) {
 		return func(view *inventory.Inventory, target *workload.Workload) {
 			for _, rs := range view.ReplicaSets(target) {
-				if rs.RevisionAnnotations.Desired = strconv.Itoa(int(target.Replicas)); rs.Name == name {
-					rs.Replicas, rs.Current, rs.Ready = size, size, ready
+				rs.RevisionAnnotations.Desired = strconv.Itoa(int(target.Replicas))
+				if rs.Name == name {
+					rs.Replicas = size
+					rs.Current = size
+					rs.Ready = ready
 				}
 			}
 		}
@@ -133,7 +137,10 @@ func sized(view *inventory.Inventory, target *workload.Workload, count, stable, 
 		if rs.RevisionAnnotations.Hash == target.Rollout.Stable {
 			size = stable
 		}
-		rs.Replicas, rs.Current, rs.Ready, rs.RevisionAnnotations.Desired = size, size, size, strconv.Itoa(int(count))
+		rs.Replicas = size
+		rs.Current = size
+		rs.Ready = size
+		rs.RevisionAnnotations.Desired = strconv.Itoa(int(count))
 	}
 }
 
@@ -159,10 +166,16 @@ func TestAHaltedCanaryThatKeepsTooManyPodsIsNotReady(t *testing.T) {
 		"scaled by weight, shrunk":    {true, settings{CanaryScale: workload.CanaryScale{Weight: new(int32(50))}}, 8, 5, 5, ReasonScalingHalted},
 		"aborted":                     {true, settings{Aborted: true}, 10, 10, 5, ReasonReady},
 	} {
-		capture := map[bool]string{false: "rollout-canary-at-step", true: "rollout-routed-canary"}[c.isDynamic]
+		capture := "rollout-canary-at-step"
+		if c.isDynamic {
+			capture = "rollout-routed-canary"
+		}
 		got := judge(t, capture, func(view *inventory.Inventory, target *workload.Workload) {
-			r := target.Rollout
-			target.Paused, r.DynamicStableScale, r.MinPods, r.CanaryScale, r.Aborted = true, c.isDynamic, c.settings.MinPods, c.settings.CanaryScale, c.settings.Aborted
+			target.Paused = true
+			target.Rollout.DynamicStableScale = c.isDynamic
+			target.Rollout.MinPods = c.settings.MinPods
+			target.Rollout.CanaryScale = c.settings.CanaryScale
+			target.Rollout.Aborted = c.settings.Aborted
 			sized(view, target, c.count, c.stable, c.canary)
 		})
 		if got.Reason != c.want {
@@ -184,7 +197,9 @@ func TestAPassedDeadlineFailsAPromotedRollout(t *testing.T) {
 		"undated, counters are old": {time.Time{}, 1, ReasonPodsPending},
 	} {
 		got := judge(t, "rollout-workloadref", func(view *inventory.Inventory, target *workload.Workload) {
-			target.DeadlineExceeded, target.DeadlineExceededAt, target.Current = "timed out", deadline, target.Current-c.countLag
+			target.DeadlineExceeded = "timed out"
+			target.DeadlineExceededAt = deadline
+			target.Current -= c.countLag
 			target.FieldOwners = []workload.FieldOwner{{Manager: "kubectl", Time: c.scaled}}
 			view.ReplicaSets(target)[0].Ready--
 		})

@@ -32,8 +32,11 @@ func number(t *rapid.T, label string) int32 {
 }
 
 func drawIntent(t *rapid.T) v1alpha1.Intent {
-	in, n := v1alpha1.Intent{Priority: rapid.SampledFrom([]int32{0, 0, 0, -1, 1, math.MaxInt32, -math.MaxInt32}).Draw(t, "priority")}, number(t, "n")
-	*rapid.SampledFrom([]**int32{&in.Replicas, &in.Percent, &in.Add, &in.AtLeast, &in.AtMost}).Draw(t, "verb") = &n
+	priorities := rapid.SampledFrom([]int32{0, 0, 0, -1, 1, math.MaxInt32, -math.MaxInt32})
+	in := v1alpha1.Intent{Priority: priorities.Draw(t, "priority")}
+	n := number(t, "n")
+	field := rapid.SampledFrom([]**int32{&in.Replicas, &in.Percent, &in.Add, &in.AtLeast, &in.AtMost}).Draw(t, "verb")
+	*field = &n
 	if in.Add != nil && rapid.Bool().Draw(t, "negative") {
 		n = -n
 	}
@@ -53,7 +56,8 @@ func drawSpec(t *rapid.T) v1alpha1.ServiceScaleSpec {
 			spec.Intents[name] = v1alpha1.Intent{Replicas: new(number(t, name))}
 		}
 	}
-	a, b := number(t, "bound"), number(t, "bound")
+	a := number(t, "bound")
+	b := number(t, "bound")
 	if rapid.Bool().Draw(t, "floor") {
 		spec.MinReplicas = new(min(a, b))
 	}
@@ -97,7 +101,8 @@ func TestOrderIsIrrelevant(t *testing.T) {
 
 func TestRemovalOrExpiryRestoresTheCount(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec, extra := drawSpec(t), drawIntent(t)
+		spec := drawSpec(t)
+		extra := drawIntent(t)
 		later := now.Add(time.Minute)
 		want := Resolve(spec, later)
 		extra.ExpiresAt = new(metav1.NewTime(later))
@@ -119,14 +124,18 @@ func TestBoundsAndActiveLimitsHold(t *testing.T) {
 			return
 		}
 		within := func(floor, ceiling *int32) bool {
-			return (floor == nil || r.Count >= *floor) && (ceiling == nil || r.Count <= *ceiling)
+			meetsFloor := floor == nil || r.Count >= *floor
+			meetsCeiling := ceiling == nil || r.Count <= *ceiling
+			return meetsFloor && meetsCeiling
 		}
 		if r.Count < 0 || r.Count > MaxCount || !within(spec.MinReplicas, spec.MaxReplicas) {
 			t.Fatalf("%d is out of bounds", r.Count)
 		}
 		// --wait vouches for an intent by its state.
 		for _, step := range r.Steps {
-			if step.State == Active && !within(step.floor(), step.AtMost) || step.State == Limited && step.By == "" {
+			isFalselyActive := step.State == Active && !within(step.floor(), step.AtMost)
+			isLimitedByNothing := step.State == Limited && step.By == ""
+			if isFalselyActive || isLimitedByNothing {
 				t.Fatalf("%s has the wrong state at %d: %s", step.Name, r.Count, ledger(r))
 			}
 		}

@@ -112,3 +112,10 @@ func TestMergeRemovesNothingAndOnlySeedsTheAutoscaler(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAnExpiryIsNeverEarly(t *testing.T) {
+	got := ExpiryAfter(now.Add(time.Millisecond), time.Minute)
+	if want := now.Add(time.Minute + time.Second); !got.Time.Equal(want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

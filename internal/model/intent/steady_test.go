@@ -49,7 +49,8 @@ func TestARecordedSteadyIsNoFloorForAnAutoscaler(t *testing.T) {
 		}
 	}
 	repointed := ResolveRepointed(parse(t, "intents: {"+recordedAt8+", autoscaler: {replicas: 3}}"), now)
-	if got, want := ledger(repointed), "autoscaler=3 steady(Ignored)"; got != want {
+	const want = "autoscaler=3 steady(Ignored)"
+	if got := ledger(repointed); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -91,5 +92,16 @@ func TestReplaces(t *testing.T) {
 		if got := Replaces(all["new"], all["old"]); got != want {
 			t.Errorf("%s: got %t", intents, got)
 		}
+	}
+}
+
+func TestWhichIntentsAreTemporary(t *testing.T) {
+	spec := parse(t, `intents: {steady: {replicas: 4, priority: 1}, autoscaler: {replicas: 2}, deploy: {replicas: 4},
+		floor: {atLeast: 9}, pin: {replicas: 9, priority: 1000}, trial: {replicas: 9, `+hasExpired+`}}`)
+	if diff := cmp.Diff([]string{"floor", "pin", "trial"}, Temporary(spec)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if got := ResolveLasting(spec, now).Count; got != 4 {
+		t.Errorf("its normal size is %d, want 4", got)
 	}
 }
