@@ -30,13 +30,15 @@ func FuzzEscape(f *testing.F) {
 	f.Add("a\x1b]0;title\a\u2028\u2066\u0085\xff\n\x7f")
 	f.Fuzz(func(t *testing.T, s string) {
 		line := Line(s)
-		if !utf8.ValidString(line) || Line(line) != line ||
-			strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+		hasControl := strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
+		if hasControl || !utf8.ValidString(line) || Line(line) != line {
 			t.Errorf("Line(%q) = %q", s, line)
 		}
 		data, _ := json.Marshal(s)
 		var back string
-		if err := json.Unmarshal([]byte(Lines(string(data))), &back); err != nil || utf8.ValidString(s) && back != s {
+		err := json.Unmarshal([]byte(Lines(string(data))), &back)
+		changedValidText := utf8.ValidString(s) && back != s
+		if err != nil || changedValidText {
 			t.Errorf("Lines turned the JSON of %q into %q (%v)", s, back, err)
 		}
 	})
@@ -66,6 +68,14 @@ func TestFew(t *testing.T) {
 	for in, want := range map[string]string{"": "", "a": "a", "a b": "a and b", "a b c d": "a, b, c and d", "a b c d e": "a, b, c and 2 more"} {
 		if got := Few(strings.Fields(in)); got != want {
 			t.Errorf("Few(%s) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestCut(t *testing.T) {
+	for in, want := range map[string]string{"abcd": "abcd", "abcde": "abcd…", "abc日本": "abc…"} {
+		if got := Cut(in, 4); got != want {
+			t.Errorf("Cut(%q, 4) = %q, want %q", in, got, want)
 		}
 	}
 }

@@ -12,16 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-var web = workload.Deployment.Ref("shop", "web")
-
-func deploymentAt(replicas int32) *workload.Workload {
-	return &workload.Workload{
-		Meta:        workload.Meta{Ref: web, APIVersion: "apps/v1"},
-		Replicas:    replicas,
-		PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}},
-	}
-}
-
 // rolloutOfWeb decodes a Rollout that is named after the Deployment in its workloadRef.
 func rolloutOfWeb(t *testing.T, scaleDown, revision string) *workload.Workload {
 	t.Helper()
@@ -43,7 +33,6 @@ func stoppedAfterWriting(count string) *workload.Workload {
 }
 
 func TestWhetherARolloutRunsADeploymentsPods(t *testing.T) {
-	type objects = []workload.Object
 	running := deploymentAt(3)
 	stopped := deploymentAt(0)
 	stoppedByIntent := stoppedAfterWriting("0")

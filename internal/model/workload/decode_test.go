@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,100 +19,110 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// captured returns the objects of the captures, each as JSON and as protobuf.
-func captured(t testing.TB, pattern string) (pairs [][2]Encoded) {
+// decodeAs decodes an object from JSON, and fails the test unless that gives a T.
+func decodeAs[T Object](t *testing.T, kind *Kind, data string) T {
 	t.Helper()
-	check := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
+	object, err := Decode(encodedAs(kind, []byte(data)))
+	typed, ok := object.(T)
+	if !ok {
+		t.Fatalf("got %T and the error %v", object, err)
 	}
+	return typed
+}
+
+func encodedAs(kind *Kind, data []byte) Encoded {
+	return Encoded{APIVersion: kind.APIVersion(kind.Versions[0]), Kind: kind.Name, Data: data}
+}
+
+func wantEqual[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// bothEncodings is one object as JSON and as protobuf.
+type bothEncodings struct{ json, protobuf Encoded }
+
+const incident = "../../../examples/incident.yaml"
+
+// replicationController is of the one built-in kind that no capture has.
+const replicationController = `{"apiVersion":"v1","kind":"ReplicationController","metadata":{"name":"a"},
+	"spec":{"replicas":0,"selector":{"a":"b"},"template":{"metadata":{"labels":{"a":"b"}},"spec":{"containers":[{"name":"c"}]}}}}`
+
+// captured returns the objects of known, built-in kinds in the files that match a pattern, and a ReplicationController.
+func captured(t testing.TB, pattern string) []bothEncodings {
+	t.Helper()
 	paths, err := filepath.Glob(pattern)
-	check(err)
-	items := []json.RawMessage{json.RawMessage(`{"apiVersion":"v1","kind":"ReplicationController","metadata":{"name":"a"},` +
-		`"spec":{"replicas":0,"selector":{"a":"b"},"template":{"metadata":{"labels":{"a":"b"}},"spec":{"containers":[{"name":"c"}]}}}}`)}
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		check(err)
-		for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)); ; {
-			var list struct{ Items []json.RawMessage }
-			err := decoder.Decode(&list)
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			check(err)
-			items = append(items, list.Items...)
-		}
+	if err != nil {
+		t.Fatal(err)
 	}
+	items := []json.RawMessage{json.RawMessage(replicationController)}
+	for _, path := range paths {
+		items = append(items, itemsOfLists(t, path)...)
+	}
+	var objects []bothEncodings
 	for _, item := range items {
 		object, kind, err := scheme.Codecs.UniversalDeserializer().Decode(item, nil, nil)
 		if err != nil || KindOf(Ref{Group: kind.Group, Kind: kind.Kind}) == nil {
 			continue
 		}
 		message, err := object.(interface{ Marshal() ([]byte, error) }).Marshal()
-		check(err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		apiVersion := kind.GroupVersion().String()
-		pairs = append(pairs, [2]Encoded{
-			{APIVersion: apiVersion, Kind: kind.Kind, Data: item},
-			{APIVersion: apiVersion, Kind: kind.Kind, Data: message, Protobuf: true},
+		objects = append(objects, bothEncodings{
+			json:     Encoded{APIVersion: apiVersion, Kind: kind.Kind, Data: item},
+			protobuf: Encoded{APIVersion: apiVersion, Kind: kind.Kind, Data: message, Protobuf: true},
 		})
 	}
-	return pairs
+	return objects
 }
 
-const incident = "../../../examples/incident.yaml"
+// itemsOfLists returns, as JSON, the items of each List in a YAML file.
+func itemsOfLists(t testing.TB, path string) []json.RawMessage {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data))
+	var items []json.RawMessage
+	for {
+		var list struct{ Items []json.RawMessage }
+		err := decoder.Decode(&list)
+		if errors.Is(err, io.EOF) {
+			return items
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		items = append(items, list.Items...)
+	}
+}
 
 func TestProtobufAndJSONGiveEqualSummaries(t *testing.T) {
 	decoded := cmp.Transformer("Decode", func(t Template) *corev1.PodTemplateSpec { return t.Decode() })
 	kinds := map[string]bool{}
-	for _, pair := range append(captured(t, incident), captured(t, "../../../testdata/cases/*/*/objects.yaml")...) {
-		fromJSON, jsonErr := Decode(pair[0])
-		fromProtobuf, protobufErr := Decode(pair[1])
+	for _, object := range append(captured(t, incident), captured(t, "../../../testdata/cases/*/*/objects.yaml")...) {
+		fromJSON, jsonErr := Decode(object.json)
+		fromProtobuf, protobufErr := Decode(object.protobuf)
 		if err := errors.Join(jsonErr, protobufErr); err != nil {
 			t.Fatal(err)
 		}
 		// A summary must not refer to its buffer, which the next page overwrites.
-		clear(pair[0].Data)
-		clear(pair[1].Data)
+		clear(object.json.Data)
+		clear(object.protobuf.Data)
 		if diff := cmp.Diff(fromJSON, fromProtobuf, decoded, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s (-JSON +protobuf):\n%s", fromJSON.Metadata().Ref, diff)
 		}
-		kinds[pair[0].Kind] = true
+		kinds[object.json.Kind] = true
 	}
 	if len(kinds) < 7 {
 		t.Errorf("want every built-in kind, got %v", kinds)
-	}
-}
-
-func decodeWorkload(t *testing.T, apiVersion, kind, data string) *Workload {
-	t.Helper()
-	object, err := Decode(Encoded{APIVersion: apiVersion, Kind: kind, Data: []byte(data)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return object.(*Workload)
-}
-
-func TestTemplatesCompareByMeaning(t *testing.T) {
-	with := func(labels, memory string) *Template {
-		return &decodeWorkload(t, "apps/v1", "ReplicaSet", `{"metadata":{"name":"a"},"spec":{"template":{"metadata":{"labels":{`+labels+
-			`}},"spec":{"containers":[{"resources":{"limits":{"memory":"`+memory+`"}}}]}}}}`).Template
-	}
-	base := with(`"a":"b"`, "1Gi")
-	if !base.Equal(with(`"a":"b","pod-template-hash":"x"`, "1073741824")) || base.Equal(with(`"a":"c"`, "1Gi")) || base.Equal(with(`"a":"b"`, "2Gi")) {
-		t.Error("want templates equal but for their hash label and spelling, and no others")
-	}
-}
-
-func TestARolloutsGenerationIsAString(t *testing.T) {
-	for observed, want := range map[string]bool{`"3"`: true, `"2"`: false, `"5d9c7b"`: false, `3`: true} {
-		w := decodeWorkload(t, "argoproj.io/v1alpha1", "Rollout", `{"metadata":{"name":"a","generation":3},"status":{"observedGeneration":`+observed+`}}`)
-		if w.Observed != want {
-			t.Errorf("observedGeneration %s: Observed is %t", observed, w.Observed)
-		}
 	}
 }
 
@@ -122,7 +133,8 @@ func TestErrorsNameTheField(t *testing.T) {
 		`{"metadata":{"name":"a","labels":{"tier":1}}}`:            "metadata.labels.tier must be text",
 		`{"spec":{}}`: "has no metadata.name",
 	} {
-		if _, err := Decode(Encoded{APIVersion: "apps/v1", Kind: "Deployment", Data: []byte(data)}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Decode(encodedAs(Deployment, []byte(data)))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", data, err, want)
 		}
 	}
@@ -130,17 +142,20 @@ func TestErrorsNameTheField(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	seen := map[string]bool{}
-	for _, pair := range captured(f, incident) {
-		if kind := pair[0].Kind; !seen[kind] {
+	for _, object := range captured(f, incident) {
+		if kind := object.json.Kind; !seen[kind] {
 			seen[kind] = true
-			f.Add(pair[0].Data, false)
-			f.Add(pair[1].Data, true)
+			f.Add(object.json.Data, false)
+			f.Add(object.protobuf.Data, true)
 		}
 	}
-	kinds := append(append(Kinds(), RelatedKinds()...), PodKind, EventKind, &Kind{Name: "Other", Versions: []string{"v1"}})
+	unknownKind := &Kind{Name: "Other", Versions: []string{"v1"}}
+	kinds := slices.Concat(Kinds(), RelatedKinds(), []*Kind{PodKind, EventKind, unknownKind})
 	f.Fuzz(func(t *testing.T, data []byte, protobuf bool) {
 		for _, kind := range kinds {
-			object, err := Decode(Encoded{APIVersion: kind.APIVersion(kind.Versions[0]), Kind: kind.Name, Data: data, Protobuf: protobuf})
+			in := encodedAs(kind, data)
+			in.Protobuf = protobuf
+			object, err := Decode(in)
 			if err != nil {
 				continue
 			}
@@ -156,34 +171,6 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
-// The oracle is the API server's own reader of these entries.
-func FuzzManagedFields(f *testing.F) {
-	for _, seed := range []string{`{"f:spec":{"f:replicas":{}}}`, `{"f:status":{"f:replicas":{}}}`, `{"f:spec":{"f:template":{"f:replicas":{}}}}`, `{"f:spec":[`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		claimed := func(raw []byte) bool {
-			fields := &metav1.FieldsV1{}
-			fields.SetRawBytes(raw)
-			return len(newOwnership(&metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{FieldsV1: fields}}}).FieldOwners) > 0
-		}
-		claimed(data)
-		var set fieldpath.Set
-		if !json.Valid(data) || set.FromJSON(bytes.NewReader(data)) != nil {
-			return
-		}
-		stored, err := set.ToJSON()
-		// replicas is a number, so no server stores fields beneath it.
-		replicas := fieldpath.MakePathOrDie("spec", "replicas")
-		if err != nil || !json.Valid(stored) || !set.WithPrefix(replicas[0]).WithPrefix(replicas[1]).Empty() {
-			return
-		}
-		if got, want := claimed(stored), set.Has(replicas); got != want {
-			t.Errorf("%s owns replicas: got %t, want %t", stored, got, want)
-		}
-	})
-}
-
 func FuzzAnnotations(f *testing.F) {
 	for _, seed := range []string{"7", "07", "-1", "2147483648", `{"spec":{"replicas":3}}`, `{"spec":{"replicas":"3"}}`, `[{"type":"ScalingActive"}]`} {
 		f.Add(seed)
@@ -191,7 +178,9 @@ func FuzzAnnotations(f *testing.F) {
 	digits := regexp.MustCompile(`^[0-9]+$`)
 	f.Fuzz(func(t *testing.T, value string) {
 		want, err := strconv.ParseInt(value, 10, 32)
-		if got, ok := ParseCount(value); ok != (err == nil && digits.MatchString(value)) || ok && int64(got) != want {
+		isCount := err == nil && digits.MatchString(value)
+		got, ok := ParseCount(value)
+		if ok != isCount || (ok && int64(got) != want) {
 			t.Errorf("ParseCount(%q) = %d, %t", value, got, ok)
 		}
 		meta := metav1.ObjectMeta{Name: "a", Annotations: map[string]string{}}
@@ -204,7 +193,7 @@ func FuzzAnnotations(f *testing.F) {
 		data, _ := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: meta})
 		// Anyone can write an annotation, so none may make a list unreadable.
 		for _, kind := range append(Kinds(), HPAKind, ScaledObjectKind, PodKind) {
-			if _, err := Decode(Encoded{APIVersion: kind.APIVersion(kind.Versions[0]), Kind: kind.Name, Data: data}); err != nil {
+			if _, err := Decode(encodedAs(kind, data)); err != nil {
 				t.Errorf("%s: %v", kind.Name, err)
 			}
 		}

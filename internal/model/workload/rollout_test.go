@@ -2,26 +2,41 @@ package workload
 
 import (
 	"fmt"
-	"reflect"
 	"testing"
 )
 
-func rolloutState(t *testing.T, spec, status string) *RolloutState {
-	t.Helper()
-	object, err := Decode(Encoded{APIVersion: "argoproj.io/v1alpha1", Kind: "Rollout", Data: fmt.Appendf(nil, `{"metadata":{"name":"web"},"spec":{%s},"status":{%s}}`, spec, status)})
-	w, ok := object.(*Workload)
-	if !ok {
-		t.Fatal(err)
+func TestTheCanaryScaleInForce(t *testing.T) {
+	const rollout = `{"metadata":{"name":"web"},"status":{"currentStepIndex":%d},
+		"spec":{"strategy":{"canary":{"minPodsPerReplicaSet":2,"trafficRouting":{"maxTrafficWeight":1000},"steps":[
+			{"setWeight":5},
+			{"setCanaryScale":{"replicas":3}},
+			{"pause":{}},
+			{"setCanaryScale":{"matchTrafficWeight":true}},
+			{"setCanaryScale":{"weight":255}}]}}}}`
+	for name, test := range map[string]struct {
+		step int
+		want CanaryScale
+	}{
+		"before the first":         {0, CanaryScale{}},
+		"at its step":              {1, CanaryScale{Replicas: new(int32(3))}},
+		"at a later step":          {2, CanaryScale{Replicas: new(int32(3))}},
+		"after matchTrafficWeight": {3, CanaryScale{}},
+		"a weight, in percent":     {4, CanaryScale{Weight: new(int32(26))}},
+		"after the last step":      {5, CanaryScale{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			state := decodeAs[*Workload](t, Rollout, fmt.Sprintf(rollout, test.step)).Rollout
+			wantEqual(t, state.CanaryScale, test.want)
+			wantEqual(t, state.MinPods, 2)
+		})
 	}
-	return w.Rollout
 }
 
-func TestTheCanaryScaleInForce(t *testing.T) {
-	const spec = `"strategy":{"canary":{"minPodsPerReplicaSet":2,"trafficRouting":{"maxTrafficWeight":1000},"steps":[{"setWeight":5},
-		{"setCanaryScale":{"replicas":3}},{"pause":{}},{"setCanaryScale":{"matchTrafficWeight":true}},{"setCanaryScale":{"weight":255}}]}}`
-	for index, want := range []CanaryScale{{}, {Replicas: new(int32(3))}, {Replicas: new(int32(3))}, {}, {Weight: new(int32(26))}, {}} {
-		if r := rolloutState(t, spec, fmt.Sprintf(`"currentStepIndex":%d`, index)); !reflect.DeepEqual(r.CanaryScale, want) || r.MinPods != 2 {
-			t.Errorf("at step %d: got %+v", index, r)
+func TestARolloutsGenerationIsAString(t *testing.T) {
+	for observed, want := range map[string]bool{`"3"`: true, `"2"`: false, `"5d9c7b"`: false, `3`: true} {
+		w := decodeAs[*Workload](t, Rollout, `{"metadata":{"name":"a","generation":3},"status":{"observedGeneration":`+observed+`}}`)
+		if w.Observed != want {
+			t.Errorf("observedGeneration %s: Observed is %t", observed, w.Observed)
 		}
 	}
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// scriptedServer has no objects, and gives each watch the next of its replies. It is for
-// what takes minutes on a real server, and runs on the clock of synctest.
+// scriptedServer has no objects, and gives each watch the next of its replies. It runs on
+// the clock of synctest, so that tests can cover what takes minutes on a real server.
 type scriptedServer struct {
 	replies []watchReply
 	// stop is called by the watch that finds no reply left.
