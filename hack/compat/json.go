@@ -14,30 +14,40 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
 
-func jsonLines() (lines []string, _ error) {
-	for name, printed := range map[string]reflect.Type{
+// entryPath is the name of a line of "watch" in the baseline.
+const entryPath = "watch"
+
+// jsonLines returns a line for each field of everything that the plugin prints as JSON.
+func jsonLines() ([]string, error) {
+	printed := map[string]reflect.Type{
 		"ScaleReport": reflect.TypeFor[render.Explained](),
 		"Repair":      reflect.TypeFor[heal.Repair](),
 		"ScaleChange": reflect.TypeFor[apply.Change](),
-		"watch":       reflect.TypeFor[history.Entry](),
+		entryPath:     reflect.TypeFor[history.Entry](),
 		"ScaleDiff":   reflect.TypeFor[diff.Diff](),
 		"Summary":     reflect.TypeFor[history.Summary](),
 		"version":     reflect.TypeFor[version.Info](),
-	} {
-		lines = append(lines, fieldLines(name, printed, "")...)
+	}
+	var lines []string
+	for name, t := range printed {
+		lines = append(lines, fieldLines(name, t, "")...)
 	}
 	return lines, nil
 }
 
-// fieldLines gives the path and JSON type of a value and of all inside it.
+// fieldLines returns the path and the JSON type of a value, and of all that is inside it.
+// presence is " optional", " nullable" or empty.
 func fieldLines(path string, t reflect.Type, presence string) []string {
-	line := func(kind string) []string { return []string{path + " " + kind + presence} }
+	line := func(jsonType string) []string { return []string{path + " " + jsonType + presence} }
+	isNestedEntry := t == reflect.TypeFor[history.Entry]() && path != entryPath
+	encodesItself := reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[history.Entry]() && path != "watch":
-		return line("watch")
+	case isNestedEntry:
+		// The fields of an entry are listed only once.
+		return line(entryPath)
 	case kind == reflect.Pointer:
 		return fieldLines(path, t.Elem(), cmp.Or(presence, " nullable"))
-	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]()):
+	case encodesItself:
 		return line(strings.ToLower(t.Name()))
 	case kind == reflect.Struct:
 		return append(line("object"), memberLines(path, t)...)
@@ -52,17 +62,21 @@ func fieldLines(path string, t reflect.Type, presence string) []string {
 	}
 }
 
-func memberLines(path string, t reflect.Type) (lines []string) {
+// memberLines returns the lines of a struct's fields, by the rules of encoding/json.
+func memberLines(path string, t reflect.Type) []string {
+	var lines []string
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		presence := ""
 		if strings.Contains(options, "omit") {
 			presence = " optional"
 		}
+		isInline := field.Anonymous && name == ""
 		switch {
-		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Struct:
+		case isInline && field.Type.Kind() == reflect.Struct:
 			lines = append(lines, memberLines(path, field.Type)...)
-		case field.Anonymous && name == "":
+		case isInline:
+			// This is an embedded pointer.
 			lines = append(lines, fieldLines(path, field.Type.Elem(), "")...)
 		case field.IsExported() && name != "-":
 			lines = append(lines, fieldLines(path+"."+cmp.Or(name, field.Name), field.Type, presence)...)

@@ -1,15 +1,18 @@
-// Package history builds the history that Kubernetes does not keep: each change
-// of size with its writer, of intents, and of findings.
+// Package history defines the history that Kubernetes does not keep: each change of size with
+// its writer, of intents, and of findings. It also writes and reads recordings of that history.
 //
-// Everything is a stream of entries. A Session makes them as they happen, a Past
-// afterwards, and Read from a recording; package screen folds them into what it shows.
-// Live and replayed output cannot differ, because both start from the same entries.
+// Everything is a stream of entries. Package live makes them as they happen, package past
+// afterwards, and Read from a recording. Live and replayed output cannot differ, because
+// both start from the same entries.
 package history
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -17,8 +20,8 @@ import (
 )
 
 // Entry is a line of a recording and, if it IsChange, of "-o json". Both
-// are frozen formats, which docs/watch.md describes: it holds only types of this
-// file and of the public API. It is never changed once it is emitted.
+// are frozen formats, which docs/watch.md describes and compat/json.txt holds.
+// An entry is never changed once it is emitted.
 type Entry struct {
 	Time Time `json:"time"`
 	Type Type `json:"type"`
@@ -41,7 +44,7 @@ type Entry struct {
 	// Previous is the intent that was replaced.
 	Previous *v1alpha1.Intent `json:"previous,omitempty"`
 	// Writer is set for Scaled and Intent.
-	Writer  *Writer          `json:"writer,omitempty"`
+	Writer  *writer.Writer   `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 
 	// Source is set for what was found afterwards.
@@ -64,8 +67,9 @@ type Entry struct {
 	Status Status             `json:"status,omitempty"`
 	Unread []inventory.Unread `json:"unread,omitempty"`
 
-	// until is when the fight that a round belongs to is over, unless there is another.
-	until time.Time
+	// FightEnds is set for a round of a fight that was found afterwards. It is when
+	// the fight is over, unless there is another round.
+	FightEnds time.Time `json:"-"`
 }
 
 // Type says what an entry is about.
@@ -91,7 +95,7 @@ const (
 	TypeState      Type = "State"
 	TypeGone       Type = "Gone"
 	TypeConnection Type = "Connection"
-	// TypePast wraps an entry from before the watch, which older readers must pass over.
+	// TypePast wraps an entry from before the watch, which older readers must ignore.
 	TypePast Type = "Past"
 	// TypeCounts is as much of a State as a Source knows.
 	TypeCounts Type = "Counts"
@@ -139,31 +143,35 @@ type Intent struct {
 	v1alpha1.Intent
 }
 
-// Writer is whoever made a change.
-type Writer struct {
-	// Manager is set only when Recorded.
-	Manager string        `json:"manager,omitempty"`
-	Basis   inspect.Basis `json:"basis"`
-	Name    string        `json:"name,omitempty"`
-	// Why says why no writer is recorded.
-	Why string `json:"why,omitempty"`
-	// Revision is that of the Helm release.
-	Revision int32 `json:"revision,omitempty"`
-	// These come from an audit log. User is who authenticated.
-	User         string `json:"user,omitempty"`
-	Impersonated string `json:"impersonated,omitempty"`
-	UserAgent    string `json:"userAgent,omitempty"`
-}
-
 // Time is written in UTC with three decimals, so that lines sort as text.
 type Time struct{ time.Time }
 
+// TimeLayout is the format of a Time, once it is in UTC.
+const TimeLayout = "2006-01-02T15:04:05.000Z"
+
 // MarshalJSON implements json.Marshaler.
 func (t Time) MarshalJSON() ([]byte, error) {
-	return []byte(t.UTC().Format(`"2006-01-02T15:04:05.000Z"`)), nil
+	return []byte(t.UTC().Format(`"` + TimeLayout + `"`)), nil
 }
 
-// IsChange reports whether the entry is one that is printed.
+// NewEntry returns an entry about a workload.
+func NewEntry(kind Type, subject inventory.Subject, at time.Time) *Entry {
+	return &Entry{
+		Time:      Time{at},
+		Type:      kind,
+		Context:   subject.Context,
+		Namespace: subject.Metadata.Namespace,
+		Target:    subject.Target,
+	}
+}
+
+// NewGap returns an entry which says that changes between two times may be missing.
+// An empty context stands for every cluster.
+func NewGap(context string, since, until time.Time, why string) *Entry {
+	return &Entry{Time: Time{until}, Type: TypeGap, Context: context, Since: Time{since}, Message: why}
+}
+
+// IsChange reports whether the entry is one that is printed: a write, a finding or a gap.
 func (e *Entry) IsChange() bool {
 	return e.IsWrite() || e.Type == TypeFinding || e.Type == TypeGap
 }
@@ -173,20 +181,63 @@ func (e *Entry) IsWrite() bool {
 	return e.Type == TypeScaled || e.Type == TypeIntent || e.Type == TypeCreated || e.Type == TypeDeleted
 }
 
-func (e *Entry) wrapped(now time.Time) *Entry {
-	past := *e
-	past.Time, past.Type, past.Was, past.At = Time{now}, TypePast, e.Type, e.Time
-	return &past
+// Wrapped returns a Past that stands for the entry, in a watch that begins now.
+func (e *Entry) Wrapped(now time.Time) *Entry {
+	wrapper := *e
+	wrapper.Time = Time{now}
+	wrapper.Type = TypePast
+	wrapper.At = e.Time
+	wrapper.Was = e.Type
+	return &wrapper
 }
 
-// Unwrapped returns the entry that a Past stands for, and any other as it is.
+// Unwrapped returns the entry that a Past stands for, and any other entry as it is.
 func (e *Entry) Unwrapped() *Entry {
 	if e.Type != TypePast {
 		return e
 	}
-	was := *e
-	was.Time, was.Type, was.Was, was.At = e.At, e.Was, "", Time{}
-	return &was
+	original := *e
+	original.Time = e.At
+	original.Type = e.Was
+	original.At = Time{}
+	original.Was = ""
+	return &original
+}
+
+// Change returns a write as the evidence that package writer weighs.
+func (e *Entry) Change() writer.Change {
+	return writer.Change{Time: e.Time.Time, To: e.To, Writer: *e.Writer, IsFromVersions: e.Source == SourceVersions}
+}
+
+// AttributedBy returns a copy of a Scaled entry with the writer that a later State shows.
+// It returns nil if the State adds nothing.
+func (e *Entry) AttributedBy(state *Entry) *Entry {
+	wasSeenLive := e.Source == ""
+	if !wasSeenLive {
+		return nil
+	}
+	reported := state.Report.LastWriter
+	last := writer.Writer{Basis: writer.Basis(reported.Basis), Name: reported.Name, Why: reported.Why}
+	by, found := writer.OfJustSeenChange(e.Change(), last, state.Report.Replicas.Spec, state.Time.Time)
+	if !found {
+		return nil
+	}
+	attributed := *e
+	attributed.Writer = new(by)
+	return &attributed
+}
+
+// SortByTime puts entries oldest first, and keeps the order of those that have one time.
+func SortByTime(entries []*Entry) {
+	slices.SortStableFunc(entries, func(a, b *Entry) int { return a.Time.Compare(b.Time.Time) })
+}
+
+// Count returns an entry's count as text, or "?" if it is not known.
+func Count(n *int32) string {
+	if n == nil {
+		return "?"
+	}
+	return strconv.Itoa(int(*n))
 }
 
 // Key identifies a workload among several clusters.
@@ -195,16 +246,14 @@ type Key struct {
 	workload.Ref
 }
 
-// Compare orders keys by namespace, name, kind and context.
-func (k Key) Compare(other Key) int {
-	return cmp.Or(workload.CompareRefs(k.Ref, other.Ref), cmp.Compare(k.Context, other.Context))
+func keyOf(context, namespace string, target v1alpha1.TargetRef) Key {
+	return Key{Context: context, Ref: workload.NewRef(target.APIVersion, target.Kind, namespace, target.Name)}
 }
 
 // Key returns the workload that the entry is about.
-func (e *Entry) Key() Key {
-	return Key{e.Context, workload.NewRef(e.Target.APIVersion, e.Target.Kind, e.Namespace, e.Target.Name)}
-}
+func (e *Entry) Key() Key { return keyOf(e.Context, e.Namespace, e.Target) }
 
-func about(subject *inventory.Subject, kind Type, now time.Time) *Entry {
-	return &Entry{Time: Time{now}, Type: kind, Context: subject.Context, Namespace: subject.Metadata.Namespace, Target: subject.Target}
+// Compare orders keys by namespace, name, kind and context.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(workload.CompareRefs(k.Ref, other.Ref), cmp.Compare(k.Context, other.Context))
 }

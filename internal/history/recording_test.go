@@ -1,17 +1,22 @@
-package history
+package history_test
 
 import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
 // stored is never regenerated: it stands for the recordings that users have kept.
@@ -33,9 +38,9 @@ func readFile(t testing.TB, path string) string {
 }
 
 func changesIn(recording string) (lines string, err error) {
-	_, err = Read(context.Background(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
+	_, err = history.Read(context.Background(), strings.NewReader(recording), func(e *history.Entry, _ []byte) error {
 		if e.IsChange() {
-			lines += e.Line()
+			lines += render.ChangeLine(e)
 		}
 		return nil
 	})
@@ -84,8 +89,6 @@ func TestARecordingAsPeopleSaveIt(t *testing.T) {
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "BOM": "\ufeff" + clean,
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", " \n\n"), "UTF-16": utf16, "gzip": zipped.String(),
 		"gzip without its end": zipped.String()[:zipped.Len()-4],
-		"Markdown fence":       "```json\n" + clean + "```\n",
-		"comments":             "# the incident\n" + clean + "// ends\n",
 		"a later field":        strings.ReplaceAll(clean, `"type"`, `"later":[1],"type"`),
 		"a later type":         clean + `{"time":"2030-01-01T00:00:02.000Z","type":"Later","from":"here"}`,
 	} {
@@ -109,10 +112,77 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 		header + strings.Replace(scaled, `"to":2`, `"to":"2"`, 1): "line 2: to cannot be string",
 		header + strings.Replace(scaled, `"to":2,`, "", 1):        "line 2: it has no usable to",
 		header + strings.Replace(scaled, "2030-01-01T", "", 1):    "times such as",
-		header + strings.Repeat(" x", MaxLineSize):                "line 2 is over the limit of 1 MiB",
+		header + strings.Repeat(" x", history.MaxLineSize):        "line 2 is over the limit of 1 MiB",
 	} {
 		if _, err := changesIn(recording); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", recording, err, want)
+		}
+	}
+}
+
+func TestMarkupInARecordingIsRefusedByItsLine(t *testing.T) {
+	for name, test := range map[string]struct{ recording, want string }{
+		"an opening fence":          {"```json\n" + header + "```\n", "line 1: it is a Markdown fence"},
+		"a closing fence":           {header + scaled + "```\n", "line 3: it is a Markdown fence"},
+		"an opening comment":        {"\n# the incident\n" + header, "line 2: it is a comment"},
+		"a comment between lines":   {header + "  // here\n" + scaled, "line 2: it is a comment"},
+		"a comment between watches": {header + "# later\n" + header, "line 2: it is a comment"},
+		"a dump with a comment":     {"# a dump\nkind: List\n", "not a recording"},
+	} {
+		if _, err := changesIn(test.recording); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v, want %q", name, err, test.want)
+		}
+	}
+}
+
+func TestWhatWasRecordedOpensWhole(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "watch.jsonl")
+	at := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	const watches = 2
+	for range watches {
+		file, err := history.OpenRecording(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = errors.Join(
+			history.Record(file, &history.Entry{Time: history.Time{Time: at}, Type: history.TypeRecording, Version: history.Version}),
+			history.Record(file, history.NewGap("east", at, at, "an error with\n# a comment\r```and a fence")),
+			file.Close(),
+		)
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if lines, err := changesIn(readFile(t, path)); err != nil || strings.Count(lines, "\n") != watches {
+		t.Errorf("got %q, %v", lines, err)
+	}
+}
+
+func TestEachTypeNeedsItsFields(t *testing.T) {
+	const target = `"target":{"kind":"Deployment","name":"web"}`
+	const past = `"type":"Past","at":"2030-01-01T00:00:00.000Z",` + target
+	for fields, lacks := range map[string]string{
+		target:                          "type",
+		`"type":"Gone"`:                 "target",
+		`"type":"Gap"`:                  "since",
+		`"type":"Connection"`:           "status",
+		`"type":"State",` + target:      "report",
+		`"type":"Created",` + target:    "writer",
+		`"type":"Finding",` + target:    "action",
+		`"type":"Scaled",` + target:     "from",
+		past + `,"was":"Counts"`:        "to",
+		past + `,"was":"Counts","to":1`: "source",
+
+		past + `,"was":"Scaled","source":"Events","writer":{}`: "",
+		past + `,"was":"Later"`:                                "",
+	} {
+		_, err := changesIn(header + `{"time":"2030-01-01T00:00:01.000Z",` + fields + "}\n")
+		want := "<nil>"
+		if lacks != "" {
+			want = "line 2: it has no usable " + lacks
+		}
+		if got := fmt.Sprint(err); got != want {
+			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
 	}
 }
@@ -123,7 +193,7 @@ func TestOpenRecordingLeavesOtherFilesAlone(t *testing.T) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := OpenRecording(path); err == nil || readFile(t, path) != content {
+		if _, err := history.OpenRecording(path); err == nil || readFile(t, path) != content {
 			t.Errorf("%q: got %v, and left %q", content, err, readFile(t, path))
 		}
 	}
@@ -135,15 +205,15 @@ func FuzzRecording(f *testing.F) {
 	f.Add(strings.Join(lines[:4], "") + scaled + header)
 	f.Add(header + strings.Replace(scaled, "web", `\u001b[2J\u009b`, 1))
 	f.Fuzz(func(t *testing.T, recording string) {
-		_, _ = Read(t.Context(), strings.NewReader(recording), func(e *Entry, _ []byte) error {
+		_, _ = history.Read(t.Context(), strings.NewReader(recording), func(e *history.Entry, _ []byte) error {
 			if !e.IsChange() {
 				return nil
 			}
 			line, err := e.JSON()
-			if printed := line + e.Line(); err != nil || text.Lines(printed) != printed || strings.Count(printed, "\n") != 2 {
+			if printed := line + render.ChangeLine(e); err != nil || text.Lines(printed) != printed || strings.Count(printed, "\n") != 2 {
 				t.Fatalf("printed %q, %v", printed, err)
 			}
-			if _, err := parseEntry([]byte(line)); err != nil {
+			if again, err := changesIn(header + line); err != nil || again == "" {
 				t.Fatalf("cannot read back %s: %v", line, err)
 			}
 			return nil

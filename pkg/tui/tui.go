@@ -10,7 +10,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/live"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/screen"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -51,38 +52,51 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	terminal := screen.Terminal{In: opts.In, Out: opts.Out, Notes: opts.Notes}
-	if opts.Replay == nil {
-		session := &history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Window: cmp.Or(opts.Since, history.DefaultWindow)}
-		return terminal.Watch(ctx, session, opts.ReadOnly)
+	if opts.Replay != nil {
+		player, err := screen.NewPlayer(ctx, opts.Replay)
+		if err != nil {
+			return err
+		}
+		return terminal.Replay(ctx, player)
 	}
-	player, err := screen.NewPlayer(ctx, opts.Replay)
-	if err != nil {
-		return err
+	session := &live.Session{
+		Clusters: opts.Clusters,
+		Files:    opts.Snapshot,
+		Record:   opts.Record,
+		Window:   cmp.Or(opts.Since, past.DefaultWindow),
 	}
-	return terminal.Replay(ctx, player)
+	return terminal.Watch(ctx, session, opts.ReadOnly)
 }
 
 func (o *Options) check() error {
+	if o.countSources() != 1 {
+		return errors.New("set exactly one of Clusters, Snapshot and Replay")
+	}
+	if o.Replay != nil && o.Record != nil {
+		return errors.New("a replay cannot be recorded; copy the recording")
+	}
+	return o.checkContextsDiffer()
+}
+
+func (o *Options) countSources() int {
 	sources := 0
 	for _, isSet := range []bool{len(o.Clusters) > 0, o.Snapshot != nil, o.Replay != nil} {
 		if isSet {
 			sources++
 		}
 	}
-	switch {
-	case sources != 1:
-		return errors.New("set exactly one of Clusters, Snapshot and Replay")
-	case o.Replay != nil && o.Record != nil:
-		return errors.New("a replay cannot be recorded; copy the recording")
-	}
-	// An action finds its cluster by that name.
-	contexts := map[string]bool{}
-	for c := range o.Clusters {
-		name := history.ContextOf(c)
-		if contexts[name] {
+	return sources
+}
+
+// checkContextsDiffer fails if two clusters have one context, since an action finds its cluster by that name.
+func (o *Options) checkContextsDiffer() error {
+	seen := map[string]bool{}
+	for client := range o.Clusters {
+		name := client.Origin().Context
+		if seen[name] {
 			return fmt.Errorf("two clusters have the context %q; give each its own in ClusterOptions", name)
 		}
-		contexts[name] = true
+		seen[name] = true
 	}
 	return nil
 }

@@ -11,6 +11,13 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/terminal"
 )
 
+func writerAndDoubt(e *history.Entry) string {
+	if e.Possible {
+		return e.Writer.Label() + " possibly"
+	}
+	return e.Writer.Label()
+}
+
 func TestAFreshAuditLogAtEachLevel(t *testing.T) {
 	withCounts := []string{
 		"Created ?->3 admin", "Scaled 3->0 admin as oncall", "Scaled 0->1 admin", "Scaled 1->2 an HPA",
@@ -44,9 +51,8 @@ func TestAFreshAuditLogAtEachLevel(t *testing.T) {
 			offline := ns.WithContexts(ns.DeadContext("dead"))
 			var got []string
 			rig.Eventually(t, func() error {
-				got = counts(entriesOf(t, offline.Run("history", "-n", level, "--audit-log", plane.AuditLog(), "-o", "json")), func(e *history.Entry) string {
-					return e.Writer.Label() + map[bool]string{true: " possibly"}[e.Possible]
-				})
+				result := offline.Run("history", "-n", level, "--audit-log", plane.AuditLog(), "-o", "json")
+				got = counts(entriesOf(t, result), writerAndDoubt)
 				if len(got) < len(want) {
 					return errors.New("the log has only " + strings.Join(got, ", "))
 				}

@@ -10,8 +10,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -52,8 +54,9 @@ func TestHistoryGivesWhatAWatchGave(t *testing.T) {
 		rig.WantEqual(t, "changes", counts(found, managerOf), want)
 		for i, e := range slices.DeleteFunc(found, func(e *history.Entry) bool { return e.Type != history.TypeScaled }) {
 			// Kubernetes keeps whole seconds, and a controller may be slow to date a scale.
-			if seen := watched[i].Time; e.Source != history.SourceVersions || e.Time.Before(seen.Add(-rig.Timeout)) || e.Time.After(seen.Add(rig.Timeout)) {
-				t.Errorf("%s from %s was seen at %s", e.Line(), e.Source, seen)
+			seen := watched[i].Time
+			if e.Source != history.SourceVersions || e.Time.Sub(seen.Time).Abs() > rig.Timeout {
+				t.Errorf("%s from %s was seen at %s", render.ChangeLine(e), e.Source, seen)
 			}
 		}
 	}
@@ -63,7 +66,8 @@ func TestHistoryGivesWhatAWatchGave(t *testing.T) {
 	ns.Do("history web").WantExit(0).WantStdout("deleted by an unknown writer", "pipeline")
 }
 
-// wantLessAndNothingWrong takes the counts that web really had, in order.
+// wantLessAndNothingWrong fails unless a history has some but not all of web's changes, none that is
+// wrong, and a word on the rest. truth has the counts that web had, in order, and managers who wrote each.
 func wantLessAndNothingWrong(t *testing.T, result rig.Result, truth []int, managers map[int]string) {
 	t.Helper()
 	entries := entriesOf(t, result)
@@ -72,13 +76,18 @@ func wantLessAndNothingWrong(t *testing.T, result rig.Result, truth []int, manag
 		if e.Type != history.TypeScaled {
 			continue
 		}
-		i := slices.Index(truth[next:], int(*e.To))
-		if i < 0 || e.From != nil && int(*e.From) != truth[next+i-1] || e.Writer.Manager != "" && e.Writer.Manager != managers[int(*e.To)] {
-			t.Fatalf("this did not happen, or not then: %s\n%s", e.Line(), result)
+		to := int(*e.To)
+		skipped := slices.Index(truth[next:], to)
+		hasWrongFrom := skipped >= 0 && e.From != nil && int(*e.From) != truth[next+skipped-1]
+		hasWrongWriter := e.Writer.Manager != "" && e.Writer.Manager != managers[to]
+		if skipped < 0 || hasWrongFrom || hasWrongWriter {
+			t.Fatalf("this did not happen, or not then: %s\n%s", render.ChangeLine(e), result)
 		}
-		next, scaled = next+i+1, scaled+1
+		next += skipped + 1
+		scaled++
 	}
-	saysSo := strings.Contains(result.Stderr, "may be missing") && slices.ContainsFunc(entries, func(e *history.Entry) bool { return e.Type == history.TypeGap })
+	hasGap := slices.ContainsFunc(entries, func(e *history.Entry) bool { return e.Type == history.TypeGap })
+	saysSo := hasGap && strings.Contains(result.Stderr, "may be missing")
 	if scaled == 0 || scaled == len(truth)-1 || !saysSo {
 		t.Errorf("want some of the %d changes, and a word on the rest:\n%s", len(truth)-1, result)
 	}
@@ -88,11 +97,13 @@ func TestAfterARestartAndOnABusyClusterItGivesLessAndSaysSo(t *testing.T) {
 	own := (&rig.Cluster{NoCRDs: true}).Start(t)
 	ns := own.Namespace(t)
 	ns.Deploy("web", 1)
-	truth, managers := []int{1}, map[int]string{}
+	truth := []int{1}
+	managers := map[int]string{}
 	change := func(times int) {
 		for range times {
 			n := len(truth) + 1
-			truth, managers[n] = append(truth, n), []string{"pipeline", "kubectl"}[n%2]
+			truth = append(truth, n)
+			managers[n] = []string{"pipeline", "kubectl"}[n%2]
 			resize(ns, managers[n], n)
 		}
 	}
@@ -170,7 +181,8 @@ func TestAFightIsKnownAtOnceAndPrintedLinesBeginInThePastOnlyIfAsked(t *testing.
 		resize(ns, "pipeline", 2)
 	}
 	recording := t.TempDir() + "/watch.jsonl"
-	with, without := ns.Start("watch", "--since", "10m", "--record", recording), ns.Start("watch")
+	with := ns.Start("watch", "--since", "10m", "--record", recording)
+	without := ns.Start("watch")
 	ns.Do("explain web").WantExit(0).WantStdout("WritersFighting", "pipeline sets 2 and scaler sets 5")
 	with.WaitOutput("WritersFighting")
 	without.WaitOutput("Watching ")

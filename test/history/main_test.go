@@ -43,7 +43,8 @@ func entriesOf(t *testing.T, result rig.Result) (entries []*history.Entry) {
 func counts(entries []*history.Entry, more func(*history.Entry) string) (lines []string) {
 	for _, e := range entries {
 		if e.IsWrite() && e.Type != history.TypeIntent {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s->%s %s", e.Type, history.Count(e.From), history.Count(e.To), more(e))))
+			line := fmt.Sprintf("%s %s->%s %s", e.Type, history.Count(e.From), history.Count(e.To), more(e))
+			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
 	return lines
@@ -53,7 +54,7 @@ func nothingMore(*history.Entry) string { return "" }
 
 func managerOf(e *history.Entry) string { return string(e.Writer.Basis) + " " + e.Writer.Manager }
 
-// resize waits for the controller, as seconds pass between people's changes.
+// resize scales web as a field manager. It then waits for the controller, as seconds pass between people's changes.
 func resize(ns *rig.Namespace, manager string, n int) {
 	patch := fmt.Sprintf(`{"spec":{"replicas":%d}}`, n)
 	if manager == "kubectl" {

@@ -45,7 +45,9 @@ func view(objects ...workload.Object) *inventory.Inventory {
 
 func TestLast(t *testing.T) {
 	idle := hpa("keda-hpa-web", 0)
-	idle.ScaledObject, idle.Min, idle.KEDA.Active = "web", 0, new(false)
+	idle.ScaledObject = "web"
+	idle.Min = 0
+	idle.KEDA.Active = new(false)
 	for name, test := range map[string]struct {
 		workload    *workload.Workload
 		autoscalers []workload.Object
@@ -90,7 +92,8 @@ func TestOfChange(t *testing.T) {
 }
 
 func TestOnlyAWorkloadsOneAutoscalerIsSole(t *testing.T) {
-	one, two := view(hpa("web", 5)), view(hpa("a", 5), hpa("b", 3))
+	one := view(hpa("web", 5))
+	two := view(hpa("a", 5), hpa("b", 3))
 	for name, test := range map[string]struct {
 		view  *inventory.Inventory
 		after *workload.Workload

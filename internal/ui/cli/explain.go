@@ -4,28 +4,36 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
-	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
+var errExplainOne = errors.New(`name one workload, such as deployment/web; "kubectl servicescale get" lists them`)
+
+type explainFlags struct {
+	scope    scopeFlags
+	output   outputFlags
+	replicas *int32
+}
+
 type explainOptions struct {
 	*app
-	scope   *scope
-	output  *output
-	explain inspect.ExplainOptions
+	scope  *scope
+	output *output
+	// scaleTo is the count of a scale-down to preview, or nil.
+	scaleTo *int32
 }
 
 func newExplainCommand(a *app) *cobra.Command {
-	scopeFlags := scopeFlags{follows: true}
-	var outputFlags outputFlags
-	o := explainOptions{app: a}
+	flags := explainFlags{scope: scopeFlags{follows: true}}
 	cmd := &cobra.Command{
 		Use:   "explain WORKLOAD",
 		Short: "Say why a workload has its size, and what to do about it",
@@ -40,76 +48,106 @@ func newExplainCommand(a *app) *cobra.Command {
 
 			# Which pods would a scale-down to 3 remove?
 			kubectl servicescale explain deployment/checkout -n shop --replicas 3`),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if to := o.explain.ScaleTo; to != nil && *to < 0 {
-				return errors.New("--replicas must not be negative")
-			}
-			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.toOptions(cmd, a, args)
+			if err != nil {
 				return err
 			}
-			if len(args) == 0 && len(scopeFlags.filenames) == 0 {
-				return errExplainOne
-			}
-			if o.scope, err = scopeFlags.toScope(cmd, a, args); err != nil {
-				return err
-			}
-			return o.run(cmd.Context())
+			return opts.run(cmd.Context())
 		},
 	}
-	cmd.Flags().BoolVarP(&scopeFlags.allNamespaces, "all-namespaces", "A", false, "Look for the workload in all namespaces.")
-	scopeFlags.addFiles(cmd)
-	scopeFlags.addContexts(cmd)
-	outputFlags.add(cmd)
-	cmd.Flags().Var(optionalNumber{&o.explain.ScaleTo, ""}, "replicas", "Preview which pods a scale-down to this count removes.")
+	cmd.Flags().BoolVarP(&flags.scope.allNamespaces, "all-namespaces", "A", false, "Look for the workload in all namespaces.")
+	flags.scope.addFiles(cmd)
+	flags.scope.addContexts(cmd)
+	flags.output.add(cmd)
+	cmd.Flags().Var(optionalNumber{&flags.replicas, ""}, "replicas", "Preview which pods a scale-down to this count removes.")
 	return cmd
 }
 
-var errExplainOne = errors.New(`name one workload, such as deployment/web; "kubectl servicescale get" lists them`)
+func (f *explainFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*explainOptions, error) {
+	if f.replicas != nil && *f.replicas < 0 {
+		return nil, errors.New("--replicas must not be negative")
+	}
+	output, err := f.output.toOutput(a.Out)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 && len(f.scope.filenames) == 0 {
+		return nil, errExplainOne
+	}
+	scope, err := f.scope.toScope(cmd, a, args)
+	if err != nil {
+		return nil, err
+	}
+	namesWholeKind := len(scope.names) > 0 && scope.names[0].Name == ""
+	if namesWholeKind {
+		return nil, errExplainOne
+	}
+	return &explainOptions{app: a, scope: scope, output: output, scaleTo: f.replicas}, nil
+}
+
+// explanation is what one source says of the workload.
+type explanation struct {
+	report render.Explained
+	// now is the time of the source, which ages are counted from.
+	now time.Time
+}
 
 func (o *explainOptions) run(ctx context.Context) error {
-	if names := o.scope.names; len(names) > 0 && names[0].Name == "" {
-		return errExplainOne
-	}
-	type explanation struct {
-		report render.Explained
-		text   string
-	}
-	depth := details.DepthExplain
-	if o.explain.ScaleTo != nil {
-		depth = snapshot.DepthDetail
-	}
 	explanations, _ := eachSource(o.scope, func(src *source) ([]explanation, error) {
-		src.allowFallback()
-		snap, err := src.load(ctx, depth)
-		if err != nil {
-			return nil, err
-		}
-		src.warnOfGaps(snap)
-		switch workloads := snap.Workloads(); {
-		case len(workloads) == 0 && len(snap.Unmatched()) > 0:
-			return nil, nil
-		case len(workloads) != 1:
-			return nil, errExplainOne
-		}
-		past := history.Recent(ctx, src.cluster, snap)
-		report := render.Explained{Report: inspect.Explain(snap, snap.Workloads()[0], o.explain), History: past.Changes()}
-		past.AddFight(&report.Report, snap)
-		now := snap.Now()
-		if past.Until.After(now) {
-			now = past.Until
-		}
-		return []explanation{{report, styleFor(o.Out, now).Explanation(&report)}}, nil
+		return o.explainIn(ctx, src)
 	})
 	if len(explanations) == 0 {
 		return errReported
 	}
-	var reports []render.Explained
-	var texts []string
-	for i := range explanations {
-		reports, texts = append(reports, explanations[i].report), append(texts, explanations[i].text)
-	}
-	if err := printOneOrList(o.output, !o.scope.manyContexts, reports, func() string { return strings.Join(texts, "\n") }); err != nil {
+	if err := o.print(explanations); err != nil {
 		return err
 	}
 	return o.outcome(false)
+}
+
+// explainIn returns the explanation of the workload in one source. It returns none if the name matched nothing, which load reports.
+func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanation, error) {
+	depth := details.DepthExplain
+	if o.scaleTo != nil {
+		depth = snapshot.DepthDetail
+	}
+	src.allowFallback()
+	snap, err := src.load(ctx, depth)
+	if err != nil {
+		return nil, err
+	}
+	src.warnOfGaps(snap)
+	workloads := snap.Workloads()
+	if len(workloads) == 0 && len(snap.Unmatched()) > 0 {
+		return nil, nil
+	}
+	if len(workloads) != 1 {
+		return nil, errExplainOne
+	}
+
+	recent := past.Recent(ctx, src.cluster, snap)
+	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo})
+	recent.AddFight(&report, snap.Origin())
+	now := snap.Now()
+	if recent.Until.After(now) {
+		now = recent.Until
+	}
+	return []explanation{{report: render.Explained{Report: report, History: recent.Changes()}, now: now}}, nil
+}
+
+func (o *explainOptions) print(explanations []explanation) error {
+	reports := make([]render.Explained, len(explanations))
+	for i := range explanations {
+		reports[i] = explanations[i].report
+	}
+	asText := func() string {
+		texts := make([]string, len(explanations))
+		for i := range explanations {
+			texts[i] = styleFor(o.Out, explanations[i].now).Explanation(&reports[i])
+		}
+		return strings.Join(texts, "\n")
+	}
+	namedOne := !o.scope.manyContexts
+	return printOneOrList(o.output, namedOne, reports, asText)
 }

@@ -13,21 +13,33 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
+type historyFlags struct {
+	pastFlags
+	scope     scopeFlags
+	recording string
+	summary   bool
+	format    string
+	noHeaders bool
+}
+
 type historyOptions struct {
 	*app
 	pastFlags
-	scopeFlags scopeFlags
-	output     output
-	recording  string
-	summary    bool
+	// scope has the clusters or the dump to read. It is nil for a recording or an audit log, which query filters.
+	scope     *scope
+	query     past.Query
+	recording string
+	summary   bool
+	output    *output
 }
 
 func newHistoryCommand(a *app) *cobra.Command {
-	o := historyOptions{app: a, scopeFlags: scopeFlags{follows: true}, output: output{out: a.Out}}
+	flags := historyFlags{scope: scopeFlags{follows: true}}
 	cmd := &cobra.Command{
 		Use:   "history [WORKLOAD...]",
 		Short: "List past changes of size, and who made them",
@@ -45,74 +57,90 @@ func newHistoryCommand(a *app) *cobra.Command {
 			# For the post-mortem, from a recording made by watch
 			kubectl servicescale history --recording incident.jsonl --summary`),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := o.check(cmd); err != nil {
-				return err
-			}
-			read := o.readSources
-			if o.auditLog != nil || o.recording != "" {
-				read = o.readLog
-			}
-			pasts, columns, err := read(cmd, args)
+			opts, err := flags.toOptions(cmd, a, args)
 			if err != nil {
 				return err
 			}
-			return o.print(pasts, columns)
+			return opts.run(cmd.Context())
 		},
 	}
-	o.scopeFlags.addSelection(cmd)
-	o.scopeFlags.addFiles(cmd)
-	o.scopeFlags.addContexts(cmd)
-	o.addPastFlags(cmd, "How far back to look, such as 30m. The default is 1h on a cluster, and all that files have; there it counts from their newest time.")
-	cmd.Flags().StringVar(&o.recording, "recording", "", "Read this recording made by watch, or - for standard input, in place of a cluster.")
-	cmd.Flags().BoolVar(&o.summary, "summary", false, "For each workload, give its range of sizes, its writers, any fight, and how long it was short of pods.")
-	cmd.Flags().StringVarP(&o.output.format, "output", "o", "", "With json, print a JSON line for each change, as watch does.")
+	flags.scope.addSelection(cmd)
+	flags.scope.addFiles(cmd)
+	flags.scope.addContexts(cmd)
+	flags.pastFlags.add(cmd, "How far back to look, such as 30m. "+
+		"The default is 1h on a cluster, and all that files have; there it counts from their newest time.")
+	cmd.Flags().StringVar(&flags.recording, "recording", "",
+		"Read this recording made by watch, or - for standard input, in place of a cluster.")
+	cmd.Flags().BoolVar(&flags.summary, "summary", false,
+		"For each workload, give its range of sizes, its writers, any fight, and how long it was short of pods.")
+	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With json, print a JSON line for each change, as watch does.")
 	setChoices(cmd, "output", "json")
-	cmd.Flags().BoolVar(&o.output.noHeaders, "no-headers", false, "Leave out the table's header.")
+	cmd.Flags().BoolVar(&flags.noHeaders, "no-headers", false, "Leave out the table's header.")
 	return cmd
 }
 
-func (o *historyOptions) check(cmd *cobra.Command) error {
-	switch format := o.output.format; {
-	case format != "" && format != "json":
-		return fmt.Errorf("%q is not an output format of history; use json, or leave it out for a table", format)
-	case cmd.Flags().Changed("recording") && o.recording == "":
+func (f *historyFlags) check(cmd *cobra.Command) error {
+	switch {
+	case f.format != "" && f.format != "json":
+		return fmt.Errorf("%q is not an output format of history; use json, or leave it out for a table", f.format)
+	case cmd.Flags().Changed("recording") && f.recording == "":
 		return errors.New("--recording needs the name of a file")
-	case o.recording != "" && o.auditLog != nil:
+	case f.recording != "" && f.auditLog != nil:
 		return errors.New("--recording cannot go with --audit-log; read one at a time")
-	case o.recording != "":
-		return errors.Join(o.pastFlags.check(cmd), refuseClusterFlags(cmd, "--recording"))
+	case f.recording != "":
+		return errors.Join(f.pastFlags.check(cmd), refuseClusterFlags(cmd, "--recording"))
 	}
-	return o.pastFlags.check(cmd)
+	return f.pastFlags.check(cmd)
 }
 
-// labelled is a past, with what goes before each message about it.
-type labelled struct {
-	*history.Past
+func (f *historyFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*historyOptions, error) {
+	if err := f.check(cmd); err != nil {
+		return nil, err
+	}
+	opts := &historyOptions{
+		app:       a,
+		pastFlags: f.pastFlags,
+		recording: f.recording,
+		summary:   f.summary,
+		output:    &output{out: a.Out, outputFlags: outputFlags{format: f.format, noHeaders: f.noHeaders}},
+	}
+	var err error
+	if f.auditLog != nil || f.recording != "" {
+		opts.query, err = f.toQuery(a, &f.scope, args)
+	} else {
+		opts.scope, err = f.scope.toScope(cmd, a, args)
+	}
+	return opts, err
+}
+
+// sourcePast is the past of one source, with what goes before each message about it.
+type sourcePast struct {
+	*past.Past
 	prefix string
 }
 
-func (o *historyOptions) readSources(cmd *cobra.Command, args []string) ([]labelled, render.Columns, error) {
-	scope, err := o.scopeFlags.toScope(cmd, o.app, args)
-	if err != nil {
-		return nil, render.Columns{}, err
+func (o *historyOptions) run(ctx context.Context) error {
+	if o.scope == nil {
+		return o.runOnLog(ctx)
 	}
-	pasts, answered := eachSource(scope, func(src *source) ([]labelled, error) {
-		src.allowFallback()
-		past, err := o.readSource(cmd.Context(), src)
+	pasts, answered := eachSource(o.scope, func(src *source) ([]sourcePast, error) {
+		found, err := o.readSource(ctx, src)
 		if err != nil {
 			return nil, err
 		}
-		return []labelled{{past, src.prefix()}}, nil
+		return []sourcePast{{Past: found, prefix: src.prefix()}}, nil
 	})
 	if answered == 0 {
-		err = errReported
+		return errReported
 	}
-	return pasts, o.output.columns(scope), err
+	return o.print(pasts, o.output.columns(o.scope))
 }
 
-func (o *historyOptions) readSource(ctx context.Context, src *source) (*history.Past, error) {
+// readSource returns the past of a cluster or a dump.
+func (o *historyOptions) readSource(ctx context.Context, src *source) (*past.Past, error) {
+	src.allowFallback()
 	if src.cluster != nil {
-		return history.Load(ctx, src.cluster, src.options, cmp.Or(o.since, history.DefaultWindow))
+		return past.OfCluster(ctx, src.cluster, src.options, cmp.Or(o.since, past.DefaultWindow))
 	}
 	opts := src.options
 	opts.Depth = details.DepthExplain
@@ -120,59 +148,63 @@ func (o *historyOptions) readSource(ctx context.Context, src *source) (*history.
 	if err != nil {
 		return nil, err
 	}
-	return history.OfFiles(snap, o.since), nil
+	return past.OfFiles(snap, o.since), nil
 }
 
-func (o *historyOptions) readLog(cmd *cobra.Command, args []string) ([]labelled, render.Columns, error) {
-	var past *history.Past
-	q, err := o.query(o.app, &o.scopeFlags, args)
-	if err == nil && o.recording != "" {
-		err = o.withRecording(o.recording, "read", func(r io.Reader) (err error) {
-			past, err = history.OfRecording(cmd.Context(), r, q)
-			return err
-		})
-	} else if err == nil {
-		past, err = history.OfAuditLog(cmd.Context(), o.auditLog, o.In, q, o.summary)
-	}
+// runOnLog prints the past in a recording or an audit log.
+func (o *historyOptions) runOnLog(ctx context.Context) error {
+	found, err := o.readLog(ctx)
 	if err != nil {
-		return nil, render.Columns{}, err
+		return err
 	}
-	manyContexts := slices.ContainsFunc(past.Entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && e.Context != past.Entries[0].Context })
-	return []labelled{{Past: past}}, render.Columns{Context: manyContexts, Namespace: q.Namespace == "", NoHeaders: o.output.noHeaders}, nil
+	columns := render.Columns{
+		Context:   hasSeveralContexts(found.Entries),
+		Namespace: o.query.Namespace == "",
+		NoHeaders: o.output.noHeaders,
+	}
+	return o.print([]sourcePast{{Past: found}}, columns)
 }
 
-func (o *historyOptions) print(pasts []labelled, columns render.Columns) error {
+func (o *historyOptions) readLog(ctx context.Context) (*past.Past, error) {
+	if o.recording == "" {
+		return past.OfAuditLog(ctx, past.AuditLog{Paths: o.auditLog, Stdin: o.In, Readiness: o.summary}, o.query)
+	}
+	var found *past.Past
+	err := o.withRecording(o.recording, "read", func(recording io.Reader) (err error) {
+		found, err = past.OfRecording(ctx, recording, o.query)
+		return err
+	})
+	return found, err
+}
+
+// hasSeveralContexts reports whether any entry but a Gap has another context than the first entry.
+func hasSeveralContexts(entries []*history.Entry) bool {
+	return slices.ContainsFunc(entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && e.Context != entries[0].Context })
+}
+
+// print prints the changes or the summaries of all pasts together, and then how far back each source went.
+func (o *historyOptions) print(pasts []sourcePast, columns render.Columns) error {
 	var changes []*history.Entry
 	var summaries []history.Summary
-	for _, past := range pasts {
-		if changes = append(changes, past.Changes()...); o.summary {
-			summaries = append(summaries, past.Summaries()...)
+	for _, found := range pasts {
+		o.reportLimitsOf(found.Past, found.prefix)
+		changes = append(changes, found.Changes()...)
+		if o.summary {
+			summaries = append(summaries, found.Summaries()...)
 		}
-		o.reportFaults(past)
 	}
-	slices.SortStableFunc(changes, func(a, b *history.Entry) int { return a.Time.Compare(b.Time.Time) })
+	history.SortByTime(changes)
 	hasWrites := slices.ContainsFunc(changes, (*history.Entry).IsWrite)
-	if !hasWrites && len(summaries) == 0 && o.hasReportedError() && len(pasts) == 1 {
+	isEmpty := !hasWrites && len(summaries) == 0
+	if isEmpty && len(pasts) == 1 && o.hasReportedError() {
 		return errReported
 	}
+
 	var err error
-	switch style := styleFor(o.Out, o.now()); {
-	case o.output.format == "json" && o.summary:
-		for i := 0; i < len(summaries) && err == nil; i++ {
-			err = o.output.writeLine(summaries[i].JSON())
-		}
-	case o.output.format == "json":
-		for i := 0; i < len(changes) && err == nil; i++ {
-			err = o.output.writeLine(changes[i].JSON())
-		}
-	case o.summary:
-		parts := make([]string, len(summaries))
-		for i := range summaries {
-			parts[i] = style.HistorySummary(&summaries[i])
-		}
-		err = o.output.write(strings.Join(parts, "\n"))
-	case hasWrites:
-		err = o.output.write(style.History(changes, columns))
+	if o.summary {
+		err = o.printSummaries(summaries)
+	} else {
+		err = o.printChanges(changes, columns)
 	}
 	if err != nil {
 		return err
@@ -180,22 +212,47 @@ func (o *historyOptions) print(pasts []labelled, columns render.Columns) error {
 	if !hasWrites {
 		o.note("No change of count was found in what the sources still have.")
 	}
-	for _, past := range pasts {
-		for _, reach := range past.Coverage {
-			o.note("%s%s", past.prefix, reach.Describe(past.Until))
-		}
-	}
+	o.noteCoverage(pasts)
 	return o.outcome(false)
 }
 
-func (a *app) reportFaults(past labelled) {
-	for _, err := range past.Unmatched {
-		a.reportError(fmt.Errorf("%s%w", past.prefix, err))
+// printChanges prints a JSON line for each change, or a table. It prints no table that would have only gaps.
+func (o *historyOptions) printChanges(changes []*history.Entry, columns render.Columns) error {
+	if o.output.format == "json" {
+		for _, change := range changes {
+			if err := o.output.writeLine(change.JSON()); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	for _, why := range past.Partial {
-		a.warn("%sthe answer is partial: %s", past.prefix, why)
+	if !slices.ContainsFunc(changes, (*history.Entry).IsWrite) {
+		return nil
 	}
-	if past.Assumption != "" {
-		a.note("%s%s", past.prefix, past.Assumption)
+	return o.output.write(styleFor(o.Out, o.now()).History(changes, columns))
+}
+
+func (o *historyOptions) printSummaries(summaries []history.Summary) error {
+	if o.output.format == "json" {
+		for i := range summaries {
+			if err := o.output.writeLine(summaries[i].JSON()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	style := styleFor(o.Out, o.now())
+	parts := make([]string, len(summaries))
+	for i := range summaries {
+		parts[i] = style.HistorySummary(&summaries[i])
+	}
+	return o.output.write(strings.Join(parts, "\n"))
+}
+
+func (o *historyOptions) noteCoverage(pasts []sourcePast) {
+	for _, found := range pasts {
+		for _, coverage := range found.Coverage {
+			o.note("%s%s", found.prefix, render.Coverage(coverage, found.Until))
+		}
 	}
 }

@@ -5,26 +5,30 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/audit"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// pastFlags are those that "history" and "watch" share.
+// pastFlags are the flags that "history" and "watch" share.
 type pastFlags struct {
 	since    time.Duration
 	auditLog []string
 }
 
-func (f *pastFlags) addPastFlags(cmd *cobra.Command, sinceUsage string) {
+func (f *pastFlags) add(cmd *cobra.Command, sinceUsage string) {
 	cmd.Flags().DurationVar(&f.since, "since", 0, sinceUsage)
-	cmd.Flags().StringArrayVar(&f.auditLog, "audit-log", nil, "Read this audit log in place of a cluster: a file, a directory, or - for standard input. May be repeated. CLUSTER=PATH says which cluster it is from.")
+	cmd.Flags().StringArrayVar(&f.auditLog, "audit-log", nil,
+		"Read this audit log in place of a cluster: a file, a directory, or - for standard input. May be repeated. "+
+			"CLUSTER=PATH says which cluster it is from.")
 }
 
 func (f *pastFlags) check(cmd *cobra.Command) error {
@@ -47,30 +51,45 @@ func (f *pastFlags) hasAuditPath(path string) bool {
 	})
 }
 
-func refuseClusterFlags(cmd *cobra.Command, flag string) error {
+// refuseClusterFlags fails if a flag that needs a cluster or a dump was given along with logFlag, which reads a log.
+func refuseClusterFlags(cmd *cobra.Command, logFlag string) error {
 	if slices.ContainsFunc([]string{"selector", "filename", "local", "contexts"}, cmd.Flags().Changed) {
-		return fmt.Errorf("%s reads no cluster or dump and has no labels, so it takes no -l, -f or --contexts; name workloads, or use -n", flag)
+		return fmt.Errorf("%s reads no cluster or dump and has no labels, so it takes no -l, -f or --contexts; "+
+			"name workloads, or use -n", logFlag)
 	}
 	return nil
 }
 
-// query covers all namespaces unless -n is given, as a dump does.
-func (f *pastFlags) query(a *app, scope *scopeFlags, args []string) (q history.Query, err error) {
-	if q.Window = f.since; !scope.allNamespaces {
-		q.Namespace = *a.kube.Namespace
+// toQuery returns what to keep of an audit log or a recording. As for a dump, that is all namespaces unless -n is given.
+func (f *pastFlags) toQuery(a *app, scope *scopeFlags, args []string) (past.Query, error) {
+	names, err := parseNames(args)
+	if err != nil {
+		return past.Query{}, err
 	}
-	q.Names, err = parseNames(args)
-	for _, name := range q.Names {
-		// A shell expands "--audit-log *.log" so.
-		mayBePath := workload.KindCalled(name.Type) == nil && (strings.Contains(name.Name, ".") || name.Type != "")
-		if _, statErr := os.Stat(strings.TrimPrefix(name.Type+"/"+name.Name, "/")); statErr == nil && mayBePath {
-			return q, fmt.Errorf("%s is a file, and not a workload; give --audit-log before each file, or give it their directory", name.Name)
-		}
+	// A shell expands "--audit-log *.log" into one flag and more arguments.
+	if i := slices.IndexFunc(names, isFileName); i >= 0 {
+		return past.Query{}, fmt.Errorf("%s is a file, and not a workload; give --audit-log before each file, or give it their directory",
+			names[i].Name)
 	}
-	return q, err
+	query := past.Query{Names: names, Window: f.since}
+	if !scope.allNamespaces {
+		query.Namespace = *a.kube.Namespace
+	}
+	return query, nil
 }
 
-// withRecording takes "-" for standard input. verb is for the error.
+// isFileName reports whether an argument that was parsed as a name looks like a path, and such a file exists.
+func isFileName(name snapshot.Name) bool {
+	hasKnownType := workload.KindCalled(name.Type) != nil || workload.KindLeadingToWorkload(name.Type) != nil
+	looksLikePath := name.Type != "" || strings.Contains(name.Name, ".")
+	if hasKnownType || !looksLikePath {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(name.Type, name.Name))
+	return err == nil
+}
+
+// withRecording calls use with a recording, or with standard input for "-". verb says in an error what could not be done.
 func (a *app) withRecording(path, verb string, use func(io.Reader) error) error {
 	recording := a.In
 	if path != "-" {
@@ -85,4 +104,17 @@ func (a *app) withRecording(path, verb string, use func(io.Reader) error) error 
 		return fmt.Errorf("cannot %s %s: %w", verb, path, err)
 	}
 	return nil
+}
+
+// reportLimitsOf reports the names that a past has nothing on, what it lacks and what it assumes. prefix begins each message.
+func (a *app) reportLimitsOf(found *past.Past, prefix string) {
+	for _, err := range found.Unmatched {
+		a.reportError(fmt.Errorf("%s%w", prefix, err))
+	}
+	for _, why := range found.Partial {
+		a.warn("%sthe answer is partial: %s", prefix, why)
+	}
+	for _, assumption := range found.Assumptions {
+		a.note("%s%s", prefix, assumption)
+	}
 }

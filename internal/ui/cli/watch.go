@@ -15,24 +15,41 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/live"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/screen"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 	"github.com/servicescale/kubectl-servicescale/pkg/tui"
 )
 
+type watchFlags struct {
+	pastFlags
+	scope    scopeFlags
+	format   string
+	record   string
+	replay   string
+	readOnly bool
+}
+
 type watchOptions struct {
 	*app
 	pastFlags
-	scopeFlags     scopeFlags
-	format         string
-	record, replay string
-	readOnly       bool
+	// scope has the clusters or the dump to watch. It is nil for a replay, and for an audit log, which query filters.
+	scope    *scope
+	query    past.Query
+	record   string
+	replay   string
+	readOnly bool
+	asJSON   bool
+	// usesScreen is false if lines are printed instead.
+	usesScreen bool
 }
 
 func newWatchCommand(a *app) *cobra.Command {
-	o := watchOptions{app: a, scopeFlags: scopeFlags{follows: true}}
+	flags := watchFlags{scope: scopeFlags{follows: true}}
 	cmd := &cobra.Command{
 		Use:   "watch [WORKLOAD...]",
 		Short: "Show every change of size as it happens, and who made it",
@@ -53,64 +70,95 @@ func newWatchCommand(a *app) *cobra.Command {
 		// The terminal has to be restored, unless it or the recording takes no more output.
 		Annotations: map[string]string{shutsDownGracefully: "10s"},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := o.check(cmd, args); err != nil {
-				return err
-			}
-			if o.replay != "" {
-				return o.runReplay(cmd.Context())
-			} else if o.auditLog != nil {
-				return o.runAuditLog(cmd.Context(), args)
-			}
-			scope, err := o.scopeFlags.toScope(cmd, a, args)
+			opts, err := flags.toOptions(cmd, a, args)
 			if err != nil {
 				return err
 			}
-			return o.run(cmd.Context(), scope)
+			return opts.run(cmd.Context())
 		},
 	}
-	o.scopeFlags.addSelection(cmd)
-	o.scopeFlags.addFiles(cmd)
-	o.scopeFlags.addContexts(cmd)
-	cmd.Flags().StringVarP(&o.format, "output", "o", "", "With json, print a JSON line for each change, even on a terminal.")
+	flags.scope.addSelection(cmd)
+	flags.scope.addFiles(cmd)
+	flags.scope.addContexts(cmd)
+	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With json, print a JSON line for each change, even on a terminal.")
 	setChoices(cmd, "output", "json")
-	cmd.Flags().StringVar(&o.record, "record", "", "Append a recording to this file.")
-	cmd.Flags().StringVar(&o.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
-	o.addPastFlags(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
-	cmd.Flags().BoolVar(&o.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
+	cmd.Flags().StringVar(&flags.record, "record", "", "Append a recording to this file.")
+	cmd.Flags().StringVar(&flags.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
+	flags.pastFlags.add(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
+	cmd.Flags().BoolVar(&flags.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
 	return cmd
 }
 
-func (o *watchOptions) check(cmd *cobra.Command, args []string) error {
-	given := cmd.Flags().Changed
+func (f *watchFlags) check(cmd *cobra.Command, args []string) error {
+	isGiven := cmd.Flags().Changed
+	recordLacksFile := isGiven("record") && (f.record == "" || f.record == "-")
+	replayLacksFile := isGiven("replay") && f.replay == ""
+	selectsWorkloads := len(args) > 0 || slices.ContainsFunc([]string{"namespace", "selector", "filename", "local", "contexts"}, isGiven)
 	switch {
-	case o.format != "" && o.format != "json":
-		return fmt.Errorf("%q is not an output format of watch; use json, or pipe it for plain lines", o.format)
-	case given("record") && (o.record == "" || o.record == "-"), given("replay") && o.replay == "":
+	case f.format != "" && f.format != "json":
+		return fmt.Errorf("%q is not an output format of watch; use json, or pipe it for plain lines", f.format)
+	case recordLacksFile || replayLacksFile:
 		return errors.New("--record and --replay each need the name of a file")
-	case o.replay != "" && o.record != "":
+	case f.replay != "" && f.record != "":
 		return errors.New("--replay cannot go with --record; copy the file instead")
-	case o.replay != "" && (len(args) > 0 || slices.ContainsFunc([]string{"namespace", "selector", "filename", "local", "contexts"}, given)):
-		return errors.New("--replay shows all that was recorded, so it takes no workload, -n, -l, -f or --contexts; filter with / on the screen")
-	case o.auditLog != nil && o.replay+o.record != "":
+	case f.replay != "" && selectsWorkloads:
+		return errors.New("--replay shows all that was recorded, so it takes no workload, -n, -l, -f or --contexts; " +
+			"filter with / on the screen")
+	case f.auditLog != nil && (f.replay != "" || f.record != ""):
 		return errors.New("--audit-log cannot go with --replay or --record")
-	case given("since") && o.scopeFlags.local:
+	case isGiven("since") && f.scope.local:
 		return errors.New("--since cannot go with --local; for the changes in a dump, use history")
 	}
-	return o.pastFlags.check(cmd)
+	return f.pastFlags.check(cmd)
 }
 
-// usesScreen is true too when standard input is a file to read: keys then come
-// from the controlling terminal.
-func (o *watchOptions) usesScreen() bool {
-	readsStdin := o.replay == "-" || o.hasAuditPath("-") || slices.Contains(o.scopeFlags.filenames, "-")
-	return o.format == "" && terminalWidth(o.Out) > 0 && os.Getenv("TERM") != "dumb" && (printers.IsTerminal(o.In) || readsStdin)
+func (f *watchFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*watchOptions, error) {
+	if err := f.check(cmd, args); err != nil {
+		return nil, err
+	}
+	opts := &watchOptions{
+		app:        a,
+		pastFlags:  f.pastFlags,
+		record:     f.record,
+		replay:     f.replay,
+		readOnly:   f.readOnly,
+		asJSON:     f.format == "json",
+		usesScreen: f.format == "" && f.hasTerminal(a),
+	}
+	var err error
+	if f.auditLog != nil {
+		opts.query, err = f.toQuery(a, &f.scope, args)
+	} else if f.replay == "" {
+		opts.scope, err = f.scope.toScope(cmd, a, args)
+	}
+	return opts, err
 }
 
-func (o *watchOptions) run(ctx context.Context, scope *scope) error {
-	opts, err := o.sources(ctx, scope)
+// hasTerminal reports whether there is a terminal to draw on and to read keys from.
+// If standard input is a file to read, keys come from the controlling terminal.
+func (f *watchFlags) hasTerminal(a *app) bool {
+	canDraw := terminalWidth(a.Out) > 0 && os.Getenv("TERM") != "dumb"
+	readsStdin := f.replay == "-" || f.hasAuditPath("-") || slices.Contains(f.scope.filenames, "-")
+	return canDraw && (printers.IsTerminal(a.In) || readsStdin)
+}
+
+func (o *watchOptions) run(ctx context.Context) error {
+	switch {
+	case o.replay != "":
+		return o.runReplay(ctx)
+	case o.auditLog != nil:
+		return o.runAuditLog(ctx)
+	}
+	return o.runWatch(ctx)
+}
+
+// runWatch watches clusters, or shows a dump.
+func (o *watchOptions) runWatch(ctx context.Context) error {
+	opts, err := o.openSources(ctx)
 	if err != nil {
 		return err
 	}
+	opts.Since = o.since
 	if o.record != "" {
 		file, err := history.OpenRecording(o.record)
 		if err != nil {
@@ -119,19 +167,27 @@ func (o *watchOptions) run(ctx context.Context, scope *scope) error {
 		defer func() { _ = file.Close() }()
 		opts.Record = file
 	}
-	if opts.Since = o.since; o.usesScreen() {
+	if o.usesScreen {
 		return o.finish(o.showScreen(ctx, opts))
 	}
+	return o.printWatch(ctx, opts)
+}
+
+// printWatch is runWatch without a screen.
+func (o *watchOptions) printWatch(ctx context.Context, opts tui.Options) error {
 	// A cluster does not wait, so neither may its recording.
-	lines := &linePrinter{watchOptions: o, mayDrop: opts.Record != nil && opts.Snapshot == nil}
-	return lines.run(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
-		return o.finish((&history.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle, Window: o.since}).Run(ctx))
+	recordsCluster := opts.Record != nil && opts.Snapshot == nil
+	printer := &linePrinter{watchOptions: o, mayDrop: recordsCluster}
+	return printer.printAll(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
+		session := &live.Session{Clusters: opts.Clusters, Files: opts.Snapshot, Record: opts.Record, Handle: handle, Window: opts.Since}
+		return o.finish(session.Run(ctx))
 	})
 }
 
-// finish gives each cluster's error a line. Being interrupted is how a watch ends.
+// finish reports the error that a watch ended with, a line for each cluster. It fails if any error was reported.
+// An interrupt is no error, since that is how a watch ends.
 func (o *watchOptions) finish(err error) error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
 		for _, each := range joined.Unwrap() {
 			o.reportError(each)
 		}
@@ -144,15 +200,36 @@ func (o *watchOptions) finish(err error) error {
 	return nil
 }
 
-func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Options, err error) {
-	if first := scope.sources[0]; first.files != nil {
-		if opts.Snapshot, err = first.load(ctx, details.DepthExplain); err == nil && o.hasReportedError() {
-			err = errReported
-		}
-		return opts, err
+// openSources returns the options that say what to watch: the dump, or the clusters.
+func (o *watchOptions) openSources(ctx context.Context) (tui.Options, error) {
+	if first := o.scope.sources[0]; first.files != nil {
+		return o.loadDump(ctx, first)
 	}
-	opts.Clusters = map[*cluster.Client]snapshot.Options{}
-	for _, src := range scope.sources {
+	opts := o.usableClusters()
+	if len(opts.Clusters) == 0 {
+		return opts, errReported
+	}
+	if o.usesScreen {
+		return opts, o.connectBeforeScreen(ctx, opts.Clusters)
+	}
+	return opts, nil
+}
+
+func (o *watchOptions) loadDump(ctx context.Context, dump *source) (tui.Options, error) {
+	snap, err := dump.load(ctx, details.DepthExplain)
+	if err != nil {
+		return tui.Options{}, err
+	}
+	if o.hasReportedError() {
+		return tui.Options{}, errReported
+	}
+	return tui.Options{Snapshot: snap}, nil
+}
+
+// usableClusters returns options with the clusters whose contexts can be used. It reports the others, and notes them for the screen.
+func (o *watchOptions) usableClusters() tui.Options {
+	opts := tui.Options{Clusters: map[*cluster.Client]snapshot.Options{}}
+	for _, src := range o.scope.sources {
 		if src.broken != nil {
 			src.reportError(src.broken)
 			opts.Notes = append(opts.Notes, src.prefix()+src.broken.Error())
@@ -161,36 +238,40 @@ func (o *watchOptions) sources(ctx context.Context, scope *scope) (opts tui.Opti
 		src.allowFallback()
 		opts.Clusters[src.cluster] = src.options
 	}
-	if len(opts.Clusters) == 0 {
-		return opts, errReported
+	return opts
+}
+
+// connectBeforeScreen logs in, and checks that a single cluster answers.
+func (o *watchOptions) connectBeforeScreen(ctx context.Context, clusters map[*cluster.Client]snapshot.Options) error {
+	// The screen would log in too, but by then the warning that names a slow plugin is held back.
+	if err := live.LogIn(ctx, clusters); err != nil {
+		return err
 	}
-	if o.usesScreen() {
-		// The screen would log in too, but while the warning that names a slow plugin is kept back.
-		err = (&history.Session{Clusters: opts.Clusters}).LogIn(ctx)
+	if o.scope.manyContexts {
+		return nil
 	}
-	if err == nil && o.usesScreen() && !scope.manyContexts {
-		// No screen opens only to say that its one cluster is out of reach.
-		err = scope.sources[0].cluster.Ping(ctx, math.MaxInt64)
-	}
-	return opts, err
+	// No screen opens only to say that its one cluster is out of reach.
+	return o.scope.sources[0].cluster.Ping(ctx, math.MaxInt64)
 }
 
 func (o *watchOptions) showScreen(ctx context.Context, opts tui.Options) error {
-	return o.onTerminal(func(t screen.Terminal) error {
-		opts.In, opts.Out, opts.ReadOnly = t.In, t.Out, o.readOnly
+	return o.onTerminal(func(terminal screen.Terminal) error {
+		opts.In = terminal.In
+		opts.Out = terminal.Out
+		opts.ReadOnly = o.readOnly
 		return tui.Run(ctx, opts)
 	})
 }
 
-// onTerminal keeps the API server's warnings back until the screen is gone.
+// onTerminal calls show with the command's terminal. It holds back all messages, such as the API server's warnings, until show returns.
 func (o *watchOptions) onTerminal(show func(screen.Terminal) error) error {
-	t := screen.Terminal{Out: o.Out}
+	terminal := screen.Terminal{Out: o.Out}
 	if printers.IsTerminal(o.In) {
-		t.In = o.In
+		terminal.In = o.In
 	}
 	var held bytes.Buffer
 	stderr := o.swapErrOut(&held)
-	err := show(t)
+	err := show(terminal)
 	o.swapErrOut(stderr)
 	o.write(held.String())
 	return err
@@ -198,39 +279,34 @@ func (o *watchOptions) onTerminal(show func(screen.Terminal) error) error {
 
 func (o *watchOptions) runReplay(ctx context.Context) error {
 	return o.withRecording(o.replay, "replay", func(recording io.Reader) error {
-		if o.usesScreen() {
+		if o.usesScreen {
 			return o.showScreen(ctx, tui.Options{Replay: recording})
 		}
-		return (&linePrinter{watchOptions: o}).replay(ctx, recording)
+		printer := &linePrinter{watchOptions: o}
+		return printer.printRecording(ctx, recording)
 	})
 }
 
-func (o *watchOptions) runAuditLog(ctx context.Context, args []string) error {
-	q, err := o.query(o.app, &o.scopeFlags, args)
+func (o *watchOptions) runAuditLog(ctx context.Context) error {
+	found, err := past.OfAuditLog(ctx, past.AuditLog{Paths: o.auditLog, Stdin: o.In, Readiness: o.usesScreen}, o.query)
 	if err != nil {
 		return err
 	}
-	past, err := history.OfAuditLog(ctx, o.auditLog, o.In, q, o.usesScreen())
-	if err != nil {
-		return err
-	}
-	if o.reportFaults(labelled{Past: past}); o.hasReportedError() {
+	o.reportLimitsOf(found, "")
+	if o.hasReportedError() {
 		return errReported
 	}
-	if o.usesScreen() && len(past.Entries) > 0 {
-		return o.onTerminal(func(t screen.Terminal) error {
-			t.Notes = past.Partial
-			return t.Replay(ctx, screen.PlayerAtEnd(past.Replayed()))
-		})
-	} else if len(past.Entries) == 0 {
+	if len(found.Entries) == 0 {
 		o.note("The audit log has no change of count.")
+		return nil
 	}
-	return (&linePrinter{watchOptions: o}).run(ctx, func(_ context.Context, handle func(*history.Entry) error) (err error) {
-		for _, e := range past.Replayed() {
-			if e.IsChange() && err == nil {
-				err = handle(e)
-			}
-		}
-		return err
+	entries := found.Replayed(render.DescribeChange)
+	if !o.usesScreen {
+		printer := &linePrinter{watchOptions: o}
+		return printer.printChanges(ctx, entries)
+	}
+	return o.onTerminal(func(terminal screen.Terminal) error {
+		terminal.Notes = found.Partial
+		return terminal.Replay(ctx, screen.PlayerAtEnd(entries))
 	})
 }

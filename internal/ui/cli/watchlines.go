@@ -8,53 +8,61 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
 // linePrinter is "watch" without a screen: changes go to stdout, and the state
 // of each connection to stderr.
 type linePrinter struct {
 	*watchOptions
-	// mayDrop leaves out lines, where it would otherwise wait for a stdout that has stalled.
+	// mayDrop leaves out lines, where the printer would otherwise wait for a stdout that has stalled.
 	mayDrop bool
 	lines   *outputQueue
-	status  map[string]history.Status
+	// status has the latest status of each context.
+	status map[string]history.Status
 }
 
-// run prints the entries that feed hands it. Neither stream can keep it from ending with ctx.
-func (p *linePrinter) run(ctx context.Context, feed func(context.Context, func(*history.Entry) error) error) error {
-	messages := newOutputQueue(p.ErrOut, func(d dropped) string {
-		return "Warning: standard error was not being read, so left out " + text.Count(d.count, "message") + "\n"
-	}, func() {})
+// entryFeed calls handle with one entry at a time, until there are no more or ctx ends.
+type entryFeed func(ctx context.Context, handle func(*history.Entry) error) error
+
+// printAll prints the entries of a feed. Neither stdout nor stderr can keep it from ending with ctx.
+func (p *linePrinter) printAll(ctx context.Context, feed entryFeed) error {
+	flushMessages := p.queueMessages()
+	defer flushMessages(ctx)
+
+	feedCtx, stopFeed := context.WithCancel(ctx)
+	defer stopFeed()
+	p.lines = newOutputQueue(p.Out, p.gapLine, stopFeed)
+	feedErr := feed(feedCtx, func(e *history.Entry) error { return p.print(feedCtx, e) })
+
+	unwritten, writeErr := p.lines.drain(ctx)
+	if writeErr != nil {
+		p.printError(writeErr)
+		return errWatchFailed
+	}
+	if unwritten > 0 {
+		p.printError(fmt.Errorf("standard output is not being read, so %s", p.describeLeftOut(unwritten)))
+		return errWatchFailed
+	}
+	return feedErr
+}
+
+// queueMessages puts a queue before stderr. The function that it returns waits for
+// the queue to empty, and takes it away again unless stderr has stalled.
+func (p *linePrinter) queueMessages() (flush func(context.Context)) {
+	describe := func(dropped droppedTexts) string {
+		return "Warning: standard error was not being read, so left out " + text.Count(dropped.count, "message") + "\n"
+	}
+	messages := newOutputQueue(p.ErrOut, describe, func() {})
 	stderr := p.swapErrOut(messageWriter{messages})
-	defer func() {
+	return func(ctx context.Context) {
 		if unwritten, _ := messages.drain(ctx); unwritten == 0 {
 			p.swapErrOut(stderr)
 		}
-	}()
-	feeding, stop := context.WithCancel(ctx)
-	defer stop()
-	p.lines = newOutputQueue(p.Out, p.gapLine, stop)
-	err := feed(feeding, func(e *history.Entry) error { return p.print(feeding, e) })
-	switch unwritten, writeErr := p.lines.drain(ctx); {
-	case writeErr != nil:
-		p.printError(writeErr)
-	case unwritten > 0:
-		p.printError(fmt.Errorf("standard output is not being read, so %s", p.leftOut(unwritten)))
-	default:
-		return err
 	}
-	return errWatchFailed
 }
 
-func (p *linePrinter) leftOut(lines int) string {
-	message := "left out " + text.Count(lines, "line")
-	if p.record != "" {
-		message += "; see them with: " + text.Command("kubectl", "servicescale", "watch", "--replay", p.record)
-	}
-	return message
-}
-
-// messageWriter never waits for standard error.
+// messageWriter is an io.Writer that offers each message to a queue, and so never waits.
 type messageWriter struct{ *outputQueue }
 
 func (w messageWriter) Write(message []byte) (int, error) {
@@ -62,8 +70,8 @@ func (w messageWriter) Write(message []byte) (int, error) {
 	return len(message), nil
 }
 
-func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
-	return p.run(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
+func (p *linePrinter) printRecording(ctx context.Context, recording io.Reader) error {
+	return p.printAll(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
 		cutLines, err := history.Read(ctx, recording, func(e *history.Entry, _ []byte) error { return handle(e) })
 		if cutLines > 0 && err == nil {
 			p.warn("the recording was cut off mid-line; left out %s", text.Count(cutLines, "line"))
@@ -72,10 +80,24 @@ func (p *linePrinter) replay(ctx context.Context, recording io.Reader) error {
 	})
 }
 
+// printChanges prints the changes among some entries, and nothing about connections.
+func (p *linePrinter) printChanges(ctx context.Context, entries []*history.Entry) error {
+	return p.printAll(ctx, func(_ context.Context, handle func(*history.Entry) error) error {
+		for _, e := range entries {
+			if !e.IsChange() {
+				continue
+			}
+			if err := handle(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
-	// A finding of the past would never be cleared.
-	if was := e.Unwrapped(); p.since > 0 && was.Type != history.TypeFinding && (p.watchOptions.replay == "" || e.Time.Sub(was.Time.Time) <= p.since) {
-		e = was
+	if p.isWantedPast(e) {
+		e = e.Unwrapped()
 	}
 	switch {
 	case e.Type == history.TypeRecording:
@@ -83,55 +105,85 @@ func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
 	case e.Type == history.TypeConnection:
 		p.noteConnection(e)
 	case e.IsChange():
-		line, err := p.lineFor(e)
-		if err != nil {
-			return err
-		}
-		if !p.mayDrop {
-			p.lines.put(ctx, line, e.Time.Time)
-		} else if p.lines.offer(line, e.Time.Time) {
-			p.note("Warning: standard output is not being read, so lines are left out until it is; the recording goes on")
-		}
+		return p.printChange(ctx, e)
+	}
+	return nil
+}
+
+// isWantedPast reports whether an entry is from before the watch, and --since asks for it.
+func (p *linePrinter) isWantedPast(e *history.Entry) bool {
+	// A finding of the past would never be cleared.
+	if e.Type != history.TypePast || e.Was == history.TypeFinding || p.since == 0 {
+		return false
+	}
+	// A watch reads only as much of the past as was asked for, but a recording may have more.
+	return p.replay == "" || e.Time.Sub(e.At.Time) <= p.since
+}
+
+func (p *linePrinter) printChange(ctx context.Context, e *history.Entry) error {
+	line, err := p.lineFor(e)
+	if err != nil {
+		return err
+	}
+	if !p.mayDrop {
+		p.lines.put(ctx, line, e.Time.Time)
+		return nil
+	}
+	if beganDropping := p.lines.offer(line, e.Time.Time); beganDropping {
+		p.note("Warning: standard output is not being read, so lines are left out until it is; the recording goes on")
 	}
 	return nil
 }
 
 func (p *linePrinter) lineFor(e *history.Entry) (string, error) {
-	if p.format == "json" {
+	if p.asJSON {
 		return e.JSON()
 	}
-	return e.Line(), nil
+	return render.ChangeLine(e), nil
 }
 
-// gapLine stands in for the lines that were left out, for whoever reads only stdout.
-func (p *linePrinter) gapLine(d dropped) string {
-	// It has no field that could fail to encode.
-	line, _ := p.lineFor(&history.Entry{
-		Time: history.Time{Time: d.last}, Type: history.TypeGap, Since: history.Time{Time: d.first},
-		Message: "standard output was not being read, so " + p.leftOut(d.count),
-	})
+// gapLine returns the line that stands in for those that were left out, for whoever reads only stdout.
+func (p *linePrinter) gapLine(dropped droppedTexts) string {
+	why := "standard output was not being read, so " + p.describeLeftOut(dropped.count)
+	// A Gap has no field that could fail to encode.
+	line, _ := p.lineFor(history.NewGap("", dropped.first, dropped.last, why))
 	return line
 }
 
+// describeLeftOut says how many lines were left out, and how to see them if there is a recording.
+func (p *linePrinter) describeLeftOut(lines int) string {
+	message := "left out " + text.Count(lines, "line")
+	if p.record != "" {
+		message += "; see them with: " + text.Command("kubectl", "servicescale", "watch", "--replay", p.record)
+	}
+	return message
+}
+
+// noteConnection says on stderr that a cluster is watched, lost or back, and what cannot be read of it.
 func (p *linePrinter) noteConnection(e *history.Entry) {
-	cluster, prefix := "the cluster", ""
+	name, prefix := "the cluster", ""
 	if e.Context != "" {
-		cluster, prefix = "context "+e.Context, "context "+e.Context+": "
+		name = "context " + e.Context
+		prefix = name + ": "
 	}
-	switch was := p.status[e.Context]; {
-	case e.Status == history.StatusLost:
-		p.note("Warning: lost %s, and retrying: %s", cluster, e.Message)
-	case e.Status == history.StatusLive && was == history.StatusLost:
-		p.note("Reconnected to %s.", cluster)
-	case e.Status == history.StatusLive && was != history.StatusLive:
-		where := "namespace " + e.Namespace
-		if e.Namespace == "" {
-			where = "all namespaces"
-		}
-		p.note("Watching %s of %s.", where, cluster)
-	}
+	before := p.status[e.Context]
 	p.status[e.Context] = e.Status
+	switch {
+	case e.Status == history.StatusLost:
+		p.note("Warning: lost %s, and retrying: %s", name, e.Message)
+	case e.Status == history.StatusLive && before == history.StatusLost:
+		p.note("Reconnected to %s.", name)
+	case e.Status == history.StatusLive && before != history.StatusLive:
+		p.note("Watching %s of %s.", watchedNamespaces(e), name)
+	}
 	for _, gap := range e.Unread {
 		p.warn("%sthe answer is partial: %s: %s", prefix, gap.Resource, gap.Reason)
 	}
+}
+
+func watchedNamespaces(connection *history.Entry) string {
+	if connection.Namespace == "" {
+		return "all namespaces"
+	}
+	return "namespace " + connection.Namespace
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -104,7 +104,7 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 				t.Fatal(err)
 			}
 			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
-			got := render.Style{Now: s.Now()}.Explanation(&render.Explained{Report: report, History: history.OfFiles(s, time.Hour).Changes()})
+			got := render.Style{Now: s.Now()}.Explanation(&render.Explained{Report: report, History: past.OfFiles(s, time.Hour).Changes()})
 			for _, mention := range append(want.Mentions, words) {
 				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
 					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -21,7 +22,7 @@ func TestAnOrdinaryExplanationFitsOneScreen(t *testing.T) {
 	}
 	for _, ref := range s.Workloads() {
 		report := inspect.Explain(s, ref, inspect.ExplainOptions{})
-		changes := slices.DeleteFunc(history.OfFiles(s, time.Hour).Changes(), func(e *history.Entry) bool { return e.Target != report.Target })
+		changes := slices.DeleteFunc(past.OfFiles(s, time.Hour).Changes(), func(e *history.Entry) bool { return e.Target != report.Target })
 		screen := render.Style{Width: columns, Now: report.LastWriter.Time.Add(30 * time.Minute)}.Explanation(&render.Explained{Report: report, History: changes})
 		if n := strings.Count(screen, "\n"); n > rows {
 			t.Errorf("%d lines:\n%s", n, screen)

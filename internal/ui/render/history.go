@@ -7,76 +7,137 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
-// History is the table of "history".
+const notInSource = "not in this source"
+
+// History returns the table of "history".
 func (s Style) History(entries []*history.Entry, c Columns) string {
-	rows := [][]string{append([]string{"TIME"}, c.lead("CONTEXT", "NAMESPACE", "NAME", []string{"FROM", "TO", "SOURCE", "WRITER"})...)}
-	for _, e := range entries {
-		from, to, name := Count(e.From), Count(e.To), text.Line(e.Key().String())
-		var what string
-		switch e.Type {
-		case history.TypeScaled:
-			what = text.Line(e.Who() + e.Doubts())
-		case history.TypeCreated:
-			from, what = none, "created by "+text.Line(e.Who()+e.Doubts())
-		case history.TypeGap:
-			from, to, name, what = none, none, none, s.paint(palette.Yellow, "gap: "+e.Describe())
-		default:
-			from, to, what = none, none, e.Describe()
-		}
-		cells := c.lead(cmp.Or(text.Line(e.Context), none), cmp.Or(text.Line(e.Namespace), none), name, []string{from, to, text.Line(string(e.Source)), what})
-		rows = append(rows, append([]string{e.Time.UTC().Format(time.RFC3339)}, cells...))
+	var rows [][]string
+	if !c.NoHeaders {
+		titles := c.lead("CONTEXT", "NAMESPACE", "NAME", []string{"FROM", "TO", "SOURCE", "WRITER"})
+		rows = append(rows, slices.Insert(titles, 0, "TIME"))
 	}
-	if c.NoHeaders {
-		rows = rows[1:]
+	for _, e := range entries {
+		rows = append(rows, s.historyRow(e, c))
 	}
 	return strings.Join(Align("", 3, rows), "")
 }
 
-// HistorySummary is one workload's part of "history --summary".
-func (s Style) HistorySummary(summary *history.Summary) string {
-	subject := inventory.Subject{Metadata: inventory.Metadata{Namespace: summary.Namespace}, Context: summary.Context}
-	out := s.paint(palette.Bold, text.Line(summary.Key().String())) + " in " + Place(&subject) + "\n"
-	field := func(label, words string) {
-		if first := fmt.Sprintf("%s%-15s", indent, label+":"); words != "" {
-			out += s.wrap(first, strings.Repeat(" ", len(first)), words)
-		}
+func (s Style) historyRow(e *history.Entry, c Columns) []string {
+	name := text.Line(e.Key().String())
+	from, to := none, none
+	var what string
+	switch e.Type {
+	case history.TypeScaled:
+		from = Count(e.From)
+		to = Count(e.To)
+		what = text.Line(writerAndCause(e) + doubtsAbout(e))
+	case history.TypeCreated:
+		to = Count(e.To)
+		what = "created by " + text.Line(writerAndCause(e)+doubtsAbout(e))
+	case history.TypeGap:
+		name = none
+		what = s.paint(palette.Yellow, "gap: "+DescribeChange(e))
+	default:
+		what = DescribeChange(e)
 	}
-	sizes := "not in this source"
-	if summary.Min != nil {
-		sizes = strings.Join(slices.Compact([]string{Count(summary.Min), Count(summary.Max)}), " to ")
-	}
-	field("Sizes", sizes)
-	var writers []string
-	for _, w := range summary.Writers {
-		counts := []string{text.Count(w.Changes, "change"), fmt.Sprintf("%d possible", w.Possible)}
-		writers = append(writers, w.Name+" ("+strings.Join(counts[1-min(w.Changes, 1):1+min(w.Possible, 1)], ", ")+")")
-	}
-	field("Writers", strings.Join(writers, ", "))
-	field("Fight", summary.Fight)
-	if summary.ShortSeconds == nil {
-		field("Short of pods", "not in this source")
-		return out
-	}
-	field("Short of pods", inSeconds(*summary.ShortSeconds)+" since "+summary.ReadinessSince.UTC().Format(time.RFC3339))
-	var rows [][]string
-	for _, change := range summary.Changes {
-		ready := "not seen ready"
-		if change.ReadySeconds != nil {
-			ready = "ready after " + inSeconds(*change.ReadySeconds)
-		} else if change.Type == history.TypeDeleted {
-			ready = none
-		}
-		rows = append(rows, []string{change.Time.UTC().Format(time.RFC3339), ready, change.Describe()})
-	}
-	return out + strings.Join(Align(indent+indent, 2, rows), "")
+	context := cmp.Or(text.Line(e.Context), none)
+	namespace := cmp.Or(text.Line(e.Namespace), none)
+	cells := c.lead(context, namespace, name, []string{from, to, text.Line(string(e.Source)), what})
+	return slices.Insert(cells, 0, inUTC(e.Time.Time))
 }
 
-func inSeconds(n float64) string {
-	return time.Duration(n * float64(time.Second)).Round(time.Second).String()
+// Coverage returns a sentence on how far back from until a source goes, and what it may lack. The text is not escaped.
+func Coverage(coverage history.Coverage, until time.Time) string {
+	var parts []string
+	if !coverage.Since.IsZero() {
+		length := duration.HumanDuration(max(until.Sub(coverage.Since), 0))
+		parts = append(parts, fmt.Sprintf("back to %s (%s)", inUTC(coverage.Since), length))
+	}
+	if coverage.Limit != "" {
+		parts = append(parts, coverage.Limit)
+	}
+	return fmt.Sprintf("%s: %s.", coverage.Source, strings.Join(parts, "; "))
+}
+
+// HistorySummary returns one workload's part of "history --summary".
+func (s Style) HistorySummary(summary *history.Summary) string {
+	place := Place(&inventory.Subject{Metadata: inventory.Metadata{Namespace: summary.Namespace}, Context: summary.Context})
+	out := s.paint(palette.Bold, text.Line(summary.Key().String())) + " in " + place + "\n"
+	out += s.summaryField("Sizes", rangeOfSizes(summary))
+	out += s.summaryField("Writers", writerTotals(summary.Writers))
+	out += s.summaryField("Fight", summary.Fight)
+	if summary.ShortSeconds == nil {
+		return out + s.summaryField("Short of pods", notInSource)
+	}
+	out += s.summaryField("Short of pods", inSeconds(*summary.ShortSeconds)+" since "+inUTC(summary.ReadinessSince.Time))
+	return out + outcomesTable(summary.Changes)
+}
+
+// summaryField returns a label with its words wrapped beside it, or "" if there are no words.
+func (s Style) summaryField(label, words string) string {
+	if words == "" {
+		return ""
+	}
+	return s.wrapBeside(fmt.Sprintf("%s%-15s", indent, label+":"), words)
+}
+
+// wrapBeside wraps words in a column to the right of a label.
+func (s Style) wrapBeside(label, words string) string {
+	return s.wrap(label, strings.Repeat(" ", len(label)), words)
+}
+
+func rangeOfSizes(summary *history.Summary) string {
+	switch {
+	case summary.Min == nil:
+		return notInSource
+	case ptr.Equal(summary.Min, summary.Max):
+		return Count(summary.Min)
+	}
+	return Count(summary.Min) + " to " + Count(summary.Max)
+}
+
+// writerTotals returns a list such as "alice (2 changes, 1 possible), Helm (1 possible)".
+func writerTotals(totals []history.WriterTotal) string {
+	var writers []string
+	for _, total := range totals {
+		var counts []string
+		if total.Changes > 0 {
+			counts = append(counts, text.Count(total.Changes, "change"))
+		}
+		if total.Possible > 0 {
+			counts = append(counts, fmt.Sprintf("%d possible", total.Possible))
+		}
+		writers = append(writers, total.Name+" ("+strings.Join(counts, ", ")+")")
+	}
+	return strings.Join(writers, ", ")
+}
+
+// outcomesTable returns a row for each change, with how long its pods took to be ready.
+func outcomesTable(outcomes []history.Outcome) string {
+	var rows [][]string
+	for _, outcome := range outcomes {
+		ready := "not seen ready"
+		if outcome.ReadySeconds != nil {
+			ready = "ready after " + inSeconds(*outcome.ReadySeconds)
+		} else if outcome.Type == history.TypeDeleted {
+			ready = none
+		}
+		rows = append(rows, []string{inUTC(outcome.Time.Time), ready, DescribeChange(outcome.Entry)})
+	}
+	return strings.Join(Align(indent+indent, 2, rows), "")
+}
+
+func inUTC(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func inSeconds(seconds float64) string {
+	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -21,96 +23,153 @@ type Explained struct {
 	History []*history.Entry `json:"history,omitempty"`
 }
 
-// latest is nil unless the last change of count is certain, and led to the present one.
+// latest returns the last change of count, if that is certain and led to the present count. Otherwise it returns nil.
 func (r *Explained) latest() *history.Entry {
 	for _, e := range slices.Backward(r.History) {
-		if e.Type == history.TypeScaled && !e.Possible && e.To != nil && *e.To == r.Replicas.Spec {
-			return e
-		} else if e.Type != history.TypeIntent && e.Type != history.TypeGap {
-			break
+		if e.Type == history.TypeIntent || e.Type == history.TypeGap {
+			continue
 		}
+		isCertainScale := e.Type == history.TypeScaled && !e.Possible
+		if isCertainScale && ptr.Equal(e.To, &r.Replicas.Spec) {
+			return e
+		}
+		return nil
 	}
 	return nil
 }
 
-// RecentChange is a sentence on a Scaled with a To. It is not escaped.
+// RecentChange returns a sentence on a Scaled entry that has a To. The text is not escaped.
 func (s Style) RecentChange(e *history.Entry) string {
-	what := fmt.Sprintf("was scaled to %d", *e.To)
-	if e.From != nil && *e.From > *e.To {
-		what = fmt.Sprintf("fell from %d to %d", *e.From, *e.To)
-	} else if e.From != nil {
-		what = fmt.Sprintf("rose from %d to %d", *e.From, *e.To)
-	}
-	age := text.Count(int(max(s.Now.Sub(e.Time.Time), 0).Seconds()), "second")
-	if minutes := int(s.Now.Sub(e.Time.Time).Minutes()); minutes > 90 {
-		age = duration.HumanDuration(s.Now.Sub(e.Time.Time))
-	} else if minutes > 0 {
-		age = text.Count(minutes, "minute")
-	}
-	return fmt.Sprintf("%s %s, %s ago%s, by %s.", e.Key().String(), what, age, e.Doubts(), e.Who())
+	age := ageInWords(s.Now.Sub(e.Time.Time))
+	return fmt.Sprintf("%s %s, %s ago%s, by %s.", e.Key().String(), riseOrFall(e), age, doubtsAbout(e), writerAndCause(e))
 }
 
-// timeline is the earlier changes, among the Events that they do not stand for. It keeps "explain" to one screen.
+func riseOrFall(e *history.Entry) string {
+	switch {
+	case e.From == nil:
+		return fmt.Sprintf("was scaled to %d", *e.To)
+	case *e.From > *e.To:
+		return fmt.Sprintf("fell from %d to %d", *e.From, *e.To)
+	}
+	return fmt.Sprintf("rose from %d to %d", *e.From, *e.To)
+}
+
+// ageInWords spells out seconds, and minutes up to 90. A longer age is written as kubectl does.
+func ageInWords(age time.Duration) string {
+	switch minutes := int(age.Minutes()); {
+	case minutes > 90:
+		return duration.HumanDuration(age)
+	case minutes > 0:
+		return text.Count(minutes, "minute")
+	}
+	return text.Count(int(max(age, 0).Seconds()), "second")
+}
+
+// timelineItem is a change or an Event, in words.
+type timelineItem struct {
+	time  time.Time
+	words string
+}
+
+// timeline returns the changes before the latest, and the Events that add to them, newest first.
+// It has only a few lines, to keep "explain" to one screen.
 func (s Style) timeline(r *Explained) string {
-	type dated struct {
-		time  time.Time
-		words string
+	items := append(earlierChangeItems(r), eventItems(r)...)
+	slices.SortStableFunc(items, func(a, b timelineItem) int { return b.time.Compare(a.time) })
+	limit := 4
+	if len(r.Findings) > 0 {
+		limit = 2
 	}
-	var lines []dated
-	latest := r.latest()
-	earlier := slices.DeleteFunc(slices.Clone(r.History), func(e *history.Entry) bool { return !e.IsWrite() || e == latest })
-	for _, e := range slices.Backward(joinSteps(earlier)) {
-		lines = append(lines, dated{e.Time.Time, e.Describe()})
+	items = items[:min(len(items), limit)]
+
+	ageWidth := 0
+	for _, item := range items {
+		ageWidth = max(ageWidth, len(s.Relative(item.time)))
 	}
-	for _, event := range r.Events {
-		message := event.Message
-		if name, isHPA := strings.CutPrefix(event.About, "horizontalpodautoscaler/"); isHPA {
-			message = "HPA " + name + ": " + message
-		}
-		if event.Count > 1 {
-			message += fmt.Sprintf(" (x%d)", event.Count)
-		}
-		isTold := len(earlier) > 0 || latest != nil
-		if event.Reason != workload.ScalingReason && (!isTold || event.Reason != workload.RescaleReason && event.Reason != "Scaled") {
-			lines = append(lines, dated{event.Time, message})
-		}
-	}
-	slices.SortStableFunc(lines, func(a, b dated) int { return b.time.Compare(a.time) })
-	lines = lines[:min(len(lines), 4-2*min(len(r.Findings), 1))]
 	var out strings.Builder
-	width := 0
-	for _, line := range lines {
-		width = max(width, len(s.Relative(line.time)))
-	}
-	for _, line := range lines {
-		age := fmt.Sprintf("%s%-*s  ", indent, width, s.Relative(line.time))
-		out.WriteString(s.wrap(age, strings.Repeat(" ", len(age)), line.words))
+	for _, item := range items {
+		age := fmt.Sprintf("%s%-*s  ", indent, ageWidth, s.Relative(item.time))
+		out.WriteString(s.wrapBeside(age, item.words))
 	}
 	return out.String()
 }
 
-// joinSteps makes one change of an autoscaler's climb, which would crowd out what came before.
-func joinSteps(changes []*history.Entry) (joined []*history.Entry) {
-	isStep := func(e *history.Entry) bool {
-		return e.From != nil && e.To != nil && e.Writer.Manager == workload.HPAManager
+// earlierChangeItems returns, newest first, the writes other than the latest, which has a sentence of its own.
+func earlierChangeItems(r *Explained) []timelineItem {
+	latest := r.latest()
+	earlier := slices.DeleteFunc(slices.Clone(r.History), func(e *history.Entry) bool { return !e.IsWrite() || e == latest })
+	var items []timelineItem
+	for _, e := range slices.Backward(joinAutoscalerSteps(earlier)) {
+		items = append(items, timelineItem{time: e.Time.Time, words: DescribeChange(e)})
 	}
-	for _, e := range changes {
-		if n := len(joined) - 1; n >= 0 && isStep(joined[n]) && isStep(e) && *joined[n].To == *e.From && *joined[n].From < *e.From == (*e.From < *e.To) {
-			run := *e
-			run.From, joined[n] = joined[n].From, &run
-		} else {
-			joined = append(joined, e)
+	return items
+}
+
+// eventItems returns the report's Events, without those that only repeat a change of size.
+func eventItems(r *Explained) []timelineItem {
+	showsWrites := slices.ContainsFunc(r.History, (*history.Entry).IsWrite)
+	var items []timelineItem
+	for _, event := range r.Events {
+		reportsWrite := event.Reason == workload.RescaleReason || event.Reason == "Scaled"
+		isRepeat := event.Reason == workload.ScalingReason || reportsWrite && showsWrites
+		if !isRepeat {
+			items = append(items, timelineItem{time: event.Time, words: eventInWords(event)})
 		}
+	}
+	return items
+}
+
+func eventInWords(event inspect.Event) string {
+	words := event.Message
+	if name, isHPA := strings.CutPrefix(event.About, "horizontalpodautoscaler/"); isHPA {
+		words = "HPA " + name + ": " + words
+	}
+	if event.Count > 1 {
+		words += fmt.Sprintf(" (x%d)", event.Count)
+	}
+	return words
+}
+
+// joinAutoscalerSteps makes one change of each run of an HPA's steps in one direction, which would crowd out what came before.
+func joinAutoscalerSteps(changes []*history.Entry) []*history.Entry {
+	var joined []*history.Entry
+	for _, e := range changes {
+		last := len(joined) - 1
+		if last < 0 || !continuesAutoscaling(joined[last], e) {
+			joined = append(joined, e)
+			continue
+		}
+		run := *e
+		run.From = joined[last].From
+		joined[last] = &run
 	}
 	return joined
 }
 
-// howToFindUser is empty unless the latest change is of a kind that people make, with nobody on record.
+// continuesAutoscaling reports whether an HPA made two changes, and the second goes on from the first in the same direction.
+func continuesAutoscaling(first, second *history.Entry) bool {
+	isStep := func(e *history.Entry) bool {
+		return e.From != nil && e.To != nil && e.Writer.Manager == workload.HPAManager
+	}
+	if !isStep(first) || !isStep(second) {
+		return false
+	}
+	firstRises := *first.From < *first.To
+	secondRises := *second.From < *second.To
+	return *first.To == *second.From && firstRises == secondRises
+}
+
+// howToFindUser returns the command that names the person behind the latest change. It returns "" unless a person may have made that.
 func (s Style) howToFindUser(r *Explained) string {
-	e := r.latest()
-	if e == nil || e.Writer.Basis != inspect.BasisUnknown && !strings.HasPrefix(e.Writer.Manager, "kubectl") && e.Writer.Revision == 0 {
+	latest := r.latest()
+	if latest == nil || !mayBePerson(latest.Writer) {
 		return ""
 	}
 	command := text.Command("kubectl", "servicescale", "history", r.Ref().String(), "-n", r.Metadata.Namespace, "--audit-log", "FILE")
 	return s.message("Only the API server's audit log has the user:", command)
+}
+
+// mayBePerson reports whether a writer is unknown, or a tool that people run: kubectl or Helm.
+func mayBePerson(by *writer.Writer) bool {
+	return by.Basis == writer.Unknown || strings.HasPrefix(by.Manager, "kubectl") || by.Revision > 0
 }

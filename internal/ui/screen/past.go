@@ -8,38 +8,71 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// addPast takes an entry from before the watch. The chart marks all such time, so a Gap adds nothing.
-func (b *Board) addPast(wrapped *history.Entry) {
-	e := wrapped.Unwrapped()
-	if e.Type == "" || e.Type == history.TypeGap || e.Type == history.TypeFinding || b.slotFor(e.Key()).isLive {
+// addPast takes an entry from before the watch.
+func (b *Board) addPast(wrapper *history.Entry) {
+	e := wrapper.Unwrapped()
+	// The chart marks all time before the watch as incomplete, so a Gap adds nothing.
+	if !e.IsWrite() && e.Type != history.TypeCounts {
 		return
 	}
-	// The server's clock dated it, and may be ahead of ours.
-	if e.Time.After(wrapped.Time.Time) {
-		e.Time = wrapped.Time
+	s := b.slotFor(e.Key())
+	if s.isLive {
+		return
 	}
-	s, point := b.slotFor(e.Key()), Point{Wanted: -1, Ready: -1, IsPast: true}
-	if n := len(s.History); n > 0 {
-		point = s.History[n-1]
+	// The server's clock dated the entry, and may be ahead of ours.
+	if e.Time.After(wrapper.Time.Time) {
+		e.Time = wrapper.Time
 	}
-	if e.From != nil && *e.From != point.Wanted {
-		point = Point{Time: e.Time.Time, Wanted: *e.From, Ready: -1, IsPast: true}
-		b.addPoint(s, point)
-	}
-	if b.addPoint(s, point.after(e)); isFall(e) {
-		s.Fall = e
-	} else if s.Fall != nil && (e.Type == history.TypeDeleted || e.To != nil && *e.To > *s.Fall.From/2) {
-		s.Fall = nil
-	}
+	b.addPastPoints(s, e)
+	// No frame holds this row: addPastPoints has just made it.
+	s.Fall = fallAfter(s.Fall, e)
 	if e.IsWrite() {
-		// Each cluster's past comes by itself.
-		i := sort.Search(len(b.recent), func(i int) bool { return b.recent[i].Time.After(e.Time.Time) })
-		b.recent = slices.Concat(b.recent[:i], []*history.Entry{e}, b.recent[i:])
-		b.recent = b.recent[max(len(b.recent)-maxRecent, 0):]
+		b.insertRecent(e)
 	}
 }
 
-// isFall leaves out an HPA, whose job that is.
-func isFall(e *history.Entry) bool {
-	return e.Type == history.TypeScaled && e.From != nil && e.To != nil && *e.To <= *e.From/2 && e.Writer.Manager != workload.HPAManager
+// addPastPoints adds the point of an entry, after one for the count before it if the history does not end at that count.
+func (b *Board) addPastPoints(s *slot, e *history.Entry) {
+	before := Point{Wanted: countNotKnown, Ready: countNotKnown, IsPast: true}
+	if len(s.History) > 0 {
+		before = s.History[len(s.History)-1]
+	}
+	if e.From != nil && *e.From != before.Wanted {
+		before = Point{Time: e.Time.Time, Wanted: *e.From, Ready: countNotKnown, IsPast: true}
+		b.addPoint(s, before)
+	}
+	b.addPoint(s, before.after(e))
 }
+
+// insertRecent puts a change among the recent ones by its time, since each cluster's past arrives by itself.
+func (b *Board) insertRecent(e *history.Entry) {
+	i := sort.Search(len(b.recent), func(i int) bool { return b.recent[i].Time.After(e.Time.Time) })
+	// A frame may hold the old list, so this makes a new one.
+	recent := slices.Concat(b.recent[:i], []*history.Entry{e}, b.recent[i:])
+	excess := max(len(recent)-maxRecent, 0)
+	b.recent = recent[excess:]
+}
+
+// fallAfter returns the fall that a workload is in after an entry, given the one before. Either may be nil.
+func fallAfter(fall, e *history.Entry) *history.Entry {
+	switch {
+	case isFall(e):
+		return e
+	case fall == nil, e.Type == history.TypeDeleted:
+		return nil
+	case e.To != nil && recoversFrom(fall, *e.To):
+		return nil
+	}
+	return fall
+}
+
+// isFall reports whether an entry at least halved a count. A scale by an HPA is no fall, since that is its job.
+func isFall(e *history.Entry) bool {
+	if e.Type != history.TypeScaled || e.From == nil || e.To == nil {
+		return false
+	}
+	return *e.To <= *e.From/2 && e.Writer.Manager != workload.HPAManager
+}
+
+// recoversFrom reports whether a count is over half of what it was before a fall.
+func recoversFrom(fall *history.Entry, count int32) bool { return count > *fall.From/2 }

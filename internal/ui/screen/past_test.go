@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -13,7 +14,7 @@ func TestAFallIsForgottenOnceItIsOver(t *testing.T) {
 	past := func(was history.Type, from, to int32) *history.Entry {
 		return &history.Entry{
 			Time: at, At: at, Type: history.TypePast, Was: was, From: &from, To: &to,
-			Target: v1alpha1.TargetRef{Kind: "Deployment", Name: "web"}, Writer: &history.Writer{},
+			Target: v1alpha1.TargetRef{Kind: "Deployment", Name: "web"}, Writer: &writer.Writer{},
 		}
 	}
 	for name, test := range map[string]struct {
@@ -26,7 +27,8 @@ func TestAFallIsForgottenOnceItIsOver(t *testing.T) {
 	} {
 		var b Board
 		b.Apply(past(history.TypeScaled, 20, 3))
-		if b.Apply(test.next); (b.slots[test.next.Key()].Fall != nil) != test.lasts {
+		b.Apply(test.next)
+		if lasts := b.slots[test.next.Key()].Fall != nil; lasts != test.lasts {
 			t.Errorf("after %s, want the fall to last: %v", name, test.lasts)
 		}
 	}

@@ -9,19 +9,22 @@ import (
 	"sort"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/live"
 )
 
 // The limits of a recording that is held in memory to be played. The count of
 // objects bounds what a small file can unpack into.
 const (
-	MaxPlayedSize    = 256 << 20
-	MaxPlayedObjects = 3_000_000
-	maxContexts      = 1_000
+	maxPlayedSize     = 256 << 20
+	maxPlayedObjects  = 3_000_000
+	maxPlayedContexts = 1_000
 )
 
 var errTooLargeToPlay = fmt.Errorf("it is over the screen's limit of %d MiB, %d JSON objects or %d clusters; "+
-	"cut off its end with head, or pipe the replay to print its lines", MaxPlayedSize>>20, MaxPlayedObjects, maxContexts)
+	"cut off its end with head, or pipe the replay to print its lines", maxPlayedSize>>20, maxPlayedObjects, maxPlayedContexts)
 
 // Position is where a replay stands.
 type Position struct {
@@ -43,34 +46,67 @@ type Player struct {
 }
 
 // NewPlayer reads a recording, and stands at its first full picture.
-func NewPlayer(ctx context.Context, r io.Reader) (*Player, error) {
+func NewPlayer(ctx context.Context, recording io.Reader) (*Player, error) {
 	p := &Player{Position: Position{Speed: 1}}
-	size, objects, contexts := 0, 0, map[string]bool{}
-	var err error
-	p.CutLines, err = history.Read(ctx, r, func(e *history.Entry, line []byte) error {
-		size, objects, contexts[e.Context] = size+len(line), objects+bytes.Count(line, []byte("{")), true
-		if size > MaxPlayedSize || objects > MaxPlayedObjects || len(contexts) > maxContexts {
-			return errTooLargeToPlay
+	used := playedSize{contexts: sets.New[string]()}
+	cutLines, err := history.Read(ctx, recording, func(e *history.Entry, line []byte) error {
+		if err := used.add(e, line); err != nil {
+			return err
 		}
-		// Watches on two machines may have been joined, or a clock set back.
-		if e.Time.Before(p.End) {
-			e.Time.Time = p.End
-		}
-		p.entries, p.End = append(p.entries, e), e.Time.Time
+		p.append(e)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(p.entries, func(e *history.Entry) bool { return e.Status == history.StatusLive || e.Status == history.StatusFiles })
-	p.Start = p.entries[max(first, 0)].Time.Time
+	p.CutLines = cutLines
+	p.Start = firstFullPicture(p.entries)
 	p.Seek(p.Start)
 	return p, nil
 }
 
+// playedSize is how much of each limit a recording has used so far.
+type playedSize struct {
+	bytes, objects int
+	contexts       sets.Set[string]
+}
+
+// add counts an entry, and fails once a limit is passed.
+func (s *playedSize) add(e *history.Entry, line []byte) error {
+	s.bytes += len(line)
+	s.objects += bytes.Count(line, []byte("{"))
+	s.contexts.Insert(e.Context)
+	if s.bytes > maxPlayedSize || s.objects > maxPlayedObjects || len(s.contexts) > maxPlayedContexts {
+		return errTooLargeToPlay
+	}
+	return nil
+}
+
+// append adds the next entry, and never lets time run backwards: watches
+// on two machines may have been joined, or a clock set back.
+func (p *Player) append(e *history.Entry) {
+	if e.Time.Before(p.End) {
+		e.Time.Time = p.End
+	}
+	p.entries = append(p.entries, e)
+	p.End = e.Time.Time
+}
+
+// firstFullPicture returns when a cluster or a dump had first been read, or else the time of the first entry.
+func firstFullPicture(entries []*history.Entry) time.Time {
+	for _, e := range entries {
+		if e.Status == history.StatusLive || e.Status == history.StatusFiles {
+			return e.Time.Time
+		}
+	}
+	return entries[0].Time.Time
+}
+
 // PlayerAtEnd plays entries that are in order, and stands at the last, where all of them show.
 func PlayerAtEnd(entries []*history.Entry) *Player {
-	p := &Player{entries: entries, Position: Position{Speed: 1, Start: entries[0].Time.Time, End: entries[len(entries)-1].Time.Time}}
+	first := entries[0]
+	last := entries[len(entries)-1]
+	p := &Player{entries: entries, Position: Position{Speed: 1, Start: first.Time.Time, End: last.Time.Time}}
 	p.Seek(p.End)
 	return p
 }
@@ -85,16 +121,21 @@ func (p *Player) Frame() *Frame {
 // Now returns the present position.
 func (p *Player) Now() time.Time { return p.now }
 
-// Play moves on by some time on the wall, unless it is paused.
+// isPlaying reports whether Play would move on.
+func (p *Player) isPlaying() bool { return !p.Paused && p.now.Before(p.End) }
+
+// Play moves on by the time that has passed on the wall, times the speed, unless the player is paused.
 func (p *Player) Play(elapsed time.Duration) {
-	switch {
-	case p.Paused:
-	case p.applied < len(p.entries) && p.entries[p.applied].Type == history.TypeRecording:
+	if p.Paused {
+		return
+	}
+	nextBeginsWatch := p.applied < len(p.entries) && p.entries[p.applied].Type == history.TypeRecording
+	if nextBeginsWatch {
 		// Days may lie between two watches in one file.
 		p.Seek(p.entries[p.applied].Time.Time)
-	default:
-		p.Seek(p.now.Add(time.Duration(float64(elapsed) * p.Speed)))
+		return
 	}
+	p.Seek(p.now.Add(time.Duration(float64(elapsed) * p.Speed)))
 }
 
 // Seek moves to a time, or to the nearer end of the recording.
@@ -104,47 +145,81 @@ func (p *Player) Seek(to time.Time) {
 	} else if to.After(p.End) {
 		to = p.End
 	}
-	p.moveTo(sort.Search(len(p.entries), func(i int) bool { return p.entries[i].Time.After(to) }))
+	p.applyFirst(sort.Search(len(p.entries), func(i int) bool { return p.entries[i].Time.After(to) }))
 	p.now = to
 }
 
-// Step pauses just after the next change or, backwards, the one before the last.
-func (p *Player) Step(forwards bool) {
+// StepForward pauses just after the next change, or at the end if there is none.
+func (p *Player) StepForward() {
 	p.Paused = true
-	change := p.changeBefore(p.changeBefore(p.applied))
-	if forwards {
-		if change = slices.IndexFunc(p.entries[p.applied:], (*history.Entry).IsChange); change < 0 {
-			p.Seek(p.End)
-			return
-		}
-		change += p.applied
+	ahead := slices.IndexFunc(p.entries[p.applied:], (*history.Entry).IsChange)
+	if ahead < 0 {
+		p.Seek(p.End)
+		return
 	}
-	if change < 0 || p.entries[change].Time.Before(p.Start) {
+	p.showChange(p.applied + ahead)
+}
+
+// StepBack pauses just after the change before the last one shown, or at the start if there is none.
+func (p *Player) StepBack() {
+	p.Paused = true
+	lastShown := p.changeBefore(p.applied)
+	previous := p.changeBefore(lastShown)
+	if previous < 0 {
 		p.Seek(p.Start)
 		return
 	}
-	// The state that shows a change follows it by a moment.
-	end, settled := change+1, p.entries[change].Time.Add(2*history.ExamineEvery)
-	for end < len(p.entries) && p.entries[end].Type == history.TypeState && p.entries[end].Time.Before(settled) {
-		end++
-	}
-	p.moveTo(end)
-	p.now = p.entries[end-1].Time.Time
+	p.showChange(previous)
 }
 
-// changeBefore is negative if there is none.
-func (p *Player) changeBefore(i int) int {
-	for i--; i >= 0 && !p.entries[i].IsChange(); {
-		i--
+// Step is StepForward or StepBack.
+//
+// HANDOFF: remove
+func (p *Player) Step(forwards bool) {
+	if forwards {
+		p.StepForward()
+	} else {
+		p.StepBack()
 	}
-	return i
 }
 
-func (p *Player) moveTo(applied int) {
-	if applied < p.applied {
-		p.board, p.applied = Board{}, 0
+// changeBefore returns the index of the last change before an index, or -1.
+func (p *Player) changeBefore(index int) int {
+	for i := index - 1; i >= 0; i-- {
+		if p.entries[i].IsChange() {
+			return i
+		}
 	}
-	for ; p.applied < applied; p.applied++ {
-		p.board.Apply(p.entries[p.applied])
+	return -1
+}
+
+// showChange moves to just after the change at an index, and after the states that follow it by a moment and show its effect.
+func (p *Player) showChange(index int) {
+	change := p.entries[index]
+	if change.Time.Before(p.Start) {
+		p.Seek(p.Start)
+		return
 	}
+	settled := change.Time.Add(2 * live.ExamineEvery)
+	last := index
+	for _, next := range p.entries[index+1:] {
+		if next.Type != history.TypeState || !next.Time.Before(settled) {
+			break
+		}
+		last++
+	}
+	p.applyFirst(last + 1)
+	p.now = p.entries[last].Time.Time
+}
+
+// applyFirst brings the board to where it has had the first count entries. To go back, it starts over.
+func (p *Player) applyFirst(count int) {
+	if count < p.applied {
+		p.board = Board{}
+		p.applied = 0
+	}
+	for _, e := range p.entries[p.applied:count] {
+		p.board.Apply(e)
+	}
+	p.applied = count
 }

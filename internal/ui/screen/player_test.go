@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -23,14 +24,17 @@ const headerLine = `{"time":"2030-01-01T00:00:00.000Z","type":"Recording","versi
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func TestSeekingShowsWhatPlayingDoes(t *testing.T) {
-	played, sought := load(t, recording(t)), load(t, recording(t))
+	played := load(t, recording(t))
+	sought := load(t, recording(t))
 	played.Speed, sought.Speed = 4, 4
 	for range 5 {
 		played.Play(time.Second)
 	}
 	sought.Seek(sought.End.Add(time.Hour))
 	sought.Seek(sought.Start.Add(20 * time.Second))
-	if a, b := played.Frame(), sought.Frame(); len(a.Rows) != 7 || !reflect.DeepEqual(a, b) {
+	a := played.Frame()
+	b := sought.Frame()
+	if len(a.Rows) != 7 || !reflect.DeepEqual(a, b) {
 		t.Errorf("played to %v, sought to %v", a, b)
 	}
 }
@@ -40,17 +44,20 @@ func TestSteppingVisitsEachChangeBothWays(t *testing.T) {
 	first := len(p.Frame().Recent)
 	total := len(slices.DeleteFunc(slices.Clone(p.entries), func(e *history.Entry) bool { return !e.IsChange() }))
 	for n := first + 1; n <= total; n++ {
-		if p.Step(true); len(p.Frame().Recent) != n {
+		p.StepForward()
+		if len(p.Frame().Recent) != n {
 			t.Fatalf("%d changes, want %d", len(p.Frame().Recent), n)
 		}
 	}
 	for n := total - 1; n >= first; n-- {
-		if p.Step(false); len(p.Frame().Recent) != n {
+		p.StepBack()
+		if len(p.Frame().Recent) != n {
 			t.Fatalf("%d changes going back, want %d", len(p.Frame().Recent), n)
 		}
 	}
 	before := p.Now()
-	if p.Play(time.Second); !p.Now().Equal(before) {
+	p.Play(time.Second)
+	if !p.Now().Equal(before) {
 		t.Error("a step did not pause")
 	}
 }
@@ -69,18 +76,20 @@ func TestHistoryIsBoundedAndTheQuietKeepTheirs(t *testing.T) {
 	}
 	early := b.Frame(start)
 	const noisy = 200
-	for i := range 3 * MaxPoints {
+	for i := range 3 * maxPoints {
 		b.Apply(state(strconv.Itoa(i%noisy), int32(i), inspect.Writer{}))
 		b.Apply(state("noisiest", int32(i), inspect.Writer{}))
 	}
 	total := 0
 	for _, row := range b.Frame(start).Rows {
 		n := len(row.History)
-		if total += n; n > MaxPointsPerWorkload || row.History[n-1].Wanted != row.Report.Replicas.Spec || row.Name == "quiet" && n != 5 {
+		total += n
+		quietWasCut := row.Name == "quiet" && n != 5
+		if n > maxPointsPerWorkload || row.History[n-1].Wanted != row.Report.Replicas.Spec || quietWasCut {
 			t.Errorf("%s has %d points, ending in %v", row.Name, n, row.History[n-1])
 		}
 	}
-	if total > MaxPoints+noisy+2 || total < MaxPoints/2 || len(early.Rows) != 1 {
+	if total > maxPoints+noisy+2 || total < maxPoints/2 || len(early.Rows) != 1 {
 		t.Errorf("%d points, and %d rows in an earlier frame", total, len(early.Rows))
 	}
 }
@@ -90,11 +99,11 @@ func TestAnAnonymousWriteIsNamedOnceTheHPAOwnsUp(t *testing.T) {
 	b.Apply(state("web", 1, inspect.Writer{}))
 	b.Apply(&history.Entry{
 		Time: history.Time{Time: start}, Type: history.TypeScaled, Target: v1alpha1.TargetRef{Kind: "Deployment", Name: "web"},
-		From: new(int32(1)), To: new(int32(2)), Writer: &history.Writer{Basis: inspect.BasisUnknown},
+		From: new(int32(1)), To: new(int32(2)), Writer: &writer.Writer{Basis: writer.Unknown},
 	})
 	before := b.Frame(start)
 	b.Apply(state("web", 2, inspect.Writer{Basis: inspect.BasisInferred, Name: "HPA web"}))
-	got := []string{before.Rows[0].History[1].Change.Writer.String(), b.Frame(start).Rows[0].History[1].Change.Writer.String()}
+	got := []string{before.Rows[0].History[1].Change.Writer.Describe(), b.Frame(start).Rows[0].History[1].Change.Writer.Describe()}
 	if !slices.Equal(got, []string{"an unknown writer", "HPA web (inferred)"}) {
 		t.Errorf("before and after: %q", got)
 	}
@@ -131,11 +140,12 @@ func TestThePlayerStopsReadingAtItsLimits(t *testing.T) {
 		line string
 		most int
 	}{
-		"bytes":   {end + `"` + strings.Repeat("x", history.MaxLineSize/2) + "\"}\n", MaxPlayedSize},
-		"objects": {end + "[" + strings.Repeat("{},", history.MaxLineSize/6) + "{}]}\n", 3 * MaxPlayedObjects},
+		"bytes":   {end + `"` + strings.Repeat("x", history.MaxLineSize/2) + "\"}\n", maxPlayedSize},
+		"objects": {end + "[" + strings.Repeat("{},", history.MaxLineSize/6) + "{}]}\n", 3 * maxPlayedObjects},
 	} {
 		source := &endless{line: tc.line}
-		if _, err := NewPlayer(t.Context(), io.MultiReader(strings.NewReader(headerLine), source)); !errors.Is(err, errTooLargeToPlay) || source.taken > tc.most+2*history.MaxLineSize {
+		_, err := NewPlayer(t.Context(), io.MultiReader(strings.NewReader(headerLine), source))
+		if !errors.Is(err, errTooLargeToPlay) || source.taken > tc.most+2*history.MaxLineSize {
 			t.Errorf("%s: got %v after %d bytes", name, err, source.taken)
 		}
 	}
@@ -151,8 +161,8 @@ func FuzzPlayer(f *testing.F) {
 			return
 		}
 		p.Play(time.Second)
-		for _, forwards := range []bool{true, true, false, false, false} {
-			p.Step(forwards)
+		for _, step := range []func(){p.StepForward, p.StepForward, p.StepBack, p.StepBack, p.StepBack} {
+			step()
 			p.Frame()
 		}
 		p.Seek(p.End)

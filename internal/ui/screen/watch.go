@@ -7,109 +7,140 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/live"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// watch stands between a session, which must never wait for the screen, and the
+// liveFeed stands between a session, which must never wait for the screen, and the
 // screen, which wants only the latest frame.
-type watch struct {
-	session  *history.Session
+type liveFeed struct {
+	session *live.Session
+	// clusters has the session's clusters by context.
 	clusters map[string]*cluster.Client
 
+	// mutex guards the fields below.
 	mutex   sync.Mutex
 	board   Board
 	hasNews bool
-	// next is the namespace to watch once endScope has ended the present watch.
-	next     *string
-	endScope context.CancelFunc
+	// nextNamespace is the one to watch once stopRun has ended the session's present run.
+	nextNamespace *string
+	stopRun       context.CancelFunc
 }
 
-func newWatch(session *history.Session) *watch {
-	w := &watch{session: session, clusters: map[string]*cluster.Client{}, endScope: func() {}}
-	for c := range session.Clusters {
-		w.clusters[history.ContextOf(c)] = c
+// newLiveFeed returns a feed, and makes it the session's Handle.
+func newLiveFeed(session *live.Session) *liveFeed {
+	f := &liveFeed{session: session, clusters: map[string]*cluster.Client{}, stopRun: func() {}}
+	for client := range session.Clusters {
+		f.clusters[client.Origin().Context] = client
 	}
-	session.Handle = func(e *history.Entry) error {
-		w.mutex.Lock()
-		defer w.mutex.Unlock()
-		w.board.Apply(e)
-		w.hasNews = true
-		return nil
-	}
-	return w
+	session.Handle = f.handle
+	return f
 }
 
-// canRescope is false for workloads that were named, which are where they are.
-func (w *watch) canRescope() bool {
-	for _, opts := range w.session.Clusters {
+func (f *liveFeed) handle(e *history.Entry) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.board.Apply(e)
+	f.hasNews = true
+	return nil
+}
+
+// canSwitchNamespace reports whether the session watches clusters, and no workload by name: those are where they are.
+func (f *liveFeed) canSwitchNamespace() bool {
+	for _, opts := range f.session.Clusters {
 		if len(opts.Names) > 0 && opts.Names[0].Name != "" {
 			return false
 		}
 	}
-	return w.session.Files == nil
+	return f.session.Files == nil
 }
 
-func (w *watch) rescope(namespace string) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.next = &namespace
-	w.endScope()
+// switchNamespace ends the session's present run, and has the next one watch another namespace.
+func (f *liveFeed) switchNamespace(namespace string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.nextNamespace = &namespace
+	f.stopRun()
 }
 
-// follow runs the session, and again for each namespace that is switched to.
-func (w *watch) follow(ctx context.Context) error {
+// run follows the session and sends its frames, until ctx ends or the session fails.
+func (f *liveFeed) run(ctx context.Context, frames chan<- *Frame) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var err error
+	follow := func() {
+		err = f.follow(ctx)
+		stop()
+	}
+	parallel.Do(follow, func() { f.sendFrames(ctx, frames) })
+	return err
+}
+
+// follow runs the session, and runs it again for each namespace that is switched to.
+func (f *liveFeed) follow(ctx context.Context) error {
 	for {
-		scoped, endScope := context.WithCancel(ctx)
-		w.beginScope(endScope)
-		err := w.session.Run(scoped)
+		runCtx, stopRun := context.WithCancel(ctx)
+		f.prepareRun(stopRun)
+		err := f.session.Run(runCtx)
 		if err == nil {
-			// A dump has been shown whole, and stays until the user has read it.
-			<-scoped.Done()
+			// A dump is shown at once, and stays until the user has read it.
+			<-runCtx.Done()
 		}
-		isSwitch := scoped.Err() != nil && ctx.Err() == nil
-		if endScope(); !isSwitch {
+		isSwitch := runCtx.Err() != nil && ctx.Err() == nil
+		stopRun()
+		if !isSwitch {
 			return err
 		}
 	}
 }
 
-func (w *watch) beginScope(end context.CancelFunc) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.endScope = end; w.next == nil {
+// prepareRun keeps the function that stops the next run, and moves the session to any namespace that was switched to.
+func (f *liveFeed) prepareRun(stopRun context.CancelFunc) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.stopRun = stopRun
+	if f.nextNamespace == nil {
 		return
 	}
-	clusters := maps.Clone(w.session.Clusters)
-	for c, opts := range clusters {
-		opts.Namespace = *w.next
-		clusters[c] = opts
+	// The map is the caller's.
+	clusters := maps.Clone(f.session.Clusters)
+	for client, opts := range clusters {
+		opts.Namespace = *f.nextNamespace
+		clusters[client] = opts
 	}
-	// A namespace that may not be read is no reason to throw the user out.
-	w.session.Clusters, w.session.Persist, w.next = clusters, true, nil
+	f.session.Clusters = clusters
+	// A namespace that may not be read is no reason to close the screen.
+	f.session.Persist = true
+	f.nextNamespace = nil
 }
 
-func (w *watch) sendFrames(ctx context.Context, frames chan<- *Frame) {
-	var last time.Time
-	for ticker := time.NewTicker(frameEvery); ctx.Err() == nil; {
+// sendFrames sends a frame whenever there is something new to draw, at most every frameEvery, until ctx ends.
+func (f *liveFeed) sendFrames(ctx context.Context, frames chan<- *Frame) {
+	ticker := time.NewTicker(frameEvery)
+	defer ticker.Stop()
+	var lastSent time.Time
+	for {
 		select {
 		case <-ctx.Done():
+			return
 		case <-ticker.C:
-			if frame := w.frameSince(last); frame != nil {
-				last = frame.Time
-				send(ctx, frames, frame)
-			}
+		}
+		if frame := f.frameSince(lastSent); frame != nil {
+			lastSent = frame.Time
+			sendFrame(ctx, frames, frame)
 		}
 	}
 }
 
-// frameSince is nil unless there is news, or the clock has moved on.
-func (w *watch) frameSince(last time.Time) *Frame {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
+// frameSince returns a frame if there is news, or the clock shows another second. Otherwise it returns nil.
+func (f *liveFeed) frameSince(last time.Time) *Frame {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	now := time.Now()
-	if !w.hasNews && now.Unix() == last.Unix() {
+	if !f.hasNews && now.Unix() == last.Unix() {
 		return nil
 	}
-	w.hasNews = false
-	return w.board.Frame(now)
+	f.hasNews = false
+	return f.board.Frame(now)
 }

@@ -1,0 +1,66 @@
+package writer
+
+import (
+	"time"
+
+	"k8s.io/utils/ptr"
+)
+
+// sameTime is how far apart two times of one write may be. Kubernetes keeps whole
+// seconds, and several API servers have several clocks.
+const sameTime = 2 * time.Second
+
+// Change is a write of a count, with its writer as far as that is known.
+type Change struct {
+	Time time.Time
+	// To is nil if the new count is not known.
+	To     *int32
+	Writer Writer
+	// IsFromVersions is set if the change was found among the workload's old versions.
+	IsFromVersions bool
+}
+
+// isAnonymousWriteOf reports whether the change led to a count, and nothing names its writer yet.
+func (c Change) isAnonymousWriteOf(count int32) bool {
+	return c.Writer.Basis == Unknown && ptr.Equal(c.To, &count)
+}
+
+// Prefer returns the writer of a change that two sources have: that of the better
+// source, unless only the other knows one.
+func Prefer(better, other Writer) Writer {
+	if better.Basis == Unknown && other.Basis != Unknown {
+		return other
+	}
+	return better
+}
+
+// OfLatestChange returns the writer of the latest change that was found of a workload. If that
+// has none, the last writer of the current count stands in, unless the evidence rules it out.
+func OfLatestChange(change Change, last Writer, current int32) Writer {
+	if !change.isAnonymousWriteOf(current) || last.Basis == Unknown {
+		return change.Writer
+	}
+	// OfChange has already seen this owner's entry, and found that it did not write.
+	isRuledOut := last.Basis == Recorded && change.IsFromVersions
+	isDated := !last.Time.IsZero()
+	wroteEarlier := isDated && change.Time.Sub(last.Time) > helmLate
+	if isRuledOut || wroteEarlier {
+		return change.Writer
+	}
+	wroteThen := isDated && last.Time.Sub(change.Time).Abs() <= sameTime
+	if last.Basis == Recorded && !wroteThen {
+		return inferred(last.Name, time.Time{}, "it wrote the present count, but later changes may have left no Event")
+	}
+	return last
+}
+
+// OfJustSeenChange returns the writer that is inferred for the current count, if that accounts for an
+// anonymous change that a watch saw a moment before now. An HPA reports a scale only after making it.
+func OfJustSeenChange(change Change, last Writer, current int32, now time.Time) (by Writer, found bool) {
+	const statusDelay = 2 * time.Second
+	isJustSeen := now.Sub(change.Time) < statusDelay
+	if isJustSeen && last.Basis == Inferred && change.isAnonymousWriteOf(current) {
+		return last, true
+	}
+	return Writer{}, false
+}

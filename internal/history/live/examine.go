@@ -1,0 +1,188 @@
+package live
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// ageEvery is how often a workload is examined for the mere passing of time.
+const ageEvery = 10 * time.Second
+
+// examine emits the states and findings that are news, of the workloads that are touched or due.
+func (t *tracker) examine(now time.Time) {
+	t.scheduleRelabelled(now)
+	for ref, at := range t.due {
+		if !now.Before(at) {
+			t.touched.Insert(ref)
+			delete(t.due, ref)
+		}
+	}
+	t.examineTouched(now, holdFor)
+}
+
+// examineWhileBehind emits the states that are news, and leaves all findings as they are.
+// While the mirror is behind, its kinds may disagree for longer than any hold.
+func (t *tracker) examineWhileBehind(now time.Time) {
+	t.scheduleRelabelled(now)
+	t.examineTouched(now, frozen)
+}
+
+// scheduleRelabelled has each workload examined soon whose namespace has had a change of pod labels.
+func (t *tracker) scheduleRelabelled(now time.Time) {
+	if len(t.relabelled) == 0 {
+		return
+	}
+	for ref := range t.reported {
+		if t.relabelled.Has(ref.Namespace) {
+			t.schedule(ref, now.Add(holdFor))
+		}
+	}
+	clear(t.relabelled)
+}
+
+// schedule has a workload examined at a time, unless it is due sooner. A zero time asks for nothing.
+func (t *tracker) schedule(ref workload.Ref, at time.Time) {
+	if at.IsZero() {
+		return
+	}
+	if due, isDue := t.due[ref]; !isDue || at.Before(due) {
+		t.due[ref] = at
+	}
+}
+
+func (t *tracker) examineTouched(now time.Time, hold time.Duration) {
+	for _, ref := range slices.SortedFunc(maps.Keys(t.touched), workload.CompareRefs) {
+		t.examineWorkload(ref, now, hold)
+	}
+	clear(t.touched)
+}
+
+// examineWorkload reports a workload that is in scope, and forgets one that is not.
+func (t *tracker) examineWorkload(ref workload.Ref, now time.Time, hold time.Duration) {
+	isFollowed := t.finder.IsFollowed(ref)
+	switch {
+	case isFollowed && t.inv.Undecodable(ref) != nil:
+		// The workload stays as it last was, or it would seem to be gone and its findings cleared.
+	case isFollowed && t.finder.DependsOnUndecodable(ref):
+		t.report(ref, now, frozen)
+	case t.finder.IsInScope(ref):
+		t.report(ref, now, hold)
+	default:
+		t.forget(ref, now)
+	}
+}
+
+// report emits a workload's findings that have come or gone for as long as hold, and then its State if that is news.
+func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
+	report := t.explain(ref)
+	t.scheduleTimedChanges(ref, &report, now)
+	t.addFight(ref, &report, now)
+
+	last := t.reported[ref]
+	if last == nil {
+		last = &reportedWorkload{}
+		t.reported[ref] = last
+	}
+	news := last.findings.update(report.Findings, now, hold)
+	t.schedule(ref, news.undecidedUntil)
+	t.emitFindings(report.Subject, history.ActionCleared, news.cleared, now)
+	t.emitFindings(report.Subject, history.ActionAppeared, news.appeared, now)
+
+	report.Findings = last.findings.confirmed()
+	if reflect.DeepEqual(last.report, &report) {
+		return
+	}
+	last.report = &report
+	state := history.NewEntry(history.TypeState, report.Subject, now)
+	state.Report = &report
+	t.emit(state)
+}
+
+// explain returns the report of a workload, with only what belongs in a recording.
+// Every entry may be recorded, and a replay must show what the watch did.
+func (t *tracker) explain(ref workload.Ref) inspect.Report {
+	report := inspect.Explain(t.inv, ref, inspect.ExplainOptions{OmitContainerOutput: true})
+	// Only the Events that findings need are watched, which would mislead as a list.
+	report.Events = nil
+	if t.inv.Origin().Live {
+		dropReadings(&report)
+	}
+	return report
+}
+
+// dropReadings removes the autoscalers' metrics from a report, or every HPA's sync would be a line of the recording.
+func dropReadings(report *inspect.Report) {
+	for i, party := range report.Parties {
+		noteHasReadings := slices.ContainsFunc(report.Metrics, func(metric inspect.Metric) bool {
+			return metric.Autoscaler == party.Name && metric.Replicas != nil
+		})
+		if noteHasReadings {
+			report.Parties[i].Note = ""
+		}
+	}
+	report.Metrics = nil
+}
+
+// scheduleTimedChanges has a workload examined again when time alone may change its report.
+func (t *tracker) scheduleTimedChanges(ref workload.Ref, report *inspect.Report, now time.Time) {
+	if t.inv.Origin().Live && t.mayBeStarting(report) {
+		t.schedule(ref, now.Add(ageEvery))
+	}
+	serviceScale := t.inv.ServiceScale(ref)
+	if serviceScale == nil {
+		return
+	}
+	// An intent expires by the server's clock.
+	serverNow := t.inv.Now()
+	if expiry := serviceScale.Resolve(serverNow).NextExpiry; !expiry.IsZero() {
+		t.schedule(ref, now.Add(expiry.Sub(serverNow)))
+	}
+}
+
+// mayBeStarting reports whether a workload lacks pods or metrics, which is no problem for only as long as starting takes.
+func (t *tracker) mayBeStarting(report *inspect.Report) bool {
+	if w := t.inv.Workload(report.Ref()); w != nil && w.IsShort() {
+		return true
+	}
+	return slices.ContainsFunc(report.Findings, func(finding inspect.Finding) bool {
+		return finding.Code == inspect.CodeAutoscalerMetricsUnavailable && finding.Severity == inspect.SeverityInfo
+	})
+}
+
+// addFight adds a fight that is on to a report's findings, and has the workload examined when the fight ends.
+func (t *tracker) addFight(ref workload.Ref, report *inspect.Report, now time.Time) {
+	seen, isOn := t.finder.Follow(ref).Fight(now)
+	if !isOn {
+		return
+	}
+	finding := history.FightFinding(seen, t.inv.Origin().PluginCommand("explain", ref))
+	report.Findings = history.WithFight(report.Findings, finding)
+	t.schedule(ref, seen.Until)
+}
+
+func (t *tracker) emitFindings(subject inventory.Subject, action history.Action, findings []inspect.Finding, now time.Time) {
+	for _, finding := range findings {
+		e := history.NewEntry(history.TypeFinding, subject, now)
+		e.Action = action
+		e.Finding = &finding
+		t.emit(e)
+	}
+}
+
+// forget drops a workload. If it had been reported, forget clears its findings and emits a Gone.
+func (t *tracker) forget(ref workload.Ref, now time.Time) {
+	if last := t.reported[ref]; last != nil {
+		t.emitFindings(last.report.Subject, history.ActionCleared, last.report.Findings, now)
+		t.emit(history.NewEntry(history.TypeGone, last.report.Subject, now))
+	}
+	t.finder.Forget(ref)
+	delete(t.reported, ref)
+	delete(t.due, ref)
+}

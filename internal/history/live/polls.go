@@ -1,0 +1,117 @@
+package live
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+)
+
+// Pods and the objects of Argo CD and Flux are polled, because they are too many and too busy to watch.
+const (
+	podsEvery    = 3 * time.Second
+	sourcesEvery = time.Minute
+)
+
+// selectsFunc reports whether a workload of an inventory is in scope.
+type selectsFunc = func(*inventory.Inventory, workload.Ref) bool
+
+func (f *follower) newPolls(selects selectsFunc) []*details.Poll {
+	return []*details.Poll{
+		f.newPoll(details.Pods, podsEvery, selects),
+		f.newPoll(details.Sources, sourcesEvery, selects),
+	}
+}
+
+// newPoll returns a poll that puts what it reads in the mirror, and has those workloads examined again.
+func (f *follower) newPoll(topic details.Topic, every time.Duration, selects selectsFunc) *details.Poll {
+	stored := polled{}
+	handle := func(read *inventory.Inventory) {
+		f.mirror.Write(func(inv *inventory.Inventory) {
+			stored.replace(inv, read, topic)
+			// The first poll comes before there is a tracker.
+			if f.tracker != nil {
+				f.tracker.notePoll(read.Workloads())
+			}
+		})
+	}
+	return &details.Poll{
+		Client:     f.client,
+		Mirror:     f.mirror,
+		Topics:     topic,
+		Namespaces: f.namespaces,
+		Selects:    selects,
+		Every:      every,
+		Handle:     handle,
+	}
+}
+
+// polled is the set of objects that one poll has put in the inventory.
+type polled map[workload.Ref]bool
+
+// replace puts in inv what the poll has just read, in place of what it read before.
+func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
+	p.put(inv, read)
+	var kept sets.Set[workload.Ref]
+	if topic == details.Pods {
+		if why, isUnread := read.WhyUnread(workload.PodKind); isUnread {
+			inv.MarkUnread(workload.PodKind, why)
+			kept = podsNotReadAgain(inv, read)
+		} else {
+			inv.MarkRead(workload.PodKind)
+		}
+	}
+	for ref := range p {
+		if read.Get(ref) == nil && !kept.Has(ref) {
+			inv.Delete(ref)
+			delete(p, ref)
+		}
+	}
+}
+
+func (p polled) put(inv, read *inventory.Inventory) {
+	for object := range inventory.Each[workload.Object](read) {
+		if !isPolled(object) {
+			continue
+		}
+		p[object.Metadata().Ref] = true
+		if !inv.Contains(object) {
+			inv.Put(object)
+		}
+	}
+}
+
+// isPolled reports whether an object is of those that polls keep up to date, and the mirror does not.
+func isPolled(object workload.Object) bool {
+	switch object := object.(type) {
+	case *workload.Pod, *workload.Quota, *workload.GitOps:
+		return true
+	case *workload.Event:
+		return workload.PodKind.Matches(object.About)
+	}
+	return false
+}
+
+// podsNotReadAgain returns the earlier pods, with their Events, of the workloads for which a failed
+// poll got none. Without those pods, the workloads' findings would seem to have cleared.
+func podsNotReadAgain(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
+	refs := sets.New[workload.Ref]()
+	for _, ref := range read.Workloads() {
+		w := read.Workload(ref)
+		podsRead := slices.Collect(read.PodsMatching(w.Namespace, w.Selector()))
+		if len(podsRead) > 0 {
+			continue
+		}
+		for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
+			refs.Insert(pod.Ref)
+			for _, event := range inv.Events(&pod.Meta) {
+				refs.Insert(event.Ref)
+			}
+		}
+	}
+	return refs
+}

@@ -1,0 +1,165 @@
+package past
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/audit"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// AuditLog says which audit logs to read.
+type AuditLog struct {
+	// Paths are files, directories or "-", each after an optional "CLUSTER=".
+	Paths []string
+	Stdin io.Reader
+	// Readiness keeps every count of ready pods.
+	Readiness bool
+}
+
+// OfAuditLog returns the changes in audit logs. It refuses logs that would put two clusters on one timeline.
+func OfAuditLog(ctx context.Context, source AuditLog, q Query) (*Past, error) {
+	selected := newSelection(q, "the audit log", ownersByAnyName)
+	opts := auditFilter(selected)
+	opts.Readiness = source.Readiness
+	log, err := audit.Read(ctx, source.Paths, source.Stdin, opts)
+	if err != nil {
+		return nil, err
+	}
+	timelines, err := selectedTimelines(log.Requests, selected)
+	if err != nil {
+		return nil, err
+	}
+	p := &Past{Until: log.Last}
+	for _, t := range timelines {
+		for _, part := range t.parts() {
+			p.Entries = append(p.Entries, followRequests(t.key, part)...)
+		}
+		p.Partial = append(p.Partial, t.warnings...)
+	}
+	history.SortByTime(p.Entries)
+	p.noteLimitsOfLog(log, timelines)
+	selected.conclude(p)
+	return p, nil
+}
+
+// auditFilter returns the options that keep of an audit log only the workloads that may turn out to be selected.
+func auditFilter(selected *selection) audit.Options {
+	names := slices.Clone(selected.Names)
+	for _, m := range selected.matches {
+		names = append(names, m.likelyOwners...)
+	}
+	// A ServiceScale's target may have any name.
+	namesServiceScale := slices.ContainsFunc(names, func(name snapshot.Name) bool { return workload.ServiceScaleKind.IsCalled(name.Type) })
+	if len(names) == 0 || namesServiceScale {
+		return audit.Options{Wants: func(ref workload.Ref) bool { return selected.coversNamespace(ref.Namespace) }}
+	}
+	wants := func(ref workload.Ref) bool {
+		isCalled := func(name snapshot.Name) bool { return scope.IsCalled(ref, name) }
+		return selected.coversNamespace(ref.Namespace) && slices.ContainsFunc(names, isCalled)
+	}
+	return audit.Options{Wants: wants, Names: exactNames(names)}
+}
+
+// exactNames returns the names without their types, or nil if one of them stands for a whole kind.
+func exactNames(names []snapshot.Name) []string {
+	var exact []string
+	for _, name := range names {
+		if name.Name == "" {
+			return nil
+		}
+		exact = append(exact, name.Name)
+	}
+	return exact
+}
+
+// selectedTimelines returns the timeline of each workload that is selected, in order.
+func selectedTimelines(requests []*audit.Request, selected *selection) ([]*timeline, error) {
+	groups := groupByWorkload(requests)
+	for key, group := range groups {
+		selected.noteWorkload(key)
+		for _, r := range group {
+			if isOfServiceScale(r) {
+				selected.noteDependent(r.Ref, key)
+			}
+		}
+	}
+	var timelines []*timeline
+	for _, key := range slices.SortedFunc(maps.Keys(groups), history.Key.Compare) {
+		if !selected.has(key) {
+			continue
+		}
+		t, err := newTimeline(key, groups[key])
+		if err != nil {
+			return nil, err
+		}
+		timelines = append(timelines, t)
+	}
+	return timelines, nil
+}
+
+func isOfServiceScale(r *audit.Request) bool { return workload.ServiceScaleKind.Matches(r.Ref) }
+
+func keyOf(r *audit.Request) history.Key { return history.Key{Context: r.Context, Ref: r.Ref} }
+
+// groupByWorkload returns each workload's requests, together with those of its ServiceScale.
+func groupByWorkload(requests []*audit.Request) map[history.Key][]*audit.Request {
+	groups := map[history.Key][]*audit.Request{}
+	targets := map[history.Key]workload.Ref{}
+	for _, r := range requests {
+		if !isOfServiceScale(r) {
+			groups[keyOf(r)] = append(groups[keyOf(r)], r)
+		} else if r.Target.Name != "" {
+			targets[keyOf(r)] = workload.NewRef(r.Target.APIVersion, r.Target.Kind, r.Namespace, r.Target.Name)
+		}
+	}
+	for _, r := range requests {
+		if !isOfServiceScale(r) {
+			continue
+		}
+		key := keyOf(r)
+		if target, isLogged := targets[key]; isLogged {
+			key.Ref = target
+		} else {
+			key = namesakeOf(key, groups)
+		}
+		groups[key] = append(groups[key], r)
+	}
+	return groups
+}
+
+// namesakeOf returns the workload that has a ServiceScale's name, which is its target if "adopt" made it.
+// If the log has no such workload, it returns the ServiceScale itself.
+func namesakeOf(serviceScale history.Key, groups map[history.Key][]*audit.Request) history.Key {
+	for _, kind := range workload.Kinds() {
+		namesake := history.Key{Context: serviceScale.Context, Ref: kind.Ref(serviceScale.Namespace, serviceScale.Name)}
+		if groups[namesake] != nil {
+			return namesake
+		}
+	}
+	return serviceScale
+}
+
+// noteLimitsOfLog says how far back an audit log goes, and what it lacks or leaves unconfirmed.
+func (p *Past) noteLimitsOfLog(log *audit.Log, timelines []*timeline) {
+	if !log.HasControllers && slices.ContainsFunc(timelines, (*timeline).isUnchecked) {
+		p.Assumptions = append(p.Assumptions, "The audit log has no UID that tells clusters apart, so it is read as the log of one.")
+	}
+	if log.Broken > 0 {
+		lines := text.Count(log.Broken, "line")
+		p.Partial = append(p.Partial, fmt.Sprintf("left out %s that could not be read, the first at %s", lines, log.FirstBroken))
+	}
+	coverage := history.Coverage{Source: history.SourceAuditLog, Since: log.First, Limit: "it has only what its policy logs"}
+	lacksCounts := slices.ContainsFunc(p.Entries, func(e *history.Entry) bool { return e.Type == history.TypeScaled && e.To == nil })
+	if lacksCounts {
+		coverage.Limit = "at level Metadata it has no counts, and any write of a workload is a possible change"
+	}
+	p.Coverage = []history.Coverage{coverage}
+}

@@ -1,0 +1,154 @@
+package past
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
+)
+
+// coverageOfVersions says since when the old versions have every change of the workloads in scope.
+// knownSince has the time of each workload's oldest version.
+func (l *lookBack) coverageOfVersions(
+	p *Past, streams []stream, versions []datedVersion, knownSince map[workload.Ref]time.Time,
+) history.Coverage {
+	replayBegan := firstReplayedWrites(streams, versions)
+	created := seenFromCreation(versions, knownSince)
+	coverage := history.Coverage{Source: history.SourceVersions, Since: p.Since}
+	for ref, since := range knownSince {
+		if !created.Has(ref) {
+			// The replay of a kind is whole from its first write on, whichever object that was of.
+			completeSince := earlier(since, replayBegan[workload.KindOf(ref)])
+			coverage.Since = later(coverage.Since, completeSince)
+		}
+	}
+
+	otherKind := unlistedKindIn(l.inv.Workloads())
+	failed := slices.IndexFunc(streams, func(s stream) bool { return s.err != nil })
+	// A workload that was deleted before the replay began has left nothing to walk back from.
+	mayLackDeleted := !l.scope.HasOnlyNames() || len(l.scope.Missing) > 0 || len(created) > 0
+	switch {
+	case otherKind != "":
+		coverage.Since = p.Until
+		coverage.Limit = "those of a " + otherKind + " are not read"
+	case failed >= 0:
+		s := streams[failed]
+		coverage.Limit = "those of " + s.Kind.Resource + " could not be replayed: " + mirror.Reason(s.err)
+	case coverage.Since.After(p.Since):
+		coverage.Limit = "earlier changes may be missing"
+	case mayLackDeleted:
+		coverage.Limit = "workloads that have been deleted may be missing"
+	}
+	return coverage
+}
+
+// firstReplayedWrites returns, for each kind that was replayed whole, the time of the first write in that replay.
+func firstReplayedWrites(streams []stream, versions []datedVersion) map[*workload.Kind]time.Time {
+	first := map[*workload.Kind]time.Time{}
+	for _, v := range versions {
+		kind := workload.KindOf(v.Metadata().Ref)
+		isWrite := v.Type != ""
+		if isWrite && first[kind].IsZero() && isInReplayOfKind(v.Metadata(), streams) {
+			first[kind] = v.at
+		}
+	}
+	return first
+}
+
+// isInReplayOfKind reports whether a version came from the replay of a whole kind, and not from a list or a query by name.
+func isInReplayOfKind(version *workload.Meta, streams []stream) bool {
+	return slices.ContainsFunc(streams, func(s stream) bool {
+		isOfWholeKind := s.err == nil && s.FieldSelector == "" && s.Kind.Matches(version.Ref)
+		return isOfWholeKind && version.Sequence() > s.From
+	})
+}
+
+// seenFromCreation returns the workloads whose oldest known version is their first.
+func seenFromCreation(versions []datedVersion, knownSince map[workload.Ref]time.Time) sets.Set[workload.Ref] {
+	created := sets.New[workload.Ref]()
+	for _, v := range versions {
+		ref := v.Metadata().Ref
+		since, isKnown := knownSince[ref]
+		if isKnown && v.Type == watch.Added && v.at.Equal(since) {
+			created.Insert(ref)
+		}
+	}
+	return created
+}
+
+// unlistedKindIn names a kind among the workloads whose old versions cannot be read, or returns "".
+func unlistedKindIn(refs []workload.Ref) string {
+	for _, ref := range slices.Backward(refs) {
+		if workload.KindOf(ref) == nil {
+			return ref.Kind
+		}
+	}
+	return ""
+}
+
+// coverageOfRecords says how far back the Events of the selected workloads go, and Helm's revisions if there is a release.
+func coverageOfRecords(inv *inventory.Inventory) []history.Coverage {
+	events := history.Coverage{
+		Source: history.SourceEvents,
+		Limit:  "they leave out repeats, bursts, resizes during a rollout, and for most kinds all that no HPA did",
+	}
+	helm := history.Coverage{
+		Source: history.SourceHelm,
+		Limit:  "a revision shows what its manifest asked, and not what the count was",
+	}
+	hasRelease := false
+	for _, ref := range inv.Workloads() {
+		w := inv.Workload(ref)
+		if w == nil {
+			continue
+		}
+		events.Since = earlier(events.Since, firstScalingEvent(inv, w))
+		if release := writer.ReleaseOf(inv, w); len(release) > 0 {
+			helm.Since = earlier(helm.Since, release[0].Time)
+		}
+		if name, _ := tools.HelmRelease(w); name != "" {
+			hasRelease = true
+		}
+	}
+	coverage := []history.Coverage{withWhyEmpty(events, inv, workload.EventKind)}
+	if hasRelease {
+		coverage = append(coverage, withWhyEmpty(helm, inv, workload.HelmRevisionKind))
+	}
+	return coverage
+}
+
+// firstScalingEvent returns the time of the oldest Event that gives a size, of a workload or its autoscalers; zero if there is none.
+func firstScalingEvent(inv *inventory.Inventory, w *workload.Workload) time.Time {
+	events := inv.Events(&w.Meta)
+	for _, autoscaler := range inv.Autoscalers(w.Ref) {
+		events = append(events, inv.Events(&autoscaler.Meta)...)
+	}
+	all := occurrencesOf(events)
+	if len(all) == 0 {
+		return time.Time{}
+	}
+	return all[0].at
+}
+
+// withWhyEmpty replaces a source's usual limit if its kind could not be read, or gave nothing.
+func withWhyEmpty(coverage history.Coverage, inv *inventory.Inventory, kind *workload.Kind) history.Coverage {
+	why, isUnread := inv.WhyUnread(kind)
+	gaveNothing := coverage.Since.IsZero()
+	switch {
+	case isUnread:
+		coverage.Limit = kind.Resource + " could not be read: " + why
+	case gaveNothing && !inv.Origin().Live && !inv.WasListed(kind):
+		coverage.Limit = "the files have no " + kind.Resource
+	case gaveNothing:
+		coverage.Limit = "none gives a size"
+	}
+	return coverage
+}

@@ -1,0 +1,90 @@
+package past
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
+)
+
+// lookBack reads the past of one cluster.
+type lookBack struct {
+	client *cluster.Client
+	// inv is the cluster as it is now, with the workloads in scope selected.
+	inv    *inventory.Inventory
+	scope  *scope.Scope
+	window time.Duration
+	// maxLists is how many old versions may be listed one by one. With 0, the only
+	// one that is listed is that before a write which no controller has observed yet.
+	maxLists int
+	// waitForDeletes spends a second on finding what was deleted after the last write that inv has.
+	waitForDeletes bool
+}
+
+// since returns the start of the window.
+func (l *lookBack) since() time.Time { return l.inv.Now().Add(-l.window) }
+
+// readAll reads the old versions, Events and Helm's records at the same time, and merges them.
+func (l *lookBack) readAll(ctx context.Context) (*Past, error) {
+	records := l.inv.Subset(l.inv.Workloads()...)
+	request := details.Request{
+		Topics:     details.Changes,
+		Workloads:  records.Workloads(),
+		Namespaces: l.scope.Namespaces,
+		Since:      l.since(),
+	}
+	var streams []stream
+	var err error
+	parallel.Do(
+		func() { streams = l.readVersions(ctx) },
+		func() { err = details.Read(ctx, l.client, records, request) },
+	)
+	if err != nil {
+		return nil, err
+	}
+	return l.conclude(records, streams), nil
+}
+
+// conclude makes a past of what was read, with no further request. records has the
+// selected workloads, with their Events and Helm's revisions.
+func (l *lookBack) conclude(records *inventory.Inventory, streams []stream) *Past {
+	var versions []mirror.Version
+	for _, s := range streams {
+		versions = append(versions, s.Versions...)
+	}
+	until := l.client.Now()
+	for _, version := range versions {
+		until = later(until, version.Metadata().Updated)
+	}
+	dated := dateVersions(versions, until)
+	replayed := replayVersions(l.inv, l.scope, dated)
+	p := &Past{
+		Entries: merge(records, replayed.entries, replayed.knownSince),
+		Until:   until,
+		Fights:  replayed.finder.Fights(),
+		records: records,
+	}
+	p.trimTo(l.window)
+	ofVersions := l.coverageOfVersions(p, streams, dated, replayed.knownSince)
+	p.Coverage = append([]history.Coverage{ofVersions}, coverageOfRecords(records)...)
+	if ofVersions.Since.After(p.Since) {
+		p.addGapBeforeVersions(l.inv.Origin().Context, ofVersions.Since)
+	}
+	return p
+}
+
+// addGapBeforeVersions marks the time from the start of the window until the old versions begin.
+func (p *Past) addGapBeforeVersions(context string, versionsBegin time.Time) {
+	const why = "the API server has no older versions, and Events and Helm's records show only some changes"
+	gap := history.NewGap(context, p.Since, versionsBegin, why)
+	gap.Source = history.SourceVersions
+	p.Entries = slices.Insert(p.Entries, 0, gap)
+	history.SortByTime(p.Entries)
+}

@@ -1,0 +1,192 @@
+// Package past reconstructs history afterwards.
+//
+// From a cluster it reads the old versions of objects (streams.go), works out when each was written
+// (dates.go), and compares them as a watch would have (versions.go). It then merges in what Events and
+// Helm's revisions add (merge.go). A dump has only those two. An audit log and a recording each stand alone.
+package past
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+// DefaultWindow is how far back a cluster is asked about, and as long as it keeps Events.
+const DefaultWindow = time.Hour
+
+// Past is what was found afterwards, in one cluster or in files.
+type Past struct {
+	// Entries are oldest first: changes, Counts, and a Finding for each round of a fight.
+	Entries []*history.Entry
+	// Since is zero if all that the source has was asked for.
+	Since, Until time.Time
+	Coverage     []history.Coverage
+	// Unmatched has an error for each name that nothing is known of.
+	Unmatched []error
+	// Partial says what could not be read.
+	Partial []string
+	// Assumptions are sentences on what the answer rests on and the source cannot confirm.
+	Assumptions []string
+	// Fights has the detector of each workload whose old versions were read, as the last version left it.
+	Fights map[workload.Ref]*fight.Detector
+
+	// records has the Events that were read, if any were.
+	records *inventory.Inventory
+}
+
+// OfCluster reads all that a cluster still has of the changes within a window.
+func OfCluster(ctx context.Context, client *cluster.Client, opts snapshot.Options, window time.Duration) (*Past, error) {
+	opts.Depth = details.DepthCounts
+	snap, err := snapshot.Load(ctx, client, opts)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := scope.OfSnapshot(snap, opts)
+	if err != nil {
+		return nil, err
+	}
+	if len(wanted.Namespaces) == 0 {
+		return &Past{Until: snap.Now(), Unmatched: snap.Unmatched()}, nil
+	}
+	l := &lookBack{client: client, inv: snap, scope: &wanted, window: window, maxLists: maxLists, waitForDeletes: true}
+	p, err := l.readAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, gap := range snap.Unread() {
+		p.Partial = append(p.Partial, gap.Resource+": "+gap.Reason)
+	}
+	p.Unmatched = p.withoutDeleted(snap.Unmatched(), wanted.Missing)
+	return p, nil
+}
+
+// withoutDeleted drops the errors for missing names that have a past all the same, since their workloads were deleted.
+func (p *Past) withoutDeleted(unmatched []error, missing []snapshot.Name) []error {
+	for _, name := range missing {
+		wasDeleted := p.hasEntryAbout(func(key history.Key) bool { return scope.IsCalled(key.Ref, name) })
+		if wasDeleted {
+			unmatched = slices.DeleteFunc(unmatched, func(err error) bool { return scope.IsNotFound(err, name) })
+		}
+	}
+	return unmatched
+}
+
+func (p *Past) hasEntryAbout(matches func(history.Key) bool) bool {
+	return slices.ContainsFunc(p.Entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && matches(e.Key()) })
+}
+
+// BeforeWatch reads the past of the workloads that are selected in inv. If that fails, the past is one Gap.
+func BeforeWatch(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, watched *scope.Scope, window time.Duration) *Past {
+	l := &lookBack{client: client, inv: inv, scope: watched, window: window, maxLists: maxLists}
+	p, err := l.readAll(ctx)
+	if err == nil {
+		return p
+	}
+	now := client.Now()
+	gap := history.NewGap(inv.Origin().Context, now.Add(-window), now, "the past could not be read in time: "+err.Error())
+	gap.Source = history.SourceVersions
+	return &Past{Until: now, Entries: []*history.Entry{gap}}
+}
+
+// Recent returns the past of a snapshot of details.DepthExplain, with the old versions
+// that a few more round trips give. client is nil for files.
+func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Past {
+	const timeout = 3 * time.Second
+	if client == nil {
+		return OfFiles(snap, DefaultWindow)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	selected := scope.OfSelection(snap)
+	l := &lookBack{client: client, inv: snap, scope: &selected, window: DefaultWindow}
+	return l.conclude(snap, l.readVersions(ctx))
+}
+
+// OfFiles finds changes in the Events and Helm records of a dump. The window ends at
+// the dump's newest timestamp, and 0 keeps all.
+func OfFiles(snap *inventory.Inventory, window time.Duration) *Past {
+	p := &Past{
+		Entries:   merge(snap, nil, nil),
+		Until:     snap.AsOf(),
+		Coverage:  coverageOfRecords(snap),
+		Unmatched: snap.Unmatched(),
+		records:   snap,
+	}
+	p.trimTo(window)
+	return p
+}
+
+// trimTo drops the entries from before a window, but keeps each workload's counts as they were at its start.
+// A window of 0 keeps all.
+func (p *Past) trimTo(window time.Duration) {
+	if window == 0 {
+		return
+	}
+	p.Since = p.Until.Add(-window)
+	first := sort.Search(len(p.Entries), func(i int) bool { return !p.Entries[i].Time.Before(p.Since) })
+	p.Entries = append(countsAt(p.Since, p.Entries[:first]), p.Entries[first:]...)
+}
+
+// countsAt returns a copy, dated at, of each workload's last Counts, unless a scale or a deletion has outdated it.
+func countsAt(at time.Time, before []*history.Entry) []*history.Entry {
+	var current []*history.Entry
+	decided := sets.New[history.Key]()
+	for _, e := range slices.Backward(before) {
+		bearsOnCounts := e.Type == history.TypeCounts || e.Type == history.TypeScaled || e.Type == history.TypeDeleted
+		if !bearsOnCounts || decided.Has(e.Key()) {
+			continue
+		}
+		decided.Insert(e.Key())
+		if e.Type == history.TypeCounts {
+			counts := *e
+			counts.Time.Time = at
+			current = append(current, &counts)
+		}
+	}
+	return current
+}
+
+// Changes returns the writes, with a Gap for any time in which some may be missing.
+func (p *Past) Changes() []*history.Entry {
+	return slices.DeleteFunc(slices.Clone(p.Entries), func(e *history.Entry) bool { return !e.IsWrite() && e.Type != history.TypeGap })
+}
+
+// AddFight puts among a report's findings a fight that is still on.
+func (p *Past) AddFight(report *inspect.Report, origin inventory.Origin) {
+	detector := p.Fights[report.Ref()]
+	if detector == nil {
+		return
+	}
+	seen, isOn := detector.Fight(p.Until)
+	if !isOn {
+		return
+	}
+	fix := origin.PluginCommand("history", report.Ref())
+	// A fight that the report has inferred from Events comes with a command that ends it.
+	if i := slices.IndexFunc(report.Findings, history.IsFight); i >= 0 {
+		fix = report.Findings[i].Fix
+	}
+	report.Findings = history.WithFight(report.Findings, history.FightFinding(seen, fix))
+}
+
+// newRound returns the entry for one round of a fight.
+func newRound(subject inventory.Subject, at time.Time, seen fight.Fight) *history.Entry {
+	e := history.NewEntry(history.TypeFinding, subject, at)
+	e.Action = history.ActionAppeared
+	e.Finding = new(history.FightFinding(seen, ""))
+	e.FightEnds = seen.Until
+	return e
+}

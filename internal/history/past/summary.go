@@ -1,0 +1,214 @@
+package past
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// Summaries returns a summary of each workload that changed or was short of pods.
+func (p *Past) Summaries() []history.Summary {
+	summarizers := p.summarizeEach()
+	var summaries []history.Summary
+	for _, key := range slices.SortedFunc(maps.Keys(summarizers), history.Key.Compare) {
+		s := summarizers[key]
+		s.finish(p.Until)
+		if len(s.Changes) == 0 && s.short == 0 {
+			continue
+		}
+		if s.Fight == "" {
+			s.Fight = p.fightInEvents(key.Ref)
+		}
+		summaries = append(summaries, s.Summary)
+	}
+	return summaries
+}
+
+// summarizeEach returns a summarizer for each workload, which has had all of that workload's entries.
+func (p *Past) summarizeEach() map[history.Key]*summarizer {
+	// Only a watch's gaps hide readiness. Other sources have no counts in theirs.
+	var gaps []*history.Entry
+	for _, e := range p.Entries {
+		if e.Type == history.TypeGap && e.Source == history.SourceRecording {
+			gaps = append(gaps, e)
+		}
+	}
+	summarizers := map[history.Key]*summarizer{}
+	for _, e := range p.Entries {
+		if e.Type == history.TypeGap {
+			continue
+		}
+		key := e.Key()
+		if summarizers[key] == nil {
+			summarizers[key] = newSummarizer(e, gaps)
+		}
+		summarizers[key].add(e)
+	}
+	return summarizers
+}
+
+// fightInEvents describes a fight whose rounds Kubernetes has merged into repeated Events,
+// as "explain" finds it. It returns "" if there is none.
+func (p *Past) fightInEvents(ref workload.Ref) string {
+	if p.records == nil || p.records.Workload(ref) == nil {
+		return ""
+	}
+	findings := inspect.Explain(p.records, ref, inspect.ExplainOptions{}).Findings
+	if i := slices.IndexFunc(findings, history.IsFight); i >= 0 {
+		return findings[i].Message
+	}
+	return ""
+}
+
+// summarizer builds one workload's summary from its entries, oldest first.
+type summarizer struct {
+	history.Summary
+	// gaps are the times at which readiness was not seen.
+	gaps []*history.Entry
+	// wanted and ready are nil while they are not known.
+	wanted, ready *int32
+	// short is the time with fewer pods ready than wanted, up to clock.
+	short time.Duration
+	clock time.Time
+}
+
+func newSummarizer(first *history.Entry, gaps []*history.Entry) *summarizer {
+	return &summarizer{
+		Summary: history.Summary{
+			Type:      history.TypeSummary,
+			Context:   first.Context,
+			Namespace: first.Namespace,
+			Target:    first.Target,
+			Writers:   []history.WriterTotal{},
+			Changes:   []history.Outcome{},
+		},
+		gaps: gaps,
+	}
+}
+
+func (s *summarizer) add(e *history.Entry) {
+	if e.Type == history.TypeDeleted && !e.Since.IsZero() {
+		// The time of this deletion is only the latest possible, which on a quiet cluster is now.
+		s.advanceTo(e.Since.Time)
+		s.wanted = nil
+	}
+	s.advanceTo(e.Time.Time)
+	s.includeSize(e.From)
+	s.includeSize(e.To)
+	switch e.Type {
+	case history.TypeFinding:
+		s.Fight = e.Finding.Message
+	case history.TypeCounts:
+		s.addCounts(e)
+	case history.TypeGone:
+		s.wanted = nil
+	case history.TypeScaled, history.TypeCreated, history.TypeDeleted:
+		s.addChange(e)
+	default:
+	}
+	s.timeLastChange(e)
+}
+
+// includeSize widens the range of sizes to a count, which may be nil.
+func (s *summarizer) includeSize(count *int32) {
+	if count == nil {
+		return
+	}
+	if s.Min == nil || *count < *s.Min {
+		s.Min = count
+	}
+	if s.Max == nil || *count > *s.Max {
+		s.Max = count
+	}
+}
+
+func (s *summarizer) addCounts(e *history.Entry) {
+	s.wanted = e.To
+	s.ready = e.Ready
+	if e.Ready != nil && s.ReadinessSince.IsZero() {
+		s.ReadinessSince = e.Time
+	}
+}
+
+func (s *summarizer) addChange(e *history.Entry) {
+	s.wanted = e.To
+	if e.Type != history.TypeScaled {
+		s.ready = nil
+	}
+	s.Changes = append(s.Changes, history.Outcome{Entry: e})
+	total := s.totalOf(e.Writer.Label())
+	if e.Possible {
+		total.Possible++
+	} else {
+		total.Changes++
+	}
+}
+
+// totalOf returns a writer's total, which it adds if the writer is new.
+func (s *summarizer) totalOf(name string) *history.WriterTotal {
+	i := slices.IndexFunc(s.Writers, func(total history.WriterTotal) bool { return total.Name == name })
+	if i < 0 {
+		i = len(s.Writers)
+		s.Writers = append(s.Writers, history.WriterTotal{Name: name})
+	}
+	return &s.Writers[i]
+}
+
+// timeLastChange notes how long the pods of the last change took, if e is the first entry that shows them ready.
+func (s *summarizer) timeLastChange(e *history.Entry) {
+	isReady := s.knowsCounts() && *s.ready >= *s.wanted
+	if !isReady || len(s.Changes) == 0 {
+		return
+	}
+	last := &s.Changes[len(s.Changes)-1]
+	isWaitedFor := last.ReadySeconds == nil && ptr.Equal(last.To, s.wanted)
+	// A change from another source, or without an exact time, may have had its pods ready long before.
+	isComparable := last.Source == e.Source && last.Since.IsZero()
+	if isWaitedFor && isComparable {
+		last.ReadySeconds = new(inSeconds(e.Time.Sub(last.Time.Time)))
+	}
+}
+
+func (s *summarizer) knowsCounts() bool { return s.wanted != nil && s.ready != nil }
+
+// advanceTo moves the clock on, and adds up the time in which the workload was seen short of pods.
+func (s *summarizer) advanceTo(now time.Time) {
+	if s.knowsCounts() && *s.ready < *s.wanted {
+		s.short += s.timeSeen(s.clock, now)
+	}
+	s.clock = now
+}
+
+// timeSeen returns the time between two moments that lies in no gap of the workload's cluster.
+func (s *summarizer) timeSeen(from, to time.Time) time.Duration {
+	seen := to.Sub(from)
+	for _, gap := range s.gaps {
+		if gap.Context != "" && gap.Context != s.Context {
+			continue
+		}
+		overlapBegins := later(from, gap.Since.Time)
+		overlapEnds := earlier(to, gap.Time.Time)
+		seen -= max(overlapEnds.Sub(overlapBegins), 0)
+	}
+	return max(seen, 0)
+}
+
+// finish completes the summary at the end of the past.
+func (s *summarizer) finish(until time.Time) {
+	s.advanceTo(until)
+	if !s.ReadinessSince.IsZero() {
+		s.ShortSeconds = new(inSeconds(s.short))
+	}
+	slices.SortFunc(s.Writers, func(a, b history.WriterTotal) int {
+		return cmp.Or(cmp.Compare(b.Changes, a.Changes), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+func inSeconds(d time.Duration) float64 { return d.Round(time.Millisecond).Seconds() }

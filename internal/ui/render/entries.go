@@ -1,0 +1,126 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// ChangeLine returns a change as one escaped line of "watch": when, where and what.
+func ChangeLine(e *history.Entry) string {
+	place := slices.DeleteFunc([]string{e.Context, e.Namespace}, func(word string) bool { return word == "" })
+	if e.Type != history.TypeGap {
+		place = append(place, e.Key().String())
+	}
+	when := e.Time.UTC().Format(history.TimeLayout)
+	where := text.Line(strings.Join(place, " "))
+	return fmt.Sprintf("%s  %-7s  %s  %s\n", when, e.Type, where, DescribeChange(e))
+}
+
+// DescribeChange says what a change was, and not when or where. The text is escaped.
+func DescribeChange(e *history.Entry) string {
+	return text.Line(unescapedChange(e))
+}
+
+func unescapedChange(e *history.Entry) string {
+	switch e.Type {
+	case history.TypeScaled:
+		return fmt.Sprintf("%s -> %s by %s%s", history.Count(e.From), history.Count(e.To), writerAndCause(e), doubtsAbout(e))
+	case history.TypeCreated:
+		return fmt.Sprintf("created at %s by %s%s", history.Count(e.To), writerAndCause(e), doubtsAbout(e))
+	case history.TypeDeleted:
+		return fmt.Sprintf("deleted by %s%s", writerAndCause(e), doubtsAbout(e))
+	case history.TypeIntent:
+		return intentEdit(e) + intentEditor(e) + doubtsAbout(e)
+	case history.TypeFinding:
+		if e.Action == history.ActionCleared {
+			return fmt.Sprintf("%s cleared", e.Finding.Code)
+		}
+		return fmt.Sprintf("%s: %s: %s", e.Finding.Severity, e.Finding.Code, e.Finding.Message)
+	case history.TypeGap:
+		length := max(e.Time.Sub(e.Since.Time).Round(time.Second), time.Second)
+		return fmt.Sprintf("changes in the last %s may have been missed: %s", length, e.Message)
+	default:
+		return string(e.Type)
+	}
+}
+
+// writerAndCause names the writer of a count, and any intent behind the write. The text is not escaped.
+func writerAndCause(e *history.Entry) string {
+	if e.Type != history.TypeScaled || e.Intent == nil {
+		return e.Writer.Describe()
+	}
+	cause := "intent " + e.Intent.Name
+	if name, isFailover := strings.CutPrefix(e.Intent.Name, intent.FailoverPrefix); isFailover {
+		cause = "failover " + name
+	}
+	switch {
+	case e.Action == history.ActionRemoved:
+		cause = "the removal of " + cause
+	case e.Action == history.ActionExpired:
+		cause = "the expiry of " + cause
+	case e.Intent.Author != "":
+		cause += ", set by " + e.Intent.Author
+	}
+	return e.Writer.Describe() + ", for " + cause
+}
+
+// doubtsAbout returns what a change's source leaves open, in parentheses after a space, or "".
+func doubtsAbout(e *history.Entry) string {
+	var doubts []string
+	if e.Possible {
+		doubts = append(doubts, "possibly no change")
+	}
+	if !e.Since.IsZero() {
+		doubts = append(doubts, "up to "+duration.HumanDuration(e.Time.Sub(e.Since.Time))+" earlier")
+	}
+	if doubts == nil {
+		return ""
+	}
+	return " (" + strings.Join(doubts, "; ") + ")"
+}
+
+// intentEdit says what happened to an intent, such as "intent oncall set to at least 4".
+func intentEdit(e *history.Entry) string {
+	subject := "intent " + e.Intent.Name
+	asks := intent.Describe(e.Intent.Intent)
+	// An audit log without bodies has only the intent's name.
+	isKnown := !intent.Equal(e.Intent.Intent, v1alpha1.Intent{})
+	switch {
+	case e.Action == history.ActionRemoved && isKnown:
+		return subject + " (" + asks + ") removed"
+	case e.Action == history.ActionRemoved:
+		return subject + " removed"
+	case !isKnown:
+		return subject + " written"
+	case e.Previous != nil:
+		return subject + " " + intent.Describe(*e.Previous) + " -> " + asks
+	}
+	return subject + " set to " + asks
+}
+
+// intentEditor says who edited an intent and why, such as " by alice: a long queue". It returns "" for a removal by an unknown writer.
+func intentEditor(e *history.Entry) string {
+	isRemoval := e.Action == history.ActionRemoved
+	if isRemoval && e.Writer.Basis == writer.Unknown {
+		return ""
+	}
+	editor := e.Writer.Describe()
+	isOnlyFieldManager := e.Writer.Basis == writer.Recorded && e.Writer.User == ""
+	if isOnlyFieldManager {
+		editor = intent.DescribeWriter(editor, e.Intent.Author)
+	}
+	if isRemoval || e.Intent.Reason == "" {
+		return " by " + editor
+	}
+	return " by " + editor + ": " + e.Intent.Reason
+}
