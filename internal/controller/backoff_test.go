@@ -48,8 +48,10 @@ func TestPausesDoubleUpToALimit(t *testing.T) {
 		for range 12 {
 			pauses = append(pauses, d.round(t, gap)/time.Second)
 		}
+		want := []time.Duration{10, 20, 40, 80, 160, 300, 300}
 		first := slices.IndexFunc(pauses, func(p time.Duration) bool { return p > 0 })
-		if want := []time.Duration{10, 20, 40, 80, 160, 300, 300}; first < 2 || first > 4 || !slices.Equal(pauses[first:first+len(want)], want) {
+		beginsInTime := first >= 2 && first <= 4
+		if !beginsInTime || !slices.Equal(pauses[first:first+len(want)], want) {
 			t.Errorf("against another writer that takes %s, the pauses in seconds are %d", gap, pauses)
 		}
 	}
@@ -79,7 +81,8 @@ func TestPauseEndsWhenSomeoneElseRestoresTheCount(t *testing.T) {
 		d.round(t, time.Second)
 	}
 	d.backOff(d.target, true, d.now)
-	if _, pause := d.backOff(d.target, false, d.now); pause != 0 || d.fighting(d.now.Add(time.Hour)) != 0 {
+	_, pause := d.backOff(d.target, false, d.now)
+	if pause != 0 || d.fighting(d.now.Add(time.Hour)) != 0 {
 		t.Errorf("with the count right again, it waits %s and the fight never ends", pause)
 	}
 }
@@ -105,7 +108,8 @@ func TestBackingOffWithholdsOnlyTheContestedCount(t *testing.T) {
 		opts := apply.Options{DryRun: apply.DryRunClient}
 		opts.Internal.BackOff = "a fight"
 		change := apply.Reconcile(t.Context(), nil, inv, w.Ref, opts)
-		if change.Outcome != tc.want || (change.Reason == "WritersFighting") != (tc.want == apply.Skipped) {
+		saysFighting := change.Reason == workload.ReasonWritersFighting
+		if change.Outcome != tc.want || saysFighting != (tc.want == apply.Skipped) {
 			t.Errorf("%s is %s (%s), want %s", name, change.Outcome, change.Message, tc.want)
 		}
 	}

@@ -38,10 +38,12 @@ func TestGaugesCountWhatIsOwnedAndInForce(t *testing.T) {
 		return serviceScale
 	}
 	expired := v1alpha1.Intent{Add: new(int32(5)), ExpiresAt: new(metav1.NewTime(now.Add(-time.Minute)))}
-	add("settled", "1", map[string]v1alpha1.Intent{"steady": replicas(2), "old": expired}).Status =
-		v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, WorkflowStatus: v1alpha1.WorkflowSucceeded}
-	add("behind", "1", map[string]v1alpha1.Intent{"steady": replicas(5)}).Status.WorkflowStatus = v1alpha1.WorkflowSucceeded
-	add("suspended", "1", map[string]v1alpha1.Intent{"steady": replicas(9)}).Spec.Suspend = true
+	settled := add("settled", "1", map[string]v1alpha1.Intent{"steady": replicas(2), "old": expired})
+	settled.Status = v1alpha1.ServiceScaleStatus{ObservedGeneration: 1, WorkflowStatus: v1alpha1.WorkflowSucceeded}
+	behind := add("behind", "1", map[string]v1alpha1.Intent{"steady": replicas(5)})
+	behind.Status.WorkflowStatus = v1alpha1.WorkflowSucceeded
+	suspended := add("suspended", "1", map[string]v1alpha1.Intent{"steady": replicas(9)})
+	suspended.Spec.Suspend = true
 	add("unowned", "2", map[string]v1alpha1.Intent{"steady": replicas(9)})
 
 	got := (&Options{Selector: labels.Set{"tier": "1"}.AsSelector()}).countGauges(inv, now)
@@ -64,7 +66,8 @@ func TestLabelsAreBounded(t *testing.T) {
 		counts[fmt.Sprint("event-", i)] = 1
 		seen[writers.admit(fmt.Sprint(i, "\xff", strings.Repeat("é", 200)))] = true
 	}
-	if kept := commonest(counts); len(kept) != maxLabelValues+1 || kept["steady"] != 500 || kept[otherLabel] != 101-maxLabelValues {
+	kept := commonest(counts)
+	if len(kept) != maxLabelValues+1 || kept["steady"] != 500 || kept[otherLabel] != 101-maxLabelValues {
 		t.Errorf("the commonest intents are %v", kept)
 	}
 	if len(seen) != maxLabelValues+1 {

@@ -213,7 +213,7 @@ func (s *failoverScheduler) warnOfCoverage() {
 func (s *Schedule) warnOfUnreadKinds() {
 	why, lacksHPAs := s.snap.WhyUnread(workload.HPAKind)
 	// Every command that writes to a cluster warns of a list that failed, unless it was forbidden.
-	isWarnedOfElsewhere := s.snap.Origin().Live && why != inventory.Forbidden
+	isWarnedOfElsewhere := s.snap.Origin().Live && !s.snap.IsForbidden(workload.HPAKind)
 	if lacksHPAs && !isWarnedOfElsewhere {
 		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
 	}

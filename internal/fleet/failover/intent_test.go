@@ -61,8 +61,9 @@ func TestIntentFor(t *testing.T) {
 	}
 }
 
-// steered is HPA web, whose own bounds are 2 to 40. more is further fields of its record.
-func steered(minimum, maximum int, more string) string {
+// movedHPA returns HPA web with bounds that intents have moved from its own of 2 to 40.
+// more is further fields of its record.
+func movedHPA(minimum, maximum int, more string) string {
 	return fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
  metadata: {name: web, annotations: {servicescale.dev/bounds: '{"own":{"min":2,"max":40},"written":{"min":%d,"max":%d}%s}'}},
  spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: %[1]d, maxReplicas: %[2]d}}`, minimum, maximum, more)
@@ -77,13 +78,13 @@ func TestAnExpiredFailoverWhoseBoundsRemainIsNotCompounded(t *testing.T) {
 		percent      int32
 		want         string
 	}{
-		"a floor":              {steered(16, 40, ""), "failover-f: " + doubled, 16, 200, "at least 16"},
-		"another failover's":   {steered(16, 40, ""), "failover-g: " + doubled, 16, 300, "at least 24"},
-		"a cap":                {steered(2, 4, ""), "failover-f: {atMost: 4, reason: 50% of 8 at failover, " + expired + "}", 4, 50, "at most 4"},
-		"a stop":               {steered(2, 40, `,"stoppedFrom":8`), "failover-f: {atMost: 0, reason: 0% of 8 at failover, " + expired + "}", 0, 50, "at most 4"},
-		"restored since":       {steered(2, 40, ""), "failover-f: " + doubled, 3, 200, "at least 6"},
-		"moved by another":     {steered(5, 40, ""), "sale: {atLeast: 5}, failover-f: " + doubled, 5, 200, "at least 10"},
-		"another has ended so": {steered(5, 40, ""), "sale: {atLeast: 5, expiresAt: '2002-01-01T00:00:00Z'}, failover-f: " + doubled, 5, 200, "at least 10"},
+		"a floor":              {movedHPA(16, 40, ""), "failover-f: " + doubled, 16, 200, "at least 16"},
+		"another failover's":   {movedHPA(16, 40, ""), "failover-g: " + doubled, 16, 300, "at least 24"},
+		"a cap":                {movedHPA(2, 4, ""), "failover-f: {atMost: 4, reason: 50% of 8 at failover, " + expired + "}", 4, 50, "at most 4"},
+		"a stop":               {movedHPA(2, 40, `,"stoppedFrom":8`), "failover-f: {atMost: 0, reason: 0% of 8 at failover, " + expired + "}", 0, 50, "at most 4"},
+		"restored since":       {movedHPA(2, 40, ""), "failover-f: " + doubled, 3, 200, "at least 6"},
+		"moved by another":     {movedHPA(5, 40, ""), "sale: {atLeast: 5}, failover-f: " + doubled, 5, 200, "at least 10"},
+		"another has ended so": {movedHPA(5, 40, ""), "sale: {atLeast: 5, expiresAt: '2002-01-01T00:00:00Z'}, failover-f: " + doubled, 5, 200, "at least 10"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			view := load(t, deployment("web", "0", c.live), c.hpa, serviceScale("web", "intents: {"+c.intents+"}", 2, 2))

@@ -2,6 +2,7 @@ package failover
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func deployment(name, tier string, size int) string {
 	return manifest("Deployment", name, tier, size, smallPod)
 }
 
+// serviceScale returns the manifest of a Deployment's ServiceScale. observed is its status.observedGeneration.
 func serviceScale(name, spec string, generation, observed int) string {
 	return fmt.Sprintf(`{apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, metadata: {name: %[1]s, uid: %[1]s, generation: %[3]d},
  spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: %[1]s}, %[2]s}, status: {observedGeneration: %[4]d}}`, name, spec, generation, observed)
@@ -58,14 +60,10 @@ func wantSteps(t *testing.T, s *Schedule, want ...string) {
 	}
 }
 
-// wantSentences wants one sentence for each part, in order, that holds it.
+// wantSentences fails unless there are as many sentences as parts, and each sentence contains its part.
 func wantSentences(t *testing.T, got []string, parts ...string) {
 	t.Helper()
-	ok := len(got) == len(parts)
-	for i := 0; ok && i < len(parts); i++ {
-		ok = strings.Contains(got[i], parts[i])
-	}
-	if !ok {
+	if !slices.EqualFunc(got, parts, strings.Contains) {
 		t.Errorf("got %q, want %q", got, parts)
 	}
 }
