@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestADirectoryIgnoresPlainTextButNotTheObjectsBelowIt(t *testing.T) {
@@ -23,6 +25,26 @@ func TestADirectoryIgnoresPlainTextButNotTheObjectsBelowIt(t *testing.T) {
 		}
 		if err := Walk(t.Context(), []string{dir}, nil, Visitor{Object: func(Object) error { return nil }}); (err != nil) != isError {
 			t.Errorf("%q: got %v", content, err)
+		}
+	}
+}
+
+func TestPlainTextIsToldFromObjectsInEveryEncoding(t *testing.T) {
+	utf16 := func(text string) string {
+		return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
+	}
+	for encoding, encode := range map[string]func(string) string{"gzip": gzipped, "UTF-16": utf16} {
+		for text, want := range map[string]bool{
+			"No resources found in shop namespace.\n": true,
+			"$ kubectl get --raw /pods\n" + podJSON:   false,
+		} {
+			path := filepath.Join(t.TempDir(), "pods.json")
+			if err := os.WriteFile(path, []byte(encode(text)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if got := isPlainText(t.Context(), path); got != want {
+				t.Errorf("%q in %s: got %t, want %t", text, encoding, got, want)
+			}
 		}
 	}
 }

@@ -51,7 +51,7 @@ func gzipped(text string) string {
 
 func TestRead(t *testing.T) {
 	const logs = "==== START logs for container c of pod n/a ====\n{broken\n---\nno line end==== END logs for container c of pod n/a ====\n"
-	long := strings.Repeat("x", MaxWholeDocument)
+	long := strings.Repeat("x", maxWholeDocument)
 	for _, tc := range []struct{ name, text, want string }{
 		{"JSON object", "\n  " + podJSON, "v1 Pod a:2"},
 		{"JSON Lines and concatenation", podJSON + "\n" + podJSON + podJSON, "v1 Pod a:1|v1 Pod a:2|v1 Pod a:2"},
@@ -90,7 +90,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestReadRefuses(t *testing.T) {
-	const count = MaxWholeDocument/len(podItem) + 2000
+	const count = maxWholeDocument/len(podItem) + 2000
 	large := "apiVersion: v1\nitems:\n" + strings.Repeat(podItem, count)
 	largeJSON := `{"apiVersion":"v1","items":[` + "\n" + strings.Repeat(podJSON+",\n", count)
 	after := func(lines int) string { return fmt.Sprintf("f:%d: ", 2+4*count+lines) }
@@ -130,9 +130,9 @@ func TestReadRefuses(t *testing.T) {
 		{"merge bomb", mergeBomb, "aliases expand past the limit of 4 MiB"},
 		{"alias cycle", "a: &a [*a]\n", "limit of 10000 levels"},
 		{"merge cycle", "a: &a {<<: *a}\n", "limit of 10000 levels"},
-		{"deep JSON", strings.Repeat(`{"a":`, MaxDepth+1), "limit of 10000 levels"},
-		{"deep YAML", "a: " + strings.Repeat("[", MaxDepth+1), "limit of 10000 levels"},
-		{"dense YAML", "a: [" + strings.Repeat("a,", MaxYAMLPunctuation) + "]", "limit of 1048576 punctuation marks"},
+		{"deep JSON", strings.Repeat(`{"a":`, maxDepth+1), "limit of 10000 levels"},
+		{"deep YAML", "a: " + strings.Repeat("[", maxDepth+1), "limit of 10000 levels"},
+		{"dense YAML", "a: [" + strings.Repeat("a,", maxYAMLPunctuation) + "]", "limit of 1048576 punctuation marks"},
 		{"deep lists", strings.Repeat("[", 20) + strings.Repeat("]", 20), "limit of 16 levels"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -147,7 +147,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 	const (
 		prompt = "$ kubectl get pods -o yaml"
 		secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, uid: u}\ndata:\n  password: hunter2\n"
-		count  = MaxWholeDocument/len(podItem) + 2000
+		count  = maxWholeDocument/len(podItem) + 2000
 	)
 	indented := "  " + strings.ReplaceAll(podYAML+"  uid: u", "\n", "\n  ") + "\n"
 	for _, tc := range []struct {
@@ -180,7 +180,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "belongs to no map"},
 		{"text after an indented document", indented + "spec: {}\n", 6, "belongs to no map"},
 		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "belongs to no map"},
-		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", MaxWholeDocument)+"\n", 2) + " c: d\n", 4, "expected key"},
+		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", maxWholeDocument)+"\n", 2) + " c: d\n", 4, "expected key"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			_, err := read(tc.text)
@@ -215,6 +215,21 @@ func TestErrorsQuoteNoValue(t *testing.T) {
 		got := fmt.Sprint(err)
 		if !strings.Contains(got, tc.want) || strings.Contains(got, "hunt") {
 			t.Errorf("%s: got %s; want %s and no value", name, got, tc.want)
+		}
+	}
+}
+
+func TestStrictRefusesTagsAndLeadingZeros(t *testing.T) {
+	for scalar, wantRefusal := range map[string]bool{
+		"!!str 5": true, "! 5": true, "010": true, "-08": true, "0x1F": true,
+		"0": false, "0.5": false, "10": false, `"010"`: false, `"!"`: false,
+	} {
+		text := []byte("a: " + scalar + "\n")
+		if _, err := (fragment{text: text, line: 1, strict: true}).toJSON(); (err != nil) != wantRefusal {
+			t.Errorf("%s, strict: got %v", scalar, err)
+		}
+		if _, err := (fragment{text: text, line: 1}).toJSON(); err != nil {
+			t.Errorf("%s, not strict: got %v", scalar, err)
 		}
 	}
 }

@@ -84,7 +84,7 @@ func TestEveryEncodingGivesTheSameObjects(t *testing.T) {
 		"UTF-16LE":     utf16(unicode.LittleEndian),
 		"UTF-16BE":     utf16(unicode.BigEndian),
 	}
-	for seed, size := range []struct{ count, padding int }{{1, 0}, {5, 0}, {40, 0}, {100, MaxWholeDocument / 70}} {
+	for seed, size := range []struct{ count, padding int }{{1, 0}, {5, 0}, {40, 0}, {100, maxWholeDocument / 70}} {
 		pods := randomPods(rand.New(rand.NewPCG(uint64(seed), 0)), size.count, size.padding) //nolint:gosec // Seeded on purpose.
 		var want []object
 		if err := json.Unmarshal([]byte(toJSON(pods)), &want); err != nil {
@@ -116,7 +116,7 @@ func TestEveryEncodingGivesTheSameObjects(t *testing.T) {
 
 func TestLargeListsCutAnywhereAreRefused(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0)) //nolint:gosec // Seeded on purpose.
-	all := layouts(randomPods(random, 100, MaxWholeDocument/70))
+	all := layouts(randomPods(random, 100, maxWholeDocument/70))
 	for _, layout := range []string{"JSON List", "YAML List", "KYAML List", "sorted JSON", "sorted YAML", "array", "raw", "nested"} {
 		text := strings.TrimSpace(all[layout])
 		for _, lost := range []int{1, 2, 5, 12, 20, 1 + random.IntN(1000), 1 + random.IntN(len(text))} {

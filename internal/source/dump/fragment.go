@@ -14,16 +14,29 @@ import (
 
 // fragment is YAML that parses by itself: a document, or an item of a large list.
 type fragment struct {
-	text   []byte
-	line   int // of its first line in the file
+	text []byte
+	// line is where the fragment starts in the file.
+	line   int
 	isItem bool
-	strict bool // as in Visitor
-	// The file has gap lines more after the fragment's first gapAfter.
-	gapAfter, gap int
+	// strict is Visitor.Strict.
+	strict bool
+	// gap is how many more lines the file has than the fragment, after the fragment's line gapAfter.
+	// It is positive where a list's items were taken out, and negative where a line was made up.
+	gap, gapAfter int
 }
 
+// YAMLToJSON converts one document that is not empty, within this package's limits.
+func YAMLToJSON(document []byte) ([]byte, error) {
+	if len(document) > MaxObjectSize {
+		return nil, errTooLarge
+	}
+	return fragment{text: document, line: 1}.toJSON()
+}
+
+// takeLine moves the window's next line to the end of the fragment.
 func (f *fragment) takeLine(in *window) error {
-	if f.text = append(f.text, in.takeLine()...); len(f.text) > MaxObjectSize {
+	f.text = append(f.text, in.takeLine()...)
+	if len(f.text) > MaxObjectSize {
 		return at(f.line, errTooLarge)
 	}
 	return nil
@@ -37,35 +50,38 @@ func (f fragment) fileLine(line int) int {
 	return f.line + line - 1
 }
 
-// isTyped is false of what a server stored, which is data whatever quotes it holds.
-func (f fragment) isTyped() bool {
-	return f.strict || !f.isItem && !contains(f.text, "uid:") && !contains(f.text, "resourceVersion:")
+// isHandwritten reports whether a person may have written the fragment. One that has a uid or
+// a resourceVersion, or is an item of a large list, is taken for a server's, unless it is strict.
+func (f fragment) isHandwritten() bool {
+	if f.strict {
+		return true
+	}
+	isFromServer := f.isItem || contains(f.text, "uid:") || contains(f.text, "resourceVersion:")
+	return !isFromServer
 }
 
-// toJSON converts as kubectl does. That expands aliases without bound, and drops
-// whatever follows the first value, so only a plain dump is spared the check.
+// toJSON converts the fragment as kubectl does. kubectl's converter expands aliases
+// without bound, and drops whatever follows the first value, so the fragment is
+// parsed and checked first, unless it is a plain dump.
 func (f fragment) toJSON() ([]byte, error) {
-	marks := 0
-	for _, mark := range []byte(",:-?[{") {
-		marks += bytes.Count(f.text, []byte{mark})
-	}
-	if marks > MaxYAMLPunctuation {
+	if countPunctuation(f.text) > maxYAMLPunctuation {
 		return nil, at(f.line, errTooDense)
 	}
-	mayHaveAliases := contains(f.text, "&") && contains(f.text, "*")
-	if !f.isTyped() && !mayHaveAliases && unicode.IsLetter(rune(f.text[0])) && !contains(f.text, "\r---") {
-		if data, err := yaml.YAMLToJSONStrict(f.text); err == nil && data[0] == '{' {
+	if f.isPlainDump() {
+		data, err := yaml.YAMLToJSONStrict(f.text)
+		if err == nil && data[0] == '{' {
 			return data, nil
 		}
+		// The checks below say what is wrong, and where.
 	}
-	root, err := parse(f.text)
+	root, err := parseYAML(f.text)
 	if err != nil {
-		return nil, f.locate(err)
+		return nil, f.locateSyntaxError(err)
 	}
-	if err := newChecker(f).walk(root, 0, nil); err != nil {
+	if err := f.check(root); err != nil {
 		return nil, err
 	}
-	// Not strict, which also rejects a key that overrides one from "<<".
+	// The strict conversion would reject a key that overrides one from "<<".
 	data, err := yaml.YAMLToJSON(f.text)
 	if err != nil {
 		return nil, f.conversionError(root)
@@ -73,49 +89,74 @@ func (f fragment) toJSON() ([]byte, error) {
 	return data, nil
 }
 
-// YAMLToJSON converts one document that is not empty, within this package's limits.
-func YAMLToJSON(document []byte) ([]byte, error) {
-	if len(document) > MaxObjectSize {
-		return nil, errTooLarge
+// isPlainDump reports whether the fragment is safe to convert unchecked: a server
+// stored it, it has no aliases, and the converter will read it to its end.
+func (f fragment) isPlainDump() bool {
+	if f.isHandwritten() {
+		return false
 	}
-	return fragment{text: document, line: 1}.toJSON()
+	mayHaveAliases := contains(f.text, "&") && contains(f.text, "*")
+	// After an indented or flow-style map, more text could follow unnoticed.
+	startsWithKey := unicode.IsLetter(rune(f.text[0]))
+	// The reader splits lines at LF, so it misses a marker that follows a lone CR.
+	hasSecondDocument := contains(f.text, "\r---")
+	return startsWithKey && !mayHaveAliases && !hasSecondDocument
+}
+
+// countPunctuation counts the characters that can start a YAML value.
+func countPunctuation(text []byte) int {
+	count := 0
+	for _, mark := range []byte(",:-?[{") {
+		count += bytes.Count(text, []byte{mark})
+	}
+	return count
 }
 
 var errStrayText = errors.New("found text that belongs to no map or list")
 
-// parse returns the tree of text that is one map, one sequence or empty.
-func parse(text []byte) (*yamlv3.Node, error) {
-	var document yamlv3.Node
+// parseYAML returns the tree of text that is one map, one sequence or empty.
+func parseYAML(text []byte) (*yamlv3.Node, error) {
 	decoder := yamlv3.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	var document yamlv3.Node
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
 		return &document, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	root := document.Content[0]
-	if root.Kind == yamlv3.ScalarNode && root.Tag != "!!null" {
-		return nil, errStrayText
-	}
-	if err := decoder.Decode(new(yamlv3.Node)); !errors.Is(err, io.EOF) {
+	isBareValue := root.Kind == yamlv3.ScalarNode && root.Tag != tagNull
+	if isBareValue || hasAnotherDocument(decoder) {
 		return nil, errStrayText
 	}
 	return root, nil
 }
 
-// locate finds the first line with which the text fails as all of it does. The
-// parser itself names the start of the block, or the line after a shell prompt.
-func (f fragment) locate(failure error) error {
+// hasAnotherDocument reports whether the decoder has any text left, valid or not.
+func hasAnotherDocument(decoder *yamlv3.Decoder) bool {
+	err := decoder.Decode(new(yamlv3.Node))
+	return !errors.Is(err, io.EOF)
+}
+
+// locateSyntaxError gives the parser's error its line. It bisects for the shortest run of
+// lines, from the top, that fails as the whole fragment does or has stray text. The parser's
+// own line is no use: it names the start of the block, or the line after a shell prompt.
+func (f fragment) locateSyntaxError(failure error) error {
 	lines := slices.Collect(bytes.Lines(f.text))
 	cause := failure
-	i := sort.Search(len(lines)-1, func(i int) bool {
-		_, err := parse(slices.Concat(lines[:i+1]...))
+	failsThrough := func(lastLine int) bool {
+		_, err := parseYAML(slices.Concat(lines[:lastLine+1]...))
 		if errors.Is(err, errStrayText) {
 			cause = err
+			return true
 		}
-		return errors.Is(err, errStrayText) || err != nil && err.Error() == failure.Error()
-	})
-	if isTooDeep(cause) {
-		return at(f.fileLine(i+1), errTooDeep)
+		return err != nil && err.Error() == failure.Error()
 	}
-	return syntaxError(f.fileLine(i+1), lines[i], describeYAMLSyntax(cause, f.isItem))
+	index := sort.Search(len(lines)-1, failsThrough)
+	line := f.fileLine(index + 1)
+	if isTooDeep(cause) {
+		return at(line, errTooDeep)
+	}
+	return syntaxError(line, lines[index], f.describeYAMLSyntax(cause))
 }

@@ -10,151 +10,207 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// lenient lets through what kubectl does.
+// lenient accepts the JSON that kubectl accepts.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // jsonReader decodes from a window. Text stays in the window until it is taken,
 // so one pass finds an object's type, its bytes and its line.
 type jsonReader struct {
 	*reader
-	source     *window
-	decoder    jsontext.Decoder
-	fed, taken int // bytes given to the decoder, and taken from the window
-	// itemLines are where the outermost items stood in YAML, if that is the origin.
+	source  *window
+	decoder jsontext.Decoder
+	// fed counts the bytes given to the decoder, and taken those consumed from the window.
+	fed, taken int
+	// itemLines are the lines of the outermost list's remaining items, if the JSON was converted from YAML.
 	itemLines []int
 }
 
-func (j *jsonReader) reset(r *reader, source *window) *jsonReader {
-	j.reader, j.source, j.fed, j.taken, j.itemLines = r, source, 0, 0, nil
+// reset starts over on a window, keeping the decoder's buffer.
+func (j *jsonReader) reset(r *reader, source *window) {
+	j.reader = r
+	j.source = source
+	j.fed = 0
+	j.taken = 0
+	j.itemLines = nil
 	j.decoder.Reset(j, lenient)
-	return j
 }
 
-// Read feeds the decoder, in steps small enough not to copy much past a short document.
-func (j *jsonReader) Read(p []byte) (int, error) {
-	ahead := j.fed - j.taken
-	if ahead > MaxObjectSize {
+// Read feeds the decoder from the window without consuming the window's text.
+// Its steps are small, so as not to copy much past the end of a short document.
+func (j *jsonReader) Read(buffer []byte) (int, error) {
+	fedButNotTaken := j.fed - j.taken
+	if fedButNotTaken > MaxObjectSize {
 		return 0, errTooLarge
 	}
-	n := copy(p[:min(len(p), readSize)], j.source.peek(ahead + 1)[ahead:])
-	if j.fed += n; n == 0 {
+	unfed := j.source.peek(fedButNotTaken + 1)[fedButNotTaken:]
+	step := min(len(buffer), readSize)
+	n := copy(buffer[:step], unfed)
+	if n == 0 {
 		return 0, io.EOF
 	}
+	j.fed += n
 	return n, nil
 }
 
-// take consumes what has been decoded.
-func (j *jsonReader) take() []byte {
-	text := j.source.take(int(j.decoder.InputOffset()) - j.taken)
+// decodedLength returns how many of the window's unread bytes the decoder has passed.
+func (j *jsonReader) decodedLength() int { return int(j.decoder.InputOffset()) - j.taken }
+
+// takeDecoded consumes the text that the decoder has passed, and returns it.
+func (j *jsonReader) takeDecoded() []byte { return j.take(j.decodedLength()) }
+
+// take consumes n bytes of the window, and returns them.
+func (j *jsonReader) take(n int) []byte {
+	text := j.source.take(n)
 	j.taken += len(text)
 	return text
 }
 
-// more moves to the start of the next element, if there is one.
-func (j *jsonReader) more() bool {
-	j.take()
+// nextElement moves the window to the start of an array's next element, and reports whether there is one.
+func (j *jsonReader) nextElement() bool {
+	j.takeDecoded()
 	if kind := j.decoder.PeekKind(); kind == ']' || kind == jsontext.KindInvalid {
 		return false
 	}
-	j.taken += len(j.source.take(spanOf(j.source.peek(0), whitespace+",")))
+	j.take(countLeading(j.source.buffered(), whitespace+","))
 	return true
 }
 
-// readValue reads the next value. Its items, or an array's elements, go to a
-// list as they are read, and are left out of its text.
-func (j *jsonReader) readValue(p place) (v value, err error) {
-	v.line = j.source.line
+// readValue reads the next value. An object's items, and an array's elements,
+// go to a list as they are read, and are left out of the value's text.
+func (j *jsonReader) readValue(where place) (value, error) {
+	line := j.source.line
 	switch j.decoder.PeekKind() {
 	case '{':
-		err = j.readMembers(&v, p)
+		return j.readObject(line, where)
 	case '[':
-		return value{json: []byte("[]")}, j.readItems(newArray(p))
+		err := j.readItems(newArray(where))
+		return value{json: []byte("[]"), line: line}, err
 	default:
-		err = j.locate(j.decoder.SkipValue())
+		if err := j.decoder.SkipValue(); err != nil {
+			return value{}, j.locate(err)
+		}
+		return value{json: j.takeDecoded(), line: line}, nil
 	}
-	if err == nil && v.list != nil {
-		v.json = append(bytes.TrimSuffix(v.json, []byte("}")), j.take()...)
-	} else if err == nil {
-		v.json = j.take()
-	}
-	return v, err
 }
 
-func (j *jsonReader) readMembers(v *value, p place) error {
-	_, err := j.decoder.ReadToken()
-	for err == nil && j.decoder.PeekKind() != '}' {
-		var token jsontext.Token
-		if token, err = j.decoder.ReadToken(); err != nil {
-			break
-		}
-		key := token.String()
-		if key == "items" && j.decoder.PeekKind() == '[' {
-			if v.list != nil {
-				return at(v.line, errRepeatedListKey)
-			}
-			// Closed for now, so that what came before the items can be read.
-			v.json = slices.Concat(j.source.peek(0)[:int(j.decoder.InputOffset())-j.taken], []byte(":[]}"))
-			v.list = newList(*v, p)
-			if err := j.readItems(v.list); err != nil {
-				return err
-			}
-			continue
-		}
-		var member jsontext.Value
-		member, err = j.decoder.ReadValue()
-		v.note(key, member)
+// readObject reads the JSON object that starts at the given line.
+func (j *jsonReader) readObject(line int, where place) (value, error) {
+	object := value{line: line}
+	if err := j.skipToken(); err != nil {
+		return value{}, err
 	}
-	if err == nil {
-		_, err = j.decoder.ReadToken()
+	for j.decoder.PeekKind() != '}' {
+		if err := j.readMember(&object, where); err != nil {
+			return value{}, err
+		}
+	}
+	if err := j.skipToken(); err != nil {
+		return value{}, err
+	}
+	if object.list == nil {
+		object.json = j.takeDecoded()
+		return object, nil
+	}
+	// The text so far ends in `"items":[]}`. The members after the items replace that brace.
+	beforeItems := bytes.TrimSuffix(object.json, []byte("}"))
+	object.json = slices.Concat(beforeItems, j.takeDecoded())
+	return object, nil
+}
+
+// readMember reads an object's next key and value, and notes what they say about the object.
+func (j *jsonReader) readMember(object *value, where place) error {
+	token, err := j.decoder.ReadToken()
+	if err != nil {
+		return j.locate(err)
+	}
+	key := token.String()
+	if key == "items" && j.decoder.PeekKind() == '[' {
+		return j.readItemsOf(object, where)
+	}
+	member, err := j.decoder.ReadValue()
+	if err != nil {
+		return j.locate(err)
+	}
+	object.noteMember(key, member)
+	return nil
+}
+
+// readItemsOf reads the array that follows an object's key "items".
+func (j *jsonReader) readItemsOf(object *value, where place) error {
+	if object.list != nil {
+		return at(object.line, errRepeatedListKey)
+	}
+	// The text so far is closed as valid JSON, so that newList can decode it.
+	throughKey := j.source.buffered()[:j.decodedLength()]
+	object.json = slices.Concat(throughKey, []byte(":[]}"))
+	object.list = newList(*object, where)
+	return j.readItems(object.list)
+}
+
+// readItems reads an array, and hands each element to the list.
+func (j *jsonReader) readItems(items *list) error {
+	if items.place.depth > maxListDepth {
+		return at(j.source.line, errListsTooDeep)
+	}
+	if j.taken == 0 {
+		// This is the last chance to find that the document is flow-style YAML: a visit cannot be undone.
+		if err := j.checkStartIsJSON(); err != nil {
+			return err
+		}
+	}
+	if err := j.skipToken(); err != nil {
+		return err
+	}
+	for j.nextElement() {
+		isOutermost := items.place.depth == 1
+		if isOutermost && len(j.itemLines) > 0 {
+			j.source.line = j.itemLines[0]
+			j.itemLines = j.itemLines[1:]
+		}
+		if err := j.readItem(items); err != nil {
+			return err
+		}
+	}
+	if err := j.skipToken(); err != nil {
+		return err
+	}
+	j.takeDecoded()
+	return nil
+}
+
+// checkStartIsJSON looks ahead for a syntax error in the document's first wholeLimit bytes.
+func (j *jsonReader) checkStartIsJSON() error {
+	start := bytes.NewBuffer(j.source.peek(j.wholeLimit))
+	err := jsontext.NewDecoder(start, lenient).SkipValue()
+	if err == nil || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil
 	}
 	return j.locate(err)
 }
 
-func (j *jsonReader) readItems(l *list) error {
-	if l.place.depth > MaxListDepth {
-		return at(j.source.line, errListsTooDeep)
-	}
-	if j.taken == 0 {
-		// The last chance to find that this is flow-style YAML: a visit cannot be undone.
-		start := bytes.NewBuffer(j.source.peek(j.wholeLimit))
-		if err := jsontext.NewDecoder(start, lenient).SkipValue(); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return j.locate(err)
-		}
-	}
-	_, _ = j.decoder.ReadToken() // The bracket, which was peeked at.
-	for j.more() {
-		if l.place.depth == 1 && len(j.itemLines) > 0 {
-			j.source.line, j.itemLines = j.itemLines[0], j.itemLines[1:]
-		}
-		if err := j.readItem(l); err != nil {
-			return err
-		}
-	}
+// skipToken reads past a bracket or a brace.
+func (j *jsonReader) skipToken() error {
 	if _, err := j.decoder.ReadToken(); err != nil {
 		return j.locate(err)
 	}
-	j.take()
 	return nil
 }
 
-// locate gives the decoder's error its line.
+// locate rewords an error of the decoder, and gives it its line.
 func (j *jsonReader) locate(err error) error {
-	text := j.source.peek(0)
-	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errTooLarge):
+	if errors.Is(err, errTooLarge) {
 		return at(j.source.line, errTooLarge)
-	case !isSyntax, errors.Is(err, io.ErrUnexpectedEOF):
+	}
+	text := j.source.buffered()
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	if !isSyntax || errors.Is(err, io.ErrUnexpectedEOF) {
 		return at(j.source.line+countLines(text), errTruncated)
 	}
-	before := text[:min(max(int(syntax.ByteOffset)-j.taken, 0), len(text))]
-	line := j.source.line + countLines(before)
+	offset := int(syntax.ByteOffset) - j.taken
+	offset = min(max(offset, 0), len(text))
+	line := j.source.line + countLines(text[:offset])
 	if isTooDeep(syntax.Err) {
 		return at(line, errTooDeep)
 	}
-	lineStart := bytes.LastIndexByte(before, '\n') + 1
-	lineText, _, _ := bytes.Cut(text[lineStart:], []byte{'\n'})
-	return syntaxError(line, lineText, describeJSONSyntax(syntax.Err))
+	return syntaxError(line, lineAt(text, offset), describeJSONSyntax(syntax.Err))
 }

@@ -1,88 +1,62 @@
 package dump
 
-import (
-	"bytes"
-	"compress/flate"
-	"errors"
-	"io"
-	"slices"
-)
-
 // list takes a document's items as they are read. Keys come in any order, so the
-// document may yet prove to be a typed list, or an object with items of its own;
-// items wait in a backlog while that matters.
+// document may yet prove to be a typed list, or an object with items of its own.
+// The items wait in a backlog for as long as that matters.
 type list struct {
-	place      place // of the items
-	certain    bool  // that the items are objects to visit
-	awaitsType bool  // an item may yet inherit one
-	backlog    *backlog
+	// place is where the items stand.
+	place place
+	// holdsObjects reports that the items are known to be objects to visit.
+	holdsObjects bool
+	// awaitsType reports that the list's own type is not known yet, so an item may still inherit from it.
+	awaitsType bool
+	// backlog is nil until an item has to wait. All later items then wait too, to keep their order.
+	backlog *backlog
 }
 
-// newList goes by the keys before the items.
-func newList(head value, p place) *list {
+// newList starts the list of an object's items. head holds the keys that came before them.
+func newList(head value, where place) *list {
+	// No core kind has items of its own.
+	isCore := head.apiVersion == "v1"
+	// Until the metadata has been read, a name may yet show that a "...List" is a custom resource.
+	isTypedList := head.hasMetadata && head.isList()
 	return &list{
-		place:      p.inside(head.typeMeta),
-		certain:    head.kind == "List" || head.apiVersion == "v1" || head.hasMetadata && head.isList(),
-		awaitsType: !head.isComplete(),
+		place:        where.inside(head.typeMeta),
+		holdsObjects: head.kind == "List" || isCore || isTypedList,
+		awaitsType:   !head.isComplete(),
 	}
 }
 
-func newArray(p place) *list {
-	p.depth++
-	return &list{place: p, certain: true}
+// newArray starts the list of a bare array's elements.
+func newArray(where place) *list {
+	where.depth++
+	return &list{place: where, holdsObjects: true}
 }
 
-func (j *jsonReader) readItem(l *list) error {
+// readItem reads a list's next item, and visits it or adds it to the backlog.
+func (j *jsonReader) readItem(items *list) error {
 	line := j.source.line
-	if !l.certain || l.backlog != nil {
+	if !items.holdsObjects || items.backlog != nil {
 		if err := j.decoder.SkipValue(); err != nil {
 			return j.locate(err)
 		}
-		return l.hold(j.take(), line)
+		return items.postpone(j.takeDecoded(), line)
 	}
-	item, err := j.readValue(l.place)
-	switch {
-	case err != nil:
+	item, err := j.readValue(items.place)
+	if err != nil {
 		return err
-	case l.awaitsType && !item.isComplete() && !item.isList():
-		return l.hold(item.json, line)
 	}
-	return j.visit(item, l.place)
+	needsListType := items.awaitsType && !item.isComplete() && !item.isList()
+	if needsListType {
+		return items.postpone(item.json, line)
+	}
+	return j.visit(item, items.place)
 }
 
-// backlog keeps items compressed, each on its own line of the file. They are so
-// alike that a whole dump fits in a few megabytes, and nothing from a cluster
-// is left in a temporary file.
-type backlog struct {
-	compressed          bytes.Buffer
-	compressor          *flate.Writer
-	firstLine, lastLine int
-}
-
-func (l *list) hold(item []byte, line int) error {
+// postpone adds an item that starts at the given line to the backlog.
+func (l *list) postpone(item []byte, line int) error {
 	if l.backlog == nil {
-		l.backlog = &backlog{firstLine: line, lastLine: line}
-		l.backlog.compressor, _ = flate.NewWriter(&l.backlog.compressed, flate.BestSpeed) // Only a bad level fails.
+		l.backlog = newBacklog(line)
 	}
-	b := l.backlog
-	if b.compressed.Len() > MaxBacklog {
-		return at(line, errBacklog)
-	}
-	gap := bytes.Repeat([]byte{'\n'}, max(line-b.lastLine, 0))
-	b.lastLine += len(gap) + countLines(item)
-	_, err := b.compressor.Write(slices.Concat(gap, item, []byte{' '}))
-	return err
-}
-
-// visitBacklog visits the items that waited, now that their place is known.
-func (r *reader) visitBacklog(b *backlog, p place) error {
-	err := b.compressor.Close()
-	j := new(jsonReader).reset(r, &window{r: flate.NewReader(&b.compressed), line: b.firstLine})
-	for err == nil && j.more() {
-		err = j.readItem(&list{place: p, certain: true})
-	}
-	if _, end := j.decoder.ReadToken(); err == nil && !errors.Is(end, io.EOF) {
-		return j.locate(end)
-	}
-	return err
+	return l.backlog.add(item, line)
 }

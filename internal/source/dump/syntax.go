@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,8 +12,8 @@ import (
 // The errors in this file quote nothing from the input. Any file may be given by
 // mistake, and text that does not parse has no key that can be told from a value.
 
-// foreignLines describe the lines of other formats, in place of a quote.
-var foreignLines = []struct {
+// otherFormats describe a line that is in some other format, since the line cannot be quoted.
+var otherFormats = []struct {
 	pattern *regexp.Regexp
 	what    string
 }{
@@ -28,11 +27,12 @@ var foreignLines = []struct {
 	{regexp.MustCompile(`\x{a0}`), "text with a non-breaking space"},
 }
 
-// syntaxError reports a line that does not parse. The cause must hold nothing from the input.
+// syntaxError reports a line that does not parse, naming its format if that is a known one
+// and otherwise the cause. The cause must hold nothing from the input.
 func syntaxError(line int, text []byte, cause string) error {
-	for _, foreign := range foreignLines {
-		if foreign.pattern.Match(text) {
-			cause = "it looks like " + foreign.what
+	for _, format := range otherFormats {
+		if format.pattern.Match(text) {
+			cause = "it looks like " + format.what
 			break
 		}
 	}
@@ -42,30 +42,31 @@ func syntaxError(line int, text []byte, cause string) error {
 // isTooDeep recognizes the nesting limit of either parser.
 func isTooDeep(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
 
-var (
-	yamlPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-	// jsonPlace is how the JSON parser's messages end. They begin with the offending text.
-	jsonPlace = regexp.MustCompile(`(at start of \w+|after (object|array) \w+ \(expecting [^()]+\)|in string|in number)( \(expecting [^()]+\))?$`)
-)
+// jsonPosition matches the end of the JSON parser's messages, which says where in the
+// grammar it was. The start of those messages quotes the offending text.
+var jsonPosition = regexp.MustCompile(
+	`(at start of \w+|after (object|array) \w+ \(expecting [^()]+\)|in string|in number)( \(expecting [^()]+\))?$`)
 
 // describeJSONSyntax words an error of the JSON parser.
 func describeJSONSyntax(err error) string {
-	place := "in a value"
-	if match := jsonPlace.FindStringSubmatch(err.Error()); match != nil {
-		place = match[1]
+	position := "in a value"
+	if match := jsonPosition.FindStringSubmatch(err.Error()); match != nil {
+		position = match[1]
 	}
-	return "unexpected text " + place
+	return "unexpected text " + position
 }
 
-// describeYAMLSyntax words an error of the YAML parser. Its messages are constants, but
-// for that of an alias, which is what a password that starts with "*" is taken for.
-func describeYAMLSyntax(err error, isItem bool) string {
-	problem := yamlPrefix.ReplaceAllString(err.Error(), "")
+var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// describeYAMLSyntax words an error of the YAML parser. The parser's messages are constants, and so safe
+// to show, except that of an unknown anchor. That one would quote a password which starts with "*".
+func (f fragment) describeYAMLSyntax(err error) string {
+	problem := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
 	switch {
 	case !strings.HasPrefix(problem, "unknown anchor"):
 		return problem
-	case isItem:
-		return fmt.Sprintf("items can share anchors only in a list within the limit of %d KiB", MaxWholeDocument>>10)
+	case f.isItem:
+		return fmt.Sprintf("items can share anchors only in a list within the limit of %d KiB", maxWholeDocument>>10)
 	}
 	return `an alias has no anchor; put a value that starts with "*" in quotes`
 }
@@ -73,39 +74,56 @@ func describeYAMLSyntax(err error, isItem bool) string {
 // conversionError reports YAML that parses and has no JSON form. The converter's
 // own error quotes the value and has no line.
 func (f fragment) conversionError(root *yamlv3.Node) error {
-	node, cause := findUnconvertible(root)
-	if node == nil {
-		return atf(f.line, `cannot convert this YAML to JSON; check its keys, tags, aliases and "<<"`)
+	if err := f.findUnconvertible(root); err != nil {
+		return err
 	}
-	return atf(f.fileLine(node.Line), "cannot convert this YAML to JSON: %s", cause)
+	return atf(f.line, `cannot convert this YAML to JSON; check its keys, tags, aliases and "<<"`)
+}
+
+// findUnconvertible returns an error for the first node of a tree that JSON cannot hold, or nil if it finds none.
+func (f fragment) findUnconvertible(node *yamlv3.Node) error {
+	if err := f.checkConvertible(node); err != nil {
+		return err
+	}
+	for _, child := range node.Content {
+		if err := f.findUnconvertible(child); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var notFinite = regexp.MustCompile(`(?i)^[-+]?\.(inf|nan)$`)
 
-// findUnconvertible returns the first node that JSON cannot hold, or nil.
-func findUnconvertible(n *yamlv3.Node) (found *yamlv3.Node, cause string) {
-	isScalar := n.Kind == yamlv3.ScalarNode
+// checkConvertible fails for a scalar, or a map's key, that JSON cannot hold.
+func (f fragment) checkConvertible(node *yamlv3.Node) error {
 	switch {
-	case isScalar && n.Decode(new(string)) != nil:
-		return n, `a value does not fit its tag; put a value that starts with "!" in quotes`
-	case isScalar && n.Tag == "!!float" && notFinite.MatchString(n.Value):
-		return n, "a number is not finite; put it in quotes"
-	case n.Kind == yamlv3.MappingNode:
-		for pair := range slices.Chunk(n.Content, 2) {
-			key, value := pair[0], cmp.Or(pair[1].Alias, pair[1])
-			if key.Tag == "!!null" {
-				return key, "a key is null; put it in quotes"
-			}
-			if key.Tag == "!!merge" && value.Kind == yamlv3.ScalarNode {
-				return key, `"<<" takes a map, or a list of maps`
-			}
+	case node.Kind == yamlv3.MappingNode:
+		return f.checkKeysConvertible(node)
+	case node.Kind != yamlv3.ScalarNode:
+		return nil
+	case node.Decode(new(string)) != nil:
+		return f.cannotConvert(node, `a value does not fit its tag; put a value that starts with "!" in quotes`)
+	case node.Tag == tagFloat && notFinite.MatchString(node.Value):
+		return f.cannotConvert(node, "a number is not finite; put it in quotes")
+	}
+	return nil
+}
+
+// checkKeysConvertible fails for a key that is null, or that merges in something other than maps.
+func (f fragment) checkKeysConvertible(mapping *yamlv3.Node) error {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key, value := pair[0], pair[1]
+		if key.Tag == tagNull {
+			return f.cannotConvert(key, "a key is null; put it in quotes")
+		}
+		if key.Tag == tagMerge && resolveAlias(value).Kind == yamlv3.ScalarNode {
+			return f.cannotConvert(key, `"<<" takes a map, or a list of maps`)
 		}
 	}
-	for _, child := range n.Content {
-		found, cause = findUnconvertible(child)
-		if found != nil {
-			return found, cause
-		}
-	}
-	return nil, ""
+	return nil
+}
+
+func (f fragment) cannotConvert(node *yamlv3.Node, cause string) error {
+	return atf(f.fileLine(node.Line), "cannot convert this YAML to JSON: %s", cause)
 }

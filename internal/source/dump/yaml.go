@@ -1,166 +1,88 @@
 package dump
 
-import (
-	"bytes"
-	"runtime"
-	"slices"
-	"sync"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-)
+import "bytes"
 
 // readYAML reads one document: whole if it is small, so that its items can share
 // anchors, and otherwise with its items split off.
 func (r *reader) readYAML() error {
-	whole := fragment{line: r.in.line, strict: r.visitor.Strict}
-	isLarge := r.documentIsLarge()
+	if r.isDocumentLarge() {
+		return r.readLargeYAML()
+	}
+	return r.readSmallYAML()
+}
+
+// isDocumentLarge looks ahead to see whether the next document is larger than wholeLimit.
+func (r *reader) isDocumentLarge() bool {
+	size := 0
+	for line := range bytes.Lines(r.in.peek(r.wholeLimit + 1)) {
+		if endsDocument(line) {
+			return false
+		}
+		size += len(line)
+		if size > r.wholeLimit {
+			return true
+		}
+	}
+	return false
+}
+
+// readSmallYAML converts a document in one piece. It notes the lines of the items, which the JSON does not keep.
+func (r *reader) readSmallYAML() error {
+	document := fragment{line: r.in.line, strict: r.visitor.Strict}
 	var layout listLayout
 	var itemLines []int
-	var items *list
 	for line := r.in.peekLine(); !endsDocument(line); line = r.in.peekLine() {
-		var err error
-		switch startsItem := layout.observe(line); {
-		case !startsItem:
-			err = whole.takeLine(r.in)
-		case !isLarge:
+		if startsItem := layout.observe(line); startsItem {
 			itemLines = append(itemLines, r.in.line)
-			err = whole.takeLine(r.in)
-		case items != nil:
-			err = at(r.in.line, errRepeatedListKey)
-		default:
-			items, err = r.streamItems(&whole, &layout)
 		}
-		if err != nil {
+		if err := document.takeLine(r.in); err != nil {
 			return err
 		}
 	}
-	v, err := r.readFragment(whole, itemLines)
+	converted, err := r.readFragment(document, itemLines)
 	if err != nil {
 		return err
 	}
-	if items != nil && !layout.bare {
-		v.list = items
-	}
-	return r.visit(v, place{})
+	return r.visit(converted, place{})
 }
 
-func (r *reader) readFragment(f fragment, itemLines []int) (value, error) {
-	data, err := f.toJSON()
-	if err != nil {
-		return value{}, err
-	}
-	j := r.json.reset(r, windowOn(data, f.line))
-	j.itemLines = itemLines
-	return j.readValue(place{})
-}
-
-func (r *reader) documentIsLarge() bool {
-	size := 0
-	for line := range bytes.Lines(r.in.peek(r.wholeLimit + 1)) {
-		if size > r.wholeLimit || endsDocument(line) {
-			break
+// readLargeYAML reads a document's items one at a time, and then the rest of the document.
+func (r *reader) readLargeYAML() error {
+	rest := fragment{line: r.in.line, strict: r.visitor.Strict}
+	var layout listLayout
+	var items *list
+	for line := r.in.peekLine(); !endsDocument(line); line = r.in.peekLine() {
+		startsItem := layout.observe(line)
+		var err error
+		switch {
+		case !startsItem:
+			err = rest.takeLine(r.in)
+		case items == nil:
+			items, err = r.streamItems(&rest, &layout)
+		default:
+			err = at(r.in.line, errRepeatedListKey)
 		}
-		size += len(line)
-	}
-	return size > r.wholeLimit
-}
-
-// streamItems reads a large list's items, and leaves in their place a null.
-func (r *reader) streamItems(whole *fragment, layout *listLayout) (*list, error) {
-	head := *whole
-	if layout.flow {
-		head.text = slices.Concat(whole.text, []byte("}"))
-		whole.text = append(whole.text, "  items: null,\n"...)
-	}
-	v, err := r.readFragment(head, nil)
-	if err != nil {
-		return nil, err
-	}
-	items := newList(v, place{})
-	if layout.bare {
-		items = newArray(place{})
-	}
-	err = r.convertItems(layout, items)
-	whole.gapAfter = countLines(whole.text)
-	whole.gap = r.in.line - whole.line - whole.gapAfter
-	return items, err
-}
-
-// convertItems converts a few items ahead on other goroutines, and reads them in order.
-func (r *reader) convertItems(layout *listLayout, items *list) error {
-	type conversion struct {
-		line   int
-		result func() ([]jsontext.Value, error)
-	}
-	var queue []conversion
-	for layout.inItems {
-		line := r.in.line
-		item, err := r.takeItem(layout)
 		if err != nil {
 			return err
 		}
-		result := sync.OnceValues(item.toItems)
-		go func() { _, _ = result() }()
-		queue = append(queue, conversion{line, result})
-
-		ahead := min(2*runtime.GOMAXPROCS(0), 8)
-		if !layout.inItems || len(item.text) > MaxWholeDocument {
-			ahead = 0 // Huge items take turns, to bound memory.
-		}
-		for ; len(queue) > ahead; queue = slices.Delete(queue, 0, 1) {
-			converted, err := queue[0].result()
-			for i := 0; i < len(converted) && err == nil; i++ {
-				err = r.json.reset(r, windowOn(converted[i], queue[0].line)).readItem(items)
-			}
-			if err != nil {
-				return err
-			}
-		}
 	}
-	return nil
-}
-
-// takeItem returns the item that starts at the next line, under a key "items".
-// That way the parser cannot stop early, at a line that is indented less.
-func (r *reader) takeItem(layout *listLayout) (fragment, error) {
-	item := fragment{text: []byte("items:\n"), line: r.in.line, gapAfter: 1, gap: -1, isItem: true, strict: r.visitor.Strict}
-	if layout.flow {
-		r.in.takeLine()
-		item.text = append(item.text, " [{\n"...)
-	} else if err := item.takeLine(r.in); err != nil {
-		return item, err
-	}
-	line := r.in.peekLine()
-	for ; !endsDocument(line) && !layout.observe(line) && layout.inItems; line = r.in.peekLine() {
-		if err := item.takeLine(r.in); err != nil {
-			return item, err
-		}
-	}
-	switch {
-	case endsDocument(line) && layout.flow:
-		return item, atf(r.in.line, "this list's items never end; %s", cutShort)
-	case endsDocument(line):
-		layout.inItems = false
-	case layout.flow && !layout.inItems:
-		r.in.takeLine() // The list's closing brackets.
-		fallthrough
-	case layout.flow:
-		item.text = append(item.text, " }]"...)
-	}
-	return item, nil
-}
-
-func (f fragment) toItems() ([]jsontext.Value, error) {
-	data, err := f.toJSON()
+	converted, err := r.readFragment(rest, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var wrapper struct {
-		Items []jsontext.Value `json:"items"`
+	if items != nil && !layout.isSequence {
+		converted.list = items
 	}
-	if json.Unmarshal(data, &wrapper, json.RejectUnknownMembers(true)) != nil {
-		return nil, atf(f.line, "cannot tell where this item ends; end lines with LF or CRLF")
+	return r.visit(converted, place{})
+}
+
+// readFragment converts a fragment to JSON and reads that. itemLines are the file's lines of its items, if known.
+func (r *reader) readFragment(yaml fragment, itemLines []int) (value, error) {
+	data, err := yaml.toJSON()
+	if err != nil {
+		return value{}, err
 	}
-	return wrapper.Items, nil
+	r.json.reset(r, windowOn(data, yaml.line))
+	r.json.itemLines = itemLines
+	return r.json.readValue(place{})
 }
