@@ -1,5 +1,8 @@
 // Package audit finds the requests that bear on a count in Kubernetes audit logs.
 // Logs are streamed, and hold secrets: no more of an event is kept than a Request has.
+//
+// A scanner splits each file into events, and skims the lines that cannot matter.
+// The other events become Requests, and a collector keeps those that are wanted.
 package audit
 
 import (
@@ -20,7 +23,7 @@ import (
 type Options struct {
 	// Wants is asked about each workload. A ServiceScale is kept whatever it is called.
 	Wants func(workload.Ref) bool
-	// Names, if there are any, are all that Wants accepts. They spare the decoding of most lines.
+	// Names, if there are any, are all the names that Wants accepts. They spare the decoding of most lines.
 	Names []string
 	// Readiness keeps every status write, and not only the first and last of a generation.
 	Readiness bool
@@ -35,7 +38,8 @@ type Log struct {
 	// Broken counts the lines and entries that could not be read. FirstBroken is FILE:LINE.
 	Broken      int
 	FirstBroken string
-	// HasControllers reports that it has the UID of a controller's account, by which a second cluster would show.
+	// HasControllers reports that the log has the UID of a controller's ServiceAccount.
+	// Without one, the events of a second cluster may go unnoticed.
 	HasControllers bool
 }
 
@@ -44,12 +48,12 @@ var errNoEvents = errors.New("it holds no audit event")
 const howToSave = "give the API server's JSON lines, or the JSON of GKE, EKS or AKS; docs/history.md has a filter for other wrappings"
 
 // Read reads each argument: a file, a directory, or "-" for stdin, after an optional "CLUSTER=".
-// A directory's other files are passed over.
+// In a directory, files that hold no audit event are ignored.
 func Read(ctx context.Context, args []string, stdin io.Reader, opts Options) (*Log, error) {
 	c := newCollector(opts)
 	for _, arg := range args {
-		name, path := SplitArgument(arg)
-		c.given = cluster{name: name, fullName: name}
+		clusterName, path := SplitArgument(arg)
+		c.namedCluster = cluster{name: clusterName, fullName: clusterName}
 		err := c.readPath(ctx, path, stdin)
 		if errors.Is(err, errNoEvents) {
 			return nil, fmt.Errorf("%w; %s", err, howToSave)
@@ -61,7 +65,7 @@ func Read(ctx context.Context, args []string, stdin io.Reader, opts Options) (*L
 	return c.finish()
 }
 
-// SplitArgument reads CLUSTER=PATH, or a path alone. One that exists is
+// SplitArgument reads CLUSTER=PATH, or a path alone. A path that exists is
 // never split, since exports have directories such as "day=31".
 func SplitArgument(arg string) (clusterName, path string) {
 	clusterName, path, hasName := strings.Cut(arg, "=")
@@ -74,25 +78,34 @@ func SplitArgument(arg string) (clusterName, path string) {
 }
 
 func (c *collector) readPath(ctx context.Context, path string, stdin io.Reader) error {
-	if path == "-" {
+	switch {
+	case path == "-":
 		return c.readStream(ctx, "standard input", stdin)
-	} else if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return c.readFile(ctx, path)
+	case dump.IsDirectory(path):
+		return c.readDirectory(ctx, path)
 	}
-	outcome := fmt.Errorf("%s: %w", path, errNoEvents)
-	err := dump.EachFile(path, func(file string) error {
+	return c.readFile(ctx, path)
+}
+
+// readDirectory reads every file under a directory. It ignores those that hold
+// no audit event, and fails if that is all of them.
+func (c *collector) readDirectory(ctx context.Context, directory string) error {
+	foundEvents := false
+	err := dump.EachFile(directory, func(file string) error {
 		err := c.readFile(ctx, file)
-		if err == nil {
-			outcome = nil
-		} else if !errors.Is(err, errNoEvents) {
-			return err
+		if errors.Is(err, errNoEvents) {
+			return nil
 		}
-		return nil
+		foundEvents = true
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	return outcome
+	if !foundEvents {
+		return fmt.Errorf("%s: %w", directory, errNoEvents)
+	}
+	return nil
 }
 
 func (c *collector) readFile(ctx context.Context, path string) error {
@@ -104,27 +117,31 @@ func (c *collector) readFile(ctx context.Context, path string) error {
 	return c.readStream(ctx, path, file)
 }
 
-func (c *collector) readStream(ctx context.Context, name string, r io.Reader) error {
+// readStream collects the events of one file. It fails with errNoEvents if there are none.
+func (c *collector) readStream(ctx context.Context, name string, stream io.Reader) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	text, err := dump.Text(ctx, r)
-	s := &scanner{collector: c, file: sourcesOfFile{file: name}}
-	if err == nil {
-		err = s.scan(text)
-	}
-	c.sources = append(c.sources, s.file.finish()...)
-	if err == nil && s.events == 0 {
-		if err = errNoEvents; s.broken > 0 {
-			err = fmt.Errorf("%w: line %d cannot be read as one", errNoEvents, s.firstBroken)
-		}
-	}
-	// In a directory, a log that is broken throughout must not pass for some other file.
-	if s.broken > 0 && (s.events > 0 || s.mentionsAudit) {
-		c.log.FirstBroken = cmp.Or(c.log.FirstBroken, fmt.Sprintf("%s:%d", name, s.firstBroken))
-		c.log.Broken += s.broken
-	}
+	text, err := dump.Text(ctx, stream)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return nil
+	s := newScanner(c, name, text)
+	if err := s.scan(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	c.sources = append(c.sources, s.file.finish()...)
+
+	// In a directory, a log that is broken throughout must not pass for some other kind of file.
+	isAuditLog := s.events > 0 || s.looksLikeAuditLog
+	if isAuditLog && s.broken > 0 {
+		c.log.Broken += s.broken
+		c.log.FirstBroken = cmp.Or(c.log.FirstBroken, fmt.Sprintf("%s:%d", name, s.firstBrokenLine))
+	}
+	switch {
+	case s.events > 0:
+		return nil
+	case s.broken > 0:
+		return fmt.Errorf("%s: %w: line %d cannot be read as one", name, errNoEvents, s.firstBrokenLine)
+	}
+	return fmt.Errorf("%s: %w", name, errNoEvents)
 }

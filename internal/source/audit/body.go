@@ -11,7 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// body is what matters of an object, a patch or the options of a deletion.
+// body is what matters of a request's or a response's body: an object, a patch or the options of a deletion.
 type body struct {
 	Kind     string `json:"kind"`
 	Metadata struct {
@@ -30,7 +30,7 @@ type body struct {
 	} `json:"status"`
 	DryRun []string `json:"dryRun"`
 
-	// isLogged is false at level Metadata, and for a body that makes no sense.
+	// isLogged is false at level Metadata, and for a body that cannot be decoded.
 	isLogged bool
 }
 
@@ -41,76 +41,119 @@ type spec struct {
 	Intents   map[string]*v1alpha1.Intent `json:"intents"`
 }
 
+// patchOperation is one step of a JSON patch.
 type patchOperation struct {
 	Op    string         `json:"op"`
 	Path  string         `json:"path"`
 	Value jsontext.Value `json:"value"`
 }
 
-func bodyOf(raw jsontext.Value) (b body) {
-	var operations []patchOperation
-	switch {
-	case raw.Kind() == '{' && json.Unmarshal(raw, &b, lenient) == nil:
-	case raw.Kind() == '[' && json.Unmarshal(raw, &operations, lenient) == nil:
-		for _, operation := range operations {
-			if b.Spec.apply(operation) != nil {
-				return body{}
-			}
-		}
+// decodeBody decodes an object, a merge patch or a JSON patch. Anything else counts as not logged.
+func decodeBody(raw jsontext.Value) body {
+	switch raw.Kind() {
+	case '{':
+		return decodeObject(raw)
+	case '[':
+		return decodeJSONPatch(raw)
 	default:
 		return body{}
 	}
-	b.isLogged = true
-	return b
 }
 
-// apply leaves what a merge patch with the same effect would hold.
+func decodeObject(raw jsontext.Value) body {
+	object := body{isLogged: true}
+	if err := json.Unmarshal(raw, &object, lenient); err != nil {
+		return body{}
+	}
+	return object
+}
+
+// decodeJSONPatch returns the merge patch that has the same effect on the count and the intents.
+func decodeJSONPatch(raw jsontext.Value) body {
+	var operations []patchOperation
+	if err := json.Unmarshal(raw, &operations, lenient); err != nil {
+		return body{}
+	}
+	var merged spec
+	for _, operation := range operations {
+		if err := merged.apply(operation); err != nil {
+			return body{}
+		}
+	}
+	return body{Spec: merged, isLogged: true}
+}
+
+// apply adds one operation of a JSON patch to the spec of a merge patch.
 func (s *spec) apply(operation patchOperation) error {
+	if operation.Op == "test" {
+		return nil
+	}
 	value := operation.Value
 	if operation.Op == "remove" {
 		value = jsontext.Value("null")
 	}
-	switch name, isIntent := strings.CutPrefix(operation.Path, "/spec/intents/"); {
-	case operation.Op == "test":
-	case operation.Path == "/spec":
+	switch operation.Path {
+	case "/spec":
+		// A new spec that leaves out the count removes it.
 		s.Replicas = jsontext.Value("null")
 		return json.Unmarshal(value, s, lenient)
-	case operation.Path == "/spec/replicas":
-		// A move or a copy has no value.
+	case "/spec/replicas":
+		// A move or a copy has no value. That leaves Replicas empty but not nil: written, to an unknown count.
 		s.Replicas = append(jsontext.Value{}, value...)
-	case operation.Path == "/spec/intents":
+		return nil
+	case "/spec/intents":
 		return json.Unmarshal(value, &s.Intents, lenient)
-	case isIntent:
-		name, _, isField := strings.Cut(name, "/")
-		in := &v1alpha1.Intent{}
-		if s.Intents == nil {
-			s.Intents = map[string]*v1alpha1.Intent{}
-		}
-		if !isField {
-			if err := json.Unmarshal(value, &in, lenient); err != nil {
-				return err
-			}
-		}
-		s.Intents[name] = in
+	}
+	if intentPath, ok := strings.CutPrefix(operation.Path, "/spec/intents/"); ok {
+		return s.setIntent(intentPath, value)
 	}
 	return nil
 }
 
-// isObject is false for a patch that is no manifest, and for a Status.
+// setIntent records a value that a JSON patch wrote at the path NAME or NAME/FIELD below the intents.
+// A write of one field leaves the intent empty, since the patch does not show the rest of it.
+func (s *spec) setIntent(path string, value jsontext.Value) error {
+	name, _, isField := strings.Cut(path, "/")
+	intent := &v1alpha1.Intent{}
+	if !isField {
+		if err := json.Unmarshal(value, &intent, lenient); err != nil {
+			return err
+		}
+	}
+	if s.Intents == nil {
+		s.Intents = map[string]*v1alpha1.Intent{}
+	}
+	s.Intents[name] = intent
+	return nil
+}
+
+// isObject reports whether the body is an object or a manifest, and not a plain patch or a Status.
 func (b *body) isObject() bool { return b.Kind != "" && b.Metadata.Name != "" }
 
+// isRevision reports whether the body's first owner is of a kind that runs its pods through ReplicaSets.
 func (b *body) isRevision() bool {
-	return len(b.Metadata.OwnerReferences) > 0 && slices.ContainsFunc(workload.Kinds(), func(kind *workload.Kind) bool {
-		return kind.HasReplicaSets && kind.Name == b.Metadata.OwnerReferences[0].Kind
+	owners := b.Metadata.OwnerReferences
+	if len(owners) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(workload.Kinds(), func(kind *workload.Kind) bool {
+		return kind.HasReplicaSets && kind.Name == owners[0].Kind
 	})
 }
 
-// count is nil for what is no count.
-func (b *body) count(omitted int32) *int32 {
-	if b.Spec.Replicas == nil || b.Spec.Replicas.Kind() == 'n' {
-		return &omitted
-	} else if n, ok := workload.ParseCount(string(b.Spec.Replicas)); ok {
-		return &n
+func (b *body) isDeleting() bool { return b.Metadata.DeletionTimestamp != "" }
+
+// mentionsCount reports whether the body has spec.replicas, even as null.
+func (b *body) mentionsCount() bool { return b.Spec.Replicas != nil }
+
+// count returns spec.replicas, or ifOmitted where that is missing or null. It is nil for a value that is no count.
+func (b *body) count(ifOmitted int32) *int32 {
+	if !b.mentionsCount() || b.Spec.Replicas.Kind() == jsontext.KindNull {
+		return new(ifOmitted)
 	}
-	return nil
+	count, ok := workload.ParseCount(string(b.Spec.Replicas))
+	if !ok {
+		return nil
+	}
+	return new(count)
 }

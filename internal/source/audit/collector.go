@@ -2,57 +2,58 @@ package audit
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// collector keeps each request that is wanted, once.
+// collector keeps each request that is wanted, once, across all files.
 type collector struct {
 	Options
 	log Log
-	// names are what a line must mention to be worth decoding.
+	// names are Options.Names, of which a line must mention one to be worth decoding.
 	names [][]byte
 	// seen has where each request was first found.
-	seen map[identity]*Source
-	// statuses has the first and the last status write that showed a count.
-	statuses map[generation][2]*Request
+	seen map[requestKey]*Source
+	// observations has the first and the last request that showed each generation's count.
+	observations map[generationKey]firstAndLast
 
-	// given is the cluster that the user named for the files that are being read.
-	given    cluster
-	clusters map[cluster]bool
-	sources  []*Source
+	// namedCluster is the cluster that the user named for the files that are being read.
+	namedCluster cluster
+	clusters     map[cluster]bool
+	sources      []*Source
 	// accounts and objects show which Sources are of one cluster, since no two clusters share a UID.
 	accounts map[account]*activity
 	objects  map[string]*Source
 }
 
-// identity has more than the ID, which a client may choose.
-type identity struct {
+// requestKey identifies a request. The audit ID is not enough, since a client may choose it.
+type requestKey struct {
 	cluster cluster
 	id      string
 	uid     string
 	time    int64
 }
 
-type generation struct {
-	cluster cluster
-	workload.Ref
-	uid    string
-	number int64
-	count  int32
+// generationKey identifies one generation of a workload, with the count that it had.
+type generationKey struct {
+	cluster    cluster
+	ref        workload.Ref
+	uid        string
+	generation int64
+	count      int32
 }
+
+type firstAndLast struct{ first, last *Request }
 
 func newCollector(opts Options) *collector {
 	c := &collector{
-		Options:  opts,
-		seen:     map[identity]*Source{},
-		statuses: map[generation][2]*Request{},
-		clusters: map[cluster]bool{},
-		accounts: map[account]*activity{},
-		objects:  map[string]*Source{},
+		Options:      opts,
+		seen:         map[requestKey]*Source{},
+		observations: map[generationKey]firstAndLast{},
+		clusters:     map[cluster]bool{},
+		accounts:     map[account]*activity{},
+		objects:      map[string]*Source{},
 	}
 	for _, name := range opts.Names {
 		c.names = append(c.names, []byte(name))
@@ -60,6 +61,33 @@ func newCollector(opts Options) *collector {
 	return c
 }
 
+// add notes an event's time, cluster and user, and keeps its request if that is wanted.
+func (c *collector) add(e *event, source *Source) {
+	e.cluster = cmp.Or(e.cluster, c.namedCluster)
+	c.clusters[e.cluster] = true
+	c.noteTime(e.StageTimestamp)
+	c.noteAccount(account{cluster: e.cluster, user: e.User}, e.StageTimestamp, source)
+
+	request := requestOf(e)
+	if request == nil || !c.keeps(request.Ref) {
+		return
+	}
+	request.Source = source
+	c.noteObject(request)
+	givesWantedReadiness := c.Readiness && request.Ready != nil
+	if request.Effect == Shows && !givesWantedReadiness {
+		c.addObservation(request)
+	} else {
+		c.addOnce(request)
+	}
+}
+
+// keeps reports whether the requests about an object are wanted.
+func (c *collector) keeps(ref workload.Ref) bool {
+	return workload.ServiceScaleKind.Matches(ref) || c.Wants(ref)
+}
+
+// noteTime widens the time that the log covers.
 func (c *collector) noteTime(at time.Time) {
 	if c.log.First.IsZero() || at.Before(c.log.First) {
 		c.log.First = at
@@ -69,90 +97,65 @@ func (c *collector) noteTime(at time.Time) {
 	}
 }
 
-const (
-	serviceAccountPrefix = "system:serviceaccount:"
-	// maxAccounts bounds the memory for ServiceAccounts.
-	maxAccounts = 20_000
-)
-
-// noteUser joins the Sources in which one ServiceAccount appears. Other users may have one UID in every cluster.
-func (c *collector) noteUser(a account, at time.Time, source *Source) {
-	isServiceAccount := a.UID != "" && strings.HasPrefix(a.Username, serviceAccountPrefix)
-	if !isServiceAccount || len(a.Username)+len(a.UID) > 2*maxField {
-		return
-	}
-	if known := c.accounts[a]; known != nil {
-		known.include(at)
-		source.join(known.source)
-		return
-	}
-	if len(c.accounts) < maxAccounts {
-		c.accounts[a] = &activity{first: at, last: at, source: source}
-		c.log.HasControllers = c.log.HasControllers || slices.Contains(controllerAccounts, a.Username)
-	}
-}
-
 // noteObject joins the Sources in which one object appears.
-func (c *collector) noteObject(r *Request) {
-	if r.UID == "" {
+func (c *collector) noteObject(request *Request) {
+	if request.UID == "" {
 		return
 	}
-	if known := c.objects[r.UID]; known != nil {
-		r.Source.join(known)
+	if known := c.objects[request.UID]; known != nil {
+		request.Source.join(known)
 		return
 	}
-	c.objects[r.UID] = r.Source
+	c.objects[request.UID] = request.Source
 }
 
-func (c *collector) add(e *event, source *Source) {
-	e.cluster = cmp.Or(e.cluster, c.given)
-	c.clusters[e.cluster] = true
-	c.noteTime(e.StageTimestamp)
-	c.noteUser(account{e.cluster, e.User}, e.StageTimestamp, source)
-	r := e.request()
-	if r == nil || !workload.ServiceScaleKind.Matches(r.Ref) && !c.Wants(r.Ref) {
+// addOnce keeps a request unless it is a duplicate. A duplicate joins the Sources that hold it.
+func (c *collector) addOnce(request *Request) {
+	key := requestKey{cluster: request.cluster, id: request.ID, uid: request.UID, time: request.Time.UnixNano()}
+	if known := c.seen[key]; known != nil {
+		request.Source.join(known)
 		return
 	}
-	r.Source = source
-	c.noteObject(r)
-	if r.Effect == Shows && (!c.Readiness || r.Ready == nil) {
-		c.addStatus(r)
-		return
-	}
-	id := identity{cluster: r.cluster, id: r.ID, uid: r.UID, time: r.Time.UnixNano()}
-	if known := c.seen[id]; known != nil {
-		source.join(known)
-		return
-	}
-	c.seen[id] = source
-	c.log.Requests = append(c.log.Requests, r)
+	c.seen[key] = request.Source
+	c.log.Requests = append(c.log.Requests, request)
 }
 
-// addStatus keeps a status write if it is the first or the last of its generation so far.
-func (c *collector) addStatus(r *Request) {
-	key := generation{cluster: r.cluster, Ref: r.Ref, uid: r.UID, number: r.generation, count: *r.Count}
-	ends, known := c.statuses[key]
-	if !known || r.Time.Before(ends[0].Time) {
-		ends[0] = r
+// addObservation keeps a request that only shows the count, if it is the first or the last of its generation so far.
+func (c *collector) addObservation(request *Request) {
+	// Readiness would mislead, since the writes in between are dropped.
+	request.Ready = nil
+	key := generationKey{
+		cluster:    request.cluster,
+		ref:        request.Ref,
+		uid:        request.UID,
+		generation: request.generation,
+		count:      *request.Count,
 	}
-	if !known || r.Time.After(ends[1].Time) {
-		ends[1] = r
+	kept, isKnown := c.observations[key]
+	if !isKnown || request.Time.Before(kept.first.Time) {
+		kept.first = request
 	}
-	r.Ready = nil
-	c.statuses[key] = ends
+	if !isKnown || request.Time.After(kept.last.Time) {
+		kept.last = request
+	}
+	c.observations[key] = kept
 }
 
+// finish returns the Log, once every file has been read. It fails if the files mix clusters.
 func (c *collector) finish() (*Log, error) {
 	if err := checkControllers(c.accounts); err != nil {
 		return nil, err
 	}
 	joinRotated(c.sources)
-	for _, ends := range c.statuses {
-		c.log.Requests = append(c.log.Requests, slices.Compact(ends[:])...)
+	for _, kept := range c.observations {
+		c.log.Requests = append(c.log.Requests, kept.first)
+		if kept.last != kept.first {
+			c.log.Requests = append(c.log.Requests, kept.last)
+		}
 	}
 	contexts := contextsOf(c.clusters)
-	for _, r := range c.log.Requests {
-		r.Context = contexts[r.cluster]
+	for _, request := range c.log.Requests {
+		request.Context = contexts[request.cluster]
 	}
 	return &c.log, nil
 }

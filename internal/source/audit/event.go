@@ -1,16 +1,16 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"net/http"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
+
+// stageComplete is the stage of an event that has the request's outcome.
+const stageComplete = "ResponseComplete"
 
 // event is an audit.k8s.io Event.
 type event struct {
@@ -30,7 +30,7 @@ type event struct {
 	RequestReceivedTimestamp time.Time      `json:"requestReceivedTimestamp"`
 	StageTimestamp           time.Time      `json:"stageTimestamp"`
 
-	// cluster is known only from GKE and AKS.
+	// cluster is the one that GKE or AKS names, or else the one that the user does.
 	cluster cluster
 }
 
@@ -49,103 +49,75 @@ type objectRef struct {
 	UID         string `json:"uid"`
 }
 
+// envelope is a JSON object of a log: an event itself, or a cloud provider's record that may hold one.
+type envelope struct {
+	event
+	// Message is CloudWatch's. It holds a line of any log, as a string.
+	Message jsontext.Value `json:"message"`
+	// Properties and ResourceID are Azure Monitor's. Log holds a line of any log, as a string.
+	Properties struct {
+		Log jsontext.Value `json:"log"`
+	} `json:"properties"`
+	ResourceID jsontext.Value `json:"resourceId"`
+	// ProtoPayload is Google Cloud's.
+	ProtoPayload jsontext.Value `json:"protoPayload"`
+}
+
 var errNoTime = errors.New("an event has no time")
 
-// unwrap returns nil for an object that neither is nor holds an event.
-func unwrap(object []byte) (*event, error) {
-	var outer struct {
-		event
-		// Message is CloudWatch's, and Properties and ResourceID Azure Monitor's. Both carry other logs too.
-		Message    jsontext.Value `json:"message"`
-		Properties struct {
-			Log jsontext.Value `json:"log"`
-		} `json:"properties"`
-		ResourceID   jsontext.Value `json:"resourceId"`
-		ProtoPayload jsontext.Value `json:"protoPayload"`
-	}
-	if err := json.Unmarshal(object, &outer, lenient); err != nil {
+// decodeEvent returns the event that a JSON object is or holds, or nil if there is none.
+func decodeEvent(object []byte) (*event, error) {
+	e, err := unwrap(object)
+	if err != nil {
 		return nil, err
 	}
-	e := &outer.event
-	if outer.ResourceID.Kind() == '"' {
-		resourceID, _ := jsontext.AppendUnquote(nil, outer.ResourceID) // Invalid UTF-8 is replaced.
-		e.cluster = aksCluster(string(resourceID))
-	}
-	if outer.ProtoPayload != nil {
-		var err error
-		if e, err = fromGKE(object); err != nil {
-			return nil, err
-		}
-	}
-	for _, quoted := range []jsontext.Value{outer.Message, outer.Properties.Log} {
-		if inner, _ := jsontext.AppendUnquote(nil, quoted); e.AuditID == "" && bytes.HasPrefix(inner, []byte("{")) {
-			if err := json.Unmarshal(inner, e, lenient); err != nil {
-				return nil, err
-			}
-		}
+	if e.AuditID == "" {
+		return nil, nil
 	}
 	e.StageTimestamp = cmp.Or(e.StageTimestamp, e.RequestReceivedTimestamp)
-	switch {
-	case e.AuditID == "":
-		return nil, nil
-	case e.StageTimestamp.Year() < 2000 || e.StageTimestamp.Year() >= 2200:
+	if year := e.StageTimestamp.Year(); year < 2000 || year >= 2200 {
 		return nil, errNoTime
 	}
 	return e, nil
 }
 
-// gkeEntry is a LogEntry of Cloud Audit Logs.
-type gkeEntry struct {
-	InsertID  string            `json:"insertId"`
-	Timestamp time.Time         `json:"timestamp"`
-	Labels    map[string]string `json:"labels"`
-	Operation struct {
-		ID    string `json:"id"`
-		First bool   `json:"first"`
-		Last  bool   `json:"last"`
-	} `json:"operation"`
-	Resource struct {
-		Labels map[string]string `json:"labels"`
-	} `json:"resource"`
-	ProtoPayload struct {
-		MethodName         string `json:"methodName"`
-		ResourceName       string `json:"resourceName"`
-		AuthenticationInfo struct {
-			PrincipalEmail string `json:"principalEmail"`
-		} `json:"authenticationInfo"`
-		RequestMetadata struct {
-			CallerSuppliedUserAgent string `json:"callerSuppliedUserAgent"`
-		} `json:"requestMetadata"`
-		Request  jsontext.Value `json:"request"`
-		Response jsontext.Value `json:"response"`
-		Status   struct {
-			Code int `json:"code"`
-		} `json:"status"`
-	} `json:"protoPayload"`
-}
-
-// fromGKE gives an entry of another Google service no ID.
-func fromGKE(object []byte) (*event, error) {
-	var entry gkeEntry
-	if err := json.Unmarshal(object, &entry, lenient); err != nil || !strings.HasPrefix(entry.ProtoPayload.MethodName, "io.k8s.") {
-		return &event{}, err
+// unwrap takes an event out of its envelope. The result has no AuditID if the object holds no event.
+func unwrap(object []byte) (*event, error) {
+	var outer envelope
+	if err := json.Unmarshal(object, &outer, lenient); err != nil {
+		return nil, err
 	}
-	payload := &entry.ProtoPayload
-	e := &event{
-		AuditID: cmp.Or(entry.Operation.ID, entry.InsertID), Verb: payload.MethodName[strings.LastIndex(payload.MethodName, ".")+1:],
-		User: user{Username: payload.AuthenticationInfo.PrincipalEmail}, UserAgent: payload.RequestMetadata.CallerSuppliedUserAgent,
-		RequestObject: payload.Request, ResponseObject: payload.Response, StageTimestamp: entry.Timestamp, cluster: gkeCluster(entry.Resource.Labels),
+	if outer.ProtoPayload != nil {
+		return decodeGKEEntry(object)
 	}
-	if entry.Operation.Last || !entry.Operation.First {
-		e.Stage = stageComplete
+	e := &outer.event
+	if outer.ResourceID.Kind() == jsontext.KindString {
+		e.cluster = aksCluster(string(unquote(outer.ResourceID)))
 	}
-	// The code is gRPC's.
-	if _, isDryRun := entry.Labels["command.gke.io/dryRun"]; payload.Status.Code == 0 && !isDryRun {
-		e.ResponseStatus.Code = http.StatusOK
+	if err := e.fillFromQuotedLine(outer.Message); err != nil {
+		return nil, err
 	}
-	// GROUP/VERSION/namespaces/NAMESPACE/RESOURCE/NAME/SUBRESOURCE
-	if path := append(strings.Split(payload.ResourceName, "/"), "", ""); len(path) >= 7 && path[2] == "namespaces" {
-		e.ObjectRef = objectRef{APIGroup: strings.TrimPrefix(path[0], "core"), APIVersion: path[1], Namespace: path[3], Resource: path[4], Name: path[5], Subresource: path[6]}
+	if err := e.fillFromQuotedLine(outer.Properties.Log); err != nil {
+		return nil, err
 	}
 	return e, nil
+}
+
+// fillFromQuotedLine decodes a JSON string that holds a line of a log into the event.
+// It does nothing if the event has been found already, or if the line is not JSON.
+func (e *event) fillFromQuotedLine(quoted jsontext.Value) error {
+	if e.AuditID != "" {
+		return nil
+	}
+	line := unquote(quoted)
+	if !hasPrefix(line, "{") {
+		return nil
+	}
+	return json.Unmarshal(line, e, lenient)
+}
+
+// unquote returns the text of a JSON string, with invalid UTF-8 replaced. It is empty for any other value.
+func unquote(value jsontext.Value) []byte {
+	text, _ := jsontext.AppendUnquote(nil, value)
+	return text
 }

@@ -1,238 +1,198 @@
 package audit
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 )
 
 const (
-	// MaxEventSize bounds one event, which may hold a request and a response of 3 MiB each.
-	MaxEventSize = 16 << 20
-	// pieceSize is as much of a line as is looked at in one go.
-	pieceSize    = 256 << 10
-	maxListDepth = 4
-	whitespace   = " \t\r\n\ufeff"
+	// whitespace includes the byte-order mark, which is left where files were concatenated.
+	whitespace    = " \t\r\n\ufeff"
+	markdownFence = "```"
+	// apiServerLineStart is how the API server begins each line of its log.
+	apiServerLineStart = `{"kind":"Event",`
 )
 
-var (
-	lenient     = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	errTooLarge = errors.New("past a limit")
-	// yamlStart is how "gcloud logging read" begins without --format.
-	yamlStart = regexp.MustCompile(`^(---|[a-zA-Z]+:)(\s|$)`)
-)
+// yamlStart is how "gcloud logging read" begins without --format.
+var yamlStart = regexp.MustCompile(`^(---|[a-zA-Z]+:)(\s|$)`)
 
-// scanner splits one stream into events, and finds the next one after a broken one.
+// scanner splits one stream into events for a collector. After a broken event it finds the next.
 type scanner struct {
 	*collector
-	in   *bufio.Reader
-	file sourcesOfFile
-	// piece is what is unread of the current line, which goes on unless endsLine.
-	piece    []byte
-	endsLine bool
-	line     int
-	err      error
-
+	lines   *lineReader
+	file    sourcesOfFile
 	decoder jsontext.Decoder
-	// spansLines lets the decoder read past the line. fed counts its bytes since the last event.
-	spansLines bool
-	fed        int
-	// isLost is set within a document that broke, whose other lines are not broken themselves.
-	isLost bool
+	// inBrokenDocument is set after a fault in JSON that spans lines. Its other lines do not count as broken themselves.
+	inBrokenDocument bool
 
-	events, broken, firstBroken int
-	mentionsAudit               bool
+	// events and broken count what could and could not be read.
+	events, broken  int
+	firstBrokenLine int
+	// looksLikeAuditLog reports a sign that the stream is an audit log, even if no event can be read.
+	looksLikeAuditLog bool
 }
 
-func (s *scanner) scan(text io.Reader) error {
-	s.in, s.endsLine = bufio.NewReaderSize(text, pieceSize), true
-	for isFirst := true; s.nextLine(); {
-		content := bytes.Trim(s.piece, whitespace)
-		switch {
-		case len(content) == 0 && s.endsLine, bytes.HasPrefix(content, []byte("#")), bytes.HasPrefix(content, []byte("//")), bytes.HasPrefix(content, []byte("```")):
+func newScanner(c *collector, name string, text io.Reader) *scanner {
+	return &scanner{collector: c, lines: newLineReader(text), file: sourcesOfFile{file: name}}
+}
+
+// scan reads the whole stream. It fails only if the stream does; broken lines are counted.
+func (s *scanner) scan() error {
+	isFirstContent := true
+	for s.lines.nextLine() {
+		content := bytes.Trim(s.lines.piece, whitespace)
+		isBlank := len(content) == 0 && s.lines.endsLine
+		if isBlank || isCommentOrFence(content) {
 			continue
-		case isFirst && yamlStart.Match(content):
-			s.scanYAML()
-		default:
-			s.scanJSON(content)
 		}
-		isFirst = false
+		if isFirstContent && yamlStart.Match(content) {
+			s.scanYAML()
+		} else {
+			s.scanJSONLine(content)
+		}
+		isFirstContent = false
 	}
-	if errors.Is(s.err, io.ErrUnexpectedEOF) {
-		// The gzip stream was cut off.
-		s.broken, s.firstBroken, s.mentionsAudit = max(s.broken, 1), cmp.Or(s.firstBroken, s.line), true
-	} else if !errors.Is(s.err, io.EOF) {
-		return s.err
+	switch err := s.lines.err; {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		s.noteCutOff()
+	case !errors.Is(err, io.EOF):
+		return err
 	}
 	return nil
 }
 
-func (s *scanner) nextPiece() bool {
-	if s.piece = nil; s.err != nil {
-		return false
-	}
-	if s.endsLine {
-		s.line++
-	}
-	s.piece, s.err = s.in.ReadSlice('\n')
-	if s.endsLine = !errors.Is(s.err, bufio.ErrBufferFull); !s.endsLine {
-		s.err = nil
-	}
-	return len(s.piece) > 0
+func isCommentOrFence(content []byte) bool {
+	return hasPrefix(content, "#") || hasPrefix(content, "//") || hasPrefix(content, markdownFence)
 }
 
-func (s *scanner) nextLine() bool {
-	for !s.endsLine && s.nextPiece() {
-		continue
-	}
-	return s.nextPiece()
-}
-
-// Read gives the decoder no more than a line at a time, so that a broken value costs no later one.
-func (s *scanner) Read(p []byte) (int, error) {
-	if s.fed > MaxEventSize {
-		return 0, errTooLarge
-	} else if len(s.piece) == 0 && (s.endsLine && !s.spansLines || !s.nextPiece()) {
-		return 0, io.EOF
-	}
-	n := copy(p, s.piece)
-	s.piece, s.fed = s.piece[n:], s.fed+n
-	return n, nil
-}
-
+// noteBroken counts the current line as one that could not be read.
 func (s *scanner) noteBroken() {
 	s.broken++
-	s.firstBroken = cmp.Or(s.firstBroken, s.line)
+	s.firstBrokenLine = cmp.Or(s.firstBrokenLine, s.lines.number)
 }
 
-func (s *scanner) scanJSON(content []byte) {
-	isPlain := bytes.HasPrefix(content, []byte(`{"kind":"Event",`))
-	if isPlain && s.endsLine && s.skims(content) {
+// noteCutOff makes sure that a gzip stream which was cut off counts as a broken log, even if its last line is whole.
+func (s *scanner) noteCutOff() {
+	s.looksLikeAuditLog = true
+	if s.broken == 0 {
+		s.noteBroken()
+	}
+}
+
+// noteAuditID takes a mention of an audit ID in some text for a sign of an audit log.
+func (s *scanner) noteAuditID(text []byte) {
+	s.looksLikeAuditLog = s.looksLikeAuditLog || contains(text, "auditID")
+}
+
+// scanJSONLine reads the events of the current line, or of the document that starts on it.
+// content is the line's first piece, trimmed.
+func (s *scanner) scanJSONLine(content []byte) {
+	isWholeAPIServerLine := hasPrefix(content, apiServerLineStart) && s.lines.endsLine
+	if isWholeAPIServerLine && s.trySkim(content) {
 		s.events++
 		return
 	}
-	s.mentionsAudit = s.mentionsAudit || bytes.Contains(content, []byte("auditID"))
-	opensObject := bytes.HasPrefix(content, []byte("{"))
-	if !opensObject && !bytes.HasPrefix(content, []byte("[")) {
-		if !s.isLost {
+	s.noteAuditID(content)
+	if !startsJSON(content) {
+		if !s.inBrokenDocument {
 			s.noteBroken()
 		}
 		return
 	}
-	s.isLost, content = s.isLost && s.piece[0] <= ' ', bytes.Clone(content)
-	opensDocument := !isPlain && (!opensObject || bytes.HasSuffix(content, []byte("{")) && s.isIndentedNext() || bytes.HasSuffix(content, []byte("[")))
-	// A line of text may open with a bracket too.
-	opensDocument = opensDocument && (opensObject || len(content) == 1 || bytes.HasPrefix(bytes.TrimLeft(content[1:], whitespace), []byte("{")))
-	s.piece, s.fed = bytes.TrimLeft(s.piece, whitespace), 0
-	s.decoder.Reset(s, lenient)
-	for s.spansLines = opensDocument; ; s.spansLines = false {
-		if err := s.readValue(&s.decoder, 0); err != nil {
-			if !errors.Is(err, io.EOF) && (!s.isLost || s.spansLines) {
-				s.noteBroken()
-				s.isLost = s.spansLines
-			}
-			return
-		}
+	isIndented := s.lines.piece[0] <= ' '
+	if !isIndented {
+		s.inBrokenDocument = false
 	}
+	s.lines.spansLines = s.startsDocument(content)
+	s.decodeLine()
 }
 
-// isIndentedNext tells the start of a document from a line that was cut off.
-func (s *scanner) isIndentedNext() bool {
-	// Peeking may move the buffer.
-	s.piece = bytes.Clone(s.piece)
-	next, _ := s.in.Peek(1)
-	return !bytes.HasPrefix(next, []byte("{"))
-}
-
-// readValue reads an event, or each of those in a list.
-func (s *scanner) readValue(d *jsontext.Decoder, depth int) error {
-	token, err := d.ReadToken()
+// startsDocument reports whether a line of JSON starts a value that may go on over the
+// following lines. It may invalidate content, the line's trimmed text.
+func (s *scanner) startsDocument(content []byte) bool {
 	switch {
-	case err != nil:
-		return err
-	case depth > maxListDepth:
-		return errTooLarge
-	case token.Kind() == '{':
-		return s.readObject(d, depth)
-	case token.Kind() != '[':
-		return nil
+	case hasPrefix(content, apiServerLineStart):
+		return false
+	case hasPrefix(content, "["):
+		// A line of plain text may start with a bracket too.
+		afterBracket := bytes.TrimLeft(content[1:], whitespace)
+		return len(afterBracket) == 0 || hasPrefix(afterBracket, "{")
+	case hasSuffix(content, "{"):
+		// If another event follows at once, this line was only cut off after a brace.
+		return !s.lines.nextLineStartsObject()
 	}
-	for d.PeekKind() != ']' {
-		if err := s.readValue(d, depth+1); err != nil {
-			return err
-		}
-	}
-	_, err = d.ReadToken()
-	return err
+	return hasSuffix(content, "[")
 }
 
-// listKeys are those of the API server, EKS, AKS and GKE.
-var listKeys = []string{`"items"`, `"events"`, `"records"`, `"entries"`}
-
-func (s *scanner) readObject(d *jsontext.Decoder, depth int) error {
-	object := []byte("{")
-	for d.PeekKind() != '}' {
-		key, err := d.ReadValue()
-		if err != nil {
-			return err
-		}
-		if name := string(key); slices.Contains(listKeys, name) && d.PeekKind() == '[' {
-			err = s.readValue(d, depth+1)
-		} else if value, valueErr := d.ReadValue(); valueErr != nil {
-			err = valueErr
-		} else {
-			object = append(append(append(append(object, name...), ':'), value...), ',')
-		}
-		if err != nil {
-			return err
-		}
+// decodeLine decodes JSON values until the line ends or a value is broken. Only the first value may span lines.
+func (s *scanner) decodeLine() {
+	s.lines.piece = bytes.TrimLeft(s.lines.piece, whitespace)
+	s.lines.eventBytes = 0
+	s.decoder.Reset(s.lines, lenient)
+	err := s.readValue(&s.decoder, 0)
+	for err == nil {
+		s.lines.spansLines = false
+		err = s.readValue(&s.decoder, 0)
 	}
-	if _, err := d.ReadToken(); err != nil {
-		return err
+	isCountedAlready := s.inBrokenDocument && !s.lines.spansLines
+	if errors.Is(err, io.EOF) || isCountedAlready {
+		return
 	}
-	s.fed = 0
-	if e, err := unwrap(append(bytes.TrimSuffix(object, []byte(",")), '}')); err != nil {
-		s.mentionsAudit = s.mentionsAudit || bytes.Contains(object, []byte("auditID"))
-		s.noteBroken()
-	} else if e != nil {
-		s.events++
-		s.add(e, s.file.sourceOf(e.StageTimestamp, s.line))
-	}
-	return nil
+	s.noteBroken()
+	s.inBrokenDocument = s.lines.spansLines
 }
 
-// scanYAML reads up to any JSON, since a message above a log may look like YAML.
+// scanYAML reads YAML documents, from the current line on. It stops after a line
+// of JSON, since a message above a JSON log may look like YAML.
 func (s *scanner) scanYAML() {
 	var document []byte
-	flush := func() {
-		if len(bytes.TrimSpace(document)) == 0 {
+	startsLine := true
+	for hasPiece := true; hasPiece; hasPiece = s.lines.nextPiece() {
+		piece := s.lines.piece
+		switch {
+		case startsLine && startsJSON(piece):
+			s.readYAMLDocument(document)
+			s.scanJSONLine(bytes.Trim(piece, whitespace))
 			return
+		case hasPrefix(piece, "---"), hasPrefix(piece, markdownFence):
+			s.readYAMLDocument(document)
+			document = nil
+		case len(document) <= dump.MaxObjectSize:
+			document = append(document, piece...)
 		}
-		converted, err := dump.YAMLToJSON(document)
-		if document = nil; err != nil || s.readValue(jsontext.NewDecoder(bytes.NewBuffer(converted), lenient), 0) != nil {
-			s.noteBroken()
-		}
+		startsLine = s.lines.endsLine
 	}
-	for startsLine, more := true, true; more; more = s.nextPiece() {
-		if startsLine && (s.piece[0] == '{' || s.piece[0] == '[') {
-			flush()
-			s.scanJSON(bytes.Trim(s.piece, whitespace))
-			return
-		}
-		if startsLine = s.endsLine; bytes.HasPrefix(s.piece, []byte("---")) || bytes.HasPrefix(s.piece, []byte("```")) {
-			flush()
-		} else if len(document) <= dump.MaxObjectSize {
-			document = append(document, s.piece...)
-		}
-	}
-	flush()
+	s.readYAMLDocument(document)
 }
+
+// readYAMLDocument reads the events of one YAML document, or counts it as broken.
+func (s *scanner) readYAMLDocument(document []byte) {
+	if len(bytes.TrimSpace(document)) == 0 {
+		return
+	}
+	converted, err := dump.YAMLToJSON(document)
+	if err != nil {
+		s.noteBroken()
+		return
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(converted), lenient)
+	if err := s.readValue(decoder, 0); err != nil {
+		s.noteBroken()
+	}
+}
+
+// startsJSON reports whether text starts with a JSON object or array.
+func startsJSON(text []byte) bool { return hasPrefix(text, "{") || hasPrefix(text, "[") }
+
+func hasPrefix(text []byte, prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
+
+func hasSuffix(text []byte, suffix string) bool { return bytes.HasSuffix(text, []byte(suffix)) }
+
+func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }

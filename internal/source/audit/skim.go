@@ -3,89 +3,143 @@ package audit
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// skims is true of a whole line of the API server's that is of no interest. It notes the time and the user.
-func (s *scanner) skims(line []byte) bool {
-	var at time.Time
-	when := stringAt(line, bytes.LastIndex(line, []byte(stampKey)), stampKey)
-	if !isWhole(line) || s.mayWant(line) || at.UnmarshalText(when) != nil {
+// Most lines of a log are of no interest, and decoding them would take most of the time.
+// The API server writes its fields in a fixed order and with no spaces, so the functions
+// in this file can rule a line out by searching its text.
+
+// trySkim deals with a line of the API server's without decoding it, and reports whether it could.
+// It can if the line is one whole event of no interest, of which it notes only the time and the user.
+func (s *scanner) trySkim(line []byte) bool {
+	if !isOneWholeEvent(line) || s.mayWant(line) {
 		return false
 	}
+	at, hasTime := stageTimestampIn(line)
+	if !hasTime {
+		return false
+	}
+	source := s.file.addEvent(at, s.lines.number)
 	s.noteTime(at)
-	s.noteUser(account{s.given, serviceAccountIn(line)}, at, s.file.sourceOf(at, s.line))
+	s.noteAccount(account{cluster: s.namedCluster, user: serviceAccountIn(line)}, at, source)
 	return true
 }
 
-// serviceAccountIn returns the user of a line, or none if it is no ServiceAccount with a UID.
-func serviceAccountIn(line []byte) user {
-	const nameKey, uidKey = `"user":{"username":"`, `","uid":"`
-	start := indexOf(line, nameKey, '{')
-	name := stringAt(line, start, nameKey)
-	if !bytes.HasPrefix(name, []byte(serviceAccountPrefix)) {
-		return user{}
-	}
-	afterName := start + len(nameKey) + len(name)
-	if !bytes.HasPrefix(line[afterName:], []byte(uidKey)) {
-		return user{}
-	}
-	return user{Username: string(name), UID: string(stringAt(line, afterName, uidKey))}
-}
-
-const stampKey = `"stageTimestamp":"`
-
-// isWhole is false for a line that was cut off, even if another event follows on it.
-func isWhole(line []byte) bool {
-	const id = `"auditID"`
-	first := indexOf(line, id, 'I')
-	return line[len(line)-1] == '}' && bytes.Count(line, []byte("{")) == bytes.Count(line, []byte("}")) && first >= 0 && indexOf(line[first+len(id):], id, 'I') < 0
-}
-
-func (c *collector) mayWant(line []byte) bool {
-	const refKey, resourceKey, verbKey = `"objectRef"`, `"objectRef":{"resource":"`, `"verb":"`
-	start := indexOf(line, refKey, 'R')
-	if start < 0 || !bytes.HasPrefix(line[start:], []byte(resourceKey)) {
-		return start >= 0
-	}
-	ref, _, _ := bytes.Cut(line[start:], []byte("}"))
-	switch kind := kindOf(string(stringAt(line, start, resourceKey))); {
-	case kind == nil || isRead(string(stringAt(line, indexOf(line, verbKey, 'v'), verbKey))):
+// isOneWholeEvent reports whether a line has balanced braces and exactly one audit ID.
+// A line that was cut off fails that, even if another event follows on it.
+func isOneWholeEvent(line []byte) bool {
+	const idKey = `"auditID"`
+	isBalanced := bytes.Count(line, []byte("{")) == bytes.Count(line, []byte("}"))
+	if !isBalanced || !hasSuffix(line, "}") {
 		return false
-	case kind == workload.ServiceScaleKind:
-		// It may have any name, and only some of its events say what it targets.
-		return indexOf(line, `"targetRef"`, 'R') < 0 || c.isNamedIn(line)
-	case bytes.Contains(ref, []byte(`"name":`)):
-		return c.isNamedIn(ref)
 	}
-	return c.isNamedIn(line)
+	start := indexOf(line, idKey, 'I')
+	if start < 0 {
+		return false
+	}
+	hasSecondID := indexOf(line[start+len(idKey):], idKey, 'I') >= 0
+	return !hasSecondID
 }
 
-func (c *collector) isNamedIn(text []byte) bool {
-	return len(c.names) == 0 || slices.ContainsFunc(c.names, func(name []byte) bool { return bytes.Contains(text, name) })
+// mayWant reports whether a line may be a write of an object that is wanted. In doubt, it reports true.
+func (c *collector) mayWant(line []byte) bool {
+	const resourceKey = `"objectRef":{"resource":"`
+	refStart := indexOf(line, `"objectRef"`, 'R')
+	if refStart < 0 {
+		return false
+	}
+	fromRef := line[refStart:]
+	if !hasPrefix(fromRef, resourceKey) {
+		// The fields are not in the API server's order, so only decoding can tell.
+		return true
+	}
+	kind := kindOfResource(string(stringAfter(fromRef, resourceKey)))
+	if kind == nil || isRead(string(verbIn(line))) {
+		return false
+	}
+	if kind == workload.ServiceScaleKind {
+		// A ServiceScale may have any name, and only some of its events say what it targets.
+		hasTarget := indexOf(line, `"targetRef"`, 'R') >= 0
+		return !hasTarget || c.mentionsWantedName(line)
+	}
+	ref, _, _ := bytes.Cut(fromRef, []byte("}"))
+	if contains(ref, `"name":`) {
+		return c.mentionsWantedName(ref)
+	}
+	// A creation may have its name only in a body.
+	return c.mentionsWantedName(line)
 }
 
-// indexOf looks for a rare byte of the word. bytes.Index would stop at each of JSON's quotes.
+// mentionsWantedName reports whether text has one of Options.Names in it. With no names, any text does.
+func (c *collector) mentionsWantedName(text []byte) bool {
+	if len(c.names) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(c.names, func(name []byte) bool { return bytes.Contains(text, name) })
+}
+
+// verbIn returns the verb of a line, or nil.
+func verbIn(line []byte) []byte {
+	const key = `"verb":"`
+	start := indexOf(line, key, 'v')
+	if start < 0 {
+		return nil
+	}
+	return stringAfter(line[start:], key)
+}
+
+// stageTimestampIn returns the time of a line. It searches from the end, since the time comes after the bodies.
+func stageTimestampIn(line []byte) (at time.Time, ok bool) {
+	const key = `"stageTimestamp":"`
+	start := bytes.LastIndex(line, []byte(key))
+	if start < 0 {
+		return time.Time{}, false
+	}
+	err := at.UnmarshalText(stringAfter(line[start:], key))
+	return at, err == nil
+}
+
+// serviceAccountIn returns the user of a line if that is a ServiceAccount with a UID, and otherwise the zero user.
+func serviceAccountIn(line []byte) user {
+	const (
+		nameKey = `"user":{"username":"`
+		uidKey  = `","uid":"`
+	)
+	start := indexOf(line, nameKey, '{')
+	if start < 0 {
+		return user{}
+	}
+	name := stringAfter(line[start:], nameKey)
+	afterName := line[start+len(nameKey)+len(name):]
+	if !hasPrefix(name, serviceAccountPrefix) || !hasPrefix(afterName, uidKey) {
+		return user{}
+	}
+	return user{Username: string(name), UID: string(stringAfter(afterName, uidKey))}
+}
+
+// indexOf returns the index of the first word in line, or -1. It is faster than bytes.Index,
+// which would stop at each of JSON's quotes, because it stops only at a rare byte of the word.
 func indexOf(line []byte, word string, rare byte) int {
-	before := bytes.IndexByte([]byte(word), rare)
-	for from := before; from < len(line); from++ {
-		i := bytes.IndexByte(line[from:], rare)
-		if from += i; i < 0 {
-			break
-		} else if bytes.HasPrefix(line[from-before:], []byte(word)) {
-			return from - before
+	rareOffset := strings.IndexByte(word, rare)
+	for start := 0; start+rareOffset < len(line); start++ {
+		skipped := bytes.IndexByte(line[start+rareOffset:], rare)
+		if skipped < 0 {
+			return -1
+		}
+		start += skipped
+		if hasPrefix(line[start:], word) {
+			return start
 		}
 	}
 	return -1
 }
 
-// stringAt returns the value of a key that is at start; nil if start is negative.
-func stringAt(line []byte, start int, key string) []byte {
-	if start < 0 {
-		return nil
-	}
-	value, _, _ := bytes.Cut(line[start+len(key):], []byte(`"`))
+// stringAfter returns what follows key, up to the next quote. The text must start with key.
+func stringAfter(text []byte, key string) []byte {
+	value, _, _ := bytes.Cut(text[len(key):], []byte(`"`))
 	return value
 }

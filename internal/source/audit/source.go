@@ -12,18 +12,37 @@ import (
 const (
 	// maxDisorder is how far out of order one API server may write its events.
 	maxDisorder = time.Second
-	// maxSourcesInFile is where a file counts as unsorted, and no longer as logs that were concatenated.
+	// maxSourcesInFile is the most logs that a file is taken to be concatenated from. With more, it counts as unsorted.
 	maxSourcesInFile = 16
 )
 
-// Source is what one API server may have written: a file or, where the time in
-// it jumps back, each part of it. Sources that prove to be of one cluster are joined.
+// period runs from the first of some events to the last.
+type period struct{ first, last time.Time }
+
+// instant returns the period of a single event.
+func instant(at time.Time) period { return period{first: at, last: at} }
+
+// include widens the period to cover a time.
+func (p *period) include(at time.Time) {
+	if at.Before(p.first) {
+		p.first = at
+	}
+	if at.After(p.last) {
+		p.last = at
+	}
+}
+
+// cannotContinueAt reports whether a time is too far before the period's end for one API server to have logged it next.
+func (p *period) cannotContinueAt(at time.Time) bool { return p.last.Sub(at) >= maxDisorder }
+
+// Source is a stretch of log that one API server may have written: a whole file, or each part
+// of a file in which the time jumps back. Sources that prove to be of one cluster are joined.
 type Source struct {
+	period
 	file string
-	// line is where it starts, or 0 for the start of the file.
-	line        int
-	first, last time.Time
-	// joined leads to the Source that stands for all of its cluster.
+	// line is where the Source starts, or 0 for the start of the file.
+	line int
+	// joined is another Source of the same cluster, one step nearer to the root.
 	joined *Source
 }
 
@@ -35,7 +54,7 @@ func (s *Source) String() string {
 	return fmt.Sprintf("%s:%d", s.file, s.line)
 }
 
-// Hold returns "A and B hold", or "A holds" if they are in one file.
+// Hold starts a sentence about the files of two Sources: "A and B hold", or "A holds" if both are in one file.
 func Hold(a, b *Source) string {
 	if a.file == b.file {
 		return a.file + " holds"
@@ -43,9 +62,10 @@ func Hold(a, b *Source) string {
 	return a.file + " and " + b.file + " hold"
 }
 
-// IsJoinedTo reports whether the logs show that both are of one cluster.
+// IsJoinedTo reports whether the logs show that both Sources are of one cluster.
 func (s *Source) IsJoinedTo(other *Source) bool { return s.root() == other.root() }
 
+// root returns the Source that stands for all those which are joined to this one.
 func (s *Source) root() *Source {
 	for s.joined != nil {
 		s = s.joined
@@ -53,7 +73,7 @@ func (s *Source) root() *Source {
 	return s
 }
 
-// join records that both are of one cluster. Passing the earlier one as other keeps chains short.
+// join records that both Sources are of one cluster. Passing the earlier Source as other keeps the way to the root short.
 func (s *Source) join(other *Source) {
 	if !s.IsJoinedTo(other) {
 		s.root().joined = other.root()
@@ -66,23 +86,18 @@ type sourcesOfFile struct {
 	sources []*Source
 }
 
-// sourceOf takes the file's next event.
-func (f *sourcesOfFile) sourceOf(at time.Time, line int) *Source {
+// addEvent takes the time and line of the file's next event, and returns the event's Source.
+// It starts a new Source where the time jumps back.
+func (f *sourcesOfFile) addEvent(at time.Time, line int) *Source {
 	if len(f.sources) == 0 {
-		f.sources = []*Source{{file: f.file, first: at, last: at}}
+		f.sources = []*Source{{period: instant(at), file: f.file}}
 	}
 	current := f.sources[len(f.sources)-1]
-	jumpsBack := current.last.Sub(at) >= maxDisorder
-	if jumpsBack && !f.isUnsorted() {
-		current = &Source{file: f.file, line: line, first: at, last: at}
+	if current.cannotContinueAt(at) && !f.isUnsorted() {
+		current = &Source{period: instant(at), file: f.file, line: line}
 		f.sources = append(f.sources, current)
 	}
-	if at.Before(current.first) {
-		current.first = at
-	}
-	if at.After(current.last) {
-		current.last = at
-	}
+	current.include(at)
 	return current
 }
 
@@ -98,11 +113,11 @@ func (f *sourcesOfFile) finish() []*Source {
 	return f.sources
 }
 
-// rotationSuffix matches what is added to a name: the API server's time, logrotate's number or date
+// rotationSuffix matches what rotation adds to a name: the API server's time, logrotate's number or date
 // at the end, and ".gz". Any other number may tell clusters apart, as in audit-us-east-1.log.
 var rotationSuffix = regexp.MustCompile(`-\d{4}-\d\d-\d\dT[-\d:.]*\d|(\.\d+|-\d{8}(-?\d+)?)?(\.gz)?$`)
 
-// beforeRotation returns the path that an audit log had before it was rotated, and any other as it is.
+// beforeRotation returns the path that an audit log had before it was rotated, and any other path as it is.
 func beforeRotation(file string) string {
 	directory, name := filepath.Split(filepath.Clean(file))
 	if !strings.Contains(name, "audit") {
@@ -129,11 +144,12 @@ func joinRotated(sources []*Source) {
 	}
 }
 
-// followOneAnother takes Sources by their first time. Those that are joined already may overlap.
+// followOneAnother reports whether each Source starts after the earlier ones end. Sources that
+// are joined already may overlap. The Sources must be sorted by their first time.
 func followOneAnother(sources []*Source) bool {
 	latest := sources[0]
 	for _, s := range sources[1:] {
-		overlaps := latest.last.Sub(s.first) >= maxDisorder
+		overlaps := latest.cannotContinueAt(s.first)
 		if overlaps && !s.IsJoinedTo(latest) {
 			return false
 		}

@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"unique"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// maxField bounds each piece of text that is kept.
+const maxField = 256
+
+// write is the event of a successful write, with its bodies decoded.
+type write struct {
+	*event
+	sent, response body
+}
+
+// requestOf returns what an event did to a count or to intents, or nil if it says nothing of either.
+func requestOf(e *event) *Request {
+	kind := kindOf(e.ObjectRef)
+	if kind == nil || !e.isSuccessfulWrite() {
+		return nil
+	}
+	query := e.query()
+	if query.Has("dryRun") {
+		return nil
+	}
+	w := write{event: e, sent: decodeBody(e.RequestObject), response: decodeBody(e.ResponseObject)}
+	// A deletion has its dry run in the body.
+	if len(w.sent.DryRun) > 0 {
+		return nil
+	}
+	request := w.newRequest(kind, query.Get("fieldManager"))
+	switch {
+	case request.Name == "":
+		return nil
+	case kind == workload.ReplicaSet && w.isOfRevision(request):
+		return nil
+	case kind == workload.ServiceScaleKind:
+		return w.withIntents(request)
+	}
+	return w.withEffect(request)
+}
+
+// newRequest returns a Request that says who wrote which object and when, but not yet what that did.
+func (w *write) newRequest(kind *workload.Kind, fieldManager string) *Request {
+	name := cmp.Or(w.ObjectRef.Name, w.response.Metadata.Name, w.sent.Metadata.Name)
+	resourceVersion, _ := strconv.ParseUint(w.response.Metadata.ResourceVersion, 10, 64)
+	return &Request{
+		ID:           text.Cut(w.AuditID, maxField),
+		Time:         w.StageTimestamp,
+		Began:        cmp.Or(w.RequestReceivedTimestamp, w.StageTimestamp),
+		Sequence:     resourceVersion,
+		UID:          intern(w.objectUID()),
+		Ref:          kind.Ref(intern(w.ObjectRef.Namespace), intern(name)),
+		APIVersion:   kind.APIVersion(kind.Versions[0]),
+		User:         intern(w.User.Username),
+		Impersonated: intern(w.ImpersonatedUser.Username),
+		UserAgent:    intern(w.UserAgent),
+		Manager:      intern(fieldManager),
+		generation:   cmp.Or(w.response.Metadata.Generation, w.sent.Metadata.Generation),
+		cluster:      w.cluster,
+	}
+}
+
+// objectUID returns the UID of the object that was written, or "" if the log does not have it.
+// It trusts the UID that was sent only in an update, where that is a precondition.
+// A creation may come with the UID of a backup, which the server replaces.
+func (w *write) objectUID() string {
+	if w.Verb != "update" {
+		return w.response.Metadata.UID
+	}
+	return cmp.Or(w.response.Metadata.UID, w.ObjectRef.UID, w.sent.Metadata.UID)
+}
+
+// isOfRevision reports whether the ReplicaSet that was written belongs to a Deployment or a Rollout.
+// Where the bodies do not say, a controller's write shows it, unless that is only of the status.
+func (w *write) isOfRevision(request *Request) bool {
+	if w.sent.isRevision() || w.response.isRevision() {
+		return true
+	}
+	return request.isByOwnController() && w.ObjectRef.Subresource != "status"
+}
+
+// isSuccessfulWrite reports whether the event is the last stage of a write that the server accepted.
+func (e *event) isSuccessfulWrite() bool {
+	code := e.ResponseStatus.Code
+	succeeded := code >= http.StatusOK && code < http.StatusMultipleChoices
+	return succeeded && e.Stage == stageComplete && !isRead(e.Verb)
+}
+
+// query returns the parameters of the request's URI, leaving out any that are malformed.
+func (e *event) query() url.Values {
+	_, rawQuery, _ := strings.Cut(e.RequestURI, "?")
+	query, _ := url.ParseQuery(rawQuery)
+	return query
+}
+
+func isRead(verb string) bool { return verb == "get" || verb == "list" || verb == "watch" }
+
+// followedKinds are the kinds whose writes are of interest.
+var followedKinds = append(workload.Kinds(), workload.ServiceScaleKind)
+
+// kindOf returns the followed kind that an event is about, or nil.
+func kindOf(ref objectRef) *workload.Kind {
+	kind := kindOfResource(ref.Resource)
+	if kind == nil {
+		return nil
+	}
+	// Before Kubernetes 1.16, the kinds of apps were in extensions too.
+	isFormerGroup := ref.APIGroup == "extensions" && kind.Group == "apps"
+	if ref.APIGroup != kind.Group && !isFormerGroup {
+		return nil
+	}
+	return kind
+}
+
+// kindOfResource returns the followed kind that has a resource name, such as "deployments", or nil.
+func kindOfResource(resource string) *workload.Kind {
+	for _, kind := range followedKinds {
+		if kind.Resource == resource {
+			return kind
+		}
+	}
+	return nil
+}
+
+// intern cuts text to maxField, and returns the one copy of it that all requests share.
+func intern(s string) string { return unique.Make(text.Cut(s, maxField)).Value() }
