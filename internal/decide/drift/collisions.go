@@ -10,42 +10,80 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// Collisions is ok while a Deployment keeps making ReplicaSets that it does not
-// recognise. It describes how they differ from its template, if that can be seen.
-func (f Family) Collisions(asOf time.Time) (difference string, ok bool) {
-	const several, within = 3, 10 * time.Minute
-	d := f.Deployment
-	// The count alone says nothing of the present, since it is never reset.
-	if d.Collisions < several-1 || d.Paused || len(f.All) < several || f.New() != nil {
+const (
+	// collidingReplicaSets is how many ReplicaSets in a row show a loop of collisions.
+	collidingReplicaSets = 3
+	// collisionWindow is how recent they must be, if their templates differ.
+	collisionWindow = 10 * time.Minute
+)
+
+// Collisions reports whether a Deployment keeps making ReplicaSets that it does not recognise, as when
+// a webhook changes them. difference describes how they differ from its template, if that can be seen.
+func (f Family) Collisions(asOf time.Time) (difference string, isColliding bool) {
+	if !f.isColliding(asOf) {
 		return "", false
 	}
-	newest := f.All[len(f.All)-several:]
-	areTwins := !slices.ContainsFunc(newest, func(rs *workload.Workload) bool { return !rs.Template.Equal(&newest[0].Template) })
-	if !areTwins && asOf.Sub(newest[0].Created) > within {
-		return "", false
-	}
-	if len(f.Active) > 0 {
-		wanted, made := d.StoredTemplate().Decode(), f.Active[len(f.Active)-1].Template.Decode()
-		if wanted != nil && made != nil {
-			changes := slices.Concat(newVariables(wanted, made), containerChanges(wanted.Spec.Containers, made.Spec.Containers),
-				containerChanges(wanted.Spec.InitContainers, made.Spec.InitContainers), podChanges(wanted, made))
-			difference = text.Few(changes)
-		}
-	}
-	return difference, true
+	return f.injectedChanges(), true
 }
 
-// newVariables names what injectors most often add, and takes it out of made.
-func newVariables(wanted, made *corev1.PodTemplateSpec) (changes []string) {
-	for i := range min(len(wanted.Spec.Containers), len(made.Spec.Containers)) {
-		container := &made.Spec.Containers[i]
-		container.Env = slices.DeleteFunc(container.Env, func(added corev1.EnvVar) bool {
-			isNew := !slices.ContainsFunc(wanted.Spec.Containers[i].Env, func(own corev1.EnvVar) bool { return own.Name == added.Name })
-			if change := "the variable " + added.Name; isNew && !slices.Contains(changes, change) {
-				changes = append(changes, change)
-			}
-			return isNew
-		})
+// isColliding reports whether no ReplicaSet has the Deployment's template, and the newest few are alike or recent.
+// The collision count alone says nothing of the present, since it is never reset.
+func (f Family) isColliding(asOf time.Time) bool {
+	// The first of the ReplicaSets is made without a collision.
+	hasCollided := f.Deployment.Collisions >= collidingReplicaSets-1 && len(f.All) >= collidingReplicaSets
+	if !hasCollided || f.Deployment.Paused || f.New() != nil {
+		return false
 	}
-	return changes
+	newest := f.All[len(f.All)-collidingReplicaSets:]
+	areRecent := asOf.Sub(newest[0].Created) <= collisionWindow
+	return areRecent || haveOneTemplate(newest)
+}
+
+func haveOneTemplate(replicaSets []*workload.Workload) bool {
+	for _, rs := range replicaSets {
+		if !rs.Template.Equal(&replicaSets[0].Template) {
+			return false
+		}
+	}
+	return true
+}
+
+// injectedChanges describes how the newest active ReplicaSet differs from the Deployment's
+// template, or is empty if that is unknown. It names variables, which injectors most often add.
+func (f Family) injectedChanges() string {
+	if len(f.Active) == 0 {
+		return ""
+	}
+	wanted := f.Deployment.StoredTemplate().Decode()
+	made := f.Active[len(f.Active)-1].Template.Decode()
+	if wanted == nil || made == nil {
+		return ""
+	}
+	var changes []string
+	for _, name := range removeAddedVariables(made, wanted) {
+		changes = append(changes, "the variable "+name)
+	}
+	return text.Few(append(changes, templateChanges(wanted, made)...))
+}
+
+// removeAddedVariables removes from made the environment variables that wanted lacks, and returns each name once.
+func removeAddedVariables(made, wanted *corev1.PodTemplateSpec) (names []string) {
+	for i := range min(len(made.Spec.Containers), len(wanted.Spec.Containers)) {
+		container := &made.Spec.Containers[i]
+		var kept []corev1.EnvVar
+		for _, variable := range container.Env {
+			switch {
+			case hasVariable(&wanted.Spec.Containers[i], variable.Name):
+				kept = append(kept, variable)
+			case !slices.Contains(names, variable.Name):
+				names = append(names, variable.Name)
+			}
+		}
+		container.Env = kept
+	}
+	return names
+}
+
+func hasVariable(container *corev1.Container, name string) bool {
+	return slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == name })
 }

@@ -139,7 +139,8 @@ func TestKruiseRolloutsIsLeftAlone(t *testing.T) {
 		"blue-green":              {deployment(4, underKruise), sets{rs("old", 4, "4", "8"), rs("new", 1, "4", "5")}, false, false},
 		"resumed behind its back": {deployment(4, underKruise, recreate), sets{rs("old", 4, "3", "4")}, true, true},
 	} {
-		d, stale := Classify(test.deployment, test.replicaSets), NewFamily(test.deployment, test.replicaSets).IsStale(test.replicaSets[0])
+		d := Classify(test.deployment, test.replicaSets)
+		stale := NewFamily(test.deployment, test.replicaSets).IsStale(test.replicaSets[0])
 		if outcome(d) != "Clean" || !d.LeftAlone || stale != test.stale || d.Downtime != test.downtime {
 			t.Errorf("%s: got %+v, and stale is %t", name, d, stale)
 		}
@@ -156,7 +157,8 @@ func drawLimit(t *rapid.T, label string) intstr.IntOrString {
 func TestLimitsAgreeWithKubectl(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := deployment(rapid.Int32Range(0, 5000).Draw(t, "replicas"))
-		d.Strategy.MaxSurge, d.Strategy.MaxUnavailable = drawLimit(t, "surge"), drawLimit(t, "unavailable")
+		d.Strategy.MaxSurge = drawLimit(t, "surge")
+		d.Strategy.MaxUnavailable = drawLimit(t, "unavailable")
 		surge, unavailable, err := deploymentutil.ResolveFenceposts(&d.Strategy.MaxSurge, &d.Strategy.MaxUnavailable, d.Replicas)
 		f := NewFamily(d, nil)
 		if err != nil || f.Allowed(d.Replicas) != int64(d.Replicas+surge) || f.maxUnavailable() != int64(unavailable) {
@@ -170,7 +172,9 @@ func TestPatchingGivesClean(t *testing.T) {
 	repaired := 0
 	check := func(t *rapid.T) {
 		d := deployment(rapid.Int32Range(0, 3).Draw(t, "replicas"))
-		d.Paused, d.Strategy.Recreate, d.Strategy.MaxSurge = rapid.Bool().Draw(t, "paused"), rapid.Bool().Draw(t, "recreate"), drawLimit(t, "surge")
+		d.Paused = rapid.Bool().Draw(t, "paused")
+		d.Strategy.Recreate = rapid.Bool().Draw(t, "recreate")
+		d.Strategy.MaxSurge = drawLimit(t, "surge")
 		var replicaSets []*workload.Workload
 		for _, image := range rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"new", "old", "older"}), 1, 3, rapid.ID).Draw(t, "images") {
 			replicaSets = append(replicaSets, rs(image, rapid.Int32Range(0, 3).Draw(t, "size"), note.Draw(t, "desired"), note.Draw(t, "max")))
@@ -187,10 +191,12 @@ func TestPatchingGivesClean(t *testing.T) {
 			notes.Desired = cmp.Or(p.Annotations[workload.DesiredAnnotation], notes.Desired)
 			notes.Max = cmp.Or(p.Annotations[workload.MaxAnnotation], notes.Max)
 		}
-		if after := Classify(d, replicaSets); diagnosis.NeedsRepair() {
-			if repaired++; after.Verdict != Clean {
-				t.Fatalf("%s became %s", outcome(diagnosis), outcome(after))
-			}
+		if !diagnosis.NeedsRepair() {
+			return
+		}
+		repaired++
+		if after := Classify(d, replicaSets); after.Verdict != Clean {
+			t.Fatalf("%s became %s", outcome(diagnosis), outcome(after))
 		}
 	}
 	for range 20 {
@@ -215,7 +221,8 @@ func TestWaitingChange(t *testing.T) {
 		"a change to spec.containers.later (unknown to this plugin)":       {`,"later":"secret"`},
 		"pod settings and a change to spec.later (unknown to this plugin)": {2: `,"hostname":"a","later":false`},
 	} {
-		d, old := deployment(2), rs("v1", 2, "1", "2")
+		old := rs("v1", 2, "1", "2")
+		d := deployment(2)
 		d.Template = template(fmt.Sprintf(app, parts[0], parts[1], parts[2], parts[3]))
 		if got := Classify(d, []*workload.Workload{old}).Waiting; got != want {
 			t.Errorf("got %q, want %q", got, want)

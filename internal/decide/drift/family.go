@@ -14,7 +14,7 @@ type Family struct {
 	All, Active []*workload.Workload
 }
 
-// NewFamily takes the ReplicaSets oldest first.
+// NewFamily returns the family of a Deployment and its ReplicaSets, which must be oldest first.
 func NewFamily(deployment *workload.Workload, replicaSets []*workload.Workload) Family {
 	f := Family{Deployment: deployment, All: replicaSets}
 	for _, rs := range replicaSets {
@@ -25,7 +25,7 @@ func NewFamily(deployment *workload.Workload, replicaSets []*workload.Workload) 
 	return f
 }
 
-// New returns the oldest ReplicaSet of the Deployment's template, or nil.
+// New returns what the controller calls the new ReplicaSet: the oldest that has the Deployment's template, or nil.
 func (f Family) New() *workload.Workload {
 	for _, rs := range f.All {
 		if rs.Template.Equal(f.Deployment.StoredTemplate()) {
@@ -35,24 +35,35 @@ func (f Family) New() *workload.Workload {
 	return nil
 }
 
-// IsStale reports whether an active ReplicaSet was last sized for another count.
+// IsStale reports whether a ReplicaSet is active and was last sized for another count.
 func (f Family) IsStale(rs *workload.Workload) bool {
-	// There the annotations are not ours to judge, unless pods have yet to be taken away.
+	// Kruise Rollouts uses the annotations in its own way, so there they count only while pods have yet to be taken away.
 	if tools.IsSizedByKruiseRollouts(f.Deployment) && f.TotalSize() <= int64(f.Deployment.Replicas) {
 		return false
 	}
-	desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
-	return rs.Replicas > 0 && ok && desired != f.Deployment.Replicas
+	return wasSizedForAnotherCount(rs, f.Deployment.Replicas)
+}
+
+// stale returns the ReplicaSets of which IsStale is true.
+func (f Family) stale() []*workload.Workload {
+	var stale []*workload.Workload
+	for _, rs := range f.Active {
+		if f.IsStale(rs) {
+			stale = append(stale, rs)
+		}
+	}
+	return stale
 }
 
 // IsSaturated reports whether the new ReplicaSet alone serves the whole count.
 func (f Family) IsSaturated() bool {
-	rs, n := f.New(), f.Deployment.Replicas
-	if rs == nil {
+	newSet := f.New()
+	if newSet == nil {
 		return false
 	}
-	desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
-	return ok && desired == n && rs.Replicas == n && rs.Available == n
+	count := f.Deployment.Replicas
+	desired, ok := desiredReplicas(newSet)
+	return ok && desired == count && newSet.Replicas == count && newSet.Available == count
 }
 
 // TotalSize adds up the sizes of the ReplicaSets.
@@ -69,7 +80,7 @@ func (f Family) Allowed(count int32) int64 {
 	if f.Deployment.Strategy.Recreate {
 		return int64(count)
 	}
-	return int64(count) + scaled(f.Deployment.Strategy.MaxSurge, count, true)
+	return int64(count) + surgePods(f.Deployment.Strategy.MaxSurge, count)
 }
 
 // MayGoUnavailable reports whether a rollout may serve fewer pods than the count.
@@ -77,21 +88,38 @@ func (f Family) MayGoUnavailable() bool {
 	return f.Deployment.Strategy.Recreate || f.maxUnavailable() > 0
 }
 
+// maxUnavailable returns how many pods a rolling update may lack at the Deployment's count.
 func (f Family) maxUnavailable() int64 {
-	d := f.Deployment
-	n := scaled(d.Strategy.MaxUnavailable, d.Replicas, false)
-	if f.Allowed(d.Replicas) == int64(d.Replicas) {
+	count := f.Deployment.Replicas
+	unavailable := unavailablePods(f.Deployment.Strategy.MaxUnavailable, count)
+	hasSurge := f.Allowed(count) != int64(count)
+	if !hasSurge {
 		// With no room either way, the controller takes one pod.
-		return max(n, 1)
+		return max(unavailable, 1)
 	}
-	return n
+	return unavailable
 }
 
-// scaled is 0 for a value that the API server would have refused.
-func scaled(value intstr.IntOrString, count int32, roundUp bool) int64 {
-	n, err := intstr.GetScaledValueFromIntOrPercent(&value, int(count), roundUp)
-	if err != nil {
-		return 0
+// MayStopAllAt reports whether a rolling update's maxUnavailable covers every pod at a count. It is
+// false for a single pod: whoever runs one with no surge has chosen to lose it in each rollout.
+func MayStopAllAt(deployment *workload.Workload, count int32) bool {
+	strategy := deployment.Strategy
+	if strategy == nil || strategy.Recreate || count < 2 {
+		return false
 	}
-	return int64(n)
+	return unavailablePods(strategy.MaxUnavailable, count) >= int64(count)
+}
+
+// surgePods returns a maxSurge in pods, rounding a percentage up. It is 0 for a value that the API server would refuse.
+func surgePods(maxSurge intstr.IntOrString, count int32) int64 {
+	const roundUp = true
+	pods, _ := intstr.GetScaledValueFromIntOrPercent(&maxSurge, int(count), roundUp)
+	return int64(pods)
+}
+
+// unavailablePods returns a maxUnavailable in pods, rounding a percentage down. It is 0 for a value that the API server would refuse.
+func unavailablePods(maxUnavailable intstr.IntOrString, count int32) int64 {
+	const roundUp = false
+	pods, _ := intstr.GetScaledValueFromIntOrPercent(&maxUnavailable, int(count), roundUp)
+	return int64(pods)
 }

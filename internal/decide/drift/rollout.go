@@ -1,168 +1,121 @@
 package drift
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
+// The changes that a Rollout may be waiting to carry out, as messages name them.
+const (
+	theAbort         = "the abort"
+	theRestart       = "the restart"
+	theFullPromotion = "the full promotion"
+)
+
 // RolloutFamily is an Argo Rollout with its ReplicaSets, in its controller's terms.
 type RolloutFamily struct {
 	Rollout *workload.Workload
 	All     []*workload.Workload
-	// New has the Rollout's template. It and Stable may be one, or nil.
+	// New has the Rollout's template, and Stable is the last that was promoted. Either may be nil, and they may be the same.
 	New, Stable *workload.Workload
 }
 
-// NewRolloutFamily goes by revision, which Argo gives the ReplicaSet of its template even
-// while it is stuck. The templates themselves differ, by defaults and by what Argo injects.
+// NewRolloutFamily returns the family of a Rollout and its ReplicaSets. New is the ReplicaSet of the
+// highest revision, which Argo gives to that of the template even while the Rollout is stuck.
+// The templates cannot be compared, since they differ by defaults and by what Argo injects.
 func NewRolloutFamily(rollout *workload.Workload, replicaSets []*workload.Workload) RolloutFamily {
 	f := RolloutFamily{Rollout: rollout, All: replicaSets}
 	var highest int32
 	for _, rs := range replicaSets {
-		if revision, _ := workload.ParseCount(rs.RevisionAnnotations.Revision); revision >= highest {
-			f.New, highest = rs, revision
+		revision, _ := workload.ParseCount(rs.RevisionAnnotations.Revision)
+		if revision >= highest {
+			f.New = rs
+			highest = revision
 		}
 	}
-	f.Stable = f.withHash(rollout.Rollout.Stable)
+	f.Stable = f.withHash(f.state().Stable)
 	return f
 }
 
+// state returns the fields that only a Rollout has.
+func (f RolloutFamily) state() *workload.RolloutState { return f.Rollout.Rollout }
+
+// withHash returns the ReplicaSet that has a pod template hash, or nil.
 func (f RolloutFamily) withHash(hash string) *workload.Workload {
-	if i := slices.IndexFunc(f.All, func(rs *workload.Workload) bool { return rs.RevisionAnnotations.Hash == hash }); i >= 0 && hash != "" {
-		return f.All[i]
+	if hash == "" {
+		return nil
+	}
+	for _, rs := range f.All {
+		if rs.RevisionAnnotations.Hash == hash {
+			return rs
+		}
 	}
 	return nil
 }
 
-// stale returns those that make the controller resize and do nothing else. It ignores all others.
+// stale returns those of Stable and New that were sized for another count. While there is
+// any, Argo resizes and does nothing else. Argo ignores the annotations of other ReplicaSets.
 func (f RolloutFamily) stale() []*workload.Workload {
-	return slices.DeleteFunc(slices.Compact([]*workload.Workload{f.Stable, f.New}), func(rs *workload.Workload) bool {
-		if rs == nil || rs.Replicas == 0 {
-			return true
+	var stale []*workload.Workload
+	for _, rs := range slices.Compact([]*workload.Workload{f.Stable, f.New}) {
+		if rs != nil && wasSizedForAnotherCount(rs, f.Rollout.Replicas) {
+			stale = append(stale, rs)
 		}
-		desired, ok := workload.ParseCount(rs.RevisionAnnotations.Desired)
-		return !ok || desired == f.Rollout.Replicas
-	})
+	}
+	return stale
 }
 
-func (f RolloutFamily) classify(now time.Time) Diagnosis {
-	w, r, stale := f.Rollout, f.Rollout.Rollout, f.stale()
-	lasting := func(why string) Diagnosis { return Diagnosis{Verdict: Transient, Why: why, Lasts: true} }
-	isPaused, isAbortDelayed := w.Paused && !r.BlueGreen, r.Aborted && (r.Routed || r.BlueGreen)
+// Role names a ReplicaSet's part in an update, as Argo does. It is empty if the ReplicaSet has none.
+func (f RolloutFamily) Role(rs *workload.Workload) string {
+	state := f.state()
 	switch {
-	case len(stale) == 0:
-		return Diagnosis{Verdict: Clean}
-	case !w.Observed:
-		return Diagnosis{Verdict: Transient, Why: "Argo Rollouts has not seen the latest change yet"}
-	case r.InvalidSpec != "":
-		return lasting("Argo Rollouts corrects the annotations once its spec is valid")
-	case isPaused && r.Aborted && r.Routed && (r.CanaryWeight > 0 || r.AbortMessage == ""):
-		d := f.restate(Stuck, "the abort is ignored", f.withRestart("the abort", now), stale)
-		if ready := cmp.Or(f.Stable, &workload.Workload{}).Ready; ready < w.Replicas {
-			d.Remains = fmt.Sprintf("the stable ReplicaSet has %d of %d pods ready, so traffic leaves the canary only once spec.paused is cleared", ready, w.Replicas)
-		}
-		return d
-	case r.IsInconclusive():
-		return f.classifyInconclusive(stale, now)
-	case isPaused:
-		return lasting("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
-	case isAbortDelayed && r.DynamicStableScale && r.DelaysAbortScaleDown && slices.Equal(stale, []*workload.Workload{f.New}) &&
-		!f.New.RevisionAnnotations.HasDeadline && f.Stable != nil && f.Stable.Replicas < w.Replicas:
-		d := f.restate(Stuck, fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", r.CanaryWeight), f.withRestart("the abort", now), stale)
-		d.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
-		return d
-	case isAbortDelayed && f.New != f.Stable && slices.Equal(stale, []*workload.Workload{f.New}):
-		return lasting("Argo Rollouts leaves the aborted ReplicaSet as it is until its scale-down deadline")
+	case state.BlueGreen && rs == f.withHash(state.Active):
+		return "active"
+	case rs == f.Stable:
+		return "stable"
+	case rs != f.New || f.Stable == nil:
+		return ""
+	case state.BlueGreen:
+		return "preview"
 	}
-	return Diagnosis{Verdict: Transient, Why: "Argo Rollouts is resizing its ReplicaSets and will correct their annotations"}
+	return "canary"
 }
 
-func (f RolloutFamily) classifyInconclusive(stale []*workload.Workload, now time.Time) Diagnosis {
-	r, waiting := f.Rollout.Rollout, f.endsAnalysis()
-	if waiting == "" {
-		d := f.restate(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive, "", stale)
-		if f.isRestartDue(now) {
-			d = f.restate(Stuck, theRestart+" is ignored during "+workload.PauseInconclusive, theRestart, stale)
-		}
-		d.Remains = "it still does not scale until it is promoted or aborted"
-		return d
-	}
-	d := f.restate(Stuck, waiting+" is ignored during "+workload.PauseInconclusive, f.withRestart(waiting, now), stale)
-	if canary := f.withHash(r.Current); canary != nil && canary.Replicas > 0 && canary != f.Stable && waiting != theFullPromotion {
-		d.Why += ", and canary " + canary.Name + " keeps its pods"
-	}
-	if f.Rollout.Paused {
-		d.Remains = "no ReplicaSet is resized until spec.paused is cleared"
-	}
-	return d
-}
-
-const theRestart, theFullPromotion = "the restart", "the full promotion"
-
-// endsAnalysis names the waiting change that ends an inconclusive analysis, if there
-// is one. In Argo a new template cancels a full promotion, and either cancels an abort.
-func (f RolloutFamily) endsAnalysis() string {
-	switch r := f.Rollout.Rollout; {
-	case f.New != nil && f.New == f.Stable && r.Current != r.Stable:
+// changeThatEndsAnalysis names the waiting change that would end an inconclusive analysis, or is empty.
+// The cases are in Argo's order: a new template cancels a full promotion, and either cancels an abort.
+func (f RolloutFamily) changeThatEndsAnalysis() string {
+	state := f.state()
+	isRollback := f.New != nil && f.New == f.Stable && state.Current != state.Stable
+	hasNewTemplate := f.New != nil && f.New.RevisionAnnotations.Hash != state.Current
+	switch {
+	case isRollback:
 		return "the rollback to ReplicaSet " + f.Stable.Name
-	case f.New != nil && f.New.RevisionAnnotations.Hash != r.Current:
-		return f.waitingTemplate()
-	case r.PromoteFull:
+	case hasNewTemplate:
+		return f.describeNewTemplate()
+	case state.PromoteFull:
 		return theFullPromotion
-	case r.Aborted:
-		return "the abort"
+	case state.Aborted:
+		return theAbort
 	}
 	return ""
 }
 
-// WhyStaysHalted is the Rollout's WhyHalted, unless a waiting change ends the halt once no drift holds it back.
-func (f RolloutFamily) WhyStaysHalted() string {
-	w := f.Rollout
-	if len(f.All) > 0 && !w.Paused && w.Rollout.InvalidSpec == "" && f.endsAnalysis() != "" {
-		return ""
-	}
-	return w.WhyHalted()
-}
-
-// WhyResizeIsHalted says why a resize, with the repair that follows it, would move no pod; empty if it would.
-func WhyResizeIsHalted(inv *inventory.Inventory, w *workload.Workload) string {
-	if w == nil || w.Rollout == nil {
-		return ""
-	}
-	return NewRolloutFamily(w, inv.ReplicaSets(w)).WhyStaysHalted()
-}
-
-func (f RolloutFamily) isRestartDue(now time.Time) bool {
-	at := f.Rollout.Rollout.RestartAt
-	return !at.IsZero() && !at.After(now)
-}
-
-// withRestart adds what any repair releases: Argo restarts pods even while it is halted.
-func (f RolloutFamily) withRestart(waiting string, now time.Time) string {
-	if f.isRestartDue(now) {
-		return waiting + " and " + theRestart
-	}
-	return waiting
-}
-
-// waitingTemplate names only images, since all else differs by defaults.
-func (f RolloutFamily) waitingTemplate() string {
+// describeNewTemplate names the images that the Rollout's template changes, or else its revision.
+// It compares nothing but images, since all else differs by defaults.
+func (f RolloutFamily) describeNewTemplate() string {
 	revision := "revision " + f.New.RevisionAnnotations.Revision
-	current, wanted := f.withHash(f.Rollout.Rollout.Current), f.Rollout.StoredTemplate().Images()
+	current := f.withHash(f.state().Current)
 	if current == nil {
 		return revision
 	}
+	wanted := f.Rollout.StoredTemplate().Images()
 	var changes []string
 	for i, image := range current.Template.Images() {
 		if i < len(wanted) && wanted[i] != image {
-			changes = append(changes, fmt.Sprintf("image %s -> %s", image, wanted[i]))
+			changes = append(changes, imageChange(image, wanted[i]))
 		}
 	}
 	if len(changes) == 0 {
@@ -171,32 +124,22 @@ func (f RolloutFamily) waitingTemplate() string {
 	return text.Few(changes)
 }
 
-// restate patches every stale ReplicaSet: one of two frees nothing. No size depends on the annotation.
-func (f RolloutFamily) restate(verdict Verdict, consequence, waiting string, stale []*workload.Workload) Diagnosis {
-	d := Diagnosis{Verdict: verdict, Why: whyStale(stale[0], f.Rollout.Replicas, consequence), Blocked: verdict == Stuck, Waiting: waiting}
-	for _, rs := range stale {
-		d.Patches = append(d.Patches, Patch{ReplicaSet: rs, Annotations: map[string]string{workload.RolloutDesiredAnnotation: strconv.Itoa(int(f.Rollout.Replicas))}})
+// WhyStaysHalted says why Argo would not scale the Rollout even after a repair. It is empty
+// if the Rollout is not halted, or if a waiting change ends the halt once no drift holds it back.
+func (f RolloutFamily) WhyStaysHalted() string {
+	// No waiting change ends a pause or an invalid spec.
+	mayChangeEndHalt := len(f.All) > 0 && !f.Rollout.Paused && f.state().InvalidSpec == ""
+	if mayChangeEndHalt && f.changeThatEndsAnalysis() != "" {
+		return ""
 	}
-	return d
+	return f.Rollout.WhyHalted()
 }
 
-// Counted returns a Rollout with the pods of its ReplicaSets in place of its own counters,
-// which lag a scale and freeze during drift. Only pods that take traffic count as ready, so that
-// a preview hides no outage. Any other workload is returned as it is.
-func Counted(inv *inventory.Inventory, w *workload.Workload) *workload.Workload {
-	if w == nil || w.Rollout == nil || w.IsManifest || len(inv.ReplicaSets(w)) == 0 || LacksReplicaSets(inv, w) {
-		return w
+// WhyResizeIsHalted says why a resize, with the repair that follows it, would move no pod.
+// It is empty if pods would move, and for anything but a Rollout.
+func WhyResizeIsHalted(inv *inventory.Inventory, w *workload.Workload) string {
+	if w == nil || w.Rollout == nil {
+		return ""
 	}
-	counted := *w
-	counted.Current, counted.Ready, counted.Available, counted.Standby = 0, 0, 0, 0
-	family := NewRolloutFamily(w, inv.ReplicaSets(w))
-	serving := family.serving()
-	for _, rs := range family.All {
-		if counted.Current += rs.Current; slices.Contains(serving, rs) {
-			counted.Ready, counted.Available = counted.Ready+rs.Ready, counted.Available+rs.Available
-		} else {
-			counted.Standby += rs.Ready
-		}
-	}
-	return &counted
+	return NewRolloutFamily(w, inv.ReplicaSets(w)).WhyStaysHalted()
 }

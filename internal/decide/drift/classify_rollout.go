@@ -1,0 +1,170 @@
+package drift
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// The rows in this file's comments are those of the table under "Argo Rollouts" in docs/drift.md.
+
+// staleRollout is a Rollout whose stable or new ReplicaSet is stale.
+type staleRollout struct {
+	RolloutFamily
+	// replicaSets are the stale ones.
+	replicaSets []*workload.Workload
+	// isRestartDue reports that spec.restartAt has come, and Argo has not finished that restart.
+	isRestartDue bool
+}
+
+// classifyRollout applies the table to a Rollout and all its ReplicaSets.
+func classifyRollout(rollout *workload.Workload, replicaSets []*workload.Workload, now time.Time) Diagnosis {
+	family := NewRolloutFamily(rollout, replicaSets)
+	stale := family.stale()
+	if len(stale) == 0 {
+		return Diagnosis{Verdict: Clean}
+	}
+	restartAt := family.state().RestartAt
+	isRestartDue := !restartAt.IsZero() && !restartAt.After(now)
+	return staleRollout{RolloutFamily: family, replicaSets: stale, isRestartDue: isRestartDue}.classify()
+}
+
+// classify returns the diagnosis of the first row that matches.
+func (s staleRollout) classify() Diagnosis {
+	state := s.state()
+	isPausedCanary := s.Rollout.Paused && !state.BlueGreen
+	switch {
+	case !s.Rollout.Observed:
+		return Diagnosis{Verdict: Transient, Why: "Argo Rollouts has not seen the latest change yet"}
+	case state.InvalidSpec != "":
+		return lastingTransient("Argo Rollouts corrects the annotations once its spec is valid")
+	case isPausedCanary && s.hasUnfinishedRoutedAbort():
+		return s.diagnoseIgnoredAbort()
+	case state.IsInconclusive():
+		return s.diagnoseInconclusive()
+	case isPausedCanary:
+		return lastingTransient("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
+	case s.hasStalledAbort():
+		return s.diagnoseStalledAbort()
+	case s.isOnlyAbortedSetStale() && s.New != s.Stable:
+		return lastingTransient("Argo Rollouts leaves the aborted ReplicaSet as it is until its scale-down deadline")
+	}
+	return Diagnosis{Verdict: Transient, Why: "Argo Rollouts is resizing its ReplicaSets and will correct their annotations"}
+}
+
+func lastingTransient(why string) Diagnosis {
+	return Diagnosis{Verdict: Transient, Why: why, Lasts: true}
+}
+
+// hasUnfinishedRoutedAbort reports an abort of a routed canary that Argo has not recorded, or that leaves the canary some weight.
+func (s staleRollout) hasUnfinishedRoutedAbort() bool {
+	state := s.state()
+	isUnfinished := state.CanaryWeight > 0 || state.AbortMessage == ""
+	return state.Aborted && state.Routed && isUnfinished
+}
+
+// diagnoseIgnoredAbort gives row 2: the abort of a paused, routed canary.
+func (s staleRollout) diagnoseIgnoredAbort() Diagnosis {
+	diagnosis := s.stuck("the abort is ignored", s.withDueRestart(theAbort))
+	var ready int32
+	if s.Stable != nil {
+		ready = s.Stable.Ready
+	}
+	if ready < s.Rollout.Replicas {
+		diagnosis.Remains = fmt.Sprintf(
+			"the stable ReplicaSet has %d of %d pods ready, so traffic leaves the canary only once spec.paused is cleared",
+			ready, s.Rollout.Replicas)
+	}
+	return diagnosis
+}
+
+// diagnoseInconclusive gives rows 3 and 4: a canary that an inconclusive analysis has halted.
+func (s staleRollout) diagnoseInconclusive() Diagnosis {
+	if change := s.changeThatEndsAnalysis(); change != "" {
+		return s.diagnoseIgnoredChange(change)
+	}
+	var diagnosis Diagnosis
+	if s.isRestartDue {
+		diagnosis = s.stuck(theRestart+" is ignored during "+workload.PauseInconclusive, theRestart)
+	} else {
+		diagnosis = s.withPatches(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive)
+	}
+	diagnosis.Remains = "it still does not scale until it is promoted or aborted"
+	return diagnosis
+}
+
+// diagnoseIgnoredChange gives row 3, for a change that would end the analysis.
+func (s staleRollout) diagnoseIgnoredChange(change string) Diagnosis {
+	diagnosis := s.stuck(change+" is ignored during "+workload.PauseInconclusive, s.withDueRestart(change))
+	canary := s.withHash(s.state().Current)
+	hasCanaryPods := canary != nil && canary != s.Stable && canary.Replicas > 0
+	// A full promotion is meant to keep the canary's pods.
+	if hasCanaryPods && change != theFullPromotion {
+		diagnosis.Why += ", and canary " + canary.Name + " keeps its pods"
+	}
+	if s.Rollout.Paused {
+		diagnosis.Remains = "no ReplicaSet is resized until spec.paused is cleared"
+	}
+	return diagnosis
+}
+
+// isOnlyAbortedSetStale reports that New is the only stale ReplicaSet, in an abort after which Argo
+// scales it down with a delay. Routed canaries and blue-green Rollouts have that delay.
+func (s staleRollout) isOnlyAbortedSetStale() bool {
+	state := s.state()
+	hasScaleDownDelay := state.Routed || state.BlueGreen
+	isOnlyNewStale := len(s.replicaSets) == 1 && s.replicaSets[0] == s.New
+	return state.Aborted && hasScaleDownDelay && isOnlyNewStale
+}
+
+// hasStalledAbort reports the state of row 6: an abort under dynamicStableScale in which
+// the stable ReplicaSet is still short and the canary has no scale-down deadline.
+func (s staleRollout) hasStalledAbort() bool {
+	state := s.state()
+	if !s.isOnlyAbortedSetStale() || !state.DynamicStableScale || !state.DelaysAbortScaleDown {
+		return false
+	}
+	isStableShort := s.Stable != nil && s.Stable.Replicas < s.Rollout.Replicas
+	return isStableShort && !s.New.RevisionAnnotations.HasDeadline
+}
+
+// diagnoseStalledAbort gives row 6.
+func (s staleRollout) diagnoseStalledAbort() Diagnosis {
+	consequence := fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", s.state().CanaryWeight)
+	diagnosis := s.stuck(consequence, s.withDueRestart(theAbort))
+	diagnosis.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, " +
+		"Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
+	return diagnosis
+}
+
+// withDueRestart adds the restart, if one is due, to the name of a waiting change.
+// Any repair releases the restart, because Argo restarts pods even while it is halted.
+func (s staleRollout) withDueRestart(change string) string {
+	if s.isRestartDue {
+		return change + " and " + theRestart
+	}
+	return change
+}
+
+// stuck returns the diagnosis of drift that holds back the waiting change.
+func (s staleRollout) stuck(consequence, waiting string) Diagnosis {
+	diagnosis := s.withPatches(Stuck, consequence)
+	diagnosis.Blocked = true
+	diagnosis.Waiting = waiting
+	return diagnosis
+}
+
+// withPatches returns a diagnosis that corrects every stale ReplicaSet, since correcting
+// one of two frees nothing. The patch is safe because no size depends on the annotation.
+func (s staleRollout) withPatches(verdict Verdict, consequence string) Diagnosis {
+	count := s.Rollout.Replicas
+	diagnosis := Diagnosis{Verdict: verdict, Why: whyStale(s.replicaSets[0], count, consequence)}
+	for _, rs := range s.replicaSets {
+		annotations := map[string]string{workload.RolloutDesiredAnnotation: strconv.Itoa(int(count))}
+		diagnosis.Patches = append(diagnosis.Patches, Patch{ReplicaSet: rs, Annotations: annotations})
+	}
+	sortPatches(diagnosis.Patches)
+	return diagnosis
+}
