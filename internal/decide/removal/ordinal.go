@@ -9,16 +9,23 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+// maxListed bounds the removals of a StatefulSet, whose count alone may give billions.
 const maxListed = 10_000
 
-func byOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Preview {
-	var preview Preview
-	ordinals := condemned(inv, w, int64(w.Ordinals.Start)+int64(count))
-	switch {
-	case len(ordinals) == 0:
+// predictByOrdinal previews a StatefulSet, which removes its highest ordinals first.
+func predictByOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Preview {
+	lowestToGo := int64(w.Ordinals.Start) + int64(count)
+	ordinals, arePodsKnown := ordinalsOfPods(inv, w, lowestToGo)
+	if !arePodsKnown {
+		ordinals = ordinalsByCount(w, lowestToGo)
+	}
+	if len(ordinals) == 0 {
 		return Preview{Notes: []string{"the pods that would go have not been created, so none is removed"}}
-	case len(ordinals) > maxListed:
-		ordinals, preview.Notes = ordinals[:maxListed], []string{fmt.Sprintf("only the first %d are listed", maxListed)}
+	}
+	var preview Preview
+	if len(ordinals) > maxListed {
+		ordinals = ordinals[:maxListed]
+		preview.Notes = append(preview.Notes, fmt.Sprintf("only the first %d are listed", maxListed))
 	}
 	for _, ordinal := range ordinals {
 		preview.Removals = append(preview.Removals, Removal{Pod: fmt.Sprintf("%s-%d", w.Name, ordinal), Reason: "highest ordinal"})
@@ -27,27 +34,38 @@ func byOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Prev
 		preview.Notes = append(preview.Notes, "their volume claims are deleted with them (whenScaled: Delete)")
 	}
 	if w.Ready < w.Current {
-		preview.Notes = append(preview.Notes, "some pods are not ready; an OrderedReady StatefulSet waits for those that stay before it removes any")
+		preview.Notes = append(preview.Notes,
+			"some pods are not ready; an OrderedReady StatefulSet waits for those that stay before it removes any")
 	}
 	return preview
 }
 
-// condemned returns the ordinals from first up, highest first: those of its pods
-// if they were read, and else those that its count gives.
-func condemned(inv *inventory.Inventory, w *workload.Workload, first int64) []int64 {
-	var ordinals []int64
-	known := inv.Origin().Live && inv.WasListed(workload.PodKind)
+// ordinalsOfPods returns the ordinals of a StatefulSet's pods from lowest up, highest first, without those
+// that are being deleted. arePodsKnown is false if pods were not read, or if files have none of them.
+func ordinalsOfPods(inv *inventory.Inventory, w *workload.Workload, lowest int64) (ordinals []int64, arePodsKnown bool) {
+	arePodsKnown = inv.Origin().Live && inv.WasListed(workload.PodKind)
 	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-		if ordinal, ok := workload.ParseCount(strings.TrimPrefix(pod.Name, w.Name+"-")); ok && pod.IsControlledBy(&w.Meta) {
-			if known = true; int64(ordinal) >= first && !pod.Deleting {
-				ordinals = append(ordinals, int64(ordinal))
-			}
+		ordinal, hasOrdinal := workload.ParseCount(strings.TrimPrefix(pod.Name, w.Name+"-"))
+		if !hasOrdinal || !pod.IsControlledBy(&w.Meta) {
+			continue
 		}
-	}
-	for i := int64(w.Ordinals.Start) + int64(w.Replicas) - 1; !known && i >= first && len(ordinals) <= maxListed; i-- {
-		ordinals = append(ordinals, i)
+		arePodsKnown = true
+		if int64(ordinal) >= lowest && !pod.Deleting {
+			ordinals = append(ordinals, int64(ordinal))
+		}
 	}
 	slices.Sort(ordinals)
 	slices.Reverse(ordinals)
+	return ordinals, arePodsKnown
+}
+
+// ordinalsByCount returns the ordinals that a StatefulSet's count gives from lowest up, highest first.
+// It stops one past maxListed, which is enough to show that there are more.
+func ordinalsByCount(w *workload.Workload, lowest int64) []int64 {
+	var ordinals []int64
+	highest := int64(w.Ordinals.Start) + int64(w.Replicas) - 1
+	for ordinal := highest; ordinal >= lowest && len(ordinals) <= maxListed; ordinal-- {
+		ordinals = append(ordinals, ordinal)
+	}
 	return ordinals
 }

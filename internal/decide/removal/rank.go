@@ -15,8 +15,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// rule is the test that put one pod before another. The order is that of
-// ActivePodsWithRanks in
+// rule is a ground for removing one pod before another. The rules are listed
+// strongest first, in the order of ActivePodsWithRanks in
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/controller/controller_utils.go
 type rule int
 
@@ -34,86 +34,112 @@ const (
 	indistinguishable
 )
 
+// ranking orders pods as the ReplicaSet controller does when it scales down.
 type ranking struct {
 	podsOnNode map[string]int
 	now        time.Time
 }
 
-// rank lists the pods beyond keep. related are the pods that crowd a node.
-func rank(pods, related []*workload.Pod, keep int32, now time.Time) Preview {
-	r := ranking{podsOnNode: map[string]int{}, now: now}
+// newRanking returns a ranking in which the related pods are those that crowd a node.
+func newRanking(related []*workload.Pod, now time.Time) ranking {
+	podsOnNode := map[string]int{}
 	for _, pod := range related {
-		r.podsOnNode[pod.Node]++
+		podsOnNode[pod.Node]++
 	}
+	return ranking{podsOnNode: podsOnNode, now: now}
+}
+
+// removals returns the pods that go if only so many stay, first to go first. It reorders pods.
+func (r ranking) removals(pods []*workload.Pod, stay int32) []Removal {
+	// Sorting by name first makes the choice between equal pods the same in every run.
 	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(pods, func(a, b *workload.Pod) int {
 		order, _ := r.compare(a, b)
 		return order
 	})
-	cut := max(len(pods)-int(keep), 0)
-	var preview Preview
-	for _, pod := range pods[:cut] {
-		preview.Removals = append(preview.Removals, r.explain(pod, pods[cut:]))
+	surplus := max(len(pods)-int(stay), 0)
+	going, staying := pods[:surplus], pods[surplus:]
+	var removals []Removal
+	for _, pod := range going {
+		removals = append(removals, r.explain(pod, staying))
 	}
-	return preview
+	return removals
 }
 
 // explain gives the weakest ground on which a pod goes before those that stay.
-// It looks at them all, because the controller's order is not transitive.
-func (r ranking) explain(pod *workload.Pod, kept []*workload.Pod) Removal {
-	if len(kept) == 0 {
+// It compares the pod with each of them, because the controller's order is not transitive.
+func (r ranking) explain(pod *workload.Pod, staying []*workload.Pod) Removal {
+	if len(staying) == 0 {
 		return Removal{Pod: pod.Name, Reason: "every pod of its ReplicaSet goes"}
 	}
 	weakest := unscheduled
-	for _, other := range kept {
-		order, by := r.compare(pod, other)
+	for _, other := range staying {
+		order, ground := r.compare(pod, other)
 		if order >= 0 {
-			by = indistinguishable
+			ground = indistinguishable
 		}
-		if weakest = max(weakest, by); weakest >= byUID {
+		weakest = max(weakest, ground)
+		if weakest.isTie() {
 			break
 		}
 	}
-	return Removal{Pod: pod.Name, Reason: r.reason(pod, weakest), Tie: weakest >= byUID}
+	return Removal{Pod: pod.Name, Reason: r.reason(pod, weakest), Tie: weakest.isTie()}
 }
 
-// compare is negative if a goes before b.
-func (r ranking) compare(a, b *workload.Pod) (int, rule) {
-	for by, order := range [...]int{
-		unscheduled:  falseFirst(a.Node != "", b.Node != ""),
-		earlierPhase: cmp.Compare(phaseOrder(a.Phase), phaseOrder(b.Phase)),
-		notReady:     falseFirst(a.Ready, b.Ready),
-		lowerCost:    cmp.Compare(a.DeletionCost, b.DeletionCost),
-		crowded:      cmp.Compare(r.podsOnNode[b.Node], r.podsOnNode[a.Node]),
-	} {
-		if order != 0 {
-			return order, rule(by)
-		}
+// isTie reports whether the rule leaves the choice to chance.
+func (r rule) isTie() bool { return r >= byUID }
+
+// compare returns a negative order if a goes before b, and the rule that decides.
+func (r ranking) compare(a, b *workload.Pod) (order int, ground rule) {
+	if order := falseFirst(a.Node != "", b.Node != ""); order != 0 {
+		return order, unscheduled
+	}
+	if order := cmp.Compare(phaseOrder(a.Phase), phaseOrder(b.Phase)); order != 0 {
+		return order, earlierPhase
+	}
+	if order := falseFirst(a.Ready, b.Ready); order != 0 {
+		return order, notReady
+	}
+	if order := cmp.Compare(a.DeletionCost, b.DeletionCost); order != 0 {
+		return order, lowerCost
+	}
+	if order := cmp.Compare(r.podsOnNode[b.Node], r.podsOnNode[a.Node]); order != 0 {
+		return order, crowded
 	}
 	if a.Ready && !a.ReadySince.Equal(b.ReadySince) {
-		return r.laterFirst(a, b, a.ReadySince, b.ReadySince, readyLater)
+		if order := r.youngerFirst(a.ReadySince, b.ReadySince); order != 0 {
+			return order, readyLater
+		}
+		return cmp.Compare(a.UID, b.UID), byUID
 	}
-	if order := cmp.Or(cmp.Compare(b.Restarts, a.Restarts), cmp.Compare(b.SidecarRestarts, a.SidecarRestarts)); order != 0 {
+	if order := cmp.Compare(b.Restarts, a.Restarts); order != 0 {
+		return order, moreRestarts
+	}
+	if order := cmp.Compare(b.SidecarRestarts, a.SidecarRestarts); order != 0 {
 		return order, moreRestarts
 	}
 	if !a.Created.Equal(b.Created) {
-		return r.laterFirst(a, b, a.Created, b.Created, newer)
+		if order := r.youngerFirst(a.Created, b.Created); order != 0 {
+			return order, newer
+		}
+		return cmp.Compare(a.UID, b.UID), byUID
 	}
 	return 0, indistinguishable
 }
 
-// laterFirst compares ages by their power of two, and like ones by uid.
-func (r ranking) laterFirst(a, b *workload.Pod, aTime, bTime time.Time, by rule) (int, rule) {
-	if aTime.IsZero() || bTime.IsZero() {
-		return falseFirst(!aTime.IsZero(), !bTime.IsZero()), by
+// youngerFirst compares the ages of two times by their power of two, so that similar ages are equal.
+// A missing time comes before any other.
+func (r ranking) youngerFirst(a, b time.Time) int {
+	if a.IsZero() || b.IsZero() {
+		return falseFirst(!a.IsZero(), !b.IsZero())
 	}
-	magnitude := func(t time.Time) int { return bits.Len64(uint64(max(r.now.Sub(t), 0))) }
-	if order := cmp.Compare(magnitude(aTime), magnitude(bTime)); order != 0 {
-		return order, by
-	}
-	return cmp.Compare(a.UID, b.UID), byUID
+	return cmp.Compare(bits.Len64(uint64(r.age(a))), bits.Len64(uint64(r.age(b))))
 }
 
+// age returns the time since t, or 0 if t is in the future.
+func (r ranking) age(t time.Time) time.Duration { return max(r.now.Sub(t), 0) }
+
+// falseFirst compares two booleans, with false before true.
 func falseFirst(a, b bool) int {
 	switch {
 	case a == b:
@@ -124,13 +150,21 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
+// phaseOrder puts Pending before Unknown, and Unknown before Running.
 func phaseOrder(phase corev1.PodPhase) int {
-	return slices.Index([]corev1.PodPhase{corev1.PodUnknown, corev1.PodRunning}, phase)
+	switch phase {
+	case corev1.PodUnknown:
+		return 1
+	case corev1.PodRunning:
+		return 2
+	default:
+		return 0
+	}
 }
 
-func (r ranking) reason(pod *workload.Pod, by rule) string {
-	age := func(t time.Time) string { return duration.HumanDuration(max(r.now.Sub(t), 0)) }
-	switch by {
+// reason words the ground on which a pod goes.
+func (r ranking) reason(pod *workload.Pod, ground rule) string {
+	switch ground {
 	case unscheduled:
 		return "not scheduled"
 	case earlierPhase:
@@ -142,11 +176,11 @@ func (r ranking) reason(pod *workload.Pod, by rule) string {
 	case crowded:
 		return fmt.Sprintf("crowded node (%s on %s)", text.Count(r.podsOnNode[pod.Node], "pod"), pod.Node)
 	case readyLater:
-		return "ready for less time (" + age(pod.ReadySince) + ")"
+		return "ready for less time (" + duration.HumanDuration(r.age(pod.ReadySince)) + ")"
 	case moreRestarts:
 		return fmt.Sprintf("more restarts (%d)", cmp.Or(pod.Restarts, pod.SidecarRestarts))
 	case newer:
-		return "newer (" + age(pod.Created) + " old)"
+		return "newer (" + duration.HumanDuration(r.age(pod.Created)) + " old)"
 	case byUID:
 		return "tie: about as old as a pod that stays, and first by uid"
 	default:
