@@ -43,8 +43,17 @@ func TestInEvents(t *testing.T) {
 	} {
 		w := &workload.Workload{Meta: workload.Meta{Ref: test.kind.Ref("shop", "web"), Created: now.Add(-30 * day)}}
 		got, ok := InEvents(w, test.ofWorkload, test.hpa, now)
-		if ok != (test.times > 0) || ok && (got.Pushed != test.pushed || got.Times != test.times || !MayShowInEvents(test.hpa, now)) {
+		if ok != (test.times > 0) {
 			t.Errorf("%s: got %+v, %t", name, got, ok)
+		}
+		if !ok {
+			continue
+		}
+		if got.Pushed != test.pushed || got.Times != test.times {
+			t.Errorf("%s: got %+v", name, got)
+		}
+		if !MayShowInEvents(test.hpa, now) {
+			t.Errorf("%s: the HPA's own Events give no sign of it", name)
 		}
 	}
 }

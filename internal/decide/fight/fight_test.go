@@ -75,7 +75,8 @@ func TestAFightEndsAndOneWriteDoesNotReviveIt(t *testing.T) {
 func TestASoleWriterNeverFightsAndMemoryIsBounded(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var d Detector
-		at, count := start, int32(0)
+		at := start
+		var count int32
 		for _, to := range rapid.SliceOfN(rapid.Int32Range(0, 2), 150, 300).Draw(t, "counts") {
 			at = at.Add(time.Second)
 			d.Add(Change{Time: at, From: count, To: to, Writer: "hpa", Sole: true})

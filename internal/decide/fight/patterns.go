@@ -6,82 +6,131 @@ import (
 	"time"
 )
 
-// turnsOf joins each run of changes by one writer, so that an autoscaler that
+// findFight returns the fight that some changes show, or nil. The changes are oldest first.
+func findFight(changes []Change) *Fight {
+	if found := fightBetweenWriters(changes); found != nil {
+		return found
+	}
+	return fightUnderOneName(changes)
+}
+
+// fightBetweenWriters finds writers that take turns to undo each other, of which at least
+// one insists on a number. A writer that had only one turn is a bystander.
+func fightBetweenWriters(changes []Change) *Fight {
+	turns := turnsOf(changes)
+	turnsByWriter := map[string][]Change{}
+	for _, turn := range turns {
+		turnsByWriter[turn.Writer] = append(turnsByWriter[turn.Writer], turn)
+	}
+	isParty := func(writer string) bool { return len(turnsByWriter[writer]) > 1 }
+
+	undos := 0
+	var lastUndo time.Time
+	for i := 1; i < len(turns); i++ {
+		previous := turns[i-1]
+		turn := turns[i]
+		if undoes(turn, previous) && isParty(turn.Writer) && isParty(previous.Writer) {
+			undos++
+			lastUndo = turn.Time
+		}
+	}
+	if undos < minUndos {
+		return nil
+	}
+
+	var parties []Party
+	var periods []time.Duration
+	someoneInsists := false
+	for writer, own := range turnsByWriter {
+		if !isParty(writer) {
+			continue
+		}
+		parties = append(parties, partyOf(own))
+		for i := 1; i < len(own); i++ {
+			periods = append(periods, own[i].Time.Sub(own[i-1].Time))
+			if own[i].To == own[i-1].To {
+				someoneInsists = true
+			}
+		}
+	}
+	if !someoneInsists {
+		return nil
+	}
+	return newFight(parties, periods, lastUndo)
+}
+
+// turnsOf merges each run of changes by one writer, so that an autoscaler that
 // climbs back in steps takes one turn.
 func turnsOf(changes []Change) []Change {
 	var turns []Change
-	for _, c := range changes {
-		if last := len(turns) - 1; last >= 0 && turns[last].Writer == c.Writer {
-			turns[last].To = c.To
+	for _, change := range changes {
+		last := len(turns) - 1
+		if last >= 0 && turns[last].Writer == change.Writer {
+			turns[last].To = change.To
 		} else {
-			turns = append(turns, c)
+			turns = append(turns, change)
 		}
 	}
 	return turns
 }
 
+// undoes reports whether one turn raised the count and the other lowered it.
 func undoes(later, earlier Change) bool {
-	return cmp.Compare(later.To, later.From)*cmp.Compare(earlier.To, earlier.From) < 0
+	return later.direction() != 0 && later.direction() == -earlier.direction()
 }
 
-// betweenWriters finds writers that take turns to undo each other, one of them
-// insisting on a number.
-func betweenWriters(changes []Change) (Fight, bool) {
-	turns := turnsOf(changes)
-	byWriter := map[string][]Change{}
+// direction is 1 for a change that raised the count, and -1 for one that lowered it.
+// It is 0 for a turn that ended where it began.
+func (c Change) direction() int { return cmp.Compare(c.To, c.From) }
+
+// partyOf sums up the turns of one writer.
+func partyOf(turns []Change) Party {
+	party := Party{Writer: turns[0].Writer, Low: turns[0].To, High: turns[0].To}
 	for _, turn := range turns {
-		byWriter[turn.Writer] = append(byWriter[turn.Writer], turn)
+		party.Low = min(party.Low, turn.To)
+		party.High = max(party.High, turn.To)
 	}
-	undos, lastUndo := 0, time.Time{}
-	for i := 1; i < len(turns); i++ {
-		if undoes(turns[i], turns[i-1]) && len(byWriter[turns[i].Writer]) > 1 && len(byWriter[turns[i-1].Writer]) > 1 {
-			undos, lastUndo = undos+1, turns[i].Time
-		}
-	}
-	var parties []Party
-	var pauses []time.Duration
-	insists := false
-	for writer, own := range byWriter {
-		if len(own) < 2 {
-			continue
-		}
-		party := Party{Writer: writer, Low: own[0].To, High: own[0].To}
-		for i, turn := range own[1:] {
-			party.Low, party.High = min(party.Low, turn.To), max(party.High, turn.To)
-			pauses = append(pauses, turn.Time.Sub(own[i].Time))
-			insists = insists || turn.To == own[i].To
-		}
-		parties = append(parties, party)
-	}
-	if undos < minUndos || !insists {
-		return Fight{}, false
-	}
-	return newFight(parties, pauses, lastUndo), true
+	return party
 }
 
-// underOneName finds the flapping of two writers that cannot be told apart.
-func underOneName(changes []Change) (Fight, bool) {
+// fightUnderOneName finds two writers that share a name, by how fast the latest changes flap between two counts.
+func fightUnderOneName(changes []Change) *Fight {
 	if len(changes) < minFlaps {
-		return Fight{}, false
+		return nil
 	}
 	flaps := changes[len(changes)-minFlaps:]
-	var pauses []time.Duration
 	for i := 1; i < len(flaps); i++ {
-		c, before := flaps[i], flaps[i-1]
-		if c.Sole || c.Writer != before.Writer || c.To != before.From || c.Time.Sub(before.Time) > maxFlapPause {
-			return Fight{}, false
-		}
-		if i > 1 {
-			pauses = append(pauses, c.Time.Sub(flaps[i-2].Time))
+		if !flapsBack(flaps[i], flaps[i-1]) {
+			return nil
 		}
 	}
+	// Every second change is by the same writer.
+	var periods []time.Duration
+	for i := 2; i < len(flaps); i++ {
+		periods = append(periods, flaps[i].Time.Sub(flaps[i-2].Time))
+	}
 	last := flaps[len(flaps)-1]
-	return newFight([]Party{{last.Writer, last.From, last.From}, {last.Writer, last.To, last.To}}, pauses, last.Time), true
+	parties := []Party{
+		{Writer: last.Writer, Low: last.From, High: last.From},
+		{Writer: last.Writer, Low: last.To, High: last.To},
+	}
+	return newFight(parties, periods, last.Time)
 }
 
-func newFight(parties []Party, pauses []time.Duration, lastRound time.Time) Fight {
-	slices.SortFunc(parties, func(a, b Party) int { return cmp.Or(cmp.Compare(a.Low, b.Low), cmp.Compare(a.Writer, b.Writer)) })
-	slices.Sort(pauses)
-	period := pauses[len(pauses)/2]
-	return Fight{Parties: parties, Period: period, Until: lastRound.Add(min(max(quietPeriods*period, minQuiet), Window))}
+// flapsBack reports whether a change promptly reverts the previous one, under a name that several writers may share.
+func flapsBack(change, previous Change) bool {
+	mayShareName := !change.Sole && change.Writer == previous.Writer
+	isPrompt := change.Time.Sub(previous.Time) <= maxFlapPause
+	return mayShareName && isPrompt && change.To == previous.From
+}
+
+// newFight returns a fight whose period is the median of those given, and whose latest round was at lastRound.
+func newFight(parties []Party, periods []time.Duration, lastRound time.Time) *Fight {
+	slices.SortFunc(parties, func(a, b Party) int {
+		return cmp.Or(cmp.Compare(a.Low, b.Low), cmp.Compare(a.Writer, b.Writer))
+	})
+	slices.Sort(periods)
+	median := periods[len(periods)/2]
+	quiet := min(max(quietPeriods*median, minQuiet), Window)
+	return &Fight{Parties: parties, Period: median, Until: lastRound.Add(quiet)}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// RequestsOf returns millicores and bytes; none for a nil pod.
+// RequestsOf returns what a pod requests, in millicores and bytes. Both are 0 for a nil pod.
 func RequestsOf(pod *corev1.Pod) (milliCPU, memory float64) {
 	if pod == nil {
 		return 0, 0
@@ -30,15 +30,16 @@ func PodOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
 	if template == nil {
 		return nil
 	}
-	for _, containers := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
-		for i := range containers {
-			defaultRequests(&containers[i].Resources)
-		}
+	for i := range template.Spec.InitContainers {
+		defaultRequests(&template.Spec.InitContainers[i].Resources)
+	}
+	for i := range template.Spec.Containers {
+		defaultRequests(&template.Spec.Containers[i].Resources)
 	}
 	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 }
 
-// defaultRequests does what the API server does to a pod, but not to a template.
+// defaultRequests makes each limit a request too, where there is none. The API server does so to a pod, but not to a template.
 func defaultRequests(resources *corev1.ResourceRequirements) {
 	if resources.Requests == nil {
 		resources.Requests = corev1.ResourceList{}

@@ -14,50 +14,76 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// podChange is a number of like pods that come or go.
+// podChange is the pods that one workload gains or loses.
 type podChange struct {
-	of    workload.Ref
-	pod   *corev1.Pod
+	workload workload.Ref
+	pod      *corev1.Pod
+	// usage is what one such pod is charged.
 	usage corev1.ResourceList
+	// count is negative for pods that go.
 	count int64
 }
 
-// exceededQuotas counts what shrinking frees in the same namespace.
-func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) (obstacles []Obstacle) {
-	changes := map[string][]podChange{}
-	for _, r := range resizes {
-		if pod := PodOf(inv, r.Ref); pod != nil {
-			// A quota's usage follows the pods that exist, not the count that is set.
-			changes[r.Namespace] = append(changes[r.Namespace], podChange{r.Ref, pod, quotaUsage(pod), int64(r.To - inv.Workload(r.Ref).Current)})
-		}
-	}
+// exceededQuotas warns of each limit of a ResourceQuota that growth would pass.
+// What shrinking frees in the same namespace counts against the growth.
+func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) []Obstacle {
+	changes := podChangesByNamespace(inv, resizes)
+	var obstacles []Obstacle
 	for _, quota := range inventory.All[*workload.Quota](policies) {
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
-			used, hard := quota.Used[name].DeepCopy(), quota.Hard[name]
-			var growing []workload.Ref
-			for _, change := range changes[quota.Namespace] {
-				if each := change.usage[name].DeepCopy(); !each.IsZero() && inScopes(change.pod, quota.Scopes) {
-					each.Mul(change.count)
-					if used.Add(each); change.count > 0 {
-						growing = append(growing, change.of)
-					}
-				}
+			limit := quota.Hard[name]
+			used, growing := usageAfter(changes[quota.Namespace], quota, name)
+			if len(growing) == 0 || used.Cmp(limit) <= 0 {
+				continue
 			}
-			if len(growing) > 0 && used.Cmp(hard) > 0 {
-				obstacles = append(obstacles, Obstacle{growing, fmt.Sprintf("ResourceQuota %s/%s will refuse some of the growth: %s would reach %s, and the limit is %s",
-					quota.Namespace, quota.Name, name, &used, &hard)})
-			}
+			warning := fmt.Sprintf("ResourceQuota %s/%s will refuse some of the growth: %s would reach %s, and the limit is %s",
+				quota.Namespace, quota.Name, name, &used, &limit)
+			obstacles = append(obstacles, Obstacle{Workloads: growing, Warning: warning})
 		}
 	}
 	return obstacles
 }
 
-// quotaUsage is one pod's charge, under every name that a quota may use for it.
+// podChangesByNamespace returns the pods that come and go. It leaves out a workload whose template is not known.
+func podChangesByNamespace(inv *inventory.Inventory, resizes []Resize) map[string][]podChange {
+	changes := map[string][]podChange{}
+	for _, resize := range resizes {
+		pod := PodOf(inv, resize.Ref)
+		if pod == nil {
+			continue
+		}
+		// A quota's usage follows the pods that exist, not the count that is set.
+		existing := inv.Workload(resize.Ref).Current
+		change := podChange{workload: resize.Ref, pod: pod, usage: quotaUsage(pod), count: int64(resize.To - existing)}
+		changes[resize.Namespace] = append(changes[resize.Namespace], change)
+	}
+	return changes
+}
+
+// usageAfter returns how much of one of a quota's resources is in use after the changes, and the workloads that add to it.
+func usageAfter(changes []podChange, quota *workload.Quota, name corev1.ResourceName) (used resource.Quantity, growing []workload.Ref) {
+	used = quota.Used[name].DeepCopy()
+	for _, change := range changes {
+		charge := change.usage[name].DeepCopy()
+		if charge.IsZero() || !isInAllScopes(change.pod, quota.Scopes) {
+			continue
+		}
+		charge.Mul(change.count)
+		used.Add(charge)
+		if change.count > 0 {
+			growing = append(growing, change.workload)
+		}
+	}
+	return used, growing
+}
+
+// quotaUsage returns one pod's charge, under every name that a quota may use for it.
 func quotaUsage(pod *corev1.Pod) corev1.ResourceList {
 	one := *resource.NewQuantity(1, resource.DecimalSI)
 	usage := corev1.ResourceList{corev1.ResourcePods: one, "count/pods": one}
 	for name, amount := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
 		usage[corev1.DefaultResourceRequestsPrefix+name] = amount
+		// A quota may leave out the prefix, except for an extended resource such as nvidia.com/gpu.
 		if !strings.Contains(string(name), "/") {
 			usage[name] = amount
 		}
@@ -68,29 +94,48 @@ func quotaUsage(pod *corev1.Pod) corev1.ResourceList {
 	return usage
 }
 
-// inScopes is false for a scope that is not known here, so as to raise no false alarm.
-func inScopes(pod *corev1.Pod, scopes []corev1.ScopedResourceSelectorRequirement) bool {
-	return !slices.ContainsFunc(scopes, func(scope corev1.ScopedResourceSelectorRequirement) bool {
-		return !inScope(pod, scope)
-	})
+// isInAllScopes reports whether a quota with the given scopes counts a pod.
+func isInAllScopes(pod *corev1.Pod, scopes []corev1.ScopedResourceSelectorRequirement) bool {
+	for _, scope := range scopes {
+		if !isInScope(pod, scope) {
+			return false
+		}
+	}
+	return true
 }
 
-func inScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bool {
+// isInScope reports whether one scope selects a pod. It is false for a scope that is not known here, so as to raise no false alarm.
+func isInScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bool {
 	switch scope.ScopeName {
-	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
-		return (pod.Spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
-	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		milliCPU, memory := RequestsOf(pod)
-		return (milliCPU == 0 && memory == 0) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
+	case corev1.ResourceQuotaScopeTerminating:
+		return pod.Spec.ActiveDeadlineSeconds != nil
+	case corev1.ResourceQuotaScopeNotTerminating:
+		return pod.Spec.ActiveDeadlineSeconds == nil
+	case corev1.ResourceQuotaScopeBestEffort:
+		return isBestEffort(pod)
+	case corev1.ResourceQuotaScopeNotBestEffort:
+		return !isBestEffort(pod)
 	case corev1.ResourceQuotaScopePriorityClass:
-		class := pod.Spec.PriorityClassName
-		switch scope.Operator {
-		case corev1.ScopeSelectorOpIn, corev1.ScopeSelectorOpNotIn:
-			return slices.Contains(scope.Values, class) == (scope.Operator == corev1.ScopeSelectorOpIn)
-		default:
-			return (class != "") == (scope.Operator == corev1.ScopeSelectorOpExists)
-		}
+		return selectsPriorityClass(scope, pod.Spec.PriorityClassName)
 	default:
 		return false
+	}
+}
+
+func isBestEffort(pod *corev1.Pod) bool {
+	milliCPU, memory := RequestsOf(pod)
+	return milliCPU == 0 && memory == 0
+}
+
+func selectsPriorityClass(scope corev1.ScopedResourceSelectorRequirement, class string) bool {
+	switch scope.Operator {
+	case corev1.ScopeSelectorOpIn:
+		return slices.Contains(scope.Values, class)
+	case corev1.ScopeSelectorOpNotIn:
+		return !slices.Contains(scope.Values, class)
+	case corev1.ScopeSelectorOpExists:
+		return class != ""
+	default: // DoesNotExist
+		return class == ""
 	}
 }
