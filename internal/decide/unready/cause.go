@@ -1,9 +1,6 @@
 package unready
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,37 +12,35 @@ import (
 )
 
 const (
-	// A node autoscaler answers a pod that lacks room within nodeAnswerTime.
-	nodeAnswerTime = 15 * time.Second
-	// eventTime is how long a Warning about a pod that has not started may pass by itself.
-	eventTime = 2 * time.Minute
+	// warningTime is how long a Warning about a pod that has not started may take to pass by itself.
+	warningTime = 2 * time.Minute
 	// recent is how long a crash or a rejection says something about the present.
 	recent = 10 * time.Minute
+	// terminationSlack is how long after its grace period a pod may still be terminating.
+	terminationSlack = time.Minute
 )
 
-// lacksRoom matches what a pod that stops may cure.
-var lacksRoom = regexp.MustCompile("Insufficient|Too many pods|free ports|anti-affinity|topology spread|ReadWriteOncePod|max volume count|no available disk|cannot allocate")
-
+// sandboxFailures are the reasons of Events about a pod's volumes and network.
 var sandboxFailures = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
 
 // Cause is why a pod is not ready.
 type Cause struct {
 	// State completes "the pod is", and is the same for pods that are to be counted together.
 	State string
-	// Detail is what the cluster says of it.
+	// Detail is what the cluster says about the state.
 	Detail string
 	// Lasting marks a cause that waiting does not fix.
 	Lasting bool
-	// Crashed names a container whose previous logs have more.
+	// Crashed names a container whose previous logs say more.
 	Crashed string
-	// isOfNode marks a cause that no template corrects.
+	// isOfNode marks a cause that no change of template corrects.
 	isOfNode bool
 	// extraTime is allowed on top of what starting takes.
 	extraTime time.Duration
 }
 
-// pod is one unready pod, with what bears on it.
-type pod struct {
+// unreadyPod is one pod that is not ready, with what bears on it.
+type unreadyPod struct {
 	*workload.Pod
 	report *workload.PodReport
 	// events are oldest first.
@@ -58,177 +53,129 @@ type pod struct {
 	omitsOutput bool
 }
 
-func (p *pod) cause() Cause {
-	switch r := p.report; {
+// since returns how long ago a time was.
+func (p *unreadyPod) since(t time.Time) time.Duration { return p.asOf.Sub(t) }
+
+// cause says why the pod is not ready.
+func (p *unreadyPod) cause() Cause {
+	hasNoSignOfNode := p.Node == "" && len(p.report.Containers) == 0
+	switch {
 	case p.Deleting:
-		c := Cause{State: "terminating", Lasting: p.asOf.Sub(r.GoneBy) > time.Minute}
-		if len(r.Finalizers) > 0 {
-			c.Detail = "held by the finalizer " + text.Few(r.Finalizers)
-		} else if c.Lasting {
-			c.Detail = "node " + p.Node + " has not confirmed that it stopped"
-		}
-		return c
+		return p.whyTerminating()
 	case p.Phase == corev1.PodFailed || p.Phase == corev1.PodSucceeded:
 		return p.whyEnded()
-	case p.Node == "" && len(r.Containers) == 0 || r.Unscheduled != "":
+	case hasNoSignOfNode || p.report.Unscheduled != "":
 		return p.whyUnscheduled()
 	}
-	for _, c := range p.report.Containers {
-		if cause, ok := p.whyFailing(&c); ok {
+	for i := range p.report.Containers {
+		if cause, isFailing := p.whyFailing(&p.report.Containers[i]); isFailing {
 			return cause
 		}
 	}
 	return p.whyWaiting()
 }
 
-func (p *pod) whyEnded() Cause {
-	r := p.report
-	wasEvicted := r.Reason == "Evicted" && !strings.HasPrefix(r.Message, "Pod was rejected")
+// whyTerminating gives the cause of a pod that is being deleted, which is lasting once the pod is overdue.
+func (p *unreadyPod) whyTerminating() Cause {
+	cause := Cause{State: "terminating", Lasting: p.since(p.report.GoneBy) > terminationSlack}
 	switch {
-	case r.Reason == "":
-		return Cause{State: "no longer running (" + string(p.Phase) + ")", Detail: p.quote(r.Reason, r.Message)}
-	case wasEvicted, r.Reason == "Terminated":
-		return Cause{State: "no longer running (" + r.Reason + ")", Detail: r.Message}
+	case len(p.report.Finalizers) > 0:
+		cause.Detail = "held by the finalizer " + text.Few(p.report.Finalizers)
+	case cause.Lasting:
+		cause.Detail = "node " + p.Node + " has not confirmed that it stopped"
 	}
-	return Cause{State: "rejected by the node (" + r.Reason + ")", Detail: r.Message, Lasting: true}
+	return cause
 }
 
-func (p *pod) whyUnscheduled() Cause {
-	r := p.report
-	switch r.Unscheduled {
-	case "":
-		if failed := p.lastEvent("FailedScheduling"); failed != nil {
-			return p.whyUnschedulable(failed.Message)
-		}
-		return Cause{State: "not scheduled yet", Detail: "no scheduler has given a reason"}
-	case corev1.PodReasonSchedulingGated:
-		return Cause{State: "held by a scheduling gate", Detail: r.SchedulerMessage}
-	}
-	return p.whyUnschedulable(r.SchedulerMessage)
-}
-
-// whyUnschedulable waits for a node or a volume that is on its way.
-func (p *pod) whyUnschedulable(message string) Cause {
-	// The rest says that preemption would not help either.
-	message, _, _ = strings.Cut(message, " preemption: ")
-	message = strings.TrimSuffix(strings.TrimSuffix(message, " no new claims to deallocate,"), " not found")
-	if claims := p.report.Claims; len(claims) > 0 && (strings.Contains(message, "unbound") || strings.Contains(message, "volume")) {
-		message += " It claims " + text.Few(claims) + "."
-	}
-	c := Cause{State: "unschedulable", Detail: message, Lasting: true}
-	answer := p.lastEvent("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp")
+// whyEnded gives the cause of a pod whose phase is Failed or Succeeded. Only a rejection by its node is lasting.
+func (p *unreadyPod) whyEnded() Cause {
+	reason, message := p.report.Reason, p.report.Message
+	// A node under pressure rejects pods with the reason Evicted too.
+	wasEvicted := reason == "Evicted" && !strings.HasPrefix(message, "Pod was rejected")
 	switch {
-	case answer != nil && (answer.Reason == "TriggeredScaleUp" || answer.Reason == "Nominated"):
-		return Cause{State: "waiting for a new node", Detail: message + " " + answer.Message, extraTime: startTime}
-	case answer != nil:
-		c.Detail += " " + answer.Message
-	case p.report.Preempting:
-		return Cause{State: "waiting for the pods that it preempts", Detail: message}
-	case p.followsAnother && lacksRoom.MatchString(message):
-		return Cause{State: "waiting for an older pod to stop", Detail: message}
-	case !p.isLive:
-		// A dump is older than its newest timestamp by an unknown time.
-	case strings.Contains(message, "unbound immediate"):
-		c.Lasting = p.asOf.Sub(p.Created) > eventTime
-	default:
-		c.Lasting = p.asOf.Sub(p.Created) > nodeAnswerTime
+	case reason == "":
+		return Cause{State: "no longer running (" + string(p.Phase) + ")", Detail: p.quote(reason, message)}
+	case wasEvicted, reason == "Terminated":
+		return Cause{State: "no longer running (" + reason + ")", Detail: message}
 	}
-	return c
+	return Cause{State: "rejected by the node (" + reason + ")", Detail: message, Lasting: true}
 }
 
-// whyFailing is ok for a container that has gone wrong.
-func (p *pod) whyFailing(c *workload.Container) (Cause, bool) {
-	name := "container " + c.Name
-	if c.IsInit {
-		name = "init " + name
-	}
-	// Between two back-offs it is running, or has just ended. Restarts counts its whole life.
-	loops := c.Restarts > 1 && c.Exit != nil && c.Exit.Ran < recent && (c.Exit.Time.IsZero() || p.asOf.Sub(c.Exit.Time) < recent) && !p.report.Since.After(cmp.Or(c.Exit.Time, p.asOf))
-	switch c.Waiting {
-	case "CrashLoopBackOff":
-	case "", "ContainerCreating", "PodInitializing":
-		if !loops {
-			return Cause{}, false
-		}
-	case "ErrImagePull", "ImagePullBackOff":
-		message := c.Message
-		// The back-off's own message may lack the registry's answer.
-		if i := slices.IndexFunc(p.events, func(e *workload.Event) bool { return strings.HasPrefix(e.Message, "Failed to pull image") }); i >= 0 {
-			message = p.events[i].Message
-		}
-		return Cause{State: "in ImagePullBackOff", Detail: joinIfAny(name, message), Lasting: true}, true
-	default:
-		return Cause{State: "in " + c.Waiting, Detail: joinIfAny(name, p.quote(c.Waiting, c.Message)), Lasting: true}, true
-	}
-	cause := Cause{State: "in CrashLoopBackOff", Detail: name + " has restarted " + text.Count(c.Restarts, "time"), Lasting: true, Crashed: c.Name}
-	if c.Exit == nil {
-		return cause, true
-	}
-	cause.Detail = joinIfAny(fmt.Sprintf("%s, and last ended with exit code %d", cause.Detail, c.Exit.Code), p.quote(c.Exit.Reason, c.Exit.Message))
-	switch probe := p.lastProbe("Liveness", "Startup"); {
-	case c.Exit.Reason == "OOMKilled":
-		cause.State, cause.Detail = cause.State+" (OOMKilled)", cause.Detail+", for want of memory; raise its limit, or find what uses it"
-	case probe != nil:
-		cause.State, cause.Detail = cause.State+" (killed by a probe)", cause.Detail+"; "+p.quoteProbe(probe)
-	case c.Exit.Reason != "" && c.Exit.Reason != "Error":
-		cause.State += " (" + c.Exit.Reason + ")"
-	}
-	return cause, true
-}
-
-// whyWaiting is for a pod that reports no failure in its status.
-func (p *pod) whyWaiting() Cause {
-	r := p.report
+// whyWaiting gives the cause of a scheduled pod whose containers report no failure.
+func (p *unreadyPod) whyWaiting() Cause {
+	report := p.report
 	switch {
-	case r.ContainersReady && r.UnmetGate != "":
-		return Cause{State: "waiting for the readiness gate " + r.UnmetGate}
-	case r.ContainersReady, p.Phase == corev1.PodUnknown, r.Reason == "NodeLost":
-		return Cause{State: "on a node that is not ready", Detail: "node " + p.Node + " has stopped reporting", Lasting: true, isOfNode: true}
+	case report.ContainersReady && report.UnmetGate != "":
+		return Cause{State: "waiting for the readiness gate " + report.UnmetGate}
+	case report.ContainersReady, p.Phase == corev1.PodUnknown, report.Reason == "NodeLost":
+		detail := "node " + p.Node + " has stopped reporting"
+		return Cause{State: "on a node that is not ready", Detail: detail, Lasting: true, isOfNode: true}
 	}
-	if i := slices.IndexFunc(r.Containers, func(c workload.Container) bool { return c.Running }); i >= 0 {
-		if c := r.Containers[i]; c.IsInit {
-			return Cause{State: "still running the init container " + c.Name}
-		} else if probe := p.lastProbe("Readiness", "Startup"); probe != nil {
-			kind, _, _ := strings.Cut(probe.Message, " ")
-			return Cause{State: "failing the " + strings.ToLower(kind) + " probe", Detail: "container " + c.Name + ": " + p.quoteProbe(probe)}
+	for i := range report.Containers {
+		if container := &report.Containers[i]; container.Running {
+			return p.whyRunningUnready(container)
 		}
-		return Cause{State: "running but not ready", Detail: "container " + r.Containers[i].Name + " has not passed its probes"}
 	}
+	return p.whyNotStarted()
+}
+
+// whyNotStarted gives the cause of a pod that has no unready container running, by its Events.
+func (p *unreadyPod) whyNotStarted() Cause {
 	pull := p.lastEvent("Pulling", "Pulled")
-	for _, e := range slices.Backward(p.events) {
-		// An image is pulled only once the volumes and the network are there.
-		isOver := slices.Contains(sandboxFailures, e.Reason) && (r.HasSandbox || pull != nil && !pull.Time.Before(e.Time))
-		if e.Warning && e.Reason != "FailedScheduling" && !isOver && p.asOf.Sub(e.Time) < recent {
-			missing := e.Reason == "FailedMount" && (strings.HasSuffix(e.Message, "not found") || strings.Contains(e.Message, "non-existent"))
-			return Cause{State: "unable to start (" + e.Reason + ")", Detail: p.quote(e.Reason, e.Message), Lasting: missing || e.Time.Sub(e.First) > eventTime}
+	if warning := p.standingWarning(pull); warning != nil {
+		hasRepeated := warning.Time.Sub(warning.First) > warningTime
+		return Cause{
+			State:   "unable to start (" + warning.Reason + ")",
+			Detail:  p.quote(warning.Reason, warning.Message),
+			Lasting: hasRepeated || isAboutMissingVolumeSource(warning),
 		}
 	}
-	if pull != nil && pull.Reason == "Pulling" {
+	switch {
+	case pull != nil && pull.Reason == "Pulling":
 		return Cause{State: "still pulling an image", Detail: pull.Message}
-	} else if p.Phase == corev1.PodRunning {
+	case p.Phase == corev1.PodRunning:
 		return Cause{State: "running but not ready"}
 	}
 	return Cause{State: "still starting", Detail: "node " + p.Node + " reports no failure"}
 }
 
-func (p *pod) lastEvent(reasons ...string) *workload.Event {
-	for _, e := range slices.Backward(p.events) {
-		if slices.Contains(reasons, e.Reason) {
-			return e
+// standingWarning returns the latest recent Warning about a step that the pod has not got past, or nil.
+// pull is the pod's latest Event about pulling an image, or nil.
+func (p *unreadyPod) standingWarning(pull *workload.Event) *workload.Event {
+	for _, event := range slices.Backward(p.events) {
+		if !event.Warning || event.Reason == "FailedScheduling" || p.since(event.Time) >= recent {
+			continue
+		}
+		// An image is pulled only once the volumes and the network are there.
+		hasPulledSince := pull != nil && !pull.Time.Before(event.Time)
+		hasSandbox := p.report.HasSandbox || hasPulledSince
+		if hasSandbox && slices.Contains(sandboxFailures, event.Reason) {
+			continue
+		}
+		return event
+	}
+	return nil
+}
+
+// isAboutMissingVolumeSource reports whether an Event says that a Secret or a ConfigMap to mount, or a key of one, does not exist.
+func isAboutMissingVolumeSource(event *workload.Event) bool {
+	if event.Reason != "FailedMount" {
+		return false
+	}
+	return strings.HasSuffix(event.Message, "not found") || strings.Contains(event.Message, "non-existent")
+}
+
+// lastEvent returns the pod's latest Event that has one of the reasons, or nil.
+func (p *unreadyPod) lastEvent(reasons ...string) *workload.Event {
+	for _, event := range slices.Backward(p.events) {
+		if slices.Contains(reasons, event.Reason) {
+			return event
 		}
 	}
 	return nil
 }
 
-func (p *pod) lastProbe(kinds ...string) *workload.Event {
-	for _, e := range slices.Backward(p.events) {
-		if kind, _, _ := strings.Cut(e.Message, " "); e.Reason == "Unhealthy" && slices.Contains(kinds, kind) {
-			return e
-		}
-	}
-	return nil
-}
-
+// joinIfAny returns "WHAT: MESSAGE", or only what if the message is empty.
 func joinIfAny(what, message string) string {
 	if message == "" {
 		return what

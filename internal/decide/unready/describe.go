@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
@@ -14,10 +13,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// maxQuoted bounds what is quoted of a message, and maxGroups how many causes are.
-const maxQuoted, maxGroups = 300, 4
+const (
+	// maxQuoted bounds the bytes that are quoted of a message.
+	maxQuoted = 300
+	// maxGroups bounds the causes that are described.
+	maxGroups = 4
+)
 
-// Headline returns "2 pods are in CrashLoopBackOff".
+// Headline returns a sentence such as "2 pods are in CrashLoopBackOff".
 func (g *Group) Headline() string {
 	if len(g.Pods) == 1 {
 		return "1 pod is " + g.State
@@ -28,21 +31,48 @@ func (g *Group) Headline() string {
 // Quote returns the detail, cut to a length that can be read.
 func (c *Cause) Quote() string { return text.Cut(strings.TrimRight(c.Detail, ". \n"), maxQuoted) }
 
-// describe gives each group with its first pod and what the cluster says of that.
-func describe(groups []Group) string {
+// Why says what the problem pods report, and what they block. For a workload that is only starting it gives the state of its pods.
+func (s *Shortfall) Why() string {
+	if len(s.Groups) == 0 {
+		return s.whyNoPodExplains()
+	}
+	groups := s.Problems()
+	if len(groups) == 0 {
+		groups = s.Groups
+	}
+	sentences := []string{describeGroups(groups)}
+	if blocked := s.describeBlocked(); blocked != "" {
+		sentences = append(sentences, blocked)
+	}
+	if outdated := s.describeOutdatedPod(); outdated != "" {
+		sentences = append(sentences, outdated)
+	}
+	return strings.Join(sentences, ". ")
+}
+
+// whyNoPodExplains says what is known of a shortfall that has no unready pod to go by.
+func (s *Shortfall) whyNoPodExplains() string {
+	w := s.workload
+	switch {
+	case s.PodsUnread:
+		return "the cause is unknown, because its pods could not be read"
+	case tools.IsKarmadaTemplate(w):
+		return "its pods are in Karmada's member clusters, so explain it there"
+	case !w.Observed:
+		return "the " + w.Kind + " controller has not seen the latest change; check that it is running"
+	case s.Missing > 0 && w.WhyHalted() != "":
+		return w.WhyHalted()
+	case s.Missing > 0:
+		return "its controller has not created " + text.Count(s.Missing, "pod") + ", and no refusal is on record"
+	}
+	return "no pod reports a cause"
+}
+
+// describeGroups gives a sentence for each of the first few groups, and counts the rest.
+func describeGroups(groups []Group) string {
 	var sentences []string
-	for _, g := range groups[:min(len(groups), maxGroups)] {
-		who := g.Pods[0].Name + " is "
-		if len(g.Pods) == 2 {
-			who = g.Pods[0].Name + " and " + g.Pods[1].Name + " are "
-		} else if len(g.Pods) > 2 {
-			who = fmt.Sprintf("%s and %d more are ", g.Pods[0].Name, len(g.Pods)-1)
-		}
-		state := g.State
-		if g.IsProblem && !g.Lasting {
-			state += " after more than " + duration.HumanDuration(g.allowed)
-		}
-		sentences = append(sentences, joinIfAny(who+state, g.Quote()))
+	for _, group := range groups[:min(len(groups), maxGroups)] {
+		sentences = append(sentences, group.describe())
 	}
 	if more := len(groups) - maxGroups; more > 0 {
 		sentences = append(sentences, "there are "+text.Count(more, "more cause"))
@@ -50,104 +80,53 @@ func describe(groups []Group) string {
 	return strings.Join(sentences, ". ")
 }
 
-// blocks says what waits for the pods that are a problem; empty if nothing does.
-func (s *Shortfall) blocks() string {
-	w, stuck := s.workload, s.stuckPods()
-	if len(stuck) == 0 {
-		return ""
-	}
-	if order := w.Ordinals; order != nil {
-		switch first := stuck[0]; {
-		case order.Ordered && s.Missing > 0:
-			return fmt.Sprintf("%s from %s-%d on cannot be created until %s is ready", text.Count(s.Missing, "pod"), w.Name, s.ordinal(first)+1, first.Name)
-		case order.Ordered && w.Current > w.Replicas:
-			return "The scale-down waits until " + first.Name + " is ready"
-		case w.Updating && !order.OnDelete && order.Partition < w.Replicas:
-			return "The rolling update waits until " + first.Name + " is ready"
-		}
-		return ""
-	}
-	if w.Strategy == nil {
-		return w.WhyPaced()
-	}
-	family := drift.NewFamily(w, s.inv.ReplicaSets(w))
-	current := family.New()
-	if len(family.Active) < 2 || current == nil || !slices.ContainsFunc(stuck, func(pod *workload.Pod) bool { return pod.IsControlledBy(&current.Meta) }) {
-		return ""
-	}
-	old := family.TotalSize() - int64(current.Replicas)
-	return fmt.Sprintf("That uses up the rollout's surge, so it cannot replace the %s of older revisions", text.Count(old, "pod"))
-}
-
-// MustBeDeleted returns a StatefulSet's pod that is broken on an outdated revision.
-// The controller waits for it to be ready, and so never gives it the corrected template.
-func (s *Shortfall) MustBeDeleted() *workload.Pod {
-	if order := s.workload.Ordinals; order == nil || order.OnDelete || !order.Ordered {
-		return nil
-	}
-	return s.outdatedPod()
-}
-
-// outdatedPod returns a broken one that the current template may cure.
-func (s *Shortfall) outdatedPod() (outdated *workload.Pod) {
-	order := s.workload.Ordinals
-	if order == nil || order.UpdateRevision == "" || !s.workload.Observed {
-		return nil
-	}
-	for _, g := range s.Problems() {
-		for _, pod := range g.Pods {
-			switch revision := pod.Labels[appsv1.StatefulSetRevisionLabel]; {
-			case g.isOfNode || revision == "" || !pod.IsActive():
-			case revision == order.UpdateRevision:
-				return nil
-			case s.ordinal(pod) >= order.Start+order.Partition && (outdated == nil || s.ordinal(pod) < s.ordinal(outdated)):
-				outdated = pod
-			}
-		}
-	}
-	return outdated
-}
-
-// stuckPods are lowest ordinal first.
-func (s *Shortfall) stuckPods() (pods []*workload.Pod) {
-	for _, g := range s.Problems() {
-		pods = append(pods, g.Pods...)
-	}
-	slices.SortStableFunc(pods, func(a, b *workload.Pod) int { return int(s.ordinal(a) - s.ordinal(b)) })
-	return pods
-}
-
-func (s *Shortfall) ordinal(pod *workload.Pod) int32 {
-	n, _ := workload.ParseCount(strings.TrimPrefix(pod.Name, s.workload.Name+"-"))
-	return n
-}
-
-// Why says what the pods report, and what that blocks. For a workload that is only starting it gives their state.
-func (s *Shortfall) Why() string {
-	groups := s.Problems()
-	if len(groups) == 0 {
-		groups = s.Groups
-	}
-	switch {
-	case len(groups) > 0:
-	case s.PodsUnread:
-		return "the cause is unknown, because its pods could not be read"
-	case tools.IsKarmadaTemplate(s.workload):
-		return "its pods are in Karmada's member clusters, so explain it there"
-	case !s.workload.Observed:
-		return "the " + s.workload.Kind + " controller has not seen the latest change; check that it is running"
-	case s.Missing > 0 && s.workload.WhyHalted() != "":
-		return s.workload.WhyHalted()
-	case s.Missing > 0:
-		return "its controller has not created " + text.Count(s.Missing, "pod") + ", and no refusal is on record"
+// describe names a group's pods and their state, and quotes what the cluster says about the first.
+func (g *Group) describe() string {
+	var sentence string
+	switch len(g.Pods) {
+	case 1:
+		sentence = fmt.Sprintf("%s is %s", g.Pods[0].Name, g.State)
+	case 2:
+		sentence = fmt.Sprintf("%s and %s are %s", g.Pods[0].Name, g.Pods[1].Name, g.State)
 	default:
-		return "no pod reports a cause"
+		sentence = fmt.Sprintf("%s and %d more are %s", g.Pods[0].Name, len(g.Pods)-1, g.State)
 	}
-	sentences := []string{describe(groups), s.blocks()}
-	if pod := s.MustBeDeleted(); pod != nil {
-		sentences = append(sentences, pod.Name+" is on an outdated revision and will not be replaced until it is ready; delete it, and it is recreated from the current template")
-	} else if pod := s.outdatedPod(); pod != nil && s.workload.Ordinals.OnDelete {
-		sentences = append(sentences, pod.Name+" is on an outdated revision, which under OnDelete it keeps until someone deletes it")
+	isOverdue := g.IsProblem && !g.Lasting
+	if isOverdue {
+		sentence += " after more than " + duration.HumanDuration(g.allowed)
 	}
-	return strings.Join(slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" }), ". ")
+	return joinIfAny(sentence, g.Quote())
+}
+
+// describeBlocked says what waits for the pods that are a problem. It is empty if nothing does.
+func (s *Shortfall) describeBlocked() string {
+	var problemPods []*workload.Pod
+	for _, group := range s.Problems() {
+		problemPods = append(problemPods, group.Pods...)
+	}
+	isDeployment := s.workload.Strategy != nil
+	switch {
+	case len(problemPods) == 0:
+		return ""
+	case s.isStatefulSet():
+		return s.describeBlockedStatefulSet(problemPods)
+	case isDeployment:
+		return s.describeBlockedRollout(problemPods)
+	}
+	return s.workload.WhyPaced()
+}
+
+// describeBlockedRollout says that a Deployment's rollout waits, if a problem pod is of its new ReplicaSet and old pods remain.
+func (s *Shortfall) describeBlockedRollout(problemPods []*workload.Pod) string {
+	family := drift.NewFamily(s.workload, s.inv.ReplicaSets(s.workload))
+	newSet := family.New()
+	if newSet == nil || len(family.Active) < 2 {
+		return ""
+	}
+	isNew := func(pod *workload.Pod) bool { return pod.IsControlledBy(&newSet.Meta) }
+	if !slices.ContainsFunc(problemPods, isNew) {
+		return ""
+	}
+	oldPods := family.TotalSize() - int64(newSet.Replicas)
+	return fmt.Sprintf("That uses up the rollout's surge, so it cannot replace the %s of older revisions", text.Count(oldPods, "pod"))
 }

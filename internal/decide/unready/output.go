@@ -22,16 +22,16 @@ var reasonsWithoutOutput = []string{
 }
 
 var (
-	// missingVolumeSource is the one FailedMount that has no volume plugin's output.
+	// missingVolumeSource matches the one message of a FailedMount that has no volume plugin's output.
 	missingVolumeSource = regexp.MustCompile(`^(MountVolume\.SetUp failed for volume "[\w.-]+" : )?(secret|configmap) "[\w.-]+" not found$`)
-	// probeResult is as much of a probe's message as is the kubelet's own.
+	// probeResult matches as much of a probe's message as is the kubelet's own.
 	probeResult = regexp.MustCompile(`^\w+( probe \w+)?(: HTTP probe failed with statuscode: \d{3}\b)?`)
 	// probeFailures are Go's words for a probe that got no answer.
 	probeFailures = []string{"connection refused", "context deadline exceeded", "i/o timeout"}
 )
 
-// quote returns a message of the kubelet's, unless it may hold output that is to be left out.
-func (p *pod) quote(reason, message string) string {
+// quote returns a message of the kubelet's, or leftOut if the message may hold output and output is omitted.
+func (p *unreadyPod) quote(reason, message string) string {
 	hasNoOutput := message == "" || slices.Contains(reasonsWithoutOutput, reason) || missingVolumeSource.MatchString(message)
 	if hasNoOutput || !p.omitsOutput {
 		return message
@@ -39,8 +39,8 @@ func (p *pod) quote(reason, message string) string {
 	return leftOut
 }
 
-// quoteProbe is quote for an Unhealthy Event. It keeps which probe failed, and how.
-func (p *pod) quoteProbe(probe *workload.Event) string {
+// quoteProbe returns the message of an Unhealthy Event. If output is omitted, it keeps only which probe failed, and how.
+func (p *unreadyPod) quoteProbe(probe *workload.Event) string {
 	if !p.omitsOutput {
 		return probe.Message
 	}

@@ -18,8 +18,8 @@ import (
 // Refusal is the API server's answer to a pod that a controller could not create; empty if there is none.
 type Refusal string
 
-// RefusalOf prefers ReplicaSets to their owner, which stops copying their condition
-// while it is paused or has drift.
+// RefusalOf returns the refusal that keeps a workload from having its pods. It asks ReplicaSets
+// rather than their owner, which stops copying their condition while it is paused or has drift.
 func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
 	if kind := workload.KindOf(w.Ref); kind != nil && kind.FailsInEvents {
 		return refusalInEvents(inv, w)
@@ -36,61 +36,88 @@ func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
 	return ""
 }
 
-var (
-	refusedOrdinal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
-	exceededQuota  = regexp.MustCompile(`exceeded quota: ([^,\s]+), requested: (\S+), used:`)
-)
-
-// refusalInEvents returns a StatefulSet's latest FailedCreate, if it still stands.
+// refusalInEvents returns a StatefulSet's latest FailedCreate that still stands.
 func refusalInEvents(inv *inventory.Inventory, w *workload.Workload) Refusal {
-	// The controller retries at least every 17 minutes, which renews the event.
-	const freshness = 30 * time.Minute
+	// The controller retries at least every 17 minutes, which renews the Event.
+	const maxAge = 30 * time.Minute
 	if w.Current >= w.Replicas {
 		return ""
 	}
 	for _, event := range slices.Backward(inv.Events(&w.Meta)) {
-		if event.Reason != "FailedCreate" || inv.Origin().Live && inv.Now().Sub(event.Time) > freshness {
-			continue
+		isOutdated := inv.Origin().Live && inv.Now().Sub(event.Time) > maxAge
+		if event.Reason == "FailedCreate" && !isOutdated && mayBeAboutMissingPod(event, w) {
+			return Refusal(event.Message)
 		}
-		if match := refusedOrdinal.FindStringSubmatch(event.Message); match != nil {
-			ordinal, _ := workload.ParseCount(match[1])
-			if index := ordinal - w.Ordinals.Start; index < w.Current || index >= w.Replicas {
-				continue
-			}
-		}
-		return Refusal(event.Message)
 	}
 	return ""
 }
 
-// IsByQuota includes a pod that lacks the requests which a quota demands.
+// refusedOrdinal captures the ordinal of the pod that a FailedCreate names.
+var refusedOrdinal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
+
+// mayBeAboutMissingPod reports whether a FailedCreate names a pod that the StatefulSet wants and lacks, or names no pod.
+func mayBeAboutMissingPod(event *workload.Event, w *workload.Workload) bool {
+	match := refusedOrdinal.FindStringSubmatch(event.Message)
+	if match == nil {
+		return true
+	}
+	ordinal, _ := workload.ParseCount(match[1])
+	index := ordinal - w.Ordinals.Start
+	return index >= w.Current && index < w.Replicas
+}
+
+// IsByQuota reports whether a ResourceQuota refused the pod: for exceeding it, or for lacking the requests that it demands.
 func (r Refusal) IsByQuota() bool {
 	return strings.Contains(string(r), "exceeded quota") || strings.Contains(string(r), "failed quota")
 }
 
-// Room is ok if the quota that was exceeded would now admit the pod, and says how much is in use.
-func (r Refusal) Room(inv *inventory.Inventory, namespace string) (quota, usage string, ok bool) {
+// exceededQuota captures a quota's name, and what the pod requested, such as "cpu=1,memory=1Gi".
+var exceededQuota = regexp.MustCompile(`exceeded quota: ([^,\s]+), requested: (\S+), used:`)
+
+// Room reports whether the quota that refused the pod would admit it at present.
+// If so, it also returns the quota's name, and how much is in use of each resource that was exceeded.
+func (r Refusal) Room(inv *inventory.Inventory, namespace string) (quotaName, usage string, hasRoom bool) {
 	match := exceededQuota.FindStringSubmatch(string(r))
 	if match == nil {
 		return "", "", false
 	}
-	q, _ := inv.Get(workload.QuotaKind.Ref(namespace, match[1])).(*workload.Quota)
-	if q == nil {
+	quotaName, requests := match[1], match[2]
+	quota, _ := inv.Get(workload.QuotaKind.Ref(namespace, quotaName)).(*workload.Quota)
+	if quota == nil {
 		return "", "", false
 	}
 	var usages []string
-	for request := range strings.SplitSeq(match[2], ",") {
+	for request := range strings.SplitSeq(requests, ",") {
 		name, amount, _ := strings.Cut(request, "=")
-		needed, err := resource.ParseQuantity(amount)
-		hard, isLimited := q.Hard[corev1.ResourceName(name)]
-		used, isCounted := q.Used[corev1.ResourceName(name)]
-		if needed.Add(used); !isLimited {
-			usages = append(usages, name+" has no limit")
-		} else if err != nil || !isCounted || needed.Cmp(hard) > 0 {
+		if !admits(quota, corev1.ResourceName(name), amount) {
 			return "", "", false
-		} else {
-			usages = append(usages, fmt.Sprintf("%s of %s %s", &used, &hard, name))
 		}
+		usages = append(usages, describeUsage(quota, corev1.ResourceName(name)))
 	}
-	return q.Name, text.List(usages), true
+	return quotaName, text.List(usages), true
+}
+
+// admits reports whether a quota is known to have room for an amount of a resource.
+func admits(quota *workload.Quota, name corev1.ResourceName, amount string) bool {
+	limit, isLimited := quota.Hard[name]
+	if !isLimited {
+		return true
+	}
+	used, isCounted := quota.Used[name]
+	needed, err := resource.ParseQuantity(amount)
+	if err != nil || !isCounted {
+		return false
+	}
+	needed.Add(used)
+	return needed.Cmp(limit) <= 0
+}
+
+// describeUsage returns "3 of 4 cpu", or "cpu has no limit".
+func describeUsage(quota *workload.Quota, name corev1.ResourceName) string {
+	limit, isLimited := quota.Hard[name]
+	if !isLimited {
+		return string(name) + " has no limit"
+	}
+	used := quota.Used[name]
+	return fmt.Sprintf("%s of %s %s", &used, &limit, name)
 }

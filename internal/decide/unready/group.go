@@ -1,0 +1,129 @@
+package unready
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// evictionLoop is how many new pods must be evicted for that to be no accident.
+const evictionLoop = 3
+
+// Group is pods that are in the same state. Its Cause has the details of the first pod.
+type Group struct {
+	Cause
+	Pods []*workload.Pod
+	// IsProblem reports that the cause is lasting, or that the pods are overdue.
+	IsProblem bool
+	// allowed is how long the first pod may be unready.
+	allowed time.Duration
+}
+
+// groupByCause groups the unready pods that matter. The most urgent group comes first, and among equals the largest.
+func (s *Shortfall) groupByCause(unready []*workload.Pod) []Group {
+	isAnyStopping := slices.ContainsFunc(unready, s.isStoppingInTime)
+	var groups []Group
+	for _, pod := range unready {
+		if s.isReplaced(pod) {
+			continue
+		}
+		group := s.emptyGroupFor(&unreadyPod{
+			Pod:            pod,
+			report:         pod.Unready,
+			events:         s.inv.Events(&pod.Meta),
+			asOf:           s.inv.AsOf(),
+			isLive:         s.inv.Origin().Live,
+			followsAnother: isAnyStopping,
+			omitsOutput:    s.omitsOutput,
+		})
+		groups = addPod(groups, group, pod)
+	}
+	for i := range groups {
+		if group := &groups[i]; group.isEvictionLoop() {
+			group.Lasting = true
+			group.IsProblem = true
+		}
+	}
+	groups = slices.DeleteFunc(groups, s.isOneOffFailure)
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(len(b.Pods), len(a.Pods)))
+	})
+	return groups
+}
+
+// isStoppingInTime reports whether a pod is being deleted, and is not overdue.
+func (s *Shortfall) isStoppingInTime(pod *workload.Pod) bool {
+	return pod.Deleting && s.inv.AsOf().Sub(pod.Unready.GoneBy) < terminationSlack
+}
+
+// isReplaced reports whether a pod holds nothing up, because it is on its way out and has been replaced, or ended and is old.
+// That is never so of a StatefulSet's pod, whose replacement needs its name.
+func (s *Shortfall) isReplaced(pod *workload.Pod) bool {
+	switch {
+	case pod.IsActive() || s.isStatefulSet():
+		return false
+	case pod.Deleting:
+		return s.Missing == 0
+	}
+	return s.inv.AsOf().Sub(pod.Created) > recent
+}
+
+// emptyGroupFor returns the kind of group that a pod belongs in, with no pods in it.
+func (s *Shortfall) emptyGroupFor(pod *unreadyPod) Group {
+	cause := pod.cause()
+	allowed := s.timeAllowedFor(pod, cause)
+	unreadySince := pod.report.Since
+	isOverdue := pod.IsActive() && !unreadySince.IsZero() && pod.since(unreadySince) > allowed
+	return Group{Cause: cause, IsProblem: cause.Lasting || isOverdue, allowed: allowed}
+}
+
+// timeAllowedFor returns how long a pod may be unready before that is a problem.
+func (s *Shortfall) timeAllowedFor(pod *unreadyPod, cause Cause) time.Duration {
+	slack := min(s.Allowed, time.Minute)
+	if pod.report.WasReady() {
+		// The pod is not starting.
+		return slack
+	}
+	return max(s.Allowed, pod.report.ProbeDelay+slack) + cause.extraTime
+}
+
+// addPod adds a pod to the group that is like wanted. If there is none, it adds wanted to the groups first.
+func addPod(groups []Group, wanted Group, pod *workload.Pod) []Group {
+	i := slices.IndexFunc(groups, func(group Group) bool {
+		return group.State == wanted.State && group.Crashed == wanted.Crashed && group.IsProblem == wanted.IsProblem
+	})
+	if i < 0 {
+		i = len(groups)
+		groups = append(groups, wanted)
+	}
+	groups[i].Pods = append(groups[i].Pods, pod)
+	return groups
+}
+
+func (g *Group) isEvictionLoop() bool {
+	return len(g.Pods) >= evictionLoop && g.Pods[0].Unready.Reason == "Evicted"
+}
+
+// isOneOffFailure reports whether a group is a single pod that ended and was replaced, as when
+// the scheduler raced a node's other pods. The replacement is what counts.
+func (s *Shortfall) isOneOffFailure(group Group) bool {
+	if len(group.Pods) != 1 {
+		return false
+	}
+	pod := group.Pods[0]
+	hasEnded := !pod.IsActive() && !pod.Deleting
+	return hasEnded && s.Missing == 0 && !s.isStatefulSet()
+}
+
+// urgency is highest for a lasting problem, then for pods that are overdue, and lowest for pods that are only starting.
+func (g *Group) urgency() int {
+	switch {
+	case g.IsProblem && g.Lasting:
+		return 2
+	case g.IsProblem:
+		return 1
+	}
+	return 0
+}
