@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,155 +20,205 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// maxRounds bounds patching a Deployment whose drift keeps coming back.
+// maxRounds bounds the patching of a workload whose drift keeps coming back.
 const maxRounds = 4
 
 // Apply repairs one Deployment or Rollout. It trusts no earlier plan: it reads afresh,
 // patches with the resourceVersion it read, decides again after a conflict, and
-// reports Healed only after a later read shows the drift gone. c must not be nil.
-func Apply(ctx context.Context, c *snapshot.Cluster, deployment snapshot.Ref, opts Options) Repair {
-	client, ref := c, deployment
-	h := &healer{client: client, ref: ref, opts: opts}
-	h.repair = newRepair(inventory.New(client.Origin(), time.Time{}), ref, drift.Unknown)
+// reports Healed only after a later read shows the drift gone. client must not be nil.
+func Apply(ctx context.Context, client *snapshot.Cluster, target snapshot.Ref, opts Options) Repair {
+	nothingRead := inventory.New(client.Origin(), time.Time{})
+	h := &healer{client: client, target: target, opts: opts, repair: newRepair(nothingRead, target, drift.Unknown)}
 	err := h.run(ctx)
 	switch {
 	case apierrors.IsNotFound(err):
-		h.repair.Outcome, h.repair.Patches, h.repair.Message = Skipped, []Patch{}, "left alone: it was deleted"
+		h.repair.Outcome = Skipped
+		h.repair.Patches = []Patch{}
+		h.repair.Message = "left alone: it was deleted"
 	case apierrors.IsConflict(err):
-		h.repair.fail(fmt.Errorf("it kept changing during the repair; see who writes it with: %s: %w", client.Origin().PluginCommand("watch", ref), err))
+		watch := client.Origin().PluginCommand("watch", target)
+		h.repair.fail(fmt.Errorf("it kept changing during the repair; see who writes it with: %s: %w", watch, err))
 	case err != nil:
 		h.repair.fail(err)
 	}
 	return h.repair
 }
 
+// healer holds the state of one call of Apply, across its rounds.
 type healer struct {
 	client *cluster.Client
-	ref    workload.Ref
+	target workload.Ref
 	opts   Options
+	// repair is the result so far.
 	repair Repair
-	// patched is the Deployment as it was when a patch may have landed.
+	// patched is the workload as it was read before the latest patch that may have landed. It is nil if none may have.
 	patched *workload.Workload
-	// landed reports that the server acknowledged a patch.
-	landed bool
+	// wasAcknowledged reports that the server answered a patch with success.
+	wasAcknowledged bool
 }
 
+// run repeats rounds until one is the last. A round is tried again after a conflict or a transient error.
 func (h *healer) run(ctx context.Context) error {
-	if !workload.MayDrift(h.ref) {
+	if !workload.MayDrift(h.target) {
 		return errors.New("only a Deployment or an Argo Rollout has this drift")
 	}
 	for range maxRounds {
-		var done bool
+		var isDone bool
 		err := cluster.Retry(ctx, func() (err error) {
-			done, err = h.round(ctx)
+			isDone, err = h.round(ctx)
 			return err
 		})
-		if done || err != nil {
+		if isDone || err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("the drift came back after %d repairs; see what rewrites its ReplicaSets with: %s",
-		maxRounds, h.client.Origin().PluginCommand("explain", h.ref))
+		maxRounds, h.client.Origin().PluginCommand("explain", h.target))
 }
 
-// round reads and decides once. The round after a patch is its verification.
-func (h *healer) round(ctx context.Context) (done bool, err error) {
+// round reads, decides and patches once. It is not done after a patch, which the next round verifies.
+func (h *healer) round(ctx context.Context) (isDone bool, err error) {
 	inv, err := h.readConsistently(ctx)
 	if err != nil {
 		return false, err
 	}
-	deployment := inv.Workload(h.ref)
-	diagnosis := drift.Diagnose(inv, deployment)
-	if h.patched != nil && !diagnosis.NeedsRepair() && (h.landed || h.patchesShowIn(inv)) {
-		h.finish(ctx)
+	w := inv.Workload(h.target)
+	diagnosis := drift.Diagnose(inv, w)
+	if !diagnosis.NeedsRepair() && h.hasPatchLanded(inv) {
+		h.reportHealed(ctx)
 		return true, nil
 	}
-	earlier := h.repair.Patches
-	if h.repair = decide(inv, deployment, diagnosis, h.opts); h.repair.Outcome != Planned {
+
+	earlierPatches := h.repair.Patches
+	h.repair = planRepair(inv, w, diagnosis, h.opts)
+	if h.repair.Outcome != Planned {
 		return true, nil
 	}
 	if h.patched != nil {
-		h.repair.Patches = mergePatches(earlier, h.repair.Patches)
+		h.repair.Patches = mergePatches(earlierPatches, h.repair.Patches)
 	}
-	write := cluster.Write{FieldManager: v1alpha1.FieldManager, DryRun: h.opts.ServerDryRun}
+
 	for _, patch := range diagnosis.Patches {
-		_, err := cluster.Merge(ctx, h.client, patch.ReplicaSet, cluster.Patch{Annotations: cluster.Values(patch.Annotations)}, write)
-		// A patch whose reply was lost may have landed.
-		if !write.DryRun && (err == nil || cluster.IsTransient(err)) {
-			h.patched, h.landed = deployment, h.landed || err == nil
-		}
+		err := h.send(ctx, w, patch)
 		if apierrors.IsNotFound(err) {
+			// The ReplicaSet is gone. The next round decides without it.
 			return false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, fmt.Errorf("cannot patch %s: %w", patch.ReplicaSet.Ref, err)
 		}
 	}
-	if write.DryRun {
+	if h.opts.ServerDryRun {
 		h.repair.Message += "; the server accepts the repair"
+		return true, nil
 	}
-	return write.DryRun, nil
+	return false, nil
 }
 
-// patchesShowIn tells whether a patch landed whose reply was lost. The drift may
-// have gone for another reason, such as a scale.
-func (h *healer) patchesShowIn(inv *inventory.Inventory) bool {
+// send patches one of a workload's ReplicaSets, and notes whether the patch landed or may have.
+func (h *healer) send(ctx context.Context, owner *workload.Workload, patch drift.Patch) error {
+	write := cluster.Write{FieldManager: v1alpha1.FieldManager, DryRun: h.opts.ServerDryRun}
+	annotations := cluster.Patch{Annotations: cluster.Values(patch.Annotations)}
+	_, err := cluster.Merge(ctx, h.client, patch.ReplicaSet, annotations, write)
+	switch {
+	case write.DryRun:
+		// A dry run never lands.
+	case err == nil:
+		h.patched = owner
+		h.wasAcknowledged = true
+	case cluster.IsTransient(err):
+		// The patch may have landed, and only its reply been lost.
+		h.patched = owner
+	}
+	return err
+}
+
+// hasPatchLanded reports whether a patch of an earlier round was written. If no reply said so, it looks for
+// the patches in a fresh read, because the drift may have gone for another reason, such as a scale.
+func (h *healer) hasPatchLanded(inv *inventory.Inventory) bool {
+	if h.patched == nil {
+		return false
+	}
+	if h.wasAcknowledged {
+		return true
+	}
 	for _, patch := range h.repair.Patches {
-		rs := inv.Workload(workload.ReplicaSet.Ref(h.ref.Namespace, patch.ReplicaSet))
-		for key, value := range patch.Annotations {
-			if rs == nil || rs.RevisionAnnotations.Annotation(key) != value {
-				return false
-			}
+		rs := inv.Workload(workload.ReplicaSet.Ref(h.target.Namespace, patch.ReplicaSet))
+		if rs == nil || !patch.showsOn(rs) {
+			return false
 		}
 	}
 	return true
 }
 
-// readConsistently returns ReplicaSets that were listed within one generation of
-// their Deployment. Across a scale they would look stale while the controller
-// still needs them as they are, and patching them then leaves too few pods.
+// showsOn reports whether a ReplicaSet has every annotation that the patch sets.
+func (p Patch) showsOn(rs *workload.Workload) bool {
+	for key, value := range p.Annotations {
+		if rs.RevisionAnnotations.Annotation(key) != value {
+			return false
+		}
+	}
+	return true
+}
+
+// readConsistently reads the workload and its ReplicaSets. If they need a repair, it reads the workload
+// again, and fails with a conflict if its generation has changed. Across a scale the ReplicaSets would look
+// stale while the controller still needs them as they are, and patching them then leaves too few pods.
 func (h *healer) readConsistently(ctx context.Context) (*inventory.Inventory, error) {
-	inv, err := h.client.ReadFamily(ctx, h.ref)
+	inv, err := h.client.ReadFamily(ctx, h.target)
 	if err != nil {
 		return nil, err
 	}
-	before := inv.Workload(h.ref)
+	before := inv.Workload(h.target)
 	if !drift.Diagnose(inv, before).NeedsRepair() {
 		return inv, nil
 	}
-	after, err := cluster.Get[*workload.Workload](ctx, h.client, h.ref)
+	after, err := cluster.Get[*workload.Workload](ctx, h.client, h.target)
 	if err != nil {
 		return nil, err
 	}
 	if after.Object.UID != before.UID || after.Object.Generation != before.Generation {
-		return nil, cluster.Changed(h.ref)
+		return nil, cluster.Changed(h.target)
 	}
 	return inv, nil
 }
 
+// mergePatches returns the patches of two rounds, sorted by ReplicaSet. Where both patched one ReplicaSet, it keeps the later patch.
 func mergePatches(earlier, later []Patch) []Patch {
-	kept := slices.DeleteFunc(earlier, func(old Patch) bool {
-		return slices.ContainsFunc(later, func(p Patch) bool { return p.ReplicaSet == old.ReplicaSet })
-	})
-	return slices.SortedFunc(slices.Values(append(kept, later...)), func(a, b Patch) int { return strings.Compare(a.ReplicaSet, b.ReplicaSet) })
+	byReplicaSet := map[string]Patch{}
+	for _, patch := range slices.Concat(earlier, later) {
+		byReplicaSet[patch.ReplicaSet] = patch
+	}
+	return slices.SortedFunc(maps.Values(byReplicaSet), func(a, b Patch) int { return strings.Compare(a.ReplicaSet, b.ReplicaSet) })
 }
 
-func (h *healer) finish(ctx context.Context) {
-	var names []string
-	for _, patch := range h.repair.Patches {
-		names = append(names, patch.ReplicaSet)
-	}
-	h.repair.Outcome, h.repair.Message = Healed, "corrected the annotations of ReplicaSet "+text.List(names)
-	if h.repair.Releases != "" {
-		h.repair.Message += ", which released " + h.repair.Releases
-	}
-	if h.repair.Remains != "" {
-		h.repair.Message += "; " + h.repair.Remains
-	}
+// reportHealed makes the repair Healed, and records an Event. A failure to record it is only mentioned.
+func (h *healer) reportHealed(ctx context.Context) {
+	h.repair.Outcome = Healed
+	h.repair.Message = h.repair.describeHealed()
 	err := h.client.Record(ctx, cluster.Event{
-		About: &h.patched.Meta, Reason: drift.HealedReason, Message: h.repair.Message,
+		About:    &h.patched.Meta,
+		Reason:   drift.HealedReason,
+		Message:  h.repair.Message,
 		Occasion: h.patched.ResourceVersion + h.client.Now().Format(time.RFC3339),
 	})
 	if err != nil {
 		h.repair.Message += " (no Event was recorded: " + err.Error() + ")"
 	}
+}
+
+// describeHealed says what the repair corrected, what that released, and what remains.
+func (r *Repair) describeHealed() string {
+	var names []string
+	for _, patch := range r.Patches {
+		names = append(names, patch.ReplicaSet)
+	}
+	message := "corrected the annotations of ReplicaSet " + text.List(names)
+	if r.Releases != "" {
+		message += ", which released " + r.Releases
+	}
+	if r.Remains != "" {
+		message += "; " + r.Remains
+	}
+	return message
 }

@@ -31,11 +31,14 @@ type Outcome string
 
 // The values of Outcome.
 const (
+	// Planned has Patches that have not been written.
 	Planned Outcome = "Planned"
-	Healed  Outcome = "Healed"
+	// Healed has Patches that were written, after which the drift was seen to be gone.
+	Healed Outcome = "Healed"
 	// Skipped has Patches if they were withheld, and none if none are needed.
 	Skipped Outcome = "Skipped"
-	Failed  Outcome = "Failed"
+	// Failed has its cause in Err.
+	Failed Outcome = "Failed"
 )
 
 // Repair is what was or would be done to one Deployment or Rollout.
@@ -63,26 +66,29 @@ type Repair struct {
 type Patch struct {
 	ReplicaSet  string            `json:"replicaSet"`
 	Annotations map[string]string `json:"annotations"`
-	// Before holds the old values of those that were set.
+	// Before holds the old values of those annotations that the ReplicaSet had.
 	Before map[string]string `json:"before,omitempty"`
 }
 
 // Plan returns a Repair for each of the snapshot's Deployments and Rollouts that is not
 // clean, or that is left to another controller. One whose ReplicaSets were not
 // read is Failed, with drift Unknown.
-func Plan(s *snapshot.Snapshot, opts Options) []Repair {
-	inv := s
+func Plan(snap *snapshot.Snapshot, opts Options) []Repair {
 	repairs := []Repair{}
-	for _, ref := range inv.Workloads() {
-		if deployment := inv.Workload(ref); deployment != nil && workload.MayDrift(ref) {
-			if d := drift.Diagnose(inv, deployment); d.Verdict != drift.Clean || d.LeftAlone {
-				repairs = append(repairs, decide(inv, deployment, d, opts))
-			}
+	for _, ref := range snap.Workloads() {
+		w := snap.Workload(ref)
+		if w == nil || !workload.MayDrift(ref) {
+			continue
+		}
+		diagnosis := drift.Diagnose(snap, w)
+		if diagnosis.Verdict != drift.Clean || diagnosis.LeftAlone {
+			repairs = append(repairs, planRepair(snap, w, diagnosis, opts))
 		}
 	}
 	return repairs
 }
 
+// newRepair returns a Repair that is Skipped and has no patches.
 func newRepair(inv *inventory.Inventory, ref workload.Ref, verdict drift.Verdict) Repair {
 	return Repair{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "Repair"},
@@ -93,52 +99,80 @@ func newRepair(inv *inventory.Inventory, ref workload.Ref, verdict drift.Verdict
 	}
 }
 
-func decide(inv *inventory.Inventory, deployment *workload.Workload, d drift.Diagnosis, opts Options) Repair {
-	repair := newRepair(inv, deployment.Ref, d.Verdict)
-	switch {
-	case d.Verdict == drift.Unknown:
-		repair.fail(unknownDrift(inv))
-	case d.Verdict == drift.Transient, d.LeftAlone:
-		repair.Message = "left alone: " + d.Why
-	case d.Verdict == drift.Clean:
-		repair.Message = "it has no drift now"
-	case deployment.Deleting:
-		repair.Message = "left alone: it is being deleted"
-	case d.Downtime && !opts.AllowDowntime:
-		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
-		repair.Message = "its strategy is Recreate, so releasing " + d.Waiting + " stops every pod first; to go ahead, add --allow-downtime"
-		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
-	case d.MayStopAll && !opts.AllowDowntime:
-		repair.Patches, repair.Releases = patchesOf(d), d.Waiting
-		repair.Message = "its maxUnavailable covers every pod, so releasing " + d.Waiting + " may stop them all at once; to go ahead, add --allow-downtime"
-		repair.Fix = inv.Origin().PluginCommand("heal", deployment.Ref, "--allow-downtime")
-	default:
-		repair.Patches, repair.Releases, repair.Remains = patchesOf(d), d.Waiting, d.Remains
-		repair.Outcome, repair.Message = Planned, d.Why+d.Risk()
+// planRepair decides what to do about a workload's diagnosis. The Repair is Planned only if its patches are to be written.
+func planRepair(inv *inventory.Inventory, w *workload.Workload, diagnosis drift.Diagnosis, opts Options) Repair {
+	repair := newRepair(inv, w.Ref, diagnosis.Verdict)
+	if diagnosis.Verdict == drift.Unknown {
+		repair.fail(unknownDriftError(inv))
+		return repair
 	}
+	if why := whyNoPatchIsNeeded(w, diagnosis); why != "" {
+		repair.Message = why
+		return repair
+	}
+	repair.Patches = patchesOf(diagnosis)
+	repair.Releases = diagnosis.Waiting
+	if downtime := describeDowntime(diagnosis); downtime != "" && !opts.AllowDowntime {
+		repair.Message = downtime + "; to go ahead, add --allow-downtime"
+		repair.Fix = inv.Origin().PluginCommand("heal", w.Ref, "--allow-downtime")
+		return repair
+	}
+	repair.Outcome = Planned
+	repair.Remains = diagnosis.Remains
+	repair.Message = diagnosis.Why + diagnosis.Risk()
 	return repair
 }
 
-func patchesOf(d drift.Diagnosis) []Patch {
-	patches := make([]Patch, len(d.Patches))
-	for i, p := range d.Patches {
-		patches[i] = Patch{ReplicaSet: p.ReplicaSet.Name, Annotations: p.Annotations, Before: map[string]string{}}
-		for key := range p.Annotations {
-			if before := p.ReplicaSet.RevisionAnnotations.Annotation(key); before != "" {
-				patches[i].Before[key] = before
+// whyNoPatchIsNeeded returns the message for a workload that has nothing to repair. It is empty for any other.
+func whyNoPatchIsNeeded(w *workload.Workload, diagnosis drift.Diagnosis) string {
+	switch {
+	case diagnosis.Verdict == drift.Transient, diagnosis.LeftAlone:
+		return "left alone: " + diagnosis.Why
+	case diagnosis.Verdict == drift.Clean:
+		return "it has no drift now"
+	case w.Deleting:
+		return "left alone: it is being deleted"
+	}
+	return ""
+}
+
+// describeDowntime says why a repair may stop every pod, and so needs AllowDowntime. It is empty for a repair that does not.
+func describeDowntime(diagnosis drift.Diagnosis) string {
+	switch {
+	case diagnosis.Downtime:
+		return "its strategy is Recreate, so releasing " + diagnosis.Waiting + " stops every pod first"
+	case diagnosis.MayStopAll:
+		return "its maxUnavailable covers every pod, so releasing " + diagnosis.Waiting + " may stop them all at once"
+	}
+	return ""
+}
+
+// patchesOf returns a diagnosis's patches as a Repair shows them, with the values that they replace.
+func patchesOf(diagnosis drift.Diagnosis) []Patch {
+	patches := make([]Patch, len(diagnosis.Patches))
+	for i, patch := range diagnosis.Patches {
+		before := map[string]string{}
+		for key := range patch.Annotations {
+			if value := patch.ReplicaSet.RevisionAnnotations.Annotation(key); value != "" {
+				before[key] = value
 			}
 		}
+		patches[i] = Patch{ReplicaSet: patch.ReplicaSet.Name, Annotations: patch.Annotations, Before: before}
 	}
 	return patches
 }
 
-func unknownDrift(inv *inventory.Inventory) error {
+// unknownDriftError says why a workload's ReplicaSets were not read.
+func unknownDriftError(inv *inventory.Inventory) error {
 	if why, ok := inv.WhyUnread(workload.ReplicaSet); ok && inv.Origin().Live {
 		return fmt.Errorf("drift is unknown: cannot list replicasets: %s", why)
 	}
 	return errors.New("drift is unknown: the files lack its ReplicaSets; " + inv.FullDumpAdvice())
 }
 
+// fail makes the repair Failed, with the error for its message.
 func (r *Repair) fail(err error) {
-	r.Outcome, r.Err, r.Message = Failed, err, err.Error()
+	r.Outcome = Failed
+	r.Err = err
+	r.Message = err.Error()
 }
