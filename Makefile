@@ -22,16 +22,16 @@ test: test-unit test-cluster
 test-unit:
 	go test $(TESTFLAGS) $$(go list ./... | grep -v "^$$(go list -m)/test/")
 
-# With RACE=1, these suites run a plugin that is built with the race detector.
-RACE_SUITES := controller failover watch
-RACE_BINARY := $(if $(RACE),bin/race/kubectl-servicescale,$(BINARY))
-# The test cache cannot see the servers' binaries change, hence -count=1.
-CLUSTER_TEST = go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS)
+# With RACE=1, the suites that call rig.UseRaceBuild run a plugin that is built with the race detector.
+RACE_BINARY := $(if $(RACE),$(CURDIR)/bin/race/kubectl-servicescale)
+# Suites start in this order. The first needs the most CPU, and runs beside those that mostly wait.
+FIRST_SUITES := owners controller watch history failover safety
 
+# The test cache cannot see the servers' binaries change, hence -count=1.
 test-cluster: build
-	$(if $(RACE),CGO_ENABLED=1 go build -race -o $(RACE_BINARY) ./cmd/kubectl-servicescale)
-	SERVICESCALE_BINARY="$(CURDIR)/$(RACE_BINARY)" SERVICESCALE_IMAGE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $(addprefix ./test/,$(RACE_SUITES))
-	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" $(CLUSTER_TEST) $$(go list ./test/... | grep -v $(foreach suite,$(RACE_SUITES),-e '/test/$(suite)$$'))
+	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(RACE_BINARY)" ./cmd/kubectl-servicescale)
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" SERVICESCALE_RACE_BINARY="$(RACE_BINARY)" \
+		go test -count=1 -p $(PLANES) -timeout 20m $(TESTFLAGS) $(addprefix ./test/,$(FIRST_SUITES)) ./test/...
 
 # The race detector needs cgo, and so a C compiler. It compiles every dependency
 # again, so it covers the packages whose unit tests start goroutines. It would take

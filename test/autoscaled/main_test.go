@@ -5,7 +5,6 @@ package autoscaled
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"strconv"
 	"testing"
@@ -23,10 +22,6 @@ import (
 var cluster rig.Cluster
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
-	}
 	var stopMetrics func()
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
 		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)

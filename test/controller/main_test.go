@@ -22,7 +22,10 @@ import (
 // shared is for controllers that are limited to their test's namespace.
 var shared = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
-func TestMain(m *testing.M) { shared.Main(m) }
+func TestMain(m *testing.M) {
+	rig.UseRaceBuild()
+	shared.Main(m)
+}
 
 // running is a controller process.
 type running struct {

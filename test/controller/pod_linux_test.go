@@ -1,7 +1,6 @@
 package controller_test
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
 	"os"
@@ -24,7 +23,7 @@ func runsInAPod(t *testing.T, in *installation) {
 	server, err := url.Parse(config.Host)
 	rig.Check(t, err)
 	// The image has no C library, which a plugin with the race detector needs.
-	binary, err := os.ReadFile(cmp.Or(os.Getenv("SERVICESCALE_IMAGE_BINARY"), in.Plugin(t)))
+	binary, err := os.ReadFile(in.PlainPlugin(t))
 	rig.Check(t, err)
 	root := t.TempDir()
 	const account = "var/run/secrets/kubernetes.io/serviceaccount/"

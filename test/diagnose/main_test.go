@@ -4,7 +4,6 @@ package diagnose
 
 import (
 	"context"
-	"flag"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
@@ -17,10 +16,6 @@ import (
 var cluster rig.Cluster
 
 func TestMain(m *testing.M) {
-	// These tests mostly wait, so by default more run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
-	}
 	var stopMetrics func()
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
 		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)

@@ -27,7 +27,10 @@ var (
 	central = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 )
 
-func TestMain(m *testing.M) { rig.Main(m, &east, &central) }
+func TestMain(m *testing.M) {
+	rig.UseRaceBuild()
+	rig.Main(m, &east, &central)
+}
 
 // plan is the shipped example: tier 4 to 0%, tier 3 to 25%, tiers 0 and 1 to 200%.
 func plan(t *testing.T) string {

@@ -4,7 +4,6 @@ package guard
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"regexp"
 	"strings"
@@ -23,10 +22,6 @@ import (
 var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
-	}
 	// The waits would log each of the guard's warnings.
 	rest.SetDefaultWarningHandler(rest.NoWarnings{})
 	cluster.Main(m)

@@ -3,7 +3,6 @@
 package intents
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,10 +22,6 @@ import (
 var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "6"); err != nil {
-		panic(err)
-	}
 	cluster.Main(m)
 }
 

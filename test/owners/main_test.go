@@ -5,7 +5,6 @@ package owners
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,10 +24,6 @@ import (
 var cluster = rig.Cluster{NoCRDs: true}
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
-	}
 	var stopMetrics func()
 	cluster.Options.FeatureGates = "HPAScaleToZero=true"
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {

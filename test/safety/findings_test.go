@@ -248,9 +248,15 @@ func TestFindings(t *testing.T) {
 			if len(test.want) > 0 && !strings.Contains(report.Findings[0].Message, test.says) {
 				t.Errorf("%q lacks %q", report.Findings[0].Message, test.says)
 			}
-			rows := ns.Reports()
-			row := slices.IndexFunc(rows, func(r inspect.Report) bool { return r.Target.Name == "web" })
-			rig.WantEqual(t, "the findings of get", rig.Codes(&rows[row]), test.want)
+			// Pods may still come and go after the findings are first seen.
+			rig.Eventually(t, func() error {
+				rows := ns.Reports()
+				row := slices.IndexFunc(rows, func(r inspect.Report) bool { return r.Target.Name == "web" })
+				if got := rig.Codes(&rows[row]); !slices.Equal(got, test.want) {
+					return fmt.Errorf("the findings of get are %v, want %v", got, test.want)
+				}
+				return nil
+			})
 
 			var fixes []string
 			for _, finding := range report.Findings {

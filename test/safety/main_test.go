@@ -5,7 +5,6 @@ package safety
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,10 +19,6 @@ import (
 var cluster rig.Cluster
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
-	}
 	var stopMetrics func()
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
 		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)

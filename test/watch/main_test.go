@@ -17,7 +17,10 @@ import (
 
 var plane = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
 
-func TestMain(m *testing.M) { plane.Main(m) }
+func TestMain(m *testing.M) {
+	rig.UseRaceBuild()
+	plane.Main(m)
+}
 
 // watching starts "watch -o json" and waits until it has read a cluster.
 func watching(user *rig.User, args ...string) *rig.Process {

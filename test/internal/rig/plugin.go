@@ -12,9 +12,17 @@ import (
 )
 
 const (
-	pluginName = "kubectl-servicescale"
-	pluginEnv  = "SERVICESCALE_BINARY"
+	pluginName   = "kubectl-servicescale"
+	pluginEnv    = "SERVICESCALE_BINARY"
+	raceBuildEnv = "SERVICESCALE_RACE_BINARY"
 )
+
+// raceBuild is the plugin that UseRaceBuild has chosen, or empty.
+var raceBuild string
+
+// UseRaceBuild has a package's tests run the plugin that SERVICESCALE_RACE_BINARY names, if that
+// is set. Call it in the TestMain of a suite whose plugin does much at once.
+func UseRaceBuild() { raceBuild = os.Getenv(raceBuildEnv) }
 
 type pluginBuild struct {
 	once sync.Once
@@ -22,9 +30,18 @@ type pluginBuild struct {
 	err  error
 }
 
-// Plugin returns the path of the plugin: the one that SERVICESCALE_BINARY
-// names, or else one built from this checkout on first use.
+// Plugin returns the path of the plugin that the tests run.
 func (c *Cluster) Plugin(t testing.TB) string {
+	t.Helper()
+	if raceBuild != "" {
+		return raceBuild
+	}
+	return c.PlainPlugin(t)
+}
+
+// PlainPlugin returns the path of a plugin without the race detector: the one that
+// SERVICESCALE_BINARY names, or else one built from this checkout on first use.
+func (c *Cluster) PlainPlugin(t testing.TB) string {
 	t.Helper()
 	c.plugin.once.Do(func() {
 		if path := os.Getenv(pluginEnv); path != "" {

@@ -16,6 +16,7 @@ package rig
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -52,6 +53,10 @@ func (c *Cluster) Main(m *testing.M) { Main(m, c) }
 
 // Main is Cluster.Main for a package whose tests share several clusters.
 func Main(m *testing.M, clusters ...*Cluster) {
+	// The tests mostly wait, so more of them run at once than there are cores. The -parallel flag still overrides this.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
 	for i, c := range clusters {
 		if err := c.start(context.Background()); err != nil {
 			for _, started := range clusters[:i] {
@@ -117,33 +122,41 @@ type Namespace struct {
 	cluster *Cluster
 }
 
-// Namespace creates a namespace whose deletion starts when the test ends.
+// Namespace creates a namespace for one test. It is not deleted afterwards, since sweeping a namespace
+// costs the servers more than most tests do. Only its HPAs are, which would go on working every two seconds.
 func (c *Cluster) Namespace(t testing.TB) *Namespace {
 	t.Helper()
 	const maxPrefix = 30
 	prefix := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(t.Name()), "-")
-	return c.namespace(t, metav1.ObjectMeta{GenerateName: prefix[:min(len(prefix), maxPrefix)] + "-"})
+	ns := c.namespace(t, metav1.ObjectMeta{GenerateName: prefix[:min(len(prefix), maxPrefix)] + "-"})
+	t.Cleanup(func() {
+		autoscalers := c.Client.AutoscalingV2().HorizontalPodAutoscalers(ns.Name)
+		if err := autoscalers.DeleteCollection(context.WithoutCancel(t.Context()), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+			t.Logf("deleting the HPAs of %s: %v", ns.Name, err)
+		}
+	})
+	return ns
 }
 
-// NamespaceNamed is Namespace with a fixed name, as for a test that needs the
-// same one in several clusters.
+// NamespaceNamed creates a namespace with a fixed name, as for a test that needs the same
+// one in several clusters. Its deletion starts when the test ends.
 func (c *Cluster) NamespaceNamed(t testing.TB, name string) *Namespace {
 	t.Helper()
-	return c.namespace(t, metav1.ObjectMeta{Name: name})
+	ns := c.namespace(t, metav1.ObjectMeta{Name: name})
+	t.Cleanup(func() {
+		ns.SetKubelet(kubelet.Policy{Manual: true}) // or pods held terminating would stay
+		if err := c.Client.CoreV1().Namespaces().Delete(context.WithoutCancel(t.Context()), name, metav1.DeleteOptions{}); err != nil {
+			t.Logf("deleting namespace %s: %v", name, err)
+		}
+	})
+	return ns
 }
 
 func (c *Cluster) namespace(t testing.TB, meta metav1.ObjectMeta) *Namespace {
 	t.Helper()
-	namespaces := c.Client.CoreV1().Namespaces()
-	created, err := namespaces.Create(t.Context(), &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{})
+	created, err := c.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{})
 	Check(t, err)
 	ns := &Namespace{Name: created.Name, Client: c.Client, t: t, cluster: c}
-	t.Cleanup(func() {
-		ns.SetKubelet(kubelet.Policy{Manual: true}) // or pods held terminating would stay
-		if err := namespaces.Delete(context.WithoutCancel(t.Context()), ns.Name, metav1.DeleteOptions{}); err != nil {
-			t.Logf("deleting namespace %s: %v", ns.Name, err)
-		}
-	})
 	ns.User = ns.As(c.Config())
 	return ns
 }
