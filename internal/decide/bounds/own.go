@@ -32,7 +32,8 @@ func ownBounds(object *workload.Autoscaler, record *workload.BoundsRecord) workl
 	if ownRange.Min <= ownRange.Max {
 		return own
 	}
-	// A changed bound has passed the other's recorded value. The change is the newer wish, so the other bound follows it.
+	// A changed bound has passed the other's recorded value. The change is the newer
+	// wish, so the other bound follows it.
 	isMaxUnchanged := ptr.Equal(own.Max, record.Own.Max)
 	if isMaxUnchanged {
 		own.Max = new(ownRange.Min)
@@ -50,8 +51,9 @@ type boundsHistory struct {
 	manifest *workload.Bounds
 }
 
-// ownValue returns what the owner last asked for in one field, which pick takes from a set of bounds. That is the
-// current value if someone has changed it, or has applied the very value that was written. Otherwise it is the recorded one.
+// ownValue returns what the owner last asked for in one field, which pick takes
+// from a set of bounds. That is the current value if someone has changed it, or
+// has applied the very value that was written. Otherwise it is the recorded one.
 func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32) *int32 {
 	current := pick(h.object.Bounds)
 	recorded := pick(h.record.Own)
@@ -67,7 +69,8 @@ func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32)
 	return recorded
 }
 
-// isAppliedServerSide reports whether the owner has applied, server-side, the value that the reconciler wrote to a field.
+// isAppliedServerSide reports whether the owner has applied, server-side, the
+// value that the reconciler wrote to a field.
 //
 // A Helm upgrade conflicts unless its chart is given the bounds in force, so Helm may only be repeating them. Its
 // value counts only if it is a raise and leaves a range: a cap or a pin that outlasted its intent would be an outage.
@@ -92,8 +95,8 @@ func lastAppliedBounds(object *workload.Autoscaler) *workload.Bounds {
 	return &manifest.Bounds
 }
 
-// coOwners returns the managers that share a field with the reconciler as a wish of their own. It leaves out
-// a tool that can keep live values, and a manager that owns the record too, since that applied a copy of the live object.
+// coOwners returns the managers that share a field with the reconciler as a wish of their own. It leaves out a tool
+// that can keep live values, and a manager that owns the record too, since that applied a copy of the live object.
 func coOwners(object *workload.Autoscaler, field string) []workload.FieldOwner {
 	isReconcilers, others := object.ManagedFields.OwnersOf(field)
 	if !isReconcilers {

@@ -21,8 +21,8 @@ func (p *BoundsPlan) Start() *Write {
 	return p.writeOf(record)
 }
 
-// Finish returns the patch that comes after the count and the check for drift, or nil if none is needed.
-// It marks the resize as completed, gives up the restored fields, and removes a record that has nothing left to restore.
+// Finish returns the patch that comes after the count and the check for drift, or nil if none is needed. It marks
+// the resize as completed, gives up the restored fields, and removes a record that has nothing left to restore.
 func (p *BoundsPlan) Finish() *Write {
 	if p.record == nil {
 		return p.removeLeftoverOwnership()

@@ -43,7 +43,8 @@ func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32
 	if stored == nil {
 		return &count
 	}
-	// While the autoscaler targeted the workload itself, it did not write its intent. That old number must not shrink the workload.
+	// While the autoscaler targeted the workload itself, it did not write its intent.
+	// That old number must not shrink the workload.
 	wasDirect := s.serviceScale.Autoscaled() != nil
 	if wasDirect && *stored < count {
 		return &count

@@ -26,7 +26,8 @@ func (p *BoundsPlan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
 	return p.object().ScaleUpPolicy()
 }
 
-// isScaleUpDisabledByReconciler reports whether the record says so, and the scale-up is still disabled. record may be nil.
+// isScaleUpDisabledByReconciler reports whether the record says so, and the
+// scale-up is still disabled. record may be nil.
 func isScaleUpDisabledByReconciler(hpa *workload.Autoscaler, record *workload.BoundsRecord) bool {
 	return record != nil && record.OwnScaleUp != nil && hpa.ScaleUpPolicy() == scaleUpDisabled
 }

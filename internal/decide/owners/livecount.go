@@ -87,7 +87,8 @@ func (c *liveCount) hasOldAnnotations() bool {
 	return annotatedGeneration < status.ObservedGeneration && status.WorkflowStatus != v1alpha1.WorkflowFailed
 }
 
-// hasCurrentRecord reports whether the reconciler was the last to write the record, and wrote it with these annotations.
+// hasCurrentRecord reports whether the reconciler was the last to write the
+// record, and wrote it with these annotations.
 func (c *liveCount) hasCurrentRecord() bool {
 	ownsRecord, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.CountAnnotation)
 	return ownsRecord && c.record.Replicas == c.workload.AppliedAnnotations().Replicas

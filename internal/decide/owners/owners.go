@@ -165,7 +165,8 @@ func (c *liveCount) isRestoredCount(count int32) bool {
 	return c.record.Restored && ptr.Equal(c.record.RaisedTo, &count)
 }
 
-// wasStoppedAtRest reports whether a person set the live count of 0 before the intents came, and the intents leave it at 0.
+// wasStoppedAtRest reports whether a person set the live count of 0 before the
+// intents came, and the intents leave it at 0.
 func (c *liveCount) wasStoppedAtRest(setBy WriterKind) bool {
 	_, wasWritten := c.annotatedCount()
 	return setBy.IsPerson() && !wasWritten && c.staysIfFollowed()

@@ -17,7 +17,8 @@ import (
 
 // AdoptOptions qualify an adoption.
 type AdoptOptions struct {
-	// Autoscaler points the workload's autoscaler at the ServiceScale, and stores the autoscaler intent in place of steady.
+	// Autoscaler points the workload's autoscaler at the ServiceScale, and stores the
+	// autoscaler intent in place of steady.
 	Autoscaler bool
 	// Confirmed goes ahead although autoscalers could not be read.
 	Confirmed bool

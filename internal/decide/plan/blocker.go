@@ -13,7 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// findBlocker returns what is wrong with the target or the ServiceScale, such that no flag could permit a write; nil if nothing is.
+// findBlocker returns what is wrong with the target or the ServiceScale, such that
+// no flag could permit a write; nil if nothing is.
 func (p *Plan) findBlocker() *Progress {
 	ref := p.ServiceScale.Target()
 	name := p.ServiceScale.Name
@@ -40,7 +41,8 @@ func (p *Plan) findBlocker() *Progress {
 	return nil
 }
 
-// whyTargetIsMissing says why there is no target to write. It is empty for a target that exists, or that only could not be read.
+// whyTargetIsMissing says why there is no target to write. It is empty for a
+// target that exists, or that only could not be read.
 func (p *Plan) whyTargetIsMissing() string {
 	ref := p.ServiceScale.Target()
 	switch {

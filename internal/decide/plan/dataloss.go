@@ -79,7 +79,8 @@ func (p *Plan) hasUnspentConsentOfEdit() bool {
 	return !isSpentByStatus && !p.hasWrittenThisGeneration()
 }
 
-// hasCountOfThisGeneration reports whether the target's count is one that these very intents gave, before any of them expired.
+// hasCountOfThisGeneration reports whether the target's count is one that these
+// very intents gave, before any of them expired.
 func (p *Plan) hasCountOfThisGeneration() bool {
 	followsIntents := p.BoundsPlan != nil || p.SetBy == owners.Reconciler
 	return followsIntents && p.hasWrittenThisGeneration()
@@ -129,7 +130,8 @@ func describeDataLossOfRelease(
 	return fmt.Sprintf("%s gets its own maximum back, and %s", boundsObject.Title(), dataLoss(w.Replicas, ownMax))
 }
 
-// isRaisedWithConsent reports whether the intents in force raise an autoscaler's maximum, and only intents with consent do.
+// isRaisedWithConsent reports whether the intents in force raise an autoscaler's
+// maximum, and only intents with consent do.
 func isRaisedWithConsent(spec v1alpha1.ServiceScaleSpec, now time.Time, ownMax int32) bool {
 	raises := func(spec v1alpha1.ServiceScaleSpec) bool {
 		return intent.ResolveUnder(spec, now, ownMax).Count > ownMax

@@ -111,7 +111,8 @@ func (e *Edit) prepare() error {
 	return nil
 }
 
-// layOver sets After to what storing the edit makes of an existing ServiceScale, and adds to the edit what has to be stored with it.
+// layOver sets After to what storing the edit makes of an existing ServiceScale,
+// and adds to the edit what has to be stored with it.
 func (e *Edit) layOver(before *workload.ServiceScale) {
 	e.noteFailback(before)
 	e.rebaseFailovers(before)
@@ -158,7 +159,7 @@ func (e *Edit) Plan(stored *workload.ServiceScale) *Plan {
 	if !e.opts.Defer {
 		return New(view, stored, e.opts)
 	}
-	// This predicts what the controller will do, and the controller has none of the user's permissions.
+	// This predicts what the controller will do, and the controller has no flag such as --overwrite.
 	asController := Options{DryRun: true, Defer: true, isStored: !e.opts.DryRun, isDenied: e.opts.isDenied}
 	return New(view, stored, asController)
 }

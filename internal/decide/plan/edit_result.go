@@ -89,7 +89,8 @@ func (e *Edit) Saved() string {
 	return what + e.opts.tense(" is saved", " would be saved")
 }
 
-// DescribeDeferredToNobody turns the result of an edit that was left to a controller into Skipped, given that none is running.
+// DescribeDeferredToNobody turns the result of an edit that was left to a
+// controller into Skipped, given that none is running.
 func (e *Edit) DescribeDeferredToNobody(r *Result) {
 	if r.Outcome != OutcomeDeferred && r.Outcome != OutcomePlanned {
 		return

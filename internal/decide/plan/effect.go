@@ -49,7 +49,8 @@ func (p *Plan) WhyNotActive(name string) string {
 	return ""
 }
 
-// whyRedundant says that the count or the bounds would be the same without an Active intent. It is empty if they would not.
+// whyRedundant says that the count or the bounds would be the same without an
+// Active intent. It is empty if they would not.
 func (p *Plan) whyRedundant(name string) string {
 	step, exists := p.Resolution.Step(name)
 	if !exists || p.Resolution.Err != nil {

@@ -18,8 +18,8 @@ func (e *Edit) noteFailback(before *workload.ServiceScale) {
 	}
 }
 
-// rebaseFailovers gives each failover's floor or cap that the edit sets the base of the failovers in force,
-// because they multiply only if they start from one count. That rests on the other intents, so the edit becomes conditional.
+// rebaseFailovers gives each failover's floor or cap that the edit sets the base of the failovers in force, because
+// they multiply only if they start from one count. That rests on the other intents, so the edit becomes conditional.
 func (e *Edit) rebaseFailovers(before *workload.ServiceScale) {
 	for name, in := range e.Set {
 		if !intent.IsFailoverLimit(in) {

@@ -59,7 +59,8 @@ func editOf(spec v1alpha1.ServiceScaleSpec) intent.Edit {
 	return edit
 }
 
-// checkManifestTarget fails for a manifest that changes the stored target, or whose new ServiceScale could not act on its target.
+// checkManifestTarget fails for a manifest that changes the stored target, or
+// whose new ServiceScale could not act on its target.
 func checkManifestTarget(view *inventory.Inventory, stored, wanted *workload.ServiceScale) error {
 	target := wanted.Target()
 	if stored != nil {

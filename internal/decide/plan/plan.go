@@ -29,7 +29,8 @@ type Options struct {
 	AllowDataLoss bool
 	// Overwrite permits lowering a person's count, ending their stop, and replacing another author's intent.
 	Overwrite bool
-	// BackOff describes a fight with another writer. While it is set, a count that was already written is not written again.
+	// BackOff describes a fight with another writer. While it is set, a count that was
+	// already written is not written again.
 	BackOff string
 	// Defer leaves the target to the controller.
 	Defer bool
@@ -88,7 +89,8 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 	return p
 }
 
-// Count returns the count to write. That is what the intents give, unless the workload first returns to a person's larger count.
+// Count returns the count to write. That is what the intents give, unless the
+// workload first returns to a person's larger count.
 func (p *Plan) Count() int32 {
 	if p.returnsToRaisedCount() {
 		return *p.RaisedTo

@@ -186,7 +186,8 @@ func (p *Plan) deadlineExceeded(ready int64) Progress {
 	return Failed(ReasonDeadlineExceeded, message)
 }
 
-// podsPending returns the progress of a target whose pods are missing, unready or surplus, with the cause if that is known.
+// podsPending returns the progress of a target whose pods are missing, unready or
+// surplus, with the cause if that is known.
 func (p *Plan) podsPending(ready, pods int64) Progress {
 	count := int64(p.Target.Replicas)
 	message := fmt.Sprintf("%d of %d pods are ready", min(ready, count), count)
@@ -201,7 +202,8 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 	return Progressing(ReasonPodsPending, message)
 }
 
-// podsReady returns the progress of a target that has its pods. That is Succeeded, unless its autoscaler is not doing its part.
+// podsReady returns the progress of a target that has its pods. That is Succeeded,
+// unless its autoscaler is not doing its part.
 func (p *Plan) podsReady() Progress {
 	if awaited := cmp.Or(p.awaitedKEDA(), p.awaitedRepointed()); awaited != nil {
 		return *awaited

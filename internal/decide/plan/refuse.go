@@ -78,7 +78,8 @@ func (e *Edit) SetsExpiry() bool {
 	return false
 }
 
-// RefuseExpiry withholds an edit whose intent no controller would end. source is how the expiry was asked for, such as "--for".
+// RefuseExpiry withholds an edit whose intent no controller would end. source is
+// how the expiry was asked for, such as "--for".
 func (e *Edit) RefuseExpiry(source string) {
 	message := "nothing was written, because no controller would be running to end the intent; " +
 		"leave out " + source + " and end it with unset, or start a controller first"

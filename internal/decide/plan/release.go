@@ -63,7 +63,8 @@ func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	return isMarked || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
 }
 
-// checkReleasable fails if deleting the ServiceScale would hand the workload to another one, or leave its autoscaler broken.
+// checkReleasable fails if deleting the ServiceScale would hand the workload to
+// another one, or leave its autoscaler broken.
 func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
 	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
 		successor := all[1]
@@ -165,8 +166,9 @@ func (p *Plan) holdsOwnStop() bool {
 	return isAtZero && p.SetBy == owners.Reconciler && !p.AtRest
 }
 
-// MayHaveWriteUnderWay reports whether a reconcile may still write a count for a ServiceScale that has been deleted,
-// because none had completed its last generation. bounds.FenceAfterRelease covers an autoscaled workload. released may be nil.
+// MayHaveWriteUnderWay reports whether a reconcile may still write a count for a
+// ServiceScale that has been deleted, because none had completed its last generation.
+// bounds.FenceAfterRelease covers an autoscaled workload. released may be nil.
 func MayHaveWriteUnderWay(released *workload.ServiceScale) bool {
 	if released == nil || released.Autoscaled() != nil {
 		return false

@@ -34,7 +34,8 @@ func (r *Release) describe(view *inventory.Inventory, stored *workload.ServiceSc
 	return nil
 }
 
-// describeRestore says that an autoscaler gets its own bounds back, if it lacks them. It fails if its record cannot be read.
+// describeRestore says that an autoscaler gets its own bounds back, if it lacks
+// them. It fails if its record cannot be read.
 func describeRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options) error {
 	write, err := bounds.Restore(boundsObject)
 	if err != nil {
@@ -48,7 +49,8 @@ func describeRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options
 	return nil
 }
 
-// describeDeletion says what follows from deleting the ServiceScale: for its intents, its chart and its repointed autoscalers.
+// describeDeletion says what follows from deleting the ServiceScale: for its
+// intents, its chart and its repointed autoscalers.
 func (r *Release) describeDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
 	r.Result.Intents = view
 	r.Result.Warn(r.describeLostIntents(New(view, stored, Options{})))

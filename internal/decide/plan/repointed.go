@@ -41,7 +41,8 @@ func (a *Adoption) planRepointing(w *workload.Workload, autoscaler *workload.Aut
 	return nil
 }
 
-// warnOfBaselineUnderAutoscaler warns of a stored baseline, which is a floor for the autoscaler that is being repointed.
+// warnOfBaselineUnderAutoscaler warns of a stored baseline, which is a floor for
+// the autoscaler that is being repointed.
 func (a *Adoption) warnOfBaselineUnderAutoscaler(view *inventory.Inventory, ref workload.Ref) {
 	baseline := intent.ResolveRepointed(a.InitialSpec.After.Spec, view.Now()).Baseline
 	if baseline == "" {
@@ -87,7 +88,8 @@ func (p *Plan) hasRepointedToPrepare() bool {
 	return p.InitialAutoscalerCount != nil || len(p.Leftovers()) > 0
 }
 
-// Leftovers returns the repointed autoscalers that still have bounds to restore, from when they targeted the workload itself.
+// Leftovers returns the repointed autoscalers that still have bounds to restore,
+// from when they targeted the workload itself.
 func (p *Plan) Leftovers() []*workload.Autoscaler { return bounds.Recorded(p.View, p.Repointed) }
 
 // SeedEdit returns the edit that stores the InitialAutoscalerCount as the autoscaler intent.
@@ -120,7 +122,8 @@ func (p *Plan) awaitedRepointed() *Progress {
 	return nil
 }
 
-// checkKEDAIsPointedBack fails while a ScaledObject targets a ServiceScale that is to be released. Only its owner can change that.
+// checkKEDAIsPointedBack fails while a ScaledObject targets a ServiceScale that is
+// to be released. Only its owner can change that.
 func checkKEDAIsPointedBack(view *inventory.Inventory, stored *workload.ServiceScale) error {
 	for _, autoscaler := range bounds.Autoscalers(view, stored.Ref) {
 		if !tools.CanRepoint(autoscaler) {

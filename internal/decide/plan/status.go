@@ -16,7 +16,8 @@ import (
 // maxConditionMessage is the most bytes that a condition's message may have.
 const maxConditionMessage = 2048
 
-// Status returns the ServiceScale's status for this much progress. It keeps the conditions that other controllers have set.
+// Status returns the ServiceScale's status for this much progress. It keeps the
+// conditions that other controllers have set.
 func (p *Plan) Status(progress Progress) v1alpha1.ServiceScaleStatus {
 	status := v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: p.ServiceScale.Generation,

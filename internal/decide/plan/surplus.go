@@ -9,7 +9,7 @@ import (
 )
 
 // Surplus counts the pods that a workload has beyond a size, terminating ones included. The result may be negative.
-// now is the latest view, and before is a view from before the resize, which still tells whose each pod is.
+// now is the latest view, and before is the view that tells which pods are the workload's.
 // Where pods are not read, it goes by the workload's status, which leaves terminating pods out.
 func Surplus(now, before *inventory.Inventory, ref workload.Ref, size int32) int32 {
 	w := now.Workload(ref)

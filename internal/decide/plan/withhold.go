@@ -62,26 +62,30 @@ func (h Harms) String() string {
 // withholdIfHarmful sets Harms and the Blocker if the write would do harm without permission, or would only
 // prolong a fight. Commands, the terminal UI and the controller all go by this.
 func (p *Plan) withholdIfHarmful() {
-	var action string
-	switch {
-	case p.Resizes():
-		p.Harms = p.findHarmsOfResize()
-		action = scaledTo(p.Count())
-	case !p.IsOutOfSync(p.Target):
+	if !p.Resizes() && !p.IsOutOfSync(p.Target) {
 		return
-	case p.undoesBreakGlassBounds() && !p.opts.Overwrite:
-		// Only the autoscaler's bounds are to change, and this is the one harm that such a write can do.
-		p.Harms = Harms{overwriteHarm(p.describeBreakGlassBounds())}
-		action = "given the bounds " + p.BoundsPlan.Wanted.String()
 	}
+	p.Harms = p.findHarms()
 	if len(p.Harms) > 0 {
-		p.Blocker = p.withheld(action, p.Harms)
+		p.Blocker = p.withheld(p.describeWrite(), p.Harms)
 		return
 	}
 	p.Blocker = p.backOff()
 }
 
-// findHarmsOfResize returns each harm that the resize would do, and that the options do not permit.
+// findHarms returns each harm that the write would do, and that the options do not permit.
+func (p *Plan) findHarms() Harms {
+	if p.Resizes() {
+		return p.findHarmsOfResize()
+	}
+	// Only the autoscaler's bounds are to change, which can do just one harm.
+	if !p.opts.Overwrite && p.undoesBreakGlassBounds() {
+		return Harms{overwriteHarm(p.describeBreakGlassBounds())}
+	}
+	return nil
+}
+
+// findHarmsOfResize answers findHarms for a plan that changes the count.
 func (p *Plan) findHarmsOfResize() Harms {
 	var harms Harms
 	add := func(harm Harm) {
@@ -99,6 +103,15 @@ func (p *Plan) findHarmsOfResize() Harms {
 		add(dataLossHarm(p.describeDataLoss()))
 	}
 	return harms
+}
+
+// describeWrite says what the write does to the workload: "scaled to 3", or "given
+// the bounds 3 to 9" if the count stays.
+func (p *Plan) describeWrite() string {
+	if p.Resizes() {
+		return scaledTo(p.Count())
+	}
+	return "given the bounds " + p.BoundsPlan.Wanted.String()
 }
 
 func scaledTo(count int32) string { return fmt.Sprintf("scaled to %d", count) }
