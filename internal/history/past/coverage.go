@@ -12,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 // coverageOfVersions says since when the old versions have every change of the workloads in scope.
@@ -41,7 +40,7 @@ func (l *lookBack) coverageOfVersions(
 		coverage.Limit = "those of a " + otherKind + " are not read"
 	case failed >= 0:
 		s := streams[failed]
-		coverage.Limit = "those of " + s.Kind.Resource + " could not be replayed: " + mirror.Reason(s.err)
+		coverage.Limit = "those of " + s.Kind.Resource + " could not be replayed: " + inventory.DescribeFailure(s.err)
 	case coverage.Since.After(p.Since):
 		coverage.Limit = "earlier changes may be missing"
 	case mayLackDeleted:
