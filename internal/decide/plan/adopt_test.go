@@ -70,7 +70,7 @@ func TestAdoptionTakesConfirmationIfHPAsAreUnread(t *testing.T) {
 	w := newWorld(t)
 	w.serviceScale = nil
 	view := w.view()
-	view.MarkUnread(workload.HPAKind, "forbidden")
+	view.MarkFailed(workload.HPAKind, errForbidden)
 	_, err := Adopt(view, w.target.Ref, nil, noneIsTaken, AdoptOptions{})
 	checkError(t, err, "--yes")
 	_, err = Adopt(view, w.target.Ref, nil, noneIsTaken, AdoptOptions{Confirmed: true})

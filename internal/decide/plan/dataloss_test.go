@@ -14,7 +14,7 @@ func TestACapOnAnUnreadStatefulSetRestsOnTheOtherIntents(t *testing.T) {
 	w := newWorld(t)
 	w.becomeStatefulSet(deletesClaims)
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
-	view.MarkUnread(workload.StatefulSet, "forbidden")
+	view.MarkFailed(workload.StatefulSet, errForbidden)
 	view.Put(w.serviceScale)
 	e, err := Set(view, w.serviceScale, "budget", v1alpha1.Intent{AtMost: new(int32(4))}, Options{})
 	if err != nil || e.IsWithheld() {

@@ -1,17 +1,22 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
+
+var errForbidden = apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("denied"))
 
 // world is deployment/web in sync with its ServiceScale: generation 2 gave 4,
 // and that was written and reported. Each case changes what it is about.

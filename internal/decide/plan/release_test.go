@@ -72,7 +72,7 @@ func TestReleaseLeavesNoAutoscalerWithoutATarget(t *testing.T) {
 
 	w.others = nil
 	unread := w.view()
-	unread.MarkUnread(workload.HPAKind, "forbidden")
+	unread.MarkFailed(workload.HPAKind, errForbidden)
 	_, err = NewRelease(unread, w.target.Ref, w.serviceScale, Options{})
 	checkError(t, err, "could not be read")
 
