@@ -19,7 +19,7 @@ type Topic int
 
 // The values of Topic.
 const (
-	// Pods is why a workload is short of them.
+	// Pods is why a workload lacks ready pods.
 	Pods Topic = 1 << iota
 	// Sources is the Argo CD and Flux objects that decide whether a count is reset.
 	Sources
@@ -33,7 +33,7 @@ const (
 	Appliers
 )
 
-// few is where one wide list beats a list for each object.
+// few is the most objects that get a list each. For more, one wide list is cheaper.
 const few = 8
 
 // Request says what to read, and about what.
@@ -48,58 +48,103 @@ type Request struct {
 	Since time.Time
 }
 
+// reader works out the queries for a Request, from what the inventory has so far.
 type reader struct {
 	Request
-	inv       *inventory.Inventory
+	inv *inventory.Inventory
+	// workloads are those of the Request that the inventory has.
 	workloads []*workload.Workload
 }
 
-// Read adds to an inventory in two rounds, or three if the server's cache lags. What cannot be read is a gap in it.
-func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {
+func newReader(inv *inventory.Inventory, request Request) *reader {
 	r := &reader{Request: request, inv: inv}
 	for _, ref := range request.Workloads {
 		if w := inv.Workload(ref); w != nil {
 			r.workloads = append(r.workloads, w)
 		}
 	}
-	first := unique(slices.Concat(r.With, r.pods(), r.sources(), r.rescales(), r.ownEvents(), r.helmRevisions(), r.changeEvents(), r.changedReleases()))
-	if err := mirror.New(client, inv, first...).List(ctx); err != nil {
-		return err
-	}
-	if err := mirror.New(client, inv, r.podsInDoubt(first)...).List(ctx); err != nil {
-		return err
-	}
-	second := slices.DeleteFunc(unique(slices.Concat(r.podEvents(), r.quotas(), r.scalings(), r.earlierHelmRevisions())), func(q cluster.Query) bool {
-		// Success now would hide the gap that the first round left.
-		_, unread := inv.WhyUnread(q.Kind)
-		return unread && !inv.WasListed(q.Kind) || slices.Contains(first, q)
-	})
-	return mirror.New(client, inv, second...).List(ctx)
+	return r
 }
 
-// WhyShort reads afresh why a workload lacks ready pods; empty if it does not, or cannot be read.
+// Read adds details to an inventory in two rounds of lists, or three if the server's
+// cache lags. What cannot be read is marked in the inventory as unread.
+func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {
+	list := func(queries []cluster.Query) error { return mirror.New(client, inv, queries...).List(ctx) }
+	r := newReader(inv, request)
+	first := r.firstRound()
+	if err := list(first); err != nil {
+		return err
+	}
+	if err := list(r.podsMissedByCache(first)); err != nil {
+		return err
+	}
+	return list(r.secondRound(first))
+}
+
+// firstRound returns the queries that follow from the workloads alone.
+func (r *reader) firstRound() []cluster.Query {
+	return unique(slices.Concat(
+		r.With,
+		r.failedCreates(),
+		r.pods(),
+		r.sources(),
+		r.rescaleEvents(),
+		r.ownEvents(),
+		r.helmRevisions(),
+		r.changeEvents(),
+		r.changedReleases(),
+	))
+}
+
+// secondRound returns the queries that follow from the answers to the first round.
+func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
+	queries := unique(slices.Concat(r.podEvents(), r.quotas(), r.scalingEvents(), r.earlierHelmRevisions()))
+	return slices.DeleteFunc(queries, func(query cluster.Query) bool {
+		// A kind that failed in the first round is left out, since a success now would hide that gap.
+		_, isUnread := r.inv.WhyUnread(query.Kind)
+		hasFailed := isUnread && !r.inv.WasListed(query.Kind)
+		return hasFailed || slices.Contains(first, query)
+	})
+}
+
+// WhyShort reads afresh why a workload lacks ready pods. It is empty if the workload lacks none, or cannot be read.
 func WhyShort(ctx context.Context, client *cluster.Client, ref workload.Ref) string {
 	inv, err := client.ReadFamily(ctx, ref)
-	if err != nil || Read(ctx, client, inv, Request{Topics: Pods, Workloads: []workload.Ref{ref}, Namespaces: []string{ref.Namespace}}) != nil {
+	if err != nil {
 		return ""
 	}
-	w := inv.Workload(ref)
-	s, refusal := unready.Diagnose(inv, w), unready.RefusalOf(inv, w)
-	switch {
-	case s == nil:
+	request := Request{Topics: Pods, Workloads: []workload.Ref{ref}, Namespaces: []string{ref.Namespace}}
+	if err := Read(ctx, client, inv, request); err != nil {
 		return ""
-	case refusal == "" || len(s.Problems()) > 0:
-		return s.Why()
-	case w.CreateFailure == "":
-		return "new ones are rejected: " + string(refusal)
 	}
-	return ""
+	return whyShort(inv, inv.Workload(ref))
 }
 
-// about returns the workloads that call for a topic.
-func (r *reader) about(topic Topic, calls func(*workload.Workload) bool) (workloads []*workload.Workload) {
+// whyShort gives the problems of a workload's pods or, if they have none, the refusal of new pods.
+// It leaves out a refusal that the workload's own status reports.
+func whyShort(inv *inventory.Inventory, w *workload.Workload) string {
+	shortfall := unready.Diagnose(inv, w)
+	if shortfall == nil {
+		return ""
+	}
+	refusal := unready.RefusalOf(inv, w)
+	if refusal == "" || len(shortfall.Problems()) > 0 {
+		return shortfall.Why()
+	}
+	if w.CreateFailure != "" {
+		return ""
+	}
+	return "new ones are rejected: " + string(refusal)
+}
+
+// about returns the workloads that need a query. There are none unless the Request has one of the topics.
+func (r *reader) about(topics Topic, needsQuery func(*workload.Workload) bool) []*workload.Workload {
+	if r.Topics&topics == 0 {
+		return nil
+	}
+	var workloads []*workload.Workload
 	for _, w := range r.workloads {
-		if r.Topics&topic != 0 && calls(w) {
+		if needsQuery(w) {
 			workloads = append(workloads, w)
 		}
 	}
@@ -108,21 +153,25 @@ func (r *reader) about(topic Topic, calls func(*workload.Workload) bool) (worklo
 
 func anyWorkload(*workload.Workload) bool { return true }
 
-// wide returns the query for the workloads' one namespace, or else for all that may be listed.
+// wide returns copies of a query that cover some workloads: one for their namespace if they
+// share one, or else one for each namespace that may be listed. For no workloads it returns none.
 func (r *reader) wide(query cluster.Query, workloads []*workload.Workload) (queries []cluster.Query) {
 	if len(workloads) == 0 {
 		return nil
 	}
 	namespaces := []string{workloads[0].Namespace}
-	if slices.ContainsFunc(workloads, func(w *workload.Workload) bool { return w.Namespace != namespaces[0] }) {
+	isElsewhere := func(w *workload.Workload) bool { return w.Namespace != workloads[0].Namespace }
+	if slices.ContainsFunc(workloads, isElsewhere) {
 		namespaces = r.Namespaces
 	}
-	for _, query.Namespace = range namespaces {
+	for _, namespace := range namespaces {
+		query.Namespace = namespace
 		queries = append(queries, query)
 	}
 	return queries
 }
 
+// unique returns the queries without repeats, in their order.
 func unique(queries []cluster.Query) (kept []cluster.Query) {
 	for _, query := range queries {
 		if !slices.Contains(kept, query) {

@@ -1,6 +1,8 @@
 package details
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
@@ -8,29 +10,42 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// eventsOf goes by name alone, which covers an HPA and a ServiceScale called like their target.
+// eventsOf is the query for an object's Events. It goes by name alone, so it also
+// covers an HPA and a ServiceScale that are called like their target.
 func eventsOf(ref workload.Ref) cluster.Query {
-	return cluster.Query{Kind: workload.EventKind, Namespace: ref.Namespace, FieldSelector: fields.OneTermEqualSelector("involvedObject.name", ref.Name).String()}
+	byName := fields.OneTermEqualSelector("involvedObject.name", ref.Name)
+	return cluster.Query{Kind: workload.EventKind, Namespace: ref.Namespace, FieldSelector: byName.String()}
 }
 
-func (r *reader) ownEvents() []cluster.Query { return r.eventsAround(r.about(Detail, anyWorkload)) }
+// wideEvents returns the queries for the Events that match a field selector, in the namespaces of some workloads.
+func (r *reader) wideEvents(fieldSelector string, workloads []*workload.Workload) []cluster.Query {
+	return r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: fieldSelector}, workloads)
+}
 
-func (r *reader) changeEvents() (queries []cluster.Query) {
+// ownEvents returns the queries for all the Events around each workload that is read in detail.
+func (r *reader) ownEvents() []cluster.Query {
+	return r.eventsAround(r.about(Detail, anyWorkload))
+}
+
+// changeEvents returns the queries for the Events that tell of changes of count.
+func (r *reader) changeEvents() []cluster.Query {
 	workloads := r.about(Changes, anyWorkload)
 	if len(workloads) == 1 {
 		return r.eventsAround(workloads)
 	}
-	for _, selector := range []string{"reason=" + workload.ScalingReason, "reason=" + workload.RescaleReason, "involvedObject.kind=" + workload.ServiceScaleKind.Name} {
-		queries = append(queries, r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: selector}, workloads)...)
-	}
-	return queries
+	return slices.Concat(
+		r.wideEvents("reason="+workload.ScalingReason, workloads),
+		r.wideEvents("reason="+workload.RescaleReason, workloads),
+		r.wideEvents("involvedObject.kind="+workload.ServiceScaleKind.Name, workloads),
+	)
 }
 
+// eventsAround returns the queries for the Events of each workload, its autoscalers and its ServiceScale.
 func (r *reader) eventsAround(workloads []*workload.Workload) (queries []cluster.Query) {
 	for _, w := range workloads {
 		queries = append(queries, eventsOf(w.Ref))
-		for _, a := range r.inv.AutoscalersOf(w.Ref) {
-			queries = append(queries, eventsOf(a.Ref))
+		for _, autoscaler := range r.inv.AutoscalersOf(w.Ref) {
+			queries = append(queries, eventsOf(autoscaler.Ref))
 		}
 		if serviceScale := r.inv.ServiceScale(w.Ref); serviceScale != nil {
 			queries = append(queries, eventsOf(serviceScale.Ref))
@@ -39,17 +54,24 @@ func (r *reader) eventsAround(workloads []*workload.Workload) (queries []cluster
 	return queries
 }
 
-// rescales is one list even for a few workloads, since the server goes through every Event for each.
-func (r *reader) rescales() []cluster.Query {
-	return r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: "reason=" + workload.RescaleReason}, r.about(Fights, func(w *workload.Workload) bool {
+// rescaleEvents returns the queries for the Events of autoscalers that have scaled lately. It uses
+// one wide list even for a few workloads, since the server goes through every Event for each list.
+func (r *reader) rescaleEvents() []cluster.Query {
+	scaledLately := r.about(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
 		return len(autoscalers) == 1 && r.inv.Now().Sub(autoscalers[0].LastScale) < fight.Window
-	}))
+	})
+	return r.wideEvents("reason="+workload.RescaleReason, scaledLately)
 }
 
-func (r *reader) scalings() []cluster.Query {
-	return r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: "reason=" + workload.ScalingReason}, r.about(Fights, func(w *workload.Workload) bool {
+// scalingEvents returns the queries for the Events of Deployments whose autoscaler's Events suggest a fight.
+func (r *reader) scalingEvents() []cluster.Query {
+	mayBeFoughtOver := r.about(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
-		return len(autoscalers) == 1 && w.Is(workload.Deployment) && fight.MayShowInEvents(r.inv.Events(&autoscalers[0].Meta), r.inv.Now())
-	}))
+		if len(autoscalers) != 1 || !w.Is(workload.Deployment) {
+			return false
+		}
+		return fight.MayShowInEvents(r.inv.Events(&autoscalers[0].Meta), r.inv.Now())
+	})
+	return r.wideEvents("reason="+workload.ScalingReason, mayBeFoughtOver)
 }

@@ -28,34 +28,27 @@ type Poll struct {
 	hasRead bool
 }
 
-// Run reads at once unless Once has, and returns when ctx ends.
+// Run reads again and again until ctx ends. It starts with a read, unless Once has already succeeded.
 func (p *Poll) Run(ctx context.Context) {
-	const rest = 10
+	const restFactor = 10
 	if !p.hasRead {
 		p.Once(ctx)
 	}
-	for took := time.Duration(0); cluster.Sleep(ctx, max(p.Every, rest*took)); {
+	pause := p.Every
+	for cluster.Sleep(ctx, pause) {
 		began := time.Now()
 		p.Once(ctx)
-		took = time.Since(began)
+		pause = max(p.Every, restFactor*time.Since(began))
 	}
 }
 
-// Once does nothing while the cluster is lost.
+// Once reads the topic and calls Handle. It does nothing while the mirror has lost the cluster.
 func (p *Poll) Once(ctx context.Context) {
 	var part *inventory.Inventory
 	p.Mirror.Read(func(inv *inventory.Inventory) {
-		if p.Mirror.Lost() != nil {
-			return
+		if p.Mirror.Lost() == nil {
+			part = inv.Subset(p.selectWorkloads(inv)...)
 		}
-		var refs []workload.Ref
-		for w := range inventory.Each[*workload.Workload](inv) {
-			if (p.Topics != Pods || w.IsShort()) && inv.IsTopLevel(w.Ref) && p.Selects(inv, w.Ref) {
-				refs = append(refs, w.Ref)
-			}
-		}
-		slices.SortFunc(refs, workload.CompareRefs)
-		part = inv.Subset(refs...)
 	})
 	if part == nil {
 		return
@@ -63,8 +56,22 @@ func (p *Poll) Once(ctx context.Context) {
 	part.SetNow(p.Client.Now())
 	// An earlier failure says nothing of this read.
 	part.MarkRead(workload.PodKind)
-	if Read(ctx, p.Client, part, Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}) == nil {
-		p.hasRead = true
-		p.Handle(part)
+	request := Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}
+	if err := Read(ctx, p.Client, part, request); err != nil {
+		return
 	}
+	p.hasRead = true
+	p.Handle(part)
+}
+
+// selectWorkloads returns the top-level workloads that Selects picks, sorted. For Pods, it returns only those that lack some.
+func (p *Poll) selectWorkloads(inv *inventory.Inventory) (refs []workload.Ref) {
+	for w := range inventory.Each[*workload.Workload](inv) {
+		isRelevant := p.Topics != Pods || w.IsShort()
+		if isRelevant && inv.IsTopLevel(w.Ref) && p.Selects(inv, w.Ref) {
+			refs = append(refs, w.Ref)
+		}
+	}
+	slices.SortFunc(refs, workload.CompareRefs)
+	return refs
 }
