@@ -1,29 +1,22 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // InstalledFlags returns the Flags of the controller in the cluster, if there is one. It
 // fails under a newer CRD, whose controller's flags would be refused with the wrong advice.
 func (in *Installer) InstalledFlags(ctx context.Context) ([]string, error) {
-	installed, err := in.readCRD(ctx)
-	if err := cmp.Or(err, checkNotNewer(installed)); err != nil {
+	if _, err := in.readCRDUnlessNewer(ctx); err != nil {
 		return nil, err
 	}
 	deployments := in.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("deployments")).Namespace(lease.SystemNamespace)
@@ -31,20 +24,31 @@ func (in *Installer) InstalledFlags(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the installed controller: %w", err)
 	}
-	return flagsOf(cmp.Or(deployment, &appsv1.Deployment{})), nil
+	if deployment == nil {
+		return nil, nil
+	}
+	return flagsOf(deployment), nil
 }
 
+// flagsOf returns the arguments of the controller's container that follow the standard ones.
 func flagsOf(deployment *appsv1.Deployment) []string {
-	standard := standardArgs()
 	for _, container := range deployment.Spec.Template.Spec.Containers {
-		if args := container.Args; container.Name == "controller" {
-			for len(args) > 0 && len(standard) > 0 && args[0] == standard[0] {
-				args, standard = args[1:], standard[1:]
-			}
-			return args
+		if container.Name == "controller" {
+			return withoutStandardArgs(container.Args)
 		}
 	}
 	return nil
+}
+
+// withoutStandardArgs drops arguments from the start for as long as they are the standard ones, in order.
+func withoutStandardArgs(args []string) []string {
+	for _, standard := range standardArgs() {
+		if len(args) == 0 || args[0] != standard {
+			break
+		}
+		args = args[1:]
+	}
+	return args
 }
 
 // ApplyController creates or updates the controller and the roles. The Deployment comes
@@ -57,89 +61,24 @@ func (in *Installer) ApplyController(ctx context.Context, c *Controller) error {
 	if err := in.applyAll(ctx, manifests); err != nil {
 		return err
 	}
-	// A controller with another scope had its rights to a Lease elsewhere.
+	return in.deleteRolesElsewhere(ctx, manifests)
+}
+
+// deleteRolesElsewhere deletes the copies of the manifests' Roles and RoleBindings that are in other
+// namespaces. A controller with another scope had its rights to a Lease there.
+func (in *Installer) deleteRolesElsewhere(ctx context.Context, manifests Manifests) error {
 	for _, m := range manifests {
-		if kind := m.GetKind(); kind == "Role" || kind == "RoleBinding" {
-			if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, m.GetNamespace()); err != nil {
-				return err
-			}
+		if m.GetKind() != "Role" && m.GetKind() != "RoleBinding" {
+			continue
 		}
-	}
-	return nil
-}
-
-func (in *Installer) applyAll(ctx context.Context, manifests Manifests) (err error) {
-	// A dry run cannot check objects against what it only pretended to create.
-	pretended := map[string]bool{}
-	for _, m := range manifests {
-		result := "created"
-		if !pretended["namespace/"+m.GetNamespace()] {
-			if result, err = in.apply(ctx, m); err != nil {
-				return fmt.Errorf("cannot apply %s: %w", m, in.client.Explain(ctx, err))
-			}
+		installed, err := in.findInstalled(ctx, m)
+		if err != nil {
+			return err
 		}
-		pretended[m.String()] = in.dryRun != nil && result == "created"
-		in.report(m.String(), result)
-	}
-	return nil
-}
-
-func (in *Installer) apply(ctx context.Context, m manifest) (result string, err error) {
-	resource := m.resource(in.dynamic, m.GetNamespace())
-	before, err := resource.Get(ctx, m.GetName(), metav1.GetOptions{})
-	if err != nil && !apierrors.IsNotFound(err) {
-		return "", err
-	}
-	existed := err == nil
-	after, err := resource.Apply(ctx, m.GetName(), m.Unstructured, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager, Force: true, DryRun: in.dryRun})
-	switch {
-	case err != nil:
-		return "", err
-	case !existed:
-		return "created", nil
-	case equality.Semantic.DeepEqual(intended(before), intended(after)):
-		return "unchanged", nil
-	}
-	return "configured", nil
-}
-
-// intended leaves out what other controllers change between two requests.
-func intended(object *unstructured.Unstructured) map[string]any {
-	object.Object["metadata"] = object.GetLabels()
-	delete(object.Object, "status")
-	delete(object.Object, "secrets")
-	delete(object.Object, "imagePullSecrets")
-	return object.Object
-}
-
-// deleteOwn deletes the objects of a manifest's kind and name that install made,
-// in one namespace or all, sparing those of the namespace keep.
-func (in *Installer) deleteOwn(ctx context.Context, m manifest, namespace, keep string) error {
-	list, err := m.resource(in.dynamic, namespace).List(ctx, metav1.ListOptions{
-		LabelSelector: ownerLabel + "=" + ownerValue, FieldSelector: fields.OneTermEqualSelector("metadata.name", m.GetName()).String(),
-	})
-	if err != nil {
-		return fmt.Errorf("cannot look for %s: %w", m, in.client.Explain(ctx, err))
-	}
-	for i := range list.Items {
-		if found := (manifest{&list.Items[i]}); keep == "" || found.GetNamespace() != keep {
-			if err := in.delete(ctx, found); err != nil {
-				return err
-			}
+		elsewhere := slices.DeleteFunc(installed, func(found manifest) bool { return found.GetNamespace() == m.GetNamespace() })
+		if err := in.deleteAll(ctx, elsewhere); err != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-func (in *Installer) delete(ctx context.Context, m manifest) error {
-	err := m.resource(in.dynamic, m.GetNamespace()).Delete(ctx, m.GetName(), metav1.DeleteOptions{
-		DryRun: in.dryRun, Preconditions: metav1.NewUIDPreconditions(string(m.GetUID())),
-	})
-	if err == nil {
-		in.deleted++
-		in.report(m.String(), "deleted")
-	} else if !apierrors.IsNotFound(err) {
-		return fmt.Errorf("cannot delete %s: %w", m, in.client.Explain(ctx, err))
 	}
 	return nil
 }
@@ -152,33 +91,28 @@ func (in *Installer) DeleteController(ctx context.Context) (existed bool, err er
 	if err != nil {
 		return false, err
 	}
-	before := in.deleted
+	deletedBefore := in.deleted
 	for _, m := range slices.Backward(manifests) {
 		if m.GetKind() == "Namespace" {
 			continue
 		}
-		if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, ""); err != nil {
+		if err := in.deleteInstalled(ctx, m); err != nil {
 			return false, err
 		}
 	}
-	if in.deleted == before {
+	if in.deleted == deletedBefore {
 		return false, nil
 	}
 	return true, in.deleteLeases(ctx)
 }
 
-// deleteLeases comes after the rights to make them again are gone.
+// deleteLeases deletes every controller's Lease. The controller must have lost its rights by then, or it would make its Lease again.
 func (in *Installer) deleteLeases(ctx context.Context) error {
-	own := defaultController().Lease
-	list, err := in.dynamic.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases")).
-		List(ctx, metav1.ListOptions{LabelSelector: labels.FormatLabels(own.Labels)})
+	leases := in.dynamic.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases"))
+	selector := labels.FormatLabels(defaultController().Lease.Labels)
+	list, err := leases.List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
 		return fmt.Errorf("cannot look for the controller's Lease: %w", in.client.Explain(ctx, err))
 	}
-	for i := range list.Items {
-		if err := in.delete(ctx, manifest{&list.Items[i]}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return in.deleteAll(ctx, manifestsIn(list))
 }

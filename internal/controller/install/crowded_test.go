@@ -7,13 +7,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func TestCrowded(t *testing.T) {
+func TestOnlyCrowdedNamespacesThatAreNotExemptAreNamed(t *testing.T) {
+	counts := map[string]int{"small": crowdedFrom - 1, "shop": crowdedFrom, "batch": 2 * crowdedFrom, "exempt": crowdedFrom}
 	var scales []metav1.PartialObjectMetadata
-	for namespace, count := range map[string]int{"small": crowd - 1, "shop": crowd, "batch": 2 * crowd, "exempt": crowd} {
-		scales = append(scales, slices.Repeat([]metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}}, count)...)
+	for namespace, count := range counts {
+		for range count {
+			scales = append(scales, metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}})
+		}
 	}
-	got := crowded(scales, []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "exempt"}}})
-	if want := []string{"batch", "shop"}; !slices.Equal(got, want) {
+	got := crowdedNamespaces(scales, []metav1.PartialObjectMetadata{{ObjectMeta: metav1.ObjectMeta{Name: "exempt"}}})
+	want := []string{"batch", "shop"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	registration "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
@@ -32,18 +31,21 @@ const (
 	GuardOff  Guard = "off"
 )
 
-// Manifests are the guard's objects. For GuardOff they are those to delete, in that order.
+// Manifests returns the guard's objects. For GuardOff they are those to delete, in that order.
 func (g Guard) Manifests() (Manifests, error) {
 	action := registration.Warn
 	if g == GuardDeny {
 		action = registration.Deny
 	}
+	// With these reasons, a ServiceScale has a count but no say in the workload's, so the guard lets writes pass.
+	idleReasons := []string{
+		plan.ReasonDuplicateTarget, plan.ReasonTargetUnsupported, plan.ReasonTargetMissing, plan.ReasonMultipleAutoscalers,
+	}
 	manifests, err := expand(guardManifests, map[string]string{
-		"ACTIONS": encode([]registration.ValidationAction{action, registration.Audit}),
-		"RULES":   encode(guardRules()),
-		"LABEL":   encode(guardLabel),
-		// With these, a ServiceScale has a count and no say in the workload's.
-		"IDLE_REASONS": encode([]string{plan.ReasonDuplicateTarget, plan.ReasonTargetUnsupported, plan.ReasonTargetMissing, plan.ReasonMultipleAutoscalers}),
+		"ACTIONS":      toJSON([]registration.ValidationAction{action, registration.Audit}),
+		"RULES":        toJSON(guardRules()),
+		"LABEL":        toJSON(guardLabel),
+		"IDLE_REASONS": toJSON(idleReasons),
 	})
 	if g == GuardOff {
 		slices.Reverse(manifests)
@@ -51,11 +53,16 @@ func (g Guard) Manifests() (Manifests, error) {
 	return manifests, err
 }
 
+// guardRules match each update of a workload, or of its scale subresource.
 func guardRules() (rules []registration.RuleWithOperations) {
 	for _, kind := range workload.Kinds() {
 		rules = append(rules, registration.RuleWithOperations{
 			Operations: []registration.OperationType{registration.Update},
-			Rule:       registration.Rule{APIGroups: []string{kind.Group}, APIVersions: []string{"*"}, Resources: []string{kind.Resource, kind.Resource + "/scale"}},
+			Rule: registration.Rule{
+				APIGroups:   []string{kind.Group},
+				APIVersions: []string{"*"},
+				Resources:   []string{kind.Resource, kind.Resource + "/scale"},
+			},
 		})
 	}
 	return rules
@@ -63,12 +70,15 @@ func guardRules() (rules []registration.RuleWithOperations) {
 
 // CheckGuard fails if the cluster cannot run the guard. It writes nothing.
 func (in *Installer) CheckGuard(ctx context.Context) error {
-	running, err := in.serverVersion(ctx)
-	if err == nil && running.LessThan(version.MajorMinor(1, 30)) {
+	running, err := in.readServerVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if running.LessThan(version.MajorMinor(1, 30)) {
 		return fmt.Errorf("the guard is a ValidatingAdmissionPolicy, which needs Kubernetes 1.30 or later, and the cluster runs %s; "+
 			"nothing was installed, so leave out --guard to install the rest", running.name)
 	}
-	return err
+	return nil
 }
 
 // SetGuard creates, updates or deletes the guard.
@@ -81,8 +91,9 @@ func (in *Installer) SetGuard(ctx context.Context, g Guard) error {
 		return in.applyAll(ctx, manifests)
 	}
 	for _, m := range manifests {
-		// Before 1.30 the kinds are not served.
-		if err := in.deleteOwn(ctx, m, metav1.NamespaceAll, ""); err != nil && !apierrors.IsNotFound(err) {
+		err := in.deleteInstalled(ctx, m)
+		// NotFound means that the kind is not served, as before Kubernetes 1.30.
+		if err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
 	}

@@ -38,6 +38,7 @@ func defaultController() Controller {
 	return Controller{Lease: lease.For("", labels.Everything())}
 }
 
+// standardArgs are the arguments that the controller's container always starts with.
 func standardArgs() []string {
 	return []string{"controller", "--metrics-bind-address=:8080", "--health-probe-bind-address=:8081", "--log-format=json"}
 }
@@ -50,6 +51,7 @@ func (m manifest) String() string {
 	return strings.ToLower(m.GroupVersionKind().GroupKind().String()) + "/" + m.GetName()
 }
 
+// resource returns the client for the manifest's kind in a namespace.
 func (m manifest) resource(client dynamic.Interface, namespace string) dynamic.ResourceInterface {
 	// The guess is right for each kind that is installed, and needs no discovery.
 	plural, _ := meta.UnsafeGuessKindToResource(m.GroupVersionKind())
@@ -59,29 +61,34 @@ func (m manifest) resource(client dynamic.Interface, namespace string) dynamic.R
 // Manifests are objects in the order to create them in.
 type Manifests []manifest
 
-// Manifests are the controller's objects and the roles.
+// Manifests returns the controller's objects and the roles.
 func (c Controller) Manifests() (Manifests, error) {
 	return expand(controllerManifests, map[string]string{
-		"IMAGE": encode(c.Image), "ARGS": encode(slices.Concat(standardArgs(), c.Flags)),
-		"LEASE_NAMESPACE": encode(c.Lease.Namespace), "LEASE_NAME": encode(c.Lease.Name),
+		"IMAGE":           toJSON(c.Image),
+		"ARGS":            toJSON(slices.Concat(standardArgs(), c.Flags)),
+		"LEASE_NAMESPACE": toJSON(c.Lease.Namespace),
+		"LEASE_NAME":      toJSON(c.Lease.Name),
 	})
 }
 
-// encode is for strings, and lists and structs of them, which always encode.
-func encode[T any](value T) string {
+// toJSON encodes a value for a YAML template. It takes only strings, and lists and structs of them, which always encode.
+func toJSON[T any](value T) string {
 	data, _ := json.Marshal(value)
 	return string(data)
 }
 
-// expand replaces each $NAME in the documents, and labels the objects.
-func expand(documents string, values map[string]string) (manifests Manifests, err error) {
+// expand replaces each $NAME in some YAML documents, and returns their objects with the owner's label.
+func expand(documents string, values map[string]string) (Manifests, error) {
+	valueOf := func(name string) string { return values[name] }
+	var manifests Manifests
 	for document := range strings.SplitSeq(documents, "\n---\n") {
-		m := manifest{&unstructured.Unstructured{}}
-		if err := yaml.Unmarshal([]byte(os.Expand(document, func(name string) string { return values[name] })), m.Unstructured); err != nil {
+		expanded := os.Expand(document, valueOf)
+		object := &unstructured.Unstructured{}
+		if err := yaml.Unmarshal([]byte(expanded), object); err != nil {
 			return nil, fmt.Errorf("cannot make the manifests: %w", err)
 		}
-		m.SetLabels(map[string]string{ownerLabel: ownerValue})
-		manifests = append(manifests, m)
+		object.SetLabels(map[string]string{ownerLabel: ownerValue})
+		manifests = append(manifests, manifest{Unstructured: object})
 	}
 	return manifests, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -25,11 +26,35 @@ func TestRolesCoverEveryWorkloadKind(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, kind := range workload.Kinds() {
-			if !slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
-				return slices.Contains(rule.APIGroups, kind.Group) && slices.Contains(rule.Resources, kind.Resource) && slices.Contains(rule.Verbs, verb)
-			}) {
+			if !allows(&role, verb, kind) {
 				t.Errorf("%s may not %s %s; add a rule to controller.yaml", name, verb, kind.Resource)
 			}
+		}
+	}
+}
+
+func allows(role *rbacv1.ClusterRole, verb string, kind *workload.Kind) bool {
+	return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		coversKind := slices.Contains(rule.APIGroups, kind.Group) && slices.Contains(rule.Resources, kind.Resource)
+		return coversKind && slices.Contains(rule.Verbs, verb)
+	})
+}
+
+func TestFlagsAreReadBackFromTheDeployment(t *testing.T) {
+	for _, flags := range [][]string{nil, {"-l", "tier in (0,1)"}, {"--log-format=json"}, {"--heal=$IMAGE"}} {
+		controller := defaultController()
+		controller.Flags = flags
+		manifests, err := controller.Manifests()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var deployment appsv1.Deployment
+		last := manifests[len(manifests)-1]
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(last.Object, &deployment); err != nil {
+			t.Fatal(err)
+		}
+		if got := flagsOf(&deployment); !slices.Equal(got, flags) {
+			t.Errorf("got %q, want %q", got, flags)
 		}
 	}
 }

@@ -26,7 +26,8 @@ func TestAdditionsAreFoundAtAnyDepth(t *testing.T) {
 		{"description: A floor.", "description: The least.", ""},
 	} {
 		var installed apiextensionsv1.CustomResourceDefinition
-		if err := yaml.Unmarshal([]byte(strings.Replace(CRD, test.old, test.edited, 1)), &installed); err != nil || !strings.Contains(CRD, test.old) {
+		edited := strings.Replace(CRD, test.old, test.edited, 1)
+		if err := yaml.Unmarshal([]byte(edited), &installed); err != nil || edited == CRD {
 			t.Fatalf("cannot replace %q: %v", test.old, err)
 		}
 		if got := strings.Join(additions(&installed, ours), ", "); got != test.want {
