@@ -18,73 +18,88 @@ const (
 // conflictBackoff is the history of one workload whose count was reverted.
 type conflictBackoff struct {
 	detector fight.Detector
-	about    string
-	pause    time.Duration
-	// over is when the fight ends unless the other writer writes again.
-	over time.Time
-	// retry is when the present pause ends; zero outside one.
-	retry time.Time
+	// description says who is fighting over which counts.
+	description string
+	// pause is how long the other writer's next count will stand.
+	pause time.Duration
+	// pauseEnd is when the present pause ends. It is zero outside a pause.
+	pauseEnd time.Time
+	// fightEnd is when the fight ends unless the other writer writes again.
+	fightEnd time.Time
 }
 
-// isFighting does not ask the detector, to which the pauses look like peace.
-func (r *conflictBackoff) isFighting(now time.Time) bool {
-	return !r.retry.IsZero() || now.Before(r.over)
+// isFighting reports whether a pause is under way or the other writer wrote lately.
+// It does not ask the detector, to which the pauses look like peace.
+func (c *conflictBackoff) isFighting(now time.Time) bool {
+	return !c.pauseEnd.IsZero() || now.Before(c.fightEnd)
 }
 
-// conflictBackoffs is safe for concurrent use, and reads no clock.
+// addRound records that another writer wrote theirs and the controller put back ours.
+// That starts a fight if the detector sees one, or doubles the pause of a fight that is under way.
+func (c *conflictBackoff) addRound(writer string, theirs, ours int32, now time.Time) {
+	c.detector.Add(fight.Change{Time: now, From: ours, To: theirs, Writer: writer})
+	c.detector.Add(fight.Change{Time: now, From: theirs, To: ours, Writer: "the controller", Sole: true})
+	detected, isDetected := c.detector.Fight(now)
+	switch {
+	case c.isFighting(now):
+		c.pause = min(2*c.pause, longestPause)
+	case isDetected:
+		c.pause = firstPause
+	default:
+		return
+	}
+	c.pauseEnd = time.Time{}
+	c.fightEnd = now.Add(quietPeriod)
+	if !isDetected {
+		return
+	}
+	c.description = detected.String()
+	if detected.Until.After(c.fightEnd) {
+		c.fightEnd = detected.Until
+	}
+}
+
+// conflictBackoffs holds a conflictBackoff for each workload. It is safe for concurrent use, and reads no clock.
 type conflictBackoffs struct {
 	mutex sync.Mutex
 	all   map[workload.Ref]*conflictBackoff
 }
 
-// reverted records a round: the other writer wrote theirs, and the controller ours.
+// reverted records a round for a workload: the other writer wrote theirs, and the controller ours.
 func (b *conflictBackoffs) reverted(target workload.Ref, writer string, theirs, ours int32, now time.Time) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	r := b.all[target]
-	if r == nil {
-		if r = (&conflictBackoff{}); b.all == nil {
-			b.all = map[workload.Ref]*conflictBackoff{}
-		}
-		b.all[target] = r
+	if b.all == nil {
+		b.all = map[workload.Ref]*conflictBackoff{}
 	}
-	r.detector.Add(fight.Change{Time: now, From: ours, To: theirs, Writer: writer})
-	r.detector.Add(fight.Change{Time: now, From: theirs, To: ours, Writer: "the controller", Sole: true})
-	f, detected := r.detector.Fight(now)
-	switch {
-	case r.isFighting(now):
-		r.pause = min(2*r.pause, longestPause)
-	case detected:
-		r.pause = firstPause
-	default:
-		return
+	if b.all[target] == nil {
+		b.all[target] = &conflictBackoff{}
 	}
-	if r.retry, r.over = (time.Time{}), now.Add(quietPeriod); detected {
-		r.about = f.String()
-		if f.Until.After(r.over) {
-			r.over = f.Until
-		}
-	}
+	b.all[target].addRound(writer, theirs, ours, now)
 }
 
-// backOff describes the fight if the other writer's count is to stand for now, and says for how long.
-func (b *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time.Time) (about string, wait time.Duration) {
+// backOff describes the fight if another writer's count is to stand for now, and says for how long. The
+// description is empty if the controller may write. A pause starts when the workload is first seen out of sync.
+func (b *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time.Time) (description string, wait time.Duration) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	r := b.all[target]
-	switch {
-	case r == nil || !r.isFighting(now):
-		return "", 0
-	case !outOfSync:
-		// The view may be behind, so another writer that a live read finds is not fought either.
-		r.retry = time.Time{}
-		return r.about, 0
-	case r.retry.IsZero():
-		r.retry = now.Add(r.pause)
-	case !now.Before(r.retry):
+	conflict := b.all[target]
+	if conflict == nil || !conflict.isFighting(now) {
 		return "", 0
 	}
-	return r.about + "; the controller backs off until " + r.retry.UTC().Format(time.RFC3339), r.retry.Sub(now)
+	if !outOfSync {
+		conflict.pauseEnd = time.Time{}
+		// The view may be behind. If a live read finds another writer's count, that must not be reverted either.
+		return conflict.description, 0
+	}
+	if conflict.pauseEnd.IsZero() {
+		conflict.pauseEnd = now.Add(conflict.pause)
+	}
+	if !now.Before(conflict.pauseEnd) {
+		return "", 0
+	}
+	until := conflict.pauseEnd.UTC().Format(time.RFC3339)
+	return conflict.description + "; the controller backs off until " + until, conflict.pauseEnd.Sub(now)
 }
 
 func (b *conflictBackoffs) forget(target workload.Ref) {
@@ -93,13 +108,15 @@ func (b *conflictBackoffs) forget(target workload.Ref) {
 	delete(b.all, target)
 }
 
-func (b *conflictBackoffs) fighting(now time.Time) (n int) {
+// fighting returns how many workloads are in a fight.
+func (b *conflictBackoffs) fighting(now time.Time) int {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	for _, r := range b.all {
-		if r.isFighting(now) {
-			n++
+	count := 0
+	for _, conflict := range b.all {
+		if conflict.isFighting(now) {
+			count++
 		}
 	}
-	return n
+	return count
 }

@@ -59,8 +59,9 @@ type controller struct {
 	metrics *metrics
 
 	mirror *mirror.Mirror
-	// inv is the mirror's. Its lock guards that and problems, the last one logged of each kind.
-	inv      *inventory.Inventory
+	// inv is the mirror's inventory. The mirror's lock guards both it and problems.
+	inv *inventory.Inventory
+	// problems has the last problem that was logged about each kind.
 	problems map[*workload.Kind]string
 	// synced is closed once work may begin.
 	synced chan struct{}
@@ -70,20 +71,25 @@ type controller struct {
 
 func newController(client *cluster.Client, opts Options) *controller {
 	c := &controller{
-		Options: opts, client: client,
-		inv: inventory.New(client.Origin(), time.Time{}), problems: map[*workload.Kind]string{}, synced: make(chan struct{}),
+		Options:  opts,
+		client:   client,
+		inv:      inventory.New(client.Origin(), time.Time{}),
+		problems: map[*workload.Kind]string{},
+		synced:   make(chan struct{}),
 	}
-	c.mirror = mirror.New(client, c.inv, cluster.Query{Namespace: opts.Namespace}.For(followedKinds()...)...)
+	queries := cluster.Query{Namespace: opts.Namespace}.For(followedKinds()...)
+	c.mirror = mirror.New(client, c.inv, queries...)
 	c.metrics = newMetrics(c)
 	return c
 }
 
-// Run works until ctx ends, and then returns nil.
+// Run runs the controller until ctx ends, and then returns nil.
 func Run(ctx context.Context, client *cluster.Client, opts Options) error {
-	logger := logr.FromSlogHandler(librariesHandler{opts.Log.Handler()})
+	logger := logr.FromSlogHandler(librariesHandler{next: opts.Log.Handler()})
 	crlog.SetLogger(logger)
-	// Its Events and statuses are read by people with other kubeconfigs.
-	c := newController(client.WithOrigin(inventory.Origin{Live: true}), opts)
+	// Events and statuses are read by people with other kubeconfigs, so they must not name this one's context.
+	client = client.WithOrigin(inventory.Origin{Live: true})
+	c := newController(client, opts)
 	err := c.run(logr.NewContext(ctx, logger))
 	if ctx.Err() != nil {
 		c.Log.Info("Stopped")
@@ -92,6 +98,7 @@ func Run(ctx context.Context, client *cluster.Client, opts Options) error {
 	return err
 }
 
+// run serves the probes and metrics, follows the cluster, and starts the work once the cluster has been read.
 func (c *controller) run(ctx context.Context) error {
 	servers, err := c.listen()
 	if err != nil {
@@ -103,13 +110,13 @@ func (c *controller) run(ctx context.Context) error {
 		return err
 	}
 	c.Log.Info("Starting", "namespace", c.Namespace, "selector", c.Selector.String(), "heal", string(c.Heal), "dryRun", c.Shadow)
-	all, ctx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(ctx)
 	// The probes and metrics outlast the work in hand.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	for _, server := range servers {
-		all.Go(func() error { return server.Start(serving) })
+		group.Go(func() error { return server.Start(serving) })
 	}
-	all.Go(func() error {
+	group.Go(func() error {
 		defer stopServing()
 		select {
 		case <-ctx.Done():
@@ -119,24 +126,36 @@ func (c *controller) run(ctx context.Context) error {
 		}
 	})
 	c.mirror.Run(ctx, c.observe)
-	return all.Wait()
+	return group.Wait()
 }
 
-// prepare fails early for what would otherwise be retried for ever, and returns
-// the work to do once the cluster has been read.
-func (c *controller) prepare(ctx context.Context) (func(context.Context) error, error) {
-	if err := c.checkAccess(ctx); err != nil || c.Shadow {
-		return func(ctx context.Context) error { return c.serveTerm(ctx, func() bool { return true }) }, err
+// prepare returns the work to do once the cluster has been read. It fails early for
+// what would otherwise be retried for ever: missing rights to list, or to use the Lease.
+func (c *controller) prepare(ctx context.Context) (work func(context.Context) error, err error) {
+	if err := c.checkAccess(ctx); err != nil {
+		return nil, err
 	}
-	e, err := newElection(ctx, c.client, c.Options)
+	if c.Shadow {
+		return c.serveAsShadow, nil
+	}
+	candidate, err := newElection(ctx, c.client, c.Options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot take part in leader election: %w", err)
 	}
-	return func(ctx context.Context) error { return e.run(ctx, c.serveTerm) }, nil
+	return func(ctx context.Context) error { return candidate.run(ctx, c.serveTerm) }, nil
 }
 
-// owns goes by the workload's labels, so under a selector a missing one is nobody's.
+// serveAsShadow serves one endless term. A shadow writes nothing, so it needs no Lease.
+func (c *controller) serveAsShadow(ctx context.Context) error {
+	alwaysLeads := func() bool { return true }
+	return c.serveTerm(ctx, alwaysLeads)
+}
+
+// owns reports whether the selector matches a workload's labels. Under a selector, a missing workload is nobody's.
 func (o *Options) owns(inv *inventory.Inventory, target workload.Ref) bool {
+	if o.Selector.Empty() {
+		return true
+	}
 	w := inv.Workload(target)
-	return o.Selector.Empty() || w != nil && o.Selector.Matches(w.Labels)
+	return w != nil && o.Selector.Matches(w.Labels)
 }

@@ -18,17 +18,22 @@ import (
 const parallelRepairs = 4
 
 func (t *term) healPeriodically(ctx context.Context) {
-	for t.Heal != HealNone && ctx.Err() == nil {
+	if t.Heal == HealNone {
+		return
+	}
+	for ctx.Err() == nil {
 		t.healOnce(ctx)
 		cluster.Sleep(ctx, t.HealInterval)
 	}
 }
 
+// healOnce repairs each drifted workload that the healer covers.
 func (t *term) healOnce(ctx context.Context) {
 	drifted := map[workload.Ref]bool{}
 	t.mirror.Read(func(inv *inventory.Inventory) {
 		for w := range inventory.Each[*workload.Workload](inv) {
-			if workload.MayDrift(w.Ref) && t.heals(inv, w.Ref) && drift.Diagnose(inv, w).NeedsRepair() {
+			isCovered := workload.MayDrift(w.Ref) && t.heals(inv, w.Ref)
+			if isCovered && drift.Diagnose(inv, w).NeedsRepair() {
 				drifted[w.Ref] = true
 			}
 		}
@@ -41,7 +46,8 @@ func (t *term) healOnce(ctx context.Context) {
 	})
 }
 
-// heals leaves a suspended workload alone, and so any while it is not known which those are.
+// heals reports whether the healer covers a workload. It never covers a suspended one,
+// and so covers none while the ServiceScales have not been listed.
 func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool {
 	if o.Heal == HealNone || !o.owns(inv, deployment) || !inv.WasListed(workload.ServiceScaleKind) {
 		return false
@@ -52,11 +58,12 @@ func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool 
 	return o.Heal == HealAll
 }
 
-// repair plans from the mirror first, so that one that is withheld costs no request.
+// repair heals one workload. It plans from the mirror first, so that a withheld repair costs no request.
 func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 	view := t.view(deployment)
 	// A ServiceScale that could not be read may be the one that suspends it.
-	if _, unread := view.WhyUnread(workload.ServiceScaleKind); unread || !t.heals(view, deployment) {
+	_, isUnread := view.WhyUnread(workload.ServiceScaleKind)
+	if isUnread || !t.heals(view, deployment) {
 		return
 	}
 	ctx, cancel := withGrace(ctx)
@@ -69,14 +76,20 @@ func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 	}
 }
 
+// accountRepair logs and counts a repair. One that is withheld or only planned comes up
+// again at each pass, so it is reported only when its message changes.
 func (t *term) accountRepair(deployment workload.Ref, repair *heal.Repair) {
-	needless := repair.Outcome == heal.Skipped && len(repair.Patches) == 0
-	standing := repair.Outcome == heal.Skipped || repair.Outcome == heal.Planned
-	if needless || errors.Is(repair.Err, context.Canceled) || standing && !t.reportedRepairs.isNews(deployment, repair.Message) {
+	wasNeedless := repair.Outcome == heal.Skipped && len(repair.Patches) == 0
+	if wasNeedless || errors.Is(repair.Err, context.Canceled) {
+		return
+	}
+	willRecur := repair.Outcome == heal.Skipped || repair.Outcome == heal.Planned
+	if willRecur && !t.reportedRepairs.isNews(deployment, repair.Message) {
 		return
 	}
 	t.metrics.repairs.WithLabelValues(string(repair.Outcome)).Inc()
-	switch log := t.logAbout(deployment).With("drift", string(repair.Drift), "message", repair.Message); repair.Outcome {
+	log := t.logAbout(deployment).With("drift", string(repair.Drift), "message", repair.Message)
+	switch repair.Outcome {
 	case heal.Healed:
 		log.Info("Healed")
 	case heal.Planned:

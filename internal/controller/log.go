@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
+	"sync"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -19,8 +22,8 @@ func NewLogger(w io.Writer, asJSON bool) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, opts))
 }
 
-// escapeAttr is needed because JSON passes C1 and bidirectional controls, and
-// "jq -r" would restore the rest.
+// escapeAttr escapes the control characters in a value. JSON's own escaping would not do:
+// it passes C1 and bidirectional controls, and "jq -r" would restore the rest.
 func escapeAttr(_ []string, attr slog.Attr) slog.Attr {
 	if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
 		attr.Value = slog.StringValue(text.Line(fmt.Sprint(attr.Value)))
@@ -36,6 +39,7 @@ func (h librariesHandler) Enabled(_ context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn
 }
 
+// Handle drops a record whose error is only that the process is stopping.
 func (h librariesHandler) Handle(ctx context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		if err, ok := attr.Value.Any().(error); ok && errors.Is(err, context.Canceled) {
@@ -46,9 +50,40 @@ func (h librariesHandler) Handle(ctx context.Context, record slog.Record) error 
 }
 
 func (h librariesHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return librariesHandler{h.next.WithAttrs(attrs)}
+	return librariesHandler{next: h.next.WithAttrs(attrs)}
 }
 
 func (h librariesHandler) WithGroup(name string) slog.Handler {
-	return librariesHandler{h.next.WithGroup(name)}
+	return librariesHandler{next: h.next.WithGroup(name)}
+}
+
+// logDeduper remembers what was last logged about each workload. It is safe for concurrent use.
+type logDeduper struct {
+	mutex  sync.Mutex
+	logged map[workload.Ref]string
+}
+
+// isNews records a message, and reports whether it differs from the last about that workload.
+func (l *logDeduper) isNews(about workload.Ref, message string) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.logged == nil {
+		l.logged = map[workload.Ref]string{}
+	}
+	previous, exists := l.logged[about]
+	l.logged[about] = message
+	return !exists || previous != message
+}
+
+func (l *logDeduper) forget(about workload.Ref) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	delete(l.logged, about)
+}
+
+// keepOnly forgets every workload that is not in keep.
+func (l *logDeduper) keepOnly(keep map[workload.Ref]bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	maps.DeleteFunc(l.logged, func(about workload.Ref, _ string) bool { return !keep[about] })
 }

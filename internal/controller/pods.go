@@ -10,29 +10,40 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
-// podsEvery is about a scrape's interval. Pods are read only for workloads that are short of them.
-const podsEvery = 15 * time.Second
+// podsInterval is the time between reads of pods, about a scrape's interval. Only workloads that lack pods have theirs read.
+const podsInterval = 15 * time.Second
 
-// shortWorkloads counts those that lack pods and are not merely starting.
+// shortWorkloads counts the workloads that lack pods and are not merely starting.
 type shortWorkloads struct{ someReady, noneReady int64 }
 
-func (t *term) countShortWorkloads(ctx context.Context) {
+// pollShortWorkloads keeps the term's count of short workloads current, until ctx ends.
+func (t *term) pollShortWorkloads(ctx context.Context) {
 	poll := &details.Poll{
-		Client: t.client, Mirror: t.mirror, Topics: details.Pods, Namespaces: []string{t.Namespace}, Selects: t.owns, Every: podsEvery,
-		Handle: func(inv *inventory.Inventory) {
-			var counted shortWorkloads
-			for _, ref := range inv.Workloads() {
-				w := drift.Counted(inv, inv.Workload(ref))
-				s := unready.Diagnose(inv, w)
-				switch isProblem := s != nil && s.IsProblem() || unready.RefusalOf(inv, w) != ""; {
-				case isProblem && w.Ready == 0:
-					counted.noneReady++
-				case isProblem:
-					counted.someReady++
-				}
-			}
-			t.short.Store(&counted)
-		},
+		Client:     t.client,
+		Mirror:     t.mirror,
+		Topics:     details.Pods,
+		Namespaces: []string{t.Namespace},
+		Selects:    t.owns,
+		Every:      podsInterval,
+		Handle:     func(inv *inventory.Inventory) { t.short.Store(countShortWorkloads(inv)) },
 	}
 	poll.Run(ctx)
+}
+
+func countShortWorkloads(inv *inventory.Inventory) *shortWorkloads {
+	var counted shortWorkloads
+	for _, ref := range inv.Workloads() {
+		w := drift.Counted(inv, inv.Workload(ref))
+		shortfall := unready.Diagnose(inv, w)
+		hasFailingPods := shortfall != nil && shortfall.IsProblem()
+		if !hasFailingPods && unready.RefusalOf(inv, w) == "" {
+			continue
+		}
+		if w.Ready == 0 {
+			counted.noneReady++
+		} else {
+			counted.someReady++
+		}
+	}
+	return &counted
 }

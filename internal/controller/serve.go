@@ -14,28 +14,32 @@ import (
 	crmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 )
 
-// listen opens the addresses itself, so that a port in use is an error before
-// anything is written, and port 0 is logged as the port that it became.
-func (c *controller) listen() (servers []*manager.Server, err error) {
-	for _, s := range []struct {
+// listen opens the addresses for metrics and probes, and returns their servers, not yet started. So a
+// port in use is an error before anything is written, and port 0 is logged as the port that it became.
+func (c *controller) listen() ([]*manager.Server, error) {
+	endpoints := []struct {
 		name, address string
 		handler       http.Handler
 	}{
-		{"metrics", c.MetricsAddress, c.metricsHandler()},
-		{"probes", c.ProbeAddress, c.probeHandler()},
-	} {
-		if s.address == "" {
+		{name: "metrics", address: c.MetricsAddress, handler: c.metricsHandler()},
+		{name: "probes", address: c.ProbeAddress, handler: c.probeHandler()},
+	}
+	var servers []*manager.Server
+	for _, endpoint := range endpoints {
+		if endpoint.address == "" {
 			continue
 		}
-		listener, err := net.Listen("tcp", s.address)
+		listener, err := net.Listen("tcp", endpoint.address)
 		if err != nil {
 			closeListeners(servers)
-			return nil, fmt.Errorf("cannot serve %s: %w; give a free HOST:PORT, such as 127.0.0.1:8080", s.name, err)
+			return nil, fmt.Errorf("cannot serve %s: %w; give a free HOST:PORT, such as 127.0.0.1:8080", endpoint.name, err)
 		}
-		c.Log.Info("Serving "+s.name, "address", listener.Addr().String())
+		c.Log.Info("Serving "+endpoint.name, "address", listener.Addr().String())
 		servers = append(servers, &manager.Server{
-			Name: s.name, Listener: listener, ShutdownTimeout: new(shutdownGrace),
-			Server: &http.Server{Handler: s.handler, ReadHeaderTimeout: 30 * time.Second},
+			Name:            endpoint.name,
+			Listener:        listener,
+			ShutdownTimeout: new(shutdownGrace),
+			Server:          &http.Server{Handler: endpoint.handler, ReadHeaderTimeout: 30 * time.Second},
 		})
 	}
 	return servers, nil
@@ -49,11 +53,12 @@ func closeListeners(servers []*manager.Server) {
 
 func (c *controller) metricsHandler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/metrics", promhttp.HandlerFor(prometheus.Gatherers{crmetrics.Registry, c.metrics.registry}, promhttp.HandlerOpts{}))
+	registries := prometheus.Gatherers{crmetrics.Registry, c.metrics.registry}
+	mux.Handle("/metrics", promhttp.HandlerFor(registries, promhttp.HandlerOpts{}))
 	return mux
 }
 
-// probeHandler asks nothing of the API server: a restart would not bring it back.
+// probeHandler serves /healthz and /readyz. Neither asks the API server, which a restart of the controller would not bring back.
 func (c *controller) probeHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/healthz", healthz.CheckHandler{Checker: healthz.Ping})

@@ -13,18 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-)
-
-// The queue's priorities. A count to write goes before any status, so neither a
-// start among thousands of ServiceScales nor a failover's pods delay an intent.
-const (
-	priorityBacklog = iota - 1
-	priorityStatus
-	priorityCount
 )
 
 const (
@@ -45,129 +36,112 @@ type term struct {
 
 	conflictBackoffs *conflictBackoffs
 	converging       *stopwatches
-	sheds            sheds
+	shrinkWaits      shrinkWaits
 	// short is nil until it has been counted.
 	short atomic.Pointer[shortWorkloads]
 	// reported and reportedRepairs keep the log from repeating itself.
 	reported, reportedRepairs *logDeduper
 }
 
-func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) error {
-	t := &term{
-		controller: c, holdsLease: holdsLease,
+// newTerm returns a term without its queue, which controller-runtime asks for when the workers start.
+func newTerm(c *controller, holdsLease func() bool) *term {
+	return &term{
+		controller:       c,
+		holdsLease:       holdsLease,
 		failures:         workqueue.NewTypedItemExponentialFailureRateLimiter[workload.Ref](firstRetry, lastRetry),
-		sheds:            sheds{all: map[plan.ExpiredFailover]*shed{}},
 		retrying:         semaphore.NewWeighted(int64(c.Workers+1) / 2),
-		conflictBackoffs: &conflictBackoffs{}, converging: &stopwatches{}, reported: &logDeduper{}, reportedRepairs: &logDeduper{},
+		conflictBackoffs: &conflictBackoffs{},
+		converging:       &stopwatches{},
+		shrinkWaits:      shrinkWaits{all: map[plan.ExpiredFailover]*shrinkWait{}},
+		reported:         &logDeduper{},
+		reportedRepairs:  &logDeduper{},
 	}
-	logger := logr.FromContextOrDiscard(ctx)
-	workers, err := crcontroller.NewTypedUnmanaged("servicescale", crcontroller.TypedOptions[workload.Ref]{
-		Reconciler: t, MaxConcurrentReconciles: c.Workers, SkipNameValidation: new(true), Logger: logger,
-		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[workload.Ref]) workqueue.TypedRateLimitingInterface[workload.Ref] {
-			t.queue = priorityqueue.New(name, func(o *priorityqueue.Opts[workload.Ref]) { o.RateLimiter, o.Log = limiter, logger })
-			return t.queue
-		},
-	})
-	if err != nil {
-		return err
-	}
-	err = workers.Watch(source.TypedFunc[workload.Ref](func(context.Context, workqueue.TypedRateLimitingInterface[workload.Ref]) error {
-		t.begin(ctx)
-		return nil
-	}))
-	if err != nil {
-		return err
-	}
-	defer c.mirror.Write(func(*inventory.Inventory) { c.term.CompareAndSwap(t, nil) })
+}
 
-	ctx, stop := context.WithCancel(ctx)
+// serveTerm runs the workers, the healer and the count of short workloads until ctx ends.
+func (c *controller) serveTerm(ctx context.Context, holdsLease func() bool) error {
+	t := newTerm(c, holdsLease)
+	workers, err := t.newWorkers(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.end()
+
 	var periodic sync.WaitGroup
 	defer periodic.Wait()
+	// The periodic work also stops if the workers fail.
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	periodic.Go(func() { t.healPeriodically(ctx) })
 	if c.MetricsAddress != "" {
-		periodic.Go(func() { t.countShortWorkloads(ctx) })
+		periodic.Go(func() { t.pollShortWorkloads(ctx) })
 	}
 	return workers.Start(ctx)
 }
 
-// begin holds the mirror still, so that no change falls between the first look and the first event.
+// newWorkers returns controller-runtime's pool of workers. When started, it makes the term's queue and calls begin.
+func (t *term) newWorkers(ctx context.Context) (crcontroller.TypedController[workload.Ref], error) {
+	type anyQueue = workqueue.TypedRateLimitingInterface[workload.Ref]
+	logger := logr.FromContextOrDiscard(ctx)
+	newQueue := func(name string, limiter workqueue.TypedRateLimiter[workload.Ref]) anyQueue {
+		t.queue = priorityqueue.New(name, func(opts *priorityqueue.Opts[workload.Ref]) {
+			opts.RateLimiter = limiter
+			opts.Log = logger
+		})
+		return t.queue
+	}
+	workers, err := crcontroller.NewTypedUnmanaged("servicescale", crcontroller.TypedOptions[workload.Ref]{
+		Reconciler:              t,
+		MaxConcurrentReconciles: t.Workers,
+		SkipNameValidation:      new(true),
+		Logger:                  logger,
+		NewQueue:                newQueue,
+	})
+	if err != nil {
+		return nil, err
+	}
+	var onStart source.TypedFunc[workload.Ref] = func(context.Context, anyQueue) error {
+		t.begin(ctx)
+		return nil
+	}
+	return workers, workers.Watch(onStart)
+}
+
+// begin makes this the current term, and queues everything. It holds the mirror
+// still meanwhile, so that no change falls between that and the first event.
 func (t *term) begin(ctx context.Context) {
 	t.mirror.Read(func(inv *inventory.Inventory) {
 		if ctx.Err() != nil {
 			return
 		}
-		t.term.Store(t)
+		t.controller.term.Store(t)
 		t.enqueueAll(inv)
 	})
 }
 
-func (t *term) enqueueAll(inv *inventory.Inventory) {
-	for serviceScale := range inventory.Each[*workload.ServiceScale](inv) {
-		t.enqueue(inv, serviceScale.Target(), priorityBacklog)
-	}
-	for a := range inventory.Each[*workload.Autoscaler](inv) {
-		t.enqueueIfOrphaned(inv, a)
-	}
+// end stops the mirror's changes from reaching this term. It takes the mirror's lock, so that it cannot overlap begin.
+func (t *term) end() {
+	t.mirror.Write(func(*inventory.Inventory) { t.controller.term.CompareAndSwap(t, nil) })
 }
 
-// enqueueIfOrphaned is for an autoscaler whose bounds were moved by a ServiceScale that is gone.
-func (t *term) enqueueIfOrphaned(inv *inventory.Inventory, a *workload.Autoscaler) {
-	if a.HasRecord() && inv.ServiceScale(a.Target) == nil {
-		t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(priorityCount)}, a.Target)
-	}
-}
-
+// observe handles one change in the mirror. before is nil for a new object, and after for a deleted one.
 func (t *term) observe(inv *inventory.Inventory, before, after workload.Object) {
-	for _, object := range []workload.Object{before, after} {
-		switch o := object.(type) {
-		case *workload.ServiceScale:
-			// Even with no ServiceScale left, so that the workload is forgotten.
-			t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, o.Target(), priorityStatus))}, o.Target())
-		case *inventory.Undecodable:
-			t.enqueue(inv, o.Ref, priorityStatus)
-			t.enqueue(inv, o.Target, priorityStatus)
-		case *workload.Autoscaler:
-			if serviceScale := inv.ServiceScale(o.Target); serviceScale != nil {
-				t.enqueue(inv, serviceScale.Target(), priorityStatus)
-			}
-			t.enqueueIfOrphaned(inv, o)
-		case *workload.Workload:
-			t.enqueue(inv, o.Ref, priorityStatus)
-			if attached, ok := inventory.AttachedTo(o); ok {
-				t.enqueue(inv, attached, priorityStatus)
-			}
-		}
-	}
-	was, _ := before.(*workload.ServiceScale)
-	if serviceScale, ok := after.(*workload.ServiceScale); ok && t.owns(inv, serviceScale.Target()) {
-		if took, converged := t.converging.observe(was, serviceScale, time.Now()); converged {
+	t.enqueueAffected(inv, before)
+	t.enqueueAffected(inv, after)
+	t.timeConvergence(inv, before, after)
+}
+
+// timeConvergence passes a change of an owned ServiceScale to the stopwatches, and records any time that they give.
+func (t *term) timeConvergence(inv *inventory.Inventory, before, after workload.Object) {
+	previous, _ := before.(*workload.ServiceScale)
+	current, _ := after.(*workload.ServiceScale)
+	switch {
+	case current != nil && t.owns(inv, current.Target()):
+		took, converged := t.converging.observe(previous, current, time.Now())
+		if converged {
 			t.metrics.convergence.Observe(took.Seconds())
 		}
-	} else if was != nil {
-		t.converging.forget(was.Ref)
+	case previous != nil:
+		t.converging.forget(previous.Ref)
 	}
-}
-
-// enqueue ignores a workload that is not adopted.
-func (t *term) enqueue(inv *inventory.Inventory, target workload.Ref, usual int) {
-	if inv.ServiceScale(target) != nil {
-		t.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(t.priority(inv, target, usual))}, target)
-	}
-}
-
-func (t *term) priority(inv *inventory.Inventory, target workload.Ref, usual int) int {
-	if isOutOfSync(inv, target, t.client.Now()) {
-		return priorityCount
-	}
-	return usual
-}
-
-// isOutOfSync reports whether a workload's count or bounds differ from what its intents give.
-func isOutOfSync(inv *inventory.Inventory, target workload.Ref, now time.Time) bool {
-	w, serviceScale := inv.Workload(target), inv.ServiceScale(target)
-	if w == nil || serviceScale == nil || serviceScale.Spec.Suspend {
-		return false
-	}
-	return new(bounds.Decide(inv, serviceScale, now)).IsOutOfSync(w)
 }

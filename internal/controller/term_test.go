@@ -29,9 +29,10 @@ func offline(t *testing.T) *controller {
 }
 
 func newOfflineTerm(t *testing.T, c *controller) *term {
-	queue := priorityqueue.New[workload.Ref]("")
-	t.Cleanup(queue.ShutDown)
-	return &term{controller: c, queue: queue, holdsLease: func() bool { return true }, conflictBackoffs: &conflictBackoffs{}, converging: &stopwatches{}}
+	offlineTerm := newTerm(c, func() bool { return true })
+	offlineTerm.queue = priorityqueue.New[workload.Ref]("")
+	t.Cleanup(offlineTerm.queue.ShutDown)
+	return offlineTerm
 }
 
 func TestFreshIntentGoesBeforeTheBacklog(t *testing.T) {
@@ -83,7 +84,9 @@ func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(metricPrefix+"[a-z_]+").FindAllString(string(data), -1))))
+		names := regexp.MustCompile(metricPrefix+"[a-z_]+").FindAllString(string(data), -1)
+		slices.Sort(names)
+		return slices.Compact(names)
 	}
 	if documented := namedIn("../../docs/controller.md"); !slices.Equal(documented, exposed) {
 		t.Errorf("the docs name %q\nand it exposes %q", documented, exposed)
