@@ -17,6 +17,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -42,7 +43,7 @@ func (c *completer) gather(cmd *cobra.Command, lookups ...nameLookup) []string {
 		return nil
 	}
 	// The keyboard is the shell's, so no credential plugin may have it, even one that outlasts the lookup.
-	cluster.Terminal.Reserve(func() {})
+	login.Terminal.Reserve(func() {})
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionTimeout)
 	defer cancel()
 	answers := make(chan []string, len(lookups))

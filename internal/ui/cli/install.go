@@ -13,7 +13,7 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/controller/install"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -158,7 +158,7 @@ func (f *installFlags) toController(cmd *cobra.Command, controllerArgs []string)
 	}
 	if cmd.Flags().Changed("namespace") {
 		return nil, fmt.Errorf(`the controller is always installed in %s; to limit what it owns, give -n after "--"`,
-			cluster.SystemNamespace)
+			lease.SystemNamespace)
 	}
 	return controllerToInstall(f.image, controllerArgs)
 }
@@ -170,7 +170,7 @@ func controllerToInstall(image string, flags []string) (*install.Controller, err
 	if err != nil {
 		return nil, fmt.Errorf("the controller would refuse the flags %s: %w", text.Command(flags...), err)
 	}
-	return &install.Controller{Image: image, Flags: flags, Lease: cluster.LeaseFor(opts.Namespace, opts.Selector)}, nil
+	return &install.Controller{Image: image, Flags: flags, Lease: lease.For(opts.Namespace, opts.Selector)}, nil
 }
 
 func (o *installOptions) run(ctx context.Context) error {

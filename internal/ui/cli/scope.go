@@ -10,7 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -154,7 +154,7 @@ func (f *scopeFlags) clusterSources(a *app, opts snapshot.Options) ([]*source, e
 		return nil, err
 	}
 	if len(contexts) > 1 && printers.IsTerminal(a.In) {
-		cluster.Terminal.RelayTo(pluginOutput{a.console})
+		login.Terminal.ShareAmongContexts()
 	}
 	var sources []*source
 	for _, name := range contexts {

@@ -7,7 +7,7 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/controller/install"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
@@ -80,7 +80,7 @@ func (o *uninstallOptions) run(ctx context.Context) error {
 		return err
 	}
 	if hadController {
-		command := conn.cluster.Origin().Command(cluster.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims")
+		command := conn.cluster.Origin().Command(lease.SystemNamespace, "get", "all,configmaps,secrets,persistentvolumeclaims")
 		o.note("The namespace stays. Before you delete it, see what else it holds with: %s", command)
 	}
 	return installer.DeleteCRD(ctx, o.Out)
