@@ -23,9 +23,9 @@ func (k *keyMap) replayMove(msg tea.KeyPressMsg) func(*Player) {
 	case key.Matches(msg, k.pause):
 		return func(p *Player) { p.Paused = !p.Paused }
 	case key.Matches(msg, k.step):
-		return func(p *Player) { p.Step(true) }
+		return (*Player).StepForward
 	case key.Matches(msg, k.stepBack):
-		return func(p *Player) { p.Step(false) }
+		return (*Player).StepBack
 	case key.Matches(msg, k.seek):
 		return func(p *Player) { p.Seek(p.Now().Add(seekDistance(p))) }
 	case key.Matches(msg, k.seekBack):
