@@ -137,11 +137,8 @@ func (c *collector) readStream(ctx context.Context, name string, stream io.Reade
 		c.log.Broken += s.broken
 		c.log.FirstBroken = cmp.Or(c.log.FirstBroken, fmt.Sprintf("%s:%d", name, s.firstBrokenLine))
 	}
-	switch {
-	case s.events > 0:
-		return nil
-	case s.broken > 0:
-		return fmt.Errorf("%s: %w: line %d cannot be read as one", name, errNoEvents, s.firstBrokenLine)
+	if s.events == 0 {
+		return fmt.Errorf("%s: %w", name, s.whyNoEvents())
 	}
-	return fmt.Errorf("%s: %w", name, errNoEvents)
+	return nil
 }

@@ -157,6 +157,18 @@ func TestAFaultThatSpansLinesCountsOnce(t *testing.T) {
 	}
 }
 
+func TestALogThatWasRewrittenNamesTheFieldAndNoValue(t *testing.T) {
+	for field, rewritten := range map[string]string{
+		"stageTimestamp": strings.Replace(scale(1), "2030-01-01T", "hunter2 ", 1),
+		"code":           strings.Replace(scale(1), `"code":200`, `"code":"hunter2"`, 1),
+	} {
+		_, err := Read(t.Context(), []string{"-"}, strings.NewReader(rewritten), everything)
+		if !errors.Is(err, errNoEvents) || !strings.Contains(err.Error(), field) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", field, err)
+		}
+	}
+}
+
 func TestOtherFilesInADirectory(t *testing.T) {
 	for name, test := range map[string]struct {
 		files      map[string]string

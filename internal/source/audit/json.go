@@ -88,7 +88,7 @@ func (s *scanner) collectEventIn(object []byte) {
 	e, err := decodeEvent(object)
 	if err != nil {
 		s.noteAuditID(object)
-		s.noteBroken()
+		s.noteUndecodable(err)
 		return
 	}
 	if e == nil {

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 const (
@@ -35,12 +38,14 @@ type scanner struct {
 	// events and broken count what could and could not be read.
 	events, broken  int
 	firstBrokenLine int
+	// firstBrokenField is the field that could not be decoded on that line, if the line is valid JSON.
+	firstBrokenField string
 	// looksLikeAuditLog reports a sign that the stream is an audit log, even if no event can be read.
 	looksLikeAuditLog bool
 }
 
-func newScanner(c *collector, name string, text io.Reader) *scanner {
-	return &scanner{collector: c, lines: newLineReader(text), file: sourcesOfFile{file: name}}
+func newScanner(c *collector, name string, stream io.Reader) *scanner {
+	return &scanner{collector: c, lines: newLineReader(stream), file: sourcesOfFile{file: name}}
 }
 
 // scan reads the whole stream. It fails only if the stream does; broken lines are counted.
@@ -76,6 +81,26 @@ func isCommentOrFence(content []byte) bool {
 func (s *scanner) noteBroken() {
 	s.broken++
 	s.firstBrokenLine = cmp.Or(s.firstBrokenLine, s.lines.number)
+}
+
+// noteUndecodable counts the current line as broken, because an event on it is valid JSON and does not decode.
+func (s *scanner) noteUndecodable(err error) {
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && s.broken == 0 {
+		s.firstBrokenField = mismatch.JSONPointer.LastToken()
+	}
+	s.noteBroken()
+}
+
+// whyNoEvents returns the error for a stream in which no event could be read. It quotes no value.
+func (s *scanner) whyNoEvents() error {
+	switch {
+	case s.broken == 0:
+		return errNoEvents
+	case s.firstBrokenField == "":
+		return fmt.Errorf("%w: line %d cannot be read as one", errNoEvents, s.firstBrokenLine)
+	}
+	return fmt.Errorf("%w: line %d cannot be read as one, because its %q is not written as the API server writes it",
+		errNoEvents, s.firstBrokenLine, text.Field(s.firstBrokenField))
 }
 
 // noteCutOff makes sure that a gzip stream which was cut off counts as a broken log, even if its last line is whole.

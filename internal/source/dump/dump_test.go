@@ -165,6 +165,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 		{"table", "NAME   READY\nweb    1/1\n", 1, "kubectl's table"},
 		{"kubectl's error", "Error from server (Forbidden): \x1b[0m: no\n", 1, "message of kubectl's"},
 		{"Markdown fence", "```yaml\n" + podYAML + "```\n", 1, "Markdown fence"},
+		{"a comment above JSON", "// saved\n" + podJSON, 1, "a comment"},
 		{"UTF-16 without a mark", "a\x00:\x00\n\x00", 1, "UTF-16"},
 		{"long line", strings.Repeat("x", 1000), 1, "belongs to no map"},
 		{"non-breaking space", "a:\u00a0b\nc: d\n", 1, "non-breaking space"},
@@ -179,7 +180,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 		// kubectl's parser stops before these, and says nothing.
 		{"text after flow style", "{apiVersion: v1, kind: Pod, uid: u}\n{a: b}\n", 2, "belongs to no map"},
 		{"text after an indented document", indented + "spec: {}\n", 6, "belongs to no map"},
-		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "belongs to no map"},
+		{"documents that end lines with CR", "kind: Pod\ruid: u\r---\rkind: Pod\r", 1, "end with CR"},
 		{"text between a large list's items", "items:\n" + strings.Repeat("  - "+strings.Repeat("x", maxWholeDocument)+"\n", 2) + " c: d\n", 4, "expected key"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

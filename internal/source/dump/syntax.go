@@ -20,11 +20,13 @@ var otherFormats = []struct {
 	{regexp.MustCompile(`^\s*-----BEGIN `), "the start of a PEM key or certificate"},
 	{regexp.MustCompile(`^(export )?[A-Za-z_]\w*=`), "a line of an environment file"},
 	{regexp.MustCompile("^\\s*```"), "a Markdown fence"},
+	{regexp.MustCompile(`^\s*(//|/\*)`), "a comment, which JSON does not allow"},
 	{regexp.MustCompile(`^(\[.*\]|\S+@\S+)?\$(\s|$)`), "a shell prompt"},
 	{regexp.MustCompile(`^NAME(SPACE)?\s`), "kubectl's table"},
 	{regexp.MustCompile(`^(Error from server|error: |Warning: |No resources found)`), "a message of kubectl's"},
 	{regexp.MustCompile(`\x00`), "binary data, or UTF-16 without a byte-order mark"},
 	{regexp.MustCompile(`\x{a0}`), "text with a non-breaking space"},
+	{regexp.MustCompile(`\r[^\r\n]`), "several lines that end with CR, and not with LF or CRLF"},
 }
 
 // syntaxError reports a line that does not parse, naming its format if that is a known one
