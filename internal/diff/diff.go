@@ -1,4 +1,5 @@
-// Package diff predicts what applying manifests does to each count. It only reads.
+// Package diff reports what applying manifests does to each count: at once, as package
+// nextapply predicts it, and then through an autoscaler or a ServiceScale. It only reads.
 package diff
 
 import (
@@ -8,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -18,8 +20,8 @@ type Diff struct {
 	metav1.TypeMeta   `json:",inline"`
 	inventory.Subject `json:",inline"`
 	// Applier is left out if the workload has no record of one, and none was named.
-	Applier Applier `json:"applier,omitempty"`
-	// To is the count straight after the apply. Either is left out if it is not known.
+	Applier nextapply.ApplierName `json:"applier,omitempty"`
+	// From is the live count, and To the count straight after the apply. Either is left out if it is not known.
 	From *int32 `json:"from,omitempty"`
 	To   *int32 `json:"to,omitempty"`
 	// Next is another count that an autoscaler or a ServiceScale then moves it to.
@@ -43,36 +45,20 @@ const (
 	Changed Outcome = "Changed"
 )
 
+// mildestFirst ranks the outcomes.
+var mildestFirst = []Outcome{Unchanged, Created, Unknown, Conflict, Changed}
+
 // Fails reports whether a pipeline should stop.
 func (d *Diff) Fails() bool { return d.Outcome != Unchanged && d.Outcome != Created }
 
-// IsNews is false if there is nothing to say.
+// IsNews reports whether there is anything to say.
 func (d *Diff) IsNews() bool { return d.Outcome != Unchanged || d.Message != "" }
 
-// raise keeps the worst outcome.
-func (d *Diff) raise(to Outcome) {
-	if order := []Outcome{Unchanged, Created, Unknown, Conflict, Changed}; slices.Index(order, to) > slices.Index(order, d.Outcome) {
-		d.Outcome = to
-	}
-}
-
-// Options say how the manifests will be applied. What is left out is inferred from each live object.
-type Options struct {
-	Applier        Applier
-	FieldManager   string
-	ForceConflicts bool
-}
-
 // Predict returns a Diff for each workload that the manifests bear on.
-func Predict(snap *inventory.Inventory, manifests *Manifests, opts Options) (diffs []Diff) {
-	inv := snap
+func Predict(inv *inventory.Inventory, manifests *Manifests, opts nextapply.Options) []Diff {
+	var diffs []Diff
 	for _, ref := range manifests.workloads(inv) {
-		p := &prediction{inv: inv, manifests: manifests, opts: opts, ref: ref, live: inv.Workload(ref), after: inv.Subset(ref)}
-		p.Diff = Diff{
-			TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleDiff"},
-			Subject:  snap.Subject(ref), Applier: opts.Applier, Outcome: Unchanged,
-		}
-		diffs = append(diffs, p.make())
+		diffs = append(diffs, newPrediction(inv, manifests, opts, ref).run())
 	}
 	return diffs
 }
@@ -82,65 +68,84 @@ type prediction struct {
 	Diff
 	inv       *inventory.Inventory
 	manifests *Manifests
-	opts      Options
+	opts      nextapply.Options
 	ref       workload.Ref
-	live      *workload.Workload
+	// live is nil if the workload does not exist, or was not read.
+	live *workload.Workload
 	// after is the workload and what is around it, as the apply leaves them.
 	after *inventory.Inventory
-	// advice comes after all that is said of what happens.
-	said   []string
-	advice string
+	// clauses say what happens, and advice what to do about it. They make up the Message.
+	clauses []string
+	advice  string
 }
 
-func (p *prediction) say(outcome Outcome, format string, args ...any) {
-	p.raise(outcome)
-	p.said = append(p.said, fmt.Sprintf(format, args...))
+func newPrediction(inv *inventory.Inventory, manifests *Manifests, opts nextapply.Options, ref workload.Ref) *prediction {
+	return &prediction{
+		Diff: Diff{
+			TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleDiff"},
+			Subject:  inv.Subject(ref),
+			Applier:  opts.Applier,
+			Outcome:  Unchanged,
+		},
+		inv:       inv,
+		manifests: manifests,
+		opts:      opts,
+		ref:       ref,
+		live:      inv.Workload(ref),
+		after:     inv.Subset(ref),
+	}
 }
 
-func (p *prediction) make() Diff {
+// run applies the workload's manifest, then those of its autoscalers and ServiceScales, and then lets those act.
+func (p *prediction) run() Diff {
 	if p.live == nil {
-		p.create()
+		p.createWorkload()
 	} else {
-		p.applyCount()
+		p.applyWorkload()
 	}
 	if p.To != nil {
 		p.applyRelated()
+		p.pruneRelated()
 		p.followUp()
 	}
-	if p.Message = strings.Join(p.said, "; "); p.advice != "" {
+	p.Message = strings.Join(p.clauses, "; ")
+	if p.advice != "" {
 		p.Message += ". " + p.advice
 	}
 	return p.Diff
 }
 
-// whyNotSeen is empty if an object that was not read can be taken not to exist.
-func (p *prediction) whyNotSeen(ref workload.Ref) string {
-	kind := workload.KindOf(ref)
-	if why, unread := p.inv.Subset(ref, p.ref).WhyUnread(kind); unread && p.inv.Origin().Live {
-		return kind.Resource + " could not be read: " + why
-	} else if p.inv.Origin().Live {
-		return ""
-	} else if !p.inv.WasListed(kind) {
-		return "the dump has no " + kind.Resource + ", so add them to it unless " + ref.String() + " is the first"
+// say adds a clause to the message, and raises the outcome if the clause's is worse.
+func (p *prediction) say(outcome Outcome, format string, args ...any) {
+	if slices.Index(mildestFirst, outcome) > slices.Index(mildestFirst, p.Outcome) {
+		p.Outcome = outcome
 	}
-	for object := range inventory.Each[workload.Object](p.inv) {
-		if object.Metadata().Namespace == ref.Namespace {
-			return ""
-		}
-	}
-	return "the dump has nothing in namespace " + ref.Namespace + "; name the right one with -n"
+	p.clauses = append(p.clauses, fmt.Sprintf(format, args...))
 }
 
-func (p *prediction) create() {
-	next, _ := p.manifests.objects[p.ref].(*workload.Workload)
-	switch why := p.whyNotSeen(p.ref); {
-	case why != "":
-		p.say(Unknown, "%s", why)
-	case next == nil:
-		p.say(Unknown, "an autoscaler or a ServiceScale in the files targets it, but it is neither there nor in namespace %s", p.ref.Namespace)
-	default:
-		p.To = &next.Replicas
-		p.after.Put(next)
-		p.say(Created, "it is new in namespace %s", p.ref.Namespace)
+// whyMayExist says why an object that is not in the inventory may exist all the same. It is empty if it does not.
+func (p *prediction) whyMayExist(ref workload.Ref) string {
+	kind := workload.KindOf(ref)
+	if p.inv.Origin().Live {
+		if why, isUnread := p.inv.Subset(ref, p.ref).WhyUnread(kind); isUnread {
+			return kind.Resource + " could not be read: " + why
+		}
+		return ""
 	}
+	if !p.inv.WasListed(kind) {
+		return "the dump has no " + kind.Resource + ", so add them to it unless " + ref.String() + " is the first"
+	}
+	if !hasNamespace(p.inv, ref.Namespace) {
+		return "the dump has nothing in namespace " + ref.Namespace + "; name the right one with -n"
+	}
+	return ""
+}
+
+func hasNamespace(inv *inventory.Inventory, namespace string) bool {
+	for object := range inventory.Each[workload.Object](inv) {
+		if object.Metadata().Namespace == namespace {
+			return true
+		}
+	}
+	return false
 }

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +8,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -25,114 +21,162 @@ import (
 
 // Manifests are the workloads, autoscalers and ServiceScales that are about to be applied.
 type Manifests struct {
-	objects map[workload.Ref]workload.Object
-	// nulls have "replicas:" with no value, as a template gives for a value that is not set.
-	nulls map[workload.Ref]bool
+	byRef map[workload.Ref]workload.Manifest
 	// LeftOut are workloads of kinds that are not covered.
 	LeftOut []workload.Ref
 }
 
 // ReadManifests reads files, directories or "-". Of two objects with one name, the later is applied last.
+// namespace is for the objects that name none.
 func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, namespace string) (*Manifests, error) {
-	m := &Manifests{objects: map[workload.Ref]workload.Object{}, nulls: map[workload.Ref]bool{}}
-	if err := checkRendered(paths); err != nil {
-		return nil, err
+	for _, path := range paths {
+		if err := checkRendered(path); err != nil {
+			return nil, err
+		}
 	}
-	const remedy = "give it what helm template or kustomize build prints, and check that they succeed"
-	return m, dump.Walk(ctx, paths, stdin, dump.Visitor{Remedy: remedy, Object: func(found dump.Object) error {
-		kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
-		if kind != nil && !slices.Contains(append(workload.Kinds(), workload.RelatedKinds()...), kind) {
-			return nil
-		}
-		object, err := workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON, DefaultNamespace: namespace})
-		switch {
-		case errors.Is(err, workload.ErrIrrelevant):
-			return nil
-		case err != nil:
-			return err
-		case kind == nil:
-			m.LeftOut = append(m.LeftOut, object.Metadata().Ref)
-			return nil
-		}
-		return m.add(object, found.JSON)
-	}})
+	manifests := &Manifests{byRef: map[workload.Ref]workload.Manifest{}}
+	err := dump.Walk(ctx, paths, stdin, dump.Visitor{
+		Remedy: "give it what helm template or kustomize build prints, and check that they succeed",
+		Object: func(found dump.Object) error { return manifests.read(found, namespace) },
+	})
+	return manifests, err
 }
 
-// checkRendered refuses a chart and a kustomization, which can set counts that no manifest has.
-func checkRendered(paths []string) (err error) {
-	check := func(file string) error {
-		const unrendered = "%s is not rendered; pipe in the output of: %s"
-		switch filepath.Base(file) {
-		case "kustomization.yaml", "kustomization.yml", "Kustomization":
-			err = fmt.Errorf(unrendered, file, text.Command("kubectl", "kustomize", filepath.Dir(file)))
-		case "Chart.yaml":
-			err = fmt.Errorf(unrendered, file, text.Command("helm", "template", "RELEASE", filepath.Dir(file)))
-		}
+// checkRendered refuses a path that is or holds a chart or a kustomization, which can set counts that no manifest has.
+func checkRendered(path string) error {
+	refusal := refuseTemplate(path)
+	if refusal != nil || path == "-" {
+		return refusal
+	}
+	// Any other error is left to dump.Walk, which describes it.
+	_ = dump.EachFile(path, func(file string) error {
+		refusal = refuseTemplate(file)
+		return refusal
+	})
+	return refusal
+}
+
+// refuseTemplate returns an error if a file's name is that of a chart or a kustomization.
+func refuseTemplate(file string) error {
+	var render string
+	switch filepath.Base(file) {
+	case "kustomization.yaml", "kustomization.yml", "Kustomization":
+		render = text.Command("kubectl", "kustomize", filepath.Dir(file))
+	case "Chart.yaml":
+		render = text.Command("helm", "template", "RELEASE", filepath.Dir(file))
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s is not rendered; pipe in the output of: %s", file, render)
+}
+
+// read adds an object of a file, if it bears on a count.
+func (m *Manifests) read(found dump.Object, namespace string) error {
+	kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
+	isCovered := slices.Contains(workload.Kinds(), kind) || slices.Contains(workload.RelatedKinds(), kind)
+	// A kind that is not known may be a workload, which only decoding shows.
+	if kind != nil && !isCovered {
+		return nil
+	}
+	object, err := workload.Decode(workload.Encoded{
+		APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON, DefaultNamespace: namespace,
+	})
+	if errors.Is(err, workload.ErrIrrelevant) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		if check(path) == nil && path != "-" {
-			_ = dump.EachFile(path, check) // Walk reports what cannot be read.
-		}
-	}
-	return err
-}
-
-func (m *Manifests) add(object workload.Object, data []byte) error {
 	ref := object.Metadata().Ref
-	switch o := object.(type) {
-	case *workload.ServiceScale:
-		if !workload.IsListed(o.Target()) {
-			m.LeftOut = append(m.LeftOut, o.Target())
-		}
-		if err := intent.ValidateSpec(o.Spec); err != nil {
-			return fmt.Errorf("%s: %w", ref, err)
-		}
-	case *workload.Autoscaler:
-		if !workload.IsListed(o.Target) && !workload.ServiceScaleKind.Matches(o.Target) {
-			m.LeftOut = append(m.LeftOut, o.Target)
-		}
-		if o.Is(workload.HPAKind) && o.Max < max(o.Min, 1) {
-			return fmt.Errorf("%s: spec.maxReplicas must be set, to at least 1 and at least spec.minReplicas", ref)
-		}
-	case *workload.Workload:
-		if o.Replicas < 0 {
-			return fmt.Errorf("%s: spec.replicas must not be negative", ref)
-		}
-		var raw struct {
-			Spec struct {
-				Replicas jsontext.Value `json:"replicas"`
-			} `json:"spec"`
-		}
-		_ = json.Unmarshal(data, &raw, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // It has been decoded once.
-		m.nulls[ref] = raw.Spec.Replicas.Kind() == 'n'
+	if !isCovered {
+		m.LeftOut = append(m.LeftOut, ref)
+		return nil
 	}
-	m.objects[ref] = object
+	if err := validate(object); err != nil {
+		return fmt.Errorf("%s: %w", ref, err)
+	}
+	m.noteUncoveredTarget(object)
+	m.byRef[ref] = workload.NewManifest(object.(workload.Deployable), found.JSON, found.Source)
 	return nil
 }
 
-// behind follows an autoscaler or a ServiceScale to its workload, through the files or else what is live.
-func (m *Manifests) behind(object workload.Object, inv *inventory.Inventory) workload.Ref {
-	switch o := object.(type) {
+// validate fails for a manifest that the API server would reject for its counts.
+func validate(object workload.Object) error {
+	switch object := object.(type) {
 	case *workload.ServiceScale:
-		return o.Target()
+		return intent.ValidateSpec(object.Spec)
 	case *workload.Autoscaler:
-		if serviceScale, ok := cmp.Or(m.objects[o.Target], inv.Get(o.Target)).(*workload.ServiceScale); ok {
-			return serviceScale.Target()
-		} else if workload.ServiceScaleKind.Matches(o.Target) {
-			// There is none, so it is the workload that loses its autoscaler.
-			return inv.WorkloadBehind(o.Ref)
+		if object.Is(workload.HPAKind) && object.Max < max(object.Min, 1) {
+			return errors.New("spec.maxReplicas must be set, to at least 1 and at least spec.minReplicas")
 		}
-		return o.Target
+	case *workload.Workload:
+		if object.Replicas < 0 {
+			return errors.New("spec.replicas must not be negative")
+		}
+	}
+	return nil
+}
+
+// noteUncoveredTarget adds the target of an autoscaler or a ServiceScale to LeftOut, if its kind is not covered.
+func (m *Manifests) noteUncoveredTarget(object workload.Object) {
+	switch object := object.(type) {
+	case *workload.ServiceScale:
+		if !workload.IsListed(object.Target()) {
+			m.LeftOut = append(m.LeftOut, object.Target())
+		}
+	case *workload.Autoscaler:
+		if !workload.IsListed(object.Target) && !workload.ServiceScaleKind.Matches(object.Target) {
+			m.LeftOut = append(m.LeftOut, object.Target)
+		}
+	}
+}
+
+// IsEmpty reports that the files have nothing that bears on a count.
+func (m *Manifests) IsEmpty() bool { return len(m.byRef) == 0 }
+
+func (m *Manifests) has(ref workload.Ref) bool {
+	_, ok := m.byRef[ref]
+	return ok
+}
+
+// refs returns those of all the manifests, sorted.
+func (m *Manifests) refs() []workload.Ref {
+	return slices.SortedFunc(maps.Keys(m.byRef), workload.CompareRefs)
+}
+
+// workloadBehind returns the workload that an autoscaler or a ServiceScale sizes. A workload stands for itself.
+func (m *Manifests) workloadBehind(object workload.Object, inv *inventory.Inventory) workload.Ref {
+	switch object := object.(type) {
+	case *workload.ServiceScale:
+		return object.Target()
+	case *workload.Autoscaler:
+		return m.workloadBehindAutoscaler(object, inv)
 	}
 	return object.Metadata().Ref
 }
 
-// workloads are those in the files, and those that an object there targets or ceases to.
-func (m *Manifests) workloads(inv *inventory.Inventory) (refs []workload.Ref) {
-	for ref, object := range m.objects {
-		if refs = append(refs, m.behind(object, inv)); inv.Get(ref) != nil {
-			refs = append(refs, m.behind(inv.Get(ref), inv))
+// workloadBehindAutoscaler follows a target that is a ServiceScale through the files, or else through what is live.
+func (m *Manifests) workloadBehindAutoscaler(autoscaler *workload.Autoscaler, inv *inventory.Inventory) workload.Ref {
+	if !workload.ServiceScaleKind.Matches(autoscaler.Target) {
+		return autoscaler.Target
+	}
+	if inFiles, ok := m.byRef[autoscaler.Target].Object.(*workload.ServiceScale); ok {
+		return inFiles.Target()
+	}
+	if live, ok := inv.Get(autoscaler.Target).(*workload.ServiceScale); ok {
+		return live.Target()
+	}
+	// There is no such ServiceScale, so what matters is the workload that loses its autoscaler.
+	return inv.WorkloadBehind(autoscaler.Ref)
+}
+
+// workloads returns, sorted, those in the files, and those that an object there targets or ceases to target.
+func (m *Manifests) workloads(inv *inventory.Inventory) []workload.Ref {
+	var refs []workload.Ref
+	for ref, manifest := range m.byRef {
+		refs = append(refs, m.workloadBehind(manifest.Object, inv))
+		if live := inv.Get(ref); live != nil {
+			refs = append(refs, m.workloadBehind(live, inv))
 		}
 	}
 	refs = slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !workload.IsListed(ref) })
@@ -140,22 +184,16 @@ func (m *Manifests) workloads(inv *inventory.Inventory) (refs []workload.Ref) {
 	return slices.Compact(refs)
 }
 
-// Load reads what the manifests bear on.
-func (m *Manifests) Load(ctx context.Context, c *cluster.Client) (*inventory.Inventory, error) {
+// Load reads the namespaces of the manifests, and the records of the tools that apply their workloads.
+func (m *Manifests) Load(ctx context.Context, client *cluster.Client) (*inventory.Inventory, error) {
 	opts := snapshot.Options{Depth: details.DepthCounts}
-	// Whole namespaces are listed anyway, so one name for each keeps their ReplicaSets out.
-	for _, ref := range slices.SortedFunc(maps.Keys(m.objects), workload.CompareRefs) {
-		if n := len(opts.Names); n == 0 || opts.Names[n-1].Namespace != ref.Namespace {
-			opts.Names = append(opts.Names, snapshot.Name{Type: workload.StatefulSet.Name, Name: ref.Name, Namespace: ref.Namespace})
-		}
+	for ref := range m.byRef {
+		opts.Internal.ListOnly = append(opts.Internal.ListOnly, ref.Namespace)
 	}
-	snap, err := snapshot.Load(ctx, c, opts)
+	inv, err := snapshot.Load(ctx, client, opts)
 	if err != nil {
 		return nil, err
 	}
-	inv := snap
-	return snap, details.Read(ctx, c, inv, details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)})
+	request := details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)}
+	return inv, details.Read(ctx, client, inv, request)
 }
-
-// IsEmpty reports that the files have nothing that bears on a count.
-func (m *Manifests) IsEmpty() bool { return len(m.objects) == 0 }

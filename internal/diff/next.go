@@ -9,68 +9,93 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// followUp says what an autoscaler or a ServiceScale makes of the apply.
+// followUp says what an autoscaler or a ServiceScale does after an apply that changed something, and sets Next.
 func (p *prediction) followUp() {
-	if len(p.said) == 0 {
+	if len(p.clauses) == 0 {
 		return
 	}
-	next, words := settle(p.after, p.ref)
-	outcome := Unchanged
-	if next != *p.To {
-		// It is not the apply's doing if the count was on its way there.
-		if p.Next = &next; p.live != nil {
-			if before, _ := settle(p.inv, p.ref); before != next {
-				outcome = Changed
-			}
-		}
+	settled := settle(p.after, p.ref)
+	if settled.count != *p.To {
+		p.Next = &settled.count
 	}
-	if words != "" && (p.Outcome != Conflict || outcome == Changed) {
-		p.say(outcome, "%s", words)
+	// The move is not the apply's doing if the count was on its way there.
+	isMovedByApply := p.Next != nil && p.live != nil && settle(p.inv, p.ref).count != settled.count
+	switch {
+	case settled.why == "":
+	case isMovedByApply:
+		p.say(Changed, "%s", settled.why)
+	case p.Outcome != Conflict:
+		p.say(Unchanged, "%s", settled.why)
 	}
-	if p.live == nil {
-		return
+	if p.live != nil {
+		p.noteMissingServiceScales()
 	}
-	for _, a := range inventory.All[*workload.Autoscaler](p.after) {
-		if workload.ServiceScaleKind.Matches(a.Target) && p.after.Get(a.Target) == nil {
-			p.say(Unknown, "%s then targets a ServiceScale that does not exist, and so stops working", a.Title())
+}
+
+// noteMissingServiceScales reports the autoscalers that the apply leaves with no ServiceScale to scale.
+func (p *prediction) noteMissingServiceScales() {
+	for _, autoscaler := range inventory.All[*workload.Autoscaler](p.after) {
+		if workload.ServiceScaleKind.Matches(autoscaler.Target) && p.after.Get(autoscaler.Target) == nil {
+			p.say(Unknown, "%s then targets a ServiceScale that does not exist, and so stops working", autoscaler.Title())
 		}
 	}
 }
 
-// settle returns the count that a workload goes to by itself, and says why.
-func settle(view *inventory.Inventory, ref workload.Ref) (int32, string) {
+// settled is the count that a workload goes to when it is left alone.
+type settled struct {
+	count int32
+	// why says what takes it there; empty if there is nothing to say.
+	why string
+}
+
+// settle works out where a workload's ServiceScale, or else its autoscaler, takes its count.
+func settle(view *inventory.Inventory, ref workload.Ref) settled {
 	count := view.Workload(ref).Replicas
-	next, words := autoscale(bounds.Autoscalers(view, ref), count)
-	if serviceScale := view.ServiceScale(ref); serviceScale != nil && !serviceScale.Spec.Suspend {
-		switch d := bounds.Decide(view, serviceScale, view.Now()); {
-		case d.Resolution.Err != nil, d.ConflictingAutoscalers != nil, d.Unread != nil:
-		case d.Repointed != nil && d.Resolution.Count == count:
-			return count, d.Repointed[0].Title() + " sizes it through ServiceScale " + serviceScale.Name + ", which takes a running controller"
-		case d.BoundsPlan != nil && next != count && (!d.BoundsPlan.Stops() || count == 0):
-			// Its autoscaler acts first, on the bounds as they are.
-		case d.Resolution.Count != count:
-			return d.Resolution.Count, fmt.Sprintf("ServiceScale %s then takes it to %d, once a controller or apply runs", serviceScale.Name, d.Resolution.Count)
-		}
+	autoscaled := autoscale(bounds.Autoscalers(view, ref), count)
+	serviceScale := view.ServiceScale(ref)
+	if serviceScale == nil || serviceScale.Spec.Suspend {
+		return autoscaled
 	}
-	return next, words
+	decision := bounds.Decide(view, serviceScale, view.Now())
+	givesNoCount := decision.Resolution.Err != nil || decision.ConflictingAutoscalers != nil || decision.Unread != nil
+	if givesNoCount {
+		return autoscaled
+	}
+	wanted := decision.Resolution.Count
+	if wanted == count && decision.Repointed != nil {
+		why := decision.Repointed[0].Title() + " sizes it through ServiceScale " + serviceScale.Name + ", which takes a running controller"
+		return settled{count: count, why: why}
+	}
+	// An autoscaler that moves the count acts before a reconcile does, on the bounds as they are.
+	isAboutToStop := decision.BoundsPlan != nil && decision.BoundsPlan.Stops() && count > 0
+	autoscalerActsFirst := decision.BoundsPlan != nil && autoscaled.count != count && !isAboutToStop
+	if wanted == count || autoscalerActsFirst {
+		return autoscaled
+	}
+	why := fmt.Sprintf("ServiceScale %s then takes it to %d, once a controller or apply runs", serviceScale.Name, wanted)
+	return settled{count: wanted, why: why}
 }
 
-func autoscale(autoscalers []*workload.Autoscaler, count int32) (int32, string) {
+// autoscale works out where a workload's only autoscaler takes a count, whatever its metrics are.
+func autoscale(autoscalers []*workload.Autoscaler, count int32) settled {
 	if len(autoscalers) != 1 {
-		return count, ""
+		return settled{count: count}
 	}
-	a := autoscalers[0]
-	switch within := min(max(count, a.Min), a.Max); {
-	case a.KEDA.PausedAt != nil:
-		return *a.KEDA.PausedAt, fmt.Sprintf("%s is paused, and holds it at %d", a.Title(), *a.KEDA.PausedAt)
-	case a.KEDA.Paused:
-		return count, a.Title() + " is paused, and leaves it there"
-	case count == 0 && !tools.WakesFromZero(a):
-		return 0, a.Title() + " is off at 0, and leaves it there"
-	case tools.IsIdle(a, count):
-		return count, ""
-	case within != count:
-		return within, fmt.Sprintf("%s then takes it to %d, and follows its metrics between %d and %d", a.Title(), within, a.Min, a.Max)
+	autoscaler := autoscalers[0]
+	title := autoscaler.Title()
+	withinBounds := min(max(count, autoscaler.Min), autoscaler.Max)
+	follows := fmt.Sprintf("follows its metrics between %d and %d", autoscaler.Min, autoscaler.Max)
+	switch pausedAt := autoscaler.KEDA.PausedAt; {
+	case pausedAt != nil:
+		return settled{count: *pausedAt, why: fmt.Sprintf("%s is paused, and holds it at %d", title, *pausedAt)}
+	case autoscaler.KEDA.Paused:
+		return settled{count: count, why: title + " is paused, and leaves it there"}
+	case count == 0 && !tools.WakesFromZero(autoscaler):
+		return settled{count: 0, why: title + " is off at 0, and leaves it there"}
+	case tools.IsIdle(autoscaler, count):
+		return settled{count: count}
+	case withinBounds != count:
+		return settled{count: withinBounds, why: fmt.Sprintf("%s then takes it to %d, and %s", title, withinBounds, follows)}
 	}
-	return count, fmt.Sprintf("%s then follows its metrics between %d and %d", a.Title(), a.Min, a.Max)
+	return settled{count: count, why: title + " then " + follows}
 }

@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -71,5 +73,42 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	documented := all("(?m)^\\| `(\\w+)` \\| (?:Info|Warning|Error)", "../../docs/findings.md")
 	if diff := cmp.Diff(declared, documented); diff != "" || len(declared) == 0 {
 		t.Errorf("codes (-declared +documented):\n%s", diff)
+	}
+}
+
+func TestAServiceScaleStandsForItsTarget(t *testing.T) {
+	const steady = "intents: {steady: {replicas: 2}}"
+	dump := web(3) + serviceScale("web", steady) + serviceScale("duplicate", steady) + hpa("web", 3)
+	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
+	for _, name := range []string{"web", "duplicate"} {
+		got := inspect.Explain(s, workload.ServiceScaleKind.Ref("default", name), inspect.ExplainOptions{})
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("ServiceScale %s (-its target +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestAnyOtherReferenceIsReportedAsAbsent(t *testing.T) {
+	throughScale := object("autoscaling/v2", "HorizontalPodAutoscaler", "name: web",
+		"spec: {scaleTargetRef: {apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, name: missing}, maxReplicas: 9}")
+	dump := web(3) + throughScale + scaledObject("") + podOf("ReplicaSet", "web", 0, "", "", "")
+	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, ref := range []snapshot.Ref{
+		{},
+		workload.ServiceScaleKind.Ref("default", "missing"),
+		workload.HPAKind.Ref("default", "web"),
+		workload.ScaledObjectKind.Ref("default", "web"),
+		workload.PodKind.Ref("default", "web"),
+	} {
+		if report := inspect.Explain(s, ref, inspect.ExplainOptions{ScaleTo: new(int32(1))}); !report.Absent {
+			t.Errorf("%s: got %+v", ref, report)
+		}
 	}
 }

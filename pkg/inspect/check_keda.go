@@ -8,51 +8,77 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
+// checkScaledObjects reports the ScaledObjects that are failing or paused.
 func checkScaledObjects(e *examination) {
 	for _, a := range e.autoscalers {
-		describe := e.kubectl("describe", workload.Arg(workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject)))
 		if a.KEDA.IsFailing() {
-			e.add(CodeAutoscalerNotReady, SeverityWarning, describe, "%s %s", a.Title(), e.describeFailure(a))
+			e.add(CodeAutoscalerNotReady, SeverityWarning, e.describeScaledObject(a), "%s %s", a.Title(), e.kedaFailure(a))
 		}
-		pause := describePause(&a.KEDA)
-		switch k, count := &a.KEDA, e.workload.Replicas; {
-		case pause == "":
-		case k.PausedAt != nil && e.decision.BoundsPlan != nil && e.decision.BoundsPlan.PausedByOther() == nil:
-			e.add(CodeAutoscalerPaused, SeverityInfo, describe, "%s is paused at 0, until a reconcile finds that the intents allow pods", a.Title())
-		case k.PausedAt == nil && (k.Paused || k.ScaleOutPaused) && count < a.Min && a.Target == e.ref && e.hold == nil:
-			e.add(CodeAutoscalerPaused, SeverityWarning, describe, "%s is %s, which leaves it at %d, below its minimum of %d", a.Title(), pause, count, a.Min)
-		case k.IsPaused():
-			e.add(CodeAutoscalerPaused, SeverityInfo, describe, "%s is %s, so it does not follow load until the annotation is removed", a.Title(), pause)
-		default:
-			e.add(CodeAutoscalerPaused, SeverityInfo, describe, "%s is %s, until the annotation is removed", a.Title(), pause)
+		if pause := describePause(&a.KEDA); pause != "" {
+			e.addPaused(a, pause)
 		}
 	}
 }
 
-func (e *examination) describeFailure(a *workload.Autoscaler) string {
+// describeScaledObject returns the command "kubectl describe" for the ScaledObject that an autoscaler is, or belongs to.
+func (e *examination) describeScaledObject(a *workload.Autoscaler) string {
+	return e.kubectl("describe", workload.Arg(workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject)))
+}
+
+// addPaused reports a pause. It is a Warning only if it leaves the workload below its minimum, at no count that anyone chose.
+func (e *examination) addPaused(a *workload.Autoscaler, pause string) {
+	keda := &a.KEDA
+	count := e.workload.Replicas
+	boundsPlan := e.decision.BoundsPlan
+	isStopByIntents := keda.PausedAt != nil && boundsPlan != nil && boundsPlan.PausedByOther() == nil
+	cannotGrow := keda.PausedAt == nil && (keda.Paused || keda.ScaleOutPaused)
+	isStranded := cannotGrow && count < a.Min && !e.targetsServiceScale(a) && e.hold == nil
+
+	fix := e.describeScaledObject(a)
+	switch {
+	case isStopByIntents:
+		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is paused at 0, until a reconcile finds that the intents allow pods", a.Title())
+	case isStranded:
+		e.add(CodeAutoscalerPaused, SeverityWarning, fix,
+			"%s is %s, which leaves it at %d, below its minimum of %d", a.Title(), pause, count, a.Min)
+	case keda.IsPaused():
+		e.add(CodeAutoscalerPaused, SeverityInfo, fix,
+			"%s is %s, so it does not follow load until the annotation is removed", a.Title(), pause)
+	default:
+		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is %s, until the annotation is removed", a.Title(), pause)
+	}
+}
+
+// kedaFailure completes a sentence that starts with a failing ScaledObject: its triggers, its fallback and its readiness.
+func (e *examination) kedaFailure(a *workload.Autoscaler) string {
 	var parts []string
-	k := &a.KEDA
-	if len(k.FailingTriggers) > 0 {
-		parts = append(parts, "has a failing trigger ("+text.Few(k.FailingTriggers)+"), so it cannot see that work; fix the metric's source")
-	} else if k.SomeTriggersFail {
+	keda := &a.KEDA
+	if len(keda.FailingTriggers) > 0 {
+		triggers := text.Few(keda.FailingTriggers)
+		parts = append(parts, "has a failing trigger ("+triggers+"), so it cannot see that work; fix the metric's source")
+	} else if keda.SomeTriggersFail {
 		parts = append(parts, "has a failing trigger, so it cannot see that work; its events say which")
 	}
-	switch count := e.workload.Replicas; {
-	case k.Fallback != nil && count < *k.Fallback:
-		parts = append(parts, fmt.Sprintf("is on its fallback of %d, which has not been applied", *k.Fallback))
-	case k.Fallback != nil:
-		parts = append(parts, fmt.Sprintf("is on its fallback of %d", *k.Fallback))
+	if keda.Fallback != nil {
+		fallback := fmt.Sprintf("is on its fallback of %d", *keda.Fallback)
+		if e.workload.Replicas < *keda.Fallback {
+			fallback += ", which has not been applied"
+		}
+		parts = append(parts, fallback)
 	}
-	switch _, hpasUnread := e.inv.WhyUnread(workload.HPAKind); {
-	case k.NotReady != "" && a.Is(workload.ScaledObjectKind) && !hpasUnread:
-		parts = append(parts, "is not Ready and has no HPA, so nothing autoscales the workload: "+k.NotReady)
-	case k.NotReady != "":
-		parts = append(parts, "is not Ready: "+k.NotReady)
+	if keda.NotReady != "" {
+		// A ScaledObject that has an HPA has been merged into it.
+		_, hpasAreUnread := e.inv.WhyUnread(workload.HPAKind)
+		if a.Is(workload.ScaledObjectKind) && !hpasAreUnread {
+			parts = append(parts, "is not Ready and has no HPA, so nothing autoscales the workload: "+keda.NotReady)
+		} else {
+			parts = append(parts, "is not Ready: "+keda.NotReady)
+		}
 	}
 	return strings.Join(parts, ". It ")
 }
 
-// describePause is empty if there is none.
+// describePause completes "it is", for a ScaledObject. It is empty if there is no pause.
 func describePause(k *workload.KEDA) string {
 	switch {
 	case k.PausedAt != nil:

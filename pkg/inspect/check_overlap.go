@@ -3,55 +3,80 @@ package inspect
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
+// maxOverlapsNamed is how many other workloads a finding names.
+const maxOverlapsNamed = 3
+
+// checkOverlap reports a selector that also matches the pods of other workloads.
 func checkOverlap(e *examination) {
-	const enough = 3
-	w := e.workload
-	if w.IsRevision() {
+	if e.workload.IsRevision() {
 		return
 	}
-	selector := w.Selector()
-	var others []string
-	note := func(ref workload.Ref) (more bool) {
-		if !slices.Contains(others, ref.String()) && !e.sharesPodsOnPurpose(ref) {
-			others = append(others, ref.String())
-		}
-		return len(others) <= enough
-	}
-	for other := range e.inv.TemplatesMatching(w.Namespace, selector) {
-		if (other.Controller == nil || other.Controller.Ref != w.Ref) && !other.Deleting && !note(other.Ref) {
-			break
-		}
-	}
-	for pod := range e.inv.PodsMatching(w.Namespace, selector) {
-		if owner, known := e.workloadOf(pod); known && pod.IsActive() && !note(owner) {
-			break
-		}
-	}
+	selector := e.workload.Selector()
+	others := e.overlappingWorkloads(selector)
 	if len(others) == 0 {
 		return
 	}
 	slices.Sort(others)
-	if len(others) > enough {
-		others = append(others[:enough], "others")
+	if len(others) > maxOverlapsNamed {
+		others = append(others[:maxOverlapsNamed], "others")
 	}
 	e.add(CodeOverlappingSelector, SeverityWarning, e.kubectl("get", "pods", "-l", selector.String(), "--show-labels"),
 		"its selector %s also matches the pods of %s, so autoscalers halt on it and whatever selects by it counts the wrong pods",
 		selector, text.List(others))
 }
 
-// sharesPodsOnPurpose is true of the workload itself, of its owner, between a
-// Rollout and the Deployment whose template it uses, of Kruise Rollouts' canaries, and of Argo's experiments.
-func (e *examination) sharesPodsOnPurpose(other workload.Ref) bool {
+// overlappingWorkloads names the other workloads whose template or pods match the workload's
+// selector. It stops looking once it has more than maxOverlapsNamed.
+func (e *examination) overlappingWorkloads(selector labels.Selector) []string {
+	var names []string
+	note := func(ref workload.Ref) {
+		if !slices.Contains(names, ref.String()) && !e.sharesPodsOnPurpose(ref) {
+			names = append(names, ref.String())
+		}
+	}
+	for other := range e.inv.TemplatesMatching(e.ref.Namespace, selector) {
+		if !isControlledBy(other, e.ref) && !other.Deleting {
+			note(other.Ref)
+		}
+		if len(names) > maxOverlapsNamed {
+			return names
+		}
+	}
+	for pod := range e.inv.PodsMatching(e.ref.Namespace, selector) {
+		if owner, isKnown := e.workloadOf(pod); isKnown && pod.IsActive() {
+			note(owner)
+		}
+		if len(names) > maxOverlapsNamed {
+			return names
+		}
+	}
+	return names
+}
+
+func isControlledBy(w *workload.Workload, owner workload.Ref) bool {
+	return w.Controller != nil && w.Controller.Ref == owner
+}
+
+// sharesPodsOnPurpose reports whether another workload is meant to have pods with the same labels.
+func (e *examination) sharesPodsOnPurpose(ref workload.Ref) bool {
 	w := e.workload
-	usesItsTemplate := slices.ContainsFunc(e.inv.RolloutsReferencing(e.ref), func(rollout *workload.Workload) bool { return rollout.Ref == other })
-	return other == w.Ref || w.Controller != nil && w.Controller.Ref == other || usesItsTemplate ||
-		other == w.TemplateSource() || tools.SharesKruiseRelease(w, other, e.inv.Workload(other)) ||
-		tools.IsArgoExperiment(w) || tools.IsArgoExperiment(e.inv.Workload(other))
+	if ref == w.Ref || isControlledBy(w, ref) {
+		return true
+	}
+	// A Rollout may run the template of a Deployment, and the workload may be either.
+	isRef := func(rollout *workload.Workload) bool { return rollout.Ref == ref }
+	if ref == w.TemplateSource() || slices.ContainsFunc(e.inv.RolloutsReferencing(w.Ref), isRef) {
+		return true
+	}
+	other := e.inv.Workload(ref)
+	return tools.SharesKruiseRelease(w, ref, other) || tools.IsArgoExperiment(w) || tools.IsArgoExperiment(other)
 }
 
 // workloadOf returns the workload that runs a pod, if it was read. Jobs and the
@@ -67,5 +92,6 @@ func (e *examination) workloadOf(pod *workload.Pod) (workload.Ref, bool) {
 	case owner.IsRevision():
 		return owner.Controller.Ref, true
 	}
+	// A workload of another kind may be an operator's, and run its pods through that owner.
 	return owner.Ref, workload.IsListed(e.ref)
 }

@@ -5,21 +5,25 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
-
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+// checkPodCreation reports pods that a quota or admission refuses.
 func checkPodCreation(e *examination) {
+	if e.refusal == "" {
+		return
+	}
 	w := e.workload
 	harm := fmt.Sprintf("holds %s at %d of %d pods", w.Ref, w.Active(), w.Replicas)
 	if w.Active() >= w.Replicas {
 		harm = "keeps " + w.String() + " from starting the pods of its rollout"
 	}
-	switch quota, usage, hasRoom := e.refusal.Room(e.inv, w.Namespace); {
-	case e.refusal == "":
+	quota, usage, hasRoom := e.refusal.Room(e.inv, w.Namespace)
+	switch {
 	case hasRoom:
 		e.add(CodeQuotaBlocked, SeverityWarning, e.kubectl("describe", "resourcequota", quota),
-			"quota %s refused a pod earlier and has room now (%s), so nothing needs raising; the controller's back-off of up to 17 minutes %s", quota, usage, harm)
+			"quota %s refused a pod earlier and has room now (%s), so nothing needs raising; "+
+				"the controller's back-off of up to 17 minutes %s",
+			quota, usage, harm)
 	case e.refusal.IsByQuota():
 		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, e.refusal)
 	default:
@@ -28,36 +32,62 @@ func checkPodCreation(e *examination) {
 	}
 }
 
+// checkPods reports pods that are missing or not ready, unless they are known to be only starting.
 func checkPods(e *examination) {
-	w, s := e.workload, e.shortfall
-	// A refusal or a halt is the whole cause while every pod that exists is ready.
-	if s == nil || w.WhyHalted() != "" && w.Ready == w.Active() || e.refusal != "" && w.Ready == w.Active() && len(s.Problems()) == 0 {
+	w, shortfall := e.workload, e.shortfall
+	if shortfall == nil || e.isShortOnlyByHaltOrRefusal() {
 		return
 	}
-	severity, fix := SeverityWarning, e.kubectl("get", "pods", "-l", w.Selector().String())
-	if w.Selector().String() == "" {
-		fix = e.kubectl("describe", workload.Arg(w.Ref))
-	}
-	if s.Ready == 0 {
+	severity := SeverityWarning
+	if shortfall.Ready == 0 {
 		severity = SeverityError
 	}
-	ready := fmt.Sprintf("%d of %d pods are ready", s.Ready, max(w.Replicas, w.Active()))
-	switch problems := s.Problems(); {
-	case s.MustBeDeleted() != nil:
-		fix = e.kubectl("delete", "pod", s.MustBeDeleted().Name, "--dry-run=server")
-	case len(problems) > 0 && problems[0].Crashed != "":
-		fix = e.kubectl("logs", problems[0].Pods[0].Name, "-c", problems[0].Crashed, "--previous")
-	case len(problems) > 0:
-		fix = e.kubectl("describe", "pod", problems[0].Pods[0].Name)
-	case s.IsDown:
+	ready := fmt.Sprintf("%d of %d pods are ready", shortfall.Ready, max(w.Replicas, w.Active()))
+	podsAreUnread := shortfall.PodsUnread && w.Ready < w.Replicas
+	hasNoDatedCause := shortfall.Undated && len(shortfall.Groups) == 0
+	switch {
+	case shortfall.MustBeDeleted() != nil, len(shortfall.Problems()) > 0:
+		// The pods say what is wrong.
+	case shortfall.IsDown:
 		ready += ", and it has been unavailable since " + w.UnavailableSince.UTC().Format(time.RFC3339)
-	case s.IsProblem() && w.DeadlineExceeded == "":
-		ready += " after more than " + duration.HumanDuration(s.Allowed)
-	case s.IsProblem():
-	case s.PodsUnread && w.Ready < w.Replicas, s.Undated && len(s.Groups) == 0:
-		severity, ready = SeverityInfo, ready+", and the rest may only be starting"
+	case shortfall.IsProblem():
+		if w.DeadlineExceeded == "" {
+			ready += " after more than " + duration.HumanDuration(shortfall.Allowed)
+		}
+	case podsAreUnread, hasNoDatedCause:
+		severity = SeverityInfo
+		ready += ", and the rest may only be starting"
 	default:
 		return
 	}
-	e.add(CodePodsNotReady, severity, fix, "%s: %s", ready, s.Why())
+	e.add(CodePodsNotReady, severity, e.commandForUnreadyPods(), "%s: %s", ready, shortfall.Why())
+}
+
+// isShortOnlyByHaltOrRefusal reports whether another finding has the whole cause: every pod that exists is ready,
+// and no more are created.
+func (e *examination) isShortOnlyByHaltOrRefusal() bool {
+	w := e.workload
+	if w.Ready != w.Active() {
+		return false
+	}
+	isOnlyRefused := e.refusal != "" && len(e.shortfall.Problems()) == 0
+	return isOnlyRefused || w.WhyHalted() != ""
+}
+
+// commandForUnreadyPods returns the command that shows the most about the first pod with a problem, or else about all pods.
+func (e *examination) commandForUnreadyPods() string {
+	if stuck := e.shortfall.MustBeDeleted(); stuck != nil {
+		return e.kubectl("delete", "pod", stuck.Name, "--dry-run=server")
+	}
+	if problems := e.shortfall.Problems(); len(problems) > 0 {
+		pod, crashedContainer := problems[0].Pods[0].Name, problems[0].Crashed
+		if crashedContainer != "" {
+			return e.kubectl("logs", pod, "-c", crashedContainer, "--previous")
+		}
+		return e.kubectl("describe", "pod", pod)
+	}
+	if selector := e.workload.Selector().String(); selector != "" {
+		return e.kubectl("get", "pods", "-l", selector)
+	}
+	return e.describeWorkload()
 }

@@ -6,25 +6,32 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+// checkDrift reports ReplicaSet annotations that block a rollout, or will.
 func checkDrift(e *examination) {
-	switch d := e.diagnosis; {
+	diagnosis := &e.diagnosis
+	switch {
 	case e.workload.Deleting:
-	case d.Verdict == drift.Latent:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"), "%s; healing restarts no pod%s", d.Why, d.Risk())
-	case d.Verdict == drift.Stuck && (d.Downtime || d.MayStopAll):
-		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal", "--allow-downtime"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
-	case d.Verdict == drift.Stuck:
-		e.add(CodeReplicaSetAnnotationDrift, SeverityError, e.plugin("heal"), "%s; healing releases %s%s", d.Why, d.Waiting, d.Risk())
+	case diagnosis.Verdict == drift.Latent:
+		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"),
+			"%s; healing restarts no pod%s", diagnosis.Why, diagnosis.Risk())
+	case diagnosis.Verdict == drift.Stuck:
+		fix := e.plugin("heal")
+		if diagnosis.Downtime || diagnosis.MayStopAll {
+			fix = e.plugin("heal", "--allow-downtime")
+		}
+		e.add(CodeReplicaSetAnnotationDrift, SeverityError, fix,
+			"%s; healing releases %s%s", diagnosis.Why, diagnosis.Waiting, diagnosis.Risk())
 	}
 }
 
+// checkCollisions reports a Deployment that keeps creating ReplicaSets, because admission changes each.
 func checkCollisions(e *examination) {
 	w := e.workload
 	if w.Collisions == 0 {
 		return
 	}
-	difference, colliding := drift.NewFamily(w, e.inv.ReplicaSets(w)).Collisions(e.inv.AsOf())
-	if !colliding {
+	difference, isColliding := drift.NewFamily(w, e.inv.ReplicaSets(w)).Collisions(e.inv.AsOf())
+	if !isColliding {
 		return
 	}
 	if difference != "" {
@@ -35,28 +42,44 @@ func checkCollisions(e *examination) {
 			"stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
-func checkRollout(e *examination) {
+// checkPaused reports a paused workload. That is a Warning if a change waits, and no tool will resume it.
+func checkPaused(e *examination) {
 	w := e.workload
-	switch {
-	case w.Paused && tools.IsUnderKruiseRollouts(w):
+	if !w.Paused {
+		return
+	}
+	if tools.IsUnderKruiseRollouts(w) {
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
 			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
-	case w.Paused && w.Rollout != nil && !w.Rollout.BlueGreen:
-		severity := map[bool]Severity{true: SeverityWarning, false: SeverityInfo}[w.Updating]
-		e.add(CodeRolloutPaused, severity, e.kubectl("describe", workload.Arg(w.Ref)), "%s is paused, so no change will roll out until it is resumed", w.Ref)
-	case w.Paused && w.Updating:
-		e.add(CodeRolloutPaused, SeverityWarning, e.kubectl("describe", workload.Arg(w.Ref)),
-			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
-	case w.Paused:
-		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("describe", workload.Arg(w.Ref)),
-			"%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
+		return
 	}
+	severity := SeverityInfo
+	if w.Updating {
+		severity = SeverityWarning
+	}
+	fix := e.describeWorkload()
+	isCanaryRollout := w.Rollout != nil && !w.Rollout.BlueGreen
+	switch {
+	case isCanaryRollout:
+		// It does not scale either, which checkArgoRollout reports.
+		e.add(CodeRolloutPaused, severity, fix, "%s is paused, so no change will roll out until it is resumed", w.Ref)
+	case w.Updating:
+		e.add(CodeRolloutPaused, severity, fix,
+			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
+	default:
+		e.add(CodeRolloutPaused, severity, fix, "%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
+	}
+}
+
+func checkProgressDeadline(e *examination) {
+	w := e.workload
 	if w.DeadlineExceeded != "" {
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
 			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Active()), w.DeadlineExceeded)
 	}
 }
 
+// checkOwner reports a workload whose size is set elsewhere: by its owner, or by the Rollout that runs its template.
 func checkOwner(e *examination) {
 	w := e.workload
 	if owner := w.Controller; owner != nil {

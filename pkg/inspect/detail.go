@@ -8,53 +8,67 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/removal"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+// replicaSets describes the workload's ReplicaSets, the highest revision first.
 func (e *examination) replicaSets() []ReplicaSet {
-	family := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload))
+	w := e.workload
+	family := drift.NewFamily(w, e.inv.ReplicaSets(w))
 	var current *workload.Workload
-	role := func(*workload.Workload) string { return "" }
-	if e.workload.Rollout != nil {
-		rollout := drift.NewRolloutFamily(e.workload, family.All)
-		current, role = rollout.New, rollout.Role
+	roleOf := func(*workload.Workload) string { return "" }
+	if w.Rollout != nil {
+		rollout := drift.NewRolloutFamily(w, family.All)
+		current, roleOf = rollout.New, rollout.Role
 	} else if workload.MayDrift(e.ref) {
 		current = family.New()
 	}
-	var tree []ReplicaSet
-	for _, rs := range slices.Backward(family.All) {
-		tree = append(tree, ReplicaSet{
-			Name: rs.Name, Revision: rs.RevisionAnnotations.Revision, Replicas: replicasOf(rs),
-			New: rs == current, Role: role(rs), Images: rs.Template.Images(), Drift: e.wrongAnnotations(rs),
+	var described []ReplicaSet
+	for _, replicaSet := range slices.Backward(family.All) {
+		described = append(described, ReplicaSet{
+			Name:     replicaSet.Name,
+			Revision: replicaSet.RevisionAnnotations.Revision,
+			Replicas: replicasOf(replicaSet),
+			New:      replicaSet == current,
+			Role:     roleOf(replicaSet),
+			Images:   replicaSet.Template.Images(),
+			Drift:    e.wrongAnnotation(replicaSet),
 		})
 	}
-	revision := func(rs ReplicaSet) int32 {
-		n, _ := workload.ParseCount(rs.Revision)
-		return n
-	}
-	slices.SortStableFunc(tree, func(a, b ReplicaSet) int { return cmp.Compare(revision(b), revision(a)) })
-	return tree
+	slices.SortStableFunc(described, func(a, b ReplicaSet) int { return cmp.Compare(revisionNumber(b), revisionNumber(a)) })
+	return described
 }
 
-func (e *examination) wrongAnnotations(rs *workload.Workload) string {
+// revisionNumber is 0 for a revision that is no number.
+func revisionNumber(replicaSet ReplicaSet) int32 {
+	number, _ := workload.ParseCount(replicaSet.Revision)
+	return number
+}
+
+// wrongAnnotation describes the annotation of a ReplicaSet that heal would correct, or returns "".
+func (e *examination) wrongAnnotation(replicaSet *workload.Workload) string {
+	// A wrong desired-replicas is the cause, and a wrong max-replicas beside it only follows.
+	keys := []string{workload.DesiredAnnotation, workload.RolloutDesiredAnnotation, workload.MaxAnnotation}
 	for _, patch := range e.diagnosis.Patches {
-		if patch.ReplicaSet != rs {
+		if patch.ReplicaSet != replicaSet {
 			continue
 		}
-		// The first is the cause; a max-replicas beside it only follows.
-		for _, key := range []string{workload.DesiredAnnotation, workload.RolloutDesiredAnnotation, workload.MaxAnnotation} {
-			if want, ok := patch.Annotations[key]; ok {
-				_, short, _ := strings.Cut(key, "/")
-				return fmt.Sprintf("%s is %s, not %s", short, cmp.Or(rs.RevisionAnnotations.Annotation(key), "unset"), want)
+		for _, key := range keys {
+			if want, isPatched := patch.Annotations[key]; isPatched {
+				_, shortKey, _ := strings.Cut(key, "/")
+				return fmt.Sprintf("%s is %s, not %s", shortKey, cmp.Or(replicaSet.RevisionAnnotations.Annotation(key), "unset"), want)
 			}
 		}
 	}
 	return ""
 }
 
+// recentEvents returns the last few about the size of the workload, newest first. They
+// may be recorded on the workload, its autoscalers or its ServiceScale.
 func (e *examination) recentEvents() []Event {
-	const shown = 5
+	const maxShown = 5
 	all := e.inv.Events(&e.workload.Meta)
 	for _, a := range e.autoscalers {
 		all = append(all, e.inv.Events(&a.Meta)...)
@@ -65,7 +79,7 @@ func (e *examination) recentEvents() []Event {
 	slices.SortStableFunc(all, inventory.CompareEvents)
 	var recent []Event
 	for _, event := range slices.Backward(all) {
-		if len(recent) < shown && isAboutSize(event) {
+		if len(recent) < maxShown && isAboutSize(event) {
 			recent = append(recent, Event{
 				Time: event.Time.UTC(), About: event.About.String(), Reason: event.Reason, Message: event.Message, Count: event.Count,
 			})
@@ -76,12 +90,14 @@ func (e *examination) recentEvents() []Event {
 
 func isAboutSize(event *workload.Event) bool {
 	switch event.Reason {
-	case "ScalingReplicaSet", "SuccessfulRescale", "FailedRescale", "SuccessfulCreate", "SuccessfulDelete", "FailedCreate", "ForeignWrite", drift.HealedReason:
+	case "ScalingReplicaSet", "SuccessfulRescale", "FailedRescale", "SuccessfulCreate", "SuccessfulDelete", "FailedCreate",
+		"ForeignWrite", drift.HealedReason:
 		return true
 	}
 	return workload.ServiceScaleKind.Matches(event.About)
 }
 
+// metrics describes every metric of every autoscaler, with the count that it asks for.
 func (e *examination) metrics() (metrics []Metric) {
 	for _, a := range e.autoscalers {
 		deciding, _ := autoscaling.Deciding(a)
@@ -89,28 +105,51 @@ func (e *examination) metrics() (metrics []Metric) {
 			deciding = nil
 		}
 		for i := range a.Metrics {
-			m := &a.Metrics[i]
-			metric := Metric{Autoscaler: a.Title(), Name: m.Name, Current: m.Current, Target: m.Target, Decides: m == deciding, Failing: m.Failing}
-			if count, ok := autoscaling.Asks(a, m); ok {
-				metric.Replicas = &count
+			metric := &a.Metrics[i]
+			described := Metric{
+				Autoscaler: a.Title(),
+				Name:       metric.Name,
+				Current:    metric.Current,
+				Target:     metric.Target,
+				Decides:    metric == deciding,
+				Failing:    metric.Failing,
 			}
-			metrics = append(metrics, metric)
+			if count, ok := autoscaling.Asks(a, metric); ok {
+				described.Replicas = &count
+			}
+			metrics = append(metrics, described)
 		}
 	}
 	return metrics
 }
 
+// unreadyPods describes the pods that are not ready, grouped by cause.
 func (e *examination) unreadyPods() (groups []PodGroup) {
 	const maxNames, maxGroups = 10, 20
 	if e.shortfall == nil {
 		return nil
 	}
-	for _, g := range e.shortfall.Groups[:min(len(e.shortfall.Groups), maxGroups)] {
-		group := PodGroup{State: g.State, Detail: g.Quote(), Count: len(g.Pods), Problem: g.IsProblem}
-		for _, pod := range g.Pods[:min(len(g.Pods), maxNames)] {
-			group.Names = append(group.Names, pod.Name)
+	for _, group := range firstOf(e.shortfall.Groups, maxGroups) {
+		described := PodGroup{State: group.State, Detail: group.Quote(), Count: len(group.Pods), Problem: group.IsProblem}
+		for _, pod := range firstOf(group.Pods, maxNames) {
+			described.Names = append(described.Names, pod.Name)
 		}
-		groups = append(groups, group)
+		groups = append(groups, described)
 	}
 	return groups
+}
+
+// firstOf returns the first n items, or all if there are fewer.
+func firstOf[T any](items []T, n int) []T {
+	return items[:min(len(items), n)]
+}
+
+// removals says which pods a scale-down to a count removes, and what is uncertain about that.
+func (e *examination) removals(scaleTo int32) (removals []Removal, notes []string) {
+	preview := removal.Predict(e.inv, e.workload, max(scaleTo, 0))
+	removals = []Removal{}
+	for _, removed := range preview.Removals {
+		removals = append(removals, Removal{Pod: removed.Pod, Reason: removed.Reason, Tie: removed.Tie})
+	}
+	return removals, preview.Notes
 }

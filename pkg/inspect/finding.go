@@ -76,24 +76,37 @@ const (
 	CodeSuspended                    Code = "Suspended"
 )
 
-// check adds the findings of one concern. A new one is listed in findings.
+// check adds the findings of one concern to an examination. A new one is added to one of the lists below.
 type check func(*examination)
 
+// The checks, by what they need. Findings of one severity keep this order.
+var (
+	checksOfWorkload = []check{
+		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
+		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
+		checkOverlap, checkOwner,
+	}
+	checksOfServiceScale      = []check{checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkSuspended, checkIntents}
+	checksWithoutServiceScale = []check{checkLeftoverBounds, checkLeftoverStop}
+)
+
+// findings runs the checks that apply, and returns what they find, worst first.
 func (e *examination) findings() []Finding {
-	var checks []check
+	e.found = []Finding{}
 	if e.workload != nil {
-		checks = append(checks, checkDrift, checkCollisions, checkPodCreation, checkPods, checkRollout, checkArgoRollout, checkFightInEvents, checkManifests,
-			checkAutoscalers, checkScaledObjects, checkAutoscalerTargets, checkOverlap, checkOwner)
+		e.run(checksOfWorkload)
 	}
 	if e.serviceScale != nil {
-		checks = append(checks, checkTarget, checkCount, checkIntents)
+		e.run(checksOfServiceScale)
 	} else {
-		checks = append(checks, checkLeftoverBounds, checkLeftoverStop)
-	}
-	e.found = []Finding{}
-	for _, run := range checks {
-		run(e)
+		e.run(checksWithoutServiceScale)
 	}
 	slices.SortStableFunc(e.found, func(a, b Finding) int { return b.Severity.Compare(a.Severity) })
 	return e.found
+}
+
+func (e *examination) run(checks []check) {
+	for _, check := range checks {
+		check(e)
+	}
 }

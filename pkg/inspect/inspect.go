@@ -10,7 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/removal"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -31,7 +30,7 @@ func Workloads(s *snapshot.Snapshot) []Report {
 	return reports
 }
 
-// Workload reports on one workload.
+// Workload reports on one workload. The reference of a ServiceScale stands for its target.
 func Workload(s *snapshot.Snapshot, ref snapshot.Ref) Report {
 	return examine(s, ref, ExplainOptions{}).report()
 }
@@ -53,14 +52,13 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 	if e.workload == nil {
 		return report
 	}
-	report.Images, report.ReplicaSets, report.Events = e.workload.Template.Images(), e.replicaSets(), e.recentEvents()
-	report.Metrics, report.UnreadyPods = e.metrics(), e.unreadyPods()
+	report.Images = e.workload.Template.Images()
+	report.ReplicaSets = e.replicaSets()
+	report.Events = e.recentEvents()
+	report.Metrics = e.metrics()
+	report.UnreadyPods = e.unreadyPods()
 	if opts.ScaleTo != nil {
-		preview := removal.Predict(e.inv, e.workload, max(*opts.ScaleTo, 0))
-		report.Removals, report.RemovalNotes = []Removal{}, preview.Notes
-		for _, r := range preview.Removals {
-			report.Removals = append(report.Removals, Removal{Pod: r.Pod, Reason: r.Reason, Tie: r.Tie})
-		}
+		report.Removals, report.RemovalNotes = e.removals(*opts.ScaleTo)
 	}
 	return report
 }
@@ -87,57 +85,75 @@ type examination struct {
 	found       []Finding
 }
 
-func examine(s *snapshot.Snapshot, ref workload.Ref, opts ExplainOptions) *examination {
-	inv := s
+// examine makes the decisions about one workload that its report and its checks draw on.
+func examine(inv *inventory.Inventory, ref workload.Ref, opts ExplainOptions) *examination {
+	if named, ok := inv.Get(ref).(*workload.ServiceScale); ok {
+		ref = named.Target()
+	}
 	e := &examination{
-		inv: inv, ref: ref, options: opts, workload: drift.Counted(inv, inv.Workload(ref)), serviceScale: inv.ServiceScale(ref),
+		inv:         inv,
+		ref:         ref,
+		options:     opts,
+		workload:    drift.Counted(inv, inv.Workload(ref)),
 		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
-	if e.serviceScale != nil {
+	if serviceScales := inv.ServiceScales(ref); len(serviceScales) > 0 {
+		e.serviceScale = serviceScales[0]
 		e.decision = bounds.Decide(inv, e.serviceScale, inv.Now())
 		e.resolution = e.decision.Resolution
 	}
-	if w := e.workload; w != nil {
-		e.lastWriter, e.manifests, e.hold = writer.Last(inv, w), nextapply.Manifests(inv, w), tools.HoldOn(inv, w)
-		diagnose := unready.Diagnose
-		if opts.OmitContainerOutput {
-			diagnose = unready.DiagnoseWithoutOutput
-		}
-		e.shortfall, e.refusal = diagnose(inv, w), unready.RefusalOf(inv, w)
-	}
-	switch {
-	case !workload.MayDrift(ref):
-	case e.workload == nil:
+	if e.workload != nil {
+		e.examineWorkload()
+	} else if workload.MayDrift(ref) {
 		e.diagnosis.Verdict = drift.Unknown
-	default:
-		e.diagnosis = drift.Diagnose(inv, e.workload)
 	}
 	return e
 }
 
+// examineWorkload makes the decisions that need the workload itself.
+func (e *examination) examineWorkload() {
+	inv, w := e.inv, e.workload
+	e.lastWriter = writer.Last(inv, w)
+	e.manifests = nextapply.Manifests(inv, w)
+	e.hold = tools.HoldOn(inv, w)
+	e.refusal = unready.RefusalOf(inv, w)
+	if e.options.OmitContainerOutput {
+		e.shortfall = unready.DiagnoseWithoutOutput(inv, w)
+	} else {
+		e.shortfall = unready.Diagnose(inv, w)
+	}
+	if workload.MayDrift(e.ref) {
+		e.diagnosis = drift.Diagnose(inv, w)
+	}
+}
+
 func (e *examination) report() Report {
-	r := Report{
+	report := Report{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: "ScaleReport"},
 		Subject:    e.inv.Subject(e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
 		LastWriter: newWriter(e.lastWriter),
 		Parties:    e.parties(),
-		Intents:    e.ledger(),
+		Intents:    e.intents(),
 		Drift:      Drift(e.diagnosis.Verdict),
 		Findings:   e.findings(),
 		Unread:     append([]snapshot.Unread{}, e.inv.Unread()...),
 	}
 	if e.workload != nil {
-		r.Replicas, r.NoStatus = replicasOf(e.workload), e.workload.IsManifest
+		report.Replicas = replicasOf(e.workload)
+		report.NoStatus = e.workload.IsManifest
 	}
 	if e.serviceScale != nil {
 		spec := e.serviceScale.Spec
-		r.ServiceScale = &ServiceScale{Name: e.serviceScale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend}
-		r.Replicas.Desired, r.Bounds = e.desired(), e.bounds()
+		report.ServiceScale = &ServiceScale{
+			Name: e.serviceScale.Name, MinReplicas: spec.MinReplicas, MaxReplicas: spec.MaxReplicas, Suspended: spec.Suspend,
+		}
+		report.Replicas.Desired = e.desired()
+		report.Bounds = e.bounds()
 	}
-	return r
+	return report
 }
 
 func newWriter(by writer.Writer) Writer {
@@ -152,7 +168,7 @@ func replicasOf(w *workload.Workload) Replicas {
 	return replicas
 }
 
-// desired is nil unless a ServiceScale gives a count.
+// desired returns the count that the ServiceScale gives, or nil if there is none or it gives none.
 func (e *examination) desired() *int32 {
 	if e.serviceScale == nil || e.resolution.Err != nil || e.decision.Unread != nil || e.decision.ConflictingAutoscalers != nil {
 		return nil
@@ -160,22 +176,37 @@ func (e *examination) desired() *int32 {
 	return new(e.resolution.Count)
 }
 
+// bounds returns what the intents make of the autoscaler's bounds, or nil if they do not act on any.
 func (e *examination) bounds() *Bounds {
-	s := e.decision.BoundsPlan
-	if s == nil || s.Err != nil || e.resolution.Err != nil {
+	boundsPlan := e.decision.BoundsPlan
+	if boundsPlan == nil || boundsPlan.Err != nil || e.resolution.Err != nil {
 		return nil
 	}
-	b := &Bounds{Autoscaler: s.Autoscaler.Title(), Own: Range(s.Own), Current: Range(s.Current()), Desired: Range(s.Wanted)}
-	switch by, changed := s.ChangedByOther(); {
-	case by.Manager != "":
-		b.ChangedBy = &Writer{Manager: by.Manager, Basis: BasisRecorded, Name: tools.WriterName(s.BoundsObject.AsWorkload(), by), Time: by.Time.UTC()}
-	case changed:
-		b.ChangedBy = &Writer{Basis: BasisUnknown, Why: "nobody owns the bound that changed"}
+	return &Bounds{
+		Autoscaler: boundsPlan.Autoscaler.Title(),
+		Own:        Range(boundsPlan.Own),
+		Current:    Range(boundsPlan.Current()),
+		Desired:    Range(boundsPlan.Wanted),
+		ChangedBy:  e.writerOfChangedBounds(),
 	}
-	return b
 }
 
-func (e *examination) ledger() []Intent {
+// writerOfChangedBounds returns whoever has changed a bound that the intents had moved, or nil if nobody has.
+func (e *examination) writerOfChangedBounds() *Writer {
+	boundsPlan := e.decision.BoundsPlan
+	owner, wasChanged := boundsPlan.ChangedByOther()
+	switch {
+	case owner.Manager != "":
+		name := tools.WriterName(boundsPlan.BoundsObject, owner)
+		return &Writer{Manager: owner.Manager, Basis: BasisRecorded, Name: name, Time: owner.Time.UTC()}
+	case wasChanged:
+		return &Writer{Basis: BasisUnknown, Why: "nobody owns the bound that changed"}
+	}
+	return nil
+}
+
+// intents describes each intent, with what became of it and who wrote it.
+func (e *examination) intents() []Intent {
 	intents := make([]Intent, len(e.resolution.Steps))
 	for i, step := range e.resolution.Steps {
 		intents[i] = Intent{Name: step.Name, Intent: *step.DeepCopy(), State: IntentState(step.State), By: step.By, Result: step.Result}
@@ -186,14 +217,22 @@ func (e *examination) ledger() []Intent {
 	return intents
 }
 
+// add records a finding, whose message is formatted as by fmt.Sprintf.
 func (e *examination) add(code Code, severity Severity, fix, format string, args ...any) {
 	e.found = append(e.found, Finding{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...), Fix: fix})
 }
 
+// kubectl returns a kubectl command line in the workload's namespace.
 func (e *examination) kubectl(words ...string) string {
 	return e.inv.Origin().Command(e.ref.Namespace, words...)
 }
 
+// describeWorkload returns the command "kubectl describe" for the workload.
+func (e *examination) describeWorkload() string {
+	return e.kubectl("describe", workload.Arg(e.ref))
+}
+
+// plugin returns a command line of this plugin for the workload.
 func (e *examination) plugin(verb string, flags ...string) string {
 	return e.inv.Origin().PluginCommand(verb, e.ref, flags...)
 }

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"fmt"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -13,21 +12,11 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+// parties lists all that have a say in the count: the ServiceScale, autoscalers, manifests, and then owners.
 func (e *examination) parties() []Party {
 	parties := []Party{}
 	if e.serviceScale != nil {
-		p := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale, Replicas: e.desired(), Detail: "by the intents below"}
-		if s := e.decision.BoundsPlan; s != nil {
-			p.Detail = fmt.Sprintf("allows %s, by the intents below", s.Wanted)
-		}
-		if e.decision.AtRest {
-			p.Replicas = nil
-			p.Detail = "at rest, so it leaves the count to the others"
-		}
-		if e.serviceScale.Spec.Suspend {
-			p.Detail = "suspended, so it writes nothing"
-		}
-		parties = append(parties, p)
+		parties = append(parties, e.serviceScaleParty())
 	}
 	for _, a := range e.autoscalers {
 		parties = append(parties, e.autoscalerParty(a))
@@ -39,69 +28,124 @@ func (e *examination) parties() []Party {
 	for i := range e.manifests {
 		parties = append(parties, e.manifestParty(&e.manifests[i]))
 	}
-	if hold := e.hold; hold != nil {
-		p := Party{Name: hold.Name, Role: RoleOwner, Replicas: hold.Replicas, Detail: hold.Detail}
-		if hold.IsDownscaler {
-			p.Role = RoleDownscaler
-		}
-		parties = append(parties, p)
+	if e.hold != nil {
+		parties = append(parties, holdParty(e.hold))
 	}
 	if w.Controller != nil {
-		p := Party{Name: w.Controller.Kind + " " + w.Controller.Name, Role: RoleOwner, Detail: "owns it; its number could not be read"}
-		if owner := e.inv.Workload(w.Controller.Ref); owner != nil {
-			p.Replicas, p.Detail = new(owner.Replicas), "owns it; this is the owner's spec.replicas"
-		}
-		parties = append(parties, p)
+		parties = append(parties, e.ownerParty(w.Controller.Ref))
 	}
 	if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
-		detail := fmt.Sprintf("runs %d pods from this template", rollout.Replicas)
-		if rollout.ScalesTemplateSource() {
-			detail += ", and may hold this at 0"
-		}
-		parties = append(parties, Party{Name: "Rollout " + rollout.Name, Role: RoleOwner, Detail: detail})
+		parties = append(parties, rolloutParty(rollout))
 	}
 	return parties
 }
 
-func (e *examination) autoscalerParty(a *workload.Autoscaler) Party {
-	p := Party{Name: a.Title(), Role: RoleAutoscaler, Detail: fmt.Sprintf("between %d and %d", a.Min, a.Max)}
-	if a.KEDA.IdleAt != nil {
-		p.Detail += fmt.Sprintf(", or %d when idle", *a.KEDA.IdleAt)
+func (e *examination) serviceScaleParty() Party {
+	party := Party{Name: "ServiceScale " + e.serviceScale.Name, Role: RoleServiceScale}
+	if !e.decision.AtRest {
+		party.Replicas = e.desired()
 	}
-	if a.Target != e.ref {
-		p.Detail += ", as the intent autoscaler"
-	}
-	var state string
-	switch count, k := e.countSeenBy(a), &a.KEDA; {
-	case k.PausedAt != nil:
-		p.Replicas, p.Detail = new(*k.PausedAt), "paused at this count"
-	case k.Paused:
-		p.Detail = "paused, so it leaves the count as it is"
-	case e.isSwitchedOff(a):
-		state = "switched off at 0"
-	case count != nil && (tools.IsIdle(a, *count) || a.ScaledToZero && *count == 0):
-		p.Replicas, state = count, "idle"
-	case k.IsFailing():
-		p.Replicas, state = k.Fallback, "failing"
-	case ptr.Deref(count, 1) == 0 && ptr.Deref(k.Active, false) && !k.ScaleOutPaused:
-		p.Replicas, state = new(max(a.Min, 1)), "active"
-		p.Note = "KEDA did not set this 0, and will scale it up again; to hold it there, set " + workload.PausedReplicasAnnotation + " to 0"
+	switch {
+	case e.serviceScale.Spec.Suspend:
+		party.Detail = "suspended, so it writes nothing"
+	case e.decision.AtRest:
+		party.Detail = "at rest, so it leaves the count to the others"
+	case e.decision.BoundsPlan != nil:
+		party.Detail = fmt.Sprintf("allows %s, by the intents below", e.decision.BoundsPlan.Wanted)
 	default:
-		if state = autoscaling.Restraint(a); a.Desired > 0 && a.MetricsFailure == "" {
-			p.Replicas = new(a.Desired)
-		}
-		p.Note = autoscaling.Arithmetic(a)
+		party.Detail = "by the intents below"
 	}
-	if state != "" {
-		p.Detail += "; " + state
-	}
-	return p
+	return party
 }
 
-// countSeenBy is the workload's, or the intent's for an autoscaler that targets the ServiceScale.
+func holdParty(hold *tools.Hold) Party {
+	role := RoleOwner
+	if hold.IsDownscaler {
+		role = RoleDownscaler
+	}
+	return Party{Name: hold.Name, Role: role, Replicas: hold.Replicas, Detail: hold.Detail}
+}
+
+func (e *examination) ownerParty(ref workload.Ref) Party {
+	party := Party{Name: ref.Kind + " " + ref.Name, Role: RoleOwner, Detail: "owns it; its number could not be read"}
+	if owner := e.inv.Workload(ref); owner != nil {
+		party.Replicas = new(owner.Replicas)
+		party.Detail = "owns it; this is the owner's spec.replicas"
+	}
+	return party
+}
+
+// rolloutParty describes a Rollout that runs the workload's template.
+func rolloutParty(rollout *workload.Workload) Party {
+	detail := fmt.Sprintf("runs %d pods from this template", rollout.Replicas)
+	if rollout.ScalesTemplateSource() {
+		detail += ", and may hold this at 0"
+	}
+	return Party{Name: "Rollout " + rollout.Name, Role: RoleOwner, Detail: detail}
+}
+
+func (e *examination) autoscalerParty(a *workload.Autoscaler) Party {
+	party := Party{Name: a.Title(), Role: RoleAutoscaler}
+	if a.KEDA.PausedAt != nil {
+		party.Replicas = new(*a.KEDA.PausedAt)
+		party.Detail = "paused at this count"
+		return party
+	}
+	if a.KEDA.Paused {
+		party.Detail = "paused, so it leaves the count as it is"
+		return party
+	}
+	party.Detail = fmt.Sprintf("between %d and %d", a.Min, a.Max)
+	if a.KEDA.IdleAt != nil {
+		party.Detail += fmt.Sprintf(", or %d when idle", *a.KEDA.IdleAt)
+	}
+	if e.targetsServiceScale(a) {
+		party.Detail += ", as the intent autoscaler"
+	}
+	activity := e.activityOf(a)
+	party.Replicas, party.Note = activity.wants, activity.note
+	if activity.state != "" {
+		party.Detail += "; " + activity.state
+	}
+	return party
+}
+
+// autoscalerActivity is what an autoscaler that is not paused is doing. Any part may be empty.
+type autoscalerActivity struct {
+	// state is a few words, such as "idle".
+	state string
+	wants *int32
+	note  string
+}
+
+func (e *examination) activityOf(a *workload.Autoscaler) autoscalerActivity {
+	keda := &a.KEDA
+	count := e.countSeenBy(a)
+	isAtZero := count != nil && *count == 0
+	isIdleByKEDA := count != nil && tools.IsIdle(a, *count)
+	switch {
+	case e.isSwitchedOff(a):
+		return autoscalerActivity{state: "switched off at 0"}
+	case isIdleByKEDA, isAtZero && a.ScaledToZero:
+		return autoscalerActivity{state: "idle", wants: count}
+	case keda.IsFailing():
+		return autoscalerActivity{state: "failing", wants: keda.Fallback}
+	case isAtZero && ptr.Deref(keda.Active, false) && !keda.ScaleOutPaused:
+		note := "KEDA did not set this 0, and will scale it up again; to hold it there, set " + workload.PausedReplicasAnnotation + " to 0"
+		return autoscalerActivity{state: "active", wants: new(max(a.Min, 1)), note: note}
+	}
+	activity := autoscalerActivity{state: autoscaling.Restraint(a), note: autoscaling.Arithmetic(a)}
+	// Desired goes stale when metrics fail.
+	if a.Desired > 0 && a.MetricsFailure == "" {
+		activity.wants = new(a.Desired)
+	}
+	return activity
+}
+
+// countSeenBy returns the workload's count, or the intent's for an autoscaler that targets the ServiceScale. It may be nil.
 func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
 	switch {
-	case a.Target != e.ref:
+	case e.targetsServiceScale(a):
 		return e.serviceScale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
 	case e.workload == nil:
 		return nil
@@ -109,38 +153,77 @@ func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
 	return new(e.workload.Replicas)
 }
 
-func (e *examination) manifestParty(m *nextapply.Manifest) Party {
-	w, p := e.workload, Party{Name: m.Name, Role: RoleManifest}
-	manifest := "its manifest"
-	if m.Tool != nil && m.Tool.RunsHelm() {
-		manifest = "its chart"
+func (e *examination) manifestParty(manifest *nextapply.Manifest) Party {
+	party := Party{Name: manifest.Name, Role: RoleManifest, Detail: describeCountIn(manifest), Note: e.noteOnManifest(manifest)}
+	if manifest.HasReplicas() {
+		party.Replicas = new(manifest.Replicas)
 	}
-	switch m.Count {
+	if manifest.Release != nil {
+		party.Detail += " (" + describeRevision(manifest) + ")"
+	}
+	return party
+}
+
+// describeCountIn says what is known of replicas in a manifest. It follows the number, if there is one.
+func describeCountIn(manifest *nextapply.Manifest) string {
+	source := "its manifest"
+	if manifest.IsHelm() {
+		source = "its chart"
+	}
+	switch manifest.Count {
 	case nextapply.Sets:
-		p.Replicas, p.Detail = new(m.Replicas), "in "+manifest
+		return "in " + source
 	case nextapply.MaySet:
-		p.Replicas, p.Detail = new(m.Replicas), "as last applied, which may have been the live count"
-	case nextapply.Omits:
-		p.Detail = manifest + " leaves replicas out"
+		return "as last applied, which may have been the live count"
+	case nextapply.Omits, nextapply.MayClear:
+		return source + " leaves replicas out"
 	case nextapply.KeepsLive:
-		p.Detail = "keeps the live count"
-	case nextapply.NotKnown:
-		p.Detail = manifest + " may or may not set replicas"
-		if m.Style == nextapply.ServerSide && !m.Tool.Forces && len(w.FieldOwners) > 0 {
-			p.Note = "if it does, its next apply fails with a conflict"
-		} else if when := m.Schedule(w, e.inv.AsOf()); when != "" {
-			p.Note = "if it does, it resets the count " + when
-		}
+		return "keeps the live count"
+	default:
+		return source + " may or may not set replicas"
 	}
-	if release := m.Release; release != nil {
-		method := map[bool]string{true: "server-side", false: "client-side"}[m.Style == nextapply.ServerSide]
-		p.Detail += fmt.Sprintf(" (revision %d, %s)", release.Revision, strings.TrimSuffix(method+", "+release.Status, ", "))
-		if release.ClearedFrom != nil {
-			p.Note = fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
-		}
+}
+
+// describeRevision returns "revision 3, server-side", with Helm's status unless that is deployed.
+func describeRevision(manifest *nextapply.Manifest) string {
+	method := "client-side"
+	if manifest.ServerSide {
+		method = "server-side"
 	}
-	if m.Count == nextapply.Sets && m.Tool != nil && m.Tool.Exemption != "" && len(e.autoscalers) == 0 && e.serviceScale == nil && m.Replicas == w.Replicas {
-		p.Note = "each apply undoes any other count; change it there, or use " + m.Tool.Exemption
+	description := fmt.Sprintf("revision %d, %s", manifest.Release.Revision, method)
+	if manifest.Release.Status != "" {
+		description += ", " + manifest.Release.Status
 	}
-	return p
+	return description
+}
+
+// noteOnManifest says what a manifest has done to the count, or will do, where no finding says so.
+func (e *examination) noteOnManifest(manifest *nextapply.Manifest) string {
+	w := e.workload
+	if release := manifest.Release; release != nil && release.ClearedFrom != nil {
+		return fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; "+
+			"nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
+	}
+	if manifest.Count == nextapply.NotKnown {
+		return e.noteOnUnknownCount(manifest)
+	}
+	isOnlySizer := len(e.autoscalers) == 0 && e.serviceScale == nil
+	setsLiveCount := manifest.Count == nextapply.Sets && manifest.Replicas == w.Replicas
+	hasExemption := manifest.Tool != nil && manifest.Tool.Exemption != ""
+	if isOnlySizer && setsLiveCount && hasExemption {
+		return "each apply undoes any other count; change it there, or use " + manifest.Tool.Exemption
+	}
+	return ""
+}
+
+// noteOnUnknownCount says what a manifest that may or may not set replicas will do if it does.
+func (e *examination) noteOnUnknownCount(manifest *nextapply.Manifest) string {
+	isOwnedByOther := len(e.workload.FieldOwners) > 0
+	if isOwnedByOther && manifest.AfterOtherWrite() == nextapply.Conflicted {
+		return "if it does, its next apply fails with a conflict"
+	}
+	if when := manifest.Schedule(e.workload, e.inv.AsOf()); when != "" {
+		return "if it does, it resets the count " + when
+	}
+	return ""
 }

@@ -181,7 +181,7 @@ const (
 	IntentLimited IntentState = "Limited"
 )
 
-// Intent is one orchestrator's line in the ledger.
+// Intent is one of a ServiceScale's, with what became of it.
 type Intent struct {
 	Name            string `json:"name"`
 	v1alpha1.Intent `json:",inline"`

@@ -40,7 +40,8 @@ func editedRollout(t *testing.T, name string, changes edits) string {
 				}
 			}
 		}
-		if owners := o.GetOwnerReferences(); found.Kind == "Rollout" {
+		owners := o.GetOwnerReferences()
+		if found.Kind == "Rollout" {
 			o.SetName("web")
 		} else if len(owners) == 1 && owners[0].Kind == "Rollout" {
 			owners[0].Name = "web"

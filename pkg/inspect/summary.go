@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
@@ -10,117 +11,213 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
+// summary returns one sentence: the workload's size, who set it, and what is most in the way.
 func (e *examination) summary() string {
 	w := e.workload
-	switch {
-	case w == nil && e.inv.IsKnownMissing(e.ref):
+	if w == nil && e.inv.IsKnownMissing(e.ref) {
 		return e.ref.String() + " does not exist."
-	case w == nil:
+	}
+	if w == nil {
 		return e.ref.String() + " was not read, so its size is unknown."
 	}
-	size := fmt.Sprintf("%s is set to %s", e.ref, text.Count(w.Replicas, "replica"))
+	sentence := fmt.Sprintf("%s is set to %s", e.ref, text.Count(w.Replicas, "replica"))
 	if !w.ReadinessUnknown && w.Ready != w.Replicas {
-		size += fmt.Sprintf(" (%d ready)", w.Ready)
+		sentence += fmt.Sprintf(" (%d ready)", w.Ready)
 	}
-	sentence := size + e.cause()
+	sentence += cmp.Or(e.causeInIntents(), e.causeOutsideIntents())
 	if w.Deleting {
 		sentence += ", and is being deleted"
 	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
-	return sentence + cmp.Or(e.whyShort(), e.whyNotAutoscaled()) + e.aboutUpdate() + "."
+	if obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled()); obstacle != "" {
+		sentence += "; " + obstacle
+	}
+	if update := e.aboutUpdate(); update != "" {
+		sentence += "; " + update
+	}
+	return sentence + "."
 }
 
-func (e *examination) whyShort() string {
-	s := e.shortfall
-	_, _, hasRoom := e.refusal.Room(e.inv, e.ref.Namespace)
+// causeInIntents continues "it is set to 5 replicas" with what the intents have to do with that.
+// It is empty if they leave the count to others.
+func (e *examination) causeInIntents() string {
+	desired := e.desired()
+	if desired == nil {
+		return ""
+	}
+	isAsDesired := *desired == e.workload.Replicas
+	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && isAsDesired {
+		if !boundsPlan.Moves() || !boundsPlan.HasBounds() {
+			return ""
+		}
+		if boundsPlan.Wanted.Min < boundsPlan.Wanted.Max {
+			return fmt.Sprintf(", within the bounds %s that its intents give %s: %s",
+				boundsPlan.Wanted, boundsPlan.Autoscaler.Title(), e.appliedIntents())
+		}
+	}
 	switch {
-	case s != nil && len(s.Problems()) > 0:
-		return "; " + s.Groups[0].Headline()
-	case hasRoom:
-		return "; a quota refused a pod, and its controller has not tried again"
-	case e.refusal.IsByQuota():
-		return "; a quota refuses its pods"
-	case e.refusal != "":
-		return "; its pods are rejected"
-	case s != nil && len(s.Groups) > 0:
-		return "; " + s.Groups[0].Headline()
-	case s != nil && s.IsProblem():
-		return "; " + s.Why()
-	}
-	return ""
-}
-
-func (e *examination) whyNotAutoscaled() string {
-	for _, a := range e.autoscalers {
-		switch {
-		case a.KEDA.IsPaused():
-			return "; " + a.Title() + " is paused"
-		case a.KEDA.IsFailing():
-			return "; " + a.Title() + " is failing"
-		}
-	}
-	return ""
-}
-
-func (e *examination) cause() string {
-	w, desired, cleared := e.workload, e.desired(), nextapply.Clearing(e.manifests)
-	if s := e.decision.BoundsPlan; s != nil && desired != nil && *desired == w.Replicas {
-		switch {
-		case !s.Moves() || !s.HasBounds():
-			desired = nil
-		case s.Wanted.Min < s.Wanted.Max:
-			return fmt.Sprintf(", within the bounds %s that its intents give %s: %s", s.Wanted, s.Autoscaler.Title(), e.appliedIntents())
-		}
-	}
-	if e.decision.AtRest {
+	case e.decision.AtRest:
 		// The count is its owners', and the recorded steady only follows it.
-		desired = nil
+		return ""
+	case isAsDesired:
+		return " by its intents: " + e.appliedIntents()
+	}
+	return fmt.Sprintf(" by %s, but its intents give %d", e.lastWriter.Describe(), *desired)
+}
+
+// causeOutsideIntents continues "it is set to 5 replicas" with whoever, or whatever, set that.
+func (e *examination) causeOutsideIntents() string {
+	w := e.workload
+	if len(e.autoscalers) == 1 {
+		if only := e.autoscalers[0]; autoscaling.IsAtLimit(only) && only.Max == w.Replicas {
+			return ", the most that " + only.Title() + " allows"
+		}
+	}
+	if cleared := nextapply.Clearing(e.manifests); cleared != nil {
+		return fmt.Sprintf(", the default, since revision %d of %s took replicas out", cleared.Release.Revision, cleared.Name)
 	}
 	switch {
-	case desired != nil && *desired == w.Replicas:
-		return " by its intents: " + e.appliedIntents()
-	case desired != nil:
-		return fmt.Sprintf(" by %s, but its intents give %d", e.lastWriter.Describe(), *desired)
-	case len(e.autoscalers) == 1 && autoscaling.IsAtLimit(e.autoscalers[0]) && e.autoscalers[0].Max == w.Replicas:
-		return ", the most that " + e.autoscalers[0].Title() + " allows"
-	case cleared != nil:
-		return fmt.Sprintf(", the default, since revision %d of %s took replicas out", cleared.Release.Revision, cleared.Name)
-	case w.IsManifest && e.lastWriter.Basis == writer.Unknown:
-		return " by a manifest with no status"
 	case e.lastWriter.Basis == writer.Recorded:
 		return " by " + e.lastWriter.Name
 	case e.lastWriter.Basis == writer.Inferred:
 		return ", probably by " + e.lastWriter.Name
+	case w.IsManifest:
+		return " by a manifest with no status"
 	case w.Controller != nil:
 		return ", under the control of " + w.Controller.String()
 	}
 	return " by an unknown writer"
 }
 
+// appliedIntents lists the intents that count, and then the ServiceScale's limits that do.
 func (e *examination) appliedIntents() string {
 	var applied []string
-	var last int32
+	var countBeforeLimits int32
 	for _, step := range e.resolution.Steps {
 		if step.Result != nil {
-			applied, last = append(applied, step.Name+" "+intent.Describe(step.Intent)), *step.Result
+			applied = append(applied, step.Name+" "+intent.Describe(step.Intent))
+			countBeforeLimits = *step.Result
 		}
 	}
-	switch count, spec := e.resolution.Count, e.serviceScale.Spec; {
+	count, spec := e.resolution.Count, &e.serviceScale.Spec
+	switch {
 	case e.decision.BoundsPlan != nil:
+		// Both limits bear on an autoscaler's bounds, whatever the count is.
 		if spec.MinReplicas != nil {
 			applied = append(applied, fmt.Sprintf("minReplicas %d", *spec.MinReplicas))
 		}
 		if spec.MaxReplicas != nil {
 			applied = append(applied, fmt.Sprintf("maxReplicas %d", *spec.MaxReplicas))
 		}
-	case count > last:
+	case count > countBeforeLimits:
 		applied = append(applied, fmt.Sprintf("minReplicas %d", count))
-	case count < last:
+	case count < countBeforeLimits:
 		applied = append(applied, fmt.Sprintf("maxReplicas %d", count))
 	}
 	return strings.Join(applied, ", ")
+}
+
+// whyShort gives the main reason why pods are missing or not ready, or "".
+func (e *examination) whyShort() string {
+	shortfall := e.shortfall
+	if shortfall != nil && len(shortfall.Problems()) > 0 {
+		return shortfall.Groups[0].Headline()
+	}
+	_, _, quotaHasRoom := e.refusal.Room(e.inv, e.ref.Namespace)
+	switch {
+	case quotaHasRoom:
+		return "a quota refused a pod, and its controller has not tried again"
+	case e.refusal.IsByQuota():
+		return "a quota refuses its pods"
+	case e.refusal != "":
+		return "its pods are rejected"
+	case shortfall == nil:
+		return ""
+	case len(shortfall.Groups) > 0:
+		return shortfall.Groups[0].Headline()
+	case shortfall.IsProblem():
+		return shortfall.Why()
+	}
+	return ""
+}
+
+// whyNotAutoscaled names a ScaledObject that is paused or failing, or returns "".
+func (e *examination) whyNotAutoscaled() string {
+	for _, a := range e.autoscalers {
+		switch {
+		case a.KEDA.IsPaused():
+			return a.Title() + " is paused"
+		case a.KEDA.IsFailing():
+			return a.Title() + " is failing"
+		}
+	}
+	return ""
+}
+
+// aboutUpdate says why a CloneSet or a Rollout has the pods that it has, or returns "".
+func (e *examination) aboutUpdate() string {
+	switch {
+	case e.workload.CloneSet != nil:
+		return e.aboutCloneSet()
+	case e.workload.Rollout != nil:
+		return e.aboutRollout()
+	}
+	return ""
+}
+
+func (e *examination) aboutCloneSet() string {
+	w := e.workload
+	if w.CloneSet.HeldBy != nil {
+		held := e.podsHeldByHook()
+		if len(held) == 0 {
+			return ""
+		}
+		return w.WhyPaced() + " (" + text.Few(held) + ")"
+	}
+	switch {
+	case w.WhyPaced() != "":
+		return w.WhyPaced()
+	case w.CloneSet.Partitioned > 0:
+		return "its partition keeps " + text.Count(w.CloneSet.Partitioned, "pod") + " on the old revision"
+	case w.DeletesClaims:
+		return "any shrink deletes the volume claims of the pods that go"
+	}
+	return ""
+}
+
+// podsHeldByHook names, sorted, the pods of a CloneSet whose deletion waits for a lifecycle hook.
+func (e *examination) podsHeldByHook() []string {
+	w := e.workload
+	var names []string
+	for pod := range e.inv.PodsMatching(w.Namespace, w.Selector()) {
+		if pod.Labels[workload.HeldPodLabel] == workload.HeldPodState && e.inv.Owns(w, pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (e *examination) aboutRollout() string {
+	w := e.workload
+	switch {
+	case w.WhyHalted() != "":
+		return "its scaling is halted"
+	case w.Rollout.Aborted:
+		return "its update is aborted"
+	case e.diagnosis.IsSettling():
+		return "Argo Rollouts is still resizing its ReplicaSets"
+	case len(w.Rollout.PauseReasons) > 0:
+		return "its update waits at " + text.List(w.Rollout.PauseReasons) + ", where it still scales"
+	case w.ScalesTemplateSource():
+		return "it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts may hold at 0"
+	case w.TemplateFrom != "":
+		return "it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts does not scale"
+	}
+	return ""
 }

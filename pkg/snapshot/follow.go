@@ -4,42 +4,59 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// follow takes what a name matched among workloads, and goes on to the workload behind it.
-// A bare name is tried as an autoscaler's or a pod's only if no workload has it.
-func (p *picker) follow(name Name, matches []workload.Ref, err error) ([]workload.Ref, error) {
+// matchFollowing is match for a name that may also be that of an autoscaler, a pod or an owned ReplicaSet, and
+// returns the workload behind it. A bare name is tried as an autoscaler's or a pod's only if no workload has it.
+func (p *picker) matchFollowing(name Name, candidates []workload.Ref) ([]workload.Ref, error) {
 	kind := workload.KindLeadingToWorkload(name.Type)
-	switch {
-	case kind != nil && name.Name == "":
+	if name.Name == "" && kind != nil {
 		return nil, fmt.Errorf("name one of the %s, as in %s", kind.Resource, kind.Ref("", "NAME"))
-	case name.Name == "":
+	}
+	matches, err := p.match(name, candidates)
+	if name.Name == "" {
 		return matches, err
-	case kind != nil, name.Type == "" && errors.Is(err, ErrNotFound):
-		namespace := cmp.Or(name.Namespace, p.opts.Namespace)
-		matches = p.inv.Refs(func(ref workload.Ref) bool {
-			found := workload.KindLeadingToWorkload(ref.Kind)
-			return ref.Name == name.Name && cmp.Or(namespace, ref.Namespace) == ref.Namespace && found != nil && found.Matches(ref) && cmp.Or(kind, found) == found
-		})
 	}
-	var behind []workload.Ref
-	for _, ref := range matches {
-		behind = append(behind, p.inv.WorkloadBehind(ref))
+	isUnmatchedBareName := name.Type == "" && errors.Is(err, inventory.ErrNameNotFound)
+	if kind != nil || isUnmatchedBareName {
+		matches = p.autoscalersAndPodsNamed(name, kind)
 	}
-	switch behind = slices.Compact(behind); {
-	case len(behind) == 0:
+	if len(matches) == 0 {
 		return nil, err
-	case len(behind) > 1:
-		return nil, ambiguous(name, matches)
-	case p.inv.Workload(behind[0]) != nil || p.inv.IsTopLevel(behind[0]):
-		return behind, nil
 	}
-	return nil, p.whyNoWorkload(matches[0], behind[0])
+	return p.onlyWorkloadBehind(name, matches)
 }
 
+// autoscalersAndPodsNamed returns those that have a name. They are of one kind, unless that is nil.
+func (p *picker) autoscalersAndPodsNamed(name Name, wanted *workload.Kind) []workload.Ref {
+	namespace := p.opts.namespaceOf(name)
+	return p.inv.Refs(func(ref workload.Ref) bool {
+		if ref.Name != name.Name || !isIn(namespace, ref) {
+			return false
+		}
+		kind := cmp.Or(wanted, workload.KindLeadingToWorkload(ref.Kind))
+		return kind != nil && kind.Matches(ref)
+	})
+}
+
+// onlyWorkloadBehind returns the workload that all of a name's matches lead to.
+func (p *picker) onlyWorkloadBehind(name Name, matches []workload.Ref) ([]workload.Ref, error) {
+	behind := p.inv.WorkloadBehind(matches[0])
+	for _, ref := range matches[1:] {
+		if p.inv.WorkloadBehind(ref) != behind {
+			return nil, ambiguous(name, matches)
+		}
+	}
+	if p.inv.Workload(behind) == nil && !p.inv.IsTopLevel(behind) {
+		return nil, p.whyNoWorkload(matches[0], behind)
+	}
+	return []workload.Ref{behind}, nil
+}
+
+// whyNoWorkload explains that what a named object leads to is no workload that was read.
 func (p *picker) whyNoWorkload(named, behind workload.Ref) error {
 	describe := p.inv.Origin().Command(named.Namespace, "describe", workload.Arg(named))
 	switch {
@@ -48,5 +65,6 @@ func (p *picker) whyNoWorkload(named, behind workload.Ref) error {
 	case p.inv.IsKnownMissing(behind) && !workload.PodKind.Matches(named):
 		return fmt.Errorf("%s targets %s, which does not exist; see: %s", named, workload.QualifiedName(behind), describe)
 	}
-	return fmt.Errorf("%s belongs to %s, which has no replica count or could not be read; see: %s", named, workload.QualifiedName(behind), describe)
+	return fmt.Errorf("%s belongs to %s, which has no replica count or could not be read; see: %s",
+		named, workload.QualifiedName(behind), describe)
 }

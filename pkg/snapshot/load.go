@@ -1,12 +1,9 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -24,91 +21,85 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := c
-	l := &loader{client: client, picker: picker{
-		inv: inventory.New(client.Origin(), client.Now()), opts: &opts, selector: selector, resolved: map[Name]resolution{},
-	}}
-	m := mirror.New(client, l.inv, l.lists()...)
-	if err := m.List(ctx); err != nil {
+	inv := inventory.New(c.Origin(), c.Now())
+	l := &loader{client: c, picker: picker{inv: inv, opts: &opts, selector: selector, discovered: map[Name]discovery{}}}
+	lists := mirror.New(c, inv, l.firstQueries()...)
+	if err := lists.List(ctx); err != nil {
 		return nil, err
 	}
-	l.inv.SetNow(client.Now())
-	switch err := m.Err(workload.Deployment); {
-	case apierrors.IsForbidden(err) && opts.Namespace == "" && opts.Internal.FallbackNamespace != "":
+	inv.SetNow(c.Now())
+
+	deploymentsErr := lists.Err(workload.Deployment)
+	canFallBack := opts.Namespace == "" && opts.Internal.FallbackNamespace != ""
+	if apierrors.IsForbidden(deploymentsErr) && canFallBack {
 		return loadFallback(ctx, c, opts)
-	case err != nil && opts.Depth == DepthDrift && opts.mayName(workload.Deployment):
-		return nil, fmt.Errorf("cannot list deployments: %w", err)
 	}
-	if err := m.CheckUseful(); err != nil {
+	if deploymentsErr != nil && opts.Depth == DepthDrift && opts.mayName(workload.Deployment) {
+		return nil, fmt.Errorf("cannot list deployments: %w", deploymentsErr)
+	}
+	if err := lists.CheckUseful(); err != nil {
 		return nil, err
 	}
-	if err := l.resolveOtherKinds(ctx); err != nil {
+	if len(opts.Internal.ListOnly) > 0 {
+		return inv, nil
+	}
+	if err := l.pickAndFollowUp(ctx); err != nil {
 		return nil, err
 	}
-	if opts.Internal.Follow {
-		l.readTargetsOfOtherKinds(ctx)
-	}
-	l.pick()
-	if err := l.readFollowUps(ctx); err != nil {
-		return nil, err
-	}
-	return l.inv, nil
+	return inv, nil
 }
 
+// loadFallback reads the fallback namespace in place of all, and records that as a gap.
 func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	opts.Namespace = opts.Internal.FallbackNamespace
-	s, err := Load(ctx, c, opts)
+	snap, err := Load(ctx, c, opts)
 	if err != nil {
 		return nil, fmt.Errorf("you may not list all namespaces, so name one with -n: %w", err)
 	}
-	s.AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
-	return s, nil
+	snap.AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
+	return snap, nil
 }
 
+// loader reads a cluster in two rounds: whole kinds first, and then what the picked workloads call for.
 type loader struct {
 	client *cluster.Client
 	picker
 }
 
-// maxNamed is where one list of all ReplicaSets beats a list for each workload.
+// pickAndFollowUp is the second round.
+func (l *loader) pickAndFollowUp(ctx context.Context) error {
+	if err := l.readNamedOfOtherKinds(ctx); err != nil {
+		return err
+	}
+	if l.opts.Internal.Follow {
+		l.readTargetsOfOtherKinds(ctx)
+	}
+	l.pick()
+	return l.readFollowUps(ctx)
+}
+
+// maxNamed is the number of names above which one list of all ReplicaSets beats a list for each workload.
 const maxNamed = 8
 
-// readsReplicaSetsLater reports whether owned ReplicaSets, which are most of a
-// namespace, are left out of the first round and read for each workload.
-func (l *loader) readsReplicaSetsLater() bool {
-	return l.opts.namesOnly() && len(l.opts.Names) <= maxNamed && !slices.ContainsFunc(l.opts.Names, func(name Name) bool {
-		return workload.ReplicaSet.IsCalled(name.Type)
-	})
+// skipsOwnedReplicaSets reports whether the first round leaves out the ReplicaSets of Deployments,
+// which are most of a namespace. Those of the picked workloads are then read in the second.
+func (l *loader) skipsOwnedReplicaSets() bool {
+	if len(l.opts.Internal.ListOnly) > 0 {
+		return true
+	}
+	namesReplicaSet := slices.ContainsFunc(l.opts.Names, func(name Name) bool { return workload.ReplicaSet.IsCalled(name.Type) })
+	return l.opts.namesOnly() && len(l.opts.Names) <= maxNamed && !namesReplicaSet
 }
 
-func (l *loader) namespaces() []string {
-	namespaces := []string{l.opts.Namespace}
-	if len(l.opts.Names) > 0 {
-		namespaces = nil
-	}
-	for _, name := range l.opts.Names {
-		namespaces = append(namespaces, cmp.Or(name.Namespace, l.opts.Namespace))
-	}
-	if slices.Contains(namespaces, "") {
-		return []string{""}
-	}
-	slices.Sort(namespaces)
-	return slices.Compact(namespaces)
-}
-
-// lists is the first round. It does not filter by label: a workload outside the
-// selection can still overlap one inside it.
-func (l *loader) lists() (queries []cluster.Query) {
-	kinds := slices.Concat(workload.Kinds(), workload.RelatedKinds())
-	if l.opts.Depth == DepthDrift {
-		if kinds = []*workload.Kind{workload.Deployment, workload.ReplicaSet}; l.opts.mayName(workload.Rollout) {
-			kinds = append(kinds, workload.Rollout)
-		}
-	}
-	for _, namespace := range l.namespaces() {
+// firstQueries returns those of the first round. They do not filter by the selector:
+// a workload outside the selection can still overlap one inside it.
+func (l *loader) firstQueries() []cluster.Query {
+	var queries []cluster.Query
+	kinds := l.kindsToList()
+	for _, namespace := range l.opts.namespaces() {
 		for _, kind := range kinds {
 			query := cluster.Query{Kind: kind, Namespace: namespace}
-			if kind == workload.ReplicaSet && l.readsReplicaSetsLater() {
+			if kind == workload.ReplicaSet && l.skipsOwnedReplicaSets() {
 				query.LabelSelector = "!pod-template-hash"
 			}
 			queries = append(queries, query)
@@ -117,81 +108,45 @@ func (l *loader) lists() (queries []cluster.Query) {
 	return slices.Concat(queries, l.namedReplicaSets(), l.namedPods())
 }
 
-// namedReplicaSets looks for bare names among the ReplicaSets that the first round
-// leaves out: one that lost its Deployment keeps its pod-template-hash.
+func (l *loader) kindsToList() []*workload.Kind {
+	if l.opts.Depth != DepthDrift {
+		return slices.Concat(workload.Kinds(), workload.RelatedKinds())
+	}
+	kinds := []*workload.Kind{workload.Deployment, workload.ReplicaSet}
+	if l.opts.mayName(workload.Rollout) {
+		kinds = append(kinds, workload.Rollout)
+	}
+	return kinds
+}
+
+// namedReplicaSets returns queries that look for bare names among the ReplicaSets which the
+// first round leaves out. A ReplicaSet that lost its Deployment keeps its pod-template-hash.
 func (l *loader) namedReplicaSets() (queries []cluster.Query) {
+	if l.opts.Depth == DepthDrift || !l.skipsOwnedReplicaSets() {
+		return nil
+	}
 	for _, name := range l.opts.Names {
-		if name.Type == "" && l.opts.Depth != DepthDrift && l.readsReplicaSetsLater() {
-			queries = append(queries, cluster.Named(workload.ReplicaSet, cmp.Or(name.Namespace, l.opts.Namespace), name.Name))
+		if name.Type == "" {
+			queries = append(queries, cluster.Named(workload.ReplicaSet, l.opts.namespaceOf(name), name.Name))
 		}
 	}
 	return queries
 }
 
-// resolveOtherKinds reads the named objects of kinds that are not listed.
-func (l *loader) resolveOtherKinds(ctx context.Context) error {
-	for _, name := range l.opts.Names {
-		if name.Type == "" || l.kindCalled(name.Type) != nil {
-			continue
-		}
-		w, err := l.readOtherKind(ctx, name)
-		switch {
-		case cluster.IsFatal(err):
-			return err
-		case err != nil:
-			l.resolved[name] = resolution{err: err}
-		default:
-			l.inv.Put(w)
-			l.resolved[name] = resolution{ref: w.Ref}
-		}
-	}
-	return nil
-}
-
-func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Workload, error) {
-	kind, err := l.client.DiscoverType(name.Type)
-	if err != nil {
-		return nil, err
-	}
-	namespace := cmp.Or(name.Namespace, l.opts.Namespace)
-	if name.Name == "" || namespace == "" {
-		return nil, errors.New(kind.Resource + " are read one at a time: give TYPE/NAME and a namespace")
-	}
-	w, err := l.client.GetScalable(ctx, kind, namespace, name.Name)
-	if apierrors.IsNotFound(err) {
-		return nil, l.notFound(name, namespace)
-	}
-	return w, err
-}
-
-// namedPods looks for bare names too, which are seldom those of pods.
+// namedPods returns queries for the pods that names may stand for. A bare name is
+// seldom a pod's, so its query is optional, and made only if the names are few.
 func (l *loader) namedPods() (queries []cluster.Query) {
+	if !l.opts.Internal.Follow {
+		return nil
+	}
 	for _, name := range l.opts.Names {
-		if l.opts.Internal.Follow && name.Name != "" && (name.Type == "" && len(l.opts.Names) <= maxNamed || workload.PodKind.IsCalled(name.Type)) {
-			query := cluster.Named(workload.PodKind, cmp.Or(name.Namespace, l.opts.Namespace), name.Name)
-			query.Optional = name.Type == ""
+		isBare := name.Type == ""
+		mayBePod := workload.PodKind.IsCalled(name.Type) || isBare && len(l.opts.Names) <= maxNamed
+		if mayBePod && name.Name != "" {
+			query := cluster.Named(workload.PodKind, l.opts.namespaceOf(name), name.Name)
+			query.Optional = isBare
 			queries = append(queries, query)
 		}
 	}
 	return queries
-}
-
-// readTargetsOfOtherKinds reads what the named autoscalers scale, where that is not a listed kind.
-func (l *loader) readTargetsOfOtherKinds(ctx context.Context) {
-	for a := range inventory.Each[*workload.Autoscaler](l.inv.Subset(l.inv.Refs(l.isNamedAutoscaler)...)) {
-		if workload.KindOf(a.Target) != nil {
-			continue
-		}
-		// One that cannot be read is reported when it is picked.
-		if w, err := l.readOtherKind(ctx, Name{Type: strings.TrimSuffix(a.Target.Kind+"."+a.Target.Group, "."), Name: a.Target.Name, Namespace: a.Namespace}); err == nil {
-			l.inv.Put(w)
-		}
-	}
-}
-
-func (l *loader) isNamedAutoscaler(ref workload.Ref) bool {
-	return slices.ContainsFunc(l.opts.Names, func(name Name) bool {
-		kind := workload.KindLeadingToWorkload(name.Type)
-		return name.Name == ref.Name && kind != nil && kind.Matches(ref)
-	})
 }

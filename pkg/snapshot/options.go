@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -35,6 +36,9 @@ type commandOptions struct {
 	// Follow lets a name be that of an HPA, a ScaledObject, a pod or an owned
 	// ReplicaSet, and picks its workload.
 	Follow bool
+	// ListOnly names namespaces to list in place of Namespace and Names, for a caller that finds its
+	// workloads itself. No workload is picked, and the ReplicaSets of Deployments are left out.
+	ListOnly []string
 }
 
 // Name picks workloads as a command line does.
@@ -71,9 +75,31 @@ func (o *Options) selector() (labels.Selector, error) {
 	return selector, nil
 }
 
+// namespaceOf returns the namespace in which a name is looked for; empty for all.
+func (o *Options) namespaceOf(name Name) string {
+	return cmp.Or(name.Namespace, o.Namespace)
+}
+
+// namespaces returns, sorted, those to list. A single empty one stands for all.
+func (o *Options) namespaces() []string {
+	namespaces := slices.Clone(o.Internal.ListOnly)
+	for _, name := range o.Names {
+		namespaces = append(namespaces, o.namespaceOf(name))
+	}
+	if len(namespaces) == 0 {
+		return []string{o.Namespace}
+	}
+	if slices.Contains(namespaces, "") {
+		return []string{""}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
 // mayName reports whether a workload of a kind may be wanted.
 func (o *Options) mayName(kind *workload.Kind) bool {
-	return len(o.Names) == 0 || slices.ContainsFunc(o.Names, func(name Name) bool { return name.Type == "" || kind.IsCalled(name.Type) })
+	fitsKind := func(name Name) bool { return name.Type == "" || kind.IsCalled(name.Type) }
+	return len(o.Names) == 0 || slices.ContainsFunc(o.Names, fitsKind)
 }
 
 // namesOnly reports whether every workload that is wanted is named.

@@ -7,49 +7,104 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
-
-// filed is a workload or an autoscaler that a file gave.
-type filed struct {
-	workload.Object
-	file string
-	// lacksNamespace marks one that is in "default" only because nobody named another.
-	lacksNamespace bool
-}
-
-// overlays holds manifests back until every file is read, since a directory is
-// read in name order and a manifest may come before its dump.
-type overlays struct {
-	inv       *inventory.Inventory
-	manifests map[workload.Ref]filed
-	hasDump   bool
-}
 
 // provenance ranks how surely an object was saved from a cluster.
 type provenance int
 
 const (
+	// written has no mark of a server: it is a manifest.
 	written provenance = iota
 	// stripped has the marks of a server but no uid: it is from a dump that was
-	// made anonymous, or an export that now serves as a manifest.
+	// made anonymous, or an export that serves as a manifest.
 	stripped
 	dumped
 )
 
 func provenanceOf(object workload.Object) provenance {
 	meta := object.Metadata()
-	w, isWorkload := object.(*workload.Workload)
+	var hasManagedFields, hasPods bool
+	if w, ok := object.(*workload.Workload); ok {
+		hasManagedFields = w.HasManagedFields
+		hasPods = w.Current > 0
+	}
 	switch {
-	case meta.UID != "" || isWorkload && w.HasManagedFields:
+	case meta.UID != "" || hasManagedFields:
 		return dumped
-	case meta.ResourceVersion != "" || meta.Generation != 0 || !meta.Created.IsZero() || isWorkload && w.Current > 0:
+	case meta.ResourceVersion != "" || meta.Generation != 0 || !meta.Created.IsZero() || hasPods:
 		return stripped
 	}
 	return written
+}
+
+// overlays holds manifests back until every file is read, and then lays them over the dumped
+// objects. A directory is read in name order, so a manifest may come before its dump.
+type overlays struct {
+	inv *inventory.Inventory
+	// manifests are those of workloads and autoscalers.
+	manifests map[workload.Ref]workload.Manifest
+	// defaulted marks the manifests that are in namespace "default" only because nobody named another.
+	defaulted map[workload.Ref]bool
+	// serviceScales are the manifests of each ServiceScale, in the order of the files.
+	serviceScales map[workload.Ref][]serviceScaleManifest
+	hasDump       bool
+	// doubts say, by workload, why an autoscaler or a ServiceScale may not end up as it is shown.
+	doubts map[workload.Ref][]string
+}
+
+type serviceScaleManifest struct {
+	workload.Manifest
+	line int
+}
+
+func newOverlays(inv *inventory.Inventory) *overlays {
+	return &overlays{
+		inv:           inv,
+		manifests:     map[workload.Ref]workload.Manifest{},
+		defaulted:     map[workload.Ref]bool{},
+		serviceScales: map[workload.Ref][]serviceScaleManifest{},
+		doubts:        map[workload.Ref][]string{},
+	}
+}
+
+// add takes a workload or an autoscaler. Of the objects of one name, the inventory keeps the last
+// of those that were most surely dumped, and manifests the last of those that were least surely.
+func (o *overlays) add(object workload.Deployable, found dump.Object, isDefaulted bool) error {
+	if err := o.checkSameObject(object); err != nil {
+		return err
+	}
+	ref := object.Metadata().Ref
+	rank := provenanceOf(object)
+	if rank != written {
+		o.hasDump = true
+	}
+	if stored := o.inv.Get(ref); stored == nil || rank >= provenanceOf(stored) {
+		o.inv.Put(object)
+	}
+	if rank == dumped {
+		return nil
+	}
+	if earlier, exists := o.manifests[ref]; !exists || rank <= provenanceOf(earlier.Object) {
+		o.manifests[ref] = workload.Manifest{Object: object, File: found.Source}
+		o.defaulted[ref] = isDefaulted
+	}
+	return nil
+}
+
+// addServiceScale puts a dumped ServiceScale in the inventory, and holds a manifest back.
+func (o *overlays) addServiceScale(serviceScale *workload.ServiceScale, found dump.Object) {
+	if serviceScale.UID != "" {
+		o.inv.Put(serviceScale)
+		return
+	}
+	manifest := serviceScaleManifest{Manifest: workload.NewManifest(serviceScale, found.JSON, found.Source), line: found.Line}
+	o.serviceScales[serviceScale.Ref] = append(o.serviceScales[serviceScale.Ref], manifest)
 }
 
 // checkSameObject fails for a workload or an autoscaler that an earlier dump has under another UID.
@@ -65,22 +120,24 @@ func (o *overlays) checkSameObject(next workload.Object) error {
 	if earlierUID == "" || meta.UID == "" || earlierUID == meta.UID {
 		return nil
 	}
-	return fmt.Errorf("%s came earlier with another UID, so the files are of two clusters, or from before and after it was created again; read one dump at a time", meta.Ref)
+	return fmt.Errorf("%s came earlier with another UID, so the files are of two clusters, "+
+		"or from before and after it was created again; read one dump at a time", meta.Ref)
 }
 
-// put keeps in the inventory the last of the objects that were most surely dumped,
-// and in manifests the last of the others.
-func (o *overlays) put(next filed) {
-	ref, rank := next.Metadata().Ref, provenanceOf(next.Object)
-	o.hasDump = o.hasDump || rank != written
-	stored := o.inv.Get(ref)
-	if stored == nil || rank >= provenanceOf(stored) {
-		o.inv.Put(next.Object)
+// liesOverDump reports whether the files have both a manifest and a dump of a workload or an autoscaler.
+func (o *overlays) liesOverDump(ref workload.Ref) bool {
+	manifest, exists := o.manifests[ref]
+	return exists && provenanceOf(o.inv.Get(ref)) != provenanceOf(manifest.Object)
+}
+
+// isReview reports whether any manifest has a dumped object to lie over.
+func (o *overlays) isReview() bool {
+	for ref := range o.manifests {
+		if o.liesOverDump(ref) {
+			return true
+		}
 	}
-	// A stripped dump does not displace a written manifest, in any order.
-	if earlier, ok := o.manifests[ref]; rank != dumped && (!ok || rank <= provenanceOf(earlier.Object)) {
-		o.manifests[ref] = next
-	}
+	return false
 }
 
 // lay puts each manifest over the dumped object of its name.
@@ -88,30 +145,77 @@ func (o *overlays) lay() error {
 	if err := o.checkNamespaces(); err != nil {
 		return err
 	}
-	for _, ref := range slices.SortedFunc(maps.Keys(o.manifests), workload.CompareRefs) {
-		manifest, stored := o.manifests[ref], o.inv.Get(ref)
-		if provenanceOf(stored) == provenanceOf(manifest.Object) {
+	for _, ref := range sortedRefs(o.serviceScales) {
+		for _, manifest := range o.serviceScales[ref] {
+			if err := o.layServiceScale(manifest.Manifest); err != nil {
+				return fmt.Errorf("%s:%d: %w", manifest.File, manifest.line, err)
+			}
+		}
+	}
+	for _, ref := range sortedRefs(o.manifests) {
+		if !o.liesOverDump(ref) {
 			continue
 		}
-		switch m := manifest.Object.(type) {
-		case *workload.Workload:
-			o.inv.Put(o.inv.Workload(ref).WithManifest(m, manifest.file))
-		case *workload.Autoscaler:
-			if stored, ok := stored.(*workload.Autoscaler); ok {
-				o.layAutoscaler(stored, m)
-			}
+		if w := o.inv.Workload(ref); w != nil {
+			o.inv.Put(w.WithOverlay(o.manifests[ref]))
+		} else {
+			o.applyOver(o.manifests[ref], o.inv.WorkloadBehind(ref))
 		}
 	}
 	return nil
 }
 
-func (o *overlays) layAutoscaler(stored, manifest *workload.Autoscaler) {
-	o.inv.Put(stored.WithManifest(manifest))
-	for _, hpa := range o.inv.AutoscalersOfName(stored.Target) {
-		if synced, ok := tools.AfterKEDASync(hpa, manifest); ok {
-			o.inv.Put(synced)
-		}
+func sortedRefs[V any](byRef map[workload.Ref]V) []workload.Ref {
+	return slices.SortedFunc(maps.Keys(byRef), workload.CompareRefs)
+}
+
+// applyOver changes a dumped autoscaler or ServiceScale as the apply of its manifest will.
+func (o *overlays) applyOver(manifest workload.Manifest, target workload.Ref) {
+	merge := nextapply.PredictMerge(o.inv, manifest, o.inv.Workload(target), nextapply.Options{})
+	o.inv.Put(merge.Changed(o.inv)...)
+	if merge.Failure != "" {
+		o.doubts[target] = append(o.doubts[target], merge.Failure+", so it is shown as it was dumped")
 	}
+	if merge.Doubt != "" {
+		o.doubts[target] = append(o.doubts[target], merge.Doubt)
+	}
+}
+
+// layServiceScale puts a ServiceScale's manifest in the inventory. One that comes with its workload's manifest
+// is part of a deploy, and is merged as that deploy will. Any other is merged as the command apply does it.
+func (o *overlays) layServiceScale(manifest workload.Manifest) error {
+	next := manifest.Object.(*workload.ServiceScale)
+	stored, isStored := o.inv.Get(next.Ref).(*workload.ServiceScale)
+	if isStored && stored.Target() != next.Target() {
+		return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", stored.Ref,
+			workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(next.Spec.TargetRef))
+	}
+	isPartOfDeploy := isStored && stored.UID != "" && o.liesOverDump(next.Target())
+	if isStored && !isPartOfDeploy {
+		next = stored.WithSpec(intent.Merge(stored.Spec, next.Spec))
+	}
+	if err := intent.ValidateSpec(next.Spec); err != nil {
+		return fmt.Errorf("%s: %w", next.Ref, err)
+	}
+	if isPartOfDeploy {
+		o.applyOver(manifest, next.Target())
+	} else {
+		o.inv.Put(next)
+	}
+	if isStored {
+		o.forgetWritersOfChangedIntents(stored)
+	}
+	return nil
+}
+
+// forgetWritersOfChangedIntents drops the recorded writer of each intent that a manifest has changed.
+func (o *overlays) forgetWritersOfChangedIntents(before *workload.ServiceScale) {
+	after := *o.inv.ServiceScale(before.Ref)
+	after.Writers = maps.Clone(before.Writers)
+	maps.DeleteFunc(after.Writers, func(name string, _ workload.FieldOwner) bool {
+		return !intent.Equal(before.Spec.Intents[name], after.Spec.Intents[name])
+	})
+	o.inv.Put(&after)
 }
 
 // checkNamespaces fails for a manifest that would miss its dump for lack of a
@@ -120,32 +224,38 @@ func (o *overlays) checkNamespaces() error {
 	var missed []workload.Ref
 	for object := range inventory.Each[workload.Object](o.inv) {
 		ref := object.Metadata().Ref
-		inDefault := ref
-		inDefault.Namespace = metav1.NamespaceDefault
-		if o.manifests[inDefault].lacksNamespace && provenanceOf(object) != written && provenanceOf(o.inv.Get(inDefault)) == written {
+		manifestRef := inDefaultNamespace(ref)
+		if o.defaulted[manifestRef] && !o.liesOverDump(manifestRef) && provenanceOf(object) != written {
 			missed = append(missed, ref)
 		}
 	}
 	if len(missed) == 0 {
 		return nil
 	}
-	ref := slices.MinFunc(missed, workload.CompareRefs)
-	namespace := ref.Namespace
-	ref.Namespace = metav1.NamespaceDefault
+	first := slices.MinFunc(missed, workload.CompareRefs)
 	return fmt.Errorf("%s: %s names no namespace, and the dump has one of that name in %s; say which is meant with -n",
-		o.manifests[ref].file, ref, namespace)
+		o.manifests[inDefaultNamespace(first)].File, first, first.Namespace)
 }
 
-// noteUndumped names the selected workloads that only a manifest gave, in files that
-// hold a dump. One may be new, but with a wrong name or namespace it would pass as unchanged.
-func (o *overlays) noteUndumped() {
-	var names []string
+func inDefaultNamespace(ref workload.Ref) workload.Ref {
+	ref.Namespace = metav1.NamespaceDefault
+	return ref
+}
+
+// noteGaps records what puts the review of the selected workloads in doubt.
+func (o *overlays) noteGaps() {
+	var undumped []string
 	for _, ref := range o.inv.Workloads() {
+		for _, doubt := range o.doubts[ref] {
+			o.inv.AddUnread(workload.NextApplyGap, doubt)
+		}
 		if w := o.inv.Workload(ref); w != nil && provenanceOf(w) == written {
-			names = append(names, ref.String())
+			undumped = append(undumped, ref.String())
 		}
 	}
-	if len(names) > 0 && o.hasDump {
-		o.inv.AddUnread(workload.UndumpedGap, "the dump lacks "+text.Few(names)+", so the count shown is the manifest's; unless it is new, check its name and namespace")
+	// Such a workload may be new, but with a wrong name or namespace it would pass as unchanged.
+	if len(undumped) > 0 && o.hasDump {
+		o.inv.AddUnread(workload.UndumpedGap,
+			"the dump lacks "+text.Few(undumped)+", so the count shown is the manifest's; unless it is new, check its name and namespace")
 	}
 }

@@ -14,46 +14,52 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// ErrNotFound is wrapped by the errors of Unmatched for names that match nothing.
-var ErrNotFound = errors.New("not found")
+// ErrNotFound is inventory.ErrNameNotFound.
+//
+// HANDOFF: remove
+var ErrNotFound = inventory.ErrNameNotFound
 
 // picker matches options against what was read.
 type picker struct {
 	inv      *inventory.Inventory
 	opts     *Options
 	selector labels.Selector
-	// resolved holds the outcome for names of kinds that had to be discovered.
-	resolved map[Name]resolution
+	// discovered holds the outcome for names of kinds that had to be discovered.
+	discovered map[Name]discovery
 }
 
-type resolution struct {
+// discovery is the object that a name of an unlisted kind was read as, or the failure to read it.
+type discovery struct {
 	ref workload.Ref
 	err error
 }
 
+// pick records in the inventory the workloads that the options ask for, and the names that match none.
 func (p *picker) pick() {
 	names := p.opts.Names
 	if len(names) == 0 {
+		// The empty name matches every workload.
 		names = []Name{{}}
+	}
+	match := p.match
+	if p.opts.Internal.Follow {
+		match = p.matchFollowing
 	}
 	candidates := p.candidatesByName()
 	var selected []workload.Ref
 	var unmatched []error
-	picked := map[workload.Ref]bool{}
+	isPicked := map[workload.Ref]bool{}
 	for _, name := range names {
-		refs, err := p.match(name, candidates[name.Name])
-		if p.opts.Internal.Follow {
-			refs, err = p.follow(name, refs, err)
-		}
-		if errors.Is(err, ErrNotFound) {
+		refs, err := match(name, candidates[name.Name])
+		if errors.Is(err, inventory.ErrNameNotFound) {
 			err = &inventory.MissingError{Type: name.Type, Name: name.Name, Err: err}
 		}
 		if err != nil {
 			unmatched = append(unmatched, err)
 		}
 		for _, ref := range refs {
-			if !picked[ref] && p.hasLabels(ref) {
-				picked[ref] = true
+			if !isPicked[ref] && p.matchesSelector(ref) {
+				isPicked[ref] = true
 				selected = append(selected, ref)
 			}
 		}
@@ -61,34 +67,36 @@ func (p *picker) pick() {
 	p.inv.Select(selected, unmatched)
 }
 
-// candidatesByName lists the rows under the empty name and, if any name is
-// asked for, everything that can be named under its own.
+// candidatesByName lists the top-level workloads under the empty name. If any name is asked
+// for, it also lists everything that can be named under its own name.
 func (p *picker) candidatesByName() map[string][]workload.Ref {
-	rows := p.inv.TopLevel()
-	candidates := map[string][]workload.Ref{"": rows}
+	topLevel := p.inv.TopLevel()
+	candidates := map[string][]workload.Ref{"": topLevel}
 	if len(p.opts.Names) == 0 {
 		return candidates
 	}
 	others := p.inv.Refs(func(ref workload.Ref) bool {
-		return (p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref) || p.inv.Undecodable(ref) != nil) && !p.inv.IsTopLevel(ref)
+		canBeNamed := p.inv.Workload(ref) != nil || workload.ServiceScaleKind.Matches(ref) || p.inv.Undecodable(ref) != nil
+		return canBeNamed && !p.inv.IsTopLevel(ref)
 	})
-	for _, ref := range slices.Concat(rows, others) {
+	for _, ref := range slices.Concat(topLevel, others) {
 		candidates[ref.Name] = append(candidates[ref.Name], ref)
 	}
 	return candidates
 }
 
+// match returns the workloads that a name picks among the candidates of that name.
 func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, error) {
-	if r, ok := p.resolved[name]; ok {
-		if r.err != nil {
-			return nil, r.err
+	if found, wasDiscovered := p.discovered[name]; wasDiscovered {
+		if found.err != nil {
+			return nil, found.err
 		}
-		return []workload.Ref{r.ref}, nil
+		return []workload.Ref{found.ref}, nil
 	}
-	namespace := cmp.Or(name.Namespace, p.opts.Namespace)
+	namespace := p.opts.namespaceOf(name)
 	var matches []workload.Ref
 	for _, ref := range candidates {
-		if (namespace == "" || ref.Namespace == namespace) && p.isOfType(ref, name) {
+		if isIn(namespace, ref) && p.isOfType(ref, name) {
 			matches = append(matches, ref)
 		}
 	}
@@ -97,24 +105,42 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 		return matches, nil
 	case len(matches) == 0:
 		return nil, p.notFound(name, namespace)
+	case len(matches) == 1:
+		return p.workloadNamedBy(matches[0])
 	case len(matches) == 2 && p.opts.Depth == DepthDrift && matches[0].Namespace == matches[1].Namespace:
-		// A Rollout is often named after the Deployment whose template it runs. Any other must be named by its kind.
-		return slices.DeleteFunc(matches, func(ref workload.Ref) bool {
-			w := p.inv.Workload(ref)
-			return workload.Rollout.Matches(ref) && (w == nil || w.TemplateFrom != ref.Name)
-		}), nil
-	case len(matches) > 1:
-		return nil, ambiguous(name, matches)
+		// These are a Deployment and a Rollout.
+		return slices.DeleteFunc(matches, p.isUnrelatedRollout), nil
 	}
-	if bad := p.inv.Undecodable(matches[0]); bad != nil && !p.inv.IsTopLevel(bad.Ref) {
-		return nil, fmt.Errorf("cannot decode %s: %w", bad.Ref, bad.Err)
-	}
-	if serviceScale, ok := p.inv.Get(matches[0]).(*workload.ServiceScale); ok {
-		matches[0] = serviceScale.Target()
-	}
-	return matches, nil
+	return nil, ambiguous(name, matches)
 }
 
+// isIn reports whether an object is in a namespace. The empty one stands for all.
+func isIn(namespace string, ref workload.Ref) bool {
+	return namespace == "" || ref.Namespace == namespace
+}
+
+// workloadNamedBy returns the workload that a name's only match stands for: itself, or a ServiceScale's target.
+func (p *picker) workloadNamedBy(ref workload.Ref) ([]workload.Ref, error) {
+	if undecodable := p.inv.Undecodable(ref); undecodable != nil && !p.inv.IsTopLevel(ref) {
+		return nil, fmt.Errorf("cannot decode %s: %w", ref, undecodable.Err)
+	}
+	if serviceScale, ok := p.inv.Get(ref).(*workload.ServiceScale); ok {
+		return []workload.Ref{serviceScale.Target()}, nil
+	}
+	return []workload.Ref{ref}, nil
+}
+
+// isUnrelatedRollout reports whether ref is a Rollout that does not run the template of the Deployment
+// of its name. A bare name picks both of a pair that belong together; any other Rollout must be named by its kind.
+func (p *picker) isUnrelatedRollout(ref workload.Ref) bool {
+	if !workload.Rollout.Matches(ref) {
+		return false
+	}
+	rollout := p.inv.Workload(ref)
+	return rollout == nil || rollout.TemplateFrom != ref.Name
+}
+
+// kindCalled returns the known kind that a word of the command line names, or nil.
 func (p *picker) kindCalled(word string) *workload.Kind {
 	if kind := workload.KindLeadingToWorkload(word); kind != nil && p.opts.Internal.Follow {
 		return kind
@@ -122,10 +148,11 @@ func (p *picker) kindCalled(word string) *workload.Kind {
 	return workload.KindCalled(word)
 }
 
+// isOfType reports whether an object fits the Type of a name.
 func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	kind := workload.KindCalled(name.Type)
 	switch {
-	case p.opts.Depth == DepthDrift && name.Type == "":
+	case name.Type == "" && p.opts.Depth == DepthDrift:
 		return workload.MayDrift(ref)
 	case name.Type == "":
 		return workload.IsListed(ref) || p.inv.IsTopLevel(ref)
@@ -139,41 +166,60 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	return guessed.IsCalled(name.Type)
 }
 
-// hasLabels goes by a ServiceScale's labels only if its target could not be read.
-func (p *picker) hasLabels(ref workload.Ref) bool {
+// matchesSelector goes by a workload's labels or, only if the workload could not be read, by its ServiceScale's.
+func (p *picker) matchesSelector(ref workload.Ref) bool {
 	if w := p.inv.Workload(ref); w != nil {
 		return p.selector.Matches(w.Labels)
 	}
-	serviceScale, unread := p.inv.ServiceScale(ref), !p.inv.WasListed(workload.KindOf(ref)) || p.inv.Undecodable(ref) != nil
-	return p.selector.Empty() || serviceScale != nil && unread && p.selector.Matches(serviceScale.Labels)
+	if p.selector.Empty() {
+		return true
+	}
+	serviceScale := p.inv.ServiceScale(ref)
+	isUnread := !p.inv.WasListed(workload.KindOf(ref)) || p.inv.Undecodable(ref) != nil
+	return isUnread && serviceScale != nil && p.selector.Matches(serviceScale.Labels)
 }
 
+// notFound returns the error for a name with no match. It is no ErrNameNotFound if the kind could not be listed.
 func (p *picker) notFound(name Name, namespace string) error {
-	what := fmt.Sprintf("%s %q", cmp.Or(name.Type, "workload"), name.Name)
-	kind := p.kindCalled(name.Type)
-	if kind != nil {
-		what = kind.Ref(namespace, name.Name).String()
-		if why, unread := p.inv.WhyUnread(kind); unread && p.inv.Origin().Live && !p.inv.WasListed(kind) {
+	origin := p.inv.Origin()
+	what := p.describeName(name)
+	if kind := p.kindCalled(name.Type); kind != nil && origin.Live && !p.inv.WasListed(kind) {
+		if why, isUnread := p.inv.WhyUnread(kind); isUnread {
 			return fmt.Errorf("cannot read %s: %s", what, why)
 		}
-	} else if p.opts.Depth == DepthDrift {
-		what = workload.Deployment.Ref(namespace, name.Name).String()
 	}
-	where, next := "any namespace", p.inv.Origin().Command("", "servicescale", "get", "-A")
+	where := "any namespace"
+	list := origin.Command("", "servicescale", "get", "-A")
 	if namespace != "" {
-		where, next = "namespace "+namespace, p.inv.Origin().Command(namespace, "servicescale", "get")
+		where = "namespace " + namespace
+		list = origin.Command(namespace, "servicescale", "get")
 	}
-	if !p.inv.Origin().Live {
-		return fmt.Errorf("%s %w in %s of the files; \"get\" with the same files lists what they hold", what, ErrNotFound, where)
+	if !origin.Live {
+		return fmt.Errorf("%s %w in %s of the files; \"get\" with the same files lists what they hold",
+			what, inventory.ErrNameNotFound, where)
 	}
-	return fmt.Errorf("%s %w in %s; list what is there with: %s", what, ErrNotFound, where, next)
+	return fmt.Errorf("%s %w in %s; list what is there with: %s", what, inventory.ErrNameNotFound, where, list)
 }
 
+// describeName returns TYPE/NAME if the kind is known, and else the name as it was given.
+func (p *picker) describeName(name Name) string {
+	kind := p.kindCalled(name.Type)
+	if kind == nil && p.opts.Depth == DepthDrift {
+		kind = workload.Deployment
+	}
+	if kind == nil {
+		return fmt.Sprintf("%s %q", cmp.Or(name.Type, "workload"), name.Name)
+	}
+	return kind.Ref("", name.Name).String()
+}
+
+// ambiguous returns the error for a name with several matches, which it lists as they can be typed.
 func ambiguous(name Name, matches []workload.Ref) error {
-	oneNamespace := !slices.ContainsFunc(matches, func(ref workload.Ref) bool { return ref.Namespace != matches[0].Namespace })
+	spansNamespaces := slices.ContainsFunc(matches, func(ref workload.Ref) bool { return ref.Namespace != matches[0].Namespace })
 	choices := make([]string, len(matches))
 	for i, ref := range matches {
-		if choices[i] = ref.String(); !oneNamespace {
+		choices[i] = ref.String()
+		if spansNamespaces {
 			choices[i] += " -n " + ref.Namespace
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -55,11 +56,11 @@ func TestSelection(t *testing.T) {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
 			err = errors.Join(s.Unmatched()...)
-			if (err != nil) != (test.unmatched != "") || err != nil && !strings.Contains(err.Error(), test.unmatched) {
+			if (err != nil) != (test.unmatched != "") || !strings.Contains(fmt.Sprint(err), test.unmatched) {
 				t.Errorf("unmatched: %v, want %q", err, test.unmatched)
 			}
-			if errors.Is(err, snapshot.ErrNotFound) != strings.Contains(test.unmatched, "not found") {
-				t.Errorf("%v is wrong about ErrNotFound", err)
+			if errors.Is(err, inventory.ErrNameNotFound) != strings.Contains(test.unmatched, "not found") {
+				t.Errorf("%v is wrong about ErrNameNotFound", err)
 			}
 		})
 	}

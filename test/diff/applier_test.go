@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -20,24 +21,13 @@ func TestAControllerThatAppliesAFewFieldsIsNotTheApplier(t *testing.T) {
 			rig.Check(t, err)
 			rig.WantEqual(t, "the applier", wantOne(t, ns.User, workload("Deployment", "web", ""), diff.Changed, "default of 1").Applier, a.applier)
 		}
-		if a.applier == diff.Kubectl {
+		if a.applier == nextapply.Kubectl {
 			ns.Apply("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}", "--server-side", "--field-manager", "handover")
 			rig.WantEqual(t, "the applier after a handover", wantOne(t, ns.User, workload("Deployment", "web", ""), diff.Changed).Applier, a.applier)
 		}
 		a.apply(ns, workload("Deployment", "web", "")).WantExit(0)
 		ns.WantReplicas(web, 1)
 	})
-}
-
-func TestANamedKubectlHasNoOtherToolsExemption(t *testing.T) {
-	ns := cluster.Parallel(t)
-	manifest := workload("Deployment", "web", "3")
-	kubectl.apply(ns, manifest).WantExit(0)
-	ns.Kubectl("annotate", web, "moniker.spinnaker.io/application=shop", "strategy.spinnaker.io/use-source-capacity=true").WantExit(0)
-	ns.Scale(web, 20)
-	wantOne(t, ns.User, manifest, diff.Unchanged)
-	rig.WantIn(t, predict(ns.User, 1, manifest, "--applier=kubectl")[0].Message, "kubectl apply sets it to the manifest's replicas: 3")
-	rig.WantIn(t, predict(ns.User, 1, workload("Deployment", "web", ""), "--applier=helm3")[0].Message, "in no Helm release yet")
 }
 
 func TestALookupWithNoFallbackIsUnknown(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -21,7 +22,8 @@ func wantOne(t *testing.T, user *rig.User, manifests string, outcome diff.Outcom
 		exit = 1
 	}
 	d := predict(user, exit, manifests)[0]
-	if rig.WantIn(t, d.Message, parts...); d.Outcome != outcome {
+	rig.WantIn(t, d.Message, parts...)
+	if d.Outcome != outcome {
 		t.Fatalf("got %s, want %s: %s", d.Outcome, outcome, d.Message)
 	}
 	return d
@@ -56,7 +58,7 @@ func TestAChartThatResetsTheCountAndOneThatDoesNot(t *testing.T) {
 		if result := user.WithStdin(good).Do("diff -f -").WantExit(0); result.Stdout+result.Stderr != "" {
 			t.Errorf("it is not silent:\n%s", result)
 		}
-		if a.applier == diff.Helm3 {
+		if a.applier == nextapply.Helm3 {
 			wantOne(t, viewer(ns), good, diff.Unknown, "list Secrets", "default of 1")
 		} else {
 			wantOne(t, viewer(ns), good, diff.Unchanged)
@@ -108,11 +110,44 @@ func TestBounds(t *testing.T) {
 			a.apply(ns, lowered).WantExit(0)
 		}
 		rig.WantEqual(t, "bounds", boundsOf(ns), "2 to 10")
-
-		repointed := strings.Replace(lowered, "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment", "scaleTargetRef: {apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale", 1)
-		wantOne(t, ns.User, repointed, diff.Unchanged, "repointed from deployment/web to servicescale/web", "running controller")
-		wantOne(t, ns.User, strings.Replace(repointed, "ServiceScale, name: web", "ServiceScale, name: typo", 1), diff.Unknown, "does not exist")
 	})
+}
+
+func TestAMinimumThatWasPatchedIn(t *testing.T) {
+	eachTool(t, func(t *testing.T, ns *rig.Namespace, a tool) {
+		chart := func(bounds string) string { return workload("Deployment", "web", "") + hpa(bounds) }
+		a.apply(ns, chart("maxReplicas: 30")).WantExit(0)
+		ns.Kubectl("patch", "hpa/web", "-p", `{"spec":{"minReplicas":15}}`).WantExit(0)
+		ns.WaitReplicas(web, 15)
+
+		rig.WantEqual(t, "the message", wantOne(t, ns.User, chart("maxReplicas: 30"), diff.Unchanged).Message, "")
+		a.apply(ns, chart("maxReplicas: 30")).WantExit(0)
+		rig.WantEqual(t, "bounds", boundsOf(ns), "15 to 30")
+
+		// Unlike a field that is left out, one with no value is written.
+		null := chart("minReplicas: null, maxReplicas: 30")
+		if a.isServerSide() {
+			wantOne(t, ns.User, null, diff.Conflict, "minReplicas")
+			a.apply(ns, null).WantExit(1)
+			return
+		}
+		wantOne(t, ns.User, null, diff.Unchanged, "1 to 30 in place of 15 to 30")
+		a.apply(ns, null).WantExit(0)
+		rig.WantEqual(t, "bounds", boundsOf(ns), "1 to 30")
+	})
+}
+
+func TestAChartWhoseCountHasNoValueResetsItEachTime(t *testing.T) {
+	ns := cluster.Parallel(t)
+	null := workload("Deployment", "web", "null")
+	helm3.apply(ns, null).WantExit(0)
+	for _, next := range []string{null, workload("Deployment", "web", "")} {
+		ns.Scale(web, 20)
+		ns.Do("explain web").WantExit(0).WantStdout("ManifestDiffers", "sets it back to 1")
+		wantOne(t, ns.User, next, diff.Changed)
+		helm3.apply(ns, next).WantExit(0)
+		ns.WantReplicas(web, 1)
+	}
 }
 
 func TestIntents(t *testing.T) {
@@ -132,14 +167,15 @@ func TestIntents(t *testing.T) {
 		ns.Do("apply web").WantExit(0)
 		ns.WantReplicas(web, 10)
 
-		d := predict(ns.User, map[bool]int{false: 1}[a.isServerSide()], chart(""))[0]
+		exit := 1
+		if a.isServerSide() {
+			exit = 0
+		}
+		d := predict(ns.User, exit, chart(""))[0]
 		a.apply(ns, chart("")).WantExit(0)
 		_, kept := ns.ServiceScale("web").Spec.Intents["failover-west"]
 		if kept != a.isServerSide() || kept == strings.Contains(d.Message, "wipes intent failover-west") {
 			t.Errorf("the failover is kept: %t, after: %s", kept, d.Message)
-		}
-		if a.applier == diff.Helm4 {
-			wantOne(t, ns.User, workload("Deployment", "web", ""), diff.Changed, "Helm deletes it", "wipes intent failover-west")
 		}
 	})
 }

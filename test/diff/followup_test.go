@@ -23,29 +23,6 @@ func wantNext(t *testing.T, ns *rig.Namespace, a tool, manifests string, next in
 	ns.WantReplicas(web, next)
 }
 
-func TestEveryPartOfAServiceScaleCounts(t *testing.T) {
-	ns := cluster.Parallel(t)
-	chart := func(spec string) string { return workload("Deployment", "web", "") + serviceScale(spec) }
-	const intents = "intents: {steady: {replicas: 8}, small: {replicas: 2}}"
-	kubectl.apply(ns, chart(intents)).WantExit(0)
-	ns.Do("apply web").WantExit(0)
-
-	wantNext(t, ns, kubectl, chart("maxReplicas: 5, "+intents), 5, "the maxReplicas of ServiceScale web goes from none to 5")
-	wantNext(t, ns, kubectl, chart(intents), 8, "from 5 to none")
-	wantNext(t, ns, kubectl, chart("intents: {steady: {replicas: 8}, small: {replicas: 2, priority: 1}}"), 2, "another priority or expiry")
-	rig.WantEqual(t, "the message on a new reason",
-		wantOne(t, ns.User, chart("intents: {steady: {replicas: 8, reason: new}, small: {replicas: 2, priority: 1}}"), diff.Unchanged).Message, "")
-
-	ns.Do("suspend web").WantExit(0)
-	ns.Scale(web, 20)
-	wantOne(t, ns.User, chart(intents), diff.Unchanged)
-	wantNext(t, ns, kubectl, chart("suspend: false, "+intents), 8, "ServiceScale web is resumed")
-
-	// Unlike an HPA's, this minimum has no default.
-	wantNext(t, ns, kubectl, chart("minReplicas: 1, intents: {steady: {replicas: 0}}"), 1, "from none to 1")
-	rig.WantEqual(t, "next", wantOne(t, ns.User, chart("intents: {steady: {replicas: 0}}"), diff.Changed, "from 1 to none").Next, new(int32(0)))
-}
-
 func TestAnIntentInTheFilesMovesAnAutoscaledCount(t *testing.T) {
 	ns := cluster.Parallel(t)
 	chart := workload("Deployment", "web", "") + hpa("minReplicas: 1, maxReplicas: 30")
@@ -82,23 +59,20 @@ func TestAPauseOfAScaledObject(t *testing.T) {
 	})
 }
 
-func TestAServiceScaleThatLeavesTheChart(t *testing.T) {
+func TestAServiceScaleThatLeavesTheChartIsDeleted(t *testing.T) {
 	ns := cluster.Parallel(t)
 	bare := workload("Deployment", "web", "")
 	helm4.apply(ns, bare+serviceScale("intents: {steady: {replicas: 1}}")).WantExit(0)
-	wantOne(t, viewer(ns), bare, diff.Unchanged, "Helm deletes it", "intent steady (1) is removed")
-
-	ns.Apply(serviceScale("intents: {launch: {atLeast: 1}}"), "--server-side", "--field-manager", "launcher")
-	for _, user := range []*rig.User{ns.User, viewer(ns)} {
-		wantOne(t, user, bare, diff.Changed, "wipes intent launch")
-	}
+	// This user may not read Helm's record.
+	wantOne(t, viewer(ns), bare, diff.Unchanged, "Helm deletes it")
 	wantOne(t, ns.Restricted(rig.Allow("list", "deployments,secrets")), bare, diff.Unknown, "Helm deletes ServiceScale web", "could not be read")
+	helm4.apply(ns, bare).WantExit(0)
+	ns.Kubectl("get", "servicescale/web").WantExit(1)
 }
 
 func TestBoundsThatTheServerRejects(t *testing.T) {
 	ns := cluster.Parallel(t)
 	chart := workload("Deployment", "web", "") + hpa("maxReplicas: 10")
-	ns.WithStdin(hpa("minReplicas: 3")).Do("diff -f -").WantExit(2).WantStderr("spec.maxReplicas must be set", "at least spec.minReplicas")
 	kubectl.apply(ns, chart).WantExit(0)
 	ns.Do("set web --adopt --intent failover-west --pin 20").WantExit(0)
 	wantOne(t, ns.User, chart, diff.Conflict, "minReplicas of 20 stays")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -30,17 +31,17 @@ func TestMain(m *testing.M) {
 
 // tool is a real applier.
 type tool struct {
-	applier diff.Applier
+	applier nextapply.ApplierName
 	// helm is empty for kubectl.
 	helm  string
 	flags []string
 }
 
 var (
-	kubectl    = tool{applier: diff.Kubectl}
-	serverSide = tool{applier: diff.ServerSide, flags: []string{"--server-side"}}
-	helm3      = tool{applier: diff.Helm3, helm: controlplane.Helm3}
-	helm4      = tool{applier: diff.Helm4, helm: controlplane.Helm4}
+	kubectl    = tool{applier: nextapply.Kubectl}
+	serverSide = tool{applier: nextapply.ServerSide, flags: []string{"--server-side"}}
+	helm3      = tool{applier: nextapply.Helm3, helm: controlplane.Helm3}
+	helm4      = tool{applier: nextapply.Helm4, helm: controlplane.Helm4}
 )
 
 func eachTool(t *testing.T, test func(*testing.T, *rig.Namespace, tool)) {
@@ -50,10 +51,13 @@ func eachTool(t *testing.T, test func(*testing.T, *rig.Namespace, tool)) {
 	}
 }
 
-func (a tool) isServerSide() bool { return a.applier == diff.ServerSide || a.applier == diff.Helm4 }
+func (a tool) isServerSide() bool {
+	return a.applier == nextapply.ServerSide || a.applier == nextapply.Helm4
+}
 
 func (a tool) apply(ns *rig.Namespace, manifests string, flags ...string) rig.Result {
-	if flags = append(flags, a.flags...); a.helm == "" {
+	flags = append(flags, a.flags...)
+	if a.helm == "" {
 		return ns.WithStdin(manifests).Kubectl(append([]string{"apply", "--validate=false", "-f", "-"}, flags...)...)
 	}
 	return ns.Helm(a.helm, append([]string{"upgrade", "--install", "shop", ns.Chart(manifests), "--disable-openapi-validation"}, flags...)...)

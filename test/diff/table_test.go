@@ -35,67 +35,101 @@ func table() (rows []row) {
 	return append(rows, row{"CloneSet", "3", "patch", "3"}, row{"CloneSet", "3", "patch", "4"}, row{"CloneSet", "3", "nobody", "4"})
 }
 
+// deploys are two in a row, perhaps by different tools.
+type deploys struct {
+	first, second tool
+	// flags tell diff of the second tool, where it is not the first.
+	flags []string
+}
+
 func TestEveryRowOfTheTable(t *testing.T) {
 	t.Parallel()
 	helm4ServerSide := tool{helm: controlplane.Helm4, flags: []string{"--server-side=true"}}
-	for name, test := range map[string]struct {
-		first, second tool
-		flags         []string
-	}{
+	for name, test := range map[string]deploys{
 		"kubectl":                {first: kubectl, second: kubectl},
 		"server-side":            {first: serverSide, second: serverSide},
 		"Helm 3":                 {first: helm3, second: helm3},
 		"Helm 4":                 {first: helm4, second: helm4},
-		"kubectl to server-side": {kubectl, serverSide, []string{"--applier=server-side"}},
-		"Helm 3 to Helm 4":       {helm3, helm4, []string{"--applier=helm4"}},
-		"Helm 3 to server-side":  {helm3, helm4ServerSide, []string{"--applier=server-side"}},
+		"kubectl to server-side": {first: kubectl, second: serverSide, flags: []string{"--applier=server-side"}},
+		"Helm 3 to Helm 4":       {first: helm3, second: helm4, flags: []string{"--applier=helm4"}},
+		"Helm 3 to server-side":  {first: helm3, second: helm4ServerSide, flags: []string{"--applier=server-side"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ns := cluster.Parallel(t)
-			var before, after string
-			rows := map[string]row{}
-			for _, r := range table() {
-				rows[r.name()], before, after = r, before+workload(r.kind, r.name(), r.previous), after+workload(r.kind, r.name(), r.next)
-			}
-			test.first.apply(ns, before).WantExit(0)
-			for _, r := range rows {
-				if r.since != "nobody" {
-					subresource := map[string][]string{"scale": {"scale"}}[r.since]
-					_, err := ns.Resource(strings.ToLower(r.kind)).Patch(t.Context(), r.name(), types.MergePatchType, []byte(`{"spec":{"replicas":5}}`),
-						metav1.PatchOptions{FieldManager: "other"}, subresource...)
-					rig.Check(t, err)
-				}
-			}
-			check := func(force ...string) (conflicts bool) {
-				// An object that conflicts is left as it is, labels and all.
-				round := fmt.Sprint("r", len(force))
-				after := strings.ReplaceAll(after, "metadata: {name:", "metadata: {labels: {round: "+round+"}, name:")
-				diffs := predict(ns.User, 1, after, slices.Concat(test.flags, force)...)
-				rig.WantEqual(t, "workloads", len(diffs), len(rows))
-				dump := ns.Kubectl("get", "deploy,clonesets,secrets", "-o", "json", "--show-managed-fields").WantExit(0).Stdout
-				fromDump := predict(ns.WithContexts(ns.DeadContext("dead")), 1, after, slices.Concat(test.flags, force, []string{"-n", ns.Name, "--against", save(t, dump)})...)
-				result := test.second.apply(ns, after, force...)
-				for i, d := range diffs {
-					r := rows[d.Target.Name]
-					conflicted := rig.Get[metav1.PartialObjectMetadata](ns, r.ref()).Labels["round"] != round
-					if got := ns.Replicas(r.ref()); d.To == nil || *d.To != got || conflicted != (d.Outcome == diff.Conflict) || (d.Outcome == diff.Changed) != (got != *d.From) {
-						t.Errorf("%+v, %v: it has %d, with a conflict: %t; predicted %s: %s", r, force, got, conflicted, d.Outcome, d.Message)
-					}
-					if test.flags == nil && d.Applier != test.first.applier || fromDump[i].Outcome != d.Outcome || fromDump[i].Message != d.Message {
-						t.Errorf("%+v: the applier is %s, and a dump gives %+v", r, d.Applier, fromDump[i])
-					}
-					conflicts = conflicts || conflicted
-				}
-				if conflicts == (result.ExitCode == 0) {
-					t.Errorf("conflicts: %t, but:\n%s", conflicts, result)
-				}
-				return conflicts
-			}
-			if check() {
-				check("--force-conflicts")
+			test.deployFirst(t, ns)
+			if anyConflicted := test.checkSecond(t, ns); anyConflicted {
+				test.checkSecond(t, ns, "--force-conflicts")
 			}
 		})
 	}
+}
+
+// deployFirst applies the previous manifest of each row, and then lets the row's other writer change the count.
+func (d deploys) deployFirst(t *testing.T, ns *rig.Namespace) {
+	var manifests string
+	for _, r := range table() {
+		manifests += workload(r.kind, r.name(), r.previous)
+	}
+	d.first.apply(ns, manifests).WantExit(0)
+	for _, r := range table() {
+		if r.since == "nobody" {
+			continue
+		}
+		var subresource []string
+		if r.since == "scale" {
+			subresource = []string{"scale"}
+		}
+		_, err := ns.Resource(strings.ToLower(r.kind)).Patch(t.Context(), r.name(), types.MergePatchType, []byte(`{"spec":{"replicas":5}}`),
+			metav1.PatchOptions{FieldManager: "other"}, subresource...)
+		rig.Check(t, err)
+	}
+}
+
+// checkSecond predicts the next manifests, from the cluster and from a dump of it, and then applies them and compares.
+func (d deploys) checkSecond(t *testing.T, ns *rig.Namespace, force ...string) (anyConflicted bool) {
+	// An object that conflicts is left as it is, so it does not get this round's label.
+	round := fmt.Sprint("r", len(force))
+	var manifests string
+	rows := map[string]row{}
+	for _, r := range table() {
+		rows[r.name()] = r
+		manifests += strings.Replace(workload(r.kind, r.name(), r.next), "metadata: {name:", "metadata: {labels: {round: "+round+"}, name:", 1)
+	}
+	flags := slices.Concat(d.flags, force)
+	predictions := predict(ns.User, 1, manifests, flags...)
+	rig.WantEqual(t, "workloads", len(predictions), len(rows))
+	dump := ns.Kubectl("get", "deploy,clonesets,secrets", "-o", "json", "--show-managed-fields").WantExit(0).Stdout
+	offline := ns.WithContexts(ns.DeadContext("dead"))
+	fromDump := predict(offline, 1, manifests, append(flags, "-n", ns.Name, "--against", save(t, dump))...)
+
+	result := d.second.apply(ns, manifests, force...)
+	for i, predicted := range predictions {
+		r := rows[predicted.Target.Name]
+		conflicted := rig.Get[metav1.PartialObjectMetadata](ns, r.ref()).Labels["round"] != round
+		anyConflicted = anyConflicted || conflicted
+		if count := ns.Replicas(r.ref()); !cameTrue(predicted, count, conflicted) {
+			t.Errorf("%+v, %v: it has %d, with a conflict: %t; predicted %s: %s", r, force, count, conflicted, predicted.Outcome, predicted.Message)
+		}
+		if d.flags == nil && predicted.Applier != d.first.applier {
+			t.Errorf("%+v: the applier is %s", r, predicted.Applier)
+		}
+		if fromDump[i].Outcome != predicted.Outcome || fromDump[i].Message != predicted.Message {
+			t.Errorf("%+v: a dump gives %+v", r, fromDump[i])
+		}
+	}
+	if anyConflicted == (result.ExitCode == 0) {
+		t.Errorf("conflicts: %t, but:\n%s", anyConflicted, result)
+	}
+	return anyConflicted
+}
+
+// cameTrue reports whether a prediction has the count and the outcome that the apply had.
+func cameTrue(predicted diff.Diff, count int32, conflicted bool) bool {
+	if predicted.To == nil || *predicted.To != count {
+		return false
+	}
+	changed := count != *predicted.From
+	return conflicted == (predicted.Outcome == diff.Conflict) && changed == (predicted.Outcome == diff.Changed)
 }
 
 func save(t *testing.T, content string) string {

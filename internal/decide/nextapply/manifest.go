@@ -1,27 +1,12 @@
 package nextapply
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-)
-
-// Style is how a manifest is applied, which decides how replicas can be taken out of it.
-type Style int
-
-// The values of Style.
-const (
-	// LastApplied is client-side apply, which keeps the manifest in an annotation.
-	LastApplied Style = iota
-	// ServerSide is server-side apply.
-	ServerSide
-	// Patched is a tool that keeps its manifest elsewhere, as Helm 3 does.
-	Patched
-	// Unrecorded is for a manifest under review, whose applier has left no record.
-	Unrecorded
 )
 
 // Count is what a manifest is known to say of replicas.
@@ -29,10 +14,12 @@ type Count int
 
 // The values of Count.
 const (
-	// Sets means that it has Replicas, and MaySet that its tool applied that number,
-	// which may have been a copy of the live count.
+	// Sets means that the manifest has Replicas.
 	Sets Count = iota
+	// MaySet means that its tool applied Replicas, which may have been a copy of the live count.
 	MaySet
+	// MayClear means that a manifest under review has no replicas, and that this may drop the count to 1.
+	MayClear
 	Omits
 	// KeepsLive means that its tool leaves the count as it finds it.
 	KeepsLive
@@ -41,124 +28,154 @@ const (
 
 // Manifest is a source that is applied to a workload, and will be again.
 type Manifest struct {
+	Applier
+	// Name says whose it is, such as "Helm release shop".
 	Name     string
-	Style    Style
 	Count    Count
 	Replicas int32
-	// OmittedBy names the file under review, if that takes replicas out of this manifest.
+	// OmittedBy names the file under review, if that has no replicas and so may or will drop the count to 1.
 	OmittedBy string
-	// Tool is nil for kubectl, and for a manager that is not known.
-	Tool *tools.Tool
 	// Source is what drives the tool, and Release Helm's record, where they were read.
 	Source  *workload.GitOps
 	Release *Release
+
+	// review is set for the manifest under review.
+	review *review
 }
 
 // HasReplicas reports whether Replicas holds a number.
 func (m *Manifest) HasReplicas() bool { return m.Count == Sets || m.Count == MaySet }
 
-// Manifests returns those of a workload, the ones with a number first. One under
-// review is taken for the next version of the first that was applied.
+// Manifests returns those of a workload, the ones with a number first. A manifest
+// under review takes the place of the one that its applier applied before.
 func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
-	applied := appliedManifests(inv, w)
-	if w.Overlay == nil {
-		return applied
-	}
-	file, next := w.Overlay.File, w.Overlay.Manifest
-	switch hasReplicas := len(applied) > 0 && applied[0].HasReplicas(); {
-	case len(applied) > 0 && applied[0].Count == KeepsLive && applied[0].Release == nil, !hasReplicas && next.OmitsReplicas:
-	case !hasReplicas:
-		return []Manifest{{Name: file, Style: Unrecorded, Replicas: next.Replicas}}
-	case !next.OmitsReplicas:
-		applied[0].Name, applied[0].Count, applied[0].Replicas = applied[0].Name+", in "+file, Sets, next.Replicas
-	case applied[0].apply(w, false) == Kept:
-		return applied[1:]
-	default:
-		applied[0].Name, applied[0].Count, applied[0].OmittedBy = applied[0].Name+", as last applied", Sets, file
-	}
-	return applied
-}
-
-func appliedManifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
-	manifests := recordedManifests(w)
+	manifests := RecordedManifests(w)
 	for _, tool := range tools.Appliers(w) {
-		if slices.ContainsFunc(manifests, func(m Manifest) bool { return m.Tool == tool }) {
-			continue
+		if !slices.ContainsFunc(manifests, func(m Manifest) bool { return m.Tool == tool }) {
+			manifests = append(manifests, unrecordedManifest(tool, w))
 		}
-		// Its number leaves the object when someone else scales it.
-		m := Manifest{Name: tool.Title(w), Tool: tool, Style: Patched, Count: NotKnown}
-		if entry := tool.EntryOn(w); entry != nil && entry.ServerSide {
-			m.Style = ServerSide
-		} else if tool.WritesLastApplied && w.HasLastApplied && w.LastApplied == nil {
-			m.Style, m.Count = LastApplied, Omits
-		}
-		manifests = append(manifests, m)
 	}
 	for i := range manifests {
-		if m := &manifests[i]; m.Tool != nil {
-			m.readRelease(inv, w)
-			m.readExemption(inv, w)
+		if manifests[i].Tool != nil {
+			manifests[i].readRelease(inv, w)
+			manifests[i].readExemption(inv, w)
 		}
 	}
-	slices.SortStableFunc(manifests, func(a, b Manifest) int { return int(max(a.Count, MaySet) - max(b.Count, MaySet)) })
+	slices.SortStableFunc(manifests, func(a, b Manifest) int {
+		// Sets and MaySet rank alike.
+		return cmp.Compare(max(a.Count, MaySet), max(b.Count, MaySet))
+	})
+	if w.Overlay != nil {
+		return withReview(manifests, PredictCount(inv, w, Options{}), w)
+	}
 	return manifests
 }
 
-// recordedManifests are those whose number is on the workload.
-func recordedManifests(w *workload.Workload) []Manifest {
+// RecordedManifests returns the manifests whose number the workload itself shows, in
+// managedFields or in the last-applied annotation.
+func RecordedManifests(w *workload.Workload) []Manifest {
 	var manifests []Manifest
 	for _, owner := range w.FieldOwners {
-		tool := tools.ByManager(owner.Manager)
-		switch {
-		case owner.ViaScale, strings.Contains(owner.Manager, "handover"), tool != nil && !tool.Applies:
-		case owner.ServerSide:
-			manifests = append(manifests, Manifest{Name: tools.WriterName(w, owner), Tool: tool, Style: ServerSide, Replicas: w.Replicas})
-		// An update owns the default of 1 even when its manifest has no replicas.
-		case tool != nil && w.Replicas != 1 && (w.LastApplied == nil || !tool.WritesLastApplied):
-			manifests = append(manifests, Manifest{Name: tools.WriterName(w, owner), Tool: tool, Style: Patched, Replicas: w.Replicas})
+		if showsManifestCount(owner, w) {
+			manifest := Manifest{Applier: ApplierOf(owner, w.Ref), Name: tools.WriterName(w, owner), Replicas: w.Replicas}
+			manifests = append(manifests, manifest)
 		}
 	}
-	// kubectl keeps the annotation up to date after a move to server-side apply.
-	// Karmada copies it from its control plane, where the count is that of all members.
-	if w.LastApplied != nil && (len(manifests) == 0 || manifests[0].Style != ServerSide) && !tools.Karmada.Marks(w) {
-		m := Manifest{Name: "kubectl apply", Tool: tools.LastApplier(w), Style: LastApplied, Replicas: *w.LastApplied}
-		if m.Tool != nil {
-			m.Name = m.Tool.Title(w)
-		}
-		manifests = append(manifests, m)
+	// After a move to server-side apply, kubectl keeps the annotation up to date, so it repeats that manifest.
+	repeatsServerSide := len(manifests) > 0 && manifests[0].ServerSide
+	// Karmada copies the annotation from its control plane, where the count is that of all members.
+	if w.LastApplied == nil || repeatsServerSide || tools.IsKarmadaCopy(w) {
+		return manifests
 	}
-	return manifests
+	return append(manifests, lastAppliedManifest(w))
 }
 
-// readExemption finds out whether the tool has been told to keep the live count.
-func (m *Manifest) readExemption(inv *inventory.Inventory, w *workload.Workload) {
-	m.Source = inv.GitOps(m.Tool.Source(w), w.Ref)
+// showsManifestCount reports whether an owner of the count got it by applying a manifest that has it.
+func showsManifestCount(owner workload.FieldOwner, w *workload.Workload) bool {
+	tool := tools.ByManager(owner.Manager)
 	switch {
-	case m.Count == Omits:
-	case m.Tool.Exempts(w), m.Source != nil && m.Source.KeepsIgnored && m.Source.Ignores(w):
+	case owner.ViaScale, isHandover(owner):
+		return false
+	case tool == nil:
+		return owner.ServerSide
+	case !tool.Applies:
+		return false
+	case owner.ServerSide:
+		return true
+	case tool.WritesLastApplied && w.LastApplied != nil:
+		// The annotation is the better record.
+		return false
+	}
+	// An update owns the default even when its manifest has no replicas.
+	return w.Replicas != defaultReplicas
+}
+
+// lastAppliedManifest returns the manifest whose count is in the last-applied annotation.
+func lastAppliedManifest(w *workload.Workload) Manifest {
+	applier := clientSideKubectl
+	applier.Tool = tools.LastApplier(w)
+	applier.completeMethod(w.Ref)
+	// The annotation outlasts a move to server-side apply.
+	if entry := lastApplyEntry(w.ToolMarks()); entry != nil && entry.ServerSide {
+		if latest := ApplierOf(*entry, w.Ref); latest.isSameAs(&applier) {
+			applier = latest
+		}
+	}
+	name := applier.String()
+	if applier.Tool != nil {
+		name = applier.Tool.Title(w)
+	}
+	return Manifest{Applier: applier, Name: name, Replicas: *w.LastApplied}
+}
+
+// unrecordedManifest returns the manifest of a tool that does not own the count. If
+// that manifest has a number, it left the workload when someone else scaled it.
+func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
+	manifest := Manifest{Applier: toolAsApplier(tool, w), Name: tool.Title(w), Count: NotKnown}
+	lastAppliedOmits := w.HasLastApplied && w.LastApplied == nil
+	if !manifest.ServerSide && tool.WritesLastApplied && lastAppliedOmits {
+		manifest.Count = Omits
+	}
+	return manifest
+}
+
+// readExemption sets Source, and corrects Count for a tool that has been told to keep the live count, or may have been.
+func (m *Manifest) readExemption(inv *inventory.Inventory, w *workload.Workload) {
+	m.Source = sourceOf(inv, m.Tool, w)
+	if m.Count == Omits {
+		return
+	}
+	switch exemptionOf(m.Tool, m.Source, w) {
+	case exempt:
 		m.Count = KeepsLive
-	case m.Count == Sets && (m.Source == nil || m.Source.HasOtherRules) && m.Tool.HidesExemption() && !m.hasOverwritten(inv, w):
-		m.Count = MaySet
+	case mayBeExempt:
+		if m.Count == Sets && !m.hasOverwritten(inv, w) {
+			m.Count = MaySet
+		}
+	case notExempt:
 	}
 }
 
-// hasOverwritten reports a number that cannot be a copy of the live count: the tool
-// took the field from whatever sizes the workload, or set it below what that allows.
+// hasOverwritten reports whether the manifest's number cannot be a copy of the live count: the
+// tool took the field from whatever sizes the workload, or set it below what that allows.
 func (m *Manifest) hasOverwritten(inv *inventory.Inventory, w *workload.Workload) bool {
-	owner, _ := w.LastOwner()
-	wroteLast := tools.ByManager(owner.Manager) == m.Tool
-	if written, ok := workload.ParseCount(w.AppliedAnnotations().Replicas); ok && wroteLast && written != w.Replicas {
+	lastOwner, _ := w.LastOwner()
+	wroteLast := tools.ByManager(lastOwner.Manager) == m.Tool
+	reconciled, wasReconciled := workload.ParseCount(w.AppliedAnnotations().Replicas)
+	if wroteLast && wasReconciled && reconciled != w.Replicas {
 		return true
 	}
-	return slices.ContainsFunc(inv.Autoscalers(w.Ref), func(a *workload.Autoscaler) bool {
-		return wroteLast && !a.LastScale.IsZero() || m.Replicas > 0 && m.Replicas < a.Min
+	return slices.ContainsFunc(inv.Autoscalers(w.Ref), func(autoscaler *workload.Autoscaler) bool {
+		tookFromAutoscaler := wroteLast && !autoscaler.LastScale.IsZero()
+		isBelowMinimum := m.Replicas > 0 && m.Replicas < autoscaler.Min
+		return tookFromAutoscaler || isBelowMinimum
 	})
 }
 
-// sharesCount reports whether another manager owns the count, so that it outlasts this manifest's.
-func (m *Manifest) sharesCount(w *workload.Workload) bool {
-	if m.Release == nil {
-		return len(w.FieldOwners) > 1
+// predict says what the manifest's next apply does. The manifest has replicas, or is under review.
+func (m *Manifest) predict(w *workload.Workload) *CountPrediction {
+	if m.review != nil {
+		return m.review.CountPrediction
 	}
-	return slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return tools.ByManager(owner.Manager) != m.Tool })
+	return m.predictCount(w, workload.StatedCount{Replicas: m.Replicas})
 }

@@ -1,6 +1,7 @@
 package nextapply
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -10,7 +11,10 @@ import (
 )
 
 // Helm's statuses for the revision in force, and for those before it.
-const helmDeployed, helmSuperseded = "deployed", "superseded"
+const (
+	helmDeployed   = "deployed"
+	helmSuperseded = "superseded"
+)
 
 // Release is what Helm's records add to a manifest.
 type Release struct {
@@ -24,26 +28,70 @@ type Release struct {
 	ClearedFrom *int32
 }
 
+// revisionInForce returns the revision that an upgrade of an object's release starts from, or nil
+// if none was read. It is searched for by the release's name, since it need not have the object.
+func revisionInForce(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
+	name, namespaces := tools.HelmRelease(object)
+	isOfRelease := func(revision *workload.HelmRevision) bool {
+		wasReadable := revision.Workloads != nil
+		return wasReadable && revision.Release == name && slices.Contains(namespaces, revision.Namespace)
+	}
+	// These two shortcuts spare a large review the search of all objects for each workload.
+	if !inv.Origin().Live && !inv.WasListed(workload.HelmRevisionKind) {
+		return nil
+	}
+	for _, revision := range inv.HelmRevisions(object.Metadata().Ref) {
+		if isOfRelease(revision) && revision.Status == helmDeployed {
+			return revision
+		}
+	}
+
+	var revisions []*workload.HelmRevision
+	for revision := range inventory.Each[*workload.HelmRevision](inv) {
+		if isOfRelease(revision) {
+			revisions = append(revisions, revision)
+		}
+	}
+	return deployedOrLatest(revisions)
+}
+
+// deployedOrLatest returns the latest revision that is deployed or, if none is, the latest of all. It is nil for none.
+func deployedOrLatest(revisions []*workload.HelmRevision) *workload.HelmRevision {
+	var latest, deployed *workload.HelmRevision
+	for _, revision := range revisions {
+		if latest == nil || revision.Number > latest.Number {
+			latest = revision
+		}
+		isLaterDeployed := deployed == nil || revision.Number > deployed.Number
+		if revision.Status == helmDeployed && isLaterDeployed {
+			deployed = revision
+		}
+	}
+	if deployed != nil {
+		return deployed
+	}
+	return latest
+}
+
+// readRelease corrects a Helm manifest by the release's records, if they were read.
 func (m *Manifest) readRelease(inv *inventory.Inventory, w *workload.Workload) {
-	if !m.Tool.RunsHelm() {
+	if !m.IsHelm() {
 		return
 	}
 	name, _ := tools.HelmRelease(w)
-	revisions := slices.DeleteFunc(inv.HelmRevisions(w.Ref), func(r *workload.HelmRevision) bool { return r.Release != name })
-	// A revision that failed is what will be tried again.
-	i := slices.IndexFunc(revisions, func(r *workload.HelmRevision) bool {
-		return r.Status == helmDeployed || r.Status != helmSuperseded && r.Workloads[w.Ref].Replicas != nil
-	})
-	if i < 0 {
+	revisions := slices.DeleteFunc(inv.HelmRevisions(w.Ref), func(revision *workload.HelmRevision) bool { return revision.Release != name })
+	revision := revisionAppliedNext(revisions, w.Ref)
+	if revision == nil {
 		return
 	}
-	revision, rendered := revisions[i], revisions[i].Workloads[w.Ref]
+	m.Revision = deployedOrLatest(revisions)
+	m.ServerSide = revision.ServerSide
+	m.completeMethod(w.Ref)
+
+	rendered := revision.Workloads[w.Ref]
 	m.Release = &Release{Revision: revision.Number, Time: revision.Time, Conflict: rendered.Conflict}
 	if revision.Status != helmDeployed {
 		m.Release.Status = revision.Status
-	}
-	if m.Style = Patched; revision.ServerSide {
-		m.Style = ServerSide
 	}
 	switch {
 	case rendered.LooksUp && rendered.Conflict == "":
@@ -52,19 +100,50 @@ func (m *Manifest) readRelease(inv *inventory.Inventory, w *workload.Workload) {
 		m.Count, m.Replicas = Sets, *rendered.Replicas
 	default:
 		m.Count = Omits
-		before := slices.IndexFunc(revisions, func(r *workload.HelmRevision) bool { return r.Number < revision.Number && r.Status == helmSuperseded })
-		if before >= 0 && m.MayHaveCleared(inv, w) {
-			if was := revisions[before].Workloads[w.Ref].Replicas; was != nil && *was != 1 {
-				m.Release.ClearedFrom = was
-			}
+		if m.MayHaveCleared(inv, w) {
+			m.Release.ClearedFrom = countBefore(revision, revisions, w.Ref)
 		}
 	}
 }
 
-// MayHaveCleared reports a count of 1 that nobody has written since a revision without replicas.
+// revisionAppliedNext returns the revision that the next upgrade is taken to repeat, or nil. That is the
+// deployed one, unless a later one with a count has failed, and so will be tried again. revisions are newest first.
+func revisionAppliedNext(revisions []*workload.HelmRevision, ref workload.Ref) *workload.HelmRevision {
+	for _, revision := range revisions {
+		if revision.Status == helmDeployed {
+			return revision
+		}
+		if revision.Status != helmSuperseded && revision.Workloads[ref].Replicas != nil {
+			return revision
+		}
+	}
+	return nil
+}
+
+// countBefore returns the count in the revision that another superseded. It is nil if that
+// was not read, had no count, or had the default. revisions are newest first.
+func countBefore(revision *workload.HelmRevision, revisions []*workload.HelmRevision, ref workload.Ref) *int32 {
+	i := slices.IndexFunc(revisions, func(earlier *workload.HelmRevision) bool {
+		return earlier.Number < revision.Number && earlier.Status == helmSuperseded
+	})
+	if i < 0 {
+		return nil
+	}
+	count := revisions[i].Workloads[ref].Replicas
+	if count == nil || *count == defaultReplicas {
+		return nil
+	}
+	return count
+}
+
+// MayHaveCleared reports whether the count is a 1 that nobody has written since a revision without replicas.
 func (m *Manifest) MayHaveCleared(inv *inventory.Inventory, w *workload.Workload) bool {
-	return m.Release != nil && m.Count == Omits && w.Replicas == 1 && !m.sharesCount(w) &&
-		!slices.ContainsFunc(inv.Autoscalers(w.Ref), func(a *workload.Autoscaler) bool { return a.LastScale.After(m.Release.Time) })
+	if m.Release == nil || m.Count != Omits || w.Replicas != defaultReplicas {
+		return false
+	}
+	isOtherOwner := func(owner workload.FieldOwner) bool { return tools.ByManager(owner.Manager) != m.Tool }
+	hasScaledSince := func(autoscaler *workload.Autoscaler) bool { return autoscaler.LastScale.After(m.Release.Time) }
+	return !slices.ContainsFunc(w.FieldOwners, isOtherOwner) && !slices.ContainsFunc(inv.Autoscalers(w.Ref), hasScaledSince)
 }
 
 // Clearing returns the manifest whose last revision dropped the workload to the default of 1, or nil.
@@ -75,4 +154,35 @@ func Clearing(manifests []Manifest) *Manifest {
 		}
 	}
 	return nil
+}
+
+// Pruned returns the autoscalers and ServiceScales that a Helm upgrade of a workload deletes unless its
+// chart still has them, each with its previous manifest. Where the release's record was not read, they
+// are the workload's own that Helm has written, and their manifests are nil.
+func (a *Applier) Pruned(inv *inventory.Inventory, w *workload.Workload) map[workload.Ref]workload.Object {
+	pruned := map[workload.Ref]workload.Object{}
+	if a.Revision != nil {
+		maps.Copy(pruned, a.Revision.Related)
+	} else if a.IsHelm() {
+		for object := range inventory.Each[workload.Deployable](inv.Subset(w.Ref)) {
+			if a.hasWrittenInReleaseOf(w, object) {
+				pruned[object.Metadata().Ref] = nil
+			}
+		}
+	}
+	maps.DeleteFunc(pruned, func(ref workload.Ref, _ workload.Object) bool {
+		live, exists := inv.Get(ref).(workload.Deployable)
+		return exists && live.ToolMarks().Annotations["helm.sh/resource-policy"] == "keep"
+	})
+	return pruned
+}
+
+// hasWrittenInReleaseOf reports whether an object is an autoscaler or a ServiceScale that Helm wrote for the workload's release.
+func (a *Applier) hasWrittenInReleaseOf(w *workload.Workload, object workload.Deployable) bool {
+	if _, isWorkload := object.(*workload.Workload); isWorkload {
+		return false
+	}
+	workloadsRelease, _ := tools.HelmRelease(w)
+	objectsRelease, _ := tools.HelmRelease(object)
+	return objectsRelease == workloadsRelease && a.Tool.EntryOn(object) != nil
 }

@@ -15,23 +15,33 @@ var otherAppliers = []*Tool{
 	{Name: "werf", Managers: []string{"werf"}, Applies: true},
 }
 
-// Appliers returns the tools that apply a workload, by its labels, annotations and field managers.
-func Appliers(w *workload.Workload) (appliers []*Tool) {
-	for _, tool := range tools {
-		if tool.Applies && (tool.Marks(w) || tool.EntryOn(w) != nil) {
+// Appliers returns the tools that apply an object, by its labels, annotations and field managers.
+func Appliers(object workload.Deployable) []*Tool {
+	marks := object.ToolMarks()
+	var appliers []*Tool
+	for _, tool := range known {
+		if tool.Applies && tool.isShownBy(marks) {
 			appliers = append(appliers, tool)
 		}
 	}
-	// A HelmRelease is Flux running Helm.
-	if slices.Contains(appliers, fluxHelmRelease) && Helm.EntryOn(w) == nil {
+	// Flux runs Helm for a HelmRelease, so Helm's annotations alone show no second tool.
+	if slices.Contains(appliers, fluxHelmRelease) && Helm.latestEntry(marks) == nil {
 		return slices.DeleteFunc(appliers, func(tool *Tool) bool { return tool == Helm })
 	}
 	return appliers
 }
 
+// isShownBy reports whether an object has the tool's labels, annotations or field manager.
+func (t *Tool) isShownBy(marks workload.ToolMarks) bool {
+	if t.manages != nil && t.manages(marks) {
+		return true
+	}
+	return t.instanceOn(marks) != "" || t.latestEntry(marks) != nil
+}
+
 // LastApplier returns the tool that wrote kubectl's last-applied annotation, or nil for kubectl itself.
-func LastApplier(w *workload.Workload) *Tool {
-	for _, tool := range Appliers(w) {
+func LastApplier(object workload.Deployable) *Tool {
+	for _, tool := range Appliers(object) {
 		if tool.WritesLastApplied {
 			return tool
 		}
@@ -39,36 +49,52 @@ func LastApplier(w *workload.Workload) *Tool {
 	return nil
 }
 
-// Marks reports whether the workload has the tool's labels or annotations.
-func (t *Tool) Marks(w *workload.Workload) bool {
-	return t.Instance(w) != "" || t.marks != nil && t.marks(w)
+// EntryOn returns the tool's latest managedFields entry for the object's spec, or nil.
+func (t *Tool) EntryOn(object workload.Deployable) *workload.FieldOwner {
+	return t.latestEntry(object.ToolMarks())
 }
 
-// EntryOn returns the tool's latest managedFields entry for the workload's spec, or nil.
-func (t *Tool) EntryOn(w *workload.Workload) (latest *workload.FieldOwner) {
-	var at time.Time
-	for _, entries := range [][]workload.FieldOwner{w.FieldOwners, w.OtherManagers} {
+func (t *Tool) latestEntry(marks workload.ToolMarks) *workload.FieldOwner {
+	var latest *workload.FieldOwner
+	var latestTime time.Time
+	for _, entries := range [][]workload.FieldOwner{marks.FieldOwners, marks.OtherManagers} {
 		for i := range entries {
-			if entry := &entries[i]; t.writesAs(entry.Manager) && !entry.Time.Before(at) {
-				latest, at = entry, entry.Time
+			entry := &entries[i]
+			if t.writesAs(entry.Manager) && !entry.Time.Before(latestTime) {
+				latest, latestTime = entry, entry.Time
 			}
 		}
 	}
 	return latest
 }
 
-// Source refers to the object that drives the tool; the zero Ref if there is none. It may lack a namespace.
-func (t *Tool) Source(w *workload.Workload) workload.Ref {
-	if t.source == nil || t.Instance(w) == "" {
+// Source refers to the Argo CD or Flux object that drives the tool. It is the zero Ref
+// if there is none, and may lack a namespace.
+func (t *Tool) Source(object workload.Deployable) workload.Ref {
+	return t.sourceOn(object.ToolMarks())
+}
+
+func (t *Tool) sourceOn(marks workload.ToolMarks) workload.Ref {
+	if t.source == nil || t.instanceOn(marks) == "" {
 		return workload.Ref{}
 	}
-	return t.source(w)
+	return t.source(marks)
 }
 
 // Exempts reports whether the workload asks the tool to keep the live count.
-func (t *Tool) Exempts(w *workload.Workload) bool { return t.exempts != nil && t.exempts(w) }
+func (t *Tool) Exempts(w *workload.Workload) bool {
+	return t.exempts != nil && t.exempts(w.ToolMarks())
+}
 
 // HidesExemption reports whether the tool may keep the live count by a setting that the workload does not show.
 func (t *Tool) HidesExemption() bool {
-	return t.Exemption != "" && (t.exempts == nil || t.source != nil)
+	isSetOnlyOnWorkload := t.exempts != nil && t.source == nil
+	return t.Exemption != "" && !isSetOnlyOnWorkload
+}
+
+// MayApplyLiveValues reports whether an entry is that of a tool which can be told to apply a
+// field as it finds it. Such a tool can come to own a value that is in no manifest.
+func MayApplyLiveValues(owner workload.FieldOwner) bool {
+	tool := ByManager(owner.Manager)
+	return tool != nil && (tool.BoundsExemption != "" || tool.Exemption != "")
 }

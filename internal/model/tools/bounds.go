@@ -8,18 +8,21 @@ import (
 
 // WhyBoundsReset says what the next apply of an autoscaler does while intents move its
 // bounds. It names no object, so that a fleet's warnings can be told as one.
+//
+// HANDOFF: remove
 func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	const bounds, again = "the bounds of its autoscaler", "without a controller, run apply afterwards"
 	const keep = "to keep the count, give the chart the bounds in force"
-	w := autoscaler.AsWorkload()
+	w := autoscaler
 	for _, tool := range Appliers(w) {
 		switch entry := tool.EntryOn(w); {
 		case tool == Helm && entry == nil && len(Appliers(w)) > 1:
 		case tool.BoundsExemption != "":
 			return tool.Name + " resets " + bounds + " unless it has " + tool.BoundsExemption
 		case tool == Helm && entry != nil && entry.ServerSide:
-			return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; " + keep +
-				"; or else reset them with --force-conflicts, and " + again
+			return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, " +
+				"having applied the rest; " +
+				keep + "; or else reset them with --force-conflicts, and " + again
 		case tool == Helm:
 			return "a Helm upgrade or rollback resets " + bounds + "; " + keep + "; or else, " + again
 		default:
@@ -33,11 +36,4 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 		return "kubectl apply resets " + bounds + "; " + again
 	}
 	return ""
-}
-
-// MayApplyLiveValues reports a tool that can be told to apply a field as it finds it, so
-// that it comes to own a value which is in no manifest.
-func MayApplyLiveValues(owner workload.FieldOwner) bool {
-	tool := ByManager(owner.Manager)
-	return tool != nil && (tool.BoundsExemption != "" || tool.Exemption != "")
 }

@@ -7,20 +7,30 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+const downscalerSavedAnnotation = "downscaler/original-replicas"
+
 // downscaler is kube-downscaler or GoKubeDownscaler, which differ in the name of one annotation.
-var downscaler = &Tool{Name: "a downscaler", holds: func(_ View, w *workload.Workload) *Hold {
-	const saved = "downscaler/original-replicas"
-	original, ok := workload.ParseCount(w.Annotations[saved])
-	if !ok {
+var downscaler = &Tool{Name: "a downscaler", holds: downscalerHold}
+
+// downscalerHold returns a Hold while the workload has the count that a downscaler saved to restore.
+func downscalerHold(_ View, w *workload.Workload) *Hold {
+	original, isSaved := workload.ParseCount(w.Annotations[downscalerSavedAnnotation])
+	if !isSaved {
 		return nil
 	}
-	count, stated := workload.ParseCount(cmp.Or(w.Annotations["downscaler/downtime-replicas"], w.Annotations["downscaler/downscale-replicas"]))
-	// The namespace or the downscaler's own flags may give it.
-	if !stated && w.Replicas < original {
-		count = w.Replicas
+	annotation := cmp.Or(w.Annotations["downscaler/downtime-replicas"], w.Annotations["downscaler/downscale-replicas"])
+	downtimeCount, isStated := workload.ParseCount(annotation)
+	// The namespace or the downscaler's own flags may give that count instead.
+	if !isStated && w.Replicas < original {
+		downtimeCount = w.Replicas
 	}
 	return &Hold{
-		Name: "a downscaler", Replicas: &count, Restores: &original, SavedIn: saved, IsDownscaler: true,
-		Detail: fmt.Sprintf("until its downtime ends, then %d", original), Until: "the downscaler restores the count",
+		Name:         "a downscaler",
+		Replicas:     &downtimeCount,
+		Restores:     &original,
+		SavedIn:      downscalerSavedAnnotation,
+		Detail:       fmt.Sprintf("until its downtime ends, then %d", original),
+		Until:        "the downscaler restores the count",
+		IsDownscaler: true,
 	}
-}}
+}

@@ -6,33 +6,46 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-var (
-	fluxKustomization = &Tool{
-		Name: "Flux", Managers: []string{"kustomize-controller"}, Applies: true, Forces: true, Exemption: "spec.ignore for /spec/replicas",
-		BoundsExemption: "spec.ignore for their paths, such as /spec/minReplicas",
-		instance:        fluxInstance(workload.KustomizationKind), source: fluxSource(workload.KustomizationKind),
-		exempts: func(w *workload.Workload) bool {
-			is := func(key, value string) bool {
-				key = workload.KustomizationKind.Group + "/" + key
-				return strings.EqualFold(w.Annotations[key], value) || strings.EqualFold(w.Labels[key], value)
-			}
-			return is("reconcile", "disabled") || is("ssa", "Ignore") || is("ssa", "IfNotPresent")
-		},
-	}
-	fluxHelmRelease = &Tool{
-		Name: "Flux", Managers: []string{"helm-controller"}, Applies: true, Forces: true,
-		BoundsExemption: "driftDetection.ignore for their paths, such as /spec/minReplicas, though an upgrade still resets them",
-		instance:        fluxInstance(workload.HelmReleaseKind), source: fluxSource(workload.HelmReleaseKind),
-	}
-)
-
-func fluxInstance(kind *workload.Kind) func(*workload.Workload) string {
-	label := kind.Group + "/name"
-	return func(w *workload.Workload) string { return named(kind.Name, w.Labels[label]) }
+var fluxKustomization = &Tool{
+	Name:            "Flux",
+	Managers:        []string{"kustomize-controller"},
+	Applies:         true,
+	Forces:          true,
+	Exemption:       "spec.ignore for /spec/replicas",
+	BoundsExemption: "spec.ignore for their paths, such as /spec/minReplicas",
+	instance:        fluxInstance(workload.KustomizationKind),
+	source:          fluxSource(workload.KustomizationKind),
+	exempts:         isSkippedByKustomization,
 }
 
-func fluxSource(kind *workload.Kind) func(*workload.Workload) workload.Ref {
-	return func(w *workload.Workload) workload.Ref {
-		return kind.Ref(w.Labels[kind.Group+"/namespace"], w.Labels[kind.Group+"/name"])
+var fluxHelmRelease = &Tool{
+	Name:            "Flux",
+	Managers:        []string{"helm-controller"},
+	Applies:         true,
+	Forces:          true,
+	BoundsExemption: "driftDetection.ignore for their paths, such as /spec/minReplicas, though an upgrade still resets them",
+	instance:        fluxInstance(workload.HelmReleaseKind),
+	source:          fluxSource(workload.HelmReleaseKind),
+}
+
+// isSkippedByKustomization reports whether a label or an annotation tells Flux not to apply the object again.
+func isSkippedByKustomization(marks workload.ToolMarks) bool {
+	has := func(name, value string) bool {
+		key := workload.KustomizationKind.Group + "/" + name
+		return strings.EqualFold(marks.Annotations[key], value) || strings.EqualFold(marks.Labels[key], value)
+	}
+	return has("reconcile", "disabled") || has("ssa", "Ignore") || has("ssa", "IfNotPresent")
+}
+
+// fluxInstance returns a Tool's instance function for one of Flux's kinds, which label what they apply.
+func fluxInstance(kind *workload.Kind) func(workload.ToolMarks) string {
+	nameLabel := kind.Group + "/name"
+	return func(marks workload.ToolMarks) string { return instanceName(kind.Name, marks.Labels[nameLabel]) }
+}
+
+// fluxSource returns a Tool's source function for one of Flux's kinds.
+func fluxSource(kind *workload.Kind) func(workload.ToolMarks) workload.Ref {
+	return func(marks workload.ToolMarks) workload.Ref {
+		return kind.Ref(marks.Labels[kind.Group+"/namespace"], marks.Labels[kind.Group+"/name"])
 	}
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -12,20 +11,30 @@ const (
 	helmNamespaceAnnotation = "meta.helm.sh/release-namespace"
 )
 
-// Helm 3 patches and keeps its manifest in a Secret; Helm 4 applies server-side.
+// Helm is Helm 3, which patches, or Helm 4, which applies server-side. Both keep their manifest in a Secret.
 var Helm = &Tool{
-	Name: "Helm", Managers: []string{"helm"}, Applies: true,
-	instance: func(w *workload.Workload) string { return named("release", w.Annotations[helmReleaseAnnotation]) },
+	Name:     "Helm",
+	Managers: []string{"helm"},
+	Applies:  true,
+	instance: func(marks workload.ToolMarks) string {
+		return instanceName("release", marks.Annotations[helmReleaseAnnotation])
+	},
 }
 
-// RunsHelm reports whether the tool keeps Helm's records of what it applies.
+// RunsHelm reports whether the tool keeps Helm's records of what it applies. t may be nil.
 func (t *Tool) RunsHelm() bool { return t == Helm || t == fluxHelmRelease }
 
-// HelmRelease names a workload's release, if it has one, and where its records may be.
-func HelmRelease(w *workload.Workload) (name string, namespaces []string) {
-	namespaces = []string{cmp.Or(w.Annotations[helmNamespaceAnnotation], w.Namespace)}
-	// Flux keeps them beside the HelmRelease by default.
-	return w.Annotations[helmReleaseAnnotation], slices.Compact(append(namespaces, cmp.Or(fluxHelmRelease.Source(w).Namespace, namespaces[0])))
+// HelmRelease names an object's release, if it has one, and the namespaces where its
+// records may be. The first is the release's own.
+func HelmRelease(object workload.Deployable) (name string, namespaces []string) {
+	marks := object.ToolMarks()
+	own := cmp.Or(marks.Annotations[helmNamespaceAnnotation], marks.Namespace)
+	namespaces = []string{own}
+	// Flux keeps the records beside the HelmRelease by default.
+	if ofFlux := fluxHelmRelease.sourceOn(marks).Namespace; ofFlux != "" && ofFlux != own {
+		namespaces = append(namespaces, ofFlux)
+	}
+	return marks.Annotations[helmReleaseAnnotation], namespaces
 }
 
 // HelmOwnership returns the marks without which the workload's release refuses to take
@@ -35,16 +44,10 @@ func HelmOwnership(w *workload.Workload) (labels, annotations map[string]string)
 	if name == "" {
 		return nil, nil
 	}
-	return map[string]string{"app.kubernetes.io/managed-by": "Helm"}, map[string]string{helmReleaseAnnotation: name, helmNamespaceAnnotation: namespaces[0]}
+	labels = map[string]string{"app.kubernetes.io/managed-by": "Helm"}
+	annotations = map[string]string{helmReleaseAnnotation: name, helmNamespaceAnnotation: namespaces[0]}
+	return labels, annotations
 }
 
 // IsHelm reports whether Helm itself wrote an entry.
 func IsHelm(owner workload.FieldOwner) bool { return Helm.writesAs(owner.Manager) }
-
-// DescribeHelmUndoing completes "a Helm upgrade or rollback", for a field that was Helm's and is written by another.
-func DescribeHelmUndoing(owner workload.FieldOwner) string {
-	if owner.ServerSide {
-		return "fails with a conflict on it, and with --force-conflicts sets it back"
-	}
-	return "may set it back"
-}

@@ -2,23 +2,26 @@ package tools
 
 import "github.com/servicescale/kubectl-servicescale/internal/model/workload"
 
-// Hold is a tool's taking a workload down on purpose. A scale by anyone else would break it.
+// Hold describes a tool that keeps a workload down on purpose. A scale by anyone else would defeat that.
 type Hold struct {
 	Name string
 	// Replicas is the count that it holds the workload at; nil if that varies.
 	Replicas *int32
-	// Restores is the count that it will go back to, and SavedIn where that is kept, if the workload says.
+	// Restores is the count that it will go back to; nil if the workload does not say.
 	Restores *int32
-	SavedIn  string
-	// Detail says what the tool does, and Until completes "it stays there until".
-	Detail, Until string
-	// IsDownscaler tells a schedule from a tool that runs the workload.
+	// SavedIn is the annotation that holds Restores.
+	SavedIn string
+	// Detail says what the tool does.
+	Detail string
+	// Until completes "it stays there until".
+	Until string
+	// IsDownscaler is true of a tool that follows a schedule, and false of one that runs the workload.
 	IsDownscaler bool
 }
 
-// HoldOn returns nil unless a tool holds the workload down.
+// HoldOn returns the Hold of the tool that keeps a workload down, or nil.
 func HoldOn(view View, w *workload.Workload) *Hold {
-	for _, tool := range tools {
+	for _, tool := range known {
 		if tool.holds == nil {
 			continue
 		}

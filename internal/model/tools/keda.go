@@ -6,58 +6,79 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// KEDA sizes a workload through an HPA of its own, and itself to and from 0.
+// keda sizes a workload through an HPA of its own, and itself scales it to and from 0.
 var keda = &Tool{Name: "KEDA", Managers: []string{"keda", "keda-operator"}}
 
 // MergeKEDA makes one autoscaler of a ScaledObject and its HPA: the HPA, with the
-// ScaledObject's minimum and status.
-func MergeKEDA(all []*workload.Autoscaler) (merged []*workload.Autoscaler) {
-	for _, a := range all {
-		twin := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
-			return a.ScaledObject != "" && other.ScaledObject == a.ScaledObject && other.Kind != a.Kind
-		})
+// ScaledObject's minimum and status. Other autoscalers stay as they are.
+func MergeKEDA(all []*workload.Autoscaler) []*workload.Autoscaler {
+	var merged []*workload.Autoscaler
+	for _, autoscaler := range all {
+		twin := kedaTwin(all, autoscaler)
 		switch {
-		case twin < 0:
-			merged = append(merged, a)
-		case a.Is(workload.HPAKind):
-			both := *a
-			both.Min, both.KEDA = all[twin].Min, all[twin].KEDA
+		case twin == nil:
+			merged = append(merged, autoscaler)
+		case autoscaler.Is(workload.HPAKind):
+			both := *autoscaler
+			both.Min = twin.Min
+			both.KEDA = twin.KEDA
 			merged = append(merged, &both)
 		}
 	}
 	return merged
 }
 
-// AfterKEDASync returns the HPA that KEDA makes of one of its own when a ScaledObject changes.
-func AfterKEDASync(hpa, scaledObject *workload.Autoscaler) (*workload.Autoscaler, bool) {
+// kedaTwin returns the HPA of a ScaledObject, the ScaledObject of an HPA, or nil.
+func kedaTwin(all []*workload.Autoscaler, of *workload.Autoscaler) *workload.Autoscaler {
+	if of.ScaledObject == "" {
+		return nil
+	}
+	i := slices.IndexFunc(all, func(other *workload.Autoscaler) bool {
+		return other.ScaledObject == of.ScaledObject && other.Kind != of.Kind
+	})
+	if i < 0 {
+		return nil
+	}
+	return all[i]
+}
+
+// AfterKEDASync returns an HPA as KEDA leaves it once a ScaledObject has changed.
+// It is not ok unless the HPA is that ScaledObject's.
+func AfterKEDASync(hpa, scaledObject *workload.Autoscaler) (synced *workload.Autoscaler, ok bool) {
 	if !hpa.Is(workload.HPAKind) || !scaledObject.Is(workload.ScaledObjectKind) || hpa.ScaledObject != scaledObject.Name {
 		return nil, false
 	}
-	synced := &workload.Autoscaler{Target: scaledObject.Target, Min: max(scaledObject.Min, 1), Max: scaledObject.Max}
-	synced.Bounds = workload.Bounds{Min: &synced.Min, Max: &synced.Max}
-	return hpa.WithManifest(synced), true
+	bounds := workload.Bounds{Min: new(max(scaledObject.Min, 1)), Max: new(scaledObject.Max)}
+	return hpa.WithSpec(workload.AutoscalerSpec{Target: scaledObject.Target, Bounds: bounds}), true
 }
 
-// WakesFromZero is true of KEDA. A plain HPA is switched off while its target is at 0.
+// WakesFromZero reports whether an autoscaler raises a count of 0, as KEDA does. A plain
+// HPA is switched off while its target is at 0.
 func WakesFromZero(a *workload.Autoscaler) bool { return a.ScaledObject != "" }
 
-// CanRepoint is false for KEDA, which would revert a change to its own HPA.
+// CanRepoint reports whether an autoscaler can be given another target. KEDA would revert a change to its own HPA.
 func CanRepoint(a *workload.Autoscaler) bool { return a.ScaledObject == "" }
 
 // IsIdle reports whether KEDA holds a count for want of work, and will raise it when there is some.
 func IsIdle(a *workload.Autoscaler, count int32) bool {
-	k := &a.KEDA
-	idlesHere := k.IdleAt != nil && *k.IdleAt == count || a.Min == 0 && count == 0
-	return idlesHere && k.Active != nil && !*k.Active && !k.IsPaused() && !k.ScaleOutPaused && !k.IsFailing()
+	state := &a.KEDA
+	isAtIdleCount := state.IdleAt != nil && *state.IdleAt == count
+	isAtMinimumOfZero := a.Min == 0 && count == 0
+	if !isAtIdleCount && !isAtMinimumOfZero {
+		return false
+	}
+	hasNoWork := state.Active != nil && !*state.Active
+	canWake := !state.IsPaused() && !state.ScaleOutPaused && !state.IsFailing()
+	return hasNoWork && canWake
 }
 
-// WhyUnableToScale is empty unless an autoscaler says that it cannot read its target's scale.
+// WhyUnableToScale returns an autoscaler's own words on why it cannot read its target's scale, or "".
 func WhyUnableToScale(a *workload.Autoscaler) string {
 	switch {
 	case a.LacksSelector:
 		return a.MetricsFailure
 	case a.Is(workload.ScaledObjectKind):
-		// Unmerged, it has no HPA.
+		// MergeKEDA would have made it an HPA, if it had one.
 		return a.KEDA.NotReady
 	}
 	return a.TargetFailure

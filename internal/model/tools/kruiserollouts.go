@@ -24,7 +24,8 @@ const (
 
 // IsUnderKruiseRollouts reports whether Kruise Rollouts is releasing the workload.
 func IsUnderKruiseRollouts(w *workload.Workload) bool {
-	return w.Annotations[kruiseProgressingAnnotation] != "" || w.Annotations[kruiseControlAnnotation] != "" || w.Labels[kruiseSizesLabel] == "true"
+	isAnnotated := w.Annotations[kruiseProgressingAnnotation] != "" || w.Annotations[kruiseControlAnnotation] != ""
+	return isAnnotated || w.Labels[kruiseSizesLabel] == "true"
 }
 
 // IsSizedByKruiseRollouts reports whether Kruise Rollouts sizes a Deployment's
@@ -41,13 +42,15 @@ func SharesKruiseRelease(w *workload.Workload, ref workload.Ref, other *workload
 		return false
 	}
 	stable := kruiseStableName(w)
-	if other == nil {
-		// A canary's name is generated from the stable one's.
-		return ref.Name == stable || IsUnderKruiseRollouts(w) && strings.HasPrefix(ref.Name, stable+"-")
+	if other != nil {
+		return kruiseStableName(other) == stable
 	}
-	return kruiseStableName(other) == stable
+	// A canary's name is generated from the stable one's.
+	isNamedAsCanary := IsUnderKruiseRollouts(w) && strings.HasPrefix(ref.Name, stable+"-")
+	return ref.Name == stable || isNamedAsCanary
 }
 
+// kruiseStableName names the Deployment that a canary copies. Any other Deployment stands for itself.
 func kruiseStableName(w *workload.Workload) string {
 	if name := w.Labels[kruiseCanaryLabel]; name != "" {
 		return name

@@ -1,20 +1,22 @@
 package tools
 
-import (
-	"slices"
-
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-)
+import "github.com/servicescale/kubectl-servicescale/internal/model/workload"
 
 const kubeGreenManager = "kube-green"
 
-// kubeGreen sleeps and wakes a workload by server-side apply, and has no manifest.
-var kubeGreen = &Tool{Name: "kube-green", Managers: []string{kubeGreenManager}, holds: func(_ View, w *workload.Workload) *Hold {
-	if w.Replicas > 0 || !slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool { return owner.Manager == kubeGreenManager }) {
+// kubeGreen puts a workload to sleep and wakes it by server-side apply, and has no manifest.
+var kubeGreen = &Tool{Name: "kube-green", Managers: []string{kubeGreenManager}, holds: kubeGreenHold}
+
+func kubeGreenHold(_ View, w *workload.Workload) *Hold {
+	isAsleep := w.Replicas == 0 && hasManager(w.FieldOwners, kubeGreenManager)
+	if !isAsleep {
 		return nil
 	}
 	return &Hold{
-		Name: "kube-green", Replicas: new(int32(0)), IsDownscaler: true,
-		Detail: "asleep; it skips the wake-up if the count is changed meanwhile", Until: "kube-green wakes it",
+		Name:         "kube-green",
+		Replicas:     new(int32(0)),
+		Detail:       "asleep; it skips the wake-up if the count is changed meanwhile",
+		Until:        "kube-green wakes it",
+		IsDownscaler: true,
 	}
-}}
+}

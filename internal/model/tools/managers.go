@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -11,27 +12,35 @@ import (
 const (
 	// ClientSideApply is the field manager of "kubectl apply".
 	ClientSideApply = "kubectl-client-side-apply"
+	// KubectlManager is the field manager of "kubectl apply --server-side" and of "kubectl scale".
+	KubectlManager = "kubectl"
 )
+
+// kubectlVerbManagers are the field managers that are named for a verb of kubectl.
+var kubectlVerbManagers = []string{"kubectl-edit", "kubectl-patch", "kubectl-create", "kubectl-replace", "kubectl-set"}
 
 // WriterName puts a field manager into words a person knows. Manager names are
 // self-declared, and one that is not known is given as it is.
-func WriterName(w *workload.Workload, owner workload.FieldOwner) string {
+func WriterName(object workload.Deployable, owner workload.FieldOwner) string {
 	if tool := ByManager(owner.Manager); tool != nil {
-		return tool.Title(w)
+		return tool.Title(object)
 	}
-	if tool := LastApplier(w); owner.Manager == ClientSideApply && tool != nil && len(tool.Managers) == 0 {
-		return tool.Title(w)
+	if owner.Manager == ClientSideApply {
+		// A tool with no manager of its own runs kubectl.
+		if tool := LastApplier(object); tool != nil && len(tool.Managers) == 0 {
+			return tool.Title(object)
+		}
 	}
 	switch manager := owner.Manager; {
 	case owner.IsByHPA():
 		return "an HPA"
-	case manager == "kubectl" && owner.ViaScale:
+	case manager == KubectlManager && owner.ViaScale:
 		return "kubectl scale"
-	case manager == "kubectl" && owner.ServerSide:
+	case manager == KubectlManager && owner.ServerSide:
 		return "kubectl apply --server-side"
 	case manager == ClientSideApply:
 		return "kubectl apply"
-	case manager == "kubectl-edit", manager == "kubectl-patch", manager == "kubectl-create", manager == "kubectl-replace", manager == "kubectl-set":
+	case slices.Contains(kubectlVerbManagers, manager):
 		return strings.Replace(manager, "-", " ", 1)
 	case manager == v1alpha1.FieldManager:
 		return "its ServiceScale"
@@ -54,5 +63,5 @@ func IsDeploy(owner workload.FieldOwner) bool {
 
 // IsKubectlServerSide reports whether an entry is that of "kubectl apply --server-side".
 func IsKubectlServerSide(owner workload.FieldOwner) bool {
-	return owner.Manager == "kubectl" && owner.ServerSide && !owner.ViaScale
+	return owner.Manager == KubectlManager && owner.ServerSide && !owner.ViaScale
 }

@@ -20,7 +20,9 @@ import (
 )
 
 // HelmRevisionKind is the Secret in which Helm keeps one revision of a release.
-var HelmRevisionKind = &Kind{Versions: []string{"v1"}, Name: "Secret", Resource: "secrets", BuiltIn: true, decode: decodeHelmRevision}
+var HelmRevisionKind = &Kind{
+	Versions: []string{"v1"}, Name: "Secret", Resource: "secrets", BuiltIn: true, decode: decodeHelmRevision,
+}
 
 const (
 	// HelmSecretType is the type of those Secrets.
@@ -46,14 +48,15 @@ type HelmRevision struct {
 
 // Rendered is what a revision says of one workload's count.
 type Rendered struct {
-	// Replicas is nil if the manifest leaves it out.
+	// Replicas is nil if the manifest leaves it out, and 1 if the manifest has it with no value.
 	Replicas *int32
-	// LooksUp marks a template that reads the live object, so that the next count may be another.
+	// LooksUp reports that the template takes the count from the live object, so the next one may differ.
 	LooksUp bool
 	// Conflict is the field manager that a failed revision conflicted with over the count.
 	Conflict string
 }
 
+// helmRecord is the part of Helm's stored release that is read.
 type helmRecord struct {
 	Namespace   string `json:"namespace"`
 	Manifest    string `json:"manifest"`
@@ -63,92 +66,127 @@ type helmRecord struct {
 		Description  string      `json:"description"`
 	} `json:"info"`
 	Chart struct {
-		Templates []struct {
-			Name string `json:"name"`
-			Data []byte `json:"data"`
-		} `json:"templates"`
+		Templates []helmTemplate `json:"templates"`
 	} `json:"chart"`
 }
 
-// decodeHelmRevision returns no error of a parser, which might quote a value.
+// decodeHelmRevision summarizes a Secret of Helm's. A record that cannot be read gives a
+// revision with no objects, since a parser's error might quote a secret value.
 func decodeHelmRevision(in Encoded) (Object, error) {
 	var secret corev1.Secret
-	if err := unmarshalEither(in, &secret); err != nil || secret.Type != HelmSecretType || secret.Name == "" {
+	err := unmarshalEither(in, &secret)
+	if err != nil || secret.Type != HelmSecretType || secret.Name == "" {
 		return nil, ErrIrrelevant
 	}
-	r := &HelmRevision{Meta: newMeta(in, &secret.ObjectMeta), Release: secret.Labels["name"], Status: secret.Labels["status"]}
-	r.Number, _ = ParseCount(secret.Labels["version"])
+	revision := &HelmRevision{
+		Meta:    newMeta(in, &secret.ObjectMeta),
+		Release: secret.Labels["name"],
+		Status:  secret.Labels["status"],
+	}
+	revision.Number, _ = ParseCount(secret.Labels["version"])
+	if record, ok := unpackHelmRecord(secret.Data["release"]); ok {
+		revision.readRecord(record)
+	}
+	return revision, nil
+}
+
+// unpackHelmRecord decodes JSON that Helm has compressed and put in base64.
+func unpackHelmRecord(packed []byte) (*helmRecord, bool) {
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(packed)))
+	if err != nil {
+		return nil, false
+	}
 	var record helmRecord
-	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(secret.Data["release"])))
-	if err == nil {
-		err = json.UnmarshalRead(io.LimitReader(unzipped, maxHelmRecord), &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	}
-	if err == nil {
-		r.Time, r.ServerSide = record.Info.LastDeployed.Time, record.ApplyMethod == "ssa"
-		r.Workloads, r.Related = record.objects(r.Namespace)
-		r.noteTime(r.Time)
-	}
-	return r, nil
+	limited := io.LimitReader(unzipped, maxHelmRecord)
+	err = json.UnmarshalRead(limited, &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return &record, err == nil
 }
 
-func (record *helmRecord) objects(namespace string) (map[Ref]Rendered, map[Ref]Object) {
-	workloads, related := map[Ref]Rendered{}, map[Ref]Object{}
+// readRecord fills in the revision's time, apply method and objects.
+func (r *HelmRevision) readRecord(record *helmRecord) {
+	r.Time = record.Info.LastDeployed.Time
+	r.noteTime(r.Time)
+	r.ServerSide = record.ApplyMethod == "ssa"
+	r.Workloads = map[Ref]Rendered{}
+	r.Related = map[Ref]Object{}
 	for document := range strings.SplitSeq(record.Manifest, "\n---") {
-		var object struct {
-			APIVersion string `yaml:"apiVersion"`
-			Kind       string
-			Metadata   struct{ Namespace, Name string }
-			Spec       struct{ Replicas *int32 }
-		}
-		// Most of a chart is of other kinds, and its CRDs are slow to parse.
-		if !workloadKindLine().MatchString(document) || yaml.Unmarshal([]byte(document), &object) != nil {
-			continue
-		}
-		ref := NewRef(object.APIVersion, object.Kind, cmp.Or(object.Metadata.Namespace, record.Namespace, namespace), object.Metadata.Name)
-		if n := object.Spec.Replicas; n != nil && *n < 0 {
-			// No API server took it.
-			continue
-		}
-		if IsListed(ref) {
-			workloads[ref] = Rendered{Replicas: object.Spec.Replicas, LooksUp: record.looksUp(document, ref), Conflict: conflictOver(ref, record.Info.Description)}
-		} else if i := slices.IndexFunc(RelatedKinds(), func(kind *Kind) bool { return kind.Matches(ref) }); i >= 0 {
-			data, _ := sigsyaml.YAMLToJSON([]byte(document))
-			if decoded, err := RelatedKinds()[i].decode(Encoded{APIVersion: object.APIVersion, Kind: object.Kind, Data: data, DefaultNamespace: ref.Namespace}); err == nil {
-				related[ref] = decoded
-			}
-		}
+		r.readDocument(record, document)
 	}
-	return workloads, related
 }
 
-var workloadKindLine = sync.OnceValue(func() *regexp.Regexp {
+// readDocument adds one document of the manifest, if it is a workload, an autoscaler or a ServiceScale.
+func (r *HelmRevision) readDocument(record *helmRecord, document string) {
+	// Most of a chart is of other kinds, and its CRDs are slow to parse.
+	if !relevantKindLine().MatchString(document) {
+		return
+	}
+	var header struct {
+		APIVersion string `yaml:"apiVersion"`
+		Kind       string
+		Metadata   struct{ Namespace, Name string }
+		Spec       struct{ Replicas yaml.Node }
+	}
+	if yaml.Unmarshal([]byte(document), &header) != nil {
+		return
+	}
+	replicas, isValid := renderedReplicas(&header.Spec.Replicas)
+	if !isValid {
+		return
+	}
+	namespace := cmp.Or(header.Metadata.Namespace, record.Namespace, r.Namespace)
+	ref := NewRef(header.APIVersion, header.Kind, namespace, header.Metadata.Name)
+	if IsListed(ref) {
+		r.Workloads[ref] = Rendered{
+			Replicas: replicas,
+			LooksUp:  looksUpCount(record.Chart.Templates, document, ref),
+			Conflict: managerInConflict(ref, record.Info.Description),
+		}
+		return
+	}
+	for _, kind := range RelatedKinds() {
+		if !kind.Matches(ref) {
+			continue
+		}
+		data, _ := sigsyaml.YAMLToJSON([]byte(document)) // If this fails, so does the decoding.
+		object, err := kind.decode(Encoded{APIVersion: header.APIVersion, Kind: header.Kind, Data: data, DefaultNamespace: namespace})
+		if err == nil {
+			r.Related[ref] = object
+		}
+	}
+}
+
+// renderedReplicas reads spec.replicas as Rendered keeps it. It is not valid if no API server would take it.
+func renderedReplicas(node *yaml.Node) (replicas *int32, isValid bool) {
+	if node.IsZero() {
+		return nil, true
+	}
+	// Decoding a null leaves this default.
+	count := int32(1)
+	err := node.Decode(&count)
+	return &count, err == nil && count >= 0
+}
+
+// relevantKindLine matches the kind of a workload, an autoscaler or a ServiceScale.
+var relevantKindLine = sync.OnceValue(func() *regexp.Regexp {
 	var names []string
-	for _, kind := range append(Kinds(), RelatedKinds()...) {
+	for _, kind := range slices.Concat(Kinds(), RelatedKinds()) {
 		names = append(names, kind.Name)
 	}
 	return regexp.MustCompile(`kind"?: *["']?(` + strings.Join(names, "|") + `)\b`)
 })
 
-// looksUp searches the document's own template, and the helpers that it may call.
-func (record *helmRecord) looksUp(document string, ref Ref) bool {
-	lookup := regexp.MustCompile(`\blookup\s+"[^"]*"\s+"` + ref.Kind + `"`)
-	for _, template := range record.Chart.Templates {
-		if (strings.Contains(document, "/"+template.Name+"\n") || strings.Contains(template.Name, "/_")) && lookup.Match(template.Data) {
-			return true
-		}
-	}
-	return false
-}
-
-// conflictOver reads Helm's account of a failed apply, which has a part for each
-// object and within that for each manager.
-func conflictOver(ref Ref, description string) string {
+// managerInConflict returns the field manager over whose count a revision failed, or "". It reads
+// Helm's description of the failure, which has a part for each object and within that for each manager.
+func managerInConflict(ref Ref, description string) string {
 	for part := range strings.SplitSeq(description, "while applying object ") {
-		if !strings.HasPrefix(part, ref.Namespace+"/"+ref.Name+" ") || !strings.Contains(part, "Kind="+ref.Kind+":") {
+		isAboutWorkload := strings.HasPrefix(part, ref.Namespace+"/"+ref.Name+" ") && strings.Contains(part, "Kind="+ref.Kind+":")
+		if !isAboutWorkload {
 			continue
 		}
-		for _, conflict := range regexp.MustCompile(`conflicts? with "`).Split(part, -1)[1:] {
-			if manager, fields, _ := strings.Cut(conflict, `"`); slices.Contains(strings.Fields(fields), ".spec.replicas") {
+		conflicts := regexp.MustCompile(`conflicts? with "`).Split(part, -1)[1:]
+		for _, conflict := range conflicts {
+			manager, fields, _ := strings.Cut(conflict, `"`)
+			if slices.Contains(strings.Fields(fields), ".spec.replicas") {
 				return manager
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 const helmManifest = `---
@@ -52,7 +53,8 @@ func packed(t *testing.T, record []byte) []byte {
 	t.Helper()
 	var zipped bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestSpeed) // The level is valid.
-	if _, err := w.Write(record); errors.Join(err, w.Close()) != nil {
+	_, err := w.Write(record)
+	if errors.Join(err, w.Close()) != nil {
 		t.Fatal("cannot compress")
 	}
 	return base64.StdEncoding.AppendEncode(nil, zipped.Bytes())
@@ -83,6 +85,23 @@ func TestAHelmRecordIsReadOnlyUpToItsLimit(t *testing.T) {
 	}
 }
 
+func TestTheCountInAHelmRecord(t *testing.T) {
+	for spec, want := range map[string]*int32{
+		"{replicas: 3}":    new(int32(3)),
+		"{replicas: 0}":    new(int32(0)),
+		"{replicas: null}": new(int32(1)),
+		"\n  replicas:":    new(int32(1)),
+		"{paused: true}":   nil,
+	} {
+		manifest := strings.Replace(helmManifest, "{replicas: 3}", spec, 1)
+		revision := revisionOf(t, packed(t, recordOf(t, manifest, "", nil)))
+		rendered, found := revision.Workloads[Deployment.Ref("shop", "web")]
+		if !found || !ptr.Equal(rendered.Replicas, want) {
+			t.Errorf("spec %q: got %v, want %v", spec, ptr.Deref(rendered.Replicas, -1), ptr.Deref(want, -1))
+		}
+	}
+}
+
 // A fuzzer cannot get through gzip or JSON's quoting, so each layer has an input of its own.
 func FuzzHelmRevision(f *testing.F) {
 	const conflict = `conflict occurred while applying object shop/web apps/v1, Kind=Deployment: Apply failed with 1 conflict: conflict with "kubectl": .spec.replicas`
@@ -91,7 +110,8 @@ func FuzzHelmRevision(f *testing.F) {
 		for _, release := range [][]byte{packed(t, recordOf(t, manifest, description, template)), packed(t, raw), raw} {
 			revision := revisionOf(t, release)
 			for ref, rendered := range revision.Workloads {
-				if !IsListed(ref) || ref.Namespace == "" || rendered.Replicas != nil && *rendered.Replicas < 0 {
+				isNegative := rendered.Replicas != nil && *rendered.Replicas < 0
+				if !IsListed(ref) || ref.Namespace == "" || isNegative {
 					t.Errorf("read %v as a workload, with %+v", ref, rendered)
 				}
 			}

@@ -12,38 +12,64 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// sources are often in another cluster, or forbidden.
-func (r *reader) sources() (queries []cluster.Query) {
-	var kinds []cluster.Query
+const helmSecretSelector = "type=" + workload.HelmSecretType
+
+// sources returns the queries for the Argo CD and Flux objects that drive the workloads: one for
+// each object if they are few, and else one for each kind. All are optional, since those objects
+// are often in another cluster, or forbidden.
+func (r *reader) sources() []cluster.Query {
+	var byName, byKind []cluster.Query
 	for _, w := range r.about(Sources|Detail|Appliers, anyWorkload) {
-		for _, m := range nextapply.Manifests(r.inv, w) {
-			isContested := m.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
-			if m.Tool == nil || r.Topics&(Detail|Appliers) == 0 && (!m.HasReplicas() || !isContested) {
+		for _, manifest := range nextapply.Manifests(r.inv, w) {
+			if manifest.Tool == nil || !r.needsSourceOf(&manifest, w) {
 				continue
 			}
-			source := m.Tool.Source(w)
+			source := manifest.Tool.Source(w)
 			if source.Name == "" {
 				continue
 			}
-			query := cluster.Query{Kind: workload.KindOf(source), Optional: true}
-			kinds = unique(append(kinds, query))
-			query.Namespace, query.FieldSelector = source.Namespace, fields.OneTermEqualSelector("metadata.name", source.Name).String()
-			if len(queries) > few {
-				continue
-			}
-			if queries = unique(append(queries, query)); source.Namespace == "" && query.Kind == workload.ApplicationKind {
-				query.Namespace = tools.ArgoCDNamespace
-				queries = unique(append(queries, query))
+			byKind = unique(append(byKind, cluster.Query{Kind: workload.KindOf(source), Optional: true}))
+			if len(byName) <= few {
+				byName = unique(append(byName, sourceQueries(source)...))
 			}
 		}
 	}
-	if len(queries) > few {
-		return kinds
+	if len(byName) > few {
+		return byKind
 	}
-	return queries
+	return byName
 }
 
-// helmRevisions are the one in force and any that failed or are pending.
+// needsSourceOf reports whether a manifest's source is worth a request. For the
+// findings alone it is only where the manifest's count may undo another's.
+func (r *reader) needsSourceOf(manifest *nextapply.Manifest, w *workload.Workload) bool {
+	if r.Topics&(Detail|Appliers) != 0 {
+		return true
+	}
+	if !manifest.HasReplicas() {
+		return false
+	}
+	return manifest.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
+}
+
+// sourceQueries returns the queries for one source. An Application of unknown namespace is looked for in
+// all namespaces, and in Argo CD's own, which may be the only one that the user may read.
+func sourceQueries(source workload.Ref) []cluster.Query {
+	query := cluster.Query{
+		Kind:          workload.KindOf(source),
+		Namespace:     source.Namespace,
+		FieldSelector: fields.OneTermEqualSelector("metadata.name", source.Name).String(),
+		Optional:      true,
+	}
+	if source.Namespace != "" || query.Kind != workload.ApplicationKind {
+		return []cluster.Query{query}
+	}
+	inArgoCD := query
+	inArgoCD.Namespace = tools.ArgoCDNamespace
+	return []cluster.Query{query, inArgoCD}
+}
+
+// helmRevisions returns the queries for each release's revision in force, and any that failed or are pending.
 func (r *reader) helmRevisions() (queries []cluster.Query) {
 	for _, w := range r.about(Detail|Appliers, anyWorkload) {
 		queries = append(queries, helmSecrets(w, "status!=superseded")...)
@@ -51,21 +77,25 @@ func (r *reader) helmRevisions() (queries []cluster.Query) {
 	return queries
 }
 
-// earlierHelmRevisions tell whether a count of 1 is what was left when replicas was taken out.
+// earlierHelmRevisions returns the queries for the revisions which tell whether a count
+// of 1 is what was left when replicas was taken out of a chart.
 func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
-	for _, w := range r.about(Detail, func(w *workload.Workload) bool { return w.Replicas == 1 }) {
-		for _, m := range nextapply.Manifests(r.inv, w) {
-			if m.MayHaveCleared(r.inv, w) && m.Release.Revision > 1 {
-				// Those between may have failed.
-				n := m.Release.Revision
-				queries = append(queries, helmSecrets(w, fmt.Sprintf("status=superseded,version in (%d,%d,%d)", n-1, max(n-2, 1), max(n-3, 1)))...)
+	isAtDefault := func(w *workload.Workload) bool { return w.Replicas == 1 }
+	for _, w := range r.about(Detail, isAtDefault) {
+		for _, manifest := range nextapply.Manifests(r.inv, w) {
+			if !manifest.MayHaveCleared(r.inv, w) || manifest.Release.Revision <= 1 {
+				continue
 			}
+			// Three are asked for, since those just before may have failed.
+			current := manifest.Release.Revision
+			selector := fmt.Sprintf("status=superseded,version in (%d,%d,%d)", current-1, max(current-2, 1), max(current-3, 1))
+			queries = append(queries, helmSecrets(w, selector)...)
 		}
 	}
 	return queries
 }
 
-// changedReleases are the revisions that were deployed or superseded of late.
+// changedReleases returns the queries for the revisions that were deployed or superseded since the request's Since.
 func (r *reader) changedReleases() (queries []cluster.Query) {
 	recent := fmt.Sprintf("modifiedAt>%d", max(r.Since.Unix(), 0))
 	released := r.about(Changes, func(w *workload.Workload) bool {
@@ -73,10 +103,12 @@ func (r *reader) changedReleases() (queries []cluster.Query) {
 		return name != ""
 	})
 	if len(released) > few {
-		return r.wide(cluster.Query{Kind: workload.HelmRevisionKind, LabelSelector: "owner=helm," + recent, FieldSelector: "type=" + workload.HelmSecretType}, released)
+		all := cluster.Query{Kind: workload.HelmRevisionKind, LabelSelector: "owner=helm," + recent, FieldSelector: helmSecretSelector}
+		return r.wide(all, released)
 	}
 	for _, w := range released {
 		for i, query := range helmSecrets(w, recent) {
+			// Only the release's own namespace, which comes first, leaves a gap if it cannot be read.
 			query.Optional = i > 0
 			queries = append(queries, query)
 		}
@@ -84,8 +116,8 @@ func (r *reader) changedReleases() (queries []cluster.Query) {
 	return queries
 }
 
-// helmSecrets matches only the records of the workload's own release.
-func helmSecrets(w *workload.Workload, which string) (queries []cluster.Query) {
+// helmSecrets returns optional queries for those records of the workload's own release that match a label selector.
+func helmSecrets(w *workload.Workload, selector string) (queries []cluster.Query) {
 	name, namespaces := tools.HelmRelease(w)
 	release, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name})
 	if name == "" || err != nil {
@@ -93,8 +125,11 @@ func helmSecrets(w *workload.Workload, which string) (queries []cluster.Query) {
 	}
 	for _, namespace := range namespaces {
 		queries = append(queries, cluster.Query{
-			Kind: workload.HelmRevisionKind, Namespace: namespace, Optional: true,
-			LabelSelector: release.String() + "," + which, FieldSelector: "type=" + workload.HelmSecretType,
+			Kind:          workload.HelmRevisionKind,
+			Namespace:     namespace,
+			LabelSelector: release.String() + "," + selector,
+			FieldSelector: helmSecretSelector,
+			Optional:      true,
 		})
 	}
 	return queries

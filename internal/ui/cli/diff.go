@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -22,9 +23,12 @@ import (
 
 type diffOptions struct {
 	*app
-	diff.Options
-	filenames, against []string
-	output             *output
+	apply nextapply.Options
+	// filenames are the manifests.
+	filenames []string
+	// against are the dumps to compare with; nil for a cluster.
+	against []string
+	output  *output
 }
 
 func newDiffCommand(a *app) *cobra.Command {
@@ -51,23 +55,32 @@ func newDiffCommand(a *app) *cobra.Command {
 			if err := o.check(cmd); err != nil {
 				return err
 			}
-			if o.output, err = outputFlags.toOutput(a.Out); err != nil {
+			o.output, err = outputFlags.toOutput(a.Out)
+			if err != nil {
 				return err
 			}
 			return o.run(cmd.Context())
 		},
 	}
-	cmd.Flags().StringSliceVarP(&o.filenames, "filename", "f", nil, "The manifests: a file, a directory, or - for standard input.")
-	cmd.Flags().StringSliceVar(&o.against, "against", nil, "Compare with this dump in place of a cluster.")
-	cmd.Flags().StringVar((*string)(&o.Applier), "applier", "", "One of "+strings.Join(diff.Appliers(), ", ")+". By default it is inferred from each live object.")
-	setChoices(cmd, "applier", diff.Appliers()...)
-	cmd.Flags().StringVar(&o.FieldManager, "field-manager", "", "The field manager of a server-side apply. By default it is the one that applied last, or kubectl.")
-	cmd.Flags().BoolVar(&o.ForceConflicts, "force-conflicts", false, "A server-side apply will be forced.")
+	o.addFlags(cmd)
 	outputFlags.add(cmd)
 	return cmd
 }
 
+func (o *diffOptions) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&o.filenames, "filename", "f", nil, "The manifests: a file, a directory, or - for standard input.")
+	flags.StringSliceVar(&o.against, "against", nil, "Compare with this dump in place of a cluster.")
+	flags.StringVar((*string)(&o.apply.Applier), "applier", "",
+		"One of "+strings.Join(nextapply.ApplierNames(), ", ")+". By default it is inferred from each live object.")
+	setChoices(cmd, "applier", nextapply.ApplierNames()...)
+	flags.StringVar(&o.apply.FieldManager, "field-manager", "",
+		"The field manager of a server-side apply. By default it is the one that applied last, or kubectl.")
+	flags.BoolVar(&o.apply.ForceConflicts, "force-conflicts", false, "A server-side apply will be forced.")
+}
+
 func (o *diffOptions) check(cmd *cobra.Command) error {
+	applier := string(o.apply.Applier)
 	switch {
 	case len(o.filenames) == 0:
 		return errors.New("name the manifests with -f, such as: helm template shop ./chart | kubectl servicescale diff -f -")
@@ -75,60 +88,83 @@ func (o *diffOptions) check(cmd *cobra.Command) error {
 		return errors.New("--against needs the name of a dump")
 	case slices.Contains(o.filenames, "-") && slices.Contains(o.against, "-"):
 		return errors.New("standard input can be read only once; save the dump or the manifests to a file")
-	case o.Applier != "" && !slices.Contains(diff.Appliers(), string(o.Applier)):
-		return fmt.Errorf("%q is not an applier; use one of %s", o.Applier, strings.Join(diff.Appliers(), ", "))
+	case applier != "" && !slices.Contains(nextapply.ApplierNames(), applier):
+		return fmt.Errorf("%q is not an applier; use one of %s", applier, strings.Join(nextapply.ApplierNames(), ", "))
 	}
 	return nil
 }
 
-func (o *diffOptions) run(ctx context.Context) (err error) {
-	c := connection{namespace: cmp.Or(*o.kube.Namespace, metav1.NamespaceDefault)}
-	if o.against == nil {
-		if c, err = o.connect(""); err != nil {
-			return err
-		}
+func (o *diffOptions) run(ctx context.Context) error {
+	conn, err := o.connectUnlessDump()
+	if err != nil {
+		return err
 	}
-	manifests, err := diff.ReadManifests(ctx, o.filenames, o.In, c.namespace)
+	manifests, err := diff.ReadManifests(ctx, o.filenames, o.In, conn.namespace)
 	if err != nil {
 		return err
 	}
 	for _, ref := range manifests.LeftOut {
 		o.warn("the answer is partial: left out %s, whose kind diff does not cover", ref)
 	}
-	var diffs []diff.Diff
-	if manifests.IsEmpty() {
-		o.note("The files have no workload, autoscaler or ServiceScale.")
-	} else if diffs, err = o.predict(ctx, c, manifests); err != nil {
+	diffs, err := o.predict(ctx, conn, manifests)
+	if err != nil {
 		return err
 	}
-	columns := render.Columns{NoHeaders: o.output.noHeaders, Namespace: slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Metadata.Namespace != c.namespace })}
-	if format := o.output.format; format == "" || format == "name" {
-		diffs = slices.DeleteFunc(diffs, func(d diff.Diff) bool { return !d.IsNews() })
-	}
-	if err := printList(o.output, diffs, func() string { return styleFor(o.Out, o.now()).Diffs(diffs, columns) }); err != nil {
+	fails := slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Fails() })
+	if err := o.printDiffs(diffs, conn.namespace); err != nil {
 		return err
 	}
-	return o.outcome(slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Fails() }))
+	return o.outcome(fails)
 }
 
-func (o *diffOptions) predict(ctx context.Context, c connection, manifests *diff.Manifests) ([]diff.Diff, error) {
-	var snap *inventory.Inventory
-	var err error
-	if o.against == nil {
-		snap, err = manifests.Load(ctx, c.cluster)
-	} else {
-		snap, err = snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: details.DepthExplain, Now: o.now()})
+// connectUnlessDump connects to the cluster. With --against, the connection has only the default namespace.
+func (o *diffOptions) connectUnlessDump() (connection, error) {
+	if o.against != nil {
+		return connection{namespace: cmp.Or(*o.kube.Namespace, metav1.NamespaceDefault)}, nil
 	}
+	return o.connect("")
+}
+
+func (o *diffOptions) predict(ctx context.Context, conn connection, manifests *diff.Manifests) ([]diff.Diff, error) {
+	if manifests.IsEmpty() {
+		o.note("The files have no workload, autoscaler or ServiceScale.")
+		return nil, nil
+	}
+	live, err := o.readLive(ctx, conn, manifests)
 	if err != nil {
 		return nil, err
 	}
-	diffs := diff.Predict(snap, manifests, o.Options)
-	for _, gap := range snap.Unread() {
-		// What follows a change depends on these.
-		isRelated := slices.ContainsFunc(workload.RelatedKinds(), func(kind *workload.Kind) bool { return kind.Resource == gap.Resource })
-		if isRelated && slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.IsNews() }) {
+	diffs := diff.Predict(live, manifests, o.apply)
+	if slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.IsNews() }) {
+		o.warnOfUnreadScalers(live)
+	}
+	return diffs, nil
+}
+
+// readLive reads what the manifests will be applied over, from the cluster or from the dump.
+func (o *diffOptions) readLive(ctx context.Context, conn connection, manifests *diff.Manifests) (*inventory.Inventory, error) {
+	if o.against == nil {
+		return manifests.Load(ctx, conn.cluster)
+	}
+	return snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: details.DepthExplain, Now: o.now()})
+}
+
+// warnOfUnreadScalers names the gaps in autoscalers and ServiceScales, which decide what follows a change.
+func (o *diffOptions) warnOfUnreadScalers(live *inventory.Inventory) {
+	for _, gap := range live.Unread() {
+		isGapsKind := func(kind *workload.Kind) bool { return kind.Resource == gap.Resource }
+		if slices.ContainsFunc(workload.RelatedKinds(), isGapsKind) {
 			o.warn("the answer is partial: %s: %s", gap.Resource, gap.Reason)
 		}
 	}
-	return diffs, nil
+}
+
+// printDiffs prints the diffs. The plain table and -o name leave out those that have nothing to say.
+func (o *diffOptions) printDiffs(diffs []diff.Diff, namespace string) error {
+	isElsewhere := func(d diff.Diff) bool { return d.Metadata.Namespace != namespace }
+	columns := render.Columns{NoHeaders: o.output.noHeaders, Namespace: slices.ContainsFunc(diffs, isElsewhere)}
+	if format := o.output.format; format == "" || format == "name" {
+		diffs = slices.DeleteFunc(diffs, func(d diff.Diff) bool { return !d.IsNews() })
+	}
+	return printList(o.output, diffs, func() string { return styleFor(o.Out, o.now()).Diffs(diffs, columns) })
 }

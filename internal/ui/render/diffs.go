@@ -8,18 +8,26 @@ import (
 )
 
 // Diffs is the table of "diff".
-func (s Style) Diffs(diffs []diff.Diff, c Columns) string {
-	return table(c, diffs, []string{"APPLIER", "FROM", "TO", "NEXT", "OUTCOME"}, func(d *diff.Diff) ([]string, string) {
-		from, next, outcome := Count(d.From), none, string(d.Outcome)
-		if d.Outcome == diff.Created {
-			from = none
-		}
-		if d.Next != nil {
-			next = Count(d.Next)
-		}
-		if d.Fails() {
-			outcome = s.paint(palette.Yellow, outcome)
-		}
-		return c.row(&d.Subject, cmp.Or(string(d.Applier), none), from, Count(d.To), next, outcome), s.message(d.Message, d.Fix)
+func (s Style) Diffs(diffs []diff.Diff, columns Columns) string {
+	headers := []string{"APPLIER", "FROM", "TO", "NEXT", "OUTCOME"}
+	return table(columns, diffs, headers, func(d *diff.Diff) ([]string, string) {
+		return columns.row(&d.Subject, s.diffCells(d)...), s.message(d.Message, d.Fix)
 	})
+}
+
+// diffCells returns the cells under the headers of Diffs.
+func (s Style) diffCells(d *diff.Diff) []string {
+	from := Count(d.From)
+	if d.Outcome == diff.Created {
+		from = none
+	}
+	next := none
+	if d.Next != nil {
+		next = Count(d.Next)
+	}
+	outcome := string(d.Outcome)
+	if d.Fails() {
+		outcome = s.paint(palette.Yellow, outcome)
+	}
+	return []string{cmp.Or(string(d.Applier), none), from, Count(d.To), next, outcome}
 }

@@ -1,0 +1,257 @@
+package workload
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// This file finds out whether a chart takes a workload's count from the live object, by
+// Helm's function lookup. A template cannot be run without its cluster, so it is outlined:
+// its text stays, the helpers that it calls are written out, and each action becomes a mark.
+//
+//	replicas: {{ include "shop.count" . }}    becomes    replicas: <liveMark>
+//	image: {{ .Values.image }}                becomes    image: <valueMark>
+const (
+	// liveMark stands for output that depends on a lookup of the workload, and valueMark for any other.
+	liveMark  = "\x01"
+	valueMark = "\x02"
+
+	// maxOutline bounds a template and its outline, in which helpers can multiply each other.
+	maxOutline = 1 << 20
+)
+
+var (
+	sourceComment = regexp.MustCompile(`(?m)^# Source: [^/\n]+/(.+)$`)
+	replicasKey   = regexp.MustCompile(`\breplicas"?:`)
+	liveReplicas  = regexp.MustCompile(`\breplicas"?:[^\n,:}]*` + liveMark)
+	kindValue     = regexp.MustCompile(`\bkind"?: *["']?([^\s"',}]+)`)
+	nameValue     = regexp.MustCompile(`[\s{,]"?name"?: *["']?([^\s"',}]+)`)
+)
+
+// helmTemplate is a file of a chart, such as "templates/web.yaml".
+type helmTemplate struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+// looksUpCount reports whether the template behind a rendered document takes the workload's
+// count from a lookup of that workload. In doubt it is false, so that the count is warned of.
+func looksUpCount(templates []helmTemplate, document string, ref Ref) bool {
+	source := sourceComment.FindStringSubmatch(document)
+	if source == nil || !mentionsLookup(templates, ref.Kind) {
+		return false
+	}
+	outliner := &templateOutliner{workload: ref, trees: parseTemplates(templates), outlines: map[string]string{}}
+	looksUp := false
+	for object := range strings.SplitSeq(outliner.template(source[1]), "\n---") {
+		if !mayRender(object, ref) || !replicasKey.MatchString(object) {
+			continue
+		}
+		if !liveReplicas.MatchString(object) {
+			return false
+		}
+		looksUp = true
+	}
+	return looksUp
+}
+
+// mentionsLookup spares most charts the parsing of their templates.
+func mentionsLookup(templates []helmTemplate, kind string) bool {
+	lookup := regexp.MustCompile(`\blookup\s+\S+\s+"` + kind + `"`)
+	return slices.ContainsFunc(templates, func(file helmTemplate) bool { return lookup.Match(file.Data) })
+}
+
+// parseTemplates returns the chart's files and the helpers that they define, by name.
+func parseTemplates(templates []helmTemplate) map[string]*parse.Tree {
+	trees := map[string]*parse.Tree{}
+	for _, file := range templates {
+		if len(file.Data) > maxOutline {
+			continue
+		}
+		tree := parse.New(file.Name)
+		tree.Mode = parse.SkipFuncCheck
+		_, _ = tree.Parse(string(file.Data), "", "", trees) // A file that cannot be parsed looks nothing up.
+	}
+	return trees
+}
+
+// mayRender reports whether the outline of one object can be the workload's: neither
+// its kind nor its name is spelt out as another.
+func mayRender(outline string, ref Ref) bool {
+	isComputed := func(value string) bool { return strings.ContainsAny(value, liveMark+valueMark) }
+	// The first name is that in metadata.
+	name := nameValue.FindStringSubmatch(outline)
+	if name != nil && name[1] != ref.Name && !isComputed(name[1]) {
+		return false
+	}
+	// A template may choose between kinds, and its outline has them all.
+	kinds := kindValue.FindAllStringSubmatch(outline, -1)
+	return kinds == nil || slices.ContainsFunc(kinds, func(kind []string) bool {
+		return strings.Contains(kind[1], ref.Kind) || isComputed(kind[1])
+	})
+}
+
+// templateOutliner outlines the templates of one chart for one workload.
+type templateOutliner struct {
+	workload Ref
+	trees    map[string]*parse.Tree
+	// outlines are those made so far, by the template's name.
+	outlines map[string]string
+}
+
+// templateScope is what is known at one place in a template.
+type templateScope struct {
+	// liveVariables hold something that depends on the lookup.
+	liveVariables map[string]bool
+	// isInLiveBranch reports an enclosing if, with or range that depends on the lookup.
+	isInLiveBranch bool
+}
+
+// template returns the outline of a file or of a helper. It is empty for one that is not known.
+func (o *templateOutliner) template(name string) string {
+	if outline, isDone := o.outlines[name]; isDone {
+		return outline
+	}
+	// A helper may call itself.
+	o.outlines[name] = ""
+	if tree := o.trees[name]; tree != nil {
+		o.outlines[name] = o.list(tree.Root, templateScope{liveVariables: map[string]bool{}})
+	}
+	return o.outlines[name]
+}
+
+func (o *templateOutliner) list(list *parse.ListNode, scope templateScope) string {
+	if list == nil {
+		return ""
+	}
+	var outline strings.Builder
+	for _, node := range list.Nodes {
+		outline.WriteString(o.statement(node, scope))
+		if outline.Len() > maxOutline {
+			return ""
+		}
+	}
+	return outline.String()
+}
+
+func (o *templateOutliner) statement(node parse.Node, scope templateScope) string {
+	switch node := node.(type) {
+	case *parse.TextNode:
+		if scope.isInLiveBranch {
+			// The lookup decides whether the key is there at all.
+			return replicasKey.ReplaceAllString(string(node.Text), "${0}"+liveMark)
+		}
+		return string(node.Text)
+	case *parse.ActionNode:
+		output := o.pipeline(node.Pipe, scope)
+		if len(node.Pipe.Decl) > 0 {
+			// An assignment prints nothing.
+			return ""
+		}
+		return output
+	case *parse.TemplateNode:
+		return o.template(node.Name) + o.pipeline(node.Pipe, scope)
+	case *parse.IfNode:
+		return o.branches(&node.BranchNode, scope)
+	case *parse.WithNode:
+		return o.branches(&node.BranchNode, scope)
+	case *parse.RangeNode:
+		return o.branches(&node.BranchNode, scope)
+	}
+	return ""
+}
+
+// branches outlines both arms of an if, a with or a range, since either may be taken.
+func (o *templateOutliner) branches(node *parse.BranchNode, scope templateScope) string {
+	condition := o.pipeline(node.Pipe, scope)
+	scope.isInLiveBranch = strings.Contains(condition, liveMark)
+	return o.list(node.List, scope) + o.list(node.ElseList, scope)
+}
+
+// pipeline outlines the value of a pipeline, and notes the variables that it makes live.
+func (o *templateOutliner) pipeline(pipe *parse.PipeNode, scope templateScope) string {
+	if pipe == nil {
+		return ""
+	}
+	var value string
+	for _, command := range pipe.Cmds {
+		value += o.command(command, scope)
+		if functionOf(command) == "nindent" {
+			value = "\n" + value
+		}
+		if len(value) > maxOutline {
+			return valueMark
+		}
+	}
+	value += valueMark
+	if scope.isInLiveBranch {
+		value += liveMark
+	}
+	if strings.Contains(value, liveMark) {
+		for _, variable := range pipe.Decl {
+			scope.liveVariables[variable.Ident[0]] = true
+		}
+	}
+	return value
+}
+
+func (o *templateOutliner) command(command *parse.CommandNode, scope templateScope) string {
+	if o.isLookupOfWorkload(command) {
+		return liveMark
+	}
+	var value string
+	if functionOf(command) == "include" {
+		value = o.template(literalArgument(command, 1))
+	}
+	for _, argument := range command.Args {
+		value += o.argument(argument, scope)
+		if len(value) > maxOutline {
+			return ""
+		}
+	}
+	return value
+}
+
+func (o *templateOutliner) argument(node parse.Node, scope templateScope) string {
+	switch node := node.(type) {
+	case *parse.PipeNode:
+		return o.pipeline(node, scope)
+	case *parse.ChainNode:
+		return o.argument(node.Node, scope)
+	case *parse.VariableNode:
+		if scope.liveVariables[node.Ident[0]] {
+			return liveMark
+		}
+	}
+	return ""
+}
+
+// isLookupOfWorkload matches "lookup API_VERSION KIND NAMESPACE NAME". A name that is computed may be the workload's.
+func (o *templateOutliner) isLookupOfWorkload(command *parse.CommandNode) bool {
+	if functionOf(command) != "lookup" || literalArgument(command, 2) != o.workload.Kind {
+		return false
+	}
+	name := literalArgument(command, 4)
+	return name == "" || name == o.workload.Name
+}
+
+// functionOf returns the name of the function that a command calls, or "".
+func functionOf(command *parse.CommandNode) string {
+	if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
+		return function.Ident
+	}
+	return ""
+}
+
+// literalArgument returns the argument at a position if it is a quoted string, and else "".
+func literalArgument(command *parse.CommandNode, position int) string {
+	if position >= len(command.Args) {
+		return ""
+	}
+	if literal, ok := command.Args[position].(*parse.StringNode); ok {
+		return literal.Text
+	}
+	return ""
+}
