@@ -45,7 +45,8 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 	return reconcile.Result{}, nil
 }
 
-// reconcileAdopted reconciles the ServiceScales of one workload, oldest first, and says when to do so again.
+// reconcileAdopted reconciles the ServiceScales of one workload, and says when to do so again. It puts
+// that off if too many retries are under way, or if the workload must wait for other workloads' pods to go.
 func (t *term) reconcileAdopted(ctx context.Context, view *inventory.Inventory, serviceScales []*workload.ServiceScale) reconcile.Result {
 	// Only the oldest ServiceScale writes the count. The others get a status that says so.
 	oldest := serviceScales[0]
@@ -73,10 +74,18 @@ func (t *term) reconcileAdopted(ctx context.Context, view *inventory.Inventory, 
 		return requeue(priorityStatus, shedEvery)
 	}
 
+	return t.reconcileEach(ctx, view, serviceScales, opts, waits)
+}
+
+// reconcileEach reconciles each ServiceScale that has anything to write. It asks for
+// another reconcile after the shortest of waits, or sooner if a retry is due by then.
+func (t *term) reconcileEach(
+	ctx context.Context, view *inventory.Inventory, serviceScales []*workload.ServiceScale, opts apply.Options, waits []time.Duration,
+) reconcile.Result {
 	mustRetry := false
 	for _, serviceScale := range serviceScales {
 		// A ServiceScale with nothing to write costs no request.
-		if plan.New(view, serviceScale, plan.Options{BackOff: fight}).IsSettled() {
+		if plan.New(view, serviceScale, plan.Options{BackOff: opts.Internal.BackOff}).IsSettled() {
 			continue
 		}
 		change := apply.Reconcile(ctx, t.client, view, serviceScale.Ref, opts)
@@ -90,6 +99,8 @@ func (t *term) reconcileAdopted(ctx context.Context, view *inventory.Inventory, 
 			waits = append(waits, time.Second)
 		}
 	}
+
+	target := serviceScales[0].Target()
 	if mustRetry {
 		waits = append(waits, t.failures.When(target))
 		return requeue(priorityBacklog, waits...)

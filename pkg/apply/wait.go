@@ -149,7 +149,7 @@ func (w *waiter) poll(ctx context.Context) (hasVerdict bool, err error) {
 	switch {
 	case isServiceScaleGone(err):
 		progress = plan.Failed("ServiceScaleGone", "ServiceScale "+w.serviceScale.Name+" was deleted or replaced")
-	case mayPass(err):
+	case isTemporary(err):
 		w.outage = err
 		progress = plan.Progressing("Unreachable", err.Error())
 	case err != nil:
@@ -166,8 +166,8 @@ func isServiceScaleGone(err error) bool {
 	return errors.Is(err, ErrNotAdopted) || errors.Is(err, cluster.ErrReplaced) || errors.Is(err, cluster.ErrNotServed)
 }
 
-// mayPass reports whether a later look may succeed after this error.
-func mayPass(err error) bool {
+// isTemporary reports whether a later look may succeed after this error.
+func isTemporary(err error) bool {
 	_, isUnreachable := errors.AsType[*cluster.UnreachableError](err)
 	return isUnreachable || cluster.IsTransient(err) || apierrors.IsConflict(err)
 }

@@ -28,7 +28,7 @@ type Schedule struct {
 	intentName string
 	options    apply.Options
 
-	// The rest is set only in a failover. Options explains the last three.
+	// The rest is set only in a failover: tiers from its Plan, and the others from its Options.
 	tiers     []Tier
 	reason    string
 	expiresAt *metav1.Time

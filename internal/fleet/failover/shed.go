@@ -141,8 +141,8 @@ func (p *podWatcher) awaitedKinds() []*workload.Kind {
 	return kinds
 }
 
-// listPods lists the pods that hold room on a node. It returns only an error that may
-// pass. After any other, such as a denial, it warns and lists no pods again.
+// listPods lists the pods that hold room on a node. It fails only if the cluster did not
+// answer or the error is temporary. After any other error, such as a denial, it warns and lists no pods again.
 func (p *podWatcher) listPods(ctx context.Context, into *inventory.Inventory) error {
 	if p.cannotListPods {
 		return nil
