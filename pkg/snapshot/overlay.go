@@ -91,7 +91,7 @@ func (o *overlays) add(object workload.Deployable, found dump.Object, isDefaulte
 		return nil
 	}
 	if earlier, exists := o.manifests[ref]; !exists || rank <= provenanceOf(earlier.Object) {
-		o.manifests[ref] = workload.Manifest{Object: object, File: found.Source}
+		o.manifests[ref] = workload.NewManifest(object, found.JSON, found.Source)
 		o.defaulted[ref] = isDefaulted
 	}
 	return nil
