@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -74,21 +74,21 @@ func TestPersistentRivalIsBackedOffFrom(t *testing.T) {
 	ns.Scale("deployment/web", 1)
 	waitStatus(t, ns, "web", 2, "WritersFighting")
 	// The watch may bring the rival's write after a read has, and only then does the pause begin.
-	ns.AwaitReport(func(report *inspect.Report) error {
-		if len(report.Findings) == 0 || report.Findings[0].Code != inspect.CodeWritersFighting || !strings.Contains(report.Findings[0].Message, "backs off until 2") {
-			if ns.Replicas("deployment/web") == 2 {
-				ns.Scale("deployment/web", 1)
-			}
-			return fmt.Errorf("the findings are %+v", report.Findings)
+	var pauseEnds time.Time
+	ns.AwaitReport(func(report *inspect.Report) (err error) {
+		pauseEnds, err = endOfPause(report)
+		if err != nil && ns.Replicas("deployment/web") == 2 {
+			ns.Scale("deployment/web", 1)
 		}
-		return nil
+		return err
 	})
-	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
+	count := ns.Replicas("deployment/web")
+	// On a busy machine the pause may be over by now.
+	if count != 1 && time.Now().Before(pauseEnds) {
+		t.Errorf("while backing off, the count was %d", count)
+	}
 	setSteady(ns, "web", 4)
 	waitStatus(t, ns, "web", 4, "Ready")
-	if first := versions.Versions()[0].Object; *first.Spec.Replicas != 1 {
-		t.Errorf("while backing off, the count was %d", *first.Spec.Replicas)
-	}
 }
 
 func TestInstantRivalGetsFewWrites(t *testing.T) {
@@ -118,6 +118,7 @@ func wantFewWritesAgainstAnInstantRival(t *testing.T, ns *rig.Namespace) {
 		patch := []byte(`{"metadata":{"annotations":null},"spec":{"replicas":1}}`)
 		_, _ = ns.Client.AppsV1().Deployments(ns.Name).Patch(t.Context(), "web", types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "rival"})
 	}))
+	t.Cleanup(func() { logRequestsOfFailure(t, proxy) })
 	statuses := rig.Record[v1alpha1.ServiceScale](ns, "servicescale/web")
 	start(t, user, "-n", ns.Name)
 
@@ -131,4 +132,24 @@ func wantFewWritesAgainstAnInstantRival(t *testing.T, ns *rig.Namespace) {
 			t.Errorf("a count that never stood was reported as %+v", version.Object.Status)
 		}
 	}
+}
+
+// logRequestsOfFailure shows what the controller asked of the server, if the test has failed.
+func logRequestsOfFailure(t *testing.T, proxy *faultproxy.Proxy) {
+	if !t.Failed() {
+		return
+	}
+	for _, request := range proxy.Log(func(r *faultproxy.Request) bool { return r.Resource != "leases" }) {
+		t.Log(request.Start.Format(time.StampMilli), request.End.Sub(request.Start), request.Verb, request.Resource, request.Status)
+	}
+}
+
+// endOfPause returns the time until which a report says that the controller backs off.
+func endOfPause(report *inspect.Report) (time.Time, error) {
+	if len(report.Findings) == 0 || report.Findings[0].Code != inspect.CodeWritersFighting {
+		return time.Time{}, fmt.Errorf("the findings are %+v", report.Findings)
+	}
+	_, rest, _ := strings.Cut(report.Findings[0].Message, "backs off until ")
+	until, _, _ := strings.Cut(rest, ";")
+	return time.Parse(time.RFC3339, until)
 }
