@@ -114,7 +114,7 @@ func (c *controller) view(target workload.Ref) (view *inventory.Inventory) {
 		view = inv.Subset(target)
 		for _, kind := range followedKinds() {
 			if err := c.mirror.Err(kind); err != nil {
-				view.MarkUnread(kind, mirror.Reason(err))
+				view.MarkFailed(kind, err)
 			}
 		}
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -77,7 +78,7 @@ func (op *operation) refuseExpiryWithoutController(ctx context.Context, edit *pl
 		return
 	}
 	w := op.view.Workload(op.target)
-	stopsController := w != nil && cluster.IsOwnController(w) && edit.Plan(edit.After).Count() == 0
+	stopsController := w != nil && lease.IsOwnController(w) && edit.Plan(edit.After).Count() == 0
 	if stopsController || op.lacksController(ctx) {
 		edit.RefuseExpiry(setBy)
 	}

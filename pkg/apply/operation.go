@@ -33,7 +33,6 @@ type operation struct {
 
 // begin starts an operation. ref names a workload or a ServiceScale.
 func begin(client *cluster.Client, snap *snapshot.Snapshot, ref snapshot.Ref, opts Options) *operation {
-	opts.Internal.NoWait = opts.Internal.NoWait || opts.NoWait // HANDOFF: remove
 	target := ref
 	serviceScale := snap.ServiceScale(ref)
 	if serviceScale != nil {

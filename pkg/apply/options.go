@@ -44,9 +44,6 @@ type Options struct {
 
 	// Internal is for this module's own commands. It may change in any release.
 	Internal commandOptions
-
-	// NoWait is Internal.NoWait.
-	NoWait bool // HANDOFF: remove
 }
 
 // commandOptions are the options that only the commands and the controller need.

@@ -15,7 +15,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
@@ -69,14 +69,14 @@ func (in *installation) laptopWaitsForTheCRD(t *testing.T) {
 }
 
 func (in *installation) deployment(t *testing.T) *appsv1.Deployment {
-	d, err := in.Client.AppsV1().Deployments(cluster.SystemNamespace).Get(t.Context(), controllerName, metav1.GetOptions{})
+	d, err := in.Client.AppsV1().Deployments(lease.SystemNamespace).Get(t.Context(), controllerName, metav1.GetOptions{})
 	rig.Check(t, err)
 	return d
 }
 
 func (in *installation) installIsRepeatable(t *testing.T) {
 	ns := in.ns
-	ns.Kubectl("label", "namespace", cluster.SystemNamespace, "pod-security.kubernetes.io/enforce=restricted").WantExit(0)
+	ns.Kubectl("label", "namespace", lease.SystemNamespace, "pod-security.kubernetes.io/enforce=restricted").WantExit(0)
 	rig.Check(t, noWarning(ns.Run("install", "--image", image).WantExit(0).WantStdout("deployment.apps/"+controllerName+" created")))
 	again := ns.Run("install", "--image", image).WantExit(0).Stdout
 	if strings.Count(again, " unchanged\n") != strings.Count(again, "\n") {
@@ -96,7 +96,7 @@ func (in *installation) installIsRepeatable(t *testing.T) {
 // asDeployed runs the Deployment's own arguments with its ServiceAccount's token.
 func (in *installation) asDeployed(t *testing.T) *running {
 	pod := in.deployment(t).Spec.Template.Spec
-	config, err := in.ServiceAccountConfig(t.Context(), cluster.SystemNamespace, pod.ServiceAccountName)
+	config, err := in.ServiceAccountConfig(t.Context(), lease.SystemNamespace, pod.ServiceAccountName)
 	rig.Check(t, err)
 	flags := slices.DeleteFunc(pod.Containers[0].Args[1:], func(arg string) bool { return strings.Contains(arg, "-bind-address=") })
 	return start(t, in.ns.As(config), append(flags, "--heal-interval=100ms")...)
@@ -124,7 +124,7 @@ func (in *installation) inRole(t *testing.T, name string, rolesByNamespace map[s
 func (in *installation) shippedRightsAreEnough(t *testing.T) {
 	ns := in.ns
 	viewer := in.inRole(t, "viewer", map[string][]string{ns.Name: {"viewer"}})
-	orchestrator := in.inRole(t, "orchestrator", map[string][]string{ns.Name: {"orchestrator", "lease-reader"}, cluster.SystemNamespace: {"lease-reader"}})
+	orchestrator := in.inRole(t, "orchestrator", map[string][]string{ns.Name: {"orchestrator", "lease-reader"}, lease.SystemNamespace: {"lease-reader"}})
 	c := in.asDeployed(t)
 
 	// Kinds whose CRDs arrive after the controller has started.
@@ -217,10 +217,10 @@ func viewerWatches(t *testing.T, ns *rig.Namespace, viewer *rig.User) {
 }
 
 func (in *installation) shippedRightsAreFew(t *testing.T) {
-	const account = "--as=system:serviceaccount:" + cluster.SystemNamespace + ":" + controllerName
+	const account = "--as=system:serviceaccount:" + lease.SystemNamespace + ":" + controllerName
 	for _, question := range []string{
 		"get secrets -A", "list secrets -A", "delete pods -A", "get pods --subresource=log -A", "delete deployments -A", "create deployments -A", "delete servicescales -A",
-		"delete horizontalpodautoscalers -A", "create horizontalpodautoscalers -A", "create servicescales -A", "create leases -n kube-system", "update leases/other -n " + cluster.SystemNamespace,
+		"delete horizontalpodautoscalers -A", "create horizontalpodautoscalers -A", "create servicescales -A", "create leases -n kube-system", "update leases/other -n " + lease.SystemNamespace,
 	} {
 		if answer := in.ns.Kubectl(append([]string{"auth", "can-i", account}, strings.Fields(question)...)...); answer.Stdout != "no\n" {
 			t.Errorf("may the controller %s? %s", question, answer)

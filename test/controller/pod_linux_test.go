@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -18,7 +18,7 @@ import (
 // runsInAPod gives the controller what the image and the kubelet do: a root
 // with only the binary and a ServiceAccount's files, and two variables.
 func runsInAPod(t *testing.T, in *installation) {
-	config, err := in.ServiceAccountConfig(t.Context(), cluster.SystemNamespace, controllerName)
+	config, err := in.ServiceAccountConfig(t.Context(), lease.SystemNamespace, controllerName)
 	rig.Check(t, err)
 	server, err := url.Parse(config.Host)
 	rig.Check(t, err)
@@ -29,7 +29,7 @@ func runsInAPod(t *testing.T, in *installation) {
 	const account = "var/run/secrets/kubernetes.io/serviceaccount/"
 	rig.Check(t, os.MkdirAll(filepath.Join(root, account), 0o755))
 	for name, data := range map[string][]byte{
-		account + "token": []byte(config.BearerToken), account + "ca.crt": config.CAData, account + "namespace": []byte(cluster.SystemNamespace),
+		account + "token": []byte(config.BearerToken), account + "ca.crt": config.CAData, account + "namespace": []byte(lease.SystemNamespace),
 		"kubectl-servicescale": binary, "empty-kubeconfig": nil,
 	} {
 		rig.Check(t, os.WriteFile(filepath.Join(root, name), data, 0o555))
@@ -75,7 +75,7 @@ func runsInAPod(t *testing.T, in *installation) {
 	rig.Check(t, controlplane.WriteKubeconfig(filepath.Join(root, "kubeconfig"), controlplane.Context{Name: "east", Config: config}))
 	for _, flag := range []string{"--context", "--contexts"} {
 		out, err := inPod("get", "--kubeconfig", "/kubeconfig", flag, "east", "-o", "json").CombinedOutput()
-		if err != nil || !strings.Contains(string(out), `"namespace": "`+cluster.SystemNamespace+`"`) {
+		if err != nil || !strings.Contains(string(out), `"namespace": "`+lease.SystemNamespace+`"`) {
 			t.Errorf("%s did not read the pod's namespace: %v\n%s", flag, err, out)
 		}
 	}

@@ -298,7 +298,10 @@ func TestSetWithNoWaitTakesTwoRequests(t *testing.T) {
 	// A connection asks once who the caller is.
 	apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{DryRun: apply.DryRunServer})
 	proxy.ResetLog()
-	wantChange(t, apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, apply.Options{NoWait: true}), apply.Scaled, 1, 2)
+	var opts apply.Options
+	opts.Internal.NoWait = true
+	change := apply.Set(t.Context(), c, snap, snap.Workloads()[0], "more", v1alpha1.Intent{Add: new(int32(1))}, opts)
+	wantChange(t, change, apply.Scaled, 1, 2)
 	if requests := proxy.Log(faultproxy.Any); len(requests) != 2 {
 		t.Errorf("want two requests, got:\n%s", requests)
 	}

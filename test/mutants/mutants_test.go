@@ -18,7 +18,7 @@ type safeguard struct {
 	flags []string
 }
 
-// inSoak is for a safeguard against a race. The soak runs until it loses one.
+// inSoak has the soak notice that a safeguard against a race is gone. The soak runs until it loses that race.
 func inSoak(m mutant.Mutant, symptom string) safeguard {
 	return safeguard{Mutant: m, pkg: "soak", test: "TestSoak", symptom: symptom, flags: []string{"-failfast", "-timeout=25m", "-seed=2", "-schedules=199"}}
 }
@@ -26,14 +26,15 @@ func inSoak(m mutant.Mutant, symptom string) safeguard {
 func safeguards() []safeguard {
 	guardrail := mutant.Mutant{Name: "read-your-own-write", File: "internal/decide/plan/readiness.go", Old: "case !p.showsOwnWrite():", New: "case false:"}
 	return []safeguard{
-		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/reconcile.go", Old: "view, err = r.readTarget(ctx)\n", New: `reply, err := r.readServiceScale(ctx)
-			if err == nil {
-				view, err = r.readTarget(ctx)
-			}
+		inSoak(mutant.Mutant{Name: "fence", File: "pkg/apply/decide.go", Old: "view, err := r.readTarget(ctx)\n", New: `
+			early, err := r.readServiceScale(ctx)
 			if err != nil {
-				return nil, err
+				return nil, explainRead(err)
 			}
-			return r.decide(view, reply), nil
+			view, err := r.readTarget(ctx)
+			if err == nil {
+				return r.planFrom(view, early), nil
+			}
 			`}, "went back from"),
 		inSoak(mutant.Mutant{Name: "precondition", File: "internal/source/cluster/write.go", Old: `json:"resourceVersion"`, New: `json:"-"`}, "went back from"),
 		inSoak(guardrail, string(history.SucceededTrue)),
@@ -44,7 +45,7 @@ func safeguards() []safeguard {
 			Name: "stored-consent", File: "internal/decide/plan/dataloss.go", Old: "|| p.hasStoredConsent() {", New: "|| true {",
 		}, "without consent"),
 		inSoak(mutant.Mutant{
-			Name: "consent-by-flag", File: "internal/decide/plan/dataloss.go", Old: "if !e.allowsDataLoss() || ", New: "if ",
+			Name: "consent-by-flag", File: "internal/decide/plan/edit_dataloss.go", Old: "if !e.allowsDataLoss() || ", New: "if ",
 		}, "which no command with --allow-data-loss gave"),
 		inSoak(mutant.Mutant{
 			Name: "letting-go", File: "internal/source/cluster/write.go", Old: "ManagedFields: read.ManagedFields.WithoutReconciler()", New: "",
@@ -53,14 +54,15 @@ func safeguards() []safeguard {
 			Name: "given-back", File: "internal/decide/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
 		}, "which its owners did not ask for"),
 		inSoak(mutant.Mutant{
-			Name: "persons-count", File: "internal/decide/plan/withhold.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
+			Name: "persons-count", File: "internal/decide/plan/overwrite.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
 		}, "lowered a person's count"),
 		inSoak(mutant.Mutant{
 			Name: "outgrown-count", File: "internal/decide/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",
 		}, "below a person's count that the intents had passed"),
-		inSoak(mutant.Mutant{Name: "read-back", File: "pkg/apply/write.go", Old: "op.result.To = new(reply.Object.Replicas)", New: ""}, string(history.ReportsTrue)),
+		inSoak(mutant.Mutant{Name: "read-back", File: "pkg/apply/write.go", Old: "op.change.To = new(stored.Replicas)", New: ""}, string(history.ReportsTrue)),
 		inSoak(mutant.Mutant{
-			Name: "unfinished-failback", File: "internal/fleet/failover/failback.go", Old: "case slices.Contains(unfinished, s.intent):", New: "case false && slices.Contains(unfinished, s.intent):",
+			Name: "unfinished-failback", File: "internal/fleet/failover/failback.go",
+			Old: "return slices.Contains(unfinished, s.intentName)", New: "return false && slices.Contains(unfinished, s.intentName)",
 		}, "still as the failover left it"),
 		inSoak(mutant.Mutant{Name: "common-base", File: "internal/decide/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
 		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/model/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"}, "has the bounds {"),
@@ -69,7 +71,7 @@ func safeguards() []safeguard {
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",
 		},
 		{
-			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/decide/plan/readiness.go", Old: "case workload.MayDrift(", New: "case false && workload.MayDrift("},
+			Mutant: mutant.Mutant{Name: "readiness-by-replicasets", File: "internal/decide/plan/readiness.go", Old: "if !p.isJudgedByReplicaSets() {", New: "if true {"},
 			pkg:    "intents", test: "TestAStalledRolloutScaledDownNeverGivesSucceeded", symptom: "false Succeeded",
 		},
 		{

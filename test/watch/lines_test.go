@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -132,7 +133,7 @@ func TestIntentsAndTheirExpiry(t *testing.T) {
 	out := interrupt(p).WantExit(0).Stdout
 	var intents []string
 	for _, e := range entriesOf(t, out, history.TypeIntent) {
-		intents = append(intents, e.Describe())
+		intents = append(intents, render.DescribeChange(&e))
 	}
 	// A server before 1.28 names no author, and the field manager stands in.
 	by := func(intent string) string {

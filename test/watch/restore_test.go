@@ -34,7 +34,7 @@ func TestAHangupRestoresTheTerminalAndEndsTheRecording(t *testing.T) {
 func TestAPanicRestoresTheTerminal(t *testing.T) {
 	t.Parallel()
 	// It panics in whichever goroutine reads a certain word from the server.
-	const read = "n, err := b.ReadCloser.Read(p)"
+	const read = "n, err := b.body.Read(p)"
 	binary, err := mutant.Mutant{
 		Name: "panic", File: "internal/source/cluster/transport.go",
 		Old: read, New: read + `; if strings.Contains(string(p[:n]), "poison") { panic("poisoned") }`,

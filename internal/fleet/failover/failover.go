@@ -11,7 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
@@ -105,7 +105,7 @@ func (s *failoverScheduler) addWorkload(ref workload.Ref) {
 		if s.holdsIntent(s.snap.ServiceScale(ref)) {
 			s.noLongerMatched = append(s.noLongerMatched, qualifiedName(ref))
 		}
-	case cluster.IsOwnController(w):
+	case lease.IsOwnController(w):
 		s.warn("%s is left out: it is the plugin's own controller, which autoscalers and expiries depend on", qualifiedName(ref))
 	case ref.Namespace == metav1.NamespaceSystem && s.opts.Namespace != metav1.NamespaceSystem:
 		s.inKubeSystem = append(s.inKubeSystem, ref.String())

@@ -99,19 +99,10 @@ func DescribeFailure(err error) string {
 	return err.Error()
 }
 
-// Forbidden is what DescribeFailure says of a denial.
-//
-// HANDOFF: remove
-const Forbidden = "forbidden"
-
 // MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 	inv.setState(kind, notRead)
 	inv.AddUnread(kind.Resource, reason)
-	// HANDOFF: remove, once the controller's view calls MarkFailed.
-	if reason == Forbidden {
-		inv.states[kind] = forbidden
-	}
 }
 
 // setState records what came of listing a kind, and forgets the gaps that were recorded for it before.

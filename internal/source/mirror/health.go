@@ -91,11 +91,6 @@ func (m *Mirror) recordHealth(kind *workload.Kind) {
 	}
 }
 
-// Reason says in a few words why something could not be read.
-//
-// HANDOFF: remove
-func Reason(err error) string { return inventory.DescribeFailure(err) }
-
 // Err returns why a kind is not up to date, or nil if it is. Not being served is no failure.
 func (m *Mirror) Err(kind *workload.Kind) error {
 	if s := m.worst(kind); s.health() > notServed {

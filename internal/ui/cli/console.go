@@ -81,9 +81,6 @@ func (c *console) writeLocked(escaped string) {
 	_, _ = io.WriteString(c.ErrOut, escaped)
 }
 
-// HANDOFF: remove, with its use in scope.go.
-type pluginOutput struct{ *console }
-
 // swapErrOut sends all later output to another writer, and returns the previous one.
 func (c *console) swapErrOut(to io.Writer) io.Writer {
 	c.mutex.Lock()

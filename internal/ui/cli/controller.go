@@ -118,7 +118,7 @@ func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (contr
 	if err := f.scope.check(nil); err != nil {
 		return opts, err
 	}
-	dryRun, err := f.write.toDryRun(nil, false)
+	dryRun, err := f.write.toClusterDryRun(nil)
 	if err != nil {
 		return opts, err
 	}

@@ -60,7 +60,7 @@ func newExplainCommand(a *app) *cobra.Command {
 	flags.scope.addFiles(cmd)
 	flags.scope.addContexts(cmd)
 	flags.output.add(cmd)
-	cmd.Flags().Var(optionalNumber{&flags.replicas, ""}, "replicas", "Preview which pods a scale-down to this count removes.")
+	cmd.Flags().Var(optionalNumber{value: &flags.replicas}, "replicas", "Preview which pods a scale-down to this count removes.")
 	return cmd
 }
 

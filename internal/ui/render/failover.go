@@ -60,7 +60,7 @@ func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
 			row[percentColumn] = ""
 		}
 	}
-	return strings.Join(Align("", 3, rows), "") + "\n" + balances.String()
+	return strings.Join(Align("", tableGap, rows), "") + "\n" + balances.String()
 }
 
 // capacityRow returns the cells for one tier, or for a whole cluster.

@@ -28,7 +28,7 @@ func (s Style) History(entries []*history.Entry, c Columns) string {
 	for _, e := range entries {
 		rows = append(rows, s.historyRow(e, c))
 	}
-	return strings.Join(Align("", 3, rows), "")
+	return strings.Join(Align("", tableGap, rows), "")
 }
 
 func (s Style) historyRow(e *history.Entry, c Columns) []string {
@@ -133,7 +133,7 @@ func outcomesTable(outcomes []history.Outcome) string {
 		}
 		rows = append(rows, []string{inUTC(outcome.Time.Time), ready, DescribeChange(outcome.Entry)})
 	}
-	return strings.Join(Align(indent+indent, 2, rows), "")
+	return strings.Join(Align(indent+indent, blockGap, rows), "")
 }
 
 func inUTC(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -8,12 +8,13 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
 // changeLine shows a change's time, a label, a sign and what happened. The label is escaped, and may be empty.
 func changeLine(change *history.Entry, label string, zone *time.Location) string {
 	sign, color := changeSign(change)
-	what := change.Describe()
+	what := render.DescribeChange(change)
 	if change.Type == history.TypeFinding && change.Action != history.ActionCleared {
 		what = color.Render(text.Line(string(change.Finding.Code))) + " " + text.Line(change.Finding.Message)
 	}

@@ -172,17 +172,6 @@ func (p *Player) StepBack() {
 	p.showChange(previous)
 }
 
-// Step is StepForward or StepBack.
-//
-// HANDOFF: remove
-func (p *Player) Step(forwards bool) {
-	if forwards {
-		p.StepForward()
-	} else {
-		p.StepBack()
-	}
-}
-
 // changeBefore returns the index of the last change before an index, or -1.
 func (p *Player) changeBefore(index int) int {
 	for i := index - 1; i >= 0; i-- {

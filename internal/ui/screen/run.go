@@ -14,7 +14,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history/live"
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/login"
 )
 
 // frameEvery bounds how often news is drawn. A key press is drawn at once.
@@ -103,7 +103,7 @@ func (t Terminal) run(ctx context.Context, b backend, feed func(context.Context,
 	// alive ends if any goroutine panics, which restores the terminal.
 	alive, screenClosed := killOnPanic()
 	program := tea.NewProgram(newModel(b), append(t.options(), tea.WithContext(alive))...)
-	releaseTerminal := cluster.Terminal.Reserve(func() { program.Send(tea.ClearScreen()) })
+	releaseTerminal := login.Terminal.Reserve(func() { program.Send(tea.ClearScreen()) })
 	defer releaseTerminal()
 
 	ctx, stopFeed := context.WithCancel(ctx)

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 )
 
 // HoldLease has commands believe that a controller runs in the namespace, though none does.
@@ -16,7 +16,7 @@ func (ns *Namespace) HoldLease() {
 	ns.t.Helper()
 	const day = 24 * 60 * 60
 	lease := &coordinationv1.Lease{
-		ObjectMeta: cluster.LeaseFor(ns.Name, labels.Everything()),
+		ObjectMeta: lease.For(ns.Name, labels.Everything()),
 		Spec: coordinationv1.LeaseSpec{
 			HolderIdentity:       new("absent"),
 			LeaseDurationSeconds: new(int32(day)),
