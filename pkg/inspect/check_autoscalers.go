@@ -10,7 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
-	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
 func checkMultipleAutoscalers(e *examination) {
@@ -188,15 +187,4 @@ func checkAutoscalerTargets(e *examination) {
 		e.add(CodeAutoscalerTargetMissing, SeverityWarning, missing.Fix,
 			"%s; if %s is meant, correct scaleTargetRef.%s", missing.Message, workload.QualifiedName(e.ref), wrongField)
 	}
-}
-
-// Strays is autoscaling.StrayAutoscalers.
-//
-// HANDOFF: remove
-func Strays(s *snapshot.Snapshot) (strays []Finding) {
-	for _, stray := range autoscaling.StrayAutoscalers(s) {
-		finding := Finding{Code: CodeAutoscalerTargetMissing, Severity: SeverityWarning, Message: stray.Message, Fix: stray.Fix}
-		strays = append(strays, finding)
-	}
-	return strays
 }

@@ -14,11 +14,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// ErrNotFound is inventory.ErrNameNotFound.
-//
-// HANDOFF: remove
-var ErrNotFound = inventory.ErrNameNotFound
-
 // picker matches options against what was read.
 type picker struct {
 	inv      *inventory.Inventory

@@ -85,7 +85,7 @@ func (h boundsHistory) isAppliedServerSide(field string, current, recorded *int3
 // lastAppliedBounds returns the bounds in the manifest that "kubectl apply" last applied. It returns
 // nil if there is no such manifest, or if the manifest may hold copies of live values.
 func lastAppliedBounds(object *workload.Autoscaler) *workload.Bounds {
-	if !object.HasLastApplied || object.LastAppliedIsCopy || tools.LastApplier(object.AsWorkload()) != nil {
+	if !object.HasLastApplied || object.LastAppliedIsCopy || tools.LastApplier(object) != nil {
 		return nil
 	}
 	manifest, ok := object.ApplyRecord.LastApplied(&object.Meta).(*workload.Autoscaler)

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -61,7 +61,7 @@ func (p *Plan) DescribeBounds(r *Result) {
 	if boundsPlan.Wanted.Max > boundsPlan.Own.Max {
 		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", boundsPlan.Wanted.Max, boundsPlan.Own.Max))
 	}
-	r.Warn(tools.WhyBoundsReset(boundsPlan.BoundsObject))
+	r.Warn(nextapply.WhyBoundsReset(boundsPlan.BoundsObject))
 }
 
 // describeStop says how the autoscaler is kept from ending a stop. It is empty if that does not change.

@@ -50,7 +50,7 @@ func TestWhatAScopeCovers(t *testing.T) {
 		},
 		"a name that was not found": {
 			opts:           snapshot.Options{Namespace: "shop", Names: names{{Name: "cart"}}},
-			unmatched:      []error{&inventory.MissingError{Name: "cart", Err: snapshot.ErrNotFound}},
+			unmatched:      []error{&inventory.MissingError{Name: "cart", Err: inventory.ErrNameNotFound}},
 			wantNamespaces: []string{"shop"}, want: []workload.Ref{deleted},
 		},
 	} {

@@ -88,7 +88,7 @@ func TestWhetherARolloutRunsADeploymentsPods(t *testing.T) {
 func TestAManifestsScaleDownOverridesTheStoredOne(t *testing.T) {
 	inv := New(Origin{}, time.Time{})
 	stored := rolloutOfWeb(t, "never", "1")
-	inv.Put(deploymentAt(3), stored.WithManifest(rolloutOfWeb(t, "onsuccess", "1"), "rollout.yaml"))
+	inv.Put(deploymentAt(3), stored.WithOverlay(workload.Manifest{Object: rolloutOfWeb(t, "onsuccess", "1")}))
 	if inv.RolloutUsing(web) == nil {
 		t.Error("Argo will scale the Deployment down, yet it counts as a workload of its own")
 	}

@@ -72,12 +72,6 @@ func (a *Autoscaler) ScaleUpPolicy() autoscalingv2.ScalingPolicySelect {
 	return ptr.Deref(rules.SelectPolicy, autoscalingv2.MaxChangePolicySelect)
 }
 
-// AsWorkload returns a Workload that has only the autoscaler's metadata and ownership.
-// With it, the tool that applies an autoscaler is recognised in the same way as a workload's.
-func (a *Autoscaler) AsWorkload() *Workload {
-	return &Workload{Meta: a.Meta, Ownership: a.Ownership}
-}
-
 // newAutoscaler fills in what HPAs and ScaledObjects both take from their metadata.
 func newAutoscaler(in Encoded, meta *metav1.ObjectMeta) *Autoscaler {
 	return &Autoscaler{

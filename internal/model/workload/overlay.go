@@ -99,13 +99,6 @@ func (w *Workload) WithOverlay(manifest Manifest) *Workload {
 	return &merged
 }
 
-// WithManifest is WithOverlay for a manifest with no null field.
-//
-// HANDOFF: remove
-func (w *Workload) WithManifest(manifest *Workload, file string) *Workload {
-	return w.WithOverlay(Manifest{Object: manifest, File: file})
-}
-
 // StoredTemplate returns the template that the workload's controller has seen. A
 // manifest's lacks the server's defaults, and so matches no ReplicaSet.
 func (w *Workload) StoredTemplate() *Template {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -109,8 +110,8 @@ func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
 	src.warnOfGaps(snap)
 	coversEverything := len(src.options.Names) == 0 && src.options.Selector == ""
 	if coversEverything {
-		for _, stray := range inspect.Strays(snap) {
-			src.warn("%s: %s; see: %s", stray.Code, stray.Message, stray.Fix)
+		for _, stray := range autoscaling.StrayAutoscalers(snap) {
+			src.warn("%s: %s; see: %s", inspect.CodeAutoscalerTargetMissing, stray.Message, stray.Fix)
 		}
 	}
 	return inspect.Workloads(snap), nil

@@ -44,7 +44,7 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inv
 	}
 	// Every command warns of a manifest that has no dump of its workload, since the count itself is then in doubt.
 	for _, gap := range snap.Unread() {
-		if gap.Resource == workload.UndumpedGap {
+		if gap.Resource == workload.UndumpedGap || gap.Resource == workload.NextApplyGap {
 			s.warnOfGap(gap)
 		}
 	}
@@ -75,7 +75,7 @@ func (s *source) retryAsTypeAndNames(ctx context.Context, opts snapshot.Options,
 // namesNoWorkload reports whether a word was looked for as the name of a workload, and not found.
 func namesNoWorkload(snap *inventory.Inventory, word string) bool {
 	unmatched := snap.Unmatched()
-	if len(unmatched) == 0 || !errors.Is(unmatched[0], snapshot.ErrNotFound) {
+	if len(unmatched) == 0 || !errors.Is(unmatched[0], inventory.ErrNameNotFound) {
 		return false
 	}
 	return !slices.ContainsFunc(snap.Workloads(), func(ref workload.Ref) bool { return ref.Name == word })
