@@ -17,6 +17,7 @@ linters:
     - gochecknoinits
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilnesserr
     - nolintlint
@@ -30,12 +31,22 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A test's tables and manifests read better with a case on a line.
+      - linters: [lll]
+        path: _test\.go
+      # These markers generate the CRD, and cannot be wrapped.
+      - linters: [lll]
+        source: '// \+kubebuilder:'
 
 formatters:
   enable:

@@ -42,6 +42,7 @@ test-race:
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
 	go vet ./...
+	go run ./hack/plaincode cmd hack internal pkg test
 	hack/tool golangci-lint run
 
 # generate writes the deep-copy methods and the CRD from the types in pkg/api.

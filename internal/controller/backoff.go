@@ -65,8 +65,8 @@ type conflictBackoffs struct {
 	all   map[workload.Ref]*conflictBackoff
 }
 
-// reverted records a round for a workload: the other writer wrote theirs, and the controller ours.
-func (b *conflictBackoffs) reverted(target workload.Ref, writer string, theirs, ours int32, now time.Time) {
+// recordRevert records a round for a workload: the other writer wrote theirs, and the controller ours.
+func (b *conflictBackoffs) recordRevert(target workload.Ref, writer string, theirs, ours int32, now time.Time) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.all == nil {
@@ -108,8 +108,8 @@ func (b *conflictBackoffs) forget(target workload.Ref) {
 	delete(b.all, target)
 }
 
-// fighting returns how many workloads are in a fight.
-func (b *conflictBackoffs) fighting(now time.Time) int {
+// countFighting returns how many workloads are in a fight.
+func (b *conflictBackoffs) countFighting(now time.Time) int {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	count := 0

@@ -76,7 +76,7 @@ func (c *gaugeCollector) collectTerm(out chan<- prometheus.Metric) {
 	if current == nil {
 		return
 	}
-	out <- gauge(c.fighting, current.conflictBackoffs.fighting(time.Now()))
+	out <- gauge(c.fighting, current.conflictBackoffs.countFighting(time.Now()))
 	if short := current.short.Load(); short != nil {
 		out <- gauge(c.short, short.someReady, "some")
 		out <- gauge(c.short, short.noneReady, "none")

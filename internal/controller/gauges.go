@@ -109,7 +109,7 @@ func (g *gauges) addIntentsAndReplicas(inv *inventory.Inventory, serviceScale *w
 	}
 	g.desired += int64(decision.Resolution.Count)
 	g.spec += int64(w.Replicas)
-	g.ready += int64(drift.Counted(inv, w).Ready)
+	g.ready += int64(drift.WithReplicaSetCounts(inv, w).Ready)
 	if decision.IsOutOfSync(w) {
 		g.outOfSync++
 	}

@@ -72,13 +72,13 @@ func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 		if repair.Outcome == heal.Planned && !t.Shadow {
 			repair = heal.Apply(ctx, t.client, deployment, heal.Options{})
 		}
-		t.accountRepair(deployment, &repair)
+		t.reportRepair(deployment, &repair)
 	}
 }
 
-// accountRepair logs and counts a repair. One that is withheld or only planned comes up
+// reportRepair logs and counts a repair. One that is withheld or only planned comes up
 // again at each pass, so it is reported only when its message changes.
-func (t *term) accountRepair(deployment workload.Ref, repair *heal.Repair) {
+func (t *term) reportRepair(deployment workload.Ref, repair *heal.Repair) {
 	wasNeedless := repair.Outcome == heal.Skipped && len(repair.Patches) == 0
 	if wasNeedless || errors.Is(repair.Err, context.Canceled) {
 		return

@@ -65,7 +65,7 @@ func TestARepairThatRecursIsLoggedOnce(t *testing.T) {
 		c.Log = slog.New(slog.NewTextHandler(&log, nil))
 		current := newOfflineTerm(t, c)
 		for range 2 {
-			current.accountRepair(workload.Deployment.Ref("shop", "web"), &tc.repair)
+			current.reportRepair(workload.Deployment.Ref("shop", "web"), &tc.repair)
 		}
 		if got := strings.Count(log.String(), "\n"); got != tc.wantLogs {
 			t.Errorf("%s: logged %d times, want %d", name, got, tc.wantLogs)

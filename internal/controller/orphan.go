@@ -18,7 +18,7 @@ import (
 // a deleted ServiceScale had moved. An autoscaler that was restored from a backup does not count:
 // a restore brings the objects back one at a time, and its ServiceScale may be yet to come.
 func hasOrphanedBounds(view *inventory.Inventory, target workload.Ref) bool {
-	moved := bounds.Recorded(view, view.Autoscalers(target))
+	moved := bounds.ObjectsWithRecord(view, view.Autoscalers(target))
 	return workload.IsListed(target) && len(moved) > 0 && !slices.ContainsFunc(moved, bounds.IsRestoredCopy)
 }
 

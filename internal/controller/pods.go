@@ -33,7 +33,7 @@ func (t *term) pollShortWorkloads(ctx context.Context) {
 func countShortWorkloads(inv *inventory.Inventory) *shortWorkloads {
 	var counted shortWorkloads
 	for _, ref := range inv.Workloads() {
-		w := drift.Counted(inv, inv.Workload(ref))
+		w := drift.WithReplicaSetCounts(inv, inv.Workload(ref))
 		shortfall := unready.Diagnose(inv, w)
 		hasFailingPods := shortfall != nil && shortfall.IsProblem()
 		if !hasFailingPods && unready.RefusalOf(inv, w) == "" {

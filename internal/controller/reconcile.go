@@ -70,8 +70,8 @@ func (t *term) reconcileAdopted(ctx context.Context, view *inventory.Inventory, 
 		t.shadow(ctx, view, oldest, opts)
 		return requeue(priorityCount, waits...)
 	}
-	if t.awaitsShed(ctx, view, oldest) {
-		return requeue(priorityStatus, shedEvery)
+	if t.awaitsShrinking(ctx, view, oldest) {
+		return requeue(priorityStatus, shrinkCheckInterval)
 	}
 
 	return t.reconcileEach(ctx, view, serviceScales, opts, waits)

@@ -19,7 +19,7 @@ func (t *term) reportChange(serviceScale *workload.ServiceScale, change *apply.C
 	t.metrics.countChange(change)
 	t.reportWrite(log, target, change)
 	if change.Repair != nil {
-		t.accountRepair(target, change.Repair)
+		t.reportRepair(target, change.Repair)
 	}
 	for _, warning := range change.Warnings {
 		log.Warn("Reconciled with a warning", "warning", warning)
@@ -49,11 +49,11 @@ func (t *term) reportWrite(log *slog.Logger, target workload.Ref, change *apply.
 		log.Warn("Applied the intents over bounds that something else wrote",
 			"writer", writer, "autoscaler", bounds.Autoscaler, "min", bounds.Desired.Min, "max", bounds.Desired.Max)
 		theirs, ours := contestedBound(bounds)
-		t.conflictBackoffs.reverted(target, writer, theirs, ours, time.Now())
+		t.conflictBackoffs.recordRevert(target, writer, theirs, ours, time.Now())
 	case revertsCount(change):
 		writer := cmp.Or(change.Overwrote.Name, change.Overwrote.Manager, unknownWriter)
 		log.Warn("Reverted a count that something else wrote", "writer", writer, "from", *change.From, "to", *change.To)
-		t.conflictBackoffs.reverted(target, writer, *change.From, *change.To, time.Now())
+		t.conflictBackoffs.recordRevert(target, writer, *change.From, *change.To, time.Now())
 	case change.Outcome == apply.Scaled:
 		log.Info("Scaled", logAttributesOf(change)...)
 	case change.Outcome == apply.Unchanged && bounds != nil && bounds.Current != bounds.Desired:

@@ -25,8 +25,8 @@ import (
 const (
 	// shrinkTimeout is the longest such wait, as it is in a failback by default.
 	shrinkTimeout = time.Minute
-	// shedEvery is the time between checks of the pods.
-	shedEvery = time.Second
+	// shrinkCheckInterval is the time between checks of the pods.
+	shrinkCheckInterval = time.Second
 	// shrinkWaitMemory is how long a wait that has ended is remembered, so that it does not begin again.
 	shrinkWaitMemory = time.Hour
 )
@@ -54,9 +54,9 @@ const (
 	stopWaiting
 )
 
-// awaitsShed reports whether a workload is to grow because a failover has expired, and must
+// awaitsShrinking reports whether a workload is to grow because a failover has expired, and must
 // still wait for the pods of the workloads that shrink.
-func (t *term) awaitsShed(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale) bool {
+func (t *term) awaitsShrinking(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale) bool {
 	failover, grows := plan.ExpiredFailoverThatGrows(view, serviceScale)
 	if !grows {
 		return false
@@ -86,7 +86,7 @@ func (s *shrinkWaits) nextStep(failover plan.ExpiredFailover, now time.Time) wai
 	switch {
 	case wait.isOver:
 		return stopWaiting
-	case wait.isBeingChecked || now.Sub(wait.lastCheck) < shedEvery:
+	case wait.isBeingChecked || now.Sub(wait.lastCheck) < shrinkCheckInterval:
 		return keepWaiting
 	}
 	wait.isBeingChecked = true

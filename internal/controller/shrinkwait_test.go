@@ -18,11 +18,11 @@ func TestOneWorkerChecksThePodsUntilTheWaitIsOver(t *testing.T) {
 		}
 	}
 	wantStep(0, checkPods)
-	wantStep(2*shedEvery, keepWaiting)
-	if waits.recordCheck(west, 1, start.Add(2*shedEvery)) {
+	wantStep(2*shrinkCheckInterval, keepWaiting)
+	if waits.recordCheck(west, 1, start.Add(2*shrinkCheckInterval)) {
 		t.Fatal("it is over with pods still to go")
 	}
-	wantStep(2*shedEvery, keepWaiting)
+	wantStep(2*shrinkCheckInterval, keepWaiting)
 	wantStep(shrinkTimeout, checkPods)
 	if !waits.recordCheck(west, 1, start.Add(shrinkTimeout)) {
 		t.Fatal("it outlasts its timeout")

@@ -217,7 +217,7 @@ func (e *Entry) AttributedBy(state *Entry) *Entry {
 		return nil
 	}
 	reported := state.Report.LastWriter
-	last := writer.Writer{Basis: writer.Basis(reported.Basis), Name: reported.Name, Why: reported.Why}
+	last := writer.Writer{Basis: reported.Basis, Name: reported.Name, Why: reported.Why}
 	by, found := writer.OfJustSeenChange(e.Change(), last, state.Report.Replicas.Spec, state.Time.Time)
 	if !found {
 		return nil

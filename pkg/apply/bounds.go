@@ -62,7 +62,7 @@ func (op *operation) writeBounds(ctx context.Context, p *plan.Plan, write *bound
 func (op *operation) rejectChangedBounds(ctx context.Context, p *plan.Plan, write *bounds.Write, stored *workload.Autoscaler) error {
 	var correctionErr error
 	if op.opts.DryRun != DryRunServer {
-		_, correctionErr = op.client.WriteBounds(ctx, write.AsStored(stored), op.asReconciler())
+		_, correctionErr = op.client.WriteBounds(ctx, write.CorrectRecord(stored), op.asReconciler())
 	}
 	changed := fmt.Errorf("admission changed the bounds of %s from the %s that were sent to %d to %d",
 		stored.Title(), p.BoundsPlan.Wanted, stored.Min, stored.Max)
@@ -117,12 +117,12 @@ func (op *operation) restoreBounds(ctx context.Context, autoscaler *workload.Aut
 func (r *reconciler) seedAutoscaler(ctx context.Context, p *plan.Plan) error {
 	if p.InitialAutoscalerCount != nil {
 		manager := v1alpha1.FieldManager + "-" + v1alpha1.IntentAutoscaler
-		if _, err := r.client.EditSpec(ctx, p.ServiceScale, p.SeedEdit(), r.asManager(manager)); err != nil {
+		if _, err := r.client.EditSpec(ctx, p.ServiceScale, p.InitialAutoscalerEdit(), r.asManager(manager)); err != nil {
 			return r.explainWrite(ctx, sentPatch{ref: p.ServiceScale.Ref, plan: p, content: "the intent autoscaler"}, err)
 		}
-		p.DescribeSeed(&r.change.Result)
+		p.DescribeInitialAutoscalerCount(&r.change.Result)
 	}
-	for _, autoscaler := range p.Leftovers() {
+	for _, autoscaler := range p.RepointedToRestore() {
 		if err := r.restoreBounds(ctx, autoscaler); err != nil {
 			return r.explainWrite(ctx, sentPatch{ref: autoscaler.Ref, plan: p, content: "its own bounds"}, err)
 		}

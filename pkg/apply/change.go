@@ -94,13 +94,13 @@ func NewChange(snap *snapshot.Snapshot, target snapshot.Ref, result Result) Chan
 // deriveFromResult sets the fields that follow from the Result: the message and,
 // if the Result has a view, the intents, bounds and generation in that view.
 func (c *Change) deriveFromResult(target workload.Ref) {
-	c.Message = c.Result.Message()
-	view := c.Result.Intents
+	c.Message = c.Summary()
+	view := c.View
 	if view == nil {
 		return
 	}
 	// Callers keep a Change for each of thousands of workloads, and need none of the views.
-	c.Result.Intents = nil
+	c.View = nil
 
 	report := inspect.Workload(view, target)
 	c.Intents = report.Intents

@@ -37,7 +37,7 @@ func (r *reconciler) decideAfterSeeding(ctx context.Context) (*decision, error) 
 			return nil, err
 		}
 	}
-	if d.InitialAutoscalerCount == nil && len(d.Leftovers()) == 0 {
+	if d.InitialAutoscalerCount == nil && len(d.RepointedToRestore()) == 0 {
 		return d, nil
 	}
 	if err := r.seedAutoscaler(ctx, d.Plan); err != nil {

@@ -105,7 +105,7 @@ func TestAChangeShowsItsResultsView(t *testing.T) {
 	if want := change.Detail() + "; the cause"; change.Message != want {
 		t.Errorf("got the message %q, want %q", change.Message, want)
 	}
-	if change.Result.Intents != nil {
+	if change.View != nil {
 		t.Error("the change keeps the view alive")
 	}
 }

@@ -157,7 +157,7 @@ func (op *operation) reconcileAfterEdit(ctx context.Context, edit *plan.Edit, st
 	}
 	isEditLost := errors.Is(err, ErrNotAdopted) || errors.Is(err, cluster.ErrReplaced)
 	if !op.opts.isDryRun() && !isEditLost {
-		op.change.Note(edit.Saved() + ", but it was not fully reconciled")
+		op.change.Note(edit.DescribeSaved() + ", but it was not fully reconciled")
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func (r *reconciler) recordOverwrite(ctx context.Context, p *plan.Plan) {
 func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
 	p.DescribeBounds(&r.change.Result)
 	boundsPlan := p.BoundsPlan
-	if boundsPlan.HasBounds() {
+	if boundsPlan.HasWantedBounds() {
 		// The autoscaler had these bounds already, and only its record was written.
 		return
 	}

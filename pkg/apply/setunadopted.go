@@ -46,7 +46,7 @@ func (op *operation) planAdoptionWithIntent(name string, in v1alpha1.Intent) (*p
 	if err != nil {
 		return nil, err
 	}
-	return adoption.Then(name, in, op.opts.forPlan())
+	return adoption.WithIntent(name, in, op.opts.forPlan())
 }
 
 // describeNextRun returns "run this command again", with each flag that the command lacks.
@@ -57,7 +57,7 @@ func (op *operation) describeNextRun(edit *plan.Edit, planErr error) string {
 		flags = append(flags, "--adopt")
 	}
 	if planErr == nil {
-		flags = append(flags, edit.Needs()...)
+		flags = append(flags, edit.NeededFlags()...)
 	}
 
 	next := "run this command again"

@@ -251,7 +251,7 @@ func (w *waiter) lookByReconciling(ctx context.Context) (*plan.Plan, plan.Progre
 	w.change.Repair = repair
 	if r.change.Outcome == Skipped && r.progress.Workflow == v1alpha1.WorkflowSucceeded {
 		// The pods are ready, but the repair was withheld, and waiting will not remove the drift.
-		withheld := plan.Failed(plan.ReasonDowntime, r.change.Result.Message())
+		withheld := plan.Failed(plan.ReasonDowntime, r.change.Summary())
 		withheld.Fix = repair.Fix
 		return last, withheld, nil
 	}

@@ -162,7 +162,7 @@ func (e *examination) restartCommand(a *workload.Autoscaler) string {
 
 // checkLeftoverBounds reports the bounds of a ServiceScale that was deleted while no controller ran.
 func checkLeftoverBounds(e *examination) {
-	leftovers := bounds.Recorded(e.inv, e.autoscalers)
+	leftovers := bounds.ObjectsWithRecord(e.inv, e.autoscalers)
 	if len(leftovers) == 0 || e.mayHaveServiceScale() {
 		return
 	}

@@ -93,7 +93,7 @@ func (e *examination) addOutOfSync() {
 		return
 	}
 	when := "when it is next reconciled"
-	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && boundsPlan.PausedByOther() != nil && boundsPlan.HasBounds() {
+	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && boundsPlan.PausedByOther() != nil && boundsPlan.HasWantedBounds() {
 		when = "when the pause of " + boundsPlan.Autoscaler.Title() + " ends"
 	}
 	e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"), "%s; they take effect %s", difference, when)

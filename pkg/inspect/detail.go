@@ -100,7 +100,7 @@ func isAboutSize(event *workload.Event) bool {
 // metrics describes every metric of every autoscaler, with the count that it asks for.
 func (e *examination) metrics() (metrics []Metric) {
 	for _, a := range e.autoscalers {
-		deciding, _ := autoscaling.Deciding(a)
+		deciding, _ := autoscaling.DecidingMetric(a)
 		if autoscaling.IsHeldByFailure(a) {
 			deciding = nil
 		}
@@ -114,7 +114,7 @@ func (e *examination) metrics() (metrics []Metric) {
 				Decides:    metric == deciding,
 				Failing:    metric.Failing,
 			}
-			if count, ok := autoscaling.Asks(a, metric); ok {
+			if count, ok := autoscaling.CountAskedBy(a, metric); ok {
 				described.Replicas = &count
 			}
 			metrics = append(metrics, described)

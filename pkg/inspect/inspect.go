@@ -94,7 +94,7 @@ func examine(inv *inventory.Inventory, ref workload.Ref, opts ExplainOptions) *e
 		inv:         inv,
 		ref:         ref,
 		options:     opts,
-		workload:    drift.Counted(inv, inv.Workload(ref)),
+		workload:    drift.WithReplicaSetCounts(inv, inv.Workload(ref)),
 		autoscalers: inv.AutoscalersOf(ref),
 		lastWriter:  writer.Writer{Basis: writer.Unknown, Why: "the workload was not read"},
 	}
@@ -157,7 +157,7 @@ func (e *examination) report() Report {
 }
 
 func newWriter(by writer.Writer) Writer {
-	return Writer{Manager: by.Manager, Basis: Basis(by.Basis), Name: by.Name, Time: by.Time.UTC(), Why: by.Why}
+	return Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Time: by.Time.UTC(), Why: by.Why}
 }
 
 func replicasOf(w *workload.Workload) Replicas {

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -68,13 +69,13 @@ type Replicas struct {
 }
 
 // Basis says how a writer is known.
-type Basis string
+type Basis = writer.Basis
 
 // The values of Basis.
 const (
-	BasisRecorded Basis = "Recorded"
-	BasisInferred Basis = "Inferred"
-	BasisUnknown  Basis = "Unknown"
+	BasisRecorded = writer.Recorded
+	BasisInferred = writer.Inferred
+	BasisUnknown  = writer.Unknown
 )
 
 // Writer is whoever wrote a count or an intent.

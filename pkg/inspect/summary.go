@@ -52,7 +52,7 @@ func (e *examination) causeInIntents() string {
 	}
 	isAsDesired := *desired == e.workload.Replicas
 	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && isAsDesired {
-		if !boundsPlan.Moves() || !boundsPlan.HasBounds() {
+		if !boundsPlan.Moves() || !boundsPlan.HasWantedBounds() {
 			return ""
 		}
 		if boundsPlan.Wanted.Min < boundsPlan.Wanted.Max {

@@ -4,7 +4,6 @@ package diff_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -19,10 +18,6 @@ import (
 var cluster rig.Cluster
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", "4"); err != nil {
-		panic(err)
-	}
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) error {
 		return errors.Join(rig.InstallCRD(ctx, plane), standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"))
 	}

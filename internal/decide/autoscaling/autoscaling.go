@@ -11,8 +11,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// Asks returns the count that one metric asks for. ok is false if the metric has no reading, or the HPA saw no pods.
-func Asks(hpa *workload.Autoscaler, metric *workload.Metric) (count int32, ok bool) {
+// CountAskedBy returns the count that one metric asks for. ok is false if the metric has no reading, or the HPA saw no pods.
+func CountAskedBy(hpa *workload.Autoscaler, metric *workload.Metric) (count int32, ok bool) {
 	if metric.Current == "" || hpa.Current == 0 {
 		return 0, false
 	}
@@ -40,12 +40,12 @@ func isWithinTolerance(hpa *workload.Autoscaler, metric *workload.Metric) bool {
 	return math.Abs(metric.Ratio-1) <= tolerance(hpa, directionOf(metric))
 }
 
-// Deciding returns the metric that asks for the most pods, and that count. Between equal
+// DecidingMetric returns the metric that asks for the most pods, and that count. Between equal
 // counts it prefers the higher ratio. The metric is nil if none has a reading.
-func Deciding(hpa *workload.Autoscaler) (deciding *workload.Metric, count int32) {
+func DecidingMetric(hpa *workload.Autoscaler) (deciding *workload.Metric, count int32) {
 	for i := range hpa.Metrics {
 		metric := &hpa.Metrics[i]
-		asked, ok := Asks(hpa, metric)
+		asked, ok := CountAskedBy(hpa, metric)
 		if !ok {
 			continue
 		}
@@ -66,7 +66,7 @@ func IsAtLimit(hpa *workload.Autoscaler) bool {
 		return true
 	}
 	// During the stabilization window the condition may be about a load that has passed.
-	_, count := Deciding(hpa)
+	_, count := DecidingMetric(hpa)
 	return count > hpa.Max
 }
 
@@ -86,7 +86,7 @@ func MetricNames(hpa *workload.Autoscaler) (failing, working []string) {
 // IsHeldByFailure reports whether the working metrics ask for fewer pods while another metric fails.
 // An HPA does not scale down then, since the failing metric might ask for more.
 func IsHeldByFailure(hpa *workload.Autoscaler) bool {
-	deciding, count := Deciding(hpa)
+	deciding, count := DecidingMetric(hpa)
 	failing, _ := MetricNames(hpa)
 	return deciding != nil && len(failing) > 0 && count < hpa.Current
 }
@@ -105,7 +105,7 @@ func HasJustFailed(hpa *workload.Autoscaler, now time.Time) bool {
 
 // Arithmetic shows how the deciding metric gives its count. It is empty if no metric has a reading.
 func Arithmetic(hpa *workload.Autoscaler) string {
-	metric, count := Deciding(hpa)
+	metric, count := DecidingMetric(hpa)
 	if metric == nil {
 		return ""
 	}
@@ -144,7 +144,7 @@ func shrinkingUtilization(hpa *workload.Autoscaler, target int32) int32 {
 
 // Restraint says in a few words what keeps the HPA from the count that its metrics ask for. It is empty if nothing does.
 func Restraint(hpa *workload.Autoscaler) string {
-	metric, asked := Deciding(hpa)
+	metric, asked := DecidingMetric(hpa)
 	hasReading := metric != nil
 	asksBelowMinimum := hasReading && asked < hpa.Min && hpa.Desired == hpa.Min
 	mayAskForFewer := !hasReading || asked < hpa.Desired

@@ -29,7 +29,7 @@ func TestTheCountThatMetricsAskFor(t *testing.T) {
 		"the most of several":        {[]workload.Metric{cpu(10, 60), cpu(120, 60), {Failing: true}}, 12},
 		"no reading":                 {[]workload.Metric{{Failing: true}}, 0},
 	} {
-		metric, got := Deciding(&workload.Autoscaler{Current: 6, Metrics: test.metrics})
+		metric, got := DecidingMetric(&workload.Autoscaler{Current: 6, Metrics: test.metrics})
 		if got != test.want || (metric == nil) != (test.want == 0) {
 			t.Errorf("%s: got %d by %+v, want %d", name, got, metric, test.want)
 		}
@@ -81,8 +81,8 @@ func TestTheStatedLoadIsTheHighestAtWhichItShrinks(t *testing.T) {
 		}
 		match := stated.FindStringSubmatch(Arithmetic(at(target)))
 		load, err := strconv.ParseInt(match[1], 10, 32)
-		_, atStated := Deciding(at(int32(load)))
-		_, above := Deciding(at(int32(load) + 1))
+		_, atStated := DecidingMetric(at(int32(load)))
+		_, above := DecidingMetric(at(int32(load) + 1))
 		if err != nil || atStated >= pods || above != pods {
 			t.Fatalf("%d pods with a target of %d%%: %d at %d%%, and %d just above", pods, target, atStated, load, above)
 		}

@@ -40,8 +40,8 @@ func BoundsObjectOf(view *inventory.Inventory, autoscaler *workload.Autoscaler) 
 	return scaledObject
 }
 
-// Recorded returns the bounds objects of those autoscalers that have a record, and so own bounds to restore.
-func Recorded(view *inventory.Inventory, autoscalers []*workload.Autoscaler) []*workload.Autoscaler {
+// ObjectsWithRecord returns the bounds objects of those autoscalers that have a record, and so own bounds to restore.
+func ObjectsWithRecord(view *inventory.Inventory, autoscalers []*workload.Autoscaler) []*workload.Autoscaler {
 	var recorded []*workload.Autoscaler
 	for _, autoscaler := range autoscalers {
 		if object := BoundsObjectOf(view, autoscaler); object != nil && object.HasRecord() {

@@ -65,7 +65,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *BoundsPlan {
 
 	p.wasStoppedBeforeAutoscaler = p.hasStopFromBeforeAutoscaler(s.target)
 	count := p.wantedCount()
-	p.resolution = intent.ResolveUnder(p.serviceScale.Spec, p.now, count)
+	p.resolution = intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, count)
 	if p.resolution.Err == nil {
 		// The steps only explain the count. Under someone else's pause, say, they may give another.
 		p.resolution.Count = count
@@ -80,7 +80,7 @@ func (p *BoundsPlan) object() *workload.Autoscaler { return cmp.Or(p.BoundsObjec
 // Under "at least 8", that is 8 for 3 and 30 for 30. If the intents give no count, it returns what was asked.
 func (p *BoundsPlan) countFor(asked int32) int32 {
 	// A maximum that stands for "no limit" is above MaxCount. It is not refused, and stays unless an intent lowers it.
-	resolution := intent.ResolveUnder(p.serviceScale.Spec, p.now, min(asked, intent.MaxCount))
+	resolution := intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, min(asked, intent.MaxCount))
 	staysUnlimited := asked > intent.MaxCount && resolution.Count == intent.MaxCount
 	if resolution.Err != nil || staysUnlimited {
 		return asked
@@ -171,8 +171,8 @@ func (p *BoundsPlan) Current() Range {
 	return rangeOf(p.object(), p.object().Bounds)
 }
 
-// HasBounds reports whether the autoscaler is as the intents want it, in its bounds, its pause and its scale-up.
-func (p *BoundsPlan) HasBounds() bool {
+// HasWantedBounds reports whether the autoscaler is as the intents want it, in its bounds, its pause and its scale-up.
+func (p *BoundsPlan) HasWantedBounds() bool {
 	hasWantedPause := p.pauses() == p.isPausedByReconciler()
 	hasWantedScaleUp := p.disablesScaleUp() == isScaleUpDisabledByReconciler(p.object(), p.record)
 	return p.object().Bounds.Equal(p.wantedSpec) && hasWantedPause && hasWantedScaleUp
@@ -183,7 +183,7 @@ func (p *BoundsPlan) isGivenBack() bool {
 	if p.Err != nil || p.resolution.Err != nil {
 		return false
 	}
-	return !p.Moves() && p.HasBounds() && !p.changesCount()
+	return !p.Moves() && p.HasWantedBounds() && !p.changesCount()
 }
 
 func (p *BoundsPlan) changesCount() bool { return p.resolution.Count != p.live }

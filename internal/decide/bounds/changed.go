@@ -12,7 +12,7 @@ import (
 // IsChangedByBreakGlass reports whether the field manager "break-glass" has changed a bound
 // that the intents would change again.
 func (p *BoundsPlan) IsChangedByBreakGlass() bool {
-	if p.record == nil || p.HasBounds() {
+	if p.record == nil || p.HasWantedBounds() {
 		return false
 	}
 	return slices.ContainsFunc(p.changedFields(), func(field string) bool {

@@ -98,7 +98,7 @@ func (s *subject) liveCount() int32 {
 
 // resolveAtLiveCount merges the intents as if an autoscaler asked for the live count.
 func (s *subject) resolveAtLiveCount() intent.Resolution {
-	return intent.ResolveUnder(s.serviceScale.Spec, s.now, s.liveCount())
+	return intent.ResolveUnderAutoscaler(s.serviceScale.Spec, s.now, s.liveCount())
 }
 
 // unreadAutoscalerKind returns a kind of autoscaler that the view lacks, if the status says
@@ -128,13 +128,13 @@ func (d *Decision) IsOutOfSync(w *workload.Workload) bool {
 	if w.Replicas != d.Resolution.Count {
 		return true
 	}
-	return d.BoundsPlan != nil && !d.BoundsPlan.HasBounds()
+	return d.BoundsPlan != nil && !d.BoundsPlan.HasWantedBounds()
 }
 
 // DescribeDifference says how a workload that IsOutOfSync differs from what its intents give.
 func (d *Decision) DescribeDifference(w *workload.Workload) string {
 	plan := d.BoundsPlan
-	onlyCountDiffers := plan == nil || plan.HasBounds()
+	onlyCountDiffers := plan == nil || plan.HasWantedBounds()
 	isYetToStop := plan != nil && plan.Stops() && w.Replicas > 0
 	if onlyCountDiffers || isYetToStop {
 		return fmt.Sprintf("it is set to %d but its intents give %d", w.Replicas, d.Resolution.Count)

@@ -15,7 +15,7 @@ func (p *BoundsPlan) Start() *Write {
 	}
 	record := p.startRecord()
 	needsNoRecord := p.record == nil && !isWorthKeeping(record)
-	if p.HasBounds() && (needsNoRecord || p.isRecorded(record)) {
+	if p.HasWantedBounds() && (needsNoRecord || p.isRecorded(record)) {
 		return nil
 	}
 	return p.writeOf(record)

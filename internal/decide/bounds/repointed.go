@@ -21,7 +21,7 @@ func (s *subject) decideRepointed(autoscalers []*workload.Autoscaler) Decision {
 		d.Steady = nil
 	}
 	if d.InitialAutoscalerCount != nil {
-		d.Resolution = intent.ResolveUnder(s.serviceScale.Spec, s.now, *d.InitialAutoscalerCount)
+		d.Resolution = intent.ResolveUnderAutoscaler(s.serviceScale.Spec, s.now, *d.InitialAutoscalerCount)
 	} else {
 		d.Resolution = intent.ResolveRepointed(s.serviceScale.Spec, s.now)
 	}

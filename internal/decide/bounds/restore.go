@@ -22,9 +22,9 @@ func Restore(object *workload.Autoscaler) (*Write, error) {
 	return &Write{BoundsObject: object, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: isPaused}, nil
 }
 
-// Restart returns the count that ends the reconciler's stop under an HPA, which is off at 0. It is not ok
+// RestartCount returns the count that ends the reconciler's stop under an HPA, which is off at 0. It is not ok
 // if there is no such stop. KEDA starts a workload itself when its pause ends. w may be nil.
-func Restart(object *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
+func RestartCount(object *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
 	record := recordOf(object)
 	hasRecordedStop := record != nil && record.StoppedFrom != nil
 	isAtZero := w != nil && w.Replicas == 0

@@ -81,9 +81,9 @@ func (w *Write) Disown(stored *workload.Autoscaler) *Write {
 	return repeated
 }
 
-// AsStored returns the patch that corrects the record after admission has changed a bound of this write.
+// CorrectRecord returns the patch that corrects the record after admission has changed a bound of this write.
 // The next reconcile would otherwise take the changed bound for the owner's wish.
-func (w *Write) AsStored(stored *workload.Autoscaler) *Write {
+func (w *Write) CorrectRecord(stored *workload.Autoscaler) *Write {
 	record := *w.Record
 	record.Written = stored.Bounds
 	record.Resizing = false

@@ -55,7 +55,7 @@ func (s staleRollout) classify() Diagnosis {
 }
 
 func lastingTransient(why string) Diagnosis {
-	return Diagnosis{Verdict: Transient, Why: why, Lasts: true}
+	return Diagnosis{Verdict: Transient, Why: why, IsLongLived: true}
 }
 
 // hasUnfinishedRoutedAbort reports an abort of a routed canary that Argo has not recorded, or that leaves the canary some weight.

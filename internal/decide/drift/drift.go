@@ -60,12 +60,12 @@ type Diagnosis struct {
 	StopsOnlyPod bool
 	// Remains says what a repair leaves to be done, if the repair is only partial.
 	Remains string
-	// Lasts marks Transient drift that does not end within seconds, but only when something else does, such as a pause.
-	Lasts bool
+	// IsLongLived marks Transient drift that does not end within seconds, but only when something else does, such as a pause.
+	IsLongLived bool
 }
 
 // IsSettling reports whether the workload's controller is about to change the verdict.
-func (d Diagnosis) IsSettling() bool { return d.Verdict == Transient && !d.Lasts }
+func (d Diagnosis) IsSettling() bool { return d.Verdict == Transient && !d.IsLongLived }
 
 // NeedsRepair reports whether only a patch or a resize will fix the drift.
 func (d Diagnosis) NeedsRepair() bool {

@@ -97,7 +97,7 @@ func TestRolloutTable(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := classifyRollout(test.rollout, test.replicaSets, now)
-			if got.Verdict != test.verdict || got.Lasts != test.lasts || got.Waiting != test.waiting {
+			if got.Verdict != test.verdict || got.IsLongLived != test.lasts || got.Waiting != test.waiting {
 				t.Errorf("got %+v", got)
 			}
 			var patched []string

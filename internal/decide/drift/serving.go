@@ -24,10 +24,10 @@ type Serving struct {
 	OnlyUpdateLags bool
 }
 
-// Counted returns a Rollout with the pods of its ReplicaSets in place of its own counters,
+// WithReplicaSetCounts returns a Rollout with the pods of its ReplicaSets in place of its own counters,
 // which lag a scale and freeze during drift. Only pods that take traffic count as ready, so that
 // a preview hides no outage. Any other workload is returned as it is.
-func Counted(inv *inventory.Inventory, w *workload.Workload) *workload.Workload {
+func WithReplicaSetCounts(inv *inventory.Inventory, w *workload.Workload) *workload.Workload {
 	if w == nil || w.Rollout == nil || w.IsManifest {
 		return w
 	}

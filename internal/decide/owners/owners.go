@@ -179,7 +179,7 @@ func (c *liveCount) raisedTo(setBy WriterKind) *int32 {
 		return nil
 	}
 	spec := c.serviceScale.Spec
-	normalSize := intent.ResolveLasting(spec, c.now).Count
+	normalSize := intent.ResolveNormalSize(spec, c.now).Count
 	raised := c.personsCount(setBy, normalSize)
 	if raised == nil || *raised == 0 {
 		return nil

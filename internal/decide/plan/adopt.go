@@ -149,8 +149,8 @@ func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*wo
 	return nil, fmt.Errorf("the ServiceScale names %s are taken; write a manifest with another and use \"apply -f\"", text.List(names))
 }
 
-// Then returns one edit that creates the ServiceScale with a further intent, for a dry run of "set --adopt".
-func (a *Adoption) Then(name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
+// WithIntent returns one edit that creates the ServiceScale with a further intent, for a dry run of "set --adopt".
+func (a *Adoption) WithIntent(name string, in v1alpha1.Intent, opts Options) (*Edit, error) {
 	e, err := Set(a.InitialSpec.view, a.InitialSpec.After, name, in, opts)
 	if err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ func (p *Plan) DescribeBounds(r *Result) {
 	}
 	p.warnOfKEDA(r)
 	warnOfIdle(r, p.BoundsWrite(), &p.opts)
-	if !boundsPlan.MovesFields() || boundsPlan.HasBounds() {
+	if !boundsPlan.MovesFields() || boundsPlan.HasWantedBounds() {
 		return
 	}
 	if boundsPlan.Wanted.Max > boundsPlan.Own.Max {
@@ -70,7 +70,7 @@ func (p *Plan) describeStop() string {
 	title := boundsPlan.Autoscaler.Title()
 	isOursToPause := boundsPlan.BoundsObject.Is(workload.ScaledObjectKind) && boundsPlan.PausedByOther() == nil
 	switch {
-	case isOursToPause && !boundsPlan.HasBounds():
+	case isOursToPause && !boundsPlan.HasWantedBounds():
 		return title + p.opts.tense(" is paused at 0", " would be paused at 0")
 	case boundsPlan.MayWake():
 		return title + p.opts.tense(" has", " would have") + " its scale-up disabled, so that it does not wake the workload"
@@ -85,7 +85,7 @@ func (p *Plan) describeNewBounds() string {
 	boundsPlan := p.BoundsPlan
 	title := boundsPlan.Autoscaler.Title()
 	switch {
-	case boundsPlan.HasBounds():
+	case boundsPlan.HasWantedBounds():
 		return ""
 	case !boundsPlan.Moves():
 		return describeOwnBoundsBack(title, boundsPlan.Own, &p.opts)

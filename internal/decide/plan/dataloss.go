@@ -101,7 +101,7 @@ func (p *Plan) mostPodsUnder(spec v1alpha1.ServiceScaleSpec) (count int32, ok bo
 	now := p.View.Now()
 	switch {
 	case p.BoundsPlan != nil:
-		resolution = intent.ResolveUnder(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
+		resolution = intent.ResolveUnderAutoscaler(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
 	case p.Repointed != nil:
 		resolution = intent.ResolveRepointed(spec, now)
 	default:
@@ -134,7 +134,7 @@ func describeDataLossOfRelease(
 // maximum, and only intents with consent do.
 func isRaisedWithConsent(spec v1alpha1.ServiceScaleSpec, now time.Time, ownMax int32) bool {
 	raises := func(spec v1alpha1.ServiceScaleSpec) bool {
-		return intent.ResolveUnder(spec, now, ownMax).Count > ownMax
+		return intent.ResolveUnderAutoscaler(spec, now, ownMax).Count > ownMax
 	}
 	withoutConsent := spec.DeepCopy()
 	maps.DeleteFunc(withoutConsent.Intents, func(_ string, in v1alpha1.Intent) bool { return in.AllowDataLoss })

@@ -35,11 +35,11 @@ func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
 func (e *Edit) describePendingWrite(r *Result) {
 	if e.opts.Defer && !e.opts.DryRun {
 		r.Outcome = OutcomeDeferred
-		r.Note(e.Saved() + " and awaits the controller")
+		r.Note(e.DescribeSaved() + " and awaits the controller")
 		return
 	}
 	if e.opts.Defer {
-		r.Note(e.Saved() + " and left to the controller")
+		r.Note(e.DescribeSaved() + " and left to the controller")
 	}
 	changesSpec := e.Before == nil || !equality.Semantic.DeepEqual(e.After.Spec, e.Before.Spec)
 	if changesSpec {
@@ -62,7 +62,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	case onlySuspends && r.Reason == ReasonSuspended:
 		e.describeSuspension(r)
 	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
-		r.Notes = slices.Concat([]string{e.Saved()}, r.Notes)
+		r.Notes = slices.Concat([]string{e.DescribeSaved()}, r.Notes)
 	}
 	p.warnOfKEDA(r)
 	p.noteEffects(r, e.changed)
@@ -80,8 +80,8 @@ func (e *Edit) describeSuspension(r *Result) {
 	r.Notes = []string{suspended + ", with its intents kept; the count is then left alone until it is resumed"}
 }
 
-// Saved returns the sentence that says that the edit stands, whatever became of the target.
-func (e *Edit) Saved() string {
+// DescribeSaved returns the sentence that says that the edit stands, whatever became of the target.
+func (e *Edit) DescribeSaved() string {
 	what := "the change"
 	if len(e.Set) == 1 {
 		what = "the intent"

@@ -49,7 +49,7 @@ func (p *Plan) wasRestartedThenAutoscaled() bool {
 		return false
 	}
 	isSetByAutoscaler := p.SetBy == owners.Owner
-	return isSetByAutoscaler && p.BoundsPlan.IsRestartedByOther() && p.BoundsPlan.HasBounds()
+	return isSetByAutoscaler && p.BoundsPlan.IsRestartedByOther() && p.BoundsPlan.HasWantedBounds()
 }
 
 // hasLostAutoscaler reports whether the status has an autoscaler that is gone, other than during a stop.
@@ -91,7 +91,7 @@ func (p *Plan) hasLeftWrittenBounds() bool {
 	if p.BoundsPlan.IsRestartedByOther() {
 		return true
 	}
-	return p.BoundsPlan.WasWritten() && p.BoundsPlan.HasBounds()
+	return p.BoundsPlan.WasWritten() && p.BoundsPlan.HasWantedBounds()
 }
 
 // isStoppedByPerson reports whether a person took the workload to 0. Under a BoundsPlan, ask its IsStoppedByOther.

@@ -12,7 +12,7 @@ import (
 // withhold keeps the edit from being stored, for a harm that a flag would permit.
 func (e *Edit) withhold(harm Harm) {
 	e.harms = append(e.harms, harm)
-	flags := strings.Join(e.Needs(), " ")
+	flags := strings.Join(e.NeededFlags(), " ")
 	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms, flags)
 	e.refuse(Failed(e.harms[0].Reason, message))
 }
@@ -30,8 +30,8 @@ func (e *Edit) refuse(why Progress) {
 // IsWithheld reports whether the edit must not be stored.
 func (e *Edit) IsWithheld() bool { return e.refusal != nil }
 
-// Needs returns every flag without which the edit, or the resize after it, is withheld.
-func (e *Edit) Needs() []string {
+// NeededFlags returns every flag without which the edit, or the resize after it, is withheld.
+func (e *Edit) NeededFlags() []string {
 	harmsOfResize := e.Plan(e.After).Harms
 	return slices.Concat(harmsOfResize, e.harms).Flags()
 }

@@ -60,7 +60,7 @@ func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	w := view.Workload(ref)
 	// A Deployment's ReplicaSet only has copies of the Deployment's annotations.
 	isMarked := w != nil && w.HasMarks() && !w.IsRevision()
-	return isMarked || len(bounds.Recorded(view, view.Autoscalers(ref))) > 0
+	return isMarked || len(bounds.ObjectsWithRecord(view, view.Autoscalers(ref))) > 0
 }
 
 // checkReleasable fails if deleting the ServiceScale would hand the workload to
@@ -110,7 +110,7 @@ func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stor
 		if loss != "" && !opts.AllowDataLoss {
 			return new(Failed(ReasonDataLoss, "not released, because "+loss+"; to go ahead, run release with "+flagAllowDataLoss))
 		}
-		if count, restarts := bounds.Restart(boundsObject, w); restarts {
+		if count, restarts := bounds.RestartCount(boundsObject, w); restarts {
 			r.Result.To = &count
 		}
 	}

@@ -52,7 +52,7 @@ func describeRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options
 // describeDeletion says what follows from deleting the ServiceScale: for its
 // intents, its chart and its repointed autoscalers.
 func (r *Release) describeDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
-	r.Result.Intents = view
+	r.Result.View = view
 	r.Result.Warn(r.describeLostIntents(New(view, stored, Options{})))
 	if isInChart(stored) {
 		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")

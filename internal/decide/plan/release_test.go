@@ -128,7 +128,7 @@ func TestReleaseEndsOnlyItsOwnStop(t *testing.T) {
 			t.Fatal(err)
 		}
 		if r.Result.Outcome != c.outcome || *r.Result.To != c.to || r.Writes != (c.outcome != OutcomeSkipped) {
-			t.Errorf("%s: got %s to %d: %s", name, r.Result.Outcome, *r.Result.To, r.Result.Message())
+			t.Errorf("%s: got %s to %d: %s", name, r.Result.Outcome, *r.Result.To, r.Result.Summary())
 		}
 	}
 }

@@ -85,16 +85,18 @@ func (e *Edit) seedFromManifest(autoscalers []*workload.Autoscaler) (warning str
 
 // hasRepointedToPrepare reports whether a repointed autoscaler lacks its intent or its own bounds.
 func (p *Plan) hasRepointedToPrepare() bool {
-	return p.InitialAutoscalerCount != nil || len(p.Leftovers()) > 0
+	return p.InitialAutoscalerCount != nil || len(p.RepointedToRestore()) > 0
 }
 
-// Leftovers returns the repointed autoscalers that still have bounds to restore,
+// RepointedToRestore returns the repointed autoscalers that still have bounds to restore,
 // from when they targeted the workload itself.
-func (p *Plan) Leftovers() []*workload.Autoscaler { return bounds.Recorded(p.View, p.Repointed) }
+func (p *Plan) RepointedToRestore() []*workload.Autoscaler {
+	return bounds.ObjectsWithRecord(p.View, p.Repointed)
+}
 
-// SeedEdit returns the edit that stores the InitialAutoscalerCount as the autoscaler intent.
+// InitialAutoscalerEdit returns the edit that stores the InitialAutoscalerCount as the autoscaler intent.
 // It is conditional, so that it does not replace a count that the autoscaler has written meanwhile.
-func (p *Plan) SeedEdit() intent.Edit {
+func (p *Plan) InitialAutoscalerEdit() intent.Edit {
 	stored := p.ServiceScale.Spec.Intents[v1alpha1.IntentAutoscaler]
 	seed := v1alpha1.Intent{Replicas: p.InitialAutoscalerCount, AllowDataLoss: stored.AllowDataLoss}
 	edit := intent.Set(v1alpha1.IntentAutoscaler, seed)
@@ -102,8 +104,8 @@ func (p *Plan) SeedEdit() intent.Edit {
 	return edit
 }
 
-// DescribeSeed says that the autoscaler intent is seeded, if it is.
-func (p *Plan) DescribeSeed(r *Result) {
+// DescribeInitialAutoscalerCount says that the autoscaler intent is seeded, if it is.
+func (p *Plan) DescribeInitialAutoscalerCount(r *Result) {
 	if p.InitialAutoscalerCount == nil {
 		return
 	}

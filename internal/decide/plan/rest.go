@@ -19,7 +19,7 @@ func (p *Plan) followedSpec() v1alpha1.ServiceScaleSpec { return p.Follow(p.Serv
 
 // resolveNormalSize merges the intents that give the size which the workload has without temporary intents.
 func (p *Plan) resolveNormalSize() intent.Resolution {
-	return intent.ResolveLasting(p.followedSpec(), p.View.Now())
+	return intent.ResolveNormalSize(p.followedSpec(), p.View.Now())
 }
 
 // isInCharge reports whether this is the ServiceScale that acts on an existing, scalable target.

@@ -45,8 +45,8 @@ type Result struct {
 	Notes []string `json:"-"`
 	// Err is the cause when something went wrong.
 	Err error `json:"-"`
-	// Intents is the view to list the intents from; nil if they are not to be listed.
-	Intents *inventory.Inventory `json:"-"`
+	// View is the view to list the intents from; nil if they are not to be listed.
+	View *inventory.Inventory `json:"-"`
 }
 
 // NewResult returns a result that says that the target keeps the count it has in the view.
@@ -101,8 +101,8 @@ func (r *Result) GoesAhead() bool {
 // Detail joins the notes. It leaves out Err, for a caller that reports Err separately.
 func (r *Result) Detail() string { return strings.Join(r.Notes, "; ") }
 
-// Message joins the notes and the text of Err.
-func (r *Result) Message() string {
+// Summary joins the notes and the text of Err.
+func (r *Result) Summary() string {
 	if r.Err == nil {
 		return r.Detail()
 	}
@@ -122,10 +122,10 @@ func (p *Plan) Describe(r *Result) {
 	r.To = r.From
 	if p.Blocker != nil && p.Blocker.Reason == ReasonDuplicateTarget {
 		// A duplicate's view would list the other ServiceScale's intents.
-		r.Intents = nil
+		r.View = nil
 		return
 	}
-	r.Intents = p.View
+	r.View = p.View
 	switch {
 	case p.Unread != nil:
 		r.To = nil
@@ -151,7 +151,7 @@ func (p *Plan) DescribeBlocker(r *Result) bool {
 // Preview fills in the result with what carrying out the plan would do.
 func (p *Plan) Preview(r *Result) {
 	p.Describe(r)
-	p.DescribeSeed(r)
+	p.DescribeInitialAutoscalerCount(r)
 	if p.BoundsWrite() != nil {
 		p.DescribeBounds(r)
 	}

@@ -13,8 +13,8 @@ func TestAResultSaysEachThingOnce(t *testing.T) {
 	r.Note("saved")
 	r.Warn("a", "", "b", "a")
 	r.Fail(errors.New("lost"))
-	if r.Detail() != "saved" || r.Message() != "saved; lost" {
-		t.Errorf("got the detail %q and the message %q", r.Detail(), r.Message())
+	if r.Detail() != "saved" || r.Summary() != "saved; lost" {
+		t.Errorf("got the detail %q and the message %q", r.Detail(), r.Summary())
 	}
 	if want := []string{"a", "b"}; !slices.Equal(r.Warnings, want) {
 		t.Errorf("got the warnings %q, want %q", r.Warnings, want)

@@ -158,7 +158,7 @@ func (p *Plan) backOff() *Progress {
 	if p.opts.BackOff == "" || !p.repeatsWrite() {
 		return nil
 	}
-	if p.BoundsPlan != nil && !p.BoundsPlan.HasBounds() {
+	if p.BoundsPlan != nil && !p.BoundsPlan.HasWantedBounds() {
 		const format = "%s; %s gets the bounds %s again only after a pause; have the other writer leave them alone"
 		return new(Failed(ReasonWritersFighting, fmt.Sprintf(format, p.opts.BackOff, p.BoundsPlan.Autoscaler.Title(), p.BoundsPlan.Wanted)))
 	}

@@ -39,12 +39,12 @@ type Shortfall struct {
 
 // Diagnose says why a workload lacks ready pods. It returns nil for a workload that has them all.
 func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
-	return diagnose(Shortfall{inv: inv, workload: drift.Counted(inv, w)})
+	return diagnose(Shortfall{inv: inv, workload: drift.WithReplicaSetCounts(inv, w)})
 }
 
 // DiagnoseWithoutOutput is Diagnose for a result that is stored. It quotes nothing that a container may have printed.
 func DiagnoseWithoutOutput(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
-	return diagnose(Shortfall{inv: inv, workload: drift.Counted(inv, w), omitsOutput: true})
+	return diagnose(Shortfall{inv: inv, workload: drift.WithReplicaSetCounts(inv, w), omitsOutput: true})
 }
 
 // diagnose completes a Shortfall that has only its unexported fields, or returns nil if the workload is not short.

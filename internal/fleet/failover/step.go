@@ -79,7 +79,7 @@ func (s *Step) stop(outcome apply.Outcome, why string, err error) {
 	s.Change.Outcome = outcome
 	s.Change.Notes = []string{why}
 	s.Change.Err = err
-	s.Change.Message = s.Change.Result.Message()
+	s.Change.Message = s.Change.Summary()
 }
 
 // failUnattempted fails each of the steps that still had something to do.

@@ -116,6 +116,6 @@ func updatedBy(change, later apply.Change) apply.Change {
 		change.Note(note)
 	}
 	change.Warn(later.Warnings...)
-	change.Message = change.Result.Message()
+	change.Message = change.Summary()
 	return change
 }

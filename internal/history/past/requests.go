@@ -107,15 +107,15 @@ func overlapsWrite(requests []*audit.Request, i int) bool {
 
 // isOrderKnown reports whether the log shows which of two requests took effect first.
 func isOrderKnown(r, other *audit.Request) bool {
-	if r.Sequence != 0 && other.Sequence != 0 {
+	if r.ResourceVersion != 0 && other.ResourceVersion != 0 {
 		return true
 	}
 	// The margin allows for several API servers' clocks, or for a log that has only one time for a request.
 	margin := 100 * time.Millisecond
-	if r.Began.Equal(r.Time) {
+	if r.Received.Equal(r.Time) {
 		margin = time.Second
 	}
-	return other.Began.Sub(r.Time) > margin || r.Began.Sub(other.Time) > margin
+	return other.Received.Sub(r.Time) > margin || r.Received.Sub(other.Time) > margin
 }
 
 // add appends an entry of the present time, and returns it to be filled in.
@@ -150,7 +150,7 @@ func (a *auditedWorkload) addCounts() {
 }
 
 func senderOf(r *audit.Request) writer.Request {
-	return writer.Request{Manager: r.Manager, User: r.User, Impersonated: r.Impersonated, UserAgent: r.UserAgent, IsByHPA: r.IsByHPA()}
+	return writer.Request{Manager: r.FieldManager, User: r.User, Impersonated: r.Impersonated, UserAgent: r.UserAgent, IsByHPA: r.IsByHPA()}
 }
 
 // write takes a request that created the workload, or that set or may have set its count.
@@ -158,7 +158,7 @@ func (a *auditedWorkload) write(r *audit.Request) {
 	a.deletedAt = time.Time{}
 	keepsCount := r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count)
 	if r.IsApply {
-		a.countApplier = r.Manager
+		a.countApplier = r.FieldManager
 	} else if !keepsCount {
 		a.countApplier = ""
 	}
@@ -202,7 +202,7 @@ func (a *auditedWorkload) followFight(change *history.Entry, r *audit.Request) {
 			From:   *change.From,
 			To:     *change.To,
 			Writer: change.Writer.Name,
-			Sole:   r.IsByHPA() || r.Manager == v1alpha1.FieldManager,
+			Sole:   r.IsByHPA() || r.FieldManager == v1alpha1.FieldManager,
 		})
 	}
 	if seen, isOn := a.fights.Fight(a.now); isOn {
@@ -216,7 +216,7 @@ func (a *auditedWorkload) followFight(change *history.Entry, r *audit.Request) {
 // to 1 if the apply's manager was its only owner, which only the response or a later request can show.
 func (a *auditedWorkload) applyWithoutCount(r *audit.Request) {
 	a.lastApplyWithoutCount = r
-	ownedCount := a.countApplier != "" && a.countApplier == r.Manager
+	ownedCount := a.countApplier != "" && a.countApplier == r.FieldManager
 	if ownedCount {
 		a.countApplier = ""
 	}
@@ -291,7 +291,7 @@ func (a *auditedWorkload) editIntents(r *audit.Request) {
 	// A nil edit is a removal.
 	edits := maps.Clone(r.Intents)
 	for name := range a.intents {
-		isLeftOut := r.Left != nil && !r.Left[name]
+		isLeftOut := r.RemainingIntents != nil && !r.RemainingIntents[name]
 		if r.Effect == audit.Deletes || isLeftOut {
 			edits[name] = nil
 		}

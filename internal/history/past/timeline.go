@@ -97,7 +97,7 @@ func (t *timeline) checkUIDs() error {
 		}
 		if old.last > next.first {
 			return fmt.Errorf("%s the logs of several clusters, since %s has two UIDs at once; %s",
-				audit.Hold(lastOfOld.Source, firstOfNext.Source), nameOf(firstOfNext), audit.HowToSeparate)
+				audit.FilesHold(lastOfOld.Source, firstOfNext.Source), nameOf(firstOfNext), audit.HowToSeparate)
 		}
 		// A request between the two may be about either.
 		t.breaks = append(t.breaks, old.last+1, next.first)
@@ -125,20 +125,20 @@ func (t *timeline) showsReplacement(old, next *lifetime) bool {
 func (t *timeline) checkVersions() error {
 	newest := map[workload.Ref]*audit.Request{}
 	for i, r := range t.requests {
-		if r.Sequence == 0 {
+		if r.ResourceVersion == 0 {
 			continue
 		}
 		before := newest[r.Ref]
-		if before == nil || r.Sequence > before.Sequence {
+		if before == nil || r.ResourceVersion > before.ResourceVersion {
 			newest[r.Ref] = r
 			continue
 		}
-		if r.Sequence == before.Sequence || mayBeSkew(before, r) {
+		if r.ResourceVersion == before.ResourceVersion || mayBeSkew(before, r) {
 			continue
 		}
 		if !t.isNamed() {
 			return fmt.Errorf("%s the logs of several clusters, or of one whose etcd was restored, "+
-				"since the resourceVersion of %s goes back; %s", audit.Hold(before.Source, r.Source), nameOf(r), audit.HowToSeparate)
+				"since the resourceVersion of %s goes back; %s", audit.FilesHold(before.Source, r.Source), nameOf(r), audit.HowToSeparate)
 		}
 		clear(newest)
 		newest[r.Ref] = r
@@ -154,7 +154,7 @@ func mayBeSkew(loggedFirst, loggedNext *audit.Request) bool {
 	if loggedNext.UID != "" && loggedNext.UID == loggedFirst.UID {
 		allowed = maxSkew
 	}
-	return loggedNext.Began.Sub(loggedFirst.Time) <= allowed
+	return loggedNext.Received.Sub(loggedFirst.Time) <= allowed
 }
 
 // checkSources fails if the requests are from logs that nothing shows to be of one cluster.
@@ -192,16 +192,16 @@ func nameOf(r *audit.Request) string { return r.String() + " in namespace " + r.
 func reorderByVersion(requests []*audit.Request) {
 	versioned := map[workload.Ref][]*audit.Request{}
 	for _, r := range requests {
-		if r.Sequence != 0 {
+		if r.ResourceVersion != 0 {
 			versioned[r.Ref] = append(versioned[r.Ref], r)
 		}
 	}
 	for _, ofObject := range versioned {
-		slices.SortStableFunc(ofObject, func(a, b *audit.Request) int { return cmp.Compare(a.Sequence, b.Sequence) })
+		slices.SortStableFunc(ofObject, func(a, b *audit.Request) int { return cmp.Compare(a.ResourceVersion, b.ResourceVersion) })
 	}
 	// Each object's requests keep the places that they had among the others.
 	for i, r := range requests {
-		if r.Sequence != 0 {
+		if r.ResourceVersion != 0 {
 			requests[i] = versioned[r.Ref][0]
 			versioned[r.Ref] = versioned[r.Ref][1:]
 		}

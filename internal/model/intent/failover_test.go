@@ -49,7 +49,7 @@ func TestOnlyUneditedLimitsOfOneBaseMultiply(t *testing.T) {
 		"a plain floor":  {"{atLeast: 16, reason: 200% of 8 at failover}", 16},
 	} {
 		spec := parse(t, "intents: {a: {atLeast: 16, failover: {percent: 200, base: 8}}, b: "+test.other+"}")
-		if got := ResolveUnder(spec, now, 1).Count; got != test.want {
+		if got := ResolveUnderAutoscaler(spec, now, 1).Count; got != test.want {
 			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}

@@ -88,10 +88,10 @@ func ResolveRepointed(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution 
 	return resolve(spec, withoutRecordedSteady(spec, now), now, nil)
 }
 
-// ResolveUnder merges the intents of a workload that an autoscaler targets directly, supposing
+// ResolveUnderAutoscaler merges the intents of a workload that an autoscaler targets directly, supposing
 // that the autoscaler asks for the given count. That count acts as a floor, and gets no step of
 // its own. A stored autoscaler intent and a recorded steady are Ignored.
-func ResolveUnder(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
+func ResolveUnderAutoscaler(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
 	return resolve(spec, withoutRecordedSteady(spec, now), now, &asks)
 }
 

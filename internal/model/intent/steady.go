@@ -81,8 +81,8 @@ func AsStated(in v1alpha1.Intent) v1alpha1.Intent {
 	return in
 }
 
-// ResolveLasting gives the workload's normal size: the count without the Temporary intents.
-func ResolveLasting(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
+// ResolveNormalSize gives the workload's normal size: the count without the Temporary intents.
+func ResolveNormalSize(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
 	lasting := Unset(Temporary(spec)...).Apply(spec)
 	return Resolve(lasting, now)
 }

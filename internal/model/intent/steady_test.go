@@ -43,7 +43,7 @@ func TestARecordedSteadyIsNoFloorForAnAutoscaler(t *testing.T) {
 		recordedAt8 + ", a: {percent: 200}, b: {percent: 200}": {32, 50},
 	} {
 		spec := parse(t, "intents: {"+intents+"}")
-		got := [2]int32{ResolveUnder(spec, now, 2).Count, ResolveUnder(spec, now, 50).Count}
+		got := [2]int32{ResolveUnderAutoscaler(spec, now, 2).Count, ResolveUnderAutoscaler(spec, now, 50).Count}
 		if got != want {
 			t.Errorf("%s: got %v, want %v", intents, got, want)
 		}
@@ -101,7 +101,7 @@ func TestWhichIntentsAreTemporary(t *testing.T) {
 	if diff := cmp.Diff([]string{"floor", "pin", "trial"}, Temporary(spec)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if got := ResolveLasting(spec, now).Count; got != 4 {
+	if got := ResolveNormalSize(spec, now).Count; got != 4 {
 		t.Errorf("its normal size is %d, want 4", got)
 	}
 }

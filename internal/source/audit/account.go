@@ -92,7 +92,7 @@ func checkControllers(activities map[account]*activity) error {
 		wasRebuilt := isClusterNamed && earlier.last.Before(later.first)
 		if !wasRebuilt {
 			return fmt.Errorf("%s the logs of several clusters, since %s has two UIDs; %s",
-				Hold(earlier.source, later.source), current.Username, HowToSeparate)
+				FilesHold(earlier.source, later.source), current.Username, HowToSeparate)
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ func (w *write) withEffect(request *Request) *Request {
 	request.IsApply = w.isApply()
 	if w.Verb == "delete" {
 		request.Effect = w.effectOfDeletion(request)
-		request.Sequence = 0
+		request.ResourceVersion = 0
 		return request
 	}
 	request.Count = w.countAfter()

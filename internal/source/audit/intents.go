@@ -22,11 +22,11 @@ func (w *write) withIntents(request *Request) *Request {
 		return nil
 	case !w.sent.isLogged:
 		// The plugin writes each intent under a field manager that is named for it.
-		if name, ok := strings.CutPrefix(request.Manager, v1alpha1.FieldManager+"-"); ok {
+		if name, ok := strings.CutPrefix(request.FieldManager, v1alpha1.FieldManager+"-"); ok {
 			request.Intents[name] = &v1alpha1.Intent{}
 		}
 	}
-	request.Left = w.remainingIntents()
+	request.RemainingIntents = w.remainingIntents()
 	return request
 }
 

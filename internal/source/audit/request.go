@@ -35,10 +35,10 @@ const (
 type Request struct {
 	// ID is the audit ID.
 	ID string
-	// Time is when the request was answered, and Began when it was received.
-	Time, Began time.Time
-	// Sequence is the resourceVersion of the response, or 0.
-	Sequence uint64
+	// Time is when the request was answered, and Received when it was received.
+	Time, Received time.Time
+	// ResourceVersion is that of the response, or 0.
+	ResourceVersion uint64
 	// Context is the cluster's name, if the log has it or the user gave it.
 	Context string
 	// Source is where the request is logged.
@@ -57,10 +57,10 @@ type Request struct {
 	Target v1alpha1.TargetRef
 	// Intents are those that the request wrote. A nil intent was removed, and an empty one has no details in the log.
 	Intents map[string]*v1alpha1.Intent
-	// Left names all the intents that remain after an apply or an update. It is nil if the log does not show them.
-	Left map[string]bool
+	// RemainingIntents names all the intents that remain after an apply or an update. It is nil if the log does not show them.
+	RemainingIntents map[string]bool
 
-	User, Impersonated, UserAgent, Manager string
+	User, Impersonated, UserAgent, FieldManager string
 
 	generation int64
 	cluster    cluster

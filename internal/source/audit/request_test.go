@@ -204,7 +204,7 @@ func TestIntentsOfAWrite(t *testing.T) {
 			if diff := gocmp.Diff(test.written, got.Intents); diff != "" {
 				t.Errorf("written (-want +got):\n%s", diff)
 			}
-			if remaining := slices.Sorted(maps.Keys(got.Left)); !slices.Equal(remaining, test.remaining) {
+			if remaining := slices.Sorted(maps.Keys(got.RemainingIntents)); !slices.Equal(remaining, test.remaining) {
 				t.Errorf("%q remain, want %q", remaining, test.remaining)
 			}
 		})

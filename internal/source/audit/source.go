@@ -54,8 +54,8 @@ func (s *Source) String() string {
 	return fmt.Sprintf("%s:%d", s.file, s.line)
 }
 
-// Hold starts a sentence about the files of two Sources: "A and B hold", or "A holds" if both are in one file.
-func Hold(a, b *Source) string {
+// FilesHold starts a sentence about the files of two Sources: "A and B hold", or "A holds" if both are in one file.
+func FilesHold(a, b *Source) string {
 	if a.file == b.file {
 		return a.file + " holds"
 	}

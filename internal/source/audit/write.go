@@ -53,19 +53,19 @@ func (w *write) newRequest(kind *workload.Kind, fieldManager string) *Request {
 	name := cmp.Or(w.ObjectRef.Name, w.response.Metadata.Name, w.sent.Metadata.Name)
 	resourceVersion, _ := strconv.ParseUint(w.response.Metadata.ResourceVersion, 10, 64)
 	return &Request{
-		ID:           text.Cut(w.AuditID, maxField),
-		Time:         w.StageTimestamp,
-		Began:        cmp.Or(w.RequestReceivedTimestamp, w.StageTimestamp),
-		Sequence:     resourceVersion,
-		UID:          intern(w.objectUID()),
-		Ref:          kind.Ref(intern(w.ObjectRef.Namespace), intern(name)),
-		APIVersion:   kind.APIVersion(kind.Versions[0]),
-		User:         intern(w.User.Username),
-		Impersonated: intern(w.ImpersonatedUser.Username),
-		UserAgent:    intern(w.UserAgent),
-		Manager:      intern(fieldManager),
-		generation:   cmp.Or(w.response.Metadata.Generation, w.sent.Metadata.Generation),
-		cluster:      w.cluster,
+		ID:              text.Cut(w.AuditID, maxField),
+		Time:            w.StageTimestamp,
+		Received:        cmp.Or(w.RequestReceivedTimestamp, w.StageTimestamp),
+		ResourceVersion: resourceVersion,
+		UID:             intern(w.objectUID()),
+		Ref:             kind.Ref(intern(w.ObjectRef.Namespace), intern(name)),
+		APIVersion:      kind.APIVersion(kind.Versions[0]),
+		User:            intern(w.User.Username),
+		Impersonated:    intern(w.ImpersonatedUser.Username),
+		UserAgent:       intern(w.UserAgent),
+		FieldManager:    intern(fieldManager),
+		generation:      cmp.Or(w.response.Metadata.Generation, w.sent.Metadata.Generation),
+		cluster:         w.cluster,
 	}
 }
 

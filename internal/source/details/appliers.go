@@ -19,7 +19,7 @@ const helmSecretSelector = "type=" + workload.HelmSecretType
 // are often in another cluster, or forbidden.
 func (r *reader) sources() []cluster.Query {
 	var byName, byKind []cluster.Query
-	for _, w := range r.about(Sources|Detail|Appliers, anyWorkload) {
+	for _, w := range r.workloadsFor(Sources|Detail|Appliers, anyWorkload) {
 		for _, manifest := range nextapply.Manifests(r.inv, w) {
 			if manifest.Tool == nil || !r.needsSourceOf(&manifest, w) {
 				continue
@@ -29,12 +29,12 @@ func (r *reader) sources() []cluster.Query {
 				continue
 			}
 			byKind = unique(append(byKind, cluster.Query{Kind: workload.KindOf(source), Optional: true}))
-			if len(byName) <= few {
+			if len(byName) <= maxNarrowLists {
 				byName = unique(append(byName, sourceQueries(source)...))
 			}
 		}
 	}
-	if len(byName) > few {
+	if len(byName) > maxNarrowLists {
 		return byKind
 	}
 	return byName
@@ -71,7 +71,7 @@ func sourceQueries(source workload.Ref) []cluster.Query {
 
 // helmRevisions returns the queries for each release's revision in force, and any that failed or are pending.
 func (r *reader) helmRevisions() (queries []cluster.Query) {
-	for _, w := range r.about(Detail|Appliers, anyWorkload) {
+	for _, w := range r.workloadsFor(Detail|Appliers, anyWorkload) {
 		queries = append(queries, helmSecrets(w, "status!=superseded")...)
 	}
 	return queries
@@ -81,7 +81,7 @@ func (r *reader) helmRevisions() (queries []cluster.Query) {
 // of 1 is what was left when replicas was taken out of a chart.
 func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
 	isAtDefault := func(w *workload.Workload) bool { return w.Replicas == 1 }
-	for _, w := range r.about(Detail, isAtDefault) {
+	for _, w := range r.workloadsFor(Detail, isAtDefault) {
 		for _, manifest := range nextapply.Manifests(r.inv, w) {
 			if !manifest.MayHaveCleared(r.inv, w) || manifest.Release.Revision <= 1 {
 				continue
@@ -98,13 +98,13 @@ func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
 // changedReleases returns the queries for the revisions that were deployed or superseded since the request's Since.
 func (r *reader) changedReleases() (queries []cluster.Query) {
 	recent := fmt.Sprintf("modifiedAt>%d", max(r.Since.Unix(), 0))
-	released := r.about(Changes, func(w *workload.Workload) bool {
+	released := r.workloadsFor(Changes, func(w *workload.Workload) bool {
 		name, _ := tools.HelmRelease(w)
 		return name != ""
 	})
-	if len(released) > few {
+	if len(released) > maxNarrowLists {
 		all := cluster.Query{Kind: workload.HelmRevisionKind, LabelSelector: "owner=helm," + recent, FieldSelector: helmSecretSelector}
-		return r.wide(all, released)
+		return r.wideQueries(all, released)
 	}
 	for _, w := range released {
 		for i, query := range helmSecrets(w, recent) {

@@ -33,8 +33,8 @@ const (
 	Appliers
 )
 
-// few is the most objects that get a list each. For more, one wide list is cheaper.
-const few = 8
+// maxNarrowLists is the most objects that get a list each. For more, one wide list is cheaper.
+const maxNarrowLists = 8
 
 // Request says what to read, and about what.
 type Request struct {
@@ -137,8 +137,8 @@ func whyShort(inv *inventory.Inventory, w *workload.Workload) string {
 	return "new ones are rejected: " + string(refusal)
 }
 
-// about returns the workloads that need a query. There are none unless the Request has one of the topics.
-func (r *reader) about(topics Topic, needsQuery func(*workload.Workload) bool) []*workload.Workload {
+// workloadsFor returns the workloads that need a query. There are none unless the Request has one of the topics.
+func (r *reader) workloadsFor(topics Topic, needsQuery func(*workload.Workload) bool) []*workload.Workload {
 	if r.Topics&topics == 0 {
 		return nil
 	}
@@ -153,9 +153,9 @@ func (r *reader) about(topics Topic, needsQuery func(*workload.Workload) bool) [
 
 func anyWorkload(*workload.Workload) bool { return true }
 
-// wide returns copies of a query that cover some workloads: one for their namespace if they
+// wideQueries returns copies of a query that cover some workloads: one for their namespace if they
 // share one, or else one for each namespace that may be listed. For no workloads it returns none.
-func (r *reader) wide(query cluster.Query, workloads []*workload.Workload) (queries []cluster.Query) {
+func (r *reader) wideQueries(query cluster.Query, workloads []*workload.Workload) (queries []cluster.Query) {
 	if len(workloads) == 0 {
 		return nil
 	}

@@ -42,9 +42,9 @@ func TestListsOfPodsAreBounded(t *testing.T) {
 		wantLists, wantCached int
 	}{
 		"all are ready":                    {workloads: 100, ready: 2},
-		"a few are short":                  {workloads: few, ready: 1, wantLists: few},
-		"more than a few are short":        {workloads: few + 1, ready: 1, wantLists: 1, wantCached: 1},
-		"too many for a few selectors are": {workloads: few*maxValues + 1, ready: 1, wantLists: 1},
+		"a few are short":                  {workloads: maxNarrowLists, ready: 1, wantLists: maxNarrowLists},
+		"more than a few are short":        {workloads: maxNarrowLists + 1, ready: 1, wantLists: 1, wantCached: 1},
+		"too many for a few selectors are": {workloads: maxNarrowLists*maxValues + 1, ready: 1, wantLists: 1},
 	} {
 		queries := fleet(tc.workloads, tc.ready).firstRound()
 		if len(queries) != tc.wantLists || countCached(queries) != tc.wantCached {
@@ -55,8 +55,8 @@ func TestListsOfPodsAreBounded(t *testing.T) {
 
 func TestPodsThatTheCacheLacksAreReadAgainWithoutIt(t *testing.T) {
 	for name, tc := range map[string]struct{ workloads, wantLists int }{
-		"the first round was uncached": {few, 0},
-		"the first round was cached":   {few + 1, 1},
+		"the first round was uncached": {maxNarrowLists, 0},
+		"the first round was cached":   {maxNarrowLists + 1, 1},
 	} {
 		r := fleet(tc.workloads, 1)
 		r.inv.MarkRead(workload.PodKind)

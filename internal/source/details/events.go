@@ -19,17 +19,17 @@ func eventsOf(ref workload.Ref) cluster.Query {
 
 // wideEvents returns the queries for the Events that match a field selector, in the namespaces of some workloads.
 func (r *reader) wideEvents(fieldSelector string, workloads []*workload.Workload) []cluster.Query {
-	return r.wide(cluster.Query{Kind: workload.EventKind, FieldSelector: fieldSelector}, workloads)
+	return r.wideQueries(cluster.Query{Kind: workload.EventKind, FieldSelector: fieldSelector}, workloads)
 }
 
 // ownEvents returns the queries for all the Events around each workload that is read in detail.
 func (r *reader) ownEvents() []cluster.Query {
-	return r.eventsAround(r.about(Detail, anyWorkload))
+	return r.eventsAround(r.workloadsFor(Detail, anyWorkload))
 }
 
 // changeEvents returns the queries for the Events that tell of changes of count.
 func (r *reader) changeEvents() []cluster.Query {
-	workloads := r.about(Changes, anyWorkload)
+	workloads := r.workloadsFor(Changes, anyWorkload)
 	if len(workloads) == 1 {
 		return r.eventsAround(workloads)
 	}
@@ -57,7 +57,7 @@ func (r *reader) eventsAround(workloads []*workload.Workload) (queries []cluster
 // rescaleEvents returns the queries for the Events of autoscalers that have scaled lately. It uses
 // one wide list even for a few workloads, since the server goes through every Event for each list.
 func (r *reader) rescaleEvents() []cluster.Query {
-	scaledLately := r.about(Fights, func(w *workload.Workload) bool {
+	scaledLately := r.workloadsFor(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
 		return len(autoscalers) == 1 && r.inv.Now().Sub(autoscalers[0].LastScale) < fight.Window
 	})
@@ -66,7 +66,7 @@ func (r *reader) rescaleEvents() []cluster.Query {
 
 // scalingEvents returns the queries for the Events of Deployments whose autoscaler's Events suggest a fight.
 func (r *reader) scalingEvents() []cluster.Query {
-	mayBeFoughtOver := r.about(Fights, func(w *workload.Workload) bool {
+	mayBeFoughtOver := r.workloadsFor(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
 		if len(autoscalers) != 1 || !w.Is(workload.Deployment) {
 			return false

@@ -15,7 +15,7 @@ const tellingPodEvents = "involvedObject.kind=Pod," +
 
 // shortWorkloads returns the workloads that may lack ready pods, if the Request is about Pods.
 func (r *reader) shortWorkloads() []*workload.Workload {
-	return r.about(Pods, (*workload.Workload).MayBeShort)
+	return r.workloadsFor(Pods, (*workload.Workload).MayBeShort)
 }
 
 // failedCreates returns the queries for the Events in which some kinds report pods that could not be created.
@@ -28,8 +28,8 @@ func (r *reader) failedCreates() (queries []cluster.Query) {
 		if !kind.FailsInEvents {
 			continue
 		}
-		lackingPods := r.about(Pods, func(w *workload.Workload) bool { return w.Is(kind) && w.Current < w.Replicas })
-		queries = append(queries, r.wide(cluster.FailedCreates(kind, ""), lackingPods)...)
+		lackingPods := r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.Is(kind) && w.Current < w.Replicas })
+		queries = append(queries, r.wideQueries(cluster.FailedCreates(kind, ""), lackingPods)...)
 	}
 	return queries
 }
@@ -40,9 +40,9 @@ func (r *reader) pods() []cluster.Query {
 	if slices.ContainsFunc(r.With, func(q cluster.Query) bool { return q.Kind == workload.PodKind }) {
 		return nil
 	}
-	withHook := r.about(Pods, func(w *workload.Workload) bool { return w.CloneSet != nil && w.CloneSet.HeldBy != nil })
+	withHook := r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.CloneSet != nil && w.CloneSet.HeldBy != nil })
 	heldPods := cluster.Query{Kind: workload.PodKind, LabelSelector: workload.HeldPodLabel + "=" + workload.HeldPodState, Optional: true}
-	return append(r.wide(heldPods, withHook), r.unreadyPodsOf(r.shortWorkloads())...)
+	return append(r.wideQueries(heldPods, withHook), r.unreadyPodsOf(r.shortWorkloads())...)
 }
 
 // unreadyPodsOf returns a query for each of a few workloads. For more workloads it returns
@@ -50,7 +50,7 @@ func (r *reader) pods() []cluster.Query {
 func (r *reader) unreadyPodsOf(workloads []*workload.Workload) (queries []cluster.Query) {
 	workloads = slices.DeleteFunc(workloads, func(w *workload.Workload) bool { return w.Selector().String() == "" })
 	query := cluster.Query{Kind: workload.PodKind, SkipReady: true}
-	if len(workloads) <= few {
+	if len(workloads) <= maxNarrowLists {
 		for _, w := range workloads {
 			query.Namespace = w.Namespace
 			query.LabelSelector = w.Selector().String()
@@ -62,7 +62,7 @@ func (r *reader) unreadyPodsOf(workloads []*workload.Workload) (queries []cluste
 		query.LabelSelector = selector
 		// All pods are too many for the cache's one page.
 		query.Cached = selector != ""
-		queries = append(queries, r.wide(query, workloads)...)
+		queries = append(queries, r.wideQueries(query, workloads)...)
 	}
 	return queries
 }
@@ -112,7 +112,7 @@ func (r *reader) podEvents() []cluster.Query {
 			withUnreadyPods = append(withUnreadyPods, w)
 		}
 	}
-	if len(perPod) <= few {
+	if len(perPod) <= maxNarrowLists {
 		return perPod
 	}
 	return r.wideEvents(tellingPodEvents, withUnreadyPods)
@@ -120,6 +120,6 @@ func (r *reader) podEvents() []cluster.Query {
 
 // quotas returns the queries for the ResourceQuotas where one has refused a workload's pods.
 func (r *reader) quotas() []cluster.Query {
-	refused := r.about(Pods, func(w *workload.Workload) bool { return unready.RefusalOf(r.inv, w).IsByQuota() })
-	return r.wide(cluster.Query{Kind: workload.QuotaKind, Optional: true}, refused)
+	refused := r.workloadsFor(Pods, func(w *workload.Workload) bool { return unready.RefusalOf(r.inv, w).IsByQuota() })
+	return r.wideQueries(cluster.Query{Kind: workload.QuotaKind, Optional: true}, refused)
 }

@@ -17,7 +17,7 @@ const maxValues = 64
 // workloads, and perhaps others. Failing that, it returns the one that matches all.
 func mergeSelectors(workloads []*workload.Workload) []string {
 	allKeys := func(keys []string) []string { return keys }
-	if selectors := mergeByKeys(workloads, allKeys); len(selectors) <= few {
+	if selectors := mergeByKeys(workloads, allKeys); len(selectors) <= maxNarrowLists {
 		return selectors
 	}
 	// The key with the most values is taken to match the fewest pods.
@@ -25,7 +25,7 @@ func mergeSelectors(workloads []*workload.Workload) []string {
 	narrowestKey := func(keys []string) []string {
 		return []string{slices.MaxFunc(keys, func(a, b string) int { return len(values[a]) - len(values[b]) })}
 	}
-	if selectors := mergeByKeys(workloads, narrowestKey); len(selectors) <= few {
+	if selectors := mergeByKeys(workloads, narrowestKey); len(selectors) <= maxNarrowLists {
 		return selectors
 	}
 	return []string{""}

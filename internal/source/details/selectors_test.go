@@ -47,7 +47,7 @@ func TestMergedSelectorsAreFewAndMissNoPod(t *testing.T) {
 		}
 		for _, w := range workloads {
 			matchesPods := func(s labels.Selector) bool { return s.Matches(labels.Set(w.PodSelector.MatchLabels)) }
-			if len(merged) > few || !slices.ContainsFunc(merged, matchesPods) {
+			if len(merged) > maxNarrowLists || !slices.ContainsFunc(merged, matchesPods) {
 				t.Fatalf("%d selectors for the pods of %v", len(merged), w.PodSelector)
 			}
 		}
@@ -61,7 +61,7 @@ func TestUnlikeSelectorsDoNotListAllPods(t *testing.T) {
 	workloads := []*workload.Workload{{PodSelector: &metav1.LabelSelector{
 		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "job", Operator: metav1.LabelSelectorOpExists}},
 	}}}
-	for i := range few + 1 {
+	for i := range maxNarrowLists + 1 {
 		matchLabels := map[string]string{"name": fmt.Sprint(i), fmt.Sprint("key", i): "x"}
 		workloads = append(workloads, &workload.Workload{PodSelector: &metav1.LabelSelector{MatchLabels: matchLabels}})
 	}
