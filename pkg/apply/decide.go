@@ -120,7 +120,7 @@ func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceSc
 	op.serviceScale = reply.Object
 	view.Put(reply.Object)
 	view.SetNow(reply.Time)
-	if op.opts.Internal.OverwriteOnlySnapshot && op.countDiffersFromSnapshot(view) {
+	if op.opts.Internal.OverwriteOnlySnapshot && op.hasCountBeyondPreview(view) {
 		op.opts.Overwrite = false
 	}
 	p := plan.New(view, reply.Object, op.opts.forPlan())
@@ -130,14 +130,22 @@ func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceSc
 	return p
 }
 
-// countDiffersFromSnapshot reports whether a view has the target with a count that the caller's snapshot did not show.
-func (op *operation) countDiffersFromSnapshot(view *inventory.Inventory) bool {
+// hasCountBeyondPreview reports whether a view has the target with a count that someone set after the caller's snapshot.
+//
+// A lower count from a reconciler is no such count. A controller acts on the caller's edit as soon as it is
+// stored, and shrinks the target as far as it may without permission: to the count that a person had raised it to.
+func (op *operation) hasCountBeyondPreview(view *inventory.Inventory) bool {
 	current := view.Workload(op.target)
 	if current == nil {
 		return false
 	}
 	previewed := op.snap.Workload(op.target)
-	return previewed == nil || previewed.Replicas != current.Replicas
+	if previewed == nil {
+		return true
+	}
+	owner, hasOwner := current.LastOwner()
+	wasShrunkByReconciler := hasOwner && owner.IsReconciler() && current.Replicas < previewed.Replicas
+	return current.Replicas != previewed.Replicas && !wasShrunkByReconciler
 }
 
 // needsUnreadAutoscalers reports whether a plan cannot go ahead only because the target's autoscalers were not listed.

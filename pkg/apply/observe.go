@@ -61,12 +61,16 @@ func (r *reconciler) waitForController(ctx context.Context) (*decision, error) {
 		latest, err = r.readAndWrite(ctx)
 		return err
 	}
-	_, err := cluster.Poll(ctx, time.Until(r.observeDeadline), func() (bool, error) {
+	hasActed, err := cluster.Poll(ctx, time.Until(r.observeDeadline), func() (bool, error) {
 		if err := cluster.Retry(ctx, reconcileOnce); err != nil {
 			return false, err
 		}
 		return !r.awaitsController(latest.Plan), nil
 	})
+	if err == nil && !hasActed && latest.wasWritten {
+		// The time ran out just as the count was written again. That write has had no wait, and may be reverted too.
+		return r.waitForController(ctx)
+	}
 	return latest, err
 }
 

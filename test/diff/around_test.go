@@ -137,16 +137,21 @@ func TestAMinimumThatWasPatchedIn(t *testing.T) {
 	})
 }
 
-func TestAChartWhoseCountHasNoValueResetsItEachTime(t *testing.T) {
-	ns := cluster.Parallel(t)
-	null := workload("Deployment", "web", "null")
-	helm3.apply(ns, null).WantExit(0)
-	for _, next := range []string{null, workload("Deployment", "web", "")} {
-		ns.Scale(web, 20)
-		ns.Do("explain web").WantExit(0).WantStdout("ManifestDiffers", "sets it back to 1")
-		wantOne(t, ns.User, next, diff.Changed)
-		helm3.apply(ns, next).WantExit(0)
-		ns.WantReplicas(web, 1)
+func TestAManifestWhoseCountHasNoValueResetsItEachTime(t *testing.T) {
+	t.Parallel()
+	for _, a := range []tool{kubectl, helm3} {
+		t.Run(string(a.applier), func(t *testing.T) {
+			ns := cluster.Parallel(t)
+			null := workload("Deployment", "web", "null")
+			a.apply(ns, null).WantExit(0)
+			for _, next := range []string{null, workload("Deployment", "web", "")} {
+				ns.Scale(web, 20)
+				ns.Do("explain web").WantExit(0).WantStdout("ManifestDiffers", "sets it back to 1")
+				wantOne(t, ns.User, next, diff.Changed)
+				a.apply(ns, next).WantExit(0)
+				ns.WantReplicas(web, 1)
+			}
+		})
 	}
 }
 

@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 	"github.com/servicescale/kubectl-servicescale/test/internal/terminal"
 )
@@ -45,6 +49,7 @@ func TestAFreshAuditLogAtEachLevel(t *testing.T) {
 			ns.WaitObserved("web")
 			ns.ApplyDeployment(nil, "--server-side")
 			ns.WaitReady(web, 1)
+			writeStatusLater(t, ns)
 			ns.Kubectl("delete", web, "--dry-run=server").WantExit(0)
 			ns.Kubectl("delete", web).WantExit(0)
 
@@ -71,4 +76,19 @@ func TestAFreshAuditLogAtEachLevel(t *testing.T) {
 			})
 		})
 	}
+}
+
+// writeStatusLater has the controller manager write the status of web well after the last request. At the
+// level Request only such a write shows the count, and one within 100 ms of a request cannot be ordered with it.
+func writeStatusLater(t *testing.T, ns *rig.Namespace) {
+	t.Helper()
+	pod := ns.WaitPods("web", 1)[0]
+	time.Sleep(300 * time.Millisecond)
+	ns.SetPod(pod, kubelet.PodState{Phase: corev1.PodRunning})
+	rig.Eventually(t, func() error {
+		if ns.Deployment("web").Status.ReadyReplicas > 0 {
+			return errors.New("the pod still counts as ready")
+		}
+		return nil
+	})
 }

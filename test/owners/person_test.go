@@ -315,3 +315,23 @@ func TestBreakGlassOnAnAutoscalersBoundsStays(t *testing.T) {
 		})
 	}
 }
+
+func TestOverwriteOutlastsAReconcileThatReturnsToTheRaisedCount(t *testing.T) {
+	f := newFixture(t)
+	f.Create(rig.Deployment("web", 1))
+	f.must("set web --adopt --pin 2")
+	f.Scale(web, 3)
+	f.must("set web --pin 4")
+	user, proxy := f.Proxied()
+	gate := faultproxy.NewGate()
+	proxy.Hook(faultproxy.On("patch", "deployments").First(1), gate.HoldRequest)
+
+	overwriting := user.Begin("set web --pin 2 --overwrite")
+	rig.Receive(t, gate.Arrived())
+	f.Do("apply web").WantExit(1)
+	f.WantReplicas(web, 3)
+	gate.Release()
+
+	overwriting.Wait().WantExit(0)
+	f.WantReplicas(web, 2)
+}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -96,11 +97,25 @@ func TestARejectionOfTheControllersWriteIsQuotedEverywhere(t *testing.T) {
 }
 
 func TestAWriteThatIsAlwaysRevertedIsNotSentForEver(t *testing.T) {
+	wantToGiveUpOnRevertedWrites(t, 0)
+}
+
+// The second write ends after the five seconds for which the first is waited on.
+func TestASlowWriteThatIsAlwaysRevertedIsNotTakenForDone(t *testing.T) {
+	wantToGiveUpOnRevertedWrites(t, 6*time.Second)
+}
+
+func wantToGiveUpOnRevertedWrites(t *testing.T, delayOfSecondWrite time.Duration) {
+	t.Helper()
 	ns := adopted(t, 1)
 	user, proxy := ns.Proxied()
+	var writes atomic.Int32
 	proxy.Hook(faultproxy.On("patch", "deployments"), func(request *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
 		response, err := next()
 		if err == nil && response.StatusCode == http.StatusOK {
+			if writes.Add(1) == 2 {
+				time.Sleep(delayOfSecondWrite)
+			}
 			_, err = ns.Resource("deployment").Patch(request.Context(), "web", types.MergePatchType, []byte(`{"spec":{"replicas":1}}`), metav1.PatchOptions{})
 		}
 		return response, err

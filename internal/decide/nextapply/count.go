@@ -125,7 +125,7 @@ func (a *Applier) previousCount(live *workload.Workload, stated workload.StatedC
 	case a.keepsManifestElsewhere():
 		return nil, false
 	}
-	return live.LastApplied, true
+	return lastAppliedCount(live), true
 }
 
 // looksUp reports whether the Helm revision in force takes a workload's count from the live object.
@@ -151,6 +151,7 @@ func (p *CountPrediction) After() *workload.Workload {
 	after.Replicas = p.Stated.Replicas
 	after.FieldOwners = []workload.FieldOwner{{Manager: tools.ClientSideApply}}
 	after.LastApplied = nil
+	after.LastAppliedIsNull = p.Stated.IsNull
 	if !p.Stated.IsOmitted && !p.Stated.IsNull {
 		after.LastApplied = &after.Replicas
 	}

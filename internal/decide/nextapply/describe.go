@@ -133,7 +133,7 @@ func (p *CountPrediction) Advice(origin inventory.Origin) Advice {
 	isShared := applier.ServerSide && omitted.field.OwnedByOther
 	// At the default, Kept would not show that leaving it out is safe later.
 	isSafeToOmit := omitted.Result == Kept && w.Replicas != defaultReplicas
-	isInAnnotation := !applier.keepsManifestElsewhere() && (applier.Tool == nil || w.LastApplied != nil)
+	isInAnnotation := !applier.keepsManifestElsewhere() && (applier.Tool == nil || lastAppliedCount(w) != nil)
 	var exemption string
 	if applier.Tool != nil && applier.Tool.Exemption != "" {
 		exemption = applier.Tool.Name + " keep the live count, with " + applier.Tool.Exemption

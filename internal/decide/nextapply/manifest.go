@@ -84,7 +84,7 @@ func RecordedManifests(w *workload.Workload) []Manifest {
 	// After a move to server-side apply, kubectl keeps the annotation up to date, so it repeats that manifest.
 	repeatsServerSide := len(manifests) > 0 && manifests[0].ServerSide
 	// Karmada copies the annotation from its control plane, where the count is that of all members.
-	if w.LastApplied == nil || repeatsServerSide || tools.IsKarmadaCopy(w) {
+	if lastAppliedCount(w) == nil || repeatsServerSide || tools.IsKarmadaCopy(w) {
 		return manifests
 	}
 	return append(manifests, lastAppliedManifest(w))
@@ -102,12 +102,21 @@ func showsManifestCount(owner workload.FieldOwner, w *workload.Workload) bool {
 		return false
 	case owner.ServerSide:
 		return true
-	case tool.WritesLastApplied && w.LastApplied != nil:
+	case tool.WritesLastApplied && lastAppliedCount(w) != nil:
 		// The annotation is the better record.
 		return false
 	}
 	// An update owns the default even when its manifest has no replicas.
 	return w.Replicas != defaultReplicas
+}
+
+// lastAppliedCount returns the count that the manifest in the last-applied annotation gives, or nil if it
+// leaves replicas out. A null gives the default, since each apply of it removes the field.
+func lastAppliedCount(w *workload.Workload) *int32 {
+	if w.LastAppliedIsNull {
+		return new(int32(defaultReplicas))
+	}
+	return w.LastApplied
 }
 
 // lastAppliedManifest returns the manifest whose count is in the last-applied annotation.
@@ -125,14 +134,14 @@ func lastAppliedManifest(w *workload.Workload) Manifest {
 	if applier.Tool != nil {
 		name = applier.Tool.Title(w)
 	}
-	return Manifest{Applier: applier, Name: name, Replicas: *w.LastApplied}
+	return Manifest{Applier: applier, Name: name, Replicas: *lastAppliedCount(w)}
 }
 
 // unrecordedManifest returns the manifest of a tool that does not own the count. If
 // that manifest has a number, it left the workload when someone else scaled it.
 func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
 	manifest := Manifest{Applier: toolAsApplier(tool, w), Name: tool.Title(w), Count: NotKnown}
-	lastAppliedOmits := w.HasLastApplied && w.LastApplied == nil
+	lastAppliedOmits := w.HasLastApplied && lastAppliedCount(w) == nil
 	if !manifest.ServerSide && tool.WritesLastApplied && lastAppliedOmits {
 		manifest.Count = Omits
 	}

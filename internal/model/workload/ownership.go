@@ -24,6 +24,8 @@ type Ownership struct {
 	OtherManagers []FieldOwner
 	// LastApplied is spec.replicas in kubectl's last-applied annotation.
 	LastApplied *int32
+	// LastAppliedIsNull reports that the annotation has replicas with no value. LastApplied is then nil.
+	LastAppliedIsNull bool
 	// HasLastApplied reports whether the object has that annotation, with or without a count.
 	HasLastApplied bool
 	// LastAppliedIsCopy reports that the last-applied manifest was copied from the live
@@ -35,9 +37,11 @@ type Ownership struct {
 
 func newOwnership(meta *metav1.ObjectMeta) Ownership {
 	lastApplied := meta.Annotations[corev1.LastAppliedConfigAnnotation]
+	replicas := lastAppliedReplicas(lastApplied)
 	ownership := Ownership{
 		HasManagedFields:  len(meta.ManagedFields) > 0,
-		LastApplied:       lastAppliedReplicas(lastApplied),
+		LastApplied:       parseOptionalCount(replicas),
+		LastAppliedIsNull: replicas == "null",
 		HasLastApplied:    lastApplied != "",
 		LastAppliedIsCopy: strings.Contains(lastApplied, v1alpha1.GenerationAnnotation),
 		Annotations:       keptAnnotations(meta.Annotations),
@@ -79,17 +83,17 @@ func keptAnnotations(all map[string]string) map[string]string {
 	return kept
 }
 
-// lastAppliedReplicas returns spec.replicas of a manifest in JSON, or nil if it has no valid count.
-func lastAppliedReplicas(manifest string) *int32 {
+// lastAppliedReplicas returns spec.replicas of a manifest as JSON text. It is empty if the manifest has no such field.
+func lastAppliedReplicas(manifest string) string {
 	var applied struct {
 		Spec struct {
 			Replicas jsontext.Value `json:"replicas"`
 		} `json:"spec"`
 	}
 	if manifest == "" || unmarshalJSON([]byte(manifest), &applied) != nil {
-		return nil
+		return ""
 	}
-	return parseOptionalCount(string(applied.Spec.Replicas))
+	return string(applied.Spec.Replicas)
 }
 
 // LastOwner returns the owner of spec.replicas that most likely set its present value.
