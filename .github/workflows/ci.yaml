@@ -11,6 +11,10 @@ permissions:
 
 jobs:
   checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [quick, slow]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
@@ -23,5 +27,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/kubectl-servicescale
-          key: tools-${{ runner.os }}-${{ hashFiles('hack/tool', 'test/internal/controlplane/binaries.go') }}
-      - run: .ci/run
+          key: tools-${{ matrix.part }}-${{ runner.os }}-${{ hashFiles('hack/tool', 'test/internal/controlplane/binaries.go') }}
+      - run: .ci/run ${{ matrix.part }}

@@ -219,8 +219,8 @@ func (inv *Inventory) failuresOf(kind *workload.Kind) []Unread {
 // if the inventory has an object of it, since kubectl fails on a kind that is not served.
 func (inv *Inventory) FullDumpAdvice() string {
 	resources := "deploy,rs,sts,rc,hpa,pods,events"
-	for _, kind := range []*workload.Kind{workload.Rollout, workload.CloneSet} {
-		if len(inv.Refs(kind.Matches)) > 0 {
+	for _, kind := range workload.Kinds() {
+		if !kind.BuiltIn && len(inv.Refs(kind.Matches)) > 0 {
 			resources += "," + kind.Resource + "." + kind.Group
 		}
 	}
