@@ -70,7 +70,7 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 
 // collectTerm sends whether this process leads, and the gauges that only a leader or a shadow has.
 func (c *gaugeCollector) collectTerm(out chan<- prometheus.Metric) {
-	current := c.term.Load()
+	current := c.currentTerm.Load()
 	isLeader := current != nil && !c.Shadow && current.holdsLease()
 	out <- gauge(c.leader, oneIf(isLeader))
 	if current == nil {

@@ -65,8 +65,8 @@ type controller struct {
 	problems map[*workload.Kind]string
 	// synced is closed once work may begin.
 	synced chan struct{}
-	// term is nil on a standby.
-	term atomic.Pointer[term]
+	// currentTerm is nil on a standby.
+	currentTerm atomic.Pointer[term]
 }
 
 func newController(client *cluster.Client, opts Options) *controller {

@@ -48,7 +48,7 @@ func (c *controller) observe(update mirror.Update) {
 	if !c.isSynced() && !slices.ContainsFunc(followedKinds(), c.isAwaited) {
 		close(c.synced)
 	}
-	current := c.term.Load()
+	current := c.currentTerm.Load()
 	for _, change := range update.Changes {
 		// Logging is enough: a reconcile reads such a workload itself, and fails alone.
 		if bad, ok := change.After.(*inventory.Undecodable); ok {

@@ -114,14 +114,14 @@ func (t *term) begin(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		t.controller.term.Store(t)
+		t.currentTerm.Store(t)
 		t.enqueueAll(inv)
 	})
 }
 
 // end stops the mirror's changes from reaching this term. It takes the mirror's lock, so that it cannot overlap begin.
 func (t *term) end() {
-	t.mirror.Write(func(*inventory.Inventory) { t.controller.term.CompareAndSwap(t, nil) })
+	t.mirror.Write(func(*inventory.Inventory) { t.currentTerm.CompareAndSwap(t, nil) })
 }
 
 // observe handles one change in the mirror. before is nil for a new object, and after for a deleted one.

@@ -52,7 +52,7 @@ func TestClientDryRuns(t *testing.T) {
 		"an unadopted reconcile":         {call: reconcile, outcome: Failed, to: 4, err: ErrNotAdopted},
 		"a floor":                        {serviceScale: at4, call: set(atLeast(9), dryRun), outcome: Planned, to: 9},
 		"a floor with no ServiceScale":   {call: set(atLeast(9), dryRun), outcome: Failed, to: 4, err: ErrNotAdopted},
-		"a floor that adopts":            {call: set(atLeast(9), adopting), outcome: Planned, to: 9},
+		"a floor that adopts":            {call: set(atLeast(7), adopting), outcome: Planned, to: 7},
 		"the end of a cap":               {serviceScale: cappedAt4, call: unset, outcome: Planned, to: 6},
 		"an unset of nothing":            {serviceScale: at4, call: unset, outcome: Unchanged, to: 4},
 		"a suspension":                   {serviceScale: at6, call: suspend, outcome: Planned, to: 4, reason: plan.ReasonSuspended},

@@ -40,7 +40,7 @@ func TestViewsFromBeforeTheLatestWriteAreRecognised(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := &plan.Plan{Target: tc.target}
 			if tc.autoscaler != nil {
-				p.BoundsPlan = &bounds.BoundsPlan{BoundsObject: tc.autoscaler}
+				p.BoundsPlan = &bounds.Plan{BoundsObject: tc.autoscaler}
 			}
 			if got := tc.history.isNewerThan(p); got != tc.isStale {
 				t.Errorf("got %t, want %t", got, tc.isStale)

@@ -4,7 +4,6 @@ package install
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"

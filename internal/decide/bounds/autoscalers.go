@@ -24,14 +24,14 @@ func rangeOf(autoscaler *workload.Autoscaler, bounds workload.Bounds) Range {
 // ScaledObject targets something else, since KEDA is about to point that HPA there too.
 func Autoscalers(view *inventory.Inventory, target workload.Ref) []*workload.Autoscaler {
 	return slices.DeleteFunc(view.Autoscalers(target), func(autoscaler *workload.Autoscaler) bool {
-		object := BoundsObjectOf(view, autoscaler)
+		object := ObjectOf(view, autoscaler)
 		return object != nil && object.Target != target
 	})
 }
 
-// BoundsObjectOf returns the object whose spec has an autoscaler's bounds: the HPA, or the
+// ObjectOf returns the object whose spec has an autoscaler's bounds: the HPA, or the
 // ScaledObject that runs the HPA. It returns nil if that ScaledObject is missing or unread.
-func BoundsObjectOf(view *inventory.Inventory, autoscaler *workload.Autoscaler) *workload.Autoscaler {
+func ObjectOf(view *inventory.Inventory, autoscaler *workload.Autoscaler) *workload.Autoscaler {
 	if autoscaler.ScaledObject == "" {
 		return autoscaler
 	}
@@ -44,7 +44,7 @@ func BoundsObjectOf(view *inventory.Inventory, autoscaler *workload.Autoscaler) 
 func ObjectsWithRecord(view *inventory.Inventory, autoscalers []*workload.Autoscaler) []*workload.Autoscaler {
 	var recorded []*workload.Autoscaler
 	for _, autoscaler := range autoscalers {
-		if object := BoundsObjectOf(view, autoscaler); object != nil && object.HasRecord() {
+		if object := ObjectOf(view, autoscaler); object != nil && object.HasRecord() {
 			recorded = append(recorded, object)
 		}
 	}

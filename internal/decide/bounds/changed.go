@@ -11,7 +11,7 @@ import (
 
 // IsChangedByBreakGlass reports whether the field manager "break-glass" has changed a bound
 // that the intents would change again.
-func (p *BoundsPlan) IsChangedByBreakGlass() bool {
+func (p *Plan) IsChangedByBreakGlass() bool {
 	if p.record == nil || p.HasWantedBounds() {
 		return false
 	}
@@ -23,7 +23,7 @@ func (p *BoundsPlan) IsChangedByBreakGlass() bool {
 
 // ChangedByOther reports whether someone has changed a bound that the intents would change again,
 // and who that was. The owner is the zero value if managedFields do not say.
-func (p *BoundsPlan) ChangedByOther() (by workload.FieldOwner, changed bool) {
+func (p *Plan) ChangedByOther() (by workload.FieldOwner, changed bool) {
 	if p.record == nil {
 		return workload.FieldOwner{}, false
 	}
@@ -38,7 +38,7 @@ func (p *BoundsPlan) ChangedByOther() (by workload.FieldOwner, changed bool) {
 
 // changedFields names the autoscaler's fields that are neither as the reconciler wrote them
 // nor as the intents want them. The plan must have a record.
-func (p *BoundsPlan) changedFields() []string {
+func (p *Plan) changedFields() []string {
 	var fields []string
 	noteIfChanged := func(field string, current, written, wanted *int32) {
 		if !ptr.Equal(current, written) && !ptr.Equal(current, wanted) {

@@ -21,7 +21,7 @@ type Decision struct {
 	owners.Assessment
 
 	// BoundsPlan is set if exactly one autoscaler sizes the workload, and targets it directly.
-	BoundsPlan *BoundsPlan
+	BoundsPlan *Plan
 	// ConflictingAutoscalers are set if one autoscaler targets the workload directly, and another sizes it too.
 	ConflictingAutoscalers []*workload.Autoscaler
 	// Unread is the kind of the workload's autoscaler if that could not be read. The count is then only a guess.

@@ -9,22 +9,22 @@ import (
 )
 
 // isKEDA reports whether the autoscaler is a ScaledObject, or the HPA that one runs.
-func (p *BoundsPlan) isKEDA() bool { return p.Autoscaler.ScaledObject != "" }
+func (p *Plan) isKEDA() bool { return p.Autoscaler.ScaledObject != "" }
 
 // pauses reports whether the intents stop the workload by a pause of the reconciler's own.
-func (p *BoundsPlan) pauses() bool {
+func (p *Plan) pauses() bool {
 	return p.Stops() && p.object().Is(workload.ScaledObjectKind) && p.PausedByOther() == nil
 }
 
 // PausedByOther returns the count that someone else has paused a ScaledObject at, or nil.
-func (p *BoundsPlan) PausedByOther() *int32 {
+func (p *Plan) PausedByOther() *int32 {
 	if p.isPausedByReconciler() {
 		return nil
 	}
 	return p.object().KEDA.PausedAt
 }
 
-func (p *BoundsPlan) isPausedByReconciler() bool { return isPausedByReconciler(p.object(), p.record) }
+func (p *Plan) isPausedByReconciler() bool { return isPausedByReconciler(p.object(), p.record) }
 
 // isPausedByReconciler reports whether a ScaledObject has a pause at 0 that is the reconciler's alone.
 // Someone who applies the same pause as a wish of their own takes it over. record may be nil.
@@ -39,7 +39,7 @@ func isPausedByReconciler(object *workload.Autoscaler, record *workload.BoundsRe
 
 // countUnderPauseAt returns the count to aim for while someone else's paused-replicas holds the workload.
 // If the intents allow the paused count, KEDA is left to reach it, and the live count will do.
-func (p *BoundsPlan) countUnderPauseAt(pausedAt int32) int32 {
+func (p *Plan) countUnderPauseAt(pausedAt int32) int32 {
 	count := p.countFor(pausedAt)
 	if count == pausedAt {
 		return p.live
@@ -49,7 +49,7 @@ func (p *BoundsPlan) countUnderPauseAt(pausedAt int32) int32 {
 
 // countWhileKEDAIsOff returns the count to write while a ScaledObject is paused with no count, so
 // that KEDA scales nothing. The intents then apply to the live count, or to the count before a stop.
-func (p *BoundsPlan) countWhileKEDAIsOff() int32 {
+func (p *Plan) countWhileKEDAIsOff() int32 {
 	if p.IsStopped() {
 		return p.countFor(p.countBeforeStop())
 	}
@@ -57,7 +57,7 @@ func (p *BoundsPlan) countWhileKEDAIsOff() int32 {
 }
 
 // AwaitsKEDA reports whether KEDA has yet to pass the wanted bounds on to its HPA, which does the scaling.
-func (p *BoundsPlan) AwaitsKEDA() bool {
+func (p *Plan) AwaitsKEDA() bool {
 	hpa := p.Autoscaler
 	hasHPAOfKEDA := p.isKEDA() && hpa.Is(workload.HPAKind)
 	if !hasHPAOfKEDA || p.Stops() || hpa.KEDA.IsPaused() {
@@ -70,7 +70,7 @@ func (p *BoundsPlan) AwaitsKEDA() bool {
 
 // LacksHPA reports whether a ScaledObject has a count to choose and no HPA to choose it.
 // That happens after a pause, for which KEDA deletes the HPA.
-func (p *BoundsPlan) LacksHPA(view *inventory.Inventory) bool {
+func (p *Plan) LacksHPA(view *inventory.Inventory) bool {
 	// A ScaledObject that has its HPA is merged into that HPA.
 	isAlone := p.Autoscaler.Is(workload.ScaledObjectKind)
 	hasCountToChoose := !p.Autoscaler.KEDA.IsPaused() && p.Wanted.Min < p.Wanted.Max
@@ -79,7 +79,7 @@ func (p *BoundsPlan) LacksHPA(view *inventory.Inventory) bool {
 
 // lacksScaledObject reports whether the ScaledObject of KEDA's HPA could not be read, and may be
 // needed: there is something to write, or there may be bounds to restore.
-func (p *BoundsPlan) lacksScaledObject(view *inventory.Inventory) bool {
+func (p *Plan) lacksScaledObject(view *inventory.Inventory) bool {
 	if p.BoundsObject != nil {
 		return false
 	}

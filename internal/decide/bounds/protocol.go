@@ -9,7 +9,7 @@ import (
 
 // Start returns the patch that comes before the count: the wanted bounds, with the record of
 // the own ones. It returns nil if the autoscaler has both already, or needs neither.
-func (p *BoundsPlan) Start() *Write {
+func (p *Plan) Start() *Write {
 	if p.BoundsObject == nil {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (p *BoundsPlan) Start() *Write {
 
 // Finish returns the patch that comes after the count and the check for drift, or nil if none is needed. It marks
 // the resize as completed, gives up the restored fields, and removes a record that has nothing left to restore.
-func (p *BoundsPlan) Finish() *Write {
+func (p *Plan) Finish() *Write {
 	if p.record == nil {
 		return p.removeLeftoverOwnership()
 	}
@@ -44,7 +44,7 @@ func (p *BoundsPlan) Finish() *Write {
 // removeLeftoverOwnership returns the patch that removes the reconciler's entry from the managedFields of an
 // autoscaler with no record, or nil if there is no such entry. "kubectl replace" takes the record away,
 // but leaves the reconciler the owner of each bound that it does not change.
-func (p *BoundsPlan) removeLeftoverOwnership() *Write {
+func (p *Plan) removeLeftoverOwnership() *Write {
 	if p.BoundsObject == nil || p.Err != nil || p.BoundsObject.ManagedFields == nil {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (p *BoundsPlan) removeLeftoverOwnership() *Write {
 
 // Disown returns the patch that gives up the fields which an earlier Start restored, or nil if the reconciler
 // owns none. Call it when Start has nothing to write and the count is ruled out, so that Finish will not come.
-func (p *BoundsPlan) Disown() *Write {
+func (p *Plan) Disown() *Write {
 	if p.record == nil {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (p *BoundsPlan) Disown() *Write {
 // Fence returns a patch that changes only the autoscaler's annotations, and so its resourceVersion, or nil if
 // none is needed. A slower reconcile may be about to write the bounds of an intent that has since ended, and
 // this makes that write fail. Call it when Finish has nothing to write, and take it back with Restore.
-func (p *BoundsPlan) Fence() *Write {
+func (p *Plan) Fence() *Write {
 	if p.BoundsObject == nil || p.record != nil {
 		return nil
 	}
@@ -94,18 +94,18 @@ func unfinishedGenerations(serviceScale *workload.ServiceScale) int64 {
 }
 
 // IsResizing reports whether a reconcile has sent Start for a resize, and none has sent Finish.
-func (p *BoundsPlan) IsResizing() bool { return p.record != nil && p.record.Resizing }
+func (p *Plan) IsResizing() bool { return p.record != nil && p.record.Resizing }
 
 // OvertakesResize reports whether this plan replaces an unfinished resize, and writes no count of its own.
 // A slower reconcile may still write the earlier count, so the caller must change the workload's
 // resourceVersion to make that write fail.
-func (p *BoundsPlan) OvertakesResize() bool {
+func (p *Plan) OvertakesResize() bool {
 	return p.IsResizing() && !p.changesCount() && p.Start() != nil
 }
 
 // WasWritten reports whether a reconcile has written the wanted bounds for this generation,
 // and completed their resize. Someone may have changed the bounds since.
-func (p *BoundsPlan) WasWritten() bool {
+func (p *Plan) WasWritten() bool {
 	if p.record == nil || !p.HasCompletedGeneration() {
 		return false
 	}
@@ -115,16 +115,16 @@ func (p *BoundsPlan) WasWritten() bool {
 
 // HasCompletedGeneration reports whether the autoscaler was written for this generation of
 // the ServiceScale, and has no resize under way.
-func (p *BoundsPlan) HasCompletedGeneration() bool {
+func (p *Plan) HasCompletedGeneration() bool {
 	return p.BoundsObject != nil && p.isMarkedWithGeneration() && !p.IsResizing()
 }
 
-func (p *BoundsPlan) isMarkedWithGeneration() bool {
+func (p *Plan) isMarkedWithGeneration() bool {
 	return p.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == p.serviceScale.GenerationID()
 }
 
 // startRecord returns the record that goes with the wanted bounds, while the count may be yet to write.
-func (p *BoundsPlan) startRecord() *workload.BoundsRecord {
+func (p *Plan) startRecord() *workload.BoundsRecord {
 	writesCount := p.changesCount() && p.PausedByOther() == nil
 	record := &workload.BoundsRecord{
 		UID:         p.object().UID,
@@ -142,7 +142,7 @@ func (p *BoundsPlan) startRecord() *workload.BoundsRecord {
 }
 
 // isRecorded reports whether the autoscaler has this very record, for this generation.
-func (p *BoundsPlan) isRecorded(record *workload.BoundsRecord) bool {
+func (p *Plan) isRecorded(record *workload.BoundsRecord) bool {
 	return p.record != nil && p.record.String() == record.String() && p.isMarkedWithGeneration()
 }
 
@@ -154,7 +154,7 @@ func isWorthKeeping(record *workload.BoundsRecord) bool {
 }
 
 // writeOf returns the patch that stores a record and its bounds.
-func (p *BoundsPlan) writeOf(record *workload.BoundsRecord) *Write {
+func (p *Plan) writeOf(record *workload.BoundsRecord) *Write {
 	return &Write{
 		BoundsObject: p.BoundsObject,
 		Record:       record,

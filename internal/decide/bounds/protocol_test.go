@@ -43,7 +43,7 @@ func (e *example) complete() {
 }
 
 // plan reads the objects, and makes a new plan.
-func (e *example) plan() *BoundsPlan {
+func (e *example) plan() *Plan {
 	view := viewOf(e.serviceScale, e.count, e.autoscaler)
 	return Decide(view, e.serviceScale, view.Now()).BoundsPlan
 }

@@ -35,7 +35,7 @@ func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32
 		return nil
 	}
 	count := s.target.Replicas
-	if count == 0 && hasStopOnRecord(s.serviceScale, recordOf(BoundsObjectOf(s.view, autoscaler))) {
+	if count == 0 && hasStopOnRecord(s.serviceScale, recordOf(ObjectOf(s.view, autoscaler))) {
 		// An intent of 0 would keep the autoscaler off after the stop has ended.
 		count = max(autoscaler.Min, 1)
 	}

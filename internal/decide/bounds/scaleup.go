@@ -12,14 +12,14 @@ import (
 const scaleUpDisabled = autoscalingv2.DisabledPolicySelect
 
 // disablesScaleUp reports whether the intents' stop needs the reconciler to disable the HPA's scale-up.
-func (p *BoundsPlan) disablesScaleUp() bool {
+func (p *Plan) disablesScaleUp() bool {
 	object := p.object()
 	isPlainHPA := object.Is(workload.HPAKind) && object.ScaledObject == ""
 	return p.Stops() && isPlainHPA && p.Own.Min == 0 && p.ownScaleUp() != scaleUpDisabled
 }
 
 // ownScaleUp returns the selectPolicy that the HPA's owner gave it.
-func (p *BoundsPlan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
+func (p *Plan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
 	if isScaleUpDisabledByReconciler(p.object(), p.record) {
 		return *p.record.OwnScaleUp
 	}
@@ -33,7 +33,7 @@ func isScaleUpDisabledByReconciler(hpa *workload.Autoscaler, record *workload.Bo
 }
 
 // MayWake reports whether the intents want a stop that the HPA is still free to end.
-func (p *BoundsPlan) MayWake() bool {
+func (p *Plan) MayWake() bool {
 	return p.disablesScaleUp() && !isScaleUpDisabledByReconciler(p.object(), p.record)
 }
 

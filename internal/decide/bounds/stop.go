@@ -11,10 +11,10 @@ import (
 // and a ScaledObject is paused. The reconciler ends only the stops that it made.
 
 // IsStopped reports whether the workload is at a 0 that is the reconciler's to end.
-func (p *BoundsPlan) IsStopped() bool { return p.live == 0 && p.wasStopped() }
+func (p *Plan) IsStopped() bool { return p.live == 0 && p.wasStopped() }
 
 // wasStopped reports whether the reconciler has made a stop and not ended it, whatever the count is now.
-func (p *BoundsPlan) wasStopped() bool {
+func (p *Plan) wasStopped() bool {
 	if p.record == nil && p.wasStoppedBeforeAutoscaler {
 		return true
 	}
@@ -32,7 +32,7 @@ func hasStopOnRecord(serviceScale *workload.ServiceScale, record *workload.Bound
 
 // hasStopFromBeforeAutoscaler reports whether this ServiceScale stopped the workload while
 // that had no autoscaler. target may be nil.
-func (p *BoundsPlan) hasStopFromBeforeAutoscaler(target *workload.Workload) bool {
+func (p *Plan) hasStopFromBeforeAutoscaler(target *workload.Workload) bool {
 	_, isOfThisServiceScale := p.serviceScale.GenerationOn(target)
 	if !isOfThisServiceScale || !owners.HasReconcilersZero(target) {
 		return false
@@ -48,7 +48,7 @@ func (p *BoundsPlan) hasStopFromBeforeAutoscaler(target *workload.Workload) bool
 
 // countBeforeStop returns the count that a workload which IsStopped had before. If the record is
 // lost, the workload is taken to have run at its minimum.
-func (p *BoundsPlan) countBeforeStop() int32 {
+func (p *Plan) countBeforeStop() int32 {
 	if p.record != nil {
 		return *p.record.StoppedFrom
 	}
@@ -57,7 +57,7 @@ func (p *BoundsPlan) countBeforeStop() int32 {
 
 // stoppedFromToRecord returns the record's StoppedFrom for the patch that comes before the count.
 // That is the live count if this reconcile makes a stop, and otherwise that of a stop which has yet to end.
-func (p *BoundsPlan) stoppedFromToRecord() *int32 {
+func (p *Plan) stoppedFromToRecord() *int32 {
 	var earlier *int32
 	switch {
 	case p.record != nil:
@@ -78,7 +78,7 @@ func (p *BoundsPlan) stoppedFromToRecord() *int32 {
 
 // needsRestart reports whether the reconciler has to write a count to end its stop. An HPA stays off at 0,
 // so it always needs that. Under KEDA, only a workload that had pods before the stop is started.
-func (p *BoundsPlan) needsRestart() bool {
+func (p *Plan) needsRestart() bool {
 	if !p.IsStopped() {
 		return false
 	}
@@ -92,19 +92,19 @@ func (p *BoundsPlan) needsRestart() bool {
 
 // CannotStop reports whether an HPA would undo the stop at once. With the condition ScaledToZero, it takes
 // a 0 for its own doing, and raises the workload to its minimum. Only a rescale of its own clears that condition.
-func (p *BoundsPlan) CannotStop() bool {
+func (p *Plan) CannotStop() bool {
 	stopsPods := p.Stops() && p.live > 0
 	wouldRaise := !p.isKEDA() && p.Autoscaler.ScaledToZero && p.Own.Min > 0
 	return stopsPods && wouldRaise
 }
 
 // IsStoppedByOther reports whether the workload is at a 0 that neither the reconciler nor the autoscaler set.
-func (p *BoundsPlan) IsStoppedByOther() bool {
+func (p *Plan) IsStoppedByOther() bool {
 	mayBeAutoscalersZero := p.isKEDA() || p.Autoscaler.ScaledToZero
 	return p.live == 0 && !p.wasStopped() && !mayBeAutoscalersZero
 }
 
 // IsRestartedByOther reports whether someone started pods after the reconciler had finished stopping them.
-func (p *BoundsPlan) IsRestartedByOther() bool {
+func (p *Plan) IsRestartedByOther() bool {
 	return p.Stops() && p.live > 0 && p.wasStopped() && !p.IsResizing()
 }

@@ -79,7 +79,7 @@ func (p *Plan) whyRedundant(name string) string {
 }
 
 // haveSameBounds reports whether two plans both exist, and want the same of the autoscaler.
-func haveSameBounds(a, b *bounds.BoundsPlan) bool {
+func haveSameBounds(a, b *bounds.Plan) bool {
 	if a == nil || b == nil {
 		return false
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
+// Options are the permissions and circumstances that a plan is made under.
 type Options struct {
 	// AllowDowntime permits a resize that may stop every pod of a stuck rollout.
 	AllowDowntime bool

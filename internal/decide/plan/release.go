@@ -101,7 +101,7 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
 	w := view.Workload(ref)
 	for _, autoscaler := range view.AutoscalersOf(ref) {
-		boundsObject := bounds.BoundsObjectOf(view, autoscaler)
+		boundsObject := bounds.ObjectOf(view, autoscaler)
 		if boundsObject == nil {
 			continue
 		}

@@ -104,7 +104,7 @@ func (p *patchRights) mayNotScale(ctx context.Context, snap *inventory.Inventory
 	if p.mayNotPatch(ctx, ref, "scale") {
 		return true
 	}
-	boundsObject := bounds.BoundsObjectOf(snap, autoscalers[0])
+	boundsObject := bounds.ObjectOf(snap, autoscalers[0])
 	return boundsObject != nil && p.mayNotPatch(ctx, boundsObject.Ref, "")
 }
 

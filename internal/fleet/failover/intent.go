@@ -91,7 +91,7 @@ func appliesFailoverPercentage(resolution intent.Resolution, name string) bool {
 
 // expiredBase returns the base of failovers that have expired while the autoscaler still has
 // their bounds, as it does until the next reconcile. boundsPlan may be nil.
-func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, boundsPlan *bounds.BoundsPlan) (int32, bool) {
+func expiredBase(view *inventory.Inventory, serviceScale *workload.ServiceScale, boundsPlan *bounds.Plan) (int32, bool) {
 	if boundsPlan == nil || boundsPlan.Current() == boundsPlan.Wanted {
 		return 0, false
 	}

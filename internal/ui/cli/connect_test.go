@@ -45,9 +45,10 @@ users: [{name: a, user: {token: a, as: nobody, as-user-extra: {scope: [all]}}}, 
 
 func TestContextsAreMatchedByNameOrGlob(t *testing.T) {
 	const cloud = "arn:aws:eks:us-east-1:1:cluster/prod"
+	const padded = " east "
 	kubeconfig := &clientcmdapi.Config{Contexts: map[string]*clientcmdapi.Context{"east": {}, "east.2": {}, "east-2": {}, cloud: {}}}
 	for pattern, want := range map[string][]string{
-		" east ":   {"east"},
+		padded:     {"east"},
 		"east.2":   {"east.2"},
 		"east?2":   {"east-2", "east.2"},
 		"arn*prod": {cloud},

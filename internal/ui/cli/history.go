@@ -67,7 +67,7 @@ func newHistoryCommand(a *app) *cobra.Command {
 	flags.scope.addSelection(cmd)
 	flags.scope.addFiles(cmd)
 	flags.scope.addContexts(cmd)
-	flags.pastFlags.add(cmd, "How far back to look, such as 30m. "+
+	flags.add(cmd, "How far back to look, such as 30m. "+
 		"The default is 1h on a cluster, and all that files have; there it counts from their newest time.")
 	cmd.Flags().StringVar(&flags.recording, "recording", "",
 		"Read this recording made by watch, or - for standard input, in place of a cluster.")

@@ -84,7 +84,7 @@ func newWatchCommand(a *app) *cobra.Command {
 	setChoices(cmd, "output", "json")
 	cmd.Flags().StringVar(&flags.record, "record", "", "Append a recording to this file.")
 	cmd.Flags().StringVar(&flags.replay, "replay", "", "Play this recording, or - for standard input, in place of a cluster.")
-	flags.pastFlags.add(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
+	flags.add(cmd, "Begin with the changes of this long, such as 30m. The screen has 1h by default, and printed lines none.")
 	cmd.Flags().BoolVar(&flags.readOnly, "read-only", false, "Take away the keys that write to the cluster.")
 	return cmd
 }

@@ -18,8 +18,8 @@ const (
 	ReasonStopped     = workload.ReasonStopped
 )
 
-// BoundsPlan is what the intents make of the autoscaler that targets their workload.
-type BoundsPlan struct {
+// Plan is what the intents make of the autoscaler that targets their workload.
+type Plan struct {
 	// Autoscaler is the HPA or the ScaledObject. A ScaledObject and its HPA are merged into one.
 	Autoscaler *workload.Autoscaler
 	// BoundsObject is the object to write, as BoundsObjectOf gives it. It may be nil.
@@ -47,10 +47,10 @@ type BoundsPlan struct {
 }
 
 // newBoundsPlan works out the own bounds, then the wanted bounds, and then the count.
-func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *BoundsPlan {
-	p := &BoundsPlan{
+func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
+	p := &Plan{
 		Autoscaler:   autoscaler,
-		BoundsObject: BoundsObjectOf(s.view, autoscaler),
+		BoundsObject: ObjectOf(s.view, autoscaler),
 		serviceScale: s.serviceScale,
 		now:          s.now,
 		live:         s.liveCount(),
@@ -74,11 +74,11 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *BoundsPlan {
 }
 
 // object returns the object to read the bounds from: the BoundsObject, or else KEDA's HPA, which is never written.
-func (p *BoundsPlan) object() *workload.Autoscaler { return cmp.Or(p.BoundsObject, p.Autoscaler) }
+func (p *Plan) object() *workload.Autoscaler { return cmp.Or(p.BoundsObject, p.Autoscaler) }
 
 // countFor returns the count that the intents give when the autoscaler asks for this many pods.
 // Under "at least 8", that is 8 for 3 and 30 for 30. If the intents give no count, it returns what was asked.
-func (p *BoundsPlan) countFor(asked int32) int32 {
+func (p *Plan) countFor(asked int32) int32 {
 	// A maximum that stands for "no limit" is above MaxCount. It is not refused, and stays unless an intent lowers it.
 	resolution := intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, min(asked, intent.MaxCount))
 	staysUnlimited := asked > intent.MaxCount && resolution.Count == intent.MaxCount
@@ -89,11 +89,11 @@ func (p *BoundsPlan) countFor(asked int32) int32 {
 }
 
 // allows reports whether the intents leave a count as it is.
-func (p *BoundsPlan) allows(count int32) bool { return p.countFor(count) == count }
+func (p *Plan) allows(count int32) bool { return p.countFor(count) == count }
 
 // specForWanted returns the fields that give the autoscaler the Wanted range. A bound that
 // the intents do not move stays as its owner wrote it, which may be left out.
-func (p *BoundsPlan) specForWanted() workload.Bounds {
+func (p *Plan) specForWanted() workload.Bounds {
 	spec := p.ownSpec
 	if p.Stops() {
 		return spec
@@ -112,7 +112,7 @@ func (p *BoundsPlan) specForWanted() workload.Bounds {
 
 // rulesOutIdle reports whether a ScaledObject's idleReplicaCount has to be taken out. KEDA idles
 // below any minimum, so a floor would not hold. KEDA also refuses an idle count that is not below the minimum.
-func (p *BoundsPlan) rulesOutIdle(idle int32) bool {
+func (p *Plan) rulesOutIdle(idle int32) bool {
 	isBelowFloor := p.countFor(idle) > idle
 	lowersMinimumToIdle := p.Wanted.Min < p.Own.Min && p.Wanted.Min <= idle
 	return isBelowFloor || lowersMinimumToIdle
@@ -120,7 +120,7 @@ func (p *BoundsPlan) rulesOutIdle(idle int32) bool {
 
 // wantedCount returns the count that the workload is to have. That is the live count wherever
 // the intents leave the choice to the autoscaler.
-func (p *BoundsPlan) wantedCount() int32 {
+func (p *Plan) wantedCount() int32 {
 	if pausedAt := p.PausedByOther(); pausedAt != nil {
 		return p.countUnderPauseAt(*pausedAt)
 	}
@@ -138,7 +138,7 @@ func (p *BoundsPlan) wantedCount() int32 {
 }
 
 // mayKeepLiveCount reports whether the live count is to stay even if it is outside the Wanted range.
-func (p *BoundsPlan) mayKeepLiveCount() bool {
+func (p *Plan) mayKeepLiveCount() bool {
 	isIdle := ptr.Equal(p.wantedSpec.Idle, &p.live)
 	if isIdle {
 		return true
@@ -152,19 +152,19 @@ func (p *BoundsPlan) mayKeepLiveCount() bool {
 }
 
 // Stops reports whether the intents allow no pod.
-func (p *BoundsPlan) Stops() bool { return p.Wanted.Max == 0 }
+func (p *Plan) Stops() bool { return p.Wanted.Max == 0 }
 
 // Moves reports whether the intents change anything about the autoscaler.
-func (p *BoundsPlan) Moves() bool { return p.Stops() || p.MovesFields() }
+func (p *Plan) Moves() bool { return p.Stops() || p.MovesFields() }
 
 // MovesFields reports whether the intents change a bound in the autoscaler's spec. A stop changes none.
-func (p *BoundsPlan) MovesFields() bool { return !p.wantedSpec.Equal(p.ownSpec) }
+func (p *Plan) MovesFields() bool { return !p.wantedSpec.Equal(p.ownSpec) }
 
 // LiftsIdle reports whether the intents take a ScaledObject's idleReplicaCount out.
-func (p *BoundsPlan) LiftsIdle() bool { return p.ownSpec.Idle != nil && p.wantedSpec.Idle == nil }
+func (p *Plan) LiftsIdle() bool { return p.ownSpec.Idle != nil && p.wantedSpec.Idle == nil }
 
 // Current returns the range that the autoscaler allows at present: 0 to 0 during the reconciler's stop.
-func (p *BoundsPlan) Current() Range {
+func (p *Plan) Current() Range {
 	if p.IsStopped() || p.isPausedByReconciler() {
 		return Range{}
 	}
@@ -172,24 +172,24 @@ func (p *BoundsPlan) Current() Range {
 }
 
 // HasWantedBounds reports whether the autoscaler is as the intents want it, in its bounds, its pause and its scale-up.
-func (p *BoundsPlan) HasWantedBounds() bool {
+func (p *Plan) HasWantedBounds() bool {
 	hasWantedPause := p.pauses() == p.isPausedByReconciler()
 	hasWantedScaleUp := p.disablesScaleUp() == isScaleUpDisabledByReconciler(p.object(), p.record)
 	return p.object().Bounds.Equal(p.wantedSpec) && hasWantedPause && hasWantedScaleUp
 }
 
 // isGivenBack reports whether the autoscaler has its own bounds, and the count is left to it.
-func (p *BoundsPlan) isGivenBack() bool {
+func (p *Plan) isGivenBack() bool {
 	if p.Err != nil || p.resolution.Err != nil {
 		return false
 	}
 	return !p.Moves() && p.HasWantedBounds() && !p.changesCount()
 }
 
-func (p *BoundsPlan) changesCount() bool { return p.resolution.Count != p.live }
+func (p *Plan) changesCount() bool { return p.resolution.Count != p.live }
 
 // Reason returns the reason that the Autoscaled condition has once all is written.
-func (p *BoundsPlan) Reason() string {
+func (p *Plan) Reason() string {
 	switch {
 	case p.Stops() && p.stoppedFromToRecord() != nil:
 		return ReasonStopped
