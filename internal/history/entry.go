@@ -47,7 +47,7 @@ type Entry struct {
 	Writer  *writer.Writer   `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 
-	// Source is set for what was found afterwards.
+	// Source is set for what was found afterwards. It is empty for what a watch saw as it happened.
 	Source Source `json:"source,omitempty"`
 	// Possible means that the source cannot show that anything changed.
 	Possible bool   `json:"possible,omitempty"`
@@ -56,7 +56,8 @@ type Entry struct {
 	Was Type `json:"was,omitempty"`
 	At  Time `json:"at,omitzero"`
 
-	// Since is when a Gap began, or the earliest time of a change that has only a latest one.
+	// Since is when a Gap began. On a write it is set only if the exact time is not known:
+	// the write was then made between Since and Time.
 	Since Time `json:"since,omitzero"`
 	// Message says why there is a Gap, or why a connection is Lost.
 	Message string `json:"message,omitempty"`
@@ -133,8 +134,8 @@ const (
 	StatusConnecting Status = "Connecting"
 	StatusLive       Status = "Live"
 	StatusLost       Status = "Lost"
-	// StatusFiles stands for a dump.
-	StatusFiles Status = "Files"
+	// StatusDumpRead says that a dump was read in place of a cluster, and that all its workloads have been reported.
+	StatusDumpRead Status = "Files"
 )
 
 // Intent is an intent with its name.
@@ -171,17 +172,17 @@ func NewGap(context string, since, until time.Time, why string) *Entry {
 	return &Entry{Time: Time{until}, Type: TypeGap, Context: context, Since: Time{since}, Message: why}
 }
 
-// IsChange reports whether the entry is one that is printed: a write, a finding or a gap.
+// IsChange reports whether the entry is printed as a line: a write, a finding or a gap.
 func (e *Entry) IsChange() bool {
 	return e.IsWrite() || e.Type == TypeFinding || e.Type == TypeGap
 }
 
-// IsWrite reports whether the entry has a Writer.
+// IsWrite reports whether the entry is a scale, an edit of an intent, a creation or a deletion. Each of those has a Writer.
 func (e *Entry) IsWrite() bool {
 	return e.Type == TypeScaled || e.Type == TypeIntent || e.Type == TypeCreated || e.Type == TypeDeleted
 }
 
-// Wrapped returns a Past that stands for the entry, in a watch that begins now.
+// Wrapped returns a copy of an entry from before a watch, as a Past entry dated now. Was and At keep its type and time.
 func (e *Entry) Wrapped(now time.Time) *Entry {
 	wrapper := *e
 	wrapper.Time = Time{now}
@@ -210,7 +211,7 @@ func (e *Entry) Change() writer.Change {
 }
 
 // AttributedBy returns a copy of a Scaled entry with the writer that a later State shows.
-// It returns nil if the State adds nothing.
+// It returns nil if the State adds nothing, or if the scale was found afterwards and not seen by a watch.
 func (e *Entry) AttributedBy(state *Entry) *Entry {
 	wasSeenLive := e.Source == ""
 	if !wasSeenLive {

@@ -8,7 +8,7 @@ import (
 )
 
 // FightFinding returns the finding for a fight that a series of changes shows. Package
-// inspect makes all other findings, but it sees only one moment.
+// inspect makes all other findings, but it sees only a single snapshot.
 func FightFinding(seen fight.Fight, fix string) inspect.Finding {
 	return inspect.Finding{
 		Code:     inspect.CodeWritersFighting,

@@ -40,6 +40,7 @@ func parseEntry(line []byte) (*Entry, error) {
 	return e, nil
 }
 
+// parseTypeAndVersion returns an entry with only the type and the version of a line. Either is zero if it cannot be decoded.
 func parseTypeAndVersion(line []byte) *Entry {
 	var head struct {
 		Type    Type `json:"type"`
@@ -142,4 +143,5 @@ func (e *Entry) has(field string) bool {
 	return false
 }
 
+// isPlausible reports whether a time could be that of an entry. A time that is missing is zero, and so is not plausible.
 func isPlausible(t Time) bool { return t.Year() >= 2000 && t.Year() < 2200 }

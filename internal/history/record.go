@@ -64,6 +64,7 @@ func OpenRecording(path string) (*os.File, error) {
 	return file, nil
 }
 
+// prepareToAppend checks that a file holds a recording, and ends its last line. It leaves a pipe or an empty file alone.
 func prepareToAppend(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {

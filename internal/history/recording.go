@@ -47,6 +47,8 @@ type reader struct {
 	cutLines   int
 }
 
+// readLine gives the entry of the next line to visit. It skips a blank line. A broken line is only
+// noted, and becomes an error if the line after it does not open another watch.
 func (r *reader) readLine(line []byte) error {
 	r.lineNumber++
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
@@ -79,7 +81,7 @@ func (r *reader) atLine(err error) error {
 	return fmt.Errorf("line %d: %w", r.lineNumber, err)
 }
 
-// markupOf says whether a line is a comment or a Markdown fence. It returns "" for any other line.
+// markupOf returns "a comment" or "a Markdown fence" for such a line, and "" for any other.
 func markupOf(line []byte) string {
 	switch {
 	case bytes.HasPrefix(line, []byte("#")), bytes.HasPrefix(line, []byte("//")):

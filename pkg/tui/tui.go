@@ -32,7 +32,7 @@ type Options struct {
 	Record io.Writer
 	// ReadOnly takes away the keys that write to a cluster.
 	ReadOnly bool
-	// Notes stay on the screen, as reasons why the picture is partial.
+	// Notes stay on the screen, and say what it may be missing and why.
 	Notes []string
 
 	// In and Out are the terminal; by default the process's own.

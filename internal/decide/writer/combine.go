@@ -34,8 +34,8 @@ func Prefer(better, other Writer) Writer {
 	return better
 }
 
-// OfLatestChange returns the writer of the latest change that was found of a workload. If that
-// has none, the last writer of the current count stands in, unless the evidence rules it out.
+// OfLatestChange returns the writer of the latest change that was found of a workload. If the change has no known
+// writer and led to the current count, it returns last, the writer of that count, unless the evidence rules last out.
 func OfLatestChange(change Change, last Writer, current int32) Writer {
 	if !change.isAnonymousWriteOf(current) || last.Basis == Unknown {
 		return change.Writer
@@ -54,8 +54,8 @@ func OfLatestChange(change Change, last Writer, current int32) Writer {
 	return last
 }
 
-// OfJustSeenChange returns the writer that is inferred for the current count, if that accounts for an
-// anonymous change that a watch saw a moment before now. An HPA reports a scale only after making it.
+// OfJustSeenChange returns last, the writer that is inferred for the current count, as the writer of an anonymous change
+// to that count which a watch saw a moment ago. Otherwise found is false. An HPA reports a scale only after making it.
 func OfJustSeenChange(change Change, last Writer, current int32, now time.Time) (by Writer, found bool) {
 	const statusDelay = 2 * time.Second
 	isJustSeen := now.Sub(change.Time) < statusDelay

@@ -78,7 +78,7 @@ func (r Release) Attribute(changes []Change) (attributed []Change, unmatched []*
 	return attributed, unmatched
 }
 
-// made reports whether the revision made a change that no other revision has been matched with.
+// made reports whether the revision made a change. It is false for a change that already has a revision.
 func (r *Revision) made(change Change) bool {
 	isMatched := change.Writer.Revision > 0
 	hasCount := change.To != nil && *change.To == r.Count()

@@ -139,7 +139,7 @@ func whyUnrecorded(inv *inventory.Inventory, w *workload.Workload) string {
 	return "Kubernetes records no scale while nobody owns spec.replicas"
 }
 
-// OfStoredIntent returns who wrote an intent as it stands, if anything shows that.
+// OfStoredIntent returns who last wrote one of a ServiceScale's present intents, and false if nothing shows that.
 func OfStoredIntent(inv *inventory.Inventory, serviceScale *workload.ServiceScale, name string) (Writer, bool) {
 	owner, isOwned := serviceScale.Writers[name]
 	// A write to the scale subresource leaves the entry of whoever made the autoscaler intent.

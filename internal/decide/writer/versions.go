@@ -45,8 +45,8 @@ func isSameEntry(a, b workload.FieldOwner) bool {
 	return a.Manager == b.Manager && a.ServerSide == b.ServerSide && a.ViaScale == b.ViaScale && a.Time.Equal(b.Time)
 }
 
-// mayHideRepeat reports whether a manager could have written again and left its entry unchanged.
-// That is so if the entry has no time or a recent one: times count whole seconds, and versions may arrive late.
+// mayHideRepeat reports whether a manager could have written again and left its entry unchanged. An entry
+// with no time or a recent time could hide a write: times count whole seconds, and versions may arrive late.
 func mayHideRepeat(owner workload.FieldOwner, now time.Time) bool {
 	return owner.Time.IsZero() || now.Sub(owner.Time) < time.Minute
 }
@@ -71,8 +71,8 @@ func OfIntent(inv *inventory.Inventory, before, after *workload.ServiceScale, na
 	return unknown("no manager's entry shows this write")
 }
 
-// AcrossGap returns what is left of the answer of OfChange or OfIntent when versions between
-// the two may have been missed: a recorded writer becomes an inferred one.
+// AcrossGap returns the writer of a change between two versions, when others between them may have
+// been missed: a recorded writer becomes an inferred one, and any other stays as it is.
 func AcrossGap(by Writer) Writer {
 	if by.Basis != Recorded {
 		return by
@@ -96,8 +96,8 @@ func OfDeletion() Writer { return unknown("Kubernetes records no deletion") }
 // OfIntentRemoval returns the writer of an intent's removal, which no version shows.
 func OfIntentRemoval() Writer { return unknown("Kubernetes records no removal") }
 
-// IsSole reports whether the writer of a change is known to be one party, and not several
-// that look alike. That holds for a workload's ServiceScale, and for its only autoscaler.
+// IsSole reports whether the writer of a change is known to be one party, and not several that look alike. A workload's
+// ServiceScale is one party, and so is its only autoscaler. An unrecorded change within that autoscaler's bounds counts as its own.
 func IsSole(inv *inventory.Inventory, by Writer, before, after *workload.Workload) bool {
 	if by.Manager == v1alpha1.FieldManager {
 		return true

@@ -15,9 +15,9 @@ import (
 // ageEvery is how often a workload is examined for the mere passing of time.
 const ageEvery = 10 * time.Second
 
-// examine emits the states and findings that are news, of the workloads that are touched or due.
+// examine emits the states and findings that have changed, of the workloads that are touched or due.
 func (t *tracker) examine(now time.Time) {
-	t.scheduleRelabelled(now)
+	t.scheduleRelabelledNamespaces(now)
 	for ref, at := range t.due {
 		if !now.Before(at) {
 			t.touched.Insert(ref)
@@ -27,15 +27,15 @@ func (t *tracker) examine(now time.Time) {
 	t.examineTouched(now, holdFor)
 }
 
-// examineWhileBehind emits the states that are news, and leaves all findings as they are.
+// examineWhileBehind emits the states that have changed, and leaves all findings as they are.
 // While the mirror is behind, its kinds may disagree for longer than any hold.
 func (t *tracker) examineWhileBehind(now time.Time) {
-	t.scheduleRelabelled(now)
+	t.scheduleRelabelledNamespaces(now)
 	t.examineTouched(now, frozen)
 }
 
-// scheduleRelabelled has each workload examined soon whose namespace has had a change of pod labels.
-func (t *tracker) scheduleRelabelled(now time.Time) {
+// scheduleRelabelledNamespaces schedules every workload of the namespaces in which pod labels have changed.
+func (t *tracker) scheduleRelabelledNamespaces(now time.Time) {
 	if len(t.relabelled) == 0 {
 		return
 	}
@@ -47,7 +47,7 @@ func (t *tracker) scheduleRelabelled(now time.Time) {
 	clear(t.relabelled)
 }
 
-// schedule has a workload examined at a time, unless it is due sooner. A zero time asks for nothing.
+// schedule sets when a workload is next examined, unless it is due sooner. It ignores a zero time.
 func (t *tracker) schedule(ref workload.Ref, at time.Time) {
 	if at.IsZero() {
 		return
@@ -64,23 +64,24 @@ func (t *tracker) examineTouched(now time.Time, hold time.Duration) {
 	clear(t.touched)
 }
 
-// examineWorkload reports a workload that is in scope, and forgets one that is not.
+// examineWorkload emits the report of a workload that is in scope, and forgets any other workload.
 func (t *tracker) examineWorkload(ref workload.Ref, now time.Time, hold time.Duration) {
 	isFollowed := t.finder.IsFollowed(ref)
 	switch {
 	case isFollowed && t.inv.Undecodable(ref) != nil:
 		// The workload stays as it last was, or it would seem to be gone and its findings cleared.
 	case isFollowed && t.finder.DependsOnUndecodable(ref):
-		t.report(ref, now, frozen)
+		t.emitReport(ref, now, frozen)
 	case t.finder.IsInScope(ref):
-		t.report(ref, now, hold)
+		t.emitReport(ref, now, hold)
 	default:
 		t.forget(ref, now)
 	}
 }
 
-// report emits a workload's findings that have come or gone for as long as hold, and then its State if that is news.
-func (t *tracker) report(ref workload.Ref, now time.Time, hold time.Duration) {
+// emitReport emits the findings of a workload that have appeared or cleared, once that has lasted
+// for as long as hold. It then emits the workload's State, if that has changed.
+func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration) {
 	report := t.explain(ref)
 	t.scheduleTimedChanges(ref, &report, now)
 	t.addFight(ref, &report, now)
@@ -130,7 +131,8 @@ func dropReadings(report *inspect.Report) {
 	report.Metrics = nil
 }
 
-// scheduleTimedChanges has a workload examined again when time alone may change its report.
+// scheduleTimedChanges schedules a workload for when time alone may change its report: while it
+// may be starting, and when its next intent expires.
 func (t *tracker) scheduleTimedChanges(ref workload.Ref, report *inspect.Report, now time.Time) {
 	if t.inv.Origin().Live && t.mayBeStarting(report) {
 		t.schedule(ref, now.Add(ageEvery))
@@ -146,7 +148,8 @@ func (t *tracker) scheduleTimedChanges(ref workload.Ref, report *inspect.Report,
 	}
 }
 
-// mayBeStarting reports whether a workload lacks pods or metrics, which is no problem for only as long as starting takes.
+// mayBeStarting reports whether a workload lacks pods or metrics. That is normal at first,
+// and becomes a problem if it lasts, so such a workload must be examined again.
 func (t *tracker) mayBeStarting(report *inspect.Report) bool {
 	if w := t.inv.Workload(report.Ref()); w != nil && w.IsShort() {
 		return true
@@ -156,7 +159,7 @@ func (t *tracker) mayBeStarting(report *inspect.Report) bool {
 	})
 }
 
-// addFight adds a fight that is on to a report's findings, and has the workload examined when the fight ends.
+// addFight adds an ongoing fight to a report's findings, and schedules the workload for when the fight ends.
 func (t *tracker) addFight(ref workload.Ref, report *inspect.Report, now time.Time) {
 	seen, isOn := t.finder.Follow(ref).Fight(now)
 	if !isOn {

@@ -44,7 +44,7 @@ type follower struct {
 
 	// startFailure is the error of the latest try to start. It is nil before the first has failed, and once one has worked.
 	startFailure atomic.Pointer[error]
-	// namespaces are those that are listed. An empty name stands for all.
+	// namespaces are those that the mirror watches. An empty name stands for all.
 	namespaces []string
 	polls      []*details.Poll
 
@@ -120,7 +120,8 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 	return nil
 }
 
-// readPastAndPollOnce does both at the same time, within firstReadTimeout.
+// readPastAndPollOnce reads the past while it runs each poll once, all within firstReadTimeout.
+// It returns the past, which is empty if none was asked for.
 func (f *follower) readPastAndPollOnce(ctx context.Context, inv *inventory.Inventory, watched scope.Scope) *past.Past {
 	ctx, cancel := context.WithTimeout(ctx, firstReadTimeout)
 	defer cancel()
@@ -226,7 +227,7 @@ func (f *follower) runPolls(ctx context.Context) {
 	parallel.Each(len(f.polls), f.polls, func(poll *details.Poll) { poll.Run(ctx) })
 }
 
-// keepExamining emits any news of states, findings and the connection, every ExamineEvery.
+// keepExamining emits any changes of states, findings and the connection, every ExamineEvery.
 func (f *follower) keepExamining(ctx context.Context) {
 	for cluster.Sleep(ctx, ExamineEvery) {
 		f.mirror.Write(func(*inventory.Inventory) {
@@ -254,7 +255,8 @@ func (f *follower) connection() *history.Entry {
 	return &history.Entry{Namespace: namespace, Status: history.StatusLive, Unread: f.tracker.inv.Unread()}
 }
 
-// announce emits a Connection entry if it is news. An outage is announced once, however its errors vary.
+// announce completes and emits a Connection entry, if its status or its unread resources have changed.
+// An outage is thus announced once, however its errors vary.
 func (f *follower) announce(e *history.Entry) {
 	last := f.announced
 	if last != nil && last.Status == e.Status && slices.Equal(last.Unread, e.Unread) {

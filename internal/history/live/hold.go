@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// A hold is how long a finding must be there, or be gone, before that is confirmed.
+// A hold is how long a finding must be present, or absent, before it is reported as appeared or cleared.
 const (
 	// holdFor is the usual hold. Each kind has its own watch, so the kinds often disagree for a moment.
 	holdFor = time.Second
@@ -33,17 +33,18 @@ type heldFinding struct {
 // findingNews is what one report has changed.
 type findingNews struct {
 	appeared, cleared []inspect.Finding
-	// undecidedUntil is when to look again; zero if nothing is in doubt.
+	// undecidedUntil is when to examine the workload again; zero if no finding is waiting for its hold to end.
 	undecidedUntil time.Time
 }
 
-func (n *findingNews) lookAgainBy(at time.Time) {
+// examineAgainBy sets undecidedUntil to a time, unless it is already sooner.
+func (n *findingNews) examineAgainBy(at time.Time) {
 	if n.undecidedUntil.IsZero() || at.Before(n.undecidedUntil) {
 		n.undecidedUntil = at
 	}
 }
 
-// update takes the findings of the latest report, and returns those that it confirms as come or gone.
+// update takes the findings of the latest report, and returns those that have now appeared or cleared.
 func (h *heldFindings) update(found []inspect.Finding, now time.Time, hold time.Duration) findingNews {
 	h.markPresent(found)
 	var news findingNews
@@ -54,7 +55,8 @@ func (h *heldFindings) update(found []inspect.Finding, now time.Time, hold time.
 	return news
 }
 
-// decide confirms that the finding has come or gone, if reports have said so for as long as hold. It adds that to news.
+// decide marks the finding as appeared or cleared, once it has been present or absent for as long as hold, and
+// adds it to news. Until then it notes in news when to examine the workload again.
 func (f *heldFinding) decide(now time.Time, hold time.Duration, news *findingNews) {
 	if f.isPresent == f.isConfirmed {
 		f.doubtedSince = time.Time{}
@@ -62,14 +64,14 @@ func (f *heldFinding) decide(now time.Time, hold time.Duration, news *findingNew
 	}
 	if hold == frozen {
 		f.doubtedSince = time.Time{}
-		news.lookAgainBy(now)
+		news.examineAgainBy(now)
 		return
 	}
 	if f.doubtedSince.IsZero() {
 		f.doubtedSince = now
 	}
 	if decidedAt := f.doubtedSince.Add(hold); now.Before(decidedAt) {
-		news.lookAgainBy(decidedAt)
+		news.examineAgainBy(decidedAt)
 		return
 	}
 	f.isConfirmed = f.isPresent
@@ -95,8 +97,8 @@ func (h *heldFindings) markPresent(found []inspect.Finding) {
 	}
 }
 
-// match pairs each held finding that is not yet present with one that was found, and takes over
-// that one's wording. It returns the found ones that are left.
+// match pairs each held finding that is not yet present with a finding of the report, whose
+// wording it takes over. It returns the findings of the report that are left unpaired.
 func (h *heldFindings) match(found []inspect.Finding, isSame func(a, b inspect.Finding) bool) []inspect.Finding {
 	for i := range *h {
 		held := &(*h)[i]

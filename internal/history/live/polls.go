@@ -27,7 +27,7 @@ func (f *follower) newPolls(selects selectsFunc) []*details.Poll {
 	}
 }
 
-// newPoll returns a poll that puts what it reads in the mirror, and has those workloads examined again.
+// newPoll returns a poll that puts what it reads in the mirror, and marks those workloads to be examined.
 func (f *follower) newPoll(topic details.Topic, every time.Duration, selects selectsFunc) *details.Poll {
 	stored := polled{}
 	handle := func(read *inventory.Inventory) {
@@ -60,7 +60,7 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 	if topic == details.Pods {
 		if why, isUnread := read.WhyUnread(workload.PodKind); isUnread {
 			inv.MarkUnread(workload.PodKind, why)
-			kept = podsNotReadAgain(inv, read)
+			kept = podsToKeep(inv, read)
 		} else {
 			inv.MarkRead(workload.PodKind)
 		}
@@ -73,6 +73,7 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 	}
 }
 
+// put adds to inv the polled objects that were just read, and notes each in the set.
 func (p polled) put(inv, read *inventory.Inventory) {
 	for object := range inventory.Each[workload.Object](read) {
 		if !isPolled(object) {
@@ -85,7 +86,7 @@ func (p polled) put(inv, read *inventory.Inventory) {
 	}
 }
 
-// isPolled reports whether an object is of those that polls keep up to date, and the mirror does not.
+// isPolled reports whether an object is kept up to date by a poll, and not by the mirror's watches.
 func isPolled(object workload.Object) bool {
 	switch object := object.(type) {
 	case *workload.Pod, *workload.Quota, *workload.GitOps:
@@ -96,9 +97,9 @@ func isPolled(object workload.Object) bool {
 	return false
 }
 
-// podsNotReadAgain returns the earlier pods, with their Events, of the workloads for which a failed
+// podsToKeep returns the earlier pods, with their Events, of the workloads for which a failed
 // poll got none. Without those pods, the workloads' findings would seem to have cleared.
-func podsNotReadAgain(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
+func podsToKeep(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
 	refs := sets.New[workload.Ref]()
 	for _, ref := range read.Workloads() {
 		w := read.Workload(ref)

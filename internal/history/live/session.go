@@ -151,12 +151,12 @@ func showFiles(inv *inventory.Inventory, emit func(*history.Entry)) {
 	now := time.Now()
 	t := newTracker(inv, inv.IsSelected, emit, now)
 	for _, ref := range inv.Workloads() {
-		t.report(ref, now, noHold)
+		t.emitReport(ref, now, noHold)
 	}
 	emit(&history.Entry{
 		Time:   history.Time{Time: now},
 		Type:   history.TypeConnection,
-		Status: history.StatusFiles,
+		Status: history.StatusDumpRead,
 		Unread: inv.Unread(),
 	})
 }

@@ -72,8 +72,8 @@ func (t *tracker) update(update mirror.Update) {
 		t.noteRelist(update)
 	}
 	for _, change := range update.Changes {
-		t.touchAround(change.Before)
-		t.touchAround(change.After)
+		t.touchAffected(change.Before)
+		t.touchAffected(change.After)
 		t.noteRelabelling(change)
 		t.finder.Compare(writes.Step{Before: change.Before, After: change.After, Time: update.Time, HasGap: update.Listed})
 	}
@@ -86,8 +86,8 @@ func (t *tracker) notePoll(refs []workload.Ref) {
 	t.noteUnread()
 }
 
-// noteUnread marks every workload if other resources are unread than before. It
-// ignores the reasons, since the wording of an error varies from try to try.
+// noteUnread marks every workload for examining if the set of unread resources has changed.
+// It ignores the reasons, since the wording of an error varies from try to try.
 func (t *tracker) noteUnread() {
 	unread := t.inv.Unread()
 	isSameResource := func(a, b inventory.Unread) bool { return a.Resource == b.Resource }
@@ -121,8 +121,8 @@ func (t *tracker) hasMissedWrites(relist mirror.Update) bool {
 	})
 }
 
-// touchAround marks the workloads whose reports an object has a part in. The object may be nil.
-func (t *tracker) touchAround(object workload.Object) {
+// touchAffected marks for examining the workloads whose reports depend on an object. The object may be nil.
+func (t *tracker) touchAffected(object workload.Object) {
 	if object == nil {
 		return
 	}
@@ -135,7 +135,7 @@ func (t *tracker) touchAround(object workload.Object) {
 	}
 }
 
-// noteRelabelling marks the namespace of a workload that came, went, or gave its pods other labels.
+// noteRelabelling marks the namespace of a workload that was created or deleted, or gave its pods other labels.
 func (t *tracker) noteRelabelling(change mirror.Change) {
 	before, _ := change.Before.(*workload.Workload)
 	after, _ := change.After.(*workload.Workload)

@@ -40,13 +40,14 @@ func OfAuditLog(ctx context.Context, source AuditLog, q Query) (*Past, error) {
 	p := &Past{Until: log.Last}
 	for _, t := range timelines {
 		for _, part := range t.parts() {
-			p.Entries = append(p.Entries, followRequests(t.key, part)...)
+			p.Entries = append(p.Entries, entriesOfRequests(t.key, part)...)
 		}
 		p.Partial = append(p.Partial, t.warnings...)
 	}
 	history.SortByTime(p.Entries)
 	p.noteLimitsOfLog(log, timelines)
-	selected.conclude(p)
+	selected.noteDoubtfulNames(p)
+	p.trimTo(q.Window)
 	return p, nil
 }
 

@@ -30,28 +30,28 @@ func addCauses(entries []*history.Entry, serviceScale *workload.ServiceScale) {
 				e.Action = cause.Action
 				e.Intent = asWrittenBy(cause.Writer.Manager, *cause.Intent)
 			} else if serviceScale != nil {
-				addStoredCause(e, serviceScale, entries)
+				addCauseFromSpec(e, serviceScale, entries)
 			}
 		}
 		cause = nil
 	}
 }
 
-// addStoredCause gives a scale the stored intent that expired just before it, or that was
-// written just before it and has no entry among the others.
-func addStoredCause(scale *history.Entry, serviceScale *workload.ServiceScale, others []*history.Entry) {
+// addCauseFromSpec gives a scale the intent of the ServiceScale's present spec that expired just before
+// the scale, or that was written just before it and has no Intent entry among others.
+func addCauseFromSpec(scale *history.Entry, serviceScale *workload.ServiceScale, others []*history.Entry) {
 	for _, name := range slices.Sorted(maps.Keys(serviceScale.Spec.Intents)) {
-		stored := history.Intent{Name: name, Intent: serviceScale.Spec.Intents[name]}
+		current := history.Intent{Name: name, Intent: serviceScale.Spec.Intents[name]}
 		owner := serviceScale.Writers[name]
-		hasJustExpired := stored.ExpiresAt != nil && followsSoon(scale, stored.ExpiresAt.Time)
-		wasJustSet := followsSoon(scale, owner.Time) && !intent.IsRecorded(stored.Intent)
+		hasJustExpired := current.ExpiresAt != nil && followsSoon(scale, current.ExpiresAt.Time)
+		wasJustSet := followsSoon(scale, owner.Time) && !intent.IsRecorded(current.Intent)
 		switch {
 		case hasJustExpired:
 			scale.Action = history.ActionExpired
-			scale.Intent = new(stored)
+			scale.Intent = new(current)
 		case wasJustSet && !hasIntentEntry(others, name):
 			scale.Action = history.ActionSet
-			scale.Intent = asWrittenBy(owner.Manager, stored)
+			scale.Intent = asWrittenBy(owner.Manager, current)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (l *lookBack) coverageOfVersions(
 		}
 	}
 
-	otherKind := unlistedKindIn(l.inv.Workloads())
+	otherKind := unsupportedKindIn(l.inv.Workloads())
 	failed := slices.IndexFunc(streams, func(s stream) bool { return s.err != nil })
 	// A workload that was deleted before the replay began has left nothing to walk back from.
 	mayLackDeleted := !l.scope.HasOnlyNames() || len(l.scope.Missing) > 0 || len(created) > 0
@@ -54,6 +54,7 @@ func firstReplayedWrites(streams []stream, versions []datedVersion) map[*workloa
 	first := map[*workload.Kind]time.Time{}
 	for _, v := range versions {
 		kind := workload.KindOf(v.Metadata().Ref)
+		// A version that came from a list has no type of watch event.
 		isWrite := v.Type != ""
 		if isWrite && first[kind].IsZero() && isInReplayOfKind(v.Metadata(), streams) {
 			first[kind] = v.at
@@ -62,7 +63,8 @@ func firstReplayedWrites(streams []stream, versions []datedVersion) map[*workloa
 	return first
 }
 
-// isInReplayOfKind reports whether a version came from the replay of a whole kind, and not from a list or a query by name.
+// isInReplayOfKind reports whether a version came from the replay of a whole kind, and not from a list or
+// a query by name. A replay has the writes whose resourceVersion is above its From.
 func isInReplayOfKind(version *workload.Meta, streams []stream) bool {
 	return slices.ContainsFunc(streams, func(s stream) bool {
 		isOfWholeKind := s.err == nil && s.FieldSelector == "" && s.Kind.Matches(version.Ref)
@@ -83,8 +85,8 @@ func seenFromCreation(versions []datedVersion, knownSince map[workload.Ref]time.
 	return created
 }
 
-// unlistedKindIn names a kind among the workloads whose old versions cannot be read, or returns "".
-func unlistedKindIn(refs []workload.Ref) string {
+// unsupportedKindIn names a kind among the workloads whose old versions cannot be read, or returns "".
+func unsupportedKindIn(refs []workload.Ref) string {
 	for _, ref := range slices.Backward(refs) {
 		if workload.KindOf(ref) == nil {
 			return ref.Kind
@@ -117,9 +119,9 @@ func coverageOfRecords(inv *inventory.Inventory) []history.Coverage {
 			hasRelease = true
 		}
 	}
-	coverage := []history.Coverage{withWhyEmpty(events, inv, workload.EventKind)}
+	coverage := []history.Coverage{withLimitOfKind(events, inv, workload.EventKind)}
 	if hasRelease {
-		coverage = append(coverage, withWhyEmpty(helm, inv, workload.HelmRevisionKind))
+		coverage = append(coverage, withLimitOfKind(helm, inv, workload.HelmRevisionKind))
 	}
 	return coverage
 }
@@ -137,8 +139,9 @@ func firstScalingEvent(inv *inventory.Inventory, w *workload.Workload) time.Time
 	return all[0].at
 }
 
-// withWhyEmpty replaces a source's usual limit if its kind could not be read, or gave nothing.
-func withWhyEmpty(coverage history.Coverage, inv *inventory.Inventory, kind *workload.Kind) history.Coverage {
+// withLimitOfKind returns a source's coverage. If the source's kind could not be read, or gave
+// nothing, the limit says so in place of the usual one.
+func withLimitOfKind(coverage history.Coverage, inv *inventory.Inventory, kind *workload.Kind) history.Coverage {
 	why, isUnread := inv.WhyUnread(kind)
 	gaveNothing := coverage.Since.IsZero()
 	switch {

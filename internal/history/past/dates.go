@@ -21,8 +21,8 @@ type datedVersion struct {
 	earliest time.Time
 }
 
-// dateVersions orders versions as they were written, and gives each a time. A version that carries
-// none, as after a write to the scale subresource or a deletion, gets the time of the next write that does.
+// dateVersions orders versions by resourceVersion, which is the order of their writes, and gives each a time. A version
+// that carries none, as after a write to the scale subresource or a deletion, gets the time of the next write that does.
 func dateVersions(versions []mirror.Version, now time.Time) []datedVersion {
 	all := make([]datedVersion, len(versions))
 	for i, version := range versions {
@@ -30,8 +30,8 @@ func dateVersions(versions []mirror.Version, now time.Time) []datedVersion {
 	}
 	slices.SortStableFunc(all, func(a, b datedVersion) int { return cmp.Compare(a.Metadata().Sequence(), b.Metadata().Sequence()) })
 	linkToPrevious(all)
-	takeOwnTimes(all)
-	takeTimesFromNext(all, now)
+	dateByOwnTimes(all)
+	dateByNextWrite(all, now)
 	return all
 }
 
@@ -50,8 +50,8 @@ func linkToPrevious(versions []datedVersion) {
 	}
 }
 
-// takeOwnTimes dates each version that carries a believable time. Each of the others gets only its earliest time.
-func takeOwnTimes(versions []datedVersion) {
+// dateByOwnTimes dates each version that carries a believable time. Each of the others gets only its earliest time.
+func dateByOwnTimes(versions []datedVersion) {
 	// clock is the latest time of any write so far.
 	var clock time.Time
 	for i := range versions {
@@ -67,19 +67,19 @@ func takeOwnTimes(versions []datedVersion) {
 	}
 }
 
-// takeTimesFromNext gives each version that has no time that of the next write, and
+// dateByNextWrite gives each version that has no time that of the next write, and
 // makes sure that no version is dated after a later one.
-func takeTimesFromNext(versions []datedVersion, now time.Time) {
+func dateByNextWrite(versions []datedVersion, now time.Time) {
 	nextWrite := now
-	// nextIsAnswer says of each object whether its next dated version is its controller's answer.
-	nextIsAnswer := map[workload.Ref]bool{}
+	// nextObservesSpec says of each object whether its next dated version is the status that first observed its spec.
+	nextObservesSpec := map[workload.Ref]bool{}
 	for i := range slices.Backward(versions) {
 		v := &versions[i]
 		ref := v.Metadata().Ref
 		if v.at.IsZero() {
 			v.at = nextWrite
-			// A controller answers within a second.
-			isCloseEnough := nextIsAnswer[ref] || nextWrite.Sub(v.earliest) <= skew
+			// A controller observes a new spec within a second, so that status dates the write well enough.
+			isCloseEnough := nextObservesSpec[ref] || nextWrite.Sub(v.earliest) <= skew
 			if isCloseEnough {
 				v.earliest = time.Time{}
 			}
@@ -91,7 +91,7 @@ func takeTimesFromNext(versions []datedVersion, now time.Time) {
 		if isExact {
 			nextWrite = v.at
 		}
-		nextIsAnswer[ref] = v.isAnswer()
+		nextObservesSpec[ref] = v.firstObservesSpec()
 	}
 }
 
@@ -116,7 +116,7 @@ func (v *datedVersion) isDatedByManagedFields() bool {
 		return !isWorkload || w.Observed || hasDatedCount(w)
 	}
 	hasNewerTime := v.Metadata().Updated.After(v.before.Metadata().Updated)
-	if hasNewerTime || v.isAnswer() {
+	if hasNewerTime || v.firstObservesSpec() {
 		return true
 	}
 	if !isWorkload {
@@ -139,8 +139,8 @@ func hasDatedCount(w *workload.Workload) bool {
 	})
 }
 
-// isAnswer reports whether this version is the status in which a controller first observed the spec.
-func (v *datedVersion) isAnswer() bool {
+// firstObservesSpec reports whether this version is the status in which a controller first observed the spec.
+func (v *datedVersion) firstObservesSpec() bool {
 	before, _ := v.before.(*workload.Workload)
 	after, _ := v.Object.(*workload.Workload)
 	if before == nil || after == nil {

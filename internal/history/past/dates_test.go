@@ -25,7 +25,7 @@ type write struct {
 	replicas, ready int32
 	// updated is the newest time in managedFields, in seconds.
 	updated int
-	// unobserved is set until the controller has answered.
+	// unobserved is set until the controller has observed the spec.
 	unobserved bool
 	// manager, if set, owns the count since updated.
 	manager string

@@ -21,8 +21,8 @@ type lookBack struct {
 	inv    *inventory.Inventory
 	scope  *scope.Scope
 	window time.Duration
-	// maxLists is how many old versions may be listed one by one. With 0, the only
-	// one that is listed is that before a write which no controller has observed yet.
+	// maxLists is how many old versions may be listed one by one. With 0, a version is listed only
+	// if it precedes a write that no controller has observed yet.
 	maxLists int
 	// waitForDeletes spends a second on finding what was deleted after the last write that inv has.
 	waitForDeletes bool

@@ -98,7 +98,7 @@ func (m *merger) isBeforeVersions(e *history.Entry) bool {
 	return true
 }
 
-// attributeLatest weighs the workload's last writer as the writer of the latest change.
+// attributeLatest gives the latest change the workload's last writer, if the change has no writer and that one fits.
 func (m *merger) attributeLatest(changes []*history.Entry) {
 	if len(changes) == 0 {
 		return
@@ -108,7 +108,8 @@ func (m *merger) attributeLatest(changes []*history.Entry) {
 	latest.Writer = new(writer.OfLatestChange(latest.Change(), last, m.workload.Replicas))
 }
 
-// complete gives a change what it lacks and the same change from another source has.
+// complete fills in what a change lacks from other, which is the same change in another source:
+// the count before, an exact time and a writer.
 func complete(e, other *history.Entry) {
 	if e.From == nil {
 		e.From = other.From
@@ -136,7 +137,7 @@ func (c *candidates) take(other *history.Entry) *history.Entry {
 	return same
 }
 
-// takeScale is take for a scale of which only the new count and the time are known.
+// takeScale removes and returns the candidate that scaled to a count at about a time, or returns nil.
 func (c *candidates) takeScale(to int32, at time.Time) *history.Entry {
 	return c.take(&history.Entry{Time: history.Time{Time: at}, Type: history.TypeScaled, To: &to})
 }

@@ -60,7 +60,8 @@ func ownersByGeneratedName(name snapshot.Name) []snapshot.Name {
 	return owners
 }
 
-// ownersByAnyName is ownersByGeneratedName, and takes an autoscaler or a ServiceScale to be named after its target, as most are.
+// ownersByAnyName returns the workloads that an object of this name probably belongs to. It takes an autoscaler or a
+// ServiceScale to be named after its target, as most are, and a ReplicaSet or a pod to have a generated name.
 func ownersByAnyName(name snapshot.Name) []snapshot.Name {
 	target, isKEDAs := strings.CutPrefix(name.Name, kedaHPAPrefix)
 	hasTarget := slices.ContainsFunc(workload.RelatedKinds(), func(kind *workload.Kind) bool { return kind.IsCalled(name.Type) })

@@ -102,7 +102,7 @@ func BeforeWatch(ctx context.Context, client *cluster.Client, inv *inventory.Inv
 }
 
 // Recent returns the past of a snapshot of details.DepthExplain, with the old versions
-// that a few more round trips give. client is nil for files.
+// that a few more round trips give. A nil client means that the snapshot came from files.
 func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Past {
 	const timeout = 3 * time.Second
 	if client == nil {

@@ -62,7 +62,7 @@ func newSelection(q Query, file string, likelyOwners func(snapshot.Name) []snaps
 	return s
 }
 
-// noteWorkload takes a workload that the file has.
+// noteWorkload matches a workload of the file against each name, exactly or as a guess.
 func (s *selection) noteWorkload(key history.Key) {
 	if !s.coversNamespace(key.Namespace) {
 		return
@@ -76,7 +76,7 @@ func (s *selection) noteWorkload(key history.Key) {
 	}
 }
 
-// noteDependent takes an object that the file shows to belong to a workload.
+// noteDependent notes owner as the workload of each name that matches dependent, which the file shows to belong to it.
 func (s *selection) noteDependent(dependent workload.Ref, owner history.Key) {
 	if !s.coversNamespace(owner.Namespace) {
 		return
@@ -103,9 +103,9 @@ func (s *selection) has(key history.Key) bool {
 	return slices.ContainsFunc(s.matches, func(m *match) bool { return m.has(key) })
 }
 
-// conclude adds to a past an error for each name that it has nothing on, and each guess as an
-// assumption. It then applies the window.
-func (s *selection) conclude(p *Past) {
+// noteDoubtfulNames adds to a past an error for each name that it has nothing on, and an assumption
+// for each name whose workload was guessed.
+func (s *selection) noteDoubtfulNames(p *Past) {
 	for _, m := range s.matches {
 		switch {
 		case m.name.Name == "":
@@ -116,7 +116,6 @@ func (s *selection) conclude(p *Past) {
 			p.Assumptions = append(p.Assumptions, s.describeGuess(m))
 		}
 	}
-	p.trimTo(s.Window)
 }
 
 func (s *selection) whyUnmatched(m *match) error {
@@ -156,6 +155,7 @@ func (m *match) has(key history.Key) bool {
 	return m.mayBeOfDependent() && m.owners.Has(key)
 }
 
+// isGuess reports whether the file has shown neither a workload nor a dependent of this name, so that only guesses count.
 func (m *match) isGuess() bool { return len(m.named) == 0 && len(m.owners) == 0 }
 
 func (m *match) isLikelyOwner(ref workload.Ref) bool {

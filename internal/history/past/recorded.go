@@ -35,7 +35,8 @@ func OfRecording(ctx context.Context, recording io.Reader, q Query) (*Past, erro
 	if cutLines > 0 {
 		p.Partial = append(p.Partial, "the recording was cut off mid-line; left out "+text.Count(cutLines, "line"))
 	}
-	r.selection.conclude(p)
+	r.selection.noteDoubtfulNames(p)
+	p.trimTo(q.Window)
 	return p, nil
 }
 

@@ -39,23 +39,24 @@ type auditedWorkload struct {
 	fights    fight.Detector
 }
 
-// followRequests returns the entries that the requests of one workload and its ServiceScale give. It takes the requests by time.
-func followRequests(key history.Key, requests []*audit.Request) []*history.Entry {
+// entriesOfRequests returns the entries that the requests of one workload and its ServiceScale give.
+// The requests must be sorted by time. It reorders them by resourceVersion where the log has that.
+func entriesOfRequests(key history.Key, requests []*audit.Request) []*history.Entry {
 	reorderByVersion(requests)
 	a := &auditedWorkload{subject: subjectOf(key), intents: map[string]v1alpha1.Intent{}}
 	for i, r := range requests {
 		a.now = later(a.now, r.Time.Truncate(time.Millisecond))
 		switch {
 		case isOfServiceScale(r):
-			a.editIntents(r)
+			a.addIntentEdits(r)
 		case isDeletion(r):
-			a.delete(r)
+			a.addDeletion(r)
 		case r.Effect == audit.MayClear:
-			a.applyWithoutCount(r)
+			a.addApplyWithoutCount(r)
 		case r.Effect != audit.Shows:
-			a.write(r)
+			a.addCountWrite(r)
 		case !a.mayBeOutdated(requests, i):
-			a.observe(r)
+			a.addShownCount(r)
 		}
 	}
 	entries := slices.DeleteFunc(a.entries, changedNothing)
@@ -89,7 +90,7 @@ func (a *auditedWorkload) mayBeOutdated(requests []*audit.Request, i int) bool {
 	return !ptr.Equal(a.count, requests[i].Count) && overlapsWrite(requests, i)
 }
 
-// overlapsWrite reports whether there is a write of the count of which the log cannot tell if it came before request i or after.
+// overlapsWrite reports whether request i is so close to a write of the count that the log does not show their order.
 func overlapsWrite(requests []*audit.Request, i int) bool {
 	r := requests[i]
 	isNear := func(j int) bool { return j >= 0 && j < len(requests) && requests[j].Time.Sub(r.Time).Abs() <= lag }
@@ -126,7 +127,7 @@ func (a *auditedWorkload) add(kind history.Type) *history.Entry {
 	return e
 }
 
-// addWrite is add for a write that a request made.
+// addWrite appends and returns an entry for a write, with the request's ID and its sender as the writer.
 func (a *auditedWorkload) addWrite(kind history.Type, r *audit.Request) *history.Entry {
 	e := a.add(kind)
 	e.AuditID = r.ID
@@ -134,7 +135,7 @@ func (a *auditedWorkload) addWrite(kind history.Type, r *audit.Request) *history
 	return e
 }
 
-// addReset is add for a scale that a server-side apply may have made by leaving the count out.
+// addReset appends and returns a scale that a server-side apply may have made by leaving the count out.
 func (a *auditedWorkload) addReset(apply *audit.Request) *history.Entry {
 	e := a.add(history.TypeScaled)
 	e.From = a.count
@@ -153,8 +154,9 @@ func senderOf(r *audit.Request) writer.Request {
 	return writer.Request{Manager: r.FieldManager, User: r.User, Impersonated: r.Impersonated, UserAgent: r.UserAgent, IsByHPA: r.IsByHPA()}
 }
 
-// write takes a request that created the workload, or that set or may have set its count.
-func (a *auditedWorkload) write(r *audit.Request) {
+// addCountWrite adds the change of a request that created the workload, or that set or may have set
+// its count. It adds nothing if the request wrote the count that the workload already had.
+func (a *auditedWorkload) addCountWrite(r *audit.Request) {
 	a.deletedAt = time.Time{}
 	keepsCount := r.Effect != audit.Creates && r.Count != nil && ptr.Equal(a.count, r.Count)
 	if r.IsApply {
@@ -175,7 +177,7 @@ func (a *auditedWorkload) write(r *audit.Request) {
 	}
 	a.uncounted = nil
 	a.addCounts()
-	a.followFight(e, r)
+	a.addToFight(e, r)
 }
 
 // addChange adds the creation or the scale that a request made.
@@ -194,8 +196,8 @@ func (a *auditedWorkload) addChange(r *audit.Request) *history.Entry {
 	return e
 }
 
-// followFight counts a change towards a fight, and adds a round if one is on.
-func (a *auditedWorkload) followFight(change *history.Entry, r *audit.Request) {
+// addToFight counts a change towards a fight, and adds a round if one is on.
+func (a *auditedWorkload) addToFight(change *history.Entry, r *audit.Request) {
 	if change.From != nil {
 		a.fights.Add(fight.Change{
 			Time:   a.now,
@@ -212,16 +214,16 @@ func (a *auditedWorkload) followFight(change *history.Entry, r *audit.Request) {
 	}
 }
 
-// applyWithoutCount takes a server-side apply that left the count out. That resets the count
-// to 1 if the apply's manager was its only owner, which only the response or a later request can show.
-func (a *auditedWorkload) applyWithoutCount(r *audit.Request) {
+// addApplyWithoutCount adds any reset by a server-side apply that left the count out. Such an apply resets the
+// count to 1 if its manager was the count's only owner, which only the response or a later request can show.
+func (a *auditedWorkload) addApplyWithoutCount(r *audit.Request) {
 	a.lastApplyWithoutCount = r
 	ownedCount := a.countApplier != "" && a.countApplier == r.FieldManager
 	if ownedCount {
 		a.countApplier = ""
 	}
 	if r.Count != nil {
-		a.observe(r)
+		a.addShownCount(r)
 		return
 	}
 	if ownedCount && ptr.Deref(a.count, 1) != 1 {
@@ -232,8 +234,9 @@ func (a *auditedWorkload) applyWithoutCount(r *audit.Request) {
 	}
 }
 
-// observe takes a request that shows the count without having written it.
-func (a *auditedWorkload) observe(r *audit.Request) {
+// addShownCount takes the count from a request that shows it without having written it, such as a
+// status write. It completes the one change that lacked a count, or adds a scale that the log lacks.
+func (a *auditedWorkload) addShownCount(r *audit.Request) {
 	isCountKnown := a.count != nil
 	hasNewReadiness := r.Ready != nil && !ptr.Equal(a.ready, r.Ready)
 	switch {
@@ -269,8 +272,8 @@ func (a *auditedWorkload) addUnloggedScale(to *int32) {
 	e.Writer = new(writer.OfUnloggedWrite())
 }
 
-// delete takes a request that deleted the workload, or may have.
-func (a *auditedWorkload) delete(r *audit.Request) {
+// addDeletion adds the entry of a request that deleted the workload, or may have, and forgets the counts.
+func (a *auditedWorkload) addDeletion(r *audit.Request) {
 	if !a.deletedAt.IsZero() {
 		// While finalizers hold an object, it can be deleted again.
 		return
@@ -286,8 +289,8 @@ func (a *auditedWorkload) delete(r *audit.Request) {
 	a.lastApplyWithoutCount = nil
 }
 
-// editIntents takes a request to the workload's ServiceScale.
-func (a *auditedWorkload) editIntents(r *audit.Request) {
+// addIntentEdits adds an entry for each intent that a request to the workload's ServiceScale set or removed.
+func (a *auditedWorkload) addIntentEdits(r *audit.Request) {
 	// A nil edit is a removal.
 	edits := maps.Clone(r.Intents)
 	for name := range a.intents {
@@ -305,6 +308,8 @@ func (a *auditedWorkload) editIntents(r *audit.Request) {
 	}
 }
 
+// setIntent adds an entry for an intent that a request wrote, unless the log shows that it stayed the same.
+// If the log has only the intent's name, the change is marked as possible.
 func (a *auditedWorkload) setIntent(r *audit.Request, name string, in v1alpha1.Intent) {
 	old := a.intents[name]
 	if isLogged(in) && intent.Equal(old, in) {

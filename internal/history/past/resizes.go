@@ -22,11 +22,12 @@ func (f *family) isCreation(first occurrence) bool {
 	return isAtCreation && first.isUpFromZero() && !adoptedReplicaSets
 }
 
-// isResize reports whether step i changed the workload's count. That is certain
-// only if no other ReplicaSet can have had pods at the time.
+// isResize reports whether step i was a resize, which changes the workload's count, and not a step of
+// a rollout, which only moves pods between ReplicaSets. A resize is certain only if no other
+// ReplicaSet can have had pods at the time. In doubt it returns false, so the step is left out.
 func (f *family) isResize(i int) bool {
-	isUnseenRollout := len(f.replicaSets) == 0 && f.Updating
-	if isUnseenRollout || f.mayBeRecreate(i) {
+	isRollingOutUnreadReplicaSets := len(f.replicaSets) == 0 && f.Updating
+	if isRollingOutUnreadReplicaSets || f.mayBeRecreate(i) {
 		return false
 	}
 	for _, rs := range f.replicaSets {
@@ -50,8 +51,8 @@ func (f *family) mayBeRecreate(i int) bool {
 	return step.isUpFromZero() && previousIsOfOther
 }
 
-// suggestsRollout reports whether a ReplicaSet shows that step i may be part of a rollout:
-// the step filled it when it was new, or the step scaled another while this one may have had pods.
+// suggestsRollout reports whether rs shows that step i may be part of a rollout. It does if the step
+// filled rs when rs was new, or if the step scaled another ReplicaSet while rs may have had pods.
 func (f *family) suggestsRollout(rs *workload.Workload, i int) bool {
 	step := f.steps[i]
 	if rs.Name == step.ReplicaSet {

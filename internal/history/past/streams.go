@@ -58,7 +58,7 @@ func (l *lookBack) readVersions(ctx context.Context) []stream {
 
 // queries returns what to replay. They are by name where that is possible, since the server then filters for us.
 func (l *lookBack) queries() []cluster.Query {
-	kinds := l.listedKinds()
+	kinds := l.readableKinds()
 	var wanted []cluster.Query
 	if l.scope.HasOnlyNames() && l.scope.NameCount() <= fewWorkloads {
 		wanted = l.queriesByName(kinds)
@@ -74,8 +74,8 @@ func (l *lookBack) queries() []cluster.Query {
 	return queries
 }
 
-// listedKinds returns the kinds, of workloads and of ServiceScales, that the cluster serves and let us list.
-func (l *lookBack) listedKinds() []*workload.Kind {
+// readableKinds returns the kinds, of workloads and of ServiceScales, that the cluster serves and the user may list.
+func (l *lookBack) readableKinds() []*workload.Kind {
 	kinds := append(workload.Kinds(), workload.ServiceScaleKind)
 	return slices.DeleteFunc(kinds, func(kind *workload.Kind) bool { return l.inv.NotServed(kind) || !l.inv.WasListed(kind) })
 }
@@ -116,14 +116,14 @@ func (l *lookBack) queriesByName(kinds []*workload.Kind) []cluster.Query {
 // replay returns the versions of a query that the watch cache has, up to the present ones.
 func (l *lookBack) replay(ctx context.Context, query cluster.Query) stream {
 	present := l.presentObjects(query)
-	var newest uint64
+	var newestResourceVersion uint64
 	for _, object := range present {
-		newest = max(newest, object.Metadata().Sequence())
+		newestResourceVersion = max(newestResourceVersion, object.Metadata().Sequence())
 	}
 	// If a query is for one name and that object is there, no deletion can come after its present version.
 	mayEndInDeletion := query.FieldSelector == "" || len(present) == 0
 	s := stream{Query: query}
-	s.Replay, s.err = mirror.ReplayUpTo(ctx, l.client, query, newest, l.waitForDeletes && mayEndInDeletion)
+	s.Replay, s.err = mirror.ReplayUpTo(ctx, l.client, query, newestResourceVersion, l.waitForDeletes && mayEndInDeletion)
 	s.addUnchanged(present)
 	return s
 }
@@ -163,7 +163,7 @@ func (s *stream) addUnchanged(present []workload.Object) {
 	}
 }
 
-// oldestVersions returns the index of each object's oldest version.
+// oldestVersions returns, for each object, the index of its version with the lowest resourceVersion.
 func (s *stream) oldestVersions() map[workload.Ref]int {
 	oldest := map[workload.Ref]int{}
 	for i, version := range s.Versions {
@@ -235,7 +235,8 @@ func (l *lookBack) planWalks(streams []stream) []*walk {
 	return walks
 }
 
-// isOldEnough reports whether a walk can stop at a version.
+// isOldEnough reports whether a walk can stop at a version. The controller must have observed the version.
+// It must also be from before the window, unless maxLists is 0, which asks for no older versions.
 func (l *lookBack) isOldEnough(object workload.Object) bool {
 	if w, isWorkload := object.(*workload.Workload); isWorkload && !w.Observed {
 		// This write may have changed the count, which only the version before can show.
@@ -244,6 +245,7 @@ func (l *lookBack) isOldEnough(object workload.Object) bool {
 	return l.maxLists == 0 || object.Metadata().Updated.Before(l.since())
 }
 
+// addToStream appends the versions that were found. If the walk reached the object's creation, it marks the oldest as Added.
 func (w *walk) addToStream() {
 	if w.reachedCreation {
 		oldest := &w.stream.Versions[w.start]

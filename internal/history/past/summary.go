@@ -93,6 +93,7 @@ func newSummarizer(first *history.Entry, gaps []*history.Entry) *summarizer {
 	}
 }
 
+// add moves the clock to the next entry, and adds what that shows to the summary.
 func (s *summarizer) add(e *history.Entry) {
 	if e.Type == history.TypeDeleted && !e.Since.IsZero() {
 		// The time of this deletion is only the latest possible, which on a quiet cluster is now.
@@ -113,7 +114,7 @@ func (s *summarizer) add(e *history.Entry) {
 		s.addChange(e)
 	default:
 	}
-	s.timeLastChange(e)
+	s.noteTimeToReady(e)
 }
 
 // includeSize widens the range of sizes to a count, which may be nil.
@@ -143,7 +144,7 @@ func (s *summarizer) addChange(e *history.Entry) {
 		s.ready = nil
 	}
 	s.Changes = append(s.Changes, history.Outcome{Entry: e})
-	total := s.totalOf(e.Writer.Label())
+	total := s.findOrAddTotal(e.Writer.Label())
 	if e.Possible {
 		total.Possible++
 	} else {
@@ -151,8 +152,8 @@ func (s *summarizer) addChange(e *history.Entry) {
 	}
 }
 
-// totalOf returns a writer's total, which it adds if the writer is new.
-func (s *summarizer) totalOf(name string) *history.WriterTotal {
+// findOrAddTotal returns a writer's total. For a new writer it first adds an empty one.
+func (s *summarizer) findOrAddTotal(name string) *history.WriterTotal {
 	i := slices.IndexFunc(s.Writers, func(total history.WriterTotal) bool { return total.Name == name })
 	if i < 0 {
 		i = len(s.Writers)
@@ -161,8 +162,8 @@ func (s *summarizer) totalOf(name string) *history.WriterTotal {
 	return &s.Writers[i]
 }
 
-// timeLastChange notes how long the pods of the last change took, if e is the first entry that shows them ready.
-func (s *summarizer) timeLastChange(e *history.Entry) {
+// noteTimeToReady notes how long the pods of the last change took, if e is the first entry that shows them ready.
+func (s *summarizer) noteTimeToReady(e *history.Entry) {
 	isReady := s.knowsCounts() && *s.ready >= *s.wanted
 	if !isReady || len(s.Changes) == 0 {
 		return

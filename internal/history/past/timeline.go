@@ -63,7 +63,7 @@ type lifetime struct {
 	first, last int
 }
 
-// lifetimes returns that of each UID, in the order in which they begin.
+// lifetimes returns the lifetime of each UID, in the order in which they begin.
 func (t *timeline) lifetimes() []*lifetime {
 	var lifetimes []*lifetime
 	byUID := map[string]*lifetime{}

@@ -71,7 +71,7 @@ func checkWatchable(snap *inventory.Inventory) error {
 	return nil
 }
 
-// OfSnapshot returns the scope of the options that a snapshot was loaded with. It keeps the names that were not found.
+// OfSnapshot returns the scope of the options that a snapshot was loaded with. Names that were not found go in Missing.
 func OfSnapshot(snap *inventory.Inventory, opts snapshot.Options) (Scope, error) {
 	if fellBackToOneNamespace(snap) {
 		opts.Namespace = opts.Internal.FallbackNamespace
@@ -156,7 +156,8 @@ func (s *Scope) Selects(inv *inventory.Inventory, ref workload.Ref) bool {
 	return w != nil && s.selector.Matches(w.Labels)
 }
 
-// hasNameOrKind is Selects without the label selector.
+// hasNameOrKind reports whether a workload was asked for by its name or its kind. If no name
+// and no kind was given, it is true of every workload.
 func (s *Scope) hasNameOrKind(inv *inventory.Inventory, ref workload.Ref) bool {
 	hasAll := s.NameCount() == 0 && len(s.kinds) == 0
 	if hasAll || s.named.Has(ref) || s.HasMissingName(ref) {

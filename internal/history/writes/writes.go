@@ -58,7 +58,7 @@ type Step struct {
 	HasGap bool
 }
 
-// attribute returns a writer as sure as the step allows.
+// attribute returns the writer of a step. If versions may have been missed, a recorded writer becomes an inferred one.
 func (s Step) attribute(by writer.Writer) *writer.Writer {
 	if s.HasGap {
 		by = writer.AcrossGap(by)
@@ -139,7 +139,7 @@ func (f *Finder) compareServiceScales(step Step) {
 	f.compareIntents(before, after, step)
 }
 
-// compareIntents takes two versions of one ServiceScale, either of which may be nil.
+// compareIntents emits an Intent for each difference between two versions of one ServiceScale, either of which may be nil.
 func (f *Finder) compareIntents(before, after *workload.ServiceScale, step Step) {
 	oldIntents := intentsOf(before)
 	newIntents := intentsOf(after)
@@ -183,12 +183,13 @@ func intentsOf(serviceScale *workload.ServiceScale) map[string]v1alpha1.Intent {
 	return serviceScale.Spec.Intents
 }
 
-// IsInScope reports whether a workload is one that "get" would list, and is selected.
+// IsInScope reports whether a workload is selected, and "get" would list it.
 func (f *Finder) IsInScope(ref workload.Ref) bool {
 	return f.inv.IsTopLevel(ref) && f.selects(ref)
 }
 
-// Follow returns the detector of a workload's fights. The workload is followed from then until Forget.
+// Follow starts to follow a workload, if it is not followed yet, and returns the detector of its fights.
+// The workload is followed until Forget.
 func (f *Finder) Follow(ref workload.Ref) *fight.Detector {
 	if f.fights[ref] == nil {
 		f.fights[ref] = &fight.Detector{}

@@ -31,8 +31,8 @@ const (
 	verbHeal verb = iota
 	verbSet
 	verbUnset
-	// verbCheckAdopted only says why a workload takes no intents.
-	verbCheckAdopted
+	// verbExplainUnadopted writes nothing. It only says why a workload without a ServiceScale has no intent to remove.
+	verbExplainUnadopted
 )
 
 // request is an action on one workload.
@@ -117,11 +117,13 @@ func act(ctx context.Context, client *cluster.Client, r request) result {
 		return healIfAgreed(ctx, client, snap, r)
 	case verbSet, verbUnset:
 		return editIfAgreed(ctx, client, snap, r)
-	default:
+	case verbExplainUnadopted:
 		return explainUnadopted(ctx, client, snap, r.on.Ref)
 	}
+	return failure(fmt.Errorf("unknown action %d", r.verb))
 }
 
+// healIfAgreed previews a heal, and carries it out if the preview gives the plan that was agreed to.
 func healIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
 	out := result{at: snap.Now()}
 	repairs := action.NewRepairs(client, snap, heal.Options{})
@@ -132,7 +134,7 @@ func healIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 	return out
 }
 
-// editIfAgreed previews or carries out a set or an unset.
+// editIfAgreed previews a set or an unset, and carries it out if the preview gives the plan that was agreed to.
 func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
 	out := &result{at: snap.Now()}
 	changes := &action.Changes{

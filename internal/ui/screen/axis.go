@@ -120,7 +120,7 @@ func (a axis) markUnseen(from, to time.Time) {
 
 func (a axis) columns() int { return len(a.unseen) }
 
-// column returns the column of a time. That is beforeAxis for an earlier time, and the last column for a later one.
+// column returns the column of a time. A time before the axis gives beforeAxis, and a time after it the last column.
 func (a axis) column(t time.Time) int {
 	if t.Before(a.start) {
 		return beforeAxis

@@ -12,7 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
-// banners are the lines beneath the header: a replay's position, and why the picture may be wrong or partial.
+// banners returns the lines beneath the header: a replay's position, and why the screen may be out of date or incomplete.
 func (m *model) banners() []string {
 	var lines []string
 	if m.frame.Replay != nil {
@@ -39,7 +39,7 @@ func describeLostClusters(lost []*history.Entry, zone *time.Location) string {
 	return text.Line(fmt.Sprintf(" Lost %s at %s, retrying: %s", cluster, since, lost[0].Message))
 }
 
-// whyPartial returns the reasons why the picture may lack something.
+// whyPartial returns the reasons why the screen may be missing something.
 func (m *model) whyPartial() []string {
 	reasons := slices.Clone(m.notes)
 	connecting := withStatus(m.frame, history.StatusConnecting)

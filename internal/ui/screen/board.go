@@ -41,7 +41,7 @@ type slot struct {
 	lastScale *history.Entry
 }
 
-// Apply takes the next entry.
+// Apply updates the board with the next entry.
 func (b *Board) Apply(e *history.Entry) {
 	switch e.Type {
 	case history.TypeRecording:
@@ -125,8 +125,8 @@ func (b *Board) drop(key history.Key) {
 	delete(b.slots, key)
 }
 
-// slotFor returns a workload's slot, which it adds if there is none.
-func (b *Board) slotFor(key history.Key) *slot {
+// findOrAddSlot returns a workload's slot. For a new workload it first adds an empty one.
+func (b *Board) findOrAddSlot(key history.Key) *slot {
 	if b.slots == nil {
 		b.slots = map[history.Key]*slot{}
 	}
@@ -136,9 +136,9 @@ func (b *Board) slotFor(key history.Key) *slot {
 	return b.slots[key]
 }
 
-// setState gives a row its new report, and a point if its size is news.
+// setState gives a row its new report, and a new point if its size has changed.
 func (b *Board) setState(state *history.Entry) {
-	s := b.slotFor(state.Key())
+	s := b.findOrAddSlot(state.Key())
 	row := &Row{Key: s.Key, Report: state.Report, History: s.History, Fall: s.Fall}
 	if row.Fall != nil && recoversFrom(row.Fall, state.Report.Replicas.Spec) {
 		row.Fall = nil

@@ -35,7 +35,8 @@ func newConfirmation(keys *keyMap, act func(request) result, r request) (dialog,
 	return c, c.send()
 }
 
-// send forgets the last result, and returns the command that carries out the request as it stands.
+// send forgets the last result, and returns the command that runs the request. The request is
+// only a dry run until its agreed plan is set.
 func (c *confirmation) send() tea.Cmd {
 	c.result = nil
 	c.offset = 0

@@ -80,8 +80,8 @@ func (f *fleet) show(frame *Frame) {
 	f.applyFilters()
 }
 
-// keepNamespace shows only one namespace, or all if it is empty.
-func (f *fleet) keepNamespace(namespace string) {
+// showOnlyNamespace shows only one namespace, or all if it is empty.
+func (f *fleet) showOnlyNamespace(namespace string) {
 	f.namespace = namespace
 	f.cursor = 0
 	f.applyFilters()

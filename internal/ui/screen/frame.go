@@ -9,7 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Frame is everything there is to show at one moment. Nothing in it ever changes.
+// Frame is all that the screen shows at one time. Nothing in it ever changes.
 type Frame struct {
 	Time time.Time
 	// Rows are ordered worst first.
@@ -34,7 +34,7 @@ type Row struct {
 	Fall *history.Entry
 }
 
-// Severity returns that of the worst finding, or "".
+// Severity returns the severity of the worst finding, or "" if there is none.
 func (r *Row) Severity() inspect.Severity {
 	if len(r.Report.Findings) == 0 {
 		return ""

@@ -50,7 +50,7 @@ func watchedClusters(connections []*history.Entry) string {
 	switch {
 	case len(connections) > 1:
 		return text.Count(len(connections), "cluster")
-	case connections[0].Status == history.StatusFiles:
+	case connections[0].Status == history.StatusDumpRead:
 		return "files"
 	}
 	return cmp.Or(connections[0].Context, "cluster")
@@ -132,7 +132,7 @@ func withStatus(frame *Frame, status history.Status) []*history.Entry {
 	return connections
 }
 
-func isDump(frame *Frame) bool { return len(withStatus(frame, history.StatusFiles)) > 0 }
+func isDump(frame *Frame) bool { return len(withStatus(frame, history.StatusDumpRead)) > 0 }
 
 // anyClusterHasAnswered reports whether any connection has got past connecting, even if only to be lost.
 func anyClusterHasAnswered(frame *Frame) bool {

@@ -15,7 +15,7 @@ type keyMap struct {
 	help, redraw, quit, interrupt                       key.Binding
 }
 
-// bind returns a binding of some keys. The help has shown for the keys, beside the description.
+// bind returns a binding of some keys. shown is how the help writes those keys, beside the description.
 func bind(shown, description string, keys ...string) key.Binding {
 	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(shown, description))
 }

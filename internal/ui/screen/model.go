@@ -22,7 +22,7 @@ type backend struct {
 	// rescope queues a watch of another namespace, and does not block. It is nil where there can be none.
 	rescope func(namespace string)
 
-	// notes are reasons why the picture is partial.
+	// notes say what the screen may be missing, and why.
 	notes     []string
 	recording bool
 	zone      *time.Location
@@ -52,9 +52,9 @@ func newModel(b backend) *model {
 	return &model{backend: b, keys: keys, frame: &Frame{}, fleet: newFleet(keys, b.zone)}
 }
 
-// nextFrame waits for one frame, and quits when there are no more. It is called again
-// after each frame, so one read is outstanding.
-func nextFrame(frames <-chan *Frame) tea.Cmd {
+// awaitFrame returns the command that waits for one frame, and quits when there are no more. It is
+// called again after each frame, so one read is outstanding.
+func awaitFrame(frames <-chan *Frame) tea.Cmd {
 	return func() tea.Msg {
 		frame, isOpen := <-frames
 		if !isOpen {
@@ -64,7 +64,7 @@ func nextFrame(frames <-chan *Frame) tea.Cmd {
 	}
 }
 
-func (m *model) Init() tea.Cmd { return nextFrame(m.frames) }
+func (m *model) Init() tea.Cmd { return awaitFrame(m.frames) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -73,7 +73,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.size = size{width: msg.Width, height: msg.Height}
 	case *Frame:
 		m.show(msg)
-		cmd = nextFrame(m.frames)
+		cmd = awaitFrame(m.frames)
 	case namespaceChosen:
 		m.switchNamespace(string(msg))
 	case tea.KeyPressMsg:
@@ -162,7 +162,7 @@ func (m *model) switchNamespace(namespace string) {
 	if m.switchingNeedsNewWatch() {
 		m.rescope(namespace)
 	}
-	m.fleet.keepNamespace(namespace)
+	m.fleet.showOnlyNamespace(namespace)
 }
 
 // actionTarget returns the workload that an action would be on, or nil.
@@ -189,11 +189,17 @@ func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
 		m.dialog, cmd = confirm(request{verb: verbHeal})
 	case key.Matches(msg, m.keys.set):
 		m.dialog = newIntentForm(row, confirm)
-	case row.Report.ServiceScale == nil:
-		// There is no intent to unset. The dry run's error says why, and how to adopt the workload.
-		m.dialog, cmd = confirm(request{verb: verbCheckAdopted})
-	default:
-		m.dialog = newIntentPicker(row, confirm)
+	case key.Matches(msg, m.keys.unset):
+		m.dialog, cmd = beginUnset(row, confirm)
 	}
 	return cmd
+}
+
+// beginUnset returns the dialog that asks which intent to remove. A workload without a ServiceScale
+// has no intents, so it gets a dialog that says so, and how to adopt the workload.
+func beginUnset(row *Row, confirm confirmFunc) (dialog, tea.Cmd) {
+	if row.Report.ServiceScale == nil {
+		return confirm(request{verb: verbExplainUnadopted})
+	}
+	return newIntentPicker(row, confirm), nil
 }

@@ -15,7 +15,7 @@ func (b *Board) addPast(wrapper *history.Entry) {
 	if !e.IsWrite() && e.Type != history.TypeCounts {
 		return
 	}
-	s := b.slotFor(e.Key())
+	s := b.findOrAddSlot(e.Key())
 	if s.isLive {
 		return
 	}

@@ -35,7 +35,7 @@ type Position struct {
 	CutLines int
 }
 
-// Player shows a recording as it was at any moment. It reads no clock.
+// Player shows a recording as it was at any time. It reads no clock.
 type Player struct {
 	entries []*history.Entry
 	board   Board
@@ -45,7 +45,7 @@ type Player struct {
 	Position
 }
 
-// NewPlayer reads a recording, and stands at its first full picture.
+// NewPlayer reads a recording, and positions the player where a cluster or a dump had first been read.
 func NewPlayer(ctx context.Context, recording io.Reader) (*Player, error) {
 	p := &Player{Position: Position{Speed: 1}}
 	used := playedSize{contexts: sets.New[string]()}
@@ -60,7 +60,7 @@ func NewPlayer(ctx context.Context, recording io.Reader) (*Player, error) {
 		return nil, err
 	}
 	p.CutLines = cutLines
-	p.Start = firstFullPicture(p.entries)
+	p.Start = replayStart(p.entries)
 	p.Seek(p.Start)
 	return p, nil
 }
@@ -92,17 +92,18 @@ func (p *Player) append(e *history.Entry) {
 	p.End = e.Time.Time
 }
 
-// firstFullPicture returns when a cluster or a dump had first been read, or else the time of the first entry.
-func firstFullPicture(entries []*history.Entry) time.Time {
+// replayStart returns when a replay starts: when the first cluster or dump had been read, since there are no
+// workloads to show before then. If none was ever read, it returns the time of the first entry.
+func replayStart(entries []*history.Entry) time.Time {
 	for _, e := range entries {
-		if e.Status == history.StatusLive || e.Status == history.StatusFiles {
+		if e.Status == history.StatusLive || e.Status == history.StatusDumpRead {
 			return e.Time.Time
 		}
 	}
 	return entries[0].Time.Time
 }
 
-// PlayerAtEnd plays entries that are in order, and stands at the last, where all of them show.
+// PlayerAtEnd returns a player that is positioned at the last of some entries. They must be in order, and at least one.
 func PlayerAtEnd(entries []*history.Entry) *Player {
 	first := entries[0]
 	last := entries[len(entries)-1]
@@ -111,7 +112,7 @@ func PlayerAtEnd(entries []*history.Entry) *Player {
 	return p
 }
 
-// Frame returns the picture at the present position.
+// Frame returns the frame at the present position.
 func (p *Player) Frame() *Frame {
 	frame := p.board.Frame(p.now)
 	frame.Replay = new(p.Position)
@@ -201,7 +202,7 @@ func (p *Player) showChange(index int) {
 	p.now = p.entries[last].Time.Time
 }
 
-// applyFirst brings the board to where it has had the first count entries. To go back, it starts over.
+// applyFirst makes the board reflect exactly the first count entries. To go back, it starts over with an empty board.
 func (p *Player) applyFirst(count int) {
 	if count < p.applied {
 		p.board = Board{}

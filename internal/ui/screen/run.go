@@ -24,7 +24,7 @@ const frameEvery = 100 * time.Millisecond
 type Terminal struct {
 	In  io.Reader
 	Out io.Writer
-	// Notes stay on the screen as reasons why the picture is partial.
+	// Notes stay on the screen, and say what it may be missing and why.
 	Notes []string
 }
 
@@ -56,6 +56,7 @@ func (t Terminal) Replay(ctx context.Context, player *Player) error {
 		select {
 		case moves <- move:
 		default:
+			// The queue is full. The key is dropped, since the screen must not block.
 		}
 	}
 	return t.run(ctx, backend{steer: queueMove}, func(ctx context.Context, frames chan<- *Frame) error {

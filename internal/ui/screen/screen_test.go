@@ -280,6 +280,15 @@ func TestNothingIsWrittenWithoutAYesToAPlanOnScreen(t *testing.T) {
 	}
 }
 
+func TestUnsetOffersIntentsOnlyOfAnAdoptedWorkload(t *testing.T) {
+	for name, want := range map[string]verb{"payments": verbUnset, "search": verbExplainUnadopted} {
+		u := liveUser(load(t, recording(t)), ordinaryScreen).at(0).press("/" + name + enter + "u" + enter)
+		if len(u.requests) != 1 || u.requests[0].verb != want || u.requests[0].agreed != "" {
+			t.Errorf("%s: got %#v, want one dry run of verb %d", name, u.requests, want)
+		}
+	}
+}
+
 func TestTheFormAsksForWhatWasTyped(t *testing.T) {
 	for keys, want := range map[string]string{
 		"010":                          "oncall at least 10 0 0s ",

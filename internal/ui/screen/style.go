@@ -53,7 +53,7 @@ func fit(s string, width int) string {
 	return s + spaces(width-ansi.StringWidth(s))
 }
 
-// fitRight is fit, with the text at the right.
+// fitRight cuts or pads text to exactly a width, with any padding at the left.
 func fitRight(s string, width int) string {
 	s = clip(s, width)
 	return spaces(width-ansi.StringWidth(s)) + s

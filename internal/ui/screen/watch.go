@@ -46,7 +46,8 @@ func (f *liveFeed) handle(e *history.Entry) error {
 	return nil
 }
 
-// canSwitchNamespace reports whether the session watches clusters, and no workload by name: those are where they are.
+// canSwitchNamespace reports whether the session can move to another namespace. A dump cannot,
+// and nor can a watch of workloads by name, which are in their own namespaces.
 func (f *liveFeed) canSwitchNamespace() bool {
 	for _, opts := range f.session.Clusters {
 		if len(opts.Names) > 0 && opts.Names[0].Name != "" {
@@ -56,7 +57,7 @@ func (f *liveFeed) canSwitchNamespace() bool {
 	return f.session.Files == nil
 }
 
-// switchNamespace ends the session's present run, and has the next one watch another namespace.
+// switchNamespace ends the session's present run, and sets the namespace for the next run.
 func (f *liveFeed) switchNamespace(namespace string) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -87,6 +88,7 @@ func (f *liveFeed) follow(ctx context.Context) error {
 			// A dump is shown at once, and stays until the user has read it.
 			<-runCtx.Done()
 		}
+		// Only switchNamespace cancels a run while ctx goes on.
 		isSwitch := runCtx.Err() != nil && ctx.Err() == nil
 		stopRun()
 		if !isSwitch {
@@ -126,15 +128,16 @@ func (f *liveFeed) sendFrames(ctx context.Context, frames chan<- *Frame) {
 			return
 		case <-ticker.C:
 		}
-		if frame := f.frameSince(lastSent); frame != nil {
+		if frame := f.takeFrameSince(lastSent); frame != nil {
 			lastSent = frame.Time
 			sendFrame(ctx, frames, frame)
 		}
 	}
 }
 
-// frameSince returns a frame if there is news, or the clock shows another second. Otherwise it returns nil.
-func (f *liveFeed) frameSince(last time.Time) *Frame {
+// takeFrameSince returns a frame, and clears hasNews, if an entry has come or the clock shows
+// another second than at last. Otherwise it returns nil.
+func (f *liveFeed) takeFrameSince(last time.Time) *Frame {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	now := time.Now()
