@@ -51,10 +51,11 @@ const howToSave = "give the API server's JSON lines, or the JSON of GKE, EKS or 
 // In a directory, files that hold no audit event are ignored.
 func Read(ctx context.Context, args []string, stdin io.Reader, opts Options) (*Log, error) {
 	c := newCollector(opts)
+	input := &dump.Stdin{Stream: stdin}
 	for _, arg := range args {
 		clusterName, path := SplitArgument(arg)
 		c.namedCluster = cluster{name: clusterName, fullName: clusterName}
-		err := c.readPath(ctx, path, stdin)
+		err := c.readPath(ctx, path, input)
 		if errors.Is(err, errNoEvents) {
 			return nil, fmt.Errorf("%w; %s", err, howToSave)
 		}
@@ -77,11 +78,16 @@ func SplitArgument(arg string) (clusterName, path string) {
 	return clusterName, path
 }
 
-func (c *collector) readPath(ctx context.Context, path string, stdin io.Reader) error {
-	switch {
-	case path == "-":
-		return c.readStream(ctx, "standard input", stdin)
-	case dump.IsDirectory(path):
+// readPath collects the events of a file, a directory, or standard input for "-".
+func (c *collector) readPath(ctx context.Context, path string, stdin *dump.Stdin) error {
+	if path == "-" {
+		stream, err := stdin.Take()
+		if err != nil {
+			return err
+		}
+		return c.readStream(ctx, dump.StdinName, stream)
+	}
+	if dump.IsDirectory(path) {
 		return c.readDirectory(ctx, path)
 	}
 	return c.readFile(ctx, path)

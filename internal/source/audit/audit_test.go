@@ -191,6 +191,22 @@ func TestOtherFilesInADirectory(t *testing.T) {
 	}
 }
 
+func TestStandardInputThatCannotBeRead(t *testing.T) {
+	for name, test := range map[string]struct {
+		args  []string
+		stdin io.Reader
+		want  string
+	}{
+		"there is none":     {args: []string{"-"}, want: "not available"},
+		"it is named twice": {args: []string{"east=-", "west=-"}, stdin: strings.NewReader(scale(1)), want: "only once"},
+	} {
+		_, err := Read(t.Context(), test.args, test.stdin, everything)
+		if err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v, want %q", name, err, test.want)
+		}
+	}
+}
+
 func TestWhichLinesAreWorthDecoding(t *testing.T) {
 	serviceScale := func(sent string) string {
 		return entry{resource: "servicescales", name: "sizing", sent: sent}.line()

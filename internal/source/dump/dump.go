@@ -9,7 +9,6 @@ package dump
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 )
 
@@ -49,21 +48,9 @@ func (v Visitor) remedy() string { return cmp.Or(v.Remedy, howToDump) }
 // Directories are read recursively, in name order, and their files that hold no
 // Kubernetes object are ignored.
 func Walk(ctx context.Context, paths []string, stdin io.Reader, visitor Visitor) error {
-	wasStdinRead := false
+	input := &Stdin{Stream: stdin}
 	for _, path := range paths {
-		var err error
-		switch {
-		case path != "-":
-			err = readPath(ctx, path, visitor)
-		case wasStdinRead:
-			err = errors.New(`standard input can be read only once; give "-" once`)
-		case stdin == nil:
-			err = errors.New("standard input is not available; name a file")
-		default:
-			wasStdinRead = true
-			err = Read(ctx, "standard input", stdin, visitor)
-		}
-		if err != nil {
+		if err := readPath(ctx, path, input, visitor); err != nil {
 			return err
 		}
 	}

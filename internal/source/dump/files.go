@@ -18,8 +18,15 @@ import (
 // dumpExtension matches the files that are read in a directory.
 var dumpExtension = regexp.MustCompile(`(?i)\.(jsonl?|ya?ml)(\.gz)?$`)
 
-// readPath reads a file or a directory.
-func readPath(ctx context.Context, path string, visitor Visitor) error {
+// readPath reads a file, a directory, or standard input for "-".
+func readPath(ctx context.Context, path string, stdin *Stdin, visitor Visitor) error {
+	if path == "-" {
+		stream, err := stdin.Take()
+		if err != nil {
+			return err
+		}
+		return Read(ctx, StdinName, stream, visitor)
+	}
 	if IsDirectory(path) {
 		return readDirectory(ctx, path, visitor)
 	}
