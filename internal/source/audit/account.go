@@ -18,8 +18,8 @@ const (
 	maxAccounts = 20_000
 )
 
-// controllerAccounts are made once in a cluster's life, so a second UID means a second
-// cluster. Every level of a log has that UID.
+// controllerAccounts are made once in a cluster's life, so a second UID for one of them means a second
+// cluster. A log has the user's UID at every audit level.
 var controllerAccounts = []string{
 	"system:serviceaccount:kube-system:deployment-controller",
 	"system:serviceaccount:kube-system:replicaset-controller",

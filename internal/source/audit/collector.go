@@ -11,7 +11,7 @@ import (
 type collector struct {
 	Options
 	log Log
-	// names are Options.Names, of which a line must mention one to be worth decoding.
+	// names are Options.Names as bytes. A line that mentions none of them is not worth decoding.
 	names [][]byte
 	// seen has where each request was first found.
 	seen map[requestKey]*Source
@@ -69,7 +69,7 @@ func (c *collector) add(e *event, source *Source) {
 	c.noteAccount(account{cluster: e.cluster, user: e.User}, e.StageTimestamp, source)
 
 	request := requestOf(e)
-	if request == nil || !c.keeps(request.Ref) {
+	if request == nil || !c.isWanted(request.Ref) {
 		return
 	}
 	request.Source = source
@@ -82,8 +82,8 @@ func (c *collector) add(e *event, source *Source) {
 	}
 }
 
-// keeps reports whether the requests about an object are wanted.
-func (c *collector) keeps(ref workload.Ref) bool {
+// isWanted reports whether the requests about an object are wanted.
+func (c *collector) isWanted(ref workload.Ref) bool {
 	return workload.ServiceScaleKind.Matches(ref) || c.Wants(ref)
 }
 
@@ -121,6 +121,7 @@ func (c *collector) addOnce(request *Request) {
 }
 
 // addObservation keeps a request that only shows the count, if it is the first or the last of its generation so far.
+// Its Count is never nil, since fillEffect drops a request that shows none.
 func (c *collector) addObservation(request *Request) {
 	// Readiness would mislead, since the writes in between are dropped.
 	request.Ready = nil
@@ -131,14 +132,14 @@ func (c *collector) addObservation(request *Request) {
 		generation: request.generation,
 		count:      *request.Count,
 	}
-	kept, isKnown := c.observations[key]
-	if !isKnown || request.Time.Before(kept.first.Time) {
-		kept.first = request
+	ends, isKnown := c.observations[key]
+	if !isKnown || request.Time.Before(ends.first.Time) {
+		ends.first = request
 	}
-	if !isKnown || request.Time.After(kept.last.Time) {
-		kept.last = request
+	if !isKnown || request.Time.After(ends.last.Time) {
+		ends.last = request
 	}
-	c.observations[key] = kept
+	c.observations[key] = ends
 }
 
 // finish returns the Log, once every file has been read. It fails if the files mix clusters.
@@ -147,10 +148,10 @@ func (c *collector) finish() (*Log, error) {
 		return nil, err
 	}
 	joinRotated(c.sources)
-	for _, kept := range c.observations {
-		c.log.Requests = append(c.log.Requests, kept.first)
-		if kept.last != kept.first {
-			c.log.Requests = append(c.log.Requests, kept.last)
+	for _, ends := range c.observations {
+		c.log.Requests = append(c.log.Requests, ends.first)
+		if ends.last != ends.first {
+			c.log.Requests = append(c.log.Requests, ends.last)
 		}
 	}
 	contexts := contextsOf(c.clusters)

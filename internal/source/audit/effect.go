@@ -5,14 +5,15 @@ import (
 	"net/http"
 )
 
-// withEffect completes the Request of a write to a workload with its effect and its count.
-// It returns nil if the write says nothing of the count.
-func (w *write) withEffect(request *Request) *Request {
+// fillEffect sets the effect and the count in the Request of a write to a workload, and reports whether
+// the write says anything of the count. If it does, a Request whose effect is Shows always has a Count.
+func (w *write) fillEffect(request *Request) (isAboutCount bool) {
 	request.IsApply = w.isApply()
 	if w.Verb == "delete" {
 		request.Effect = w.effectOfDeletion(request)
+		// The response may hold the object as an earlier write left it, so its resourceVersion cannot order the deletion.
 		request.ResourceVersion = 0
-		return request
+		return true
 	}
 	request.Count = w.countAfter()
 	switch w.ObjectRef.Subresource {
@@ -23,26 +24,24 @@ func (w *write) withEffect(request *Request) *Request {
 	case "status":
 		hasWholeStatus := w.sendsWholeObject() || w.response.isObject()
 		if !hasWholeStatus {
-			return nil
+			return false
 		}
 		request.Effect = Shows
 		request.Ready = new(cmp.Or(w.response.Status.ReadyReplicas, w.sent.Status.ReadyReplicas))
 	default:
-		return nil
+		return false
 	}
 	if request.Effect == Creates && request.Count == nil && w.sent.isObject() {
-		// An apply that creates the workload is all of it, so a count that it leaves out is the default.
+		// An apply that creates the workload sends the whole object, so a count that it leaves out is the default.
 		request.Count = w.sent.count(w.countIfOmitted())
 	}
 	isDeleting := w.sent.isDeleting() || w.response.isDeleting()
 	showsNothing := request.Count == nil || isDeleting
-	if request.Effect == Shows && showsNothing {
-		return nil
-	}
-	return request
+	return request.Effect != Shows || !showsNothing
 }
 
 // effectOfDeletion returns Deletes if the deletion is known to be no dry run, and otherwise MayDelete.
+// A logged body proves that, since requestOf has dropped those that ask for a dry run. Controllers make no dry runs.
 func (w *write) effectOfDeletion(request *Request) Effect {
 	if w.sent.isLogged || request.isByOwnController() {
 		return Deletes
@@ -65,6 +64,7 @@ func (w *write) effectOnObject(request *Request) Effect {
 	case w.isApply() && !w.sent.mentionsCount():
 		return MayClear
 	}
+	// The write is an update, an apply that has the count, or has no body in the log.
 	return MaySet
 }
 

@@ -12,7 +12,7 @@ import (
 // stageComplete is the stage of an event that has the request's outcome.
 const stageComplete = "ResponseComplete"
 
-// event is an audit.k8s.io Event.
+// event is an audit.k8s.io Event. Every real one has an AuditID, so an event without it means "no event".
 type event struct {
 	AuditID          string    `json:"auditID"`
 	Stage            string    `json:"stage"`
@@ -30,7 +30,7 @@ type event struct {
 	RequestReceivedTimestamp time.Time      `json:"requestReceivedTimestamp"`
 	StageTimestamp           time.Time      `json:"stageTimestamp"`
 
-	// cluster is the one that GKE or AKS names, or else the one that the user does.
+	// cluster is the cluster that GKE or AKS names. Failing that, the collector sets the cluster that the user named.
 	cluster cluster
 }
 
@@ -66,6 +66,7 @@ type envelope struct {
 var errNoTime = errors.New("an event has no time")
 
 // decodeEvent returns the event that a JSON object is or holds, or nil if there is none.
+// It fails for an event that does not decode, or has no plausible time.
 func decodeEvent(object []byte) (*event, error) {
 	e, err := unwrap(object)
 	if err != nil {
@@ -81,7 +82,8 @@ func decodeEvent(object []byte) (*event, error) {
 	return e, nil
 }
 
-// unwrap takes an event out of its envelope. The result has no AuditID if the object holds no event.
+// unwrap takes an event out of its envelope. If the object holds none, it returns an event
+// without an AuditID, which means "no event".
 func unwrap(object []byte) (*event, error) {
 	var outer envelope
 	if err := json.Unmarshal(object, &outer, lenient); err != nil {
@@ -104,7 +106,7 @@ func unwrap(object []byte) (*event, error) {
 }
 
 // fillFromQuotedLine decodes a JSON string that holds a line of a log into the event.
-// It does nothing if the event has been found already, or if the line is not JSON.
+// It does nothing if the event has its AuditID already, or if the line is not a JSON object.
 func (e *event) fillFromQuotedLine(quoted jsontext.Value) error {
 	if e.AuditID != "" {
 		return nil

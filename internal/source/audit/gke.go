@@ -40,14 +40,15 @@ type gkeEntry struct {
 	} `json:"protoPayload"`
 }
 
-// decodeGKEEntry translates a LogEntry to an event. For an entry of another Google service, the event has no AuditID.
+// decodeGKEEntry translates a LogEntry to an event. For an entry of another Google service
+// it returns an empty event, whose missing AuditID means "no event" to the callers.
 func decodeGKEEntry(object []byte) (*event, error) {
 	var entry gkeEntry
 	if err := json.Unmarshal(object, &entry, lenient); err != nil {
 		return nil, err
 	}
 	payload := &entry.ProtoPayload
-	// A method is such as io.k8s.apps.v1.deployments.scale.patch.
+	// The method ends in the verb. Example: io.k8s.apps.v1.deployments.scale.patch.
 	method := payload.MethodName
 	if !strings.HasPrefix(method, "io.k8s.") {
 		return &event{}, nil
@@ -63,10 +64,13 @@ func decodeGKEEntry(object []byte) (*event, error) {
 		StageTimestamp: entry.Timestamp,
 		cluster:        gkeCluster(entry.Resource.Labels),
 	}
+	// A long request has one entry when it starts and another when it ends. Only the latter has the outcome.
 	isOnlyStarted := entry.Operation.First && !entry.Operation.Last
 	if !isOnlyStarted {
 		e.Stage = stageComplete
 	}
+	// GKE logs a gRPC code and a dry-run label in place of the HTTP status and the URI. A made-up 200
+	// stands for both, since isSuccessfulWrite goes by the status. Any other entry keeps 0, and is ignored.
 	if entry.tookEffect() {
 		e.ResponseStatus.Code = http.StatusOK
 	}

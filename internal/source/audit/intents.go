@@ -7,9 +7,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// withIntents completes the Request of a write to a ServiceScale with its target and the
-// intents that it wrote. It returns nil for a write that cannot change intents, as of the status.
-func (w *write) withIntents(request *Request) *Request {
+// fillIntents sets the target and the written intents in the Request of a write to a ServiceScale.
+// It reports whether the write can change intents, which a write of the status cannot.
+func (w *write) fillIntents(request *Request) (mayChangeIntents bool) {
 	request.Effect = EditsIntents
 	request.Target = w.target()
 	request.Intents = w.sentIntents()
@@ -19,7 +19,7 @@ func (w *write) withIntents(request *Request) *Request {
 	case w.ObjectRef.Subresource == "scale":
 		request.Intents[v1alpha1.IntentAutoscaler] = w.autoscalerIntent()
 	case w.ObjectRef.Subresource != "":
-		return nil
+		return false
 	case !w.sent.isLogged:
 		// The plugin writes each intent under a field manager that is named for it.
 		if name, ok := strings.CutPrefix(request.FieldManager, v1alpha1.FieldManager+"-"); ok {
@@ -27,7 +27,7 @@ func (w *write) withIntents(request *Request) *Request {
 		}
 	}
 	request.RemainingIntents = w.remainingIntents()
-	return request
+	return true
 }
 
 // target returns the ServiceScale's targetRef. It is zero if neither body has it.
@@ -51,6 +51,7 @@ func (w *write) sentIntents() map[string]*v1alpha1.Intent {
 }
 
 // autoscalerIntent returns the intent that a write of the ServiceScale's scale subresource sets.
+// The intent is empty if the log has no body to give its count.
 func (w *write) autoscalerIntent() *v1alpha1.Intent {
 	if !w.sent.isLogged {
 		return &v1alpha1.Intent{}

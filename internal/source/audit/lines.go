@@ -66,8 +66,9 @@ func (l *lineReader) nextLine() bool {
 	return l.nextPiece()
 }
 
-// nextLineStartsObject reports whether "{" comes right after the current piece.
-func (l *lineReader) nextLineStartsObject() bool {
+// peekForObject reads ahead, and reports whether "{" comes right after the current piece.
+// Earlier slices of the piece become invalid.
+func (l *lineReader) peekForObject() bool {
 	// Peeking may move the buffer that the piece is in.
 	l.piece = bytes.Clone(l.piece)
 	next, _ := l.in.Peek(1)

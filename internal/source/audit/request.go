@@ -37,7 +37,7 @@ type Request struct {
 	ID string
 	// Time is when the request was answered, and Received when it was received.
 	Time, Received time.Time
-	// ResourceVersion is that of the response, or 0.
+	// ResourceVersion is the object's after the write. It is 0 if the log has no response, and for a workload's deletion.
 	ResourceVersion uint64
 	// Context is the cluster's name, if the log has it or the user gave it.
 	Context string

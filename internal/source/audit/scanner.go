@@ -131,17 +131,18 @@ func (s *scanner) scanJSONLine(content []byte) {
 		}
 		return
 	}
+	// The lines within a document are indented, so a value in the first column ends a broken document.
 	isIndented := s.lines.piece[0] <= ' '
 	if !isIndented {
 		s.inBrokenDocument = false
 	}
-	s.lines.spansLines = s.startsDocument(content)
+	s.lines.spansLines = s.peekForDocument(content)
 	s.decodeLine()
 }
 
-// startsDocument reports whether a line of JSON starts a value that may go on over the
-// following lines. It may invalidate content, the line's trimmed text.
-func (s *scanner) startsDocument(content []byte) bool {
+// peekForDocument reports whether a line of JSON starts a value that may go on over the following
+// lines. It may read ahead, which invalidates content, the line's trimmed text.
+func (s *scanner) peekForDocument(content []byte) bool {
 	switch {
 	case hasPrefix(content, apiServerLineStart):
 		return false
@@ -151,7 +152,7 @@ func (s *scanner) startsDocument(content []byte) bool {
 		return len(afterBracket) == 0 || hasPrefix(afterBracket, "{")
 	case hasSuffix(content, "{"):
 		// If another event follows at once, this line was only cut off after a brace.
-		return !s.lines.nextLineStartsObject()
+		return !s.lines.peekForObject()
 	}
 	return hasSuffix(content, "[")
 }
@@ -189,6 +190,7 @@ func (s *scanner) scanYAML() {
 		case hasPrefix(piece, "---"), hasPrefix(piece, markdownFence):
 			s.readYAMLDocument(document)
 			document = nil
+		// Past the limit the document stops growing, and readYAMLDocument counts it as broken.
 		case len(document) <= dump.MaxObjectSize:
 			document = append(document, piece...)
 		}

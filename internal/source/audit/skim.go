@@ -13,8 +13,8 @@ import (
 // The API server writes its fields in a fixed order and with no spaces, so the functions
 // in this file can rule a line out by searching its text.
 
-// trySkim deals with a line of the API server's without decoding it, and reports whether it could.
-// It can if the line is one whole event of no interest, of which it notes only the time and the user.
+// trySkim notes the time and the user of an API server's line without decoding it, if the line is one
+// whole event of no interest. It reports whether it did; if not, the caller must decode the line.
 func (s *scanner) trySkim(line []byte) bool {
 	if !isOneWholeEvent(line) || s.mayWant(line) {
 		return false
@@ -30,7 +30,7 @@ func (s *scanner) trySkim(line []byte) bool {
 }
 
 // isOneWholeEvent reports whether a line has balanced braces and exactly one audit ID.
-// A line that was cut off fails that, even if another event follows on it.
+// It is false for a line that was cut off, even if another event follows on the same line.
 func isOneWholeEvent(line []byte) bool {
 	const idKey = `"auditID"`
 	isBalanced := bytes.Count(line, []byte("{")) == bytes.Count(line, []byte("}"))

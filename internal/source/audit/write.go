@@ -37,15 +37,20 @@ func requestOf(e *event) *Request {
 		return nil
 	}
 	request := w.newRequest(kind, query.Get("fieldManager"))
-	switch {
-	case request.Name == "":
+	isOfRevision := kind == workload.ReplicaSet && w.isOfRevision(request)
+	if request.Name == "" || isOfRevision {
 		return nil
-	case kind == workload.ReplicaSet && w.isOfRevision(request):
-		return nil
-	case kind == workload.ServiceScaleKind:
-		return w.withIntents(request)
 	}
-	return w.withEffect(request)
+	var isRelevant bool
+	if kind == workload.ServiceScaleKind {
+		isRelevant = w.fillIntents(request)
+	} else {
+		isRelevant = w.fillEffect(request)
+	}
+	if !isRelevant {
+		return nil
+	}
+	return request
 }
 
 // newRequest returns a Request that says who wrote which object and when, but not yet what that did.
@@ -79,8 +84,8 @@ func (w *write) objectUID() string {
 	return cmp.Or(w.response.Metadata.UID, w.ObjectRef.UID, w.sent.Metadata.UID)
 }
 
-// isOfRevision reports whether the ReplicaSet that was written belongs to a Deployment or a Rollout.
-// Where the bodies do not say, a controller's write shows it, unless that is only of the status.
+// isOfRevision reports whether the ReplicaSet that was written belongs to a Deployment or a Rollout. Without
+// an owner in the bodies, it is true of a controller's write, except of the status, which every ReplicaSet gets.
 func (w *write) isOfRevision(request *Request) bool {
 	if w.sent.isRevision() || w.response.isRevision() {
 		return true

@@ -63,7 +63,8 @@ func Read(ctx context.Context, name string, stream io.Reader, visitor Visitor) e
 	return readStream(ctx, name, stream, visitor, maxWholeDocument)
 }
 
-// readStream is Read, with the size past which a list is read item by item.
+// readStream reads one stream, and gives each error the name of the file.
+// wholeLimit is the size past which a list is read item by item.
 func readStream(ctx context.Context, name string, stream io.Reader, visitor Visitor, wholeLimit int) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

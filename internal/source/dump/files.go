@@ -69,8 +69,8 @@ func readFile(ctx context.Context, path string, visitor Visitor) error {
 	return Read(ctx, path, file, visitor)
 }
 
-// isPlainText reports whether a file is a short message, such as kubectl's "No resources found":
-// YAML takes all of it for one string, and it does not mention apiVersion.
+// isPlainText reads a file again, and reports whether it is a short message, such as kubectl's "No resources found":
+// YAML takes all of it for one string, and it does not mention apiVersion. It is false if the file cannot be read.
 func isPlainText(ctx context.Context, path string) bool {
 	text, err := readStart(ctx, path, maxWholeDocument+1)
 	if err != nil || len(text) > maxWholeDocument || contains(text, "apiVersion") {
@@ -80,7 +80,8 @@ func isPlainText(ctx context.Context, path string) bool {
 	if err := documents.Decode(new(string)); err != nil {
 		return false
 	}
-	return !hasAnotherDocument(documents)
+	hasSecondDocument := skipDocument(documents)
+	return !hasSecondDocument
 }
 
 // readStart returns up to limit bytes of a file's text.

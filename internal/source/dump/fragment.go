@@ -18,7 +18,7 @@ type fragment struct {
 	// line is where the fragment starts in the file.
 	line   int
 	isItem bool
-	// strict is Visitor.Strict.
+	// strict refuses tags and numbers with a leading zero, as Visitor.Strict asks.
 	strict bool
 	// gap is how many more lines the file has than the fragment, after the fragment's line gapAfter.
 	// It is positive where a list's items were taken out, and negative where a line was made up.
@@ -50,8 +50,8 @@ func (f fragment) fileLine(line int) int {
 	return f.line + line - 1
 }
 
-// isHandwritten reports whether a person may have written the fragment. One that has a uid or
-// a resourceVersion, or is an item of a large list, is taken for a server's, unless it is strict.
+// isHandwritten reports whether a person may have written the fragment. A strict fragment always counts as
+// handwritten. Any other is taken for a server's if it has a uid or a resourceVersion, or is an item of a large list.
 func (f fragment) isHandwritten() bool {
 	if f.strict {
 		return true
@@ -127,14 +127,17 @@ func parseYAML(text []byte) (*yamlv3.Node, error) {
 	}
 	root := document.Content[0]
 	isBareValue := root.Kind == yamlv3.ScalarNode && root.Tag != tagNull
-	if isBareValue || hasAnotherDocument(decoder) {
+	if isBareValue {
+		return nil, errStrayText
+	}
+	if hasSecondDocument := skipDocument(decoder); hasSecondDocument {
 		return nil, errStrayText
 	}
 	return root, nil
 }
 
-// hasAnotherDocument reports whether the decoder has any text left, valid or not.
-func hasAnotherDocument(decoder *yamlv3.Decoder) bool {
+// skipDocument consumes the decoder's next document, and reports whether there was one, valid or not.
+func skipDocument(decoder *yamlv3.Decoder) (found bool) {
 	err := decoder.Decode(new(yamlv3.Node))
 	return !errors.Is(err, io.EOF)
 }

@@ -152,7 +152,7 @@ func (j *jsonReader) readItems(items *list) error {
 	if items.place.depth > maxListDepth {
 		return at(j.source.line, errListsTooDeep)
 	}
-	if j.taken == 0 {
+	if isFirstList := j.taken == 0; isFirstList {
 		// This is the last chance to find that the document is flow-style YAML: a visit cannot be undone.
 		if err := j.checkStartIsJSON(); err != nil {
 			return err

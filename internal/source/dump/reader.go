@@ -115,6 +115,7 @@ func (r *reader) readJSONOrFlowYAML() error {
 	if jsonErr == nil {
 		return r.visit(document, place{})
 	}
+	// Until text has been taken, the window still holds the whole document and no object has been visited.
 	canStartOver := r.json.taken == 0
 	if !errors.Is(jsonErr, errSyntax) || !canStartOver {
 		return jsonErr
@@ -154,7 +155,7 @@ func isDocumentMarker(line []byte) bool {
 	return startsWithWord(line, "---") || startsWithWord(line, "...")
 }
 
-// endsDocument reports whether a line, or the lack of one, is past the end of a YAML document.
+// endsDocument reports whether a line is past the end of a YAML document. An empty slice is the end of the stream.
 func endsDocument(line []byte) bool {
 	if len(line) == 0 || isDocumentMarker(line) {
 		return true

@@ -61,7 +61,7 @@ func describeJSONSyntax(err error) string {
 var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // describeYAMLSyntax words an error of the YAML parser. The parser's messages are constants, and so safe
-// to show, except that of an unknown anchor. That one would quote a password which starts with "*".
+// to show, except the message for an unknown anchor, which would quote a password that starts with "*".
 func (f fragment) describeYAMLSyntax(err error) string {
 	problem := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
 	switch {

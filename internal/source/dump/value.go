@@ -89,8 +89,8 @@ func (v *value) isList() bool {
 	return strings.HasSuffix(v.kind, "List") && v.name() == ""
 }
 
-// isCutShortList reports whether a value that isList has turned down is a list
-// that lost its kind, which kubectl prints after the items.
+// isCutShortList reports whether a value has items and has lost the kind of a list, which kubectl prints
+// after the items. The value must not be a whole list.
 func (v *value) isCutShortList(where place) bool {
 	if !v.hasItems() {
 		return false

@@ -88,6 +88,7 @@ func (r *reader) finishList(v value, items place) error {
 func (r *reader) visitNonObject(v value, where place) error {
 	// An array's elements have been visited already.
 	isArray := v.json[0] == '['
+	// An empty YAML document converts to null.
 	isEmptyDocument := v.json[0] == 'n' && !where.inList
 	if isArray || isEmptyDocument {
 		return nil

@@ -166,7 +166,7 @@ func (r *reader) takeRestOfItem(item *fragment, layout *listLayout) error {
 	return nil
 }
 
-// toItems converts a fragment from takeItem to JSON. The result is one item, unless
+// toItems converts an item under its made-up key "items" to JSON. The result is one item, unless
 // lines end in a way that only the YAML parser knows, such as a lone CR.
 func (f fragment) toItems() ([]jsontext.Value, error) {
 	data, err := f.toJSON()
