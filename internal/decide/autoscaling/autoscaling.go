@@ -133,8 +133,8 @@ func formula(hpa *workload.Autoscaler, metric *workload.Metric, count int32) str
 	return fmt.Sprintf("%s = %.2f, rounded up to %d", calculation, exact, count)
 }
 
-// shrinkingUtilization returns the highest utilization, in percent, at which the HPA would
-// remove a pod. That must be outside the tolerance, and low enough for one pod fewer to meet the target.
+// shrinkingUtilization returns the highest utilization, in percent, at which the HPA would remove a pod.
+// The utilization must be outside the tolerance, and low enough for one pod fewer to meet the target.
 func shrinkingUtilization(hpa *workload.Autoscaler, target int32) int32 {
 	lowestTolerated := int32(math.Ceil(float64(target) * (1 - tolerance(hpa, down))))
 	pods := int64(hpa.Current)

@@ -45,7 +45,7 @@ func StrayAutoscalers(inv *inventory.Inventory) []MissingTarget {
 	return strays
 }
 
-// hasWorkloadNamedAs reports whether a workload of any listed kind has the namespace and name of ref.
+// hasWorkloadNamedAs reports whether a workload of any of workload.Kinds has the namespace and name of ref.
 func hasWorkloadNamedAs(inv *inventory.Inventory, ref workload.Ref) bool {
 	return slices.ContainsFunc(workload.Kinds(), func(kind *workload.Kind) bool {
 		return inv.Workload(kind.Ref(ref.Namespace, ref.Name)) != nil

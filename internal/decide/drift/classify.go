@@ -22,8 +22,8 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 	family := NewFamily(deployment, replicaSets)
 	diagnosis := family.classifyAnnotations()
 	if diagnosis.Verdict == Stuck {
-		// What a resize would release holds even where the verdict is overruled below.
-		family.describeBlockedRollout(&diagnosis)
+		// A resize releases the rollout even if the verdict is overruled below, so these fields stay set.
+		family.fillBlockedRollout(&diagnosis)
 	}
 	switch {
 	case tools.IsUnderKruiseRollouts(deployment):
@@ -41,8 +41,8 @@ func Classify(deployment *workload.Workload, replicaSets []*workload.Workload) D
 	return diagnosis
 }
 
-// describeBlockedRollout adds to a diagnosis which change is waiting, and what releasing it does to the pods.
-func (f Family) describeBlockedRollout(diagnosis *Diagnosis) {
+// fillBlockedRollout marks a diagnosis as Blocked, and sets which change is waiting and what releasing it does to the pods.
+func (f Family) fillBlockedRollout(diagnosis *Diagnosis) {
 	count := f.Deployment.Replicas
 	recreates := f.Deployment.Strategy.Recreate
 	diagnosis.Blocked = true
@@ -72,9 +72,9 @@ func (f Family) classifyOnlyActive(stale *workload.Workload) Diagnosis {
 	case stale.Replicas != f.Deployment.Replicas:
 		return resizing
 	case stale == f.New() || f.Deployment.Paused:
-		return f.withPatches(Latent, "the next rollout will never start", stale)
+		return f.diagnoseWithPatches(Latent, "the next rollout will never start", stale)
 	}
-	return f.withPatches(Stuck, "the rollout is blocked", stale)
+	return f.diagnoseWithPatches(Stuck, "the rollout is blocked", stale)
 }
 
 // classifySeveralActive applies rows 5 to 8, where several ReplicaSets are active and some are stale.
@@ -83,13 +83,13 @@ func (f Family) classifySeveralActive(stale []*workload.Workload) Diagnosis {
 	case !f.Deployment.Strategy.Recreate || f.IsSaturated():
 		return resizing
 	case f.Deployment.Paused:
-		return f.withPatches(Latent, "the rollout will be blocked when it is resumed", stale...)
+		return f.diagnoseWithPatches(Latent, "the rollout will be blocked when it is resumed", stale...)
 	}
-	return f.withPatches(Stuck, "the rollout and all scaling are blocked", stale...)
+	return f.diagnoseWithPatches(Stuck, "the rollout and all scaling are blocked", stale...)
 }
 
-// withPatches returns a diagnosis that corrects both annotations of each stale ReplicaSet.
-func (f Family) withPatches(verdict Verdict, consequence string, stale ...*workload.Workload) Diagnosis {
+// diagnoseWithPatches returns a diagnosis that corrects both annotations of each stale ReplicaSet.
+func (f Family) diagnoseWithPatches(verdict Verdict, consequence string, stale ...*workload.Workload) Diagnosis {
 	count := f.Deployment.Replicas
 	diagnosis := Diagnosis{Verdict: verdict, Why: whyStale(stale[0], count, consequence)}
 	for _, rs := range stale {

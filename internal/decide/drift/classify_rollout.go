@@ -13,7 +13,7 @@ import (
 // staleRollout is a Rollout whose stable or new ReplicaSet is stale.
 type staleRollout struct {
 	RolloutFamily
-	// replicaSets are the stale ones.
+	// replicaSets are the stale ReplicaSets. There is at least one.
 	replicaSets []*workload.Workload
 	// isRestartDue reports that spec.restartAt has come, and Argo has not finished that restart.
 	isRestartDue bool
@@ -39,35 +39,36 @@ func (s staleRollout) classify() Diagnosis {
 	case !s.Rollout.Observed:
 		return Diagnosis{Verdict: Transient, Why: "Argo Rollouts has not seen the latest change yet"}
 	case state.InvalidSpec != "":
-		return lastingTransient("Argo Rollouts corrects the annotations once its spec is valid")
+		return longLivedTransient("Argo Rollouts corrects the annotations once its spec is valid")
 	case isPausedCanary && s.hasUnfinishedRoutedAbort():
 		return s.diagnoseIgnoredAbort()
 	case state.IsInconclusive():
 		return s.diagnoseInconclusive()
 	case isPausedCanary:
-		return lastingTransient("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
+		return longLivedTransient("it is paused, and Argo Rollouts corrects sizes and annotations when it is resumed")
 	case s.hasStalledAbort():
 		return s.diagnoseStalledAbort()
 	case s.isOnlyAbortedSetStale() && s.New != s.Stable:
-		return lastingTransient("Argo Rollouts leaves the aborted ReplicaSet as it is until its scale-down deadline")
+		return longLivedTransient("Argo Rollouts leaves the aborted ReplicaSet as it is until its scale-down deadline")
 	}
 	return Diagnosis{Verdict: Transient, Why: "Argo Rollouts is resizing its ReplicaSets and will correct their annotations"}
 }
 
-func lastingTransient(why string) Diagnosis {
+func longLivedTransient(why string) Diagnosis {
 	return Diagnosis{Verdict: Transient, Why: why, IsLongLived: true}
 }
 
 // hasUnfinishedRoutedAbort reports an abort of a routed canary that Argo has not recorded, or that leaves the canary some weight.
 func (s staleRollout) hasUnfinishedRoutedAbort() bool {
 	state := s.state()
+	// Argo records an abort in a condition, which is where AbortMessage comes from.
 	isUnfinished := state.CanaryWeight > 0 || state.AbortMessage == ""
 	return state.Aborted && state.Routed && isUnfinished
 }
 
-// diagnoseIgnoredAbort gives row 2: the abort of a paused, routed canary.
+// diagnoseIgnoredAbort returns the diagnosis of a paused, routed canary whose abort Argo ignores (row 2).
 func (s staleRollout) diagnoseIgnoredAbort() Diagnosis {
-	diagnosis := s.stuck("the abort is ignored", s.withDueRestart(theAbort))
+	diagnosis := s.diagnoseStuck("the abort is ignored", s.withDueRestart(theAbort))
 	var ready int32
 	if s.Stable != nil {
 		ready = s.Stable.Ready
@@ -80,25 +81,26 @@ func (s staleRollout) diagnoseIgnoredAbort() Diagnosis {
 	return diagnosis
 }
 
-// diagnoseInconclusive gives rows 3 and 4: a canary that an inconclusive analysis has halted.
+// diagnoseInconclusive returns the diagnosis of a canary that an inconclusive analysis has halted (rows 3 and 4).
+// The verdict is Stuck if a change or a restart is waiting, and otherwise Latent.
 func (s staleRollout) diagnoseInconclusive() Diagnosis {
 	if change := s.changeThatEndsAnalysis(); change != "" {
 		return s.diagnoseIgnoredChange(change)
 	}
 	var diagnosis Diagnosis
 	if s.isRestartDue {
-		diagnosis = s.stuck(theRestart+" is ignored during "+workload.PauseInconclusive, theRestart)
+		diagnosis = s.diagnoseStuck(theRestart+" is ignored during "+workload.PauseInconclusive, theRestart)
 	} else {
-		diagnosis = s.withPatches(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive)
+		diagnosis = s.diagnoseWithPatches(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive)
 	}
 	diagnosis.Remains = "it still does not scale until it is promoted or aborted"
 	return diagnosis
 }
 
-// diagnoseIgnoredChange gives row 3, for a change that would end the analysis.
+// diagnoseIgnoredChange returns the diagnosis of a halted canary that ignores a change which would end its analysis (row 3).
 func (s staleRollout) diagnoseIgnoredChange(change string) Diagnosis {
-	diagnosis := s.stuck(change+" is ignored during "+workload.PauseInconclusive, s.withDueRestart(change))
-	canary := s.withHash(s.state().Current)
+	diagnosis := s.diagnoseStuck(change+" is ignored during "+workload.PauseInconclusive, s.withDueRestart(change))
+	canary := s.replicaSetWithHash(s.state().Current)
 	hasCanaryPods := canary != nil && canary != s.Stable && canary.Replicas > 0
 	// A full promotion is meant to keep the canary's pods.
 	if hasCanaryPods && change != theFullPromotion {
@@ -130,10 +132,10 @@ func (s staleRollout) hasStalledAbort() bool {
 	return isStableShort && !s.New.RevisionAnnotations.HasDeadline
 }
 
-// diagnoseStalledAbort gives row 6.
+// diagnoseStalledAbort returns the diagnosis of an abort that has stopped with traffic still on the canary (row 6).
 func (s staleRollout) diagnoseStalledAbort() Diagnosis {
 	consequence := fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", s.state().CanaryWeight)
-	diagnosis := s.stuck(consequence, s.withDueRestart(theAbort))
+	diagnosis := s.diagnoseStuck(consequence, s.withDueRestart(theAbort))
 	diagnosis.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, " +
 		"Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
 	return diagnosis
@@ -148,17 +150,17 @@ func (s staleRollout) withDueRestart(change string) string {
 	return change
 }
 
-// stuck returns the diagnosis of drift that holds back the waiting change.
-func (s staleRollout) stuck(consequence, waiting string) Diagnosis {
-	diagnosis := s.withPatches(Stuck, consequence)
+// diagnoseStuck returns the diagnosis of drift that holds back the waiting change.
+func (s staleRollout) diagnoseStuck(consequence, waiting string) Diagnosis {
+	diagnosis := s.diagnoseWithPatches(Stuck, consequence)
 	diagnosis.Blocked = true
 	diagnosis.Waiting = waiting
 	return diagnosis
 }
 
-// withPatches returns a diagnosis that corrects every stale ReplicaSet, since correcting
+// diagnoseWithPatches returns a diagnosis that corrects every stale ReplicaSet, since correcting
 // one of two frees nothing. The patch is safe because no size depends on the annotation.
-func (s staleRollout) withPatches(verdict Verdict, consequence string) Diagnosis {
+func (s staleRollout) diagnoseWithPatches(verdict Verdict, consequence string) Diagnosis {
 	count := s.Rollout.Replicas
 	diagnosis := Diagnosis{Verdict: verdict, Why: whyStale(s.replicaSets[0], count, consequence)}
 	for _, rs := range s.replicaSets {

@@ -70,16 +70,16 @@ func (f Family) injectedChanges() string {
 func removeAddedVariables(made, wanted *corev1.PodTemplateSpec) (names []string) {
 	for i := range min(len(made.Spec.Containers), len(wanted.Spec.Containers)) {
 		container := &made.Spec.Containers[i]
-		var kept []corev1.EnvVar
+		var remaining []corev1.EnvVar
 		for _, variable := range container.Env {
 			switch {
 			case hasVariable(&wanted.Spec.Containers[i], variable.Name):
-				kept = append(kept, variable)
+				remaining = append(remaining, variable)
 			case !slices.Contains(names, variable.Name):
 				names = append(names, variable.Name)
 			}
 		}
-		container.Env = kept
+		container.Env = remaining
 	}
 	return names
 }

@@ -44,7 +44,7 @@ func (f Family) IsStale(rs *workload.Workload) bool {
 	return wasSizedForAnotherCount(rs, f.Deployment.Replicas)
 }
 
-// stale returns the ReplicaSets of which IsStale is true.
+// stale returns the active ReplicaSets that were last sized for another count.
 func (f Family) stale() []*workload.Workload {
 	var stale []*workload.Workload
 	for _, rs := range f.Active {

@@ -36,15 +36,15 @@ func NewRolloutFamily(rollout *workload.Workload, replicaSets []*workload.Worklo
 			highest = revision
 		}
 	}
-	f.Stable = f.withHash(f.state().Stable)
+	f.Stable = f.replicaSetWithHash(f.state().Stable)
 	return f
 }
 
 // state returns the fields that only a Rollout has.
 func (f RolloutFamily) state() *workload.RolloutState { return f.Rollout.Rollout }
 
-// withHash returns the ReplicaSet that has a pod template hash, or nil.
-func (f RolloutFamily) withHash(hash string) *workload.Workload {
+// replicaSetWithHash returns the ReplicaSet that has a pod template hash, or nil.
+func (f RolloutFamily) replicaSetWithHash(hash string) *workload.Workload {
 	if hash == "" {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (f RolloutFamily) stale() []*workload.Workload {
 func (f RolloutFamily) Role(rs *workload.Workload) string {
 	state := f.state()
 	switch {
-	case state.BlueGreen && rs == f.withHash(state.Active):
+	case state.BlueGreen && rs == f.replicaSetWithHash(state.Active):
 		return "active"
 	case rs == f.Stable:
 		return "stable"
@@ -107,7 +107,7 @@ func (f RolloutFamily) changeThatEndsAnalysis() string {
 // It compares nothing but images, since all else differs by defaults.
 func (f RolloutFamily) describeNewTemplate() string {
 	revision := "revision " + f.New.RevisionAnnotations.Revision
-	current := f.withHash(f.state().Current)
+	current := f.replicaSetWithHash(f.state().Current)
 	if current == nil {
 		return revision
 	}

@@ -60,7 +60,7 @@ func (f RolloutFamily) servingSets() []*workload.Workload {
 	var selected []*workload.Workload
 	switch {
 	case state.BlueGreen:
-		selected = []*workload.Workload{cmp.Or(f.withHash(state.Active), f.New)}
+		selected = []*workload.Workload{cmp.Or(f.replicaSetWithHash(state.Active), f.New)}
 	case !state.Routed:
 		selected = f.All
 	case state.CanaryWeight > 0 || state.DynamicStableScale:
@@ -135,6 +135,7 @@ func (f RolloutFamily) sizesFitCount(serving []*workload.Workload, totalSize int
 		// A routed canary runs on top of a stable ReplicaSet of full size.
 		return stableSize == count
 	}
+	// The Rollout is a canary without traffic routing, whose ReplicaSets share the count.
 	return stableSize <= count && totalSize >= count && totalSize <= count+f.sparePods()
 }
 
@@ -151,8 +152,8 @@ func (f RolloutFamily) sparePods() int64 {
 
 func (f RolloutFamily) isHalted() bool { return f.Rollout.WhyHalted() != "" }
 
-// dynamicSizesFitCount is sizesFitCount under dynamicStableScale, where the stable ReplicaSet shrinks
-// as the canary grows. A surplus passes by itself, so it must be explained only during a halt.
+// dynamicSizesFitCount reports whether Argo could have chosen the two sizes under dynamicStableScale, where the stable
+// ReplicaSet shrinks as the canary grows. A surplus passes by itself, so it must be explained only during a halt.
 func (f RolloutFamily) dynamicSizesFitCount(stableSize, canarySize int64) bool {
 	count := int64(f.Rollout.Replicas)
 	isStableTooLarge := stableSize > max(count, int64(f.state().MinPods))

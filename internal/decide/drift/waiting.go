@@ -103,7 +103,7 @@ func containerChanges(before, after corev1.Container) []string {
 
 func imageChange(from, to string) string { return fmt.Sprintf("image %s -> %s", from, to) }
 
-// otherSettings returns a container without the fields that containerChanges names on their own.
+// otherSettings returns a container without its image, environment and resources, whose changes are named separately.
 func otherSettings(container corev1.Container) corev1.Container {
 	container.Image = ""
 	container.Env = nil

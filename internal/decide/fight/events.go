@@ -25,7 +25,8 @@ type Undone struct {
 }
 
 // resize is an Event that gives a size: an HPA's SuccessfulRescale, or a workload's ScalingReplicaSet.
-// The functions in this file call the former rescales and the latter scalings.
+// The functions in this file call the former rescales and the latter scalings. A push is a scaling
+// that a writer other than the HPA caused, and an answer is a rescale that goes against it.
 type resize struct {
 	workload.Scaling
 	// from is the earlier size, or 0 if the Event does not give it.

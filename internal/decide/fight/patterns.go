@@ -14,8 +14,8 @@ func findFight(changes []Change) *Fight {
 	return fightUnderOneName(changes)
 }
 
-// fightBetweenWriters finds writers that take turns to undo each other, of which at least
-// one insists on a number. A writer that had only one turn is a bystander.
+// fightBetweenWriters returns the fight of writers that take turns to undo each other, or nil. At least one
+// of them must set the same count twice in a row. A writer that had only one turn is no party to the fight.
 func fightBetweenWriters(changes []Change) *Fight {
 	turns := turnsOf(changes)
 	turnsByWriter := map[string][]Change{}
@@ -40,7 +40,7 @@ func fightBetweenWriters(changes []Change) *Fight {
 
 	var parties []Party
 	var periods []time.Duration
-	someoneInsists := false
+	someoneRepeatsCount := false
 	for writer, own := range turnsByWriter {
 		if !isParty(writer) {
 			continue
@@ -49,18 +49,18 @@ func fightBetweenWriters(changes []Change) *Fight {
 		for i := 1; i < len(own); i++ {
 			periods = append(periods, own[i].Time.Sub(own[i-1].Time))
 			if own[i].To == own[i-1].To {
-				someoneInsists = true
+				someoneRepeatsCount = true
 			}
 		}
 	}
-	if !someoneInsists {
+	if !someoneRepeatsCount {
 		return nil
 	}
 	return newFight(parties, periods, lastUndo)
 }
 
-// turnsOf merges each run of changes by one writer, so that an autoscaler that
-// climbs back in steps takes one turn.
+// turnsOf merges each run of changes by one writer into a single change, called a turn.
+// An autoscaler that climbs back in steps thus takes one turn.
 func turnsOf(changes []Change) []Change {
 	var turns []Change
 	for _, change := range changes {
@@ -74,13 +74,13 @@ func turnsOf(changes []Change) []Change {
 	return turns
 }
 
-// undoes reports whether one turn raised the count and the other lowered it.
+// undoes reports whether two turns moved the count in opposite directions.
 func undoes(later, earlier Change) bool {
 	return later.direction() != 0 && later.direction() == -earlier.direction()
 }
 
-// direction is 1 for a change that raised the count, and -1 for one that lowered it.
-// It is 0 for a turn that ended where it began.
+// direction returns 1 if a change raised the count, and -1 if it lowered the count.
+// It returns 0 for a turn that ended where it began.
 func (c Change) direction() int { return cmp.Compare(c.To, c.From) }
 
 // partyOf sums up the turns of one writer.
@@ -93,7 +93,8 @@ func partyOf(turns []Change) Party {
 	return party
 }
 
-// fightUnderOneName finds two writers that share a name, by how fast the latest changes flap between two counts.
+// fightUnderOneName returns the fight of two writers that share a name, or nil. Such a fight shows
+// in how fast the latest changes flap between two counts.
 func fightUnderOneName(changes []Change) *Fight {
 	if len(changes) < minFlaps {
 		return nil

@@ -30,7 +30,7 @@ func unmetBudgets(inv, policies *inventory.Inventory, resizes []Resize) []Obstac
 	return obstacles
 }
 
-// coveredBy returns the workloads whose pods a budget selects. That includes a Rollout that runs the template of one of them.
+// coveredBy returns the workloads whose pods a budget selects, and each Rollout that runs the template of one of them.
 func coveredBy(inv *inventory.Inventory, budget *workload.Budget) []*workload.Workload {
 	var covered []*workload.Workload
 	for w := range inv.TemplatesMatching(budget.Namespace, budget.Selector) {

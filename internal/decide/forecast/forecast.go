@@ -34,18 +34,18 @@ func Obstacles(inv, policies *inventory.Inventory, resizes []Resize) []Obstacle 
 	}
 	var obstacles []Obstacle
 	if len(growing) > 0 {
-		obstacles = append(obstacles, warnIfUnread(policies, workload.QuotaKind, growing)...)
+		obstacles = append(obstacles, unreadWarnings(policies, workload.QuotaKind, growing)...)
 		obstacles = append(obstacles, exceededQuotas(inv, policies, resizes)...)
 	}
 	if len(shrinking) > 0 {
-		obstacles = append(obstacles, warnIfUnread(policies, workload.BudgetKind, shrinking)...)
+		obstacles = append(obstacles, unreadWarnings(policies, workload.BudgetKind, shrinking)...)
 		obstacles = append(obstacles, unmetBudgets(inv, policies, resizes)...)
 	}
 	return obstacles
 }
 
-// warnIfUnread returns one warning for the workloads if a kind of policy was not read, and otherwise none.
-func warnIfUnread(policies *inventory.Inventory, kind *workload.Kind, workloads []workload.Ref) []Obstacle {
+// unreadWarnings returns one warning for the workloads if a kind of policy was not read, and otherwise none.
+func unreadWarnings(policies *inventory.Inventory, kind *workload.Kind, workloads []workload.Ref) []Obstacle {
 	if policies.WasListed(kind) {
 		return nil
 	}

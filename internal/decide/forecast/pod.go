@@ -31,16 +31,17 @@ func PodOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
 		return nil
 	}
 	for i := range template.Spec.InitContainers {
-		defaultRequests(&template.Spec.InitContainers[i].Resources)
+		fillDefaultRequests(&template.Spec.InitContainers[i].Resources)
 	}
 	for i := range template.Spec.Containers {
-		defaultRequests(&template.Spec.Containers[i].Resources)
+		fillDefaultRequests(&template.Spec.Containers[i].Resources)
 	}
 	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 }
 
-// defaultRequests makes each limit a request too, where there is none. The API server does so to a pod, but not to a template.
-func defaultRequests(resources *corev1.ResourceRequirements) {
+// fillDefaultRequests copies each limit to the requests, where there is none.
+// The API server does so to a pod, but not to a template.
+func fillDefaultRequests(resources *corev1.ResourceRequirements) {
 	if resources.Requests == nil {
 		resources.Requests = corev1.ResourceList{}
 	}

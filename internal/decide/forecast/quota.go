@@ -44,7 +44,7 @@ func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) []Obst
 	return obstacles
 }
 
-// podChangesByNamespace returns the pods that come and go. It leaves out a workload whose template is not known.
+// podChangesByNamespace returns the pods that each resize adds or removes. It leaves out a workload whose template is not known.
 func podChangesByNamespace(inv *inventory.Inventory, resizes []Resize) map[string][]podChange {
 	changes := map[string][]podChange{}
 	for _, resize := range resizes {
@@ -53,6 +53,7 @@ func podChangesByNamespace(inv *inventory.Inventory, resizes []Resize) map[strin
 			continue
 		}
 		// A quota's usage follows the pods that exist, not the count that is set.
+		// The workload is in the inventory, or PodOf would have returned nil.
 		existing := inv.Workload(resize.Ref).Current
 		change := podChange{workload: resize.Ref, pod: pod, usage: quotaUsage(pod), count: int64(resize.To - existing)}
 		changes[resize.Namespace] = append(changes[resize.Namespace], change)

@@ -9,8 +9,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// maxListed bounds the removals of a StatefulSet, whose count alone may give billions.
-const maxListed = 10_000
+// maxRemovals bounds the removals of a StatefulSet, whose count alone may give billions.
+const maxRemovals = 10_000
 
 // predictByOrdinal previews a StatefulSet, which removes its highest ordinals first.
 func predictByOrdinal(inv *inventory.Inventory, w *workload.Workload, count int32) Preview {
@@ -23,9 +23,9 @@ func predictByOrdinal(inv *inventory.Inventory, w *workload.Workload, count int3
 		return Preview{Notes: []string{"the pods that would go have not been created, so none is removed"}}
 	}
 	var preview Preview
-	if len(ordinals) > maxListed {
-		ordinals = ordinals[:maxListed]
-		preview.Notes = append(preview.Notes, fmt.Sprintf("only the first %d are listed", maxListed))
+	if len(ordinals) > maxRemovals {
+		ordinals = ordinals[:maxRemovals]
+		preview.Notes = append(preview.Notes, fmt.Sprintf("only the first %d are listed", maxRemovals))
 	}
 	for _, ordinal := range ordinals {
 		preview.Removals = append(preview.Removals, Removal{Pod: fmt.Sprintf("%s-%d", w.Name, ordinal), Reason: "highest ordinal"})
@@ -60,11 +60,11 @@ func ordinalsOfPods(inv *inventory.Inventory, w *workload.Workload, lowest int64
 }
 
 // ordinalsByCount returns the ordinals that a StatefulSet's count gives from lowest up, highest first.
-// It stops one past maxListed, which is enough to show that there are more.
+// It stops one past maxRemovals, which is enough to show that there are more.
 func ordinalsByCount(w *workload.Workload, lowest int64) []int64 {
 	var ordinals []int64
 	highest := int64(w.Ordinals.Start) + int64(w.Replicas) - 1
-	for ordinal := highest; ordinal >= lowest && len(ordinals) <= maxListed; ordinal-- {
+	for ordinal := highest; ordinal >= lowest && len(ordinals) <= maxRemovals; ordinal-- {
 		ordinals = append(ordinals, ordinal)
 	}
 	return ordinals

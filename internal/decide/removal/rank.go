@@ -49,8 +49,8 @@ func newRanking(related []*workload.Pod, now time.Time) ranking {
 	return ranking{podsOnNode: podsOnNode, now: now}
 }
 
-// removals returns the pods that go if only so many stay, first to go first. It reorders pods.
-func (r ranking) removals(pods []*workload.Pod, stay int32) []Removal {
+// sortAndPick sorts pods in place, first to go first, and returns the removals that leave the given number of them.
+func (r ranking) sortAndPick(pods []*workload.Pod, stay int32) []Removal {
 	// Sorting by name first makes the choice between equal pods the same in every run.
 	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(pods, func(a, b *workload.Pod) int {
@@ -66,7 +66,7 @@ func (r ranking) removals(pods []*workload.Pod, stay int32) []Removal {
 	return removals
 }
 
-// explain gives the weakest ground on which a pod goes before those that stay.
+// explain returns a pod's removal, with the weakest ground on which it goes before the pods that stay.
 // It compares the pod with each of them, because the controller's order is not transitive.
 func (r ranking) explain(pod *workload.Pod, staying []*workload.Pod) Removal {
 	if len(staying) == 0 {

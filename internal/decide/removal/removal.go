@@ -34,7 +34,7 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 	case count >= w.Replicas:
 		note := fmt.Sprintf("%d is not below the current %d, so the scale removes no pod", count, w.Replicas)
 		return Preview{Notes: []string{note}}
-	case w.Ordinals != nil:
+	case w.Ordinals != nil: // Only a StatefulSet has Ordinals.
 		return predictByOrdinal(inv, w, count)
 	case w.IsRevision():
 		return unpredictable("its owner undoes a scale here; preview " + w.Controller.String() + " instead")
@@ -65,7 +65,7 @@ func predictOwnPods(inv *inventory.Inventory, w *workload.Workload, count int32)
 	if w.Controller != nil {
 		related = pods
 	}
-	removals := newRanking(related, inv.AsOf()).removals(pods, count)
+	removals := newRanking(related, inv.AsOf()).sortAndPick(pods, count)
 	return Preview{Removals: removals, Notes: caveats(inv, removals)}
 }
 
@@ -84,7 +84,7 @@ func predictAcrossReplicaSets(inv *inventory.Inventory, w *workload.Workload, co
 	sizes := sizesAfterScale(family, count)
 	var removals []Removal
 	for i, rs := range family.Active {
-		removals = append(removals, ranks.removals(podsOf(inv, w, rs), sizes[i])...)
+		removals = append(removals, ranks.sortAndPick(podsOf(inv, w, rs), sizes[i])...)
 	}
 	return Preview{Removals: removals, Notes: append(rolloutNotes(family), caveats(inv, removals)...)}
 }
@@ -97,7 +97,7 @@ func whySizesAreUnknown(family drift.Family) string {
 		return "no active ReplicaSet of it was read"
 	case len(family.Active) == 1:
 		return ""
-	case strategy == nil:
+	case strategy == nil: // Only a Deployment has a Strategy, so this is a Rollout.
 		return "mid-rollout, Argo Rollouts shares out pods by its steps"
 	case strategy.Recreate || family.IsSaturated():
 		return "the controller is about to remove all old pods, or holds the count until its rollout moves"

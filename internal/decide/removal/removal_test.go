@@ -44,7 +44,7 @@ func TestWhichOfTwoPodsGoes(t *testing.T) {
 		}
 		pods := []*workload.Pod{newPod("a", "2"), newPod("b", "1")}
 		test.editB(pods[1])
-		if got := newRanking(nil, now).removals(pods, 1); !slices.Equal(got, []Removal{test.want}) {
+		if got := newRanking(nil, now).sortAndPick(pods, 1); !slices.Equal(got, []Removal{test.want}) {
 			t.Errorf("got %+v, want %+v", got, test.want)
 		}
 	}
@@ -84,7 +84,7 @@ func TestOrdinalsWithoutPods(t *testing.T) {
 		t.Errorf("got %+v", preview)
 	}
 	w.Replicas = math.MaxInt32
-	if preview := Predict(inv, w, 0); len(preview.Removals) != maxListed || !strings.Contains(preview.Notes[0], "only the first") {
+	if preview := Predict(inv, w, 0); len(preview.Removals) != maxRemovals || !strings.Contains(preview.Notes[0], "only the first") {
 		t.Errorf("got %d removals and the notes %q", len(preview.Removals), preview.Notes)
 	}
 }

@@ -14,8 +14,8 @@ import (
 const (
 	// warningTime is how long a Warning about a pod that has not started may take to pass by itself.
 	warningTime = 2 * time.Minute
-	// recent is how long a crash or a rejection says something about the present.
-	recent = 10 * time.Minute
+	// recentWindow is how long a crash or a rejection says something about the present.
+	recentWindow = 10 * time.Minute
 	// terminationSlack is how long after its grace period a pod may still be terminating.
 	terminationSlack = time.Minute
 )
@@ -107,6 +107,7 @@ func (p *unreadyPod) whyWaiting() Cause {
 	switch {
 	case report.ContainersReady && report.UnmetGate != "":
 		return Cause{State: "waiting for the readiness gate " + report.UnmetGate}
+	// With its containers ready and no gate unmet, a pod is unready only because its node has stopped reporting.
 	case report.ContainersReady, p.Phase == corev1.PodUnknown, report.Reason == "NodeLost":
 		detail := "node " + p.Node + " has stopped reporting"
 		return Cause{State: "on a node that is not ready", Detail: detail, Lasting: true, isOfNode: true}
@@ -143,7 +144,7 @@ func (p *unreadyPod) whyNotStarted() Cause {
 // pull is the pod's latest Event about pulling an image, or nil.
 func (p *unreadyPod) standingWarning(pull *workload.Event) *workload.Event {
 	for _, event := range slices.Backward(p.events) {
-		if !event.Warning || event.Reason == "FailedScheduling" || p.since(event.Time) >= recent {
+		if !event.Warning || event.Reason == "FailedScheduling" || p.since(event.Time) >= recentWindow {
 			continue
 		}
 		// An image is pulled only once the volumes and the network are there.

@@ -10,7 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// whyFailing gives the cause of a container that has gone wrong. isFailing is false for one that is only starting.
+// whyFailing gives the cause of a container that has gone wrong. isFailing is false if the container is only starting.
 func (p *unreadyPod) whyFailing(container *workload.Container) (cause Cause, isFailing bool) {
 	switch container.Waiting {
 	case "CrashLoopBackOff":
@@ -36,7 +36,7 @@ func nameOf(container *workload.Container) string {
 	return "container " + container.Name
 }
 
-// isBetweenBackOffs reports whether a container is in a crash loop, although at this moment it is running or has just ended.
+// isBetweenBackOffs reports whether a container is in a crash loop, although it is running or has just ended.
 // Its restarts are not enough to go by, since they count its whole life.
 func (p *unreadyPod) isBetweenBackOffs(container *workload.Container) bool {
 	exit := container.Exit
@@ -44,8 +44,8 @@ func (p *unreadyPod) isBetweenBackOffs(container *workload.Container) bool {
 		return false
 	}
 	exitTime := cmp.Or(exit.Time, p.asOf)
-	ranBriefly := exit.Ran < recent
-	endedRecently := p.since(exitTime) < recent
+	ranBriefly := exit.Ran < recentWindow
+	endedRecently := p.since(exitTime) < recentWindow
 	wasReadyAfterExit := p.report.Since.After(exitTime)
 	return ranBriefly && endedRecently && !wasReadyAfterExit
 }

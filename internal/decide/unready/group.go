@@ -8,7 +8,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// evictionLoop is how many new pods must be evicted for that to be no accident.
+// evictionLoop is how many evictions of new pods count as a lasting problem.
 const evictionLoop = 3
 
 // Group is pods that are in the same state. Its Cause has the details of the first pod.
@@ -26,7 +26,7 @@ func (s *Shortfall) groupByCause(unready []*workload.Pod) []Group {
 	isAnyStopping := slices.ContainsFunc(unready, s.isStoppingInTime)
 	var groups []Group
 	for _, pod := range unready {
-		if s.isReplaced(pod) {
+		if s.holdsNothingUp(pod) {
 			continue
 		}
 		group := s.emptyGroupFor(&unreadyPod{
@@ -58,16 +58,16 @@ func (s *Shortfall) isStoppingInTime(pod *workload.Pod) bool {
 	return pod.Deleting && s.inv.AsOf().Sub(pod.Unready.GoneBy) < terminationSlack
 }
 
-// isReplaced reports whether a pod holds nothing up, because it is on its way out and has been replaced, or ended and is old.
-// That is never so of a StatefulSet's pod, whose replacement needs its name.
-func (s *Shortfall) isReplaced(pod *workload.Pod) bool {
+// holdsNothingUp reports whether a pod is terminating and has been replaced, or has ended and is old.
+// It is false for every pod of a StatefulSet, since the replacement needs the pod's name.
+func (s *Shortfall) holdsNothingUp(pod *workload.Pod) bool {
 	switch {
 	case pod.IsActive() || s.isStatefulSet():
 		return false
 	case pod.Deleting:
 		return s.Missing == 0
 	}
-	return s.inv.AsOf().Sub(pod.Created) > recent
+	return s.inv.AsOf().Sub(pod.Created) > recentWindow
 }
 
 // emptyGroupFor returns the kind of group that a pod belongs in, with no pods in it.
@@ -83,13 +83,14 @@ func (s *Shortfall) emptyGroupFor(pod *unreadyPod) Group {
 func (s *Shortfall) timeAllowedFor(pod *unreadyPod, cause Cause) time.Duration {
 	slack := min(s.Allowed, time.Minute)
 	if pod.report.WasReady() {
-		// The pod is not starting.
+		// The pod has started already, so it gets no time for that.
 		return slack
 	}
 	return max(s.Allowed, pod.report.ProbeDelay+slack) + cause.extraTime
 }
 
-// addPod adds a pod to the group that is like wanted. If there is none, it adds wanted to the groups first.
+// addPod adds a pod to the group with wanted's state, crashed container and IsProblem.
+// If there is no such group, it appends wanted to the groups first.
 func addPod(groups []Group, wanted Group, pod *workload.Pod) []Group {
 	i := slices.IndexFunc(groups, func(group Group) bool {
 		return group.State == wanted.State && group.Crashed == wanted.Crashed && group.IsProblem == wanted.IsProblem

@@ -18,8 +18,8 @@ import (
 // Refusal is the API server's answer to a pod that a controller could not create; empty if there is none.
 type Refusal string
 
-// RefusalOf returns the refusal that keeps a workload from having its pods. It asks ReplicaSets
-// rather than their owner, which stops copying their condition while it is paused or has drift.
+// RefusalOf returns the refusal that keeps a workload from having its pods, or "". It reads the conditions of ReplicaSets
+// rather than of their owner, which stops copying them while it is paused or has drift.
 func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
 	if kind := workload.KindOf(w.Ref); kind != nil && kind.FailsInEvents {
 		return refusalInEvents(inv, w)

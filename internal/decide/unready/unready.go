@@ -42,7 +42,8 @@ func Diagnose(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
 	return diagnose(Shortfall{inv: inv, workload: drift.WithReplicaSetCounts(inv, w)})
 }
 
-// DiagnoseWithoutOutput is Diagnose for a result that is stored. It quotes nothing that a container may have printed.
+// DiagnoseWithoutOutput says why a workload lacks ready pods, or returns nil if it has them all.
+// It quotes nothing that a container may have printed, so the result is safe to store.
 func DiagnoseWithoutOutput(inv *inventory.Inventory, w *workload.Workload) *Shortfall {
 	return diagnose(Shortfall{inv: inv, workload: drift.WithReplicaSetCounts(inv, w), omitsOutput: true})
 }
@@ -96,7 +97,7 @@ func (s *Shortfall) mayLackPods() bool {
 	return !s.inv.Origin().Live && s.workload.Current > 0
 }
 
-// countReady returns the workload's ready pods. For a kind that does not count them, those are all but the unready ones.
+// countReady returns how many of the workload's pods are ready. If its status does not say, all but the unready pods count.
 func (s *Shortfall) countReady(unready []*workload.Pod) int32 {
 	if !s.workload.ReadinessUnknown {
 		return s.workload.Ready
@@ -151,7 +152,8 @@ func (s *Shortfall) isDown() bool {
 func (s *Shortfall) shortSince() time.Time {
 	w := s.workload
 	if !w.Observed {
-		// The status is out of date, so the write of the count is the start. One through the scale subresource has no time.
+		// The status is out of date, so the shortfall dates from the object's last change. A write through
+		// the scale subresource records no time, and then Updated would be too early.
 		owner, _ := w.LastOwner()
 		if owner.Time.IsZero() {
 			return time.Time{}
