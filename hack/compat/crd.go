@@ -57,6 +57,7 @@ func ownRules(schema apiextensions.JSONSchemaProps) apiextensions.JSONSchemaProp
 	schema.AdditionalProperties = nil
 	schema.Items = nil
 	schema.Description = ""
+	schema.XValidations = slices.Clone(schema.XValidations)
 	for i := range schema.XValidations {
 		schema.XValidations[i].Message = ""
 		schema.XValidations[i].MessageExpression = ""

@@ -76,7 +76,7 @@ func memberLines(path string, t reflect.Type) []string {
 		case isInline && field.Type.Kind() == reflect.Struct:
 			lines = append(lines, memberLines(path, field.Type)...)
 		case isInline:
-			// This is an embedded pointer.
+			// An inline field that is no struct is a pointer to one.
 			lines = append(lines, fieldLines(path, field.Type.Elem(), "")...)
 		case field.IsExported() && name != "-":
 			lines = append(lines, fieldLines(path+"."+cmp.Or(name, field.Name), field.Type, presence)...)

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -18,28 +19,25 @@ func (s Style) Changes(changes []apply.Change, columns Columns) string {
 func (s Style) ChangeDetails(change *apply.Change) string {
 	var rows [][]string
 	if change.Bounds != nil {
-		rows = append(rows, []string{ownBounds, between(change.Bounds.Own)})
+		rows = append(rows, []string{ownBounds, describeRange(change.Bounds.Own)})
 	}
 	for i := range change.Intents {
 		rows = append(rows, s.intentRowOfChange(&change.Intents[i]))
 	}
 	if change.Bounds != nil {
-		rows = append(rows, []string{"(with intents)", between(change.Bounds.Desired)})
+		rows = append(rows, []string{"(with intents)", describeRange(change.Bounds.Desired)})
 	}
 	return block(rows) + s.message(change.Detail(), change.Fix)
 }
 
-// intentRowOfChange returns an intent's name, what it asks, the count after it, its state unless that is Active, and its notes.
+// intentRowOfChange returns an intent's name, its rule, the count after it, its state unless that is Active, and its notes.
 func (s Style) intentRowOfChange(in *inspect.Intent) []string {
-	// These are the cells that step returns.
-	const name, asks, result, state = 0, 1, 2, 3
-	cells := s.step(in)
-	row := []string{cells[name], cells[asks], "", "", s.notes(in)}
+	var count, state string
 	if in.Result != nil {
-		row[result] = "= " + cells[result]
+		count = "= " + number(*in.Result)
 	}
 	if in.State != inspect.IntentActive {
-		row[state] = cells[state]
+		state = s.intentState(in)
 	}
-	return row
+	return []string{text.Line(in.Name), intentRule(in), count, state, s.intentNotes(in)}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
-// Diffs is the table of "diff".
+// Diffs returns the table of "diff".
 func (s Style) Diffs(diffs []diff.Diff, columns Columns) string {
 	headers := []string{"APPLIER", "FROM", "TO", "NEXT", "OUTCOME"}
 	return table(columns, diffs, headers, func(d *diff.Diff) ([]string, string) {

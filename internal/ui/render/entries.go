@@ -92,20 +92,20 @@ func doubtsAbout(e *history.Entry) string {
 // intentEdit says what happened to an intent, such as "intent oncall set to at least 4".
 func intentEdit(e *history.Entry) string {
 	subject := "intent " + e.Intent.Name
-	asks := intent.Describe(e.Intent.Intent)
+	rule := intent.Describe(e.Intent.Intent)
 	// An audit log without bodies has only the intent's name.
 	isKnown := !intent.Equal(e.Intent.Intent, v1alpha1.Intent{})
 	switch {
 	case e.Action == history.ActionRemoved && isKnown:
-		return subject + " (" + asks + ") removed"
+		return subject + " (" + rule + ") removed"
 	case e.Action == history.ActionRemoved:
 		return subject + " removed"
 	case !isKnown:
 		return subject + " written"
 	case e.Previous != nil:
-		return subject + " " + intent.Describe(*e.Previous) + " -> " + asks
+		return subject + " " + intent.Describe(*e.Previous) + " -> " + rule
 	}
-	return subject + " set to " + asks
+	return subject + " set to " + rule
 }
 
 // intentEditor says who edited an intent and why, such as " by alice: a long queue". It returns "" for a removal by an unknown writer.

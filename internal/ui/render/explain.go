@@ -10,7 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Explanation is the text of "explain".
+// Explanation returns the text of "explain".
 func (s Style) Explanation(explained *Explained) string {
 	r := &explained.Report
 	var out strings.Builder
@@ -30,7 +30,7 @@ func (s Style) Explanation(explained *Explained) string {
 // headline returns, in bold, the latest change if one is known, and then the summary.
 func (s Style) headline(explained *Explained) string {
 	var sentences string
-	if latest := explained.latest(); latest != nil {
+	if latest := explained.latestChange(); latest != nil {
 		sentences = s.Prose("", s.RecentChange(latest))
 	}
 	sentences += s.Prose("", explained.Summary)
@@ -62,7 +62,7 @@ func (s Style) Parties(r *inspect.Report) string {
 	return rows.align(indent, blockGap)
 }
 
-// metricsTable has a row for each metric of one autoscaler. It is empty for a single metric,
+// metricsTable returns a row for each metric of one autoscaler. It is empty for a single metric,
 // which the party's note gives.
 func metricsTable(metrics []inspect.Metric, autoscaler string) string {
 	var rows [][]string

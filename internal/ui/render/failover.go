@@ -18,9 +18,10 @@ type TierChange struct {
 	Tier string
 }
 
-// TierChanges returns the table of a failover's or failback's workloads. That may
-// cover a fleet, so each workload's intents are shown only when the table is wide.
+// TierChanges returns the table of a failover's or failback's workloads. The table may
+// cover a fleet, so it shows each workload's intents only when it is wide.
 func (s Style) TierChanges(changes []TierChange, columns Columns) string {
+	// A failback has no tiers. Its column is then empty throughout, and takes no room.
 	tierTitle := ""
 	if len(changes) > 0 && changes[0].Tier != "" {
 		tierTitle = "TIER"
@@ -42,7 +43,7 @@ func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
 	for i := range totals {
 		total := &totals[i]
 		rows = append(rows, capacityRow(total))
-		if total.Tier == "" {
+		if isWholeCluster := total.Tier == ""; isWholeCluster {
 			balances.WriteString(s.balanceLine(total, columns))
 		} else {
 			hasTiers = true

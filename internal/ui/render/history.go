@@ -22,7 +22,7 @@ const notInSource = "not in this source"
 func (s Style) History(entries []*history.Entry, c Columns) string {
 	var rows [][]string
 	if !c.NoHeaders {
-		titles := c.lead("CONTEXT", "NAMESPACE", "NAME", []string{"FROM", "TO", "SOURCE", "WRITER"})
+		titles := c.withNameCells("CONTEXT", "NAMESPACE", "NAME", []string{"FROM", "TO", "SOURCE", "WRITER"})
 		rows = append(rows, slices.Insert(titles, 0, "TIME"))
 	}
 	for _, e := range entries {
@@ -51,7 +51,7 @@ func (s Style) historyRow(e *history.Entry, c Columns) []string {
 	}
 	context := cmp.Or(text.Line(e.Context), none)
 	namespace := cmp.Or(text.Line(e.Namespace), none)
-	cells := c.lead(context, namespace, name, []string{from, to, text.Line(string(e.Source)), what})
+	cells := c.withNameCells(context, namespace, name, []string{from, to, text.Line(string(e.Source)), what})
 	return slices.Insert(cells, 0, inUTC(e.Time.Time))
 }
 

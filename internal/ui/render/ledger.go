@@ -11,24 +11,22 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Ledger has a line for each intent: what it asks, the count after it, and who wrote it, when and why.
-// An autoscaler's own bounds come first, and the bounds in force last.
+// Ledger returns a line for each intent: its rule, the count after it, and who wrote it, when and why.
+// An autoscaler's own bounds come first, and its current bounds last.
 func (s Style) Ledger(r *inspect.Report) string {
 	if len(r.Intents) == 0 && r.Bounds == nil {
 		return ""
 	}
 	rows := [][]string{{"INTENT", "ASKS", "COUNT", "STATE", "WRITTEN BY", "NOTES"}}
 	if r.Bounds != nil {
-		rows = append(rows, []string{ownBounds, between(r.Bounds.Own), "", "", "", "of " + text.Line(r.Bounds.Autoscaler)})
+		rows = append(rows, []string{ownBounds, describeRange(r.Bounds.Own), "", "", "", "of " + text.Line(r.Bounds.Autoscaler)})
 	}
 	for i := range r.Intents {
-		in := &r.Intents[i]
-		row := append(s.step(in), s.writtenBy(in.Writer, in.Author), s.notes(in))
-		rows = append(rows, row)
+		rows = append(rows, s.ledgerRow(&r.Intents[i]))
 	}
 	rows = append(rows, replicaLimitRows(r)...)
 	if r.Bounds != nil {
-		rows = append(rows, s.boundsInForceRow(r.Bounds))
+		rows = append(rows, s.currentBoundsRow(r.Bounds))
 	}
 	return block(rows)
 }
@@ -64,41 +62,51 @@ func countAfterIntents(intents []inspect.Intent) *int32 {
 	return count
 }
 
-// boundsInForceRow returns the row for an autoscaler's present bounds. If the intents give
+// currentBoundsRow returns the row for an autoscaler's present bounds. If the intents give
 // other bounds, the row says so, and who changed them.
-func (s Style) boundsInForceRow(bounds *inspect.Bounds) []string {
-	row := []string{"(in force)", between(bounds.Current)}
+func (s Style) currentBoundsRow(bounds *inspect.Bounds) []string {
+	row := []string{"(in force)", describeRange(bounds.Current)}
 	if bounds.Current == bounds.Desired {
 		return row
 	}
 	state := s.paint(palette.Yellow, "OutOfSync")
-	return append(row, "", state, s.writtenBy(bounds.ChangedBy, ""), "the intents give "+between(bounds.Desired))
+	return append(row, "", state, s.writtenBy(bounds.ChangedBy, ""), "the intents give "+describeRange(bounds.Desired))
 }
 
 // ownBounds names the row for an autoscaler's own bounds. No intent's name can have parentheses.
 const ownBounds = "(own bounds)"
 
-// between returns "3 to 30".
-func between(r inspect.Range) string { return fmt.Sprintf("%d to %d", r.Min, r.Max) }
+// describeRange returns "3 to 30".
+func describeRange(r inspect.Range) string { return fmt.Sprintf("%d to %d", r.Min, r.Max) }
 
-// step returns four cells for an intent: its name, what it asks, the count after it, and its state.
-func (s Style) step(in *inspect.Intent) []string {
-	asks := intent.Describe(in.Intent)
-	if in.Priority != 0 {
-		asks += fmt.Sprintf(" (priority %d)", in.Priority)
-	}
+// ledgerRow returns an intent's name, its rule, the count after it, its state, its writer and its notes.
+func (s Style) ledgerRow(in *inspect.Intent) []string {
 	count := none
 	if in.Result != nil {
 		count = number(*in.Result)
 	}
+	return []string{text.Line(in.Name), intentRule(in), count, s.intentState(in), s.writtenBy(in.Writer, in.Author), s.intentNotes(in)}
+}
+
+// intentRule returns what an intent does to the count, such as "at least 4 (priority 10)".
+func intentRule(in *inspect.Intent) string {
+	rule := intent.Describe(in.Intent)
+	if in.Priority != 0 {
+		rule += fmt.Sprintf(" (priority %d)", in.Priority)
+	}
+	return rule
+}
+
+// intentState returns an intent's state, with the intent or bound that overrode or limited it. Every state but Active is coloured.
+func (s Style) intentState(in *inspect.Intent) string {
 	state := text.Line(string(in.State))
 	if in.By != "" {
 		state += " by " + text.Line(in.By)
 	}
-	if in.State != inspect.IntentActive {
-		state = s.paint(palette.Yellow, state)
+	if in.State == inspect.IntentActive {
+		return state
 	}
-	return []string{text.Line(in.Name), asks, count, state}
+	return s.paint(palette.Yellow, state)
 }
 
 // writtenBy returns the cell that says who wrote an intent or a bound, and when. The writer may be nil,
@@ -117,8 +125,8 @@ func (s Style) writtenBy(writer *inspect.Writer, author string) string {
 	return who + ", " + s.Relative(writer.Time)
 }
 
-// notes returns an intent's expiry and reason, as in "expires in 2h; west is down".
-func (s Style) notes(in *inspect.Intent) string {
+// intentNotes returns an intent's expiry and reason, as in "expires in 2h; west is down".
+func (s Style) intentNotes(in *inspect.Intent) string {
 	var notes []string
 	if in.ExpiresAt != nil {
 		verb := "expires"

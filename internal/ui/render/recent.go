@@ -23,8 +23,8 @@ type Explained struct {
 	History []*history.Entry `json:"history,omitempty"`
 }
 
-// latest returns the last change of count, if that is certain and led to the present count. Otherwise it returns nil.
-func (r *Explained) latest() *history.Entry {
+// latestChange returns the last change of count, if it is certain and led to the present count. Otherwise it returns nil.
+func (r *Explained) latestChange() *history.Entry {
 	for _, e := range slices.Backward(r.History) {
 		if e.Type == history.TypeIntent || e.Type == history.TypeGap {
 			continue
@@ -54,7 +54,7 @@ func riseOrFall(e *history.Entry) string {
 	return fmt.Sprintf("rose from %d to %d", *e.From, *e.To)
 }
 
-// ageInWords spells out seconds, and minutes up to 90. A longer age is written as kubectl does.
+// ageInWords spells out seconds, and minutes up to 90. A longer age is written as kubectl writes it.
 func ageInWords(age time.Duration) string {
 	switch minutes := int(age.Minutes()); {
 	case minutes > 90:
@@ -96,7 +96,7 @@ func (s Style) timeline(r *Explained) string {
 
 // earlierChangeItems returns, newest first, the writes other than the latest, which has a sentence of its own.
 func earlierChangeItems(r *Explained) []timelineItem {
-	latest := r.latest()
+	latest := r.latestChange()
 	earlier := slices.DeleteFunc(slices.Clone(r.History), func(e *history.Entry) bool { return !e.IsWrite() || e == latest })
 	var items []timelineItem
 	for _, e := range slices.Backward(joinAutoscalerSteps(earlier)) {
@@ -130,7 +130,8 @@ func eventInWords(event inspect.Event) string {
 	return words
 }
 
-// joinAutoscalerSteps makes one change of each run of an HPA's steps in one direction, which would crowd out what came before.
+// joinAutoscalerSteps makes one change of each run of an HPA's steps in one direction.
+// Shown one by one, the steps would crowd out the earlier changes.
 func joinAutoscalerSteps(changes []*history.Entry) []*history.Entry {
 	var joined []*history.Entry
 	for _, e := range changes {
@@ -159,9 +160,10 @@ func continuesAutoscaling(first, second *history.Entry) bool {
 	return *first.To == *second.From && firstRises == secondRises
 }
 
-// howToFindUser returns the command that names the person behind the latest change. It returns "" unless a person may have made that.
+// howToFindUser returns the command that names the person behind the latest change.
+// It returns "" unless a person may have made the change.
 func (s Style) howToFindUser(r *Explained) string {
-	latest := r.latest()
+	latest := r.latestChange()
 	if latest == nil || !mayBePerson(latest.Writer) {
 		return ""
 	}
@@ -171,5 +173,6 @@ func (s Style) howToFindUser(r *Explained) string {
 
 // mayBePerson reports whether a writer is unknown, or a tool that people run: kubectl or Helm.
 func mayBePerson(by *writer.Writer) bool {
-	return by.Basis == writer.Unknown || strings.HasPrefix(by.Manager, "kubectl") || by.Revision > 0
+	isHelmRelease := by.Revision > 0
+	return by.Basis == writer.Unknown || strings.HasPrefix(by.Manager, "kubectl") || isHelmRelease
 }

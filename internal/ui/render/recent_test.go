@@ -47,7 +47,7 @@ func TestTheLatestChangeIsCertainAndLedToThePresentCount(t *testing.T) {
 		"before a creation":          {[]*history.Entry{toFive, {Type: history.TypeCreated}}, nil},
 	} {
 		explained := Explained{Report: inspect.Report{Replicas: inspect.Replicas{Spec: 5}}, History: test.changes}
-		if got := explained.latest(); got != test.want {
+		if got := explained.latestChange(); got != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
 
-// Repairs is the table of "heal", with each row's details beneath it.
+// Repairs returns the table of "heal", with each row's details beneath it.
 func (s Style) Repairs(repairs []heal.Repair, columns Columns) string {
 	return table(columns, repairs, []string{"DRIFT", "OUTCOME"}, func(r *heal.Repair) ([]string, string) {
 		cells := columns.row(&r.Subject, string(r.Drift), s.outcome(string(r.Outcome)))

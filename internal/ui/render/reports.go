@@ -10,7 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Reports is the table of "get".
+// Reports returns the table of "get".
 func (s Style) Reports(reports []inspect.Report, columns Columns) string {
 	titles := []string{"REPLICAS", "CURRENT", "READY", "INTENTS", "LAST-WRITER", "FINDING"}
 	if columns.Wide {

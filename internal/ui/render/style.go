@@ -18,7 +18,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// Style says how text is laid out. Its methods return lines that each end in a newline.
+// Style says how text is laid out. Its methods that return whole lines end each of them in a newline.
 type Style struct {
 	// Color uses the terminal's own palette, and never carries meaning alone.
 	Color bool
@@ -77,7 +77,7 @@ func (s Style) message(message, fix string) string {
 }
 
 // wrap escapes words and wraps them to the style's width. first leads the first line, and rest the others.
-// The words may quote the cluster, so none is set apart, or a quotation could pass for a suggested command.
+// It highlights nothing in the words: they may quote the cluster, and a quotation must not pass for a suggested command.
 func (s Style) wrap(first, rest, words string) string {
 	const narrowest = 30
 	words = text.Line(words)

@@ -28,11 +28,11 @@ type Columns struct {
 
 // row returns the cells that name a workload, followed by the given ones.
 func (c Columns) row(subject *inventory.Subject, cells ...string) []string {
-	return c.lead(text.Line(subject.Context), text.Line(subject.Metadata.Namespace), Name(subject), cells)
+	return c.withNameCells(text.Line(subject.Context), text.Line(subject.Metadata.Namespace), Name(subject), cells)
 }
 
-// lead returns a row of the context and the namespace, where the table has them, then the name and the rest.
-func (c Columns) lead(context, namespace, name string, rest []string) []string {
+// withNameCells returns a row of the context and the namespace, where the table has them, then the name and the rest.
+func (c Columns) withNameCells(context, namespace, name string, rest []string) []string {
 	const mostLeadingCells = 3
 	cells := make([]string, 0, mostLeadingCells+len(rest))
 	if c.Context {
@@ -49,7 +49,7 @@ func (c Columns) lead(context, namespace, name string, rest []string) []string {
 func table[T any](c Columns, items []T, titles []string, rowOf func(*T) (cells []string, details string)) string {
 	var rows annotatedRows
 	if !c.NoHeaders {
-		rows.add(c.lead("CONTEXT", "NAMESPACE", "NAME", titles), "")
+		rows.add(c.withNameCells("CONTEXT", "NAMESPACE", "NAME", titles), "")
 	}
 	for i := range items {
 		rows.add(rowOf(&items[i]))

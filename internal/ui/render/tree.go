@@ -71,6 +71,7 @@ func isOldAndEmpty(replicaSet inspect.ReplicaSet) bool {
 // lacksNewReplicaSet reports whether a Deployment or Rollout has ReplicaSets, and none for its current template.
 func lacksNewReplicaSet(r *inspect.Report) bool {
 	hasNew := slices.ContainsFunc(r.ReplicaSets, func(replicaSet inspect.ReplicaSet) bool { return replicaSet.New })
+	// Only a Deployment or a Rollout has a verdict on drift.
 	return r.Drift != "" && len(r.ReplicaSets) > 0 && !hasNew
 }
 
@@ -119,8 +120,8 @@ func revisionNote(replicaSet *inspect.ReplicaSet) string {
 	return note
 }
 
-// unreadyPods has a line for each group of pods that are not ready. What the cluster
-// says about a problem is left out, since its finding has that.
+// unreadyPods returns a line for each group of pods that are not ready. It leaves out the
+// detail of a group that is a problem, since the finding gives it.
 func (s Style) unreadyPods(groups []inspect.PodGroup) string {
 	const mostNames = 3
 	var out strings.Builder
