@@ -14,10 +14,13 @@ import (
 )
 
 // Progress returns how far the target has come, by a view that may be stale.
+// A target that could not be read is NotObserved, since nothing shows that it has the count.
 func (p *Plan) Progress() Progress {
 	switch {
 	case p.Blocker != nil:
 		return *p.Blocker
+	case p.Target == nil:
+		return Progressing(ReasonNotObserved, p.ServiceScale.Target().String()+" could not be read")
 	case !p.showsOwnWrite():
 		return Progressing(ReasonResizing, fmt.Sprintf("%s does not show generation %d yet", p.Target.Ref, p.ServiceScale.Generation))
 	}
@@ -35,12 +38,13 @@ func (p *Plan) showsOwnWrite() bool {
 }
 
 // LiveProgress returns how far the target has come, by a view that was read after the ServiceScale.
-// In such a view the count alone shows whether the intents are in force, so no annotation is needed.
+// In such a view the count alone shows whether the intents have taken effect, so no annotation is needed.
+// If the target or its autoscaler could not be read, it goes by the ServiceScale's status.
 func (p *Plan) LiveProgress() Progress {
 	switch {
 	case p.Blocker != nil:
 		return *p.Blocker
-	case p.Unread != nil:
+	case p.Target == nil || p.Unread != nil:
 		return p.StoredProgress()
 	case p.InitialAutoscalerCount != nil:
 		return p.outOfSync(p.Repointed[0].Title() + " has no intent to start from")

@@ -9,7 +9,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 func TestProgress(t *testing.T) {
@@ -93,5 +95,33 @@ func TestStatusKeepsOthersConditionsAndFitsTheSchema(t *testing.T) {
 	}
 	if want := []string{"Ready=False", "Reconciling=False", "Stalled=True", "Audited="}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAnUnreadTargetIsNeitherReadyNorCheckedForDrift(t *testing.T) {
+	for name, isAutoscaled := range map[string]bool{"no autoscaler": false, "under an HPA": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			if isAutoscaled {
+				w.addHPA(t, "", toWorkload+", maxReplicas: 9")
+			}
+			view := inventory.New(inventory.Origin{Live: true}, w.view().Now())
+			view.MarkFailed(workload.Deployment, errForbidden)
+			view.Put(w.serviceScale)
+			view.Put(w.others...)
+			p := New(view, w.serviceScale, Options{})
+			if p.Target != nil || p.Blocker != nil {
+				t.Fatalf("it has the target %v and the blocker %v", p.Target, p.Blocker)
+			}
+			if got := p.Progress(); got.Workflow != v1alpha1.WorkflowProgressing || got.Reason != ReasonNotObserved {
+				t.Errorf("the reconciler says %+v", got)
+			}
+			if got := p.LiveProgress(); got != p.StoredProgress() {
+				t.Errorf("wait says %+v, and the status %+v", got, p.StoredProgress())
+			}
+			if p.MayLeaveDrift() || p.IsSettled() {
+				t.Errorf("it may leave drift: %t; it is settled: %t", p.MayLeaveDrift(), p.IsSettled())
+			}
+		})
 	}
 }

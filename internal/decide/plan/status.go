@@ -147,8 +147,12 @@ func (p *Plan) HasUnverifiedResize() bool {
 	return statusLags && p.Target != nil && p.wasSetByReconciler()
 }
 
-// MayLeaveDrift reports whether a resize has to be followed by a look for drift.
+// MayLeaveDrift reports whether a resize has to be followed by a check for drift.
+// It is false for a blocked plan and for an unread target, because neither is resized.
 func (p *Plan) MayLeaveDrift() bool {
+	if p.Target == nil {
+		return false
+	}
 	return p.Blocker == nil && workload.MayDrift(p.Target.Ref)
 }
 
