@@ -57,7 +57,8 @@ type healer struct {
 	wasAcknowledged bool
 }
 
-// run repeats rounds until one is the last. A round is tried again after a conflict or a transient error.
+// run repeats rounds until one is done or fails, and fails itself after maxRounds.
+// A round is tried again after a conflict or a transient error.
 func (h *healer) run(ctx context.Context) error {
 	if !workload.MayDrift(h.target) {
 		return errors.New("only a Deployment or an Argo Rollout has this drift")

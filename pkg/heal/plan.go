@@ -22,7 +22,7 @@ type Options struct {
 	// AllowDowntime permits releasing a rollout that stops every pod: a Recreate
 	// one, or a rolling update whose maxUnavailable covers them all.
 	AllowDowntime bool
-	// ServerDryRun has Apply send its patches as dry runs.
+	// ServerDryRun makes Apply send its patches as dry runs, which the server checks and does not store.
 	ServerDryRun bool
 }
 

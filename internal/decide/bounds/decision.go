@@ -59,6 +59,7 @@ func Decide(view *inventory.Inventory, serviceScale *workload.ServiceScale, now 
 	case len(repointed) > 0:
 		return s.decideRepointed(repointed)
 	}
+	// The view shows no autoscaler, but one may only be unread.
 	if kind := s.unreadAutoscalerKind(); kind != nil {
 		return Decision{Unread: kind, Resolution: s.resolveAtLiveCount()}
 	}
@@ -79,6 +80,7 @@ func (s *subject) decideBounds(autoscaler *workload.Autoscaler) Decision {
 	return d
 }
 
+// decideWithoutAutoscaler merges the intents over the steady that the workload's owners ask for.
 func (s *subject) decideWithoutAutoscaler() Decision {
 	var d Decision
 	if s.target != nil {
@@ -115,7 +117,7 @@ func (s *subject) unreadAutoscalerKind() *workload.Kind {
 	return nil
 }
 
-// IsDirect reports whether an autoscaler targets the workload itself.
+// IsDirect reports whether the workload has a direct autoscaler, including one that could not be read.
 func (d *Decision) IsDirect() bool {
 	return d.BoundsPlan != nil || d.ConflictingAutoscalers != nil || d.Unread != nil
 }

@@ -71,7 +71,7 @@ func (p *Plan) AwaitsKEDA() bool {
 // LacksHPA reports whether a ScaledObject has a count to choose and no HPA to choose it.
 // That happens after a pause, for which KEDA deletes the HPA.
 func (p *Plan) LacksHPA(view *inventory.Inventory) bool {
-	// A ScaledObject that has its HPA is merged into that HPA.
+	// A ScaledObject that has its HPA is merged into that HPA, so the kind ScaledObject means that there is none.
 	isAlone := p.Autoscaler.Is(workload.ScaledObjectKind)
 	hasCountToChoose := !p.Autoscaler.KEDA.IsPaused() && p.Wanted.Min < p.Wanted.Max
 	return isAlone && hasCountToChoose && !isUnread(view, workload.HPAKind)

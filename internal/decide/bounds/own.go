@@ -47,13 +47,13 @@ func ownBounds(object *workload.Autoscaler, record *workload.BoundsRecord) workl
 type boundsHistory struct {
 	object *workload.Autoscaler
 	record *workload.BoundsRecord
-	// manifest is as lastAppliedBounds gives it, and may be nil.
+	// manifest has the bounds that "kubectl apply" last applied; nil if those are unknown or may be copies of live values.
 	manifest *workload.Bounds
 }
 
 // ownValue returns what the owner last asked for in one field, which pick takes
-// from a set of bounds. That is the current value if someone has changed it, or
-// has applied the very value that was written. Otherwise it is the recorded one.
+// from a set of bounds. It returns the current value if someone has changed the field, or
+// has applied the very value that the reconciler wrote. Otherwise it returns the value in the record.
 func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32) *int32 {
 	current := pick(h.object.Bounds)
 	recorded := pick(h.record.Own)
@@ -72,7 +72,7 @@ func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32)
 // isAppliedServerSide reports whether the owner has applied, server-side, the
 // value that the reconciler wrote to a field.
 //
-// A Helm upgrade conflicts unless its chart is given the bounds in force, so Helm may only be repeating them. Its
+// A Helm upgrade conflicts unless its chart is given the current bounds, so Helm may only be repeating them. Its
 // value counts only if it is a raise and leaves a range: a cap or a pin that outlasted its intent would be an outage.
 func (h boundsHistory) isAppliedServerSide(field string, current, recorded *int32) bool {
 	isRaised := current != nil && *current > ptr.Deref(recorded, 0)

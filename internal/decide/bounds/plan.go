@@ -22,7 +22,8 @@ const (
 type Plan struct {
 	// Autoscaler is the HPA or the ScaledObject. A ScaledObject and its HPA are merged into one.
 	Autoscaler *workload.Autoscaler
-	// BoundsObject is the object to write, as BoundsObjectOf gives it. It may be nil.
+	// BoundsObject is the object to write: the HPA, or the ScaledObject that runs it.
+	// It is nil if that ScaledObject is missing or unread.
 	BoundsObject *workload.Autoscaler
 	// Own is the range that the autoscaler has with no intent.
 	Own Range
@@ -76,14 +77,14 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 // object returns the object to read the bounds from: the BoundsObject, or else KEDA's HPA, which is never written.
 func (p *Plan) object() *workload.Autoscaler { return cmp.Or(p.BoundsObject, p.Autoscaler) }
 
-// countFor returns the count that the intents give when the autoscaler asks for this many pods.
-// Under "at least 8", that is 8 for 3 and 30 for 30. If the intents give no count, it returns what was asked.
-func (p *Plan) countFor(asked int32) int32 {
+// countFor returns the count that the intents give when the autoscaler wants autoscalerCount pods. Under
+// "at least 8", it returns 8 for 3 and 30 for 30. If the intents give no count, it returns autoscalerCount.
+func (p *Plan) countFor(autoscalerCount int32) int32 {
 	// A maximum that stands for "no limit" is above MaxCount. It is not refused, and stays unless an intent lowers it.
-	resolution := intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, min(asked, intent.MaxCount))
-	staysUnlimited := asked > intent.MaxCount && resolution.Count == intent.MaxCount
+	resolution := intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, min(autoscalerCount, intent.MaxCount))
+	staysUnlimited := autoscalerCount > intent.MaxCount && resolution.Count == intent.MaxCount
 	if resolution.Err != nil || staysUnlimited {
-		return asked
+		return autoscalerCount
 	}
 	return resolution.Count
 }
@@ -118,8 +119,8 @@ func (p *Plan) rulesOutIdle(idle int32) bool {
 	return isBelowFloor || lowersMinimumToIdle
 }
 
-// wantedCount returns the count that the workload is to have. That is the live count wherever
-// the intents leave the choice to the autoscaler.
+// wantedCount returns the count that the workload is to have. Wherever the intents leave
+// the choice to the autoscaler, it returns the live count.
 func (p *Plan) wantedCount() int32 {
 	if pausedAt := p.PausedByOther(); pausedAt != nil {
 		return p.countUnderPauseAt(*pausedAt)
@@ -138,6 +139,8 @@ func (p *Plan) wantedCount() int32 {
 }
 
 // mayKeepLiveCount reports whether the live count is to stay even if it is outside the Wanted range.
+// It stays at KEDA's idle count. If the intents allow it, it also stays at a 0 that is not the
+// reconciler's stop, and under an autoscaler that the reconciler leaves alone.
 func (p *Plan) mayKeepLiveCount() bool {
 	isIdle := ptr.Equal(p.wantedSpec.Idle, &p.live)
 	if isIdle {

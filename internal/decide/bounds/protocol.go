@@ -45,6 +45,7 @@ func (p *Plan) Finish() *Write {
 // autoscaler with no record, or nil if there is no such entry. "kubectl replace" takes the record away,
 // but leaves the reconciler the owner of each bound that it does not change.
 func (p *Plan) removeLeftoverOwnership() *Write {
+	// ManagedFields are kept only for an object on which the reconciler has an entry.
 	if p.BoundsObject == nil || p.Err != nil || p.BoundsObject.ManagedFields == nil {
 		return nil
 	}
@@ -67,13 +68,14 @@ func (p *Plan) Fence() *Write {
 	if p.BoundsObject == nil || p.record != nil {
 		return nil
 	}
-	if !p.resolution.MayHaveComeAndGone(unfinishedGenerations(p.serviceScale)) {
+	if !p.resolution.MayHaveStartedAndEnded(unfinishedGenerations(p.serviceScale)) {
 		return nil
 	}
 	return p.writeOf(p.startRecord())
 }
 
-// FenceAfterRelease does what Fence does, once the ServiceScale has been deleted. released may be nil.
+// FenceAfterRelease returns a patch that only changes the autoscaler's resourceVersion, so that a slower reconcile
+// cannot write the bounds of a deleted ServiceScale. It returns nil if none is needed. released may be nil.
 // An autoscaler that has a record needs no fence, because Restore writes to it anyway.
 func FenceAfterRelease(object *workload.Autoscaler, released *workload.ServiceScale) *Write {
 	if released == nil || released.Autoscaled() == nil {

@@ -7,9 +7,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// A repointed autoscaler targets the ServiceScale, as "adopt --autoscaler" arranges. It keeps
-// its own bounds, and writes the count that it asks for as the autoscaler intent.
-
 // decideRepointed decides for a workload whose autoscalers all target the ServiceScale.
 func (s *subject) decideRepointed(autoscalers []*workload.Autoscaler) Decision {
 	d := Decision{Repointed: autoscalers}
@@ -29,7 +26,7 @@ func (s *subject) decideRepointed(autoscalers []*workload.Autoscaler) Decision {
 }
 
 // initialAutoscalerCount returns the count to store as the autoscaler intent, or nil if the stored intent will do.
-// That is the live count, so that repointing an autoscaler does not resize its workload.
+// It starts from the live count, so that repointing an autoscaler does not resize its workload.
 func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32 {
 	if s.serviceScale.Spec.Suspend {
 		return nil
@@ -45,6 +42,7 @@ func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32
 	}
 	// While the autoscaler targeted the workload itself, it did not write its intent.
 	// That old number must not shrink the workload.
+	// The condition Autoscaled is set only under a direct autoscaler, and stays until the intent is stored.
 	wasDirect := s.serviceScale.Autoscaled() != nil
 	if wasDirect && *stored < count {
 		return &count

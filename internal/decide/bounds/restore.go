@@ -10,7 +10,8 @@ func Restore(object *workload.Autoscaler) (*Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record == nil && object.ManagedFields == nil {
+	hasEntryOfReconciler := object.ManagedFields != nil
+	if record == nil && !hasEntryOfReconciler {
 		return nil, nil
 	}
 	own := ownBounds(object, record)

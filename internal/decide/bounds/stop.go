@@ -55,8 +55,8 @@ func (p *Plan) countBeforeStop() int32 {
 	return max(p.Own.Min, 1)
 }
 
-// stoppedFromToRecord returns the record's StoppedFrom for the patch that comes before the count.
-// That is the live count if this reconcile makes a stop, and otherwise that of a stop which has yet to end.
+// stoppedFromToRecord returns the count from before a stop, for the record that Start writes. It returns the live
+// count if this reconcile makes a stop, the earlier count if a stop has yet to end, and nil if there is no stop.
 func (p *Plan) stoppedFromToRecord() *int32 {
 	var earlier *int32
 	switch {

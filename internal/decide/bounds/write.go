@@ -75,7 +75,8 @@ func (w *Write) unmovedFields() []string {
 // the reconciler owns no such field. stored is the autoscaler as this write left it.
 func (w *Write) Disown(stored *workload.Autoscaler) *Write {
 	repeated := &Write{BoundsObject: stored, Record: w.Record, Generation: w.Generation}
-	if repeated.ManagedFields() == nil {
+	hasFieldsToGiveUp := repeated.ManagedFields() != nil
+	if !hasFieldsToGiveUp {
 		return nil
 	}
 	return repeated

@@ -20,7 +20,7 @@ type liveCount struct {
 	// record is the zero value unless it was written on this very workload.
 	// Its RaisedTo comes from the status if the workload's own is lost.
 	record workload.CountRecord
-	// recreated holds the answer of isRecreated.
+	// recreated reports another workload than the one that the intents were written for.
 	recreated bool
 }
 
@@ -65,7 +65,7 @@ func (c *liveCount) annotatedCount() (count int32, ok bool) {
 	return workload.ParseCount(c.workload.AppliedAnnotations().Replicas)
 }
 
-// isAnnotatedWith reports whether annotatedCount gives this count.
+// isAnnotatedWith reports whether the reconciler noted this count on the workload. An old annotation does not count.
 func (c *liveCount) isAnnotatedWith(count int32) bool {
 	annotated, ok := c.annotatedCount()
 	return ok && annotated == count
@@ -111,10 +111,11 @@ func (c *liveCount) isRecreated() bool {
 	return c.seemsRecreated()
 }
 
-// seemsRecreated answers isRecreated where the workload's uid is not on record. That lasts until
-// the first reconcile of a ServiceScale that came from a manifest or an earlier release.
+// seemsRecreated guesses whether the workload was created again, where the ServiceScale has not noted its uid.
+// A ServiceScale from a manifest or an earlier release lacks the uid until its first reconcile. In doubt it returns false.
 func (c *liveCount) seemsRecreated() bool {
 	w, serviceScale := c.workload, c.serviceScale
+	// ManagedFields are kept only for a workload on which the reconciler has an entry.
 	hasEntryOfReconciler := w.ManagedFields != nil
 	if serviceScale.UID == "" || !w.HasManagedFields || hasEntryOfReconciler {
 		return false

@@ -10,7 +10,13 @@
 //	a person: 4      2                 10 again     2
 //	a person: 15     2                 stays at 15  stays at 15
 //
-// docs/owners.md has the rules.
+// docs/owners.md has the rules. The package uses these terms:
+//
+//   - A recorded steady is the intent "steady" as "adopt" writes it: a copy of the count that the
+//     workload's owners last asked for. It follows that count, and is not enforced.
+//   - A direct autoscaler is an HPA or a ScaledObject that targets the workload itself, and not its ServiceScale.
+//   - The record is the annotation servicescale.dev/count, which the reconciler writes with each count.
+//   - A stop is a count of 0.
 package owners
 
 import (
@@ -46,8 +52,8 @@ type Assessment struct {
 	IsRaisedByRestore bool
 }
 
-// Follow returns the spec with its steady set to what the owners ask for. If steady is
-// to stay as it is stored, that is the spec itself.
+// Follow returns a copy of the spec with its steady set to what the owners ask for.
+// It returns the spec unchanged if steady is to stay as it is stored.
 func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScaleSpec {
 	if a.Steady == nil {
 		return spec
@@ -60,7 +66,7 @@ func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScal
 	return intent.Set(v1alpha1.IntentSteady, steady).Apply(spec)
 }
 
-// Assess works out whose count a workload has, where no autoscaler targets the workload directly.
+// Assess works out whose count a workload has, where the workload has no direct autoscaler.
 func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
 	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated}
@@ -88,7 +94,7 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 	return a
 }
 
-// AssessAutoscaled says who set the count of a workload that an autoscaler targets directly, and whether
+// AssessAutoscaled says who set the count of a workload that has a direct autoscaler, and whether
 // the workload was created again. The count is the autoscaler's to choose, so no steady follows it.
 func AssessAutoscaled(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
@@ -141,7 +147,8 @@ func (c *liveCount) isGivenBack(setBy WriterKind, steady int32) bool {
 	if c.isOwnStop() || c.isOwnedByReconciler() {
 		return false
 	}
-	// Someone else wrote the live count. That was at rest, unless the reconciler's last write was an intent's count.
+	// Someone else wrote the live count. If they wrote it over an intent's count, it is left over from that
+	// intent. If the reconciler had written nothing, or only steady, the count was theirs to change.
 	written, wasWritten := c.annotatedCount()
 	hadWrittenSteady := written == steady && c.record.RaisedTo == nil
 	return !wasWritten || hadWrittenSteady

@@ -40,8 +40,8 @@ func (k WriterKind) IsPerson() bool { return k == Person || k == BreakGlass }
 // IsForeign reports whether the count was written over the count that the intents gave.
 func (k WriterKind) IsForeign() bool { return k.IsPerson() || k == Deploy || k == Cleared }
 
-// setBy says whose wish the live count is. That is the kind of the owner of spec.replicas,
-// unless the reconciler's own records show better. The first case that fits decides.
+// setBy says whose wish the live count is. It tries the reconciler's own records first, and the first case
+// that fits decides. If none fits, it returns the kind of the field manager that owns spec.replicas.
 func (c *liveCount) setBy() WriterKind {
 	fieldOwner := c.fieldOwnerKind()
 	lastWritten, isLastWriteKnown := c.lastWritten()
@@ -53,6 +53,7 @@ func (c *liveCount) setBy() WriterKind {
 		// A break-glass write stays one, even where the intents have since given the same count.
 		return BreakGlass
 	case c.recreated:
+		// No intent was written for this workload, so its count is not lowered without permission.
 		return Person
 	case c.isAskedForByKubectl():
 		return Deploy
@@ -84,7 +85,7 @@ func (c *liveCount) fieldOwnerKind() WriterKind {
 	case !tools.IsDeploy(owner):
 		return Person
 	}
-	// An update owns the default of 1 even when its manifest has no replicas.
+	// The owner is a deploy tool. An update owns the default of 1 even when its manifest has no replicas.
 	statesCount := owner.ServerSide || w.Replicas != 1 || ptr.Equal(w.LastApplied, &w.Replicas)
 	if !statesCount {
 		return Cleared
@@ -119,8 +120,8 @@ func (c *liveCount) isAskedForByKubectl() bool {
 }
 
 // showsKubectlManifests reports whether what kubectl has applied since the reconciler's write can be taken
-// for its user's own wish. That takes a record of the write, no other tool behind the last-applied
-// annotation, and a manifest that is no copy of the live object.
+// for its user's own wish. It is false if the write has no record, if another tool wrote the last-applied
+// annotation, or if the manifest is a copy of the live object.
 func (c *liveCount) showsKubectlManifests() bool {
 	w := c.workload
 	hasRecord := c.record.UID != ""

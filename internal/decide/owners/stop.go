@@ -6,7 +6,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// A stop is a count of 0. The reconciler ends only the stops that it made, and this file says which
+// The reconciler ends only the stops that it made, and this file says which
 // those are. Without an autoscaler, the workload's annotations and managedFields show that. Under an
 // autoscaler, the count goes through the scale subresource, so the ServiceScale's status shows it.
 

@@ -46,13 +46,13 @@ func Adopt(
 ) (*Adoption, error) {
 	w := view.Workload(ref)
 	a := &Adoption{Result: NewResult(view, ref)}
-	warnOfNeighbours(&a.Result, w)
+	warnOfRevertingTools(&a.Result, w)
 	warnOfClaims(&a.Result, w)
 
 	autoscalers := view.Autoscalers(ref)
 	repoints := opts.Autoscaler && len(autoscalers) > 0
 	if stored != nil && !repoints {
-		a.describeAlreadyAdopted(view, stored, opts)
+		a.fillAlreadyAdopted(view, stored, opts)
 		return a, nil
 	}
 	if err := checkAdoptable(view, ref, autoscalers, opts); err != nil {
@@ -82,7 +82,8 @@ func Adopt(
 	return a, nil
 }
 
-func (a *Adoption) describeAlreadyAdopted(view *inventory.Inventory, stored *workload.ServiceScale, opts AdoptOptions) {
+// fillAlreadyAdopted fills in the Result for a workload that has its ServiceScale already, and keeps its count.
+func (a *Adoption) fillAlreadyAdopted(view *inventory.Inventory, stored *workload.ServiceScale, opts AdoptOptions) {
 	New(view, stored, Options{}).Describe(&a.Result)
 	a.Result.To = a.Result.From
 	a.Result.Note("it is already under ServiceScale " + stored.Name)
@@ -109,8 +110,8 @@ func checkAdoptable(view *inventory.Inventory, ref workload.Ref, autoscalers []*
 	return nil
 }
 
-// chooseFirstIntent gives the InitialSpec the intent that keeps the workload at its size. That is the autoscaler
-// intent for "adopt --autoscaler", none if an autoscaler stays in charge, and otherwise a recorded steady.
+// chooseFirstIntent gives the InitialSpec the intent that keeps the workload at its size: the autoscaler
+// intent for "adopt --autoscaler", none if a direct autoscaler stays in charge, and otherwise a recorded steady.
 func (a *Adoption) chooseFirstIntent(w *workload.Workload, autoscalers []*workload.Autoscaler, opts AdoptOptions) error {
 	var autoscaler *workload.Autoscaler
 	if len(autoscalers) > 0 {
@@ -155,6 +156,7 @@ func (a *Adoption) WithIntent(name string, in v1alpha1.Intent, opts Options) (*E
 	if err != nil {
 		return nil, err
 	}
+	// Set took the planned ServiceScale for a stored one, but it is yet to be created.
 	e.Before = nil
 	e.Result.Warnings = slices.Concat(a.Result.Warnings, e.Result.Warnings)
 	if !e.IsWithheld() {
@@ -187,7 +189,7 @@ func (a *Adoption) Conclude(r *Result, stored *workload.ServiceScale) {
 	}
 	r.Note(a.Describe(stored))
 	if a.Autoscaler != nil {
-		noteRepointed(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, &a.InitialSpec.opts)
+		noteNewTarget(r, a.Autoscaler, stored.Ref, v1alpha1.APIVersion, &a.InitialSpec.opts)
 	}
 }
 
@@ -201,8 +203,8 @@ func (a *Adoption) Describe(stored *workload.ServiceScale) string {
 	return fmt.Sprintf("%s as ServiceScale %s, %s", adopted, stored.Name, how)
 }
 
-// LeavesIntentToChart reports whether the new steady must be stored with no field manager. That is so for
-// a workload that Helm applies server-side, whose chart would conflict on steady if it took the ServiceScale over.
+// LeavesIntentToChart reports whether the new steady must be stored with no field manager, because Helm
+// applies the workload server-side. Its chart would otherwise conflict on steady if it took the ServiceScale over.
 func (a *Adoption) LeavesIntentToChart() bool {
 	edit := a.InitialSpec
 	createsSteady := edit.Before == nil && edit.Writer == v1alpha1.IntentSteady

@@ -45,7 +45,7 @@ func (p *Plan) keepsStop() bool {
 	return owners.WasStoppedUnderAutoscaler(p.ServiceScale) && p.Count() == 0
 }
 
-// DescribeBounds says what the BoundsWrite changes, and what may follow from that.
+// DescribeBounds adds to the result a note of what the BoundsWrite changes, and warnings of what may follow.
 func (p *Plan) DescribeBounds(r *Result) {
 	boundsPlan := p.BoundsPlan
 	if boundsPlan.Stops() {
@@ -127,8 +127,8 @@ func (p *Plan) warnOfKEDA(r *Result) {
 	}
 }
 
-// awaitedKEDA returns what KEDA has yet to do before its HPA has the bounds, or nil.
-func (p *Plan) awaitedKEDA() *Progress {
+// progressOfKEDA says what KEDA has yet to do before its HPA has the bounds. It returns nil if nothing is awaited.
+func (p *Plan) progressOfKEDA() *Progress {
 	if p.BoundsPlan == nil {
 		return nil
 	}

@@ -86,7 +86,7 @@ func Suspend(view *inventory.Inventory, stored *workload.ServiceScale, suspend b
 // prepare completes the edit, works out After, and checks the outcome. It fails for an edit that is invalid,
 // and withholds one that would delete claims. For a new ServiceScale, After must hold the object to create.
 func (e *Edit) prepare() error {
-	e.storeConsentOnIntents()
+	e.addConsentToIntents()
 	e.IfSameAuthors = len(e.Set) > 0 && !e.opts.Overwrite
 
 	// before is Before once that has been brought up to date, or nil.
@@ -98,7 +98,7 @@ func (e *Edit) prepare() error {
 		before = e.startFromRest()
 		e.layOver(before)
 	}
-	warnOfNeighbours(&e.Result, e.view.Workload(e.After.Target()))
+	warnOfRevertingTools(&e.Result, e.view.Workload(e.After.Target()))
 	e.warnOfChart()
 
 	if err := intent.ValidateSpec(e.After.Spec); err != nil {
@@ -107,14 +107,14 @@ func (e *Edit) prepare() error {
 	if err := e.checkCountIsNotTooLarge(before); err != nil {
 		return err
 	}
-	e.checkDataLoss(before)
+	e.withholdIfDataLoss(before)
 	return nil
 }
 
 // layOver sets After to what storing the edit makes of an existing ServiceScale,
 // and adds to the edit what has to be stored with it.
 func (e *Edit) layOver(before *workload.ServiceScale) {
-	e.noteFailback(before)
+	e.annotateFailback(before)
 	e.rebaseFailovers(before)
 	e.After = before.WithEdit(e.Edit)
 	// The intents that the edit sets lose their field managers.
@@ -122,7 +122,7 @@ func (e *Edit) layOver(before *workload.ServiceScale) {
 	for name := range e.Set {
 		delete(e.After.Writers, name)
 	}
-	e.storeConsentOnServiceScale()
+	e.annotateConsent()
 }
 
 // checkCountIsNotTooLarge fails if the edit takes the count above the limit. Intents that

@@ -35,8 +35,8 @@ func (e *Edit) mayDeleteClaims() bool {
 	return isUnread && kind != nil && kind.HasClaimTemplates
 }
 
-// storeConsentOnIntents puts --allow-data-loss on the intents that the edit writes, where a controller finds it.
-func (e *Edit) storeConsentOnIntents() {
+// addConsentToIntents puts --allow-data-loss on the intents that the edit writes, where a controller finds it.
+func (e *Edit) addConsentToIntents() {
 	if !e.opts.AllowDataLoss {
 		return
 	}
@@ -47,9 +47,9 @@ func (e *Edit) storeConsentOnIntents() {
 	}
 }
 
-// storeConsentOnServiceScale notes in an annotation that this generation has consent. That covers
+// annotateConsent notes in an annotation that this generation has consent. The annotation covers
 // a shrink which no intent in force asks for, as after an intent is removed.
-func (e *Edit) storeConsentOnServiceScale() {
+func (e *Edit) annotateConsent() {
 	if !e.allowsDataLoss() || !e.mayDeleteClaims() {
 		return
 	}
@@ -57,9 +57,9 @@ func (e *Edit) storeConsentOnServiceScale() {
 	e.After = e.After.WithEdit(intent.Edit{Annotations: e.Annotations})
 }
 
-// checkDataLoss withholds an edit that would delete claims without consent, at once or when its intent expires.
+// withholdIfDataLoss withholds an edit that would delete claims without consent, at once or when its intent expires.
 // before is the ServiceScale that the edit is laid on, or nil for a new one.
-func (e *Edit) checkDataLoss(before *workload.ServiceScale) {
+func (e *Edit) withholdIfDataLoss(before *workload.ServiceScale) {
 	if e.allowsDataLoss() || !e.mayDeleteClaims() {
 		return
 	}

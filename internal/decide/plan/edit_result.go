@@ -18,21 +18,21 @@ func (e *Edit) Preview() Result {
 	return result
 }
 
-// PreviewStored gives the result of an edit whose target is not written: in a dry
-// run, or because that is left to the controller.
+// PreviewStored fills in the result of an edit whose target is not written: in a dry
+// run, or because the write is left to the controller.
 func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
 	p := e.Plan(stored)
 	r.Note(e.FollowedNote)
 	p.Preview(r)
 	isBlocked := r.Outcome == OutcomeSkipped || p.Blocker != nil
 	if !isBlocked {
-		e.describePendingWrite(r)
+		e.fillPendingWrite(r)
 	}
 	e.Conclude(r, p)
 }
 
-// describePendingWrite gives the outcome of an edit that nothing blocks, and whose target is not written yet.
-func (e *Edit) describePendingWrite(r *Result) {
+// fillPendingWrite sets the outcome of an edit that nothing blocks, and whose target is not written yet.
+func (e *Edit) fillPendingWrite(r *Result) {
 	if e.opts.Defer && !e.opts.DryRun {
 		r.Outcome = OutcomeDeferred
 		r.Note(e.DescribeSaved() + " and awaits the controller")
@@ -47,7 +47,8 @@ func (e *Edit) describePendingWrite(r *Result) {
 	}
 }
 
-// PreviewDenied does what PreviewStored does, for someone who turns out not to be allowed to write the target.
+// PreviewDenied fills in the result for someone who turns out not to be allowed to write the target.
+// It also changes the edit into one that leaves the target to the controller.
 func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
 	e.opts.Defer = true
 	e.opts.isDenied = true
@@ -60,7 +61,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	onlySuspends := e.Before != nil && len(e.Set) == 0 && ptr.Deref(e.Suspend, false)
 	switch {
 	case onlySuspends && r.Reason == ReasonSuspended:
-		e.describeSuspension(r)
+		e.fillSuspension(r)
 	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
 		r.Notes = slices.Concat([]string{e.DescribeSaved()}, r.Notes)
 	}
@@ -68,9 +69,9 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	p.noteEffects(r, e.changed)
 }
 
-// describeSuspension turns the skipped reconcile of a ServiceScale that the edit suspends into
-// a success, since that nothing is written is what was asked for.
-func (e *Edit) describeSuspension(r *Result) {
+// fillSuspension turns the skipped reconcile of a ServiceScale that the edit suspends into
+// a success, because the user asked that nothing be written.
+func (e *Edit) fillSuspension(r *Result) {
 	r.To = r.From
 	r.Outcome = OutcomeUnchanged
 	if e.opts.DryRun && !e.Before.Spec.Suspend {

@@ -11,8 +11,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// When a failover expires, the workloads that it grew shrink before those that it shed grow
-// again, since the pods of the former hold the room that the latter need.
+// When a failover expires, the workloads that it had grown shrink first. The workloads that it
+// had shed grow only after that, since they need the room which those pods hold.
 
 // ExpiredFailover is one run of a failover that has expired.
 type ExpiredFailover struct {

@@ -7,9 +7,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// noteFailback adds to an edit that removes a failover's intent the annotation by which
+// annotateFailback adds to an edit that removes a failover's intent the annotation by which
 // an interrupted failback is found again.
-func (e *Edit) noteFailback(before *workload.ServiceScale) {
+func (e *Edit) annotateFailback(before *workload.ServiceScale) {
 	for _, name := range e.Unset {
 		_, isStored := before.Spec.Intents[name]
 		if isStored && strings.HasPrefix(name, intent.FailoverPrefix) {
@@ -19,7 +19,7 @@ func (e *Edit) noteFailback(before *workload.ServiceScale) {
 }
 
 // rebaseFailovers gives each failover's floor or cap that the edit sets the base of the failovers in force, because
-// they multiply only if they start from one count. That rests on the other intents, so the edit becomes conditional.
+// they compound only if they start from one count. The base comes from the other intents, so the edit becomes conditional.
 func (e *Edit) rebaseFailovers(before *workload.ServiceScale) {
 	for name, in := range e.Set {
 		if !intent.IsFailoverLimit(in) {

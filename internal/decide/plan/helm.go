@@ -29,7 +29,7 @@ func isInChart(serviceScale *workload.ServiceScale) bool {
 	return false
 }
 
-// warnOfChart says what Helm will do to each intent that the edit changes, if the ServiceScale is part of a release.
+// warnOfChart warns of what Helm will do to each intent that the edit changes, if the ServiceScale is part of a release.
 func (e *Edit) warnOfChart() {
 	if e.Before == nil || !isInChart(e.Before) {
 		return

@@ -69,8 +69,8 @@ func (p *Plan) undoesPerson() bool {
 	return p.SetBy == owners.BreakGlass || lowersPersonsCount || p.isStoppedByPerson()
 }
 
-// undoesPersonUnderAutoscaler answers undoesPerson for a plan that has a BoundsPlan. A count within the bounds
-// that were in force is the autoscaler's, whoever wrote it, so new bounds may change that count freely.
+// undoesPersonUnderAutoscaler reports whether a plan that has a BoundsPlan undoes a person's change. A count within
+// the bounds of its time is the autoscaler's, whoever wrote it, so new bounds may change that count freely.
 func (p *Plan) undoesPersonUnderAutoscaler() bool {
 	boundsPlan := p.BoundsPlan
 	hasRecord := boundsPlan.BoundsObject != nil && boundsPlan.BoundsObject.HasRecord()
@@ -85,8 +85,8 @@ func (p *Plan) undoesPersonUnderAutoscaler() bool {
 	return p.shrinks() && p.SetBy.IsPerson() && p.hasLeftWrittenBounds()
 }
 
-// hasLeftWrittenBounds reports whether the count that this plan changes was set after the bounds or the
-// stop were in force, and so against them. The plan must have a BoundsPlan.
+// hasLeftWrittenBounds reports whether the count that this plan changes was set after the reconciler had
+// written the bounds or the stop, and so against them. The plan must have a BoundsPlan.
 func (p *Plan) hasLeftWrittenBounds() bool {
 	if p.BoundsPlan.IsRestartedByOther() {
 		return true

@@ -9,6 +9,16 @@
 //   - A [Release] takes it out again.
 //
 // Options are what the caller permits. The zero value is the cautious one.
+//
+// The package uses these terms:
+//
+//   - A recorded steady is the intent "steady" as "adopt" writes it: a copy of the count that the
+//     workload's owners last asked for. It follows that count, and is not enforced.
+//   - A direct autoscaler is an HPA or a ScaledObject that targets the workload itself. Intents move its bounds.
+//   - A repointed autoscaler targets the ServiceScale instead, as "adopt --autoscaler" arranges. It keeps its
+//     own bounds, and writes its count as the intent "autoscaler".
+//   - An intent is in force until it expires or is removed.
+//   - Marks are the annotations that the reconciler writes with a count.
 package plan
 
 import (
@@ -90,8 +100,8 @@ func New(view *inventory.Inventory, serviceScale *workload.ServiceScale, opts Op
 	return p
 }
 
-// Count returns the count to write. That is what the intents give, unless the
-// workload first returns to a person's larger count.
+// Count returns the count to write: what the intents give or, if going that low
+// takes --overwrite, the larger count that a person had raised the workload to.
 func (p *Plan) Count() int32 {
 	if p.returnsToRaisedCount() {
 		return *p.RaisedTo
@@ -129,7 +139,7 @@ func (p *Plan) Writes() bool {
 	return p.Resizes() || !p.isTargetMarked()
 }
 
-// IsSettled reports whether a reconcile would find nothing to do: no write, no look for drift, and no new status.
+// IsSettled reports whether a reconcile would find nothing to do: no write, no check for drift, and no new status.
 func (p *Plan) IsSettled() bool {
 	needsRead := (p.Target == nil || p.Unread != nil) && p.Blocker == nil
 	if needsRead || p.ServiceScale.CheckUnderstood() != nil {
@@ -140,7 +150,7 @@ func (p *Plan) IsSettled() bool {
 		return false
 	case p.FollowsOwners(), p.NotesTarget(), p.hasYetToLetGo():
 		return false
-	case p.needsLookForDrift():
+	case p.needsDriftCheck():
 		return false
 	}
 	return equality.Semantic.DeepEqual(p.Status(p.Progress()), p.ServiceScale.Status)

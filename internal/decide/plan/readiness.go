@@ -206,10 +206,10 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 	return Progressing(ReasonPodsPending, message)
 }
 
-// podsReady returns the progress of a target that has its pods. That is Succeeded,
-// unless its autoscaler is not doing its part.
+// podsReady returns Succeeded for a target that has its pods. It returns Progressing instead
+// while KEDA has yet to pass the bounds on, or a repointed autoscaler cannot read the ServiceScale.
 func (p *Plan) podsReady() Progress {
-	if awaited := cmp.Or(p.awaitedKEDA(), p.awaitedRepointed()); awaited != nil {
+	if awaited := cmp.Or(p.progressOfKEDA(), p.progressOfRepointed()); awaited != nil {
 		return *awaited
 	}
 	return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: text.Count(p.Target.Replicas, "pod") + " ready"}

@@ -60,11 +60,11 @@ func (e *Edit) CheckAuthors(caller string) {
 		if stored.Author == caller {
 			continue
 		}
-		asks := intent.Describe(stored)
+		summary := intent.Describe(stored)
 		if stored.Reason != "" {
-			asks += ", " + stored.Reason
+			summary += ", " + stored.Reason
 		}
-		e.withhold(overwriteHarm(fmt.Sprintf("it would replace intent %s (%s), which %s set", name, asks, stored.Author)))
+		e.withhold(overwriteHarm(fmt.Sprintf("it would replace intent %s (%s), which %s set", name, summary, stored.Author)))
 	}
 }
 

@@ -49,7 +49,7 @@ func NewRelease(view *inventory.Inventory, ref workload.Ref, stored *workload.Se
 	if stored != nil {
 		r.Autoscalers = view.Autoscalers(stored.Ref)
 	}
-	if err := r.describe(view, stored, &opts); err != nil {
+	if err := r.fillResult(view, stored, &opts); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -11,15 +11,15 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// describe gives the Result of a release that goes ahead its outcome, notes and warnings. stored may be nil.
-func (r *Release) describe(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) error {
+// fillResult gives the Result of a release that goes ahead its outcome, notes and warnings. stored may be nil.
+func (r *Release) fillResult(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) error {
 	for _, boundsObject := range r.Restores {
-		if err := describeRestore(&r.Result, boundsObject, opts); err != nil {
+		if err := noteRestore(&r.Result, boundsObject, opts); err != nil {
 			return err
 		}
 	}
 	if stored != nil {
-		r.describeDeletion(view, stored, opts)
+		r.noteDeletion(view, stored, opts)
 	}
 	released := opts.tense("released", "it would be released")
 	if r.startsWorkload() {
@@ -34,13 +34,14 @@ func (r *Release) describe(view *inventory.Inventory, stored *workload.ServiceSc
 	return nil
 }
 
-// describeRestore says that an autoscaler gets its own bounds back, if it lacks
-// them. It fails if its record cannot be read.
-func describeRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options) error {
+// noteRestore adds a note that an autoscaler gets its own bounds back, if it lacks
+// them. It fails if the autoscaler's record cannot be read.
+func noteRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options) error {
 	write, err := bounds.Restore(boundsObject)
 	if err != nil {
 		return err
 	}
+	// A patch with no Record only removes annotations, and changes no bound.
 	if write == nil || write.Record == nil {
 		return nil
 	}
@@ -49,21 +50,22 @@ func describeRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options
 	return nil
 }
 
-// describeDeletion says what follows from deleting the ServiceScale: for its
+// noteDeletion adds to the Result what follows from deleting the ServiceScale: for its
 // intents, its chart and its repointed autoscalers.
-func (r *Release) describeDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
+func (r *Release) noteDeletion(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) {
+	// The output lists the intents of a Result that has a View. Once the ServiceScale is gone, only that list has them.
 	r.Result.View = view
 	r.Result.Warn(r.describeLostIntents(New(view, stored, Options{})))
 	if isInChart(stored) {
 		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
 	}
 	for _, autoscaler := range r.Autoscalers {
-		noteRepointed(&r.Result, autoscaler, stored.Target(), stored.Spec.TargetRef.APIVersion, opts)
+		noteNewTarget(&r.Result, autoscaler, stored.Target(), stored.Spec.TargetRef.APIVersion, opts)
 	}
 }
 
-// describeLostIntents warns of a release while a temporary intent is in force, or while the workload still has
-// the count of one. The ServiceScale is then the only record of the normal size. Otherwise it returns "".
+// describeLostIntents returns the warning for a release while a temporary intent is in force, or while the workload
+// still has the count of one. The ServiceScale is then the only record of the normal size. Otherwise it returns "".
 func (r *Release) describeLostIntents(p *Plan) string {
 	deletes := "releasing deletes the intents " + listIntents(p.Resolution)
 	isTemporaryApplied := p.appliesTemporaryIntent()

@@ -12,9 +12,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// A repointed autoscaler targets the ServiceScale, as "adopt --autoscaler" arranges. It keeps its own
-// bounds, and writes the count that it asks for as the autoscaler intent. To seed that intent is to
-// give it a first count. This file holds what adoption, manifests, reconciles and release do for that.
+// This file holds what adoption, manifests, reconciles and release do for a repointed autoscaler.
+// To seed the autoscaler intent is to give it a first count, without which the autoscaler cannot work.
 
 var errStopped = errors.New("it is stopped: its autoscaler's minimum would start it, " +
 	"and an intent of 0 would switch the autoscaler off; adopt it while it runs")
@@ -52,8 +51,9 @@ func (a *Adoption) warnOfBaselineUnderAutoscaler(view *inventory.Inventory, ref 
 	a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s", baseline, unset))
 }
 
-// noteRepointed says that an autoscaler gets a new target, or that the user has to give it that target.
-func noteRepointed(r *Result, autoscaler *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {
+// noteNewTarget adds a note that an autoscaler gets a new target: the ServiceScale in an adoption, and the workload
+// in a release. If the plugin cannot change that autoscaler, as under KEDA, it warns the user to do so.
+func noteNewTarget(r *Result, autoscaler *workload.Autoscaler, to workload.Ref, apiVersion string, opts *Options) {
 	if tools.CanRepoint(autoscaler) {
 		targets := opts.tense("now targets", "would target")
 		r.Note(fmt.Sprintf("%s %s %s, so change its manifest to match", autoscaler.Title(), targets, to))
@@ -104,7 +104,7 @@ func (p *Plan) InitialAutoscalerEdit() intent.Edit {
 	return edit
 }
 
-// DescribeInitialAutoscalerCount says that the autoscaler intent is seeded, if it is.
+// DescribeInitialAutoscalerCount adds a note to the result if the plan seeds the autoscaler intent.
 func (p *Plan) DescribeInitialAutoscalerCount(r *Result) {
 	if p.InitialAutoscalerCount == nil {
 		return
@@ -113,8 +113,8 @@ func (p *Plan) DescribeInitialAutoscalerCount(r *Result) {
 	r.Note(fmt.Sprintf("intent autoscaler %s at %d, for %s to start from", seeded, *p.InitialAutoscalerCount, p.Repointed[0].Title()))
 }
 
-// awaitedRepointed returns why a repointed autoscaler cannot do its part yet, or nil.
-func (p *Plan) awaitedRepointed() *Progress {
+// progressOfRepointed says why a repointed autoscaler cannot read the ServiceScale yet. It returns nil if all can.
+func (p *Plan) progressOfRepointed() *Progress {
 	for _, autoscaler := range p.Repointed {
 		if why := tools.WhyUnableToScale(autoscaler); why != "" {
 			message := autoscaler.Title() + " cannot read the ServiceScale: " + why

@@ -23,7 +23,7 @@ func (p *Plan) resolveNormalSize() intent.Resolution {
 }
 
 // isInCharge reports whether this is the ServiceScale that acts on an existing, scalable target.
-// That is so even while it is suspended, or its write is withheld.
+// A ServiceScale stays in charge while it is suspended, or its write is withheld.
 func (p *Plan) isInCharge() bool {
 	if p.Blocker == nil {
 		return true
@@ -63,7 +63,8 @@ func (p *Plan) OwnersEdit() intent.Edit {
 // LetsGo reports whether the reconciler is to leave no annotation and no managedFields entry on the workload.
 func (p *Plan) LetsGo() bool { return p.AtRest && p.Blocker == nil }
 
-// hasYetToLetGo reports whether the plan LetsGo, and that still takes a write of the workload.
+// hasYetToLetGo reports whether a workload at rest still needs a write: to remove the reconciler's
+// marks, or to make a slower reconcile's write fail.
 func (p *Plan) hasYetToLetGo() bool {
 	return p.LetsGo() && (p.Target.HasMarks() || p.NeedsFence(0))
 }
@@ -77,7 +78,7 @@ func (p *Plan) NeedsFence(ownEdits int64) bool {
 		return false
 	}
 	unreconciled := p.ServiceScale.Generation - p.ServiceScale.Status.ObservedGeneration - ownEdits
-	return p.Resolution.MayHaveComeAndGone(unreconciled)
+	return p.Resolution.MayHaveStartedAndEnded(unreconciled)
 }
 
 // startFromRest returns the ServiceScale that the edit is laid on, and sets WasAtRest, SettlesFirst and FollowedNote.

@@ -109,13 +109,14 @@ func (r *Result) Summary() string {
 	return strings.Join(appendNew(r.Notes, r.Err.Error()), "; ")
 }
 
-// Describe gives the result the plan's counts and intents. A reconcile calls it
-// after each read, so From usually keeps the count of the first read.
+// Describe sets the result's From, To and View from the plan. A reconcile calls it
+// after each read, and From usually keeps the count of the first read.
 func (p *Plan) Describe(r *Result) {
 	// What an autoscaler or an owner does between two reads is not this change's doing.
 	isLeftToOthers := p.BoundsPlan != nil || p.AtRest
 	followsLiveCount := isLeftToOthers && ptr.Equal(r.From, r.To)
-	if p.Target != nil && (r.From == nil || followsLiveCount) {
+	isFirstRead := r.From == nil
+	if p.Target != nil && (isFirstRead || followsLiveCount) {
 		r.From = new(p.Target.Replicas)
 	}
 
@@ -128,6 +129,7 @@ func (p *Plan) Describe(r *Result) {
 	r.View = p.View
 	switch {
 	case p.Unread != nil:
+		// Without its autoscaler, the count that the workload is to have is unknown.
 		r.To = nil
 	case p.Resolution.Err == nil:
 		r.To = new(p.Count())
@@ -167,16 +169,16 @@ func (p *Plan) Preview(r *Result) {
 	}
 	if p.returnsToRaisedCount() {
 		// The workload stops at the person's count, and the rest of the way down is withheld.
-		harm := Harms{{Reason: ReasonOverwrite, Flag: flagOverwrite, Description: raisedByPerson(*p.RaisedTo)}}
+		harm := Harms{overwriteHarm(raisedByPerson(*p.RaisedTo))}
 		r.To = new(p.Resolution.Count)
-		r.Skip(p.withheld(scaledTo(p.Resolution.Count), harm))
+		r.Skip(p.blockerFor(scaledTo(p.Resolution.Count), harm))
 	}
 }
 
 // DescribeResize adds notes on what else the resize does, and warnings of what may undo or halt it.
 func (p *Plan) DescribeResize(r *Result) {
 	p.noteSideEffectsOfResize(r)
-	warnOfNeighbours(r, p.Target)
+	warnOfRevertingTools(r, p.Target)
 	warnOfHelmCount(r, p.Target)
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {
 		r.Warn("its pods stay as they are: " + why)
@@ -187,6 +189,8 @@ func (p *Plan) DescribeResize(r *Result) {
 	}
 }
 
+// noteSideEffectsOfResize notes a rollout that the resize releases, claims that it deletes,
+// a person's count that it returns to, and another writer's count that it replaces.
 func (p *Plan) noteSideEffectsOfResize(r *Result) {
 	from := p.Target.Replicas
 	to := p.Count()
@@ -206,8 +210,8 @@ func (p *Plan) noteSideEffectsOfResize(r *Result) {
 	}
 }
 
-// warnOfNeighbours warns of the tools that will revert a write. w may be nil.
-func warnOfNeighbours(r *Result, w *workload.Workload) {
+// warnOfRevertingTools warns of the tools that will revert a write. w may be nil.
+func warnOfRevertingTools(r *Result, w *workload.Workload) {
 	if w != nil {
 		r.Warn(tools.WhyReverted(w))
 	}

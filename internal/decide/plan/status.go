@@ -105,7 +105,8 @@ func (p *Plan) setAutoscaled(conditions *[]metav1.Condition, progress Progress) 
 	meta.SetStatusCondition(conditions, first)
 }
 
-// retireAutoscaled removes the condition Autoscaled where there is no BoundsPlan, unless a later reconcile needs it.
+// retireAutoscaled removes the condition Autoscaled if the plan has no BoundsPlan. It leaves the condition
+// while this reconcile cannot finish, and during a stop, since a later reconcile learns of the autoscaler from it.
 func (p *Plan) retireAutoscaled(conditions *[]metav1.Condition) {
 	isUnfinished := p.Blocker != nil || p.Unread != nil || p.InitialAutoscalerCount != nil
 	if isUnfinished {
@@ -133,8 +134,8 @@ func (p *Plan) setAtRest(conditions *[]metav1.Condition, progress Progress) {
 }
 
 // HasUnverifiedResize reports whether an earlier reconcile resized the target and
-// ended before it could look for drift. The status is written after that look,
-// so a status that lags the count shows it, even after a kill.
+// ended before it could check for drift. The status is written after that check,
+// so a status that lags the count shows that the check is missing, even after a kill.
 func (p *Plan) HasUnverifiedResize() bool {
 	if p.ServiceScale.ReadyReason() == ReasonResizing {
 		return true
@@ -156,8 +157,8 @@ func (p *Plan) MayLeaveDrift() bool {
 	return p.Blocker == nil && workload.MayDrift(p.Target.Ref)
 }
 
-// needsLookForDrift reports whether the target may have drift that this view does not rule out.
-func (p *Plan) needsLookForDrift() bool {
+// needsDriftCheck reports whether the target may have drift that this view does not rule out.
+func (p *Plan) needsDriftCheck() bool {
 	if !p.MayLeaveDrift() {
 		return false
 	}

@@ -67,10 +67,10 @@ func (p *Plan) withholdIfHarmful() {
 	}
 	p.Harms = p.findHarms()
 	if len(p.Harms) > 0 {
-		p.Blocker = p.withheld(p.describeWrite(), p.Harms)
+		p.Blocker = p.blockerFor(p.describeWrite(), p.Harms)
 		return
 	}
-	p.Blocker = p.backOff()
+	p.Blocker = p.findBackOffBlocker()
 }
 
 // findHarms returns each harm that the write would do, and that the options do not permit.
@@ -85,10 +85,11 @@ func (p *Plan) findHarms() Harms {
 	return nil
 }
 
-// findHarmsOfResize answers findHarms for a plan that changes the count.
+// findHarmsOfResize returns each harm that the change of the count would do, and that the options do not permit.
 func (p *Plan) findHarmsOfResize() Harms {
 	var harms Harms
 	add := func(harm Harm) {
+		// A harm that the resize would not do has no description.
 		if harm.Description != "" {
 			harms = append(harms, harm)
 		}
@@ -116,9 +117,9 @@ func (p *Plan) describeWrite() string {
 
 func scaledTo(count int32) string { return fmt.Sprintf("scaled to %d", count) }
 
-// withheld returns the blocker that says why the workload was not changed, and how to go ahead.
+// blockerFor returns the blocker that says why the workload was not changed, and how to go ahead.
 // action completes "it was not ...", as "scaled to 3" does.
-func (p *Plan) withheld(action string, harms Harms) *Progress {
+func (p *Plan) blockerFor(action string, harms Harms) *Progress {
 	reason := harms[0].Reason
 	why := fmt.Sprintf("%s, because %s", action, harms)
 	flags := strings.Join(harms.Flags(), " ")
@@ -152,9 +153,9 @@ func (p *Plan) describeDowntime() string {
 	return ""
 }
 
-// backOff returns a blocker if there is a fight with another writer, and this plan only repeats an
+// findBackOffBlocker returns a blocker if there is a fight with another writer, and this plan only repeats an
 // earlier write. A new intent or an expiry therefore still takes effect.
-func (p *Plan) backOff() *Progress {
+func (p *Plan) findBackOffBlocker() *Progress {
 	if p.opts.BackOff == "" || !p.repeatsWrite() {
 		return nil
 	}

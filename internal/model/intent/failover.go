@@ -76,7 +76,7 @@ func Rebased(in v1alpha1.Intent, base int32) v1alpha1.Intent {
 	return in
 }
 
-// failoverLimits names, in order, the failovers' limits that are in force.
+// failoverLimits returns the sorted names of the failovers' floors and caps that are in force.
 func failoverLimits(intents map[string]v1alpha1.Intent, now time.Time) (names []string) {
 	for name, in := range intents {
 		if IsFailoverLimit(in) && !HasExpired(in, now) {
@@ -87,10 +87,10 @@ func failoverLimits(intents map[string]v1alpha1.Intent, now time.Time) (names []
 	return names
 }
 
-// multiplyFailovers returns the intents with each failover's floor or cap set to the count that all
+// compoundFailoverPercents returns the intents with each failover's floor or cap set to the count that all
 // failovers of the same base give together. Two failovers of 200% on a base of 8 each store a floor
-// of 16, and here each gets 32, as percentages would give.
-func multiplyFailovers(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
+// of 16, and here each gets 32, as percentages would give. It does not change the given map.
+func compoundFailoverPercents(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
 	names := failoverLimits(intents, now)
 	if len(names) < 2 {
 		return intents
@@ -100,12 +100,12 @@ func multiplyFailovers(intents map[string]v1alpha1.Intent, now time.Time) map[st
 		failover := intents[name].Failover
 		percentsByBase[failover.Base] = append(percentsByBase[failover.Base], failover.Percent)
 	}
-	multiplied := maps.Clone(intents)
+	compounded := maps.Clone(intents)
 	for _, name := range names {
 		in := intents[name]
-		multiplied[name] = withPercents(in, percentsByBase[in.Failover.Base])
+		compounded[name] = withPercents(in, percentsByBase[in.Failover.Base])
 	}
-	return multiplied
+	return compounded
 }
 
 // withPercents returns a failover's floor or cap at the count that all the percentages give of its base.

@@ -1,5 +1,11 @@
 // Package intent merges the intents of a ServiceScale into one replica count.
-// docs/intents.md has the rules.
+// docs/intents.md has the rules. The package uses these terms:
+//
+//   - An intent is in force until it expires or is removed, whether or not it changes the count.
+//   - A recorded steady is the intent "steady" as "adopt" writes it: a copy of the count that the workload's
+//     owners last asked for. It is not enforced. A steady that a user wrote or edited is stated, and is enforced.
+//   - A direct autoscaler is an HPA or a ScaledObject that targets the workload itself.
+//   - A repointed autoscaler targets the ServiceScale instead, and writes its count as the intent "autoscaler".
 package intent
 
 import (

@@ -42,6 +42,10 @@ type Step struct {
 	Result *int32
 	// By names the intent or bound that overrode or limited this intent.
 	By string
+
+	// isOfDirectAutoscaler marks the step for a direct autoscaler's count, which is no stored intent.
+	// The step takes part in the arithmetic, and is removed before the Resolution is returned.
+	isOfDirectAutoscaler bool
 }
 
 // Resolution is the count and how it came about.
@@ -68,76 +72,94 @@ func (r Resolution) Step(name string) (Step, bool) {
 	return r.Steps[i], true
 }
 
-// MayHaveComeAndGone reports whether an intent may have been set, and have ended, within this
+// MayHaveStartedAndEnded reports whether an intent may have been set, and have ended, within this
 // many of the spec's latest generations. That takes two edits, or one edit and an expiry.
-func (r Resolution) MayHaveComeAndGone(generations int64) bool {
+func (r Resolution) MayHaveStartedAndEnded(generations int64) bool {
 	if generations != 1 {
 		return generations > 1
 	}
 	return slices.ContainsFunc(r.Steps, func(step Step) bool { return step.State == Expired })
 }
 
-// Resolve merges a spec's intents at the given time.
+// Resolve merges a spec's intents at the given time, as if no autoscaler targeted the workload or its ServiceScale.
 func Resolve(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
-	return resolve(spec, spec.Intents, now, nil)
+	return resolve(spec, effectiveIntents{byName: spec.Intents}, now, nil)
 }
 
-// ResolveRepointed merges the intents of a ServiceScale that an autoscaler targets, and whose
-// autoscaler intent that autoscaler therefore writes. A recorded steady is Ignored.
+// ResolveRepointed merges the intents of a workload whose autoscaler is repointed. The autoscaler's
+// count is the stored autoscaler intent, which acts as a floor. A recorded steady is Ignored.
 func ResolveRepointed(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution {
 	return resolve(spec, withoutRecordedSteady(spec, now), now, nil)
 }
 
-// ResolveUnderAutoscaler merges the intents of a workload that an autoscaler targets directly, supposing
-// that the autoscaler asks for the given count. That count acts as a floor, and gets no step of
-// its own. A stored autoscaler intent and a recorded steady are Ignored.
-func ResolveUnderAutoscaler(spec v1alpha1.ServiceScaleSpec, now time.Time, asks int32) Resolution {
-	return resolve(spec, withoutRecordedSteady(spec, now), now, &asks)
+// ResolveUnderAutoscaler merges the intents of a workload that has a direct autoscaler, supposing that
+// the autoscaler wants autoscalerCount pods. That count acts as a floor, and is not among the Steps.
+// A stored autoscaler intent and a recorded steady are Ignored.
+func ResolveUnderAutoscaler(spec v1alpha1.ServiceScaleSpec, now time.Time, autoscalerCount int32) Resolution {
+	return resolve(spec, withoutRecordedSteady(spec, now), now, &autoscalerCount)
 }
 
-// resolve merges the acting intents, which are the stored ones or what withoutRecordedSteady makes
-// of them. Each step of the result shows its intent as it is stored. asks is the count of a
-// direct autoscaler, or nil if there is none.
-func resolve(stored v1alpha1.ServiceScaleSpec, acting map[string]v1alpha1.Intent, now time.Time, asks *int32) Resolution {
+// effectiveIntents are the intents that a count is computed from.
+type effectiveIntents struct {
+	byName map[string]v1alpha1.Intent
+	// omitsSteady reports that the spec has a recorded steady, which byName leaves out.
+	omitsSteady bool
+}
+
+// resolve computes the count from the effective intents, within the stored spec's minReplicas and maxReplicas.
+//
+// Without an autoscaler, the effective intents are the stored ones. With an autoscaler they leave out a recorded
+// steady, which only copies an earlier count, and as a baseline would keep the autoscaler from going lower.
+//
+// autoscalerCount is the count that a direct autoscaler wants, or nil if there is none. It acts as a floor
+// of priority 0, so other floors can raise it, and caps and pins can lower it.
+func resolve(stored v1alpha1.ServiceScaleSpec, effective effectiveIntents, now time.Time, autoscalerCount *int32) Resolution {
 	if err := ValidateSpec(stored); err != nil {
 		return Resolution{Err: err}
 	}
-	r := Resolution{Steps: listSteps(multiplyFailovers(acting, now), now, asks)}
+	intents := compoundFailoverPercents(effective.byName, now)
+	r := Resolution{Steps: listSteps(intents, now, autoscalerCount)}
 	r.NextExpiry = nextExpiry(r.Steps)
 	r.chooseBaseline()
 	slices.SortStableFunc(r.Steps, inOrderApplied)
 	if r.Err == nil {
 		r.computeCount(stored.MinReplicas, stored.MaxReplicas)
 	}
-
-	if asks != nil {
-		// Only the step that listSteps made for the autoscaler has this very pointer.
-		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.Replicas == asks })
-	}
-	for i := range r.Steps {
-		r.Steps[i].Intent = stored.Intents[r.Steps[i].Name]
-	}
-	isSteadyLeftOut := len(acting) < len(stored.Intents)
-	if isSteadyLeftOut {
-		const steady = v1alpha1.IntentSteady
-		r.Steps = append(r.Steps, Step{Intent: stored.Intents[steady], Name: steady, State: Ignored})
-	}
+	r.rewriteStepsForDisplay(stored, effective)
 	return r
 }
 
-// listSteps returns a step for each intent, by name, and marks those that have expired.
-// If asks is set, a step for that count comes first, and stands in for a stored autoscaler intent.
-func listSteps(intents map[string]v1alpha1.Intent, now time.Time, asks *int32) []Step {
+// rewriteStepsForDisplay leaves exactly one step for each stored intent, with the values that its author wrote.
+// The count may have been computed from other values, such as the compounded floor of two failovers.
+func (r *Resolution) rewriteStepsForDisplay(stored v1alpha1.ServiceScaleSpec, effective effectiveIntents) {
+	r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.isOfDirectAutoscaler })
+	for i := range r.Steps {
+		r.Steps[i].Intent = stored.Intents[r.Steps[i].Name]
+	}
+	if effective.omitsSteady {
+		const steady = v1alpha1.IntentSteady
+		r.Steps = append(r.Steps, Step{Intent: stored.Intents[steady], Name: steady, State: Ignored})
+	}
+}
+
+// listSteps returns a step for each intent, by name, and marks those that have expired. If autoscalerCount
+// is set, a step for that count comes first, and a stored autoscaler intent is Ignored in its favour.
+func listSteps(intents map[string]v1alpha1.Intent, now time.Time, autoscalerCount *int32) []Step {
 	steps := make([]Step, 0, len(intents)+1)
-	if asks != nil {
-		steps = append(steps, Step{Intent: v1alpha1.Intent{Replicas: asks}, Name: v1alpha1.IntentAutoscaler, State: Active})
+	if autoscalerCount != nil {
+		steps = append(steps, Step{
+			Intent:               v1alpha1.Intent{Replicas: autoscalerCount},
+			Name:                 v1alpha1.IntentAutoscaler,
+			State:                Active,
+			isOfDirectAutoscaler: true,
+		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(intents)) {
 		step := Step{Intent: intents[name], Name: name, State: Active}
 		switch {
 		case HasExpired(step.Intent, now):
 			step.State = Expired
-		case asks != nil && name == v1alpha1.IntentAutoscaler:
+		case autoscalerCount != nil && name == v1alpha1.IntentAutoscaler:
 			step.State = Ignored
 		}
 		steps = append(steps, step)
@@ -208,8 +230,8 @@ func outranks(a, b *Step) bool {
 	return *a.Replicas > *b.Replicas
 }
 
-// ignoreWhatNeedsBaseline marks the steps that cannot act, given that there is no baseline.
-// Floors and caps still act on an autoscaler's count. Without that too, the intents give no count.
+// ignoreWhatNeedsBaseline marks as Ignored the steps that cannot act without a baseline. Floors and caps
+// still act on an autoscaler's count. If there is no such count either, it ignores every step and sets ErrNoBaseline.
 func (r *Resolution) ignoreWhatNeedsBaseline() {
 	hasAutoscaler := slices.ContainsFunc(r.Steps, func(step Step) bool {
 		return step.State == Active && step.Name == v1alpha1.IntentAutoscaler
@@ -238,6 +260,7 @@ const (
 	stageNotApplied
 )
 
+// stage returns the stage that the step runs in. The autoscaler intent is a floor, and so runs in stageLimit.
 func (s *Step) stage() stage {
 	switch {
 	case s.State != Active && s.State != Limited:

@@ -19,8 +19,8 @@ func Recorded(count int32) v1alpha1.Intent {
 	return v1alpha1.Intent{Replicas: &count, RecordedReplicas: new(count), Reason: fmt.Sprintf(recordedReason, count)}
 }
 
-// IsRecorded reports whether an intent is still as Recorded made it. An edit of its number,
-// its priority or its expiry makes it stated: a count that someone wants enforced.
+// IsRecorded reports whether an intent's replicas equal its recordedReplicas, and it has no priority and no expiry.
+// An edit of any of those makes it stated: a count that someone wants enforced.
 func IsRecorded(in v1alpha1.Intent) bool {
 	isUnedited := ptr.Equal(in.Replicas, in.RecordedReplicas) && in.Priority == 0 && in.ExpiresAt == nil
 	return in.Replicas != nil && isUnedited
@@ -53,8 +53,8 @@ func AnyInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
 	return false
 }
 
-// Temporary names, in order, the intents that lie over a workload's normal size. Those are all
-// but steady, autoscaler and the baselines without a raised priority, and any intent with an expiry.
+// Temporary returns the sorted names of the intents that are no part of a workload's normal size. The normal
+// size comes from steady, autoscaler and the baselines of priority 0 or less, provided that they have no expiry.
 func Temporary(spec v1alpha1.ServiceScaleSpec) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(spec.Intents)) {
 		in := spec.Intents[name]
@@ -87,31 +87,36 @@ func ResolveNormalSize(spec v1alpha1.ServiceScaleSpec, now time.Time) Resolution
 	return Resolve(lasting, now)
 }
 
-// withoutRecordedSteady returns the intents as they act under an autoscaler, for which
-// a recorded steady is no floor. A percent or an add that worked on that steady, from
-// before the autoscaler came, acts as the floor or cap with the same effect.
-func withoutRecordedSteady(spec v1alpha1.ServiceScaleSpec, now time.Time) map[string]v1alpha1.Intent {
+// withoutRecordedSteady returns the effective intents of an autoscaled workload. It leaves out a recorded
+// steady, which must be no floor for the autoscaler. If that steady was the only baseline, each percent
+// or add would lose its effect, so it becomes the floor or cap that it gave with that steady.
+func withoutRecordedSteady(spec v1alpha1.ServiceScaleSpec, now time.Time) effectiveIntents {
 	steady, isRecorded := RecordedSteady(spec)
 	if !isRecorded {
-		return spec.Intents
+		return effectiveIntents{byName: spec.Intents}
 	}
 	intents := maps.Clone(spec.Intents)
 	delete(intents, v1alpha1.IntentSteady)
-	if hasBaselineInForce(intents, now) {
-		return intents
+	if !hasBaselineInForce(intents, now) {
+		replaceArithmeticWithLimits(intents, steady)
 	}
+	return effectiveIntents{byName: intents, omitsSteady: true}
+}
+
+// replaceArithmeticWithLimits replaces each percent and each add with the floor or cap that it gives for a baseline.
+func replaceArithmeticWithLimits(intents map[string]v1alpha1.Intent, baseline int32) {
 	for name, in := range intents {
 		switch {
 		case in.Percent != nil:
-			limit := FailoverLimit(*in.Percent, steady)
+			// As a failover's limit, it is compounded with the other percentages of this baseline.
+			limit := FailoverLimit(*in.Percent, baseline)
 			limit.Priority = in.Priority
 			limit.ExpiresAt = in.ExpiresAt
 			intents[name] = limit
 		case in.Add != nil:
-			intents[name] = AsLimit(in, steady)
+			intents[name] = AsLimit(in, baseline)
 		}
 	}
-	return intents
 }
 
 func hasBaselineInForce(intents map[string]v1alpha1.Intent, now time.Time) bool {
