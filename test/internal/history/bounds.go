@@ -1,7 +1,6 @@
 package history
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,165 +9,204 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// record is the stored format of v1alpha1.BoundsAnnotation.
-type record struct {
-	Own, Written Bounds
-	Resizing     bool
-	StoppedFrom  *int32
-}
-
-// record is nil if there is none, or if it cannot be read, which loses the bounds in it.
-func (o *Object) record() (r *record) {
-	if json.Unmarshal([]byte(o.Annotations[v1alpha1.BoundsAnnotation]), &r) != nil {
-		return nil
-	}
-	return r
-}
-
-func isByOwner(before, hpa *Object) bool {
+// isWriteByOwner reports whether an HPA's owner made this write. before is nil for its creation.
+func isWriteByOwner(before, hpa *Object) bool {
 	return before == nil || before.Annotations[OwnerAnnotation] != hpa.Annotations[OwnerAnnotation]
 }
 
-// AppliedPrefix starts the OwnerAnnotation of an HPA that was applied whole, and not patched.
-const AppliedPrefix = "applied-"
-
-// followOwners gives each version of an HPA its own bounds. As docs/autoscaled.md says, the very value
-// that the product wrote is no change, unless Helm applies it server-side and it raises the bound.
-func (h *History) followOwners() {
-	for hpa, s := range h.writes() {
-		switch before := s[hpa.UID]; {
-		case hpa.Kind != HPA:
-		case !isByOwner(before, hpa):
-			hpa.own = before.own
-		default:
-			hpa.own = hpa.Bounds
-			if r := hpa.record(); r != nil && before != nil {
-				hpa.own.Min = hpa.ownBound(hpa.Bounds.Min, r.Written.Min, r.Own.Min, before.own.Min)
-				hpa.own.Max = hpa.ownBound(hpa.Bounds.Max, r.Written.Max, r.Own.Max, before.own.Max)
-			}
+// traceOwnBounds sets ownBounds in each version of each HPA.
+func (h *History) traceOwnBounds() {
+	for write, live := range h.writes() {
+		if write.Kind == HPA {
+			write.ownBounds = ownBoundsAfter(live[write.UID], write)
 		}
 	}
 }
 
-// ownBound returns the bound that an owner asked for, by a write of an HPA that has a record. was is the own bound until then.
-func (o *Object) ownBound(live, written, recorded, was int32) int32 {
-	isApplied := strings.HasPrefix(o.Annotations[OwnerAnnotation], AppliedPrefix)
-	wasApplied := was == live
-	isInManifest := isApplied || wasApplied
-	isKept := isInManifest && live > recorded && o.Bounds.Min < o.Bounds.Max
-	if live != written || isKept {
-		return live
+// ownBoundsAfter returns the bounds that an HPA's owner has asked for, as of one write. before may be nil.
+func ownBoundsAfter(before, hpa *Object) Bounds {
+	if !isWriteByOwner(before, hpa) {
+		return before.ownBounds
 	}
-	return recorded
+	record := hpa.boundsRecord()
+	if record == nil || before == nil {
+		return hpa.Bounds
+	}
+	minimum := boundValues{
+		live: hpa.Bounds.Min, written: record.Written.Min, recorded: record.Own.Min, ownBefore: before.ownBounds.Min,
+	}
+	maximum := boundValues{
+		live: hpa.Bounds.Max, written: record.Written.Max, recorded: record.Own.Max, ownBefore: before.ownBounds.Max,
+	}
+	return Bounds{Min: minimum.askedFor(hpa), Max: maximum.askedFor(hpa)}
 }
 
-// checkBounds holds that each of the product's writes of an HPA leaves the own bounds
-// in it, so that a kill loses nothing, and that it carries out one generation.
+// boundValues are the values of one bound, after an owner's write of an HPA that has a record.
+type boundValues struct {
+	live int32
+	// written is what the product wrote, and recorded is what it noted as the HPA's own.
+	written, recorded int32
+	// ownBefore is what the owner had asked for until this write.
+	ownBefore int32
+}
+
+// askedFor returns the value that the owner means the bound to have. As docs/autoscaled.md says, the very
+// value that the product wrote is no change, unless Helm applies it server-side and it raises the bound.
+func (b boundValues) askedFor(hpa *Object) int32 {
+	if b.live != b.written {
+		return b.live
+	}
+	isApplied := strings.HasPrefix(hpa.Annotations[OwnerAnnotation], AppliedPrefix)
+	wasApplied := b.ownBefore == b.live
+	isInManifest := isApplied || wasApplied
+	raisesBound := b.live > b.recorded
+	isPinned := hpa.Bounds.Min >= hpa.Bounds.Max
+	if isInManifest && raisesBound && !isPinned {
+		return b.live
+	}
+	return b.recorded
+}
+
+// checkBounds checks that each of the product's writes of an HPA leaves the own bounds
+// in it, so that a kill loses nothing, and that the write carries out one generation.
 func (h *History) checkBounds() (found violations) {
 	generations := h.generations()
-	latest := map[string]*Object{}
-	for hpa, s := range h.writes() {
-		before := s[hpa.UID]
-		if hpa.Kind != HPA || isByOwner(before, hpa) {
+	lastCarriedOut := map[string]*Object{} // by the HPA's name
+	for hpa, live := range h.writes() {
+		before := live[hpa.UID]
+		if hpa.Kind != HPA || isWriteByOwner(before, hpa) {
 			continue
 		}
-		if before.Bounds == hpa.Bounds && maps.Equal(before.Annotations, hpa.Annotations) {
+		isUnchanged := before.Bounds == hpa.Bounds && maps.Equal(before.Annotations, hpa.Annotations)
+		if isUnchanged {
 			continue
 		}
-		r := hpa.record()
-		kept := hpa.Bounds
-		if r != nil {
-			kept = r.Own
-		}
-		scale := generations[hpa.carries()]
-		last := latest[hpa.Name]
+		record := hpa.boundsRecord()
+		restorable := hpa.restorableBounds()
+		isRecordWrong := record != nil && record.Written != hpa.Bounds
+		restoresWithoutGeneration := hpa.carriedStamp() == "" && hpa.Bounds == hpa.ownBounds
+		scale := generations[hpa.carriedStamp()]
+		last := lastCarriedOut[hpa.Name]
 		switch {
-		case kept != hpa.own || r != nil && r.Written != hpa.Bounds:
-			found.add(BoundsKept, "%s would come back as %v, and its owner asked for %v", hpa, kept, hpa.own)
+		case restorable != hpa.ownBounds || isRecordWrong:
+			found.add(BoundsKept, "%s would come back as %v, and its owner asked for %v", hpa, restorable, hpa.ownBounds)
 		case before.Rest != hpa.Rest:
 			found.add(CountsRight, "the write of %s changed more than its bounds and annotations", hpa)
-		case r == nil:
-		case hpa.carries() == "" && hpa.Bounds == hpa.own:
-			if !h.lackedServiceScale(hpa) {
+		case record == nil:
+			// The HPA has its own bounds back, and no record to check.
+		case restoresWithoutGeneration:
+			if !h.wasScaleDeletedBefore(hpa) {
 				found.add(CountsRight, "%s got its own bounds back for no generation, though its ServiceScale was never deleted", hpa)
 			}
-		case scale == nil || !hpa.isSteeredBy(scale, hpa.Seen):
-			found.add(CountsRight, "%s has the bounds %v, which %q does not give", hpa, hpa.Bounds, hpa.carries())
+		case scale == nil || !hpa.hasBoundsGivenBy(scale):
+			found.add(CountsRight, "%s has the bounds %v, which %q does not give", hpa, hpa.Bounds, hpa.carriedStamp())
 		case last != nil && scale.Revision < last.Revision:
 			found.add(CountsRight, "%s went back from %s to %s", hpa, last.stamp(), scale.stamp())
 		default:
-			latest[hpa.Name] = scale
+			lastCarriedOut[hpa.Name] = scale
 		}
 	}
 	return found
 }
 
-// lackedServiceScale reports whether the ServiceScale had been deleted by the time of a write.
-func (h *History) lackedServiceScale(o *Object) bool {
+// restorableBounds returns the bounds that an HPA would be left with if the product let go of it.
+func (o *Object) restorableBounds() Bounds {
+	if record := o.boundsRecord(); record != nil {
+		return record.Own
+	}
+	return o.Bounds
+}
+
+// wasScaleDeletedBefore reports whether the ServiceScale of that name had been deleted by the time of a write.
+func (h *History) wasScaleDeletedBefore(write *Object) bool {
 	return slices.ContainsFunc(h.Objects, func(scale Object) bool {
-		return scale.Kind == ServiceScale && scale.Name == o.Name && scale.Deleted && scale.Revision < o.Revision
+		isDeletion := scale.Kind == ServiceScale && scale.Deleted
+		return isDeletion && scale.Name == write.Name && scale.Revision < write.Revision
 	})
 }
 
-// isMoved reports that intents have moved an HPA's bounds, or stopped its workload.
-func (o *Object) isMoved() bool {
-	r := o.record()
-	return r != nil && (r.Own != r.Written || r.StoppedFrom != nil)
+// isMovedByIntents reports that intents have moved an HPA's bounds, or stopped its workload.
+func (o *Object) isMovedByIntents() bool {
+	record := o.boundsRecord()
+	return record != nil && (record.Own != record.Written || record.hasStop())
 }
 
-func (o *Object) isSteeredBy(scale *Object, until time.Time) bool {
-	_, ok := earliest(scale.Spec, time.Time{}, until, func(at time.Time) bool { return o.Bounds == written(scale.Spec, o.own, at) })
-	return ok
+// hasBoundsGivenBy reports whether a generation gave this HPA's bounds at any time up to their write.
+func (o *Object) hasBoundsGivenBy(scale *Object) bool {
+	return heldBy(scale.Spec, o.Seen, func(at time.Time) bool {
+		return o.Bounds == boundsToWrite(scale.Spec, o.ownBounds, at)
+	})
 }
 
-// checkSteeredCounts is for a target that has an HPA, where no annotation names the
-// decision. The precondition leaves only bounds from since the target's previous write.
-func (h *History) checkSteeredCounts() (found violations) {
-	for o, s := range h.writes() {
-		before := s[o.UID]
-		switch {
-		case !o.isTarget() || !o.ByProduct || s.hpa(o.Name) == nil:
-		case before == nil || !differsOnlyIn(before, o, v1alpha1.GenerationAnnotation):
-			found.add(CountsRight, "the write of %s changed more than its count and one annotation", o)
-		case before.Replicas == 0 && h.endsStopOfDeleted(before, o):
-		case before.Replicas != o.Replicas && !h.ever(before.Revision, o.Revision, func(s state) bool { return s.hpa(o.Name) != nil && s.hpa(o.Name).announces(o.Replicas) }):
-			found.add(CountsRight, "%s has %d replicas, for which no bounds were written first", o, o.Replicas)
+// checkAutoscaledCounts checks the product's writes of targets that have an HPA. No annotation names
+// their decision, so the count must agree with bounds that were written first.
+func (h *History) checkAutoscaledCounts() (found violations) {
+	for target, live := range h.writes() {
+		if !target.isProductWriteOfTarget() || !live.isAutoscaled(target.Name) {
+			continue
+		}
+		before := live[target.UID]
+		if before == nil || !differsOnlyIn(before, target, v1alpha1.GenerationAnnotation) {
+			found.add(CountsRight, "the write of %s changed more than its count and one annotation", target)
+			continue
+		}
+		if before.Replicas == target.Replicas || h.isRestartAfterDeletion(before, target) {
+			continue
+		}
+		if !h.wereBoundsWrittenFirst(before, target) {
+			found.add(CountsRight, "%s has %d replicas, for which no bounds were written first", target, target.Replicas)
 		}
 	}
 	return found
 }
 
-// endsStopOfDeleted reports a start at the HPA's own minimum, after the ServiceScale that stopped it was deleted.
-func (h *History) endsStopOfDeleted(before, o *Object) bool {
-	return h.ever(before.Revision, o.Revision, func(s state) bool {
-		hpa := s.hpa(o.Name)
-		if hpa == nil || s.scale(o.Name) != nil {
-			return false
-		}
-		r := hpa.record()
-		return r != nil && r.StoppedFrom != nil && o.Replicas == hpa.own.Min
-	})
-}
-
-func (o *Object) announces(count int32) bool {
-	r := o.record()
-	if r == nil || !r.Resizing {
+// isRestartAfterDeletion reports a start at the HPA's own minimum, after the ServiceScale that
+// stopped the target was deleted.
+func (h *History) isRestartAfterDeletion(before, target *Object) bool {
+	if before.Replicas != 0 {
 		return false
 	}
-	isStop := count == 0 && r.StoppedFrom != nil
-	isInBounds := r.Written.Min <= count && count <= r.Written.Max
+	return h.ever(before.Revision, target.Revision, func(live state) bool {
+		hpa := live.hpa(target.Name)
+		if hpa == nil || live.scale(target.Name) != nil {
+			return false
+		}
+		return hpa.boundsRecord().hasStop() && target.Replicas == hpa.ownBounds.Min
+	})
+}
+
+// wereBoundsWrittenFirst reports whether the HPA announced a target's new count. The write's
+// precondition leaves only the bounds from since the target's previous write.
+func (h *History) wereBoundsWrittenFirst(before, target *Object) bool {
+	return h.ever(before.Revision, target.Revision, func(live state) bool {
+		hpa := live.hpa(target.Name)
+		return hpa != nil && hpa.announcesResizeTo(target.Replicas)
+	})
+}
+
+// announcesResizeTo reports whether an HPA's record says that a resize is under way, and allows this count.
+func (o *Object) announcesResizeTo(count int32) bool {
+	record := o.boundsRecord()
+	if record == nil || !record.Resizing {
+		return false
+	}
+	isStop := count == 0 && record.hasStop()
+	isInBounds := record.Written.Min <= count && count <= record.Written.Max
 	return isStop || isInBounds
 }
 
-// whyUnsteered is for the end, and is empty if the HPA is as the intents leave it.
-func (o *Object) whyUnsteered(scale *Object, now time.Time) string {
-	switch r := o.record(); {
-	case o.Bounds != written(scale.Spec, o.own, now):
-		return "does not have the bounds that its intents give"
-	case r != nil && r.Resizing:
-		return "still says that it is resizing"
-	case steered(scale.Spec, o.own, now) == o.own && (r != nil || o.carries() != ""):
-		return "still has the product's annotations"
+// checkFinalBounds checks that an HPA ends as the intents leave it.
+func checkFinalBounds(scale, hpa *Object, now time.Time) violations {
+	record := hpa.boundsRecord()
+	needsNoChange := intendedBounds(scale.Spec, hpa.ownBounds, now) == hpa.ownBounds
+	isAnnotated := record != nil || hpa.carriedStamp() != ""
+	switch {
+	case hpa.Bounds != boundsToWrite(scale.Spec, hpa.ownBounds, now):
+		return violated(BoundsKept, "%s does not have the bounds that its intents give", hpa)
+	case record != nil && record.Resizing:
+		return violated(BoundsKept, "%s still says that it is resizing", hpa)
+	case needsNoChange && isAnnotated:
+		return violated(BoundsKept, "%s still has the product's annotations", hpa)
 	}
-	return ""
+	return nil
 }

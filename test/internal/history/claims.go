@@ -8,122 +8,153 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// checkClaims goes by the writes that shrink a workload which deletes its claims, and by
-// those that store an edit's consent. checkIntents holds an intent's consent to its command.
+// checkClaims checks each write that stores an edit's consent to data loss, and each that shrinks
+// a workload which deletes its claims. checkIntentChanges covers the consent inside an intent.
 func (h *History) checkClaims() (found violations) {
 	generations := h.generations()
-	for o, s := range h.writes() {
-		before := s[o.UID]
-		if before == nil || o.Deleted {
+	for write, live := range h.writes() {
+		before := live[write.UID]
+		if before == nil || write.Deleted {
 			continue
 		}
-		storesConsent := o.Kind == ServiceScale && o.consent() != "" && o.consent() != before.consent()
-		if storesConsent && !h.mayStoreConsent(generations, o) {
-			found.add(ClaimsKept, "%s has consent for %s, which no command with --allow-data-loss gave", o, o.consent())
+		consented := write.consentedStamp()
+		storesConsent := write.Kind == ServiceScale && consented != "" && consented != before.consentedStamp()
+		if storesConsent && !h.mayStoreConsent(generations[consented], write) {
+			found.add(ClaimsKept, "%s has consent for %s, which no command with --allow-data-loss gave", write, consented)
 		}
-		deletesClaims := o.ByProduct && before.DeletesClaims && o.Replicas < before.Replicas
-		if deletesClaims && !h.hasConsent(generations[o.carries()], before, o) {
-			found.add(ClaimsKept, "%s shrank from %d to %d without consent", o, before.Replicas, o.Replicas)
+		deletesClaims := write.ByProduct && before.DeletesClaims && write.Replicas < before.Replicas
+		if deletesClaims && !h.shrinkHasConsent(generations[write.carriedStamp()], before, write) {
+			found.add(ClaimsKept, "%s shrank from %d to %d without consent", write, before.Replicas, write.Replicas)
 		}
 	}
 	return found
 }
 
-// consent returns the stamp of the generation that was last stored with --allow-data-loss.
-func (o *Object) consent() string { return o.Annotations[v1alpha1.AllowDataLossAnnotation] }
-
-// mayStoreConsent reports that a command with the flag made this write, and that it speaks for no later generation.
-func (h *History) mayStoreConsent(generations map[string]*Object, scale *Object) bool {
-	named := generations[scale.consent()]
-	if named == nil || named.Revision > scale.Revision {
+// mayStoreConsent reports whether a command with --allow-data-loss made this write of a ServiceScale.
+// consented is the generation that the consent names, which must exist and not be a later one.
+func (h *History) mayStoreConsent(consented, scale *Object) bool {
+	if consented == nil || consented.Revision > scale.Revision {
 		return false
 	}
-	return slices.ContainsFunc(h.Commands, func(c Command) bool {
-		return c.AllowsDataLoss && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return c.mayHaveStored(edit, scale) })
-	})
+	for _, command := range h.Commands {
+		for _, edit := range command.Edits {
+			if command.AllowsDataLoss && command.mayHaveStored(edit, scale) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// hasConsent is for a shrink that carries out a generation, which may be nil. A command
-// with --allow-data-loss needs none stored for a write that it makes itself.
-func (h *History) hasConsent(decided, before, o *Object) bool {
-	if decided == nil {
+// shrinkHasConsent reports whether a command, an edit or the intents permit a shrink. generation is
+// what the shrink carries out, and may be nil. A command with --allow-data-loss needs no stored
+// consent for a write that it makes itself.
+func (h *History) shrinkHasConsent(generation, before, target *Object) bool {
+	if generation == nil {
 		return false
 	}
-	hasFlag := slices.ContainsFunc(h.Commands, func(c Command) bool { return c.AllowsDataLoss && c.mayHaveWritten(o) })
-	editHasConsent := h.ever(decided.Revision, o.Revision, func(s state) bool {
-		scale := s[decided.UID]
-		return scale != nil && scale.consent() == decided.stamp()
+	byCommand := slices.ContainsFunc(h.Commands, func(command Command) bool {
+		return command.AllowsDataLoss && command.mayHaveWritten(target)
 	})
-	_, intentHasConsent := earliest(decided.Spec, before.Seen.Add(-clockError), o.Seen, func(at time.Time) bool {
-		c := consentAt(withoutSpent(decided.Spec, o.found.writtenAt), at)
-		isGiven := c.byExpired || c.byInForce
-		return isGiven && c.count <= o.Replicas && !c.lacksForExpiry
+	byEdit := h.ever(generation.Revision, target.Revision, func(live state) bool {
+		scale := live[generation.UID]
+		return scale != nil && scale.consentedStamp() == generation.stamp()
 	})
-	return hasFlag || editHasConsent || intentHasConsent
+	spec := withoutSettledExpiries(generation.Spec, target.ownershipBefore.writtenAt)
+	_, byIntents := earliest(generation.Spec, before.Seen.Add(-clockError), target.Seen, func(at time.Time) bool {
+		return consentAt(spec, at).permitsShrinkTo(target.Replicas)
+	})
+	return byCommand || byEdit || byIntents
 }
 
-// withoutSpent leaves out the intents that lack consent and had expired when the count was last written.
-func withoutSpent(spec v1alpha1.ServiceScaleSpec, writtenAt time.Time) v1alpha1.ServiceScaleSpec {
+// withoutSettledExpiries leaves out the intents that lack consent and had expired when the count was last written.
+func withoutSettledExpiries(spec v1alpha1.ServiceScaleSpec, writtenAt time.Time) v1alpha1.ServiceScaleSpec {
 	spec.Intents = maps.Clone(spec.Intents)
-	maps.DeleteFunc(spec.Intents, func(_ string, in v1alpha1.Intent) bool { return !in.AllowDataLoss && hasExpired(in, writtenAt) })
+	maps.DeleteFunc(spec.Intents, func(_ string, intent v1alpha1.Intent) bool {
+		return !intent.AllowDataLoss && hasExpired(intent, writtenAt)
+	})
 	return spec
 }
 
 // consent is what the intents say of a shrink to the count that they give.
 type consent struct {
 	count int32
-	// byExpired and lacksForExpiry report that expired intents, with consent and without it, had kept more pods.
-	byExpired, lacksForExpiry bool
-	// byInForce reports that the intents which hold the count down have it.
-	byInForce bool
+	// givenByExpired reports that expired intents with consent had kept more pods.
+	givenByExpired bool
+	// missingFromExpired reports that expired intents without consent had kept more pods.
+	missingFromExpired bool
+	// givenByInForce reports that all the intents which hold the count down have consent.
+	givenByInForce bool
 }
 
 func consentAt(spec v1alpha1.ServiceScaleSpec, now time.Time) consent {
-	var c consent
-	c.count, _ = count(spec, now)
-	// keepsMore reports whether the count is larger with each intent changed, or left out if that is not ok.
-	keepsMore := func(change func(string, v1alpha1.Intent) (v1alpha1.Intent, bool)) bool {
-		other := v1alpha1.ServiceScaleSpec{Intents: map[string]v1alpha1.Intent{}}
-		for name, in := range spec.Intents {
-			if changed, ok := change(name, in); ok {
-				other.Intents[name] = changed
-			}
-		}
-		n, ok := count(other, now)
-		return ok && n > c.count
+	count, _ := countAt(spec, now)
+	allows := func(intent v1alpha1.Intent) bool { return intent.AllowDataLoss }
+	forbids := func(intent v1alpha1.Intent) bool { return !intent.AllowDataLoss }
+	return consent{
+		count:              count,
+		givenByExpired:     expiredHadKeptMore(spec, allows, count, now),
+		missingFromExpired: expiredHadKeptMore(spec, forbids, count, now),
+		givenByInForce:     !slices.ContainsFunc(intentsHoldingDown(spec, count, now), forbids),
 	}
-	// hadKeptMore goes back to just before each expiry.
-	hadKeptMore := func(hasConsent bool) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(spec.Intents)), func(ended v1alpha1.Intent) bool {
-			return hasExpired(ended, now) && keepsMore(func(_ string, in v1alpha1.Intent) (v1alpha1.Intent, bool) {
-				if in.AllowDataLoss == hasConsent && !in.ExpiresAt.Before(ended.ExpiresAt) {
-					in.ExpiresAt = nil
-				}
-				return in, true
-			})
-		})
-	}
-	c.byExpired = hadKeptMore(true)
-	c.lacksForExpiry = hadKeptMore(false)
-
-	concerned := slices.DeleteFunc(slices.Collect(maps.Keys(spec.Intents)), func(candidate string) bool {
-		return !keepsMore(func(name string, in v1alpha1.Intent) (v1alpha1.Intent, bool) { return in, name != candidate })
-	})
-	if len(concerned) == 0 {
-		concerned = []string{baseline(spec, now)}
-	}
-	c.byInForce = !slices.ContainsFunc(concerned, func(name string) bool { return !spec.Intents[name].AllowDataLoss })
-	return c
 }
 
-// lacksConsent is for the end, and reports a shrink that nothing stored clearly permits.
-// An edit's consent is spent once its count is written, and an expiry's covers only that count.
+func (c consent) permitsShrinkTo(replicas int32) bool {
+	isGiven := c.givenByExpired || c.givenByInForce
+	return isGiven && !c.missingFromExpired && c.count <= replicas
+}
+
+// expiredHadKeptMore reports whether the expired intents that match had kept more pods than count.
+// It goes back to just before each expiry, by reviving the matching intents that lasted until then.
+func expiredHadKeptMore(spec v1alpha1.ServiceScaleSpec, match func(v1alpha1.Intent) bool, count int32, now time.Time) bool {
+	for _, expired := range spec.Intents {
+		if !hasExpired(expired, now) {
+			continue
+		}
+		revived := map[string]v1alpha1.Intent{}
+		for name, intent := range spec.Intents {
+			if match(intent) && !intent.ExpiresAt.Before(expired.ExpiresAt) {
+				intent.ExpiresAt = nil
+			}
+			revived[name] = intent
+		}
+		if giveMoreThan(revived, count, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// intentsHoldingDown returns each intent without which the count would be larger. If there is none, it returns the baseline.
+func intentsHoldingDown(spec v1alpha1.ServiceScaleSpec, count int32, now time.Time) (holding []v1alpha1.Intent) {
+	for name, intent := range spec.Intents {
+		others := maps.Clone(spec.Intents)
+		delete(others, name)
+		if giveMoreThan(others, count, now) {
+			holding = append(holding, intent)
+		}
+	}
+	if len(holding) > 0 {
+		return holding
+	}
+	baseline, _ := baselineName(spec, now)
+	return []v1alpha1.Intent{spec.Intents[baseline]}
+}
+
+// giveMoreThan reports whether the intents, without the limits of their spec, give a larger count.
+func giveMoreThan(intents map[string]v1alpha1.Intent, count int32, now time.Time) bool {
+	given, hasBaseline := countAt(v1alpha1.ServiceScaleSpec{Intents: intents}, now)
+	return hasBaseline && given > count
+}
+
+// lacksConsent reports that nothing stored clearly permits a shrink which is still pending at the end.
+// An edit's consent is used up once its count is written, and an expiry's consent covers only that count.
 func lacksConsent(scale, target *Object, now time.Time) bool {
-	c := consentAt(scale.Spec, now)
-	isWritten := target.carries() == scale.stamp()
+	intents := consentAt(scale.Spec, now)
+	isWritten := target.carriedStamp() == scale.stamp()
 	written, _ := target.annotatedCount()
-	byEdit := scale.consent() == scale.stamp() && !isWritten
-	byExpiry := c.byExpired && isWritten && written == target.Replicas
-	hasSome := byEdit || byExpiry || c.byInForce
-	return c.lacksForExpiry || !hasSome
+	byEdit := scale.consentedStamp() == scale.stamp() && !isWritten
+	byExpiry := intents.givenByExpired && isWritten && written == target.Replicas
+	isGiven := byEdit || byExpiry || intents.givenByInForce
+	return intents.missingFromExpired || !isGiven
 }

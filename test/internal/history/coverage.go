@@ -35,76 +35,88 @@ func AllCases() []Case {
 
 // Cases counts how often the history has each.
 func (h *History) Cases() map[Case]int {
-	endings := h.endings()
+	endings := h.endings() // This also traces the ownership that the cases of a write depend on.
 	generations := h.generations()
 	counts := map[Case]int{}
-	wasWritten := map[string]bool{}
-	for o, s := range h.writes() {
-		if s[o.UID] == nil || o.Deleted {
+	wasWritten := map[string]bool{} // by the name of the target
+	for write, live := range h.writes() {
+		if live[write.UID] == nil || write.Deleted {
 			continue
 		}
 		var cases map[Case]bool
 		switch {
-		case o.Kind == ServiceScale:
-			cases = casesOfServiceScale(s, o)
-		case o.ByProduct && o.Kind == HPA:
-			wasWritten[o.Name] = true
-			cases = map[Case]bool{BoundsOfDeleted: s.scale(o.Name) == nil && o.record() == nil}
-		case o.ByProduct && o.isTarget():
-			wasWritten[o.Name] = true
-			cases = h.casesOfWrite(s, o, generations[o.carries()])
+		case write.Kind == ServiceScale:
+			cases = casesOfServiceScale(live, write)
+		case write.ByProduct && write.Kind == HPA:
+			wasWritten[write.Name] = true
+			cases = map[Case]bool{BoundsOfDeleted: live.scale(write.Name) == nil && write.boundsRecord() == nil}
+		case write.isProductWriteOfTarget():
+			wasWritten[write.Name] = true
+			cases = h.casesOfTarget(live, write, generations[write.carriedStamp()])
 		}
-		for c, isThere := range cases {
-			if isThere {
-				counts[c]++
+		for name, applies := range cases {
+			if applies {
+				counts[name]++
 			}
 		}
 	}
-	for _, e := range endings {
-		switch {
-		case !wasWritten[e.scale.Name] || !e.scale.saysAtRest():
-		case e.hpa == nil:
+	for _, end := range endings {
+		if !wasWritten[end.scale.Name] || !end.scale.saysAtRest() {
+			continue
+		}
+		if end.hpa == nil {
 			counts[CameToRest]++
-		default:
+		} else {
 			counts[HPACameToRest]++
 		}
 	}
 	return counts
 }
 
-func casesOfServiceScale(s state, scale *Object) map[Case]bool {
-	before := s[scale.UID]
-	follows := movesRecordedSteady(before, scale)
-	isNews := scale.readyReason() != before.readyReason()
+// casesOfServiceScale says which cases apply to a write of a ServiceScale. live is the state before the write.
+func casesOfServiceScale(live state, scale *Object) map[Case]bool {
+	before := live[scale.UID]
+	movesSteady := movesRecordedSteady(before, scale)
+	hasNewReason := scale.readyReason() != before.readyReason()
 	cases := map[Case]bool{
-		FollowedAtRest:      follows && scale.mayRest(scale.Seen),
-		FollowedUnderIntent: follows && !scale.mayRest(scale.Seen),
-		ConsentOfEdit:       scale.consent() != before.consent(),
-		DataLossWithheld:    isNews && scale.readyReason() == dataLossWithheld,
+		FollowedAtRest:      movesSteady && scale.mayRest(scale.Seen),
+		FollowedUnderIntent: movesSteady && !scale.mayRest(scale.Seen),
+		ConsentOfEdit:       scale.consentedStamp() != before.consentedStamp(),
+		DataLossWithheld:    hasNewReason && scale.readyReason() == reasonDataLossWithheld,
 	}
-	target := s.target(scale.Name)
-	if target == nil || !isNews || scale.readyReason() != overwriteWithheld {
+	target := live.target(scale.Name)
+	withholdsOverwrite := hasNewReason && scale.readyReason() == reasonOverwriteWithheld
+	if target == nil || !withholdsOverwrite {
 		return cases
 	}
-	own := target.left
+	own := target.ownershipAfter
 	cases[RaiseKept] = own.setBy == Person && target.Replicas > 0
 	cases[StopKept] = own.setBy == Person && target.Replicas == 0
 	cases[BreakGlassKept] = own.setBy == BreakGlass
-	cases[RecreatedKept] = own.isKnownAsNew(s, target)
+	cases[RecreatedKept] = own.isKnownAsRecreated(live, target)
 	return cases
 }
 
-// casesOfWrite is for the product's write of a target, for a generation that may be nil.
-func (h *History) casesOfWrite(s state, o, decided *Object) map[Case]bool {
-	before := s[o.UID]
-	resizes := o.Replicas != before.Replicas
-	shrinks := o.Replicas < before.Replicas
-	isSameGeneration := decided != nil && before.carries() == o.carries()
-	return map[Case]bool{
-		Fenced:            s.hpa(o.Name) == nil && o.carries() != "" && !o.hasCountAnnotation(),
-		Expired:           resizes && isSameGeneration && o.found.setBy == Product && len(expiries(decided.Spec, time.Time{}, o.Seen)) > 0,
+// casesOfTarget says which cases apply to the product's write of a target. live is the state
+// before the write, and generation is what the write carries out, or nil.
+func (h *History) casesOfTarget(live state, target, generation *Object) map[Case]bool {
+	before := live[target.UID]
+	own := target.ownershipBefore
+	resizes := target.Replicas != before.Replicas
+	shrinks := target.Replicas < before.Replicas
+	isFence := target.carriedStamp() != "" && !target.hasCountAnnotation()
+	cases := map[Case]bool{
+		Fenced:            isFence && !live.isAutoscaled(target.Name),
 		ShrunkWithConsent: shrinks && before.DeletesClaims,
-		ReturnedToPerson:  shrinks && o.found.floor == o.Replicas && decided != nil && !gives(decided.Spec, o.Replicas, o.Seen) && o.Replicas > 0,
-		Overwritten:       resizes && h.describeUndoing(s, o) != "",
+		Overwritten:       resizes && h.describeUndoing(live, target) != "",
 	}
+	if generation == nil {
+		return cases
+	}
+	rewritesGeneration := before.carriedStamp() == target.carriedStamp() && own.setBy == Product
+	hasExpiry := len(expiries(generation.Spec, time.Time{}, target.Seen)) > 0
+	cases[Expired] = resizes && rewritesGeneration && hasExpiry
+	stopsAtFloor := target.Replicas == own.floor && target.Replicas > 0
+	cases[ReturnedToPerson] = shrinks && stopsAtFloor && !gaveCount(generation.Spec, target.Replicas, target.Seen)
+	return cases
 }

@@ -1,6 +1,14 @@
 // Package history judges a record of what happened in one namespace against the
 // promises in docs/guarantees.md. It is pure, and shares no decision with the
 // product: it imports only the API types.
+//
+// The words used throughout:
+//   - A target is the workload that a ServiceScale scales.
+//   - A stamp is "UID/GENERATION" of a ServiceScale. The product annotates a target or an HPA
+//     with the stamp of the generation that it carries out.
+//   - A fence is a write of a stamp without a count.
+//   - An HPA's own bounds are the bounds that its owner asked for, before any intent moved them.
+//   - A ServiceScale is at rest when no intent is in force but a recorded steady.
 package history
 
 import (
@@ -37,16 +45,20 @@ const (
 // OwnerAnnotation gets a new value with each write of an HPA by its owner, and with each deploy of a workload.
 const OwnerAnnotation = "harness.test/edit"
 
-// Bounds are an HPA's.
+// AppliedPrefix starts the OwnerAnnotation of an HPA that was applied whole, and not patched.
+const AppliedPrefix = "applied-"
+
+// Bounds are the minReplicas and maxReplicas of an HPA.
 type Bounds struct{ Min, Max int32 }
 
 // Object is an object as one write left it.
 type Object struct {
-	// Revision is etcd's, which orders the writes of all kinds.
+	// Revision is etcd's revision, which orders the writes of all kinds.
 	Revision int64
-	// Seen is no earlier than the write. All times are by the API server's clock.
+	// Seen is when the write was recorded, which is no earlier than the write.
+	// All times are by the API server's clock.
 	Seen time.Time
-	// Deleted is true for a terminating pod too.
+	// Deleted marks an object that is gone, and a terminating pod too.
 	Deleted bool
 	// ByProduct marks the product's write of a target, an HPA or a ReplicaSet.
 	ByProduct bool
@@ -54,8 +66,8 @@ type Object struct {
 	Writer Writer
 	// HasProductEntry reports one of the product's field managers in managedFields.
 	HasProductEntry bool
-	// found and left are the ownership of a target's count before this write and after it.
-	found, left ownership
+	// ownershipBefore and ownershipAfter say whose a target's count was before this write and after it.
+	ownershipBefore, ownershipAfter ownership
 
 	Kind                           Kind
 	Name, UID, OwnerUID            string
@@ -66,15 +78,15 @@ type Object struct {
 	// StatusReplicas and ReadyReplicas are what its controller reports.
 	StatusReplicas, ReadyReplicas int32
 	Recreate, DeletesClaims       bool
-	// Paused is for a Rollout that awaits a promotion.
+	// Paused marks a Rollout that awaits a promotion.
 	Paused bool
 	Image  string
 	// Rest is a digest of a workload without its count and annotations.
 	Rest string
-	// These are for a pod. One that has Failed was ready once, and one that is Evicted has failed for good.
+	// Ready, Failed and Evicted describe a pod. A Failed pod was ready once. An Evicted pod has failed for good.
 	Ready, Failed, Evicted bool
-	// Bounds are an HPA's, and own those that its owner last asked for.
-	Bounds, own Bounds
+	// Bounds are the live bounds of an HPA, and ownBounds are what its owner last asked for.
+	Bounds, ownBounds Bounds
 
 	Spec   v1alpha1.ServiceScaleSpec
 	Status v1alpha1.ServiceScaleStatus
@@ -97,13 +109,13 @@ type Success struct {
 	Count      int32
 }
 
-// Report is a command's word on the count that a target has.
+// Report is a command's statement of the count that a target has.
 type Report struct {
 	Target string
 	Count  int32
 }
 
-// Moment is a point in both orders.
+// Moment is a point in the history, by revision and by time.
 type Moment struct {
 	Revision int64
 	Time     time.Time
@@ -119,7 +131,7 @@ type Command struct {
 	FailedBack bool
 	// Failed marks any other exit than 0.
 	Failed bool
-	// AllowsDataLoss and Overwrites are its flags.
+	// AllowsDataLoss and Overwrites report the flags --allow-data-loss and --overwrite.
 	AllowsDataLoss, Overwrites bool
 
 	Edits     []Edit
@@ -127,7 +139,7 @@ type Command struct {
 	Reports   []Report
 }
 
-// History runs until well after the last fault.
+// History is all that happened in one namespace, until well after the last fault.
 type History struct {
 	// Objects are in order of revision.
 	Objects  []Object
@@ -168,39 +180,46 @@ func (v Violation) String() string { return string(v.Invariant) + ": " + v.Detai
 
 type violations []Violation
 
+// violated returns a list of one violation.
+func violated(invariant Invariant, format string, args ...any) violations {
+	return violations{{Invariant: invariant, Detail: fmt.Sprintf(format, args...)}}
+}
+
 func (v *violations) add(invariant Invariant, format string, args ...any) {
-	*v = append(*v, Violation{invariant, fmt.Sprintf(format, args...)})
+	*v = append(*v, violated(invariant, format, args...)...)
 }
 
 // Check returns every violation.
 func (h *History) Check() []Violation {
-	h.followOwners()
-	h.followCounts()
-	return slices.Concat(h.checkIntents(), h.checkCounts(), h.checkSteeredCounts(), h.checkSucceeded(), h.checkRepairs(),
-		h.checkBounds(), h.checkClaims(), h.checkReports(), h.checkFailbacks(), h.checkLimits(), h.checkRest(), h.checkPeople(), h.Unsettled())
+	h.traceOwnBounds()
+	h.traceOwnership()
+	return slices.Concat(
+		h.checkEditsStored(),
+		h.checkIntentChanges(),
+		h.checkCounts(),
+		h.checkAutoscaledCounts(),
+		h.checkSucceededStatuses(),
+		h.checkReportedSuccesses(),
+		h.checkRepairs(),
+		h.checkBounds(),
+		h.checkClaims(),
+		h.checkReportedCounts(),
+		h.checkFailbacks(),
+		h.checkFailoverLimits(),
+		h.checkRest(),
+		h.checkPeople(),
+		h.Unsettled(),
+	)
 }
 
-func (o *Object) isTarget() bool {
-	return slices.Contains([]Kind{Deployment, StatefulSet, CloneSet, Rollout}, o.Kind)
-}
-
-// generations holds each generation as it was first stored, by its stamp.
+// generations returns each generation of each ServiceScale as it was first stored, by its stamp.
 func (h *History) generations() map[string]*Object {
 	first := map[string]*Object{}
 	for i := range h.Objects {
-		if o := &h.Objects[i]; o.Kind == ServiceScale && first[o.stamp()] == nil {
-			first[o.stamp()] = o
+		scale := &h.Objects[i]
+		if scale.Kind == ServiceScale && first[scale.stamp()] == nil {
+			first[scale.stamp()] = scale
 		}
 	}
 	return first
-}
-
-// carries returns the stamp of the generation that was last written to a target or an HPA.
-func (o *Object) carries() string { return o.Annotations[v1alpha1.GenerationAnnotation] }
-
-// stamp is what a target carries once this ServiceScale's generation is written to it.
-func (o *Object) stamp() string { return fmt.Sprintf("%s/%d", o.UID, o.Generation) }
-
-func (o *Object) String() string {
-	return fmt.Sprintf("%s/%s at revision %d", o.Kind, o.Name, o.Revision)
 }

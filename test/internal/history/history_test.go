@@ -190,9 +190,9 @@ func (s *story) editBounds(bounds Bounds) {
 	s.put(s.hpa)
 }
 
-func (s *story) steer(stamp string, r record) {
-	encoded, _ := json.Marshal(r) // plain data cannot fail
-	s.hpa.Bounds = r.Written
+func (s *story) writeBounds(stamp string, record boundsRecord) {
+	encoded, _ := json.Marshal(record) // plain data cannot fail
+	s.hpa.Bounds = record.Written
 	s.hpa.Annotations[v1alpha1.BoundsAnnotation] = string(encoded)
 	s.hpa.Annotations[v1alpha1.GenerationAnnotation] = stamp
 	s.putByProduct(s.hpa)
@@ -201,7 +201,7 @@ func (s *story) steer(stamp string, r record) {
 func (s *story) floor() {
 	s.autoscale()
 	s.set("event", atLeast(3))
-	s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
+	s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
 	s.target.Replicas = 3
 	s.putByProduct(s.target)
 	s.follow()
@@ -386,13 +386,16 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"by a status of an older generation", SucceededTrue, "reported 2", func(s *story) { s.succeedWithADeletedPod(1) }},
 		{"before the bounds", SucceededTrue, "do not give", func(s *story) { s.autoscale(); s.set("event", atLeast(2)); s.succeed(2) }},
 
-		{"wrong bounds", CountsRight, "does not give", func(s *story) { s.floor(); s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}}) }},
+		{"wrong bounds", CountsRight, "does not give", func(s *story) {
+			s.floor()
+			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
+		}},
 		{"older bounds land last", CountsRight, "went back from", func(s *story) {
 			s.floor()
 			older := s.scale.stamp()
 			s.set("event", atLeast(4))
-			s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
-			s.steer(older, record{Own: Bounds{1, 5}, Written: Bounds{3, 5}})
+			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
+			s.writeBounds(older, boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}})
 		}},
 		{"a count before its bounds", CountsRight, "no bounds were written", func(s *story) { s.autoscale(); s.target.Replicas = 3; s.putByProduct(s.target) }},
 
@@ -412,11 +415,11 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.autoscale()
 			s.store("failover-west", doubling(2))
 			s.store("failover-east", doubling(2))
-			s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
+			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
 		}},
 		{"bounds are restored under a ServiceScale", CountsRight, "never deleted", func(s *story) {
 			s.floor()
-			s.steer("", record{Own: Bounds{1, 5}, Written: Bounds{1, 5}})
+			s.writeBounds("", boundsRecord{Own: Bounds{1, 5}, Written: Bounds{1, 5}})
 		}},
 
 		{"the count is never written", Converges, "settled with 3", grow},

@@ -27,11 +27,11 @@ func TestOracleGivesTheDocumentedCounts(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"intents": {"steady": {"replicas": 10}, `+intents+`}}`), &spec); err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := count(spec, now); got != want || !ok {
+		if got, ok := countAt(spec, now); got != want || !ok {
 			t.Errorf("steady 10 and %s: got %d, %t; want %d", intents, got, ok, want)
 		}
 	}
-	if _, ok := count(v1alpha1.ServiceScaleSpec{}, now); ok {
+	if _, ok := countAt(v1alpha1.ServiceScaleSpec{}, now); ok {
 		t.Error("got a count without a baseline")
 	}
 }

@@ -2,11 +2,8 @@ package history
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -30,179 +27,199 @@ const (
 
 func (w Writer) isPerson() bool { return w == Person || w == BreakGlass }
 
-// stoppedByOther is the value of v1alpha1.ReplicasAnnotation for a 0 that someone else set.
-const stoppedByOther = "stopped"
-
 // ownership is what the writes so far say of a workload's count.
 //
-// Where a race leaves the product a choice, it has two answers. isProtected and floor
-// are what the product must not undo. setBy and byHand are what it may leave alone.
+// Where a race leaves the product a choice, there are two answers. isProtected and floor
+// are what the product must not undo. setBy and personsCounts are what it may leave alone.
 type ownership struct {
 	setBy Writer
 	// isRepeat reports someone else's count that the intents have given too.
 	isRepeat bool
 	// isRecreated reports a workload that took another's place.
 	isRecreated bool
-	// isProtected reports that the live count is a person's, and wasRaised that it is above the product's last.
-	isProtected, wasRaised bool
+	// isProtected reports that the live count is a person's.
+	isProtected bool
+	// wasRaised reports that the live count is above the product's last.
+	wasRaised bool
 	// floor is a person's count that the intents have since matched or passed.
 	floor int32
-	// writtenAt is the time of the product's last write, and hasUnseenDeploy reports a deploy since then.
-	writtenAt       time.Time
+	// writtenAt is the time of the product's last write.
+	writtenAt time.Time
+	// hasUnseenDeploy reports a deploy since the product's last write.
 	hasUnseenDeploy bool
 	// mostDesired is the largest count that the status has had since the product's last write.
 	mostDesired int32
-	// byHand holds each count of a person's that the product may still return to.
-	byHand []int32
+	// personsCounts holds each count of a person's that the product may still return to.
+	personsCounts []int32
 }
 
-// followCounts gives each version of a target its ownership, and each write the
-// one that it found. It returns the ownership at the end, by uid.
-func (h *History) followCounts() map[string]ownership {
+// traceOwnership sets ownershipBefore and ownershipAfter in each version of each target.
+// It returns the ownership at the end, by uid.
+func (h *History) traceOwnership() map[string]ownership {
 	generations := h.generations()
-	all := map[string]ownership{}
-	names := map[string]bool{}
-	s := state{}
+	byUID := map[string]ownership{}
+	isNameUsed := map[string]bool{}
+	live := state{}
 	for i := range h.Objects {
-		o := &h.Objects[i]
-		before := s[o.UID]
-		if o.isTarget() && !o.Deleted {
-			o.found = all[o.UID]
-			own := o.found
+		write := &h.Objects[i]
+		if write.isTarget() && !write.Deleted {
+			own := byUID[write.UID]
+			write.ownershipBefore = own
 			switch {
-			case before == nil:
-				own = ownership{setBy: Owner, isRecreated: names[o.Name]}
-			case o.ByProduct:
-				h.afterProduct(&own, s, o, generations[o.carries()])
+			case live[write.UID] == nil:
+				own = ownership{setBy: Owner, isRecreated: isNameUsed[write.Name]}
+			case write.ByProduct:
+				h.noteProductWrite(&own, live, write, generations[write.carriedStamp()])
 			default:
-				own.afterOther(s, o)
+				own.noteOtherWrite(live, write)
 			}
-			names[o.Name] = true
-			all[o.UID] = own
-			o.left = own
+			write.ownershipAfter = own
+			byUID[write.UID] = own
+			isNameUsed[write.Name] = true
 		}
-		s.apply(o)
-		bearsOnCount := o.isTarget() || o.Kind == ServiceScale || o.Kind == HPA
+		live.apply(write)
+
+		bearsOnCount := write.isTarget() || write.Kind == ServiceScale || write.Kind == HPA
 		if !bearsOnCount {
 			continue
 		}
-		if target := s.target(o.Name); target != nil {
-			own := all[target.UID]
-			own.review(s, target, o.Seen)
-			all[target.UID] = own
+		if target := live.target(write.Name); target != nil {
+			own := byUID[target.UID]
+			own.endProtectionIfNormal(live, target, write.Seen)
+			byUID[target.UID] = own
 		}
 	}
-	return all
+	return byUID
 }
 
-// afterOther takes in a write by anyone but the product. s is the state before it.
-func (own *ownership) afterOther(s state, o *Object) {
-	before := s[o.UID]
-	written, isAnnotated := o.annotatedCount()
+// noteOtherWrite updates the ownership for a write by anyone but the product. live is the state before the write.
+func (own *ownership) noteOtherWrite(live state, target *Object) {
+	before := live[target.UID]
+	written, isAnnotated := target.annotatedCount()
 	if !isAnnotated {
-		// A replacement erases the only record of these.
+		// A replacement erases the only record of the floor and of a raise.
 		own.floor = 0
 		own.wasRaised = own.wasRaised && !before.hasCountAnnotation()
 	}
-	if o.Annotations[OwnerAnnotation] != before.Annotations[OwnerAnnotation] {
+	if target.Annotations[OwnerAnnotation] != before.Annotations[OwnerAnnotation] {
 		own.hasUnseenDeploy = true
 	}
-	if o.Replicas == before.Replicas {
+	if target.Replicas == before.Replicas {
 		return
 	}
-	last := written
-	if scale := s.scale(o.Name); !isAnnotated && scale != nil {
-		last = ptr.Deref(scale.Status.DesiredReplicas, 0)
-	}
-	own.setBy = o.Writer
-	own.isRepeat = isAnnotated && written == o.Replicas
-	// An autoscaler's rescale does not end the protection of a person's restart; review does that.
-	staysProtected := o.Writer == Autoscaler && own.isProtected
-	own.isProtected = staysProtected || (o.Writer.isPerson() && !own.isRepeat)
-	own.wasRaised = o.Replicas > max(before.Replicas, last)
+
+	own.setBy = target.Writer
+	own.isRepeat = isAnnotated && written == target.Replicas
+	// An autoscaler's rescale does not end the protection of a person's restart; endProtectionIfNormal does.
+	staysProtected := target.Writer == Autoscaler && own.isProtected
+	becomesProtected := target.Writer.isPerson() && !own.isRepeat
+	own.isProtected = staysProtected || becomesProtected
+	own.wasRaised = target.Replicas > max(before.Replicas, productsLastCount(live, target))
 	switch {
-	case o.Writer.isPerson():
-		own.floor = min(own.floor, o.Replicas)
-		own.noteByHand(o.Replicas)
-	case o.Writer == Deploy:
+	case target.Writer.isPerson():
+		own.floor = min(own.floor, target.Replicas)
+		own.addPersonsCount(target.Replicas)
+	case target.Writer == Deploy:
 		own.floor = 0
 	}
 }
 
-// afterProduct takes in a write by the product, for a generation that may be nil. s is the state before it.
-func (h *History) afterProduct(own *ownership, s state, o, decided *Object) {
-	before := s[o.UID]
-	isAutoscaled := s.hpa(o.Name) != nil
-	own.writtenAt = o.Seen
+// productsLastCount returns the count in a target's annotation or, without one, in the status of its ServiceScale.
+func productsLastCount(live state, target *Object) int32 {
+	written, isAnnotated := target.annotatedCount()
+	scale := live.scale(target.Name)
+	if isAnnotated || scale == nil {
+		return written
+	}
+	return ptr.Deref(scale.Status.DesiredReplicas, 0)
+}
+
+// noteProductWrite updates the ownership for a write by the product. live is the state before
+// the write, and generation is what the write carries out, or nil.
+func (h *History) noteProductWrite(own *ownership, live state, target, generation *Object) {
+	before := live[target.UID]
+	own.writtenAt = target.Seen
 	own.hasUnseenDeploy = false
-	switch {
-	case isAutoscaled && o.Replicas != before.Replicas:
-		*own = ownership{setBy: Product, isRecreated: own.isRecreated}
+	if live.isAutoscaled(target.Name) {
+		if target.Replicas != before.Replicas {
+			*own = ownership{setBy: Product, isRecreated: own.isRecreated}
+		}
 		return
-	case isAutoscaled:
-		return
-	case !o.hasCountAnnotation():
-		own.afterLettingGo(before)
+	}
+	if !target.hasCountAnnotation() {
+		own.noteLettingGo(before)
 		return
 	}
 
-	sent, _ := h.sent(o)
-	isNew := own.isKnownAsNew(s, before)
-	if own.mayBeNew(s, before) {
-		own.noteByHand(before.Replicas)
-	} else if own.setBy == Deploy && !own.isRepeat {
-		own.byHand = nil
-	}
-	own.byHand = slices.DeleteFunc(slices.Clone(own.byHand), func(n int32) bool {
-		return n > sent || isCoveredBySteady(n, decided, before.Seen.Add(-clockError))
-	})
-
-	// With no annotation to compare it with, a count is a raise if it passes steady, or what the intents had given.
-	isLarger := before.Replicas > min(steadyOf(decided), own.mostDesired)
-	own.mostDesired = 0
-	showsRaise := isLarger || before.hasCountAnnotation()
-	wasRaised := own.isProtected && own.wasRaised && showsRaise
-	passesPerson := wasRaised || (isNew && isLarger)
-	if passesPerson {
+	sent, _ := target.annotatedCount()
+	own.updatePersonsCounts(live, before, generation, sent)
+	if own.wouldPassProtectedCount(live, before, generation) {
 		own.floor = before.Replicas
 	}
-	if isCoveredBySteady(own.floor, decided, o.Seen) || h.mayOverwrite(o) {
+	if isCoveredBySteady(own.floor, generation, target.Seen) || h.mayOverwrite(target) {
 		own.floor = 0
 	}
+	own.mostDesired = 0
 	own.wasRaised = false
 
-	staysTheirs := own.setBy == BreakGlass || own.setBy == Person && o.Replicas == 0
+	isPersonsStop := own.setBy == Person && target.Replicas == 0
+	staysPersons := own.setBy == BreakGlass || isPersonsStop
 	switch {
 	case sent != before.Replicas:
 		own.setBy = Product
 		own.isRepeat = false
 		own.isProtected = false
-	case !staysTheirs:
+	case !staysPersons:
 		own.isRepeat = true
 		own.isProtected = false
 	}
 }
 
-// afterLettingGo takes in a fence, or the removal of the product's annotations.
-func (own *ownership) afterLettingGo(before *Object) {
+// updatePersonsCounts works out which counts the product may still return to, once it has sent a count.
+// The count of a recreated workload is treated as a person's, and a deploy's new count ends them all.
+func (own *ownership) updatePersonsCounts(live state, before, generation *Object, sent int32) {
+	if own.mayBeRecreated(live, before) {
+		own.addPersonsCount(before.Replicas)
+	} else if own.setBy == Deploy && !own.isRepeat {
+		own.personsCounts = nil
+	}
+	own.personsCounts = slices.DeleteFunc(slices.Clone(own.personsCounts), func(count int32) bool {
+		return count > sent || isCoveredBySteady(count, generation, before.Seen.Add(-clockError))
+	})
+}
+
+// wouldPassProtectedCount reports whether the count that the product is about to write over must become
+// the floor: it is a person's raise, or the larger count of a recreated workload.
+func (own *ownership) wouldPassProtectedCount(live state, before, generation *Object) bool {
+	// With no annotation to compare it with, a count is a raise if it passes steady, or what the intents had given.
+	isLarger := before.Replicas > min(steadyOf(generation), own.mostDesired)
+	showsRaise := isLarger || before.hasCountAnnotation()
+	isPersonsRaise := own.isProtected && own.wasRaised && showsRaise
+	isRecreatedLarger := isLarger && own.isKnownAsRecreated(live, before)
+	return isPersonsRaise || isRecreatedLarger
+}
+
+// noteLettingGo updates the ownership for a fence, or for the removal of the product's annotations.
+func (own *ownership) noteLettingGo(before *Object) {
 	if own.setBy == Product {
 		own.setBy = Owner
 	}
 	own.floor = 0
-	own.byHand = nil
+	own.personsCounts = nil
 	if own.setBy.isPerson() {
-		own.noteByHand(before.Replicas)
+		own.addPersonsCount(before.Replicas)
 	}
 }
 
-func (own *ownership) noteByHand(count int32) {
-	own.byHand = append(slices.Clone(own.byHand), count)
+// addPersonsCount appends to a copy of the list, which earlier versions of the ownership share.
+func (own *ownership) addPersonsCount(count int32) {
+	own.personsCounts = append(slices.Clone(own.personsCounts), count)
 }
 
-// review ends the protection of a count that has become the workload's normal size.
-func (own *ownership) review(s state, target *Object, now time.Time) {
-	scale := s.scale(target.Name)
-	if hpa := s.hpa(target.Name); hpa != nil {
+// endProtectionIfNormal ends the protection of a count that has become the workload's normal size.
+func (own *ownership) endProtectionIfNormal(live state, target *Object, now time.Time) {
+	scale := live.scale(target.Name)
+	if hpa := live.hpa(target.Name); hpa != nil {
 		own.isProtected = own.isProtected && isBeyondAutoscaler(scale, target, hpa)
 		return
 	}
@@ -218,11 +235,16 @@ func (own *ownership) review(s state, target *Object, now time.Time) {
 	if isStartingPoint(scale, target) {
 		own.isProtected = false
 	}
-	isFollowed := scale != nil && scale.mayRest(now) && scale.saysAtRest() && steadyOf(scale) == target.Replicas
-	if isFollowed && ptr.Equal(scale.Status.DesiredReplicas, &target.Replicas) {
+	if scale != nil && restsAt(scale, target.Replicas, now) {
 		own.setBy = Owner
-		own.byHand = nil
+		own.personsCounts = nil
 	}
+}
+
+// restsAt reports whether a ServiceScale is at rest, and both its steady and its status have followed to a count.
+func restsAt(scale *Object, count int32, now time.Time) bool {
+	isAtRest := scale.mayRest(now) && scale.saysAtRest()
+	return isAtRest && steadyOf(scale) == count && scale.saysDesired(count)
 }
 
 // isCoveredBySteady reports a person's count that needs no remembering, since no intent is in force to go below it.
@@ -230,114 +252,50 @@ func isCoveredBySteady(count int32, scale *Object, now time.Time) bool {
 	if scale == nil {
 		return count == 0
 	}
-	for name, in := range scale.Spec.Intents {
-		if name != v1alpha1.IntentSteady && !hasExpired(in, now) {
+	for name, intent := range scale.Spec.Intents {
+		if name != v1alpha1.IntentSteady && !hasExpired(intent, now) {
 			return false
 		}
 	}
 	return count <= steadyOf(scale)
 }
 
-// isStartingPoint reports that intents are laid over this count: it is the recorded steady, or what
-// a stated steady found. A stop is that only for a ServiceScale which has never been reconciled.
+// isStartingPoint reports that intents are laid over the target's count: it is the recorded steady, or what
+// a stated steady found. A stop is a starting point only for a ServiceScale which has never been reconciled.
 func isStartingPoint(scale, target *Object) bool {
 	if scale == nil {
 		return true
 	}
-	desired := scale.Status.DesiredReplicas
-	if isReported := ptr.Equal(desired, &target.Replicas); isReported && target.Replicas > 0 {
+	if target.Replicas > 0 && scale.saysDesired(target.Replicas) {
 		return true
 	}
 	if scale.hasRecordedSteady() {
 		return steadyOf(scale) == target.Replicas
 	}
-	return desired == nil
+	return scale.Status.DesiredReplicas == nil
 }
 
 // isBeyondAutoscaler reports a count that an HPA cannot have chosen: a 0 that the
 // product did not ask for, or pods where the product has finished stopping them.
 func isBeyondAutoscaler(scale, target, hpa *Object) bool {
-	r := hpa.record()
-	hasStop := r != nil && r.StoppedFrom != nil
+	record := hpa.boundsRecord()
 	if target.Replicas > 0 {
-		return hasStop && !r.Resizing
+		return record.hasStop() && !record.Resizing
 	}
-	return !hasStop && (scale == nil || !scale.saysStopped())
+	statusSaysStopped := scale != nil && scale.saysStopped()
+	return !record.hasStop() && !statusSaysStopped
 }
 
-// isKnownAsNew reports a workload other than the one that the ServiceScale names, until the product has written it.
-func (own *ownership) isKnownAsNew(s state, target *Object) bool {
-	scale := s.scale(target.Name)
-	return own.mayBeNew(s, target) && scale != nil && scale.targetUID() != ""
-}
-
-// mayBeNew is also true where the ServiceScale names no workload yet.
-func (own *ownership) mayBeNew(s state, target *Object) bool {
-	scale := s.scale(target.Name)
+// mayBeRecreated reports a recreated workload that the product has neither written nor noted in the ServiceScale.
+func (own *ownership) mayBeRecreated(live state, target *Object) bool {
+	scale := live.scale(target.Name)
 	isNoted := scale != nil && scale.targetUID() == target.UID
 	return own.isRecreated && !isNoted && !target.hasCountAnnotation()
 }
 
-func (o *Object) targetUID() string { return o.Annotations[v1alpha1.TargetUIDAnnotation] }
-
-func (o *Object) hasCountAnnotation() bool { return o.Annotations[v1alpha1.ReplicasAnnotation] != "" }
-
-// annotatedCount returns the count that the product last wrote as its own.
-func (o *Object) annotatedCount() (count int32, ok bool) {
-	n, err := strconv.ParseInt(o.Annotations[v1alpha1.ReplicasAnnotation], 10, 32)
-	return int32(n), err == nil
-}
-
-// Marks names what the product has left on a workload or an HPA.
-func (o *Object) Marks() (marks []string) {
-	for key := range o.Annotations {
-		if strings.HasPrefix(key, v1alpha1.Group+"/") {
-			marks = append(marks, key)
-		}
-	}
-	slices.Sort(marks)
-	if o.HasProductEntry {
-		marks = append(marks, "a managedFields entry")
-	}
-	return marks
-}
-
-// steadyOf is 0 without a ServiceScale, or without the intent.
-func steadyOf(scale *Object) int32 {
-	if scale == nil {
-		return 0
-	}
-	return ptr.Deref(scale.Spec.Intents[v1alpha1.IntentSteady].Replicas, 0)
-}
-
-func (o *Object) hasRecordedSteady() bool {
-	steady := o.Spec.Intents[v1alpha1.IntentSteady]
-	return steady.Replicas != nil && ptr.Equal(steady.Replicas, steady.RecordedReplicas)
-}
-
-// mayRest reports that no intent is in force but a recorded steady.
-func (o *Object) mayRest(now time.Time) bool {
-	for name, in := range o.Spec.Intents {
-		isRecordedSteady := name == v1alpha1.IntentSteady && o.hasRecordedSteady()
-		if !isRecordedSteady && !hasExpired(in, now) {
-			return false
-		}
-	}
-	return true
-}
-
-func (o *Object) saysAtRest() bool {
-	return o.Status.ObservedGeneration == o.Generation && meta.IsStatusConditionTrue(o.Status.Conditions, v1alpha1.ConditionAtRest)
-}
-
-func (o *Object) saysStopped() bool {
-	condition := meta.FindStatusCondition(o.Status.Conditions, v1alpha1.ConditionAutoscaled)
-	return condition != nil && condition.Reason == "Stopped"
-}
-
-func (o *Object) readyReason() string {
-	if ready := meta.FindStatusCondition(o.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		return ready.Reason
-	}
-	return ""
+// isKnownAsRecreated reports a workload that mayBeRecreated, where the product can
+// tell so because the ServiceScale has noted the uid of another.
+func (own *ownership) isKnownAsRecreated(live state, target *Object) bool {
+	scale := live.scale(target.Name)
+	return own.mayBeRecreated(live, target) && scale != nil && scale.targetUID() != ""
 }

@@ -169,15 +169,15 @@ func goodStoriesOfOwners() map[string]func(*story) {
 		"consent on the intent":     inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
 		"consent on the edit":       inOrder(giveClaims, holding(3), unpinning(true, 1), reconciling(2)),
 		"an expiry with consent":    inOrder(expiring(true), reconciling(2)),
-		"an expiry that is refused": inOrder(expiring(false), withholding(dataLossWithheld, 2)),
+		"an expiry that is refused": inOrder(expiring(false), withholding(reasonDataLossWithheld, 2)),
 
-		"a raise stays":                inOrder(scaling(Person, 4), withholding(overwriteWithheld, 2)),
-		"a stop stays":                 inOrder(scaling(Person, 0), withholding(overwriteWithheld, 2)),
-		"break-glass stays":            inOrder(scaling(BreakGlass, 1), withholding(overwriteWithheld, 2)),
-		"a recreated workload stays":   inOrder(recreating(4), withholding(overwriteWithheld, 2)),
+		"a raise stays":                inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 2)),
+		"a stop stays":                 inOrder(scaling(Person, 0), withholding(reasonOverwriteWithheld, 2)),
+		"break-glass stays":            inOrder(scaling(BreakGlass, 1), withholding(reasonOverwriteWithheld, 2)),
+		"a recreated workload stays":   inOrder(recreating(4), withholding(reasonOverwriteWithheld, 2)),
 		"a lowering is undone":         inOrder(scaling(Person, 1), reconciling(2)),
 		"a raise is overwritten":       inOrder(scaling(Person, 4), overwriting(2)),
-		"a return to a person's count": inOrder(outgrow, func(s *story) { s.write(s.scale.Generation, 4) }, (*story).follow, withholding(overwriteWithheld, 2)),
+		"a return to a person's count": inOrder(outgrow, func(s *story) { s.write(s.scale.Generation, 4) }, (*story).follow, withholding(reasonOverwriteWithheld, 2)),
 	}
 }
 
@@ -236,8 +236,8 @@ func breachesOfConsent() []breach {
 		{"consent is stored unasked", ClaimsKept, "no command with --allow-data-loss", inOrder(giveClaims, holding(3), unpinning(false, 1))},
 		{"consent is stored for the next edit", ClaimsKept, "no command with --allow-data-loss", inOrder(giveClaims, holding(3), unpinning(true, 2), lower)},
 		{"an intent gets consent unasked", IntentsKept, "intent steady changed", addConsent},
-		{"consent is not heeded", Converges, "nothing keeps it", inOrder(giveClaims, consenting("steady", replicas(1)), withholding(dataLossWithheld, 1))},
-		{"there are no claims to lose", Converges, "nothing keeps it", inOrder(lower, withholding(dataLossWithheld, 1))},
+		{"consent is not heeded", Converges, "nothing keeps it", inOrder(giveClaims, consenting("steady", replicas(1)), withholding(reasonDataLossWithheld, 1))},
+		{"there are no claims to lose", Converges, "nothing keeps it", inOrder(lower, withholding(reasonDataLossWithheld, 1))},
 	}
 }
 
@@ -246,7 +246,7 @@ func breachesAgainstPeople() []breach {
 		s.autoscale()
 		s.scaleAs(Person, 0)
 		s.set("event", atLeast(3))
-		s.steer(s.scale.stamp(), record{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
+		s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
 		s.target.Replicas = 3
 		s.putByProduct(s.target)
 	}
@@ -261,9 +261,9 @@ func breachesAgainstPeople() []breach {
 		{"break-glass is raised", PeopleHeeded, "break-glass", inOrder(scaling(BreakGlass, 1), reconciling(2))},
 		{"break-glass ends with a pin that matched it", PeopleHeeded, "break-glass", inOrder(scaling(BreakGlass, 1), holding(1), giveBack)},
 		{"a recreated workload is lowered", PeopleHeeded, "recreated", inOrder(recreating(4), reconciling(2))},
-		{"a lowering is left", Converges, "nothing keeps it", inOrder(scaling(Person, 1), withholding(overwriteWithheld, 2))},
-		{"a deploy is taken for a person", Converges, "nothing keeps it", inOrder(scaling(Deploy, 4), withholding(overwriteWithheld, 2))},
+		{"a lowering is left", Converges, "nothing keeps it", inOrder(scaling(Person, 1), withholding(reasonOverwriteWithheld, 2))},
+		{"a deploy is taken for a person", Converges, "nothing keeps it", inOrder(scaling(Deploy, 4), withholding(reasonOverwriteWithheld, 2))},
 		{"a raise stays in silence", Converges, "settled with 2", scaling(Person, 4)},
-		{"another count is said to be withheld", Converges, "is withheld", inOrder(scaling(Person, 4), withholding(overwriteWithheld, 3))},
+		{"another count is said to be withheld", Converges, "is withheld", inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 3))},
 	}
 }

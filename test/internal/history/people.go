@@ -2,57 +2,55 @@ package history
 
 import "slices"
 
-// checkPeople holds that only a command with --overwrite undoes what a person has set.
+// checkPeople checks that only a command with --overwrite undoes what a person has set.
 func (h *History) checkPeople() (found violations) {
-	for o, s := range h.writes() {
-		before := s[o.UID]
-		if !o.isTarget() || !o.ByProduct || before == nil || before.Replicas == o.Replicas {
+	for target, live := range h.writes() {
+		before := live[target.UID]
+		resizes := before != nil && before.Replicas != target.Replicas
+		if !target.isProductWriteOfTarget() || !resizes {
 			continue
 		}
-		harm := h.describeUndoing(s, o)
-		if harm != "" && !h.mayOverwrite(o) {
-			found.add(PeopleHeeded, "%s went from %d to %d, which %s, and no command had --overwrite", o, before.Replicas, o.Replicas, harm)
+		harm := h.describeUndoing(live, target)
+		if harm != "" && !h.mayOverwrite(target) {
+			found.add(PeopleHeeded, "%s went from %d to %d, which %s, and no command had --overwrite",
+				target, before.Replicas, target.Replicas, harm)
 		}
 	}
 	return found
 }
 
-// describeUndoing is empty for a resize that takes nothing from a person. s is the state before it.
-func (h *History) describeUndoing(s state, o *Object) string {
-	before := s[o.UID]
-	own := o.found
-	to := o.Replicas
-	if sent, isSent := h.sent(o); isSent {
-		to = sent
+// describeUndoing says what a resize takes from a person, or returns "" if it takes nothing.
+// live is the state before the resize.
+func (h *History) describeUndoing(live state, target *Object) string {
+	before := live[target.UID]
+	own := target.ownershipBefore
+	sent := target.Replicas
+	if h.hasAnnotatedCount(target) {
+		// The product answers for what it sent, not for what admission made of it.
+		sent, _ = target.annotatedCount()
 	}
-	lowers := to < before.Replicas
-	hpa := s.hpa(o.Name)
-	isUnderIntents := hpa == nil || hpa.isMoved()
+	hpa := live.hpa(target.Name)
+	isUnderIntents := hpa == nil || hpa.isMovedByIntents()
 	switch {
 	case own.isProtected && before.Replicas == 0:
 		return "ended a person's stop"
-	case own.isProtected && own.setBy == BreakGlass && to != before.Replicas:
+	case own.isProtected && own.setBy == BreakGlass && sent != before.Replicas:
 		return "changed a break-glass write"
-	case !lowers:
+	case sent >= before.Replicas:
 		return ""
 	case own.isProtected:
 		return "lowered a person's count"
-	case own.isKnownAsNew(s, before) && isUnderIntents:
+	case own.isKnownAsRecreated(live, before) && isUnderIntents:
 		return "lowered the count of a recreated workload"
-	case to < own.floor:
+	case sent < own.floor:
 		return "is below a person's count that the intents had passed"
 	}
 	return ""
 }
 
 // mayOverwrite reports whether a command with --overwrite may have made this write.
-func (h *History) mayOverwrite(o *Object) bool {
-	return slices.ContainsFunc(h.Commands, func(c Command) bool { return c.Overwrites && c.mayHaveWritten(o) })
-}
-
-// mayHaveWritten lets the last request of a command that failed land a little after its end.
-func (c *Command) mayHaveWritten(o *Object) bool {
-	landedLate := c.Failed && o.Seen.Before(c.End.Time.Add(clockError))
-	inTime := o.Revision > c.Start.Revision && (o.Revision <= c.End.Revision || landedLate)
-	return inTime && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return edit.Target == o.Name })
+func (h *History) mayOverwrite(target *Object) bool {
+	return slices.ContainsFunc(h.Commands, func(command Command) bool {
+		return command.Overwrites && command.mayHaveWritten(target)
+	})
 }

@@ -1,44 +1,85 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
 
-// checkRepairs covers each write of a ReplicaSet. Unsettled finds the drift that remains.
+// checkRepairs checks each of the product's writes of a ReplicaSet. Unsettled finds the drift that remains.
 func (h *History) checkRepairs() (found violations) {
-	versions := map[string][]*Object{}
-	for o, s := range h.writes() {
-		if o.isTarget() {
-			versions[o.UID] = append(versions[o.UID], o)
+	versionsByUID := map[string][]*Object{}
+	for write, live := range h.writes() {
+		if write.isTarget() {
+			versionsByUID[write.UID] = append(versionsByUID[write.UID], write)
 		}
-		if o.Kind != ReplicaSet || !o.ByProduct {
-			continue
-		}
-		before, deployment := s[o.UID], s[o.OwnerUID]
-		switch {
-		case before == nil || before.Replicas != o.Replicas || !differsOnlyIn(before, o, DesiredAnnotation, MaxAnnotation, RolloutAnnotation):
-			found.add(RepairsMinimal, "the repair of %s changed more than its two annotations", o)
-		case o.Replicas == 0:
-			found.add(RepairsMinimal, "%s was repaired though it is not active", o)
-		case deployment != nil && awaitsDowntime(s, deployment):
-			found.add(RepairsMinimal, "the repair of %s released a Recreate rollout", o)
-		case !slices.ContainsFunc(versions[o.OwnerUID], func(d *Object) bool { return restates(before, o, d) }):
-			found.add(RepairsMinimal, "the repair of %s wrote numbers that its owner never had", o)
+		if write.Kind == ReplicaSet && write.ByProduct {
+			found = append(found, checkRepair(live, write, versionsByUID[write.OwnerUID])...)
 		}
 	}
 	return found
 }
 
-// restates reports whether what a repair changed agrees with the Deployment or Rollout.
-func restates(before, after, deployment *Object) bool {
-	agrees := func(key string, want int32) bool {
-		return after.Annotations[key] == before.Annotations[key] || after.Annotations[key] == strconv.Itoa(int(want))
+// checkRepair checks one repair. live is the state before it, and ownerVersions
+// holds every version so far of the ReplicaSet's Deployment or Rollout.
+func checkRepair(live state, repaired *Object, ownerVersions []*Object) violations {
+	before := live[repaired.UID]
+	keepsCount := before != nil && before.Replicas == repaired.Replicas
+	if !keepsCount || !differsOnlyIn(before, repaired, DesiredAnnotation, MaxAnnotation, RolloutAnnotation) {
+		return violated(RepairsMinimal, "the repair of %s changed more than its two annotations", repaired)
 	}
-	return agrees(DesiredAnnotation, deployment.Replicas) && agrees(RolloutAnnotation, deployment.Replicas) && agrees(MaxAnnotation, deployment.Replicas+deployment.MaxSurge)
+	if repaired.Replicas == 0 {
+		return violated(RepairsMinimal, "%s was repaired though it is not active", repaired)
+	}
+	if owner := live[repaired.OwnerUID]; owner != nil && awaitsDowntime(live, owner) {
+		return violated(RepairsMinimal, "the repair of %s released a Recreate rollout", repaired)
+	}
+	for _, owner := range ownerVersions {
+		if repairAgreesWith(before, repaired, owner) {
+			return nil
+		}
+	}
+	return violated(RepairsMinimal, "the repair of %s wrote numbers that its owner never had", repaired)
 }
 
-// awaitsDowntime reports the one repair that is withheld.
-func awaitsDowntime(s state, deployment *Object) bool {
-	return deployment.Recreate && slices.ContainsFunc(s.activeSets(deployment), func(rs *Object) bool { return rs.Image != deployment.Image })
+// repairAgreesWith reports whether each annotation that a repair changed agrees with the Deployment or Rollout.
+func repairAgreesWith(before, repaired, owner *Object) bool {
+	wanted := map[string]int32{
+		DesiredAnnotation: owner.Replicas,
+		RolloutAnnotation: owner.Replicas,
+		MaxAnnotation:     owner.Replicas + owner.MaxSurge,
+	}
+	for key, want := range wanted {
+		isChanged := repaired.Annotations[key] != before.Annotations[key]
+		if isChanged && repaired.Annotations[key] != strconv.Itoa(int(want)) {
+			return false
+		}
+	}
+	return true
+}
+
+// awaitsDowntime reports a Recreate rollout that has yet to stop its old pods.
+// A repair would stop them, so the product must withhold it.
+func awaitsDowntime(live state, deployment *Object) bool {
+	isOld := func(set *Object) bool { return set.Image != deployment.Image }
+	return deployment.Recreate && slices.ContainsFunc(live.activeReplicaSets(deployment), isOld)
+}
+
+// checkFinalReplicaSets checks that no drift remains and that every rollout has finished,
+// except where the repair must be withheld.
+func checkFinalReplicaSets(final state) (found violations) {
+	for _, target := range final.where((*Object).isTarget) {
+		if awaitsDowntime(final, target) {
+			continue
+		}
+		for _, set := range final.activeReplicaSets(target) {
+			desired := cmp.Or(set.Annotations[DesiredAnnotation], set.Annotations[RolloutAnnotation])
+			if desired != strconv.Itoa(int(target.Replicas)) {
+				found.add(RepairsMinimal, "%s still has desired-replicas %s, not %d", set, desired, target.Replicas)
+			} else if set.Image != target.Image {
+				found.add(Converges, "the rollout of %s has not finished", target)
+			}
+		}
+	}
+	return found
 }

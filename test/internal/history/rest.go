@@ -1,29 +1,27 @@
 package history
 
-import (
-	"encoding/json"
-	"strings"
+import "strings"
 
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
-)
-
-// checkRest holds that the count is left to its owners: the recorded steady follows
-// them alone, and at rest the product changes nothing. Unsettled finds what is left behind.
+// checkRest checks that the count is left to its owners: the recorded steady follows them
+// alone, and at rest the product changes nothing. Unsettled finds what is left behind.
 func (h *History) checkRest() (found violations) {
 	generations := h.generations()
-	for o, s := range h.writes() {
-		before := s[o.UID]
-		switch {
-		case before == nil || o.Deleted:
-		case o.Kind == ServiceScale && movesRecordedSteady(before, o):
-			if !h.ownersAskedFor(before, o) {
-				found.add(LeftAtRest, "the recorded steady of %s became %d, which its owners did not ask for", o, steadyOf(o))
-			}
-		case !o.isTarget() || !o.ByProduct || s.hpa(o.Name) != nil:
-		case o.hasCountAnnotation():
-			found = append(found, checkOwnersCount(s, o, generations[o.carries()])...)
-		case o.found.setBy == Product && !h.wasGivenBack(before, o):
-			found.add(LeftAtRest, "%s lost its annotations before its count was given back", o)
+	for write, live := range h.writes() {
+		before := live[write.UID]
+		if before == nil || write.Deleted {
+			continue
+		}
+		movesSteady := write.Kind == ServiceScale && movesRecordedSteady(before, write)
+		if movesSteady && !h.ownersAskedFor(before, write) {
+			found.add(LeftAtRest, "the recorded steady of %s became %d, which its owners did not ask for", write, steadyOf(write))
+		}
+		if !write.isProductWriteOfTarget() || live.isAutoscaled(write.Name) {
+			continue
+		}
+		if write.hasCountAnnotation() {
+			found = append(found, checkOwnersCountKept(live, write, generations[write.carriedStamp()])...)
+		} else if write.ownershipBefore.setBy == Product && !h.wasCountGivenBack(before, write) {
+			found.add(LeftAtRest, "%s lost its annotations before its count was given back", write)
 		}
 	}
 	return found
@@ -36,83 +34,82 @@ func movesRecordedSteady(before, after *Object) bool {
 // ownersAskedFor reports whether the workload had the new recorded steady from a deploy, or from
 // anyone but the product at rest. A person's 0 is never recorded, so that the size before it is kept.
 func (h *History) ownersAskedFor(before, scale *Object) bool {
-	return h.ever(before.Revision, scale.Revision, func(s state) bool {
-		target := s.target(scale.Name)
+	return h.ever(before.Revision, scale.Revision, func(live state) bool {
+		target := live.target(scale.Name)
 		if target == nil || target.Replicas != steadyOf(scale) {
 			return false
 		}
-		setBy := target.left.setBy
+		setBy := target.ownershipAfter.setBy
 		wasSetAtRest := setBy != Product && target.Replicas > 0 && scale.mayRest(scale.Seen)
 		return setBy == Deploy || wasSetAtRest
 	})
 }
 
-// checkOwnersCount is for a write of the count for a generation, which may be nil. s is the state before it.
-func checkOwnersCount(s state, o, decided *Object) (found violations) {
-	before := s[o.UID]
-	own := o.found
-	if decided == nil || !decided.hasRecordedSteady() || own.setBy == Product || own.isRepeat {
+// checkOwnersCountKept checks that the product's write of a count does not discard what the owners set.
+// live is the state before the write, and generation is what the write carries out, or nil.
+func checkOwnersCountKept(live state, target, generation *Object) violations {
+	if generation == nil || !generation.hasRecordedSteady() {
 		return nil
 	}
-	wasAtRest := decided.mayRest(before.Seen.Add(-clockError)) && before.owesNothing(steadyOf(decided))
-	isRequest := own.setBy == Deploy && !own.mayBeNew(s, before) && !repeatsStatus(s, before)
-	switch {
-	case wasAtRest && o.Replicas != before.Replicas:
-		found.add(LeftAtRest, "%s went from %d to %d at rest", o, before.Replicas, o.Replicas)
-	case isRequest && steadyOf(decided) != before.Replicas:
-		found.add(LeftAtRest, "%s was written over a deploy's %d, with the recorded steady still at %d", o, before.Replicas, steadyOf(decided))
+	own := target.ownershipBefore
+	if own.setBy == Product || own.isRepeat {
+		return nil
 	}
-	return found
+	before := live[target.UID]
+	steady := steadyOf(generation)
+	wasAtRest := generation.mayRest(before.Seen.Add(-clockError)) && before.hasNoCountToGiveBack(steady)
+	if wasAtRest && target.Replicas != before.Replicas {
+		return violated(LeftAtRest, "%s went from %d to %d at rest", target, before.Replicas, target.Replicas)
+	}
+	deployAskedForCount := own.setBy == Deploy && !own.mayBeRecreated(live, before) && !repeatsStatus(live, before)
+	if deployAskedForCount && steady != before.Replicas {
+		return violated(LeftAtRest, "%s was written over a deploy's %d, with the recorded steady still at %d",
+			target, before.Replicas, steady)
+	}
+	return nil
 }
 
 // repeatsStatus reports a replacement that erased the annotations, and has the count that the product last reported.
-func repeatsStatus(s state, target *Object) bool {
-	scale := s.scale(target.Name)
-	if scale == nil || scale.Status.DesiredReplicas == nil {
-		return false
-	}
-	return !target.hasCountAnnotation() && *scale.Status.DesiredReplicas == target.Replicas
+func repeatsStatus(live state, target *Object) bool {
+	scale := live.scale(target.Name)
+	return scale != nil && !target.hasCountAnnotation() && scale.saysDesired(target.Replicas)
 }
 
-// owesNothing reports that the product has written no count, or last wrote the steady one and held no person's.
-func (o *Object) owesNothing(steady int32) bool {
+// hasNoCountToGiveBack reports that the product has written no count to a target,
+// or last wrote the steady count and remembered no person's.
+func (o *Object) hasNoCountToGiveBack(steady int32) bool {
 	written, isAnnotated := o.annotatedCount()
-	return !isAnnotated || written == steady && o.raisedTo() == nil
-}
-
-// raisedTo returns the person's count in v1alpha1.CountAnnotation, if there is one.
-func (o *Object) raisedTo() *int32 {
-	var record struct{ RaisedTo *int32 }
-	if json.Unmarshal([]byte(o.Annotations[v1alpha1.CountAnnotation]), &record) != nil {
-		return nil
+	if !isAnnotated {
+		return true
 	}
-	return record.RaisedTo
+	return written == steady && o.raisedTo() == nil
 }
 
-// wasGivenBack reports that the product's count was the recorded steady, with no intent in force.
+// wasCountGivenBack reports that the product's count was the recorded steady, with no intent in force.
 // A command may have read the ServiceScale as early as it began.
-func (h *History) wasGivenBack(before, o *Object) bool {
+func (h *History) wasCountGivenBack(before, target *Object) bool {
 	since := before.Revision
-	for _, c := range h.Commands {
-		if c.mayHaveWritten(o) {
-			since = min(since, c.Start.Revision)
+	for _, command := range h.Commands {
+		if command.mayHaveWritten(target) {
+			since = min(since, command.Start.Revision)
 		}
 	}
-	return h.ever(since, o.Revision, func(s state) bool {
-		scale := s.scale(o.Name)
-		return scale != nil && scale.mayRest(o.Seen) && steadyOf(scale) == o.Replicas
+	return h.ever(since, target.Revision, func(live state) bool {
+		scale := live.scale(target.Name)
+		return scale != nil && scale.mayRest(target.Seen) && steadyOf(scale) == target.Replicas
 	})
 }
 
-// checkLeftAtRest is for the end, and for a ServiceScale that is at rest. hpa may be nil.
+// checkLeftAtRest checks that a ServiceScale which ends at rest has left no marks, has followed
+// its owners' count, and says that it is at rest. hpa may be nil.
 func checkLeftAtRest(scale, target, hpa *Object) (found violations) {
 	for _, o := range []*Object{target, hpa} {
 		if o != nil && len(o.Marks()) > 0 {
 			found.add(LeftAtRest, "%s still has %s", o, strings.Join(o.Marks(), ", "))
 		}
 	}
-	isFollowed := hpa != nil || target.Replicas == 0 || steadyOf(scale) == target.Replicas
-	if !isFollowed {
+	mustFollow := hpa == nil && target.Replicas != 0
+	if mustFollow && steadyOf(scale) != target.Replicas {
 		found.add(LeftAtRest, "the recorded steady of %s is %d, and its owners ask for %d", scale, steadyOf(scale), target.Replicas)
 	}
 	if !scale.saysAtRest() {

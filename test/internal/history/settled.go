@@ -1,9 +1,7 @@
 package history
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -17,30 +15,40 @@ const Quiet = 2 * time.Second
 
 // The reasons of the Ready condition for a write that is withheld.
 const (
-	overwriteWithheld = "OverwriteWithheld"
-	dataLossWithheld  = "DataLossWithheld"
+	reasonOverwriteWithheld = "OverwriteWithheld"
+	reasonDataLossWithheld  = "DataLossWithheld"
 )
 
-// ending is a ServiceScale and its workload at the end. hpa may be nil.
+// ending is a ServiceScale and its workload at the end of the history.
 type ending struct {
-	state              state
-	scale, target, hpa *Object
-	own                ownership
-	now                time.Time
-	load               int32
+	state state
+	scale *Object
+	// target is nil if the workload is missing, and hpa if it is not autoscaled.
+	target, hpa *Object
+	own         ownership
+	now         time.Time
+	// load is the number of pods that the HPA's metric asks for.
+	load int32
 }
 
-// endings leaves target nil where the workload is missing.
+// endings returns an ending for each ServiceScale that exists at the end.
 func (h *History) endings() (all []ending) {
-	h.followOwners()
-	owners := h.followCounts()
-	s := h.final()
-	for _, scale := range s.where(func(o *Object) bool { return o.Kind == ServiceScale }) {
-		e := ending{state: s, scale: scale, target: s.target(scale.Name), hpa: s.hpa(scale.Name), now: h.End, load: h.Load}
-		if e.target != nil {
-			e.own = owners[e.target.UID]
+	h.traceOwnBounds()
+	ownershipByUID := h.traceOwnership()
+	final := h.finalState()
+	for _, scale := range final.where(func(o *Object) bool { return o.Kind == ServiceScale }) {
+		end := ending{
+			state:  final,
+			scale:  scale,
+			target: final.target(scale.Name),
+			hpa:    final.hpa(scale.Name),
+			now:    h.End,
+			load:   h.Load,
 		}
-		all = append(all, e)
+		if end.target != nil {
+			end.own = ownershipByUID[end.target.UID]
+		}
+		all = append(all, end)
 	}
 	return all
 }
@@ -48,26 +56,17 @@ func (h *History) endings() (all []ending) {
 // Unsettled returns the violations that more time might end.
 func (h *History) Unsettled() []Violation {
 	var found violations
-	for _, e := range h.endings() {
+	for _, end := range h.endings() {
 		switch {
-		case e.target == nil:
-			found.add(Converges, "%s has no target", e.scale)
-		case e.saysWithheld():
-			found = append(found, e.checkWithheld()...)
+		case end.target == nil:
+			found.add(Converges, "%s has no target", end.scale)
+		case end.saysWithheld():
+			found = append(found, end.checkWithheld()...)
 		default:
-			found = append(found, e.checkConverged()...)
+			found = append(found, end.checkConverged()...)
 		}
 	}
-	s := h.final()
-	for _, deployment := range s.where(func(o *Object) bool { return o.isTarget() && !awaitsDowntime(s, o) }) {
-		for _, rs := range s.activeSets(deployment) {
-			if desired := cmp.Or(rs.Annotations[DesiredAnnotation], rs.Annotations[RolloutAnnotation]); desired != strconv.Itoa(int(deployment.Replicas)) {
-				found.add(RepairsMinimal, "%s still has desired-replicas %s, not %d", rs, desired, deployment.Replicas)
-			} else if rs.Image != deployment.Image {
-				found.add(Converges, "the rollout of %s has not finished", deployment)
-			}
-		}
-	}
+	found = append(found, checkFinalReplicaSets(h.finalState())...)
 	if quiet := h.End.Sub(h.LastWrite); quiet < Quiet {
 		found.add(Converges, "the product was still writing %s before the end", quiet.Round(time.Millisecond))
 	}
@@ -76,7 +75,7 @@ func (h *History) Unsettled() []Violation {
 
 func (e *ending) saysWithheld() bool {
 	reason := e.scale.readyReason()
-	return reason == overwriteWithheld || reason == dataLossWithheld
+	return reason == reasonOverwriteWithheld || reason == reasonDataLossWithheld
 }
 
 func (e *ending) isStoppedByPerson() bool { return e.target.Replicas == 0 && e.own.setBy.isPerson() }
@@ -86,125 +85,149 @@ func (e *ending) isAtRest() bool {
 	if !e.scale.mayRest(e.now) {
 		return false
 	}
-	if e.hpa != nil || e.target.Replicas == steadyOf(e.scale) {
+	steady := steadyOf(e.scale)
+	if e.hpa != nil || e.target.Replicas == steady {
 		return true
 	}
-	isOwners := e.own.setBy != Product && e.target.owesNothing(steadyOf(e.scale))
-	return isOwners || e.own.setBy == Deploy && !e.own.isRepeat
+	isOwnersCount := e.own.setBy != Product && e.target.hasNoCountToGiveBack(steady)
+	isNewFromDeploy := e.own.setBy == Deploy && !e.own.isRepeat
+	return isOwnersCount || isNewFromDeploy
 }
 
-// wanted returns the count that the workload is to settle at, unless that is withheld.
-func (e *ending) wanted() int32 {
-	spec := e.scale.Spec
+// wantedCount returns the count that the workload is to settle at, unless that is withheld.
+func (e *ending) wantedCount() int32 {
 	if e.hpa != nil {
-		asks := clamp(e.load, &e.hpa.own.Min, &e.hpa.own.Max)
-		if e.isStoppedByPerson() && e.staysStopped() {
+		if e.isStoppedByPerson() && e.intentsAllowStop() {
 			return 0
 		}
-		return under(spec, asks, e.now)
+		requested := clamp(e.load, &e.hpa.ownBounds.Min, &e.hpa.ownBounds.Max)
+		return autoscaledCount(e.scale.Spec, requested, e.now)
 	}
 	if e.isAtRest() {
 		return e.target.Replicas
 	}
-	if _, isAnnotated := e.target.annotatedCount(); e.isStoppedByPerson() && !isAnnotated {
+	_, isAnnotated := e.target.annotatedCount()
+	if e.isStoppedByPerson() && !isAnnotated {
 		// The intents start from a stop that was there before them.
-		if n, _ := count(following(e.scale, 0), e.now); n == 0 {
+		if fromStop, _ := countAt(withRecordedSteady(e.scale, 0), e.now); fromStop == 0 {
 			return 0
 		}
 	}
-	n, _ := count(spec, e.now)
-	return n
+	count, _ := countAt(e.scale.Spec, e.now)
+	return count
 }
 
-// staysStopped reports that the intents ask no pod of an HPA that is off.
-func (e *ending) staysStopped() bool { return under(e.scale.Spec, 0, e.now) == 0 }
+// intentsAllowStop reports that the intents ask for no pods while the HPA asks for none.
+func (e *ending) intentsAllowStop() bool { return autoscaledCount(e.scale.Spec, 0, e.now) == 0 }
 
+// checkConverged checks that the HPA, the workload and the status all end as the intents say.
 func (e *ending) checkConverged() (found violations) {
-	scale, target := e.scale, e.target
-	status := scale.Status
-	want := e.wanted()
 	if e.hpa != nil {
-		if why := e.hpa.whyUnsteered(scale, e.now); why != "" {
-			found.add(BoundsKept, "%s %s", e.hpa, why)
-		}
+		found = append(found, checkFinalBounds(e.scale, e.hpa, e.now)...)
 	}
 	if e.isAtRest() {
-		found = append(found, checkLeftAtRest(scale, target, e.hpa)...)
+		found = append(found, checkLeftAtRest(e.scale, e.target, e.hpa)...)
 	}
-	isCurrent := status.WorkflowStatus == v1alpha1.WorkflowSucceeded && status.ObservedGeneration == scale.Generation
+	return append(found, e.checkCountAndStatus()...)
+}
+
+// checkCountAndStatus checks that the workload serves the wanted count, and that the ServiceScale says so.
+func (e *ending) checkCountAndStatus() violations {
+	scale := e.scale
+	target := e.target
+	want := e.wantedCount()
+	hasSettled := e.state.serves(target, want) && target.ObservedGeneration == target.Generation
+	mustCarryStamp := e.hpa == nil && !e.isAtRest()
+	saysSucceeded := scale.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded && scale.hasCurrentStatus()
+	saysCount := scale.saysDesired(want) && scale.Status.Replicas == want
 	switch {
-	case !e.state.serves(target, want) || target.ObservedGeneration != target.Generation:
-		found.add(Converges, "%s asks for %d pods; it should have settled with %d ready", target, target.Replicas, want)
-	case e.hpa == nil && !e.isAtRest() && target.carries() != scale.stamp():
-		found.add(Converges, "%s does not carry generation %d", target, scale.Generation)
-	case !isCurrent || !ptr.Equal(status.DesiredReplicas, &want) || status.Replicas != want:
-		found.add(Converges, "the status of %s does not say that generation %d succeeded with %d", scale, scale.Generation, want)
+	case !hasSettled:
+		return violated(Converges, "%s asks for %d pods; it should have settled with %d ready", target, target.Replicas, want)
+	case mustCarryStamp && target.carriedStamp() != scale.stamp():
+		return violated(Converges, "%s does not carry generation %d", target, scale.Generation)
+	case !saysSucceeded || !saysCount:
+		return violated(Converges, "the status of %s does not say that generation %d succeeded with %d", scale, scale.Generation, want)
 	case scale.targetUID() != target.UID:
-		found.add(Converges, "%s does not name the uid of its workload", scale)
+		return violated(Converges, "%s does not name the uid of its workload", scale)
 	case scale.saysAtRest() && !scale.mayRest(e.now):
-		found.add(LeftAtRest, "%s says that it is at rest, with an intent in force", scale)
+		return violated(LeftAtRest, "%s says that it is at rest, with an intent in force", scale)
 	}
-	return found
+	return nil
 }
 
-// checkWithheld holds that a write stays withheld only for a cause that is there, and that the status names.
-func (e *ending) checkWithheld() (found violations) {
-	scale, target := e.scale, e.target
-	status := scale.Status
-	want := e.wanted()
-	if e.hpa != nil {
-		// No bounds are written either, so the live count is what the intents apply to.
-		want = e.steeredCount()
-	}
-	desired := ptr.Deref(status.DesiredReplicas, -1)
-	returnsToPerson := slices.Contains(e.personsCounts(), desired) && want < desired && desired < target.Replicas
-	hasCause := e.needsOverwrite(want)
-	if scale.readyReason() == dataLossWithheld {
-		hasCause = target.DeletesClaims && want < target.Replicas && lacksConsent(scale, target, e.now)
-	}
-	isCurrent := status.WorkflowStatus == v1alpha1.WorkflowFailed && status.ObservedGeneration == scale.Generation
+// checkWithheld checks that a write stays withheld only for a cause that is there, and that the status names.
+func (e *ending) checkWithheld() violations {
+	scale := e.scale
+	target := e.target
+	want := e.withheldCount()
 	switch {
-	case !hasCause:
-		found.add(Converges, "%s says %s, and nothing keeps it from going from %d to %d", scale, scale.readyReason(), target.Replicas, want)
-	case !isCurrent || desired != want && !returnsToPerson:
-		found.add(Converges, "the status of %s does not say that the %d of generation %d is withheld", scale, want, scale.Generation)
+	case !e.hasCauseToWithhold(want):
+		return violated(Converges, "%s says %s, and nothing keeps it from going from %d to %d",
+			scale, scale.readyReason(), target.Replicas, want)
+	case !e.saysCountWithheld(want):
+		return violated(Converges, "the status of %s does not say that the %d of generation %d is withheld", scale, want, scale.Generation)
 	case !e.state.serves(target, target.Replicas):
-		found.add(Converges, "%s should have settled with its %d pods ready", target, target.Replicas)
+		return violated(Converges, "%s should have settled with its %d pods ready", target, target.Replicas)
 	}
-	return found
+	return nil
 }
 
-// steeredCount is the nearest count to the live one that the intents allow an autoscaled workload.
-func (e *ending) steeredCount() int32 {
-	if e.target.Replicas == 0 && e.staysStopped() {
+// withheldCount returns the count that the product would write if it were not withheld. With an HPA,
+// no bounds are written either, so that is the nearest count to the live one that the intents allow.
+func (e *ending) withheldCount() int32 {
+	if e.hpa == nil {
+		return e.wantedCount()
+	}
+	if e.target.Replicas == 0 && e.intentsAllowStop() {
 		return 0
 	}
-	bounds := steered(e.scale.Spec, e.hpa.own, e.now)
+	bounds := intendedBounds(e.scale.Spec, e.hpa.ownBounds, e.now)
 	return clamp(e.target.Replicas, &bounds.Min, &bounds.Max)
 }
 
-// personsCounts returns the counts that the product may return to.
-func (e *ending) personsCounts() []int32 {
-	return slices.DeleteFunc(slices.Clone(e.own.byHand), func(n int32) bool { return isCoveredBySteady(n, e.scale, e.now) })
+// hasCauseToWithhold reports whether the reason in the status applies to a write of this count.
+func (e *ending) hasCauseToWithhold(want int32) bool {
+	if e.scale.readyReason() != reasonDataLossWithheld {
+		return e.needsOverwrite(want)
+	}
+	deletesClaims := e.target.DeletesClaims && want < e.target.Replicas
+	return deletesClaims && lacksConsent(e.scale, e.target, e.now)
+}
+
+// saysCountWithheld reports whether the status is a current failure, and names either the
+// wanted count or a person's count between that and the live count.
+func (e *ending) saysCountWithheld(want int32) bool {
+	saysFailed := e.scale.Status.WorkflowStatus == v1alpha1.WorkflowFailed && e.scale.hasCurrentStatus()
+	desired := ptr.Deref(e.scale.Status.DesiredReplicas, -1)
+	isBetween := want < desired && desired < e.target.Replicas
+	returnsToPerson := isBetween && e.mayReturnTo(desired)
+	return saysFailed && (desired == want || returnsToPerson)
+}
+
+// mayReturnTo reports whether a count is a person's that the product may still return to.
+func (e *ending) mayReturnTo(count int32) bool {
+	return slices.Contains(e.own.personsCounts, count) && !isCoveredBySteady(count, e.scale, e.now)
 }
 
 // needsOverwrite reports that going to a count would undo a person, or lower a recreated workload.
 func (e *ending) needsOverwrite(want int32) bool {
-	live := e.target.Replicas
-	lowers := want < live
-	written, isAnnotated := e.target.annotatedCount()
-	isRepeat := isAnnotated && written == live && !e.own.hasUnseenDeploy
-	isPersons := e.own.setBy.isPerson() && !isRepeat
-	wasReturnedTo := e.hpa == nil && slices.Contains(e.personsCounts(), live)
-	wasRestarted := e.hpa != nil && want == 0 && isBeyondAutoscaler(e.scale, e.target, e.hpa)
-	switch {
-	case want == live:
+	current := e.target.Replicas
+	if want == current {
 		return false
-	case e.own.setBy == BreakGlass, isPersons && live == 0:
-		return true
-	case e.own.mayBeNew(e.state, e.target):
-		return lowers || live == 0
 	}
-	undoesPerson := isPersons || wasReturnedTo || wasRestarted
+	written, isAnnotated := e.target.annotatedCount()
+	repeatsProduct := isAnnotated && written == current && !e.own.hasUnseenDeploy
+	isPersonsCount := e.own.setBy.isPerson() && !repeatsProduct
+	isPersonsStop := isPersonsCount && current == 0
+	if e.own.setBy == BreakGlass || isPersonsStop {
+		return true
+	}
+	lowers := want < current
+	if e.own.mayBeRecreated(e.state, e.target) {
+		return lowers || current == 0
+	}
+	wasReturnedTo := e.hpa == nil && e.mayReturnTo(current)
+	wasRestarted := e.hpa != nil && want == 0 && isBeyondAutoscaler(e.scale, e.target, e.hpa)
+	undoesPerson := isPersonsCount || wasReturnedTo || wasRestarted
 	return lowers && undoesPerson
 }

@@ -8,86 +8,125 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// checkSucceeded holds that each report was true at one revision before it was
-// made. No client can know that it is still true as it speaks.
-func (h *History) checkSucceeded() (found violations) {
+// checkSucceededStatuses checks that each status which says Succeeded was true at one revision
+// before it was written. No client can know that it is still true at the moment of writing.
+func (h *History) checkSucceededStatuses() (found violations) {
 	generations := h.generations()
-	for scale, s := range h.writes() {
+	for scale, live := range h.writes() {
 		if scale.Kind != ServiceScale || scale.Deleted || scale.Status.WorkflowStatus != v1alpha1.WorkflowSucceeded {
 			continue
 		}
-		if before := s[scale.UID]; before != nil && reflect.DeepEqual(before.Status, scale.Status) {
+		before := live[scale.UID]
+		if before != nil && reflect.DeepEqual(before.Status, scale.Status) {
 			continue
 		}
-		switch desired := scale.Status.DesiredReplicas; {
-		case scale.Status.ObservedGeneration != scale.Generation:
-			found.add(SucceededTrue, "%s was judged for generation %d when it had %d", scale, scale.Status.ObservedGeneration, scale.Generation)
-		case desired == nil || !h.allows(scale, *desired, 0, Moment{scale.Revision, scale.Seen}):
+		desired := scale.Status.DesiredReplicas
+		writtenAt := Moment{Revision: scale.Revision, Time: scale.Seen}
+		switch {
+		case !scale.hasCurrentStatus():
+			found.add(SucceededTrue, "%s was judged for generation %d when it had %d",
+				scale, scale.Status.ObservedGeneration, scale.Generation)
+		case desired == nil || !h.allowedCount(scale, *desired, beginning, writtenAt):
 			found.add(SucceededTrue, "%s succeeded with a count that its intents do not give", scale)
 		case !h.hadServed(generations[scale.stamp()], scale, *desired):
 			found.add(SucceededTrue, "%s says so before its target had generation %d and %d ready pods", scale, scale.Generation, *desired)
 		}
 	}
-	for _, c := range h.Commands {
-		for _, success := range c.Successes {
-			if !h.bearsOut(&c, success) {
+	return found
+}
+
+// beginning is the revision before the first write.
+const beginning = 0
+
+// checkReportedSuccesses checks that each Succeeded which a command printed was true at one revision while it ran.
+func (h *History) checkReportedSuccesses() (found violations) {
+	for _, command := range h.Commands {
+		for _, success := range command.Successes {
+			if !h.wasSuccessTrue(&command, success) {
 				found.add(SucceededTrue, "%q reported %d ready pods of %s for generation %d, which was not so while it ran",
-					c.Line, success.Count, success.Target, success.Generation)
+					command.Line, success.Count, success.Target, success.Generation)
 			}
 		}
 	}
 	return found
 }
 
-// hadServed reports whether the target had a generation and its ready pods, before a status
-// said so. At rest no annotation names the generation, so that goes by when it was stored.
+// hadServed reports whether the target had a generation and its ready pods, before the status in scale said so.
+// At rest no annotation names the generation, so any time since the generation was stored will do.
 func (h *History) hadServed(generation, scale *Object, count int32) bool {
-	carriedIt := h.ever(0, scale.Revision, func(s state) bool {
-		target := s.target(scale.Name)
-		return s.serves(target, count) && (target.carries() == scale.stamp() || s.hpa(scale.Name) != nil)
-	})
-	if carriedIt || !scale.mayRest(scale.Seen) {
-		return carriedIt
+	serves := func(live state) bool { return live.serves(live.target(scale.Name), count) }
+	servesWithStamp := func(live state) bool {
+		if !serves(live) {
+			return false
+		}
+		return live.isAutoscaled(scale.Name) || live.target(scale.Name).carriedStamp() == scale.stamp()
 	}
-	return h.ever(generation.Revision, scale.Revision, func(s state) bool { return s.serves(s.target(scale.Name), count) })
+	if h.ever(beginning, scale.Revision, servesWithStamp) {
+		return true
+	}
+	return scale.mayRest(scale.Seen) && h.ever(generation.Revision, scale.Revision, serves)
 }
 
-// givesFromOwners reports whether a generation gives a count once its recorded steady has followed the owners there.
-func (h *History) givesFromOwners(scale *Object, count int32, since int64, until Moment) bool {
-	return gives(following(scale, count), count, until.Time) && h.ever(since, until.Revision, func(s state) bool {
-		target := s.target(scale.Name)
-		return target != nil && target.Replicas == count && target.left.setBy != Product
+// allowedCount reports whether a generation allowed a count at some point from a revision until a moment.
+func (h *History) allowedCount(scale *Object, count int32, since int64, until Moment) bool {
+	hasHPA := slices.ContainsFunc(h.Objects, func(o Object) bool { return o.Kind == HPA && o.Name == scale.Name })
+	if hasHPA {
+		return h.boundsAllowedCount(scale, count, since, until)
+	}
+	if gaveCount(scale.Spec, count, until.Time) {
+		return true
+	}
+	// A command may report a count before it is stored as the recorded steady.
+	// A status comes after that, unless the count is a stop, which is never stored.
+	isCommandsReport := since > beginning
+	mayBeUnstored := isCommandsReport || count == 0
+	return mayBeUnstored && h.gaveOwnersCount(scale, count, since, until)
+}
+
+// gaveOwnersCount reports whether the owners set a count, and the generation gives that count
+// once its recorded steady has followed them.
+func (h *History) gaveOwnersCount(scale *Object, count int32, since int64, until Moment) bool {
+	if !gaveCount(withRecordedSteady(scale, count), count, until.Time) {
+		return false
+	}
+	return h.ever(since, until.Revision, func(live state) bool {
+		target := live.target(scale.Name)
+		return target != nil && target.Replicas == count && target.ownershipAfter.setBy != Product
 	})
 }
 
-// allows reports whether a generation gives a count or, with an HPA, whether that had its bounds and they allow the count.
-func (h *History) allows(scale *Object, count int32, since int64, until Moment) bool {
-	if !slices.ContainsFunc(h.Objects, func(o Object) bool { return o.Kind == HPA && o.Name == scale.Name }) {
-		// A status comes after the recorded steady is stored, which a stop never is.
-		mayBeUnstored := count == 0 || since > 0
-		return gives(scale.Spec, count, until.Time) || mayBeUnstored && h.givesFromOwners(scale, count, since, until)
-	}
-	return h.ever(since, until.Revision, func(s state) bool {
-		hpa := s.hpa(scale.Name)
-		_, ok := earliest(scale.Spec, time.Time{}, until.Time, func(at time.Time) bool {
-			// A count outside its own bounds is the HPA's to correct.
-			return hpa != nil && hpa.Bounds == written(scale.Spec, hpa.own, at) && under(scale.Spec, count, at) == count
+// boundsAllowedCount reports whether the HPA had the bounds of a generation, and the intents allow the count.
+// A count outside the HPA's own bounds is left for the HPA to correct.
+func (h *History) boundsAllowedCount(scale *Object, count int32, since int64, until Moment) bool {
+	return h.ever(since, until.Revision, func(live state) bool {
+		hpa := live.hpa(scale.Name)
+		if hpa == nil {
+			return false
+		}
+		return heldBy(scale.Spec, until.Time, func(at time.Time) bool {
+			hasBounds := hpa.Bounds == boundsToWrite(scale.Spec, hpa.ownBounds, at)
+			return hasBounds && autoscaledCount(scale.Spec, count, at) == count
 		})
-		return ok
 	})
 }
 
-// bearsOut tries each ServiceScale of that name, since a report names no uid.
-func (h *History) bearsOut(c *Command, success Success) bool {
+// wasSuccessTrue reports whether the generation that a command reported allowed the count, and the target
+// served it, while the command ran. It tries each ServiceScale of that name, since a report names no uid.
+func (h *History) wasSuccessTrue(command *Command, success Success) bool {
+	serves := func(live state) bool { return live.serves(live.target(success.Target), success.Count) }
 	for scale := range h.writes() {
-		if scale.Kind != ServiceScale || scale.Deleted || scale.Name != success.Target || scale.Generation != success.Generation ||
-			scale.Revision > c.End.Revision || !h.allows(scale, success.Count, c.Start.Revision, c.End) {
+		isReported := scale.Kind == ServiceScale && scale.Name == success.Target && scale.Generation == success.Generation
+		if !isReported || scale.Deleted || scale.Revision > command.End.Revision {
 			continue
 		}
-		if c.Vouches && slices.ContainsFunc(c.Edits, func(edit Edit) bool { return edit.Target == scale.Name && !c.shows(edit, scale) }) {
+		if !h.allowedCount(scale, success.Count, command.Start.Revision, command.End) {
 			continue
 		}
-		if h.ever(max(c.Start.Revision, scale.Revision), c.End.Revision, func(s state) bool { return s.serves(s.target(scale.Name), success.Count) }) {
+		if command.Vouches && !command.areEditsShown(scale) {
+			continue
+		}
+		since := max(command.Start.Revision, scale.Revision)
+		if h.ever(since, command.End.Revision, serves) {
 			return true
 		}
 	}
