@@ -46,6 +46,7 @@ func (s *story) now() Moment {
 	return Moment{n, time.Unix(1e9+n, 0)}
 }
 
+// put appends a copy of an object to the history, as the next write.
 func (s *story) put(o Object) {
 	o.Revision = s.now().Revision + 1
 	o.Seen = s.now().Time.Add(time.Second)
@@ -60,42 +61,52 @@ func (s *story) putByProduct(o Object) {
 }
 
 // store changes an intent, whether or not anyone asked.
-func (s *story) store(name string, in *v1alpha1.Intent) {
+func (s *story) store(name string, intent *v1alpha1.Intent) {
 	if s.scale.Spec.Intents == nil {
 		s.scale.Spec.Intents = map[string]v1alpha1.Intent{}
 	}
 	delete(s.scale.Spec.Intents, name)
-	if in != nil {
-		s.scale.Spec.Intents[name] = *in
+	if intent != nil {
+		s.scale.Spec.Intents[name] = *intent
 	}
 	s.scale.Generation++
 	s.put(s.scale)
 }
 
-func (s *story) command(c Command, during func()) {
-	c.Start = s.now()
+// run adds a command that is under way for as long as during writes.
+func (s *story) run(command Command, during func()) {
+	command.Start = s.now()
 	during()
-	c.End = s.now()
-	s.Commands = append(s.Commands, c)
+	command.End = s.now()
+	s.Commands = append(s.Commands, command)
 }
 
-func asks(name string, in *v1alpha1.Intent, acknowledged bool) Command {
-	return Command{Edits: []Edit{{Target: "web", Name: name, Intent: in, Acknowledged: acknowledged}}}
+// Whether a command said that its edit was saved.
+const (
+	acknowledged   = true
+	unacknowledged = false
+)
+
+// commandSetting returns a command that sets an intent of web, or removes it for nil.
+func commandSetting(name string, intent *v1alpha1.Intent, isAcknowledged bool) Command {
+	return Command{Edits: []Edit{{Target: "web", Name: name, Intent: intent, Acknowledged: isAcknowledged}}}
 }
 
-func (s *story) set(name string, in *v1alpha1.Intent) {
-	s.command(asks(name, in, true), func() { s.store(name, in) })
+// set stores an intent by a command that acknowledges it.
+func (s *story) set(name string, intent *v1alpha1.Intent) {
+	s.run(commandSetting(name, intent, acknowledged), func() { s.store(name, intent) })
 }
 
 // pinFor asks for a pin of one lifetime, and stores one that lasts for another.
 func (s *story) pinFor(asked, stored time.Duration) {
-	in := v1alpha1.Intent{Replicas: new(int32(1)), Priority: 1000}
-	c := asks("pin", new(in), true)
-	c.Edits[0].Lifetime = asked
-	in.ExpiresAt = new(metav1.NewTime(s.now().Time.Add(stored)))
-	s.command(c, func() { s.store("pin", &in) })
+	intent := v1alpha1.Intent{Replicas: new(int32(1)), Priority: 1000}
+	command := commandSetting("pin", new(intent), acknowledged)
+	command.Edits[0].Lifetime = asked
+	intent.ExpiresAt = new(metav1.NewTime(s.now().Time.Add(stored)))
+	s.run(command, func() { s.store("pin", &intent) })
 }
 
+// write has the product write a count to web, for a generation of its ServiceScale.
 func (s *story) write(generation int64, n int32) {
 	s.target.Replicas = n
 	s.target.Annotations = map[string]string{
@@ -104,6 +115,7 @@ func (s *story) write(generation int64, n int32) {
 	s.putByProduct(s.target)
 }
 
+// annotate sets the ReplicaSet's two annotations, without storing it.
 func (s *story) annotate(desired, limit int32) {
 	s.rs.Annotations = map[string]string{DesiredAnnotation: strconv.Itoa(int(desired)), MaxAnnotation: strconv.Itoa(int(limit))}
 }
@@ -126,6 +138,7 @@ func (s *story) follow() {
 	s.pods = n
 }
 
+// succeed writes a status that says Succeeded with a count.
 func (s *story) succeed(n int32) {
 	s.scale.Status = v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: s.scale.Generation, DesiredReplicas: &n, Replicas: n, WorkflowStatus: v1alpha1.WorkflowSucceeded,
@@ -136,6 +149,7 @@ func (s *story) succeed(n int32) {
 	s.put(s.scale)
 }
 
+// reconcile writes a count for the latest generation, has the pods follow, and says Succeeded.
 func (s *story) reconcile(n int32) {
 	s.write(s.scale.Generation, n)
 	s.follow()
@@ -147,14 +161,17 @@ func (s *story) drift() {
 	s.put(s.rs)
 }
 
+// repair has the product annotate the ReplicaSet for 2 replicas, and this maximum.
 func (s *story) repair(limit int32) {
 	s.annotate(2, limit)
 	s.putByProduct(s.rs)
 }
 
+// awaitRecreate starts a Recreate rollout that drift keeps stuck.
 func (s *story) awaitRecreate() {
 	s.drift()
-	s.target.Recreate, s.target.Image = true, "next"
+	s.target.Recreate = true
+	s.target.Image = "next"
 	s.put(s.target)
 }
 
@@ -184,12 +201,14 @@ func (s *story) autoscale() {
 	s.follow()
 }
 
+// editBounds is a write of the HPA by its owner.
 func (s *story) editBounds(bounds Bounds) {
 	s.hpa.Bounds = bounds
 	s.hpa.Annotations[OwnerAnnotation] = fmt.Sprint(s.now().Revision)
 	s.put(s.hpa)
 }
 
+// writeBounds is a write of the HPA by the product.
 func (s *story) writeBounds(stamp string, record boundsRecord) {
 	encoded, _ := json.Marshal(record) // plain data cannot fail
 	s.hpa.Bounds = record.Written
@@ -198,6 +217,7 @@ func (s *story) writeBounds(stamp string, record boundsRecord) {
 	s.putByProduct(s.hpa)
 }
 
+// floor starts the story again with an HPA, and carries out a floor of 3.
 func (s *story) floor() {
 	s.autoscale()
 	s.set("event", atLeast(3))
@@ -208,9 +228,11 @@ func (s *story) floor() {
 	s.succeed(3)
 }
 
+// unfloor ends the floor, and has the product leave the HPA with these bounds.
 func (s *story) unfloor(restored Bounds) {
 	s.set("event", nil)
-	s.hpa.Bounds, s.target.Replicas = restored, 2
+	s.hpa.Bounds = restored
+	s.target.Replicas = 2
 	maps.DeleteFunc(s.hpa.Annotations, func(key, _ string) bool { return key != OwnerAnnotation })
 	s.putByProduct(s.hpa)
 	s.put(s.target)
@@ -218,12 +240,13 @@ func (s *story) unfloor(restored Bounds) {
 	s.succeed(2)
 }
 
+// failOverAndBack doubles web, and runs a failback that removes the intent and then does afterRemoval.
 func (s *story) failOverAndBack(afterRemoval func()) {
 	s.set("failover-west", &v1alpha1.Intent{Percent: new(int32(200))})
 	s.reconcile(4)
-	c := asks("failover-west", nil, true)
-	c.FailedBack = true
-	s.command(c, func() { s.store("failover-west", nil); afterRemoval() })
+	command := commandSetting("failover-west", nil, true)
+	command.FailedBack = true
+	s.run(command, func() { s.store("failover-west", nil); afterRemoval() })
 }
 
 // succeedWithAFailedPod has the ReplicaSet report this many ready pods meanwhile.
@@ -234,7 +257,7 @@ func (s *story) succeedWithAFailedPod(reported int32) {
 	s.rs.ReadyReplicas = reported
 	s.put(pod)
 	s.put(s.rs)
-	s.command(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
+	s.run(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
 	s.follow()
 }
 
@@ -248,7 +271,7 @@ func (s *story) succeedWithADeletedPod(observedGeneration int64) {
 	s.put(s.target)
 	s.put(pod)
 	s.put(s.rs)
-	s.command(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
+	s.run(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
 	s.follow()
 }
 
@@ -259,17 +282,31 @@ func (s *story) check() []Violation {
 
 func TestGoodHistoriesPass(t *testing.T) {
 	stories := map[string]func(*story){
-		"nothing happens":            func(*story) {},
-		"a scale":                    func(s *story) { s.set("steady", replicas(3)); s.reconcile(3) },
-		"a removal of what is gone":  func(s *story) { s.command(asks("event", nil, true), func() {}) },
-		"a failed edit":              func(s *story) { s.command(asks("steady", replicas(3), false), func() {}) },
-		"a repair":                   func(s *story) { s.drift(); s.repair(3) },
-		"a withheld repair":          (*story).awaitRecreate,
-		"a ServiceScale is replaced": func(s *story) { s.set("event", replicas(1)); s.replaceScale(); s.reconcile(2) },
-		"an expiry":                  func(s *story) { s.pinFor(5*time.Second, 5*time.Second); s.reconcile(1); s.reconcile(2) },
+		"nothing happens": func(*story) {},
+		"a scale": func(s *story) {
+			s.set("steady", replicas(3))
+			s.reconcile(3)
+		},
+		"a removal of what is gone": func(s *story) { s.run(commandSetting("event", nil, acknowledged), func() {}) },
+		"a failed edit":             func(s *story) { s.run(commandSetting("steady", replicas(3), unacknowledged), func() {}) },
+		"a repair": func(s *story) {
+			s.drift()
+			s.repair(3)
+		},
+		"a withheld repair": (*story).awaitRecreate,
+		"a ServiceScale is replaced": func(s *story) {
+			s.set("event", replicas(1))
+			s.replaceScale()
+			s.reconcile(2)
+		},
+		"an expiry": func(s *story) {
+			s.pinFor(5*time.Second, 5*time.Second)
+			s.reconcile(1)
+			s.reconcile(2)
+		},
 		"a deleted pod that the latest status counts": func(s *story) { s.succeedWithADeletedPod(2) },
 		"a failed edit lands late": func(s *story) {
-			s.command(asks("steady", replicas(3), false), func() {})
+			s.run(commandSetting("steady", replicas(3), unacknowledged), func() {})
 			s.store("steady", replicas(3))
 			s.reconcile(3)
 		},
@@ -279,7 +316,10 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.write(2, 3)
 			s.reconcile(4)
 		},
-		"a floor that comes and goes": func(s *story) { s.floor(); s.unfloor(Bounds{1, 5}) },
+		"a floor that comes and goes": func(s *story) {
+			s.floor()
+			s.unfloor(Bounds{1, 5})
+		},
 		"an owner's edit under a floor": func(s *story) {
 			s.floor()
 			s.editBounds(Bounds{3, 6})
@@ -289,14 +329,14 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.Admitted = map[int32]int32{4: 2}
 			s.set("steady", replicas(4))
 			s.target.Annotations = map[string]string{v1alpha1.GenerationAnnotation: s.scale.stamp(), v1alpha1.ReplicasAnnotation: "4"}
-			s.command(Command{Reports: []Report{{"web", 2}}}, func() { s.putByProduct(s.target) })
+			s.run(Command{Reports: []Report{{"web", 2}}}, func() { s.putByProduct(s.target) })
 			s.reconcile(4)
 		},
 		"a failback":                 func(s *story) { s.failOverAndBack(func() { s.reconcile(2) }) },
 		"a failure that is not seen": func(s *story) { s.succeedWithAFailedPod(2) },
 		"a wait": func(s *story) {
 			s.set("steady", replicas(3))
-			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.reconcile(3) })
+			s.run(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.reconcile(3) })
 		},
 	}
 	maps.Copy(stories, goodStoriesOfOwners())
@@ -317,10 +357,16 @@ type breach struct {
 	tell      func(*story)
 }
 
+func (b breach) matches(violation Violation) bool {
+	return violation.Invariant == b.invariant && strings.Contains(violation.Detail, b.detail)
+}
+
 func TestBadHistoriesAreCaught(t *testing.T) {
 	grow := func(s *story) { s.set("steady", replicas(3)) }
 	breaches := []breach{
-		{"acknowledged and not stored", IntentsKept, "never showed", func(s *story) { s.command(asks("steady", replicas(3), true), func() {}) }},
+		{"acknowledged and not stored", IntentsKept, "never showed", func(s *story) {
+			s.run(commandSetting("steady", replicas(3), acknowledged), func() {})
+		}},
 		{"wiped by another's write", IntentsKept, "intent event changed", func(s *story) {
 			s.set("event", replicas(1))
 			delete(s.scale.Spec.Intents, "event")
@@ -333,25 +379,64 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 		{"an expiry by the wrong clock", IntentsKept, "never showed", func(s *story) { s.pinFor(time.Minute, time.Hour) }},
 
-		{"a wrong count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 4) }},
-		{"an older generation's count", CountsRight, "does not give", func(s *story) { grow(s); s.write(2, 2) }},
+		{"a wrong count", CountsRight, "does not give", func(s *story) {
+			grow(s)
+			s.write(2, 4)
+		}},
+		{"an older generation's count", CountsRight, "does not give", func(s *story) {
+			grow(s)
+			s.write(2, 2)
+		}},
 		{"an unknown generation", CountsRight, "no generation", func(s *story) { s.write(9, 2) }},
-		{"an older generation lands last", CountsRight, "went back from", func(s *story) { grow(s); s.write(2, 3); s.write(1, 2) }},
+		{"an older generation lands last", CountsRight, "went back from", func(s *story) {
+			grow(s)
+			s.write(2, 3)
+			s.write(1, 2)
+		}},
 		{"an older ServiceScale lands last", CountsRight, "went back from", func(s *story) {
 			s.replaceScale()
 			s.write(1, 2)
 			s.scale.UID = "s1"
 			s.write(1, 2)
 		}},
-		{"an early expiry", CountsRight, "does not give", func(s *story) { s.pinFor(time.Hour, time.Hour); s.write(2, 2) }},
-		{"an expiry is undone", CountsRight, "before an expiry", func(s *story) { s.pinFor(time.Second, time.Second); s.write(2, 2); s.write(2, 1) }},
-		{"a write changes more", CountsRight, "changed more", func(s *story) { s.target.Rest = "other"; s.write(1, 2) }},
-		{"a count without its annotation", CountsRight, "is annotated with", func(s *story) { s.target.Replicas = 3; s.putByProduct(s.target) }},
+		{"an early expiry", CountsRight, "does not give", func(s *story) {
+			s.pinFor(time.Hour, time.Hour)
+			s.write(2, 2)
+		}},
+		{"an expiry is undone", CountsRight, "before an expiry", func(s *story) {
+			s.pinFor(time.Second, time.Second)
+			s.write(2, 2)
+			s.write(2, 1)
+		}},
+		{"a write changes more", CountsRight, "changed more", func(s *story) {
+			s.target.Rest = "other"
+			s.write(1, 2)
+		}},
+		{"a count without its annotation", CountsRight, "is annotated with", func(s *story) {
+			s.target.Replicas = 3
+			s.putByProduct(s.target)
+		}},
 
-		{"before the write", SucceededTrue, "says so before", func(s *story) { grow(s); s.succeed(3); s.reconcile(3) }},
-		{"before the pods", SucceededTrue, "says so before", func(s *story) { grow(s); s.write(2, 3); s.succeed(3); s.follow() }},
-		{"before the annotation", SucceededTrue, "says so before", func(s *story) { s.set("event", replicas(1)); s.succeed(2) }},
-		{"with pods to spare", SucceededTrue, "says so before", func(s *story) { s.set("steady", replicas(1)); s.write(2, 1); s.succeed(1) }},
+		{"before the write", SucceededTrue, "says so before", func(s *story) {
+			grow(s)
+			s.succeed(3)
+			s.reconcile(3)
+		}},
+		{"before the pods", SucceededTrue, "says so before", func(s *story) {
+			grow(s)
+			s.write(2, 3)
+			s.succeed(3)
+			s.follow()
+		}},
+		{"before the annotation", SucceededTrue, "says so before", func(s *story) {
+			s.set("event", replicas(1))
+			s.succeed(2)
+		}},
+		{"with pods to spare", SucceededTrue, "says so before", func(s *story) {
+			s.set("steady", replicas(1))
+			s.write(2, 1)
+			s.succeed(1)
+		}},
 		{"with a pod unready", SucceededTrue, "says so before", func(s *story) {
 			grow(s)
 			s.write(2, 3)
@@ -360,31 +445,63 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.put(pod)
 			s.succeed(3)
 		}},
-		{"at the old count", SucceededTrue, "do not give", func(s *story) { grow(s); s.succeed(2) }},
-		{"over a newer generation", SucceededTrue, "was judged for", func(s *story) { grow(s); s.scale.Status.Replicas++; s.put(s.scale) }},
+		{"at the old count", SucceededTrue, "do not give", func(s *story) {
+			grow(s)
+			s.succeed(2)
+		}},
+		{"over a newer generation", SucceededTrue, "was judged for", func(s *story) {
+			grow(s)
+			s.scale.Status.Replicas++
+			s.put(s.scale)
+		}},
 		{"a wait ends early", SucceededTrue, "reported 3", func(s *story) {
 			grow(s)
-			s.command(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.write(2, 3) })
+			s.run(Command{Successes: []Success{{"web", 2, 3}}}, func() { s.write(2, 3) })
 			s.follow()
 		}},
 		{"a wait vouches for an intent that is gone", SucceededTrue, "reported 2", func(s *story) {
-			c := asks("event", replicas(1), true)
-			c.Vouches = true
-			c.Successes = []Success{{"web", 3, 2}}
-			s.command(c, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
+			breach := commandSetting("event", replicas(1), acknowledged)
+			breach.Vouches = true
+			breach.Successes = []Success{{"web", 3, 2}}
+			s.run(breach, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
 		}},
 
-		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Replicas++; s.repair(3) }},
-		{"a repair changes a field", RepairsMinimal, "changed more", func(s *story) { s.drift(); s.rs.Rest = "other"; s.repair(3) }},
-		{"a repair adds an annotation", RepairsMinimal, "changed more", func(s *story) { s.rs.Annotations["other"] = "x"; s.putByProduct(s.rs) }},
-		{"a repair forgets the surge", RepairsMinimal, "never had", func(s *story) { s.drift(); s.repair(2) }},
-		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) { s.rs.Replicas = 0; s.drift(); s.repair(3) }},
-		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) { s.awaitRecreate(); s.repair(3) }},
+		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) {
+			s.drift()
+			s.rs.Replicas++
+			s.repair(3)
+		}},
+		{"a repair changes a field", RepairsMinimal, "changed more", func(s *story) {
+			s.drift()
+			s.rs.Rest = "other"
+			s.repair(3)
+		}},
+		{"a repair adds an annotation", RepairsMinimal, "changed more", func(s *story) {
+			s.rs.Annotations["other"] = "x"
+			s.putByProduct(s.rs)
+		}},
+		{"a repair forgets the surge", RepairsMinimal, "never had", func(s *story) {
+			s.drift()
+			s.repair(2)
+		}},
+		{"a repair of an idle ReplicaSet", RepairsMinimal, "not active", func(s *story) {
+			s.rs.Replicas = 0
+			s.drift()
+			s.repair(3)
+		}},
+		{"a repair causes downtime", RepairsMinimal, "Recreate", func(s *story) {
+			s.awaitRecreate()
+			s.repair(3)
+		}},
 		{"drift remains", RepairsMinimal, "still has", (*story).drift},
 
 		{"after a pod's failure was reported", SucceededTrue, "reported 2", func(s *story) { s.succeedWithAFailedPod(1) }},
 		{"by a status of an older generation", SucceededTrue, "reported 2", func(s *story) { s.succeedWithADeletedPod(1) }},
-		{"before the bounds", SucceededTrue, "do not give", func(s *story) { s.autoscale(); s.set("event", atLeast(2)); s.succeed(2) }},
+		{"before the bounds", SucceededTrue, "do not give", func(s *story) {
+			s.autoscale()
+			s.set("event", atLeast(2))
+			s.succeed(2)
+		}},
 
 		{"wrong bounds", CountsRight, "does not give", func(s *story) {
 			s.floor()
@@ -397,13 +514,31 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
 			s.writeBounds(older, boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}})
 		}},
-		{"a count before its bounds", CountsRight, "no bounds were written", func(s *story) { s.autoscale(); s.target.Replicas = 3; s.putByProduct(s.target) }},
+		{"a count before its bounds", CountsRight, "no bounds were written", func(s *story) {
+			s.autoscale()
+			s.target.Replicas = 3
+			s.putByProduct(s.target)
+		}},
 
-		{"written bounds are taken for its own", BoundsKept, "would come back as {3 5}", func(s *story) { s.floor(); s.unfloor(Bounds{3, 5}) }},
-		{"an owner's edit is undone", BoundsKept, "asked for {1 6}", func(s *story) { s.floor(); s.editBounds(Bounds{3, 6}); s.unfloor(Bounds{1, 5}) }},
-		{"the bounds never come back", BoundsKept, "does not have the bounds", func(s *story) { s.floor(); s.set("event", nil) }},
-		{"the count that was sent is reported", ReportsTrue, "reported 4", func(s *story) { s.command(Command{Reports: []Report{{"web", 4}}}, func() {}) }},
-		{"a failback removes only the intent", FailbackUndoes, "as the failover left it", func(s *story) { s.failOverAndBack(func() {}) }},
+		{"written bounds are taken for its own", BoundsKept, "would come back as {3 5}", func(s *story) {
+			s.floor()
+			s.unfloor(Bounds{3, 5})
+		}},
+		{"an owner's edit is undone", BoundsKept, "asked for {1 6}", func(s *story) {
+			s.floor()
+			s.editBounds(Bounds{3, 6})
+			s.unfloor(Bounds{1, 5})
+		}},
+		{"the bounds never come back", BoundsKept, "does not have the bounds", func(s *story) {
+			s.floor()
+			s.set("event", nil)
+		}},
+		{"the count that was sent is reported", ReportsTrue, "reported 4", func(s *story) {
+			s.run(Command{Reports: []Report{{"web", 4}}}, func() {})
+		}},
+		{"a failback removes only the intent", FailbackUndoes, "as the failover left it", func(s *story) {
+			s.failOverAndBack(func() {})
+		}},
 		{"a limit keeps the part of a failover that ended", FailbackUndoes, "turns 2 into 6", func(s *story) {
 			s.store("failover-west", &v1alpha1.Intent{AtLeast: new(int32(6)), Failover: &v1alpha1.FailoverLimit{Percent: 200, Base: 2}})
 		}},
@@ -423,19 +558,32 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 
 		{"the count is never written", Converges, "settled with 3", grow},
-		{"an expiry is missed", Converges, "settled with 2", func(s *story) { s.pinFor(9*time.Second, 9*time.Second); s.reconcile(1) }},
+		{"an expiry is missed", Converges, "settled with 2", func(s *story) {
+			s.pinFor(9*time.Second, 9*time.Second)
+			s.reconcile(1)
+		}},
 		{"the annotation lags", Converges, "does not carry", func(s *story) { s.set("event", replicas(1)) }},
-		{"the status lags", Converges, "the status of", func(s *story) { grow(s); s.write(2, 3); s.follow() }},
-		{"a rollout never ends", Converges, "has not finished", func(s *story) { s.target.Image = "next"; s.put(s.target) }},
-		{"the target is gone", Converges, "no target", func(s *story) { s.target.Deleted = true; s.put(s.target) }},
+		{"the status lags", Converges, "the status of", func(s *story) {
+			grow(s)
+			s.write(2, 3)
+			s.follow()
+		}},
+		{"a rollout never ends", Converges, "has not finished", func(s *story) {
+			s.target.Image = "next"
+			s.put(s.target)
+		}},
+		{"the target is gone", Converges, "no target", func(s *story) {
+			s.target.Deleted = true
+			s.put(s.target)
+		}},
 		{"the writes go on", Converges, "still writing", func(s *story) { s.LastWrite = s.now().Time.Add(time.Minute - time.Second) }},
 	}
-	for _, c := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople()) {
+	for _, breach := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople()) {
 		s := newStory()
-		c.tell(s)
+		breach.tell(s)
 		found := s.check()
-		if !slices.ContainsFunc(found, func(v Violation) bool { return v.Invariant == c.invariant && strings.Contains(v.Detail, c.detail) }) {
-			t.Errorf("%s: want %q with %q, got %v in\n%s", c.name, c.invariant, c.detail, found, s.Transcript())
+		if !slices.ContainsFunc(found, breach.matches) {
+			t.Errorf("%s: want %q with %q, got %v in\n%s", breach.name, breach.invariant, breach.detail, found, s.Transcript())
 		}
 	}
 }

@@ -73,9 +73,9 @@ func (s *story) outgrow() {
 }
 
 func (s *story) overwrite(n int32) {
-	c := asks("event", nil, true)
-	c.Overwrites = true
-	s.command(c, func() { s.reconcile(n) })
+	command := commandSetting("event", nil, acknowledged)
+	command.Overwrites = true
+	s.run(command, func() { s.reconcile(n) })
 }
 
 func (s *story) giveClaims() {
@@ -84,36 +84,43 @@ func (s *story) giveClaims() {
 }
 
 // setWithConsent stores an intent by a command with --allow-data-loss, which leaves the count to a controller.
-func (s *story) setWithConsent(name string, in *v1alpha1.Intent) {
-	c := asks(name, new(*in), true)
-	c.AllowsDataLoss = true
-	in.AllowDataLoss = true
-	s.command(c, func() { s.store(name, in) })
+func (s *story) setWithConsent(name string, intent *v1alpha1.Intent) {
+	command := commandSetting(name, new(*intent), acknowledged)
+	command.AllowsDataLoss = true
+	intent.AllowDataLoss = true
+	s.run(command, func() { s.store(name, intent) })
 }
 
-// unpinWithConsent ends a pin by a command that may have --allow-data-loss, and stores consent for a generation so many later.
+// unpinWithConsent ends a pin by a command that may have --allow-data-loss,
+// and stores consent for a generation so many later.
 func (s *story) unpinWithConsent(hasFlag bool, later int64) {
-	c := asks("pin", nil, true)
-	c.AllowsDataLoss = hasFlag
+	command := commandSetting("pin", nil, acknowledged)
+	command.AllowsDataLoss = hasFlag
 	named := s.scale
 	named.Generation += later
 	s.scale.Annotations[v1alpha1.AllowDataLossAnnotation] = named.stamp()
-	s.command(c, func() { s.store("pin", nil) })
+	s.run(command, func() { s.store("pin", nil) })
 }
 
 // outlivePin holds a workload with claims at 3, by a pin that then expires.
 func (s *story) outlivePin(hasConsent bool) {
 	const lifetime = 4 * time.Second
 	s.giveClaims()
-	c := asks("pin", pin(3), true)
-	c.AllowsDataLoss = hasConsent
-	c.Edits[0].Lifetime = lifetime
-	in := pin(3)
-	in.AllowDataLoss = hasConsent
-	in.ExpiresAt = new(metav1.NewTime(s.now().Time.Add(lifetime)))
-	s.command(c, func() { s.store("pin", in) })
+	command := commandSetting("pin", pin(3), acknowledged)
+	command.AllowsDataLoss = hasConsent
+	command.Edits[0].Lifetime = lifetime
+	intent := pin(3)
+	intent.AllowDataLoss = hasConsent
+	intent.ExpiresAt = new(metav1.NewTime(s.now().Time.Add(lifetime)))
+	s.run(command, func() { s.store("pin", intent) })
 	s.reconcile(3)
 }
+
+// Whether a command has --allow-data-loss.
+const (
+	withConsent    = true
+	withoutConsent = false
+)
 
 // inOrder makes one story of several.
 func inOrder(parts ...func(*story)) func(*story) {
@@ -143,8 +150,8 @@ func unpinning(hasFlag bool, later int64) func(*story) {
 	return func(s *story) { s.unpinWithConsent(hasFlag, later) }
 }
 
-func consenting(name string, in *v1alpha1.Intent) func(*story) {
-	return func(s *story) { s.setWithConsent(name, in) }
+func consenting(name string, intent *v1alpha1.Intent) func(*story) {
+	return func(s *story) { s.setWithConsent(name, intent) }
 }
 
 var (
@@ -167,17 +174,19 @@ func goodStoriesOfOwners() map[string]func(*story) {
 		"a cleared field under a pin": inOrder(adopt, holding(3), scaling(Cleared, 1), reconciling(3)),
 
 		"consent on the intent":     inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
-		"consent on the edit":       inOrder(giveClaims, holding(3), unpinning(true, 1), reconciling(2)),
-		"an expiry with consent":    inOrder(expiring(true), reconciling(2)),
-		"an expiry that is refused": inOrder(expiring(false), withholding(reasonDataLossWithheld, 2)),
+		"consent on the edit":       inOrder(giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2)),
+		"an expiry with consent":    inOrder(expiring(withConsent), reconciling(2)),
+		"an expiry that is refused": inOrder(expiring(withoutConsent), withholding(reasonDataLossWithheld, 2)),
 
-		"a raise stays":                inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 2)),
-		"a stop stays":                 inOrder(scaling(Person, 0), withholding(reasonOverwriteWithheld, 2)),
-		"break-glass stays":            inOrder(scaling(BreakGlass, 1), withholding(reasonOverwriteWithheld, 2)),
-		"a recreated workload stays":   inOrder(recreating(4), withholding(reasonOverwriteWithheld, 2)),
-		"a lowering is undone":         inOrder(scaling(Person, 1), reconciling(2)),
-		"a raise is overwritten":       inOrder(scaling(Person, 4), overwriting(2)),
-		"a return to a person's count": inOrder(outgrow, func(s *story) { s.write(s.scale.Generation, 4) }, (*story).follow, withholding(reasonOverwriteWithheld, 2)),
+		"a raise stays":              inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 2)),
+		"a stop stays":               inOrder(scaling(Person, 0), withholding(reasonOverwriteWithheld, 2)),
+		"break-glass stays":          inOrder(scaling(BreakGlass, 1), withholding(reasonOverwriteWithheld, 2)),
+		"a recreated workload stays": inOrder(recreating(4), withholding(reasonOverwriteWithheld, 2)),
+		"a lowering is undone":       inOrder(scaling(Person, 1), reconciling(2)),
+		"a raise is overwritten":     inOrder(scaling(Person, 4), overwriting(2)),
+		"a return to a person's count": inOrder(
+			outgrow, func(s *story) { s.write(s.scale.Generation, 4) }, (*story).follow, withholding(reasonOverwriteWithheld, 2),
+		),
 	}
 }
 
@@ -206,8 +215,12 @@ func breachesOfRest() []breach {
 		{"an entry stays on the HPA", LeftAtRest, "still has a managedFields entry", leaveEntryOnHPA},
 		{"steady does not follow", LeftAtRest, "its owners ask for 4", inOrder(adopt, scaling(Person, 4), succeeding(4))},
 		{"steady follows the product", LeftAtRest, "did not ask for", inOrder(adopt, holding(3), unpin, recording(3))},
-		{"steady follows a person under a pin", LeftAtRest, "did not ask for", inOrder(adopt, holding(3), scaling(Person, 4), recording(4))},
-		{"steady follows a cleared field", LeftAtRest, "did not ask for", inOrder(adopt, holding(3), scaling(Cleared, 1), recording(1))},
+		{"steady follows a person under a pin", LeftAtRest, "did not ask for", inOrder(
+			adopt, holding(3), scaling(Person, 4), recording(4),
+		)},
+		{"steady follows a cleared field", LeftAtRest, "did not ask for", inOrder(
+			adopt, holding(3), scaling(Cleared, 1), recording(1),
+		)},
 		{"steady follows a stop", LeftAtRest, "did not ask for", inOrder(adopt, scaling(Person, 0), recording(0))},
 		{"a count is enforced at rest", LeftAtRest, "from 1 to 2 at rest", inOrder(adopt, scaling(Person, 1), reconciling(2))},
 		{"a deploy's count is lost", LeftAtRest, "over a deploy's 4", inOrder(adopt, holding(3), scaling(Deploy, 4), reconciling(3))},
@@ -223,20 +236,30 @@ func breachesOfRest() []breach {
 func breachesOfConsent() []breach {
 	lower := func(s *story) { s.set("steady", replicas(1)) }
 	addConsent := func(s *story) {
-		in := replicas(1)
-		in.AllowDataLoss = true
-		s.command(asks("steady", replicas(1), true), func() { s.store("steady", in) })
+		intent := replicas(1)
+		intent.AllowDataLoss = true
+		s.run(commandSetting("steady", replicas(1), acknowledged), func() { s.store("steady", intent) })
 	}
 	return []breach{
 		{"claims go with no consent", ClaimsKept, "shrank from 2 to 1", inOrder(giveClaims, lower, reconciling(1))},
-		{"claims go at an expiry", ClaimsKept, "shrank from 3 to 2", inOrder(expiring(false), reconciling(2))},
+		{"claims go at an expiry", ClaimsKept, "shrank from 3 to 2", inOrder(expiring(withoutConsent), reconciling(2))},
 		{"claims go with a deploy's count", ClaimsKept, "shrank from 4 to 2", inOrder(giveClaims, scaling(Deploy, 4), reconciling(2))},
-		{"another intent's consent is taken", ClaimsKept, "shrank from 3 to 1", inOrder(giveClaims, consenting("steady", replicas(3)), reconciling(3), holding(1))},
-		{"an earlier edit's consent is taken", ClaimsKept, "shrank from 2 to 1", inOrder(giveClaims, holding(3), unpinning(true, 1), reconciling(2), lower, reconciling(1))},
-		{"consent is stored unasked", ClaimsKept, "no command with --allow-data-loss", inOrder(giveClaims, holding(3), unpinning(false, 1))},
-		{"consent is stored for the next edit", ClaimsKept, "no command with --allow-data-loss", inOrder(giveClaims, holding(3), unpinning(true, 2), lower)},
+		{"another intent's consent is taken", ClaimsKept, "shrank from 3 to 1", inOrder(
+			giveClaims, consenting("steady", replicas(3)), reconciling(3), holding(1),
+		)},
+		{"an earlier edit's consent is taken", ClaimsKept, "shrank from 2 to 1", inOrder(
+			giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2), lower, reconciling(1),
+		)},
+		{"consent is stored unasked", ClaimsKept, "no command with --allow-data-loss", inOrder(
+			giveClaims, holding(3), unpinning(withoutConsent, 1),
+		)},
+		{"consent is stored for the next edit", ClaimsKept, "no command with --allow-data-loss", inOrder(
+			giveClaims, holding(3), unpinning(withConsent, 2), lower,
+		)},
 		{"an intent gets consent unasked", IntentsKept, "intent steady changed", addConsent},
-		{"consent is not heeded", Converges, "nothing keeps it", inOrder(giveClaims, consenting("steady", replicas(1)), withholding(reasonDataLossWithheld, 1))},
+		{"consent is not heeded", Converges, "nothing keeps it", inOrder(
+			giveClaims, consenting("steady", replicas(1)), withholding(reasonDataLossWithheld, 1),
+		)},
 		{"there are no claims to lose", Converges, "nothing keeps it", inOrder(lower, withholding(reasonDataLossWithheld, 1))},
 	}
 }
@@ -252,18 +275,30 @@ func breachesAgainstPeople() []breach {
 	}
 	return []breach{
 		{"a raise is undone", PeopleHeeded, "lowered a person's count", inOrder(scaling(Person, 4), reconciling(2))},
-		{"a raise ends with the pin", PeopleHeeded, "lowered a person's count", inOrder(adopt, holding(3), scaling(Person, 4), giveBack)},
+		{"a raise ends with the pin", PeopleHeeded, "lowered a person's count", inOrder(
+			adopt, holding(3), scaling(Person, 4), giveBack,
+		)},
 		{"a raise that was outgrown is undone", PeopleHeeded, "the intents had passed", inOrder(outgrow, reconciling(2))},
-		{"an earlier --overwrite is taken", PeopleHeeded, "lowered a person's count", inOrder(overwriting(2), scaling(Person, 4), reconciling(2))},
+		{"an earlier --overwrite is taken", PeopleHeeded, "lowered a person's count", inOrder(
+			overwriting(2), scaling(Person, 4), reconciling(2),
+		)},
 		{"a stop is ended", PeopleHeeded, "ended a person's stop", inOrder(scaling(Person, 0), reconciling(2))},
-		{"a stop at rest is ended", PeopleHeeded, "ended a person's stop", inOrder(adopt, scaling(Person, 0), succeeding(0), holding(3))},
+		{"a stop at rest is ended", PeopleHeeded, "ended a person's stop", inOrder(
+			adopt, scaling(Person, 0), succeeding(0), holding(3),
+		)},
 		{"a stop under an HPA is ended", PeopleHeeded, "ended a person's stop", startUnderHPA},
 		{"break-glass is raised", PeopleHeeded, "break-glass", inOrder(scaling(BreakGlass, 1), reconciling(2))},
-		{"break-glass ends with a pin that matched it", PeopleHeeded, "break-glass", inOrder(scaling(BreakGlass, 1), holding(1), giveBack)},
+		{"break-glass ends with a pin that matched it", PeopleHeeded, "break-glass", inOrder(
+			scaling(BreakGlass, 1), holding(1), giveBack,
+		)},
 		{"a recreated workload is lowered", PeopleHeeded, "recreated", inOrder(recreating(4), reconciling(2))},
 		{"a lowering is left", Converges, "nothing keeps it", inOrder(scaling(Person, 1), withholding(reasonOverwriteWithheld, 2))},
-		{"a deploy is taken for a person", Converges, "nothing keeps it", inOrder(scaling(Deploy, 4), withholding(reasonOverwriteWithheld, 2))},
+		{"a deploy is taken for a person", Converges, "nothing keeps it", inOrder(
+			scaling(Deploy, 4), withholding(reasonOverwriteWithheld, 2),
+		)},
 		{"a raise stays in silence", Converges, "settled with 2", scaling(Person, 4)},
-		{"another count is said to be withheld", Converges, "is withheld", inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 3))},
+		{"another count is said to be withheld", Converges, "is withheld", inOrder(
+			scaling(Person, 4), withholding(reasonOverwriteWithheld, 3),
+		)},
 	}
 }
