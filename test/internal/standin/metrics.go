@@ -10,11 +10,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 )
 
@@ -31,34 +29,47 @@ const metricsAPI = "external.metrics.k8s.io/v1beta1"
 // StartMetrics serves the external metrics API on loopback and registers it, so
 // that the real HPA controller has a load to follow. Call it from Options.Setup.
 func StartMetrics(ctx context.Context, client kubernetes.Interface) (stop func(), err error) {
-	mux := http.NewServeMux()
-	serve := func(path string, body func(*http.Request) string) {
-		mux.HandleFunc("GET /apis/"+metricsAPI+path, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = io.WriteString(w, body(r))
-		})
-	}
-	serve("", func(*http.Request) string {
-		return fmt.Sprintf(`{"apiVersion":"v1","kind":"APIResourceList","groupVersion":%q,`+
-			`"resources":[{"name":%q,"namespaced":true,"kind":"ExternalMetricValueList","verbs":["get"]}]}`, metricsAPI, MetricName)
-	})
-	serve("/namespaces/{namespace}/"+MetricName, func(r *http.Request) string {
-		value := strconv.Itoa(MetricValue)
-		if namespace, err := client.CoreV1().Namespaces().Get(r.Context(), r.PathValue("namespace"), metav1.GetOptions{}); err == nil {
-			value = cmp.Or(namespace.Annotations[MetricAnnotation], value)
-		}
-		return fmt.Sprintf(`{"apiVersion":%q,"kind":"ExternalMetricValueList","items":[{"metricName":%q,"value":%q}]}`, metricsAPI, MetricName, value)
-	})
-	server := httptest.NewUnstartedServer(mux)
+	server := httptest.NewUnstartedServer(metricsHandler(client))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
-	if err := registerMetrics(ctx, client, server.Listener.Addr().(*net.TCPAddr).Port); err != nil {
+	port := server.Listener.Addr().(*net.TCPAddr).Port
+	if err := registerMetrics(ctx, client, port); err != nil {
 		server.Close()
 		return nil, fmt.Errorf("registering the metrics API: %w", err)
 	}
 	return server.Close, nil
 }
 
+// metricsHandler serves the API's discovery document, and the value of the metric.
+func metricsHandler(client kubernetes.Interface) http.Handler {
+	const (
+		discovery = `{"apiVersion":"v1","kind":"APIResourceList","groupVersion":%q,` +
+			`"resources":[{"name":%q,"namespaced":true,"kind":"ExternalMetricValueList","verbs":["get"]}]}`
+		values = `{"apiVersion":%q,"kind":"ExternalMetricValueList","items":[{"metricName":%q,"value":%q}]}`
+	)
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /apis/"+metricsAPI, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, discovery, metricsAPI, MetricName)
+	})
+	mux.HandleFunc("GET /apis/"+metricsAPI+"/namespaces/{namespace}/"+MetricName, func(w http.ResponseWriter, r *http.Request) {
+		value := metricValue(r.Context(), client, r.PathValue("namespace"))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, values, metricsAPI, MetricName, value)
+	})
+	return mux
+}
+
+// metricValue returns the namespace's MetricAnnotation, or else MetricValue.
+func metricValue(ctx context.Context, client kubernetes.Interface, name string) string {
+	namespace, err := client.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return strconv.Itoa(MetricValue)
+	}
+	return cmp.Or(namespace.Annotations[MetricAnnotation], strconv.Itoa(MetricValue))
+}
+
+// registerMetrics points the API server at a port on loopback, and waits until it serves the metrics API from there.
 func registerMetrics(ctx context.Context, client kubernetes.Interface, port int) error {
 	// An Endpoints object may not hold a loopback address; a name may.
 	_, err := client.CoreV1().Services(metav1.NamespaceSystem).Create(ctx, &corev1.Service{
@@ -68,15 +79,13 @@ func registerMetrics(ctx context.Context, client kubernetes.Interface, port int)
 	if err != nil {
 		return err
 	}
-	api := client.Discovery().RESTClient()
 	service := fmt.Appendf(nil, `{"metadata":{"name":"v1beta1.external.metrics.k8s.io"},"spec":{"group":"external.metrics.k8s.io",`+
 		`"version":"v1beta1","groupPriorityMinimum":100,"versionPriority":100,"insecureSkipTLSVerify":true,`+
 		`"service":{"namespace":"kube-system","name":"metrics","port":%d}}}`, port)
-	err = api.Post().AbsPath("/apis/apiregistration.k8s.io/v1/apiservices").SetHeader("Content-Type", "application/json").Body(service).Do(ctx).Error()
-	if err != nil {
+	if err := postJSON(ctx, client, "/apis/apiregistration.k8s.io/v1/apiservices", service); err != nil {
 		return err
 	}
-	return wait.PollUntilContextTimeout(ctx, retryDelay, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		return api.Get().AbsPath("/apis/"+metricsAPI).MaxRetries(0).Do(ctx).Error() == nil, nil
+	return waitUntilServed(ctx, func(ctx context.Context) error {
+		return client.Discovery().RESTClient().Get().AbsPath("/apis/" + metricsAPI).MaxRetries(0).Do(ctx).Error()
 	})
 }

@@ -79,6 +79,7 @@ type condition struct {
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 }
 
+// replicas returns spec.replicas, which defaults to 1.
 func (w *workload) replicas() int { return *cmp.Or(w.Spec.Replicas, new(1)) }
 
 func syncWidget(_ context.Context, _ kubernetes.Interface, w *workload) (status, error) {
