@@ -2,7 +2,6 @@ package soak
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -14,15 +13,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-// These come once the faults have stopped. Few random scripts get as far by themselves.
+// This file stages situations once the faults have stopped, since few random scripts reach them by themselves.
 
-// finish may have a person's count outgrown, and then ends the intents if the schedule says so.
+// finish stages some of the rare situations, and then ends the intents if the schedule says so.
 func (r *trial) finish() {
-	d := newDice(r.seed, 102)
-	w := &writer{dice: d, schedule: r.schedule}
+	d := newDice(r.seed, finishStream)
 	orchestrator := r.newActor()
 	if r.faults[scaledByHand] && d.oneIn(2) {
-		r.outgrowPerson(w, orchestrator)
+		r.outgrowPerson(d, orchestrator)
 	}
 	if r.faults[scaleRecreated] && r.hasAPI && d.oneIn(2) {
 		r.deleteUnderPin(orchestrator)
@@ -30,35 +28,36 @@ func (r *trial) finish() {
 	if r.dbHasClaims && r.faults[manifestApplied] {
 		r.deployOverPin(d, orchestrator)
 	}
-	if !r.endsIntents {
-		return
+	if r.endsIntents {
+		r.endIntents(d, orchestrator)
 	}
+}
+
+// endIntents removes what the planner and whoever is on call have left.
+func (r *trial) endIntents(d dice, orchestrator *actor) {
 	for _, target := range r.adopted() {
 		for _, name := range []string{onCallIntent, eventIntent} {
-			flags := pick(d, "", "", overwrite, " --reconcile=false") + allowDataLoss
+			// The flags are drawn in any case, so that later draws do not depend on what is stored.
+			flags := pick(d, "", "", overwrite, noReconcile) + allowDataLoss
 			if _, isStored := r.latestScale(target).Spec.Intents[name]; isStored {
-				orchestrator.perform(unset(target, name, flags))
+				orchestrator.runStep(unset(target, name, flags))
 			}
 		}
 	}
 }
 
-// outgrowPerson has a person raise web under a pin, and a larger pin take it past that and end.
-func (r *trial) outgrowPerson(w *writer, orchestrator *actor) {
-	pin := func(count int32, flags string) {
-		in := v1alpha1.Intent{Replicas: &count, Priority: pinPriority, Reason: "outgrow"}
-		orchestrator.perform(set(web, onCallIntent, in, fmt.Sprintf("--pin=%d%s", count, flags), 0))
-	}
-	pin(1, overwrite)
-	r.scaleByHand(w.dice, web, pick[int32](w.dice, 3, 4), "")
-	pin(5, "")
-	orchestrator.perform(unset(web, onCallIntent, pick(w.dice, "", " --reconcile=false")))
+// outgrowPerson has a person raise web under a pin. A larger pin then takes web past the person's count, and ends.
+func (r *trial) outgrowPerson(d dice, orchestrator *actor) {
+	orchestrator.runStep(pin(web, 1, "outgrow", overwrite))
+	r.scaleByHand(d, web, pick[int32](d, 3, 4), defaultManager)
+	orchestrator.runStep(pin(web, 5, "outgrow", ""))
+	orchestrator.runStep(unset(web, onCallIntent, pick(d, "", noReconcile)))
 }
 
-// deleteUnderPin deletes the ServiceScale of api while it has moved the bounds, and creates it again once the controller has restored them.
+// deleteUnderPin deletes the ServiceScale of api while a pin has moved the bounds,
+// and creates it again once the controller has restored them.
 func (r *trial) deleteUnderPin(orchestrator *actor) {
-	pin := v1alpha1.Intent{Replicas: new(int32(3)), Priority: pinPriority, Reason: "orphan"}
-	orchestrator.perform(set(api, onCallIntent, pin, "--pin=3"+overwrite, 0))
+	orchestrator.runStep(pin(api, 3, "orphan", overwrite))
 	r.remove("servicescale", api)
 	rig.Eventually(r.t, func() error {
 		hpa, err := r.ns.Resource("hpa").Get(r.t.Context(), api, metav1.GetOptions{})
@@ -72,16 +71,14 @@ func (r *trial) deleteUnderPin(orchestrator *actor) {
 
 // deployOverPin has a deploy grow db past a pin that has no consent, so that going back to the pin would delete claims.
 func (r *trial) deployOverPin(d dice, orchestrator *actor) {
-	pin := v1alpha1.Intent{Replicas: new(int32(2)), Priority: pinPriority, Reason: "consent"}
-	orchestrator.perform(set(db, onCallIntent, pin, "--pin=2"+overwrite+allowDataLoss, 0))
-	pin.Reason = "no-consent"
-	orchestrator.perform(set(db, onCallIntent, pin, "--pin=2"+overwrite, 0))
+	orchestrator.runStep(pin(db, 2, "consent", overwrite+allowDataLoss))
+	orchestrator.runStep(pin(db, 2, "no-consent", overwrite))
 	r.deploy(d, db, types.MergePatchType, "3")
 }
 
-// scaleAtRest has the owners of each workload that is at rest give it a new count. It reports whether there was one.
+// scaleAtRest has the owners of each workload that is at rest give it a new count. It reports whether any was at rest.
 func (r *trial) scaleAtRest() (hasScaled bool) {
-	d := newDice(r.seed, 103)
+	d := newDice(r.seed, restStream)
 	for _, target := range []string{web, db} {
 		if !meta.IsStatusConditionTrue(r.latestScale(target).Status.Conditions, v1alpha1.ConditionAtRest) {
 			continue
@@ -90,7 +87,7 @@ func (r *trial) scaleAtRest() (hasScaled bool) {
 		case 0:
 			r.deploy(d, target, types.MergePatchType, pick(d, "2", "3", "4"))
 		case 1:
-			r.scaleByHand(d, target, pick[int32](d, 0, 1, 3, 4), "")
+			r.scaleByHand(d, target, pick[int32](d, 0, 1, 3, 4), defaultManager)
 		default:
 			r.scaleByHand(d, target, pick[int32](d, 1, 3), breakGlassManager)
 		}

@@ -18,26 +18,26 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 )
 
-// recorder watches etcd itself. A watch through the API server cannot resume
-// across its restart, and would give each kind an order of its own.
+// recorder keeps every write in some namespaces, from a watch on etcd itself. A watch through the
+// API server cannot resume across its restart, and would give each kind an order of its own.
 type recorder struct {
 	url string
 
-	mu       sync.Mutex
-	revision int64
-	tapes    map[string]*tape // by namespace
-	err      error
+	mu         sync.Mutex
+	revision   int64
+	recordings map[string]*recording // by namespace
+	err        error
 }
 
-// tape is the record of one namespace.
-type tape struct {
+// recording is the record of one namespace.
+type recording struct {
 	skew    time.Duration
 	objects []history.Object
-	latest  map[string]stored // by key
+	latest  map[string]storedVersion // by key
 }
 
-// stored is the version that the next one of its key is compared with.
-type stored struct {
+// storedVersion is an object as etcd stored it, with what is needed to tell who made the next write.
+type storedVersion struct {
 	history.Object
 	managedFields []metav1.ManagedFieldsEntry
 }
@@ -52,14 +52,15 @@ type etcdEvent struct {
 
 // startRecorder records until ctx ends.
 func startRecorder(ctx context.Context, etcdURL string) (*recorder, error) {
-	r := &recorder{url: etcdURL, tapes: map[string]*tape{}}
+	r := &recorder{url: etcdURL, recordings: map[string]*recording{}}
 	var err error
 	r.revision, err = r.now(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// From the zero byte to the zero byte is every key.
-	body, err := r.post(ctx, "/v3/watch", fmt.Sprintf(`{"create_request":{"key":"AA==","range_end":"AA==","start_revision":%d}}`, r.revision+1))
+	request := fmt.Sprintf(`{"create_request":{"key":"AA==","range_end":"AA==","start_revision":%d}}`, r.revision+1)
+	body, err := r.post(ctx, "/v3/watch", request)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +74,7 @@ func startRecorder(ctx context.Context, etcdURL string) (*recorder, error) {
 	return r, nil
 }
 
+// post sends a request to etcd's JSON gateway, and returns the body of the reply.
 func (r *recorder) post(ctx context.Context, path, body string) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url+path, bytes.NewBufferString(body))
 	if err != nil {
@@ -105,6 +107,7 @@ func (r *recorder) now(ctx context.Context) (int64, error) {
 	return reply.Header.Revision, err
 }
 
+// follow records the events of etcd's watch. It returns only with an error.
 func (r *recorder) follow(stream *json.Decoder) error {
 	for {
 		var message struct {
@@ -127,61 +130,70 @@ func (r *recorder) follow(stream *json.Decoder) error {
 	}
 }
 
+// recordedResources are the resources whose writes go into a history.
+var recordedResources = append([]string{"servicescales", "replicasets", "pods", "persistentvolumeclaims"}, targetResources...)
+
+// add appends an event to the recording of its namespace, if that namespace and resource are recorded.
 func (r *recorder) add(event etcdEvent) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.revision = event.KV.Revision
 	key := string(event.KV.Key)
-	parts := strings.Split(key, "/")
-	if len(parts) < 5 {
+	resource, namespace := parseKey(key)
+	recording := r.recordings[namespace]
+	if recording == nil || !slices.Contains(recordedResources, resource) {
 		return nil
 	}
-	resource := parts[len(parts)-3]
-	tape := r.tapes[parts[len(parts)-2]]
-	if tape == nil || !slices.Contains(append([]string{"servicescales", "replicasets", "pods", "persistentvolumeclaims"}, targetResources...), resource) {
-		return nil
-	}
-	next := tape.latest[key]
+	version := recording.latest[key]
 	if event.Type == "DELETE" {
-		next.Deleted = true
-		next.ByProduct = false
-		next.Writer = ""
+		version.Deleted = true
+		version.ByProduct = false
+		version.Writer = ""
 	} else {
-		next, err = summarize(resource, event.KV.Value, next)
+		version, err = summarize(resource, event.KV.Value, version)
 		if err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
-	next.Revision = event.KV.Revision
-	next.Seen = time.Now().Add(tape.skew)
-	tape.latest[key] = next
-	tape.objects = append(tape.objects, next.Object)
+	version.Revision = event.KV.Revision
+	version.Seen = time.Now().Add(recording.skew)
+	recording.latest[key] = version
+	recording.objects = append(recording.objects, version.Object)
 	return nil
 }
 
-// record starts on a namespace that is still empty.
+// parseKey splits a key of the form /registry/[GROUP/]RESOURCE/NAMESPACE/NAME. It returns "" for a shorter key.
+func parseKey(key string) (resource, namespace string) {
+	parts := strings.Split(key, "/")
+	if len(parts) < 5 {
+		return "", ""
+	}
+	return parts[len(parts)-3], parts[len(parts)-2]
+}
+
+// record starts to record a namespace, which must still be empty.
 func (r *recorder) record(namespace string, skew time.Duration) (stop func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tapes[namespace] = &tape{skew: skew, latest: map[string]stored{}}
+	r.recordings[namespace] = &recording{skew: skew, latest: map[string]storedVersion{}}
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		delete(r.tapes, namespace)
+		delete(r.recordings, namespace)
 	}
 }
 
-// soFar may lag behind the cluster.
-func (r *recorder) soFar(namespace string) []history.Object {
+// recordedSoFar returns a namespace's writes without waiting, so it may lag behind the cluster.
+func (r *recorder) recordedSoFar(namespace string) []history.Object {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if tape := r.tapes[namespace]; tape != nil {
-		return slices.Clip(tape.objects)
+	if recording := r.recordings[namespace]; recording != nil {
+		return slices.Clip(recording.objects)
 	}
 	return nil
 }
 
-// all includes every write that was made before the call.
+// all returns a namespace's writes, once the recording has every write that was made before the call.
 func (r *recorder) all(ctx context.Context, namespace string) ([]history.Object, error) {
 	want, err := r.now(ctx)
 	for err == nil {
@@ -190,9 +202,9 @@ func (r *recorder) all(ctx context.Context, namespace string) ([]history.Object,
 		err = r.err
 		r.mu.Unlock()
 		if caughtUp {
-			return slices.Clone(r.soFar(namespace)), nil
+			return slices.Clone(r.recordedSoFar(namespace)), nil
 		}
-		time.Sleep(glance)
+		time.Sleep(pollInterval)
 	}
 	return nil, err
 }

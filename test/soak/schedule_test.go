@@ -28,24 +28,25 @@ type schedule struct {
 	// skew is how far the API server's clock is ahead of the product's.
 	skew       time.Duration
 	readyAfter time.Duration
-	// maxSurge is web's. With 0, a scale during a rollout leaves drift.
+	// maxSurge is in the strategy of web. With 0, a scale during a rollout leaves drift.
 	maxSurge int32
 	dbKind   history.Kind
-	// dbHasClaims is for a StatefulSet, and load is what the metric of api asks for.
-	dbHasClaims       bool
+	// dbHasClaims gives the StatefulSet db claims that a shrink deletes.
+	dbHasClaims bool
+	// load is the number of pods that the metric of api asks for.
 	load              int32
 	hasAPI, hasLegacy bool
 	// hasController is false where the commands are on their own until the faults stop.
 	hasController bool
-	// hasIdleLease is for such a schedule, in which --for is otherwise refused.
+	// hasIdleLease holds the Lease in place of the missing controller, without which --for is refused.
 	hasIdleLease bool
 	// isRecorded holds the targets whose steady is recorded, and not stated.
 	isRecorded map[string]bool
 	// endsIntents has every intent but steady removed once the faults have stopped.
 	endsIntents bool
-	// disliked is the count of web that admission refuses or changes.
-	disliked int32
-	// legacyRecreates gives it the strategy Recreate, so that its repair must be withheld.
+	// admissionCount is the count of web that admission refuses or changes.
+	admissionCount int32
+	// legacyRecreates gives legacy the strategy Recreate, so that its repair must be withheld.
 	legacyRecreates bool
 	// scripts run at once, each as one orchestrator.
 	scripts [][]step
@@ -61,6 +62,19 @@ type step struct {
 	edits []history.Edit
 }
 
+// The streams of a seed's random numbers. Each goroutine draws from a stream of its own,
+// so that its choices do not depend on how the goroutines interleave.
+const (
+	scheduleStream   = 0
+	workloadsStream  = 1
+	firstActorStream = 2
+	neighboursStream = 100
+	peopleStream     = 101
+	finishStream     = 102
+	restStream       = 103
+)
+
+// dice are seeded random numbers. A change to the order of the draws changes what every seed does.
 type dice struct{ *rand.Rand }
 
 func newDice(seed, stream uint64) dice { return dice{rand.New(rand.NewPCG(seed, stream))} }
@@ -68,49 +82,76 @@ func newDice(seed, stream uint64) dice { return dice{rand.New(rand.NewPCG(seed, 
 func (d dice) oneIn(n int) bool                       { return d.IntN(n) == 0 }
 func (d dice) upTo(limit time.Duration) time.Duration { return time.Duration(d.Int64N(int64(limit))) }
 
+// pick returns one of the values. Give a value twice to make it twice as likely.
 func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
 
+func shuffle[T any](d dice, values []T) {
+	d.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+}
+
 func newSchedule(seed uint64) *schedule {
-	d := newDice(seed, 0)
-	s := &schedule{
-		seed: seed, faults: map[fault]bool{}, readyAfter: d.upTo(400 * time.Millisecond),
-		maxSurge: pick[int32](d, 0, 0, 1), dbKind: pick(d, history.StatefulSet, history.StatefulSet, history.Deployment, history.CloneSet, history.Rollout),
-		hasLegacy: d.oneIn(2), legacyRecreates: d.oneIn(3),
-		hasAPI: d.oneIn(2), load: pick[int32](d, 1, 2, 3), hasController: !d.oneIn(3), disliked: pick[int32](d, 3, 4),
-	}
+	d := newDice(seed, scheduleStream)
+	s := &schedule{seed: seed}
+	s.drawSetup(d)
+	s.drawFaults(d)
+	s.drawScripts(d)
+	return s
+}
+
+// drawSetup decides what is in the namespace, and whether a controller runs.
+func (s *schedule) drawSetup(d dice) {
+	s.readyAfter = d.upTo(400 * time.Millisecond)
+	s.maxSurge = pick[int32](d, 0, 0, 1)
+	s.dbKind = pick(d, history.StatefulSet, history.StatefulSet, history.Deployment, history.CloneSet, history.Rollout)
+	s.hasLegacy = d.oneIn(2)
+	s.legacyRecreates = d.oneIn(3)
+	s.hasAPI = d.oneIn(2)
+	s.load = pick[int32](d, 1, 2, 3)
+	s.hasController = !d.oneIn(3)
+	s.admissionCount = pick[int32](d, 3, 4)
 	s.dbHasClaims = s.dbKind == history.StatefulSet && !d.oneIn(4)
 	s.hasIdleLease = !s.hasController && !d.oneIn(4)
 	s.isRecorded = map[string]bool{web: !d.oneIn(3), db: d.oneIn(2)}
 	s.endsIntents = d.oneIn(2)
-	// With all faults at once, few commands would get far enough to meet the later ones.
+}
+
+// drawFaults turns on about half of the faults. With all of them at once,
+// few commands would get far enough to meet the later ones.
+func (s *schedule) drawFaults(d dice) {
+	s.faults = map[fault]bool{}
 	for _, f := range allFaults() {
 		s.faults[f] = d.oneIn(2)
 	}
-	s.faults[serverRestart] = seed%restartEvery == 1
+	s.faults[serverRestart] = s.seed%restartEvery == 1
 	admission := pick(d, countRefused, countChanged, "", "")
 	s.faults[countRefused] = admission == countRefused
 	s.faults[countChanged] = admission == countChanged
 	if s.faults[skewedClock] {
 		s.skew = pick(d, -3*time.Hour, -time.Minute, time.Minute, 3*time.Hour)
 	}
-	w := &writer{dice: d, schedule: s}
-	for _, next := range []func(string) step{w.deployer, w.planner, w.onCall} {
+}
+
+// drawScripts writes the commands of a deployer, a planner, whoever is on call, and one or two failovers.
+func (s *schedule) drawScripts(d dice) {
+	const stepsEach = 4
+	w := &scriptWriter{dice: d, schedule: s}
+	for _, nextStep := range []func(reason string) step{w.deployerStep, w.plannerStep, w.onCallStep} {
 		var script []step
-		for i := range 4 {
-			script = append(script, next(fmt.Sprintf("step-%d", i)))
+		for i := range stepsEach {
+			script = append(script, nextStep(fmt.Sprintf("step-%d", i)))
 		}
 		s.scripts = append(s.scripts, script)
 	}
-	s.scripts = append(s.scripts, w.operator("west", map[string]int32{db: 50, web: 150, api: 200}))
+	s.scripts = append(s.scripts, w.operatorScript("west", map[string]int32{db: 50, web: 150, api: 200}))
 	if d.oneIn(2) {
-		s.scripts = append(s.scripts, w.operator("east", map[string]int32{db: 150, web: pick[int32](d, 50, 100), api: pick[int32](d, 0, 50, 150)}))
+		percents := map[string]int32{db: 150, web: pick[int32](d, 50, 100), api: pick[int32](d, 0, 50, 150)}
+		s.scripts = append(s.scripts, w.operatorScript("east", percents))
 	}
 	for _, script := range s.scripts {
 		for i := range script {
 			script[i].pause = d.upTo(600 * time.Millisecond)
 		}
 	}
-	return s
 }
 
 // adopted returns the names of the targets that have a ServiceScale.

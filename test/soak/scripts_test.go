@@ -9,7 +9,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/history"
 )
 
+// Flags to append to a command line.
 const (
+	noReconcile   = " --reconcile=false"
 	allowDataLoss = " --allow-data-loss"
 	overwrite     = " --overwrite"
 )
@@ -22,143 +24,206 @@ const (
 
 const pinPriority = 1000
 
-// writer makes up the commands of a schedule.
-type writer struct {
+// scriptWriter makes up the commands of a schedule.
+type scriptWriter struct {
 	dice
 	*schedule
 }
 
-// plainTarget has no autoscaler. One with claims needs more commands to lose any.
-func (w *writer) plainTarget() string {
+// pickPlainTarget picks a target without an autoscaler. It favours db if that has
+// claims, since it takes several commands to lose any.
+func (w *scriptWriter) pickPlainTarget() string {
 	if w.dbHasClaims {
 		return pick(w.dice, web, db, db)
 	}
 	return pick(w.dice, web, web, db)
 }
 
-func (w *writer) target() string {
+func (w *scriptWriter) pickTarget() string {
 	if w.hasAPI && w.oneIn(2) {
 		return api
 	}
-	return w.plainTarget()
+	return w.pickPlainTarget()
 }
 
-// manner is how an edit is seen through.
-func (w *writer) manner() string {
+// pickEditFlags picks whether an edit reconciles, waits, overwrites and allows data loss.
+func (w *scriptWriter) pickEditFlags() string {
 	const wait = " --wait --timeout=3s"
-	return pick(w.dice, "", "", overwrite, wait, wait, " --reconcile=false", " --reconcile=false"+wait) + w.leave()
+	flags := pick(w.dice, "", "", overwrite, wait, wait, noReconcile, noReconcile+wait)
+	return flags + w.pickDataLossFlag()
 }
 
-func (w *writer) leave() string { return pick(w.dice, "", "", allowDataLoss) }
+func (w *scriptWriter) pickDataLossFlag() string { return pick(w.dice, "", "", allowDataLoss) }
 
-func (w *writer) set(target, name string, in v1alpha1.Intent, flags string, lifetime time.Duration) step {
-	return set(target, name, in, flags+w.manner(), lifetime)
+// set is the function set, with further flags picked at random.
+func (w *scriptWriter) set(target, name string, intent v1alpha1.Intent, flags string, lifetime time.Duration) step {
+	return set(target, name, intent, flags+w.pickEditFlags(), lifetime)
 }
 
-func set(target, name string, in v1alpha1.Intent, flags string, lifetime time.Duration) step {
-	if lifetime > 0 {
+// unset is the function unset, with its target and flags picked at random.
+func (w *scriptWriter) unset(name string) step { return unset(w.pickTarget(), name, w.pickEditFlags()) }
+
+// forever is the lifetime of an intent that does not expire.
+const forever time.Duration = 0
+
+// set returns a step that sets an intent. The flags must ask for that intent.
+func set(target, name string, intent v1alpha1.Intent, flags string, lifetime time.Duration) step {
+	if lifetime != forever {
 		flags += " --for=" + lifetime.String()
 	}
 	return step{
-		line:  fmt.Sprintf("set %s --intent=%s --reason=%s %s", target, name, in.Reason, flags),
-		edits: []history.Edit{{Target: target, Name: name, Intent: &in, Lifetime: lifetime}},
+		line:  fmt.Sprintf("set %s --intent=%s --reason=%s %s", target, name, intent.Reason, flags),
+		edits: []history.Edit{{Target: target, Name: name, Intent: &intent, Lifetime: lifetime}},
 	}
 }
 
-func (w *writer) unset(name string) step { return unset(w.target(), name, w.manner()) }
+// pin returns a step that pins a target's count, with no expiry.
+func pin(target string, count int32, reason, flags string) step {
+	intent := v1alpha1.Intent{Replicas: &count, Priority: pinPriority, Reason: reason}
+	return set(target, onCallIntent, intent, fmt.Sprintf("--pin=%d%s", count, flags), forever)
+}
 
 func unset(target, name, flags string) step {
-	return step{line: fmt.Sprintf("unset %s --intent=%s%s", target, name, flags), edits: []history.Edit{{Target: target, Name: name}}}
+	return step{
+		line:  fmt.Sprintf("unset %s --intent=%s%s", target, name, flags),
+		edits: []history.Edit{{Target: target, Name: name}},
+	}
 }
 
 func apiVersionOf(kind history.Kind) string {
-	return map[history.Kind]string{
-		history.Deployment: "apps/v1", history.StatefulSet: "apps/v1", history.CloneSet: "apps.kruise.io/v1alpha1", history.Rollout: "argoproj.io/v1alpha1",
-	}[kind]
+	switch kind {
+	case history.CloneSet:
+		return "apps.kruise.io/v1alpha1"
+	case history.Rollout:
+		return "argoproj.io/v1alpha1"
+	default:
+		return "apps/v1"
+	}
 }
 
-func manifest(name string, kind history.Kind, intents string) string {
+// scaleManifest returns a ServiceScale in JSON. intents is the members of spec.intents.
+func scaleManifest(name string, kind history.Kind, intents string) string {
 	return fmt.Sprintf(`{"apiVersion": "servicescale.dev/v1alpha1", "kind": "ServiceScale", "metadata": {"name": %[1]q}, "spec": {
 "targetRef": {"apiVersion": %[2]q, "kind": %[3]q, "name": %[1]q}, "intents": {%[4]s}}}`, name, apiVersionOf(kind), kind, intents)
 }
 
-func steady(n int32, reason string) string {
-	return fmt.Sprintf(`"steady": {"replicas": %d, "reason": %q}`, n, reason)
+// steadyJSON returns a stated steady, as a member of spec.intents.
+func steadyJSON(count int32, reason string) string {
+	return fmt.Sprintf(`"steady": {"replicas": %d, "reason": %q}`, count, reason)
 }
 
-// deployer owns the baseline. It seldom states one that is recorded, since that workload then never comes to rest.
-func (w *writer) deployer(reason string) step {
-	target := w.plainTarget()
+// deployerStep sets the steady count. It seldom states a steady that is recorded,
+// since that workload then never comes to rest.
+func (w *scriptWriter) deployerStep(reason string) step {
+	target := w.pickPlainTarget()
 	if w.isRecorded[target] && !w.oneIn(8) {
-		return w.planner(reason)
+		return w.plannerStep(reason)
 	}
-	n := pick[int32](w.dice, 1, 2, 3)
-	in := v1alpha1.Intent{Replicas: &n, Reason: reason}
+	count := pick[int32](w.dice, 1, 2, 3)
+	intent := v1alpha1.Intent{Replicas: &count, Reason: reason}
 	if target == web && w.oneIn(3) {
 		return step{
-			line: "apply -f -" + w.manner(), stdin: manifest(web, history.Deployment, steady(n, reason)),
-			edits: []history.Edit{{Target: web, Name: v1alpha1.IntentSteady, Intent: &in}},
+			line:  "apply -f -" + w.pickEditFlags(),
+			stdin: scaleManifest(web, history.Deployment, steadyJSON(count, reason)),
+			edits: []history.Edit{{Target: web, Name: v1alpha1.IntentSteady, Intent: &intent}},
 		}
 	}
-	return w.set(target, v1alpha1.IntentSteady, in, fmt.Sprintf("--replicas=%d", n), 0)
+	return w.set(target, v1alpha1.IntentSteady, intent, fmt.Sprintf("--replicas=%d", count), forever)
 }
 
-// planner adjusts the baseline, at times for so short a while that it expires.
-func (w *writer) planner(reason string) step {
-	const name = eventIntent
-	lifetime := pick(w.dice, 0, 0, 2*time.Second, 3*time.Second, 30*time.Minute)
+// plannerStep sets or removes an adjustment of the baseline, at times for so short a while that it expires.
+func (w *scriptWriter) plannerStep(reason string) step {
+	lifetime := pick(w.dice, forever, forever, 2*time.Second, 3*time.Second, 30*time.Minute)
 	switch w.IntN(5) {
 	case 0:
-		n := pick[int32](w.dice, 0, 50, 150)
-		return w.set(w.plainTarget(), name, v1alpha1.Intent{Percent: &n, Reason: reason}, fmt.Sprintf("--percent=%d", n), lifetime)
+		percent := pick[int32](w.dice, 0, 50, 150)
+		intent := v1alpha1.Intent{Percent: &percent, Reason: reason}
+		return w.set(w.pickPlainTarget(), eventIntent, intent, fmt.Sprintf("--percent=%d", percent), lifetime)
 	case 1:
-		n := pick[int32](w.dice, -1, 1, 2)
-		return w.set(w.plainTarget(), name, v1alpha1.Intent{Add: &n, Reason: reason}, fmt.Sprintf("--add=%d", n), lifetime)
+		added := pick[int32](w.dice, -1, 1, 2)
+		intent := v1alpha1.Intent{Add: &added, Reason: reason}
+		return w.set(w.pickPlainTarget(), eventIntent, intent, fmt.Sprintf("--add=%d", added), lifetime)
 	case 2, 3:
-		n := pick[int32](w.dice, 3, 4)
+		floor := pick[int32](w.dice, 3, 4)
 		priority := pick[int32](w.dice, 0, 5)
-		return w.set(w.target(), name, v1alpha1.Intent{AtLeast: &n, Priority: priority, Reason: reason}, fmt.Sprintf("--at-least=%d --priority=%d", n, priority), lifetime)
+		intent := v1alpha1.Intent{AtLeast: &floor, Priority: priority, Reason: reason}
+		return w.set(w.pickTarget(), eventIntent, intent, fmt.Sprintf("--at-least=%d --priority=%d", floor, priority), lifetime)
 	}
-	return w.unset(name)
+	return w.unset(eventIntent)
 }
 
-// onCall overrules the others.
-func (w *writer) onCall(reason string) step {
-	const name = onCallIntent
-	n := pick[int32](w.dice, 1, 2, 3)
+// onCallStep sets or removes a pin or a cap, which overrules the other intents.
+func (w *scriptWriter) onCallStep(reason string) step {
+	count := pick[int32](w.dice, 1, 2, 3)
 	switch w.IntN(3) {
 	case 0:
-		return w.set(w.target(), name, v1alpha1.Intent{Replicas: &n, Priority: pinPriority, Reason: reason}, fmt.Sprintf("--pin=%d", n), pick(w.dice, 0, 2*time.Second))
+		target := w.pickTarget()
+		lifetime := pick(w.dice, forever, 2*time.Second)
+		intent := v1alpha1.Intent{Replicas: &count, Priority: pinPriority, Reason: reason}
+		return w.set(target, onCallIntent, intent, fmt.Sprintf("--pin=%d", count), lifetime)
 	case 1:
-		n = pick(w.dice, n, n, 0)
-		return w.set(w.target(), name, v1alpha1.Intent{AtMost: &n, Reason: reason}, fmt.Sprintf("--at-most=%d", n), 0)
+		limit := pick(w.dice, count, count, 0)
+		intent := v1alpha1.Intent{AtMost: &limit, Reason: reason}
+		return w.set(w.pickTarget(), onCallIntent, intent, fmt.Sprintf("--at-most=%d", limit), forever)
 	}
-	return w.unset(name)
+	return w.unset(onCallIntent)
 }
 
-// operator runs the commands that cover the namespace, around a failover of its own.
-func (w *writer) operator(name string, percents map[string]int32) []step {
-	const patience = " --shed-timeout=1s --timeout=3s"
-	failover := step{line: "failover -" + patience + pick(w.dice, "", " --wait") + w.leave()}
-	failback := step{line: "failback " + name + patience}
-	lifetime := pick(w.dice, 0, 0, 0, 3*time.Second)
-	if lifetime > 0 {
+const failoverTimeouts = " --shed-timeout=1s --timeout=3s"
+
+// operatorScript returns three commands that cover the namespace, around a failover with this name.
+// It may also schedule a failback for when the faults have stopped.
+func (w *scriptWriter) operatorScript(name string, percents map[string]int32) []step {
+	failover := w.failoverStep(name, percents)
+	if w.endsIntents || w.oneIn(2) {
+		flags := pick(w.dice, "", overwrite) + allowDataLoss
+		w.failbacks = append(w.failbacks, w.failbackStep(name, flags))
+	}
+	failback := w.failbackStep(name, w.pickDataLossFlag())
+	wait := "wait " + w.pickTarget() + " --timeout=3s"
+	applyOrWait := step{line: pick(w.dice, "apply", "apply web --wait --timeout=3s", wait)}
+	heal := step{line: "heal"}
+	return pick(w.dice,
+		[]step{failover, heal, failback},
+		[]step{failover, failback, failback},
+		[]step{heal, failover, applyOrWait},
+		[]step{applyOrWait, heal, applyOrWait},
+	)
+}
+
+// failoverStep runs a plan that has a tier for each adopted target, with that target's percentage.
+func (w *scriptWriter) failoverStep(name string, percents map[string]int32) step {
+	const (
+		tierFormat = "{selector: app=%s, percent: %d, kinds: [Deployment, StatefulSet, CloneSet, Rollout]}"
+		planFormat = "{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: %s}, spec: {tiers: [%s]}}"
+	)
+	failover := step{line: "failover -" + failoverTimeouts + pick(w.dice, "", " --wait") + w.pickDataLossFlag()}
+	lifetime := pick(w.dice, forever, forever, forever, 3*time.Second)
+	if lifetime != forever {
 		failover.line += " --for=" + lifetime.String()
 	}
 	var tiers []string
 	for _, target := range w.adopted() {
-		tiers = append(tiers, fmt.Sprintf("{selector: app=%s, percent: %d, kinds: [Deployment, StatefulSet, CloneSet, Rollout]}", target, percents[target]))
-		failover.edits = append(failover.edits, history.Edit{Target: target, Name: "failover-" + name, Intent: &v1alpha1.Intent{Percent: new(percents[target])}, Lifetime: lifetime})
-		failback.edits = append(failback.edits, history.Edit{Target: target, Name: "failover-" + name})
+		percent := percents[target]
+		tiers = append(tiers, fmt.Sprintf(tierFormat, target, percent))
+		edit := history.Edit{Target: target, Name: "failover-" + name, Intent: &v1alpha1.Intent{Percent: &percent}, Lifetime: lifetime}
+		failover.edits = append(failover.edits, edit)
 	}
-	failover.stdin = fmt.Sprintf("{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: %s}, spec: {tiers: [%s]}}", name, strings.Join(tiers, ", "))
-	if w.endsIntents || w.oneIn(2) {
-		w.failbacks = append(w.failbacks, step{line: failback.line + pick(w.dice, "", overwrite) + allowDataLoss, edits: failback.edits})
-	}
-	failback.line += w.leave()
-	look := step{line: pick(w.dice, "apply", "apply web --wait --timeout=3s", "wait "+w.target()+" --timeout=3s")}
-	heal := step{line: "heal"}
-	return pick(w.dice, []step{failover, heal, failback}, []step{failover, failback, failback}, []step{heal, failover, look}, []step{look, heal, look})
+	failover.stdin = fmt.Sprintf(planFormat, name, strings.Join(tiers, ", "))
+	return failover
 }
 
-func (s step) waits() bool { return strings.Contains(s.line, "--wait") }
+func (w *scriptWriter) failbackStep(name, flags string) step {
+	failback := step{line: "failback " + name + failoverTimeouts + flags}
+	for _, target := range w.adopted() {
+		failback.edits = append(failback.edits, history.Edit{Target: target, Name: "failover-" + name})
+	}
+	return failback
+}
+
+func (s step) hasFlag(flag string) bool { return strings.Contains(s.line, flag) }
+
+func (s step) verb() string {
+	verb, _, _ := strings.Cut(s.line, " ")
+	return verb
+}

@@ -90,20 +90,33 @@ func TestSoak(t *testing.T) {
 		}
 	})
 
-	isFull := *schedules >= fullSoak
+	s.checkFaultsFired(t)
+	s.checkSituationsSeen(t)
+}
+
+func isFullSoak() bool { return *schedules >= fullSoak }
+
+// checkFaultsFired logs how often each fault fired. In a full soak, each must have.
+func (s *soak) checkFaultsFired(t *testing.T) {
+	t.Helper()
 	fired := s.fired.all()
-	seen := s.seen.all()
 	for _, f := range allFaults() {
 		t.Logf("%6d %s", fired[f], f)
-		if isFull && fired[f] == 0 {
+		if isFullSoak() && fired[f] == 0 {
 			t.Errorf("the fault %q never fired", f)
 		}
 	}
+}
+
+// checkSituationsSeen logs how often each situation arose, and fails if an invariant had nothing to judge.
+func (s *soak) checkSituationsSeen(t *testing.T) {
+	t.Helper()
+	seen := s.seen.all()
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%6d %s", seen[what], what)
 	}
 	needed := []string{seenWrites, seenStatuses}
-	if isFull {
+	if isFullSoak() {
 		needed = append(needed, seenEdits, seenSuccesses, seenRepairs, seenBounds, seenClaims, seenReports, seenOverlaps,
 			"failover exited 0", "failback exited 0", "heal exited 0", "wait exited 0", seenScalesAtRest)
 		for _, c := range history.AllCases() {

@@ -16,8 +16,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-// glance is the pause between looks at the recording, which cost no request.
-const glance = 20 * time.Millisecond
+// pollInterval is the pause between reads of the recording, which cost no request.
+const pollInterval = 20 * time.Millisecond
 
 // trial is one schedule under way in a namespace of its own.
 type trial struct {
@@ -26,75 +26,84 @@ type trial struct {
 	t      *testing.T
 	ns     *rig.Namespace
 	actors []*actor
-	// storm ends when the faults stop.
-	storm context.Context
+	// faultPhase ends when the faults stop.
+	faultPhase context.Context
 
 	mu       sync.Mutex
 	commands []history.Command
 	notes    []string
 }
 
-// run returns the violations, and an account of what led to them.
+// run runs the schedule of one seed. It returns the violations, and an account of what led to them.
 func (s *soak) run(t *testing.T, seed uint64) ([]history.Violation, string) {
-	r := &trial{soak: s, schedule: newSchedule(seed), t: t}
-	func() {
-		s.serverUp.RLock()
-		defer s.serverUp.RUnlock()
-		r.ns = cluster.Namespace(t)
-	}()
-	storm, calm := context.WithCancel(t.Context())
-	defer calm()
-	r.storm = storm
-	defer s.recorder.record(r.ns.Name, r.skew)()
+	faultPhase, stopFaults := context.WithCancel(t.Context())
+	defer stopFaults()
+	r := &trial{soak: s, schedule: newSchedule(seed), t: t, ns: s.newNamespace(t), faultPhase: faultPhase}
+	stopRecording := s.recorder.record(r.ns.Name, r.skew)
+	defer stopRecording()
 	r.stage()
 
-	controlling, stopController := context.WithCancel(t.Context())
-	var background, scripts sync.WaitGroup
+	controllerCtx, stopController := context.WithCancel(t.Context())
+	var background sync.WaitGroup
 	defer background.Wait()
 	defer stopController()
 	controller := r.newActor()
-	control := sync.OnceFunc(func() { background.Go(func() { controller.control(controlling) }) })
+	startController := func() { background.Go(func() { controller.runController(controllerCtx) }) }
 	if r.hasController {
-		control()
+		startController()
 		background.Go(controller.disturbWatches)
 	}
+	r.runScripts()
+
+	stopFaults()
+	for _, failback := range r.failbacks {
+		r.newActor().runStep(failback)
+	}
+	if r.hasIdleLease {
+		r.retryWrite("give up the Lease", r.deleteLeases)
+	}
+	if !r.hasController {
+		startController()
+	}
+	r.finish()
+	final := r.settleAndScaleAtRest()
+
+	stopController()
+	background.Wait()
+	r.tallySituations(final)
+	return final.Check(), r.account(final)
+}
+
+// newNamespace creates a namespace, once any restart of the API server is over.
+func (s *soak) newNamespace(t *testing.T) *rig.Namespace {
+	t.Helper()
+	s.serverUp.RLock()
+	defer s.serverUp.RUnlock()
+	return cluster.Namespace(t)
+}
+
+// runScripts runs the scripts and everyone else's writes at once, and waits for all of them.
+func (r *trial) runScripts() {
+	var running sync.WaitGroup
 	for _, script := range r.scripts {
 		orchestrator := r.newActor()
-		scripts.Go(func() {
+		running.Go(func() {
 			for _, step := range script {
-				orchestrator.perform(step)
+				orchestrator.runStep(step)
 			}
 		})
 	}
-	scripts.Go(r.meddle)
-	scripts.Go(r.runNeighbours)
-	scripts.Go(r.runPeople)
-	scripts.Wait()
+	running.Go(r.disturbWorkloads)
+	running.Go(r.runNeighbours)
+	running.Go(r.runPeople)
+	running.Wait()
 	// Most drift that is planted earlier is wiped by the next scale.
-	if r.faults[plantedDrift] && r.plantDrift(web) {
-		r.fired.add(plantedDrift, 1)
+	if r.faults[plantedDrift] {
+		r.driftWeb()
 	}
-	calm()
-	for _, failback := range r.failbacks {
-		r.newActor().perform(failback)
-	}
-	if r.hasIdleLease {
-		r.insist("give up the Lease", r.deleteLeases)
-	}
-	control()
-	r.finish()
-
-	h := r.settle()
-	if len(h.Unsettled()) == 0 && r.scaleAtRest() {
-		h = r.settle()
-	}
-	stopController()
-	background.Wait()
-	r.count(h)
-	return h.Check(), r.account(h)
 }
 
-// stage leaves the targets ready and adopted. Those with a stated steady are not yet reconciled.
+// stage creates the targets, and leaves them ready and adopted. Those with a stated steady are not yet reconciled.
 func (r *trial) stage() {
 	names := r.adopted()
 	for _, name := range names {
@@ -106,19 +115,14 @@ func (r *trial) stage() {
 		names = append(names, legacy)
 	}
 	for _, name := range names {
-		r.createTarget(name, firstCount)
+		r.createTarget(name, initialCount)
 	}
 	if r.hasAPI {
 		r.applyHPA(history.Bounds{Min: 1, Max: 4}, "created")
 	}
-	r.admit()
+	r.installWebhook()
 	for _, name := range names {
-		rig.Eventually(r.t, func() error {
-			if !slices.ContainsFunc(r.objects(), func(o history.Object) bool { return o.ReadyReplicas > 0 && o.Name == name }) {
-				return fmt.Errorf("%s has no ready pod", name)
-			}
-			return nil
-		})
+		r.awaitReadyPod(name)
 		if r.isRecorded[name] {
 			r.adopt(name)
 		}
@@ -133,36 +137,80 @@ func (r *trial) stage() {
 	r.ns.SetKubelet(kubelet.Policy{ReadyAfter: r.readyAfter})
 }
 
-// settle returns the history once nothing more is to come, or when patience runs out.
+func (r *trial) awaitReadyPod(name string) {
+	hasReadyPod := func(o history.Object) bool { return o.Name == name && o.ReadyReplicas > 0 }
+	rig.Eventually(r.t, func() error {
+		if !slices.ContainsFunc(r.objects(), hasReadyPod) {
+			return fmt.Errorf("%s has no ready pod", name)
+		}
+		return nil
+	})
+}
+
+// settleAndScaleAtRest waits until all has settled. If some workloads are then at rest,
+// their owners scale them and it waits again. It returns the whole history.
+func (r *trial) settleAndScaleAtRest() *history.History {
+	settled := r.settle()
+	if len(settled.Unsettled()) > 0 {
+		return settled
+	}
+	if hasScaled := r.scaleAtRest(); !hasScaled {
+		return settled
+	}
+	return r.settle()
+}
+
+// settle returns the history once nothing more is to come, or after rig.Timeout.
 func (r *trial) settle() *history.History {
-	deadline := time.Now().Add(rig.Timeout)
-	for calmSince := time.Now(); ; time.Sleep(10 * glance) {
+	start := time.Now()
+	for {
 		r.promote()
 		r.wakeStatefulSet()
-		h := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
-		if r.faults[countChanged] {
-			h.Admitted = map[int32]int32{r.disliked: r.disliked - 1}
+		current := r.historySoFar(start)
+		if len(current.Unsettled()) == 0 || time.Since(start) > rig.Timeout {
+			return current
 		}
-		var err error
-		h.Objects, err = r.recorder.all(r.t.Context(), r.ns.Name)
-		rig.Check(r.t, err)
-		lastWrite := calmSince
-		for _, a := range r.actors {
-			for _, write := range a.proxy.Log(faultproxy.Writes) {
-				if write.Resource != "leases" && write.Start.After(lastWrite) {
-					lastWrite = write.Start
-				}
-			}
-		}
-		h.LastWrite = lastWrite.Add(r.skew)
-		if len(h.Unsettled()) == 0 || time.Now().After(deadline) {
-			return h
-		}
+		time.Sleep(10 * pollInterval)
 	}
 }
 
-func (r *trial) objects() []history.Object { return r.recorder.soFar(r.ns.Name) }
+// historySoFar returns the history up to now. Its LastWrite is no earlier than
+// waitingSince, so that the product has had time to react to what came before.
+func (r *trial) historySoFar(waitingSince time.Time) *history.History {
+	current := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
+	if r.faults[countChanged] {
+		current.Admitted = map[int32]int32{r.admissionCount: r.admissionCount - 1}
+	}
+	objects, err := r.recorder.all(r.t.Context(), r.ns.Name)
+	rig.Check(r.t, err)
+	current.Objects = objects
+	current.LastWrite = r.lastWriteSince(waitingSince).Add(r.skew)
+	return current
+}
 
+// lastWriteSince returns when the product last tried to write anything but its Lease, or since if that is later.
+func (r *trial) lastWriteSince(since time.Time) time.Time {
+	last := since
+	for _, actor := range r.actors {
+		for _, write := range actor.proxy.Log(faultproxy.Writes) {
+			if write.Resource != "leases" && write.Start.After(last) {
+				last = write.Start
+			}
+		}
+	}
+	return last
+}
+
+func (r *trial) addCommand(command history.Command) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.commands = append(r.commands, command)
+}
+
+// objects returns the writes that have been recorded so far.
+func (r *trial) objects() []history.Object { return r.recorder.recordedSoFar(r.ns.Name) }
+
+// moment returns the present revision, and the time by the API server's clock.
 func (r *trial) moment() history.Moment {
 	revision, err := r.recorder.now(r.t.Context())
 	if err != nil {
@@ -171,13 +219,14 @@ func (r *trial) moment() history.Moment {
 	return history.Moment{Revision: revision, Time: time.Now().Add(r.skew)}
 }
 
+// note adds a line to the trial's account.
 func (r *trial) note(format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.notes = append(r.notes, strings.TrimSpace(fmt.Sprintf(format, args...)))
 }
 
-// What the invariants speak of. A run with none of one has not tested its invariant.
+// The situations that the invariants speak of. A run in which one never arises has not tested its invariant.
 const (
 	seenEdits        = "acknowledged edits"
 	seenWrites       = "writes of a target"
@@ -191,46 +240,58 @@ const (
 	seenScalesAtRest = "owners' scales at rest"
 )
 
-func (r *trial) count(h *history.History) {
-	for c, n := range h.Cases() {
-		r.seen.add(string(c), n)
+// tallySituations adds to the soak's counts of what the histories have had in them.
+func (r *trial) tallySituations(h *history.History) {
+	for name, times := range h.Cases() {
+		r.seen.add(string(name), times)
 	}
-	for _, c := range h.Commands {
-		r.seen.add(seenSuccesses, len(c.Successes))
-		r.seen.add(seenReports, len(c.Reports))
-		for _, edit := range c.Edits {
+	r.tallyCommands(h.Commands)
+	r.tallyWrites(h.Objects)
+}
+
+func (r *trial) tallyCommands(commands []history.Command) {
+	for _, command := range commands {
+		r.seen.add(seenSuccesses, len(command.Successes))
+		r.seen.add(seenReports, len(command.Reports))
+		for _, edit := range command.Edits {
 			if edit.Acknowledged {
 				r.seen.add(seenEdits, 1)
 			}
 		}
 	}
+}
+
+func (r *trial) tallyWrites(writes []history.Object) {
 	deletedClaims := map[string]bool{}
-	for _, o := range h.Objects {
-		_, west := o.Spec.Intents["failover-west"]
-		if _, east := o.Spec.Intents["failover-east"]; west && east {
+	for _, write := range writes {
+		_, hasWest := write.Spec.Intents["failover-west"]
+		_, hasEast := write.Spec.Intents["failover-east"]
+		if hasWest && hasEast {
 			r.seen.add(seenOverlaps, 1)
 		}
+		saysSucceeded := write.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded && write.Status.ObservedGeneration == write.Generation
 		switch {
-		case o.Kind == history.Claim && o.Deleted:
-			deletedClaims[o.UID] = true
-		case o.ByProduct && o.Kind == history.HPA:
+		case write.Kind == history.Claim && write.Deleted:
+			deletedClaims[write.UID] = true
+		case write.ByProduct && write.Kind == history.HPA:
 			r.seen.add(seenBounds, 1)
-		case o.ByProduct && o.Kind == history.ReplicaSet:
+		case write.ByProduct && write.Kind == history.ReplicaSet:
 			r.seen.add(seenRepairs, 1)
-		case o.ByProduct:
+		case write.ByProduct:
 			r.seen.add(seenWrites, 1)
-		case o.Status.WorkflowStatus == v1alpha1.WorkflowSucceeded && o.Status.ObservedGeneration == o.Generation && !o.Deleted:
+		case saysSucceeded && !write.Deleted:
 			r.seen.add(seenStatuses, 1)
 		}
 	}
 	r.seen.add(seenClaims, len(deletedClaims))
 }
 
+// account returns what each command printed, followed by the writes.
 func (r *trial) account(h *history.History) string {
 	return strings.Join(r.notes, "\n") + "\n" + h.Transcript()
 }
 
-// sleep reports whether ctx is still live.
+// sleep waits for a duration or until ctx ends, and reports whether ctx is still live.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

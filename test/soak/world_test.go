@@ -19,12 +19,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-// These are the writes of everyone but the product. They go straight to the API server.
+// This file holds the writes of everyone but the product. They go straight to the API server.
 
-const firstCount = 2
+const initialCount = 2
 
-// insist repeats a write until the API server takes it, since that may be restarting.
-func (r *trial) insist(what string, write func(context.Context) error) {
+// retryWrite repeats a write until the API server takes it, since the server may be restarting.
+func (r *trial) retryWrite(what string, write func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), rig.Timeout)
 	defer cancel()
 	for {
@@ -46,6 +46,7 @@ func (r *trial) kindOf(name string) history.Kind {
 	return history.Deployment
 }
 
+// resourceOf returns a target's kind as rig.Namespace.Resource takes it.
 func (r *trial) resourceOf(name string) string { return strings.ToLower(string(r.kindOf(name))) }
 
 func (r *trial) deployment(name string, count int32) *appsv1.Deployment {
@@ -70,7 +71,7 @@ func (r *trial) statefulSet(name string, count int32) *appsv1.StatefulSet {
 }
 
 func (r *trial) createTarget(name string, count int32) {
-	r.insist("create "+name, func(ctx context.Context) (err error) {
+	r.retryWrite("create "+name, func(ctx context.Context) (err error) {
 		apps := r.ns.Client.AppsV1()
 		switch r.kindOf(name) {
 		case history.StatefulSet:
@@ -88,16 +89,16 @@ func (r *trial) createTarget(name string, count int32) {
 
 // createScale stores a ServiceScale as a pipeline or a restore does, so that it awaits its first reconcile.
 func (r *trial) createScale(name string) {
-	intents := steady(firstCount, "created")
+	intents := steadyJSON(initialCount, "created")
 	switch {
 	case name == api:
 		intents = ""
 	case r.isRecorded[name]:
-		intents = fmt.Sprintf(`"steady": {"replicas": %d, "recordedReplicas": %[1]d}`, firstCount)
+		intents = fmt.Sprintf(`"steady": {"replicas": %d, "recordedReplicas": %[1]d}`, initialCount)
 	}
-	r.insist("adopt "+name, func(ctx context.Context) error {
+	r.retryWrite("adopt "+name, func(ctx context.Context) error {
 		var scale unstructured.Unstructured
-		if err := scale.UnmarshalJSON([]byte(manifest(name, r.kindOf(name), intents))); err != nil {
+		if err := scale.UnmarshalJSON([]byte(scaleManifest(name, r.kindOf(name), intents))); err != nil {
 			return err
 		}
 		_, err := r.ns.Resource("servicescale").Create(ctx, &scale, metav1.CreateOptions{})
@@ -105,7 +106,7 @@ func (r *trial) createScale(name string) {
 	})
 }
 
-// adopt has the product record a workload's count, through no fault.
+// adopt has the product record a workload's count. The command goes through no proxy, so it meets no fault.
 func (r *trial) adopt(name string) {
 	r.serverUp.RLock()
 	defer r.serverUp.RUnlock()
@@ -116,7 +117,7 @@ func (r *trial) adopt(name string) {
 	}
 }
 
-// holdLease stands for a controller that is alive and does nothing, so that
+// holdLease creates the Lease of a controller that is alive and does nothing, so that
 // commands accept --for and are then the only ones to act on an expiry.
 func (r *trial) holdLease() {
 	lease := &coordinationv1.Lease{
@@ -127,7 +128,7 @@ func (r *trial) holdLease() {
 			RenewTime:            new(metav1.NewMicroTime(time.Now().Add(r.skew))),
 		},
 	}
-	r.insist("hold the Lease", func(ctx context.Context) error {
+	r.retryWrite("hold the Lease", func(ctx context.Context) error {
 		_, err := r.ns.Client.CoordinationV1().Leases(r.ns.Name).Create(ctx, lease, metav1.CreateOptions{})
 		return err
 	})
@@ -138,13 +139,13 @@ func (r *trial) deleteLeases(ctx context.Context) error {
 }
 
 func (r *trial) remove(resource, name string) {
-	r.insist("delete "+name, func(ctx context.Context) error {
+	r.retryWrite("delete "+name, func(ctx context.Context) error {
 		return ignoreNotFound(r.ns.Resource(resource).Delete(ctx, name, metav1.DeleteOptions{}))
 	})
 }
 
 func (r *trial) patch(resource, name, patch string, subresource ...string) {
-	r.insist("patch "+name, func(ctx context.Context) error {
+	r.retryWrite("patch "+name, func(ctx context.Context) error {
 		_, err := r.ns.Resource(resource).Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
 		return ignoreNotFound(err)
 	})
@@ -167,22 +168,23 @@ func (r *trial) haltCanary() {
 	r.rollOut(db, rig.NextImage)
 }
 
-// promote lets a canary go on.
+// promote lets a canary go on, if the latest version of the Rollout is paused.
 func (r *trial) promote() {
 	for _, o := range slices.Backward(r.objects()) {
-		if o.Kind == history.Rollout {
-			if o.Paused {
-				r.patch("rollout", db, `{"status":{"pauseConditions":null}}`, "status")
-			}
-			return
+		if o.Kind != history.Rollout {
+			continue
 		}
+		if o.Paused {
+			r.patch("rollout", db, `{"status":{"pauseConditions":null}}`, "status")
+		}
+		return
 	}
 }
 
 // wakeStatefulSet has Kubernetes sync a StatefulSet that has long lacked a pod. Its controller does not watch
 // claims, so after a shrink and a quick growth it misses that the old claim has gone, and creates no pod.
 func (r *trial) wakeStatefulSet() {
-	const patience = 5 * time.Second
+	const longestWait = 5 * time.Second
 	var set history.Object
 	var lastChange time.Time
 	pods := map[string]bool{}
@@ -200,15 +202,17 @@ func (r *trial) wakeStatefulSet() {
 		lastChange = o.Seen.Add(-r.skew)
 	}
 	lacksPod := set.DeletesClaims && len(pods) < int(set.Replicas)
-	if lacksPod && time.Since(lastChange) > patience {
+	if lacksPod && time.Since(lastChange) > longestWait {
 		r.patch("statefulset", db, fmt.Sprintf(`{"metadata":{"annotations":{"harness.test/woken":"%d"}}}`, set.Revision))
 	}
 }
 
-// plantDrift misannotates the ReplicaSet of a Deployment that was last seen active.
+// plantDrift puts a wrong annotation on the Deployment's ReplicaSet that was last seen active.
+// It reports whether it found one.
 func (r *trial) plantDrift(name string) bool {
 	for _, o := range slices.Backward(r.objects()) {
-		if o.Kind == history.ReplicaSet && o.Replicas > 0 && !o.Deleted && strings.HasPrefix(o.Name, name) {
+		isActiveSet := o.Kind == history.ReplicaSet && o.Replicas > 0 && !o.Deleted
+		if isActiveSet && strings.HasPrefix(o.Name, name) {
 			r.patch("replicaset", o.Name, fmt.Sprintf(`{"metadata":{"annotations":{%q:"17"}}}`, history.DesiredAnnotation))
 			return true
 		}
@@ -216,57 +220,64 @@ func (r *trial) plantDrift(name string) bool {
 	return false
 }
 
-// meddle does each of the schedule's deeds once, in an order of the seed's choosing.
-func (r *trial) meddle() {
-	d := newDice(r.seed, 1)
-	pause := func() { sleep(r.t.Context(), d.upTo(700*time.Millisecond)) }
-	deeds := []func(){func() { r.rollOut(web, rig.NextImage) }}
-	if d.oneIn(3) {
-		deeds = append(deeds, func() { r.rollOut(web, "app:v3") })
-	}
-	if r.dbKind == history.Rollout {
-		deeds = append(deeds, r.haltCanary)
-	}
-	for _, deed := range []struct {
-		fault fault
-		do    func(target string) bool
-	}{
-		{plantedDrift, func(string) bool { return r.plantDrift(web) }},
-		{targetRecreated, func(target string) bool {
-			r.remove(r.resourceOf(target), target)
-			pause()
-			r.createTarget(target, pick[int32](d, 2, 3, 4))
-			return true
-		}},
-		{scaleRecreated, func(target string) bool {
-			r.remove("servicescale", target)
-			pause()
-			r.createScale(target)
-			return true
-		}},
-		{serverRestart, func(string) bool { return r.restartServer() }},
-	} {
-		if r.faults[deed.fault] {
-			deeds = append(deeds, func() {
-				if deed.do(pick(d, append(r.adopted(), web)...)) {
-					r.fired.add(deed.fault, 1)
-				}
-			})
-		}
-	}
-	d.Shuffle(len(deeds), func(i, j int) { deeds[i], deeds[j] = deeds[j], deeds[i] })
-	for _, deed := range deeds {
-		pause()
-		deed()
+func (r *trial) driftWeb() {
+	if isPlanted := r.plantDrift(web); isPlanted {
+		r.fired.add(plantedDrift, 1)
 	}
 }
 
-func (r *trial) restartServer() bool {
+// disturbWorkloads starts rollouts, and causes each of the schedule's faults
+// of whole objects and servers once, in an order of the seed's choosing.
+func (r *trial) disturbWorkloads() {
+	d := newDice(r.seed, workloadsStream)
+	disturbances := []func(){func() { r.rollOut(web, rig.NextImage) }}
+	if d.oneIn(3) {
+		disturbances = append(disturbances, func() { r.rollOut(web, "app:v3") })
+	}
+	if r.dbKind == history.Rollout {
+		disturbances = append(disturbances, r.haltCanary)
+	}
+	for _, f := range []fault{plantedDrift, targetRecreated, scaleRecreated, serverRestart} {
+		if r.faults[f] {
+			disturbances = append(disturbances, func() { r.causeFault(d, f) })
+		}
+	}
+	shuffle(d, disturbances)
+	for _, disturb := range disturbances {
+		r.pause(d)
+		disturb()
+	}
+}
+
+// causeFault causes one of the faults of disturbWorkloads.
+func (r *trial) causeFault(d dice, f fault) {
+	target := r.pickAdopted(d)
+	switch f {
+	case plantedDrift:
+		r.driftWeb()
+	case targetRecreated:
+		r.remove(r.resourceOf(target), target)
+		r.pause(d)
+		r.createTarget(target, pick[int32](d, 2, 3, 4))
+		r.fired.add(targetRecreated, 1)
+	case scaleRecreated:
+		r.remove("servicescale", target)
+		r.pause(d)
+		r.createScale(target)
+		r.fired.add(scaleRecreated, 1)
+	default:
+		r.restartServer()
+	}
+}
+
+func (r *trial) pause(d dice) { sleep(r.t.Context(), d.upTo(700*time.Millisecond)) }
+
+func (r *trial) restartServer() {
 	r.serverUp.Lock()
 	defer r.serverUp.Unlock()
-	err := cluster.RestartServers(r.t.Context())
-	if err != nil {
+	if err := cluster.RestartServers(r.t.Context()); err != nil {
 		r.t.Errorf("restarting the API server: %v", err)
+		return
 	}
-	return err == nil
+	r.fired.add(serverRestart, 1)
 }

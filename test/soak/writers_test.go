@@ -1,0 +1,101 @@
+package soak
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/test/internal/history"
+)
+
+// attributeWrite notes who wrote this version of a workload or an HPA.
+func (v *storedVersion) attributeWrite(before storedVersion) {
+	v.HasProductEntry = slices.ContainsFunc(v.managedFields, isProductEntry)
+	v.ByProduct = isByProduct(before, *v)
+	isResized := before.UID == v.UID && before.Replicas != v.Replicas
+	if isResized && !v.ByProduct && v.Kind != history.ReplicaSet {
+		v.Writer = writerOfCount(before, *v)
+	}
+}
+
+// otherManagers are the field managers of everyone but the product.
+var otherManagers = []string{"test", helmManager, breakGlassManager, controllerManager, "kruise-manager", "rollouts-controller"}
+
+const controllerManager = "kube-controller-manager"
+
+func isProductEntry(entry metav1.ManagedFieldsEntry) bool {
+	return !slices.Contains(otherManagers, entry.Manager)
+}
+
+func ownsField(entry metav1.ManagedFieldsEntry, field string) bool {
+	return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
+}
+
+func isDeploy(before, after storedVersion) bool {
+	return before.Annotations[history.OwnerAnnotation] != after.Annotations[history.OwnerAnnotation]
+}
+
+// writerOfCount says who changed a count, where the product did not. A deploy says in its annotation which kind it is.
+func writerOfCount(before, after storedVersion) history.Writer {
+	if isDeploy(before, after) {
+		scriptWriter, _, _ := strings.Cut(after.Annotations[history.OwnerAnnotation], "/")
+		return history.Writer(scriptWriter)
+	}
+	for _, entry := range after.managedFields {
+		if entry.Subresource == "status" || !ownsField(entry, "replicas") {
+			continue
+		}
+		switch entry.Manager {
+		case controllerManager:
+			return history.Autoscaler
+		case breakGlassManager:
+			return history.BreakGlass
+		}
+	}
+	return history.Person
+}
+
+// removesMarks reports the write that lets go, which leaves no entry to name its writer. Anyone
+// else takes a mark away only with a deploy, or by taking the count from the product's entry.
+func removesMarks(before, after storedVersion) bool {
+	keepsRest := before.UID == after.UID && before.Replicas == after.Replicas && !isDeploy(before, after)
+	losesAllMarks := len(before.Marks()) > 0 && len(after.Marks()) == 0
+	return keepsRest && losesAllMarks && after.Kind != history.ReplicaSet
+}
+
+// isByProduct reports whether the product made a write. It goes by managedFields, which name the writer even
+// if the reply was lost. Their times are whole seconds, so it also looks at who owns what changed.
+func isByProduct(before, after storedVersion) bool {
+	if removesMarks(before, after) {
+		return true
+	}
+	changed := changedFields(before, after)
+	for _, entry := range after.managedFields {
+		if !isProductEntry(entry) {
+			continue
+		}
+		isOld := slices.ContainsFunc(before.managedFields, func(old metav1.ManagedFieldsEntry) bool {
+			return old.Manager == entry.Manager && old.Time.Equal(entry.Time)
+		})
+		ownsChange := slices.ContainsFunc(changed, func(field string) bool { return ownsField(entry, field) })
+		if !isOld || ownsChange {
+			return true
+		}
+	}
+	return false
+}
+
+// changedFields returns "replicas" if the count changed, and the key of each annotation that was set.
+func changedFields(before, after storedVersion) (changed []string) {
+	if after.Replicas != before.Replicas {
+		changed = append(changed, "replicas")
+	}
+	for key, value := range after.Annotations {
+		if value != before.Annotations[key] {
+			changed = append(changed, key)
+		}
+	}
+	return changed
+}
