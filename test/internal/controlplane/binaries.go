@@ -35,29 +35,44 @@ func Binaries(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	bin, err := installInCache(ctx, "controlplane", version, planeBinaries(), officialReleases().install,
-		"kubernetes-server="+version, "kubernetes-client="+version, "etcd")
+	bin, err := installInCache(ctx, software{
+		name:          "controlplane",
+		version:       version,
+		binaries:      planeBinaries(),
+		condaPackages: []string{"kubernetes-server=" + version, "kubernetes-client=" + version, "etcd"},
+		download:      officialReleases().install,
+	})
 	if err != nil {
 		return "", fmt.Errorf("installing the control plane: %w; or set KUBEBUILDER_ASSETS to a folder that holds it", err)
 	}
 	return bin, nil
 }
 
-// installInCache takes conda-forge's packages if it can, and else the makers' downloads.
-func installInCache(ctx context.Context, name, version string, binaries []string, download func(ctx context.Context, version, prefix string) error, packages ...string) (string, error) {
+// software is a release of some programs, and the two ways to install it.
+type software struct {
+	name, version string
+	binaries      []string
+	condaPackages []string
+	// download fills prefix/bin from the makers' own downloads.
+	download func(ctx context.Context, version, prefix string) error
+}
+
+// installInCache installs software in the user's cache unless it is there, and returns the folder
+// of its binaries. It takes conda-forge's packages if it can, and else the makers' downloads.
+func installInCache(ctx context.Context, wanted software) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	prefix := filepath.Join(cache, "kubectl-servicescale", name, version)
-	return installOnce(ctx, prefix, binaries, func(staging string) error {
-		fmt.Fprintf(os.Stderr, "installing %s %s in %s\n", name, version, prefix)
+	prefix := filepath.Join(cache, "kubectl-servicescale", wanted.name, wanted.version)
+	return installOnce(ctx, prefix, wanted.binaries, func(staging string) error {
+		fmt.Fprintf(os.Stderr, "installing %s %s in %s\n", wanted.name, wanted.version, prefix)
 		for _, name := range []string{"micromamba", "mamba", "conda"} {
 			if tool, err := exec.LookPath(name); err == nil {
-				return installFromConda(ctx, tool, staging, packages)
+				return installFromConda(ctx, tool, staging, wanted.condaPackages)
 			}
 		}
-		return download(ctx, version, staging)
+		return wanted.download(ctx, wanted.version, staging)
 	})
 }
 
@@ -78,13 +93,19 @@ func kubernetesBinaries() []string {
 
 func planeBinaries() []string { return append(kubernetesBinaries(), "etcd") }
 
+// checkBinaries fails unless dir has an executable of each name.
 func checkBinaries(dir string, names []string) error {
 	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+		if !isExecutable(filepath.Join(dir, name)) {
 			return fmt.Errorf("%s has no executable %s", dir, name)
 		}
 	}
 	return nil
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
 // installOnce has install fill a staging folder, which then becomes prefix, and
@@ -107,6 +128,7 @@ func installOnce(ctx context.Context, prefix string, binaries []string, install 
 		return "", fmt.Errorf("locking %s: %w", lockFile.Name(), err)
 	}
 	if checkBinaries(bin, binaries) == nil {
+		// Another process installed it while this one waited for the lock.
 		return bin, nil
 	}
 
@@ -126,7 +148,8 @@ func installOnce(ctx context.Context, prefix string, binaries []string, install 
 }
 
 func installFromConda(ctx context.Context, tool, prefix string, packages []string) error {
-	cmd := exec.CommandContext(ctx, tool, append([]string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, packages...)...)
+	args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	cmd := exec.CommandContext(ctx, tool, append(args, packages...)...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}

@@ -100,7 +100,9 @@ func TestBadDownloadInstallsNothing(t *testing.T) {
 			source := serve(t, site)
 			prefix := filepath.Join(t.TempDir(), "prefix")
 			source.goos = test.goos
-			_, err := installOnce(t.Context(), prefix, planeBinaries(), func(staging string) error { return source.install(t.Context(), test.version, staging) })
+			_, err := installOnce(t.Context(), prefix, planeBinaries(), func(staging string) error {
+				return source.install(t.Context(), test.version, staging)
+			})
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got error %v, want one with %q", err, test.want)
 			}

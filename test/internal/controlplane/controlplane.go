@@ -27,7 +27,7 @@ type Options struct {
 	// objects stay exactly as they are written.
 	NoControllers bool
 
-	// AuditPolicy, if set, is the YAML of one, and makes the API server write Plane.AuditLog.
+	// AuditPolicy, if set, is the YAML of an audit policy, and makes the API server write Plane.AuditLog.
 	AuditPolicy string
 
 	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server and the controller manager.
@@ -82,29 +82,8 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 }
 
 func (p *Plane) start(ctx context.Context, opts Options) (err error) {
-	p.dir, err = os.MkdirTemp("", "controlplane-")
-	if err != nil {
+	if err := p.prepare(opts); err != nil {
 		return err
-	}
-	p.dirReaper, err = startReaper(`sleep 1; rm -rf "$1"`, p.dir)
-	if err != nil {
-		return err
-	}
-	ports, err := freePorts(3)
-	if err != nil {
-		return err
-	}
-	p.apiPort = ports[0]
-	p.etcdURL = "http://" + loopback(ports[1])
-	p.etcdPeerURL = "http://" + loopback(ports[2])
-	if err := p.writeCredentials(); err != nil {
-		return err
-	}
-	if opts.AuditPolicy != "" {
-		p.auditFlags = []string{"--audit-policy-file=" + p.path("audit.yaml"), "--audit-log-path=" + p.AuditLog()}
-		if err := os.WriteFile(p.path("audit.yaml"), []byte(opts.AuditPolicy), 0o600); err != nil {
-			return err
-		}
 	}
 	p.Client, err = kubernetes.NewForConfig(p.Config())
 	if err != nil {
@@ -129,6 +108,33 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	}
 	p.Kubelet, err = kubelet.Start(ctx, p.Client)
 	return err
+}
+
+// prepare chooses the ports, and makes a folder with the files that the servers read.
+func (p *Plane) prepare(opts Options) (err error) {
+	p.dir, err = os.MkdirTemp("", "controlplane-")
+	if err != nil {
+		return err
+	}
+	p.dirReaper, err = startReaper(`sleep 1; rm -rf "$1"`, p.dir)
+	if err != nil {
+		return err
+	}
+	ports, err := freePorts(3)
+	if err != nil {
+		return err
+	}
+	p.apiPort = ports[0]
+	p.etcdURL = "http://" + loopback(ports[1])
+	p.etcdPeerURL = "http://" + loopback(ports[2])
+	if err := p.writeCredentials(); err != nil {
+		return err
+	}
+	if opts.AuditPolicy == "" {
+		return nil
+	}
+	p.auditFlags = []string{"--audit-policy-file=" + p.path("audit.yaml"), "--audit-log-path=" + p.AuditLog()}
+	return os.WriteFile(p.path("audit.yaml"), []byte(opts.AuditPolicy), 0o600)
 }
 
 // Stop kills the servers and removes their files. It may be called twice.
@@ -172,7 +178,7 @@ func (p *Plane) path(name string) string { return filepath.Join(p.dir, name) }
 
 func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
 
-// freePorts holds every port until it has them all, so that they differ.
+// freePorts returns n free ports on loopback. It holds each until it has them all, so that they differ.
 func freePorts(n int) ([]string, error) {
 	ports := make([]string, n)
 	for i := range ports {

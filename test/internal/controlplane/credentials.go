@@ -30,8 +30,8 @@ const (
 	tokenFile = "tokens.csv"
 )
 
-// writeCredentials makes one elliptic-curve key for both serving and signing
-// tokens. The API server's own RSA keys cost far more to make and to use.
+// writeCredentials writes the server's certificate and key, the administrator's token and a kubeconfig.
+// One elliptic-curve key both serves and signs tokens, since RSA keys cost far more to make and to use.
 func (p *Plane) writeCredentials() error {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -79,46 +79,60 @@ func (p *Plane) ServiceAccountConfig(ctx context.Context, namespace, name string
 	return config, nil
 }
 
+// markerRule is a right that every restricted user has. RBAC takes effect
+// through a cache, and this right shows when it has.
+var markerRule = rbacv1.PolicyRule{APIGroups: []string{"harness.test"}, Resources: []string{"markers"}, Verbs: []string{"get"}}
+
 // RestrictedConfig returns the configuration of a new user who has only these
 // rules, in one namespace or, for "", in all. They are in force on return.
 func (p *Plane) RestrictedConfig(ctx context.Context, namespace string, rules ...rbacv1.PolicyRule) (*rest.Config, error) {
-	account, err := p.Client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Create(ctx,
-		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{GenerateName: "restricted-"}}, metav1.CreateOptions{})
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{GenerateName: "restricted-"}}
+	account, err := p.Client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Create(ctx, account, metav1.CreateOptions{})
 	if err != nil {
 		return nil, err
 	}
-	// RBAC takes effect through a cache. This right shows when it has.
-	marker := rbacv1.PolicyRule{APIGroups: []string{"harness.test"}, Resources: []string{"markers"}, Verbs: []string{"get"}}
-	meta := metav1.ObjectMeta{Name: account.Name}
-	rbac := p.Client.RbacV1()
-	role := &rbacv1.ClusterRole{ObjectMeta: meta, Rules: append([]rbacv1.PolicyRule{marker}, rules...)}
-	if _, err := rbac.ClusterRoles().Create(ctx, role, metav1.CreateOptions{}); err != nil {
+	if err := p.grant(ctx, account, namespace, append([]rbacv1.PolicyRule{markerRule}, rules...)); err != nil {
 		return nil, err
+	}
+	if err := p.awaitMarkerRule(ctx, account, namespace); err != nil {
+		return nil, fmt.Errorf("waiting for the role to take effect: %w", err)
+	}
+	return p.ServiceAccountConfig(ctx, account.Namespace, account.Name)
+}
+
+// grant creates a role with these rules, and binds it to an account in one namespace or, for "", in all.
+func (p *Plane) grant(ctx context.Context, account *corev1.ServiceAccount, namespace string, rules []rbacv1.PolicyRule) error {
+	rbac := p.Client.RbacV1()
+	meta := metav1.ObjectMeta{Name: account.Name}
+	role, err := rbac.ClusterRoles().Create(ctx, &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.CreateOptions{})
+	if err != nil {
+		return err
 	}
 	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name}
 	subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: account.Namespace, Name: account.Name}}
 	if namespace == "" {
-		_, err = rbac.ClusterRoleBindings().Create(ctx,
-			&rbacv1.ClusterRoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, metav1.CreateOptions{})
-	} else {
-		_, err = rbac.RoleBindings(namespace).Create(ctx,
-			&rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}, metav1.CreateOptions{})
+		binding := &rbacv1.ClusterRoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}
+		_, err = rbac.ClusterRoleBindings().Create(ctx, binding, metav1.CreateOptions{})
+		return err
 	}
-	if err != nil {
-		return nil, err
-	}
+	binding := &rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: ref, Subjects: subjects}
+	_, err = rbac.RoleBindings(namespace).Create(ctx, binding, metav1.CreateOptions{})
+	return err
+}
+
+// awaitMarkerRule waits until the API server says that an account has the right in markerRule.
+func (p *Plane) awaitMarkerRule(ctx context.Context, account *corev1.ServiceAccount, namespace string) error {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: "system:serviceaccount:" + account.Namespace + ":" + account.Name,
 		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Namespace: namespace, Group: marker.APIGroups[0], Resource: marker.Resources[0], Verb: marker.Verbs[0],
+			Namespace: namespace, Group: markerRule.APIGroups[0], Resource: markerRule.Resources[0], Verb: markerRule.Verbs[0],
 		},
 	}}
-	err = wait.PollUntilContextTimeout(ctx, probePeriod, startTimeout, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, probePeriod, startTimeout, true, func(ctx context.Context) (bool, error) {
 		reply, err := p.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
-		return err == nil && reply.Status.Allowed, err
+		if err != nil {
+			return false, err
+		}
+		return reply.Status.Allowed, nil
 	})
-	if err != nil {
-		return nil, fmt.Errorf("waiting for the role to take effect: %w", err)
-	}
-	return p.ServiceAccountConfig(ctx, account.Namespace, account.Name)
 }

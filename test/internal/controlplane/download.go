@@ -43,15 +43,9 @@ func (r releases) install(ctx context.Context, version, prefix string) error {
 	if r.goos != "linux" || !slices.Contains([]string{"amd64", "arm64", "ppc64le", "s390x"}, r.goarch) {
 		return errNoServers(r.goos, r.goarch)
 	}
-	if strings.Count(version, ".") == 1 {
-		latest, err := fetchText(ctx, r.kubernetesURL+"/stable-"+version+".txt")
-		if err != nil {
-			return err
-		}
-		version, err = parseVersion(latest)
-		if err != nil {
-			return err
-		}
+	version, err := r.resolvePatchRelease(ctx, version)
+	if err != nil {
+		return err
 	}
 	bin := filepath.Join(prefix, "bin")
 	if err := os.MkdirAll(bin, 0o750); err != nil {
@@ -63,18 +57,35 @@ func (r releases) install(ctx context.Context, version, prefix string) error {
 			return err
 		}
 	}
+	return r.installEtcd(ctx, prefix)
+}
+
+// resolvePatchRelease turns a version such as 1.25 into its latest patch release. It leaves 1.25.3 as it is.
+func (r releases) resolvePatchRelease(ctx context.Context, version string) (string, error) {
+	if strings.Count(version, ".") != 1 {
+		return version, nil
+	}
+	latest, err := fetchText(ctx, r.kubernetesURL+"/stable-"+version+".txt")
+	if err != nil {
+		return "", err
+	}
+	return parseVersion(latest)
+}
+
+func (r releases) installEtcd(ctx context.Context, prefix string) error {
 	folder := r.etcdURL + "/" + etcdVersion
 	name := fmt.Sprintf("etcd-%s-%s-%s.tar.gz", etcdVersion, r.goos, r.goarch)
 	archive := filepath.Join(prefix, name)
 	if err := download(ctx, folder+"/"+name, folder+"/SHA256SUMS", archive); err != nil {
 		return err
 	}
-	if err := extract(archive, "etcd", bin); err != nil {
+	if err := extract(archive, "etcd", filepath.Join(prefix, "bin")); err != nil {
 		return fmt.Errorf("extracting etcd from %s: %w", name, err)
 	}
 	return os.Remove(archive)
 }
 
+// download saves a file as an executable, and checks it against the SHA-256 that sumsURL publishes.
 func download(ctx context.Context, url, sumsURL, dest string) error {
 	sums, err := fetchText(ctx, sumsURL)
 	if err != nil {
@@ -99,10 +110,13 @@ func download(ctx context.Context, url, sumsURL, dest string) error {
 	return nil
 }
 
-// checksumOf reads either a bare checksum or the output of sha256sum.
+// checksumOf finds the checksum of a file in sums, which is a bare checksum or the output of sha256sum.
 func checksumOf(name, sums string) string {
 	for line := range strings.Lines(sums) {
-		if fields := strings.Fields(line); len(fields) == 1 || len(fields) == 2 && fields[1] == name {
+		fields := strings.Fields(line)
+		isBare := len(fields) == 1
+		namesFile := len(fields) == 2 && fields[1] == name
+		if isBare || namesFile {
 			return fields[0]
 		}
 	}

@@ -16,7 +16,13 @@ const (
 
 // Helm returns the path of a release of Helm, installed once as Binaries are.
 func Helm(ctx context.Context, version string) (string, error) {
-	bin, err := installInCache(ctx, "helm", version, []string{"helm"}, downloadHelm, "kubernetes-helm="+version)
+	bin, err := installInCache(ctx, software{
+		name:          "helm",
+		version:       version,
+		binaries:      []string{"helm"},
+		condaPackages: []string{"kubernetes-helm=" + version},
+		download:      downloadHelm,
+	})
 	if err != nil {
 		return "", fmt.Errorf("installing Helm %s: %w", version, err)
 	}

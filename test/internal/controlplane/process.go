@@ -38,7 +38,8 @@ func startProcess(path, logPath string, args []string) (*process, error) {
 	defer log.Close()
 
 	cmd := exec.Command(path, args...)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	// Nothing is inherited, so no proxy or ETCD_ setting can redirect a server.
 	// Collecting garbage less often makes the start cheaper.
 	cmd.Env = []string{"GOGC=200"}
@@ -60,6 +61,7 @@ func startProcess(path, logPath string, args []string) (*process, error) {
 	return p, nil
 }
 
+// kill ends the process, which may be nil, and waits for it.
 func (p *process) kill() {
 	if p == nil {
 		return
@@ -112,6 +114,7 @@ type reaper struct {
 	once sync.Once
 }
 
+// startReaper starts a reaper that cleans up with a shell script, which gets arg as $1.
 func startReaper(script, arg string) (*reaper, error) {
 	cmd := exec.Command("/bin/sh", "-c", "read -r dismissed || { "+script+"; }", "reaper", arg)
 	detach(cmd)
@@ -125,6 +128,7 @@ func startReaper(script, arg string) (*reaper, error) {
 	return &reaper{cmd: cmd, pipe: pipe}, nil
 }
 
+// dismiss ends the reaper, which may be nil, without having it clean up.
 func (r *reaper) dismiss() {
 	if r == nil {
 		return

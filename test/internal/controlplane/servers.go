@@ -12,10 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Later releases renamed the controllers but still accept these names.
+// controllerNames are the controllers that run. Later releases renamed them, but still accept these names.
 const controllerNames = "deployment,replicaset,replicationcontroller,statefulset," +
 	"garbagecollector,namespace,horizontalpodautoscaling,resourcequota,disruption,pvc-protection"
 
+// run starts one of the plane's binaries, with a log in the plane's folder.
 func (p *Plane) run(name string, args ...string) (*process, error) {
 	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args)
 }
@@ -46,7 +47,7 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 	if p.apiServer != nil {
 		return errors.New("the API server is already running")
 	}
-	server, err := p.run("kube-apiserver", append([]string{
+	flags := []string{
 		"--etcd-servers=" + p.etcdURL,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + p.apiPort,
 		"--cert-dir=" + p.dir, "--tls-cert-file=" + p.path(certFile), "--tls-private-key-file=" + p.path(keyFile),
@@ -59,18 +60,22 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 		"--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/24",
 		"--feature-gates=" + p.featureGates,
-	}, p.auditFlags...)...)
+	}
+	server, err := p.run("kube-apiserver", append(flags, p.auditFlags...)...)
 	if err != nil {
 		return err
 	}
 	p.apiServer = server
-	return server.await(ctx, func(ctx context.Context) error {
-		if err := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); err != nil {
-			return err
-		}
-		_, err := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	return server.await(ctx, p.probeAPIServer)
+}
+
+// probeAPIServer succeeds once the server is ready and has created the default namespace.
+func (p *Plane) probeAPIServer(ctx context.Context) error {
+	if err := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); err != nil {
 		return err
-	})
+	}
+	_, err := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	return err
 }
 
 // StopAPIServer kills the API server, as a crash would.
@@ -87,8 +92,8 @@ func (p *Plane) RestartAPIServer(ctx context.Context) error {
 	return p.StartAPIServer(ctx)
 }
 
-// RestartServers restarts the controller manager too. One that outlives the API server
-// can report, for a minute or more, pods that it saw before, while it follows new specs.
+// RestartServers restarts the API server and the controller manager. A controller manager that outlives
+// the API server can report, for a minute or more, pods that it saw before, while it follows new specs.
 func (p *Plane) RestartServers(ctx context.Context) error {
 	p.controllers.kill()
 	if err := p.RestartAPIServer(ctx); err != nil {
@@ -97,7 +102,7 @@ func (p *Plane) RestartServers(ctx context.Context) error {
 	return p.startControllers(ctx)
 }
 
-// startControllers waits until a controller has acted on a throw-away object.
+// startControllers starts the controller manager, and waits until it works.
 func (p *Plane) startControllers(ctx context.Context) (err error) {
 	p.controllers, err = p.run("kube-controller-manager",
 		"--kubeconfig="+p.Kubeconfig(),
@@ -111,6 +116,11 @@ func (p *Plane) startControllers(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	return p.awaitControllers(ctx)
+}
+
+// awaitControllers waits until a controller has acted on a throw-away object.
+func (p *Plane) awaitControllers(ctx context.Context) error {
 	client := p.Client.CoreV1().ReplicationControllers(metav1.NamespaceDefault)
 	canary, err := client.Create(ctx, &corev1.ReplicationController{
 		ObjectMeta: metav1.ObjectMeta{Name: "canary"},
@@ -135,7 +145,7 @@ func (p *Plane) startControllers(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// The default for this kind is to orphan, which would leave it lingering.
+	// The default for this kind is to orphan, which would leave the object terminating.
 	return client.Delete(ctx, canary.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
 }
 
@@ -161,6 +171,7 @@ func (p *Plane) Compact(ctx context.Context) error {
 	return p.askEtcd(ctx, http.MethodPost, "/v3/kv/compaction", `{"physical":true,"revision":`+newest.ResourceVersion+`}`)
 }
 
+// askEtcd sends a request to etcd, and fails unless the answer is 200.
 func (p *Plane) askEtcd(ctx context.Context, method, path, body string) error {
 	req, err := http.NewRequestWithContext(ctx, method, p.etcdURL+path, strings.NewReader(body))
 	if err != nil {

@@ -20,7 +20,7 @@ func (p *Plane) SnapshotEtcd() error {
 }
 
 // RestoreEtcd takes etcd back to the snapshot, revision and all, and restarts the API server.
-// It leaves the controller manager as it is, so it is for Options.NoControllers.
+// It leaves the controller manager as it is, so use it only with Options.NoControllers.
 func (p *Plane) RestoreEtcd(ctx context.Context) error {
 	p.StopAPIServer()
 	if err := p.restartEtcdFromSnapshot(ctx); err != nil {

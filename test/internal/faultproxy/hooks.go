@@ -82,6 +82,7 @@ func FailRetryAfter(code, seconds int) Hook {
 	}
 }
 
+// failure builds the Status with which the API server would fail a request.
 func failure(code int, req *Request, retryAfter int) *metav1.Status {
 	resource := schema.GroupResource{Resource: req.Resource}
 	status := apierrors.NewGenericServerResponse(code, req.Verb, resource, req.Name, "injected fault", retryAfter, false).Status()
@@ -105,9 +106,10 @@ func Replay() Hook {
 	var replies sync.Map
 	return func(req *Request, next Next) (*http.Response, error) {
 		key := [...]string{req.Method, req.Path, req.Query.Encode(), req.Header.Get("Accept"), req.Header.Get("Accept-Encoding")}
-		if earlier, ok := replies.Load(key); ok {
-			resp := &http.Response{StatusCode: http.StatusOK, Header: earlier.(reply).header.Clone()}
-			setBody(resp, earlier.(reply).body)
+		if stored, ok := replies.Load(key); ok {
+			earlier := stored.(reply)
+			resp := &http.Response{StatusCode: http.StatusOK, Header: earlier.header.Clone()}
+			setBody(resp, earlier.body)
 			return resp, nil
 		}
 		resp, err := next()
@@ -119,7 +121,7 @@ func Replay() Hook {
 		if err != nil {
 			return nil, err
 		}
-		replies.LoadOrStore(key, reply{resp.Header.Clone(), body})
+		replies.LoadOrStore(key, reply{header: resp.Header.Clone(), body: body})
 		setBody(resp, body)
 		return resp, nil
 	}
@@ -165,13 +167,17 @@ func (g *Gate) HoldRequest(req *Request, next Next) (*http.Response, error) {
 // answer goes stale.
 func (g *Gate) HoldReply(req *Request, next Next) (*http.Response, error) {
 	resp, err := next()
-	if err == nil && !g.wait(req) {
+	if err != nil {
+		return resp, err
+	}
+	if !g.wait(req) {
 		resp.Body.Close()
 		return nil, errDropped
 	}
-	return resp, err
+	return resp, nil
 }
 
+// wait reports whether the gate was released before the client gave up.
 func (g *Gate) wait(req *Request) bool {
 	g.arrive.Do(func() { close(g.arrived) })
 	select {

@@ -24,7 +24,7 @@ type Log []Entry
 // Log returns the matching requests so far, open ones included.
 func (p *Proxy) Log(match Match) Log {
 	var all Log
-	p.update(func() {
+	p.locked(func() {
 		for _, entry := range p.log {
 			all = append(all, *entry)
 		}
@@ -33,7 +33,7 @@ func (p *Proxy) Log(match Match) Log {
 }
 
 // ResetLog forgets the requests so far.
-func (p *Proxy) ResetLog() { p.update(func() { p.log = nil }) }
+func (p *Proxy) ResetLog() { p.locked(func() { p.log = nil }) }
 
 // RoundTrips is the longest run of finished requests in which each began after
 // the one before had ended. Put Delay on every request first, so that requests

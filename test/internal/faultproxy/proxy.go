@@ -83,7 +83,7 @@ func (p *Proxy) Config() *rest.Config {
 // Hook applies hook to later requests that match, until remove is called.
 // Hooks nest: the one added first is nearest the client.
 func (p *Proxy) Hook(match Match, hook Hook) (remove func()) {
-	added := &rule{match, hook}
+	added := &rule{match: match, hook: hook}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.rules = append(p.rules, added)
@@ -94,6 +94,7 @@ func (p *Proxy) Hook(match Match, hook Hook) (remove func()) {
 	}
 }
 
+// serve logs a request, and forwards it through the hooks that are in force when it arrives.
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	body, err := io.ReadAll(r.Body)
@@ -108,7 +109,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	p.log = append(p.log, entry)
 	rules := slices.Clone(p.rules)
 	p.mu.Unlock()
-	defer p.update(func() { entry.End = time.Now() })
+	defer p.locked(func() { entry.End = time.Now() })
 
 	forwarder := httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(p.target) },
@@ -118,23 +119,36 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return nil, err
 			}
-			p.update(func() { entry.Status = resp.StatusCode })
-			resp.Body = countingBody{resp.Body, func(n int) { p.update(func() { entry.Bytes += n }) }}
+			p.logReply(entry, resp)
 			return resp, nil
 		}),
-		FlushInterval: -1,
+		FlushInterval: -1, // after every write, for watches
 		ErrorLog:      p.server.Config.ErrorLog,
 		ErrorHandler:  func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}
 	forwarder.ServeHTTP(w, r)
 }
 
+// logReply notes a reply's status in the entry, and has its size counted as the body is read.
+func (p *Proxy) logReply(entry *Entry, resp *http.Response) {
+	p.locked(func() { entry.Status = resp.StatusCode })
+	addBytes := func(n int) { p.locked(func() { entry.Bytes += n }) }
+	resp.Body = countingBody{ReadCloser: resp.Body, count: addBytes}
+}
+
+// dispatch gives a request to the first of the rules that matches, or else to the server.
 func (p *Proxy) dispatch(req *Request, out *http.Request, rules []*rule) (*http.Response, error) {
-	for i, r := range rules {
-		if r.match(req) {
-			return r.hook(req, func() (*http.Response, error) { return p.dispatch(req, out, rules[i+1:]) })
+	for i, rule := range rules {
+		if rule.match(req) {
+			next := func() (*http.Response, error) { return p.dispatch(req, out, rules[i+1:]) }
+			return rule.hook(req, next)
 		}
 	}
+	return p.forward(req, out)
+}
+
+// forward sends out to the server, with the query and the body that the hooks have left in req.
+func (p *Proxy) forward(req *Request, out *http.Request) (*http.Response, error) {
 	out = out.Clone(req.Context())
 	out.URL.RawQuery = req.Query.Encode()
 	out.Body = http.NoBody
@@ -152,10 +166,11 @@ func (p *Proxy) dispatch(req *Request, out *http.Request, rules []*rule) (*http.
 	return resp, err
 }
 
-func (p *Proxy) update(change func()) {
+// locked runs a function under the proxy's lock.
+func (p *Proxy) locked(do func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	change()
+	do()
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

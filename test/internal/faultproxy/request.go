@@ -36,36 +36,47 @@ func (r *Request) Context() context.Context { return r.ctx }
 
 func parseRequest(r *http.Request, body []byte) *Request {
 	req := &Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Body: body, ctx: r.Context()}
-	var rest []string
-	switch parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/"); {
-	case parts[0] == "api" && len(parts) > 2:
-		rest = parts[2:]
-	case parts[0] == "apis" && len(parts) > 3:
-		rest = parts[3:]
+	// The segments are [namespaces NAMESPACE] RESOURCE [NAME [SUBRESOURCE]].
+	segments := segmentsAfterVersion(r.URL.Path)
+	if len(segments) > 2 && segments[0] == "namespaces" {
+		req.Namespace = segments[1]
+		segments = segments[2:]
 	}
-	if len(rest) > 2 && rest[0] == "namespaces" {
-		req.Namespace, rest = rest[1], rest[2:]
+	if len(segments) > 1 {
+		req.Name = segments[1]
+		segments = slices.Delete(segments, 1, 2)
 	}
-	if len(rest) > 1 {
-		req.Name = rest[1]
-		rest = slices.Delete(rest, 1, 2)
-	}
-	req.Resource = strings.Join(rest, "/")
-
-	watch, _ := strconv.ParseBool(req.Query.Get("watch"))
-	switch {
-	case r.Method == http.MethodPost:
-		req.Verb = "create"
-	case r.Method == http.MethodPut:
-		req.Verb = "update"
-	case watch:
-		req.Verb = "watch"
-	case r.Method == http.MethodGet && req.Resource != "" && req.Name == "":
-		req.Verb = "list"
-	default:
-		req.Verb = strings.ToLower(r.Method)
-	}
+	req.Resource = strings.Join(segments, "/")
+	req.Verb = verbOf(req)
 	return req
+}
+
+// segmentsAfterVersion returns what follows /api/VERSION or /apis/GROUP/VERSION in a path, if anything.
+func segmentsAfterVersion(path string) []string {
+	segments := strings.Split(strings.Trim(path, "/"), "/")
+	switch {
+	case segments[0] == "api" && len(segments) > 2:
+		return segments[2:]
+	case segments[0] == "apis" && len(segments) > 3:
+		return segments[3:]
+	}
+	return nil
+}
+
+func verbOf(req *Request) string {
+	isWatch, _ := strconv.ParseBool(req.Query.Get("watch"))
+	isOfCollection := req.Resource != "" && req.Name == ""
+	switch {
+	case req.Method == http.MethodPost:
+		return "create"
+	case req.Method == http.MethodPut:
+		return "update"
+	case isWatch:
+		return "watch"
+	case req.Method == http.MethodGet && isOfCollection:
+		return "list"
+	}
+	return strings.ToLower(req.Method)
 }
 
 // Match picks requests.

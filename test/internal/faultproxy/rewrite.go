@@ -56,16 +56,7 @@ func rewriteReply(rewrite func(*http.Response, []byte) ([]byte, error)) Hook {
 		if err != nil || resp.StatusCode >= http.StatusMultipleChoices || req.Verb == "watch" {
 			return resp, err
 		}
-		defer resp.Body.Close()
-		var plain io.Reader = resp.Body
-		if resp.Header.Get("Content-Encoding") == "gzip" {
-			resp.Header.Del("Content-Encoding")
-			plain, err = gzip.NewReader(plain)
-			if err != nil {
-				return nil, err
-			}
-		}
-		body, err := io.ReadAll(plain)
+		body, err := readUncompressed(resp)
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +67,20 @@ func rewriteReply(rewrite func(*http.Response, []byte) ([]byte, error)) Hook {
 		setBody(resp, body)
 		return resp, nil
 	}
+}
+
+// readUncompressed reads and closes a reply's body. If that was gzipped, it removes the header that says so.
+func readUncompressed(resp *http.Response) ([]byte, error) {
+	defer resp.Body.Close()
+	if resp.Header.Get("Content-Encoding") != "gzip" {
+		return io.ReadAll(resp.Body)
+	}
+	resp.Header.Del("Content-Encoding")
+	unzipped, err := gzip.NewReader(resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(unzipped)
 }
 
 func setBody(resp *http.Response, body []byte) {

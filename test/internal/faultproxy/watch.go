@@ -23,9 +23,13 @@ var errExpired = errors.New("expired by the fault proxy")
 // stream is an open watch.
 type stream struct {
 	req *Request
+	// end breaks the watch. Its argument is what the client is to see.
 	end context.CancelCauseFunc
+	// isProtobuf is false for a watch in JSON.
+	isProtobuf bool
 }
 
+// hold keeps back the events of matching watches until released is closed.
 type hold struct {
 	match    Match
 	released chan struct{}
@@ -49,13 +53,13 @@ func DelayEvents(d time.Duration) Hook {
 // HoldWatches keeps back the events of matching watches, open or yet to open,
 // until release is called.
 func (p *Proxy) HoldWatches(match Match) (release func()) {
-	h := &hold{match, make(chan struct{})}
-	p.update(func() { p.holds = append(p.holds, h) })
+	added := &hold{match: match, released: make(chan struct{})}
+	p.locked(func() { p.holds = append(p.holds, added) })
 	return func() {
-		p.update(func() {
-			if i := slices.Index(p.holds, h); i >= 0 {
+		p.locked(func() {
+			if i := slices.Index(p.holds, added); i >= 0 {
 				p.holds = slices.Delete(p.holds, i, i+1)
-				close(h.released)
+				close(added.released)
 			}
 		})
 	}
@@ -82,66 +86,78 @@ func (p *Proxy) endWatches(match Match, cause error) (ended int) {
 	return ended
 }
 
-// relayWatch replaces resp's body with one that is written an event at a time,
-// so that a fault always falls between two.
+// relayWatch replaces resp's body with a pipe that is written an event at a time,
+// so that a fault always falls between two events.
 func (p *Proxy) relayWatch(req *Request, resp *http.Response) {
 	ctx, end := context.WithCancelCause(req.Context())
-	s := &stream{req, end}
-	p.update(func() { p.streams[s] = struct{}{} })
+	open := &stream{req: req, end: end, isProtobuf: isProtobuf(resp)}
+	p.locked(func() { p.streams[open] = struct{}{} })
 
 	upstream := resp.Body
-	protobuf := isProtobuf(resp)
 	body, client := io.Pipe()
 	resp.Body = body
 	context.AfterFunc(req.Context(), func() { body.Close() })
 
 	events := make(chan event, eventBacklog)
-	go func() {
-		frames := bufio.NewReader(upstream)
-		for {
-			frame, err := readFrame(frames, protobuf)
-			select {
-			case events <- event{frame, err, time.Now().Add(req.eventDelay)}:
-			case <-ctx.Done():
-				return
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
+	go open.readEvents(ctx, upstream, events)
 	go func() {
 		defer upstream.Close()
 		defer end(nil)
 		err := p.deliver(ctx, req, events, client)
-		p.update(func() { delete(p.streams, s) })
+		p.locked(func() { delete(p.streams, open) })
 		if errors.Is(err, errExpired) {
-			err = writeExpiry(client, req, protobuf)
+			err = open.writeExpiry(client)
 		}
 		client.CloseWithError(err)
 	}()
 }
 
+// readEvents sends the server's events, and last the error that ended them, unless ctx ends first.
+func (s *stream) readEvents(ctx context.Context, upstream io.Reader, events chan<- event) {
+	frames := bufio.NewReader(upstream)
+	for {
+		frame, err := s.readFrame(frames)
+		select {
+		case events <- event{frame: frame, err: err, due: time.Now().Add(s.req.eventDelay)}:
+		case <-ctx.Done():
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// deliver writes each event to the client, once it is due and no hold applies. It returns what ended the watch.
 func (p *Proxy) deliver(ctx context.Context, req *Request, events <-chan event, client io.Writer) error {
 	for {
-		e := receive(ctx, events)
-		receive(ctx, time.After(time.Until(e.due)))
-		for held := p.heldUntil(req); held != nil && ctx.Err() == nil; held = p.heldUntil(req) {
-			receive(ctx, held)
-		}
+		next := receive(ctx, events)
+		receive(ctx, time.After(time.Until(next.due)))
+		p.awaitRelease(ctx, req)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if e.err != nil {
-			return e.err
+		if next.err != nil {
+			return next.err
 		}
-		if _, err := client.Write(e.frame); err != nil {
+		if _, err := client.Write(next.frame); err != nil {
 			return err
 		}
 	}
 }
 
-// receive returns the zero value if ctx ends first.
+// awaitRelease waits until no hold matches a watch, or ctx ends.
+func (p *Proxy) awaitRelease(ctx context.Context, req *Request) {
+	for {
+		released := p.heldUntil(req)
+		if released == nil || ctx.Err() != nil {
+			return
+		}
+		receive(ctx, released)
+	}
+}
+
+// receive waits for a value from a channel. It returns the zero value if ctx ends first.
 func receive[T any](ctx context.Context, from <-chan T) (value T) {
 	select {
 	case value = <-from:
@@ -150,6 +166,7 @@ func receive[T any](ctx context.Context, from <-chan T) (value T) {
 	return value
 }
 
+// heldUntil returns the channel of the first hold that matches a watch, or nil.
 func (p *Proxy) heldUntil(req *Request) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -162,8 +179,8 @@ func (p *Proxy) heldUntil(req *Request) <-chan struct{} {
 }
 
 // readFrame reads a line of JSON, or a protobuf message and its length prefix.
-func readFrame(r *bufio.Reader, protobuf bool) ([]byte, error) {
-	if !protobuf {
+func (s *stream) readFrame(r *bufio.Reader) ([]byte, error) {
+	if !s.isProtobuf {
 		return r.ReadBytes('\n')
 	}
 	const prefixSize = 4
@@ -176,21 +193,23 @@ func readFrame(r *bufio.Reader, protobuf bool) ([]byte, error) {
 	return frame, err
 }
 
-func writeExpiry(w io.Writer, req *Request, protobuf bool) (err error) {
-	status := failure(http.StatusGone, req, 0)
-	e := metav1.WatchEvent{Type: string(watch.Error)}
-	if !protobuf {
-		e.Object.Object = status
-		return json.NewEncoder(w).Encode(e)
+// writeExpiry writes an event of 410 Expired, in the watch's encoding.
+func (s *stream) writeExpiry(w io.Writer) (err error) {
+	status := failure(http.StatusGone, s.req, 0)
+	expiry := metav1.WatchEvent{Type: string(watch.Error)}
+	if !s.isProtobuf {
+		expiry.Object.Object = status
+		return json.NewEncoder(w).Encode(expiry)
 	}
-	e.Object.Raw, err = encodeProtobuf(status)
+	expiry.Object.Raw, err = encodeProtobuf(status)
 	if err != nil {
 		return err
 	}
-	message, err := e.Marshal()
+	message, err := expiry.Marshal()
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(message))), message...))
+	prefix := binary.BigEndian.AppendUint32(nil, uint32(len(message)))
+	_, err = w.Write(append(prefix, message...))
 	return err
 }

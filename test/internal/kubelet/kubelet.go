@@ -16,7 +16,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -52,6 +51,7 @@ type Kubelet struct {
 	client kubernetes.Interface
 	pods   cache.Store
 	queue  workqueue.TypedDelayingInterface[string]
+	// bound counts the pods that have been given a node, so that the nodes take turns.
 	bound  atomic.Uint64
 	cancel context.CancelFunc
 	done   sync.WaitGroup
@@ -79,17 +79,24 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Kubelet, error) {
 		policies: map[string]Policy{},
 		since:    map[types.UID]time.Time{},
 	}
-	pods := client.CoreV1().Pods(metav1.NamespaceAll)
 	var informer cache.Controller
-	k.pods, informer = cache.NewInformerWithOptions(cache.InformerOptions{
+	k.pods, informer = k.newPodInformer()
+	k.done.Go(func() { informer.RunWithContext(ctx) })
+	for range workers {
+		k.done.Go(func() { k.work(ctx) })
+	}
+	return k, nil
+}
+
+func (k *Kubelet) newPodInformer() (cache.Store, cache.Controller) {
+	pods := k.client.CoreV1().Pods(metav1.NamespaceAll)
+	return cache.NewInformerWithOptions(cache.InformerOptions{
 		ObjectType: &corev1.Pod{},
 		ListerWatcher: &cache.ListWatch{
 			ListWithContextFunc: func(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 				return pods.List(ctx, opts)
 			},
-			WatchFuncWithContext: func(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
-				return pods.Watch(ctx, opts)
-			},
+			WatchFuncWithContext: pods.Watch,
 		},
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(pod any) { k.observe(nil, pod.(*corev1.Pod)) },
@@ -97,11 +104,6 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Kubelet, error) {
 			DeleteFunc: k.forget,
 		},
 	})
-	k.done.Go(func() { informer.RunWithContext(ctx) })
-	for range workers {
-		k.done.Go(func() { k.work(ctx) })
-	}
-	return k, nil
 }
 
 // Stop ends the stand-in and waits for it.
@@ -123,6 +125,7 @@ func (k *Kubelet) SetPolicy(namespace string, policy Policy) {
 	}
 }
 
+// observe queues a pod, and notes the time if it has just appeared or begun to terminate. old may be nil.
 func (k *Kubelet) observe(old, pod *corev1.Pod) {
 	isNew := old == nil || old.UID != pod.UID
 	beganToTerminate := !isNew && old.DeletionTimestamp == nil && pod.DeletionTimestamp != nil
@@ -142,31 +145,41 @@ func (k *Kubelet) forget(obj any) {
 	}
 }
 
+// work syncs the queued pods until the queue is shut down.
 func (k *Kubelet) work(ctx context.Context) {
 	for {
 		key, shutdown := k.queue.Get()
 		if shutdown {
 			return
 		}
-		if obj, exists, _ := k.pods.GetByKey(key); exists {
-			wait, err := k.step(ctx, obj.(*corev1.Pod))
-			if err != nil && !apierrors.IsNotFound(err) {
-				wait = retryDelay
-			}
-			if wait > 0 {
-				k.queue.AddAfter(key, wait)
-			}
-		}
+		k.sync(ctx, key)
 		k.queue.Done(key)
+	}
+}
+
+// sync takes one step for a pod, and queues it again if the step failed or is not yet due.
+func (k *Kubelet) sync(ctx context.Context, key string) {
+	obj, exists, _ := k.pods.GetByKey(key)
+	if !exists {
+		return
+	}
+	wait, err := k.step(ctx, obj.(*corev1.Pod))
+	if err != nil && !apierrors.IsNotFound(err) {
+		wait = retryDelay
+	}
+	if wait > 0 {
+		k.queue.AddAfter(key, wait)
 	}
 }
 
 // step makes the next write that a pod needs, or says how long until it is due.
 func (k *Kubelet) step(ctx context.Context, pod *corev1.Pod) (time.Duration, error) {
 	k.mu.Lock()
-	policy, since := k.policies[pod.Namespace], k.since[pod.UID]
+	policy := k.policies[pod.Namespace]
+	since := k.since[pod.UID]
 	k.mu.Unlock()
-	_, manual := pod.Labels[ManualLabel]
+	_, hasManualLabel := pod.Labels[ManualLabel]
+	isManual := hasManualLabel || policy.Manual
 
 	switch {
 	case since.IsZero():
@@ -179,10 +192,11 @@ func (k *Kubelet) step(ctx context.Context, pod *corev1.Pod) (time.Duration, err
 			GracePeriodSeconds: new(int64),
 			Preconditions:      &metav1.Preconditions{UID: &pod.UID},
 		})
-	case manual || policy.Manual || pod.Status.Phase != corev1.PodPending:
+	case isManual || pod.Status.Phase != corev1.PodPending:
 		return 0, nil
 	case pod.Spec.NodeName == "":
-		return 0, k.bind(ctx, pod, nodeName(k.bound.Add(1)%Nodes))
+		nextNode := k.bound.Add(1) % Nodes
+		return 0, k.bind(ctx, pod, nodeName(nextNode))
 	case hasBadImage(pod):
 		return 0, nil
 	}

@@ -51,10 +51,12 @@ func (k *Kubelet) bind(ctx context.Context, pod *corev1.Pod, node string) error 
 	}, metav1.CreateOptions{})
 }
 
+// writeStatus writes the phase, the conditions and the container statuses that go with a state.
 func (k *Kubelet) writeStatus(ctx context.Context, pod *corev1.Pod, state PodState) error {
 	now := metav1.Now()
 	ready := !state.ReadySince.IsZero()
-	status, changed := corev1.ConditionFalse, now
+	status := corev1.ConditionFalse
+	changed := now
 	if ready {
 		status = corev1.ConditionTrue
 		changed = metav1.NewTime(state.ReadySince)

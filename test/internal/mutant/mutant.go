@@ -46,18 +46,11 @@ func (m Mutant) Build(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	mutated := filepath.Join(dir, "mutated.go")
-	overlay := filepath.Join(dir, "overlay.json")
-	binary := filepath.Join(dir, "kubectl-servicescale")
-	replacements, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{original: mutated}})
+	overlay, err := writeOverlay(dir, original, source)
 	if err != nil {
 		return "", err
 	}
-	for path, data := range map[string][]byte{mutated: []byte(source), overlay: replacements} {
-		if err := os.WriteFile(path, data, 0o600); err != nil {
-			return "", err
-		}
-	}
+	binary := filepath.Join(dir, "kubectl-servicescale")
 	build := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-o", binary, "./cmd/kubectl-servicescale")
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
@@ -66,6 +59,23 @@ func (m Mutant) Build(ctx context.Context, dir string) (string, error) {
 	return binary, nil
 }
 
+// writeOverlay writes the files by which go build reads source in place of the original file.
+// It returns the path to give to -overlay.
+func writeOverlay(dir, original, source string) (string, error) {
+	mutated := filepath.Join(dir, "mutated.go")
+	if err := os.WriteFile(mutated, []byte(source), 0o600); err != nil {
+		return "", err
+	}
+	type overlay struct{ Replace map[string]string }
+	content, err := json.Marshal(overlay{Replace: map[string]string{original: mutated}})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "overlay.json")
+	return path, os.WriteFile(path, content, 0o600)
+}
+
+// mutate returns the path of the mutant's file, and its text with the replacement made.
 func (m Mutant) mutate(root string) (path, source string, err error) {
 	path = filepath.Join(root, filepath.FromSlash(m.File))
 	data, err := os.ReadFile(path)
@@ -73,7 +83,8 @@ func (m Mutant) mutate(root string) (path, source string, err error) {
 		return "", "", fmt.Errorf("mutant %s: %w", m.Name, err)
 	}
 	if n := strings.Count(string(data), m.Old); n != 1 {
-		return "", "", fmt.Errorf("mutant %s needs %q once in %s, and found it %d times; bring the mutant up to date", m.Name, m.Old, m.File, n)
+		return "", "", fmt.Errorf("mutant %s needs %q once in %s, and found it %d times; bring the mutant up to date",
+			m.Name, m.Old, m.File, n)
 	}
 	return path, strings.Replace(string(data), m.Old, m.New, 1), nil
 }

@@ -27,7 +27,9 @@ func Denied(code int32, message string) *admissionv1.AdmissionResponse {
 // Replaced stores another number at a JSON pointer.
 func Replaced(path string, value int32) *admissionv1.AdmissionResponse {
 	return &admissionv1.AdmissionResponse{
-		Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: fmt.Appendf(nil, `[{"op":"replace","path":%q,"value":%d}]`, path, value),
+		Allowed:   true,
+		PatchType: new(admissionv1.PatchTypeJSONPatch),
+		Patch:     fmt.Appendf(nil, `[{"op":"replace","path":%q,"value":%d}]`, path, value),
 	}
 }
 
@@ -35,50 +37,79 @@ func Replaced(path string, value int32) *admissionv1.AdmissionResponse {
 // of a resource in ns, and returns once it is in force.
 func Admit[T any](ns *Namespace, resource string, review func(*T) *admissionv1.AdmissionResponse) {
 	ns.t.Helper()
-	var called atomic.Bool
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var message admissionv1.AdmissionReview
-		var object T
-		if json.NewDecoder(r.Body).Decode(&message) != nil || json.Unmarshal(message.Request.Object.Raw, &object) != nil {
-			http.Error(w, "not a review of "+resource, http.StatusBadRequest)
-			return
-		}
-		called.Store(true)
-		message.Response = Allowed()
-		if message.Request.Resource.Resource == resource {
-			message.Response = review(&object)
-		}
-		message.Response.UID = message.Request.UID
-		_ = json.NewEncoder(w).Encode(message)
-	}))
+	hook := &webhook[T]{resource: resource, review: review}
+	server := httptest.NewTLSServer(hook)
 	ns.t.Cleanup(server.Close)
-	webhooks := ns.Client.AdmissionregistrationV1().MutatingWebhookConfigurations()
-	created, err := webhooks.Create(ns.t.Context(), &registration.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{GenerateName: ns.Name},
-		Webhooks: []registration.MutatingWebhook{{
-			Name:              "policy.harness.test",
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: ns.Name}},
-			Rules: []registration.RuleWithOperations{{
-				Operations: []registration.OperationType{registration.Create, registration.Update},
-				Rule:       registration.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: []string{resource, "podtemplates"}},
-			}},
-			ClientConfig: registration.WebhookClientConfig{
-				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			},
-			SideEffects: new(registration.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"}, TimeoutSeconds: new(int32(30)),
-		}},
-	}, metav1.CreateOptions{})
-	Check(ns.t, err)
-	// One that stays matches nothing, and only slows the server.
-	ns.t.Cleanup(func() {
-		_ = webhooks.Delete(context.WithoutCancel(ns.t.Context()), created.Name, metav1.DeleteOptions{})
-	})
+	ns.registerWebhook(server, resource)
 	Eventually(ns.t, func() error {
-		probe := &corev1.PodTemplate{ObjectMeta: objectMeta("probe"), Template: podTemplate("probe")}
-		_, err := ns.Client.CoreV1().PodTemplates(ns.Name).Create(ns.t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		if !called.Load() {
+		err := ns.probeWebhook()
+		if !hook.wasCalled.Load() {
 			return errors.Join(errors.New("the webhook is not in force"), err)
 		}
 		return nil
 	})
+}
+
+// webhook reviews the writes of one resource, and allows the probe's.
+type webhook[T any] struct {
+	resource  string
+	review    func(*T) *admissionv1.AdmissionResponse
+	wasCalled atomic.Bool
+}
+
+func (h *webhook[T]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var message admissionv1.AdmissionReview
+	var object T
+	err := json.NewDecoder(r.Body).Decode(&message)
+	if err == nil {
+		err = json.Unmarshal(message.Request.Object.Raw, &object)
+	}
+	if err != nil {
+		http.Error(w, "not a review of "+h.resource, http.StatusBadRequest)
+		return
+	}
+	h.wasCalled.Store(true)
+	message.Response = Allowed()
+	if message.Request.Resource.Resource == h.resource {
+		message.Response = h.review(&object)
+	}
+	message.Response.UID = message.Request.UID
+	_ = json.NewEncoder(w).Encode(message)
+}
+
+// registerWebhook has the API server call a server for a resource, and for the probe's PodTemplates, until the test ends.
+func (ns *Namespace) registerWebhook(server *httptest.Server, resource string) {
+	ns.t.Helper()
+	rule := registration.RuleWithOperations{
+		Operations: []registration.OperationType{registration.Create, registration.Update},
+		Rule:       registration.Rule{APIGroups: []string{"*"}, APIVersions: []string{"*"}, Resources: []string{resource, "podtemplates"}},
+	}
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	configuration := &registration.MutatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: ns.Name},
+		Webhooks: []registration.MutatingWebhook{{
+			Name:                    "policy.harness.test",
+			NamespaceSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: ns.Name}},
+			Rules:                   []registration.RuleWithOperations{rule},
+			ClientConfig:            registration.WebhookClientConfig{URL: &server.URL, CABundle: authority},
+			SideEffects:             new(registration.SideEffectClassNone),
+			AdmissionReviewVersions: []string{"v1"},
+			TimeoutSeconds:          new(int32(30)),
+		}},
+	}
+	webhooks := ns.Client.AdmissionregistrationV1().MutatingWebhookConfigurations()
+	created, err := webhooks.Create(ns.t.Context(), configuration, metav1.CreateOptions{})
+	Check(ns.t, err)
+	ns.t.Cleanup(func() {
+		// If this fails, the webhook matches nothing more, and only slows the server.
+		_ = webhooks.Delete(context.WithoutCancel(ns.t.Context()), created.Name, metav1.DeleteOptions{})
+	})
+}
+
+// probeWebhook sends a dry run that reaches the webhook once that is in force.
+func (ns *Namespace) probeWebhook() error {
+	probe := &corev1.PodTemplate{ObjectMeta: objectMeta("probe"), Template: podTemplate("probe")}
+	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+	_, err := ns.Client.CoreV1().PodTemplates(ns.Name).Create(ns.t.Context(), probe, dryRun)
+	return err
 }

@@ -1,16 +1,12 @@
 package rig
 
 import (
-	"encoding/json"
-	"fmt"
-
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
@@ -70,10 +66,14 @@ func WithClaims(set *appsv1.StatefulSet) *appsv1.StatefulSet {
 	set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
 		WhenScaled: appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
 	}
-	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
-	}}}
+	storage := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}
+	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{
+		ObjectMeta: metav1.ObjectMeta{Name: "data"},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources:   corev1.VolumeResourceRequirements{Requests: storage},
+		},
+	}}
 	return set
 }
 
@@ -101,19 +101,34 @@ func HPA(name string, minReplicas, maxReplicas int32) *autoscalingv2.HorizontalP
 	}}
 }
 
+// LoadedHPA builds an autoscaler for deployment/web with a metric that asks for this many pods.
+func LoadedHPA(name string, minReplicas, maxReplicas int32, pods int64) *autoscalingv2.HorizontalPodAutoscaler {
+	perPod := resource.NewQuantity(standin.MetricValue/pods, resource.DecimalSI)
+	hpa := HPA("web", minReplicas, maxReplicas)
+	hpa.Name = name
+	hpa.Spec.Metrics = []autoscalingv2.MetricSpec{{
+		Type: autoscalingv2.ExternalMetricSourceType,
+		External: &autoscalingv2.ExternalMetricSource{
+			Metric: autoscalingv2.MetricIdentifier{Name: standin.MetricName},
+			Target: autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: perPod},
+		},
+	}}
+	return hpa
+}
+
 // CloneSet builds a CloneSet in version v1alpha1 or v1beta1.
 func CloneSet(version, name string, replicas int32) *unstructured.Unstructured {
-	return custom(standin.CloneSets(version).GroupVersion().String(), "CloneSet", name, customSpec(name, replicas))
+	return customObject(standin.CloneSets(version).GroupVersion().String(), "CloneSet", name, customSpec(name, replicas))
 }
 
 // Rollout builds an Argo Rollout with a template of its own.
 func Rollout(name string, replicas int32) *unstructured.Unstructured {
-	return custom(standin.Rollouts().GroupVersion().String(), "Rollout", name, customSpec(name, replicas))
+	return customObject(standin.Rollouts().GroupVersion().String(), "Rollout", name, customSpec(name, replicas))
 }
 
 // RolloutOf builds an Argo Rollout that takes its template from a Deployment.
 func RolloutOf(deployment, name string, replicas int32) *unstructured.Unstructured {
-	return custom(standin.Rollouts().GroupVersion().String(), "Rollout", name, map[string]any{
+	return customObject(standin.Rollouts().GroupVersion().String(), "Rollout", name, map[string]any{
 		"replicas":    int64(replicas),
 		"workloadRef": map[string]any{"apiVersion": "apps/v1", "kind": "Deployment", "name": deployment},
 	})
@@ -121,10 +136,10 @@ func RolloutOf(deployment, name string, replicas int32) *unstructured.Unstructur
 
 // Widget builds an object of a kind that has only a scale subresource.
 func Widget(name string, size int32) *unstructured.Unstructured {
-	return custom(standin.Widgets().GroupVersion().String(), "Widget", name, map[string]any{"size": int64(size)})
+	return customObject(standin.Widgets().GroupVersion().String(), "Widget", name, map[string]any{"size": int64(size)})
 }
 
-func custom(apiVersion, kind, name string, spec map[string]any) *unstructured.Unstructured {
+func customObject(apiVersion, kind, name string, spec map[string]any) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind, "spec": spec}}
 	obj.SetName(name)
 	obj.SetLabels(appLabels(name))
@@ -140,50 +155,4 @@ func customSpec(name string, replicas int32) map[string]any {
 			"spec":     map[string]any{"containers": []any{map[string]any{"name": "app", "image": Image}}},
 		},
 	}
-}
-
-// Deploy creates Deployment(name, replicas) and waits for it to roll out.
-func (ns *Namespace) Deploy(name string, replicas int32) {
-	ns.t.Helper()
-	ns.Create(Deployment(name, replicas))
-	ns.WaitRollout(name)
-}
-
-// Scale writes a count through the scale subresource, as kubectl scale does.
-func (ns *Namespace) Scale(ref string, replicas int32) {
-	ns.t.Helper()
-	ns.Patch(ref, fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas), "scale")
-}
-
-// SetImage changes the image of a workload's first container.
-func (ns *Namespace) SetImage(ref, image string) {
-	ns.t.Helper()
-	client, name := ns.resolve(ref)
-	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/spec/template/spec/containers/0/image","value":%q}]`, image)
-	_, err := client.Patch(ns.t.Context(), name, types.JSONPatchType, patch, metav1.PatchOptions{})
-	Check(ns.t, err)
-}
-
-// LoadedHPA builds an autoscaler for deployment/web with a metric that asks for this many pods.
-func LoadedHPA(name string, minReplicas, maxReplicas int32, asks int64) *autoscalingv2.HorizontalPodAutoscaler {
-	hpa := HPA("web", minReplicas, maxReplicas)
-	hpa.Name = name
-	hpa.Spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ExternalMetricSourceType, External: &autoscalingv2.ExternalMetricSource{
-		Metric: autoscalingv2.MetricIdentifier{Name: standin.MetricName},
-		Target: autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: resource.NewQuantity(standin.MetricValue/asks, resource.DecimalSI)},
-	}}}
-	return hpa
-}
-
-// ApplyDeployment applies deployment/web with the real kubectl. It leaves replicas
-// out of the manifest if it is nil.
-func (ns *Namespace) ApplyDeployment(replicas *int32, flags ...string) {
-	ns.t.Helper()
-	d := Deployment("web", 0)
-	d.APIVersion = "apps/v1"
-	d.Kind = "Deployment"
-	d.Spec.Replicas = replicas
-	manifest, err := json.Marshal(d)
-	Check(ns.t, err)
-	ns.Apply(string(manifest), flags...)
 }

@@ -1,28 +1,15 @@
 package rig
 
 import (
-	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
-	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
-
-// Parallel starts a parallel test in a namespace of its own.
-func (c *Cluster) Parallel(t *testing.T) *Namespace {
-	t.Helper()
-	t.Parallel()
-	return c.Namespace(t)
-}
 
 // Do runs a command line that needs no quoting.
 func (u *User) Do(line string) Result {
@@ -71,14 +58,15 @@ func (u *User) Change(exit int, line string) apply.Change {
 // WantChange runs a command on one workload, and checks what it reports.
 func (u *User) WantChange(exit int, line string, outcome apply.Outcome, from, to int32) apply.Change {
 	u.t.Helper()
-	c := u.Change(exit, line)
-	if c.From == nil || c.To == nil {
-		u.t.Fatalf("a count is missing: %+v", c)
+	change := u.Change(exit, line)
+	if change.From == nil || change.To == nil {
+		u.t.Fatalf("a count is missing: %+v", change)
 	}
-	if c.Outcome != outcome || *c.From != from || *c.To != to {
-		u.t.Fatalf("%s: got %s from %d to %d (%s), want %s from %d to %d", line, c.Outcome, *c.From, *c.To, c.Message, outcome, from, to)
+	if change.Outcome != outcome || *change.From != from || *change.To != to {
+		u.t.Fatalf("%s: got %s from %d to %d (%s), want %s from %d to %d",
+			line, change.Outcome, *change.From, *change.To, change.Message, outcome, from, to)
 	}
-	return c
+	return change
 }
 
 // Explain returns the plugin's report on one workload.
@@ -98,17 +86,18 @@ func (u *User) Reports(args ...string) []inspect.Report {
 // waits through the library, which costs far less than a process for each poll.
 func (ns *Namespace) AwaitReport(check func(*inspect.Report) error) (report inspect.Report) {
 	ns.t.Helper()
-	c, err := snapshot.NewCluster(ns.cluster.Config(), snapshot.ClusterOptions{})
+	connection, err := snapshot.NewCluster(ns.cluster.Config(), snapshot.ClusterOptions{})
 	Check(ns.t, err)
 	opts := snapshot.Options{Namespace: ns.Name, Names: []snapshot.Name{{Name: "web"}}}
 	Eventually(ns.t, func() error {
-		snap, err := snapshot.Load(ns.t.Context(), c, opts)
+		snap, err := snapshot.Load(ns.t.Context(), connection, opts)
 		if err != nil {
 			return err
 		}
 		if err := check(&inspect.Workloads(snap)[0]); err != nil {
 			return err
 		}
+		// The plugin's own report must pass too.
 		report = ns.Explain("web")
 		return check(&report)
 	})
@@ -132,43 +121,4 @@ func Codes(report *inspect.Report) (codes []inspect.Code) {
 		codes = append(codes, finding.Code)
 	}
 	return codes
-}
-
-// WantReplicas ends the test unless a workload is set to this count.
-func (ns *Namespace) WantReplicas(ref string, want int32) {
-	ns.t.Helper()
-	if got := ns.Replicas(ref); got != want {
-		ns.t.Fatalf("%s is set to %d, want %d", ref, got, want)
-	}
-}
-
-// WaitReplicas waits until a workload is set to this count.
-func (ns *Namespace) WaitReplicas(ref string, want int32) {
-	ns.t.Helper()
-	Eventually(ns.t, func() error {
-		if got := ns.Replicas(ref); got != want {
-			return fmt.Errorf("%s is set to %d, want %d", ref, got, want)
-		}
-		return nil
-	})
-}
-
-// ServiceScale reads a ServiceScale.
-func (ns *Namespace) ServiceScale(name string) *v1alpha1.ServiceScale {
-	ns.t.Helper()
-	return Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
-}
-
-// WaitEvent returns the first Event with this reason on an object of a kind.
-func (ns *Namespace) WaitEvent(kind, reason string) (event corev1.Event) {
-	ns.t.Helper()
-	Eventually(ns.t, func() error {
-		list, err := ns.Client.CoreV1().Events(ns.Name).List(ns.t.Context(), metav1.ListOptions{FieldSelector: "involvedObject.kind=" + kind + ",reason=" + reason})
-		if err != nil || len(list.Items) == 0 {
-			return errors.Join(fmt.Errorf("no %s event on a %s", reason, kind), err)
-		}
-		event = list.Items[0]
-		return nil
-	})
-	return event
 }

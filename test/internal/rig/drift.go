@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// These make drift as people do, by ordinary writes while the controller runs.
+// The helpers in this file make drift as people do, by ordinary writes while the controller runs.
 // None edits an annotation.
 
 // Latent makes a Deployment of 3 ready pods whose only ReplicaSet is annotated
@@ -40,7 +40,8 @@ func (ns *Namespace) adoptResized(name, image string, create func(*appsv1.Deploy
 	deployments := ns.Client.AppsV1().Deployments(ns.Name)
 	replicaSet := "replicaset/" + ns.ReplicaSets(name)[0].Name
 
-	Check(ns.t, deployments.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}))
+	orphaning := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}
+	Check(ns.t, deployments.Delete(ctx, name, orphaning))
 	Eventually(ns.t, func() error {
 		if _, err := deployments.Get(ctx, name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 			return fmt.Errorf("deployment/%s is not gone", name)
@@ -64,8 +65,9 @@ func (ns *Namespace) StuckRecreate(name string) {
 	ns.Deploy(name, 2)
 	ns.SetImage("deployment/"+name, BadImage)
 	Eventually(ns.t, func() error {
-		if s := ns.Deployment(name).Status; s.Replicas != 3 || s.UpdatedReplicas != 1 {
-			return fmt.Errorf("deployment/%s has not surged: %d pods, %d up to date", name, s.Replicas, s.UpdatedReplicas)
+		status := ns.Deployment(name).Status
+		if status.Replicas != 3 || status.UpdatedReplicas != 1 {
+			return fmt.Errorf("deployment/%s has not surged: %d pods, %d up to date", name, status.Replicas, status.UpdatedReplicas)
 		}
 		return nil
 	})

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
@@ -30,32 +31,35 @@ type workloadStatus struct {
 	} `json:"status"`
 }
 
+var resourcesByKind = map[string]schema.GroupVersionResource{
+	"deployment":            appsv1.SchemeGroupVersion.WithResource("deployments"),
+	"replicaset":            appsv1.SchemeGroupVersion.WithResource("replicasets"),
+	"statefulset":           appsv1.SchemeGroupVersion.WithResource("statefulsets"),
+	"replicationcontroller": corev1.SchemeGroupVersion.WithResource("replicationcontrollers"),
+	"pod":                   corev1.SchemeGroupVersion.WithResource("pods"),
+	"event":                 corev1.SchemeGroupVersion.WithResource("events"),
+	"resourcequota":         corev1.SchemeGroupVersion.WithResource("resourcequotas"),
+	"hpa":                   {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
+	"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
+	"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
+	"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},
+	"cloneset":              standin.CloneSets("v1alpha1"),
+	"rollout":               standin.Rollouts(),
+	"widget":                standin.Widgets(),
+}
+
 // Resource returns a client for a kind in ns. The kind is lower case and
 // singular, such as "deployment" or "servicescale"; "hpa" is also known.
 func (ns *Namespace) Resource(kind string) dynamic.ResourceInterface {
 	ns.t.Helper()
-	resource, ok := map[string]schema.GroupVersionResource{
-		"deployment":            appsv1.SchemeGroupVersion.WithResource("deployments"),
-		"replicaset":            appsv1.SchemeGroupVersion.WithResource("replicasets"),
-		"statefulset":           appsv1.SchemeGroupVersion.WithResource("statefulsets"),
-		"replicationcontroller": corev1.SchemeGroupVersion.WithResource("replicationcontrollers"),
-		"pod":                   corev1.SchemeGroupVersion.WithResource("pods"),
-		"event":                 corev1.SchemeGroupVersion.WithResource("events"),
-		"resourcequota":         corev1.SchemeGroupVersion.WithResource("resourcequotas"),
-		"hpa":                   {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
-		"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
-		"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
-		"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},
-		"cloneset":              standin.CloneSets("v1alpha1"),
-		"rollout":               standin.Rollouts(),
-		"widget":                standin.Widgets(),
-	}[kind]
+	resource, ok := resourcesByKind[kind]
 	if !ok {
-		ns.t.Fatalf("unknown kind %q; add it to Namespace.Resource", kind)
+		ns.t.Fatalf("unknown kind %q; add it to resourcesByKind", kind)
 	}
 	return ns.cluster.Dynamic.Resource(resource).Namespace(ns.Name)
 }
 
+// resolve splits a ref such as "deployment/web" into a client for its kind, and its name.
 func (ns *Namespace) resolve(ref string) (client dynamic.ResourceInterface, name string) {
 	ns.t.Helper()
 	kind, name, _ := strings.Cut(ref, "/")
@@ -66,27 +70,36 @@ func (ns *Namespace) resolve(ref string) (client dynamic.ResourceInterface, name
 func (ns *Namespace) Create(objects ...runtime.Object) {
 	ns.t.Helper()
 	for _, obj := range objects {
-		kinds, _, err := scheme.Scheme.ObjectKinds(obj)
-		if kind := obj.GetObjectKind().GroupVersionKind(); !kind.Empty() {
-			kinds = []schema.GroupVersionKind{kind}
-			err = nil
-		}
+		kind, err := kindOf(obj)
 		Check(ns.t, err)
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.DeepCopyObject())
 		Check(ns.t, err)
-		u := &unstructured.Unstructured{Object: fields}
-		u.SetGroupVersionKind(kinds[0])
-		resource := kinds[0].GroupVersion().WithResource(strings.ToLower(kinds[0].Kind) + "s")
-		_, err = ns.cluster.Dynamic.Resource(resource).Namespace(ns.Name).Create(ns.t.Context(), u, metav1.CreateOptions{})
+		generic := &unstructured.Unstructured{Object: fields}
+		generic.SetGroupVersionKind(kind)
+		resource := kind.GroupVersion().WithResource(strings.ToLower(kind.Kind) + "s")
+		_, err = ns.cluster.Dynamic.Resource(resource).Namespace(ns.Name).Create(ns.t.Context(), generic, metav1.CreateOptions{})
 		Check(ns.t, err)
 	}
+}
+
+// kindOf returns the kind that an object states, or else the kind of its Go type.
+func kindOf(obj runtime.Object) (schema.GroupVersionKind, error) {
+	if stated := obj.GetObjectKind().GroupVersionKind(); !stated.Empty() {
+		return stated, nil
+	}
+	kinds, _, err := scheme.Scheme.ObjectKinds(obj)
+	if err != nil {
+		return schema.GroupVersionKind{}, err
+	}
+	return kinds[0], nil
 }
 
 // Apply passes a manifest to the real kubectl apply, with any further flags.
 func (ns *Namespace) Apply(manifest string, flags ...string) {
 	ns.t.Helper()
 	// Validation would download the whole OpenAPI document.
-	ns.WithStdin(manifest).Kubectl(append([]string{"apply", "--validate=false", "-f", "-"}, flags...)...).WantExit(0)
+	args := append([]string{"apply", "--validate=false", "-f", "-"}, flags...)
+	ns.WithStdin(manifest).Kubectl(args...).WantExit(0)
 }
 
 // Get reads the object that a ref such as "deployment/web" names into a T.
@@ -100,6 +113,7 @@ func Get[T any](ns *Namespace, ref string) *T {
 	return typed
 }
 
+// decode converts an object to a T by way of JSON.
 func decode[T any](obj runtime.Object) (*T, error) {
 	data, err := json.Marshal(obj)
 	if err != nil {
@@ -131,9 +145,9 @@ func (ns *Namespace) Replicas(ref string) int32 {
 // Deployment reads a Deployment.
 func (ns *Namespace) Deployment(name string) *appsv1.Deployment {
 	ns.t.Helper()
-	d, err := ns.Client.AppsV1().Deployments(ns.Name).Get(ns.t.Context(), name, metav1.GetOptions{})
+	deployment, err := ns.Client.AppsV1().Deployments(ns.Name).Get(ns.t.Context(), name, metav1.GetOptions{})
 	Check(ns.t, err)
-	return d
+	return deployment
 }
 
 // ReplicaSets returns the ReplicaSets labelled app=name, sorted by name.
@@ -150,4 +164,10 @@ func (ns *Namespace) Pods(name string) []corev1.Pod {
 	list, err := ns.Client.CoreV1().Pods(ns.Name).List(ns.t.Context(), metav1.ListOptions{LabelSelector: "app=" + name})
 	Check(ns.t, err)
 	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}
+
+// ServiceScale reads a ServiceScale.
+func (ns *Namespace) ServiceScale(name string) *v1alpha1.ServiceScale {
+	ns.t.Helper()
+	return Get[v1alpha1.ServiceScale](ns, "servicescale/"+name)
 }

@@ -62,15 +62,19 @@ func buildPlugin(dest string) error {
 		return fmt.Errorf("finding the module: %w", err)
 	}
 	root := filepath.Dir(strings.TrimSpace(string(goMod)))
-	// go test reuses a pass until something that the test itself opened has
-	// changed, and it cannot see what a child process reads.
-	for _, dir := range []string{"cmd", "internal", "pkg"} {
-		_ = filepath.WalkDir(filepath.Join(root, dir), func(string, fs.DirEntry, error) error { return nil })
-	}
+	dependOnSources(root)
 	cmd := exec.Command("go", "build", "-o", dest, "./cmd/"+pluginName)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the plugin: %w\n%s", err, out)
 	}
 	return nil
+}
+
+// dependOnSources opens the product's folders, so that a change in them reruns the tests. go test reuses
+// a pass until something that the test itself opened has changed, and cannot see what a child process reads.
+func dependOnSources(root string) {
+	for _, dir := range []string{"cmd", "internal", "pkg"} {
+		_ = filepath.WalkDir(filepath.Join(root, dir), func(string, fs.DirEntry, error) error { return nil })
+	}
 }

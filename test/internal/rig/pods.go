@@ -32,5 +32,6 @@ func (ns *Namespace) FailPod(name, reason, message string) {
 	ns.SetPod(name, kubelet.PodState{Phase: "Running"})
 	waiting, err := json.Marshal(corev1.ContainerStateWaiting{Reason: reason, Message: message})
 	Check(ns.t, err)
-	ns.Patch("pod/"+name, fmt.Sprintf(`{"status":{"containerStatuses":[{"name":"app","ready":false,"state":{"waiting":%s}}]}}`, waiting), "status")
+	patch := fmt.Sprintf(`{"status":{"containerStatuses":[{"name":"app","ready":false,"state":{"waiting":%s}}]}}`, waiting)
+	ns.Patch("pod/"+name, patch, "status")
 }

@@ -124,20 +124,26 @@ func (p *Process) Wait() Result {
 // WaitOutput waits until text appears on stdout or stderr.
 func (p *Process) WaitOutput(text string) {
 	p.t.Helper()
-	printed := func() bool { return strings.Contains(p.Stdout(), text) || strings.Contains(p.Stderr(), text) }
 	Eventually(p.t, func() error {
-		select {
-		case <-p.done:
-			if !printed() {
-				p.t.Fatalf("ended without printing %q:\n%s", text, p.result())
-			}
-		default:
-			if !printed() {
-				return fmt.Errorf("no %q in\nstdout:\n%s\nstderr:\n%s", text, p.Stdout(), p.Stderr())
-			}
+		// This comes before the output is read, so that text printed just before the end is not missed.
+		hadEnded := p.hasEnded()
+		if strings.Contains(p.Stdout(), text) || strings.Contains(p.Stderr(), text) {
+			return nil
 		}
-		return nil
+		if hadEnded {
+			p.t.Fatalf("ended without printing %q:\n%s", text, p.result())
+		}
+		return fmt.Errorf("no %q in\nstdout:\n%s\nstderr:\n%s", text, p.Stdout(), p.Stderr())
 	})
+}
+
+func (p *Process) hasEnded() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *Process) result() Result {

@@ -80,7 +80,8 @@ func (p proxied) once(hook faultproxy.Hook) { p.Hook(faultproxy.On("*", "deploym
 func TestProxyWriteFaults(t *testing.T) {
 	inEachEncoding(t, func(t *testing.T, p proxied) {
 		for code, is := range map[int]func(error) bool{
-			409: apierrors.IsConflict, 410: apierrors.IsResourceExpired, 429: apierrors.IsTooManyRequests, 503: apierrors.IsServiceUnavailable,
+			409: apierrors.IsConflict, 410: apierrors.IsResourceExpired,
+			429: apierrors.IsTooManyRequests, 503: apierrors.IsServiceUnavailable,
 		} {
 			p.once(faultproxy.Fail(code))
 			if err := p.label("refused"); !is(err) {
@@ -93,7 +94,9 @@ func TestProxyWriteFaults(t *testing.T) {
 		p.once(faultproxy.FailRetryAfter(429, 1))
 		rig.Check(t, p.label("retried"))
 		log := p.Log(faultproxy.Writes)
-		if len(log) != 2 || log[0].Status != 429 || log[1].Name != "web" || !bytes.Contains(log[1].Body, []byte("retried")) || log.RoundTrips() == 0 {
+		wasThrottledOnce := len(log) == 2 && log[0].Status == 429
+		wasRetried := wasThrottledOnce && log[1].Name == "web" && bytes.Contains(log[1].Body, []byte("retried"))
+		if !wasRetried || log.RoundTrips() == 0 {
 			t.Errorf("want a refused patch and its retry, got\n%s", log)
 		}
 

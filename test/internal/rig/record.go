@@ -94,30 +94,40 @@ func (r *Recorder[T]) add(event watch.Event) {
 func (r *Recorder[T]) Versions() (versions []Version[T]) {
 	t := r.ns.t
 	t.Helper()
+	// An object that was live in the recording, and is not in the list, has been deleted.
 	r.mu.Lock()
-	known := maps.Clone(r.live)
+	deleted := maps.Clone(r.live)
 	r.mu.Unlock()
 	list, err := r.client.List(t.Context(), r.options)
 	Check(t, err)
 	for _, obj := range list.Items {
-		delete(known, string(obj.GetUID()))
+		delete(deleted, string(obj.GetUID()))
 	}
 	Eventually(t, func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		Check(t, r.err)
-		for _, obj := range list.Items {
-			if !r.seen[obj.GetResourceVersion()] {
-				return fmt.Errorf("the recording lacks version %s of %s", obj.GetResourceVersion(), obj.GetName())
-			}
-		}
-		for uid := range known {
-			if name, live := r.live[uid]; live {
-				return fmt.Errorf("the recording lacks the deletion of %s", name)
-			}
+		if err := r.checkCaughtUp(list.Items, deleted); err != nil {
+			return err
 		}
 		versions = slices.Clone(r.versions)
 		return nil
 	})
 	return versions
+}
+
+// checkCaughtUp fails unless the recording has these versions, and the deletion of
+// each uid in deleted. The caller holds the lock.
+func (r *Recorder[T]) checkCaughtUp(current []unstructured.Unstructured, deleted map[string]string) error {
+	for _, obj := range current {
+		if !r.seen[obj.GetResourceVersion()] {
+			return fmt.Errorf("the recording lacks version %s of %s", obj.GetResourceVersion(), obj.GetName())
+		}
+	}
+	for uid := range deleted {
+		if name, isLive := r.live[uid]; isLive {
+			return fmt.Errorf("the recording lacks the deletion of %s", name)
+		}
+	}
+	return nil
 }

@@ -81,27 +81,30 @@ func (c *Cluster) Start(t testing.TB) *Cluster {
 
 func (c *Cluster) start(ctx context.Context) (err error) {
 	opts := c.Options
-	opts.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
-		c.Dynamic, err = dynamic.NewForConfig(plane.Config())
-		if err != nil {
-			return err
-		}
-		if !c.NoCRDs {
-			c.stopStandIns, err = standin.Start(ctx, plane.Config())
-			if err != nil {
-				return err
-			}
-		}
-		if c.Options.Setup != nil {
-			return c.Options.Setup(ctx, plane)
-		}
-		return nil
-	}
+	opts.Setup = c.setUp
 	c.Plane, err = controlplane.Start(ctx, opts)
 	if err != nil && c.stopStandIns != nil {
 		c.stopStandIns()
 	}
 	return err
+}
+
+// setUp makes the dynamic client and starts the stand-ins, and then runs the Setup of the options.
+func (c *Cluster) setUp(ctx context.Context, plane *controlplane.Plane) (err error) {
+	c.Dynamic, err = dynamic.NewForConfig(plane.Config())
+	if err != nil {
+		return err
+	}
+	if !c.NoCRDs {
+		c.stopStandIns, err = standin.Start(ctx, plane.Config())
+		if err != nil {
+			return err
+		}
+	}
+	if c.Options.Setup == nil {
+		return nil
+	}
+	return c.Options.Setup(ctx, plane)
 }
 
 func (c *Cluster) stop() {
@@ -123,19 +126,29 @@ type Namespace struct {
 }
 
 // Namespace creates a namespace for one test. It is not deleted afterwards, since sweeping a namespace
-// costs the servers more than most tests do. Only its HPAs are, which would go on working every two seconds.
+// costs the servers more than most tests do. Only its HPAs are deleted,
+// since they would go on working every two seconds.
 func (c *Cluster) Namespace(t testing.TB) *Namespace {
 	t.Helper()
 	const maxPrefix = 30
 	prefix := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(t.Name()), "-")
-	ns := c.namespace(t, metav1.ObjectMeta{GenerateName: prefix[:min(len(prefix), maxPrefix)] + "-"})
+	prefix = prefix[:min(len(prefix), maxPrefix)]
+	ns := c.namespace(t, metav1.ObjectMeta{GenerateName: prefix + "-"})
 	t.Cleanup(func() {
 		autoscalers := c.Client.AutoscalingV2().HorizontalPodAutoscalers(ns.Name)
-		if err := autoscalers.DeleteCollection(context.WithoutCancel(t.Context()), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+		ctx := context.WithoutCancel(t.Context())
+		if err := autoscalers.DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
 			t.Logf("deleting the HPAs of %s: %v", ns.Name, err)
 		}
 	})
 	return ns
+}
+
+// Parallel starts a parallel test in a namespace of its own.
+func (c *Cluster) Parallel(t *testing.T) *Namespace {
+	t.Helper()
+	t.Parallel()
+	return c.Namespace(t)
 }
 
 // NamespaceNamed creates a namespace with a fixed name, as for a test that needs the same
@@ -163,8 +176,8 @@ func (c *Cluster) namespace(t testing.TB, meta metav1.ObjectMeta) *Namespace {
 
 // SetKubelet changes how the namespace's pods start and stop.
 func (ns *Namespace) SetKubelet(policy kubelet.Policy) {
-	if k := ns.cluster.Kubelet; k != nil {
-		k.SetPolicy(ns.Name, policy)
+	if ns.cluster.Kubelet != nil {
+		ns.cluster.Kubelet.SetPolicy(ns.Name, policy)
 	}
 }
 

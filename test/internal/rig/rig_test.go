@@ -37,7 +37,8 @@ func staysAt(t *testing.T, ns *rig.Namespace, name string, want ...string) {
 	t.Helper()
 	check := equal(want, func() (got []string) {
 		for _, rs := range ns.ReplicaSets(name) {
-			got = append(got, fmt.Sprintf("%s %d/%d", rs.Spec.Template.Spec.Containers[0].Image, rs.Status.ReadyReplicas, *rs.Spec.Replicas))
+			image := rs.Spec.Template.Spec.Containers[0].Image
+			got = append(got, fmt.Sprintf("%s %d/%d", image, rs.Status.ReadyReplicas, *rs.Spec.Replicas))
 		}
 		slices.Sort(got)
 		return got
@@ -86,7 +87,8 @@ func TestEveryKindBecomesReady(t *testing.T) {
 	ns.Create(rig.StatefulSet("a", 2), rig.ReplicaSet("b", 2), rig.ReplicationController("c", 2),
 		rig.CloneSet("v1alpha1", "d", 2), rig.CloneSet("v1beta1", "e", 2), rig.Rollout("f", 2),
 		rig.Deployment("template", 0), rig.RolloutOf("template", "g", 2), rig.Widget("h", 2))
-	for _, ref := range []string{"statefulset/a", "replicaset/b", "replicationcontroller/c", "cloneset/d", "cloneset/e", "rollout/f", "rollout/g"} {
+	refs := []string{"statefulset/a", "replicaset/b", "replicationcontroller/c", "cloneset/d", "cloneset/e", "rollout/f", "rollout/g"}
+	for _, ref := range refs {
 		ns.WaitReady(ref, 2)
 		ns.Scale(ref, 1)
 		ns.WaitReady(ref, 1)

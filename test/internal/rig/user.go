@@ -33,6 +33,7 @@ type User struct {
 	linkPlugin *sync.Once
 }
 
+// raceLog starts the names of the files that the race detector writes in a home folder.
 const raceLog = "race"
 
 // As returns a user of config whose default namespace is ns.
@@ -45,17 +46,20 @@ func (ns *Namespace) As(config *rest.Config) *User {
 func (ns *Namespace) WithContexts(contexts ...controlplane.Context) *User {
 	ns.t.Helper()
 	home := ns.t.TempDir()
-	u := &User{Kubeconfig: filepath.Join(home, "kubeconfig"), Home: home, t: ns.t, cluster: ns.cluster, linkPlugin: &sync.Once{}}
-	// A plugin built with -race may be killed, or own a terminal, so its reports go to files.
-	ns.t.Cleanup(func() {
-		reports, _ := filepath.Glob(filepath.Join(home, raceLog+".*"))
-		for _, path := range reports {
-			report, _ := os.ReadFile(path)
-			ns.t.Errorf("the plugin has a data race:\n%s", report)
-		}
-	})
-	Check(ns.t, controlplane.WriteKubeconfig(u.Kubeconfig, contexts...))
-	return u
+	user := &User{Kubeconfig: filepath.Join(home, "kubeconfig"), Home: home, t: ns.t, cluster: ns.cluster, linkPlugin: &sync.Once{}}
+	ns.t.Cleanup(user.reportRaces)
+	Check(ns.t, controlplane.WriteKubeconfig(user.Kubeconfig, contexts...))
+	return user
+}
+
+// reportRaces fails the test for each report of the race detector. A plugin built
+// with -race may be killed, or own a terminal, so its reports go to files.
+func (u *User) reportRaces() {
+	paths, _ := filepath.Glob(filepath.Join(u.Home, raceLog+".*"))
+	for _, path := range paths {
+		report, _ := os.ReadFile(path)
+		u.t.Errorf("the plugin has a data race:\n%s", report)
+	}
 }
 
 // Context returns the administrator's entry for ns, for WithContexts.

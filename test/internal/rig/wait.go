@@ -1,12 +1,16 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Timeout bounds every wait. It is generous, since only a failing test sits it out.
+// Timeout bounds every wait. It is generous, since only a failing test waits that long.
 const Timeout = 2 * time.Minute
 
 const (
@@ -30,12 +34,14 @@ func Eventually(t testing.TB, check func() error) {
 	}
 }
 
-// Consistently ends the test if check returns an error at any poll within d.
+// Consistently ends the test if check returns an error at any poll within a period.
 // A busy machine can make it miss a fault, but never invent one.
-func Consistently(t testing.TB, d time.Duration, check func() error) {
+func Consistently(t testing.TB, period time.Duration, check func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(d); time.Now().Before(deadline); time.Sleep(maxPoll) {
+	deadline := time.Now().Add(period)
+	for time.Now().Before(deadline) {
 		Check(t, check())
+		time.Sleep(maxPoll)
 	}
 	Check(t, check())
 }
@@ -52,11 +58,12 @@ func Receive[T any](t testing.TB, ch <-chan T) (value T) {
 }
 
 // WaitObserved waits until the controller has seen a Deployment's latest spec.
-func (ns *Namespace) WaitObserved(deployment string) {
+func (ns *Namespace) WaitObserved(name string) {
 	ns.t.Helper()
 	Eventually(ns.t, func() error {
-		if d := ns.Deployment(deployment); d.Status.ObservedGeneration < d.Generation {
-			return fmt.Errorf("deployment/%s: generation %d is not observed", d.Name, d.Generation)
+		deployment := ns.Deployment(name)
+		if deployment.Status.ObservedGeneration < deployment.Generation {
+			return fmt.Errorf("deployment/%s: generation %d is not observed", name, deployment.Generation)
 		}
 		return nil
 	})
@@ -64,29 +71,60 @@ func (ns *Namespace) WaitObserved(deployment string) {
 
 // WaitRollout waits until all of a Deployment's pods are up to date and
 // available, at its full size.
-func (ns *Namespace) WaitRollout(deployment string) {
+func (ns *Namespace) WaitRollout(name string) {
 	ns.t.Helper()
 	Eventually(ns.t, func() error {
-		d := ns.Deployment(deployment)
-		want, s := *d.Spec.Replicas, d.Status
-		if s.ObservedGeneration < d.Generation || s.Replicas != want || s.UpdatedReplicas != want || s.AvailableReplicas != want {
-			return fmt.Errorf("deployment/%s wants %d pods at generation %d; at generation %d it has %d, %d up to date and %d available",
-				d.Name, want, d.Generation, s.ObservedGeneration, s.Replicas, s.UpdatedReplicas, s.AvailableReplicas)
+		deployment := ns.Deployment(name)
+		want := *deployment.Spec.Replicas
+		status := deployment.Status
+		isObserved := status.ObservedGeneration >= deployment.Generation
+		isComplete := status.Replicas == want && status.UpdatedReplicas == want && status.AvailableReplicas == want
+		if isObserved && isComplete {
+			return nil
+		}
+		return fmt.Errorf("deployment/%s wants %d pods at generation %d; at generation %d it has %d, %d up to date and %d available",
+			name, want, deployment.Generation, status.ObservedGeneration, status.Replicas, status.UpdatedReplicas, status.AvailableReplicas)
+	})
+}
+
+// WaitReady waits until a workload of any kind, given as "statefulset/db", has
+// been observed and reports exactly this many pods, all of them ready.
+func (ns *Namespace) WaitReady(ref string, pods int32) {
+	ns.t.Helper()
+	Eventually(ns.t, func() error {
+		workload := Get[workloadStatus](ns, ref)
+		status := workload.Status
+		isObserved := int64(status.ObservedGeneration.IntValue()) >= workload.Metadata.Generation
+		if isObserved && status.Replicas == pods && status.ReadyReplicas == pods {
+			return nil
+		}
+		return fmt.Errorf("%s: want %d ready at generation %d, have %d of %d at generation %s",
+			ref, pods, workload.Metadata.Generation, status.ReadyReplicas, status.Replicas, &status.ObservedGeneration)
+	})
+}
+
+// WaitReplicas waits until a workload is set to this count.
+func (ns *Namespace) WaitReplicas(ref string, want int32) {
+	ns.t.Helper()
+	Eventually(ns.t, func() error {
+		if got := ns.Replicas(ref); got != want {
+			return fmt.Errorf("%s is set to %d, want %d", ref, got, want)
 		}
 		return nil
 	})
 }
 
-// WaitReady waits until a workload of any kind, given as "statefulset/db", has
-// been observed and reports exactly n pods, all of them ready.
-func (ns *Namespace) WaitReady(ref string, n int32) {
+// WaitEvent returns the first Event with this reason on an object of a kind.
+func (ns *Namespace) WaitEvent(kind, reason string) (event corev1.Event) {
 	ns.t.Helper()
+	options := metav1.ListOptions{FieldSelector: "involvedObject.kind=" + kind + ",reason=" + reason}
 	Eventually(ns.t, func() error {
-		w := Get[workloadStatus](ns, ref)
-		if s := w.Status; int64(s.ObservedGeneration.IntValue()) < w.Metadata.Generation || s.Replicas != n || s.ReadyReplicas != n {
-			return fmt.Errorf("%s: want %d ready at generation %d, have %d of %d at generation %s",
-				ref, n, w.Metadata.Generation, s.ReadyReplicas, s.Replicas, &s.ObservedGeneration)
+		list, err := ns.Client.CoreV1().Events(ns.Name).List(ns.t.Context(), options)
+		if err != nil || len(list.Items) == 0 {
+			return errors.Join(fmt.Errorf("no %s event on a %s", reason, kind), err)
 		}
+		event = list.Items[0]
 		return nil
 	})
+	return event
 }

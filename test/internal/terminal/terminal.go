@@ -37,27 +37,13 @@ func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cmd.Stdin == nil {
-		cmd.Stdin = t.tty
-	}
-	cmd.Stdout = t.tty
-	cmd.Stderr = t.tty
-	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "TZ=UTC")
-	controlFromStdout(cmd)
-	t.initial, err = term.GetState(int(t.tty.Fd()))
-	if err == nil {
-		err = t.Resize(width, height)
-	}
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
+	if err := t.startCommand(width, height); err != nil {
 		_ = t.pty.Close()
 		_ = t.tty.Close()
 		return nil, err
 	}
 	go func() { _, _ = io.Copy(screenWriter{t}, t.pty) }()
-	// The emulator's answers to queries.
+	// This passes the emulator's answers to queries back to the command.
 	go func() { _, _ = io.Copy(t.pty, t.emulator) }()
 	go func() {
 		_ = cmd.Wait()
@@ -66,13 +52,34 @@ func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 	return t, nil
 }
 
+// startCommand attaches the command to the terminal, notes the terminal's modes, and starts the command.
+func (t *Terminal) startCommand(width, height int) (err error) {
+	if t.cmd.Stdin == nil {
+		t.cmd.Stdin = t.tty
+	}
+	t.cmd.Stdout = t.tty
+	t.cmd.Stderr = t.tty
+	t.cmd.Env = append(t.cmd.Env, "TERM=xterm-256color", "TZ=UTC")
+	controlFromStdout(t.cmd)
+	t.initial, err = term.GetState(int(t.tty.Fd()))
+	if err != nil {
+		return err
+	}
+	if err := t.Resize(width, height); err != nil {
+		return err
+	}
+	return t.cmd.Start()
+}
+
+// screenWriter takes the command's output. It keeps the start of it, draws it, and signals Drawn.
 type screenWriter struct{ *Terminal }
 
 func (w screenWriter) Write(p []byte) (int, error) {
 	const kept = 1 << 20
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.output.Write(p[:min(len(p), max(kept-w.output.Len(), 0))])
+	room := max(kept-w.output.Len(), 0)
+	w.output.Write(p[:min(len(p), room)])
 	n, err := w.emulator.Write(p)
 	select {
 	case w.drawn <- struct{}{}:
@@ -133,7 +140,8 @@ func (t *Terminal) IsRestored() bool {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	now, err := term.GetState(int(t.pty.Fd()))
-	return err == nil && *now == *t.initial && !t.emulator.IsAltScreen() && !t.emulator.CursorHidden()
+	hasInitialModes := err == nil && *now == *t.initial
+	return hasInitialModes && !t.emulator.IsAltScreen() && !t.emulator.CursorHidden()
 }
 
 // Close kills the command if it is still running.
