@@ -13,9 +13,16 @@ import (
 )
 
 // auditSample is a real log, whose one scenario changes the count of web 12 times.
-const auditSample, changesOfWeb = "testdata/cases/audit/requestresponse.jsonl", 12
+const (
+	auditSample  = "testdata/cases/audit/requestresponse.jsonl"
+	changesOfWeb = 12
+)
 
-// writeAuditLog repeats the sample two minutes apart, each time for other workloads but once in a thousand.
+// auditedWorkloads is how many workloads take turns in the generated log.
+const auditedWorkloads = 1000
+
+// writeAuditLog repeats the sample two minutes apart until the log has this size, each time for
+// the next workload. It returns how many changes the first workload, svc-00000, has in the log.
 func writeAuditLog(path string, size int64) (changes int, err error) {
 	sample, err := os.ReadFile(auditSample)
 	if err != nil {
@@ -30,21 +37,34 @@ func writeAuditLog(path string, size int64) (changes int, err error) {
 	// Without resourceVersions, which would repeat, order goes by time.
 	sample = regexp.MustCompile(`"resourceVersion":"`).ReplaceAll(sample, []byte(`"resourceVersioN":"`))
 	for i := range size/int64(len(sample)) + 1 {
-		name := fmt.Sprintf("svc-%05d", i%1000)
+		name := fmt.Sprintf("svc-%05d", i%auditedWorkloads)
 		start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(i) * 2 * time.Minute)
-		part := bytes.ReplaceAll(sample, []byte("web"), []byte(name))
-		part = bytes.ReplaceAll(part, []byte("2026-12-25T14:37"), start.AppendFormat(nil, "2006-01-02T15:04"))
-		part = bytes.ReplaceAll(part, []byte("2026-12-25T14:38"), start.Add(time.Minute).AppendFormat(nil, "2006-01-02T15:04"))
-		_, _ = out.Write(part)
-		if i%1000 == 0 { // The writer keeps its first error for Flush.
+		_, _ = out.Write(adaptSample(sample, name, start)) // The writer keeps its first error for Flush.
+		if i%auditedWorkloads == 0 {
 			changes += changesOfWeb
 		}
 	}
 	return changes, nil
 }
 
+// adaptSample gives the sample's workload another name, and moves its two minutes to another start.
+func adaptSample(sample []byte, name string, start time.Time) []byte {
+	const toMinute = "2006-01-02T15:04"
+	adapted := bytes.ReplaceAll(sample, []byte("web"), []byte(name))
+	adapted = bytes.ReplaceAll(adapted, []byte("2026-12-25T14:37"), start.AppendFormat(nil, toMinute))
+	return bytes.ReplaceAll(adapted, []byte("2026-12-25T14:38"), start.Add(time.Minute).AppendFormat(nil, toMinute))
+}
+
+// auditFilter is what someone would give jq to see who wrote the count of the workload $name.
+const auditFilter = `select(.objectRef.resource == "deployments" and .objectRef.name == $name and .verb != "get")` +
+	` | [.stageTimestamp, .user.username, .responseObject.spec.replicas]`
+
+// audit compares "history --audit-log" with jq, and with itself on a log of ten times the size.
 func (b *bench) audit(ctx context.Context) error {
-	const size, name = 400e6, "svc-00000"
+	const (
+		size = 400e6
+		name = "svc-00000"
+	)
 	var contenders []contender
 	for _, times := range []int64{1, 10} {
 		path := filepath.Join(b.dir, fmt.Sprint("audit-", times))
@@ -54,18 +74,22 @@ func (b *bench) audit(ctx context.Context) error {
 		}
 		defer os.Remove(path)
 		title := fmt.Sprintf("`history --audit-log`, one workload out of %d MB", megabytes(path))
-		contenders = append(contenders, b.command(title, occurs(`"to":`, changes), b.plugin, "history", name, "--audit-log", path, "-o", "json"))
+		history := b.command(title, occurs(`"to":`, changes), b.plugin, "history", name, "--audit-log", path, "-o", "json")
+		contenders = append(contenders, history)
 		if times == 1 {
-			const filter = `select(.objectRef.resource == "deployments" and .objectRef.name == $name and .verb != "get") | [.stageTimestamp, .user.username, .responseObject.spec.replicas]`
-			contenders = append(contenders, b.command("jq on that log", mentions("example.com"), "jq", "-c", "--arg", "name", name, filter, path))
+			jq := b.command("jq on that log", mentions("example.com"), "jq", "-c", "--arg", "name", name, auditFilter, path)
+			contenders = append(contenders, jq)
 		}
 	}
-	costs, err := b.race(ctx, b.rounds, contenders...)
+	costs, err := b.compare(ctx, b.rounds, contenders...)
 	if err != nil {
 		return err
 	}
-	b.results.atLeast("Audit log: times faster than jq", ratio(costs[1].Wall, costs[0].Wall), 8)
-	b.results.atMost("Audit log: MiB", ratio(costs[0].PeakBytes, 1<<20), 100)
-	b.results.atMost("Audit log of ten times the size: time", ratio(costs[2].Wall, costs[0].Wall), 12)
+	plugin := costs[0]
+	jq := costs[1]
+	tenfold := costs[2]
+	b.results.atLeast("Audit log: times faster than jq", ratio(jq.Wall, plugin.Wall), 8)
+	b.results.atMost("Audit log: MiB", ratio(plugin.PeakBytes, mebibyte), 100)
+	b.results.atMost("Audit log of ten times the size: time", ratio(tenfold.Wall, plugin.Wall), 12)
 	return nil
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 )
 
+// autoscaler returns the manifest of the service's HPA.
 func (s service) autoscaler() string {
 	return fmt.Sprintf(`{"apiVersion":"autoscaling/v2","kind":"HorizontalPodAutoscaler","metadata":{"name":%q},`+
 		`"spec":{"scaleTargetRef":{"apiVersion":"apps/v1","kind":"Deployment","name":%[1]q},"minReplicas":2,"maxReplicas":50}}`, s.name)
@@ -27,15 +26,11 @@ func (b *bench) stageDrop(ctx context.Context, s service) error {
 	}
 	chart := filepath.Join(b.dir, "chart")
 	for _, count := range []int32{20, s.replicas} {
-		d := s.deployment()
-		d.Spec.Replicas, d.UID = &count, ""
-		manifest, err := json.Marshal(d)
-		if err := errors.Join(err, os.MkdirAll(filepath.Join(chart, "templates"), 0o750),
-			os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: shop, version: 1.0.0}"), 0o600),
-			os.WriteFile(filepath.Join(chart, "templates", "all.yaml"), fmt.Append(manifest, "\n---\n", s.autoscaler()), 0o600)); err != nil {
+		if err := s.writeChart(chart, count); err != nil {
 			return err
 		}
-		if _, err := b.command("", mentions("deployed"), helm, "upgrade", "--install", "shop", chart, "-n", s.namespace).run(ctx); err != nil {
+		upgrade := b.command("", mentions("deployed"), helm, "upgrade", "--install", "shop", chart, "-n", s.namespace)
+		if _, err := upgrade.run(ctx); err != nil {
 			return err
 		}
 	}
@@ -43,21 +38,46 @@ func (b *bench) stageDrop(ctx context.Context, s service) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.seedUnder(ctx, b.plane.Client, owner), b.setShort(ctx, s, true))
-}
-
-func (b *bench) explain(ctx context.Context) error {
-	s := service{name: "checkout", namespace: b.fleet.services()[0].namespace, replicas: podsEach, wave: 9}
-	far, err := b.farKubeconfig(ctx, "explain", s.namespace)
-	if err := errors.Join(err, b.stageDrop(ctx, s)); err != nil {
+	if err := s.seedDependents(ctx, b.plane.Client, owner); err != nil {
 		return err
 	}
-	isWhole := func(output string) error {
-		return cmp.Or(mentions("fell from 20 to 5")(output), mentions("revision 2")(output), mentions("CrashLoopBackOff")(output))
+	return b.setFirstPod(ctx, s, crashing)
+}
+
+// writeChart writes a chart of the service's Deployment, with this count, and its HPA.
+func (s service) writeChart(dir string, count int32) error {
+	deployment := s.deployment()
+	deployment.Spec.Replicas = &count
+	deployment.UID = ""
+	manifest, err := json.Marshal(deployment)
+	if err != nil {
+		return err
 	}
-	costs, err := b.race(ctx, 4*b.rounds+1,
-		b.command("`explain` with pods, Helm and the recent change, at 80 ms", isWhole, b.plugin, "explain", s.name, "--kubeconfig", far),
-		b.command("`kubectl describe` of it and its HPA", mentions("Max replicas"), b.plane.Kubectl(), "describe", "deploy/"+s.name, "hpa/"+s.name, "--kubeconfig", far))
+	if err := os.MkdirAll(filepath.Join(dir, "templates"), 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("{apiVersion: v2, name: shop, version: 1.0.0}"), 0o600); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "templates", "all.yaml"), fmt.Append(manifest, "\n---\n", s.autoscaler()), 0o600)
+}
+
+// explain compares "explain" with "kubectl describe", on a distant workload that Helm has just shrunk.
+func (b *bench) explain(ctx context.Context) error {
+	checkout := service{name: "checkout", namespace: b.fleet.services()[0].namespace, replicas: podsEach, wave: noWave}
+	kubeconfig, err := b.distantKubeconfig(ctx, "explain", checkout.namespace)
+	if err != nil {
+		return err
+	}
+	if err := b.stageDrop(ctx, checkout); err != nil {
+		return err
+	}
+	isComplete := allOf(mentions("fell from 20 to 5"), mentions("revision 2"), mentions("CrashLoopBackOff"))
+	explain := b.command("`explain` with pods, Helm and the recent change, at 80 ms", isComplete,
+		b.plugin, "explain", checkout.name, "--kubeconfig", kubeconfig)
+	describe := b.command("`kubectl describe` of it and its HPA", mentions("Max replicas"),
+		b.plane.Kubectl(), "describe", "deploy/"+checkout.name, "hpa/"+checkout.name, "--kubeconfig", kubeconfig)
+	costs, err := b.compare(ctx, 4*b.rounds+1, explain, describe)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,9 @@ import (
 // roundTrip is how far away the API server is made to be.
 const roundTrip = 80 * time.Millisecond
 
-// farKubeconfig has a context for each namespace. Each has a port of its own, as clusters share no connection.
-func (b *bench) farKubeconfig(ctx context.Context, name string, namespaces ...string) (string, error) {
+// distantKubeconfig writes a kubeconfig that reaches the API server with a delay, and returns its path.
+// It has a context for each namespace, each with a port of its own, as clusters share no connection.
+func (b *bench) distantKubeconfig(ctx context.Context, name string, namespaces ...string) (string, error) {
 	var contexts []controlplane.Context
 	for _, namespace := range namespaces {
 		config := b.plane.Config()
@@ -34,30 +35,33 @@ func (b *bench) farKubeconfig(ctx context.Context, name string, namespaces ...st
 	return path, controlplane.WriteKubeconfig(path, contexts...)
 }
 
-// relayAll delays bytes and not requests, so that handshakes and flow control pay too.
+// relayAll relays each connection to upstream until the listener is closed.
+// It delays bytes and not requests, so that handshakes and flow control pay too.
 func relayAll(ctx context.Context, listener net.Listener, upstream string) {
 	for {
 		client, err := listener.Accept()
 		if err != nil {
 			return
 		}
-		go func() {
-			defer client.Close()
-			// TCP's own handshake.
-			time.Sleep(roundTrip)
-			server, err := new(net.Dialer).DialContext(ctx, "tcp", upstream)
-			if err != nil {
-				return
-			}
-			go func() {
-				relay(server, client)
-				_ = server.Close()
-			}()
-			relay(client, server)
-		}()
+		go relayConnection(ctx, client, upstream)
 	}
 }
 
+func relayConnection(ctx context.Context, client net.Conn, upstream string) {
+	defer client.Close()
+	time.Sleep(roundTrip) // TCP's own handshake
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", upstream)
+	if err != nil {
+		return
+	}
+	go func() {
+		relay(server, client)
+		_ = server.Close()
+	}()
+	relay(client, server)
+}
+
+// relay copies bytes in one direction, each half a round trip late.
 func relay(to io.Writer, from io.Reader) {
 	type packet struct {
 		data []byte
@@ -67,9 +71,10 @@ func relay(to io.Writer, from io.Reader) {
 	packets := make(chan packet, inFlight)
 	go func() {
 		defer close(packets)
-		for buffer := make([]byte, 64<<10); ; {
+		buffer := make([]byte, 64<<10)
+		for {
 			n, err := from.Read(buffer)
-			packets <- (packet{slices.Clone(buffer[:n]), time.Now().Add(roundTrip / 2)})
+			packets <- packet{data: slices.Clone(buffer[:n]), due: time.Now().Add(roundTrip / 2)}
 			if err != nil {
 				return
 			}

@@ -24,34 +24,40 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// lister is one way to list a kind. It returns what it keeps of each object.
+// lister is one way to list a kind.
 type lister struct {
 	name string
-	list func(context.Context, *rest.Config, *workload.Kind) ([]workload.Object, error)
+	list listFunc
 }
+
+// listFunc lists a kind, and returns what it keeps of each object.
+type listFunc func(context.Context, *rest.Config, *workload.Kind) ([]workload.Object, error)
 
 var listers = []lister{
-	{"`cluster.List`", listWithClient},
-	{"`tools/pager`, typed objects, summarised", withPager(typedPage, summariseTyped)},
-	{"`tools/pager`, typed objects, discarded", withPager(typedPage, discard)},
-	{"`tools/pager` over our splitting of pages", withPager(splitPage, summariseBytes)},
+	{name: "`cluster.List`", list: listWithClient},
+	{name: "`tools/pager`, typed objects, summarised", list: withPager(typedPage, summariseTyped)},
+	{name: "`tools/pager`, typed objects, discarded", list: withPager(typedPage, discard)},
+	{name: "`tools/pager` over our splitting of pages", list: withPager(splitPage, summariseBytes)},
 }
 
-// lists runs each lister in a process of its own, so that it has its own peak memory.
+// lists compares the listers. Each runs in a process of its own, so that it has its own peak memory.
 func (b *bench) lists(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	var contenders []contender
-	for _, l := range listers {
-		contenders = append(contenders, b.command(l.name, mentions(strconv.Itoa(b.fleet.size*(1+revisions))+" objects"), self, "-lister", l.name))
+	listsAll := mentions(strconv.Itoa(b.fleet.size*(1+revisions)) + " objects")
+	for _, lister := range listers {
+		contenders = append(contenders, b.command(lister.name, listsAll, self, "-lister", lister.name))
 	}
-	costs, err := b.race(ctx, 2*b.rounds+1, contenders...)
+	costs, err := b.compare(ctx, 2*b.rounds+1, contenders...)
 	if err != nil {
 		return err
 	}
-	b.results.atMost("Lists: CPU over the typed pager's, which keeps nothing", ratio(costs[0].CPU, costs[2].CPU), 1)
+	ours := costs[0]
+	typedAndDiscarded := costs[2]
+	b.results.atMost("Lists: CPU over the typed pager's, which keeps nothing", ratio(ours.CPU, typedAndDiscarded.CPU), 1)
 	return nil
 }
 
@@ -62,17 +68,19 @@ func runLister(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
+	config.QPS = -1
+	config.ContentType = runtime.ContentTypeProtobuf
 	var kept [2][]workload.Object
 	var group errgroup.Group
-	for _, l := range listers {
+	for _, lister := range listers {
+		if lister.name != name {
+			continue
+		}
 		for i, kind := range []*workload.Kind{workload.Deployment, workload.ReplicaSet} {
-			if l.name == name {
-				group.Go(func() (err error) {
-					kept[i], err = l.list(ctx, config, kind)
-					return err
-				})
-			}
+			group.Go(func() (err error) {
+				kept[i], err = lister.list(ctx, config, kind)
+				return err
+			})
 		}
 	}
 	err = group.Wait()
@@ -89,17 +97,19 @@ func listWithClient(ctx context.Context, config *rest.Config, kind *workload.Kin
 	return list.Objects, err
 }
 
+// withPager returns a lister that uses client-go's pager, with these ways to decode a page and to summarise an item.
 func withPager(
 	decodePage func(rest.Result) (runtime.Object, error),
 	summarise func(*workload.Kind, runtime.Object) (workload.Object, error),
-) func(context.Context, *rest.Config, *workload.Kind) ([]workload.Object, error) {
+) listFunc {
 	return func(ctx context.Context, config *rest.Config, kind *workload.Kind) (kept []workload.Object, err error) {
 		client, err := appsv1.NewForConfig(config)
 		if err != nil {
 			return nil, err
 		}
 		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return decodePage(client.RESTClient().Get().Resource(kind.Resource).VersionedParams(&options, scheme.ParameterCodec).Do(ctx))
+			request := client.RESTClient().Get().Resource(kind.Resource).VersionedParams(&options, scheme.ParameterCodec)
+			return decodePage(request.Do(ctx))
 		})
 		// The least memory with which one page is still fetched while another is summarised.
 		pages.PageBufferSize = 0
@@ -126,8 +136,12 @@ func summariseTyped(kind *workload.Kind, item runtime.Object) (workload.Object, 
 
 func discard(*workload.Kind, runtime.Object) (workload.Object, error) { return nil, nil }
 
+// splitPage splits a protobuf list into the bytes of its items, without decoding them.
 func splitPage(reply rest.Result) (runtime.Object, error) {
-	const rawField, metadataField = 2, 1
+	const (
+		rawField      = 2 // of runtime.Unknown
+		metadataField = 1 // of a list
+	)
 	body, err := reply.Raw()
 	if err != nil {
 		return nil, err
@@ -147,5 +161,6 @@ func splitPage(reply rest.Result) (runtime.Object, error) {
 }
 
 func summariseBytes(kind *workload.Kind, item runtime.Object) (workload.Object, error) {
-	return workload.Decode(workload.Encoded{APIVersion: "apps/v1", Kind: kind.Name, Data: item.(*runtime.Unknown).Raw, Protobuf: true})
+	data := item.(*runtime.Unknown).Raw
+	return workload.Decode(workload.Encoded{APIVersion: "apps/v1", Kind: kind.Name, Data: data, Protobuf: true})
 }

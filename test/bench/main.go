@@ -17,16 +17,23 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 )
 
+// bench is the settings and the state of one run.
 type bench struct {
+	// plugin and probe are the paths of the binaries.
 	plugin, probe string
 	fleet         fleet
 	rounds        int
-	dir           string
+	// keepsCluster leaves the cluster up after the last job, until an interrupt.
+	keepsCluster bool
+
+	// dir is a temporary folder.
+	dir string
 	// plane is nil until a job needs the cluster.
-	plane          *controlplane.Plane
-	kubeconfig     string
-	adopted, stays bool
-	results        results
+	plane      *controlplane.Plane
+	kubeconfig string
+	// isAdopted is true once every Deployment has a ServiceScale.
+	isAdopted bool
+	results   results
 }
 
 type job struct {
@@ -37,16 +44,16 @@ type job struct {
 
 // jobs are ordered so that those that write come last.
 var jobs = []job{
-	{"dumps", (*bench).dumps, false},
-	{"growth", (*bench).growth, false},
-	{"audit", (*bench).audit, false},
-	{"lists", (*bench).lists, true},
-	{"heal", (*bench).heal, true},
-	{"get", (*bench).get, true},
-	{"contexts", (*bench).contexts, true},
-	{"explain", (*bench).explain, true},
-	{"controller", (*bench).controller, true},
-	{"failover", (*bench).failover, true},
+	{name: "dumps", run: (*bench).dumps},
+	{name: "growth", run: (*bench).growth},
+	{name: "audit", run: (*bench).audit},
+	{name: "lists", run: (*bench).lists, needsCluster: true},
+	{name: "heal", run: (*bench).heal, needsCluster: true},
+	{name: "get", run: (*bench).get, needsCluster: true},
+	{name: "contexts", run: (*bench).contexts, needsCluster: true},
+	{name: "explain", run: (*bench).explain, needsCluster: true},
+	{name: "controller", run: (*bench).controller, needsCluster: true},
+	{name: "failover", run: (*bench).failover, needsCluster: true},
 }
 
 func main() {
@@ -55,7 +62,7 @@ func main() {
 	flag.StringVar(&b.probe, "probe", "bin/probe", "the binary built from ./probe")
 	flag.IntVar(&b.fleet.size, "deployments", 4000, "the size of the fleet")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
-	flag.BoolVar(&b.stays, "stay", false, "keep the cluster up afterwards, for profiling")
+	flag.BoolVar(&b.keepsCluster, "stay", false, "keep the cluster up afterwards, for profiling")
 	only := flag.String("only", "", "some of dumps,growth,audit,lists,heal,get,contexts,explain,controller,failover")
 	lister := flag.String("lister", "", "be this contender of the job lists, which starts it")
 	flag.Parse()
@@ -66,7 +73,8 @@ func main() {
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := b.run(ctx, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	jobNames := strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })
+	err := b.run(ctx, jobNames)
 	stop()
 	if err != nil {
 		log.Fatal(err)
@@ -74,6 +82,7 @@ func main() {
 	b.results.print(os.Stdout)
 }
 
+// run runs the jobs with these names, or all jobs if there are none.
 func (b *bench) run(ctx context.Context, only []string) (err error) {
 	if _, err := exec.LookPath("jq"); err != nil {
 		return fmt.Errorf("jq is one of the peers; install it: %w", err)
@@ -84,28 +93,27 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 	}
 	defer os.RemoveAll(b.dir)
 	b.kubeconfig = filepath.Join(b.dir, "no-kubeconfig")
-	for _, j := range jobs {
-		if len(only) > 0 && !slices.Contains(only, j.name) {
+	for _, job := range jobs {
+		if len(only) > 0 && !slices.Contains(only, job.name) {
 			continue
 		}
-		if j.needsCluster && b.plane == nil {
+		if job.needsCluster && b.plane == nil {
 			b.plane, err = controlplane.Start(ctx, controlplane.Options{NoControllers: true})
 			if err != nil {
 				return err
 			}
 			defer b.plane.Stop()
 			b.kubeconfig = b.plane.Kubeconfig()
-			log.Printf("seeding %d Deployments, %d ReplicaSets and %d pods", b.fleet.size, revisions*b.fleet.size, podsEach*b.fleet.size)
 			if err := b.fleet.seed(ctx, b.plane.Client); err != nil {
 				return err
 			}
 		}
-		log.Printf("measuring %s", j.name)
-		if err := j.run(b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", j.name, err)
+		log.Printf("measuring %s", job.name)
+		if err := job.run(b, ctx); err != nil {
+			return fmt.Errorf("%s: %w", job.name, err)
 		}
 	}
-	if b.stays && b.plane != nil {
+	if b.keepsCluster && b.plane != nil {
 		log.Printf("until an interrupt: export KUBECONFIG=%s", b.kubeconfig)
 		<-ctx.Done()
 	}

@@ -32,6 +32,7 @@ type process struct {
 	stderr bytes.Buffer
 }
 
+// start runs a command under the probe, which reports its cost on a pipe.
 func (b *bench) start(stdin io.Reader, stdout io.Writer, args ...string) (*process, error) {
 	report, writeEnd, err := os.Pipe()
 	if err != nil {
@@ -47,75 +48,85 @@ func (b *bench) start(stdin io.Reader, stdout io.Writer, args ...string) (*proce
 	return p, p.cmd.Start()
 }
 
-func (p *process) cost() (c cost, err error) {
+// awaitCost waits for the command to end, whatever its exit code, and returns its cost.
+func (p *process) awaitCost() (used cost, err error) {
 	defer p.report.Close()
-	if err := errors.Join(p.cmd.Wait(), json.NewDecoder(p.report).Decode(&c)); err != nil {
-		return c, fmt.Errorf("%v: %w: %s", p.cmd.Args[2:], err, &p.stderr)
+	waitErr := p.cmd.Wait()
+	decodeErr := json.NewDecoder(p.report).Decode(&used)
+	if err := errors.Join(waitErr, decodeErr); err != nil {
+		return used, fmt.Errorf("%v: %w: %s", p.measuredArgs(), err, &p.stderr)
 	}
-	return c, nil
+	return used, nil
 }
 
+// measuredArgs returns the command line without the leading "probe time".
+func (p *process) measuredArgs() []string { return p.cmd.Args[2:] }
+
+// wait is awaitCost for a command that must exit 0.
 func (p *process) wait() (cost, error) {
-	c, err := p.cost()
-	if err == nil && c.ExitCode != 0 {
-		err = fmt.Errorf("%.120s: exit code %d: %s", strings.Join(p.cmd.Args[2:], " "), c.ExitCode, &p.stderr)
+	used, err := p.awaitCost()
+	if err == nil && used.ExitCode != 0 {
+		err = fmt.Errorf("%.120s: exit code %d: %s", strings.Join(p.measuredArgs(), " "), used.ExitCode, &p.stderr)
 	}
-	return c, err
+	return used, err
 }
 
 // stop ends a command whose measured part is over.
 func (p *process) stop() (cost, error) {
 	_ = p.cmd.Process.Signal(syscall.SIGTERM)
-	return p.cost()
+	return p.awaitCost()
 }
 
 // contender is one way to do a job.
 type contender struct {
 	name string
 	run  func(context.Context) (cost, error)
-	// once marks one so slow that a single run will do.
+	// once marks a contender so slow that a single run will do.
 	once bool
 }
 
-// command runs a program and checks what it prints.
-func (b *bench) command(name string, check func(output string) error, args ...string) contender {
-	return contender{name: name, run: func(ctx context.Context) (cost, error) {
-		return b.counting(ctx, func() (cost, error) {
-			var output strings.Builder
-			p, err := b.start(nil, &output, args...)
-			if err != nil {
-				return cost{}, err
-			}
-			c, err := p.wait()
-			return c, cmp.Or(err, check(output.String()))
-		})
-	}}
+// command returns a contender that runs a program and checks what it prints.
+func (b *bench) command(name string, check outputCheck, args ...string) contender {
+	run := func() (cost, error) {
+		var output strings.Builder
+		running, err := b.start(nil, &output, args...)
+		if err != nil {
+			return cost{}, err
+		}
+		used, err := running.wait()
+		return used, cmp.Or(err, check(output.String()))
+	}
+	return contender{name: name, run: func(ctx context.Context) (cost, error) { return b.countingRequests(ctx, run) }}
 }
 
-// pipeline runs "first | second". Their memory adds up, since both are alive at once.
-func (b *bench) pipeline(name string, check func(output string) error, first, second []string) contender {
-	return contender{name: name, run: func(ctx context.Context) (cost, error) {
-		return b.counting(ctx, func() (cost, error) {
-			readEnd, writeEnd, err := os.Pipe()
-			if err != nil {
-				return cost{}, err
-			}
-			var output strings.Builder
-			producer, producerErr := b.start(nil, writeEnd, first...)
-			consumer, consumerErr := b.start(readEnd, &output, second...)
-			if err := errors.Join(producerErr, consumerErr, readEnd.Close(), writeEnd.Close()); err != nil {
-				return cost{}, err
-			}
-			x, producerErr := producer.wait()
-			y, consumerErr := consumer.wait()
-			total := cost{Wall: max(x.Wall, y.Wall), CPU: x.CPU + y.CPU, PeakBytes: x.PeakBytes + y.PeakBytes}
-			return total, cmp.Or(producerErr, consumerErr, check(output.String()))
-		})
-	}}
+// pipeline returns a contender that runs "first | second". Their memory adds up, since both are alive at once.
+func (b *bench) pipeline(name string, check outputCheck, first, second []string) contender {
+	run := func() (cost, error) {
+		readEnd, writeEnd, err := os.Pipe()
+		if err != nil {
+			return cost{}, err
+		}
+		var output strings.Builder
+		producer, producerErr := b.start(nil, writeEnd, first...)
+		consumer, consumerErr := b.start(readEnd, &output, second...)
+		closeErr := errors.Join(readEnd.Close(), writeEnd.Close())
+		if err := errors.Join(producerErr, consumerErr, closeErr); err != nil {
+			return cost{}, err
+		}
+		producing, producerErr := producer.wait()
+		consuming, consumerErr := consumer.wait()
+		total := cost{
+			Wall:      max(producing.Wall, consuming.Wall),
+			CPU:       producing.CPU + consuming.CPU,
+			PeakBytes: producing.PeakBytes + consuming.PeakBytes,
+		}
+		return total, cmp.Or(producerErr, consumerErr, check(output.String()))
+	}
+	return contender{name: name, run: func(ctx context.Context) (cost, error) { return b.countingRequests(ctx, run) }}
 }
 
-// counting adds the requests that the API server says it served meanwhile.
-func (b *bench) counting(ctx context.Context, run func() (cost, error)) (cost, error) {
+// countingRequests calls run, and adds to its cost the requests that the API server says it served meanwhile.
+func (b *bench) countingRequests(ctx context.Context, run func() (cost, error)) (cost, error) {
 	if b.plane == nil {
 		return run()
 	}
@@ -123,55 +134,67 @@ func (b *bench) counting(ctx context.Context, run func() (cost, error)) (cost, e
 	if err != nil {
 		return cost{}, err
 	}
-	c, err := run()
+	used, err := run()
 	if err != nil {
-		return c, err
+		return used, err
 	}
 	after, err := b.requestsServed(ctx)
-	c.Requests = after - before
-	return c, err
+	used.Requests = after - before
+	return used, err
 }
 
+// requestsServed adds up the API server's counters of requests, without watches and its own housekeeping.
 func (b *bench) requestsServed(ctx context.Context) (int, error) {
 	metrics, err := b.plane.Client.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	if err != nil {
+		return 0, err
+	}
 	total := 0.0
 	for line := range strings.Lines(string(metrics)) {
-		housekeeping := strings.Contains(line, `resource="leases"`) || strings.Contains(line, `verb="WATCH"`) || strings.Contains(line, "/metrics")
-		if strings.HasPrefix(line, "apiserver_request_total{") && !housekeeping {
-			count, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-			total += count
+		isCounter := strings.HasPrefix(line, "apiserver_request_total{")
+		isWatch := strings.Contains(line, `verb="WATCH"`)
+		isHousekeeping := strings.Contains(line, `resource="leases"`) || strings.Contains(line, "/metrics")
+		if !isCounter || isWatch || isHousekeeping {
+			continue
 		}
+		value := strings.TrimSpace(line[strings.LastIndexByte(line, ' '):])
+		count, _ := strconv.ParseFloat(value, 64)
+		total += count
 	}
-	return int(total), err
+	return int(total), nil
 }
 
-// race runs contenders in turn, round after round, so that a slow minute falls on
+// compare runs contenders in turn, round after round, so that a slow minute falls on
 // all alike. It prints and returns their medians.
-func (b *bench) race(ctx context.Context, rounds int, contenders ...contender) ([]cost, error) {
+func (b *bench) compare(ctx context.Context, rounds int, contenders ...contender) ([]cost, error) {
 	runs := make([][]cost, len(contenders))
 	for round := range rounds {
-		for i, c := range contenders {
-			if c.once && round > 0 {
+		for i, contender := range contenders {
+			if contender.once && round > 0 {
 				continue
 			}
-			result, err := c.run(ctx)
+			result, err := contender.run(ctx)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", c.name, err)
+				return nil, fmt.Errorf("%s: %w", contender.name, err)
 			}
 			runs[i] = append(runs[i], result)
 		}
 	}
 	medians := make([]cost, len(contenders))
-	for i, c := range contenders {
-		medians[i] = cost{
-			Wall:      median(runs[i], func(c cost) time.Duration { return c.Wall }),
-			CPU:       median(runs[i], func(c cost) time.Duration { return c.CPU }),
-			PeakBytes: median(runs[i], func(c cost) int64 { return c.PeakBytes }),
-			Requests:  median(runs[i], func(c cost) int { return c.Requests }),
-		}
-		b.results.addCost(c.name, medians[i])
+	for i, contender := range contenders {
+		medians[i] = medianCost(runs[i])
+		b.results.addCost(contender.name, medians[i])
 	}
 	return medians, nil
+}
+
+func medianCost(runs []cost) cost {
+	return cost{
+		Wall:      median(runs, func(c cost) time.Duration { return c.Wall }),
+		CPU:       median(runs, func(c cost) time.Duration { return c.CPU }),
+		PeakBytes: median(runs, func(c cost) int64 { return c.PeakBytes }),
+		Requests:  median(runs, func(c cost) int { return c.Requests }),
+	}
 }
 
 func median[Item any, Value cmp.Ordered](items []Item, of func(Item) Value) Value {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 )
 
+// seedPods creates the ready pods of a ReplicaSet.
 func seedPods(ctx context.Context, client kubernetes.Interface, rs *appsv1.ReplicaSet) error {
 	pods := client.CoreV1().Pods(rs.Namespace)
 	for i := range *rs.Spec.Replicas {
@@ -24,47 +25,84 @@ func seedPods(ctx context.Context, client kubernetes.Interface, rs *appsv1.Repli
 		if err != nil {
 			return err
 		}
-		if _, err := pods.UpdateStatus(ctx, running(pod, true), metav1.UpdateOptions{FieldManager: "kubelet"}); err != nil {
+		if _, err := pods.UpdateStatus(ctx, withStatus(pod, healthy), metav1.UpdateOptions{FieldManager: "kubelet"}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// running gives a pod the status that a kubelet would. One that is not ready is crashing.
-func running(pod *corev1.Pod, isReady bool) *corev1.Pod {
+// health is the state of a running pod.
+type health int
+
+const (
+	healthy health = iota
+	// crashing has the first container in CrashLoopBackOff.
+	crashing
+)
+
+// withStatus gives a pod the status that a kubelet would.
+func withStatus(pod *corev1.Pod, state health) *corev1.Pod {
 	since := metav1.NewTime(time.Now().Add(-time.Hour))
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, QOSClass: pod.Status.QOSClass, StartTime: &since, HostIP: "192.0.2.1", PodIP: "192.0.2.2"}
-	for _, kind := range []corev1.PodConditionType{corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.PodReady, corev1.ContainersReady, corev1.PodScheduled} {
-		status := corev1.ConditionTrue
-		if !isReady && (kind == corev1.PodReady || kind == corev1.ContainersReady) {
-			status = corev1.ConditionFalse
-		}
-		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: kind, Status: status, LastTransitionTime: since})
+	ready := corev1.ConditionTrue
+	if state == crashing {
+		ready = corev1.ConditionFalse
 	}
-	for i, c := range pod.Spec.Containers {
-		id := service{name: pod.Name}.digest(c.Name, 0)
-		status := corev1.ContainerStatus{Name: c.Name, Image: c.Image, ImageID: c.Image + "@sha256:" + id, ContainerID: "containerd://" + id, Ready: true, Started: new(true)}
-		status.State.Running = (&corev1.ContainerStateRunning{StartedAt: since})
-		if i == 0 && !isReady {
-			status.Ready = false
-			status.Started = new(false)
-			status.RestartCount = 12
-			status.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "back-off 5m0s restarting failed container"}}
-			status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", StartedAt: since, FinishedAt: since}
-		}
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, status)
+	pod.Status = corev1.PodStatus{
+		Phase:     corev1.PodRunning,
+		QOSClass:  pod.Status.QOSClass,
+		StartTime: &since,
+		HostIP:    "192.0.2.1",
+		PodIP:     "192.0.2.2",
+		Conditions: []corev1.PodCondition{
+			{Type: corev1.PodReadyToStartContainers, Status: corev1.ConditionTrue, LastTransitionTime: since},
+			{Type: corev1.PodInitialized, Status: corev1.ConditionTrue, LastTransitionTime: since},
+			{Type: corev1.PodReady, Status: ready, LastTransitionTime: since},
+			{Type: corev1.ContainersReady, Status: ready, LastTransitionTime: since},
+			{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: since},
+		},
+	}
+	for _, container := range pod.Spec.Containers {
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, runningStatus(pod, container, since))
+	}
+	if state == crashing {
+		markCrashing(&pod.Status.ContainerStatuses[0], since)
 	}
 	return pod
 }
 
-// setShort has one pod of a service crash, or recover.
-func (b *bench) setShort(ctx context.Context, s service, isShort bool) error {
+func runningStatus(pod *corev1.Pod, container corev1.Container, since metav1.Time) corev1.ContainerStatus {
+	id := service{name: pod.Name}.digest(container.Name, 0)
+	return corev1.ContainerStatus{
+		Name:        container.Name,
+		Image:       container.Image,
+		ImageID:     container.Image + "@sha256:" + id,
+		ContainerID: "containerd://" + id,
+		Ready:       true,
+		Started:     new(true),
+		State:       corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: since}},
+	}
+}
+
+func markCrashing(status *corev1.ContainerStatus, since metav1.Time) {
+	status.Ready = false
+	status.Started = new(false)
+	status.RestartCount = 12
+	status.State = corev1.ContainerState{
+		Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff", Message: "back-off 5m0s restarting failed container"},
+	}
+	status.LastTerminationState = corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", StartedAt: since, FinishedAt: since},
+	}
+}
+
+// setFirstPod has the first pod of a service crash or recover, and updates the statuses of its owners.
+func (b *bench) setFirstPod(ctx context.Context, s service, state health) error {
 	ready := s.replicas
-	if isShort {
+	if state == crashing {
 		ready--
 	}
-	replicaSet := s.name + "-" + s.digest("hash", s.serving())[:10]
+	replicaSet := s.replicaSetName(s.servingRevision())
 	pods := b.plane.Client.CoreV1().Pods(s.namespace)
 	apps := b.plane.Client.AppsV1()
 	pod, err := pods.Get(ctx, replicaSet+"-0", metav1.GetOptions{})
@@ -73,25 +111,27 @@ func (b *bench) setShort(ctx context.Context, s service, isShort bool) error {
 	}
 	patch := fmt.Appendf(nil, `{"status":{"readyReplicas":%d,"availableReplicas":%[1]d}}`, ready)
 	options := metav1.PatchOptions{FieldManager: controllerManager}
-	_, podErr := pods.UpdateStatus(ctx, running(pod, !isShort), metav1.UpdateOptions{FieldManager: "kubelet"})
+	_, podErr := pods.UpdateStatus(ctx, withStatus(pod, state), metav1.UpdateOptions{FieldManager: "kubelet"})
 	_, replicaSetErr := apps.ReplicaSets(s.namespace).Patch(ctx, replicaSet, types.MergePatchType, patch, options, "status")
 	_, err = apps.Deployments(s.namespace).Patch(ctx, s.name, types.MergePatchType, patch, options, "status")
 	return errors.Join(podErr, replicaSetErr, err)
 }
 
-// whileShort runs a measurement with one service in so many short of a pod. None of them is stuck.
-func (b *bench) whileShort(ctx context.Context, oneIn int, measure func(short int) error) error {
+// whileShortOfPods runs a measurement with one service in so many short of a pod, and tells it
+// how many services that makes. None of them is stuck.
+func (b *bench) whileShortOfPods(ctx context.Context, oneIn int, measure func(short int) error) error {
 	var short []service
 	for i, s := range b.fleet.services() {
 		if i%oneIn == 0 {
 			short = append(short, s)
 		}
 	}
-	set := func(isShort bool) error {
-		return each(short, 8, func(s service) error { return b.setShort(ctx, s, isShort) })
+	setAll := func(state health) error {
+		return forEachService(short, 8, func(s service) error { return b.setFirstPod(ctx, s, state) })
 	}
-	if err := set(true); err != nil {
+	if err := setAll(crashing); err != nil {
 		return err
 	}
-	return errors.Join(measure(len(short)), set(false))
+	measureErr := measure(len(short))
+	return errors.Join(measureErr, setAll(healthy))
 }

@@ -12,19 +12,28 @@ type results struct {
 	costs, targets []string
 }
 
-func (r *results) addCost(name string, c cost) {
-	cell := func(format string, value float64) string {
-		if value == 0 {
-			return ""
-		}
-		return fmt.Sprintf(format, value)
-	}
+const mebibyte = 1 << 20
+
+func (r *results) addCost(name string, used cost) {
 	wallFormat := "%.2f"
-	if c.Wall.Seconds() < 0.2 {
+	if used.Wall.Seconds() < 0.2 {
 		wallFormat = "%.4f"
 	}
-	r.add(&r.costs, strings.ReplaceAll(name, "|", `\|`), cell(wallFormat, c.Wall.Seconds()), cell("%.2f", c.CPU.Seconds()),
-		cell("%.0f", float64(c.PeakBytes)/(1<<20)), cell("%.0f", float64(c.Requests)))
+	r.add(&r.costs,
+		strings.ReplaceAll(name, "|", `\|`),
+		formatCell(wallFormat, used.Wall.Seconds()),
+		formatCell("%.2f", used.CPU.Seconds()),
+		formatCell("%.0f", float64(used.PeakBytes)/mebibyte),
+		formatCell("%.0f", float64(used.Requests)),
+	)
+}
+
+// formatCell formats a value, or returns "" for 0, which means that it was not measured.
+func formatCell(format string, value float64) string {
+	if value == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, value)
 }
 
 type quantity interface{ ~int | ~int64 }
@@ -47,7 +56,7 @@ func (r *results) addTarget(what string, got float64, want string, met bool) {
 	r.add(&r.targets, what, fmt.Sprintf("%.3g", got), want, verdict)
 }
 
-// add shows the row at once too, since a whole run takes many minutes.
+// add appends a row to a table. It also shows the row at once, since a whole run takes many minutes.
 func (r *results) add(table *[]string, cells ...string) {
 	row := "| " + strings.Join(cells, " | ") + " |\n"
 	*table = append(*table, row)

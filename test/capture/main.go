@@ -21,8 +21,11 @@ const header = `# A capture of a real control plane, made by "make incident". Th
 # orders-db are healthy. Pod readiness and the HPAs' metric are simulated.
 `
 
-// incidents stage what a file is named for, and return its content.
-var incidents = map[string]func(*shop, context.Context) string{"incident.yaml": (*shop).drift, "drop.yaml": (*shop).drop}
+// incidents holds, by the name of a file, the function that stages its incident and returns its content.
+var incidents = map[string]func(*shop, context.Context) string{
+	"incident.yaml": (*shop).drift,
+	"drop.yaml":     (*shop).drop,
+}
 
 func main() {
 	if len(os.Args) != 2 || incidents[filepath.Base(os.Args[1])] == nil {
@@ -39,10 +42,11 @@ func capture(path string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	defer cancel()
 	var stopMetrics func()
-	plane, err := controlplane.Start(ctx, controlplane.Options{Setup: func(ctx context.Context, plane *controlplane.Plane) (err error) {
+	startMetrics := func(ctx context.Context, plane *controlplane.Plane) (err error) {
 		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)
 		return err
-	}})
+	}
+	plane, err := controlplane.Start(ctx, controlplane.Options{Setup: startMetrics})
 	if err != nil {
 		return err
 	}
@@ -50,8 +54,9 @@ func capture(path string) error {
 	defer plane.Stop()
 
 	s := &shop{plane: plane}
-	s.kubectl(ctx, "", "create namespace shop")
-	dump := incidents[filepath.Base(path)](s, ctx)
+	s.kubectl(ctx, "create namespace shop")
+	stage := incidents[filepath.Base(path)]
+	dump := stage(s, ctx)
 	if s.err != nil {
 		return s.err
 	}
@@ -64,40 +69,51 @@ type shop struct {
 	err   error
 }
 
+// drift stages the incident that header describes, and returns its dump.
 func (s *shop) drift(ctx context.Context) string {
-	const apply = "apply --validate=false -f -"
-	s.kubectl(ctx, deployment("checkout", "2.3.0", 3)+deployment("cart", "1.8.2", 2)+deployment("search", "4.1.0", 2)+
-		deployment("storefront", "7.0.3", 0)+statefulSet("orders-db", "16.4", 2), apply)
+	s.apply(ctx,
+		deployment("checkout", "2.3.0", 3),
+		deployment("cart", "1.8.2", 2),
+		deployment("search", "4.1.0", 2),
+		deployment("storefront", "7.0.3", noReplicas),
+		statefulSet("orders-db", "16.4", 2),
+	)
 	s.waitReady(ctx, "deploy/checkout", 3)
 	s.waitReady(ctx, "deploy/cart", 2)
 	s.waitReady(ctx, "sts/orders-db", 2)
-	s.kubectl(ctx, autoscaler("search", 4)+autoscaler("storefront", 3), apply)
+	s.apply(ctx, autoscaler("search", 4), autoscaler("storefront", 3))
 
 	// Two Deployments are replaced without touching their pods, and meanwhile
 	// someone adds a pod to each. No annotation is edited.
-	s.kubectl(ctx, "", "delete deploy checkout cart --cascade=orphan")
-	s.kubectl(ctx, "", "scale rs -l app=checkout --replicas=4")
-	s.kubectl(ctx, "", "scale rs -l app=cart --replicas=3")
-	s.kubectl(ctx, deployment("checkout", "2.3.1", 4)+deployment("cart", "1.8.2", 3), apply)
+	s.kubectl(ctx, "delete deploy checkout cart --cascade=orphan")
+	s.kubectl(ctx, "scale rs -l app=checkout --replicas=4")
+	s.kubectl(ctx, "scale rs -l app=cart --replicas=3")
+	s.apply(ctx, deployment("checkout", "2.3.1", 4), deployment("cart", "1.8.2", 3))
 
 	s.waitReady(ctx, "deploy/checkout", 4)
 	s.waitReady(ctx, "deploy/cart", 3)
 	s.waitReady(ctx, "deploy/search", 4)
 	s.waitReady(ctx, "deploy/storefront", 3)
-	s.kubectl(ctx, "", "wait hpa/search --timeout=2m --for=jsonpath={.status.currentReplicas}=4")
-	s.kubectl(ctx, "", "wait hpa/storefront --timeout=2m --for=jsonpath={.status.currentReplicas}=3")
-	return header + s.kubectl(ctx, "", "get deploy,rs,sts,hpa,pods -o yaml --show-managed-fields") +
-		"---\n" + s.kubectl(ctx, "", "get events -o yaml --field-selector involvedObject.kind!=ReplicaSet")
+	s.kubectl(ctx, "wait hpa/search --timeout=2m --for=jsonpath={.status.currentReplicas}=4")
+	s.kubectl(ctx, "wait hpa/storefront --timeout=2m --for=jsonpath={.status.currentReplicas}=3")
+	objects := s.kubectl(ctx, "get deploy,rs,sts,hpa,pods -o yaml --show-managed-fields")
+	events := s.kubectl(ctx, "get events -o yaml --field-selector involvedObject.kind!=ReplicaSet")
+	return header + objects + "---\n" + events
 }
 
 func (s *shop) waitReady(ctx context.Context, workload string, pods int) {
-	s.kubectl(ctx, "", fmt.Sprintf("wait %s --timeout=2m --for=jsonpath={.status.readyReplicas}=%d", workload, pods))
+	s.kubectl(ctx, fmt.Sprintf("wait %s --timeout=2m --for=jsonpath={.status.readyReplicas}=%d", workload, pods))
 }
 
-func (s *shop) kubectl(ctx context.Context, stdin, line string) string {
-	return s.run(ctx, stdin, s.plane.Kubectl(), line)
+func (s *shop) apply(ctx context.Context, manifests ...string) {
+	s.run(ctx, strings.Join(manifests, ""), s.plane.Kubectl(), "apply --validate=false -f -")
 }
 
+func (s *shop) kubectl(ctx context.Context, line string) string {
+	return s.run(ctx, "", s.plane.Kubectl(), line)
+}
+
+// run runs a program and returns its output. It notes a failure in s.err, and does nothing after one.
 func (s *shop) run(ctx context.Context, stdin, program, line string) string {
 	if s.err != nil {
 		return ""

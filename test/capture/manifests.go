@@ -6,9 +6,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
-// workload leaves replicas out of the manifest if it is 0.
+// noReplicas leaves replicas out of a manifest.
+const noReplicas = 0
+
+// workload returns the manifest of a workload, with further lines for its spec.
 func workload(kind, name, version string, replicas int, extraSpec string) string {
-	if replicas > 0 {
+	if replicas != noReplicas {
 		extraSpec += fmt.Sprintf("\n  replicas: %d", replicas)
 	}
 	return fmt.Sprintf(`---
@@ -32,7 +35,7 @@ func statefulSet(name, version string, replicas int) string {
 	return workload("StatefulSet", name, version, replicas, "serviceName: "+name)
 }
 
-// autoscaler settles at the given count.
+// autoscaler returns the manifest of an HPA that settles at this count.
 func autoscaler(name string, count int) string {
 	return fmt.Sprintf(`---
 apiVersion: autoscaling/v2

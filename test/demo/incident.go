@@ -18,8 +18,6 @@ const (
 	syncEvery = 10 * time.Second
 	// The failover comes once the fight has had time to show.
 	failoverAfter = 25 * time.Second
-
-	apply = "kubectl apply --validate=false -f -"
 )
 
 // shop runs ordinary commands in its namespace. No annotation is edited.
@@ -28,10 +26,12 @@ type shop struct{ plugin, kubectl, home string }
 // step is a command line, and its input.
 type step struct{ line, stdin string }
 
+// do runs the steps in order, until one fails. Each line starts with kubectl or servicescale.
 func (s *shop) do(ctx context.Context, steps ...step) error {
+	programs := map[string]string{"kubectl": s.kubectl, "servicescale": s.plugin}
 	for _, step := range steps {
 		words := strings.Fields(step.line)
-		cmd := s.command(ctx, map[string]string{"kubectl": s.kubectl, "servicescale": s.plugin}[words[0]], words[1:])
+		cmd := s.command(ctx, programs[words[0]], words[1:])
 		cmd.Stdin = strings.NewReader(step.stdin)
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w: %s", step.line, err, out)
@@ -40,60 +40,92 @@ func (s *shop) do(ctx context.Context, steps ...step) error {
 	return nil
 }
 
-func ready(name string, pods int) step {
+func apply(manifests ...string) step {
+	return step{line: "kubectl apply --validate=false -f -", stdin: strings.Join(manifests, "")}
+}
+
+func create(manifests ...string) step {
+	return step{line: "kubectl create --validate=false -f -", stdin: strings.Join(manifests, "")}
+}
+
+func awaitReady(name string, pods int) step {
 	return step{line: fmt.Sprintf("kubectl wait deploy/%s --timeout=3m --for=jsonpath={.status.readyReplicas}=%d", name, pods)}
 }
 
-func search() string { return deployment("search", "4.1.0", 2, 2) }
+func search() string {
+	return deployment{name: "search", version: "4.1.0", tier: 2, replicas: 2}.manifest()
+}
 
-func catalog(version string) string { return deployment("catalog", version, 2, 3) }
+func catalog(version string) string {
+	return deployment{name: "catalog", version: version, tier: 2, replicas: 3}.manifest()
+}
 
+func checkout(version string, replicas int) string {
+	return deployment{name: "checkout", version: version, tier: 2, replicas: replicas}.manifest()
+}
+
+// stage sets up what has happened before the screen opens.
 func (s *shop) stage(ctx context.Context) error {
 	return s.do(ctx,
 		step{line: "kubectl create namespace " + namespace},
-		step{apply, deployment("checkout", "2.3.0", 2, 3) + search() + deployment("storefront", "7.0.3", 2, 0) + deployment("accounts", "3.9.1", 2, 2) +
-			catalog("1.8.0") + autoscaler("search", 8) + autoscaler("storefront", 3)},
+		apply(
+			checkout("2.3.0", 3),
+			search(),
+			deployment{name: "storefront", version: "7.0.3", tier: 2}.manifest(),
+			deployment{name: "accounts", version: "3.9.1", tier: 2, replicas: 2}.manifest(),
+			catalog("1.8.0"),
+			autoscaler("search", 8),
+			autoscaler("storefront", 3),
+		),
 		// No manifest is kept for these, so none fights their ServiceScales.
-		step{"kubectl create --validate=false -f -", deployment("payments", "5.2.0", 0, 4) + deployment("recommend", "0.9.4", 3, 8) + deployment("reports", "1.1.0", 4, 3)},
+		create(
+			deployment{name: "payments", version: "5.2.0", tier: 0, replicas: 4}.manifest(),
+			deployment{name: "recommend", version: "0.9.4", tier: 3, replicas: 8}.manifest(),
+			deployment{name: "reports", version: "1.1.0", tier: 4, replicas: 3}.manifest(),
+		),
 		step{line: "kubectl scale deploy catalog --replicas=20"},
-		ready("checkout", 3),
+		awaitReady("checkout", 3),
 		// checkout is replaced without touching its pods, and meanwhile someone adds one.
 		step{line: "kubectl delete deploy checkout --cascade=orphan"},
 		step{line: "kubectl scale rs -l app=checkout --replicas=4"},
-		step{apply, deployment("checkout", "2.3.1", 2, 4)},
+		apply(checkout("2.3.1", 4)),
 		step{line: "servicescale adopt payments recommend reports"},
-		ready("checkout", 4), ready("search", 8), ready("catalog", 20),
+		awaitReady("checkout", 4),
+		awaitReady("search", 8),
+		awaitReady("catalog", 20),
 		// Before anyone is looking, a deploy resets the count.
-		step{apply, catalog("1.8.1")},
-		step{line: "kubectl rollout status deploy/catalog"})
+		apply(catalog("1.8.1")),
+		step{line: "kubectl rollout status deploy/catalog"},
+	)
 }
 
-// unfold returns when ctx ends, or when a command fails.
+// unfold keeps applying the manifest of search, and runs a failover. It returns when parent ends, or when a command fails.
 func (s *shop) unfold(parent context.Context) error {
-	all, ctx := errgroup.WithContext(parent)
-	after := func(d time.Duration, steps ...step) error {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(d):
-			return s.do(ctx, steps...)
-		}
-	}
-	all.Go(func() error {
+	group, ctx := errgroup.WithContext(parent)
+	group.Go(func() error {
 		for pause := time.Second; ; pause = syncEvery {
-			if err := after(pause, step{apply, search()}); err != nil {
+			if err := s.doAfter(ctx, pause, apply(search())); err != nil {
 				return err
 			}
 		}
 	})
-	all.Go(func() error {
-		return after(failoverAfter, step{"servicescale failover - -n " + namespace, failoverPlan})
+	group.Go(func() error {
+		return s.doAfter(ctx, failoverAfter, step{line: "servicescale failover - -n " + namespace, stdin: failoverPlan})
 	})
-	err := all.Wait()
+	err := group.Wait()
 	if parent.Err() == nil {
 		return err
 	}
 	return nil
+}
+
+func (s *shop) doAfter(ctx context.Context, pause time.Duration, next step) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(pause):
+		return s.do(ctx, next)
+	}
 }
 
 const failoverPlan = `
@@ -107,8 +139,14 @@ spec:
   - {selector: tier=0, percent: 200}
 `
 
-// deployment leaves replicas out of the manifest if it is 0.
-func deployment(name, version string, tier, replicas int) string {
+type deployment struct {
+	name, version string
+	tier          int
+	// replicas is left out of the manifest if it is 0.
+	replicas int
+}
+
+func (d deployment) manifest() string {
 	manifest := fmt.Sprintf(`---
 apiVersion: apps/v1
 kind: Deployment
@@ -119,14 +157,14 @@ spec:
   template:
     metadata: {labels: {app: %[1]s}}
     spec: {containers: [{name: %[1]s, image: "shop/%[1]s:%[2]s"}]}
-`, name, version, tier)
-	if replicas > 0 {
-		manifest += fmt.Sprintf("  replicas: %d\n", replicas)
+`, d.name, d.version, d.tier)
+	if d.replicas > 0 {
+		manifest += fmt.Sprintf("  replicas: %d\n", d.replicas)
 	}
 	return manifest
 }
 
-// autoscaler settles at the given count.
+// autoscaler returns the manifest of an HPA that settles at this count.
 func autoscaler(name string, count int) string {
 	return fmt.Sprintf(`---
 apiVersion: autoscaling/v2

@@ -42,21 +42,23 @@ func run(ctx context.Context, plugin string, watchFlags []string) error {
 	fmt.Fprintln(os.Stderr, "Starting etcd, an API server and a controller manager on loopback...")
 	stopMetrics := func() {}
 	defer func() { stopMetrics() }()
-	plane, err := controlplane.Start(ctx, controlplane.Options{Setup: func(ctx context.Context, plane *controlplane.Plane) error {
+	setUp := func(ctx context.Context, plane *controlplane.Plane) error {
 		stop, err := standin.StartMetrics(ctx, plane.Client)
 		if err != nil {
 			return err
 		}
 		stopMetrics = stop
 		return rig.InstallCRD(ctx, plane)
-	}})
+	}
+	plane, err := controlplane.Start(ctx, controlplane.Options{Setup: setUp})
 	if err != nil {
 		return err
 	}
 	defer plane.Stop()
 
 	s := &shop{plugin: plugin, kubectl: plane.Kubectl(), home: filepath.Dir(plane.Kubeconfig())}
-	if err := controlplane.WriteKubeconfig(s.kubeconfig(), controlplane.Context{Name: "demo", Config: plane.Config(), Namespace: namespace}); err != nil {
+	demoContext := controlplane.Context{Name: "demo", Config: plane.Config(), Namespace: namespace}
+	if err := controlplane.WriteKubeconfig(s.kubeconfig(), demoContext); err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "Staging the incident...")
@@ -83,7 +85,7 @@ func (s *shop) watch(ctx context.Context, flags []string) error {
 	return errors.Join(err, <-unfolded)
 }
 
-// command can reach no cluster but the demo's, and keeps its cache with it.
+// command prepares a command that can reach no cluster but the demo's, and keeps its cache in the demo's folder.
 func (s *shop) command(ctx context.Context, program string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+s.kubeconfig(), "HOME="+s.home, "KUBECACHEDIR="+filepath.Join(s.home, "cache"))

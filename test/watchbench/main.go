@@ -58,7 +58,7 @@ func (b *bench) run(ctx context.Context) error {
 	}
 	defer plane.Stop()
 	fmt.Fprintf(os.Stderr, "Seeding %d Deployments...\n", b.workloads)
-	f, err := newFleet(ctx, plane, b.workloads)
+	workloads, err := newFleet(ctx, plane, b.workloads)
 	if err != nil {
 		return err
 	}
@@ -73,78 +73,122 @@ func (b *bench) run(ctx context.Context) error {
 	if err := b.await(ctx, b.title, "Workloads "+strconv.Itoa(b.workloads)); err != nil {
 		return err
 	}
-	return b.measure(ctx, f)
+	return b.measure(ctx, workloads)
 }
 
-func (b *bench) measure(ctx context.Context, f *fleet) error {
+// measure runs an idle round and then the rounds with changes, and prints a row for each.
+func (b *bench) measure(ctx context.Context, workloads *fleet) error {
 	table := tabwriter.NewWriter(os.Stdout, 12, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ROUND\tCHANGES/S\tKEYS\tP50\tP99\tMAX\tRSS")
-	var idle, busy []time.Duration
-	for round := range b.rounds + 1 {
-		roundCtx, stop := context.WithCancel(ctx)
-		made := make(chan int)
-		go func() { made <- f.churn(roundCtx, min(round, 1)*b.rate) }()
-		delays, err := b.pressKeys(ctx)
-		stop()
-		changes := <-made
+	idle, _, err := b.runRound(ctx, workloads, 0)
+	if err != nil {
+		return err
+	}
+	if err := b.printRound(ctx, table, 0, 0, idle); err != nil {
+		return err
+	}
+	var busy []time.Duration
+	for round := 1; round <= b.rounds; round++ {
+		delays, changes, err := b.runRound(ctx, workloads, b.rate)
 		if err != nil {
 			return err
 		}
-		if round == 0 {
-			idle = delays
-		} else {
-			busy = append(busy, delays...)
-			if b.await(ctx, b.screen.Screen, " by "+manager) != nil {
-				return errors.New("the screen shows none of the changes:\n" + b.screen.Screen())
-			}
+		if err := b.await(ctx, b.screen.Screen, " by "+manager); err != nil {
+			return errors.New("the screen shows none of the changes:\n" + b.screen.Screen())
 		}
-		rss, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(b.pid)).Output()
-		if err != nil {
+		if err := b.printRound(ctx, table, round, changes, delays); err != nil {
 			return err
 		}
-		kib, _ := strconv.Atoi(strings.TrimSpace(string(rss)))
-		fmt.Fprintf(table, "%d\t%.0f\t%d\t%s\t%s\t%s\t%d MiB\n", round, float64(changes)/b.round.Seconds(), len(delays),
-			percentile(delays, 50), percentile(delays, 99), percentile(delays, 100), kib>>10)
-		_ = table.Flush()
+		busy = append(busy, delays...)
 	}
 	fmt.Printf("p99 of %d key presses amid changes: %s, which is %.1fx that of the idle round\n",
 		len(busy), percentile(busy, 99), float64(percentile(busy, 99))/float64(percentile(idle, 99)))
 	return nil
 }
 
-func percentile(delays []time.Duration, p int) time.Duration {
+// runRound presses keys while the fleet changes at a rate. It returns the delay of each key, and the number of changes.
+func (b *bench) runRound(ctx context.Context, workloads *fleet, rate int) (delays []time.Duration, changes int, err error) {
+	churnCtx, stopChurn := context.WithCancel(ctx)
+	landed := make(chan int)
+	go func() { landed <- workloads.churn(churnCtx, rate) }()
+	delays, err = b.pressKeys(ctx)
+	stopChurn()
+	return delays, <-landed, err
+}
+
+// printRound prints a round's row, with the plugin's memory as it is now.
+func (b *bench) printRound(ctx context.Context, table *tabwriter.Writer, round, changes int, delays []time.Duration) error {
+	rss, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(b.pid)).Output()
+	if err != nil {
+		return err
+	}
+	kib, _ := strconv.Atoi(strings.TrimSpace(string(rss)))
+	fmt.Fprintf(table, "%d\t%.0f\t%d\t%s\t%s\t%s\t%d MiB\n", round, float64(changes)/b.round.Seconds(), len(delays),
+		percentile(delays, 50), percentile(delays, 99), percentile(delays, 100), kib>>10)
+	_ = table.Flush()
+	return nil
+}
+
+// percentile returns the delay at a percentile, by nearest rank, or 0 if there are no delays.
+func percentile(delays []time.Duration, percent int) time.Duration {
 	if len(delays) == 0 {
 		return 0
 	}
 	sorted := slices.Sorted(slices.Values(delays))
-	return sorted[(len(sorted)*p+99)/100-1].Round(100 * time.Microsecond)
+	rank := (len(sorted)*percent + 99) / 100
+	return sorted[rank-1].Round(100 * time.Microsecond)
 }
 
-// pressKeys goes round keys that each redraw much of the screen, and times each
-// until the frame that shows its effect is whole.
+// keyPress is a key, and the text that it brings into the title.
+type keyPress struct{ key, shows string }
+
+// pressKeys cycles for one round through keys that each redraw much of the screen, and returns their delays.
 func (b *bench) pressKeys(ctx context.Context) (delays []time.Duration, err error) {
 	const pause = 53 * time.Millisecond // out of step with every timer of the screen
-	last := "-" + strconv.Itoa(b.workloads) + " "
-	for end := time.Now().Add(b.round); time.Now().Before(end); {
-		for _, press := range [][2]string{{"G", last}, {"l", " wanted "}, {"h", last}, {"g", " 1-"}, {"p", "problems only"}, {"p", " 1-"}} {
+	const firstPage = " 1-"
+	lastPage := "-" + strconv.Itoa(b.workloads) + " "
+	presses := []keyPress{
+		{key: "G", shows: lastPage},
+		{key: "l", shows: " wanted "},
+		{key: "h", shows: lastPage},
+		{key: "g", shows: firstPage},
+		{key: "p", shows: "problems only"},
+		{key: "p", shows: firstPage},
+	}
+	end := time.Now().Add(b.round)
+	for time.Now().Before(end) {
+		for _, press := range presses {
 			time.Sleep(pause)
-			if strings.Contains(b.title(), press[1]) {
-				return nil, fmt.Errorf("%q is there before %s is pressed:\n%s", press[1], press[0], b.screen.Screen())
-			}
-			pressed := time.Now()
-			if err := errors.Join(b.screen.Type(press[0]), b.await(ctx, b.title, press[1])); err != nil {
+			delay, err := b.timePress(ctx, press)
+			if err != nil {
 				return nil, err
 			}
-			delays = append(delays, b.endOfFrame().Sub(pressed))
+			delays = append(delays, delay)
 		}
 	}
 	return delays, nil
 }
 
-// title has the line below too, where a banner may have pushed it.
+// timePress presses a key, and times it until the frame that shows its effect is whole.
+func (b *bench) timePress(ctx context.Context, press keyPress) (time.Duration, error) {
+	if strings.Contains(b.title(), press.shows) {
+		return 0, fmt.Errorf("%q is there before %s is pressed:\n%s", press.shows, press.key, b.screen.Screen())
+	}
+	pressed := time.Now()
+	if err := b.screen.Type(press.key); err != nil {
+		return 0, err
+	}
+	if err := b.await(ctx, b.title, press.shows); err != nil {
+		return 0, err
+	}
+	return b.endOfFrame().Sub(pressed), nil
+}
+
+// title returns the title's line, and the line below, where a banner may have pushed the title.
 func (b *bench) title() string { return b.screen.Row(1) + b.screen.Row(2) }
 
-// endOfFrame returns when the last of the output came: the title is drawn first.
+// endOfFrame waits for the output to pause, and returns when the last of it came.
+// The title is drawn first, so it does not show that the frame is whole.
 func (b *bench) endOfFrame() time.Time {
 	const quiet = 5 * time.Millisecond
 	for {
@@ -159,12 +203,13 @@ func (b *bench) endOfFrame() time.Time {
 
 // await returns when some text is in a part of the screen.
 func (b *bench) await(ctx context.Context, part func() string, text string) error {
-	for patience := time.After(2 * time.Minute); !strings.Contains(part(), text); {
+	timeout := time.After(2 * time.Minute)
+	for !strings.Contains(part(), text) {
 		select {
 		case <-b.screen.Drawn():
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-patience:
+		case <-timeout:
 			return fmt.Errorf("%q never showed:\n%s", text, b.screen.Screen())
 		}
 	}

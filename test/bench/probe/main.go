@@ -44,6 +44,7 @@ func main() {
 	}
 }
 
+// timeCommand runs a command, passes SIGTERM on to it, and writes its cost to descriptor 3.
 func timeCommand(args []string) error {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdin = os.Stdin
@@ -61,46 +62,69 @@ func timeCommand(args []string) error {
 	state := cmd.ProcessState
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "linux" {
-		peak *= 1024
+		peak *= 1024 // Linux counts in KiB, and macOS in bytes.
 	}
 	_, err := fmt.Fprintf(os.NewFile(3, "cost"), `{"Wall":%d,"CPU":%d,"PeakBytes":%d,"ExitCode":%d}`,
 		wall, state.UserTime()+state.SystemTime(), peak, state.ExitCode())
 	return err
 }
 
+// The sizes of the plugin's pages.
+const (
+	minPageSize  = 500
+	maxPageSize  = 4000
+	maxPageBytes = 16 << 20
+)
+
+// fetcher reads lists page by page, and asks for each page as early as can be.
+type fetcher struct {
+	client   *http.Client
+	token    string
+	pages    sync.WaitGroup
+	failures chan error
+}
+
+// fetch lists the paths at once, and discards what it reads.
 func fetch(server, authority, token string, paths []string) error {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(authority))
-	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
-	var lists sync.WaitGroup
-	// A list ends with its first failure, and only a few of its pages are under way.
-	failures := make(chan error, 64)
-	var fetchFrom func(address, page string, limit int)
-	fetchFrom = func(address, page string, limit int) {
-		if err := fetchPage(client, address+"?limit="+strconv.Itoa(limit)+"&continue="+url.QueryEscape(page), token, func(next string, size int) {
-			// The plugin's pages, each asked for as early as can be.
-			const minPageSize, maxPageSize, maxPageBytes = 500, 4000, 16 << 20
-			lists.Go(func() { fetchFrom(address, next, min(max(maxPageBytes/(size/limit+1), minPageSize), maxPageSize)) })
-		}); err != nil {
-			failures <- err
-		}
+	f := &fetcher{
+		client: &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}},
+		token:  token,
+		// A list ends with its first failure, and only a few of its pages are under way.
+		failures: make(chan error, 64),
 	}
 	for _, path := range paths {
-		lists.Go(func() { fetchFrom(server+path, "", 500) })
+		f.startPage(server+path, "", minPageSize)
 	}
-	lists.Wait()
-	close(failures)
-	return <-failures
+	f.pages.Wait()
+	close(f.failures)
+	return <-f.failures
 }
 
-func fetchPage(client *http.Client, address, token string, goOn func(next string, size int)) error {
+// startPage fetches a page in the background, and starts the next as soon as its continue token has arrived.
+func (f *fetcher) startPage(address, continueFrom string, limit int) {
+	startNext := func(next string, pageBytes int) {
+		bytesPerObject := pageBytes/limit + 1
+		f.startPage(address, next, min(max(maxPageBytes/bytesPerObject, minPageSize), maxPageSize))
+	}
+	query := "?limit=" + strconv.Itoa(limit) + "&continue=" + url.QueryEscape(continueFrom)
+	f.pages.Go(func() {
+		if err := f.fetchPage(address+query, startNext); err != nil {
+			f.failures <- err
+		}
+	})
+}
+
+// fetchPage reads one page and discards it. If there is another, it calls startNext before it reads the items.
+func (f *fetcher) fetchPage(address string, startNext func(next string, pageBytes int)) error {
 	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Authorization", "Bearer "+f.token)
 	request.Header.Set("Accept", "application/vnd.kubernetes.protobuf")
-	response, err := client.Do(request)
+	response, err := f.client.Do(request)
 	if err != nil {
 		return err
 	}
@@ -111,29 +135,37 @@ func fetchPage(client *http.Client, address, token string, goOn func(next string
 		return errors.Join(fmt.Errorf("%s: %s", address, response.Status), err)
 	}
 	if next, size := continueToken(head); next != "" {
-		goOn(next, size)
+		startNext(next, size)
 	}
 	_, err = io.Copy(io.Discard, body)
 	return err
 }
 
-// continueToken reads the head of a protobuf list: the magic number, the type,
-// and then the list, which opens with its metadata.
+// continueToken returns the continue token and the size of a protobuf list, from its first bytes.
+// Those are the magic number, the type, and then the list, which opens with its metadata.
 func continueToken(head []byte) (token string, listSize int) {
-	const magicSize, continueTag = 4, 3<<3 | 2
-	enter := func(field []byte) (rest []byte, size int) {
-		n, read := binary.Uvarint(field[1:])
-		return field[1+read:], int(n)
-	}
-	rest, size := enter(head[magicSize:])
-	list, listSize := enter(rest[size:])
-	metadata, size := enter(list)
-	for metadata = metadata[:size]; len(metadata) > 0 && metadata[0] <= continueTag; {
-		value, size := enter(metadata)
-		if metadata[0] == continueTag {
+	const (
+		magicSize = 4
+		// continueTag is field 3 of ListMeta, with the wire type of a string.
+		continueTag = 3<<3 | 2
+	)
+	typeMeta, typeSize := enterField(head[magicSize:])
+	list, listSize := enterField(typeMeta[typeSize:])
+	metadata, metadataSize := enterField(list)
+	fields := metadata[:metadataSize]
+	for len(fields) > 0 && fields[0] <= continueTag {
+		value, size := enterField(fields)
+		if fields[0] == continueTag {
 			return string(value[:size]), listSize
 		}
-		metadata = value[size:]
+		fields = value[size:]
 	}
 	return "", listSize
+}
+
+// enterField skips the one-byte tag and the length of a field. It returns all
+// the bytes from the field's value on, and the size of that value.
+func enterField(field []byte) (fromValue []byte, size int) {
+	length, lengthSize := binary.Uvarint(field[1:])
+	return field[1+lengthSize:], int(length)
 }
