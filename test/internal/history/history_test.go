@@ -249,7 +249,8 @@ func (s *story) failOverAndBack(afterRemoval func()) {
 	s.run(command, func() { s.store("failover-west", nil); afterRemoval() })
 }
 
-// succeedWithAFailedPod has the ReplicaSet report this many ready pods meanwhile.
+// succeedWithAFailedPod has a command report 2 ready pods while one has failed.
+// Meanwhile the ReplicaSet reports this many as ready.
 func (s *story) succeedWithAFailedPod(reported int32) {
 	pod := s.pod(0)
 	pod.Ready = false
@@ -261,7 +262,8 @@ func (s *story) succeedWithAFailedPod(reported int32) {
 	s.follow()
 }
 
-// succeedWithADeletedPod has the ReplicaSet still count that pod meanwhile, in a status for this generation of its two.
+// succeedWithADeletedPod has a command report 2 ready pods while one is deleted. The ReplicaSet,
+// which is at generation 2, still counts that pod in a status for observedGeneration.
 func (s *story) succeedWithADeletedPod(observedGeneration int64) {
 	s.target.Generation, s.target.ObservedGeneration = 1, 1
 	s.rs.Generation, s.rs.ObservedGeneration = 2, observedGeneration
