@@ -130,10 +130,8 @@ func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceSc
 	return p
 }
 
-// hasCountBeyondPreview reports whether a view has the target with a count that someone set after the caller's snapshot.
-//
-// A lower count from a reconciler is no such count. A controller acts on the caller's edit as soon as it is
-// stored, and shrinks the target as far as it may without permission: to the count that a person had raised it to.
+// hasCountBeyondPreview reports whether a view has the target with a count that the caller's snapshot did not show.
+// The snapshot shows two counts: the live count, and a person's earlier count that the intents have since passed.
 func (op *operation) hasCountBeyondPreview(view *inventory.Inventory) bool {
 	current := view.Workload(op.target)
 	if current == nil {
@@ -143,9 +141,21 @@ func (op *operation) hasCountBeyondPreview(view *inventory.Inventory) bool {
 	if previewed == nil {
 		return true
 	}
+	return current.Replicas != previewed.Replicas && !op.hasReturnedToPreviewedRaise(previewed, current)
+}
+
+// hasReturnedToPreviewedRaise reports whether a reconciler has shrunk the target to the count that a person had
+// raised it to before the caller's snapshot. A controller does so as soon as the caller's edit is stored, since it
+// may go no lower without permission. The result is false for a raise that came after the snapshot.
+func (op *operation) hasReturnedToPreviewedRaise(previewed, current *workload.Workload) bool {
 	owner, hasOwner := current.LastOwner()
 	wasShrunkByReconciler := hasOwner && owner.IsReconciler() && current.Replicas < previewed.Replicas
-	return current.Replicas != previewed.Replicas && !wasShrunkByReconciler
+	serviceScale := op.snap.ServiceScale(op.target)
+	if !wasShrunkByReconciler || serviceScale == nil || current.UID != previewed.UID {
+		return false
+	}
+	raisedTo := plan.New(op.snap, serviceScale, plan.Options{}).RaisedTo
+	return raisedTo != nil && *raisedTo == current.Replicas
 }
 
 // needsUnreadAutoscalers reports whether a plan cannot go ahead only because the target's autoscalers were not listed.
