@@ -51,27 +51,49 @@ func (r *reconciler) needsLiveView(d *decision) bool {
 	return isNews && workflow != v1alpha1.WorkflowProgressing
 }
 
+// maxWaits is how many waits for the target's controller may follow one another. It allows one before the
+// first write and one after each repeat of a write, so a write that is always reverted reaches maxRepeats.
+const maxWaits = maxRepeats + 1
+
 // waitForController reconciles again and again, until the target's controller has acted or the time is up.
 func (r *reconciler) waitForController(ctx context.Context) (*decision, error) {
+	return repeatWaitAfterLateWrite(func() (*decision, bool, error) { return r.reconcileUntilObserved(ctx) })
+}
+
+// repeatWaitAfterLateWrite calls wait, and calls it again if its time ran out just as the count was written.
+// That write has had no wait, and may yet be reverted. It returns the last wait's decision.
+//
+// It stops after maxWaits. maxRepeats alone would not end it while the intents keep changing.
+func repeatWaitAfterLateWrite(wait func() (latest *decision, hasActed bool, err error)) (*decision, error) {
+	for waits := 1; ; waits++ {
+		latest, hasActed, err := wait()
+		if err != nil {
+			return nil, err
+		}
+		endedWithWrite := !hasActed && latest.wasWritten
+		if !endedWithWrite || waits == maxWaits {
+			return latest, nil
+		}
+	}
+}
+
+// reconcileUntilObserved reads and writes until the target's controller has acted, or until observeDeadline.
+// It returns the latest decision. A write on the way clears observeDeadline for the next call, but does not extend this one.
+func (r *reconciler) reconcileUntilObserved(ctx context.Context) (latest *decision, hasActed bool, err error) {
 	if r.observeDeadline.IsZero() {
 		r.observeDeadline = time.Now().Add(observeTimeout)
 	}
-	var latest *decision
 	reconcileOnce := func() (err error) {
 		latest, err = r.readAndWrite(ctx)
 		return err
 	}
-	hasActed, err := cluster.Poll(ctx, time.Until(r.observeDeadline), func() (bool, error) {
+	hasActed, err = cluster.Poll(ctx, time.Until(r.observeDeadline), func() (bool, error) {
 		if err := cluster.Retry(ctx, reconcileOnce); err != nil {
 			return false, err
 		}
 		return !r.awaitsController(latest.Plan), nil
 	})
-	if err == nil && !hasActed && latest.wasWritten {
-		// The time ran out just as the count was written again. That write has had no wait, and may be reverted too.
-		return r.waitForController(ctx)
-	}
-	return latest, err
+	return latest, hasActed, err
 }
 
 // awaitsController reports whether the target's controller has yet to act on
