@@ -12,11 +12,11 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// errNameTaken means that the name chosen for a ServiceScale has just been taken for another workload.
-var errNameTaken = errors.New("the name is taken")
+// errPlanAgain means that nothing was stored, because someone else's write has outdated the adoption's plan.
+var errPlanAgain = errors.New("the adoption must be planned again")
 
 // recordSize stores the workload's size as the ServiceScale's first intent, and reconciles.
-// It starts again if the size moves meanwhile, or if the ServiceScale's name is taken.
+// It starts again if the size moves meanwhile, or if someone else's write has outdated the plan.
 // It returns the plan of the attempt that succeeded.
 func (a *adopter) recordSize(ctx context.Context) (*plan.Adoption, error) {
 	const maxAttempts = 5
@@ -32,7 +32,7 @@ func (a *adopter) recordSize(ctx context.Context) (*plan.Adoption, error) {
 			return nil, err
 		}
 		stored, err := a.storeInitialSpec(ctx, adoption)
-		if errors.Is(err, errNameTaken) {
+		if errors.Is(err, errPlanAgain) {
 			continue
 		}
 		if err != nil {
@@ -52,7 +52,7 @@ func (a *adopter) recordSize(ctx context.Context) (*plan.Adoption, error) {
 	return nil, fmt.Errorf("%w, again and again; see who writes it with: %s", errSizeMoved, a.command("watch"))
 }
 
-// storeInitialSpec creates the ServiceScale, or edits it if it exists already. It may return errNameTaken.
+// storeInitialSpec creates the ServiceScale, or edits it if it exists already. It may return errPlanAgain.
 func (a *adopter) storeInitialSpec(ctx context.Context, adoption *plan.Adoption) (cluster.ServiceScaleReply, error) {
 	edit := adoption.InitialSpec
 	if edit == nil {
@@ -62,6 +62,10 @@ func (a *adopter) storeInitialSpec(ctx context.Context, adoption *plan.Adoption)
 	// An earlier attempt may have created the ServiceScale.
 	edit.Before = a.serviceScale
 	_, stored, err := a.store(ctx, edit, fixedPlanner(edit))
+	if err == nil && edit.IsWithheld() {
+		// After a conflict, store found that the edit replaces an intent with an author. The reply is empty.
+		return stored, errPlanAgain
+	}
 	if apierrors.IsAlreadyExists(err) {
 		// Someone else was quicker, or only the reply to the create was lost.
 		stored, err = a.readExisting(ctx, edit.After.Ref)
@@ -76,7 +80,7 @@ func (a *adopter) storeInitialSpec(ctx context.Context, adoption *plan.Adoption)
 }
 
 // readExisting reads a ServiceScale that could not be created because it exists.
-// If it targets another workload, its name is noted as taken and the error is errNameTaken.
+// If it targets another workload, its name is noted as taken and the error is errPlanAgain.
 func (a *adopter) readExisting(ctx context.Context, ref workload.Ref) (cluster.ServiceScaleReply, error) {
 	existing, err := cluster.Get[*workload.ServiceScale](ctx, a.client, ref)
 	if err != nil {
@@ -84,7 +88,7 @@ func (a *adopter) readExisting(ctx context.Context, ref workload.Ref) (cluster.S
 	}
 	if existing.Object.Target() != a.target {
 		a.takenNames[existing.Object.Ref] = true
-		return existing, errNameTaken
+		return existing, errPlanAgain
 	}
 	return existing, nil
 }
