@@ -29,7 +29,7 @@ type conflictBackoff struct {
 }
 
 // isFighting reports whether a pause is under way or the other writer wrote lately.
-// It does not ask the detector, to which the pauses look like peace.
+// It does not ask the detector, which sees no writes during a pause and would take the fight for over.
 func (c *conflictBackoff) isFighting(now time.Time) bool {
 	return !c.pauseEnd.IsZero() || now.Before(c.fightEnd)
 }

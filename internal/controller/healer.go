@@ -61,7 +61,7 @@ func (o *Options) heals(inv *inventory.Inventory, deployment workload.Ref) bool 
 // repair heals one workload. It plans from the mirror first, so that a withheld repair costs no request.
 func (t *term) repair(ctx context.Context, deployment workload.Ref) {
 	view := t.view(deployment)
-	// A ServiceScale that could not be read may be the one that suspends it.
+	// A ServiceScale that could not be read may suspend the workload.
 	_, isUnread := view.WhyUnread(workload.ServiceScaleKind)
 	if isUnread || !t.heals(view, deployment) {
 		return
@@ -84,7 +84,7 @@ func (t *term) reportRepair(deployment workload.Ref, repair *heal.Repair) {
 		return
 	}
 	willRecur := repair.Outcome == heal.Skipped || repair.Outcome == heal.Planned
-	if willRecur && !t.reportedRepairs.isNews(deployment, repair.Message) {
+	if willRecur && !t.reportedRepairs.recordIfNew(deployment, repair.Message) {
 		return
 	}
 	t.metrics.repairs.WithLabelValues(string(repair.Outcome)).Inc()

@@ -63,8 +63,8 @@ type logDeduper struct {
 	logged map[workload.Ref]string
 }
 
-// isNews records a message, and reports whether it differs from the last about that workload.
-func (l *logDeduper) isNews(about workload.Ref, message string) bool {
+// recordIfNew records a message, and reports whether it differs from the last about that workload.
+func (l *logDeduper) recordIfNew(about workload.Ref, message string) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.logged == nil {

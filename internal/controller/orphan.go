@@ -35,7 +35,7 @@ func (t *term) restoreBounds(ctx context.Context, view *inventory.Inventory, tar
 		// The watch is about to bring a new ServiceScale, or the process is stopping.
 		return reconcile.Result{}
 	}
-	if t.reported.isNews(target, change.Message) {
+	if t.reported.recordIfNew(target, change.Message) {
 		t.logRestore(target, &change)
 	}
 	if change.Err != nil {
@@ -44,7 +44,7 @@ func (t *term) restoreBounds(ctx context.Context, view *inventory.Inventory, tar
 	t.failures.Forget(target)
 	if change.Outcome == apply.Skipped {
 		// The restore is safe once the workload is within the autoscaler's own bounds.
-		// Changes of a workload with no ServiceScale are not enqueued, so only looking again finds that.
+		// Changes of a workload with no ServiceScale are not enqueued, so only polling finds that.
 		return requeue(priorityBacklog, longestSleep)
 	}
 	return reconcile.Result{}

@@ -70,7 +70,7 @@ func (t *term) reconcileAdopted(ctx context.Context, view *inventory.Inventory, 
 		t.shadow(ctx, view, oldest, opts)
 		return requeue(priorityCount, waits...)
 	}
-	if t.awaitsShrinking(ctx, view, oldest) {
+	if mustWait := t.pollShrinkWait(ctx, view, oldest); mustWait {
 		return requeue(priorityStatus, shrinkCheckInterval)
 	}
 
@@ -151,7 +151,7 @@ func requeue(priority int, waits ...time.Duration) reconcile.Result {
 	return reconcile.Result{RequeueAfter: slices.Min(waits), Priority: &priority}
 }
 
-// untilExpiry returns how long to wait before looking for the next expiry. It is zero if no intent will expire.
+// untilExpiry returns how long to wait before reconciling for the next expiry. It is zero if no intent will expire.
 func (t *term) untilExpiry(view *inventory.Inventory, serviceScale *workload.ServiceScale) time.Duration {
 	const shortestSleep = 50 * time.Millisecond
 	next := serviceScale.Resolve(view.Now()).NextExpiry
@@ -172,7 +172,7 @@ func (t *term) shadow(ctx context.Context, view *inventory.Inventory, serviceSca
 		return
 	}
 	attributes := logAttributesOf(&change)
-	if !t.reported.isNews(target, slog.Group("", attributes...).String()) {
+	if !t.reported.recordIfNew(target, slog.Group("", attributes...).String()) {
 		return
 	}
 	t.metrics.countChange(&change)

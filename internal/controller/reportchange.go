@@ -29,7 +29,7 @@ func (t *term) reportChange(serviceScale *workload.ServiceScale, change *apply.C
 		t.reported.forget(target)
 		return
 	}
-	if !t.reported.isNews(target, serviceScale.Name+change.Message) {
+	if !t.reported.recordIfNew(target, serviceScale.Name+change.Message) {
 		return
 	}
 	if change.Outcome == apply.Skipped {

@@ -54,14 +54,14 @@ const (
 	stopWaiting
 )
 
-// awaitsShrinking reports whether a workload is to grow because a failover has expired, and must
-// still wait for the pods of the workloads that shrink.
-func (t *term) awaitsShrinking(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale) bool {
+// pollShrinkWait reports whether a workload is to grow because a failover has expired, and must still wait for
+// the pods of the workloads that shrink. It starts that wait, and may list the pods. It does not block until they go.
+func (t *term) pollShrinkWait(ctx context.Context, view *inventory.Inventory, serviceScale *workload.ServiceScale) (mustWait bool) {
 	failover, grows := plan.ExpiredFailoverThatGrows(view, serviceScale)
 	if !grows {
 		return false
 	}
-	step := t.shrinkWaits.nextStep(failover, time.Now())
+	step := t.shrinkWaits.claimNextStep(failover, time.Now())
 	if step != checkPods {
 		return step == keepWaiting
 	}
@@ -73,8 +73,9 @@ func (t *term) awaitsShrinking(ctx context.Context, view *inventory.Inventory, s
 	return !isOver
 }
 
-// nextStep starts the wait for a failover if there is none, and has one caller at a time check the pods.
-func (s *shrinkWaits) nextStep(failover plan.ExpiredFailover, now time.Time) waitStep {
+// claimNextStep starts the wait for a failover if there is none, and returns what the caller is to do.
+// Only one caller at a time gets checkPods.
+func (s *shrinkWaits) claimNextStep(failover plan.ExpiredFailover, now time.Time) waitStep {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	wait := s.all[failover]
@@ -99,7 +100,8 @@ func (s *shrinkWaits) forgetOldLocked(now time.Time) {
 	})
 }
 
-// recordCheck takes how many workloads still have pods to lose. The wait is over if none has, or at the timeout.
+// recordCheck ends a check of the pods. shrinking is how many workloads still have pods to lose.
+// The wait is over if none has, or at the timeout.
 func (s *shrinkWaits) recordCheck(failover plan.ExpiredFailover, shrinking int, now time.Time) (isOver bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -124,6 +126,7 @@ func (t *term) countShrinking(ctx context.Context, failover plan.ExpiredFailover
 		return byStatus
 	}
 	if !t.readPods(ctx, view, sizes) {
+		// Until the pods can be read, every workload counts as still shrinking.
 		return len(sizes)
 	}
 	return countOversized(view, sizes)

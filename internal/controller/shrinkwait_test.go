@@ -13,7 +13,7 @@ func TestOneWorkerChecksThePodsUntilTheWaitIsOver(t *testing.T) {
 	start := time.Unix(1e9, 0)
 	wantStep := func(after time.Duration, want waitStep) {
 		t.Helper()
-		if got := waits.nextStep(west, start.Add(after)); got != want {
+		if got := waits.claimNextStep(west, start.Add(after)); got != want {
 			t.Fatalf("after %s the step is %d, want %d", after, got, want)
 		}
 	}

@@ -107,8 +107,8 @@ func (t *term) newWorkers(ctx context.Context) (crcontroller.TypedController[wor
 	return workers, workers.Watch(onStart)
 }
 
-// begin makes this the current term, and queues everything. It holds the mirror
-// still meanwhile, so that no change falls between that and the first event.
+// begin makes this the current term, and queues everything. It holds the mirror's
+// lock meanwhile, so that each change is either queued here or passed to the term as an event.
 func (t *term) begin(ctx context.Context) {
 	t.mirror.Read(func(inv *inventory.Inventory) {
 		if ctx.Err() != nil {

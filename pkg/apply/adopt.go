@@ -83,7 +83,7 @@ func (a *adopter) run(ctx context.Context) error {
 
 	switch {
 	case a.opts.DryRun == DryRunClient:
-		a.preview(adoption)
+		a.fillPreview(adoption)
 	case adoption.InitialSpec == nil:
 		err = a.finishEarlierAdoption(ctx)
 	default:
@@ -104,8 +104,8 @@ func (a *adopter) run(ctx context.Context) error {
 	return nil
 }
 
-// preview has the change and the operation's ServiceScale show the adoption as if it had been carried out.
-func (a *adopter) preview(adoption *plan.Adoption) {
+// fillPreview sets the change and the operation's ServiceScale to what the adoption would give. It writes nothing.
+func (a *adopter) fillPreview(adoption *plan.Adoption) {
 	a.change.Result = adoption.Preview()
 	if adoption.InitialSpec != nil {
 		a.serviceScale = adoption.InitialSpec.After

@@ -138,7 +138,7 @@ func (a *adopter) reconcileInitialSpec(ctx context.Context, adoption *plan.Adopt
 	return err
 }
 
-// checkInitialSpecOnServer has the server check the writes of the first reconcile, in a server dry run.
+// checkInitialSpecOnServer sends the writes of the first reconcile as a server dry run.
 func (a *adopter) checkInitialSpecOnServer(ctx context.Context, adoption *plan.Adoption, stored *workload.ServiceScale) error {
 	a.change.Outcome = Planned
 	p := adoption.InitialSpec.Plan(stored)

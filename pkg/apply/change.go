@@ -71,8 +71,9 @@ type changeRecord struct {
 	// StaleReads counts the views that proved out of date and were read again.
 	StaleReads int
 
-	// edit is what the caller wrote, and serviceScale is what it was written to.
-	edit         intent.Edit
+	// edit has the intents that Wait expects: those that the caller set or unset, and any that Wait was told to follow.
+	edit intent.Edit
+	// serviceScale identifies the ServiceScale that the caller last read or wrote. Its UID is empty if there was none.
 	serviceScale workload.Meta
 	// isManifest marks an edit from a manifest, whose autoscaler intent is only a first number for the autoscaler.
 	isManifest bool

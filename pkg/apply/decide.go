@@ -46,7 +46,7 @@ func (r *reconciler) decideAfterSeeding(ctx context.Context) (*decision, error) 
 	return r.decide(ctx)
 }
 
-// decide reads what the next source calls for, and makes a plan from it.
+// decide makes a plan. The first call may take the target from the snapshot, and every later call reads the cluster.
 func (r *reconciler) decide(ctx context.Context) (*decision, error) {
 	d := &decision{source: r.nextSource}
 	r.nextSource = fromCluster
@@ -66,7 +66,8 @@ func (r *reconciler) decide(ctx context.Context) (*decision, error) {
 	return d, nil
 }
 
-// planFromSnapshot reads only the ServiceScale. The snapshot's target is older, so the order is that of planFromCluster.
+// planFromSnapshot reads only the ServiceScale. The snapshot's target was read before it,
+// so a write conflicts if someone has since carried out a newer edit.
 func (r *reconciler) planFromSnapshot(ctx context.Context) (*plan.Plan, error) {
 	reply, err := r.readServiceScale(ctx)
 	if err != nil {
@@ -115,7 +116,8 @@ func (r *reconciler) checkTargetIsUnchanged(ctx context.Context, read *workload.
 }
 
 // planFrom puts a ServiceScale in a view, makes a plan at the time of the server's reply,
-// and has the change describe that plan. It sends no request.
+// and fills the change from that plan. It withdraws Overwrite if the target has a count that the
+// caller's preview did not show. It sends no request.
 func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceScaleReply) *plan.Plan {
 	op.serviceScale = reply.Object
 	view.Put(reply.Object)

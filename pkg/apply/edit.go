@@ -84,7 +84,7 @@ func (op *operation) refuseExpiryWithoutController(ctx context.Context, edit *pl
 	}
 }
 
-// editAdopted is the whole of an operation that edits the ServiceScale which a workload already has.
+// editAdopted edits a workload's ServiceScale, reconciles, and ends the operation. It fails if there is no ServiceScale.
 func (op *operation) editAdopted(ctx context.Context, planner editPlanner) Change {
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)

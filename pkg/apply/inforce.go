@@ -10,20 +10,21 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// expectAsFirstRead adds an intent to those that must stay in force, as the plan has it.
-// It does nothing if the intent is expected already.
-func (c *changeRecord) expectAsFirstRead(p *plan.Plan, name string) {
+// expectIntentUnchanged records the value that an intent has in a plan, so that whyNotInForce reports any later change.
+// Only the first value counts: the call does nothing if the caller wrote the intent, or an earlier call recorded it.
+func (c *changeRecord) expectIntentUnchanged(p *plan.Plan, name string) {
 	if _, isExpected := c.edit.Set[name]; isExpected {
 		return
 	}
 	step, _ := p.Resolution.Step(name)
-	// The caller's Change shares the old map.
+	// The caller's Change shares the map, so the intent goes in a copy.
 	expected := map[string]v1alpha1.Intent{name: step.Intent}
 	maps.Copy(expected, c.edit.Set)
 	c.edit.Set = expected
 }
 
-// whyNotInForce says why what the caller wrote is not in force in a plan. It is empty if it is in force.
+// whyNotInForce names the first intent that a plan does not have as expected, and says how it differs. An intent
+// that was set must be unchanged and Active, and an intent that was unset must be absent. It returns "" if all are.
 func (c *changeRecord) whyNotInForce(p *plan.Plan) string {
 	for _, name := range c.edit.Unset {
 		if _, exists := p.Resolution.Step(name); exists {

@@ -32,7 +32,7 @@ func (op *operation) removeLeftovers(ctx context.Context, release *plan.Release,
 	if release.EndsLeftoverStop {
 		err := cluster.Retry(ctx, func() error { return op.endLeftoverStop(ctx) })
 		if err != nil {
-			return op.couldNotStart(err)
+			return op.noteFailedStart(err)
 		}
 	}
 	err := cluster.Retry(ctx, func() error { return op.unmarkReleased(ctx, released) })

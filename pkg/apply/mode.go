@@ -28,7 +28,7 @@ type mode struct {
 	// ownEdit is the reply to the caller's own write of the ServiceScale. The first
 	// decision uses it, and so skips the read of the ServiceScale.
 	ownEdit *cluster.ServiceScaleReply
-	// ignoreSnapshot has even the first decision read the target from the cluster.
+	// ignoreSnapshot means that even the first decision reads the target from the cluster.
 	ignoreSnapshot bool
 	// keepSize skips the repair, and stops with errSizeMoved in place of a resize.
 	keepSize bool

@@ -14,7 +14,7 @@ import (
 // observeTimeout is how long a write waits to be observed by the target's controller.
 const observeTimeout = 5 * time.Second
 
-// observe reads until the view is good enough to look for drift and to report a status from.
+// observe reads until the view is good enough to check for drift and to report a status from.
 // It is no error if the target's controller has not acted within observeTimeout.
 func (r *reconciler) observe(ctx context.Context, d *decision) (*decision, error) {
 	if r.needsLiveView(d) {

@@ -96,7 +96,7 @@ func (op *operation) checkUsable() error {
 	return nil
 }
 
-// checkAdopted is checkUsable for an operation that needs the target to have a ServiceScale.
+// checkAdopted fails unless the operation can go ahead from its snapshot, and the target has a ServiceScale.
 func (op *operation) checkAdopted() error {
 	if err := op.checkUsable(); err != nil {
 		return err

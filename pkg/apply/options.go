@@ -20,7 +20,7 @@ const (
 	DryRunNone DryRun = iota
 	// DryRunClient decides from the snapshot and sends nothing.
 	DryRunClient
-	// DryRunServer has the API server check each write and keep none.
+	// DryRunServer sends each write as a dry run, which the API server checks and does not store.
 	DryRunServer
 )
 
@@ -37,7 +37,7 @@ type Options struct {
 	AllowDataLoss bool
 	// Defer writes only the ServiceScale, and leaves the target to the controller.
 	Defer bool
-	// Adopt has Set adopt a workload that has no ServiceScale.
+	// Adopt permits Set to adopt a workload that has no ServiceScale.
 	Adopt bool
 	// FieldManager replaces "servicescale-<intent>" as the writer of intents.
 	FieldManager string
@@ -48,10 +48,11 @@ type Options struct {
 
 // commandOptions are the options that only the commands and the controller need.
 type commandOptions struct {
-	// NoWait never waits for the target's controller, and has an edit return as soon as
+	// NoWait never waits for the target's controller, and an edit returns as soon as
 	// the target is written. The next Reconcile repairs drift and completes the status.
 	NoWait bool
-	// OverwriteOnlySnapshot limits Overwrite to the count in the snapshot, which a preview has shown.
+	// OverwriteOnlySnapshot limits Overwrite to the count in the snapshot, which a preview has shown,
+	// and to a person's earlier count that the snapshot has on record.
 	OverwriteOnlySnapshot bool
 	// BackOff, if set, describes a fight with another writer. A count that was
 	// already written is then not written again, and the status says WritersFighting.

@@ -79,12 +79,12 @@ func (op *operation) refreshAutoscalers(ctx context.Context, view *inventory.Inv
 			view.Put(fresh)
 		}
 	}
-	return op.findHPAsOfScaledObjects(ctx, view)
+	return op.addHPAsOfScaledObjects(ctx, view)
 }
 
-// findHPAsOfScaledObjects adds the HPA of each ScaledObject that has none in the view. KEDA
+// addHPAsOfScaledObjects adds the HPA of each ScaledObject that has none in the view. KEDA
 // creates that HPA anew after a pause. It is the only new autoscaler that an operation looks for.
-func (op *operation) findHPAsOfScaledObjects(ctx context.Context, view *inventory.Inventory) error {
+func (op *operation) addHPAsOfScaledObjects(ctx context.Context, view *inventory.Inventory) error {
 	for _, autoscaler := range view.Autoscalers(op.target) {
 		lacksHPA := autoscaler.Is(workload.ScaledObjectKind) && !autoscaler.KEDA.IsPaused()
 		if !lacksHPA || !view.WasListed(workload.HPAKind) {

@@ -92,8 +92,8 @@ func (r *reconciler) run(ctx context.Context) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.describeOutcome(last.Plan)
-	r.describeRepair()
+	r.fillOutcome(last.Plan)
+	r.noteRepair()
 	return last.Plan, nil
 }
 
@@ -165,8 +165,9 @@ func (r *reconciler) leavesStatusForLater(d *decision) bool {
 	return r.mode.ownEdit != nil && statusLags
 }
 
-// describeOutcome makes the change Skipped, Failed or Scaled if the last plan calls for that.
-func (r *reconciler) describeOutcome(last *plan.Plan) {
+// fillOutcome makes the change Skipped or Failed if the last plan has a blocker, or Scaled if the count has changed.
+// Otherwise the change keeps its outcome.
+func (r *reconciler) fillOutcome(last *plan.Plan) {
 	change := &r.change
 	countsDiffer := change.From != nil && !ptr.Equal(change.From, change.To)
 	wroteResize := r.writes.mayHaveResized && r.writes.last != nil
@@ -178,8 +179,8 @@ func (r *reconciler) describeOutcome(last *plan.Plan) {
 	}
 }
 
-// describeRepair notes the repair that followed the resize. If drift stays, the change is Skipped.
-func (r *reconciler) describeRepair() {
+// noteRepair notes the repair that followed the resize. If drift stays, the change is Skipped.
+func (r *reconciler) noteRepair() {
 	repair := r.change.Repair
 	if repair == nil || len(repair.Patches) == 0 {
 		return

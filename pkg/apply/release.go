@@ -53,7 +53,7 @@ func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, 
 func (op *operation) release(ctx context.Context, release *plan.Release) error {
 	if release.Restart != nil && !op.opts.isDryRun() {
 		if err := op.endOwnStop(ctx, release.Restart); err != nil {
-			return op.couldNotStart(err)
+			return op.noteFailedStart(err)
 		}
 	}
 	released := op.serviceScale
@@ -68,8 +68,8 @@ func (op *operation) release(ctx context.Context, release *plan.Release) error {
 	return op.removeLeftovers(ctx, release, released)
 }
 
-// couldNotStart has the change say that the count stays, and returns the error for a stop that could not be ended.
-func (op *operation) couldNotStart(cause error) error {
+// noteFailedStart records in the change that the count stays, and returns the error for a stop that could not be ended.
+func (op *operation) noteFailedStart(cause error) error {
 	op.change.To = op.change.From
 	return fmt.Errorf("not released, because it could not be started: %w", cause)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// dryRunOnServer reads as a reconcile does, has the server check the writes, and previews them.
+// dryRunOnServer reads as a reconcile does, sends the writes as dry runs, and previews them.
 func (r *reconciler) dryRunOnServer(ctx context.Context) error {
 	return cluster.Retry(ctx, func() error {
 		d, err := r.decide(ctx)
@@ -24,7 +24,7 @@ func (r *reconciler) dryRunOnServer(ctx context.Context) error {
 	})
 }
 
-// checkEditOnServer has the server check the writes that would follow an edit.
+// checkEditOnServer reads the target, and sends the writes that would follow an edit as dry runs.
 // stored is the ServiceScale that the server returned for the edit, and did not keep.
 func (op *operation) checkEditOnServer(ctx context.Context, edit *plan.Edit, stored *workload.ServiceScale) error {
 	return cluster.Retry(ctx, func() error {
@@ -37,7 +37,7 @@ func (op *operation) checkEditOnServer(ctx context.Context, edit *plan.Edit, sto
 	})
 }
 
-// checkPlanOnServer has the change describe a plan, and has the server check the plan's writes.
+// checkPlanOnServer fills the change from a plan, and sends the plan's writes as dry runs.
 func (op *operation) checkPlanOnServer(ctx context.Context, p *plan.Plan) error {
 	p.Describe(&op.change.Result)
 	err := op.sendDryRuns(ctx, p)

@@ -11,8 +11,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// setUnadopted is Set for a workload that has no ServiceScale. It plans the adoption and the intent
-// together, so that nothing is adopted for an intent that is then refused, and a refusal names all that is missing.
+// setUnadopted adopts a workload that has no ServiceScale and sets an intent. Without Options.Adopt it fails. It plans both
+// steps together, so that nothing is adopted for an intent that is then refused, and a refusal names all that is missing.
 func (op *operation) setUnadopted(ctx context.Context, name string, in v1alpha1.Intent) error {
 	unusable := op.checkUsable()
 	if unusable != nil && !errors.Is(unusable, ErrNotInstalled) {

@@ -115,7 +115,7 @@ func (r *reconciler) reportRejection(ctx context.Context, rejection *rejectedErr
 		if err != nil {
 			return err
 		}
-		// A webhook's wording may differ each time, and each new status would have the controller try again.
+		// A webhook's wording may differ each time, and each new status would trigger another try by the controller.
 		_, isReported := reply.Object.Rejection(p.Count())
 		if isReported || reply.Object.Generation != rejectedGeneration {
 			return nil

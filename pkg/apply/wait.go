@@ -19,7 +19,7 @@ import (
 
 // WaitOptions say what to wait for.
 type WaitOptions struct {
-	// Timeout is how long to wait. With zero, Wait looks once.
+	// Timeout is how long to wait. With zero, Wait polls once.
 	Timeout time.Duration
 	// After is the caller's own change. Wait then also verifies that what it
 	// wrote is still in force, and returns it brought up to date.
@@ -65,21 +65,21 @@ func (o *WaitOptions) reconcileOptions() Options {
 type waiter struct {
 	*operation
 	waitOpts WaitOptions
-	// reconciles is true if each look is a reconcile. It turns false if the user may not reconcile.
+	// reconciles is true if each poll is a reconcile. It turns false if the user may not reconcile.
 	reconciles bool
-	// latest is the progress at the latest look.
+	// latest is the progress at the latest poll.
 	latest plan.Progress
-	// outage is why the latest look had no answer; nil if it had one.
+	// outage is why the latest poll had no answer; nil if it had one.
 	outage error
 }
 
-// continueFrom makes the caller's own change the one that the wait brings up to date.
+// continueFrom starts the wait's change as a copy of the caller's own, so that the wait brings it up to date.
 func (w *waiter) continueFrom(after *Change) {
 	w.change = *after
 	w.change.Reason = ""
 	w.change.Fix = ""
 	if after.Outcome == Deferred {
-		// They say that the change awaits the controller, which the wait will settle.
+		// The notes say that the change awaits the controller, which the wait will settle.
 		w.change.Notes = nil
 	}
 	if stored := after.Internal.serviceScale; stored.UID != "" {
@@ -88,7 +88,7 @@ func (w *waiter) continueFrom(after *Change) {
 	}
 }
 
-// run looks until there is a verdict or the time is up. It fails only if the answer could not be had.
+// run polls until there is a verdict or the time is up. It fails only if the answer could not be had.
 func (w *waiter) run(ctx context.Context) error {
 	if w.client == nil {
 		return errors.New("without a cluster, there is nothing to wait for")
@@ -105,15 +105,15 @@ func (w *waiter) run(ctx context.Context) error {
 			return w.outage
 		}
 		w.latest.Message = "timed out: " + w.latest.Message
-		w.explainUnreadyPods(ctx)
+		w.addCauseOfUnreadyPods(ctx)
 	}
-	w.describeVerdict()
+	w.fillVerdict()
 	return nil
 }
 
-// explainUnreadyPods adds to the latest progress why pods are not ready, if
-// that is what it awaits. Pods are read only here, once waiting has not helped.
-func (w *waiter) explainUnreadyPods(ctx context.Context) {
+// addCauseOfUnreadyPods adds to the latest progress why pods are not ready, if
+// the wait is for pods. Pods are read only here, once waiting has not helped.
+func (w *waiter) addCauseOfUnreadyPods(ctx context.Context) {
 	if w.latest.Reason != plan.ReasonPodsPending {
 		return
 	}
@@ -123,8 +123,8 @@ func (w *waiter) explainUnreadyPods(ctx context.Context) {
 	}
 }
 
-// describeVerdict gives the change the outcome, status and message of the latest progress.
-func (w *waiter) describeVerdict() {
+// fillVerdict gives the change the outcome, status and message of the latest progress.
+func (w *waiter) fillVerdict() {
 	change := &w.change
 	hasResized := w.waitOpts.After != nil && !ptr.Equal(change.From, change.To)
 	switch {
@@ -141,11 +141,11 @@ func (w *waiter) describeVerdict() {
 	change.Note(w.latest.Message)
 }
 
-// poll looks once, tells the caller of any news, and reports whether there is a verdict.
+// poll gets the progress once, tells the caller of any news, and reports whether there is a verdict.
 // A server that is briefly away, as is common in an incident, does not end the wait.
 func (w *waiter) poll(ctx context.Context) (hasVerdict bool, err error) {
 	w.outage = nil
-	progress, err := w.currentProgress(ctx)
+	progress, err := w.pollProgress(ctx)
 	switch {
 	case isServiceScaleGone(err):
 		progress = plan.Failed("ServiceScaleGone", "ServiceScale "+w.serviceScale.Name+" was deleted or replaced")
@@ -166,76 +166,93 @@ func isServiceScaleGone(err error) bool {
 	return errors.Is(err, ErrNotAdopted) || errors.Is(err, cluster.ErrReplaced) || errors.Is(err, cluster.ErrNotServed)
 }
 
-// isTemporary reports whether a later look may succeed after this error.
+// isTemporary reports whether a later poll may succeed after this error.
 func isTemporary(err error) bool {
 	_, isUnreachable := errors.AsType[*cluster.UnreachableError](err)
 	return isUnreachable || cluster.IsTransient(err) || apierrors.IsConflict(err)
 }
 
-// currentProgress looks at the cluster, has the change describe what it found, and
-// returns the progress. That is Failed if what the caller wrote is no longer in force.
-func (w *waiter) currentProgress(ctx context.Context) (plan.Progress, error) {
-	look := w.lookByReading
-	if w.reconciles {
-		look = w.lookByReconciling
-	}
-	p, progress, err := look(ctx)
+// pollProgress polls the cluster once, updates the change, and returns the progress.
+// The progress is Failed if someone has undone the caller's edit, or an expected intent is not Active.
+func (w *waiter) pollProgress(ctx context.Context) (plan.Progress, error) {
+	p, progress, err := w.pollPlan(ctx)
 	if err != nil {
 		return plan.Progress{}, err
 	}
 	if p.ServiceScale.Generation < w.change.Generation {
+		// A lagging API server has answered, so the plan must not update the change.
 		return plan.Progressing(plan.ReasonNotObserved, "the server has not shown the latest intents yet"), nil
 	}
-
-	p.Describe(&w.change.Result)
-	w.change.Generation = p.ServiceScale.Generation
-	if progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
-		w.change.To = new(p.Target.Replicas)
-	}
-	written := &w.change.Internal
-	if w.waitOpts.Intent != "" {
-		written.expectAsFirstRead(p, w.waitOpts.Intent)
-	}
-	if why := written.whyNotInForce(p); why != "" {
+	w.fillFromPlan(p, progress)
+	if why := w.verifyIntents(p); why != "" {
 		return plan.Failed(plan.ReasonIntentNotInForce, why), nil
 	}
 	return progress, nil
 }
 
-// lookByReading reads the ServiceScale and then the target, so that the target is at least as new.
+// pollPlan returns a new plan and its progress, from a reconcile if the wait reconciles, and otherwise from reads alone.
+func (w *waiter) pollPlan(ctx context.Context) (*plan.Plan, plan.Progress, error) {
+	if w.reconciles {
+		return w.pollByReconciling(ctx)
+	}
+	return w.pollByReading(ctx)
+}
+
+// fillFromPlan gives the change the counts, intents and generation of a plan.
+func (w *waiter) fillFromPlan(p *plan.Plan, progress plan.Progress) {
+	p.Describe(&w.change.Result)
+	w.change.Generation = p.ServiceScale.Generation
+	if progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
+		// Admission rejected or changed the plan's count, so To gives the count that the target really has.
+		w.change.To = new(p.Target.Replicas)
+	}
+}
+
+// verifyIntents says how a plan's intents differ from those that the wait expects, or returns "" if they do not.
+// The wait expects the caller's own edit. The first call adds the intent that WaitOptions.Intent names.
+func (w *waiter) verifyIntents(p *plan.Plan) string {
+	expected := &w.change.Internal
+	if w.waitOpts.Intent != "" {
+		expected.expectIntentUnchanged(p, w.waitOpts.Intent)
+	}
+	return expected.whyNotInForce(p)
+}
+
+// pollByReading reads the ServiceScale and then the target, so that the target is at least as new.
 // For a user who may not read the target, the progress is that of the stored status.
-func (w *waiter) lookByReading(ctx context.Context) (*plan.Plan, plan.Progress, error) {
-	look := w.subOperation(w.opts)
-	reply, err := look.readServiceScale(ctx)
+func (w *waiter) pollByReading(ctx context.Context) (*plan.Plan, plan.Progress, error) {
+	reader := w.subOperation(w.opts)
+	reply, err := reader.readServiceScale(ctx)
 	if err != nil {
 		return nil, plan.Progress{}, err
 	}
-	view, err := look.readTarget(ctx)
+	view, err := reader.readTarget(ctx)
 	if apierrors.IsForbidden(err) {
-		p := look.planFrom(w.view, reply)
+		p := reader.planFrom(w.view, reply)
 		return p, p.StoredProgress(), nil
 	}
 	if err != nil {
 		return nil, plan.Progress{}, err
 	}
-	p := look.planFrom(view, reply)
+	p := reader.planFrom(view, reply)
 	if err := checkAutoscalerList(p); err != nil {
 		return nil, plan.Progress{}, err
 	}
 	return p, p.LiveProgress(), nil
 }
 
-// lookByReconciling reconciles, and returns the last plan with the progress that the status was given.
-// If the user may not reconcile, this and every later look only reads.
-func (w *waiter) lookByReconciling(ctx context.Context) (*plan.Plan, plan.Progress, error) {
+// pollByReconciling reconciles, and returns the last plan with the progress that the status was given.
+// If the user may not reconcile, this and every later poll only reads.
+func (w *waiter) pollByReconciling(ctx context.Context) (*plan.Plan, plan.Progress, error) {
 	r := w.subOperation(w.opts).newReconciler(mode{ignoreSnapshot: true})
 	last, err := r.run(ctx)
 	if isDenied(err) {
 		w.reconciles = false
 		w.opts = Options{}
-		return w.lookByReading(ctx)
+		return w.pollByReading(ctx)
 	}
 	if rejection, ok := errors.AsType[*rejectedError](err); ok {
+		// A rejection is a verdict. If admission stored another count, the plan must show the target with that count.
 		rejection.plan.Target = cmp.Or(rejection.stored, rejection.plan.Target)
 		return rejection.plan, r.progress, nil
 	}
@@ -243,6 +260,7 @@ func (w *waiter) lookByReconciling(ctx context.Context) (*plan.Plan, plan.Progre
 		return nil, plan.Progress{}, err
 	}
 
+	// The permission was for the first reconcile, not for a count that someone sets during the wait.
 	w.opts.Overwrite = false
 	repair := r.change.Repair
 	if repair == nil {

@@ -41,8 +41,8 @@ func TestANamedIntentMustStayAsItWasFirstRead(t *testing.T) {
 	later := planOf(t, deployment(4), serviceScale("intents: {steady: {replicas: 4}, sale: {atLeast: 8}}"))
 	callers := changeRecord{edit: intent.Set("steady", replicas(4))}
 	record := callers
-	record.expectAsFirstRead(first, "sale")
-	record.expectAsFirstRead(later, "sale")
+	record.expectIntentUnchanged(first, "sale")
+	record.expectIntentUnchanged(later, "sale")
 	if why := record.whyNotInForce(first); why != "" {
 		t.Errorf("the intent as first read is not in force: %s", why)
 	}
@@ -96,7 +96,7 @@ func TestTheOutcomeOfAWait(t *testing.T) {
 			if tc.after != nil {
 				w.continueFrom(tc.after)
 			}
-			w.describeVerdict()
+			w.fillVerdict()
 			if w.change.Outcome != tc.want {
 				t.Errorf("got %s, want %s", w.change.Outcome, tc.want)
 			}

@@ -25,7 +25,7 @@ func (r *reconciler) write(ctx context.Context, p *plan.Plan) error {
 	stored, err := r.sendPlan(ctx, p)
 	if err != nil {
 		if p.Resizes() && cluster.IsTransient(err) {
-			// Perhaps only the reply was lost, so the next try must still look for drift.
+			// Perhaps only the reply was lost, so the next try must still check for drift.
 			r.writes.mayHaveResized = true
 		}
 		return err

@@ -37,7 +37,7 @@ func (in *Installer) readCRD(ctx context.Context) (*apiextensionsv1.CustomResour
 	return read[apiextensionsv1.CustomResourceDefinition](ctx, in, in.crds, CRDName)
 }
 
-// readCRDUnlessNewer is readCRD, but fails if the installed CRD is newer than this plugin's.
+// readCRDUnlessNewer returns the installed CRD, or nil if there is none. It fails if that CRD is newer than this plugin's.
 func (in *Installer) readCRDUnlessNewer(ctx context.Context) (*apiextensionsv1.CustomResourceDefinition, error) {
 	installed, err := in.readCRD(ctx)
 	if err != nil || installed == nil {

@@ -30,7 +30,7 @@ type Controller struct {
 	Image string
 	// Flags follow the ones that the Deployment always has.
 	Flags []string
-	// Lease is the one that a controller with those flags holds.
+	// Lease names the Lease that a controller with those flags holds.
 	Lease metav1.ObjectMeta
 }
 

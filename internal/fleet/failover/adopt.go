@@ -47,7 +47,7 @@ func (r *Run) adoptStep(ctx context.Context, step *Step) apply.Change {
 	return planned
 }
 
-// checkAdoptedStepOnServer has the server check a step's intent and count. A dry run of
+// checkAdoptedStepOnServer sends a step's intent and count as a server dry run. A dry run of
 // an adoption leaves no ServiceScale to edit, so both intents are sent in one create.
 func (r *Run) checkAdoptedStepOnServer(ctx context.Context, step *Step) apply.Change {
 	manifest := &v1alpha1.ServiceScale{

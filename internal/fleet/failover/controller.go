@@ -94,8 +94,8 @@ type patchTarget struct {
 	subresource string
 }
 
-// mayNotScale reports whether the caller lacks a right that scaling a workload takes. That is the right to
-// patch the workload or, if it is autoscaled, its scale subresource and the object that holds the bounds.
+// mayNotScale reports whether the caller lacks a right that scaling a workload takes. The caller must be able
+// to patch the workload or, if it is autoscaled, its scale subresource and the object that holds the bounds.
 func (p *patchRights) mayNotScale(ctx context.Context, snap *inventory.Inventory, ref workload.Ref) bool {
 	autoscalers := bounds.Autoscalers(snap, ref)
 	if len(autoscalers) != 1 {
@@ -121,6 +121,7 @@ func (p *patchRights) mayNotPatch(ctx context.Context, ref workload.Ref, subreso
 	return true
 }
 
+// isDenied reports whether the server denies a patch of the target. Only the first call for a target sends a request.
 func (p *patchRights) isDenied(ctx context.Context, target patchTarget) bool {
 	p.mutex.Lock()
 	ask := p.denials[target]

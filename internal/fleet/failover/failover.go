@@ -25,7 +25,7 @@ type Options struct {
 	Reason string
 	// Lifetime, if set, is how long the intents last.
 	Lifetime time.Duration
-	// Namespace is the one that -n names, if it is given. kube-system is left out unless it is that.
+	// Namespace is the value of -n, or empty. Workloads in kube-system are left out unless it is kube-system.
 	Namespace string
 	// Caller, if set, is asked who is calling when an intent that has an author would be replaced.
 	Caller func() string
@@ -223,7 +223,7 @@ func (s *Schedule) warnOfUnreadKinds() {
 }
 
 // UnmatchedTiers returns the tiers that have a step in none of the schedules. A
-// misspelt label looks like that.
+// misspelt label is a common cause.
 func (p *Plan) UnmatchedTiers(schedules []*Schedule) []*Tier {
 	hasStep := map[*Tier]bool{}
 	for _, s := range schedules {

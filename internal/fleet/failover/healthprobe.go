@@ -29,40 +29,42 @@ type healthProbe struct {
 	loss atomic.Pointer[error]
 }
 
-// lost returns why nothing more is to be sent: the cluster is lost, or ctx has ended. Otherwise it returns nil.
-func (p *healthProbe) lost(ctx context.Context) error {
+// stopReason returns why nothing more is to be sent: the cluster is lost, or ctx has ended. Otherwise it returns nil.
+func (p *healthProbe) stopReason(ctx context.Context) error {
 	if loss := p.loss.Load(); loss != nil {
 		return *loss
 	}
 	return ctx.Err()
 }
 
-// try calls attempt, unless the cluster is lost. If attempt gets no answer from a cluster
-// that turns out to be there, try calls it once more, so it must be safe to repeat.
+// try calls attempt and returns its error. If the cluster is already lost, it returns that error without calling attempt.
+//
+// If attempt gets no answer, try blocks for up to outageGrace while it probes the cluster. If the cluster answers,
+// try calls attempt once more, so attempt must be safe to repeat. Otherwise the cluster is lost, for all later calls too.
 func (p *healthProbe) try(ctx context.Context, attempt func() error) error {
-	if err := p.lost(ctx); err != nil {
+	if err := p.stopReason(ctx); err != nil {
 		return err
 	}
 	err := attempt()
-	if cluster.IsFatal(err) && p.answersAfter(ctx, time.Now()) {
+	if cluster.IsFatal(err) && p.awaitRecovery(ctx, time.Now()) {
 		return attempt()
 	}
 	return err
 }
 
-// answersAfter reports whether the cluster has answered since a failure, or answers
-// within outageGrace. If it does not, the cluster counts as lost from then on.
-func (p *healthProbe) answersAfter(ctx context.Context, failure time.Time) bool {
+// awaitRecovery polls the cluster for up to outageGrace, and reports whether it answered. It returns true at once if
+// another goroutine has had an answer since the failure. With no answer, it marks the cluster as lost for good.
+func (p *healthProbe) awaitRecovery(ctx context.Context, failure time.Time) bool {
 	p.probing.Lock()
 	defer p.probing.Unlock()
-	if p.lost(ctx) != nil {
+	if p.stopReason(ctx) != nil {
 		return false
 	}
 	if p.lastAnswer.After(failure) {
 		return true
 	}
 
-	// Any answer will do, so the query is one that matches next to nothing.
+	// Any answer will do, so the query matches next to nothing.
 	query := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: p.namespace, FieldSelector: "metadata.name=probe"}
 	var lastErr error
 	hasAnswered, _ := cluster.Poll(ctx, outageGrace, func() (bool, error) {

@@ -13,8 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// intentFor returns the intent that a tier writes on a ServiceScale. That is the tier's
-// percentage, or for an autoscaled workload a floor or cap: the percentage of a fixed base count.
+// intentFor returns the intent that a tier writes on a ServiceScale. Most workloads get the tier's
+// percentage. An autoscaled workload gets a floor or cap, at that percentage of a fixed base count.
 //
 // whyKept is set if the intent is a stored floor or cap that cannot be worked out again.
 func intentFor(

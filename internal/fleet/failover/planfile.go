@@ -117,7 +117,7 @@ func (f *planFile) check() error {
 	return checkPlanName(f.Metadata.Name)
 }
 
-// checkPlanName is CheckName for a name from a file. Its error does not quote the name, since no error about a file quotes a value.
+// checkPlanName checks a plan's metadata.name. Its error does not quote the name, since no error about a file quotes a value.
 func checkPlanName(name string) error {
 	switch {
 	case name == "":

@@ -108,7 +108,7 @@ func (r *Run) Run(ctx context.Context) []apply.Change {
 	}
 
 	r.carryOut(ctx)
-	r.Stopped = r.probe.lost(ctx)
+	r.Stopped = r.probe.stopReason(ctx)
 	if r.Stopped != nil {
 		return r.Results()
 	}
@@ -124,7 +124,7 @@ func (r *Run) recordTiming(phase Phase, since time.Time) {
 	r.Timings = append(r.Timings, Timing{Phase: phase, Took: time.Since(since)})
 }
 
-// carryOut adopts, shrinks, waits for pods to go, grows and verifies. A server dry run only has the writes checked.
+// carryOut adopts, shrinks, waits for pods to go, grows and verifies. A server dry run skips the waits and verifying.
 func (r *Run) carryOut(ctx context.Context) {
 	r.adopt(ctx)
 	// The steps are sorted before any is written, since a write replaces the change that says which way its step goes.
@@ -187,6 +187,7 @@ func (r *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 		return change
 	})
 	for _, step := range steps {
+		// The Generation is 0 if the step ended before it had a ServiceScale.
 		isEditStored := step.verb != reconcile && step.Change.Err == nil && step.Change.Generation != 0
 		if isEditStored {
 			r.written = append(r.written, step)
@@ -209,17 +210,19 @@ func (r *Run) writeStep(ctx context.Context, step *Step) apply.Change {
 	case unsetIntent:
 		return apply.Unset(ctx, client, r.latest, step.ref, r.intentName, opts)
 	default:
+		// The verb is reconcile, since write drops the steps with leaveAlone.
 		return apply.Reconcile(ctx, client, r.latest, step.ref, opts)
 	}
 }
 
+// hasResizedSincePreview reports whether a step's workload has another count in the latest snapshot than in the first.
 func (r *Run) hasResizedSincePreview(step *Step) bool {
 	previewed := r.snap.Workload(step.ref)
 	current := r.latest.Workload(step.ref)
 	return previewed != nil && current != nil && previewed.Replicas != current.Replicas
 }
 
-// runSteps is one phase. It calls do for several steps at a time, gives each step the change
+// runSteps runs one phase. It calls do for several steps at a time, gives each step the change
 // that do returns, and reports progress. Once the cluster is lost, do is not called.
 func (r *Run) runSteps(ctx context.Context, phase Phase, steps []*Step, do func(*Step) apply.Change) {
 	if len(steps) == 0 {
@@ -238,8 +241,9 @@ func (r *Run) runSteps(ctx context.Context, phase Phase, steps []*Step, do func(
 		case change != nil:
 			step.Change = *change
 		case phase == verifying:
-			// The step keeps the result of its write.
+			// The cluster was lost before do was called. The step keeps the result of its write.
 		default:
+			// The cluster was lost before do was called.
 			step.stop(apply.Failed, "not attempted", err)
 		}
 

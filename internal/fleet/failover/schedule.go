@@ -63,7 +63,8 @@ func (s *Schedule) noteGap(kind *workload.Kind, advice string) {
 	s.Gaps = append(s.Gaps, fmt.Errorf("cannot list %s (%s), so any that match are left out; %s", kind.Resource, why, advice))
 }
 
-// preview returns the dry run of a step on a ServiceScale, which may be one that adoption has yet to create.
+// preview returns the Change that a step would make, and sends no write. The ServiceScale need not exist yet:
+// for a workload that is to be adopted, it is the planned object. A planning error is returned as a Failed Change.
 func (s *Schedule) preview(step *Step, serviceScale *workload.ServiceScale) apply.Change {
 	target := serviceScale.Target()
 	result, err := s.planStep(step, serviceScale)
@@ -94,6 +95,7 @@ func (s *Schedule) planStep(step *Step, serviceScale *workload.ServiceScale) (pl
 	case unsetIntent:
 		edit, err = plan.Unset(s.snap, serviceScale, s.intentName, opts)
 	default:
+		// The verb is reconcile. A step with leaveAlone is never planned.
 		result := plan.NewResult(s.snap, serviceScale.Target())
 		plan.New(s.snap, serviceScale, opts).Preview(&result)
 		return result, nil
@@ -140,6 +142,7 @@ func (s *Schedule) holdsIntent(serviceScale *workload.ServiceScale) bool {
 	return holds
 }
 
+// isFailback reports whether the schedule has no tiers. A failover's plan has at least one, and a failback has no plan.
 func (s *Schedule) isFailback() bool { return s.tiers == nil }
 
 func (s *Schedule) warn(format string, args ...any) {

@@ -22,11 +22,11 @@ type podWatcher struct {
 	*Run
 	// awaited are the steps that may still have pods to lose.
 	awaited []*Step
-	// surplus is the number of pods that each had yet to lose at the latest look.
+	// surplus is the number of pods that each had yet to lose at the latest poll.
 	surplus map[*Step]int32
-	// behind is the number of steps that had a surplus at the latest look.
+	// behind is the number of steps that had a surplus at the latest poll.
 	behind int
-	// hasRegrown reports that a workload's count was above the written one at the latest look.
+	// hasRegrown reports that a workload's count was above the written one at the latest poll.
 	hasRegrown bool
 	// cannotListPods is set once a list of pods has failed for good.
 	cannotListPods bool
@@ -43,21 +43,21 @@ func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
 
 	watcher := &podWatcher{Run: r, awaited: slices.Clone(steps), behind: len(steps), surplus: map[*Step]int32{}}
 	deadline := time.Now().Add(r.ShedTimeout)
-	var lookErr error
+	var pollErr error
 	isOver, _ := cluster.Poll(ctx, r.ShedTimeout, func() (bool, error) {
-		lookErr = r.probe.try(ctx, func() error { return watcher.look(ctx, deadline) })
+		pollErr = r.probe.try(ctx, func() error { return watcher.poll(ctx, deadline) })
 		r.Progress(shedding, len(steps)-watcher.behind, len(steps))
 		if watcher.hasRegrown {
 			// Pods that a failback has brought back would be waited for in vain.
 			r.checkForUndoing(ctx)
 		}
-		return len(watcher.awaited) == 0 || r.isUndone || r.probe.lost(ctx) != nil, nil
+		return len(watcher.awaited) == 0 || r.isUndone || r.probe.stopReason(ctx) != nil, nil
 	})
 	if isOver || ctx.Err() != nil {
 		return
 	}
-	if lookErr != nil {
-		r.Batch.Warn("growing after %s without knowing whether the pods have gone: %v", r.ShedTimeout, lookErr)
+	if pollErr != nil {
+		r.Batch.Warn("growing after %s without knowing whether the pods have gone: %v", r.ShedTimeout, pollErr)
 		return
 	}
 	watcher.warnOfLag()
@@ -71,7 +71,7 @@ func (r *Run) canLosePods(step *Step) bool {
 	return r.latest.Workload(step.target()) != nil && !action.IsHalted(r.latest, &step.Change)
 }
 
-// warnOfLag names the workloads that still had pods to lose at the latest look, if there are any.
+// warnOfLag names the workloads that still had pods to lose at the latest poll, if there are any.
 func (p *podWatcher) warnOfLag() {
 	if p.behind == 0 {
 		return
@@ -85,18 +85,18 @@ func (p *podWatcher) warnOfLag() {
 	p.Batch.Warn("growing after %s, with pods still to go in %s: %s", p.ShedTimeout, text.Count(len(lags), "workload"), text.Few(lags))
 }
 
-// look counts each awaited workload's surplus, and stops awaiting those that have none.
+// poll counts each awaited workload's surplus, and stops awaiting those that have none.
 //
 // Only a list of pods shows those that are terminating, but that list is costly. So before the
 // deadline it is left out for as long as the workloads' statuses alone give cause to wait.
-func (p *podWatcher) look(ctx context.Context, deadline time.Time) error {
-	isLastLook := !time.Now().Before(deadline)
+func (p *podWatcher) poll(ctx context.Context, deadline time.Time) error {
+	isLastPoll := !time.Now().Before(deadline)
 	current := newInventory(p.Batch.Cluster)
 	if err := p.listWorkloads(ctx, current); err != nil {
 		return err
 	}
 	p.countSurplus(current)
-	if p.behind > 0 && !isLastLook {
+	if p.behind > 0 && !isLastPoll {
 		return nil
 	}
 

@@ -18,8 +18,9 @@ func (s *Schedule) Totals() (tiers []plan.Capacity, sum plan.Capacity) {
 	return tiers, s.total(s.allSteps())
 }
 
-// total adds up the pods and requests of some steps. A step that does not go
-// ahead, or whose workload's scaling is halted, counts at its present size.
+// total adds up the steps' pods before and after, and the CPU and memory requests that they free and need.
+// Some steps count at their present size, and so free and need nothing: those that are withheld or have
+// failed, and those whose workload's own controller will not act on a new count.
 func (s *Schedule) total(steps []*Step) plan.Capacity {
 	total := plan.Capacity{Context: s.snap.Origin().Context, Workloads: len(steps)}
 	for _, step := range steps {

@@ -27,7 +27,7 @@ func (r *Run) checkForUndoing(ctx context.Context) {
 		return
 	}
 	// The loss of the cluster is reported once, when the run ends.
-	if r.probe.lost(ctx) == nil {
+	if r.probe.stopReason(ctx) == nil {
 		r.Batch.Warn("cannot tell whether the intents are still as they were written: %v", err)
 	}
 }
