@@ -64,7 +64,7 @@ func (a *authenticator) unlock() {
 	mayHaveRun := time.Since(a.lockedAt) >= shortestRun
 	a.mutex.Unlock()
 	if mayHaveRun {
-		Terminal.redrawScreen()
+		Terminal.startRedraw()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"golang.org/x/term"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
 
 const (
@@ -65,11 +66,17 @@ func (t *SharedTerminal) isAvailable() bool {
 	return t.redraw.Load() == nil && t.isTerminal()
 }
 
-// redrawScreen does nothing unless the terminal is reserved.
-func (t *SharedTerminal) redrawScreen() {
-	if redraw := t.redraw.Load(); redraw != nil {
-		(*redraw)()
+// startRedraw draws the screen again, if the terminal is reserved for one. It does so in the
+// background, because a screen blocks while its terminal takes no output, and no request may wait for that.
+func (t *SharedTerminal) startRedraw() {
+	redraw := t.redraw.Load()
+	if redraw == nil {
+		return
 	}
+	go func() {
+		defer utilruntime.HandleCrash()
+		(*redraw)()
+	}()
 }
 
 // awaitTurn waits for a plugin's turn. It returns nil if ctx ends first.

@@ -142,3 +142,18 @@ func TestARefreshThatHangsFailsRequestsAfterTheTimeout(t *testing.T) {
 		t.Errorf("got %v, want a timeout", err)
 	}
 }
+
+func TestAStalledScreenHoldsUpNoRequest(t *testing.T) {
+	redrawing := make(chan struct{})
+	markRedrawing := sync.OnceFunc(func() { close(redrawing) })
+	release := Terminal.Reserve(func() {
+		markRedrawing()
+		<-t.Context().Done()
+	})
+	defer release()
+	s := newSession(t, "", "1")
+	if status, err := s.get(); status != http.StatusOK {
+		t.Fatalf("got %d, %v", status, err)
+	}
+	<-redrawing
+}
