@@ -258,6 +258,23 @@ func TestAHungPluginTimesOutAndIsNotRunAgain(t *testing.T) {
 	})
 }
 
+func TestACredentialThatComesAfterTheTimeoutIsUsedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		d.terminal.ShareAmongContexts()
+		late := d.add(func(stdin) error {
+			time.Sleep(defaultTimeout + time.Second)
+			return nil
+		})
+		if err := late.Wait(t.Context()); err == nil {
+			t.Fatal("it did not time out")
+		}
+		time.Sleep(2 * time.Second)
+		d.logIn(late)
+		d.wantRuns(late, withoutStdin)
+	})
+}
+
 func TestAFailingPluginBacksOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk(t)

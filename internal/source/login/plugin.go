@@ -136,6 +136,10 @@ func (p *plugin) start(input stdin) <-chan error {
 	go func() {
 		defer utilruntime.HandleCrash()
 		err := p.ensureCredential(input)
+		if err == nil {
+			// The attempt may have timed out meanwhile. Later requests can use the credential at once.
+			p.backoffs.Reset(afterFailure)
+		}
 		p.isRunning.Store(false)
 		result <- err
 	}()
