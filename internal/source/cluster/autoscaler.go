@@ -48,7 +48,7 @@ func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]w
 	return list.Objects, nil
 }
 
-// WriteBounds patches an autoscaler only if it is still the version that was decided on.
+// WriteBounds patches an autoscaler only if it still has the resourceVersion that was read.
 func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) (*workload.Autoscaler, error) {
 	patch := Patch{
 		Annotations:   write.Annotations(),
@@ -80,8 +80,8 @@ func changedBounds(write *bounds.Write) map[string]*int32 {
 	return changed
 }
 
-// Scale writes a count as an autoscaler does, but only if the workload is still the
-// version that was decided on. It returns the workload as the write leaves it.
+// Scale writes a count as an autoscaler does, but only if the workload still has the
+// resourceVersion that was read. It returns the workload as the write leaves it.
 func (c *Client) Scale(ctx context.Context, read *workload.Workload, replicas int32, w Write) (*workload.Workload, error) {
 	data, err := Patch{Replicas: &replicas}.encode(&read.Meta)
 	if err != nil {
@@ -90,7 +90,7 @@ func (c *Client) Scale(ctx context.Context, read *workload.Workload, replicas in
 	kind := newestFirst(workload.KindOf(read.Ref))
 	body, err := inServedVersion(kind, func(e endpoint) ([]byte, error) {
 		request := c.request(http.MethodPatch, e, read.Namespace, read.Name, "scale").SetHeader("Accept", runtime.ContentTypeJSON)
-		return c.send(ctx, w.complete(request, string(types.MergePatchType), data))
+		return c.send(ctx, w.addTo(request, string(types.MergePatchType), data))
 	})
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (c *serverClock) observe(ctx context.Context, response *http.Response) {
 
 type replyTimeKey struct{}
 
-// withReplyTime has the transport store the Date of a request's reply.
+// withReplyTime returns a context for one request. The transport stores the Date of that request's reply in into.
 func withReplyTime(ctx context.Context, into *time.Time) context.Context {
 	return context.WithValue(ctx, replyTimeKey{}, into)
 }

@@ -80,15 +80,16 @@ func networkCause(err error) error {
 	return err
 }
 
-// IsFatal reports whether no other request to the cluster will fare better.
+// IsFatal reports whether an error affects every request to the cluster, and not one object or kind: the cluster
+// is unreachable, it rejects the credentials, or the context has ended. A later retry may still succeed.
 func IsFatal(err error) bool {
 	_, isUnreachable := errors.AsType[*UnreachableError](err)
 	hasEnded := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	return isUnreachable || hasEnded || apierrors.IsUnauthorized(err)
 }
 
-// IsTransient reports whether trying again at once may well succeed. A refused
-// connection or a silent server is not: those are reported without delay.
+// IsTransient reports whether trying again at once may well succeed. It is false for
+// a refused connection and for a silent server, so that those are reported without delay.
 func IsTransient(err error) bool {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		code := status.Status().Code

@@ -37,7 +37,7 @@ func (c *Client) Record(ctx context.Context, event Event) error {
 	}
 	request := c.request(http.MethodPost, endpoint{kind: workload.EventKind, version: "v1"}, event.About.Namespace)
 	write := Write{FieldManager: v1alpha1.FieldManager}
-	_, err = c.send(ctx, write.complete(request, runtime.ContentTypeJSON, data))
+	_, err = c.send(ctx, write.addTo(request, runtime.ContentTypeJSON, data))
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}

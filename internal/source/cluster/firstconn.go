@@ -16,7 +16,8 @@ const maxHold = 2 * time.Second
 type firstConnection struct {
 	next    http.RoundTripper
 	started atomic.Bool
-	made    chan struct{}
+	// made is closed when the other requests may go ahead.
+	made chan struct{}
 }
 
 func newFirstConnection(next http.RoundTripper) *firstConnection {

@@ -19,7 +19,7 @@ func addOperation[T any](patch *jsonPatch, op, path string, value *T) {
 	*patch = append(*patch, data)
 }
 
-// testAbsent has the patch fail if a path exists. A test for null passes where the path is absent.
+// testAbsent adds a test that fails the patch if a path exists. A test for null passes where the path is absent.
 func testAbsent(patch *jsonPatch, path string) {
 	addOperation[string](patch, "test", path, nil)
 }

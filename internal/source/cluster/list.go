@@ -24,7 +24,7 @@ const (
 	maxRestarts = 2
 )
 
-// List is a collection as it was at one moment. An object may be an *inventory.Undecodable.
+// List is a collection at one resourceVersion. An object may be an *inventory.Undecodable.
 type List struct {
 	Objects         []workload.Object
 	ResourceVersion string
@@ -48,7 +48,7 @@ func (c *Client) List(ctx context.Context, q Query) (List, error) {
 	})
 }
 
-// lacksGroup reports whether the server says that it has no such API group.
+// lacksGroup asks the server for an API group, and reports whether it has none. It is false if the request fails otherwise.
 func (c *Client) lacksGroup(ctx context.Context, group string) bool {
 	_, err := c.send(ctx, c.rest.Get().AbsPath("/apis", group))
 	return isNotServed(err)
@@ -80,12 +80,15 @@ func (l *lister) list(ctx context.Context) (List, error) {
 	}
 }
 
-// readPages reads the first page alone. It asks for each later page as soon as the metadata of the one before has come.
+// readPages reads every page of the list, and returns their objects in order.
+//
+// A page's metadata comes before its items and holds the next page's cursor, so the next page is
+// requested while the items are still arriving. The first page is the exception, and is read to its
+// end: a retry of it may get a newer resourceVersion, which the cursor of the first try would not match.
 func (l *lister) readPages(ctx context.Context) (List, error) {
 	const pagesInFlight = 2
 	var next cursor
-	// Nothing overlaps the first page: if it were tried again, it would be of another moment.
-	list, err := l.readPage(ctx, cursor{limit: minPageSize}, func(following cursor) { next = following })
+	list, err := l.readPage(ctx, cursor{limit: minPageSize}, func(second cursor) { next = second })
 	if err != nil {
 		return List{}, err
 	}
@@ -96,14 +99,16 @@ func (l *lister) readPages(ctx context.Context) (List, error) {
 		at := next
 		page := &List{}
 		laterPages = append(laterPages, page)
-		following := make(chan cursor, 1)
+		nextCursor := make(chan cursor, 1)
 		group.Go(func() (err error) {
 			defer utilruntime.HandleCrash()
-			defer close(following)
-			*page, err = l.readLaterPage(ctx, at, following)
+			defer close(nextCursor)
+			*page, err = l.readLaterPage(ctx, at, nextCursor)
 			return err
 		})
-		next = <-following
+		// A page that fails before its metadata only closes the channel. The zero cursor
+		// then ends the loop, and Wait returns the page's error.
+		next = <-nextCursor
 	}
 	if err := group.Wait(); err != nil {
 		return List{}, err
@@ -114,19 +119,21 @@ func (l *lister) readPages(ctx context.Context) (List, error) {
 	return list, nil
 }
 
-// readLaterPage reads a page, and sends the cursor of the following page as soon as it is known. A server may end a
-// page early, so a second try may end elsewhere than that cursor says. The list then counts as expired.
-func (l *lister) readLaterPage(ctx context.Context, at cursor, following chan<- cursor) (List, error) {
+// readLaterPage reads a page, and sends the next page's cursor once, as soon as the first try has it.
+// A server may end a page early, so a retry may end at another object, and the next page would then
+// skip or repeat some. In that case it returns ResourceExpired, which starts the list over.
+func (l *lister) readLaterPage(ctx context.Context, at cursor, nextCursor chan<- cursor) (List, error) {
 	var endOfEachTry []string
 	page, err := l.readPage(ctx, at, func(next cursor) {
 		if len(endOfEachTry) == 0 {
-			following <- next
+			nextCursor <- next
 		}
 		endOfEachTry = append(endOfEachTry, next.token)
 	})
 	if err != nil {
 		return List{}, err
 	}
+	// readPage fails for a page without metadata, so there is at least one token.
 	if endOfEachTry[0] != endOfEachTry[len(endOfEachTry)-1] {
 		return List{}, apierrors.NewResourceExpired("a page of the list changed while it was being read")
 	}
@@ -134,7 +141,7 @@ func (l *lister) readLaterPage(ctx context.Context, at cursor, following chan<- 
 }
 
 // readPage reads one page, and tries again after a transient failure. Each try calls
-// onNext with the cursor of the following page, before it decodes the items.
+// onNext with the cursor of the next page, before it decodes the items.
 func (l *lister) readPage(ctx context.Context, at cursor, onNext func(cursor)) (List, error) {
 	request := l.pageRequest(at)
 	var page List

@@ -17,7 +17,8 @@ type Query struct {
 	FieldSelector string
 	// SkipReady drops ready pods as they arrive, which no selector can do.
 	SkipReady bool
-	// Optional marks a list that users are often refused. It leaves no record of its kind's health.
+	// Optional marks a list that users are often refused. Its result is not recorded as its kind's
+	// health, and a refusal costs no further request to see whether the kind is installed.
 	Optional bool
 	// Cached lets the server answer from its watch cache, which may lag, in one page.
 	// Otherwise a selector can make it read every object from etcd.

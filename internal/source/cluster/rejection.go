@@ -37,8 +37,8 @@ func IsRejection(err error) bool {
 	return true
 }
 
-// IsDeniedPatch reports whether the authorizer forbids this user to patch an object. That tells
-// a lack of permission from a refusal by admission, which any user would meet. Both are Forbidden.
+// IsDeniedPatch asks the authorizer whether this user is forbidden to patch an object, and is false if it gets no answer.
+// A lack of permission and a refusal by admission, which any user would meet, are both Forbidden; this tells them apart.
 func (c *Client) IsDeniedPatch(ctx context.Context, ref workload.Ref, subresource string) bool {
 	client, err := authorizationclient.NewForConfig(c.config)
 	if err != nil {

@@ -73,7 +73,7 @@ func inServedVersion[T any](kind *workload.Kind, try func(endpoint) (T, error)) 
 	return none, fmt.Errorf("%s: %w", kind.Resource, ErrNotServed)
 }
 
-// Reply is an object as the server had it at a moment of its own clock.
+// Reply is an object, with the time of the server's reply by the server's own clock.
 type Reply[T workload.Object] struct {
 	Object T
 	Time   time.Time

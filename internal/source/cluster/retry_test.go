@@ -47,7 +47,7 @@ func TestRetryTriesAgainOnlyWhereThatMayHelp(t *testing.T) {
 	}
 }
 
-func TestPollLooksOnceMoreAtTheDeadline(t *testing.T) {
+func TestPollChecksOnceMoreAtTheDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		deadline := time.Now().Add(time.Minute)
 		done, err := Poll(t.Context(), time.Minute, func() (bool, error) { return !time.Now().Before(deadline), nil })

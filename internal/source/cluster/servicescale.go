@@ -19,7 +19,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// ServiceScaleReply is a ServiceScale as the server had it at a moment of its clock.
+// ServiceScaleReply is a ServiceScale, with the time of the server's reply.
 type ServiceScaleReply = Reply[*workload.ServiceScale]
 
 // CreateServiceScale creates the object.
@@ -31,7 +31,7 @@ func (c *Client) CreateServiceScale(ctx context.Context, scale *v1alpha1.Service
 	ref := workload.ServiceScaleKind.Ref(scale.Namespace, scale.Name)
 	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, ref, func(e endpoint) *rest.Request {
 		request := c.request(http.MethodPost, e, scale.Namespace)
-		return w.complete(request, runtime.ContentTypeJSON, data)
+		return w.addTo(request, runtime.ContentTypeJSON, data)
 	})
 }
 
@@ -52,6 +52,8 @@ const intentsPath = "/spec/intents/"
 func specPatch(read *workload.ServiceScale, edit intent.Edit) jsonPatch {
 	var patch jsonPatch
 	addOperation(&patch, "test", "/metadata/uid", &read.UID)
+	// The annotations are replaced as a whole, so that is safe only at the resourceVersion that was read.
+	// Replacing the resourceVersion, unlike testing it, makes a stale patch fail as a Conflict.
 	if edit.IfUnchanged || edit.Annotations != nil {
 		addOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	}
@@ -84,7 +86,7 @@ func specPatch(read *workload.ServiceScale, edit intent.Edit) jsonPatch {
 	return patch
 }
 
-// testAuthor has the patch fail unless an intent is still absent, or still has the author that was read.
+// testAuthor adds a test that fails the patch unless an intent is still absent, or still has the author that was read.
 func testAuthor(patch *jsonPatch, read *workload.ServiceScale, name string) {
 	stored, exists := read.Spec.Intents[name]
 	switch {
@@ -128,7 +130,7 @@ func (c *Client) DisownIntents(ctx context.Context, read *workload.ServiceScale)
 	return Merge(ctx, c, read, patch, Write{FieldManager: v1alpha1.FieldManager})
 }
 
-// WriteStatus replaces the status, if the object is still the version that was judged.
+// WriteStatus replaces the status, if the object still has the resourceVersion that was read.
 func (c *Client) WriteStatus(
 	ctx context.Context, read *workload.ServiceScale, status v1alpha1.ServiceScaleStatus,
 ) (ServiceScaleReply, error) {
@@ -148,6 +150,6 @@ func (c *Client) sendPatch(
 	}
 	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, read.Ref, func(e endpoint) *rest.Request {
 		request := c.request(http.MethodPatch, e, read.Namespace, names...)
-		return w.complete(request, string(types.JSONPatchType), data)
+		return w.addTo(request, string(types.JSONPatchType), data)
 	})
 }

@@ -68,8 +68,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// send connects again after client-go's fixed limits on a dial and a handshake, so
-// that only the silence decides when a server is given up on, and in what words.
+// send sends a request, and tries again each time client-go's fixed limit on a dial or a handshake
+// runs out, so that only the silence decides when a server is given up on, and in what words.
 func (t *transport) send(request *http.Request) (*http.Response, error) {
 	canResend := request.Body == nil || request.GetBody != nil
 	for {
@@ -116,7 +116,8 @@ func (t *transport) waitWhileAlive(ctx context.Context, request *http.Request) s
 	half := t.silence / 2
 	for waited := half; waited < maxBusy; waited += half {
 		round, cancel := context.WithTimeout(ctx, half)
-		isAlive := t.isAlive(round, request)
+		isAlive := t.probeLivez(round, request)
+		// The round lasts its full time even after a quick answer, which spaces the probes.
 		<-round.Done()
 		cancel()
 		if !isAlive {
@@ -126,9 +127,9 @@ func (t *transport) waitWhileAlive(ctx context.Context, request *http.Request) s
 	return silenceError{silence: maxBusy, isAlive: true}
 }
 
-// isAlive reports whether the health check gives any answer. It asks with the credentials
+// probeLivez requests the health check, and reports whether any answer came. It sends the credentials
 // of the waiting request, since the API server closes the connection of an anonymous client.
-func (t *transport) isAlive(ctx context.Context, waiting *http.Request) bool {
+func (t *transport) probeLivez(ctx context.Context, waiting *http.Request) bool {
 	probe := &http.Request{Method: http.MethodGet, URL: t.livez, Header: http.Header{}}
 	for _, name := range []string{"Authorization", "User-Agent"} {
 		probe.Header[name] = waiting.Header[name]

@@ -20,12 +20,12 @@ import (
 // Write says how a write is made.
 type Write struct {
 	FieldManager string
-	// DryRun has the server check the write and keep nothing.
+	// DryRun means that the server checks the write and persists nothing.
 	DryRun bool
 }
 
-// complete adds the field manager, the dry run and the body to a request.
-func (w Write) complete(request *rest.Request, contentType string, body []byte) *rest.Request {
+// addTo adds the field manager, the dry run and the body to a request.
+func (w Write) addTo(request *rest.Request, contentType string, body []byte) *rest.Request {
 	if w.FieldManager != "" {
 		request.Param("fieldManager", w.FieldManager)
 	}
@@ -64,7 +64,7 @@ type mergePatch struct {
 	} `json:"spec,omitempty"`
 }
 
-// encode returns a JSON merge patch that the server accepts only for the version of the object that was read.
+// encode returns a JSON merge patch that the server accepts only at the resourceVersion that was read.
 func (p Patch) encode(read *workload.Meta) ([]byte, error) {
 	if read.ResourceVersion == "" {
 		return nil, fmt.Errorf("%s was not read from the cluster, so it cannot be written safely", read.Ref)
@@ -96,7 +96,7 @@ func Values(values map[string]string) map[string]*string {
 	return pointers
 }
 
-// Merge patches an object only if it is still the version that was decided on.
+// Merge patches an object only if it still has the resourceVersion that was read.
 // Unlike a server-side apply it cannot bring a deleted object back.
 func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patch, w Write) (Reply[T], error) {
 	meta := read.Metadata()
@@ -107,7 +107,7 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 	kind := newestFirst(workload.KindOf(meta.Ref))
 	return call[T](ctx, c, kind, meta.Ref, func(e endpoint) *rest.Request {
 		request := c.request(http.MethodPatch, e, meta.Namespace, meta.Name)
-		return w.complete(request, string(types.MergePatchType), data)
+		return w.addTo(request, string(types.MergePatchType), data)
 	})
 }
 
@@ -121,7 +121,7 @@ func (c *Client) RemoveMarks(ctx context.Context, read *workload.Workload, w Wri
 	return reply.Object, err
 }
 
-// Delete removes an object only if it is still the version that was decided on.
+// Delete removes an object only if it still has the resourceVersion that was read.
 func (c *Client) Delete(ctx context.Context, read *workload.Meta, w Write) error {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &read.UID, ResourceVersion: &read.ResourceVersion}}
 	if w.DryRun {

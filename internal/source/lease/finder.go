@@ -48,7 +48,8 @@ func NewFinder(reader Reader) *Finder {
 // least each of the given workloads in it. A workload that could not be read is
 // nil. With an error, the answer is not known.
 func (f *Finder) HasController(ctx context.Context, namespace string, workloads ...*workload.Workload) (bool, error) {
-	selectors, readErr := f.recentSelectors(ctx, namespace)
+	selectors, readErr := f.readSelectorsCached(ctx, namespace)
+	// An empty selector matches every workload.
 	if slices.ContainsFunc(selectors, labels.Selector.Empty) {
 		return true, nil
 	}
@@ -68,8 +69,9 @@ func (f *Finder) HasController(ctx context.Context, namespace string, workloads 
 	return true, nil
 }
 
-// recentSelectors is readSelectors, with the answer shared for answerLifetime.
-func (f *Finder) recentSelectors(ctx context.Context, namespace string) ([]labels.Selector, error) {
+// readSelectorsCached returns the selectors of the running controllers that cover a namespace.
+// It reads the Leases only if no caller has done so within answerLifetime.
+func (f *Finder) readSelectorsCached(ctx context.Context, namespace string) ([]labels.Selector, error) {
 	selectors, err := f.lookupFor(ctx, namespace)()
 	if err != nil && !apierrors.IsForbidden(err) {
 		// One caller's failure is not the answer for a whole namespace.
@@ -91,8 +93,8 @@ func (f *Finder) lookupFor(ctx context.Context, namespace string) lookup {
 	return fresh
 }
 
-// readSelectors returns the selectors of the running controllers that cover a namespace. It looks for
-// controllers with a selector only if none owns everything. With an error, some may be missing.
+// readSelectors returns the selectors of the running controllers that cover a namespace. A controller
+// that owns everything gives an empty selector, and then no others are read. With an error, some may be missing.
 func (f *Finder) readSelectors(ctx context.Context, namespace string) (selectors []labels.Selector, readErr error) {
 	leaseNamespaces := []string{SystemNamespace, namespace}
 	for _, leaseNamespace := range leaseNamespaces {

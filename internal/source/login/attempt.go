@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// stallTime is how long a plugin that shows no prompt runs before it is named and loses its turn.
+	// stallTime is how long a plugin that shows no prompt runs before a warning names it and it loses its turn.
 	stallTime = 5 * time.Second
-	// A plugin that may be prompting is named after slowPromptTime, and given up on after promptTimeout.
+	// A plugin that may be prompting is named in a warning after slowPromptTime, and given up on after promptTimeout.
 	slowPromptTime = 20 * time.Second
 	promptTimeout  = 5 * time.Minute
 )
@@ -24,7 +24,7 @@ const withStdin, withoutStdin stdin = true, false
 // turn at the terminal came. Any other request starts a new attempt.
 var errAbandoned = errors.New("the login was abandoned")
 
-// attempt is one try at having a credential. Requests that are made meanwhile share it.
+// attempt is one try at getting a credential. Requests that are made meanwhile share it.
 // It runs no process if client-go holds a credential that has not expired.
 type attempt struct {
 	plugin  *plugin
@@ -80,8 +80,9 @@ func (a *attempt) logIn(ctx context.Context) error {
 	return a.runInTurnWithStdin(ctx)
 }
 
-// runInTurnWithoutStdin waits briefly for a turn, since a plugin can ask for a password on /dev/tty even without
-// standard input. It then runs with or without a turn: most plugins never prompt, and a fleet is slow in single file.
+// runInTurnWithoutStdin runs the plugin without standard input. It first waits briefly for a turn, since a
+// plugin can still ask for a password on /dev/tty. If no turn comes it runs the plugin all the same: most
+// plugins never prompt, and a fleet that logs in one context at a time is slow.
 func (a *attempt) runInTurnWithoutStdin(ctx context.Context) error {
 	turn := a.plugin.terminal.awaitTurnBriefly(ctx)
 	defer turn.release()
@@ -105,7 +106,8 @@ func (a *attempt) runInTurnWithStdin(ctx context.Context) error {
 	return a.run(withStdin, turn)
 }
 
-// run has client-go run the plugin if it lacks a credential, and waits for that or for the timeout.
+// run asks client-go for a credential, and waits until it has one, the plugin fails, or the timeout passes.
+// Meanwhile it marks the attempt as slow or stalled, and releases the turn of a plugin that stalls.
 // turn is nil if the plugin has no turn at the terminal.
 func (a *attempt) run(input stdin, turn *turn) error {
 	began := time.Now()

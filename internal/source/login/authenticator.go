@@ -25,13 +25,14 @@ type authenticator struct {
 	hooks clienttransport.Config
 
 	// mutex is held during each call of client-go, which reads settings before it runs the plugin.
+	// Only ensureCredential ever clears settings.StdinUnavailable, so no other call can give the plugin the keyboard.
 	mutex    sync.Mutex
 	lockedAt time.Time
 	settings *clientcmdapi.ExecConfig
 }
 
 // newAuthenticator wraps the Authenticator that client-go keeps for a config's credential.
-// That one reads the settings of the first wrapper only, so pluginFor discards any later wrapper.
+// A cached Authenticator goes on reading the settings of its first wrapper, so pluginFor discards any later wrapper.
 func newAuthenticator(config *rest.Config) (*authenticator, error) {
 	var cluster *clientauthentication.Cluster
 	var err error
@@ -57,8 +58,8 @@ func (a *authenticator) lock() {
 	a.lockedAt = time.Now()
 }
 
-// unlock also has the screen drawn over anything that the plugin printed. client-go does not say
-// whether it ran the plugin, but it returns a cached credential far sooner than a process can start.
+// unlock releases the mutex, and redraws the screen if the plugin may have printed on it. client-go does
+// not say whether it ran the plugin, but it returns a cached credential far sooner than a process can start.
 func (a *authenticator) unlock() {
 	const shortestRun = 300 * time.Microsecond
 	mayHaveRun := time.Since(a.lockedAt) >= shortestRun
@@ -68,7 +69,7 @@ func (a *authenticator) unlock() {
 	}
 }
 
-// ensureCredential has client-go run the plugin, unless it holds a credential that has not expired.
+// ensureCredential runs the plugin through client-go, unless client-go holds a credential that has not expired.
 func (a *authenticator) ensureCredential(input stdin) error {
 	a.lock()
 	defer a.unlock()
@@ -93,8 +94,8 @@ func (a *authenticator) roundTrip(request *http.Request, next roundTripperFunc) 
 	return response, a.shorten(err)
 }
 
-// provideCertificates has a transport take its client certificate from the plugin, and dial
-// through client-go, which closes the connections when the certificate is replaced.
+// provideCertificates changes a transport's settings to take the client certificate from the plugin,
+// and to dial through client-go, which closes the connections when the certificate is replaced.
 func (a *authenticator) provideCertificates(settings *clienttransport.Config) error {
 	hooks := clienttransport.Config{DialHolder: settings.DialHolder}
 	if err := a.UpdateTransportConfig(&hooks); err != nil {

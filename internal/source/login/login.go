@@ -38,8 +38,8 @@ type Login struct {
 	warnedOf atomic.Pointer[attempt]
 }
 
-// TransportFor is rest.TransportFor with this package's limits on the credential
-// plugin. The Login is nil if the transport uses no plugin.
+// TransportFor returns a transport that authenticates as config says, with this package's
+// limits on any credential plugin. The Login is nil if the transport uses no plugin.
 func TransportFor(config *rest.Config, origin inventory.Origin) (http.RoundTripper, *Login, error) {
 	if config.ExecProvider == nil || config.AuthProvider != nil {
 		plain, err := rest.TransportFor(config)
@@ -80,7 +80,7 @@ func TransportFor(config *rest.Config, origin inventory.Origin) (http.RoundTripp
 // Wait returns once client-go has a credential, the plugin has failed or timed out, or ctx has ended.
 func (l *Login) Wait(ctx context.Context) error {
 	for ctx.Err() == nil {
-		current := l.plugin.currentAttempt(ctx, l.timeout)
+		current := l.plugin.joinOrStartAttempt(ctx, l.timeout)
 		l.await(ctx, current, nil)
 		if ctx.Err() != nil {
 			break
@@ -91,6 +91,7 @@ func (l *Login) Wait(ctx context.Context) error {
 		if !errors.Is(current.err, errAbandoned) {
 			return l.explain(current.err)
 		}
+		// The request that started the attempt has ended, so this request starts another.
 	}
 	return ctx.Err()
 }
@@ -98,7 +99,7 @@ func (l *Login) Wait(ctx context.Context) error {
 // AllowPrompt gives the plugin the chance to prompt, and returns when it has no more use for
 // the terminal. It does not wait for a plugin that hangs, and leaves a failure for Wait to report.
 func (l *Login) AllowPrompt(ctx context.Context) {
-	current := l.plugin.currentAttempt(ctx, l.timeout)
+	current := l.plugin.joinOrStartAttempt(ctx, l.timeout)
 	l.await(ctx, current, current.stalled)
 }
 

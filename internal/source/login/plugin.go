@@ -72,11 +72,12 @@ func pluginFor(config *rest.Config) (*plugin, error) {
 	return created, nil
 }
 
-// currentAttempt returns the attempt that is under way or has lately failed, or else starts one.
-func (p *plugin) currentAttempt(ctx context.Context, timeout time.Duration) *attempt {
+// joinOrStartAttempt returns the attempt that is under way or has lately failed, or else starts one.
+// ctx bounds only a new attempt's wait for the terminal, and never the plugin's run.
+func (p *plugin) joinOrStartAttempt(ctx context.Context, timeout time.Duration) *attempt {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.latest != nil && p.stillCounts(p.latest) {
+	if p.latest != nil && p.isShared(p.latest) {
 		return p.latest
 	}
 	started := newAttempt(p, timeout)
@@ -88,8 +89,10 @@ func (p *plugin) currentAttempt(ctx context.Context, timeout time.Duration) *att
 	return started
 }
 
-// stillCounts reports whether a request takes the result of an earlier attempt rather than make a new one.
-func (p *plugin) stillCounts(earlier *attempt) bool {
+// isShared reports whether a request takes the result of an earlier attempt: the attempt is under way,
+// or it failed and either its plugin is still running or its backoff has not ended. A success is never
+// shared, since only client-go knows whether the credential has expired.
+func (p *plugin) isShared(earlier *attempt) bool {
 	select {
 	case <-earlier.done:
 	default:

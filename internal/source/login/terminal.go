@@ -23,7 +23,7 @@ var Terminal = &SharedTerminal{
 	watchModes: watchStdinModes,
 }
 
-// SharedTerminal has credential plugins, questions and the screen take turns at the keyboard.
+// SharedTerminal gives the keyboard to one user at a time: a credential plugin, a question or the screen.
 type SharedTerminal struct {
 	// busy is full while a plugin or a question has its turn.
 	busy chan struct{}
@@ -45,7 +45,7 @@ func (t *SharedTerminal) Take() (release func()) {
 	return func() { <-t.busy }
 }
 
-// Reserve waits until no plugin is prompting, and has plugins run without standard input until
+// Reserve waits until no plugin is prompting, and keeps standard input from all plugins until
 // release is called. They can still write to the terminal, so redraw is called after each run.
 func (t *SharedTerminal) Reserve(redraw func()) (release func()) {
 	endTurn := t.Take()
@@ -89,7 +89,8 @@ func (t *SharedTerminal) awaitTurn(ctx context.Context) *turn {
 	}
 }
 
-// awaitTurnBriefly is awaitTurn, but also returns nil once no plugin has asked for a password for briefWait.
+// awaitTurnBriefly waits for a plugin's turn, and returns nil if ctx ends or briefWait passes first.
+// briefWait starts again for as long as the plugin that has the turn is asking for a password.
 func (t *SharedTerminal) awaitTurnBriefly(ctx context.Context) *turn {
 	ticks := time.Tick(terminalPoll)
 	quietSince := time.Now()

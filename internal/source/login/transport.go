@@ -19,9 +19,11 @@ type transport struct {
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// As in client-go, a request that has its own credential does not use the plugin.
 	if request.Header.Get("Authorization") != "" {
 		return t.next.RoundTrip(request)
 	}
+	// Closing rejection with nothing in it tells authorize's goroutine that the credential is to stay.
 	rejection := make(chan *http.Response, 1)
 	defer close(rejection)
 	authorized, err := t.authorize(request, rejection)

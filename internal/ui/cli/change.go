@@ -41,20 +41,22 @@ type changeRun struct {
 	coverage coverage
 	// expires says that the command writes an intent that only a controller can end on time.
 	expires bool
-	// forecasts has the command warn of quotas and disruption budgets. load reads those into policies.
+	// forecasts is set if the command warns of quotas and disruption budgets. load reads those into policies.
 	forecasts bool
 	policies  *inventory.Inventory
-	// isGate has the command exit 1 if it matched nothing.
-	isGate bool
-	// namesLeftOut has the command name the workloads that it does not cover, since its user may think that it covers all.
-	namesLeftOut bool
-	// includesDuplicates has the command act on a workload's further ServiceScales too, so that
+	// failsIfNothingMatches is set if the command exits 1 when it finds no workload to act on.
+	failsIfNothingMatches bool
+	// warnsOfLeftOut is set if the command names the workloads that it does not cover, since its
+	// user may think that it covers all.
+	warnsOfLeftOut bool
+	// includesDuplicates is set if the command acts on a workload's further ServiceScales too, so that
 	// their intents are not ignored in silence.
 	includesDuplicates bool
 }
 
 // run loads the scope, carries out op on each workload that the command covers, and prints the results.
 func (r *changeRun) run(ctx context.Context, op action.Op) error {
+	// These commands have no --contexts, so there is exactly one source.
 	src := r.scope.sources[0]
 	snap, err := r.load(ctx, src)
 	if err != nil {
@@ -74,7 +76,7 @@ func (r *changeRun) run(ctx context.Context, op action.Op) error {
 	if len(refs) == 0 && snap.NotServed(workload.ServiceScaleKind) && !r.hasReportedError() {
 		return fmt.Errorf("%w; install it with: %s", apply.ErrNotInstalled, snap.Origin().Command("", "servicescale", "install"))
 	}
-	if r.namesLeftOut && len(leftOut) > 0 {
+	if r.warnsOfLeftOut && len(leftOut) > 0 {
 		r.warn("left out %s with no ServiceScale: %s", text.Count(len(leftOut), "workload"), text.Many(leftOut))
 	}
 	return r.runOn(ctx, snap, op, refs)
@@ -88,6 +90,7 @@ func namesWorkloads(names []snapshot.Name) bool {
 // load loads the snapshot and, for a command that forecasts, the policies. A cluster's policies
 // are read at the same time, so that they cost no round trip and show no write of this run.
 func (r *changeRun) load(ctx context.Context, src *source) (snap *inventory.Inventory, err error) {
+	// This is a copy, because src.load may change src.options while the policies are being read.
 	scope := src.options
 	loadSnapshot := func() { snap, err = src.load(ctx, details.DepthCounts) }
 	if r.forecasts && src.cluster != nil {
@@ -137,7 +140,7 @@ func withDuplicateServiceScales(snap *inventory.Inventory, workloads []workload.
 }
 
 // skippingUnadopted returns an Op that skips a workload with no ServiceScale, where op would fail.
-// That is no error for a workload that was not named.
+// A missing ServiceScale is an error only for a workload that the user named.
 func skippingUnadopted(op action.Op) action.Op {
 	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		change := op(ctx, c, snap, ref, opts)
@@ -180,8 +183,8 @@ func (r *changeRun) covers(snap *inventory.Inventory, ref workload.Ref) bool {
 	}
 }
 
-// newBatch returns the run's batch for one source, without its Op and Refs. It warns of autoscalers that could not be read.
-func (r *changeRun) newBatch(src *source, snap *inventory.Inventory) action.Changes {
+// prepareBatch returns the run's batch for one source, without its Op and Refs. It warns of autoscalers that could not be read.
+func (r *changeRun) prepareBatch(src *source, snap *inventory.Inventory) action.Changes {
 	batch := action.Changes{
 		Cluster:  src.cluster,
 		Snapshot: snap,
@@ -213,7 +216,7 @@ func (a *app) showAwaited(ref workload.Ref, awaited string) {
 // runOn carries out op on each of refs, after asking if need be, and prints the results.
 func (r *changeRun) runOn(ctx context.Context, snap *inventory.Inventory, op action.Op, refs []workload.Ref) error {
 	src := r.scope.sources[0]
-	batch := r.newBatch(src, snap)
+	batch := r.prepareBatch(src, snap)
 	batch.Op = op
 	batch.Refs = refs
 	table := func(style render.Style, changes []apply.Change) string {
@@ -239,7 +242,7 @@ func (r *changeRun) runOn(ctx context.Context, snap *inventory.Inventory, op act
 	}
 	if matchedNothing {
 		r.note("No resources found %s that this command applies to.", r.scope.where())
-		return r.outcome(r.isGate || r.waiting.wait)
+		return r.outcome(r.failsIfNothingMatches || r.waiting.wait)
 	}
 	answerIsNo := r.report(src, changes)
 	return r.outcome(answerIsNo)

@@ -83,9 +83,7 @@ func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb stri
 	if err != nil {
 		return nil, err
 	}
-	// With --local, the files are a dump and name nothing.
-	filesNameWorkloads := len(f.scope.filenames) > 0 && !f.scope.local
-	areNamed := namesWorkloads(names) || filesNameWorkloads
+	areNamed := namesWorkloads(names) || f.scope.filesNameWorkloads()
 	areChosen := f.all || f.scope.selector != ""
 	switch {
 	case areNamed && areChosen:
@@ -96,7 +94,7 @@ func (f *changeFlags) toRun(cmd *cobra.Command, a *app, args []string, verb stri
 	return f.toRunOverNamespace(cmd, a, args, verb)
 }
 
-// toRunOverNamespace is toRun for a command that covers the whole namespace if it is given no names.
+// toRunOverNamespace checks the flags and returns the run. With no names, the run covers the whole namespace.
 func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []string, verb string) (*changeRun, error) {
 	dryRun, err := f.write.toDryRun(args, f.scope.local)
 	if err != nil {
@@ -119,15 +117,15 @@ func (f *changeFlags) toRunOverNamespace(cmd *cobra.Command, a *app, args []stri
 	options.Defer = !f.reconcile
 	options.Internal.OverwriteOnlySnapshot = true
 	return &changeRun{
-		writeRun: &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: verb, noun: "workload"},
+		writeRun: &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: verb},
 		options:  options,
 		waiting:  f.waiting,
 		coverage: coversAdopted,
 	}, nil
 }
 
-// running returns the RunE of a command that needs nothing but these flags.
-func (f *changeFlags) running(a *app, verb string, op action.Op) func(*cobra.Command, []string) error {
+// toRunE returns the RunE of a command that needs nothing but these flags.
+func (f *changeFlags) toRunE(a *app, verb string, op action.Op) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		r, err := f.toRun(cmd, a, args, verb)
 		if err != nil {

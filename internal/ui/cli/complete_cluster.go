@@ -139,7 +139,7 @@ func namesCover(names []snapshot.Name, serviceScale *workload.ServiceScale) bool
 	return false
 }
 
-// failoverNames returns the plans that are in force.
+// failoverNames returns the name of each failover that has an intent on some workload, expired or not.
 func (c *completer) failoverNames(cmd *cobra.Command, _ []string) []string {
 	var plans []string
 	for _, name := range c.intentNames(cmd, nil) {

@@ -111,7 +111,7 @@ func (a *app) newClusterClient(config *rest.Config, flags *genericclioptions.Con
 		shareConnection := func(*rest.Config) *rest.Config { return client.DiscoveryConfig() }
 		return flags.WithWrapConfigFn(shareConnection).ToRESTMapper()
 	}
-	options := snapshot.ClusterOptions{Context: contextName, KubectlFlags: pasteFlags(flags), RESTMapper: newMapper}
+	options := snapshot.ClusterOptions{Context: contextName, KubectlFlags: clusterFlagsToRepeat(flags), RESTMapper: newMapper}
 	client, err := snapshot.NewCluster(config, options)
 	return client, err
 }
@@ -127,9 +127,9 @@ func (a *app) clientTimeout(flagValue time.Duration) time.Duration {
 	return flagValue
 }
 
-// pasteFlags repeats the flags that chose the cluster, so that a suggested
+// clusterFlagsToRepeat repeats the flags that chose the cluster, so that a suggested
 // command cannot land on another. Credentials are never repeated.
-func pasteFlags(flags *genericclioptions.ConfigFlags) []string {
+func clusterFlagsToRepeat(flags *genericclioptions.ConfigFlags) []string {
 	var words []string
 	repeat := func(name, value string) {
 		if value != "" {

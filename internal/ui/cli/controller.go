@@ -112,7 +112,7 @@ func parseControllerFlags(args []string) (controller.Options, error) {
 
 func (f *controllerFlags) toOptions(cmd *cobra.Command, namespace string) (controller.Options, error) {
 	opts := f.options
-	if err := checkLine(cmd, nil); err != nil {
+	if err := checkCommandLine(cmd, nil); err != nil {
 		return opts, err
 	}
 	if err := f.scope.check(nil); err != nil {

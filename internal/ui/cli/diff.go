@@ -110,6 +110,7 @@ func (o *diffOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// This comes first because printDiffs deletes from diffs in place.
 	fails := slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Fails() })
 	if err := o.printDiffs(diffs, conn.namespace); err != nil {
 		return err
@@ -125,6 +126,7 @@ func (o *diffOptions) connectUnlessDump() (connection, error) {
 	return o.connect("")
 }
 
+// predict reads the live objects, and returns what applying the manifests would do to each.
 func (o *diffOptions) predict(ctx context.Context, conn connection, manifests *diff.Manifests) ([]diff.Diff, error) {
 	if manifests.IsEmpty() {
 		o.note("The files have no workload, autoscaler or ServiceScale.")

@@ -24,7 +24,7 @@ func execute(ctx context.Context, root *cobra.Command) error {
 		if err == nil {
 			ownGrace <- limit
 		}
-		return checkLine(cmd, args)
+		return checkCommandLine(cmd, args)
 	}
 	result := make(chan error, 1)
 	go func() { result <- root.ExecuteContext(ctx) }()

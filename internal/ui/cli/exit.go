@@ -17,7 +17,8 @@ const (
 var (
 	errAnswerIsNo = errors.New("the answer is no")
 	errReported   = errors.New("something failed")
-	// errWatchFailed is errReported for a command that an interrupt ends in good order.
+	// errWatchFailed means that something failed in a command whose normal end is an interrupt.
+	// Unlike errReported, it adds no "interrupted" message.
 	errWatchFailed = errors.New("the watch was not whole")
 )
 

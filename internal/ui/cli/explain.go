@@ -112,7 +112,7 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	if o.scaleTo != nil {
 		depth = snapshot.DepthDetail
 	}
-	src.allowFallback()
+	src.allowNamespaceFallback()
 	snap, err := src.load(ctx, depth)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -12,8 +11,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 func newFailbackCommand(a *app) *cobra.Command {
@@ -72,28 +69,4 @@ func (r *failoverRun) failBack(ctx context.Context, name string, opts failover.F
 		r.note("Nothing to do: failover %s is not in force %s.", name, where)
 	}
 	return r.conclude(results)
-}
-
-// failoversInForce returns a sentence for each failover that the reports show.
-// With manyContexts, each sentence also names the clusters.
-func failoversInForce(reports []inspect.Report, manyContexts bool) []string {
-	// contexts has, for each failover, the context of every workload that it is in force on.
-	contexts := map[string][]string{}
-	for i := range reports {
-		for _, in := range reports[i].Intents {
-			name, isFailover := failover.NameOf(in.Name)
-			if isFailover && in.State != inspect.IntentExpired {
-				contexts[name] = append(contexts[name], reports[i].Context)
-			}
-		}
-	}
-	var sentences []string
-	for _, name := range slices.Sorted(maps.Keys(contexts)) {
-		where := text.Count(len(contexts[name]), "workload")
-		if manyContexts {
-			where += " in " + text.List(slices.Compact(contexts[name]))
-		}
-		sentences = append(sentences, fmt.Sprintf("Failover %s is in force on %s.", name, where))
-	}
-	return sentences
 }

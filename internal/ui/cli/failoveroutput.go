@@ -103,7 +103,7 @@ func (r *failoverRun) reportProblems(result failoverResult) {
 	// What stopped the run has been reported once, and is not repeated for each workload.
 	r.report(src, slices.DeleteFunc(slices.Clone(result.changes), result.failedWithRun))
 	for _, change := range result.changes {
-		if change.Err == nil && !change.GoesAhead() {
+		if change.Err == nil && isWithheld(change) {
 			why := plan.Progress{Message: change.Message, Fix: change.Fix}
 			r.note("%s: %s%s: %s", change.Outcome, src.prefix(), r.scope.nameOf(change.Ref()), why)
 		}
@@ -111,7 +111,7 @@ func (r *failoverRun) reportProblems(result failoverResult) {
 }
 
 // failedWithRun reports whether a change's error is one that stopped the whole run.
-// A workload with no ServiceScale counts, since that refuses the plan.
+// ErrNotAdopted counts too, since one workload with no ServiceScale makes the run refuse the whole plan.
 func (r failoverResult) failedWithRun(change apply.Change) bool {
 	if r.Stopped == nil {
 		return false

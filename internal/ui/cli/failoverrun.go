@@ -55,7 +55,7 @@ func (f *failoverFlags) toFailoverRun(cmd *cobra.Command, a *app, verb string) (
 	switch {
 	case f.shedTimeout < 0:
 		return nil, errors.New("--shed-timeout must not be negative")
-	case len(f.scope.filenames) > 0 && !f.scope.local:
+	case f.scope.filesNameWorkloads():
 		return nil, errors.New("-f names a dump to plan from, so it needs --local; to narrow a run, use -n or -l")
 	case !saysWhere:
 		return nil, errors.New("say where to run: -n NAMESPACE, or -A for all namespaces")
@@ -142,7 +142,7 @@ func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule sch
 	}
 	run := &failover.Run{
 		Schedule:      schedule,
-		Batch:         r.newBatch(src, snap),
+		Batch:         r.prepareBatch(src, snap),
 		Scope:         src.options,
 		ShedTimeout:   r.shedTimeout,
 		SettleTimeout: r.waiting.timeout,

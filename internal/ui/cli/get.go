@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -79,13 +83,13 @@ func (o *getOptions) run(ctx context.Context) error {
 	reports, answered := eachSource(o.scope, func(src *source) ([]inspect.Report, error) {
 		return readReports(ctx, src)
 	})
-	missedNamedWorkload := len(reports) == 0 && o.scope.namesOne() && o.hasReportedError()
+	missedNamedWorkload := len(reports) == 0 && o.scope.namesOneWorkload() && o.hasReportedError()
 	if answered == 0 || missedNamedWorkload {
 		return errReported
 	}
 
 	totals := totalReports(reports)
-	failovers := failoversInForce(reports, o.scope.manyContexts)
+	failovers := describeFailovers(reports, o.scope.manyContexts)
 	if o.onlyProblems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
 	}
@@ -102,7 +106,7 @@ func (o *getOptions) run(ctx context.Context) error {
 // readReports returns a report for each workload of a source. Unless names or a selector narrow
 // the command, it also warns of the findings that belong to no workload.
 func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
-	src.allowFallback()
+	src.allowNamespaceFallback()
 	snap, err := src.load(ctx, snapshot.DepthFindings)
 	if err != nil {
 		return nil, err
@@ -118,13 +122,13 @@ func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
 }
 
 func (o *getOptions) print(reports []inspect.Report) error {
-	namedOne := o.scope.namesOne() || o.scope.namedTypeAndOneName()
+	namedOne := o.scope.namesOneWorkload() || o.scope.namedTypeAndOneName()
 	return printOneOrList(o.output, namedOne, reports, func() string {
 		return styleFor(o.Out, o.now()).Reports(reports, o.output.columns(o.scope))
 	})
 }
 
-// noteBelowTable says why the table has no rows, what --problems left out, and which failovers are in force.
+// noteBelowTable says why the table has no rows, what --problems left out, and which failovers have not expired.
 func (o *getOptions) noteBelowTable(rows int, totals reportTotals, failovers []string) {
 	if rows == 0 && !o.hasReportedError() {
 		o.noteWhyEmpty(totals)
@@ -147,6 +151,31 @@ func (o *getOptions) noteWhyEmpty(totals reportTotals) {
 	default:
 		o.note("No problems found in %s %s.", workloads, o.scope.where())
 	}
+}
+
+// describeFailovers returns a sentence for each failover that has an unexpired intent in the reports,
+// sorted by name. With manyContexts, each sentence also names the clusters.
+func describeFailovers(reports []inspect.Report, manyContexts bool) []string {
+	// contexts has, for each failover, the context of every workload that has its intent.
+	contexts := map[string][]string{}
+	for i := range reports {
+		for _, in := range reports[i].Intents {
+			name, isFailover := failover.NameOf(in.Name)
+			if isFailover && in.State != inspect.IntentExpired {
+				contexts[name] = append(contexts[name], reports[i].Context)
+			}
+		}
+	}
+	var sentences []string
+	for _, name := range slices.Sorted(maps.Keys(contexts)) {
+		where := text.Count(len(contexts[name]), "workload")
+		if manyContexts {
+			distinct := sets.List(sets.New(contexts[name]...))
+			where += " in " + text.List(distinct)
+		}
+		sentences = append(sentences, fmt.Sprintf("Failover %s is in force on %s.", name, where))
+	}
+	return sentences
 }
 
 // reportTotals counts the workloads that were read, whether or not they are shown.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -25,5 +26,21 @@ func TestReportTotals(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, tc.want)
 			}
 		})
+	}
+}
+
+func TestAFailoverIsDescribedWithEachContextOnceUnlessItHasExpired(t *testing.T) {
+	reports := make([]inspect.Report, 4)
+	for i, context := range []string{"west", "east", "west", "north"} {
+		reports[i].Context = context
+		reports[i].Intents = make([]inspect.Intent, 1)
+		reports[i].Intents[0].Name = "failover-drill"
+	}
+	reports[3].Intents[0].State = inspect.IntentExpired
+
+	const manyContexts = true
+	want := []string{"Failover drill is in force on 3 workloads in east and west."}
+	if got := describeFailovers(reports, manyContexts); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

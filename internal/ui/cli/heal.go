@@ -104,7 +104,7 @@ func (f *healFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*healO
 		return nil, err
 	}
 	return &healOptions{
-		writeRun:     &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: "Heal", noun: "workload"},
+		writeRun:     &writeRun{app: a, scope: scope, output: output, dryRun: dryRun, yes: f.write.yes, verb: "Heal"},
 		heal:         heal.Options{AllowDowntime: f.allowDowntime, ServerDryRun: dryRun == apply.DryRunServer},
 		every:        f.every,
 		failsOnDrift: f.exitCode,
@@ -205,7 +205,7 @@ func (o *healOptions) print(repairs []heal.Repair) error {
 // healSource reads one source and repairs its drift, after asking if it must. It reports the repairs that fail.
 func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repair, error) {
 	if o.dryRun != apply.DryRunNone {
-		src.allowFallback()
+		src.allowNamespaceFallback()
 	}
 	snap, err := src.load(ctx, snapshot.DepthDrift)
 	if err != nil {

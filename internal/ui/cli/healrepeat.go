@@ -14,7 +14,7 @@ import (
 // repeat heals at every interval until it is interrupted. Each cluster has a loop of its own, which
 // goes on after a failure and prints only what is new.
 func (o *healOptions) repeat(ctx context.Context) error {
-	if o.mayAsk() && !o.scope.namesOne() {
+	if o.mayAsk() && !o.scope.namesOneWorkload() {
 		question := fmt.Sprintf("Heal all drift %s every %s, without asking again?", o.scope.where(), o.every)
 		if err := o.confirm("", question); err != nil {
 			return err

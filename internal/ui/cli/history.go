@@ -138,7 +138,7 @@ func (o *historyOptions) run(ctx context.Context) error {
 
 // readSource returns the past of a cluster or a dump.
 func (o *historyOptions) readSource(ctx context.Context, src *source) (*past.Past, error) {
-	src.allowFallback()
+	src.allowNamespaceFallback()
 	if src.cluster != nil {
 		return past.OfCluster(ctx, src.cluster, src.options, cmp.Or(o.since, past.DefaultWindow))
 	}
@@ -165,6 +165,7 @@ func (o *historyOptions) runOnLog(ctx context.Context) error {
 	return o.print([]sourcePast{{Past: found}}, columns)
 }
 
+// readLog returns the past in the recording or, without one, in the audit log.
 func (o *historyOptions) readLog(ctx context.Context) (*past.Past, error) {
 	if o.recording == "" {
 		return past.OfAuditLog(ctx, past.AuditLog{Paths: o.auditLog, Stdin: o.In, Readiness: o.summary}, o.query)

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// checkLine refuses, for every command, the slips that parse well and then do
+// checkCommandLine refuses, for every command, the slips that parse well and then do
 // something other than was meant.
-func checkLine(cmd *cobra.Command, args []string) error {
+func checkCommandLine(cmd *cobra.Command, args []string) error {
 	flags := cmd.Flags()
 	if err := checkNoEmptyFlag(flags); err != nil {
 		return err

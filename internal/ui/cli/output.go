@@ -131,7 +131,8 @@ func printNames[T any, R result[T]](o *output, items []T) error {
 	return o.write(names.String())
 }
 
-// printOneOrList is printList, but prints the bare object when one workload was named, as kubectl does.
+// printOneOrList prints items as a table, as names or as a v1 List. When one workload was named,
+// it prints the bare object in place of a List, as kubectl does.
 func printOneOrList[T any, R result[T]](o *output, namedOne bool, items []T, asText func() string) error {
 	printsObjects := !o.isTable() && o.format != "name"
 	if printsObjects && namedOne && len(items) == 1 {

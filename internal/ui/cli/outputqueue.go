@@ -118,17 +118,18 @@ func (q *outputQueue) offer(text string, at time.Time) (beganDropping bool) {
 // It returns how many texts are still unwritten.
 func (q *outputQueue) drain(ctx context.Context) (unwritten int, err error) {
 	isDone := func() bool {
-		unwritten, err := q.progress()
+		unwritten, err := q.backlog()
 		return unwritten == 0 || err != nil
 	}
 	pollUntil(ctx, isDone)
 	lastMoment, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	pollUntil(lastMoment, isDone)
-	return q.progress()
+	return q.backlog()
 }
 
-func (q *outputQueue) progress() (unwritten int, err error) {
+// backlog returns how many texts are unwritten, and the error of a write that failed.
+func (q *outputQueue) backlog() (unwritten int, err error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	return q.unwritten, q.err

@@ -32,7 +32,7 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	return run(ctx, args, streams, time.Now)
 }
 
-// run is Run with a clock that tests can fix.
+// run runs a command line and returns its exit code. now is the clock, which tests fix.
 func run(ctx context.Context, args []string, streams genericiooptions.IOStreams, now func() time.Time) int {
 	a := newApp(streams, now)
 	root := newRootCommand(a)

@@ -50,13 +50,14 @@ type scope struct {
 	qualifiesNames bool
 }
 
-// namesOne reports whether a single workload was asked for by name.
-func (s *scope) namesOne() bool {
+// namesOneWorkload reports whether a single workload was asked for by name.
+func (s *scope) namesOneWorkload() bool {
 	return len(s.names) == 1 && s.names[0].Name != "" && !s.manyContexts
 }
 
 // namedTypeAndOneName reports whether two bare words turned out, when the source was loaded, to be TYPE NAME.
 func (s *scope) namedTypeAndOneName() bool {
+	// retryAsTypeAndNames replaces the source's two names with one, and leaves the scope's as they were.
 	return !s.manyContexts && len(s.names) == 2 && len(s.sources[0].options.Names) == 1
 }
 
@@ -108,7 +109,7 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 	if err := f.check(args); err != nil {
 		return nil, err
 	}
-	names, err := f.names(cmd.Context(), a, args)
+	names, err := f.readNames(cmd.Context(), a, args)
 	if err != nil {
 		return nil, err
 	}
@@ -172,8 +173,8 @@ func (f *scopeFlags) clusterSource(a *app, contextName string, opts snapshot.Opt
 	return &source{app: a, connection: conn, broken: err, options: opts, label: contextName}
 }
 
-// names returns the workloads that the arguments or the files of -f name.
-func (f *scopeFlags) names(ctx context.Context, a *app, args []string) ([]snapshot.Name, error) {
+// readNames returns the workloads that the arguments or the files of -f name.
+func (f *scopeFlags) readNames(ctx context.Context, a *app, args []string) ([]snapshot.Name, error) {
 	// As in "hpa web" or "pod web-0".
 	beginsWithRelatedType := f.follows && len(args) > 1 && workload.KindLeadingToWorkload(args[0]) != nil
 	if beginsWithRelatedType {

@@ -76,8 +76,8 @@ func (f *setFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*setOpt
 		change.coverage = coversAll
 	}
 	change.expires = f.intent.lifetime > 0
-	change.isGate = true
-	change.namesLeftOut = true
+	change.failsIfNothingMatches = true
+	change.warnsOfLeftOut = true
 	change.forecasts = true
 	return &setOptions{change: change, name: name, intent: asked, lifetime: f.intent.lifetime}, nil
 }

@@ -27,8 +27,8 @@ type source struct {
 	label string
 }
 
-// allowFallback lets someone who may not list all namespaces see their own.
-func (s *source) allowFallback() { s.options.Internal.FallbackNamespace = s.namespace }
+// allowNamespaceFallback makes later reads fall back on the context's namespace if the user may not list all namespaces.
+func (s *source) allowNamespaceFallback() { s.options.Internal.FallbackNamespace = s.namespace }
 
 // load reads the source and reports the names that match nothing.
 func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inventory, error) {
@@ -42,7 +42,8 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inv
 	for _, err := range snap.Unmatched() {
 		s.reportError(err)
 	}
-	// Every command warns of a manifest that has no dump of its workload, since the count itself is then in doubt.
+	// Every command warns of these two gaps, which put the count itself in doubt: a manifest has
+	// no dump of its workload, or its apply would fail or cannot be predicted.
 	for _, gap := range snap.Unread() {
 		if gap.Resource == workload.UndumpedGap || gap.Resource == workload.NextApplyGap {
 			s.warnOfGap(gap)

@@ -18,7 +18,7 @@ func newSuspendCommand(a *app) *cobra.Command {
 			kubectl servicescale suspend checkout -n shop`),
 	}
 	flags := newChangeFlags(cmd)
-	cmd.RunE = flags.running(a, "Suspend", apply.Suspend)
+	cmd.RunE = flags.toRunE(a, "Suspend", apply.Suspend)
 	return cmd
 }
 
@@ -35,6 +35,6 @@ func newResumeCommand(a *app) *cobra.Command {
 	}
 	flags := newChangeFlags(cmd)
 	flags.addReconcile(cmd)
-	cmd.RunE = flags.running(a, "Resume", apply.Resume)
+	cmd.RunE = flags.toRunE(a, "Resume", apply.Resume)
 	return cmd
 }

@@ -73,7 +73,7 @@ func (f *waitCommandFlags) toOptions(cmd *cobra.Command, a *app, args []string) 
 		return nil, err
 	}
 	change.coverage = coversMatching
-	change.isGate = true
+	change.failsIfNothingMatches = true
 	return &waitCommandOptions{change: change, intent: f.intent, deadline: time.Now().Add(f.change.waiting.timeout)}, nil
 }
 

@@ -173,9 +173,9 @@ func (o *watchOptions) runWatch(ctx context.Context) error {
 	return o.printWatch(ctx, opts)
 }
 
-// printWatch is runWatch without a screen.
+// printWatch prints a line for each change in the clusters until ctx ends, or the lines of a dump.
 func (o *watchOptions) printWatch(ctx context.Context, opts tui.Options) error {
-	// A cluster does not wait, so neither may its recording.
+	// A stalled stdout must not hold up the recording of a cluster, whose changes would be missed.
 	recordsCluster := opts.Record != nil && opts.Snapshot == nil
 	printer := &linePrinter{watchOptions: o, mayDrop: recordsCluster}
 	return printer.printAll(ctx, func(ctx context.Context, handle func(*history.Entry) error) error {
@@ -235,7 +235,7 @@ func (o *watchOptions) usableClusters() tui.Options {
 			opts.Notes = append(opts.Notes, src.prefix()+src.broken.Error())
 			continue
 		}
-		src.allowFallback()
+		src.allowNamespaceFallback()
 		opts.Clusters[src.cluster] = src.options
 	}
 	return opts

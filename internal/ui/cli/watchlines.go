@@ -95,12 +95,14 @@ func (p *linePrinter) printChanges(ctx context.Context, entries []*history.Entry
 	})
 }
 
+// print writes a change to stdout, or the news of a connection to stderr. It ignores other entries.
 func (p *linePrinter) print(ctx context.Context, e *history.Entry) error {
 	if p.isWantedPast(e) {
 		e = e.Unwrapped()
 	}
 	switch {
 	case e.Type == history.TypeRecording:
+		// Every session begins with this entry, so the map exists before any Connection.
 		p.status = map[string]history.Status{}
 	case e.Type == history.TypeConnection:
 		p.noteConnection(e)
@@ -120,6 +122,7 @@ func (p *linePrinter) isWantedPast(e *history.Entry) bool {
 	return p.replay == "" || e.Time.Sub(e.At.Time) <= p.since
 }
 
+// printChange queues the line of a change. If the queue is full it waits, or with mayDrop drops the line.
 func (p *linePrinter) printChange(ctx context.Context, e *history.Entry) error {
 	line, err := p.lineFor(e)
 	if err != nil {

@@ -19,8 +19,8 @@ type writeRun struct {
 	output *output
 	dryRun apply.DryRun
 	yes    bool
-	// verb and noun make the question, as in "Heal 3 Deployments?".
-	verb, noun string
+	// verb begins the question, as in "Heal 3 workloads?".
+	verb string
 	// warnsFirst marks a command that prints its warnings before it acts, even if it asks no question.
 	warnsFirst bool
 }
@@ -57,7 +57,7 @@ func carryOut[R any](
 
 // questionFor returns "Heal 3 workloads in context east?". It names the cluster, so that nobody says yes to the wrong one.
 func (w *writeRun) questionFor(src *source, workloads int) string {
-	question := w.verb + " " + text.Count(workloads, w.noun)
+	question := w.verb + " " + text.Count(workloads, "workload")
 	if src.context != "" {
 		question += " in context " + src.context
 	}
@@ -103,6 +103,7 @@ func (s *scope) warningsOf(changes []apply.Change) []string {
 			case len(sharedBy) < many:
 				warnings = append(warnings, name+": "+warning)
 			case name == sharedBy[0]:
+				// The first workload stands for all, and the others add nothing.
 				warnings = append(warnings, "each of "+text.Few(sharedBy)+": "+warning)
 			}
 		}
@@ -112,7 +113,7 @@ func (s *scope) warningsOf(changes []apply.Change) []string {
 
 // isWithheld reports whether a change was skipped or failed.
 func isWithheld(change apply.Change) bool {
-	return change.Outcome == apply.Skipped || change.Outcome == apply.Failed
+	return !change.GoesAhead()
 }
 
 // nameOf returns TYPE/NAME for a message, after the namespace if the command may cover several.
