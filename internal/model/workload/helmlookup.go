@@ -27,6 +27,7 @@ var (
 	replicasKey   = regexp.MustCompile(`\breplicas"?:`)
 	liveReplicas  = regexp.MustCompile(`\breplicas"?:[^\n,:}]*` + liveMark)
 	kindValue     = regexp.MustCompile(`\bkind"?: *["']?([^\s"',}]+)`)
+	topLevelKind  = regexp.MustCompile(`(?m)^kind:`)
 	nameValue     = regexp.MustCompile(`[\s{,]"?name"?: *["']?([^\s"',}]+)`)
 )
 
@@ -154,6 +155,11 @@ func (o *templateOutliner) statement(node parse.Node, scope templateScope) strin
 	case *parse.TemplateNode:
 		return o.template(node.Name) + o.pipeline(node.Pipe, scope)
 	case *parse.IfNode:
+		if hasWholeObject(node.List) || hasWholeObject(node.ElseList) {
+			// The condition decides whether the object is rendered at all, which says nothing of its count.
+			o.pipeline(node.Pipe, scope) // It may declare a variable.
+			return o.list(node.List, scope) + o.list(node.ElseList, scope)
+		}
 		return o.branches(&node.BranchNode, scope)
 	case *parse.WithNode:
 		return o.branches(&node.BranchNode, scope)
@@ -161,6 +167,17 @@ func (o *templateOutliner) statement(node parse.Node, scope templateScope) strin
 		return o.branches(&node.BranchNode, scope)
 	}
 	return ""
+}
+
+// hasWholeObject reports whether an arm of an if, which may be nil, has an object's top-level key "kind".
+func hasWholeObject(arm *parse.ListNode) bool {
+	if arm == nil {
+		return false
+	}
+	return slices.ContainsFunc(arm.Nodes, func(node parse.Node) bool {
+		text, isText := node.(*parse.TextNode)
+		return isText && topLevelKind.Match(text.Text)
+	})
 }
 
 // branches outlines both arms of an if, a with or a range, since either may be taken.
