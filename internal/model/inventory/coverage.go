@@ -18,7 +18,7 @@ type Unread struct {
 }
 
 // Undecodable stands for an object that exists and could not be decoded. An
-// inventory keeps it apart from the others, as a gap in its kind.
+// inventory holds it apart from the others, as a gap in its kind.
 type Undecodable struct {
 	workload.Meta
 	// Target is set for a ServiceScale if that much could be decoded.
@@ -40,10 +40,11 @@ func (u *Undecodable) mayConcern(target workload.Ref) bool {
 type readState int
 
 const (
-	// notRead means that no list was asked for, or that it failed for any cause but a denial.
+	// notRead means that no list was requested, or that it failed for any cause but a denial.
 	notRead readState = iota
 	// forbidden means that the user may not list the kind.
 	forbidden
+	// read means that a list of the kind succeeded.
 	read
 	// notServed means that the cluster does not have the kind.
 	notServed
@@ -51,7 +52,9 @@ const (
 
 // coverage is what an inventory knows about how complete it is.
 type coverage struct {
-	states      map[*workload.Kind]readState
+	// states lacks the kinds that were never requested, which therefore count as notRead.
+	states map[*workload.Kind]readState
+	// unread has the gaps, apart from the undecodable objects.
 	unread      []Unread
 	undecodable map[workload.Ref]*Undecodable
 }
@@ -81,7 +84,7 @@ func (inv *Inventory) MarkNotServed(kind *workload.Kind) {
 	inv.setState(kind, notServed)
 }
 
-// MarkFailed records that listing a kind ended in an error. If that is a denial, IsForbidden will say so.
+// MarkFailed records that listing a kind ended in an error. A denial is recorded as such.
 func (inv *Inventory) MarkFailed(kind *workload.Kind, err error) {
 	state := notRead
 	if apierrors.IsForbidden(err) {
@@ -91,7 +94,7 @@ func (inv *Inventory) MarkFailed(kind *workload.Kind, err error) {
 	inv.AddUnread(kind.Resource, DescribeFailure(err))
 }
 
-// DescribeFailure says in a few words why a request failed. The words are for people; code asks IsForbidden.
+// DescribeFailure says in a few words why a request failed. The words are for people; code should call IsForbidden.
 func DescribeFailure(err error) string {
 	if apierrors.IsForbidden(err) {
 		return "forbidden"
@@ -129,8 +132,8 @@ func (inv *Inventory) CopyCoverage(from *Inventory, kinds ...*workload.Kind) {
 	}
 }
 
-// WasListed reports whether the inventory has every object of a kind, as it also does
-// if the cluster lacks the kind. Some of the objects may be undecodable.
+// WasListed reports whether a LIST of a kind succeeded, or found that the cluster lacks the kind. The inventory
+// then has every object that the LIST covered, though some may be undecodable or out of date.
 func (inv *Inventory) WasListed(kind *workload.Kind) bool {
 	state := inv.states[kind]
 	return state == read || state == notServed
@@ -148,7 +151,7 @@ func (inv *Inventory) IsForbidden(kind *workload.Kind) bool {
 
 // IsKnownMissing reports whether an object is known not to exist. Files never prove that.
 func (inv *Inventory) IsKnownMissing(ref workload.Ref) bool {
-	return inv.origin.Live && inv.Stored(ref) == nil && inv.WasListed(workload.KindOf(ref))
+	return inv.origin.Live && inv.GetOrUndecodable(ref) == nil && inv.WasListed(workload.KindOf(ref))
 }
 
 // Unread returns the gaps, sorted by resource. A kind's undecodable objects are one gap.
@@ -185,9 +188,9 @@ func (inv *Inventory) gapOfUndecodable(kind *workload.Kind, refs []workload.Ref)
 	return Unread{Resource: kind.Resource, Reason: reason}
 }
 
-// WhyUnread returns the reason that a kind could not be read in full, if it could
-// not. Ask a Subset to learn whether that matters to one workload.
-func (inv *Inventory) WhyUnread(kind *workload.Kind) (string, bool) {
+// WhyUnread reports whether a kind has a gap, and gives the reason. A kind that was never requested has none.
+// Call it on a Subset to ignore the undecodable objects that cannot concern one workload.
+func (inv *Inventory) WhyUnread(kind *workload.Kind) (reason string, hasGap bool) {
 	for _, gap := range inv.Unread() {
 		if gap.Resource == kind.Resource {
 			return gap.Reason, true
@@ -205,6 +208,7 @@ func (inv *Inventory) AutoscalerFailures() []Unread {
 func (inv *Inventory) failuresOf(kind *workload.Kind) []Unread {
 	var failures []Unread
 	for _, gap := range inv.unread {
+		// Recording a denial clears the kind's other gaps, so the only gap of a forbidden kind is the denial.
 		if gap.Resource == kind.Resource && !inv.IsForbidden(kind) {
 			failures = append(failures, gap)
 		}

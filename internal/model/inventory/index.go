@@ -32,7 +32,7 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 	}
 	switch object := object.(type) {
 	case *workload.Autoscaler:
-		editList(inv.aimedAtName, withoutKind(object.Target), edit)
+		editList(inv.byTargetName, withoutKind(object.Target), edit)
 	case *workload.HelmRevision:
 		for ref := range object.Workloads {
 			editList(inv.attached, ref, edit)

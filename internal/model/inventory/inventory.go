@@ -17,14 +17,14 @@ type Inventory struct {
 	newest time.Time
 
 	objects map[workload.Ref]workload.Object
-	// attached lists objects under what they say something about. That is:
-	//   - what AttachedTo returns, for most objects;
-	//   - each workload in a Helm revision;
-	//   - a GitOps object's own reference less its namespace, which a workload's labels may not give.
+	// attached indexes objects by what they concern. The key is:
+	//   - for most objects, their target, subject or owner (see AttachedTo);
+	//   - for a Helm revision, each workload in it;
+	//   - for a GitOps object, its own reference less the namespace, which a workload's labels may not give.
 	attached map[workload.Ref][]workload.Object
-	// aimedAtName lists autoscalers under their target's namespace and name alone.
-	aimedAtName map[workload.Ref][]workload.Object
-	// byPodLabel lists workloads and pods under each label of their pods.
+	// byTargetName indexes autoscalers by their target's namespace and name alone.
+	byTargetName map[workload.Ref][]workload.Object
+	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
 
 	coverage
@@ -34,12 +34,12 @@ type Inventory struct {
 // New returns an empty inventory.
 func New(origin Origin, now time.Time) *Inventory {
 	return &Inventory{
-		origin:      origin,
-		now:         now,
-		objects:     map[workload.Ref]workload.Object{},
-		attached:    map[workload.Ref][]workload.Object{},
-		aimedAtName: map[workload.Ref][]workload.Object{},
-		byPodLabel:  map[podLabelKey][]workload.Object{},
+		origin:       origin,
+		now:          now,
+		objects:      map[workload.Ref]workload.Object{},
+		attached:     map[workload.Ref][]workload.Object{},
+		byTargetName: map[workload.Ref][]workload.Object{},
+		byPodLabel:   map[podLabelKey][]workload.Object{},
 		coverage: coverage{
 			states:      map[*workload.Kind]readState{},
 			undecodable: map[workload.Ref]*Undecodable{},
@@ -93,7 +93,7 @@ func (inv *Inventory) Delete(ref workload.Ref) {
 }
 
 // Subset returns a small inventory of its own with some workloads and all that
-// is attached to them. It is how a live inventory hands a view to another goroutine.
+// is attached to them. Another goroutine may use the subset while this inventory changes.
 func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
 	part.coverage = inv.coverageOf(targets)

@@ -10,7 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Get returns an object of any kind, or nil.
+// Get returns an object of any kind, or nil if the inventory lacks it or could not decode it.
 func (inv *Inventory) Get(ref workload.Ref) workload.Object {
 	return inv.objects[ref]
 }
@@ -24,30 +24,30 @@ func (inv *Inventory) Workload(ref workload.Ref) *workload.Workload {
 // Undecodable returns the placeholder of an object that exists and could not be decoded, or nil.
 func (inv *Inventory) Undecodable(ref workload.Ref) *Undecodable { return inv.undecodable[ref] }
 
-// Stored is like Get, but returns an *Undecodable for an object that could not be decoded.
-func (inv *Inventory) Stored(ref workload.Ref) workload.Object {
+// GetOrUndecodable returns an object, or an *Undecodable if it could not be decoded, or nil if the inventory lacks it.
+func (inv *Inventory) GetOrUndecodable(ref workload.Ref) workload.Object {
 	if undecodable := inv.undecodable[ref]; undecodable != nil {
 		return undecodable
 	}
 	return inv.objects[ref]
 }
 
-// Contains reports whether an object is stored exactly as given. It compares the
-// contents, because a restored etcd gives out its resourceVersions a second time.
+// Contains reports whether the inventory has an object that is deeply equal to this one. Equal
+// resourceVersions would not prove that, because a restored etcd gives them out a second time.
 func (inv *Inventory) Contains(object workload.Object) bool {
-	return reflect.DeepEqual(inv.Stored(object.Metadata().Ref), object)
+	return reflect.DeepEqual(inv.GetOrUndecodable(object.Metadata().Ref), object)
 }
 
-// Refs returns, sorted, the references that keep accepts, undecodable objects included.
-func (inv *Inventory) Refs(keep func(workload.Ref) bool) []workload.Ref {
+// Refs returns, sorted, the references that include accepts, undecodable objects included.
+func (inv *Inventory) Refs(include func(workload.Ref) bool) []workload.Ref {
 	var refs []workload.Ref
 	for ref := range inv.objects {
-		if keep(ref) {
+		if include(ref) {
 			refs = append(refs, ref)
 		}
 	}
 	for ref := range inv.undecodable {
-		if keep(ref) {
+		if include(ref) {
 			refs = append(refs, ref)
 		}
 	}
@@ -98,22 +98,22 @@ func (inv *Inventory) ReplicaSets(owner *workload.Workload) []*workload.Workload
 	})
 }
 
-// ServiceScales returns those that target a workload, oldest first. Only the first acts.
+// ServiceScales returns the ServiceScales that target a workload, oldest first. Only the first acts.
 func (inv *Inventory) ServiceScales(target workload.Ref) []*workload.ServiceScale {
-	var stored, manifests []*workload.ServiceScale
+	var live, manifests []*workload.ServiceScale
 	for _, serviceScale := range oldestFirst[*workload.ServiceScale](inv.attached[target]) {
 		if serviceScale.Created.IsZero() {
 			manifests = append(manifests, serviceScale)
 		} else {
-			stored = append(stored, serviceScale)
+			live = append(live, serviceScale)
 		}
 	}
 	// A manifest has no creation time yet. Once applied, it would be the youngest.
-	return append(stored, manifests...)
+	return append(live, manifests...)
 }
 
-// ServiceScale returns the ServiceScale that a reference names, or else the one
-// that acts on the workload that it names, or nil.
+// ServiceScale returns the ServiceScale for a reference to either a ServiceScale or a workload.
+// Of several that target a workload it returns the oldest. It returns nil if there is none.
 func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
 	if serviceScale, ok := inv.objects[ref].(*workload.ServiceScale); ok {
 		return serviceScale
@@ -124,12 +124,12 @@ func (inv *Inventory) ServiceScale(ref workload.Ref) *workload.ServiceScale {
 	return nil
 }
 
-// Autoscalers returns those that target an object directly. A ScaledObject and its HPA count as one.
+// Autoscalers returns the autoscalers that target an object directly. A ScaledObject and its HPA count as one.
 func (inv *Inventory) Autoscalers(target workload.Ref) []*workload.Autoscaler {
 	return tools.MergeKEDA(oldestFirst[*workload.Autoscaler](inv.attached[target]))
 }
 
-// AutoscalersOf returns those that size a workload, directly or through its ServiceScale.
+// AutoscalersOf returns the autoscalers that size a workload, directly or through its ServiceScale.
 func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler {
 	autoscalers := inv.Autoscalers(target)
 	if serviceScale := inv.ServiceScale(target); serviceScale != nil {
@@ -138,9 +138,9 @@ func (inv *Inventory) AutoscalersOf(target workload.Ref) []*workload.Autoscaler 
 	return autoscalers
 }
 
-// AutoscalersOfName returns those whose target has the namespace and name of a reference, whatever its kind.
+// AutoscalersOfName returns the autoscalers whose target has the namespace and name of a reference, whatever its kind.
 func (inv *Inventory) AutoscalersOfName(ref workload.Ref) []*workload.Autoscaler {
-	return oldestFirst[*workload.Autoscaler](inv.aimedAtName[withoutKind(ref)])
+	return oldestFirst[*workload.Autoscaler](inv.byTargetName[withoutKind(ref)])
 }
 
 // Events returns the events about an object, earliest first. Those of an
@@ -177,7 +177,7 @@ func (inv *Inventory) HelmRevisions(ref workload.Ref) []*workload.HelmRevision {
 }
 
 // GitOps returns the GitOps object that ref names, or nil. If ref has no namespace, any matches.
-// An object that lists its workloads is returned only if managed is among them.
+// An object that names its workloads is returned only if managed is among them.
 func (inv *Inventory) GitOps(ref, managed workload.Ref) *workload.GitOps {
 	for _, candidate := range oldestFirst[*workload.GitOps](inv.attached[withoutNamespace(ref)]) {
 		isInNamespace := ref.Namespace == "" || ref.Namespace == candidate.Namespace

@@ -24,7 +24,7 @@ func TestPutAndDeleteKeepTheIndexesInStep(t *testing.T) {
 
 	inv.Delete(retargeted.Ref)
 	wantEqual(t, inv.Refs(workload.HPAKind.Matches), nil)
-	wantEqual(t, len(inv.attached)+len(inv.aimedAtName), 0)
+	wantEqual(t, len(inv.attached)+len(inv.byTargetName), 0)
 }
 
 func TestReplicaSetsAreTheOwnersOwnOldestFirst(t *testing.T) {

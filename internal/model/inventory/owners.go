@@ -7,7 +7,7 @@ import (
 )
 
 // Owns reports whether a pod that matches a workload's selector is its own, rather than that of another
-// workload with the same labels. It says yes in doubt, as when the pod's ReplicaSet was not read.
+// workload with the same labels. It returns true in doubt, as when the pod's ReplicaSet was not read.
 func (inv *Inventory) Owns(w *workload.Workload, pod *workload.Pod) bool {
 	if workload.KindOf(w.Ref) == nil {
 		// An operator may run its pods through workloads of its own.

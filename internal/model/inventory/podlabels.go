@@ -46,7 +46,7 @@ func podLabelsOf(object workload.Object) labels.Set {
 	return nil
 }
 
-// podLabelKeys returns every key that an object is listed under.
+// podLabelKeys returns every key that an object is indexed under.
 func podLabelKeys(object workload.Object) []podLabelKey {
 	set := podLabelsOf(object)
 	if len(set) == 0 {
@@ -90,7 +90,7 @@ func matching[T workload.Object](inv *Inventory, wholeNamespace podLabelKey, sel
 	}
 }
 
-// narrowestKeys returns keys under which all matches of a selector are listed. It takes those of the
+// narrowestKeys returns keys under which all matches of a selector are indexed. It takes those of the
 // requirement that the fewest objects meet, which keeps a check of every workload from being quadratic.
 func (inv *Inventory) narrowestKeys(wholeNamespace podLabelKey, selector labels.Selector) []podLabelKey {
 	requirements, selectsAnything := selector.Requirements()
@@ -125,7 +125,7 @@ func keysMeeting(requirement *labels.Requirement, wholeNamespace podLabelKey) []
 	}
 }
 
-// countUnder returns how many objects are listed under the keys.
+// countUnder returns how many objects are indexed under the keys.
 func (inv *Inventory) countUnder(keys []podLabelKey) int {
 	total := 0
 	for _, key := range keys {

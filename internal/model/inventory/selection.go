@@ -1,34 +1,35 @@
 package inventory
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// selection is what was asked for, among all that had to be read to explain it.
+// selection is the workloads that the user chose. An inventory also has the objects that explain them.
 type selection struct {
 	selected []workload.Ref
 	missing  []error
 }
 
-// Select records the workloads that were asked for, and the names that matched none.
+// Select records the workloads that the user chose, and an error for each name that matched none.
 func (inv *Inventory) Select(refs []workload.Ref, missing []error) {
 	inv.selection = selection{selected: refs, missing: missing}
 }
 
-// Workloads returns the workloads that were asked for: in the order named, or
+// Workloads returns the workloads that the user chose: in the order named, or
 // else by namespace and name.
 func (inv *Inventory) Workloads() []workload.Ref { return slices.Clone(inv.selected) }
 
-// IsSelected reports whether a workload is one of those that were asked for.
+// IsSelected reports whether a workload is one of those that the user chose.
 func (inv *Inventory) IsSelected(ref workload.Ref) bool { return slices.Contains(inv.selected, ref) }
 
 // Unmatched returns an error for each name that matched no workload.
 func (inv *Inventory) Unmatched() []error { return slices.Clone(inv.missing) }
 
-// TopLevel returns, sorted, every workload of a listed kind that stands on its own,
-// and every target of a ServiceScale, whether or not it is there.
+// TopLevel returns, sorted, the workloads of known kinds, and the target of every ServiceScale, whether or
+// not that target exists. It leaves out a Deployment's or a Rollout's ReplicaSets, unless their owner was not read.
 func (inv *Inventory) TopLevel() []workload.Ref {
 	var refs []workload.Ref
 	for ref, object := range inv.objects {
@@ -42,12 +43,12 @@ func (inv *Inventory) TopLevel() []workload.Ref {
 	return slices.Compact(refs)
 }
 
-// IsTopLevel reports whether TopLevel includes the reference.
+// IsTopLevel reports whether a workload is shown in its own right, or is the target of a ServiceScale.
 func (inv *Inventory) IsTopLevel(ref workload.Ref) bool {
 	return inv.standsAlone(inv.objects[ref]) || len(inv.ServiceScales(ref)) > 0
 }
 
-// standsAlone reports whether an object is a workload of a listed kind that is shown in its own right.
+// standsAlone reports whether an object is a workload of a known kind that is shown in its own right.
 func (inv *Inventory) standsAlone(object workload.Object) bool {
 	w, isWorkload := object.(*workload.Workload)
 	if !isWorkload || !workload.IsListed(w.Ref) {
@@ -68,6 +69,9 @@ func (inv *Inventory) standsInForOwner(revision *workload.Workload) bool {
 	}
 	return !inv.origin.Live && !inv.WasListed(workload.KindOf(owner))
 }
+
+// ErrNameNotFound is wrapped by the error for a name that matches no workload.
+var ErrNameNotFound = errors.New("not found")
 
 // MissingError is the error of a name that matched nothing.
 type MissingError struct {

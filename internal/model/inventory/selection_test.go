@@ -27,7 +27,7 @@ func TestTopLevel(t *testing.T) {
 			origin: fromCluster, objects: objects{standalone},
 			want: []workload.Ref{standalone.Ref},
 		},
-		"a kind that is not listed": {
+		"an unknown kind": {
 			origin: fromCluster, objects: objects{operated},
 		},
 		"a ServiceScale's target counts once, and even if it is missing": {

@@ -17,9 +17,9 @@ func (inv *Inventory) RolloutsReferencing(deployment workload.Ref) []*workload.W
 	return oldestFirst[*workload.Workload](rollouts)
 }
 
-// RolloutUsing returns the Rollout that runs a Deployment's pods in its place: one that scales
-// it down, or one for which it is only a template. It is nil for a Deployment that is a
-// workload of its own, even if a Rollout runs the same template beside it.
+// RolloutUsing returns the Rollout that runs a Deployment's pods in its place. Either the Rollout
+// scales the Deployment down, or the Deployment is only its template. The result is nil for a
+// Deployment that is a workload of its own, even if a Rollout runs the same template beside it.
 func (inv *Inventory) RolloutUsing(deployment workload.Ref) *workload.Workload {
 	rollouts := inv.RolloutsReferencing(deployment)
 	for _, rollout := range rollouts {
@@ -38,7 +38,7 @@ func (inv *Inventory) RolloutUsing(deployment workload.Ref) *workload.Workload {
 func (inv *Inventory) isOnlyATemplate(deployment workload.Ref) bool {
 	w := inv.Workload(deployment)
 	if w == nil {
-		// Nothing says that it runs pods.
+		// The Deployment is missing or was not read, so nothing says that it runs pods.
 		return true
 	}
 	if w.Replicas > 0 {

@@ -14,10 +14,10 @@ import (
 
 const helmSecretSelector = "type=" + workload.HelmSecretType
 
-// sources returns the queries for the Argo CD and Flux objects that drive the workloads: one for
+// sourceQueries returns the queries for the Argo CD and Flux objects that drive the workloads: one for
 // each object if they are few, and else one for each kind. All are optional, since those objects
 // are often in another cluster, or forbidden.
-func (r *reader) sources() []cluster.Query {
+func (r *reader) sourceQueries() []cluster.Query {
 	var byName, byKind []cluster.Query
 	for _, w := range r.workloadsFor(Sources|Detail|Appliers, anyWorkload) {
 		for _, manifest := range nextapply.Manifests(r.inv, w) {
@@ -30,7 +30,7 @@ func (r *reader) sources() []cluster.Query {
 			}
 			byKind = unique(append(byKind, cluster.Query{Kind: workload.KindOf(source), Optional: true}))
 			if len(byName) <= maxNarrowLists {
-				byName = unique(append(byName, sourceQueries(source)...))
+				byName = unique(append(byName, queriesForSource(source)...))
 			}
 		}
 	}
@@ -40,8 +40,8 @@ func (r *reader) sources() []cluster.Query {
 	return byName
 }
 
-// needsSourceOf reports whether a manifest's source is worth a request. For the
-// findings alone it is only where the manifest's count may undo another's.
+// needsSourceOf reports whether a manifest's source is worth a request. It always is for Detail and
+// Appliers. For Sources alone, it is only if applying the manifest's count could undo another writer's.
 func (r *reader) needsSourceOf(manifest *nextapply.Manifest, w *workload.Workload) bool {
 	if r.Topics&(Detail|Appliers) != 0 {
 		return true
@@ -52,9 +52,9 @@ func (r *reader) needsSourceOf(manifest *nextapply.Manifest, w *workload.Workloa
 	return manifest.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
 }
 
-// sourceQueries returns the queries for one source. An Application of unknown namespace is looked for in
+// queriesForSource returns the queries for one source. An Application of unknown namespace is sought in
 // all namespaces, and in Argo CD's own, which may be the only one that the user may read.
-func sourceQueries(source workload.Ref) []cluster.Query {
+func queriesForSource(source workload.Ref) []cluster.Query {
 	query := cluster.Query{
 		Kind:          workload.KindOf(source),
 		Namespace:     source.Namespace,
@@ -69,34 +69,34 @@ func sourceQueries(source workload.Ref) []cluster.Query {
 	return []cluster.Query{query, inArgoCD}
 }
 
-// helmRevisions returns the queries for each release's revision in force, and any that failed or are pending.
-func (r *reader) helmRevisions() (queries []cluster.Query) {
+// helmRevisionQueries returns the queries for each release's deployed revision, and any that failed or are pending.
+func (r *reader) helmRevisionQueries() (queries []cluster.Query) {
 	for _, w := range r.workloadsFor(Detail|Appliers, anyWorkload) {
-		queries = append(queries, helmSecrets(w, "status!=superseded")...)
+		queries = append(queries, helmSecretQueries(w, "status!=superseded")...)
 	}
 	return queries
 }
 
-// earlierHelmRevisions returns the queries for the revisions which tell whether a count
+// earlierHelmRevisionQueries returns the queries for the revisions which tell whether a count
 // of 1 is what was left when replicas was taken out of a chart.
-func (r *reader) earlierHelmRevisions() (queries []cluster.Query) {
+func (r *reader) earlierHelmRevisionQueries() (queries []cluster.Query) {
 	isAtDefault := func(w *workload.Workload) bool { return w.Replicas == 1 }
 	for _, w := range r.workloadsFor(Detail, isAtDefault) {
 		for _, manifest := range nextapply.Manifests(r.inv, w) {
 			if !manifest.MayHaveCleared(r.inv, w) || manifest.Release.Revision <= 1 {
 				continue
 			}
-			// Three are asked for, since those just before may have failed.
+			// Three are read, since those just before may have failed.
 			current := manifest.Release.Revision
 			selector := fmt.Sprintf("status=superseded,version in (%d,%d,%d)", current-1, max(current-2, 1), max(current-3, 1))
-			queries = append(queries, helmSecrets(w, selector)...)
+			queries = append(queries, helmSecretQueries(w, selector)...)
 		}
 	}
 	return queries
 }
 
-// changedReleases returns the queries for the revisions that were deployed or superseded since the request's Since.
-func (r *reader) changedReleases() (queries []cluster.Query) {
+// changedReleaseQueries returns the queries for the revisions that were deployed or superseded since the request's Since.
+func (r *reader) changedReleaseQueries() (queries []cluster.Query) {
 	recent := fmt.Sprintf("modifiedAt>%d", max(r.Since.Unix(), 0))
 	released := r.workloadsFor(Changes, func(w *workload.Workload) bool {
 		name, _ := tools.HelmRelease(w)
@@ -107,7 +107,7 @@ func (r *reader) changedReleases() (queries []cluster.Query) {
 		return r.wideQueries(all, released)
 	}
 	for _, w := range released {
-		for i, query := range helmSecrets(w, recent) {
+		for i, query := range helmSecretQueries(w, recent) {
 			// Only the release's own namespace, which comes first, leaves a gap if it cannot be read.
 			query.Optional = i > 0
 			queries = append(queries, query)
@@ -116,8 +116,8 @@ func (r *reader) changedReleases() (queries []cluster.Query) {
 	return queries
 }
 
-// helmSecrets returns optional queries for those records of the workload's own release that match a label selector.
-func helmSecrets(w *workload.Workload, selector string) (queries []cluster.Query) {
+// helmSecretQueries returns optional queries for those records of the workload's own release that match a label selector.
+func helmSecretQueries(w *workload.Workload, selector string) (queries []cluster.Query) {
 	name, namespaces := tools.HelmRelease(w)
 	release, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name})
 	if name == "" || err != nil {

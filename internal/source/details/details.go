@@ -29,7 +29,7 @@ const (
 	Detail
 	// Changes is the Events and Helm records that tell of changes of count.
 	Changes
-	// Appliers is the Helm revision in force and the source, however the count stands.
+	// Appliers is the deployed Helm revision and the source, whatever the count is.
 	Appliers
 )
 
@@ -75,7 +75,7 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 	if err := list(first); err != nil {
 		return err
 	}
-	if err := list(r.podsMissedByCache(first)); err != nil {
+	if err := list(r.uncachedPodQueries(first)); err != nil {
 		return err
 	}
 	return list(r.secondRound(first))
@@ -85,20 +85,20 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 func (r *reader) firstRound() []cluster.Query {
 	return unique(slices.Concat(
 		r.With,
-		r.failedCreates(),
-		r.pods(),
-		r.sources(),
-		r.rescaleEvents(),
-		r.ownEvents(),
-		r.helmRevisions(),
-		r.changeEvents(),
-		r.changedReleases(),
+		r.failedCreateQueries(),
+		r.podQueries(),
+		r.sourceQueries(),
+		r.rescaleEventQueries(),
+		r.ownEventQueries(),
+		r.helmRevisionQueries(),
+		r.changeEventQueries(),
+		r.changedReleaseQueries(),
 	))
 }
 
 // secondRound returns the queries that follow from the answers to the first round.
 func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
-	queries := unique(slices.Concat(r.podEvents(), r.quotas(), r.scalingEvents(), r.earlierHelmRevisions()))
+	queries := unique(slices.Concat(r.podEventQueries(), r.quotaQueries(), r.scalingEventQueries(), r.earlierHelmRevisionQueries()))
 	return slices.DeleteFunc(queries, func(query cluster.Query) bool {
 		// A kind that failed in the first round is left out, since a success now would hide that gap.
 		_, isUnread := r.inv.WhyUnread(query.Kind)
@@ -107,7 +107,7 @@ func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
 	})
 }
 
-// WhyShort reads afresh why a workload lacks ready pods. It is empty if the workload lacks none, or cannot be read.
+// WhyShort reads afresh why a workload lacks ready pods. It returns "" if the workload lacks none, or cannot be read.
 func WhyShort(ctx context.Context, client *cluster.Client, ref workload.Ref) string {
 	inv, err := client.ReadFamily(ctx, ref)
 	if err != nil {
@@ -172,11 +172,11 @@ func (r *reader) wideQueries(query cluster.Query, workloads []*workload.Workload
 }
 
 // unique returns the queries without repeats, in their order.
-func unique(queries []cluster.Query) (kept []cluster.Query) {
+func unique(queries []cluster.Query) (distinct []cluster.Query) {
 	for _, query := range queries {
-		if !slices.Contains(kept, query) {
-			kept = append(kept, query)
+		if !slices.Contains(distinct, query) {
+			distinct = append(distinct, query)
 		}
 	}
-	return kept
+	return distinct
 }

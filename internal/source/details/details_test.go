@@ -60,7 +60,7 @@ func TestPodsThatTheCacheLacksAreReadAgainWithoutIt(t *testing.T) {
 	} {
 		r := fleet(tc.workloads, 1)
 		r.inv.MarkRead(workload.PodKind)
-		queries := r.podsMissedByCache(r.firstRound())
+		queries := r.uncachedPodQueries(r.firstRound())
 		if len(queries) != tc.wantLists || countCached(queries) != 0 {
 			t.Errorf("%s: got %+v", name, queries)
 		}

@@ -10,62 +10,62 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// eventsOf is the query for an object's Events. It goes by name alone, so it also
+// eventQuery is the query for an object's Events. It goes by name alone, so it also
 // covers an HPA and a ServiceScale that are called like their target.
-func eventsOf(ref workload.Ref) cluster.Query {
+func eventQuery(ref workload.Ref) cluster.Query {
 	byName := fields.OneTermEqualSelector("involvedObject.name", ref.Name)
 	return cluster.Query{Kind: workload.EventKind, Namespace: ref.Namespace, FieldSelector: byName.String()}
 }
 
-// wideEvents returns the queries for the Events that match a field selector, in the namespaces of some workloads.
-func (r *reader) wideEvents(fieldSelector string, workloads []*workload.Workload) []cluster.Query {
+// wideEventQueries returns the queries for the Events that match a field selector, in the namespaces of some workloads.
+func (r *reader) wideEventQueries(fieldSelector string, workloads []*workload.Workload) []cluster.Query {
 	return r.wideQueries(cluster.Query{Kind: workload.EventKind, FieldSelector: fieldSelector}, workloads)
 }
 
-// ownEvents returns the queries for all the Events around each workload that is read in detail.
-func (r *reader) ownEvents() []cluster.Query {
-	return r.eventsAround(r.workloadsFor(Detail, anyWorkload))
+// ownEventQueries returns the queries for all the Events around each workload that is read in detail.
+func (r *reader) ownEventQueries() []cluster.Query {
+	return r.relatedEventQueries(r.workloadsFor(Detail, anyWorkload))
 }
 
-// changeEvents returns the queries for the Events that tell of changes of count.
-func (r *reader) changeEvents() []cluster.Query {
+// changeEventQueries returns the queries for the Events that tell of changes of count.
+func (r *reader) changeEventQueries() []cluster.Query {
 	workloads := r.workloadsFor(Changes, anyWorkload)
 	if len(workloads) == 1 {
-		return r.eventsAround(workloads)
+		return r.relatedEventQueries(workloads)
 	}
 	return slices.Concat(
-		r.wideEvents("reason="+workload.ScalingReason, workloads),
-		r.wideEvents("reason="+workload.RescaleReason, workloads),
-		r.wideEvents("involvedObject.kind="+workload.ServiceScaleKind.Name, workloads),
+		r.wideEventQueries("reason="+workload.ScalingReason, workloads),
+		r.wideEventQueries("reason="+workload.RescaleReason, workloads),
+		r.wideEventQueries("involvedObject.kind="+workload.ServiceScaleKind.Name, workloads),
 	)
 }
 
-// eventsAround returns the queries for the Events of each workload, its autoscalers and its ServiceScale.
-func (r *reader) eventsAround(workloads []*workload.Workload) (queries []cluster.Query) {
+// relatedEventQueries returns the queries for the Events of each workload, its autoscalers and its ServiceScale.
+func (r *reader) relatedEventQueries(workloads []*workload.Workload) (queries []cluster.Query) {
 	for _, w := range workloads {
-		queries = append(queries, eventsOf(w.Ref))
+		queries = append(queries, eventQuery(w.Ref))
 		for _, autoscaler := range r.inv.AutoscalersOf(w.Ref) {
-			queries = append(queries, eventsOf(autoscaler.Ref))
+			queries = append(queries, eventQuery(autoscaler.Ref))
 		}
 		if serviceScale := r.inv.ServiceScale(w.Ref); serviceScale != nil {
-			queries = append(queries, eventsOf(serviceScale.Ref))
+			queries = append(queries, eventQuery(serviceScale.Ref))
 		}
 	}
 	return queries
 }
 
-// rescaleEvents returns the queries for the Events of autoscalers that have scaled lately. It uses
+// rescaleEventQueries returns the queries for the Events of autoscalers that have scaled lately. It uses
 // one wide list even for a few workloads, since the server goes through every Event for each list.
-func (r *reader) rescaleEvents() []cluster.Query {
+func (r *reader) rescaleEventQueries() []cluster.Query {
 	scaledLately := r.workloadsFor(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
 		return len(autoscalers) == 1 && r.inv.Now().Sub(autoscalers[0].LastScale) < fight.Window
 	})
-	return r.wideEvents("reason="+workload.RescaleReason, scaledLately)
+	return r.wideEventQueries("reason="+workload.RescaleReason, scaledLately)
 }
 
-// scalingEvents returns the queries for the Events of Deployments whose autoscaler's Events suggest a fight.
-func (r *reader) scalingEvents() []cluster.Query {
+// scalingEventQueries returns the queries for the Events of Deployments whose autoscaler's Events suggest a fight.
+func (r *reader) scalingEventQueries() []cluster.Query {
 	mayBeFoughtOver := r.workloadsFor(Fights, func(w *workload.Workload) bool {
 		autoscalers := r.inv.Autoscalers(w.Ref)
 		if len(autoscalers) != 1 || !w.Is(workload.Deployment) {
@@ -73,5 +73,5 @@ func (r *reader) scalingEvents() []cluster.Query {
 		}
 		return fight.MayShowInEvents(r.inv.Events(&autoscalers[0].Meta), r.inv.Now())
 	})
-	return r.wideEvents("reason="+workload.ScalingReason, mayBeFoughtOver)
+	return r.wideEventQueries("reason="+workload.ScalingReason, mayBeFoughtOver)
 }

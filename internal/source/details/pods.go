@@ -18,10 +18,10 @@ func (r *reader) shortWorkloads() []*workload.Workload {
 	return r.workloadsFor(Pods, (*workload.Workload).MayBeShort)
 }
 
-// failedCreates returns the queries for the Events in which some kinds report pods that could not be created.
-func (r *reader) failedCreates() (queries []cluster.Query) {
+// failedCreateQueries returns the queries for the Events in which some kinds report pods that could not be created.
+func (r *reader) failedCreateQueries() (queries []cluster.Query) {
 	if r.Topics&Detail != 0 {
-		// The workload's own Events have these too.
+		// Detail reads all of the workload's own Events, which include these.
 		return nil
 	}
 	for _, kind := range workload.Kinds() {
@@ -34,20 +34,20 @@ func (r *reader) failedCreates() (queries []cluster.Query) {
 	return queries
 }
 
-// pods returns the queries for the pods that a CloneSet's hook holds, and for the unready pods of
+// podQueries returns the queries for the pods that a CloneSet's hook holds, and for the unready pods of
 // short workloads. It returns none if the caller lists pods itself.
-func (r *reader) pods() []cluster.Query {
+func (r *reader) podQueries() []cluster.Query {
 	if slices.ContainsFunc(r.With, func(q cluster.Query) bool { return q.Kind == workload.PodKind }) {
 		return nil
 	}
 	withHook := r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.CloneSet != nil && w.CloneSet.HeldBy != nil })
 	heldPods := cluster.Query{Kind: workload.PodKind, LabelSelector: workload.HeldPodLabel + "=" + workload.HeldPodState, Optional: true}
-	return append(r.wideQueries(heldPods, withHook), r.unreadyPodsOf(r.shortWorkloads())...)
+	return append(r.wideQueries(heldPods, withHook), r.unreadyPodQueries(r.shortWorkloads())...)
 }
 
-// unreadyPodsOf returns a query for each of a few workloads. For more workloads it returns
+// unreadyPodQueries returns a query for each of a few workloads. For more workloads it returns
 // wide queries with merged selectors, which the server may answer from its cache.
-func (r *reader) unreadyPodsOf(workloads []*workload.Workload) (queries []cluster.Query) {
+func (r *reader) unreadyPodQueries(workloads []*workload.Workload) (queries []cluster.Query) {
 	workloads = slices.DeleteFunc(workloads, func(w *workload.Workload) bool { return w.Selector().String() == "" })
 	query := cluster.Query{Kind: workload.PodKind, SkipReady: true}
 	if len(workloads) <= maxNarrowLists {
@@ -60,23 +60,23 @@ func (r *reader) unreadyPodsOf(workloads []*workload.Workload) (queries []cluste
 	}
 	for _, selector := range mergeSelectors(workloads) {
 		query.LabelSelector = selector
-		// All pods are too many for the cache's one page.
+		// The empty selector matches all pods. The cache answers in one page, which would be too large.
 		query.Cached = selector != ""
 		queries = append(queries, r.wideQueries(query, workloads)...)
 	}
 	return queries
 }
 
-// podsMissedByCache returns uncached queries for the workloads whose status counts an unready pod that
+// uncachedPodQueries returns uncached queries for the workloads whose status counts an unready pod that
 // the server's cache did not show. A cache that lags would otherwise pass a failing workload off as starting.
-func (r *reader) podsMissedByCache(asked []cluster.Query) []cluster.Query {
+func (r *reader) uncachedPodQueries(firstRound []cluster.Query) []cluster.Query {
 	_, arePodsUnread := r.inv.WhyUnread(workload.PodKind)
-	usedCache := slices.ContainsFunc(asked, func(q cluster.Query) bool { return q.Cached })
+	usedCache := slices.ContainsFunc(firstRound, func(q cluster.Query) bool { return q.Cached })
 	if arePodsUnread || !usedCache {
 		return nil
 	}
 	unexplained := slices.DeleteFunc(r.shortWorkloads(), r.isShortfallExplained)
-	queries := r.unreadyPodsOf(unexplained)
+	queries := r.unreadyPodQueries(unexplained)
 	for i := range queries {
 		queries[i].Cached = false
 	}
@@ -95,16 +95,16 @@ func (r *reader) isShortfallExplained(w *workload.Workload) bool {
 
 func isActiveAndUnready(pod *workload.Pod) bool { return pod.Unready != nil && pod.IsActive() }
 
-// podEvents returns the queries for the Events of unready pods. It leaves out no
-// such pod, or pods with one cause would seem to have two.
-func (r *reader) podEvents() []cluster.Query {
+// podEventQueries returns the queries for the Events of unready pods. They cover every such pod:
+// if some pods had their Events and others did not, one cause would be reported as two.
+func (r *reader) podEventQueries() []cluster.Query {
 	var perPod []cluster.Query
 	var withUnreadyPods []*workload.Workload
 	for _, w := range r.shortWorkloads() {
 		hasUnreadyPod := false
 		for pod := range r.inv.PodsMatching(w.Namespace, w.Selector()) {
 			if isActiveAndUnready(pod) {
-				perPod = append(perPod, eventsOf(pod.Ref))
+				perPod = append(perPod, eventQuery(pod.Ref))
 				hasUnreadyPod = true
 			}
 		}
@@ -115,11 +115,11 @@ func (r *reader) podEvents() []cluster.Query {
 	if len(perPod) <= maxNarrowLists {
 		return perPod
 	}
-	return r.wideEvents(tellingPodEvents, withUnreadyPods)
+	return r.wideEventQueries(tellingPodEvents, withUnreadyPods)
 }
 
-// quotas returns the queries for the ResourceQuotas where one has refused a workload's pods.
-func (r *reader) quotas() []cluster.Query {
+// quotaQueries returns the queries for the ResourceQuotas where one has refused a workload's pods.
+func (r *reader) quotaQueries() []cluster.Query {
 	refused := r.workloadsFor(Pods, func(w *workload.Workload) bool { return unready.RefusalOf(r.inv, w).IsByQuota() })
 	return r.wideQueries(cluster.Query{Kind: workload.QuotaKind, Optional: true}, refused)
 }

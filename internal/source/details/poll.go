@@ -20,11 +20,12 @@ type Poll struct {
 	Namespaces []string
 	// Selects picks workloads, with the mirror locked.
 	Selects func(*inventory.Inventory, workload.Ref) bool
-	// Every is the least time between reads. The server gets ten times what a read took, if that is longer.
+	// Every is the least time between reads. After a slow read, the pause is ten times as long as that read instead.
 	Every time.Duration
-	// Handle is given the workloads that were asked about, with all that was read. The mirror is not locked.
+	// Handle is given the selected workloads, with all that was read. The mirror is not locked.
 	Handle func(*inventory.Inventory)
 
+	// hasRead is true once a read has succeeded.
 	hasRead bool
 }
 
@@ -51,10 +52,11 @@ func (p *Poll) Once(ctx context.Context) {
 		}
 	})
 	if part == nil {
+		// The cluster is lost.
 		return
 	}
 	part.SetNow(p.Client.Now())
-	// An earlier failure says nothing of this read.
+	// Clear the gap that an earlier poll may have left, since it says nothing of this read.
 	part.MarkRead(workload.PodKind)
 	request := Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}
 	if err := Read(ctx, p.Client, part, request); err != nil {

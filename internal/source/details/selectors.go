@@ -14,7 +14,7 @@ import (
 const maxValues = 64
 
 // mergeSelectors returns a few selectors that together match the pods of all the
-// workloads, and perhaps others. Failing that, it returns the one that matches all.
+// workloads, and perhaps others. Failing that, it returns the empty selector, which matches all pods.
 func mergeSelectors(workloads []*workload.Workload) []string {
 	allKeys := func(keys []string) []string { return keys }
 	if selectors := mergeByKeys(workloads, allKeys); len(selectors) <= maxNarrowLists {
@@ -45,8 +45,8 @@ func labelValues(workloads []*workload.Workload) map[string]sets.Set[string] {
 	return values
 }
 
-// mergeByKeys has chooseKeys pick from the keys of each workload's matchLabels, and merges the
-// selectors for which it picks the same. A selector without matchLabels stays as it is.
+// mergeByKeys groups the workloads by the keys that chooseKeys picks from their matchLabels, and returns one
+// selector for each group, or several for a large group. A selector without matchLabels stays as it is.
 func mergeByKeys(workloads []*workload.Workload, chooseKeys func(keys []string) []string) []string {
 	selectors := sets.New[string]()
 	groups := map[string][]*workload.Workload{}

@@ -22,7 +22,7 @@ const (
 	notServed
 	// stale means that the stream was read once, and fails now.
 	stale
-	// unread means that it has only ever failed.
+	// unread means that the stream has only ever failed.
 	unread
 )
 
@@ -34,8 +34,9 @@ func (s *stream) health() health {
 		return notServed
 	case s.lastSync.IsZero():
 		return unread
+	default:
+		return stale
 	}
-	return stale
 }
 
 // standsForCluster reports whether a failure of this stream counts as a failure of the whole cluster.
@@ -60,8 +61,8 @@ func (s *stream) isCatchingUp() bool {
 	return !s.isWatching() && !apierrors.IsForbidden(s.err) && time.Since(s.lastSync) < timeout
 }
 
-// worst returns the least healthy stream of a kind, ignoring optional ones. If there is none, it returns a healthy stream.
-func (m *Mirror) worst(kind *workload.Kind) *stream {
+// worstStream returns the least healthy stream of a kind, ignoring optional ones. If there is none, it returns a healthy stream.
+func (m *Mirror) worstStream(kind *workload.Kind) *stream {
 	worst := &stream{}
 	for _, s := range m.streams {
 		if s.Kind == kind && !s.Optional && s.isWorseThan(worst) {
@@ -73,7 +74,7 @@ func (m *Mirror) worst(kind *workload.Kind) *stream {
 
 // recordHealth notes in the inventory whether a kind is read, going by its worst stream.
 func (m *Mirror) recordHealth(kind *workload.Kind) {
-	s := m.worst(kind)
+	s := m.worstStream(kind)
 	switch s.health() {
 	case healthy:
 		m.inv.MarkRead(kind)
@@ -93,7 +94,7 @@ func (m *Mirror) recordHealth(kind *workload.Kind) {
 
 // Err returns why a kind is not up to date, or nil if it is. Not being served is no failure.
 func (m *Mirror) Err(kind *workload.Kind) error {
-	if s := m.worst(kind); s.health() > notServed {
+	if s := m.worstStream(kind); s.health() > notServed {
 		return s.err
 	}
 	for _, s := range m.streams {

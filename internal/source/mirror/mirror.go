@@ -21,7 +21,7 @@ import (
 const maxParallelLists = 16
 
 // Mirror keeps an inventory in step with a cluster. While it runs, use the
-// inventory and ask about health only within Read, Write or Run's handler.
+// inventory and the methods about health only within Read, Write or Run's handler.
 type Mirror struct {
 	client *cluster.Client
 	handle func(Update)
@@ -125,30 +125,30 @@ func (m *Mirror) Write(f func(*inventory.Inventory)) {
 	f(m.inv)
 }
 
-// replace brings the inventory's objects for a query in line with a new list, and returns what that changed.
-func replace(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) (changes []Change) {
+// replaceObjects brings the inventory's objects for a query in line with a new list, and returns what that changed.
+func replaceObjects(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) (changes []Change) {
 	for _, after := range objects {
 		if inv.Contains(after) {
 			continue
 		}
-		changes = append(changes, Change{Before: inv.Stored(after.Metadata().Ref), After: after})
+		changes = append(changes, Change{Before: inv.GetOrUndecodable(after.Metadata().Ref), After: after})
 		inv.Put(after)
 	}
-	for _, ref := range unlisted(inv, query, objects) {
-		changes = append(changes, Change{Before: inv.Stored(ref)})
+	for _, ref := range missingFromList(inv, query, objects) {
+		changes = append(changes, Change{Before: inv.GetOrUndecodable(ref)})
 		inv.Delete(ref)
 	}
 	return changes
 }
 
-// unlisted returns the objects that the inventory has for a query, and that a new list of it lacks.
-func unlisted(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) []workload.Ref {
-	listed := make(map[workload.Ref]bool, len(objects))
+// missingFromList returns the objects that the inventory has for a query, and that a new list of it lacks.
+func missingFromList(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) []workload.Ref {
+	inList := make(map[workload.Ref]bool, len(objects))
 	for _, object := range objects {
-		listed[object.Metadata().Ref] = true
+		inList[object.Metadata().Ref] = true
 	}
 	return inv.Refs(func(ref workload.Ref) bool {
 		isInNamespace := query.Namespace == "" || ref.Namespace == query.Namespace
-		return query.Kind.Matches(ref) && isInNamespace && !listed[ref]
+		return query.Kind.Matches(ref) && isInNamespace && !inList[ref]
 	})
 }

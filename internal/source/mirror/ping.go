@@ -14,7 +14,7 @@ const (
 	pingTimeout  = 3 * time.Second
 )
 
-// Ping asks the server for a sign of life every few seconds, until ctx ends. Run it
+// Ping sends the server a liveness request every few seconds, until ctx ends. Run it
 // beside Run: a watch cannot tell a dead connection from a quiet cluster.
 func (m *Mirror) Ping(ctx context.Context) {
 	for cluster.Sleep(ctx, pingInterval) {
@@ -27,7 +27,7 @@ func (m *Mirror) Ping(ctx context.Context) {
 	}
 }
 
-// recordPing takes in the result of a ping. If the server is alive, every open watch was up to
+// recordPing records the result of a ping. If the server is alive, every open watch was up to
 // date when the ping was sent. If not, the open requests are ended. The mirror must be locked.
 func (m *Mirror) recordPing(sent time.Time, err error) {
 	if m.lastEvent.After(sent) {
@@ -44,7 +44,7 @@ func (m *Mirror) recordPing(sent time.Time, err error) {
 	}
 }
 
-// interrupt ends the stream's open watch, or the list that verifies it, since
+// interrupt ends the stream's open watch, or the list that checks it, since
 // the connection may be dead for good. The stream then resumes where it was.
 func (s *stream) interrupt() {
 	switch {

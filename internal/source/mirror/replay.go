@@ -19,29 +19,30 @@ const (
 	maxReplayed = 20_000
 	// maxReplayWatches bounds the watches of one replay. It allows for a cache that moves on, and for watches that end early.
 	maxReplayWatches = 8
-	// maxReplayDelay bounds a replay's waits for Retry-After. It is the most that a starting watch cache asks for at once.
+	// maxReplayDelay bounds a replay's waits for Retry-After. It is the most that a starting watch cache puts in one Retry-After.
 	maxReplayDelay = 30 * time.Second
 )
 
 // Version is an object as one write left it.
 type Version struct {
 	workload.Object
-	// Type is empty for a version that was listed, so that the write which made it is not known.
+	// Type is that of the watch event. It is empty for a version from a list, which does not say what kind of write made it.
 	Type watch.EventType
 }
 
 // Replay is the versions that the API server's watch cache still has for a query.
 type Replay struct {
-	// Versions are oldest first. They are all that were written after From.
+	// Versions are oldest first.
 	Versions []Version
-	From     uint64
+	// From is the resourceVersion after which Versions has every write.
+	From uint64
 }
 
 // tooOld matches the error in which the watch cache gives the oldest resourceVersion that it can start from.
 var tooOld = regexp.MustCompile(`too old resource version: \d+ \((\d+)\)`)
 
-// errNotKept means that the API server has no old versions to give.
-var errNotKept = errors.New("the API server keeps none")
+// errNoOldVersions means that the API server cannot go back to the resourceVersion that was requested.
+var errNoOldVersions = errors.New("the API server keeps none")
 
 // ReplayUpTo returns the versions that the watch cache still has, up to the newest resourceVersion that
 // is known to exist. The server never says that it has sent all. So with waitForDeletes it listens
@@ -72,27 +73,29 @@ func (r *replayer) run(ctx context.Context) (Replay, error) {
 		if r.canStopEarly() {
 			return r.replay, nil
 		}
-		err := retryAsAsked(ctx, &delayLeft, func() error { return r.watch(ctx) })
+		err := honorRetryAfter(ctx, &delayLeft, func() error { return r.watch(ctx) })
 		switch {
 		case err == nil && r.hasReachedNewest():
 			return r.replay, nil
-		case cannotResume(err):
+		case isVersionUnavailable(err):
 			oldest, isGiven := oldestInCache(err)
 			if !isGiven {
-				return Replay{}, errNotKept
+				return Replay{}, errNoOldVersions
 			}
-			r.restartFrom(aimAhead(r.position, oldest, earlierWatches))
+			r.restartFrom(restartVersion(r.position, oldest, earlierWatches))
 		case err != nil || ctx.Err() != nil:
 			return Replay{}, errors.Join(err, ctx.Err())
+		default:
+			// The watch timed out before the newest version, so the next one goes on from the same position.
 		}
 	}
 	return Replay{}, errors.New("the API server drops them faster than they can be read")
 }
 
 // restartFrom drops what was collected, and starts again after a resourceVersion.
-func (r *replayer) restartFrom(sequence uint64) {
-	r.replay = Replay{From: sequence}
-	r.position = sequence
+func (r *replayer) restartFrom(resourceVersion uint64) {
+	r.replay = Replay{From: resourceVersion}
+	r.position = resourceVersion
 }
 
 func (r *replayer) hasReachedNewest() bool { return r.position >= r.newest }
@@ -133,19 +136,19 @@ func (r *Replay) add(version Version) {
 }
 
 // oldestInCache returns the oldest resourceVersion that the watch cache can start from, if its error gives that.
-func oldestInCache(err error) (sequence uint64, isGiven bool) {
+func oldestInCache(err error) (resourceVersion uint64, isGiven bool) {
 	match := tooOld.FindStringSubmatch(err.Error())
 	if match == nil {
 		return 0, false
 	}
-	sequence, _ = strconv.ParseUint(match[1], 10, 64)
-	return sequence, true
+	resourceVersion, _ = strconv.ParseUint(match[1], 10, 64)
+	return resourceVersion, true
 }
 
-// aimAhead returns where to start again, after the cache refused a version and gave its oldest.
+// restartVersion returns where to start again, after the cache refused a version and gave its oldest.
 // The cache of a busy kind moves on with each round trip. So from the second refusal on, this aims
 // past the oldest by as far as the cache has just moved, doubled for each further watch.
-func aimAhead(refused, oldest uint64, earlierWatches int) uint64 {
+func restartVersion(refused, oldest uint64, earlierWatches int) uint64 {
 	if earlierWatches == 0 || oldest <= refused {
 		return oldest
 	}
@@ -153,9 +156,9 @@ func aimAhead(refused, oldest uint64, earlierWatches int) uint64 {
 	return oldest + moved<<(earlierWatches-1)
 }
 
-// retryAsAsked runs attempt again after each Retry-After, and takes the waits from delayLeft.
-// It returns the server's error at once if a wait would outlast that or ctx.
-func retryAsAsked(ctx context.Context, delayLeft *time.Duration, attempt func() error) error {
+// honorRetryAfter runs attempt, and runs it again after each Retry-After. It subtracts each wait from
+// delayLeft, and returns the server's error at once if a wait would outlast delayLeft or ctx.
+func honorRetryAfter(ctx context.Context, delayLeft *time.Duration, attempt func() error) error {
 	for {
 		err := attempt()
 		delay := cluster.RetryAfter(err)

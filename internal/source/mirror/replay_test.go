@@ -16,7 +16,7 @@ func TestWhereAReplayStartsAgain(t *testing.T) {
 		"the cache keeps moving":  {refused: 100, oldest: 110, earlierWatches: 3, want: 150},
 		"another server's is old": {refused: 100, oldest: 90, earlierWatches: 2, want: 90},
 	} {
-		if got := aimAhead(test.refused, test.oldest, test.earlierWatches); got != test.want {
+		if got := restartVersion(test.refused, test.oldest, test.earlierWatches); got != test.want {
 			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}

@@ -12,18 +12,18 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// endedOnTime reports whether a watch ended by the timeout that it asked for. After any
+// endedOnTime reports whether a watch ended by the timeout that it requested. After any
 // other end etcd may have been restored, since that takes a restart of the API servers.
-// A late end counts too: the process may have been frozen, or the connection dead.
+// A late end is not on time either: the process may have been frozen, or the connection dead.
 func endedOnTime(lasted, timeout time.Duration) bool {
 	const tolerance = 5 * time.Second
 	return (lasted - timeout).Abs() <= tolerance
 }
 
-// catchesUp reports whether a watch from a resourceVersion is sure to bring the inventory
-// to the state of a new list. The server cannot be asked: after a restore of etcd it
-// accepts a version that it has not reached, or has reached again by other writes.
-func catchesUp(inv *inventory.Inventory, query cluster.Query, version string, list cluster.List) bool {
+// canResumeWatch reports whether a watch from a resourceVersion is sure to bring the inventory to the
+// state of a new list. In doubt it returns false. That the server accepts the watch proves nothing: after
+// a restore of etcd it accepts a version that it has not reached, or has reached again by other writes.
+func canResumeWatch(inv *inventory.Inventory, query cluster.Query, version string, list cluster.List) bool {
 	from, err := strconv.ParseUint(version, 10, 64)
 	if err != nil {
 		return false
@@ -34,29 +34,31 @@ func catchesUp(inv *inventory.Inventory, query cluster.Query, version string, li
 	}
 	for _, object := range list.Objects {
 		meta := object.Metadata()
+		// The watch sends only later writes, so the inventory must already have every other object as it is.
 		getsEvent := meta.Sequence() > from
 		if !getsEvent && !inv.Contains(object) {
 			return false
 		}
-		if hasLowerGeneration(meta, inv.Stored(meta.Ref)) {
+		if hasLowerGeneration(meta, inv.GetOrUndecodable(meta.Ref)) {
 			return false
 		}
 	}
 	// An object that a restore took away gets no event, so any object that is gone rules the watch out.
-	return len(unlisted(inv, query, list.Objects)) == 0
+	return len(missingFromList(inv, query, list.Objects)) == 0
 }
 
-// hasLowerGeneration reports whether an object has lost writes that the stored one shows.
-func hasLowerGeneration(listed *workload.Meta, stored workload.Object) bool {
-	if stored == nil {
+// hasLowerGeneration reports whether an object in a new list has a lower generation than its copy in the
+// inventory, which may be nil. Only a restore of etcd takes a generation back.
+func hasLowerGeneration(listed *workload.Meta, cached workload.Object) bool {
+	if cached == nil {
 		return false
 	}
-	before := stored.Metadata()
+	before := cached.Metadata()
 	return listed.UID == before.UID && listed.Generation < before.Generation
 }
 
-// cannotResume reports whether the server refused a resourceVersion, as too old or as one that it has not reached.
-func cannotResume(err error) bool {
+// isVersionUnavailable reports whether the server refused a resourceVersion, as too old or as one that it has not reached.
+func isVersionUnavailable(err error) bool {
 	isTooOld := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
 	return isTooOld || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 }

@@ -20,7 +20,7 @@ func listAt(version string, objects ...workload.Object) cluster.List {
 	return cluster.List{ResourceVersion: version, Objects: objects}
 }
 
-func TestWhetherAWatchCatchesUp(t *testing.T) {
+func TestWhetherAWatchCanResume(t *testing.T) {
 	web := deployment("web", "40", 3, 5)
 	recreated := deployment("web", "55", 1, 2)
 	recreated.UID = "another"
@@ -46,7 +46,7 @@ func TestWhetherAWatchCatchesUp(t *testing.T) {
 		elsewhere.Namespace = "other"
 		inv.Put(deployment("web", "40", 3, 5), elsewhere)
 		query := cluster.Query{Kind: workload.Deployment, Namespace: "shop"}
-		if got := catchesUp(inv, query, "50", test.list); got != test.want {
+		if got := canResumeWatch(inv, query, "50", test.list); got != test.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
@@ -57,7 +57,7 @@ func TestReplaceGoesByContents(t *testing.T) {
 	inv.Put(deployment("same", "39", 1, 1), deployment("web", "40", 3, 5))
 	restored := deployment("web", "40", 3, 9)
 
-	changes := replace(inv, cluster.Query{Kind: workload.Deployment}, []workload.Object{deployment("same", "39", 1, 1), restored})
+	changes := replaceObjects(inv, cluster.Query{Kind: workload.Deployment}, []workload.Object{deployment("same", "39", 1, 1), restored})
 
 	if len(changes) != 1 || changes[0].After != restored {
 		t.Errorf("want one change, of web: %+v", changes)

@@ -22,7 +22,7 @@ const (
 	// toleratedBreaks is how many watches in a row may end in an error before that is reported. A single
 	// break is not worth reporting: if the server is gone, the next try says so in better words.
 	toleratedBreaks = 2
-	// watchTimeout has the server end a watch, in case it is stuck.
+	// watchTimeout is the least time after which the server is to end a watch, in case the watch is stuck.
 	watchTimeout = 5 * time.Minute
 )
 
@@ -39,19 +39,20 @@ type stream struct {
 	breaks int
 	// wasInterrupted is set if a watch has failed or ended early since the last list.
 	wasInterrupted bool
-	// fallback is the list that a resumed watch was checked against, until that watch
-	// delivers. It saves a second list when a restarted server answers that version is too old.
+	// fallback is the list that a resumed watch was checked against, and nil once that watch has delivered
+	// an event. It saves a second list if a restarted server answers that the resourceVersion is too old.
 	fallback *cluster.List
 
-	// err is from the latest try.
+	// err is the error of the latest try; nil if that succeeded.
 	err error
-	// expired is why the stream has to be listed again. That is routine, but no write may rest on its objects meanwhile.
+	// expired is why the stream has to be listed again, or nil. An expiry is routine, but until
+	// the new list the objects may be stale, so no write may rest on them.
 	expired error
 	// lastSync is when the stream was last known to be up to date; zero if it never was.
 	lastSync time.Time
-	// cancelWatch is set while a watch is delivering.
+	// cancelWatch ends the watch that is delivering events. It is nil between watches.
 	cancelWatch context.CancelFunc
-	// cancelList is set during the list that verifies a watch.
+	// cancelList ends the list that checks an interrupted watch. It is nil at any other time.
 	cancelList context.CancelFunc
 }
 
@@ -70,7 +71,7 @@ func (m *Mirror) follow(ctx context.Context, s *stream) {
 			failuresInARow = 0
 		} else {
 			failuresInARow++
-			m.fail(s, err)
+			m.recordFailure(s, err)
 		}
 		restOfInterval := s.retryInterval(failuresInARow, err) - time.Since(began)
 		cluster.Sleep(ctx, max(restOfInterval, cluster.RetryAfter(err)))
@@ -87,9 +88,9 @@ func (s *stream) retryInterval(failuresInARow int, err error) time.Duration {
 	return retryEvery
 }
 
-// update locks the mirror and calls edit, which changes the stream and the inventory and
+// updateAndNotify locks the mirror and calls edit, which changes the stream and the inventory and
 // fills in the Update. It then records the kind's health, and passes the Update to the handler.
-func (m *Mirror) update(s *stream, edit func(*Update)) {
+func (m *Mirror) updateAndNotify(s *stream, edit func(*Update)) {
 	m.Write(func(*inventory.Inventory) {
 		update := Update{Kind: s.Kind, Time: time.Now()}
 		edit(&update)
@@ -98,16 +99,16 @@ func (m *Mirror) update(s *stream, edit func(*Update)) {
 	})
 }
 
-// fail records the error of a stream's latest try. If that shows that the
+// recordFailure records the error of a stream's latest try. If the error shows that the
 // kind's CRD has been removed, the stream's objects are removed too.
-func (m *Mirror) fail(s *stream, err error) {
-	m.update(s, func(update *Update) {
+func (m *Mirror) recordFailure(s *stream, err error) {
+	m.updateAndNotify(s, func(update *Update) {
 		s.err = err
 		wasUninstalled := s.health() == notServed && !s.lastSync.IsZero()
 		if !wasUninstalled {
 			return
 		}
-		update.Changes = replace(m.inv, s.Query, nil)
+		update.Changes = replaceObjects(m.inv, s.Query, nil)
 		update.Listed = true
 		s.version = ""
 		s.expired = nil
@@ -115,27 +116,27 @@ func (m *Mirror) fail(s *stream, err error) {
 	})
 }
 
-// expire gives up a resourceVersion that cannot be watched from. The stream goes
+// abandonVersion gives up a resourceVersion that cannot be watched from. The stream goes
 // on from its fallback if it has one, and otherwise has to be listed again.
-func (m *Mirror) expire(s *stream, err error) {
+func (m *Mirror) abandonVersion(s *stream, err error) {
 	if s.fallback != nil {
-		m.store(s, *s.fallback)
+		m.applyList(s, *s.fallback)
 		return
 	}
-	m.update(s, func(*Update) {
+	m.updateAndNotify(s, func(*Update) {
 		s.version = ""
 		s.expired = err
 	})
 }
 
-// store replaces a stream's objects with a new list, from which the next watch will start.
-func (m *Mirror) store(s *stream, list cluster.List) {
+// applyList replaces a stream's objects with a new list, from which the next watch will start.
+func (m *Mirror) applyList(s *stream, list cluster.List) {
 	s.version = list.ResourceVersion
 	s.breaks = 0
 	s.wasInterrupted = false
 	s.fallback = nil
-	m.update(s, func(update *Update) {
-		update.Changes = replace(m.inv, s.Query, list.Objects)
+	m.updateAndNotify(s, func(update *Update) {
+		update.Changes = replaceObjects(m.inv, s.Query, list.Objects)
 		update.Listed = true
 		update.Since = s.lastSync
 		s.err = nil
@@ -152,7 +153,7 @@ func (m *Mirror) listAndWatch(ctx context.Context, s *stream) error {
 		if err != nil {
 			return err
 		}
-		m.store(s, list)
+		m.applyList(s, list)
 	}
 	return m.watch(ctx, s)
 }
@@ -165,8 +166,8 @@ func (m *Mirror) watch(ctx context.Context, s *stream) error {
 	timeout := wait.Jitter(watchTimeout, 1).Truncate(time.Second)
 	opened := time.Now()
 	events, err := m.client.Watch(ctx, s.Query, s.version, timeout)
-	if cannotResume(err) {
-		m.expire(s, err)
+	if isVersionUnavailable(err) {
+		m.abandonVersion(s, err)
 		return nil
 	}
 	if err != nil {
@@ -174,13 +175,15 @@ func (m *Mirror) watch(ctx context.Context, s *stream) error {
 		return err
 	}
 
-	// The check comes after the watch is open, so that a server which turns watches down is asked for no list.
+	// The check comes after the watch is open, so that a server which rejects watches is spared the list.
 	if s.wasInterrupted {
-		mayResume, err := m.verify(ctx, s, cancel)
+		mayResume, err := m.resumeOrReplace(ctx, s, cancel)
 		if ctx.Err() != nil {
+			// The mirror is stopping, or Ping ended the list and reports the silent server itself.
 			return nil
 		}
 		if !mayResume {
+			// err is nil if the list succeeded and replaced the objects. The next try then watches from that list.
 			return err
 		}
 	}
@@ -193,9 +196,9 @@ func (m *Mirror) watch(ctx context.Context, s *stream) error {
 	return m.handleBreak(s, err)
 }
 
-// verify checks an interrupted stream against a new list, and reports whether its watch may go on.
+// resumeOrReplace checks an interrupted stream against a new list, and reports whether its watch may go on.
 // If not, the list replaces the stream's objects. Meanwhile Ping may call cancel, which ends ctx.
-func (m *Mirror) verify(ctx context.Context, s *stream, cancel context.CancelFunc) (mayResume bool, err error) {
+func (m *Mirror) resumeOrReplace(ctx context.Context, s *stream, cancel context.CancelFunc) (mayResume bool, err error) {
 	m.Write(func(*inventory.Inventory) { s.cancelList = cancel })
 	defer m.Write(func(*inventory.Inventory) { s.cancelList = nil })
 
@@ -203,9 +206,9 @@ func (m *Mirror) verify(ctx context.Context, s *stream, cancel context.CancelFun
 	if err != nil {
 		return false, err
 	}
-	m.Read(func(inv *inventory.Inventory) { mayResume = catchesUp(inv, s.Query, s.version, list) })
+	m.Read(func(inv *inventory.Inventory) { mayResume = canResumeWatch(inv, s.Query, s.version, list) })
 	if !mayResume {
-		m.store(s, list)
+		m.applyList(s, list)
 		return false, nil
 	}
 	s.wasInterrupted = false
@@ -216,7 +219,7 @@ func (m *Mirror) verify(ctx context.Context, s *stream, cancel context.CancelFun
 // receive marks a stream as healthy, and applies the events of its watch until that ends.
 // Meanwhile Ping may call cancel, which ends the watch.
 func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error], cancel context.CancelFunc) error {
-	m.update(s, func(*Update) {
+	m.updateAndNotify(s, func(*Update) {
 		s.cancelWatch = cancel
 		s.err = nil
 	})
@@ -229,7 +232,7 @@ func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error],
 		s.fallback = nil
 		s.version = event.Object.Metadata().ResourceVersion
 		s.breaks = 0
-		m.update(s, func(update *Update) {
+		m.updateAndNotify(s, func(update *Update) {
 			s.lastSync = update.Time
 			m.lastEvent = update.Time
 			update.Changes = applyEvent(m.inv, event)
@@ -241,7 +244,7 @@ func (m *Mirror) receive(s *stream, events iter.Seq2[cluster.WatchEvent, error],
 // applyEvent makes the inventory show an event, and returns what that changed. A bookmark changes nothing.
 func applyEvent(inv *inventory.Inventory, event cluster.WatchEvent) []Change {
 	ref := event.Object.Metadata().Ref
-	before := inv.Stored(ref)
+	before := inv.GetOrUndecodable(ref)
 	switch {
 	case event.Type == watch.Added || event.Type == watch.Modified:
 		inv.Put(event.Object)
@@ -258,10 +261,11 @@ func applyEvent(inv *inventory.Inventory, event cluster.WatchEvent) []Change {
 // It returns that error if it is worth reporting.
 func (m *Mirror) handleBreak(s *stream, err error) error {
 	switch {
-	case cannotResume(err):
-		m.expire(s, err)
+	case isVersionUnavailable(err):
+		m.abandonVersion(s, err)
 		return nil
 	case cluster.RetryAfter(err) > 0:
+		// The caller takes the delay from the error.
 		return err
 	case s.breaks < toleratedBreaks:
 		s.breaks++
