@@ -14,7 +14,7 @@ func Each[T any](limit int, items []T, do func(T)) {
 	eachIndex(limit, len(items), func(i int) { do(items[i]) })
 }
 
-// Map is like Each, and returns the results in the order of the items.
+// Map calls do with every item, at most limit at a time, and returns the results in the order of the items.
 func Map[In, Out any](limit int, items []In, do func(In) Out) []Out {
 	results := make([]Out, len(items))
 	eachIndex(limit, len(items), func(i int) { results[i] = do(items[i]) })

@@ -14,7 +14,7 @@ func Line(s string) string {
 	return escapeControls(s, func(rune) rune { return ' ' })
 }
 
-// Lines is like Line, but keeps line breaks and tabs. It leaves JSON valid and
+// Lines writes control characters as \uXXXX, apart from line breaks and tabs. It leaves JSON valid and
 // equal in value, since \uXXXX is JSON's own escape.
 func Lines(s string) string {
 	return escapeControls(s, func(r rune) rune { return r })

@@ -22,10 +22,10 @@ func List(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
-// Few is like List, but shortens a long list to "a, b, c and 2 more".
+// Few returns "a, b and c", and shortens a long list to "a, b, c and 2 more".
 func Few(items []string) string { return listFirst(items, 3) }
 
-// Many is like Few, but shows enough for someone who has to check the list item by item.
+// Many lists about 50 items and counts the rest, for someone who has to check the list item by item.
 func Many(items []string) string { return listFirst(items, 50) }
 
 // listFirst lists the first items and counts the rest. It never says "and 1 more", but names that item.
@@ -37,7 +37,7 @@ func listFirst(items []string, shown int) string {
 }
 
 // Cut shortens s to at most length bytes, without splitting a character, and then adds "…".
-// It returns a shorter s as it is.
+// An s that already fits is returned as it is.
 func Cut(s string, length int) string {
 	if len(s) <= length {
 		return s

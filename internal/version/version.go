@@ -31,11 +31,11 @@ func Get() Info {
 	if !ok {
 		build = &debug.BuildInfo{}
 	}
-	return describe(release, build)
+	return newInfo(release, build)
 }
 
-// describe takes the version from the linker's release if that is set, and otherwise from the module.
-func describe(release string, build *debug.BuildInfo) Info {
+// newInfo describes a build. It takes the version from the linker's release if that is set, and otherwise from the module.
+func newInfo(release string, build *debug.BuildInfo) Info {
 	// Go says "(devel)" for a module whose version it does not know.
 	moduleVersion := strings.TrimPrefix(build.Main.Version, "(devel)")
 	info := Info{

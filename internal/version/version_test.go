@@ -18,7 +18,7 @@ func TestDescribe(t *testing.T) {
 		if tc.commit != "" {
 			build.Settings = []debug.BuildSetting{{Key: "vcs.revision", Value: tc.commit}, {Key: "vcs", Value: "git"}}
 		}
-		if got := describe(tc.release, build); got.Version != tc.want || got.Commit != tc.commit {
+		if got := newInfo(tc.release, build); got.Version != tc.want || got.Commit != tc.commit {
 			t.Errorf("%s: got %+v, want version %q and commit %q", tc.name, got, tc.want, tc.commit)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // ApplyRecord is what the next apply of an autoscaler or a ServiceScale depends on: kubectl's
-// last-applied annotation, and the managedFields. Both stay encoded, since few commands ask.
+// last-applied annotation, and the managedFields. Both stay encoded, since few commands read them.
 type ApplyRecord struct {
 	lastApplied string
 	entries     []applyRecordEntry

@@ -62,7 +62,7 @@ func decodeApplication(in Encoded) (Object, error) {
 		HasOtherRules: respectsIgnoreRules,
 	}
 	for _, rule := range object.Spec.IgnoreDifferences {
-		g.ignored = append(g.ignored, rule.convert())
+		g.ignored = append(g.ignored, rule.toIgnoreRule())
 	}
 	for _, resource := range object.Status.Resources {
 		if ref := Ref(resource); IsListed(ref) {
@@ -76,7 +76,7 @@ func decodeApplication(in Encoded) (Object, error) {
 	return g, nil
 }
 
-func (r argoIgnoreRule) convert() ignoreRule {
+func (r argoIgnoreRule) toIgnoreRule() ignoreRule {
 	return ignoreRule{
 		group:     compileGlob(r.Group),
 		kind:      compileGlob(r.Kind),

@@ -14,19 +14,20 @@ import (
 // Autoscaler is a HorizontalPodAutoscaler or a KEDA ScaledObject.
 type Autoscaler struct {
 	Meta
-	Target   Ref
+	Target Ref
+	// Min and Max are the bounds in effect, with defaults filled in.
 	Min, Max int32
-	// Bounds are those in this object's own spec, even after a ScaledObject is merged with its HPA.
+	// Bounds are as this object's own spec states them, without defaults, even after a ScaledObject is merged with its HPA.
 	Bounds        Bounds
 	ManagedFields ManagedFields
 	Ownership
 	ApplyRecord ApplyRecord
-	// Desired is an HPA's last answer, and Current the count that it saw then. Both go stale when metrics fail.
+	// Desired and Current are an HPA's status.desiredReplicas and currentReplicas. Both go stale when metrics fail.
 	Desired, Current int32
 	LastScale        time.Time
 	Metrics          []Metric
 	Behavior         *autoscalingv2.HorizontalPodAutoscalerBehavior
-	// Stabilized and Limited are the reasons of the conditions that restrain it, if any do.
+	// Stabilized and Limited are the reasons of the conditions that hold the HPA back; empty if none does.
 	Stabilized, Limited string
 	// Disabled reports that the HPA has stopped scaling, because its target's count is 0.
 	Disabled bool
@@ -45,7 +46,7 @@ type Autoscaler struct {
 	KEDA KEDA
 }
 
-// The reasons of an HPA's conditions that restrain it.
+// The reasons of the conditions that hold an HPA back.
 const (
 	ScaleDownStabilized = "ScaleDownStabilized"
 	ScaleUpStabilized   = "ScaleUpStabilized"
@@ -72,11 +73,11 @@ func (a *Autoscaler) ScaleUpPolicy() autoscalingv2.ScalingPolicySelect {
 	return ptr.Deref(rules.SelectPolicy, autoscalingv2.MaxChangePolicySelect)
 }
 
-// newAutoscaler fills in what HPAs and ScaledObjects both take from their metadata.
+// newAutoscaler returns an Autoscaler with only what HPAs and ScaledObjects both take from their metadata.
 func newAutoscaler(in Encoded, meta *metav1.ObjectMeta) *Autoscaler {
 	return &Autoscaler{
 		Meta:          newMeta(in, meta),
-		ManagedFields: keptManagedFields(meta),
+		ManagedFields: managedFieldsIfReconciled(meta),
 		Ownership:     newOwnership(meta),
 		ApplyRecord:   newApplyRecord(meta),
 	}

@@ -22,7 +22,7 @@ func canonicalJSON(data []byte) string {
 	return string(sorted)
 }
 
-// canonicalMembers is canonicalJSON for the members that decoding a struct left over.
+// canonicalMembers returns the canonical text of the members that decoding a struct left over.
 // It returns "" if there are none, or if all are unset.
 func canonicalMembers(members jsontext.Value) string {
 	if len(members) == 0 {

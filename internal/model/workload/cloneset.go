@@ -29,9 +29,9 @@ const (
 
 // CloneSetState is what only a CloneSet says.
 type CloneSetState struct {
-	// GrowsBy is scaleStrategy.maxUnavailable, while that keeps pods from being created.
+	// GrowsBy is scaleStrategy.maxUnavailable while that limit delays the creation of pods, and otherwise empty.
 	GrowsBy string
-	// HeldBy names the labels and finalizers of its preDelete hook, while it has pods to lose.
+	// HeldBy names the labels and finalizers of the preDelete hook while there are surplus pods, and is otherwise nil.
 	HeldBy []string
 	// Partitioned counts the pods that its partition keeps on an old revision.
 	Partitioned int32
@@ -121,7 +121,7 @@ func decodeCloneSet(in Encoded) (Object, error) {
 	}
 	w.CloneSet = &CloneSetState{
 		GrowsBy:     spec.limitOnGrowth(w),
-		HeldBy:      spec.holdsOnSurplus(w),
+		HeldBy:      spec.preDeleteHandlers(w),
 		Partitioned: status.partitionedPods(w),
 		failedSince: status.failedSince(),
 	}
@@ -132,7 +132,7 @@ func decodeCloneSet(in Encoded) (Object, error) {
 	return w, nil
 }
 
-// limitOnGrowth returns scaleStrategy.maxUnavailable if that is keeping missing pods from being created.
+// limitOnGrowth returns scaleStrategy.maxUnavailable if that limit delays the missing pods, and otherwise "".
 func (s *cloneSetSpec) limitOnGrowth(w *Workload) string {
 	limit := s.ScaleStrategy.MaxUnavailable
 	if limit == nil || w.Current >= w.Replicas {
@@ -147,8 +147,8 @@ func (s *cloneSetSpec) limitOnGrowth(w *Workload) string {
 	return limit.String()
 }
 
-// holdsOnSurplus describes each label and finalizer of the preDelete hook, if the workload has pods to lose.
-func (s *cloneSetSpec) holdsOnSurplus(w *Workload) []string {
+// preDeleteHandlers names each label and finalizer of the preDelete hook. It returns nil unless there are surplus pods.
+func (s *cloneSetSpec) preDeleteHandlers(w *Workload) []string {
 	// The surge pods of an update are not a surplus.
 	hasSurplus := w.Current > w.Replicas && !w.Updating
 	if !hasSurplus {

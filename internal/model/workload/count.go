@@ -12,7 +12,7 @@ func ParseCount(s string) (int32, bool) {
 	return int32(n), true
 }
 
-// parseOptionalCount is like ParseCount, but returns nil for text that is not a count.
+// parseOptionalCount returns the count in a text, or nil if the text is not a count.
 func parseOptionalCount(s string) *int32 {
 	count, ok := ParseCount(s)
 	if !ok {

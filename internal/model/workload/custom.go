@@ -20,7 +20,7 @@ type customStatus struct {
 	Conditions         []condition    `json:"conditions"`
 }
 
-// newCustomWorkload fills in what CloneSets and Rollouts share.
+// newCustomWorkload returns a Workload with only what CloneSets and Rollouts share.
 func newCustomWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, status *customStatus) *Workload {
 	unquoted := strings.Trim(string(status.ObservedGeneration), `"`)
 	// A generation that does not parse is 0, so the workload counts as not observed.

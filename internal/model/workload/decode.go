@@ -43,7 +43,7 @@ func Decode(in Encoded) (Object, error) {
 }
 
 // decodeWith runs a kind's decode function, and requires the result to have a name.
-// Its errors call the object by noun.
+// noun is the word for the object in errors, such as "Deployment".
 func decodeWith(decode func(Encoded) (Object, error), in Encoded, noun string) (Object, error) {
 	object, err := decode(in)
 	if err != nil {
@@ -55,8 +55,8 @@ func decodeWith(decode func(Encoded) (Object, error), in Encoded, noun string) (
 	return object, nil
 }
 
-// checkKindOfApps fails if an object of a kind unknown to KindOf claims the group apps, and is none of that
-// group's other kinds. The group has no custom kinds, so this is a mistyped Deployment or the like.
+// checkKindOfApps fails for an object in the group apps, unless it is a DaemonSet or a ControllerRevision.
+// The caller has ruled out the group's workload kinds, and the group has no custom kinds, so any other is mistyped.
 func checkKindOfApps(in Encoded) error {
 	isInApps := strings.HasPrefix(in.APIVersion, "apps/")
 	isOtherKindOfApps := in.Kind == "DaemonSet" || in.Kind == "ControllerRevision"
@@ -88,6 +88,7 @@ func unpack[Spec, Status any](in Encoded) (*envelope[Spec, Status], error) {
 	return &object, unmarshalJSON(in.Data, &object)
 }
 
+// unmarshalProtobuf fills the envelope from protobuf. It fails for a kind that has only JSON, as custom kinds do.
 func (e *envelope[Spec, Status]) unmarshalProtobuf(data []byte) error {
 	spec, specIsProto := any(&e.Spec).(protoMessage)
 	status, statusIsProto := any(&e.Status).(protoMessage)

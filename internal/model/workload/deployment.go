@@ -20,7 +20,7 @@ type deploymentSpec struct {
 }
 
 func (s *deploymentSpec) Unmarshal(data []byte) error {
-	return s.Template.cutFrom(data, s.DeploymentSpec.Unmarshal)
+	return s.Template.unmarshalFromSpec(data, s.DeploymentSpec.Unmarshal)
 }
 
 func decodeDeployment(in Encoded) (Object, error) {

@@ -25,7 +25,7 @@ type Event struct {
 }
 
 // embeddedObject matches the whole pod or claim that Kruise appends to the message
-// of a FailedCreate. It is cut off, since it includes the environment.
+// of a FailedCreate. That object is cut off, since its environment may hold secrets.
 var embeddedObject = regexp.MustCompile(`(?s), (pod|pvc): \{".*`)
 
 func decodeEvent(in Encoded) (Object, error) {

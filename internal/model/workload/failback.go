@@ -13,7 +13,7 @@ import (
 
 const (
 	// failbackAnnotation lists the latest removals of failovers' intents, each as "<intent>/<generation>",
-	// with commas between. It tells a failback that was cut short from anyone else's pending change.
+	// with commas between. It distinguishes an interrupted failback from anyone else's pending change.
 	failbackAnnotation = v1alpha1.Group + "/failback"
 	// maxFailbacks is how many removals the annotation keeps.
 	maxFailbacks = 8

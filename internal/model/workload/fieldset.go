@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// fieldSet is the set of fields that one managedFields entry owns, in its stored form:
+// fieldSet is the set of fields that one managedFields entry owns, in the FieldsV1 format:
 //
 //	{"f:spec":{"f:replicas":{},"f:template":{...}}}
 //
-// Its methods are the only code that reads this form. They take names without the "f:".
+// Its methods are the only code that reads this format. They take names without the "f:".
 // Malformed JSON ends a search, as if the field were missing.
 //
 // They walk the JSON only as far as the answer. structured-merge-diff's fieldpath builds

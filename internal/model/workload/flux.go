@@ -76,7 +76,7 @@ func decodeHelmRelease(in Encoded) (Object, error) {
 	return g, nil
 }
 
-// newFluxGitOps fills in what Kustomizations and HelmReleases share.
+// newFluxGitOps returns a GitOps with only what Kustomizations and HelmReleases share.
 func newFluxGitOps(in Encoded, object *envelope[fluxSpec, fluxStatus]) *GitOps {
 	g := &GitOps{Meta: newMeta(in, &object.Metadata), Automated: !object.Spec.Suspend}
 	g.Interval, _ = time.ParseDuration(object.Spec.Interval)

@@ -13,7 +13,7 @@ type GitOps struct {
 	Automated bool
 	// CorrectsDrift reports that the tool also undoes changes that others make in the cluster.
 	CorrectsDrift bool
-	// Interval is how often the tool looks for drift; zero if it does so at once.
+	// Interval is how often the tool polls for drift; zero if it watches instead.
 	Interval time.Duration
 	LastRun  time.Time
 	// KeepsIgnored reports that an apply leaves an ignored count as it is.

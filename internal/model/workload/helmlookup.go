@@ -38,7 +38,7 @@ type helmTemplate struct {
 }
 
 // looksUpCount reports whether the template behind a rendered document takes the workload's
-// count from a lookup of that workload. In doubt it is false, so that the count is warned of.
+// count from a lookup of that workload. In doubt it returns false, so that a count which may be reset gets its warning.
 func looksUpCount(templates []helmTemplate, document string, ref Ref) bool {
 	source := sourceComment.FindStringSubmatch(document)
 	if source == nil || !mentionsLookup(templates, ref.Kind) {
@@ -46,11 +46,12 @@ func looksUpCount(templates []helmTemplate, document string, ref Ref) bool {
 	}
 	outliner := &templateOutliner{workload: ref, trees: parseTemplates(templates), outlines: map[string]string{}}
 	looksUp := false
-	for object := range strings.SplitSeq(outliner.template(source[1]), "\n---") {
+	for object := range strings.SplitSeq(outliner.outlineTemplate(source[1]), "\n---") {
 		if !mayRender(object, ref) || !replicasKey.MatchString(object) {
 			continue
 		}
 		if !liveReplicas.MatchString(object) {
+			// Several objects in the file may be the workload, so all of them must look their count up.
 			return false
 		}
 		looksUp = true
@@ -58,7 +59,7 @@ func looksUpCount(templates []helmTemplate, document string, ref Ref) bool {
 	return looksUp
 }
 
-// mentionsLookup spares most charts the parsing of their templates.
+// mentionsLookup reports whether any template has the text of a lookup of a kind. Most charts have none, and need no parsing.
 func mentionsLookup(templates []helmTemplate, kind string) bool {
 	lookup := regexp.MustCompile(`\blookup\s+\S+\s+"` + kind + `"`)
 	return slices.ContainsFunc(templates, func(file helmTemplate) bool { return lookup.Match(file.Data) })
@@ -110,26 +111,27 @@ type templateScope struct {
 	isInLiveBranch bool
 }
 
-// template returns the outline of a file or of a helper. It is empty for one that is not known.
-func (o *templateOutliner) template(name string) string {
+// outlineTemplate returns the outline of a file or of a helper. It is empty for an unknown name.
+func (o *templateOutliner) outlineTemplate(name string) string {
 	if outline, isDone := o.outlines[name]; isDone {
 		return outline
 	}
-	// A helper may call itself.
+	// A helper may call itself. This empty outline ends the recursion.
 	o.outlines[name] = ""
 	if tree := o.trees[name]; tree != nil {
-		o.outlines[name] = o.list(tree.Root, templateScope{liveVariables: map[string]bool{}})
+		o.outlines[name] = o.outlineList(tree.Root, templateScope{liveVariables: map[string]bool{}})
 	}
 	return o.outlines[name]
 }
 
-func (o *templateOutliner) list(list *parse.ListNode, scope templateScope) string {
+// outlineList joins the outlines of some statements. It returns "" if the result would exceed maxOutline.
+func (o *templateOutliner) outlineList(list *parse.ListNode, scope templateScope) string {
 	if list == nil {
 		return ""
 	}
 	var outline strings.Builder
 	for _, node := range list.Nodes {
-		outline.WriteString(o.statement(node, scope))
+		outline.WriteString(o.outlineStatement(node, scope))
 		if outline.Len() > maxOutline {
 			return ""
 		}
@@ -137,7 +139,8 @@ func (o *templateOutliner) list(list *parse.ListNode, scope templateScope) strin
 	return outline.String()
 }
 
-func (o *templateOutliner) statement(node parse.Node, scope templateScope) string {
+// outlineStatement outlines what one piece of text or one action prints.
+func (o *templateOutliner) outlineStatement(node parse.Node, scope templateScope) string {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		if scope.isInLiveBranch {
@@ -146,25 +149,25 @@ func (o *templateOutliner) statement(node parse.Node, scope templateScope) strin
 		}
 		return string(node.Text)
 	case *parse.ActionNode:
-		output := o.pipeline(node.Pipe, scope)
+		output := o.outlinePipeline(node.Pipe, scope)
 		if len(node.Pipe.Decl) > 0 {
 			// An assignment prints nothing.
 			return ""
 		}
 		return output
 	case *parse.TemplateNode:
-		return o.template(node.Name) + o.pipeline(node.Pipe, scope)
+		return o.outlineTemplate(node.Name) + o.outlinePipeline(node.Pipe, scope)
 	case *parse.IfNode:
 		if hasWholeObject(node.List) || hasWholeObject(node.ElseList) {
 			// The condition decides whether the object is rendered at all, which says nothing of its count.
-			o.pipeline(node.Pipe, scope) // It may declare a variable.
-			return o.list(node.List, scope) + o.list(node.ElseList, scope)
+			o.outlinePipeline(node.Pipe, scope) // It may declare a variable.
+			return o.outlineList(node.List, scope) + o.outlineList(node.ElseList, scope)
 		}
-		return o.branches(&node.BranchNode, scope)
+		return o.outlineBranches(&node.BranchNode, scope)
 	case *parse.WithNode:
-		return o.branches(&node.BranchNode, scope)
+		return o.outlineBranches(&node.BranchNode, scope)
 	case *parse.RangeNode:
-		return o.branches(&node.BranchNode, scope)
+		return o.outlineBranches(&node.BranchNode, scope)
 	}
 	return ""
 }
@@ -180,22 +183,23 @@ func hasWholeObject(arm *parse.ListNode) bool {
 	})
 }
 
-// branches outlines both arms of an if, a with or a range, since either may be taken.
-func (o *templateOutliner) branches(node *parse.BranchNode, scope templateScope) string {
-	condition := o.pipeline(node.Pipe, scope)
+// outlineBranches outlines both arms of an if, a with or a range, since either may be taken.
+func (o *templateOutliner) outlineBranches(node *parse.BranchNode, scope templateScope) string {
+	condition := o.outlinePipeline(node.Pipe, scope)
 	scope.isInLiveBranch = strings.Contains(condition, liveMark)
-	return o.list(node.List, scope) + o.list(node.ElseList, scope)
+	return o.outlineList(node.List, scope) + o.outlineList(node.ElseList, scope)
 }
 
-// pipeline outlines the value of a pipeline, and notes the variables that it makes live.
-func (o *templateOutliner) pipeline(pipe *parse.PipeNode, scope templateScope) string {
+// outlinePipeline outlines the value of a pipeline, and notes the variables that it makes live.
+func (o *templateOutliner) outlinePipeline(pipe *parse.PipeNode, scope templateScope) string {
 	if pipe == nil {
 		return ""
 	}
 	var value string
 	for _, command := range pipe.Cmds {
-		value += o.command(command, scope)
+		value += o.outlineCommand(command, scope)
 		if functionOf(command) == "nindent" {
+			// nindent starts a new line, so the value does not belong to a key on this one.
 			value = "\n" + value
 		}
 		if len(value) > maxOutline {
@@ -214,16 +218,17 @@ func (o *templateOutliner) pipeline(pipe *parse.PipeNode, scope templateScope) s
 	return value
 }
 
-func (o *templateOutliner) command(command *parse.CommandNode, scope templateScope) string {
+// outlineCommand outlines the value of one command of a pipeline: the helper that it includes, and its arguments.
+func (o *templateOutliner) outlineCommand(command *parse.CommandNode, scope templateScope) string {
 	if o.isLookupOfWorkload(command) {
 		return liveMark
 	}
 	var value string
 	if functionOf(command) == "include" {
-		value = o.template(literalArgument(command, 1))
+		value = o.outlineTemplate(literalArgument(command, 1))
 	}
 	for _, argument := range command.Args {
-		value += o.argument(argument, scope)
+		value += o.outlineArgument(argument, scope)
 		if len(value) > maxOutline {
 			return ""
 		}
@@ -231,12 +236,13 @@ func (o *templateOutliner) command(command *parse.CommandNode, scope templateSco
 	return value
 }
 
-func (o *templateOutliner) argument(node parse.Node, scope templateScope) string {
+// outlineArgument outlines a nested pipeline or a live variable. Any other argument gives "".
+func (o *templateOutliner) outlineArgument(node parse.Node, scope templateScope) string {
 	switch node := node.(type) {
 	case *parse.PipeNode:
-		return o.pipeline(node, scope)
+		return o.outlinePipeline(node, scope)
 	case *parse.ChainNode:
-		return o.argument(node.Node, scope)
+		return o.outlineArgument(node.Node, scope)
 	case *parse.VariableNode:
 		if scope.liveVariables[node.Ident[0]] {
 			return liveMark

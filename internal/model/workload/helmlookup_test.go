@@ -72,7 +72,7 @@ func TestHelpersThatMultiplyEachOtherAreCutShort(t *testing.T) {
 	}
 	trees := parseTemplates([]helmTemplate{{Name: "templates/_helpers.tpl", Data: []byte(helpers.String())}})
 	outliner := &templateOutliner{workload: Deployment.Ref("shop", "web"), trees: trees, outlines: map[string]string{}}
-	if size := len(outliner.template("60")); size > maxOutline {
+	if size := len(outliner.outlineTemplate("60")); size > maxOutline {
 		t.Errorf("the outline has %d bytes", size)
 	}
 }

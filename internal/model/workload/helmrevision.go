@@ -31,7 +31,7 @@ const (
 	maxHelmRecord = 64 << 20
 )
 
-// HelmRevision is all that is kept of a release's record. The rest may be secret.
+// HelmRevision summarizes one revision of a release. The rest of Helm's record is dropped, since it may be secret.
 type HelmRevision struct {
 	Meta
 	Release string
@@ -56,7 +56,7 @@ type Rendered struct {
 	Conflict string
 }
 
-// helmRecord is the part of Helm's stored release that is read.
+// helmRecord holds the fields that are read from the release in a Secret of Helm's.
 type helmRecord struct {
 	Namespace   string `json:"namespace"`
 	Manifest    string `json:"manifest"`
@@ -85,7 +85,7 @@ func decodeHelmRevision(in Encoded) (Object, error) {
 	}
 	revision.Number, _ = ParseCount(secret.Labels["version"])
 	if record, ok := unpackHelmRecord(secret.Data["release"]); ok {
-		revision.readRecord(record)
+		revision.fillFromRecord(record)
 	}
 	return revision, nil
 }
@@ -102,20 +102,20 @@ func unpackHelmRecord(packed []byte) (*helmRecord, bool) {
 	return &record, err == nil
 }
 
-// readRecord fills in the revision's time, apply method and objects.
-func (r *HelmRevision) readRecord(record *helmRecord) {
+// fillFromRecord fills in the revision's time, apply method and objects.
+func (r *HelmRevision) fillFromRecord(record *helmRecord) {
 	r.Time = record.Info.LastDeployed.Time
 	r.noteTime(r.Time)
 	r.ServerSide = record.ApplyMethod == "ssa"
 	r.Workloads = map[Ref]Rendered{}
 	r.Related = map[Ref]Object{}
 	for document := range strings.SplitSeq(record.Manifest, "\n---") {
-		r.readDocument(record, document)
+		r.addDocument(record, document)
 	}
 }
 
-// readDocument adds one document of the manifest, if it is a workload, an autoscaler or a ServiceScale.
-func (r *HelmRevision) readDocument(record *helmRecord, document string) {
+// addDocument adds one document of the manifest, if it is a workload, an autoscaler or a ServiceScale.
+func (r *HelmRevision) addDocument(record *helmRecord, document string) {
 	// Most of a chart is of other kinds, and its CRDs are slow to parse.
 	if !relevantKindLine().MatchString(document) {
 		return
@@ -143,19 +143,25 @@ func (r *HelmRevision) readDocument(record *helmRecord, document string) {
 		}
 		return
 	}
-	for _, kind := range RelatedKinds() {
-		if !kind.Matches(ref) {
-			continue
-		}
-		data, _ := sigsyaml.YAMLToJSON([]byte(document)) // If this fails, so does the decoding.
-		object, err := kind.decode(Encoded{APIVersion: header.APIVersion, Kind: header.Kind, Data: data, DefaultNamespace: namespace})
-		if err == nil {
-			r.Related[ref] = object
-		}
+	r.addRelated(ref, header.APIVersion, document)
+}
+
+// addRelated adds a document that is an autoscaler or a ServiceScale. It ignores other kinds, and what cannot be decoded.
+func (r *HelmRevision) addRelated(ref Ref, apiVersion, document string) {
+	kinds := RelatedKinds()
+	index := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.Matches(ref) })
+	if index < 0 {
+		return
+	}
+	data, _ := sigsyaml.YAMLToJSON([]byte(document)) // If this fails, so does the decoding.
+	object, err := kinds[index].decode(Encoded{APIVersion: apiVersion, Kind: ref.Kind, Data: data, DefaultNamespace: ref.Namespace})
+	if err == nil {
+		r.Related[ref] = object
 	}
 }
 
-// renderedReplicas reads spec.replicas as Rendered keeps it. It is not valid if no API server would take it.
+// renderedReplicas reads spec.replicas: nil if the field is left out, and 1 if it is null.
+// isValid is false for a value that no API server would accept.
 func renderedReplicas(node *yaml.Node) (replicas *int32, isValid bool) {
 	if node.IsZero() {
 		return nil, true

@@ -71,6 +71,7 @@ func (s *hpaSpec) target() v1alpha1.TargetRef {
 func hpaConditions(annotations map[string]string, status *hpaStatus) []condition {
 	var conditions []condition
 	if err := unmarshalJSON([]byte(annotations[v1ConditionsAnnotation]), &conditions); err != nil {
+		// The annotation is missing or malformed, so drop whatever part of it was decoded.
 		conditions = nil
 	}
 	for _, c := range status.Conditions {

@@ -14,7 +14,7 @@ import (
 )
 
 // describeJSONError rewords an error from decoding data, naming the field as it stands in a manifest.
-// It keeps none of the decoder's own words, which have Go types and may quote the value.
+// It repeats none of the decoder's own words, which have Go types and may quote the value.
 // Any other error, and nil, is returned as it is.
 func describeJSONError(err error, data []byte) error {
 	if syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {

@@ -7,7 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// Kind describes a kind that is read without asking the cluster's discovery.
+// Kind describes a kind that the plugin knows, and so can read without a discovery request.
 type Kind struct {
 	Group string
 	// Versions are tried in order until the cluster serves one.
@@ -33,8 +33,8 @@ type Kind struct {
 	decode func(Encoded) (Object, error)
 }
 
-// Kinds returns the workload kinds that are listed and can be adopted. Each is
-// described in a file of its own, beside its decode function.
+// Kinds returns the known workload kinds. Only these are found without being named, and can be
+// adopted. Each is described in a file of its own, beside its decode function.
 func Kinds() []*Kind {
 	return []*Kind{Deployment, StatefulSet, ReplicaSet, ReplicationController, CloneSet, Rollout}
 }
@@ -85,7 +85,8 @@ func MayDrift(ref Ref) bool {
 	return kind != nil && kind.MayDrift
 }
 
-// IsListed reports whether the object is of one of Kinds.
+// IsListed reports whether an object is of a known workload kind, such as a Deployment or a Rollout.
+// It is false for an operator's own kind, and for known kinds that are not workloads, such as an HPA.
 func IsListed(ref Ref) bool {
 	return slices.ContainsFunc(Kinds(), func(kind *Kind) bool { return kind.Matches(ref) })
 }

@@ -58,12 +58,12 @@ func isWholeManifest(fields fieldSet) bool {
 	return slices.ContainsFunc([]string{"selector", "workloadRef", "scaleTargetRef", "targetRef"}, fields.mentions)
 }
 
-// mayOwnSpec reports whether an entry can own fields of the spec, as one for the status subresource cannot.
+// mayOwnSpec reports whether an entry can own fields of the spec. An entry for the status subresource cannot.
 func mayOwnSpec(entry *metav1.ManagedFieldsEntry) bool {
 	return entry.FieldsV1 != nil && entry.Subresource != "status"
 }
 
-// ManagedFields are an object's entries in full. A summary keeps them only while
+// ManagedFields are an object's entries in full. In a summary they are nil unless
 // the reconciler has an entry among them.
 type ManagedFields []metav1.ManagedFieldsEntry
 
@@ -71,8 +71,8 @@ func isReconcilerEntry(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Manager == v1alpha1.FieldManager
 }
 
-// keptManagedFields returns a copy of an object's entries if the reconciler has one, and otherwise nil.
-func keptManagedFields(meta *metav1.ObjectMeta) ManagedFields {
+// managedFieldsIfReconciled returns a copy of an object's entries if the reconciler has one, and otherwise nil.
+func managedFieldsIfReconciled(meta *metav1.ObjectMeta) ManagedFields {
 	if !slices.ContainsFunc(meta.ManagedFields, isReconcilerEntry) {
 		return nil
 	}
@@ -90,7 +90,7 @@ func (m ManagedFields) WrittenAt() (latest time.Time, ok bool) {
 }
 
 // OwnersOf reports whether the reconciler owns a field, and returns its other owners. The field
-// goes by name alone, so that name must occur only once in the object. Subresources are ignored.
+// goes by name alone, so that name must occur only once in the object. Entries for subresources are ignored.
 func (m ManagedFields) OwnersOf(field string) (reconciler bool, others []FieldOwner) {
 	for i := range m {
 		entry := &m[i]
@@ -106,8 +106,8 @@ func (m ManagedFields) OwnersOf(field string) (reconciler bool, others []FieldOw
 	return reconciler, others
 }
 
-// WithoutReconciler returns the value to store in order to remove the reconciler's entries.
-// It returns nil if no entries were kept, since there is then nothing to remove.
+// WithoutReconciler returns the managedFields to write in order to remove the reconciler's entries.
+// It returns nil for nil ManagedFields, which mean that the reconciler has no entry to remove.
 func (m ManagedFields) WithoutReconciler() ManagedFields {
 	others := slices.DeleteFunc(slices.Clone(m), isReconcilerEntry)
 	wasOnlyManager := len(m) > 0 && len(others) == 0
@@ -118,7 +118,7 @@ func (m ManagedFields) WithoutReconciler() ManagedFields {
 	return others
 }
 
-// Without returns the value to store so that the reconciler gives up some fields of the spec.
+// Without returns the managedFields to write so that the reconciler gives up some fields of the spec.
 // It returns nil if the reconciler owns none of those fields.
 func (m ManagedFields) Without(specFields ...string) ManagedFields {
 	var edited ManagedFields

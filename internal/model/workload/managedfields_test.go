@@ -194,9 +194,9 @@ func TestWithoutReconciler(t *testing.T) {
 	reconcilers := updateBy(v1alpha1.FieldManager, countOnly)
 	helms := updateBy("helm", wholeManifest)
 	for name, test := range map[string]struct{ stored, want ManagedFields }{
-		"none were kept":      {},
-		"others remain":       {ManagedFields{reconcilers, helms}, ManagedFields{helms}},
-		"it was the only one": {ManagedFields{reconcilers}, ManagedFields{{}}},
+		"the reconciler has none": {},
+		"others remain":           {ManagedFields{reconcilers, helms}, ManagedFields{helms}},
+		"it was the only one":     {ManagedFields{reconcilers}, ManagedFields{{}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantEqual(t, test.stored.WithoutReconciler(), test.want)

@@ -44,7 +44,7 @@ type CountRecord struct {
 	// do. A patch owns only the values that it changes, and the reconciler must own the record after each write.
 	Generation string `json:"generation,omitzero"`
 	Replicas   string `json:"replicas,omitzero"`
-	// RaisedTo is a count that a person set, and that no later write may go below unasked.
+	// RaisedTo is a count that a person set. No later write goes below it unless a user requests that.
 	RaisedTo *int32 `json:"raisedTo,omitzero"`
 	// Restored reports that RaisedTo is no person's choice, but the reconciler's count in a restored backup.
 	Restored bool `json:"restored,omitzero"`

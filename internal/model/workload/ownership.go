@@ -31,7 +31,7 @@ type Ownership struct {
 	// LastAppliedIsCopy reports that the last-applied manifest was copied from the live
 	// object, as the reconciler's annotations in it show.
 	LastAppliedIsCopy bool
-	// Annotations holds only those that the reconciler or another tool may have set.
+	// Annotations holds only those that the reconciler or another tool may have set, and none of Kubernetes' own.
 	Annotations map[string]string
 }
 
@@ -44,7 +44,7 @@ func newOwnership(meta *metav1.ObjectMeta) Ownership {
 		LastAppliedIsNull: replicas == "null",
 		HasLastApplied:    lastApplied != "",
 		LastAppliedIsCopy: strings.Contains(lastApplied, v1alpha1.GenerationAnnotation),
-		Annotations:       keptAnnotations(meta.Annotations),
+		Annotations:       toolAnnotations(meta.Annotations),
 	}
 	for i := range meta.ManagedFields {
 		entry := &meta.ManagedFields[i]
@@ -65,22 +65,22 @@ func ownsReplicas(entry *metav1.ManagedFieldsEntry) bool {
 	return mayOwnSpec(entry) && fields.mentions("replicas") && fields.has("spec", "replicas")
 }
 
-// keptAnnotations returns the annotations that may be a tool's marks, or nil if there are none. It leaves
+// toolAnnotations returns the annotations that may be a tool's marks, or nil if there are none. It leaves
 // out Kubernetes' own, which nearly every workload has, and long values, which are copies of manifests.
-func keptAnnotations(all map[string]string) map[string]string {
+func toolAnnotations(all map[string]string) map[string]string {
 	const longestValue = 1024
-	var kept map[string]string
+	var ofTools map[string]string
 	for key, value := range all {
 		domain, _, _ := strings.Cut(key, "/")
 		if len(value) > longestValue || strings.HasSuffix(domain, "kubernetes.io") {
 			continue
 		}
-		if kept == nil {
-			kept = map[string]string{}
+		if ofTools == nil {
+			ofTools = map[string]string{}
 		}
-		kept[key] = value
+		ofTools[key] = value
 	}
-	return kept
+	return ofTools
 }
 
 // lastAppliedReplicas returns spec.replicas of a manifest as JSON text. It is empty if the manifest has no such field.
@@ -117,9 +117,10 @@ func (o FieldOwner) likelihoodOfChange() int {
 	case !o.ServerSide:
 		return 3
 	case !o.Time.IsZero():
-		// An apply that changes nothing gets no time.
+		// An apply has a time only if it changed something.
 		return 2
 	default:
+		// An apply that changed nothing.
 		return 1
 	}
 }

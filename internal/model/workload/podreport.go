@@ -21,7 +21,7 @@ type PodReport struct {
 	Reason, Message string
 	// Unscheduled is the reason of a false PodScheduled condition, with the scheduler's message.
 	Unscheduled, SchedulerMessage string
-	// Preempting reports that the scheduler is making room for it.
+	// Preempting reports that the scheduler is making room for the pod.
 	Preempting bool
 	// ContainersReady is the condition of that name. On a lost node it stays true, with no UnmetGate.
 	ContainersReady bool
@@ -34,7 +34,7 @@ type PodReport struct {
 	Containers []Container
 	// ProbeDelay is how long its probes say that starting may take.
 	ProbeDelay time.Duration
-	// HasSandbox reports that its volumes and network are set up.
+	// HasSandbox reports that the pod's volumes and network are set up.
 	HasSandbox bool
 }
 
@@ -100,14 +100,14 @@ func newPodReport(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.
 	return report
 }
 
-// isConditionMet reports whether the pod has a condition, and that is true.
+// isConditionMet reports whether the pod has a condition of this type with the status True.
 func isConditionMet(status *corev1.PodStatus, conditionType corev1.PodConditionType) bool {
 	return slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == conditionType && c.Status == corev1.ConditionTrue
 	})
 }
 
-// unmetCondition returns a condition of the pod if that is false or unknown, and otherwise nil.
+// unmetCondition returns the pod's condition of this type if its status is False or Unknown, and otherwise nil.
 func unmetCondition(status *corev1.PodStatus, conditionType corev1.PodConditionType) *corev1.PodCondition {
 	for i := range status.Conditions {
 		c := &status.Conditions[i]

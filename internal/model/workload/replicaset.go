@@ -28,11 +28,11 @@ type replicaSetSpec struct {
 }
 
 func (s *replicaSetSpec) Unmarshal(data []byte) error {
-	return s.Template.cutFrom(data, s.ReplicaSetSpec.Unmarshal)
+	return s.Template.unmarshalFromSpec(data, s.ReplicaSetSpec.Unmarshal)
 }
 
 // replicaSetMeta is a ReplicaSet's metadata in protobuf. Decoding it skips the
-// managedFields of a revision, which are a third of its bytes and are not kept.
+// managedFields of a revision, which are a third of its bytes and which no decision needs.
 type replicaSetMeta metav1.ObjectMeta
 
 func (m *replicaSetMeta) Unmarshal(data []byte) error {

@@ -17,7 +17,7 @@ type replicationControllerSpec struct {
 }
 
 func (s *replicationControllerSpec) Unmarshal(data []byte) error {
-	return s.Template.cutFrom(data, s.ReplicationControllerSpec.Unmarshal)
+	return s.Template.unmarshalFromSpec(data, s.ReplicationControllerSpec.Unmarshal)
 }
 
 func decodeReplicationController(in Encoded) (Object, error) {

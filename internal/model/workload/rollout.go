@@ -38,7 +38,7 @@ type RolloutState struct {
 	MaxSurge                                 intstr.IntOrString
 	// MinPods is a routed canary's minPodsPerReplicaSet.
 	MinPods int32
-	// CanaryScale is the setCanaryScale step that is in force for a routed canary.
+	// CanaryScale is the setCanaryScale step that applies to a routed canary; zero if none does.
 	CanaryScale CanaryScale
 	// Stable, Current and Active are pod template hashes. Current lags while the Rollout is stuck.
 	Stable, Current, Active string
@@ -89,12 +89,12 @@ func (w *Workload) WhyHalted() string {
 }
 
 // ScalesTemplateSource reports whether Argo Rollouts writes the count of the Deployment in a
-// Rollout's workloadRef. It does so only if scaleDown asks for it, and only in revision 1.
+// Rollout's workloadRef. It does so only if scaleDown is enabled, and only in revision 1.
 func (w *Workload) ScalesTemplateSource() bool {
-	asksForIt := w.ScaleDown == "onsuccess" || w.ScaleDown == "progressively"
+	isEnabled := w.ScaleDown == "onsuccess" || w.ScaleDown == "progressively"
 	// A Rollout that Argo has not seen yet has no revision, and will get the first.
 	revision := w.Annotations[rolloutRevisionAnnotation]
-	return asksForIt && (revision == "" || revision == "1")
+	return isEnabled && (revision == "" || revision == "1")
 }
 
 type rolloutSpec struct {
@@ -127,8 +127,8 @@ type canaryStrategy struct {
 	} `json:"steps"`
 }
 
-// scaleAt returns the setCanaryScale that is in force at a step: the latest one up to
-// that step. None is in force after a matchTrafficWeight, or once all steps are done.
+// scaleAt returns the setCanaryScale that applies at a step: the latest one up to that step.
+// It returns the zero value before the first, after a matchTrafficWeight, and once all steps are done.
 func (c *canaryStrategy) scaleAt(stepIndex int) CanaryScale {
 	if stepIndex >= len(c.Steps) {
 		return CanaryScale{}
@@ -207,7 +207,7 @@ func decodeRollout(in Encoded) (Object, error) {
 }
 
 // selectorOfAllPods returns the status's selector less the pod template hash, or nil if it is not valid.
-// With the hash, that of a blue-green Rollout selects only the active ReplicaSet.
+// With the hash, the selector of a blue-green Rollout matches only the active ReplicaSet.
 func (s *rolloutStatus) selectorOfAllPods() *metav1.LabelSelector {
 	selector := parseSelector(s.Selector)
 	if selector != nil {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTheCanaryScaleInForce(t *testing.T) {
+func TestTheCanaryScaleAtEachStep(t *testing.T) {
 	const rollout = `{"metadata":{"name":"web"},"status":{"currentStepIndex":%d},
 		"spec":{"strategy":{"canary":{"minPodsPerReplicaSet":2,"trafficRouting":{"maxTrafficWeight":1000},"steps":[
 			{"setWeight":5},

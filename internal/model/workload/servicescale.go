@@ -86,7 +86,7 @@ func (s *ServiceScale) GenerationID() string {
 	return fmt.Sprintf("%s/%d", s.UID, s.Generation)
 }
 
-// WithEdit returns a copy as the API server would store it after an edit.
+// WithEdit returns a copy of the ServiceScale as the API server would have it after an edit, generation included.
 func (s *ServiceScale) WithEdit(edit intent.Edit) *ServiceScale {
 	edited := s.WithSpec(edit.Apply(s.Spec))
 	edited.Annotations = labels.Merge(s.Annotations, edit.Annotations)
@@ -96,7 +96,7 @@ func (s *ServiceScale) WithEdit(edit intent.Edit) *ServiceScale {
 	return edited
 }
 
-// HasStatusFor reports whether the status speaks for this generation and count.
+// HasStatusFor reports whether the status was written for the current generation, and has count as its desiredReplicas.
 func (s *ServiceScale) HasStatusFor(count int32) bool {
 	return s.Status.ObservedGeneration == s.Generation && ptr.Equal(s.Status.DesiredReplicas, &count)
 }
@@ -112,8 +112,8 @@ func (s *ServiceScale) BackOff(count int32) (message string, ok bool) {
 	return s.readyMessage(ReasonWritersFighting, count)
 }
 
-// readyMessage returns the message of the condition Ready, if that has the given
-// reason and the status speaks for this generation and count.
+// readyMessage returns the message of the condition Ready, if the condition has the given
+// reason and the status was written for the current generation and this count.
 func (s *ServiceScale) readyMessage(reason string, count int32) (message string, ok bool) {
 	ready := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionReady)
 	if ready == nil || ready.Reason != reason || !s.HasStatusFor(count) {

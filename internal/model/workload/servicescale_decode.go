@@ -17,30 +17,30 @@ import (
 )
 
 func decodeServiceScale(in Encoded) (Object, error) {
-	object, err := unpack[storedSpec, lenientStatus](in)
+	object, err := unpack[decodedSpec, lenientStatus](in)
 	if err != nil {
 		return nil, err
 	}
-	meta, stored := &object.Metadata, &object.Spec
-	// An unknown field is a misspelling in a manifest, but in a stored object it may come from a later release.
+	meta, decoded := &object.Metadata, &object.Spec
+	// An unknown field is a misspelling in a manifest, but in an object from a server it may come from a later release.
 	isManifest := meta.UID == ""
 	if isManifest {
 		if _, err := DecodeManifest(in.APIVersion, in.Data); err != nil {
 			return nil, err
 		}
 	}
-	intent.Migrate(stored.spec.Intents)
+	intent.Migrate(decoded.spec.Intents)
 	s := &ServiceScale{
 		Meta:          newMeta(in, meta),
 		Annotations:   meta.Annotations,
-		Spec:          stored.spec,
+		Spec:          decoded.spec,
 		Status:        v1alpha1.ServiceScaleStatus(object.Status),
 		Writers:       intentWriters(meta.ManagedFields),
 		ApplyRecord:   newApplyRecord(meta),
-		StatesSuspend: stored.statesSuspend,
-		UnknownField:  stored.unknownField,
+		StatesSuspend: decoded.statesSuspend,
+		UnknownField:  decoded.unknownField,
 	}
-	s.correctSteady()
+	s.markSteadyIfStated()
 	return s, nil
 }
 
@@ -64,12 +64,12 @@ func intentWriters(entries []metav1.ManagedFieldsEntry) map[string]FieldOwner {
 	return writers
 }
 
-// correctSteady marks the intent steady as stated if it only looks recorded.
+// markSteadyIfStated marks the intent steady as stated if it only looks recorded.
 //
 // Suppose that the reconciler recorded a steady of 4, and a manifest later states "replicas: 4".
-// kubectl and Helm send that as a patch, which the server merges with the stored intent. So
+// kubectl and Helm send that as a patch, which the server merges with the existing intent. So
 // recordedReplicas survives and still equals replicas, although the count is now the manifest's.
-func (s *ServiceScale) correctSteady() {
+func (s *ServiceScale) markSteadyIfStated() {
 	count, looksRecorded := intent.RecordedSteady(s.Spec)
 	if !looksRecorded {
 		return
@@ -81,7 +81,7 @@ func (s *ServiceScale) correctSteady() {
 }
 
 // chartStatesSteady reports whether Helm wrote the intent steady. Helm leaves no
-// last-applied annotation to look at, but a steady in a chart is always stated.
+// last-applied annotation to check, but a steady in a chart is always stated.
 func (s *ServiceScale) chartStatesSteady() bool {
 	manager := s.Writers[v1alpha1.IntentSteady].Manager
 	return manager == "helm" || manager == "helm-controller"
@@ -112,15 +112,17 @@ func (s *lenientStatus) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// storedSpec is a spec, with two facts that plain decoding would drop. ServiceScale's
-// fields of the same names describe them.
-type storedSpec struct {
-	spec          v1alpha1.ServiceScaleSpec
-	unknownField  string
+// decodedSpec is a spec, with two facts that plain decoding would drop.
+type decodedSpec struct {
+	spec v1alpha1.ServiceScaleSpec
+	// unknownField is the path of the first field that this release does not know; empty if there is none.
+	unknownField string
+	// statesSuspend reports that the spec has the field suspend, even if its value is false.
 	statesSuspend bool
 }
 
-func (s *storedSpec) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON decodes strictly first, to find an unknown field, and then leniently if that fails.
+func (s *decodedSpec) UnmarshalJSON(data []byte) error {
 	s.statesSuspend = statesSuspend(data)
 	strictErr := json.Unmarshal(data, &s.spec, json.RejectUnknownMembers(true))
 	if strictErr == nil {
@@ -187,8 +189,8 @@ func CheckNotMisspelt(in Encoded) error {
 	return fmt.Errorf("a ServiceScale's apiVersion must be %s", v1alpha1.APIVersion)
 }
 
-// looksLikeServiceScaleManifest reports whether an object has a targetRef or intents, and was never stored.
-// One that has a uid may be the ServiceScale of another project.
+// looksLikeServiceScaleManifest reports whether an object has a targetRef or intents, and no uid.
+// An object with a uid came from a server, and may be the ServiceScale of another project.
 func looksLikeServiceScaleManifest(in Encoded) bool {
 	type spec struct {
 		TargetRef, Intents jsontext.Value `json:",case:ignore"`

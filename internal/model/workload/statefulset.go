@@ -18,7 +18,7 @@ type statefulSetSpec struct {
 }
 
 func (s *statefulSetSpec) Unmarshal(data []byte) error {
-	return s.Template.cutFrom(data, s.StatefulSetSpec.Unmarshal)
+	return s.Template.unmarshalFromSpec(data, s.StatefulSetSpec.Unmarshal)
 }
 
 func decodeStatefulSet(in Encoded) (Object, error) {

@@ -22,7 +22,7 @@ import (
 )
 
 // Template is a pod template left in its encoding. Templates are most of a
-// fleet's bytes and are seldom looked into, so decoding them is put off.
+// fleet's bytes and are seldom needed, so decoding them is put off.
 type Template struct {
 	Labels labels.Set
 
@@ -30,9 +30,10 @@ type Template struct {
 	digest uint64
 	// protobuf is the encoding of metadata and of the spec. If false, they are JSON.
 	protobuf bool
-	// metadata and spec refer to the input's buffer until kept is called.
+	// metadata and spec refer to the input's buffer until detached copies them.
 	metadata, spec []byte
-	// sharedSpec replaces spec from then on. A Deployment and its ReplicaSet share one copy.
+	// sharedSpec replaces spec in a detached template, so that a Deployment and its ReplicaSet share one copy.
+	// It is zero if the template has no contents.
 	sharedSpec unique.Handle[string]
 	// rest is whatever a later Kubernetes puts in a template beside the metadata and the spec.
 	rest string
@@ -57,7 +58,7 @@ func (t *Template) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	t.metadata = parts.Metadata
 	t.spec = parts.Spec
 	t.rest = canonicalMembers(parts.Rest)
-	return t.summarizeJSON()
+	return t.setLabelsAndDigestFromJSON()
 }
 
 // compactObject removes the white space from a JSON object. A missing object becomes an empty one.
@@ -69,8 +70,8 @@ func compactObject(object *jsontext.Value) error {
 	return object.Compact()
 }
 
-// summarizeJSON sets the labels and the digest of a template in JSON.
-func (t *Template) summarizeJSON() error {
+// setLabelsAndDigestFromJSON sets the labels and the digest of a template in JSON.
+func (t *Template) setLabelsAndDigestFromJSON() error {
 	var meta struct {
 		Labels      map[string]string `json:"labels"`
 		Annotations map[string]string `json:"annotations"`
@@ -85,19 +86,19 @@ func (t *Template) summarizeJSON() error {
 	if meta.Created != nil {
 		otherMetadata = strconv.AppendInt(otherMetadata, meta.Created.Unix(), 10)
 	}
-	t.summarize(meta.Labels, meta.Annotations, otherMetadata)
+	t.setLabelsAndDigest(meta.Labels, meta.Annotations, otherMetadata)
 	return nil
 }
 
-// cutFrom takes the template out of a workload's spec in protobuf, and hands the bytes
-// before and after it to unmarshalRest. That function must merge what it is given.
-func (t *Template) cutFrom(spec []byte, unmarshalRest func([]byte) error) error {
+// unmarshalFromSpec fills t from the template in a workload's spec in protobuf. It then calls unmarshalRest twice, with
+// the bytes before and after the template, so unmarshalRest must add to what its first call decoded.
+func (t *Template) unmarshalFromSpec(spec []byte, unmarshalRest func([]byte) error) error {
 	const templateField = 3
 	template, err := protofield.Find(spec, templateField)
 	if err != nil {
 		return err
 	}
-	if err := t.readProtobuf(template.Value); err != nil {
+	if err := t.fillFromProtobuf(template.Value); err != nil {
 		return err
 	}
 	if err := unmarshalRest(spec[:template.Start]); err != nil {
@@ -106,8 +107,8 @@ func (t *Template) cutFrom(spec []byte, unmarshalRest func([]byte) error) error 
 	return unmarshalRest(spec[template.End:])
 }
 
-// readProtobuf is the counterpart of UnmarshalJSONFrom for protobuf.
-func (t *Template) readProtobuf(template []byte) error {
+// fillFromProtobuf splits a template in protobuf into its metadata, its spec and the rest, and sets Labels and digest.
+func (t *Template) fillFromProtobuf(template []byte) error {
 	const metadataField, specField = 1, 2
 	var rest []byte
 	err := protofield.Each(template, func(field protofield.Field) error {
@@ -126,11 +127,11 @@ func (t *Template) readProtobuf(template []byte) error {
 	}
 	t.rest = string(rest)
 	t.protobuf = true
-	return t.summarizeProtobuf()
+	return t.setLabelsAndDigestFromProtobuf()
 }
 
-// summarizeProtobuf sets the labels and the digest of a template in protobuf.
-func (t *Template) summarizeProtobuf() error {
+// setLabelsAndDigestFromProtobuf sets the labels and the digest of a template in protobuf.
+func (t *Template) setLabelsAndDigestFromProtobuf() error {
 	const labelsField, annotationsField = 11, 12
 	var meta metav1.ObjectMeta
 	otherMetadata := make([]byte, 0, 256)
@@ -142,7 +143,7 @@ func (t *Template) summarizeProtobuf() error {
 		otherMetadata = append(otherMetadata, encoded...)
 		return nil
 	})
-	t.summarize(meta.Labels, meta.Annotations, otherMetadata)
+	t.setLabelsAndDigest(meta.Labels, meta.Annotations, otherMetadata)
 	return err
 }
 
@@ -152,9 +153,9 @@ const (
 	endOfSection = 1
 )
 
-// summarize sets Labels and digest. The digest covers all of the template but its hash
+// setLabelsAndDigest sets Labels and digest. The digest covers all of the template but its hash
 // label, whether or not this release knows the fields. It appends to otherMetadata.
-func (t *Template) summarize(podLabels, annotations map[string]string, otherMetadata []byte) {
+func (t *Template) setLabelsAndDigest(podLabels, annotations map[string]string, otherMetadata []byte) {
 	input := otherMetadata
 	input = append(input, endOfSection)
 	for _, pairs := range []map[string]string{podLabels, annotations} {
@@ -179,8 +180,8 @@ func isHashLabel(key string) bool {
 	return key == appsv1.DefaultDeploymentUniqueLabelKey || key == RolloutHashLabel
 }
 
-// kept returns a template that no longer refers to the buffer it was read from.
-func (t Template) kept() Template {
+// detached returns a copy of the template that does not refer to the buffer it was read from.
+func (t Template) detached() Template {
 	if t.spec == nil {
 		return t
 	}
@@ -190,8 +191,9 @@ func (t Template) kept() Template {
 	return t
 }
 
-// isKept reports whether the template has its contents, and so can be decoded.
-func (t *Template) isKept() bool {
+// hasContents reports whether the template has its metadata and spec, and so can be decoded. It has
+// none if the workload states no template, or if it is an idle revision's, of which only the digest remains.
+func (t *Template) hasContents() bool {
 	return t.sharedSpec != unique.Handle[string]{}
 }
 
@@ -200,10 +202,10 @@ func (t Template) digestOnly() Template {
 	return Template{digest: t.digest}
 }
 
-// Decode returns the template less its hash label, or nil if it was not kept
-// or cannot be read.
+// Decode returns the template less its hash label, or nil if it has no contents
+// or they cannot be decoded.
 func (t *Template) Decode() *corev1.PodTemplateSpec {
-	if !t.isKept() {
+	if !t.hasContents() {
 		return nil
 	}
 	var decoded corev1.PodTemplateSpec
@@ -214,7 +216,7 @@ func (t *Template) Decode() *corev1.PodTemplateSpec {
 	return &decoded
 }
 
-// decodeInto decodes the metadata and the spec of a template that was kept.
+// decodeInto decodes the metadata and the spec of a template that has contents.
 func (t *Template) decodeInto(decoded *corev1.PodTemplateSpec) error {
 	spec := []byte(t.sharedSpec.Value())
 	if t.protobuf {
@@ -225,11 +227,12 @@ func (t *Template) decodeInto(decoded *corev1.PodTemplateSpec) error {
 
 // Equal compares two templates as the Deployment controller does, ignoring the hash label. That
 // controller knows every field of its cluster, so the fields unknown to this release count too.
+// If either template has no contents, only the digests are compared.
 func (t *Template) Equal(other *Template) bool {
 	if t.digest == other.digest {
 		return true
 	}
-	if !t.isKept() || !other.isKept() {
+	if !t.hasContents() || !other.hasContents() {
 		return false
 	}
 	// Different bytes can still mean the same, as 1Gi and 1073741824 do.

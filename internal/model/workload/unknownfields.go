@@ -26,7 +26,7 @@ type unknownField struct {
 
 // place is where a field is in a template.
 type place struct {
-	// path is such as "spec.containers.resources".
+	// path joins the names of the fields with dots, as in "spec.containers.resources".
 	path string
 	// indexes has the position in each list on the path, such as "/1" for the second container.
 	indexes string
@@ -69,7 +69,7 @@ func (t *Template) unknownValuesByPath() map[string][]string {
 // unknownFields returns the template's unknown fields, in an order that does not depend on
 // how it was spelt. The result is complete only for a template that Decode can read.
 func (t *Template) unknownFields() []unknownField {
-	if !t.isKept() {
+	if !t.hasContents() {
 		return nil
 	}
 	find := unknownInJSON
@@ -122,6 +122,7 @@ func unknownInJSON(data []byte, message reflect.Type, at place) []unknownField {
 	return found
 }
 
+// unknownInJSONObject returns the unknown fields of one JSON object, at any depth. It leaves out null ones and empty lists.
 func unknownInJSONObject(data []byte, message reflect.Type, at place) []unknownField {
 	var members map[string]jsontext.Value
 	if unmarshalJSON(data, &members) != nil {
@@ -151,7 +152,7 @@ func unknownInProtobuf(data []byte, message reflect.Type, at place) []unknownFie
 	// Protobuf writes a list by repeating its field, so the count so far is the index of an item.
 	timesSeen := map[int]int{}
 	var found []unknownField
-	// Decode has read these bytes, so they are well formed.
+	// Malformed bytes only end the search early. Template.Decode rejects such a template.
 	_ = protofield.Each(data, func(field protofield.Field) error {
 		number := strconv.Itoa(field.Number)
 		declared, isKnown := known[number]

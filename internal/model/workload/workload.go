@@ -52,7 +52,7 @@ type Workload struct {
 	Collisions int32
 
 	Ownership
-	// ManagedFields are kept only while the reconciler has an entry among them.
+	// ManagedFields are nil unless the reconciler has an entry among them.
 	ManagedFields ManagedFields
 
 	// Strategy is set for Deployments.
@@ -119,7 +119,7 @@ func (w *Workload) IsShort() bool {
 	return w.Ready < max(w.Replicas, w.Active())
 }
 
-// MayBeShort reports whether pods are missing or unready, or whether only a look at the pods could rule that out.
+// MayBeShort reports whether pods are missing or unready, or whether only a list of the pods could rule that out.
 func (w *Workload) MayBeShort() bool {
 	if w.Deleting {
 		return false
@@ -133,7 +133,8 @@ func (w *Workload) MayBeShort() bool {
 	return w.IsShort() || rolloutLacksPods
 }
 
-// FromFile returns a workload that was read from a file, marked as a manifest if it has no status.
+// FromFile classifies a workload that was read from a file. It returns the workload itself if
+// that has a status, and otherwise a copy that is marked as a manifest.
 func (w *Workload) FromFile() *Workload {
 	hasStatus := w.WasObserved || w.Current > 0 || w.Ready > 0
 	if hasStatus {
@@ -197,7 +198,7 @@ type commonSpec struct {
 	Template Template              `json:"template"`
 }
 
-// newWorkload fills in what all kinds share. Each kind's decode function adds its pod counts, and the rest.
+// newWorkload returns a Workload with only what all kinds share. Each kind's decode function adds its pod counts, and the rest.
 func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedGeneration int64) *Workload {
 	// The two sets of labels are usually alike. They then share one map, the costliest part of a summary.
 	if maps.Equal(spec.Template.Labels, meta.Labels) {
@@ -210,9 +211,9 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		Observed:      observedGeneration >= meta.Generation,
 		WasObserved:   observedGeneration > 0,
 		PodSelector:   spec.Selector,
-		Template:      spec.Template.kept(),
+		Template:      spec.Template.detached(),
 		Ownership:     newOwnership(meta),
-		ManagedFields: keptManagedFields(meta),
+		ManagedFields: managedFieldsIfReconciled(meta),
 	}
 }
 
