@@ -17,10 +17,10 @@ func (p *prediction) changeAutoscaler(live, after *workload.Autoscaler, merge *n
 		p.say(Unchanged, "%s is repointed from %s to %s", live.Title(), live.Target, after.Target)
 	}
 	p.notePause(live, after)
-	if after.Bounds.Equal(live.Bounds) {
+	change := describeNewBounds(live, after)
+	if change == "" {
 		return
 	}
-	change := describeNewBounds(live, after)
 	applier := &merge.Applier
 	switch {
 	case !undoesIntents(live, after.Bounds):
@@ -47,13 +47,18 @@ func (p *prediction) notePause(live, after *workload.Autoscaler) {
 	}
 }
 
+// describeNewBounds says how an autoscaler's range changes, or else its idle count. It returns "" if
+// neither does, as when a manifest only adds or drops a bound that has the default value.
 func describeNewBounds(live, after *workload.Autoscaler) string {
 	from := bounds.Range{Min: live.Min, Max: live.Max}
 	to := bounds.Range{Min: after.Min, Max: after.Max}
-	if from == to {
+	switch {
+	case from != to:
+		return fmt.Sprintf("%s gets the bounds %s in place of %s", live.Title(), to, from)
+	case !ptr.Equal(live.Bounds.Idle, after.Bounds.Idle):
 		return "the idleReplicaCount of " + live.Title() + " changes"
 	}
-	return fmt.Sprintf("%s gets the bounds %s in place of %s", live.Title(), to, from)
+	return ""
 }
 
 // undoesIntents reports whether new bounds change one that the reconciler has moved, and that is still as it wrote it.

@@ -144,6 +144,7 @@ func TestAutoscalers(t *testing.T) {
 	floored := hpa("minReplicas: 8, maxReplicas: 30").appliedFrom(plain).
 		annotated("servicescale.dev/bounds", `{"own":{"min":3,"max":30},"written":{"min":8,"max":30}}`)
 	keda := scaledObject("minReplicaCount: 2")
+	defaults := scaledObject("minReplicaCount: 0, maxReplicaCount: 100")
 	steady := serviceScale("intents: {steady: {replicas: 20}}").applied()
 	runRows(t, map[string]row{
 		"the same bounds":     {dump: documents(web, plain.applied()), manifests: documents(plain), want: "Unchanged 20"},
@@ -177,6 +178,16 @@ func TestAutoscalers(t *testing.T) {
 		},
 		"a pause that leaves the files": {
 			dump: documents(web, keda.annotated(pause, "20").applied()), manifests: documents(keda), want: "Unchanged 20", reason: "ends",
+		},
+		"default bounds spelled out": {
+			dump: documents(web, scaledObject("").applied()), manifests: documents(defaults), want: "Unchanged 20",
+		},
+		"default bounds taken out": {
+			dump: documents(web, defaults.applied()), manifests: documents(scaledObject("")), want: "Unchanged 20",
+		},
+		"an idle count": {
+			dump: documents(web, keda.applied()), manifests: documents(scaledObject("minReplicaCount: 2, idleReplicaCount: 0")),
+			want: "Unchanged 20", reason: "idleReplicaCount",
 		},
 		"someone else's pause": {dump: documents(web, keda.applied().annotated(pause, "20")), manifests: documents(keda), want: "Unchanged 20"},
 	})
