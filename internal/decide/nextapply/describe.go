@@ -131,8 +131,10 @@ func (p *CountPrediction) Advice(origin inventory.Origin) Advice {
 	applier, w := &p.Applier, p.live
 	omitted := applier.predictCount(w, workload.StatedCount{Replicas: defaultReplicas, IsOmitted: true})
 	isShared := applier.ServerSide && omitted.field.OwnedByOther
+	// A tool that has left no last-applied annotation may replace the whole object, which drops a count that is left out.
+	mayReplace := applier.Tool != nil && applier.Tool.WritesLastApplied && !applier.ServerSide && !w.HasLastApplied
 	// At the default, Kept would not show that leaving it out is safe later.
-	isSafeToOmit := omitted.Result == Kept && w.Replicas != defaultReplicas
+	isSafeToOmit := omitted.Result == Kept && w.Replicas != defaultReplicas && !mayReplace
 	isInAnnotation := !applier.keepsManifestElsewhere() && (applier.Tool == nil || lastAppliedCount(w) != nil)
 	var exemption string
 	if applier.Tool != nil && applier.Tool.Exemption != "" {

@@ -193,3 +193,22 @@ func TestWhatResetsMovedBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestLeavingReplicasOutIsCalledSafeOnlyIfARecordShowsThat(t *testing.T) {
+	byArgoCD := owner{Manager: "argocd-controller"}
+	edited := web(3, byArgoCD)
+	edited.HasLastApplied = true
+	for name, test := range map[string]struct {
+		workload *workload.Workload
+		isSafe   bool
+	}{
+		"Argo CD's annotation has replicas": {lastApplied(3, web(3, byArgoCD)), false},
+		"Argo CD's annotation lacks them":   {edited, true},
+		"Argo CD has left no annotation":    {web(3, byArgoCD), false},
+	} {
+		advice := RecordedManifests(test.workload)[0].Advice(inventory.Origin{}, test.workload)
+		if strings.Contains(advice.Text, "the count stays") != test.isSafe {
+			t.Errorf("%s: got %q", name, advice.Text)
+		}
+	}
+}
