@@ -212,3 +212,24 @@ func TestLeavingReplicasOutIsCalledSafeOnlyIfARecordShowsThat(t *testing.T) {
 		}
 	}
 }
+
+func TestAManifestUnderReviewIsNotBlamedForAnEarlierDrop(t *testing.T) {
+	w := appliedBy(byHelm3, web(1))
+	w.Annotations = map[string]string{"meta.helm.sh/release-name": "shop"}
+	revision := func(number int32, status string, replicas *int32) *workload.HelmRevision {
+		r := &workload.HelmRevision{Release: "shop", Number: number, Status: status}
+		r.Ref = workload.HelmRevisionKind.Ref("shop", "shop."+status)
+		r.Workloads = map[workload.Ref]workload.Rendered{w.Ref: {Replicas: replicas}}
+		return r
+	}
+	inv := emptyInventory()
+	inv.Put(w, revision(1, helmSuperseded, new(int32(5))), revision(2, helmDeployed, nil))
+	inv.MarkRead(workload.HelmRevisionKind)
+	if Clearing(Manifests(inv, w)) == nil {
+		t.Fatal("revision 2 is not taken to have dropped the count")
+	}
+	w.Overlay = &workload.Overlay{Count: workload.StatedCount{Replicas: 5}, File: "next.yaml"}
+	if blamed := Clearing(Manifests(inv, w)); blamed != nil {
+		t.Errorf("%s, which has replicas, is taken to have dropped the count", blamed.Name)
+	}
+}

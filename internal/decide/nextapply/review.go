@@ -46,9 +46,14 @@ func withReview(applied []Manifest, prediction *CountPrediction, w *workload.Wor
 func reviewedManifest(previous *Manifest, prediction *CountPrediction, file string) Manifest {
 	next := Manifest{Applier: prediction.Applier, Name: file, Count: Sets}
 	next.review = &review{CountPrediction: prediction, isFirstWithReplicas: true}
-	if previous != nil {
-		next.Source, next.Release = previous.Source, previous.Release
-		next.review.isFirstWithReplicas = !previous.HasReplicas()
+	if previous == nil {
+		return next
+	}
+	next.Source = previous.Source
+	// What a revision without replicas did to the count is not the doing of this manifest.
+	if previous.HasReplicas() {
+		next.Release = previous.Release
+		next.review.isFirstWithReplicas = false
 	}
 	return next
 }
