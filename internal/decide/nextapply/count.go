@@ -65,6 +65,10 @@ func PredictCount(inv *inventory.Inventory, w *workload.Workload, opts Options) 
 
 	tool := prediction.Applier.Tool
 	exemption := exemptionOf(tool, sourceOf(inv, tool, w), w)
+	// Without managedFields, only its labels show a tool that applies server-side.
+	if prediction.IsGuessed && areAllToolsExempt(inv, w) {
+		exemption = exempt
+	}
 	switch {
 	case exemption == exempt:
 		prediction.Result, prediction.IsExempt = Kept, true

@@ -39,3 +39,14 @@ func exemptionOf(tool *tools.Tool, source *workload.GitOps, w *workload.Workload
 	}
 	return notExempt
 }
+
+// areAllToolsExempt reports whether tools apply a workload, and each has been told to keep the live count.
+func areAllToolsExempt(inv *inventory.Inventory, w *workload.Workload) bool {
+	deployers := tools.Appliers(w)
+	for _, tool := range deployers {
+		if exemptionOf(tool, sourceOf(inv, tool, w), w) != exempt {
+			return false
+		}
+	}
+	return len(deployers) > 0
+}

@@ -233,3 +233,20 @@ func TestAManifestUnderReviewIsNotBlamedForAnEarlierDrop(t *testing.T) {
 		t.Errorf("%s, which has replicas, is taken to have dropped the count", blamed.Name)
 	}
 }
+
+func TestAnExemptionHoldsInADumpWithoutManagedFields(t *testing.T) {
+	w := web(20)
+	w.HasManagedFields = false
+	w.Labels = map[string]string{"kustomize.toolkit.fluxcd.io/name": "shop"}
+	w.Overlay = &workload.Overlay{Count: workload.StatedCount{Replicas: 3}, File: "next.yaml"}
+	if got := PredictCount(emptyInventory(), w, Options{}); got.Doubt != RecordMissing {
+		t.Errorf("with no exemption: got %+v", got)
+	}
+	w.Annotations = map[string]string{"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"}
+	if diff := cmp.Diff([]shown{{Name: "Flux Kustomization shop", Count: KeepsLive}}, manifestsOf(w)); diff != "" {
+		t.Errorf("with an exemption (-want +got):\n%s", diff)
+	}
+	if got := PredictCount(emptyInventory(), w, Options{Applier: Kubectl}); got.Result != Overwritten {
+		t.Errorf("for a named kubectl: got %+v", got)
+	}
+}
