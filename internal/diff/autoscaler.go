@@ -10,8 +10,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// changeAutoscaler puts a merged autoscaler in p.after, and says what has changed in it.
-func (p *prediction) changeAutoscaler(live, after *workload.Autoscaler, merge *nextapply.MergePrediction) {
+// applyAutoscaler puts a merged autoscaler in p.after, and says what has changed in it.
+func (p *prediction) applyAutoscaler(live, after *workload.Autoscaler, merge *nextapply.MergePrediction) {
 	p.after.Put(merge.Changed(p.inv)...)
 	if after.Target != live.Target {
 		p.say(Unchanged, "%s is repointed from %s to %s", live.Title(), live.Target, after.Target)
@@ -26,7 +26,7 @@ func (p *prediction) changeAutoscaler(live, after *workload.Autoscaler, merge *n
 	case !undoesIntents(live, after.Bounds):
 		p.say(Unchanged, "%s", change)
 	case applier.MayKeepBounds():
-		// What follows is told for the bounds as they are.
+		// The applier may leave the bounds alone, so the rest of the prediction uses the live autoscaler.
 		p.after.Put(live)
 		p.say(Unknown, "unless %s has %s, %s, which undoes the intents in force", applier, applier.Tool.BoundsExemption, change)
 	default:
@@ -36,6 +36,7 @@ func (p *prediction) changeAutoscaler(live, after *workload.Autoscaler, merge *n
 	}
 }
 
+// notePause reports a KEDA pause that the apply sets, changes or ends.
 func (p *prediction) notePause(live, after *workload.Autoscaler) {
 	isSamePause := after.KEDA.Paused == live.KEDA.Paused && ptr.Equal(after.KEDA.PausedAt, live.KEDA.PausedAt)
 	switch {
@@ -61,7 +62,8 @@ func describeNewBounds(live, after *workload.Autoscaler) string {
 	return ""
 }
 
-// undoesIntents reports whether new bounds change one that the reconciler has moved, and that is still as it wrote it.
+// undoesIntents reports whether the next bounds change a bound that the reconciler has moved, and that still has the
+// value it wrote.
 func undoesIntents(live *workload.Autoscaler, next workload.Bounds) bool {
 	record, _ := live.Record()
 	if record == nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// createWorkload reports on a workload that is not in the inventory. It sets To if that is new.
+// createWorkload reports on a workload that is not in the inventory. It sets To only if the workload is certainly
+// new.
 func (p *prediction) createWorkload() {
 	if why := p.whyMayExist(p.ref); why != "" {
 		p.say(Unknown, "%s", why)
@@ -49,15 +50,16 @@ func (p *prediction) applyWorkload() {
 		p.noteDoubt(count)
 	case count.Result == nextapply.Conflicted:
 		p.say(Conflict, "%s", count.Describe())
-		p.advise(count)
+		p.fillAdvice(count)
 	default:
 		p.To = &count.Stated.Replicas
 		p.after.Put(count.After())
 		p.noteNewCount(count)
-		p.advise(count)
+		p.fillAdvice(count)
 	}
 }
 
+// noteNewCount reports that the apply changes the count.
 func (p *prediction) noteNewCount(count *nextapply.CountPrediction) {
 	p.say(Changed, "%s", count.Describe())
 	isReleaseUnread := count.Applier.IsHelm() && count.Applier.Revision == nil
@@ -98,10 +100,10 @@ func (p *prediction) noteLookup(count *nextapply.CountPrediction) {
 	}
 }
 
-// noteNewSteady reports a kubectl manifest that has been changed to the live count while an intent is
-// in force. That count then becomes the recorded steady, and a percent works on it a second time.
+// noteNewSteady reports a kubectl manifest that has been changed to the live count while an intent is active. That
+// count then becomes the recorded steady, and a percent works on it a second time.
 func (p *prediction) noteNewSteady(count *nextapply.CountPrediction) {
-	if count.Applier.Tool != nil || !count.MovesManifestToLiveCount() || !p.hasIntentInForce() {
+	if count.Applier.Tool != nil || !count.MovesManifestToLiveCount() || !p.hasActiveIntent() {
 		return
 	}
 	p.after.Put(count.After())
@@ -110,15 +112,16 @@ func (p *prediction) noteNewSteady(count *nextapply.CountPrediction) {
 	}
 }
 
-// hasIntentInForce reports whether the workload has a ServiceScale that is not at rest.
-func (p *prediction) hasIntentInForce() bool {
+// hasActiveIntent reports whether the workload has a ServiceScale that is not at rest.
+func (p *prediction) hasActiveIntent() bool {
 	serviceScale := p.inv.ServiceScale(p.ref)
 	return serviceScale != nil && !bounds.Decide(p.inv, serviceScale, p.inv.Now()).AtRest
 }
 
-// advise says how to avoid a change or a conflict: by stating the live count, or by taking replicas out safely.
-func (p *prediction) advise(count *nextapply.CountPrediction) {
-	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.hasIntentInForce()
+// fillAdvice sets the advice and the Fix that avoid a change or a conflict: state the live count, or take replicas
+// out safely.
+func (p *prediction) fillAdvice(count *nextapply.CountPrediction) {
+	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.hasActiveIntent()
 	if !count.Stated.IsOmitted && !isSizedByOther {
 		p.advice = fmt.Sprintf("If %d is meant to last, put it in the manifest", p.live.Replicas)
 		return

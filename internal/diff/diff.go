@@ -103,10 +103,11 @@ func (p *prediction) run() Diff {
 	} else {
 		p.applyWorkload()
 	}
+	// What autoscalers and ServiceScales do cannot be predicted from an unknown count.
 	if p.To != nil {
 		p.applyRelated()
 		p.pruneRelated()
-		p.followUp()
+		p.noteFollowUp()
 	}
 	p.Message = strings.Join(p.clauses, "; ")
 	if p.advice != "" {
@@ -123,7 +124,8 @@ func (p *prediction) say(outcome Outcome, format string, args ...any) {
 	p.clauses = append(p.clauses, fmt.Sprintf(format, args...))
 }
 
-// whyMayExist says why an object that is not in the inventory may exist all the same. It is empty if it does not.
+// whyMayExist says why an object that is not in the inventory may exist all the same. It returns "" if the object is
+// known not to exist.
 func (p *prediction) whyMayExist(ref workload.Ref) string {
 	kind := workload.KindOf(ref)
 	if p.inv.Origin().Live {

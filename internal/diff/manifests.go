@@ -139,7 +139,7 @@ func (m *Manifests) has(ref workload.Ref) bool {
 	return ok
 }
 
-// refs returns those of all the manifests, sorted.
+// refs returns the references of all the manifests, sorted.
 func (m *Manifests) refs() []workload.Ref {
 	return slices.SortedFunc(maps.Keys(m.byRef), workload.CompareRefs)
 }
@@ -155,7 +155,8 @@ func (m *Manifests) workloadBehind(object workload.Object, inv *inventory.Invent
 	return object.Metadata().Ref
 }
 
-// workloadBehindAutoscaler follows a target that is a ServiceScale through the files, or else through what is live.
+// workloadBehindAutoscaler returns the workload that an autoscaler sizes. If it targets a ServiceScale, that is
+// looked for in the files first, and then among the live objects.
 func (m *Manifests) workloadBehindAutoscaler(autoscaler *workload.Autoscaler, inv *inventory.Inventory) workload.Ref {
 	if !workload.ServiceScaleKind.Matches(autoscaler.Target) {
 		return autoscaler.Target
@@ -170,7 +171,8 @@ func (m *Manifests) workloadBehindAutoscaler(autoscaler *workload.Autoscaler, in
 	return inv.WorkloadBehind(autoscaler.Ref)
 }
 
-// workloads returns, sorted, those in the files, and those that an object there targets or ceases to target.
+// workloads returns, sorted, the workloads that are in the files, and those that an object in the files targets or
+// ceases to target.
 func (m *Manifests) workloads(inv *inventory.Inventory) []workload.Ref {
 	var refs []workload.Ref
 	for ref, manifest := range m.byRef {

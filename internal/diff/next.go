@@ -9,9 +9,10 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// followUp says what an autoscaler or a ServiceScale does after an apply that changed something, and sets Next.
-func (p *prediction) followUp() {
+// noteFollowUp says what an autoscaler or a ServiceScale does after an apply that changed something, and sets Next.
+func (p *prediction) noteFollowUp() {
 	if len(p.clauses) == 0 {
+		// Every change adds a clause, so the apply changes nothing.
 		return
 	}
 	settled := settle(p.after, p.ref)

@@ -33,9 +33,11 @@ func (p *prediction) bearsOnWorkload(next, live workload.Object) bool {
 	return live != nil && p.manifests.workloadBehind(live, p.inv) == p.ref
 }
 
+// createRelated adds to p.after an autoscaler or a ServiceScale that is not in the inventory. If that object may
+// exist unread, it reports Unknown instead.
 func (p *prediction) createRelated(object workload.Object) {
 	if p.live == nil {
-		// It goes without saying for a workload that is new itself.
+		// The workload is new too, so the object is not mentioned.
 		p.after.Put(object)
 		return
 	}
@@ -47,6 +49,8 @@ func (p *prediction) createRelated(object workload.Object) {
 	p.say(Unchanged, "%s is new", nextapply.Title(object))
 }
 
+// mergeRelated applies a manifest over a live autoscaler or ServiceScale in p.after, and reports what changes. If the
+// apply fails or is in doubt, it reports that and leaves p.after as it is.
 func (p *prediction) mergeRelated(live workload.Object, manifest workload.Manifest) {
 	merge := nextapply.PredictMerge(p.inv, manifest, p.live, p.opts)
 	if merge.Failure != "" {
@@ -59,7 +63,7 @@ func (p *prediction) mergeRelated(live workload.Object, manifest workload.Manife
 	}
 	switch after := merge.After.(type) {
 	case *workload.Autoscaler:
-		p.changeAutoscaler(live.(*workload.Autoscaler), after, &merge)
+		p.applyAutoscaler(live.(*workload.Autoscaler), after, &merge)
 	case *workload.ServiceScale:
 		p.after.Put(after)
 		p.noteLostIntents(live.(*workload.ServiceScale), after.Spec.Intents, merge.Applier.Manager, merge.Previous)
@@ -92,7 +96,8 @@ func (p *prediction) pruneRelated() {
 	}
 }
 
-// noteUnreadDeletion reports a ServiceScale of the workload that Helm deletes, and whose live intents could not be read.
+// noteUnreadDeletion reports a ServiceScale of the workload that Helm deletes, and whose live intents could not be
+// read. released is its manifest in the release, or nil.
 func (p *prediction) noteUnreadDeletion(released workload.Object) {
 	serviceScale, ok := released.(*workload.ServiceScale)
 	if !ok || serviceScale.Target() != p.ref {

@@ -12,10 +12,10 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// noteLostIntents reports each intent in force that is not among those kept. Losing one is harmless if it was the
+// noteLostIntents reports each unexpired intent that is not in remaining. The loss is harmless if the intent was the
 // applier's own: written by its field manager, or in its previous manifest, which may be nil.
 func (p *prediction) noteLostIntents(
-	live *workload.ServiceScale, kept map[string]v1alpha1.Intent, manager string, previous workload.Object,
+	live *workload.ServiceScale, remaining map[string]v1alpha1.Intent, manager string, previous workload.Object,
 ) {
 	var previousIntents map[string]v1alpha1.Intent
 	if manifest, ok := previous.(*workload.ServiceScale); ok {
@@ -23,7 +23,7 @@ func (p *prediction) noteLostIntents(
 	}
 	for _, name := range slices.Sorted(maps.Keys(live.Spec.Intents)) {
 		lost := live.Spec.Intents[name]
-		if _, stays := kept[name]; stays || intent.HasExpired(lost, p.inv.Now()) {
+		if _, stays := remaining[name]; stays || intent.HasExpired(lost, p.inv.Now()) {
 			continue
 		}
 		if _, wasInManifest := previousIntents[name]; wasInManifest || live.Writers[name].Manager == manager {

@@ -35,7 +35,7 @@ func checkAutoscalers(e *examination) {
 					"so it does not follow load; the next reconcile seeds that",
 				a.Title(), e.serviceScale.Name)
 		case e.targetsServiceScale(a) && whyUnable != "" && a.Is(workload.HPAKind):
-			e.add(CodeAutoscalerNotReady, SeverityWarning, e.describeAutoscaler(a),
+			e.add(CodeAutoscalerNotReady, SeverityWarning, e.commandToDescribeAutoscaler(a),
 				"%s cannot read ServiceScale %s, so it does not follow load: %s", a.Title(), e.serviceScale.Name, whyUnable)
 		case e.isSwitchedOff(a):
 			e.addSwitchedOff(a)
@@ -48,16 +48,19 @@ func checkAutoscalers(e *examination) {
 	}
 }
 
-// targetsServiceScale reports whether one of the workload's autoscalers sizes it through its ServiceScale.
+// targetsServiceScale reports whether one of the workload's autoscalers sizes it through its ServiceScale. Each of
+// e.autoscalers targets the workload or that ServiceScale, so e.serviceScale is set if this is true.
 func (e *examination) targetsServiceScale(a *workload.Autoscaler) bool {
 	return a.Target != e.ref
 }
 
-// describeAutoscaler returns the command "kubectl describe" for an autoscaler.
-func (e *examination) describeAutoscaler(a *workload.Autoscaler) string {
+// commandToDescribeAutoscaler returns the command "kubectl describe" for an autoscaler.
+func (e *examination) commandToDescribeAutoscaler(a *workload.Autoscaler) string {
 	return e.kubectl("describe", autoscaling.KubectlArg(a))
 }
 
+// addIfAtLimit reports an autoscaler whose metrics ask for more than its maximum. The finding is only Info if intents
+// set that maximum.
 func (e *examination) addIfAtLimit(a *workload.Autoscaler) {
 	if !autoscaling.IsAtLimit(a) {
 		return
@@ -65,15 +68,16 @@ func (e *examination) addIfAtLimit(a *workload.Autoscaler) {
 	boundsPlan := e.decision.BoundsPlan
 	isCappedByIntents := boundsPlan != nil && boundsPlan.Wanted.Max == a.Max && a.Max < boundsPlan.Own.Max
 	if isCappedByIntents {
-		e.add(CodeAutoscalerAtLimit, SeverityInfo, e.describeAutoscaler(a),
+		e.add(CodeAutoscalerAtLimit, SeverityInfo, e.commandToDescribeAutoscaler(a),
 			"intents hold %s at a maximum of %d, in place of its own %d, and its metrics ask for more",
 			a.Title(), a.Max, boundsPlan.Own.Max)
 		return
 	}
-	e.add(CodeAutoscalerAtLimit, SeverityWarning, e.describeAutoscaler(a),
+	e.add(CodeAutoscalerAtLimit, SeverityWarning, e.commandToDescribeAutoscaler(a),
 		"%s is at its maximum of %d and its metrics ask for more, so it cannot follow load", a.Title(), a.Max)
 }
 
+// addIfMetricsFail reports an autoscaler that cannot get some or all of its metrics.
 func (e *examination) addIfMetricsFail(a *workload.Autoscaler) {
 	if a.KEDA.IsFailing() {
 		// The finding on the ScaledObject says the same, and why.
@@ -86,11 +90,11 @@ func (e *examination) addIfMetricsFail(a *workload.Autoscaler) {
 	failing, working := autoscaling.MetricNames(a)
 	switch {
 	case len(failing) > 0 && len(working) > 0:
-		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.describeAutoscaler(a),
+		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.commandToDescribeAutoscaler(a),
 			"%s cannot get %s, so it will not scale down, though it still scales up on %s; fix or remove that metric%s",
 			a.Title(), text.List(failing), text.List(working), because)
 	case a.MetricsFailure != "":
-		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.describeAutoscaler(a),
+		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.commandToDescribeAutoscaler(a),
 			"%s cannot get its metrics, so it will not follow load%s", a.Title(), because)
 	}
 }
@@ -108,7 +112,7 @@ func (e *examination) severityOfMissingMetrics(a *workload.Autoscaler) Severity 
 	return SeverityWarning
 }
 
-// isSwitchedOff reports whether an autoscaler sees a count of 0 that it will not raise, as a plain HPA does not.
+// isSwitchedOff reports whether an autoscaler sees a count of 0 and will not raise it. A plain HPA stops at 0.
 func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 	// An HPA with a minimum of 0 wakes only what it took to 0 itself.
 	hpaWakesIt := a.Min == 0 && (!a.Disabled || a.ScaledToZero)
@@ -122,7 +126,8 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 	return seen == nil || *seen == 0
 }
 
-// addSwitchedOff reports an autoscaler that is off at 0. That is only Info if intents or a tool will start the workload again.
+// addSwitchedOff reports an autoscaler that is off at 0. The finding is only Info if intents or a tool will start the
+// workload again.
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && !boundsPlan.IsStoppedByOther() {
 		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.plugin("explain"),
@@ -130,7 +135,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 		return
 	}
 	if e.hold != nil {
-		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.describeWorkload(),
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.commandToDescribeWorkload(),
 			"%s is switched off at 0, until %s", a.Title(), e.hold.Until)
 		return
 	}
@@ -138,13 +143,13 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	if a.Min == 0 {
 		why = "since it wakes only what it scaled to 0 itself"
 	}
-	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, e.restartCommand(a),
+	e.add(CodeAutoscalerDisabledAtZero, SeverityWarning, e.commandToRestart(a),
 		"%s is switched off at 0 and will not bring it back, %s", a.Title(), why)
 }
 
-// restartCommand returns the command that raises a count of 0 to an autoscaler's minimum.
-// Where no such command is safe, it returns one that only describes the autoscaler.
-func (e *examination) restartCommand(a *workload.Autoscaler) string {
+// commandToRestart returns the command that raises a count of 0 to an autoscaler's minimum. Where no such command is
+// safe, it returns "kubectl describe" for the autoscaler.
+func (e *examination) commandToRestart(a *workload.Autoscaler) string {
 	minimum := strconv.Itoa(int(max(a.Min, 1)))
 	if e.targetsServiceScale(a) {
 		return e.plugin("set", "--intent", v1alpha1.IntentAutoscaler, "--replicas", minimum)
@@ -154,7 +159,7 @@ func (e *examination) restartCommand(a *workload.Autoscaler) string {
 	mayScale := e.serviceScale == nil || intentsAllowPods
 	version := e.workload.ResourceVersion
 	if !mayScale || version == "" || tools.WhyForbidden(e.inv, e.workload) != "" {
-		return e.describeAutoscaler(a)
+		return e.commandToDescribeAutoscaler(a)
 	}
 	// A condition on the count alone would also hold once it has been started and stopped again.
 	return e.kubectl("scale", workload.Arg(e.ref), "--replicas="+minimum, "--current-replicas=0", "--resource-version="+version)

@@ -48,6 +48,7 @@ func (e *examination) mayHaveBeenReconciled() bool {
 	if e.serviceScale == nil {
 		return false
 	}
+	// With no BoundsPlan, intents write the count itself. A later generation means that intents have been written.
 	return e.decision.BoundsPlan == nil || e.serviceScale.Generation > 1
 }
 
@@ -80,14 +81,15 @@ func (e *examination) suspects() []suspect {
 			continue
 		}
 		name := tools.WriterName(w, entry)
-		isListed := slices.ContainsFunc(suspects, func(s suspect) bool { return s.name == name })
-		if entry.ServerSide || isListed {
+		isSuspect := slices.ContainsFunc(suspects, func(s suspect) bool { return s.name == name })
+		if entry.ServerSide || isSuspect {
 			suspects = append(suspects, suspect{name: name, lastWrite: entry.Time})
 		}
 	}
 	return suspects
 }
 
+// describeSuspects names the likely causes of a fight, each once, and says how to end it.
 func describeSuspects(suspects []suspect) string {
 	if len(suspects) == 0 {
 		return "events name no writer, so look for what else scales it"

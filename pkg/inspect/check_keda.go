@@ -12,7 +12,7 @@ import (
 func checkScaledObjects(e *examination) {
 	for _, a := range e.autoscalers {
 		if a.KEDA.IsFailing() {
-			e.add(CodeAutoscalerNotReady, SeverityWarning, e.describeScaledObject(a), "%s %s", a.Title(), e.kedaFailure(a))
+			e.add(CodeAutoscalerNotReady, SeverityWarning, e.commandToDescribeScaledObject(a), "%s %s", a.Title(), e.kedaFailure(a))
 		}
 		if pause := describePause(&a.KEDA); pause != "" {
 			e.addPaused(a, pause)
@@ -20,8 +20,8 @@ func checkScaledObjects(e *examination) {
 	}
 }
 
-// describeScaledObject returns the command "kubectl describe" for the ScaledObject that an autoscaler is, or belongs to.
-func (e *examination) describeScaledObject(a *workload.Autoscaler) string {
+// commandToDescribeScaledObject returns the command "kubectl describe" for the ScaledObject that an autoscaler is, or belongs to.
+func (e *examination) commandToDescribeScaledObject(a *workload.Autoscaler) string {
 	return e.kubectl("describe", workload.Arg(workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject)))
 }
 
@@ -34,7 +34,7 @@ func (e *examination) addPaused(a *workload.Autoscaler, pause string) {
 	cannotGrow := keda.PausedAt == nil && (keda.Paused || keda.ScaleOutPaused)
 	isStranded := cannotGrow && count < a.Min && !e.targetsServiceScale(a) && e.hold == nil
 
-	fix := e.describeScaledObject(a)
+	fix := e.commandToDescribeScaledObject(a)
 	switch {
 	case isStopByIntents:
 		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is paused at 0, until a reconcile finds that the intents allow pods", a.Title())

@@ -57,7 +57,7 @@ func (e *examination) mayChangeCount(manifest *nextapply.Manifest) bool {
 func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer string, code Code) {
 	next := manifest.NextApply(e.workload, e.inv.AsOf())
 	advice := manifest.Advice(e.inv.Origin(), e.workload)
-	fix := cmp.Or(advice.Command, e.showManagedFields())
+	fix := cmp.Or(advice.Command, e.commandToShowManagedFields())
 	switch manifest.Count {
 	case nextapply.MaySet:
 		e.add(code, SeverityInfo, fix, "%s sizes it, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
@@ -88,17 +88,19 @@ func (e *examination) addIfDownscalerSavedItsOwnCount(manifest *nextapply.Manife
 	hold, count := e.hold, e.workload.Replicas
 	savedDowntimeCount := hold.Restores != nil && *hold.Restores == count && *hold.Replicas == count
 	if savedDowntimeCount && count < manifest.Replicas {
-		e.add(CodeManifestDiffers, SeverityWarning, e.showManagedFields(),
+		e.add(CodeManifestDiffers, SeverityWarning, e.commandToShowManagedFields(),
 			"%s holds %d, the count of its downtime, so it will stay there although its manifest (%s) has replicas: %d; "+
 				"correct the annotation, or apply the manifest again",
 			hold.SavedIn, *hold.Restores, manifest.Name, manifest.Replicas)
 	}
 }
 
+// addManifestDiffers reports that a manifest's next apply changes the count. The finding is only Info if the change
+// is in doubt, or if an autoscaler that was not read set the count.
 func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 	w := e.workload
 	next := manifest.NextApply(w, e.inv.AsOf())
-	fix := e.showManagedFields()
+	fix := e.commandToShowManagedFields()
 	lastOwner, _ := w.LastOwner()
 	switch {
 	case manifest.Count == nextapply.MayClear:
@@ -121,7 +123,7 @@ func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 	}
 }
 
-// showManagedFields returns the command that shows who owns the workload's fields.
-func (e *examination) showManagedFields() string {
+// commandToShowManagedFields returns the command that shows who owns the workload's fields.
+func (e *examination) commandToShowManagedFields() string {
 	return e.kubectl("get", workload.Arg(e.ref), "-o", "yaml", "--show-managed-fields")
 }

@@ -89,5 +89,5 @@ func (e *examination) commandForUnreadyPods() string {
 	if selector := e.workload.Selector().String(); selector != "" {
 		return e.kubectl("get", "pods", "-l", selector)
 	}
-	return e.describeWorkload()
+	return e.commandToDescribeWorkload()
 }

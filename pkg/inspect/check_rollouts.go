@@ -21,7 +21,7 @@ func checkArgoRollout(e *examination) {
 		e.addHalted(family, why)
 	}
 	if w.Rollout.Aborted {
-		e.add(CodeRolloutAborted, SeverityWarning, e.describeWorkload(), "%s", e.abortMessage(family))
+		e.add(CodeRolloutAborted, SeverityWarning, e.commandToDescribeWorkload(), "%s", e.abortMessage(family))
 	}
 }
 
@@ -29,7 +29,7 @@ func checkArgoRollout(e *examination) {
 func (e *examination) addHalted(family drift.RolloutFamily, why string) {
 	w := e.workload
 	if hasUnappliedCount(family) {
-		e.add(CodeScalingHalted, SeverityWarning, e.describeWorkload(),
+		e.add(CodeScalingHalted, SeverityWarning, e.commandToDescribeWorkload(),
 			"its count of %d is not applied, and it keeps %s: %s", w.Replicas, text.Count(w.Current, "pod"), why)
 		return
 	}
@@ -38,10 +38,11 @@ func (e *examination) addHalted(family drift.RolloutFamily, why string) {
 		// Unlike a pause, nobody chose this.
 		severity = SeverityWarning
 	}
-	e.add(CodeScalingHalted, severity, e.describeWorkload(), "a change of its count would not be applied: %s", why)
+	e.add(CodeScalingHalted, severity, e.commandToDescribeWorkload(), "a change of its count would not be applied: %s", why)
 }
 
-// hasUnappliedCount goes by a Rollout's ReplicaSets or, if none was read, by its status.
+// hasUnappliedCount reports whether a Rollout's controller has not yet applied its count. It goes by the ReplicaSets
+// or, if none was read, by the Rollout's status.
 func hasUnappliedCount(family drift.RolloutFamily) bool {
 	if len(family.All) > 0 {
 		return !family.Serving().Sized
@@ -62,6 +63,8 @@ func (e *examination) abortMessage(family drift.RolloutFamily) string {
 	return strings.Join(parts, "; ")
 }
 
+// abortReason returns Argo's reason for an abort with its consequence, or says that Argo has not acted on the abort
+// yet.
 func (e *examination) abortReason() string {
 	const notActedOn = "an abort was requested, and Argo Rollouts has not acted on it"
 	message := e.workload.Rollout.AbortMessage

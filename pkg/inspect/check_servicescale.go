@@ -23,10 +23,10 @@ func checkTarget(e *examination) {
 	name := e.serviceScale.Name
 	switch {
 	case e.inv.IsKnownMissing(e.ref):
-		e.add(CodeTargetMissing, SeverityError, e.describeServiceScale(),
+		e.add(CodeTargetMissing, SeverityError, e.commandToDescribeServiceScale(),
 			"ServiceScale %s targets %s, which does not exist, so its intents do nothing", name, e.ref)
 	case !workload.IsListed(e.ref):
-		e.add(CodeTargetMissing, SeverityError, e.describeServiceScale(),
+		e.add(CodeTargetMissing, SeverityError, e.commandToDescribeServiceScale(),
 			"ServiceScale %s targets %s, a kind that it cannot scale, so its intents do nothing", name, workload.QualifiedName(e.ref))
 	case !e.inv.Origin().Live:
 		e.add(CodeTargetMissing, SeverityWarning, e.kubectl("get", workload.Arg(e.ref)),
@@ -34,13 +34,14 @@ func checkTarget(e *examination) {
 	}
 }
 
-// describeServiceScale returns the command "kubectl describe" for the ServiceScale.
-func (e *examination) describeServiceScale() string {
+// commandToDescribeServiceScale returns the command "kubectl describe" for the ServiceScale.
+func (e *examination) commandToDescribeServiceScale() string {
 	return e.kubectl("describe", e.serviceScale.String())
 }
 
+// checkDuplicateServiceScales reports each further ServiceScale that targets the workload.
 func checkDuplicateServiceScales(e *examination) {
-	// The first is the one that acts.
+	// They are oldest first, and only the oldest acts.
 	for _, duplicate := range e.inv.ServiceScales(e.ref)[1:] {
 		e.add(CodeDuplicateTarget, SeverityWarning, e.kubectl("get", duplicate.String(), "-o", "yaml"),
 			"ServiceScale %s targets it too, and does nothing while the older %s exists; move its intents and delete it",
@@ -62,7 +63,7 @@ func checkCount(e *examination) {
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", autoscaling.KubectlArg(boundsPlan.BoundsObject), "-o", "yaml"),
 			"nothing is written, because %v", boundsPlan.Err)
 	case isOutOfSync && wasRejected:
-		e.add(CodeWriteRefused, SeverityError, e.describeServiceScale(),
+		e.add(CodeWriteRefused, SeverityError, e.commandToDescribeServiceScale(),
 			"%s, because %s", e.decision.DescribeDifference(e.workload), rejection)
 	case errors.Is(resolution.Err, intent.ErrNoBaseline):
 		e.addNoBaseline()
@@ -74,8 +75,9 @@ func checkCount(e *examination) {
 	}
 }
 
+// addNoBaseline reports intents that have no count to work on, and suggests the live count as the intent steady.
 func (e *examination) addNoBaseline() {
-	fix := e.describeServiceScale()
+	fix := e.commandToDescribeServiceScale()
 	if e.workload != nil {
 		fix = e.plugin("set", "--intent", v1alpha1.IntentSteady, "--replicas", strconv.Itoa(int(e.workload.Replicas)))
 	}
@@ -107,6 +109,8 @@ func checkBackOff(e *examination) {
 	}
 }
 
+// checkSuspended reports a suspended ServiceScale. The finding is a Warning if its intents would change the count or
+// the bounds.
 func checkSuspended(e *examination) {
 	if !e.serviceScale.Spec.Suspend {
 		return
@@ -135,14 +139,14 @@ func checkIntents(e *examination) {
 func (e *examination) checkIntent(step intent.Step) {
 	resolution := &e.resolution
 	unset := e.plugin("unset", "--intent", step.Name)
-	isAutoscalers := step.Name == v1alpha1.IntentAutoscaler
+	isAutoscalerIntent := step.Name == v1alpha1.IntentAutoscaler
 	switch {
 	case slices.Contains(resolution.Conflicts, step.Name):
 		baseline := e.serviceScale.Spec.Intents[resolution.Baseline]
 		e.add(CodeIntentConflict, SeverityWarning, unset,
 			"intents %s (%s) and %s (%s) are both baselines at priority %d, and the larger wins",
 			resolution.Baseline, intent.Describe(baseline), step.Name, intent.Describe(step.Intent), step.Priority)
-	case step.State == intent.Ignored && isAutoscalers:
+	case step.State == intent.Ignored && isAutoscalerIntent:
 		if e.decision.BoundsPlan != nil {
 			e.add(CodeIntentIgnored, SeverityInfo, unset, "intent autoscaler (%s) does not count while %s targets the workload itself",
 				intent.Describe(step.Intent), e.decision.BoundsPlan.Autoscaler.Title())
@@ -155,7 +159,7 @@ func (e *examination) checkIntent(step intent.Step) {
 	case step.State == intent.Expired:
 		e.add(CodeIntentExpired, SeverityInfo, unset, "intent %s (%s) expired at %s and no longer counts",
 			step.Name, intent.Describe(step.Intent), step.ExpiresAt.UTC().Format(time.RFC3339))
-	case isAutoscalers && e.inv.WasListed(workload.HPAKind) && len(e.inv.Autoscalers(e.serviceScale.Ref)) == 0:
+	case isAutoscalerIntent && e.inv.WasListed(workload.HPAKind) && len(e.inv.Autoscalers(e.serviceScale.Ref)) == 0:
 		e.add(CodeAutoscalerIntentOrphaned, SeverityWarning, unset,
 			"no autoscaler targets ServiceScale %s, so its autoscaler intent (%s) is a floor that nothing will lower",
 			e.serviceScale.Name, intent.Describe(step.Intent))

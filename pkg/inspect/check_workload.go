@@ -42,7 +42,8 @@ func checkCollisions(e *examination) {
 			"stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
-// checkPaused reports a paused workload. That is a Warning if a change waits, and no tool will resume it.
+// checkPaused reports a paused workload. The finding is a Warning if a change waits, and no tool will resume the
+// workload.
 func checkPaused(e *examination) {
 	w := e.workload
 	if !w.Paused {
@@ -57,7 +58,7 @@ func checkPaused(e *examination) {
 	if w.Updating {
 		severity = SeverityWarning
 	}
-	fix := e.describeWorkload()
+	fix := e.commandToDescribeWorkload()
 	isCanaryRollout := w.Rollout != nil && !w.Rollout.BlueGreen
 	switch {
 	case isCanaryRollout:

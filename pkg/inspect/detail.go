@@ -41,7 +41,7 @@ func (e *examination) replicaSets() []ReplicaSet {
 	return described
 }
 
-// revisionNumber is 0 for a revision that is no number.
+// revisionNumber returns a ReplicaSet's revision as a number, or 0 if it is not a number.
 func revisionNumber(replicaSet ReplicaSet) int32 {
 	number, _ := workload.ParseCount(replicaSet.Revision)
 	return number
@@ -65,8 +65,8 @@ func (e *examination) wrongAnnotation(replicaSet *workload.Workload) string {
 	return ""
 }
 
-// recentEvents returns the last few about the size of the workload, newest first. They
-// may be recorded on the workload, its autoscalers or its ServiceScale.
+// recentEvents returns the last few events about the size of the workload, newest first. They may be recorded on the
+// workload, its autoscalers or its ServiceScale.
 func (e *examination) recentEvents() []Event {
 	const maxShown = 5
 	all := e.inv.Events(&e.workload.Meta)

@@ -227,8 +227,8 @@ func (e *examination) kubectl(words ...string) string {
 	return e.inv.Origin().Command(e.ref.Namespace, words...)
 }
 
-// describeWorkload returns the command "kubectl describe" for the workload.
-func (e *examination) describeWorkload() string {
+// commandToDescribeWorkload returns the command "kubectl describe" for the workload.
+func (e *examination) commandToDescribeWorkload() string {
 	return e.kubectl("describe", workload.Arg(e.ref))
 }
 

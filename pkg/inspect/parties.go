@@ -118,6 +118,7 @@ type autoscalerActivity struct {
 	note  string
 }
 
+// activityOf says what an autoscaler that is not paused is doing, and which count it wants.
 func (e *examination) activityOf(a *workload.Autoscaler) autoscalerActivity {
 	keda := &a.KEDA
 	count := e.countSeenBy(a)
@@ -142,7 +143,8 @@ func (e *examination) activityOf(a *workload.Autoscaler) autoscalerActivity {
 	return activity
 }
 
-// countSeenBy returns the workload's count, or the intent's for an autoscaler that targets the ServiceScale. It may be nil.
+// countSeenBy returns the workload's count, or the intent's for an autoscaler that targets the ServiceScale. It
+// returns nil if that workload or intent is missing.
 func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
 	switch {
 	case e.targetsServiceScale(a):
@@ -154,7 +156,7 @@ func (e *examination) countSeenBy(a *workload.Autoscaler) *int32 {
 }
 
 func (e *examination) manifestParty(manifest *nextapply.Manifest) Party {
-	party := Party{Name: manifest.Name, Role: RoleManifest, Detail: describeCountIn(manifest), Note: e.noteOnManifest(manifest)}
+	party := Party{Name: manifest.Name, Role: RoleManifest, Detail: describeCountIn(manifest), Note: e.manifestNote(manifest)}
 	if manifest.HasReplicas() {
 		party.Replicas = new(manifest.Replicas)
 	}
@@ -197,15 +199,15 @@ func describeRevision(manifest *nextapply.Manifest) string {
 	return description
 }
 
-// noteOnManifest says what a manifest has done to the count, or will do, where no finding says so.
-func (e *examination) noteOnManifest(manifest *nextapply.Manifest) string {
+// manifestNote says what a manifest has done to the count, or will do, where no finding says so.
+func (e *examination) manifestNote(manifest *nextapply.Manifest) string {
 	w := e.workload
 	if release := manifest.Release; release != nil && release.ClearedFrom != nil {
 		return fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; "+
 			"nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
 	}
 	if manifest.Count == nextapply.NotKnown {
-		return e.noteOnUnknownCount(manifest)
+		return e.unknownCountNote(manifest)
 	}
 	isOnlySizer := len(e.autoscalers) == 0 && e.serviceScale == nil
 	setsLiveCount := manifest.Count == nextapply.Sets && manifest.Replicas == w.Replicas
@@ -216,8 +218,8 @@ func (e *examination) noteOnManifest(manifest *nextapply.Manifest) string {
 	return ""
 }
 
-// noteOnUnknownCount says what a manifest that may or may not set replicas will do if it does.
-func (e *examination) noteOnUnknownCount(manifest *nextapply.Manifest) string {
+// unknownCountNote says what a manifest that may or may not set replicas will do if it does.
+func (e *examination) unknownCountNote(manifest *nextapply.Manifest) string {
 	isOwnedByOther := len(e.workload.FieldOwners) > 0
 	if isOwnedByOther && manifest.AfterOtherWrite() == nextapply.Conflicted {
 		return "if it does, its next apply fails with a conflict"

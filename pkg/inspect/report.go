@@ -153,7 +153,7 @@ type ServiceScale struct {
 type Bounds struct {
 	// Autoscaler is the Name of its Party.
 	Autoscaler string `json:"autoscaler"`
-	// Own are those that it has with no intent, Current those in force, and Desired what the intents give.
+	// Own are those that it has with no intent, Current those that it has now, and Desired what the intents give.
 	Own     Range `json:"own"`
 	Current Range `json:"current"`
 	Desired Range `json:"desired"`

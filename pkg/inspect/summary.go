@@ -37,8 +37,8 @@ func (e *examination) summary() string {
 	if obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled()); obstacle != "" {
 		sentence += "; " + obstacle
 	}
-	if update := e.aboutUpdate(); update != "" {
-		sentence += "; " + update
+	if clause := e.kindSpecificClause(); clause != "" {
+		sentence += "; " + clause
 	}
 	return sentence + "."
 }
@@ -159,18 +159,20 @@ func (e *examination) whyNotAutoscaled() string {
 	return ""
 }
 
-// aboutUpdate says why a CloneSet or a Rollout has the pods that it has, or returns "".
-func (e *examination) aboutUpdate() string {
+// kindSpecificClause returns the clause of the summary that only a CloneSet or a Rollout has, or "".
+func (e *examination) kindSpecificClause() string {
 	switch {
 	case e.workload.CloneSet != nil:
-		return e.aboutCloneSet()
+		return e.cloneSetClause()
 	case e.workload.Rollout != nil:
-		return e.aboutRollout()
+		return e.rolloutClause()
 	}
 	return ""
 }
 
-func (e *examination) aboutCloneSet() string {
+// cloneSetClause says what delays a CloneSet's scaling or update, or else warns that a shrink deletes its volume
+// claims. It returns "" if neither applies.
+func (e *examination) cloneSetClause() string {
 	w := e.workload
 	if w.CloneSet.HeldBy != nil {
 		held := e.podsHeldByHook()
@@ -203,7 +205,9 @@ func (e *examination) podsHeldByHook() []string {
 	return names
 }
 
-func (e *examination) aboutRollout() string {
+// rolloutClause says what holds up a Rollout's scaling or update, or else whose template it runs. It returns "" if
+// neither applies.
+func (e *examination) rolloutClause() string {
 	w := e.workload
 	switch {
 	case w.WhyHalted() != "":

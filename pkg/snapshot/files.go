@@ -35,7 +35,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	if err := files.read(ctx, paths, stdin); err != nil {
 		return nil, err
 	}
-	if err := files.overlays.lay(); err != nil {
+	if err := files.overlays.applyManifests(); err != nil {
 		return nil, err
 	}
 	markManifests(inv)
@@ -52,11 +52,13 @@ type fileReader struct {
 	inv      *inventory.Inventory
 	opts     *Options
 	overlays *overlays
-	// helmSecrets are those that the depth does not call for. They are slow to decode,
-	// so that is done only if the files turn out to have a manifest to review.
+	// helmSecrets are the Helm records that the depth does not call for. They are slow to
+	// decode, so they are decoded only if the files turn out to have a manifest to review.
 	helmSecrets []dump.Object
 }
 
+// read adds the objects of all files. It adds the Helm Secrets that were set aside only if there is a manifest to
+// review.
 func (r *fileReader) read(ctx context.Context, paths []string, stdin io.Reader) error {
 	err := dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List:   func(apiVersion, kind string) { r.markRead(workload.NewRef(apiVersion, kind, "", "")) },
@@ -120,7 +122,7 @@ func decodeIn(namespace string, found dump.Object) (workload.Object, error) {
 	return workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON, DefaultNamespace: namespace})
 }
 
-// lacksNamespace tells a manifest that names no namespace from one that names "default".
+// lacksNamespace reports whether an object is a manifest that names no namespace, as opposed to naming "default".
 func lacksNamespace(object workload.Object, found dump.Object) bool {
 	if object.Metadata().Namespace != metav1.NamespaceDefault || provenanceOf(object) != written {
 		return false
@@ -129,7 +131,7 @@ func lacksNamespace(object workload.Object, found dump.Object) bool {
 	return err == nil && bare.Metadata().Namespace == ""
 }
 
-// markManifests marks each workload that has no status as one of whose pods nothing is known.
+// markManifests sets IsManifest on each workload that has no status, since nothing is known of its pods.
 func markManifests(inv *inventory.Inventory) {
 	for _, w := range slices.Collect(inventory.Each[*workload.Workload](inv)) {
 		if manifest := w.FromFile(); manifest != w && !w.IsRevision() {

@@ -9,8 +9,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// matchFollowing is match for a name that may also be that of an autoscaler, a pod or an owned ReplicaSet, and
-// returns the workload behind it. A bare name is tried as an autoscaler's or a pod's only if no workload has it.
+// matchFollowing returns the workloads that a name picks. The name of an autoscaler, a pod or an owned ReplicaSet
+// picks the workload behind that object. A bare name is tried as an autoscaler's or a pod's only if no workload has
+// it.
 func (p *picker) matchFollowing(name Name, candidates []workload.Ref) ([]workload.Ref, error) {
 	kind := workload.KindLeadingToWorkload(name.Type)
 	if name.Name == "" && kind != nil {
@@ -30,7 +31,8 @@ func (p *picker) matchFollowing(name Name, candidates []workload.Ref) ([]workloa
 	return p.onlyWorkloadBehind(name, matches)
 }
 
-// autoscalersAndPodsNamed returns those that have a name. They are of one kind, unless that is nil.
+// autoscalersAndPodsNamed returns the autoscalers and pods that have a name. If wanted is not nil, it returns only
+// that kind.
 func (p *picker) autoscalersAndPodsNamed(name Name, wanted *workload.Kind) []workload.Ref {
 	namespace := p.opts.namespaceOf(name)
 	return p.inv.Refs(func(ref workload.Ref) bool {
@@ -42,7 +44,8 @@ func (p *picker) autoscalersAndPodsNamed(name Name, wanted *workload.Kind) []wor
 	})
 }
 
-// onlyWorkloadBehind returns the workload that all of a name's matches lead to.
+// onlyWorkloadBehind returns the workload that all of a name's matches lead to. It fails if they lead to several, or
+// to none that was read. matches must not be empty.
 func (p *picker) onlyWorkloadBehind(name Name, matches []workload.Ref) ([]workload.Ref, error) {
 	behind := p.inv.WorkloadBehind(matches[0])
 	for _, ref := range matches[1:] {

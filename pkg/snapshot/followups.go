@@ -39,7 +39,8 @@ func (l *loader) readFollowUps(ctx context.Context) error {
 	return cmp.Or(detailsErr, ctx.Err())
 }
 
-// queriesAbout returns those for a workload's ReplicaSets, if the first round left them out, and at DepthDetail for all its pods.
+// queriesAbout returns the queries for a workload's ReplicaSets, if the first round left them out, and at DepthDetail
+// for all its pods.
 func (l *loader) queriesAbout(w *workload.Workload) (queries []cluster.Query) {
 	if w.HasReplicaSets() && l.skipsOwnedReplicaSets() {
 		queries = append(queries, cluster.ReplicaSetsOf(w))
@@ -53,7 +54,8 @@ func (l *loader) queriesAbout(w *workload.Workload) (queries []cluster.Query) {
 	return queries
 }
 
-// getOwners returns the owners that can be read. The others are only not described, so that is no error.
+// getOwners returns the owners that can be read. An owner that cannot be read is no error: a report only lacks its
+// count.
 func (l *loader) getOwners(ctx context.Context, refs []workload.Ref) []workload.Object {
 	owners := parallel.Map(maxParallelGets, refs, func(ref workload.Ref) workload.Object {
 		owner, _ := l.client.GetOwner(ctx, ref)

@@ -66,7 +66,8 @@ type loader struct {
 	picker
 }
 
-// pickAndFollowUp is the second round.
+// pickAndFollowUp picks the workloads that the options name, and reads what more they need. It is the second round of
+// a load.
 func (l *loader) pickAndFollowUp(ctx context.Context) error {
 	if err := l.readNamedOfOtherKinds(ctx); err != nil {
 		return err
@@ -88,11 +89,11 @@ func (l *loader) skipsOwnedReplicaSets() bool {
 		return true
 	}
 	namesReplicaSet := slices.ContainsFunc(l.opts.Names, func(name Name) bool { return workload.ReplicaSet.IsCalled(name.Type) })
-	return l.opts.namesOnly() && len(l.opts.Names) <= maxNamed && !namesReplicaSet
+	return l.opts.namesEveryWorkload() && len(l.opts.Names) <= maxNamed && !namesReplicaSet
 }
 
-// firstQueries returns those of the first round. They do not filter by the selector:
-// a workload outside the selection can still overlap one inside it.
+// firstQueries returns the queries of the first round. They do not filter by the selector: a workload outside the
+// selection can still overlap one inside it.
 func (l *loader) firstQueries() []cluster.Query {
 	var queries []cluster.Query
 	kinds := l.kindsToList()

@@ -80,7 +80,7 @@ func (o *Options) namespaceOf(name Name) string {
 	return cmp.Or(name.Namespace, o.Namespace)
 }
 
-// namespaces returns, sorted, those to list. A single empty one stands for all.
+// namespaces returns the namespaces to list, sorted. A single "" stands for all.
 func (o *Options) namespaces() []string {
 	namespaces := slices.Clone(o.Internal.ListOnly)
 	for _, name := range o.Names {
@@ -102,8 +102,8 @@ func (o *Options) mayName(kind *workload.Kind) bool {
 	return len(o.Names) == 0 || slices.ContainsFunc(o.Names, fitsKind)
 }
 
-// namesOnly reports whether every workload that is wanted is named.
-func (o *Options) namesOnly() bool {
+// namesEveryWorkload reports whether the options pick workloads only by name, and none by type alone.
+func (o *Options) namesEveryWorkload() bool {
 	for _, name := range o.Names {
 		if name.Name == "" {
 			return false

@@ -13,7 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// readNamedOfOtherKinds reads the named objects of kinds that are not listed.
+// readNamedOfOtherKinds reads the named objects whose kinds the first round does not list, and records each outcome
+// in l.discovered.
 func (l *loader) readNamedOfOtherKinds(ctx context.Context) error {
 	for _, name := range l.opts.Names {
 		if name.Type == "" || l.kindCalled(name.Type) != nil {

@@ -73,8 +73,8 @@ func newOverlays(inv *inventory.Inventory) *overlays {
 	}
 }
 
-// add takes a workload or an autoscaler. Of the objects of one name, the inventory keeps the last
-// of those that were most surely dumped, and manifests the last of those that were least surely.
+// add records a workload or an autoscaler. Of several objects with one reference, the inventory gets the object with
+// the highest provenance, and o.manifests the object with the lowest, unless that is dumped. In a tie the later wins.
 func (o *overlays) add(object workload.Deployable, found dump.Object, isDefaulted bool) error {
 	if err := o.checkSameObject(object); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (o *overlays) add(object workload.Deployable, found dump.Object, isDefaulte
 	if rank != written {
 		o.hasDump = true
 	}
-	if stored := o.inv.Get(ref); stored == nil || rank >= provenanceOf(stored) {
+	if existing := o.inv.Get(ref); existing == nil || rank >= provenanceOf(existing) {
 		o.inv.Put(object)
 	}
 	if rank == dumped {
@@ -124,42 +124,42 @@ func (o *overlays) checkSameObject(next workload.Object) error {
 		"or from before and after it was created again; read one dump at a time", meta.Ref)
 }
 
-// liesOverDump reports whether the files have both a manifest and a dump of a workload or an autoscaler.
-func (o *overlays) liesOverDump(ref workload.Ref) bool {
+// hasDumpAndManifest reports whether the files have both a manifest and a dump of a workload or an autoscaler.
+func (o *overlays) hasDumpAndManifest(ref workload.Ref) bool {
 	manifest, exists := o.manifests[ref]
 	return exists && provenanceOf(o.inv.Get(ref)) != provenanceOf(manifest.Object)
 }
 
-// isReview reports whether any manifest has a dumped object to lie over.
+// isReview reports whether the files have both a manifest and a dump of any workload or autoscaler.
 func (o *overlays) isReview() bool {
 	for ref := range o.manifests {
-		if o.liesOverDump(ref) {
+		if o.hasDumpAndManifest(ref) {
 			return true
 		}
 	}
 	return false
 }
 
-// lay puts each manifest over the dumped object of its name.
-func (o *overlays) lay() error {
+// applyManifests combines each manifest with the dumped object of its name, and puts the result in the inventory.
+func (o *overlays) applyManifests() error {
 	if err := o.checkNamespaces(); err != nil {
 		return err
 	}
 	for _, ref := range sortedRefs(o.serviceScales) {
 		for _, manifest := range o.serviceScales[ref] {
-			if err := o.layServiceScale(manifest.Manifest); err != nil {
+			if err := o.applyServiceScale(manifest.Manifest); err != nil {
 				return fmt.Errorf("%s:%d: %w", manifest.File, manifest.line, err)
 			}
 		}
 	}
 	for _, ref := range sortedRefs(o.manifests) {
-		if !o.liesOverDump(ref) {
+		if !o.hasDumpAndManifest(ref) {
 			continue
 		}
 		if w := o.inv.Workload(ref); w != nil {
 			o.inv.Put(w.WithOverlay(o.manifests[ref]))
 		} else {
-			o.applyOver(o.manifests[ref], o.inv.WorkloadBehind(ref))
+			o.mergeIntoDumped(o.manifests[ref], o.inv.WorkloadBehind(ref))
 		}
 	}
 	return nil
@@ -169,8 +169,9 @@ func sortedRefs[V any](byRef map[workload.Ref]V) []workload.Ref {
 	return slices.SortedFunc(maps.Keys(byRef), workload.CompareRefs)
 }
 
-// applyOver changes a dumped autoscaler or ServiceScale as the apply of its manifest will.
-func (o *overlays) applyOver(manifest workload.Manifest, target workload.Ref) {
+// mergeIntoDumped changes a dumped autoscaler or ServiceScale as the apply of its manifest will. If that apply fails
+// or cannot be predicted, it records a doubt for the target workload.
+func (o *overlays) mergeIntoDumped(manifest workload.Manifest, target workload.Ref) {
 	merge := nextapply.PredictMerge(o.inv, manifest, o.inv.Workload(target), nextapply.Options{})
 	o.inv.Put(merge.Changed(o.inv)...)
 	if merge.Failure != "" {
@@ -181,29 +182,30 @@ func (o *overlays) applyOver(manifest workload.Manifest, target workload.Ref) {
 	}
 }
 
-// layServiceScale puts a ServiceScale's manifest in the inventory. One that comes with its workload's manifest
-// is part of a deploy, and is merged as that deploy will. Any other is merged as the command apply does it.
-func (o *overlays) layServiceScale(manifest workload.Manifest) error {
+// applyServiceScale puts a ServiceScale's manifest in the inventory. If the files have its workload's manifest too,
+// both are part of a deploy, and it is merged as the deploy tool will. Otherwise it is merged as "servicescale apply"
+// does.
+func (o *overlays) applyServiceScale(manifest workload.Manifest) error {
 	next := manifest.Object.(*workload.ServiceScale)
-	stored, isStored := o.inv.Get(next.Ref).(*workload.ServiceScale)
-	if isStored && stored.Target() != next.Target() {
-		return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", stored.Ref,
-			workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(next.Spec.TargetRef))
+	existing, exists := o.inv.Get(next.Ref).(*workload.ServiceScale)
+	if exists && existing.Target() != next.Target() {
+		return fmt.Errorf("%s targets %s, which cannot be changed to %s; create another ServiceScale", existing.Ref,
+			workload.DescribeTarget(existing.Spec.TargetRef), workload.DescribeTarget(next.Spec.TargetRef))
 	}
-	isPartOfDeploy := isStored && stored.UID != "" && o.liesOverDump(next.Target())
-	if isStored && !isPartOfDeploy {
-		next = stored.WithSpec(intent.Merge(stored.Spec, next.Spec))
+	isPartOfDeploy := exists && existing.UID != "" && o.hasDumpAndManifest(next.Target())
+	if exists && !isPartOfDeploy {
+		next = existing.WithSpec(intent.Merge(existing.Spec, next.Spec))
 	}
 	if err := intent.ValidateSpec(next.Spec); err != nil {
 		return fmt.Errorf("%s: %w", next.Ref, err)
 	}
 	if isPartOfDeploy {
-		o.applyOver(manifest, next.Target())
+		o.mergeIntoDumped(manifest, next.Target())
 	} else {
 		o.inv.Put(next)
 	}
-	if isStored {
-		o.forgetWritersOfChangedIntents(stored)
+	if exists {
+		o.forgetWritersOfChangedIntents(existing)
 	}
 	return nil
 }
@@ -225,7 +227,7 @@ func (o *overlays) checkNamespaces() error {
 	for object := range inventory.Each[workload.Object](o.inv) {
 		ref := object.Metadata().Ref
 		manifestRef := inDefaultNamespace(ref)
-		if o.defaulted[manifestRef] && !o.liesOverDump(manifestRef) && provenanceOf(object) != written {
+		if o.defaulted[manifestRef] && !o.hasDumpAndManifest(manifestRef) && provenanceOf(object) != written {
 			missed = append(missed, ref)
 		}
 	}

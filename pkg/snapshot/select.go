@@ -62,8 +62,9 @@ func (p *picker) pick() {
 	p.inv.Select(selected, unmatched)
 }
 
-// candidatesByName lists the top-level workloads under the empty name. If any name is asked
-// for, it also lists everything that can be named under its own name.
+// candidatesByName returns an index from a name to the objects that have it, across kinds and namespaces. The key ""
+// holds all top-level workloads, for a Name that gives no name. If the options have no Names, the index has only that
+// key.
 func (p *picker) candidatesByName() map[string][]workload.Ref {
 	topLevel := p.inv.TopLevel()
 	candidates := map[string][]workload.Ref{"": topLevel}
@@ -103,7 +104,7 @@ func (p *picker) match(name Name, candidates []workload.Ref) ([]workload.Ref, er
 	case len(matches) == 1:
 		return p.workloadNamedBy(matches[0])
 	case len(matches) == 2 && p.opts.Depth == DepthDrift && matches[0].Namespace == matches[1].Namespace:
-		// These are a Deployment and a Rollout.
+		// Only Deployments and Rollouts match at this depth, so there is one of each.
 		return slices.DeleteFunc(matches, p.isUnrelatedRollout), nil
 	}
 	return nil, ambiguous(name, matches)
@@ -161,7 +162,8 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	return guessed.IsCalled(name.Type)
 }
 
-// matchesSelector goes by a workload's labels or, only if the workload could not be read, by its ServiceScale's.
+// matchesSelector reports whether a workload's labels match the selector. If the workload could not be read, its
+// ServiceScale's labels stand in for them.
 func (p *picker) matchesSelector(ref workload.Ref) bool {
 	if w := p.inv.Workload(ref); w != nil {
 		return p.selector.Matches(w.Labels)
@@ -174,7 +176,8 @@ func (p *picker) matchesSelector(ref workload.Ref) bool {
 	return isUnread && serviceScale != nil && p.selector.Matches(serviceScale.Labels)
 }
 
-// notFound returns the error for a name with no match. It is no ErrNameNotFound if the kind could not be listed.
+// notFound returns the error for a name with no match. The error wraps ErrNameNotFound, unless the kind could not be
+// listed and so the object may exist.
 func (p *picker) notFound(name Name, namespace string) error {
 	origin := p.inv.Origin()
 	what := p.describeName(name)

@@ -49,12 +49,12 @@ var (
 func ApplierOf(entry workload.FieldOwner, object workload.Ref) Applier {
 	applier := Applier{Manager: entry.Manager, Tool: tools.ByManager(entry.Manager)}
 	applier.ServerSide = entry.ServerSide
-	applier.completeMethod(object)
+	applier.fillMethod(object)
 	return applier
 }
 
-// completeMethod sets the parts of the Method that follow from the tool, from ServerSide and from the object's kind.
-func (a *Applier) completeMethod(object workload.Ref) {
+// fillMethod sets the parts of the Method that follow from the tool, from ServerSide and from the object's kind.
+func (a *Applier) fillMethod(object workload.Ref) {
 	a.Force = a.Tool != nil && a.Tool.Forces
 	a.IgnoresLive = a.IsHelm() && !a.ServerSide && !isBuiltIn(object)
 }
@@ -72,7 +72,7 @@ func (a *Applier) isKubectl() bool {
 	return a.Tool == nil && (a.Manager == tools.ClientSideApply || a.Manager == tools.KubectlManager)
 }
 
-// isSameAs reports whether two appliers are one deployer, whatever their methods.
+// isSameAs reports whether two appliers are the same tool or field manager, whatever their methods.
 func (a *Applier) isSameAs(other *Applier) bool {
 	if a.Tool != nil || other.Tool != nil {
 		return a.Tool == other.Tool
@@ -86,8 +86,8 @@ func (a *Applier) keepsManifestElsewhere() bool {
 	return a.Tool != nil && !a.Tool.WritesLastApplied
 }
 
-// MayKeepBounds reports whether the applier may have been told to leave an autoscaler's
-// bounds as they are. A Helm upgrade never is.
+// MayKeepBounds reports whether the applier has a setting that leaves an autoscaler's bounds as they are. It is false
+// for Helm, since no setting keeps an upgrade from resetting them.
 func (a *Applier) MayKeepBounds() bool {
 	return a.Tool != nil && a.Tool.BoundsExemption != "" && !a.IsHelm()
 }
@@ -118,9 +118,10 @@ func (a *Applier) String() string {
 	return "the server-side apply of " + a.Manager
 }
 
-// noteOwners sets the ownership of a field whose InManifest is set, and returns one of the other
-// managers that own it. isAsLastApplied reports that the last-applied annotation has the live value.
-func (a *Applier) noteOwners(field *Field, owners []workload.FieldOwner, isAsLastApplied bool) (other workload.FieldOwner) {
+// fillOwnership sets a field's OwnedByApplier and OwnedByOther, and returns another manager that owns the field, or
+// the zero value. The caller must have set field.InManifest. isAsLastApplied reports that the last-applied annotation
+// has the live value.
+func (a *Applier) fillOwnership(field *Field, owners []workload.FieldOwner, isAsLastApplied bool) (other workload.FieldOwner) {
 	for _, owner := range owners {
 		if a.takesOver(owner, field) {
 			field.OwnedByApplier = true
@@ -151,7 +152,8 @@ func (a *Applier) takesOver(entry workload.FieldOwner, field *Field) bool {
 	return entry.Manager == a.Manager && entry.ServerSide
 }
 
-// whyUnsure names the missing record that leaves several results open for an object.
+// whyUnsure names the missing record that leaves several results open for an object. More than one applier means that
+// the object does not show how it is applied.
 func whyUnsure(origin inventory.Origin, appliers []Applier, object workload.Deployable) string {
 	applier := &appliers[0]
 	release, _ := tools.HelmRelease(object)
@@ -170,7 +172,7 @@ func whyUnsure(origin inventory.Origin, appliers []Applier, object workload.Depl
 	return "the record of Helm release " + release + " could not be read, which takes the right to list Secrets"
 }
 
-// ownerName names the manager that an apply conflicts with.
+// ownerName names the manager that an apply conflicts with. owner is the zero value if managedFields are missing.
 func ownerName(object workload.Deployable, owner workload.FieldOwner) string {
 	if owner.Manager == "" {
 		return "another writer"

@@ -5,8 +5,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// WhyBoundsReset says what the next apply of an autoscaler does while intents move its bounds. It is
-// empty if nothing is known to apply it. It names no object, so that a fleet's warnings can be told as one.
+// WhyBoundsReset says what the next apply of an autoscaler does while intents move its bounds. It returns "" if
+// nothing is known to apply the autoscaler. The text names no object, so that equal warnings from many workloads can
+// be merged.
 func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	const (
 		bounds     = "the bounds of its autoscaler"

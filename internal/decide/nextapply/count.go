@@ -29,8 +29,9 @@ const (
 
 // CountPrediction is what applying one manifest does to a workload's count.
 type CountPrediction struct {
-	// Applier applies the manifest. If it IsGuessed, server-side kubectl was tried as well.
-	Applier   Applier
+	// Applier applies the manifest.
+	Applier Applier
+	// IsGuessed reports that the workload has no record of its applier, so server-side kubectl was tried as well.
 	IsGuessed bool
 	// Result is the worst that may happen. It is certain if there is NoDoubt.
 	Result Result
@@ -52,7 +53,7 @@ type CountPrediction struct {
 	possible []Result
 }
 
-// PredictCount says what applying the manifest in a workload's Overlay does to its count.
+// PredictCount says what applying the manifest in a workload's Overlay does to its count. w.Overlay must be set.
 func PredictCount(inv *inventory.Inventory, w *workload.Workload, opts Options) *CountPrediction {
 	appliers := Appliers(inv, w, w, opts)
 	prediction := appliers[0].predictCount(w, w.Overlay.Count)
@@ -89,7 +90,7 @@ func (a *Applier) predictCount(live *workload.Workload, stated workload.StatedCo
 	hasNumber := !stated.IsOmitted && !stated.IsNull
 	field := Field{InManifest: !stated.IsOmitted, IsLive: hasNumber && stated.Replicas == live.Replicas}
 	isAsLastApplied := ptr.Equal(live.LastApplied, &live.Replicas)
-	otherOwner := a.noteOwners(&field, live.FieldOwners, isAsLastApplied)
+	otherOwner := a.fillOwnership(&field, live.FieldOwners, isAsLastApplied)
 
 	previous, isPreviousKnown := a.previousCount(live, stated, field)
 	field.InPrevious = previous != nil
@@ -113,7 +114,8 @@ func (a *Applier) predictCount(live *workload.Workload, stated workload.StatedCo
 	}
 }
 
-// previousCount returns the count in the manifest that the applier applied before, or nil if that had none.
+// previousCount returns the count in the manifest that the applier applied before, or nil if that manifest had none.
+// isKnown is false if no record of that manifest was read.
 func (a *Applier) previousCount(live *workload.Workload, stated workload.StatedCount, field Field) (count *int32, isKnown bool) {
 	switch {
 	case a.Revision != nil:
@@ -132,7 +134,7 @@ func (a *Applier) previousCount(live *workload.Workload, stated workload.StatedC
 	return lastAppliedCount(live), true
 }
 
-// looksUp reports whether the Helm revision in force takes a workload's count from the live object.
+// looksUp reports whether the current Helm revision takes a workload's count from the live object.
 func (a *Applier) looksUp(ref workload.Ref) bool {
 	return a.Revision != nil && a.Revision.Workloads[ref].LooksUp
 }
@@ -147,8 +149,8 @@ func (p *CountPrediction) mayKeep() bool {
 	return p.Doubt == ChartLooksUp || slices.Contains(p.possible, Kept)
 }
 
-// After returns the workload as it is once the manifest's count is written. The count is
-// then a deploy's, and it makes no difference to a ServiceScale which tool's it is.
+// After returns the workload as it is once the manifest's count is written. It gives client-side kubectl as the owner
+// for any applier, since a ServiceScale treats all deploy tools alike.
 func (p *CountPrediction) After() *workload.Workload {
 	after := *p.live
 	after.Overlay = nil

@@ -30,8 +30,8 @@ func (p *CountPrediction) Describe() string {
 	return fmt.Sprintf("the manifest leaves out the replicas that the last one had, so %s drops it to the default of 1", applier)
 }
 
-// NextApply says what the manifest's next apply does to the count, and when, if that is known.
-// The manifest has replicas, or is under review.
+// NextApply says what the manifest's next apply does to the count, and when, if that is known. The manifest must have
+// replicas, or be under review.
 func (m *Manifest) NextApply(w *workload.Workload, asOf time.Time) string {
 	prediction := m.predict(w)
 	words := m.describeResult(prediction, asOf) + prediction.caveat()
@@ -41,6 +41,8 @@ func (m *Manifest) NextApply(w *workload.Workload, asOf time.Time) string {
 	return words
 }
 
+// describeResult words a prediction for this manifest, without its doubts. Where the count is Kept for now, it says
+// what an apply does once the count has been changed.
 func (m *Manifest) describeResult(p *CountPrediction, asOf time.Time) string {
 	if m.Count == MayClear {
 		return "applying " + m.OmittedBy + ", which has no replicas, may drop it to 1"

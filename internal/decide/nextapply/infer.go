@@ -9,17 +9,18 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Appliers returns who applies an object next: one applier, or both of kubectl's ways if nothing
-// says which it is. An object with no record of its own goes by its workload, which may be nil.
+// Appliers returns the applier of an object's next apply. If neither the records nor opts say who that is, it returns
+// two: client-side and then server-side kubectl. For an object with no record of its own, it uses the records of its
+// workload w, which may be nil.
 func Appliers(inv *inventory.Inventory, object workload.Deployable, w *workload.Workload, opts Options) []Applier {
 	inferred, isKnown := inferApplier(object)
 	if !isKnown && w != nil {
 		inferred, isKnown = inferApplier(w)
 	}
 	if inferred.IsHelm() {
-		inferred.Revision = revisionInForce(inv, object)
+		inferred.Revision = currentRevision(inv, object)
 		if inferred.Revision == nil && w != nil {
-			inferred.Revision = revisionInForce(inv, w)
+			inferred.Revision = currentRevision(inv, w)
 		}
 		if inferred.Revision != nil {
 			inferred.ServerSide = inferred.Revision.ServerSide
@@ -30,7 +31,7 @@ func Appliers(inv *inventory.Inventory, object workload.Deployable, w *workload.
 		appliers = append(appliers, serverSideKubectl)
 	}
 	for i := range appliers {
-		appliers[i].takeOptions(opts, object.Metadata().Ref)
+		appliers[i].applyOptions(opts, object.Metadata().Ref)
 	}
 	return appliers
 }
@@ -55,19 +56,19 @@ func (a Applier) namedAs(name ApplierName) Applier {
 	return a
 }
 
-// takeOptions completes the applier with the field manager and the force that the user gave.
-func (a *Applier) takeOptions(opts Options, object workload.Ref) {
+// applyOptions completes the applier with the field manager and the force that the user gave.
+func (a *Applier) applyOptions(opts Options, object workload.Ref) {
 	namesOtherManager := opts.FieldManager != "" && opts.FieldManager != a.Manager
 	if namesOtherManager && a.ServerSide {
 		a.Manager = opts.FieldManager
 		a.Tool = tools.ByManager(opts.FieldManager)
 	}
-	a.completeMethod(object)
+	a.fillMethod(object)
 	a.Force = a.Force || opts.ForceConflicts
 }
 
-// inferApplier returns whoever applied a manifest of the object last. If the object
-// has no record of that, it returns client-side kubectl, which is then not known.
+// inferApplier returns whoever applied a manifest of the object last. If the object has no record of that, it returns
+// client-side kubectl, and isKnown is false.
 func inferApplier(object workload.Deployable) (applier Applier, isKnown bool) {
 	marks := object.ToolMarks()
 	last := lastApplyEntry(marks)
@@ -82,7 +83,7 @@ func inferApplier(object workload.Deployable) (applier Applier, isKnown bool) {
 	}
 	applier = clientSideKubectl
 	applier.Tool = tools.LastApplier(object)
-	applier.completeMethod(marks.Ref)
+	applier.fillMethod(marks.Ref)
 	return applier, marks.HasLastApplied
 }
 
@@ -94,7 +95,7 @@ func toolAsApplier(tool *tools.Tool, object workload.Deployable) Applier {
 	} else if len(tool.Managers) > 0 {
 		applier.Manager = tool.Managers[0]
 	}
-	applier.completeMethod(object.Metadata().Ref)
+	applier.fillMethod(object.Metadata().Ref)
 	return applier
 }
 
@@ -112,6 +113,8 @@ func lastApplyEntry(marks workload.ToolMarks) *workload.FieldOwner {
 	return last
 }
 
+// isApplyOfManifest reports whether a managedFields entry comes from a whole manifest, and not from a scale, an edit
+// or a server-side apply of a few fields.
 func isApplyOfManifest(entry workload.FieldOwner) bool {
 	if entry.ViaScale {
 		return false

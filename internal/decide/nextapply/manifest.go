@@ -20,9 +20,11 @@ const (
 	MaySet
 	// MayClear means that a manifest under review has no replicas, and that this may drop the count to 1.
 	MayClear
+	// Omits means that the manifest has no replicas, and leaves the count as it is.
 	Omits
 	// KeepsLive means that its tool leaves the count as it finds it.
 	KeepsLive
+	// NotKnown means that a tool applies the workload, and no record shows whether its manifest has replicas.
 	NotKnown
 )
 
@@ -46,8 +48,8 @@ type Manifest struct {
 // HasReplicas reports whether Replicas holds a number.
 func (m *Manifest) HasReplicas() bool { return m.Count == Sets || m.Count == MaySet }
 
-// Manifests returns those of a workload, the ones with a number first. A manifest
-// under review takes the place of the one that its applier applied before.
+// Manifests returns the manifests that are applied to a workload, those with a count first. A manifest under review,
+// from the workload's Overlay, replaces its applier's previous manifest and comes before all others.
 func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 	manifests := RecordedManifests(w)
 	for _, tool := range tools.Appliers(w) {
@@ -57,8 +59,8 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 	}
 	for i := range manifests {
 		if manifests[i].Tool != nil {
-			manifests[i].readRelease(inv, w)
-			manifests[i].readExemption(inv, w)
+			manifests[i].fillFromRelease(inv, w)
+			manifests[i].fillFromExemption(inv, w)
 		}
 	}
 	slices.SortStableFunc(manifests, func(a, b Manifest) int {
@@ -123,7 +125,7 @@ func lastAppliedCount(w *workload.Workload) *int32 {
 func lastAppliedManifest(w *workload.Workload) Manifest {
 	applier := clientSideKubectl
 	applier.Tool = tools.LastApplier(w)
-	applier.completeMethod(w.Ref)
+	applier.fillMethod(w.Ref)
 	// The annotation outlasts a move to server-side apply.
 	if entry := lastApplyEntry(w.ToolMarks()); entry != nil && entry.ServerSide {
 		if latest := ApplierOf(*entry, w.Ref); latest.isSameAs(&applier) {
@@ -137,8 +139,8 @@ func lastAppliedManifest(w *workload.Workload) Manifest {
 	return Manifest{Applier: applier, Name: name, Replicas: *lastAppliedCount(w)}
 }
 
-// unrecordedManifest returns the manifest of a tool that does not own the count. If
-// that manifest has a number, it left the workload when someone else scaled it.
+// unrecordedManifest returns the manifest of a tool that does not own the count. The manifest may still have
+// replicas, since a scale by anyone else removes the tool's ownership.
 func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
 	manifest := Manifest{Applier: toolAsApplier(tool, w), Name: tool.Title(w), Count: NotKnown}
 	lastAppliedOmits := w.HasLastApplied && lastAppliedCount(w) == nil
@@ -148,8 +150,8 @@ func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
 	return manifest
 }
 
-// readExemption sets Source, and corrects Count for a tool that has been told to keep the live count, or may have been.
-func (m *Manifest) readExemption(inv *inventory.Inventory, w *workload.Workload) {
+// fillFromExemption sets Source, and corrects Count for a tool that has been told to keep the live count, or may have been.
+func (m *Manifest) fillFromExemption(inv *inventory.Inventory, w *workload.Workload) {
 	m.Source = sourceOf(inv, m.Tool, w)
 	if m.Count == Omits {
 		return
@@ -181,7 +183,7 @@ func (m *Manifest) hasOverwritten(inv *inventory.Inventory, w *workload.Workload
 	})
 }
 
-// predict says what the manifest's next apply does. The manifest has replicas, or is under review.
+// predict says what the manifest's next apply does. The manifest must have replicas, or be under review.
 func (m *Manifest) predict(w *workload.Workload) *CountPrediction {
 	if m.review != nil {
 		return m.review.CountPrediction

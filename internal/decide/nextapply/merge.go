@@ -53,8 +53,8 @@ func PredictMerge(inv *inventory.Inventory, manifest workload.Manifest, w *workl
 	return prediction
 }
 
-// Changed returns the objects that differ after the apply: After, if it is set, and the HPA
-// that KEDA keeps in step with a ScaledObject. inv is that of the prediction.
+// Changed returns the objects that differ after the apply: After, if it is set, and the HPA that KEDA keeps in step
+// with a ScaledObject. inv must be the inventory that PredictMerge was given.
 func (p *MergePrediction) Changed(inv *inventory.Inventory) []workload.Object {
 	if p.After == nil {
 		return nil
@@ -82,6 +82,7 @@ func Title(object workload.Object) string {
 }
 
 // previousManifest returns the manifest of a live object that the applier applied before, or nil if there was none.
+// isKnown is false if no record of that manifest was read.
 func (a *Applier) previousManifest(live workload.Object, next workload.Manifest) (previous workload.Object, isKnown bool) {
 	switch {
 	case a.Revision != nil:
@@ -139,7 +140,7 @@ func (m *merge) run(appliers []Applier) {
 	}
 }
 
-// record notes the possible results of one field, and applies the certain or the likeliest to merged.
+// record notes the possible results of one field, and applies the certain or the likeliest result to merged.
 func (m *merge) record(path string, results []Result, otherOwner workload.FieldOwner) {
 	result := slices.Max(results)
 	if result == Removed && isDefault(m.live.Metadata().Ref, path, m.liveSpec[path]) {
@@ -147,7 +148,7 @@ func (m *merge) record(path string, results []Result, otherOwner workload.FieldO
 	}
 	if !allAgree(results) {
 		m.unsure = slices.Compact(append(m.unsure, atomicPath(path)))
-		result = m.likeliest(path, results)
+		result = m.likeliestResult(path, results)
 	}
 	switch result {
 	case Conflicted:
@@ -161,9 +162,9 @@ func (m *merge) record(path string, results []Result, otherOwner workload.FieldO
 	}
 }
 
-// likeliest picks among results that differ. It takes the apply to succeed, and the manifest
-// to be all of the spec but for the pauses and intents that others have set.
-func (m *merge) likeliest(path string, results []Result) Result {
+// likeliestResult picks among results that differ. It assumes that the apply succeeds, and that a field which the
+// manifest lacks is removed, unless others may have set that field, as with a pause or an intent.
+func (m *merge) likeliestResult(path string, results []Result) Result {
 	_, isPartOfStated := m.nextSpec[atomicPath(path)]
 	mayBeOthers := path == intentsPath || isOftenSetByOthers(path) && !isPartOfStated
 	switch {
@@ -195,7 +196,7 @@ func (m *merge) resultsAt(path string, applier *Applier) (results []Result, othe
 		IsAsPrevious: inPrevious && previousValue == nextValue,
 	}
 	isAsLastApplied := inPrevious && previousValue == liveValue
-	otherOwner = applier.noteOwners(&field, ownersOf(m.live, path), isAsLastApplied)
+	otherOwner = applier.fillOwnership(&field, ownersOf(m.live, path), isAsLastApplied)
 	if path == intentsPath && applier.ServerSide {
 		// The map stays for as long as it has an intent.
 		return []Result{Kept}, otherOwner

@@ -10,7 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Helm's statuses for the revision in force, and for those before it.
+// Helm's statuses for the current revision, and for those before it.
 const (
 	helmDeployed   = "deployed"
 	helmSuperseded = "superseded"
@@ -28,11 +28,12 @@ type Release struct {
 	ClearedFrom *int32
 }
 
-// revisionInForce returns the revision that an upgrade of an object's release starts from, or nil
-// if none was read. It is searched for by the release's name, since it need not have the object.
-func revisionInForce(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
+// currentRevision returns the Helm revision that an upgrade of an object's release starts from, or nil if none was
+// read. That revision need not contain the object, so the search is by the release's name.
+func currentRevision(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
 	name, namespaces := tools.HelmRelease(object)
 	isOfRelease := func(revision *workload.HelmRevision) bool {
+		// Workloads is nil if the record could not be decoded.
 		wasReadable := revision.Workloads != nil
 		return wasReadable && revision.Release == name && slices.Contains(namespaces, revision.Namespace)
 	}
@@ -55,7 +56,8 @@ func revisionInForce(inv *inventory.Inventory, object workload.Deployable) *work
 	return deployedOrLatest(revisions)
 }
 
-// deployedOrLatest returns the latest revision that is deployed or, if none is, the latest of all. It is nil for none.
+// deployedOrLatest returns the latest revision that is deployed or, if none is, the latest of all. It returns nil if
+// revisions is empty.
 func deployedOrLatest(revisions []*workload.HelmRevision) *workload.HelmRevision {
 	var latest, deployed *workload.HelmRevision
 	for _, revision := range revisions {
@@ -73,8 +75,9 @@ func deployedOrLatest(revisions []*workload.HelmRevision) *workload.HelmRevision
 	return latest
 }
 
-// readRelease corrects a Helm manifest by the release's records, if they were read.
-func (m *Manifest) readRelease(inv *inventory.Inventory, w *workload.Workload) {
+// fillFromRelease sets a Helm manifest's Release, Revision, Method and Count from the release's records. It changes
+// nothing if they were not read.
+func (m *Manifest) fillFromRelease(inv *inventory.Inventory, w *workload.Workload) {
 	if !m.IsHelm() {
 		return
 	}
@@ -86,7 +89,7 @@ func (m *Manifest) readRelease(inv *inventory.Inventory, w *workload.Workload) {
 	}
 	m.Revision = deployedOrLatest(revisions)
 	m.ServerSide = revision.ServerSide
-	m.completeMethod(w.Ref)
+	m.fillMethod(w.Ref)
 
 	rendered := revision.Workloads[w.Ref]
 	m.Release = &Release{Revision: revision.Number, Time: revision.Time, Conflict: rendered.Conflict}
@@ -106,8 +109,9 @@ func (m *Manifest) readRelease(inv *inventory.Inventory, w *workload.Workload) {
 	}
 }
 
-// revisionAppliedNext returns the revision that the next upgrade is taken to repeat, or nil. That is the
-// deployed one, unless a later one with a count has failed, and so will be tried again. revisions are newest first.
+// revisionAppliedNext returns the revision that the next upgrade is taken to repeat: the deployed revision, or a
+// later one that has a count and failed, since it will be tried again. It returns nil if there is neither. revisions
+// are newest first.
 func revisionAppliedNext(revisions []*workload.HelmRevision, ref workload.Ref) *workload.HelmRevision {
 	for _, revision := range revisions {
 		if revision.Status == helmDeployed {
@@ -120,8 +124,8 @@ func revisionAppliedNext(revisions []*workload.HelmRevision, ref workload.Ref) *
 	return nil
 }
 
-// countBefore returns the count in the revision that another superseded. It is nil if that
-// was not read, had no count, or had the default. revisions are newest first.
+// countBefore returns the count in the last superseded revision before the given revision. It returns nil if that
+// earlier revision was not read, had no count, or had the default. revisions are newest first.
 func countBefore(revision *workload.HelmRevision, revisions []*workload.HelmRevision, ref workload.Ref) *int32 {
 	i := slices.IndexFunc(revisions, func(earlier *workload.HelmRevision) bool {
 		return earlier.Number < revision.Number && earlier.Status == helmSuperseded
@@ -165,7 +169,7 @@ func (a *Applier) Pruned(inv *inventory.Inventory, w *workload.Workload) map[wor
 		maps.Copy(pruned, a.Revision.Related)
 	} else if a.IsHelm() {
 		for object := range inventory.Each[workload.Deployable](inv.Subset(w.Ref)) {
-			if a.hasWrittenInReleaseOf(w, object) {
+			if a.hasWrittenForReleaseOf(w, object) {
 				pruned[object.Metadata().Ref] = nil
 			}
 		}
@@ -177,8 +181,8 @@ func (a *Applier) Pruned(inv *inventory.Inventory, w *workload.Workload) map[wor
 	return pruned
 }
 
-// hasWrittenInReleaseOf reports whether an object is an autoscaler or a ServiceScale that Helm wrote for the workload's release.
-func (a *Applier) hasWrittenInReleaseOf(w *workload.Workload, object workload.Deployable) bool {
+// hasWrittenForReleaseOf reports whether an object is an autoscaler or a ServiceScale that Helm wrote for the workload's release.
+func (a *Applier) hasWrittenForReleaseOf(w *workload.Workload, object workload.Deployable) bool {
 	if _, isWorkload := object.(*workload.Workload); isWorkload {
 		return false
 	}

@@ -15,7 +15,9 @@ type review struct {
 	isFirstWithReplicas bool
 }
 
-// withReview puts the manifest in a workload's Overlay in the place of its applier's previous manifest.
+// withReview returns the applied manifests, with the manifest in a workload's Overlay in place of its applier's
+// previous manifest. It returns them unchanged if the applier is told to keep the live count, or if neither of those
+// two manifests has replicas.
 func withReview(applied []Manifest, prediction *CountPrediction, w *workload.Workload) []Manifest {
 	if prediction.IsExempt {
 		return applied
@@ -35,6 +37,7 @@ func withReview(applied []Manifest, prediction *CountPrediction, w *workload.Wor
 	case previous == nil || previous.Count == Omits:
 		return applied
 	default:
+		// The new manifest has no replicas, and the count stays.
 		next = *previous
 		next.Name += ", in " + w.Overlay.File
 		next.Count = Omits
@@ -42,7 +45,8 @@ func withReview(applied []Manifest, prediction *CountPrediction, w *workload.Wor
 	return slices.Insert(slices.DeleteFunc(applied, isReplaced), 0, next)
 }
 
-// reviewedManifest starts the successor of a manifest, which may be nil. It is named for its file.
+// reviewedManifest returns the parts that every manifest under review has. It is named for its file. previous is the
+// manifest that it replaces, or nil.
 func reviewedManifest(previous *Manifest, prediction *CountPrediction, file string) Manifest {
 	next := Manifest{Applier: prediction.Applier, Name: file, Count: Sets}
 	next.review = &review{CountPrediction: prediction, isFirstWithReplicas: true}

@@ -29,7 +29,7 @@ const (
 	pausedAtPath = "paused-replicas"
 )
 
-// flatten takes an autoscaler or a ServiceScale. It is empty for nil.
+// flatten returns the flatSpec of an autoscaler or a ServiceScale, and an empty flatSpec for nil.
 func flatten(object workload.Object) flatSpec {
 	switch object := object.(type) {
 	case *workload.Autoscaler:
@@ -98,7 +98,7 @@ func (s flatSpec) remove(path string) {
 	maps.DeleteFunc(s, func(key, _ string) bool { return key == path || strings.HasPrefix(key, path+".") })
 }
 
-// autoscalerSpec undoes flatten for a merge of two autoscalers.
+// autoscalerSpec converts the merged fields of two autoscalers back to a spec.
 func (s flatSpec) autoscalerSpec(live, next *workload.Autoscaler) workload.AutoscalerSpec {
 	target := next.Target
 	if s[scaleTargetPath] == workload.QualifiedName(live.Target) {
@@ -113,7 +113,8 @@ func (s flatSpec) autoscalerSpec(live, next *workload.Autoscaler) workload.Autos
 	}
 }
 
-// serviceScaleSpec undoes flatten. It fails for a spec that the API server would reject.
+// serviceScaleSpec converts the fields back to a ServiceScale's spec. It fails for a spec that the API server would
+// reject.
 func (s flatSpec) serviceScaleSpec(target v1alpha1.TargetRef) (v1alpha1.ServiceScaleSpec, error) {
 	spec := v1alpha1.ServiceScaleSpec{
 		TargetRef:   target,
@@ -156,7 +157,8 @@ func isDefault(ref workload.Ref, path, value string) bool {
 	return value == "false" || isMinimumOfHPA && value == "1"
 }
 
-// applyRecordOf takes an autoscaler or a ServiceScale.
+// applyRecordOf returns the managedFields and last-applied record of an object, which must be an autoscaler or a
+// ServiceScale.
 func applyRecordOf(object workload.Object) workload.ApplyRecord {
 	if autoscaler, ok := object.(*workload.Autoscaler); ok {
 		return autoscaler.ApplyRecord

@@ -81,7 +81,7 @@ func (t *Tool) sourceOn(marks workload.ToolMarks) workload.Ref {
 	return t.source(marks)
 }
 
-// Exempts reports whether the workload asks the tool to keep the live count.
+// Exempts reports whether a label or an annotation of the workload tells the tool to keep the live count.
 func (t *Tool) Exempts(w *workload.Workload) bool {
 	return t.exempts != nil && t.exempts(w.ToolMarks())
 }
@@ -92,8 +92,8 @@ func (t *Tool) HidesExemption() bool {
 	return t.Exemption != "" && !isSetOnlyOnWorkload
 }
 
-// MayApplyLiveValues reports whether an entry is that of a tool which can be told to apply a
-// field as it finds it. Such a tool can come to own a value that is in no manifest.
+// MayApplyLiveValues reports whether an entry belongs to a tool that can be told to apply a field as it finds it.
+// Such a tool can come to own a value that is in no manifest.
 func MayApplyLiveValues(owner workload.FieldOwner) bool {
 	tool := ByManager(owner.Manager)
 	return tool != nil && (tool.BoundsExemption != "" || tool.Exemption != "")

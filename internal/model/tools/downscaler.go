@@ -12,7 +12,7 @@ const downscalerSavedAnnotation = "downscaler/original-replicas"
 // downscaler is kube-downscaler or GoKubeDownscaler, which differ in the name of one annotation.
 var downscaler = &Tool{Name: "a downscaler", holds: downscalerHold}
 
-// downscalerHold returns a Hold while the workload has the count that a downscaler saved to restore.
+// downscalerHold returns a Hold while a downscaler's annotation has a count to restore, and else nil.
 func downscalerHold(_ View, w *workload.Workload) *Hold {
 	original, isSaved := workload.ParseCount(w.Annotations[downscalerSavedAnnotation])
 	if !isSaved {

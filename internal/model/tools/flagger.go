@@ -45,6 +45,7 @@ func whyFlaggerForbids(view View, w *workload.Workload) string {
 		"size it through its Canary's autoscaler"
 }
 
+// flaggerHold returns a Hold for the target of a Canary, and else nil. During a canary the Hold has no count.
 func flaggerHold(view View, w *workload.Workload) *Hold {
 	if !isFlaggerTarget(view, w) {
 		return nil

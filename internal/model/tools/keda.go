@@ -23,6 +23,8 @@ func MergeKEDA(all []*workload.Autoscaler) []*workload.Autoscaler {
 			both.Min = twin.Min
 			both.KEDA = twin.KEDA
 			merged = append(merged, &both)
+		default:
+			// The ScaledObject of a pair is left out, since its HPA stands for both.
 		}
 	}
 	return merged
@@ -42,8 +44,8 @@ func kedaTwin(all []*workload.Autoscaler, of *workload.Autoscaler) *workload.Aut
 	return all[i]
 }
 
-// AfterKEDASync returns an HPA as KEDA leaves it once a ScaledObject has changed.
-// It is not ok unless the HPA is that ScaledObject's.
+// AfterKEDASync returns an HPA as KEDA leaves it once a ScaledObject has changed. ok is false unless the HPA belongs
+// to that ScaledObject.
 func AfterKEDASync(hpa, scaledObject *workload.Autoscaler) (synced *workload.Autoscaler, ok bool) {
 	if !hpa.Is(workload.HPAKind) || !scaledObject.Is(workload.ScaledObjectKind) || hpa.ScaledObject != scaledObject.Name {
 		return nil, false
@@ -78,7 +80,7 @@ func WhyUnableToScale(a *workload.Autoscaler) string {
 	case a.LacksSelector:
 		return a.MetricsFailure
 	case a.Is(workload.ScaledObjectKind):
-		// MergeKEDA would have made it an HPA, if it had one.
+		// A ScaledObject that has an HPA is merged into it, so this ScaledObject has none.
 		return a.KEDA.NotReady
 	}
 	return a.TargetFailure

@@ -50,7 +50,7 @@ func WriterName(object workload.Deployable, owner workload.FieldOwner) string {
 	return cmp.Or(owner.Manager, "an unnamed client")
 }
 
-// IsDeploy reports whether an entry is that of a tool which is known to write manifests.
+// IsDeploy reports whether an entry belongs to a tool that is known to write manifests.
 func IsDeploy(owner workload.FieldOwner) bool {
 	if owner.ViaScale {
 		return false

@@ -35,7 +35,7 @@ type Tool struct {
 	source func(workload.ToolMarks) workload.Ref
 	// manages recognises the objects of a tool that has no instance.
 	manages func(workload.ToolMarks) bool
-	// exempts reports that the object itself asks the tool to keep the live count.
+	// exempts reports that the object itself tells the tool to keep the live count.
 	exempts func(workload.ToolMarks) bool
 	// holds returns the tool's Hold on a workload, or nil.
 	holds func(View, *workload.Workload) *Hold
