@@ -262,19 +262,32 @@ func (s *story) succeedWithAFailedPod(reported int32) {
 	s.follow()
 }
 
-// succeedWithADeletedPod has a command report 2 ready pods while one is deleted. The ReplicaSet,
-// which is at generation 2, still counts that pod in a status for observedGeneration.
-func (s *story) succeedWithADeletedPod(observedGeneration int64) {
-	s.target.Generation, s.target.ObservedGeneration = 1, 1
-	s.rs.Generation, s.rs.ObservedGeneration = 2, observedGeneration
-	s.rs.StatusReplicas, s.rs.ReadyReplicas = 2, 2
+// deleteCountedPod deletes one of the 2 pods. The statuses, which are of the latest generations, still count it.
+func (s *story) deleteCountedPod() {
+	s.target.Generation = 2
+	s.target.ObservedGeneration = 2
+	s.rs.Generation = 2
+	s.rs.ObservedGeneration = 2
+	s.rs.StatusReplicas = 2
+	s.rs.ReadyReplicas = 2
 	pod := s.pod(0)
 	pod.Deleted = true
 	s.put(s.target)
 	s.put(pod)
 	s.put(s.rs)
-	s.run(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
-	s.follow()
+}
+
+// succeedWithADeletedPod returns a story in which a command reports 2 ready pods while one is deleted.
+// change first alters the statuses that still count that pod.
+func succeedWithADeletedPod(change func(*story)) func(*story) {
+	return func(s *story) {
+		s.deleteCountedPod()
+		change(s)
+		s.put(s.target)
+		s.put(s.rs)
+		s.run(Command{Successes: []Success{{"web", 1, 2}}}, func() {})
+		s.follow()
+	}
 }
 
 func (s *story) check() []Violation {
@@ -306,7 +319,7 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.reconcile(1)
 			s.reconcile(2)
 		},
-		"a deleted pod that the latest status counts": func(s *story) { s.succeedWithADeletedPod(2) },
+		"a deleted pod that the latest status counts": succeedWithADeletedPod(func(*story) {}),
 		"a failed edit lands late": func(s *story) {
 			s.run(commandSetting("steady", replicas(3), unacknowledged), func() {})
 			s.store("steady", replicas(3))
@@ -498,7 +511,18 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		{"drift remains", RepairsMinimal, "still has", (*story).drift},
 
 		{"after a pod's failure was reported", SucceededTrue, "reported 2", func(s *story) { s.succeedWithAFailedPod(1) }},
-		{"by a status of an older generation", SucceededTrue, "reported 2", func(s *story) { s.succeedWithADeletedPod(1) }},
+		{"by an older status of the ReplicaSet", SucceededTrue, "reported 2", succeedWithADeletedPod(func(s *story) {
+			s.rs.ObservedGeneration--
+		})},
+		{"by an older status of the target", SucceededTrue, "reported 2", succeedWithADeletedPod(func(s *story) {
+			s.target.ObservedGeneration--
+		})},
+		{"by a status with a pod unready", SucceededTrue, "reported 2", succeedWithADeletedPod(func(s *story) {
+			s.rs.ReadyReplicas--
+		})},
+		{"by a status with a pod to spare", SucceededTrue, "reported 2", succeedWithADeletedPod(func(s *story) {
+			s.rs.StatusReplicas++
+		})},
 		{"before the bounds", SucceededTrue, "do not give", func(s *story) {
 			s.autoscale()
 			s.set("event", atLeast(2))
@@ -560,6 +584,14 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 
 		{"the count is never written", Converges, "settled with 3", grow},
+		{"a pod that the status counts is missing", Converges, "settled with 2", (*story).deleteCountedPod},
+		{"a pod is missing under a withheld write", Converges, "its 2 pods ready", func(s *story) {
+			s.scaleAs(Person, 1)
+			s.scaleAs(BreakGlass, 2)
+			grow(s)
+			withholding(reasonOverwriteWithheld, 3)(s)
+			s.deleteCountedPod()
+		}},
 		{"an expiry is missed", Converges, "settled with 2", func(s *story) {
 			s.pinFor(9*time.Second, 9*time.Second)
 			s.reconcile(1)

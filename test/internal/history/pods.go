@@ -1,25 +1,34 @@
 package history
 
 // serves reports whether a target, which may be nil, has a count and that many ready pods.
-// Only a rollout may have pods to spare. The counters of a Deployment or a Rollout are
-// never used, since they are wrong in the middle of a rollout.
+// It counts the pods themselves, except for a CloneSet, whose stand-in makes none.
 func (s state) serves(target *Object, count int32) bool {
 	if target == nil || target.Replicas != count {
 		return false
 	}
 	if target.Kind == CloneSet {
-		// The stand-in makes no pods.
 		return target.isObserved() && target.StatusReplicas == count && target.ReadyReplicas == count
 	}
-	isRollingOut := len(s.activeReplicaSets(target)) > 1
-	isEnough := func(pods podCounts) bool {
-		return pods.ready >= count && (pods.all <= count || isRollingOut)
-	}
-	if isEnough(s.countPods(target)) {
+	return s.podsMatchCount(target, s.countPods(target))
+}
+
+// justifiesSucceeded reports whether a target, which may be nil, serves a count, or the statuses of the latest
+// generation say so. The counters of a Deployment or a Rollout are never used, since they are wrong in mid-rollout.
+func (s state) justifiesSucceeded(target *Object, count int32) bool {
+	if s.serves(target, count) {
 		return true
 	}
+	if target == nil || target.Replicas != count || target.Kind == CloneSet {
+		return false
+	}
 	reported, isCurrent := s.reportedPods(target)
-	return isCurrent && isEnough(reported)
+	return isCurrent && s.podsMatchCount(target, reported)
+}
+
+// podsMatchCount reports whether enough pods are ready for a target's count. Only a rollout may have pods to spare.
+func (s state) podsMatchCount(target *Object, pods podCounts) bool {
+	isRollingOut := len(s.activeReplicaSets(target)) > 1
+	return pods.ready >= target.Replicas && (pods.all <= target.Replicas || isRollingOut)
 }
 
 type podCounts struct{ all, ready int32 }

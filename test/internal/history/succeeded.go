@@ -54,7 +54,7 @@ func (h *History) checkReportedSuccesses() (found violations) {
 // hadServed reports whether the target had a generation and its ready pods, before the status in scale said so.
 // At rest no annotation names the generation, so any time since the generation was stored will do.
 func (h *History) hadServed(generation, scale *Object, count int32) bool {
-	serves := func(live state) bool { return live.serves(live.target(scale.Name), count) }
+	serves := func(live state) bool { return live.justifiesSucceeded(live.target(scale.Name), count) }
 	servesWithStamp := func(live state) bool {
 		if !serves(live) {
 			return false
@@ -113,7 +113,7 @@ func (h *History) boundsAllowedCount(scale *Object, count int32, since int64, un
 // wasSuccessTrue reports whether the generation that a command reported allowed the count, and the target
 // served it, while the command ran. It tries each ServiceScale of that name, since a report names no uid.
 func (h *History) wasSuccessTrue(command *Command, success Success) bool {
-	serves := func(live state) bool { return live.serves(live.target(success.Target), success.Count) }
+	serves := func(live state) bool { return live.justifiesSucceeded(live.target(success.Target), success.Count) }
 	for scale := range h.writes() {
 		isReported := scale.Kind == ServiceScale && scale.Name == success.Target && scale.Generation == success.Generation
 		if !isReported || scale.Deleted || scale.Revision > command.End.Revision {

@@ -71,8 +71,8 @@ func (o *Object) describeMarks() string {
 
 // describeWorkload describes a target or a ReplicaSet, given the description of its annotations.
 func (o *Object) describeWorkload(annotations string) string {
-	line := fmt.Sprintf("replicas=%d ready=%d %s %s observed=%d/%d",
-		o.Replicas, o.ReadyReplicas, o.Image, annotations, o.ObservedGeneration, o.Generation)
+	line := fmt.Sprintf("replicas=%d pods=%d ready=%d %s %s observed=%d/%d",
+		o.Replicas, o.StatusReplicas, o.ReadyReplicas, o.Image, annotations, o.ObservedGeneration, o.Generation)
 	if o.ByProduct {
 		line += " BY THE PRODUCT"
 	}
