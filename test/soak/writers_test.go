@@ -40,8 +40,8 @@ func isDeploy(before, after storedVersion) bool {
 // writerOfCount says who changed a count, where the product did not. A deploy says in its annotation which kind it is.
 func writerOfCount(before, after storedVersion) history.Writer {
 	if isDeploy(before, after) {
-		scriptWriter, _, _ := strings.Cut(after.Annotations[history.OwnerAnnotation], "/")
-		return history.Writer(scriptWriter)
+		writer, _, _ := strings.Cut(after.Annotations[history.OwnerAnnotation], "/")
+		return history.Writer(writer)
 	}
 	for _, entry := range after.managedFields {
 		if entry.Subresource == "status" || !ownsField(entry, "replicas") {

@@ -244,7 +244,7 @@ func (s *story) unfloor(restored Bounds) {
 func (s *story) failOverAndBack(afterRemoval func()) {
 	s.set("failover-west", &v1alpha1.Intent{Percent: new(int32(200))})
 	s.reconcile(4)
-	command := commandSetting("failover-west", nil, true)
+	command := commandSetting("failover-west", nil, acknowledged)
 	command.FailedBack = true
 	s.run(command, func() { s.store("failover-west", nil); afterRemoval() })
 }
@@ -475,10 +475,10 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.follow()
 		}},
 		{"a wait vouches for an intent that is gone", SucceededTrue, "reported 2", func(s *story) {
-			breach := commandSetting("event", replicas(1), acknowledged)
-			breach.Vouches = true
-			breach.Successes = []Success{{"web", 3, 2}}
-			s.run(breach, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
+			command := commandSetting("event", replicas(1), acknowledged)
+			command.Vouches = true
+			command.Successes = []Success{{"web", 3, 2}}
+			s.run(command, func() { s.store("event", replicas(1)); s.set("event", nil); s.reconcile(2) })
 		}},
 
 		{"a repair resizes", RepairsMinimal, "changed more", func(s *story) {
