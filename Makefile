@@ -37,7 +37,9 @@ test-cluster: build
 # again, so it covers the packages whose unit tests start goroutines. It would take
 # minutes over the object that passes the size limit, which test-unit reads.
 test-race:
-	CGO_ENABLED=1 go test -race -skip TestEndlessObject $(TESTFLAGS) ./internal/source/cluster ./internal/source/login ./internal/source/dump ./internal/history/... ./pkg/snapshot ./pkg/tui
+	CGO_ENABLED=1 go test -race -skip TestEndlessObject $(TESTFLAGS) \
+		$(addprefix ./internal/source/,cluster dump lease login mirror) \
+		./internal/history/... ./internal/parallel ./pkg/snapshot ./pkg/tui
 
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
