@@ -18,7 +18,7 @@ type safeguard struct {
 	flags []string
 }
 
-// inSoak has the soak notice that a safeguard against a race is gone. The soak runs until it loses that race.
+// inSoak returns a safeguard against a race, whose removal the soak must notice. The soak runs until it loses that race.
 func inSoak(m mutant.Mutant, symptom string) safeguard {
 	return safeguard{Mutant: m, pkg: "soak", test: "TestSoak", symptom: symptom, flags: []string{"-failfast", "-timeout=25m", "-seed=2", "-schedules=199"}}
 }

@@ -34,7 +34,7 @@ func TestThreeWritersMake300ChangesAndTheReplayIsTheSame(t *testing.T) {
 		writers.Go(func() (err error) {
 			for i := 1; i <= 100 && err == nil; i++ {
 				body := fmt.Appendf(nil, `{"apiVersion":"apps/v1","kind":"Deployment","spec":{"replicas":%d}}`, 3*i+w)
-				opts := (metav1.PatchOptions{FieldManager: manager})
+				opts := metav1.PatchOptions{FieldManager: manager}
 				switch manager {
 				case "patcher":
 					_, err = deployments.Patch(t.Context(), "web", types.MergePatchType, body, opts)
