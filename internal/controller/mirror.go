@@ -30,7 +30,7 @@ func (c *controller) checkAccess(ctx context.Context) error {
 	}
 	for _, kind := range essentialKinds() {
 		err := probe.Err(kind)
-		if cluster.IsFatal(err) {
+		if cluster.IsClusterWide(err) {
 			return err
 		}
 		if err != nil {

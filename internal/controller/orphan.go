@@ -19,7 +19,7 @@ import (
 // a restore brings the objects back one at a time, and its ServiceScale may be yet to come.
 func hasOrphanedBounds(view *inventory.Inventory, target workload.Ref) bool {
 	moved := bounds.ObjectsWithRecord(view, view.Autoscalers(target))
-	return workload.IsListed(target) && len(moved) > 0 && !slices.ContainsFunc(moved, bounds.IsRestoredCopy)
+	return workload.IsKnownWorkloadKind(target) && len(moved) > 0 && !slices.ContainsFunc(moved, bounds.IsRestoredCopy)
 }
 
 // restoreBounds gives an autoscaler back the bounds that a deleted ServiceScale had moved, as release does.

@@ -121,11 +121,11 @@ func validate(object workload.Object) error {
 func (m *Manifests) noteUncoveredTarget(object workload.Object) {
 	switch object := object.(type) {
 	case *workload.ServiceScale:
-		if !workload.IsListed(object.Target()) {
+		if !workload.IsKnownWorkloadKind(object.Target()) {
 			m.LeftOut = append(m.LeftOut, object.Target())
 		}
 	case *workload.Autoscaler:
-		if !workload.IsListed(object.Target) && !workload.ServiceScaleKind.Matches(object.Target) {
+		if !workload.IsKnownWorkloadKind(object.Target) && !workload.ServiceScaleKind.Matches(object.Target) {
 			m.LeftOut = append(m.LeftOut, object.Target)
 		}
 	}
@@ -181,7 +181,7 @@ func (m *Manifests) workloads(inv *inventory.Inventory) []workload.Ref {
 			refs = append(refs, m.workloadBehind(live, inv))
 		}
 	}
-	refs = slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !workload.IsListed(ref) })
+	refs = slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !workload.IsKnownWorkloadKind(ref) })
 	slices.SortFunc(refs, workload.CompareRefs)
 	return slices.Compact(refs)
 }

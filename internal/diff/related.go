@@ -14,7 +14,7 @@ func (p *prediction) applyRelated() {
 	for _, ref := range p.manifests.refs() {
 		manifest := p.manifests.byRef[ref]
 		live := p.inv.Get(ref)
-		if workload.IsListed(ref) || !p.bearsOnWorkload(manifest.Object, live) {
+		if workload.IsKnownWorkloadKind(ref) || !p.bearsOnWorkload(manifest.Object, live) {
 			continue
 		}
 		if live == nil {

@@ -132,7 +132,7 @@ func (a *adopter) reconcileInitialSpec(ctx context.Context, adoption *plan.Adopt
 		_, err = a.newReconciler(mode{ownEdit: &stored, keepSize: !adoption.Raises}).run(ctx)
 	}
 	if isDenied(err) {
-		adoption.InitialSpec.PreviewDenied(&a.change.Result, stored.Object)
+		adoption.InitialSpec.FillDeniedPreview(&a.change.Result, stored.Object)
 		return nil
 	}
 	return err
@@ -149,6 +149,6 @@ func (a *adopter) checkInitialSpecOnServer(ctx context.Context, adoption *plan.A
 	if err := a.checkEditOnServer(ctx, adoption.InitialSpec, stored); err != nil {
 		return err
 	}
-	p.DescribeBlocker(&a.change.Result)
+	p.FillBlocker(&a.change.Result)
 	return nil
 }

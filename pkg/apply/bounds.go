@@ -120,7 +120,7 @@ func (r *reconciler) seedAutoscaler(ctx context.Context, p *plan.Plan) error {
 		if _, err := r.client.EditSpec(ctx, p.ServiceScale, p.InitialAutoscalerEdit(), r.asManager(manager)); err != nil {
 			return r.explainWrite(ctx, sentPatch{ref: p.ServiceScale.Ref, plan: p, content: "the intent autoscaler"}, err)
 		}
-		p.DescribeInitialAutoscalerCount(&r.change.Result)
+		p.NoteInitialAutoscalerCount(&r.change.Result)
 	}
 	for _, autoscaler := range p.RepointedToRestore() {
 		if err := r.restoreBounds(ctx, autoscaler); err != nil {

@@ -126,7 +126,7 @@ func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceSc
 		op.opts.Overwrite = false
 	}
 	p := plan.New(view, reply.Object, op.opts.forPlan())
-	p.Describe(&op.change.Result)
+	p.FillResult(&op.change.Result)
 	op.change.Generation = reply.Object.Generation
 	op.change.Internal.serviceScale = reply.Object.Meta
 	return p

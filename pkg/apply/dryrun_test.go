@@ -92,7 +92,7 @@ func TestAManifestKeepsTheIntentsThatItLeavesOut(t *testing.T) {
 func TestAChangeShowsItsResultsView(t *testing.T) {
 	snap := load(t, deployment(4), hpaFrom2To40, serviceScale("intents: {sale: {atLeast: 9}}"))
 	result := plan.NewResult(snap, web)
-	plan.New(snap, snap.ServiceScale(web), plan.Options{DryRun: true}).Preview(&result)
+	plan.New(snap, snap.ServiceScale(web), plan.Options{DryRun: true}).FillPreview(&result)
 	result.Fail(errors.New("the cause"))
 
 	change := NewChange(snap, web, result)

@@ -126,7 +126,7 @@ func (op *operation) planEdit(ctx context.Context, planner editPlanner) (*plan.E
 		return nil, err
 	}
 	if op.client != nil && len(edit.ReplacedIntents()) > 0 {
-		edit.CheckAuthors(op.client.Caller(ctx))
+		edit.WithholdIfOtherAuthor(op.client.Caller(ctx))
 	}
 	return edit, nil
 }
@@ -149,9 +149,9 @@ func (op *operation) reconcileAfterEdit(ctx context.Context, edit *plan.Edit, st
 		return nil
 	}
 	if isDenied(err) {
-		edit.PreviewDenied(&op.change.Result, stored.Object)
+		edit.FillDeniedPreview(&op.change.Result, stored.Object)
 		if op.lacksController(ctx) {
-			edit.DescribeDeferredToNobody(&op.change.Result)
+			edit.SkipIfDeferred(&op.change.Result)
 		}
 		return nil
 	}
@@ -166,12 +166,12 @@ func (op *operation) reconcileAfterEdit(ctx context.Context, edit *plan.Edit, st
 func (op *operation) writeTargetAfterEdit(ctx context.Context, edit *plan.Edit, stored cluster.ServiceScaleReply) error {
 	switch {
 	case op.opts.Defer:
-		edit.PreviewStored(&op.change.Result, stored.Object)
+		edit.FillStoredPreview(&op.change.Result, stored.Object)
 	case op.opts.DryRun == DryRunServer:
 		if err := op.checkEditOnServer(ctx, edit, stored.Object); err != nil {
 			return err
 		}
-		edit.PreviewStored(&op.change.Result, stored.Object)
+		edit.FillStoredPreview(&op.change.Result, stored.Object)
 	default:
 		last, err := op.newReconciler(mode{ownEdit: &stored}).run(ctx)
 		if err != nil {

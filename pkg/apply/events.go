@@ -42,7 +42,7 @@ func (r *reconciler) recordOverwrite(ctx context.Context, p *plan.Plan) {
 
 // recordBounds describes a write of the autoscaler in the change, and in an Event if it moved a bound.
 func (r *reconciler) recordBounds(ctx context.Context, p *plan.Plan) {
-	p.DescribeBounds(&r.change.Result)
+	p.NoteBounds(&r.change.Result)
 	boundsPlan := p.BoundsPlan
 	if boundsPlan.HasWantedBounds() {
 		// The autoscaler had these bounds already, and only its record was written.

@@ -38,7 +38,7 @@ func (op *operation) isInFamily(object workload.Object) bool {
 // The view is empty if the target is gone, or is of a kind that cannot be read.
 func (op *operation) readFamily(ctx context.Context) (*inventory.Inventory, error) {
 	empty := inventory.New(op.view.Origin(), op.view.Now())
-	if !workload.IsListed(op.target) {
+	if !workload.IsKnownWorkloadKind(op.target) {
 		return empty, nil
 	}
 	view, err := op.client.ReadFamily(ctx, op.target)
@@ -134,7 +134,7 @@ func (op *operation) refreshServiceScaleThenTarget(ctx context.Context) error {
 	}
 	op.view.Put(reply.Object)
 	op.view.SetNow(reply.Time)
-	if !workload.IsListed(op.target) {
+	if !workload.IsKnownWorkloadKind(op.target) {
 		return nil
 	}
 	err = op.refreshTarget(ctx)

@@ -33,7 +33,7 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 	var err error
 	switch opts.DryRun {
 	case DryRunClient:
-		plan.New(op.view, op.serviceScale, opts.forPlan()).Preview(&op.change.Result)
+		plan.New(op.view, op.serviceScale, opts.forPlan()).FillPreview(&op.change.Result)
 	case DryRunServer:
 		err = op.newReconciler(mode{}).dryRunOnServer(ctx)
 	default:
@@ -173,7 +173,7 @@ func (r *reconciler) fillOutcome(last *plan.Plan) {
 	wroteResize := r.writes.mayHaveResized && r.writes.last != nil
 	switch {
 	case last.Blocker != nil:
-		last.DescribeBlocker(&change.Result)
+		last.FillBlocker(&change.Result)
 	case countsDiffer || wroteResize:
 		change.Outcome = Scaled
 	}

@@ -31,7 +31,7 @@ func (op *operation) storeOwnersEdit(ctx context.Context, p *plan.Plan) error {
 // date, and removes the plugin's marks from the workload. The view must come from refreshServiceScaleThenTarget.
 func (op *operation) settle(ctx context.Context) error {
 	p := plan.New(op.view, op.serviceScale, plan.Options{})
-	if p.FollowsOwners() || p.NotesTarget() {
+	if p.FollowsOwners() || p.RecordsTargetUID() {
 		if err := op.storeOwnersEdit(ctx, p); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func (r *reconciler) dryRunOnServer(ctx context.Context) error {
 		if err := r.checkPlanOnServer(ctx, d.Plan); err != nil {
 			return err
 		}
-		d.Preview(&r.change.Result)
+		d.FillPreview(&r.change.Result)
 		return nil
 	})
 }
@@ -39,7 +39,7 @@ func (op *operation) checkEditOnServer(ctx context.Context, edit *plan.Edit, sto
 
 // checkPlanOnServer fills the change from a plan, and sends the plan's writes as dry runs.
 func (op *operation) checkPlanOnServer(ctx context.Context, p *plan.Plan) error {
-	p.Describe(&op.change.Result)
+	p.FillResult(&op.change.Result)
 	err := op.sendDryRuns(ctx, p)
 	if _, isRejected := errors.AsType[*rejectedError](err); isRejected {
 		op.change.Reason = plan.ReasonWriteRefused

@@ -22,7 +22,7 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 	}
-	if p.NotesTarget() {
+	if p.RecordsTargetUID() {
 		if err := r.storeTargetUID(ctx, p); err != nil {
 			return err
 		}

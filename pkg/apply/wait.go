@@ -117,7 +117,7 @@ func (w *waiter) addCauseOfUnreadyPods(ctx context.Context) {
 	if w.latest.Reason != plan.ReasonPodsPending {
 		return
 	}
-	if cause := details.WhyShort(ctx, w.client, w.target); cause != "" {
+	if cause := details.ReadWhyShort(ctx, w.client, w.target); cause != "" {
 		w.latest.Message += "; " + cause
 		w.latest.Fix = w.client.Origin().PluginCommand("explain", w.target)
 	}
@@ -200,7 +200,7 @@ func (w *waiter) pollPlan(ctx context.Context) (*plan.Plan, plan.Progress, error
 
 // fillFromPlan gives the change the counts, intents and generation of a plan.
 func (w *waiter) fillFromPlan(p *plan.Plan, progress plan.Progress) {
-	p.Describe(&w.change.Result)
+	p.FillResult(&w.change.Result)
 	w.change.Generation = p.ServiceScale.Generation
 	if progress.Reason == plan.ReasonWriteRefused && p.Target != nil {
 		// Admission rejected or changed the plan's count, so To gives the count that the target really has.

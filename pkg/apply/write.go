@@ -55,7 +55,7 @@ func (r *reconciler) recordResize(ctx context.Context, p *plan.Plan) {
 		r.change.From = new(p.Target.Replicas)
 	}
 	r.writes.mayHaveResized = true
-	p.DescribeResize(&r.change.Result)
+	p.NoteResize(&r.change.Result)
 	r.recordOverwrite(ctx, p)
 }
 

@@ -93,5 +93,5 @@ func (e *examination) workloadOf(pod *workload.Pod) (workload.Ref, bool) {
 		return owner.Controller.Ref, true
 	}
 	// A workload of another kind may be an operator's, and run its pods through that owner.
-	return owner.Ref, workload.IsListed(e.ref)
+	return owner.Ref, workload.IsKnownWorkloadKind(e.ref)
 }

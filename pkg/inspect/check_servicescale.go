@@ -25,7 +25,7 @@ func checkTarget(e *examination) {
 	case e.inv.IsKnownMissing(e.ref):
 		e.add(CodeTargetMissing, SeverityError, e.commandToDescribeServiceScale(),
 			"ServiceScale %s targets %s, which does not exist, so its intents do nothing", name, e.ref)
-	case !workload.IsListed(e.ref):
+	case !workload.IsKnownWorkloadKind(e.ref):
 		e.add(CodeTargetMissing, SeverityError, e.commandToDescribeServiceScale(),
 			"ServiceScale %s targets %s, a kind that it cannot scale, so its intents do nothing", name, workload.QualifiedName(e.ref))
 	case !e.inv.Origin().Live:

@@ -22,7 +22,7 @@ func (l *loader) readNamedOfOtherKinds(ctx context.Context) error {
 		}
 		w, err := l.readOtherKind(ctx, name)
 		switch {
-		case cluster.IsFatal(err):
+		case cluster.IsClusterWide(err):
 			return err
 		case err != nil:
 			l.discovered[name] = discovery{err: err}

@@ -151,7 +151,7 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	case name.Type == "" && p.opts.Depth == DepthDrift:
 		return workload.MayDrift(ref)
 	case name.Type == "":
-		return workload.IsListed(ref) || p.inv.IsTopLevel(ref)
+		return workload.IsKnownWorkloadKind(ref) || p.inv.IsTopLevel(ref)
 	case kind == workload.ServiceScaleKind && name.Name == "":
 		return p.inv.ServiceScale(ref) != nil
 	case kind != nil:

@@ -54,7 +54,7 @@ func (f Family) injectedChanges() string {
 	if len(f.Active) == 0 {
 		return ""
 	}
-	wanted := f.Deployment.StoredTemplate().Decode()
+	wanted := f.Deployment.LiveTemplate().Decode()
 	made := f.Active[len(f.Active)-1].Template.Decode()
 	if wanted == nil || made == nil {
 		return ""

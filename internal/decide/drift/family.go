@@ -28,7 +28,7 @@ func NewFamily(deployment *workload.Workload, replicaSets []*workload.Workload) 
 // New returns what the controller calls the new ReplicaSet: the oldest that has the Deployment's template, or nil.
 func (f Family) New() *workload.Workload {
 	for _, rs := range f.All {
-		if rs.Template.Equal(f.Deployment.StoredTemplate()) {
+		if rs.Template.Equal(f.Deployment.LiveTemplate()) {
 			return rs
 		}
 	}

@@ -111,7 +111,7 @@ func (f RolloutFamily) describeNewTemplate() string {
 	if current == nil {
 		return revision
 	}
-	wanted := f.Rollout.StoredTemplate().Images()
+	wanted := f.Rollout.LiveTemplate().Images()
 	var changes []string
 	for i, image := range current.Template.Images() {
 		if i < len(wanted) && wanted[i] != image {

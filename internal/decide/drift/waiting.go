@@ -21,7 +21,7 @@ func (f Family) waitingChange() string {
 	if old == nil {
 		return unspecified
 	}
-	wanted := f.Deployment.StoredTemplate()
+	wanted := f.Deployment.LiveTemplate()
 	from := old.Template.Decode()
 	to := wanted.Decode()
 	if from == nil || to == nil {

@@ -84,7 +84,7 @@ func Adopt(
 
 // fillAlreadyAdopted fills in the Result for a workload that has its ServiceScale already, and keeps its count.
 func (a *Adoption) fillAlreadyAdopted(view *inventory.Inventory, stored *workload.ServiceScale, opts AdoptOptions) {
-	New(view, stored, Options{}).Describe(&a.Result)
+	New(view, stored, Options{}).FillResult(&a.Result)
 	a.Result.To = a.Result.From
 	a.Result.Note("it is already under ServiceScale " + stored.Name)
 	if opts.Autoscaler && !hasAutoscalerIntent(stored) {
@@ -172,8 +172,8 @@ func (a *Adoption) Preview() Result {
 		return result
 	}
 	p := a.InitialSpec.Plan(a.InitialSpec.After)
-	p.Describe(&result)
-	isBlocked := p.DescribeBlocker(&result)
+	p.FillResult(&result)
+	isBlocked := p.FillBlocker(&result)
 	if !isBlocked {
 		result.Outcome = OutcomePlanned
 	}

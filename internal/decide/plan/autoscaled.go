@@ -45,8 +45,8 @@ func (p *Plan) keepsStop() bool {
 	return owners.WasStoppedUnderAutoscaler(p.ServiceScale) && p.Count() == 0
 }
 
-// DescribeBounds adds to the result a note of what the BoundsWrite changes, and warnings of what may follow.
-func (p *Plan) DescribeBounds(r *Result) {
+// NoteBounds adds to the result a note of what the BoundsWrite changes, and warnings of what may follow.
+func (p *Plan) NoteBounds(r *Result) {
 	boundsPlan := p.BoundsPlan
 	if boundsPlan.Stops() {
 		r.Note(p.describeStop())

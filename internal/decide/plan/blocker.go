@@ -59,7 +59,7 @@ func (p *Plan) whyTargetIsMissing() string {
 // WhyUnscalable says why no ServiceScale may write a workload. It is empty if one may.
 func WhyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
 	w := view.Workload(ref)
-	if !workload.IsListed(ref) {
+	if !workload.IsKnownWorkloadKind(ref) {
 		return whyKindIsUnsupported(ref, w)
 	}
 	if w != nil && w.Controller != nil {

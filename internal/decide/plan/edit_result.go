@@ -13,17 +13,17 @@ import (
 func (e *Edit) Preview() Result {
 	result := e.Result
 	if !e.IsWithheld() {
-		e.PreviewStored(&result, e.After)
+		e.FillStoredPreview(&result, e.After)
 	}
 	return result
 }
 
-// PreviewStored fills in the result of an edit whose target is not written: in a dry
+// FillStoredPreview fills in the result of an edit whose target is not written: in a dry
 // run, or because the write is left to the controller.
-func (e *Edit) PreviewStored(r *Result, stored *workload.ServiceScale) {
+func (e *Edit) FillStoredPreview(r *Result, stored *workload.ServiceScale) {
 	p := e.Plan(stored)
 	r.Note(e.FollowedNote)
-	p.Preview(r)
+	p.FillPreview(r)
 	isBlocked := r.Outcome == OutcomeSkipped || p.Blocker != nil
 	if !isBlocked {
 		e.fillPendingWrite(r)
@@ -47,12 +47,12 @@ func (e *Edit) fillPendingWrite(r *Result) {
 	}
 }
 
-// PreviewDenied fills in the result for someone who turns out not to be allowed to write the target.
+// FillDeniedPreview fills in the result for someone who turns out not to be allowed to write the target.
 // It also changes the edit into one that leaves the target to the controller.
-func (e *Edit) PreviewDenied(r *Result, stored *workload.ServiceScale) {
+func (e *Edit) FillDeniedPreview(r *Result, stored *workload.ServiceScale) {
 	e.opts.Defer = true
 	e.opts.isDenied = true
-	e.PreviewStored(r, stored)
+	e.FillStoredPreview(r, stored)
 	r.Note("you may not scale " + stored.Target().String() + " yourself")
 }
 
@@ -90,9 +90,9 @@ func (e *Edit) DescribeSaved() string {
 	return what + e.opts.tense(" is saved", " would be saved")
 }
 
-// DescribeDeferredToNobody turns the result of an edit that was left to a
+// SkipIfDeferred turns the result of an edit that was left to a
 // controller into Skipped, given that none is running.
-func (e *Edit) DescribeDeferredToNobody(r *Result) {
+func (e *Edit) SkipIfDeferred(r *Result) {
 	if r.Outcome != OutcomeDeferred && r.Outcome != OutcomePlanned {
 		return
 	}

@@ -77,7 +77,7 @@ func TestAdviceNamesNoFlagThatWasNotGiven(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := e.Result
-	e.PreviewDenied(&got, e.After)
+	e.FillDeniedPreview(&got, e.After)
 	said := strings.Join(append(got.Notes, got.Warnings...), "\n")
 	if !strings.Contains(said, "--overwrite, as someone who may scale it") || strings.Contains(said, "--reconcile") {
 		t.Errorf("got %+v", got)
@@ -104,7 +104,7 @@ func TestReplacingAnotherAuthorsIntentTakesOverwrite(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		e.CheckAuthors(c.caller)
+		e.WithholdIfOtherAuthor(c.caller)
 		if e.IsWithheld() != c.isWithheld {
 			t.Errorf("%s: got %+v", name, e.Preview())
 		}

@@ -148,7 +148,7 @@ func (p *Plan) IsSettled() bool {
 	switch {
 	case p.Writes(), p.hasBoundsToFinish(), p.hasRepointedToPrepare():
 		return false
-	case p.FollowsOwners(), p.NotesTarget(), p.hasYetToLetGo():
+	case p.FollowsOwners(), p.RecordsTargetUID(), p.hasYetToLetGo():
 		return false
 	case p.needsDriftCheck():
 		return false

@@ -53,8 +53,8 @@ func (e *Edit) ReplacedIntents() []string {
 	return names
 }
 
-// CheckAuthors withholds the edit if it replaces an intent of anyone but the caller.
-func (e *Edit) CheckAuthors(caller string) {
+// WithholdIfOtherAuthor withholds the edit if it replaces an intent of anyone but the caller.
+func (e *Edit) WithholdIfOtherAuthor(caller string) {
 	for _, name := range e.ReplacedIntents() {
 		stored := e.Before.Spec.Intents[name]
 		if stored.Author == caller {

@@ -104,8 +104,8 @@ func (p *Plan) InitialAutoscalerEdit() intent.Edit {
 	return edit
 }
 
-// DescribeInitialAutoscalerCount adds a note to the result if the plan seeds the autoscaler intent.
-func (p *Plan) DescribeInitialAutoscalerCount(r *Result) {
+// NoteInitialAutoscalerCount adds a note to the result if the plan seeds the autoscaler intent.
+func (p *Plan) NoteInitialAutoscalerCount(r *Result) {
 	if p.InitialAutoscalerCount == nil {
 		return
 	}

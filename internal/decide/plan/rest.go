@@ -35,9 +35,9 @@ func (p *Plan) isInCharge() bool {
 	return true
 }
 
-// NotesTarget reports whether the ServiceScale is to note the uid of its workload. Until the count has
+// RecordsTargetUID reports whether the ServiceScale is to note the uid of its workload. Until the count has
 // been written it keeps the old uid, by which a workload that was created again is known to be new.
-func (p *Plan) NotesTarget() bool {
+func (p *Plan) RecordsTargetUID() bool {
 	if p.Target == nil || p.Target.UID == "" || p.ServiceScale.TargetUID() == p.Target.UID {
 		return false
 	}
@@ -54,7 +54,7 @@ func (p *Plan) OwnersEdit() intent.Edit {
 	if p.FollowsOwners() {
 		edit = intent.RecordSteady(*p.Steady)
 	}
-	if p.NotesTarget() {
+	if p.RecordsTargetUID() {
 		edit.Annotate(v1alpha1.TargetUIDAnnotation, string(p.Target.UID))
 	}
 	return edit
@@ -96,7 +96,7 @@ func (e *Edit) startFromRest() *workload.ServiceScale {
 		return e.Before
 	}
 	removesMarks := p.LetsGo() && p.Target.HasMarks() && !e.opts.Defer
-	e.SettlesFirst = p.FollowsOwners() || p.NotesTarget() || removesMarks
+	e.SettlesFirst = p.FollowsOwners() || p.RecordsTargetUID() || removesMarks
 	if p.FollowsOwners() {
 		e.FollowedNote = p.describeFollowedSteady()
 	}

@@ -17,7 +17,7 @@ func TestAPersonsCountOutlastsTheIntentsThatPassedIt(t *testing.T) {
 	w.setIntents(t, "steady: {replicas: 4}")
 	w.serviceScale.Generation++
 	var preview Result
-	w.plan().Preview(&preview)
+	w.plan().FillPreview(&preview)
 	if preview.Outcome != OutcomeSkipped || preview.Reason != ReasonOverwrite {
 		t.Errorf("the dry run gives %+v", preview)
 	}

@@ -109,9 +109,9 @@ func (r *Result) Summary() string {
 	return strings.Join(appendNew(r.Notes, r.Err.Error()), "; ")
 }
 
-// Describe sets the result's From, To and View from the plan. A reconcile calls it
+// FillResult sets the result's From, To and View from the plan. A reconcile calls it
 // after each read, and From usually keeps the count of the first read.
-func (p *Plan) Describe(r *Result) {
+func (p *Plan) FillResult(r *Result) {
 	// What an autoscaler or an owner does between two reads is not this change's doing.
 	isLeftToOthers := p.BoundsPlan != nil || p.AtRest
 	followsLiveCount := isLeftToOthers && ptr.Equal(r.From, r.To)
@@ -136,8 +136,8 @@ func (p *Plan) Describe(r *Result) {
 	}
 }
 
-// DescribeBlocker makes the result Skipped or Failed if the plan has a blocker, and reports whether it has.
-func (p *Plan) DescribeBlocker(r *Result) bool {
+// FillBlocker makes the result Skipped or Failed if the plan has a blocker, and reports whether it has.
+func (p *Plan) FillBlocker(r *Result) bool {
 	switch {
 	case p.Blocker == nil:
 		return false
@@ -150,22 +150,22 @@ func (p *Plan) DescribeBlocker(r *Result) bool {
 	return true
 }
 
-// Preview fills in the result with what carrying out the plan would do.
-func (p *Plan) Preview(r *Result) {
-	p.Describe(r)
-	p.DescribeInitialAutoscalerCount(r)
+// FillPreview fills in the result with what carrying out the plan would do.
+func (p *Plan) FillPreview(r *Result) {
+	p.FillResult(r)
+	p.NoteInitialAutoscalerCount(r)
 	if p.BoundsWrite() != nil {
-		p.DescribeBounds(r)
+		p.NoteBounds(r)
 	}
 	if p.Blocker != nil {
-		p.DescribeBlocker(r)
+		p.FillBlocker(r)
 		return
 	}
 	if p.IsOutOfSync(p.Target) || p.InitialAutoscalerCount != nil {
 		r.Outcome = OutcomePlanned
 	}
 	if p.Resizes() {
-		p.DescribeResize(r)
+		p.NoteResize(r)
 	}
 	if p.returnsToRaisedCount() {
 		// The workload stops at the person's count, and the rest of the way down is withheld.
@@ -175,8 +175,8 @@ func (p *Plan) Preview(r *Result) {
 	}
 }
 
-// DescribeResize adds notes on what else the resize does, and warnings of what may undo or halt it.
-func (p *Plan) DescribeResize(r *Result) {
+// NoteResize adds notes on what else the resize does, and warnings of what may undo or halt it.
+func (p *Plan) NoteResize(r *Result) {
 	p.noteSideEffectsOfResize(r)
 	warnOfRevertingTools(r, p.Target)
 	warnOfHelmCount(r, p.Target)

@@ -38,7 +38,7 @@ func Predict(inv *inventory.Inventory, w *workload.Workload, count int32) Previe
 		return predictByOrdinal(inv, w, count)
 	case w.IsRevision():
 		return unpredictable("its owner undoes a scale here; preview " + w.Controller.String() + " instead")
-	case !workload.IsListed(w.Ref) || !workload.KindOf(w.Ref).RanksPods:
+	case !workload.IsKnownWorkloadKind(w.Ref) || !workload.KindOf(w.Ref).RanksPods:
 		return previewOfUnknownRules(w)
 	case !inv.WasListed(workload.PodKind):
 		return unpredictable("its pods were not read")

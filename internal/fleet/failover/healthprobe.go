@@ -46,7 +46,7 @@ func (p *healthProbe) try(ctx context.Context, attempt func() error) error {
 		return err
 	}
 	err := attempt()
-	if cluster.IsFatal(err) && p.awaitRecovery(ctx, time.Now()) {
+	if cluster.IsClusterWide(err) && p.awaitRecovery(ctx, time.Now()) {
 		return attempt()
 	}
 	return err
@@ -69,7 +69,7 @@ func (p *healthProbe) awaitRecovery(ctx context.Context, failure time.Time) bool
 	var lastErr error
 	hasAnswered, _ := cluster.Poll(ctx, outageGrace, func() (bool, error) {
 		lastErr = listAll(ctx, p.client, newInventory(p.client), query)
-		return !cluster.IsFatal(lastErr), nil
+		return !cluster.IsClusterWide(lastErr), nil
 	})
 	if !hasAnswered {
 		loss := fmt.Errorf("the cluster was lost during the run, so run the command again when it is back: %w", lastErr)

@@ -97,14 +97,14 @@ func (s *Schedule) planStep(step *Step, serviceScale *workload.ServiceScale) (pl
 	default:
 		// The verb is reconcile. A step with leaveAlone is never planned.
 		result := plan.NewResult(s.snap, serviceScale.Target())
-		plan.New(s.snap, serviceScale, opts).Preview(&result)
+		plan.New(s.snap, serviceScale, opts).FillPreview(&result)
 		return result, nil
 	}
 	if err != nil {
 		return plan.Result{}, err
 	}
 	if s.caller != nil && len(edit.ReplacedIntents()) > 0 {
-		edit.CheckAuthors(s.caller())
+		edit.WithholdIfOtherAuthor(s.caller())
 	}
 	return edit.Preview(), nil
 }

@@ -149,7 +149,7 @@ func (p *podWatcher) listPods(ctx context.Context, into *inventory.Inventory) er
 	}
 	notEnded := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
 	err := p.list(ctx, into, cluster.Query{Kind: workload.PodKind, FieldSelector: notEnded})
-	if err == nil || cluster.IsFatal(err) || cluster.IsTransient(err) {
+	if err == nil || cluster.IsClusterWide(err) || cluster.IsTransient(err) {
 		return err
 	}
 	p.cannotListPods = true

@@ -80,7 +80,7 @@ func (p polled) put(inv, read *inventory.Inventory) {
 			continue
 		}
 		p[object.Metadata().Ref] = true
-		if !inv.Contains(object) {
+		if !inv.HasIdentical(object) {
 			inv.Put(object)
 		}
 	}

@@ -68,7 +68,7 @@ func firstReplayedWrites(streams []stream, versions []datedVersion) map[*workloa
 func isInReplayOfKind(version *workload.Meta, streams []stream) bool {
 	return slices.ContainsFunc(streams, func(s stream) bool {
 		isOfWholeKind := s.err == nil && s.FieldSelector == "" && s.Kind.Matches(version.Ref)
-		return isOfWholeKind && version.Sequence() > s.From
+		return isOfWholeKind && version.ResourceVersionNumber() > s.From
 	})
 }
 

@@ -28,7 +28,9 @@ func dateVersions(versions []mirror.Version, now time.Time) []datedVersion {
 	for i, version := range versions {
 		all[i].Version = version
 	}
-	slices.SortStableFunc(all, func(a, b datedVersion) int { return cmp.Compare(a.Metadata().Sequence(), b.Metadata().Sequence()) })
+	slices.SortStableFunc(all, func(a, b datedVersion) int {
+		return cmp.Compare(a.Metadata().ResourceVersionNumber(), b.Metadata().ResourceVersionNumber())
+	})
 	linkToPrevious(all)
 	dateByOwnTimes(all)
 	dateByNextWrite(all, now)

@@ -118,7 +118,7 @@ func (l *lookBack) replay(ctx context.Context, query cluster.Query) stream {
 	present := l.presentObjects(query)
 	var newestResourceVersion uint64
 	for _, object := range present {
-		newestResourceVersion = max(newestResourceVersion, object.Metadata().Sequence())
+		newestResourceVersion = max(newestResourceVersion, object.Metadata().ResourceVersionNumber())
 	}
 	// If a query is for one name and that object is there, no deletion can come after its present version.
 	mayEndInDeletion := query.FieldSelector == "" || len(present) == 0
@@ -169,7 +169,7 @@ func (s *stream) oldestVersions() map[workload.Ref]int {
 	for i, version := range s.Versions {
 		meta := version.Metadata()
 		known, isKnown := oldest[meta.Ref]
-		if !isKnown || meta.Sequence() < s.Versions[known].Metadata().Sequence() {
+		if !isKnown || meta.ResourceVersionNumber() < s.Versions[known].Metadata().ResourceVersionNumber() {
 			oldest[meta.Ref] = i
 		}
 	}

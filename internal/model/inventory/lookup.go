@@ -32,9 +32,9 @@ func (inv *Inventory) GetOrUndecodable(ref workload.Ref) workload.Object {
 	return inv.objects[ref]
 }
 
-// Contains reports whether the inventory has an object that is deeply equal to this one. Equal
+// HasIdentical reports whether the inventory has an object that is deeply equal to this one. Equal
 // resourceVersions would not prove that, because a restored etcd gives them out a second time.
-func (inv *Inventory) Contains(object workload.Object) bool {
+func (inv *Inventory) HasIdentical(object workload.Object) bool {
 	return reflect.DeepEqual(inv.GetOrUndecodable(object.Metadata().Ref), object)
 }
 

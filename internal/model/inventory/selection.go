@@ -51,7 +51,7 @@ func (inv *Inventory) IsTopLevel(ref workload.Ref) bool {
 // standsAlone reports whether an object is a workload of a known kind that is shown in its own right.
 func (inv *Inventory) standsAlone(object workload.Object) bool {
 	w, isWorkload := object.(*workload.Workload)
-	if !isWorkload || !workload.IsListed(w.Ref) {
+	if !isWorkload || !workload.IsKnownWorkloadKind(w.Ref) {
 		return false
 	}
 	return !w.IsRevision() || inv.standsInForOwner(w)

@@ -65,7 +65,7 @@ func decodeApplication(in Encoded) (Object, error) {
 		g.ignored = append(g.ignored, rule.toIgnoreRule())
 	}
 	for _, resource := range object.Status.Resources {
-		if ref := Ref(resource); IsListed(ref) {
+		if ref := Ref(resource); IsKnownWorkloadKind(ref) {
 			g.Workloads = append(g.Workloads, ref)
 		}
 	}

@@ -135,7 +135,7 @@ func (r *HelmRevision) addDocument(record *helmRecord, document string) {
 	}
 	namespace := cmp.Or(header.Metadata.Namespace, record.Namespace, r.Namespace)
 	ref := NewRef(header.APIVersion, header.Kind, namespace, header.Metadata.Name)
-	if IsListed(ref) {
+	if IsKnownWorkloadKind(ref) {
 		r.Workloads[ref] = Rendered{
 			Replicas: replicas,
 			LooksUp:  looksUpCount(record.Chart.Templates, document, ref),

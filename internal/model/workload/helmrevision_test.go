@@ -111,7 +111,7 @@ func FuzzHelmRevision(f *testing.F) {
 			revision := revisionOf(t, release)
 			for ref, rendered := range revision.Workloads {
 				isNegative := rendered.Replicas != nil && *rendered.Replicas < 0
-				if !IsListed(ref) || ref.Namespace == "" || isNegative {
+				if !IsKnownWorkloadKind(ref) || ref.Namespace == "" || isNegative {
 					t.Errorf("read %v as a workload, with %+v", ref, rendered)
 				}
 			}

@@ -85,9 +85,9 @@ func MayDrift(ref Ref) bool {
 	return kind != nil && kind.MayDrift
 }
 
-// IsListed reports whether an object is of a known workload kind, such as a Deployment or a Rollout.
+// IsKnownWorkloadKind reports whether an object is of a known workload kind, such as a Deployment or a Rollout.
 // It is false for an operator's own kind, and for known kinds that are not workloads, such as an HPA.
-func IsListed(ref Ref) bool {
+func IsKnownWorkloadKind(ref Ref) bool {
 	return slices.ContainsFunc(Kinds(), func(kind *Kind) bool { return kind.Matches(ref) })
 }
 

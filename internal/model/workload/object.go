@@ -48,8 +48,8 @@ type Owner struct {
 // Metadata implements Object.
 func (m *Meta) Metadata() *Meta { return m }
 
-// Sequence returns the resourceVersion as a number, or 0 if it is not one. A later write has a higher number.
-func (m *Meta) Sequence() uint64 {
+// ResourceVersionNumber returns the resourceVersion as a number, or 0 if it is not one. A later write has a higher number.
+func (m *Meta) ResourceVersionNumber() uint64 {
 	n, _ := strconv.ParseUint(m.ResourceVersion, 10, 64)
 	return n
 }

@@ -108,9 +108,9 @@ func withoutReconcilerAnnotations(annotations map[string]string) map[string]stri
 	return others
 }
 
-// StoredTemplate returns the pod template as the API server has it, even after WithOverlay. Compare
+// LiveTemplate returns the pod template as the API server has it, even after WithOverlay. Compare
 // ReplicaSets with this template: a manifest's lacks the server's defaults, and so matches none of them.
-func (w *Workload) StoredTemplate() *Template {
+func (w *Workload) LiveTemplate() *Template {
 	if w.Overlay != nil {
 		return &w.Overlay.liveTemplate
 	}

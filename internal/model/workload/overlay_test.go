@@ -34,6 +34,6 @@ func TestAnOverlayChangesACopyAndLeavesTheCount(t *testing.T) {
 	wantEqual(t, merged.Replicas, 8)
 	wantEqual(t, merged.Overlay.Count, StatedCount{Replicas: 1, IsNull: true})
 	wantEqual(t, merged.Template.Images(), []string{"new"})
-	wantEqual(t, merged.StoredTemplate().Images(), []string{"old"})
+	wantEqual(t, merged.LiveTemplate().Images(), []string{"old"})
 	wantEqual(t, live.Template.Images(), []string{"old"})
 }

@@ -80,9 +80,9 @@ func networkCause(err error) error {
 	return err
 }
 
-// IsFatal reports whether an error affects every request to the cluster, and not one object or kind: the cluster
+// IsClusterWide reports whether an error affects every request to the cluster, and not one object or kind: the cluster
 // is unreachable, it rejects the credentials, or the context has ended. A later retry may still succeed.
-func IsFatal(err error) bool {
+func IsClusterWide(err error) bool {
 	_, isUnreachable := errors.AsType[*UnreachableError](err)
 	hasEnded := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	return isUnreachable || hasEnded || apierrors.IsUnauthorized(err)

@@ -107,8 +107,8 @@ func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
 	})
 }
 
-// WhyShort reads afresh why a workload lacks ready pods. It returns "" if the workload lacks none, or cannot be read.
-func WhyShort(ctx context.Context, client *cluster.Client, ref workload.Ref) string {
+// ReadWhyShort reads afresh why a workload lacks ready pods. It returns "" if the workload lacks none, or cannot be read.
+func ReadWhyShort(ctx context.Context, client *cluster.Client, ref workload.Ref) string {
 	inv, err := client.ReadFamily(ctx, ref)
 	if err != nil {
 		return ""

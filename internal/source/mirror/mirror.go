@@ -93,7 +93,7 @@ func (m *Mirror) listAll(ctx context.Context) ([]cluster.List, error) {
 			defer utilruntime.HandleCrash()
 			lists[i], s.err = m.client.List(ctx, s.Query)
 			concernsAllKinds := s.standsForCluster() || ctx.Err() != nil
-			if cluster.IsFatal(s.err) && concernsAllKinds {
+			if cluster.IsClusterWide(s.err) && concernsAllKinds {
 				return s.err
 			}
 			return nil
@@ -128,7 +128,7 @@ func (m *Mirror) Write(f func(*inventory.Inventory)) {
 // replaceObjects brings the inventory's objects for a query in line with a new list, and returns what that changed.
 func replaceObjects(inv *inventory.Inventory, query cluster.Query, objects []workload.Object) (changes []Change) {
 	for _, after := range objects {
-		if inv.Contains(after) {
+		if inv.HasIdentical(after) {
 			continue
 		}
 		changes = append(changes, Change{Before: inv.GetOrUndecodable(after.Metadata().Ref), After: after})

@@ -113,7 +113,7 @@ func (r *replayer) watch(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.position = event.Object.Metadata().Sequence()
+		r.position = event.Object.Metadata().ResourceVersionNumber()
 		if event.Type != watch.Bookmark {
 			r.replay.add(Version{Object: event.Object, Type: event.Type})
 		}
@@ -131,7 +131,7 @@ func (r *Replay) add(version Version) {
 		return
 	}
 	const dropped = maxReplayed / 4
-	r.From = r.Versions[dropped-1].Metadata().Sequence()
+	r.From = r.Versions[dropped-1].Metadata().ResourceVersionNumber()
 	r.Versions = slices.Delete(r.Versions, 0, dropped)
 }
 

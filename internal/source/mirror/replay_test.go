@@ -30,7 +30,7 @@ func TestAFullReplayDropsItsOldestAndStaysComplete(t *testing.T) {
 	if len(replay.Versions) > maxReplayed {
 		t.Errorf("it kept %d versions", len(replay.Versions))
 	}
-	if first := replay.Versions[0].Metadata().Sequence(); first != replay.From+1 {
+	if first := replay.Versions[0].Metadata().ResourceVersionNumber(); first != replay.From+1 {
 		t.Errorf("it claims all versions after %d, but starts at %d", replay.From, first)
 	}
 }

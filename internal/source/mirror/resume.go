@@ -35,8 +35,8 @@ func canResumeWatch(inv *inventory.Inventory, query cluster.Query, version strin
 	for _, object := range list.Objects {
 		meta := object.Metadata()
 		// The watch sends only later writes, so the inventory must already have every other object as it is.
-		getsEvent := meta.Sequence() > from
-		if !getsEvent && !inv.Contains(object) {
+		getsEvent := meta.ResourceVersionNumber() > from
+		if !getsEvent && !inv.HasIdentical(object) {
 			return false
 		}
 		if hasLowerGeneration(meta, inv.GetOrUndecodable(meta.Ref)) {

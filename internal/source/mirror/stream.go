@@ -81,7 +81,7 @@ func (m *Mirror) follow(ctx context.Context, s *stream) {
 // retryInterval returns the time from the start of one try to the start of the next. A server
 // that does not answer at all is always tried at the quick rate, so that its return is soon seen.
 func (s *stream) retryInterval(failuresInARow int, err error) time.Duration {
-	keepsBeingRefused := failuresInARow > quickRetries && !cluster.IsFatal(err)
+	keepsBeingRefused := failuresInARow > quickRetries && !cluster.IsClusterWide(err)
 	if s.health() == notServed || keepsBeingRefused {
 		return recheckEvery
 	}

@@ -37,7 +37,7 @@ func WalkBack(
 	query := cluster.Named(workload.KindOf(meta.Ref), meta.Namespace, meta.Name)
 	oldest := from
 	for len(earlier) < limit && !isEnough(oldest) {
-		resourceVersion := oldest.Metadata().Sequence()
+		resourceVersion := oldest.Metadata().ResourceVersionNumber()
 		if resourceVersion <= 1 {
 			break
 		}

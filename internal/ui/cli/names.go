@@ -106,7 +106,7 @@ func namesInFiles(ctx context.Context, paths []string, stdin io.Reader) ([]snaps
 	var names []snapshot.Name
 	collect := func(found dump.Object) error {
 		ref := workload.NewRef(found.APIVersion, found.Kind, "", "")
-		if !workload.IsListed(ref) && !workload.ServiceScaleKind.Matches(ref) {
+		if !workload.IsKnownWorkloadKind(ref) && !workload.ServiceScaleKind.Matches(ref) {
 			return nil
 		}
 		var object struct {
