@@ -43,7 +43,7 @@ type Entry struct {
 	Intent *Intent `json:"intent,omitempty"`
 	// Previous is the intent that was replaced.
 	Previous *v1alpha1.Intent `json:"previous,omitempty"`
-	// Writer is set for Scaled and Intent.
+	// Writer is set for Scaled, Created, Deleted and Intent.
 	Writer  *writer.Writer   `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 

@@ -117,7 +117,7 @@ func (r *reconciler) isUnobserved(p *plan.Plan) bool {
 	switch {
 	case reason == plan.ReasonResizing:
 		return true
-	case reason == plan.ReasonNotObserved && !p.Target.Observed:
+	case reason == plan.ReasonNotObserved && (p.Target == nil || !p.Target.Observed):
 		return true
 	}
 	return r.mustCheckDrift(p) && p.Diagnosis.IsSettling()

@@ -58,6 +58,9 @@ type Report struct {
 // name), kubeconfig Context and Target. Its method Ref returns that workload.
 type Subject = inventory.Subject
 
+// Metadata is the namespace and name of a workload.
+type Metadata = inventory.Metadata
+
 // Replicas counts pods.
 type Replicas struct {
 	// Desired is what the intents give; set only with a ServiceScale.

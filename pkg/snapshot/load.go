@@ -56,7 +56,7 @@ func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, err
 	if err != nil {
 		return nil, fmt.Errorf("you may not list all namespaces, so name one with -n: %w", err)
 	}
-	snap.AddUnread("namespaces", "you may not list all namespaces, so only "+opts.Namespace+" was read")
+	snap.AddUnread(inventory.NamespacesGap, "you may not list all namespaces, so only "+opts.Namespace+" was read")
 	return snap, nil
 }
 

@@ -23,7 +23,7 @@ type picker struct {
 	discovered map[Name]discovery
 }
 
-// discovery is the object that a name of an unlisted kind was read as, or the failure to read it.
+// discovery is the object that a name of an unknown kind was read as, or the failure to read it.
 type discovery struct {
 	ref workload.Ref
 	err error

@@ -121,12 +121,14 @@ func TestAnExpiredCredentialIsRefreshed(t *testing.T) {
 			rig.Check(t, err)
 			plugin := execplugin.Install(t, user, execplugin.Succeed, "test")
 			plugin.Give(plugin.Token, time.Now().Add(5*time.Second))
-			began := time.Now()
 			p := user.Start(command, "-n", ns.Name)
 			p.WaitOutput(startMessage)
 
 			// The first refresh fails, which is said, and is not the end of it.
+			began := time.Now()
 			plugin.Do(execplugin.Fail)
+			// On a busy machine the first token expires before this, and is then asked for again and again.
+			earlierRuns := len(plugin.Runs())
 			p.WaitOutput("credential plugin " + plugin.Command + ": failed with exit code 3")
 			plugin.Give(second.BearerToken, time.Time{})
 			plugin.Do(execplugin.Succeed)
@@ -139,10 +141,10 @@ func TestAnExpiredCredentialIsRefreshed(t *testing.T) {
 				}
 				return nil
 			})
-			// One run at the start, one at the expiry, and then at most one in ten seconds.
-			runs := len(plugin.Runs())
+			// One run at the expiry, and then at most one in ten seconds.
+			runs := len(plugin.Runs()) - earlierRuns
 			took := time.Since(began)
-			if runs > 2+int(took/(10*time.Second)) {
+			if runs > 1+int(took/(10*time.Second)) {
 				t.Errorf("%d runs in %s", runs, took)
 			}
 		})

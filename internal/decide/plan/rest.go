@@ -48,7 +48,7 @@ func (p *Plan) RecordsTargetUID() bool {
 }
 
 // OwnersEdit returns the edit that brings the ServiceScale up to date with its workload. It
-// stores the steady if the plan FollowsOwners, and the workload's uid if the plan NotesTarget.
+// stores the steady if the plan FollowsOwners, and the workload's uid if the plan RecordsTargetUID.
 func (p *Plan) OwnersEdit() intent.Edit {
 	var edit intent.Edit
 	if p.FollowsOwners() {

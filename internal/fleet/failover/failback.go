@@ -26,7 +26,7 @@ func Failback(snap *inventory.Inventory, name string, opts FailbackOptions) (*Sc
 	if err != nil {
 		return nil, err
 	}
-	// Without a selector each workload is found through its ServiceScale, so an unlisted kind hides none.
+	// Without a selector each workload is found through its ServiceScale, so a kind that was not read hides none.
 	if opts.HasSelector {
 		for _, kind := range workload.Kinds() {
 			s.noteGap(kind, "get the right to list them, or leave out -l")

@@ -185,7 +185,7 @@ func (f *follower) listPermitted(ctx context.Context, namespaces []string) (*inv
 	}
 	permitted := sets.List(sets.New(namespaces[1:]...).Insert(fallback))
 	inv, err = f.list(ctx, permitted...)
-	inv.AddUnread(scope.NamespacesGap, describeFallback(permitted))
+	inv.AddUnread(inventory.NamespacesGap, describeFallback(permitted))
 	return inv, err
 }
 

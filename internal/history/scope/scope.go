@@ -19,9 +19,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// NamespacesGap is the resource that a snapshot lists as unread if the user may not list all namespaces.
-const NamespacesGap = "namespaces"
-
 // Scope is a set of workloads. With no names and no kinds, it has every workload that its selector matches.
 type Scope struct {
 	// Namespaces are those to read, sorted. An empty name stands for all.
@@ -93,7 +90,7 @@ func OfSnapshot(snap *inventory.Inventory, opts snapshot.Options) (Scope, error)
 }
 
 func fellBackToOneNamespace(snap *inventory.Inventory) bool {
-	return slices.ContainsFunc(snap.Unread(), func(gap inventory.Unread) bool { return gap.Resource == NamespacesGap })
+	return slices.ContainsFunc(snap.Unread(), func(gap inventory.Unread) bool { return gap.Resource == inventory.NamespacesGap })
 }
 
 // OfSelection returns a scope of just the workloads that a snapshot has selected.

@@ -72,7 +72,7 @@ func TestWhatAScopeCovers(t *testing.T) {
 func TestAScopeFallsBackAsItsSnapshotDid(t *testing.T) {
 	var opts snapshot.Options
 	opts.Internal.FallbackNamespace = "shop"
-	for unread, want := range map[string]string{NamespacesGap: "shop", "pods": ""} {
+	for unread, want := range map[string]string{inventory.NamespacesGap: "shop", "pods": ""} {
 		inv := newInventory()
 		inv.AddUnread(unread, "forbidden")
 		s, err := OfSnapshot(inv, opts)

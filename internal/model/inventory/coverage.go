@@ -102,6 +102,9 @@ func DescribeFailure(err error) string {
 	return err.Error()
 }
 
+// NamespacesGap is the resource that is recorded as unread if the user may not list all namespaces.
+const NamespacesGap = "namespaces"
+
 // MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 	inv.setState(kind, notRead)
