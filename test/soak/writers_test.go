@@ -13,6 +13,7 @@ import (
 // attributeWrite notes who wrote this version of a workload or an HPA.
 func (v *storedVersion) attributeWrite(before storedVersion) {
 	v.HasProductEntry = slices.ContainsFunc(v.managedFields, isProductEntry)
+	v.IsCountUnowned = !slices.ContainsFunc(v.managedFields, ownsCount)
 	v.ByProduct = isByProduct(before, *v)
 	isResized := before.UID == v.UID && before.Replicas != v.Replicas
 	if isResized && !v.ByProduct && v.Kind != history.ReplicaSet {
@@ -33,6 +34,10 @@ func ownsField(entry metav1.ManagedFieldsEntry, field string) bool {
 	return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
 }
 
+func ownsCount(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Subresource != "status" && ownsField(entry, "replicas")
+}
+
 func isDeploy(before, after storedVersion) bool {
 	return before.Annotations[history.OwnerAnnotation] != after.Annotations[history.OwnerAnnotation]
 }
@@ -44,7 +49,7 @@ func writerOfCount(before, after storedVersion) history.Writer {
 		return history.Writer(writer)
 	}
 	for _, entry := range after.managedFields {
-		if entry.Subresource == "status" || !ownsField(entry, "replicas") {
+		if !ownsCount(entry) {
 			continue
 		}
 		switch entry.Manager {

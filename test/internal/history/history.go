@@ -66,6 +66,8 @@ type Object struct {
 	Writer Writer
 	// HasProductEntry reports one of the product's field managers in managedFields.
 	HasProductEntry bool
+	// IsCountUnowned reports that no entry in managedFields owns spec.replicas.
+	IsCountUnowned bool
 	// ownershipBefore and ownershipAfter say whose a target's count was before this write and after it.
 	ownershipBefore, ownershipAfter ownership
 

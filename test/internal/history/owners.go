@@ -105,6 +105,12 @@ func (own *ownership) noteOtherWrite(live state, target *Object) {
 		own.hasUnseenDeploy = true
 	}
 	if target.Replicas == before.Replicas {
+		// A person's scale to the count that is there can make the API server forget its owner.
+		// Nothing then shows that a deploy asked for it, so the product may take it for the person's.
+		if own.setBy == Deploy && target.IsCountUnowned {
+			own.setBy = Person
+			own.addPersonsCount(target.Replicas)
+		}
 		return
 	}
 

@@ -166,11 +166,14 @@ func unpin(s *story) { s.set("pin", nil) }
 
 func goodStoriesOfOwners() map[string]func(*story) {
 	return map[string]func(*story){
-		"a pin that comes and goes":   inOrder(adopt, holding(3), giveBack, letGo),
-		"a scale at rest":             inOrder(adopt, scaling(Person, 4), recording(4), succeeding(4)),
-		"a pin over a scale at rest":  inOrder(adopt, scaling(Person, 4), recording(4), succeeding(4), holding(1)),
-		"a stop at rest":              inOrder(adopt, scaling(Person, 0), succeeding(0)),
-		"a deploy under a pin":        inOrder(adopt, holding(3), scaling(Deploy, 4), recording(4), reconciling(3), giveBack, letGo),
+		"a pin that comes and goes":  inOrder(adopt, holding(3), giveBack, letGo),
+		"a scale at rest":            inOrder(adopt, scaling(Person, 4), recording(4), succeeding(4)),
+		"a pin over a scale at rest": inOrder(adopt, scaling(Person, 4), recording(4), succeeding(4), holding(1)),
+		"a stop at rest":             inOrder(adopt, scaling(Person, 0), succeeding(0)),
+		"a deploy under a pin":       inOrder(adopt, holding(3), scaling(Deploy, 4), recording(4), reconciling(3), giveBack, letGo),
+		"a deploy whose entry is erased": inOrder(
+			adopt, holding(3), scaling(Deploy, 4), eraseOwnerOfCount, withholding(reasonOverwriteWithheld, 3),
+		),
 		"a cleared field under a pin": inOrder(adopt, holding(3), scaling(Cleared, 1), reconciling(3)),
 
 		"consent on the intent":     inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
@@ -301,4 +304,9 @@ func breachesAgainstPeople() []breach {
 			scaling(Person, 4), withholding(reasonOverwriteWithheld, 3),
 		)},
 	}
+}
+
+func eraseOwnerOfCount(s *story) {
+	s.target.IsCountUnowned = true
+	s.put(s.target)
 }
