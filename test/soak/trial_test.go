@@ -178,6 +178,7 @@ func (r *trial) settle() *history.History {
 // waitingSince, so that the product has had time to react to what came before.
 func (r *trial) historySoFar(waitingSince time.Time) *history.History {
 	current := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
+	current.ManagedFieldsLead = max(0, -r.skew)
 	if r.faults[countChanged] {
 		current.Admitted = map[int32]int32{r.admissionCount: r.admissionCount - 1}
 	}

@@ -60,7 +60,9 @@ func (h *History) shrinkHasConsent(generation, before, target *Object) bool {
 		scale := live[generation.UID]
 		return scale != nil && scale.consentedStamp() == generation.stamp()
 	})
-	spec := withoutSettledExpiries(generation.Spec, target.ownershipBefore.writtenAt)
+	// The product takes the time of its last write from managedFields.
+	lastWrittenAt := target.ownershipBefore.writtenAt.Add(h.ManagedFieldsLead)
+	spec := withoutSettledExpiries(generation.Spec, lastWrittenAt)
 	_, byIntents := earliest(generation.Spec, before.Seen.Add(-clockError), target.Seen, func(at time.Time) bool {
 		return consentAt(spec, at).permitsShrinkTo(target.Replicas)
 	})

@@ -152,6 +152,9 @@ type History struct {
 	Admitted map[int32]int32
 	// LastWrite is when the product last tried to write anything but its Lease.
 	LastWrite, End time.Time
+	// ManagedFieldsLead is how far the times in managedFields are ahead of all others. A simulated
+	// clock that is behind shows only in the Date of replies, where a real server's would show in both.
+	ManagedFieldsLead time.Duration
 }
 
 // Invariant names a promise.
