@@ -158,11 +158,6 @@ func (o *templateOutliner) outlineStatement(node parse.Node, scope templateScope
 	case *parse.TemplateNode:
 		return o.outlineTemplate(node.Name) + o.outlinePipeline(node.Pipe, scope)
 	case *parse.IfNode:
-		if hasWholeObject(node.List) || hasWholeObject(node.ElseList) {
-			// The condition decides whether the object is rendered at all, which says nothing of its count.
-			o.outlinePipeline(node.Pipe, scope) // It may declare a variable.
-			return o.outlineList(node.List, scope) + o.outlineList(node.ElseList, scope)
-		}
 		return o.outlineBranches(&node.BranchNode, scope)
 	case *parse.WithNode:
 		return o.outlineBranches(&node.BranchNode, scope)
@@ -172,22 +167,42 @@ func (o *templateOutliner) outlineStatement(node parse.Node, scope templateScope
 	return ""
 }
 
-// hasWholeObject reports whether an arm of an if, which may be nil, has an object's top-level key "kind".
+// hasWholeObject reports whether an arm, which may be nil, has an object's top-level key "kind" at any depth.
 func hasWholeObject(arm *parse.ListNode) bool {
 	if arm == nil {
 		return false
 	}
 	return slices.ContainsFunc(arm.Nodes, func(node parse.Node) bool {
-		text, isText := node.(*parse.TextNode)
-		return isText && topLevelKind.Match(text.Text)
+		switch node := node.(type) {
+		case *parse.TextNode:
+			return topLevelKind.Match(node.Text)
+		case *parse.IfNode:
+			return guardsWholeObject(&node.BranchNode)
+		case *parse.WithNode:
+			return guardsWholeObject(&node.BranchNode)
+		case *parse.RangeNode:
+			return guardsWholeObject(&node.BranchNode)
+		}
+		return false
 	})
+}
+
+// guardsWholeObject reports whether a condition decides if an object is rendered at all, which says nothing of its count.
+func guardsWholeObject(node *parse.BranchNode) bool {
+	return hasWholeObject(node.List) || hasWholeObject(node.ElseList)
 }
 
 // outlineBranches outlines both arms of an if, a with or a range, since either may be taken.
 func (o *templateOutliner) outlineBranches(node *parse.BranchNode, scope templateScope) string {
 	condition := o.outlinePipeline(node.Pipe, scope)
-	scope.isInLiveBranch = strings.Contains(condition, liveMark)
-	return o.outlineList(node.List, scope) + o.outlineList(node.ElseList, scope)
+	isLive := strings.Contains(condition, liveMark)
+	scope.isInLiveBranch = isLive && !guardsWholeObject(node)
+	body := scope
+	if isLive && node.NodeType == parse.NodeWith {
+		// The dot is the live object there, also around a whole object.
+		body.isInLiveBranch = true
+	}
+	return o.outlineList(node.List, body) + o.outlineList(node.ElseList, scope)
 }
 
 // outlinePipeline outlines the value of a pipeline, and notes the variables that it makes live.

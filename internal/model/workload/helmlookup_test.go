@@ -34,6 +34,7 @@ func TestOnlyALookupThatReachesTheCountKeepsIt(t *testing.T) {
 		"only if it exists":            {web("{{ with " + lookup + " }}replicas: {{ .spec.replicas }}{{ end }}"), true},
 		"one of two kinds":             {"{{ if .Values.disk }}kind: StatefulSet\n{{ end }}" + web("replicas: "+liveCount), true},
 		"within a guard on the object": {"{{ if $live := " + lookup + " }}" + web("replicas: {{ $live.spec.replicas }}") + "{{ end }}", true},
+		"within a with on the object":  {"{{ with " + lookup + " }}" + web("replicas: {{ .spec.replicas }}") + "{{ end }}", true},
 		"beside a plain Deployment":    {deployment("api", "replicas: 3") + "---\n" + deployment("web", "replicas: "+liveCount), true},
 
 		"a helper that is not called":   {web("replicas: 3"), false},
@@ -44,6 +45,8 @@ func TestOnlyALookupThatReachesTheCountKeepsIt(t *testing.T) {
 		"a lookup of another kind":      {web(`replicas: {{ (lookup "apps/v1" "StatefulSet" "shop" "web").spec.replicas }}`), false},
 		"a guard on the whole object":   {"{{ if or .Values.own (not (" + lookup + ")) }}" + web("replicas: 3") + "{{ end }}", false},
 		"the object in a guard's else":  {"{{ if " + lookup + " }}{{ else }}" + web("replicas: {{ .Values.replicas }}") + "{{ end }}", false},
+		"a guard within a guard":        {"{{ if not (" + lookup + ") }}{{ if .Values.on }}" + web("replicas: 3") + "{{ end }}{{ end }}", false},
+		"the object in a with's else":   {"{{ with " + lookup + " }}{{ else }}" + web("replicas: 3") + "{{ end }}", false},
 		"a lookup in a comment":         {web("replicas: {{/* " + lookup + " */}}3"), false},
 		"another Deployment's lookup":   {deployment("api", "replicas: "+liveCount) + "---\n" + deployment("web", "replicas: 3"), false},
 		"two that cannot be told apart": {web("replicas: "+liveCount) + "---\n" + web("replicas: 3"), false},
