@@ -12,7 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// errPlanAgain means that nothing was stored, because someone else's write has outdated the adoption's plan.
+// errPlanAgain means that nothing was stored, because the adoption met someone else's write.
 var errPlanAgain = errors.New("the adoption must be planned again")
 
 // recordSize stores the workload's size as the ServiceScale's first intent, and reconciles.

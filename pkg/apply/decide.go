@@ -91,10 +91,20 @@ func (r *reconciler) planFromCluster(ctx context.Context) (*plan.Plan, error) {
 		return nil, explainRead(err)
 	}
 	p := r.planFrom(view, reply)
-	if len(p.Harms) > 0 {
+	if len(p.Harms) > 0 || r.isOlderThanSnapshot(p.Target) {
 		return p, r.checkTargetIsUnchanged(ctx, p.Target)
 	}
 	return p, nil
+}
+
+// isOlderThanSnapshot reports whether a read gave an earlier generation of the target than the snapshot has.
+// Either the read was stale, and no status may rest on it, or etcd was restored. target may be nil.
+func (r *reconciler) isOlderThanSnapshot(target *workload.Workload) bool {
+	known := r.snap.Workload(r.target)
+	if target == nil || known == nil {
+		return false
+	}
+	return target.UID == known.UID && target.Generation < known.Generation
 }
 
 // checkTargetIsUnchanged reads the target again, and returns a conflict if its spec has changed.
@@ -116,8 +126,8 @@ func (r *reconciler) checkTargetIsUnchanged(ctx context.Context, read *workload.
 }
 
 // planFrom puts a ServiceScale in a view, makes a plan at the time of the server's reply,
-// and fills the change from that plan. It withdraws Overwrite if the target has a count that the
-// caller's preview did not show. It sends no request.
+// and fills the change from that plan. Under OverwriteOnlySnapshot, it withdraws Overwrite if the target
+// has a count that the caller's preview did not show. It sends no request.
 func (op *operation) planFrom(view *inventory.Inventory, reply cluster.ServiceScaleReply) *plan.Plan {
 	op.serviceScale = reply.Object
 	view.Put(reply.Object)

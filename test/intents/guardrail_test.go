@@ -1,6 +1,7 @@
 package intents
 
 import (
+	"errors"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -55,6 +56,32 @@ func TestStaleReadsNeverGiveSucceeded(t *testing.T) {
 	ns.SetKubelet(kubelet.Policy{})
 	user.Do("apply web --wait").WantExit(0)
 	wantStatus(t, ns, "web", v1alpha1.WorkflowSucceeded, "Ready")
+}
+
+func TestAReadThatIsOlderThanTheSnapshotGivesNoSucceeded(t *testing.T) {
+	ns := cluster.Parallel(t)
+	const db = "statefulset/db"
+	ns.Create(rig.StatefulSet("db", 2))
+	ns.WaitReady(db, 2)
+	ns.Do("adopt db").WantExit(0)
+	whileReady := rig.Get[appsv1.StatefulSet](ns, db)
+	ns.SetImage(db, rig.BadImage)
+	rig.Eventually(t, func() error {
+		if rig.Get[appsv1.StatefulSet](ns, db).Status.ReadyReplicas == 2 {
+			return errors.New("both pods are still ready")
+		}
+		return nil
+	})
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("get", "statefulsets").First(1), faultproxy.EditReply(func(object runtime.Object) {
+		set := object.(*appsv1.StatefulSet)
+		set.ObjectMeta = whileReady.ObjectMeta
+		set.Spec = whileReady.Spec
+		set.Status = whileReady.Status
+	}))
+
+	change := user.Change(0, "apply --all --yes")
+	rig.WantEqual(t, "the status", change.WorkflowStatus, v1alpha1.WorkflowProgressing)
 }
 
 func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
