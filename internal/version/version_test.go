@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestDescribe(t *testing.T) {
+func TestNewInfo(t *testing.T) {
 	const pseudo = "v0.0.0-20260102030405-0123456789ab+dirty"
 	for _, tc := range []struct{ name, release, module, commit, want string }{
 		{"a release", "v1.2.3", pseudo, "0123456789abcdef", "v1.2.3"},

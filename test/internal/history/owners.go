@@ -107,7 +107,7 @@ func (own *ownership) noteOtherWrite(live state, target *Object) {
 	if target.Replicas == before.Replicas {
 		// A person's scale to the count that is there can make the API server forget its owner.
 		// Nothing then shows that a deploy asked for it, so the product may take it for the person's.
-		if own.setBy == Deploy && target.IsCountUnowned {
+		if own.setBy == Deploy && own.hasUnseenDeploy && target.IsCountUnowned {
 			own.setBy = Person
 			own.addPersonsCount(target.Replicas)
 		}

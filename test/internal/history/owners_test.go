@@ -172,13 +172,16 @@ func goodStoriesOfOwners() map[string]func(*story) {
 		"a stop at rest":             inOrder(adopt, scaling(Person, 0), succeeding(0)),
 		"a deploy under a pin":       inOrder(adopt, holding(3), scaling(Deploy, 4), recording(4), reconciling(3), giveBack, letGo),
 		"a deploy whose entry is erased": inOrder(
-			adopt, holding(3), scaling(Deploy, 4), eraseOwnerOfCount, withholding(reasonOverwriteWithheld, 3),
+			adopt, holding(3), annotateDeploy, scaling(Deploy, 4), eraseOwnerOfCount, withholding(reasonOverwriteWithheld, 3),
 		),
 		"a cleared field under a pin": inOrder(adopt, holding(3), scaling(Cleared, 1), reconciling(3)),
 
-		"consent on the intent":     inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
-		"consent on the edit":       inOrder(giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2)),
-		"an expiry with consent":    inOrder(expiring(withConsent), reconciling(2)),
+		"consent on the intent":  inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
+		"consent on the edit":    inOrder(giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2)),
+		"an expiry with consent": inOrder(expiring(withConsent), reconciling(2)),
+		"an expiry that managedFields put before the last write": inOrder(
+			expiring(withoutConsent), leadingBy(time.Minute), consenting("steady", replicas(2)), reconciling(2),
+		),
 		"an expiry that is refused": inOrder(expiring(withoutConsent), withholding(reasonDataLossWithheld, 2)),
 
 		"a raise stays":              inOrder(scaling(Person, 4), withholding(reasonOverwriteWithheld, 2)),
@@ -246,6 +249,9 @@ func breachesOfConsent() []breach {
 	return []breach{
 		{"claims go with no consent", ClaimsKept, "shrank from 2 to 1", inOrder(giveClaims, lower, reconciling(1))},
 		{"claims go at an expiry", ClaimsKept, "shrank from 3 to 2", inOrder(expiring(withoutConsent), reconciling(2))},
+		{"claims go at an expiry beyond the lead of managedFields", ClaimsKept, "shrank from 3 to 2", inOrder(
+			expiring(withoutConsent), leadingBy(time.Second), consenting("steady", replicas(2)), reconciling(2),
+		)},
 		{"claims go with a deploy's count", ClaimsKept, "shrank from 4 to 2", inOrder(giveClaims, scaling(Deploy, 4), reconciling(2))},
 		{"another intent's consent is taken", ClaimsKept, "shrank from 3 to 1", inOrder(
 			giveClaims, consenting("steady", replicas(3)), reconciling(3), holding(1),
@@ -306,7 +312,14 @@ func breachesAgainstPeople() []breach {
 	}
 }
 
+// annotateDeploy has the target's next write show that it is a deploy.
+func annotateDeploy(s *story) { s.target.Annotations[OwnerAnnotation] = "Deploy/1" }
+
 func eraseOwnerOfCount(s *story) {
 	s.target.IsCountUnowned = true
 	s.put(s.target)
+}
+
+func leadingBy(lead time.Duration) func(*story) {
+	return func(s *story) { s.ManagedFieldsLead = lead }
 }
