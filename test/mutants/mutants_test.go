@@ -64,8 +64,14 @@ func safeguards() []safeguard {
 			Name: "unfinished-failback", File: "internal/fleet/failover/failback.go",
 			Old: "return slices.Contains(unfinished, s.intentName)", New: "return false && slices.Contains(unfinished, s.intentName)",
 		}, "still as the failover left it"),
-		inSoak(mutant.Mutant{Name: "common-base", File: "internal/decide/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"}, "the failovers of"),
-		inSoak(mutant.Mutant{Name: "combined-limits", File: "internal/model/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"}, "has the bounds {"),
+		{
+			Mutant: mutant.Mutant{Name: "common-base", File: "internal/decide/plan/failover.go", Old: "; overlaps {", New: "; false && overlaps {"},
+			pkg:    "owners", test: "TestFailoversThatRaceStartFromOneBase", symptom: "the base of east",
+		},
+		{
+			Mutant: mutant.Mutant{Name: "combined-limits", File: "internal/model/intent/failover.go", Old: "if len(names) < 2 {", New: "if true {"},
+			pkg:    "owners", test: "TestFailoversThatRaceStartFromOneBase", symptom: "the minimum of both",
+		},
 		{
 			Mutant: guardrail,
 			pkg:    "intents", test: "TestStaleReadsNeverGiveSucceeded", symptom: "false Succeeded",

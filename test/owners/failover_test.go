@@ -138,3 +138,24 @@ func TestFailoverThatOutlastsAnEarlierOneKeepsTheFirstBase(t *testing.T) {
 	f.must(f.failback("west"))
 	f.waitBounds(3, 10)
 }
+
+func TestFailoversThatRaceStartFromOneBase(t *testing.T) {
+	f := newFixture(t)
+	f.Create(rig.Deployment("web", 2), rig.HPA("web", 1, 20))
+	f.must("adopt web")
+	user, proxy := f.Proxied()
+	gate := faultproxy.NewGate()
+	proxy.Hook(faultproxy.On("patch", "servicescales").First(1), gate.HoldRequest)
+
+	// East is planned from a count of 2, and is stored after west, which starts from 4.
+	east := user.Begin(f.failoverTo("east", 150))
+	rig.Receive(t, gate.Arrived())
+	f.Scale(web, 4)
+	f.must(f.failoverTo("west", 200))
+	gate.Release()
+	east.Wait().WantExit(0)
+
+	intents := f.ServiceScale("web").Spec.Intents
+	rig.WantEqual(t, "the base of east", intents["failover-east"].Failover.Base, 4)
+	rig.WantEqual(t, "the minimum of both", *f.hpa().Spec.MinReplicas, 12)
+}
