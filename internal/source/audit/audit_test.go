@@ -281,3 +281,13 @@ func TestSplitArgument(t *testing.T) {
 		}
 	}
 }
+
+func TestALineOnANameThatOnlyStartsWithAWantedOneIsNotDecoded(t *testing.T) {
+	c := newCollector(onlyWeb)
+	for name, want := range map[string]bool{"web": true, "web-1": false, "webhook": false} {
+		line := `{"verb":"patch","objectRef":{"resource":"deployments","namespace":"shop","name":"` + name + `"}}`
+		if got := c.mayWant([]byte(line)); got != want {
+			t.Errorf("%s: got %t, want %t", name, got, want)
+		}
+	}
+}

@@ -11,7 +11,8 @@ import (
 type collector struct {
 	Options
 	log Log
-	// names are Options.Names as bytes. A line that mentions none of them is not worth decoding.
+	// names are Options.Names, each with the quote that ends it in JSON, so that "web" is not found
+	// in "web-1". A line that mentions none of them is not worth decoding.
 	names [][]byte
 	// seen has where each request was first found.
 	seen map[requestKey]*Source
@@ -56,7 +57,7 @@ func newCollector(opts Options) *collector {
 		objects:      map[string]*Source{},
 	}
 	for _, name := range opts.Names {
-		c.names = append(c.names, []byte(name))
+		c.names = append(c.names, []byte(name+`"`))
 	}
 	return c
 }
