@@ -124,6 +124,9 @@ func steady(page string) []string {
 
 var link = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
 
+// goBlock matches a sample of Go, in which a generic call looks like a link.
+var goBlock = regexp.MustCompile("(?s)```go\n.*?```")
+
 func TestLinks(t *testing.T) {
 	pages, err := filepath.Glob(checkout + "/docs/*.md")
 	rig.Check(t, err)
@@ -137,7 +140,7 @@ func TestLinks(t *testing.T) {
 	for _, page := range append(pages, checkout+"/README.md", checkout+"/CONTRIBUTING.md") {
 		text, err := os.ReadFile(page)
 		rig.Check(t, err)
-		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(string(text), ""), -1) {
 			target := page
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(page), match[1])

@@ -29,17 +29,25 @@ func TestARecordedSteadyFollowsTheLiveCount(t *testing.T) {
 }
 
 func TestFollowingTheLiveCountSurvivesAKill(t *testing.T) {
-	for writes := range 4 {
+	// The command patches steady, the intent, the count and the status, in that order.
+	const writesUpToTheCount = 3
+	for writes := range writesUpToTheCount + 1 {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
 			ns := adopted(t, 2)
 			ns.Scale(web, 4)
+			// A conflict with the Deployment controller would add a patch.
+			ns.WaitRollout("web")
 			user, proxy := ns.Proxied()
 			gate := faultproxy.NewGate()
 			proxy.Hook(faultproxy.On("patch", "*").After(writes), gate.HoldRequest)
 			set := user.Begin("set web --intent half --percent 25")
 			rig.Receive(t, gate.Arrived())
 			set.Kill()
-			ns.WantChange(0, "set web --intent half --percent 25", apply.Scaled, 4, 1)
+			if writes < writesUpToTheCount {
+				ns.WantChange(0, "set web --intent half --percent 25", apply.Scaled, 4, 1)
+			} else {
+				ns.WantChange(0, "set web --intent half --percent 25", apply.Unchanged, 1, 1)
+			}
 			ns.WantChange(0, "unset web --intent half", apply.Scaled, 1, 4)
 		})
 	}
