@@ -109,6 +109,8 @@ type templateScope struct {
 	liveVariables map[string]bool
 	// isInLiveBranch reports an enclosing if, with or range that depends on the lookup.
 	isInLiveBranch bool
+	// isDotLive reports that the nearest with or range has set the dot to something that depends on the lookup.
+	isDotLive bool
 }
 
 // outlineTemplate returns the outline of a file or of a helper. It is empty for an unknown name.
@@ -167,7 +169,7 @@ func (o *templateOutliner) outlineStatement(node parse.Node, scope templateScope
 	return ""
 }
 
-// hasWholeObject reports whether an arm, which may be nil, has an object's top-level key "kind" at any depth.
+// hasWholeObject reports whether an arm, which may be nil, has an object's top-level key "kind", also inside nested branches.
 func hasWholeObject(arm *parse.ListNode) bool {
 	if arm == nil {
 		return false
@@ -198,9 +200,8 @@ func (o *templateOutliner) outlineBranches(node *parse.BranchNode, scope templat
 	isLive := strings.Contains(condition, liveMark)
 	scope.isInLiveBranch = isLive && !guardsWholeObject(node)
 	body := scope
-	if isLive && node.NodeType == parse.NodeWith {
-		// The dot is the live object there, also around a whole object.
-		body.isInLiveBranch = true
+	if node.NodeType != parse.NodeIf {
+		body.isDotLive = isLive
 	}
 	return o.outlineList(node.List, body) + o.outlineList(node.ElseList, scope)
 }
@@ -251,7 +252,7 @@ func (o *templateOutliner) outlineCommand(command *parse.CommandNode, scope temp
 	return value
 }
 
-// outlineArgument outlines a nested pipeline or a live variable. Any other argument gives "".
+// outlineArgument outlines a nested pipeline, a live variable or a field of a live dot. Any other argument gives "".
 func (o *templateOutliner) outlineArgument(node parse.Node, scope templateScope) string {
 	switch node := node.(type) {
 	case *parse.PipeNode:
@@ -260,6 +261,10 @@ func (o *templateOutliner) outlineArgument(node parse.Node, scope templateScope)
 		return o.outlineArgument(node.Node, scope)
 	case *parse.VariableNode:
 		if scope.liveVariables[node.Ident[0]] {
+			return liveMark
+		}
+	case *parse.FieldNode, *parse.DotNode:
+		if scope.isDotLive {
 			return liveMark
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 func TestOnlyALookupThatReachesTheCountKeepsIt(t *testing.T) {
 	const lookup = `lookup "apps/v1" "Deployment" .Release.Namespace (include "name" .)`
+	const lookupOfAll = `lookup "apps/v1" "Deployment" "shop" ""`
 	const liveCount = `{{ dig "spec" "replicas" 3 (` + lookup + `) }}`
 	const helpers = `
 {{- define "name" }}web{{ end }}
@@ -35,6 +36,8 @@ func TestOnlyALookupThatReachesTheCountKeepsIt(t *testing.T) {
 		"one of two kinds":             {"{{ if .Values.disk }}kind: StatefulSet\n{{ end }}" + web("replicas: "+liveCount), true},
 		"within a guard on the object": {"{{ if $live := " + lookup + " }}" + web("replicas: {{ $live.spec.replicas }}") + "{{ end }}", true},
 		"within a with on the object":  {"{{ with " + lookup + " }}" + web("replicas: {{ .spec.replicas }}") + "{{ end }}", true},
+		"an if within a with":          {"{{ with " + lookup + " }}{{ if $.Values.on }}" + web("replicas: {{ .spec.replicas }}") + "{{ end }}{{ end }}", true},
+		"within a range over a list":   {"{{ range (" + lookupOfAll + ").items }}" + web("replicas: {{ .spec.replicas }}") + "{{ end }}", true},
 		"beside a plain Deployment":    {deployment("api", "replicas: 3") + "---\n" + deployment("web", "replicas: "+liveCount), true},
 
 		"a helper that is not called":   {web("replicas: 3"), false},
@@ -47,6 +50,9 @@ func TestOnlyALookupThatReachesTheCountKeepsIt(t *testing.T) {
 		"the object in a guard's else":  {"{{ if " + lookup + " }}{{ else }}" + web("replicas: {{ .Values.replicas }}") + "{{ end }}", false},
 		"a guard within a guard":        {"{{ if not (" + lookup + ") }}{{ if .Values.on }}" + web("replicas: 3") + "{{ end }}{{ end }}", false},
 		"the object in a with's else":   {"{{ with " + lookup + " }}{{ else }}" + web("replicas: 3") + "{{ end }}", false},
+		"a fixed count within a with":   {"{{ with " + lookup + " }}" + web("replicas: 3") + "{{ end }}", false},
+		"the values within a with":      {"{{ with " + lookup + " }}" + web("replicas: {{ $.Values.replicas }}") + "{{ end }}", false},
+		"a with that replaces the dot":  {"{{ with " + lookup + " }}{{ with $.Values }}" + web("replicas: {{ .n }}") + "{{ end }}{{ end }}", false},
 		"a lookup in a comment":         {web("replicas: {{/* " + lookup + " */}}3"), false},
 		"another Deployment's lookup":   {deployment("api", "replicas: "+liveCount) + "---\n" + deployment("web", "replicas: 3"), false},
 		"two that cannot be told apart": {web("replicas: "+liveCount) + "---\n" + web("replicas: 3"), false},
