@@ -91,14 +91,18 @@ func (r *reconciler) planFromCluster(ctx context.Context) (*plan.Plan, error) {
 		return nil, explainRead(err)
 	}
 	p := r.planFrom(view, reply)
-	if len(p.Harms) > 0 || r.isOlderThanSnapshot(p.Target) {
+	if r.isOlderThanSnapshot(p.Target) {
+		return p, cluster.Changed(r.target)
+	}
+	if len(p.Harms) > 0 {
 		return p, r.checkTargetIsUnchanged(ctx, p.Target)
 	}
 	return p, nil
 }
 
 // isOlderThanSnapshot reports whether a read gave an earlier generation of the target than the snapshot has.
-// Either the read was stale, and no status may rest on it, or etcd was restored. target may be nil.
+// No write or status may rest on such a read. If the cause is a restore of etcd,
+// the controller lists again, and its next snapshot agrees with the read. target may be nil.
 func (r *reconciler) isOlderThanSnapshot(target *workload.Workload) bool {
 	known := r.snap.Workload(r.target)
 	if target == nil || known == nil {

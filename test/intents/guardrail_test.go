@@ -73,7 +73,7 @@ func TestAReadThatIsOlderThanTheSnapshotGivesNoSucceeded(t *testing.T) {
 		return nil
 	})
 	user, proxy := ns.Proxied()
-	proxy.Hook(faultproxy.On("get", "statefulsets").First(1), faultproxy.EditReply(func(object runtime.Object) {
+	proxy.Hook(faultproxy.On("get", "statefulsets").First(2), faultproxy.EditReply(func(object runtime.Object) {
 		set := object.(*appsv1.StatefulSet)
 		set.ObjectMeta = whileReady.ObjectMeta
 		set.Spec = whileReady.Spec
