@@ -88,7 +88,14 @@ func TestWaitOnlyReadsAndNeedsNoAnnotations(t *testing.T) {
 
 	// A server that is briefly away does not end a wait.
 	proxy.Hook(faultproxy.On("get", "servicescales").After(1).First(3), faultproxy.Fail(http.StatusServiceUnavailable))
+	earlierReads := len(proxy.Log(faultproxy.On("get", "servicescales")))
 	waiting := user.Begin("wait web --intent steady")
+	rig.Eventually(t, func() error {
+		if len(proxy.Log(faultproxy.On("get", "servicescales"))) < earlierReads+4 {
+			return errors.New("the wait has not met the three failures")
+		}
+		return nil
+	})
 	ns.Scale(web, 2)
 	waiting.Wait().WantExit(0).WantStdout("2 pods ready")
 	rig.WantNoWrites(t, proxy)

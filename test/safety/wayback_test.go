@@ -3,6 +3,7 @@ package safety
 import (
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -28,6 +29,22 @@ func TestARecordedSteadyFollowsTheLiveCount(t *testing.T) {
 	ns.WantChange(0, "unset web --intent pin", apply.Scaled, 1, 3)
 }
 
+// holdAfterAccepted lets requests through until the server has accepted so many, and holds the next.
+// A patch that meets a conflict does not count.
+func holdAfterAccepted(count int, gate *faultproxy.Gate) faultproxy.Hook {
+	var accepted atomic.Int64
+	return func(r *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
+		if accepted.Load() >= int64(count) {
+			return gate.HoldRequest(r, next)
+		}
+		response, err := next()
+		if err == nil && response.StatusCode < http.StatusMultipleChoices {
+			accepted.Add(1)
+		}
+		return response, err
+	}
+}
+
 func TestFollowingTheLiveCountSurvivesAKill(t *testing.T) {
 	// The command patches steady, the intent, the count and the status, in that order.
 	const writesUpToTheCount = 3
@@ -35,11 +52,9 @@ func TestFollowingTheLiveCountSurvivesAKill(t *testing.T) {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
 			ns := adopted(t, 2)
 			ns.Scale(web, 4)
-			// A conflict with the Deployment controller would add a patch.
-			ns.WaitRollout("web")
 			user, proxy := ns.Proxied()
 			gate := faultproxy.NewGate()
-			proxy.Hook(faultproxy.On("patch", "*").After(writes), gate.HoldRequest)
+			proxy.Hook(faultproxy.On("patch", "*"), holdAfterAccepted(writes, gate))
 			set := user.Begin("set web --intent half --percent 25")
 			rig.Receive(t, gate.Arrived())
 			set.Kill()

@@ -83,12 +83,12 @@ func (s *story) giveClaims() {
 	s.put(s.target)
 }
 
-// setWithConsent stores an intent by a command with --allow-data-loss, which leaves the count to a controller.
-func (s *story) setWithConsent(name string, intent *v1alpha1.Intent) {
-	command := commandSetting(name, new(*intent), acknowledged)
+// setSteadyWithConsent stores steady by a command with --allow-data-loss, which leaves the count to a controller.
+func (s *story) setSteadyWithConsent(intent *v1alpha1.Intent) {
+	command := commandSetting("steady", new(*intent), acknowledged)
 	command.AllowsDataLoss = true
 	intent.AllowDataLoss = true
-	s.run(command, func() { s.store(name, intent) })
+	s.run(command, func() { s.store("steady", intent) })
 }
 
 // unpinWithConsent ends a pin by a command that may have --allow-data-loss,
@@ -150,8 +150,8 @@ func unpinning(hasFlag bool, later int64) func(*story) {
 	return func(s *story) { s.unpinWithConsent(hasFlag, later) }
 }
 
-func consenting(name string, intent *v1alpha1.Intent) func(*story) {
-	return func(s *story) { s.setWithConsent(name, intent) }
+func consenting(intent *v1alpha1.Intent) func(*story) {
+	return func(s *story) { s.setSteadyWithConsent(intent) }
 }
 
 var (
@@ -176,11 +176,11 @@ func goodStoriesOfOwners() map[string]func(*story) {
 		),
 		"a cleared field under a pin": inOrder(adopt, holding(3), scaling(Cleared, 1), reconciling(3)),
 
-		"consent on the intent":  inOrder(giveClaims, consenting("steady", replicas(1)), reconciling(1)),
+		"consent on the intent":  inOrder(giveClaims, consenting(replicas(1)), reconciling(1)),
 		"consent on the edit":    inOrder(giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2)),
 		"an expiry with consent": inOrder(expiring(withConsent), reconciling(2)),
 		"an expiry that managedFields put before the last write": inOrder(
-			expiring(withoutConsent), leadingBy(time.Minute), consenting("steady", replicas(2)), reconciling(2),
+			expiring(withoutConsent), leadingBy(time.Minute), consenting(replicas(2)), reconciling(2),
 		),
 		"an expiry that is refused": inOrder(expiring(withoutConsent), withholding(reasonDataLossWithheld, 2)),
 
@@ -250,11 +250,11 @@ func breachesOfConsent() []breach {
 		{"claims go with no consent", ClaimsKept, "shrank from 2 to 1", inOrder(giveClaims, lower, reconciling(1))},
 		{"claims go at an expiry", ClaimsKept, "shrank from 3 to 2", inOrder(expiring(withoutConsent), reconciling(2))},
 		{"claims go at an expiry beyond the lead of managedFields", ClaimsKept, "shrank from 3 to 2", inOrder(
-			expiring(withoutConsent), leadingBy(time.Second), consenting("steady", replicas(2)), reconciling(2),
+			expiring(withoutConsent), leadingBy(time.Second), consenting(replicas(2)), reconciling(2),
 		)},
 		{"claims go with a deploy's count", ClaimsKept, "shrank from 4 to 2", inOrder(giveClaims, scaling(Deploy, 4), reconciling(2))},
 		{"another intent's consent is taken", ClaimsKept, "shrank from 3 to 1", inOrder(
-			giveClaims, consenting("steady", replicas(3)), reconciling(3), holding(1),
+			giveClaims, consenting(replicas(3)), reconciling(3), holding(1),
 		)},
 		{"an earlier edit's consent is taken", ClaimsKept, "shrank from 2 to 1", inOrder(
 			giveClaims, holding(3), unpinning(withConsent, 1), reconciling(2), lower, reconciling(1),
@@ -267,7 +267,7 @@ func breachesOfConsent() []breach {
 		)},
 		{"an intent gets consent unasked", IntentsKept, "intent steady changed", addConsent},
 		{"consent is not heeded", Converges, "nothing keeps it", inOrder(
-			giveClaims, consenting("steady", replicas(1)), withholding(reasonDataLossWithheld, 1),
+			giveClaims, consenting(replicas(1)), withholding(reasonDataLossWithheld, 1),
 		)},
 		{"there are no claims to lose", Converges, "nothing keeps it", inOrder(lower, withholding(reasonDataLossWithheld, 1))},
 	}
@@ -304,6 +304,10 @@ func breachesAgainstPeople() []breach {
 		{"a lowering is left", Converges, "nothing keeps it", inOrder(scaling(Person, 1), withholding(reasonOverwriteWithheld, 2))},
 		{"a deploy is taken for a person", Converges, "nothing keeps it", inOrder(
 			scaling(Deploy, 4), withholding(reasonOverwriteWithheld, 2),
+		)},
+		{"a deploy that the product has seen is taken for a person", Converges, "nothing keeps it", inOrder(
+			adopt, holding(3), annotateDeploy, scaling(Deploy, 4), recording(4), reconciling(3),
+			scaling(Deploy, 4), eraseOwnerOfCount, withholding(reasonOverwriteWithheld, 3),
 		)},
 		{"a raise stays in silence", Converges, "settled with 2", scaling(Person, 4)},
 		{"another count is said to be withheld", Converges, "is withheld", inOrder(
