@@ -91,24 +91,10 @@ func (r *reconciler) planFromCluster(ctx context.Context) (*plan.Plan, error) {
 		return nil, explainRead(err)
 	}
 	p := r.planFrom(view, reply)
-	if r.isOlderThanSnapshot(p.Target) {
-		return p, cluster.Changed(r.target)
-	}
 	if len(p.Harms) > 0 {
 		return p, r.checkTargetIsUnchanged(ctx, p.Target)
 	}
 	return p, nil
-}
-
-// isOlderThanSnapshot reports whether a read gave an earlier generation of the target than the snapshot has.
-// No write or status may rest on such a read. If the cause is a restore of etcd,
-// the controller lists again, and its next snapshot agrees with the read. target may be nil.
-func (r *reconciler) isOlderThanSnapshot(target *workload.Workload) bool {
-	known := r.snap.Workload(r.target)
-	if target == nil || known == nil {
-		return false
-	}
-	return target.UID == known.UID && target.Generation < known.Generation
 }
 
 // checkTargetIsUnchanged reads the target again, and returns a conflict if its spec has changed.

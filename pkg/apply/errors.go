@@ -44,6 +44,15 @@ func explainRead(err error) error {
 	return err
 }
 
+// olderReadError is the conflict for a read that gave an earlier generation of the target than the snapshot has.
+type olderReadError struct{ conflict error }
+
+func (e olderReadError) Unwrap() error { return e.conflict }
+
+func (olderReadError) Error() string {
+	return "the server shows an older version of it than before, as after a restore of etcd; run the command again"
+}
+
 // rejectedError is a write of the target that admission rejected or changed.
 type rejectedError struct {
 	error
@@ -90,7 +99,10 @@ func (op *operation) explainWrite(ctx context.Context, sent sentPatch, err error
 
 // withNextStep adds advice to an error that is about to end an operation, where there is any to give.
 func (op *operation) withNextStep(err error) error {
+	_, isOlderRead := errors.AsType[olderReadError](err)
 	switch {
+	case isOlderRead:
+		return err
 	case apierrors.IsConflict(err) && !cluster.IsRejection(err):
 		return fmt.Errorf("it kept changing while it was being scaled (%w); see who else writes it with: %s", err, op.command("explain"))
 	case errors.Is(err, cluster.ErrNotServed):

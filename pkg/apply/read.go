@@ -19,6 +19,9 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := op.checkNotOlderThanSnapshot(view); err != nil {
+		return nil, err
+	}
 	for object := range inventory.Each[workload.Object](op.view) {
 		if !op.isInFamily(object) {
 			view.Put(object)
@@ -26,6 +29,22 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	}
 	view.CopyCoverage(op.view, workload.HPAKind, workload.ScaledObjectKind)
 	return view, op.refreshAutoscalers(ctx, view)
+}
+
+// checkNotOlderThanSnapshot returns a conflict if a view has an earlier generation of the target than the snapshot has.
+//
+// A status or a recorded steady that rested on a stale read would meet no conflict of its own. If etcd was
+// restored instead, every read stays older: the controller then takes a new snapshot, and a command fails.
+func (op *operation) checkNotOlderThanSnapshot(view *inventory.Inventory) error {
+	read := view.Workload(op.target)
+	known := op.snap.Workload(op.target)
+	if read == nil || known == nil {
+		return nil
+	}
+	if read.UID == known.UID && read.Generation < known.Generation {
+		return olderReadError{cluster.Changed(op.target)}
+	}
+	return nil
 }
 
 // isInFamily reports whether an object of the operation's view is the target or one of its ReplicaSets.
@@ -144,6 +163,8 @@ func (op *operation) refreshServiceScaleThenTarget(ctx context.Context) error {
 		return nil
 	case apierrors.IsForbidden(err):
 		return nil
+	case err != nil:
+		return err
 	}
-	return err
+	return op.checkNotOlderThanSnapshot(op.view)
 }

@@ -72,16 +72,21 @@ func TestAReadThatIsOlderThanTheSnapshotGivesNoSucceeded(t *testing.T) {
 		}
 		return nil
 	})
-	user, proxy := ns.Proxied()
-	proxy.Hook(faultproxy.On("get", "statefulsets").First(2), faultproxy.EditReply(func(object runtime.Object) {
+	serveOlder := faultproxy.EditReply(func(object runtime.Object) {
 		set := object.(*appsv1.StatefulSet)
 		set.ObjectMeta = whileReady.ObjectMeta
 		set.Spec = whileReady.Spec
 		set.Status = whileReady.Status
-	}))
-
+	})
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("get", "statefulsets").First(2), serveOlder)
 	change := user.Change(0, "apply --all --yes")
 	rig.WantEqual(t, "the status", change.WorkflowStatus, v1alpha1.WorkflowProgressing)
+
+	// With --all the snapshot comes from a list, so only the later reads are older.
+	proxy.Hook(faultproxy.On("get", "statefulsets"), serveOlder)
+	user.Do("wait --all --timeout 0").WantExit(2).WantStderr("shows an older version")
+	user.Do("apply --all --yes").WantExit(2).WantStderr("run the command again")
 }
 
 func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
