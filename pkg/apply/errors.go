@@ -50,7 +50,7 @@ type olderReadError struct{ conflict error }
 func (e olderReadError) Unwrap() error { return e.conflict }
 
 func (olderReadError) Error() string {
-	return "the server shows an older version of it than before, as after a restore of etcd; run the command again"
+	return "the server shows an older version of it than before, as after a restore of etcd"
 }
 
 // rejectedError is a write of the target that admission rejected or changed.
@@ -102,7 +102,7 @@ func (op *operation) withNextStep(err error) error {
 	_, isOlderRead := errors.AsType[olderReadError](err)
 	switch {
 	case isOlderRead:
-		return err
+		return fmt.Errorf("%w; run the command again", err)
 	case apierrors.IsConflict(err) && !cluster.IsRejection(err):
 		return fmt.Errorf("it kept changing while it was being scaled (%w); see who else writes it with: %s", err, op.command("explain"))
 	case errors.Is(err, cluster.ErrNotServed):

@@ -19,7 +19,7 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := op.checkNotOlderThanSnapshot(view); err != nil {
+	if err := op.checkNotOlderThanSnapshot(view.Workload(op.target)); err != nil {
 		return nil, err
 	}
 	for object := range inventory.Each[workload.Object](op.view) {
@@ -31,12 +31,12 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 	return view, op.refreshAutoscalers(ctx, view)
 }
 
-// checkNotOlderThanSnapshot returns a conflict if a view has an earlier generation of the target than the snapshot has.
+// checkNotOlderThanSnapshot returns a conflict if a read gave an earlier generation of the target than the snapshot has.
+// read is nil if the target is gone.
 //
 // A status or a recorded steady that rested on a stale read would meet no conflict of its own. If etcd was
 // restored instead, every read stays older: the controller then takes a new snapshot, and a command fails.
-func (op *operation) checkNotOlderThanSnapshot(view *inventory.Inventory) error {
-	read := view.Workload(op.target)
+func (op *operation) checkNotOlderThanSnapshot(read *workload.Workload) error {
 	known := op.snap.Workload(op.target)
 	if read == nil || known == nil {
 		return nil
@@ -124,6 +124,9 @@ func (op *operation) refreshTarget(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := op.checkNotOlderThanSnapshot(fresh.Object); err != nil {
+		return err
+	}
 	op.view.Put(fresh.Object)
 	return op.refreshAutoscalers(ctx, op.view)
 }
@@ -163,8 +166,6 @@ func (op *operation) refreshServiceScaleThenTarget(ctx context.Context) error {
 		return nil
 	case apierrors.IsForbidden(err):
 		return nil
-	case err != nil:
-		return err
 	}
-	return op.checkNotOlderThanSnapshot(op.view)
+	return err
 }

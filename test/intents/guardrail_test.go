@@ -87,6 +87,10 @@ func TestAReadThatIsOlderThanTheSnapshotGivesNoSucceeded(t *testing.T) {
 	proxy.Hook(faultproxy.On("get", "statefulsets"), serveOlder)
 	user.Do("wait --all --timeout 0").WantExit(2).WantStderr("shows an older version")
 	user.Do("apply --all --yes").WantExit(2).WantStderr("run the command again")
+
+	// Nor is the older read's count recorded as steady.
+	ns.Do("release db").WantExit(0)
+	user.Do("adopt --all --yes").WantExit(2).WantStderr("shows an older version")
 }
 
 func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {
