@@ -91,10 +91,12 @@ func TestASilentServerShowsAsLost(t *testing.T) {
 	p.WaitOutput(`"to":2`)
 	// Every connection stays open, and nothing comes down any.
 	release := proxy.HoldWatches(faultproxy.Any)
-	answerAgain := proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, faultproxy.Hang)
+	// A request that was sent meanwhile is answered later. Left hanging, it would time out after the reconnection.
+	gate := faultproxy.NewGate()
+	proxy.Hook(func(r *faultproxy.Request) bool { return r.Verb != "watch" }, gate.HoldRequest)
 	resize(ns, "web", 3)
 	p.WaitOutput("no answer for 3s")
-	answerAgain()
+	gate.Release()
 	release()
 	p.WaitOutput("Reconnected")
 	p.WaitOutput(`"to":3`)
