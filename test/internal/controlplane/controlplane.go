@@ -33,6 +33,10 @@ type Options struct {
 	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server and the controller manager.
 	FeatureGates string
 
+	// SaveCPU runs each server on one core, with more memory. The same work then takes
+	// less CPU, which suits planes that share a machine, and not a benchmark of wall time.
+	SaveCPU bool
+
 	// Setup runs once the API server is ready, before the controller manager
 	// starts. Install CRDs here: the autoscaler and the garbage collector take
 	// up to 30 seconds to notice one that arrives later.
@@ -54,6 +58,7 @@ type Plane struct {
 	dirReaper        *reaper
 	auditFlags       []string
 	featureGates     string
+	savesCPU         bool
 
 	mu                           sync.Mutex
 	etcd, apiServer, controllers *process
@@ -69,7 +74,7 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	// Another process can take a free port before a server binds it.
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
-		p := &Plane{bin: bin, featureGates: opts.FeatureGates}
+		p := &Plane{bin: bin, featureGates: opts.FeatureGates, savesCPU: opts.SaveCPU}
 		err := p.start(ctx, opts)
 		if err == nil {
 			return p, nil

@@ -30,7 +30,7 @@ type process struct {
 	exited  chan struct{}
 }
 
-func startProcess(path, logPath string, args []string) (*process, error) {
+func startProcess(path, logPath string, args, env []string) (*process, error) {
 	log, err := os.Create(logPath)
 	if err != nil {
 		return nil, err
@@ -41,8 +41,7 @@ func startProcess(path, logPath string, args []string) (*process, error) {
 	cmd.Stdout = log
 	cmd.Stderr = log
 	// Nothing is inherited, so no proxy or ETCD_ setting can redirect a server.
-	// Collecting garbage less often makes the start cheaper.
-	cmd.Env = []string{"GOGC=200"}
+	cmd.Env = env
 	detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err

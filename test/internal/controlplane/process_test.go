@@ -20,7 +20,7 @@ func TestServerDiesWithItsParent(t *testing.T) {
 	const fifoEnv = "CONTROLPLANE_TEST_FIFO"
 	if fifo := os.Getenv(fifoEnv); fifo != "" {
 		// The server says that it runs, and holds the pipe open for as long as it does.
-		if _, err := startProcess("/bin/sh", fifo, []string{"-c", "echo up; exec /bin/sleep 300"}); err != nil {
+		if _, err := startProcess("/bin/sh", fifo, []string{"-c", "echo up; exec /bin/sleep 300"}, nil); err != nil {
 			t.Fatal(err)
 		}
 		fmt.Println("started")
@@ -64,7 +64,7 @@ func TestServerDiesWithItsParent(t *testing.T) {
 }
 
 func TestFailedServerShowsItsLog(t *testing.T) {
-	p, err := startProcess("/bin/sh", filepath.Join(t.TempDir(), "log"), []string{"-c", "echo unknown flag; exit 3"})
+	p, err := startProcess("/bin/sh", filepath.Join(t.TempDir(), "log"), []string{"-c", "echo unknown flag; exit 3"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

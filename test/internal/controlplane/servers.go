@@ -18,7 +18,12 @@ const controllerNames = "deployment,replicaset,replicationcontroller,statefulset
 
 // run starts one of the plane's binaries, with a log in the plane's folder.
 func (p *Plane) run(name string, args ...string) (*process, error) {
-	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args)
+	// Collecting garbage less often makes the start cheaper.
+	env := []string{"GOGC=200"}
+	if p.savesCPU {
+		env = []string{"GOGC=400", "GOMAXPROCS=1"}
+	}
+	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args, env)
 }
 
 func (p *Plane) startEtcd(ctx context.Context) (err error) {

@@ -82,6 +82,7 @@ func (c *Cluster) Start(t testing.TB) *Cluster {
 func (c *Cluster) start(ctx context.Context) (err error) {
 	opts := c.Options
 	opts.Setup = c.setUp
+	opts.SaveCPU = true
 	c.Plane, err = controlplane.Start(ctx, opts)
 	if err != nil && c.stopStandIns != nil {
 		c.stopStandIns()

@@ -156,6 +156,8 @@ func (u *User) command(path string, args []string) *exec.Cmd {
 	cmd.Env = append([]string{
 		"KUBECONFIG=" + u.Kubeconfig,
 		"HOME=" + u.Home,
+		// A short command otherwise spends much of its CPU on collecting garbage.
+		"GOGC=400",
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(u.Home, raceLog),
 		"PATH=" + u.Home + string(os.PathListSeparator) + filepath.Dir(u.cluster.Kubectl()),
 	}, u.Env...)
