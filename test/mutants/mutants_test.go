@@ -53,9 +53,10 @@ func safeguards() []safeguard {
 		inSoak(mutant.Mutant{
 			Name: "given-back", File: "internal/decide/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
 		}, "which its owners did not ask for"),
+		// This safeguard keeps a person's count and that of a recreated workload. The soak stops at whichever it meets first.
 		inSoak(mutant.Mutant{
 			Name: "persons-count", File: "internal/decide/plan/overwrite.go", Old: "|| lowersPersonsCount ||", New: "|| false && lowersPersonsCount ||",
-		}, "lowered a person's count"),
+		}, "which lowered "),
 		inSoak(mutant.Mutant{
 			Name: "outgrown-count", File: "internal/decide/owners/owners.go", Old: "a.RaisedTo = c.raisedTo(a.SetBy)", New: "",
 		}, "below a person's count that the intents had passed"),
