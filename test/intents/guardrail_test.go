@@ -90,7 +90,9 @@ func TestAReadThatIsOlderThanTheSnapshotGivesNoSucceeded(t *testing.T) {
 
 	// Nor is the older read's count recorded as steady.
 	ns.Do("release db").WantExit(0)
+	proxy.ResetLog()
 	user.Do("adopt --all --yes").WantExit(2).WantStderr("shows an older version")
+	rig.WantNoWrites(t, proxy)
 }
 
 func TestAStalledRolloutScaledDownNeverGivesSucceeded(t *testing.T) {

@@ -57,6 +57,7 @@ func Main(m *testing.M, clusters ...*Cluster) {
 	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
 	}
+	flag.Parse()
 	for i, c := range clusters {
 		if err := c.start(context.Background()); err != nil {
 			for _, started := range clusters[:i] {
@@ -82,12 +83,18 @@ func (c *Cluster) Start(t testing.TB) *Cluster {
 func (c *Cluster) start(ctx context.Context) (err error) {
 	opts := c.Options
 	opts.Setup = c.setUp
-	opts.SaveCPU = true
+	opts.SaveCPU = !isBenchmarkRun()
 	c.Plane, err = controlplane.Start(ctx, opts)
 	if err != nil && c.stopStandIns != nil {
 		c.stopStandIns()
 	}
 	return err
+}
+
+// isBenchmarkRun reports whether go test was given -bench. The flags must have been parsed.
+func isBenchmarkRun() bool {
+	bench := flag.Lookup("test.bench")
+	return bench != nil && bench.Value.String() != ""
 }
 
 // setUp makes the dynamic client and starts the stand-ins, and then runs the Setup of the options.
