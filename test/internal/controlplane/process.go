@@ -40,8 +40,8 @@ func startProcess(path, logPath string, args, env []string) (*process, error) {
 	cmd := exec.Command(path, args...)
 	cmd.Stdout = log
 	cmd.Stderr = log
-	// Nothing is inherited, so no proxy or ETCD_ setting can redirect a server.
-	cmd.Env = env
+	// Nothing is inherited, so no proxy or ETCD_ setting can redirect a server. A nil Env would inherit all.
+	cmd.Env = append([]string{}, env...)
 	detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
