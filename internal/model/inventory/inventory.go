@@ -27,6 +27,8 @@ type Inventory struct {
 	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
 
+	holdPolicy HoldPolicy
+
 	coverage
 	selection
 }
@@ -98,6 +100,7 @@ func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
 	part.coverage = inv.coverageOf(targets)
 	part.newest = inv.newest
+	part.holdPolicy = inv.holdPolicy
 	part.selected = targets
 	for _, target := range targets {
 		if object := inv.objects[target]; object != nil {

@@ -25,6 +25,31 @@ const (
 // intents move its bounds. It holds the autoscaler's own bounds, to restore them from.
 const BoundsAnnotation = Group + "/bounds"
 
+// Labels of a workload and its autoscaler while an intent is in force. By them the API server holds the
+// size against deploys. They are labels because a Deployment's annotations come back with "kubectl rollout undo".
+const (
+	// HeldLabel is the object's own uid, so that a copy on another object holds nothing.
+	HeldLabel = Group + "/held"
+	// IntentLabel names an intent that holds the size.
+	IntentLabel = Group + "/intent"
+	// AtLeastLabel and AtMostLabel are the range that the intents allow. With neither, the live size is kept.
+	AtLeastLabel = Group + "/at-least"
+	AtMostLabel  = Group + "/at-most"
+	// AskedLabelPrefix and the name of a field of the spec make the label with what the owners ask for
+	// that field: a number, or AskedNone.
+	AskedLabelPrefix = Group + "/asked-"
+	// AskedNone says that the owners leave the field out.
+	AskedNone = "none"
+)
+
+// Labels by which the guard picks what it checks.
+const (
+	// GuardedLabel is on a workload and on its ServiceScale while that is not at rest. It is the object's own uid.
+	GuardedLabel = Group + "/guarded"
+	// ServiceScaleLabel names a guarded workload's ServiceScale, if that has another name than the workload.
+	ServiceScaleLabel = Group + "/servicescale"
+)
+
 // FieldManager is the field manager of writes to targets. An intent is written
 // under FieldManager + "-" + its name.
 const FieldManager = "servicescale"
