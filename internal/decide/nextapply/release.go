@@ -1,6 +1,7 @@
 package nextapply
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -31,29 +32,67 @@ type Release struct {
 // currentRevision returns the Helm revision that an upgrade of an object's release starts from, or nil if none was
 // read. That revision need not contain the object, so the search is by the release's name.
 func currentRevision(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
-	name, namespaces := tools.HelmRelease(object)
-	isOfRelease := func(revision *workload.HelmRevision) bool {
-		// Workloads is nil if the record could not be decoded.
-		wasReadable := revision.Workloads != nil
-		return wasReadable && revision.Release == name && slices.Contains(namespaces, revision.Namespace)
-	}
-	// These two shortcuts spare a large review the search of all objects for each workload.
-	if !inv.Origin().Live && !inv.WasListed(workload.HelmRevisionKind) {
-		return nil
-	}
-	for _, revision := range inv.HelmRevisions(object.Metadata().Ref) {
-		if isOfRelease(revision) && revision.Status == helmDeployed {
-			return revision
-		}
-	}
+	isUnreadable := func(revision *workload.HelmRevision) bool { return !revision.IsReadable() }
+	return deployedOrLatest(slices.DeleteFunc(inv.RevisionsOfRelease(object), isUnreadable))
+}
 
-	var revisions []*workload.HelmRevision
-	for revision := range inventory.Each[*workload.HelmRevision](inv) {
-		if isOfRelease(revision) {
-			revisions = append(revisions, revision)
-		}
+// AppliedRevision is the Helm revision that was last applied to an object.
+type AppliedRevision struct {
+	// Revision is the newest that was applied to the object, or may have been. It is nil for an object in no release.
+	Revision *workload.HelmRevision
+	// OrEarlier are the revisions of which one was the last, if Revision failed or is pending and never got as far
+	// as the object. They are newest first, and empty if Revision is known to have been applied.
+	OrEarlier []*workload.HelmRevision
+}
+
+// LastAppliedRevision returns the Helm revision that was last applied to a workload or an autoscaler. Each revision
+// in the result renders the object. It fails if a record that the answer needs was not read.
+func LastAppliedRevision(inv *inventory.Inventory, object workload.Deployable) (AppliedRevision, error) {
+	name, _ := tools.HelmRelease(object)
+	if name == "" {
+		return AppliedRevision{}, nil
 	}
-	return deployedOrLatest(revisions)
+	ref := object.Metadata().Ref
+	revisions := inv.RevisionsOfRelease(object)
+	var candidates []*workload.HelmRevision
+	for i, revision := range revisions {
+		followsGap := i > 0 && revision.Number != revisions[i-1].Number-1
+		if followsGap || !revision.IsReadable() {
+			break
+		}
+		if revision.Has(ref) && revision.Workloads[ref].Conflict == "" {
+			candidates = append(candidates, revision)
+		}
+		isOldestPossible := revision.Number == 1 || hasSucceeded(revision, revisions[i+1:]) || hasWrittenSince(revision, object)
+		if !isOldestPossible {
+			continue
+		}
+		if len(candidates) == 0 {
+			return AppliedRevision{}, fmt.Errorf("revision %d of Helm release %s does not have %s", revision.Number, name, ref)
+		}
+		return AppliedRevision{Revision: candidates[0], OrEarlier: candidates[1:]}, nil
+	}
+	return AppliedRevision{}, fmt.Errorf("the record of Helm release %s could not be read", name)
+}
+
+// hasSucceeded reports whether a revision was applied in full. A rollback that fails marks the revision before it
+// as superseded, even one that failed too, so that status counts only if no earlier revision is still deployed.
+func hasSucceeded(revision *workload.HelmRevision, earlier []*workload.HelmRevision) bool {
+	return isDeployed(revision) || revision.Status == helmSuperseded && !slices.ContainsFunc(earlier, isDeployed)
+}
+
+func isDeployed(revision *workload.HelmRevision) bool { return revision.Status == helmDeployed }
+
+// hasWrittenSince reports whether Helm wrote an object after it stored a revision. Both times are the API server's.
+// The reverse proves nothing, since an apply that changes nothing leaves no trace.
+func hasWrittenSince(revision *workload.HelmRevision, object workload.Deployable) bool {
+	if revision.Created.IsZero() {
+		return false
+	}
+	return slices.ContainsFunc(tools.Appliers(object), func(tool *tools.Tool) bool {
+		entry := tool.EntryOn(object)
+		return tool.RunsHelm() && entry != nil && entry.Time.After(revision.Created)
+	})
 }
 
 // deployedOrLatest returns the latest revision that is deployed or, if none is, the latest of all. It returns nil if

@@ -3,7 +3,10 @@
 package inventory
 
 import (
+	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -24,6 +27,8 @@ type Inventory struct {
 	attached map[workload.Ref][]workload.Object
 	// byTargetName indexes autoscalers by their target's namespace and name alone.
 	byTargetName map[workload.Ref][]workload.Object
+	// byRelease indexes Helm's revisions by their release.
+	byRelease map[types.NamespacedName][]workload.Object
 	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
 
@@ -41,6 +46,7 @@ func New(origin Origin, now time.Time) *Inventory {
 		objects:      map[workload.Ref]workload.Object{},
 		attached:     map[workload.Ref][]workload.Object{},
 		byTargetName: map[workload.Ref][]workload.Object{},
+		byRelease:    map[types.NamespacedName][]workload.Object{},
 		byPodLabel:   map[podLabelKey][]workload.Object{},
 		coverage: coverage{
 			states:      map[*workload.Kind]readState{},
@@ -109,6 +115,13 @@ func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 		part.Put(inv.attached[target]...)
 		for _, serviceScale := range inv.ServiceScales(target) {
 			part.Put(inv.attached[serviceScale.Ref]...)
+		}
+	}
+	for _, object := range slices.Collect(Each[workload.Deployable](part)) {
+		for _, revision := range inv.RevisionsOfRelease(object) {
+			if part.objects[revision.Ref] == nil {
+				part.Put(revision)
+			}
 		}
 	}
 	return part

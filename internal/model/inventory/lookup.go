@@ -169,13 +169,6 @@ func CompareEventNames(a, b *workload.Event) int {
 	return cmp.Compare(suffix(a.Name), suffix(b.Name))
 }
 
-// HelmRevisions returns the revisions that were read and contain a workload, newest first.
-func (inv *Inventory) HelmRevisions(ref workload.Ref) []*workload.HelmRevision {
-	revisions := oldestFirst[*workload.HelmRevision](inv.attached[ref])
-	slices.SortStableFunc(revisions, func(a, b *workload.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
-	return revisions
-}
-
 // GitOps returns the GitOps object that ref names, or nil. If ref has no namespace, any matches.
 // An object that names its workloads is returned only if managed is among them.
 func (inv *Inventory) GitOps(ref, managed workload.Ref) *workload.GitOps {

@@ -56,6 +56,24 @@ type Rendered struct {
 	Conflict string
 }
 
+// IsReadable reports whether the revision's record could be decoded.
+func (r *HelmRevision) IsReadable() bool { return r.Workloads != nil }
+
+// Has reports whether the revision renders a workload, an autoscaler or a ServiceScale.
+func (r *HelmRevision) Has(ref Ref) bool {
+	_, hasWorkload := r.Workloads[ref]
+	return hasWorkload || r.Related[ref] != nil
+}
+
+// Bounds returns the bounds that the revision renders for an HPA or a ScaledObject, and whether it has that object.
+func (r *HelmRevision) Bounds(ref Ref) (bounds Bounds, isRendered bool) {
+	autoscaler, isRendered := r.Related[ref].(*Autoscaler)
+	if !isRendered {
+		return Bounds{}, false
+	}
+	return autoscaler.Bounds, true
+}
+
 // helmRecord holds the fields that are read from the release in a Secret of Helm's.
 type helmRecord struct {
 	Namespace   string `json:"namespace"`

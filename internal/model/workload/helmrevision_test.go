@@ -102,6 +102,24 @@ func TestTheCountInAHelmRecord(t *testing.T) {
 	}
 }
 
+func TestTheBoundsInAHelmRecord(t *testing.T) {
+	for _, version := range []string{"autoscaling/v1", "autoscaling/v2"} {
+		manifest := strings.Replace(helmManifest, "autoscaling/v2", version, 1)
+		revision := revisionOf(t, packed(t, recordOf(t, manifest, "", nil)))
+		for ref, want := range map[Ref]Bounds{
+			HPAKind.Ref("shop", "web"):          {Max: new(int32(9))},
+			ScaledObjectKind.Ref("shop", "web"): {Min: new(int32(1))},
+		} {
+			if got, isRendered := revision.Bounds(ref); !isRendered || !got.Equal(want) {
+				t.Errorf("%s with %s: got %+v, want %+v", ref, version, got, want)
+			}
+		}
+		if _, isRendered := revision.Bounds(HPAKind.Ref("shop", "api")); isRendered {
+			t.Error("got bounds for an HPA that the revision lacks")
+		}
+	}
+}
+
 // A fuzzer cannot get through gzip or JSON's quoting, so each layer has an input of its own.
 func FuzzHelmRevision(f *testing.F) {
 	const conflict = `conflict occurred while applying object shop/web apps/v1, Kind=Deployment: Apply failed with 1 conflict: conflict with "kubectl": .spec.replicas`
