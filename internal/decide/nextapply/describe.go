@@ -104,7 +104,7 @@ func (m *Manifest) Schedule(w *workload.Workload, asOf time.Time) string {
 		return "only once it is synced or resumed by hand"
 	case !source.CorrectsDrift:
 		return "at the next commit"
-	case source.Ignores(w):
+	case source.Ignores(w.CountField()):
 		return "at the next commit: ignoring the difference does not keep the count out of an apply"
 	case source.Interval == 0:
 		return "within minutes of any change, by selfHeal"

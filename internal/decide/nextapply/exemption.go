@@ -29,11 +29,11 @@ func exemptionOf(tool *tools.Tool, source *workload.GitOps, w *workload.Workload
 	if tool == nil {
 		return notExempt
 	}
-	sourceExempts := source != nil && source.KeepsIgnored && source.Ignores(w)
+	sourceExempts := source != nil && source.KeepsLive(w.CountField())
 	if sourceExempts || tool.Exempts(w) {
 		return exempt
 	}
-	hasUnreadRules := source == nil || source.HasOtherRules
+	hasUnreadRules := source == nil || source.HasUnreadRules && source.KeepsIgnored
 	if hasUnreadRules && tool.HidesExemption() {
 		return mayBeExempt
 	}

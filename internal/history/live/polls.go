@@ -89,7 +89,7 @@ func (p polled) put(inv, read *inventory.Inventory) {
 // isPolled reports whether an object is kept up to date by a poll, and not by the mirror's watches.
 func isPolled(object workload.Object) bool {
 	switch object := object.(type) {
-	case *workload.Pod, *workload.Quota, *workload.GitOps:
+	case *workload.Pod, *workload.Quota, *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
 		return true
 	case *workload.Event:
 		return workload.PodKind.Matches(object.About)

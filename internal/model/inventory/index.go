@@ -41,6 +41,7 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 			editList(inv.attached, ref, edit)
 		}
 	case *workload.GitOps:
+		inv.hasGitOps = true
 		editList(inv.attached, withoutNamespace(object.Ref), edit)
 	}
 	for _, key := range podLabelKeys(object) {

@@ -32,6 +32,9 @@ type Inventory struct {
 	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
 
+	// hasGitOps reports that a GitOps object was put, which spares other clusters the search for one.
+	hasGitOps bool
+
 	holdPolicy HoldPolicy
 
 	coverage
@@ -124,5 +127,6 @@ func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 			}
 		}
 	}
+	part.Put(inv.gitOpsBehind(part)...)
 	return part
 }

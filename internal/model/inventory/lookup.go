@@ -168,16 +168,3 @@ func CompareEventNames(a, b *workload.Event) int {
 	suffix := func(name string) string { return name[max(0, len(name)-suffixLength):] }
 	return cmp.Compare(suffix(a.Name), suffix(b.Name))
 }
-
-// GitOps returns the GitOps object that ref names, or nil. If ref has no namespace, any matches.
-// An object that names its workloads is returned only if managed is among them.
-func (inv *Inventory) GitOps(ref, managed workload.Ref) *workload.GitOps {
-	for _, candidate := range oldestFirst[*workload.GitOps](inv.attached[withoutNamespace(ref)]) {
-		isInNamespace := ref.Namespace == "" || ref.Namespace == candidate.Namespace
-		mayManage := candidate.Workloads == nil || slices.Contains(candidate.Workloads, managed)
-		if isInNamespace && mayManage {
-			return candidate
-		}
-	}
-	return nil
-}

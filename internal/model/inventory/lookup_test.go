@@ -88,17 +88,17 @@ func TestEventsAreInOrderAndLeaveOutThoseOfANamesake(t *testing.T) {
 func TestGitOps(t *testing.T) {
 	for name, test := range map[string]struct {
 		askedNamespace string
-		manages        []workload.Ref
+		manages        map[workload.Ref]workload.SyncStatus
 		isFound        bool
 	}{
 		"in its namespace":          {askedNamespace: "shop", isFound: true},
 		"in any namespace":          {isFound: true},
 		"in another namespace":      {askedNamespace: "other"},
-		"it lists the workload":     {manages: []workload.Ref{api, web}, isFound: true},
-		"it lists another workload": {manages: []workload.Ref{api}},
+		"it lists the workload":     {manages: map[workload.Ref]workload.SyncStatus{api: "", web: ""}, isFound: true},
+		"it lists another workload": {manages: map[workload.Ref]workload.SyncStatus{api: ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inv := inventoryOf(fromCluster, &workload.GitOps{Meta: metaOf(workload.ApplicationKind, "app"), Workloads: test.manages})
+			inv := inventoryOf(fromCluster, &workload.GitOps{Meta: metaOf(workload.ApplicationKind, "app"), Resources: test.manages})
 			found := inv.GitOps(workload.ApplicationKind.Ref(test.askedNamespace, "app"), web)
 			wantEqual(t, found != nil, test.isFound)
 		})

@@ -1,9 +1,11 @@
 package workload
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/utils/ptr"
 )
@@ -14,6 +16,74 @@ var ApplicationKind = &Kind{
 	decode: decodeApplication,
 }
 
+// Argo CD's annotations.
+const (
+	// CompareOptionsAnnotation says how an Application is compared with Git.
+	CompareOptionsAnnotation = "argocd.argoproj.io/compare-options"
+	skipReconcileAnnotation  = "argocd.argoproj.io/skip-reconcile"
+	syncOptionsAnnotation    = "argocd.argoproj.io/sync-options"
+)
+
+// SyncStatus is the result of Argo CD's last comparison with Git. It is empty if there was none.
+type SyncStatus string
+
+// The values of SyncStatus that are an answer.
+const (
+	Synced    SyncStatus = "Synced"
+	OutOfSync SyncStatus = "OutOfSync"
+)
+
+// ApplicationState is what only an Application says.
+type ApplicationState struct {
+	// Status and Revision are those of the last comparison. The revisions of several sources are joined by commas.
+	Status   SyncStatus
+	Revision string
+	// LastSync is the last sync operation, which may still be running.
+	LastSync SyncOperation
+	// ComparesAfterAdmission reports the compare options ServerSideDiff=true and IncludeMutationWebhook=true.
+	// What an admission policy puts back is then no difference.
+	ComparesAfterAdmission bool
+	// Project and Settings refer to its AppProject and to argocd-cm.
+	Project, Settings Ref
+	// Windows are the sync windows that apply to it, if its AppProject was read.
+	Windows SyncWindows
+
+	syncOptions []string
+	destination argoDestination
+}
+
+// SyncOperation is one sync of an Application.
+type SyncOperation struct {
+	Revision string
+	// Phase is Argo CD's: Running, Terminating, Succeeded, Failed or Error.
+	Phase string
+	// Finished is zero while it runs, except between two attempts.
+	Finished time.Time
+}
+
+// HasSucceeded reports whether the sync is over, and applied all that it was to.
+func (o SyncOperation) HasSucceeded() bool { return o.Phase == "Succeeded" }
+
+// SyncsServerSide reports whether the Application applies an object with these annotations server-side.
+func (s *ApplicationState) SyncsServerSide(annotations map[string]string) bool {
+	isTurnedOff := slices.Contains(splitOptions(annotations[syncOptionsAnnotation]), "ServerSideApply=false")
+	return s.hasSyncOption("ServerSideApply=true", annotations) && !isTurnedOff && !s.Replaces(annotations)
+}
+
+// Replaces reports whether a sync replaces an object with these annotations whole. It then loses all that Git lacks.
+func (s *ApplicationState) Replaces(annotations map[string]string) bool {
+	return s.hasSyncOption("Replace=true", annotations)
+}
+
+// hasSyncOption reports whether the Application has an option, or the annotations of one of its objects do.
+func (s *ApplicationState) hasSyncOption(option string, annotations map[string]string) bool {
+	return slices.Contains(s.syncOptions, option) || slices.Contains(splitOptions(annotations[syncOptionsAnnotation]), option)
+}
+
+func splitOptions(annotation string) []string {
+	return strings.Fields(strings.ReplaceAll(annotation, ",", " "))
+}
+
 type argoResource struct {
 	Group     string `json:"group"`
 	Kind      string `json:"kind"`
@@ -21,8 +91,16 @@ type argoResource struct {
 	Name      string `json:"name"`
 }
 
+type argoDestination struct {
+	Name      string `json:"name"`
+	Server    string `json:"server"`
+	Namespace string `json:"namespace"`
+}
+
 type applicationSpec struct {
-	SyncPolicy struct {
+	Project     string          `json:"project"`
+	Destination argoDestination `json:"destination"`
+	SyncPolicy  struct {
 		Automated *struct {
 			Enabled  *bool `json:"enabled"`
 			SelfHeal bool  `json:"selfHeal"`
@@ -32,17 +110,44 @@ type applicationSpec struct {
 	IgnoreDifferences []argoIgnoreRule `json:"ignoreDifferences"`
 }
 
-type argoIgnoreRule struct {
+// argoRevision has Revision for an Application with one source, and Revisions for one with several.
+type argoRevision struct {
+	Revision  string   `json:"revision"`
+	Revisions []string `json:"revisions"`
+}
+
+func (r argoRevision) joined() string { return cmp.Or(strings.Join(r.Revisions, ","), r.Revision) }
+
+type argoResourceStatus struct {
 	argoResource
-	JSONPointers      []string `json:"jsonPointers"`
-	JQPathExpressions []string `json:"jqPathExpressions"`
-	Managers          []string `json:"managedFieldsManagers"`
+	Status  string `json:"status"`
+	Message string `json:"message"`
+}
+
+type argoOperationState struct {
+	Phase      string      `json:"phase"`
+	FinishedAt lenientTime `json:"finishedAt"`
+	Operation  struct {
+		Sync argoRevision `json:"sync"`
+	} `json:"operation"`
+	SyncResult struct {
+		argoRevision
+		Resources []argoResourceStatus `json:"resources"`
+	} `json:"syncResult"`
 }
 
 type applicationStatus struct {
-	Resources []argoResource `json:"resources"`
-	History   []struct {
-		DeployedAt lenientTime `json:"deployedAt"`
+	ControllerNamespace string `json:"controllerNamespace"`
+	Sync                struct {
+		argoRevision
+		Status SyncStatus `json:"status"`
+	} `json:"sync"`
+	Resources      []argoResourceStatus `json:"resources"`
+	OperationState argoOperationState   `json:"operationState"`
+	History        []struct {
+		argoRevision
+		DeployStartedAt lenientTime `json:"deployStartedAt"`
+		DeployedAt      lenientTime `json:"deployedAt"`
 	} `json:"history"`
 }
 
@@ -53,51 +158,95 @@ func decodeApplication(in Encoded) (Object, error) {
 	}
 	policy := object.Spec.SyncPolicy
 	isAutomated := policy.Automated != nil && ptr.Deref(policy.Automated.Enabled, true)
-	respectsIgnoreRules := slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true")
 	g := &GitOps{
-		Meta:          newMeta(in, &object.Metadata),
-		Automated:     isAutomated,
-		CorrectsDrift: isAutomated && policy.Automated.SelfHeal,
-		KeepsIgnored:  respectsIgnoreRules,
-		HasOtherRules: respectsIgnoreRules,
+		Meta:           newMeta(in, &object.Metadata),
+		Automated:      isAutomated,
+		CorrectsDrift:  isAutomated && policy.Automated.SelfHeal,
+		KeepsIgnored:   slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true"),
+		HasUnreadRules: true,
+		Resources:      object.Status.sizeResources(),
+		Deploys:        object.Status.deploys(),
 	}
+	g.Frozen, _ = strconv.ParseBool(object.Metadata.Annotations[skipReconcileAnnotation])
+	g.ArgoCD = newApplicationState(object, g.Namespace)
+	g.Failures = object.Status.OperationState.failures(g.Resources)
 	for _, rule := range object.Spec.IgnoreDifferences {
 		g.ignored = append(g.ignored, rule.toIgnoreRule())
 	}
-	for _, resource := range object.Status.Resources {
-		if ref := Ref(resource); IsKnownWorkloadKind(ref) {
-			g.Workloads = append(g.Workloads, ref)
-		}
-	}
-	if history := object.Status.History; len(history) > 0 {
-		latest := history[len(history)-1]
-		g.LastRun = latest.DeployedAt.Time
+	if len(g.Deploys) > 0 {
+		g.LastRun = g.Deploys[0].Finished
 	}
 	return g, nil
 }
 
-func (r argoIgnoreRule) toIgnoreRule() ignoreRule {
-	return ignoreRule{
-		group:     compileGlob(r.Group),
-		kind:      compileGlob(r.Kind),
-		namespace: compileGlob(r.Namespace),
-		name:      compileGlob(r.Name),
-		selects:   r.coversCountOf,
+func newApplicationState(object *envelope[applicationSpec, applicationStatus], namespace string) ApplicationState {
+	status := &object.Status
+	operation := &status.OperationState
+	controllerNamespace := cmp.Or(status.ControllerNamespace, namespace)
+	compareOptions := splitOptions(object.Metadata.Annotations[CompareOptionsAnnotation])
+	return ApplicationState{
+		Status:   status.Sync.Status,
+		Revision: status.Sync.joined(),
+		LastSync: SyncOperation{
+			Revision: cmp.Or(operation.SyncResult.joined(), operation.Operation.Sync.joined()),
+			Phase:    operation.Phase,
+			Finished: operation.FinishedAt.Time,
+		},
+		ComparesAfterAdmission: slices.Contains(compareOptions, "ServerSideDiff=true") &&
+			slices.Contains(compareOptions, "IncludeMutationWebhook=true"),
+		Project:     AppProjectKind.Ref(controllerNamespace, object.Spec.Project),
+		Settings:    ConfigMapKind.Ref(controllerNamespace, argoCDConfigMap),
+		syncOptions: object.Spec.SyncPolicy.SyncOptions,
+		destination: object.Spec.Destination,
 	}
 }
 
-// coversCountOf reports whether the rule ignores a workload's count, by its path or by one of its field managers.
-func (r argoIgnoreRule) coversCountOf(w *Workload) bool {
-	// A rule with no group is for the core group, whereas a rule with no name is for any name.
-	if r.Group == "" && w.Group != "" {
-		return false
+// sizeResources returns the status of each workload, autoscaler and ServiceScale, or nil if there are none.
+func (s *applicationStatus) sizeResources() map[Ref]SyncStatus {
+	var resources map[Ref]SyncStatus
+	for _, resource := range s.Resources {
+		ref := Ref(resource.argoResource)
+		isRelated := slices.ContainsFunc(RelatedKinds(), func(kind *Kind) bool { return kind.Matches(ref) })
+		if !IsKnownWorkloadKind(ref) && !isRelated {
+			continue
+		}
+		if resources == nil {
+			resources = map[Ref]SyncStatus{}
+		}
+		resources[ref] = SyncStatus(resource.Status)
 	}
-	byPath := slices.ContainsFunc(r.JSONPointers, coversReplicas) || slices.Contains(r.JQPathExpressions, ".spec.replicas")
-	isIgnoredManager := func(owner FieldOwner) bool { return slices.Contains(r.Managers, owner.Manager) }
-	return byPath || slices.ContainsFunc(w.FieldOwners, isIgnoredManager)
+	return resources
 }
 
-// compileGlob compiles a pattern in which "*" stands for any text. It returns nil for an empty pattern.
-func compileGlob(pattern string) *regexp.Regexp {
-	return compileAnchored(strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"))
+func (s *applicationStatus) deploys() (deploys []Deploy) {
+	for _, entry := range slices.Backward(s.History) {
+		started := cmp.Or(entry.DeployStartedAt.Time, entry.DeployedAt.Time)
+		deploys = append(deploys, Deploy{Revision: entry.joined(), Started: started, Finished: entry.DeployedAt.Time})
+	}
+	return deploys
+}
+
+// failures returns the objects on which the last sync failed. That record stays
+// until the next sync, so an object that has since become Synced is left out.
+func (o *argoOperationState) failures(resources map[Ref]SyncStatus) (failures []Failure) {
+	for _, result := range o.SyncResult.Resources {
+		ref := Ref(result.argoResource)
+		if result.Status == "SyncFailed" && resources[ref] != Synced {
+			failures = append(failures, Failure{Object: ref, Message: strings.TrimSpace(result.Message)})
+		}
+	}
+	return failures
+}
+
+// WithArgoCDConfig returns a copy of an Application that also obeys argocd-cm and its AppProject. Either may be nil.
+func (g *GitOps) WithArgoCDConfig(settings *ArgoCDSettings, project *AppProject) *GitOps {
+	configured := *g
+	if settings != nil {
+		configured.HasUnreadRules = false
+		configured.ignored = slices.Concat(g.ignored, settings.ignored)
+	}
+	if project != nil {
+		configured.ArgoCD.Windows = project.windowsOf(g)
+	}
+	return &configured
 }

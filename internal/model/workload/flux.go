@@ -2,7 +2,9 @@ package workload
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -24,6 +26,7 @@ type fluxIgnoreRule struct {
 	Paths  []string `json:"paths"`
 	Target struct {
 		Group              string `json:"group"`
+		Version            string `json:"version"`
 		Kind               string `json:"kind"`
 		Namespace          string `json:"namespace"`
 		Name               string `json:"name"`
@@ -44,10 +47,24 @@ type fluxSpec struct {
 }
 
 type fluxStatus struct {
-	History []struct {
-		LastReconciled lenientTime `json:"lastReconciled"`
-		LastDeployed   lenientTime `json:"lastDeployed"`
-	} `json:"history"`
+	Conditions []condition        `json:"conditions"`
+	History    []fluxHistoryEntry `json:"history"`
+}
+
+// fluxHistoryEntry is an entry of either kind. The last three fields belong to a HelmRelease.
+type fluxHistoryEntry struct {
+	FirstReconciled lenientTime `json:"firstReconciled"`
+	LastReconciled  lenientTime `json:"lastReconciled"`
+	// Duration and Result are those of the last run.
+	Duration string `json:"lastReconciledDuration"`
+	Result   string `json:"lastReconciledStatus"`
+	Metadata struct {
+		Revision string `json:"revision"`
+	} `json:"metadata"`
+
+	LastDeployed lenientTime `json:"lastDeployed"`
+	ChartName    string      `json:"chartName"`
+	ChartVersion string      `json:"chartVersion"`
 }
 
 func decodeKustomization(in Encoded) (Object, error) {
@@ -58,7 +75,19 @@ func decodeKustomization(in Encoded) (Object, error) {
 	g := newFluxGitOps(in, object)
 	g.CorrectsDrift = g.Automated
 	g.KeepsIgnored = true
-	g.ignored = fluxRulesForCount(object.Spec.Ignore)
+	for _, entry := range object.Status.History {
+		if entry.Result != "ReconciliationSucceeded" {
+			continue
+		}
+		// The times are those at which a run ended.
+		took, _ := time.ParseDuration(entry.Duration)
+		started := entry.FirstReconciled.Add(-took)
+		g.Deploys = append(g.Deploys, Deploy{Revision: entry.Metadata.Revision, Started: started, Finished: entry.LastReconciled.Time})
+		if g.LastSuccess.IsZero() {
+			g.LastSuccess = entry.LastReconciled.Add(-took)
+		}
+	}
+	g.ignored = convertFluxRules(object.Spec.Ignore)
 	return g, nil
 }
 
@@ -72,28 +101,35 @@ func decodeHelmRelease(in Encoded) (Object, error) {
 	g.CorrectsDrift = g.Automated && detection.Mode == "enabled"
 	// The rules cover only the correction of drift. An upgrade applies the whole chart.
 	g.KeepsIgnored = false
-	g.ignored = fluxRulesForCount(detection.Ignore)
+	g.ignored = convertFluxRules(detection.Ignore)
+	for _, entry := range object.Status.History {
+		at := entry.LastDeployed.Time
+		g.Deploys = append(g.Deploys, Deploy{Revision: entry.ChartName + "@" + entry.ChartVersion, Started: at, Finished: at})
+	}
 	return g, nil
 }
 
 // newFluxGitOps returns a GitOps with only what Kustomizations and HelmReleases share.
 func newFluxGitOps(in Encoded, object *envelope[fluxSpec, fluxStatus]) *GitOps {
-	g := &GitOps{Meta: newMeta(in, &object.Metadata), Automated: !object.Spec.Suspend}
+	g := &GitOps{Meta: newMeta(in, &object.Metadata), Automated: !object.Spec.Suspend, Frozen: object.Spec.Suspend}
 	g.Interval, _ = time.ParseDuration(object.Spec.Interval)
 	if history := object.Status.History; len(history) > 0 {
 		latest := history[0]
 		g.LastRun = cmp.Or(latest.LastReconciled.Time, latest.LastDeployed.Time)
 	}
+	for _, c := range object.Status.Conditions {
+		// After a rollback, only Released still has the message of the upgrade that failed.
+		isAboutApply := c.Type == "Ready" || c.Type == "Released"
+		if isAboutApply && c.isFalse() && c.Reason != "HealthCheckFailed" {
+			g.Failures = append(g.Failures, Failure{Message: strings.TrimSpace(c.Message)})
+		}
+	}
 	return g
 }
 
-// fluxRulesForCount converts those of Flux's ignore rules that cover spec.replicas.
-func fluxRulesForCount(rules []fluxIgnoreRule) []ignoreRule {
+func convertFluxRules(rules []fluxIgnoreRule) []ignoreRule {
 	var converted []ignoreRule
 	for _, rule := range rules {
-		if !slices.ContainsFunc(rule.Paths, coversReplicas) {
-			continue
-		}
 		converted = append(converted, ignoreRule{
 			group:     compileAnchored(rule.Target.Group),
 			kind:      compileAnchored(rule.Target.Kind),
@@ -105,9 +141,13 @@ func fluxRulesForCount(rules []fluxIgnoreRule) []ignoreRule {
 	return converted
 }
 
-// selects reports whether a workload matches both the label and the annotation selector of the rule.
-func (r fluxIgnoreRule) selects(w *Workload) bool {
-	return matchesSelector(r.Target.LabelSelector, w.Labels) && matchesSelector(r.Target.AnnotationSelector, w.Annotations)
+// selects reports whether the rule has a field's path, and its target has the version, labels and annotations of the field's object.
+func (r fluxIgnoreRule) selects(field SpecField) bool {
+	hasPath := slices.ContainsFunc(r.Paths, func(pointer string) bool { return pointsAt(pointer, field) })
+	return hasPath &&
+		matchesPattern(compileAnchored(r.Target.Version), path.Base(field.Object.APIVersion)) &&
+		matchesSelector(r.Target.LabelSelector, field.Object.Labels) &&
+		matchesSelector(r.Target.AnnotationSelector, field.Annotations)
 }
 
 // matchesSelector reports whether a selector matches. An empty one matches anything, and an invalid one nothing.

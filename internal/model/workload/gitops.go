@@ -3,6 +3,7 @@ package workload
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,35 +14,67 @@ type GitOps struct {
 	Automated bool
 	// CorrectsDrift reports that the tool also undoes changes that others make in the cluster.
 	CorrectsDrift bool
+	// Frozen reports that the tool does not look at the object, so that its status is out of date.
+	// That is so under Argo CD's skip-reconcile, and under Flux's spec.suspend.
+	Frozen bool
 	// Interval is how often the tool polls for drift; zero if it watches instead.
 	Interval time.Duration
 	LastRun  time.Time
-	// KeepsIgnored reports that an apply leaves an ignored count as it is.
+	// LastSuccess is the start of a Kustomization's last run that succeeded.
+	LastSuccess time.Time
+	// Deploys are the revisions that were applied, newest first.
+	Deploys []Deploy
+	// Failures are the tool's messages about what it cannot apply at present.
+	Failures []Failure
+
+	// KeepsIgnored reports that an apply leaves an ignored field as it is.
 	KeepsIgnored bool
-	// HasOtherRules reports that the tool also obeys ignore rules which cannot be read, such as those in argocd-cm.
-	HasOtherRules bool
-	// Workloads are those that the object is known to manage; nil if it does not say.
-	Workloads []Ref
-	ignored   []ignoreRule
+	// HasUnreadRules reports that the tool also obeys the ignore rules in argocd-cm, which was not read.
+	HasUnreadRules bool
+	ignored        []ignoreRule
+
+	// Resources are the workloads, autoscalers and ServiceScales that an Application manages; nil if it does not say.
+	Resources map[Ref]SyncStatus
+	// ArgoCD is the zero value for Flux.
+	ArgoCD ApplicationState
 }
 
-// Ignores reports whether a workload's count is left out of the comparison with Git.
-func (g *GitOps) Ignores(w *Workload) bool {
-	return slices.ContainsFunc(g.ignored, func(rule ignoreRule) bool { return rule.matches(w) })
+// Deploy is one apply of a revision.
+type Deploy struct {
+	// Revision is a commit or a chart's version, as the tool gives it. Those of several sources are joined by commas.
+	Revision string
+	// Started and Finished enclose the apply. For a Kustomization they enclose all runs with the same manifests.
+	Started, Finished time.Time
 }
 
-// ignoreRule picks the workloads whose count a GitOps tool does not compare with Git.
+// Failure is a tool's report of a failed apply.
+type Failure struct {
+	// Object is the zero Ref if only the Message can tell what failed.
+	Object  Ref
+	Message string
+}
+
+// Ignores reports whether a field is left out of the comparison with Git.
+func (g *GitOps) Ignores(field SpecField) bool {
+	return slices.ContainsFunc(g.ignored, func(rule ignoreRule) bool { return rule.matches(field) })
+}
+
+// KeepsLive reports whether a field is ignored, and a deploy also takes its value from the live object.
+func (g *GitOps) KeepsLive(field SpecField) bool { return g.KeepsIgnored && g.Ignores(field) }
+
+// ignoreRule picks the fields that a GitOps tool does not compare with Git.
 type ignoreRule struct {
 	// A nil pattern matches anything.
 	group, kind, namespace, name *regexp.Regexp
 	// selects holds the rule's other conditions, which differ from tool to tool.
-	selects func(*Workload) bool
+	selects func(SpecField) bool
 }
 
-func (r *ignoreRule) matches(w *Workload) bool {
-	matchesKind := matchesPattern(r.group, w.Group) && matchesPattern(r.kind, w.Kind)
-	matchesName := matchesPattern(r.namespace, w.Namespace) && matchesPattern(r.name, w.Name)
-	return matchesKind && matchesName && r.selects(w)
+func (r *ignoreRule) matches(field SpecField) bool {
+	object := field.Object
+	matchesKind := matchesPattern(r.group, object.Group) && matchesPattern(r.kind, object.Kind)
+	matchesName := matchesPattern(r.namespace, object.Namespace) && matchesPattern(r.name, object.Name)
+	return matchesKind && matchesName && r.selects(field)
 }
 
 func matchesPattern(pattern *regexp.Regexp, s string) bool {
@@ -62,7 +95,7 @@ func compileAnchored(pattern string) *regexp.Regexp {
 	return compiled
 }
 
-// coversReplicas reports whether a JSON pointer leads to spec.replicas, or to something that contains it.
-func coversReplicas(pointer string) bool {
-	return pointer == "/spec/replicas" || pointer == "/spec" || pointer == ""
+// pointsAt reports whether a JSON pointer leads to a field, or to something that contains it.
+func pointsAt(pointer string, field SpecField) bool {
+	return strings.HasPrefix("/spec/"+strings.Join(field.Path, "/")+"/", pointer+"/")
 }

@@ -64,7 +64,10 @@ func RelatedKinds() []*Kind {
 
 // contextKinds returns the kinds that only help to explain a workload.
 func contextKinds() []*Kind {
-	return []*Kind{PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ApplicationKind, KustomizationKind, HelmReleaseKind}
+	return []*Kind{
+		PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ConfigMapKind,
+		ApplicationKind, AppProjectKind, KustomizationKind, HelmReleaseKind,
+	}
 }
 
 // KindOf returns the description of an object's kind, or nil for an unknown one.

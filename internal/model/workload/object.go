@@ -17,7 +17,7 @@ import (
 )
 
 // Object is a *Workload, *ServiceScale, *Autoscaler, *Pod, *Event, *Quota, *Budget,
-// *HelmRevision or *GitOps.
+// *HelmRevision, *GitOps, *AppProject or *ArgoCDSettings.
 type Object interface {
 	Metadata() *Meta
 }
