@@ -11,7 +11,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
@@ -31,7 +33,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 		opts.Now = time.Now()
 	}
 	inv := inventory.New(inventory.Origin{}, opts.Now)
-	files := &fileReader{inv: inv, opts: &opts, overlays: newOverlays(inv)}
+	files := &fileReader{inv: inv, opts: &opts, overlays: newOverlays(inv), helmRecords: map[string][]dump.Object{}}
 	if err := files.read(ctx, paths, stdin); err != nil {
 		return nil, err
 	}
@@ -43,6 +45,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 	picker := &picker{inv: inv, opts: &opts, selector: selector}
 	picker.pick()
 	noteGapsInFiles(inv, opts.Depth)
+	noteUnreadReleases(inv, opts.Depth)
 	files.overlays.noteGaps()
 	return inv, nil
 }
@@ -52,38 +55,62 @@ type fileReader struct {
 	inv      *inventory.Inventory
 	opts     *Options
 	overlays *overlays
-	// helmSecrets are the Helm records that the depth does not call for. They are slow to
-	// decode, so they are decoded only if the files turn out to have a manifest to review.
-	helmSecrets []dump.Object
+	// helmRecords are set aside, by the name of their release, unless the depth calls for all. They are slow to
+	// decode, and few of them can bear on a finding.
+	helmRecords map[string][]dump.Object
 }
 
-// read adds the objects of all files. It adds the Helm Secrets that were set aside only if there is a manifest to
-// review.
+// read adds the objects of all files.
 func (r *fileReader) read(ctx context.Context, paths []string, stdin io.Reader) error {
 	err := dump.Walk(ctx, paths, stdin, dump.Visitor{
 		List:   func(apiVersion, kind string) { r.markRead(workload.NewRef(apiVersion, kind, "", "")) },
 		Object: r.visit,
 	})
-	if err != nil || len(r.helmSecrets) == 0 || !r.overlays.isReview() {
+	if err != nil {
 		return err
 	}
-	for _, secret := range r.helmSecrets {
-		if err := r.add(secret); err != nil {
-			return err
-		}
+	return r.addNeededHelmRecords()
+}
+
+// visit adds an object of a file, or sets it aside if it is a record of Helm's that may not be needed.
+func (r *fileReader) visit(found dump.Object) error {
+	kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
+	mayBeRecord := kind == workload.HelmRevisionKind || kind == workload.ConfigMapKind
+	if !mayBeRecord || r.opts.Depth.Topics()&details.Detail != 0 {
+		return r.add(found)
 	}
+	release := workload.ReleaseOfRecord(found.JSON)
+	if release == "" {
+		return r.add(found)
+	}
+	found.JSON = bytes.Clone(found.JSON)
+	r.helmRecords[release] = append(r.helmRecords[release], found)
 	return nil
 }
 
-// visit adds an object of a file, or sets it aside if it is a Secret that may not be needed.
-func (r *fileReader) visit(found dump.Object) error {
-	isSecret := workload.HelmRevisionKind.Matches(workload.NewRef(found.APIVersion, found.Kind, "", ""))
-	if !isSecret || r.opts.Depth.Topics()&details.Detail != 0 {
-		return r.add(found)
+// addNeededHelmRecords adds the records that were set aside: all of them if there is a manifest to review, and else
+// those of the releases that a finding may depend on.
+func (r *fileReader) addNeededHelmRecords() error {
+	if len(r.helmRecords) == 0 {
+		return nil
 	}
-	if bytes.Contains(found.JSON, []byte(workload.HelmSecretType)) {
-		found.JSON = bytes.Clone(found.JSON)
-		r.helmSecrets = append(r.helmSecrets, found)
+	isNeeded := map[string]bool{}
+	for w := range inventory.Each[*workload.Workload](r.inv) {
+		if nextapply.DependsOnRelease(r.inv, w) {
+			release, _ := tools.HelmRelease(w)
+			isNeeded[release] = true
+		}
+	}
+	isReview := r.overlays.isReview()
+	for release, records := range r.helmRecords {
+		if !isReview && !isNeeded[release] {
+			continue
+		}
+		for _, record := range records {
+			if err := r.add(record); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -36,6 +36,7 @@ func (l *loader) readFollowUps(ctx context.Context) error {
 		func() { owners = l.getOwners(ctx, ownerRefs) },
 	)
 	l.inv.Put(owners...)
+	noteUnreadReleases(l.inv, l.opts.Depth)
 	return cmp.Or(detailsErr, ctx.Err())
 }
 

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -72,4 +74,25 @@ func noteMissingManagedFields(inv *inventory.Inventory, workloads []*workload.Wo
 	if len(workloads) > 0 && !slices.ContainsFunc(workloads, hasManagedFields) {
 		inv.AddUnread("managedFields", "not in the files, so writers are unknown; make the dump with --show-managed-fields")
 	}
+}
+
+// noteUnreadReleases records the selected workloads that may have a finding which only Helm's record would show.
+func noteUnreadReleases(inv *inventory.Inventory, depth Depth) {
+	if depth.Topics()&details.Releases == 0 {
+		return
+	}
+	var names []string
+	for _, ref := range inv.Workloads() {
+		if w := inv.Workload(ref); w != nil && nextapply.LacksRelease(inv, w) {
+			names = append(names, w.Name)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	why := "finding out takes the right to list Helm's Secrets or ConfigMaps"
+	if !inv.Origin().Live {
+		why = "the files lack Helm's Secrets or ConfigMaps"
+	}
+	inv.AddUnread(workload.HelmReleasesGap, "it is unknown whether the next upgrade resets the count of "+text.Few(names)+"; "+why)
 }

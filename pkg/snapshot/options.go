@@ -59,7 +59,7 @@ type Depth = details.Depth
 // The values of Depth.
 const (
 	// DepthFindings, the default, reads what reports, intents and nearly all findings need.
-	// That includes the unready pods of workloads that are short, and no Secret.
+	// That includes the unready pods of workloads that are short, and Helm's record where another writer has the count.
 	DepthFindings = details.DepthFindings
 	// DepthDrift reads only Deployments, Rollouts and ReplicaSets, which is enough for heal.
 	DepthDrift = details.DepthDrift

@@ -31,6 +31,9 @@ metadata: {name: web}
 stringData: {password: {{ .Values.password }}}
 `
 
+const viewable = "deployments,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts," +
+	"horizontalpodautoscalers,scaledobjects,servicescales,events,pods"
+
 const password = "hunter2-0f3a"
 
 // eachHelm gives a test the upgrade command of Helm 3, and of Helm 4.
@@ -82,7 +85,7 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 		user, proxy := ns.Proxied()
 		outputs := []rig.Result{user.Run("explain", "web").WantStdout(cleared), user.Run("explain", "web", "-o", "json").WantStdout(cleared)}
 		for _, read := range proxy.Log(faultproxy.On("*", "secrets")) {
-			rig.WantIn(t, read.Query.Get("labelSelector"), "name=shop,owner=helm")
+			rig.WantIn(t, read.Query.Get("labelSelector"), "owner=helm", "name in (shop)")
 		}
 		dump := ns.WithStdin(ns.Kubectl("get", "deploy,rs,secrets", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout)
 		for _, result := range append(outputs, dump.Run("explain", "web", "--local", "-f", "-").WantStdout(cleared)) {
@@ -91,13 +94,40 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 				t.Errorf("a secret is in:\n%s", all)
 			}
 		}
-		proxy.ResetLog()
-		user.Run("get").WantExit(0)
-		rig.WantEqual(t, "reads of Secrets by get", len(proxy.Log(faultproxy.On("*", "secrets"))), 0)
 
-		reader := ns.Restricted(rig.Allow("list", "deployments,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts,horizontalpodautoscalers,events,pods"))
+		reader := ns.Restricted(rig.Allow("list", viewable))
 		rig.WantEqual(t, "warnings without Secrets", reader.Run("explain", "web").WantExit(0).WantStdout("None.", "may or may not set replicas").Stderr, "")
 	})
+}
+
+func TestGetReadsOnlyTheReleasesThatAFindingDependsOn(t *testing.T) {
+	ns := cluster.Parallel(t)
+	for _, name := range []string{"cart", "search", "untouched"} {
+		named := strings.NewReplacer("web", name).Replace(plainChart)
+		ns.Helm(controlplane.Helm3, "install", name, ns.Chart(named), "--disable-openapi-validation", "--set", "replicas=2,password=x").WantExit(0)
+		ns.WaitReady("deployment/"+name, 2)
+	}
+	user, proxy := ns.Proxied()
+	viewer := ns.Restricted(rig.Allow("list", viewable))
+	user.Do("get --problems").WantExit(0).WantStderr("No problems found in 3 workloads")
+	rig.WantEqual(t, "reads of Helm's records", len(proxy.Log(faultproxy.On("*", "secrets")))+len(proxy.Log(faultproxy.On("*", "configmaps"))), 0)
+	viewer.Do("get --problems").WantExit(0).WantStderr("No problems found in 3 workloads")
+
+	for _, name := range []string{"cart", "search"} {
+		ns.Scale("deployment/"+name, 3)
+		ns.WaitReady("deployment/"+name, 3)
+	}
+	rig.WantEqual(t, "findings", strings.Count(user.Do("get -o json --exit-code").WantExit(1).Stdout, `"ManifestDiffers"`), 2)
+	for _, resource := range []string{"secrets", "configmaps"} {
+		reads := proxy.Log(faultproxy.On("*", resource))
+		rig.WantEqual(t, "reads of "+resource, len(reads), 1)
+		rig.WantIn(t, reads[0].Query.Get("labelSelector"), "owner=helm", "name in (cart,search)")
+	}
+	dump := ns.Kubectl("get", "deploy,rs,secrets", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout
+	ns.WithStdin(dump).Do("get cart --local -f - -o json").WantExit(0).WantStdout("ManifestDiffers")
+
+	rig.WantEqual(t, "warnings of a plain get", viewer.Do("get").WantExit(0).Stderr, "")
+	viewer.Do("get --problems").WantExit(0).WantStderr("resets the count of cart and search", "No problems found in what could be read")
 }
 
 func TestAChartThatLooksTheCountUpRaisesNothing(t *testing.T) {

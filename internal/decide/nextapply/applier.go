@@ -167,7 +167,7 @@ func whyUnsure(origin inventory.Origin, appliers []Applier, object workload.Depl
 	case release == "":
 		return "it is in no Helm release yet"
 	case !origin.Live:
-		return "the dump lacks the Secrets of Helm release " + release
+		return "the dump lacks the Secrets or ConfigMaps of Helm release " + release
 	}
 	return "the record of Helm release " + release + " could not be read, which takes the right to list Secrets"
 }

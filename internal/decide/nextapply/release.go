@@ -86,13 +86,7 @@ func isDeployed(revision *workload.HelmRevision) bool { return revision.Status =
 // hasWrittenSince reports whether Helm wrote an object after it stored a revision. Both times are the API server's.
 // The reverse proves nothing, since an apply that changes nothing leaves no trace.
 func hasWrittenSince(revision *workload.HelmRevision, object workload.Deployable) bool {
-	if revision.Created.IsZero() {
-		return false
-	}
-	return slices.ContainsFunc(tools.Appliers(object), func(tool *tools.Tool) bool {
-		entry := tool.EntryOn(object)
-		return tool.RunsHelm() && entry != nil && entry.Time.After(revision.Created)
-	})
+	return !revision.Created.IsZero() && tools.LastHelmWrite(object).After(revision.Created)
 }
 
 // deployedOrLatest returns the latest revision that is deployed or, if none is, the latest of all. It returns nil if
@@ -120,10 +114,9 @@ func (m *Manifest) fillFromRelease(inv *inventory.Inventory, w *workload.Workloa
 	if !m.IsHelm() {
 		return
 	}
-	name, _ := tools.HelmRelease(w)
-	revisions := slices.DeleteFunc(inv.HelmRevisions(w.Ref), func(revision *workload.HelmRevision) bool { return revision.Release != name })
+	revisions := inv.HelmRevisions(w)
 	revision := revisionAppliedNext(revisions, w.Ref)
-	if revision == nil {
+	if revision == nil || isOutdated(revision, inv, w) {
 		return
 	}
 	m.Revision = deployedOrLatest(revisions)
@@ -146,6 +139,42 @@ func (m *Manifest) fillFromRelease(inv *inventory.Inventory, w *workload.Workloa
 			m.Release.ClearedFrom = countBefore(revision, revisions, w.Ref)
 		}
 	}
+}
+
+// isOutdated reports whether Helm has written the workload's count since it finished a revision. A watch has such
+// an old revision until it next reads the release.
+func isOutdated(revision *workload.HelmRevision, inv *inventory.Inventory, w *workload.Workload) bool {
+	if !inv.Origin().Live || !isDeployed(revision) {
+		return false
+	}
+	isNewer := func(owner workload.FieldOwner) bool { return isByHelm(owner) && owner.Time.After(revision.Updated) }
+	return slices.ContainsFunc(w.FieldOwners, isNewer)
+}
+
+func isByHelm(owner workload.FieldOwner) bool { return tools.ByManager(owner.Manager).RunsHelm() }
+
+// DependsOnRelease reports whether only Helm's record can tell if the next upgrade undoes someone else's count.
+// That is not so for a count that Helm wrote and nothing else sizes, since it is the chart's.
+func DependsOnRelease(inv *inventory.Inventory, w *workload.Workload) bool {
+	if name, _ := tools.HelmRelease(w); name == "" {
+		return false
+	}
+	if len(inv.Autoscalers(w.Ref)) > 0 || inv.ServiceScale(w.Ref) != nil || inv.HoldOn(&w.Meta) != nil {
+		return true
+	}
+	// An operator may copy Helm's annotations to what it makes.
+	return w.Controller == nil && !slices.ContainsFunc(w.FieldOwners, isByHelm)
+}
+
+// LacksRelease reports whether it is unknown if the next upgrade undoes someone else's count, for want of Helm's record.
+func LacksRelease(inv *inventory.Inventory, w *workload.Workload) bool {
+	if !DependsOnRelease(inv, w) || currentRevision(inv, w) != nil {
+		return false
+	}
+	// Server-side, a default that nobody owns shows that the chart has no count.
+	isUnownedDefault := w.HasManagedFields && len(w.FieldOwners) == 0 && w.Replicas == defaultReplicas
+	isUnknown := func(m Manifest) bool { return m.IsHelm() && m.Count == NotKnown }
+	return !isUnownedDefault && slices.ContainsFunc(Manifests(inv, w), isUnknown)
 }
 
 // revisionAppliedNext returns the revision that the next upgrade is taken to repeat: the deployed revision, or a

@@ -37,11 +37,10 @@ type Revision struct {
 
 // ReleaseOf returns the revisions of a workload's release, but for those that a conflict kept from writing it.
 func ReleaseOf(inv *inventory.Inventory, w *workload.Workload) Release {
-	name, _ := tools.HelmRelease(w)
 	var release Release
-	for _, stored := range slices.Backward(inv.HelmRevisions(w.Ref)) {
+	for _, stored := range slices.Backward(inv.HelmRevisions(w)) {
 		rendered := stored.Workloads[w.Ref]
-		if stored.Release != name || rendered.Conflict != "" {
+		if rendered.Conflict != "" {
 			continue
 		}
 		release = release.with(&Revision{

@@ -11,7 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
-// Pods and the objects of Argo CD and Flux are polled, because they are too many and too busy to watch.
+// Pods, Helm's records and the objects of Argo CD and Flux are polled, because they are too many and too busy to watch.
 const (
 	podsEvery    = 3 * time.Second
 	sourcesEvery = time.Minute
@@ -24,6 +24,7 @@ func (f *follower) newPolls(selects selectsFunc) []*details.Poll {
 	return []*details.Poll{
 		f.newPoll(details.Pods, podsEvery, selects),
 		f.newPoll(details.Sources, sourcesEvery, selects),
+		f.newPoll(details.Releases, sourcesEvery, selects),
 	}
 }
 
@@ -55,7 +56,7 @@ type polled map[workload.Ref]bool
 
 // replace puts in inv what the poll has just read, in place of what it read before.
 func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
-	p.put(inv, read)
+	p.put(inv, read, topic)
 	var kept sets.Set[workload.Ref]
 	if topic == details.Pods {
 		if why, isUnread := read.WhyUnread(workload.PodKind); isUnread {
@@ -65,6 +66,9 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 			inv.MarkRead(workload.PodKind)
 		}
 	}
+	if topic == details.Releases {
+		kept = revisionsToKeep(inv, read)
+	}
 	for ref := range p {
 		if read.Get(ref) == nil && !kept.Has(ref) {
 			inv.Delete(ref)
@@ -73,10 +77,10 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 	}
 }
 
-// put adds to inv the polled objects that were just read, and notes each in the set.
-func (p polled) put(inv, read *inventory.Inventory) {
+// put adds to inv the objects of a topic that were just read, and notes each in the set.
+func (p polled) put(inv, read *inventory.Inventory, topic details.Topic) {
 	for object := range inventory.Each[workload.Object](read) {
-		if !isPolled(object) {
+		if topicOf(object) != topic {
 			continue
 		}
 		p[object.Metadata().Ref] = true
@@ -86,15 +90,21 @@ func (p polled) put(inv, read *inventory.Inventory) {
 	}
 }
 
-// isPolled reports whether an object is kept up to date by a poll, and not by the mirror's watches.
-func isPolled(object workload.Object) bool {
+// topicOf returns the topic of the poll that keeps an object up to date, or 0 if the mirror's watches do.
+func topicOf(object workload.Object) details.Topic {
 	switch object := object.(type) {
-	case *workload.Pod, *workload.Quota, *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
-		return true
+	case *workload.Pod, *workload.Quota:
+		return details.Pods
+	case *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
+		return details.Sources
+	case *workload.HelmRevision:
+		return details.Releases
 	case *workload.Event:
-		return workload.PodKind.Matches(object.About)
+		if workload.PodKind.Matches(object.About) {
+			return details.Pods
+		}
 	}
-	return false
+	return 0
 }
 
 // podsToKeep returns the earlier pods, with their Events, of the workloads for which a failed
@@ -112,6 +122,22 @@ func podsToKeep(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
 			for _, event := range inv.Events(&pod.Meta) {
 				refs.Insert(event.Ref)
 			}
+		}
+	}
+	return refs
+}
+
+// revisionsToKeep returns the earlier revisions of the releases of which a poll got none, as when it failed.
+// Without them, the workloads' findings would seem to have cleared.
+func revisionsToKeep(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
+	refs := sets.New[workload.Ref]()
+	for _, ref := range read.Workloads() {
+		w := read.Workload(ref)
+		if len(read.RevisionsOfRelease(w)) > 0 {
+			continue
+		}
+		for _, revision := range inv.RevisionsOfRelease(w) {
+			refs.Insert(revision.Ref)
 		}
 	}
 	return refs

@@ -105,23 +105,29 @@ func coverageOfRecords(inv *inventory.Inventory) []history.Coverage {
 		Source: history.SourceHelm,
 		Limit:  "a revision shows what its manifest asked, and not what the count was",
 	}
-	hasRelease := false
+	var hasRelease, lacksRecords bool
 	for _, ref := range inv.Workloads() {
 		w := inv.Workload(ref)
 		if w == nil {
 			continue
 		}
 		events.Since = earlier(events.Since, firstScalingEvent(inv, w))
-		if release := writer.ReleaseOf(inv, w); len(release) > 0 {
+		release := writer.ReleaseOf(inv, w)
+		if len(release) > 0 {
 			helm.Since = earlier(helm.Since, release[0].Time)
 		}
 		if name, _ := tools.HelmRelease(w); name != "" {
 			hasRelease = true
+			lacksRecords = lacksRecords || len(release) == 0
 		}
 	}
 	coverage := []history.Coverage{withLimitOfKind(events, inv, workload.EventKind)}
+	// Releases that are kept in ConfigMaps need no Secrets.
+	if lacksRecords {
+		helm = withLimitOfKind(helm, inv, workload.HelmRevisionKind)
+	}
 	if hasRelease {
-		coverage = append(coverage, withLimitOfKind(helm, inv, workload.HelmRevisionKind))
+		coverage = append(coverage, helm)
 	}
 	return coverage
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// HelmRevisions returns the revisions that were read and contain a workload, newest first.
-func (inv *Inventory) HelmRevisions(ref workload.Ref) []*workload.HelmRevision {
-	return newestRevisionsFirst(inv.attached[ref])
+// HelmRevisions returns the revisions that were read of a workload's release, and that contain it, newest first.
+func (inv *Inventory) HelmRevisions(w *workload.Workload) []*workload.HelmRevision {
+	return slices.DeleteFunc(inv.RevisionsOfRelease(w), func(revision *workload.HelmRevision) bool { return !revision.Has(w.Ref) })
 }
 
 // RevisionsOfRelease returns the revisions that were read of an object's Helm release, newest first. They need not
@@ -27,14 +27,28 @@ func (inv *Inventory) RevisionsOfRelease(object workload.Deployable) []*workload
 	}
 	for _, namespace := range namespaces {
 		if revisions := inv.byRelease[types.NamespacedName{Namespace: namespace, Name: name}]; len(revisions) > 0 {
-			return newestRevisionsFirst(revisions)
+			return newestOfOneDriver(revisions)
 		}
 	}
 	return nil
 }
 
-func newestRevisionsFirst(objects []workload.Object) []*workload.HelmRevision {
+// newestOfOneDriver sorts the revisions of a release, newest first. If the release was kept both in Secrets and in
+// ConfigMaps, it returns only those of the kind that was written last.
+func newestOfOneDriver(objects []workload.Object) []*workload.HelmRevision {
 	revisions := oldestFirst[*workload.HelmRevision](objects)
+	kind := revisions[len(revisions)-1].Kind
+	revisions = slices.DeleteFunc(revisions, func(revision *workload.HelmRevision) bool { return revision.Kind != kind })
 	slices.SortStableFunc(revisions, func(a, b *workload.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
 	return revisions
+}
+
+// releaseKeys returns the keys that a revision is indexed under: its release's name with the namespace of the
+// record, and with that of the release. They differ where Flux has a storageNamespace.
+func releaseKeys(revision *workload.HelmRevision) []types.NamespacedName {
+	keys := []types.NamespacedName{{Namespace: revision.Namespace, Name: revision.Release}}
+	if namespace := revision.ReleaseNamespace; namespace != "" && namespace != revision.Namespace {
+		keys = append(keys, types.NamespacedName{Namespace: namespace, Name: revision.Release})
+	}
+	return keys
 }

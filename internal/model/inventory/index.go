@@ -3,8 +3,6 @@ package inventory
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -36,9 +34,8 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 	case *workload.Autoscaler:
 		editList(inv.byTargetName, withoutKind(object.Target), edit)
 	case *workload.HelmRevision:
-		editList(inv.byRelease, types.NamespacedName{Namespace: object.Namespace, Name: object.Release}, edit)
-		for ref := range object.Workloads {
-			editList(inv.attached, ref, edit)
+		for _, key := range releaseKeys(object) {
+			editList(inv.byRelease, key, edit)
 		}
 	case *workload.GitOps:
 		inv.hasGitOps = true

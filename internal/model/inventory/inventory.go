@@ -22,7 +22,6 @@ type Inventory struct {
 	objects map[workload.Ref]workload.Object
 	// attached indexes objects by what they concern. The key is:
 	//   - for most objects, their target, subject or owner (see AttachedTo);
-	//   - for a Helm revision, each workload in it;
 	//   - for a GitOps object, its own reference less the namespace, which a workload's labels may not give.
 	attached map[workload.Ref][]workload.Object
 	// byTargetName indexes autoscalers by their target's namespace and name alone.

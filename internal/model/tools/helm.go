@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -51,3 +52,13 @@ func HelmOwnership(w *workload.Workload) (labels, annotations map[string]string)
 
 // IsHelm reports whether Helm itself wrote an entry.
 func IsHelm(owner workload.FieldOwner) bool { return Helm.writesAs(owner.Manager) }
+
+// LastHelmWrite returns when Helm, run by hand or by Flux, last changed an object. It is zero if managedFields do not say.
+func LastHelmWrite(object workload.Deployable) (last time.Time) {
+	for _, tool := range []*Tool{Helm, fluxHelmRelease} {
+		if entry := tool.EntryOn(object); entry != nil && entry.Time.After(last) {
+			last = entry.Time
+		}
+	}
+	return last
+}

@@ -12,6 +12,9 @@ func decodeConfigMap(in Encoded) (Object, error) {
 	if err := unmarshalEither(in, &configMap); err != nil {
 		return nil, ErrIrrelevant
 	}
+	if isHelmRecord(&configMap.ObjectMeta) {
+		return newHelmRevision(in, &configMap.ObjectMeta, []byte(configMap.Data[helmRecordKey])), nil
+	}
 	if configMap.Name == argoCDConfigMap {
 		return newArgoCDSettings(newMeta(in, &configMap.ObjectMeta), configMap.Data), nil
 	}

@@ -16,10 +16,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
-// HelmRevisionKind is the Secret in which Helm keeps one revision of a release.
+// HelmRevisionKind is the Secret in which Helm keeps one revision of a release. With HELM_DRIVER=configmap it
+// keeps the same record in a ConfigMap.
 var HelmRevisionKind = &Kind{
 	Versions: []string{"v1"}, Name: "Secret", Resource: "secrets", BuiltIn: true, decode: decodeHelmRevision,
 }
@@ -27,6 +30,13 @@ var HelmRevisionKind = &Kind{
 const (
 	// HelmSecretType is the type of those Secrets.
 	HelmSecretType = "helm.sh/release.v1"
+	// HelmRecordSelector selects Helm's records by their labels, in either kind.
+	HelmRecordSelector = "owner=helm,name,version"
+	// HelmReleasesGap is the resource that is recorded as unread if a finding depends on a release that was not read.
+	HelmReleasesGap = "Helm releases"
+
+	// helmRecordKey is the key of the record in the data of either kind.
+	helmRecordKey = "release"
 	// maxHelmRecord bounds what the 1 MiB of a Secret may decompress to.
 	maxHelmRecord = 64 << 20
 )
@@ -35,7 +45,9 @@ const (
 type HelmRevision struct {
 	Meta
 	Release string
-	Number  int32
+	// ReleaseNamespace is the release's own namespace, as the record states it.
+	ReleaseNamespace string
+	Number           int32
 	// Status is Helm's: deployed, failed, superseded and so on.
 	Status     string
 	Time       time.Time
@@ -74,7 +86,7 @@ func (r *HelmRevision) Bounds(ref Ref) (bounds Bounds, isRendered bool) {
 	return autoscaler.Bounds, true
 }
 
-// helmRecord holds the fields that are read from the release in a Secret of Helm's.
+// helmRecord holds the fields that are read from Helm's record of a revision.
 type helmRecord struct {
 	Namespace   string `json:"namespace"`
 	Manifest    string `json:"manifest"`
@@ -88,24 +100,41 @@ type helmRecord struct {
 	} `json:"chart"`
 }
 
-// decodeHelmRevision summarizes a Secret of Helm's. A record that cannot be read gives a
-// revision with no objects, since a parser's error might quote a secret value.
+// decodeHelmRevision summarizes a Secret of Helm's.
 func decodeHelmRevision(in Encoded) (Object, error) {
 	var secret corev1.Secret
 	err := unmarshalEither(in, &secret)
 	if err != nil || secret.Type != HelmSecretType || secret.Name == "" {
 		return nil, ErrIrrelevant
 	}
-	revision := &HelmRevision{
-		Meta:    newMeta(in, &secret.ObjectMeta),
-		Release: secret.Labels["name"],
-		Status:  secret.Labels["status"],
+	return newHelmRevision(in, &secret.ObjectMeta, secret.Data[helmRecordKey]), nil
+}
+
+// isHelmRecord reports whether an object has a name, and matches HelmRecordSelector.
+func isHelmRecord(meta *metav1.ObjectMeta) bool {
+	set := labels.Set(meta.Labels)
+	return meta.Name != "" && set["owner"] == "helm" && set.Has("name") && set.Has("version")
+}
+
+// ReleaseOfRecord names the release whose record is in a Secret or a ConfigMap in JSON, without unpacking that
+// record. It returns "" for any other Secret or ConfigMap.
+func ReleaseOfRecord(data []byte) string {
+	var object metav1.PartialObjectMetadata
+	if unmarshalJSON(data, &object) != nil || !isHelmRecord(&object.ObjectMeta) {
+		return ""
 	}
-	revision.Number, _ = ParseCount(secret.Labels["version"])
-	if record, ok := unpackHelmRecord(secret.Data["release"]); ok {
+	return object.Labels["name"]
+}
+
+// newHelmRevision summarizes a packed record. One that cannot be read gives a revision with no objects, since a
+// parser's error might quote a secret value.
+func newHelmRevision(in Encoded, meta *metav1.ObjectMeta, packed []byte) *HelmRevision {
+	revision := &HelmRevision{Meta: newMeta(in, meta), Release: meta.Labels["name"], Status: meta.Labels["status"]}
+	revision.Number, _ = ParseCount(meta.Labels["version"])
+	if record, ok := unpackHelmRecord(packed); ok {
 		revision.fillFromRecord(record)
 	}
-	return revision, nil
+	return revision
 }
 
 // unpackHelmRecord decodes JSON that Helm has compressed and put in base64.
@@ -122,6 +151,7 @@ func unpackHelmRecord(packed []byte) (*helmRecord, bool) {
 
 // fillFromRecord fills in the revision's time, apply method and objects.
 func (r *HelmRevision) fillFromRecord(record *helmRecord) {
+	r.ReleaseNamespace = record.Namespace
 	r.Time = record.Info.LastDeployed.Time
 	r.noteTime(r.Time)
 	r.ServerSide = record.ApplyMethod == "ssa"

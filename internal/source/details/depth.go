@@ -18,7 +18,7 @@ const (
 func (d Depth) Topics() Topic {
 	switch d {
 	case DepthFindings:
-		return Pods | Sources | Fights
+		return Pods | Sources | Releases | Fights
 	case DepthDetail, DepthExplain:
 		return Pods | Detail
 	default:

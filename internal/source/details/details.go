@@ -31,6 +31,8 @@ const (
 	Changes
 	// Appliers is the deployed Helm revision and the source, whatever the count is.
 	Appliers
+	// Releases is the deployed Helm revisions that decide whether a count is reset.
+	Releases
 )
 
 // maxNarrowLists is the most objects that get a list each. For more, one wide list is cheaper.
@@ -173,8 +175,10 @@ func (r *reader) wideQueries(query cluster.Query, workloads []*workload.Workload
 
 // unique returns the queries without repeats, in their order.
 func unique(queries []cluster.Query) (distinct []cluster.Query) {
+	isListed := map[cluster.Query]bool{}
 	for _, query := range queries {
-		if !slices.Contains(distinct, query) {
+		if !isListed[query] {
+			isListed[query] = true
 			distinct = append(distinct, query)
 		}
 	}

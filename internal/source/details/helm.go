@@ -2,8 +2,12 @@ package details
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -11,14 +15,20 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-const helmSecretSelector = "type=" + workload.HelmSecretType
+const (
+	// notSuperseded selects a release's deployed revision, and any that failed or are pending.
+	notSuperseded = "status!=superseded"
+	// maxReleasesInSelector keeps a request's URL under the 8 KiB that proxies allow.
+	maxReleasesInSelector = 100
+)
 
-// helmRevisionQueries returns the queries for each release's deployed revision, and any that failed or are pending.
-func (r *reader) helmRevisionQueries() (queries []cluster.Query) {
-	for _, w := range r.workloadsFor(Detail|Appliers, anyWorkload) {
-		queries = append(queries, helmSecretQueries(w, "status!=superseded")...)
+// helmRevisionQueries returns the queries for the revisions that an upgrade starts from, or will try again. For
+// Releases alone, it leaves out the releases that cannot bear on a finding.
+func (r *reader) helmRevisionQueries() []cluster.Query {
+	needsRelease := func(w *workload.Workload) bool {
+		return r.Topics&(Detail|Appliers) != 0 || nextapply.DependsOnRelease(r.inv, w)
 	}
-	return queries
+	return r.releaseQueries(r.workloadsFor(Detail|Appliers|Releases, needsRelease), notSuperseded)
 }
 
 // earlierHelmRevisionQueries returns the queries for the revisions which tell whether a count
@@ -32,49 +42,109 @@ func (r *reader) earlierHelmRevisionQueries() (queries []cluster.Query) {
 			}
 			// Three are read, since those just before may have failed.
 			current := manifest.Release.Revision
-			selector := fmt.Sprintf("status=superseded,version in (%d,%d,%d)", current-1, max(current-2, 1), max(current-3, 1))
-			queries = append(queries, helmSecretQueries(w, selector)...)
+			earlier := fmt.Sprintf("status=superseded,version in (%d,%d,%d)", current-1, max(current-2, 1), max(current-3, 1))
+			stored := manifest.Revision
+			byName := "name in (" + stored.Release + ")"
+			queries = append(queries, helmRecordQuery(workload.KindOf(stored.Ref), stored.Namespace, byName, earlier))
 		}
 	}
 	return queries
 }
 
-// changedReleaseQueries returns the queries for the revisions that were deployed or superseded since the request's Since.
-func (r *reader) changedReleaseQueries() (queries []cluster.Query) {
-	recent := fmt.Sprintf("modifiedAt>%d", max(r.Since.Unix(), 0))
-	released := r.workloadsFor(Changes, func(w *workload.Workload) bool {
-		name, _ := tools.HelmRelease(w)
-		return name != ""
-	})
-	if len(released) > maxNarrowLists {
-		all := cluster.Query{Kind: workload.HelmRevisionKind, LabelSelector: "owner=helm," + recent, FieldSelector: helmSecretSelector}
-		return r.wideQueries(all, released)
+// changedReleaseQueries returns the queries for all revisions that Helm has kept. No label dates a revision: an
+// upgrade copies modifiedAt from the revision before. Of many workloads, it leaves out those that Helm has not
+// changed of late.
+func (r *reader) changedReleaseQueries() []cluster.Query {
+	workloads := r.workloadsFor(Changes, anyWorkload)
+	if len(workloads) > maxNarrowLists {
+		workloads = slices.DeleteFunc(workloads, r.wasLastUpgradedEarlier)
 	}
-	for _, w := range released {
-		for i, query := range helmSecretQueries(w, recent) {
-			// Only the release's own namespace, which comes first, leaves a gap if it cannot be read.
-			query.Optional = i > 0
-			queries = append(queries, query)
+	namespaces := sets.New("")
+	for _, w := range workloads {
+		namespaces.Insert(w.Namespace)
+	}
+	queries := r.releaseQueries(workloads, "")
+	for i := range queries {
+		// Only the default driver, in the workloads' own namespaces, leaves a gap if it cannot be read.
+		isUsualPlace := queries[i].Kind == workload.HelmRevisionKind && namespaces.Has(queries[i].Namespace)
+		queries[i].Optional = !isUsualPlace
+	}
+	return queries
+}
+
+// wasLastUpgradedEarlier reports whether managedFields show that Helm has not changed a workload after the request's Since.
+func (r *reader) wasLastUpgradedEarlier(w *workload.Workload) bool {
+	written := tools.LastHelmWrite(w)
+	return !written.IsZero() && written.Before(r.Since)
+}
+
+// releaseQueries returns the queries for the records of some workloads' releases. The releases of a namespace
+// share a query for each driver. selector picks among their revisions, and may be empty.
+func (r *reader) releaseQueries(workloads []*workload.Workload, selector string) (queries []cluster.Query) {
+	releases := releasesByNamespace(workloads)
+	if len(releases) > maxNarrowLists && slices.Contains(r.Namespaces, "") {
+		releases = inAllNamespaces(releases)
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(releases)) {
+		for _, byName := range selectorsOfReleases(sets.List(releases[namespace])) {
+			for _, kind := range []*workload.Kind{workload.HelmRevisionKind, workload.ConfigMapKind} {
+				queries = append(queries, helmRecordQuery(kind, namespace, byName, selector))
+			}
 		}
 	}
 	return queries
 }
 
-// helmSecretQueries returns optional queries for those records of the workload's own release that match a label selector.
-func helmSecretQueries(w *workload.Workload, selector string) (queries []cluster.Query) {
-	name, namespaces := tools.HelmRelease(w)
-	release, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name})
-	if name == "" || err != nil {
-		return nil
+// releasesByNamespace returns the names of the workloads' releases, under each namespace that may have their records.
+func releasesByNamespace(workloads []*workload.Workload) map[string]sets.Set[string] {
+	releases := map[string]sets.Set[string]{}
+	for _, w := range workloads {
+		name, namespaces := tools.HelmRelease(w)
+		// The name is from an annotation, which may hold anything.
+		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
+			continue
+		}
+		for _, namespace := range namespaces {
+			if releases[namespace] == nil {
+				releases[namespace] = sets.New[string]()
+			}
+			releases[namespace].Insert(name)
+		}
 	}
-	for _, namespace := range namespaces {
-		queries = append(queries, cluster.Query{
-			Kind:          workload.HelmRevisionKind,
-			Namespace:     namespace,
-			LabelSelector: release.String() + "," + selector,
-			FieldSelector: helmSecretSelector,
-			Optional:      true,
-		})
+	return releases
+}
+
+// inAllNamespaces puts all the releases under the empty namespace.
+func inAllNamespaces(releases map[string]sets.Set[string]) map[string]sets.Set[string] {
+	all := sets.New[string]()
+	for _, names := range releases {
+		maps.Copy(all, names)
 	}
-	return queries
+	return map[string]sets.Set[string]{"": all}
+}
+
+// selectorsOfReleases returns label selectors that together pick some releases. Each list makes the server go
+// through all objects of its kind, so for very many releases it returns one empty selector.
+func selectorsOfReleases(names []string) (selectors []string) {
+	if len(names) > maxNarrowLists*maxReleasesInSelector {
+		return []string{""}
+	}
+	for chunk := range slices.Chunk(names, maxReleasesInSelector) {
+		selectors = append(selectors, "name in ("+strings.Join(chunk, ",")+")")
+	}
+	return selectors
+}
+
+// helmRecordQuery returns an optional query for Helm's records in a kind. It skips the selectors that are empty.
+func helmRecordQuery(kind *workload.Kind, namespace string, selectors ...string) cluster.Query {
+	query := cluster.Query{Kind: kind, Namespace: namespace, LabelSelector: workload.HelmRecordSelector, Optional: true}
+	for _, selector := range selectors {
+		if selector != "" {
+			query.LabelSelector += "," + selector
+		}
+	}
+	if kind == workload.HelmRevisionKind {
+		query.FieldSelector = "type=" + workload.HelmSecretType
+	}
+	return query
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -15,7 +16,7 @@ import (
 type Poll struct {
 	Client *cluster.Client
 	Mirror *mirror.Mirror
-	// Topics is Pods or Sources.
+	// Topics is Pods, Sources or Releases.
 	Topics     Topic
 	Namespaces []string
 	// Selects picks workloads, with the mirror locked.
@@ -58,6 +59,10 @@ func (p *Poll) Once(ctx context.Context) {
 	part.SetNow(p.Client.Now())
 	// Clear the gap that an earlier poll may have left, since it says nothing of this read.
 	part.MarkRead(workload.PodKind)
+	// Helm's records from an earlier poll would pass for ones that were read now.
+	for _, revision := range slices.Collect(inventory.Each[*workload.HelmRevision](part)) {
+		part.Delete(revision.Ref)
+	}
 	request := Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}
 	if err := Read(ctx, p.Client, part, request); err != nil {
 		return
@@ -66,14 +71,24 @@ func (p *Poll) Once(ctx context.Context) {
 	p.Handle(part)
 }
 
-// selectWorkloads returns the top-level workloads that Selects picks, sorted. For Pods, it returns only those that lack some.
+// selectWorkloads returns, sorted, the top-level workloads that Selects picks and that the topic bears on.
 func (p *Poll) selectWorkloads(inv *inventory.Inventory) (refs []workload.Ref) {
 	for w := range inventory.Each[*workload.Workload](inv) {
-		isRelevant := p.Topics != Pods || w.IsShort()
-		if isRelevant && inv.IsTopLevel(w.Ref) && p.Selects(inv, w.Ref) {
+		if p.bearsOn(inv, w) && inv.IsTopLevel(w.Ref) && p.Selects(inv, w.Ref) {
 			refs = append(refs, w.Ref)
 		}
 	}
 	slices.SortFunc(refs, workload.CompareRefs)
 	return refs
+}
+
+func (p *Poll) bearsOn(inv *inventory.Inventory, w *workload.Workload) bool {
+	switch p.Topics {
+	case Pods:
+		return w.IsShort()
+	case Releases:
+		return nextapply.DependsOnRelease(inv, w)
+	default:
+		return true
+	}
 }

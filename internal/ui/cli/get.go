@@ -12,6 +12,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -81,7 +82,7 @@ func (f *getFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*getOpt
 
 func (o *getOptions) run(ctx context.Context) error {
 	reports, answered := eachSource(o.scope, func(src *source) ([]inspect.Report, error) {
-		return readReports(ctx, src)
+		return o.readReports(ctx, src)
 	})
 	missedNamedWorkload := len(reports) == 0 && o.scope.namesOneWorkload() && o.hasReportedError()
 	if answered == 0 || missedNamedWorkload {
@@ -105,13 +106,17 @@ func (o *getOptions) run(ctx context.Context) error {
 
 // readReports returns a report for each workload of a source. Unless names or a selector narrow
 // the command, it also warns of the findings that belong to no workload.
-func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
+func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
 	src.allowNamespaceFallback()
 	snap, err := src.load(ctx, snapshot.DepthFindings)
 	if err != nil {
 		return nil, err
 	}
-	src.warnOfGaps(snap)
+	for _, gap := range snap.Unread() {
+		if o.warnsOf(gap) {
+			src.warnOfGap(gap)
+		}
+	}
 	coversEverything := len(src.options.Names) == 0 && src.options.Selector == ""
 	if coversEverything {
 		for _, stray := range autoscaling.StrayAutoscalers(snap) {
@@ -119,6 +124,12 @@ func readReports(ctx context.Context, src *source) ([]inspect.Report, error) {
 		}
 	}
 	return inspect.Workloads(snap), nil
+}
+
+// warnsOf reports whether a gap deserves a warning. Most users may never read Helm's records, so that gap does only
+// if they asked whether there are problems.
+func (o *getOptions) warnsOf(gap snapshot.Unread) bool {
+	return gap.Resource != workload.HelmReleasesGap || o.onlyProblems || o.failsOnProblem
 }
 
 func (o *getOptions) print(reports []inspect.Report) error {

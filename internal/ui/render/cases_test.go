@@ -23,6 +23,7 @@ var gist = map[string]string{
 	"flagger-canary-at-zero":            "only during a canary",
 	"flux-resets-hpa":                   "Flux Kustomization apps also writes it and is the likely cause (inferred)",
 	"go-downscaler":                     "a downscaler  2",
+	"helm-configmap-driver":             "the next upgrade sets it back to 2",
 	"helm3-removed-replicas":            "took out replicas: 3",
 	"helm4-conflict-with-hpa":           "revision 2 failed with a conflict",
 	"hpa-lowercase-kind":                "between 3 and 5",
