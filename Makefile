@@ -27,6 +27,7 @@ RACE_BINARY := $(if $(RACE),$(CURDIR)/bin/race/kubectl-servicescale)
 # Suites start in this order. The first needs the most CPU, and runs beside those that mostly wait.
 FIRST_SUITES := owners controller watch history failover safety
 
+# HOLD=on or HOLD=off runs every suite with the hold or without it.
 # The test cache cannot see the servers' binaries change, hence -count=1.
 test-cluster: build
 	$(if $(RACE),CGO_ENABLED=1 go build -race -o "$(RACE_BINARY)" ./cmd/kubectl-servicescale)

@@ -19,7 +19,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
-var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD}}
+var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD, NoMutatingPolicies: true}}
 
 func TestMain(m *testing.M) {
 	// The waits would log each of the guard's warnings.

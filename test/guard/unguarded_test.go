@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -69,14 +68,9 @@ func passesWhatAServiceScaleDoesNotSize(t *testing.T, ns *rig.Namespace) {
 
 func passesAnExemptNamespace(t *testing.T, ns *rig.Namespace) {
 	adopted(t, ns)
-	for i := range 199 {
-		ns.Create(idleServiceScale(fmt.Sprint("idle-", i)))
-	}
-	warned := ns.Do("install --guard deny").WantExit(0).WantStderr("200 or more in " + ns.Name)
-	ns.Paste(suggestion(t, warned)).WantExit(0)
+	ns.Kubectl("label", "namespace", ns.Name, "servicescale.dev/guard=scale").WantExit(0)
 	rig.Eventually(t, func() error { return tryResize(t, ns, web) })
 	rig.Check(t, checkRefused(tryResize(t, ns, web, "scale")))
-	rig.WantEqual(t, "the warning", ns.Do("install --guard deny").WantExit(0).Stderr, "")
 	ns.Kubectl("label", "namespace", ns.Name, "servicescale.dev/guard=off", "--overwrite").WantExit(0)
 	waitOpen(t, ns, web)
 }

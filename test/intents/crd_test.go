@@ -24,7 +24,8 @@ const (
 func withoutCRD(t *testing.T) *rig.Namespace {
 	t.Helper()
 	t.Parallel()
-	return (&rig.Cluster{NoCRDs: true, Options: controlplane.Options{NoControllers: true}}).Start(t).Namespace(t)
+	options := controlplane.Options{NoControllers: true, NoMutatingPolicies: true}
+	return (&rig.Cluster{NoCRDs: true, Options: options}).Start(t).Namespace(t)
 }
 
 // heldAt runs a command, and lets meanwhile act before the server sees a request.

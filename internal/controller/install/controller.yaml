@@ -34,6 +34,14 @@ rules:
 - {apiGroups: [""], resources: [events], verbs: [create]}
 # For the metric of workloads whose pods are not ready, and to order the expiry of a failover.
 - {apiGroups: [""], resources: [pods, events], verbs: [list]}
+# To know what deploy tools ask for, and whether the hold keeps them from resetting a size.
+- {apiGroups: [argoproj.io], resources: [applications, appprojects], verbs: [get, list]}
+- {apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get, list]}
+- {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [get, list]}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings]
+  resourceNames: [servicescale-hold]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -76,6 +84,21 @@ rules:
 - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
+- {apiGroups: [argoproj.io], resources: [applications, appprojects], verbs: [get, list]}
+- {apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get, list]}
+- {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [get, list]}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings]
+  resourceNames: [servicescale-hold]
+  verbs: [get]
+---
+# Helm keeps its releases in Secrets or ConfigMaps. This role shows every Secret where it is bound, so it is bound to nobody.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: servicescale-helm-reader
+rules:
+- {apiGroups: [""], resources: [secrets, configmaps], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -4,10 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"slices"
 
 	registration "k8s.io/api/admissionregistration/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
@@ -31,7 +29,7 @@ const (
 	GuardOff  Guard = "off"
 )
 
-// Manifests returns the guard's objects. For GuardOff they are those to delete, in that order.
+// Manifests returns the guard's objects.
 func (g Guard) Manifests() (Manifests, error) {
 	action := registration.Warn
 	if g == GuardDeny {
@@ -41,16 +39,12 @@ func (g Guard) Manifests() (Manifests, error) {
 	idleReasons := []string{
 		plan.ReasonDuplicateTarget, plan.ReasonTargetUnsupported, plan.ReasonTargetMissing, plan.ReasonMultipleAutoscalers,
 	}
-	manifests, err := expand(guardManifests, map[string]string{
+	return expand(guardManifests, map[string]string{
 		"ACTIONS":      toJSON([]registration.ValidationAction{action, registration.Audit}),
 		"RULES":        toJSON(guardRules()),
 		"LABEL":        toJSON(guardLabel),
 		"IDLE_REASONS": toJSON(idleReasons),
 	})
-	if g == GuardOff {
-		slices.Reverse(manifests)
-	}
-	return manifests, err
 }
 
 // guardRules match each update of a workload, or of its scale subresource.
@@ -90,12 +84,5 @@ func (in *Installer) SetGuard(ctx context.Context, g Guard) error {
 	if g != GuardOff {
 		return in.applyAll(ctx, manifests)
 	}
-	for _, m := range manifests {
-		err := in.deleteInstalled(ctx, m)
-		// NotFound means that the kind is not served, as before Kubernetes 1.30.
-		if err != nil && !apierrors.IsNotFound(err) {
-			return err
-		}
-	}
-	return nil
+	return in.deletePolicies(ctx, manifests)
 }

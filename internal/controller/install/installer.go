@@ -1,4 +1,4 @@
-// Package install puts the ServiceScale CRD, the controller and the guard into a
+// Package install puts the ServiceScale CRD, the controller, the hold and the guard into a
 // cluster, and takes them out.
 package install
 

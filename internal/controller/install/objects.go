@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,6 +112,17 @@ func (in *Installer) deleteInstalled(ctx context.Context, m manifest) error {
 		return err
 	}
 	return in.deleteAll(ctx, installed)
+}
+
+// deletePolicies deletes the installed objects of an admission policy, last first. It passes over
+// a kind that the cluster does not serve.
+func (in *Installer) deletePolicies(ctx context.Context, manifests Manifests) error {
+	for _, m := range slices.Backward(manifests) {
+		if err := in.deleteInstalled(ctx, m); err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // deleteAll deletes objects that were read from the cluster, and reports each. It ignores those that are already gone.

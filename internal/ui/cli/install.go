@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/controller/install"
@@ -23,6 +23,7 @@ type installFlags struct {
 	format string
 	image  string
 	guard  string
+	hold   bool
 }
 
 type installOptions struct {
@@ -35,17 +36,23 @@ type installOptions struct {
 	keepsControllerFlags bool
 	// guard is empty without --guard.
 	guard install.Guard
+	hold  holdChoice
 }
 
 func newInstallCommand(a *app) *cobra.Command {
 	var flags installFlags
 	cmd := &cobra.Command{
-		Use:   "install [--guard warn|deny|off] [--image IMAGE [-- CONTROLLER-FLAG...]]",
-		Short: "Install the ServiceScale CRD, and with --image the controller",
+		Use:   "install [--hold=false] [--guard warn|deny|off] [--image IMAGE [-- CONTROLLER-FLAG...]]",
+		Short: "Install the ServiceScale CRD and the hold, and with --image the controller",
 		Long: templates.LongDesc(`
 			Creates or updates the ServiceScale CRD and waits until it is served. It needs
 			Kubernetes 1.25 or later, and is safe to run again. If the cluster has a newer CRD
 			than this plugin's, it installs nothing and exits 2.
+
+			It also installs the hold, by which the API server keeps a deploy from resetting
+			what an intent sets, and waits until that is in force. The hold needs Kubernetes
+			1.36, or 1.34 with MutatingAdmissionPolicy enabled; elsewhere it is left out.
+			--hold=false leaves it out or removes it, until an install without that flag.
 
 			With --image it also installs the controller in namespace servicescale-system,
 			with its RBAC and with roles for viewers and orchestrators. Flags after "--" are
@@ -53,8 +60,8 @@ func newInstallCommand(a *app) *cobra.Command {
 
 			With --guard, the API server warns of or denies a write that changes the count of a
 			workload while an intent is in force, such as "kubectl scale". Under deny, a
-			manifest with another count fails the whole deploy. The guard needs Kubernetes 1.30
-			or later. Without the flag, it stays as it is.`),
+			manifest with another count fails the whole deploy, unless the hold takes care of
+			it. The guard needs Kubernetes 1.30 or later. Without the flag, it stays as it is.`),
 		Example: templates.Examples(`
 			kubectl servicescale install
 
@@ -81,6 +88,8 @@ func newInstallCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&flags.guard, "guard", "",
 		"What happens to a direct change of a count while an intent is in force: warn, deny, or off to remove the guard.")
 	setChoices(cmd, "guard", guardChoices()...)
+	cmd.Flags().BoolVar(&flags.hold, "hold", true,
+		"Install the hold where the cluster can have it. If the flag is given, fail where it cannot. False removes the hold.")
 	return cmd
 }
 
@@ -115,7 +124,18 @@ func (f *installFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*in
 		controller:           controller,
 		keepsControllerFlags: !hasDash(cmd),
 		guard:                install.Guard(f.guard),
+		hold:                 f.toHoldChoice(cmd),
 	}, nil
+}
+
+func (f *installFlags) toHoldChoice(cmd *cobra.Command) holdChoice {
+	switch {
+	case !f.hold:
+		return holdOff
+	case cmd.Flags().Changed("hold"):
+		return holdRequired
+	}
+	return holdIfPossible
 }
 
 // hasDash reports whether the command line has "--".
@@ -175,18 +195,22 @@ func controllerToInstall(image string, flags []string) (*install.Controller, err
 
 func (o *installOptions) run(ctx context.Context) error {
 	if o.dryRun == apply.DryRunClient {
-		return o.preview()
+		return o.preview(ctx)
 	}
-	conn, err := o.connect("")
-	if err != nil {
-		return err
-	}
-	isServerDryRun := o.dryRun == apply.DryRunServer
-	installer, err := install.New(conn.cluster, isServerDryRun, o.installReporter(o.dryRun))
+	installer, err := o.newInstaller()
 	if err != nil {
 		return err
 	}
 	if err := o.prepareGuard(ctx, installer); err != nil {
+		return err
+	}
+	if o.hold == holdOff {
+		if err := o.turnHoldOff(ctx, installer); err != nil {
+			return err
+		}
+	}
+	hold, err := o.chooseHold(ctx, installer)
+	if err != nil {
 		return err
 	}
 	if o.controller != nil && o.keepsControllerFlags {
@@ -194,6 +218,19 @@ func (o *installOptions) run(ctx context.Context) error {
 			return err
 		}
 	}
+	return o.applyAll(ctx, installer, hold)
+}
+
+func (o *installOptions) newInstaller() (*install.Installer, error) {
+	conn, err := o.connect("")
+	if err != nil {
+		return nil, err
+	}
+	return install.New(conn.cluster, o.dryRun != apply.DryRunNone, o.installReporter(o.dryRun))
+}
+
+// applyAll installs the CRD, and then whichever of the controller, the guard and the hold are wanted.
+func (o *installOptions) applyAll(ctx context.Context, installer *install.Installer, hold install.Hold) error {
 	if err := installer.ApplyCRD(ctx); err != nil {
 		return err
 	}
@@ -203,9 +240,14 @@ func (o *installOptions) run(ctx context.Context) error {
 		}
 	}
 	if o.wantsGuard() {
-		return o.turnGuardOn(ctx, installer)
+		if err := installer.SetGuard(ctx, o.guard); err != nil {
+			return err
+		}
 	}
-	return nil
+	if hold == "" {
+		return nil
+	}
+	return o.turnHoldOn(ctx, installer, hold)
 }
 
 func (o *installOptions) wantsGuard() bool {
@@ -241,45 +283,47 @@ func (o *installOptions) keepInstalledFlags(ctx context.Context, installer *inst
 	return nil
 }
 
-// turnGuardOn installs the guard, and warns if a namespace has too many ServiceScales for it.
-func (o *installOptions) turnGuardOn(ctx context.Context, installer *install.Installer) error {
-	if err := installer.SetGuard(ctx, o.guard); err != nil {
-		return err
-	}
-	warning, err := installer.GuardCost(ctx)
-	switch {
-	case warning != "":
-		o.warn("%s", warning)
-	case err != nil && !apierrors.IsNotFound(err):
-		o.warn("cannot tell whether a namespace has too many ServiceScales for the guard: %v", err)
-	}
-	return nil
-}
-
-// manifests returns what is applied after the CRD, and what is deleted.
-func (o *installOptions) manifests() (applied, deleted install.Manifests, err error) {
+// manifests returns what is applied after the CRD, and what is deleted, each in order.
+func (o *installOptions) manifests(hold install.Hold) (applied, deleted install.Manifests, err error) {
+	var controllerObjects install.Manifests
 	if o.controller != nil {
-		applied, err = o.controller.Manifests()
+		controllerObjects, err = o.controller.Manifests()
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if o.guard == "" {
-		return applied, nil, nil
-	}
-	guard, err := o.guard.Manifests()
+	guardObjects, err := o.guard.Manifests()
 	if err != nil {
 		return nil, nil, err
 	}
-	if o.wantsGuard() {
-		return append(applied, guard...), nil, nil
+	holdObjects, err := cmp.Or(hold, install.HoldV1).Manifests()
+	if err != nil {
+		return nil, nil, err
 	}
-	return applied, guard, nil
+	applied = controllerObjects
+	if o.wantsGuard() {
+		applied = append(applied, guardObjects...)
+	}
+	if hold != "" {
+		applied = append(applied, holdObjects...)
+	}
+	if o.hold == holdOff {
+		deleted = holdObjects
+	}
+	if o.guard == install.GuardOff {
+		deleted = append(deleted, guardObjects...)
+	}
+	slices.Reverse(deleted)
+	return applied, deleted, nil
 }
 
-// preview prints the manifests, or else the names of what would be applied and deleted. It contacts no cluster.
-func (o *installOptions) preview() error {
-	applied, deleted, err := o.manifests()
+// preview prints the manifests, or else the names of what would be applied and deleted.
+func (o *installOptions) preview(ctx context.Context) error {
+	hold, err := o.chooseHoldToPreview(ctx)
+	if err != nil {
+		return err
+	}
+	applied, deleted, err := o.manifests(hold)
 	if err != nil {
 		return err
 	}

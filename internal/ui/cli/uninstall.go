@@ -24,10 +24,10 @@ func newUninstallCommand(a *app) *cobra.Command {
 	var flags uninstallFlags
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove the guard, the controller and the ServiceScale CRD",
+		Short: "Remove the guard, the hold, the controller and the ServiceScale CRD",
 		Long: templates.LongDesc(`
-			Deletes the guard, the controller, their roles and the ServiceScale CRD. It refuses
-			while any ServiceScale exists, and changes no workload. The namespace
+			Deletes the guard, the hold, the controller, their roles and the ServiceScale CRD.
+			It refuses while any ServiceScale exists, and resizes no workload. The namespace
 			servicescale-system stays, with anything else that was put in it.
 
 			A ServiceScale that someone creates just as the CRD is deleted goes with it. It is
@@ -73,6 +73,9 @@ func (o *uninstallOptions) run(ctx context.Context) error {
 		return err
 	}
 	if err := installer.SetGuard(ctx, install.GuardOff); err != nil {
+		return err
+	}
+	if _, err := installer.DeleteHold(ctx); err != nil {
 		return err
 	}
 	hadController, err := installer.DeleteController(ctx)

@@ -42,6 +42,14 @@ const (
 	AskedNone = "none"
 )
 
+// Values of HeldLabel on a ServiceScale, by which a dry run learns whether the hold is in force.
+const (
+	// HoldProbe is what the dry run sends.
+	HoldProbe = "probe"
+	// HoldProbeAnswer is what the hold changes it to.
+	HoldProbeAnswer = "in-force"
+)
+
 // Labels by which the guard picks what it checks.
 const (
 	// GuardedLabel is on a workload and on its ServiceScale while that is not at rest. It is the object's own uid.

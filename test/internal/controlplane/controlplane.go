@@ -33,6 +33,10 @@ type Options struct {
 	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server and the controller manager.
 	FeatureGates string
 
+	// NoMutatingPolicies leaves MutatingAdmissionPolicy off, as Kubernetes 1.34 and 1.35 do by default.
+	// Earlier releases never serve it here, and later ones always do.
+	NoMutatingPolicies bool
+
 	// SaveCPU runs each server on one core, with more memory. The same work then takes
 	// less CPU, which suits planes that share a machine, and not a benchmark of wall time.
 	SaveCPU bool
@@ -57,6 +61,7 @@ type Plane struct {
 	adminToken       string
 	dirReaper        *reaper
 	auditFlags       []string
+	policyFlags      []string
 	featureGates     string
 	savesCPU         bool
 
@@ -89,6 +94,12 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	if err := p.prepare(opts); err != nil {
 		return err
+	}
+	if !opts.NoMutatingPolicies {
+		p.policyFlags, err = mutatingPolicyFlags(ctx, p.bin)
+		if err != nil {
+			return err
+		}
 	}
 	p.Client, err = kubernetes.NewForConfig(p.Config())
 	if err != nil {

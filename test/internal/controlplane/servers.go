@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,12 +69,24 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 		"--service-cluster-ip-range=127.77.0.0/24",
 		"--feature-gates=" + p.featureGates,
 	}
-	server, err := p.run("kube-apiserver", append(flags, p.auditFlags...)...)
+	server, err := p.run("kube-apiserver", slices.Concat(flags, p.auditFlags, p.policyFlags)...)
 	if err != nil {
 		return err
 	}
 	p.apiServer = server
 	return server.await(ctx, p.probeAPIServer)
+}
+
+// mutatingPolicyFlags returns the flags that enable MutatingAdmissionPolicy, in the releases where it is beta.
+func mutatingPolicyFlags(ctx context.Context, bin string) ([]string, error) {
+	version, err := exec.CommandContext(ctx, filepath.Join(bin, "kube-apiserver"), "--version").Output()
+	if err != nil {
+		return nil, fmt.Errorf("asking kube-apiserver for its version: %w", err)
+	}
+	if !regexp.MustCompile(`v1\.3[45]\.`).Match(version) {
+		return nil, nil
+	}
+	return []string{"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"}, nil
 }
 
 // probeAPIServer succeeds once the server is ready and has created the default namespace.

@@ -11,13 +11,17 @@ import (
 
 // InstallCRD is a controlplane.Options.Setup that installs the ServiceScale CRD.
 func InstallCRD(ctx context.Context, plane *controlplane.Plane) error {
-	client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
-	if err != nil {
-		return err
-	}
-	installer, err := install.New(client, false, func(string, string) {})
+	installer, err := newInstaller(plane)
 	if err != nil {
 		return err
 	}
 	return installer.ApplyCRD(ctx)
+}
+
+func newInstaller(plane *controlplane.Plane) (*install.Installer, error) {
+	client, err := cluster.New(plane.Config(), inventory.Origin{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return install.New(client, false, func(string, string) {})
 }

@@ -40,12 +40,16 @@ type Cluster struct {
 	Options controlplane.Options
 	// NoCRDs leaves out the CloneSet, Rollout and Widget kinds.
 	NoCRDs bool
+	// Hold installs the hold, if Options.Setup installs the ServiceScale CRD and the release of Kubernetes can have it.
+	// The environment variable HOLD overrides it: "on" sets it, and "off" also turns the API off.
+	Hold bool
 
 	*controlplane.Plane
 	Dynamic dynamic.Interface
 
 	plugin       pluginBuild
 	stopStandIns func()
+	hasHold      bool
 }
 
 // Main is the whole of a TestMain: it runs the tests while the cluster is up.
@@ -81,6 +85,9 @@ func (c *Cluster) Start(t testing.TB) *Cluster {
 }
 
 func (c *Cluster) start(ctx context.Context) (err error) {
+	if err := c.overrideHold(os.Getenv("HOLD")); err != nil {
+		return err
+	}
 	opts := c.Options
 	opts.Setup = c.setUp
 	opts.SaveCPU = !isBenchmarkRun()
@@ -97,7 +104,7 @@ func isBenchmarkRun() bool {
 	return bench != nil && bench.Value.String() != ""
 }
 
-// setUp makes the dynamic client and starts the stand-ins, and then runs the Setup of the options.
+// setUp makes the dynamic client and starts the stand-ins, runs the Setup of the options, and installs the hold.
 func (c *Cluster) setUp(ctx context.Context, plane *controlplane.Plane) (err error) {
 	c.Dynamic, err = dynamic.NewForConfig(plane.Config())
 	if err != nil {
@@ -112,7 +119,11 @@ func (c *Cluster) setUp(ctx context.Context, plane *controlplane.Plane) (err err
 	if c.Options.Setup == nil {
 		return nil
 	}
-	return c.Options.Setup(ctx, plane)
+	if err := c.Options.Setup(ctx, plane); err != nil || !c.Hold {
+		return err
+	}
+	c.hasHold, err = installHold(ctx, plane)
+	return err
 }
 
 func (c *Cluster) stop() {
