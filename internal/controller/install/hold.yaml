@@ -19,11 +19,14 @@ spec:
       - {key: servicescale.dev/held, operator: Exists}
     resourceRules: $RULES_WITH_PROBE
   matchConditions:
-  # The reconciler and people pass. Any other writer is taken for a deploy.
+  # People pass, and so does the reconciler unless it owns a field of the spec. Any other writer is taken for a deploy.
   - name: probe-or-deploy
     expression: >-
       request.resource.resource == 'servicescales'
       ? object.metadata.?labels[?'servicescale.dev/held'].orValue('') == 'probe'
+      : request.options.?fieldManager.orValue('') == 'servicescale'
+      ? object.metadata.?labels[?'servicescale.dev/held'].orValue('') == oldObject.metadata.uid &&
+        object.metadata.?managedFields.orValue([]).exists(entry, entry.manager == 'servicescale' && entry.?fieldsV1[?'f:spec'].hasValue())
       : !(request.options.?fieldManager.orValue('') in $PASSING_MANAGERS)
   # Labels that were copied from another object, as by KEDA or from a backup, hold nothing.
   - name: probe-or-own-labels
@@ -70,6 +73,17 @@ spec:
     expression: oldObject.metadata.?managedFields.orValue([])
   - name: requestedEntries
     expression: object.metadata.?managedFields.orValue([])
+  - name: manager
+    expression: request.options.?fieldManager.orValue('')
+
+  # The reconciler's entries in managedFields that own a field of the spec, by index
+
+  - name: specEntries
+    expression: >-
+      variables.requestedEntries.transformList(index, entry,
+        entry.manager == 'servicescale' && entry.?fieldsV1[?'f:spec'].hasValue(), index)
+  - name: specOnlyEntries
+    expression: variables.specEntries.filter(index, size(variables.requestedEntries[index].fieldsV1) == 1)
 
   # What the labels say
 
@@ -102,7 +116,7 @@ spec:
   # The fields that the manifest states. A value that equals the live one shows only in these ways.
 
   - name: writersEntries
-    expression: variables.requestedEntries.filter(entry, entry.manager == request.options.?fieldManager.orValue(''))
+    expression: variables.requestedEntries.filter(entry, entry.manager == variables.manager)
   # A manager's entry from an earlier apply says nothing of its update or patch.
   - name: isUpdate
     expression: variables.writersEntries.exists(entry, entry.operation == 'Update' && !(entry in variables.liveEntries))
@@ -134,19 +148,28 @@ spec:
   # A request without the label is a whole manifest, as from "kubectl replace" or "helm upgrade --force".
   - name: isReplace
     expression: "!('servicescale.dev/held' in variables.requestedLabels)"
+  # A manifest that has the label is a copy of the live object.
+  - name: isCopy
+    expression: >-
+      variables.lastApplied.contains('"servicescale.dev/held":') ||
+      variables.writersEntries.exists(entry,
+        entry.operation == 'Apply' && entry.?fieldsV1[?'f:metadata'][?'f:labels'][?'f:servicescale.dev/held'].hasValue())
 
   # What the deploy asks for
 
   # A count that was dropped from a manifest arrives as 1, and asks for nothing.
   - name: isCountDropped
     expression: variables.isWorkload && variables.requested['replicas'] == 1 && size(variables.stated) == 0
-  # Stating the live value only ever raises a note, or a tool that copies a stop's 0 would make it last.
+  # Helm, Flux and Argo CD can be set to copy the live value. So for them it only ever raises a note, or a stop's 0 would last.
+  - name: restated
+    expression: >-
+      variables.defaults.filter(field,
+        (variables.requested[field] > variables.noted[field] || variables.manager.startsWith('kubectl')) &&
+        (variables.isReplace || field in variables.stated) && !variables.isCopy)
   - name: changed
     expression: >-
       variables.isCountDropped ? [] :
-      variables.defaults.filter(field,
-        variables.requested[field] != variables.live[field] ||
-        variables.requested[field] > variables.noted[field] && (variables.isReplace || field in variables.stated))
+      variables.defaults.filter(field, variables.requested[field] != variables.live[field] || field in variables.restated)
   - name: nextNotes
     expression: >-
       variables.noted.transformMap(field, note, field in variables.changed ? variables.requested[field] : note)
@@ -170,7 +193,8 @@ spec:
     expression: variables.isWorkload && variables.live['replicas'] == 0 && variables.isSetByPerson
   # A workload with no range has an autoscaler, whose count it keeps.
   - name: keepsLive
-    expression: size(variables.asked) == 0 || !variables.hasRange || variables.isStoppedByPerson
+    expression: >-
+      !variables.hasRange || variables.requested == variables.live || size(variables.asked) == 0 || variables.isStoppedByPerson
   # A deploy may raise what a person has set, and not lower it.
   - name: withinRange
     expression: >-
@@ -242,6 +266,13 @@ spec:
         // A probe is a dry run, by which anyone who may write a ServiceScale learns that the hold is in force.
         request.resource.resource == 'servicescales' ?
         [JSONPatch{op: 'add', path: '/metadata/labels/servicescale.dev~1held', value: 'in-force'}] :
+
+        // The reconciler gives up the spec, so that no server-side apply conflicts with it.
+        variables.manager == 'servicescale' ?
+        variables.specEntries.map(index,
+          JSONPatch{op: 'remove', path: '/metadata/managedFields/' + string(index) + '/fieldsV1/f:spec'}) +
+        variables.specOnlyEntries.transformList(removedSoFar, index,
+          JSONPatch{op: 'remove', path: '/metadata/managedFields/' + string(index - removedSoFar)}) :
 
         // A deploy can neither remove the reconciler's labels nor bring its own.
         [JSONPatch{op: 'add', path: '/metadata/labels', value: variables.usersLabels}] +
