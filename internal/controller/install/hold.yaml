@@ -145,9 +145,10 @@ spec:
         [',', '}'].exists(end, variables.lastApplied.contains('"' + field + '":' + string(variables.requested[field]) + end)))
   - name: stated
     expression: variables.statedServerSide + variables.statedClientSide
-  # A request without the label is a whole manifest, as from "kubectl replace" or "helm upgrade --force".
+  # A request with none of our marks is a whole manifest, as from "kubectl replace" or "helm upgrade --force".
   - name: isReplace
-    expression: "!('servicescale.dev/held' in variables.requestedLabels)"
+    expression: >-
+      !('servicescale.dev/held' in variables.requestedLabels) && !('servicescale.dev/generation' in variables.requestedAnnotations)
   # A manifest that has the label is a copy of the live object.
   - name: isCopy
     expression: >-
@@ -346,14 +347,14 @@ spec:
     expression: >-
       dyn(object.metadata).?managedFields.orValue([]).filter(entry,
         variables.manager != '' ? entry.manager == variables.manager :
-        !(entry.manager in $WORKLOAD_CONTROLLERS) &&
         !variables.liveEntries.exists(was, was.manager == entry.manager && was.?time == entry.?time))
   # A writer that tried to set a field has become its owner. One that only sets an image has not, and is not warned.
   - name: overruled
     expression: >-
       variables.fields.filter(field,
         !(variables.notes[field] in ['none', string(variables.spec[field])]) &&
-        variables.writersEntries.exists(entry, entry.?fieldsV1[?'f:spec'][?('f:' + field)].hasValue()))
+        variables.writersEntries.exists(entry,
+          !(entry.manager in $WORKLOAD_CONTROLLERS) && entry.?fieldsV1[?'f:spec'][?('f:' + field)].hasValue()))
   - name: target
     expression: >-
       request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + '/' + request.name
