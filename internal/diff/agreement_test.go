@@ -82,7 +82,7 @@ func (c capture) ask(t *testing.T, ref workload.Ref, manifest string) answers {
 	if err := os.WriteFile(file, []byte(manifest), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	manifests, err := diff.ReadManifests(t.Context(), []string{file}, nil, ref.Namespace)
+	manifests, err := diff.ReadManifests(t.Context(), []string{file}, nil, diff.ReadOptions{Namespace: ref.Namespace})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,9 +32,7 @@ func (p *prediction) applyWorkload() {
 	p.From, p.To = &p.live.Replicas, &p.live.Replicas
 	manifest, isInFiles := p.manifests.byRef[p.ref]
 	if !isInFiles {
-		if appliers := nextapply.Appliers(p.inv, p.live, p.live, p.opts); len(appliers) == 1 {
-			p.Applier = cmp.Or(p.opts.Applier, appliers[0].Name())
-		}
+		p.fillApplier()
 		return
 	}
 	count := nextapply.PredictCount(p.inv, p.live.WithOverlay(manifest), p.opts)
@@ -59,14 +57,21 @@ func (p *prediction) applyWorkload() {
 	}
 }
 
+// fillApplier sets Applier for a live workload that is not in the files, if its records show one.
+func (p *prediction) fillApplier() {
+	if appliers := nextapply.Appliers(p.inv, p.live, p.live, p.opts); len(appliers) == 1 {
+		p.Applier = cmp.Or(p.opts.Applier, appliers[0].Name())
+	}
+}
+
 // noteNewCount reports that the apply changes the count.
 func (p *prediction) noteNewCount(count *nextapply.CountPrediction) {
-	p.say(Changed, "%s", count.Describe())
+	p.sayResized(*p.From, *p.To, count.Describe())
 	isReleaseUnread := count.Applier.IsHelm() && count.Applier.Revision == nil
 	if count.Stated.IsNull {
-		p.say(Changed, nextapply.NullCountsAsDefault)
+		p.say(Unchanged, nextapply.NullCountsAsDefault)
 	} else if isReleaseUnread && !count.Stated.IsOmitted {
-		p.say(Changed, "the release was not read, so a count from lookup is not ruled out")
+		p.say(Unchanged, "the release was not read, so a count from lookup is not ruled out")
 	}
 }
 

@@ -249,7 +249,7 @@ func TestManifestsThatNoServerTakesAreErrors(t *testing.T) {
 		"spec.replicas":    deployment("replicas: -1"),
 		"maxReplicas":      serviceScale("minReplicas: 3, maxReplicas: 2"),
 	} {
-		_, err := diff.ReadManifests(t.Context(), []string{"-"}, strings.NewReader(manifest.String()), "shop")
+		_, err := diff.ReadManifests(t.Context(), []string{"-"}, strings.NewReader(manifest.String()), diff.ReadOptions{Namespace: "shop"})
 		if err == nil || !strings.Contains(err.Error(), field) {
 			t.Errorf("got %v, want an error about %s", err, field)
 		}

@@ -2,6 +2,7 @@ package diff_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
@@ -21,8 +22,9 @@ import (
 
 var now = time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)
 
-// object is a Kubernetes object named web, whose parts are YAML in flow style.
+// object is a Kubernetes object, whose parts are YAML in flow style. Its name is web unless it has another.
 type object struct {
+	name, labels               string
 	apiVersion, kind, spec     string
 	annotations, managedFields []string
 	isStored                   bool
@@ -54,7 +56,7 @@ func serviceScale(spec string) object {
 
 // String returns the object as a YAML document.
 func (o object) String() string {
-	metadata := "name: web, namespace: shop, annotations: {" + strings.Join(o.annotations, ", ") + "}"
+	metadata := "name: " + cmp.Or(o.name, "web") + ", namespace: shop, labels: {" + o.labels + "}, annotations: {" + strings.Join(o.annotations, ", ") + "}"
 	if o.isStored {
 		metadata += ", uid: u, managedFields: [" + strings.Join(o.managedFields, ", ") + "]"
 	}
@@ -125,7 +127,7 @@ func (r release) String() string {
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	var zipped bytes.Buffer
 	zipper := gzip.NewWriter(&zipped)
-	_, err := fmt.Fprintf(zipper, `{"manifest": %s, "apply_method": %q, "chart": {"templates": [
+	_, err := fmt.Fprintf(zipper, `{"manifest": %s, "apply_method": %q, "chart": {"metadata": {"name": "shop"}, "templates": [
 		{"name": "templates/all.yaml", "data": %q}, {"name": "templates/_helpers.tpl", "data": %q}]}}`,
 		manifest, method, encode(r.template), encode(r.helpers))
 	if err := errors.Join(err, zipper.Close()); err != nil {
@@ -145,14 +147,20 @@ func documents(parts ...fmt.Stringer) string {
 }
 
 // predict is "diff -f manifests --against dump".
-func predict(t *testing.T, dump, manifests string, opts nextapply.Options) []diff.Diff {
+func predict(t testing.TB, dump, manifests string, opts nextapply.Options) []diff.Diff {
+	t.Helper()
+	return predictRelease(t, dump, manifests, "", opts)
+}
+
+// predictRelease is predict with --release.
+func predictRelease(t testing.TB, dump, manifests, release string, opts nextapply.Options) []diff.Diff {
 	t.Helper()
 	stdin := []string{"-"}
 	live, err := snapshot.LoadFiles(t.Context(), stdin, strings.NewReader(dump), snapshot.Options{Depth: details.DepthExplain, Now: now})
 	if err != nil {
 		t.Fatal(err)
 	}
-	next, err := diff.ReadManifests(t.Context(), stdin, strings.NewReader(manifests), "shop")
+	next, err := diff.ReadManifests(t.Context(), stdin, strings.NewReader(manifests), diff.ReadOptions{Namespace: "shop", Release: release})
 	if err != nil {
 		t.Fatal(err)
 	}

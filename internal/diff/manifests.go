@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -21,24 +25,56 @@ import (
 
 // Manifests are the workloads, autoscalers and ServiceScales that are about to be applied.
 type Manifests struct {
-	byRef map[workload.Ref]workload.Manifest
 	// LeftOut are workloads of kinds that are not covered.
 	LeftOut []workload.Ref
+
+	byRef map[workload.Ref]workload.Manifest
+	// namespaces are those that are read to compare the manifests with.
+	namespaces sets.Set[string]
+	// namespaceObjects names the Namespaces in the files.
+	namespaceObjects sets.Set[string]
+	// sources say where the objects of all kinds come from, as far as they show it.
+	sources map[workload.Ref]source
+	// release is the Helm release that the user named, if any.
+	release string
+}
+
+// ReadOptions say what the manifests themselves may leave out.
+type ReadOptions struct {
+	// Namespace is for the objects that name none.
+	Namespace string
+	// Release is the Helm release that the files are the whole of. It is inferred if empty.
+	Release string
 }
 
 // ReadManifests reads files, directories or "-". Of two objects with one name, the later is applied last.
-// namespace is for the objects that name none.
-func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, namespace string) (*Manifests, error) {
+func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, opts ReadOptions) (*Manifests, error) {
 	for _, path := range paths {
 		if err := checkRendered(path); err != nil {
 			return nil, err
 		}
 	}
-	manifests := &Manifests{byRef: map[workload.Ref]workload.Manifest{}}
+	manifests := &Manifests{
+		byRef:            map[workload.Ref]workload.Manifest{},
+		namespaces:       sets.New[string](),
+		namespaceObjects: sets.New[string](),
+		sources:          map[workload.Ref]source{},
+		release:          opts.Release,
+	}
+	if opts.Release != "" {
+		manifests.namespaces.Insert(opts.Namespace)
+	}
 	err := dump.Walk(ctx, paths, stdin, dump.Visitor{
 		Remedy: "give it what helm template or kustomize build prints, and check that they succeed",
-		Object: func(found dump.Object) error { return manifests.read(found, namespace) },
+		Object: func(found dump.Object) error {
+			manifests.readMetadata(found, opts.Namespace)
+			return manifests.read(found, opts.Namespace)
+		},
 	})
+	// A release may lose its only workload.
+	if manifests.IsEmpty() && manifests.hasHelmObjectIn(opts.Namespace) {
+		manifests.namespaces.Insert(opts.Namespace)
+	}
 	return manifests, err
 }
 
@@ -70,6 +106,21 @@ func refuseTemplate(file string) error {
 	return fmt.Errorf("%s is not rendered; pipe in the output of: %s", file, render)
 }
 
+// readMetadata notes what an object of any kind shows of the deploy: a Namespace that it creates, or its Helm release.
+func (m *Manifests) readMetadata(found dump.Object, namespace string) {
+	meta := workload.MetadataOf(found.JSON)
+	ref := workload.NewRef(found.APIVersion, found.Kind, cmp.Or(meta.Namespace, namespace), meta.Name)
+	if workload.IsNamespace(ref) {
+		m.namespaceObjects.Insert(ref.Name)
+		return
+	}
+	from := sourceOf(found.Chart, meta.Labels)
+	if from == (source{}) {
+		return
+	}
+	m.sources[ref] = from
+}
+
 // read adds an object of a file, if it bears on a count.
 func (m *Manifests) read(found dump.Object, namespace string) error {
 	kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
@@ -96,6 +147,7 @@ func (m *Manifests) read(found dump.Object, namespace string) error {
 		return fmt.Errorf("%s: %w", ref, err)
 	}
 	m.noteUncoveredTarget(object)
+	m.namespaces.Insert(ref.Namespace)
 	m.byRef[ref] = workload.NewManifest(object.(workload.Deployable), found.JSON, found.Source)
 	return nil
 }
@@ -132,16 +184,20 @@ func (m *Manifests) noteUncoveredTarget(object workload.Object) {
 }
 
 // IsEmpty reports that the files have nothing that bears on a count.
-func (m *Manifests) IsEmpty() bool { return len(m.byRef) == 0 }
+func (m *Manifests) IsEmpty() bool { return len(m.namespaces) == 0 }
+
+func (m *Manifests) hasHelmObjectIn(namespace string) bool {
+	for ref, from := range m.sources {
+		if from.isHelm && ref.Namespace == namespace {
+			return true
+		}
+	}
+	return false
+}
 
 func (m *Manifests) has(ref workload.Ref) bool {
 	_, ok := m.byRef[ref]
 	return ok
-}
-
-// refs returns the references of all the manifests, sorted.
-func (m *Manifests) refs() []workload.Ref {
-	return slices.SortedFunc(maps.Keys(m.byRef), workload.CompareRefs)
 }
 
 // workloadBehind returns the workload that an autoscaler or a ServiceScale sizes. A workload stands for itself.
@@ -171,31 +227,59 @@ func (m *Manifests) workloadBehindAutoscaler(autoscaler *workload.Autoscaler, in
 	return inv.WorkloadBehind(autoscaler.Ref)
 }
 
-// workloads returns, sorted, the workloads that are in the files, and those that an object in the files targets or
-// ceases to target.
-func (m *Manifests) workloads(inv *inventory.Inventory) []workload.Ref {
-	var refs []workload.Ref
-	for ref, manifest := range m.byRef {
-		refs = append(refs, m.workloadBehind(manifest.Object, inv))
+// byWorkload returns the workloads that are in the files, and those that an object in the files targets or ceases
+// to target. Each has the manifests of those autoscalers and ServiceScales, sorted.
+func (m *Manifests) byWorkload(inv *inventory.Inventory) map[workload.Ref][]workload.Manifest {
+	related := map[workload.Ref][]workload.Manifest{}
+	for _, ref := range sortedRefs(m.byRef) {
+		manifest := m.byRef[ref]
+		targets := []workload.Ref{m.workloadBehind(manifest.Object, inv)}
 		if live := inv.Get(ref); live != nil {
-			refs = append(refs, m.workloadBehind(live, inv))
+			targets = slices.Compact(append(targets, m.workloadBehind(live, inv)))
+		}
+		for _, target := range targets {
+			manifests := related[target]
+			if target != ref {
+				manifests = append(manifests, manifest)
+			}
+			if workload.IsKnownWorkloadKind(target) {
+				related[target] = manifests
+			}
 		}
 	}
-	refs = slices.DeleteFunc(refs, func(ref workload.Ref) bool { return !workload.IsKnownWorkloadKind(ref) })
-	slices.SortFunc(refs, workload.CompareRefs)
-	return slices.Compact(refs)
+	return related
 }
 
 // Load reads the namespaces of the manifests, and the records of the tools that apply their workloads.
 func (m *Manifests) Load(ctx context.Context, client *cluster.Client) (*inventory.Inventory, error) {
 	opts := snapshot.Options{Depth: details.DepthCounts}
-	for ref := range m.byRef {
-		opts.Internal.ListOnly = append(opts.Internal.ListOnly, ref.Namespace)
-	}
+	opts.Internal.ListOnly = sets.List(m.namespaces)
 	inv, err := snapshot.Load(ctx, client, opts)
 	if err != nil {
 		return nil, err
 	}
-	request := details.Request{Topics: details.Appliers, Workloads: m.workloads(inv)}
+	if err := m.readEmptyNamespaces(ctx, client, inv); err != nil {
+		return nil, err
+	}
+	request := details.Request{Topics: details.Appliers, Workloads: sortedRefs(m.byWorkload(inv))}
+	releases := newReleases(inv, m, nextapply.Options{})
+	for _, w := range m.absentWorkloads(inv) {
+		if releases.mayHave(w) {
+			request.Workloads = append(request.Workloads, w.Ref)
+		}
+	}
 	return inv, details.Read(ctx, client, inv, request)
+}
+
+// absentWorkloads returns, sorted, the live workloads that the files lack, in the namespaces that the files are for.
+// It leaves out those that are being deleted, and those that a controller made.
+func (m *Manifests) absentWorkloads(inv *inventory.Inventory) []*workload.Workload {
+	return slices.DeleteFunc(inventory.All[*workload.Workload](inv), func(w *workload.Workload) bool {
+		isDeployed := workload.IsKnownWorkloadKind(w.Ref) && w.Controller == nil && !w.Deleting
+		return !isDeployed || m.has(w.Ref) || !m.namespaces.Has(w.Namespace)
+	})
+}
+
+func sortedRefs[V any](byRef map[workload.Ref]V) []workload.Ref {
+	return slices.SortedFunc(maps.Keys(byRef), workload.CompareRefs)
 }

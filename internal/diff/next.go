@@ -19,12 +19,16 @@ func (p *prediction) noteFollowUp() {
 	if settled.count != *p.To {
 		p.Next = &settled.count
 	}
+	before := settled.count
+	if p.live != nil {
+		before = settle(p.inv, p.ref).count
+	}
 	// The move is not the apply's doing if the count was on its way there.
-	isMovedByApply := p.Next != nil && p.live != nil && settle(p.inv, p.ref).count != settled.count
+	isMovedByApply := p.Next != nil && before != settled.count
 	switch {
 	case settled.why == "":
 	case isMovedByApply:
-		p.say(Changed, "%s", settled.why)
+		p.sayResized(max(*p.From, before), settled.count, settled.why)
 	case p.Outcome != Conflict:
 		p.say(Unchanged, "%s", settled.why)
 	}

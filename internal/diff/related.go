@@ -1,9 +1,6 @@
 package diff
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -11,26 +8,13 @@ import (
 
 // applyRelated applies the manifests of the workload's autoscalers and ServiceScales to p.after.
 func (p *prediction) applyRelated() {
-	for _, ref := range p.manifests.refs() {
-		manifest := p.manifests.byRef[ref]
-		live := p.inv.Get(ref)
-		if workload.IsKnownWorkloadKind(ref) || !p.bearsOnWorkload(manifest.Object, live) {
-			continue
-		}
-		if live == nil {
-			p.createRelated(manifest.Object)
-		} else {
+	for _, manifest := range p.related[p.ref] {
+		if live := p.inv.Get(manifest.Object.Metadata().Ref); live != nil {
 			p.mergeRelated(live, manifest)
+		} else {
+			p.createRelated(manifest.Object)
 		}
 	}
-}
-
-// bearsOnWorkload reports whether an object targets the workload after the apply, or did before. live may be nil.
-func (p *prediction) bearsOnWorkload(next, live workload.Object) bool {
-	if p.manifests.workloadBehind(next, p.inv) == p.ref {
-		return true
-	}
-	return live != nil && p.manifests.workloadBehind(live, p.inv) == p.ref
 }
 
 // createRelated adds to p.after an autoscaler or a ServiceScale that is not in the inventory. If that object may
@@ -79,7 +63,7 @@ func (p *prediction) pruneRelated() {
 	}
 	applier := nextapply.Appliers(p.inv, p.live, p.live, p.opts)[0]
 	pruned := applier.Pruned(p.inv, p.live)
-	for _, ref := range slices.SortedFunc(maps.Keys(pruned), workload.CompareRefs) {
+	for _, ref := range sortedRefs(pruned) {
 		if p.manifests.has(ref) {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,7 +73,12 @@ func (r *fileReader) read(ctx context.Context, paths []string, stdin io.Reader) 
 
 // visit adds an object of a file, or sets it aside if it is a record of Helm's that may not be needed.
 func (r *fileReader) visit(found dump.Object) error {
-	kind := workload.KindOf(workload.NewRef(found.APIVersion, found.Kind, "", ""))
+	ofKind := workload.NewRef(found.APIVersion, found.Kind, "", "")
+	if workload.IsNamespace(ofKind) {
+		r.noteNamespace(workload.MetadataOf(found.JSON))
+		return nil
+	}
+	kind := workload.KindOf(ofKind)
 	mayBeRecord := kind == workload.HelmRevisionKind || kind == workload.ConfigMapKind
 	if !mayBeRecord || r.opts.Depth.Topics()&details.Detail != 0 {
 		return r.add(found)
@@ -86,6 +90,15 @@ func (r *fileReader) visit(found dump.Object) error {
 	found.JSON = bytes.Clone(found.JSON)
 	r.helmRecords[release] = append(r.helmRecords[release], found)
 	return nil
+}
+
+// noteNamespace records a Namespace that the files have.
+func (r *fileReader) noteNamespace(meta metav1.ObjectMeta) {
+	state := inventory.NamespaceActive
+	if meta.DeletionTimestamp != nil {
+		state = inventory.NamespaceTerminating
+	}
+	r.inv.SetNamespace(meta.Name, state)
 }
 
 // addNeededHelmRecords adds the records that were set aside: all of them if there is a manifest to review, and else
@@ -160,9 +173,11 @@ func lacksNamespace(object workload.Object, found dump.Object) bool {
 
 // markManifests sets IsManifest on each workload that has no status, since nothing is known of its pods.
 func markManifests(inv *inventory.Inventory) {
-	for _, w := range slices.Collect(inventory.Each[*workload.Workload](inv)) {
+	var manifests []*workload.Workload
+	for w := range inventory.Each[*workload.Workload](inv) {
 		if manifest := w.FromFile(); manifest != w && !w.IsRevision() {
-			inv.Put(manifest)
+			manifests = append(manifests, manifest)
 		}
 	}
+	inv.ReplaceWorkloads(manifests)
 }

@@ -152,15 +152,21 @@ func (o *overlays) applyManifests() error {
 			}
 		}
 	}
+	var merged []*workload.Workload
+	var autoscalers []workload.Ref
 	for _, ref := range sortedRefs(o.manifests) {
 		if !o.hasDumpAndManifest(ref) {
 			continue
 		}
 		if w := o.inv.Workload(ref); w != nil {
-			o.inv.Put(w.WithOverlay(o.manifests[ref]))
+			merged = append(merged, w.WithOverlay(o.manifests[ref]))
 		} else {
-			o.mergeIntoDumped(o.manifests[ref], o.inv.WorkloadBehind(ref))
+			autoscalers = append(autoscalers, ref)
 		}
+	}
+	o.inv.ReplaceWorkloads(merged)
+	for _, ref := range autoscalers {
+		o.mergeIntoDumped(o.manifests[ref], o.inv.WorkloadBehind(ref))
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ const web = "deployment/web"
 func wantOne(t *testing.T, user *rig.User, manifests string, outcome diff.Outcome, parts ...string) diff.Diff {
 	t.Helper()
 	exit := 0
-	if (&diff.Diff{Outcome: outcome}).Fails() {
+	if (&diff.Diff{Outcome: outcome}).Fails(diff.FailOnAny) {
 		exit = 1
 	}
 	d := predict(user, exit, manifests)[0]

@@ -18,9 +18,9 @@ func Appliers(inv *inventory.Inventory, object workload.Deployable, w *workload.
 		inferred, isKnown = inferApplier(w)
 	}
 	if inferred.IsHelm() {
-		inferred.Revision = currentRevision(inv, object)
+		inferred.Revision = CurrentRevision(inv, object)
 		if inferred.Revision == nil && w != nil {
-			inferred.Revision = currentRevision(inv, w)
+			inferred.Revision = CurrentRevision(inv, w)
 		}
 		if inferred.Revision != nil {
 			inferred.ServerSide = inferred.Revision.ServerSide

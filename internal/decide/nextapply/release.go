@@ -2,7 +2,6 @@ package nextapply
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -29,9 +28,9 @@ type Release struct {
 	ClearedFrom *int32
 }
 
-// currentRevision returns the Helm revision that an upgrade of an object's release starts from, or nil if none was
+// CurrentRevision returns the Helm revision that an upgrade of an object's release starts from, or nil if none was
 // read. That revision need not contain the object, so the search is by the release's name.
-func currentRevision(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
+func CurrentRevision(inv *inventory.Inventory, object workload.Deployable) *workload.HelmRevision {
 	isUnreadable := func(revision *workload.HelmRevision) bool { return !revision.IsReadable() }
 	return deployedOrLatest(slices.DeleteFunc(inv.RevisionsOfRelease(object), isUnreadable))
 }
@@ -168,7 +167,7 @@ func DependsOnRelease(inv *inventory.Inventory, w *workload.Workload) bool {
 
 // LacksRelease reports whether it is unknown if the next upgrade undoes someone else's count, for want of Helm's record.
 func LacksRelease(inv *inventory.Inventory, w *workload.Workload) bool {
-	if !DependsOnRelease(inv, w) || currentRevision(inv, w) != nil {
+	if !DependsOnRelease(inv, w) || CurrentRevision(inv, w) != nil {
 		return false
 	}
 	// Server-side, a default that nobody owns shows that the chart has no count.
@@ -228,24 +227,31 @@ func Clearing(manifests []Manifest) *Manifest {
 	return nil
 }
 
-// Pruned returns the autoscalers and ServiceScales that a Helm upgrade of a workload deletes unless its
-// chart still has them, each with its previous manifest. Where the release's record was not read, they
-// are the workload's own that Helm has written, and their manifests are nil.
+// Pruned returns the autoscalers and ServiceScales of a workload that a Helm upgrade deletes unless its chart still
+// has them, each with its previous manifest. Where the release's record was not read, they are those that Helm has
+// written, and their manifests are nil.
 func (a *Applier) Pruned(inv *inventory.Inventory, w *workload.Workload) map[workload.Ref]workload.Object {
+	if !a.IsHelm() {
+		return nil
+	}
 	pruned := map[workload.Ref]workload.Object{}
 	if a.Revision != nil {
-		maps.Copy(pruned, a.Revision.Related)
-	} else if a.IsHelm() {
-		for object := range inventory.Each[workload.Deployable](inv.Subset(w.Ref)) {
-			if a.hasWrittenForReleaseOf(w, object) {
-				pruned[object.Metadata().Ref] = nil
-			}
+		// These may not have been read.
+		for _, ref := range a.Revision.ServiceScales[w.Ref] {
+			pruned[ref] = a.Revision.Related[ref]
 		}
 	}
-	maps.DeleteFunc(pruned, func(ref workload.Ref, _ workload.Object) bool {
-		live, exists := inv.Get(ref).(workload.Deployable)
-		return exists && live.ToolMarks().Annotations["helm.sh/resource-policy"] == "keep"
-	})
+	for object := range inventory.Each[workload.Deployable](inv.Subset(w.Ref)) {
+		ref := object.Metadata().Ref
+		switch {
+		case tools.IsKeptByHelm(object):
+			delete(pruned, ref)
+		case a.Revision != nil && a.Revision.Related[ref] != nil:
+			pruned[ref] = a.Revision.Related[ref]
+		case a.Revision == nil && a.hasWrittenForReleaseOf(w, object):
+			pruned[ref] = nil
+		}
+	}
 	return pruned
 }
 

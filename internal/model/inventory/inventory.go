@@ -35,6 +35,7 @@ type Inventory struct {
 	hasGitOps bool
 
 	holdPolicy HoldPolicy
+	namespaces map[string]NamespaceState
 
 	coverage
 	selection
@@ -88,6 +89,33 @@ func (inv *Inventory) Put(objects ...workload.Object) {
 		if meta.Updated.After(inv.newest) {
 			inv.newest = meta.Updated
 		}
+	}
+}
+
+// ReplaceWorkloads is Put for many workloads that the inventory has already, each given once. It goes through each
+// list of the index by pod label once, where Put would do so for each workload.
+func (inv *Inventory) ReplaceWorkloads(workloads []*workload.Workload) {
+	isReplaced := map[workload.Object]bool{}
+	keys := map[podLabelKey]bool{}
+	for _, w := range workloads {
+		old := inv.objects[w.Ref]
+		isReplaced[old] = true
+		for _, key := range podLabelKeys(old) {
+			keys[key] = true
+		}
+	}
+	dropReplaced := func(list []workload.Object) []workload.Object {
+		return slices.DeleteFunc(list, func(object workload.Object) bool { return isReplaced[object] })
+	}
+	for key := range keys {
+		editList(inv.byPodLabel, key, dropReplaced)
+	}
+	for _, w := range workloads {
+		if owner, ok := AttachedTo(inv.objects[w.Ref]); ok {
+			editList(inv.attached, owner, dropReplaced)
+		}
+		delete(inv.objects, w.Ref)
+		inv.Put(w)
 	}
 }
 

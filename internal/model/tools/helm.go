@@ -62,3 +62,8 @@ func LastHelmWrite(object workload.Deployable) (last time.Time) {
 	}
 	return last
 }
+
+// IsKeptByHelm reports whether an object is marked to stay when it leaves its release.
+func IsKeptByHelm(object workload.Deployable) bool {
+	return object.ToolMarks().Annotations["helm.sh/resource-policy"] == "keep"
+}

@@ -42,6 +42,13 @@ func Decode(in Encoded) (Object, error) {
 	return decodeWith(decodeOtherKind, in, "object")
 }
 
+// MetadataOf returns the metadata of an object of any kind in JSON, as far as it can be decoded.
+func MetadataOf(data []byte) metav1.ObjectMeta {
+	var object metav1.PartialObjectMetadata
+	_ = unmarshalJSON(data, &object) // Decode reports the errors of the kinds that matter.
+	return object.ObjectMeta
+}
+
 // decodeWith runs a kind's decode function, and requires the result to have a name.
 // noun is the word for the object in errors, such as "Deployment".
 func decodeWith(decode func(Encoded) (Object, error), in Encoded, noun string) (Object, error) {

@@ -48,6 +48,8 @@ type HelmRevision struct {
 	// ReleaseNamespace is the release's own namespace, as the record states it.
 	ReleaseNamespace string
 	Number           int32
+	// Chart is the name of the chart.
+	Chart string
 	// Status is Helm's: deployed, failed, superseded and so on.
 	Status     string
 	Time       time.Time
@@ -56,6 +58,8 @@ type HelmRevision struct {
 	Workloads map[Ref]Rendered
 	// Related are its autoscalers and ServiceScales.
 	Related map[Ref]Object
+	// ServiceScales names those of Related that are ServiceScales, by their target.
+	ServiceScales map[Ref][]Ref
 }
 
 // Rendered is what a revision says of one workload's count.
@@ -96,6 +100,9 @@ type helmRecord struct {
 		Description  string      `json:"description"`
 	} `json:"info"`
 	Chart struct {
+		Metadata struct {
+			Name string `json:"name"`
+		} `json:"metadata"`
 		Templates []helmTemplate `json:"templates"`
 	} `json:"chart"`
 }
@@ -119,11 +126,11 @@ func isHelmRecord(meta *metav1.ObjectMeta) bool {
 // ReleaseOfRecord names the release whose record is in a Secret or a ConfigMap in JSON, without unpacking that
 // record. It returns "" for any other Secret or ConfigMap.
 func ReleaseOfRecord(data []byte) string {
-	var object metav1.PartialObjectMetadata
-	if unmarshalJSON(data, &object) != nil || !isHelmRecord(&object.ObjectMeta) {
+	meta := MetadataOf(data)
+	if !isHelmRecord(&meta) {
 		return ""
 	}
-	return object.Labels["name"]
+	return meta.Labels["name"]
 }
 
 // newHelmRevision summarizes a packed record. One that cannot be read gives a revision with no objects, since a
@@ -152,11 +159,13 @@ func unpackHelmRecord(packed []byte) (*helmRecord, bool) {
 // fillFromRecord fills in the revision's time, apply method and objects.
 func (r *HelmRevision) fillFromRecord(record *helmRecord) {
 	r.ReleaseNamespace = record.Namespace
+	r.Chart = record.Chart.Metadata.Name
 	r.Time = record.Info.LastDeployed.Time
 	r.noteTime(r.Time)
 	r.ServerSide = record.ApplyMethod == "ssa"
 	r.Workloads = map[Ref]Rendered{}
 	r.Related = map[Ref]Object{}
+	r.ServiceScales = map[Ref][]Ref{}
 	for document := range strings.SplitSeq(record.Manifest, "\n---") {
 		r.addDocument(record, document)
 	}
@@ -203,8 +212,13 @@ func (r *HelmRevision) addRelated(ref Ref, apiVersion, document string) {
 	}
 	data, _ := sigsyaml.YAMLToJSON([]byte(document)) // If this fails, so does the decoding.
 	object, err := kinds[index].decode(Encoded{APIVersion: apiVersion, Kind: ref.Kind, Data: data, DefaultNamespace: ref.Namespace})
-	if err == nil {
-		r.Related[ref] = object
+	if err != nil {
+		return
+	}
+	r.Related[ref] = object
+	if serviceScale, ok := object.(*ServiceScale); ok {
+		target := serviceScale.Target()
+		r.ServiceScales[target] = append(r.ServiceScales[target], ref)
 	}
 }
 

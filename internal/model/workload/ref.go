@@ -47,3 +47,6 @@ func CompareRefs(a, b Ref) int {
 		cmp.Compare(a.Group, b.Group),
 	)
 }
+
+// IsNamespace reports whether a reference is to a Namespace.
+func IsNamespace(ref Ref) bool { return ref.Group == "" && ref.Kind == "Namespace" }

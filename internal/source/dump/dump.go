@@ -24,6 +24,8 @@ type Object struct {
 	// YAML list that is nested or in flow style, Line is where the list starts.
 	Source string
 	Line   int
+	// Chart is the chart that the document was rendered from, by Helm's comment before it. It is empty for any other.
+	Chart string
 }
 
 // Visitor receives what a file holds, in file order, on the caller's goroutine.

@@ -22,6 +22,9 @@ const (
 // a lone CR ends is left to the YAML parser, which alone takes that CR for a line break.
 var commentLine = regexp.MustCompile(`^#[^\r\n]*(\r*\n|\r?$)`)
 
+// sourceComment matches the comment that Helm puts before each document, and captures the chart's name.
+var sourceComment = regexp.MustCompile(`^# Source: ([^/\s]+)/(?:templates|charts)/`)
+
 // reader reads one stream as a series of documents, each JSON or YAML.
 type reader struct {
 	ctx     context.Context
@@ -33,6 +36,8 @@ type reader struct {
 	// wholeLimit is maxWholeDocument, except where fuzzing streams small inputs.
 	wholeLimit int
 
+	// chart is that of the current document, if Helm rendered it.
+	chart string
 	// foundObjects reports that an object or a list was seen.
 	foundObjects bool
 	// stray describes the first document that is neither, and strayLine is its line. Alone,
@@ -94,9 +99,12 @@ func (r *reader) readNext() error {
 	case hasPrefix(content, byteOrderMark):
 		r.in.take(indent + len(byteOrderMark))
 	case isDocumentMarker(text):
+		r.chart = ""
 		r.in.take(len("---"))
 	case content[0] == '\n', commentLine.Match(content), hasPrefix(text, "%YAML"), hasPrefix(text, dumpFooter):
-		r.in.takeLine()
+		if source := sourceComment.FindSubmatch(r.in.takeLine()); source != nil {
+			r.chart = string(source[1])
+		}
 	case hasPrefix(text, logsStart):
 		return r.skipLogs()
 	case startsWithBracket(content):

@@ -48,6 +48,7 @@ func (r *reader) visitObject(object value, where place) error {
 		JSON:       object.json,
 		Source:     r.name,
 		Line:       object.line,
+		Chart:      r.chart,
 	})
 	if err == nil {
 		return nil

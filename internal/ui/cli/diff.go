@@ -28,6 +28,9 @@ type diffOptions struct {
 	filenames []string
 	// against are the dumps to compare with; nil for a cluster.
 	against []string
+	// release is the Helm release that the user named, if any.
+	release string
+	failOn  diff.FailOn
 	output  *output
 }
 
@@ -40,10 +43,14 @@ func newDiffCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Changes nothing, and needs only read rights. Covers the workloads, HPAs,
 			ScaledObjects and ServiceScales in the files. Prints nothing if there is nothing
-			to say. Exits 1 if a count would change, an apply would conflict, or it cannot tell.`),
+			to say. Exits 1 if a count would change, a workload would be deleted or replaced by a
+			smaller one, an apply would conflict, or it cannot tell.`),
 		Example: templates.Examples(`
 			# Before a Helm upgrade
 			helm template shop ./chart | kubectl servicescale diff -f - -n shop
+
+			# Let a deploy through that only adds pods
+			kustomize build overlays/prod | kubectl servicescale diff -f - --fail-on shrink
 
 			# Before a move to server-side apply
 			kubectl servicescale diff -f manifests/ --applier server-side
@@ -77,6 +84,11 @@ func (o *diffOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.apply.FieldManager, "field-manager", "",
 		"The field manager of a server-side apply. By default it is the one that applied last, or kubectl.")
 	flags.BoolVar(&o.apply.ForceConflicts, "force-conflicts", false, "A server-side apply will be forced.")
+	flags.StringVar(&o.release, "release", "",
+		"The Helm release that the manifests are the whole of. By default it is inferred from their objects and labels.")
+	flags.StringVar((*string)(&o.failOn), "fail-on", string(diff.FailOnAny),
+		"With any, each change of count exits 1. With shrink, one that only adds pods exits 0.")
+	setChoices(cmd, "fail-on", diff.FailOnNames()...)
 }
 
 func (o *diffOptions) check(cmd *cobra.Command) error {
@@ -90,6 +102,10 @@ func (o *diffOptions) check(cmd *cobra.Command) error {
 		return errors.New("standard input can be read only once; save the dump or the manifests to a file")
 	case applier != "" && !slices.Contains(nextapply.ApplierNames(), applier):
 		return fmt.Errorf("%q is not an applier; use one of %s", applier, strings.Join(nextapply.ApplierNames(), ", "))
+	case !slices.Contains(diff.FailOnNames(), string(o.failOn)):
+		return fmt.Errorf("--fail-on cannot be %q; use %s", o.failOn, strings.Join(diff.FailOnNames(), " or "))
+	case o.release != "" && o.apply.Applier == nextapply.Kubectl:
+		return errors.New("kubectl upgrades no Helm release; leave out --release or --applier")
 	}
 	return nil
 }
@@ -99,7 +115,7 @@ func (o *diffOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	manifests, err := diff.ReadManifests(ctx, o.filenames, o.In, conn.namespace)
+	manifests, err := diff.ReadManifests(ctx, o.filenames, o.In, diff.ReadOptions{Namespace: conn.namespace, Release: o.release})
 	if err != nil {
 		return err
 	}
@@ -111,7 +127,7 @@ func (o *diffOptions) run(ctx context.Context) error {
 		return err
 	}
 	// This comes first because printDiffs deletes from diffs in place.
-	fails := slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Fails() })
+	fails := slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.Fails(o.failOn) })
 	if err := o.printDiffs(diffs, conn.namespace); err != nil {
 		return err
 	}
@@ -128,8 +144,9 @@ func (o *diffOptions) connectUnlessDump() (connection, error) {
 
 // predict reads the live objects, and returns what applying the manifests would do to each.
 func (o *diffOptions) predict(ctx context.Context, conn connection, manifests *diff.Manifests) ([]diff.Diff, error) {
+	const nothingToSay = "The files have no workload, autoscaler or ServiceScale."
 	if manifests.IsEmpty() {
-		o.note("The files have no workload, autoscaler or ServiceScale.")
+		o.note(nothingToSay)
 		return nil, nil
 	}
 	live, err := o.readLive(ctx, conn, manifests)
@@ -137,6 +154,9 @@ func (o *diffOptions) predict(ctx context.Context, conn connection, manifests *d
 		return nil, err
 	}
 	diffs := diff.Predict(live, manifests, o.apply)
+	if len(diffs) == 0 {
+		o.note(nothingToSay)
+	}
 	if slices.ContainsFunc(diffs, func(d diff.Diff) bool { return d.IsNews() }) {
 		o.warnOfUnreadScalers(live)
 	}

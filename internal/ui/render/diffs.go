@@ -26,7 +26,7 @@ func (s Style) diffCells(d *diff.Diff) []string {
 		next = Count(d.Next)
 	}
 	outcome := string(d.Outcome)
-	if d.Fails() {
+	if d.Fails(diff.FailOnAny) {
 		outcome = s.paint(palette.Yellow, outcome)
 	}
 	return []string{cmp.Or(string(d.Applier), none), from, Count(d.To), next, outcome}
