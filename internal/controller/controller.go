@@ -65,6 +65,8 @@ type controller struct {
 	problems map[*workload.Kind]string
 	// synced is closed once work may begin.
 	synced chan struct{}
+	// holdPolicy is the inventory.HoldPolicy as it was last read.
+	holdPolicy atomic.Int32
 	// currentTerm is nil on a standby.
 	currentTerm atomic.Pointer[term]
 }
@@ -124,6 +126,11 @@ func (c *controller) run(ctx context.Context) error {
 		case <-c.synced:
 			return work(ctx)
 		}
+	})
+	c.readHold(ctx)
+	group.Go(func() error {
+		c.followHold(ctx)
+		return nil
 	})
 	c.mirror.Run(ctx, c.observe)
 	return group.Wait()

@@ -118,6 +118,7 @@ func (c *controller) view(target workload.Ref) (view *inventory.Inventory) {
 			}
 		}
 	})
+	view.SetHoldPolicy(inventory.HoldPolicy(c.holdPolicy.Load()))
 	// A reconcile takes its time from a Date header, which has whole seconds.
 	view.SetNow(c.client.Now().Truncate(time.Second))
 	return view

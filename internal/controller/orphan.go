@@ -63,3 +63,28 @@ func (t *term) logRestore(target workload.Ref, change *apply.Change) {
 		log.Info("Restored the bounds of a deleted ServiceScale")
 	}
 }
+
+// removeLabels lifts the hold and the guard from a workload whose ServiceScale was deleted. Its count stays as it is.
+func (t *term) removeLabels(ctx context.Context, view *inventory.Inventory, target workload.Ref) reconcile.Result {
+	if t.Shadow {
+		if t.reported.recordIfNew(target, "leftover labels") {
+			t.logAbout(target).Info("Would remove the labels of a deleted ServiceScale")
+		}
+		return reconcile.Result{}
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	var opts apply.ReleaseOptions
+	opts.Internal.OnlyLabels = true
+	change := apply.Release(ctx, t.client, view, target, opts)
+	switch {
+	case isMoot(&change):
+	case change.Err != nil:
+		t.logAbout(target).Error("Cannot remove the labels of a deleted ServiceScale", "message", change.Message)
+		return requeue(priorityBacklog, t.failures.When(target))
+	default:
+		t.logAbout(target).Info("Removed the labels of a deleted ServiceScale")
+	}
+	t.failures.Forget(target)
+	return reconcile.Result{}
+}

@@ -18,13 +18,23 @@ const (
 	priorityCount
 )
 
-// enqueueAll queues every adopted workload as backlog, and every one whose autoscaler is orphaned.
+// enqueueAll queues every adopted workload as backlog, and every one that a deleted ServiceScale has left its marks on.
 func (t *term) enqueueAll(inv *inventory.Inventory) {
 	for serviceScale := range inventory.Each[*workload.ServiceScale](inv) {
 		t.enqueueIfAdopted(inv, serviceScale.Target(), priorityBacklog)
 	}
 	for autoscaler := range inventory.Each[*workload.Autoscaler](inv) {
 		t.enqueueIfOrphaned(inv, autoscaler)
+	}
+	for w := range inventory.Each[*workload.Workload](inv) {
+		t.enqueueIfLeftLabelled(inv, w)
+	}
+}
+
+// enqueueIfLeftLabelled queues a workload that is held or guarded for a ServiceScale that is gone.
+func (t *term) enqueueIfLeftLabelled(inv *inventory.Inventory, w *workload.Workload) {
+	if w.IsHeldOrGuarded() && inv.ServiceScale(w.Ref) == nil {
+		t.enqueue(w.Ref, priorityStatus)
 	}
 }
 
@@ -44,6 +54,7 @@ func (t *term) enqueueAffected(inv *inventory.Inventory, object workload.Object)
 		t.enqueueIfOrphaned(inv, object)
 	case *workload.Workload:
 		t.enqueueIfAdopted(inv, object.Ref, priorityStatus)
+		t.enqueueIfLeftLabelled(inv, object)
 		if attached, ok := inventory.AttachedTo(object); ok {
 			t.enqueueIfAdopted(inv, attached, priorityStatus)
 		}

@@ -20,6 +20,8 @@ import (
 const (
 	// longestSleep bounds a wait for an expiry, since clocks are set and laptops sleep.
 	longestSleep = time.Minute
+	// recordInterval is the time between reads of a Helm release or an Application that a withheld shrink waits for. No watch shows them.
+	recordInterval = 30 * time.Second
 	// shutdownGrace lets a reconcile that has written also record its Event.
 	shutdownGrace = 2 * time.Second
 )
@@ -38,6 +40,8 @@ func (t *term) Reconcile(ctx context.Context, target workload.Ref) (reconcile.Re
 		return t.reconcileAdopted(ctx, view, serviceScales), nil
 	case isOwned && hasOrphanedBounds(view, target):
 		return t.restoreBounds(ctx, view, target), nil
+	case isOwned && plan.HasLeftoverLabels(view, target):
+		return t.removeLabels(ctx, view, target), nil
 	}
 	t.conflictBackoffs.forget(target)
 	t.reported.forget(target)
@@ -85,7 +89,8 @@ func (t *term) reconcileEach(
 	mustRetry := false
 	for _, serviceScale := range serviceScales {
 		// A ServiceScale with nothing to write costs no request.
-		if plan.New(view, serviceScale, plan.Options{BackOff: opts.Internal.BackOff}).IsSettled() {
+		p := plan.New(view, serviceScale, plan.Options{BackOff: opts.Internal.BackOff})
+		if p.IsSettled() {
 			continue
 		}
 		change := apply.Reconcile(ctx, t.client, view, serviceScale.Ref, opts)
@@ -94,6 +99,9 @@ func (t *term) reconcileEach(
 		}
 		t.reportChange(serviceScale, &change)
 		mustRetry = mustRetry || isWorthRetrying(&change)
+		if change.Outcome == apply.Skipped && p.NeedsOwnersRecord() {
+			waits = append(waits, recordInterval)
+		}
 		if change.Err == nil && hasExpiry(serviceScale) {
 			// The server that answered may not have thought an expiry due yet.
 			waits = append(waits, time.Second)

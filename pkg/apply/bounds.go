@@ -93,7 +93,7 @@ func (r *reconciler) finishBounds(ctx context.Context, p *plan.Plan) error {
 func (op *operation) restoreBounds(ctx context.Context, autoscaler *workload.Autoscaler) error {
 	const maxPatches = 2
 	for range maxPatches {
-		write, err := bounds.Restore(autoscaler)
+		write, err := bounds.Restore(op.view, autoscaler)
 		if write == nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (op *operation) restoreBounds(ctx context.Context, autoscaler *workload.Aut
 		}
 	}
 	if autoscaler.HasRecord() {
-		return fmt.Errorf("admission keeps %s from its own bounds of %s", autoscaler.Title(), bounds.OwnRange(autoscaler))
+		return fmt.Errorf("admission keeps %s from its own bounds of %s", autoscaler.Title(), bounds.OwnRange(op.view, autoscaler))
 	}
 	return nil
 }

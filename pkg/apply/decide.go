@@ -47,7 +47,20 @@ func (r *reconciler) decideAfterSeeding(ctx context.Context) (*decision, error) 
 }
 
 // decide makes a plan. The first call may take the target from the snapshot, and every later call reads the cluster.
+// If the plan depends on the record of a deploy tool that the view lacks, it reads that and plans again.
 func (r *reconciler) decide(ctx context.Context) (*decision, error) {
+	d, err := r.decideFromNextSource(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hasRead, err := r.readOwnersRecord(ctx, d.Plan)
+	if !hasRead || err != nil {
+		return d, err
+	}
+	return r.decideFromNextSource(ctx)
+}
+
+func (r *reconciler) decideFromNextSource(ctx context.Context) (*decision, error) {
 	d := &decision{source: r.nextSource}
 	r.nextSource = fromCluster
 

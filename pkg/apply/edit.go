@@ -89,6 +89,7 @@ func (op *operation) editAdopted(ctx context.Context, planner editPlanner) Chang
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
+	op.probeHold(ctx)
 	return op.end(op.edit(ctx, planner))
 }
 

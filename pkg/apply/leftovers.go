@@ -58,7 +58,7 @@ func (op *operation) restoreReleasedAutoscaler(ctx context.Context, ref workload
 	}
 
 	w := op.view.Workload(op.target)
-	restartCount, isStopped := bounds.RestartCount(autoscaler, w)
+	restartCount, isStopped := bounds.RestartCount(op.view, autoscaler, w)
 	record, _ := autoscaler.Record()
 	isResizeUnderWay := record != nil && record.Resizing && w != nil
 	fence := bounds.FenceAfterRelease(autoscaler, released)

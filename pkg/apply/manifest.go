@@ -41,6 +41,7 @@ func (op *operation) applyManifest(ctx context.Context, wanted *workload.Service
 	if err := op.checkUsable(); err != nil {
 		return err
 	}
+	op.probeHold(ctx)
 	creates := op.serviceScale == nil
 	var latestEdit *plan.Edit
 	err := op.edit(ctx, func(opts plan.Options) (_ *plan.Edit, err error) {

@@ -27,6 +27,8 @@ type operation struct {
 	view *inventory.Inventory
 	// serviceScale is the latest one known; nil if there is none.
 	serviceScale *workload.ServiceScale
+	// hasProbedHold and hasReadOwnersRecord report requests that an operation makes at most once.
+	hasProbedHold, hasReadOwnersRecord bool
 	// change is filled in as the operation goes, and returned by end.
 	change Change
 }

@@ -27,6 +27,7 @@ func (op *operation) readTarget(ctx context.Context) (*inventory.Inventory, erro
 			view.Put(object)
 		}
 	}
+	view.SetHoldPolicy(op.view.HoldPolicy())
 	view.CopyCoverage(op.view, workload.HPAKind, workload.ScaledObjectKind)
 	return view, op.refreshAutoscalers(ctx, view)
 }

@@ -24,6 +24,7 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 	if err := op.checkAdopted(); err != nil {
 		return op.end(err)
 	}
+	op.probeHoldIfNeeded(ctx)
 	isFromFile := op.serviceScale.UID == "" || !op.view.Origin().Live
 	if isFromFile {
 		// The ServiceScale is a proposal, and this call is its review.
@@ -78,6 +79,7 @@ func (op *operation) newReconciler(m mode) *reconciler {
 // run reconciles, gives the change its outcome, and returns the last plan.
 // After a conflict it starts again from the read.
 func (r *reconciler) run(ctx context.Context) (*plan.Plan, error) {
+	r.probeHoldIfNeeded(ctx)
 	var last *decision
 	err := cluster.Retry(ctx, func() (err error) {
 		last, err = r.runPhases(ctx)

@@ -21,6 +21,14 @@ type ReleaseOptions struct {
 	DryRun DryRun
 	// AllowDataLoss permits giving an autoscaler back a maximum that deletes volume claims.
 	AllowDataLoss bool
+
+	// Internal is for this module's own commands. It may change in any release.
+	Internal commandReleaseOptions
+}
+
+type commandReleaseOptions struct {
+	// OnlyLabels removes nothing but the labels that a deleted ServiceScale has left, and so changes no size.
+	OnlyLabels bool
 }
 
 // Release takes a workload out from under its ServiceScale and leaves its size as it is,
@@ -32,6 +40,9 @@ func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, 
 	isUninstalled := op.view.NotServed(workload.ServiceScaleKind)
 	if err := op.checkUsable(); err != nil && !isUninstalled {
 		return op.end(err)
+	}
+	if opts.Internal.OnlyLabels {
+		return op.end(op.removeLeftoverLabels(ctx))
 	}
 	release, err := plan.NewRelease(op.view, op.target, op.serviceScale, op.opts.forPlan())
 	if err != nil {

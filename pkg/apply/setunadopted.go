@@ -18,6 +18,9 @@ func (op *operation) setUnadopted(ctx context.Context, name string, in v1alpha1.
 	if unusable != nil && !errors.Is(unusable, ErrNotInstalled) {
 		return unusable
 	}
+	if unusable == nil && op.opts.Adopt {
+		op.probeHold(ctx)
+	}
 	edit, planErr := op.planAdoptionWithIntent(name, in)
 	switch {
 	case unusable != nil:

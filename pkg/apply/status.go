@@ -22,6 +22,9 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 	}
+	if err := r.writeLabels(ctx, p); err != nil {
+		return err
+	}
 	if p.RecordsTargetUID() {
 		if err := r.storeTargetUID(ctx, p); err != nil {
 			return err

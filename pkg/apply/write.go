@@ -74,16 +74,27 @@ func (op *operation) writeCount(ctx context.Context, p *plan.Plan) (*workload.Wo
 	return nil, &rejectedError{error: changed, plan: p, stored: stored}
 }
 
-// sendCount patches the target's count together with the plugin's annotations. An autoscaled
-// target gets only its count, through the scale subresource, since its autoscaler has the annotations.
+// sendCount patches the target's count together with the plugin's annotations and labels.
+// An autoscaled target gets no annotations, since its autoscaler has them.
 func (op *operation) sendCount(ctx context.Context, p *plan.Plan) (*workload.Workload, error) {
-	sent := sentPatch{ref: op.target, plan: p, content: text.Count(p.Count(), "replica")}
-	if p.BoundsPlan != nil {
-		sent.subresource = "scale"
-		stored, err := op.client.Scale(ctx, p.Target, p.Count(), op.asReconciler())
-		return stored, op.explainWrite(ctx, sent, err)
+	if p.BoundsPlan == nil {
+		return op.patchCount(ctx, p, cluster.Values(p.Marks()))
 	}
-	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: cluster.Values(p.Marks())}
+	if p.IsHeld() {
+		// The policy gives up the reconciler's ownership of the count only in a patch of the workload itself.
+		stored, err := op.patchCount(ctx, p, nil)
+		if !isDenied(err) {
+			return stored, err
+		}
+	}
+	sent := sentPatch{ref: op.target, subresource: "scale", plan: p, content: text.Count(p.Count(), "replica")}
+	stored, err := op.client.Scale(ctx, p.Target, p.Count(), op.asReconciler())
+	return stored, op.explainWrite(ctx, sent, err)
+}
+
+func (op *operation) patchCount(ctx context.Context, p *plan.Plan, annotations map[string]*string) (*workload.Workload, error) {
+	sent := sentPatch{ref: op.target, plan: p, content: text.Count(p.Count(), "replica")}
+	patch := cluster.Patch{Replicas: new(p.Count()), Annotations: annotations, Labels: p.TargetLabels()}
 	reply, err := cluster.Merge(ctx, op.client, p.Target, patch, op.asReconciler())
 	return reply.Object, op.explainWrite(ctx, sent, err)
 }

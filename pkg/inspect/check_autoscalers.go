@@ -174,7 +174,7 @@ func checkLeftoverBounds(e *examination) {
 	for _, autoscaler := range leftovers {
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
 			"%s is as a ServiceScale that no longer exists left it, and no controller has given it its own bounds of %s back",
-			autoscaler.Title(), bounds.OwnRange(autoscaler))
+			autoscaler.Title(), bounds.OwnRange(e.inv, autoscaler))
 	}
 }
 

@@ -87,7 +87,7 @@ var (
 		checkOverlap, checkOwner,
 	}
 	checksOfServiceScale      = []check{checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkSuspended, checkIntents}
-	checksWithoutServiceScale = []check{checkLeftoverBounds, checkLeftoverStop}
+	checksWithoutServiceScale = []check{checkLeftoverBounds, checkLeftoverStop, checkLeftoverLabels}
 )
 
 // findings runs the checks that apply, and returns what they find, worst first.

@@ -152,6 +152,7 @@ func (e *examination) report() Report {
 		}
 		report.Replicas.Desired = e.desired()
 		report.Bounds = e.bounds()
+		report.Hold = e.held()
 	}
 	return report
 }

@@ -17,7 +17,7 @@ type Report struct {
 	metav1.TypeMeta `json:",inline"`
 	Subject         `json:",inline"`
 
-	// Summary is one sentence: the size, and why.
+	// Summary gives the size, and why. A second sentence says what is held, if anything is.
 	Summary string `json:"summary"`
 	// Absent reports that the workload itself was not found or could not be
 	// read, so that only its ServiceScale is reported and the counts are unknown.
@@ -33,6 +33,8 @@ type Report struct {
 	Intents []Intent `json:"intents"`
 	// Bounds is set if it has a ServiceScale and one autoscaler targets it.
 	Bounds *Bounds `json:"bounds,omitempty"`
+	// Hold is set while the API server keeps its count or bounds against deploys.
+	Hold *Hold `json:"hold,omitempty"`
 	// Drift is set for Deployments and Rollouts.
 	Drift Drift `json:"drift,omitempty"`
 	// Findings are ordered worst first.

@@ -15,7 +15,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// summary returns one sentence: the workload's size, who set it, and what is most in the way.
+// summary gives the workload's size, who set it, what is most in the way, and what holds it against deploys.
 func (e *examination) summary() string {
 	w := e.workload
 	if w == nil && e.inv.IsKnownMissing(e.ref) {
@@ -39,6 +39,9 @@ func (e *examination) summary() string {
 	}
 	if clause := e.kindSpecificClause(); clause != "" {
 		sentence += "; " + clause
+	}
+	if held := e.holdSentence(); held != "" {
+		return sentence + ". " + held
 	}
 	return sentence + "."
 }

@@ -23,6 +23,7 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	}
 	inv := inventory.New(c.Origin(), c.Now())
 	l := &loader{client: c, picker: picker{inv: inv, opts: &opts, selector: selector, discovered: map[Name]discovery{}}}
+	l.holdPolicy = l.startReadingHoldPolicy(ctx)
 	lists := mirror.New(c, inv, l.firstQueries()...)
 	if err := lists.List(ctx); err != nil {
 		return nil, err
@@ -64,6 +65,8 @@ func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, err
 type loader struct {
 	client *cluster.Client
 	picker
+	// holdPolicy says whether the cluster has the hold. Call it once, after the workloads are picked.
+	holdPolicy func() inventory.HoldPolicy
 }
 
 // pickAndFollowUp picks the workloads that the options name, and reads what more they need. It is the second round of
@@ -76,7 +79,11 @@ func (l *loader) pickAndFollowUp(ctx context.Context) error {
 		l.readTargetsOfOtherKinds(ctx)
 	}
 	l.pick()
-	return l.readFollowUps(ctx)
+	if err := l.readFollowUps(ctx); err != nil {
+		return err
+	}
+	l.inv.SetHoldPolicy(l.holdPolicy())
+	return l.readOwnersRecords(ctx)
 }
 
 // maxNamed is the number of names above which one list of all ReplicaSets beats a list for each workload.

@@ -36,6 +36,8 @@ type commandOptions struct {
 	// Follow lets a name be that of an HPA, a ScaledObject, a pod or an owned
 	// ReplicaSet, and picks its workload.
 	Follow bool
+	// ForWrite also finds out whether the hold is in force, which a plan for a write depends on.
+	ForWrite bool
 	// ListOnly names namespaces to list in place of Namespace and Names, for a caller that finds its
 	// workloads itself. No workload is picked, and the ReplicaSets of Deployments are left out.
 	ListOnly []string

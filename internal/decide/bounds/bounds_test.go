@@ -193,7 +193,7 @@ func TestAChangedBoundIsTheNewOwnBound(t *testing.T) {
 	} {
 		changed := *moved
 		changed.Bounds = workload.Bounds{Min: &c.changed.Min, Max: &c.changed.Max}
-		if got := OwnRange(&changed); got != c.want {
+		if got := OwnRange(noRecords, &changed); got != c.want {
 			t.Errorf("after a change to %s its own bounds are %s, want %s", c.changed, got, c.want)
 		}
 	}
@@ -264,3 +264,6 @@ func TestWhatKEDAIdlesAfterAPauseIsNotStartedAgain(t *testing.T) {
 		}
 	}
 }
+
+// noRecords is a view without Helm releases or GitOps objects, which only a held autoscaler needs.
+var noRecords = inventory.New(inventory.Origin{Live: true}, time.Unix(2e9, 0))

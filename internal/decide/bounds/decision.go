@@ -75,6 +75,7 @@ func (s *subject) decideBounds(autoscaler *workload.Autoscaler) Decision {
 	d := Decision{BoundsPlan: plan, Resolution: plan.resolution}
 	if s.target != nil {
 		d.Assessment = owners.AssessAutoscaled(s.view, s.serviceScale, s.target, s.now)
+		d.Doubt = plan.doubt
 		d.AtRest = !intent.AnyInForce(s.serviceScale.Spec, s.now) && plan.isGivenBack()
 	}
 	return d

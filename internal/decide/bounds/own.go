@@ -1,33 +1,44 @@
 package bounds
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // OwnRange returns the range that a bounds object has without intents, and that Restore gives back.
-func OwnRange(object *workload.Autoscaler) Range {
-	return rangeOf(object, ownBounds(object, recordOf(object)))
+func OwnRange(view *inventory.Inventory, object *workload.Autoscaler) Range {
+	own, _ := ownBounds(view, object, recordOf(object))
+	return rangeOf(object, own)
 }
 
 // ownBounds returns the bounds that an autoscaler's owner last asked for. With no record, those are
 // the bounds that it has. Otherwise each is the recorded one, unless the owner has since asked for another.
-func ownBounds(object *workload.Autoscaler, record *workload.BoundsRecord) workload.Bounds {
+// The Doubt is set under the hold, if the owner may ask for a bound that is live and not for the one that is returned.
+func ownBounds(view *inventory.Inventory, object *workload.Autoscaler, record *workload.BoundsRecord) (workload.Bounds, owners.Doubt) {
 	if record == nil {
-		return object.Bounds
+		return object.Bounds, owners.Doubt{}
 	}
-	history := boundsHistory{object: object, record: record, manifest: lastAppliedBounds(object)}
-	minField, maxField, idleField := object.BoundFields()
-	own := workload.Bounds{
-		Min:  history.ownValue(minField, func(b workload.Bounds) *int32 { return b.Min }),
-		Max:  history.ownValue(maxField, func(b workload.Bounds) *int32 { return b.Max }),
-		Idle: history.ownValue(idleField, func(b workload.Bounds) *int32 { return b.Idle }),
+	history := boundsHistory{view: view, object: object, record: record, manifest: lastAppliedBounds(object)}
+	var values [3]*int32
+	var doubt owners.Doubt
+	for i, field := range fieldsOf(object) {
+		asked := history.ownValue(field)
+		values[i] = asked.Value
+		doubt = cmp.Or(doubt, asked.Doubt)
 	}
+	return inOrder(object, workload.Bounds{Min: values[0], Max: values[1], Idle: values[2]}, record), doubt
+}
+
+// inOrder returns the own bounds with a minimum that is not above the maximum.
+func inOrder(object *workload.Autoscaler, own workload.Bounds, record *workload.BoundsRecord) workload.Bounds {
 	ownRange := rangeOf(object, own)
 	if ownRange.Min <= ownRange.Max {
 		return own
@@ -45,28 +56,32 @@ func ownBounds(object *workload.Autoscaler, record *workload.BoundsRecord) workl
 
 // boundsHistory is what is known of an autoscaler's bounds since the reconciler wrote them.
 type boundsHistory struct {
+	view   *inventory.Inventory
 	object *workload.Autoscaler
 	record *workload.BoundsRecord
 	// manifest has the bounds that "kubectl apply" last applied; nil if those are unknown or may be copies of live values.
 	manifest *workload.Bounds
 }
 
-// ownValue returns what the owner last asked for in one field, which pick takes
-// from a set of bounds. It returns the current value if someone has changed the field, or
-// has applied the very value that the reconciler wrote. Otherwise it returns the value in the record.
-func (h boundsHistory) ownValue(field string, pick func(workload.Bounds) *int32) *int32 {
-	current := pick(h.object.Bounds)
-	recorded := pick(h.record.Own)
-	wasChanged := !ptr.Equal(current, pick(h.record.Written))
+// ownValue returns what the owner last asked for in one field. Under the hold, the labels say that. Otherwise it is the
+// current value if someone has changed the field, or has applied the very value that the reconciler wrote,
+// and else the value in the record.
+func (h boundsHistory) ownValue(field boundField) owners.Asked {
+	if asked, ok := h.askedUnderHold(field); ok {
+		return asked
+	}
+	current := field.pick(h.object.Bounds)
+	recorded := field.pick(h.record.Own)
+	wasChanged := !ptr.Equal(current, field.pick(h.record.Written))
 
 	earlierManifest := ptr.Deref(h.record.LastApplied, h.record.Own)
-	isInManifest := h.manifest != nil && ptr.Equal(pick(*h.manifest), current)
-	isNewInManifest := isInManifest && !ptr.Equal(pick(earlierManifest), current)
+	isInManifest := h.manifest != nil && ptr.Equal(field.pick(*h.manifest), current)
+	isNewInManifest := isInManifest && !ptr.Equal(field.pick(earlierManifest), current)
 
-	if wasChanged || isNewInManifest || h.isAppliedServerSide(field, current, recorded) {
-		return current
+	if wasChanged || isNewInManifest || h.isAppliedServerSide(field.name, current, recorded) {
+		return owners.Asked{Value: current}
 	}
-	return recorded
+	return owners.Asked{Value: recorded}
 }
 
 // isAppliedServerSide reports whether the owner has applied, server-side, the
@@ -88,6 +103,11 @@ func lastAppliedBounds(object *workload.Autoscaler) *workload.Bounds {
 	if !object.HasLastApplied || object.LastAppliedIsCopy || tools.LastApplier(object) != nil {
 		return nil
 	}
+	return boundsInLastApplied(object)
+}
+
+// boundsInLastApplied returns the bounds in the last-applied annotation, whoever wrote it; nil if there is none.
+func boundsInLastApplied(object *workload.Autoscaler) *workload.Bounds {
 	manifest, ok := object.ApplyRecord.LastApplied(&object.Meta).(*workload.Autoscaler)
 	if !ok {
 		return nil

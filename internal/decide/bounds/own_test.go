@@ -43,7 +43,7 @@ func TestAnOwnersChangeToTheWrittenValueIsKept(t *testing.T) {
 		"a server-side copy":        {floor + "}", "", applier("kubectl", `, "f:metadata": {"f:annotations": {"f:servicescale.dev/bounds": {}}}`), 3},
 	} {
 		a := recordedHPA(t, c.record, c.annotations, c.managedFields, "minReplicas: 8, maxReplicas: 30")
-		if got := OwnRange(a).Min; got != c.want {
+		if got := OwnRange(noRecords, a).Min; got != c.want {
 			t.Errorf("%s: its own minimum is %d, want %d", name, got, c.want)
 		}
 	}
@@ -55,7 +55,7 @@ func TestHelmsCopyOfAPinOrACapIsNoChange(t *testing.T) {
 		record := fmt.Sprintf(`{"own":{"min":3,"max":30},"written":{"min":%d,"max":%d}}`, written.Min, written.Max)
 		a := recordedHPA(t, record, "", helm, fmt.Sprintf("minReplicas: %d, maxReplicas: %d", written.Min, written.Max))
 		want := Range{Min: 3, Max: 30}
-		if got := OwnRange(a); got != want {
+		if got := OwnRange(noRecords, a); got != want {
 			t.Errorf("%s: its own bounds are %s, want %s", name, got, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -32,6 +33,8 @@ type Plan struct {
 	Wanted Range
 	// Err is set if the record cannot be read, so that Own is not known.
 	Err error
+	// Hold is what the labels of the BoundsObject are to say; nil if it is not to be held.
+	Hold *workload.Hold
 
 	serviceScale *workload.ServiceScale
 	now          time.Time
@@ -45,6 +48,8 @@ type Plan struct {
 	wasStoppedBeforeAutoscaler bool
 	// resolution has the count that the workload is to have.
 	resolution intent.Resolution
+	// doubt is set if the owner may ask for the live bounds, and not for Own.
+	doubt owners.Doubt
 }
 
 // newBoundsPlan works out the own bounds, then the wanted bounds, and then the count.
@@ -58,7 +63,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	}
 	object := p.object()
 	p.record, p.Err = object.Record()
-	p.ownSpec = ownBounds(object, p.record)
+	p.ownSpec, p.doubt = ownBounds(s.view, object, p.record)
 	p.Own = rangeOf(object, p.ownSpec)
 
 	p.Wanted = Range{Min: p.countFor(p.Own.Min), Max: p.countFor(p.Own.Max)}
@@ -71,6 +76,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 		// The steps only explain the count. Under someone else's pause, say, they may give another.
 		p.resolution.Count = count
 	}
+	p.Hold = p.wantedHold(s.view)
 	return p
 }
 
@@ -150,7 +156,9 @@ func (p *Plan) mayKeepLiveCount() bool {
 		return false
 	}
 	isOthersZero := p.live == 0
-	isAutoscalerUntouched := !p.Moves() && p.record == nil
+	// The hold keeps a record also on an autoscaler whose bounds it has never moved.
+	isOnlyHeld := p.Hold != nil && p.record != nil && !isWorthKeeping(p.record)
+	isAutoscalerUntouched := !p.Moves() && (p.record == nil || isOnlyHeld)
 	return isOthersZero || isAutoscalerUntouched
 }
 

@@ -2,7 +2,6 @@ package bounds
 
 import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // The package comment shows Start, Finish, Disown and Fence at work.
@@ -14,7 +13,7 @@ func (p *Plan) Start() *Write {
 		return nil
 	}
 	record := p.startRecord()
-	needsNoRecord := p.record == nil && !isWorthKeeping(record)
+	needsNoRecord := p.record == nil && !p.needsRecord(record)
 	if p.HasWantedBounds() && (needsNoRecord || p.isRecorded(record)) {
 		return nil
 	}
@@ -33,7 +32,7 @@ func (p *Plan) Finish() *Write {
 		record.StoppedFrom = nil
 	}
 	switch {
-	case !isWorthKeeping(record):
+	case !p.needsRecord(record):
 		return removeMarks(p.BoundsObject)
 	case p.isRecorded(record):
 		return p.writeOf(record).Disown(p.BoundsObject)
@@ -45,11 +44,16 @@ func (p *Plan) Finish() *Write {
 // autoscaler with no record, or nil if there is no such entry. "kubectl replace" takes the record away,
 // but leaves the reconciler the owner of each bound that it does not change.
 func (p *Plan) removeLeftoverOwnership() *Write {
-	// ManagedFields are kept only for an object on which the reconciler has an entry.
-	if p.BoundsObject == nil || p.Err != nil || p.BoundsObject.ManagedFields == nil {
+	if p.BoundsObject == nil || p.Err != nil || !hasEntryOrLabels(p.BoundsObject) {
 		return nil
 	}
 	return removeMarks(p.BoundsObject)
+}
+
+// hasEntryOrLabels reports whether an autoscaler has a managedFields entry or a label of the reconciler's.
+func hasEntryOrLabels(object *workload.Autoscaler) bool {
+	// ManagedFields are kept only for an object on which the reconciler has an entry.
+	return object.ManagedFields != nil || object.Relabel(nil) != nil
 }
 
 // Disown returns the patch that gives up the fields which an earlier Start restored, or nil if the reconciler
@@ -122,7 +126,7 @@ func (p *Plan) HasCompletedGeneration() bool {
 }
 
 func (p *Plan) isMarkedWithGeneration() bool {
-	return p.BoundsObject.Annotations[v1alpha1.GenerationAnnotation] == p.serviceScale.GenerationID()
+	return p.BoundsObject.AppliedGeneration() == p.serviceScale.GenerationID()
 }
 
 // startRecord returns the record that goes with the wanted bounds, while the count may be yet to write.
@@ -143,9 +147,17 @@ func (p *Plan) startRecord() *workload.BoundsRecord {
 	return record
 }
 
-// isRecorded reports whether the autoscaler has this very record, for this generation.
+// isRecorded reports whether the autoscaler has this very record, for this generation, and the wanted labels.
 func (p *Plan) isRecorded(record *workload.BoundsRecord) bool {
-	return p.record != nil && p.record.String() == record.String() && p.isMarkedWithGeneration()
+	if p.record == nil || p.record.String() != record.String() {
+		return false
+	}
+	return p.isMarkedWithGeneration() && p.writeOf(record).Labels() == nil
+}
+
+// needsRecord reports whether the autoscaler is to keep a record. A held one always does, since a deploy may yet move its own bounds.
+func (p *Plan) needsRecord(record *workload.BoundsRecord) bool {
+	return p.Hold != nil || isWorthKeeping(record)
 }
 
 // isWorthKeeping reports whether a record holds anything that a later reconcile has to restore or complete.
@@ -161,6 +173,7 @@ func (p *Plan) writeOf(record *workload.BoundsRecord) *Write {
 		BoundsObject: p.BoundsObject,
 		Record:       record,
 		Generation:   p.serviceScale.GenerationID(),
+		Hold:         p.Hold,
 		Unpauses:     p.isPausedByReconciler() && !record.Paused,
 	}
 }

@@ -179,7 +179,7 @@ func TestTheExampleOfFence(t *testing.T) {
 	e.send(e.plan().Fence())
 	e.want("3 to 30 | own 3 to 30, written 3 to 30 | nothing | 5")
 
-	restore, err := Restore(e.autoscaler)
+	restore, err := Restore(noRecords, e.autoscaler)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,14 +206,14 @@ func TestRestoreTakesTwoPatches(t *testing.T) {
 	e := newExample(t, hpa(t, "minReplicas: 3, maxReplicas: 30"))
 	e.setFloor()
 	for _, row := range []string{"3 to 30 | own 3 to 30, written 3 to 30 | minReplicas | 8", "3 to 30 | none | nothing | 8"} {
-		write, err := Restore(e.autoscaler)
+		write, err := Restore(noRecords, e.autoscaler)
 		if err != nil {
 			t.Fatal(err)
 		}
 		e.send(write)
 		e.want(row)
 	}
-	if write, err := Restore(e.autoscaler); write != nil || err != nil {
+	if write, err := Restore(noRecords, e.autoscaler); write != nil || err != nil {
 		t.Errorf("after that it gives %+v, %v", write, err)
 	}
 }

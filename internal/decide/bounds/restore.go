@@ -1,20 +1,22 @@
 package bounds
 
-import "github.com/servicescale/kubectl-servicescale/internal/model/workload"
+import (
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
 
 // Restore returns the next patch that gives a bounds object back to its owner, or nil once that is done.
 // It takes up to two: the first restores the own bounds and ends a stop's pause or disabled scale-up,
 // and the second removes the record and the reconciler's entry in managedFields. It needs no ServiceScale.
-func Restore(object *workload.Autoscaler) (*Write, error) {
+func Restore(view *inventory.Inventory, object *workload.Autoscaler) (*Write, error) {
 	record, err := object.Record()
 	if err != nil {
 		return nil, err
 	}
-	hasEntryOfReconciler := object.ManagedFields != nil
-	if record == nil && !hasEntryOfReconciler {
+	if record == nil && !hasEntryOrLabels(object) {
 		return nil, nil
 	}
-	own := ownBounds(object, record)
+	own, _ := ownBounds(view, object, record)
 	isPaused := isPausedByReconciler(object, record)
 	isRestored := own.Equal(object.Bounds) && !isPaused && !isScaleUpDisabledByReconciler(object, record)
 	if isRestored {
@@ -25,14 +27,14 @@ func Restore(object *workload.Autoscaler) (*Write, error) {
 
 // RestartCount returns the count that ends the reconciler's stop under an HPA, which is off at 0. It is not ok
 // if there is no such stop. KEDA starts a workload itself when its pause ends. w may be nil.
-func RestartCount(object *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
+func RestartCount(view *inventory.Inventory, object *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
 	record := recordOf(object)
 	hasRecordedStop := record != nil && record.StoppedFrom != nil
 	isAtZero := w != nil && w.Replicas == 0
 	if !hasRecordedStop || !isAtZero || !object.Is(workload.HPAKind) {
 		return 0, false
 	}
-	return max(OwnRange(object).Min, 1), true
+	return max(OwnRange(view, object).Min, 1), true
 }
 
 // IsRestoredCopy reports whether a bounds object came back from a backup with its record.

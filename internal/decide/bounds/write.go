@@ -15,6 +15,8 @@ type Write struct {
 	Record *workload.BoundsRecord
 	// Generation is the value of v1alpha1.GenerationAnnotation; empty if no ServiceScale is behind the patch.
 	Generation string
+	// Hold is what the labels are to say. If it is nil, the patch removes them.
+	Hold *workload.Hold
 	// Unpauses removes the reconciler's own paused-replicas.
 	Unpauses bool
 }
@@ -38,6 +40,11 @@ func (w *Write) Annotations() map[string]*string {
 		annotations[workload.PausedReplicasAnnotation] = new("0")
 	}
 	return annotations
+}
+
+// Labels returns the labels for the merge patch, or nil if they are as wanted.
+func (w *Write) Labels() workload.LabelPatch {
+	return w.BoundsObject.Relabel(w.Hold.Labels(w.BoundsObject.UID))
 }
 
 // ManagedFields returns the managedFields to store, or nil to leave them alone. The reconciler gives up each
@@ -74,7 +81,7 @@ func (w *Write) unmovedFields() []string {
 // Disown returns the patch that gives up the fields which this write has restored, or nil if
 // the reconciler owns no such field. stored is the autoscaler as this write left it.
 func (w *Write) Disown(stored *workload.Autoscaler) *Write {
-	repeated := &Write{BoundsObject: stored, Record: w.Record, Generation: w.Generation}
+	repeated := &Write{BoundsObject: stored, Record: w.Record, Generation: w.Generation, Hold: w.Hold}
 	hasFieldsToGiveUp := repeated.ManagedFields() != nil
 	if !hasFieldsToGiveUp {
 		return nil
@@ -88,5 +95,5 @@ func (w *Write) CorrectRecord(stored *workload.Autoscaler) *Write {
 	record := *w.Record
 	record.Written = stored.Bounds
 	record.Resizing = false
-	return &Write{BoundsObject: stored, Record: &record, Generation: w.Generation}
+	return &Write{BoundsObject: stored, Record: &record, Generation: w.Generation, Hold: w.Hold}
 }

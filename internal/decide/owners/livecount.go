@@ -22,6 +22,10 @@ type liveCount struct {
 	record workload.CountRecord
 	// recreated reports another workload than the one that the intents were written for.
 	recreated bool
+	// hold is nil unless the API server keeps the count within a range for this ServiceScale.
+	hold *workload.Hold
+	// asked is what the hold's labels say that the owners ask for. Its Value is nil if they say nothing.
+	asked Asked
 }
 
 func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) *liveCount {
@@ -33,6 +37,7 @@ func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale
 	if c.hasLostRecord() {
 		c.record.RaisedTo = serviceScale.Status.RaisedReplicas
 	}
+	c.readHold()
 	return c
 }
 
@@ -89,7 +94,11 @@ func (c *liveCount) hasOldAnnotations() bool {
 
 // hasCurrentRecord reports whether the reconciler was the last to write the
 // record, and wrote it with these annotations.
+// The hold keeps both from any other writer.
 func (c *liveCount) hasCurrentRecord() bool {
+	if c.workload.Hold() != nil && c.record.Held {
+		return true
+	}
 	ownsRecord, _ := c.workload.ManagedFields.OwnersOf(v1alpha1.CountAnnotation)
 	return ownsRecord && c.record.Replicas == c.workload.AppliedAnnotations().Replicas
 }

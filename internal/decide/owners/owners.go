@@ -50,6 +50,8 @@ type Assessment struct {
 	RaisedTo *int32
 	// IsRaisedByRestore reports that RaisedTo is the reconciler's own count, which came back from a backup.
 	IsRaisedByRestore bool
+	// Doubt is set under the hold, if the owners may ask for the live size and not for what is noted.
+	Doubt Doubt
 }
 
 // Follow returns a copy of the spec with its steady set to what the owners ask for.
@@ -69,11 +71,11 @@ func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScal
 // Assess works out whose count a workload has, where the workload has no direct autoscaler.
 func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
-	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated}
+	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated, Doubt: c.asked.Doubt}
 	steady, isRecorded := intent.RecordedSteady(serviceScale.Spec)
 	switch {
 	case isRecorded:
-		a.AtRest = c.mayRest() && c.isGivenBack(a.SetBy, steady)
+		a.AtRest = c.mayRest() && c.isGivenBack(a.SetBy, ptr.Deref(c.asked.Value, steady))
 		isStoppedByHand := w.Replicas == 0 && a.SetBy != Deploy
 		a.IsStop = isStoppedByHand && (a.AtRest || c.wasStoppedAtRest(a.SetBy))
 		if asked := c.askedFor(&a); asked != nil && *asked != steady {
@@ -98,7 +100,7 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 // the workload was created again. The count is the autoscaler's to choose, so no steady follows it.
 func AssessAutoscaled(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
-	return Assessment{SetBy: c.fieldOwnerKind(), Recreated: c.recreated}
+	return Assessment{SetBy: c.fieldOwnerKindUnderAutoscaler(), Recreated: c.recreated}
 }
 
 // askedFor returns the count that the owners last asked for, or nil if the workload does not show it.
@@ -106,6 +108,9 @@ func (c *liveCount) askedFor(a *Assessment) *int32 {
 	isOwnersCount := a.AtRest || a.IsStop || a.SetBy == Deploy
 	if isOwnersCount {
 		return new(c.workload.Replicas)
+	}
+	if c.asked.Value != nil {
+		return c.asked.Value
 	}
 	return c.newlyApplied()
 }
@@ -144,7 +149,8 @@ func (c *liveCount) isGivenBack(setBy WriterKind, steady int32) bool {
 	if hasDeployedPersonsCount {
 		return true
 	}
-	if c.isOwnStop() || c.isOwnedByReconciler() {
+	isHeldCount := c.hold != nil && setBy == Reconciler
+	if c.isOwnStop() || c.isOwnedByReconciler() || isHeldCount {
 		return false
 	}
 	// Someone else wrote the live count. If they wrote it over an intent's count, it is left over from that

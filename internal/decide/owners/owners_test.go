@@ -50,12 +50,15 @@ type scene struct {
 	live    int32
 	// uid is "d" unless the workload was created again.
 	uid         string
+	labels      string
 	annotations string
 	managers    []string
 	status      string
 	generation  int
 	// isUnbound leaves the workload's uid off the ServiceScale.
 	isUnbound bool
+	// others are further objects in the view.
+	others []workload.Object
 }
 
 func decode(t *testing.T, apiVersion, kind, text string) workload.Object {
@@ -73,8 +76,8 @@ func decode(t *testing.T, apiVersion, kind, text string) workload.Object {
 
 func (s scene) deployment(t *testing.T) *workload.Workload {
 	t.Helper()
-	const format = "{metadata: {name: web, uid: %s, generation: %d, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}"
-	text := fmt.Sprintf(format, cmp.Or(s.uid, "d"), s.generation, s.annotations, strings.Join(s.managers, ", "), s.live)
+	const format = "{metadata: {name: web, uid: %s, generation: %d, labels: {%s}, annotations: {%s}, managedFields: [%s]}, spec: {replicas: %d}}"
+	text := fmt.Sprintf(format, cmp.Or(s.uid, "d"), s.generation, s.labels, s.annotations, strings.Join(s.managers, ", "), s.live)
 	return decode(t, "apps/v1", "Deployment", text).(*workload.Workload)
 }
 
@@ -90,6 +93,7 @@ func (s scene) assess(t *testing.T) string {
  spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {%s}}, status: {%s}}`, targetUID, s.intents, s.status))
 	view := inventory.New(inventory.Origin{Live: true}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	view.Put(w, serviceScale)
+	view.Put(s.others...)
 
 	a := Assess(view, serviceScale.(*workload.ServiceScale), w, view.Now())
 	words := []string{string(a.SetBy)}
@@ -103,6 +107,9 @@ func (s scene) assess(t *testing.T) string {
 	}
 	if a.RaisedTo != nil {
 		words = append(words, fmt.Sprint("raised to ", *a.RaisedTo))
+	}
+	if a.Doubt.Why != "" {
+		words = append(words, "in doubt")
 	}
 	return strings.Join(words, ", ")
 }

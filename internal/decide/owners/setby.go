@@ -55,6 +55,8 @@ func (c *liveCount) setBy() WriterKind {
 	case c.recreated:
 		// No intent was written for this workload, so its count is not lowered without permission.
 		return Person
+	case c.hold != nil:
+		return c.setByUnderHold(fieldOwner)
 	case c.isAskedForByKubectl():
 		return Deploy
 	case c.isOwnedByReconciler():
@@ -159,6 +161,9 @@ func (c *liveCount) mayHideDeploy() bool {
 func (c *liveCount) isInManifest() bool {
 	w := c.workload
 	isLastApplied := ptr.Equal(w.LastApplied, &w.Replicas) && !w.LastAppliedIsCopy
+	if c.hold != nil {
+		return isLastApplied
+	}
 	return isLastApplied || slices.ContainsFunc(w.FieldOwners, tools.IsDeploy)
 }
 

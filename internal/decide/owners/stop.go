@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // The reconciler ends only the stops that it made, and this file says which
@@ -13,7 +14,16 @@ import (
 // HasReconcilersZero reports whether a workload is at a 0 that the reconciler wrote to it
 // together with its annotations. w may be nil.
 func HasReconcilersZero(w *workload.Workload) bool {
-	return isAtAnnotatedZero(w) && slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler)
+	if !isAtAnnotatedZero(w) {
+		return false
+	}
+	return slices.ContainsFunc(w.FieldOwners, workload.FieldOwner.IsReconciler) || wasWrittenUnderHold(w)
+}
+
+// wasWrittenUnderHold reports whether the workload's record is of a write under the hold, and is no old one that came back.
+func wasWrittenUnderHold(w *workload.Workload) bool {
+	ownsRecord, _ := w.ManagedFields.OwnersOf(v1alpha1.CountAnnotation)
+	return w.CountRecord().Held && (ownsRecord || w.Hold() != nil)
 }
 
 // isAtAnnotatedZero reports whether both the count and the reconciler's annotation are 0. w may be nil.

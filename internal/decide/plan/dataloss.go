@@ -120,7 +120,7 @@ func describeDataLossOfRelease(
 	}
 	isRepointed := stored != nil && boundsObject.Target == stored.Ref
 	getsMaximumBack := boundsObject.HasRecord() || isRepointed
-	ownMax := bounds.OwnRange(boundsObject).Max
+	ownMax := bounds.OwnRange(view, boundsObject).Max
 	if !getsMaximumBack || ownMax >= w.Replicas {
 		return ""
 	}

@@ -62,6 +62,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	switch {
 	case onlySuspends && r.Reason == ReasonSuspended:
 		e.fillSuspension(r)
+		p.warnOfLiftedHold(r)
 	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
 		r.Notes = slices.Concat([]string{e.DescribeSaved()}, r.Notes)
 	}

@@ -57,7 +57,11 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{
 		target: decode[*workload.Workload](t, "apps/v1", "Deployment", `
-metadata: {name: web, uid: d, annotations: {servicescale.dev/generation: s/2, servicescale.dev/replicas: "4"}}
+metadata:
+  name: web
+  uid: d
+  labels: {servicescale.dev/guarded: d}
+  annotations: {servicescale.dev/generation: s/2, servicescale.dev/replicas: "4"}
 spec:
   replicas: 4
   selector: {matchLabels: {app: web}}
@@ -66,7 +70,13 @@ spec:
 status: {replicas: 4, readyReplicas: 4}`),
 		replicaSets: []*workload.Workload{replicaSet(t, "v1", 4, 4, 4)},
 		serviceScale: decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind, `
-metadata: {name: web, uid: s, generation: 2, annotations: {servicescale.dev/target-uid: d}, creationTimestamp: "2029-01-01T00:00:00Z"}
+metadata:
+  name: web
+  uid: s
+  generation: 2
+  creationTimestamp: "2029-01-01T00:00:00Z"
+  labels: {servicescale.dev/guarded: s}
+  annotations: {servicescale.dev/target-uid: d}
 spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {steady: {replicas: 4}}}`),
 	}
 	w.report()

@@ -20,6 +20,7 @@ func (p *Plan) Marks() map[string]string {
 		Restored:    raisedTo != nil && p.IsRaisedByRestore,
 		BreakGlass:  p.SetBy == owners.BreakGlass && !p.Resizes(),
 		LastApplied: p.Target.LastApplied,
+		Held:        p.IsHeld(),
 	}
 	if p.Count() == 0 {
 		record.NormalSize = new(p.resolveNormalSize().Count)
@@ -39,9 +40,10 @@ func (p *Plan) Annotations() workload.AppliedAnnotations {
 	return annotations
 }
 
-// isTargetMarked reports whether the target has this plan's Annotations, and the person's count in its record.
+// isTargetMarked reports whether the target has this plan's Annotations and labels, and the person's count in its record.
 func (p *Plan) isTargetMarked() bool {
-	return p.isTargetAnnotated() && ptr.Equal(p.Target.CountRecord().RaisedTo, p.raisedToKeep())
+	hasRaisedCount := ptr.Equal(p.Target.CountRecord().RaisedTo, p.raisedToKeep())
+	return p.isTargetAnnotated() && hasRaisedCount && p.TargetLabels() == nil
 }
 
 func (p *Plan) isTargetAnnotated() bool { return p.Target.AppliedAnnotations() == p.Annotations() }

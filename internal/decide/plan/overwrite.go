@@ -22,7 +22,7 @@ func (p *Plan) describeOverwrite() string {
 	case p.shrinks() && goesBelowRaisedCount && !p.SetBy.IsPerson():
 		return raisedByPerson(*p.RaisedTo)
 	case !p.undoesPerson():
-		return ""
+		return p.describeDoubtfulShrink()
 	case p.Recreated:
 		return fmt.Sprintf("it was created again or restored, and has %d, since the intents were written", live)
 	}

@@ -18,7 +18,7 @@
 //   - A repointed autoscaler targets the ServiceScale instead, as "adopt --autoscaler" arranges. It keeps its
 //     own bounds, and writes its count as the intent "autoscaler".
 //   - An intent is in force until it expires or is removed.
-//   - Marks are the annotations that the reconciler writes with a count.
+//   - Marks are the annotations and labels that the reconciler writes with a count.
 package plan
 
 import (
@@ -149,6 +149,8 @@ func (p *Plan) IsSettled() bool {
 	case p.Writes(), p.hasBoundsToFinish(), p.hasRepointedToPrepare():
 		return false
 	case p.FollowsOwners(), p.RecordsTargetUID(), p.hasYetToLetGo():
+		return false
+	case p.hasLabelsToWrite(), p.NeedsOwnersRecord():
 		return false
 	case p.needsDriftCheck():
 		return false

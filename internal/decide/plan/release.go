@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -63,6 +64,16 @@ func HasLeftovers(view *inventory.Inventory, ref workload.Ref) bool {
 	return isMarked || len(bounds.ObjectsWithRecord(view, view.Autoscalers(ref))) > 0
 }
 
+// HasLeftoverLabels reports whether a workload with no ServiceScale is still held or guarded, itself or through its autoscaler.
+func HasLeftoverLabels(view *inventory.Inventory, ref workload.Ref) bool {
+	w := view.Workload(ref)
+	if w == nil || view.ServiceScale(ref) != nil {
+		return false
+	}
+	isHeld := func(autoscaler *workload.Autoscaler) bool { return autoscaler.Hold() != nil }
+	return w.IsHeldOrGuarded() || slices.ContainsFunc(bounds.ObjectsWithRecord(view, view.Autoscalers(ref)), isHeld)
+}
+
 // checkReleasable fails if deleting the ServiceScale would hand the workload to
 // another one, or leave its autoscaler broken.
 func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) error {
@@ -110,7 +121,7 @@ func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stor
 		if loss != "" && !opts.AllowDataLoss {
 			return new(Failed(ReasonDataLoss, "not released, because "+loss+"; to go ahead, run release with "+flagAllowDataLoss))
 		}
-		if count, restarts := bounds.RestartCount(boundsObject, w); restarts {
+		if count, restarts := bounds.RestartCount(view, boundsObject, w); restarts {
 			r.Result.To = &count
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // fillResult gives the Result of a release that goes ahead its outcome, notes and warnings. stored may be nil.
 func (r *Release) fillResult(view *inventory.Inventory, stored *workload.ServiceScale, opts *Options) error {
 	for _, boundsObject := range r.Restores {
-		if err := noteRestore(&r.Result, boundsObject, opts); err != nil {
+		if err := noteRestore(&r.Result, view, boundsObject, opts); err != nil {
 			return err
 		}
 	}
@@ -36,8 +36,8 @@ func (r *Release) fillResult(view *inventory.Inventory, stored *workload.Service
 
 // noteRestore adds a note that an autoscaler gets its own bounds back, if it lacks
 // them. It fails if the autoscaler's record cannot be read.
-func noteRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options) error {
-	write, err := bounds.Restore(boundsObject)
+func noteRestore(r *Result, view *inventory.Inventory, boundsObject *workload.Autoscaler, opts *Options) error {
+	write, err := bounds.Restore(view, boundsObject)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func noteRestore(r *Result, boundsObject *workload.Autoscaler, opts *Options) er
 	if write == nil || write.Record == nil {
 		return nil
 	}
-	r.Note(describeOwnBoundsBack(boundsObject.Title(), bounds.OwnRange(boundsObject), opts))
+	r.Note(describeOwnBoundsBack(boundsObject.Title(), bounds.OwnRange(view, boundsObject), opts))
 	warnOfIdle(r, write, opts)
 	return nil
 }

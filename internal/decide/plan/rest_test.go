@@ -2,6 +2,8 @@ package plan
 
 import (
 	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 func TestAPersonsCountOutlastsTheIntentsThatPassedIt(t *testing.T) {
@@ -42,12 +44,15 @@ func TestAtRestOnlyWhatIsLeftToDoIsUnsettled(t *testing.T) {
 		"a person's stop":     {func(w *world) { w.target.Replicas = 0 }, true},
 		"steady is to follow": {func(w *world) { w.target.Replicas = 9 }, false},
 		"marks are left":      {func(w *world) { w.stamp("s/2", "4") }, false},
+		"a label is left":     {func(w *world) { w.target.Labels = map[string]string{v1alpha1.GuardedLabel: "d"} }, false},
 		"a new workload":      {func(w *world) { w.target.UID = "new" }, false},
 	} {
 		w := newWorld(t)
 		w.becomeStatefulSet(keepsClaims)
 		w.setIntents(t, "steady: {replicas: 4, recordedReplicas: 4}")
 		w.target.Annotations = nil
+		w.target.Labels = nil
+		w.serviceScale.Labels = nil
 		c.arrange(w)
 		w.report()
 		if p := w.plan(); p.Writes() || p.IsSettled() != c.isSettled {

@@ -27,3 +27,9 @@ func (inv *Inventory) HoldOn(object *workload.Meta) *workload.Hold {
 	}
 	return object.Hold()
 }
+
+// CanHold reports whether labels on an object would hold its size. Where the policy
+// is unknown, an object that is held stays so, and no other becomes so.
+func (inv *Inventory) CanHold(object *workload.Meta) bool {
+	return inv.holdPolicy == HoldInForce || inv.HoldOn(object) != nil
+}

@@ -69,6 +69,9 @@ func (r *BoundsRecord) String() string {
 	return string(data)
 }
 
+// AppliedGeneration returns the generation of the ServiceScale for which the reconciler last wrote the autoscaler.
+func (a *Autoscaler) AppliedGeneration() string { return a.Annotations[v1alpha1.GenerationAnnotation] }
+
 // HasRecord reports whether the autoscaler has a BoundsRecord of its own. The HPA
 // that KEDA runs never has: its annotations are copies of the ScaledObject's.
 func (a *Autoscaler) HasRecord() bool {

@@ -4,6 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -58,3 +61,37 @@ func (m *Meta) Hold() *Hold {
 
 // HasRange reports whether the hold states a range. Without one it keeps the live size, as under an autoscaler.
 func (h *Hold) HasRange() bool { return h.AtLeast != nil || h.AtMost != nil }
+
+// Clamp returns the number within the hold's range that is nearest to n.
+func (h *Hold) Clamp(n int32) int32 {
+	if h.AtMost != nil {
+		n = min(n, *h.AtMost)
+	}
+	if h.AtLeast != nil {
+		n = max(n, *h.AtLeast)
+	}
+	return n
+}
+
+// Labels returns the labels that put this hold on the object with the given uid. A nil Hold has none.
+func (h *Hold) Labels(uid types.UID) labels.Set {
+	set := labels.Set{}
+	if h == nil {
+		return set
+	}
+	set[v1alpha1.HeldLabel] = string(uid)
+	set[v1alpha1.IntentLabel] = h.Intent
+	if h.AtLeast != nil {
+		set[v1alpha1.AtLeastLabel] = strconv.Itoa(int(*h.AtLeast))
+	}
+	if h.AtMost != nil {
+		set[v1alpha1.AtMostLabel] = strconv.Itoa(int(*h.AtMost))
+	}
+	for field, value := range h.Asked {
+		set[v1alpha1.AskedLabelPrefix+field] = v1alpha1.AskedNone
+		if value != nil {
+			set[v1alpha1.AskedLabelPrefix+field] = strconv.Itoa(int(*value))
+		}
+	}
+	return set
+}

@@ -54,6 +54,8 @@ type CountRecord struct {
 	NormalSize *int32 `json:"normalSize,omitzero"`
 	// LastApplied is the count that kubectl's last-applied annotation had at the time.
 	LastApplied *int32 `json:"lastApplied,omitzero"`
+	// Held reports a write under the hold, after which managedFields do not show the reconciler as the count's owner.
+	Held bool `json:"held,omitzero"`
 }
 
 // String returns the annotation's value.
@@ -77,10 +79,11 @@ func MarkAnnotations() []string {
 	return []string{v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation, v1alpha1.CountAnnotation}
 }
 
-// HasMarks reports whether the workload has an annotation or a managedFields entry of the reconciler's.
+// HasMarks reports whether the workload has an annotation, a label or a managedFields entry of the reconciler's.
 func (w *Workload) HasMarks() bool {
 	isAnnotated := slices.ContainsFunc(MarkAnnotations(), func(key string) bool { return w.Annotations[key] != "" })
-	return isAnnotated || w.ManagedFields != nil
+	isLabelled := w.Relabel(nil) != nil
+	return isAnnotated || isLabelled || w.ManagedFields != nil
 }
 
 // WithoutMarks returns a copy as the removal of its marks would leave it.
@@ -91,6 +94,8 @@ func (w *Workload) WithoutMarks() *Workload {
 	for _, key := range MarkAnnotations() {
 		delete(unmarked.Annotations, key)
 	}
+	unmarked.Labels = maps.Clone(w.Labels)
+	maps.DeleteFunc(unmarked.Labels, func(key, _ string) bool { return isMarkLabel(key) })
 	unmarked.FieldOwners = slices.DeleteFunc(slices.Clone(w.FieldOwners), FieldOwner.IsReconciler)
 	return &unmarked
 }

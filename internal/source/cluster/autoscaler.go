@@ -52,6 +52,7 @@ func (c *Client) ReadHPAsOf(ctx context.Context, scaledObject workload.Ref) ([]w
 func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) (*workload.Autoscaler, error) {
 	patch := Patch{
 		Annotations:   write.Annotations(),
+		Labels:        write.Labels(),
 		Bounds:        changedBounds(write),
 		ManagedFields: write.ManagedFields(),
 		ScaleUp:       write.ScaleUp(),

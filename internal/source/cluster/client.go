@@ -46,6 +46,7 @@ type Client struct {
 
 	caller      *caller
 	controllers *lease.Finder
+	holdProbes  *holdProbes
 }
 
 // New makes a client without contacting the server. config.Timeout bounds the
@@ -59,6 +60,7 @@ func New(config *rest.Config, origin inventory.Origin, mapper func() (meta.RESTM
 	}
 	origin.Live = true
 	c := &Client{origin: origin, clock: &serverClock{}, caller: &caller{}}
+	c.holdProbes = &holdProbes{byNamespace: map[string]*holdProbe{}}
 	c.controllers = lease.NewFinder(leaseReader{client: c})
 	if err := c.connect(config, server); err != nil {
 		return nil, fmt.Errorf("cannot use the connection settings for %s: %w", text.Server(config.Host), err)

@@ -111,9 +111,9 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 	})
 }
 
-// RemoveMarks takes the reconciler's annotations and its entries in managedFields off a workload.
+// RemoveMarks takes the reconciler's annotations, its labels and its entries in managedFields off a workload.
 func (c *Client) RemoveMarks(ctx context.Context, read *workload.Workload, w Write) (*workload.Workload, error) {
-	patch := Patch{Annotations: map[string]*string{}, ManagedFields: read.ManagedFields.WithoutReconciler()}
+	patch := Patch{Annotations: map[string]*string{}, Labels: read.Relabel(nil), ManagedFields: read.ManagedFields.WithoutReconciler()}
 	for _, key := range workload.MarkAnnotations() {
 		patch.Annotations[key] = nil
 	}

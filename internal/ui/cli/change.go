@@ -90,6 +90,7 @@ func namesWorkloads(names []snapshot.Name) bool {
 // load loads the snapshot and, for a command that forecasts, the policies. A cluster's policies
 // are read at the same time, so that they cost no round trip and show no write of this run.
 func (r *changeRun) load(ctx context.Context, src *source) (snap *inventory.Inventory, err error) {
+	src.options.Internal.ForWrite = true
 	// This is a copy, because src.load may change src.options while the policies are being read.
 	scope := src.options
 	loadSnapshot := func() { snap, err = src.load(ctx, details.DepthCounts) }

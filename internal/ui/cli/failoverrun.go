@@ -126,6 +126,7 @@ func (r *failoverRun) runIn(ctx context.Context, src *source, makeSchedule sched
 
 // prepare loads a cluster, makes and checks its schedule, and reports the schedule's gaps and warnings. It writes nothing.
 func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule scheduler) (*failover.Run, error) {
+	src.options.Internal.ForWrite = true
 	snap, err := src.load(ctx, details.DepthCounts)
 	if err != nil {
 		return nil, err

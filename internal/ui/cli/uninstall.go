@@ -72,6 +72,9 @@ func (o *uninstallOptions) run(ctx context.Context) error {
 	if err := installer.CheckUnused(ctx); err != nil {
 		return err
 	}
+	if err := o.removeLeftoverLabels(ctx, conn.cluster); err != nil {
+		return err
+	}
 	if err := installer.SetGuard(ctx, install.GuardOff); err != nil {
 		return err
 	}

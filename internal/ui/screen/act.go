@@ -73,6 +73,7 @@ func (r request) snapshotOptions() snapshot.Options {
 		Names:     []snapshot.Name{{Type: kind, Name: r.on.Name}},
 		Depth:     details.DepthCounts,
 	}
+	opts.Internal.ForWrite = r.verb != verbHeal
 	if r.verb == verbHeal {
 		opts.Depth = snapshot.DepthDrift
 	}

@@ -89,15 +89,20 @@ func Any(*Request) bool { return true }
 func Writes(r *Request) bool {
 	// Asking who the caller is, or what they may do, takes a POST and stores nothing.
 	isQuestion := r.Resource == "selfsubjectreviews" || r.Resource == "selfsubjectaccessreviews"
-	return r.Method != http.MethodGet && !isQuestion
+	return r.Method != http.MethodGet && !isQuestion && !isHoldProbe(r)
 }
 
-// On matches a verb on a resource. Either may be "*"; discovery is never matched.
+// isHoldProbe reports whether a request is the dry run that asks whether the hold is in force.
+func isHoldProbe(r *Request) bool {
+	return r.Query.Get("fieldManager") == "servicescale-probe" && r.Query.Has("dryRun")
+}
+
+// On matches a verb on a resource. Either may be "*"; discovery and the probe of the hold are never matched.
 func On(verb, resource string) Match {
 	return func(r *Request) bool {
 		hasVerb := verb == "*" || verb == r.Verb
 		hasResource := resource == "*" || resource == r.Resource
-		return r.Resource != "" && hasVerb && hasResource
+		return r.Resource != "" && !isHoldProbe(r) && hasVerb && hasResource
 	}
 }
 

@@ -1,0 +1,238 @@
+package owners
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// The hold's policy notes in a label what each deploy asks for. That note can be wrong in two ways, which both
+// involve the value that is held. This file checks it against the deploy tool's own record.
+//
+//   - The note is too old if Git was changed to that very value. Client-side Helm and
+//     Argo CD then find nothing to change, and send nothing that the policy could see.
+//   - The note is no wish at all if the tool was told to copy the live value into what it applies.
+
+// HeldField is the count or a bound of a held object. A value is nil where the field is left out.
+type HeldField struct {
+	workload.SpecField
+	Live *int32
+	// Written is what the reconciler last wrote, and Recorded what it then took the owners to ask for.
+	Written, Recorded *int32
+	// LastApplied is the value in the last-applied annotation.
+	LastApplied *int32
+	// InRevision returns the value that a Helm revision renders.
+	InRevision func(*workload.HelmRevision) *int32
+}
+
+// Asked is what the owners of a held object ask for in one field.
+type Asked struct {
+	// Value is nil if they leave the field out.
+	Value *int32
+	Doubt Doubt
+}
+
+// Doubt says that the owners may ask for the live value, and not for the noted one. The zero value is no doubt.
+type Doubt struct {
+	// Why completes "because".
+	Why string
+	// NeedsRecord reports that the view lacks the Helm release or the GitOps object that could settle it.
+	NeedsRecord bool
+}
+
+// AskedUnderHold returns what the owners ask for in one field of an object that has a Hold.
+func AskedUnderHold(view *inventory.Inventory, object workload.Deployable, field HeldField) Asked {
+	noted, isNoted := object.Metadata().Hold().Asked[field.Path[0]]
+	if !isNoted {
+		noted = field.Recorded
+	}
+	check := noteCheck{view: view, object: object, field: field, noted: noted}
+	check.applier = nextapply.Appliers(view, object, nil, nextapply.Options{})[0]
+	switch tool := check.applier.Tool; {
+	case check.applier.IsHelm():
+		return check.againstRelease()
+	case tool != nil && tool.Source(object).Name != "":
+		return check.againstSource()
+	case tool != nil && tool.Exemption != "" && check.mayBeCopy():
+		return check.doubtCopy(Doubt{Why: tool.Name + " may only have repeated the live value"})
+	}
+	return Asked{Value: noted}
+}
+
+// noteCheck is one note, with all that it is checked against.
+type noteCheck struct {
+	view    *inventory.Inventory
+	object  workload.Deployable
+	field   HeldField
+	noted   *int32
+	applier nextapply.Applier
+}
+
+// mayBeCopy reports whether a deploy has changed the note to the very value that the reconciler wrote.
+func (c *noteCheck) mayBeCopy() bool {
+	return ptr.Equal(c.noted, c.field.Written) && !ptr.Equal(c.noted, c.field.Recorded)
+}
+
+// mayBeOld reports whether the hold keeps the field at another value than the noted one.
+func (c *noteCheck) mayBeOld() bool {
+	return c.field.Live != nil && !ptr.Equal(c.noted, c.field.Live)
+}
+
+// doubtCopy answers for a note that may be a copy. A count stays as it was recorded, since under a percentage
+// each deploy would multiply a copy again. A bound follows the note, which a copy can only have raised.
+func (c *noteCheck) doubtCopy(doubt Doubt) Asked {
+	if _, isWorkload := c.object.(*workload.Workload); isWorkload {
+		return Asked{Value: c.field.Recorded, Doubt: doubt}
+	}
+	return Asked{Value: c.noted, Doubt: doubt}
+}
+
+// isLiveAboveNote reports whether going to the noted value would lower the field.
+func (c *noteCheck) isLiveAboveNote() bool {
+	return ptr.Deref(c.field.Live, 0) > ptr.Deref(c.noted, 0)
+}
+
+// againstRelease checks the note against the Helm revision that was last applied.
+func (c *noteCheck) againstRelease() Asked {
+	mayBeUnseen := c.mayBeOld() && !c.applier.ServerSide
+	if !mayBeUnseen && !c.mayBeCopy() {
+		return Asked{Value: c.noted}
+	}
+	applied, err := nextapply.LastAppliedRevision(c.view, c.object)
+	switch {
+	case err != nil && c.mayBeCopy():
+		return c.doubtCopy(Doubt{Why: err.Error(), NeedsRecord: true})
+	case err != nil:
+		return Asked{Value: c.noted, Doubt: Doubt{Why: err.Error(), NeedsRecord: true}}
+	case applied.Revision == nil:
+		return Asked{Value: c.noted}
+	}
+
+	looksUp := applied.Revision.Workloads[c.field.Object.Ref].LooksUp
+	switch {
+	case looksUp && c.mayBeCopy():
+		return Asked{Value: c.field.Recorded}
+	case looksUp || !mayBeUnseen:
+		return Asked{Value: c.noted}
+	case len(applied.OrEarlier) == 0 && c.isChangedToLiveBy(applied.Revision):
+		return Asked{Value: c.field.Live}
+	case c.isChangedToLiveBy(applied.Revision) || slices.ContainsFunc(applied.OrEarlier, c.isChangedToLiveBy):
+		return Asked{Value: c.noted, Doubt: Doubt{Why: "the last upgrade of its Helm release did not complete"}}
+	}
+	return Asked{Value: c.noted}
+}
+
+// isChangedToLiveBy reports whether a revision asks for the live value, against the note.
+//
+// It is taken at its word if that keeps pods. Otherwise it must be newer than the reconciler's write, since the note may be
+// a count that a person raised over the chart's. A lower bound never is: charts are given the bounds in force, and a cap
+// that outlasted its intent would be an outage.
+func (c *noteCheck) isChangedToLiveBy(revision *workload.HelmRevision) bool {
+	if !ptr.Equal(c.field.InRevision(revision), c.field.Live) {
+		return false
+	}
+	if c.isLiveAboveNote() {
+		return true
+	}
+	w, isWorkload := c.object.(*workload.Workload)
+	if !isWorkload {
+		return false
+	}
+	writtenAt, wasWritten := w.ManagedFields.WrittenAt()
+	return wasWritten && revision.Created.After(writtenAt)
+}
+
+// againstSource checks the note against the Application or the Kustomization.
+func (c *noteCheck) againstSource() Asked {
+	tool := c.applier.Tool
+	sourceRef := tool.Source(c.object)
+	source := c.view.GitOps(sourceRef, c.field.Object.Ref)
+	// A Kustomization applies server-side at each run, so the policy sees all that it asks for.
+	mayBeUnseen := c.mayBeOld() && workload.ApplicationKind.Matches(sourceRef)
+	unread := Doubt{Why: tool.Title(c.object) + " could not be read", NeedsRecord: true}
+	switch {
+	case source == nil && c.mayBeCopy():
+		return c.doubtCopy(unread)
+	case source == nil && mayBeUnseen:
+		return Asked{Value: c.noted, Doubt: unread}
+	case source == nil:
+		return Asked{Value: c.noted}
+	case source.KeepsLive(c.field.SpecField):
+		return Asked{Value: c.field.Recorded}
+	case source.KeepsIgnored && source.HasUnreadRules && c.mayBeCopy():
+		return c.doubtCopy(Doubt{Why: "a rule in argocd-cm, which could not be read, may have Argo CD repeat the live value"})
+	case mayBeUnseen:
+		return c.againstApplication(source)
+	}
+	return Asked{Value: c.noted}
+}
+
+// againstApplication looks for a commit that changed the field to the live value, and that the policy did not see.
+func (c *noteCheck) againstApplication(application *workload.GitOps) Asked {
+	state := &application.ArgoCD
+	title := c.applier.Tool.Title(c.object)
+	doubt := func(why string) Asked { return Asked{Value: c.noted, Doubt: Doubt{Why: title + why}} }
+
+	isSyncedToGit := state.LastSync.HasSucceeded() && state.LastSync.Revision == state.Revision
+	isAsInGit := application.Resources[c.field.Object.Ref] == workload.Synced && !application.Ignores(c.field.SpecField)
+	mayCopy := application.KeepsIgnored && application.HasUnreadRules
+	isLastApplied := ptr.Equal(c.field.LastApplied, c.field.Live) && !state.SyncsServerSide(c.field.Annotations)
+	switch {
+	case isLastApplied && mayCopy:
+		return doubt(" last applied that, perhaps by a rule in argocd-cm, which could not be read")
+	case isLastApplied && c.isLiveAboveNote():
+		return Asked{Value: c.field.Live}
+	case application.Frozen:
+		return doubt(" has skip-reconcile, so its status is out of date")
+	case isSyncedToGit:
+		// Git has not changed since a sync that the policy saw.
+		return Asked{Value: c.noted}
+	case isAsInGit && state.ComparesAfterAdmission:
+		// A sync would change nothing, not even the note.
+		return Asked{Value: c.noted}
+	case isAsInGit && c.wasInGit() && c.hasComparedHeldValue(application):
+		return Asked{Value: c.field.Live}
+	case isAsInGit:
+		return doubt(" is Synced at a commit that it has not applied")
+	case application.Automated && !application.Ignores(c.field.SpecField):
+		return doubt(" has yet to sync its latest commit")
+	}
+	return Asked{Value: c.noted}
+}
+
+// wasInGit reports whether Argo CD has applied the field. A field that Git leaves out is Synced at any value.
+func (c *noteCheck) wasInGit() bool {
+	isAppliedByArgoCD := func(owner workload.FieldOwner) bool {
+		return owner.ServerSide && tools.ByManager(owner.Manager) == c.applier.Tool
+	}
+	return c.field.LastApplied != nil || slices.ContainsFunc(c.field.Owners, isAppliedByArgoCD)
+}
+
+// hasComparedHeldValue reports whether an Application has synced since the reconciler's write. Until it has,
+// Synced may be from before that write, or come from an ignore rule that could not be read.
+func (c *noteCheck) hasComparedHeldValue(application *workload.GitOps) bool {
+	writtenAt, wasWritten := managedFieldsOf(c.object).WrittenAt()
+	if !wasWritten {
+		return false
+	}
+	hasSyncedSince := !application.ArgoCD.LastSync.Finished.Before(writtenAt)
+	const timeToCompare = 30 * time.Second
+	hasHadTime := c.view.AsOf().Sub(writtenAt) > timeToCompare
+	return hasSyncedSince || hasHadTime && !application.HasUnreadRules
+}
+
+func managedFieldsOf(object workload.Deployable) workload.ManagedFields {
+	switch object := object.(type) {
+	case *workload.Workload:
+		return object.ManagedFields
+	case *workload.Autoscaler:
+		return object.ManagedFields
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package owners
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// held gives the labels of a hold with a range, and the count that it has noted.
+func held(atLeast, atMost, asked int) string {
+	const format = `servicescale.dev/held: d, servicescale.dev/at-least: "%d", servicescale.dev/at-most: "%d", servicescale.dev/asked-replicas: "%d"`
+	return fmt.Sprintf(format, atLeast, atMost, asked)
+}
+
+func wroteHeld(count string) string { return wrote(count, `,"held":true`) }
+
+func TestWhoseCountItIsUnderTheHold(t *testing.T) {
+	const floor = recorded + ", sale: {atLeast: 8}"
+	run(t, scenes{
+		"nobody owns the count": {
+			scene{intents: pinned, live: 10, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks}},
+			"Reconciler"},
+		"a deploy owns the count that it did not ask for": {
+			scene{intents: pinned, live: 10, labels: held(10, 10, 6), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
+			"Reconciler, follows 6"},
+		"a replace has taken the ownership of the annotations": {
+			scene{intents: recorded, live: 10, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{kubectlCreate}},
+			"Reconciler"},
+		"a deploy within the range": {
+			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlServer}},
+			"Deploy, follows 12"},
+		"a deploy that the floor has raised is not at rest when the floor ends": {
+			scene{intents: recorded, live: 8, labels: held(8, 99, 5), annotations: wroteHeld("2"), managers: managers{ourMarks, kubectlServer}},
+			"Reconciler, follows 5"},
+		"a deploy hides a person's count": {
+			scene{intents: pinned, live: 15, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
+			"Person, raised to 15"},
+		"a deploy hides a person's stop": {
+			scene{intents: pinned, live: 0, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
+			"Person"},
+		"break-glass": {
+			scene{intents: pinned, live: 4, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks, breakGlass}},
+			"BreakGlass"},
+		"the intent has ended, and Git asks for the held count": {
+			scene{intents: recorded, live: 10, labels: held(10, 10, 10), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
+			"at rest, follows 10"},
+		"labels from another object": {
+			scene{intents: pinned, live: 10, labels: "servicescale.dev/held: other, servicescale.dev/asked-replicas: '6'",
+				annotations: wrote("10", ""), managers: managers{ourCount}},
+			"Reconciler"},
+	})
+}
+
+// application returns Application shop, with more of its spec, and how it stands with Git.
+func application(t *testing.T, spec, status, revision, syncedRevision string) []workload.Object {
+	t.Helper()
+	const format = `{metadata: {name: shop, namespace: argocd}, spec: {%s}, status: {
+  sync: {status: %[2]s, revision: %[3]s},
+  resources: [{group: apps, kind: Deployment, namespace: shop, name: web, status: %[2]s}],
+  operationState: {phase: Succeeded, finishedAt: '2029-12-31T23:00:10Z', operation: {sync: {revision: %[4]s}}, syncResult: {revision: %[4]s}}}}`
+	return []workload.Object{decode(t, "argoproj.io/v1alpha1", "Application", fmt.Sprintf(format, spec, status, revision, syncedRevision))}
+}
+
+func TestTheNoteIsCheckedAgainstArgoCD(t *testing.T) {
+	const (
+		selfHeal = "syncPolicy: {automated: {selfHeal: true}}"
+		copies   = "syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}, " +
+			"ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]"
+	)
+	ourWrite := `{manager: servicescale, operation: Update, time: '2029-12-31T23:00:00Z', fieldsV1: {f:metadata: {}}}`
+	// ended is a pin of 10 that has ended, with the count in the note and the spec that Argo CD last applied.
+	ended := func(noted int, applied string, others []workload.Object) scene {
+		annotations := wroteHeld("10") + ", argocd.argoproj.io/tracking-id: 'shop:apps/Deployment:shop/web'" + lastApplied(applied)
+		argoCD := entry("argocd-controller", "Update", "", ownsCount)
+		return scene{intents: recorded, live: 10, labels: held(10, 10, noted), annotations: annotations, managers: managers{ourWrite, argoCD}, others: others}
+	}
+	run(t, scenes{
+		"Git is as it was last synced": {
+			ended(2, `"replicas":2`, application(t, selfHeal, "OutOfSync", "a", "a")), "Reconciler"},
+		"Synced from before the pin": {
+			ended(2, `"replicas":2`, application(t, selfHeal, "Synced", "a", "a")), "Reconciler"},
+		"a commit made it Synced with no sync": {
+			ended(2, `"replicas":2`, application(t, selfHeal, "Synced", "b", "a")), "at rest, follows 10"},
+		"a commit may have added the count, or Git has none": {
+			ended(2, ``, application(t, selfHeal, "Synced", "b", "a")), "Reconciler, in doubt"},
+		"a commit is about to be synced": {
+			ended(2, `"replicas":2`, application(t, selfHeal, "OutOfSync", "b", "a")), "Reconciler, in doubt"},
+		"a commit waits for a person": {
+			ended(2, `"replicas":2`, application(t, "", "OutOfSync", "b", "a")), "Reconciler"},
+		"the Application was not read": {
+			ended(2, `"replicas":2`, nil), "Reconciler, in doubt"},
+		"a sync asked for the held count": {
+			ended(10, `"replicas":10`, application(t, selfHeal, "Synced", "b", "b")), "at rest, follows 10"},
+		"a sync only repeated the held count": {
+			ended(10, `"replicas":10`, application(t, copies, "Synced", "b", "b")), "Reconciler"},
+		"a sync may have repeated the held count": {
+			ended(10, `"replicas":10`, nil), "Reconciler, in doubt"},
+	})
+}
+
+func TestTheNoteIsCheckedAgainstHelm(t *testing.T) {
+	ref := workload.Deployment.Ref("shop", "web")
+	revision := func(number int32, status string, rendered workload.Rendered) workload.Object {
+		meta := workload.Meta{Ref: workload.HelmRevisionKind.Ref("shop", fmt.Sprint("sh.helm.release.v1.shop.v", number))}
+		return &workload.HelmRevision{
+			Meta: meta, Release: "shop", Number: number, Status: status, Workloads: map[workload.Ref]workload.Rendered{ref: rendered},
+		}
+	}
+	rendering := func(count int32) workload.Rendered { return workload.Rendered{Replicas: &count} }
+	ended := func(revisions ...workload.Object) scene {
+		annotations := wroteHeld("10") + ", meta.helm.sh/release-name: shop"
+		return scene{intents: recorded, live: 10, labels: held(10, 10, 2), annotations: annotations, managers: managers{ourMarks, helm}, others: revisions}
+	}
+	run(t, scenes{
+		"the chart is as noted":         {ended(revision(1, "deployed", rendering(2))), "Reconciler"},
+		"the chart has no count":        {ended(revision(1, "deployed", workload.Rendered{})), "Reconciler"},
+		"the chart has the held count":  {ended(revision(2, "deployed", rendering(10))), "at rest, follows 10"},
+		"the chart looks the count up":  {ended(revision(2, "deployed", workload.Rendered{Replicas: new(int32(10)), LooksUp: true})), "Reconciler"},
+		"the release could not be read": {ended(), "Reconciler, in doubt"},
+		"an upgrade to the held count failed": {
+			ended(revision(1, "deployed", rendering(2)), revision(2, "failed", rendering(10))), "Reconciler, in doubt"},
+	})
+}

@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// holdName is the name of the hold's policy, and of its binding.
+const holdName = "servicescale-hold"
+
+// ReadHoldPolicy says whether the hold's policy and its binding exist. The answer is HoldUnknown
+// for a user who may not read them. Only ProbeHold shows that the API server also runs the policy.
+func (c *Client) ReadHoldPolicy(ctx context.Context) inventory.HoldPolicy {
+	for _, resource := range []string{"mutatingadmissionpolicybindings", "mutatingadmissionpolicies"} {
+		kind := &workload.Kind{Group: registration.GroupName, Versions: []string{"v1", "v1beta1"}, Resource: resource}
+		err := Retry(ctx, func() error {
+			_, err := inServedVersion(kind, func(e endpoint) ([]byte, error) {
+				return c.send(ctx, c.request(http.MethodGet, e, "", holdName))
+			})
+			return err
+		})
+		switch {
+		case apierrors.IsNotFound(err) || errors.Is(err, ErrNotServed):
+			return inventory.HoldAbsent
+		case err != nil:
+			return inventory.HoldUnknown
+		}
+	}
+	return inventory.HoldInForce
+}
+
+// How long the answer to a probe is reused. A hold that has just been installed is soon noticed.
+const (
+	inForceReusedFor = 30 * time.Second
+	absentReusedFor  = 2 * time.Second
+)
+
+// holdProbes has the latest probe of each namespace, since a binding can be narrowed to some namespaces.
+type holdProbes struct {
+	mutex       sync.Mutex
+	byNamespace map[string]*holdProbe
+}
+
+// holdProbe is an answer. Its mutex is held during the request, so that a failover's workers send one between them.
+type holdProbe struct {
+	mutex   sync.Mutex
+	answer  inventory.HoldPolicy
+	expires time.Time
+}
+
+func (p *holdProbes) of(namespace string) *holdProbe {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.byNamespace[namespace] == nil {
+		p.byNamespace[namespace] = &holdProbe{}
+	}
+	return p.byNamespace[namespace]
+}
+
+// ProbeHold asks the API server whether it holds sizes in a namespace, by a dry run that the policy answers.
+// That takes only the right to write the ServiceScale, which is nil if there is none yet.
+// The answer is HoldUnknown if the dry run fails.
+func (c *Client) ProbeHold(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) inventory.HoldPolicy {
+	probe := c.holdProbes.of(namespace)
+	probe.mutex.Lock()
+	defer probe.mutex.Unlock()
+	if time.Now().Before(probe.expires) {
+		return probe.answer
+	}
+
+	var reply ServiceScaleReply
+	err := Retry(ctx, func() (err error) {
+		reply, err = c.sendProbe(ctx, namespace, serviceScale)
+		return err
+	})
+	switch {
+	case err != nil:
+		return inventory.HoldUnknown
+	case reply.Object.Labels[v1alpha1.HeldLabel] == v1alpha1.HoldProbeAnswer:
+		probe.answer = inventory.HoldInForce
+		probe.expires = time.Now().Add(inForceReusedFor)
+	default:
+		probe.answer = inventory.HoldAbsent
+		probe.expires = time.Now().Add(absentReusedFor)
+	}
+	return probe.answer
+}
+
+// sendProbe puts the probe's label on a ServiceScale in a dry run. If serviceScale is nil, it makes one up.
+func (c *Client) sendProbe(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) (ServiceScaleReply, error) {
+	dryRun := Write{FieldManager: v1alpha1.FieldManager + "-probe", DryRun: true}
+	if serviceScale == nil {
+		return c.CreateServiceScale(ctx, madeUpProbe(namespace), dryRun)
+	}
+	patch := []byte(`{"metadata":{"labels":{"` + v1alpha1.HeldLabel + `":"` + v1alpha1.HoldProbe + `"}}}`)
+	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, serviceScale.Ref, func(e endpoint) *rest.Request {
+		request := c.request(http.MethodPatch, e, namespace, serviceScale.Name)
+		return dryRun.addTo(request, string(types.MergePatchType), patch)
+	})
+}
+
+func madeUpProbe(namespace string) *v1alpha1.ServiceScale {
+	const name = "servicescale-hold-probe"
+	return &v1alpha1.ServiceScale{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{v1alpha1.HeldLabel: v1alpha1.HoldProbe}},
+		Spec:       v1alpha1.ServiceScaleSpec{TargetRef: v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: name}},
+	}
+}

@@ -1,0 +1,108 @@
+package inspect
+
+import (
+	"fmt"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// Hold describes a size that the API server keeps against deploys.
+type Hold struct {
+	// Intent names an intent that holds it.
+	Intent string `json:"intent"`
+	// Asked is the count that the workload's owners ask for. Under an autoscaler it is nil, and Bounds.Own has their bounds.
+	Asked *int32 `json:"asked,omitempty"`
+}
+
+// held returns what holds the workload's size against deploys, or nil.
+func (e *examination) held() *Hold {
+	object := e.heldObject()
+	if object == nil {
+		return nil
+	}
+	labelled := object.Metadata().Hold()
+	hold := &Hold{Intent: labelled.Intent}
+	if e.decision.BoundsPlan != nil {
+		return hold
+	}
+	hold.Asked = labelled.Asked[workload.ReplicasField]
+	// The decision has checked the label against the deploy tool's record.
+	if steady, isRecorded := intent.RecordedSteady(e.decision.Follow(e.serviceScale.Spec)); isRecorded && !e.decision.IsStop {
+		hold.Asked = &steady
+	}
+	return hold
+}
+
+// heldObject returns the autoscaler or else the workload, if the hold is on it for a ServiceScale. Otherwise it returns nil.
+func (e *examination) heldObject() workload.Deployable {
+	if e.serviceScale == nil || e.workload == nil {
+		return nil
+	}
+	var object workload.Deployable = e.workload
+	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && boundsPlan.BoundsObject != nil {
+		object = boundsPlan.BoundsObject
+	}
+	if e.inv.HoldOn(object.Metadata()) == nil {
+		return nil
+	}
+	return object
+}
+
+// holdSentence returns a sentence such as "It is held at 20 by pin; Git asks for 3.", or "" if nothing is held.
+func (e *examination) holdSentence() string {
+	hold := e.held()
+	if hold == nil {
+		return ""
+	}
+	asker := askerOf(e.heldObject())
+	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil {
+		return fmt.Sprintf("It is held at %s by %s; %s for %s.", describeRange(boundsPlan.Current()), hold.Intent, asker, boundsPlan.Own)
+	}
+	if hold.Asked == nil {
+		return fmt.Sprintf("It is held at %d by %s.", e.workload.Replicas, hold.Intent)
+	}
+	return fmt.Sprintf("It is held at %d by %s; %s for %d.", e.workload.Replicas, hold.Intent, asker, *hold.Asked)
+}
+
+func describeRange(r bounds.Range) string {
+	if r.Min == r.Max {
+		return fmt.Sprint(r.Min)
+	}
+	return r.String()
+}
+
+// askerOf returns the subject and the verb of "Git asks for 3".
+func askerOf(object workload.Deployable) string {
+	appliers := tools.Appliers(object)
+	for _, tool := range appliers {
+		if tool.Source(object).Name != "" {
+			return "Git asks"
+		}
+	}
+	switch {
+	case len(appliers) > 0:
+		return appliers[0].Title(object) + " asks"
+	case object.ToolMarks().HasLastApplied:
+		return "its manifest asks"
+	}
+	return "its owners ask"
+}
+
+// checkLeftoverLabels reports labels that still hold or guard a workload whose ServiceScale was deleted.
+// Those on an autoscaler come with its record, which checkLeftoverBounds reports.
+func checkLeftoverLabels(e *examination) {
+	w := e.workload
+	if w == nil || !w.IsHeldOrGuarded() || e.mayHaveServiceScale() {
+		return
+	}
+	if hold := e.inv.HoldOn(&w.Meta); hold != nil {
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
+			"intent %s still holds its count against deploys, although its ServiceScale no longer exists", hold.Intent)
+		return
+	}
+	e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
+		"it still has the labels of a ServiceScale that no longer exists, so a guard would refuse a deploy that changes its count")
+}
