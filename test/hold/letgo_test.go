@@ -1,0 +1,161 @@
+package hold
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+)
+
+// onCall returns a user who may size workloads, and may read neither Secrets nor admission policies.
+func (f *fixture) onCall() *rig.User {
+	const resources = "deployments,deployments/scale,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts," +
+		"horizontalpodautoscalers,scaledobjects,servicescales,servicescales/status,events,pods"
+	return f.Restricted(rig.Allow("get,list,watch,create,patch", resources))
+}
+
+func TestAUserWhoMayNotReadPoliciesGetsTheHold(t *testing.T) {
+	f := newFixture(t)
+	helm3.deploy(f, plain(2, "app:v1"))
+	for _, dryRun := range []string{"client", "server", "none"} {
+		set := f.onCall().Do("set web --adopt --pin 3 --dry-run=" + dryRun).WantExit(0)
+		rig.WantEqual(t, "the warnings with --dry-run="+dryRun, warningsAboutDeploys(set.Stderr), "")
+	}
+	helm3.deploy(f, plain(2, "app:v2"))
+	f.WantReplicas(web, 3)
+}
+
+func TestAShrinkIsWithheldWhileHelmsRecordCannotBeRead(t *testing.T) {
+	f := newFixture(t)
+	user := f.onCall()
+	helm3.deploy(f, both(2, "app:v1"))
+	user.Do("set web api --adopt --pin 3 --yes").WantExit(0)
+
+	for _, ref := range []string{web, api} {
+		rig.WantIn(t, f.wantWithheld(user, "unset --intent pin "+ref), "Helm release shop could not be read", "--overwrite")
+	}
+	// The labels stay, so a deploy does not make the shrink either.
+	helm3.deploy(f, both(2, "app:v2"))
+	f.WantReplicas(web, 3)
+	f.WantReplicas(api, 3)
+
+	user.Do("apply web --overwrite").WantExit(0)
+	f.must("apply api")
+	f.WantReplicas(web, 2)
+	f.WantReplicas(api, 2)
+	f.wantNoMarks(web, api, apiHPA)
+}
+
+func TestGrowthNeedsNoRecord(t *testing.T) {
+	f := newFixture(t)
+	user := f.onCall()
+	helm3.deploy(f, plain(2, "app:v1"))
+	user.Do("set web --adopt --intent shed --at-most 1").WantExit(0)
+	user.Do("unset web --intent shed").WantExit(0)
+	f.WantReplicas(web, 2)
+}
+
+func TestTheControllerReadsHelmsRecordBeforeItLetsGo(t *testing.T) {
+	f := newFixture(t)
+	helm3.deploy(f, plain(2, "app:v1"))
+	f.startController()
+	f.must("set web --adopt --pin 3 --wait")
+	helm3.deploy(f, plain(3, "app:v1"))
+
+	f.must("unset web --intent pin --reconcile=false")
+	rig.Eventually(t, func() error { return f.checkNoMarks(web) })
+	f.WantReplicas(web, 3)
+}
+
+func TestAPersonsCountOutlastsADeployAndTheIntent(t *testing.T) {
+	t.Parallel()
+	for _, count := range []int32{0, 5} {
+		t.Run(fmt.Sprint(count), func(t *testing.T) {
+			f := newFixture(t)
+			forced.deploy(f, plain(2, "app:v1"))
+			f.must("set web --adopt --pin 3")
+			f.Scale(web, count)
+			// This makes the deploy tool the owner of a count that is a person's.
+			forced.deploy(f, plain(1, "app:v2"))
+			f.WantReplicas(web, count)
+
+			f.wantWithheld(f.User, "unset web --intent pin")
+			f.WantReplicas(web, count)
+			f.must("apply web --overwrite")
+			f.WantReplicas(web, 1)
+			f.wantNoMarks(web)
+		})
+	}
+}
+
+func TestSuspendLiftsTheHoldAndKeepsWhatWasAsked(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, both(2, "app:v1"))
+	f.must("set web api --adopt --pin 4 --yes")
+	clientSide.deploy(f, both(3, "app:v1"))
+
+	f.must("suspend web api --yes").WantStderr("the next deploy")
+	for _, ref := range []string{web, api, apiHPA} {
+		rig.WantEqual(t, "whether "+ref+" is held", f.isHeld(ref), false)
+	}
+	f.WantReplicas(web, 4)
+	f.wantBounds(4, 4)
+
+	f.must("resume web api --yes")
+	for _, ref := range []string{web, api, apiHPA} {
+		rig.WantEqual(t, "whether "+ref+" is held", f.isHeld(ref), true)
+	}
+	f.must("unset web api --intent pin --yes")
+	f.WantReplicas(web, 3)
+	f.wantBounds(1, 3)
+}
+
+func TestAStatedSteadyIsGuardedAndNotHeld(t *testing.T) {
+	f := newFixture(t)
+	f.Deploy("web", 1)
+	f.must("adopt web")
+	isGuarded := func() []bool {
+		workload, serviceScale := f.metadata(web), f.metadata("servicescale/web")
+		return []bool{workload.Labels[v1alpha1.GuardedLabel] != "", serviceScale.Labels[v1alpha1.GuardedLabel] != ""}
+	}
+	rig.WantEqual(t, "the guard's labels at rest", isGuarded(), []bool{false, false})
+
+	f.must("set web --intent steady --replicas 2")
+	rig.WantEqual(t, "the guard's labels", isGuarded(), []bool{true, true})
+	rig.WantEqual(t, "whether it is held", f.isHeld(web), false)
+}
+
+func TestLabelsThatOutliveTheirServiceScale(t *testing.T) {
+	leaveLabels := func(t *testing.T, intent string) *fixture {
+		f := newFixture(t)
+		f.Deploy("web", 2)
+		f.must("set web --adopt " + intent)
+		f.Kubectl("delete", "servicescale/web").WantExit(0)
+		return f
+	}
+	t.Parallel()
+	t.Run("are a finding that release ends", func(t *testing.T) {
+		f := leaveLabels(t, "--pin 3")
+		report := f.AwaitFindings(inspect.CodeOutOfSync)
+		rig.WantIn(t, report.Findings[0].Message, "intent pin still holds")
+		f.must("release web")
+		f.wantNoMarks(web)
+		f.WantReplicas(web, 3)
+	})
+	t.Run("are removed by the controller, which leaves a stop to release", func(t *testing.T) {
+		f := leaveLabels(t, "--pin 0")
+		f.startController()
+		rig.Eventually(t, func() error {
+			if f.isHeld(web) {
+				return fmt.Errorf("%s is still held", web)
+			}
+			return nil
+		})
+		f.WantReplicas(web, 0)
+		rig.WantIn(t, f.AwaitFindings(inspect.CodeOutOfSync).Findings[0].Message, "stopped it")
+		f.must("release web")
+		f.WantReplicas(web, 2)
+	})
+}
