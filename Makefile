@@ -152,7 +152,7 @@ bench: build
 	go build -o bin/probe ./test/bench/probe
 	go run ./test/bench $(BENCHFLAGS)
 
-# Measures what the guard costs the API server. It takes about two minutes.
+# Measures what the guard and the hold cost the API server. It takes about two minutes.
 .PHONY: bench-guard
 bench-guard: build
-	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test ./test/guard -v -run '^$$' -bench Cost -benchtime 50x -timeout 30m
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test ./test/guard -v -run '^$$' -bench Cost -benchtime 200x -timeout 30m

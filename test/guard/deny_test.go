@@ -11,6 +11,7 @@ func TestDeny(t *testing.T) {
 	cluster.Namespace(t).Do("install --guard deny").WantExit(0)
 	for name, test := range map[string]func(*testing.T, *rig.Namespace){
 		"a direct scale":          refusesADirectScale,
+		"a cut":                   refusesACutAndSuggestsNoPin,
 		"every kind":              refusesEveryKind,
 		"a deploy":                refusesADeployWithAnotherCount,
 		"a Helm upgrade":          refusesAHelmUpgrade,
@@ -26,6 +27,7 @@ func TestDeny(t *testing.T) {
 		"suspended or released":   passesASuspendedOrReleasedWorkload,
 		"at rest":                 passesAWorkloadAtRest,
 		"no ServiceScale":         passesAWorkloadWhoseServiceScaleIsGone,
+		"a copied label":          passesAWorkloadWithAnothersLabel,
 		"not in charge":           passesWhatAServiceScaleDoesNotSize,
 		"an exempt namespace":     passesAnExemptNamespace,
 	} {

@@ -42,6 +42,35 @@ func TestTheGuardGoesOffThoughTheCRDIsRefused(t *testing.T) {
 	user.Do("install --guard off").WantExit(2).WantStdout(deleted)
 }
 
+func TestAClusterThatCannotHaveTheHoldGetsTheRest(t *testing.T) {
+	if cluster.ServesHold(t) {
+		t.Skip("this release of Kubernetes always serves MutatingAdmissionPolicy")
+	}
+	const why = "does not serve MutatingAdmissionPolicy"
+	user, proxy := cluster.Namespace(t).Proxied()
+	user.Do("install --hold").WantExit(2).WantStderr(why, "nothing was installed")
+	printed := user.Do("install --dry-run -o yaml").WantExit(0).WantStderr(why).Stdout
+	rig.WantEqual(t, "the objects printed", strings.Count(printed, "\nkind: "), 1)
+	rig.WantNoWrites(t, proxy)
+	said := user.Do("install").WantExit(0).WantStdout(crd).WantStderr("The hold is left out", why).Stderr
+	rig.WantEqual(t, "the lines about it", strings.Count(said, "\n"), 1)
+	rig.WantEqual(t, "what --hold=false says", user.Do("install --hold=false").WantExit(0).Stderr, "")
+}
+
+func TestAnUpgradeLeavesNothingOfTheReleasedGuard(t *testing.T) {
+	needsPolicies(t)
+	ns := cluster.Namespace(t)
+	specs := func() string {
+		return ns.Kubectl("get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "jsonpath={.items[*].spec}").WantExit(0).Stdout
+	}
+	ns.Do("install --guard deny").WantExit(0)
+	fresh := specs()
+	ns.Do("install --guard off").WantExit(0)
+	ns.Kubectl("apply", "--validate=false", "--server-side", "--field-manager", "servicescale", "-f", "testdata/released.yaml").WantExit(0)
+	ns.Do("install --guard deny").WantExit(0)
+	rig.WantEqual(t, "the upgraded guard", specs(), fresh)
+}
+
 // TestLifecycle comes last, since it deletes the CRD and restarts the API server.
 func TestLifecycle(t *testing.T) {
 	needsPolicies(t)
@@ -83,13 +112,13 @@ func TestLifecycle(t *testing.T) {
 
 	// A server that starts with no CRD cannot evaluate the policy, and lets writes through.
 	ns.Kubectl("delete", crd).WantExit(0)
-	waitOpen(t, ns, web)
 	rig.Check(t, cluster.RestartAPIServer(t.Context()))
 	waitOpen(t, ns, web)
 
 	ns.Do("install").WantExit(0)
 	ns.Do("uninstall --dry-run").WantExit(0).WantStdout(policy + " deleted (dry run)")
-	result := ns.Do("uninstall").WantExit(0)
-	rig.WantEqual(t, "the uninstall", result.Stdout+result.Stderr, deleted+crd+" deleted\n")
+	result := ns.Do("uninstall").WantExit(0).WantStdout(deleted, crd+" deleted\n")
+	rig.WantEqual(t, "the warnings", result.Stderr, "")
+	rig.WantEqual(t, "the labels that are left", ns.Deployment("web").Labels, map[string]string{"app": "web"})
 	rig.WantEqual(t, "what uninstall left", installed(), "")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
+// The cluster cannot have the hold, which would change deploys before the guard sees them. test/policy has both.
 var cluster = rig.Cluster{Options: controlplane.Options{Setup: rig.InstallCRD, NoMutatingPolicies: true}}
 
 func TestMain(m *testing.M) {
@@ -112,4 +113,9 @@ func idleServiceScale(name string) *v1alpha1.ServiceScale {
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind}, ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec: v1alpha1.ServiceScaleSpec{TargetRef: v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: name}},
 	}
+}
+
+// markGuarded labels a ServiceScale as the reconciler does while it sizes a workload.
+func markGuarded(ns *rig.Namespace, name string) {
+	ns.Patch("servicescale/"+name, fmt.Sprintf(`{"metadata":{"labels":{%q:%q}}}`, v1alpha1.GuardedLabel, ns.ServiceScale(name).UID))
 }

@@ -19,7 +19,7 @@ func refusesADirectScale(t *testing.T, ns *rig.Namespace) {
 	waitGuarded(t, ns, web)
 	// Each suggestion has to beat the one before.
 	from := int32(2)
-	for _, to := range []int32{4, 0, 1} {
+	for _, to := range []int32{4, 5} {
 		refused := ns.Kubectl("scale", web, fmt.Sprint("--replicas=", to)).WantExit(1).
 			WantStderr(fmt.Sprintf("ServiceScale front sizes deployment/web, and this write takes it from %d to %d.", from, to))
 		ns.WantReplicas(web, from)
@@ -28,6 +28,19 @@ func refusesADirectScale(t *testing.T, ns *rig.Namespace) {
 		from = to
 	}
 	ns.Scale(web, from)
+	ns.Kubectl("patch", web, "-p", replicas(6)).WantExit(1).WantStderr("ServiceScale front sizes deployment/web", "--pin 6\n")
+}
+
+func refusesACutAndSuggestsNoPin(t *testing.T, ns *rig.Namespace) {
+	adopted(t, ns)
+	for _, cut := range [][]string{{"scale", web, "--replicas=0"}, {"patch", web, "-p", replicas(1)}} {
+		refused := ns.Kubectl(cut...).WantExit(1).WantStderr(refusal)
+		if strings.Contains(refused.Stderr, "--pin") {
+			t.Errorf("a cut is to be pinned:\n%s", refused)
+		}
+		ns.Paste(suggestion(t, refused)).WantExit(0).WantStdout("floor")
+		ns.WantReplicas(web, 2)
+	}
 }
 
 func refusesEveryKind(t *testing.T, ns *rig.Namespace) {
@@ -64,6 +77,7 @@ func refusesADeployWithAnotherCount(t *testing.T, ns *rig.Namespace) {
 	waitGuarded(t, ns, web)
 	deploy("replicas: 5, ").WantExit(1).WantStderr("from 2 to 5. A deploy must leave the count as it is.")
 	deploy("replicas: 5, ", "--server-side", "--force-conflicts").WantExit(1).WantStderr(refusal)
+	ns.WithStdin(manifest("replicas: 5, ")).Kubectl("replace", "--validate=false", "-f", "-").WantExit(1).WantStderr(refusal)
 	deploy("").WantExit(1).WantStderr("from 2 to 1.")
 	rig.WantEqual(t, "the image", ns.Deployment("web").Spec.Template.Spec.Containers[0].Image, rig.Image)
 	deploy("replicas: 2, ").WantExit(0)
@@ -74,8 +88,8 @@ func refusesAPersonOnAnAutoscaledWorkload(t *testing.T, ns *rig.Namespace) {
 	putIntentInForce(ns, web)
 	rig.Eventually(t, func() error { return checkRefused(tryResize(t, ns, web)) })
 	editor := ns.Restricted(rig.Allow("get,patch,update", "deployments,deployments/scale,horizontalpodautoscalers"))
-	ns.Paste(suggestion(t, editor.Kubectl("scale", web, "--replicas=0").WantExit(1))).WantExit(0)
-	ns.WantReplicas(web, 0)
+	ns.Paste(suggestion(t, editor.Kubectl("scale", web, "--replicas=8").WantExit(1))).WantExit(0)
+	ns.WantReplicas(web, 8)
 }
 
 // The guard knows the reconciler by its field manager, so only something in between can have it refused.

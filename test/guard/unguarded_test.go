@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -12,8 +13,10 @@ import (
 
 func passesASuspendedOrReleasedWorkload(t *testing.T, ns *rig.Namespace) {
 	adopted(t, ns)
-	// As from Git: no reconcile follows.
+	// As from Git: no reconcile follows, so the workload keeps its label.
 	ns.Patch("servicescale/web", `{"spec":{"suspend":true}}`)
+	rig.Eventually(t, func() error { return tryResize(t, ns, web, "scale") })
+	ns.Do("suspend web").WantExit(0)
 	waitOpen(t, ns, web)
 	ns.Do("resume web").WantExit(0)
 	waitGuarded(t, ns, web)
@@ -33,8 +36,8 @@ func passesAWorkloadAtRest(t *testing.T, ns *rig.Namespace) {
 	waitOpen(t, ns, web)
 	ns.Scale(web, 3)
 
-	// The status still says that it is at rest, but not of this generation.
 	ns.Patch("servicescale/web", `{"spec":{"intents":{"floor":{"atLeast":3}}}}`)
+	ns.Do("apply web").WantExit(0)
 	waitGuarded(t, ns, web)
 }
 
@@ -42,16 +45,31 @@ func passesAWorkloadWhoseServiceScaleIsGone(t *testing.T, ns *rig.Namespace) {
 	adopted(t, ns)
 	ns.Patch("servicescale/web", `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	rig.Check(t, ns.Resource("servicescale").Delete(t.Context(), "web", metav1.DeleteOptions{}))
-	waitOpen(t, ns, web)
+	rig.Eventually(t, func() error { return tryResize(t, ns, web, "scale") })
 	ns.Patch("servicescale/web", `{"metadata":{"finalizers":null}}`)
+
+	// With no controller, the label outlives it.
+	ns.Kubectl("patch", web, "-p", replicas(1)).WantExit(1).WantStderr("remove the label " + v1alpha1.GuardedLabel)
+	ns.Kubectl("label", web, v1alpha1.GuardedLabel+"-").WantExit(0)
 	waitOpen(t, ns, web)
+}
+
+// Labels come with a backup, or with a manifest that was exported.
+func passesAWorkloadWithAnothersLabel(t *testing.T, ns *rig.Namespace) {
+	copied := rig.Deployment("copy", 2)
+	copied.Labels[v1alpha1.GuardedLabel] = "another-uid"
+	restored := idleServiceScale("copy")
+	restored.Labels = copied.Labels
+	ns.Create(copied, restored)
+	adopted(t, ns)
+	waitOpen(t, ns, "deployment/copy")
 }
 
 func passesWhatAServiceScaleDoesNotSize(t *testing.T, ns *rig.Namespace) {
 	ns.Create(rig.Deployment("new", 1), rig.Deployment("other", 1), rig.StatefulSet("web", 1), rig.StatefulSet("db", 1))
 	ns.Apply(serviceScale("unreconciled", "apps/v1", "Deployment", "new"))
 	ns.Apply(serviceScale("kruise", "apps.kruise.io/v1beta1", "StatefulSet", "db"))
-	ns.Patch("servicescale/kruise", `{"status":{"desiredReplicas":2}}`, "status")
+	markGuarded(ns, "kruise")
 	ns.Create(rig.Deployment("web", 2))
 	putIntentInForce(ns, web)
 	waitGuarded(t, ns, web)
@@ -62,7 +80,7 @@ func passesWhatAServiceScaleDoesNotSize(t *testing.T, ns *rig.Namespace) {
 	// A second ServiceScale does nothing, so it does not outlast the suspension of the first.
 	ns.Apply(serviceScale("younger", "apps/v1", "Deployment", "web"))
 	ns.Do("apply servicescale/younger").WantExit(1)
-	ns.Patch("servicescale/web", `{"spec":{"suspend":true}}`)
+	ns.Do("suspend servicescale/web").WantExit(0)
 	waitOpen(t, ns, web)
 }
 

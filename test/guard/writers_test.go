@@ -34,8 +34,8 @@ func passesBreakGlass(t *testing.T, ns *rig.Namespace) {
 	rig.Check(t, checkRefused(scaleAs(t, ns, "oncall", 3)))
 
 	// The suggestion holds although the count is now someone else's.
-	ns.Paste(suggestion(t, ns.Kubectl("scale", web, "--replicas=3").WantExit(1))).WantExit(0)
-	ns.WantReplicas(web, 3)
+	ns.Paste(suggestion(t, ns.Kubectl("scale", web, "--replicas=6").WantExit(1))).WantExit(0)
+	ns.WantReplicas(web, 6)
 }
 
 // leastRights cannot pass for an autoscaler, as an administrator can.
@@ -131,7 +131,7 @@ func passesAWorkloadsOwnController(t *testing.T, ns *rig.Namespace) {
 	rig.Check(t, err)
 	ns.Patch(web, fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"ConfigMap","name":"owner","uid":%q,"controller":true}]}}`, owner.UID))
 	ns.Patch(web, replicas(1))
-	// A Scale shows no owner, so for that the status has to tell.
+	// A Scale shows no owner, so for that a reconcile has to remove the label.
 	ns.Do("apply web").WantExit(1)
 	waitOpen(t, ns, web)
 }

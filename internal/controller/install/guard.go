@@ -8,7 +8,6 @@ import (
 	registration "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -35,29 +34,21 @@ func (g Guard) Manifests() (Manifests, error) {
 	if g == GuardDeny {
 		action = registration.Deny
 	}
-	// With these reasons, a ServiceScale has a count but no say in the workload's, so the guard lets writes pass.
-	idleReasons := []string{
-		plan.ReasonDuplicateTarget, plan.ReasonTargetUnsupported, plan.ReasonTargetMissing, plan.ReasonMultipleAutoscalers,
-	}
 	return expand(guardManifests, map[string]string{
-		"ACTIONS":      toJSON([]registration.ValidationAction{action, registration.Audit}),
-		"RULES":        toJSON(guardRules()),
-		"LABEL":        toJSON(guardLabel),
-		"IDLE_REASONS": toJSON(idleReasons),
+		"ACTIONS":              toJSON([]registration.ValidationAction{action, registration.Audit}),
+		"RULES":                toJSON(guardRules()),
+		"LABEL":                toJSON(guardLabel),
+		"PASSING_MANAGERS":     toJSON(passingManagers()),
+		"WORKLOAD_CONTROLLERS": toJSON(workloadControllers()),
 	})
 }
 
 // guardRules match each update of a workload, or of its scale subresource.
 func guardRules() (rules []registration.RuleWithOperations) {
 	for _, kind := range workload.Kinds() {
-		rules = append(rules, registration.RuleWithOperations{
-			Operations: []registration.OperationType{registration.Update},
-			Rule: registration.Rule{
-				APIGroups:   []string{kind.Group},
-				APIVersions: []string{"*"},
-				Resources:   []string{kind.Resource, kind.Resource + "/scale"},
-			},
-		})
+		rule := newRule(kind.Group, kind.Resource, registration.Update)
+		rule.Resources = append(rule.Resources, kind.Resource+"/scale")
+		rules = append(rules, rule)
 	}
 	return rules
 }
