@@ -123,7 +123,7 @@ func (p *prediction) hasActiveIntent() bool {
 	return serviceScale != nil && !bounds.Decide(p.inv, serviceScale, p.inv.Now()).AtRest
 }
 
-// fillAdvice sets the advice and the Fix that avoid a change or a conflict: state the live count, or take replicas
+// fillAdvice sets the advice that avoids a change or a conflict: state the live count, or take replicas
 // out safely.
 func (p *prediction) fillAdvice(count *nextapply.CountPrediction) {
 	isSizedByOther := len(p.inv.AutoscalersOf(p.ref)) > 0 || p.hasActiveIntent()
@@ -131,6 +131,5 @@ func (p *prediction) fillAdvice(count *nextapply.CountPrediction) {
 		p.advice = fmt.Sprintf("If %d is meant to last, put it in the manifest", p.live.Replicas)
 		return
 	}
-	advice := count.Advice(p.inv.Origin())
-	p.advice, p.Fix = advice.Text, advice.Command
+	p.advice = count.Advice()
 }

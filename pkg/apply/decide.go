@@ -76,6 +76,13 @@ func (r *reconciler) decideFromNextSource(ctx context.Context) (*decision, error
 	if err != nil {
 		return nil, err
 	}
+	hasRead, err := r.readSourcesIfNeeded(ctx, d.Plan)
+	if err != nil {
+		return nil, err
+	}
+	if hasRead {
+		return r.decide(ctx)
+	}
 	return d, nil
 }
 

@@ -27,6 +27,8 @@ func Set(
 
 // Unset removes one intent and reconciles, even if the intent was already gone.
 func Unset(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
+	// Ending an intent is never withheld for what a deploy tool does to those that are left.
+	opts.AllowReset = true
 	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) {
 		return plan.Unset(op.view, op.serviceScale, name, opts)

@@ -27,8 +27,8 @@ type operation struct {
 	view *inventory.Inventory
 	// serviceScale is the latest one known; nil if there is none.
 	serviceScale *workload.ServiceScale
-	// hasProbedHold and hasReadOwnersRecord report requests that an operation makes at most once.
-	hasProbedHold, hasReadOwnersRecord bool
+	// hasProbedHold, hasReadOwnersRecord and hasReadSources report requests that an operation makes at most once.
+	hasProbedHold, hasReadOwnersRecord, hasReadSources bool
 	// change is filled in as the operation goes, and returned by end.
 	change Change
 }
@@ -143,8 +143,12 @@ func (op *operation) lacksController(ctx context.Context) bool {
 // warnOfOtherWriters puts a ServiceScale in the view, and warns of each manifest or autoscaler that will undo its writes.
 func (op *operation) warnOfOtherWriters(serviceScale *workload.ServiceScale) {
 	op.view.Put(serviceScale)
+	// The plan has its own words for what Argo CD and Flux do, and no deploy undoes a held size.
+	p := plan.New(op.view, serviceScale, plan.Options{})
+	skipsManifests := p.IsHeld() || len(p.Resets()) > 0
 	for _, finding := range inspect.Workload(op.view, op.target).Findings {
-		if undoesWrites(&finding) {
+		isSkipped := skipsManifests && finding.Code != inspect.CodeMultipleAutoscalers
+		if undoesWrites(&finding) && !isSkipped {
 			op.change.Warn(finding.Message + ". Next: " + finding.Fix)
 		}
 	}

@@ -35,6 +35,9 @@ type Options struct {
 	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
 	// It is stored with the intent, so that it covers its expiry and a controller too.
 	AllowDataLoss bool
+	// AllowReset permits a write that Argo CD or Flux will undo by itself, or that stops it
+	// from deploying. It is stored with the intent, so that it covers a controller too.
+	AllowReset bool
 	// Defer writes only the ServiceScale, and leaves the target to the controller.
 	Defer bool
 	// Adopt permits Set to adopt a workload that has no ServiceScale.
@@ -66,6 +69,7 @@ func (o *Options) forPlan() plan.Options {
 	return plan.Options{
 		AllowDowntime: o.AllowDowntime,
 		AllowDataLoss: o.AllowDataLoss,
+		AllowReset:    o.AllowReset,
 		Overwrite:     o.Overwrite,
 		BackOff:       o.Internal.BackOff,
 		Defer:         o.Defer,

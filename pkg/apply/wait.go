@@ -56,6 +56,7 @@ func (o *WaitOptions) reconcileOptions() Options {
 	return Options{
 		AllowDowntime: o.Reconcile.AllowDowntime,
 		AllowDataLoss: o.Reconcile.AllowDataLoss,
+		AllowReset:    o.Reconcile.AllowReset,
 		// The caller's own change has used up Overwrite, perhaps minutes ago.
 		Overwrite: o.Reconcile.Overwrite && o.After == nil,
 	}

@@ -100,5 +100,5 @@ func describeSuspects(suspects []suspect) string {
 	}
 	slices.Sort(names)
 	return text.List(slices.Compact(names)) + " also writes it and is the likely cause (inferred); " +
-		"have it keep the live count, or take replicas out of its manifest, which may drop it to 1 once"
+		"have it keep the live count, since just taking replicas out of its manifest may drop it to 1"
 }

@@ -1,8 +1,6 @@
 package inspect
 
 import (
-	"cmp"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -25,7 +23,8 @@ func checkManifests(e *examination) {
 	for i := range e.manifests {
 		manifest := &e.manifests[i]
 		switch {
-		case !e.mayChangeCount(manifest):
+		case !e.mayChangeCount(manifest), e.isHeld():
+		case code == CodeManifestFightsServiceScale && manifest.KeepsReconciledCount(w):
 		case sizer == "":
 			e.addIfManifestDiffers(manifest)
 		default:
@@ -55,9 +54,8 @@ func (e *examination) mayChangeCount(manifest *nextapply.Manifest) bool {
 
 // addManifestFights reports a manifest that undoes the count of a ServiceScale or an autoscaler.
 func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer string, code Code) {
-	next := manifest.NextApply(e.workload, e.inv.AsOf())
-	advice := manifest.Advice(e.inv.Origin(), e.workload)
-	fix := cmp.Or(advice.Command, e.commandToShowManagedFields())
+	next := manifest.NextApply(e.workload)
+	fix := e.commandToShowManagedFields()
 	switch manifest.Count {
 	case nextapply.MaySet:
 		e.add(code, SeverityInfo, fix, "%s sizes it, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
@@ -66,7 +64,7 @@ func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer stri
 		e.add(code, SeverityInfo, fix, "%s sizes it, and %s", sizer, next)
 	default:
 		e.add(code, SeverityWarning, fix, "%s sizes it, but its manifest (%s) has replicas: %d, so %s. %s",
-			sizer, manifest.Name, manifest.Replicas, next, advice.Text)
+			sizer, manifest.Name, manifest.Replicas, next, manifest.Advice(e.workload))
 	}
 }
 
@@ -99,7 +97,7 @@ func (e *examination) addIfDownscalerSavedItsOwnCount(manifest *nextapply.Manife
 // is in doubt, or if an autoscaler that was not read set the count.
 func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 	w := e.workload
-	next := manifest.NextApply(w, e.inv.AsOf())
+	next := manifest.NextApply(w)
 	fix := e.commandToShowManagedFields()
 	lastOwner, _ := w.LastOwner()
 	switch {

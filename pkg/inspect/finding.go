@@ -74,6 +74,9 @@ const (
 	CodeTargetMissing                Code = "TargetMissing"
 	CodeWriteRefused                 Code = "WriteRefused"
 	CodeSuspended                    Code = "Suspended"
+	CodeIntentWillBeReset            Code = "IntentWillBeReset"
+	CodeDeployBlocked                Code = "DeployBlocked"
+	CodeApplicationOutOfSync         Code = "ApplicationOutOfSync"
 )
 
 // check adds the findings of one concern to an examination. A new one is added to one of the lists below.
@@ -84,10 +87,12 @@ var (
 	checksOfWorkload = []check{
 		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
 		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
-		checkOverlap, checkOwner,
+		checkOverlap, checkOwner, checkDeployFailures, checkHeldOutOfSync, checkStillIgnoredBounds,
 	}
-	checksOfServiceScale      = []check{checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkSuspended, checkIntents}
-	checksWithoutServiceScale = []check{checkLeftoverBounds, checkLeftoverStop, checkLeftoverLabels}
+	checksOfServiceScale = []check{
+		checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkResets, checkSuspended, checkIntents,
+	}
+	checksWithoutServiceScale = []check{checkLeftoverBounds, checkLeftoverStop, checkLeftoverLabels, checkStillIgnoredCount}
 )
 
 // findings runs the checks that apply, and returns what they find, worst first.

@@ -143,6 +143,7 @@ func (e *examination) report() Report {
 	}
 	if e.workload != nil {
 		report.Replicas = replicasOf(e.workload)
+		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, e.lastWriter)
 		report.NoStatus = e.workload.IsManifest
 	}
 	if e.serviceScale != nil {

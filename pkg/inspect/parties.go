@@ -206,7 +206,12 @@ func (e *examination) manifestNote(manifest *nextapply.Manifest) string {
 		return fmt.Sprintf("this revision took out replicas: %d, so the default of 1 applies; "+
 			"nobody asked for 1, and later upgrades will keep the count", *release.ClearedFrom)
 	}
-	if manifest.Count == nextapply.NotKnown {
+	for _, autoscaler := range e.boundsObjects() {
+		if nextapply.KeepsBounds(e.inv, manifest.Tool, autoscaler) && len(nextapply.Failures(e.inv, autoscaler)) == 0 {
+			return "it keeps the bounds that the intents give " + autoscaler.Title()
+		}
+	}
+	if manifest.Count == nextapply.NotKnown && !e.isHeld() {
 		return e.unknownCountNote(manifest)
 	}
 	isOnlySizer := len(e.autoscalers) == 0 && e.serviceScale == nil
@@ -224,7 +229,7 @@ func (e *examination) unknownCountNote(manifest *nextapply.Manifest) string {
 	if isOwnedByOther && manifest.AfterOtherWrite() == nextapply.Conflicted {
 		return "if it does, its next apply fails with a conflict"
 	}
-	if when := manifest.Schedule(e.workload, e.inv.AsOf()); when != "" {
+	if when := manifest.Schedule(); when != "" {
 		return "if it does, it resets the count " + when
 	}
 	return ""

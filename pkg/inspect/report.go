@@ -92,6 +92,8 @@ type Writer struct {
 	Name string `json:"name,omitempty"`
 	// Time is when the writer last changed anything on the object, if known.
 	Time time.Time `json:"time,omitzero"`
+	// Commit is the revision that Argo CD or Flux was applying at that Time, if known; for a HelmRelease, the chart's version.
+	Commit string `json:"commit,omitempty"`
 	// Why says why no writer is recorded, or what the record leaves open.
 	Why string `json:"why,omitempty"`
 }

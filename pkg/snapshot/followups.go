@@ -16,6 +16,9 @@ const maxParallelGets = 16
 // readFollowUps reads what could not be asked for until the workloads were picked.
 func (l *loader) readFollowUps(ctx context.Context) error {
 	request := details.Request{Topics: l.opts.Depth.Topics(), Workloads: l.inv.Workloads(), Namespaces: l.opts.namespaces()}
+	if l.opts.Internal.ForWrite {
+		request.Topics |= details.Sources
+	}
 	var ownerRefs []workload.Ref
 	for _, ref := range request.Workloads {
 		w := l.inv.Workload(ref)

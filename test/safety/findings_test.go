@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,7 +53,8 @@ func serviceScale(name, deployment string) string {
 func TestFindings(t *testing.T) {
 	type found = []inspect.Code
 	// A fight's next command is watch, which does not end. TestAFightThatHasAlreadyHappened stages one.
-	staged := []string{string(inspect.CodeWritersFighting)}
+	// ApplicationOutOfSync needs the hold, and has the command of DeployBlocked.
+	staged := []string{string(inspect.CodeWritersFighting), string(inspect.CodeApplicationOutOfSync)}
 	for name, test := range map[string]struct {
 		stage func(*testing.T, *rig.Namespace)
 		want  found
@@ -177,6 +177,17 @@ func TestFindings(t *testing.T) {
 			ns.Apply("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " + ns.Name + "}, spec: {syncPolicy: {automated: {selfHeal: true}}}}")
 			ns.Scale(web, 1)
 		}, found{inspect.CodeManifestDiffers}, "by selfHeal"},
+		"Flux will reset a steady's bounds": {func(t *testing.T, ns *rig.Namespace) {
+			applyAsFlux(t, ns, nil)
+			createCaptured(t, ns, "flux-pin-will-be-reset")
+			ns.Apply(strings.Replace(hpaWithoutMinimum(t, ns), `"maxReplicas"`, `"minReplicas":1,"maxReplicas"`, 1), asFlux...)
+			ns.Do("set web --adopt --intent steady --replicas 2 --allow-reset").WantExit(0)
+		}, found{inspect.CodeIntentWillBeReset}, "resets the bounds of its autoscaler every 10m"},
+		"Flux fails on the HPA": {func(t *testing.T, ns *rig.Namespace) {
+			applyAsFlux(t, ns, nil)
+			ns.Apply(hpaWithoutMinimum(t, ns), asFlux...)
+			createCaptured(t, ns, "flux-pin-blocks-kustomization")
+		}, found{inspect.CodeDeployBlocked}, "dry-run failed"},
 		"a ScaledObject that is paused and not ready": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Deploy("web", 1)
 			ns.Apply("{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: queue, annotations: {autoscaling.keda.sh/paused: 'true'}}, " +
@@ -293,11 +304,20 @@ func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	ns.WaitReady("deployment/web", 3)
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
 
-	sed, err := exec.LookPath("sed")
-	rig.Check(t, err)
-	ns.Env = []string{"KUBE_EDITOR=" + sed + " -i /replicas:/d"}
-	ns.Paste(ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler).Findings[0].Fix).WantExit(0)
-	ns.ApplyDeployment(nil)
+	advice := ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler).Findings[0].Message
+	rig.WantIn(t, advice, "--server-side --field-manager deploy", "--field-manager handover")
+	// The old manifest is deployed after each step. It conflicts, or leaves the count.
+	deploy := func(replicas *int32) rig.Result {
+		deployment := rig.Deployment("web", 0)
+		deployment.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
+		deployment.Spec.Replicas = replicas
+		return ns.WithStdin(toJSON(t, deployment)).Kubectl("apply", "--validate=false", "--server-side", "--field-manager=deploy", "-f", "-")
+	}
+	deploy(new(int32(2))).WantExit(1)
+	ns.Apply("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}", "--server-side", "--field-manager=handover")
+	deploy(new(int32(2))).WantExit(1)
+	deploy(new(int32(3))).WantExit(0)
+	deploy(nil).WantExit(0)
 	ns.AwaitFindings()
 	for _, version := range versions.Versions() {
 		rig.WantEqual(t, "count", *version.Object.Spec.Replicas, 3)

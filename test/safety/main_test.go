@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 		}
 		return errors.Join(rig.InstallCRD(ctx, plane),
 			standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"),
-			standin.InstallSchemaless(ctx, plane.Client, "argoproj.io", "v1alpha1", "Application"))
+			standin.InstallSchemaless(ctx, plane.Client, "argoproj.io", "v1alpha1", "Application"),
+			standin.InstallSchemaless(ctx, plane.Client, "kustomize.toolkit.fluxcd.io", "v1", "Kustomization"))
 	}
 	cluster.Main(m)
 	stopMetrics()

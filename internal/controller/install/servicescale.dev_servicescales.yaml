@@ -77,6 +77,10 @@ spec:
                       description: Consents to the deletion of volume claims when
                         this intent, or its expiry, shrinks the workload.
                       type: boolean
+                    allowReset:
+                      description: Consents to a count or bounds that Argo CD or Flux
+                        will undo by itself, or that stop it from deploying.
+                      type: boolean
                     atLeast:
                       description: A floor.
                       format: int32

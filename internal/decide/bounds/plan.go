@@ -162,6 +162,9 @@ func (p *Plan) mayKeepLiveCount() bool {
 	return isOthersZero || isAutoscalerUntouched
 }
 
+// Specs returns Own and Wanted as fields of the spec, where a bound may be left out.
+func (p *Plan) Specs() (own, wanted workload.Bounds) { return p.ownSpec, p.wantedSpec }
+
 // Stops reports whether the intents allow no pod.
 func (p *Plan) Stops() bool { return p.Wanted.Max == 0 }
 

@@ -38,6 +38,8 @@ type Applier struct {
 	Tool *tools.Tool
 	// Revision is the Helm revision that it upgrades from; nil unless that was read.
 	Revision *workload.HelmRevision
+	// Source is the Argo CD or Flux object that drives the tool; nil unless that was read.
+	Source *workload.GitOps
 }
 
 var (
@@ -86,10 +88,10 @@ func (a *Applier) keepsManifestElsewhere() bool {
 	return a.Tool != nil && !a.Tool.WritesLastApplied
 }
 
-// MayKeepBounds reports whether the applier has a setting that leaves an autoscaler's bounds as they are. It is false
-// for Helm, since no setting keeps an upgrade from resetting them.
+// MayKeepBounds reports whether the applier may leave an autoscaler's bounds as they are, by a setting that could not
+// be read. It is false for Helm, since no setting keeps an upgrade from resetting them.
 func (a *Applier) MayKeepBounds() bool {
-	return a.Tool != nil && a.Tool.BoundsExemption != "" && !a.IsHelm()
+	return a.Tool != nil && a.Tool.BoundsExemption != "" && !a.IsHelm() && a.hasUnreadExemptions()
 }
 
 // Name returns the ApplierName that merges as the applier does.

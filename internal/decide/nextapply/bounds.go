@@ -5,9 +5,9 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// WhyBoundsReset says what the next apply of an autoscaler does while intents move its bounds. It returns "" if
-// nothing is known to apply the autoscaler. The text names no object, so that equal warnings from many workloads can
-// be merged.
+// WhyBoundsReset says what the next apply of an autoscaler does while intents move its bounds. It returns "" if nothing
+// is known to apply the autoscaler, and for Argo CD and Flux, which Resets covers. The text names no object, so that
+// equal warnings from many workloads can be merged.
 func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	const (
 		bounds     = "the bounds of its autoscaler"
@@ -22,10 +22,8 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	tool := applier.Tool
 	result := applier.AfterOtherWrite()
 	switch {
-	case tool == nil && !isKnown:
+	case tool == nil && !isKnown, tool.IsGitOps():
 		return ""
-	case tool != nil && tool.BoundsExemption != "":
-		return tool.Name + " resets " + bounds + " unless it has " + tool.BoundsExemption
 	case tool == tools.Helm && result == Conflicted:
 		return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; " +
 			editChart + "; or else reset them with --force-conflicts, and " + applyAgain

@@ -51,6 +51,8 @@ type CountPrediction struct {
 	otherOwner workload.FieldOwner
 	// possible are all the results that may happen.
 	possible []Result
+	// isRuleAtFault reports that the apply fails because of an ignore rule, and not of another manager.
+	isRuleAtFault bool
 }
 
 // PredictCount says what applying the manifest in a workload's Overlay does to its count. w.Overlay must be set.
@@ -64,13 +66,14 @@ func PredictCount(inv *inventory.Inventory, w *workload.Workload, opts Options) 
 		prediction.Result = max(prediction.Result, alternative.Result)
 	}
 
-	tool := prediction.Applier.Tool
-	exemption := exemptionOf(tool, sourceOf(inv, tool, w), w)
+	exemption := prediction.Applier.exemption(w)
 	// Without managedFields, only its labels show a tool that applies server-side.
 	if prediction.IsGuessed && areAllToolsExempt(inv, w) {
 		exemption = exempt
 	}
 	switch {
+	case exemption == exempt && prediction.failsOnIgnoreRule():
+		prediction.Result, prediction.isRuleAtFault = Conflicted, true
 	case exemption == exempt:
 		prediction.Result, prediction.IsExempt = Kept, true
 	case prediction.Result == Kept:
@@ -142,6 +145,14 @@ func (a *Applier) looksUp(ref workload.Ref) bool {
 // MovesManifestToLiveCount reports whether the manifest has been changed to state the count that is live.
 func (p *CountPrediction) MovesManifestToLiveCount() bool {
 	return p.field.IsLive && !p.field.IsAsPrevious
+}
+
+// failsOnIgnoreRule reports whether a Kustomization fails because spec.ignore has it copy
+// the live count to a field that its manifest no longer has, and that it alone owns.
+func (p *CountPrediction) failsOnIgnoreRule() bool {
+	tool := p.Applier.Tool
+	isRemoved := p.Stated.IsOmitted && slices.Min(p.possible) == Removed
+	return isRemoved && tool != nil && tool.ValidatesBeforeIgnoring && !tool.Exempts(p.live)
 }
 
 // mayKeep reports whether a missing record or a lookup leaves it open that the count stays.

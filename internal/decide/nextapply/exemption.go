@@ -1,6 +1,10 @@
 package nextapply
 
 import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -16,25 +20,33 @@ const (
 	exempt
 )
 
-// sourceOf returns the Argo CD or Flux object that drives a tool, if it was read. tool may be nil.
-func sourceOf(inv *inventory.Inventory, tool *tools.Tool, w *workload.Workload) *workload.GitOps {
-	if tool == nil {
-		return nil
+// fillSource sets Source, and the part of the Method that follows from it.
+func (a *Applier) fillSource(inv *inventory.Inventory, object workload.Deployable) {
+	if !a.Tool.IsGitOps() {
+		return
 	}
-	return inv.GitOps(tool.Source(w), w.Ref)
+	marks := object.ToolMarks()
+	a.Source = inv.GitOps(a.Tool.Source(object), marks.Ref)
+	if a.Source != nil && a.Source.Is(workload.ApplicationKind) {
+		a.Replaces = a.Source.ArgoCD.Replaces(marks.Annotations)
+	}
 }
 
-// exemptionOf looks for the setting on the workload and in the tool's source. Both tool and source may be nil.
-func exemptionOf(tool *tools.Tool, source *workload.GitOps, w *workload.Workload) exemption {
-	if tool == nil {
+// hasUnreadExemptions reports whether the tool may keep a live value by a setting that was not read.
+func (a *Applier) hasUnreadExemptions() bool {
+	return a.Source == nil || a.Source.HasUnreadRules && a.Source.KeepsIgnored
+}
+
+// exemption looks for the setting on the workload and in the tool's source.
+func (a *Applier) exemption(w *workload.Workload) exemption {
+	if a.Tool == nil {
 		return notExempt
 	}
-	sourceExempts := source != nil && source.KeepsLive(w.CountField())
-	if sourceExempts || tool.Exempts(w) {
+	sourceExempts := a.Source != nil && a.Source.KeepsLive(w.CountField())
+	if sourceExempts || a.Tool.Exempts(w) {
 		return exempt
 	}
-	hasUnreadRules := source == nil || source.HasUnreadRules && source.KeepsIgnored
-	if hasUnreadRules && tool.HidesExemption() {
+	if a.hasUnreadExemptions() && a.Tool.HidesExemption() {
 		return mayBeExempt
 	}
 	return notExempt
@@ -44,9 +56,24 @@ func exemptionOf(tool *tools.Tool, source *workload.GitOps, w *workload.Workload
 func areAllToolsExempt(inv *inventory.Inventory, w *workload.Workload) bool {
 	deployers := tools.Appliers(w)
 	for _, tool := range deployers {
-		if exemptionOf(tool, sourceOf(inv, tool, w), w) != exempt {
+		if newDeployer(inv, tool, w).exemption(w) != exempt {
 			return false
 		}
 	}
 	return len(deployers) > 0
+}
+
+// KeepsBounds reports whether a tool has been told to leave the bounds that the reconciler has moved as they are.
+func KeepsBounds(inv *inventory.Inventory, tool *tools.Tool, autoscaler *workload.Autoscaler) bool {
+	record, _ := autoscaler.Record()
+	if record == nil || record.Own.Equal(record.Written) || !slices.Contains(tools.Appliers(autoscaler), tool) {
+		return false
+	}
+	d := newDeployer(inv, tool, autoscaler)
+	keeps := func(name string, own, written *int32) bool {
+		return ptr.Equal(own, written) || d.Source != nil && d.Source.KeepsLive(autoscaler.BoundField(name))
+	}
+	minField, maxField, _ := autoscaler.BoundFields()
+	return tool.Exempts(autoscaler) ||
+		keeps(minField, record.Own.Min, record.Written.Min) && keeps(maxField, record.Own.Max, record.Written.Max)
 }

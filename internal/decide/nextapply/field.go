@@ -9,6 +9,8 @@ type Method struct {
 	Force bool
 	// IgnoresLive marks client-side Helm on a custom kind: it patches only what changed between two revisions.
 	IgnoresLive bool
+	// Replaces marks an update of the whole object, as under Argo CD's Replace=true. It removes what the manifest lacks.
+	Replaces bool
 }
 
 // Field is the state that decides what an apply does to one field.
@@ -56,6 +58,8 @@ func (m Method) applyStated(field Field) Result {
 
 func (m Method) applyOmitted(field Field) Result {
 	switch {
+	case m.Replaces:
+		return Removed
 	case m.ServerSide && field.OwnedByApplier && !field.OwnedByOther:
 		return Removed
 	case !m.ServerSide && field.InPrevious:

@@ -32,6 +32,10 @@ func Appliers(inv *inventory.Inventory, object workload.Deployable, w *workload.
 	}
 	for i := range appliers {
 		appliers[i].applyOptions(opts, object.Metadata().Ref)
+		appliers[i].fillSource(inv, object)
+		if appliers[i].Source == nil && w != nil {
+			appliers[i].fillSource(inv, w)
+		}
 	}
 	return appliers
 }

@@ -3,6 +3,7 @@ package nextapply
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -37,10 +38,11 @@ type Manifest struct {
 	Replicas int32
 	// OmittedBy names the file under review, if that has no replicas and so may or will drop the count to 1.
 	OmittedBy string
-	// Source is what drives the tool, and Release Helm's record, where they were read.
-	Source  *workload.GitOps
+	// Release is Helm's record, if that was read.
 	Release *Release
 
+	// when says when Argo CD or Flux applies it over another count; empty if that is not known.
+	when string
 	// review is set for the manifest under review.
 	review *review
 }
@@ -48,10 +50,16 @@ type Manifest struct {
 // HasReplicas reports whether Replicas holds a number.
 func (m *Manifest) HasReplicas() bool { return m.Count == Sets || m.Count == MaySet }
 
+// KeepsReconciledCount reports whether the manifest's tool is told to keep any count that the reconciler writes.
+func (m *Manifest) KeepsReconciledCount(w *workload.Workload) bool {
+	marks := workload.AppliedAnnotations{Replicas: strconv.Itoa(int(w.Replicas))}.Map()
+	return m.Source != nil && m.Source.KeepsLive(w.CountField().AfterReconcile(marks))
+}
+
 // Manifests returns the manifests that are applied to a workload, those with a count first. A manifest under review,
 // from the workload's Overlay, replaces its applier's previous manifest and comes before all others.
 func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
-	manifests := RecordedManifests(w)
+	manifests := recordedManifests(w, inv.HoldOn(&w.Meta))
 	for _, tool := range tools.Appliers(w) {
 		if !slices.ContainsFunc(manifests, func(m Manifest) bool { return m.Tool == tool }) {
 			manifests = append(manifests, unrecordedManifest(tool, w))
@@ -60,7 +68,7 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 	for i := range manifests {
 		if manifests[i].Tool != nil {
 			manifests[i].fillFromRelease(inv, w)
-			manifests[i].fillFromExemption(inv, w)
+			manifests[i].fillFromSource(inv, w)
 		}
 	}
 	slices.SortStableFunc(manifests, func(a, b Manifest) int {
@@ -74,22 +82,40 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 }
 
 // RecordedManifests returns the manifests whose number the workload itself shows, in
-// managedFields or in the last-applied annotation.
-func RecordedManifests(w *workload.Workload) []Manifest {
+// managedFields, in the hold's labels or in the last-applied annotation.
+func RecordedManifests(w *workload.Workload) []Manifest { return recordedManifests(w, w.Hold()) }
+
+// recordedManifests is RecordedManifests for a caller that knows what holds the workload. hold may be nil.
+func recordedManifests(w *workload.Workload, hold *workload.Hold) []Manifest {
 	var manifests []Manifest
 	for _, owner := range w.FieldOwners {
-		if showsManifestCount(owner, w) {
-			manifest := Manifest{Applier: ApplierOf(owner, w.Ref), Name: tools.WriterName(w, owner), Replicas: w.Replicas}
+		count := &w.Replicas
+		if hold != nil {
+			// A deploy that was held owns the held count. What it asked for is in a label.
+			count = hold.Asked[workload.ReplicasField]
+		}
+		if count != nil && showsManifestCount(owner, w) {
+			manifest := Manifest{Applier: ApplierOf(owner, w.Ref), Name: tools.WriterName(w, owner), Replicas: *count}
 			manifests = append(manifests, manifest)
 		}
 	}
 	// After a move to server-side apply, kubectl keeps the annotation up to date, so it repeats that manifest.
 	repeatsServerSide := len(manifests) > 0 && manifests[0].ServerSide
 	// Karmada copies the annotation from its control plane, where the count is that of all members.
-	if lastAppliedCount(w) == nil || repeatsServerSide || tools.IsKarmadaCopy(w) {
+	if lastAppliedCount(w) == nil || repeatsServerSide || tools.IsKarmadaCopy(w) || hasOutlivedLastApplied(w) {
 		return manifests
 	}
 	return append(manifests, lastAppliedManifest(w))
+}
+
+// hasOutlivedLastApplied reports whether kubectl has moved to server-side apply under a field
+// manager of its own. The last-applied annotation then stays as it was, and says nothing any more.
+func hasOutlivedLastApplied(w *workload.Workload) bool {
+	entry := lastApplyEntry(w.ToolMarks())
+	if entry == nil || !entry.ServerSide || entry.Manager == tools.KubectlManager {
+		return false
+	}
+	return tools.ByManager(entry.Manager) == nil && tools.LastApplier(w) == nil
 }
 
 // showsManifestCount reports whether an owner of the count got it by applying a manifest that has it.
@@ -150,13 +176,22 @@ func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
 	return manifest
 }
 
-// fillFromExemption sets Source, and corrects Count for a tool that has been told to keep the live count, or may have been.
-func (m *Manifest) fillFromExemption(inv *inventory.Inventory, w *workload.Workload) {
-	m.Source = sourceOf(inv, m.Tool, w)
+// fillFromSource sets Source and the schedule, and corrects Count for a tool that has been told to keep the live count, or may have been.
+func (m *Manifest) fillFromSource(inv *inventory.Inventory, w *workload.Workload) {
+	m.fillSource(inv, w)
 	if m.Count == Omits {
 		return
 	}
-	switch exemptionOf(m.Tool, m.Source, w) {
+	exemption := m.exemption(w)
+	if m.Source != nil {
+		d := &deployer{Applier: m.Applier, inv: inv, object: w, marks: w.ToolMarks()}
+		var timing Timing
+		timing, m.when = d.timing(change{field: w.CountField(), isLive: m.HasReplicas() && m.Replicas != w.Replicas})
+		if timing == Never {
+			exemption = exempt
+		}
+	}
+	switch exemption {
 	case exempt:
 		m.Count = KeepsLive
 	case mayBeExempt:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -42,10 +43,11 @@ func PredictMerge(inv *inventory.Inventory, manifest workload.Manifest, w *workl
 			applier, Title(live), text.Few(merge.conflicts), ownerName(live, merge.conflictOwner))
 		return prediction
 	}
-	if !maps.Equal(merge.merged, merge.liveSpec) {
-		prediction.After, prediction.Failure = merge.mergedObject(applier)
+	if applier.Tool != nil && applier.Tool.Exempts(live) {
+		return prediction
 	}
-	if merge.unsure != nil {
+	prediction.After, prediction.Failure = merge.result(applier)
+	if len(merge.unsure) > 0 {
 		prediction.Failure = ""
 		prediction.Doubt = fmt.Sprintf("%s of %s may change: %s",
 			text.Few(merge.unsure), Title(live), whyUnsure(inv.Origin(), appliers, live))
@@ -213,12 +215,48 @@ func (m *merge) resultsAt(path string, applier *Applier) (results []Result, othe
 	return results, otherOwner
 }
 
+// result returns the object as the apply leaves it, with the fields that the applier is told to keep as they are
+// live. It returns nil if nothing changes, or if the API server rejects the object, and then says why.
+func (m *merge) result(applier *Applier) (after workload.Deployable, rejection string) {
+	if applier.Tool != nil && applier.Tool.ValidatesBeforeIgnoring {
+		if _, rejection := m.mergedObject(applier); rejection != "" {
+			return nil, rejection
+		}
+	}
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(m.liveSpec)), slices.Collect(maps.Keys(m.nextSpec))) {
+		if applier.Source == nil || !applier.Source.KeepsLive(m.fieldAt(path)) {
+			continue
+		}
+		delete(m.merged, path)
+		if value, isLive := m.liveSpec[path]; isLive {
+			m.merged[path] = value
+		}
+		m.unsure = slices.DeleteFunc(m.unsure, func(unsure string) bool { return unsure == atomicPath(path) })
+	}
+	if maps.Equal(m.merged, m.liveSpec) {
+		return nil, ""
+	}
+	return m.mergedObject(applier)
+}
+
+// fieldAt returns the field at a path as an ignore rule sees it. Argo CD's rules by manager cover only what Git has too.
+func (m *merge) fieldAt(path string) workload.SpecField {
+	marks := m.live.ToolMarks()
+	field := workload.SpecField{Object: marks.Meta, Annotations: marks.Annotations, Path: strings.Split(path, ".")}
+	isDefaulted := workload.HPAKind.Matches(marks.Ref) && path == minReplicasPath
+	if _, isStated := m.nextSpec[path]; isStated || isDefaulted {
+		field.Owners = ownersOf(m.live, path)
+	}
+	return field
+}
+
 // mergedObject returns the live object with the merged spec, or else says why the API server rejects that.
 func (m *merge) mergedObject(applier *Applier) (after workload.Deployable, rejection string) {
 	if live, ok := m.live.(*workload.Autoscaler); ok {
 		merged := live.WithSpec(m.merged.autoscalerSpec(live, m.manifest.Object.(*workload.Autoscaler)))
 		hasInvertedBounds := merged.Is(workload.HPAKind) && merged.Min > merged.Max
-		if hasInvertedBounds && !applier.MayKeepBounds() {
+		mayBeSpared := applier.MayKeepBounds() && !applier.Tool.ValidatesBeforeIgnoring
+		if hasInvertedBounds && !mayBeSpared {
 			return nil, fmt.Sprintf("the API server rejects %s once it is merged, "+
 				"since its minReplicas of %d stays and is above the maxReplicas of %d",
 				live.Title(), merged.Min, merged.Max)

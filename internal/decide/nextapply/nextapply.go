@@ -14,4 +14,8 @@
 // PredictCount takes these steps for a workload's count, and PredictMerge for an autoscaler
 // or a ServiceScale. Manifests needs no new manifest: it finds those that were applied
 // before, and will be again.
+//
+// Argo CD and Flux also apply unasked. Resets says whether, and how soon, they undo the size that
+// intents give, and IntentResets the same of the intents themselves. Both weigh two things: whether
+// Git has the field at all (ingit.go), and what the tool's settings make of a difference (timing.go).
 package nextapply

@@ -180,7 +180,7 @@ func TestWhatResetsMovedBounds(t *testing.T) {
 		"Helm 3":                   {workload.HPAKind, byHelm3, "rollback resets the bounds of its autoscaler;"},
 		"Helm 3 on a ScaledObject": {workload.ScaledObjectKind, byHelm3, "only where it changes them"},
 		"Helm 4":                   {workload.HPAKind, byHelm4, "rollback fails with a conflict"},
-		"Flux":                     {workload.HPAKind, byFlux, "unless it has spec.ignore"},
+		"Flux":                     {workload.HPAKind, byFlux, ""},
 		"kapp":                     {workload.HPAKind, owner{Manager: "kapp"}, "kapp resets"},
 		"kubectl autoscale":        {workload.HPAKind, owner{Manager: "kubectl-autoscale"}, ""},
 	} {
@@ -206,9 +206,9 @@ func TestLeavingReplicasOutIsCalledSafeOnlyIfARecordShowsThat(t *testing.T) {
 		"Argo CD's annotation lacks them":   {edited, true},
 		"Argo CD has left no annotation":    {web(3, byArgoCD), false},
 	} {
-		advice := RecordedManifests(test.workload)[0].Advice(inventory.Origin{}, test.workload)
-		if strings.Contains(advice.Text, "the count stays") != test.isSafe {
-			t.Errorf("%s: got %q", name, advice.Text)
+		advice := RecordedManifests(test.workload)[0].Advice(test.workload)
+		if strings.Contains(advice, "the count stays") != test.isSafe {
+			t.Errorf("%s: got %q", name, advice)
 		}
 	}
 }

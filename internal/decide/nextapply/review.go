@@ -53,7 +53,7 @@ func reviewedManifest(previous *Manifest, prediction *CountPrediction, file stri
 	if previous == nil {
 		return next
 	}
-	next.Source = previous.Source
+	next.when = previous.when
 	// What a revision without replicas did to the count is not the doing of this manifest.
 	if previous.HasReplicas() {
 		next.Release = previous.Release

@@ -61,7 +61,10 @@ func (p *Plan) NoteBounds(r *Result) {
 	if boundsPlan.Wanted.Max > boundsPlan.Own.Max {
 		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", boundsPlan.Wanted.Max, boundsPlan.Own.Max))
 	}
-	r.Warn(nextapply.WhyBoundsReset(boundsPlan.BoundsObject))
+	warnOfResets(r, p.View, p.ServiceScale, p.Resets())
+	if !p.IsHeld() {
+		r.Warn(nextapply.WhyBoundsReset(boundsPlan.BoundsObject))
+	}
 }
 
 // describeStop says how the autoscaler is kept from ending a stop. It is empty if that does not change.

@@ -64,6 +64,8 @@ func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string
 	if err := intent.ValidateName(name); err != nil {
 		return nil, err
 	}
+	// Ending an intent is never withheld for what a deploy tool does to those that are left.
+	opts.AllowReset = true
 	e := &Edit{Edit: intent.Unset(name), Before: stored, Writer: name, view: view, opts: opts}
 	if err := e.prepare(); err != nil {
 		return nil, err
@@ -87,6 +89,7 @@ func Suspend(view *inventory.Inventory, stored *workload.ServiceScale, suspend b
 // and withholds one that would delete claims. For a new ServiceScale, After must hold the object to create.
 func (e *Edit) prepare() error {
 	e.addConsentToIntents()
+	e.addResetConsentToIntents()
 	e.IfSameAuthors = len(e.Set) > 0 && !e.opts.Overwrite
 
 	// before is Before once that has been brought up to date, or nil.
@@ -108,6 +111,7 @@ func (e *Edit) prepare() error {
 		return err
 	}
 	e.withholdIfDataLoss(before)
+	e.withholdIfReset()
 	return nil
 }
 

@@ -38,6 +38,8 @@ type Options struct {
 	AllowDowntime bool
 	// AllowDataLoss permits a shrink that deletes volume claims.
 	AllowDataLoss bool
+	// AllowReset permits a write that Argo CD or Flux will undo by itself, or that stops it from deploying.
+	AllowReset bool
 	// Overwrite permits lowering a person's count, ending their stop, and replacing another author's intent.
 	Overwrite bool
 	// BackOff describes a fight with another writer. While it is set, a count that was

@@ -27,6 +27,7 @@ const (
 	ReasonDowntime              = "DowntimeWithheld"
 	ReasonOverwrite             = workload.ReasonOverwriteWithheld
 	ReasonDataLoss              = workload.ReasonDataLossWithheld
+	ReasonReset                 = "ResetWithheld"
 	ReasonWriteRefused          = workload.ReasonWriteRefused
 	ReasonWritersFighting       = workload.ReasonWritersFighting
 	ReasonScalingHalted         = "ScalingHalted"

@@ -13,7 +13,7 @@ import (
 func (e *Edit) withhold(harm Harm) {
 	e.harms = append(e.harms, harm)
 	flags := strings.Join(e.NeededFlags(), " ")
-	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms, flags)
+	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms.withRemedies(), flags)
 	e.refuse(Failed(e.harms[0].Reason, message))
 }
 

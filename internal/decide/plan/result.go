@@ -179,7 +179,10 @@ func (p *Plan) FillPreview(r *Result) {
 func (p *Plan) NoteResize(r *Result) {
 	p.noteSideEffectsOfResize(r)
 	warnOfRevertingTools(r, p.Target)
-	warnOfHelmCount(r, p.Target)
+	warnOfResets(r, p.View, p.ServiceScale, p.Resets())
+	if !p.IsHeld() {
+		warnOfHelmCount(r, p.Target)
+	}
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {
 		r.Warn("its pods stay as they are: " + why)
 	}

@@ -37,6 +37,10 @@ func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha
 		return fmt.Errorf("intent %s of %s was stored without its consent to data loss, so the workload was not written; "+
 			"run install to upgrade the CRD, then run this again", name, stored.Ref)
 	}
+	if asked.AllowReset && !got.AllowReset {
+		return fmt.Errorf("intent %s of %s was stored without its consent to a reset, so the workload was not written; "+
+			"run install to upgrade the CRD, then run this again", name, stored.Ref)
+	}
 	got.Reason = asked.Reason
 	if intent.Equal(got, asked) {
 		return nil

@@ -13,6 +13,7 @@ const (
 	flagAllowDowntime = "--allow-downtime"
 	flagOverwrite     = "--overwrite"
 	flagAllowDataLoss = "--allow-data-loss"
+	flagAllowReset    = "--allow-reset"
 )
 
 // Harm is one cause to withhold a write.
@@ -22,6 +23,8 @@ type Harm struct {
 	// Flag permits the write all the same.
 	Flag        string
 	Description string
+	// Remedy is a clause that says how to do without the flag; empty if there is no such way.
+	Remedy string
 }
 
 func downtimeHarm(description string) Harm {
@@ -59,13 +62,22 @@ func (h Harms) String() string {
 	return strings.Join(descriptions, ", and ")
 }
 
+// withRemedies returns String, followed by the remedies.
+func (h Harms) withRemedies() string {
+	clauses := []string{h.String()}
+	for _, harm := range h {
+		clauses = appendNew(clauses, harm.Remedy)
+	}
+	return strings.Join(clauses, "; ")
+}
+
 // withholdIfHarmful sets Harms and the Blocker if the write would do harm without permission, or would only
 // prolong a fight. Commands, the terminal UI and the controller all go by this.
 func (p *Plan) withholdIfHarmful() {
 	if !p.Resizes() && !p.IsOutOfSync(p.Target) {
 		return
 	}
-	p.Harms = p.findHarms()
+	p.Harms = append(p.findHarms(), p.findResetHarms()...)
 	if len(p.Harms) > 0 {
 		p.Blocker = p.blockerFor(p.describeWrite(), p.Harms)
 		return
@@ -121,7 +133,7 @@ func scaledTo(count int32) string { return fmt.Sprintf("scaled to %d", count) }
 // action completes "it was not ...", as "scaled to 3" does.
 func (p *Plan) blockerFor(action string, harms Harms) *Progress {
 	reason := harms[0].Reason
-	why := fmt.Sprintf("%s, because %s", action, harms)
+	why := fmt.Sprintf("%s, because %s", action, harms.withRemedies())
 	flags := strings.Join(harms.Flags(), " ")
 	areIntentsStored := !p.opts.DryRun || p.opts.isStored
 	if areIntentsStored {

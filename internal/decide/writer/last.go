@@ -19,6 +19,9 @@ func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
 	if !isRecorded {
 		return infer(inv, w)
 	}
+	if behind, found := behindRepeatedCount(inv, w, owner); found {
+		return behind
+	}
 	autoscalers := inv.Autoscalers(w.Ref)
 	if tools.IsGKEAutoscaler(owner) && len(autoscalers) == 1 {
 		return inferred(autoscalers[0].Title(), autoscalers[0].LastScale, "GKE's HPAs appear to write as "+owner.Manager)
@@ -97,7 +100,10 @@ func likelyWriter(inv *inventory.Inventory, w *workload.Workload) (likely Writer
 			return likely, true
 		}
 	}
-	return Writer{}, false
+	if w.HasManagedFields && isGivenByIntents(inv, w) {
+		return inferred(serviceScaleName(w), time.Time{}, "its intents give this count"), true
+	}
+	return ofClearedCount(inv, w)
 }
 
 // ofRestingAutoscaler returns the writer of a count at which an autoscaler is stopped, idle or paused.

@@ -2,7 +2,7 @@
 // asks this one, and none amends the answer.
 //
 // Each kind of evidence has a file: the object as it stands (last.go), two versions of it
-// (versions.go), Events, Helm's revisions and an audit log. combine.go weighs one against another.
+// (versions.go), Events, Helm's revisions, Argo CD's and Flux's objects, and an audit log. combine.go weighs one against another.
 // docs/writers.md says what Kubernetes records and what it does not.
 package writer
 

@@ -157,6 +157,10 @@ func (s *Schedule) adoptAndSetStep(w *workload.Workload, tier *Tier) Step {
 	created := adoption.InitialSpec.After
 	step := s.setStep(w, tier, created)
 	putWarningsFirst(&step.Change, adoption.Result.Warnings)
+	if step.Change.Reason == plan.ReasonReset {
+		// Its intent would not be stored, so it is not adopted either.
+		step.verb = leaveAlone
+	}
 	if step.verb == setIntent {
 		step.toAdopt = created
 	}

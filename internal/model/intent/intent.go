@@ -72,6 +72,7 @@ func Replaces(in, stored v1alpha1.Intent) bool {
 	in.Reason = stored.Reason
 	in.ExpiresAt = stored.ExpiresAt
 	in.AllowDataLoss = stored.AllowDataLoss
+	in.AllowReset = stored.AllowReset
 	return !Equal(in, stored)
 }
 

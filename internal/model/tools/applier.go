@@ -81,9 +81,12 @@ func (t *Tool) sourceOn(marks workload.ToolMarks) workload.Ref {
 	return t.source(marks)
 }
 
-// Exempts reports whether a label or an annotation of the workload tells the tool to keep the live count.
-func (t *Tool) Exempts(w *workload.Workload) bool {
-	return t.exempts != nil && t.exempts(w.ToolMarks())
+// IsGitOps reports whether the tool is Argo CD or Flux, which apply without being asked. t may be nil.
+func (t *Tool) IsGitOps() bool { return t != nil && t.source != nil }
+
+// Exempts reports whether a label or an annotation of an object tells the tool to keep its live count or bounds.
+func (t *Tool) Exempts(object workload.Deployable) bool {
+	return t.exempts != nil && t.exempts(object.ToolMarks())
 }
 
 // HidesExemption reports whether the tool may keep the live count by a setting that the workload does not show.

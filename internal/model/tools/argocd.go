@@ -19,7 +19,7 @@ var argoCD = &Tool{
 	Applies:           true,
 	Forces:            true,
 	WritesLastApplied: true,
-	Exemption:         "ignoreDifferences and RespectIgnoreDifferences=true",
+	Exemption:         "ignoreDifferences for this workload and RespectIgnoreDifferences=true",
 	BoundsExemption:   "ignoreDifferences for managedFieldsManagers: [servicescale], and RespectIgnoreDifferences=true",
 	instance:          func(marks workload.ToolMarks) string { return instanceName("application", applicationName(marks)) },
 	source:            applicationRef,

@@ -11,11 +11,14 @@ var fluxKustomization = &Tool{
 	Managers:        []string{"kustomize-controller"},
 	Applies:         true,
 	Forces:          true,
-	Exemption:       "spec.ignore for /spec/replicas",
-	BoundsExemption: "spec.ignore for their paths, such as /spec/minReplicas",
+	Exemption:       "spec.ignore for this workload's /spec/replicas",
+	BoundsExemption: "spec.ignore for their paths, with annotationSelector: servicescale.dev/bounds",
 	instance:        fluxInstance(workload.KustomizationKind),
 	source:          fluxSource(workload.KustomizationKind),
 	exempts:         isSkippedByKustomization,
+
+	ValidatesBeforeIgnoring: true,
+	UndoesKubectl:           true,
 }
 
 var fluxHelmRelease = &Tool{
@@ -34,7 +37,19 @@ func isSkippedByKustomization(marks workload.ToolMarks) bool {
 		key := workload.KustomizationKind.Group + "/" + name
 		return strings.EqualFold(marks.Annotations[key], value) || strings.EqualFold(marks.Labels[key], value)
 	}
-	return has("reconcile", "disabled") || has("ssa", "Ignore") || has("ssa", "IfNotPresent")
+	// Flux looks for the first two on the live object too, but for IfNotPresent only in Git.
+	isAppliedOnce := has("ssa", "IfNotPresent") && !marks.FluxPolicyIsLiveOnly
+	return has("reconcile", "disabled") || has("ssa", "Ignore") || isAppliedOnce
+}
+
+// SkipsDriftOf reports whether a label or an annotation keeps an object out of a HelmRelease's drift detection.
+func (t *Tool) SkipsDriftOf(object workload.Deployable) bool {
+	if t != fluxHelmRelease {
+		return false
+	}
+	marks := object.ToolMarks()
+	key := workload.HelmReleaseKind.Group + "/driftDetection"
+	return marks.Annotations[key] == "disabled" || marks.Labels[key] == "disabled"
 }
 
 // fluxInstance returns a Tool's instance function for one of Flux's kinds, which label what they apply.

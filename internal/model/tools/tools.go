@@ -28,6 +28,10 @@ type Tool struct {
 	Exemption string
 	// BoundsExemption is the setting with which it leaves an autoscaler's bounds as they are.
 	BoundsExemption string
+	// ValidatesBeforeIgnoring reports that it makes a dry run of the manifest as it is, which no ignore rule can save.
+	ValidatesBeforeIgnoring bool
+	// UndoesKubectl reports that it removes each field that kubectl has written in its objects.
+	UndoesKubectl bool
 
 	// instance names the tool's own object behind an object, such as "release shop", or returns "".
 	instance func(workload.ToolMarks) string

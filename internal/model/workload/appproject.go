@@ -118,9 +118,14 @@ func (w *syncWindow) selects(application *GitOps) bool {
 	return matched > 0 && (matched == stated || !w.needsAll)
 }
 
-// around returns the start and end of the earliest occurrence that ends after a time. Both are zero if there is none.
+// around returns the start and end of an occurrence that is active at a time, or else of the next. Both are zero if there is none.
 func (w *syncWindow) around(at time.Time) (start, end time.Time) {
-	start = w.schedule.Next(at.Add(-w.duration).In(w.location))
+	at = at.In(w.location)
+	// An occurrence that has only just started lasts longest, which saves NextOpen a step for each minute.
+	start = w.schedule.Next(at.Add(-min(time.Minute, w.duration)))
+	if start.After(at) {
+		start = w.schedule.Next(at.Add(-w.duration))
+	}
 	if start.IsZero() {
 		return start, start
 	}
@@ -128,17 +133,12 @@ func (w *syncWindow) around(at time.Time) (start, end time.Time) {
 }
 
 // NextOpen returns the first time, from now on, at which Argo CD may sync by itself.
-// It is not ok if the windows stay closed for as far ahead as it looks.
+// It is not ok if the windows stay closed for a week.
 func (windows SyncWindows) NextOpen(now time.Time) (at time.Time, ok bool) {
-	// A window that starts every minute takes a step a minute, so this is a week at least.
-	const maxSteps = 7 * 24 * 60
-	at = now
-	for range maxSteps {
+	const week = 7 * 24 * time.Hour
+	for at = now; !at.IsZero() && at.Sub(now) <= week; {
 		closedUntil := windows.closedUntil(at)
-		if closedUntil.IsZero() {
-			break
-		}
-		if !closedUntil.After(at) {
+		if closedUntil.Equal(at) {
 			return at, true
 		}
 		at = closedUntil

@@ -58,7 +58,7 @@ type SyncOperation struct {
 	// Phase is Argo CD's: Running, Terminating, Succeeded, Failed or Error.
 	Phase string
 	// Finished is zero while it runs, except between two attempts.
-	Finished time.Time
+	Started, Finished time.Time
 }
 
 // HasSucceeded reports whether the sync is over, and applied all that it was to.
@@ -126,6 +126,7 @@ type argoResourceStatus struct {
 
 type argoOperationState struct {
 	Phase      string      `json:"phase"`
+	StartedAt  lenientTime `json:"startedAt"`
 	FinishedAt lenientTime `json:"finishedAt"`
 	Operation  struct {
 		Sync argoRevision `json:"sync"`
@@ -190,6 +191,7 @@ func newApplicationState(object *envelope[applicationSpec, applicationStatus], n
 		LastSync: SyncOperation{
 			Revision: cmp.Or(operation.SyncResult.joined(), operation.Operation.Sync.joined()),
 			Phase:    operation.Phase,
+			Started:  operation.StartedAt.Time,
 			Finished: operation.FinishedAt.Time,
 		},
 		ComparesAfterAdmission: slices.Contains(compareOptions, "ServerSideDiff=true") &&

@@ -19,6 +19,11 @@ type ArgoCDSettings struct {
 	ignored []ignoreRule
 }
 
+// NoArgoCDSettings stands for an argocd-cm that is known not to exist.
+func NoArgoCDSettings(namespace string) *ArgoCDSettings {
+	return &ArgoCDSettings{Meta: Meta{Ref: Ref{Kind: "ConfigMap", Namespace: namespace, Name: argoCDConfigMap}}}
+}
+
 // newArgoCDSettings reads both forms of a rule: a key for each kind, and the older key for all kinds.
 // As in Argo CD, the first form replaces the second. A rule that cannot be parsed is left out.
 func newArgoCDSettings(meta Meta, data map[string]string) *ArgoCDSettings {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
@@ -154,4 +155,14 @@ func (r fluxIgnoreRule) selects(field SpecField) bool {
 func matchesSelector(selector string, set labels.Set) bool {
 	parsed, err := labels.Parse(selector)
 	return err == nil && parsed.Matches(set)
+}
+
+// isFluxPolicyLiveOnly reports whether managedFields show that an object's label or annotation ssa did not come from Git.
+func isFluxPolicyLiveOnly(meta *metav1.ObjectMeta) bool {
+	const key = "kustomize.toolkit.fluxcd.io/ssa"
+	hasPolicy := meta.Annotations[key] != "" || meta.Labels[key] != ""
+	isAppliedByFlux := func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == "kustomize-controller" && fieldsOf(&entry).mentions(key)
+	}
+	return hasPolicy && len(meta.ManagedFields) > 0 && !slices.ContainsFunc(meta.ManagedFields, isAppliedByFlux)
 }

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,6 +53,24 @@ type Failure struct {
 	// Object is the zero Ref if only the Message can tell what failed.
 	Object  Ref
 	Message string
+}
+
+// RevisionAt returns the revision that was being applied at a time, or else within some slack of it. It returns "" if there is none.
+func (g *GitOps) RevisionAt(at time.Time, slack time.Duration) string {
+	deploys := g.Deploys
+	if sync := g.ArgoCD.LastSync; !sync.Started.IsZero() {
+		// An Application's history lacks self-heals, and syncs that failed or still run.
+		last := Deploy{Revision: sync.Revision, Started: sync.Started, Finished: cmp.Or(sync.Finished, at)}
+		deploys = slices.Concat([]Deploy{last}, deploys)
+	}
+	for _, margin := range []time.Duration{0, slack} {
+		for _, deploy := range deploys {
+			if !at.Before(deploy.Started.Truncate(time.Second).Add(-margin)) && !at.After(deploy.Finished.Add(margin)) {
+				return deploy.Revision
+			}
+		}
+	}
+	return ""
 }
 
 // Ignores reports whether a field is left out of the comparison with Git.

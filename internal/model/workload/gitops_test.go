@@ -131,7 +131,8 @@ func TestWhatAnApplicationSaysOfItsLastSync(t *testing.T) {
 			"operationState":{"phase":"Failed","finishedAt":"2026-01-01T00:00:00Z","syncResult":{"revisions":["a","b"],"resources":[
 				{"group":"apps","kind":"Deployment","name":"web","status":"SyncFailed","message":"denied"},
 				{"group":"apps","kind":"Deployment","name":"api","status":"SyncFailed","message":"mended since"}]}}}}`)
-	state, web := &application.ArgoCD, Deployment.Ref("", "web")
+	state := &application.ArgoCD
+	web := Deployment.Ref("", "web")
 	wantEqual(t, application.Resources, map[Ref]SyncStatus{web: OutOfSync, Deployment.Ref("", "api"): Synced})
 	wantEqual(t, application.Failures, []Failure{{Object: web, Message: "denied"}})
 	wantEqual(t, state.LastSync, SyncOperation{Revision: "a,b", Phase: "Failed", Finished: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)})

@@ -31,6 +31,8 @@ type Ownership struct {
 	// LastAppliedIsCopy reports that the last-applied manifest was copied from the live
 	// object, as the reconciler's annotations in it show.
 	LastAppliedIsCopy bool
+	// FluxPolicyIsLiveOnly reports that the object has Flux's label or annotation ssa, and that Flux did not apply it.
+	FluxPolicyIsLiveOnly bool
 	// Annotations holds only those that the reconciler or another tool may have set, and none of Kubernetes' own.
 	Annotations map[string]string
 }
@@ -46,6 +48,7 @@ func newOwnership(meta *metav1.ObjectMeta) Ownership {
 		LastAppliedIsCopy: strings.Contains(lastApplied, v1alpha1.GenerationAnnotation),
 		Annotations:       toolAnnotations(meta.Annotations),
 	}
+	ownership.FluxPolicyIsLiveOnly = isFluxPolicyLiveOnly(meta)
 	for i := range meta.ManagedFields {
 		entry := &meta.ManagedFields[i]
 		switch {

@@ -1,5 +1,11 @@
 package workload
 
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
 // ToolMarks is what an object shows of the tools that write it: its labels, its
 // annotations and its field managers.
 type ToolMarks struct {
@@ -22,6 +28,14 @@ func (w *Workload) ToolMarks() ToolMarks {
 // ToolMarks implements Deployable.
 func (a *Autoscaler) ToolMarks() ToolMarks {
 	return ToolMarks{Meta: &a.Meta, Ownership: &a.Ownership}
+}
+
+// MayBeCommitted reports whether Argo CD or Flux may deploy the ServiceScale. It spares most callers the cost of ToolMarks.
+func (s *ServiceScale) MayBeCommitted() bool {
+	isOfTool := func(key string) bool {
+		return strings.HasPrefix(key, "argocd.argoproj.io/") || strings.Contains(key, ".fluxcd.io/") || key == "app.kubernetes.io/instance"
+	}
+	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Keys(s.Labels)), maps.Keys(s.Annotations)), isOfTool)
 }
 
 // ToolMarks implements Deployable. It decodes the ApplyRecord, so keep the result.

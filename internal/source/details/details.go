@@ -56,6 +56,8 @@ type reader struct {
 	inv *inventory.Inventory
 	// workloads are those of the Request that the inventory has.
 	workloads []*workload.Workload
+	// wantedSources are the Argo CD and Flux objects that the first round asked for.
+	wantedSources []workload.Ref
 }
 
 func newReader(inv *inventory.Inventory, request Request) *reader {
@@ -68,8 +70,8 @@ func newReader(inv *inventory.Inventory, request Request) *reader {
 	return r
 }
 
-// Read adds details to an inventory in two rounds of lists, or three if the server's
-// cache lags. What cannot be read is marked in the inventory as unread.
+// Read adds details to an inventory in two rounds of lists, and one more each if the server's
+// cache lags or Argo CD deploys a workload. What cannot be read is marked in the inventory as unread.
 func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {
 	list := func(queries []cluster.Query) error { return mirror.New(client, inv, queries...).List(ctx) }
 	r := newReader(inv, request)
@@ -80,7 +82,11 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 	if err := list(r.uncachedPodQueries(first)); err != nil {
 		return err
 	}
-	return list(r.secondRound(first))
+	if err := list(slices.Concat(r.secondRound(first), r.sourceQueriesByNamespace())); err != nil {
+		return err
+	}
+	r.readArgoCDConfig(ctx, client)
+	return ctx.Err()
 }
 
 // firstRound returns the queries that follow from the workloads alone.

@@ -1,65 +1,139 @@
 package details
 
 import (
-	"k8s.io/apimachinery/pkg/fields"
+	"context"
+	"slices"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// sourceQueries returns the queries for the Argo CD and Flux objects that drive the workloads: one for
-// each object if they are few, and else one for each kind. All are optional, since those objects
-// are often in another cluster, or forbidden.
-func (r *reader) sourceQueries() []cluster.Query {
-	var byName, byKind []cluster.Query
-	for _, w := range r.workloadsFor(Sources|Detail|Appliers, anyWorkload) {
-		for _, manifest := range nextapply.Manifests(r.inv, w) {
-			if manifest.Tool == nil || !r.needsSourceOf(&manifest, w) {
-				continue
-			}
-			source := manifest.Tool.Source(w)
-			if source.Name == "" {
-				continue
-			}
-			byKind = unique(append(byKind, cluster.Query{Kind: workload.KindOf(source), Optional: true}))
-			if len(byName) <= maxNarrowLists {
-				byName = unique(append(byName, queriesForSource(source)...))
+// sources returns the Argo CD and Flux objects that deploy the workloads, their autoscalers and their ServiceScales.
+// The reference of an Application may lack a namespace.
+func (r *reader) sources() []workload.Ref {
+	var sources []workload.Ref
+	add := func(object workload.Deployable) {
+		for _, tool := range tools.Appliers(object) {
+			if source := tool.Source(object); source.Name != "" {
+				sources = append(sources, source)
 			}
 		}
 	}
-	if len(byName) > maxNarrowLists {
-		return byKind
+	for _, w := range r.workloadsFor(Sources|Detail|Appliers, anyWorkload) {
+		add(w)
+		for _, autoscaler := range r.inv.AutoscalersOfName(w.Ref) {
+			add(autoscaler)
+		}
+		if serviceScale := r.inv.ServiceScale(w.Ref); serviceScale != nil && serviceScale.MayBeCommitted() {
+			add(serviceScale)
+		}
 	}
-	return byName
+	slices.SortFunc(sources, workload.CompareRefs)
+	return slices.Compact(sources)
 }
 
-// needsSourceOf reports whether a manifest's source is worth a request. It always is for Detail and
-// Appliers. For Sources alone, it is only if applying the manifest's count could undo another writer's.
-func (r *reader) needsSourceOf(manifest *nextapply.Manifest, w *workload.Workload) bool {
-	if r.Topics&(Detail|Appliers) != 0 {
-		return true
+// sourceQueries returns the queries for the sources: one for each if they are few, and else one for each kind.
+// All are optional, since those objects are often in another cluster, or forbidden.
+func (r *reader) sourceQueries() (queries []cluster.Query) {
+	r.wantedSources = r.sources()
+	for _, source := range r.wantedSources {
+		if len(r.wantedSources) > maxNarrowLists {
+			queries = unique(append(queries, cluster.Query{Kind: workload.KindOf(source), Optional: true}))
+			continue
+		}
+		queries = append(queries, optionalQueryFor(source))
+		// The user may be allowed to read only Argo CD's own namespace.
+		if likely := inLikelyNamespace(source); likely != source {
+			queries = append(queries, optionalQueryFor(likely))
+		}
 	}
-	if !manifest.HasReplicas() {
-		return false
-	}
-	return manifest.Replicas != w.Replicas || len(r.inv.Autoscalers(w.Ref)) > 0 || r.inv.ServiceScale(w.Ref) != nil
+	return queries
 }
 
-// queriesForSource returns the queries for one source. An Application of unknown namespace is sought in
-// all namespaces, and in Argo CD's own, which may be the only one that the user may read.
-func queriesForSource(source workload.Ref) []cluster.Query {
-	query := cluster.Query{
-		Kind:          workload.KindOf(source),
-		Namespace:     source.Namespace,
-		FieldSelector: fields.OneTermEqualSelector("metadata.name", source.Name).String(),
-		Optional:      true,
+// sourceQueriesByNamespace returns a query for each namespace of the sources of a kind whose wide list gave nothing,
+// as it does for a user who may not read all namespaces. It returns none if those namespaces are many.
+func (r *reader) sourceQueriesByNamespace() (queries []cluster.Query) {
+	if len(r.wantedSources) <= maxNarrowLists {
+		return nil
 	}
-	if source.Namespace != "" || query.Kind != workload.ApplicationKind {
-		return []cluster.Query{query}
+	wasFound := map[*workload.Kind]bool{}
+	for source := range inventory.Each[*workload.GitOps](r.inv) {
+		wasFound[workload.KindOf(source.Ref)] = true
 	}
-	inArgoCD := query
-	inArgoCD.Namespace = tools.ArgoCDNamespace
-	return []cluster.Query{query, inArgoCD}
+	for _, source := range r.wantedSources {
+		if kind := workload.KindOf(source); !wasFound[kind] {
+			queries = unique(append(queries, cluster.Query{Kind: kind, Namespace: inLikelyNamespace(source).Namespace, Optional: true}))
+		}
+		if len(queries) > maxNarrowLists {
+			return nil
+		}
+	}
+	return queries
+}
+
+func inLikelyNamespace(source workload.Ref) workload.Ref {
+	if source.Namespace == "" && workload.ApplicationKind.Matches(source) {
+		source.Namespace = tools.ArgoCDNamespace
+	}
+	return source
+}
+
+func optionalQueryFor(ref workload.Ref) cluster.Query {
+	query := cluster.Named(workload.KindOf(ref), ref.Namespace, ref.Name)
+	query.Optional = true
+	return query
+}
+
+// readArgoCDConfig reads argocd-cm, and the AppProjects with their sync windows, for each Argo CD whose Applications were read.
+func (r *reader) readArgoCDConfig(ctx context.Context, client *cluster.Client) {
+	settings, projects := r.argoCDConfig()
+	var queries []cluster.Query
+	for _, ref := range settings {
+		queries = append(queries, optionalQueryFor(ref))
+	}
+	for _, ref := range projects {
+		query := optionalQueryFor(ref)
+		if len(projects) > maxNarrowLists {
+			query.FieldSelector = ""
+		}
+		queries = unique(append(queries, query))
+	}
+	found := parallel.Map(maxNarrowLists, queries, func(query cluster.Query) []workload.Object {
+		list, err := client.List(ctx, query)
+		if err != nil {
+			return nil
+		}
+		if query.Kind == workload.ConfigMapKind && len(list.Objects) == 0 {
+			// It is known that there are no such rules.
+			return []workload.Object{workload.NoArgoCDSettings(query.Namespace)}
+		}
+		return list.Objects
+	})
+	r.inv.Put(slices.Concat(found...)...)
+}
+
+// argoCDConfig refers to the settings of the Applications that were wanted and read, and to the AppProjects of those with selfHeal.
+func (r *reader) argoCDConfig() (settings, projects []workload.Ref) {
+	isWanted := map[string]bool{}
+	for _, source := range r.wantedSources {
+		isWanted[source.Name] = true
+	}
+	if len(isWanted) == 0 {
+		return nil, nil
+	}
+	for source := range inventory.Each[*workload.GitOps](r.inv) {
+		if !source.Is(workload.ApplicationKind) || !isWanted[source.Name] {
+			continue
+		}
+		settings = append(settings, source.ArgoCD.Settings)
+		if source.CorrectsDrift && source.ArgoCD.Project.Name != "" {
+			projects = append(projects, source.ArgoCD.Project)
+		}
+	}
+	slices.SortFunc(settings, workload.CompareRefs)
+	slices.SortFunc(projects, workload.CompareRefs)
+	return slices.Compact(settings), slices.Compact(projects)
 }

@@ -50,6 +50,8 @@ func addPermissionFlags(cmd *cobra.Command, opts *apply.Options) {
 		"Lower a person's count, end their stop, change a break-glass write, or replace another author's intent.")
 	flags.BoolVar(&opts.AllowDataLoss, "allow-data-loss", false,
 		"Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
+	flags.BoolVar(&opts.AllowReset, "allow-reset", false,
+		"Write even what Argo CD or Flux will undo by itself, or what stops it from deploying. A change of intents stores this consent.")
 }
 
 type waitFlags struct {

@@ -76,6 +76,27 @@ var gistOfRollouts = map[string]string{
 	"rollout-workloadref":                "runs the template of deployment/refonsuccess",
 }
 
+var gistOfGitOps = map[string]string{
+	"argocd-ignore-name-wildcard":    "unless it keeps the live count",
+	"argocd-ignore-without-respect":  "gives, add RespectIgnoreDifferences=true",
+	"argocd-ignored-after-release":   "a change of count in Git is not deployed",
+	"argocd-recipe-holds-bounds":     "it keeps the bounds that the intents give HPA api",
+	"argocd-replace-lost-own-bounds": "Git's bounds do not come back",
+	"argocd-replace-wipes-pin":       "its next sync deletes intent pin",
+	"argocd-rule-in-argocd-cm":       "a rule in argocd-cm seems to hide the difference",
+	"argocd-selfheal-undid-pin":      "resets the count within minutes",
+	"argocd-skip-reconcile":          "annotation skip-reconcile is removed",
+	"argocd-ssa-copied-the-pin":      "only repeated this one",
+	"flux-fight-between-rounds":      "Warning: WritersFighting",
+	"flux-ifnotpresent-live-only":    "ManifestFightsServiceScale",
+	"flux-ignore-holds-pin":          "keeps the live count",
+	"flux-pin-blocks-kustomization":  "Error: DeployBlocked",
+	"flux-pin-will-be-reset":         "resets the count every 10m",
+	"flux-removed-replicas":          "took replicas out, which leaves the default of 1",
+}
+
+func TestGitOpsCases(t *testing.T) { explainCases(t, "../../../testdata/cases/gitops", gistOfGitOps) }
+
 func TestDiagnosisCases(t *testing.T) { explainCases(t, "../../../testdata/cases/diagnosis", gist) }
 
 func TestRolloutCases(t *testing.T) {

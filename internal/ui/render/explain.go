@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -104,7 +105,7 @@ func (s Style) describeLastWriter(writer inspect.Writer) string {
 	case inspect.BasisRecorded:
 		return s.describeRecordedWriter(writer)
 	case inspect.BasisInferred:
-		return writer.Name + " (inferred: " + writer.Why + ")"
+		return writer.Name + " (inferred: " + writer.Why + ")" + describeCommit(writer.Commit)
 	default:
 		return "unknown, because " + writer.Why
 	}
@@ -119,10 +120,22 @@ func (s Style) describeRecordedWriter(writer inspect.Writer) string {
 	if !writer.Time.IsZero() {
 		sentence += ", active " + s.Relative(writer.Time)
 	}
+	sentence += describeCommit(writer.Commit)
 	if writer.Why != "" {
 		sentence += "; " + writer.Why
 	}
 	return sentence
+}
+
+// fullHash matches a commit's whole hash, and captures as much of it as people quote.
+var fullHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,52}\b`)
+
+// describeCommit returns ", applying main@sha1:0123456789ab", or "" if the commit is not known.
+func describeCommit(commit string) string {
+	if commit == "" {
+		return ""
+	}
+	return ", applying " + fullHash.ReplaceAllString(commit, "$1")
 }
 
 // removals numbers the pods that a scale-down would remove, and adds what is uncertain about them.

@@ -19,6 +19,9 @@ const (
 	// AllowDataLossAnnotation is "<ServiceScale uid>/<generation>" for an edit that was
 	// made with --allow-data-loss. An intent that is removed cannot hold that consent.
 	AllowDataLossAnnotation = Group + "/allow-data-loss"
+	// InGitAnnotation is such as "replicas=true", and says whether Argo CD or Flux applied a field before
+	// the reconciler wrote it. After that write, a server-side apply has left no trace of the field.
+	InGitAnnotation = Group + "/in-git"
 )
 
 // BoundsAnnotation is on an HPA or a ScaledObject, beside GenerationAnnotation, while

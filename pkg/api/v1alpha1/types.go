@@ -134,6 +134,9 @@ type Intent struct {
 	// Consents to the deletion of volume claims when this intent, or its expiry, shrinks the workload.
 	AllowDataLoss bool `json:"allowDataLoss,omitempty"`
 
+	// Consents to a count or bounds that Argo CD or Flux will undo by itself, or that stop it from deploying.
+	AllowReset bool `json:"allowReset,omitempty"`
+
 	// Marks a steady that was recorded from the workload, and follows its owners.
 	// Leave it out of a manifest: a steady is stated unless this equals its replicas.
 	// +kubebuilder:validation:Minimum=0

@@ -43,6 +43,7 @@ var resourcesByKind = map[string]schema.GroupVersionResource{
 	"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
 	"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
 	"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},
+	"application":           {Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"},
 	"cloneset":              standin.CloneSets("v1alpha1"),
 	"rollout":               standin.Rollouts(),
 	"widget":                standin.Widgets(),

@@ -1,0 +1,251 @@
+package nextapply
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Size is the count or the bounds that a ServiceScale's intents give. The reconciler may or may not have written them yet.
+type Size struct {
+	ServiceScale *workload.ServiceScale
+	Workload     *workload.Workload
+	// Min and Max are the counts that the intents allow. They are equal for a workload with no autoscaler.
+	Min, Max int32
+	// Marks are the annotations that the reconciler writes on the workload with the count.
+	Marks map[string]string
+
+	// Autoscaler is the HPA or the ScaledObject whose bounds the intents move from Own to Wanted; nil if there is none.
+	Autoscaler  *workload.Autoscaler
+	Own, Wanted workload.Bounds
+
+	// Ends is when the last intent expires; zero if one never does.
+	Ends time.Time
+}
+
+// Reset is what Argo CD or Flux does to a count, to bounds or to an intent.
+type Reset struct {
+	Timing Timing
+	// Description is a sentence that starts with the tool. It names no workload, so that equal ones can be merged.
+	Description string
+	// Remedy is the smallest change of the tool's settings, or of Git, that prevents it. It starts with a verb.
+	Remedy string
+	// Source is the tool's object. It may lack a namespace.
+	Source workload.Ref
+	// IsCertain is false if Git may not have the field at all.
+	IsCertain bool
+	// MayBlockDeploys reports that the tool would stop deploying, unless the settings that were not read prevent it.
+	MayBlockDeploys bool
+	// IsOfIntent reports that an intent itself is reverted or deleted, which the hold does not prevent.
+	IsOfIntent bool
+}
+
+// Resets says what Argo CD and Flux do to a size that the hold does not keep, the worst first.
+// It leaves out a tool that does nothing to it.
+func Resets(inv *inventory.Inventory, size *Size) []Reset {
+	var resets []Reset
+	for _, d := range deployersOf(inv, size.Workload) {
+		resets = append(resets, d.resetOfCount(size))
+	}
+	if size.Autoscaler != nil {
+		for _, d := range deployersOf(inv, size.Autoscaler) {
+			resets = append(resets, d.resetOfBounds(size))
+		}
+	}
+	return WorstFirst(resets)
+}
+
+// WorstFirst sorts resets, and drops those that never happen.
+func WorstFirst(resets []Reset) []Reset {
+	resets = slices.DeleteFunc(resets, func(reset Reset) bool { return reset.Timing == Never })
+	slices.SortStableFunc(resets, func(a, b Reset) int { return cmp.Compare(b.Timing, a.Timing) })
+	return resets
+}
+
+// resetOfCount says what the tool does to the workload's count.
+func (d *deployer) resetOfCount(size *Size) Reset {
+	w := size.Workload
+	git := d.countInGit(w, size.ServiceScale)
+	field := w.CountField()
+	isOurs := slices.ContainsFunc(field.Owners, workload.FieldOwner.IsReconciler)
+	c := change{field: field, isLive: isOurs && git.value != nil && *git.value != w.Replicas, ends: size.Ends}
+	if size.Autoscaler == nil || !size.allows(w.Replicas) {
+		c.field = field.AfterReconcile(size.Marks)
+	}
+	if size.Autoscaler != nil && size.Max == 0 {
+		// A scale to 0 leaves the field with no owner.
+		c.field.Owners = nil
+	}
+	timing, when := d.timing(c)
+
+	dropsToDefault := d.Replaces && git.presence == notInGit && !size.allows(defaultReplicas)
+	// A tool that had a count for an autoscaled workload would keep taking it from the autoscaler, and so show.
+	isLeftToAutoscaler := size.Autoscaler != nil && git.presence == mayBeInGit
+	// The recorded steady is what the owners last asked for.
+	asked := cmp.Or(git.value, size.ServiceScale.Spec.Intents[v1alpha1.IntentSteady].RecordedReplicas)
+	switch {
+	case timing == Never:
+		return Reset{}
+	case dropsToDefault:
+		const harm = "has Replace=true and no count in Git, so its next sync drops the count to 1"
+		return d.newReset(min(timing, AtDeploy), harm, d.ruleToKeep(c.field))
+	case git.presence == notInGit, isLeftToAutoscaler, asked != nil && size.allows(*asked):
+		return Reset{}
+	}
+	return d.resetOf("the count", git.presence, timing, when, d.ruleToKeep(c.field))
+}
+
+func (s *Size) allows(count int32) bool { return s.Min <= count && count <= s.Max }
+
+// bound is one bound of an autoscaler, as its owner has it and as the intents want it.
+type bound struct {
+	change
+	own, wanted *int32
+	git         gitCount
+}
+
+func (b *bound) isMoved() bool { return !ptr.Equal(b.own, b.wanted) }
+
+// afterApply returns the value that an apply of Git's manifest leaves. A bound that Git may have is taken to be there.
+func (b *bound) afterApply() *int32 {
+	if b.git.presence == notInGit {
+		return b.wanted
+	}
+	return b.own
+}
+
+// boundsOf returns the autoscaler's minimum, maximum and idle count.
+func (d *deployer) boundsOf(size *Size) (minimum, maximum, idle bound) {
+	autoscaler := size.Autoscaler
+	minField, maxField, idleField := autoscaler.BoundFields()
+	record := &workload.BoundsRecord{Own: size.Own, Written: size.Wanted}
+	marks := map[string]string{v1alpha1.BoundsAnnotation: record.String(), v1alpha1.GenerationAnnotation: size.ServiceScale.GenerationID()}
+	newBound := func(name string, own, live, wanted *int32) bound {
+		b := bound{own: own, wanted: wanted, git: d.boundInGit(autoscaler, name, size.ServiceScale)}
+		isDefault := name == minField && autoscaler.Is(workload.HPAKind) && ptr.Equal(own, new(int32(1)))
+		switch {
+		case own == nil:
+			b.git.presence = notInGit
+		case b.git.presence == mayBeInGit && !isDefault:
+			b.git.presence = inGit
+		}
+		isLive := b.git.presence == inGit && !ptr.Equal(own, live)
+		b.change = change{field: autoscaler.BoundField(name).AfterReconcile(marks), isLive: isLive, ends: size.Ends}
+		if wanted == nil {
+			// Nobody owns a field that was taken out, so no rule by manager covers it.
+			b.field.Owners = nil
+		}
+		return b
+	}
+	minimum = newBound(minField, size.Own.Min, autoscaler.Bounds.Min, size.Wanted.Min)
+	maximum = newBound(maxField, size.Own.Max, autoscaler.Bounds.Max, size.Wanted.Max)
+	idle = newBound(idleField, size.Own.Idle, autoscaler.Bounds.Idle, size.Wanted.Idle)
+	return minimum, maximum, idle
+}
+
+// resetOfBounds says what the tool does to the autoscaler's bounds: the worst that it does to any one.
+func (d *deployer) resetOfBounds(size *Size) Reset {
+	if size.Own.Equal(size.Wanted) || d.Tool.Exempts(d.object) {
+		return Reset{}
+	}
+	minimum, maximum, idle := d.boundsOf(size)
+	if blocked := d.blockedByBounds(size.Autoscaler, minimum, maximum); blocked.Timing != Never {
+		return blocked
+	}
+	var worst Reset
+	for _, b := range []bound{maximum, minimum, idle} {
+		if !b.isMoved() {
+			continue
+		}
+		timing, when := d.timing(b.change)
+		if b.git.presence == notInGit && !d.Replaces {
+			continue
+		}
+		if b.git.presence == notInGit {
+			// A replace takes out what Git lacks, but that is no difference to correct.
+			timing = min(timing, AtDeploy)
+			when = "at its next sync, by Replace=true"
+			b.git.presence = inGit
+		}
+		if timing > worst.Timing {
+			worst = d.resetOf("the bounds of its autoscaler", b.git.presence, timing, when, d.ruleToKeep(b.field))
+		}
+	}
+	if worst.Timing == Never && d.Replaces {
+		const harm = "has Replace=true, so its next sync removes the record of the autoscaler's own bounds, which then are not given back"
+		return d.newReset(AtDeploy, harm, "take Replace=true out of its sync options")
+	}
+	return worst
+}
+
+// blockedByBounds returns a Reset if the tool puts back one bound and not the other, and the API server refuses the result.
+// That happens where Git leaves a bound out, and the intents move both.
+func (d *deployer) blockedByBounds(autoscaler *workload.Autoscaler, minimum, maximum bound) Reset {
+	after := workload.Bounds{Min: minimum.afterApply(), Max: maximum.afterApply()}
+	low, high := after.Range(workload.KindOf(autoscaler.Ref))
+	if low <= high || d.Replaces {
+		return Reset{}
+	}
+	restored, missing := maximum, minimum
+	if minimum.git.presence == inGit {
+		restored, missing = minimum, maximum
+	}
+	timing, _ := d.timing(restored.change)
+	if timing == Never && !d.Tool.ValidatesBeforeIgnoring {
+		return Reset{}
+	}
+	name := missing.field.Path[0]
+	harm := fmt.Sprintf("would stop deploying: Git has no %s for the autoscaler, so an apply gives the bounds %d to %d, which are invalid",
+		name, low, high)
+	remedy := "state " + name + " in Git"
+	if timing != Never {
+		remedy += ", and " + d.ruleToKeep(restored.field)
+	}
+	if !d.Tool.ValidatesBeforeIgnoring && d.Tool.Exemption != "" {
+		remedy = d.ruleToKeep(restored.field)
+	}
+	if timing != SettingsUnread || !d.MayKeepBounds() || d.Tool.ValidatesBeforeIgnoring {
+		return d.newReset(BlocksDeploys, harm, remedy)
+	}
+	reset := d.newReset(SettingsUnread, harm+", unless it has a rule that could not be read", remedy)
+	reset.MayBlockDeploys = true
+	return reset
+}
+
+// resetOf returns the Reset of a field that Git has, or may have. what names the field.
+func (d *deployer) resetOf(what string, found presence, timing Timing, when, remedy string) Reset {
+	harm := "resets " + what + " " + when
+	switch {
+	case d.Source == nil:
+		harm = "could not be read, and may reset " + what + " at any time"
+	case timing == SettingsUnread:
+		harm += ", unless argocd-cm, which could not be read, has a rule for it"
+	}
+	if found == mayBeInGit {
+		harm += " (if Git has it, which the cluster does not show)"
+	}
+	reset := d.newReset(timing, harm, remedy)
+	reset.IsCertain = found == inGit
+	return reset
+}
+
+// newReset returns a certain Reset. harm follows the tool's name.
+func (d *deployer) newReset(timing Timing, harm, remedy string) Reset {
+	description := d.Tool.Title(d.object) + " " + harm
+	return Reset{Timing: timing, Description: description, Remedy: remedy, Source: d.sourceRef(), IsCertain: true}
+}
+
+// sourceRef refers to the tool's own object, with its namespace if that is known.
+func (d *deployer) sourceRef() workload.Ref {
+	if d.Source != nil {
+		return d.Source.Ref
+	}
+	return d.Tool.Source(d.object)
+}
