@@ -1,7 +1,10 @@
 package inspect
 
 import (
+	"slices"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -59,13 +62,26 @@ func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer stri
 	switch manifest.Count {
 	case nextapply.MaySet:
 		e.add(code, SeverityInfo, fix, "%s sizes it, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
-			sizer, manifest.Name, manifest.Replicas, manifest.Tool.Exemption, next)
+			sizer, manifest.Name, manifest.Replicas, manifest.MissingExemption(e.workload), next)
 	case nextapply.MayClear:
 		e.add(code, SeverityInfo, fix, "%s sizes it, and %s", sizer, next)
 	default:
-		e.add(code, SeverityWarning, fix, "%s sizes it, but its manifest (%s) has replicas: %d, so %s. %s",
-			sizer, manifest.Name, manifest.Replicas, next, manifest.Advice(e.workload))
+		if !e.hasResetBy(manifest) {
+			next += ". " + manifest.Advice(e.workload)
+		}
+		e.add(code, SeverityWarning, fix, "%s sizes it, but its manifest (%s) has replicas: %d, so %s",
+			sizer, manifest.Name, manifest.Replicas, next)
 	}
+}
+
+// hasResetBy reports whether IntentWillBeReset says what to do about a manifest's count.
+func (e *examination) hasResetBy(manifest *nextapply.Manifest) bool {
+	if e.serviceScale == nil || e.decision.BoundsPlan != nil || manifest.Source == nil {
+		return false
+	}
+	return slices.ContainsFunc(plan.SizeResets(e.inv, e.serviceScale, &e.decision), func(reset nextapply.Reset) bool {
+		return reset.Source == manifest.Source.Ref && reset.Timing > nextapply.SettingsUnread
+	})
 }
 
 // addIfManifestDiffers reports a manifest that would change the count of a workload which nothing else is known to size.
@@ -110,7 +126,7 @@ func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 	case manifest.Count == nextapply.MaySet:
 		e.add(CodeManifestDiffers, SeverityInfo, fix,
 			"it is set to %d, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
-			w.Replicas, manifest.Name, manifest.Replicas, manifest.Tool.Exemption, next)
+			w.Replicas, manifest.Name, manifest.Replicas, manifest.MissingExemption(e.workload), next)
 	case manifest.OmittedBy != "":
 		e.add(CodeManifestDiffers, SeverityWarning, fix,
 			"it is set to %d, and its manifest (%s) has replicas, so %s", w.Replicas, manifest.Name, next)

@@ -216,9 +216,9 @@ func (e *examination) manifestNote(manifest *nextapply.Manifest) string {
 	}
 	isOnlySizer := len(e.autoscalers) == 0 && e.serviceScale == nil
 	setsLiveCount := manifest.Count == nextapply.Sets && manifest.Replicas == w.Replicas
-	hasExemption := manifest.Tool != nil && manifest.Tool.Exemption != ""
-	if isOnlySizer && setsLiveCount && hasExemption {
-		return "each apply undoes any other count; change it there, or use " + manifest.Tool.Exemption
+	exemption := manifest.MissingExemption(w)
+	if isOnlySizer && setsLiveCount && exemption != "" {
+		return "each apply undoes any other count; change it there, or use " + exemption
 	}
 	return ""
 }

@@ -87,7 +87,7 @@ func (p *CountPrediction) caveat() string {
 	case p.Doubt == ChartLooksUp:
 		return ", unless the chart still gets its count with lookup, which helm template leaves empty"
 	case p.Doubt == ExemptionUnread:
-		return ", unless " + p.Applier.Tool.Name + " keeps the live count, with " + p.Applier.Tool.Exemption
+		return ", unless " + p.Applier.Tool.Name + " keeps the live count, with " + p.Applier.MissingExemption(p.live)
 	case p.Doubt == RecordMissing && p.mayKeep():
 		return " (that is not certain, since " + p.WhyUnsure + ")"
 	}

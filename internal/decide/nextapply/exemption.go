@@ -37,6 +37,22 @@ func (a *Applier) hasUnreadExemptions() bool {
 	return a.Source == nil || a.Source.HasUnreadRules && a.Source.KeepsIgnored
 }
 
+// MissingExemption names the setting with which the tool would keep a workload's live count, less any part that it is known to have.
+func (a *Applier) MissingExemption(w *workload.Workload) string {
+	isApplication := a.Source != nil && a.Source.Is(workload.ApplicationKind)
+	switch {
+	case a.Tool == nil:
+		return ""
+	case isApplication && a.Source.KeepsIgnored && a.Source.HasUnreadRules:
+		return "a rule in argocd-cm, or ignoreDifferences for this workload"
+	case isApplication && a.Source.KeepsIgnored:
+		return "ignoreDifferences for this workload"
+	case isApplication && a.Source.Ignores(w.CountField()):
+		return "RespectIgnoreDifferences=true"
+	}
+	return a.Tool.Exemption
+}
+
 // exemption looks for the setting on the workload and in the tool's source.
 func (a *Applier) exemption(w *workload.Workload) exemption {
 	if a.Tool == nil {

@@ -121,11 +121,13 @@ func (d *deployer) boundInGit(autoscaler *workload.Autoscaler, name string, serv
 	record, _ := autoscaler.Record()
 	// Once the reconciler has moved the bounds, the tool may have copied them, or have been held to them.
 	isUntouched := record == nil && d.ServerSide && autoscaler.HasManagedFields
+	// Letting go leaves any bound without an owner, so that alone does not show a default.
+	isDefaulted := len(field.Owners) == 0 && isDefault(autoscaler.Ref, name, flatten(autoscaler)[name])
 	noted := notedPresence(serviceScale, name)
 	switch {
 	case isUntouched && d.owns(field):
 		return gitCount{presence: inGit}
-	case isUntouched && len(field.Owners) == 0 && noted != inGit:
+	case isUntouched && isDefaulted && noted != inGit:
 		return gitCount{presence: notInGit}
 	}
 	return gitCount{presence: noted}

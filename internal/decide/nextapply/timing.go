@@ -119,7 +119,8 @@ func (d *deployer) timingOfSelfHeal(c change) (timing Timing, when string) {
 
 // hidesChange reports whether Argo CD calls an object Synced that differs from Git, so that a rule which was not read must cover it.
 func (d *deployer) hidesChange(c change) bool {
-	return c.isLive && d.Source.HasUnreadRules && d.isSynced()
+	// The hold can keep an object Synced too.
+	return c.isLive && d.Source.HasUnreadRules && d.isSynced() && d.inv.HoldOn(d.marks.Meta) == nil
 }
 
 // isSynced reports whether an Application that is at work finds no difference in the object.

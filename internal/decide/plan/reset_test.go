@@ -143,6 +143,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"drift detection is off for it": {gitOpsScene{web: chart + ", annotations: {helm.toolkit.fluxcd.io/driftDetection: disabled}", sources: helmRelease("driftDetection: {mode: enabled}")}, pin, warned, "next commit"},
 
 		"bounds":                      {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(minimum + maximum), sources: kustomization("")}, pin, refused, "resets the bounds"},
+		"bounds that were let go":     {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(minimum), sources: kustomization("")}, pin, refused, "resets the bounds"},
 		"bounds, with the rule":       {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(minimum + maximum), sources: kustomization(byMarks)}, pin, silent, ""},
 		"a floor that Git leaves out": {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: kustomization("")}, floor, silent, ""},
 		"a floor above Git's maximum": {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: kustomization(byMarks)}, pin, refused, "would stop deploying"},

@@ -77,7 +77,7 @@ var gistOfRollouts = map[string]string{
 }
 
 var gistOfGitOps = map[string]string{
-	"argocd-ignore-name-wildcard":    "unless it keeps the live count",
+	"argocd-ignore-name-wildcard":    "with a rule in argocd-cm",
 	"argocd-ignore-without-respect":  "gives, add RespectIgnoreDifferences=true",
 	"argocd-ignored-after-release":   "a change of count in Git is not deployed",
 	"argocd-recipe-holds-bounds":     "it keeps the bounds that the intents give HPA api",
