@@ -51,7 +51,7 @@ func safeguards() []safeguard {
 			Name: "letting-go", File: "internal/source/cluster/write.go", Old: "ManagedFields: read.ManagedFields.WithoutReconciler()", New: "",
 		}, "still has a managedFields entry"),
 		inSoak(mutant.Mutant{
-			Name: "given-back", File: "internal/decide/owners/owners.go", Old: " && c.isGivenBack(a.SetBy, steady)", New: "",
+			Name: "given-back", File: "internal/decide/owners/owners.go", Old: "c.mayRest() && c.isGivenBack(", New: "c.mayRest() || false && c.isGivenBack(",
 		}, "which its owners did not ask for"),
 		// This safeguard keeps a person's count and that of a recreated workload. The soak stops at whichever it meets first.
 		inSoak(mutant.Mutant{

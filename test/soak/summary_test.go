@@ -78,6 +78,7 @@ func summarizeMetadata(object metav1.Object) storedVersion {
 	version.UID = string(object.GetUID())
 	version.Generation = object.GetGeneration()
 	version.Annotations = object.GetAnnotations()
+	version.Labels = object.GetLabels()
 	version.Deleted = object.GetDeletionTimestamp() != nil
 	if owner := metav1.GetControllerOf(object); owner != nil {
 		version.OwnerUID = string(owner.UID)
@@ -145,6 +146,7 @@ func (v *storedVersion) takeSpec(replicas *int32, template *corev1.PodTemplateSp
 // digestRest clears the metadata that a write of the product may change, and returns a digest of what remains.
 func digestRest(object metav1.Object) (string, error) {
 	object.SetAnnotations(nil)
+	object.SetLabels(nil)
 	object.SetManagedFields(nil)
 	object.SetGeneration(0)
 	rest, err := json.Marshal(object)

@@ -62,17 +62,21 @@ func writerOfCount(before, after storedVersion) history.Writer {
 	return history.Person
 }
 
-// removesMarks reports the write that lets go, which leaves no entry to name its writer. Anyone
-// else takes a mark away only with a deploy, or by taking the count from the product's entry.
+// removesMarks reports a write that lets go or takes labels off, which changes no entry to name its writer.
+// Anyone else takes a mark away only with a deploy, or by taking the count from the product's entry.
 func removesMarks(before, after storedVersion) bool {
 	keepsRest := before.UID == after.UID && before.Replicas == after.Replicas && !isDeploy(before, after)
 	losesAllMarks := len(before.Marks()) > 0 && len(after.Marks()) == 0
-	return keepsRest && losesAllMarks && after.Kind != history.ReplicaSet
+	losesLabels := len(after.ProductLabels()) < len(before.ProductLabels())
+	return keepsRest && (losesAllMarks || losesLabels) && after.Kind != history.ReplicaSet
 }
 
 // isByProduct reports whether the product made a write. It goes by managedFields, which name the writer even
 // if the reply was lost. Their times are whole seconds, so it also looks at who owns what changed.
 func isByProduct(before, after storedVersion) bool {
+	if before.UID == after.UID && after.Kind != history.ReplicaSet && isDeploy(before, after) {
+		return false
+	}
 	if removesMarks(before, after) {
 		return true
 	}
@@ -92,13 +96,18 @@ func isByProduct(before, after storedVersion) bool {
 	return false
 }
 
-// changedFields returns "replicas" if the count changed, and the key of each annotation that was set.
+// changedFields returns "replicas" if the count changed, and the key of each annotation and label that was set.
 func changedFields(before, after storedVersion) (changed []string) {
 	if after.Replicas != before.Replicas {
 		changed = append(changed, "replicas")
 	}
 	for key, value := range after.Annotations {
 		if value != before.Annotations[key] {
+			changed = append(changed, key)
+		}
+	}
+	for key, value := range after.Labels {
+		if value != before.Labels[key] {
 			changed = append(changed, key)
 		}
 	}

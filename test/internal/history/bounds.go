@@ -78,7 +78,7 @@ func (h *History) checkBounds() (found violations) {
 			continue
 		}
 		isUnchanged := before.Bounds == hpa.Bounds && maps.Equal(before.Annotations, hpa.Annotations)
-		if isUnchanged {
+		if isUnchanged && maps.Equal(before.Labels, hpa.Labels) {
 			continue
 		}
 		record := hpa.boundsRecord()
@@ -90,8 +90,8 @@ func (h *History) checkBounds() (found violations) {
 		switch {
 		case restorable != hpa.ownBounds || isRecordWrong:
 			found.add(BoundsKept, "%s would come back as %v, and its owner asked for %v", hpa, restorable, hpa.ownBounds)
-		case before.Rest != hpa.Rest:
-			found.add(CountsRight, "the write of %s changed more than its bounds and annotations", hpa)
+		case !hasSameRest(before, hpa):
+			found.add(CountsRight, "the write of %s changed more than its bounds, annotations and own labels", hpa)
 		case record == nil:
 			// The HPA has its own bounds back, and no record to check.
 		case restoresWithoutGeneration:
@@ -147,7 +147,7 @@ func (h *History) checkAutoscaledCounts() (found violations) {
 		}
 		before := live[target.UID]
 		if before == nil || !differsOnlyIn(before, target, v1alpha1.GenerationAnnotation) {
-			found.add(CountsRight, "the write of %s changed more than its count and one annotation", target)
+			found.add(CountsRight, "the write of %s changed more than its count, one annotation and its own labels", target)
 			continue
 		}
 		if before.Replicas == target.Replicas || h.isRestartAfterDeletion(before, target) {

@@ -27,11 +27,11 @@ func (h *History) checkCounts() (found violations) {
 		before := live[target.UID]
 		annotations := []string{v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation, v1alpha1.CountAnnotation}
 		if before == nil || !differsOnlyIn(before, target, annotations...) {
-			found.add(CountsRight, "the write of %s changed more than its count and three annotations", target)
+			found.add(CountsRight, "the write of %s changed more than its count, three annotations and its own labels", target)
 			continue
 		}
 		write := countWrite{before: before, target: target, generation: generations[target.carriedStamp()]}
-		if write.isLettingGo() {
+		if write.isLettingGo() || onlyRemovesLabels(before, target) {
 			continue
 		}
 		if wrong := h.checkCountIsGiven(write); len(wrong) > 0 {

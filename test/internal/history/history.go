@@ -74,7 +74,7 @@ type Object struct {
 	Kind                           Kind
 	Name, UID, OwnerUID            string
 	Generation, ObservedGeneration int64
-	Annotations                    map[string]string
+	Annotations, Labels            map[string]string
 
 	Replicas, MaxSurge int32
 	// StatusReplicas and ReadyReplicas are what its controller reports.
@@ -83,7 +83,7 @@ type Object struct {
 	// Paused marks a Rollout that awaits a promotion.
 	Paused bool
 	Image  string
-	// Rest is a digest of a workload without its count and annotations.
+	// Rest is a digest of a workload without its count, annotations and labels.
 	Rest string
 	// Ready, Failed and Evicted describe a pod. A Failed pod was ready once. An Evicted pod has failed for good.
 	Ready, Failed, Evicted bool

@@ -51,6 +51,7 @@ func (s *story) put(o Object) {
 	o.Revision = s.now().Revision + 1
 	o.Seen = s.now().Time.Add(time.Second)
 	o.Annotations = maps.Clone(o.Annotations)
+	o.Labels = maps.Clone(o.Labels)
 	o.Spec.Intents = maps.Clone(o.Spec.Intents)
 	s.Objects = append(s.Objects, o)
 }
@@ -355,6 +356,7 @@ func TestGoodHistoriesPass(t *testing.T) {
 		},
 	}
 	maps.Copy(stories, goodStoriesOfOwners())
+	maps.Copy(stories, goodStoriesOfLabels())
 	for name, tell := range stories {
 		s := newStory()
 		tell(s)
@@ -612,7 +614,7 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 		{"the writes go on", Converges, "still writing", func(s *story) { s.LastWrite = s.now().Time.Add(time.Minute - time.Second) }},
 	}
-	for _, breach := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople()) {
+	for _, breach := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople(), breachesOfLabels()) {
 		s := newStory()
 		breach.tell(s)
 		found := s.check()

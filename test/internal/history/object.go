@@ -33,7 +33,7 @@ func (o *Object) isObserved() bool {
 	return o.ObservedGeneration > 0 && o.ObservedGeneration == o.Generation
 }
 
-// differsOnlyIn reports whether two versions are the same apart from these annotations.
+// differsOnlyIn reports whether two versions are the same apart from these annotations and the product's labels.
 // It does not compare their counts.
 func differsOnlyIn(before, after *Object, annotations ...string) bool {
 	otherAnnotations := func(o *Object) map[string]string {
@@ -43,7 +43,44 @@ func differsOnlyIn(before, after *Object, annotations ...string) bool {
 		}
 		return kept
 	}
-	return before.Rest == after.Rest && maps.Equal(otherAnnotations(before), otherAnnotations(after))
+	return hasSameRest(before, after) && maps.Equal(otherAnnotations(before), otherAnnotations(after))
+}
+
+// hasSameRest reports whether two versions are the same apart from their size, their annotations and the product's labels.
+func hasSameRest(before, after *Object) bool {
+	otherLabels := func(o *Object) map[string]string {
+		kept := maps.Clone(o.Labels)
+		maps.DeleteFunc(kept, func(key, _ string) bool { return isProductLabel(key) })
+		return kept
+	}
+	return before.Rest == after.Rest && maps.Equal(otherLabels(before), otherLabels(after))
+}
+
+// isProductLabel reports a label of the hold or the guard. Any other is the user's, also under the product's prefix.
+func isProductLabel(key string) bool {
+	keys := []string{
+		v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel,
+		v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel,
+	}
+	return slices.Contains(keys, key) || strings.HasPrefix(key, v1alpha1.AskedLabelPrefix)
+}
+
+// ProductLabels returns the sorted keys of the product's labels on an object.
+func (o *Object) ProductLabels() []string {
+	keys := slices.Sorted(maps.Keys(o.Labels))
+	return slices.DeleteFunc(keys, func(key string) bool { return !isProductLabel(key) })
+}
+
+// onlyRemovesLabels reports a write that takes labels off a target, and leaves the count that the product
+// had noted. It carries out no generation: the ServiceScale may be gone, or its write withheld.
+func onlyRemovesLabels(before, after *Object) bool {
+	for key, value := range after.Labels {
+		if before.Labels[key] != value {
+			return false
+		}
+	}
+	keepsCount := before.Replicas == after.Replicas && after.hasCountAnnotation()
+	return keepsCount && len(after.Labels) < len(before.Labels) && differsOnlyIn(before, after)
 }
 
 // Marks names what the product has left on a workload or an HPA.
@@ -54,6 +91,7 @@ func (o *Object) Marks() (marks []string) {
 		}
 	}
 	slices.Sort(marks)
+	marks = append(marks, o.ProductLabels()...)
 	if o.HasProductEntry {
 		marks = append(marks, "a managedFields entry")
 	}

@@ -68,6 +68,8 @@ func (h *History) traceOwnership() map[string]ownership {
 			switch {
 			case live[write.UID] == nil:
 				own = ownership{setBy: Owner, isRecreated: isNameUsed[write.Name]}
+			case write.ByProduct && onlyRemovesLabels(live[write.UID], write):
+				// The count is still whose it was.
 			case write.ByProduct:
 				h.noteProductWrite(&own, live, write, generations[write.carriedStamp()])
 			default:

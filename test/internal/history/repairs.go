@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -24,8 +25,8 @@ func (h *History) checkRepairs() (found violations) {
 // holds every version so far of the ReplicaSet's Deployment or Rollout.
 func checkRepair(live state, repaired *Object, ownerVersions []*Object) violations {
 	before := live[repaired.UID]
-	keepsCount := before != nil && before.Replicas == repaired.Replicas
-	if !keepsCount || !differsOnlyIn(before, repaired, DesiredAnnotation, MaxAnnotation, RolloutAnnotation) {
+	keepsCountAndLabels := before != nil && before.Replicas == repaired.Replicas && maps.Equal(before.Labels, repaired.Labels)
+	if !keepsCountAndLabels || !differsOnlyIn(before, repaired, DesiredAnnotation, MaxAnnotation, RolloutAnnotation) {
 		return violated(RepairsMinimal, "the repair of %s changed more than its two annotations", repaired)
 	}
 	if repaired.Replicas == 0 {

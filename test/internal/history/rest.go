@@ -15,7 +15,7 @@ func (h *History) checkRest() (found violations) {
 		if movesSteady && !h.ownersAskedFor(before, write) {
 			found.add(LeftAtRest, "the recorded steady of %s became %d, which its owners did not ask for", write, steadyOf(write))
 		}
-		if !write.isProductWriteOfTarget() || live.isAutoscaled(write.Name) {
+		if !write.isProductWriteOfTarget() || live.isAutoscaled(write.Name) || onlyRemovesLabels(before, write) {
 			continue
 		}
 		if write.hasCountAnnotation() {
@@ -107,6 +107,9 @@ func checkLeftAtRest(scale, target, hpa *Object) (found violations) {
 		if o != nil && len(o.Marks()) > 0 {
 			found.add(LeftAtRest, "%s still has %s", o, strings.Join(o.Marks(), ", "))
 		}
+	}
+	if labels := scale.ProductLabels(); len(labels) > 0 {
+		found.add(LeftAtRest, "%s still has %s", scale, strings.Join(labels, ", "))
 	}
 	mustFollow := hpa == nil && target.Replicas != 0
 	if mustFollow && steadyOf(scale) != target.Replicas {

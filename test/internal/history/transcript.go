@@ -35,7 +35,7 @@ func (o *Object) describe() string {
 	case Pod:
 		return fmt.Sprintf("ready=%t failed=%t", o.Ready, o.Failed)
 	case HPA:
-		return fmt.Sprintf("%v %v", o.Bounds, o.Annotations)
+		return fmt.Sprintf("%v %v%s", o.Bounds, o.Annotations, o.describeLabels())
 	case ServiceScale:
 		return o.describeServiceScale()
 	case ReplicaSet:
@@ -52,6 +52,7 @@ func (o *Object) describeServiceScale() string {
 	consentedGeneration := consented[strings.LastIndex(consented, "/")+1:]
 	line := fmt.Sprintf("generation=%d %s observed=%d %s target=%.4s consent=%s",
 		o.Generation, intents, o.Status.ObservedGeneration, o.Status.WorkflowStatus, o.targetUID(), consentedGeneration)
+	line += o.describeLabels()
 	if len(o.Status.Conditions) > 0 {
 		line += " " + o.readyReason() + ": " + o.Status.Conditions[0].Message
 	}
@@ -65,6 +66,14 @@ func (o *Object) describeMarks() string {
 	line := fmt.Sprintf("stamp=%.4s/%s wrote=%s entry=%t", uid, generation, written, o.HasProductEntry)
 	if raisedTo := o.raisedTo(); raisedTo != nil {
 		line += fmt.Sprint(" raisedTo=", *raisedTo)
+	}
+	return line + o.describeLabels()
+}
+
+// describeLabels gives the product's labels, each after a space. A uid is cut short.
+func (o *Object) describeLabels() (line string) {
+	for _, key := range o.ProductLabels() {
+		line += fmt.Sprintf(" %s=%.4s", strings.TrimPrefix(key, v1alpha1.Group+"/"), o.Labels[key])
 	}
 	return line
 }
