@@ -17,13 +17,14 @@ func (p *prediction) applyAutoscaler(live, after *workload.Autoscaler, merge *ne
 		p.say(Unchanged, "%s is repointed from %s to %s", live.Title(), live.Target, after.Target)
 	}
 	p.notePause(live, after)
+	p.noteHeldBounds(live, merge)
 	change := describeNewBounds(live, after)
 	if change == "" {
 		return
 	}
 	applier := &merge.Applier
 	switch {
-	case !undoesIntents(live, after.Bounds):
+	case merge.Hold != nil || !undoesIntents(live, after.Bounds):
 		p.say(Unchanged, "%s", change)
 	case applier.MayKeepBounds():
 		// The applier may leave the bounds alone, so the rest of the prediction uses the live autoscaler.

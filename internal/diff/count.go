@@ -39,6 +39,10 @@ func (p *prediction) applyWorkload() {
 	if !count.IsGuessed {
 		p.Applier = cmp.Or(p.opts.Applier, count.Applier.Name())
 	}
+	if held := count.UnderHold(p.inv); held != nil {
+		p.applyHeldCount(count, held)
+		return
+	}
 	switch {
 	case count.IsExempt:
 	case count.Result == nextapply.Kept:

@@ -261,6 +261,9 @@ func (m *Manifests) Load(ctx context.Context, client *cluster.Client) (*inventor
 	if err := m.readEmptyNamespaces(ctx, client, inv); err != nil {
 		return nil, err
 	}
+	if m.touchesHeld(inv) {
+		inv.SetHoldPolicy(client.ReadHoldPolicy(ctx))
+	}
 	request := details.Request{Topics: details.Appliers, Workloads: sortedRefs(m.byWorkload(inv))}
 	releases := newReleases(inv, m, nextapply.Options{})
 	for _, w := range m.absentWorkloads(inv) {
@@ -269,6 +272,16 @@ func (m *Manifests) Load(ctx context.Context, client *cluster.Client) (*inventor
 		}
 	}
 	return inv, details.Read(ctx, client, inv, request)
+}
+
+// touchesHeld reports whether any object in the files has the hold's labels in the cluster.
+func (m *Manifests) touchesHeld(inv *inventory.Inventory) bool {
+	for ref := range m.byRef {
+		if live := inv.Get(ref); live != nil && live.Metadata().Hold() != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // absentWorkloads returns, sorted, the live workloads that the files lack, in the namespaces that the files are for.

@@ -15,13 +15,16 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
-var cluster rig.Cluster
+var (
+	cluster rig.Cluster
+	held    = rig.Cluster{Hold: true, Options: controlplane.Options{Setup: rig.InstallCRD}}
+)
 
 func TestMain(m *testing.M) {
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) error {
 		return errors.Join(rig.InstallCRD(ctx, plane), standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"))
 	}
-	cluster.Main(m)
+	rig.Main(m, &cluster, &held)
 }
 
 // tool is a real applier.
@@ -40,6 +43,10 @@ var (
 )
 
 func eachTool(t *testing.T, test func(*testing.T, *rig.Namespace, tool)) {
+	eachToolOn(t, &cluster, test)
+}
+
+func eachToolOn(t *testing.T, cluster *rig.Cluster, test func(*testing.T, *rig.Namespace, tool)) {
 	t.Parallel()
 	for _, tool := range []tool{kubectl, serverSide, helm3, helm4} {
 		t.Run(string(tool.applier), func(t *testing.T) { test(t, cluster.Parallel(t), tool) })

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -25,6 +27,9 @@ type MergePrediction struct {
 	After workload.Deployable
 	// Previous is the manifest that was applied before; nil if there was none, or it is not known.
 	Previous workload.Object
+	// Hold is the hold that the apply is subject to, or nil. HeldBounds are what it overrules; After has its values.
+	Hold       *workload.Hold
+	HeldBounds []HeldBound
 }
 
 // PredictMerge says what applying a manifest does to the autoscaler or the ServiceScale
@@ -33,9 +38,11 @@ func PredictMerge(inv *inventory.Inventory, manifest workload.Manifest, w *workl
 	live := inv.Get(manifest.Object.Metadata().Ref).(workload.Deployable)
 	appliers := Appliers(inv, live, w, opts)
 	merge := newMerge(live, manifest)
+	annotations := labels.Merge(live.ToolMarks().Annotations, manifest.Object.ToolMarks().Annotations)
+	merge.hold = appliers[0].holdOn(inv, live, annotations)
 	merge.run(appliers)
 
-	prediction := MergePrediction{Applier: appliers[0]}
+	prediction := MergePrediction{Applier: appliers[0], Hold: merge.hold}
 	applier := &prediction.Applier
 	prediction.Previous, _ = applier.previousManifest(live, manifest)
 	if merge.conflicts != nil {
@@ -47,6 +54,8 @@ func PredictMerge(inv *inventory.Inventory, manifest workload.Manifest, w *workl
 		return prediction
 	}
 	prediction.After, prediction.Failure = merge.result(applier)
+	prediction.HeldBounds = merge.heldBounds(prediction.After)
+	merge.dropDoubtsOfHeldBounds(prediction.HeldBounds)
 	if len(merge.unsure) > 0 {
 		prediction.Failure = ""
 		prediction.Doubt = fmt.Sprintf("%s of %s may change: %s",
@@ -105,6 +114,8 @@ type merge struct {
 	manifest           workload.Manifest
 	liveSpec, nextSpec flatSpec
 	hasManagedFields   bool
+	// hold is nil unless the API server holds the object's bounds.
+	hold *workload.Hold
 
 	// merged starts as liveSpec, and takes each field's result.
 	merged flatSpec
@@ -113,6 +124,8 @@ type merge struct {
 	conflictOwner workload.FieldOwner
 	// unsure are the paths that have several possible results.
 	unsure []string
+	// mayConflict reports that a conflict is among those results.
+	mayConflict bool
 }
 
 func newMerge(live workload.Deployable, manifest workload.Manifest) *merge {
@@ -150,6 +163,7 @@ func (m *merge) record(path string, results []Result, otherOwner workload.FieldO
 	}
 	if !allAgree(results) {
 		m.unsure = slices.Compact(append(m.unsure, atomicPath(path)))
+		m.mayConflict = m.mayConflict || result == Conflicted
 		result = m.likeliestResult(path, results)
 	}
 	switch result {
@@ -253,7 +267,7 @@ func (m *merge) fieldAt(path string) workload.SpecField {
 // mergedObject returns the live object with the merged spec, or else says why the API server rejects that.
 func (m *merge) mergedObject(applier *Applier) (after workload.Deployable, rejection string) {
 	if live, ok := m.live.(*workload.Autoscaler); ok {
-		merged := live.WithSpec(m.merged.autoscalerSpec(live, m.manifest.Object.(*workload.Autoscaler)))
+		merged := heldAutoscaler(live, m.hold, m.merged.autoscalerSpec(live, m.manifest.Object.(*workload.Autoscaler)))
 		hasInvertedBounds := merged.Is(workload.HPAKind) && merged.Min > merged.Max
 		mayBeSpared := applier.MayKeepBounds() && !applier.Tool.ValidatesBeforeIgnoring
 		if hasInvertedBounds && !mayBeSpared {

@@ -75,6 +75,11 @@ func (s *ApplicationState) Replaces(annotations map[string]string) bool {
 	return s.hasSyncOption("Replace=true", annotations)
 }
 
+// Recreates reports whether a sync deletes an object with these annotations, and creates it again.
+func (s *ApplicationState) Recreates(annotations map[string]string) bool {
+	return s.Replaces(annotations) && s.hasSyncOption("Force=true", annotations)
+}
+
 // hasSyncOption reports whether the Application has an option, or the annotations of one of its objects do.
 func (s *ApplicationState) hasSyncOption(option string, annotations map[string]string) bool {
 	return slices.Contains(s.syncOptions, option) || slices.Contains(splitOptions(annotations[syncOptionsAnnotation]), option)
