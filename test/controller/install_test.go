@@ -77,7 +77,9 @@ func (in *installation) deployment(t *testing.T) *appsv1.Deployment {
 func (in *installation) installIsRepeatable(t *testing.T) {
 	ns := in.ns
 	ns.Kubectl("label", "namespace", lease.SystemNamespace, "pod-security.kubernetes.io/enforce=restricted").WantExit(0)
-	rig.Check(t, noWarning(ns.Run("install", "--image", image).WantExit(0).WantStdout("deployment.apps/"+controllerName+" created")))
+	// Where the cluster cannot have the hold, install would say so.
+	hold := fmt.Sprint("--hold=", in.ServesHold(t))
+	rig.Check(t, noWarning(ns.Run("install", "--image", image, hold).WantExit(0).WantStdout("deployment.apps/"+controllerName+" created")))
 	again := ns.Run("install", "--image", image).WantExit(0).Stdout
 	if strings.Count(again, " unchanged\n") != strings.Count(again, "\n") {
 		t.Errorf("a second install printed:\n%s", again)

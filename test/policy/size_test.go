@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
@@ -88,6 +90,19 @@ func TestACountOfOne(t *testing.T) {
 	withSteps.rest += ", strategy: {canary: {steps: [{setCanaryScale: {replicas: 1}}]}}"
 	tell(t, ns, []kind{withSteps}, map[string]story{
 		"a canary's count is not the workload's": {"12", floor(8), "12", []step{{kubectlApply, "none", "12", "12"}, {kubectlApply, "1", "8", "1"}}},
+	})
+}
+
+// A policy that passes the server's limit on cost would be skipped in silence.
+func TestALargeManifestIsHeld(t *testing.T) {
+	var env []string
+	for i := range 2000 {
+		env = append(env, fmt.Sprintf("{name: SETTING_%d, value: %s}", i, strings.Repeat("x", 80)))
+	}
+	large := deployment
+	large.rest = strings.Replace(large.rest, "name: app,", "name: app, env: ["+strings.Join(env, ", ")+"],", 1)
+	tell(t, begin(t), []kind{large}, map[string]story{
+		"a pin": {"3", pin(10), "10", []step{{kubectlApply, "1", "10", "1"}, {flux, "10", "10", "10"}, {kubectlReplace, "4", "10", "4"}}},
 	})
 }
 
