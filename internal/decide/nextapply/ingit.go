@@ -177,7 +177,8 @@ func (d *deployer) hasAppliedSince(owners []workload.FieldOwner) bool {
 	if entry == nil || !entry.ServerSide || len(owners) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(owners, func(owner workload.FieldOwner) bool { return owner.Time.IsZero() || !owner.Time.Before(entry.Time) })
+	mayBeLater := func(owner workload.FieldOwner) bool { return owner.Time.IsZero() || !owner.Time.Before(entry.Time) }
+	return !slices.ContainsFunc(owners, mayBeLater)
 }
 
 // hasOutlastedRun reports whether the tool has compared a field with Git since it was written, and found nothing to undo.

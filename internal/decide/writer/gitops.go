@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -74,7 +73,7 @@ func ofClearedCount(inv *inventory.Inventory, w *workload.Workload) (likely Writ
 		noted, isNoted := workload.ParseCount(w.AppliedAnnotations().Replicas)
 		appliedOverOurs := wasWritten && isNoted && noted != 1 && entry.Time.After(written)
 		if fellThen || appliedOverOurs {
-			evidence := fmt.Sprintf("its apply at %s took replicas out, which leaves the default of 1", entry.Time.UTC().Format(time.RFC3339))
+			evidence := "its apply at " + entry.Time.UTC().Format(time.RFC3339) + " took replicas out, which leaves the default of 1"
 			return inferred(tools.WriterName(w, entry), entry.Time, evidence), true
 		}
 	}
