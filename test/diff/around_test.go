@@ -100,6 +100,12 @@ func TestBounds(t *testing.T) {
 		ns.WaitReplicas(web, 10)
 
 		ns.Do("set web --adopt --intent failover-west --at-least 8").WantExit(0)
+		if cluster.HasHold() {
+			wantOne(t, ns.User, lowered, diff.Unchanged, "holds it at 8")
+			a.apply(ns, lowered).WantExit(0)
+			rig.WantEqual(t, "bounds", boundsOf(ns), "8 to 10")
+			return
+		}
 		if a.isServerSide() {
 			wantOne(t, ns.User, lowered, diff.Conflict, "minReplicas", "its ServiceScale owns")
 			a.apply(ns, lowered).WantExit(1)
@@ -196,5 +202,9 @@ func TestAScaledObjectUnderHelm3IsPatchedOnlyWhereItsChartChanges(t *testing.T) 
 	wantOne(t, ns.User, chart(9), diff.Unchanged)
 	helm3.apply(ns, chart(9)).WantExit(0)
 	ns.Kubectl("get", "scaledobject/web", "-o", "jsonpath={.spec.minReplicaCount},{.spec.maxReplicaCount}").WantExit(0).WantStdout("6,6")
+	if cluster.HasHold() {
+		wantOne(t, ns.User, chart(20), diff.Unchanged, "maxReplicaCount: 20, but intent failover-west holds it at 6")
+		return
+	}
 	wantOne(t, ns.User, chart(20), diff.Changed, "6 to 20 in place of 6 to 6", "undoes the intents")
 }

@@ -75,7 +75,12 @@ func TestBoundsThatTheServerRejects(t *testing.T) {
 	chart := workload("Deployment", "web", "") + hpa("maxReplicas: 10")
 	kubectl.apply(ns, chart).WantExit(0)
 	ns.Do("set web --adopt --intent failover-west --pin 20").WantExit(0)
-	wantOne(t, ns.User, chart, diff.Conflict, "minReplicas of 20 stays")
-	kubectl.apply(ns, chart).WantExit(1)
+	if cluster.HasHold() {
+		wantOne(t, ns.User, chart, diff.Unchanged, "maxReplicas: 10, but intent failover-west holds it at 20")
+		kubectl.apply(ns, chart).WantExit(0)
+	} else {
+		wantOne(t, ns.User, chart, diff.Conflict, "minReplicas of 20 stays")
+		kubectl.apply(ns, chart).WantExit(1)
+	}
 	rig.WantEqual(t, "bounds", boundsOf(ns), "20 to 20")
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -140,10 +142,11 @@ func (m *Manifest) fillFromRelease(inv *inventory.Inventory, w *workload.Workloa
 	}
 }
 
-// isOutdated reports whether Helm has written the workload's count since it finished a revision. A watch has such
+// isOutdated reports whether Helm has written another count to the workload since it finished a revision. A watch has such
 // an old revision until it next reads the release.
 func isOutdated(revision *workload.HelmRevision, inv *inventory.Inventory, w *workload.Workload) bool {
-	if !inv.Origin().Live || !isDeployed(revision) {
+	hasLiveCount := ptr.Equal(revision.Workloads[w.Ref].Replicas, &w.Replicas)
+	if !inv.Origin().Live || !isDeployed(revision) || hasLiveCount {
 		return false
 	}
 	isNewer := func(owner workload.FieldOwner) bool { return isByHelm(owner) && owner.Time.After(revision.Updated) }

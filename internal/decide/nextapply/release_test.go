@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -68,5 +69,20 @@ func TestTheRevisionThatWasLastApplied(t *testing.T) {
 
 	if applied, err := LastAppliedRevision(emptyInventory(), web(3, byKubectl)); applied.Revision != nil || err != nil {
 		t.Errorf("in no release: got %v and the error %v", applied, err)
+	}
+}
+
+func TestARecordThatIsOlderThanHelmsWriteIsNotBelieved(t *testing.T) {
+	for writtenAt, want := range map[int64]int32{60: 2, 61: 7} {
+		w := web(7, owner{Manager: "helm", Time: time.Unix(writtenAt, 0)})
+		w.Annotations = map[string]string{"meta.helm.sh/release-name": "shop"}
+		revision := &workload.HelmRevision{Release: "shop", Number: 1, Status: "deployed"}
+		revision.Workloads = map[workload.Ref]workload.Rendered{w.Ref: {Replicas: new(int32(2))}}
+		revision.Ref, revision.Updated = workload.HelmRevisionKind.Ref("shop", "shop.v1"), time.Unix(60, 0)
+		inv := inventory.New(inventory.Origin{Live: true}, time.Time{})
+		inv.Put(w, revision)
+		if got := Manifests(inv, w)[0].Replicas; got != want {
+			t.Errorf("written at %d: the chart has %d, want %d", writtenAt, got, want)
+		}
 	}
 }
