@@ -17,8 +17,10 @@ func BenchmarkManyManifests(b *testing.B) {
 		var dump, manifests strings.Builder
 		for i := range size {
 			name := fmt.Sprint("w", i)
-			w, autoscaler := running(name, name, 3), hpa("minReplicas: 2, maxReplicas: 9")
-			autoscaler.name, autoscaler.spec = name, strings.Replace(autoscaler.spec, "name: web", "name: "+name, 1)
+			w := running(name, name, 3)
+			autoscaler := hpa("minReplicas: 2, maxReplicas: 9")
+			autoscaler.name = name
+			autoscaler.spec = strings.Replace(autoscaler.spec, "name: web", "name: "+name, 1)
 			dump.WriteString(documents(w.applied(), autoscaler.applied()))
 			manifests.WriteString(documents(w, autoscaler))
 		}

@@ -17,7 +17,8 @@ func objectsOf(t *testing.T, name string) string {
 }
 
 func TestArgoCDsIgnoreRulesAndReplace(t *testing.T) {
-	recipe, replaces := objectsOf(t, "argocd-recipe-holds-bounds"), objectsOf(t, "argocd-replace-wipes-pin")
+	recipe := objectsOf(t, "argocd-recipe-holds-bounds")
+	replaces := objectsOf(t, "argocd-replace-wipes-pin")
 	api := func(parts ...object) (file string) {
 		for _, part := range parts {
 			file += strings.ReplaceAll(part.String(), "web", "api")

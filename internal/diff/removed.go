@@ -55,7 +55,8 @@ func (r *removals) predictRemoval(w *workload.Workload) *prediction {
 func (r *removals) deletedByHelm(w *workload.Workload) *prediction {
 	p := r.newPrediction(w.Ref)
 	p.fillApplier()
-	p.From, p.To = &w.Replicas, new(int32(0))
+	p.From = &w.Replicas
+	p.To = new(int32(0))
 	outcome := Changed
 	if w.Replicas == 0 {
 		outcome = Unchanged
@@ -129,7 +130,8 @@ func (r *removals) sourceSharedWith(w *workload.Workload) string {
 // lose pods anyway.
 func (r *removals) addReplacedInFiles(diffs map[workload.Ref]Diff) {
 	for ref := range r.successors.linked {
-		w, earlier := r.inv.Workload(ref), diffs[ref]
+		w := r.inv.Workload(ref)
+		earlier := diffs[ref]
 		if w == nil || !r.manifests.has(ref) || earlier.Fails(FailOnShrink) {
 			continue
 		}

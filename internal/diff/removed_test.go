@@ -54,8 +54,10 @@ func runFleetRows(t *testing.T, rows map[string]fleetRow) {
 
 func TestAReleaseThatLosesAWorkload(t *testing.T) {
 	released := func(o object) object { return o.inRelease().writtenBy(byHelm3, "selector", "replicas") }
-	web, api := running("web", "web", 12), running("api", "api", 3)
-	renamed, other := running("shop-web", "web", 2), running("front", "front", 2)
+	web := running("web", "web", 12)
+	api := running("api", "api", 3)
+	renamed := running("shop-web", "web", 2)
+	other := running("front", "front", 2)
 	both := documents(released(web), released(api), release{manifest: documents(web, api)})
 	alone := documents(released(web), release{manifest: documents(web)})
 	unread := documents(released(web))
@@ -66,7 +68,8 @@ func TestAReleaseThatLosesAWorkload(t *testing.T) {
 	}
 	elsewhere := func(file string) string { return strings.ReplaceAll(file, "namespace: shop", "namespace: bank") }
 	inBank := elsewhere(documents(released(web).annotated("meta.helm.sh/release-namespace", "shop")))
-	deleted, inDoubt := []string{"deployment/web Changed 0"}, []string{"deployment/web Unknown ?"}
+	deleted := []string{"deployment/web Changed 0"}
+	inDoubt := []string{"deployment/web Unknown ?"}
 	runFleetRows(t, map[string]fleetRow{
 		"the whole release":         {dump: both, manifests: rendered("shop", web, api)},
 		"a workload added":          {dump: both, manifests: rendered("shop", web, api, other)},
@@ -98,7 +101,9 @@ func TestAReleaseThatLosesAWorkload(t *testing.T) {
 }
 
 func TestAWorkloadThatReplacesALargerOne(t *testing.T) {
-	web, api, worker := running("web", "web", 12), running("api", "api", 3), running("worker", "worker", 2)
+	web := running("web", "web", 12)
+	api := running("api", "api", 3)
+	worker := running("worker", "worker", 2)
 	asKind := func(apiVersion, kind string, o object) object {
 		o.apiVersion, o.kind = apiVersion, kind
 		return o

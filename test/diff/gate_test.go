@@ -34,7 +34,8 @@ func TestAWorkloadThatIsAddedTakenOutOrRenamed(t *testing.T) {
 			a.apply(ns, manifests).WantExit(0)
 			rig.WantEqual(t, "workloads", ns.Kubectl("get", "deploy", "-o", "jsonpath={.items[*].metadata.name}").WantExit(0).Stdout, left)
 		}
-		small, large := workload("Deployment", "web", "2"), workload("Deployment", "web", "12")
+		small := workload("Deployment", "web", "2")
+		large := workload("Deployment", "web", "12")
 		renamed := strings.Replace(small, "name: web", "name: web2", 1)
 		step(small, 0, "web Created", "web")
 		predict(ns.User, 1, large)

@@ -78,7 +78,8 @@ func TestARecordThatIsOlderThanHelmsWriteIsNotBelieved(t *testing.T) {
 		w.Annotations = map[string]string{"meta.helm.sh/release-name": "shop"}
 		revision := &workload.HelmRevision{Release: "shop", Number: 1, Status: "deployed"}
 		revision.Workloads = map[workload.Ref]workload.Rendered{w.Ref: {Replicas: new(int32(2))}}
-		revision.Ref, revision.Updated = workload.HelmRevisionKind.Ref("shop", "shop.v1"), time.Unix(60, 0)
+		revision.Ref = workload.HelmRevisionKind.Ref("shop", "shop.v1")
+		revision.Updated = time.Unix(60, 0)
 		inv := inventory.New(inventory.Origin{Live: true}, time.Time{})
 		inv.Put(w, revision)
 		if got := Manifests(inv, w)[0].Replicas; got != want {
