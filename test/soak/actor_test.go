@@ -51,6 +51,7 @@ func (r *trial) newActor() *actor {
 		r.fired.add(skewedClock, 1)
 	}
 	a.proxy.Hook(faultproxy.Any, a.disturb)
+	a.proxy.Hook(faultproxy.Writes, r.noteResize)
 	r.actors = append(r.actors, a)
 	return a
 }

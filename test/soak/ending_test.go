@@ -49,7 +49,7 @@ func (r *trial) endIntents(d dice, orchestrator *actor) {
 // outgrowPerson has a person raise web under a pin. A larger pin then takes web past the person's count, and ends.
 func (r *trial) outgrowPerson(d dice, orchestrator *actor) {
 	orchestrator.runStep(pin(web, 1, "outgrow", overwrite))
-	r.scaleByHand(d, web, pick[int32](d, 3, 4), defaultManager)
+	r.scaleByHand(d, web, pick[int32](d, 3, 4), personManager)
 	orchestrator.runStep(pin(web, 5, "outgrow", ""))
 	orchestrator.runStep(unset(web, onCallIntent, pick(d, "", noReconcile)))
 }
@@ -87,7 +87,7 @@ func (r *trial) scaleAtRest() (hasScaled bool) {
 		case 0:
 			r.deploy(d, target, types.MergePatchType, pick(d, "2", "3", "4"))
 		case 1:
-			r.scaleByHand(d, target, pick[int32](d, 0, 1, 3, 4), defaultManager)
+			r.scaleByHand(d, target, pick[int32](d, 0, 1, 3, 4), personManager)
 		default:
 			r.scaleByHand(d, target, pick[int32](d, 1, 3), breakGlassManager)
 		}

@@ -26,8 +26,8 @@ import (
 const (
 	helmManager       = "helm"
 	breakGlassManager = "break-glass"
-	// defaultManager leaves the name of the field manager to the client.
-	defaultManager = ""
+	// personManager is one that the hold lets pass.
+	personManager = "kubectl-patch"
 )
 
 // action causes a fault, and reports whether it did.
@@ -44,13 +44,13 @@ func (r *trial) runNeighbours() {
 func (r *trial) runPeople() {
 	actions := map[fault]action{
 		scaledByHand: func(d dice) bool {
-			return r.scaleByHand(d, r.pickAdopted(d), pick[int32](d, 1, 3, 3, 4), defaultManager)
+			return r.scaleByHand(d, r.pickAdopted(d), pick[int32](d, 1, 3, 3, 4), personManager)
 		},
 		stoppedByHand: func(d dice) bool {
 			if !d.oneIn(2) {
 				return false
 			}
-			return r.scaleByHand(d, pick(d, r.adopted()...), 0, defaultManager)
+			return r.scaleByHand(d, pick(d, r.adopted()...), 0, personManager)
 		},
 		brokenGlass: func(d dice) bool {
 			if !d.oneIn(2) {
@@ -95,10 +95,13 @@ func (r *trial) scaleByHand(d dice, target string, count int32, manager string) 
 	return isStored
 }
 
-// deployAnnotation returns a new value for history.OwnerAnnotation, which
-// tells the recorder that a write is a deploy, and of which kind.
-func deployAnnotation(d dice, kind history.Writer) string {
-	return fmt.Sprintf("%s/%x", kind, d.Uint64())
+// askedSeparator comes before the count or the bounds that end history.OwnerAnnotation.
+const askedSeparator = " asks "
+
+// deployAnnotation returns a new value for history.OwnerAnnotation, which tells the
+// recorder that a write is a deploy, of which kind, and for how many replicas.
+func deployAnnotation(d dice, kind history.Writer, replicas string) string {
+	return fmt.Sprintf("%s/%x%s%s", kind, d.Uint64(), askedSeparator, replicas)
 }
 
 // deploy patches a workload as Helm does. replicas is a number, or null.
@@ -112,7 +115,7 @@ func (r *trial) deploy(d dice, target string, patchType types.PatchType, replica
 		options.Force = new(true)
 	}
 	patch := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"name":%q,"annotations":{%q:%q}},"spec":{"replicas":%s}}`,
-		apiVersionOf(r.kindOf(target)), r.kindOf(target), target, history.OwnerAnnotation, deployAnnotation(d, kind), replicas)
+		apiVersionOf(r.kindOf(target)), r.kindOf(target), target, history.OwnerAnnotation, deployAnnotation(d, kind, replicas), replicas)
 	r.retryWrite("deploy "+target, func(ctx context.Context) error {
 		_, err := r.ns.Resource(r.resourceOf(target)).Patch(ctx, target, patchType, patch, options)
 		// An apply of so few fields cannot create what is being recreated.
@@ -146,7 +149,7 @@ func (r *trial) applyManifest(d dice) bool {
 // replaceWeb writes the whole of web, which erases the product's annotations too.
 func (r *trial) replaceWeb(d dice, count int32) {
 	deployment := r.deployment(web, count)
-	deployment.Annotations = map[string]string{history.OwnerAnnotation: deployAnnotation(d, history.Deploy)}
+	deployment.Annotations = map[string]string{history.OwnerAnnotation: deployAnnotation(d, history.Deploy, fmt.Sprint(count))}
 	r.retryWrite("replace web", func(ctx context.Context) error {
 		_, err := r.ns.Client.AppsV1().Deployments(r.ns.Name).Update(ctx, deployment, metav1.UpdateOptions{FieldManager: helmManager})
 		return ignoreNotFound(err)
@@ -174,15 +177,18 @@ func (r *trial) applyHPA(bounds history.Bounds, edit string) {
 // editBounds applies both bounds, or patches one.
 func (r *trial) editBounds(d dice) (isStored bool) {
 	bounds := history.Bounds{Min: pick[int32](d, 1, 2), Max: pick[int32](d, 3, 4, 5)}
-	edit := strconv.FormatUint(d.Uint64(), 36)
-	const bothFields = ""
-	field := pick(d, bothFields, fmt.Sprint(`"minReplicas":`, bounds.Min), fmt.Sprint(`"maxReplicas":`, bounds.Max))
+	id := strconv.FormatUint(d.Uint64(), 36)
+	asked := pick(d, bounds, history.Bounds{Min: bounds.Min}, history.Bounds{Max: bounds.Max})
+	edit := fmt.Sprintf("%s%s%d %d", id, askedSeparator, asked.Min, asked.Max)
+	field := fmt.Sprint(`"minReplicas":`, asked.Min)
 	switch {
 	case !r.hasAPI:
 		return false
-	case field == bothFields:
+	case asked == bounds:
 		r.applyHPA(bounds, history.AppliedPrefix+edit)
 		return true
+	case asked.Min == 0:
+		field = fmt.Sprint(`"maxReplicas":`, asked.Max)
 	}
 	r.retryWrite("edit the HPA", func(ctx context.Context) error {
 		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}},"spec":{%s}}`, history.OwnerAnnotation, edit, field)
@@ -244,9 +250,11 @@ func (r *trial) installWebhook() {
 	defer r.serverUp.RUnlock()
 	rig.Admit(r.ns, "deployments", func(deployment *appsv1.Deployment) *admissionv1.AdmissionResponse {
 		hasAdmissionCount := deployment.Name == web && *deployment.Spec.Replicas == r.admissionCount
-		isProductsCount := slices.ContainsFunc(deployment.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
-			return isProductEntry(entry) && ownsField(entry, "replicas")
+		revision, _ := strconv.ParseInt(deployment.ResourceVersion, 10, 64) // A new Deployment has none.
+		isOthersCount := slices.ContainsFunc(deployment.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+			return !isProductEntry(entry) && ownsCount(entry)
 		})
+		isProductsCount := !isOthersCount && r.hasSent(resize{revision: revision, count: r.admissionCount})
 		switch {
 		case r.faultPhase.Err() != nil || !hasAdmissionCount || !isProductsCount:
 			return rig.Allowed()

@@ -149,6 +149,8 @@ func (r *recorder) add(event etcdEvent) (err error) {
 		version.Deleted = true
 		version.ByProduct = false
 		version.Writer = ""
+		version.AskedCount = nil
+		version.AskedBounds = history.Bounds{}
 	} else {
 		version, err = summarize(resource, event.KV.Value, version)
 		if err != nil {

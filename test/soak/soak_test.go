@@ -123,6 +123,11 @@ func (s *soak) checkSituationsSeen(t *testing.T) {
 			needed = append(needed, string(c))
 		}
 	}
+	if isFullSoak() && cluster.HasHold() {
+		for _, c := range history.HoldCases() {
+			needed = append(needed, string(c))
+		}
+	}
 	for _, what := range needed {
 		if seen[what] == 0 {
 			t.Errorf("the count of %q is 0, so that went untested", what)

@@ -32,6 +32,7 @@ type trial struct {
 	mu       sync.Mutex
 	commands []history.Command
 	notes    []string
+	resizes  []*resize
 }
 
 // run runs the schedule of one seed. It returns the violations, and an account of what led to them.
@@ -178,6 +179,7 @@ func (r *trial) settle() *history.History {
 // waitingSince, so that the product has had time to react to what came before.
 func (r *trial) historySoFar(waitingSince time.Time) *history.History {
 	current := &history.History{Commands: r.commands, End: time.Now().Add(r.skew), Load: r.load}
+	current.HasHold = cluster.HasHold()
 	current.ManagedFieldsLead = max(0, -r.skew)
 	if r.faults[countChanged] {
 		current.Admitted = map[int32]int32{r.admissionCount: r.admissionCount - 1}
@@ -185,6 +187,7 @@ func (r *trial) historySoFar(waitingSince time.Time) *history.History {
 	objects, err := r.recorder.all(r.t.Context(), r.ns.Name)
 	rig.Check(r.t, err)
 	current.Objects = objects
+	r.attributeResizes(current)
 	current.LastWrite = r.lastWriteSince(waitingSince).Add(r.skew)
 	return current
 }

@@ -2,6 +2,8 @@ package soak
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,10 +21,26 @@ func (v *storedVersion) attributeWrite(before storedVersion) {
 	if isResized && !v.ByProduct && v.Kind != history.ReplicaSet {
 		v.Writer = writerOfCount(before, *v)
 	}
+	if before.UID == v.UID && v.Kind != history.ReplicaSet && isDeploy(before, *v) {
+		v.readAsked()
+	}
+}
+
+// readAsked takes what a deploy asked for from its annotation, since the hold may have stored something else.
+func (v *storedVersion) readAsked() {
+	_, asked, _ := strings.Cut(v.Annotations[history.OwnerAnnotation], askedSeparator)
+	// Nothing is read of a count that was dropped, or of the HPA's creation.
+	if v.Kind == history.HPA {
+		_, _ = fmt.Sscan(asked, &v.AskedBounds.Min, &v.AskedBounds.Max)
+	} else {
+		_ = json.Unmarshal([]byte(asked), &v.AskedCount)
+	}
 }
 
 // otherManagers are the field managers of everyone but the product.
-var otherManagers = []string{"test", helmManager, breakGlassManager, controllerManager, "kruise-manager", "rollouts-controller"}
+var otherManagers = []string{
+	"test", personManager, helmManager, breakGlassManager, controllerManager, "kruise-manager", "rollouts-controller",
+}
 
 const controllerManager = "kube-controller-manager"
 

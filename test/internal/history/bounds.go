@@ -9,9 +9,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// isWriteByOwner reports whether an HPA's owner made this write. before is nil for its creation.
-func isWriteByOwner(before, hpa *Object) bool {
-	return before == nil || before.Annotations[OwnerAnnotation] != hpa.Annotations[OwnerAnnotation]
+// isWriteByOwner reports whether the owner of an HPA or a workload made this write. before is nil for its creation.
+func isWriteByOwner(before, after *Object) bool {
+	return before == nil || before.Annotations[OwnerAnnotation] != after.Annotations[OwnerAnnotation]
+}
+
+// isApplied reports that the owner's last write of an HPA was a server-side apply.
+func (o *Object) isApplied() bool {
+	return strings.HasPrefix(o.Annotations[OwnerAnnotation], AppliedPrefix)
 }
 
 // traceOwnBounds sets ownBounds in each version of each HPA.
@@ -27,6 +32,12 @@ func (h *History) traceOwnBounds() {
 func ownBoundsAfter(before, hpa *Object) Bounds {
 	if !isWriteByOwner(before, hpa) {
 		return before.ownBounds
+	}
+	if before != nil && before.isHeld() {
+		return Bounds{
+			Min: ownBoundUnderHold(hpa.AskedBounds.Min, before.Bounds.Min, before.ownBounds.Min, hpa.isApplied()),
+			Max: ownBoundUnderHold(hpa.AskedBounds.Max, before.Bounds.Max, before.ownBounds.Max, hpa.isApplied()),
+		}
 	}
 	record := hpa.boundsRecord()
 	if record == nil || before == nil {
@@ -56,9 +67,8 @@ func (b boundValues) askedFor(hpa *Object) int32 {
 	if b.live != b.written {
 		return b.live
 	}
-	isApplied := strings.HasPrefix(hpa.Annotations[OwnerAnnotation], AppliedPrefix)
 	wasApplied := b.ownBefore == b.live
-	isInManifest := isApplied || wasApplied
+	isInManifest := hpa.isApplied() || wasApplied
 	raisesBound := b.live > b.recorded
 	isPinned := hpa.Bounds.Min >= hpa.Bounds.Max
 	if isInManifest && raisesBound && !isPinned {
@@ -205,7 +215,7 @@ func checkFinalBounds(scale, hpa *Object, now time.Time) violations {
 		return violated(BoundsKept, "%s does not have the bounds that its intents give", hpa)
 	case record != nil && record.Resizing:
 		return violated(BoundsKept, "%s still says that it is resizing", hpa)
-	case needsNoChange && isAnnotated:
+	case needsNoChange && isAnnotated && !hpa.isHeld():
 		return violated(BoundsKept, "%s still has the product's annotations", hpa)
 	}
 	return nil

@@ -25,7 +25,16 @@ const (
 	BoundsOfDeleted     Case = "bounds restored for a deleted ServiceScale"
 )
 
-// AllCases lists the values of Case.
+// The cases that need the hold.
+const (
+	CountHeld  Case = "deploys whose count the hold overruled"
+	BoundsHeld Case = "deploys whose bounds the hold overruled"
+)
+
+// HoldCases lists the cases that need the hold.
+func HoldCases() []Case { return []Case{CountHeld, BoundsHeld} }
+
+// AllCases lists the cases that any cluster can have.
 func AllCases() []Case {
 	return []Case{
 		CameToRest, HPACameToRest, FollowedAtRest, FollowedUnderIntent, Fenced, Expired, ShrunkWithConsent, ConsentOfEdit,
@@ -50,6 +59,10 @@ func (h *History) Cases() map[Case]int {
 		case write.ByProduct && write.Kind == HPA:
 			wasWritten[write.Name] = true
 			cases = map[Case]bool{BoundsOfDeleted: live.scale(write.Name) == nil && write.boundsRecord() == nil}
+		case write.Kind == HPA:
+			cases = map[Case]bool{BoundsHeld: write.AskedBounds.Min > 0 && write.AskedBounds.Min != write.Bounds.Min}
+		case write.AskedCount != nil:
+			cases = map[Case]bool{CountHeld: *write.AskedCount != write.Replicas}
 		case write.isProductWriteOfTarget():
 			wasWritten[write.Name] = true
 			cases = h.casesOfTarget(live, write, generations[write.carriedStamp()])

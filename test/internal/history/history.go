@@ -8,6 +8,7 @@
 //     with the stamp of the generation that it carries out.
 //   - A fence is a write of a stamp without a count.
 //   - An HPA's own bounds are the bounds that its owner asked for, before any intent moved them.
+//   - An object is held while it has the label by which the hold's policy picks it.
 //   - A ServiceScale is at rest when no intent is in force but a recorded steady.
 package history
 
@@ -64,6 +65,10 @@ type Object struct {
 	ByProduct bool
 	// Writer is who else changed a target's count, if this write did that.
 	Writer Writer
+	// AskedCount is the count in the manifest, if this write is a deploy of a target that states one.
+	AskedCount *int32
+	// AskedBounds are what an HPA's owner sent in this write. A bound that it left out is 0.
+	AskedBounds Bounds
 	// HasProductEntry reports one of the product's field managers in managedFields.
 	HasProductEntry bool
 	// IsCountUnowned reports that no entry in managedFields owns spec.replicas.
@@ -146,6 +151,8 @@ type History struct {
 	// Objects are in order of revision.
 	Objects  []Object
 	Commands []Command
+	// HasHold reports that the hold's policy was in force throughout.
+	HasHold bool
 	// Load is the number of pods that each HPA's metric asks for.
 	Load int32
 	// Admitted holds the count that admission may store in place of one that was sent.
@@ -173,6 +180,7 @@ const (
 	FailbackUndoes Invariant = "a failback leaves nothing of its failover"
 	LeftAtRest     Invariant = "nothing is left at rest"
 	PeopleHeeded   Invariant = "no person's count is undone unasked"
+	DeploysHeld    Invariant = "no deploy takes a held size out of its range"
 )
 
 // Violation is one breach of an invariant.
@@ -213,6 +221,7 @@ func (h *History) Check() []Violation {
 		h.checkFailoverLimits(),
 		h.checkRest(),
 		h.checkPeople(),
+		h.checkHold(),
 		h.Unsettled(),
 	)
 }

@@ -110,9 +110,12 @@ func (s *story) pinFor(asked, stored time.Duration) {
 // write has the product write a count to web, for a generation of its ServiceScale.
 func (s *story) write(generation int64, n int32) {
 	s.target.Replicas = n
-	s.target.Annotations = map[string]string{
-		v1alpha1.GenerationAnnotation: fmt.Sprintf("%s/%d", s.scale.UID, generation), v1alpha1.ReplicasAnnotation: strconv.Itoa(int(n)),
+	if s.target.Annotations == nil {
+		s.target.Annotations = map[string]string{}
 	}
+	s.target.Annotations[v1alpha1.GenerationAnnotation] = fmt.Sprintf("%s/%d", s.scale.UID, generation)
+	s.target.Annotations[v1alpha1.ReplicasAnnotation] = strconv.Itoa(int(n))
+	s.labelTarget()
 	s.putByProduct(s.target)
 }
 
@@ -144,7 +147,9 @@ func (s *story) succeed(n int32) {
 	s.scale.Status = v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: s.scale.Generation, DesiredReplicas: &n, Replicas: n, WorkflowStatus: v1alpha1.WorkflowSucceeded,
 	}
+	s.scale.Labels = map[string]string{v1alpha1.GuardedLabel: s.scale.UID}
 	if s.scale.mayRest(s.now().Time) {
+		s.scale.Labels = nil
 		s.scale.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionAtRest, Status: metav1.ConditionTrue}}
 	}
 	s.put(s.scale)
@@ -191,8 +196,9 @@ func doubling(base int32) *v1alpha1.Intent {
 
 // autoscale starts the story again, with an HPA of 1 to 5 whose metric asks for 2.
 func (s *story) autoscale() {
-	s.History = History{Load: 2}
+	s.History = History{Load: 2, HasHold: s.HasHold}
 	s.target.Annotations = nil
+	s.target.Labels = nil
 	s.scale = serviceScale("s1")
 	s.scale.Generation = 1
 	s.hpa = Object{Kind: HPA, Name: "web", UID: "h1", Annotations: map[string]string{}}
@@ -215,6 +221,9 @@ func (s *story) writeBounds(stamp string, record boundsRecord) {
 	s.hpa.Bounds = record.Written
 	s.hpa.Annotations[v1alpha1.BoundsAnnotation] = string(encoded)
 	s.hpa.Annotations[v1alpha1.GenerationAnnotation] = stamp
+	if s.HasHold {
+		s.hpa.Labels = map[string]string{v1alpha1.HeldLabel: s.hpa.UID}
+	}
 	s.putByProduct(s.hpa)
 }
 
@@ -224,6 +233,7 @@ func (s *story) floor() {
 	s.set("event", atLeast(3))
 	s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}, Resizing: true})
 	s.target.Replicas = 3
+	s.labelTarget()
 	s.putByProduct(s.target)
 	s.follow()
 	s.succeed(3)
@@ -234,6 +244,8 @@ func (s *story) unfloor(restored Bounds) {
 	s.set("event", nil)
 	s.hpa.Bounds = restored
 	s.target.Replicas = 2
+	s.target.Labels = nil
+	delete(s.hpa.Labels, v1alpha1.HeldLabel)
 	maps.DeleteFunc(s.hpa.Annotations, func(key, _ string) bool { return key != OwnerAnnotation })
 	s.putByProduct(s.hpa)
 	s.put(s.target)
@@ -357,6 +369,7 @@ func TestGoodHistoriesPass(t *testing.T) {
 	}
 	maps.Copy(stories, goodStoriesOfOwners())
 	maps.Copy(stories, goodStoriesOfLabels())
+	maps.Copy(stories, goodStoriesOfHold())
 	for name, tell := range stories {
 		s := newStory()
 		tell(s)
@@ -614,7 +627,10 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 		}},
 		{"the writes go on", Converges, "still writing", func(s *story) { s.LastWrite = s.now().Time.Add(time.Minute - time.Second) }},
 	}
-	for _, breach := range slices.Concat(breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople(), breachesOfLabels()) {
+	breaches = slices.Concat(
+		breaches, breachesOfRest(), breachesOfConsent(), breachesAgainstPeople(), breachesOfLabels(), breachesOfHold(),
+	)
+	for _, breach := range breaches {
 		s := newStory()
 		breach.tell(s)
 		found := s.check()

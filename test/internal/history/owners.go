@@ -51,6 +51,7 @@ type ownership struct {
 	mostDesired int32
 	// personsCounts holds each count of a person's that the product may still return to.
 	personsCounts []int32
+	wishes        wishes
 }
 
 // traceOwnership sets ownershipBefore and ownershipAfter in each version of each target.
@@ -70,6 +71,7 @@ func (h *History) traceOwnership() map[string]ownership {
 				own = ownership{setBy: Owner, isRecreated: isNameUsed[write.Name]}
 			case write.ByProduct && onlyRemovesLabels(live[write.UID], write):
 				// The count is still whose it was.
+				own.wishes = wishes{}
 			case write.ByProduct:
 				h.noteProductWrite(&own, live, write, generations[write.carriedStamp()])
 			default:
@@ -105,6 +107,11 @@ func (own *ownership) noteOtherWrite(live state, target *Object) {
 	}
 	if target.Annotations[OwnerAnnotation] != before.Annotations[OwnerAnnotation] {
 		own.hasUnseenDeploy = true
+	}
+	if before.isHeld() && target.AskedCount != nil {
+		if isOverruled := own.noteHeldDeploy(before, target); isOverruled {
+			return
+		}
 	}
 	if target.Replicas == before.Replicas {
 		// A person's scale to the count that is there can make the API server forget its owner.
@@ -148,6 +155,7 @@ func (h *History) noteProductWrite(own *ownership, live state, target, generatio
 	before := live[target.UID]
 	own.writtenAt = target.Seen
 	own.hasUnseenDeploy = false
+	own.wishes = wishes{}
 	if live.isAutoscaled(target.Name) {
 		if target.Replicas != before.Replicas {
 			*own = ownership{setBy: Product, isRecreated: own.isRecreated}

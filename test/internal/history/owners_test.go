@@ -1,6 +1,7 @@
 package history
 
 import (
+	"maps"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,8 +15,9 @@ func pin(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{Replicas: &n, Prior
 
 // adopt starts the story again, at rest with a recorded steady of 2.
 func (s *story) adopt() {
-	s.History = History{}
+	s.History = History{HasHold: s.HasHold}
 	s.target.Annotations = nil
+	s.target.Labels = nil
 	s.scale = serviceScale("s1")
 	s.put(s.target)
 	s.follow()
@@ -36,7 +38,8 @@ func (s *story) giveBack() {
 }
 
 func (s *story) letGo() {
-	s.target.Annotations = nil
+	s.target.Labels = nil
+	maps.DeleteFunc(s.target.Annotations, func(key, _ string) bool { return key != OwnerAnnotation })
 	s.putByProduct(s.target)
 }
 

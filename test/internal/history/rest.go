@@ -1,6 +1,9 @@
 package history
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // checkRest checks that the count is left to its owners: the recorded steady follows them
 // alone, and at rest the product changes nothing. Unsettled finds what is left behind.
@@ -19,7 +22,9 @@ func (h *History) checkRest() (found violations) {
 			continue
 		}
 		if write.hasCountAnnotation() {
-			found = append(found, checkOwnersCountKept(live, write, generations[write.carriedStamp()])...)
+			generation := generations[write.carriedStamp()]
+			found = append(found, checkOwnersCountKept(live, write, generation)...)
+			found = append(found, checkWishFollowed(before, write, generation, generations)...)
 		} else if write.ownershipBefore.setBy == Product && !h.wasCountGivenBack(before, write) {
 			found.add(LeftAtRest, "%s lost its annotations before its count was given back", write)
 		}
@@ -33,9 +38,13 @@ func movesRecordedSteady(before, after *Object) bool {
 
 // ownersAskedFor reports whether the workload had the new recorded steady from a deploy, or from
 // anyone but the product at rest. A person's 0 is never recorded, so that the size before it is kept.
+// A held deploy need only have asked for the count.
 func (h *History) ownersAskedFor(before, scale *Object) bool {
 	return h.ever(before.Revision, scale.Revision, func(live state) bool {
 		target := live.target(scale.Name)
+		if target != nil && slices.Contains(target.ownershipAfter.wishes.counts, steadyOf(scale)) {
+			return true
+		}
 		if target == nil || target.Replicas != steadyOf(scale) {
 			return false
 		}

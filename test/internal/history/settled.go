@@ -28,7 +28,8 @@ type ending struct {
 	own         ownership
 	now         time.Time
 	// load is the number of pods that the HPA's metric asks for.
-	load int32
+	load    int32
+	hasHold bool
 }
 
 // endings returns an ending for each ServiceScale that exists at the end.
@@ -38,12 +39,13 @@ func (h *History) endings() (all []ending) {
 	final := h.finalState()
 	for _, scale := range final.where(func(o *Object) bool { return o.Kind == ServiceScale }) {
 		end := ending{
-			state:  final,
-			scale:  scale,
-			target: final.target(scale.Name),
-			hpa:    final.hpa(scale.Name),
-			now:    h.End,
-			load:   h.Load,
+			state:   final,
+			scale:   scale,
+			target:  final.target(scale.Name),
+			hpa:     final.hpa(scale.Name),
+			now:     h.End,
+			load:    h.Load,
+			hasHold: h.HasHold,
 		}
 		if end.target != nil {
 			end.own = ownershipByUID[end.target.UID]
@@ -127,6 +129,8 @@ func (e *ending) checkConverged() (found violations) {
 	}
 	if e.isAtRest() {
 		found = append(found, checkLeftAtRest(e.scale, e.target, e.hpa)...)
+	} else {
+		found = append(found, e.checkFinalLabels()...)
 	}
 	return append(found, e.checkCountAndStatus()...)
 }

@@ -88,5 +88,8 @@ func (o *Object) describeWorkload(annotations string) string {
 	if o.Writer != "" {
 		line += " BY " + string(o.Writer)
 	}
+	if o.AskedCount != nil {
+		line += fmt.Sprint(" ASKING FOR ", *o.AskedCount)
+	}
 	return line
 }

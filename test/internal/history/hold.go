@@ -1,0 +1,183 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// This file judges the hold. It takes a range from the intents, and what a deploy asked for from the
+// deploy itself. Of the product's labels it reads only the one that makes the policy apply.
+
+// unlimited is more pods than any story has.
+const unlimited = 1_000_000
+
+func (o *Object) isHeld() bool { return o.Labels[v1alpha1.HeldLabel] == o.UID }
+
+func (o *Object) isGuarded() bool { return o.Labels[v1alpha1.GuardedLabel] == o.UID }
+
+// hasTemporaryIntent reports whether any intent but steady is in force in a ServiceScale.
+func (o *Object) hasTemporaryIntent(now time.Time) bool {
+	for name, intent := range o.Spec.Intents {
+		if name != v1alpha1.IntentSteady && !hasExpired(intent, now) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b Bounds) contains(count int32) bool { return b.Min <= count && count <= b.Max }
+
+// allowedRange returns the counts that a deploy may give a workload without an HPA: those that the intents
+// give for any steady. A percentage or an add also keeps the count from moving back the way that it came.
+func allowedRange(scale *Object, now time.Time) Bounds {
+	lowest, _ := countAt(withRecordedSteady(scale, 0), now)
+	highest, _ := countAt(withRecordedSteady(scale, unlimited), now)
+	present, _ := countAt(scale.Spec, now)
+	baseline, _ := baselineName(scale.Spec, now)
+	for _, intent := range intentsInForce(scale.Spec, now) {
+		switch direction := directionOf(intent); {
+		case intent.Priority < scale.Spec.Intents[baseline].Priority:
+		case direction > 0:
+			lowest = present
+		case direction < 0:
+			highest = present
+		}
+	}
+	return Bounds{Min: lowest, Max: highest}
+}
+
+// directionOf is above 0 for a percentage or an add that grows a count, and below 0 for one that shrinks it.
+func directionOf(intent v1alpha1.Intent) int32 {
+	switch {
+	case intent.Percent != nil:
+		return *intent.Percent - 100
+	case intent.Add != nil:
+		return *intent.Add
+	}
+	return 0
+}
+
+// checkHold checks each deploy of an object that was last written for an intent which is still in force.
+// Without the policy, it checks that no object is said to be held.
+func (h *History) checkHold() (found violations) {
+	generations := h.generations()
+	for write, live := range h.writes() {
+		before := live[write.UID]
+		if before == nil || write.Deleted {
+			continue
+		}
+		if !h.HasHold && write.isHeld() && !before.isHeld() {
+			found.add(DeploysHeld, "%s is labelled as held, and the cluster has no hold", write)
+		}
+		generation := generations[before.carriedStamp()]
+		isInForce := generation != nil && live[generation.UID] != nil && generation.hasTemporaryIntent(write.Seen)
+		if !h.HasHold || !isInForce || !isWriteByOwner(before, write) {
+			continue
+		}
+		if write.Kind == HPA {
+			found = append(found, checkBoundsHeld(generation, write)...)
+		} else if before.hasCountAnnotation() {
+			found = append(found, checkCountHeld(generation, before, write)...)
+		}
+	}
+	return found
+}
+
+// checkCountHeld checks a deploy of a target. A count that is out of range already, as a person's may be, can stay.
+func checkCountHeld(generation, before, target *Object) violations {
+	isAllowed := heldBy(generation.Spec, target.Seen, func(at time.Time) bool {
+		return allowedRange(generation, at).contains(target.Replicas)
+	})
+	if isAllowed || target.Replicas == before.Replicas {
+		return nil
+	}
+	return violated(DeploysHeld, "a deploy took %s from %d to %d, which generation %d does not allow",
+		target, before.Replicas, target.Replicas, generation.Generation)
+}
+
+// checkBoundsHeld checks a deploy of an HPA. A stop leaves the bounds to their owner.
+func checkBoundsHeld(generation, hpa *Object) violations {
+	isAllowed := heldBy(generation.Spec, hpa.Seen, func(at time.Time) bool {
+		allowed := intendedBounds(generation.Spec, Bounds{Min: 0, Max: unlimited}, at)
+		return allowed.Max == 0 || allowed.contains(hpa.Bounds.Min) && allowed.contains(hpa.Bounds.Max)
+	})
+	if isAllowed {
+		return nil
+	}
+	return violated(DeploysHeld, "a deploy gave %s the bounds %v, which generation %d does not allow", hpa, hpa.Bounds, generation.Generation)
+}
+
+// checkFinalLabels checks that the guard and the hold know of a workload which ends under intents.
+func (e *ending) checkFinalLabels() (found violations) {
+	mustBeHeld := e.hasHold && e.scale.hasTemporaryIntent(e.now)
+	for _, o := range []*Object{e.target, e.hpa} {
+		if o != nil && o.isHeld() != mustBeHeld {
+			found.add(DeploysHeld, "%s ends with held=%t, and its intents call for %t", o, o.isHeld(), mustBeHeld)
+		}
+	}
+	for _, o := range []*Object{e.target, e.scale} {
+		if !o.isGuarded() {
+			found.add(Converges, "%s is not at rest, and lacks the guard's label", o)
+		}
+	}
+	return found
+}
+
+// wishes are what deploys of a held workload have asked for since the product last wrote it.
+type wishes struct {
+	// counts has each count that the product may take for the latest.
+	counts []int32
+	// wasSeen reports that the API server saw one of them, so that the product must take one.
+	wasSeen bool
+}
+
+// after returns the wishes once a deploy has asked for a count. The server may not see a request for the live count.
+func (w wishes) after(asked, live int32) wishes {
+	if asked != live {
+		return wishes{counts: []int32{asked}, wasSeen: true}
+	}
+	w.counts = append(slices.Clone(w.counts), asked)
+	return w
+}
+
+// noteHeldDeploy updates the ownership for a deploy of a held workload. It reports whether the hold overruled the deploy.
+func (own *ownership) noteHeldDeploy(before, target *Object) (isOverruled bool) {
+	own.wishes = own.wishes.after(*target.AskedCount, before.Replicas)
+	if target.Replicas == *target.AskedCount {
+		return false
+	}
+	if target.Replicas != before.Replicas || own.setBy == Deploy {
+		// The count is the nearest that the intents allow, and nobody's wish.
+		own.setBy = Product
+		own.isRepeat = false
+		own.isProtected = false
+		own.wasRaised = false
+	}
+	return true
+}
+
+// checkWishFollowed checks that the product's write of a count does not discard what a held deploy asked for.
+func checkWishFollowed(before, target, generation *Object, generations map[string]*Object) violations {
+	wishes := target.ownershipBefore.wishes
+	heldFor := generations[before.carriedStamp()]
+	isSameServiceScale := generation != nil && heldFor != nil && heldFor.UID == generation.UID
+	if !wishes.wasSeen || !isSameServiceScale || !generation.hasRecordedSteady() {
+		return nil
+	}
+	if steady := steadyOf(generation); !slices.Contains(wishes.counts, steady) {
+		return violated(LeftAtRest, "%s was written over a held deploy's %v, with the recorded steady at %d", target, wishes.counts, steady)
+	}
+	return nil
+}
+
+// ownBoundUnderHold returns what the owner of a held HPA means one bound to be, after sending a value or 0.
+// As docs/autoscaled.md says, the live value is no change, unless it is applied server-side and raises the bound.
+func ownBoundUnderHold(sent, live, own int32, isApplied bool) int32 {
+	isRaise := isApplied && sent > own
+	if sent == 0 || sent == live && !isRaise {
+		return own
+	}
+	return sent
+}

@@ -1,0 +1,91 @@
+package history
+
+import (
+	"fmt"
+
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+func installHold(s *story) { s.HasHold = true }
+
+// deploying has a deploy ask for one count, and the server store another or the same.
+func deploying(asked, stored int32) func(*story) {
+	return func(s *story) {
+		s.target.Annotations[OwnerAnnotation] = fmt.Sprint(s.now().Revision)
+		deployed := s.target
+		deployed.AskedCount = &asked
+		deployed.Replicas = stored
+		if stored != s.target.Replicas {
+			deployed.Writer = Deploy
+		}
+		s.target.Replicas = stored
+		s.put(deployed)
+		s.follow()
+	}
+}
+
+// deployingBounds has the HPA's owner ask for some bounds, and the server store others or the same.
+func deployingBounds(asked, stored Bounds) func(*story) {
+	return func(s *story) {
+		s.hpa.AskedBounds = asked
+		s.editBounds(stored)
+		s.hpa.AskedBounds = Bounds{}
+	}
+}
+
+// setting stores the intent event, and reconciles at a count.
+func setting(intent *v1alpha1.Intent, count int32) func(*story) {
+	return func(s *story) {
+		s.set("event", intent)
+		s.reconcile(count)
+	}
+}
+
+func unflooring(restored Bounds) func(*story) { return func(s *story) { s.unfloor(restored) } }
+
+var (
+	pinnedAt3 = inOrder(installHold, adopt, holding(3))
+	floorOf3  = inOrder(installHold, adopt, setting(atLeast(3), 3))
+	heldHPA   = inOrder(installHold, (*story).floor)
+)
+
+func goodStoriesOfHold() map[string]func(*story) {
+	return map[string]func(*story){
+		"a held deploy":              inOrder(pinnedAt3, deploying(4, 3), recording(4), reconciling(3), giveBack, letGo),
+		"a deploy within a floor":    inOrder(floorOf3, deploying(4, 4), recording(4), reconciling(4)),
+		"a deploy down to a floor":   inOrder(floorOf3, deploying(4, 4), deploying(1, 3), recording(1), reconciling(3)),
+		"a deploy that is not seen":  inOrder(pinnedAt3, deploying(3, 3), giveBack, letGo),
+		"a deploy of the held count": inOrder(pinnedAt3, deploying(3, 3), recording(3), reconciling(3)),
+		"a deploy leaves a person's count": inOrder(
+			pinnedAt3, scaling(Person, 5), deploying(4, 5), recording(4), withholding(reasonOverwriteWithheld, 3),
+		),
+		"held bounds": inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
+	}
+}
+
+func breachesOfHold() []breach {
+	const outOfRange = "does not allow"
+	removeHold := func(s *story) { s.HasHold = false }
+	percent := func(n int32) *v1alpha1.Intent { return &v1alpha1.Intent{Percent: &n} }
+	return []breach{
+		{"a deploy lowers a pin", DeploysHeld, outOfRange, inOrder(pinnedAt3, deploying(2, 2))},
+		{"a deploy raises a pin", DeploysHeld, outOfRange, inOrder(pinnedAt3, deploying(4, 4))},
+		{"a deploy goes below a floor", DeploysHeld, outOfRange, inOrder(floorOf3, deploying(2, 2))},
+		{"a deploy undoes a growth", DeploysHeld, outOfRange, inOrder(installHold, adopt, setting(percent(200), 4), deploying(3, 3))},
+		{"a deploy undoes a shrink", DeploysHeld, outOfRange, inOrder(installHold, adopt, setting(percent(50), 1), deploying(2, 2))},
+		{"a pin was never labelled", DeploysHeld, outOfRange, inOrder(adopt, holding(3), installHold, deploying(2, 2))},
+		{"a deploy lowers a minimum", DeploysHeld, outOfRange, inOrder(heldHPA, deployingBounds(Bounds{2, 5}, Bounds{2, 5}))},
+		{"a pin ends without its label", DeploysHeld, "held=false", inOrder(adopt, holding(3), installHold)},
+		{"a label promises a hold that is not there", DeploysHeld, "has no hold", inOrder(pinnedAt3, removeHold)},
+		{"a held deploy's count is lost", LeftAtRest, "a held deploy's [4]", inOrder(pinnedAt3, deploying(4, 3), giveBack)},
+		{"steady follows the held count", LeftAtRest, "did not ask for", inOrder(
+			floorOf3, deploying(4, 4), recording(4), reconciling(4), deploying(1, 3), recording(3),
+		)},
+		{"steady follows an earlier deploy", LeftAtRest, "did not ask for", inOrder(
+			pinnedAt3, deploying(4, 3), deploying(1, 3), recording(1), recording(4),
+		)},
+		{"a held deploy's bounds are lost", BoundsKept, "asked for {2 5}", inOrder(
+			heldHPA, deployingBounds(Bounds{2, 5}, Bounds{3, 5}), unflooring(Bounds{1, 5}),
+		)},
+	}
+}
