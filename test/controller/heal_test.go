@@ -115,7 +115,8 @@ func TestAtRestOnlyTheLeaseIsWritten(t *testing.T) {
 	})
 	c.waitMetric(driftSeries("Latent", true), 1)
 	if log := proxy.Log(func(r *faultproxy.Request) bool {
-		return r.Resource != "leases" && r.Verb != "list" && r.Verb != "watch"
+		readsHold := r.Verb == "get" && r.Name == "servicescale-hold"
+		return r.Resource != "leases" && r.Verb != "list" && r.Verb != "watch" && !readsHold
 	}); len(log) > 0 {
 		t.Errorf("at rest it sent:\n%s", log)
 	}

@@ -228,7 +228,8 @@ func TestControllersThatAreDownDelayNoWrite(t *testing.T) {
 	user, proxy := ns.Proxied()
 	user.Run("failover", plan(t), "-n", ns.Name).WantExit(0).WantStderr("70 scaled", "their controllers have not acted on 70 workloads")
 
-	log := proxy.Log(func(r *faultproxy.Request) bool { return r.Name != "" })
+	isRequest := faultproxy.On("*", "*")
+	log := proxy.Log(func(r *faultproxy.Request) bool { return isRequest(r) && r.Namespace != "" && r.Name != "" })
 	targets := 0
 	for i, entry := range log {
 		if entry.Verb == "patch" && entry.Resource == "deployments" {
