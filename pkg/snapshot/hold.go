@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -22,7 +24,10 @@ func (l *loader) startReadingHoldPolicy(ctx context.Context) func() inventory.Ho
 		}
 	}
 	read := make(chan inventory.HoldPolicy, 1)
-	go func() { read <- l.client.ReadHoldPolicy(ctx) }()
+	go func() {
+		defer utilruntime.HandleCrash()
+		read <- l.client.ReadHoldPolicy(ctx)
+	}()
 	return func() inventory.HoldPolicy {
 		if policy := <-read; policy != inventory.HoldUnknown {
 			return policy

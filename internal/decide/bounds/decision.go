@@ -76,6 +76,7 @@ func (s *subject) decideBounds(autoscaler *workload.Autoscaler) Decision {
 	if s.target != nil {
 		d.Assessment = owners.AssessAutoscaled(s.view, s.serviceScale, s.target, s.now)
 		d.Doubt = plan.doubt
+		d.LeftTo = plan.leftTo
 		d.AtRest = !intent.AnyInForce(s.serviceScale.Spec, s.now) && plan.isGivenBack()
 	}
 	return d

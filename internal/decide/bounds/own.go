@@ -127,3 +127,19 @@ func coOwners(object *workload.Autoscaler, field string) []workload.FieldOwner {
 		return tools.MayApplyLiveValues(owner) || slices.Contains(copiers, owner)
 	})
 }
+
+// leaveIgnoredMaximumToGit takes a raised maximum for the autoscaler's own at the end of the intents, if Git may have
+// changed it unseen. The minimum is restored all the same: that removes no pod, and Git may not have one to apply.
+func (p *Plan) leaveIgnoredMaximumToGit(view *inventory.Inventory) {
+	object := p.object()
+	live := object.Bounds.Max
+	if p.record == nil || object.Hold() != nil || live == nil || p.ownSpec.Max == nil {
+		return
+	}
+	_, maxField, _ := object.BoundFields()
+	field := owners.IgnoredField{SpecField: object.BoundField(maxField), Live: *live, Recorded: *p.ownSpec.Max}
+	asked := owners.AskedWhileIgnored(view, p.serviceScale, object, field)
+	p.ownSpec.Max = asked.Value
+	p.doubt = asked.Doubt
+	p.leftTo = asked.LeftTo
+}

@@ -50,6 +50,8 @@ type Plan struct {
 	resolution intent.Resolution
 	// doubt is set if the owner may ask for the live bounds, and not for Own.
 	doubt owners.Doubt
+	// leftTo names a tool that is left to apply Git's maximum.
+	leftTo string
 }
 
 // newBoundsPlan works out the own bounds, then the wanted bounds, and then the count.
@@ -64,6 +66,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	object := p.object()
 	p.record, p.Err = object.Record()
 	p.ownSpec, p.doubt = ownBounds(s.view, object, p.record)
+	p.leaveIgnoredMaximumToGit(s.view)
 	p.Own = rangeOf(object, p.ownSpec)
 
 	p.Wanted = Range{Min: p.countFor(p.Own.Min), Max: p.countFor(p.Own.Max)}

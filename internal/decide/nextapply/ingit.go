@@ -69,6 +69,12 @@ func notedInGit(serviceScale *workload.ServiceScale) labels.Set {
 	return noted
 }
 
+// WasInGit reports whether Git had a field when an intent was set, if the ServiceScale has a note of that.
+func WasInGit(serviceScale *workload.ServiceScale, field string) (isInGit, isKnown bool) {
+	noted := notedPresence(serviceScale, field)
+	return noted == inGit, noted != mayBeInGit
+}
+
 func notedPresence(serviceScale *workload.ServiceScale, field string) presence {
 	switch notedInGit(serviceScale)[field] {
 	case "true":

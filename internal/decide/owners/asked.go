@@ -36,6 +36,8 @@ type Asked struct {
 	// Value is nil if they leave the field out.
 	Value *int32
 	Doubt Doubt
+	// LeftTo names the tool that is left to apply Git's value, which is not known. Value is then the live one.
+	LeftTo string
 }
 
 // Doubt says that the owners may ask for the live value, and not for the noted one. The zero value is no doubt.
@@ -179,8 +181,9 @@ func (c *noteCheck) againstApplication(application *workload.GitOps) Asked {
 	title := c.applier.Tool.Title(c.object)
 	doubt := func(why string) Asked { return Asked{Value: c.noted, Doubt: Doubt{Why: title + why}} }
 
-	isSyncedToGit := state.LastSync.HasSucceeded() && state.LastSync.Revision == state.Revision
 	isAsInGit := application.Resources[c.field.Object.Ref] == workload.Synced && !application.Ignores(c.field.SpecField)
+	mayHaveBeenSkipped := isAsInGit && state.AppliesOutOfSyncOnly() && application.LastRun.After(c.writtenAt())
+	isSyncedToGit := application.HasDeployedRevision() && !mayHaveBeenSkipped
 	mayCopy := application.KeepsIgnored && application.HasUnreadRules
 	isLastApplied := ptr.Equal(c.field.LastApplied, c.field.Live) && !state.SyncsServerSide(c.field.Annotations)
 	switch {
@@ -217,14 +220,20 @@ func (c *noteCheck) wasInGit() bool {
 // hasComparedHeldValue reports whether an Application has synced since the reconciler's write. Until it has,
 // Synced may be from before that write, or come from an ignore rule that could not be read.
 func (c *noteCheck) hasComparedHeldValue(application *workload.GitOps) bool {
-	writtenAt, wasWritten := managedFieldsOf(c.object).WrittenAt()
-	if !wasWritten {
+	writtenAt := c.writtenAt()
+	if writtenAt.IsZero() {
 		return false
 	}
 	hasSyncedSince := !application.ArgoCD.LastSync.Finished.Before(writtenAt)
 	const timeToCompare = 30 * time.Second
 	hasHadTime := c.view.AsOf().Sub(writtenAt) > timeToCompare
 	return hasSyncedSince || hasHadTime && !application.HasUnreadRules
+}
+
+// writtenAt returns the time of the reconciler's last write of the object; zero if that is not known.
+func (c *noteCheck) writtenAt() time.Time {
+	writtenAt, _ := managedFieldsOf(c.object).WrittenAt()
+	return writtenAt
 }
 
 func managedFieldsOf(object workload.Deployable) workload.ManagedFields {

@@ -24,7 +24,7 @@ type liveCount struct {
 	recreated bool
 	// hold is nil unless the API server keeps the count within a range for this ServiceScale.
 	hold *workload.Hold
-	// asked is what the hold's labels say that the owners ask for. Its Value is nil if they say nothing.
+	// asked is what the owners ask for, by the hold's labels or by the deploy tool's settings. Its Value is nil if those say nothing.
 	asked Asked
 }
 
@@ -38,6 +38,7 @@ func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale
 		c.record.RaisedTo = serviceScale.Status.RaisedReplicas
 	}
 	c.readHold()
+	c.readIgnored()
 	return c
 }
 

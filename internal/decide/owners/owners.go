@@ -50,8 +50,10 @@ type Assessment struct {
 	RaisedTo *int32
 	// IsRaisedByRestore reports that RaisedTo is the reconciler's own count, which came back from a backup.
 	IsRaisedByRestore bool
-	// Doubt is set under the hold, if the owners may ask for the live size and not for what is noted.
+	// Doubt is set if the owners may ask for the live size, and not for what is noted or recorded.
 	Doubt Doubt
+	// LeftTo names a tool that is left to apply Git's size at the end of the intents.
+	LeftTo string
 }
 
 // Follow returns a copy of the spec with its steady set to what the owners ask for.
@@ -71,7 +73,7 @@ func (a *Assessment) Follow(spec v1alpha1.ServiceScaleSpec) v1alpha1.ServiceScal
 // Assess works out whose count a workload has, where the workload has no direct autoscaler.
 func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) Assessment {
 	c := newLiveCount(view, serviceScale, w, now)
-	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated, Doubt: c.asked.Doubt}
+	a := Assessment{SetBy: c.setBy(), Recreated: c.recreated, Doubt: c.asked.Doubt, LeftTo: c.asked.LeftTo}
 	steady, isRecorded := intent.RecordedSteady(serviceScale.Spec)
 	switch {
 	case isRecorded:

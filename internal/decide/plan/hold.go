@@ -162,8 +162,8 @@ func (p *Plan) hasLabelsToWrite() bool {
 	return p.RelabelsTarget() || p.HoldToLift() != nil || p.ServiceScaleLabels() != nil
 }
 
-// NeedsOwnersRecord reports whether the plan is about to act on what the hold has noted, and the view lacks the Helm
-// release or GitOps object to check that against. Any write counts, since it replaces the value that was held.
+// NeedsOwnersRecord reports whether the plan is about to act on what the owners were last seen to ask for, and the view lacks
+// the Helm release or GitOps object to check that against. Any write counts, since it replaces the value that was held.
 func (p *Plan) NeedsOwnersRecord() bool {
 	return p.Doubt.NeedsRecord && (p.Writes() || p.FollowsOwners() || len(p.Harms) > 0)
 }
@@ -181,7 +181,7 @@ func (p *Plan) describeDoubtfulShrink() string {
 	if p.Doubt.Why == "" || !p.shrinks() || p.countIfOwnersAskForLive() <= p.Count() {
 		return ""
 	}
-	return fmt.Sprintf("its manifest may have been changed to the %d that is held: %s", p.Target.Replicas, p.Doubt.Why)
+	return fmt.Sprintf("its manifest may have been changed to as many as the %d that it has: %s", p.Target.Replicas, p.Doubt.Why)
 }
 
 // warnOfLiftedHold warns that a suspension lets deploys change the size again, if the target is held.

@@ -127,6 +127,9 @@ func (p *Plan) FillResult(r *Result) {
 		return
 	}
 	r.View = p.View
+	if p.LeftTo != "" && p.Blocker == nil {
+		r.Note("Git has had a commit meanwhile, so the size " + p.opts.tense("is", "would be") + " left for " + p.LeftTo + " to set")
+	}
 	switch {
 	case p.Unread != nil:
 		// Without its autoscaler, the count that the workload is to have is unknown.

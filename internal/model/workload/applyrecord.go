@@ -51,6 +51,11 @@ func (r ApplyRecord) OwnersOfAnnotation(key string) []FieldOwner {
 	return r.ownersAt("metadata", "annotations", key)
 }
 
+// OwnersOfLabel returns the managers that own a label.
+func (r ApplyRecord) OwnersOfLabel(key string) []FieldOwner {
+	return r.ownersAt("metadata", "labels", key)
+}
+
 func (r ApplyRecord) ownersAt(path ...string) []FieldOwner {
 	var owners []FieldOwner
 	for _, entry := range r.entries {

@@ -80,6 +80,19 @@ func (s *ApplicationState) Recreates(annotations map[string]string) bool {
 	return s.Replaces(annotations) && s.hasSyncOption("Force=true", annotations)
 }
 
+// AppliesOutOfSyncOnly reports whether a sync leaves out the objects that are Synced.
+func (s *ApplicationState) AppliesOutOfSyncOnly() bool {
+	return slices.Contains(s.syncOptions, "ApplyOutOfSyncOnly=true")
+}
+
+// HasDeployedRevision reports whether an Application has synced the revision that it last compared with.
+// The last operation alone cannot tell, since it may be a self-heal that is still running.
+func (g *GitOps) HasDeployedRevision() bool {
+	state := &g.ArgoCD
+	isLastDeployed := len(g.Deploys) > 0 && g.Deploys[0].Revision == state.Revision
+	return isLastDeployed || state.LastSync.HasSucceeded() && state.LastSync.Revision == state.Revision
+}
+
 // hasSyncOption reports whether the Application has an option, or the annotations of one of its objects do.
 func (s *ApplicationState) hasSyncOption(option string, annotations map[string]string) bool {
 	return slices.Contains(s.syncOptions, option) || slices.Contains(splitOptions(annotations[syncOptionsAnnotation]), option)

@@ -1,0 +1,110 @@
+package owners
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Without the hold, an intent lasts because Argo CD or Flux has a rule to ignore what the reconciler wrote. A commit
+// that changes the size then leaves no trace in the cluster, so a shrink to the recorded size could go below Git's.
+// Instead the reconciler only removes its marks. That ends the rule, and the tool applies Git's size itself.
+
+// IgnoredField is a count or a maximum that the reconciler has raised, at the end of the intents.
+type IgnoredField struct {
+	workload.SpecField
+	Live, Recorded int32
+	// MayNotBeInGit reports that nothing shows whether Git has the field. If it has not, the tool would leave it raised.
+	MayNotBeInGit bool
+}
+
+// AskedWhileIgnored returns what the owners ask for in a field that is not held, once no intent is in force.
+func AskedWhileIgnored(view *inventory.Inventory, serviceScale *workload.ServiceScale, object workload.Deployable, field IgnoredField) Asked {
+	recorded := Asked{Value: &field.Recorded}
+	appliers := tools.Appliers(object)
+	i := slices.IndexFunc(appliers, func(tool *tools.Tool) bool { return tool.IsGitOps() && !tool.RunsHelm() })
+	if i < 0 || field.Live <= field.Recorded || intent.AnyInForce(serviceScale.Spec, view.Now()) {
+		return recorded
+	}
+	title := appliers[i].Title(object)
+	source := view.GitOps(appliers[i].Source(object), field.Object.Ref)
+	if source == nil {
+		recorded.Doubt.NeedsRecord = true
+		return recorded
+	}
+
+	isIgnoredWhileMarked := source.KeepsLive(field.SpecField) && !source.KeepsLive(withoutMarks(field.SpecField))
+	if !isIgnoredWhileMarked || !hasNewCommit(source, intentsBegan(serviceScale, object)) {
+		return recorded
+	}
+	appliesByItself := source.Automated && source.CorrectsDrift && !source.Frozen
+	if !appliesByItself || field.MayNotBeInGit {
+		recorded.Doubt.Why = title + " has had a new commit while it ignored the size"
+		return recorded
+	}
+	return Asked{Value: &field.Live, LeftTo: title}
+}
+
+// withoutMarks returns a field as it is once the reconciler has let go.
+func withoutMarks(field workload.SpecField) workload.SpecField {
+	annotations := map[string]string{}
+	for key, value := range field.Annotations {
+		if !strings.HasPrefix(key, v1alpha1.Group+"/") {
+			annotations[key] = value
+		}
+	}
+	field.Annotations = annotations
+	field.Owners = slices.DeleteFunc(slices.Clone(field.Owners), workload.FieldOwner.IsReconciler)
+	return field
+}
+
+// intentsBegan returns when the ServiceScale left its rest, by the guard's label that it got then.
+// Without that, it returns the time of the reconciler's last write of the object.
+func intentsBegan(serviceScale *workload.ServiceScale, object workload.Deployable) time.Time {
+	began, _ := managedFieldsOf(object).WrittenAt()
+	for _, owner := range serviceScale.ApplyRecord.OwnersOfLabel(v1alpha1.GuardedLabel) {
+		if owner.Time.Before(began) {
+			began = owner.Time
+		}
+	}
+	return began
+}
+
+// hasNewCommit reports whether a tool may have seen a commit since a time. Argo CD does not sync one that it finds no difference in.
+func hasNewCommit(source *workload.GitOps, since time.Time) bool {
+	if len(source.Deploys) == 0 {
+		return true
+	}
+	latest := source.Deploys[0]
+	hasUnsyncedCommit := source.Is(workload.ApplicationKind) && source.ArgoCD.Revision != latest.Revision
+	return hasUnsyncedCommit || !latest.Started.Before(since)
+}
+
+// readIgnored sets what the owners ask for, for a count that the reconciler wrote and that is not held.
+func (c *liveCount) readIgnored() {
+	w := c.workload
+	steady, isRecorded := intent.RecordedSteady(c.serviceScale.Spec)
+	if !isRecorded || w.Hold() != nil || c.recreated || !c.isAnnotatedWith(w.Replicas) || c.record.RaisedTo != nil {
+		return
+	}
+	isInGit, isKnown := nextapply.WasInGit(c.serviceScale, workload.ReplicasField)
+	if !isKnown && w.HasLastApplied {
+		isInGit, isKnown = c.record.LastApplied != nil, true
+	}
+	if isKnown && !isInGit {
+		return
+	}
+	field := IgnoredField{SpecField: w.CountField(), Live: w.Replicas, Recorded: steady, MayNotBeInGit: !isKnown}
+	c.asked = AskedWhileIgnored(c.view, c.serviceScale, w, field)
+	if c.asked.LeftTo == "" {
+		// The recorded steady stays, unless a deploy shows another count in the usual ways.
+		c.asked.Value = nil
+	}
+}
