@@ -171,7 +171,8 @@ func (op *operation) hasCountBeyondPreview(view *inventory.Inventory) bool {
 // may go no lower without permission. The result is false for a raise that came after the snapshot.
 func (op *operation) hasReturnedToPreviewedRaise(previewed, current *workload.Workload) bool {
 	owner, hasOwner := current.LastOwner()
-	wasShrunkByReconciler := hasOwner && owner.IsReconciler() && current.Replicas < previewed.Replicas
+	isReconcilersCount := hasOwner && owner.IsReconciler() || current.HasHeldCount()
+	wasShrunkByReconciler := isReconcilersCount && current.Replicas < previewed.Replicas
 	serviceScale := op.snap.ServiceScale(op.target)
 	if !wasShrunkByReconciler || serviceScale == nil || current.UID != previewed.UID {
 		return false

@@ -19,7 +19,7 @@ func (op *operation) probeHold(ctx context.Context) {
 	}
 	known := op.view.HoldPolicy()
 	isKnownWellEnough := known == inventory.HoldInForce && op.opts.DryRun == DryRunClient
-	if known == inventory.HoldAbsent || isKnownWellEnough {
+	if known.IsAbsent() || isKnownWellEnough {
 		return
 	}
 	op.hasProbedHold = true

@@ -66,7 +66,7 @@ func (r round) run(f *fixture, tool deployTool) {
 	}
 
 	last := r.deploys[len(r.deploys)-1]
-	f.must(r.end)
+	rig.WantEqual(t, "the warnings at the end of "+r.name, warningsAboutDeploys(f.must(r.end).Stderr), "")
 	f.WantReplicas(web, last)
 	f.WantReplicas(api, last)
 	f.wantBounds(1, last)

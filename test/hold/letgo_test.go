@@ -117,7 +117,8 @@ func TestAStatedSteadyIsGuardedAndNotHeld(t *testing.T) {
 	f.Deploy("web", 1)
 	f.must("adopt web")
 	isGuarded := func() []bool {
-		workload, serviceScale := f.metadata(web), f.metadata("servicescale/web")
+		workload := f.metadata(web)
+		serviceScale := f.metadata("servicescale/web")
 		return []bool{workload.Labels[v1alpha1.GuardedLabel] != "", serviceScale.Labels[v1alpha1.GuardedLabel] != ""}
 	}
 	rig.WantEqual(t, "the guard's labels at rest", isGuarded(), []bool{false, false})

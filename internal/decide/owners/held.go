@@ -4,7 +4,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -19,7 +18,7 @@ func (c *liveCount) readHold() {
 	if hold == nil || !hold.HasRange() || !isOfThisServiceScale {
 		return
 	}
-	if c.view.HoldPolicy() != inventory.HoldAbsent {
+	if !c.view.HoldPolicy().IsAbsent() {
 		c.hold = hold
 	}
 	steady, isRecorded := intent.RecordedSteady(c.serviceScale.Spec)

@@ -96,7 +96,8 @@ func (c *liveCount) readIgnored() {
 	}
 	isInGit, isKnown := nextapply.WasInGit(c.serviceScale, workload.ReplicasField)
 	if !isKnown && w.HasLastApplied {
-		isInGit, isKnown = c.record.LastApplied != nil, true
+		isInGit = c.record.LastApplied != nil
+		isKnown = true
 	}
 	if isKnown && !isInGit {
 		return

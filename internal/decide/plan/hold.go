@@ -165,7 +165,10 @@ func (p *Plan) hasLabelsToWrite() bool {
 // NeedsOwnersRecord reports whether the plan is about to act on what the owners were last seen to ask for, and the view lacks
 // the Helm release or GitOps object to check that against. Any write counts, since it replaces the value that was held.
 func (p *Plan) NeedsOwnersRecord() bool {
-	return p.Doubt.NeedsRecord && (p.Writes() || p.FollowsOwners() || len(p.Harms) > 0)
+	if !p.Doubt.NeedsRecord {
+		return false
+	}
+	return p.Writes() || p.FollowsOwners() || len(p.Harms) > 0
 }
 
 // countIfOwnersAskForLive returns the count that the intents would give if the owners asked for the size that is live.

@@ -73,7 +73,9 @@ func MayBeHeld(serviceScale *workload.ServiceScale, now time.Time) bool {
 
 // Remedy says what makes a write last in spite of a reset. It starts with a verb.
 func Remedy(view *inventory.Inventory, serviceScale *workload.ServiceScale, reset *nextapply.Reset) string {
-	if reset.IsOfIntent || !MayBeHeld(serviceScale, view.Now()) || view.HoldPolicy() == inventory.HoldInForce {
+	policy := view.HoldPolicy()
+	mayInstallHold := policy != inventory.HoldInForce && policy != inventory.HoldNotServed
+	if reset.IsOfIntent || !MayBeHeld(serviceScale, view.Now()) || !mayInstallHold {
 		return reset.Remedy
 	}
 	return reset.Remedy + "; or, if the cluster serves MutatingAdmissionPolicy, add the hold with kubectl servicescale install"

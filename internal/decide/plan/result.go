@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -183,7 +184,8 @@ func (p *Plan) NoteResize(r *Result) {
 	p.noteSideEffectsOfResize(r)
 	warnOfRevertingTools(r, p.Target)
 	warnOfResets(r, p.View, p.ServiceScale, p.Resets())
-	if !p.IsHeld() {
+	// Once the intents have ended, the count is the chart's to set.
+	if !p.IsHeld() && intent.AnyInForce(p.ServiceScale.Spec, p.View.Now()) {
 		warnOfHelmCount(r, p.Target)
 	}
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {

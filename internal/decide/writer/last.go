@@ -16,6 +16,11 @@ import (
 // Last returns the writer of a workload's current count.
 func Last(inv *inventory.Inventory, w *workload.Workload) Writer {
 	owner, isRecorded := w.LastOwner()
+	hidesWriter := !isRecorded || tools.IsDeploy(owner)
+	if hidesWriter && w.HasHeldCount() {
+		writtenAt, _ := w.ManagedFields.WrittenAt()
+		return Writer{Manager: v1alpha1.FieldManager, Basis: Recorded, Name: serviceScaleName(w), Time: writtenAt}
+	}
 	if !isRecorded {
 		return infer(inv, w)
 	}

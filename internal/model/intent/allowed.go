@@ -26,7 +26,8 @@ func Holder(resolution Resolution) string {
 }
 
 func holdsMoreThan(a, b *Step) bool {
-	aIsActive, bIsActive := a.State == Active, b.State == Active
+	aIsActive := a.State == Active
+	bIsActive := b.State == Active
 	if aIsActive != bIsActive {
 		return aIsActive
 	}

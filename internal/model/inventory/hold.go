@@ -10,8 +10,13 @@ const (
 	// HoldUnknown is for a dump, and for a cluster that was not asked or would not tell.
 	HoldUnknown HoldPolicy = iota
 	HoldInForce
-	HoldAbsent
+	// HoldNotInstalled is for a cluster that could have the hold, and HoldNotServed for one that lacks the API.
+	HoldNotInstalled
+	HoldNotServed
 )
+
+// IsAbsent reports whether it is known that nothing is held.
+func (p HoldPolicy) IsAbsent() bool { return p == HoldNotInstalled || p == HoldNotServed }
 
 // HoldPolicy returns what is known of the hold.
 func (inv *Inventory) HoldPolicy() HoldPolicy { return inv.holdPolicy }
@@ -22,7 +27,7 @@ func (inv *Inventory) SetHoldPolicy(policy HoldPolicy) { inv.holdPolicy = policy
 // HoldOn returns what holds an object's size against deploys, or nil. Where the policy is unknown it goes by
 // the labels, since the reconciler writes those only while the policy is in force.
 func (inv *Inventory) HoldOn(object *workload.Meta) *workload.Hold {
-	if inv.holdPolicy == HoldAbsent {
+	if inv.holdPolicy.IsAbsent() {
 		return nil
 	}
 	return object.Hold()

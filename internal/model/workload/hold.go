@@ -95,3 +95,14 @@ func (h *Hold) Labels(uid types.UID) labels.Set {
 	}
 	return set
 }
+
+// HasHeldCount reports whether a held workload has the count that the reconciler wrote to it. managedFields
+// cannot show that, since the reconciler owns no field of a held spec, but its annotations do.
+func (w *Workload) HasHeldCount() bool {
+	if w.Hold() == nil {
+		return false
+	}
+	record := w.CountRecord()
+	written, wasWritten := ParseCount(record.Replicas)
+	return record.Held && wasWritten && written == w.Replicas
+}

@@ -33,8 +33,10 @@ func (c *Client) ReadHoldPolicy(ctx context.Context) inventory.HoldPolicy {
 			return err
 		})
 		switch {
-		case apierrors.IsNotFound(err) || errors.Is(err, ErrNotServed):
-			return inventory.HoldAbsent
+		case errors.Is(err, ErrNotServed):
+			return inventory.HoldNotServed
+		case apierrors.IsNotFound(err):
+			return inventory.HoldNotInstalled
 		case err != nil:
 			return inventory.HoldUnknown
 		}
@@ -72,7 +74,7 @@ func (p *holdProbes) of(namespace string) *holdProbe {
 
 // ProbeHold asks the API server whether it holds sizes in a namespace, by a dry run that the policy answers.
 // That takes only the right to write the ServiceScale, which is nil if there is none yet.
-// The answer is HoldUnknown if the dry run fails.
+// The answer is HoldUnknown if the dry run fails. It is never HoldNotServed, which looks like HoldNotInstalled.
 func (c *Client) ProbeHold(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) inventory.HoldPolicy {
 	probe := c.holdProbes.of(namespace)
 	probe.mutex.Lock()
@@ -93,7 +95,7 @@ func (c *Client) ProbeHold(ctx context.Context, namespace string, serviceScale *
 		probe.answer = inventory.HoldInForce
 		probe.expires = time.Now().Add(inForceReusedFor)
 	default:
-		probe.answer = inventory.HoldAbsent
+		probe.answer = inventory.HoldNotInstalled
 		probe.expires = time.Now().Add(absentReusedFor)
 	}
 	return probe.answer
