@@ -39,7 +39,7 @@ func (r *trial) endIntents(d dice, orchestrator *actor) {
 		for _, name := range []string{onCallIntent, eventIntent} {
 			// The flags are drawn in any case, so that later draws do not depend on what is stored.
 			flags := pick(d, "", "", overwrite, noReconcile) + allowDataLoss
-			if _, isStored := r.latestScale(target).Spec.Intents[name]; isStored {
+			if _, isStored := r.latest(history.ServiceScale, target).Spec.Intents[name]; isStored {
 				orchestrator.runStep(unset(target, name, flags))
 			}
 		}
@@ -80,7 +80,7 @@ func (r *trial) deployOverPin(d dice, orchestrator *actor) {
 func (r *trial) scaleAtRest() (hasScaled bool) {
 	d := newDice(r.seed, restStream)
 	for _, target := range []string{web, db} {
-		if !meta.IsStatusConditionTrue(r.latestScale(target).Status.Conditions, v1alpha1.ConditionAtRest) {
+		if !meta.IsStatusConditionTrue(r.latest(history.ServiceScale, target).Status.Conditions, v1alpha1.ConditionAtRest) {
 			continue
 		}
 		switch d.IntN(3) {
@@ -97,10 +97,10 @@ func (r *trial) scaleAtRest() (hasScaled bool) {
 	return hasScaled
 }
 
-// latestScale returns the last version of a ServiceScale that has been recorded.
-func (r *trial) latestScale(name string) history.Object {
+// latest returns the last version of an object that has been recorded.
+func (r *trial) latest(kind history.Kind, name string) history.Object {
 	for _, o := range slices.Backward(r.objects()) {
-		if o.Kind == history.ServiceScale && o.Name == name {
+		if o.Kind == kind && o.Name == name {
 			return o
 		}
 	}

@@ -72,6 +72,7 @@ const (
 	peopleStream     = 101
 	finishStream     = 102
 	restStream       = 103
+	heldStream       = 104
 )
 
 // dice are seeded random numbers. A change to the order of the draws changes what every seed does.

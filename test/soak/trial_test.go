@@ -97,7 +97,14 @@ func (r *trial) runScripts() {
 	running.Go(r.disturbWorkloads)
 	running.Go(r.runNeighbours)
 	running.Go(r.runPeople)
+	scriptsPhase, endScripts := context.WithCancel(r.t.Context())
+	var deploying sync.WaitGroup
+	if cluster.HasHold() {
+		deploying.Go(func() { r.deployWhileHeld(scriptsPhase) })
+	}
 	running.Wait()
+	endScripts()
+	deploying.Wait()
 	// Most drift that is planted earlier is wiped by the next scale.
 	if r.faults[plantedDrift] {
 		r.driftWeb()

@@ -33,7 +33,7 @@ func ownBoundsAfter(before, hpa *Object) Bounds {
 	if !isWriteByOwner(before, hpa) {
 		return before.ownBounds
 	}
-	if before != nil && before.isHeld() {
+	if before != nil && before.IsHeld() {
 		return Bounds{
 			Min: ownBoundUnderHold(hpa.AskedBounds.Min, before.Bounds.Min, before.ownBounds.Min, hpa.isApplied()),
 			Max: ownBoundUnderHold(hpa.AskedBounds.Max, before.Bounds.Max, before.ownBounds.Max, hpa.isApplied()),
@@ -215,7 +215,7 @@ func checkFinalBounds(scale, hpa *Object, now time.Time) violations {
 		return violated(BoundsKept, "%s does not have the bounds that its intents give", hpa)
 	case record != nil && record.Resizing:
 		return violated(BoundsKept, "%s still says that it is resizing", hpa)
-	case needsNoChange && isAnnotated && !hpa.isHeld():
+	case needsNoChange && isAnnotated && !hpa.IsHeld():
 		return violated(BoundsKept, "%s still has the product's annotations", hpa)
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 // unlimited is more pods than any story has.
 const unlimited = 1_000_000
 
-func (o *Object) isHeld() bool { return o.Labels[v1alpha1.HeldLabel] == o.UID }
+// IsHeld reports whether the hold's policy applies to an object.
+func (o *Object) IsHeld() bool { return o.UID != "" && o.Labels[v1alpha1.HeldLabel] == o.UID }
 
 func (o *Object) isGuarded() bool { return o.Labels[v1alpha1.GuardedLabel] == o.UID }
 
@@ -68,8 +69,12 @@ func (h *History) checkHold() (found violations) {
 		if before == nil || write.Deleted {
 			continue
 		}
-		if !h.HasHold && write.isHeld() && !before.isHeld() {
+		if !h.HasHold && write.IsHeld() && !before.IsHeld() {
 			found.add(DeploysHeld, "%s is labelled as held, and the cluster has no hold", write)
+		}
+		resizesAutoscaled := write.isTarget() && live.isAutoscaled(write.Name) && write.Replicas != before.Replicas
+		if resizesAutoscaled && before.IsHeld() && isWriteByOwner(before, write) {
+			found.add(DeploysHeld, "a deploy took %s from its autoscaler's %d to %d", write, before.Replicas, write.Replicas)
 		}
 		generation := generations[before.carriedStamp()]
 		isInForce := generation != nil && live[generation.UID] != nil && generation.hasTemporaryIntent(write.Seen)
@@ -113,8 +118,8 @@ func checkBoundsHeld(generation, hpa *Object) violations {
 func (e *ending) checkFinalLabels() (found violations) {
 	mustBeHeld := e.hasHold && e.scale.hasTemporaryIntent(e.now)
 	for _, o := range []*Object{e.target, e.hpa} {
-		if o != nil && o.isHeld() != mustBeHeld {
-			found.add(DeploysHeld, "%s ends with held=%t, and its intents call for %t", o, o.isHeld(), mustBeHeld)
+		if o != nil && o.IsHeld() != mustBeHeld {
+			found.add(DeploysHeld, "%s ends with held=%t, and its intents call for %t", o, o.IsHeld(), mustBeHeld)
 		}
 	}
 	for _, o := range []*Object{e.target, e.scale} {

@@ -11,6 +11,9 @@ func installHold(s *story) { s.HasHold = true }
 // deploying has a deploy ask for one count, and the server store another or the same.
 func deploying(asked, stored int32) func(*story) {
 	return func(s *story) {
+		if s.target.Annotations == nil {
+			s.target.Annotations = map[string]string{}
+		}
 		s.target.Annotations[OwnerAnnotation] = fmt.Sprint(s.now().Revision)
 		deployed := s.target
 		deployed.AskedCount = &asked
@@ -75,6 +78,7 @@ func breachesOfHold() []breach {
 		{"a deploy undoes a shrink", DeploysHeld, outOfRange, inOrder(installHold, adopt, setting(percent(50), 1), deploying(2, 2))},
 		{"a pin was never labelled", DeploysHeld, outOfRange, inOrder(adopt, holding(3), installHold, deploying(2, 2))},
 		{"a deploy lowers a minimum", DeploysHeld, outOfRange, inOrder(heldHPA, deployingBounds(Bounds{2, 5}, Bounds{2, 5}))},
+		{"a deploy resizes an autoscaled workload", DeploysHeld, "its autoscaler's 3", inOrder(heldHPA, deploying(4, 4))},
 		{"a pin ends without its label", DeploysHeld, "held=false", inOrder(adopt, holding(3), installHold)},
 		{"a label promises a hold that is not there", DeploysHeld, "has no hold", inOrder(pinnedAt3, removeHold)},
 		{"a held deploy's count is lost", LeftAtRest, "a held deploy's [4]", inOrder(pinnedAt3, deploying(4, 3), giveBack)},

@@ -108,7 +108,7 @@ func (own *ownership) noteOtherWrite(live state, target *Object) {
 	if target.Annotations[OwnerAnnotation] != before.Annotations[OwnerAnnotation] {
 		own.hasUnseenDeploy = true
 	}
-	if before.isHeld() && target.AskedCount != nil {
+	if before.IsHeld() && target.AskedCount != nil {
 		if isOverruled := own.noteHeldDeploy(before, target); isOverruled {
 			return
 		}
