@@ -95,6 +95,20 @@ func TestATakeoverOfFieldsAsksForNothing(t *testing.T) {
 	o.want("20", "3")
 }
 
+func TestAManagersFirstServerSideApplyCanAskForOne(t *testing.T) {
+	o := held(t, begin(t), deployment, "3", pin(10), "10")
+	helm3(o, "4")
+	// This keeps the entry of its updates in being, when the apply takes the count from it.
+	o.patch("helm", `{metadata: {labels: {chart: old}}}`)
+	helm4(o, "1")
+	o.want("10", "1")
+
+	// Its entry from that apply says nothing of a later patch that drops the count.
+	helm4(o, "4")
+	helm3(o, "none")
+	o.want("10", "4")
+}
+
 func TestALabelThatCannotBeParsedLetsADeployThrough(t *testing.T) {
 	o := held(t, begin(t), deployment, "3", limits{v1alpha1.AtLeastLabel: "ten"}, "10")
 	flux(o, "4")

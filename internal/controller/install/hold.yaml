@@ -126,12 +126,13 @@ spec:
       variables.liveEntries.exists(was,
         !variables.requestedEntries.exists(entry, entry.manager == was.manager && entry.operation == was.operation)) &&
       object.spec == oldObject.spec
+  # Either would have taken a field that it changed out of that entry.
   - name: statedServerSide
     expression: >-
       variables.defaults.filter(field,
         variables.writersEntries.exists(entry,
           entry.operation == 'Apply' && entry.?fieldsV1[?'f:spec'][?('f:' + field)].hasValue()) &&
-        !variables.isUpdate && !variables.isTakeover)
+        (variables.requested[field] != variables.live[field] || !variables.isUpdate && !variables.isTakeover))
   # The manifest of a client-side apply, if this request brings a new one. It is JSON with sorted keys.
   # It is cut short because the steps in a Rollout's strategy have counts too.
   - name: lastApplied
