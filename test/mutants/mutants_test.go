@@ -85,6 +85,10 @@ func safeguards() []safeguard {
 			Mutant: mutant.Mutant{Name: "repair-after-resize", File: "internal/decide/plan/status.go", Old: "return p.Blocker == nil && workload.MayDrift(", New: "return false && workload.MayDrift("},
 			pkg:    "intents", test: "TestScalingInTheLastStepOfARolloutLeavesNoDrift", symptom: "left drift behind",
 		},
+		{
+			Mutant: mutant.Mutant{Name: "helms-record", File: "internal/decide/owners/asked.go", Old: "return check.againstRelease()", New: "return Asked{Value: noted}"},
+			pkg:    "hold", test: "TestGitCorrectedToTheHeldCountIsKept", symptom: "what is held",
+		},
 	}
 }
 
