@@ -90,6 +90,22 @@ func TestAPersonsCountOutlastsADeployAndTheIntent(t *testing.T) {
 	}
 }
 
+func TestADeployDuringAPersonsStopIsNotForgotten(t *testing.T) {
+	f := newFixture(t)
+	forced.deploy(f, plain(2, "app:v1"))
+	f.must("adopt web")
+	f.Scale(web, 0)
+	f.must("set web --intent shed --at-most 5")
+	forced.deploy(f, plain(3, "app:v2"))
+	f.must("apply web")
+	f.WantReplicas(web, 0)
+
+	f.must("set web --pin 1 --overwrite")
+	f.must("unset web --intent shed")
+	f.must("unset web --intent pin")
+	f.WantReplicas(web, 3)
+}
+
 func TestSuspendLiftsTheHoldAndKeepsWhatWasAsked(t *testing.T) {
 	f := newFixture(t)
 	clientSide.deploy(f, both(2, "app:v1"))

@@ -59,8 +59,11 @@ func (p *Plan) askedToNote() (asked *int32, isKnown bool) {
 		spec = p.followedSpec()
 	}
 	steady, isRecorded := intent.RecordedSteady(spec)
+	// Steady follows nobody during a person's stop, so the note is then the only record of a deploy.
+	_, wasWritten := p.ServiceScale.GenerationOn(p.Target)
+	isOnlyRecord := p.IsStop && wasWritten && p.Target.Hold() != nil
 	// A note that is in doubt stays, until the deploy tool's record settles it.
-	if isRecorded && !p.IsDirect() && p.Doubt.Why == "" {
+	if isRecorded && !p.IsDirect() && p.Doubt.Why == "" && !isOnlyRecord {
 		return &steady, true
 	}
 	if present := p.Target.Hold(); present != nil {

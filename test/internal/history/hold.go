@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -83,7 +84,7 @@ func (h *History) checkHold() (found violations) {
 		}
 		if write.Kind == HPA {
 			found = append(found, checkBoundsHeld(generation, write)...)
-		} else if before.hasCountAnnotation() {
+		} else if write.isTarget() && before.hasCountAnnotation() {
 			found = append(found, checkCountHeld(generation, before, write)...)
 		}
 	}
@@ -163,6 +164,14 @@ func (own *ownership) noteHeldDeploy(before, target *Object) (isOverruled bool) 
 	return true
 }
 
+// continuesPersonsStop reports a write that leaves a held workload as a person stopped it, for the
+// same ServiceScale. Steady need not follow a deploy until that stop ends.
+func continuesPersonsStop(before, target *Object) bool {
+	uid, _, _ := strings.Cut(target.carriedStamp(), "/")
+	isStopped := target.Annotations[v1alpha1.ReplicasAnnotation] == stoppedByOther
+	return isStopped && target.IsHeld() && strings.HasPrefix(before.carriedStamp(), uid)
+}
+
 // checkWishFollowed checks that the product's write of a count does not discard what a held deploy asked for.
 func checkWishFollowed(before, target, generation *Object, generations map[string]*Object) violations {
 	wishes := target.ownershipBefore.wishes
@@ -171,7 +180,7 @@ func checkWishFollowed(before, target, generation *Object, generations map[strin
 	if !wishes.wasSeen || !isSameServiceScale || !generation.hasRecordedSteady() {
 		return nil
 	}
-	if steady := steadyOf(generation); !slices.Contains(wishes.counts, steady) {
+	if steady := steadyOf(generation); !slices.Contains(wishes.counts, steady) && !continuesPersonsStop(before, target) {
 		return violated(LeftAtRest, "%s was written over a held deploy's %v, with the recorded steady at %d", target, wishes.counts, steady)
 	}
 	return nil

@@ -52,6 +52,24 @@ var (
 	heldHPA   = inOrder(installHold, (*story).floor)
 )
 
+// deployDuringStop has a deploy ask for 3 during a person's stop under a cap, and a reconcile leave it stopped.
+func deployDuringStop(s *story) {
+	inOrder(installHold, adopt, scaling(Person, 0))(s)
+	s.set("event", &v1alpha1.Intent{AtMost: new(int32(5))})
+	s.target.Annotations = map[string]string{v1alpha1.GenerationAnnotation: s.scale.stamp(), v1alpha1.ReplicasAnnotation: stoppedByOther}
+	s.labelTarget()
+	s.putByProduct(s.target)
+	deploying(3, 0)(s)
+	s.putByProduct(s.target)
+}
+
+// restart ends a person's stop with a pin of 1.
+func restart(s *story) {
+	command := commandSetting("pin", pin(1), acknowledged)
+	command.Overwrites = true
+	s.run(command, func() { s.store("pin", pin(1)); s.reconcile(1) })
+}
+
 func goodStoriesOfHold() map[string]func(*story) {
 	return map[string]func(*story){
 		"a held deploy":              inOrder(pinnedAt3, deploying(4, 3), recording(4), reconciling(3), giveBack, letGo),
@@ -62,7 +80,8 @@ func goodStoriesOfHold() map[string]func(*story) {
 		"a deploy leaves a person's count": inOrder(
 			pinnedAt3, scaling(Person, 5), deploying(4, 5), recording(4), withholding(reasonOverwriteWithheld, 3),
 		),
-		"held bounds": inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
+		"a deploy during a person's stop": inOrder(deployDuringStop, recording(3), restart),
+		"held bounds":                     inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
 	}
 }
 
@@ -82,6 +101,7 @@ func breachesOfHold() []breach {
 		{"a pin ends without its label", DeploysHeld, "held=false", inOrder(adopt, holding(3), installHold)},
 		{"a label promises a hold that is not there", DeploysHeld, "has no hold", inOrder(pinnedAt3, removeHold)},
 		{"a held deploy's count is lost", LeftAtRest, "a held deploy's [4]", inOrder(pinnedAt3, deploying(4, 3), giveBack)},
+		{"a deploy during a person's stop is lost", LeftAtRest, "a held deploy's [3]", inOrder(deployDuringStop, restart)},
 		{"steady follows the held count", LeftAtRest, "did not ask for", inOrder(
 			floorOf3, deploying(4, 4), recording(4), reconciling(4), deploying(1, 3), recording(3),
 		)},

@@ -71,7 +71,9 @@ func (h *History) traceOwnership() map[string]ownership {
 				own = ownership{setBy: Owner, isRecreated: isNameUsed[write.Name]}
 			case write.ByProduct && onlyRemovesLabels(live[write.UID], write):
 				// The count is still whose it was.
-				own.wishes = wishes{}
+				if !write.IsHeld() {
+					own.wishes = wishes{}
+				}
 			case write.ByProduct:
 				h.noteProductWrite(&own, live, write, generations[write.carriedStamp()])
 			default:
@@ -155,7 +157,9 @@ func (h *History) noteProductWrite(own *ownership, live state, target, generatio
 	before := live[target.UID]
 	own.writtenAt = target.Seen
 	own.hasUnseenDeploy = false
-	own.wishes = wishes{}
+	if !continuesPersonsStop(before, target) {
+		own.wishes = wishes{}
+	}
 	if live.isAutoscaled(target.Name) {
 		if target.Replicas != before.Replicas {
 			*own = ownership{setBy: Product, isRecreated: own.isRecreated}
