@@ -86,7 +86,8 @@ func removesMarks(before, after storedVersion) bool {
 	keepsRest := before.UID == after.UID && before.Replicas == after.Replicas && !isDeploy(before, after)
 	losesAllMarks := len(before.Marks()) > 0 && len(after.Marks()) == 0
 	losesLabels := len(after.ProductLabels()) < len(before.ProductLabels())
-	return keepsRest && (losesAllMarks || losesLabels) && after.Kind != history.ReplicaSet
+	losesMarks := losesAllMarks || losesLabels
+	return keepsRest && losesMarks && after.Kind != history.ReplicaSet
 }
 
 // isByProduct reports whether the product made a write. It goes by managedFields, which name the writer even

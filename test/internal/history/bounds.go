@@ -91,6 +91,10 @@ func (h *History) checkBounds() (found violations) {
 		if isUnchanged && maps.Equal(before.Labels, hpa.Labels) {
 			continue
 		}
+		if isUnchanged && hpa.IsHeld() && hasSameRest(before, hpa) {
+			// Only the hold has changed, and that still keeps what the record may lack.
+			continue
+		}
 		record := hpa.boundsRecord()
 		restorable := hpa.restorableBounds()
 		isRecordWrong := record != nil && record.Written != hpa.Bounds

@@ -65,6 +65,7 @@ func directionOf(intent v1alpha1.Intent) int32 {
 // Without the policy, it checks that no object is said to be held.
 func (h *History) checkHold() (found violations) {
 	generations := h.generations()
+	releasedStamps := map[string]string{} // by the object's uid
 	for write, live := range h.writes() {
 		before := live[write.UID]
 		if before == nil || write.Deleted {
@@ -78,7 +79,13 @@ func (h *History) checkHold() (found violations) {
 			found.add(DeploysHeld, "a deploy took %s from its autoscaler's %d to %d", write, before.Replicas, write.Replicas)
 		}
 		generation := generations[before.carriedStamp()]
-		isInForce := generation != nil && live[generation.UID] != nil && generation.hasTemporaryIntent(write.Seen)
+		if generation == nil || live[generation.UID] == nil {
+			continue
+		}
+		if h.loosensHoldAfterIntents(generation, before, write) {
+			releasedStamps[write.UID] = generation.stamp()
+		}
+		isInForce := generation.hasTemporaryIntent(write.Seen) && releasedStamps[write.UID] != generation.stamp()
 		if !h.HasHold || !isInForce || !isWriteByOwner(before, write) {
 			continue
 		}
@@ -89,6 +96,18 @@ func (h *History) checkHold() (found violations) {
 		}
 	}
 	return found
+}
+
+// loosensHoldAfterIntents reports that the product takes labels off once the intents of a generation have ended.
+// It does so if their end is withheld, and the object then goes on carrying that generation.
+func (h *History) loosensHoldAfterIntents(generation, before, write *Object) bool {
+	if !write.ByProduct || len(write.Labels) >= len(before.Labels) {
+		return false
+	}
+	return h.ever(generation.Revision, write.Revision, func(live state) bool {
+		scale := live[generation.UID]
+		return scale != nil && !scale.hasTemporaryIntent(write.Seen)
+	})
 }
 
 // checkCountHeld checks a deploy of a target. A count that is out of range already, as a person's may be, can stay.
@@ -112,7 +131,8 @@ func checkBoundsHeld(generation, hpa *Object) violations {
 	if isAllowed {
 		return nil
 	}
-	return violated(DeploysHeld, "a deploy gave %s the bounds %v, which generation %d does not allow", hpa, hpa.Bounds, generation.Generation)
+	return violated(DeploysHeld, "a deploy gave %s the bounds %v, which generation %d does not allow",
+		hpa, hpa.Bounds, generation.Generation)
 }
 
 // checkFinalLabels checks that the guard and the hold know of a workload which ends under intents.

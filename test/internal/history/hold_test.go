@@ -80,8 +80,9 @@ func goodStoriesOfHold() map[string]func(*story) {
 		"a deploy leaves a person's count": inOrder(
 			pinnedAt3, scaling(Person, 5), deploying(4, 5), recording(4), withholding(reasonOverwriteWithheld, 3),
 		),
-		"a deploy during a person's stop": inOrder(deployDuringStop, recording(3), restart),
-		"held bounds":                     inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
+		"a deploy during a person's stop":  inOrder(deployDuringStop, recording(3), restart),
+		"a deploy once the hold is lifted": inOrder(pinnedAt3, unpin, unlabel, deploying(4, 4), recording(4), letGo, succeeding(4)),
+		"held bounds":                      inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
 	}
 }
 
@@ -95,6 +96,7 @@ func breachesOfHold() []breach {
 		{"a deploy goes below a floor", DeploysHeld, outOfRange, inOrder(floorOf3, deploying(2, 2))},
 		{"a deploy undoes a growth", DeploysHeld, outOfRange, inOrder(installHold, adopt, setting(percent(200), 4), deploying(3, 3))},
 		{"a deploy undoes a shrink", DeploysHeld, outOfRange, inOrder(installHold, adopt, setting(percent(50), 1), deploying(2, 2))},
+		{"the hold is lifted under a pin", DeploysHeld, outOfRange, inOrder(pinnedAt3, unlabel, deploying(2, 2))},
 		{"a pin was never labelled", DeploysHeld, outOfRange, inOrder(adopt, holding(3), installHold, deploying(2, 2))},
 		{"a deploy lowers a minimum", DeploysHeld, outOfRange, inOrder(heldHPA, deployingBounds(Bounds{2, 5}, Bounds{2, 5}))},
 		{"a deploy resizes an autoscaled workload", DeploysHeld, "its autoscaler's 3", inOrder(heldHPA, deploying(4, 4))},
