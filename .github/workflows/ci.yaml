@@ -14,7 +14,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [quick, slow]
+        include:
+          - {part: quick, hold: ""}
+          - {part: slow, hold: ""}
+          # Every suite again, on clusters that have the hold.
+          - {part: slow, hold: "on"}
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
@@ -29,3 +33,5 @@ jobs:
           path: ~/.cache/kubectl-servicescale
           key: tools-${{ matrix.part }}-${{ runner.os }}-${{ hashFiles('hack/tool', 'test/internal/controlplane/binaries.go') }}
       - run: .ci/run ${{ matrix.part }}
+        env:
+          HOLD: ${{ matrix.hold }}

@@ -56,8 +56,16 @@ func (r *reconciler) writeLabels(ctx context.Context, p *plan.Plan) error {
 			return err
 		}
 	}
+	if labels := p.AutoscalerLabels(); labels != nil {
+		autoscaler := p.BoundsPlan.BoundsObject
+		_, err := cluster.Merge(ctx, r.client, autoscaler, cluster.Patch{Labels: labels}, r.asReconciler())
+		if err := r.warnIfDenied(r.explainWrite(ctx, sentPatch{ref: autoscaler.Ref}, err), p, autoscaler.Ref); err != nil {
+			return err
+		}
+	}
 	if p.RelabelsTarget() {
-		_, err := cluster.Merge(ctx, r.client, p.Target, cluster.Patch{Labels: p.TargetLabels()}, r.asReconciler())
+		patch := cluster.Patch{Labels: p.TargetLabels(), ManagedFields: p.TargetManagedFields()}
+		_, err := cluster.Merge(ctx, r.client, p.Target, patch, r.asReconciler())
 		if err := r.warnIfDenied(r.explainWrite(ctx, sentPatch{ref: r.target}, err), p, r.target); err != nil {
 			return err
 		}

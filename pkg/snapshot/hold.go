@@ -72,7 +72,7 @@ func (l *loader) readOwnersRecords(ctx context.Context) error {
 	request := details.Request{Topics: details.Appliers, Namespaces: l.opts.namespaces()}
 	for _, ref := range l.heldWorkloads() {
 		serviceScale := l.inv.ServiceScale(ref)
-		if serviceScale != nil && bounds.Decide(l.inv, serviceScale, l.inv.Now()).Doubt.NeedsRecord {
+		if serviceScale == nil || bounds.Decide(l.inv, serviceScale, l.inv.Now()).Doubt.NeedsRecord {
 			request.Workloads = append(request.Workloads, ref)
 		}
 	}

@@ -69,6 +69,7 @@ func TestUnderAFloorTheHPAFollowsARisingMetric(t *testing.T) {
 }
 
 func TestABoundThatItsOwnerChangesIsTheNewOwnBound(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	ns := cluster.Parallel(t)
 	ns.Create(rig.Deployment("web", 2))
 	ns.Apply(hpaManifest("web", 2, 6), "--server-side")

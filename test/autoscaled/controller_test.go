@@ -50,7 +50,7 @@ func TestTheControllerKeepsTheBoundsUntilTheIntentExpires(t *testing.T) {
 	controller := startController(t, ns)
 	ns.Do("set web --intent sale --at-least 4 --reconcile=false --wait").WantExit(0)
 	wantBounds(t, ns, 4, 6)
-	ns.Patch("hpa/web", `{"spec":{"minReplicas":3}}`)
+	ns.PatchByHand("hpa/web", `{"spec":{"minReplicas":3}}`)
 	rig.Eventually(t, func() error { return checkBounds(ns, 4, 6) })
 
 	// A tool that resets them again and again is not fought for ever.
@@ -58,7 +58,7 @@ func TestTheControllerKeepsTheBoundsUntilTheIntentExpires(t *testing.T) {
 		if strings.Contains(controller.Stderr(), "WritersFighting") {
 			return nil
 		}
-		ns.Patch("hpa/web", `{"spec":{"minReplicas":3}}`)
+		ns.PatchByHand("hpa/web", `{"spec":{"minReplicas":3}}`)
 		return errors.New("the controller has not backed off")
 	})
 	ns.Do("set web --intent sale --at-least 5 --for 1s --reconcile=false").WantExit(0)

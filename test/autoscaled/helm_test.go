@@ -95,6 +95,7 @@ func (r *release) neverBelow(count int32) (check func()) {
 }
 
 func TestAPlainChartThatIsAdoptedFirst(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	eachHelm(t, func(t *testing.T, r *release) {
 		r.upgrade(deploymentTemplate + withReplicas).WantExit(0)
 		r.Do("adopt web").WantExit(0)
@@ -145,6 +146,7 @@ func livesInAPlainChart(t *testing.T, r *release) {
 }
 
 func TestAnAutoscaledChart(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	eachHelm(t, func(t *testing.T, r *release) {
 		const chart = deploymentTemplate + hpaTemplate
 		r.upgrade(deploymentTemplate + withReplicas + hpaTemplate).WantExit(0)
@@ -183,6 +185,7 @@ func TestAnAutoscaledChart(t *testing.T) {
 
 // The pin is above the chart's maximum, so the HPA cuts the count whenever it has the chart's bounds.
 func TestAnUpgradeWithTheBoundsInForceKeepsItsPods(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	eachHelm(t, func(t *testing.T, r *release) {
 		const chart = deploymentTemplate + hpaTemplate
 		r.upgrade(chart, "--set", "min=1,max=2").WantExit(0)

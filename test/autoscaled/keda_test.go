@@ -69,6 +69,7 @@ func TestAScaledObjectGetsItsSpecBackWhole(t *testing.T) {
 }
 
 func TestTheReturnOfAnIdleCountIsWarnedOf(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	ns := underKEDA(t, 2, "idleReplicaCount: 0, minReplicaCount: 2")
 	for _, end := range []string{"unset web --intent x", "release web"} {
 		ns.Do("set web --intent x --at-least 1 --adopt").WantExit(0).WantStderr("even if its manifest drops it meanwhile")
@@ -83,7 +84,7 @@ func TestSomeoneElsesPauseStays(t *testing.T) {
 		return rig.Get[storedScaledObject](ns, scaledObject).Metadata.Annotations[pausedReplicas]
 	}
 	ns.Do("set web --pin 0 --adopt").WantExit(0)
-	ns.Patch(scaledObject, `{"metadata":{"annotations":{"`+pausedReplicas+`":"2"}}}`)
+	ns.PatchByHand(scaledObject, `{"metadata":{"annotations":{"`+pausedReplicas+`":"2"}}}`)
 	ns.Scale(web, 2)
 	for _, line := range []string{"apply web --overwrite", "set web --pin 4"} {
 		if c := ns.Change(1, line); c.Reason != "AutoscalerPaused" {
@@ -140,7 +141,7 @@ func TestAScaledObjectThatIsNotReadyIsWarnedOf(t *testing.T) {
 
 func TestUnderAPauseARestoredBoundIsGivenUpAfterAKill(t *testing.T) {
 	ns := underKEDA(t, 2, "minReplicaCount: 1, maxReplicaCount: 9")
-	ns.Patch(scaledObject, `{"metadata":{"annotations":{"`+pausedReplicas+`":"2"}}}`)
+	ns.PatchByHand(scaledObject, `{"metadata":{"annotations":{"`+pausedReplicas+`":"2"}}}`)
 	ns.Do("set web --pin 4 --adopt").WantExit(1)
 	// Its writes are the intent, and then the bounds.
 	killedAfter(t, ns, 2, "set web --intent pin --at-least 4")

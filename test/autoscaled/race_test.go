@@ -67,11 +67,15 @@ func TestACommandCanBeKilledAfterAnyWrite(t *testing.T) {
 
 func TestAnOlderDecisionNeverLandsOnANewerOne(t *testing.T) {
 	t.Parallel()
+	count := "deployments/scale"
+	if cluster.HasHold() {
+		count = "deployments"
+	}
 	for name, c := range map[string]struct{ held, older, newer string }{
 		"bounds after an unset":  {"horizontalpodautoscalers", "set web --pin 5", "unset web --intent pin"},
 		"bounds after a release": {"horizontalpodautoscalers", "set web --pin 5", "release web"},
-		"a stop after an unset":  {"deployments/scale", "set web --pin 0", "unset web --intent pin"},
-		"a stop after a release": {"deployments/scale", "set web --pin 0", "release web"},
+		"a stop after an unset":  {count, "set web --pin 0", "unset web --intent pin"},
+		"a stop after a release": {count, "set web --pin 0", "release web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ns := adopted(t, 3)

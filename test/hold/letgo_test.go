@@ -13,7 +13,7 @@ import (
 func (f *fixture) onCall() *rig.User {
 	const resources = "deployments,deployments/scale,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts," +
 		"horizontalpodautoscalers,scaledobjects,servicescales,servicescales/status,events,pods"
-	return f.Restricted(rig.Allow("get,list,watch,create,patch", resources))
+	return f.Restricted(rig.Allow("get,list,watch,create,patch,delete", resources))
 }
 
 func TestAUserWhoMayNotReadPoliciesGetsTheHold(t *testing.T) {
@@ -128,6 +128,18 @@ func TestSuspendLiftsTheHoldAndKeepsWhatWasAsked(t *testing.T) {
 	f.wantBounds(1, 3)
 }
 
+func TestAPersonsCountOutlastsADeployAndASuspension(t *testing.T) {
+	f := newFixture(t)
+	forced.deploy(f, plain(1, "app:v1"))
+	f.must("set web --adopt --pin 2")
+	f.Scale(web, 4)
+	forced.deploy(f, plain(1, "app:v2"))
+
+	f.must("suspend web")
+	f.wantWithheld(f.User, "resume web")
+	f.WantReplicas(web, 4)
+}
+
 func TestAStatedSteadyIsGuardedAndNotHeld(t *testing.T) {
 	f := newFixture(t)
 	f.Deploy("web", 1)
@@ -175,4 +187,99 @@ func TestLabelsThatOutliveTheirServiceScale(t *testing.T) {
 		f.must("release web")
 		f.WantReplicas(web, 2)
 	})
+}
+
+func TestAPersonWhoPutsTheSizeBackAfterADeployIsNotUndone(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, both(5, "app:v1"))
+	f.Scale(api, 5)
+	f.must("set web api --adopt --intent floor --at-least 2 --yes")
+	clientSide.deploy(f, both(1, "app:v1"))
+	f.WantReplicas(web, 2)
+	f.WaitReplicas(api, 2)
+
+	// These are the very values that the reconciler last wrote.
+	f.Scale(web, 5)
+	f.PatchByHand(apiHPA, `{"spec":{"maxReplicas":5}}`)
+	f.Scale(api, 5)
+	f.wantWithheld(f.User, "unset web --intent floor")
+	f.must("unset api --intent floor")
+	f.WantReplicas(web, 5)
+	f.WantReplicas(api, 5)
+	f.wantBounds(1, 5)
+}
+
+func TestADeployThatReplacesTheAutoscalerWithACount(t *testing.T) {
+	t.Parallel()
+	for _, next := range []string{"apply api", "unset api --intent sale"} {
+		t.Run(next, func(t *testing.T) {
+			f := newFixture(t)
+			helm4.deploy(f, autoscaled(3, "app:v1"))
+			f.must("set api --adopt --intent sale --at-least 2")
+			helm4.deploy(f, deployment("api", "app:v1")+"  replicas: 4\n")
+
+			f.must(next)
+			f.WantReplicas(api, 4)
+			f.must("unset api --intent sale")
+			f.WantReplicas(api, 4)
+			f.wantNoMarks(api)
+		})
+	}
+}
+
+func TestAChartCorrectedToAnEarlierHeldCountIsKept(t *testing.T) {
+	f := newFixture(t)
+	user := f.onCall()
+	helm3.deploy(f, plain(1, "app:v1"))
+	user.Do("set web --adopt --pin 3").WantExit(0)
+	helm3.deploy(f, plain(3, "app:v1"))
+	user.Do("set web --pin 4").WantExit(0)
+
+	f.must("unset web --intent pin")
+	f.WantReplicas(web, 3)
+}
+
+func TestReleaseLeavesAMaximumThatGitMayAskFor(t *testing.T) {
+	f := newFixture(t)
+	user := f.onCall()
+	helm3.deploy(f, autoscaled(2, "app:v1"))
+	user.Do("set api --adopt --pin 3").WantExit(0)
+
+	user.Do("release api").WantExit(0).WantStdout("its maximum stays raised")
+	f.wantBounds(1, 3)
+	f.wantNoMarks(api, apiHPA)
+}
+
+func TestAnEndedPinDoesNotKeepADeployFromRaisingTheSize(t *testing.T) {
+	t.Parallel()
+	for _, count := range []int32{0, 4} {
+		t.Run(fmt.Sprint("after a scale to ", count), func(t *testing.T) {
+			f := newFixture(t)
+			clientSide.deploy(f, plain(2, "app:v1"))
+			f.must("set web --adopt --pin 3")
+			f.Scale(web, count)
+			f.wantWithheld(f.User, "unset web --intent pin")
+
+			clientSide.deploy(f, plain(5, "app:v1"))
+			f.WantReplicas(web, 5)
+			f.must("apply web")
+			f.wantNoMarks(web)
+		})
+	}
+	t.Run("under an autoscaler", func(t *testing.T) {
+		f := newFixture(t)
+		helm3.deploy(f, autoscaled(2, "app:v1"))
+		f.must("set api --adopt --pin 3")
+		f.wantWithheld(f.onCall(), "unset api --intent pin")
+
+		helm3.deploy(f, autoscaled(5, "app:v1"))
+		f.wantBounds(3, 5)
+	})
+}
+
+func TestAnExpiryThatNeedsHelmsRecordIsWarnedOf(t *testing.T) {
+	f := newFixture(t)
+	helm3.deploy(f, plain(1, "app:v1"))
+	f.startController()
+	f.must("set web --adopt --pin 2 --for 1h").WantStderr("only if it can read Helm release shop")
 }

@@ -96,6 +96,7 @@ func TestAdoptRefuses(t *testing.T) {
 }
 
 func TestAnIntentWarnsOfAManifestAndAdoptFindsAFreeName(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	ns := cluster.Parallel(t)
 	d := rig.Deployment("web", 2)
 	d.APIVersion, d.Kind = "apps/v1", "Deployment"

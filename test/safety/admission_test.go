@@ -51,7 +51,13 @@ func TestACountThatAdmissionChangesIsFailed(t *testing.T) {
 	ns.WantChange(2, shed, apply.Failed, 3, 2)
 	rig.WantIn(t, ns.WantChange(1, "wait web", apply.Failed, 4, 4).Message, "from the 9 that was sent to 4")
 	ns.AwaitFindings(inspect.CodeWriteRefused)
-	ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 4, 3)
+	end := "unset web --intent pin --wait"
+	if cluster.HasHold() {
+		// Nobody owns a held count, so the 4 could be a person's.
+		ns.WantChange(1, end, apply.Skipped, 4, 3)
+		end += " --overwrite"
+	}
+	ns.WantChange(0, end, apply.Scaled, 4, 3)
 	ns.AwaitFindings()
 }
 
@@ -116,7 +122,9 @@ func wantToGiveUpOnRevertedWrites(t *testing.T, delayOfSecondWrite time.Duration
 			if writes.Add(1) == 2 {
 				time.Sleep(delayOfSecondWrite)
 			}
-			_, err = ns.Resource("deployment").Patch(request.Context(), "web", types.MergePatchType, []byte(`{"spec":{"replicas":1}}`), metav1.PatchOptions{})
+			// The hold would stop any other manager.
+			byHand := metav1.PatchOptions{FieldManager: "kubectl-patch"}
+			_, err = ns.Resource("deployment").Patch(request.Context(), "web", types.MergePatchType, []byte(`{"spec":{"replicas":1}}`), byHand)
 		}
 		return response, err
 	})

@@ -367,7 +367,7 @@ spec:
       'intent ' + object.metadata.labels[?'servicescale.dev/intent'].orValue('?') + ' holds ' +
       variables.overruled.map(field, field + ' at ' + string(variables.spec[field]) + ', not ' + variables.notes[field]).join(', and ') +
       '. The rest was applied. End the intent with kubectl servicescale unset. With no plugin, run: kubectl label ' +
-      variables.target + ' -n ' + request.namespace + ' servicescale.dev/held-'
+      variables.target + ' -n ' + request.namespace + ' servicescale.dev/held- servicescale.dev/guarded-'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -34,7 +34,7 @@ func LiftHold(view *inventory.Inventory, object *workload.Autoscaler) *Write {
 		return nil
 	}
 	record := *stored
-	record.Own, _ = ownBounds(view, object, stored)
+	record.Own, _ = boundsToRestore(view, object, stored)
 	record.Written = object.Bounds
 	record.Paused = isPausedByReconciler(object, stored)
 	record.LastApplied = lastAppliedBounds(object)
@@ -50,19 +50,23 @@ func (p *Plan) CountUnderLiveBounds() int32 {
 	return min(max(p.live, p.countFor(current.Min)), p.countFor(current.Max))
 }
 
-// askedUnderHold returns what the owners of a held autoscaler ask for in one field. It is not ok if the labels
-// do not account for the field's present value, which a person must then have set.
+// askedUnderHold returns what the owners of a held autoscaler ask for in one field. If the labels do not account
+// for the field's present value, a person has set it, and it is that value. It is not ok if the field has no note.
 func (h boundsHistory) askedUnderHold(field boundField) (asked owners.Asked, ok bool) {
 	hold := h.object.Hold()
 	if hold == nil {
 		return owners.Asked{}, false
 	}
 	noted, isNoted := hold.Asked[field.name]
+	if !isNoted {
+		return owners.Asked{}, false
+	}
 	current := field.pick(h.object.Bounds)
 	written := field.pick(h.record.Written)
-	isAccountedFor := ptr.Equal(current, written) || ptr.Equal(current, noted) || ptr.Equal(current, field.heldValue(hold, noted))
-	if !isNoted || !isAccountedFor {
-		return owners.Asked{}, false
+	isUntouched := ptr.Equal(current, written) && ptr.Equal(noted, field.pick(h.record.Own))
+	isAsDeployed := ptr.Equal(current, noted) || ptr.Equal(current, field.heldValue(hold, noted))
+	if !isUntouched && !isAsDeployed {
+		return owners.Asked{Value: current}, true
 	}
 	return owners.AskedUnderHold(h.view, h.object, owners.HeldField{
 		SpecField:   h.object.BoundField(field.name),
@@ -101,8 +105,12 @@ func fieldsOf(object *workload.Autoscaler) []boundField {
 
 // heldValue returns the value that the hold leaves in the field if it overrules a deploy that asks for another.
 func (f boundField) heldValue(hold *workload.Hold, asked *int32) *int32 {
-	if f.byDefault == nil {
+	isFloor := ptr.Deref(hold.AtLeast, 0) > 0
+	switch {
+	case f.byDefault == nil && isFloor:
 		return nil
+	case f.byDefault == nil:
+		return asked
 	}
 	return new(hold.Clamp(ptr.Deref(asked, *f.byDefault)))
 }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -15,7 +16,7 @@ import (
 
 // OwnRange returns the range that a bounds object has without intents, and that Restore gives back.
 func OwnRange(view *inventory.Inventory, object *workload.Autoscaler) Range {
-	own, _ := ownBounds(view, object, recordOf(object))
+	own, _ := boundsToRestore(view, object, recordOf(object))
 	return rangeOf(object, own)
 }
 
@@ -128,18 +129,46 @@ func coOwners(object *workload.Autoscaler, field string) []workload.FieldOwner {
 	})
 }
 
-// leaveIgnoredMaximumToGit takes a raised maximum for the autoscaler's own at the end of the intents, if Git may have
-// changed it unseen. The minimum is restored all the same: that removes no pod, and Git may not have one to apply.
-func (p *Plan) leaveIgnoredMaximumToGit(view *inventory.Inventory) {
-	object := p.object()
-	live := object.Bounds.Max
-	if p.record == nil || object.Hold() != nil || live == nil || p.ownSpec.Max == nil {
+// leaveIgnoredBoundsToGit takes a raised bound for the autoscaler's own at the end of the intents, if Git may have
+// changed it unseen. A minimum that Git may not have is restored all the same, since nothing else would lower it.
+func (p *Plan) leaveIgnoredBoundsToGit(view *inventory.Inventory) {
+	if p.record == nil {
 		return
 	}
-	_, maxField, _ := object.BoundFields()
-	field := owners.IgnoredField{SpecField: object.BoundField(maxField), Live: *live, Recorded: *p.ownSpec.Max}
-	asked := owners.AskedWhileIgnored(view, p.serviceScale, object, field)
-	p.ownSpec.Max = asked.Value
-	p.doubt = asked.Doubt
-	p.leftTo = asked.LeftTo
+	object := p.object()
+	leave := func(name string, live, own *int32) *int32 {
+		if live == nil || own == nil {
+			return own
+		}
+		field := owners.IgnoredField{SpecField: object.BoundField(name), Live: *live, Recorded: *own}
+		asked := owners.AskedWhileIgnored(view, p.serviceScale, object, field)
+		p.doubt = cmp.Or(p.doubt, asked.Doubt)
+		p.leftTo = cmp.Or(p.leftTo, asked.LeftTo)
+		return asked.Value
+	}
+	minField, maxField, _ := object.BoundFields()
+	p.ownSpec.Max = leave(maxField, object.Bounds.Max, p.ownSpec.Max)
+	isMinInGit, _ := nextapply.WasInGit(p.serviceScale, minField)
+	fitsUnderMaximum := rangeOf(object, object.Bounds).Min <= rangeOf(object, p.ownSpec).Max
+	if isMinInGit && fitsUnderMaximum {
+		p.ownSpec.Min = leave(minField, object.Bounds.Min, p.ownSpec.Min)
+	}
+}
+
+// boundsToRestore returns the bounds that an autoscaler gets when it is given up with no further check. They are its
+// own, except that a raised maximum stays if the owner may have come to ask for it. whyKept is then set.
+func boundsToRestore(view *inventory.Inventory, object *workload.Autoscaler, record *workload.BoundsRecord) (b workload.Bounds, whyKept string) {
+	own, doubt := ownBounds(view, object, record)
+	lowersMaximum := rangeOf(object, own).Max < rangeOf(object, object.Bounds).Max
+	if doubt.Why == "" || !lowersMaximum {
+		return own, ""
+	}
+	own.Max = object.Bounds.Max
+	return own, doubt.Why
+}
+
+// WhyMaximumStays says why Restore leaves a raised maximum as it is. It is empty if Restore does not.
+func WhyMaximumStays(view *inventory.Inventory, object *workload.Autoscaler) string {
+	_, whyKept := boundsToRestore(view, object, recordOf(object))
+	return whyKept
 }

@@ -50,7 +50,7 @@ type Plan struct {
 	resolution intent.Resolution
 	// doubt is set if the owner may ask for the live bounds, and not for Own.
 	doubt owners.Doubt
-	// leftTo names a tool that is left to apply Git's maximum.
+	// leftTo names a tool that is left to apply Git's bounds.
 	leftTo string
 }
 
@@ -66,7 +66,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	object := p.object()
 	p.record, p.Err = object.Record()
 	p.ownSpec, p.doubt = ownBounds(s.view, object, p.record)
-	p.leaveIgnoredMaximumToGit(s.view)
+	p.leaveIgnoredBoundsToGit(s.view)
 	p.Own = rangeOf(object, p.ownSpec)
 
 	p.Wanted = Range{Min: p.countFor(p.Own.Min), Max: p.countFor(p.Own.Max)}

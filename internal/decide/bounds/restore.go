@@ -16,7 +16,7 @@ func Restore(view *inventory.Inventory, object *workload.Autoscaler) (*Write, er
 	if record == nil && !hasEntryOrLabels(object) {
 		return nil, nil
 	}
-	own, _ := ownBounds(view, object, record)
+	own, _ := boundsToRestore(view, object, record)
 	isPaused := isPausedByReconciler(object, record)
 	isRestored := own.Equal(object.Bounds) && !isPaused && !isScaleUpDisabledByReconciler(object, record)
 	if isRestored {

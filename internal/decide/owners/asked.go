@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // The hold's policy notes in a label what each deploy asks for. That note can be wrong in two ways, which both
@@ -95,10 +96,8 @@ func (c *noteCheck) doubtCopy(doubt Doubt) Asked {
 	return Asked{Value: c.noted, Doubt: doubt}
 }
 
-// isLiveAboveNote reports whether going to the noted value would lower the field.
-func (c *noteCheck) isLiveAboveNote() bool {
-	return ptr.Deref(c.field.Live, 0) > ptr.Deref(c.noted, 0)
-}
+// doubtNote answers with a note that may be too old.
+func (c *noteCheck) doubtNote(why string) Asked { return Asked{Value: c.noted, Doubt: Doubt{Why: why}} }
 
 // againstRelease checks the note against the Helm revision that was last applied.
 func (c *noteCheck) againstRelease() Asked {
@@ -122,32 +121,36 @@ func (c *noteCheck) againstRelease() Asked {
 		return Asked{Value: c.field.Recorded}
 	case looksUp || !mayBeUnseen:
 		return Asked{Value: c.noted}
-	case len(applied.OrEarlier) == 0 && c.isChangedToLiveBy(applied.Revision):
-		return Asked{Value: c.field.Live}
-	case c.isChangedToLiveBy(applied.Revision) || slices.ContainsFunc(applied.OrEarlier, c.isChangedToLiveBy):
-		return Asked{Value: c.noted, Doubt: Doubt{Why: "the last upgrade of its Helm release did not complete"}}
+	case len(applied.OrEarlier) == 0:
+		return c.againstRevision(applied.Revision)
+	case c.isAboveNote(applied.Revision) || slices.ContainsFunc(applied.OrEarlier, c.isAboveNote):
+		return c.doubtNote("the last upgrade of its Helm release did not complete")
 	}
 	return Asked{Value: c.noted}
 }
 
-// isChangedToLiveBy reports whether a revision asks for the live value, against the note.
+// againstRevision checks the note against a revision that Helm has applied client-side. One from before the
+// intents says nothing new, since the note may be a size that a person had set over the chart's.
 //
-// It is taken at its word if that keeps pods. Otherwise it must be newer than the reconciler's write, since the note may be
-// a count that a person raised over the chart's. A lower bound never is: charts are given the bounds in force, and a cap
-// that outlasted its intent would be an outage.
-func (c *noteCheck) isChangedToLiveBy(revision *workload.HelmRevision) bool {
-	if !ptr.Equal(c.field.InRevision(revision), c.field.Live) {
-		return false
+// A lower bound is never followed: charts are given the bounds in force, and a cap that outlasted its intent would be an outage.
+func (c *noteCheck) againstRevision(revision *workload.HelmRevision) Asked {
+	rendered := c.field.InRevision(revision)
+	began := intentsBegan(c.view, c.object)
+	isLive := ptr.Equal(rendered, c.field.Live)
+	_, isCount := c.object.(*workload.Workload)
+	switch {
+	case c.isAboveNote(revision) && !revision.Created.Before(began):
+		return Asked{Value: rendered}
+	case c.isAboveNote(revision) && isLive:
+		return c.doubtNote("its chart has had that size since before the intents")
+	case isCount && isLive && revision.Created.After(began):
+		return Asked{Value: rendered}
 	}
-	if c.isLiveAboveNote() {
-		return true
-	}
-	w, isWorkload := c.object.(*workload.Workload)
-	if !isWorkload {
-		return false
-	}
-	writtenAt, wasWritten := w.ManagedFields.WrittenAt()
-	return wasWritten && revision.Created.After(writtenAt)
+	return Asked{Value: c.noted}
+}
+
+func (c *noteCheck) isAboveNote(revision *workload.HelmRevision) bool {
+	return ptr.Deref(c.field.InRevision(revision), 0) > ptr.Deref(c.noted, 0)
 }
 
 // againstSource checks the note against the Application or the Kustomization.
@@ -177,36 +180,34 @@ func (c *noteCheck) againstSource() Asked {
 
 // againstApplication looks for a commit that changed the field to the live value, and that the policy did not see.
 func (c *noteCheck) againstApplication(application *workload.GitOps) Asked {
-	state := &application.ArgoCD
 	title := c.applier.Tool.Title(c.object)
-	doubt := func(why string) Asked { return Asked{Value: c.noted, Doubt: Doubt{Why: title + why}} }
-
-	isAsInGit := application.Resources[c.field.Object.Ref] == workload.Synced && !application.Ignores(c.field.SpecField)
-	mayHaveBeenSkipped := isAsInGit && state.AppliesOutOfSyncOnly() && application.LastRun.After(c.writtenAt())
-	isSyncedToGit := application.HasDeployedRevision() && !mayHaveBeenSkipped
-	mayCopy := application.KeepsIgnored && application.HasUnreadRules
-	isLastApplied := ptr.Equal(c.field.LastApplied, c.field.Live) && !state.SyncsServerSide(c.field.Annotations)
+	isCompared := !application.Ignores(c.field.SpecField)
 	switch {
-	case isLastApplied && mayCopy:
-		return doubt(" last applied that, perhaps by a rule in argocd-cm, which could not be read")
-	case isLastApplied && c.isLiveAboveNote():
-		return Asked{Value: c.field.Live}
 	case application.Frozen:
-		return doubt(" has skip-reconcile, so its status is out of date")
-	case isSyncedToGit:
-		// Git has not changed since a sync that the policy saw.
-		return Asked{Value: c.noted}
-	case isAsInGit && state.ComparesAfterAdmission:
-		// A sync would change nothing, not even the note.
-		return Asked{Value: c.noted}
-	case isAsInGit && c.wasInGit() && c.hasComparedHeldValue(application):
-		return Asked{Value: c.field.Live}
-	case isAsInGit:
-		return doubt(" is Synced at a commit that it has not applied")
-	case application.Automated && !application.Ignores(c.field.SpecField):
-		return doubt(" has yet to sync its latest commit")
+		return c.doubtNote(title + " has skip-reconcile, so its status is out of date")
+	case isCompared && application.Resources[c.field.Object.Ref] == workload.Synced:
+		return c.againstSynced(application)
+	case isCompared && application.Automated && !application.HasDeployedRevision():
+		return c.doubtNote(title + " has yet to sync its latest commit")
 	}
 	return Asked{Value: c.noted}
+}
+
+// againstSynced checks the note of an object in which Argo CD finds no difference from Git, although it is held at another value.
+func (c *noteCheck) againstSynced(application *workload.GitOps) Asked {
+	state := &application.ArgoCD
+	mayHaveBeenSkipped := state.AppliesOutOfSyncOnly() && application.LastRun.After(c.writtenAt())
+	switch {
+	case application.HasDeployedRevision() && !mayHaveBeenSkipped:
+		// The policy saw the sync of this commit.
+		return Asked{Value: c.noted}
+	case state.ComparesAfterAdmission:
+		// A sync would change nothing, not even the note.
+		return Asked{Value: c.noted}
+	case c.wasInGit() && c.hasComparedHeldValue(application):
+		return Asked{Value: c.field.Live}
+	}
+	return c.doubtNote(c.applier.Tool.Title(c.object) + " is Synced at a commit that it has not applied")
 }
 
 // wasInGit reports whether Argo CD has applied the field. A field that Git leaves out is Synced at any value.
@@ -244,4 +245,40 @@ func managedFieldsOf(object workload.Deployable) workload.ManagedFields {
 		return object.ManagedFields
 	}
 	return nil
+}
+
+// intentsBegan returns when an object's ServiceScale left its rest, by the guard's label that it got then.
+// Without that, it returns the time of the reconciler's last write of the object.
+func intentsBegan(view *inventory.Inventory, object workload.Deployable) time.Time {
+	target := object.Metadata().Ref
+	if autoscaler, isAutoscaler := object.(*workload.Autoscaler); isAutoscaler {
+		target = autoscaler.Target
+	}
+	began, _ := managedFieldsOf(object).WrittenAt()
+	serviceScale := view.ServiceScale(target)
+	if serviceScale == nil {
+		return began
+	}
+	for _, owner := range serviceScale.ApplyRecord.OwnersOfLabel(v1alpha1.GuardedLabel) {
+		if began.IsZero() || owner.Time.Before(began) {
+			began = owner.Time
+		}
+	}
+	return began
+}
+
+// RecordThatEndNeeds names what has to be read before a held object can be shrunk, as "Helm release shop" does.
+// It is empty if the policy sees all that the deploy tool asks for, or if the view has the object's Application.
+func RecordThatEndNeeds(view *inventory.Inventory, object workload.Deployable) string {
+	applier := nextapply.Appliers(view, object, nil, nextapply.Options{})[0]
+	if applier.Tool == nil {
+		return ""
+	}
+	source := applier.Tool.Source(object)
+	isClientSideHelm := applier.IsHelm() && !applier.ServerSide
+	lacksApplication := workload.ApplicationKind.Matches(source) && view.GitOps(source, object.Metadata().Ref) == nil
+	if isClientSideHelm || lacksApplication {
+		return applier.Tool.Title(object)
+	}
+	return ""
 }

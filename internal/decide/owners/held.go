@@ -1,10 +1,13 @@
 package owners
 
 import (
+	"cmp"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Under the hold, managedFields do not say whose count a workload has: the reconciler owns no field of the
@@ -15,7 +18,11 @@ func (c *liveCount) readHold() {
 	w := c.workload
 	hold := w.Hold()
 	_, isOfThisServiceScale := c.serviceScale.GenerationOn(w)
-	if hold == nil || !hold.HasRange() || !isOfThisServiceScale {
+	if hold != nil && !hold.HasRange() {
+		c.readHoldOfAutoscaled(hold)
+		return
+	}
+	if hold == nil || !isOfThisServiceScale {
 		return
 	}
 	if !c.view.HoldPolicy().IsAbsent() {
@@ -36,29 +43,48 @@ func (c *liveCount) readHold() {
 	})
 }
 
-// setByUnderHold says whose wish the count of a held workload is. A deploy can leave it only where the
-// reconciler did, or at the nearest count to its own that the range allows. Any other count is a person's.
+// readHoldOfAutoscaled takes what a deploy has asked for while the hold kept the count for an autoscaler.
+// That matters if the same deploy has deleted the autoscaler.
+func (c *liveCount) readHoldOfAutoscaled(hold *workload.Hold) {
+	steady, hasSteady := c.serviceScale.Spec.Intents[v1alpha1.IntentSteady]
+	if !hasSteady || intent.IsRecorded(steady) {
+		c.asked.Value = hold.Asked[workload.ReplicasField]
+		c.keptAutoscalersCount = c.asked.Value != nil
+	}
+}
+
+// countGivenByHold returns the count that the hold makes of what the owners ask for. It is not ok if that is not known.
+func (c *liveCount) countGivenByHold() (count int32, ok bool) {
+	if c.hold == nil {
+		return 0, false
+	}
+	asked := cmp.Or(c.asked.Value, c.hold.Asked[workload.ReplicasField])
+	if asked == nil {
+		return 0, false
+	}
+	return c.hold.Clamp(*asked), true
+}
+
+// setByUnderHold says whose wish the count of a held workload is. A deploy leaves it at the nearest count to its own that the
+// range allows. Any other count is a person's, even the one that the reconciler wrote: a deploy may have come between.
 func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 	live := c.workload.Replicas
-	asked := c.asked.Value
-	if asked == nil {
-		asked = c.hold.Asked[workload.ReplicasField]
-	}
-	isGivenByHold := asked != nil && live == c.hold.Clamp(*asked)
+	given, isKnown := c.countGivenByHold()
+	isGivenByHold := isKnown && live == given
+	wasReturnedToPerson := ptr.Equal(c.record.RaisedTo, &live)
+	staysAsWritten := isGivenByHold || !isKnown || wasReturnedToPerson
 	wasStoppedByPerson := live == 0 && c.workload.AppliedAnnotations().Replicas == workload.StoppedByOther
 	switch {
-	case c.isAnnotatedWith(live):
+	case c.isAnnotatedWith(live) && staysAsWritten:
 		return Reconciler
 	case fieldOwner == BreakGlass:
 		return BreakGlass
-	case wasStoppedByPerson:
+	case wasStoppedByPerson || !isGivenByHold:
 		return Person
-	case isGivenByHold && ptr.Equal(asked, &live):
+	case ptr.Equal(c.asked.Value, &live):
 		return Deploy
-	case isGivenByHold:
-		return Reconciler
 	}
-	return Person
+	return Reconciler
 }
 
 // fieldOwnerKindUnderAutoscaler classifies the manager that last wrote the count of an autoscaled workload. The hold

@@ -113,11 +113,12 @@ func TestTheNoteIsCheckedAgainstHelm(t *testing.T) {
 		return scene{intents: recorded, live: 10, labels: held(10, 10, 2), annotations: annotations, managers: managers{ourMarks, helm}, others: revisions}
 	}
 	run(t, scenes{
-		"the chart is as noted":         {ended(revision(1, "deployed", rendering(2))), "Reconciler"},
-		"the chart has no count":        {ended(revision(1, "deployed", workload.Rendered{})), "Reconciler"},
-		"the chart has the held count":  {ended(revision(2, "deployed", rendering(10))), "at rest, follows 10"},
-		"the chart looks the count up":  {ended(revision(2, "deployed", workload.Rendered{Replicas: new(int32(10)), LooksUp: true})), "Reconciler"},
-		"the release could not be read": {ended(), "Reconciler, in doubt"},
+		"the chart is as noted":               {ended(revision(1, "deployed", rendering(2))), "Reconciler"},
+		"the chart has no count":              {ended(revision(1, "deployed", workload.Rendered{})), "Reconciler"},
+		"the chart has an earlier held count": {ended(revision(2, "deployed", rendering(8))), "Reconciler, follows 8"},
+		"the chart has the held count":        {ended(revision(2, "deployed", rendering(10))), "at rest, follows 10"},
+		"the chart looks the count up":        {ended(revision(2, "deployed", workload.Rendered{Replicas: new(int32(10)), LooksUp: true})), "Reconciler"},
+		"the release could not be read":       {ended(), "Reconciler, in doubt"},
 		"an upgrade to the held count failed": {
 			ended(revision(1, "deployed", rendering(2)), revision(2, "failed", rendering(10))), "Reconciler, in doubt"},
 	})

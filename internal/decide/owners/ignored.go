@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -13,11 +14,11 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// Without the hold, an intent lasts because Argo CD or Flux has a rule to ignore what the reconciler wrote. A commit
+// Argo CD or Flux may have a rule to ignore what the reconciler wrote, as an intent needs without the hold. A commit
 // that changes the size then leaves no trace in the cluster, so a shrink to the recorded size could go below Git's.
 // Instead the reconciler only removes its marks. That ends the rule, and the tool applies Git's size itself.
 
-// IgnoredField is a count or a maximum that the reconciler has raised, at the end of the intents.
+// IgnoredField is a count or a bound that the reconciler has raised, at the end of the intents.
 type IgnoredField struct {
 	workload.SpecField
 	Live, Recorded int32
@@ -25,7 +26,7 @@ type IgnoredField struct {
 	MayNotBeInGit bool
 }
 
-// AskedWhileIgnored returns what the owners ask for in a field that is not held, once no intent is in force.
+// AskedWhileIgnored returns what the owners ask for in a field that a rule may cover, once no intent is in force.
 func AskedWhileIgnored(view *inventory.Inventory, serviceScale *workload.ServiceScale, object workload.Deployable, field IgnoredField) Asked {
 	recorded := Asked{Value: &field.Recorded}
 	appliers := tools.Appliers(object)
@@ -41,7 +42,7 @@ func AskedWhileIgnored(view *inventory.Inventory, serviceScale *workload.Service
 	}
 
 	isIgnoredWhileMarked := source.KeepsLive(field.SpecField) && !source.KeepsLive(withoutMarks(field.SpecField))
-	if !isIgnoredWhileMarked || !hasNewCommit(source, intentsBegan(serviceScale, object)) {
+	if !isIgnoredWhileMarked || !hasNewCommit(source, intentsBegan(view, object)) {
 		return recorded
 	}
 	appliesByItself := source.Automated && source.CorrectsDrift && !source.Frozen
@@ -65,18 +66,6 @@ func withoutMarks(field workload.SpecField) workload.SpecField {
 	return field
 }
 
-// intentsBegan returns when the ServiceScale left its rest, by the guard's label that it got then.
-// Without that, it returns the time of the reconciler's last write of the object.
-func intentsBegan(serviceScale *workload.ServiceScale, object workload.Deployable) time.Time {
-	began, _ := managedFieldsOf(object).WrittenAt()
-	for _, owner := range serviceScale.ApplyRecord.OwnersOfLabel(v1alpha1.GuardedLabel) {
-		if owner.Time.Before(began) {
-			began = owner.Time
-		}
-	}
-	return began
-}
-
 // hasNewCommit reports whether a tool may have seen a commit since a time. Argo CD does not sync one that it finds no difference in.
 func hasNewCommit(source *workload.GitOps, since time.Time) bool {
 	if len(source.Deploys) == 0 {
@@ -87,11 +76,11 @@ func hasNewCommit(source *workload.GitOps, since time.Time) bool {
 	return hasUnsyncedCommit || !latest.Started.Before(since)
 }
 
-// readIgnored sets what the owners ask for, for a count that the reconciler wrote and that is not held.
+// readIgnored sets what the owners ask for, for a count that the reconciler wrote and that a rule may cover.
 func (c *liveCount) readIgnored() {
 	w := c.workload
 	steady, isRecorded := intent.RecordedSteady(c.serviceScale.Spec)
-	if !isRecorded || w.Hold() != nil || c.recreated || !c.isAnnotatedWith(w.Replicas) || c.record.RaisedTo != nil {
+	if !isRecorded || c.recreated || !c.isAnnotatedWith(w.Replicas) || c.record.RaisedTo != nil {
 		return
 	}
 	isInGit, isKnown := nextapply.WasInGit(c.serviceScale, workload.ReplicasField)
@@ -103,9 +92,9 @@ func (c *liveCount) readIgnored() {
 		return
 	}
 	field := IgnoredField{SpecField: w.CountField(), Live: w.Replicas, Recorded: steady, MayNotBeInGit: !isKnown}
-	c.asked = AskedWhileIgnored(c.view, c.serviceScale, w, field)
-	if c.asked.LeftTo == "" {
-		// The recorded steady stays, unless a deploy shows another count in the usual ways.
-		c.asked.Value = nil
+	asked := AskedWhileIgnored(c.view, c.serviceScale, w, field)
+	c.asked.Doubt = cmp.Or(c.asked.Doubt, asked.Doubt)
+	if asked.LeftTo != "" {
+		c.asked = asked
 	}
 }

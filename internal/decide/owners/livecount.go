@@ -26,6 +26,8 @@ type liveCount struct {
 	hold *workload.Hold
 	// asked is what the owners ask for, by the hold's labels or by the deploy tool's settings. Its Value is nil if those say nothing.
 	asked Asked
+	// keptAutoscalersCount reports that the hold has kept an autoscaler's count against a deploy that asked for another.
+	keptAutoscalersCount bool
 }
 
 func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, now time.Time) *liveCount {

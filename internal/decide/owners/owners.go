@@ -83,6 +83,9 @@ func Assess(view *inventory.Inventory, serviceScale *workload.ServiceScale, w *w
 		if asked := c.askedFor(&a); asked != nil && *asked != steady {
 			a.Steady = asked
 		}
+	case c.keptAutoscalersCount:
+		// The deploy that deleted the autoscaler gave a count in its place.
+		a.Steady = c.asked.Value
 	case c.wasLeftByAutoscaler():
 		// A workload that is adopted under an autoscaler has no steady, so this count becomes it.
 		a.Steady = new(w.Replicas)
@@ -152,7 +155,10 @@ func (c *liveCount) isGivenBack(setBy WriterKind, steady int32) bool {
 		return true
 	}
 	isHeldCount := c.hold != nil && setBy == Reconciler
-	if c.isOwnStop() || c.isOwnedByReconciler() || isHeldCount {
+	if isHeldCount || c.keptAutoscalersCount {
+		return false
+	}
+	if c.isOwnStop() || c.isOwnedByReconciler() {
 		return false
 	}
 	// Someone else wrote the live count. If they wrote it over an intent's count, it is left over from that
@@ -228,6 +234,9 @@ func (c *liveCount) wasRaised(normalSize int32) bool {
 	before, isKnown := c.lastWritten()
 	if !isKnown {
 		before = ptr.Deref(c.serviceScale.Status.DesiredReplicas, 0)
+	}
+	if given, isHeld := c.countGivenByHold(); isHeld {
+		before = given
 	}
 	if live > before {
 		return true

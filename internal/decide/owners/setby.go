@@ -57,6 +57,8 @@ func (c *liveCount) setBy() WriterKind {
 		return Person
 	case c.hold != nil:
 		return c.setByUnderHold(fieldOwner)
+	case c.keptAutoscalersCount:
+		return c.fieldOwnerKindUnderAutoscaler()
 	case c.isAskedForByKubectl():
 		return Deploy
 	case c.isOwnedByReconciler():

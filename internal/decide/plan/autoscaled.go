@@ -6,6 +6,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -107,6 +108,12 @@ func describeOwnBoundsBack(title string, own bounds.Range, opts *Options) string
 // out, a manifest that drops it leaves no trace, except in kubectl's last-applied annotation. write may be nil.
 func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
 	if write == nil || write.Record == nil || write.Record.LastApplied != nil {
+		return
+	}
+	// The hold notes a manifest that drops the field. Helm 3 would send nothing for it to note.
+	release, _ := tools.HelmRelease(write.BoundsObject)
+	isHeld := write.Hold != nil || write.BoundsObject.Hold() != nil
+	if isHeld && release == "" {
 		return
 	}
 	hasIdle := write.BoundsObject.Bounds.Idle != nil

@@ -67,6 +67,7 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 		r.Notes = slices.Concat([]string{e.DescribeSaved()}, r.Notes)
 	}
 	p.warnOfKEDA(r)
+	e.noteRecordThatExpiryNeeds(r, p)
 	p.noteEffects(r, e.changed)
 }
 

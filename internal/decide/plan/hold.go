@@ -7,7 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -107,17 +109,28 @@ func (p *Plan) TargetLabels() workload.LabelPatch {
 	if p.Blocker != nil {
 		// A blocked plan only ever removes labels. To add one would count as the reconciler's
 		// latest write, and hide from the check for data loss an expiry that came before it.
-		hold = w.Hold()
+		hold = p.holdToKeep(w.Hold())
 		isGuarded = isGuarded && w.IsGuarded()
-	}
-	if p.liftsHold() {
-		hold = nil
 	}
 	wanted := hold.Labels(w.UID)
 	if isGuarded {
 		wanted = labels.Merge(wanted, p.guardLabels())
 	}
 	return w.Relabel(wanted)
+}
+
+// holdToKeep returns what a blocked plan leaves of a hold, which may be nil. Once the intents have ended,
+// the hold stays only for a shrink that is withheld, and then lets a deploy raise the size.
+func (p *Plan) holdToKeep(present *workload.Hold) *workload.Hold {
+	if present == nil || p.liftsHold() {
+		return nil
+	}
+	if !p.withholdsEndOfIntents() {
+		return present
+	}
+	kept := *present
+	kept.AtMost = nil
+	return &kept
 }
 
 // liftsHold reports whether a blocked plan takes the hold off. Most leave it on, since the pods are still wanted.
@@ -129,7 +142,11 @@ func (p *Plan) liftsHold() bool {
 	case ReasonSuspended, ReasonNoBaseline, ReasonTargetUnsupported:
 		return true
 	}
-	return false
+	return p.withholdsEndOfIntents() && !p.shrinks()
+}
+
+func (p *Plan) withholdsEndOfIntents() bool {
+	return len(p.Harms) > 0 && intent.Holder(p.Resolution) == ""
 }
 
 // RelabelsTarget reports whether the target's labels need a patch of their own. Without
@@ -139,12 +156,33 @@ func (p *Plan) RelabelsTarget() bool {
 	return !goWithCount && !p.LetsGo() && p.TargetLabels() != nil
 }
 
+// TargetManagedFields returns the managedFields to write with a patch of the target's labels alone, or nil. When that patch
+// lifts the hold, a deploy tool gives up a count that it only repeated, which would otherwise be taken for its wish from then on.
+func (p *Plan) TargetManagedFields() workload.ManagedFields {
+	if !p.liftsHold() || p.Target.Hold() == nil || p.SetBy == owners.Deploy {
+		return nil
+	}
+	return p.Target.ManagedFields.Disown(tools.IsDeploy, workload.ReplicasField)
+}
+
 // HoldToLift returns the patch that takes the hold off the autoscaler of a blocked plan, or nil.
 func (p *Plan) HoldToLift() *bounds.Write {
 	if p.BoundsPlan == nil || !p.liftsHold() {
 		return nil
 	}
 	return bounds.LiftHold(p.View, p.BoundsPlan.BoundsObject)
+}
+
+// AutoscalerLabels returns the patch of the autoscaler's labels alone that a blocked plan needs, or nil.
+func (p *Plan) AutoscalerLabels() workload.LabelPatch {
+	if p.BoundsPlan == nil || p.BoundsPlan.BoundsObject == nil {
+		return nil
+	}
+	object := p.BoundsPlan.BoundsObject
+	if object.Hold() == nil || !p.withholdsEndOfIntents() || p.liftsHold() {
+		return nil
+	}
+	return object.Relabel(p.holdToKeep(object.Hold()).Labels(object.UID))
 }
 
 // ServiceScaleLabels returns the patch that gives the ServiceScale the guard's label or takes it off; nil if it is as wanted.
@@ -162,7 +200,7 @@ func (p *Plan) ServiceScaleLabels() workload.LabelPatch {
 
 // hasLabelsToWrite reports whether any object needs a patch for its labels alone.
 func (p *Plan) hasLabelsToWrite() bool {
-	return p.RelabelsTarget() || p.HoldToLift() != nil || p.ServiceScaleLabels() != nil
+	return p.RelabelsTarget() || p.HoldToLift() != nil || p.AutoscalerLabels() != nil || p.ServiceScaleLabels() != nil
 }
 
 // NeedsOwnersRecord reports whether the plan is about to act on what the owners were last seen to ask for, and the view lacks
@@ -187,12 +225,23 @@ func (p *Plan) describeDoubtfulShrink() string {
 	if p.Doubt.Why == "" || !p.shrinks() || p.countIfOwnersAskForLive() <= p.Count() {
 		return ""
 	}
-	return fmt.Sprintf("its manifest may have been changed to as many as the %d that it has: %s", p.Target.Replicas, p.Doubt.Why)
+	return fmt.Sprintf("Git may now ask for %d: %s", p.Target.Replicas, p.Doubt.Why)
 }
 
 // warnOfLiftedHold warns that a suspension lets deploys change the size again, if the target is held.
 func (p *Plan) warnOfLiftedHold(r *Result) {
 	if p.Target != nil && p.View.HoldOn(&p.Target.Meta) != nil {
 		r.Warn("its size is not held while it is suspended, so the next deploy can change it")
+	}
+}
+
+// noteRecordThatExpiryNeeds tells whoever sets an expiry on a larger size that the controller may not be able to end it.
+func (e *Edit) noteRecordThatExpiryNeeds(r *Result, p *Plan) {
+	hasGrown := r.From != nil && r.To != nil && *r.To > *r.From
+	if !e.SetsExpiry() || !hasGrown || !p.IsHeld() || !r.GoesAhead() {
+		return
+	}
+	if record := owners.RecordThatEndNeeds(p.View, p.Target); record != "" {
+		r.Warn("at the expiry, the controller shrinks it only if it can read " + record + "; otherwise that takes apply --overwrite")
 	}
 }

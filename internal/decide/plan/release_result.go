@@ -46,6 +46,9 @@ func noteRestore(r *Result, view *inventory.Inventory, boundsObject *workload.Au
 		return nil
 	}
 	r.Note(describeOwnBoundsBack(boundsObject.Title(), bounds.OwnRange(view, boundsObject), opts))
+	if why := bounds.WhyMaximumStays(view, boundsObject); why != "" {
+		r.Note("its maximum stays raised until the next deploy, since Git may now ask for that: " + why)
+	}
 	warnOfIdle(r, write, opts)
 	return nil
 }

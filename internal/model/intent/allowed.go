@@ -7,12 +7,12 @@ import (
 )
 
 // Holder names the intent that a deploy is told about when the size is held against it: of those in force,
-// one that takes effect, with the highest priority. It is empty if no intent but steady is in force.
+// one that takes effect, with the highest priority. It is empty if no intent but steady is in force, or only ones that are Ignored.
 func Holder(resolution Resolution) string {
 	var holder *Step
 	for i := range resolution.Steps {
 		step := &resolution.Steps[i]
-		if step.Name == v1alpha1.IntentSteady || step.State == Expired {
+		if step.Name == v1alpha1.IntentSteady || step.State == Expired || step.State == Ignored {
 			continue
 		}
 		if holder == nil || holdsMoreThan(step, holder) {

@@ -121,9 +121,15 @@ func (m ManagedFields) WithoutReconciler() ManagedFields {
 // Without returns the managedFields to write so that the reconciler gives up some fields of the spec.
 // It returns nil if the reconciler owns none of those fields.
 func (m ManagedFields) Without(specFields ...string) ManagedFields {
+	return m.Disown(FieldOwner.IsReconciler, specFields...)
+}
+
+// Disown returns the managedFields to write so that some managers give up some fields of the spec.
+// It returns nil if they own none of those fields.
+func (m ManagedFields) Disown(isToGiveUp func(FieldOwner) bool, specFields ...string) ManagedFields {
 	var edited ManagedFields
 	for i := range m {
-		if !isReconcilerEntry(m[i]) {
+		if !isToGiveUp(newFieldOwner(&m[i])) {
 			continue
 		}
 		remaining := fieldsOf(&m[i]).withoutSpecFields(specFields...)

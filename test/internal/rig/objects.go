@@ -132,6 +132,14 @@ func (ns *Namespace) Patch(ref, patch string, subresource ...string) {
 	Check(ns.t, err)
 }
 
+// PatchByHand applies a JSON merge patch as "kubectl patch" does, which the hold takes for a person's and lets pass.
+func (ns *Namespace) PatchByHand(ref, patch string) {
+	ns.t.Helper()
+	client, name := ns.resolve(ref)
+	_, err := client.Patch(ns.t.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: "kubectl-patch"})
+	Check(ns.t, err)
+}
+
 // Replicas returns the count that a workload's spec asks for.
 func (ns *Namespace) Replicas(ref string) int32 {
 	ns.t.Helper()
