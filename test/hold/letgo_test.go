@@ -106,6 +106,26 @@ func TestADeployDuringAPersonsStopIsNotForgotten(t *testing.T) {
 	f.WantReplicas(web, 3)
 }
 
+func TestAPersonsStopStaysTheirsAfterAHeldDeploy(t *testing.T) {
+	t.Parallel()
+	for _, tool := range []deployTool{forced, replace} {
+		t.Run(tool.name, func(t *testing.T) {
+			f := newFixture(t)
+			tool.deploy(f, plain(2, "app:v1"))
+			f.must("adopt web")
+			f.Scale(web, 0)
+			f.must("set web --intent shed --at-most 5")
+			// This makes the deploy tool the owner of the 0.
+			tool.deploy(f, plain(2, "app:v2"))
+			f.must("unset web --intent shed")
+			f.wantNoMarks(web)
+
+			f.wantWithheld(f.User, "set web --pin 1")
+			f.WantReplicas(web, 0)
+		})
+	}
+}
+
 func TestSuspendLiftsTheHoldAndKeepsWhatWasAsked(t *testing.T) {
 	f := newFixture(t)
 	clientSide.deploy(f, both(2, "app:v1"))

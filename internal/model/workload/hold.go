@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -57,6 +58,12 @@ func (m *Meta) Hold() *Hold {
 		}
 	}
 	return hold
+}
+
+// IsHeldAtUnaskedZero reports whether a held workload is at 0 while its owners ask for pods.
+func (w *Workload) IsHeldAtUnaskedZero() bool {
+	hold := w.Hold()
+	return hold != nil && w.Replicas == 0 && ptr.Deref(hold.Asked[ReplicasField], 1) > 0
 }
 
 // HasRange reports whether the hold states a range. Without one it keeps the live size, as under an autoscaler.

@@ -64,7 +64,7 @@ func mayOwnSpec(entry *metav1.ManagedFieldsEntry) bool {
 }
 
 // ManagedFields are an object's entries in full. In a summary they are nil unless
-// the reconciler has an entry among them.
+// the reconciler has an entry among them, or the object is held.
 type ManagedFields []metav1.ManagedFieldsEntry
 
 func isReconcilerEntry(entry metav1.ManagedFieldsEntry) bool {
@@ -72,8 +72,10 @@ func isReconcilerEntry(entry metav1.ManagedFieldsEntry) bool {
 }
 
 // managedFieldsIfReconciled returns a copy of an object's entries if the reconciler has one, and otherwise nil.
+// A held object counts as having one, since a replace takes the entry away and leaves the marks.
 func managedFieldsIfReconciled(meta *metav1.ObjectMeta) ManagedFields {
-	if !slices.ContainsFunc(meta.ManagedFields, isReconcilerEntry) {
+	isHeld := meta.UID != "" && meta.Labels[v1alpha1.HeldLabel] == string(meta.UID)
+	if !isHeld && !slices.ContainsFunc(meta.ManagedFields, isReconcilerEntry) {
 		return nil
 	}
 	return meta.DeepCopy().ManagedFields

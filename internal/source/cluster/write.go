@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -114,6 +115,12 @@ func Merge[T workload.Object](ctx context.Context, c *Client, read T, patch Patc
 // RemoveMarks takes the reconciler's annotations, its labels and its entries in managedFields off a workload.
 func (c *Client) RemoveMarks(ctx context.Context, read *workload.Workload, w Write) (*workload.Workload, error) {
 	patch := Patch{Annotations: map[string]*string{}, Labels: read.Relabel(nil), ManagedFields: read.ManagedFields.WithoutReconciler()}
+	if read.IsHeldAtUnaskedZero() {
+		// A held deploy has come to own the 0. Without the labels, that would pass for its wish.
+		if disowned := patch.ManagedFields.Disown(tools.IsDeploy, workload.ReplicasField); disowned != nil {
+			patch.ManagedFields = disowned
+		}
+	}
 	for _, key := range workload.MarkAnnotations() {
 		patch.Annotations[key] = nil
 	}
