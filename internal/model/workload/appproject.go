@@ -118,7 +118,8 @@ func (w *syncWindow) selects(application *GitOps) bool {
 	return matched > 0 && (matched == stated || !w.needsAll)
 }
 
-// around returns the start and end of an occurrence that is active at a time, or else of the next. Both are zero if there is none.
+// around returns the start of an occurrence that is active at a time, or else of the next, and a time until
+// which the window then stays active. Both are zero if there is none.
 func (w *syncWindow) around(at time.Time) (start, end time.Time) {
 	at = at.In(w.location)
 	// An occurrence that has only just started lasts longest, which saves NextOpen a step for each minute.
@@ -129,7 +130,25 @@ func (w *syncWindow) around(at time.Time) (start, end time.Time) {
 	if start.IsZero() {
 		return start, start
 	}
-	return start, start.Add(w.duration)
+	return start, w.lastStartInRow(start).Add(w.duration)
+}
+
+// lastStartInRow returns the last of the occurrences that follow one with no gap, within its hour.
+// NextOpen then takes a step for each hour of a window that starts every minute, and not sixty.
+func (w *syncWindow) lastStartInRow(start time.Time) time.Time {
+	schedule, isSpec := w.schedule.(*cron.SpecSchedule)
+	// A schedule that names a time zone of its own may count other minutes.
+	if !isSpec || schedule.Location != time.Local {
+		return start
+	}
+	first := start.Minute()
+	last := first
+	for minute := first + 1; minute < 60 && time.Duration(minute-last)*time.Minute <= w.duration; minute++ {
+		if schedule.Minute&(1<<minute) != 0 {
+			last = minute
+		}
+	}
+	return start.Add(time.Duration(last-first) * time.Minute)
 }
 
 // NextOpen returns the first time, from now on, at which Argo CD may sync by itself.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -99,6 +100,9 @@ func TestSyncWindows(t *testing.T) {
 		"denied later":         {window("deny", "0 12 * * *", all), "10:30"},
 		"denied twice":         {window("deny", "0 10,11 * * *", all), "12:00"},
 		"always denied":        {window("deny", "* * * * *", all), never},
+		"denied with a gap":    {strings.Replace(window("deny", "0-40,42-59 * * * *", all), "1h", "1m", 1), "10:41"},
+		"denied until noon":    {strings.Replace(window("deny", "*/5 0-11 * * *", all), "1h", "5m", 1), "12:00"},
+		"denied in India":      {strings.Replace(window("deny", "0-9 16 * * *", all+`,"timeZone":"Asia/Kolkata"`), "1h", "1m", 1), "10:40"},
 		"allowed":              {window("allow", "0 10 * * *", all), "10:30"},
 		"allowed later":        {window("allow", "0 14 * * *", all), "14:00"},
 		"never allowed":        {window("allow", "0 0 30 2 *", all), never},
@@ -117,6 +121,13 @@ func TestSyncWindows(t *testing.T) {
 			}
 			wantEqual(t, got, test.want)
 		})
+	}
+}
+
+func BenchmarkAWindowThatIsAlwaysClosed(b *testing.B) {
+	windows := SyncWindows{{isDeny: true, schedule: parseSchedule("* * * * *"), duration: time.Minute, location: time.UTC}}
+	for b.Loop() {
+		windows.NextOpen(time.Date(2026, 1, 1, 10, 30, 0, 0, time.UTC))
 	}
 }
 
