@@ -131,12 +131,11 @@ func podsToKeep(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
 // Without them, the workloads' findings would seem to have cleared.
 func revisionsToKeep(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
 	refs := sets.New[workload.Ref]()
-	for _, ref := range read.Workloads() {
-		w := read.Workload(ref)
-		if len(read.RevisionsOfRelease(w)) > 0 {
+	for object := range inventory.Each[workload.Deployable](read) {
+		if len(read.RevisionsOfRelease(object)) > 0 {
 			continue
 		}
-		for _, revision := range inv.RevisionsOfRelease(w) {
+		for _, revision := range inv.RevisionsOfRelease(object) {
 			refs.Insert(revision.Ref)
 		}
 	}

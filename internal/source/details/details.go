@@ -4,8 +4,12 @@ package details
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -58,10 +62,12 @@ type reader struct {
 	workloads []*workload.Workload
 	// wantedSources are the Argo CD and Flux objects that the first round asked for.
 	wantedSources []workload.Ref
+	// failedKinds are those of which a list has failed in a way that may pass.
+	failedKinds sets.Set[*workload.Kind]
 }
 
 func newReader(inv *inventory.Inventory, request Request) *reader {
-	r := &reader{Request: request, inv: inv}
+	r := &reader{Request: request, inv: inv, failedKinds: sets.New[*workload.Kind]()}
 	for _, ref := range request.Workloads {
 		if w := inv.Workload(ref); w != nil {
 			r.workloads = append(r.workloads, w)
@@ -73,8 +79,18 @@ func newReader(inv *inventory.Inventory, request Request) *reader {
 // Read adds details to an inventory in two rounds of lists, and one more each if the server's
 // cache lags or Argo CD deploys a workload. What cannot be read is marked in the inventory as unread.
 func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {
-	list := func(queries []cluster.Query) error { return mirror.New(client, inv, queries...).List(ctx) }
-	r := newReader(inv, request)
+	return newReader(inv, request).read(ctx, client)
+}
+
+func (r *reader) read(ctx context.Context, client *cluster.Client) error {
+	list := func(queries []cluster.Query) error {
+		lists := mirror.New(client, r.inv, queries...)
+		err := lists.List(ctx)
+		for query, failure := range lists.ListErrors() {
+			r.noteFailure(query.Kind, failure)
+		}
+		return err
+	}
 	first := r.firstRound()
 	if err := list(first); err != nil {
 		return err
@@ -87,6 +103,20 @@ func Read(ctx context.Context, client *cluster.Client, inv *inventory.Inventory,
 	}
 	r.readArgoCDConfig(ctx, client)
 	return ctx.Err()
+}
+
+// noteFailure notes the error of a list, if any. A refusal is an answer, and so is a kind that is not installed.
+func (r *reader) noteFailure(kind *workload.Kind, err error) {
+	if err != nil && !apierrors.IsForbidden(err) && !errors.Is(err, cluster.ErrNotServed) {
+		r.failedKinds.Insert(kind)
+	}
+}
+
+// mayHaveMissed reports whether an object of Argo CD or Flux may exist although it was not read.
+func (r *reader) mayHaveMissed(ref workload.Ref) bool {
+	// These are looked for only once their Application has been read.
+	isOfArgoCD := workload.AppProjectKind.Matches(ref) || workload.ConfigMapKind.Matches(ref)
+	return r.failedKinds.Has(workload.KindOf(ref)) || isOfArgoCD && r.failedKinds.Has(workload.ApplicationKind)
 }
 
 // firstRound returns the queries that follow from the workloads alone.

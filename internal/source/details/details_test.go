@@ -3,6 +3,7 @@ package details
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -72,5 +73,21 @@ func TestTheCallersOwnListOfPodsIsTheOnlyOne(t *testing.T) {
 	r.With = []cluster.Query{{Kind: workload.PodKind, Namespace: "shop"}}
 	if got := r.firstRound(); !slices.Equal(got, r.With) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheReleaseOfAnAutoscalerIsReadToo(t *testing.T) {
+	for _, topic := range []Topic{Appliers, Releases, Detail} {
+		r := fleet(1, 2)
+		r.Topics = topic
+		autoscaler := &workload.Autoscaler{}
+		autoscaler.Ref = workload.HPAKind.Ref("shop", "web")
+		autoscaler.Target = r.Workloads[0]
+		autoscaler.Annotations = map[string]string{"meta.helm.sh/release-name": "scaling"}
+		r.inv.Put(autoscaler)
+		isForRelease := func(query cluster.Query) bool { return strings.Contains(query.LabelSelector, "name in (scaling)") }
+		if queries := r.firstRound(); !slices.ContainsFunc(queries, isForRelease) {
+			t.Errorf("topic %d: got %+v", topic, queries)
+		}
 	}
 }

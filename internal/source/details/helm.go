@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -25,10 +26,24 @@ const (
 // helmRevisionQueries returns the queries for the revisions that an upgrade starts from, or will try again. For
 // Releases alone, it leaves out the releases that cannot bear on a finding.
 func (r *reader) helmRevisionQueries() []cluster.Query {
-	needsRelease := func(w *workload.Workload) bool {
-		return r.Topics&(Detail|Appliers) != 0 || nextapply.DependsOnRelease(r.inv, w)
+	var objects []workload.Deployable
+	for _, w := range r.workloadsFor(Detail|Appliers|Releases, anyWorkload) {
+		if r.Topics&(Detail|Appliers) != 0 || nextapply.DependsOnRelease(r.inv, w) {
+			objects = append(objects, w)
+		}
+		objects = append(objects, releasedAutoscalers(r.inv, w)...)
 	}
-	return r.releaseQueries(r.workloadsFor(Detail|Appliers|Releases, needsRelease), notSuperseded)
+	return r.releaseQueries(objects, notSuperseded)
+}
+
+// releasedAutoscalers returns a workload's autoscalers that are in a Helm release, which need not be the workload's.
+func releasedAutoscalers(inv *inventory.Inventory, w *workload.Workload) (released []workload.Deployable) {
+	for _, autoscaler := range inv.AutoscalersOfName(w.Ref) {
+		if name, _ := tools.HelmRelease(autoscaler); name != "" {
+			released = append(released, autoscaler)
+		}
+	}
+	return released
 }
 
 // earlierHelmRevisionQueries returns the queries for the revisions which tell whether a count
@@ -60,10 +75,12 @@ func (r *reader) changedReleaseQueries() []cluster.Query {
 		workloads = slices.DeleteFunc(workloads, r.wasLastUpgradedEarlier)
 	}
 	namespaces := sets.New("")
+	var objects []workload.Deployable
 	for _, w := range workloads {
 		namespaces.Insert(w.Namespace)
+		objects = append(objects, w)
 	}
-	queries := r.releaseQueries(workloads, "")
+	queries := r.releaseQueries(objects, "")
 	for i := range queries {
 		// Only the default driver, in the workloads' own namespaces, leaves a gap if it cannot be read.
 		isUsualPlace := queries[i].Kind == workload.HelmRevisionKind && namespaces.Has(queries[i].Namespace)
@@ -78,10 +95,10 @@ func (r *reader) wasLastUpgradedEarlier(w *workload.Workload) bool {
 	return !written.IsZero() && written.Before(r.Since)
 }
 
-// releaseQueries returns the queries for the records of some workloads' releases. The releases of a namespace
+// releaseQueries returns the queries for the records of some objects' releases. The releases of a namespace
 // share a query for each driver. selector picks among their revisions, and may be empty.
-func (r *reader) releaseQueries(workloads []*workload.Workload, selector string) (queries []cluster.Query) {
-	releases := releasesByNamespace(workloads)
+func (r *reader) releaseQueries(objects []workload.Deployable, selector string) (queries []cluster.Query) {
+	releases := releasesByNamespace(objects)
 	if len(releases) > maxNarrowLists && slices.Contains(r.Namespaces, "") {
 		releases = inAllNamespaces(releases)
 	}
@@ -95,11 +112,11 @@ func (r *reader) releaseQueries(workloads []*workload.Workload, selector string)
 	return queries
 }
 
-// releasesByNamespace returns the names of the workloads' releases, under each namespace that may have their records.
-func releasesByNamespace(workloads []*workload.Workload) map[string]sets.Set[string] {
+// releasesByNamespace returns the names of the objects' releases, under each namespace that may have their records.
+func releasesByNamespace(objects []workload.Deployable) map[string]sets.Set[string] {
 	releases := map[string]sets.Set[string]{}
-	for _, w := range workloads {
-		name, namespaces := tools.HelmRelease(w)
+	for _, object := range objects {
+		name, namespaces := tools.HelmRelease(object)
 		// The name is from an annotation, which may hold anything.
 		if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
 			continue

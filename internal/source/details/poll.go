@@ -64,11 +64,33 @@ func (p *Poll) Once(ctx context.Context) {
 		part.Delete(revision.Ref)
 	}
 	request := Request{Topics: p.Topics, Workloads: part.Workloads(), Namespaces: p.Namespaces}
-	if err := Read(ctx, p.Client, part, request); err != nil {
+	earlier := takeOutSources(part)
+	r := newReader(part, request)
+	if err := r.read(ctx, p.Client); err != nil {
 		return
+	}
+	// Without what a list has failed to bring, findings would seem to have cleared.
+	for _, source := range earlier {
+		if ref := source.Metadata().Ref; part.Get(ref) == nil && r.mayHaveMissed(ref) {
+			part.Put(source)
+		}
 	}
 	p.hasRead = true
 	p.Handle(part)
+}
+
+// takeOutSources removes and returns the objects of Argo CD and Flux, so that one which was deleted is not taken for read.
+func takeOutSources(inv *inventory.Inventory) (sources []workload.Object) {
+	for object := range inventory.Each[workload.Object](inv) {
+		switch object.(type) {
+		case *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
+			sources = append(sources, object)
+		}
+	}
+	for _, source := range sources {
+		inv.Delete(source.Metadata().Ref)
+	}
+	return sources
 }
 
 // selectWorkloads returns, sorted, the top-level workloads that Selects picks and that the topic bears on.
@@ -87,7 +109,7 @@ func (p *Poll) bearsOn(inv *inventory.Inventory, w *workload.Workload) bool {
 	case Pods:
 		return w.IsShort()
 	case Releases:
-		return nextapply.DependsOnRelease(inv, w)
+		return nextapply.DependsOnRelease(inv, w) || len(releasedAutoscalers(inv, w)) > 0
 	default:
 		return true
 	}

@@ -101,18 +101,25 @@ func (r *reader) readArgoCDConfig(ctx context.Context, client *cluster.Client) {
 		}
 		queries = unique(append(queries, query))
 	}
-	found := parallel.Map(maxNarrowLists, queries, func(query cluster.Query) []workload.Object {
+	type answer struct {
+		objects []workload.Object
+		err     error
+	}
+	answers := parallel.Map(maxNarrowLists, queries, func(query cluster.Query) answer {
 		list, err := client.List(ctx, query)
 		if err != nil {
-			return nil
+			return answer{err: err}
 		}
 		if query.Kind == workload.ConfigMapKind && len(list.Objects) == 0 {
 			// It is known that there are no such rules.
-			return []workload.Object{workload.NoArgoCDSettings(query.Namespace)}
+			return answer{objects: []workload.Object{workload.NoArgoCDSettings(query.Namespace)}}
 		}
-		return list.Objects
+		return answer{objects: list.Objects}
 	})
-	r.inv.Put(slices.Concat(found...)...)
+	for i, answer := range answers {
+		r.inv.Put(answer.objects...)
+		r.noteFailure(queries[i].Kind, answer.err)
+	}
 }
 
 // argoCDConfig refers to the settings of the Applications that were wanted and read, and to the AppProjects of those with selfHeal.

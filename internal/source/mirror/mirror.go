@@ -82,6 +82,17 @@ func (m *Mirror) List(ctx context.Context) error {
 	return err
 }
 
+// ListErrors returns the error of each query that failed in List, the optional ones included.
+func (m *Mirror) ListErrors() map[cluster.Query]error {
+	failures := map[cluster.Query]error{}
+	for _, s := range m.streams {
+		if s.err != nil {
+			failures[s.Query] = s.err
+		}
+	}
+	return failures
+}
+
 // listAll returns a list for each stream, and leaves each list's error in its stream.
 // It returns an error itself, and cancels the other lists, only if the whole cluster fails.
 func (m *Mirror) listAll(ctx context.Context) ([]cluster.List, error) {
