@@ -54,14 +54,18 @@ func checkResets(e *examination) {
 	if e.workload == nil {
 		return
 	}
-	resets := nextapply.IntentResets(e.inv, e.serviceScale)
+	resets := append(nextapply.IntentResets(e.inv, e.serviceScale), e.sizeResets()...)
 	if !e.isHeld() {
-		resets = append(resets, plan.SizeResets(e.inv, e.serviceScale, &e.decision)...)
 		e.addIfHelmResetsBounds()
 	}
 	for _, reset := range resets {
 		e.addReset(&reset)
 	}
+}
+
+// sizeResets says what deploy tools do to the size that the intents give.
+func (e *examination) sizeResets() []nextapply.Reset {
+	return plan.SizeResets(e.inv, e.serviceScale, &e.decision, e.labelledObject() != nil)
 }
 
 func (e *examination) addReset(reset *nextapply.Reset) {
@@ -72,6 +76,7 @@ func (e *examination) addReset(reset *nextapply.Reset) {
 	isDoubtAboutSteady := !reset.IsCertain && !reset.IsOfIntent && !plan.MayBeHeld(e.serviceScale, e.inv.Now())
 	switch {
 	case reset.Timing == nextapply.SettingsUnread, isDoubtAboutSteady:
+		e.addIfControllerReportedFight(reset)
 	case reset.Timing != nextapply.BlocksDeploys:
 		e.add(CodeIntentWillBeReset, SeverityWarning, fix, format, reset.Description, e.serviceScale.Name, remedy)
 		e.addIfControllerReportedFight(reset)
@@ -80,9 +85,9 @@ func (e *examination) addReset(reset *nextapply.Reset) {
 	}
 }
 
-// addIfControllerReportedFight reports a fight with a tool that still resets the size, between two of its rounds.
+// addIfControllerReportedFight reports a fight with a tool that still resets the size, or may, between two of its rounds.
 func (e *examination) addIfControllerReportedFight(reset *nextapply.Reset) {
-	if reset.Timing != nextapply.Unprompted || e.hasFound(CodeWritersFighting) {
+	if reset.Timing == nextapply.AtDeploy || e.hasFound(CodeWritersFighting) {
 		return
 	}
 	for _, event := range slices.Backward(e.inv.Events(&e.serviceScale.Meta)) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -79,7 +78,7 @@ func (e *examination) hasResetBy(manifest *nextapply.Manifest) bool {
 	if e.serviceScale == nil || e.decision.BoundsPlan != nil || manifest.Source == nil {
 		return false
 	}
-	return slices.ContainsFunc(plan.SizeResets(e.inv, e.serviceScale, &e.decision), func(reset nextapply.Reset) bool {
+	return slices.ContainsFunc(e.sizeResets(), func(reset nextapply.Reset) bool {
 		return reset.Source == manifest.Source.Ref && reset.Timing > nextapply.SettingsUnread
 	})
 }

@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,11 +15,20 @@ import (
 // explainCapture explains deployment/web in a capture, with any further objects.
 func explainCapture(t *testing.T, name string, objects ...string) inspect.Report {
 	t.Helper()
+	return explainWeb(t, strings.Join(append([]string{readCapture(t, name)}, objects...), "\n---\n"))
+}
+
+func readCapture(t *testing.T, name string) string {
+	t.Helper()
 	data, err := os.ReadFile("../../testdata/cases/gitops/" + name + "/objects.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	dump := strings.Join(append([]string{string(data)}, objects...), "\n---\n")
+	return string(data)
+}
+
+func explainWeb(t *testing.T, dump string) inspect.Report {
+	t.Helper()
 	options := snapshot.Options{Names: []snapshot.Name{{Type: "deployment", Name: "web"}}, Depth: snapshot.DepthDetail}
 	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), options)
 	if err != nil {
@@ -54,6 +64,11 @@ func TestAHeldWorkloadBesideArgoCD(t *testing.T) {
 	const options = "argocd.argoproj.io/compare-options: 'ServerSideDiff=true,IncludeMutationWebhook=true'"
 	wantFindings(t, dump+application(""), "Info ApplicationOutOfSync", "ServerSideDiff=true,IncludeMutationWebhook=true")
 	wantFindings(t, dump+application(options), "", "in its manifest")
+
+	recreated := explainWeb(t, dump+strings.Replace(application(options), "automated:", "syncOptions: [Force=true, Replace=true], automated:", 1))
+	if recreated.Hold != nil || !hasFinding(recreated, inspect.CodeIntentWillBeReset, "the hold cannot stop") {
+		t.Errorf("a workload that each sync deletes is taken for held: %+v", recreated)
+	}
 
 	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{})
 	if err != nil {
@@ -119,4 +134,39 @@ func TestArgoCDsConfigMapInADumpSettlesWhatSyncedOnlySuggests(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+}
+
+func hasFinding(report inspect.Report, code inspect.Code, words string) bool {
+	return slices.ContainsFunc(report.Findings, func(finding inspect.Finding) bool {
+		return finding.Code == code && strings.Contains(finding.Message, words)
+	})
+}
+
+func TestAFightIsReportedWithoutItsKustomization(t *testing.T) {
+	documents := strings.Split(readCapture(t, "flux-fight-between-rounds"), "---\n")
+	documents = slices.DeleteFunc(documents, func(document string) bool { return strings.Contains(document, `"kind": "Kustomization"`) })
+	if report := explainWeb(t, strings.Join(documents, "---\n")); !hasFinding(report, inspect.CodeWritersFighting, "back and forth") {
+		t.Errorf("got %+v", report.Findings)
+	}
+}
+
+func TestAManifestThatClearedTheCountLeavesItOut(t *testing.T) {
+	parties := explainCapture(t, "flux-removed-replicas").Parties
+	if !slices.ContainsFunc(parties, func(party inspect.Party) bool { return party.Detail == "its manifest leaves replicas out" }) {
+		t.Errorf("got %+v", parties)
+	}
+}
+
+func TestSyncedDoesNotShowThatGitLacksTheCountWhileRulesAreUnread(t *testing.T) {
+	const tracked = "annotations: {servicescale.dev/replicas: '4', argocd.argoproj.io/tracking-id: 'shop:apps/Deployment:default/web'}, " +
+		"managedFields: [{manager: argocd-controller, operation: Apply, fieldsV1: {f:spec: {f:selector: {}}}}, " +
+		"{manager: servicescale, operation: Update, fieldsV1: {f:spec: {f:replicas: {}}}}]"
+	dump := web(4, tracked) +
+		object("servicescale.dev/v1alpha1", "ServiceScale", "name: web, annotations: {servicescale.dev/in-git: replicas=true}",
+			"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, "+
+				"intents: {steady: {replicas: 2, recordedReplicas: 2}, pin: {replicas: 4, priority: 1000}}}") +
+		object("argoproj.io/v1alpha1", "Application", "name: shop, namespace: argocd",
+			"spec: {syncPolicy: {automated: {selfHeal: true}, syncOptions: [ServerSideApply=true]}}, "+
+				"status: {resources: [{group: apps, kind: Deployment, namespace: default, name: web, status: Synced}]}")
+	wantFindings(t, dump, "Warning IntentWillBeReset", "a rule in argocd-cm seems to hide the difference")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -36,8 +37,17 @@ func (e *examination) held() *Hold {
 	return hold
 }
 
-// heldObject returns the autoscaler or else the workload, if the hold is on it for a ServiceScale. Otherwise it returns nil.
+// heldObject returns the object whose size the hold keeps against deploys, or nil.
 func (e *examination) heldObject() workload.Deployable {
+	object := e.labelledObject()
+	if object == nil || nextapply.IsRecreated(e.inv, object) {
+		return nil
+	}
+	return object
+}
+
+// labelledObject returns the autoscaler or else the workload, if the hold is on it for a ServiceScale. Otherwise it returns nil.
+func (e *examination) labelledObject() workload.Deployable {
 	if e.serviceScale == nil || e.workload == nil {
 		return nil
 	}

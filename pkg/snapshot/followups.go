@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -18,6 +19,10 @@ func (l *loader) readFollowUps(ctx context.Context) error {
 	request := details.Request{Topics: l.opts.Depth.Topics(), Workloads: l.inv.Workloads(), Namespaces: l.opts.namespaces()}
 	if l.opts.Internal.ForWrite {
 		request.Topics |= details.Sources
+		// Under the hold a write reads Helm's record only when it lets go, and so has the latest.
+		if l.inv.HoldPolicy() != inventory.HoldInForce {
+			request.Topics |= details.Releases
+		}
 	}
 	var ownerRefs []workload.Ref
 	for _, ref := range request.Workloads {

@@ -79,10 +79,10 @@ func (l *loader) pickAndFollowUp(ctx context.Context) error {
 		l.readTargetsOfOtherKinds(ctx)
 	}
 	l.pick()
+	l.inv.SetHoldPolicy(l.holdPolicy())
 	if err := l.readFollowUps(ctx); err != nil {
 		return err
 	}
-	l.inv.SetHoldPolicy(l.holdPolicy())
 	return l.readOwnersRecords(ctx)
 }
 

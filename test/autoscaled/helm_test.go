@@ -229,3 +229,34 @@ func TestAChartThatRepointsItsHPAKeepsItsPods(t *testing.T) {
 		neverBelow6()
 	})
 }
+
+func TestBoundsThatMakeTheNextUpgradeInvalidNeedConsent(t *testing.T) {
+	cluster.NeedsNoHold(t)
+	chart := deploymentTemplate + strings.Replace(hpaTemplate, "  minReplicas: {{ .Values.min }}\n", "", 1)
+	eachHelm(t, func(t *testing.T, r *release) {
+		r.upgrade(chart, "--set", "max=3").WantExit(0)
+		r.Do("set web --adopt --pin 3 --dry-run").WantExit(0)
+		r.Do("set web --adopt --pin 5").WantExit(1).WantStdout("Skipped", "the chart has no minReplicas", "--allow-reset")
+
+		const resources = "deployments,replicasets,servicescales,servicescales/status,horizontalpodautoscalers,events"
+		onCall := r.Restricted(rig.Allow("get,list,watch,patch,update,create", resources))
+		onCall.Do("set web --adopt --pin 5 --dry-run").WantExit(0).WantStderr("fails at its next upgrade if the chart has no minReplicas")
+
+		r.Do("set web --adopt --pin 5 --allow-reset").WantExit(0).WantStderr("would stop deploying")
+		flags := []string{"--set", "max=3,tag=v2"}
+		if r.isServerSide() {
+			flags = append(flags, "--force-conflicts")
+		}
+		r.upgrade(chart, flags...).WantExit(1).WantStderr("must be greater than or equal to")
+	})
+}
+
+func TestAHelmReleasesRecordIsReadBeforeAWrite(t *testing.T) {
+	cluster.NeedsNoHold(t)
+	r := &release{cluster.Parallel(t), t, controlplane.Helm3}
+	chart := deploymentTemplate + strings.Replace(hpaTemplate, "  minReplicas: {{ .Values.min }}\n", "", 1)
+	r.upgrade(chart, "--set", "max=3").WantExit(0)
+	r.Patch("hpa/web", fmt.Sprintf(`{"metadata":{"managedFields":[{}],`+
+		`"labels":{"helm.toolkit.fluxcd.io/name":"shop","helm.toolkit.fluxcd.io/namespace":%q}}}`, r.Name))
+	r.Do("set web --adopt --pin 5").WantExit(1).WantStdout("Flux HelmRelease shop would stop deploying")
+}

@@ -3,6 +3,7 @@ package safety
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -10,7 +11,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	source "github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/source/dump"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
@@ -24,7 +30,8 @@ const resetWithheld = "ResetWithheld"
 func createCaptured(t *testing.T, ns *rig.Namespace, capture string) {
 	t.Helper()
 	path := "../../testdata/cases/gitops/" + capture + "/objects.yaml"
-	moved := strings.NewReplacer(`"shop"`, `"`+ns.Name+`"`, `"argocd"`, `"`+ns.Name+`"`, `"flux-system"`, `"`+ns.Name+`"`, "/shop/api", "/"+ns.Name+"/web")
+	moved := strings.NewReplacer(`"shop"`, `"`+ns.Name+`"`, `"argocd"`, `"`+ns.Name+`"`, `"flux-system"`, `"`+ns.Name+`"`,
+		"/shop/api", "/"+ns.Name+"/web", `"shop_api_`, `"`+ns.Name+"_web_", `"shop_`, `"`+ns.Name+"_")
 	rig.Check(t, dump.Walk(t.Context(), []string{path}, nil, dump.Visitor{Object: func(found dump.Object) error {
 		if found.Kind != "Application" && found.Kind != "Kustomization" {
 			return nil
@@ -132,6 +139,57 @@ func TestAKustomizationResetsOnlyACountThatGitHas(t *testing.T) {
 	// Letting go leaves the count with no owner, as if Git had none.
 	ns.WantChange(0, "unset web --intent pin", apply.Scaled, 5, 2)
 	ns.WantChange(1, "set web --pin 5", apply.Skipped, 2, 5)
+
+	// The note goes with the ServiceScale, and then the cluster cannot tell.
+	ns.Do("release web").WantExit(0)
+	for _, pin := range []string{"4", "6"} {
+		rig.WantIn(t, strings.Join(ns.Change(0, "set web --adopt --pin "+pin).Warnings, "\n"), "may hold only", "if Git has it")
+	}
+}
+
+func TestAPollForgetsADeletedKustomizationButNotOneThatItFailedToRead(t *testing.T) {
+	ns := cluster.Parallel(t)
+	applyAsFlux(t, ns, nil)
+	createCaptured(t, ns, "flux-pin-will-be-reset")
+	_, proxy := ns.Proxied()
+	client, err := source.New(proxy.Config(), inventory.Origin{Live: true}, nil)
+	rig.Check(t, err)
+	inv, err := client.ReadFamily(t.Context(), workload.Deployment.Ref(ns.Name, "web"))
+	rig.Check(t, err)
+	var isKnown bool
+	poll := details.Poll{
+		Client:  client,
+		Mirror:  mirror.New(client, inv),
+		Topics:  details.Sources,
+		Selects: func(*inventory.Inventory, workload.Ref) bool { return true },
+		Handle: func(read *inventory.Inventory) {
+			kustomization := read.Get(workload.KustomizationKind.Ref(ns.Name, ns.Name))
+			isKnown = kustomization != nil
+			if isKnown {
+				inv.Put(kustomization)
+			}
+		},
+	}
+	poll.Once(t.Context())
+	stopFailing := proxy.Hook(faultproxy.On("list", "kustomizations"), faultproxy.Fail(http.StatusBadRequest))
+	poll.Once(t.Context())
+	rig.WantEqual(t, "known after a failure", isKnown, true)
+
+	stopFailing()
+	ns.Kubectl("delete", "kustomization", ns.Name).WantExit(0)
+	poll.Once(t.Context())
+	rig.WantEqual(t, "known after its deletion", isKnown, false)
+}
+
+func TestDiffReadsTheKustomizationOfAWorkloadThatMayBeReplaced(t *testing.T) {
+	ns := cluster.Parallel(t)
+	applyAsFlux(t, ns, new(int32(3)))
+	ns.Apply(fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s}, "+
+		"status: {inventory: {entries: [{id: %[1]s_web__Service}, {id: %[1]s_web_apps_Deployment}]}}}", ns.Name))
+	renamed := rig.Deployment("storefront", 2)
+	renamed.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
+	files := "---\n{apiVersion: v1, kind: Service, metadata: {name: web}}\n---\n" + toJSON(t, renamed)
+	ns.WithStdin(files).Do("diff -f -").WantExit(1).WantStdout("3 pods become 2")
 }
 
 func TestNobodyWritesBoundsThatStopAKustomizationWithoutConsent(t *testing.T) {

@@ -9,8 +9,19 @@ import (
 // that changes the count conflicts, and one that repeats it is not its only owner.
 const handOver = "give the count a second owner: apply only spec.replicas, at its live value, with --server-side --field-manager handover"
 
-// Advice says how to keep the manifest from setting the count. The manifest must have replicas, or be under review.
-func (m *Manifest) Advice(w *workload.Workload) string { return m.predict(w).Advice() }
+// adviceForKubectl has the steps by which kubectl comes to leave replicas out.
+const adviceForKubectl = "Just deleting replicas drops it to 1. From now on, deploy with --server-side --field-manager deploy. " +
+	"After one such deploy, " + handOver + ". Then take replicas out, and force no apply meanwhile"
+
+// Advice says, for a finding, how to keep the manifest from setting the count. The manifest must have replicas, or be under review.
+func (m *Manifest) Advice(w *workload.Workload) string {
+	advice := m.predict(w).Advice()
+	if advice == adviceForKubectl {
+		// Those steps do not fit on the one screen of an explanation, and none of them can be left out.
+		return "Just deleting replicas drops it to 1. For the safe steps, run kubectl servicescale diff -f on a copy of the manifest without replicas"
+	}
+	return advice
+}
 
 // Advice says how to keep the manifest from setting the count, going by what the applier would do
 // without replicas. It gives no way that a deploy between two of its steps can turn into a drop to 1.
@@ -38,8 +49,7 @@ func (p *CountPrediction) Advice() string {
 	case isShared && !applier.Force:
 		return "Take replicas out of the manifest now, and force no apply meanwhile: the count stays, since another writer owns it"
 	case applier.isKubectl():
-		return "Just deleting replicas drops it to 1: first deploy with --server-side --field-manager deploy, unforced, " +
-			"and apply only the live count with --field-manager handover"
+		return adviceForKubectl
 	case applier.ServerSide:
 		return "Just deleting replicas drops it to 1. First " + handOver + ". Then take replicas out, and force no apply meanwhile"
 	case applier.Tool == tools.Helm:

@@ -29,7 +29,12 @@ type gitCount struct {
 	presence presence
 	// value is nil unless it is known.
 	value *int32
+	// isUndecided marks a mayBeInGit that looks just as a count does which Git lacks. That is no ground to withhold a write.
+	isUndecided bool
 }
+
+// notedUndecided is the note of a count that was undecided before the reconciler took it over.
+const notedUndecided = "unknown"
 
 // InGit returns the value of v1alpha1.InGitAnnotation for a ServiceScale: its present value, with what the
 // workload and its autoscaler now show. autoscaler may be nil. It returns "" if there is nothing to note.
@@ -39,7 +44,10 @@ type gitCount struct {
 func InGit(inv *inventory.Inventory, serviceScale *workload.ServiceScale, w *workload.Workload, autoscaler *workload.Autoscaler) string {
 	noted := notedInGit(serviceScale)
 	note := func(field string, found gitCount) {
-		if found.presence != mayBeInGit {
+		switch {
+		case found.isUndecided:
+			noted[field] = notedUndecided
+		case found.presence != mayBeInGit:
 			noted[field] = strconv.FormatBool(found.presence == inGit)
 		}
 	}
@@ -101,18 +109,51 @@ func (d *deployer) countInGit(w *workload.Workload, serviceScale *workload.Servi
 	}
 	noted := notedPresence(serviceScale, workload.ReplicasField)
 	// A count that is Git's own outlasts a run too, and the tool then has no cause to take it back.
-	steady := serviceScale.Spec.Intents[v1alpha1.IntentSteady].Replicas
-	mayBeGitsOwn := noted == inGit && (steady == nil || *steady == w.Replicas)
+	mayBeGitsOwn := noted == inGit && !differsFromSteady(w, serviceScale)
 	isUnowned := d.ServerSide && w.HasManagedFields && len(w.FieldOwners) == 0
 	switch {
 	case noted == notInGit, d.hasAppliedSince(w.FieldOwners):
 		return gitCount{presence: notInGit}
-	case mayBeGitsOwn || d.inv.HoldOn(&w.Meta) != nil:
+	case d.inv.HoldOn(&w.Meta) != nil:
 		return gitCount{}
-	case isUnowned && noted == mayBeInGit, d.hasOutlastedRun(w.CountField()):
+	case isUnowned:
+		return d.unownedCountInGit(w, serviceScale)
+	case mayBeGitsOwn:
+		return gitCount{}
+	case d.hasOutlastedRun(w.CountField()):
 		return gitCount{presence: notInGit}
 	}
-	return gitCount{}
+	// Either Git has no count, or a rule in argocd-cm hides the difference.
+	isSyncedUnexplained := d.Source != nil && d.Source.HasUnreadRules && d.isSynced() && !d.Source.Ignores(w.CountField())
+	wasUndecided := notedInGit(serviceScale)[workload.ReplicasField] == notedUndecided
+	return gitCount{isUndecided: wasUndecided || noted == mayBeInGit && isSyncedUnexplained}
+}
+
+// unownedCountInGit is countInGit for a count that nobody owns. A manifest without replicas leaves such a count, and
+// a scale of it records no owner. But so does letting go of Git's own count, until the tool has cause to apply again.
+func (d *deployer) unownedCountInGit(w *workload.Workload, serviceScale *workload.ServiceScale) gitCount {
+	_, hasNote := notedInGit(serviceScale)[workload.ReplicasField]
+	wasInGit := notedPresence(serviceScale, workload.ReplicasField) == inGit
+	isDefault := w.Replicas == defaultReplicas
+	lastWrite, wasWritten := w.ManagedFields.WrittenAt()
+	if !wasWritten {
+		// Letting go takes the reconciler's entry off the workload, and is followed by a write of the status.
+		lastWrite = serviceScale.Updated
+	}
+	entry := d.Tool.EntryOn(w)
+	mayHaveBeenCleared := isDefault && entry != nil && !entry.Time.Before(serviceScale.Created)
+	switch {
+	case d.hasAppliedSince([]workload.FieldOwner{{Time: lastWrite}}), isDefault && !hasNote:
+		return gitCount{presence: notInGit}
+	case hasNote && differsFromSteady(w, serviceScale) && d.hasOutlastedRun(w.CountField()):
+		return gitCount{presence: notInGit}
+	}
+	return gitCount{isUndecided: !wasInGit || mayHaveBeenCleared}
+}
+
+func differsFromSteady(w *workload.Workload, serviceScale *workload.ServiceScale) bool {
+	steady := serviceScale.Spec.Intents[v1alpha1.IntentSteady].Replicas
+	return steady != nil && *steady != w.Replicas
 }
 
 // boundInGit says whether the tool's manifest of an autoscaler has a bound.
@@ -194,7 +235,7 @@ func (d *deployer) hasOutlastedRun(field workload.SpecField) bool {
 		return false
 	}
 	if source.Is(workload.ApplicationKind) {
-		return d.isSynced()
+		return d.isSynced() && !source.HasUnreadRules
 	}
 	var written time.Time
 	if len(field.Owners) == 1 {

@@ -62,7 +62,7 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 	manifests := recordedManifests(w, inv.HoldOn(&w.Meta))
 	for _, tool := range tools.Appliers(w) {
 		if !slices.ContainsFunc(manifests, func(m Manifest) bool { return m.Tool == tool }) {
-			manifests = append(manifests, unrecordedManifest(tool, w))
+			manifests = append(manifests, unrecordedManifest(inv, tool, w))
 		}
 	}
 	for i := range manifests {
@@ -167,10 +167,13 @@ func lastAppliedManifest(w *workload.Workload) Manifest {
 
 // unrecordedManifest returns the manifest of a tool that does not own the count. The manifest may still have
 // replicas, since a scale by anyone else removes the tool's ownership.
-func unrecordedManifest(tool *tools.Tool, w *workload.Workload) Manifest {
+func unrecordedManifest(inv *inventory.Inventory, tool *tools.Tool, w *workload.Workload) Manifest {
 	manifest := Manifest{Applier: toolAsApplier(tool, w), Name: tool.Title(w), Count: NotKnown}
 	lastAppliedOmits := w.HasLastApplied && lastAppliedCount(w) == nil
 	if !manifest.ServerSide && tool.WritesLastApplied && lastAppliedOmits {
+		manifest.Count = Omits
+	}
+	if entry, wasCleared := ClearingApply(inv, w); wasCleared && tools.ByManager(entry.Manager) == tool {
 		manifest.Count = Omits
 	}
 	return manifest

@@ -28,6 +28,8 @@ type Size struct {
 
 	// Ends is when the last intent expires; zero if one never does.
 	Ends time.Time
+	// IsHeld reports that the hold keeps the size against any update.
+	IsHeld bool
 }
 
 // Reset is what Argo CD or Flux does to a count, to bounds or to an intent.
@@ -41,25 +43,47 @@ type Reset struct {
 	Source workload.Ref
 	// IsCertain is false if Git may not have the field at all.
 	IsCertain bool
-	// MayBlockDeploys reports that the tool would stop deploying, unless the settings that were not read prevent it.
+	// MayBlockDeploys reports that the tool would stop deploying, unless the settings or the chart that were not read prevent it.
 	MayBlockDeploys bool
 	// IsOfIntent reports that an intent itself is reverted or deleted, which the hold does not prevent.
 	IsOfIntent bool
+	// Recreates reports that the tool deletes the object and creates it again, which the hold does not prevent either.
+	Recreates bool
 }
 
-// Resets says what Argo CD and Flux do to a size that the hold does not keep, the worst first.
-// It leaves out a tool that does nothing to it.
+// Resets says what Argo CD and Flux do to a size, and whether it makes a Helm upgrade invalid, the worst first.
+// It leaves out a tool that does nothing to it, or that the hold stops.
 func Resets(inv *inventory.Inventory, size *Size) []Reset {
-	var resets []Reset
-	for _, d := range deployersOf(inv, size.Workload) {
-		resets = append(resets, d.resetOfCount(size))
-	}
+	resets := resetsOf(inv, size.Workload, size, (*deployer).resetOfCount)
 	if size.Autoscaler != nil {
-		for _, d := range deployersOf(inv, size.Autoscaler) {
-			resets = append(resets, d.resetOfBounds(size))
-		}
+		resets = append(resets, resetsOf(inv, size.Autoscaler, size, (*deployer).resetOfBounds)...)
+		resets = append(resets, blockedUpgrade(inv, size))
 	}
 	return WorstFirst(resets)
+}
+
+// resetsOf returns the Reset of each tool that deploys an object, and that the hold does not stop.
+func resetsOf(inv *inventory.Inventory, object workload.Deployable, size *Size, resetBy func(*deployer, *Size) Reset) (resets []Reset) {
+	for _, d := range deployersOf(inv, object) {
+		switch {
+		case d.recreates():
+			resets = append(resets, byRecreating(resetBy(d, size), size))
+		case !size.IsHeld:
+			resets = append(resets, resetBy(d, size))
+		}
+	}
+	return resets
+}
+
+// byRecreating adds to a Reset that the tool makes it by deleting the object.
+func byRecreating(reset Reset, size *Size) Reset {
+	reset.Recreates = true
+	reset.Description += "; with Force=true and Replace=true, a sync deletes the object and creates it again"
+	if size.IsHeld {
+		reset.Description += ", which the hold cannot stop"
+		reset.Remedy = "take Force=true out of the sync options of the Application and of the object"
+	}
+	return reset
 }
 
 // WorstFirst sorts resets, and drops those that never happen.
@@ -75,7 +99,10 @@ func (d *deployer) resetOfCount(size *Size) Reset {
 	git := d.countInGit(w, size.ServiceScale)
 	field := w.CountField()
 	isOurs := slices.ContainsFunc(field.Owners, workload.FieldOwner.IsReconciler)
-	c := change{field: field, isLive: isOurs && git.value != nil && *git.value != w.Replicas, ends: size.Ends}
+	steady := size.ServiceScale.Spec.Intents[v1alpha1.IntentSteady]
+	lastKnown := cmp.Or(git.value, steady.RecordedReplicas, steady.Replicas)
+	isLive := isOurs && lastKnown != nil && *lastKnown != w.Replicas
+	c := change{field: field, isLive: isLive, isHeld: size.IsHeld, ends: size.Ends}
 	if size.Autoscaler == nil || !size.allows(w.Replicas) {
 		c.field = field.AfterReconcile(size.Marks)
 	}
@@ -89,7 +116,7 @@ func (d *deployer) resetOfCount(size *Size) Reset {
 	// A tool that had a count for an autoscaled workload would keep taking it from the autoscaler, and so show.
 	isLeftToAutoscaler := size.Autoscaler != nil && git.presence == mayBeInGit
 	// The recorded steady is what the owners last asked for.
-	asked := cmp.Or(git.value, size.ServiceScale.Spec.Intents[v1alpha1.IntentSteady].RecordedReplicas)
+	asked := cmp.Or(git.value, steady.RecordedReplicas)
 	switch {
 	case timing == Never:
 		return Reset{}
@@ -99,7 +126,11 @@ func (d *deployer) resetOfCount(size *Size) Reset {
 	case git.presence == notInGit, isLeftToAutoscaler, asked != nil && size.allows(*asked):
 		return Reset{}
 	}
-	return d.resetOf("the count", git.presence, timing, when, d.ruleToKeep(c.field))
+	reset := d.resetOf("the count", git.presence, timing, when, d.ruleToKeep(c.field))
+	if git.isUndecided {
+		reset.Timing = SettingsUnread
+	}
+	return reset
 }
 
 func (s *Size) allows(count int32) bool { return s.Min <= count && count <= s.Max }
@@ -137,7 +168,7 @@ func (d *deployer) boundsOf(size *Size) (minimum, maximum, idle bound) {
 			b.git.presence = inGit
 		}
 		isLive := b.git.presence == inGit && !ptr.Equal(own, live)
-		b.change = change{field: autoscaler.BoundField(name).AfterReconcile(marks), isLive: isLive, ends: size.Ends}
+		b.change = change{field: autoscaler.BoundField(name).AfterReconcile(marks), isLive: isLive, isHeld: size.IsHeld, ends: size.Ends}
 		if wanted == nil {
 			// Nobody owns a field that was taken out, so no rule by manager covers it.
 			b.field.Owners = nil
@@ -202,9 +233,9 @@ func (d *deployer) blockedByBounds(autoscaler *workload.Autoscaler, minimum, max
 		return Reset{}
 	}
 	name := missing.field.Path[0]
-	harm := fmt.Sprintf("would stop deploying: Git has no %s for the autoscaler, so an apply gives the bounds %d to %d, which are invalid",
-		name, low, high)
-	remedy := "state " + name + " in Git"
+	harm := fmt.Sprintf("would stop deploying: %s has no %s for the autoscaler, so an apply gives the bounds %d to %d, which are invalid",
+		d.manifestHome(), name, low, high)
+	remedy := "state " + name + " in " + d.manifestHome()
 	if timing != Never {
 		remedy += ", and " + d.ruleToKeep(restored.field)
 	}
@@ -217,6 +248,14 @@ func (d *deployer) blockedByBounds(autoscaler *workload.Autoscaler, minimum, max
 	reset := d.newReset(SettingsUnread, harm+", unless it has a rule that could not be read", remedy)
 	reset.MayBlockDeploys = true
 	return reset
+}
+
+// manifestHome names the place in which the tool's manifests are edited.
+func (d *deployer) manifestHome() string {
+	if d.IsHelm() {
+		return "the chart"
+	}
+	return "Git"
 }
 
 // resetOf returns the Reset of a field that Git has, or may have. what names the field.

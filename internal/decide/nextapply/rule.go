@@ -10,10 +10,15 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+// repeatBounds is the only way to keep moved bounds through an upgrade that is run by hand.
+const repeatBounds = "give each upgrade the bounds in force"
+
 // ruleToKeep says how to make Argo CD or Flux leave a field as it is, and starts with a verb. The rule covers the field
 // only while it is the reconciler's or an autoscaler's, or else only this one object. Settings that are there are left out.
 func (a *Applier) ruleToKeep(field workload.SpecField) string {
 	switch {
+	case a.Tool == tools.Helm:
+		return repeatBounds
 	case a.IsHelm():
 		return a.ruleForHelmRelease(field)
 	case a.Tool.WritesLastApplied:

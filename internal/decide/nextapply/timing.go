@@ -1,6 +1,7 @@
 package nextapply
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -16,7 +17,8 @@ type Timing int
 // The values of Timing, from the mildest to the worst.
 const (
 	Never Timing = iota
-	// SettingsUnread means that the tool may or may not have been told to leave the value alone.
+	// SettingsUnread means that the cluster does not show whether the tool leaves the value alone:
+	// it may have been told to, or Git may lack the field.
 	SettingsUnread
 	// AtDeploy means that it takes a commit, or a person.
 	AtDeploy
@@ -40,14 +42,39 @@ func newDeployer(inv *inventory.Inventory, tool *tools.Tool, object workload.Dep
 	return d
 }
 
-// deployersOf returns Argo CD or Flux, or both, if they deploy an object.
+// deployersOf returns Argo CD or Flux, or both, if they still deploy an object.
 func deployersOf(inv *inventory.Inventory, object workload.Deployable) (deployers []*deployer) {
 	for _, tool := range tools.Appliers(object) {
-		if tool.IsGitOps() {
-			deployers = append(deployers, newDeployer(inv, tool, object))
+		if !tool.IsGitOps() {
+			continue
+		}
+		if d := newDeployer(inv, tool, object); !d.hasLeftGit() {
+			deployers = append(deployers, d)
 		}
 	}
 	return deployers
+}
+
+// hasLeftGit reports whether the object was taken out of Git, and has not been pruned.
+func (d *deployer) hasLeftGit() bool {
+	source := d.Source
+	if source == nil || !source.HasLeftGit(d.marks.Ref) {
+		return false
+	}
+	// The inventory lacks what a run that is still going has created.
+	entry := d.Tool.EntryOn(d.object)
+	isAppliedSinceRun := entry != nil && !source.LastRun.IsZero() && entry.Time.After(source.LastRun)
+	return !source.Is(workload.KustomizationKind) || !isAppliedSinceRun
+}
+
+// recreates reports whether a sync deletes the object and creates it again.
+func (d *deployer) recreates() bool {
+	return d.Source != nil && d.Source.ArgoCD.Recreates(d.marks.Annotations)
+}
+
+// IsRecreated reports whether Argo CD deletes an object at each sync and creates it again, which the hold cannot stop.
+func IsRecreated(inv *inventory.Inventory, object workload.Deployable) bool {
+	return slices.ContainsFunc(deployersOf(inv, object), (*deployer).recreates)
 }
 
 // change is a field that does not have Git's value, or is about to lose it.
@@ -55,6 +82,8 @@ type change struct {
 	field workload.SpecField
 	// isLive reports that the live object is known to differ from Git in that field already.
 	isLive bool
+	// isHeld reports that the hold puts the field back in an update, and so in a dry run.
+	isHeld bool
 	// ends is when the field gets Git's value again anyway; zero for no such time.
 	ends time.Time
 }
@@ -63,7 +92,7 @@ type change struct {
 func (d *deployer) timing(c change) (timing Timing, when string) {
 	source := d.Source
 	switch {
-	case d.Tool.Exempts(d.object):
+	case d.Tool.Exempts(d.object), d.hasLeftGit():
 		return Never, ""
 	case source == nil:
 		return SettingsUnread, ""
@@ -85,7 +114,7 @@ func (d *deployer) timingWithoutExemption(c change) (timing Timing, when string)
 		return AtDeploy, "once the Application's annotation skip-reconcile is removed"
 	case !source.Automated:
 		return AtDeploy, "only once it is synced or resumed by hand"
-	case !source.CorrectsDrift, d.Tool.SkipsDriftOf(d.object):
+	case !source.CorrectsDrift, d.Tool.SkipsDriftOf(d.object), c.isHeld && source.ArgoCD.ComparesAfterAdmission:
 		return AtDeploy, "at the next commit"
 	case source.Ignores(c.field):
 		return AtDeploy, "at the next commit: ignoring the difference does not keep it out of an apply"

@@ -14,15 +14,15 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// SizeResets says what Argo CD and Flux do to the size that a decision gives, if the hold does not keep it. The worst is first.
-func SizeResets(view *inventory.Inventory, serviceScale *workload.ServiceScale, decision *bounds.Decision) []nextapply.Reset {
+// SizeResets says what deploy tools do to the size that a decision gives, with the hold on it or without. The worst is first.
+func SizeResets(view *inventory.Inventory, serviceScale *workload.ServiceScale, decision *bounds.Decision, isHeld bool) []nextapply.Reset {
 	w := view.Workload(serviceScale.Target())
 	wishes := wishesOf(serviceScale, view.Now())
 	isUndecided := decision.Resolution.Err != nil || decision.Unread != nil || decision.ConflictingAutoscalers != nil
 	if w == nil || len(wishes) == 0 || isUndecided || serviceScale.Spec.Suspend {
 		return nil
 	}
-	size := &nextapply.Size{ServiceScale: serviceScale, Workload: w, Ends: lastExpiry(wishes)}
+	size := &nextapply.Size{ServiceScale: serviceScale, Workload: w, Ends: lastExpiry(wishes), IsHeld: isHeld}
 	boundsPlan := decision.BoundsPlan
 	switch {
 	case boundsPlan == nil:
@@ -75,7 +75,7 @@ func MayBeHeld(serviceScale *workload.ServiceScale, now time.Time) bool {
 func Remedy(view *inventory.Inventory, serviceScale *workload.ServiceScale, reset *nextapply.Reset) string {
 	policy := view.HoldPolicy()
 	mayInstallHold := policy != inventory.HoldInForce && policy != inventory.HoldNotServed
-	if reset.IsOfIntent || !MayBeHeld(serviceScale, view.Now()) || !mayInstallHold {
+	if reset.IsOfIntent || reset.Recreates || !MayBeHeld(serviceScale, view.Now()) || !mayInstallHold {
 		return reset.Remedy
 	}
 	return reset.Remedy + "; or, if the cluster serves MutatingAdmissionPolicy, add the hold with kubectl servicescale install"
@@ -109,12 +109,9 @@ func warnOfResets(r *Result, view *inventory.Inventory, serviceScale *workload.S
 	}
 }
 
-// Resets says what Argo CD and Flux will do to this plan's size, the worst first.
+// Resets says what deploy tools will do to this plan's size, the worst first.
 func (p *Plan) Resets() []nextapply.Reset {
-	if p.IsHeld() {
-		return nil
-	}
-	return SizeResets(p.View, p.ServiceScale, &p.Decision)
+	return SizeResets(p.View, p.ServiceScale, &p.Decision, p.IsHeld())
 }
 
 // MayBlockDeploys reports whether the plan would write bounds that stop a deploy tool, unless settings that the view lacks prevent that.
@@ -173,7 +170,9 @@ func (e *Edit) withholdIfReset() {
 	if e.Before != nil {
 		resets = nextapply.EditResets(e.view, e.Before, e.changed)
 	}
-	if ofSize := SizeResets(e.view, e.After, &decision); len(ofSize) > 0 && !e.Plan(e.After).IsHeld() {
+	// The plan is made only if the hold has something to prevent.
+	if ofSize := SizeResets(e.view, e.After, &decision, false); len(ofSize) > 0 {
+		ofSize = SizeResets(e.view, e.After, &decision, e.Plan(e.After).IsHeld())
 		resets = nextapply.WorstFirst(append(resets, ofSize...))
 	}
 	lacksConsent := func(in v1alpha1.Intent) bool { return !in.AllowReset }

@@ -49,6 +49,8 @@ type gitOpsScene struct {
 	web, hpa, serviceScale string
 	// intents replace the recorded steady.
 	intents string
+	// isAtOne puts the workload at 1, and its recorded steady too.
+	isAtOne bool
 	sources []workload.Object
 	hold    inventory.HoldPolicy
 }
@@ -56,12 +58,16 @@ type gitOpsScene struct {
 func (s gitOpsScene) view(t *testing.T) (*inventory.Inventory, *workload.ServiceScale) {
 	t.Helper()
 	w := &world{others: s.sources}
-	w.target = decode[*workload.Workload](t, "apps/v1", "Deployment", "{metadata: {name: web, uid: d, "+s.web+"}, spec: {replicas: 2}}")
+	count := "2"
+	if s.isAtOne {
+		count = "1"
+	}
+	w.target = decode[*workload.Workload](t, "apps/v1", "Deployment", "{metadata: {name: web, uid: d, "+s.web+"}, spec: {replicas: "+count+"}}")
 	intents := s.intents
 	if s.hpa != "" {
 		w.others = append(w.others, hpa(t, "{metadata: {name: web, "+s.hpa+"}, spec: {"+toWorkload+", minReplicas: 1, maxReplicas: 3}}"))
 	} else if intents == "" {
-		intents = "steady: {replicas: 2, recordedReplicas: 2}"
+		intents = "steady: {replicas: " + count + ", recordedReplicas: " + count + "}"
 	}
 	w.serviceScale = decode[*workload.ServiceScale](t, v1alpha1.APIVersion, v1alpha1.Kind, "{metadata: {name: web, uid: s, generation: 1, "+
 		s.serviceScale+"}, spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {"+intents+"}}}")
@@ -97,6 +103,21 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		history := "status: {history: [{lastReconciled: '" + at + "', lastReconciledStatus: ReconciliationSucceeded}]}"
 		return objects{sourceOf(t, workload.KustomizationKind, "shop", "spec: {interval: 10m}, "+history)}
 	}
+	listing := func(spec, web string) objects {
+		status := "status: {resources: [{group: apps, kind: Deployment, namespace: shop, name: web, " + web + "}]}"
+		return objects{sourceOf(t, workload.ApplicationKind, "shop", "spec: {"+spec+"}, "+status)}
+	}
+	withInventory := func(id, ready string) objects {
+		status := "status: {inventory: {entries: [{id: " + id + "}]}, conditions: [{type: Ready, status: '" + ready + "'}]}"
+		return objects{sourceOf(t, workload.KustomizationKind, "shop", "spec: {interval: 10m}, "+status)}
+	}
+	emptyAtLastRun := sourceOf(t, workload.KustomizationKind, "shop",
+		"spec: {interval: 10m}, status: {inventory: {entries: []}, history: [{lastReconciled: '2029-12-31T22:55:00Z'}]}")
+	// noted is the metadata of a ServiceScale that was created, and last written, at those hours. The tools applied at 23.
+	noted := func(inGit string, created, written int) string {
+		return fmt.Sprintf("annotations: {servicescale.dev/in-git: replicas=%s}, creationTimestamp: '2029-12-31T%d:10:00Z', "+
+			"managedFields: [{manager: servicescale, subresource: status, time: '2029-12-31T%d:20:00Z'}]", inGit, created, written)
+	}
 	const count, minimum, maximum = "f:replicas: {}", "f:minReplicas: {}, ", "f:maxReplicas: {}"
 	argo := appliedByArgoCD("apps/Deployment", `"replicas":2`)
 	argoWithoutCount := appliedByArgoCD("apps/Deployment", "")
@@ -105,6 +126,17 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 	fluxWithoutCount := appliedByFlux("")
 	scaledByHand := fluxLabels + ", " + managedBy("kustomize-controller", "Apply", "", "kubectl-edit", "Update", count)
 	chart := chartLabels + ", " + managedBy("helm-controller", "Apply", count)
+	scaledByUs := fluxLabels + ", " + managedBy("kustomize-controller", "Apply", "", "servicescale", "Update", count)
+	argoServerSide := "annotations: {argocd.argoproj.io/tracking-id: 'shop:apps/Deployment:shop/web'}, " +
+		managedBy("argocd-controller", "Apply", "", "servicescale", "Update", count)
+	recreated := func(metadata string) string {
+		return strings.Replace(metadata, "annotations: {", "annotations: {argocd.argoproj.io/sync-options: 'Force=true,Replace=true', ", 1)
+	}
+	argoHPAWithMinimum := appliedByArgoCD("autoscaling/HorizontalPodAutoscaler", `"minReplicas":1,"maxReplicas":3`)
+	comparesAfterAdmission := sourceOf(t, workload.ApplicationKind,
+		"shop, annotations: {argocd.argoproj.io/compare-options: 'ServerSideDiff=true,IncludeMutationWebhook=true'}", "spec: {"+selfHeal+"}")
+	const recreates = "syncPolicy: {automated: {selfHeal: true}, syncOptions: [Force=true, Replace=true]}"
+	const pinnedFromFour = "steady: {replicas: 4, recordedReplicas: 4}, pin: {replicas: 2, priority: 1000}"
 	const pin, floor, steady = "pin: replicas: 5, priority: 1000", "sale: atLeast: 2", "steady: replicas: 5"
 	const statedSteady = "steady: {replicas: 2}"
 	const refused, warned, silent = "refused", "warned", "silent"
@@ -134,7 +166,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"a Kustomization":               {gitOpsScene{web: flux, sources: kustomization("")}, pin, refused, "every 10m; to make it hold, add {paths"},
 		"a rule by annotation":          {gitOpsScene{web: flux, sources: kustomization(byMarks)}, pin, silent, ""},
 		"suspended":                     {gitOpsScene{web: flux, sources: kustomization("suspend: true")}, pin, warned, "resumed"},
-		"Flux applies no count":         {gitOpsScene{web: fluxWithoutCount, sources: kustomization("")}, pin, silent, ""},
+		"Flux applies no count":         {gitOpsScene{web: fluxWithoutCount, isAtOne: true, sources: kustomization("")}, pin, silent, ""},
 		"it did before a let-go":        {gitOpsScene{web: fluxWithoutCount, serviceScale: "annotations: {servicescale.dev/in-git: replicas=true}", sources: kustomization("")}, pin, refused, "if Git has it"},
 		"scaled since its run":          {gitOpsScene{web: scaledByHand, sources: ranAt("2029-12-31T22:55:00Z")}, pin, refused, "if Git has it"},
 		"a scale outlasted a run":       {gitOpsScene{web: scaledByHand, sources: ranAt("2029-12-31T23:55:00Z")}, pin, silent, ""},
@@ -152,8 +184,33 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"the same, under Argo CD":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application("")}}, pin, refused, "would stop deploying"},
 		"the same, with its rule":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application(respects + byManager)}}, pin, silent, ""},
 
+		"recreated, under a hold":    {gitOpsScene{web: argo, sources: objects{application(recreates)}, hold: inventory.HoldInForce}, pin, refused, "the hold cannot stop; to make it hold, take Force=true out"},
+		"recreated by an annotation": {gitOpsScene{web: recreated(argo), sources: objects{application("")}, hold: inventory.HoldInForce}, pin, warned, "the hold cannot stop"},
+		"recreated, but kept Synced": {gitOpsScene{web: recreated(argo), sources: objects{comparesAfterAdmission}, hold: inventory.HoldInForce}, pin, warned, "at the next commit"},
+		"its HPA is recreated":       {gitOpsScene{web: argoWithoutCount, hpa: recreated(argoHPAWithMinimum), sources: objects{application(selfHeal)}, hold: inventory.HoldInForce}, pin, refused, "resets the bounds"},
+		"recreated under a held HPA": {gitOpsScene{web: recreated(argoWithoutCount), hpa: argoHPAWithMinimum, sources: objects{application(selfHeal)}, hold: inventory.HoldInForce}, pin, warned, "drops the count to 1"},
+		"only replaced, and held":    {gitOpsScene{web: argo, sources: objects{application(replaces)}, hold: inventory.HoldInForce}, pin, silent, ""},
+
+		"waiting to be pruned":      {gitOpsScene{web: argo, sources: listing(selfHeal, "status: OutOfSync, requiresPruning: true")}, pin, silent, ""},
+		"in the inventory":          {gitOpsScene{web: flux, sources: withInventory("shop_web_apps_Deployment", "True")}, pin, refused, "resets the count"},
+		"no longer in it":           {gitOpsScene{web: flux, sources: withInventory("shop_api_apps_Deployment", "True")}, pin, silent, ""},
+		"not in it after a failure": {gitOpsScene{web: flux, sources: withInventory("shop_api_apps_Deployment", "False")}, pin, refused, "resets the count"},
+		"applied since its run":     {gitOpsScene{web: flux, sources: objects{emptyAtLastRun}}, pin, refused, "resets the count"},
+		"an HPA that left Git":      {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: withInventory("shop_web_apps_Deployment", "True")}, pin, silent, ""},
+
+		"Synced by an unread rule": {gitOpsScene{web: argoServerSide, intents: pinnedFromFour, serviceScale: noted("true", 23, 23), sources: listing(selfHeal, "status: Synced")}, pin, warned, "until the next deploy"},
+		"the same, with no note":   {gitOpsScene{web: argoServerSide, intents: pinnedFromFour, sources: listing(selfHeal, "status: Synced")}, pin, warned, "may hold only"},
+		"Synced with no rule":      {gitOpsScene{web: argoServerSide, intents: pinnedFromFour, sources: append(listing(selfHeal, "status: Synced"), noRules)}, pin, silent, ""},
+
+		"unowned, with no note":         {gitOpsScene{web: fluxWithoutCount, sources: ranAt("2029-12-31T23:55:00Z")}, pin, warned, "may hold only"},
+		"and then written by us":        {gitOpsScene{web: scaledByUs, serviceScale: noted("unknown", 23, 23), sources: kustomization("")}, pin, warned, "may hold only"},
+		"applied since we let go":       {gitOpsScene{web: fluxWithoutCount, serviceScale: noted("true", 21, 22), sources: kustomization("")}, pin, silent, ""},
+		"cleared since we let go":       {gitOpsScene{web: fluxWithoutCount, isAtOne: true, serviceScale: noted("true", 21, 22), sources: kustomization("")}, pin, silent, ""},
+		"cleared, or let go at Git's 1": {gitOpsScene{web: fluxWithoutCount, isAtOne: true, serviceScale: noted("true", 21, 23), sources: kustomization("")}, pin, warned, "may hold only"},
+		"let go at Git's 1":             {gitOpsScene{web: fluxWithoutCount, isAtOne: true, serviceScale: noted("true", 23, 23), sources: kustomization("")}, pin, refused, "if Git has it"},
+
 		"a committed steady": {gitOpsScene{web: fluxWithoutCount, intents: statedSteady, serviceScale: appliedByFlux("f:intents: {f:steady: {}}"), sources: kustomization(""), hold: inventory.HoldInForce}, steady, refused, "resets intent steady"},
-		"a pin beside it":    {gitOpsScene{web: fluxWithoutCount, intents: statedSteady, serviceScale: appliedByFlux("f:intents: {f:steady: {}}"), sources: kustomization("")}, pin, silent, ""},
+		"a pin beside it":    {gitOpsScene{web: fluxWithoutCount, isAtOne: true, intents: statedSteady, serviceScale: appliedByFlux("f:intents: {f:steady: {}}"), sources: kustomization("")}, pin, silent, ""},
 		"a pin, and Replace": {gitOpsScene{web: argo, intents: statedSteady, serviceScale: appliedByArgoCD("servicescale.dev/ServiceScale", `"targetRef":{"apiVersion":"apps/v1","kind":"Deployment","name":"web"}`), sources: objects{application(replaces)}, hold: inventory.HoldInForce}, pin, warned, "deletes intent pin"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -6,13 +6,11 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
-
-// clockSlack allows for times that are cut to whole seconds, and that come from the clocks of two machines.
-const clockSlack = 3 * time.Second
 
 // behindRepeatedCount returns the writer of a count that a deploy tool owns, but only repeated:
 // the hold put it in the tool's request, or the tool was told to keep the live count.
@@ -58,26 +56,12 @@ func isGivenByIntents(inv *inventory.Inventory, w *workload.Workload) bool {
 
 // ofClearedCount returns the tool whose server-side apply took replicas out, and so left a count of 1 that nobody owns.
 func ofClearedCount(inv *inventory.Inventory, w *workload.Workload) (likely Writer, found bool) {
-	if w.Replicas != 1 || !w.HasManagedFields {
+	entry, found := nextapply.ClearingApply(inv, w)
+	if !found {
 		return Writer{}, false
 	}
-	for _, entry := range w.OtherManagers {
-		if !entry.ServerSide || !tools.IsDeploy(entry) {
-			continue
-		}
-		fellThen := slices.ContainsFunc(inv.Events(&w.Meta), func(event *workload.Event) bool {
-			scaling, isScaling := event.Scaling()
-			return isScaling && scaling.IsDown && scaling.To == 1 && event.Time.Sub(entry.Time).Abs() <= clockSlack
-		})
-		written, wasWritten := w.ManagedFields.WrittenAt()
-		noted, isNoted := workload.ParseCount(w.AppliedAnnotations().Replicas)
-		appliedOverOurs := wasWritten && isNoted && noted != 1 && entry.Time.After(written)
-		if fellThen || appliedOverOurs {
-			evidence := "its apply at " + entry.Time.UTC().Format(time.RFC3339) + " took replicas out, which leaves the default of 1"
-			return inferred(tools.WriterName(w, entry), entry.Time, evidence), true
-		}
-	}
-	return Writer{}, false
+	evidence := "its apply at " + entry.Time.UTC().Format(time.RFC3339) + " took replicas out, which leaves the default of 1"
+	return inferred(tools.WriterName(w, entry), entry.Time, evidence), true
 }
 
 // sourceOf returns the Argo CD or Flux object behind a managedFields entry, or nil.
@@ -97,7 +81,7 @@ func Commit(inv *inventory.Inventory, w *workload.Workload, by Writer) string {
 			continue
 		}
 		if source := sourceOf(inv, w, entry); source != nil {
-			return source.RevisionAt(entry.Time, clockSlack)
+			return source.RevisionAt(entry.Time, nextapply.ClockSlack)
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 )
 
@@ -138,8 +139,9 @@ func (r argoRevision) joined() string { return cmp.Or(strings.Join(r.Revisions, 
 
 type argoResourceStatus struct {
 	argoResource
-	Status  string `json:"status"`
-	Message string `json:"message"`
+	Status          string `json:"status"`
+	Message         string `json:"message"`
+	RequiresPruning bool   `json:"requiresPruning"`
 }
 
 type argoOperationState struct {
@@ -184,6 +186,7 @@ func decodeApplication(in Encoded) (Object, error) {
 		KeepsIgnored:   slices.Contains(policy.SyncOptions, "RespectIgnoreDifferences=true"),
 		HasUnreadRules: true,
 		Resources:      object.Status.sizeResources(),
+		InGit:          object.Status.resourcesInGit(),
 		Deploys:        object.Status.deploys(),
 	}
 	g.Frozen, _ = strconv.ParseBool(object.Metadata.Annotations[skipReconcileAnnotation])
@@ -236,6 +239,20 @@ func (s *applicationStatus) sizeResources() map[Ref]SyncStatus {
 		resources[ref] = SyncStatus(resource.Status)
 	}
 	return resources
+}
+
+// resourcesInGit returns the resources that are not waiting to be pruned, or nil if the status lists none at all.
+func (s *applicationStatus) resourcesInGit() sets.Set[Ref] {
+	if len(s.Resources) == 0 {
+		return nil
+	}
+	refs := sets.New[Ref]()
+	for _, resource := range s.Resources {
+		if !resource.RequiresPruning {
+			refs.Insert(Ref(resource.argoResource))
+		}
+	}
+	return refs
 }
 
 func (s *applicationStatus) deploys() (deploys []Deploy) {

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // The kinds with which Flux applies manifests and charts.
@@ -50,6 +51,30 @@ type fluxSpec struct {
 type fluxStatus struct {
 	Conditions []condition        `json:"conditions"`
 	History    []fluxHistoryEntry `json:"history"`
+	Inventory  *fluxInventory     `json:"inventory"`
+}
+
+// fluxInventory lists what a Kustomization has applied.
+type fluxInventory struct {
+	Entries []struct {
+		// ID is NAMESPACE_NAME_GROUP_KIND.
+		ID string `json:"id"`
+	} `json:"entries"`
+}
+
+// refs returns the objects of an inventory, or nil for none. It leaves out those with a colon
+// in their name, which only roles and their bindings have, and which Flux writes as two underscores.
+func (i *fluxInventory) refs() sets.Set[Ref] {
+	if i == nil {
+		return nil
+	}
+	refs := sets.New[Ref]()
+	for _, entry := range i.Entries {
+		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
+			refs.Insert(Ref{Namespace: parts[0], Name: parts[1], Group: parts[2], Kind: parts[3]})
+		}
+	}
+	return refs
 }
 
 // fluxHistoryEntry is an entry of either kind. The last three fields belong to a HelmRelease.
@@ -76,6 +101,7 @@ func decodeKustomization(in Encoded) (Object, error) {
 	g := newFluxGitOps(in, object)
 	g.CorrectsDrift = g.Automated
 	g.KeepsIgnored = true
+	g.InGit = object.Status.Inventory.refs()
 	for _, entry := range object.Status.History {
 		if entry.Result != "ReconciliationSucceeded" {
 			continue

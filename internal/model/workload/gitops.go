@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // GitOps is an Argo CD Application, or a Flux Kustomization or HelmRelease.
@@ -36,6 +38,8 @@ type GitOps struct {
 
 	// Resources are the workloads, autoscalers and ServiceScales that an Application manages; nil if it does not say.
 	Resources map[Ref]SyncStatus
+	// InGit are the objects of all kinds that an Application or a Kustomization last found in Git; nil if it does not say.
+	InGit sets.Set[Ref]
 	// ArgoCD is the zero value for Flux.
 	ArgoCD ApplicationState
 }
@@ -71,6 +75,13 @@ func (g *GitOps) RevisionAt(at time.Time, slack time.Duration) string {
 		}
 	}
 	return ""
+}
+
+// HasLeftGit reports whether an object is no longer in Git, so that the tool does not apply it.
+func (g *GitOps) HasLeftGit(ref Ref) bool {
+	// A run that fails does not add what it has created to a Kustomization's inventory.
+	mayBeIncomplete := g.Frozen || g.Is(KustomizationKind) && len(g.Failures) > 0
+	return g.InGit != nil && !g.InGit.Has(ref) && !mayBeIncomplete
 }
 
 // Ignores reports whether a field is left out of the comparison with Git.

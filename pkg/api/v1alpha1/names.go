@@ -21,6 +21,7 @@ const (
 	AllowDataLossAnnotation = Group + "/allow-data-loss"
 	// InGitAnnotation is such as "replicas=true", and says whether Argo CD or Flux applied a field before
 	// the reconciler wrote it. After that write, a server-side apply has left no trace of the field.
+	// The value is true, false or unknown.
 	InGitAnnotation = Group + "/in-git"
 )
 
