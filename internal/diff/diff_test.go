@@ -61,6 +61,7 @@ func TestTheCountUnderKubectl(t *testing.T) {
 		"the same count": {dump: documents(three.applied()), manifests: documents(three), want: "Unchanged 3"},
 		"scaled since":   {dump: documents(scaled), manifests: documents(three), want: "Changed 3", reason: "If 20 is meant to last"},
 		"taken out":      {dump: documents(scaled), manifests: documents(omitted), want: "Changed 1", reason: "default of 1"},
+		"the safe steps": {dump: documents(scaled), manifests: documents(omitted), want: "Changed 1", reason: "--server-side --field-manager handover. Then take"},
 		"never stated":   {dump: documents(twenty.appliedFrom(omitted)), manifests: documents(omitted), want: "Unchanged 20"},
 		"no value": {
 			dump: documents(twenty.appliedFrom(omitted)), manifests: documents(deployment("replicas: null")),

@@ -33,6 +33,8 @@ type Manifests struct {
 	namespaces sets.Set[string]
 	// namespaceObjects names the Namespaces in the files.
 	namespaceObjects sets.Set[string]
+	// all are the objects of any kind, but for Namespaces.
+	all sets.Set[workload.Ref]
 	// sources say where the objects of all kinds come from, as far as they show it.
 	sources map[workload.Ref]source
 	// release is the Helm release that the user named, if any.
@@ -58,6 +60,7 @@ func ReadManifests(ctx context.Context, paths []string, stdin io.Reader, opts Re
 		byRef:            map[workload.Ref]workload.Manifest{},
 		namespaces:       sets.New[string](),
 		namespaceObjects: sets.New[string](),
+		all:              sets.New[workload.Ref](),
 		sources:          map[workload.Ref]source{},
 		release:          opts.Release,
 	}
@@ -114,6 +117,7 @@ func (m *Manifests) readMetadata(found dump.Object, namespace string) {
 		m.namespaceObjects.Insert(ref.Name)
 		return
 	}
+	m.all.Insert(ref)
 	from := sourceOf(found.Chart, meta.Labels)
 	if from == (source{}) {
 		return
@@ -266,12 +270,32 @@ func (m *Manifests) Load(ctx context.Context, client *cluster.Client) (*inventor
 	}
 	request := details.Request{Topics: details.Appliers, Workloads: sortedRefs(m.byWorkload(inv))}
 	releases := newReleases(inv, m, nextapply.Options{})
+	// The Application or the Kustomization of a workload may show that a new one takes its place.
+	ofReplaceable := details.Request{Topics: details.Sources}
+	withNewWorkload := m.namespacesWithNewWorkload(inv)
 	for _, w := range m.absentWorkloads(inv) {
-		if releases.mayHave(w) {
+		switch {
+		case releases.mayHave(w):
 			request.Workloads = append(request.Workloads, w.Ref)
+		case withNewWorkload.Has(w.Namespace):
+			ofReplaceable.Workloads = append(ofReplaceable.Workloads, w.Ref)
 		}
 	}
-	return inv, details.Read(ctx, client, inv, request)
+	if err := details.Read(ctx, client, inv, request); err != nil {
+		return nil, err
+	}
+	return inv, details.Read(ctx, client, inv, ofReplaceable)
+}
+
+// namespacesWithNewWorkload returns the namespaces in which the files have a workload that is not live.
+func (m *Manifests) namespacesWithNewWorkload(inv *inventory.Inventory) sets.Set[string] {
+	namespaces := sets.New[string]()
+	for ref := range m.byRef {
+		if workload.IsKnownWorkloadKind(ref) && inv.Workload(ref) == nil {
+			namespaces.Insert(ref.Namespace)
+		}
+	}
+	return namespaces
 }
 
 // touchesHeld reports whether any object in the files has the hold's labels in the cluster.

@@ -33,8 +33,29 @@ func (p *prediction) noteFollowUp() {
 		p.say(Unchanged, "%s", settled.why)
 	}
 	if p.live != nil {
+		p.mayHarm = p.mayHarm || p.growsPastIntents()
 		p.noteMissingServiceScales()
 	}
+}
+
+// growsPastIntents reports whether the apply raises the count above what the intents allow, as when it undoes a stop or a cap.
+func (p *prediction) growsPastIntents() bool {
+	serviceScale := p.after.ServiceScale(p.ref)
+	if *p.To <= *p.From || serviceScale == nil || serviceScale.Spec.Suspend {
+		return false
+	}
+	decision := bounds.Decide(p.after, serviceScale, p.after.Now())
+	boundsPlan := decision.BoundsPlan
+	switch {
+	case decision.AtRest, decision.Resolution.Err != nil:
+		return false
+	case boundsPlan == nil:
+		return *p.To > decision.Resolution.Count
+	}
+	wanted := boundsPlan.Wanted
+	// To pass the autoscaler's own maximum undoes no intent.
+	isMaximumOfIntents := wanted.Max != boundsPlan.Own.Max || wanted.Min == wanted.Max
+	return boundsPlan.Stops() || isMaximumOfIntents && *p.To > wanted.Max
 }
 
 // noteMissingServiceScales reports the autoscalers that the apply leaves with no ServiceScale to scale.

@@ -123,7 +123,7 @@ func (r *removals) sourceSharedWith(w *workload.Workload) string {
 	if r.releases.has(w) {
 		return tools.Helm.Title(w)
 	}
-	return r.gitOps.sharedWith(w)
+	return r.gitOps.sharedWith(r.inv, w)
 }
 
 // addReplacedInFiles reports the workloads that a smaller one replaces although the files have them, unless they

@@ -124,6 +124,14 @@ func TestAWorkloadThatReplacesALargerOne(t *testing.T) {
 	}
 	argoCD := documents(inApplication("shop", web), inApplication("shop", api))
 	replaced := []string{"deployment/web Unknown ?"}
+	service := object{apiVersion: "v1", kind: "Service"}
+	otherService := object{apiVersion: "v1", kind: "Service", name: "worker"}
+	onlyInApplication := documents(inApplication("shop", web)) +
+		"---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop, namespace: argocd}, status: {resources: " +
+		"[{kind: Service, namespace: shop, name: web}, {group: apps, kind: Deployment, namespace: shop, name: web}]}}\n"
+	onlyInKustomization := documents(inKustomization(web)) +
+		"---\n{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps, namespace: flux-system}, " +
+		"status: {inventory: {entries: [{id: shop_web__Service}, {id: shop_web_apps_Deployment}]}}}\n"
 	runFleetRows(t, map[string]fleetRow{
 		"the same pods":  {dump: applied, manifests: documents(running("web2", "web", 2)), want: replaced, reason: "selects the same pods"},
 		"another kind":   {dump: applied, manifests: documents(asKind("apps/v1", "StatefulSet", running("web", "db", 2))), want: replaced, reason: "same name"},
@@ -133,12 +141,15 @@ func TestAWorkloadThatReplacesALargerOne(t *testing.T) {
 		"a Kustomization": {
 			dump: documents(inKustomization(web), inKustomization(api)), manifests: documents(api, worker), want: replaced, reason: "Kustomization apps",
 		},
-		"as large":                 {dump: applied, manifests: documents(running("web2", "web", 12))},
-		"both in the files":        {dump: applied, manifests: documents(web, running("web2", "web", 2))},
-		"an ordinary new workload": {dump: applied, manifests: documents(api, worker)},
-		"new in an Application":    {dump: argoCD, manifests: documents(web, api, worker)},
-		"a part of an Application": {dump: argoCD, manifests: documents(api)},
-		"in another Application":   {dump: documents(inApplication("blog", web), inApplication("shop", api)), manifests: documents(api, worker)},
+		"an Application's Service":  {dump: onlyInApplication, manifests: documents(service, worker), want: replaced, reason: "application shop"},
+		"a Kustomization's Service": {dump: onlyInKustomization, manifests: documents(service, worker), want: replaced, reason: "Kustomization apps"},
+		"a Service of its own":      {dump: onlyInApplication, manifests: documents(otherService, worker)},
+		"as large":                  {dump: applied, manifests: documents(running("web2", "web", 12))},
+		"both in the files":         {dump: applied, manifests: documents(web, running("web2", "web", 2))},
+		"an ordinary new workload":  {dump: applied, manifests: documents(api, worker)},
+		"new in an Application":     {dump: argoCD, manifests: documents(web, api, worker)},
+		"a part of an Application":  {dump: argoCD, manifests: documents(api)},
+		"in another Application":    {dump: documents(inApplication("blog", web), inApplication("shop", api)), manifests: documents(api, worker)},
 	})
 }
 
@@ -164,6 +175,15 @@ func TestOnlyPlainGrowthPassesWithFailOnShrink(t *testing.T) {
 	plain := hpa("minReplicas: 3, maxReplicas: 30")
 	floored := hpa("minReplicas: 8, maxReplicas: 30").appliedFrom(plain).
 		annotated("servicescale.dev/bounds", `{"own":{"min":3,"max":30},"written":{"min":8,"max":30}}`)
+	intents := func(more string) object { return serviceScale("intents: {" + more + "}").stored() }
+	const steady = "steady: {replicas: 10, recordedReplicas: 10}, "
+	ten := deployment("replicas: 10")
+	reconciled := func(count string, manifest object) object {
+		return deployment("replicas: "+count).appliedFrom(manifest).
+			annotated("servicescale.dev/replicas", count).writtenBy("manager: servicescale, operation: Update", "replicas")
+	}
+	capped := hpa("minReplicas: 3, maxReplicas: 5").appliedFrom(plain).
+		annotated("servicescale.dev/bounds", `{"own":{"min":3,"max":30},"written":{"min":3,"max":5}}`)
 	contested := plain.writtenBy(byServerSide, "scaleTargetRef", "maxReplicas").writtenBy(byPatch, "minReplicas")
 	for name, test := range map[string]struct {
 		dump, manifests string
@@ -177,6 +197,12 @@ func TestOnlyPlainGrowthPassesWithFailOnShrink(t *testing.T) {
 		"up, and then down":      {documents(twenty.applied(), plain.applied()), documents(forty, hpa("minReplicas: 3, maxReplicas: 10")), false},
 		"growth that undoes":     {documents(twenty.applied(), floored), documents(deployment("replicas: 25"), plain), false},
 		"growth with a conflict": {documents(three.applied(), contested), documents(twenty, hpa("minReplicas: 4, maxReplicas: 30")), false},
+		"a stop undone":          {documents(reconciled("0", ten), intents(steady+"stop: {atMost: 0}")), documents(ten), false},
+		"a cap undone":           {documents(reconciled("4", ten), intents(steady+"cap: {atMost: 4}")), documents(ten), false},
+		"a percent undone":       {documents(reconciled("5", ten), intents(steady+"shed: {percent: 50}")), documents(twenty), false},
+		"an HPA's cap passed":    {documents(three.applied(), capped, intents("cap: {atMost: 5}")), documents(ten), false},
+		"within an HPA's cap":    {documents(three.applied(), capped, intents("cap: {atMost: 5}")), documents(deployment("replicas: 4")), true},
+		"above a floor":          {documents(reconciled("12", ten), intents(steady+"sale: {atLeast: 12}")), documents(twenty), true},
 		"growth in doubt":        {documents(three.applied()), documents(twenty, plain), false},
 	} {
 		d := predict(t, test.dump, test.manifests, nextapply.Options{})[0]

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -79,12 +80,23 @@ func (d *deploy) predecessorsOf(created *workload.Workload) map[workload.Ref]str
 type gitOpsSources struct {
 	// ofObjects are named by the objects in the files, live or not.
 	ofObjects sets.Set[workload.Ref]
+	// listing are those whose status lists an object in the files, of any kind.
+	listing sets.Set[workload.Ref]
 	// instances are the values of the files' instance labels, each with its object's namespace.
 	instances sets.Set[types.NamespacedName]
 }
 
 func (d *deploy) findGitOpsSources() gitOpsSources {
-	found := gitOpsSources{ofObjects: sets.New[workload.Ref](), instances: sets.New[types.NamespacedName]()}
+	found := gitOpsSources{
+		ofObjects: sets.New[workload.Ref](),
+		listing:   sets.New[workload.Ref](),
+		instances: sets.New[types.NamespacedName](),
+	}
+	for source := range inventory.Each[*workload.GitOps](d.inv) {
+		if source.InGit.Intersection(d.manifests.all).Len() > 0 {
+			found.listing.Insert(source.Ref)
+		}
+	}
 	for ref, manifest := range d.manifests.byRef {
 		object := manifest.Object
 		if live, exists := d.inv.Get(ref).(workload.Deployable); exists {
@@ -102,13 +114,16 @@ func (d *deploy) findGitOpsSources() gitOpsSources {
 
 // sharedWith names the source that has both the files and a live workload, as in "Argo CD application shop".
 // It returns "" if there is none.
-func (s gitOpsSources) sharedWith(w *workload.Workload) string {
+func (s gitOpsSources) sharedWith(inv *inventory.Inventory, w *workload.Workload) string {
 	for _, tool := range tools.Appliers(w) {
 		source := tool.Source(w)
 		if source.Name == "" {
 			continue
 		}
-		if s.ofObjects.Has(source) || s.instances.Has(types.NamespacedName{Namespace: w.Namespace, Name: source.Name}) {
+		stored := inv.GitOps(source, w.Ref)
+		listsFiles := stored != nil && s.listing.Has(stored.Ref)
+		isInstance := s.instances.Has(types.NamespacedName{Namespace: w.Namespace, Name: source.Name})
+		if s.ofObjects.Has(source) || listsFiles || isInstance {
 			return tool.Title(w)
 		}
 	}
