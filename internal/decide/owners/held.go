@@ -74,7 +74,11 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 	wasReturnedToPerson := ptr.Equal(c.record.RaisedTo, &live)
 	staysAsWritten := isGivenByHold || !isKnown || wasReturnedToPerson
 	wasStoppedByPerson := live == 0 && c.workload.AppliedAnnotations().Replicas == workload.StoppedByOther
+	isOwnedByDeploy := fieldOwner == Deploy || fieldOwner == Cleared
 	switch {
+	case c.record.BreakGlass && c.isAnnotatedWith(live) && isOwnedByDeploy:
+		// The deploy was held, so it has taken only the ownership of break-glass's count.
+		return BreakGlass
 	case c.isAnnotatedWith(live) && staysAsWritten:
 		return Reconciler
 	case fieldOwner == BreakGlass:

@@ -42,6 +42,10 @@ func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 		"break-glass": {
 			scene{intents: pinned, live: 4, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks, breakGlass}},
 			"BreakGlass"},
+		"a deploy hides a break-glass write that the intents have matched": {
+			scene{intents: pinned, live: 10, labels: held(10, 10, 2), annotations: wrote("10", `,"held":true,"breakGlass":true`),
+				managers: managers{ourMarks, kubectlServer}},
+			"BreakGlass"},
 		"the intent has ended, and Git asks for the held count": {
 			scene{intents: recorded, live: 10, labels: held(10, 10, 10), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
 			"at rest, follows 10"},
