@@ -353,6 +353,15 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.editBounds(Bounds{3, 6})
 			s.unfloor(Bounds{1, 6})
 		},
+		"a failover halves an autoscaled workload that had no pods": func(s *story) {
+			s.autoscale()
+			s.run(commandSetting("failover-east", &v1alpha1.Intent{Percent: new(int32(50))}, acknowledged), func() {
+				s.store("failover-east", &v1alpha1.Intent{AtMost: new(int32(1)), Failover: &v1alpha1.FailoverLimit{Percent: 50}})
+			})
+			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{1, 1}})
+			s.set("failover-east", nil)
+			s.unfloor(Bounds{1, 5})
+		},
 		"a count that admission changed": func(s *story) {
 			s.Admitted = map[int32]int32{4: 2}
 			s.set("steady", replicas(4))

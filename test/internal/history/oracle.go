@@ -121,7 +121,9 @@ func withFailoversMultiplied(intents map[string]v1alpha1.Intent, now time.Time) 
 		if intent.AtLeast != nil {
 			intent.AtLeast = &limit
 		} else {
-			intent.AtMost = &limit
+			// Only 0% stops a workload, even one that had no pods at the failover.
+			lowestCap := min(applyFailovers(1, intents, now), 1)
+			intent.AtMost = new(max(limit, lowestCap))
 		}
 		result[name] = intent
 	}
