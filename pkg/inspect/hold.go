@@ -14,7 +14,8 @@ import (
 type Hold struct {
 	// Intent names an intent that holds it.
 	Intent string `json:"intent"`
-	// Asked is the count that the workload's owners ask for. Under an autoscaler it is nil, and Bounds.Own has their bounds.
+	// Asked is the count that the workload's owners ask for; nil if that is not known.
+	// Under an autoscaler it is nil too, and Bounds.Own has their bounds.
 	Asked *int32 `json:"asked,omitempty"`
 }
 
@@ -26,7 +27,7 @@ func (e *examination) held() *Hold {
 	}
 	labelled := object.Metadata().Hold()
 	hold := &Hold{Intent: labelled.Intent}
-	if e.decision.BoundsPlan != nil {
+	if e.decision.BoundsPlan != nil || e.isGitHiddenByRule() {
 		return hold
 	}
 	hold.Asked = labelled.Asked[workload.ReplicasField]
@@ -35,6 +36,18 @@ func (e *examination) held() *Hold {
 		hold.Asked = &steady
 	}
 	return hold
+}
+
+// isGitHiddenByRule reports whether an ignore rule keeps what Git asks for from the hold, whose note is then out of date.
+func (e *examination) isGitHiddenByRule() bool {
+	object := e.heldObject()
+	field := e.workload.CountField()
+	if autoscaler, isAutoscaler := object.(*workload.Autoscaler); isAutoscaler {
+		_, maxField, _ := autoscaler.BoundFields()
+		field = autoscaler.BoundField(maxField)
+	}
+	source := e.inv.GitOpsOf(object)
+	return source != nil && source.KeepsLive(field)
 }
 
 // heldObject returns the object whose size the hold keeps against deploys, or nil.
@@ -67,14 +80,19 @@ func (e *examination) holdSentence() string {
 	if hold == nil {
 		return ""
 	}
-	asker := askerOf(e.heldObject())
+	size := fmt.Sprint(e.workload.Replicas)
+	asked := ""
+	if hold.Asked != nil {
+		asked = fmt.Sprint(*hold.Asked)
+	}
 	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil {
-		return fmt.Sprintf("It is held at %s by %s; %s for %s.", describeRange(boundsPlan.Current()), hold.Intent, asker, boundsPlan.Own)
+		size = describeRange(boundsPlan.Current())
+		asked = boundsPlan.Own.String()
 	}
-	if hold.Asked == nil {
-		return fmt.Sprintf("It is held at %d by %s.", e.workload.Replicas, hold.Intent)
+	if asked == "" || e.isGitHiddenByRule() {
+		return fmt.Sprintf("It is held at %s by %s.", size, hold.Intent)
 	}
-	return fmt.Sprintf("It is held at %d by %s; %s for %d.", e.workload.Replicas, hold.Intent, asker, *hold.Asked)
+	return fmt.Sprintf("It is held at %s by %s; %s for %s.", size, hold.Intent, askerOf(e.heldObject()), asked)
 }
 
 func describeRange(r bounds.Range) string {

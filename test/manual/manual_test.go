@@ -38,6 +38,9 @@ func TestReadme(t *testing.T) {
 }
 
 func TestRunbook(t *testing.T) {
+	if !plane.ServesHold(t) {
+		t.Skip("the runbook shows a cluster that can have the hold")
+	}
 	ns := plane.NamespaceNamed(t, "shop")
 	apply := func(d *appsv1.Deployment) {
 		d.APIVersion, d.Kind = "apps/v1", "Deployment"

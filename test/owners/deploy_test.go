@@ -185,6 +185,7 @@ func TestClearedCountIsNoRequest(t *testing.T) {
 
 // These tools can be told to keep the live count, and then apply it as if it were the manifest's.
 func TestRepeatOfOurCountIsNoRequest(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	eachTool(t, []deployTool{helm3, helm4, flux, argoCD, argoCDServerSide}, func(f *fixture, deploy func(string)) {
 		deploy(webAt(2))
 		f.must("set web --adopt --pin 3")
@@ -250,6 +251,7 @@ func TestManifestChangedToOurBoundIsKept(t *testing.T) {
 }
 
 func TestRepeatOfOurBoundIsNoRequest(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	eachTool(t, []deployTool{argoCD, argoCDServerSide}, func(f *fixture, deploy func(string)) {
 		f.Create(rig.Deployment("web", 2))
 		deploy(hpaWith(1, 5))
@@ -272,6 +274,7 @@ func TestDeployIsKeptWhenAPersonScalesBackToThePin(t *testing.T) {
 }
 
 func TestCountThatMayHideADeployIsAPersons(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	f := newFixture(t)
 	flux.deploy(f, webAt(1))
 	f.must("set web --adopt --pin 4")

@@ -117,6 +117,7 @@ func TestRaisedCountStaysUnderAnIntentAndAfterIt(t *testing.T) {
 }
 
 func TestUnknownWriterIsTakenForAPerson(t *testing.T) {
+	cluster.NeedsNoHold(t)
 	withAndWithoutController(t, func(f *fixture) {
 		f.Create(rig.Deployment("web", 1))
 		f.must("set web --adopt --pin 2")

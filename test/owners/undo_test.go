@@ -87,6 +87,11 @@ func TestUndoDoesNotMakeAPersonsCountOurs(t *testing.T) {
 		f.Scale(web, 3)
 		f.undo()
 		f.wantWithheld(overwriteWithheld, 3)
+		if cluster.HasHold() {
+			// The hold kept the annotations through the undo, so the 3 is still known to be over the pin's count.
+			f.wantSkipped("unset web --intent pin", overwriteWithheld, 3)
+			return
+		}
 		f.must("unset web --intent pin")
 		f.wantAtRest(3)
 	})

@@ -47,7 +47,7 @@ func workloadControllers() []string {
 func markLabels() []string {
 	return []string{
 		v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel,
-		v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel,
+		v1alpha1.ScaleUpLabel, v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel,
 	}
 }
 

@@ -234,6 +234,8 @@ spec:
     expression: variables.isHPA && variables.isStopped && variables.live['minReplicas'] == 0
   - name: keepsScaleUpDisabled
     expression: variables.isStoppedAtMinimumZero && oldObject.spec.?behavior.?scaleUp.?selectPolicy.orValue('') == 'Disabled'
+  - name: requestedScaleUp
+    expression: object.spec.?behavior.?scaleUp.?selectPolicy.orValue('Disabled')
   # In autoscaling/v1, an HPA's behavior is an annotation.
   - name: keepsBehaviorAnnotation
     expression: variables.isStoppedAtMinimumZero && request.kind.version == 'v1'
@@ -293,6 +295,8 @@ spec:
           variables.result.transformList(field, value, value != variables.requested[field],
             JSONPatch{op: 'add', path: '/spec/' + field, value: value}) +
           (variables.removesIdleCount ? [JSONPatch{op: 'remove', path: '/spec/idleReplicaCount'}] : []) +
+          (!variables.keepsScaleUpDisabled || variables.requestedScaleUp == 'Disabled' ? [] :
+            [JSONPatch{op: 'add', path: '/metadata/labels/servicescale.dev~1scale-up', value: variables.requestedScaleUp}]) +
           (!variables.keepsScaleUpDisabled ? [] :
             has(object.spec.behavior) ? [JSONPatch{op: 'add', path: '/spec/behavior/scaleUp/selectPolicy', value: 'Disabled'}] :
             [JSONPatch{op: 'add', path: '/spec/behavior', value: {'scaleUp': {'selectPolicy': 'Disabled'}}}]) +

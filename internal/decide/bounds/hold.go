@@ -38,8 +38,9 @@ func LiftHold(view *inventory.Inventory, object *workload.Autoscaler) *Write {
 	record.Written = object.Bounds
 	record.Paused = isPausedByReconciler(object, stored)
 	record.LastApplied = lastAppliedBounds(object)
-	if !isScaleUpDisabledByReconciler(object, stored) {
-		record.OwnScaleUp = nil
+	record.OwnScaleUp = nil
+	if isScaleUpDisabledByReconciler(object, stored) {
+		record.OwnScaleUp = scaleUpToRestore(object, stored)
 	}
 	return &Write{BoundsObject: object, Record: &record, Generation: object.AppliedGeneration()}
 }

@@ -4,6 +4,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // An HPA is off while its workload is at 0, unless its minimum is 0. Such an HPA would
@@ -21,9 +22,18 @@ func (p *Plan) disablesScaleUp() bool {
 // ownScaleUp returns the selectPolicy that the HPA's owner gave it.
 func (p *Plan) ownScaleUp() autoscalingv2.ScalingPolicySelect {
 	if isScaleUpDisabledByReconciler(p.object(), p.record) {
-		return *p.record.OwnScaleUp
+		return *scaleUpToRestore(p.object(), p.record)
 	}
 	return p.object().ScaleUpPolicy()
+}
+
+// scaleUpToRestore returns the own selectPolicy of an HPA whose scale-up the reconciler has disabled:
+// the one that the hold has noted from a deploy, or else the one in the record.
+func scaleUpToRestore(hpa *workload.Autoscaler, record *workload.BoundsRecord) *autoscalingv2.ScalingPolicySelect {
+	if noted := hpa.Labels[v1alpha1.ScaleUpLabel]; noted != "" {
+		return new(autoscalingv2.ScalingPolicySelect(noted))
+	}
+	return record.OwnScaleUp
 }
 
 // isScaleUpDisabledByReconciler reports whether the record says so, and the
@@ -50,11 +60,12 @@ func (w *Write) ScaleUp() *autoscalingv2.ScalingPolicySelect {
 	if !isScaleUpDisabledByReconciler(w.BoundsObject, stored) {
 		return nil
 	}
-	hadNoBehavior := *stored.OwnScaleUp == ""
+	own := scaleUpToRestore(w.BoundsObject, stored)
+	hadNoBehavior := *own == ""
 	_, otherOwners := w.BoundsObject.ManagedFields.OwnersOf("behavior")
 	if hadNoBehavior && len(otherOwners) > 0 {
 		// Its owner has given it a behavior meanwhile, which must stay. Max is the default policy.
 		return new(autoscalingv2.MaxChangePolicySelect)
 	}
-	return stored.OwnScaleUp
+	return own
 }

@@ -53,6 +53,9 @@ func LeftStopped(w *workload.Workload) (normalSize *int32, ok bool) {
 		return record.NormalSize, true
 	}
 	// A manifest that has since been changed to 0 makes the stop its owner's.
+	if w.Hold() != nil {
+		return record.NormalSize, HasReconcilersZero(w) && w.IsHeldAtUnaskedZero()
+	}
 	c := &liveCount{workload: w, record: record}
 	return record.NormalSize, HasReconcilersZero(w) && !c.isAskedForByKubectl()
 }

@@ -11,7 +11,7 @@ import (
 // isMarkLabel reports whether a label is one that the reconciler writes, for the hold or for the guard.
 func isMarkLabel(key string) bool {
 	switch key {
-	case v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel:
+	case v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel, v1alpha1.ScaleUpLabel:
 		return true
 	case v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel:
 		return true

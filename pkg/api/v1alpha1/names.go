@@ -44,6 +44,8 @@ const (
 	AskedLabelPrefix = Group + "/asked-"
 	// AskedNone says that the owners leave the field out.
 	AskedNone = "none"
+	// ScaleUpLabel is the selectPolicy that a deploy has asked for, while a stop keeps an HPA's scale-up disabled.
+	ScaleUpLabel = Group + "/scale-up"
 )
 
 // Values of HeldLabel on a ServiceScale, by which a dry run learns whether the hold is in force.
