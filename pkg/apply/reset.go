@@ -8,8 +8,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
-// readSourcesIfNeeded reads the Application or the Helm release into the operation's view, once, if a plan may stop it from deploying and the
-// snapshot lacks it. It reports whether it did. A controller's snapshot has neither, and it seldom needs one.
+// readSourcesIfNeeded reads the Application or the Helm release into the operation's view, once, if a plan may stop it
+// from deploying and the snapshot lacks it. It reports whether it did. A controller's snapshot has neither, and it seldom needs one.
 func (op *operation) readSourcesIfNeeded(ctx context.Context, p *plan.Plan) (bool, error) {
 	if op.hasReadSources || op.client == nil || !p.MayBlockDeploys() {
 		return false, nil

@@ -233,7 +233,7 @@ func TestAChartThatRepointsItsHPAKeepsItsPods(t *testing.T) {
 func TestBoundsThatMakeTheNextUpgradeInvalidNeedConsent(t *testing.T) {
 	cluster.NeedsNoHold(t)
 	chart := deploymentTemplate + strings.Replace(hpaTemplate, "  minReplicas: {{ .Values.min }}\n", "", 1)
-	eachHelm(t, func(t *testing.T, r *release) {
+	eachHelm(t, func(_ *testing.T, r *release) {
 		r.upgrade(chart, "--set", "max=3").WantExit(0)
 		r.Do("set web --adopt --pin 3 --dry-run").WantExit(0)
 		r.Do("set web --adopt --pin 5").WantExit(1).WantStdout("Skipped", "the chart has no minReplicas", "--allow-reset")

@@ -18,7 +18,8 @@ func (m *Manifest) Advice(w *workload.Workload) string {
 	advice := m.predict(w).Advice()
 	if advice == adviceForKubectl {
 		// Those steps do not fit on the one screen of an explanation, and none of them can be left out.
-		return "Just deleting replicas drops it to 1. For the safe steps, run kubectl servicescale diff -f on a copy of the manifest without replicas"
+		return "Just deleting replicas drops it to 1. " +
+			"For the safe steps, run kubectl servicescale diff -f on a copy of the manifest without replicas"
 	}
 	return advice
 }
