@@ -44,6 +44,7 @@ var resourcesByKind = map[string]schema.GroupVersionResource{
 	"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
 	"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},
 	"application":           {Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"},
+	"kustomization":         {Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Resource: "kustomizations"},
 	"cloneset":              standin.CloneSets("v1alpha1"),
 	"rollout":               standin.Rollouts(),
 	"widget":                standin.Widgets(),
