@@ -157,7 +157,9 @@ func (p *Plan) leaveIgnoredBoundsToGit(view *inventory.Inventory) {
 
 // boundsToRestore returns the bounds that an autoscaler gets when it is given up with no further check. They are its
 // own, except that a raised maximum stays if the owner may have come to ask for it. whyKept is then set.
-func boundsToRestore(view *inventory.Inventory, object *workload.Autoscaler, record *workload.BoundsRecord) (b workload.Bounds, whyKept string) {
+func boundsToRestore(
+	view *inventory.Inventory, object *workload.Autoscaler, record *workload.BoundsRecord,
+) (restored workload.Bounds, whyKept string) {
 	own, doubt := ownBounds(view, object, record)
 	lowersMaximum := rangeOf(object, own).Max < rangeOf(object, object.Bounds).Max
 	if doubt.Why == "" || !lowersMaximum {

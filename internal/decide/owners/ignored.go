@@ -27,7 +27,9 @@ type IgnoredField struct {
 }
 
 // AskedWhileIgnored returns what the owners ask for in a field that a rule may cover, once no intent is in force.
-func AskedWhileIgnored(view *inventory.Inventory, serviceScale *workload.ServiceScale, object workload.Deployable, field IgnoredField) Asked {
+func AskedWhileIgnored(
+	view *inventory.Inventory, serviceScale *workload.ServiceScale, object workload.Deployable, field IgnoredField,
+) Asked {
 	recorded := Asked{Value: &field.Recorded}
 	appliers := tools.Appliers(object)
 	i := slices.IndexFunc(appliers, func(tool *tools.Tool) bool { return tool.IsGitOps() && !tool.RunsHelm() })
