@@ -16,6 +16,9 @@ func (p *prediction) applyHeldCount(count *nextapply.CountPrediction, held *next
 		asks = "the manifest leaves replicas out"
 	}
 	isOverruled := *p.To != count.Stated.Replicas
+	if isOverruled && !count.Stated.IsOmitted {
+		p.forgetRelease(p.live)
+	}
 	switch {
 	case *p.To != *p.From && isOverruled:
 		p.sayResized(*p.From, *p.To, fmt.Sprintf("%s, and %s lets it go as far as %d", asks, holder(held.Hold), *p.To))
@@ -32,6 +35,9 @@ func (p *prediction) applyHeldCount(count *nextapply.CountPrediction, held *next
 
 // noteHeldBounds reports each bound of an autoscaler that the hold keeps from taking the manifest's value.
 func (p *prediction) noteHeldBounds(live *workload.Autoscaler, merge *nextapply.MergePrediction) {
+	if len(merge.HeldBounds) > 0 {
+		p.forgetRelease(live)
+	}
 	for _, bound := range merge.HeldBounds {
 		asks := fmt.Sprintf("the manifest of %s leaves %s out", live.Title(), bound.Field)
 		if bound.Asked != nil {
@@ -42,6 +48,14 @@ func (p *prediction) noteHeldBounds(live *workload.Autoscaler, merge *nextapply.
 			holds = fmt.Sprintf("holds it at %d", *bound.Value)
 		}
 		p.say(Unchanged, "%s, but %s %s", asks, holder(merge.Hold), holds)
+	}
+}
+
+// forgetRelease takes the records of an object's Helm release out of p.after. The upgrade supersedes them,
+// and a larger size in one would otherwise be trusted over the hold's new note.
+func (p *prediction) forgetRelease(object workload.Deployable) {
+	for _, revision := range p.after.RevisionsOfRelease(object) {
+		p.after.Delete(revision.Ref)
 	}
 }
 
