@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -100,7 +101,11 @@ func (a *adopter) run(ctx context.Context) error {
 		// That autoscaler targets the ServiceScale from here on, so it is no other writer of the workload.
 		a.view.Delete(adoption.Autoscaler.Ref)
 	}
-	a.warnOfOtherWriters(a.serviceScale)
+	// A caller that does not wait sets an intent next. If that will be held, no deploy undoes it.
+	willBeHeld := a.opts.Internal.NoWait && a.view.HoldPolicy() == inventory.HoldInForce
+	if !willBeHeld {
+		a.warnOfOtherWriters(a.serviceScale)
+	}
 	return nil
 }
 

@@ -121,6 +121,13 @@ func TestExplainShowsWhatIsHeldAndWhatIsAsked(t *testing.T) {
 	rig.WantIn(t, f.Explain("api").Summary, "held at 4 by pin; Helm release shop asks for 1 to 3.")
 }
 
+func TestAManifestThatFightsItsAutoscalerIsNotWarnedOfOnceItIsHeld(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, autoscaled(5, "app:v1"))
+	clientSide.deploy(f, deployment("api", "app:v1")+"  replicas: 2\n")
+	rig.WantEqual(t, "the warnings", warningsAboutDeploys(f.must("set api --adopt --intent sale --at-least 3").Stderr), "")
+}
+
 func TestADeployWithinAFloorLands(t *testing.T) {
 	f := newFixture(t)
 	clientSide.deploy(f, plain(1, "app:v1"))

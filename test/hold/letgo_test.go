@@ -303,3 +303,48 @@ func TestAnExpiryThatNeedsHelmsRecordIsWarnedOf(t *testing.T) {
 	f.startController()
 	f.must("set web --adopt --pin 2 --for 1h").WantStderr("only if it can read Helm release shop")
 }
+
+func TestASuspensionDoesNotSettleWhatTheChartAsksFor(t *testing.T) {
+	t.Parallel()
+	for _, chart := range []int32{2, 3} {
+		t.Run(fmt.Sprint("the chart has ", chart), func(t *testing.T) {
+			f := newFixture(t)
+			user := f.onCall()
+			helm3.deploy(f, both(2, "app:v1"))
+			user.Do("set web api --adopt --pin 3 --yes").WantExit(0)
+			helm3.deploy(f, both(chart, "app:v1"))
+			user.Do("suspend web api --yes").WantExit(0)
+			user.Do("unset web api --intent pin --yes").WantExit(1)
+
+			f.must("resume web api --yes")
+			f.WantReplicas(web, chart)
+			f.wantBounds(1, chart)
+			f.wantNoMarks(web, api, apiHPA)
+		})
+	}
+}
+
+func TestAPersonsLowerMaximumOutlastsAnEarlierUpgrade(t *testing.T) {
+	f := newFixture(t)
+	helm3.deploy(f, autoscaled(9, "app:v1"))
+	f.must("set api --adopt --intent sale --at-least 2")
+	helm3.deploy(f, autoscaled(9, "app:v2"))
+	f.PatchByHand(apiHPA, `{"spec":{"maxReplicas":5}}`)
+	f.must("set api --pin 3")
+
+	f.must("unset api --intent pin")
+	f.wantBounds(2, 5)
+}
+
+func TestACountThatTheManifestHasDroppedSinceIsNotAskedFor(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, autoscaled(3, "app:v1"))
+	f.Scale(api, 2)
+	f.must("set api --adopt --intent cap --at-most 20")
+	clientSide.deploy(f, deployment("api", "app:v1")+"  replicas: 9\n")
+	clientSide.deploy(f, deployment("api", "app:v1"))
+	f.Kubectl("delete", apiHPA).WantExit(0)
+
+	f.Do("apply api")
+	f.WantReplicas(api, 2)
+}

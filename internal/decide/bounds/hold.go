@@ -34,7 +34,8 @@ func LiftHold(view *inventory.Inventory, object *workload.Autoscaler) *Write {
 		return nil
 	}
 	record := *stored
-	record.Own, _ = boundsToRestore(view, object, stored)
+	record.HoldLifted = true
+	record.Own, _ = ownBounds(view, object, stored)
 	record.Written = object.Bounds
 	record.Paused = isPausedByReconciler(object, stored)
 	record.LastApplied = lastAppliedBounds(object)
@@ -55,31 +56,39 @@ func (p *Plan) CountUnderLiveBounds() int32 {
 // for the field's present value, a person has set it, and it is that value. It is not ok if the field has no note.
 func (h boundsHistory) askedUnderHold(field boundField) (asked owners.Asked, ok bool) {
 	hold := h.object.Hold()
+	current := field.pick(h.object.Bounds)
+	written := field.pick(h.record.Written)
 	if hold == nil {
+		if h.record.HoldLifted && ptr.Equal(current, written) {
+			return h.checkedNote(field), true
+		}
 		return owners.Asked{}, false
 	}
 	noted, isNoted := hold.Asked[field.name]
 	if !isNoted {
 		return owners.Asked{}, false
 	}
-	current := field.pick(h.object.Bounds)
-	written := field.pick(h.record.Written)
 	isUntouched := ptr.Equal(current, written) && ptr.Equal(noted, field.pick(h.record.Own))
 	isAsDeployed := ptr.Equal(current, noted) || ptr.Equal(current, field.heldValue(hold, noted))
 	if !isUntouched && !isAsDeployed {
 		return owners.Asked{Value: current}, true
 	}
+	return h.checkedNote(field), true
+}
+
+// checkedNote returns what the owners were last seen to ask for in a field, checked against the deploy tool's record.
+func (h boundsHistory) checkedNote(field boundField) owners.Asked {
 	return owners.AskedUnderHold(h.view, h.object, owners.HeldField{
 		SpecField:   h.object.BoundField(field.name),
-		Live:        current,
-		Written:     written,
+		Live:        field.pick(h.object.Bounds),
+		Written:     field.pick(h.record.Written),
 		Recorded:    field.pick(h.record.Own),
 		LastApplied: field.pick(ptr.Deref(boundsInLastApplied(h.object), workload.Bounds{})),
 		InRevision: func(revision *workload.HelmRevision) *int32 {
 			rendered, _ := revision.Bounds(h.object.Ref)
 			return field.pick(rendered)
 		},
-	}), true
+	})
 }
 
 // boundField is one field of an autoscaler's spec that intents may move.

@@ -49,11 +49,14 @@ type Doubt struct {
 	NeedsRecord bool
 }
 
-// AskedUnderHold returns what the owners ask for in one field of an object that has a Hold.
+// AskedUnderHold returns what the owners ask for in one field of an object that is held. It also serves one
+// whose hold was lifted with no write since, as by suspend. The recorded value then stands for the note.
 func AskedUnderHold(view *inventory.Inventory, object workload.Deployable, field HeldField) Asked {
-	noted, isNoted := object.Metadata().Hold().Asked[field.Path[0]]
-	if !isNoted {
-		noted = field.Recorded
+	noted := field.Recorded
+	if hold := object.Metadata().Hold(); hold != nil {
+		if inLabel, isNoted := hold.Asked[field.Path[0]]; isNoted {
+			noted = inLabel
+		}
 	}
 	check := noteCheck{view: view, object: object, field: field, noted: noted}
 	check.applier = nextapply.Appliers(view, object, nil, nextapply.Options{})[0]
@@ -129,22 +132,42 @@ func (c *noteCheck) againstRelease() Asked {
 	return Asked{Value: c.noted}
 }
 
-// againstRevision checks the note against a revision that Helm has applied client-side. One from before the
-// intents says nothing new, since the note may be a size that a person had set over the chart's.
-//
-// A lower bound is never followed: charts are given the bounds in force, and a cap that outlasted its intent would be an outage.
+// againstRevision checks the note against a revision that Helm has applied client-side.
 func (c *noteCheck) againstRevision(revision *workload.HelmRevision) Asked {
+	if _, isCount := c.object.(*workload.Workload); isCount {
+		return c.countAgainstRevision(revision)
+	}
+	return c.boundAgainstRevision(revision)
+}
+
+// countAgainstRevision follows a revision that is newer than the intents. An older one says
+// nothing new, since the note may be a count that a person had set over the chart's.
+func (c *noteCheck) countAgainstRevision(revision *workload.HelmRevision) Asked {
 	rendered := c.field.InRevision(revision)
 	began := intentsBegan(c.view, c.object)
 	isLive := ptr.Equal(rendered, c.field.Live)
-	_, isCount := c.object.(*workload.Workload)
 	switch {
 	case c.isAboveNote(revision) && !revision.Created.Before(began):
 		return Asked{Value: rendered}
 	case c.isAboveNote(revision) && isLive:
-		return c.doubtNote("its chart has had that size since before the intents")
-	case isCount && isLive && revision.Created.After(began):
+		return c.doubtNote("its chart has that count, though a person may have scaled it down since")
+	case isLive && revision.Created.After(began):
 		return Asked{Value: rendered}
+	}
+	return Asked{Value: c.noted}
+}
+
+// boundAgainstRevision follows a revision that has raised a bound to the live one. A lower bound is never
+// followed: charts are given the bounds in force, and a cap that outlasted its intent would be an outage.
+func (c *noteCheck) boundAgainstRevision(revision *workload.HelmRevision) Asked {
+	switch {
+	case !c.isAboveNote(revision):
+		return Asked{Value: c.noted}
+	case ptr.Equal(c.field.InRevision(revision), c.field.Live):
+		return Asked{Value: c.field.Live}
+	case !revision.Created.Before(intentsBegan(c.view, c.object)):
+		// A person's change of a bound becomes the note, and may be the newer of the two.
+		return c.doubtNote("its chart has a higher bound than the one on record")
 	}
 	return Asked{Value: c.noted}
 }

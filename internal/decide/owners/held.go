@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -22,7 +23,9 @@ func (c *liveCount) readHold() {
 		c.readHoldOfAutoscaled(hold)
 		return
 	}
-	if hold == nil || !isOfThisServiceScale {
+	// A hold that was lifted has left its count, and with it the question whether Git now asks for that.
+	wasLifted := hold == nil && c.record.Held && c.isAnnotatedWith(w.Replicas)
+	if !isOfThisServiceScale || (hold == nil && !wasLifted) {
 		return
 	}
 	if !c.view.HoldPolicy().IsAbsent() {
@@ -41,11 +44,21 @@ func (c *liveCount) readHold() {
 		LastApplied: w.LastApplied,
 		InRevision:  func(revision *workload.HelmRevision) *int32 { return revision.Workloads[w.Ref].Replicas },
 	})
+	if wasLifted && ptr.Equal(c.asked.Value, &steady) {
+		// Deploys since then show in the usual ways.
+		c.asked.Value = nil
+	}
 }
 
 // readHoldOfAutoscaled takes what a deploy has asked for while the hold kept the count for an autoscaler.
 // That matters if the same deploy has deleted the autoscaler.
 func (c *liveCount) readHoldOfAutoscaled(hold *workload.Hold) {
+	// A note outlasts the manifest that asked for it, but the deploy tool's ownership of the count does not.
+	owner, isOwned := c.workload.LastOwner()
+	isLeftOutNow := !owner.ServerSide && c.workload.HasLastApplied && c.workload.LastApplied == nil
+	if !isOwned || !tools.IsDeploy(owner) || isLeftOutNow {
+		return
+	}
 	steady, hasSteady := c.serviceScale.Spec.Intents[v1alpha1.IntentSteady]
 	if !hasSteady || intent.IsRecorded(steady) {
 		c.asked.Value = hold.Asked[workload.ReplicasField]

@@ -65,7 +65,8 @@ func (p *Plan) askedToNote() (asked *int32, isKnown bool) {
 	_, wasWritten := p.ServiceScale.GenerationOn(p.Target)
 	isOnlyRecord := p.IsStop && wasWritten && p.Target.Hold() != nil
 	// A note that is in doubt stays, until the deploy tool's record settles it.
-	if isRecorded && !p.IsDirect() && p.Doubt.Why == "" && !isOnlyRecord {
+	isInDoubt := p.Doubt.Why != "" && p.Target.Hold() != nil
+	if isRecorded && !p.IsDirect() && !isInDoubt && !isOnlyRecord {
 		return &steady, true
 	}
 	if present := p.Target.Hold(); present != nil {
@@ -242,6 +243,6 @@ func (e *Edit) noteRecordThatExpiryNeeds(r *Result, p *Plan) {
 		return
 	}
 	if record := owners.RecordThatEndNeeds(p.View, p.Target); record != "" {
-		r.Warn("at the expiry, the controller shrinks it only if it can read " + record + "; otherwise that takes apply --overwrite")
+		r.Warn("at the expiry, the controller shrinks it only if it can read " + record + "; if it cannot, the pods stay until someone who can runs apply")
 	}
 }

@@ -45,9 +45,12 @@ func noteRestore(r *Result, view *inventory.Inventory, boundsObject *workload.Au
 	if write == nil || write.Record == nil {
 		return nil
 	}
-	r.Note(describeOwnBoundsBack(boundsObject.Title(), bounds.OwnRange(view, boundsObject), opts))
+	restored := bounds.OwnRange(view, boundsObject)
 	if why := bounds.WhyMaximumStays(view, boundsObject); why != "" {
-		r.Note("its maximum stays raised until the next deploy, since Git may now ask for that: " + why)
+		const format = "%s %s the bounds %s; its maximum stays raised until the next deploy, since Git may now ask for that: %s"
+		r.Note(fmt.Sprintf(format, boundsObject.Title(), opts.tense("has", "would have"), restored, why))
+	} else {
+		r.Note(describeOwnBoundsBack(boundsObject.Title(), restored, opts))
 	}
 	warnOfIdle(r, write, opts)
 	return nil

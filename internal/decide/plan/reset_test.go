@@ -192,6 +192,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"only replaced, and held":    {gitOpsScene{web: argo, sources: objects{application(replaces)}, hold: inventory.HoldInForce}, pin, silent, ""},
 
 		"waiting to be pruned":      {gitOpsScene{web: argo, sources: listing(selfHeal, "status: OutOfSync, requiresPruning: true")}, pin, silent, ""},
+		"Git cannot be rendered":    {gitOpsScene{web: argo, sources: listing(selfHeal, "status: Unknown, requiresPruning: true")}, pin, refused, "resets the count"},
 		"in the inventory":          {gitOpsScene{web: flux, sources: withInventory("shop_web_apps_Deployment", "True")}, pin, refused, "resets the count"},
 		"no longer in it":           {gitOpsScene{web: flux, sources: withInventory("shop_api_apps_Deployment", "True")}, pin, silent, ""},
 		"not in it after a failure": {gitOpsScene{web: flux, sources: withInventory("shop_api_apps_Deployment", "False")}, pin, refused, "resets the count"},

@@ -248,7 +248,9 @@ func (s *applicationStatus) resourcesInGit() sets.Set[Ref] {
 	}
 	refs := sets.New[Ref]()
 	for _, resource := range s.Resources {
-		if !resource.RequiresPruning {
+		// While Argo CD cannot render Git, it calls every resource Unknown and due for pruning.
+		hasLeftGit := resource.RequiresPruning && SyncStatus(resource.Status) == OutOfSync
+		if !hasLeftGit {
 			refs.Insert(Ref(resource.argoResource))
 		}
 	}

@@ -61,6 +61,8 @@ type BoundsRecord struct {
 	OwnScaleUp *autoscalingv2.ScalingPolicySelect `json:"ownScaleUp,omitzero"`
 	// LastApplied are the bounds that kubectl's last-applied annotation had at the time of the write.
 	LastApplied *Bounds `json:"lastApplied,omitzero"`
+	// HoldLifted reports that Written are the bounds that the hold kept until it was lifted, which Git may have come to ask for.
+	HoldLifted bool `json:"holdLifted,omitzero"`
 }
 
 // String returns the annotation's value.

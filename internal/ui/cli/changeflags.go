@@ -51,7 +51,8 @@ func addPermissionFlags(cmd *cobra.Command, opts *apply.Options) {
 	flags.BoolVar(&opts.AllowDataLoss, "allow-data-loss", false,
 		"Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
 	flags.BoolVar(&opts.AllowReset, "allow-reset", false,
-		"Write even what Argo CD or Flux will undo by itself, or what stops it or Helm from deploying. A change of intents stores this consent.")
+		"Write even what Argo CD or Flux will undo by itself, or what stops it or Helm from deploying. "+
+			"A change of intents stores this consent.")
 }
 
 type waitFlags struct {
