@@ -243,6 +243,7 @@ func (e *Edit) noteRecordThatExpiryNeeds(r *Result, p *Plan) {
 		return
 	}
 	if record := owners.RecordThatEndNeeds(p.View, p.Target); record != "" {
-		r.Warn("at the expiry, the controller shrinks it only if it can read " + record + "; if it cannot, the pods stay until someone who can runs apply")
+		r.Warn("at the expiry, the controller shrinks it only if it can read " + record +
+			"; if it cannot, the pods stay until someone who can runs apply")
 	}
 }
