@@ -77,7 +77,7 @@ func TestWhatExplainSaysOfTheNextUpgradeComesTrue(t *testing.T) {
 }
 
 func TestAnUpgradeThatClearedTheCount(t *testing.T) {
-	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, _ bool, upgrade func(string) rig.Result) {
+	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, isServerSide bool, upgrade func(string) rig.Result) {
 		upgrade("replicas=3").WantExit(0)
 		upgrade("replicas=0").WantExit(0)
 		ns.WaitReady("deployment/web", 1)
@@ -96,7 +96,12 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 		}
 
 		reader := ns.Restricted(rig.Allow("list", viewable))
-		rig.WantEqual(t, "warnings without Secrets", reader.Run("explain", "web").WantExit(0).WantStdout("None.", "may or may not set replicas").Stderr, "")
+		// A server-side apply that takes the field out leaves it with no owner, which shows that without the record.
+		chart := "may or may not set replicas"
+		if isServerSide {
+			chart = "its chart leaves replicas out"
+		}
+		rig.WantEqual(t, "warnings without Secrets", reader.Run("explain", "web").WantExit(0).WantStdout("None.", chart).Stderr, "")
 	})
 }
 

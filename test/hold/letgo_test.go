@@ -324,6 +324,18 @@ func TestASuspensionDoesNotSettleWhatTheChartAsksFor(t *testing.T) {
 	}
 }
 
+func TestABoundThatIsDeployedDuringASuspensionIsKept(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, autoscaled(2, "app:v1"))
+	f.must("set api --adopt --pin 3")
+	f.must("suspend api")
+	clientSide.deploy(f, autoscaled(3, "app:v1"))
+	f.Do("unset api --intent pin").WantExit(1)
+
+	f.must("resume api")
+	f.wantBounds(1, 3)
+}
+
 func TestAPersonsLowerMaximumOutlastsAnEarlierUpgrade(t *testing.T) {
 	f := newFixture(t)
 	helm3.deploy(f, autoscaled(9, "app:v1"))

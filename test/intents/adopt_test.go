@@ -106,7 +106,7 @@ func TestAnIntentWarnsOfAManifestAndAdoptFindsAFreeName(t *testing.T) {
 	ns.Create(rig.StatefulSet("web", 1))
 
 	rig.WantEqual(t, "the warnings at rest", ns.Do("adopt "+web).WantExit(0).Stderr, "")
-	ns.Do("set "+web+" --pin 3").WantExit(0).WantStderr("replicas: 2", "--field-manager handover")
+	ns.Do("set "+web+" --pin 3").WantExit(0).WantStderr("replicas: 2", "For the safe steps, run kubectl servicescale diff")
 	ns.Do("adopt sts/web").WantExit(0)
 	if kind := ns.ServiceScale("web-statefulset").Spec.TargetRef.Kind; kind != "StatefulSet" {
 		t.Errorf("the second ServiceScale targets a %s", kind)

@@ -305,13 +305,17 @@ func TestTheAdviceForAManifestKeepsTheCount(t *testing.T) {
 	versions := rig.Record[appsv1.Deployment](ns, "deployment/web")
 
 	advice := ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler).Findings[0].Message
-	rig.WantIn(t, advice, "--server-side --field-manager deploy", "--field-manager handover")
-	// The old manifest is deployed after each step. It conflicts, or leaves the count.
-	deploy := func(replicas *int32) rig.Result {
+	rig.WantIn(t, advice, "diff -f on a copy of the manifest without replicas")
+	withManifest := func(replicas *int32) *rig.User {
 		deployment := rig.Deployment("web", 0)
 		deployment.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
 		deployment.Spec.Replicas = replicas
-		return ns.WithStdin(toJSON(t, deployment)).Kubectl("apply", "--validate=false", "--server-side", "--field-manager=deploy", "-f", "-")
+		return ns.WithStdin(toJSON(t, deployment))
+	}
+	withManifest(nil).Do("diff -f -").WantExit(1).WantStdout("--server-side --field-manager deploy", "--field-manager handover")
+	// The old manifest is deployed after each step. It conflicts, or leaves the count.
+	deploy := func(replicas *int32) rig.Result {
+		return withManifest(replicas).Kubectl("apply", "--validate=false", "--server-side", "--field-manager=deploy", "-f", "-")
 	}
 	deploy(new(int32(2))).WantExit(1)
 	ns.Apply("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}", "--server-side", "--field-manager=handover")

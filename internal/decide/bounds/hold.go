@@ -56,18 +56,15 @@ func (p *Plan) CountUnderLiveBounds() int32 {
 // for the field's present value, a person has set it, and it is that value. It is not ok if the field has no note.
 func (h boundsHistory) askedUnderHold(field boundField) (asked owners.Asked, ok bool) {
 	hold := h.object.Hold()
-	current := field.pick(h.object.Bounds)
-	written := field.pick(h.record.Written)
 	if hold == nil {
-		if h.record.HoldLifted && ptr.Equal(current, written) {
-			return h.checkedNote(field), true
-		}
 		return owners.Asked{}, false
 	}
 	noted, isNoted := hold.Asked[field.name]
 	if !isNoted {
 		return owners.Asked{}, false
 	}
+	current := field.pick(h.object.Bounds)
+	written := field.pick(h.record.Written)
 	isUntouched := ptr.Equal(current, written) && ptr.Equal(noted, field.pick(h.record.Own))
 	isAsDeployed := ptr.Equal(current, noted) || ptr.Equal(current, field.heldValue(hold, noted))
 	if !isUntouched && !isAsDeployed {

@@ -82,6 +82,9 @@ func (h boundsHistory) ownValue(field boundField) owners.Asked {
 	if wasChanged || isNewInManifest || h.isAppliedServerSide(field.name, current, recorded) {
 		return owners.Asked{Value: current}
 	}
+	if h.record.HoldLifted {
+		return h.checkedNote(field)
+	}
 	return owners.Asked{Value: recorded}
 }
 

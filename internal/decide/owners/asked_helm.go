@@ -67,12 +67,16 @@ func (c *noteCheck) countAgainstRevision(revision *workload.HelmRevision) Asked 
 // boundAgainstRevision follows a revision that has raised a bound to the live one. A lower bound is never
 // followed: charts are given the bounds in force, and a cap that outlasted its intent would be an outage.
 func (c *noteCheck) boundAgainstRevision(revision *workload.HelmRevision) Asked {
+	isLive := ptr.Equal(c.field.InRevision(revision), c.field.Live)
+	// To lift a hold is a write, and hides when the intents began.
+	wasLifted := c.field.Object.Hold() == nil
+	mayBeNew := wasLifted || !revision.Created.Before(intentsBegan(c.view, c.object))
 	switch {
 	case !c.isAboveNote(revision):
 		return Asked{Value: c.noted}
-	case ptr.Equal(c.field.InRevision(revision), c.field.Live):
+	case isLive && mayBeNew:
 		return Asked{Value: c.field.Live}
-	case !revision.Created.Before(intentsBegan(c.view, c.object)):
+	case isLive || mayBeNew:
 		// A person's change of a bound becomes the note, and may be the newer of the two.
 		return c.doubtNote("its chart has a higher bound than the one on record")
 	}

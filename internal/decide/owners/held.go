@@ -55,7 +55,8 @@ func (c *liveCount) readHold() {
 func (c *liveCount) readHoldOfAutoscaled(hold *workload.Hold) {
 	// A note outlasts the manifest that asked for it, but the deploy tool's ownership of the count does not.
 	owner, isOwned := c.workload.LastOwner()
-	isLeftOutNow := !owner.ServerSide && c.workload.HasLastApplied && c.workload.LastApplied == nil
+	writesLastApplied := !owner.ServerSide && !tools.ByManager(owner.Manager).RunsHelm()
+	isLeftOutNow := writesLastApplied && c.workload.HasLastApplied && c.workload.LastApplied == nil
 	if !isOwned || !tools.IsDeploy(owner) || isLeftOutNow {
 		return
 	}
