@@ -75,7 +75,8 @@ func TestStopHoldsUnderAnAutoscalerThatScalesToZero(t *testing.T) {
 	loads := map[string]int{"idle": 0, "running": 2}
 	behaviors := map[string]*autoscalingv2.HorizontalPodAutoscalerBehavior{"no behavior": nil, "own behavior": ownScaleUp()}
 	enders := map[string]func(*fixture){
-		"unset":   func(f *fixture) { f.must("unset web --intent maintenance") },
+		// Without --wait, the marks stay for a later reconcile if the Deployment controller is slow to act.
+		"unset":   func(f *fixture) { f.must("unset web --intent maintenance --wait") },
 		"release": func(f *fixture) { f.must("release web") },
 		"deletion": func(f *fixture) {
 			f.startController()
