@@ -42,6 +42,8 @@ test-race:
 		$(addprefix ./internal/source/,cluster dump lease login mirror) \
 		./internal/history/... ./internal/parallel ./pkg/snapshot ./pkg/tui
 
+# golangci-lint caches findings with their paths, so two checkouts that shared a cache would report each other's files.
+lint: export GOLANGCI_LINT_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kubectl-servicescale/lint$(CURDIR)
 lint:
 	@unformatted=$$(gofmt -s -l .) && [ -z "$$unformatted" ] || { echo "run 'make fmt' for: $$unformatted" >&2; exit 1; }
 	go vet ./...
