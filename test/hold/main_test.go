@@ -6,9 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"testing"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -96,14 +93,7 @@ func (f *fixture) wantBounds(minimum, maximum int32) {
 // checkNoMarks fails for an annotation, a label or a managedFields entry of ours on any of the objects.
 func (f *fixture) checkNoMarks(refs ...string) error {
 	for _, ref := range refs {
-		object := f.metadata(ref)
-		names := slices.Collect(maps.Keys(object.Annotations))
-		names = slices.AppendSeq(names, maps.Keys(object.Labels))
-		for _, entry := range object.ManagedFields {
-			names = append(names, entry.Manager)
-		}
-		ours := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "servicescale") })
-		if len(ours) > 0 {
+		if ours := rig.MarksOn(f.metadata(ref)); len(ours) > 0 {
 			return fmt.Errorf("%s still has the marks %q", ref, ours)
 		}
 	}

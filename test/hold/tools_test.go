@@ -1,7 +1,6 @@
 package hold
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -19,7 +18,7 @@ var (
 	clientSide = kubectlApply("client-side")
 	serverSide = kubectlApply("server-side", "--server-side")
 	forced     = kubectlApply("forced", "--server-side", "--force-conflicts")
-	replace    = deployTool{"replace", replaceOrCreate}
+	replace    = deployTool{"replace", (*fixture).ReplaceOrCreate}
 	helm3      = helm("Helm 3", controlplane.Helm3)
 	helm4      = helm("Helm 4", controlplane.Helm4)
 
@@ -37,21 +36,6 @@ func helm(name, version string) deployTool {
 	return deployTool{name, func(f *fixture, manifest string) rig.Result {
 		return f.Helm(version, "upgrade", "--install", "shop", f.Chart(manifest), "--disable-openapi-validation").WantExit(0)
 	}}
-}
-
-// replaceOrCreate tries again after a conflict, as replace has one whenever a controller writes a status meanwhile.
-func replaceOrCreate(f *fixture, manifest string) (result rig.Result) {
-	rig.Eventually(f.t, func() error {
-		result = f.WithStdin(manifest).Kubectl("replace", "--validate=false", "-f", "-")
-		if strings.Contains(result.Stderr, "NotFound") {
-			result = f.WithStdin(manifest).Kubectl("create", "--validate=false", "-f", "-")
-		}
-		if result.ExitCode != 0 {
-			return errors.New(result.String())
-		}
-		return nil
-	})
-	return result
 }
 
 // deployment returns a manifest whose rollout never takes a pod away before its replacement is ready.

@@ -101,24 +101,12 @@ func (f *fixture) checkNoMarks() error {
 	for i := range autoscalers.Items {
 		objects = append(objects, autoscalers.Items[i].ObjectMeta)
 	}
-	var marks []string
 	for i := range objects {
-		marks = append(marks, marksOn(&objects[i]))
-	}
-	if strings.Join(marks, "") != "" {
-		return fmt.Errorf("marks are left on %s, and then on its HPA: %q", f.target, marks)
+		if marks := rig.MarksOn(&objects[i]); len(marks) > 0 {
+			return fmt.Errorf("%s or its HPA still has the marks %q", f.target, marks)
+		}
 	}
 	return nil
-}
-
-func marksOn(object *metav1.ObjectMeta) string {
-	names := slices.Collect(maps.Keys(object.Annotations))
-	names = slices.AppendSeq(names, maps.Keys(object.Labels))
-	for _, entry := range object.ManagedFields {
-		names = append(names, entry.Manager)
-	}
-	ours := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "servicescale") })
-	return strings.Join(ours, " ")
 }
 
 func (f *fixture) hpa() *autoscalingv2.HorizontalPodAutoscaler {

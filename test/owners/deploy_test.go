@@ -19,7 +19,7 @@ type deployTool struct {
 var (
 	clientSideApply = applyingTool("kubectl apply")
 	serverSideApply = applyingTool("kubectl apply server-side", "--server-side", "--force-conflicts")
-	replace         = deployTool{"kubectl replace", replaceOrCreate}
+	replace         = deployTool{"kubectl replace", func(f *fixture, manifest string) { f.ReplaceOrCreate(manifest) }}
 	helm3           = helmTool("Helm 3", controlplane.Helm3)
 	helm4           = helmTool("Helm 4", controlplane.Helm4, "--force-conflicts")
 	// These stand in for the tools, by their field managers and their ways to apply.
@@ -39,21 +39,6 @@ func helmTool(name, version string, flags ...string) deployTool {
 		args := []string{"upgrade", "--install", "shop", f.Chart(manifest), "--disable-openapi-validation"}
 		f.Helm(version, append(args, flags...)...).WantExit(0)
 	}}
-}
-
-// replaceOrCreate tries again after a conflict, as replace has one whenever a controller writes a status meanwhile.
-func replaceOrCreate(f *fixture, manifest string) {
-	rig.Eventually(f.t, func() error {
-		replaced := f.WithStdin(manifest).Kubectl("replace", "--validate=false", "-f", "-")
-		if replaced.ExitCode == 0 {
-			return nil
-		}
-		created := f.WithStdin(manifest).Kubectl("create", "--validate=false", "-f", "-")
-		if created.ExitCode == 0 {
-			return nil
-		}
-		return fmt.Errorf("%s\n%s", replaced, created)
-	})
 }
 
 // eachTool runs a test for each tool with no controller, and for kubectl apply and Flux also with one.

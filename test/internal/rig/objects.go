@@ -2,6 +2,8 @@ package rig
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,6 +104,33 @@ func (ns *Namespace) Apply(manifest string, flags ...string) {
 	// Validation would download the whole OpenAPI document.
 	args := append([]string{"apply", "--validate=false", "-f", "-"}, flags...)
 	ns.WithStdin(manifest).Kubectl(args...).WantExit(0)
+}
+
+// ReplaceOrCreate deploys a manifest with kubectl replace, or with kubectl create if its objects are new.
+// It tries again after a conflict, as replace has one whenever a controller writes a status meanwhile.
+func (ns *Namespace) ReplaceOrCreate(manifest string) (result Result) {
+	ns.t.Helper()
+	Eventually(ns.t, func() error {
+		result = ns.WithStdin(manifest).Kubectl("replace", "--validate=false", "-f", "-")
+		if strings.Contains(result.Stderr, "NotFound") {
+			result = ns.WithStdin(manifest).Kubectl("create", "--validate=false", "-f", "-")
+		}
+		if result.ExitCode != 0 {
+			return errors.New(result.String())
+		}
+		return nil
+	})
+	return result
+}
+
+// MarksOn names the plugin's annotations, labels and managedFields entries on an object.
+func MarksOn(object *metav1.ObjectMeta) []string {
+	names := slices.Collect(maps.Keys(object.Annotations))
+	names = slices.AppendSeq(names, maps.Keys(object.Labels))
+	for _, entry := range object.ManagedFields {
+		names = append(names, entry.Manager)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "servicescale") })
 }
 
 // Get reads the object that a ref such as "deployment/web" names into a T.
