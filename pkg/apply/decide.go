@@ -53,9 +53,11 @@ func (r *reconciler) decide(ctx context.Context) (*decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	hasRead, err := r.readOwnersRecord(ctx, d.Plan)
-	if !hasRead || err != nil {
-		return d, err
+	if r.hasReadDeployRecords || !d.NeedsDeployRecords() {
+		return d, nil
+	}
+	if err := r.readDeployRecords(ctx, d.Target); err != nil {
+		return nil, err
 	}
 	return r.decideFromNextSource(ctx)
 }
@@ -75,13 +77,6 @@ func (r *reconciler) decideFromNextSource(ctx context.Context) (*decision, error
 	}
 	if err != nil {
 		return nil, err
-	}
-	hasRead, err := r.readSourcesIfNeeded(ctx, d.Plan)
-	if err != nil {
-		return nil, err
-	}
-	if hasRead {
-		return r.decide(ctx)
 	}
 	return d, nil
 }

@@ -27,7 +27,7 @@ func Set(
 
 // Unset removes one intent and reconciles, even if the intent was already gone.
 func Unset(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, name string, opts Options) Change {
-	// Ending an intent is never withheld for what a deploy tool does to those that are left.
+	// As for plan.Unset, the reconcile that follows is not withheld for what a deploy tool does to the other intents.
 	opts.AllowReset = true
 	op := begin(c, snap, ref, opts)
 	return op.editAdopted(ctx, func(opts plan.Options) (*plan.Edit, error) {

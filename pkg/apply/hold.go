@@ -8,7 +8,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 // probeHold finds out whether the hold is in force in the target's namespace, and notes that in the view. That the
@@ -30,21 +29,9 @@ func (op *operation) probeHold(ctx context.Context) {
 
 // probeHoldIfNeeded probes the hold if the ServiceScale has an intent to hold.
 func (op *operation) probeHoldIfNeeded(ctx context.Context) {
-	if intent.Holder(op.serviceScale.Resolve(op.view.Now())) != "" {
+	if intent.AnyToHold(op.serviceScale.Spec, op.view.Now()) {
 		op.probeHold(ctx)
 	}
-}
-
-// readOwnersRecord adds to the view the target's Helm release, Application or Kustomization, if a plan needs that.
-// It reports whether it read anything. An operation tries once; a record that may not be read stays missing.
-func (op *operation) readOwnersRecord(ctx context.Context, p *plan.Plan) (hasRead bool, err error) {
-	if op.client == nil || op.hasReadOwnersRecord || !p.NeedsOwnersRecord() {
-		return false, nil
-	}
-	op.hasReadOwnersRecord = true
-	op.view.Put(p.Target)
-	request := details.Request{Topics: details.Appliers, Workloads: []workload.Ref{op.target}, Namespaces: []string{op.target.Namespace}}
-	return true, details.Read(ctx, op.client, op.view, request)
 }
 
 // writeLabels writes the labels that no count or bounds have carried, and gives the plan the ServiceScale as stored.
@@ -52,29 +39,30 @@ func (op *operation) readOwnersRecord(ctx context.Context, p *plan.Plan) (hasRea
 func (r *reconciler) writeLabels(ctx context.Context, p *plan.Plan) error {
 	if lift := p.HoldToLift(); lift != nil {
 		_, err := r.client.WriteBounds(ctx, lift, r.asReconciler())
-		if err := r.warnIfDenied(r.explainWrite(ctx, sentPatch{ref: lift.BoundsObject.Ref}, err), p, lift.BoundsObject.Ref); err != nil {
+		if err := r.checkRelabel(ctx, p, lift.BoundsObject.Ref, err); err != nil {
 			return err
 		}
 	}
 	if labels := p.AutoscalerLabels(); labels != nil {
 		autoscaler := p.BoundsPlan.BoundsObject
 		_, err := cluster.Merge(ctx, r.client, autoscaler, cluster.Patch{Labels: labels}, r.asReconciler())
-		if err := r.warnIfDenied(r.explainWrite(ctx, sentPatch{ref: autoscaler.Ref}, err), p, autoscaler.Ref); err != nil {
+		if err := r.checkRelabel(ctx, p, autoscaler.Ref, err); err != nil {
 			return err
 		}
 	}
 	if p.RelabelsTarget() {
 		patch := cluster.Patch{Labels: p.TargetLabels(), ManagedFields: p.TargetManagedFields()}
 		_, err := cluster.Merge(ctx, r.client, p.Target, patch, r.asReconciler())
-		if err := r.warnIfDenied(r.explainWrite(ctx, sentPatch{ref: r.target}, err), p, r.target); err != nil {
+		if err := r.checkRelabel(ctx, p, r.target, err); err != nil {
 			return err
 		}
 	}
 	return r.labelServiceScale(ctx, p)
 }
 
-// warnIfDenied turns the denial of a patch of labels into a warning if the hold is at stake, and otherwise ignores it.
-func (r *reconciler) warnIfDenied(err error, p *plan.Plan, ref workload.Ref) error {
+// checkRelabel explains the error of a patch of labels. A denial is no error, and gives a warning if the hold is at stake.
+func (r *reconciler) checkRelabel(ctx context.Context, p *plan.Plan, ref workload.Ref, err error) error {
+	err = r.explainWrite(ctx, sentPatch{ref: ref}, err)
 	if !isDenied(err) {
 		return err
 	}

@@ -27,8 +27,8 @@ type operation struct {
 	view *inventory.Inventory
 	// serviceScale is the latest one known; nil if there is none.
 	serviceScale *workload.ServiceScale
-	// hasProbedHold, hasReadOwnersRecord and hasReadSources report requests that an operation makes at most once.
-	hasProbedHold, hasReadOwnersRecord, hasReadSources bool
+	// hasProbedHold and hasReadDeployRecords report requests that an operation makes at most once.
+	hasProbedHold, hasReadDeployRecords bool
 	// change is filled in as the operation goes, and returned by end.
 	change Change
 }

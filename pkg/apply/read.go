@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
 // readTarget returns a new view. It has the target, its ReplicaSets and its autoscalers
@@ -130,6 +131,15 @@ func (op *operation) refreshTarget(ctx context.Context) error {
 	}
 	op.view.Put(fresh.Object)
 	return op.refreshAutoscalers(ctx, op.view)
+}
+
+// readDeployRecords adds to the view the Helm release, Application or Kustomization of a target that was just read.
+// A record that may not be read stays missing.
+func (op *operation) readDeployRecords(ctx context.Context, target *workload.Workload) error {
+	op.hasReadDeployRecords = true
+	op.view.Put(target)
+	request := details.Request{Topics: details.Appliers, Workloads: []workload.Ref{op.target}, Namespaces: []string{op.target.Namespace}}
+	return details.Read(ctx, op.client, op.view, request)
 }
 
 // readServiceScale reads the ServiceScale uncached, and makes it the operation's.

@@ -9,16 +9,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // checkDeployFailures reports Argo CD or Flux failing on the workload, its autoscalers or its ServiceScale.
 func checkDeployFailures(e *examination) {
-	objects := []workload.Deployable{e.workload}
-	for _, autoscaler := range e.boundsObjects() {
-		objects = append(objects, autoscaler)
-	}
+	objects := e.sizedObjects()
 	if e.serviceScale != nil && e.serviceScale.MayBeCommitted() {
 		objects = append(objects, e.serviceScale)
 	}
@@ -37,6 +35,15 @@ func (e *examination) blameOnIntents(object workload.Deployable) string {
 		return ""
 	}
 	return "; intents have moved its bounds, so end them, or state both bounds in Git"
+}
+
+// sizedObjects returns the workload, and then its boundsObjects.
+func (e *examination) sizedObjects() []workload.Deployable {
+	objects := []workload.Deployable{e.workload}
+	for _, autoscaler := range e.boundsObjects() {
+		objects = append(objects, autoscaler)
+	}
+	return objects
 }
 
 // boundsObjects returns the HPAs and ScaledObjects that hold the bounds of the workload's autoscalers.
@@ -73,7 +80,7 @@ func (e *examination) addReset(reset *nextapply.Reset) {
 	fix := e.commandToShowSource(reset.Source)
 	remedy := plan.Remedy(e.inv, e.serviceScale, reset)
 	// A steady is usually stated in Git in place of a count, so a doubt about that count is no cause for alarm.
-	isDoubtAboutSteady := !reset.IsCertain && !reset.IsOfIntent && !plan.MayBeHeld(e.serviceScale, e.inv.Now())
+	isDoubtAboutSteady := !reset.IsCertain && !reset.IsOfIntent && !intent.AnyToHold(e.serviceScale.Spec, e.inv.Now())
 	switch {
 	case reset.Timing == nextapply.SettingsUnread, isDoubtAboutSteady:
 		e.addIfControllerReportedFight(reset)
@@ -113,11 +120,7 @@ func (e *examination) addIfHelmResetsBounds() {
 
 // checkHeldOutOfSync reports an Application that takes the held size for drift.
 func checkHeldOutOfSync(e *examination) {
-	objects := []workload.Deployable{e.workload}
-	for _, autoscaler := range e.boundsObjects() {
-		objects = append(objects, autoscaler)
-	}
-	for _, object := range objects {
+	for _, object := range e.sizedObjects() {
 		meta := object.Metadata()
 		if e.inv.HoldOn(meta) == nil {
 			continue
@@ -161,9 +164,7 @@ func checkStillIgnoredBounds(e *examination) {
 		minField, maxField, _ := autoscaler.BoundFields()
 		isIgnoredAsOurs := func(name string) bool {
 			field := autoscaler.BoundField(name)
-			byOthers := field
-			byOthers.Owners = slices.DeleteFunc(slices.Clone(field.Owners), workload.FieldOwner.IsReconciler)
-			return source.Ignores(field) && !source.Ignores(byOthers)
+			return source.Ignores(field) && !source.Ignores(field.WithoutMarks())
 		}
 		if source == nil || !slices.ContainsFunc([]string{minField, maxField}, isIgnoredAsOurs) {
 			continue

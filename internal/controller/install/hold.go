@@ -35,20 +35,12 @@ var ErrHoldNotServed = errors.New("the cluster does not serve MutatingAdmissionP
 
 // passingManagers are the field managers whose writes are no deploys: the reconciler's, and a person's.
 func passingManagers() []string {
-	return []string{v1alpha1.FieldManager, "break-glass", "kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch"}
+	return []string{v1alpha1.FieldManager, workload.BreakGlassManager, "kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch"}
 }
 
 // workloadControllers are the field managers of the controllers that resize workloads as part of a rollout.
 func workloadControllers() []string {
 	return []string{"rollouts-controller", "kruise-manager", "flagger"}
-}
-
-// markLabels are the labels that the reconciler writes, apart from those that start with v1alpha1.AskedLabelPrefix.
-func markLabels() []string {
-	return []string{
-		v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel,
-		v1alpha1.ScaleUpLabel, v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel,
-	}
 }
 
 // markedKinds are the kinds that the reconciler writes a size to.
@@ -72,7 +64,7 @@ func (h Hold) Manifests() (Manifests, error) {
 		"RULES_WITH_PROBE":     toJSON(append(rules, probeRule)),
 		"PASSING_MANAGERS":     toJSON(passingManagers()),
 		"WORKLOAD_CONTROLLERS": toJSON(workloadControllers()),
-		"MARKS":                toJSON(markLabels()),
+		"MARKS":                toJSON(workload.MarkLabels()),
 		"ANNOTATIONS":          toJSON(annotations),
 	})
 }

@@ -7,12 +7,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // loadedWithin is how long the API server gets to load a policy, or to drop it.
@@ -64,25 +60,6 @@ func (in *Installer) isHoldAbsent(ctx context.Context) bool {
 	return apierrors.IsNotFound(err) || err == nil && !isAnswered
 }
 
-// probeHold creates a ServiceScale in a dry run, and reports whether the hold has changed its label.
 func (in *Installer) probeHold(ctx context.Context) (isAnswered bool, err error) {
-	probe, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v1alpha1.ServiceScale{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind},
-		ObjectMeta: metav1.ObjectMeta{
-			GenerateName: "probe-",
-			Labels:       map[string]string{v1alpha1.HeldLabel: v1alpha1.HoldProbe},
-		},
-		Spec: v1alpha1.ServiceScaleSpec{TargetRef: v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "probe"}},
-	})
-	if err != nil {
-		return false, err
-	}
-	resource := schema.GroupVersionResource{Group: v1alpha1.Group, Version: v1alpha1.Version, Resource: v1alpha1.Resource}
-	options := metav1.CreateOptions{FieldManager: v1alpha1.FieldManager, DryRun: []string{metav1.DryRunAll}}
-	answer, err := in.dynamic.Resource(resource).Namespace(metav1.NamespaceDefault).
-		Create(ctx, &unstructured.Unstructured{Object: probe}, options)
-	if err != nil {
-		return false, err
-	}
-	return answer.GetLabels()[v1alpha1.HeldLabel] == v1alpha1.HoldProbeAnswer, nil
+	return in.client.SendHoldProbe(ctx, metav1.NamespaceDefault, nil)
 }

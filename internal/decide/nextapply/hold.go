@@ -11,9 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// breakGlass is the one field manager under which a deploy passes the hold.
-const breakGlass = "break-glass"
-
 // HeldCount is what the hold makes of an apply of a workload.
 type HeldCount struct {
 	Hold *workload.Hold
@@ -66,7 +63,7 @@ func (p *CountPrediction) showsStatedCount() bool {
 // the object is deployed with.
 func (a *Applier) holdOn(inv *inventory.Inventory, live workload.Object, annotations map[string]string) *workload.Hold {
 	recreates := a.Source != nil && a.Source.ArgoCD.Recreates(annotations)
-	if recreates || a.Manager == breakGlass {
+	if recreates || a.Manager == workload.BreakGlassManager {
 		return nil
 	}
 	return inv.HoldOn(live.Metadata())

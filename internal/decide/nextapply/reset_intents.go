@@ -18,12 +18,8 @@ func IntentResets(inv *inventory.Inventory, serviceScale *workload.ServiceScale)
 	}
 	var resets []Reset
 	for _, d := range deployersOf(inv, serviceScale) {
-		for _, name := range slices.Sorted(maps.Keys(serviceScale.Spec.Intents)) {
-			stored := serviceScale.Spec.Intents[name]
-			isWish := name != v1alpha1.IntentAutoscaler && !intent.IsRecorded(stored) && !intent.HasExpired(stored, inv.Now())
-			if isWish {
-				resets = append(resets, d.resetOfStoredIntent(serviceScale, name))
-			}
+		for _, name := range slices.Sorted(maps.Keys(intent.Requested(serviceScale.Spec, inv.Now()))) {
+			resets = append(resets, d.resetOfStoredIntent(serviceScale, name))
 		}
 	}
 	return WorstFirst(resets)

@@ -3,7 +3,6 @@ package owners
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
@@ -11,7 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Argo CD or Flux may have a rule to ignore what the reconciler wrote, as an intent needs without the hold. A commit
@@ -43,7 +41,7 @@ func AskedWhileIgnored(
 		return recorded
 	}
 
-	isIgnoredWhileMarked := source.KeepsLive(field.SpecField) && !source.KeepsLive(withoutMarks(field.SpecField))
+	isIgnoredWhileMarked := source.KeepsLive(field.SpecField) && !source.KeepsLive(field.WithoutMarks())
 	if !isIgnoredWhileMarked || !hasNewCommit(source, intentsBegan(view, object)) {
 		return recorded
 	}
@@ -53,19 +51,6 @@ func AskedWhileIgnored(
 		return recorded
 	}
 	return Asked{Value: &field.Live, LeftTo: title}
-}
-
-// withoutMarks returns a field as it is once the reconciler has let go.
-func withoutMarks(field workload.SpecField) workload.SpecField {
-	annotations := map[string]string{}
-	for key, value := range field.Annotations {
-		if !strings.HasPrefix(key, v1alpha1.Group+"/") {
-			annotations[key] = value
-		}
-	}
-	field.Annotations = annotations
-	field.Owners = slices.DeleteFunc(slices.Clone(field.Owners), workload.FieldOwner.IsReconciler)
-	return field
 }
 
 // hasNewCommit reports whether a tool may have seen a commit since a time. Argo CD does not sync one that it finds no difference in.

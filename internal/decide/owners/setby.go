@@ -32,7 +32,7 @@ const (
 )
 
 // IsBreakGlass reports whether a field's owner is the field manager that a person uses in an emergency.
-func IsBreakGlass(owner workload.FieldOwner) bool { return owner.Manager == "break-glass" }
+func IsBreakGlass(owner workload.FieldOwner) bool { return owner.Manager == workload.BreakGlassManager }
 
 // IsPerson reports whether the count is a person's, which is not lowered without permission.
 func (k WriterKind) IsPerson() bool { return k == Person || k == BreakGlass }

@@ -17,12 +17,12 @@ import (
 // SizeResets says what deploy tools do to the size that a decision gives, with the hold on it or without. The worst is first.
 func SizeResets(view *inventory.Inventory, serviceScale *workload.ServiceScale, decision *bounds.Decision, isHeld bool) []nextapply.Reset {
 	w := view.Workload(serviceScale.Target())
-	wishes := wishesOf(serviceScale, view.Now())
+	requested := intent.Requested(serviceScale.Spec, view.Now())
 	isUndecided := decision.Resolution.Err != nil || decision.Unread != nil || decision.ConflictingAutoscalers != nil
-	if w == nil || len(wishes) == 0 || isUndecided || serviceScale.Spec.Suspend {
+	if w == nil || len(requested) == 0 || isUndecided || serviceScale.Spec.Suspend {
 		return nil
 	}
-	size := &nextapply.Size{ServiceScale: serviceScale, Workload: w, Ends: lastExpiry(wishes), IsHeld: isHeld}
+	size := &nextapply.Size{ServiceScale: serviceScale, Workload: w, Ends: lastExpiry(requested), IsHeld: isHeld}
 	boundsPlan := decision.BoundsPlan
 	switch {
 	case boundsPlan == nil:
@@ -39,15 +39,6 @@ func SizeResets(view *inventory.Inventory, serviceScale *workload.ServiceScale, 
 	return nextapply.Resets(view, size)
 }
 
-// wishesOf returns the intents in force that someone asked for. A recorded steady and an autoscaler's intent only follow others.
-func wishesOf(serviceScale *workload.ServiceScale, now time.Time) map[string]v1alpha1.Intent {
-	wishes := maps.Clone(serviceScale.Spec.Intents)
-	maps.DeleteFunc(wishes, func(name string, in v1alpha1.Intent) bool {
-		return name == v1alpha1.IntentAutoscaler || intent.IsRecorded(in) || intent.HasExpired(in, now)
-	})
-	return wishes
-}
-
 // lastExpiry returns when the last of the intents expires, or zero if one never does.
 func lastExpiry(intents map[string]v1alpha1.Intent) (last time.Time) {
 	for _, in := range intents {
@@ -61,21 +52,12 @@ func lastExpiry(intents map[string]v1alpha1.Intent) (last time.Time) {
 	return last
 }
 
-// MayBeHeld reports whether the hold would keep a ServiceScale's size, if the cluster had it. A steady alone is not held.
-func MayBeHeld(serviceScale *workload.ServiceScale, now time.Time) bool {
-	for name, in := range serviceScale.Spec.Intents {
-		if name != v1alpha1.IntentSteady && !intent.HasExpired(in, now) {
-			return true
-		}
-	}
-	return false
-}
-
 // Remedy says what makes a write last in spite of a reset. It starts with a verb.
 func Remedy(view *inventory.Inventory, serviceScale *workload.ServiceScale, reset *nextapply.Reset) string {
 	policy := view.HoldPolicy()
 	mayInstallHold := policy != inventory.HoldInForce && policy != inventory.HoldNotServed
-	if reset.IsOfIntent || reset.Recreates || !MayBeHeld(serviceScale, view.Now()) || !mayInstallHold {
+	wouldHoldHelp := intent.AnyToHold(serviceScale.Spec, view.Now()) && !reset.IsOfIntent && !reset.Recreates
+	if !mayInstallHold || !wouldHoldHelp {
 		return reset.Remedy
 	}
 	return reset.Remedy + "; or, if the cluster serves MutatingAdmissionPolicy, add the hold with kubectl servicescale install"
@@ -114,16 +96,19 @@ func (p *Plan) Resets() []nextapply.Reset {
 	return SizeResets(p.View, p.ServiceScale, &p.Decision, p.IsHeld())
 }
 
-// MayBlockDeploys reports whether the plan would write bounds that stop a deploy tool, unless settings that the view lacks prevent that.
-func (p *Plan) MayBlockDeploys() bool {
+// NeedsDeployRecords reports whether the plan may change once the view has the target's Helm release, Application or Kustomization.
+func (p *Plan) NeedsDeployRecords() bool { return p.NeedsOwnersRecord() || p.mayBlockDeploys() }
+
+// mayBlockDeploys reports whether the plan would write bounds that stop a deploy tool, unless settings that the view lacks prevent that.
+func (p *Plan) mayBlockDeploys() bool {
 	movesBounds := p.Blocker == nil && p.BoundsPlan != nil && !p.BoundsPlan.HasWantedBounds()
 	return movesBounds && slices.ContainsFunc(p.Resets(), func(reset nextapply.Reset) bool { return reset.MayBlockDeploys })
 }
 
 // findResetHarms returns the resets for which the write is withheld: there are none with consent, by the flag or on an intent.
 func (p *Plan) findResetHarms() Harms {
-	wishes := slices.Collect(maps.Values(wishesOf(p.ServiceScale, p.View.Now())))
-	hasConsent := p.opts.AllowReset || slices.ContainsFunc(wishes, func(in v1alpha1.Intent) bool { return in.AllowReset })
+	requested := slices.Collect(maps.Values(intent.Requested(p.ServiceScale.Spec, p.View.Now())))
+	hasConsent := p.opts.AllowReset || slices.ContainsFunc(requested, func(in v1alpha1.Intent) bool { return in.AllowReset })
 	if hasConsent || p.followsExpiry() {
 		return nil
 	}
@@ -132,13 +117,12 @@ func (p *Plan) findResetHarms() Harms {
 
 // followsExpiry reports whether an intent has expired since the reconciler last wrote the size, so that the write ends that intent.
 func (p *Plan) followsExpiry() bool {
-	managedFields := p.Target.ManagedFields
-	if p.BoundsPlan != nil && p.BoundsPlan.BoundsObject != nil {
-		managedFields = p.BoundsPlan.BoundsObject.ManagedFields
+	written := p.lastWrittenAt()
+	if written.IsZero() {
+		return false
 	}
-	written, wasWritten := managedFields.WrittenAt()
 	for _, in := range p.ServiceScale.Spec.Intents {
-		if wasWritten && intent.HasExpired(in, p.View.Now()) && !in.ExpiresAt.Time.Before(written) {
+		if intent.HasExpired(in, p.View.Now()) && !in.ExpiresAt.Time.Before(written) {
 			return true
 		}
 	}

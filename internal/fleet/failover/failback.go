@@ -22,6 +22,8 @@ type FailbackOptions struct {
 // Failback schedules the removal of a failover's intent. It also schedules a reconcile
 // wherever an earlier failback removed the intent and did not get to write the count.
 func Failback(snap *inventory.Inventory, name string, opts FailbackOptions) (*Schedule, error) {
+	// Ending an intent is never withheld for what a deploy tool does to those that are left.
+	opts.AllowReset = true
 	s, err := newSchedule(snap, name, opts.Options)
 	if err != nil {
 		return nil, err

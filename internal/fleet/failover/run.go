@@ -198,7 +198,6 @@ func (r *Run) write(ctx context.Context, phase Phase, steps []*Step) {
 // writeStep does what the step's verb says.
 func (r *Run) writeStep(ctx context.Context, step *Step) apply.Change {
 	opts := r.options
-	opts.AllowReset = opts.AllowReset || r.isFailback()
 	opts.Internal.NoWait = true
 	// The permission is for the count that was previewed, and an adoption has loaded a newer snapshot.
 	if r.hasResizedSincePreview(step) {

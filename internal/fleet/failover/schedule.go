@@ -83,7 +83,7 @@ func (s *Schedule) planStep(step *Step, serviceScale *workload.ServiceScale) (pl
 	opts := plan.Options{
 		AllowDowntime: s.options.AllowDowntime,
 		AllowDataLoss: s.options.AllowDataLoss,
-		AllowReset:    s.options.AllowReset || s.isFailback(),
+		AllowReset:    s.options.AllowReset,
 		Overwrite:     s.options.Overwrite,
 		Defer:         s.options.Defer,
 		DryRun:        true,

@@ -80,7 +80,7 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 // put adds to inv the objects of a topic that were just read, and notes each in the set.
 func (p polled) put(inv, read *inventory.Inventory, topic details.Topic) {
 	for object := range inventory.Each[workload.Object](read) {
-		if topicOf(object) != topic {
+		if details.TopicOf(object) != topic {
 			continue
 		}
 		p[object.Metadata().Ref] = true
@@ -88,23 +88,6 @@ func (p polled) put(inv, read *inventory.Inventory, topic details.Topic) {
 			inv.Put(object)
 		}
 	}
-}
-
-// topicOf returns the topic of the poll that keeps an object up to date, or 0 if the mirror's watches do.
-func topicOf(object workload.Object) details.Topic {
-	switch object := object.(type) {
-	case *workload.Pod, *workload.Quota:
-		return details.Pods
-	case *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
-		return details.Sources
-	case *workload.HelmRevision:
-		return details.Releases
-	case *workload.Event:
-		if workload.PodKind.Matches(object.About) {
-			return details.Pods
-		}
-	}
-	return 0
 }
 
 // podsToKeep returns the earlier pods, with their Events, of the workloads for which a failed

@@ -6,6 +6,16 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
+// AnyToHold reports whether an intent other than steady is in force. A steady alone is not held.
+func AnyToHold(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
+	for name, in := range spec.Intents {
+		if name != v1alpha1.IntentSteady && !HasExpired(in, now) {
+			return true
+		}
+	}
+	return false
+}
+
 // Holder names the intent that a deploy is told about when the size is held against it: of those in force,
 // one that takes effect, with the highest priority. It is empty if no intent but steady is in force, or only ones that are Ignored.
 func Holder(resolution Resolution) string {

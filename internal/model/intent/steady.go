@@ -53,6 +53,15 @@ func AnyInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
 	return false
 }
 
+// Requested returns the intents in force that someone asked for. A recorded steady and an autoscaler's intent only follow others.
+func Requested(spec v1alpha1.ServiceScaleSpec, now time.Time) map[string]v1alpha1.Intent {
+	requested := maps.Clone(spec.Intents)
+	maps.DeleteFunc(requested, func(name string, in v1alpha1.Intent) bool {
+		return name == v1alpha1.IntentAutoscaler || IsRecorded(in) || HasExpired(in, now)
+	})
+	return requested
+}
+
 // Temporary returns the sorted names of the intents that are no part of a workload's normal size. The normal
 // size comes from steady, autoscaler and the baselines of priority 0 or less, provided that they have no expiry.
 func Temporary(spec v1alpha1.ServiceScaleSpec) (names []string) {

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -8,15 +9,17 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// isMarkLabel reports whether a label is one that the reconciler writes, for the hold or for the guard.
-func isMarkLabel(key string) bool {
-	switch key {
-	case v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel, v1alpha1.ScaleUpLabel:
-		return true
-	case v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel:
-		return true
+// MarkLabels returns the labels that the reconciler writes for the hold and the guard,
+// apart from those that start with v1alpha1.AskedLabelPrefix.
+func MarkLabels() []string {
+	return []string{
+		v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel,
+		v1alpha1.ScaleUpLabel, v1alpha1.GuardedLabel, v1alpha1.ServiceScaleLabel,
 	}
-	return strings.HasPrefix(key, v1alpha1.AskedLabelPrefix)
+}
+
+func isMarkLabel(key string) bool {
+	return slices.Contains(MarkLabels(), key) || strings.HasPrefix(key, v1alpha1.AskedLabelPrefix)
 }
 
 // LabelPatch is the labels of a merge patch. A nil value removes its key.

@@ -74,6 +74,9 @@ func (w *Workload) CountRecord() CountRecord {
 	return record
 }
 
+// BreakGlassManager is the field manager under which a person's write passes the hold and the guard, and then stays.
+const BreakGlassManager = "break-glass"
+
 // MarkAnnotations lists the annotations that the reconciler writes on a workload.
 func MarkAnnotations() []string {
 	return []string{v1alpha1.GenerationAnnotation, v1alpha1.ReplicasAnnotation, v1alpha1.CountAnnotation}

@@ -2,6 +2,8 @@ package workload
 
 import (
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -39,5 +41,13 @@ func (f SpecField) AfterReconcile(annotations map[string]string) SpecField {
 	maps.Copy(merged, annotations)
 	f.Annotations = merged
 	f.Owners = []FieldOwner{{Manager: v1alpha1.FieldManager}}
+	return f
+}
+
+// WithoutMarks returns the field as it is once the reconciler has let go.
+func (f SpecField) WithoutMarks() SpecField {
+	f.Annotations = maps.Clone(f.Annotations)
+	maps.DeleteFunc(f.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.Group+"/") })
+	f.Owners = slices.DeleteFunc(slices.Clone(f.Owners), FieldOwner.IsReconciler)
 	return f
 }

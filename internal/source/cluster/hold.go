@@ -83,15 +83,15 @@ func (c *Client) ProbeHold(ctx context.Context, namespace string, serviceScale *
 		return probe.answer
 	}
 
-	var reply ServiceScaleReply
+	var isAnswered bool
 	err := Retry(ctx, func() (err error) {
-		reply, err = c.sendProbe(ctx, namespace, serviceScale)
+		isAnswered, err = c.SendHoldProbe(ctx, namespace, serviceScale)
 		return err
 	})
 	switch {
 	case err != nil:
 		return inventory.HoldUnknown
-	case reply.Object.Labels[v1alpha1.HeldLabel] == v1alpha1.HoldProbeAnswer:
+	case isAnswered:
 		probe.answer = inventory.HoldInForce
 		probe.expires = time.Now().Add(inForceReusedFor)
 	default:
@@ -101,8 +101,17 @@ func (c *Client) ProbeHold(ctx context.Context, namespace string, serviceScale *
 	return probe.answer
 }
 
-// sendProbe puts the probe's label on a ServiceScale in a dry run. If serviceScale is nil, it makes one up.
-func (c *Client) sendProbe(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) (ServiceScaleReply, error) {
+// SendHoldProbe sends one probe, and reports whether the hold has answered it. serviceScale may be nil.
+func (c *Client) SendHoldProbe(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) (isAnswered bool, err error) {
+	reply, err := c.labelAsProbe(ctx, namespace, serviceScale)
+	if err != nil {
+		return false, err
+	}
+	return reply.Object.Labels[v1alpha1.HeldLabel] == v1alpha1.HoldProbeAnswer, nil
+}
+
+// labelAsProbe puts the probe's label on a ServiceScale in a dry run. If serviceScale is nil, it makes one up.
+func (c *Client) labelAsProbe(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) (ServiceScaleReply, error) {
 	dryRun := Write{FieldManager: v1alpha1.FieldManager + "-probe", DryRun: true}
 	if serviceScale == nil {
 		return c.CreateServiceScale(ctx, madeUpProbe(namespace), dryRun)

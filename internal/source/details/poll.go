@@ -79,11 +79,27 @@ func (p *Poll) Once(ctx context.Context) {
 	p.Handle(part)
 }
 
+// TopicOf returns the topic of the poll that keeps an object up to date, or 0 if the mirror's watches do.
+func TopicOf(object workload.Object) Topic {
+	switch object := object.(type) {
+	case *workload.Pod, *workload.Quota:
+		return Pods
+	case *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
+		return Sources
+	case *workload.HelmRevision:
+		return Releases
+	case *workload.Event:
+		if workload.PodKind.Matches(object.About) {
+			return Pods
+		}
+	}
+	return 0
+}
+
 // takeOutSources removes and returns the objects of Argo CD and Flux, so that one which was deleted is not taken for read.
 func takeOutSources(inv *inventory.Inventory) (sources []workload.Object) {
 	for object := range inventory.Each[workload.Object](inv) {
-		switch object.(type) {
-		case *workload.GitOps, *workload.AppProject, *workload.ArgoCDSettings:
+		if TopicOf(object) == Sources {
 			sources = append(sources, object)
 		}
 	}
