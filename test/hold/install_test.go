@@ -12,14 +12,18 @@ func TestTheHoldComesAndGoes(t *testing.T) {
 	cluster.NeedsHold(t)
 	f := &fixture{Namespace: cluster.Namespace(t), t: t}
 	clientSide.deploy(f, both(2, "app:v1"))
-	f.must("set web api --adopt --pin 3 --yes")
+	f.must("set web --adopt --pin 3")
+	// These limits have no baseline but the autoscaler's count.
+	f.must("set api --adopt --intent sale --at-least 3")
+	f.must("set api --intent budget --at-most 3")
 
 	// A binding that leaves the namespace out holds nothing there, although the policy exists.
 	const binding = "mutatingadmissionpolicybinding/servicescale-hold"
 	const elsewhere = `{"spec":{"matchResources":{"namespaceSelector":{"matchLabels":{"held":"true"}}}}}`
 	f.Kubectl("patch", binding, "--type=merge", "-p", elsewhere).WantExit(0)
 	rig.Eventually(t, func() error {
-		f.must("apply web api --yes")
+		f.must("apply api")
+		f.must("apply web")
 		if f.isHeld(web) || f.isHeld(api) || f.isHeld(apiHPA) {
 			return errors.New("the labels still claim a hold")
 		}
