@@ -20,7 +20,7 @@ import (
 const (
 	// longestSleep bounds a wait for an expiry, since clocks are set and laptops sleep.
 	longestSleep = time.Minute
-	// recordInterval is the time between reads of a Helm release or an Application that a withheld shrink waits for. No watch shows them.
+	// recordInterval is the time between reads of a Helm release or an Application that a withheld write waits for. No watch shows them.
 	recordInterval = 30 * time.Second
 	// shutdownGrace lets a reconcile that has written also record its Event.
 	shutdownGrace = 2 * time.Second
@@ -99,7 +99,7 @@ func (t *term) reconcileEach(
 		}
 		t.reportChange(serviceScale, &change)
 		mustRetry = mustRetry || isWorthRetrying(&change)
-		if change.Outcome == apply.Skipped && p.NeedsOwnersRecord() {
+		if change.Outcome == apply.Skipped && p.NeedsDeployRecords() {
 			waits = append(waits, recordInterval)
 		}
 		if change.Err == nil && hasExpiry(serviceScale) {
