@@ -227,6 +227,31 @@ func TestTheControllerReadsAnApplicationBeforeItWouldStopItsSyncs(t *testing.T) 
 	ns.Patch("servicescale/web", `{"spec":{"intents":{"sale":{"atLeast":5}}}}`)
 	waitForReason(t, ns, resetWithheld)
 	ns.WantReplicas(web, 1)
+
+	// No watch shows the controller that the rule has been added.
+	ns.Kubectl("patch", "application", ns.Name, "--type=merge", "-p", `{"spec":{
+		"syncPolicy":{"syncOptions":["RespectIgnoreDifferences=true"]},
+		"ignoreDifferences":[{"group":"*","kind":"*","managedFieldsManagers":["servicescale"]}]}}`).WantExit(0)
+	ns.WaitReplicas(web, 5)
+}
+
+func TestBoundsThatKubectlCouldNotApplyOverAreSkipped(t *testing.T) {
+	cluster.NeedsNoHold(t)
+	ns := cluster.Parallel(t)
+	ns.ApplyDeployment(nil)
+	const hpa = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, " +
+		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}}"
+	ns.Apply(hpa)
+	ns.Do("adopt web").WantExit(0)
+	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "kubectl apply would fail", "state minReplicas")
+
+	// Within the manifest's maximum, an apply is valid.
+	ns.Do("set web --pin 3").WantExit(0)
+	ns.Apply(hpa, "--dry-run=server")
+
+	ns.Do("set web --pin 5 --allow-reset").WantExit(0)
+	ns.AwaitFindings(inspect.CodeDeployBlocked)
+	ns.WithStdin(hpa).Kubectl("apply", "--validate=false", "-f", "-").WantExit(1).WantStderr("must be greater than or equal to")
 }
 
 func waitForReason(t *testing.T, ns *rig.Namespace, reason string) {

@@ -51,13 +51,13 @@ type Reset struct {
 	Recreates bool
 }
 
-// Resets says what Argo CD and Flux do to a size, and whether it makes a Helm upgrade invalid, the worst first.
-// It leaves out a tool that does nothing to it, or that the hold stops.
+// Resets says what Argo CD and Flux do to a size, and whether it makes a Helm upgrade or a kubectl apply invalid.
+// The worst is first. It leaves out a tool that does nothing to it, or that the hold stops.
 func Resets(inv *inventory.Inventory, size *Size) []Reset {
 	resets := resetsOf(inv, size.Workload, size, (*deployer).resetOfCount)
 	if size.Autoscaler != nil {
 		resets = append(resets, resetsOf(inv, size.Autoscaler, size, (*deployer).resetOfBounds)...)
-		resets = append(resets, blockedUpgrade(inv, size))
+		resets = append(resets, blockedUpgrade(inv, size), blockedApply(size))
 	}
 	return WorstFirst(resets)
 }
