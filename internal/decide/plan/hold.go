@@ -204,9 +204,9 @@ func (p *Plan) hasLabelsToWrite() bool {
 	return p.RelabelsTarget() || p.HoldToLift() != nil || p.AutoscalerLabels() != nil || p.ServiceScaleLabels() != nil
 }
 
-// NeedsOwnersRecord reports whether the plan is about to act on what the owners were last seen to ask for, and the view lacks
+// needsOwnersRecord reports whether the plan is about to act on what the owners were last seen to ask for, and the view lacks
 // the Helm release or GitOps object to check that against. Any write counts, since it replaces the value that was held.
-func (p *Plan) NeedsOwnersRecord() bool {
+func (p *Plan) needsOwnersRecord() bool {
 	if !p.Doubt.NeedsRecord {
 		return false
 	}

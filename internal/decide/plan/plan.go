@@ -152,7 +152,7 @@ func (p *Plan) IsSettled() bool {
 		return false
 	case p.FollowsOwners(), p.RecordsTargetUID(), p.hasYetToLetGo():
 		return false
-	case p.hasLabelsToWrite(), p.NeedsOwnersRecord():
+	case p.hasLabelsToWrite(), p.needsOwnersRecord():
 		return false
 	case p.needsDriftCheck():
 		return false

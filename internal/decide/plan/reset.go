@@ -97,7 +97,7 @@ func (p *Plan) Resets() []nextapply.Reset {
 }
 
 // NeedsDeployRecords reports whether the plan may change once the view has the target's Helm release, Application or Kustomization.
-func (p *Plan) NeedsDeployRecords() bool { return p.NeedsOwnersRecord() || p.mayBlockDeploys() }
+func (p *Plan) NeedsDeployRecords() bool { return p.needsOwnersRecord() || p.mayBlockDeploys() }
 
 // mayBlockDeploys reports whether the plan would write bounds that stop a deploy tool, unless settings that the view lacks prevent that.
 func (p *Plan) mayBlockDeploys() bool {

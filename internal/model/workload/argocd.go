@@ -62,15 +62,6 @@ type SyncOperation struct {
 	Started, Finished time.Time
 }
 
-// HasSucceeded reports whether the sync is over, and applied all that it was to.
-func (o SyncOperation) HasSucceeded() bool { return o.Phase == "Succeeded" }
-
-// SyncsServerSide reports whether the Application applies an object with these annotations server-side.
-func (s *ApplicationState) SyncsServerSide(annotations map[string]string) bool {
-	isTurnedOff := slices.Contains(splitOptions(annotations[syncOptionsAnnotation]), "ServerSideApply=false")
-	return s.hasSyncOption("ServerSideApply=true", annotations) && !isTurnedOff && !s.Replaces(annotations)
-}
-
 // Replaces reports whether a sync replaces an object with these annotations whole. It then loses all that Git lacks.
 func (s *ApplicationState) Replaces(annotations map[string]string) bool {
 	return s.hasSyncOption("Replace=true", annotations)
@@ -91,7 +82,8 @@ func (s *ApplicationState) AppliesOutOfSyncOnly() bool {
 func (g *GitOps) HasDeployedRevision() bool {
 	state := &g.ArgoCD
 	isLastDeployed := len(g.Deploys) > 0 && g.Deploys[0].Revision == state.Revision
-	return isLastDeployed || state.LastSync.HasSucceeded() && state.LastSync.Revision == state.Revision
+	isLastSynced := state.LastSync.Phase == "Succeeded" && state.LastSync.Revision == state.Revision
+	return isLastDeployed || isLastSynced
 }
 
 // hasSyncOption reports whether the Application has an option, or the annotations of one of its objects do.

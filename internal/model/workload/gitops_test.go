@@ -148,8 +148,7 @@ func TestWhatAnApplicationSaysOfItsLastSync(t *testing.T) {
 	wantEqual(t, application.Failures, []Failure{{Object: web, Message: "denied"}})
 	wantEqual(t, state.LastSync, SyncOperation{Revision: "a,b", Phase: "Failed", Finished: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)})
 	wantEqual(t, state.Revision, "c,d")
-	wantEqual(t, application.Frozen && state.ComparesAfterAdmission && state.SyncsServerSide(nil), true)
-	for _, option := range []string{"ServerSideApply=false", "Prune=false,Replace=true"} {
-		wantEqual(t, state.SyncsServerSide(map[string]string{syncOptionsAnnotation: option}), false)
-	}
+	wantEqual(t, application.Frozen && state.ComparesAfterAdmission, true)
+	wantEqual(t, state.Replaces(nil), false)
+	wantEqual(t, state.Replaces(map[string]string{syncOptionsAnnotation: "Prune=false,Replace=true"}), true)
 }
