@@ -44,6 +44,7 @@ func TestLifecycle(t *testing.T) {
 
 	// Someone who may install only the CRD still gets that.
 	installer := crdInstaller(t, own, ns)
+	installer.Do("install --hold=false --dry-run=server").WantExit(0)
 	installer.Do("install").WantExit(0).WantStdout(crd+" created").WantStderr("you may not install or update the hold", "--hold=false")
 	installer.Do("install --hold").WantExit(2).WantStderr("forbidden")
 	rig.WantEqual(t, "the warnings", installer.Do("install --hold=false").WantExit(0).Stderr, "")
@@ -92,7 +93,7 @@ func TestInstallPrefersV1(t *testing.T) {
 
 func TestInstallSaysWhenItCannotCheckTheHold(t *testing.T) {
 	user, proxy := begin(t).Proxied()
-	proxy.Hook(faultproxy.On("create", "servicescales"), faultproxy.Fail(403))
+	proxy.Hook(faultproxy.HoldProbe, faultproxy.Fail(403))
 	user.Do("install").WantExit(0).WantStderr("cannot check that the change to the hold has taken effect")
 }
 

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -57,7 +58,7 @@ func (e *ProbeError) Unwrap() error { return e.Cause }
 // isHoldAbsent reports whether a probe shows that the hold is not in force, or that there is no CRD for it to serve.
 func (in *Installer) isHoldAbsent(ctx context.Context) bool {
 	isAnswered, err := in.probeHold(ctx)
-	return apierrors.IsNotFound(err) || err == nil && !isAnswered
+	return errors.Is(err, cluster.ErrNotServed) || err == nil && !isAnswered
 }
 
 func (in *Installer) probeHold(ctx context.Context) (isAnswered bool, err error) {
