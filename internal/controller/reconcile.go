@@ -99,13 +99,7 @@ func (t *term) reconcileEach(
 		}
 		t.reportChange(serviceScale, &change)
 		mustRetry = mustRetry || isWorthRetrying(&change)
-		if change.Outcome == apply.Skipped && p.NeedsDeployRecords() {
-			waits = append(waits, recordInterval)
-		}
-		if change.Err == nil && hasExpiry(serviceScale) {
-			// The server that answered may not have thought an expiry due yet.
-			waits = append(waits, time.Second)
-		}
+		waits = append(waits, untilRecheck(&change, serviceScale, p.NeedsDeployRecords()))
 	}
 
 	target := serviceScales[0].Target()
@@ -115,6 +109,18 @@ func (t *term) reconcileEach(
 	}
 	t.failures.Forget(target)
 	return requeue(priorityCount, waits...)
+}
+
+// untilRecheck returns how long to wait before looking for a change that no watch shows. It is zero if none is awaited.
+func untilRecheck(change *apply.Change, serviceScale *workload.ServiceScale, needsDeployRecords bool) time.Duration {
+	switch {
+	case change.Outcome == apply.Skipped && needsDeployRecords:
+		return recordInterval
+	case change.Err == nil && hasExpiry(serviceScale):
+		// The server that answered may not have thought an expiry due yet.
+		return time.Second
+	}
+	return 0
 }
 
 // isMoot reports whether a change failed only because its ServiceScale is gone or replaced, or

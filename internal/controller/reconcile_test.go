@@ -4,10 +4,36 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
+
+func TestAWriteThatWaitsForARecordIsNotCheckedEachSecond(t *testing.T) {
+	expiring := &workload.ServiceScale{}
+	expiring.Spec.TargetRef = v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}
+	expiring.Spec.Intents = map[string]v1alpha1.Intent{"pin": {Replicas: new(int32(5)), ExpiresAt: &metav1.Time{Time: time.Unix(1, 0)}}}
+	for name, tc := range map[string]struct {
+		outcome      apply.Outcome
+		serviceScale *workload.ServiceScale
+		needsRecords bool
+		want         time.Duration
+	}{
+		"nothing is awaited":        {outcome: apply.Scaled, serviceScale: &workload.ServiceScale{}, needsRecords: true},
+		"an expiry may be due":      {outcome: apply.Unchanged, serviceScale: expiring, needsRecords: true, want: time.Second},
+		"withheld for a record":     {outcome: apply.Skipped, serviceScale: &workload.ServiceScale{}, needsRecords: true, want: recordInterval},
+		"the same, after an expiry": {outcome: apply.Skipped, serviceScale: expiring, needsRecords: true, want: recordInterval},
+	} {
+		change := apply.Change{Result: apply.Result{Outcome: tc.outcome}}
+		if got := untilRecheck(&change, tc.serviceScale, tc.needsRecords); got != tc.want {
+			t.Errorf("%s: got %s, want %s", name, got, tc.want)
+		}
+	}
+}
 
 func TestWhichChangesAreTriedAgain(t *testing.T) {
 	for name, tc := range map[string]struct {
