@@ -11,32 +11,35 @@ import (
 // That apply puts back the bound that its manifest has, and leaves the other where the intents have moved it.
 func blockedApply(size *Size) Reset {
 	autoscaler := size.Autoscaler
-	if size.IsHeld {
-		return Reset{}
-	}
-	applier, isKnown := inferApplier(autoscaler)
-	if !isKnown || !applier.isKubectl() || applier.ServerSide {
+	applier, _ := inferApplier(autoscaler)
+	if size.IsHeld || !applier.isKubectl() || applier.ServerSide {
 		return Reset{}
 	}
 	manifest, hasManifest := autoscaler.ApplyRecord.LastApplied(&autoscaler.Meta).(*workload.Autoscaler)
 	if !hasManifest {
 		return Reset{}
 	}
-	stated := manifest.Bounds
-	after := workload.Bounds{Min: cmp.Or(stated.Min, size.Wanted.Min), Max: cmp.Or(stated.Max, size.Wanted.Max)}
-	low, high := after.Range(workload.KindOf(autoscaler.Ref))
-	if low <= high {
-		return Reset{}
-	}
 	missing, maxField, _ := autoscaler.BoundFields()
-	if stated.Min != nil {
+	if manifest.Bounds.Min != nil {
 		missing = maxField
+	}
+	ownLow, ownHigh := rangeAfterApply(manifest, size.Own)
+	low, high := rangeAfterApply(manifest, size.Wanted)
+	isInvalidByIntents := low > high && ownLow <= ownHigh
+	if !isInvalidByIntents || autoscaler.ApplyRecord.AppliedNull(missing) {
+		return Reset{}
 	}
 	const format = "kubectl apply would fail: the autoscaler's manifest has no %s, so an apply gives the bounds %d to %d, which are invalid"
 	return Reset{
 		Timing:      BlocksDeploys,
 		Description: fmt.Sprintf(format, missing, low, high),
-		Remedy:      "state " + missing + " in that manifest, and give each apply the bounds in force",
+		Remedy:      "state " + missing + " in that manifest and deploy it, and follow each deploy with kubectl servicescale apply",
 		IsCertain:   true,
 	}
+}
+
+// rangeAfterApply returns the minimum and the maximum once a manifest has been applied over some bounds.
+func rangeAfterApply(manifest *workload.Autoscaler, live workload.Bounds) (low, high int32) {
+	after := workload.Bounds{Min: cmp.Or(manifest.Bounds.Min, live.Min), Max: cmp.Or(manifest.Bounds.Max, live.Max)}
+	return after.Range(workload.KindOf(manifest.Ref))
 }

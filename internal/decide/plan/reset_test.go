@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,10 +44,16 @@ func appliedByArgoCD(groupKind, spec string) string {
 		groupKind, spec, managedBy("argocd-controller", "Update", ""))
 }
 
+func appliedByKubectl(spec string) string {
+	return `annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"metadata":{"name":"web"},"spec":{` + spec + `}}'}`
+}
+
 // gitOpsScene is deployment/web at 2, adopted, with what deploys it.
 type gitOpsScene struct {
 	// web, hpa and serviceScale are metadata. There is an HPA of 1 to 3 only if hpa is set.
 	web, hpa, serviceScale string
+	// bounds replace those of the HPA.
+	bounds string
 	// intents replace the recorded steady.
 	intents string
 	// isAtOne puts the workload at 1, and its recorded steady too.
@@ -65,7 +72,8 @@ func (s gitOpsScene) view(t *testing.T) (*inventory.Inventory, *workload.Service
 	w.target = decode[*workload.Workload](t, "apps/v1", "Deployment", "{metadata: {name: web, uid: d, "+s.web+"}, spec: {replicas: "+count+"}}")
 	intents := s.intents
 	if s.hpa != "" {
-		w.others = append(w.others, hpa(t, "{metadata: {name: web, "+s.hpa+"}, spec: {"+toWorkload+", minReplicas: 1, maxReplicas: 3}}"))
+		bounds := cmp.Or(s.bounds, "minReplicas: 1, maxReplicas: 3")
+		w.others = append(w.others, hpa(t, "{metadata: {name: web, "+s.hpa+"}, spec: {"+toWorkload+", "+bounds+"}}"))
 	} else if intents == "" {
 		intents = "steady: {replicas: " + count + ", recordedReplicas: " + count + "}"
 	}
@@ -183,6 +191,13 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"the same, with Flux unread":  {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum)}, pin, refused, "state minReplicas in Git"},
 		"the same, under Argo CD":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application("")}}, pin, refused, "would stop deploying"},
 		"the same, with its rule":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application(respects + byManager)}}, pin, silent, ""},
+
+		"kubectl applies no minimum":   {gitOpsScene{hpa: appliedByKubectl(`"maxReplicas":3`)}, pin, refused, "bounds 5 to 3"},
+		"within that maximum":          {gitOpsScene{hpa: appliedByKubectl(`"maxReplicas":3`)}, floor, silent, ""},
+		"above it, under a hold":       {gitOpsScene{hpa: appliedByKubectl(`"maxReplicas":3`), hold: inventory.HoldInForce}, pin, silent, ""},
+		"kubectl applies both bounds":  {gitOpsScene{hpa: appliedByKubectl(`"minReplicas":1,"maxReplicas":3`)}, pin, silent, ""},
+		"its minimum has no value":     {gitOpsScene{hpa: appliedByKubectl(`"minReplicas":null,"maxReplicas":3`)}, pin, silent, ""},
+		"its apply is invalid already": {gitOpsScene{hpa: appliedByKubectl(`"maxReplicas":3`), bounds: "minReplicas: 4, maxReplicas: 10"}, pin, silent, ""},
 
 		"recreated, under a hold":    {gitOpsScene{web: argo, sources: objects{application(recreates)}, hold: inventory.HoldInForce}, pin, refused, "the hold cannot stop; to make it hold, take Force=true out"},
 		"recreated by an annotation": {gitOpsScene{web: recreated(argo), sources: objects{application("")}, hold: inventory.HoldInForce}, pin, warned, "the hold cannot stop"},

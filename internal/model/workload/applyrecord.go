@@ -2,6 +2,7 @@ package workload
 
 import (
 	"slices"
+	"strings"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
@@ -76,4 +77,10 @@ func (r ApplyRecord) LastApplied(of *Meta) Object {
 		DefaultNamespace: of.Namespace,
 	})
 	return object
+}
+
+// AppliedNull reports whether that manifest has a field with no value, which each apply resets to its default.
+// The field's name must occur only once in the kind, as those of an autoscaler's bounds do.
+func (r ApplyRecord) AppliedNull(field string) bool {
+	return strings.Contains(r.lastApplied, `"`+field+`":null`)
 }
