@@ -97,12 +97,38 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 		return Reconciler
 	case fieldOwner == BreakGlass:
 		return BreakGlass
-	case wasStoppedByPerson || !isGivenByHold:
+	case wasStoppedByPerson || !isGivenByHold || c.isOwnedByPerson():
 		return Person
 	case ptr.Equal(c.asked.Value, &live):
 		return Deploy
 	}
 	return Reconciler
+}
+
+// isOwnedByPerson reports whether managedFields name a person as the last to change the count, and no
+// manifest has been changed to it since. The hold never hands the count to a person, so that much can be believed.
+func (c *liveCount) isOwnedByPerson() bool {
+	_, isOwned := c.workload.LastOwner()
+	return isOwned && c.fieldOwnerKind() == Person && !c.isAskedForByKubectl()
+}
+
+// isBreakGlassAfterHold reports whether the count is break-glass's by the record, and has no owner. That is how
+// the lifting of a hold leaves it, if a held deploy had taken its ownership.
+func (c *liveCount) isBreakGlassAfterHold() bool {
+	_, isOwned := c.workload.LastOwner()
+	return !isOwned && c.record.Held && c.record.BreakGlass && c.isAnnotatedWith(c.workload.Replicas)
+}
+
+// isPersonsUnderEarlierHold reports whether a hold that a deleted ServiceScale has left kept a person's count against a
+// deploy. The deploy tool then owns a count that is neither its own nor the nearest in the hold's range.
+func (c *liveCount) isPersonsUnderEarlierHold(fieldOwner WriterKind) bool {
+	hold := c.view.HoldOn(&c.workload.Meta)
+	isOwnedByDeploy := fieldOwner == Deploy || fieldOwner == Cleared
+	if hold == nil || !hold.HasRange() || !isOwnedByDeploy {
+		return false
+	}
+	asked := hold.Asked[workload.ReplicasField]
+	return asked != nil && hold.Clamp(*asked) != c.workload.Replicas
 }
 
 // fieldOwnerKindUnderAutoscaler classifies the manager that last wrote the count of an autoscaled workload. The hold

@@ -2,6 +2,7 @@ package owners
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -17,6 +18,7 @@ func wroteHeld(count string) string { return wrote(count, `,"held":true`) }
 
 func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 	const floor = recorded + ", sale: {atLeast: 8}"
+	ofEarlier := strings.NewReplacer("generation: s/2", "generation: earlier/2").Replace
 	run(t, scenes{
 		"nobody owns the count": {
 			scene{intents: pinned, live: 10, labels: held(10, 10, 2), annotations: wroteHeld("10"), managers: managers{ourMarks}},
@@ -46,6 +48,18 @@ func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 			scene{intents: pinned, live: 10, labels: held(10, 10, 2), annotations: wrote("10", `,"held":true,"breakGlass":true`),
 				managers: managers{ourMarks, kubectlServer}},
 			"BreakGlass"},
+		"the hold has been lifted from that write": {
+			scene{intents: recorded, live: 10, annotations: wrote("10", `,"held":true,"breakGlass":true`), managers: managers{ourMarks}},
+			"BreakGlass"},
+		"a person scales to the count that Git has": {
+			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlScale}},
+			"Person, follows 12"},
+		"a deploy hides a person's count under the hold of an earlier ServiceScale": {
+			scene{intents: pinned, live: 15, labels: held(4, 4, 6), annotations: ofEarlier(wroteHeld("4")), managers: managers{ourMarks, helm}},
+			"Person, raised to 15"},
+		"a deploy within the range of that hold": {
+			scene{intents: pinned, live: 15, labels: held(4, 99, 15), annotations: ofEarlier(wroteHeld("4")), managers: managers{ourMarks, helm}},
+			"Deploy, follows 15"},
 		"the intent has ended, and Git asks for the held count": {
 			scene{intents: recorded, live: 10, labels: held(10, 10, 10), annotations: wroteHeld("10"), managers: managers{ourMarks, kubectlServer}},
 			"at rest, follows 10"},

@@ -59,6 +59,8 @@ func (c *liveCount) setBy() WriterKind {
 		return c.setByUnderHold(fieldOwner)
 	case c.keptAutoscalersCount:
 		return c.fieldOwnerKindUnderAutoscaler()
+	case c.isBreakGlassAfterHold():
+		return BreakGlass
 	case c.isAskedForByKubectl():
 		return Deploy
 	case c.isOwnedByReconciler():
@@ -67,6 +69,8 @@ func (c *liveCount) setBy() WriterKind {
 		return Reconciler
 	case !isLastWriteKnown && c.isAsItWasFound():
 		return Owner
+	case c.isPersonsUnderEarlierHold(fieldOwner):
+		return Person
 	}
 	return fieldOwner
 }
