@@ -80,6 +80,11 @@ func goodStoriesOfHold() map[string]func(*story) {
 		"a deploy leaves a person's count": inOrder(
 			pinnedAt3, scaling(Person, 5), deploying(4, 5), recording(4), withholding(reasonOverwriteWithheld, 3),
 		),
+		"a wait before steady has followed": func(s *story) {
+			inOrder(installHold, adopt, setting(&v1alpha1.Intent{Add: new(int32(2))}, 4), deploying(1, 4), scaling(Person, 3))(s)
+			s.run(Command{Successes: []Success{{"web", s.scale.Generation, 3}}}, func() {})
+			inOrder(recording(1), reconciling(3))(s)
+		},
 		"a deploy during a person's stop":  inOrder(deployDuringStop, recording(3), restart),
 		"a deploy once the hold is lifted": inOrder(pinnedAt3, unpin, unlabel, deploying(4, 4), recording(4), letGo, succeeding(4)),
 		"held bounds":                      inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),

@@ -30,6 +30,8 @@ type ending struct {
 	// load is the number of pods that the HPA's metric asks for.
 	load    int32
 	hasHold bool
+	// admitted holds the count that admission may store in place of one that was sent.
+	admitted map[int32]int32
 }
 
 // endings returns an ending for each ServiceScale that exists at the end.
@@ -39,13 +41,14 @@ func (h *History) endings() (all []ending) {
 	final := h.finalState()
 	for _, scale := range final.where(func(o *Object) bool { return o.Kind == ServiceScale }) {
 		end := ending{
-			state:   final,
-			scale:   scale,
-			target:  final.target(scale.Name),
-			hpa:     final.hpa(scale.Name),
-			now:     h.End,
-			load:    h.Load,
-			hasHold: h.HasHold,
+			state:    final,
+			scale:    scale,
+			target:   final.target(scale.Name),
+			hpa:      final.hpa(scale.Name),
+			now:      h.End,
+			load:     h.Load,
+			hasHold:  h.HasHold,
+			admitted: h.Admitted,
 		}
 		if end.target != nil {
 			end.own = ownershipByUID[end.target.UID]
@@ -232,6 +235,9 @@ func (e *ending) needsOverwrite(want int32) bool {
 	}
 	wasReturnedTo := e.hpa == nil && e.mayReturnTo(current)
 	wasRestarted := e.hpa != nil && want == 0 && isBeyondAutoscaler(e.scale, e.target, e.hpa)
-	undoesPerson := isPersonsCount || wasReturnedTo || wasRestarted
+	// Under the hold, a count that admission has changed cannot be told from a person's. docs/hold.md has that limit.
+	admitted, isChanged := e.admitted[written]
+	wasChangedByAdmission := e.target.IsHeld() && isAnnotated && isChanged && admitted == current
+	undoesPerson := isPersonsCount || wasReturnedTo || wasRestarted || wasChangedByAdmission
 	return lowers && undoesPerson
 }

@@ -80,7 +80,19 @@ func (h *History) allowedCount(scale *Object, count int32, since int64, until Mo
 	// A status comes after that, unless the count is a stop, which is never stored.
 	isCommandsReport := since > beginning
 	mayBeUnstored := isCommandsReport || count == 0
+	if isCommandsReport && h.gaveCountOverHeldDeploy(scale, count, since, until) {
+		return true
+	}
 	return mayBeUnstored && h.gaveOwnersCount(scale, count, since, until)
+}
+
+// gaveCountOverHeldDeploy reports whether the generation gives a count once its recorded steady has followed a held deploy.
+func (h *History) gaveCountOverHeldDeploy(scale *Object, count int32, since int64, until Moment) bool {
+	givesCount := func(asked int32) bool { return gaveCount(withRecordedSteady(scale, asked), count, until.Time) }
+	return h.ever(since, until.Revision, func(live state) bool {
+		target := live.target(scale.Name)
+		return target != nil && slices.ContainsFunc(target.ownershipAfter.wishes.counts, givesCount)
+	})
 }
 
 // gaveOwnersCount reports whether the owners set a count, and the generation gives that count
