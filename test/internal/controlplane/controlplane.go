@@ -34,7 +34,7 @@ type Options struct {
 	FeatureGates string
 
 	// NoMutatingPolicies leaves MutatingAdmissionPolicy off, as Kubernetes 1.34 and 1.35 do by default.
-	// Earlier releases never serve it here, and later ones always do.
+	// Earlier releases never serve it here, and later ones have it turned off.
 	NoMutatingPolicies bool
 
 	// SaveCPU runs each server on one core, with more memory. The same work then takes
@@ -95,11 +95,9 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	if err := p.prepare(opts); err != nil {
 		return err
 	}
-	if !opts.NoMutatingPolicies {
-		p.policyFlags, err = mutatingPolicyFlags(ctx, p.bin)
-		if err != nil {
-			return err
-		}
+	p.policyFlags, err = mutatingPolicyFlags(ctx, p.bin, !opts.NoMutatingPolicies)
+	if err != nil {
+		return err
 	}
 	p.Client, err = kubernetes.NewForConfig(p.Config())
 	if err != nil {

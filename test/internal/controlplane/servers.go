@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 // controllerNames are the controllers that run. Later releases renamed them, but still accept these names.
@@ -77,16 +77,30 @@ func (p *Plane) StartAPIServer(ctx context.Context) error {
 	return server.await(ctx, p.probeAPIServer)
 }
 
-// mutatingPolicyFlags returns the flags that enable MutatingAdmissionPolicy, in the releases where it is beta.
-func mutatingPolicyFlags(ctx context.Context, bin string) ([]string, error) {
-	version, err := exec.CommandContext(ctx, filepath.Join(bin, "kube-apiserver"), "--version").Output()
+// mutatingPolicyFlags returns the flags that turn MutatingAdmissionPolicy on where it is beta, or off where it is stable.
+func mutatingPolicyFlags(ctx context.Context, bin string, isWanted bool) ([]string, error) {
+	output, err := exec.CommandContext(ctx, filepath.Join(bin, "kube-apiserver"), "--version").Output()
 	if err != nil {
 		return nil, fmt.Errorf("asking kube-apiserver for its version: %w", err)
 	}
-	if !regexp.MustCompile(`v1\.3[45]\.`).Match(version) {
-		return nil, nil
+	release, err := version.ParseGeneric(strings.TrimSpace(strings.TrimPrefix(string(output), "Kubernetes")))
+	if err != nil {
+		return nil, fmt.Errorf("reading kube-apiserver's version: %w", err)
 	}
-	return []string{"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"}, nil
+	const betaIn, stableIn = 34, 36
+	const group = "admissionregistration.k8s.io"
+	isStable := release.Minor() >= stableIn
+	isBeta := release.Minor() >= betaIn && !isStable
+	switch {
+	case isBeta && isWanted:
+		return []string{"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=" + group + "/v1beta1=true"}, nil
+	case isStable && !isWanted:
+		return []string{
+			"--disable-admission-plugins=MutatingAdmissionPolicy",
+			"--runtime-config=" + group + "/v1/mutatingadmissionpolicies=false," + group + "/v1/mutatingadmissionpolicybindings=false",
+		}, nil
+	}
+	return nil, nil
 }
 
 // probeAPIServer succeeds once the server is ready and has created the default namespace.
