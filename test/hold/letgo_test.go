@@ -297,6 +297,20 @@ func TestAnEndedPinDoesNotKeepADeployFromRaisingTheSize(t *testing.T) {
 	})
 }
 
+func TestAPersonsCountStaysTheirsWhenTheManifestComesToHaveIt(t *testing.T) {
+	f := newFixture(t)
+	clientSide.deploy(f, plain(2, "app:v1"))
+	f.must("set web --adopt --pin 2")
+	f.must("set web --intent steady --replicas 1")
+	f.Scale(web, 4)
+	clientSide.deploy(f, plain(3, "app:v1"))
+	clientSide.deploy(f, plain(4, "app:v1"))
+
+	f.wantWithheld(f.User, "unset web --intent pin")
+	f.wantWithheld(f.User, "apply web")
+	f.WantReplicas(web, 4)
+}
+
 func TestAnExpiryThatNeedsHelmsRecordIsWarnedOf(t *testing.T) {
 	f := newFixture(t)
 	helm3.deploy(f, plain(1, "app:v1"))

@@ -53,7 +53,7 @@ func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 			"BreakGlass"},
 		"a person scales to the count that Git has": {
 			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlScale}},
-			"Person, follows 12"},
+			"Person, follows 12, raised to 12"},
 		"a deploy hides a person's count under the hold of an earlier ServiceScale": {
 			scene{intents: pinned, live: 15, labels: held(4, 4, 6), annotations: ofEarlier(wroteHeld("4")), managers: managers{ourMarks, helm}},
 			"Person, raised to 15"},

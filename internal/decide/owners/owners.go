@@ -235,7 +235,8 @@ func (c *liveCount) wasRaised(normalSize int32) bool {
 	if !isKnown {
 		before = ptr.Deref(c.serviceScale.Status.DesiredReplicas, 0)
 	}
-	if given, isHeld := c.countGivenByHold(); isHeld {
+	// If the hold would give this very count, that does not show what the person changed it from.
+	if given, isHeld := c.countGivenByHold(); isHeld && given != live {
 		before = given
 	}
 	if live > before {

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
@@ -126,7 +127,9 @@ func (p *Plan) holdToKeep(present *workload.Hold) *workload.Hold {
 	if present == nil || p.liftsHold() {
 		return nil
 	}
-	if !p.withholdsEndOfIntents() {
+	// With no upper limit, such a count would pass for the one that the hold gave a deploy.
+	isPersonsCountAsked := p.SetBy.IsPerson() && ptr.Equal(present.Asked[workload.ReplicasField], &p.Target.Replicas)
+	if !p.withholdsEndOfIntents() || isPersonsCountAsked {
 		return present
 	}
 	kept := *present
