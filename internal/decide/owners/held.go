@@ -88,16 +88,15 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 	wasReturnedToPerson := ptr.Equal(c.record.RaisedTo, &live)
 	staysAsWritten := isGivenByHold || !isKnown || wasReturnedToPerson
 	wasStoppedByPerson := live == 0 && c.workload.AppliedAnnotations().Replicas == workload.StoppedByOther
-	isOwnedByDeploy := fieldOwner == Deploy || fieldOwner == Cleared
 	switch {
-	case c.record.BreakGlass && c.isAnnotatedWith(live) && isOwnedByDeploy:
+	case c.record.BreakGlass && c.isAnnotatedWith(live) && fieldOwner.isDeployTool():
 		// The deploy was held, so it has taken only the ownership of break-glass's count.
 		return BreakGlass
 	case c.isAnnotatedWith(live) && staysAsWritten:
 		return Reconciler
 	case fieldOwner == BreakGlass:
 		return BreakGlass
-	case wasStoppedByPerson || !isGivenByHold || c.isOwnedByPerson():
+	case wasStoppedByPerson || !isGivenByHold || c.isScaledOverStatedSteady():
 		return Person
 	case ptr.Equal(c.asked.Value, &live):
 		return Deploy
@@ -105,11 +104,13 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 	return Reconciler
 }
 
-// isOwnedByPerson reports whether managedFields name a person as the last to change the count, and no
-// manifest has been changed to it since. The hold never hands the count to a person, so that much can be believed.
-func (c *liveCount) isOwnedByPerson() bool {
-	_, isOwned := c.workload.LastOwner()
-	return isOwned && c.fieldOwnerKind() == Person && !c.isAskedForByKubectl()
+// isScaledOverStatedSteady reports whether a person last changed the count, in a way that the hold lets pass, and steady is
+// stated. That steady would lower a count that the manifest happens to have too, while a recorded one follows it.
+func (c *liveCount) isScaledOverStatedSteady() bool {
+	owner, _ := c.workload.LastOwner()
+	passesHold := owner.ViaScale || owner.Manager == "kubectl-edit" || owner.Manager == "kubectl-patch"
+	_, isRecorded := intent.RecordedSteady(c.serviceScale.Spec)
+	return passesHold && !isRecorded && c.fieldOwnerKind() == Person && !c.isAskedForByKubectl()
 }
 
 // isBreakGlassAfterHold reports whether the count is break-glass's by the record, and has no owner. That is how
@@ -123,8 +124,7 @@ func (c *liveCount) isBreakGlassAfterHold() bool {
 // deploy. The deploy tool then owns a count that is neither its own nor the nearest in the hold's range.
 func (c *liveCount) isPersonsUnderEarlierHold(fieldOwner WriterKind) bool {
 	hold := c.view.HoldOn(&c.workload.Meta)
-	isOwnedByDeploy := fieldOwner == Deploy || fieldOwner == Cleared
-	if hold == nil || !hold.HasRange() || !isOwnedByDeploy {
+	if hold == nil || !hold.HasRange() || !fieldOwner.isDeployTool() {
 		return false
 	}
 	asked := hold.Asked[workload.ReplicasField]
@@ -135,8 +135,7 @@ func (c *liveCount) isPersonsUnderEarlierHold(fieldOwner WriterKind) bool {
 // lets no deploy change that count, so a deploy tool that owns it has only hidden the writer, who may be a person.
 func (c *liveCount) fieldOwnerKindUnderAutoscaler() WriterKind {
 	kind := c.fieldOwnerKind()
-	isDeployTool := kind == Deploy || kind == Cleared
-	if isDeployTool && c.view.HoldOn(&c.workload.Meta) != nil {
+	if kind.isDeployTool() && c.view.HoldOn(&c.workload.Meta) != nil {
 		return Person
 	}
 	return kind

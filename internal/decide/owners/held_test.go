@@ -51,9 +51,20 @@ func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 		"the hold has been lifted from that write": {
 			scene{intents: recorded, live: 10, annotations: wrote("10", `,"held":true,"breakGlass":true`), managers: managers{ourMarks}},
 			"BreakGlass"},
-		"a person scales to the count that Git has": {
-			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlScale}},
-			"Person, follows 12, raised to 12"},
+		"and has been put back since": {
+			scene{intents: pinned, live: 10, labels: held(10, 10, 2), annotations: wrote("10", `,"held":true,"breakGlass":true`),
+				managers: managers{ourMarks}},
+			"BreakGlass"},
+		"a person scales to the count that Git has, over a stated steady": {
+			scene{intents: "steady: {replicas: 2}, sale: {atLeast: 8}", live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"),
+				managers: managers{ourMarks, kubectlScale}},
+			"Person, raised to 12"},
+		"Git is corrected to a person's count": {
+			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlScale, flux}},
+			"Deploy, follows 12"},
+		"the hold has given its count to a deploy by an unknown writer": {
+			scene{intents: "steady: {replicas: 2}", live: 8, labels: held(8, 99, 5), annotations: wroteHeld("12"), managers: managers{ourMarks, stranger}},
+			"Reconciler"},
 		"a deploy hides a person's count under the hold of an earlier ServiceScale": {
 			scene{intents: pinned, live: 15, labels: held(4, 4, 6), annotations: ofEarlier(wroteHeld("4")), managers: managers{ourMarks, helm}},
 			"Person, raised to 15"},

@@ -38,7 +38,9 @@ func IsBreakGlass(owner workload.FieldOwner) bool { return owner.Manager == work
 func (k WriterKind) IsPerson() bool { return k == Person || k == BreakGlass }
 
 // IsForeign reports whether the count was written over the count that the intents gave.
-func (k WriterKind) IsForeign() bool { return k.IsPerson() || k == Deploy || k == Cleared }
+func (k WriterKind) IsForeign() bool { return k.IsPerson() || k.isDeployTool() }
+
+func (k WriterKind) isDeployTool() bool { return k == Deploy || k == Cleared }
 
 // setBy says whose wish the live count is. It tries the reconciler's own records first, and the first case
 // that fits decides. If none fits, it returns the kind of the field manager that owns spec.replicas.
@@ -55,12 +57,12 @@ func (c *liveCount) setBy() WriterKind {
 	case c.recreated:
 		// No intent was written for this workload, so its count is not lowered without permission.
 		return Person
+	case c.isBreakGlassAfterHold():
+		return BreakGlass
 	case c.hold != nil:
 		return c.setByUnderHold(fieldOwner)
 	case c.keptAutoscalersCount:
 		return c.fieldOwnerKindUnderAutoscaler()
-	case c.isBreakGlassAfterHold():
-		return BreakGlass
 	case c.isAskedForByKubectl():
 		return Deploy
 	case c.isOwnedByReconciler():

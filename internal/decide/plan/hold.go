@@ -127,7 +127,7 @@ func (p *Plan) holdToKeep(present *workload.Hold) *workload.Hold {
 	if present == nil || p.liftsHold() {
 		return nil
 	}
-	// With no upper limit, such a count would pass for the one that the hold gave a deploy.
+	// A person's count that the manifest has too keeps the upper limit. Without one it would pass for the deploy's own.
 	isPersonsCountAsked := p.SetBy.IsPerson() && ptr.Equal(present.Asked[workload.ReplicasField], &p.Target.Replicas)
 	if !p.withholdsEndOfIntents() || isPersonsCountAsked {
 		return present

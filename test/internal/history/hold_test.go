@@ -70,6 +70,24 @@ func restart(s *story) {
 	s.run(command, func() { s.store("pin", pin(1)); s.reconcile(1) })
 }
 
+// waitingAfterHeldDeploy has a deploy ask for 1 under an add of 2, a person scale to a count, and a wait report that count.
+func waitingAfterHeldDeploy(count int32) func(*story) {
+	return func(s *story) {
+		inOrder(installHold, adopt, setting(&v1alpha1.Intent{Add: new(int32(2))}, 4), deploying(1, 4), scaling(Person, count))(s)
+		s.run(Command{Successes: []Success{{"web", s.scale.Generation, count}}}, func() {})
+	}
+}
+
+// admitting4As3 has admission store 3 for a held pin of 4, which then becomes a pin of 2.
+func admitting4As3(s *story) {
+	pinnedAt3(s)
+	s.Admitted = map[int32]int32{4: 3}
+	s.set("pin", pin(4))
+	s.target.Annotations = map[string]string{v1alpha1.GenerationAnnotation: s.scale.stamp(), v1alpha1.ReplicasAnnotation: "4"}
+	s.putByProduct(s.target)
+	s.set("pin", pin(2))
+}
+
 func goodStoriesOfHold() map[string]func(*story) {
 	return map[string]func(*story){
 		"a held deploy":              inOrder(pinnedAt3, deploying(4, 3), recording(4), reconciling(3), giveBack, letGo),
@@ -80,14 +98,11 @@ func goodStoriesOfHold() map[string]func(*story) {
 		"a deploy leaves a person's count": inOrder(
 			pinnedAt3, scaling(Person, 5), deploying(4, 5), recording(4), withholding(reasonOverwriteWithheld, 3),
 		),
-		"a wait before steady has followed": func(s *story) {
-			inOrder(installHold, adopt, setting(&v1alpha1.Intent{Add: new(int32(2))}, 4), deploying(1, 4), scaling(Person, 3))(s)
-			s.run(Command{Successes: []Success{{"web", s.scale.Generation, 3}}}, func() {})
-			inOrder(recording(1), reconciling(3))(s)
-		},
-		"a deploy during a person's stop":  inOrder(deployDuringStop, recording(3), restart),
-		"a deploy once the hold is lifted": inOrder(pinnedAt3, unpin, unlabel, deploying(4, 4), recording(4), letGo, succeeding(4)),
-		"held bounds":                      inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
+		"a wait before steady has followed": inOrder(waitingAfterHeldDeploy(3), recording(1), reconciling(3)),
+		"admission changes a held count":    inOrder(admitting4As3, withholding(reasonOverwriteWithheld, 2)),
+		"a deploy during a person's stop":   inOrder(deployDuringStop, recording(3), restart),
+		"a deploy once the hold is lifted":  inOrder(pinnedAt3, unpin, unlabel, deploying(4, 4), recording(4), letGo, succeeding(4)),
+		"held bounds":                       inOrder(heldHPA, deployingBounds(Bounds{2, 6}, Bounds{3, 6}), unflooring(Bounds{2, 6})),
 	}
 }
 
@@ -107,6 +122,10 @@ func breachesOfHold() []breach {
 		{"a deploy resizes an autoscaled workload", DeploysHeld, "its autoscaler's 3", inOrder(heldHPA, deploying(4, 4))},
 		{"a pin ends without its label", DeploysHeld, "held=false", inOrder(adopt, holding(3), installHold)},
 		{"a label promises a hold that is not there", DeploysHeld, "has no hold", inOrder(pinnedAt3, removeHold)},
+		{"a wait reports a count that no deploy gives", SucceededTrue, "was not so", waitingAfterHeldDeploy(5)},
+		{"a held count is withheld for no cause", Converges, "nothing keeps it", inOrder(
+			pinnedAt3, func(s *story) { s.set("pin", pin(2)) }, withholding(reasonOverwriteWithheld, 2),
+		)},
 		{"a held deploy's count is lost", LeftAtRest, "a held deploy's [4]", inOrder(pinnedAt3, deploying(4, 3), giveBack)},
 		{"a deploy during a person's stop is lost", LeftAtRest, "a held deploy's [3]", inOrder(deployDuringStop, restart)},
 		{"steady follows the held count", LeftAtRest, "did not ask for", inOrder(
