@@ -303,10 +303,10 @@ func TestAPersonsCountStaysTheirsWhenTheManifestComesToHaveIt(t *testing.T) {
 	f.must("set web --adopt --pin 2")
 	f.must("set web --intent steady --replicas 1")
 	f.Scale(web, 4)
+	f.wantWithheld(f.User, "unset web --intent pin")
+
 	clientSide.deploy(f, plain(3, "app:v1"))
 	clientSide.deploy(f, plain(4, "app:v1"))
-
-	f.wantWithheld(f.User, "unset web --intent pin")
 	f.wantWithheld(f.User, "apply web")
 	f.WantReplicas(web, 4)
 }

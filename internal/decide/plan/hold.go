@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
@@ -127,9 +126,10 @@ func (p *Plan) holdToKeep(present *workload.Hold) *workload.Hold {
 	if present == nil || p.liftsHold() {
 		return nil
 	}
-	// A person's count that the manifest has too keeps the upper limit. Without one it would pass for the deploy's own.
-	isPersonsCountAsked := p.SetBy.IsPerson() && ptr.Equal(present.Asked[workload.ReplicasField], &p.Target.Replicas)
-	if !p.withholdsEndOfIntents() || isPersonsCountAsked {
+	// A stated steady would undo a deploy's raise anyway, and would lower a person's count that a deploy asked for too.
+	steady, hasSteady := p.ServiceScale.Spec.Intents[v1alpha1.IntentSteady]
+	enforcesSteady := hasSteady && !intent.IsRecorded(steady) && p.BoundsPlan == nil
+	if !p.withholdsEndOfIntents() || enforcesSteady {
 		return present
 	}
 	kept := *present
