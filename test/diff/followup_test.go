@@ -74,7 +74,7 @@ func TestBoundsThatTheServerRejects(t *testing.T) {
 	ns := cluster.Parallel(t)
 	chart := workload("Deployment", "web", "") + hpa("maxReplicas: 10")
 	kubectl.apply(ns, chart).WantExit(0)
-	ns.Do("set web --adopt --intent failover-west --pin 20").WantExit(0)
+	ns.Do("set web --adopt --intent failover-west --pin 20 --allow-reset").WantExit(0)
 	if cluster.HasHold() {
 		wantOne(t, ns.User, chart, diff.Unchanged, "maxReplicas: 10, but intent failover-west holds it at 20")
 		kubectl.apply(ns, chart).WantExit(0)

@@ -180,12 +180,12 @@ func TestFindings(t *testing.T) {
 		"Flux will reset a steady's bounds": {func(t *testing.T, ns *rig.Namespace) {
 			applyAsFlux(t, ns, nil)
 			createCaptured(t, ns, "flux-pin-will-be-reset")
-			ns.Apply(strings.Replace(hpaWithoutMinimum(t, ns), `"maxReplicas"`, `"minReplicas":1,"maxReplicas"`, 1), asFlux...)
+			ns.Apply(strings.Replace(hpaWithoutMinimum(t, fluxLabels(ns)), `"maxReplicas"`, `"minReplicas":1,"maxReplicas"`, 1), asFlux...)
 			ns.Do("set web --adopt --intent steady --replicas 2 --allow-reset").WantExit(0)
 		}, found{inspect.CodeIntentWillBeReset}, "resets the bounds of its autoscaler every 10m"},
 		"Flux fails on the HPA": {func(t *testing.T, ns *rig.Namespace) {
 			applyAsFlux(t, ns, nil)
-			ns.Apply(hpaWithoutMinimum(t, ns), asFlux...)
+			ns.Apply(hpaWithoutMinimum(t, fluxLabels(ns)), asFlux...)
 			createCaptured(t, ns, "flux-pin-blocks-kustomization")
 		}, found{inspect.CodeDeployBlocked}, "dry-run failed"},
 		"a ScaledObject that is paused and not ready": {func(_ *testing.T, ns *rig.Namespace) {

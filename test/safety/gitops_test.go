@@ -81,12 +81,12 @@ func applyAsFlux(t *testing.T, ns *rig.Namespace, replicas *int32) {
 	ns.Apply(toJSON(t, deployment), asFlux...)
 }
 
-// hpaWithoutMinimum returns the manifest of an HPA of up to 3 that asks for one pod, as Flux applies it.
-func hpaWithoutMinimum(t *testing.T, ns *rig.Namespace) string {
+// hpaWithoutMinimum returns the manifest of an HPA of up to 3 that asks for one pod.
+func hpaWithoutMinimum(t *testing.T, labels map[string]string) string {
 	t.Helper()
 	hpa := rig.LoadedHPA("web", 1, 3, 1)
 	hpa.TypeMeta = metav1.TypeMeta{APIVersion: "autoscaling/v2", Kind: "HorizontalPodAutoscaler"}
-	hpa.Labels = fluxLabels(ns)
+	hpa.Labels = labels
 	hpa.Spec.MinReplicas = nil
 	return toJSON(t, hpa)
 }
@@ -196,7 +196,7 @@ func TestNobodyWritesBoundsThatStopAKustomizationWithoutConsent(t *testing.T) {
 	cluster.NeedsNoHold(t)
 	ns := cluster.Parallel(t)
 	applyAsFlux(t, ns, nil)
-	ns.Apply(hpaWithoutMinimum(t, ns), asFlux...)
+	ns.Apply(hpaWithoutMinimum(t, fluxLabels(ns)), asFlux...)
 	createCaptured(t, ns, "flux-ignore-holds-pin")
 	ns.Do("adopt web").WantExit(0)
 	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "would stop deploying", "state minReplicas in Git")
@@ -205,13 +205,13 @@ func TestNobodyWritesBoundsThatStopAKustomizationWithoutConsent(t *testing.T) {
 	ns.Patch("servicescale/web", `{"spec":{"intents":{"sale":{"atLeast":5}}}}`)
 	waitForReason(t, ns, resetWithheld)
 	rig.WantEqual(t, "maximum", rig.Get[autoscalingv2.HorizontalPodAutoscaler](ns, "hpa/web").Spec.MaxReplicas, 3)
-	ns.Apply(hpaWithoutMinimum(t, ns), asFlux...)
+	ns.Apply(hpaWithoutMinimum(t, fluxLabels(ns)), asFlux...)
 
 	ns.Do("set web --intent sale --at-least 5 --allow-reset --reconcile=false").WantExit(0)
 	ns.WaitReplicas(web, 5)
 	ns.AwaitFindings(inspect.CodeDeployBlocked)
 	dryRun := append([]string{"apply", "--validate=false", "--dry-run=server", "-f", "-"}, asFlux...)
-	ns.WithStdin(hpaWithoutMinimum(t, ns)).Kubectl(dryRun...).WantExit(1).WantStderr("must be greater than or equal to")
+	ns.WithStdin(hpaWithoutMinimum(t, fluxLabels(ns))).Kubectl(dryRun...).WantExit(1).WantStderr("must be greater than or equal to")
 }
 
 func TestTheControllerReadsAnApplicationBeforeItWouldStopItsSyncs(t *testing.T) {
@@ -239,8 +239,7 @@ func TestBoundsThatKubectlCouldNotApplyOverAreSkipped(t *testing.T) {
 	cluster.NeedsNoHold(t)
 	ns := cluster.Parallel(t)
 	ns.ApplyDeployment(nil)
-	const hpa = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, " +
-		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}}"
+	hpa := hpaWithoutMinimum(t, nil)
 	ns.Apply(hpa)
 	ns.Do("adopt web").WantExit(0)
 	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "kubectl apply would fail", "state minReplicas")
