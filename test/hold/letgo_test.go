@@ -298,17 +298,26 @@ func TestAnEndedPinDoesNotKeepADeployFromRaisingTheSize(t *testing.T) {
 }
 
 func TestAPersonsCountStaysTheirsWhenTheManifestComesToHaveIt(t *testing.T) {
-	f := newFixture(t)
-	clientSide.deploy(f, plain(2, "app:v1"))
-	f.must("set web --adopt --pin 2")
-	f.must("set web --intent steady --replicas 1")
-	f.Scale(web, 4)
-	f.wantWithheld(f.User, "unset web --intent pin")
-
-	clientSide.deploy(f, plain(3, "app:v1"))
-	clientSide.deploy(f, plain(4, "app:v1"))
-	f.wantWithheld(f.User, "apply web")
-	f.WantReplicas(web, 4)
+	t.Parallel()
+	deploy := func(f *fixture) {
+		clientSide.deploy(f, plain(3, "app:v1"))
+		clientSide.deploy(f, plain(4, "app:v1"))
+	}
+	unset := func(f *fixture) { f.wantWithheld(f.User, "unset web --intent pin") }
+	for name, steps := range map[string][]func(*fixture){"before the end": {deploy, unset}, "after the end": {unset, deploy}} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			clientSide.deploy(f, plain(2, "app:v1"))
+			f.must("set web --adopt --pin 2")
+			f.must("set web --intent steady --replicas 1")
+			f.Scale(web, 4)
+			for _, step := range steps {
+				step(f)
+			}
+			f.wantWithheld(f.User, "apply web")
+			f.WantReplicas(web, 4)
+		})
+	}
 }
 
 func TestAnExpiryThatNeedsHelmsRecordIsWarnedOf(t *testing.T) {

@@ -96,7 +96,7 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 		return Reconciler
 	case fieldOwner == BreakGlass:
 		return BreakGlass
-	case wasStoppedByPerson || !isGivenByHold || c.isScaledOverStatedSteady():
+	case wasStoppedByPerson || !isGivenByHold || c.isScaledByHand():
 		return Person
 	case ptr.Equal(c.asked.Value, &live):
 		return Deploy
@@ -104,13 +104,20 @@ func (c *liveCount) setByUnderHold(fieldOwner WriterKind) WriterKind {
 	return Reconciler
 }
 
-// isScaledOverStatedSteady reports whether a person last changed the count, in a way that the hold lets pass, and steady is
-// stated. That steady would lower a count that the manifest happens to have too, while a recorded one follows it.
-func (c *liveCount) isScaledOverStatedSteady() bool {
-	owner, _ := c.workload.LastOwner()
+// isScaledByHand reports whether a person last changed a count that the hold would also have given a deploy.
+// If a recorded steady is about to follow the owners to that very count, it is theirs instead.
+func (c *liveCount) isScaledByHand() bool {
+	w := c.workload
+	if ptr.Equal(c.asked.Value, &w.Replicas) || c.isAskedForByKubectl() {
+		return false
+	}
+	owner, isOwned := w.LastOwner()
+	if !isOwned {
+		// A scale of a count that nobody owns records no writer, while a deploy that had lowered it would own it.
+		return w.HasManagedFields && w.Replicas < ptr.Deref(c.record.RaisedTo, 0)
+	}
 	passesHold := owner.ViaScale || owner.Manager == "kubectl-edit" || owner.Manager == "kubectl-patch"
-	_, isRecorded := intent.RecordedSteady(c.serviceScale.Spec)
-	return passesHold && !isRecorded && c.fieldOwnerKind() == Person && !c.isAskedForByKubectl()
+	return passesHold && c.fieldOwnerKind() == Person
 }
 
 // isBreakGlassAfterHold reports whether the count is break-glass's by the record, and has no owner. That is how

@@ -18,6 +18,7 @@ func wroteHeld(count string) string { return wrote(count, `,"held":true`) }
 
 func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 	const floor = recorded + ", sale: {atLeast: 8}"
+	raisedTo12 := wrote("12", `,"held":true,"raisedTo":12`)
 	ofEarlier := strings.NewReplacer("generation: s/2", "generation: earlier/2").Replace
 	run(t, scenes{
 		"nobody owns the count": {
@@ -59,6 +60,12 @@ func TestWhoseCountItIsUnderTheHold(t *testing.T) {
 			scene{intents: "steady: {replicas: 2}, sale: {atLeast: 8}", live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"),
 				managers: managers{ourMarks, kubectlScale}},
 			"Person, raised to 12"},
+		"a person takes their raise back to the floor": {
+			scene{intents: floor, live: 8, labels: held(8, 99, 2), annotations: raisedTo12, managers: managers{ourMarks, kubectlScale}},
+			"Person, raised to 8"},
+		"the same, with no writer on record": {
+			scene{intents: floor, live: 8, labels: held(8, 99, 2), annotations: raisedTo12, managers: managers{ourMarks}},
+			"Person, raised to 8"},
 		"Git is corrected to a person's count": {
 			scene{intents: floor, live: 12, labels: held(8, 99, 12), annotations: wroteHeld("8"), managers: managers{ourMarks, kubectlScale, flux}},
 			"Deploy, follows 12"},

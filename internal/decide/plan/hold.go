@@ -126,10 +126,11 @@ func (p *Plan) holdToKeep(present *workload.Hold) *workload.Hold {
 	if present == nil || p.liftsHold() {
 		return nil
 	}
-	// A stated steady would undo a deploy's raise anyway, and would lower a person's count that a deploy asked for too.
+	// With no upper limit, a person's count would pass for that of a deploy which asks for the same, and a stated steady would lower it.
 	steady, hasSteady := p.ServiceScale.Spec.Intents[v1alpha1.IntentSteady]
 	enforcesSteady := hasSteady && !intent.IsRecorded(steady) && p.BoundsPlan == nil
-	if !p.withholdsEndOfIntents() || enforcesSteady {
+	protectsPersonsCount := enforcesSteady && p.SetBy.IsPerson()
+	if !p.withholdsEndOfIntents() || protectsPersonsCount {
 		return present
 	}
 	kept := *present
