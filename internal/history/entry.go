@@ -37,13 +37,15 @@ type Entry struct {
 	To   *int32 `json:"to,omitempty"`
 	// Ready is set for Counts, if it is known.
 	Ready *int32 `json:"ready,omitempty"`
+	// Bounds is set for Bounds, and for a Scaled that followed from them.
+	Bounds *BoundsChange `json:"bounds,omitempty"`
 	// Action is set for Intent and Finding, and with the Intent that was behind a Scaled.
 	Action Action `json:"action,omitempty"`
 	// Intent is as it was set, or as it was when it was removed.
 	Intent *Intent `json:"intent,omitempty"`
 	// Previous is the intent that was replaced.
 	Previous *v1alpha1.Intent `json:"previous,omitempty"`
-	// Writer is set for Scaled, Created, Deleted and Intent.
+	// Writer is set for Scaled, Bounds, Created, Deleted and Intent.
 	Writer  *writer.Writer   `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 
@@ -79,6 +81,7 @@ type Type string
 // The changes.
 const (
 	TypeScaled  Type = "Scaled"
+	TypeBounds  Type = "Bounds"
 	TypeIntent  Type = "Intent"
 	TypeFinding Type = "Finding"
 	TypeGap     Type = "Gap"
@@ -177,9 +180,14 @@ func (e *Entry) IsChange() bool {
 	return e.IsWrite() || e.Type == TypeFinding || e.Type == TypeGap
 }
 
-// IsWrite reports whether the entry is a scale, an edit of an intent, a creation or a deletion. Each of those has a Writer.
+// IsWrite reports whether the entry is a write of a count, of an autoscaler's bounds or of an intent. Each of those has a Writer.
 func (e *Entry) IsWrite() bool {
-	return e.Type == TypeScaled || e.Type == TypeIntent || e.Type == TypeCreated || e.Type == TypeDeleted
+	return e.IsWriteOfCount() || e.Type == TypeBounds || e.Type == TypeIntent
+}
+
+// IsWriteOfCount reports whether the entry is a scale, a creation or a deletion.
+func (e *Entry) IsWriteOfCount() bool {
+	return e.Type == TypeScaled || e.Type == TypeCreated || e.Type == TypeDeleted
 }
 
 // Wrapped returns a copy of an entry from before a watch, as a Past entry dated now. Was and At keep its type and time.

@@ -77,6 +77,7 @@ var requiredFields = map[Type][]string{
 	TypeRecording:  {"version"},
 	TypeEnd:        {},
 	TypeScaled:     {"target", "from", "to", "writer"},
+	TypeBounds:     {"target", "bounds", "writer"},
 	TypeCreated:    {"target", "writer"},
 	TypeDeleted:    {"target", "writer"},
 	TypeIntent:     {"target", "action", "intent", "writer"},
@@ -117,6 +118,8 @@ func (e *Entry) has(field string) bool {
 	switch field {
 	case "action":
 		return e.Action != ""
+	case "bounds":
+		return e.Bounds != nil
 	case "finding":
 		return e.Finding != nil
 	case "from":

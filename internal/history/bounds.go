@@ -1,0 +1,38 @@
+package history
+
+import (
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// BoundsChange is a change of an autoscaler's minimum or maximum.
+type BoundsChange struct {
+	// Autoscaler is its title, such as "HPA web".
+	Autoscaler string `json:"autoscaler"`
+	// From is nil if the earlier bounds are not known.
+	From *Range `json:"from,omitempty"`
+	To   Range  `json:"to"`
+}
+
+// Range is an autoscaler's bounds, with defaults filled in. A bound that the source does not show is nil.
+type Range struct {
+	Min *int32 `json:"min,omitempty"`
+	Max *int32 `json:"max,omitempty"`
+}
+
+// RangeOf returns an autoscaler's bounds.
+func RangeOf(autoscaler *workload.Autoscaler) Range {
+	return Range{Min: new(autoscaler.Min), Max: new(autoscaler.Max)}
+}
+
+// Autoscaler returns the HPA or the ScaledObject of an entry that has Bounds.
+func (e *Entry) Autoscaler() workload.Ref {
+	title := e.Bounds.Autoscaler
+	kind := workload.HPAKind
+	if strings.Contains(title, " "+workload.ScaledObjectKind.Name+" ") {
+		kind = workload.ScaledObjectKind
+	}
+	name := title[strings.LastIndex(title, " ")+1:]
+	return workload.Ref{Group: kind.Group, Kind: kind.Name, Namespace: e.Namespace, Name: name}
+}
