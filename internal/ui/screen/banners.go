@@ -20,7 +20,7 @@ func (m *model) banners() []string {
 	}
 	if lost := withStatus(m.frame, history.StatusLost); len(lost) > 0 {
 		alarm := palette.Red.Reverse(true).Bold(true)
-		lines = append(lines, alarm.Render(fit(describeLostClusters(lost, m.zone), m.width)))
+		lines = append(lines, alarm.Render(fit(m.describeLostClusters(lost), m.width)))
 	}
 	if reasons := m.whyPartial(); len(reasons) > 0 {
 		label := palette.Yellow.Bold(true).Render(" Partial: ")
@@ -30,13 +30,13 @@ func (m *model) banners() []string {
 }
 
 // describeLostClusters says, escaped, when and why one cluster was lost, or names several.
-func describeLostClusters(lost []*history.Entry, zone *time.Location) string {
+func (m *model) describeLostClusters(lost []*history.Entry) string {
 	if len(lost) > 1 {
-		return " Lost, retrying: " + contextsOf(lost)
+		return " Lost, retrying: " + m.contextsOf(lost)
 	}
-	cluster := cmp.Or(lost[0].Context, "the cluster")
-	since := lost[0].Time.In(zone).Format(time.TimeOnly)
-	return text.Line(fmt.Sprintf(" Lost %s at %s, retrying: %s", cluster, since, lost[0].Message))
+	cluster := cmp.Or(m.contextsOf(lost), "the cluster")
+	since := lost[0].Time.In(m.zone).Format(time.TimeOnly)
+	return fmt.Sprintf(" Lost %s at %s, retrying: %s", cluster, since, text.Line(lost[0].Message))
 }
 
 // whyPartial returns the reasons why the screen may be missing something.
@@ -44,7 +44,7 @@ func (m *model) whyPartial() []string {
 	reasons := slices.Clone(m.notes)
 	connecting := withStatus(m.frame, history.StatusConnecting)
 	if len(connecting) > 0 && len(m.frame.Connections) > 1 {
-		reasons = append(reasons, "no answer yet from "+contextsOf(connecting))
+		reasons = append(reasons, "no answer yet from "+m.contextsOf(connecting))
 	}
 	if m.frame.Replay != nil && m.frame.Replay.CutLines > 0 {
 		reasons = append(reasons, "the recording was cut off mid-line")
@@ -52,13 +52,15 @@ func (m *model) whyPartial() []string {
 	return append(reasons, describeUnread(m.frame)...)
 }
 
-// contextsOf lists the contexts of some connections, escaped.
-func contextsOf(connections []*history.Entry) string {
+// contextsOf lists the contexts of some connections, escaped, and shortened so that several fit a banner.
+func (m *model) contextsOf(connections []*history.Entry) string {
+	const narrowest = 12
+	width := max(m.width/2/len(connections), narrowest)
 	names := make([]string, len(connections))
 	for i, connection := range connections {
-		names[i] = connection.Context
+		names[i] = m.names.contexts.shorten(connection.Context, width)
 	}
-	return text.Line(text.List(names))
+	return text.List(names)
 }
 
 // describeUnread returns "pods and events: forbidden" for each reason why a resource could not be read.

@@ -109,7 +109,7 @@ func TestALaneHasValuesWhereTheyFit(t *testing.T) {
 			for _, second := range tc.seconds {
 				writer.changes = append(writer.changes, scaledAtSecond(second, 20).Change)
 			}
-			drawn := writer.draw(secondsAxis(8), 0, palette.Plain)
+			drawn := writer.draw(secondsAxis(8), "", palette.Plain)
 			if got := strings.TrimSpace(ansi.Strip(drawn)); got != tc.want {
 				t.Errorf("got %s, want %s", got, tc.want)
 			}

@@ -1,8 +1,7 @@
 package screen
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -86,22 +85,16 @@ func (c *confirmation) press(msg tea.KeyPressMsg, room size) (dialog, tea.Cmd) {
 	return c, nil
 }
 
+// view lets the names scroll with the result, since in a small box they may leave it no room.
 func (c *confirmation) view(room size) box {
 	width := insideBox(room).width
-	cluster := palette.Bold.Render(c.clusterName())
-	namespace := palette.Bold.Render(text.Line(c.request.on.Namespace))
+	title := text.Line(c.request.String())
 	return box{
-		title:  text.Line(c.request.String()),
-		head:   linesOf(fmt.Sprintf("Cluster %s, namespace %s", cluster, namespace), width),
-		body:   c.bodyLines(width),
+		title:  title,
+		body:   slices.Concat(overflowOfTitle(title, width), placeLines(c.request.on, width), c.bodyLines(width)),
 		foot:   c.footLines(width),
 		offset: c.offset,
 	}
-}
-
-// clusterName returns the context that would be written to, escaped.
-func (c *confirmation) clusterName() string {
-	return text.Line(cmp.Or(c.request.on.Context, "(no context)"))
 }
 
 // bodyLines shows the result, or else what is awaited.
@@ -120,7 +113,7 @@ func (c *confirmation) bodyLines(width int) []string {
 func (c *confirmation) footLines(width int) []string {
 	switch {
 	case c.isAsking():
-		question := "Go ahead on " + c.clusterName() + "? [y/n]"
+		question := "Go ahead on " + clusterName(c.request.on) + "? [y/n]"
 		if c.request.agreed != "" {
 			question = "The plan has changed. " + question
 		}

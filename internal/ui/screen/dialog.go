@@ -52,6 +52,17 @@ func insideBox(room size) size {
 	return size{width: min(room.width-2*boxSideWidth, widest), height: room.height - boxBorderHeight}
 }
 
+// titlePadding is the space on either side of a box's title.
+const titlePadding = 2
+
+// overflowOfTitle returns a title as lines of a width, if the border of a box that wide would cut it.
+func overflowOfTitle(title string, width int) []string {
+	if ansi.StringWidth(title) <= width-titlePadding {
+		return nil
+	}
+	return linesOf(title, width)
+}
+
 // lastOffset returns how far the body can scroll, which is the number of lines that do not fit.
 func (b box) lastOffset(room size) int {
 	height := len(b.head) + len(b.body) + len(b.foot)
@@ -77,7 +88,6 @@ func (b box) draw(room size) []string {
 	}
 	lines := strings.Split(boxStyle.Render(strings.Join(content, "\n")), "\n")
 
-	const titlePadding = 2
 	title := " " + clip(b.title, width-titlePadding) + " "
 	lines[0] = drawOver(lines[0], boxSideWidth, palette.Bold.Render(title))
 	if offset < lastOffset {

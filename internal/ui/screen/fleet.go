@@ -20,6 +20,7 @@ type fleet struct {
 	keys  *keyMap
 	zone  *time.Location
 	frame *Frame
+	names *places
 
 	filter textinput.Model
 	// namespace is empty for all namespaces.
@@ -55,8 +56,8 @@ func (c *fleetCounts) add(row *Row) {
 	}
 }
 
-func newFleet(keys *keyMap, zone *time.Location) *fleet {
-	return &fleet{keys: keys, zone: zone, frame: &Frame{}, filter: newInput(" /")}
+func newFleet(keys *keyMap, names *places, zone *time.Location) *fleet {
+	return &fleet{keys: keys, names: names, zone: zone, frame: &Frame{}, filter: newInput(" /")}
 }
 
 func (f *fleet) isTyping() bool { return f.filter.Focused() }
@@ -87,10 +88,6 @@ func (f *fleet) showOnlyNamespace(namespace string) {
 	f.applyFilters()
 }
 
-func (f *fleet) showsNamespace(namespace string) bool {
-	return f.namespace == "" || f.namespace == namespace
-}
-
 // filterWords returns the words of the filter, in lower case.
 func (f *fleet) filterWords() []string {
 	return strings.Fields(strings.ToLower(f.filter.Value()))
@@ -100,10 +97,10 @@ func (f *fleet) filterWords() []string {
 func (f *fleet) applyFilters() {
 	f.rows = f.rows[:0]
 	f.counts = fleetCounts{}
-	f.shape = tableShape{manyContexts: len(f.frame.Connections) > 1}
+	f.shape = tableShape{}
 	words := f.filterWords()
 	for _, row := range f.frame.Rows {
-		if !f.showsNamespace(row.Namespace) {
+		if !isInNamespace(row.Namespace, f.namespace) {
 			continue
 		}
 		f.counts.add(row)

@@ -60,8 +60,8 @@ func (f *fleet) view() []string {
 // table draws the title, the headings and the rows that are in view.
 func (f *fleet) table() []string {
 	height := f.tableHeight()
-	columns := f.shape.columns(f.width)
-	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns)}
+	columns := f.shape.columns(f.names, f.width)
+	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns, gutter)}
 	if len(f.rows) == 0 {
 		lines = append(lines, spaces(gutter)+f.whyEmpty())
 	}
@@ -124,9 +124,9 @@ func (f *fleet) preview() []string {
 	}
 	var intents string
 	if len(row.Report.Intents) > 0 {
-		intents = clip(render.ShortIntents(row.Report.Intents), f.width/2)
+		intents = clip(render.ShortIntents(row.Report.Intents), f.width*2/5)
 	}
-	title := rule(palette.Bold.Render(text.Line(row.String())), intents, f.width)
+	title := rule(f.names.title(row.Key, roomInRule(intents, f.width)), intents, f.width)
 
 	const margins = 2
 	lines := wrapAtSpaces(text.Line(previewSentence(row, f.frame.Time)), f.width-margins)
@@ -155,13 +155,14 @@ func previewSentence(row *Row, now time.Time) string {
 // changes lists the latest changes of the workloads that pass the filters, newest first. Gaps are always listed.
 func (f *fleet) changes(room int) []string {
 	passesFilters := f.changeFilter()
+	label := f.names.labelColumns(f.width)
 	var lines []string
 	for _, change := range slices.Backward(f.frame.Recent) {
 		if len(lines) == room {
 			break
 		}
 		if change.Type == history.TypeGap || passesFilters(change) {
-			lines = append(lines, changeLine(change, f.shape.label(change.Key(), f.width), f.zone))
+			lines = append(lines, changeLine(change, cellsOf(change.Key(), label), f.zone))
 		}
 	}
 	if len(lines) == 0 {
@@ -174,7 +175,7 @@ func (f *fleet) changes(room int) []string {
 // namespace, the changes of workloads that have gone pass too.
 func (f *fleet) changeFilter() func(*history.Entry) bool {
 	if len(f.filterWords()) == 0 && !f.problemsOnly {
-		return func(change *history.Entry) bool { return f.showsNamespace(change.Namespace) }
+		return func(change *history.Entry) bool { return isInNamespace(change.Namespace, f.namespace) }
 	}
 	hasRow := map[history.Key]bool{}
 	for _, row := range f.rows {

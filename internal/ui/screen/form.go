@@ -208,6 +208,7 @@ func (f *intentForm) lifetime() (time.Duration, error) {
 }
 
 func (f *intentForm) view(room size) box {
+	width := insideBox(room).width
 	labels := [fieldCount]string{"Name", "Asks", "Number", "Priority", "For", "Reason"}
 	var fields []string
 	for field, label := range labels {
@@ -215,9 +216,9 @@ func (f *intentForm) view(room size) box {
 	}
 	return box{
 		title: "Set an intent on " + text.Line(f.row.String()),
-		head:  []string{f.presentState()},
+		head:  append(placeLines(f.row.Key, width), f.presentState()),
 		body:  fields,
-		foot:  f.problemLines(insideBox(room).width),
+		foot:  f.problemLines(width),
 		// In a small box, the field before the focused one stays in view.
 		offset: f.focus - 1,
 	}

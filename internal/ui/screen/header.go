@@ -15,45 +15,44 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// header is the top line: the place at the left, and the problems, the status and the time at the right.
-// A narrow screen loses first the plugin's name, and then the problems and the time.
+// header is the top line: the place at the left, and the counts, the status and the time at the right.
+// A narrow screen loses first the plugin's name, then the time, and then parts of the place.
 func (m *model) header() string {
-	const spacing = 2
+	const spacing, roomForPlace = 3, 36
 	room := m.width - spacing
 	brand := palette.Cyan.Reverse(true).Bold(true).Render(" servicescale ")
-	left := " " + palette.Bold.Render(m.place())
 	right := m.problemCounts() + "  " + m.status()
+	var clock string
 	if !m.frame.Time.IsZero() {
-		right += " " + m.frame.Time.In(m.zone).Format("15:04:05 MST")
+		clock = " " + m.frame.Time.In(m.zone).Format("15:04:05 MST")
 	}
-	switch {
-	case ansi.StringWidth(brand+left+right) < room:
-		left = brand + left
-	case ansi.StringWidth(left+right) > room:
-		right = m.status()
+	placeWidth := ansi.StringWidth(m.place(room))
+	if placeWidth+ansi.StringWidth(brand+right+clock) > room {
+		brand = ""
 	}
-	return spread(left, right+" ", m.width)
+	if min(placeWidth, roomForPlace)+ansi.StringWidth(right+clock) <= room {
+		right += clock
+	}
+	place := m.place(room - ansi.StringWidth(right))
+	return spread(brand+" "+palette.Bold.Render(place), right+" ", m.width)
 }
 
-// place names the clusters and the namespace that are shown, as in "east › shop".
-func (m *model) place() string {
+// place names the clusters and the namespace that are shown, as in "east › shop". It shortens a context to fit a width.
+func (m *model) place(width int) string {
+	const narrowestContext = 10
 	connections := m.frame.Connections
 	if len(connections) == 0 {
 		return ""
 	}
-	namespace := cmp.Or(m.fleet.namespace, watchedNamespace(connections))
-	return text.Line(watchedClusters(connections) + " › " + namespace)
-}
-
-// watchedClusters names the cluster of one connection, or counts several.
-func watchedClusters(connections []*history.Entry) string {
+	namespace := " › " + text.Line(cmp.Or(m.fleet.namespace, watchedNamespace(connections)))
 	switch {
 	case len(connections) > 1:
-		return text.Count(len(connections), "cluster")
+		return text.Count(len(connections), "cluster") + namespace
 	case connections[0].Status == history.StatusDumpRead:
-		return "files"
+		return "files" + namespace
 	}
-	return cmp.Or(connections[0].Context, "cluster")
+	room := max(width-ansi.StringWidth(namespace), narrowestContext)
+	return m.names.contexts.shorten(cmp.Or(connections[0].Context, "cluster"), room) + namespace
 }
 
 // watchedNamespace names the namespace that one or more connections watch.

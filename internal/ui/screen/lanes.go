@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
@@ -65,15 +65,22 @@ func drawLanes(points []Point, a axis, labelWidth, mostLines int) []string {
 	}
 	slices.SortFunc(shown, func(x, y *lane) int { return cmp.Compare(x.name, y.name) })
 
+	names := sets.New[string]()
+	for _, l := range all {
+		names.Insert(l.name)
+	}
+	labels := newNameSet(names)
+
 	writerColors := []lipgloss.Style{palette.Yellow, palette.Blue, palette.Green, palette.Red}
 	var intents, writers []string
 	for _, l := range shown {
+		label := fitRight(labels.shorten(l.name, labelWidth), labelWidth)
 		if l.isIntent {
-			intents = append(intents, l.draw(a, labelWidth, palette.Magenta))
+			intents = append(intents, l.draw(a, label, palette.Magenta))
 			continue
 		}
 		color := writerColors[len(writers)%len(writerColors)]
-		writers = append(writers, l.draw(a, labelWidth, color))
+		writers = append(writers, l.draw(a, label, color))
 	}
 	lines := slices.Concat(intents, writers)
 	if hidden := len(all) - len(shown); hidden > 0 {
@@ -82,8 +89,8 @@ func drawLanes(points []Point, a axis, labelWidth, mostLines int) []string {
 	return lines
 }
 
-// draw returns the lane's name, and a mark for each change along a dotted line.
-func (l *lane) draw(a axis, labelWidth int, color lipgloss.Style) string {
+// draw returns the lane's label, and a mark for each change along a dotted line.
+func (l *lane) draw(a axis, label string, color lipgloss.Style) string {
 	style := color.Bold(true)
 	cells := emptyLane(a)
 	// Marks are placed from the right, so that a value is written only where the next mark leaves room.
@@ -98,7 +105,7 @@ func (l *lane) draw(a axis, labelWidth int, color lipgloss.Style) string {
 		}
 		nextMark = start
 	}
-	return style.Render(fitRight(text.Line(l.name), labelWidth)) + spaces(chartEdgeWidth) + paint(cells)
+	return style.Render(label) + spaces(chartEdgeWidth) + paint(cells)
 }
 
 // emptyLane returns a dot for each column of the axis, or a stroke where changes may have been missed.

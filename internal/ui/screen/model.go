@@ -34,6 +34,8 @@ type model struct {
 	size
 	keys  *keyMap
 	frame *Frame
+	// names are those of the frame, and the panes share them.
+	names *places
 	fleet *fleet
 	// workload is set while a workload is open, in place of the fleet.
 	workload *workloadPane
@@ -49,7 +51,10 @@ func newModel(b backend) *model {
 	if b.steer == nil {
 		keys.disableReplay()
 	}
-	return &model{backend: b, keys: keys, frame: &Frame{}, fleet: newFleet(keys, b.zone)}
+	names := &places{}
+	m := &model{backend: b, keys: keys, names: names, fleet: newFleet(keys, names, b.zone)}
+	m.show(&Frame{})
+	return m
 }
 
 // awaitFrame returns the command that waits for one frame, and quits when there are no more. It is
@@ -88,6 +93,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) show(frame *Frame) {
 	m.frame = frame
+	m.names.learn(frame, m.fleet.namespace)
 	m.fleet.show(frame)
 	if m.workload != nil {
 		m.workload.show(frame)
@@ -144,7 +150,7 @@ func (m *model) navigate(msg tea.KeyPressMsg) {
 	case m.workload != nil:
 		m.workload.update(msg, m.bodySize())
 	case key.Matches(msg, m.keys.open) && m.fleet.selected() != nil:
-		m.workload = newWorkloadPane(m.keys, m.zone, m.fleet.selected(), m.frame)
+		m.workload = newWorkloadPane(m.keys, m.names, m.zone, m.fleet.selected(), m.frame)
 	case key.Matches(msg, m.keys.namespace):
 		m.dialog = newNamespacePicker(m.frame, m.switchingNeedsNewWatch())
 	default:
@@ -163,6 +169,7 @@ func (m *model) switchNamespace(namespace string) {
 		m.rescope(namespace)
 	}
 	m.fleet.showOnlyNamespace(namespace)
+	m.show(m.frame)
 }
 
 // actionTarget returns the workload that an action would be on, or nil.

@@ -17,7 +17,9 @@ import (
 
 // picker chooses from a list that typing narrows.
 type picker struct {
-	title   string
+	title string
+	// about is the workload that the choices belong to, if there is one.
+	about   *Row
 	choices []choice
 	// freeChoice makes a choice of what was typed, and reports whether it can be one. It may be nil.
 	freeChoice func(typed string) (choice, bool)
@@ -85,9 +87,11 @@ func newIntentPicker(row *Row, confirm confirmFunc) *picker {
 		label := text.Line(in.Name + "  " + intent.Describe(in.Intent) + "  " + in.Reason)
 		choices = append(choices, choice{value: in.Name, label: label})
 	}
-	return newPicker("Remove an intent from "+text.Line(row.String()), choices, func(name string) (dialog, tea.Cmd) {
+	p := newPicker("Remove an intent from "+text.Line(row.String()), choices, func(name string) (dialog, tea.Cmd) {
 		return confirm(request{verb: verbUnset, name: name})
 	})
+	p.about = row
+	return p
 }
 
 // matching returns the choices that match what was typed, and then any free choice.
@@ -140,7 +144,11 @@ func (p *picker) view(room size) box {
 		lines = []string{"  Nothing matches."}
 	}
 	offsetCentringCursor := p.cursor - insideBox(room).height/2
-	return box{title: p.title, head: []string{p.input.View()}, body: lines, offset: offsetCentringCursor}
+	var place []string
+	if p.about != nil {
+		place = placeLines(p.about.Key, insideBox(room).width)
+	}
+	return box{title: p.title, head: append(place, p.input.View()), body: lines, offset: offsetCentringCursor}
 }
 
 func (*picker) hints() []key.Binding {

@@ -32,20 +32,7 @@ type size struct{ width, height int }
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 // clip cuts text that is wider than a width, and ends it with an ellipsis.
-func clip(s string, width int) string { return ansi.Truncate(s, max(width, 0), "…") }
-
-// clipMiddle cuts the middle out of a name that is wider than a width, since names often differ only at
-// the end. If the width is too small to keep both ends, it returns the name whole.
-func clipMiddle(escaped string, width int) string {
-	const narrowest, ellipsisWidth = 5, 1
-	excess := ansi.StringWidth(escaped) - width
-	if excess <= 0 || width < narrowest {
-		return escaped
-	}
-	headWidth := (width - ellipsisWidth) / 2
-	tailStart := headWidth + excess + ellipsisWidth
-	return ansi.Truncate(escaped, headWidth, "") + ansi.TruncateLeft(escaped, tailStart, "…")
-}
+func clip(s string, width int) string { return ansi.Truncate(s, max(width, 0), ellipsis) }
 
 // fit cuts or pads text to exactly a width.
 func fit(s string, width int) string {
@@ -75,13 +62,22 @@ func spread(left, right string, width int) string {
 // ruleHeight is the one line that a rule takes.
 const ruleHeight = 1
 
+// roomInRule returns the width that a rule with a note leaves for its title.
+func roomInRule(note string, width int) int {
+	const endDashes, padding = 2, 2
+	if note == "" {
+		return width - endDashes - padding
+	}
+	return width - endDashes - 2*padding - ansi.StringWidth(note)
+}
+
 // rule returns a line across the screen, as in "─ title ──────── note ─". The note may be empty.
 func rule(title, note string, width int) string {
-	const endDashes, titlePadding = 2, 2
+	const endDashes = 2
+	title = " " + clip(title, roomInRule(note, width)) + " "
 	if note != "" {
 		note = " " + note + " "
 	}
-	title = " " + clip(title, width-endDashes-titlePadding-ansi.StringWidth(note)) + " "
 	middleDashes := max(width-endDashes-ansi.StringWidth(title+note), 0)
 	end := palette.Faint.Render("─")
 	return end + title + palette.Faint.Render(strings.Repeat("─", middleDashes)) + note + end

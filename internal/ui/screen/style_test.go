@@ -25,12 +25,3 @@ func TestLongLinesAreFolded(t *testing.T) {
 		})
 	}
 }
-
-func TestANameIsCutInTheMiddle(t *testing.T) {
-	const name = "checkout-east"
-	for width, want := range map[int]string{13: name, 9: "chec…east", 8: "che…east", 4: name} {
-		if got := clipMiddle(name, width); got != want {
-			t.Errorf("at a width of %d got %q, want %q", width, got, want)
-		}
-	}
-}

@@ -15,23 +15,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// pad fits a cell to the column, and adds the gap. Numbers are at the right.
-func (c *column) pad(cell string) string {
-	if c.isNumber {
-		return fitRight(cell, c.width) + spaces(c.gap)
-	}
-	return fit(cell, c.width) + spaces(c.gap)
-}
-
-// headings returns the line of the columns' titles.
-func headings(columns []column) string {
-	line := spaces(gutter)
-	for _, c := range columns {
-		line += c.pad(c.title)
-	}
-	return palette.Bold.Render(strings.TrimRight(line, " "))
-}
-
 // tableLine is one workload's line in the table.
 type tableLine struct {
 	row        *Row
@@ -41,7 +24,7 @@ type tableLine struct {
 }
 
 // draw returns the line, cut to a width. A stale line is faint.
-func (l tableLine) draw(columns []column, width int) string {
+func (l tableLine) draw(columns []column[*Row], width int) string {
 	if l.isSelected {
 		return l.drawSelected(columns, width)
 	}
@@ -58,7 +41,7 @@ func (l tableLine) draw(columns []column, width int) string {
 }
 
 // drawSelected returns the line in reverse video, across the whole width.
-func (l tableLine) drawSelected(columns []column, width int) string {
+func (l tableLine) drawSelected(columns []column[*Row], width int) string {
 	sign, color := l.badge()
 	reversed := color.Reverse(true)
 	line := reversed.Render("›" + sign + " ")

@@ -8,9 +8,9 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
@@ -19,6 +19,7 @@ import (
 // what "explain" says. It scrolls as one page.
 type workloadPane struct {
 	keys  *keyMap
+	names *places
 	zone  *time.Location
 	frame *Frame
 	key   history.Key
@@ -30,8 +31,8 @@ type workloadPane struct {
 	offset int
 }
 
-func newWorkloadPane(keys *keyMap, zone *time.Location, row *Row, frame *Frame) *workloadPane {
-	return &workloadPane{keys: keys, zone: zone, frame: frame, key: row.Key, row: row}
+func newWorkloadPane(keys *keyMap, names *places, zone *time.Location, row *Row, frame *Frame) *workloadPane {
+	return &workloadPane{keys: keys, names: names, zone: zone, frame: frame, key: row.Key, row: row}
 }
 
 // show takes a new frame, and finds the workload in it.
@@ -78,7 +79,7 @@ func (w *workloadPane) scroll(press tea.KeyPressMsg, room size) {
 // view draws the title, and the part of the page that is scrolled into view.
 func (w *workloadPane) view(room size) []string {
 	if w.row == nil {
-		return []string{rule(w.title(), "", room.width), " It does not exist at this moment, or is no longer watched."}
+		return []string{w.title(room.width), " It does not exist at this moment, or is no longer watched."}
 	}
 	page := w.page(room)
 	height := room.height - ruleHeight
@@ -88,34 +89,38 @@ func (w *workloadPane) view(room size) []string {
 		// The note itself hides one more line.
 		lines[height-1] = palette.Faint.Render(fmt.Sprintf(" ↓ %d more lines", below+1))
 	}
-	return append([]string{rule(w.title(), w.legend(), room.width)}, lines...)
+	return append([]string{w.title(room.width)}, lines...)
 }
 
-// title returns "✗ deployment/web in shop on east". It names the context only if there are several.
-func (w *workloadPane) title() string {
-	title := palette.Bold.Render(text.Line(w.key.String())) + " in " + text.Line(w.key.Namespace)
-	if len(w.frame.Connections) > 1 {
-		title += " on " + text.Line(w.key.Context)
-	}
+// title returns the rule that names the workload, after its badge. The longest legend that leaves room for the names follows.
+func (w *workloadPane) title(width int) string {
+	const roomForNames = 42
 	if w.row == nil {
-		return title
+		return rule(w.names.title(w.key, roomInRule("", width)), "", width)
 	}
-	sign, color := badge(w.row.Severity())
-	if sign == noBadge {
-		return title
+	var lead string
+	if sign, color := badge(w.row.Severity()); sign != noBadge {
+		lead = color.Render(sign) + " "
 	}
-	return color.Render(sign) + " " + title
+	needed := min(ansi.StringWidth(lead+w.names.title(w.key, width)), roomForNames)
+	legend := w.legend()
+	for len(legend) > 0 && roomInRule(strings.Join(legend, "  "), width) < needed {
+		legend = legend[1:]
+	}
+	note := strings.Join(legend, "  ")
+	room := roomInRule(note, width) - ansi.StringWidth(lead)
+	return rule(lead+w.names.title(w.key, room), note, width)
 }
 
-// legend gives the counts, each beside the mark that the chart draws it with.
-func (w *workloadPane) legend() string {
+// legend says what the chart's marks stand for, and gives the counts. What matters least comes first.
+func (w *workloadPane) legend() []string {
 	wanted := palette.Cyan.Bold(true).Render("━") + " " + wantCell(w.row) + " wanted"
 	ready := palette.Green.Render("░") + " " + readyCell(w.row) + " ready"
-	legend := wanted + "  " + ready
+	counts := wanted + "  " + ready
 	if w.row.History[0].IsPast {
-		return palette.Cyan.Render("─") + " before the watch  " + legend
+		return []string{palette.Cyan.Render("─") + " before the watch", counts}
 	}
-	return legend
+	return []string{counts}
 }
 
 // page returns all that can be scrolled through: the chart, which a dump lacks, and the details.
