@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -76,13 +77,36 @@ func (c *Changes) Preview(ctx context.Context) []apply.Change {
 
 // Run implements Batch.
 func (c *Changes) Run(ctx context.Context) []apply.Change {
+	if len(c.Refs) == 0 {
+		return nil
+	}
+	probe := &HealthProbe{Client: c.Cluster, Namespace: c.Refs[0].Namespace}
 	changes := parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
-		return c.Op(ctx, c.Cluster, c.Snapshot, ref, c.Options)
+		return c.change(ctx, probe, ref)
 	})
 	if c.Policies != nil {
 		c.warnOfObstacles(changes)
 	}
+	if probe.loss.Load() != nil {
+		return changes
+	}
 	return c.Finish(ctx, changes)
+}
+
+// change carries out the Op on one workload, unless the cluster is lost.
+func (c *Changes) change(ctx context.Context, probe *HealthProbe, ref workload.Ref) apply.Change {
+	var change apply.Change
+	notAttempted := probe.tryOnce(ctx, func() error {
+		change = c.Op(ctx, c.Cluster, c.Snapshot, ref, c.Options)
+		return change.Err
+	})
+	if notAttempted == nil {
+		return change
+	}
+	result := plan.NewResult(c.Snapshot, ref)
+	result.Note("not attempted")
+	result.Fail(notAttempted)
+	return apply.NewChange(c.Snapshot, ref, result)
 }
 
 // Finish does what follows the writes. It warns if changes need a controller and none is

@@ -60,7 +60,7 @@ type Run struct {
 	// Timings has the phases that had anything to do, in order.
 	Timings []Timing
 
-	probe *healthProbe
+	probe *action.HealthProbe
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
 	// written are the steps whose edit is stored.
@@ -94,7 +94,7 @@ func (r *Run) makeForecast(ctx context.Context) {
 
 // Run implements action.Batch, and leaves each result in its step.
 func (r *Run) Run(ctx context.Context) []apply.Change {
-	r.probe = &healthProbe{client: r.Batch.Cluster, namespace: r.Scope.Namespace}
+	r.probe = &action.HealthProbe{Client: r.Batch.Cluster, Namespace: r.Scope.Namespace}
 	r.latest = r.snap
 	// A real run does not repeat the forecast of its preview.
 	r.Forecast = nil
@@ -108,7 +108,7 @@ func (r *Run) Run(ctx context.Context) []apply.Change {
 	}
 
 	r.carryOut(ctx)
-	r.Stopped = r.probe.stopReason(ctx)
+	r.Stopped = r.probe.StopReason(ctx)
 	if r.Stopped != nil {
 		return r.Results()
 	}
@@ -157,7 +157,7 @@ func (r *Run) carryOut(ctx context.Context) {
 
 // reload replaces the latest snapshot with a new one.
 func (r *Run) reload(ctx context.Context) error {
-	return r.probe.try(ctx, func() error {
+	return r.probe.Try(ctx, func() error {
 		snap, err := snapshot.Load(ctx, r.Batch.Cluster, r.Scope)
 		if err != nil {
 			return err
@@ -233,7 +233,7 @@ func (r *Run) runSteps(ctx context.Context, phase Phase, steps []*Step, do func(
 	done := 0
 	parallel.Each(workers, steps, func(step *Step) {
 		var change *apply.Change
-		err := r.probe.try(ctx, func() error {
+		err := r.probe.Try(ctx, func() error {
 			change = new(do(step))
 			return change.Err
 		})

@@ -45,13 +45,13 @@ func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
 	deadline := time.Now().Add(r.ShedTimeout)
 	var pollErr error
 	isOver, _ := cluster.Poll(ctx, r.ShedTimeout, func() (bool, error) {
-		pollErr = r.probe.try(ctx, func() error { return watcher.poll(ctx, deadline) })
+		pollErr = r.probe.Try(ctx, func() error { return watcher.poll(ctx, deadline) })
 		r.Progress(shedding, len(steps)-watcher.behind, len(steps))
 		if watcher.hasRegrown {
 			// Pods that a failback has brought back would be waited for in vain.
 			r.checkForUndoing(ctx)
 		}
-		return len(watcher.awaited) == 0 || r.isUndone || r.probe.stopReason(ctx) != nil, nil
+		return len(watcher.awaited) == 0 || r.isUndone || r.probe.StopReason(ctx) != nil, nil
 	})
 	if isOver || ctx.Err() != nil {
 		return

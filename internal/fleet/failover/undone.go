@@ -18,7 +18,7 @@ func (r *Run) checkForUndoing(ctx context.Context) {
 	}
 	query := cluster.Query{Kind: workload.ServiceScaleKind, Namespace: r.Scope.Namespace}
 	var current *inventory.Inventory
-	err := r.probe.try(ctx, func() error {
+	err := r.probe.Try(ctx, func() error {
 		current = newInventory(r.Batch.Cluster)
 		return listAll(ctx, r.Batch.Cluster, current, query)
 	})
@@ -27,7 +27,7 @@ func (r *Run) checkForUndoing(ctx context.Context) {
 		return
 	}
 	// The loss of the cluster is reported once, when the run ends.
-	if r.probe.stopReason(ctx) == nil {
+	if r.probe.StopReason(ctx) == nil {
 		r.Batch.Warn("cannot tell whether the intents are still as they were written: %v", err)
 	}
 }

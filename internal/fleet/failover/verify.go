@@ -27,7 +27,7 @@ func (r *Run) verify(ctx context.Context) (hasCheckedForUndoing bool) {
 	}
 	unsettled, err := r.waitForControllers(ctx, steps)
 	if err != nil {
-		if r.probe.stopReason(ctx) == nil {
+		if r.probe.StopReason(ctx) == nil {
 			r.Batch.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, r.healCommand())
 		}
 		return false

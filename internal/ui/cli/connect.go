@@ -31,6 +31,8 @@ func newConfigFlags() *genericclioptions.ConfigFlags {
 type connection struct {
 	cluster *cluster.Client
 	context string
+	// server is the API server's address, by which two contexts are known to be one cluster.
+	server string
 	// namespace is -n, or else the context's.
 	namespace string
 }
@@ -57,7 +59,7 @@ func (a *app) connect(context string) (connection, error) {
 		return connection{}, unusableKubeconfig(err)
 	}
 	client, err := a.newClusterClient(config, flags, contextName)
-	return connection{cluster: client, context: contextName, namespace: namespace}, err
+	return connection{cluster: client, context: contextName, server: config.Host, namespace: namespace}, err
 }
 
 // loadRESTConfig returns the settings from the kubeconfig and the flags or, if those name no cluster, from the pod that it runs in.

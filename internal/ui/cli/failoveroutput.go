@@ -75,17 +75,13 @@ func (r failoverResult) rows() []render.TierChange {
 
 // conclude writes each warning and failure, a summary and the timings to stderr, and returns the command's outcome.
 func (r *failoverRun) conclude(results []failoverResult) error {
+	var begun []*source
 	for _, result := range results {
 		r.reportProblems(result)
+		begun = append(begun, result.source)
 	}
 	changes := changesOf(results)
-	if len(changes) > 0 {
-		summary := countOutcomes(changes)
-		if missing := r.contextsWithoutResult(results); len(missing) > 0 {
-			summary += "; nothing was done in " + text.List(missing)
-		}
-		r.note("%s.", summary)
-	}
+	r.noteTotals(changes, begun)
 	for _, result := range results {
 		if r.dryRun == apply.DryRunNone && len(result.Timings) > 0 {
 			r.note("%s%s.", result.source.prefix(), describeTimings(result.Timings))
@@ -128,31 +124,4 @@ func describeTimings(timings []failover.Timing) string {
 		parts[i] = fmt.Sprintf("%s %.1fs", timing.Phase, timing.Took.Seconds())
 	}
 	return fmt.Sprintf("Took %.1fs: %s", total.Seconds(), strings.Join(parts, ", "))
-}
-
-// contextsWithoutResult names the clusters in which the run did not begin.
-func (r *failoverRun) contextsWithoutResult(results []failoverResult) []string {
-	var names []string
-	for _, src := range r.scope.sources {
-		hasResult := slices.ContainsFunc(results, func(result failoverResult) bool { return result.source == src })
-		if !hasResult {
-			names = append(names, src.label)
-		}
-	}
-	return names
-}
-
-// countOutcomes returns "5 workloads: 4 scaled, 1 skipped".
-func countOutcomes(changes []apply.Change) string {
-	counts := map[apply.Outcome]int{}
-	for i := range changes {
-		counts[changes[i].Outcome]++
-	}
-	var parts []string
-	for _, outcome := range []apply.Outcome{apply.Planned, apply.Scaled, apply.Deferred, apply.Unchanged, apply.Skipped, apply.Failed} {
-		if count := counts[outcome]; count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, strings.ToLower(string(outcome))))
-		}
-	}
-	return text.Count(len(changes), "workload") + ": " + strings.Join(parts, ", ")
 }

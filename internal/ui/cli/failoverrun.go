@@ -109,17 +109,15 @@ func (r *failoverRun) runIn(ctx context.Context, src *source, makeSchedule sched
 	showPreview := func(style render.Style, preview []apply.Change) string {
 		return r.describePreview(style, failoverResult{Run: run, source: src, changes: preview})
 	}
-	changes, err := carryOut(ctx, r.writeRun, src, run, showPreview)
+	changes, err := carryOut(ctx, r.writeRun, []*source{src}, run, showPreview)
 	if err != nil {
 		return failoverResult{}, err
 	}
 
-	switch {
-	case run.Stopped != nil:
+	if run.Stopped != nil {
 		src.reportError(run.Stopped)
-	case r.scope.manyContexts && r.dryRun == apply.DryRunNone && len(changes) > 0:
-		// The table waits for the slowest cluster, and this news should not.
-		r.note("%s%s", src.prefix(), countOutcomes(changes))
+	} else {
+		r.noteClusterDone(src, changes)
 	}
 	return failoverResult{Run: run, source: src, changes: changes}, nil
 }
@@ -143,7 +141,7 @@ func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule sch
 	}
 	run := &failover.Run{
 		Schedule:      schedule,
-		Batch:         r.prepareBatch(src, snap),
+		Batch:         r.newBatch(src, snap),
 		Scope:         src.options,
 		ShedTimeout:   r.shedTimeout,
 		SettleTimeout: r.waiting.timeout,

@@ -220,7 +220,7 @@ func (o *healOptions) healSource(ctx context.Context, src *source) ([]heal.Repai
 	if !hasUnknownDrift {
 		src.warnOfGaps(snap)
 	}
-	repairs, err := carryOut(ctx, o.writeRun, src, batch, o.plannedTable)
+	repairs, err := carryOut(ctx, o.writeRun, []*source{src}, batch, o.plannedTable)
 	reportFailedRepairs(src, repairs)
 	return repairs, err
 }

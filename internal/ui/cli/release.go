@@ -41,6 +41,7 @@ func newReleaseCommand(a *app) *cobra.Command {
 		},
 	}
 	flags.change = newChangeFlags(cmd)
+	flags.change.scope.addContexts(cmd)
 	cmd.Flags().BoolVar(&flags.change.options.AllowDataLoss, "allow-data-loss", false,
 		"Give an autoscaler its own maximum back even if that deletes volume claims.")
 	return cmd

@@ -78,6 +78,14 @@ func (s *scope) where() string {
 	return "in namespace " + namespace
 }
 
+// whereSelected is where, after "that was chosen" if names or a selector narrow the search.
+func (s *scope) whereSelected() string {
+	if len(s.names) > 0 || s.sources[0].options.Selector != "" {
+		return "that was chosen " + s.where()
+	}
+	return s.where()
+}
+
 // check refuses flags that contradict each other or the arguments, and a selector that is not valid.
 func (f *scopeFlags) check(args []string) error {
 	switch {

@@ -57,6 +57,7 @@ func newSetCommand(a *app) *cobra.Command {
 	}
 	flags.intent.add(cmd)
 	flags.change = newChangeFlags(cmd)
+	flags.change.scope.addContexts(cmd)
 	flags.change.addReconcile(cmd)
 	cmd.Flags().BoolVar(&flags.change.options.Adopt, "adopt", false, "Adopt the workload first if it has no ServiceScale.")
 	return cmd

@@ -134,8 +134,13 @@ func (s *source) reportError(err error) {
 // It reports each failure as it comes, and returns the results in order, with the
 // number of sources that answered.
 func eachSource[T any](s *scope, run func(*source) ([]T, error)) (results []T, answered int) {
+	return eachOf(s.sources, run)
+}
+
+// eachOf is eachSource for some of a scope's sources.
+func eachOf[T any](sources []*source, run func(*source) ([]T, error)) (results []T, answered int) {
 	var failed atomic.Int64
-	resultsBySource := parallel.Map(len(s.sources), s.sources, func(src *source) []T {
+	resultsBySource := parallel.Map(len(sources), sources, func(src *source) []T {
 		found, err := run(src)
 		if err != nil {
 			failed.Add(1)
@@ -143,6 +148,6 @@ func eachSource[T any](s *scope, run func(*source) ([]T, error)) (results []T, a
 		}
 		return found
 	})
-	answered = len(s.sources) - int(failed.Load())
+	answered = len(sources) - int(failed.Load())
 	return slices.Concat(resultsBySource...), answered
 }

@@ -18,6 +18,7 @@ func newSuspendCommand(a *app) *cobra.Command {
 			kubectl servicescale suspend checkout -n shop`),
 	}
 	flags := newChangeFlags(cmd)
+	flags.scope.addContexts(cmd)
 	cmd.RunE = flags.toRunE(a, "Suspend", apply.Suspend)
 	return cmd
 }
@@ -34,6 +35,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			kubectl servicescale resume checkout -n shop`),
 	}
 	flags := newChangeFlags(cmd)
+	flags.scope.addContexts(cmd)
 	flags.addReconcile(cmd)
 	cmd.RunE = flags.toRunE(a, "Resume", apply.Resume)
 	return cmd

@@ -7,8 +7,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 type unsetFlags struct {
@@ -28,13 +31,19 @@ func newUnsetCommand(a *app) *cobra.Command {
 		Short: "Remove one intent and scale the workload",
 		Long: templates.LongDesc(`
 			Removes one intent, then writes the count that the others give. It reconciles
-			even if the intent was already gone, so it is safe to run again.`),
+			even if the intent was already gone, so it is safe to run again.
+
+			With --all or -l it covers only the workloads that have the intent, or whose
+			count is still to be given back.`),
 		Example: templates.Examples(`
 			# End a failover
 			kubectl servicescale unset checkout --intent failover
 
 			# Remove every pin in a namespace
-			kubectl servicescale unset --all -n shop --intent pin`),
+			kubectl servicescale unset --all -n shop --intent pin
+
+			# End an override in every production cluster
+			kubectl servicescale unset --all -A --contexts 'prod-*' --intent oncall`),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := flags.toOptions(cmd, a, args)
 			if err != nil {
@@ -44,6 +53,7 @@ func newUnsetCommand(a *app) *cobra.Command {
 		},
 	}
 	flags.change = newChangeFlags(cmd)
+	flags.change.scope.addContexts(cmd)
 	flags.change.addReconcile(cmd)
 	cmd.Flags().StringVar(&flags.intent, "intent", "", "The intent to remove.")
 	return cmd
@@ -60,6 +70,10 @@ func (f *unsetFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*unse
 	if err != nil {
 		return nil, err
 	}
+	change.hasWorkOn = func(snap *inventory.Inventory, ref workload.Ref) bool {
+		return override.IsLeftToEnd(snap, ref, f.intent)
+	}
+	change.nothingToDo = "Nothing to do: no workload " + change.scope.whereSelected() + " has intent " + f.intent + "."
 	return &unsetOptions{change: change, intent: f.intent}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -53,6 +54,7 @@ func newWaitCommand(a *app) *cobra.Command {
 	// The command writes nothing, so it has no dry run and asks no question.
 	flags.change.write = writeFlags{dryRun: "none", yes: true}
 	flags.change.scope.addSelection(cmd)
+	flags.change.scope.addContexts(cmd)
 	flags.change.output.add(cmd)
 	flags.change.waiting.addTimeout(cmd)
 	cmd.Flags().StringSliceVarP(&flags.change.scope.filenames, "filename", "f", nil,
@@ -78,17 +80,19 @@ func (f *waitCommandFlags) toOptions(cmd *cobra.Command, a *app, args []string) 
 }
 
 func (o *waitCommandOptions) run(ctx context.Context) error {
-	return o.change.run(ctx, o.waitFor)
+	return o.change.runPerSource(ctx, func(_ context.Context, src *source, _ *inventory.Inventory) (action.Op, error) {
+		return o.waitIn(src), nil
+	})
 }
 
-// waitFor waits for one workload, and meanwhile shows on the progress line what is awaited.
-func (o *waitCommandOptions) waitFor(
-	ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, _ apply.Options,
-) apply.Change {
-	defer o.change.progress("")
-	return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{
-		Intent:   o.intent,
-		Timeout:  time.Until(o.deadline),
-		Progress: func(awaited string) { o.change.showAwaited(ref, awaited) },
-	})
+// waitIn returns the Op that waits for a workload of one source, and meanwhile shows on the progress line what is awaited.
+func (o *waitCommandOptions) waitIn(src *source) action.Op {
+	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, _ apply.Options) apply.Change {
+		defer o.change.progress("")
+		return apply.Wait(ctx, c, snap, ref, apply.WaitOptions{
+			Intent:   o.intent,
+			Timeout:  time.Until(o.deadline),
+			Progress: func(awaited string) { src.showAwaited(ref, awaited) },
+		})
+	}
 }

@@ -2,8 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -30,7 +31,7 @@ func (w *writeRun) mayAsk() bool {
 	return !w.yes && w.dryRun == apply.DryRunNone && w.canAsk()
 }
 
-// mustAsk reports whether to ask before changing this many workloads of one source.
+// mustAsk reports whether to ask before changing this many workloads of one source, or of several together.
 func (w *writeRun) mustAsk(workloads int) bool {
 	isOneOfSeveralClusters := workloads == 1 && len(w.scope.sources) > 1
 	mayChangeSeveral := workloads > 1 || isOneOfSeveralClusters
@@ -38,9 +39,9 @@ func (w *writeRun) mustAsk(workloads int) bool {
 }
 
 // carryOut runs a batch, after a preview and a question where the run needs them.
-// show prints the preview's warnings, and returns its table.
+// sources are those that the batch writes to. show prints the preview's warnings, and returns its table.
 func carryOut[R any](
-	ctx context.Context, w *writeRun, src *source, batch action.Batch[R], show func(render.Style, []R) string,
+	ctx context.Context, w *writeRun, sources []*source, batch action.Batch[R], show func(render.Style, []R) string,
 ) ([]R, error) {
 	asks := w.mustAsk(batch.Pending())
 	if !asks && !w.warnsFirst {
@@ -51,29 +52,69 @@ func carryOut[R any](
 		if !asks {
 			return nil
 		}
-		return w.confirm(table, w.questionFor(src, batch.Pending()))
+		return w.confirm(table, w.questionFor(sources, batch.Pending()))
 	})
 }
 
-// questionFor returns "Heal 3 workloads in context east?". It names the cluster, so that nobody says yes to the wrong one.
-func (w *writeRun) questionFor(src *source, workloads int) string {
+// questionFor returns "Heal 3 workloads in context east?". It names the clusters, so that nobody says yes to the wrong one.
+func (w *writeRun) questionFor(sources []*source, workloads int) string {
 	question := w.verb + " " + text.Count(workloads, "workload")
-	if src.context != "" {
-		question += " in context " + src.context
+	if sources[0].context != "" {
+		question += " in " + nameContexts(sources)
 	}
 	return question + "?"
 }
 
-// report puts the warnings and errors of changes on stderr, and reports whether any change was skipped or failed.
-func (w *writeRun) report(src *source, changes []apply.Change) (answerIsNo bool) {
+// report puts the warnings and errors of changes on stderr. The loss of the cluster is reported once.
+func (w *writeRun) report(src *source, changes []apply.Change) {
 	w.warnOf(src, changes)
+	var loss error
 	for i := range changes {
 		change := &changes[i]
-		if change.Err != nil {
+		switch {
+		case errors.Is(change.Err, action.ErrClusterLost):
+			loss = change.Err
+		case change.Err != nil:
 			src.reportError(fmt.Errorf("%s: %w", w.scope.nameOf(change.Ref()), change.Err))
 		}
 	}
-	return slices.ContainsFunc(changes, isWithheld)
+	if loss != nil {
+		src.reportError(loss)
+	}
+}
+
+// noteClusterDone says what became of one of several clusters. The table waits for the slowest, and this news should not.
+func (w *writeRun) noteClusterDone(src *source, changes []apply.Change) {
+	if w.scope.manyContexts && w.dryRun == apply.DryRunNone && len(changes) > 0 {
+		w.note("%s%s", src.prefix(), countOutcomes(changes))
+	}
+}
+
+// noteTotals sums up the changes of all the clusters, and names those in which the run did not begin.
+func (w *writeRun) noteTotals(changes []apply.Change, begun []*source) {
+	if len(changes) == 0 {
+		return
+	}
+	summary := countOutcomes(changes)
+	if others := w.scope.sourcesOtherThan(begun); len(others) > 0 {
+		summary += "; nothing was done in " + text.Many(contextsOf(others))
+	}
+	w.note("%s.", summary)
+}
+
+// countOutcomes returns "5 workloads: 4 scaled, 1 skipped".
+func countOutcomes(changes []apply.Change) string {
+	counts := map[apply.Outcome]int{}
+	for i := range changes {
+		counts[changes[i].Outcome]++
+	}
+	var parts []string
+	for _, outcome := range []apply.Outcome{apply.Planned, apply.Scaled, apply.Deferred, apply.Unchanged, apply.Skipped, apply.Failed} {
+		if count := counts[outcome]; count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, strings.ToLower(string(outcome))))
+		}
+	}
+	return text.Count(len(changes), "workload") + ": " + strings.Join(parts, ", ")
 }
 
 // warnOf prints the warnings of changes.
