@@ -73,6 +73,8 @@ type Entry struct {
 	// FightEnds is set for a round of a fight that was found afterwards. It is when
 	// the fight is over, unless there is another round.
 	FightEnds time.Time `json:"-"`
+	// Replaced is the writer of the count before a Scaled that lowered it, if the version before shows one.
+	Replaced *writer.Writer `json:"-"`
 }
 
 // Type says what an entry is about.

@@ -77,6 +77,7 @@ const (
 	CodeIntentWillBeReset            Code = "IntentWillBeReset"
 	CodeDeployBlocked                Code = "DeployBlocked"
 	CodeApplicationOutOfSync         Code = "ApplicationOutOfSync"
+	CodeReplicasDropped              Code = "ReplicasDropped"
 )
 
 // check adds the findings of one concern to an examination. A new one is added to one of the lists below.

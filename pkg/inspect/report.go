@@ -37,6 +37,8 @@ type Report struct {
 	Hold *Hold `json:"hold,omitempty"`
 	// Drift is set for Deployments and Rollouts.
 	Drift Drift `json:"drift,omitempty"`
+	// Drop is set with the finding ReplicasDropped. That takes a history, so only the plugin's commands set it.
+	Drop *Drop `json:"drop,omitempty"`
 	// Findings are ordered worst first.
 	Findings []Finding `json:"findings"`
 
@@ -96,6 +98,17 @@ type Writer struct {
 	Commit string `json:"commit,omitempty"`
 	// Why says why no writer is recorded, or what the record leaves open.
 	Why string `json:"why,omitempty"`
+}
+
+// Drop is a fall of the count by half or more that no intent and no autoscaler's metrics asked for.
+type Drop struct {
+	From int32 `json:"from"`
+	To   int32 `json:"to"`
+	// Time and Writer are those of the last step, if it fell in several.
+	Time   time.Time `json:"time"`
+	Writer Writer    `json:"writer"`
+	// Cause says what makes the fall a finding.
+	Cause string `json:"cause"`
 }
 
 // Role is the kind of say that a party has.

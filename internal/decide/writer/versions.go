@@ -12,6 +12,9 @@ import (
 // OfChange returns who changed the count between two consecutive versions of a
 // workload. An owner of the count is its writer only if the versions show that it wrote.
 func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer {
+	if by, wasCleared := ofClearingVersion(before, after); wasCleared {
+		return by
+	}
 	written := *after
 	written.FieldOwners = ownersThatWrote(before, after, inv.Now())
 	if len(written.FieldOwners) == 0 && len(after.FieldOwners) > 0 {

@@ -71,6 +71,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []stream) *Pas
 		Fights:  replayed.finder.Fights(),
 		records: records,
 	}
+	p.versionsErr = firstError(streams)
 	p.trimTo(l.window)
 	ofVersions := l.coverageOfVersions(p, streams, dated, replayed.knownSince)
 	p.Coverage = append([]history.Coverage{ofVersions}, coverageOfRecords(records)...)

@@ -45,6 +45,8 @@ type Past struct {
 
 	// records has the Events that were read, if any were.
 	records *inventory.Inventory
+	// versionsErr says why some old versions could not be replayed.
+	versionsErr error
 }
 
 // OfCluster reads all that a cluster still has of the changes within a window.
@@ -104,15 +106,12 @@ func BeforeWatch(ctx context.Context, client *cluster.Client, inv *inventory.Inv
 // Recent returns the past of a snapshot of details.DepthExplain, with the old versions
 // that a few more round trips give. A nil client means that the snapshot came from files.
 func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Past {
-	const timeout = 3 * time.Second
 	if client == nil {
 		return OfFiles(snap, DefaultWindow)
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	selected := scope.OfSelection(snap)
 	l := &lookBack{client: client, inv: snap, scope: &selected, window: DefaultWindow}
-	return l.conclude(snap, l.readVersions(ctx))
+	return l.concludeWithReleases(ctx, snap, l.readRecentVersions(ctx))
 }
 
 // OfFiles finds changes in the Events and Helm records of a dump. The window ends at

@@ -122,6 +122,9 @@ func (f *Finder) compareWorkloads(step Step) {
 	e := history.NewEntry(history.TypeScaled, f.inv.Subject(after.Ref), step.Time)
 	e.From = new(before.Replicas)
 	e.To = new(after.Replicas)
+	if after.Replicas < before.Replicas {
+		e.Replaced = writer.OfReplacedCount(f.inv, before, by)
+	}
 	e.Writer = step.attribute(by)
 	f.emit(e)
 }

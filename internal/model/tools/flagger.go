@@ -13,7 +13,13 @@ const (
 	flaggerPrimarySuffix = "-primary"
 )
 
-var flagger = &Tool{Name: "Flagger", Managers: []string{flaggerManager}, holds: flaggerHold, forbids: whyFlaggerForbids}
+var flagger = &Tool{
+	Name:           "Flagger",
+	Managers:       []string{flaggerManager},
+	SizesOnPurpose: true,
+	holds:          flaggerHold,
+	forbids:        whyFlaggerForbids,
+}
 
 // FlaggerTargetOf returns the workload of which w is Flagger's primary copy.
 func FlaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
@@ -24,12 +30,17 @@ func FlaggerTargetOf(w *workload.Workload) (workload.Ref, bool) {
 	return workload.Ref{Group: w.Group, Kind: w.Kind, Namespace: w.Namespace, Name: name}, true
 }
 
+// FlaggerPrimaryOf returns the copy that Flagger would serve a workload from.
+func FlaggerPrimaryOf(target workload.Ref) workload.Ref {
+	target.Name += flaggerPrimarySuffix
+	return target
+}
+
 // isFlaggerTarget reports whether a Canary targets the workload, which its primary copy shows.
 // Flagger's field manager counts only if the primary was not looked for, since that
 // manager outlasts a Canary that was deleted.
 func isFlaggerTarget(view View, w *workload.Workload) bool {
-	primaryRef := w.Ref
-	primaryRef.Name += flaggerPrimarySuffix
+	primaryRef := FlaggerPrimaryOf(w.Ref)
 	if primary := view.Workload(primaryRef); primary != nil {
 		_, isFlaggers := FlaggerTargetOf(primary)
 		return isFlaggers

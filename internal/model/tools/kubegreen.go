@@ -5,7 +5,7 @@ import "github.com/servicescale/kubectl-servicescale/internal/model/workload"
 const kubeGreenManager = "kube-green"
 
 // kubeGreen puts a workload to sleep and wakes it by server-side apply, and has no manifest.
-var kubeGreen = &Tool{Name: "kube-green", Managers: []string{kubeGreenManager}, holds: kubeGreenHold}
+var kubeGreen = &Tool{Name: "kube-green", Managers: []string{kubeGreenManager}, SizesOnPurpose: true, holds: kubeGreenHold}
 
 // kubeGreenHold returns a Hold while kube-green has the workload at 0, and else nil.
 func kubeGreenHold(_ View, w *workload.Workload) *Hold {

@@ -32,6 +32,8 @@ type Tool struct {
 	ValidatesBeforeIgnoring bool
 	// UndoesKubectl reports that it removes each field that kubectl has written in its objects.
 	UndoesKubectl bool
+	// SizesOnPurpose reports that scaling workloads down is its job.
+	SizesOnPurpose bool
 
 	// instance names the tool's own object behind an object, such as "release shop", or returns "".
 	instance func(workload.ToolMarks) string
@@ -69,6 +71,12 @@ func ByManager(manager string) *Tool {
 		}
 	}
 	return nil
+}
+
+// SizesOnPurpose reports whether a field manager is that of a tool whose job is to scale workloads down.
+func SizesOnPurpose(manager string) bool {
+	tool := ByManager(manager)
+	return tool != nil && tool.SizesOnPurpose || manager == argoRolloutsManager
 }
 
 func (t *Tool) writesAs(manager string) bool {

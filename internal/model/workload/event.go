@@ -63,6 +63,12 @@ const (
 	ScalingReason = "ScalingReplicaSet"
 )
 
+// The reasons of the Events in which a workload that runs its pods itself reports each.
+const (
+	CreatedPodReason = "SuccessfulCreate"
+	DeletedPodReason = "SuccessfulDelete"
+)
+
 // ScaledMessage is the format of the message in a ServiceScale's Event for a resize of its target.
 const ScaledMessage = "Scaled %s from %d to %d"
 

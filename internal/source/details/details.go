@@ -31,13 +31,18 @@ const (
 	Fights
 	// Detail is the workload's own events, its Helm records and its source, with requests for each workload.
 	Detail
-	// Changes is the Events and Helm records that tell of changes of count.
-	Changes
+	// Resizes is the Events that tell of changes of count.
+	Resizes
+	// Revisions is all the revisions that Helm has kept.
+	Revisions
 	// Appliers is the deployed Helm revision and the source, whatever the count is.
 	Appliers
 	// Releases is the deployed Helm revisions that decide whether a count is reset.
 	Releases
 )
+
+// Changes is all that tells of changes of count.
+const Changes = Resizes | Revisions
 
 // maxNarrowLists is the most objects that get a list each. For more, one wide list is cheaper.
 const maxNarrowLists = 8

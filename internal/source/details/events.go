@@ -29,15 +29,31 @@ func (r *reader) ownEventQueries() []cluster.Query {
 
 // changeEventQueries returns the queries for the Events that tell of changes of count.
 func (r *reader) changeEventQueries() []cluster.Query {
-	workloads := r.workloadsFor(Changes, anyWorkload)
+	workloads := r.workloadsFor(Resizes, anyWorkload)
 	if len(workloads) == 1 {
 		return r.relatedEventQueries(workloads)
 	}
+	isAutoscaled := func(w *workload.Workload) bool { return len(r.inv.Autoscalers(w.Ref)) > 0 }
 	return slices.Concat(
-		r.wideEventQueries("reason="+workload.ScalingReason, workloads),
-		r.wideEventQueries("reason="+workload.RescaleReason, workloads),
+		r.wideEventQueries("reason="+workload.ScalingReason, r.workloadsFor(Resizes, (*workload.Workload).HasReplicaSets)),
+		r.wideEventQueries("reason="+workload.RescaleReason, r.workloadsFor(Resizes, isAutoscaled)),
 		r.wideEventQueries("involvedObject.kind="+workload.ServiceScaleKind.Name, workloads),
+		r.podCountEventQueries(),
 	)
+}
+
+// podCountEventQueries returns the queries for the Events of workloads that report only each pod that they create or
+// delete. Those of a few ReplicaSets are asked for by name, since most of that kind's Events are about revisions.
+func (r *reader) podCountEventQueries() (queries []cluster.Query) {
+	for _, kind := range workload.Kinds() {
+		workloads := r.workloadsFor(Resizes, func(w *workload.Workload) bool { return w.Is(kind) && !w.HasReplicaSets() })
+		if kind == workload.ReplicaSet && len(workloads) <= maxNarrowLists {
+			queries = append(queries, r.relatedEventQueries(workloads)...)
+		} else {
+			queries = append(queries, r.wideEventQueries("involvedObject.kind="+kind.Name, workloads)...)
+		}
+	}
+	return queries
 }
 
 // relatedEventQueries returns the queries for the Events of each workload, its autoscalers and its ServiceScale.

@@ -70,7 +70,7 @@ func (r *reader) earlierHelmRevisionQueries() (queries []cluster.Query) {
 // upgrade copies modifiedAt from the revision before. Of many workloads, it leaves out those that Helm has not
 // changed of late.
 func (r *reader) changedReleaseQueries() []cluster.Query {
-	workloads := r.workloadsFor(Changes, anyWorkload)
+	workloads := r.workloadsFor(Revisions, anyWorkload)
 	if len(workloads) > maxNarrowLists {
 		workloads = slices.DeleteFunc(workloads, r.wasLastUpgradedEarlier)
 	}

@@ -1,0 +1,134 @@
+// Package drop says whether a workload's count has dropped: within the last hour it fell by half or more,
+// and no intent, no autoscaler's metrics and no tool that sizes it asked for that.
+package drop
+
+import (
+	"slices"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// Window is how long a fall counts towards a drop.
+const Window = time.Hour
+
+// maxChanges bounds a Series. The oldest go first.
+const maxChanges = 64
+
+// IsHalved reports whether a count fell by half or more.
+func IsHalved(from, to int32) bool { return to < from && to <= from/2 }
+
+// Change is one write of a workload's count.
+type Change struct {
+	Time     time.Time
+	From, To int32
+	By       writer.Writer
+	// Replaced is the writer of the count before; nil if nothing shows whether that was another than By.
+	Replaced *writer.Writer
+}
+
+func (c Change) isFall() bool { return c.To < c.From }
+
+// Series is the changes of one workload that may still bear on a drop, oldest first.
+type Series []Change
+
+// With returns the series with a later change. It leaves out the first changes while no drop can start at them.
+func (s Series) With(change Change) Series {
+	s = append(s, change)
+	mayStartDrop := func(first Change) bool {
+		return first.isFall() && first.From > change.To && change.Time.Sub(first.Time) < Window
+	}
+	first := slices.IndexFunc(s, mayStartDrop)
+	if first < 0 {
+		return nil
+	}
+	return s[max(first, len(s)-maxChanges):]
+}
+
+// Drop is a fall of a count by half or more, in one step or several.
+type Drop struct {
+	// From is the count before the first step, and To the count after the last.
+	From, To int32
+	// Time and By are those of the last step.
+	Time time.Time
+	By   writer.Writer
+	// Until is when the first step leaves the Window.
+	Until time.Time
+	// Reset is set if one of the steps was a deploy that did not mean to lower the count.
+	Reset *Reset
+}
+
+// Find returns the drop that a workload is in. There is none once its count is back above half,
+// or an intent has taken over. Of several that end at the same step, it returns the deepest.
+func Find(inv *inventory.Inventory, w *workload.Workload, series Series, now time.Time) (found Drop, isDropped bool) {
+	if len(series) == 0 || w.Deleting || writer.IntentsAskForCount(inv, w) {
+		return Drop{}, false
+	}
+	steps := stepsSinceIntent(inv, w, series)
+	for i, first := range steps {
+		isDeeper := first.From >= found.From
+		if !first.isUnasked || !isDeeper || now.Sub(first.Time) >= Window {
+			continue
+		}
+		if IsHalved(first.From, max(countLeftBy(steps[i:]), w.Replicas)) {
+			found, isDropped = newDrop(inv, w, steps[i:]), true
+		}
+	}
+	return found, isDropped
+}
+
+// step is a change, with what is known of its writer.
+type step struct {
+	Change
+	role writer.Role
+	// isUnasked marks a fall that counts towards a drop.
+	isUnasked bool
+}
+
+// stepsSinceIntent returns the changes after the last that an intent made.
+func stepsSinceIntent(inv *inventory.Inventory, w *workload.Workload, series Series) (steps []step) {
+	_, lacksAutoscalers := inv.WhyUnread(workload.HPAKind)
+	for _, change := range series {
+		role := writer.RoleOf(inv, w, writer.Change{Time: change.Time, To: &change.To, Writer: change.By})
+		if role == writer.RoleIntent {
+			steps = nil
+			continue
+		}
+		mayBeUnreadAutoscaler := lacksAutoscalers && change.By.Basis == writer.Unknown && change.To > 0
+		isAsked := role == writer.RoleAutoscaler || role == writer.RoleTool || mayBeUnreadAutoscaler
+		steps = append(steps, step{Change: change, role: role, isUnasked: change.isFall() && !isAsked})
+	}
+	return steps
+}
+
+// countLeftBy returns the count that some steps would have left without the falls that were asked for.
+func countLeftBy(steps []step) int32 {
+	count := steps[0].From
+	for _, s := range steps {
+		if s.isUnasked {
+			count -= s.From - s.To
+		}
+		count = max(count, s.To)
+	}
+	return count
+}
+
+// newDrop returns the drop that starts at the first of some steps.
+func newDrop(inv *inventory.Inventory, w *workload.Workload, steps []step) Drop {
+	first := steps[0]
+	found := Drop{From: first.From, Until: first.Time.Add(Window)}
+	for _, s := range steps {
+		if !s.isUnasked {
+			continue
+		}
+		found.To = s.To
+		found.Time = s.Time
+		found.By = s.By
+		if reset := resetIn(inv, w, s); reset != nil {
+			found.Reset = reset
+		}
+	}
+	return found
+}

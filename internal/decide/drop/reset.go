@@ -1,0 +1,85 @@
+package drop
+
+import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// defaultReplicas is the count that is left when the field is cleared.
+const defaultReplicas = 1
+
+// Reset is a deploy that cleared the count, or overwrote another writer's.
+type Reset struct {
+	By      writer.Writer
+	Cleared bool
+	// Overwritten is the writer of the count that it overwrote, who may be unknown. It is zero if Cleared is set.
+	Overwritten writer.Writer
+}
+
+// resetIn returns the Reset that a fall was, or nil if it was no deploy's, or the deploy lowered a count of its own.
+func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
+	if fall.role != writer.RoleManifest {
+		return nil
+	}
+	asked, askedBefore := helmManifestsOf(inv, w, fall.By.Revision)
+	if fall.To == defaultReplicas && omitsReplicas(inv, w, fall.By, asked) {
+		return &Reset{By: fall.By, Cleared: true}
+	}
+	if askedBefore != nil && ptr.Equal(askedBefore.Replicas, &fall.From) {
+		return nil
+	}
+	replaced := fall.Replaced
+	isOwnCount := replaced != nil && replaced.Name == fall.By.Name
+	switch {
+	case isOwnCount:
+		return nil
+	case replaced != nil:
+		return &Reset{By: fall.By, Overwritten: *replaced}
+	case askedBefore != nil, wasAutoscaledTo(inv, w, fall.From):
+		return &Reset{By: fall.By, Overwritten: writer.Writer{Basis: writer.Unknown}}
+	}
+	return nil
+}
+
+// helmManifestsOf returns what a revision and the one before it render for a workload. Each is nil if it was not read.
+func helmManifestsOf(inv *inventory.Inventory, w *workload.Workload, number int32) (asked, askedBefore *workload.Rendered) {
+	for _, revision := range inv.HelmRevisions(w) {
+		switch revision.Number {
+		case number:
+			asked = new(revision.Workloads[w.Ref])
+		case number - 1:
+			askedBefore = new(revision.Workloads[w.Ref])
+		}
+	}
+	return asked, askedBefore
+}
+
+// omitsReplicas reports whether a deploy's manifest has no count. asked is Helm's record of that manifest, or nil.
+func omitsReplicas(inv *inventory.Inventory, w *workload.Workload, by writer.Writer, asked *workload.Rendered) bool {
+	if asked != nil {
+		return asked.Replicas == nil
+	}
+	// The default has an owner only after an update. An apply that states 1 has one too.
+	if w.HasManagedFields && len(w.FieldOwners) == 0 {
+		return true
+	}
+	if writer.WritesLastApplied(w, by) && w.HasLastApplied {
+		return w.LastApplied == nil
+	}
+	return slices.ContainsFunc(nextapply.Manifests(inv, w), func(manifest nextapply.Manifest) bool {
+		return manifest.Name == by.Name && manifest.Count == nextapply.Omits
+	})
+}
+
+// wasAutoscaledTo reports whether a count is one that the workload's autoscaler, which has scaled before, may have given it.
+func wasAutoscaledTo(inv *inventory.Inventory, w *workload.Workload, count int32) bool {
+	return slices.ContainsFunc(inv.Autoscalers(w.Ref), func(autoscaler *workload.Autoscaler) bool {
+		return !autoscaler.LastScale.IsZero() && autoscaler.Min <= count && count <= autoscaler.Max
+	})
+}

@@ -1,0 +1,149 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// Role is the kind of writer that made a change.
+type Role string
+
+// The values of Role.
+const (
+	// RolePerson is a person, or a writer that we do not know.
+	RolePerson Role = "Person"
+	// RoleManifest is a deploy.
+	RoleManifest Role = "Manifest"
+	// RoleIntent is the reconciler, for an intent or for its end.
+	RoleIntent Role = "Intent"
+	// RoleAutoscaler is an autoscaler that follows its metrics, down to 0 if it can.
+	RoleAutoscaler Role = "Autoscaler"
+	// RoleTool is a tool whose job is to size the workload: a downscaler, a canary tool or an operator that owns it.
+	RoleTool Role = "Tool"
+)
+
+// RoleOf returns the kind of writer that made a change of a workload's count, or of its autoscaler's bounds.
+// inv and w are as they are now. A change of bounds has no To.
+func RoleOf(inv *inventory.Inventory, w *workload.Workload, change Change) Role {
+	by := change.Writer
+	switch {
+	case by.Manager == v1alpha1.FieldManager, by.Name == serviceScaleName(w):
+		return RoleIntent
+	case isAutoscaler(by):
+		return RoleAutoscaler
+	case isDeployTool(w, by):
+		return RoleManifest
+	case isToolAtWork(inv, w, change):
+		return RoleTool
+	case appliesManifest(w, by):
+		return RoleManifest
+	case by.Basis == Unknown && change.To != nil:
+		return roleOfUnrecorded(inv, w, *change.To, change.Time)
+	}
+	return RolePerson
+}
+
+// isAutoscaler reports whether a writer is an HPA or KEDA. An inferred one has only its title, and may be gone by now.
+func isAutoscaler(by Writer) bool {
+	if by.Manager != "" {
+		return tools.IsAutoscaler(workload.FieldOwner{Manager: by.Manager, ViaScale: true})
+	}
+	words := strings.Fields(by.Name)
+	return slices.ContainsFunc(words, func(word string) bool { return word == "HPA" || word == "HPAs" || word == "KEDA" })
+}
+
+// isDeployTool reports whether a writer is a tool that is known to write manifests.
+func isDeployTool(w *workload.Workload, by Writer) bool {
+	isKubectlApply := strings.HasPrefix(by.Name, "kubectl apply")
+	if isKubectlApply || by.Revision > 0 || tools.IsDeploy(workload.FieldOwner{Manager: by.Manager}) {
+		return true
+	}
+	return slices.ContainsFunc(tools.Appliers(w), func(tool *tools.Tool) bool { return tool.Title(w) == by.Name })
+}
+
+// appliesManifest reports whether a writer applies the whole workload server-side, under a name of its own.
+func appliesManifest(w *workload.Workload, by Writer) bool {
+	return slices.ContainsFunc(slices.Concat(w.FieldOwners, w.OtherManagers), func(entry workload.FieldOwner) bool {
+		isWholeApply := entry.ServerSide && !entry.IsPartial && !entry.ViaScale
+		return isWholeApply && tools.WriterName(w, entry) == by.Name
+	})
+}
+
+// isToolAtWork reports whether a change is that of a tool which sizes the workload. Few of those have
+// a field manager that we know, and a scale to 0 records none, so this goes by the workload too.
+func isToolAtWork(inv *inventory.Inventory, w *workload.Workload, change Change) bool {
+	by := change.Writer
+	hold := tools.HoldOn(inv, w)
+	isHeldThere := hold != nil && change.To != nil && ptr.Equal(hold.Replicas, change.To)
+	if isHeldThere || tools.SizesOnPurpose(by.Manager) || inv.RolloutUsing(w.Ref) != nil {
+		return true
+	}
+	isRunByPeople := strings.HasPrefix(by.Name, "kubectl")
+	hasOwner := w.Controller != nil || hold != nil
+	return hasOwner && !isRunByPeople
+}
+
+// roleOfUnrecorded returns the role of a writer who left no record, by who may have asked for the count at that time.
+func roleOfUnrecorded(inv *inventory.Inventory, w *workload.Workload, count int32, at time.Time) Role {
+	mayHaveScaled := func(autoscaler *workload.Autoscaler) bool {
+		return mayHaveIdled(autoscaler, w, count) || mayHaveFollowedMetrics(autoscaler, count, at)
+	}
+	switch {
+	case count == w.Replicas && IntentsAskForCount(inv, w):
+		return RoleIntent
+	case slices.ContainsFunc(inv.Autoscalers(w.Ref), mayHaveScaled):
+		return RoleAutoscaler
+	}
+	return RolePerson
+}
+
+// mayHaveIdled reports whether an autoscaler idles or is paused at a count, or may have before the workload woke.
+func mayHaveIdled(autoscaler *workload.Autoscaler, w *workload.Workload, count int32) bool {
+	if count == 0 && autoscaler.ScaledToZero || ptr.Equal(autoscaler.KEDA.PausedAt, &count) {
+		return true
+	}
+	idlesThere := ptr.Equal(autoscaler.KEDA.IdleAt, &count) || count == 0 && autoscaler.Min == 0
+	isKeptFromWork := w.Replicas == count && ptr.Deref(autoscaler.KEDA.Active, false)
+	return tools.WakesFromZero(autoscaler) && idlesThere && !isKeptFromWork
+}
+
+// mayHaveFollowedMetrics reports whether a count is within an autoscaler's bounds, and it has scaled since a time.
+func mayHaveFollowedMetrics(autoscaler *workload.Autoscaler, count int32, since time.Time) bool {
+	// A change is dated by the workload's controller, which may react late.
+	const reaction = 5 * time.Second
+	isWithinBounds := autoscaler.Min <= count && count <= autoscaler.Max
+	// Only an HPA says when it scaled.
+	mayHaveScaled := !autoscaler.Is(workload.HPAKind) || since.Sub(autoscaler.LastScale) <= reaction
+	return isWithinBounds && mayHaveScaled
+}
+
+// IntentsAskForCount reports whether an intent in force gives a workload the count that it has. A recorded steady
+// asks for nothing, since it only follows the count. Nor does a floor or a cap that the count does not touch.
+func IntentsAskForCount(inv *inventory.Inventory, w *workload.Workload) bool {
+	serviceScale := inv.ServiceScale(w.Ref)
+	if serviceScale == nil {
+		return false
+	}
+	resolution := serviceScale.Resolve(inv.Now())
+	if len(inv.Autoscalers(w.Ref)) > 0 {
+		resolution = intent.ResolveUnderAutoscaler(serviceScale.Spec, inv.Now(), w.Replicas)
+	}
+	if resolution.Err != nil || resolution.Count != w.Replicas {
+		return false
+	}
+	return slices.ContainsFunc(resolution.Steps, func(step intent.Step) bool {
+		isLimit := step.AtLeast != nil || step.AtMost != nil
+		isAtLimit := ptr.Equal(step.AtLeast, &w.Replicas) || ptr.Equal(step.AtMost, &w.Replicas)
+		decides := ptr.Equal(step.Result, &w.Replicas) && (isAtLimit || !isLimit)
+		return decides && !intent.IsRecorded(step.Intent)
+	})
+}

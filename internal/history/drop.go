@@ -1,0 +1,70 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+)
+
+// AddDrop puts a drop in a report, and first among the findings of its severity. Package
+// inspect cannot, since a single snapshot does not show what the count was.
+func AddDrop(report *inspect.Report, found drop.Drop, origin inventory.Origin) {
+	by := found.By
+	report.Drop = &inspect.Drop{
+		From:   found.From,
+		To:     found.To,
+		Time:   found.Time.UTC(),
+		Writer: inspect.Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Why: by.Why},
+		Cause:  causeOfDrop(found),
+	}
+	finding := inspect.Finding{
+		Code:     inspect.CodeReplicasDropped,
+		Severity: SeverityOfDrop(found),
+		Message:  fmt.Sprintf("%s fell from %d to %d, by %s; %s", report.Ref(), found.From, found.To, by.Describe(), report.Drop.Cause),
+		Fix:      origin.PluginCommand("undo", report.Ref()),
+	}
+	report.Findings = slices.Insert(report.Findings, 0, finding)
+	slices.SortStableFunc(report.Findings, func(a, b inspect.Finding) int { return b.Severity.Compare(a.Severity) })
+}
+
+// SeverityOfDrop returns Warning if a deploy overwrote another writer's count or cleared it, and else Info.
+func SeverityOfDrop(found drop.Drop) inspect.Severity {
+	if found.Reset != nil {
+		return inspect.SeverityWarning
+	}
+	return inspect.SeverityInfo
+}
+
+// causeOfDrop says what makes a fall a finding.
+func causeOfDrop(found drop.Drop) string {
+	reset := found.Reset
+	if reset == nil {
+		return "no intent and no autoscaler's metrics asked for that"
+	}
+	deploy := "the deploy"
+	if reset.By.Name != found.By.Name {
+		deploy = "a deploy by " + reset.By.Describe()
+	}
+	switch {
+	case reset.Cleared:
+		return deploy + " took replicas out, which leaves the default of 1"
+	case reset.Overwritten.Basis == writer.Unknown:
+		return deploy + " overwrote a count that another writer seems to have set"
+	}
+	return deploy + " overwrote the count that " + reset.Overwritten.Describe() + " had set"
+}
+
+// AddToSeries returns a workload's series with the change that one of its entries is, if it is one.
+func AddToSeries(series drop.Series, e *Entry) drop.Series {
+	switch {
+	case e.Type == TypeCreated, e.Type == TypeDeleted:
+		return nil
+	case e.Type != TypeScaled, e.From == nil, e.To == nil:
+		return series
+	}
+	return series.With(drop.Change{Time: e.Time.Time, From: *e.From, To: *e.To, By: *e.Writer, Replaced: e.Replaced})
+}

@@ -1,0 +1,184 @@
+package past
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
+)
+
+const (
+	// versionsTimeout bounds the time for old versions, where they are not what was asked for.
+	versionsTimeout = 3 * time.Second
+	// maxWalks bounds the workloads, of many, whose version from before a fall is listed.
+	maxWalks = 32
+)
+
+// Falls is what the last hour shows of some workloads' counts, as far as it bears on drops.
+type Falls struct {
+	// Series has an entry for each workload whose count fell, and has not come back.
+	Series map[workload.Ref]drop.Series
+	// Partial says what could not be read, so that a drop may be missing. It is empty if all was read.
+	Partial string
+
+	// records has those workloads with their Events and Helm's revisions.
+	records *inventory.Inventory
+	until   time.Time
+}
+
+// Drops returns the drops of a snapshot's workloads. A nil client means that the snapshot came from files.
+func Drops(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) map[workload.Ref]drop.Drop {
+	return ReadFalls(ctx, client, snap).Drops()
+}
+
+// Drops returns the drop of each workload that is in one.
+func (f *Falls) Drops() map[workload.Ref]drop.Drop {
+	drops := map[workload.Ref]drop.Drop{}
+	for ref, series := range f.Series {
+		if found, isDropped := drop.Find(f.records, f.records.Workload(ref), series, f.until); isDropped {
+			drops[ref] = found
+		}
+	}
+	return drops
+}
+
+// ReadFalls reads the falls of a snapshot's workloads, whatever its depth, and leaves the snapshot as it is.
+// It asks only about workloads that were written in the last hour. A nil client means that the snapshot came from files.
+func ReadFalls(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Falls {
+	written := slices.DeleteFunc(snap.Workloads(), func(ref workload.Ref) bool { return !mayHaveFallen(snap, snap.Workload(ref)) })
+	if len(written) == 0 {
+		return &Falls{}
+	}
+	records := recordsOf(snap, written)
+	if client == nil {
+		return OfFiles(records, 0).Falls()
+	}
+	selected := scope.OfSelection(records)
+	if len(selected.Namespaces) > fewWorkloads {
+		selected.Namespaces = []string{metav1.NamespaceAll}
+	}
+	l := &lookBack{client: client, inv: records.Subset(written...), scope: &selected, window: drop.Window}
+	request := details.Request{Topics: details.Resizes, Workloads: written, Namespaces: selected.Namespaces}
+	var streams []stream
+	var err error
+	parallel.Do(
+		func() { streams = l.readRecentVersions(ctx) },
+		func() { err = details.Read(ctx, client, records, request) },
+	)
+	if err != nil {
+		records.MarkFailed(workload.EventKind, err)
+	}
+	return l.concludeWithReleases(ctx, records, streams).Falls()
+}
+
+// recordsOf returns a copy of what a snapshot has on some workloads, and on who may have scaled them.
+func recordsOf(snap *inventory.Inventory, refs []workload.Ref) *inventory.Inventory {
+	records := snap.Subset(refs...)
+	for _, ref := range refs {
+		if primary := snap.Workload(tools.FlaggerPrimaryOf(ref)); primary != nil {
+			records.Put(primary)
+		}
+		events := eventsOfServiceScale(snap, ref)
+		for _, autoscaler := range snap.Autoscalers(ref) {
+			events = append(events, snap.Events(&autoscaler.Meta)...)
+		}
+		for _, event := range events {
+			records.Put(event)
+		}
+	}
+	return records
+}
+
+// mayHaveFallen reports whether a workload, which may be nil, may have been scaled within the last hour. A scale
+// raises its generation, and its controller then writes a status, which managedFields date.
+func mayHaveFallen(inv *inventory.Inventory, w *workload.Workload) bool {
+	if w == nil || w.Generation == 1 || w.IsManifest || w.IsRevision() {
+		return false
+	}
+	isDated := w.HasManagedFields && w.Observed
+	return !isDated || inv.AsOf().Sub(w.Updated) < drop.Window
+}
+
+// readRecentVersions returns the old versions that a few round trips give. Of many workloads it reads only their own.
+func (l *lookBack) readRecentVersions(ctx context.Context) []stream {
+	ctx, cancel := context.WithTimeout(ctx, versionsTimeout)
+	defer cancel()
+	if len(l.inv.Workloads()) <= fewWorkloads {
+		return l.readVersions(ctx)
+	}
+	kinds := sets.New[*workload.Kind]()
+	for _, ref := range l.inv.Workloads() {
+		kinds.Insert(workload.KindOf(ref))
+	}
+	queries := slices.DeleteFunc(l.queries(), func(query cluster.Query) bool { return !kinds.Has(query.Kind) })
+	streams := parallel.Map(maxParallel, queries, func(query cluster.Query) stream { return l.replay(ctx, query) })
+	l.walkBackFromFalls(ctx, streams)
+	return streams
+}
+
+// walkBackFromFalls adds the version before, where a workload's oldest version seems to have lowered its count.
+func (l *lookBack) walkBackFromFalls(ctx context.Context, streams []stream) {
+	walks := slices.DeleteFunc(l.planWalks(streams), func(w *walk) bool {
+		oldest, _ := w.stream.Versions[w.start].Object.(*workload.Workload)
+		return oldest == nil || oldest.Observed || oldest.Current <= oldest.Replicas
+	})
+	walks = walks[:min(len(walks), maxWalks)]
+	parallel.Each(maxParallel, walks, func(w *walk) {
+		w.found, w.reachedCreation = mirror.WalkBack(ctx, l.client, w.stream.Versions[w.start].Object, 1, l.isOldEnough)
+	})
+	for _, w := range walks {
+		w.addToStream()
+	}
+}
+
+// concludeWithReleases is conclude, after it has added to records the Helm revisions of the workloads that Helm may
+// have lowered. Those records are large, and only they tell a chart's own change from a reset.
+func (l *lookBack) concludeWithReleases(ctx context.Context, records *inventory.Inventory, streams []stream) *Past {
+	p := l.conclude(records, streams)
+	request := details.Request{Topics: details.Revisions, Namespaces: l.scope.Namespaces}
+	for ref, series := range p.Falls().Series {
+		if mayBeLoweredByHelm(records.Workload(ref), series) {
+			request.Workloads = append(request.Workloads, ref)
+		}
+	}
+	if len(request.Workloads) == 0 || details.Read(ctx, l.client, records, request) != nil {
+		return p
+	}
+	return l.conclude(records, streams)
+}
+
+// mayBeLoweredByHelm reports whether Helm wrote a workload during a series, in which a fall is Helm's or nobody's.
+func mayBeLoweredByHelm(w *workload.Workload, series drop.Series) bool {
+	release, _ := tools.HelmRelease(w)
+	written := tools.LastHelmWrite(w)
+	wroteEarlier := !written.IsZero() && series[0].Time.Sub(written) > lag
+	if release == "" || wroteEarlier {
+		return false
+	}
+	return slices.ContainsFunc(series, func(change drop.Change) bool {
+		mayBeHelm := change.By.Basis != writer.Recorded || tools.ByManager(change.By.Manager).RunsHelm()
+		return mayBeHelm && change.To < change.From
+	})
+}
+
+func firstError(streams []stream) error {
+	for _, s := range streams {
+		if s.err != nil {
+			return s.err
+		}
+	}
+	return nil
+}
