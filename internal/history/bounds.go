@@ -3,6 +3,8 @@ package history
 import (
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -24,6 +26,32 @@ type Range struct {
 // RangeOf returns an autoscaler's bounds.
 func RangeOf(autoscaler *workload.Autoscaler) Range {
 	return Range{Min: new(autoscaler.Min), Max: new(autoscaler.Max)}
+}
+
+// Of returns one of the bounds.
+func (r Range) Of(bound workload.Bound) *int32 {
+	if bound == workload.Minimum {
+		return r.Min
+	}
+	return r.Max
+}
+
+// Set gives one of the bounds a value.
+func (r *Range) Set(bound workload.Bound, value int32) {
+	if bound == workload.Minimum {
+		r.Min = &value
+	} else {
+		r.Max = &value
+	}
+}
+
+// IsUnknown reports whether the source shows neither bound.
+func (r Range) IsUnknown() bool { return r.Min == nil && r.Max == nil }
+
+// Moves reports whether the change gives a bound a value that it is not known to have had.
+func (c *BoundsChange) Moves(bound workload.Bound) bool {
+	from := ptr.Deref(c.From, Range{})
+	return c.To.Of(bound) != nil && !ptr.Equal(from.Of(bound), c.To.Of(bound))
 }
 
 // Autoscaler returns the HPA or the ScaledObject of an entry that has Bounds.

@@ -112,11 +112,12 @@ type Source string
 
 // The values of Source.
 const (
-	SourceVersions  Source = "Versions"
-	SourceEvents    Source = "Events"
-	SourceHelm      Source = "Helm"
-	SourceAuditLog  Source = "AuditLog"
-	SourceRecording Source = "Recording"
+	SourceVersions      Source = "Versions"
+	SourceEvents        Source = "Events"
+	SourceHelm          Source = "Helm"
+	SourceManagedFields Source = "ManagedFields"
+	SourceAuditLog      Source = "AuditLog"
+	SourceRecording     Source = "Recording"
 )
 
 // Action is what happened to an intent or a finding.
@@ -228,7 +229,7 @@ func (e *Entry) AttributedBy(state *Entry) *Entry {
 		return nil
 	}
 	reported := state.Report.LastWriter
-	last := writer.Writer{Basis: reported.Basis, Name: reported.Name, Why: reported.Why}
+	last := writer.Writer{Basis: reported.Basis, Name: reported.Name, Why: reported.Why, Through: reported.Through}
 	by, found := writer.OfJustSeenChange(e.Change(), last, state.Report.Replicas.Spec, state.Time.Time)
 	if !found {
 		return nil

@@ -134,7 +134,7 @@ func (e *examination) report() Report {
 		Subject:    e.inv.Subject(e.ref),
 		Summary:    e.summary(),
 		Absent:     e.workload == nil,
-		LastWriter: newWriter(e.lastWriter),
+		LastWriter: NewWriter(e.lastWriter),
 		Parties:    e.parties(),
 		Intents:    e.intents(),
 		Drift:      Drift(e.diagnosis.Verdict),
@@ -143,7 +143,9 @@ func (e *examination) report() Report {
 	}
 	if e.workload != nil {
 		report.Replicas = replicasOf(e.workload)
-		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, e.lastWriter)
+		credited := writer.Credited(e.inv, e.workload)
+		report.LastWriter = NewWriter(credited)
+		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, credited)
 		report.NoStatus = e.workload.IsManifest
 	}
 	if e.serviceScale != nil {
@@ -158,8 +160,9 @@ func (e *examination) report() Report {
 	return report
 }
 
-func newWriter(by writer.Writer) Writer {
-	return Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Time: by.Time.UTC(), Why: by.Why}
+// NewWriter returns a writer as a report has it.
+func NewWriter(by writer.Writer) Writer {
+	return Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Time: by.Time.UTC(), Why: by.Why, Through: by.Through}
 }
 
 func replicasOf(w *workload.Workload) Replicas {
@@ -213,7 +216,7 @@ func (e *examination) intents() []Intent {
 	for i, step := range e.resolution.Steps {
 		intents[i] = Intent{Name: step.Name, Intent: *step.DeepCopy(), State: IntentState(step.State), By: step.By, Result: step.Result}
 		if by, ok := writer.OfStoredIntent(e.inv, e.serviceScale, step.Name); ok {
-			intents[i].Writer = new(newWriter(by))
+			intents[i].Writer = new(NewWriter(by))
 		}
 	}
 	return intents

@@ -98,6 +98,8 @@ type Writer struct {
 	Commit string `json:"commit,omitempty"`
 	// Why says why no writer is recorded, or what the record leaves open.
 	Why string `json:"why,omitempty"`
+	// Through names the autoscaler that wrote the count, if the writer only moved its bounds.
+	Through string `json:"through,omitempty"`
 }
 
 // Drop is a fall of the count by half or more that no intent and no autoscaler's metrics asked for.

@@ -17,9 +17,9 @@ const auditPolicy = `
 apiVersion: audit.k8s.io/v1
 kind: Policy
 rules:
-- {level: Metadata, namespaces: [metadata]}
-- {level: Request, namespaces: [request]}
-- {level: RequestResponse, namespaces: [requestresponse]}
+- {level: Metadata, namespaces: [metadata, metadata-bounds]}
+- {level: Request, namespaces: [request, request-bounds]}
+- {level: RequestResponse, namespaces: [requestresponse, requestresponse-bounds]}
 `
 
 // The watch cache is one for the whole cluster, so tests that count on its reach do not run in parallel.
@@ -42,7 +42,7 @@ func entriesOf(t *testing.T, result rig.Result) (entries []*history.Entry) {
 // counts gives each write of a count as "TYPE FROM->TO", and then what more says of it.
 func counts(entries []*history.Entry, more func(*history.Entry) string) (lines []string) {
 	for _, e := range entries {
-		if e.IsWrite() && e.Type != history.TypeIntent {
+		if e.IsWriteOfCount() {
 			line := fmt.Sprintf("%s %s->%s %s", e.Type, history.Count(e.From), history.Count(e.To), more(e))
 			lines = append(lines, strings.TrimSpace(line))
 		}

@@ -2,7 +2,6 @@ package fight
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -84,7 +83,7 @@ func (r resize) times() int32 {
 }
 
 // isToMinimum reports whether an HPA rescaled because the count was below its minimum.
-func (r resize) isToMinimum() bool { return strings.Contains(r.Message, "below Spec.MinReplicas") }
+func (r resize) isToMinimum() bool { return r.Exceeded == workload.Minimum }
 
 // findPushBelowMinimum reports whether a rescale answered a writer that pushed the count below the HPA's minimum.
 // An HPA also rescales so when a workload is created small or its minimum is raised, and those do not count.

@@ -22,13 +22,16 @@ type Change struct {
 
 // isAnonymousWriteOf reports whether the change led to a count, and nothing names its writer yet.
 func (c Change) isAnonymousWriteOf(count int32) bool {
-	return c.Writer.Basis == Unknown && ptr.Equal(c.To, &count)
+	return c.Writer.isAnonymous() && ptr.Equal(c.To, &count)
 }
+
+// isAnonymous reports whether nothing is known of a writer, not even that it acted through an autoscaler.
+func (w Writer) isAnonymous() bool { return w.Basis == Unknown && w.Through == "" }
 
 // Prefer returns the writer of a change that two sources have: that of the better
 // source, unless only the other knows one.
 func Prefer(better, other Writer) Writer {
-	if better.Basis == Unknown && other.Basis != Unknown {
+	if better.isAnonymous() && other.Basis != Unknown {
 		return other
 	}
 	return better

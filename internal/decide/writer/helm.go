@@ -81,7 +81,8 @@ func (r Release) Attribute(changes []Change) (attributed []Change, unmatched []*
 func (r *Revision) made(change Change) bool {
 	isMatched := change.Writer.Revision > 0
 	hasCount := change.To != nil && *change.To == r.Count()
-	if isMatched || !hasCount {
+	isAutoscalers := change.Writer.Through != ""
+	if isMatched || !hasCount || isAutoscalers {
 		return false
 	}
 	delay := change.Time.Sub(r.Time)

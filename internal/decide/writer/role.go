@@ -46,7 +46,7 @@ func RoleOf(inv *inventory.Inventory, w *workload.Workload, change Change) Role 
 		return RoleTool
 	case appliesManifest(w, by):
 		return RoleManifest
-	case by.Basis == Unknown && change.To != nil:
+	case by.isAnonymous() && change.To != nil:
 		return roleOfUnrecorded(inv, w, *change.To, change.Time)
 	}
 	return RolePerson

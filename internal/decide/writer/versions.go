@@ -16,7 +16,7 @@ func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer
 		return by
 	}
 	written := *after
-	written.FieldOwners = ownersThatWrote(before, after, inv.Now())
+	written.FieldOwners = ownersThatWrote(before.FieldOwners, after.FieldOwners, inv.Now())
 	if len(written.FieldOwners) == 0 && len(after.FieldOwners) > 0 {
 		return unknown("the owner of spec.replicas did not write this version")
 	}
@@ -28,20 +28,23 @@ func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer
 	return by
 }
 
-// ownersThatWrote returns the owners of the count whose managedFields entries show the write of a version.
-func ownersThatWrote(before, after *workload.Workload, now time.Time) []workload.FieldOwner {
-	isUnchanged := func(owner workload.FieldOwner) bool {
-		return slices.ContainsFunc(before.FieldOwners, func(old workload.FieldOwner) bool { return isSameEntry(old, owner) })
-	}
-	changed := slices.DeleteFunc(slices.Clone(after.FieldOwners), isUnchanged)
-	if len(changed) > 0 {
+// ownersThatWrote takes the owners of a field before and after a write that changed it, and returns those whose entries show that write.
+func ownersThatWrote(before, after []workload.FieldOwner, now time.Time) []workload.FieldOwner {
+	if changed := changedEntries(before, after); len(changed) > 0 {
 		return changed
 	}
 	// A write leaves its manager the only owner, and a repeat may leave that manager's entry as it was.
-	if len(after.FieldOwners) == 1 && mayHideRepeat(after.FieldOwners[0], now) {
-		return after.FieldOwners
+	if len(after) == 1 && mayHideRepeat(after[0], now) {
+		return after
 	}
 	return nil
+}
+
+func changedEntries(before, after []workload.FieldOwner) []workload.FieldOwner {
+	isUnchanged := func(owner workload.FieldOwner) bool {
+		return slices.ContainsFunc(before, func(old workload.FieldOwner) bool { return isSameEntry(old, owner) })
+	}
+	return slices.DeleteFunc(slices.Clone(after), isUnchanged)
 }
 
 func isSameEntry(a, b workload.FieldOwner) bool {

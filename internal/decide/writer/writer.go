@@ -3,6 +3,7 @@
 //
 // Each kind of evidence has a file: the object as it stands (last.go), two versions of it
 // (versions.go), Events, Helm's revisions, Argo CD's and Flux's objects, and an audit log. combine.go weighs one against another.
+// bounds.go says who moved an autoscaler's bounds, and who answers for a count that follows from them.
 // docs/writers.md says what Kubernetes records and what it does not.
 package writer
 
@@ -40,6 +41,8 @@ type Writer struct {
 	Time time.Time `json:"-"`
 	// Revision is that of the Helm release, if Helm's records show it.
 	Revision int32 `json:"revision,omitempty"`
+	// Through names the autoscaler that wrote the count, if the writer only moved its bounds.
+	Through string `json:"through,omitempty"`
 
 	// These come from an audit log. User is who authenticated.
 	User         string `json:"user,omitempty"`
@@ -56,13 +59,17 @@ func unknown(why string) Writer {
 // Describe names the writer, with its Helm revision or its program, and says if that
 // is inferred. The text is not escaped.
 func (w Writer) Describe() string {
+	var through string
+	if w.Through != "" {
+		through = ", through " + w.Through
+	}
 	switch w.Basis {
 	case Recorded:
-		return w.fullName()
+		return w.fullName() + through
 	case Inferred:
-		return w.fullName() + " (inferred)"
+		return w.fullName() + " (inferred)" + through
 	default:
-		return unknownName
+		return unknownName + through
 	}
 }
 

@@ -110,6 +110,7 @@ func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration
 // Every entry may be recorded, and a replay must show what the watch did.
 func (t *tracker) explain(ref workload.Ref) inspect.Report {
 	report := inspect.Explain(t.inv, ref, inspect.ExplainOptions{OmitContainerOutput: true})
+	t.finder.CreditIn(&report)
 	// Only the Events that findings need are watched, which would mislead as a list.
 	report.Events = nil
 	if t.inv.Origin().Live {

@@ -115,6 +115,7 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 	}
 	f.startFailure.Store(nil)
 	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return watched.Selects(inv, ref) }, f.emit, now)
+	f.tracker.finder.Resume(earlier.Entries)
 	f.tracker.begin(earlier.Fights, now)
 	f.announce(f.connection())
 	return nil

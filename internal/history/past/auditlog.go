@@ -6,6 +6,9 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sort"
+	"strings"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
@@ -43,6 +46,9 @@ func OfAuditLog(ctx context.Context, source AuditLog, q Query) (*Past, error) {
 			p.Entries = append(p.Entries, entriesOfRequests(t.key, part)...)
 		}
 		p.Partial = append(p.Partial, t.warnings...)
+		if len(q.Names) > 0 {
+			selected.noteNamesakes(p, t)
+		}
 	}
 	history.SortByTime(p.Entries)
 	p.noteLimitsOfLog(log, timelines)
@@ -57,9 +63,8 @@ func auditFilter(selected *selection) audit.Options {
 	for _, m := range selected.matches {
 		names = append(names, m.likelyOwners...)
 	}
-	// A ServiceScale's target may have any name.
-	namesServiceScale := slices.ContainsFunc(names, func(name snapshot.Name) bool { return workload.ServiceScaleKind.IsCalled(name.Type) })
-	if len(names) == 0 || namesServiceScale {
+	// The target of a ServiceScale or an autoscaler may have any name.
+	if len(names) == 0 || slices.ContainsFunc(names, hasTarget) {
 		return audit.Options{Wants: func(ref workload.Ref) bool { return selected.coversNamespace(ref.Namespace) }}
 	}
 	wants := func(ref workload.Ref) bool {
@@ -87,7 +92,7 @@ func selectedTimelines(requests []*audit.Request, selected *selection) ([]*timel
 	for key, group := range groups {
 		selected.noteWorkload(key)
 		for _, r := range group {
-			if isOfServiceScale(r) {
+			if isOfServiceScale(r) || r.Target.Name != "" {
 				selected.noteDependent(r.Ref, key)
 			}
 		}
@@ -110,42 +115,69 @@ func isOfServiceScale(r *audit.Request) bool { return workload.ServiceScaleKind.
 
 func keyOf(r *audit.Request) history.Key { return history.Key{Context: r.Context, Ref: r.Ref} }
 
-// groupByWorkload returns each workload's requests, together with those of its ServiceScale.
+// groupByWorkload returns each workload's requests, together with those of its ServiceScale and its autoscalers.
 func groupByWorkload(requests []*audit.Request) map[history.Key][]*audit.Request {
 	groups := map[history.Key][]*audit.Request{}
-	targets := map[history.Key]workload.Ref{}
+	var related []*audit.Request
+	// targets has, for each ServiceScale and autoscaler, the requests that show its target.
+	targets := map[history.Key][]*audit.Request{}
 	for _, r := range requests {
-		if !isOfServiceScale(r) {
+		if !isOfServiceScale(r) && !r.IsOfAutoscaler() {
 			groups[keyOf(r)] = append(groups[keyOf(r)], r)
-		} else if r.Target.Name != "" {
-			targets[keyOf(r)] = workload.NewRef(r.Target.APIVersion, r.Target.Kind, r.Namespace, r.Target.Name)
-		}
-	}
-	for _, r := range requests {
-		if !isOfServiceScale(r) {
 			continue
 		}
-		key := keyOf(r)
-		if target, isLogged := targets[key]; isLogged {
-			key.Ref = target
-		} else {
-			key = namesakeOf(key, groups)
+		related = append(related, r)
+		if r.Target.Name != "" {
+			targets[keyOf(r)] = append(targets[keyOf(r)], r)
+		}
+	}
+	for _, showing := range targets {
+		slices.SortFunc(showing, func(a, b *audit.Request) int { return a.Time.Compare(b.Time) })
+	}
+	for _, r := range related {
+		key := targetAt(r.Time, keyOf(r), targets, groups)
+		if r.IsOfAutoscaler() && workload.ServiceScaleKind.Matches(key.Ref) {
+			key = targetAt(r.Time, key, targets, groups)
 		}
 		groups[key] = append(groups[key], r)
 	}
 	return groups
 }
 
-// namesakeOf returns the workload that has a ServiceScale's name, which is its target if "adopt" made it.
-// If the log has no such workload, it returns the ServiceScale itself.
-func namesakeOf(serviceScale history.Key, groups map[history.Key][]*audit.Request) history.Key {
+// targetAt returns the target that a ServiceScale or an autoscaler was last shown to have by a time,
+// or else the first that it is shown to have, or else its namesake.
+func targetAt(at time.Time, key history.Key, targets, groups map[history.Key][]*audit.Request) history.Key {
+	showing := targets[key]
+	if len(showing) == 0 {
+		return namesakeOf(key, groups)
+	}
+	firstLater := sort.Search(len(showing), func(i int) bool { return showing[i].Time.After(at) })
+	target := showing[max(firstLater-1, 0)].Target
+	key.Ref = workload.NewRef(target.APIVersion, target.Kind, key.Namespace, target.Name)
+	return key
+}
+
+// namesakeOf returns the workload that has the name of a ServiceScale or an autoscaler, which is most often its target.
+// If the log has no such workload, it returns the object itself.
+func namesakeOf(object history.Key, groups map[history.Key][]*audit.Request) history.Key {
+	name := strings.TrimPrefix(object.Name, kedaHPAPrefix)
 	for _, kind := range workload.Kinds() {
-		namesake := history.Key{Context: serviceScale.Context, Ref: kind.Ref(serviceScale.Namespace, serviceScale.Name)}
+		namesake := history.Key{Context: object.Context, Ref: kind.Ref(object.Namespace, name)}
 		if groups[namesake] != nil {
 			return namesake
 		}
 	}
-	return serviceScale
+	return object
+}
+
+// noteNamesakes adds an assumption for each autoscaler with an entry that only its name ties to a workload which was named.
+func (s *selection) noteNamesakes(p *Past, t *timeline) {
+	isNamed := slices.ContainsFunc(s.matches, func(m *match) bool { return m.named.Has(t.key) })
+	showsTarget := slices.ContainsFunc(t.requests, func(r *audit.Request) bool { return r.IsOfAutoscaler() && r.Target.Name != "" })
+	move := slices.IndexFunc(p.Entries, func(e *history.Entry) bool { return e.Type == history.TypeBounds && e.Key() == t.key })
+	if isNamed && !showsTarget && move >= 0 {
+		p.Assumptions = append(p.Assumptions, s.describeGuess(p.Entries[move].Bounds.Autoscaler, t.key.String()))
+	}
 }
 
 // noteLimitsOfLog says how far back an audit log goes, and what it lacks or leaves unconfirmed.

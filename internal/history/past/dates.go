@@ -122,7 +122,7 @@ func (v *datedVersion) isDatedByManagedFields() bool {
 		return true
 	}
 	if !isWorkload {
-		return false
+		return v.hasDatedMove()
 	}
 	was, _ := v.before.(*workload.Workload)
 	if was == nil || was.Replicas != w.Replicas {
@@ -138,6 +138,19 @@ func (v *datedVersion) isDatedByManagedFields() bool {
 func hasDatedCount(w *workload.Workload) bool {
 	return slices.ContainsFunc(w.FieldOwners, func(owner workload.FieldOwner) bool {
 		return !owner.ViaScale && owner.Time.Equal(w.Updated)
+	})
+}
+
+// hasDatedMove reports whether the version moved an autoscaler's bound, and that bound's owner has the newest managedFields entry.
+func (v *datedVersion) hasDatedMove() bool {
+	before, _ := v.before.(*workload.Autoscaler)
+	after, _ := v.Object.(*workload.Autoscaler)
+	if before == nil || after == nil {
+		return false
+	}
+	isNewest := func(owner workload.FieldOwner) bool { return owner.Time.Equal(after.Updated) }
+	return slices.ContainsFunc(workload.BothBounds(), func(bound workload.Bound) bool {
+		return before.ValueOf(bound) != after.ValueOf(bound) && slices.ContainsFunc(after.OwnersOfBound(bound), isNewest)
 	})
 }
 

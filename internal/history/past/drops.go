@@ -145,13 +145,18 @@ func (l *lookBack) walkBackFromFalls(ctx context.Context, streams []stream) {
 }
 
 // concludeWithReleases is conclude, after it has added to records the Helm revisions of the workloads that Helm may
-// have lowered. Those records are large, and only they tell a chart's own change from a reset.
+// have lowered, or whose bounds it moved. Those records are large, and only they tell a chart's own change from a reset.
 func (l *lookBack) concludeWithReleases(ctx context.Context, records *inventory.Inventory, streams []stream) *Past {
 	p := l.conclude(records, streams)
 	request := details.Request{Topics: details.Revisions, Namespaces: l.scope.Namespaces}
 	for ref, series := range p.Falls().Series {
 		if mayBeLoweredByHelm(records.Workload(ref), series) {
 			request.Workloads = append(request.Workloads, ref)
+		}
+	}
+	for _, e := range p.Entries {
+		if isMoveByHelm(e) && !slices.Contains(request.Workloads, e.Key().Ref) {
+			request.Workloads = append(request.Workloads, e.Key().Ref)
 		}
 	}
 	if len(request.Workloads) == 0 || details.Read(ctx, l.client, records, request) != nil {

@@ -22,7 +22,7 @@ type lookBack struct {
 	scope  *scope.Scope
 	window time.Duration
 	// maxLists is how many old versions may be listed one by one. With 0, a version is listed only
-	// if it precedes a write that no controller has observed yet.
+	// if it precedes a write that no controller has observed yet, or a recent move of bounds.
 	maxLists int
 	// waitForDeletes spends a second on finding what was deleted after the last write that inv has.
 	waitForDeletes bool
@@ -66,7 +66,7 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []stream) *Pas
 	dated := dateVersions(versions, until)
 	replayed := replayVersions(l.inv, l.scope, dated)
 	p := &Past{
-		Entries: merge(records, replayed.entries, replayed.knownSince),
+		Entries: merge(records, replayed),
 		Until:   until,
 		Fights:  replayed.finder.Fights(),
 		records: records,

@@ -10,13 +10,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 // merge returns, oldest first, the entries from old versions and the earlier changes that Events and Helm's revisions
-// show of the selected workloads. knownSince has, for some workloads, the time after which the versions miss nothing.
-func merge(inv *inventory.Inventory, fromVersions []*history.Entry, knownSince map[workload.Ref]time.Time) []*history.Entry {
+// show of the selected workloads. For a dump, replayed is empty.
+func merge(inv *inventory.Inventory, replayed *versionReplay) []*history.Entry {
 	writesOf := map[workload.Ref][]*history.Entry{}
-	for _, e := range fromVersions {
+	for _, e := range replayed.entries {
 		if e.IsWrite() {
 			ref := e.Key().Ref
 			writesOf[ref] = append(writesOf[ref], e)
@@ -28,11 +29,11 @@ func merge(inv *inventory.Inventory, fromVersions []*history.Entry, knownSince m
 		if w == nil {
 			continue
 		}
-		m := merger{inv: inv, workload: w, writes: writesOf[ref]}
-		m.knownSince, m.hasVersions = knownSince[ref]
+		m := merger{inv: inv, workload: w, writes: writesOf[ref], oldestAutoscalers: replayed.oldestAutoscalers}
+		m.knownSince, m.hasVersions = replayed.knownSince[ref]
 		older = append(older, m.merge()...)
 	}
-	all := slices.Concat(older, fromVersions)
+	all := slices.Concat(older, replayed.entries)
 	history.SortByTime(all)
 	return all
 }
@@ -46,11 +47,13 @@ type merger struct {
 	// hasVersions is set if there are old versions, which miss nothing after knownSince.
 	hasVersions bool
 	knownSince  time.Time
+	// oldestAutoscalers has the oldest version of each autoscaler whose versions were read.
+	oldestAutoscalers map[workload.Ref]mirror.Version
 }
 
 // merge completes the writes with what the other sources know of them, and returns the changes from before the versions.
 func (m *merger) merge() []*history.Entry {
-	changes := slices.DeleteFunc(slices.Clone(m.writes), isIntent)
+	changes := slices.DeleteFunc(slices.Clone(m.writes), func(e *history.Entry) bool { return !e.IsWriteOfCount() })
 	older := m.mergeEvents(changes)
 
 	known := slices.Concat(older, changes)
@@ -61,7 +64,12 @@ func (m *merger) merge() []*history.Entry {
 			older = append(older, e)
 		}
 	}
-	addCauses(slices.Concat(older, m.writes), m.inv.ServiceScale(m.workload.Ref))
+	// Within one second, a move comes before the scale that answers it.
+	older = slices.Concat(m.mergeBounds(), older)
+	all := slices.Concat(older, m.writes)
+	history.SortByTime(all)
+	m.creditMovers(all)
+	addCauses(all, causesInSpec(m.inv.ServiceScale(m.workload.Ref), all))
 	return older
 }
 
@@ -91,7 +99,7 @@ func (m *merger) isBeforeVersions(e *history.Entry) bool {
 		return false
 	}
 	for _, first := range m.writes {
-		if !isIntent(first) {
+		if first.IsWriteOfCount() {
 			return first.Type != history.TypeCreated && !e.Time.After(first.Time.Time)
 		}
 	}

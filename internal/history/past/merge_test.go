@@ -90,7 +90,7 @@ func TestTheCauseOfAScaleByAServiceScale(t *testing.T) {
 	} {
 		scale := scaleAt(100, 3, 5)
 		scale.Writer.Manager = v1alpha1.FieldManager
-		addCauses(append(test.before, scale), test.serviceScale)
+		addCauses(append(test.before, scale), causesInSpec(test.serviceScale, test.before))
 		got := ""
 		if scale.Intent != nil {
 			got = strings.TrimSpace(fmt.Sprintf("%s %s %s", scale.Action, scale.Intent.Name, scale.Intent.Author))

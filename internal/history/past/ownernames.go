@@ -64,12 +64,16 @@ func ownersByGeneratedName(name snapshot.Name) []snapshot.Name {
 // ServiceScale to be named after its target, as most are, and a ReplicaSet or a pod to have a generated name.
 func ownersByAnyName(name snapshot.Name) []snapshot.Name {
 	target, isKEDAs := strings.CutPrefix(name.Name, kedaHPAPrefix)
-	hasTarget := slices.ContainsFunc(workload.RelatedKinds(), func(kind *workload.Kind) bool { return kind.IsCalled(name.Type) })
 	mayBeKEDAs := name.Type == "" && isKEDAs
-	if target != "" && (hasTarget || mayBeKEDAs) {
+	if target != "" && (hasTarget(name) || mayBeKEDAs) {
 		return []snapshot.Name{{Name: target, Namespace: name.Namespace}}
 	}
 	return ownersByGeneratedName(name)
+}
+
+// hasTarget reports whether a name has the type of a ServiceScale or an autoscaler.
+func hasTarget(name snapshot.Name) bool {
+	return slices.ContainsFunc(workload.RelatedKinds(), func(kind *workload.Kind) bool { return kind.IsCalled(name.Type) })
 }
 
 // dependentsIn returns the objects that a report shows to belong to its workload.

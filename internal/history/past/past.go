@@ -118,7 +118,7 @@ func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Invento
 // the dump's newest timestamp, and 0 keeps all.
 func OfFiles(snap *inventory.Inventory, window time.Duration) *Past {
 	p := &Past{
-		Entries:   merge(snap, nil, nil),
+		Entries:   merge(snap, &versionReplay{}),
 		Until:     snap.AsOf(),
 		Coverage:  coverageOfRecords(snap),
 		Unmatched: snap.Unmatched(),

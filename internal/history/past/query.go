@@ -113,7 +113,7 @@ func (s *selection) noteDoubtfulNames(p *Past) {
 		case !p.hasEntryAbout(m.has):
 			p.Unmatched = append(p.Unmatched, s.whyUnmatched(m))
 		case m.isGuess():
-			p.Assumptions = append(p.Assumptions, s.describeGuess(m))
+			p.Assumptions = append(p.Assumptions, s.describeGuess(m.String(), m.guessedOwners()))
 		}
 	}
 }
@@ -131,12 +131,16 @@ func (s *selection) whyUnmatched(m *match) error {
 	return fmt.Errorf("%s has nothing on the count of %s; leave out the name to see what it has", s.file, called)
 }
 
-func (s *selection) describeGuess(m *match) string {
+func (s *selection) describeGuess(dependent, owners string) string {
+	return fmt.Sprintf("By its name, %s is taken to belong to %s; %s does not show that.", dependent, owners, s.file)
+}
+
+func (m *match) guessedOwners() string {
 	owners := sets.New[string]()
 	for key := range m.guessed {
 		owners.Insert(key.String())
 	}
-	return fmt.Sprintf("By its name, %s is taken to belong to %s; %s does not show that.", m, text.List(sets.List(owners)), s.file)
+	return text.List(sets.List(owners))
 }
 
 // String returns the name as it was given.

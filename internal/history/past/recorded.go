@@ -8,6 +8,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // OfRecording returns what the watches of a recording saw, and the past that each began with.
@@ -15,6 +16,7 @@ func OfRecording(ctx context.Context, recording io.Reader, q Query) (*Past, erro
 	r := &recordingReader{
 		selection:  newSelection(q, "the recording", ownersByGeneratedName),
 		lastCounts: map[history.Key]*history.Entry{},
+		expiries:   map[history.Key][]cause{},
 	}
 	cutLines, err := history.Read(ctx, recording, func(e *history.Entry, _ []byte) error {
 		r.add(e)
@@ -45,6 +47,8 @@ type recordingReader struct {
 	selection  *selection
 	entries    []*history.Entry
 	lastCounts map[history.Key]*history.Entry
+	// expiries are those that the States show. An intent from before the watch has no entry of its own.
+	expiries map[history.Key][]cause
 	// first and last are the oldest and the newest time so far.
 	first, last time.Time
 	// previousWatchEnded is zero during the first watch of the recording.
@@ -102,6 +106,7 @@ func (r *recordingReader) addState(e *history.Entry) {
 			r.selection.noteDependent(dependent, key)
 		}
 	}
+	r.noteExpiries(key, report)
 	if report.Absent {
 		r.addGone(e)
 		return
@@ -115,6 +120,19 @@ func (r *recordingReader) addState(e *history.Entry) {
 	e.Ready = report.Replicas.Ready
 	r.lastCounts[key] = e
 	r.keep(e)
+}
+
+// noteExpiries keeps the expiry of each intent that a report shows as expired, once.
+func (r *recordingReader) noteExpiries(key history.Key, report *inspect.Report) {
+	for _, in := range report.Intents {
+		if in.State != inspect.IntentExpired || in.ExpiresAt == nil {
+			continue
+		}
+		isSame := func(known cause) bool { return known.intent.Name == in.Name && known.at.Equal(in.ExpiresAt.Time) }
+		if !slices.ContainsFunc(r.expiries[key], isSame) {
+			r.expiries[key] = append(r.expiries[key], expiryOf(in.Name, in.Intent))
+		}
+	}
 }
 
 func (r *recordingReader) addGone(e *history.Entry) {
@@ -158,8 +176,8 @@ func (r *recordingReader) selectedEntries() []*history.Entry {
 	for _, e := range entries {
 		byWorkload[e.Key()] = append(byWorkload[e.Key()], e)
 	}
-	for _, ofWorkload := range byWorkload {
-		addCauses(ofWorkload, nil)
+	for key, ofWorkload := range byWorkload {
+		addCauses(ofWorkload, r.expiries[key])
 	}
 	return entries
 }

@@ -126,7 +126,7 @@ func (w *simulatedWatch) reportAfter(e *history.Entry) inspect.Report {
 		report.Absent = e.To == nil
 		report.Replicas.Spec = ptr.Deref(e.To, 0)
 		report.Summary = "Last change: " + w.describe(e) + "."
-		report.LastWriter = inspect.Writer{Basis: e.Writer.Basis, Name: e.Writer.Name, Manager: e.Writer.Manager}
+		report.LastWriter = inspect.Writer{Basis: e.Writer.Basis, Name: e.Writer.Name, Manager: e.Writer.Manager, Through: e.Writer.Through}
 	default:
 	}
 	return report

@@ -11,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -34,21 +35,24 @@ type auditedWorkload struct {
 	// countApplier is the field manager whose server-side apply last gave the count.
 	countApplier string
 	// deletedAt is when the workload was certainly deleted; zero again once it is seen.
-	deletedAt time.Time
-	intents   map[string]v1alpha1.Intent
-	fights    fight.Detector
+	deletedAt   time.Time
+	intents     map[string]v1alpha1.Intent
+	autoscalers map[workload.Ref]*auditedAutoscaler
+	fights      fight.Detector
 }
 
-// entriesOfRequests returns the entries that the requests of one workload and its ServiceScale give.
+// entriesOfRequests returns the entries that the requests of one workload, its ServiceScale and its autoscalers give.
 // The requests must be sorted by time. It reorders them by resourceVersion where the log has that.
 func entriesOfRequests(key history.Key, requests []*audit.Request) []*history.Entry {
 	reorderByVersion(requests)
-	a := &auditedWorkload{subject: subjectOf(key), intents: map[string]v1alpha1.Intent{}}
+	a := &auditedWorkload{subject: subjectOf(key), intents: map[string]v1alpha1.Intent{}, autoscalers: autoscalersIn(requests)}
 	for i, r := range requests {
 		a.now = later(a.now, r.Time.Truncate(time.Millisecond))
 		switch {
 		case isOfServiceScale(r):
 			a.addIntentEdits(r)
+		case r.IsOfAutoscaler():
+			a.addAutoscalerWrite(r)
 		case isDeletion(r):
 			a.addDeletion(r)
 		case r.Effect == audit.MayClear:
@@ -60,6 +64,10 @@ func entriesOfRequests(key history.Key, requests []*audit.Request) []*history.En
 		}
 	}
 	entries := slices.DeleteFunc(a.entries, changedNothing)
+	var moves writes.Moves
+	for _, e := range entries {
+		moves.Add(e)
+	}
 	addCauses(entries, nil)
 	return entries
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
@@ -22,6 +23,10 @@ const (
 	fewWorkloads = 8
 	// maxLists bounds the lists of old versions in one cluster, each of which etcd may have to serve.
 	maxLists = 200
+	// maxListsForMove bounds the lists that look for an autoscaler's bounds before a move. An HPA writes its status four times a minute.
+	maxListsForMove = 40
+	// etcdReach is how long etcd keeps a version, at most, by default.
+	etcdReach = 10 * time.Minute
 	// listTimeout bounds the time for all of those lists.
 	listTimeout = 5 * time.Second
 	// maxParallel bounds the requests at one time.
@@ -36,7 +41,7 @@ type stream struct {
 	err error
 }
 
-// readVersions returns the old versions of the workloads in scope and their ServiceScales. It replays
+// readVersions returns the old versions of the workloads in scope, their ServiceScales and their autoscalers. It replays
 // what the API server's watch cache has, and then lists what came before, as far as that is cheap.
 func (l *lookBack) readVersions(ctx context.Context) []stream {
 	streams := parallel.Map(maxParallel, l.queries(), func(query cluster.Query) stream { return l.replay(ctx, query) })
@@ -74,9 +79,9 @@ func (l *lookBack) queries() []cluster.Query {
 	return queries
 }
 
-// readableKinds returns the kinds, of workloads and of ServiceScales, that the cluster serves and the user may list.
+// readableKinds returns the kinds, of workloads and of what sizes them, that the cluster serves and the user may list.
 func (l *lookBack) readableKinds() []*workload.Kind {
-	kinds := append(workload.Kinds(), workload.ServiceScaleKind)
+	kinds := slices.Concat(workload.Kinds(), workload.RelatedKinds())
 	return slices.DeleteFunc(kinds, func(kind *workload.Kind) bool { return l.inv.NotServed(kind) || !l.inv.WasListed(kind) })
 }
 
@@ -104,6 +109,11 @@ func (l *lookBack) queriesByName(kinds []*workload.Kind) []cluster.Query {
 			// The workload may have been released.
 			queries = append(queries, cluster.Named(workload.ServiceScaleKind, ref.Namespace, ref.Name))
 		}
+		for _, autoscaler := range l.inv.AutoscalersOf(ref) {
+			if object := writer.BoundsObject(l.inv, autoscaler); object != nil {
+				queries = append(queries, cluster.Named(workload.KindOf(object.Ref), ref.Namespace, object.Name))
+			}
+		}
 	}
 	for _, name := range l.scope.Missing {
 		for _, kind := range kinds {
@@ -128,7 +138,7 @@ func (l *lookBack) replay(ctx context.Context, query cluster.Query) stream {
 	return s
 }
 
-// presentObjects returns the workloads or ServiceScales of a query as they are now.
+// presentObjects returns the objects of a query as they are now.
 func (l *lookBack) presentObjects(query cluster.Query) []workload.Object {
 	selector, _ := labels.Parse(query.LabelSelector)
 	var objects []workload.Object
@@ -213,6 +223,9 @@ func (l *lookBack) walkBack(ctx context.Context, streams []stream) {
 	parallel.Each(maxParallel, walks, func(w *walk) {
 		listsEach := max(l.maxLists/len(walks), 1)
 		from := w.stream.Versions[w.start].Object
+		if _, isAutoscaler := from.(*workload.Autoscaler); isAutoscaler && l.maxLists == 0 {
+			listsEach = maxListsForMove
+		}
 		w.found, w.reachedCreation = mirror.WalkBack(ctx, l.client, from, listsEach, l.isOldEnough)
 	})
 	for _, w := range walks {
@@ -242,6 +255,10 @@ func (l *lookBack) isOldEnough(object workload.Object) bool {
 		// This write may have changed the count, which only the version before can show.
 		return false
 	}
+	if autoscaler, isAutoscaler := object.(*workload.Autoscaler); isAutoscaler && l.maxLists == 0 {
+		// Only the version before a move has the earlier bounds.
+		return l.inv.Now().Sub(lastMoveOf(autoscaler)) > etcdReach
+	}
 	return l.maxLists == 0 || object.Metadata().Updated.Before(l.since())
 }
 
@@ -257,9 +274,16 @@ func (w *walk) addToStream() {
 	w.stream.Versions = append(w.stream.Versions, w.found...)
 }
 
-// isInScope reports whether an object is a workload in scope, or the ServiceScale of one.
+// isInScope reports whether an object is a workload in scope, or the ServiceScale or the autoscaler of one.
 func (l *lookBack) isInScope(object workload.Object) bool {
 	ref := object.Metadata().Ref
+	if autoscaler, isAutoscaler := object.(*workload.Autoscaler); isAutoscaler {
+		if autoscaler.IsRunByKEDA() {
+			return false
+		}
+		ref = autoscaler.Target
+		object = l.inv.Get(ref)
+	}
 	if serviceScale, isServiceScale := object.(*workload.ServiceScale); isServiceScale {
 		ref = serviceScale.Target()
 	}

@@ -14,7 +14,7 @@ import (
 // maxSkew is how far apart the clocks of API servers may be, where a UID shows that they serve one object.
 const maxSkew = time.Minute
 
-// timeline is the requests about one workload and its ServiceScale, by time. An audit event
+// timeline is the requests about one workload, its ServiceScale and its autoscalers, by time. An audit event
 // seldom names its cluster, so they are checked before one is compared with the one before.
 type timeline struct {
 	key      history.Key

@@ -12,6 +12,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 // versionReplay turns old versions into entries, by comparing them as a watch would have.
@@ -27,7 +28,9 @@ type versionReplay struct {
 	entries []*history.Entry
 	// knownSince has the time of each workload's oldest version. Every later change of that workload is known.
 	knownSince map[workload.Ref]time.Time
-	lastCounts map[workload.Ref]*history.Entry
+	// oldestAutoscalers has the oldest version of each autoscaler.
+	oldestAutoscalers map[workload.Ref]mirror.Version
+	lastCounts        map[workload.Ref]*history.Entry
 	// lastRound has the end of each workload's fight, as of the last round that was emitted.
 	lastRound map[workload.Ref]time.Time
 }
@@ -35,18 +38,31 @@ type versionReplay struct {
 // replayVersions applies versions in order, and returns the finished replay.
 func replayVersions(present *inventory.Inventory, wanted *scope.Scope, versions []datedVersion) *versionReplay {
 	r := &versionReplay{
-		present:    present,
-		then:       inventory.New(present.Origin(), time.Time{}),
-		knownSince: map[workload.Ref]time.Time{},
-		lastCounts: map[workload.Ref]*history.Entry{},
-		lastRound:  map[workload.Ref]time.Time{},
+		present:           present,
+		then:              inventory.New(present.Origin(), time.Time{}),
+		knownSince:        map[workload.Ref]time.Time{},
+		oldestAutoscalers: map[workload.Ref]mirror.Version{},
+		lastCounts:        map[workload.Ref]*history.Entry{},
+		lastRound:         map[workload.Ref]time.Time{},
 	}
 	selects := func(ref workload.Ref) bool { return wanted.Selects(r.then, ref) }
 	r.finder = writes.NewFinder(r.then, selects, r.emit, time.Time{})
+	r.putOldestWorkloads(versions)
 	for i := range versions {
 		r.apply(&versions[i])
 	}
 	return r
+}
+
+// putOldestWorkloads stores, ahead of its time, the oldest version of each workload that was not created within the versions.
+// Its autoscaler's bounds may have been moved before that version was written.
+func (r *versionReplay) putOldestWorkloads(versions []datedVersion) {
+	for _, v := range versions {
+		w, isWorkload := v.Object.(*workload.Workload)
+		if isWorkload && v.before == nil && v.Type != watch.Added && !w.IsRevision() {
+			r.then.Put(w)
+		}
+	}
 }
 
 func (r *versionReplay) emit(e *history.Entry) {
@@ -70,6 +86,9 @@ func (r *versionReplay) apply(v *datedVersion) {
 	r.then.Put(v.Object)
 	if isWorkload && r.finder.IsInScope(ref) {
 		r.applyWorkload(w)
+	}
+	if _, isAutoscaler := v.Object.(*workload.Autoscaler); isAutoscaler && r.oldestAutoscalers[ref].Object == nil {
+		r.oldestAutoscalers[ref] = v.Version
 	}
 
 	switch {

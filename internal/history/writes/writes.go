@@ -1,4 +1,4 @@
-// Package writes finds what was written between two versions of an object: changes of count and of
+// Package writes finds what was written between two versions of an object: changes of count, of bounds and of
 // intents, with their writers. A watch and a history both use it, so they agree. It does no I/O and reads no clock.
 package writes
 
@@ -26,6 +26,8 @@ type Finder struct {
 
 	// fights has a detector for each workload that is followed.
 	fights map[workload.Ref]*fight.Detector
+	// credits has the workloads that have been scaled, or had their bounds moved.
+	credits map[workload.Ref]*credits
 	// lastDecoded has the objects that have become undecodable since the Finder began.
 	lastDecoded map[workload.Ref]decodedVersion
 }
@@ -45,6 +47,7 @@ func NewFinder(inv *inventory.Inventory, selects func(workload.Ref) bool, emit f
 		emit:        emit,
 		began:       now,
 		fights:      map[workload.Ref]*fight.Detector{},
+		credits:     map[workload.Ref]*credits{},
 		lastDecoded: map[workload.Ref]decodedVersion{},
 	}
 }
@@ -81,6 +84,7 @@ func (f *Finder) Compare(step Step) {
 		step.HasGap = true
 	}
 	f.compareServiceScales(step)
+	f.compareAutoscalers(step)
 	f.compareWorkloads(step)
 }
 
@@ -126,6 +130,7 @@ func (f *Finder) compareWorkloads(step Step) {
 		e.Replaced = writer.OfReplacedCount(f.inv, before, by)
 	}
 	e.Writer = step.attribute(by)
+	f.credit(e)
 	f.emit(e)
 }
 
@@ -204,7 +209,10 @@ func (f *Finder) Follow(ref workload.Ref) *fight.Detector {
 func (f *Finder) IsFollowed(ref workload.Ref) bool { return f.fights[ref] != nil }
 
 // Forget drops what is known of a workload's earlier changes.
-func (f *Finder) Forget(ref workload.Ref) { delete(f.fights, ref) }
+func (f *Finder) Forget(ref workload.Ref) {
+	delete(f.fights, ref)
+	delete(f.credits, ref)
+}
 
 // Fights returns the detector of each workload that is followed.
 func (f *Finder) Fights() map[workload.Ref]*fight.Detector { return f.fights }

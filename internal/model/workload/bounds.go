@@ -77,8 +77,7 @@ func (a *Autoscaler) AppliedGeneration() string { return a.Annotations[v1alpha1.
 // HasRecord reports whether the autoscaler has a BoundsRecord of its own. The HPA
 // that KEDA runs never has: its annotations are copies of the ScaledObject's.
 func (a *Autoscaler) HasRecord() bool {
-	isRunByKEDA := a.ScaledObject != "" && !a.Is(ScaledObjectKind)
-	return a.Annotations[v1alpha1.BoundsAnnotation] != "" && !isRunByKEDA
+	return a.Annotations[v1alpha1.BoundsAnnotation] != "" && !a.IsRunByKEDA()
 }
 
 // Record returns the autoscaler's BoundsRecord, or nil if it has none. A record that is understood

@@ -79,13 +79,15 @@ var (
 		`(?: from (?P<fromBefore>\d+))? to (?P<to>\d+)(?: from (?P<fromAfter>\d+))?`)
 )
 
-// Scaling is the change of size that an Event reports. An HPA's Event gives only To.
+// Scaling is the change of size that an Event reports. An HPA's Event gives only To and Exceeded.
 type Scaling struct {
 	*Event
 	ReplicaSet string
 	From       *int32
 	To         int32
 	IsDown     bool
+	// Exceeded is the bound that an HPA found the count beyond. It is 0 if the HPA followed its metrics.
+	Exceeded Bound
 }
 
 // Scaling reads the change of size from the message of an Event with RescaleReason
@@ -107,7 +109,14 @@ func (e *Event) scalingByHPA() (Scaling, bool) {
 		return Scaling{Event: e}, false
 	}
 	to, ok := ParseCount(match[1])
-	return Scaling{Event: e, To: to}, ok
+	scaling := Scaling{Event: e, To: to}
+	switch {
+	case strings.Contains(e.Message, "above Spec.MaxReplicas"):
+		scaling.Exceeded = Maximum
+	case strings.Contains(e.Message, "below Spec.MinReplicas"):
+		scaling.Exceeded = Minimum
+	}
+	return scaling, ok
 }
 
 func (e *Event) scalingOfReplicaSet() (Scaling, bool) {

@@ -102,10 +102,18 @@ func lastAppliedReplicas(manifest string) string {
 // LastOwner returns the owner of spec.replicas that most likely set its present value.
 // It is not ok if the field has no known owner.
 func (w *Workload) LastOwner() (FieldOwner, bool) {
-	if len(w.FieldOwners) == 0 || w.CountIsElsewhere {
+	if w.CountIsElsewhere {
 		return FieldOwner{}, false
 	}
-	likeliest := slices.MaxFunc(w.FieldOwners, func(a, b FieldOwner) int {
+	return LikeliestWriter(w.FieldOwners)
+}
+
+// LikeliestWriter returns the owner of a field that most likely set its present value. It is not ok if there is no owner.
+func LikeliestWriter(owners []FieldOwner) (FieldOwner, bool) {
+	if len(owners) == 0 {
+		return FieldOwner{}, false
+	}
+	likeliest := slices.MaxFunc(owners, func(a, b FieldOwner) int {
 		return a.likelihoodOfChange() - b.likelihoodOfChange()
 	})
 	return likeliest, true

@@ -77,7 +77,7 @@ func decodeScaledObject(in Encoded) (Object, error) {
 	}
 	spec := &object.Spec
 	a := newAutoscaler(in, &object.Metadata)
-	a.Target = scaleTarget(spec.targetWithDefaults(), a.Namespace)
+	a.Target = scaleTarget(KEDATarget(spec.ScaleTargetRef), a.Namespace)
 	a.Bounds = Bounds{Min: spec.MinReplicaCount, Max: spec.MaxReplicaCount, Idle: spec.IdleReplicaCount}
 	a.Min = ptr.Deref(spec.MinReplicaCount, 0)
 	a.Max = ptr.Deref(spec.MaxReplicaCount, kedaDefaultMax)
@@ -86,12 +86,12 @@ func decodeScaledObject(in Encoded) (Object, error) {
 	return a, nil
 }
 
-// targetWithDefaults returns scaleTargetRef, which means a Deployment unless it says otherwise.
-func (s *scaledObjectSpec) targetWithDefaults() v1alpha1.TargetRef {
+// KEDATarget fills in the defaults of a ScaledObject's scaleTargetRef, which means a Deployment unless it says otherwise.
+func KEDATarget(stated v1alpha1.TargetRef) v1alpha1.TargetRef {
 	return v1alpha1.TargetRef{
-		APIVersion: cmp.Or(s.ScaleTargetRef.APIVersion, "apps/v1"),
-		Kind:       cmp.Or(s.ScaleTargetRef.Kind, Deployment.Name),
-		Name:       s.ScaleTargetRef.Name,
+		APIVersion: cmp.Or(stated.APIVersion, "apps/v1"),
+		Kind:       cmp.Or(stated.Kind, Deployment.Name),
+		Name:       stated.Name,
 	}
 }
 

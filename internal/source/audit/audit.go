@@ -21,7 +21,7 @@ import (
 
 // Options say what to keep.
 type Options struct {
-	// Wants is asked about each workload. A ServiceScale is kept whatever it is called.
+	// Wants is asked about each workload. A ServiceScale or an autoscaler is kept whatever it is called.
 	Wants func(workload.Ref) bool
 	// Names, if there are any, are all the names that Wants accepts. They spare the decoding of most lines.
 	Names []string

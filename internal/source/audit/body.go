@@ -20,7 +20,10 @@ type body struct {
 		ResourceVersion   string `json:"resourceVersion"`
 		Generation        int64  `json:"generation"`
 		DeletionTimestamp string `json:"deletionTimestamp"`
-		OwnerReferences   []struct {
+		Labels            struct {
+			ScaledObject string `json:"scaledobject.keda.sh/name"`
+		} `json:"labels"`
+		OwnerReferences []struct {
 			Kind string `json:"kind"`
 		} `json:"ownerReferences"`
 	} `json:"metadata"`
@@ -39,6 +42,7 @@ type spec struct {
 	Replicas  jsontext.Value              `json:"replicas"`
 	TargetRef v1alpha1.TargetRef          `json:"targetRef"`
 	Intents   map[string]*v1alpha1.Intent `json:"intents"`
+	autoscalerSpec
 }
 
 // patchOperation is one step of a JSON patch.
@@ -68,7 +72,7 @@ func decodeObject(raw jsontext.Value) body {
 	return object
 }
 
-// decodeJSONPatch returns the merge patch that has the same effect on the count and the intents.
+// decodeJSONPatch returns the merge patch that has the same effect on the count, the bounds and the intents.
 func decodeJSONPatch(raw jsontext.Value) body {
 	var operations []patchOperation
 	if err := json.Unmarshal(raw, &operations, lenient); err != nil {
@@ -103,6 +107,10 @@ func (s *spec) apply(operation patchOperation) error {
 		return nil
 	case "/spec/intents":
 		return json.Unmarshal(value, &s.Intents, lenient)
+	}
+	if bound := s.boundAt(operation.Path); bound != nil {
+		*bound = append(jsontext.Value{}, value...)
+		return nil
 	}
 	if intentPath, ok := strings.CutPrefix(operation.Path, "/spec/intents/"); ok {
 		return s.setIntent(intentPath, value)

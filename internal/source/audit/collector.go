@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -36,13 +38,13 @@ type requestKey struct {
 	time    int64
 }
 
-// generationKey identifies one generation of a workload, with the count that it had.
+// generationKey identifies one generation of an object, with the count or the bounds that it had.
 type generationKey struct {
-	cluster    cluster
-	ref        workload.Ref
-	uid        string
-	generation int64
-	count      int32
+	cluster                 cluster
+	ref                     workload.Ref
+	uid                     string
+	generation              int64
+	count, minimum, maximum int32
 }
 
 type firstAndLast struct{ first, last *Request }
@@ -76,7 +78,8 @@ func (c *collector) add(e *event, source *Source) {
 	request.Source = source
 	c.noteObject(request)
 	givesWantedReadiness := c.Readiness && request.Ready != nil
-	if request.Effect == Shows && !givesWantedReadiness {
+	onlyShows := request.Effect == Shows || request.Effect == ShowsBounds
+	if onlyShows && !givesWantedReadiness {
 		c.addObservation(request)
 	} else {
 		c.addOnce(request)
@@ -85,7 +88,7 @@ func (c *collector) add(e *event, source *Source) {
 
 // isWanted reports whether the requests about an object are wanted.
 func (c *collector) isWanted(ref workload.Ref) bool {
-	return workload.ServiceScaleKind.Matches(ref) || c.Wants(ref)
+	return hasTarget(workload.KindOf(ref)) || c.Wants(ref)
 }
 
 // noteTime widens the time that the log covers.
@@ -121,8 +124,7 @@ func (c *collector) addOnce(request *Request) {
 	c.log.Requests = append(c.log.Requests, request)
 }
 
-// addObservation keeps a request that only shows the count, if it is the first or the last of its generation so far.
-// Its Count is never nil, since fillEffect drops a request that shows none.
+// addObservation keeps a request that only shows the count or the bounds, if it is the first or the last of its generation so far.
 func (c *collector) addObservation(request *Request) {
 	// Readiness would mislead, since the writes in between are dropped.
 	request.Ready = nil
@@ -131,7 +133,9 @@ func (c *collector) addObservation(request *Request) {
 		ref:        request.Ref,
 		uid:        request.UID,
 		generation: request.generation,
-		count:      *request.Count,
+		count:      ptr.Deref(request.Count, 0),
+		minimum:    ptr.Deref(request.Min, 0),
+		maximum:    ptr.Deref(request.Max, 0),
 	}
 	ends, isKnown := c.observations[key]
 	if !isKnown || request.Time.Before(ends.first.Time) {

@@ -29,6 +29,10 @@ const (
 	MayDelete
 	// EditsIntents is a write of a ServiceScale.
 	EditsIntents
+	// EditsBounds is a write of an autoscaler that may have moved a bound.
+	EditsBounds
+	// ShowsBounds did not change an autoscaler's bounds, but tells what they were.
+	ShowsBounds
 )
 
 // Request is a write to the API server that succeeded, and was no dry run.
@@ -53,8 +57,12 @@ type Request struct {
 	IsApply bool
 	// Count is the count as the request left it, and Ready the ready pods of a status write. Either is nil if unknown.
 	Count, Ready *int32
-	// Target is a ServiceScale's target.
+	// Target is a ServiceScale's or an autoscaler's target, if the log has it.
 	Target v1alpha1.TargetRef
+	// Min and Max are an autoscaler's bounds as the request left them. Either is nil if the log does not show it.
+	Min, Max *int32
+	// IsOfKEDAsHPA marks a write of the HPA that KEDA runs for a ScaledObject.
+	IsOfKEDAsHPA bool
 	// Intents are those that the request wrote. A nil intent was removed, and an empty one has no details in the log.
 	Intents map[string]*v1alpha1.Intent
 	// RemainingIntents names all the intents that remain after an apply or an update. It is nil if the log does not show them.
@@ -65,6 +73,9 @@ type Request struct {
 	generation int64
 	cluster    cluster
 }
+
+// IsOfAutoscaler reports whether the request wrote an HPA or a ScaledObject.
+func (r *Request) IsOfAutoscaler() bool { return isAutoscaler(workload.KindOf(r.Ref)) }
 
 // IsByHPA reports whether the HPA controller made the request. The log never says for which HPA.
 func (r *Request) IsByHPA() bool { return r.isBy("horizontal-pod-autoscaler") }

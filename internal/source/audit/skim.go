@@ -67,11 +67,23 @@ func (c *collector) mayWant(line []byte) bool {
 		return !hasTarget || c.mentionsWantedName(line)
 	}
 	ref, _, _ := bytes.Cut(fromRef, []byte("}"))
+	if isAutoscaler(kind) {
+		return c.mayWantAutoscaler(line, ref)
+	}
 	if contains(ref, `"name":`) {
 		return c.mentionsWantedName(ref)
 	}
 	// A creation may have its name only in a body.
 	return c.mentionsWantedName(line)
+}
+
+// mayWantAutoscaler is mayWant for a write of an autoscaler, which may have any name. ref is the line's objectRef.
+func (c *collector) mayWantAutoscaler(line, ref []byte) bool {
+	if indexOf(line, `"scaleTargetRef"`, 'T') >= 0 {
+		// The target may be a ServiceScale, which may have any name too.
+		return c.mentionsWantedName(line) || contains(line, `"kind":"`+workload.ServiceScaleKind.Name+`"`)
+	}
+	return !contains(ref, `"subresource":"status"`)
 }
 
 // mentionsWantedName reports whether text has one of Options.Names in it. With no names, any text does.

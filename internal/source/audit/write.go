@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unique"
@@ -21,7 +22,7 @@ type write struct {
 	sent, response body
 }
 
-// requestOf returns what an event did to a count or to intents, or nil if it says nothing of either.
+// requestOf returns what an event did to a count, to bounds or to intents, or nil if it says nothing of them.
 func requestOf(e *event) *Request {
 	kind := kindOf(e.ObjectRef)
 	if kind == nil || !e.isSuccessfulWrite() {
@@ -42,9 +43,12 @@ func requestOf(e *event) *Request {
 		return nil
 	}
 	var isRelevant bool
-	if kind == workload.ServiceScaleKind {
+	switch {
+	case kind == workload.ServiceScaleKind:
 		isRelevant = w.fillIntents(request)
-	} else {
+	case isAutoscaler(kind):
+		isRelevant = w.fillBounds(request, kind)
+	default:
 		isRelevant = w.fillEffect(request)
 	}
 	if !isRelevant {
@@ -110,7 +114,7 @@ func (e *event) query() url.Values {
 func isRead(verb string) bool { return verb == "get" || verb == "list" || verb == "watch" }
 
 // followedKinds are the kinds whose writes are of interest.
-var followedKinds = append(workload.Kinds(), workload.ServiceScaleKind)
+var followedKinds = slices.Concat(workload.Kinds(), workload.RelatedKinds())
 
 // kindOf returns the followed kind that an event is about, or nil.
 func kindOf(ref objectRef) *workload.Kind {

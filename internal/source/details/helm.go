@@ -79,6 +79,7 @@ func (r *reader) changedReleaseQueries() []cluster.Query {
 	for _, w := range workloads {
 		namespaces.Insert(w.Namespace)
 		objects = append(objects, w)
+		objects = append(objects, releasedAutoscalers(r.inv, w)...)
 	}
 	queries := r.releaseQueries(objects, "")
 	for i := range queries {
@@ -89,8 +90,13 @@ func (r *reader) changedReleaseQueries() []cluster.Query {
 	return queries
 }
 
-// wasLastUpgradedEarlier reports whether managedFields show that Helm has not changed a workload after the request's Since.
+// wasLastUpgradedEarlier reports whether managedFields show that Helm has not changed a workload or its autoscalers after the request's Since.
 func (r *reader) wasLastUpgradedEarlier(w *workload.Workload) bool {
+	for _, autoscaler := range releasedAutoscalers(r.inv, w) {
+		if tools.LastHelmWrite(autoscaler).After(r.Since) {
+			return false
+		}
+	}
 	written := tools.LastHelmWrite(w)
 	return !written.IsZero() && written.Before(r.Since)
 }

@@ -66,6 +66,10 @@ func (f *pastFlags) toQuery(a *app, scope *scopeFlags, args []string) (past.Quer
 	if err != nil {
 		return past.Query{}, err
 	}
+	// On a cluster, discovery tells that the first of several bare names is a type.
+	if typed := asTypeAndNames(names); typed != nil && workload.KindLeadingToWorkload(typed[0].Type) != nil {
+		names = typed
+	}
 	// A shell expands "--audit-log *.log" into one flag and more arguments.
 	if i := slices.IndexFunc(names, isFileName); i >= 0 {
 		return past.Query{}, fmt.Errorf("%s is a file, and not a workload; give --audit-log before each file, or give it their directory",

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -35,6 +37,8 @@ func unescapedChange(e *history.Entry) string {
 	switch e.Type {
 	case history.TypeScaled:
 		return fmt.Sprintf("%s -> %s by %s%s", history.Count(e.From), history.Count(e.To), writerAndCause(e), doubtsAbout(e))
+	case history.TypeBounds:
+		return fmt.Sprintf("%s %s by %s%s", e.Bounds.Autoscaler, movedBounds(e.Bounds), writerAndCause(e), doubtsAbout(e))
 	case history.TypeCreated:
 		return fmt.Sprintf("created at %s by %s%s", history.Count(e.To), writerAndCause(e), doubtsAbout(e))
 	case history.TypeDeleted:
@@ -54,10 +58,35 @@ func unescapedChange(e *history.Entry) string {
 	}
 }
 
-// writerAndCause names the writer of a count, and any intent behind the write. The text is not escaped.
+// movedBounds says what happened to an autoscaler's bounds, such as "maximum 10 -> 3".
+func movedBounds(change *history.BoundsChange) string {
+	from := ptr.Deref(change.From, history.Range{})
+	var moved []string
+	describe := func(name string, bound workload.Bound) {
+		switch {
+		case !change.Moves(bound):
+		case from.Of(bound) == nil:
+			moved = append(moved, fmt.Sprintf("%s set to %d", name, *change.To.Of(bound)))
+		default:
+			moved = append(moved, fmt.Sprintf("%s %d -> %d", name, *from.Of(bound), *change.To.Of(bound)))
+		}
+	}
+	describe("minimum", workload.Minimum)
+	describe("maximum", workload.Maximum)
+	if moved == nil {
+		return "written"
+	}
+	return strings.Join(moved, " and ")
+}
+
+// writerAndCause names the writer of a count or of bounds, and any moved bounds or intent behind the write. The text is not escaped.
 func writerAndCause(e *history.Entry) string {
-	if e.Type != history.TypeScaled || e.Intent == nil {
-		return e.Writer.Describe()
+	by := e.Writer.Describe()
+	if e.Type == history.TypeScaled && e.Bounds != nil && !e.Bounds.To.IsUnknown() {
+		by += " (" + movedBounds(e.Bounds) + ")"
+	}
+	if e.Intent == nil {
+		return by
 	}
 	cause := "intent " + e.Intent.Name
 	if name, isFailover := strings.CutPrefix(e.Intent.Name, intent.FailoverPrefix); isFailover {
@@ -71,7 +100,7 @@ func writerAndCause(e *history.Entry) string {
 	case e.Intent.Author != "":
 		cause += ", set by " + e.Intent.Author
 	}
-	return e.Writer.Describe() + ", for " + cause
+	return by + ", for " + cause
 }
 
 // doubtsAbout returns what a change's source leaves open, in parentheses after a space, or "".

@@ -101,6 +101,9 @@ func (s Style) lastWriterLine(writer inspect.Writer) string {
 
 // describeLastWriter names a writer and says how that is known. It is not escaped.
 func (s Style) describeLastWriter(writer inspect.Writer) string {
+	if writer.Through != "" {
+		writer.Name += ", through " + writer.Through
+	}
 	switch writer.Basis {
 	case inspect.BasisRecorded:
 		return s.describeRecordedWriter(writer)

@@ -26,7 +26,7 @@ type Explained struct {
 // latestChange returns the last change of count, if it is certain and led to the present count. Otherwise it returns nil.
 func (r *Explained) latestChange() *history.Entry {
 	for _, e := range slices.Backward(r.History) {
-		if e.Type == history.TypeIntent || e.Type == history.TypeGap {
+		if !e.IsWriteOfCount() {
 			continue
 		}
 		isCertainScale := e.Type == history.TypeScaled && !e.Possible

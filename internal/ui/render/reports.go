@@ -78,6 +78,9 @@ func shortIntent(in *inspect.Intent) string {
 
 // ShortWriter returns a writer's name, marked if it is not on record.
 func ShortWriter(w inspect.Writer) string {
+	if w.Through != "" {
+		w.Name += " through " + w.Through
+	}
 	switch w.Basis {
 	case inspect.BasisRecorded:
 		return text.Line(cmp.Or(w.Name, w.Manager))
