@@ -40,13 +40,19 @@ func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Worklo
 	if err != nil {
 		return nil, err
 	}
+	if kind.ClusterScoped {
+		return nil, clusterScopedError(l.inv.Origin(), kind.Ref("", name.Name))
+	}
 	namespace := l.opts.namespaceOf(name)
 	if name.Name == "" || namespace == "" {
 		return nil, errors.New(kind.Resource + " are read one at a time: give TYPE/NAME and a namespace")
 	}
 	w, err := l.client.GetScalable(ctx, kind, namespace, name.Name)
-	if apierrors.IsNotFound(err) {
+	switch {
+	case apierrors.IsNotFound(err):
 		return nil, l.notFound(name, namespace)
+	case errors.Is(err, inventory.ErrNotWorkload):
+		return nil, unscalableError(l.inv.Origin(), kind.Ref(namespace, name.Name))
 	}
 	return w, err
 }

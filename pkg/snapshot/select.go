@@ -186,6 +186,10 @@ func (p *picker) notFound(name Name, namespace string) error {
 			return fmt.Errorf("cannot read %s: %s", what, why)
 		}
 	}
+	if !origin.Live && !p.knowsType(name) {
+		const format = `%s/%s is not a workload in the files: they hold no %[1]s with a replica count. Run "get" on them to list the workloads`
+		return fmt.Errorf(format, name.Type, name.Name)
+	}
 	where := "any namespace"
 	list := origin.Command("", "servicescale", "get", "-A")
 	if namespace != "" {
@@ -197,6 +201,14 @@ func (p *picker) notFound(name Name, namespace string) error {
 			what, inventory.ErrNameNotFound, where)
 	}
 	return fmt.Errorf("%s %w in %s; list what is there with: %s", what, inventory.ErrNameNotFound, where, list)
+}
+
+// knowsType reports whether a name has no Type, one that the plugin knows, or that of a workload which was read.
+func (p *picker) knowsType(name Name) bool {
+	if name.Type == "" || p.kindCalled(name.Type) != nil {
+		return true
+	}
+	return len(p.inv.Refs(func(ref workload.Ref) bool { return p.inv.Workload(ref) != nil && p.isOfType(ref, name) })) > 0
 }
 
 // describeName returns TYPE/NAME if the kind is known, and else the name as it was given.

@@ -37,7 +37,11 @@ func TestEveryKind(t *testing.T) {
 	ns.Run("explain", "a", "--replicas", "1").WantExit(0).WantStdout("cannot be predicted")
 	ns.Run("explain", "widget/h").WantExit(2).WantStderr("not found")
 	ns.Run("explain", "gadget/g").WantExit(2).WantStderr(`no resource type "gadget"`)
-	ns.Run("get", "pod/f-0").WantExit(2).WantStderr("no scale subresource")
+	ns.Run("get", "pod/f-0").WantExit(2).WantStderr("no scale subresource", "servicescale explain pod/f-0")
+	for _, line := range []string{"explain node/node-0", "get node node-0", "get nodes/node-0 -A", "history node/node-0", "set node/node-0 --pin 1"} {
+		ns.Do(line).WantExit(2).WantStderr("node/node-0 is not a workload", "--field-selector spec.nodeName=node-0")
+	}
+	ns.Do("explain ns/"+ns.Name).WantExit(2).WantStderr("is not a workload", "servicescale get -n "+ns.Name)
 	ns.Run("get", "b", "missing").WantExit(2).WantStdout("deployment/b").WantStderr(`"missing" not found`)
 
 	ns.Create(rig.Deployment("f", 0))

@@ -73,6 +73,9 @@ func (inv *Inventory) standsInForOwner(revision *workload.Workload) bool {
 // ErrNameNotFound is wrapped by the error for a name that matches no workload.
 var ErrNameNotFound = errors.New("not found")
 
+// ErrNotWorkload is wrapped by the error for a name whose kind has no replica count.
+var ErrNotWorkload = errors.New("is not a workload")
+
 // MissingError is the error of a name that matched nothing.
 type MissingError struct {
 	Type, Name string

@@ -17,6 +17,8 @@ type Kind struct {
 	ShortNames []string
 	// BuiltIn marks the kinds that every cluster serves, and in protobuf.
 	BuiltIn bool
+	// ClusterScoped marks a discovered kind whose objects have no namespace.
+	ClusterScoped bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
 	// MayDrift marks workloads whose ReplicaSets carry the sizing annotations that can go stale.
@@ -56,6 +58,9 @@ var (
 		Versions: []string{"v1"}, Name: "Event", Resource: "events", BuiltIn: true, decode: decodeEvent,
 	}
 )
+
+// JobKind describes Kubernetes' Job. Only the metadata of Jobs is ever read, so KindOf does not know it.
+var JobKind = &Kind{Group: "batch", Versions: []string{"v1"}, Name: "Job", Resource: "jobs"}
 
 // RelatedKinds returns the kinds that have a say in a workload's count.
 func RelatedKinds() []*Kind {

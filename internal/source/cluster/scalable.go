@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 )
@@ -55,10 +56,13 @@ func (c *Client) discoverKind(groupKind schema.GroupKind) (*workload.Kind, error
 		Name:     groupKind.Kind,
 		Versions: []string{mapping.Resource.Version},
 		Resource: mapping.Resource.Resource,
+
+		ClusterScoped: mapping.Scope.Name() == meta.RESTScopeNameRoot,
 	}, nil
 }
 
 // GetScalable reads an object of a discovered kind through its scale subresource.
+// It returns inventory.ErrNotWorkload if the object has none.
 func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace, name string) (*workload.Workload, error) {
 	if err := checkNames(namespace, name); err != nil {
 		return nil, err
@@ -74,7 +78,7 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 	case err != nil:
 		return nil, err
 	case apierrors.IsNotFound(scaleErr):
-		return nil, fmt.Errorf("%s has no scale subresource, so it has no replica count to explain", kind.Ref(namespace, name))
+		return nil, inventory.ErrNotWorkload
 	case scaleErr != nil:
 		return nil, scaleErr
 	}

@@ -135,8 +135,8 @@ func keepHealableKinds(s *scope, args []string) error {
 	}
 	healable := slices.DeleteFunc(slices.Clone(s.names), isUnhealableKind)
 	if len(args) > 0 || len(healable) == 0 {
-		return fmt.Errorf(`only Deployments and Argo Rollouts have this drift, so a %s cannot be healed; `+
-			`"explain" says what is wrong with it`, s.names[first].Type)
+		return fmt.Errorf(`only Deployments and Argo Rollouts have this drift, so a %s cannot be healed. `+
+			`Run "explain" on it instead`, s.names[first].Type)
 	}
 	for _, src := range s.sources {
 		src.options.Names = healable

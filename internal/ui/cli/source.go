@@ -53,8 +53,8 @@ func (s *source) load(ctx context.Context, depth snapshot.Depth) (*inventory.Inv
 }
 
 // retryAsTypeAndNames reads the source again if the first of several bare names may be a custom type, as in
-// "get widget web". If that finds workloads, the source keeps the typed names and the new snapshot is
-// returned. Otherwise the first snapshot is.
+// "get widget web". If that finds workloads, or objects that are none, the source keeps the typed names
+// and the new snapshot is returned. Otherwise the first snapshot is.
 func (s *source) retryAsTypeAndNames(ctx context.Context, opts snapshot.Options, first *inventory.Inventory) *inventory.Inventory {
 	typed := asTypeAndNames(opts.Names)
 	if typed == nil {
@@ -66,7 +66,11 @@ func (s *source) retryAsTypeAndNames(ctx context.Context, opts snapshot.Options,
 	}
 	opts.Names = typed
 	second, err := s.read(ctx, opts)
-	if err != nil || len(second.Workloads()) == 0 {
+	if err != nil {
+		return first
+	}
+	isOfOtherKind := errors.Is(errors.Join(second.Unmatched()...), inventory.ErrNotWorkload)
+	if len(second.Workloads()) == 0 && !isOfOtherKind {
 		return first
 	}
 	s.options.Names = typed
