@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
@@ -116,11 +118,24 @@ func untilRecheck(change *apply.Change, serviceScale *workload.ServiceScale, nee
 	switch {
 	case change.Outcome == apply.Skipped && needsDeployRecords:
 		return recordInterval
+	case change.Reason == plan.ReasonPodsRemaining:
+		return untilPodsAreListed(serviceScale)
 	case change.Err == nil && hasExpiry(serviceScale):
 		// The server that answered may not have thought an expiry due yet.
 		return time.Second
 	}
 	return 0
+}
+
+// untilPodsAreListed returns the pause between two lists of a stopped workload's pods. It grows with
+// the time that they have taken so far, since a pod on a lost node may terminate for days.
+func untilPodsAreListed(serviceScale *workload.ServiceScale) time.Duration {
+	const shortest, longest, share = time.Second, 30 * time.Second, 10
+	ready := meta.FindStatusCondition(serviceScale.Status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || ready.Reason != plan.ReasonPodsRemaining {
+		return shortest
+	}
+	return min(max(time.Since(ready.LastTransitionTime.Time)/share, shortest), longest)
 }
 
 // isMoot reports whether a change failed only because its ServiceScale is gone or replaced, or

@@ -2,13 +2,11 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -150,10 +148,9 @@ func (t *term) readPods(ctx context.Context, view *inventory.Inventory, workload
 		namespaces.Insert(ref.Namespace)
 	}
 	// A pod that has ended holds no room on its node.
-	running := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
 	var queries []cluster.Query
 	for namespace := range namespaces {
-		queries = append(queries, cluster.Query{Kind: workload.PodKind, Namespace: namespace, FieldSelector: running})
+		queries = append(queries, cluster.Query{Kind: workload.PodKind, Namespace: namespace, FieldSelector: cluster.UnfinishedPods})
 	}
 	pods := mirror.New(t.client, view, queries...)
 	if pods.List(ctx) != nil {

@@ -25,6 +25,9 @@ func List(items []string) string {
 // Few returns "a, b and c", and shortens a long list to "a, b, c and 2 more".
 func Few(items []string) string { return listFirst(items, 3) }
 
+// Several lists about ten items and counts the rest.
+func Several(items []string) string { return listFirst(items, 10) }
+
 // Many lists about 50 items and counts the rest, for someone who has to check the list item by item.
 func Many(items []string) string { return listFirst(items, 50) }
 

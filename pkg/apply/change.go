@@ -61,6 +61,8 @@ type Change struct {
 	Overwrote *inspect.Writer `json:"overwrote,omitempty"`
 	// Repair is the drift repair that followed the write, if one was needed.
 	Repair *heal.Repair `json:"repair,omitempty"`
+	// OtherPods is set by NameOtherPods, after a wait for a count of 0.
+	OtherPods *OtherPods `json:"otherPods,omitempty"`
 
 	// Internal is for this module's own commands. It may change in any release.
 	Internal changeRecord `json:"-"`
@@ -77,6 +79,8 @@ type changeRecord struct {
 	serviceScale workload.Meta
 	// isManifest marks an edit from a manifest, whose autoscaler intent is only a first number for the autoscaler.
 	isManifest bool
+	// isAwaitedStop marks the result of a wait for the pods of a count of 0 to go.
+	isAwaitedStop bool
 }
 
 // NewChange returns the Change that shows a result for a workload of the snapshot.

@@ -59,6 +59,12 @@ func (op *operation) restoreReleasedAutoscaler(ctx context.Context, ref workload
 
 	w := op.view.Workload(op.target)
 	restartCount, isStopped := bounds.RestartCount(op.view, autoscaler, w)
+	if isStopped && autoscaler.KEDA.PausedAt != nil {
+		autoscaler, err = op.endPause(ctx, autoscaler)
+		if err != nil {
+			return err
+		}
+	}
 	record, _ := autoscaler.Record()
 	isResizeUnderWay := record != nil && record.Resizing && w != nil
 	fence := bounds.FenceAfterRelease(autoscaler, released)
@@ -79,6 +85,15 @@ func (op *operation) restoreReleasedAutoscaler(ctx context.Context, ref workload
 		return err
 	}
 	return op.restoreBounds(ctx, autoscaler)
+}
+
+// endPause removes the reconciler's pause from a ScaledObject, and returns that as stored. KEDA would undo a count under the pause.
+func (op *operation) endPause(ctx context.Context, scaledObject *workload.Autoscaler) (*workload.Autoscaler, error) {
+	write, err := bounds.Restore(op.view, scaledObject)
+	if write == nil || op.opts.isDryRun() {
+		return scaledObject, err
+	}
+	return op.client.WriteBounds(ctx, write, op.asReconciler())
 }
 
 // endLeftoverStop starts a workload whose stop has outlasted its ServiceScale, unless someone has started it meanwhile.

@@ -40,7 +40,7 @@ func (r *reconciler) needsLiveView(d *decision) bool {
 		// Until the target's controller has acted, the status can only say Resizing.
 		return !r.isUnobserved(d.Plan)
 	}
-	if !r.mode.noWait {
+	if !r.mode.noWait || d.Progress().RestsOnPods() {
 		return true
 	}
 	// A noWait caller follows the target and calls again, so the snapshot

@@ -29,6 +29,8 @@ type operation struct {
 	serviceScale *workload.ServiceScale
 	// hasProbedHold and hasReadDeployRecords report requests that an operation makes at most once.
 	hasProbedHold, hasReadDeployRecords bool
+	// mayNotListPods is set once a list of the target's pods has been forbidden.
+	mayNotListPods bool
 	// change is filled in as the operation goes, and returned by end.
 	change Change
 }

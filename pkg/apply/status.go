@@ -15,8 +15,15 @@ import (
 
 // reportStatus is the last phase. It removes the records that a finished change does not need, and writes the status.
 func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
+	if err := r.listPodsOfStop(ctx, p, p.Progress()); err != nil {
+		return err
+	}
 	isDriftUnchecked := r.mustCheckDrift(p) && r.isUnobserved(p)
 	progress := progressForStatus(p.Progress(), isDriftUnchecked)
+	if r.mayNotListPods && r.writes.mayHaveResized && progress.RestsOnPods() {
+		// What the status says of pods is from before this resize.
+		progress = plan.StopUnconfirmed()
+	}
 	if !isDriftUnchecked {
 		if err := r.finishRecords(ctx, p); err != nil {
 			return err

@@ -34,8 +34,9 @@ type WaitOptions struct {
 }
 
 // Wait returns when the workload has the count that its intents give and its pods
-// are ready; WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and
-// Message says what blocks it, with an Err only if the answer could not be had.
+// are ready, or for a count of 0 when no pod is left, terminating ones included.
+// WorkflowStatus is then Succeeded. Otherwise Outcome is Failed and Message says
+// what blocks it, with an Err only if the answer could not be had.
 func Wait(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts WaitOptions) Change {
 	w := &waiter{
 		operation:  begin(c, snap, ref, opts.reconcileOptions()),
@@ -70,6 +71,10 @@ type waiter struct {
 	reconciles bool
 	// latest is the progress at the latest poll.
 	latest plan.Progress
+	// latestPlan is the latest plan that a poll gave.
+	latestPlan *plan.Plan
+	// mayHaveController is set once a controller has been looked for, and not found absent.
+	mayHaveController bool
 	// outage is why the latest poll had no answer; nil if it had one.
 	outage error
 }
@@ -105,8 +110,15 @@ func (w *waiter) run(ctx context.Context) error {
 		if w.outage != nil {
 			return w.outage
 		}
+		if w.isAwaitingStop() {
+			w.namePodsLeft(ctx)
+		} else {
+			w.addCauseOfUnreadyPods(ctx)
+		}
+	}
+	w.change.Internal.isAwaitedStop = w.isAwaitingStop()
+	if !hasVerdict {
 		w.latest.Message = "timed out: " + w.latest.Message
-		w.addCauseOfUnreadyPods(ctx)
 	}
 	w.fillVerdict()
 	return nil
@@ -188,7 +200,8 @@ func (w *waiter) pollProgress(ctx context.Context) (plan.Progress, error) {
 	if why := w.verifyIntents(p); why != "" {
 		return plan.Failed(plan.ReasonIntentNotInForce, why), nil
 	}
-	return progress, nil
+	w.latestPlan = p
+	return progress, w.checkStopCanBeConfirmed(ctx, p, progress)
 }
 
 // pollPlan returns a new plan and its progress, from a reconcile if the wait reconciles, and otherwise from reads alone.
@@ -239,6 +252,9 @@ func (w *waiter) pollByReading(ctx context.Context) (*plan.Plan, plan.Progress, 
 	if err := checkAutoscalerList(p); err != nil {
 		return nil, plan.Progress{}, err
 	}
+	if err := w.listPodsOfStop(ctx, p, p.LiveProgress()); err != nil {
+		return nil, plan.Progress{}, err
+	}
 	return p, p.LiveProgress(), nil
 }
 
@@ -261,6 +277,7 @@ func (w *waiter) pollByReconciling(ctx context.Context) (*plan.Plan, plan.Progre
 		return nil, plan.Progress{}, err
 	}
 
+	w.mayNotListPods = r.mayNotListPods
 	// The permission was for the first reconcile, not for a count that someone sets during the wait.
 	w.opts.Overwrite = false
 	repair := r.change.Repair

@@ -135,7 +135,7 @@ func TestOnlyItsOwnStopIsEnded(t *testing.T) {
 	// An HPA that is replaced loses its annotations.
 	rig.Check(t, ns.Resource("hpa").Delete(t.Context(), "web", metav1.DeleteOptions{}))
 	ns.Create(rig.HPA("web", 2, 6))
-	ns.WantChange(0, "unset web --intent night", apply.Scaled, 0, 2)
+	ns.WantChange(0, "unset web --intent night", apply.Scaled, 0, 3)
 	wantOwnBounds(t, ns, 2, 6)
 
 	ns.Scale(web, 0)
@@ -158,8 +158,8 @@ func TestAStopOutlastsItsHPA(t *testing.T) {
 			rig.Check(t, ns.Resource("hpa").Delete(t.Context(), "web", metav1.DeleteOptions{}))
 			ns.Do(c.withoutHPA).WantExit(0)
 			ns.Create(rig.HPA("web", 2, 6))
-			ns.WantChange(0, "release web --dry-run", apply.Planned, 0, 2)
-			ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 0, 2)
+			ns.WantChange(0, "release web --dry-run", apply.Planned, 0, 3)
+			ns.WantChange(0, "unset web --intent pin --wait", apply.Scaled, 0, 3)
 			wantOwnBounds(t, ns, 2, 6)
 		})
 	}

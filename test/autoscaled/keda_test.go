@@ -116,11 +116,11 @@ func TestKEDAsOwnHPAIsAwaitedAndNeverWritten(t *testing.T) {
 	wantOwnBounds(t, ns, 1, 5)
 }
 
-func TestTheEndOfAPauseStartsAPodAndAwaitsKEDAsNewHPA(t *testing.T) {
+func TestTheEndOfAPauseRestartsItAndAwaitsKEDAsNewHPA(t *testing.T) {
 	ns := underKEDA(t, 3, "maxReplicaCount: 9")
 	ns.WantChange(0, "set web --pin 0 --adopt --wait", apply.Scaled, 3, 0)
 	unset := ns.Begin("unset web --intent pin --wait")
-	ns.WaitReplicas(web, 1)
+	ns.WaitReplicas(web, 3)
 	rig.Eventually(t, func() error {
 		if ready := meta.FindStatusCondition(ns.ServiceScale("web").Status.Conditions, v1alpha1.ConditionReady); !strings.Contains(ready.Message, "KEDA has not created the HPA") {
 			return fmt.Errorf("the condition is %+v", ready)
@@ -128,7 +128,7 @@ func TestTheEndOfAPauseStartsAPodAndAwaitsKEDAsNewHPA(t *testing.T) {
 		return nil
 	})
 	createKEDAsHPA(ns, 1, 9)
-	unset.Wait().WantExit(0).WantStdout("1 pod ready")
+	unset.Wait().WantExit(0).WantStdout("3 pods ready")
 }
 
 func TestAScaledObjectThatIsNotReadyIsWarnedOf(t *testing.T) {

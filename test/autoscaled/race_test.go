@@ -39,15 +39,15 @@ func killedAfter(t *testing.T, ns *rig.Namespace, writes int32, line string) boo
 func TestACommandCanBeKilledAfterAnyWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		begin, end string
-		count      int32
+		begin, end   string
+		count, after int32
 	}{
-		"pin":     {"set web --pin 1 --adopt", "unset web --intent pin", 1},
-		"stop":    {"set web --pin 0 --adopt", "unset web --intent pin", 0},
-		"release": {"set web --pin 3 --adopt", "release web", 3},
+		"pin":     {"set web --pin 1 --adopt", "unset web --intent pin", 1, 2},
+		"stop":    {"set web --pin 0 --adopt", "unset web --intent pin", 0, 4},
+		"release": {"set web --pin 3 --adopt", "release web", 3, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns := autoscaled(t, 2)
+			ns := autoscaled(t, 4)
 			more := true
 			for writes := int32(1); more; writes++ {
 				more = killedAfter(t, ns, writes, c.begin)
@@ -56,7 +56,7 @@ func TestACommandCanBeKilledAfterAnyWrite(t *testing.T) {
 				more = killedAfter(t, ns, writes, c.end) || more
 				ns.Do(c.end).WantExit(0)
 				wantOwnBounds(t, ns, 2, 6)
-				ns.WantReplicas(web, max(c.count, 2))
+				ns.WantReplicas(web, c.after)
 				if !more && writes < 4 {
 					t.Errorf("no command made %d writes", writes)
 				}

@@ -313,6 +313,11 @@ spec:
               selector:
                 description: The target's pod selector, for autoscalers.
                 type: string
+              stoppedFrom:
+                description: The count that an autoscaled target had before a stop,
+                  and restarts at.
+                format: int32
+                type: integer
               workflowStatus:
                 description: Progressing, Succeeded or Failed, for observedGeneration
                   only.

@@ -239,9 +239,9 @@ func TestTheCountThatEndsAPause(t *testing.T) {
 		spec       string
 		from, want int32
 	}{
-		"it ran":                     {"maxReplicaCount: 9", 5, 1},
-		"it ran above a minimum":     {"minReplicaCount: 2", 5, 2},
-		"it ran, and may idle":       {"idleReplicaCount: 0, minReplicaCount: 2", 5, 2},
+		"it ran":                     {"maxReplicaCount: 9", 5, 5},
+		"it ran above a minimum":     {"minReplicaCount: 2", 5, 5},
+		"it ran, and may idle":       {"idleReplicaCount: 0, minReplicaCount: 2", 5, 5},
 		"it was at its minimum of 0": {"maxReplicaCount: 9", 0, 0},
 		"it was idle":                {"idleReplicaCount: 0, minReplicaCount: 2", 0, 0},
 	} {
@@ -257,7 +257,7 @@ func TestWhatKEDAIdlesAfterAPauseIsNotStartedAgain(t *testing.T) {
 	unpaused := patched(decide(t, paused, 0, "").BoundsPlan.Start())
 	kedasHPA := hpa(t, "minReplicas: 1, maxReplicas: 9")
 	kedasHPA.ScaledObject = unpaused.Name
-	for active, want := range map[bool]int32{true: 1, false: 0} {
+	for active, want := range map[bool]int32{true: 5, false: 0} {
 		unpaused.KEDA.Active = &active
 		if got := decide(t, unpaused, 0, "", kedasHPA).Resolution.Count; got != want {
 			t.Errorf("with Active %t: got %d, want %d", active, got, want)

@@ -51,7 +51,7 @@ func (p *Plan) countUnderPauseAt(pausedAt int32) int32 {
 // that KEDA scales nothing. The intents then apply to the live count, or to the count before a stop.
 func (p *Plan) countWhileKEDAIsOff() int32 {
 	if p.IsStopped() {
-		return p.countFor(p.countBeforeStop())
+		return p.countFor(p.countToReturnTo())
 	}
 	return p.countFor(p.live)
 }

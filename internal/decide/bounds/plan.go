@@ -46,6 +46,8 @@ type Plan struct {
 	ownSpec, wantedSpec workload.Bounds
 	// wasStoppedBeforeAutoscaler reports a stop that the reconciler wrote before this autoscaler came.
 	wasStoppedBeforeAutoscaler bool
+	// normalSize is the count from before such a stop; nil if the workload's marks have none.
+	normalSize *int32
 	// resolution has the count that the workload is to have.
 	resolution intent.Resolution
 	// doubt is set if the owner may ask for the live bounds, and not for Own.
@@ -73,6 +75,9 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	p.wantedSpec = p.specForWanted()
 
 	p.wasStoppedBeforeAutoscaler = p.hasStopFromBeforeAutoscaler(s.target)
+	if p.wasStoppedBeforeAutoscaler {
+		p.normalSize = normalSizeOf(s.target)
+	}
 	count := p.wantedCount()
 	p.resolution = intent.ResolveUnderAutoscaler(p.serviceScale.Spec, p.now, count)
 	if p.resolution.Err == nil {
@@ -140,7 +145,7 @@ func (p *Plan) wantedCount() int32 {
 	case p.object().KEDA.Paused:
 		return p.countWhileKEDAIsOff()
 	case p.needsRestart():
-		return max(p.Wanted.Min, 1)
+		return restartAt(p.countToReturnTo(), p.Wanted)
 	case p.mayKeepLiveCount():
 		return p.live
 	}
@@ -208,7 +213,7 @@ func (p *Plan) changesCount() bool { return p.resolution.Count != p.live }
 // Reason returns the reason that the Autoscaled condition has once all is written.
 func (p *Plan) Reason() string {
 	switch {
-	case p.Stops() && p.stoppedFromToRecord() != nil:
+	case p.Stops() && p.StoppedFrom() != nil:
 		return ReasonStopped
 	case p.Moves():
 		return ReasonBoundsMoved

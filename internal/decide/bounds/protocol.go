@@ -137,7 +137,7 @@ func (p *Plan) startRecord() *workload.BoundsRecord {
 		Own:         p.ownSpec,
 		Written:     p.wantedSpec,
 		Resizing:    writesCount || p.IsResizing(),
-		StoppedFrom: p.stoppedFromToRecord(),
+		StoppedFrom: p.StoppedFrom(),
 		Paused:      p.pauses(),
 		LastApplied: lastAppliedBounds(p.object()),
 	}

@@ -1,6 +1,8 @@
 package bounds
 
 import (
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -13,6 +15,9 @@ func (s *subject) decideRepointed(autoscalers []*workload.Autoscaler) Decision {
 	if s.target != nil {
 		d.InitialAutoscalerCount = s.initialAutoscalerCount(autoscalers[0])
 		d.Assessment = owners.Assess(s.view, s.serviceScale, s.target, s.now)
+		if d.InitialAutoscalerCount == nil && d.SetBy == owners.Reconciler {
+			d.InitialAutoscalerCount = s.autoscalerCountAfterStop(autoscalers[0])
+		}
 		// The count is the autoscaler's to ask for, so it is never left to other owners.
 		d.AtRest = false
 		d.Steady = nil
@@ -32,9 +37,13 @@ func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32
 		return nil
 	}
 	count := s.target.Replicas
-	if count == 0 && hasStopOnRecord(s.serviceScale, recordOf(ObjectOf(s.view, autoscaler))) {
+	if record := recordOf(ObjectOf(s.view, autoscaler)); count == 0 && hasStopOnRecord(s.serviceScale, record) {
 		// An intent of 0 would keep the autoscaler off after the stop has ended.
-		count = max(autoscaler.Min, 1)
+		before := s.serviceScale.Status.StoppedFrom
+		if record != nil {
+			before = record.StoppedFrom
+		}
+		count = restartAt(ptr.Deref(before, 0), Range{Min: autoscaler.Min, Max: autoscaler.Max})
 	}
 	stored := s.serviceScale.Spec.Intents[v1alpha1.IntentAutoscaler].Replicas
 	if stored == nil {
@@ -48,4 +57,20 @@ func (s *subject) initialAutoscalerCount(autoscaler *workload.Autoscaler) *int32
 		return &count
 	}
 	return nil
+}
+
+// autoscalerCountAfterStop returns the count from before a stop that now ends, if the autoscaler has lowered
+// its intent meanwhile for want of load. Otherwise it returns nil.
+func (s *subject) autoscalerCountAfterStop(autoscaler *workload.Autoscaler) *int32 {
+	spec := s.serviceScale.Spec
+	before := s.serviceScale.Status.StoppedFrom
+	if before == nil || s.target.Replicas > 0 || spec.Suspend {
+		return nil
+	}
+	count := restartAt(*before, Range{Min: autoscaler.Min, Max: autoscaler.Max})
+	wasLowered := ptr.Deref(spec.Intents[v1alpha1.IntentAutoscaler].Replicas, 0) < count
+	if !wasLowered || intent.ResolveUnderAutoscaler(spec, s.now, count).Count == 0 {
+		return nil
+	}
+	return &count
 }

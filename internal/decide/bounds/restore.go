@@ -22,19 +22,29 @@ func Restore(view *inventory.Inventory, object *workload.Autoscaler) (*Write, er
 	if isRestored {
 		return removeMarks(object), nil
 	}
-	return &Write{BoundsObject: object, Record: &workload.BoundsRecord{Own: own, Written: own}, Unpauses: isPaused}, nil
+	restored := &workload.BoundsRecord{Own: own, Written: own}
+	if isPaused {
+		// The count can only be written once the pause has ended, and the command may be killed in between.
+		restored.StoppedFrom = record.StoppedFrom
+		restored.Resizing = true
+	}
+	return &Write{BoundsObject: object, Record: restored, Unpauses: isPaused}, nil
 }
 
-// RestartCount returns the count that ends the reconciler's stop under an HPA, which is off at 0. It is not ok
-// if there is no such stop. KEDA starts a workload itself when its pause ends. w may be nil.
+// RestartCount returns the count that ends the reconciler's stop, once the autoscaler has its own bounds. It is not ok if
+// there is no such stop, if a ScaledObject was idle before it, or if someone else has paused that at a count. w may be nil.
 func RestartCount(view *inventory.Inventory, object *workload.Autoscaler, w *workload.Workload) (count int32, ok bool) {
 	record := recordOf(object)
-	hasRecordedStop := record != nil && record.StoppedFrom != nil
-	isAtZero := w != nil && w.Replicas == 0
-	if !hasRecordedStop || !isAtZero || !object.Is(workload.HPAKind) {
+	if record == nil || record.StoppedFrom == nil || w == nil {
 		return 0, false
 	}
-	return max(OwnRange(view, object).Min, 1), true
+	isPausedByOther := object.KEDA.PausedAt != nil && !isPausedByReconciler(object, record)
+	isLeftToKEDA := object.Is(workload.ScaledObjectKind) && (*record.StoppedFrom == 0 || isPausedByOther)
+	isRunning := w.Replicas > 0 && !isWokenByKEDA(object, record, w.Replicas)
+	if isLeftToKEDA || isRunning {
+		return 0, false
+	}
+	return restartAt(*record.StoppedFrom, OwnRange(view, object)), true
 }
 
 // IsRestoredCopy reports whether a bounds object came back from a backup with its record.

@@ -1,6 +1,10 @@
 package bounds
 
 import (
+	"cmp"
+
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -46,24 +50,37 @@ func (p *Plan) hasStopFromBeforeAutoscaler(target *workload.Workload) bool {
 	return !hasBaselineOfZero
 }
 
-// countBeforeStop returns the count that a workload which IsStopped had before. If the record is
-// lost, the workload is taken to have run at its minimum.
-func (p *Plan) countBeforeStop() int32 {
+// CountBeforeStop returns the count that a workload had before the reconciler stopped it, or nil if that is not on record.
+// The autoscaler's record has it. Without one, the status may, or the marks of a stop from before the autoscaler.
+func (p *Plan) CountBeforeStop() *int32 {
 	if p.record != nil {
-		return *p.record.StoppedFrom
+		return p.record.StoppedFrom
 	}
-	return max(p.Own.Min, 1)
+	return cmp.Or(p.serviceScale.Status.StoppedFrom, p.normalSize)
 }
 
-// stoppedFromToRecord returns the count from before a stop, for the record that Start writes. It returns the live
+// normalSizeOf returns the size that the marks of a stop give a workload, or nil. They have 0 where the intents gave no size.
+func normalSizeOf(w *workload.Workload) *int32 {
+	if size := w.CountRecord().NormalSize; size != nil && *size > 0 {
+		return size
+	}
+	return nil
+}
+
+// countToReturnTo returns CountBeforeStop. If that is lost, the workload is taken to have run at its minimum.
+func (p *Plan) countToReturnTo() int32 { return ptr.Deref(p.CountBeforeStop(), max(p.Own.Min, 1)) }
+
+// StoppedFrom returns the count from before a stop, for the record that Start writes. It returns the live
 // count if this reconcile makes a stop, the earlier count if a stop has yet to end, and nil if there is no stop.
-func (p *Plan) stoppedFromToRecord() *int32 {
+func (p *Plan) StoppedFrom() *int32 {
 	var earlier *int32
 	switch {
 	case p.record != nil:
 		earlier = p.record.StoppedFrom
 	case p.IsStopped():
-		earlier = new(p.countBeforeStop())
+		earlier = new(p.countToReturnTo())
+	case p.wasStopped() && p.Stops():
+		earlier = p.CountBeforeStop()
 	}
 	if !p.Stops() || p.PausedByOther() != nil {
 		return earlier
@@ -71,7 +88,8 @@ func (p *Plan) stoppedFromToRecord() *int32 {
 	stopsPods := p.live > 0
 	pausesIdleWorkload := p.pauses() && earlier == nil
 	if stopsPods || pausesIdleWorkload {
-		return new(p.live)
+		// A deploy that starts one pod during the stop must not become the size to return to.
+		return new(max(p.live, ptr.Deref(earlier, 0)))
 	}
 	return earlier
 }
@@ -80,14 +98,27 @@ func (p *Plan) stoppedFromToRecord() *int32 {
 // so it always needs that. Under KEDA, only a workload that had pods before the stop is started.
 func (p *Plan) needsRestart() bool {
 	if !p.IsStopped() {
-		return false
+		return isWokenByKEDA(p.object(), p.record, p.live)
 	}
 	if !p.isKEDA() {
 		return true
 	}
 	// If KEDA is back at work after the pause and has found no load, a start would be a fight.
 	isIdleAgain := p.Autoscaler.Is(workload.HPAKind) && tools.IsIdle(p.Autoscaler, 0)
-	return p.countBeforeStop() > 0 && !isIdleAgain
+	return p.countToReturnTo() > 0 && !isIdleAgain
+}
+
+// restartAt returns the count at which a stop ends: the count from before it, within the bounds, and at least 1.
+func restartAt(before int32, bounds Range) int32 { return min(max(before, bounds.Min, 1), bounds.Max) }
+
+// isWokenByKEDA reports whether KEDA has started a workload at its minimum while the reconciler was restarting it.
+// KEDA does so as soon as the pause ends. Only the count shows that, since managedFields name no writer after a scale to 0.
+func isWokenByKEDA(object *workload.Autoscaler, record *workload.BoundsRecord, live int32) bool {
+	if record == nil || record.StoppedFrom == nil || !object.Is(workload.ScaledObjectKind) {
+		return false
+	}
+	isRestarting := record.Resizing && !record.Paused
+	return isRestarting && live == max(rangeOf(object, object.Bounds).Min, 1) && live < *record.StoppedFrom
 }
 
 // CannotStop reports whether an HPA would undo the stop at once. With the condition ScaledToZero, it takes

@@ -53,6 +53,7 @@ func (p *Plan) NoteBounds(r *Result) {
 		r.Note(p.describeStop())
 	} else {
 		r.Note(p.describeNewBounds())
+		r.Note(p.describeRestart())
 	}
 	p.warnOfKEDA(r)
 	warnOfIdle(r, p.BoundsWrite(), &p.opts)
@@ -82,6 +83,22 @@ func (p *Plan) describeStop() string {
 		return title + p.opts.tense(" is off", " would be off") + " while it is at 0"
 	}
 	return ""
+}
+
+// describeRestart says how the count at the end of a stop relates to the count before it. It is empty if no stop ends.
+func (p *Plan) describeRestart() string {
+	if !p.BoundsPlan.IsStopped() || !p.Resizes() || p.Blocker != nil {
+		return ""
+	}
+	restarts := p.opts.tense("it restarts", "it would restart")
+	before := p.BoundsPlan.CountBeforeStop()
+	switch {
+	case before == nil:
+		return restarts + " at its minimum, since its size before the stop is not on record"
+	case *before != p.Count():
+		return fmt.Sprintf("%s as near to its earlier %d as its bounds allow", restarts, *before)
+	}
+	return restarts + " at its size before the stop"
 }
 
 // describeNewBounds says which bounds the autoscaler gets. It is empty if the autoscaler has them already.

@@ -77,6 +77,9 @@ type Plan struct {
 	Harms Harms
 
 	opts Options
+	// podsLeft are the target's unfinished pods, if hasListedPods.
+	podsLeft      []*workload.Pod
+	hasListedPods bool
 }
 
 // New decides from one view, at the view's time.
@@ -141,7 +144,7 @@ func (p *Plan) Writes() bool {
 	return p.Resizes() || !p.isTargetMarked()
 }
 
-// IsSettled reports whether a reconcile would find nothing to do: no write, no check for drift, and no new status.
+// IsSettled reports whether a reconcile would find nothing to do: no write, no check for drift or pods, and no new status.
 func (p *Plan) IsSettled() bool {
 	needsRead := (p.Target == nil || p.Unread != nil) && p.Blocker == nil
 	if needsRead || p.ServiceScale.CheckUnderstood() != nil {
@@ -154,7 +157,7 @@ func (p *Plan) IsSettled() bool {
 		return false
 	case p.hasLabelsToWrite(), p.needsOwnersRecord():
 		return false
-	case p.needsDriftCheck():
+	case p.needsDriftCheck(), p.Progress().Reason == ReasonPodsRemaining:
 		return false
 	}
 	return equality.Semantic.DeepEqual(p.Status(p.Progress()), p.ServiceScale.Status)

@@ -13,6 +13,7 @@ const (
 	ReasonResizing           = "Resizing"
 	ReasonNotObserved        = "NotObserved"
 	ReasonPodsPending        = "PodsNotReady"
+	ReasonPodsRemaining      = "PodsRemaining"
 	ReasonAutoscalerNotReady = "AutoscalerNotReady"
 
 	ReasonDuplicateTarget       = "DuplicateTarget"

@@ -47,7 +47,7 @@ func (p *Plan) LiveProgress() Progress {
 	case p.Target == nil || p.Unread != nil:
 		return p.StoredProgress()
 	case p.InitialAutoscalerCount != nil:
-		return p.outOfSync(p.Repointed[0].Title() + " has no intent to start from")
+		return p.outOfSync(p.Repointed[0].Title() + " has yet to be given a count to start from")
 	case p.IsOutOfSync(p.Target):
 		if message, wasRejected := p.ServiceScale.Rejection(p.Count()); wasRejected {
 			return Failed(ReasonWriteRefused, message)
@@ -72,7 +72,12 @@ func (p *Plan) StoredProgress() Progress {
 	if !isOfThisGeneration || hasOtherCount {
 		return Progressing(ReasonNotObserved, fmt.Sprintf("no controller has reconciled generation %d yet", serviceScale.Generation))
 	}
-	return Progress{Workflow: serviceScale.Status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}
+	stored := Progress{Workflow: serviceScale.Status.WorkflowStatus, Reason: ready.Reason, Message: ready.Message}
+	claimsStop := stored.Workflow == v1alpha1.WorkflowSucceeded && serviceScale.HasStatusFor(0)
+	if claimsStop && !stored.RestsOnPods() {
+		return StopUnconfirmed()
+	}
+	return stored
 }
 
 // podProgress says whether the target has the ready pods that its own spec asks for.
@@ -195,7 +200,10 @@ func (p *Plan) deadlineExceeded(ready int64) Progress {
 func (p *Plan) podsPending(ready, pods int64) Progress {
 	count := int64(p.Target.Replicas)
 	message := fmt.Sprintf("%d of %d pods are ready", min(ready, count), count)
-	if pods > count {
+	switch {
+	case count == 0:
+		message = "it still has " + text.Count(pods, "pod")
+	case pods > count:
 		message += fmt.Sprintf(", and it still has %d", pods)
 	}
 	if failure := p.Target.StandingCreateFailure(p.View.Now()); failure != "" {
@@ -211,6 +219,10 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 func (p *Plan) podsReady() Progress {
 	if awaited := cmp.Or(p.progressOfKEDA(), p.progressOfRepointed()); awaited != nil {
 		return *awaited
+	}
+	// The pods of a Karmada template are in other clusters.
+	if p.Target.Replicas == 0 && !tools.IsKarmadaTemplate(p.Target) {
+		return p.progressOfStop()
 	}
 	return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: text.Count(p.Target.Replicas, "pod") + " ready"}
 }

@@ -40,7 +40,7 @@ func TestProgress(t *testing.T) {
 			w.target.Replicas = 0
 			w.stamp("s/3", "0")
 			sets(w, replicaSet(t, "v1", 0, 0, 4))
-		}, want: succeeded},
+		}, want: "Progressing PodsRemaining"},
 
 		"a rollout that keeps its pods": {arrange: func(w *world) { sets(w, replicaSet(t, "v0", 4, 4, 4), replicaSet(t, "v1", 1, 0, 4)) }, want: succeeded},
 		"one sized for the old count":   {arrange: func(w *world) { sets(w, replicaSet(t, "v0", 4, 4, 6), replicaSet(t, "v1", 1, 0, 6)) }, want: pending},

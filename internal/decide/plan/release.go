@@ -107,8 +107,8 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 	return r.planRestart(view, stored, opts)
 }
 
-// planRestores lists the autoscalers that get their own bounds back, and notes the count at which an
-// HPA's stop ends. It returns the reason to withhold the release if those bounds would delete claims.
+// planRestores lists the autoscalers that get their own bounds back, and notes the count at which a
+// stop ends. It returns the reason to withhold the release if those bounds would delete claims.
 func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
 	w := view.Workload(ref)
 	for _, autoscaler := range view.AutoscalersOf(ref) {

@@ -22,6 +22,7 @@ func (p *Plan) Status(progress Progress) v1alpha1.ServiceScaleStatus {
 	status := v1alpha1.ServiceScaleStatus{
 		ObservedGeneration: p.ServiceScale.Generation,
 		RaisedReplicas:     p.raisedToReport(),
+		StoppedFrom:        p.stoppedFromToReport(),
 		WorkflowStatus:     progress.Workflow,
 		Conditions:         slices.Clone(p.ServiceScale.Status.Conditions),
 	}

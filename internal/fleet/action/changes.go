@@ -115,9 +115,16 @@ func (c *Changes) Finish(ctx context.Context, changes []apply.Change) []apply.Ch
 	if c.Cluster != nil {
 		c.warnOfAbsentController(ctx, changes)
 	}
-	if c.Wait == nil {
-		return changes
+	if c.Wait != nil {
+		changes = c.waitForAll(ctx, changes)
 	}
+	// The Op itself may have waited.
+	apply.NameOtherPods(ctx, c.Cluster, c.Snapshot, changes)
+	return changes
+}
+
+// waitForAll waits for the changes, and returns them brought up to date.
+func (c *Changes) waitForAll(ctx context.Context, changes []apply.Change) []apply.Change {
 	if c.Wait.Before != nil {
 		c.Wait.Before(changes)
 	}

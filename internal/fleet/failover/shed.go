@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
@@ -147,8 +146,7 @@ func (p *podWatcher) listPods(ctx context.Context, into *inventory.Inventory) er
 	if p.cannotListPods {
 		return nil
 	}
-	notEnded := fmt.Sprintf("status.phase!=%s,status.phase!=%s", corev1.PodSucceeded, corev1.PodFailed)
-	err := p.list(ctx, into, cluster.Query{Kind: workload.PodKind, FieldSelector: notEnded})
+	err := p.list(ctx, into, cluster.Query{Kind: workload.PodKind, FieldSelector: cluster.UnfinishedPods})
 	if err == nil || cluster.IsClusterWide(err) || cluster.IsTransient(err) {
 		return err
 	}

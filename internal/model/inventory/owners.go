@@ -32,7 +32,7 @@ func (inv *Inventory) WorkloadBehind(ref workload.Ref) workload.Ref {
 		return object.Target
 	case *workload.Pod:
 		if object.Controller != nil {
-			return inv.workloadRunning(object)
+			return inv.WorkloadRunning(object)
 		}
 	case *workload.Workload:
 		if object.IsRevision() && inv.Workload(object.Controller.Ref) != nil {
@@ -42,8 +42,8 @@ func (inv *Inventory) WorkloadBehind(ref workload.Ref) workload.Ref {
 	return ref
 }
 
-// workloadRunning returns the workload behind a pod that has a controller, or that controller if no more is known.
-func (inv *Inventory) workloadRunning(pod *workload.Pod) workload.Ref {
+// WorkloadRunning returns the workload behind a pod that has a controller, or that controller if no more is known.
+func (inv *Inventory) WorkloadRunning(pod *workload.Pod) workload.Ref {
 	controller := pod.Controller.Ref
 	if inv.Workload(controller) != nil {
 		return inv.WorkloadBehind(controller)

@@ -25,7 +25,12 @@ type Pod struct {
 
 // IsActive reports whether a controller counts the pod as one of its replicas.
 func (p *Pod) IsActive() bool {
-	return !p.Deleting && p.Phase != corev1.PodSucceeded && p.Phase != corev1.PodFailed
+	return !p.Deleting && !p.HasFinished()
+}
+
+// HasFinished reports whether all of the pod's containers have ended for good.
+func (p *Pod) HasFinished() bool {
+	return p.Phase == corev1.PodSucceeded || p.Phase == corev1.PodFailed
 }
 
 func decodePod(in Encoded) (Object, error) {

@@ -187,6 +187,9 @@ type ServiceScaleStatus struct {
 	// A count that a person raised the target to, and that no write goes below unasked.
 	RaisedReplicas *int32 `json:"raisedReplicas,omitempty"`
 
+	// The count that an autoscaled target had before a stop, and restarts at.
+	StoppedFrom *int32 `json:"stoppedFrom,omitempty"`
+
 	// The number of pods that the target has.
 	// +optional
 	Replicas int32 `json:"replicas"`

@@ -183,6 +183,11 @@ func (in *ServiceScaleStatus) DeepCopyInto(out *ServiceScaleStatus) {
 		*out = new(int32)
 		**out = **in
 	}
+	if in.StoppedFrom != nil {
+		in, out := &in.StoppedFrom, &out.StoppedFrom
+		*out = new(int32)
+		**out = **in
+	}
 	if in.Conditions != nil {
 		in, out := &in.Conditions, &out.Conditions
 		*out = make([]v1.Condition, len(*in))

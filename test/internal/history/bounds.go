@@ -174,8 +174,8 @@ func (h *History) checkAutoscaledCounts() (found violations) {
 	return found
 }
 
-// isRestartAfterDeletion reports a start at the HPA's own minimum, after the ServiceScale that
-// stopped the target was deleted.
+// isRestartAfterDeletion reports a start at the count from before a stop, within the HPA's own
+// bounds, after the ServiceScale that stopped the target was deleted.
 func (h *History) isRestartAfterDeletion(before, target *Object) bool {
 	if before.Replicas != 0 {
 		return false
@@ -185,7 +185,7 @@ func (h *History) isRestartAfterDeletion(before, target *Object) bool {
 		if hpa == nil || live.scale(target.Name) != nil {
 			return false
 		}
-		return hpa.boundsRecord().hasStop() && target.Replicas == hpa.ownBounds.Min
+		return hpa.boundsRecord().hasStop() && target.Replicas == hpa.boundsRecord().restartWithin(hpa.ownBounds)
 	})
 }
 
@@ -194,8 +194,18 @@ func (h *History) isRestartAfterDeletion(before, target *Object) bool {
 func (h *History) wereBoundsWrittenFirst(before, target *Object) bool {
 	return h.ever(before.Revision, target.Revision, func(live state) bool {
 		hpa := live.hpa(target.Name)
-		return hpa != nil && hpa.announcesResizeTo(target.Replicas)
+		if hpa == nil || !hpa.announcesResizeTo(target.Replicas) {
+			return false
+		}
+		record := hpa.boundsRecord()
+		endsStop := before.Replicas == 0 && record.hasStop()
+		return !endsStop || h.isStoredFor(record.restartWithin(record.Written), target.Replicas)
 	})
+}
+
+// restartWithin returns the count at which a recorded stop has to end.
+func (r *boundsRecord) restartWithin(bounds Bounds) int32 {
+	return min(max(*r.StoppedFrom, bounds.Min), bounds.Max)
 }
 
 // announcesResizeTo reports whether an HPA's record says that a resize is under way, and allows this count.

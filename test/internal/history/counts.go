@@ -122,11 +122,13 @@ func (w countWrite) isRightAt(now time.Time) bool {
 // hasAnnotatedCount reports whether a target has the count in its annotation, or what admission made of that count.
 func (h *History) hasAnnotatedCount(target *Object) bool {
 	sent, isAnnotated := target.annotatedCount()
-	if !isAnnotated {
-		return false
-	}
+	return isAnnotated && h.isStoredFor(sent, target.Replicas)
+}
+
+// isStoredFor reports whether a stored count is the one that was sent, or what admission makes of that.
+func (h *History) isStoredFor(sent, stored int32) bool {
 	admitted, isChanged := h.Admitted[sent]
-	return sent == target.Replicas || (isChanged && admitted == target.Replicas)
+	return sent == stored || (isChanged && admitted == stored)
 }
 
 // checkReportedCounts checks that a target had each count that a command reported, while the command ran.

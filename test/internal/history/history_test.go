@@ -253,6 +253,21 @@ func (s *story) unfloor(restored Bounds) {
 	s.succeed(2)
 }
 
+// stopAndRestartAt starts the story again with an HPA, stops its 2 pods, and ends the stop at a count.
+func (s *story) stopAndRestartAt(count int32) {
+	s.autoscale()
+	resize := func(stop *v1alpha1.Intent, to int32) {
+		s.set("event", stop)
+		s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{1, 5}, Resizing: true, StoppedFrom: new(int32(2))})
+		s.target.Replicas = to
+		s.putByProduct(s.target)
+		s.follow()
+	}
+	resize(&v1alpha1.Intent{AtMost: new(int32(0))}, 0)
+	resize(nil, count)
+	s.unfloor(Bounds{1, 5})
+}
+
 // failOverAndBack doubles web, and runs a failback that removes the intent and then does afterRemoval.
 func (s *story) failOverAndBack(afterRemoval func()) {
 	s.set("failover-west", &v1alpha1.Intent{Percent: new(int32(200))})
@@ -344,6 +359,7 @@ func TestGoodHistoriesPass(t *testing.T) {
 			s.write(2, 3)
 			s.reconcile(4)
 		},
+		"a stop ends at the size before it": func(s *story) { s.stopAndRestartAt(2) },
 		"a floor that comes and goes": func(s *story) {
 			s.floor()
 			s.unfloor(Bounds{1, 5})
@@ -564,6 +580,7 @@ func TestBadHistoriesAreCaught(t *testing.T) {
 			s.writeBounds(s.scale.stamp(), boundsRecord{Own: Bounds{1, 5}, Written: Bounds{4, 5}})
 			s.writeBounds(older, boundsRecord{Own: Bounds{1, 5}, Written: Bounds{3, 5}})
 		}},
+		{"a stop ends at the minimum", CountsRight, "no bounds were written", func(s *story) { s.stopAndRestartAt(1) }},
 		{"a count before its bounds", CountsRight, "no bounds were written", func(s *story) {
 			s.autoscale()
 			s.target.Replicas = 3

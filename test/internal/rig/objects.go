@@ -42,6 +42,7 @@ var resourcesByKind = map[string]schema.GroupVersionResource{
 	"event":                 corev1.SchemeGroupVersion.WithResource("events"),
 	"resourcequota":         corev1.SchemeGroupVersion.WithResource("resourcequotas"),
 	"hpa":                   {Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"},
+	"job":                   {Group: "batch", Version: "v1", Resource: "jobs"},
 	"lease":                 {Group: "coordination.k8s.io", Version: "v1", Resource: "leases"},
 	"servicescale":          {Group: "servicescale.dev", Version: "v1alpha1", Resource: "servicescales"},
 	"scaledobject":          {Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"},

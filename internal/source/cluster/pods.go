@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// UnfinishedPods is the field selector for the pods that run or may yet run, terminating ones included.
+const UnfinishedPods = "status.phase!=Succeeded,status.phase!=Failed"
+
+// ListUnfinishedPods lists such pods of a namespace, uncached. It fails if one cannot be decoded, since that may run too.
+func (c *Client) ListUnfinishedPods(ctx context.Context, namespace, labelSelector string) ([]*workload.Pod, error) {
+	list, err := c.List(ctx, Query{Kind: workload.PodKind, Namespace: namespace, LabelSelector: labelSelector, FieldSelector: UnfinishedPods})
+	if err != nil {
+		return nil, err
+	}
+	var pods []*workload.Pod
+	for _, object := range list.Objects {
+		switch object := object.(type) {
+		case *workload.Pod:
+			pods = append(pods, object)
+		case *inventory.Undecodable:
+			return nil, fmt.Errorf("cannot decode %s: %w", object.Ref, object.Err)
+		}
+	}
+	return pods, nil
+}
+
+// ListControllersOfJobs returns the controller, such as a CronJob, of each Job of a namespace that has one.
+func (c *Client) ListControllersOfJobs(ctx context.Context, namespace string) (map[workload.Ref]workload.Ref, error) {
+	const onlyMetadata = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+	jobs := endpoint{kind: workload.JobKind, version: workload.JobKind.Versions[0]}
+	body, err := c.send(ctx, c.request(http.MethodGet, jobs, namespace).SetHeader("Accept", onlyMetadata))
+	if err != nil {
+		return nil, err
+	}
+	var list metav1.PartialObjectMetadataList
+	if err := json.Unmarshal(body, &list); err != nil {
+		return nil, fmt.Errorf("cannot read the list of jobs: %w", err)
+	}
+	controllers := map[workload.Ref]workload.Ref{}
+	for i := range list.Items {
+		job := &list.Items[i]
+		if owner := metav1.GetControllerOfNoCopy(job); owner != nil {
+			controllers[workload.JobKind.Ref(namespace, job.Name)] = workload.NewRef(owner.APIVersion, owner.Kind, namespace, owner.Name)
+		}
+	}
+	return controllers, nil
+}
