@@ -226,7 +226,7 @@ func TestControllersThatAreDownDelayNoWrite(t *testing.T) {
 	}
 	ns.Apply(manifests.String(), "--server-side", "--validate=false")
 	user, proxy := ns.Proxied()
-	user.Run("failover", plan(t), "-n", ns.Name).WantExit(0).WantStderr("70 scaled", "their controllers have not acted on 70 workloads")
+	user.Run("failover", plan(t), "-n", ns.Name).WantExit(0).WantStderr("70 scaled", "drift was not checked on 70 workloads")
 
 	isRequest := faultproxy.On("*", "*")
 	log := proxy.Log(func(r *faultproxy.Request) bool { return isRequest(r) && r.Namespace != "" && r.Name != "" })

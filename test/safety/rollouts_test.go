@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -137,10 +139,19 @@ func TestTheControllerHealsARollout(t *testing.T) {
 	waitReady(t, ns, "app:v1=3")
 }
 
+// addRequestingPod adds a Deployment of one pod to the Rollout's tier. A failover shows its totals only if some pod has requests.
+func addRequestingPod(ns *rig.Namespace) {
+	deployment := rig.Deployment("api", 1)
+	deployment.Labels["tier"] = "3"
+	deployment.Spec.Template.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}
+	ns.Create(deployment)
+}
+
 func TestAResizeOfAHaltedCanaryWarnsAndLeavesNoDrift(t *testing.T) {
 	ns := inUpdate(t, analysed)
 	const plan = `{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: x}, spec: {tiers: [{selector: tier=3, percent: 200}]}}`
-	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n "+ns.Name).WantExit(0).WantStdout("2->2").WantStderr("its pods stay as they are", "InconclusiveAnalysisRun")
+	addRequestingPod(ns)
+	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n "+ns.Name).WantExit(0).WantStdout("3->4").WantStderr("its pods stay as they are", "InconclusiveAnalysisRun")
 
 	c := ns.WantChange(0, "set web --pin 4 --adopt", apply.Scaled, 2, 4)
 	rig.WantIn(t, strings.Join(c.Warnings, "\n"), "its pods stay as they are")
@@ -161,7 +172,8 @@ func TestAResizeThatReleasesAnAbortSucceeds(t *testing.T) {
 	ns.AwaitFindings(inspect.CodeReplicaSetAnnotationDrift, inspect.CodeScalingHalted)
 	abort(ns)
 	const plan = `{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: x}, spec: {tiers: [{selector: tier=3, percent: 200}]}}`
-	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n " + ns.Name).WantExit(0).WantStdout("3->6")
+	addRequestingPod(ns)
+	ns.WithStdin(plan).Do("failover - --adopt --dry-run -n " + ns.Name).WantExit(0).WantStdout("4->8")
 
 	c := ns.WantChange(0, "set web --pin 4 --adopt --wait", apply.Scaled, 3, 4)
 	if strings.Contains(strings.Join(c.Warnings, "\n"), "its pods stay as they are") {

@@ -35,7 +35,7 @@ func (c *Changes) warnOfAbsentController(ctx context.Context, changes []apply.Ch
 		case isRunning:
 			return ""
 		case err != nil:
-			return "cannot tell whether a controller is running; without one, " + consequences[namespace]
+			return "cannot tell whether a controller is running. Without one, " + consequences[namespace]
 		}
 		return "no controller is running, so " + consequences[namespace]
 	})
@@ -73,9 +73,9 @@ func (c *Changes) consequencesWithoutController(changes []apply.Change) map[stri
 func (c *Changes) warnUntilApply(problem string, namespaces []string) {
 	origin := c.Cluster.Origin()
 	if len(namespaces) == 1 {
-		c.Warn("%s until someone runs apply; to preview that, run: %s", problem, origin.PluginCommandIn(namespaces[0], "apply"))
+		c.Warn("%s until someone runs apply. Next: %s", problem, origin.PluginCommandIn(namespaces[0], "apply"))
 		return
 	}
-	c.Warn("%s in namespaces %s until someone runs apply; to preview that, run: %s",
+	c.Warn("%s in namespaces %s until someone runs apply. Next: %s",
 		problem, text.Few(namespaces), origin.PluginCommandIn("", "apply", "-A"))
 }

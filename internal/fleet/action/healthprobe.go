@@ -89,7 +89,7 @@ func (p *HealthProbe) awaitRecovery(ctx context.Context, failure time.Time) bool
 		return !cluster.IsClusterWide(lastErr), nil
 	})
 	if !hasAnswered {
-		loss := fmt.Errorf("%w, so run the command again when it is back: %w", ErrClusterLost, lastErr)
+		loss := fmt.Errorf("%w (%w). Run the command again when it is back", ErrClusterLost, lastErr)
 		p.loss.Store(&loss)
 		return false
 	}

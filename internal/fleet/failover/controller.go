@@ -32,8 +32,8 @@ func (r *Run) CheckController(ctx context.Context) {
 		return client.LacksController(ctx, step.ref.Namespace, r.snap.Workload(step.ref))
 	})
 	if len(lacking) > 0 {
-		r.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it takes a controller %s, "+
-			"and none is running for %s; %s", need.purpose, fewNames(lacking), need.advice)
+		r.Refusal = fmt.Errorf("nothing was changed: it takes a controller %s, and none is running for %s. %s",
+			need.purpose, fewNames(lacking), need.advice)
 	}
 }
 
@@ -44,14 +44,14 @@ func (r *Run) findControllerNeed(ctx context.Context) controllerNeed {
 	switch {
 	case r.expiresAt != nil:
 		return controllerNeed{
-			purpose: "to end it",
-			advice:  "leave out --for and end it with failback, or start a controller first",
+			purpose: "to end the failover",
+			advice:  "Leave out --for and end it with failback, or start a controller",
 			steps:   steps,
 		}
 	case r.options.Defer:
 		return controllerNeed{
 			purpose: "to scale the workloads",
-			advice:  "leave out --reconcile=false, or start a controller first",
+			advice:  "Leave out --reconcile=false, or start a controller",
 			steps:   steps,
 		}
 	case r.options.DryRun == apply.DryRunClient:
@@ -61,7 +61,7 @@ func (r *Run) findControllerNeed(ctx context.Context) controllerNeed {
 	rights := &patchRights{client: r.Batch.Cluster, namespace: r.Scope.Namespace, denials: map[patchTarget]func() bool{}}
 	return controllerNeed{
 		purpose: "to scale workloads that you may not scale yourself",
-		advice:  "run it as someone who may, or start a controller first",
+		advice:  "Run it as someone who may, or start a controller",
 		steps:   filterInParallel(steps, func(step *Step) bool { return rights.mayNotScale(ctx, r.snap, step.ref) }),
 	}
 }

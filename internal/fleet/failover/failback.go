@@ -52,7 +52,7 @@ func Failback(snap *inventory.Inventory, name string, opts FailbackOptions) (*Sc
 		s.warn("no failover called %s is in force, but these are: %s", name, text.List(sets.List(scheduler.failovers)))
 	}
 	if len(scheduler.unreconciled) > 0 {
-		s.warn("a change that is not this failback's awaits apply or a controller on %s", text.Few(scheduler.unreconciled))
+		s.warn("someone else's change is not carried out yet on %s. It awaits apply or a controller", text.Few(scheduler.unreconciled))
 	}
 	return s, nil
 }

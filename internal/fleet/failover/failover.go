@@ -190,14 +190,14 @@ func (s *Schedule) refuseUnadopted() {
 	if len(unadopted) == 0 {
 		return
 	}
-	s.Refusal = fmt.Errorf("the plan is refused and nothing was changed, because it matches %s with no ServiceScale (%s); "+
-		"add --adopt, or narrow it with -l", text.Count(len(unadopted), "workload"), fewNames(unadopted))
+	s.Refusal = fmt.Errorf("nothing was changed: the plan matches %s with no ServiceScale (%s). Add --adopt, or narrow it with -l",
+		text.Count(len(unadopted), "workload"), fewNames(unadopted))
 }
 
 // warnOfCoverage names the workloads that the plan takes or leaves out when its author may not expect that.
 func (s *failoverScheduler) warnOfCoverage() {
 	if names := s.inKubeSystem; len(names) > 0 {
-		s.warn("left out %s in kube-system, which the cluster itself may need: %s; to include them, run the plan with -n kube-system",
+		s.warn("left out %s in kube-system, which the cluster itself may need: %s. To include them, run the plan with -n kube-system",
 			text.Count(len(names), "workload"), text.Many(names))
 	}
 	if names := s.lackingLabel; len(names) > 0 {
@@ -222,7 +222,7 @@ func (s *Schedule) warnOfUnreadKinds() {
 		s.warn("HPAs could not be read (%s), so one that targets a workload may undo the change", why)
 	}
 	if why, lacksReplicaSets := s.snap.WhyUnread(workload.ReplicaSet); lacksReplicaSets {
-		s.warn("it is not known which resizes release a stuck rollout: replicasets: %s", why)
+		s.warn("a resize may release a stuck rollout, since ReplicaSets were not read: %s", why)
 	}
 }
 

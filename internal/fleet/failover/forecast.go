@@ -17,10 +17,10 @@ func (s *Schedule) forecast() []string {
 	if len(toGrow) > 0 {
 		if lacking := s.lackingResources(); len(lacking) > 0 {
 			warnings = append(warnings,
-				"shortfall: growth needs "+text.List(lacking)+" more than shrinking frees, which must come from spare or new nodes")
+				"shortfall: growth needs "+text.List(lacking)+" more than shrinking frees. That must come from spare or new nodes")
 		}
 		if uncounted := s.withoutRequests(toGrow); len(uncounted) > 0 {
-			warnings = append(warnings, "the need is understated: no requests are known for the pods of "+fewNames(uncounted))
+			warnings = append(warnings, "the CPU and memory needed are not known for "+fewNames(uncounted)+": the pods have no requests")
 		}
 	}
 	for _, obstacle := range forecast.Obstacles(s.snap, s.policies, action.Resizes(s.snap, s.Results())) {

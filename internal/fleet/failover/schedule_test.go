@@ -111,13 +111,13 @@ func TestFailbackFindsItsIntentAndUnfinishedWork(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantSteps(t, s, "deployment/held Planned 4->3", "deployment/unfinished Planned 0->5")
-	wantSentences(t, s.Warnings, "awaits apply or a controller on default/deployment/stranger")
+	wantSentences(t, s.Warnings, "not carried out yet on default/deployment/stranger")
 	s, err = Failback(snap, "wets-down", FailbackOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantSteps(t, s)
-	wantSentences(t, s.Warnings, "these are: east-down and west-down", "awaits apply or a controller on default/deployment/stranger and default/deployment/unfinished")
+	wantSentences(t, s.Warnings, "these are: east-down and west-down", "not carried out yet on default/deployment/stranger and default/deployment/unfinished")
 }
 
 func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {
@@ -181,7 +181,7 @@ func TestForecast(t *testing.T) {
 	}{
 		"even":                       {nil, nil},
 		"shortfall":                  {[]string{deployment("more", "1", 1)}, []string{"100m CPU and 1Gi of memory more"}},
-		"no requests":                {[]string{manifest("Deployment", "bare", "1", 1, "")}, []string{"no requests are known for the pods of default/deployment/bare"}},
+		"no requests":                {[]string{manifest("Deployment", "bare", "1", 1, "")}, []string{"not known for default/deployment/bare: the pods have no requests"}},
 		"quota freed by shrinking":   {[]string{quota("hard: {cpu: 1400m}", "cpu: 1400m")}, nil},
 		"quota too small":            {[]string{quota("hard: {requests.memory: 13Gi}", "requests.memory: 14Gi")}, []string{"requests.memory would reach 14Gi"}},
 		"quota of something else":    {[]string{quota("hard: {secrets: 1}", "secrets: 2")}, nil},

@@ -56,7 +56,7 @@ func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
 		return
 	}
 	if pollErr != nil {
-		r.Batch.Warn("growing after %s without knowing whether the pods have gone: %v", r.ShedTimeout, pollErr)
+		r.Batch.Warn("growing after %s, though the old pods may not have gone: %v", r.ShedTimeout, pollErr)
 		return
 	}
 	watcher.warnOfLag()

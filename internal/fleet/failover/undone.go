@@ -55,7 +55,7 @@ func (r *Run) failUndoneSteps(current *inventory.Inventory) {
 		return
 	}
 	r.isUndone = true
-	r.Batch.Warn("stopping, because %s on %s; %s keep what this run wrote, so run the failover or the failback again",
+	r.Batch.Warn("stopped, because %s on %s. What this run wrote stays on %s. Run the failover or the failback again",
 		r.whyUndone(), fewNames(undone), text.Count(len(standing), "other workload"))
 }
 

@@ -28,7 +28,7 @@ func (r *Run) verify(ctx context.Context) (hasCheckedForUndoing bool) {
 	unsettled, err := r.waitForControllers(ctx, steps)
 	if err != nil {
 		if r.probe.StopReason(ctx) == nil {
-			r.Batch.Warn("the counts are written, but were not checked for drift (%v); check later with: %s", err, r.healCommand())
+			r.Batch.Warn("the counts are written, but were not checked for drift (%v). Check later with: %s", err, r.healCommand())
 		}
 		return false
 	}
@@ -43,7 +43,7 @@ func (r *Run) verify(ctx context.Context) (hasCheckedForUndoing bool) {
 		return updatedBy(step.Change, reconciled)
 	})
 	if len(unsettled) > 0 {
-		r.Batch.Warn("their controllers have not acted on %s yet (%s), so drift was not checked; check later with: %s",
+		r.Batch.Warn("drift was not checked on %s (%s): their controllers have not acted yet. Check later with: %s",
 			text.Count(len(unsettled), "workload"), fewNames(unsettled), r.healCommand())
 	}
 	return true

@@ -55,10 +55,11 @@ func (r *failoverRun) tables(style render.Style, results []failoverResult) strin
 	}
 	columns := r.output.columns(r.scope)
 	workloads := style.TierChanges(rows, columns)
-	if columns.NoHeaders {
+	capacities := style.Capacities(totals, columns)
+	if columns.NoHeaders || capacities == "" {
 		return workloads
 	}
-	return workloads + "\n" + style.Capacities(totals, columns)
+	return workloads + "\n" + capacities
 }
 
 // rows returns each change with the selector of its tier.

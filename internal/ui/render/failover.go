@@ -35,39 +35,59 @@ func (s Style) TierChanges(changes []TierChange, columns Columns) string {
 	})
 }
 
-// Capacities returns the table of what each tier and cluster frees and needs, and then the balance of each cluster.
+// Capacities returns the table of what each tier and cluster frees and needs, and then the balance of each cluster. It
+// leaves out the rows and the resources in which nothing is freed or needed, and returns nothing if that is all of them.
 func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
 	rows := [][]string{{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED"}}
 	var balances strings.Builder
-	hasTiers := false
-	for i := range totals {
-		total := &totals[i]
+	var hasTiers, hasCPU, hasMemory bool
+	for _, total := range totalsWorthShowing(totals) {
 		rows = append(rows, capacityRow(total))
-		if isWholeCluster := total.Tier == ""; isWholeCluster {
+		hasCPU = hasCPU || total.MovesCPU()
+		hasMemory = hasMemory || total.MovesMemory()
+		if total.IsWholeCluster() {
 			balances.WriteString(s.balanceLine(total, columns))
 		} else {
 			hasTiers = true
 		}
 	}
+	if !hasCPU && !hasMemory {
+		return ""
+	}
 
 	// Align drops a column that is empty throughout.
-	const contextColumn, tierColumn, percentColumn = 0, 1, 2
+	isShown := []bool{columns.Context, hasTiers, hasTiers, true, true, hasCPU, hasCPU, hasMemory, hasMemory}
 	for _, row := range rows {
-		if !columns.Context {
-			row[contextColumn] = ""
-		}
-		if !hasTiers {
-			row[tierColumn] = ""
-			row[percentColumn] = ""
+		for column := range row {
+			if !isShown[column] {
+				row[column] = ""
+			}
 		}
 	}
 	return strings.Join(Align("", tableGap, rows), "") + "\n" + balances.String()
 }
 
+// totalsWorthShowing leaves out each tier that has no workload, and each cluster in which nothing is freed or needed.
+func totalsWorthShowing(totals []plan.Capacity) []*plan.Capacity {
+	movesRequests := map[string]bool{}
+	for i := range totals {
+		if total := &totals[i]; total.IsWholeCluster() {
+			movesRequests[total.Context] = total.MovesCPU() || total.MovesMemory()
+		}
+	}
+	var shown []*plan.Capacity
+	for i := range totals {
+		if total := &totals[i]; movesRequests[total.Context] && total.Workloads > 0 {
+			shown = append(shown, total)
+		}
+	}
+	return shown
+}
+
 // capacityRow returns the cells for one tier, or for a whole cluster.
 func capacityRow(total *plan.Capacity) []string {
 	tier, percent := "(all)", none
-	if total.Tier != "" {
+	if !total.IsWholeCluster() {
 		tier = text.Line(total.Tier)
 		percent = fmt.Sprintf("%d%%", total.Percent)
 	}
@@ -91,7 +111,14 @@ func (s Style) balanceLine(total *plan.Capacity, columns Columns) string {
 		where = " in " + text.Line(total.Context)
 	}
 	spare := total.Balance()
-	return fmt.Sprintf("Balance%s: CPU %s, memory %s\n", where, s.balance(spare.MilliCPU, text.Cores), s.balance(spare.Memory, text.Bytes))
+	var resources []string
+	if total.MovesCPU() {
+		resources = append(resources, "CPU "+s.balance(spare.MilliCPU, text.Cores))
+	}
+	if total.MovesMemory() {
+		resources = append(resources, "memory "+s.balance(spare.Memory, text.Bytes))
+	}
+	return "Balance" + where + ": " + strings.Join(resources, ", ") + "\n"
 }
 
 // balance returns "2 short", "2 to spare" or "even".
