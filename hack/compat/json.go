@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/diff"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
@@ -22,6 +23,7 @@ func jsonLines() ([]string, error) {
 	printed := map[string]reflect.Type{
 		"ScaleReport": reflect.TypeFor[render.Explained](),
 		"Repair":      reflect.TypeFor[heal.Repair](),
+		"ScaleIntent": reflect.TypeFor[override.Override](),
 		"ScaleChange": reflect.TypeFor[apply.Change](),
 		entryPath:     reflect.TypeFor[history.Entry](),
 		"ScaleDiff":   reflect.TypeFor[diff.Diff](),

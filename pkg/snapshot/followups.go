@@ -16,13 +16,12 @@ const maxParallelGets = 16
 
 // readFollowUps reads what could not be asked for until the workloads were picked.
 func (l *loader) readFollowUps(ctx context.Context) error {
+	if l.opts.Internal.ForOverrides {
+		return details.Read(ctx, l.client, l.inv, l.requestAboutOverridden())
+	}
 	request := details.Request{Topics: l.opts.Depth.Topics(), Workloads: l.inv.Workloads(), Namespaces: l.opts.namespaces()}
 	if l.opts.Internal.ForWrite {
-		request.Topics |= details.Sources
-		// Under the hold a write reads Helm's record only when it lets go, and so has the latest.
-		if l.inv.HoldPolicy() != inventory.HoldInForce {
-			request.Topics |= details.Releases
-		}
+		request.Topics |= l.topicsOfPlan()
 	}
 	var ownerRefs []workload.Ref
 	for _, ref := range request.Workloads {
@@ -46,6 +45,15 @@ func (l *loader) readFollowUps(ctx context.Context) error {
 	l.inv.Put(owners...)
 	noteUnreadReleases(l.inv, l.opts.Depth)
 	return cmp.Or(detailsErr, ctx.Err())
+}
+
+// topicsOfPlan returns the details that the plan of a write depends on.
+func (l *loader) topicsOfPlan() details.Topic {
+	// Under the hold a write reads Helm's record only when it lets go, and so has the latest.
+	if l.inv.HoldPolicy() == inventory.HoldInForce {
+		return details.Sources
+	}
+	return details.Sources | details.Releases
 }
 
 // queriesAbout returns the queries for a workload's ReplicaSets, if the first round left them out, and at DepthDetail

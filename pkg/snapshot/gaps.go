@@ -56,7 +56,8 @@ func noteMissingServiceScales(inv *inventory.Inventory, workloads []*workload.Wo
 	}
 	if len(names) > 0 {
 		// A gap under the kind's own name would stop a review of the other workloads' intents.
-		inv.AddUnread("intents", "a ServiceScale has written "+text.Few(names)+" and is not in the files; add servicescales to the dump")
+		inv.AddUnread(inventory.IntentsGap,
+			"a ServiceScale has written "+text.Few(names)+" and is not in the files; add servicescales to the dump")
 	}
 }
 

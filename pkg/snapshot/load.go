@@ -96,7 +96,8 @@ func (l *loader) skipsOwnedReplicaSets() bool {
 		return true
 	}
 	namesReplicaSet := slices.ContainsFunc(l.opts.Names, func(name Name) bool { return workload.ReplicaSet.IsCalled(name.Type) })
-	return l.opts.namesEveryWorkload() && len(l.opts.Names) <= maxNamed && !namesReplicaSet
+	namesFew := l.opts.namesEveryWorkload() && len(l.opts.Names) <= maxNamed
+	return (namesFew || l.opts.Internal.ForOverrides) && !namesReplicaSet
 }
 
 // firstQueries returns the queries of the first round. They do not filter by the selector: a workload outside the

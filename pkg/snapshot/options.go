@@ -38,6 +38,9 @@ type commandOptions struct {
 	Follow bool
 	// ForWrite also finds out whether the hold is in force, which a plan for a write depends on.
 	ForWrite bool
+	// ForOverrides reads what a plan depends on, but only for the workloads that have an intent other than steady.
+	// The ReplicaSets of all other Deployments are left out.
+	ForOverrides bool
 	// ListOnly names namespaces to list in place of Namespace and Names, for a caller that finds its
 	// workloads itself. No workload is picked, and the ReplicaSets of Deployments are left out.
 	ListOnly []string

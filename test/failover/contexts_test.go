@@ -88,21 +88,7 @@ func TestEachClusterIsAskedAboutWhileAnotherIsSilent(t *testing.T) {
 	before, after := pair(live["east"])
 	pair(live["central"])
 	user := live["east"].WithContexts(live["east"].Context("east"), live["central"].Context("central"), live["east"].SilentContext("west"))
-	cmd := user.Command("failover", plan(t), "-n", "asked", "--contexts", "*", "--request-timeout=1h")
-	cmd.Env = append(cmd.Env, "TERM=xterm")
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 160})
-	rig.Check(t, err)
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		_ = terminal.Close()
-	})
-	var s screen
-	go func() { _, _ = io.Copy(&s, terminal) }()
-	answer := func(line string) {
-		_, err := io.WriteString(terminal, line+"\n")
-		rig.Check(t, err)
-	}
+	s, answer := onTerminal(t, user.Command("failover", plan(t), "-n", "asked", "--contexts", "*", "--request-timeout=1h"))
 
 	first, second := "east", "central"
 	if shown := s.await(t, "[y/N]"); !strings.Contains(shown, "Run failover west-down on 2 workloads in context east?") {

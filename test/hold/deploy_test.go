@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -66,6 +67,11 @@ func (r round) run(f *fixture, tool deployTool) {
 	}
 
 	last := r.deploys[len(r.deploys)-1]
+	overrides := rig.Items[override.Override](f.must("intents -o json"))
+	rig.WantEqual(t, "the overrides during "+r.name, len(overrides), 2)
+	for _, o := range overrides {
+		rig.WantEqual(t, "the count of "+o.Target.Name+" without "+r.name, *o.Without, last)
+	}
 	rig.WantEqual(t, "the warnings at the end of "+r.name, warningsAboutDeploys(f.must(r.end).Stderr), "")
 	f.WantReplicas(web, last)
 	f.WantReplicas(api, last)

@@ -27,6 +27,17 @@ func TestCRDLifecycle(t *testing.T) {
 
 	admin.Do("set web --pin 1").WantExit(2).WantStderr("kubectl servicescale install", "then run this command again with --adopt")
 
+	// A cluster without the CRD has no intents. Among several, that fails only a command that needs some.
+	admin.Do("intents -A").WantExit(0).WantStderr("No override is in force in any namespace.")
+	other := cluster.Namespace(t)
+	other.Deploy("web", 1)
+	both := other.WithContexts(other.Context("shared"), ns.Context("own"))
+	both.Do("set web --pin 2 --adopt --contexts *").WantExit(2).WantStderr("context own: ", "install --context own")
+	both.Do("wait --all --contexts *").WantExit(2).WantStderr("context own: the ServiceScale CRD is not installed")
+	both.Do("intents --contexts *").WantExit(0).WantStdout("shared", other.Name, "deployment/web", "pin")
+	both.Do("unset --all --intent pin --contexts *").WantExit(0).WantStderr("1 workload: 1 scaled; nothing was done in own.")
+	other.WantReplicas("deployment/web", 1)
+
 	proxy, err := faultproxy.Start(own.Config())
 	rig.Check(t, err)
 	defer proxy.Stop()

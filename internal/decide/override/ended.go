@@ -10,7 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // An intent can hold a workload after it has ended: no reconcile has run since, or the write was withheld.
@@ -103,9 +102,9 @@ func awaitsOtherIntent(present *plan.Plan) bool {
 	if isHolderRemoved || !missedExpiry(present).IsZero() {
 		return true
 	}
-	for name := range serviceScale.Spec.Intents {
+	for _, name := range intent.OtherThanSteady(serviceScale.Spec) {
 		others := serviceScale.WithSpec(intent.Unset(name).Apply(serviceScale.Spec))
-		if name != v1alpha1.IntentSteady && isInSync(present, others, present.View.Now()) {
+		if isInSync(present, others, present.View.Now()) {
 			return true
 		}
 	}

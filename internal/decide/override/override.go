@@ -3,7 +3,7 @@
 package override
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 	"time"
 
@@ -66,8 +66,7 @@ func Of(inv *inventory.Inventory, ref workload.Ref) []Override {
 	if serviceScale == nil {
 		return nil
 	}
-	names := slices.Sorted(maps.Keys(serviceScale.Spec.Intents))
-	names = slices.DeleteFunc(names, func(name string) bool { return name == v1alpha1.IntentSteady })
+	names := intent.OtherThanSteady(serviceScale.Spec)
 	if len(names) == 0 {
 		return nil
 	}
@@ -106,23 +105,26 @@ func describe(present *plan.Plan, name string) Override {
 	if present.Target != nil {
 		o.Replicas = new(present.Target.Replicas)
 	}
-	o.notePresent(present)
 	o.fillEnd(present)
+	if why := o.describePresent(present); why != "" {
+		o.Notes = slices.Insert(o.Notes, 0, why)
+	}
 	return o
 }
 
-// notePresent notes why the workload does not have what the intent asks, or still has it.
-func (o *Override) notePresent(present *plan.Plan) {
+// describePresent says why the workload does not have what the intent asks, or still has it. It is empty if all is as usual.
+func (o *Override) describePresent(present *plan.Plan) string {
 	switch {
 	case o.Suspended:
-		o.note("The ServiceScale is suspended. Nothing writes the count until it is resumed.")
+		return "Nothing writes the count until the ServiceScale is resumed."
 	case o.State == intent.Expired:
-		o.note("It has expired, but still holds the workload.")
+		return "It has expired, but still holds the workload."
 	case o.Name == v1alpha1.IntentAutoscaler && present.Repointed != nil:
-		o.note("An autoscaler writes this intent, and cannot work without it.")
+		return "An autoscaler writes this intent, and cannot work without it."
 	case present.IsOutOfSync(present.Target):
-		o.note(sentence(present.DescribeDifference(present.Target)))
+		return sentence(present.DescribeDifference(present.Target))
 	}
+	return ""
 }
 
 // fillEnd fills in what "unset" would make of the workload.
@@ -144,10 +146,12 @@ func (o *Override) fillEnd(present *plan.Plan) {
 		return
 	}
 	o.Withheld = result.Reason
-	if kept, isKept := personsCount(after); isKept {
+	kept, isKept := personsCount(after)
+	switch {
+	case isKept:
 		o.Without = &kept
-	}
-	if !o.Suspended {
+		o.note(fmt.Sprintf("Someone else set %d, and unset keeps that. With --overwrite it goes to %d.", kept, after.Resolution.Count))
+	case !o.Suspended:
 		o.note("On unset, " + result.Summary() + ".")
 	}
 }

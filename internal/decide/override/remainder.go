@@ -35,7 +35,7 @@ func RemainderOf(inv *inventory.Inventory, ref workload.Ref, overrides []Overrid
 	present := presentPlan(inv, serviceScales[0])
 	switch {
 	case awaitsWrite(present):
-		return remainder("apply", "no override is in force, yet %s", present.DescribeDifference(present.Target))
+		return remainder("apply", "%s", present.DescribeDifference(present.Target))
 	case holder(present) != "":
 		return remainder("apply", "intent %s has ended, but its labels still hold the size against deploys", holder(present))
 	}

@@ -53,6 +53,12 @@ func AnyInForce(spec v1alpha1.ServiceScaleSpec, now time.Time) bool {
 	return false
 }
 
+// OtherThanSteady returns the sorted names of all intents but steady, expired or not.
+func OtherThanSteady(spec v1alpha1.ServiceScaleSpec) []string {
+	names := slices.Sorted(maps.Keys(spec.Intents))
+	return slices.DeleteFunc(names, func(name string) bool { return name == v1alpha1.IntentSteady })
+}
+
 // Requested returns the intents in force that someone asked for. A recorded steady and an autoscaler's intent only follow others.
 func Requested(spec v1alpha1.ServiceScaleSpec, now time.Time) map[string]v1alpha1.Intent {
 	requested := maps.Clone(spec.Intents)

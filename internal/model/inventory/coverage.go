@@ -105,6 +105,9 @@ func DescribeFailure(err error) string {
 // NamespacesGap is the resource that is recorded as unread if the user may not list all namespaces.
 const NamespacesGap = "namespaces"
 
+// IntentsGap is the resource that is recorded as unread if files lack some ServiceScales.
+const IntentsGap = "intents"
+
 // MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 	inv.setState(kind, notRead)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -27,6 +28,17 @@ func nameContexts(sources []*source) string {
 		return "context " + contextsOf(sources)[0]
 	}
 	return "contexts " + text.Few(contextsOf(sources))
+}
+
+// differInNamespace reports whether the contexts of some sources have different namespaces, and no flag overrides them.
+func differInNamespace(sources []*source) bool {
+	namespaces := sets.New[string]()
+	for _, src := range sources {
+		if src.broken == nil {
+			namespaces.Insert(src.options.Namespace)
+		}
+	}
+	return namespaces.Len() > 1
 }
 
 // sourcesOtherThan returns the scope's sources that are not among the given ones.

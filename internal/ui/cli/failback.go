@@ -19,7 +19,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		Short: "End a failover, returning each workload to what its other intents say",
 		Long: templates.LongDesc(`
 			Removes the intent failover-NAME wherever it is, and scales each workload: first
-			those that shrink, then those that grow. It needs no plan file; "get" shows which
+			those that shrink, then those that grow. It needs no plan file; "intents" shows which
 			failovers are in force.
 
 			Running it again finishes a run that was cut short.`),
@@ -38,7 +38,7 @@ func newFailbackCommand(a *app) *cobra.Command {
 		name := args[0]
 		if filepath.Ext(name) != "" {
 			return fmt.Errorf(`failback takes the plan's metadata.name, not a file such as %s; `+
-				`"get" shows which failovers are in force`, name)
+				`"intents" shows which failovers are in force`, name)
 		}
 		if err := failover.CheckName(name); err != nil {
 			return err

@@ -104,6 +104,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newWatchCommand(a),
 	)
 	addGroup(root, "Scale by intents",
+		newIntentsCommand(a),
 		newAdoptCommand(a),
 		newSetCommand(a),
 		newUnsetCommand(a),

@@ -78,10 +78,10 @@ func (s *scope) where() string {
 	return "in namespace " + namespace
 }
 
-// whereSelected is where, after "that was chosen" if names or a selector narrow the search.
+// whereSelected is where, after "on the chosen workloads" if names or a selector narrow the search.
 func (s *scope) whereSelected() string {
 	if len(s.names) > 0 || s.sources[0].options.Selector != "" {
-		return "that was chosen " + s.where()
+		return "on the chosen workloads " + s.where()
 	}
 	return s.where()
 }
@@ -135,7 +135,7 @@ func (f *scopeFlags) toScope(cmd *cobra.Command, a *app, args []string) (*scope,
 		sources:        sources,
 		names:          names,
 		manyContexts:   len(f.contexts) > 0,
-		manyNamespaces: f.allNamespaces || spansNamespaces(names),
+		manyNamespaces: f.allNamespaces || spansNamespaces(names) || differInNamespace(sources),
 	}, nil
 }
 

@@ -61,7 +61,7 @@ func newUnsetCommand(a *app) *cobra.Command {
 
 func (f *unsetFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*unsetOptions, error) {
 	if f.intent == "" {
-		return nil, errors.New(`name the intent with --intent; "kubectl servicescale get" lists them`)
+		return nil, errors.New(`name the intent with --intent; "kubectl servicescale intents" lists them`)
 	}
 	if err := intent.ValidateName(f.intent); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (f *unsetFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*unse
 	change.hasWorkOn = func(snap *inventory.Inventory, ref workload.Ref) bool {
 		return override.IsLeftToEnd(snap, ref, f.intent)
 	}
-	change.nothingToDo = "Nothing to do: no workload " + change.scope.whereSelected() + " has intent " + f.intent + "."
+	change.nothingToDo = "Nothing to do: there is no intent " + f.intent + " " + change.scope.whereSelected() + "."
 	return &unsetOptions{change: change, intent: f.intent}, nil
 }
 

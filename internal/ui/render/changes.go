@@ -39,5 +39,5 @@ func (s Style) intentRowOfChange(in *inspect.Intent) []string {
 	if in.State != inspect.IntentActive {
 		state = s.intentState(in)
 	}
-	return []string{text.Line(in.Name), intentRule(in), count, state, s.intentNotes(in)}
+	return []string{text.Line(in.Name), intentRule(in.Intent), count, state, s.intentNotes(in)}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -85,12 +86,12 @@ func (s Style) ledgerRow(in *inspect.Intent) []string {
 	if in.Result != nil {
 		count = number(*in.Result)
 	}
-	return []string{text.Line(in.Name), intentRule(in), count, s.intentState(in), s.writtenBy(in.Writer, in.Author), s.intentNotes(in)}
+	return []string{text.Line(in.Name), intentRule(in.Intent), count, s.intentState(in), s.writtenBy(in.Writer, in.Author), s.intentNotes(in)}
 }
 
 // intentRule returns what an intent does to the count, such as "at least 4 (priority 10)".
-func intentRule(in *inspect.Intent) string {
-	rule := intent.Describe(in.Intent)
+func intentRule(in v1alpha1.Intent) string {
+	rule := intent.Describe(in)
 	if in.Priority != 0 {
 		rule += fmt.Sprintf(" (priority %d)", in.Priority)
 	}
