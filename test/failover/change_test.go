@@ -100,6 +100,21 @@ func TestAnOverrideIsSetListedAndEndedInSeveralClusters(t *testing.T) {
 	user.Do("intents" + everywhere).WantExit(0).WantStderr("No override is in force in these contexts.")
 }
 
+func TestUnsetOfOneIntentLeavesTheCountThatAnotherWithheld(t *testing.T) {
+	t.Parallel()
+	ns := east.Namespace(t)
+	ns.Deploy("web", 1)
+	ns.Do("set web --adopt --intent sale --at-least 2").WantExit(0)
+	ns.Scale(web, 3)
+	wantIntents(t, ns.User, 0, "", "test web sale: 3, without 3")
+	wantChanges(t, ns.User, 1, "unset --all --intent sale", "test web: Skipped 3->1")
+	wantIntents(t, ns.User, 0, "").WantStderr("deployment/web: it is set to 3 but its intents give 1")
+
+	wantChanges(t, ns.User, 0, "unset --all --intent oncall --overwrite")
+	wantChanges(t, ns.User, 0, "unset --all --intent sale --overwrite", "test web: Scaled 3->1")
+	wantChanges(t, ns.User, 0, "unset --all --intent sale")
+}
+
 func TestAClusterThatFailsStopsNoOther(t *testing.T) {
 	t.Parallel()
 	a, b := twoClusters(t, "failing")

@@ -73,12 +73,12 @@ func IsLeftToEnd(inv *inventory.Inventory, ref workload.Ref, name string) bool {
 		return true
 	}
 	present := presentPlan(inv, serviceScale)
-	unfinishedFailbacks := serviceScale.PendingFailbacks(present.Target)
-	if holder(present) == name || slices.Contains(unfinishedFailbacks, name) {
+	unfinished := serviceScale.PendingFailbacks(present.Target)
+	if holder(present) == name || slices.Contains(unfinished, name) {
 		return true
 	}
-	// The removal of any other intent leaves no record of its name, so what is left is to rule out the other causes.
-	if strings.HasPrefix(name, intent.FailoverPrefix) || len(unfinishedFailbacks) > 0 {
+	// A removal is on record only if it was a failback or was withheld. Any other is known by ruling out the other causes.
+	if strings.HasPrefix(name, intent.FailoverPrefix) || len(unfinished) > 0 {
 		return false
 	}
 	return awaitsWrite(present) && isEditedSinceWrite(present) && !awaitsOtherIntent(present)

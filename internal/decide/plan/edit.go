@@ -70,7 +70,9 @@ func Unset(view *inventory.Inventory, stored *workload.ServiceScale, name string
 	if err := e.prepare(); err != nil {
 		return nil, err
 	}
-	if _, exists := stored.Spec.Intents[name]; !exists {
+	if _, exists := stored.Spec.Intents[name]; exists {
+		e.annotateWithheldRemoval(name)
+	} else {
 		e.Result.Note("there was no intent " + name)
 	}
 	if name == v1alpha1.IntentAutoscaler && len(view.Autoscalers(stored.Ref)) > 0 {

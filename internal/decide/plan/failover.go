@@ -3,6 +3,8 @@ package plan
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -15,6 +17,16 @@ func (e *Edit) annotateFailback(before *workload.ServiceScale) {
 		if isStored && strings.HasPrefix(name, intent.FailoverPrefix) {
 			e.Annotations = before.AnnotationsAfterRemoving(name)
 		}
+	}
+}
+
+// annotateWithheldRemoval adds the same annotation to an edit that removes any other intent, if the count is then withheld.
+// By it "unset --all" tells that count from one that another intent has left, which its flags must not release.
+func (e *Edit) annotateWithheldRemoval(name string) {
+	after := e.Plan(e.After)
+	isWithheld := after.Blocker != nil || after.returnsToRaisedCount()
+	if isWithheld && after.IsOutOfSync(after.Target) {
+		e.Annotations = labels.Merge(e.Annotations, e.Before.AnnotationsAfterRemoving(name))
 	}
 }
 

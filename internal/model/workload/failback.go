@@ -14,6 +14,7 @@ import (
 const (
 	// failbackAnnotation lists the latest removals of failovers' intents, each as "<intent>/<generation>",
 	// with commas between. It distinguishes an interrupted failback from anyone else's pending change.
+	// It also lists the removal of any other intent whose count was withheld.
 	failbackAnnotation = v1alpha1.Group + "/failback"
 	// maxFailbacks is how many removals the annotation keeps.
 	maxFailbacks = 8
@@ -24,7 +25,7 @@ func (s *ServiceScale) failbacks() []string {
 	return strings.FieldsFunc(s.Annotations[failbackAnnotation], func(r rune) bool { return r == ',' })
 }
 
-// AnnotationsAfterRemoving returns the annotations to write together with the removal of a failover's intent.
+// AnnotationsAfterRemoving returns the annotations to write together with the removal of an intent that is to be on record.
 func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 	isOfSameIntent := func(removal string) bool { return strings.HasPrefix(removal, name+"/") }
 	removals := slices.DeleteFunc(s.failbacks(), isOfSameIntent)
@@ -35,7 +36,7 @@ func (s *ServiceScale) AnnotationsAfterRemoving(name string) map[string]string {
 	return map[string]string{failbackAnnotation: strings.Join(removals, ",")}
 }
 
-// PendingFailbacks returns the failovers' intents whose removal has not taken effect: no
+// PendingFailbacks returns the intents whose removal is on record and has not taken effect: no
 // reconcile has seen it, or none since could write the count. target may be nil.
 func (s *ServiceScale) PendingFailbacks(target *Workload) []string {
 	var pending []string
