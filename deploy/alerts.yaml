@@ -31,6 +31,13 @@ groups:
     annotations:
       summary: "{{ $value }} workload(s) lack pods, with {{ $labels.ready }} ready."
       action: kubectl servicescale get --problems -A
+  - alert: ServiceScaleReplicasDropped
+    expr: max by (cluster) (servicescale_dropped_workloads{severity="Warning"}) > 0
+    for: 1m
+    labels: {severity: warning}
+    annotations:
+      summary: A deploy reset {{ $value }} workload(s) to half their count or less.
+      action: kubectl servicescale get --problems -A
   - alert: ServiceScaleOutOfSync
     expr: max by (cluster) (servicescale_out_of_sync_workloads and servicescale_leader == 1) > 0
     for: 10m

@@ -130,3 +130,19 @@ tests:
       exp_annotations:
         summary: 2 workload(s) lack pods, with none ready.
         action: kubectl servicescale get --problems -A
+- name: a deploy's reset alerts, and a person's scale does not
+  interval: 1m
+  input_series:
+  - {series: 'servicescale_dropped_workloads{pod="a",severity="Warning"}', values: 0 0 0 1+0x4 0+0x5}
+  - {series: 'servicescale_dropped_workloads{pod="b",severity="Warning"}', values: 0 0 0 1+0x4 0+0x5}
+  - {series: 'servicescale_dropped_workloads{pod="a",severity="Info"}', values: 3+0x13}
+  alert_rule_test:
+  - {eval_time: 2m, alertname: ServiceScaleReplicasDropped}
+  - eval_time: 5m
+    alertname: ServiceScaleReplicasDropped
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations:
+        summary: A deploy reset 1 workload(s) to half their count or less.
+        action: kubectl servicescale get --problems -A
+  - {eval_time: 10m, alertname: ServiceScaleReplicasDropped}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // gaugeCollector counts at each scrape, so no series outlives its objects.
 type gaugeCollector struct {
 	*controller
-	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting, short *prometheus.Desc
+	leader, unread, drift, statuses, intents, replicas, outOfSync, fighting, short, dropped *prometheus.Desc
 }
 
 func newGaugeCollector(c *controller) *gaugeCollector {
@@ -34,12 +35,14 @@ func newGaugeCollector(c *controller) *gaugeCollector {
 		fighting:  describe("fighting_workloads", "Adopted workloads whose count another writer keeps changing."),
 		short: describe("pods_not_ready_workloads",
 			"Workloads, adopted or not, that lack pods and are not merely starting, by whether some or none are ready.", "ready"),
+		dropped: describe("dropped_workloads",
+			"Workloads, adopted or not, that have the finding ReplicasDropped, by its severity.", "severity"),
 	}
 }
 
 // Describe implements prometheus.Collector.
 func (c *gaugeCollector) Describe(out chan<- *prometheus.Desc) {
-	all := []*prometheus.Desc{c.leader, c.unread, c.drift, c.statuses, c.intents, c.replicas, c.outOfSync, c.fighting, c.short}
+	all := []*prometheus.Desc{c.leader, c.unread, c.drift, c.statuses, c.intents, c.replicas, c.outOfSync, c.fighting, c.short, c.dropped}
 	for _, desc := range all {
 		out <- desc
 	}
@@ -50,6 +53,7 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 	c.collectTerm(out)
 
 	var counted *gauges
+	var dropped map[inspect.Severity]int
 	isUnread := map[string]bool{}
 	c.mirror.Read(func(inv *inventory.Inventory) {
 		for _, kind := range followedKinds() {
@@ -59,7 +63,13 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 		if c.isSynced() {
 			counted = c.countGauges(inv, c.client.Now())
 		}
+		if c.drops != nil && c.drops.knowsPast {
+			dropped = c.drops.count(c.client.Now())
+		}
 	})
+	for severity, count := range dropped {
+		out <- gauge(c.dropped, count, string(severity))
+	}
 	for resource := range isUnread {
 		out <- gauge(c.unread, oneIf(isUnread[resource]), resource)
 	}

@@ -59,10 +59,12 @@ type controller struct {
 	metrics *metrics
 
 	mirror *mirror.Mirror
-	// inv is the mirror's inventory. The mirror's lock guards both it and problems.
+	// inv is the mirror's inventory. The mirror's lock guards it, problems and drops.
 	inv *inventory.Inventory
 	// problems has the last problem that was logged about each kind.
 	problems map[*workload.Kind]string
+	// drops is nil until the cluster has been read, and without metrics.
+	drops *dropCounter
 	// synced is closed once work may begin.
 	synced chan struct{}
 	// holdPolicy is the inventory.HoldPolicy as it was last read.
@@ -132,6 +134,12 @@ func (c *controller) run(ctx context.Context) error {
 		c.followHold(ctx)
 		return nil
 	})
+	if c.MetricsAddress != "" {
+		group.Go(func() error {
+			c.followDrops(ctx)
+			return nil
+		})
+	}
 	c.mirror.Run(ctx, c.observe)
 	return group.Wait()
 }

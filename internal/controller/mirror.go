@@ -48,6 +48,9 @@ func (c *controller) observe(update mirror.Update) {
 	if !c.isSynced() && !slices.ContainsFunc(followedKinds(), c.isAwaited) {
 		close(c.synced)
 	}
+	if c.drops != nil {
+		c.drops.observe(update)
+	}
 	current := c.currentTerm.Load()
 	for _, change := range update.Changes {
 		// Logging is enough: a reconcile reads such a workload itself, and fails alone.

@@ -69,6 +69,8 @@ func TestAlertsAndDocsNameRealMetrics(t *testing.T) {
 	close(c.synced)
 	c.currentTerm.Store(newOfflineTerm(t, c))
 	c.currentTerm.Load().short.Store(&shortWorkloads{})
+	c.drops = newDropCounter(c.inv)
+	c.drops.knowsPast = true
 	c.metrics.foreignWrites.WithLabelValues("helm")
 	c.metrics.convergence.Observe(time.Second.Seconds())
 	families, err := c.metrics.registry.Gather()

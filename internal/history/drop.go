@@ -18,17 +18,30 @@ func AddDrop(report *inspect.Report, found drop.Drop, origin inventory.Origin) {
 		From:   found.From,
 		To:     found.To,
 		Time:   found.Time.UTC(),
-		Writer: inspect.Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Why: by.Why},
+		Writer: inspect.NewWriter(by),
 		Cause:  causeOfDrop(found),
+	}
+	if found.IsInferred {
+		report.Drop.Cause += "; the earlier count is inferred, and may have been higher"
 	}
 	finding := inspect.Finding{
 		Code:     inspect.CodeReplicasDropped,
 		Severity: SeverityOfDrop(found),
 		Message:  fmt.Sprintf("%s fell from %d to %d, by %s; %s", report.Ref(), found.From, found.To, by.Describe(), report.Drop.Cause),
-		Fix:      origin.PluginCommand("undo", report.Ref()),
+		Fix:      origin.PluginCommand("undo", report.Ref(), undoFlags(found)...),
 	}
 	report.Findings = slices.Insert(report.Findings, 0, finding)
 	slices.SortStableFunc(report.Findings, func(a, b inspect.Finding) int { return b.Severity.Compare(a.Severity) })
+}
+
+// undoFlags returns the flags with which undo puts back the count from before a drop. Alone it reverses the last known change.
+func undoFlags(found drop.Drop) []string {
+	// Bounds are put back whatever the count was.
+	isEnough := !found.IsInferred || found.By.Through != ""
+	if found.IsLastChange && isEnough {
+		return nil
+	}
+	return []string{"--to", Count(&found.From)}
 }
 
 // SeverityOfDrop returns Warning if a deploy overwrote another writer's count or cleared it, and else Info.
@@ -50,6 +63,8 @@ func causeOfDrop(found drop.Drop) string {
 		deploy = "a deploy by " + reset.By.Describe()
 	}
 	switch {
+	case reset.By.Through != "":
+		return deploy + " set the maximum below the autoscaler's count"
 	case reset.Cleared:
 		return deploy + " took replicas out, which leaves the default of 1"
 	case reset.Overwritten.Basis == writer.Unknown:
@@ -66,5 +81,6 @@ func AddToSeries(series drop.Series, e *Entry) drop.Series {
 	case e.Type != TypeScaled, e.From == nil, e.To == nil:
 		return series
 	}
-	return series.With(drop.Change{Time: e.Time.Time, From: *e.From, To: *e.To, By: *e.Writer, Replaced: e.Replaced})
+	change := drop.Change{Time: e.Time.Time, From: *e.From, To: *e.To, By: *e.Writer, Replaced: e.Replaced, IsInferred: e.Possible}
+	return series.With(change)
 }

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -109,7 +110,7 @@ func (r *fileReader) addNeededHelmRecords() error {
 	}
 	isNeeded := map[string]bool{}
 	for w := range inventory.Each[*workload.Workload](r.inv) {
-		if nextapply.DependsOnRelease(r.inv, w) {
+		if nextapply.DependsOnRelease(r.inv, w) || drop.MayHaveFallen(r.inv, w) {
 			release, _ := tools.HelmRelease(w)
 			isNeeded[release] = true
 		}

@@ -32,7 +32,7 @@ rules:
 - {apiGroups: [apps.kruise.io], resources: [clonesets/scale], verbs: [patch]}
 - {apiGroups: [argoproj.io], resources: [rollouts/scale], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
-# For the metric of workloads whose pods are not ready, and to order the expiry of a failover.
+# For the metrics of unready pods and of drops, and to order the expiry of a failover.
 - {apiGroups: [""], resources: [pods, events], verbs: [list]}
 # To know what deploy tools ask for, and whether the hold keeps them from resetting a size.
 - {apiGroups: [argoproj.io], resources: [applications, appprojects], verbs: [get, list]}

@@ -20,6 +20,16 @@ const maxChanges = 64
 // IsHalved reports whether a count fell by half or more.
 func IsHalved(from, to int32) bool { return to < from && to <= from/2 }
 
+// MayHaveFallen reports whether a workload, which may be nil, may have been scaled within the Window. A scale
+// raises its generation, and its controller then writes a status, which managedFields date.
+func MayHaveFallen(inv *inventory.Inventory, w *workload.Workload) bool {
+	if w == nil || w.Generation == 1 || w.IsManifest || w.IsRevision() {
+		return false
+	}
+	isDated := w.HasManagedFields && w.Observed
+	return !isDated || inv.AsOf().Sub(w.Updated) < Window
+}
+
 // Change is one write of a workload's count.
 type Change struct {
 	Time     time.Time
@@ -27,9 +37,18 @@ type Change struct {
 	By       writer.Writer
 	// Replaced is the writer of the count before; nil if nothing shows whether that was another than By.
 	Replaced *writer.Writer
+	// IsInferred marks a change that nothing reported. The count before it may have been higher than From.
+	IsInferred bool
+
+	// asked and askedBefore are what Helm's revision, and the one before it, render. Each is nil if it was not read.
+	asked, askedBefore *workload.Rendered
 }
 
 func (c Change) isFall() bool { return c.To < c.From }
+
+func (c Change) forWriter() writer.Change {
+	return writer.Change{Time: c.Time, To: &c.To, Writer: c.By}
+}
 
 // Series is the changes of one workload that may still bear on a drop, oldest first.
 type Series []Change
@@ -56,6 +75,10 @@ type Drop struct {
 	By   writer.Writer
 	// Until is when the first step leaves the Window.
 	Until time.Time
+	// IsInferred is set if no source gave From, and the count may have been higher still.
+	IsInferred bool
+	// IsLastChange is set if it took one step, and only an autoscaler has changed the count since.
+	IsLastChange bool
 	// Reset is set if one of the steps was a deploy that did not mean to lower the count.
 	Reset *Reset
 }
@@ -91,7 +114,7 @@ type step struct {
 func stepsSinceIntent(inv *inventory.Inventory, w *workload.Workload, series Series) (steps []step) {
 	_, lacksAutoscalers := inv.WhyUnread(workload.HPAKind)
 	for _, change := range series {
-		role := writer.RoleOf(inv, w, writer.Change{Time: change.Time, To: &change.To, Writer: change.By})
+		role := writer.RoleOf(inv, w, change.forWriter())
 		if role == writer.RoleIntent {
 			steps = nil
 			continue
@@ -118,7 +141,13 @@ func countLeftBy(steps []step) int32 {
 // newDrop returns the drop that starts at the first of some steps.
 func newDrop(inv *inventory.Inventory, w *workload.Workload, steps []step) Drop {
 	first := steps[0]
-	found := Drop{From: first.From, Until: first.Time.Add(Window)}
+	isByOther := func(s step) bool { return s.role != writer.RoleAutoscaler }
+	found := Drop{
+		From:         first.From,
+		Until:        first.Time.Add(Window),
+		IsInferred:   first.IsInferred,
+		IsLastChange: !slices.ContainsFunc(steps[1:], isByOther),
+	}
 	for _, s := range steps {
 		if !s.isUnasked {
 			continue

@@ -14,11 +14,11 @@ import (
 // defaultReplicas is the count that is left when the field is cleared.
 const defaultReplicas = 1
 
-// Reset is a deploy that cleared the count, or overwrote another writer's.
+// Reset is a deploy that cleared the count, overwrote another writer's, or set an autoscaler's maximum below its count.
 type Reset struct {
 	By      writer.Writer
 	Cleared bool
-	// Overwritten is the writer of the count that it overwrote, who may be unknown. It is zero if Cleared is set.
+	// Overwritten is the writer of the count that it overwrote, who may be unknown. It is zero for the other two.
 	Overwritten writer.Writer
 }
 
@@ -27,11 +27,13 @@ func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
 	if fall.role != writer.RoleManifest {
 		return nil
 	}
-	asked, askedBefore := helmManifestsOf(inv, w, fall.By.Revision)
-	if fall.To == defaultReplicas && omitsReplicas(inv, w, fall.By, asked) {
+	if fall.By.Through != "" {
+		return &Reset{By: fall.By}
+	}
+	if fall.To == defaultReplicas && omitsReplicas(inv, w, fall.By, fall.asked) {
 		return &Reset{By: fall.By, Cleared: true}
 	}
-	if askedBefore != nil && ptr.Equal(askedBefore.Replicas, &fall.From) {
+	if fall.askedBefore != nil && ptr.Equal(fall.askedBefore.Replicas, &fall.From) {
 		return nil
 	}
 	replaced := fall.Replaced
@@ -41,10 +43,30 @@ func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
 		return nil
 	case replaced != nil:
 		return &Reset{By: fall.By, Overwritten: *replaced}
-	case askedBefore != nil, wasAutoscaledTo(inv, w, fall.From):
+	case fall.askedBefore != nil, wasAutoscaledTo(inv, w, fall.From):
 		return &Reset{By: fall.By, Overwritten: writer.Writer{Basis: writer.Unknown}}
 	}
 	return nil
+}
+
+// WithRelease returns the series with what the Helm revisions in inv say of its changes. It keeps that when they are gone.
+func (s Series) WithRelease(inv *inventory.Inventory, w *workload.Workload) Series {
+	changes := make([]writer.Change, len(s))
+	for i, change := range s {
+		changes[i] = change.forWriter()
+	}
+	isMatched := func(revision *writer.Revision) bool {
+		return slices.ContainsFunc(s, func(change Change) bool { return change.By.Revision == revision.Number })
+	}
+	attributed, _ := slices.DeleteFunc(writer.ReleaseOf(inv, w), isMatched).Attribute(changes)
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].By = attributed[i].Writer
+		if s[i].By.Revision > 0 && s[i].asked == nil {
+			s[i].asked, s[i].askedBefore = helmManifestsOf(inv, w, s[i].By.Revision)
+		}
+	}
+	return s
 }
 
 // helmManifestsOf returns what a revision and the one before it render for a workload. Each is nil if it was not read.

@@ -93,7 +93,8 @@ func (r *Revision) made(change Change) bool {
 		// Helm is on record, so its hooks may have taken any time up to the next revision.
 		return r.next == nil || change.Time.Before(r.next.Time.Add(helmEarly))
 	}
-	return change.Writer.Basis == Unknown && delay <= helmLate && r.writesCount()
+	mayBeHelm := change.Writer.Basis == Unknown || change.Writer.Name == r.title
+	return mayBeHelm && delay <= helmLate && r.writesCount()
 }
 
 // nextFitsBetter reports whether the next revision has the same count, and was deployed by the time of

@@ -84,6 +84,7 @@ func (t *tracker) examineWorkload(ref workload.Ref, now time.Time, hold time.Dur
 func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration) {
 	report := t.explain(ref)
 	t.scheduleTimedChanges(ref, &report, now)
+	t.addDrop(ref, &report, now)
 	t.addFight(ref, &report, now)
 
 	last := t.reported[ref]
@@ -97,6 +98,7 @@ func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration
 	t.emitFindings(report.Subject, history.ActionAppeared, news.appeared, now)
 
 	report.Findings = last.findings.confirmed()
+	report.Drop = confirmedDrop(&report, last.report)
 	if reflect.DeepEqual(last.report, &report) {
 		return
 	}
@@ -160,6 +162,30 @@ func (t *tracker) mayBeStarting(report *inspect.Report) bool {
 	})
 }
 
+// addDrop adds to a report the drop that its workload is in, and schedules the workload for when that is too old.
+func (t *tracker) addDrop(ref workload.Ref, report *inspect.Report, now time.Time) {
+	serverNow := t.inv.AsOf()
+	found, isDropped := t.drops.Find(ref, serverNow)
+	if !isDropped {
+		return
+	}
+	history.AddDrop(report, found, t.inv.Origin())
+	t.schedule(ref, now.Add(found.Until.Sub(serverNow)))
+}
+
+// confirmedDrop returns the drop that goes with a report's confirmed findings, which appear and clear a moment
+// after it does. last is the report before, or nil.
+func confirmedDrop(report, last *inspect.Report) *inspect.Drop {
+	isConfirmed := slices.ContainsFunc(report.Findings, func(f inspect.Finding) bool { return f.Code == inspect.CodeReplicasDropped })
+	switch {
+	case !isConfirmed:
+		return nil
+	case report.Drop == nil:
+		return last.Drop
+	}
+	return report.Drop
+}
+
 // addFight adds an ongoing fight to a report's findings, and schedules the workload for when the fight ends.
 func (t *tracker) addFight(ref workload.Ref, report *inspect.Report, now time.Time) {
 	seen, isOn := t.finder.Follow(ref).Fight(now)
@@ -187,6 +213,7 @@ func (t *tracker) forget(ref workload.Ref, now time.Time) {
 		t.emit(history.NewEntry(history.TypeGone, last.report.Subject, now))
 	}
 	t.finder.Forget(ref)
+	t.drops.Forget(ref)
 	delete(t.reported, ref)
 	delete(t.due, ref)
 }

@@ -64,6 +64,7 @@ func (f *follower) run(ctx context.Context, onStartFailure func()) {
 		func() { f.mirror.Run(ctx, f.tracker.update) },
 		func() { f.mirror.Ping(ctx) },
 		func() { f.runPolls(ctx) },
+		func() { f.tracker.drops.ReadReleases(ctx, f.client, f.mirror, f.tracker.notePoll) },
 		func() { f.keepExamining(ctx) },
 	)
 }
@@ -106,7 +107,10 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 		return err
 	}
 	f.polls = f.newPolls(watched.Selects)
-	earlier := f.readPastAndPollOnce(ctx, inv, watched)
+	earlier, falls := f.readPastAndPollOnce(ctx, inv, watched)
+	if falls.Partial != "" {
+		inv.AddUnread(past.FallsGap, falls.Partial+", so a drop from before the watch may not show")
+	}
 
 	now := time.Now()
 	f.emitPast(earlier.Entries, now)
@@ -116,29 +120,34 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 	f.startFailure.Store(nil)
 	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return watched.Selects(inv, ref) }, f.emit, now)
 	f.tracker.finder.Resume(earlier.Entries)
+	f.tracker.drops.AddEarlier(falls.Series)
 	f.tracker.begin(earlier.Fights, now)
 	f.announce(f.connection())
 	return nil
 }
 
 // readPastAndPollOnce reads the past while it runs each poll once, all within firstReadTimeout.
-// It returns the past, which is empty if none was asked for.
-func (f *follower) readPastAndPollOnce(ctx context.Context, inv *inventory.Inventory, watched scope.Scope) *past.Past {
+// It returns the past, which is empty if none was asked for, and the last hour's falls in any case.
+func (f *follower) readPastAndPollOnce(
+	ctx context.Context, inv *inventory.Inventory, watched scope.Scope,
+) (earlier *past.Past, falls *past.Falls) {
 	ctx, cancel := context.WithTimeout(ctx, firstReadTimeout)
 	defer cancel()
-	pollOnce := func() {
-		parallel.Each(len(f.polls), f.polls, func(poll *details.Poll) { poll.Once(ctx) })
-	}
-	if f.window == 0 {
-		pollOnce()
-		return &past.Past{}
-	}
 	watched.Namespaces = f.namespaces
 	// The polls write to the inventory, so the past is read from a copy.
 	present := copyWithSelection(inv, &watched)
-	var earlier *past.Past
-	parallel.Do(pollOnce, func() { earlier = past.BeforeWatch(ctx, f.client, present, &watched, f.window) })
-	return earlier
+	earlier = &past.Past{}
+	readPast := func() {
+		if f.window > 0 {
+			earlier = past.BeforeWatch(ctx, f.client, present, &watched, f.window)
+		}
+	}
+	parallel.Do(
+		func() { parallel.Each(len(f.polls), f.polls, func(poll *details.Poll) { poll.Once(ctx) }) },
+		readPast,
+		func() { falls = past.ReadFalls(ctx, f.client, present) },
+	)
+	return earlier, falls
 }
 
 // copyWithSelection returns a copy of an inventory in which the workloads in scope are selected.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
@@ -62,7 +63,7 @@ func (s *Session) Run(ctx context.Context) error {
 	emit(&history.Entry{Time: history.Time{Time: time.Now()}, Type: history.TypeRecording, Version: history.Version})
 	var down error
 	if s.Files != nil {
-		showFiles(s.Files, emit)
+		showFiles(ctx, s.Files, emit)
 	} else {
 		down = s.follow(ctx, emit)
 	}
@@ -147,9 +148,10 @@ func whyAnyDown(followers []*follower) error {
 }
 
 // showFiles emits the state and the findings of each workload that was selected in a dump.
-func showFiles(inv *inventory.Inventory, emit func(*history.Entry)) {
+func showFiles(ctx context.Context, inv *inventory.Inventory, emit func(*history.Entry)) {
 	now := time.Now()
 	t := newTracker(inv, inv.IsSelected, emit, now)
+	t.drops.AddEarlier(past.ReadFalls(ctx, nil, inv).Series)
 	for _, ref := range inv.Workloads() {
 		t.emitReport(ref, now, noHold)
 	}

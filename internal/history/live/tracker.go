@@ -9,6 +9,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/drops"
 	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -22,6 +23,7 @@ type tracker struct {
 	inv    *inventory.Inventory
 	emit   func(*history.Entry)
 	finder *writes.Finder
+	drops  *drops.Follower
 
 	// reported has each workload that has been reported and is not gone.
 	reported map[workload.Ref]*reportedWorkload
@@ -43,10 +45,16 @@ type reportedWorkload struct {
 }
 
 func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*history.Entry), now time.Time) *tracker {
+	follower := drops.NewFollower(inv)
+	emitWrite := func(e *history.Entry) {
+		follower.Add(e)
+		emit(e)
+	}
 	return &tracker{
 		inv:        inv,
 		emit:       emit,
-		finder:     writes.NewFinder(inv, selects, emit, now),
+		finder:     writes.NewFinder(inv, selects, emitWrite, now),
+		drops:      follower,
 		reported:   map[workload.Ref]*reportedWorkload{},
 		touched:    sets.New[workload.Ref](),
 		due:        map[workload.Ref]time.Time{},

@@ -187,7 +187,38 @@ func TestAFightAppearsAndClearsByTheClock(t *testing.T) {
 	}
 	s.lines = nil
 	s.wait(time.Minute)
-	s.want("WritersFighting Cleared")
+	s.want("ReplicasDropped Appeared", "WritersFighting Cleared")
+}
+
+func TestADropClearsWhenTheCountIsBackOrTheHourIsOut(t *testing.T) {
+	person := workload.FieldOwner{Manager: "ana"}
+	s := newScene(t, web(12))
+	scale := func(replicas int32) {
+		w := web(replicas, person)
+		w.Ready = replicas
+		s.put(w)
+		s.lines = nil
+		s.wait(2 * time.Second)
+	}
+	hasDrop := func() bool { return s.reported[web(1).Ref].report.Drop != nil }
+	scale(3)
+	s.want("ReplicasDropped Appeared")
+	scale(12)
+	s.want("ReplicasDropped Cleared")
+	scale(8)
+	s.want()
+	scale(6)
+	s.want("ReplicasDropped Appeared")
+	s.wait(59 * time.Minute)
+	s.want()
+	if !hasDrop() {
+		t.Error("the state has no drop")
+	}
+	s.wait(time.Minute)
+	s.want("ReplicasDropped Cleared")
+	if hasDrop() {
+		t.Error("the state still has a drop")
+	}
 }
 
 func TestOneAutoscalerIsNoFightHoweverItIsRecorded(t *testing.T) {

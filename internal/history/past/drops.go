@@ -27,6 +27,9 @@ const (
 	maxWalks = 32
 )
 
+// FallsGap is the resource under which a report says that a drop may be missing.
+const FallsGap = "recent changes"
+
 // Falls is what the last hour shows of some workloads' counts, as far as it bears on drops.
 type Falls struct {
 	// Series has an entry for each workload whose count fell, and has not come back.
@@ -58,13 +61,13 @@ func (f *Falls) Drops() map[workload.Ref]drop.Drop {
 // ReadFalls reads the falls of a snapshot's workloads, whatever its depth, and leaves the snapshot as it is.
 // It asks only about workloads that were written in the last hour. A nil client means that the snapshot came from files.
 func ReadFalls(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Falls {
-	written := slices.DeleteFunc(snap.Workloads(), func(ref workload.Ref) bool { return !mayHaveFallen(snap, snap.Workload(ref)) })
+	written := slices.DeleteFunc(snap.Workloads(), func(ref workload.Ref) bool { return !drop.MayHaveFallen(snap, snap.Workload(ref)) })
 	if len(written) == 0 {
 		return &Falls{}
 	}
 	records := recordsOf(snap, written)
 	if client == nil {
-		return OfFiles(records, 0).Falls()
+		return OfFiles(records, drop.Window).Falls()
 	}
 	selected := scope.OfSelection(records)
 	if len(selected.Namespaces) > fewWorkloads {
@@ -100,16 +103,6 @@ func recordsOf(snap *inventory.Inventory, refs []workload.Ref) *inventory.Invent
 		}
 	}
 	return records
-}
-
-// mayHaveFallen reports whether a workload, which may be nil, may have been scaled within the last hour. A scale
-// raises its generation, and its controller then writes a status, which managedFields date.
-func mayHaveFallen(inv *inventory.Inventory, w *workload.Workload) bool {
-	if w == nil || w.Generation == 1 || w.IsManifest || w.IsRevision() {
-		return false
-	}
-	isDated := w.HasManagedFields && w.Observed
-	return !isDated || inv.AsOf().Sub(w.Updated) < drop.Window
 }
 
 // readRecentVersions returns the old versions that a few round trips give. Of many workloads it reads only their own.

@@ -2,6 +2,7 @@ package past
 
 import (
 	"slices"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
@@ -19,12 +20,14 @@ func (p *Past) Falls() *Falls {
 			writesOf[ref] = append(writesOf[ref], e)
 		}
 	}
-	falls := &Falls{Series: map[workload.Ref]drop.Series{}, Partial: p.whyFallsArePartial(), records: p.records, until: p.Until}
+	falls := &Falls{Series: map[workload.Ref]drop.Series{}, records: p.records, until: p.Until}
+	partial := p.whyFallsArePartial()
 	for _, ref := range p.records.Workloads() {
 		w := p.records.Workload(ref)
-		if !mayHaveFallen(p.records, w) {
+		if !drop.MayHaveFallen(p.records, w) {
 			continue
 		}
+		falls.Partial = partial
 		if series := seriesOf(p.records, w, writesOf[ref]); len(series) > 0 {
 			falls.Series[ref] = series
 		}
@@ -54,8 +57,8 @@ func seriesOf(inv *inventory.Inventory, w *workload.Workload, writes []*history.
 	var previous *history.Entry
 	for i, known := range writes {
 		e := *known
-		if e.From == nil && previous != nil {
-			e.From = previous.To
+		if e.From == nil && e.Type == history.TypeScaled {
+			fillCountBefore(inv, w, &e, previous)
 		}
 		isLatest := i == len(writes)-1
 		if e.Source == history.SourceEvents && !isLatest {
@@ -67,7 +70,19 @@ func seriesOf(inv *inventory.Inventory, w *workload.Workload, writes []*history.
 		series = history.AddToSeries(series, &e)
 		previous = &e
 	}
-	return series
+	return series.WithRelease(inv, w)
+}
+
+// fillCountBefore gives a scale the count before it, if the previous write or the workload's Events show one.
+func fillCountBefore(inv *inventory.Inventory, w *workload.Workload, scale, previous *history.Entry) {
+	if previous != nil && previous.Type == history.TypeScaled {
+		scale.From = previous.To
+		return
+	}
+	if count, _ := higherCountSince(inv, w, scale.Time.Add(-skew)); count > 0 {
+		scale.From = &count
+		scale.Possible = true
+	}
 }
 
 // writerReplacedBy returns the writer of the count that a change replaced, going by the change before, or nil. An
@@ -87,17 +102,16 @@ func writerReplacedBy(e, previous *history.Entry) *writer.Writer {
 // unreportedFall returns a fall to the present count that no known write accounts for, or nil. Most kinds
 // report no resize, and a Deployment's may pass for a step of the rollout that came with it.
 func unreportedFall(inv *inventory.Inventory, w *workload.Workload, writes []*history.Entry) *history.Entry {
-	events := inv.Events(&w.Meta)
 	var last *history.Entry
+	var since time.Time
 	if len(writes) > 0 {
 		last = writes[len(writes)-1]
-		events = slices.DeleteFunc(events, func(event *workload.Event) bool { return event.Time.Before(last.Time.Time) })
+		since = last.Time.Time
 	}
-	isAccountedFor := last != nil && (last.To == nil || *last.To <= w.Replicas)
-	if isAccountedFor {
+	if last != nil && accountsForCount(last, w) {
 		return nil
 	}
-	from, at := drop.HigherCountIn(w, events)
+	from, at := higherCountSince(inv, w, since)
 	if last != nil && *last.To >= from {
 		from = *last.To
 		at = earlier(at, later(w.Updated, last.Time.Time))
@@ -107,6 +121,7 @@ func unreportedFall(inv *inventory.Inventory, w *workload.Workload, writes []*hi
 	}
 	e := history.NewEntry(history.TypeScaled, inv.Subject(w.Ref), at)
 	e.Source = history.SourceEvents
+	e.Possible = true
 	e.From = &from
 	e.To = new(w.Replicas)
 	e.Writer = new(writer.OfScalingEvent())
@@ -114,6 +129,21 @@ func unreportedFall(inv *inventory.Inventory, w *workload.Workload, writes []*hi
 	only := []*history.Entry{e}
 	attributeToServiceScale(inv, w, only)
 	(&merger{inv: inv, workload: w}).attributeLatest(only)
-	mergeRevisions(inv, w, only)
 	return e
+}
+
+// accountsForCount reports whether a workload's last known write leaves no room for a later fall. Old versions miss
+// none. After a fall that another source shows, the Events of a higher count may be those of that fall.
+func accountsForCount(last *history.Entry, w *workload.Workload) bool {
+	if last.Source == history.SourceVersions || last.To == nil {
+		return true
+	}
+	mayBeFall := last.Type == history.TypeScaled && (last.From == nil || *last.From > *last.To)
+	return mayBeFall && *last.To <= w.Replicas
+}
+
+// higherCountSince is drop.HigherCountIn for the Events of a workload from a time on.
+func higherCountSince(inv *inventory.Inventory, w *workload.Workload, since time.Time) (count int32, at time.Time) {
+	events := slices.DeleteFunc(inv.Events(&w.Meta), func(event *workload.Event) bool { return event.Time.Before(since) })
+	return drop.HigherCountIn(w, events)
 }

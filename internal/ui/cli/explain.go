@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
@@ -128,12 +129,17 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 
 	recent := past.Recent(ctx, src.cluster, snap)
 	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo})
+	falls := recent.Falls()
+	if found, isDropped := falls.Drops()[report.Ref()]; isDropped {
+		history.AddDrop(&report, found, snap.Origin())
+	}
 	recent.AddFight(&report, snap.Origin())
 	now := snap.Now()
 	if recent.Until.After(now) {
 		now = recent.Until
 	}
-	return []explanation{{report: render.Explained{Report: report, History: recent.Changes()}, now: now}}, nil
+	explained := render.Explained{Report: report, History: recent.Changes(), WhyDropUnknown: falls.Partial}
+	return []explanation{{report: explained, now: now}}, nil
 }
 
 func (o *explainOptions) print(explanations []explanation) error {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -23,6 +25,7 @@ type getFlags struct {
 	output   outputFlags
 	problems bool
 	exitCode bool
+	sortBy   string
 }
 
 type getOptions struct {
@@ -31,6 +34,8 @@ type getOptions struct {
 	output         *output
 	onlyProblems   bool
 	failsOnProblem bool
+	// order is nil without --sort-by.
+	order sortOrder
 }
 
 func newGetCommand(a *app) *cobra.Command {
@@ -49,6 +54,9 @@ func newGetCommand(a *app) *cobra.Command {
 			# The same over several clusters, failing if there is any
 			kubectl servicescale get -A --problems --exit-code --contexts 'prod-*'
 
+			# The worst findings first
+			kubectl servicescale get -A --sort-by finding
+
 			# From a dump, with no cluster
 			kubectl servicescale get --local -f dump.yaml`),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -65,6 +73,9 @@ func newGetCommand(a *app) *cobra.Command {
 	flags.output.add(cmd)
 	cmd.Flags().BoolVar(&flags.problems, "problems", false, "Keep only workloads with a Warning or an Error.")
 	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "Exit 1 if any workload has a Warning or an Error.")
+	cmd.Flags().StringVar(&flags.sortBy, "sort-by", "",
+		"Sort by a column, such as replicas or finding, or by a JSONPath in -o json, such as .replicas.ready.")
+	setChoices(cmd, "sort-by", sortColumns()...)
 	return cmd
 }
 
@@ -73,11 +84,15 @@ func (f *getFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*getOpt
 	if err != nil {
 		return nil, err
 	}
+	order, err := parseSortOrder(f.sortBy)
+	if err != nil {
+		return nil, err
+	}
 	scope, err := f.scope.toScope(cmd, a, args)
 	if err != nil {
 		return nil, err
 	}
-	return &getOptions{app: a, scope: scope, output: output, onlyProblems: f.problems, failsOnProblem: f.exitCode}, nil
+	return &getOptions{app: a, scope: scope, output: output, onlyProblems: f.problems, failsOnProblem: f.exitCode, order: order}, nil
 }
 
 func (o *getOptions) run(ctx context.Context) error {
@@ -93,6 +108,9 @@ func (o *getOptions) run(ctx context.Context) error {
 	failovers := describeFailovers(reports, o.scope.manyContexts)
 	if o.onlyProblems {
 		reports = slices.DeleteFunc(reports, func(r inspect.Report) bool { return !r.HasProblem() })
+	}
+	if err := sortReports(reports, o.order); err != nil {
+		return err
 	}
 	if err := o.print(reports); err != nil {
 		return err
@@ -112,6 +130,10 @@ func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Re
 	if err != nil {
 		return nil, err
 	}
+	falls := past.ReadFalls(ctx, src.cluster, snap)
+	if falls.Partial != "" {
+		snap.AddUnread(past.FallsGap, falls.Partial+", so a drop may not show")
+	}
 	for _, gap := range snap.Unread() {
 		if o.warnsOf(gap) {
 			src.warnOfGap(gap)
@@ -123,13 +145,21 @@ func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Re
 			src.warn("%s: %s; see: %s", inspect.CodeAutoscalerTargetMissing, stray.Message, stray.Fix)
 		}
 	}
-	return inspect.Workloads(snap), nil
+	reports := inspect.Workloads(snap)
+	drops := falls.Drops()
+	for i := range reports {
+		if found, isDropped := drops[reports[i].Ref()]; isDropped {
+			history.AddDrop(&reports[i], found, snap.Origin())
+		}
+	}
+	return reports, nil
 }
 
-// warnsOf reports whether a gap deserves a warning. Most users may never read Helm's records, so that gap does only
-// if they asked whether there are problems.
+// warnsOf reports whether a gap deserves a warning. Many users may never read Helm's records, Events or old
+// versions, so those gaps do only if they asked whether there are problems.
 func (o *getOptions) warnsOf(gap snapshot.Unread) bool {
-	return gap.Resource != workload.HelmReleasesGap || o.onlyProblems || o.failsOnProblem
+	isCommon := gap.Resource == workload.HelmReleasesGap || gap.Resource == past.FallsGap
+	return !isCommon || o.onlyProblems || o.failsOnProblem
 }
 
 func (o *getOptions) print(reports []inspect.Report) error {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
@@ -113,7 +114,8 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 			var want struct {
 				Target, Answer string
 				Mentions       []string
-				Alarm          bool
+				// Alarm is nil if either answer will do.
+				Alarm *bool
 			}
 			data, err := os.ReadFile(filepath.Join(cases, name, "expected.json"))
 			if err != nil || json.Unmarshal(data, &want) != nil {
@@ -126,14 +128,18 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 				t.Fatal(err)
 			}
 			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
-			got := render.Style{Now: s.Now()}.Explanation(&render.Explained{Report: report, History: past.OfFiles(s, time.Hour).Changes()})
+			recent := past.OfFiles(s, time.Hour)
+			if found, isDropped := recent.Falls().Drops()[report.Ref()]; isDropped {
+				history.AddDrop(&report, found, s.Origin())
+			}
+			got := render.Style{Now: s.Now()}.Explanation(&render.Explained{Report: report, History: recent.Changes()})
 			for _, mention := range append(want.Mentions, words) {
 				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
 					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)
 				}
 			}
-			if report.HasProblem() != want.Alarm {
-				t.Errorf("want an alarm: %t, from:\n%s", want.Alarm, got)
+			if want.Alarm != nil && report.HasProblem() != *want.Alarm {
+				t.Errorf("want an alarm: %t, from:\n%s", *want.Alarm, got)
 			}
 		})
 	}

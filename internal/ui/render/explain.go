@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -17,7 +18,7 @@ func (s Style) Explanation(explained *Explained) string {
 	var out strings.Builder
 	out.WriteString(s.headline(explained))
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
-	out.WriteString(s.section("Findings", s.Findings(r)))
+	out.WriteString(s.section("Findings", s.findingsBelowHeadline(explained)))
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r)))
 	out.WriteString(s.lastWriterLine(r.LastWriter))
@@ -28,11 +29,11 @@ func (s Style) Explanation(explained *Explained) string {
 	return out.String()
 }
 
-// headline returns, in bold, the latest change if one is known, and then the summary.
+// headline returns, in bold, the drop or the latest change if one is known, and then the summary.
 func (s Style) headline(explained *Explained) string {
 	var sentences string
-	if latest := explained.latestChange(); latest != nil {
-		sentences = s.Prose("", s.RecentChange(latest))
+	if change := explained.headlineChange(); change != nil {
+		sentences = s.Prose("", s.RecentChange(change))
 	}
 	sentences += s.Prose("", explained.Summary)
 
@@ -42,6 +43,23 @@ func (s Style) headline(explained *Explained) string {
 		out.WriteString(s.paint(palette.Bold, strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return out.String()
+}
+
+// findingsBelowHeadline lists the findings. Of a drop, which the headline has, it gives only the cause.
+func (s Style) findingsBelowHeadline(explained *Explained) string {
+	r := explained.Report
+	r.Findings = slices.Clone(r.Findings)
+	for i, finding := range r.Findings {
+		if finding.Code == inspect.CodeReplicasDropped {
+			r.Findings[i].Message = r.Drop.Cause
+		}
+	}
+	out := s.Findings(&r)
+	isAllClear := len(r.Findings) == 0 && len(r.Unread) == 0
+	if isAllClear && explained.WhyDropUnknown != "" {
+		out += s.Prose(indent, "A drop may not show: "+explained.WhyDropUnknown+".")
+	}
+	return out
 }
 
 // Parties lists who has a say in the count.

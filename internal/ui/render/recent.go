@@ -21,6 +21,27 @@ type Explained struct {
 	inspect.Report
 	// History is oldest first.
 	History []*history.Entry `json:"history,omitempty"`
+	// WhyDropUnknown says what could not be read, so that a drop may be missing from the findings.
+	WhyDropUnknown string `json:"-"`
+}
+
+// headlineChange returns the change that the first sentence is about, or nil: the drop if there is one, or else the latest.
+func (r *Explained) headlineChange() *history.Entry {
+	if r.Drop == nil {
+		return r.latestChange()
+	}
+	whole := history.NewEntry(history.TypeScaled, r.Subject, r.Drop.Time)
+	whole.From = &r.Drop.From
+	whole.To = &r.Drop.To
+	by := r.Drop.Writer
+	whole.Writer = &writer.Writer{Manager: by.Manager, Basis: by.Basis, Name: by.Name, Through: by.Through}
+	for _, e := range slices.Backward(r.History) {
+		isLastStep := e.Type == history.TypeScaled && e.Time.Equal(r.Drop.Time) && ptr.Equal(e.To, whole.To)
+		if isLastStep && ptr.Equal(e.From, whole.From) && e.Writer.Name == by.Name {
+			return e
+		}
+	}
+	return whole
 }
 
 // latestChange returns the last change of count, if it is certain and led to the present count. Otherwise it returns nil.
@@ -94,10 +115,10 @@ func (s Style) timeline(r *Explained) string {
 	return out.String()
 }
 
-// earlierChangeItems returns, newest first, the writes other than the latest, which has a sentence of its own.
+// earlierChangeItems returns, newest first, the writes other than the one that has a sentence of its own.
 func earlierChangeItems(r *Explained) []timelineItem {
-	latest := r.latestChange()
-	earlier := slices.DeleteFunc(slices.Clone(r.History), func(e *history.Entry) bool { return !e.IsWrite() || e == latest })
+	headline := r.headlineChange()
+	earlier := slices.DeleteFunc(slices.Clone(r.History), func(e *history.Entry) bool { return !e.IsWrite() || e == headline })
 	var items []timelineItem
 	for _, e := range slices.Backward(joinAutoscalerSteps(earlier)) {
 		items = append(items, timelineItem{time: e.Time.Time, words: DescribeChange(e)})
@@ -160,11 +181,11 @@ func continuesAutoscaling(first, second *history.Entry) bool {
 	return *first.To == *second.From && firstRises == secondRises
 }
 
-// howToFindUser returns the command that names the person behind the latest change.
+// howToFindUser returns the command that names the person behind the change in the headline.
 // It returns "" unless a person may have made the change.
 func (s Style) howToFindUser(r *Explained) string {
-	latest := r.latestChange()
-	if latest == nil || !mayBePerson(latest.Writer) {
+	change := r.headlineChange()
+	if change == nil || !mayBePerson(change.Writer) {
 		return ""
 	}
 	command := text.Command("kubectl", "servicescale", "history", r.Ref().String(), "-n", r.Metadata.Namespace, "--audit-log", "FILE")
