@@ -22,7 +22,7 @@ import (
 const (
 	// longestSleep bounds a wait for an expiry, since clocks are set and laptops sleep.
 	longestSleep = time.Minute
-	// recordInterval is the time between reads of a Helm release or an Application that a withheld write waits for. No watch shows them.
+	// recordInterval is the time between reads of a Helm release or an Application that a write or an undo waits for. No watch shows them.
 	recordInterval = 30 * time.Second
 	// shutdownGrace lets a reconcile that has written also record its Event.
 	shutdownGrace = 2 * time.Second
@@ -101,7 +101,7 @@ func (t *term) reconcileEach(
 		}
 		t.reportChange(serviceScale, &change)
 		mustRetry = mustRetry || isWorthRetrying(&change)
-		waits = append(waits, untilRecheck(&change, serviceScale, p.NeedsDeployRecords()))
+		waits = append(waits, untilRecheck(&change, p))
 	}
 
 	target := serviceScales[0].Target()
@@ -114,13 +114,14 @@ func (t *term) reconcileEach(
 }
 
 // untilRecheck returns how long to wait before looking for a change that no watch shows. It is zero if none is awaited.
-func untilRecheck(change *apply.Change, serviceScale *workload.ServiceScale, needsDeployRecords bool) time.Duration {
+func untilRecheck(change *apply.Change, p *plan.Plan) time.Duration {
+	isWithheldForRecord := change.Outcome == apply.Skipped && p.NeedsDeployRecords()
 	switch {
-	case change.Outcome == apply.Skipped && needsDeployRecords:
+	case isWithheldForRecord || p.AwaitsManifest():
 		return recordInterval
 	case change.Reason == plan.ReasonPodsRemaining:
-		return untilPodsAreListed(serviceScale)
-	case change.Err == nil && hasExpiry(serviceScale):
+		return untilPodsAreListed(p.ServiceScale)
+	case change.Err == nil && hasExpiry(p.ServiceScale):
 		// The server that answered may not have thought an expiry due yet.
 		return time.Second
 	}

@@ -81,6 +81,8 @@ type changeRecord struct {
 	isManifest bool
 	// isAwaitedStop marks the result of a wait for the pods of a count of 0 to go.
 	isAwaitedStop bool
+	// isDirect marks a write with no intent, which Wait follows on the workload alone.
+	isDirect bool
 }
 
 // NewChange returns the Change that shows a result for a workload of the snapshot.

@@ -11,14 +11,23 @@ import (
 )
 
 // prepareDecision returns the decision for the target, after first making the writes
-// that have to come before the count: an autoscaler's first intent, and the owners' steady.
+// that have to come before the count: an autoscaler's first intent, the owners' steady, and the end of an undo.
 func (r *reconciler) prepareDecision(ctx context.Context) (*decision, error) {
 	d, err := r.decideAfterSeeding(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if d.FollowsOwners() && !r.writes.isNewerThan(d.Plan) {
-		return r.followOwners(ctx)
+	if r.writes.isNewerThan(d.Plan) {
+		return d, nil
+	}
+	if d.FollowsOwners() {
+		d, err = r.followOwners(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if _, endsUndo := d.EndOfUndo(); endsUndo {
+		return r.endUndo(ctx)
 	}
 	return d, nil
 }

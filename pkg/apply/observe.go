@@ -135,10 +135,8 @@ func (r *reconciler) repair(ctx context.Context, d *decision) (*decision, error)
 		return d, nil
 	}
 
-	repair := heal.Apply(ctx, r.client, r.target, heal.Options{AllowDowntime: r.opts.AllowDowntime})
-	r.change.Repair = &repair
-	if repair.Err != nil {
-		return nil, fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", repair.Err)
+	if err := r.healDrift(ctx); err != nil {
+		return nil, err
 	}
 
 	r.observeDeadline = time.Time{}
@@ -147,4 +145,19 @@ func (r *reconciler) repair(ctx context.Context, d *decision) (*decision, error)
 		return nil, err
 	}
 	return r.observe(ctx, d)
+}
+
+// healDrift repairs the drift that a resize has left, and puts the repair in the change.
+func (op *operation) healDrift(ctx context.Context) error {
+	repair := heal.Apply(ctx, op.client, op.target, heal.Options{AllowDowntime: op.opts.AllowDowntime})
+	op.change.Repair = &repair
+	if repair.Err != nil {
+		return fmt.Errorf("it was scaled, but the drift that this left could not be repaired: %w", repair.Err)
+	}
+	return nil
+}
+
+func (op *operation) warnOfUncheckedDrift() {
+	const format = "the %s controller has not acted yet, so drift was not checked; check later with: %s"
+	op.change.Warn(fmt.Sprintf(format, op.target.Kind, op.command("heal")))
 }

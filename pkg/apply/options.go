@@ -10,6 +10,7 @@ package apply
 
 import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // DryRun says whether writes are made.
@@ -30,7 +31,7 @@ type Options struct {
 	// AllowDowntime permits a resize or repair that releases a Recreate rollout.
 	AllowDowntime bool
 	// Overwrite permits replacing another author's intent. It also permits the first write
-	// to lower a person's count, end their stop, or change a break-glass write.
+	// to lower a person's count, end their stop, change a break-glass write, or repeat a drop that an intent repaired.
 	Overwrite bool
 	// AllowDataLoss permits shrinking a workload whose volume claims go with its pods.
 	// It is stored with the intent, so that it covers its expiry and a controller too.
@@ -60,6 +61,8 @@ type commandOptions struct {
 	// BackOff, if set, describes a fight with another writer. A count that was
 	// already written is then not written again, and the status says WritersFighting.
 	BackOff string
+	// Repairs is a recent change of the workload's size that Set may be about to repair.
+	Repairs *workload.Repair
 }
 
 func (o *Options) isDryRun() bool { return o.DryRun != DryRunNone }
@@ -72,6 +75,7 @@ func (o *Options) forPlan() plan.Options {
 		AllowReset:    o.AllowReset,
 		Overwrite:     o.Overwrite,
 		BackOff:       o.Internal.BackOff,
+		Repairs:       o.Internal.Repairs,
 		Defer:         o.Defer,
 		DryRun:        o.isDryRun(),
 	}

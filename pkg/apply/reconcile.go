@@ -182,16 +182,16 @@ func (r *reconciler) fillOutcome(last *plan.Plan) {
 }
 
 // noteRepair notes the repair that followed the resize. If drift stays, the change is Skipped.
-func (r *reconciler) noteRepair() {
-	repair := r.change.Repair
+func (op *operation) noteRepair() {
+	repair := op.change.Repair
 	if repair == nil || len(repair.Patches) == 0 {
 		return
 	}
 	if repair.Outcome == heal.Healed {
-		r.change.Note("the resize left drift, so it " + repair.Message)
+		op.change.Note("the resize left drift, so it " + repair.Message)
 		return
 	}
-	r.change.Outcome = Skipped
-	r.change.Fix = repair.Fix
-	r.change.Note("it was scaled, but the drift that this left stays: " + repair.Message)
+	op.change.Outcome = Skipped
+	op.change.Fix = repair.Fix
+	op.change.Note("it was scaled, but the drift that this left stays: " + repair.Message)
 }

@@ -21,6 +21,8 @@ type ReleaseOptions struct {
 	DryRun DryRun
 	// AllowDataLoss permits giving an autoscaler back a maximum that deletes volume claims.
 	AllowDataLoss bool
+	// Overwrite permits giving an autoscaler back a maximum that repeats a drop which an intent repaired.
+	Overwrite bool
 
 	// Internal is for this module's own commands. It may change in any release.
 	Internal commandReleaseOptions
@@ -35,7 +37,7 @@ type commandReleaseOptions struct {
 // unless an intent has stopped it. It also finishes a release that was cut short, and gives
 // back the bounds of a ServiceScale that was deleted.
 func Release(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot, ref snapshot.Ref, opts ReleaseOptions) Change {
-	op := begin(c, snap, ref, Options{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
+	op := begin(c, snap, ref, Options{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss, Overwrite: opts.Overwrite})
 	// Without the CRD there can still be marks and bounds to clean up.
 	isUninstalled := op.view.NotServed(workload.ServiceScaleKind)
 	if err := op.checkUsable(); err != nil && !isUninstalled {

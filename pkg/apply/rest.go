@@ -11,7 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// storeOwnersEdit stores the owners' count as steady, and the workload's uid, where the plan
+// storeOwnersEdit stores the owners' count as steady, and the ServiceScale's annotations, where the plan
 // calls for them. The write is conditional on the ServiceScale being as it was read.
 func (op *operation) storeOwnersEdit(ctx context.Context, p *plan.Plan) error {
 	manager := v1alpha1.FieldManager
@@ -31,7 +31,7 @@ func (op *operation) storeOwnersEdit(ctx context.Context, p *plan.Plan) error {
 // date, and removes the plugin's marks from the workload. The view must come from refreshServiceScaleThenTarget.
 func (op *operation) settle(ctx context.Context) error {
 	p := plan.New(op.view, op.serviceScale, plan.Options{})
-	if p.FollowsOwners() || p.RecordsTargetUID() {
+	if p.FollowsOwners() || p.UpdatesAnnotations() {
 		if err := op.storeOwnersEdit(ctx, p); err != nil {
 			return err
 		}
@@ -76,6 +76,25 @@ func (r *reconciler) followOwners(ctx context.Context) (*decision, error) {
 	return d, nil
 }
 
+// endUndo removes the intent undo, now that the manifest asks for as much, and returns a decision from
+// after that write. It reads in the same order as followOwners, since it may store steady too.
+func (r *reconciler) endUndo(ctx context.Context) (*decision, error) {
+	if err := r.refreshServiceScaleThenTarget(ctx); err != nil {
+		return nil, err
+	}
+	edit, isDue := plan.New(r.view, r.serviceScale, plan.Options{}).EndOfUndo()
+	if !isDue {
+		return r.decide(ctx)
+	}
+	reply, err := r.client.EditSpec(ctx, r.serviceScale, edit, r.asManager(v1alpha1.FieldManager+"-"+v1alpha1.IntentUndo))
+	if err != nil {
+		return nil, r.explainWrite(ctx, sentPatch{ref: r.serviceScale.Ref}, err)
+	}
+	r.serviceScale = reply.Object
+	r.change.Note("intent undo was removed, since the manifest now asks for as much")
+	return r.decide(ctx)
+}
+
 // unmarkAtRest removes the plugin's marks from a workload that is at rest. If it has none, and
 // someone may be about to write the count of an intent that has ended, it adds a mark and removes
 // it, so that their write conflicts. A user who may not patch the workload leaves this to the controller.
@@ -92,9 +111,9 @@ func (r *reconciler) unmarkAtRest(ctx context.Context, p *plan.Plan) error {
 	return ignoreDenial(err)
 }
 
-// storeTargetUID stores the workload's uid on the ServiceScale, and gives the plan the
+// storeAnnotations brings the ServiceScale's annotations up to date, and gives the plan the
 // ServiceScale as stored. A user who may not patch the ServiceScale leaves this to the controller.
-func (r *reconciler) storeTargetUID(ctx context.Context, p *plan.Plan) error {
+func (r *reconciler) storeAnnotations(ctx context.Context, p *plan.Plan) error {
 	if err := r.storeOwnersEdit(ctx, p); err != nil {
 		return ignoreDenial(err)
 	}

@@ -32,8 +32,8 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 	if err := r.writeLabels(ctx, p); err != nil {
 		return err
 	}
-	if p.RecordsTargetUID() {
-		if err := r.storeTargetUID(ctx, p); err != nil {
+	if p.UpdatesAnnotations() {
+		if err := r.storeAnnotations(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -41,8 +41,7 @@ func (r *reconciler) reportStatus(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	if isDriftUnchecked && !r.mode.noWait {
-		r.change.Warn(fmt.Sprintf("the %s controller has not acted yet, so drift was not checked; check later with: %s",
-			r.target.Kind, r.command("heal")))
+		r.warnOfUncheckedDrift()
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (w *waiter) run(ctx context.Context) error {
 	if w.client == nil {
 		return errors.New("without a cluster, there is nothing to wait for")
 	}
-	if err := w.checkAdopted(); err != nil {
+	if err := w.checkAdopted(); err != nil && !w.change.Internal.isDirect {
 		return err
 	}
 	hasVerdict, err := cluster.Poll(ctx, w.waitOpts.Timeout, func() (bool, error) { return w.poll(ctx) })
@@ -188,6 +188,9 @@ func isTemporary(err error) bool {
 // pollProgress polls the cluster once, updates the change, and returns the progress.
 // The progress is Failed if someone has undone the caller's edit, or an expected intent is not Active.
 func (w *waiter) pollProgress(ctx context.Context) (plan.Progress, error) {
+	if w.change.Internal.isDirect {
+		return w.pollAfterDirect(ctx)
+	}
 	p, progress, err := w.pollPlan(ctx)
 	if err != nil {
 		return plan.Progress{}, err

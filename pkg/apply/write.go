@@ -70,8 +70,12 @@ func (op *operation) writeCount(ctx context.Context, p *plan.Plan) (*workload.Wo
 		return stored, nil
 	}
 	op.change.To = new(stored.Replicas)
-	changed := fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", op.target, p.Count(), stored.Replicas)
+	changed := countChangedByAdmission(op.target, p.Count(), stored.Replicas)
 	return nil, &rejectedError{error: changed, plan: p, stored: stored}
+}
+
+func countChangedByAdmission(target workload.Ref, sent, stored int32) error {
+	return fmt.Errorf("admission changed the count of %s from the %d that was sent to %d", target, sent, stored)
 }
 
 // sendCount patches the target's count together with the plugin's annotations and labels.

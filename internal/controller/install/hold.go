@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -35,7 +36,7 @@ var ErrHoldNotServed = errors.New("the cluster does not serve MutatingAdmissionP
 
 // passingManagers are the field managers whose writes are no deploys: the reconciler's, and a person's.
 func passingManagers() []string {
-	return []string{v1alpha1.FieldManager, workload.BreakGlassManager, "kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch"}
+	return append([]string{v1alpha1.FieldManager}, tools.ManagersOfPeople()...)
 }
 
 // workloadControllers are the field managers of the controllers that resize workloads as part of a rollout.

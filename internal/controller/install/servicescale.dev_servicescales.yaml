@@ -98,6 +98,27 @@ spec:
                         command wrote the intent. It is a note, not proof.
                       maxLength: 256
                       type: string
+                    bounds:
+                      description: Bounds that the workload's autoscaler gets in place
+                        of its own. The intents then apply over these.
+                      properties:
+                        max:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                        min:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                      - max
+                      - min
+                      type: object
+                      x-kubernetes-validations:
+                      - message: min must not be greater than max
+                        rule: self.min <= self.max
                     expiresAt:
                       description: When the intent stops counting, by the API server's
                         clock.

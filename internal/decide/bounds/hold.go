@@ -65,7 +65,10 @@ func (h boundsHistory) askedUnderHold(field boundField) (asked owners.Asked, ok 
 	}
 	current := field.pick(h.object.Bounds)
 	written := field.pick(h.record.Written)
-	isUntouched := ptr.Equal(current, written) && ptr.Equal(noted, field.pick(h.record.Own))
+	own := field.pick(h.record.Own)
+	// An intent's bounds may lie above what the range alone gives, and the hold lets no deploy lower such a bound.
+	wasWrittenAboveRange := ptr.Deref(written, 0) > ptr.Deref(field.heldValue(hold, own), 0)
+	isUntouched := ptr.Equal(current, written) && (ptr.Equal(noted, own) || wasWrittenAboveRange)
 	isAsDeployed := ptr.Equal(current, noted) || ptr.Equal(current, field.heldValue(hold, noted))
 	if !isUntouched && !isAsDeployed {
 		return owners.Asked{Value: current}, true

@@ -177,3 +177,24 @@ func WhyMaximumStays(view *inventory.Inventory, object *workload.Autoscaler) str
 	_, whyKept := boundsToRestore(view, object, recordOf(object))
 	return whyKept
 }
+
+// followCorrectedChart takes a chart's bound for the autoscaler's own, if undo has reversed what the chart
+// did to it and the chart now has the very bound that is live. Helm then sends nothing that would show the change.
+func (p *Plan) followCorrectedChart(view *inventory.Inventory) {
+	if p.record == nil || !p.serviceScale.HasUndoneManifest() {
+		return
+	}
+	object := p.object()
+	applied, err := nextapply.LastAppliedRevision(view, object)
+	if err != nil || applied.Revision == nil {
+		return
+	}
+	rendered, _ := applied.Revision.Bounds(object.Ref)
+	if ptr.Equal(rendered.Max, object.Bounds.Max) {
+		p.ownSpec.Max = rendered.Max
+	}
+	if ptr.Equal(rendered.Min, object.Bounds.Min) {
+		p.ownSpec.Min = rendered.Min
+	}
+	p.ownSpec = inOrder(object, p.ownSpec, p.record)
+}

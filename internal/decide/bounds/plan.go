@@ -69,9 +69,14 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	p.record, p.Err = object.Record()
 	p.ownSpec, p.doubt = ownBounds(s.view, object, p.record)
 	p.leaveIgnoredBoundsToGit(s.view)
+	p.followCorrectedChart(s.view)
 	p.Own = rangeOf(object, p.ownSpec)
 
-	p.Wanted = Range{Min: p.countFor(p.Own.Min), Max: p.countFor(p.Own.Max)}
+	base := p.Own
+	if replaced := intent.ReplacedBounds(p.serviceScale.Spec, p.now); replaced != nil {
+		base = Range(*replaced)
+	}
+	p.Wanted = Range{Min: p.countFor(base.Min), Max: p.countFor(base.Max)}
 	p.wantedSpec = p.specForWanted()
 
 	p.wasStoppedBeforeAutoscaler = p.hasStopFromBeforeAutoscaler(s.target)

@@ -2,6 +2,7 @@ package owners
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -116,7 +117,7 @@ func (c *liveCount) isScaledByHand() bool {
 		// A scale of a count that nobody owns records no writer, while a deploy that had lowered it would own it.
 		return w.HasManagedFields && w.Replicas < ptr.Deref(c.record.RaisedTo, 0)
 	}
-	passesHold := owner.ViaScale || owner.Manager == "kubectl-edit" || owner.Manager == "kubectl-patch"
+	passesHold := owner.ViaScale || slices.Contains(tools.ManagersOfPeople(), owner.Manager)
 	return passesHold && c.fieldOwnerKind() == Person
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -76,15 +77,7 @@ func (t *trial) checkArithmeticHasBaseline() error {
 	withoutIntent := t.before.WithEdit(intent.Unset(t.name))
 	limit := intent.AsLimit(t.in, resolve(t.view, withoutIntent).Count)
 	return fmt.Errorf("%s needs a baseline, and arithmetic on an autoscaler's number runs away; for the same effect now, use %s",
-		intent.Describe(t.in), limitFlag(limit))
-}
-
-// limitFlag returns the flag of "set" that gives a floor or a cap.
-func limitFlag(limit v1alpha1.Intent) string {
-	if limit.AtMost != nil {
-		return fmt.Sprintf("--at-most %d", *limit.AtMost)
-	}
-	return fmt.Sprintf("--at-least %d", *limit.AtLeast)
+		intent.Describe(t.in), strings.Join(intent.Flags(v1alpha1.Intent{AtLeast: limit.AtLeast, AtMost: limit.AtMost}), " "))
 }
 
 // checkNoTie refuses a baseline that has the same priority as another baseline in force.

@@ -101,7 +101,11 @@ func (p *Plan) mostPodsUnder(spec v1alpha1.ServiceScaleSpec) (count int32, ok bo
 	now := p.View.Now()
 	switch {
 	case p.BoundsPlan != nil:
-		resolution = intent.ResolveUnderAutoscaler(spec, now, min(p.BoundsPlan.Own.Max, intent.MaxCount))
+		highest := p.BoundsPlan.Own.Max
+		if replaced := intent.ReplacedBounds(spec, now); replaced != nil {
+			highest = replaced.Max
+		}
+		resolution = intent.ResolveUnderAutoscaler(spec, now, min(highest, intent.MaxCount))
 	case p.Repointed != nil:
 		resolution = intent.ResolveRepointed(spec, now)
 	default:

@@ -114,6 +114,8 @@ func (e *Edit) prepare() error {
 	}
 	e.withholdIfDataLoss(before)
 	e.withholdIfReset()
+	e.withholdIfDropRepeats()
+	e.annotateRepair()
 	return nil
 }
 
@@ -129,6 +131,12 @@ func (e *Edit) layOver(before *workload.ServiceScale) {
 		delete(e.After.Writers, name)
 	}
 	e.annotateConsent()
+}
+
+// annotate adds an annotation to the edit and to After. An empty value removes it.
+func (e *Edit) annotate(key, value string) {
+	e.Annotate(key, value)
+	e.After = e.After.WithEdit(intent.Edit{Annotations: e.Annotations})
 }
 
 // checkCountIsNotTooLarge fails if the edit takes the count above the limit. Intents that

@@ -53,8 +53,7 @@ func (e *Edit) annotateConsent() {
 	if !e.allowsDataLoss() || !e.mayDeleteClaims() {
 		return
 	}
-	e.Annotate(v1alpha1.AllowDataLossAnnotation, e.After.GenerationID())
-	e.After = e.After.WithEdit(intent.Edit{Annotations: e.Annotations})
+	e.annotate(v1alpha1.AllowDataLossAnnotation, e.After.GenerationID())
 }
 
 // withholdIfDataLoss withholds an edit that would delete claims without consent, at once or when its intent expires.

@@ -1,12 +1,13 @@
 // Package plan decides what to write to a workload and its ServiceScale, and what
 // to withhold. It sends no request, so a dry run is a plan that is not carried out.
 //
-// There are four kinds of decision:
+// There are five kinds of decision:
 //
 //   - An [Edit] is a checked change of a ServiceScale's spec, such as a new intent.
 //   - A [Plan] is what one reconcile writes to the workload, its autoscaler and the status.
 //   - An [Adoption] puts a workload under a ServiceScale.
 //   - A [Release] takes it out again.
+//   - A [Direct] write changes a count or bounds with no intent.
 //
 // Options are what the caller permits. The zero value is the cautious one.
 //
@@ -40,8 +41,10 @@ type Options struct {
 	AllowDataLoss bool
 	// AllowReset permits a write that Argo CD or Flux will undo by itself, or that stops it from deploying.
 	AllowReset bool
-	// Overwrite permits lowering a person's count, ending their stop, and replacing another author's intent.
+	// Overwrite permits lowering a person's count, ending their stop, repeating a drop, and replacing another author's intent.
 	Overwrite bool
+	// Repairs is a recent change of the workload's size that an intent may be set to repair, or nil.
+	Repairs *workload.Repair
 	// BackOff describes a fight with another writer. While it is set, a count that was
 	// already written is not written again.
 	BackOff string
@@ -65,7 +68,8 @@ func (o *Options) tense(happened, would string) string {
 
 // Plan is the decision for one ServiceScale's target.
 type Plan struct {
-	View         *inventory.Inventory
+	View *inventory.Inventory
+	// ServiceScale is nil only within a Direct write.
 	ServiceScale *workload.ServiceScale
 	// Target is nil if it is missing or unread.
 	Target *workload.Workload
@@ -153,9 +157,9 @@ func (p *Plan) IsSettled() bool {
 	switch {
 	case p.Writes(), p.hasBoundsToFinish(), p.hasRepointedToPrepare():
 		return false
-	case p.FollowsOwners(), p.RecordsTargetUID(), p.hasYetToLetGo():
+	case p.FollowsOwners(), p.UpdatesAnnotations(), p.hasYetToLetGo():
 		return false
-	case p.hasLabelsToWrite(), p.needsOwnersRecord():
+	case p.hasLabelsToWrite(), p.needsOwnersRecord(), p.AwaitsManifest():
 		return false
 	case p.needsDriftCheck(), p.Progress().Reason == ReasonPodsRemaining:
 		return false
@@ -165,5 +169,8 @@ func (p *Plan) IsSettled() bool {
 
 // command returns a command line of the plugin for the target, to suggest as the next step.
 func (p *Plan) command(verb string, flags ...string) string {
+	if p.Target != nil {
+		return p.View.Origin().PluginCommand(verb, p.Target.Ref, flags...)
+	}
 	return p.View.Origin().PluginCommand(verb, p.ServiceScale.Target(), flags...)
 }

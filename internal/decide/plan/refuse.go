@@ -12,9 +12,13 @@ import (
 // withhold keeps the edit from being stored, for a harm that a flag would permit.
 func (e *Edit) withhold(harm Harm) {
 	e.harms = append(e.harms, harm)
-	flags := strings.Join(e.NeededFlags(), " ")
-	message := fmt.Sprintf("nothing was written, because %s; to go ahead, run the same command with %s", e.harms.withRemedies(), flags)
-	e.refuse(Failed(e.harms[0].Reason, message))
+	e.refuse(refusalFor(e.harms, e.NeededFlags()))
+}
+
+// refusalFor says that a command wrote nothing because of some harms, and which flags it needs to go ahead.
+func refusalFor(harms Harms, flags []string) Progress {
+	const format = "nothing was written, because %s; to go ahead, run the same command with %s"
+	return Failed(harms[0].Reason, fmt.Sprintf(format, harms.withRemedies(), strings.Join(flags, " ")))
 }
 
 // refuse keeps the edit from being stored. Its Result becomes Skipped, with the count that the edit would have given.

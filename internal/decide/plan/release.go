@@ -108,7 +108,7 @@ func (r *Release) planSize(view *inventory.Inventory, ref workload.Ref, stored *
 }
 
 // planRestores lists the autoscalers that get their own bounds back, and notes the count at which a
-// stop ends. It returns the reason to withhold the release if those bounds would delete claims.
+// stop ends. It returns the reason to withhold the release if those bounds would delete claims or repeat a drop.
 func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stored *workload.ServiceScale, opts Options) *Progress {
 	w := view.Workload(ref)
 	for _, autoscaler := range view.AutoscalersOf(ref) {
@@ -120,6 +120,9 @@ func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stor
 		loss := describeDataLossOfRelease(view, w, boundsObject, stored)
 		if loss != "" && !opts.AllowDataLoss {
 			return new(Failed(ReasonDataLoss, "not released, because "+loss+"; to go ahead, run release with "+flagAllowDataLoss))
+		}
+		if drop := describeDropOfRelease(view, w, boundsObject, stored); drop != "" && !opts.Overwrite {
+			return new(Failed(ReasonOverwrite, "not released, because "+drop+"; to go ahead, run release with "+flagOverwrite))
 		}
 		if count, restarts := bounds.RestartCount(view, boundsObject, w); restarts {
 			r.Result.To = &count

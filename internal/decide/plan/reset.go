@@ -97,7 +97,9 @@ func (p *Plan) Resets() []nextapply.Reset {
 }
 
 // NeedsDeployRecords reports whether the plan may change once the view has the target's Helm release, Application or Kustomization.
-func (p *Plan) NeedsDeployRecords() bool { return p.needsOwnersRecord() || p.mayBlockDeploys() }
+func (p *Plan) NeedsDeployRecords() bool {
+	return p.needsOwnersRecord() || p.mayBlockDeploys() || p.hasUndoneManifest()
+}
 
 // mayBlockDeploys reports whether the plan would write bounds that stop a deploy tool, unless settings that the view lacks prevent that.
 func (p *Plan) mayBlockDeploys() bool {
@@ -183,7 +185,6 @@ func (e *Edit) noteWhatIsInGit(decision *bounds.Decision) {
 	}
 	inGit := nextapply.InGit(e.view, e.After, w, autoscaler)
 	if inGit != e.After.Annotations[v1alpha1.InGitAnnotation] {
-		e.Annotate(v1alpha1.InGitAnnotation, inGit)
-		e.After = e.After.WithEdit(intent.Edit{Annotations: e.Annotations})
+		e.annotate(v1alpha1.InGitAnnotation, inGit)
 	}
 }

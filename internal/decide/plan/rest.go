@@ -35,9 +35,12 @@ func (p *Plan) isInCharge() bool {
 	return true
 }
 
-// RecordsTargetUID reports whether the ServiceScale is to note the uid of its workload. Until the count has
+// UpdatesAnnotations reports whether the ServiceScale is to note its workload's uid, or to forget a repair.
+func (p *Plan) UpdatesAnnotations() bool { return p.recordsTargetUID() || p.forgetsRepair() }
+
+// recordsTargetUID reports whether the ServiceScale is to note the uid of its workload. Until the count has
 // been written it keeps the old uid, by which a workload that was created again is known to be new.
-func (p *Plan) RecordsTargetUID() bool {
+func (p *Plan) recordsTargetUID() bool {
 	if p.Target == nil || p.Target.UID == "" || p.ServiceScale.TargetUID() == p.Target.UID {
 		return false
 	}
@@ -48,14 +51,17 @@ func (p *Plan) RecordsTargetUID() bool {
 }
 
 // OwnersEdit returns the edit that brings the ServiceScale up to date with its workload. It
-// stores the steady if the plan FollowsOwners, and the workload's uid if the plan RecordsTargetUID.
+// stores the steady if the plan FollowsOwners, and annotations if the plan UpdatesAnnotations.
 func (p *Plan) OwnersEdit() intent.Edit {
 	var edit intent.Edit
 	if p.FollowsOwners() {
 		edit = intent.RecordSteady(*p.Steady)
 	}
-	if p.RecordsTargetUID() {
+	if p.recordsTargetUID() {
 		edit.Annotate(v1alpha1.TargetUIDAnnotation, string(p.Target.UID))
+	}
+	if p.forgetsRepair() {
+		edit.Annotate(v1alpha1.RepairAnnotation, "")
 	}
 	return edit
 }
@@ -96,7 +102,7 @@ func (e *Edit) startFromRest() *workload.ServiceScale {
 		return e.Before
 	}
 	removesMarks := p.LetsGo() && p.Target.HasMarks() && !e.opts.Defer
-	e.SettlesFirst = p.FollowsOwners() || p.RecordsTargetUID() || removesMarks
+	e.SettlesFirst = p.FollowsOwners() || p.UpdatesAnnotations() || removesMarks
 	if p.FollowsOwners() {
 		e.FollowedNote = p.describeFollowedSteady()
 	}

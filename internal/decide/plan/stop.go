@@ -73,6 +73,8 @@ func (p *Plan) progressOfStop() Progress {
 		return Progressing(ReasonPodsRemaining, p.DescribePodsLeft())
 	case p.hasListedPods:
 		return Progress{Workflow: v1alpha1.WorkflowSucceeded, Reason: ReasonReady, Message: noPodLeft}
+	case p.ServiceScale == nil:
+		return StopUnconfirmed()
 	}
 	if stored := p.StoredProgress(); stored.RestsOnPods() {
 		return stored

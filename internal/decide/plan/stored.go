@@ -33,13 +33,9 @@ func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
 // its reason and its author. asked is the zero value for an intent that was to be removed.
 func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha1.Intent) error {
 	got := stored.Spec.Intents[name]
-	if asked.AllowDataLoss && !got.AllowDataLoss {
-		return fmt.Errorf("intent %s of %s was stored without its consent to data loss, so the workload was not written; "+
-			"run install to upgrade the CRD, then run this again", name, stored.Ref)
-	}
-	if asked.AllowReset && !got.AllowReset {
-		return fmt.Errorf("intent %s of %s was stored without its consent to a reset, so the workload was not written; "+
-			"run install to upgrade the CRD, then run this again", name, stored.Ref)
+	if pruned := describePruned(asked, got); pruned != "" {
+		return fmt.Errorf("intent %s of %s was stored without %s, so the workload was not written; "+
+			"run install to upgrade the CRD, then run this again", name, stored.Ref, pruned)
 	}
 	got.Reason = asked.Reason
 	if intent.Equal(got, asked) {
@@ -51,4 +47,17 @@ func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha
 	}
 	return fmt.Errorf("admission changed intent %s of %s %s; the workload was not written, but a controller will act on that",
 		name, stored.Ref, change)
+}
+
+// describePruned names a field of an intent that an older CRD has dropped. It is empty if there is none.
+func describePruned(asked, got v1alpha1.Intent) string {
+	switch {
+	case asked.AllowDataLoss && !got.AllowDataLoss:
+		return "its consent to data loss"
+	case asked.AllowReset && !got.AllowReset:
+		return "its consent to a reset"
+	case asked.Bounds != nil && got.Bounds == nil:
+		return "its bounds"
+	}
+	return ""
 }

@@ -111,6 +111,7 @@ func (p *Plan) findHarmsOfResize() Harms {
 	}
 	if !p.opts.Overwrite {
 		add(overwriteHarm(p.describeOverwrite()))
+		add(p.repeatedDropHarm())
 	}
 	if !p.opts.AllowDataLoss {
 		add(dataLossHarm(p.describeDataLoss()))

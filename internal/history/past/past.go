@@ -103,6 +103,16 @@ func BeforeWatch(ctx context.Context, client *cluster.Client, inv *inventory.Inv
 	return &Past{Until: now, Entries: []*history.Entry{gap}}
 }
 
+// OfSelection reads all that is left of the last hour of a snapshot's workloads. A nil client means that the snapshot came from files.
+func OfSelection(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) (*Past, error) {
+	if client == nil {
+		return OfFiles(snap, DefaultWindow), nil
+	}
+	selected := scope.OfSelection(snap)
+	l := &lookBack{client: client, inv: snap, scope: &selected, window: DefaultWindow, maxLists: maxLists}
+	return l.readAll(ctx)
+}
+
 // Recent returns the past of a snapshot of details.DepthExplain, with the old versions
 // that a few more round trips give. A nil client means that the snapshot came from files.
 func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Past {

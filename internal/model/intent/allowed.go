@@ -88,3 +88,16 @@ func (s *Step) arithmeticDirection() int32 {
 		return 0
 	}
 }
+
+// ReplacedBounds returns the bounds that an intent in force gives an autoscaler in place of its own, or nil
+// if none does. Of several such intents, the first by name counts.
+func ReplacedBounds(spec v1alpha1.ServiceScaleSpec, now time.Time) *v1alpha1.AutoscalerBounds {
+	var first string
+	for name, in := range spec.Intents {
+		replacesBounds := in.Bounds != nil && !HasExpired(in, now)
+		if replacesBounds && (first == "" || name < first) {
+			first = name
+		}
+	}
+	return spec.Intents[first].Bounds
+}

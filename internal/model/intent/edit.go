@@ -22,7 +22,8 @@ type Edit struct {
 	IfUnchanged bool
 	// IfSameAuthors lets the edit replace only the intents that were read, and no newer author's.
 	IfSameAuthors bool
-	// Annotations are added to the object's own. They make the edit conditional, as IfUnchanged does.
+	// Annotations are added to the object's own, and an empty one removes its key.
+	// They make the edit conditional, as IfUnchanged does.
 	Annotations map[string]string
 }
 
@@ -37,6 +38,17 @@ func Unset(names ...string) Edit { return Edit{Unset: names} }
 // Annotate adds an annotation to the edit.
 func (e *Edit) Annotate(key, value string) {
 	e.Annotations = labels.Merge(e.Annotations, labels.Set{key: value})
+}
+
+// ApplyAnnotations returns a copy of an object's annotations with the edit made.
+func (e Edit) ApplyAnnotations(stored map[string]string) map[string]string {
+	annotations := labels.Merge(stored, e.Annotations)
+	for key, value := range e.Annotations {
+		if value == "" {
+			delete(annotations, key)
+		}
+	}
+	return annotations
 }
 
 // Apply returns a copy of the spec with the edit made.

@@ -40,6 +40,13 @@ func WillExpire(in v1alpha1.Intent, now time.Time) bool {
 
 // Describe returns what an intent asks, such as "10", "200%" or "at most 12".
 func Describe(in v1alpha1.Intent) string {
+	if in.Bounds != nil {
+		return fmt.Sprintf("%s, bounds %d to %d", describeNumber(in), in.Bounds.Min, in.Bounds.Max)
+	}
+	return describeNumber(in)
+}
+
+func describeNumber(in v1alpha1.Intent) string {
 	switch {
 	case in.Replicas != nil:
 		return strconv.Itoa(int(*in.Replicas))
@@ -53,6 +60,25 @@ func Describe(in v1alpha1.Intent) string {
 		return fmt.Sprintf("at most %d", *in.AtMost)
 	}
 	return "nothing"
+}
+
+// Flags returns the flags of "set" that give an intent's number and priority.
+func Flags(in v1alpha1.Intent) []string {
+	var flags []string
+	add := func(flag string, number *int32) {
+		if number != nil {
+			flags = append(flags, flag, strconv.Itoa(int(*number)))
+		}
+	}
+	add("--replicas", in.Replicas)
+	add("--percent", in.Percent)
+	add("--add", in.Add)
+	add("--at-least", in.AtLeast)
+	add("--at-most", in.AtMost)
+	if in.Priority != 0 {
+		add("--priority", &in.Priority)
+	}
+	return flags
 }
 
 // Equal reports whether two intents are the same in every field but their author.

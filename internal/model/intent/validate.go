@@ -39,6 +39,7 @@ func Validate(name string, in v1alpha1.Intent) error {
 	}
 	number, hasOneNumber := onlyNumber(in)
 	hasNegativeFailover := in.Failover != nil && min(in.Failover.Percent, in.Failover.Base) < 0
+	hasInvalidBounds := in.Bounds != nil && (in.Bounds.Min < 0 || in.Bounds.Max < max(in.Bounds.Min, 1))
 	switch {
 	case !hasOneNumber:
 		return fmt.Errorf("intent %s must set exactly one of replicas, percent, add, atLeast, atMost", name)
@@ -48,6 +49,8 @@ func Validate(name string, in v1alpha1.Intent) error {
 		return fmt.Errorf("intent %s has a number below %d", name, -math.MaxInt32)
 	case isNegative(in.RecordedReplicas) || hasNegativeFailover:
 		return fmt.Errorf("intent %s has a negative number in recordedReplicas or failover", name)
+	case hasInvalidBounds:
+		return fmt.Errorf("intent %s has the bounds %d to %d, which no autoscaler accepts", name, in.Bounds.Min, in.Bounds.Max)
 	case name == v1alpha1.IntentAutoscaler && in.Replicas == nil:
 		return errors.New("the intent named autoscaler backs the scale subresource and must use replicas; choose another name")
 	case isLonger(in.Reason, maxReasonLength):

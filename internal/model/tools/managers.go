@@ -14,7 +14,14 @@ const (
 	ClientSideApply = "kubectl-client-side-apply"
 	// KubectlManager is the field manager of "kubectl apply --server-side" and of "kubectl scale".
 	KubectlManager = "kubectl"
+	// UndoManager is the field manager under which "undo" writes a size back. That write is a person's, and no intent's.
+	UndoManager = "kubectl-servicescale-undo"
 )
+
+// ManagersOfPeople returns the field managers by which a person changes a live object. The hold lets their writes pass.
+func ManagersOfPeople() []string {
+	return []string{workload.BreakGlassManager, "kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch", UndoManager}
+}
 
 // kubectlVerbManagers are the field managers that are named for a verb of kubectl.
 var kubectlVerbManagers = []string{"kubectl-edit", "kubectl-patch", "kubectl-create", "kubectl-replace", "kubectl-set"}
@@ -42,6 +49,8 @@ func WriterName(object workload.Deployable, owner workload.FieldOwner) string {
 		return "kubectl apply"
 	case slices.Contains(kubectlVerbManagers, manager):
 		return strings.Replace(manager, "-", " ", 1)
+	case manager == UndoManager:
+		return "kubectl servicescale undo"
 	case manager == v1alpha1.FieldManager:
 		return "its ServiceScale"
 	case manager == workload.PlaceholderManager:

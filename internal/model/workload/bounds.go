@@ -40,6 +40,22 @@ func (a *Autoscaler) BoundFields() (minimum, maximum, idle string) {
 	return "minReplicas", "maxReplicas", ""
 }
 
+// FieldsToChange returns each of the wanted bounds that the autoscaler does not have, by its field in the spec.
+func (a *Autoscaler) FieldsToChange(wanted Bounds) map[string]*int32 {
+	changed := map[string]*int32{}
+	minField, maxField, idleField := a.BoundFields()
+	if !ptr.Equal(a.Bounds.Min, wanted.Min) {
+		changed[minField] = wanted.Min
+	}
+	if !ptr.Equal(a.Bounds.Max, wanted.Max) {
+		changed[maxField] = wanted.Max
+	}
+	if !ptr.Equal(a.Bounds.Idle, wanted.Idle) {
+		changed[idleField] = wanted.Idle
+	}
+	return changed
+}
+
 // BoundsRecord is what the reconciler notes on an autoscaler while intents move its bounds, in
 // order to restore them later. It is the value of v1alpha1.BoundsAnnotation, and so a stored format.
 type BoundsRecord struct {

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -89,7 +88,7 @@ func (s *ServiceScale) GenerationID() string {
 // WithEdit returns a copy of the ServiceScale as the API server would have it after an edit, generation included.
 func (s *ServiceScale) WithEdit(edit intent.Edit) *ServiceScale {
 	edited := s.WithSpec(edit.Apply(s.Spec))
-	edited.Annotations = labels.Merge(s.Annotations, edit.Annotations)
+	edited.Annotations = edit.ApplyAnnotations(s.Annotations)
 	if edit.Changes(s.Spec) {
 		edited.Generation++
 	}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -63,22 +62,10 @@ func (c *Client) WriteBounds(ctx context.Context, write *bounds.Write, w Write) 
 
 // changedBounds returns the new value of each bound that a write changes, by its field in the autoscaler's spec.
 func changedBounds(write *bounds.Write) map[string]*int32 {
-	changed := map[string]*int32{}
 	if write.Record == nil {
-		return changed
+		return nil
 	}
-	current, wanted := write.BoundsObject.Bounds, write.Record.Written
-	minField, maxField, idleField := write.BoundsObject.BoundFields()
-	if !ptr.Equal(current.Min, wanted.Min) {
-		changed[minField] = wanted.Min
-	}
-	if !ptr.Equal(current.Max, wanted.Max) {
-		changed[maxField] = wanted.Max
-	}
-	if !ptr.Equal(current.Idle, wanted.Idle) {
-		changed[idleField] = wanted.Idle
-	}
-	return changed
+	return write.BoundsObject.FieldsToChange(write.Record.Written)
 }
 
 // Scale writes a count as an autoscaler does, but only if the workload still has the

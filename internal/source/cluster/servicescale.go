@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -58,7 +57,7 @@ func specPatch(read *workload.ServiceScale, edit intent.Edit) jsonPatch {
 		addOperation(&patch, "replace", "/metadata/resourceVersion", &read.ResourceVersion)
 	}
 	if edit.Annotations != nil {
-		annotations := labels.Merge(read.Annotations, edit.Annotations)
+		annotations := edit.ApplyAnnotations(read.Annotations)
 		addOperation(&patch, "add", "/metadata/annotations", &annotations)
 	}
 	for _, name := range slices.Sorted(maps.Keys(edit.Set)) {

@@ -22,7 +22,9 @@ type changeRun struct {
 	coverage coverage
 	// hasWorkOn, if it is set, takes the place of coverage in choosing among the workloads that were not named.
 	hasWorkOn func(*inventory.Inventory, workload.Ref) bool
-	// nothingToDo, if it is set, is what the command says when hasWorkOn chooses no workload. That is then no failure.
+	// choose, if it is set, finds the workloads for a command without names, whether or not the cluster has the CRD.
+	choose func(context.Context, *source, *inventory.Inventory) []workload.Ref
+	// nothingToDo, if it is set, is what the command says when hasWorkOn or choose finds no workload. That is then no failure.
 	nothingToDo string
 	// expires says that the command writes an intent that only a controller can end on time.
 	expires bool

@@ -47,7 +47,7 @@ func addPermissionFlags(cmd *cobra.Command, opts *apply.Options) {
 	flags.BoolVar(&opts.AllowDowntime, "allow-downtime", false,
 		"Resize even if that releases a stuck rollout that may stop every pod, as a Recreate one does.")
 	flags.BoolVar(&opts.Overwrite, "overwrite", false,
-		"Lower a person's count, end their stop, change a break-glass write, or replace another author's intent.")
+		"Lower a person's count, end their stop, change a break-glass write, repeat a drop, or replace another author's intent.")
 	flags.BoolVar(&opts.AllowDataLoss, "allow-data-loss", false,
 		"Shrink even a StatefulSet or CloneSet whose volume claims are deleted with its pods. A change of intents stores this consent.")
 	flags.BoolVar(&opts.AllowReset, "allow-reset", false,

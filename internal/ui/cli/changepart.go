@@ -93,7 +93,11 @@ func (r *changeRun) preparePart(ctx context.Context, src *source, makeOp opMaker
 	if !namesWorkloads(r.scope.names) {
 		src.warnOfWorkloadGaps(snap)
 		op = skippingUnadopted(op)
-		refs, leftOut = r.chooseWorkloads(snap)
+		if r.choose != nil {
+			refs = r.choose(ctx, src, snap)
+		} else {
+			refs, leftOut = r.chooseWorkloads(snap)
+		}
 	}
 	if r.includesDuplicates {
 		refs = withDuplicateServiceScales(snap, refs)
@@ -115,7 +119,7 @@ func (r *changeRun) preparePart(ctx context.Context, src *source, makeOp opMaker
 // missesCRD reports whether a command has nothing to act on in a cluster for want of the CRD, and that is a failure.
 // One of several clusters that lacks the CRD has no intent to end, and no ServiceScale to suspend or release.
 func (r *changeRun) missesCRD(snap *inventory.Inventory) bool {
-	isNoFailure := r.scope.manyContexts && !r.failsIfNothingMatches
+	isNoFailure := r.choose != nil || r.scope.manyContexts && !r.failsIfNothingMatches
 	return snap.NotServed(workload.ServiceScaleKind) && len(snap.Unmatched()) == 0 && !isNoFailure
 }
 

@@ -44,6 +44,8 @@ func newReleaseCommand(a *app) *cobra.Command {
 	flags.change.scope.addContexts(cmd)
 	cmd.Flags().BoolVar(&flags.change.options.AllowDataLoss, "allow-data-loss", false,
 		"Give an autoscaler its own maximum back even if that deletes volume claims.")
+	cmd.Flags().BoolVar(&flags.change.options.Overwrite, "overwrite", false,
+		"Give an autoscaler its own maximum back even if that repeats a drop which an intent repaired.")
 	return cmd
 }
 
@@ -62,5 +64,6 @@ func (o *releaseOptions) run(ctx context.Context) error {
 }
 
 func releaseWorkload(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
-	return apply.Release(ctx, c, snap, ref, apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss})
+	permitted := apply.ReleaseOptions{DryRun: opts.DryRun, AllowDataLoss: opts.AllowDataLoss, Overwrite: opts.Overwrite}
+	return apply.Release(ctx, c, snap, ref, permitted)
 }

@@ -100,6 +100,7 @@ func addCommands(root *cobra.Command, a *app) {
 		newExplainCommand(a),
 		newHistoryCommand(a),
 		newDiffCommand(a),
+		newUndoCommand(a),
 		newHealCommand(a),
 		newWatchCommand(a),
 	)

@@ -23,6 +23,9 @@ const (
 	// the reconciler wrote it. After that write, a server-side apply has left no trace of the field.
 	// The value is true, false or unknown.
 	InGitAnnotation = Group + "/in-git"
+	// RepairAnnotation names an intent that was set to repair a change of size, and that change, in JSON.
+	// It stays until the ServiceScale is at rest, so that the end of the intent does not repeat a drop.
+	RepairAnnotation = Group + "/repair"
 )
 
 // BoundsAnnotation is on an HPA or a ScaledObject, beside GenerationAnnotation, while
@@ -74,6 +77,8 @@ const (
 	IntentSteady = "steady"
 	// IntentAutoscaler backs the scale subresource. It is a floor, never a baseline.
 	IntentAutoscaler = "autoscaler"
+	// IntentUndo reverses what a manifest did. It is removed once the manifest asks for as much.
+	IntentUndo = "undo"
 )
 
 // Condition types. They follow kstatus.

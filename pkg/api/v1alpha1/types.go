@@ -145,6 +145,22 @@ type Intent struct {
 
 	// What the floor or cap stands for, if a failover wrote it for an autoscaled workload.
 	Failover *FailoverLimit `json:"failover,omitempty"`
+
+	// Bounds that the workload's autoscaler gets in place of its own. The intents then apply over these.
+	Bounds *AutoscalerBounds `json:"bounds,omitempty"`
+}
+
+// AutoscalerBounds are the minimum and the maximum of an HPA or a ScaledObject.
+//
+// +kubebuilder:validation:XValidation:rule="self.min <= self.max",message="min must not be greater than max"
+type AutoscalerBounds struct {
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Min int32 `json:"min"`
+
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	Max int32 `json:"max"`
 }
 
 // FailoverLimit is the percentage of a count that a floor or cap stands for.

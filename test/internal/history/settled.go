@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -195,7 +196,7 @@ func (e *ending) withheldCount() int32 {
 // hasCauseToWithhold reports whether the reason in the status applies to a write of this count.
 func (e *ending) hasCauseToWithhold(want int32) bool {
 	if e.scale.readyReason() != reasonDataLossWithheld {
-		return e.needsOverwrite(want)
+		return e.needsOverwrite(want) || e.repeatsDrop(want)
 	}
 	deletesClaims := e.target.DeletesClaims && want < e.target.Replicas
 	return deletesClaims && lacksConsent(e.scale, e.target, e.now)
@@ -240,4 +241,18 @@ func (e *ending) needsOverwrite(want int32) bool {
 	wasChangedByAdmission := e.target.IsHeld() && e.own.setBy == Product && isChanged && admitted == current
 	undoesPerson := isPersonsCount || wasReturnedTo || wasRestarted || wasChangedByAdmission
 	return lowers && undoesPerson
+}
+
+// repeatsDrop reports that going to a count would halve the workload again, now that the intent which repaired a drop has ended.
+func (e *ending) repeatsDrop(want int32) bool {
+	var repair struct {
+		Intent   string
+		From, To int32
+	}
+	if json.Unmarshal([]byte(e.scale.Annotations[v1alpha1.RepairAnnotation]), &repair) != nil {
+		return false
+	}
+	repairer, isStored := e.scale.Spec.Intents[repair.Intent]
+	hasEnded := !isStored || hasExpired(repairer, e.now)
+	return hasEnded && want < e.target.Replicas && 2*max(want, repair.To) <= repair.From
 }

@@ -1,0 +1,255 @@
+package undo
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+var (
+	byPerson  = writer.Writer{Basis: writer.Recorded, Manager: "kubectl-patch", Name: "kubectl patch"}
+	byHelm    = writer.Writer{Basis: writer.Recorded, Manager: "helm", Name: "Helm release shop"}
+	byHPA     = writer.Writer{Basis: writer.Recorded, Manager: workload.HPAManager, Name: "HPA web"}
+	byFlagger = writer.Writer{Basis: writer.Recorded, Manager: "flagger", Name: "Flagger"}
+	byIntent  = writer.Writer{Basis: writer.Recorded, Manager: v1alpha1.FieldManager, Name: "its ServiceScale"}
+	byUndo    = writer.Writer{Basis: writer.Recorded, Manager: tools.UndoManager, Name: "kubectl servicescale undo"}
+)
+
+// story is deployment/web with its history. Each step comes a minute after the one before.
+type story struct {
+	count int32
+	// hpa has the bounds of its HPA; nil if it has none.
+	hpa *history.Range
+	// intents are those of its ServiceScale in YAML's flow style; empty if it has none.
+	intents string
+	entries []*history.Entry
+	drop    *drop.Drop
+	now     time.Time
+}
+
+func startingAt(count int32) *story {
+	return &story{count: count, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+}
+
+func (s *story) under(minimum, maximum int32) *story {
+	s.hpa = &history.Range{Min: &minimum, Max: &maximum}
+	return s
+}
+
+func (s *story) add(kind history.Type, by writer.Writer) *history.Entry {
+	s.now = s.now.Add(time.Minute)
+	e := &history.Entry{Time: history.Time{Time: s.now}, Type: kind, Namespace: "shop", Writer: &by}
+	s.entries = append(s.entries, e)
+	return e
+}
+
+func (s *story) scaled(to int32, by writer.Writer) *story {
+	e := s.add(history.TypeScaled, by)
+	e.From, e.To = new(s.count), &to
+	s.count = to
+	return s
+}
+
+// moved changes the HPA's bounds, and brings the count within them.
+func (s *story) moved(minimum, maximum int32, by writer.Writer) *story {
+	before := s.hpa
+	bounds := &history.BoundsChange{Autoscaler: "HPA web", From: before, To: *s.under(minimum, maximum).hpa}
+	s.add(history.TypeBounds, by).Bounds = bounds
+	if within := min(max(s.count, minimum), maximum); within != s.count {
+		s.scaled(within, by).last().Bounds = bounds
+	}
+	return s
+}
+
+func (s *story) last() *history.Entry { return s.entries[len(s.entries)-1] }
+
+func (s *story) with(change func(*story)) *story {
+	change(s)
+	return s
+}
+
+func (s *story) decide(t *testing.T, request Request, permissions plan.Options) decision {
+	t.Helper()
+	const target = "{apiVersion: apps/v1, kind: Deployment, name: web}"
+	view := inventory.New(inventory.Origin{Live: true}, s.now)
+	put := func(apiVersion, kind, spec string) {
+		data, err := yaml.YAMLToJSON([]byte("{metadata: {name: web, uid: u}, spec: {" + spec + "}}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		object, err := workload.Decode(workload.Encoded{APIVersion: apiVersion, Kind: kind, Data: data, DefaultNamespace: "shop"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		view.Put(object)
+	}
+	put("apps/v1", "Deployment", fmt.Sprint("replicas: ", s.count))
+	if s.hpa != nil {
+		put("autoscaling/v2", "HorizontalPodAutoscaler",
+			fmt.Sprintf("scaleTargetRef: %s, minReplicas: %d, maxReplicas: %d", target, *s.hpa.Min, *s.hpa.Max))
+	}
+	if s.intents != "" {
+		put(v1alpha1.APIVersion, v1alpha1.Kind, "targetRef: "+target+", intents: {"+s.intents+"}")
+	}
+	return decide(view, view.Workload(workload.Deployment.Ref("shop", "web")), record{entries: s.entries, drop: s.drop}, request, permissions)
+}
+
+// summary puts a decision in a few words.
+func summary(d *decision) string {
+	switch d.method {
+	case writesBack:
+		if d.size.Autoscaler.Name == "" {
+			return fmt.Sprint("write ", d.size.Replicas)
+		}
+		return fmt.Sprintf("write %d within %d to %d", d.size.Replicas, *d.size.Bounds.Min, *d.size.Bounds.Max)
+	case setsIntent:
+		return "set " + intent.Describe(d.intent)
+	case reconciles:
+		return "reconcile"
+	}
+	if d.refusal != nil {
+		return d.refusal.Reason
+	}
+	return "nothing"
+}
+
+func TestDecide(t *testing.T) {
+	const steadyAt3 = "steady: {replicas: 3, recordedReplicas: 3}, "
+	withIntents := func(intents string) func(*story) { return func(s *story) { s.intents = steadyAt3 + intents } }
+	droppedFrom20 := func(s *story) { s.drop = &drop.Drop{From: 20, To: s.count, By: byPerson} }
+	to := func(count int32) Request { return Request{To: &count} }
+	for name, c := range map[string]struct {
+		story   *story
+		request Request
+		want    string
+		// suggests is a part of the next command.
+		suggests string
+	}{
+		"a person's cut":      {story: startingAt(20).scaled(3, byPerson), want: "write 20"},
+		"a person's raise":    {story: startingAt(3).scaled(20, byPerson), want: "write 3"},
+		"a deploy's cut":      {story: startingAt(20).scaled(3, byHelm), want: "set at least 20"},
+		"a deploy's raise":    {story: startingAt(3).scaled(20, byHelm), want: "set at most 3"},
+		"a canary tool's cut": {story: startingAt(3).scaled(0, byFlagger), want: reasonByTool},
+
+		"no change":             {story: startingAt(3), want: reasonNotOnRecord},
+		"no change but a count": {story: startingAt(3), request: to(9), want: "write 9"},
+		"an unknown count before": {
+			story: startingAt(20).scaled(3, byHelm).with(func(s *story) { s.last().From = nil }), want: reasonNotOnRecord,
+		},
+		"a later change that the history lacks": {
+			story: startingAt(20).scaled(3, byPerson).with(func(s *story) { s.count = 7 }), want: reasonNotOnRecord,
+		},
+		"an earlier workload's change": {
+			story: startingAt(20).scaled(3, byPerson).with(func(s *story) { s.add(history.TypeCreated, byHelm).To = new(s.count) }),
+			want:  reasonNotOnRecord,
+		},
+
+		"a drop with no entry": {story: startingAt(3).with(droppedFrom20), want: "write 20"},
+		"all of a fall in steps": {
+			story: startingAt(20).scaled(10, byPerson).scaled(3, byPerson).with(droppedFrom20), request: Request{CoversDrop: true}, want: "write 20",
+		},
+		"a fall in steps":         {story: startingAt(20).scaled(10, byPerson).scaled(3, byPerson), want: "write 10", suggests: "--to 20"},
+		"a second undo":           {story: startingAt(20).scaled(3, byPerson).scaled(20, byUndo), want: "nothing"},
+		"a repaired drop":         {story: startingAt(20).scaled(3, byHelm).scaled(20, byPerson), want: plan.ReasonOverwrite},
+		"a shrink in many places": {story: startingAt(3).scaled(20, byPerson), request: Request{IsOneOfSeveral: true}, want: plan.ReasonOverwrite},
+		"an expiry for a person":  {story: startingAt(20).scaled(3, byPerson), request: Request{Lifetime: time.Hour}, want: reasonNoIntent},
+
+		"only metrics":                  {story: startingAt(20).under(2, 30).scaled(3, byHPA), want: reasonNotOnRecord},
+		"metrics since":                 {story: startingAt(20).under(2, 30).scaled(3, byPerson).scaled(6, byHPA), want: "write 20"},
+		"metrics have made up for it":   {story: startingAt(20).under(2, 30).scaled(3, byPerson).scaled(25, byHPA), want: "nothing"},
+		"a count outside the bounds":    {story: startingAt(20).under(2, 30).scaled(3, byPerson), request: to(40), want: reasonOutOfBounds},
+		"a person cuts the maximum":     {story: startingAt(8).under(2, 10).moved(2, 3, byPerson), want: "write 8 within 2 to 10"},
+		"a person raises the minimum":   {story: startingAt(4).under(2, 30).moved(20, 30, byPerson), want: "write 20 within 2 to 30"},
+		"a deploy cuts the maximum":     {story: startingAt(8).under(2, 10).moved(2, 3, byHelm), want: "set at least 8, bounds 2 to 10"},
+		"a deploy cuts an idle maximum": {story: startingAt(4).under(2, 30).moved(2, 9, byHelm), want: "set at least 2, bounds 2 to 30"},
+		"a deploy raises the maximum":   {story: startingAt(4).under(2, 9).moved(2, 30, byHelm), want: "set at most 9, bounds 2 to 9"},
+		"a deploy cuts the minimum": {
+			story: startingAt(10).under(10, 30).moved(2, 30, byHelm).scaled(4, byHPA), want: "set at least 10, bounds 10 to 30",
+		},
+		"a deploy resets count and bounds": {
+			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(func(s *story) { s.now = s.now.Add(-time.Minute) }).moved(2, 3, byHelm),
+			want:  "set at least 8, bounds 2 to 10",
+		},
+		"unknown bounds before": {
+			story: startingAt(8).under(2, 10).moved(2, 3, byPerson).with(func(s *story) { s.last().Bounds.From = nil }),
+			want:  reasonNotOnRecord, suggests: "--to 8",
+		},
+		"unknown bounds before, and a count": {
+			story:   startingAt(8).under(2, 10).moved(2, 3, byPerson).with(func(s *story) { s.last().Bounds.From = nil }),
+			request: to(9), want: "write 9 within 2 to 9",
+		},
+
+		"a cap": {
+			story: startingAt(3).scaled(1, byIntent).with(withIntents("shed: {atMost: 1}")), want: reasonByIntent, suggests: "--intent shed",
+		},
+		"a failover": {
+			story: startingAt(3).scaled(6, byIntent).with(withIntents("failover-west: {percent: 200}")), want: reasonByIntent, suggests: "failback west",
+		},
+		"a deploy over a pin": {
+			story: startingAt(9).scaled(3, byHelm).with(withIntents("pin: {replicas: 9, priority: 1000}")), want: "reconcile",
+		},
+		"a second undo of a deploy": {
+			story: startingAt(9).scaled(3, byHelm).scaled(9, byIntent).with(withIntents("undo: {atLeast: 9}")), want: "nothing",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := c.story.decide(t, c.request, plan.Options{})
+			if got := summary(&d); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+			if fix := cmp.Or(d.refusal, &plan.Progress{Fix: d.fix}).Fix; !strings.Contains(fix, c.suggests) {
+				t.Errorf("got the next command %q, want one with %q", fix, c.suggests)
+			}
+		})
+	}
+}
+
+func TestSecondUndoWritesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(24, 0))
+	undone := 0
+	for range 300 {
+		s := startingAt(10).under(1, 30)
+		for range 1 + random.IntN(5) {
+			minimum := 1 + random.Int32N(5)
+			within := *s.hpa.Min + random.Int32N(*s.hpa.Max-*s.hpa.Min+1)
+			switch choice := random.IntN(3); {
+			case choice == 0:
+				s.moved(minimum, minimum+random.Int32N(25), byPerson)
+			case within != s.count:
+				s.scaled(within, []writer.Writer{byPerson, byHPA}[choice-1])
+			}
+		}
+		first := s.decide(t, Request{}, plan.Options{Overwrite: true})
+		if first.method != writesBack {
+			continue
+		}
+		undone++
+		if bounds := first.size.Bounds; bounds.Max != nil {
+			s.moved(*bounds.Min, *bounds.Max, byUndo)
+		}
+		if s.count != first.size.Replicas {
+			s.scaled(first.size.Replicas, byUndo)
+		}
+		if second := s.decide(t, Request{}, plan.Options{Overwrite: true}); summary(&second) != "nothing" {
+			t.Fatalf("after %q for %q, a second undo would %s", summary(&first), first.happened, summary(&second))
+		}
+	}
+	if undone < 100 {
+		t.Errorf("only %d stories had a change to undo", undone)
+	}
+}

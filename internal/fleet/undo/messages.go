@@ -1,0 +1,146 @@
+package undo
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// describeChange says what the change was, and how long ago if that is known.
+func (s *subject) describeChange() string {
+	if s.change.Time.IsZero() {
+		return s.change.describe()
+	}
+	age := max(s.view.AsOf().Sub(s.change.Time.Time), 0)
+	return fmt.Sprintf("%s, %s ago", s.change.describe(), duration.HumanDuration(age))
+}
+
+func (s *subject) refuseForLackOfRecord(why string) decision {
+	return refuse(reasonNotOnRecord, why+"; give the count to go back to with --to N", s.command("history"))
+}
+
+// refuseForLackOfEarlierSize says what is missing. Events may still have the count from before a change of bounds.
+func (s *subject) refuseForLackOfEarlierSize() decision {
+	if s.change.from == nil {
+		return s.refuseForLackOfRecord("its size before that is not on record")
+	}
+	message := fmt.Sprintf("its bounds before that are not on record; it had %d, and --to %[1]d widens them to fit", *s.change.from)
+	return refuse(reasonNotOnRecord, message, s.command("undo", "--to", strconv.Itoa(int(*s.change.from))))
+}
+
+func (s *subject) commandToSetFloor() string {
+	return s.command("set", "--adopt", "--intent", "oncall", "--at-least", strconv.Itoa(int(ptr.Deref(s.To, s.workload.Replicas))))
+}
+
+// refuseChangeOfIntent names the command that reverses what an intent did.
+func (s *subject) refuseChangeOfIntent() decision {
+	cause := s.change.Intent
+	hasEnded := cause != nil && s.change.Action != history.ActionSet
+	if hasEnded {
+		message := fmt.Sprintf("intent %s (%s) had ended; to have it back, set it again", cause.Name, intent.Describe(cause.Intent))
+		flags := append([]string{"--intent", cause.Name}, intent.Flags(cause.Intent)...)
+		return refuse(reasonByIntent, message, s.command("set", flags...))
+	}
+	name := s.intentBehindChange()
+	switch failoverName, isFailover := failover.NameOf(name); {
+	case name == "":
+		return refuse(reasonByIntent, "an intent had ended; to have it back, set it again", s.command("history"))
+	case name == v1alpha1.IntentSteady:
+		return refuse(reasonByIntent, "intent steady states that count; set it to the earlier one", s.commandToStateSteady())
+	case isFailover:
+		fix := s.view.Origin().PluginCommandIn(s.workload.Namespace, "failback", failoverName)
+		return refuse(reasonByIntent, "failover "+failoverName+" asked for that; end it with failback", fix)
+	}
+	return refuse(reasonByIntent, "intent "+name+" asked for that; end it with unset", s.command("unset", "--intent", name))
+}
+
+// intentBehindChange names the intent in force that made the change or, if the history does not
+// show that, the one that decides the size. It is empty if no intent is in force.
+func (s *subject) intentBehindChange() string {
+	if s.intents == nil {
+		return ""
+	}
+	inForce := intent.Requested(s.intents.ServiceScale.Spec, s.view.Now())
+	if cause := s.change.Intent; cause != nil {
+		if _, isInForce := inForce[cause.Name]; isInForce {
+			return cause.Name
+		}
+	}
+	if holder := intent.Holder(s.intents.Resolution); holder != "" {
+		return holder
+	}
+	return slices.Sorted(maps.Keys(inForce))[0]
+}
+
+func (s *subject) commandToStateSteady() string {
+	if s.change.from == nil {
+		return s.command("history")
+	}
+	return s.command("set", "--intent", v1alpha1.IntentSteady, "--replicas", strconv.Itoa(int(*s.change.from)))
+}
+
+// describeCorrection says what to correct in the manifest, so that the intent undo is needed no more.
+func (s *subject) describeCorrection(size plan.Size) string {
+	const thenEnds = "; the first reconcile after that deploy removes intent undo"
+	manifest := "the manifest of " + s.change.Writer.Name
+	switch {
+	case s.change.bounds != nil:
+		return fmt.Sprintf("now set %s of %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds
+	case s.autoscaler != nil:
+		return fmt.Sprintf("now have %s leave replicas to %s, as explain advises, and then unset intent undo", manifest, s.autoscaler.Title())
+	}
+	return fmt.Sprintf("now set replicas: %d in %s", size.Replicas, manifest) + thenEnds
+}
+
+// describeFields returns the bounds that differ from the autoscaler's, as a manifest has them: "maxReplicas: 10".
+func (s *subject) describeFields(size plan.Size) string {
+	changed := s.autoscaler.FieldsToChange(size.Bounds)
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		fields = append(fields, fmt.Sprintf("%s: %d", name, *changed[name]))
+	}
+	if len(fields) == 0 {
+		return "the earlier bounds"
+	}
+	return text.List(fields)
+}
+
+// describeNextDeploy says which manifest asks for another count than the one that is written back. It is empty if none is known to.
+func (s *subject) describeNextDeploy(size plan.Size) string {
+	if s.change.bounds != nil {
+		return ""
+	}
+	for _, manifest := range nextapply.Manifests(s.view, s.workload) {
+		if manifest.Count == nextapply.Sets && manifest.Replicas != size.Replicas {
+			return fmt.Sprintf("the next deploy by %s sets it to %d, so change that manifest too", manifest.Name, manifest.Replicas)
+		}
+	}
+	return ""
+}
+
+// suggestEarlierCount suggests the count from before a fall in several steps, of which undo reverses only the last.
+// count is what the workload has after the undo.
+func (s *subject) suggestEarlierCount(d *decision, count int32) {
+	isFall := func(c *change) bool { return c != nil && c.isUnasked() && c.hasCounts() && *c.from > *c.to }
+	first := s.change
+	for previous := lastChange(first.earlier); isFall(first) && isFall(previous); previous = lastChange(previous.earlier) {
+		first = previous
+	}
+	if s.To != nil || !isFall(first) || *first.from <= count {
+		return
+	}
+	d.advice = fmt.Sprintf("it had %d before it began to fall; to go back to that, add --to %[1]d", *first.from)
+	d.fix = s.command("undo", "--to", strconv.Itoa(int(*first.from)))
+}
