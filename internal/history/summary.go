@@ -3,6 +3,7 @@ package history
 import (
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -19,11 +20,15 @@ type Summary struct {
 	Writers []WriterTotal `json:"writers"`
 	// Fight describes the last fight.
 	Fight string `json:"fight,omitempty"`
-	// ShortSeconds is how long fewer pods were ready than wanted. It is left out if the source has no readiness.
+	// ShortSeconds is how long it was in one of its Drops, or had fewer pods ready than wanted.
+	// It is left out if there is no drop and the source has no readiness.
 	ShortSeconds *float64 `json:"shortSeconds,omitempty"`
+	// UnreadySeconds is how long fewer pods were ready than wanted. It is left out if the source has no readiness.
+	UnreadySeconds *float64 `json:"unreadySeconds,omitempty"`
 	// ReadinessSince is when the source's readiness begins.
-	ReadinessSince Time      `json:"readinessSince,omitzero"`
-	Changes        []Outcome `json:"changes"`
+	ReadinessSince Time       `json:"readinessSince,omitzero"`
+	Drops          []DropSpan `json:"drops,omitempty"`
+	Changes        []Outcome  `json:"changes"`
 }
 
 // TypeSummary is the type of every Summary.
@@ -46,11 +51,24 @@ type Outcome struct {
 	ReadySeconds *float64 `json:"readySeconds,omitempty"`
 }
 
-// Coverage says how far back one source goes.
-type Coverage struct {
-	Source Source
-	// Since is zero if the source gave nothing.
-	Since time.Time
-	// Limit says what the source may lack.
-	Limit string
+// DropSpan is a drop, and how long the count then stayed below the size before it.
+type DropSpan struct {
+	// Time is that of its first step. Until is left out if it had not ended when the source did.
+	Time  Time `json:"time"`
+	Until Time `json:"until,omitzero"`
+	// From is the size before, and To the lowest count since.
+	From   int32         `json:"from"`
+	To     int32         `json:"to"`
+	Writer writer.Writer `json:"writer"`
+	// Seconds counts only the time that the history covers.
+	Seconds float64 `json:"seconds"`
+}
+
+// Caveat is something that a history may lack. Its fields are whole sentences, and are not escaped.
+type Caveat struct {
+	Problem string
+	// Reach is how far back nothing is missing, if the Problem is only with the time before that.
+	Reach time.Duration
+	// Advice is empty if there is nothing to do about it.
+	Advice string
 }

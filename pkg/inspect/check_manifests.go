@@ -50,7 +50,7 @@ func (e *examination) mayChangeCount(manifest *nextapply.Manifest) bool {
 		return manifest.Count == nextapply.Sets || manifest.Count == nextapply.MayClear
 	}
 	// A tool that applied the very count which someone else wrote has most likely copied it.
-	wroteLast := tools.ByManager(e.lastWriter.Manager) == manifest.Tool
+	wroteLast := tools.ByManager(e.lastWriter.Manager) == manifest.Tool && e.lastWriter.Through == ""
 	return wroteLast || manifest.Replicas != e.workload.Replicas
 }
 

@@ -114,7 +114,7 @@ func examine(inv *inventory.Inventory, ref workload.Ref, opts ExplainOptions) *e
 // examineWorkload makes the decisions that need the workload itself.
 func (e *examination) examineWorkload() {
 	inv, w := e.inv, e.workload
-	e.lastWriter = writer.Last(inv, w)
+	e.lastWriter = writer.Credited(inv, w)
 	e.manifests = nextapply.Manifests(inv, w)
 	e.hold = tools.HoldOn(inv, w)
 	e.refusal = unready.RefusalOf(inv, w)
@@ -143,9 +143,7 @@ func (e *examination) report() Report {
 	}
 	if e.workload != nil {
 		report.Replicas = replicasOf(e.workload)
-		credited := writer.Credited(e.inv, e.workload)
-		report.LastWriter = NewWriter(credited)
-		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, credited)
+		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, e.lastWriter)
 		report.NoStatus = e.workload.IsManifest
 	}
 	if e.serviceScale != nil {

@@ -85,6 +85,8 @@ func (e *examination) causeOutsideIntents() string {
 		return fmt.Sprintf(", the default, since revision %d of %s took replicas out", cleared.Release.Revision, cleared.Name)
 	}
 	switch {
+	case e.lastWriter.Through != "":
+		return " by " + e.lastWriter.Describe()
 	case e.lastWriter.Basis == writer.Recorded:
 		return " by " + e.lastWriter.Name
 	case e.lastWriter.Basis == writer.Inferred:

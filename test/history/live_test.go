@@ -48,7 +48,10 @@ func TestHistoryGivesWhatAWatchGave(t *testing.T) {
 		[]string{"Deleted ?->? Unknown", "Created ?->3 Recorded test"}, counts(watched[21:], managerOf))
 
 	for _, args := range [][]string{{"web"}, {}} {
-		result := reader(ns).Run(append([]string{"history", "-o", "json"}, args...)...).WantStderr("Versions: back to")
+		result := reader(ns).Run(append([]string{"history", "-o", "json"}, args...)...)
+		if strings.Contains(result.Stderr, "Changes ") {
+			t.Errorf("it has every change, and says otherwise:\n%s", result)
+		}
 		found := entriesOf(t, result)
 		rig.WantEqual(t, "changes", counts(found, managerOf), want)
 		for i, e := range slices.DeleteFunc(found, func(e *history.Entry) bool { return e.Type != history.TypeScaled }) {
@@ -152,7 +155,8 @@ func TestTheDropAndItsHelmRevisionAreFoundAfterwards(t *testing.T) {
 		const writer = "by Helm release shop, revision 3"
 		opening, _, _ := strings.Cut(ns.Do("explain web").WantExit(0).WantStdout("--audit-log").Stdout, "\n")
 		rig.WantIn(t, opening, "deployment/web fell from 20 to 3, ", writer)
-		ns.Do("history").WantExit(0).WantStdout("created by Helm release shop, revision 1", "revision 3").WantStderr("Helm: back to")
+		ns.Do("history").WantExit(0).WantStdout("created by Helm release shop, revision 1", "revision 3")
+		ns.Do("history web --summary").WantExit(0).WantStdout("Drop:          20 to 3 at ", "Below 20 for ")
 		reader(ns).Do("history web").WantExit(0).WantStdout("Helm release shop").WantStderr("secrets could not be read")
 
 		dump := ns.Kubectl("get", "deploy,rs,events,secrets", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout
@@ -237,7 +241,7 @@ func TestHistoryWaitsForAWatchCacheThatIsStarting(t *testing.T) {
 
 	got := strings.Join(counts(entriesOf(t, result), managerOf), ", ")
 	rig.WantEqual(t, "changes", got, "Created ?->1 Recorded test, Scaled 1->2 Recorded pipeline")
-	if strings.Contains(result.Stdout+result.Stderr, "could not be replayed") {
+	if strings.Contains(result.Stdout+result.Stderr, "could not be read") {
 		t.Errorf("it gave up:\n%s", result)
 	}
 }

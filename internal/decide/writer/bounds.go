@@ -158,8 +158,12 @@ func BoundsObject(inv *inventory.Inventory, autoscaler *workload.Autoscaler) *wo
 // It is for people to read. Whatever decides on writes or fights asks Last, since the count is still the autoscaler's.
 func Credited(inv *inventory.Inventory, w *workload.Workload) Writer {
 	last := Last(inv, w)
-	autoscalers := inv.Autoscalers(w.Ref)
-	if len(autoscalers) != 1 || !last.MayBeAutoscaler() {
+	autoscalers := inv.AutoscalersOf(w.Ref)
+	if len(autoscalers) != 1 {
+		return last
+	}
+	isPassedOn := autoscalers[0].Target != w.Ref && last.IsServiceScale()
+	if !isPassedOn && !last.MayBeAutoscaler() {
 		return last
 	}
 	for _, bound := range workload.BothBounds() {

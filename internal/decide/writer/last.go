@@ -133,6 +133,11 @@ func serviceScaleName(w *workload.Workload) string {
 	return tools.WriterName(w, workload.FieldOwner{Manager: v1alpha1.FieldManager})
 }
 
+// IsServiceScale reports whether the reconciler is the writer, recorded or inferred.
+func (w Writer) IsServiceScale() bool {
+	return w.Manager == v1alpha1.FieldManager || w.Name == serviceScaleName(&workload.Workload{})
+}
+
 // whyUnrecorded says why no field manager owns a workload's count.
 func whyUnrecorded(inv *inventory.Inventory, w *workload.Workload) string {
 	switch {

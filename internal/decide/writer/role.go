@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Role is the kind of writer that made a change.
@@ -34,9 +34,11 @@ const (
 // RoleOf returns the kind of writer that made a change of a workload's count, or of its autoscaler's bounds.
 // inv and w are as they are now. A change of bounds has no To.
 func RoleOf(inv *inventory.Inventory, w *workload.Workload, change Change) Role {
+	// An audit log has a field manager only if the client sent one. The API server then takes it from the user agent.
+	change.Writer.Manager = cmp.Or(change.Writer.Manager, change.Writer.program())
 	by := change.Writer
 	switch {
-	case by.Manager == v1alpha1.FieldManager, by.Name == serviceScaleName(w):
+	case by.IsServiceScale():
 		return RoleIntent
 	case isAutoscaler(by):
 		return RoleAutoscaler

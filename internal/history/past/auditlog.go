@@ -183,16 +183,18 @@ func (s *selection) noteNamesakes(p *Past, t *timeline) {
 // noteLimitsOfLog says how far back an audit log goes, and what it lacks or leaves unconfirmed.
 func (p *Past) noteLimitsOfLog(log *audit.Log, timelines []*timeline) {
 	if !log.HasControllers && slices.ContainsFunc(timelines, (*timeline).isUnchecked) {
-		p.Assumptions = append(p.Assumptions, "The audit log has no UID that tells clusters apart, so it is read as the log of one.")
+		p.Assumptions = append(p.Assumptions, "The audit log is read as that of one cluster. It has no UID to confirm that.")
 	}
 	if log.Broken > 0 {
 		lines := text.Count(log.Broken, "line")
 		p.Partial = append(p.Partial, fmt.Sprintf("left out %s that could not be read, the first at %s", lines, log.FirstBroken))
 	}
-	coverage := history.Coverage{Source: history.SourceAuditLog, Since: log.First, Limit: "it has only what its policy logs"}
+	p.Caveats = []history.Caveat{{Problem: describePeriod("audit log", log.First, log.Last)}}
 	lacksCounts := slices.ContainsFunc(p.Entries, func(e *history.Entry) bool { return e.Type == history.TypeScaled && e.To == nil })
 	if lacksCounts {
-		coverage.Limit = "at level Metadata it has no counts, and any write of a workload is a possible change"
+		p.Caveats = append(p.Caveats, history.Caveat{
+			Problem: "It lacks some counts, because it has requests without their bodies.",
+			Advice:  "To get them in future, log workloads and autoscalers at level Request.",
+		})
 	}
-	p.Coverage = []history.Coverage{coverage}
 }

@@ -331,8 +331,8 @@ func TestSummary(t *testing.T) {
 		log += scale(40+10*round, "b", 1) + scale(45+10*round, "a", 5)
 	}
 	s := readLog(t, log, Query{}).Summaries()[0]
-	got := fmt.Sprintln(*s.Min, *s.Max, s.Writers, *s.ShortSeconds, *s.Changes[0].ReadySeconds, s.Fight)
-	if want := "1 5 [{a 4 0} {b 3 0}] 10 7 the count goes back and forth about every 10s: b sets 1 and a sets 5"; !strings.HasPrefix(got, want) {
+	got := fmt.Sprintln(*s.Min, *s.Max, s.Writers, *s.UnreadySeconds, *s.ShortSeconds, *s.Changes[0].ReadySeconds, s.Fight)
+	if want := "1 5 [{a 4 0} {b 3 0}] 10 25 7 the count goes back and forth about every 10s: b sets 1 and a sets 5"; !strings.HasPrefix(got, want) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	if got := described(readLog(t, log, Query{Window: 7 * time.Second})); len(got) != 2 {

@@ -117,7 +117,7 @@ func (m *merger) creditMovers(entries []*history.Entry) {
 		if autoscaler, exceeded := m.boundExceededBefore(e); exceeded != 0 {
 			moves.AddScale(e, exceeded)
 			isOnlyAutoscaler := len(m.inv.Autoscalers(m.workload.Ref)) == 1
-			if e.Bounds == nil && isOnlyAutoscaler && showsUnrecordedMove(previous, e, exceeded) {
+			if e.Bounds == nil && isOnlyAutoscaler && showsUnrecordedMove(autoscaler, previous, e, exceeded) {
 				creditUnknownMover(e, autoscaler, exceeded)
 			}
 		} else {
@@ -146,15 +146,18 @@ func (m *merger) boundExceededBefore(e *history.Entry) (*workload.Autoscaler, wo
 	return nil, 0
 }
 
-// showsUnrecordedMove reports whether the count that an HPA found beyond a bound had been within its bounds: the HPA had
-// set it, or had left it alone for longer than it takes to answer. A new HPA that raises the count to its minimum is no move.
-func showsUnrecordedMove(previous, scale *history.Entry, exceeded workload.Bound) bool {
+// showsUnrecordedMove reports whether the count that an HPA found beyond a bound had been within its bounds. That is so if
+// the HPA had set it, had left it alone for longer than it takes to answer, or allows it in its manifest while nobody has scaled.
+// A new HPA that raises the count to its minimum is no move.
+func showsUnrecordedMove(hpa *workload.Autoscaler, previous, scale *history.Entry, exceeded workload.Bound) bool {
 	followsOn := previous != nil && previous.To != nil && scale.From != nil && *previous.To == *scale.From
 	if !followsOn || !scale.Writer.MayBeAutoscaler() {
 		return false
 	}
 	wasLeftAlone := exceeded == workload.Maximum && scale.Time.Sub(previous.Time.Time) > writer.AnswerAtMost
-	return previous.Writer.Manager == workload.HPAManager || wasLeftAlone
+	manifest, _ := hpa.ApplyRecord.LastApplied(&hpa.Meta).(*workload.Autoscaler)
+	isInManifest := previous.Type == history.TypeCreated && manifest != nil && !exceeded.Excludes(manifest.ValueOf(exceeded), *scale.From)
+	return previous.Writer.Manager == workload.HPAManager || wasLeftAlone || isInManifest
 }
 
 func creditUnknownMover(scale *history.Entry, autoscaler *workload.Autoscaler, bound workload.Bound) {

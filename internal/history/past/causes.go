@@ -36,7 +36,7 @@ func addCauses(entries []*history.Entry, unlisted []cause) {
 		if e.Type != history.TypeScaled && e.Type != history.TypeBounds {
 			continue
 		}
-		if e.Writer.Manager == v1alpha1.FieldManager {
+		if e.Writer.IsServiceScale() {
 			isSpent := func(c cause) bool { return c.action == history.ActionExpired && c.at.Before(lastScale) }
 			addLikeliestCause(e, slices.DeleteFunc(slices.Concat(unlisted, edit, expiries), isSpent))
 		}

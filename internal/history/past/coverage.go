@@ -1,52 +1,70 @@
 package past
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// coverageOfVersions says since when the old versions have every change of the workloads in scope.
-// knownSince has the time of each workload's oldest version.
-func (l *lookBack) coverageOfVersions(
-	p *Past, streams []stream, versions []datedVersion, knownSince map[workload.Ref]time.Time,
-) history.Coverage {
+const readAuditLog = "For every change, read the API server's audit log with --audit-log FILE."
+
+// versionsCompleteSince returns since when the old versions have every change of the workloads in scope, and of their bounds.
+func (l *lookBack) versionsCompleteSince(p *Past, streams []stream, versions []datedVersion, replayed *versionReplay) time.Time {
+	if unsupportedKindIn(l.inv.Workloads()) != "" {
+		return p.Until
+	}
 	replayBegan := firstReplayedWrites(streams, versions)
-	created := seenFromCreation(versions, knownSince)
-	coverage := history.Coverage{Source: history.SourceVersions, Since: p.Since}
-	for ref, since := range knownSince {
+	created := seenFromCreation(versions, replayed.knownSince)
+	completeSince := p.Since
+	note := func(ref workload.Ref, oldestVersion time.Time) {
+		// The replay of a kind is whole from its first write on, whichever object that was of.
+		completeSince = later(completeSince, earlier(oldestVersion, replayBegan[workload.KindOf(ref)]))
+	}
+	for ref, since := range replayed.knownSince {
 		if !created.Has(ref) {
-			// The replay of a kind is whole from its first write on, whichever object that was of.
-			completeSince := earlier(since, replayBegan[workload.KindOf(ref)])
-			coverage.Since = later(coverage.Since, completeSince)
+			note(ref, since)
 		}
 	}
+	for ref, oldest := range replayed.oldestAutoscalers {
+		movedAt := lastMoveOf(oldest.Object.(*workload.Autoscaler))
+		if oldest.Type != watch.Added && !movedAt.IsZero() && l.isInScope(oldest.Object) {
+			note(ref, movedAt)
+		}
+	}
+	return completeSince
+}
 
+// caveatsOfVersions returns the main reason why the old versions may lack a change, if there is one.
+func (l *lookBack) caveatsOfVersions(p *Past, streams []stream, completeSince time.Time) []history.Caveat {
+	caveat := history.Caveat{Advice: readAuditLog}
 	otherKind := unsupportedKindIn(l.inv.Workloads())
 	failed := slices.IndexFunc(streams, func(s stream) bool { return s.err != nil })
 	// A workload that was deleted before the replay began has left nothing to walk back from.
-	mayLackDeleted := !l.scope.HasOnlyNames() || len(l.scope.Missing) > 0 || len(created) > 0
+	mayLackDeleted := !l.scope.HasOnlyNames() || len(l.scope.Missing) > 0
 	switch {
 	case otherKind != "":
-		coverage.Since = p.Until
-		coverage.Limit = "those of a " + otherKind + " are not read"
+		caveat.Problem = "Changes may be missing. Old versions of a " + otherKind + " are not read."
 	case failed >= 0:
 		s := streams[failed]
-		coverage.Limit = "those of " + s.Kind.Resource + " could not be replayed: " + inventory.DescribeFailure(s.err)
-	case coverage.Since.After(p.Since):
-		coverage.Limit = "earlier changes may be missing"
+		caveat.Problem = fmt.Sprintf("Changes may be missing. Old versions of %s could not be read: %s.",
+			s.Kind.Resource, inventory.DescribeFailure(s.err))
+	case completeSince.After(p.Since):
+		caveat.Problem = "The API server keeps no older versions."
+		caveat.Reach = max(p.Until.Sub(completeSince), time.Second)
 	case mayLackDeleted:
-		coverage.Limit = "workloads that have been deleted may be missing"
+		return []history.Caveat{{Problem: "Deleted workloads may be missing."}}
+	default:
+		return nil
 	}
-	return coverage
+	return []history.Caveat{caveat}
 }
 
 // firstReplayedWrites returns, for each kind that was replayed whole, the time of the first write in that replay.
@@ -95,68 +113,43 @@ func unsupportedKindIn(refs []workload.Ref) string {
 	return ""
 }
 
-// coverageOfRecords says how far back the Events of the selected workloads go, and Helm's revisions if there is a release.
-func coverageOfRecords(inv *inventory.Inventory) []history.Coverage {
-	events := history.Coverage{
-		Source: history.SourceEvents,
-		Limit:  "they leave out repeats, bursts, resizes during a rollout, and for most kinds all that no HPA did",
+// caveatsOfRecords says which of the selected workloads' Events and Helm revisions could not be read.
+func caveatsOfRecords(inv *inventory.Inventory) []history.Caveat {
+	var caveats []history.Caveat
+	if why, isUnread := inv.WhyUnread(workload.EventKind); isUnread {
+		caveats = append(caveats, history.Caveat{Problem: "Events could not be read: " + why + "."})
 	}
-	helm := history.Coverage{
-		Source: history.SourceHelm,
-		Limit:  "a revision shows what its manifest asked, and not what the count was",
+	if why, isUnread := inv.WhyUnread(workload.HelmRevisionKind); isUnread && lacksRelease(inv) {
+		caveats = append(caveats, history.Caveat{Problem: "Helm's revisions are missing, because secrets could not be read: " + why + "."})
 	}
-	var hasRelease, lacksRecords bool
-	for _, ref := range inv.Workloads() {
+	return caveats
+}
+
+// caveatsOfFiles says what a dump lacks.
+func caveatsOfFiles(inv *inventory.Inventory) []history.Caveat {
+	caveats := []history.Caveat{{Problem: "Changes may be missing. A dump shows only some of them.", Advice: readAuditLog}}
+	if !inv.WasListed(workload.EventKind) {
+		caveats = append(caveats, history.Caveat{Problem: "The files have no events.", Advice: "Add events to the dump."})
+	}
+	if lacksRelease(inv) {
+		caveats = append(caveats, history.Caveat{Problem: "The files do not have Helm's revisions."})
+	}
+	return caveats
+}
+
+// lacksRelease reports whether a selected workload is in a Helm release of which no revision was read.
+func lacksRelease(inv *inventory.Inventory) bool {
+	return slices.ContainsFunc(inv.Workloads(), func(ref workload.Ref) bool {
 		w := inv.Workload(ref)
 		if w == nil {
-			continue
+			return false
 		}
-		events.Since = earlier(events.Since, firstScalingEvent(inv, w))
-		release := writer.ReleaseOf(inv, w)
-		if len(release) > 0 {
-			helm.Since = earlier(helm.Since, release[0].Time)
-		}
-		if name, _ := tools.HelmRelease(w); name != "" {
-			hasRelease = true
-			lacksRecords = lacksRecords || len(release) == 0
-		}
-	}
-	coverage := []history.Coverage{withLimitOfKind(events, inv, workload.EventKind)}
-	// Releases that are kept in ConfigMaps need no Secrets.
-	if lacksRecords {
-		helm = withLimitOfKind(helm, inv, workload.HelmRevisionKind)
-	}
-	if hasRelease {
-		coverage = append(coverage, helm)
-	}
-	return coverage
+		name, _ := tools.HelmRelease(w)
+		return name != "" && len(inv.HelmRevisions(w)) == 0
+	})
 }
 
-// firstScalingEvent returns the time of the oldest Event that gives a size, of a workload or its autoscalers; zero if there is none.
-func firstScalingEvent(inv *inventory.Inventory, w *workload.Workload) time.Time {
-	events := inv.Events(&w.Meta)
-	for _, autoscaler := range inv.Autoscalers(w.Ref) {
-		events = append(events, inv.Events(&autoscaler.Meta)...)
-	}
-	all := occurrencesOf(events)
-	if len(all) == 0 {
-		return time.Time{}
-	}
-	return all[0].at
-}
-
-// withLimitOfKind returns a source's coverage. If the source's kind could not be read, or gave
-// nothing, the limit says so in place of the usual one.
-func withLimitOfKind(coverage history.Coverage, inv *inventory.Inventory, kind *workload.Kind) history.Coverage {
-	why, isUnread := inv.WhyUnread(kind)
-	gaveNothing := coverage.Since.IsZero()
-	switch {
-	case isUnread:
-		coverage.Limit = kind.Resource + " could not be read: " + why
-	case gaveNothing && !inv.Origin().Live && !inv.WasListed(kind):
-		coverage.Limit = "the files have no " + kind.Resource
-	case gaveNothing:
-		coverage.Limit = "none gives a size"
-	}
-	return coverage
+// describePeriod says what time a file covers.
+func describePeriod(file string, first, last time.Time) string {
+	return fmt.Sprintf("The %s covers %s to %s.", file, first.UTC().Format(time.RFC3339), last.UTC().Format(time.RFC3339))
 }

@@ -49,8 +49,16 @@ func (p *Past) whyFallsArePartial() string {
 	return ""
 }
 
-// seriesOf returns a workload's series from its known writes, oldest first. It fills in what Events leave open.
+// seriesOf returns a workload's series from its known writes, oldest first.
 func seriesOf(inv *inventory.Inventory, w *workload.Workload, writes []*history.Entry) (series drop.Series) {
+	for _, e := range completeWrites(inv, w, writes) {
+		series = history.AddToSeries(series, e)
+	}
+	return series.WithRelease(inv, w)
+}
+
+// completeWrites returns copies of a workload's known writes, in which it has filled in what Events leave open.
+func completeWrites(inv *inventory.Inventory, w *workload.Workload, writes []*history.Entry) (completed []*history.Entry) {
 	if unreported := unreportedFall(inv, w, writes); unreported != nil {
 		writes = append(writes, unreported)
 	}
@@ -67,10 +75,10 @@ func seriesOf(inv *inventory.Inventory, w *workload.Workload, writes []*history.
 		if e.Replaced == nil && previous != nil {
 			e.Replaced = writerReplacedBy(&e, previous)
 		}
-		series = history.AddToSeries(series, &e)
+		completed = append(completed, &e)
 		previous = &e
 	}
-	return series.WithRelease(inv, w)
+	return completed
 }
 
 // fillCountBefore gives a scale the count before it, if the previous write or the workload's Events show one.

@@ -73,17 +73,17 @@ func (l *lookBack) conclude(records *inventory.Inventory, streams []stream) *Pas
 	}
 	p.versionsErr = firstError(streams)
 	p.trimTo(l.window)
-	ofVersions := l.coverageOfVersions(p, streams, dated, replayed.knownSince)
-	p.Coverage = append([]history.Coverage{ofVersions}, coverageOfRecords(records)...)
-	if ofVersions.Since.After(p.Since) {
-		p.addGapBeforeVersions(l.inv.Origin().Context, ofVersions.Since)
+	completeSince := l.versionsCompleteSince(p, streams, dated, replayed)
+	p.Caveats = slices.Concat(l.caveatsOfVersions(p, streams, completeSince), caveatsOfRecords(records))
+	if completeSince.After(p.Since) {
+		p.addGapBeforeVersions(l.inv.Origin().Context, completeSince)
 	}
 	return p
 }
 
 // addGapBeforeVersions marks the time from the start of the window until the old versions begin.
 func (p *Past) addGapBeforeVersions(context string, versionsBegin time.Time) {
-	const why = "the API server has no older versions, and Events and Helm's records show only some changes"
+	const why = "the API server keeps no older versions"
 	gap := history.NewGap(context, p.Since, versionsBegin, why)
 	gap.Source = history.SourceVersions
 	p.Entries = slices.Insert(p.Entries, 0, gap)

@@ -33,7 +33,8 @@ type Past struct {
 	Entries []*history.Entry
 	// Since is zero if all that the source has was asked for.
 	Since, Until time.Time
-	Coverage     []history.Coverage
+	// Caveats say what may be missing.
+	Caveats []history.Caveat
 	// Unmatched has an error for each name that nothing is known of.
 	Unmatched []error
 	// Partial says what could not be read.
@@ -43,6 +44,10 @@ type Past struct {
 	// Fights has the detector of each workload whose old versions were read, as the last version left it.
 	Fights map[workload.Ref]*fight.Detector
 
+	// beforeWindow are the entries from before Since, where a drop may have begun.
+	beforeWindow []*history.Entry
+	// parties has those of each workload's last report in a recording.
+	parties map[history.Key][]inspect.Party
 	// records has the Events that were read, if any were.
 	records *inventory.Inventory
 	// versionsErr says why some old versions could not be replayed.
@@ -69,7 +74,8 @@ func OfCluster(ctx context.Context, client *cluster.Client, opts snapshot.Option
 		return nil, err
 	}
 	for _, gap := range snap.Unread() {
-		p.Partial = append(p.Partial, gap.Resource+": "+gap.Reason)
+		problem := "Warning: the answer is partial: " + gap.Resource + ": " + gap.Reason + "."
+		p.Caveats = append(p.Caveats, history.Caveat{Problem: problem})
 	}
 	p.Unmatched = p.withoutDeleted(snap.Unmatched(), wanted.Missing)
 	return p, nil
@@ -130,7 +136,7 @@ func OfFiles(snap *inventory.Inventory, window time.Duration) *Past {
 	p := &Past{
 		Entries:   merge(snap, &versionReplay{}),
 		Until:     snap.AsOf(),
-		Coverage:  coverageOfRecords(snap),
+		Caveats:   caveatsOfFiles(snap),
 		Unmatched: snap.Unmatched(),
 		records:   snap,
 	}
@@ -146,6 +152,7 @@ func (p *Past) trimTo(window time.Duration) {
 	}
 	p.Since = p.Until.Add(-window)
 	first := sort.Search(len(p.Entries), func(i int) bool { return !p.Entries[i].Time.Before(p.Since) })
+	p.beforeWindow = p.Entries[:first]
 	p.Entries = append(countsAt(p.Since, p.Entries[:first]), p.Entries[first:]...)
 }
 

@@ -125,14 +125,14 @@ func (s *selection) whyUnmatched(m *match) error {
 	}
 	hasUnknownOwner := workload.KindLeadingToWorkload(m.name.Type) != nil && len(m.owners) == 0
 	if hasUnknownOwner {
-		return fmt.Errorf("%s does not show which workload %s belongs to; name the workload, or leave out the name to see what it has",
+		return fmt.Errorf("%s does not show which workload %s belongs to; name the workload instead",
 			s.file, called)
 	}
 	return fmt.Errorf("%s has nothing on the count of %s; leave out the name to see what it has", s.file, called)
 }
 
 func (s *selection) describeGuess(dependent, owners string) string {
-	return fmt.Sprintf("By its name, %s is taken to belong to %s; %s does not show that.", dependent, owners, s.file)
+	return fmt.Sprintf("By its name, %s is taken to belong to %s. Nothing in %s confirms that.", dependent, owners, s.file)
 }
 
 func (m *match) guessedOwners() string {

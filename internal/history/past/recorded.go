@@ -16,6 +16,7 @@ func OfRecording(ctx context.Context, recording io.Reader, q Query) (*Past, erro
 	r := &recordingReader{
 		selection:  newSelection(q, "the recording", ownersByGeneratedName),
 		lastCounts: map[history.Key]*history.Entry{},
+		parties:    map[history.Key][]inspect.Party{},
 		expiries:   map[history.Key][]cause{},
 	}
 	cutLines, err := history.Read(ctx, recording, func(e *history.Entry, _ []byte) error {
@@ -28,11 +29,8 @@ func OfRecording(ctx context.Context, recording io.Reader, q Query) (*Past, erro
 	p := &Past{
 		Entries: r.selectedEntries(),
 		Until:   r.last,
-		Coverage: []history.Coverage{{
-			Source: history.SourceRecording,
-			Since:  r.first,
-			Limit:  "a watch does not note that a workload is created or deleted",
-		}},
+		Caveats: []history.Caveat{{Problem: describePeriod("recording", r.first, r.last)}},
+		parties: r.parties,
 	}
 	if cutLines > 0 {
 		p.Partial = append(p.Partial, "the recording was cut off mid-line; left out "+text.Count(cutLines, "line"))
@@ -49,6 +47,7 @@ type recordingReader struct {
 	lastCounts map[history.Key]*history.Entry
 	// expiries are those that the States show. An intent from before the watch has no entry of its own.
 	expiries map[history.Key][]cause
+	parties  map[history.Key][]inspect.Party
 	// first and last are the oldest and the newest time so far.
 	first, last time.Time
 	// previousWatchEnded is zero during the first watch of the recording.
@@ -111,6 +110,7 @@ func (r *recordingReader) addState(e *history.Entry) {
 		r.addGone(e)
 		return
 	}
+	r.parties[key] = report.Parties
 	if hasCounts(r.lastCounts[key], report.Replicas.Spec, report.Replicas.Ready) {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -19,8 +20,8 @@ func (p *Past) Summaries() []history.Summary {
 	var summaries []history.Summary
 	for _, key := range slices.SortedFunc(maps.Keys(summarizers), history.Key.Compare) {
 		s := summarizers[key]
-		s.finish(p.Until)
-		if len(s.Changes) == 0 && s.short == 0 {
+		s.finish(p.Since, p.Until)
+		if len(s.Changes) == 0 && len(s.Drops) == 0 && s.short == 0 {
 			continue
 		}
 		if s.Fight == "" {
@@ -40,18 +41,46 @@ func (p *Past) summarizeEach() map[history.Key]*summarizer {
 			gaps = append(gaps, e)
 		}
 	}
+	entriesOf := map[history.Key][]*history.Entry{}
+	for _, e := range slices.Concat(p.beforeWindow, p.Entries) {
+		if e.Type != history.TypeGap {
+			entriesOf[e.Key()] = append(entriesOf[e.Key()], e)
+		}
+	}
+	for _, ref := range p.recordedWorkloads() {
+		// Its Events may show a drop although they show no change.
+		if key := (history.Key{Context: p.records.Origin().Context, Ref: ref}); entriesOf[key] == nil {
+			entriesOf[key] = nil
+		}
+	}
 	summarizers := map[history.Key]*summarizer{}
-	for _, e := range p.Entries {
-		if e.Type == history.TypeGap {
-			continue
+	for key, entries := range entriesOf {
+		s := newSummarizer(p.subjectOf(key, entries), gaps)
+		s.Drops = p.dropsOf(key, entries)
+		s.clock = p.Since
+		for _, e := range entries {
+			if !e.Time.Before(p.Since) {
+				s.add(e)
+			}
 		}
-		key := e.Key()
-		if summarizers[key] == nil {
-			summarizers[key] = newSummarizer(e, gaps)
-		}
-		summarizers[key].add(e)
+		summarizers[key] = s
 	}
 	return summarizers
+}
+
+func (p *Past) recordedWorkloads() []workload.Ref {
+	if p.records == nil {
+		return nil
+	}
+	return p.records.Workloads()
+}
+
+// subjectOf returns the workload that some entries are about. If there are none, the records have it.
+func (p *Past) subjectOf(key history.Key, entries []*history.Entry) inventory.Subject {
+	if len(entries) == 0 {
+		return p.records.Subject(key.Ref)
+	}
+	return inventory.Subject{Metadata: inventory.Metadata{Namespace: key.Namespace}, Context: key.Context, Target: entries[0].Target}
 }
 
 // fightInEvents describes a fight whose rounds Kubernetes has merged into repeated Events,
@@ -74,18 +103,18 @@ type summarizer struct {
 	gaps []*history.Entry
 	// wanted and ready are nil while they are not known.
 	wanted, ready *int32
-	// short is the time with fewer pods ready than wanted, up to clock.
-	short time.Duration
-	clock time.Time
+	// unready is the time with fewer pods ready than wanted, up to clock. short is that time and any other in a drop.
+	unready, short time.Duration
+	clock          time.Time
 }
 
-func newSummarizer(first *history.Entry, gaps []*history.Entry) *summarizer {
+func newSummarizer(subject inventory.Subject, gaps []*history.Entry) *summarizer {
 	return &summarizer{
 		Summary: history.Summary{
 			Type:      history.TypeSummary,
-			Context:   first.Context,
-			Namespace: first.Namespace,
-			Target:    first.Target,
+			Context:   subject.Context,
+			Namespace: subject.Metadata.Namespace,
+			Target:    subject.Target,
 			Writers:   []history.WriterTotal{},
 			Changes:   []history.Outcome{},
 		},
@@ -182,9 +211,20 @@ func (s *summarizer) knowsCounts() bool { return s.wanted != nil && s.ready != n
 // advanceTo moves the clock on, and adds up the time in which the workload was seen short of pods.
 func (s *summarizer) advanceTo(now time.Time) {
 	if s.knowsCounts() && *s.ready < *s.wanted {
-		s.short += s.timeSeen(s.clock, now)
+		seen := s.timeSeen(s.clock, now)
+		s.unready += seen
+		s.short += seen
+	} else {
+		for _, span := range s.Drops {
+			s.short += s.timeSeenIn(span, s.clock, now)
+		}
 	}
-	s.clock = now
+	s.clock = later(s.clock, now)
+}
+
+// timeSeenIn is timeSeen for the part of a drop that lies between two moments.
+func (s *summarizer) timeSeenIn(span history.DropSpan, from, to time.Time) time.Duration {
+	return s.timeSeen(later(from, span.Time.Time), earlier(to, span.Until.Time))
 }
 
 // timeSeen returns the time between two moments that lies in no gap of the workload's cluster.
@@ -201,10 +241,19 @@ func (s *summarizer) timeSeen(from, to time.Time) time.Duration {
 	return max(seen, 0)
 }
 
-// finish completes the summary at the end of the past.
-func (s *summarizer) finish(until time.Time) {
+// finish completes the summary at the end of the past. since is zero if that has no window.
+func (s *summarizer) finish(since, until time.Time) {
 	s.advanceTo(until)
+	for i := range s.Drops {
+		span := &s.Drops[i]
+		span.Seconds = inSeconds(s.timeSeenIn(*span, since, until))
+		s.includeSize(new(span.From))
+		s.includeSize(new(span.To))
+	}
 	if !s.ReadinessSince.IsZero() {
+		s.UnreadySeconds = new(inSeconds(s.unready))
+	}
+	if s.UnreadySeconds != nil || len(s.Drops) > 0 {
 		s.ShortSeconds = new(inSeconds(s.short))
 	}
 	slices.SortFunc(s.Writers, func(a, b history.WriterTotal) int {

@@ -5,6 +5,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 const (
@@ -29,6 +35,94 @@ func TestTimeShortOfPodsIsOnlyThatWhichWasSeen(t *testing.T) {
 		}
 		if s := past.Summaries()[0]; *s.ShortSeconds != 60 || s.ReadinessSince.Format(time.TimeOnly) != "00:01:00" {
 			t.Errorf("%s: short for %vs since %s", name, *s.ShortSeconds, s.ReadinessSince)
+		}
+	}
+}
+
+// recordedAt returns a line of a recording about deployment/web.
+func recordedAt(minute int, fields string) string {
+	at := time.Date(2030, 1, 1, 0, minute, 0, 0, time.UTC).Format(history.TimeLayout)
+	return fmt.Sprintf(`{"time":%q,"target":{"kind":"Deployment","name":"web"},%s}`+"\n", at, fields)
+}
+
+func scaledAt(minute int, manager string, from, to int) string {
+	by := fmt.Sprintf(`{"basis":"Recorded","manager":%q,"name":%[1]q}`, manager)
+	if manager == "" {
+		by = `{"basis":"Unknown"}`
+	}
+	return recordedAt(minute, fmt.Sprintf(`"type":"Scaled","from":%d,"to":%d,"writer":%s`, from, to, by))
+}
+
+func readRecording(t *testing.T, lines string, q Query) *Past {
+	t.Helper()
+	past, err := OfRecording(t.Context(), strings.NewReader(header+lines+recordedAt(200, `"type":"End"`)), q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return past
+}
+
+func TestTimeBelowTheSizeBeforeADropIsShortOfPods(t *testing.T) {
+	const hpa, reconciler = workload.HPAManager, v1alpha1.FieldManager
+	state := func(minute, spec, ready int, role string) string {
+		const format = `"type":"State","report":{"replicas":{"spec":%d,"ready":%d},"parties":[{"name":"HPA web","role":%q}]}`
+		return recordedAt(minute, fmt.Sprintf(format, spec, ready, role))
+	}
+	fall := scaledAt(10, "helm", 20, 3)
+	for name, test := range map[string]struct {
+		lines   string
+		window  time.Duration
+		minutes float64
+	}{
+		"undone, hours ago":            {lines: fall + scaledAt(15, "kubectl", 3, 20), minutes: 5},
+		"never undone":                 {lines: fall, minutes: 190},
+		"from before the window":       {lines: fall, window: time.Hour, minutes: 60},
+		"over before the window":       {lines: fall + scaledAt(15, "kubectl", 3, 20) + scaledAt(190, hpa, 20, 21), window: time.Hour},
+		"undone in steps":              {lines: fall + scaledAt(15, "kubectl", 3, 15) + scaledAt(17, "kubectl", 15, 20), minutes: 7},
+		"made in steps":                {lines: scaledAt(8, "ci", 20, 14) + scaledAt(10, "ci", 14, 9) + scaledAt(15, "ci", 9, 20), minutes: 7},
+		"an intent takes over":         {lines: fall + scaledAt(15, reconciler, 3, 8), minutes: 5},
+		"an HPA finds its size":        {lines: fall + scaledAt(11, hpa, 3, 6) + scaledAt(12, hpa, 6, 12), minutes: 2},
+		"less than half":               {lines: scaledAt(10, "helm", 20, 11)},
+		"by metrics":                   {lines: scaledAt(10, hpa, 20, 3)},
+		"by an intent":                 {lines: scaledAt(10, reconciler, 20, 0)},
+		"by an HPA that left no trace": {lines: scaledAt(10, "", 20, 3) + state(10, 3, 3, "Autoscaler")},
+		"to 0 under an HPA":            {lines: scaledAt(190, "", 20, 0) + state(190, 0, 0, "Autoscaler"), minutes: 10},
+		"by a downscaler":              {lines: scaledAt(10, "", 20, 0) + state(10, 0, 0, "Downscaler")},
+		"unready in it and after it": {
+			lines: state(10, 20, 20, "") + fall + state(11, 3, 2, "") + scaledAt(15, "kubectl", 3, 20) + state(17, 20, 20, ""), minutes: 7,
+		},
+	} {
+		summary := readRecording(t, test.lines, Query{Window: test.window}).Summaries()[0]
+		if got := ptr.Deref(summary.ShortSeconds, 0) / 60; got != test.minutes {
+			t.Errorf("%s: short for %v minutes, want %v; the drops are %+v", name, got, test.minutes, summary.Drops)
+		}
+	}
+}
+
+func TestAnExpiryIsReportedAsAnExpiry(t *testing.T) {
+	const floor = `{"name":"oncall","atLeast":6,"expiresAt":"2030-01-01T00:10:00Z"`
+	edit := func(minute int, action, in string) string {
+		return recordedAt(minute, fmt.Sprintf(`"type":"Intent","action":%q,"intent":%s},"writer":{"basis":"Unknown"}`, action, in))
+	}
+	shrink := func(minute int) string { return scaledAt(minute, v1alpha1.FieldManager, 6, 2) }
+	setJustBefore := strings.Replace(edit(9, "Set", floor), "00:09:00", "00:09:55", 1)
+	expired := recordedAt(11, `"type":"State","report":{"intents":[`+floor+`,"state":"Expired"}]}`)
+	for name, test := range map[string]struct {
+		lines string
+		want  history.Action
+	}{
+		"set seconds before":       {setJustBefore + shrink(10), history.ActionExpired},
+		"set long before":          {edit(1, "Set", floor) + shrink(10), history.ActionExpired},
+		"set before the watch":     {shrink(10) + expired, history.ActionExpired},
+		"reconciled late":          {edit(1, "Set", floor) + shrink(40), history.ActionExpired},
+		"tidied away first":        {edit(40, "Removed", floor) + shrink(40), history.ActionExpired},
+		"removed before its time":  {edit(1, "Set", floor) + edit(5, "Removed", floor) + shrink(5), history.ActionRemoved},
+		"replaced before its time": {edit(1, "Set", floor) + edit(5, "Set", `{"name":"oncall","atLeast":6`) + shrink(10), ""},
+		"set again after it":       {edit(1, "Set", floor) + edit(11, "Set", `{"name":"oncall","atMost":2`) + shrink(11), history.ActionSet},
+	} {
+		changes := readRecording(t, test.lines, Query{}).Changes()
+		if got := changes[len(changes)-1].Action; got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // Moves credits a scale to whoever moved an autoscaler's bound past the count. It takes the entries
@@ -77,7 +76,7 @@ func (m *Moves) AddScale(scale *history.Entry, exceeded workload.Bound) {
 // mayAnswer reports whether a scale that is not yet credited may be the autoscaler's answer to a move.
 func mayAnswer(scale, move *history.Entry) bool {
 	// An autoscaler that targets the ServiceScale has that write its count.
-	isPassedOn := scale.Writer.Manager == v1alpha1.FieldManager && move.Writer.Manager != v1alpha1.FieldManager
+	isPassedOn := scale.Writer.IsServiceScale() && !move.Writer.IsServiceScale()
 	mayBeAutoscalers := scale.Writer.MayBeAutoscaler() || isPassedOn
 	return scale.Bounds == nil && mayBeAutoscalers && delayAfter(move, scale) <= writer.AnswerAtMost
 }

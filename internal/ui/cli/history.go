@@ -45,8 +45,8 @@ func newHistoryCommand(a *app) *cobra.Command {
 		Short: "List past changes of size, and who made them",
 		Long: templates.LongDesc(`
 			Changes nothing. Merges what the cluster still has: minutes of old versions, an
-			hour of Events, and Helm's revisions. It says how far back each reached. Only an
-			audit log names the person.`),
+			hour of Events, and Helm's revisions. It also lists changes of an autoscaler's bounds,
+			and says what may be missing. Only an audit log names the person.`),
 		Example: templates.Examples(`
 			# What happened to checkout in the last hour?
 			kubectl servicescale history checkout -n shop
@@ -72,7 +72,7 @@ func newHistoryCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&flags.recording, "recording", "",
 		"Read this recording made by watch, or - for standard input, in place of a cluster.")
 	cmd.Flags().BoolVar(&flags.summary, "summary", false,
-		"For each workload, give its range of sizes, its writers, any fight, and how long it was short of pods.")
+		"For each workload, give its range of sizes, its writers, any fight, its drops, and how long it was short of pods.")
 	cmd.Flags().StringVarP(&flags.format, "output", "o", "", "With json, print a JSON line for each change, as watch does.")
 	setChoices(cmd, "output", "json")
 	cmd.Flags().BoolVar(&flags.noHeaders, "no-headers", false, "Leave out the table's header.")
@@ -113,9 +113,10 @@ func (f *historyFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*hi
 	return opts, err
 }
 
-// sourcePast is the past of one source, with what goes before each message about it.
+// sourcePast is the past of one source, with its name and what goes before each message about it.
 type sourcePast struct {
 	*past.Past
+	label  string
 	prefix string
 }
 
@@ -128,7 +129,7 @@ func (o *historyOptions) run(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return []sourcePast{{Past: found, prefix: src.prefix()}}, nil
+		return []sourcePast{{Past: found, label: src.label, prefix: src.prefix()}}, nil
 	})
 	if answered == 0 {
 		return errReported
@@ -183,7 +184,7 @@ func hasSeveralContexts(entries []*history.Entry) bool {
 	return slices.ContainsFunc(entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && e.Context != entries[0].Context })
 }
 
-// print prints the changes or the summaries of all pasts together, and then how far back each source went.
+// print prints the changes or the summaries of all pasts together, and then what may be missing.
 func (o *historyOptions) print(pasts []sourcePast, columns render.Columns) error {
 	var changes []*history.Entry
 	var summaries []history.Summary
@@ -211,9 +212,9 @@ func (o *historyOptions) print(pasts []sourcePast, columns render.Columns) error
 		return err
 	}
 	if !hasWrites {
-		o.note("No change of count was found in what the sources still have.")
+		o.note("No changes were found.")
 	}
-	o.noteCoverage(pasts)
+	o.noteCaveats(pasts)
 	return o.outcome(false)
 }
 
@@ -230,7 +231,23 @@ func (o *historyOptions) printChanges(changes []*history.Entry, columns render.C
 	if !slices.ContainsFunc(changes, (*history.Entry).IsWrite) {
 		return nil
 	}
-	return o.output.write(styleFor(o.Out, o.now()).History(changes, columns))
+	return o.output.write(styleFor(o.Out, o.now()).History(withoutLeadingGaps(changes), columns))
+}
+
+// withoutLeadingGaps leaves out the Gap before a cluster's old versions, unless the table has a row of that
+// cluster from before it. It would mark no row as doubtful, and the lines below the table say the same.
+func withoutLeadingGaps(changes []*history.Entry) []*history.Entry {
+	var rows []*history.Entry
+	hasRow := map[string]bool{}
+	for _, e := range changes {
+		isBeforeVersions := e.Type == history.TypeGap && e.Source == history.SourceVersions
+		if isBeforeVersions && !hasRow[e.Context] {
+			continue
+		}
+		hasRow[e.Context] = true
+		rows = append(rows, e)
+	}
+	return rows
 }
 
 func (o *historyOptions) printSummaries(summaries []history.Summary) error {
@@ -250,10 +267,14 @@ func (o *historyOptions) printSummaries(summaries []history.Summary) error {
 	return o.output.write(strings.Join(parts, "\n"))
 }
 
-func (o *historyOptions) noteCoverage(pasts []sourcePast) {
+func (o *historyOptions) noteCaveats(pasts []sourcePast) {
+	var labels []string
+	caveatsOf := map[string][]history.Caveat{}
 	for _, found := range pasts {
-		for _, coverage := range found.Coverage {
-			o.note("%s%s", found.prefix, render.Coverage(coverage, found.Until))
-		}
+		labels = append(labels, found.label)
+		caveatsOf[found.label] = found.Caveats
+	}
+	for _, line := range render.Caveats(labels, caveatsOf) {
+		o.note("%s", line)
 	}
 }

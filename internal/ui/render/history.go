@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
@@ -45,7 +44,7 @@ func (s Style) historyRow(e *history.Entry, c Columns) []string {
 		what = "created by " + text.Line(writerAndCause(e)+doubtsAbout(e))
 	case history.TypeGap:
 		name = none
-		what = s.paint(palette.Yellow, "gap: "+DescribeChange(e))
+		what = s.paint(palette.Yellow, "gap: "+describeGap(e))
 	default:
 		what = DescribeChange(e)
 	}
@@ -55,17 +54,12 @@ func (s Style) historyRow(e *history.Entry, c Columns) []string {
 	return slices.Insert(cells, 0, inUTC(e.Time.Time))
 }
 
-// Coverage returns a sentence on how far back from until a source goes, and what it may lack. The text is not escaped.
-func Coverage(coverage history.Coverage, until time.Time) string {
-	var parts []string
-	if !coverage.Since.IsZero() {
-		length := duration.HumanDuration(max(until.Sub(coverage.Since), 0))
-		parts = append(parts, fmt.Sprintf("back to %s (%s)", inUTC(coverage.Since), length))
+// describeGap is DescribeChange for a row of the table. Why the old versions begin there is said below the table.
+func describeGap(gap *history.Entry) string {
+	if gap.Source == history.SourceVersions {
+		return "earlier changes may be missing"
 	}
-	if coverage.Limit != "" {
-		parts = append(parts, coverage.Limit)
-	}
-	return fmt.Sprintf("%s: %s.", coverage.Source, strings.Join(parts, "; "))
+	return DescribeChange(gap)
 }
 
 // HistorySummary returns one workload's part of "history --summary".
@@ -75,11 +69,40 @@ func (s Style) HistorySummary(summary *history.Summary) string {
 	out += s.summaryField("Sizes", rangeOfSizes(summary))
 	out += s.summaryField("Writers", writerTotals(summary.Writers))
 	out += s.summaryField("Fight", summary.Fight)
-	if summary.ShortSeconds == nil {
-		return out + s.summaryField("Short of pods", notInSource)
+	for _, span := range summary.Drops {
+		out += s.summaryField("Drop", describeDropSpan(span))
 	}
-	out += s.summaryField("Short of pods", inSeconds(*summary.ShortSeconds)+" since "+inUTC(summary.ReadinessSince.Time))
+	out += s.summaryField("Short of pods", timeShortOfPods(summary))
+	if summary.UnreadySeconds == nil {
+		return out
+	}
 	return out + outcomesTable(summary.Changes)
+}
+
+// describeDropSpan says what a drop was and how long it lasted. The text is not escaped.
+func describeDropSpan(span history.DropSpan) string {
+	end := " so far"
+	if !span.Until.IsZero() {
+		end = ", until " + inUTC(span.Until.Time)
+	}
+	return fmt.Sprintf("%d to %d at %s, by %s. Below %d for %s%s.",
+		span.From, span.To, inUTC(span.Time.Time), span.Writer.Describe(), span.From, inSeconds(span.Seconds), end)
+}
+
+// timeShortOfPods returns how long a workload was short of pods, and what that figure counts.
+func timeShortOfPods(summary *history.Summary) string {
+	if summary.ShortSeconds == nil {
+		return notInSource
+	}
+	short := inSeconds(*summary.ShortSeconds)
+	if summary.UnreadySeconds == nil {
+		return short + ", or more. This source does not show when pods were ready."
+	}
+	since := inUTC(summary.ReadinessSince.Time)
+	if len(summary.Drops) == 0 {
+		return short + " since " + since
+	}
+	return fmt.Sprintf("%s. That includes %s with fewer pods ready than wanted, since %s.", short, inSeconds(*summary.UnreadySeconds), since)
 }
 
 // summaryField returns a label with its words wrapped beside it, or "" if there are no words.
