@@ -26,8 +26,8 @@ func (r *reconciler) prepareDecision(ctx context.Context) (*decision, error) {
 			return nil, err
 		}
 	}
-	if _, endsUndo := d.EndOfUndo(); endsUndo {
-		return r.endUndo(ctx)
+	if d.EndsUndo() {
+		return r.endUndo(ctx, d.Plan)
 	}
 	return d, nil
 }

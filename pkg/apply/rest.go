@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -76,17 +77,11 @@ func (r *reconciler) followOwners(ctx context.Context) (*decision, error) {
 	return d, nil
 }
 
-// endUndo removes the intent undo, now that the manifest asks for as much, and returns a decision from
-// after that write. It reads in the same order as followOwners, since it may store steady too.
-func (r *reconciler) endUndo(ctx context.Context) (*decision, error) {
-	if err := r.refreshServiceScaleThenTarget(ctx); err != nil {
-		return nil, err
-	}
-	edit, isDue := plan.New(r.view, r.serviceScale, plan.Options{}).EndOfUndo()
-	if !isDue {
-		return r.decide(ctx)
-	}
-	reply, err := r.client.EditSpec(ctx, r.serviceScale, edit, r.asManager(v1alpha1.FieldManager+"-"+v1alpha1.IntentUndo))
+// endUndo removes the intent undo from a ServiceScale that is as the plan read it, and returns a decision from after that write.
+func (r *reconciler) endUndo(ctx context.Context, p *plan.Plan) (*decision, error) {
+	edit := intent.Unset(v1alpha1.IntentUndo)
+	edit.IfUnchanged = true
+	reply, err := r.client.EditSpec(ctx, p.ServiceScale, edit, r.asReconciler())
 	if err != nil {
 		return nil, r.explainWrite(ctx, sentPatch{ref: r.serviceScale.Ref}, err)
 	}

@@ -1,4 +1,4 @@
-// Package manual_test runs the commands of the README and the runbook, and holds
+// Package manual_test runs the commands of the README, the runbook and the page on undo, and holds
 // the manual's links to the files they name.
 package manual_test
 
@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
+	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
 
 const checkout = "../.."
@@ -37,10 +39,13 @@ func TestReadme(t *testing.T) {
 	runPage(t, "README.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
 }
 
-func TestRunbook(t *testing.T) {
+func TestRunbookAndUndo(t *testing.T) {
 	if !plane.ServesHold(t) {
 		t.Skip("the runbook shows a cluster that can have the hold")
 	}
+	stopMetrics, err := standin.StartMetrics(t.Context(), plane.Client)
+	rig.Check(t, err)
+	t.Cleanup(stopMetrics)
 	ns := plane.NamespaceNamed(t, "shop")
 	apply := func(d *appsv1.Deployment) {
 		d.APIVersion, d.Kind = "apps/v1", "Deployment"
@@ -58,20 +63,47 @@ func TestRunbook(t *testing.T) {
 		apply(deployment)
 		ns.WaitRollout(name)
 	}
-	catalog := func(version string) string {
-		return `{apiVersion: apps/v1, kind: Deployment, metadata: {name: catalog}, spec: {replicas: 3, selector: {matchLabels: {app: catalog}}, ` +
-			`template: {metadata: {labels: {app: catalog}}, spec: {containers: [{name: app, image: "catalog:` + version + `"}]}}}}`
-	}
-	ns.Apply(catalog("v1"))
-	ns.WaitRollout("catalog")
-	ns.Kubectl("scale", "deployment/catalog", "--replicas=20").WantExit(0)
-	ns.WaitReady("deployment/catalog", 20)
-	ns.Apply(catalog("v2"))
-	ns.WaitRollout("catalog")
+	stageDrops(ns)
+	rig.Check(t, os.WriteFile(filepath.Join(ns.Home, "catalog.yaml"), []byte(catalog(20, "v2")), 0o600))
 	rig.Check(t, os.CopyFS(filepath.Join(ns.Home, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
 	// This also puts the plugin on the PATH that the page's commands get.
 	ns.Kubectl("servicescale", "version").WantExit(0)
 	runPage(t, "docs/runbook.md", ns.Home, ns.Command("version").Env)
+
+	// This page starts from the cluster as the runbook has installed it.
+	store := plane.NamespaceNamed(t, "store")
+	stageDrops(store)
+	store.Kubectl("servicescale", "version").WantExit(0)
+	runPage(t, "docs/undo.md", store.Home, store.Command("version").Env)
+}
+
+func catalog(replicas int, version string) string {
+	const format = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: catalog}, spec: {replicas: %d,
+		selector: {matchLabels: {app: catalog}},
+		template: {metadata: {labels: {app: catalog}}, spec: {containers: [{name: app, image: "catalog:%s"}]}}}}`
+	return fmt.Sprintf(format, replicas, version)
+}
+
+// stageDrops has a deploy reset catalog, a person scale cart down, and a person cut the maximum of queue's HPA.
+func stageDrops(ns *rig.Namespace) {
+	ns.Apply(catalog(3, "v1"))
+	ns.WaitRollout("catalog")
+	ns.Kubectl("scale", "deployment/catalog", "--replicas=20").WantExit(0)
+	ns.WaitReady("deployment/catalog", 20)
+	ns.Apply(catalog(3, "v2"))
+	ns.WaitRollout("catalog")
+
+	ns.Deploy("cart", 12)
+	ns.Kubectl("scale", "deployment/cart", "--replicas=2").WantExit(0)
+	ns.WaitRollout("cart")
+
+	ns.Deploy("queue", 8)
+	hpa := rig.LoadedHPA("queue", 2, 10, 8)
+	hpa.Spec.ScaleTargetRef.Name = "queue"
+	ns.Create(hpa)
+	ns.PatchByHand("hpa/queue", `{"spec":{"maxReplicas":3}}`)
+	ns.WaitReplicas("deployment/queue", 3)
+	ns.WaitRollout("queue")
 }
 
 var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
@@ -112,13 +144,17 @@ func run(t *testing.T, dir string, env []string, command string) string {
 	cmd.Env = env
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
-	if err != nil {
+	wantExit := 0
+	if strings.HasSuffix(command, "# exits 1\n") {
+		wantExit = 1
+	}
+	if cmd.ProcessState.ExitCode() != wantExit {
 		t.Fatalf("%s%v\n%s%s", command, err, stdout, &stderr)
 	}
 	return string(stdout)
 }
 
-var changing = regexp.MustCompile(`-[b-df-hj-np-tv-z2-9]{8,10}\b|\b(\d+[smhdy])+ ago|\d+ (second|minute)s? ago|\d{4}-\S+Z|  +`)
+var changing = regexp.MustCompile(`-[b-df-hj-np-tv-z2-9]{8,10}\b|\b(\d+[smhdy])+( ago|  )|\d+ (second|minute)s? ago|\d{4}-\S+Z|  +`)
 
 // steady drops what differs from run to run: template hashes, times, and the padding they move.
 func steady(page string) []string {

@@ -120,6 +120,19 @@ func TestCutOfAMaximumByADeployIsUndoneUntilTheManifestIsCorrected(t *testing.T)
 	})
 }
 
+func TestUndoCanBeUnsetOnceTheChartIsCorrected(t *testing.T) {
+	withAndWithoutHold(t, func(f *fixture) {
+		deploy := helm(controlplane.Helm3)
+		deploy(f, counted(6))
+		deploy(f, counted(2))
+		f.WaitObserved("web")
+		f.WantChange(0, "undo web", apply.Scaled, 2, 6)
+		deploy(f, counted(6))
+		f.WantChange(0, "unset web --intent undo", apply.Unchanged, 6, 6)
+		rig.Check(f.t, f.checkAtRest(web))
+	})
+}
+
 func TestClearedCountIsUndone(t *testing.T) {
 	withAndWithoutHold(t, func(f *fixture) {
 		f.Apply(counted(6))

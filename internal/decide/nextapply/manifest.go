@@ -81,6 +81,17 @@ func Manifests(inv *inventory.Inventory, w *workload.Workload) []Manifest {
 	return manifests
 }
 
+// CountInManifests returns the count that a workload's manifests ask for. It is not known unless they all certainly ask for the same.
+func CountInManifests(inv *inventory.Inventory, w *workload.Workload) (count int32, isKnown bool) {
+	manifests := Manifests(inv, w)
+	if len(manifests) == 0 {
+		return 0, false
+	}
+	count = manifests[0].Replicas
+	differs := func(m Manifest) bool { return m.Count != Sets || m.Replicas != count }
+	return count, !slices.ContainsFunc(manifests, differs)
+}
+
 // RecordedManifests returns the manifests whose number the workload itself shows, in
 // managedFields, in the hold's labels or in the last-applied annotation.
 func RecordedManifests(w *workload.Workload) []Manifest { return recordedManifests(w, w.Hold()) }

@@ -3,6 +3,7 @@ package owners
 import (
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -41,7 +42,20 @@ func newLiveCount(view *inventory.Inventory, serviceScale *workload.ServiceScale
 	}
 	c.readHold()
 	c.readIgnored()
+	c.readCorrection()
 	return c
+}
+
+// readCorrection takes the live count for the owners' own if undo wrote it, and the manifest has since been
+// corrected to that very count. Such a deploy changes nothing on a workload that is not held.
+func (c *liveCount) readCorrection() {
+	w := c.workload
+	if c.hold != nil || !c.serviceScale.HasUndoneManifest() || !c.isAnnotatedWith(w.Replicas) {
+		return
+	}
+	if asked, isKnown := nextapply.CountInManifests(c.view, w); isKnown && asked == w.Replicas {
+		c.asked = Asked{Value: &asked}
+	}
 }
 
 // lastWritten returns the count that the last reconcile left, by the annotations or else by the status.

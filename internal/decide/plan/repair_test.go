@@ -91,34 +91,27 @@ func TestUnsetThatRepeatsADropIsNotStored(t *testing.T) {
 	}
 }
 
-func TestEndOfUndo(t *testing.T) {
+func TestEndsUndo(t *testing.T) {
 	for name, c := range map[string]struct {
 		intents     string
 		lastApplied int32
-		isDue       bool
-		// steady is what the edit records, or 0.
-		steady int32
+		want        bool
 	}{
-		"the manifest is unchanged":   {recordedAt2 + ", undo: {atLeast: 12}", 2, false, 0},
-		"it asks for too little":      {"steady: {replicas: 11, recordedReplicas: 11}, undo: {atLeast: 12}", 11, false, 0},
-		"steady has followed it":      {"steady: {replicas: 12, recordedReplicas: 12}, undo: {atLeast: 12}", 12, true, 0},
-		"only the manifest shows it":  {recordedAt2 + ", undo: {atLeast: 12}", 12, true, 12},
-		"it is still above a cap":     {"steady: {replicas: 20, recordedReplicas: 20}, undo: {atMost: 12}", 20, false, 0},
-		"undo has expired by itself":  {recordedAt2 + ", undo: {atLeast: 12, " + expired + "}", 12, false, 0},
-		"it has come down to the cap": {"steady: {replicas: 12, recordedReplicas: 12}, undo: {atMost: 12}", 12, true, 0},
+		"the manifest is unchanged":   {recordedAt2 + ", undo: {atLeast: 12}", 2, false},
+		"it asks for too little":      {"steady: {replicas: 11, recordedReplicas: 11}, undo: {atLeast: 12}", 11, false},
+		"steady has followed it":      {"steady: {replicas: 12, recordedReplicas: 12}, undo: {atLeast: 12}", 12, true},
+		"only the manifest shows it":  {recordedAt2 + ", undo: {atLeast: 12}", 12, true},
+		"it is still above a cap":     {"steady: {replicas: 20, recordedReplicas: 20}, undo: {atMost: 12}", 20, false},
+		"undo has expired by itself":  {recordedAt2 + ", undo: {atLeast: 12, " + expired + "}", 12, false},
+		"it has come down to the cap": {"steady: {replicas: 12, recordedReplicas: 12}, undo: {atMost: 12}", 12, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := repaired(t, "undo", "atLeast: 12")
 			w.setIntents(t, c.intents)
 			w.target.LastApplied = &c.lastApplied
 			w.target.HasLastApplied = true
-			edit, isDue := w.plan().EndOfUndo()
-			var steady int32
-			if recorded, records := edit.Set[v1alpha1.IntentSteady]; records {
-				steady = *recorded.Replicas
-			}
-			if isDue != c.isDue || steady != c.steady {
-				t.Errorf("got due %v and steady %d, want %v and %d", isDue, steady, c.isDue, c.steady)
+			if got := w.plan().EndsUndo(); got != c.want {
+				t.Errorf("got %v, want %v", got, c.want)
 			}
 		})
 	}

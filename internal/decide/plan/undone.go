@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"k8s.io/utils/ptr"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -25,33 +23,21 @@ func (p *Plan) AwaitsManifest() bool {
 	return isInForce
 }
 
-// EndOfUndo returns the edit that removes the intent undo. It is not due until the manifest asks for as much as that intent.
-func (p *Plan) EndOfUndo() (edit intent.Edit, isDue bool) {
+// EndsUndo reports whether the intent undo is to be removed, because the manifest now asks for as much.
+func (p *Plan) EndsUndo() bool {
 	if !p.AwaitsManifest() {
-		return intent.Edit{}, false
+		return false
 	}
 	undo := p.ServiceScale.Spec.Intents[v1alpha1.IntentUndo]
-	edit = p.OwnersEdit()
-	edit.Unset = []string{v1alpha1.IntentUndo}
-	edit.IfUnchanged = true
 	if undo.Bounds != nil {
-		return edit, p.BoundsPlan != nil && p.hasOwnBoundsOf(undo)
+		return p.BoundsPlan != nil && p.hasOwnBoundsOf(undo)
 	}
-
-	steady, isRecorded := intent.RecordedSteady(p.followedSpec())
-	followsSteady := isRecorded && !p.IsDirect() && p.Repointed == nil
-	if followsSteady && isAsMuch(undo, steady) {
-		return edit, true
+	asked, isKnown := intent.RecordedSteady(p.followedSpec())
+	isAutoscaled := p.IsDirect() || p.Repointed != nil
+	if isAutoscaled {
+		asked, isKnown = nextapply.CountInManifests(p.View, p.Target)
 	}
-	asked, isKnown := p.countInManifests()
-	if !isKnown || !isAsMuch(undo, asked) {
-		return intent.Edit{}, false
-	}
-	if followsSteady {
-		// The deploy asked for the live count, so it left no change for steady to follow.
-		edit.Set = intent.RecordSteady(asked).Set
-	}
-	return edit, true
+	return isKnown && isAsMuch(undo, asked)
 }
 
 // isAsMuch reports whether a count satisfies the floor or the cap of an intent.
@@ -69,16 +55,4 @@ func (p *Plan) hasOwnBoundsOf(in v1alpha1.Intent) bool {
 		return own.Min <= in.Bounds.Min && own.Max <= in.Bounds.Max
 	}
 	return own.Min >= in.Bounds.Min && own.Max >= in.Bounds.Max
-}
-
-// countInManifests returns the count that the target's manifests ask for. It is not known unless they all certainly ask for the same.
-func (p *Plan) countInManifests() (count int32, isKnown bool) {
-	var asked *int32
-	for _, manifest := range nextapply.Manifests(p.View, p.Target) {
-		if manifest.Count != nextapply.Sets || manifest.Replicas != ptr.Deref(asked, manifest.Replicas) {
-			return 0, false
-		}
-		asked = new(manifest.Replicas)
-	}
-	return ptr.Deref(asked, 0), asked != nil
 }
