@@ -128,7 +128,7 @@ func TestCutHPAGetsItsBoundsAndPodsBack(t *testing.T) {
 	f := newFixture(t, &bare)
 	f.cutHPA()
 	change := f.WantChange(0, "undo hpa/web", apply.Scaled, 3, 8)
-	rig.WantIn(t, change.Message, "kubectl patch changed the maximum of HPA web from 10 to 3")
+	rig.WantIn(t, change.Message, "the maximum of HPA web went from 10 to 3", "by kubectl patch")
 	f.wantBounds(2, 10)
 	f.WantChange(0, "undo web", apply.Unchanged, 8, 8)
 	f.wantBounds(2, 10)

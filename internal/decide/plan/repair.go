@@ -56,9 +56,13 @@ func (p *Plan) repeatedDropHarm() Harm {
 		return Harm{}
 	}
 	harm := overwriteHarm(describeRepeatedDrop(repair))
-	harm.Remedy = fmt.Sprintf("to keep %d, deploy that count first, or run release", p.Target.Replicas)
-	if p.BoundsPlan != nil {
+	switch {
+	case repair.Intent == v1alpha1.IntentUndo:
+		harm.Remedy = "to keep its size, first correct its manifest and deploy that"
+	case p.BoundsPlan != nil:
 		harm.Remedy = "to keep its size, first raise the maximum of " + p.BoundsPlan.Autoscaler.Title()
+	default:
+		harm.Remedy = fmt.Sprintf("to keep %d, deploy that count first, or run release", p.Target.Replicas)
 	}
 	return harm
 }

@@ -1,11 +1,8 @@
 package undo
 
 import (
-	"fmt"
 	"slices"
 	"time"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
@@ -121,34 +118,3 @@ func (c *change) isUnasked() bool {
 }
 
 func (c *change) hasCounts() bool { return c.from != nil && c.to != nil }
-
-// describe says what happened, as in "kubectl scale set it from 20 to 3".
-func (c *change) describe() string {
-	who := c.Writer.Describe()
-	switch {
-	case c.bounds != nil:
-		return fmt.Sprintf("%s %s", who, describeBounds(c.bounds.Bounds))
-	case c.hasCounts():
-		return fmt.Sprintf("%s scaled it from %d to %d", who, *c.from, *c.to)
-	case c.to != nil:
-		return fmt.Sprintf("%s scaled it to %d", who, *c.to)
-	}
-	return who + " set its count"
-}
-
-// describeBounds says what happened to an autoscaler's bounds, as in "changed the maximum of HPA web from 10 to 3".
-func describeBounds(bounds *history.BoundsChange) string {
-	before, after := ptr.Deref(bounds.From, history.Range{}), bounds.To
-	hasMoved := func(from, to *int32) bool { return from != nil && to != nil && *from != *to }
-	minMoved, maxMoved := hasMoved(before.Min, after.Min), hasMoved(before.Max, after.Max)
-	switch {
-	case minMoved && maxMoved:
-		const format = "changed the minimum of %s from %d to %d, and its maximum from %d to %d"
-		return fmt.Sprintf(format, bounds.Autoscaler, *before.Min, *after.Min, *before.Max, *after.Max)
-	case minMoved:
-		return fmt.Sprintf("changed the minimum of %s from %d to %d", bounds.Autoscaler, *before.Min, *after.Min)
-	case maxMoved:
-		return fmt.Sprintf("changed the maximum of %s from %d to %d", bounds.Autoscaler, *before.Max, *after.Max)
-	}
-	return "changed the bounds of " + bounds.Autoscaler
-}

@@ -113,9 +113,9 @@ func (s *subject) reverse() decision {
 	case writer.RoleIntent:
 		return s.refuseChangeOfIntent()
 	case writer.RoleAutoscaler:
-		return refuse(reasonByTool, "its autoscaler chose that count, and would choose it again; set a floor instead", s.commandToSetFloor())
+		return refuse(reasonByTool, "its autoscaler chose that count, and would choose it again. Set a floor instead", s.commandToSetFloor())
 	case writer.RoleTool:
-		return refuse(reasonByTool, "that tool is doing its job, and would do it again; change the size there", s.command("explain"))
+		return refuse(reasonByTool, "that tool is doing its job, and would do it again. Change the size there", s.command("explain"))
 	}
 	size, isKnown := s.earlierSize()
 	switch {
@@ -175,7 +175,7 @@ func (s *subject) refuseIfHarmful(size plan.Size) (d decision, isRefused bool) {
 	default:
 		return decision{}, false
 	}
-	message := "nothing was written, because " + why + "; to go ahead, run the same command with --overwrite"
+	message := "nothing was written, because " + why + ". To go ahead, run the same command with --overwrite"
 	return refuse(plan.ReasonOverwrite, message, ""), true
 }
 
@@ -196,7 +196,7 @@ func (s *subject) writeBack(size plan.Size) decision {
 		return refuse(reasonNoIntent, message, "")
 	}
 	if s.change.bounds == nil && !s.isWithinBounds(size.Replicas) {
-		message := fmt.Sprintf("%s allows %d to %d, and would change a count of %d at once; an intent moves its bounds",
+		message := fmt.Sprintf("%s allows %d to %d, and would change a count of %d at once. An intent moves its bounds",
 			s.autoscaler.Title(), s.autoscaler.Min, s.autoscaler.Max, size.Replicas)
 		return refuse(reasonOutOfBounds, message, s.command("set", "--adopt", "--pin", strconv.Itoa(int(size.Replicas))))
 	}
@@ -214,7 +214,7 @@ func (s *subject) isWithinBounds(count int32) bool {
 // setIntent reverses a manifest's change.
 func (s *subject) setIntent(size plan.Size) decision {
 	live := s.workload.Replicas
-	in := v1alpha1.Intent{Reason: cmp.Or(s.Reason, s.change.describe())}
+	in := v1alpha1.Intent{Reason: cmp.Or(s.Reason, "reverses a deploy by "+s.change.Writer.Describe())}
 	if s.Lifetime > 0 {
 		in.ExpiresAt = intent.ExpiryAfter(s.view.Now(), s.Lifetime)
 	}

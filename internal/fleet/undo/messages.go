@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,17 +19,45 @@ import (
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
-// describeChange says what the change was, and how long ago if that is known.
+// describeChange says what the change was, as in "it fell from 20 to 3, 5m ago, by kubectl scale".
 func (s *subject) describeChange() string {
-	if s.change.Time.IsZero() {
-		return s.change.describe()
+	c := s.change
+	if c.Time.IsZero() {
+		return c.describe() + ", by " + c.Writer.Describe()
 	}
-	age := max(s.view.AsOf().Sub(s.change.Time.Time), 0)
-	return fmt.Sprintf("%s, %s ago", s.change.describe(), duration.HumanDuration(age))
+	age := duration.HumanDuration(max(s.view.Now().Sub(c.Time.Time), 0))
+	return fmt.Sprintf("%s, %s ago, by %s", c.describe(), age, c.Writer.Describe())
+}
+
+// describe says what happened, without when or by whom.
+func (c *change) describe() string {
+	switch {
+	case c.bounds != nil:
+		return describeBounds(c.bounds.Bounds)
+	case !c.hasCounts():
+		return "it was scaled to " + history.Count(c.to)
+	case *c.from > *c.to:
+		return fmt.Sprintf("it fell from %d to %d", *c.from, *c.to)
+	}
+	return fmt.Sprintf("it rose from %d to %d", *c.from, *c.to)
+}
+
+// describeBounds says what happened to an autoscaler's bounds, as in "the maximum of HPA web went from 10 to 3".
+func describeBounds(bounds *history.BoundsChange) string {
+	before, after := ptr.Deref(bounds.From, history.Range{}), bounds.To
+	var moves []string
+	add := func(name string, from, to *int32) {
+		if from != nil && to != nil && *from != *to {
+			moves = append(moves, fmt.Sprintf("the %s of %s went from %d to %d", name, bounds.Autoscaler, *from, *to))
+		}
+	}
+	add("minimum", before.Min, after.Min)
+	add("maximum", before.Max, after.Max)
+	return cmp.Or(text.List(moves), "the bounds of "+bounds.Autoscaler+" were changed")
 }
 
 func (s *subject) refuseForLackOfRecord(why string) decision {
-	return refuse(reasonNotOnRecord, why+"; give the count to go back to with --to N", s.command("history"))
+	return refuse(reasonNotOnRecord, why+". Give the count to go back to with --to N", s.command("history"))
 }
 
 // refuseForLackOfEarlierSize says what is missing. Events may still have the count from before a change of bounds.
@@ -36,7 +65,7 @@ func (s *subject) refuseForLackOfEarlierSize() decision {
 	if s.change.from == nil {
 		return s.refuseForLackOfRecord("its size before that is not on record")
 	}
-	message := fmt.Sprintf("its bounds before that are not on record; it had %d, and --to %[1]d widens them to fit", *s.change.from)
+	message := fmt.Sprintf("its bounds before that are not on record. It had %d, and --to %[1]d widens them to fit", *s.change.from)
 	return refuse(reasonNotOnRecord, message, s.command("undo", "--to", strconv.Itoa(int(*s.change.from))))
 }
 
@@ -49,21 +78,21 @@ func (s *subject) refuseChangeOfIntent() decision {
 	cause := s.change.Intent
 	hasEnded := cause != nil && s.change.Action != history.ActionSet
 	if hasEnded {
-		message := fmt.Sprintf("intent %s (%s) had ended; to have it back, set it again", cause.Name, intent.Describe(cause.Intent))
+		message := fmt.Sprintf("intent %s (%s) had ended. To have it back, set it again", cause.Name, intent.Describe(cause.Intent))
 		flags := append([]string{"--intent", cause.Name}, intent.Flags(cause.Intent)...)
 		return refuse(reasonByIntent, message, s.command("set", flags...))
 	}
 	name := s.intentBehindChange()
 	switch failoverName, isFailover := failover.NameOf(name); {
 	case name == "":
-		return refuse(reasonByIntent, "an intent had ended; to have it back, set it again", s.command("history"))
+		return refuse(reasonByIntent, "an intent had ended. To have it back, set it again", s.command("history"))
 	case name == v1alpha1.IntentSteady:
-		return refuse(reasonByIntent, "intent steady states that count; set it to the earlier one", s.commandToStateSteady())
+		return refuse(reasonByIntent, "intent steady states that count. Set it to the earlier one", s.commandToStateSteady())
 	case isFailover:
 		fix := s.view.Origin().PluginCommandIn(s.workload.Namespace, "failback", failoverName)
-		return refuse(reasonByIntent, "failover "+failoverName+" asked for that; end it with failback", fix)
+		return refuse(reasonByIntent, "failover "+failoverName+" asked for that. End it with failback", fix)
 	}
-	return refuse(reasonByIntent, "intent "+name+" asked for that; end it with unset", s.command("unset", "--intent", name))
+	return refuse(reasonByIntent, "intent "+name+" asked for that. End it with unset", s.command("unset", "--intent", name))
 }
 
 // intentBehindChange names the intent in force that made the change or, if the history does not
@@ -93,15 +122,15 @@ func (s *subject) commandToStateSteady() string {
 
 // describeCorrection says what to correct in the manifest, so that the intent undo is needed no more.
 func (s *subject) describeCorrection(size plan.Size) string {
-	const thenEnds = "; the first reconcile after that deploy removes intent undo"
-	manifest := "the manifest of " + s.change.Writer.Name
+	const thenEnds = ". The first reconcile after that deploy removes intent undo"
+	manifest := "its manifest (" + s.change.Writer.Name + ")"
 	switch {
 	case s.change.bounds != nil:
-		return fmt.Sprintf("now set %s of %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds
+		return fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds
 	case s.autoscaler != nil:
-		return fmt.Sprintf("now have %s leave replicas to %s, as explain advises, and then unset intent undo", manifest, s.autoscaler.Title())
+		return fmt.Sprintf("next, have %s leave replicas to %s, as explain advises. Then unset intent undo", manifest, s.autoscaler.Title())
 	}
-	return fmt.Sprintf("now set replicas: %d in %s", size.Replicas, manifest) + thenEnds
+	return fmt.Sprintf("next, set replicas: %d in %s", size.Replicas, manifest) + thenEnds
 }
 
 // describeFields returns the bounds that differ from the autoscaler's, as a manifest has them: "maxReplicas: 10".
@@ -141,6 +170,6 @@ func (s *subject) suggestEarlierCount(d *decision, count int32) {
 	if s.To != nil || !isFall(first) || *first.from <= count {
 		return
 	}
-	d.advice = fmt.Sprintf("it had %d before it began to fall; to go back to that, add --to %[1]d", *first.from)
+	d.advice = fmt.Sprintf("it had %d before it began to fall. To go back to that, add --to %[1]d", *first.from)
 	d.fix = s.command("undo", "--to", strconv.Itoa(int(*first.from)))
 }

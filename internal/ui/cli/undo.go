@@ -66,7 +66,7 @@ func newUndoCommand(a *app) *cobra.Command {
 	flags.change.addReconcile(cmd)
 	set := cmd.Flags()
 	set.Var(optionalNumber{value: &flags.request.To}, "to", "The count to go back to, in place of the one on record.")
-	set.StringVar(&flags.request.Reason, "reason", "", "Why, for whoever is on call, if an intent is set. The default says what happened.")
+	set.StringVar(&flags.request.Reason, "reason", "", "Why, for whoever is on call, if an intent is set.")
 	set.DurationVar(&flags.request.Lifetime, "for", 0, "Let the intent expire after this long, such as 2h. It takes a running controller.")
 	set.BoolVar(&flags.change.options.Adopt, "adopt", true, "Adopt the workload if it needs an intent and has no ServiceScale.")
 	return cmd
