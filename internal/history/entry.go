@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -66,6 +67,9 @@ type Entry struct {
 
 	// Report is set for State.
 	Report *inspect.Report `json:"report,omitempty"`
+	// Overrides and Remainder are set for a State, if "intents" has anything to say of its workload.
+	Overrides []override.Override `json:"overrides,omitempty"`
+	Remainder *override.Remainder `json:"remainder,omitempty"`
 	// Status and Unread are set for Connection.
 	Status Status             `json:"status,omitempty"`
 	Unread []inventory.Unread `json:"unread,omitempty"`

@@ -13,7 +13,8 @@ import (
 // Remainder is something that a handover must mention about a workload, and that no Override shows.
 type Remainder struct {
 	// Message is a clause about the workload, and Fix the next command.
-	Message, Fix string
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
 }
 
 // RemainderOf returns what holds a workload although no intent does, or nil if nothing does. overrides are those Of it.

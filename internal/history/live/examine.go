@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -99,12 +100,17 @@ func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration
 
 	report.Findings = last.findings.confirmed()
 	report.Drop = confirmedDrop(&report, last.report)
-	if reflect.DeepEqual(last.report, &report) {
+	overrides := override.Of(t.inv, ref)
+	remainder := override.RemainderOf(t.inv, ref, overrides)
+	current := reportedState{report: &report, overrides: overrides, remainder: remainder}
+	if reflect.DeepEqual(last.reportedState, current) {
 		return
 	}
-	last.report = &report
+	last.reportedState = current
 	state := history.NewEntry(history.TypeState, report.Subject, now)
 	state.Report = &report
+	state.Overrides = overrides
+	state.Remainder = remainder
 	t.emit(state)
 }
 

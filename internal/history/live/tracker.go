@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/drops"
 	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
@@ -40,8 +41,15 @@ type tracker struct {
 
 // reportedWorkload is what has been emitted about one workload.
 type reportedWorkload struct {
-	report   *inspect.Report
+	reportedState
 	findings heldFindings
+}
+
+// reportedState is what a workload's last State had.
+type reportedState struct {
+	report    *inspect.Report
+	overrides []override.Override
+	remainder *override.Remainder
 }
 
 func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit func(*history.Entry), now time.Time) *tracker {

@@ -30,7 +30,7 @@ func (s Style) Overrides(overrides []override.Override, columns Columns) string 
 		}
 		author := intent.DescribeWriter(o.Manager, o.Intent.Author)
 		cells := columns.row(&o.Subject, text.Line(o.Name), asks, now, without,
-			cmp.Or(text.Line(author), none), cmp.Or(text.Line(reason), none), s.ageOf(o), s.expiryOf(o), s.stateOf(o))
+			cmp.Or(text.Line(author), none), cmp.Or(text.Line(reason), none), s.ageOf(o), s.expiryOf(o), s.OverrideState(o))
 		if columns.NoHeaders {
 			return cells, ""
 		}
@@ -63,9 +63,9 @@ func (s Style) expiryOf(o *override.Override) string {
 	return s.Relative(o.Intent.ExpiresAt.Time)
 }
 
-// stateOf returns an override's state, or that its ServiceScale is suspended. Every state but Active is coloured.
-func (s Style) stateOf(o *override.Override) string {
-	state := cmp.Or(string(o.State), "Unknown")
+// OverrideState returns an override's state, or that its ServiceScale is suspended. Every state but Active is coloured.
+func (s Style) OverrideState(o *override.Override) string {
+	state := cmp.Or(text.Line(string(o.State)), "Unknown")
 	switch {
 	case o.Suspended:
 		state = "Suspended"

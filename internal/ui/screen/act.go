@@ -1,110 +1,26 @@
 package screen
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
-	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/undo"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
-	"github.com/servicescale/kubectl-servicescale/internal/source/details"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
-// verb is what a request asks for.
-type verb int
-
-const (
-	verbHeal verb = iota
-	verbSet
-	verbUnset
-	// verbExplainUnadopted writes nothing. It only says why a workload without a ServiceScale has no intent to remove.
-	verbExplainUnadopted
-)
-
-// request is an action on one workload.
-type request struct {
-	verb verb
-	on   history.Key
-	// name, intent and lifetime describe the intent to set. An unset has only the name.
-	name     string
-	intent   v1alpha1.Intent
-	lifetime time.Duration
-	// adopts marks a set on a workload that had no ServiceScale when it was asked for.
-	adopts bool
-	// agreed is the plan that was confirmed. Without one, nothing is written.
-	agreed string
-}
-
-func (r request) String() string {
-	switch r.verb {
-	case verbHeal:
-		return "Heal " + r.on.String()
-	case verbSet:
-		if r.adopts {
-			return fmt.Sprintf("Adopt %s and set intent %s", r.on.String(), r.name)
-		}
-		return fmt.Sprintf("Set intent %s on %s", r.name, r.on.String())
-	case verbUnset:
-		return fmt.Sprintf("Remove intent %s from %s", r.name, r.on.String())
-	default:
-		return "Intents of " + r.on.String()
-	}
-}
-
-// snapshotOptions returns the options that load what the request needs of its workload.
-func (r request) snapshotOptions() snapshot.Options {
-	kind := schema.GroupKind{Group: r.on.Group, Kind: r.on.Kind}.String()
-	opts := snapshot.Options{
-		Namespace: r.on.Namespace,
-		Names:     []snapshot.Name{{Type: kind, Name: r.on.Name}},
-		Depth:     details.DepthCounts,
-	}
-	opts.Internal.ForWrite = r.verb != verbHeal
-	if r.verb == verbHeal {
-		opts.Depth = snapshot.DepthDrift
-	}
-	return opts
-}
-
-// result is a dry run or an outcome: a repair, a change, or only notes.
-type result struct {
-	at     time.Time
-	repair *heal.Repair
-	change *apply.Change
-	notes  []string
-	// plan is set for a dry run that can go ahead. It holds what a person agrees to.
-	plan string
-}
-
-func failure(err error) result { return result{notes: []string{"error: " + err.Error()}} }
-
-// warnOnce adds a warning to the notes, unless it is there. The preview and the run give the same warnings.
-func (r *result) warnOnce(format string, args ...any) {
-	note := "Warning: " + fmt.Sprintf(format, args...)
-	if !slices.Contains(r.notes, note) {
-		r.notes = append(r.notes, note)
-	}
-}
-
 // act reads the workload afresh and makes a dry run of the request. It writes only if that
 // still gives the plan that was agreed to, since the question may have stood for minutes.
 func act(ctx context.Context, client *cluster.Client, r request) result {
 	if r.verb == verbHeal && !workload.MayDrift(r.on.Ref) {
-		return result{notes: []string{"Only Deployments and Argo Rollouts have this drift, so there is nothing to heal."}}
+		return result{notes: []string{"There is nothing to heal. Only Deployments and Argo Rollouts can have drift."}}
 	}
 	snap, err := snapshot.Load(ctx, client, r.snapshotOptions())
 	if err != nil {
@@ -116,7 +32,7 @@ func act(ctx context.Context, client *cluster.Client, r request) result {
 	switch r.verb {
 	case verbHeal:
 		return healIfAgreed(ctx, client, snap, r)
-	case verbSet, verbUnset:
+	case verbSet, verbUnset, verbUndo:
 		return editIfAgreed(ctx, client, snap, r)
 	case verbExplainUnadopted:
 		return explainUnadopted(ctx, client, snap, r.on.Ref)
@@ -131,11 +47,13 @@ func healIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 	out.repair, out.plan = doIfAgreed(ctx, repairs, r.agreed, repairPlan)
 	if out.repair == nil {
 		out.notes = []string{"It has no drift, so there is nothing to heal."}
+		return out
 	}
+	out.fix, out.repair.Fix = out.repair.Fix, ""
 	return out
 }
 
-// editIfAgreed previews a set or an unset, and carries it out if the preview gives the plan that was agreed to.
+// editIfAgreed previews a set, an unset or an undo, and carries it out if the preview gives the plan that was agreed to.
 func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
 	out := &result{at: snap.Now()}
 	changes := &action.Changes{
@@ -145,15 +63,28 @@ func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 		Expires:  r.lifetime > 0,
 		Warn:     out.warnOnce,
 	}
-	if r.verb == verbSet {
+	planOf := changePlan
+	switch r.verb {
+	case verbSet:
 		changes.Op = action.Set(r.name, r.intent, r.lifetime)
 		changes.Options.Adopt = r.adopts
-		changes.Policies = action.ReadPolicies(ctx, client, r.snapshotOptions())
-	} else {
+	case verbUndo:
+		changes.Op = undo.Op(undo.Request{CoversDrop: true})
+		changes.Options.Adopt = true
+		planOf = func(change *apply.Change) string { return undoPlan(snap, change) }
+	default:
 		changes.Op = action.Unset(r.name)
 	}
+	if r.verb != verbUnset {
+		changes.Policies = action.ReadPolicies(ctx, client, r.snapshotOptions())
+	}
 	changes.WarnOfAutoscalerGaps(snap)
-	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, changePlan)
+	out.change, out.plan = doIfAgreed(ctx, changes, r.agreed, planOf)
+
+	out.fix, out.change.Fix = out.change.Fix, ""
+	if permission := plan.FlagThatPermits(out.change.Reason); permission != "" && out.fix == "" {
+		out.fix = r.command(client.Origin(), permission)
+	}
 	return *out
 }
 
@@ -163,7 +94,7 @@ func explainUnadopted(ctx context.Context, client *cluster.Client, snap *snapsho
 	if change.Err != nil {
 		return failure(change.Err)
 	}
-	return result{notes: []string{"It has only just been adopted; try again."}}
+	return result{notes: []string{"It has just been adopted. Close this, and press u again."}}
 }
 
 var errNotAgreed = errors.New("the plan has not been agreed to")
@@ -211,33 +142,16 @@ func changePlan(change *apply.Change) string {
 	return "scale to " + render.Count(change.To)
 }
 
-// describe returns what the commands print of the same result.
-func (r *result) describe(style render.Style) string {
-	var out strings.Builder
-	if repair := r.repair; repair != nil {
-		fmt.Fprintf(&out, "%s drift %s\n", r.heading(string(repair.Outcome)), text.Line(string(repair.Drift)))
-		out.WriteString(style.RepairDetails(repair))
-	} else if change := r.change; change != nil {
-		fmt.Fprintf(&out, "%s %s -> %s replicas\n", r.heading(string(change.Outcome)), render.Count(change.From), render.Count(change.To))
-		out.WriteString(style.ChangeDetails(change))
-		// The latest warning comes first.
-		for _, warning := range slices.Backward(change.Warnings) {
-			out.WriteString(style.Prose("", "Warning: "+warning))
-		}
-		if change.Err != nil {
-			out.WriteString(style.Prose("", "error: "+change.Err.Error()))
-		}
+// undoPlan is changePlan for an undo. It includes the size that is replaced, since
+// after any further change an undo reverses that one, and not the one that was shown.
+func undoPlan(snap *snapshot.Snapshot, change *apply.Change) string {
+	agreed := changePlan(change)
+	if agreed == "" {
+		return ""
 	}
-	for _, note := range r.notes {
-		out.WriteString(style.Prose("", note))
+	autoscalers := snap.AutoscalersOf(change.Ref())
+	if len(autoscalers) == 0 {
+		return agreed + " from " + render.Count(change.From)
 	}
-	return out.String()
-}
-
-// heading returns the coloured word that opens a description: the outcome, or "Dry run" while there is a plan to agree to.
-func (r *result) heading(outcome string) string {
-	if r.plan != "" {
-		outcome = "Dry run"
-	}
-	return render.OutcomeColors[outcome].Bold(true).Render(cmp.Or(outcome, "Done") + ":")
+	return fmt.Sprintf("%s from the bounds %d to %d", agreed, autoscalers[0].Min, autoscalers[0].Max)
 }

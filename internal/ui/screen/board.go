@@ -51,12 +51,12 @@ func (b *Board) Apply(e *history.Entry) {
 	case history.TypeState:
 		b.setState(e)
 	case history.TypeGone:
-		b.drop(e.Key())
+		b.forget(e.Key())
 	case history.TypeGap:
 		b.gaps = appendBounded(b.gaps, e, maxRecent)
 	case history.TypePast:
 		b.addPast(e)
-	case history.TypeScaled, history.TypeIntent, history.TypeFinding, history.TypeCreated, history.TypeDeleted:
+	case history.TypeScaled, history.TypeBounds, history.TypeIntent, history.TypeFinding, history.TypeCreated, history.TypeDeleted:
 		b.addChange(e)
 	default:
 	}
@@ -96,9 +96,9 @@ func (b *Board) restart(at time.Time) {
 	}
 	for key, s := range b.slots {
 		if s.Report == nil {
-			b.drop(key)
+			b.forget(key)
 		} else {
-			s.Row = &Row{Key: key, History: s.History, Fall: s.Fall}
+			s.Row = &Row{Key: key, History: s.History}
 		}
 	}
 	b.order = nil
@@ -115,7 +115,7 @@ func (b *Board) setConnection(e *history.Entry) {
 	}
 }
 
-func (b *Board) drop(key history.Key) {
+func (b *Board) forget(key history.Key) {
 	s := b.slots[key]
 	if s == nil {
 		return
@@ -139,10 +139,7 @@ func (b *Board) findOrAddSlot(key history.Key) *slot {
 // setState gives a row its new report, and a new point if its size has changed.
 func (b *Board) setState(state *history.Entry) {
 	s := b.findOrAddSlot(state.Key())
-	row := &Row{Key: s.Key, Report: state.Report, History: s.History, Fall: s.Fall}
-	if row.Fall != nil && recoversFrom(row.Fall, state.Report.Replicas.Spec) {
-		row.Fall = nil
-	}
+	row := &Row{Key: s.Key, Report: state.Report, History: s.History, Overrides: overridesOf(state), Remainder: state.Remainder}
 	wasHidden := s.Report == nil
 	if wasHidden || s.rank != row.rank() {
 		b.order = nil
@@ -222,7 +219,9 @@ func (b *Board) cutLongestHistories() {
 
 func (b *Board) setHistory(s *slot, points []Point) {
 	b.points += len(points) - len(s.History)
-	s.Row = &Row{Key: s.Key, Report: s.Report, History: points, Fall: s.Fall}
+	row := *s.Row
+	row.History = points
+	s.Row = &row
 }
 
 // appendBounded appends an item, and first drops the oldest quarter of a list that is full.

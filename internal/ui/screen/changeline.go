@@ -11,6 +11,12 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
+// The signs for an intent, and for a change of an autoscaler's bounds.
+const (
+	intentSign = "◆"
+	boundsSign = "↕"
+)
+
 // changeLine shows a change's time, a label, a sign and what happened. The label is escaped, and may be empty.
 func changeLine(change *history.Entry, label string, zone *time.Location) string {
 	sign, color := changeSign(change)
@@ -28,8 +34,10 @@ func changeLine(change *history.Entry, label string, zone *time.Location) string
 // changeSign returns the sign for a change, and its style.
 func changeSign(change *history.Entry) (string, lipgloss.Style) {
 	switch {
-	case change.IsWrite() && change.Type != history.TypeIntent:
+	case change.IsWriteOfCount():
 		return countChangeSign(change), palette.Plain
+	case change.Type == history.TypeBounds:
+		return boundsSign, palette.Plain
 	case change.Type == history.TypeGap:
 		return "╱", palette.Yellow
 	case change.Type == history.TypeFinding && change.Action == history.ActionCleared:
@@ -37,7 +45,7 @@ func changeSign(change *history.Entry) (string, lipgloss.Style) {
 	case change.Type == history.TypeFinding:
 		return badge(change.Finding.Severity)
 	}
-	return "◆", palette.Magenta
+	return intentSign, palette.Magenta
 }
 
 // countChangeSign returns the sign for a workload's creation, deletion or change of count.

@@ -10,14 +10,17 @@ import (
 // tableShape is what the columns depend on, besides the names. It is measured over all rows, and
 // not on what changes from moment to moment, so that the columns hold still.
 type tableShape struct {
-	hasIntents   bool
-	largestCount int32
+	hasIntents, hasOverrides bool
+	largestCount             int32
 }
 
 // measure makes the shape fit one more row.
 func (s *tableShape) measure(row *Row) {
 	if len(row.Report.Intents) > 0 {
 		s.hasIntents = true
+	}
+	if len(row.Overrides) > 0 {
+		s.hasOverrides = true
 	}
 	s.largestCount = max(s.largestCount, row.Report.Replicas.Spec, row.Report.Replicas.Current)
 }
@@ -28,7 +31,11 @@ const gutter = 3
 // columns returns the columns of the table of workloads that fit a screen.
 func (s *tableShape) columns(names *places, screenWidth int) []column[*Row] {
 	keyOf := func(row *Row) history.Key { return row.Key }
-	columns := slices.Concat(placeColumns(names, keyOf), s.countColumns(), s.detailColumns(screenWidth))
+	columns := placeColumns(names, keyOf)
+	if s.hasOverrides {
+		columns = append(columns, column[*Row]{width: 1, dropOrder: dropLast, cell: anyWidth(overrideCell)})
+	}
+	columns = slices.Concat(columns, s.countColumns(), s.detailColumns(screenWidth))
 	return layOut(columns, screenWidth-gutter)
 }
 

@@ -90,10 +90,11 @@ func (c *confirmation) view(room size) box {
 	width := insideBox(room).width
 	title := text.Line(c.request.String())
 	return box{
-		title:  title,
-		body:   slices.Concat(overflowOfTitle(title, width), placeLines(c.request.on, width), c.bodyLines(width)),
-		foot:   c.footLines(width),
-		offset: c.offset,
+		title:   title,
+		body:    slices.Concat(overflowOfTitle(title, width), placeLines(c.request.on, width), c.bodyLines(width)),
+		command: c.commandLines(room),
+		foot:    c.footLines(width),
+		offset:  c.offset,
 	}
 }
 
@@ -107,6 +108,14 @@ func (c *confirmation) bodyLines(width int) []string {
 	}
 	style := render.Style{Color: true, Width: width, Now: c.result.at}
 	return linesOf("\n"+c.result.describe(style)+"\n", width)
+}
+
+// commandLines shows the result's next command, if it has one.
+func (c *confirmation) commandLines(room size) []string {
+	if c.result == nil || c.result.fix == "" {
+		return nil
+	}
+	return append(commandLines(c.result.fix, boxLeft(room)+boxSideWidth, room.width), "")
 }
 
 // footLines puts the question, or says how to close a finished dialog.

@@ -28,6 +28,9 @@ type confirmFunc func(request) (dialog, tea.Cmd)
 type box struct {
 	title            string
 	head, body, foot []string
+	// command follows the body, and scrolls with it. Its lines take the screen's whole width, with no
+	// border or anything else beside them, so that they can be selected and pasted.
+	command []string
 	// offset is how many lines of body are scrolled out of view. It may be out of range.
 	offset int
 }
@@ -65,7 +68,7 @@ func overflowOfTitle(title string, width int) []string {
 
 // lastOffset returns how far the body can scroll, which is the number of lines that do not fit.
 func (b box) lastOffset(room size) int {
-	height := len(b.head) + len(b.body) + len(b.foot)
+	height := len(b.head) + len(b.body) + len(b.command) + len(b.foot)
 	return max(height-insideBox(room).height, 0)
 }
 
@@ -74,15 +77,24 @@ func (b box) scrolledBy(lines int, room size) int {
 	return clamp(b.offset+lines, 0, b.lastOffset(room))
 }
 
+// inView returns the lines of the body and of the command that are scrolled into view.
+func (b box) inView(room size) (body, command []string) {
+	all := slices.Concat(b.body, b.command)
+	start := min(b.scrolledBy(0, room), len(all))
+	end := max(start+len(all)-b.lastOffset(room), start)
+	split := clamp(len(b.body), start, end)
+	return all[start:split], all[split:end]
+}
+
+// boxLeft returns the column where a box starts, in the middle of some room.
+func boxLeft(room size) int { return (room.width-insideBox(room).width)/2 - boxSideWidth }
+
 // draw returns the lines of the box with its border. The top border has the title, and the
 // bottom border says if there is more to scroll to.
 func (b box) draw(room size) []string {
 	width := insideBox(room).width
-	lastOffset := b.lastOffset(room)
-	offset := clamp(b.offset, 0, lastOffset)
-	bodyHeight := len(b.body) - lastOffset
-	visibleBody := fitHeight(b.body[min(offset, len(b.body)):], bodyHeight)
-	content := slices.Concat(b.head, visibleBody, b.foot)
+	body, command := b.inView(room)
+	content := slices.Concat(b.head, body, make([]string, len(command)), b.foot)
 	for i, line := range content {
 		content[i] = fit(line, width)
 	}
@@ -90,7 +102,7 @@ func (b box) draw(room size) []string {
 
 	title := " " + clip(b.title, width-titlePadding) + " "
 	lines[0] = drawOver(lines[0], boxSideWidth, palette.Bold.Render(title))
-	if offset < lastOffset {
+	if max(b.offset, 0) < b.lastOffset(room) {
 		const note = " ↓ more "
 		bottom := len(lines) - 1
 		noteStart := boxSideWidth + width - ansi.StringWidth(note)
@@ -102,15 +114,16 @@ func (b box) draw(room size) []string {
 // overlay dims some lines, and draws a box in the middle of them.
 func overlay(lines []string, b box, room size) []string {
 	boxLines := b.draw(room)
-	boxWidth := insideBox(room).width + 2*boxSideWidth
-	left := (room.width - boxWidth) / 2
 	top := max((len(lines)-len(boxLines))/2, 0)
 	for y := range lines {
 		lines[y] = palette.Faint.Render(clip(ansi.Strip(lines[y]), room.width))
 		if y >= top && y < top+len(boxLines) {
-			lines[y] = drawOver(lines[y], left, boxLines[y-top])
+			lines[y] = drawOver(lines[y], boxLeft(room), boxLines[y-top])
 		}
 	}
+	body, command := b.inView(room)
+	commandTop := top + boxBorderHeight/2 + len(b.head) + len(body)
+	copy(lines[min(commandTop, len(lines)):], command)
 	return lines
 }
 

@@ -1,14 +1,13 @@
 package screen
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // The heights of the parts of the fleet pane, in lines.
@@ -61,43 +60,21 @@ func (f *fleet) view() []string {
 func (f *fleet) table() []string {
 	height := f.tableHeight()
 	columns := f.shape.columns(f.names, f.width)
-	lines := []string{rule(f.title(), f.scrollNote(), f.width), headings(columns, gutter)}
+	var otherFilter string
+	if f.problemsOnly {
+		otherFilter = "problems only"
+	}
+	lines := []string{f.titleRule("Workloads", otherFilter, f.counts.total, height, f.width), headings(columns, gutter)}
 	if len(f.rows) == 0 {
 		lines = append(lines, spaces(gutter)+f.whyEmpty())
 	}
-	isLost := map[string]bool{}
-	for _, connection := range withStatus(f.frame, history.StatusLost) {
-		isLost[connection.Context] = true
-	}
+	isLost := lostContexts(f.frame)
 	end := min(f.offset+height, len(f.rows))
 	for i := f.offset; i < end; i++ {
-		line := tableLine{row: f.rows[i], isSelected: i == f.cursor, isStale: isLost[f.rows[i].Context]}
+		line := tableLine{row: f.rows[i], isSelected: i == f.cursor, isStale: isLost.Has(f.rows[i].Context)}
 		lines = append(lines, line.draw(columns, f.width))
 	}
 	return fitHeight(lines, tableTitleHeight+height)
-}
-
-// title counts the rows and names the filters, as in "Workloads 2 of 7 problems only /hpa".
-func (f *fleet) title() string {
-	title := palette.Bold.Render("Workloads") + fmt.Sprintf(" %d", len(f.rows))
-	if len(f.rows) != f.counts.total {
-		title += fmt.Sprintf(" of %d", f.counts.total)
-	}
-	if f.problemsOnly {
-		title += palette.Cyan.Render(" problems only")
-	}
-	if filter := f.filter.Value(); filter != "" {
-		title += palette.Cyan.Render(" /" + text.Line(filter))
-	}
-	return title
-}
-
-// scrollNote says which rows are in view, as in "21-40", unless all are.
-func (f *fleet) scrollNote() string {
-	if len(f.rows) <= f.tableHeight() {
-		return ""
-	}
-	return fmt.Sprintf("%d-%d", f.offset+1, f.offset+f.tableHeight())
 }
 
 // whyEmpty says why the table has no rows.
@@ -127,29 +104,26 @@ func (f *fleet) preview() []string {
 		intents = clip(render.ShortIntents(row.Report.Intents), f.width*2/5)
 	}
 	title := rule(f.names.title(row.Key, roomInRule(intents, f.width)), intents, f.width)
-
-	const margins = 2
-	lines := wrapAtSpaces(text.Line(previewSentence(row, f.frame.Time)), f.width-margins)
-	for i := range lines {
-		lines[i] = " " + lines[i]
+	var lines []string
+	for _, sentence := range previewSentences(row) {
+		lines = append(lines, proseLines(text.Line(sentence), f.width)...)
 	}
-	if len(lines) > previewTextHeight {
-		// The last line that is shown runs on into the next, so that it ends in an ellipsis.
-		const last = previewTextHeight - 1
-		lines[last] = clip(lines[last]+lines[last+1], f.width)
-	}
-	return append([]string{title}, lines...)
+	return append([]string{title}, clipHeight(lines, previewTextHeight, f.width)...)
 }
 
-// previewSentence returns a workload's worst problem, or else its summary after any sharp fall. It is not escaped.
-func previewSentence(row *Row, now time.Time) string {
-	switch {
-	case row.Report.HasProblem():
-		return row.Report.Findings[0].Message
-	case row.Fall != nil:
-		return render.Style{Now: now}.RecentChange(row.Fall) + " " + row.Report.Summary
+// previewSentences returns a workload's drop and its worst other problem, or else its summary. They are not escaped.
+func previewSentences(row *Row) []string {
+	var sentences []string
+	if i := slices.IndexFunc(row.Report.Findings, isDropFinding); i >= 0 {
+		sentences = append(sentences, row.Report.Findings[i].Message)
 	}
-	return row.Report.Summary
+	if others := row.otherFindings(); len(others) > 0 && others[0].Severity != inspect.SeverityInfo {
+		sentences = append(sentences, others[0].Message)
+	}
+	if sentences == nil {
+		return []string{row.Report.Summary}
+	}
+	return sentences
 }
 
 // changes lists the latest changes of the workloads that pass the filters, newest first. Gaps are always listed.

@@ -1,10 +1,12 @@
 package screen
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -30,8 +32,9 @@ type Row struct {
 	Report *inspect.Report
 	// History is oldest first, and never empty.
 	History []Point
-	// Fall is a change before the watch that at least halved the count. It is nil again once the count has recovered.
-	Fall *history.Entry
+	// Overrides and Remainder are what "intents" says of the workload.
+	Overrides []override.Override
+	Remainder *override.Remainder
 }
 
 // Severity returns the severity of the worst finding, or "" if there is none.
@@ -47,19 +50,41 @@ func (r *Row) IsUnknown() bool {
 	return r.Report.Absent || r.Report.Drift == inspect.DriftUnknown
 }
 
+func (r *Row) hasDropped() bool { return r.Report.Drop != nil }
+
+func isDropFinding(finding inspect.Finding) bool { return finding.Code == inspect.CodeReplicasDropped }
+
+// otherFindings returns the findings but for that of a drop, worst first.
+func (r *Row) otherFindings() []inspect.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Report.Findings), isDropFinding)
+}
+
+// needsAttention reports whether the row counts as a problem. A drop does, whatever its severity.
+func (r *Row) needsAttention() bool { return r.hasDropped() || r.Report.HasProblem() || r.IsUnknown() }
+
 // rank returns the row's place in the order, lower for worse. It leaves out readiness, or rows would never hold still.
+// Drops come first: each is under an hour old, and a large fleet has a screenful of older Errors.
 func (r *Row) rank() int {
+	const (
+		withError = iota
+		withWarning
+		unknown
+		healthy
+		afterDrops
+	)
+	rank := healthy
 	switch {
 	case r.Severity() == inspect.SeverityError:
-		return 0
+		rank = withError
 	case r.Severity() == inspect.SeverityWarning:
-		return 1
+		rank = withWarning
 	case r.IsUnknown():
-		return 2
-	case r.Fall != nil:
-		return 3
+		rank = unknown
 	}
-	return 4
+	if r.hasDropped() {
+		return rank
+	}
+	return afterDrops + rank
 }
 
 // countNotKnown stands in a Point for a count that is not known.
@@ -91,7 +116,7 @@ func (p Point) after(e *history.Entry) Point {
 	p.Time = e.Time.Time
 	p.Change = e
 	switch e.Type {
-	case history.TypeIntent, history.TypeFinding:
+	case history.TypeBounds, history.TypeIntent, history.TypeFinding:
 		// The size stays as it was.
 	case history.TypeCounts:
 		p.Change = nil

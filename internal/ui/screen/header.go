@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -18,7 +20,7 @@ import (
 // header is the top line: the place at the left, and the counts, the status and the time at the right.
 // A narrow screen loses first the plugin's name, then the time, and then parts of the place.
 func (m *model) header() string {
-	const spacing, roomForPlace = 3, 36
+	const spacing, roomForPlace = 4, 36
 	room := m.width - spacing
 	brand := palette.Cyan.Reverse(true).Bold(true).Render(" servicescale ")
 	right := m.problemCounts() + "  " + m.status()
@@ -64,27 +66,27 @@ func watchedNamespace(connections []*history.Entry) string {
 	return cmp.Or(first, "all namespaces")
 }
 
-// problemCounts says how many workloads have an Error, and how many a Warning.
+// problemCounts says how many workloads have dropped, how many have an Error, and how many a Warning.
+// A drop's sign is also that of any scale-down, so its count keeps its word for longer.
 func (m *model) problemCounts() string {
+	const widthForDrops, widthForWords = 60, 110
 	var parts []string
-	if m.fleet.counts.errors > 0 {
-		parts = append(parts, m.problemCount(inspect.SeverityError, m.fleet.counts.errors))
+	add := func(n int, sign string, color lipgloss.Style, noun string, widthForNoun int) {
+		switch {
+		case n == 0:
+		case m.width >= widthForNoun:
+			parts = append(parts, color.Render(sign+" "+text.Count(n, noun)))
+		default:
+			parts = append(parts, color.Render(sign+" "+strconv.Itoa(n)))
+		}
 	}
-	if m.fleet.counts.warnings > 0 {
-		parts = append(parts, m.problemCount(inspect.SeverityWarning, m.fleet.counts.warnings))
-	}
+	counts := m.fleet.counts
+	add(counts.drops, dropSign, dropStyle, "drop", widthForDrops)
+	sign, color := badge(inspect.SeverityError)
+	add(counts.errors, sign, color, "error", widthForWords)
+	sign, color = badge(inspect.SeverityWarning)
+	add(counts.warnings, sign, color, "warning", widthForWords)
 	return strings.Join(parts, "  ")
-}
-
-// problemCount returns "✗ 2 errors", or "✗ 2" on a narrow screen.
-func (m *model) problemCount(severity inspect.Severity, n int) string {
-	const widthForWords = 110
-	count := strconv.Itoa(n)
-	if m.width >= widthForWords {
-		count = text.Count(n, strings.ToLower(string(severity)))
-	}
-	sign, color := badge(severity)
-	return color.Render(sign + " " + count)
 }
 
 // status says what is shown: a replay, a dump, or a watch and how it stands.
@@ -129,6 +131,14 @@ func withStatus(frame *Frame, status history.Status) []*history.Entry {
 		}
 	}
 	return connections
+}
+
+func lostContexts(frame *Frame) sets.Set[string] {
+	lost := sets.New[string]()
+	for _, connection := range withStatus(frame, history.StatusLost) {
+		lost.Insert(connection.Context)
+	}
+	return lost
 }
 
 func isDump(frame *Frame) bool { return len(withStatus(frame, history.StatusDumpRead)) > 0 }

@@ -14,11 +14,12 @@ import (
 // hint returns a key to show at the foot of the screen. It only labels; some other binding acts.
 func hint(shown, description string) key.Binding { return bind(shown, description, shown) }
 
-// hintsOf returns bindings as hints, each shown by its first key only.
+// hintsOf returns bindings as hints, each shown by its first key and its first word only.
 func hintsOf(bindings ...key.Binding) []key.Binding {
 	for i, binding := range bindings {
 		firstKey, _, _ := strings.Cut(binding.Help().Key, " ")
-		bindings[i].SetHelp(firstKey, binding.Help().Desc)
+		firstWord, _, _ := strings.Cut(binding.Help().Desc, " ")
+		bindings[i].SetHelp(firstKey, firstWord)
 	}
 	return bindings
 }
@@ -81,14 +82,14 @@ func (k *keyMap) helpLines() []string {
 	const columnWidth = 34
 	left := helpGroup("Move", k.up, k.down, k.pageUp, k.pageDown, k.top, k.bottom, k.open, k.back) +
 		helpGroup("General", k.help, k.redraw, k.quit, k.interrupt)
-	right := helpGroup("Show", k.filter, k.namespace, k.problems, k.zoomIn, k.zoomOut) +
-		helpGroup("Act, after a dry run", k.heal, k.set, k.unset) +
+	right := helpGroup("Show", k.filter, k.namespace, k.problems, k.intents, hint("z Z", "zoom in, out")) +
+		helpGroup("Act, after a dry run", k.undo, k.heal, k.set, k.unset) +
 		helpGroup("Replay", k.pause, k.step, k.stepBack, k.seek, k.seekBack, k.toStart, k.toEnd, k.faster, k.slower)
 	left = lipgloss.PlaceHorizontal(columnWidth, lipgloss.Left, left)
 	lines := strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, left, right), "\n")
-	// The columns end in blank lines, and the legend takes the last.
-	lines[len(lines)-1] = "✗ error  ! warning  ? unknown  ▲▼● a write  ○ maybe  ◆ intent  ╱ not seen"
-	return lines
+	// The columns end in blank lines, and the legend starts on the last.
+	lines[len(lines)-1] = "Rows:    ✗ error  ! warning  ? unknown  ▼ a drop  ◆ an override"
+	return append(lines, "Changes: ▲▼● a count  ○ maybe  ↕ bounds  ◆◇ an intent  ╱ not seen")
 }
 
 // helpGroup returns a title over the bindings that are enabled, or nothing if none is.

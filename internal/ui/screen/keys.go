@@ -7,12 +7,12 @@ import (
 
 // keyMap is every binding. Help is made from it, and leaves out the disabled.
 type keyMap struct {
-	up, down, pageUp, pageDown, top, bottom, open, back key.Binding
-	filter, namespace, problems, zoomIn, zoomOut        key.Binding
-	heal, set, unset                                    key.Binding
-	pause, step, stepBack, seek, seekBack               key.Binding
-	toStart, toEnd, faster, slower                      key.Binding
-	help, redraw, quit, interrupt                       key.Binding
+	up, down, pageUp, pageDown, top, bottom, open, back   key.Binding
+	filter, namespace, problems, intents, zoomIn, zoomOut key.Binding
+	undo, heal, set, unset                                key.Binding
+	pause, step, stepBack, seek, seekBack                 key.Binding
+	toStart, toEnd, faster, slower                        key.Binding
+	help, redraw, quit, interrupt                         key.Binding
 }
 
 // bind returns a binding of some keys. shown is how the help writes those keys, beside the description.
@@ -34,12 +34,14 @@ func newKeyMap() *keyMap {
 		filter:    bind("/", "filter", "/"),
 		namespace: bind("n", "namespace", "n"),
 		problems:  bind("p", "problems", "p"),
+		intents:   bind("i", "intents in force", "i"),
 		zoomIn:    bind("z", "zoom in", "z"),
 		zoomOut:   bind("Z", "zoom out", "Z"),
 
+		undo:  bind("U", "undo the last change", "U"),
 		heal:  bind("H", "heal", "H"),
-		set:   bind("s", "set intent", "s"),
-		unset: bind("u", "unset", "u"),
+		set:   bind("s", "set an intent", "s"),
+		unset: bind("u", "unset an intent", "u"),
 
 		pause:    bind("space", "pause", "space"),
 		step:     bind(".", "next change", "."),
@@ -59,7 +61,7 @@ func newKeyMap() *keyMap {
 }
 
 func (k *keyMap) disableActions() {
-	disableBindings(&k.heal, &k.set, &k.unset)
+	disableBindings(&k.undo, &k.heal, &k.set, &k.unset)
 }
 
 func (k *keyMap) disableReplay() {

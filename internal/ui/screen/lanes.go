@@ -16,8 +16,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 )
 
-// lane is one writer of the count, or one intent. The reconciler writes for all orchestrators,
-// so it is the lanes of the intents that say who asked.
+// lane is one writer of the count or of an autoscaler's bounds, or one intent. The reconciler writes for
+// all orchestrators, so it is the lanes of the intents that say who asked.
 type lane struct {
 	name     string
 	isIntent bool
@@ -45,10 +45,15 @@ func lanesOf(points []Point, a axis) []*lane {
 }
 
 func laneName(change *history.Entry) string {
-	if change.Type == history.TypeIntent {
+	switch change.Type {
+	case history.TypeIntent:
 		return "intent " + change.Intent.Name
+	case history.TypeBounds:
+		// In its writer's lane it would be hidden by the change of count that follows.
+		return change.Writer.Label() + ": bounds"
+	default:
+		return change.Writer.Label()
 	}
-	return change.Writer.Label()
 }
 
 // drawLanes draws the lanes of the intents and then those of the writers, each in order of name.
@@ -142,18 +147,21 @@ func (l *lane) placeMark(i int, a axis, nextMark int) (mark string, start int) {
 
 // markOf returns a change's sign, which is one character, and its value in ASCII, which may be empty.
 func markOf(change *history.Entry) (sign, value string) {
-	if change.Type != history.TypeIntent {
+	if change.IsWriteOfCount() {
 		if change.To != nil {
 			value = strconv.Itoa(int(*change.To))
 		}
 		return countChangeSign(change), value
 	}
 	switch {
+	case change.Type == history.TypeBounds:
+		to := change.Bounds.To
+		return boundsSign, history.Count(to.Min) + "-" + history.Count(to.Max)
 	case change.Action == history.ActionRemoved:
 		return "◇", "off"
 	case change.Possible:
-		return "◆", ""
+		return intentSign, ""
 	}
 	shorten := strings.NewReplacer("at least ", ">=", "at most ", "<=")
-	return "◆", shorten.Replace(intent.Describe(change.Intent.Intent))
+	return intentSign, shorten.Replace(intent.Describe(change.Intent.Intent))
 }

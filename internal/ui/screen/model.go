@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"charm.land/bubbles/v2/key"
+	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
@@ -37,9 +38,11 @@ type model struct {
 	// names are those of the frame, and the panes share them.
 	names *places
 	fleet *fleet
-	// workload is set while a workload is open, in place of the fleet.
+	// overrides is set while the intents in force are listed, in place of the fleet.
+	overrides *overridesPane
+	// workload is set while a workload is open, in place of either list.
 	workload *workloadPane
-	// dialog is set while one is open over either pane.
+	// dialog is set while one is open over any pane.
 	dialog dialog
 }
 
@@ -88,6 +91,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	// Any message may have moved the selection, or changed the room that the banners take.
 	m.fleet.resize(m.bodySize())
+	if m.overrides != nil {
+		m.overrides.resize(m.bodySize())
+	}
 	return m, cmd
 }
 
@@ -95,6 +101,9 @@ func (m *model) show(frame *Frame) {
 	m.frame = frame
 	m.names.learn(frame, m.fleet.namespace)
 	m.fleet.show(frame)
+	if m.overrides != nil {
+		m.overrides.show(frame, m.fleet.namespace)
+	}
 	if m.workload != nil {
 		m.workload.show(frame)
 	}
@@ -108,15 +117,25 @@ func (m *model) forward(msg tea.Msg) tea.Cmd {
 		m.dialog, cmd = m.dialog.update(msg, m.bodySize())
 	case m.workload != nil:
 		m.workload.update(msg, m.bodySize())
+	case m.overrides != nil:
+		m.overrides.update(msg)
 	default:
 		m.fleet.update(msg)
 	}
 	return cmd
 }
 
+// openFilter returns the filter of the list that is open, or that lies beneath an open workload.
+func (m *model) openFilter() *textinput.Model {
+	if m.overrides != nil {
+		return &m.overrides.filter
+	}
+	return &m.fleet.filter
+}
+
 // press routes a key. On a screen that is too small to show anything, only quitting and redrawing work.
 func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
-	isTyping := m.dialog != nil || m.fleet.isTyping()
+	isTyping := m.dialog != nil || m.openFilter().Focused()
 	quitKeyIsText := isTyping && !m.isTooSmall()
 	switch {
 	case key.Matches(msg, m.keys.interrupt):
@@ -129,33 +148,51 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case isTyping:
 		return m.forward(msg)
-	case key.Matches(msg, m.keys.heal, m.keys.set, m.keys.unset):
+	case key.Matches(msg, m.keys.undo, m.keys.heal, m.keys.set, m.keys.unset):
 		return m.beginAction(msg)
 	}
-	m.navigate(msg)
-	return nil
+	return m.navigate(msg)
 }
 
 // navigate handles a key that moves a replay, opens or closes something, or belongs to the open pane.
-func (m *model) navigate(msg tea.KeyPressMsg) {
+func (m *model) navigate(msg tea.KeyPressMsg) tea.Cmd {
 	if move := m.keys.replayMove(msg); move != nil {
 		m.steer(move)
-		return
+		return nil
 	}
+	isBack := key.Matches(msg, m.keys.back)
+	clearsFilter := msg.Code == tea.KeyEscape && m.openFilter().Value() != ""
 	switch {
 	case key.Matches(msg, m.keys.help):
 		m.dialog = &helpDialog{keys: m.keys}
-	case m.workload != nil && key.Matches(msg, m.keys.back):
+	case key.Matches(msg, m.keys.intents):
+		m.toggleOverrides()
+	case m.workload != nil && isBack:
 		m.workload = nil
 	case m.workload != nil:
-		m.workload.update(msg, m.bodySize())
-	case key.Matches(msg, m.keys.open) && m.fleet.selected() != nil:
-		m.workload = newWorkloadPane(m.keys, m.names, m.zone, m.fleet.selected(), m.frame)
+		return m.forward(msg)
+	case m.overrides != nil && isBack && !clearsFilter:
+		m.overrides = nil
+	case key.Matches(msg, m.keys.open) && m.selectedRow() != nil:
+		m.workload = newWorkloadPane(m.keys, m.names, m.zone, m.selectedRow(), m.frame)
 	case key.Matches(msg, m.keys.namespace):
 		m.dialog = newNamespacePicker(m.frame, m.switchingNeedsNewWatch())
 	default:
-		m.fleet.update(msg)
+		return m.forward(msg)
 	}
+	return nil
+}
+
+// toggleOverrides shows the intents in force, or the fleet if those are on the screen already.
+func (m *model) toggleOverrides() {
+	switch {
+	case m.overrides == nil:
+		m.overrides = newOverridesPane(m.keys, m.names)
+		m.overrides.show(m.frame, m.fleet.namespace)
+	case m.workload == nil:
+		m.overrides = nil
+	}
+	m.workload = nil
 }
 
 // switchingNeedsNewWatch reports whether only one namespace is watched, and a watch of another can be started.
@@ -168,21 +205,35 @@ func (m *model) switchNamespace(namespace string) {
 	if m.switchingNeedsNewWatch() {
 		m.rescope(namespace)
 	}
-	m.fleet.showOnlyNamespace(namespace)
+	m.fleet.namespace = namespace
+	m.fleet.cursor = 0
 	m.show(m.frame)
 }
 
-// actionTarget returns the workload that an action would be on, or nil.
-func (m *model) actionTarget() *Row {
-	if m.workload != nil {
+// selectedRow returns the workload that is open or selected, or nil.
+func (m *model) selectedRow() *Row {
+	switch {
+	case m.workload != nil:
 		return m.workload.row
+	case m.overrides == nil:
+		return m.fleet.selected()
+	case m.overrides.selected() == nil:
+		return nil
 	}
-	return m.fleet.selected()
+	return m.overrides.selected().workload
 }
 
-// beginAction opens the first dialog of the action that a key stands for: heal, set or unset.
+// selectedIntent returns the name of the intent that is selected on the screen, or "".
+func (m *model) selectedIntent() string {
+	if m.workload != nil || m.overrides == nil || m.overrides.selected() == nil {
+		return ""
+	}
+	return m.overrides.selected().key().intent
+}
+
+// beginAction opens the first dialog of the action that a key stands for.
 func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
-	row := m.actionTarget()
+	row := m.selectedRow()
 	if row == nil {
 		return nil
 	}
@@ -192,10 +243,14 @@ func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
 	}
 	var cmd tea.Cmd
 	switch {
+	case key.Matches(msg, m.keys.undo):
+		m.dialog, cmd = confirm(request{verb: verbUndo})
 	case key.Matches(msg, m.keys.heal):
 		m.dialog, cmd = confirm(request{verb: verbHeal})
 	case key.Matches(msg, m.keys.set):
 		m.dialog = newIntentForm(row, confirm)
+	case key.Matches(msg, m.keys.unset) && m.selectedIntent() != "":
+		m.dialog, cmd = confirm(request{verb: verbUnset, name: m.selectedIntent()})
 	case key.Matches(msg, m.keys.unset):
 		m.dialog, cmd = beginUnset(row, confirm)
 	}

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // addPast takes an entry from before the watch.
@@ -24,8 +23,6 @@ func (b *Board) addPast(wrapper *history.Entry) {
 		e.Time = wrapper.Time
 	}
 	b.addPastPoints(s, e)
-	// No frame holds this row: addPastPoints has just made it.
-	s.Fall = fallAfter(s.Fall, e)
 	if e.IsWrite() {
 		b.insertRecent(e)
 	}
@@ -52,27 +49,3 @@ func (b *Board) insertRecent(e *history.Entry) {
 	excess := max(len(recent)-maxRecent, 0)
 	b.recent = recent[excess:]
 }
-
-// fallAfter returns the fall that a workload is in after an entry, given the one before. Either may be nil.
-func fallAfter(fall, e *history.Entry) *history.Entry {
-	switch {
-	case isFall(e):
-		return e
-	case fall == nil, e.Type == history.TypeDeleted:
-		return nil
-	case e.To != nil && recoversFrom(fall, *e.To):
-		return nil
-	}
-	return fall
-}
-
-// isFall reports whether an entry at least halved a count. A scale by an HPA is no fall, since that is its job.
-func isFall(e *history.Entry) bool {
-	if e.Type != history.TypeScaled || e.From == nil || e.To == nil {
-		return false
-	}
-	return *e.To <= *e.From/2 && e.Writer.Manager != workload.HPAManager
-}
-
-// recoversFrom reports whether a count is over half of what it was before a fall.
-func recoversFrom(fall *history.Entry, count int32) bool { return count > *fall.From/2 }

@@ -103,7 +103,7 @@ func TestEveryDialogNamesTheClusterInFull(t *testing.T) {
 	context := eksContext("ap-southeast-2", "111122223333", "production-blue")
 	var s scene
 	s.deployment(context, "team-payments-production", "web").ServiceScale = &inspect.ServiceScale{Name: "web"}
-	for _, key := range "Hsu" {
+	for _, key := range "UHsu" {
 		shown := s.user(ordinaryScreen).press(string(key)).screen()
 		if !strings.Contains(shown, "Cluster "+context) || !strings.Contains(shown, "Namespace team-payments-production") {
 			t.Errorf("key %c:\n%s", key, shown)

@@ -149,6 +149,7 @@ func TestGoldenScreens(t *testing.T) {
 		"stuck-80x24":    {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: enter},
 		"replay-gap":     {user: replayUser, screen: ordinaryScreen, seconds: 60, keys: "j" + enter},
 		"replay-help":    {user: replayUser, screen: ordinaryScreen, seconds: 0, keys: "?"},
+		"intents":        {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "i"},
 		"heal":           {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "H"},
 		"set":            {user: liveUser, screen: ordinaryScreen, seconds: 34, keys: "/pay" + enter + "sx" + enter},
 	} {
@@ -213,7 +214,7 @@ func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
 				width:  130 - rapid.IntRange(-90, 130).Draw(t, "width"),
 				height: 24 - rapid.IntRange(-30, 24).Draw(t, "height"),
 			})
-			u.press(rapid.StringOfN(rapid.RuneFrom([]rune("\r\x1b\t↓↑→jkgGhlzZ/npHsuy?3 .,[]0$+-")), 0, 5, -1).Draw(t, "keys"))
+			u.press(rapid.StringOfN(rapid.RuneFrom([]rune("\r\x1b\t↓↑→jkgGhlzZ/npiUHsuy?3 .,[]0$+-")), 0, 5, -1).Draw(t, "keys"))
 			if why := u.whyUnsafe(); why != "" {
 				t.Fatalf("%q in\n%s", why, u.screen())
 			}
@@ -222,7 +223,7 @@ func TestAnyKeysAtAnySizeDrawSafely(t *testing.T) {
 }
 
 func TestHostileTextIsEscapedInEveryView(t *testing.T) {
-	for _, keys := range []string{"", "j" + enter, enter + "G", "n", "H", "/pay" + enter + enter, "/pay" + enter + "s", "/pay" + enter + "u"} {
+	for _, keys := range []string{"", "j" + enter, enter + "G", "n", "H", "i", "iu", "/pay" + enter + enter, "/pay" + enter + "s", "/pay" + enter + "u"} {
 		for _, seconds := range []int{34, 39, 50} {
 			u := liveUser(load(t, hostile(recording(t))), largeScreen).at(seconds).press(keys)
 			if why := u.whyUnsafe(); why != "" || !strings.Contains(u.screen(), `\u001b[8m`) {

@@ -14,6 +14,11 @@ import (
 // noBadge is the sign of a workload without a Warning or an Error.
 const noBadge = " "
 
+// dropSign marks a workload whose count has dropped.
+const dropSign = "▼"
+
+var dropStyle = palette.Yellow.Bold(true)
+
 // badge returns a sign for a severity, so that colour is never alone, and its style.
 func badge(severity inspect.Severity) (string, lipgloss.Style) {
 	switch severity {
@@ -116,10 +121,20 @@ func foldColumn(line string, width int) int {
 	return ansi.StringWidth(fitting)
 }
 
-// wrapAtSpaces breaks escaped words into lines at spaces only, so that no name is split at a hyphen.
-func wrapAtSpaces(escaped string, width int) []string {
-	wrapped := wordwrap.WrapString(escaped, uint(max(width, 1)))
-	return strings.Split(wrapped, "\n")
+// proseLines breaks escaped words into lines with a margin on either side. It breaks at spaces only, so that no name is split at a hyphen.
+func proseLines(escaped string, width int) []string {
+	const margins = 2
+	wrapped := wordwrap.WrapString(escaped, uint(max(width-margins, 1)))
+	return strings.Split(" "+strings.ReplaceAll(wrapped, "\n", "\n "), "\n")
+}
+
+// clipHeight cuts lines of some width to a height of one or more, and then ends the last with an ellipsis.
+func clipHeight(lines []string, height, width int) []string {
+	if len(lines) <= height {
+		return lines
+	}
+	last := clip(lines[height-1]+ellipsis, width)
+	return append(lines[:height-1:height-1], last)
 }
 
 // clamp returns n, moved to between low and high. If high is below low, it returns low.

@@ -57,15 +57,27 @@ func (l tableLine) drawSelected(columns []column[*Row], width int) string {
 	return ansi.Truncate(line, width, "")
 }
 
-// badge returns the sign and style of the row's worst finding. Without a problem, a row that
-// is stale or was not fully examined gets "?", so that it does not pass for healthy.
+// badge returns the sign and style of the row's worst finding. Without a problem, a row that is stale
+// or was not fully examined gets "?", so that it does not pass for healthy, and else one that has dropped gets "▼".
 func (l tableLine) badge() (string, lipgloss.Style) {
 	sign, color := badge(l.row.Severity())
-	isInDoubt := l.isStale || l.row.IsUnknown()
-	if sign == noBadge && isInDoubt {
+	switch {
+	case sign != noBadge:
+		return sign, color
+	case l.isStale || l.row.IsUnknown():
 		return "?", color
+	case l.row.hasDropped():
+		return dropSign, dropStyle
 	}
 	return sign, color
+}
+
+// overrideCell marks a workload that has an override.
+func overrideCell(row *Row) string {
+	if len(row.Overrides) == 0 {
+		return ""
+	}
+	return palette.Magenta.Render(intentSign)
 }
 
 // wantCell returns "10", or "10→20" while the intents give another count.
@@ -86,10 +98,13 @@ func readyCell(row *Row) string {
 
 func intentsCell(row *Row) string { return render.ShortIntents(row.Report.Intents) }
 
-// writerCell names the last writer. Where "(inferred)" would be cut off, a "?" takes its place,
-// so that a guess never passes for a record.
+// writerCell names the writer of a drop, or else the last writer. Where "(inferred)" would be cut
+// off, a "?" takes its place, so that a guess never passes for a record.
 func writerCell(row *Row, width int) string {
 	writer := row.Report.LastWriter
+	if row.hasDropped() {
+		writer = row.Report.Drop.Writer
+	}
 	cell := render.ShortWriter(writer)
 	switch {
 	case writer.Basis == inspect.BasisInferred && ansi.StringWidth(cell) > width:
@@ -100,29 +115,54 @@ func writerCell(row *Row, width int) string {
 	return cell
 }
 
-// findingCell shows the worst finding. A sharp fall of the count takes the place of anything less than a Warning.
+// findingCell shows a drop, or else the worst finding.
 func findingCell(row *Row, width int) string {
 	switch {
-	case row.Fall != nil && !row.Report.HasProblem():
-		return palette.Bold.Render(fmt.Sprintf("▼ fell %d→%d", *row.Fall.From, *row.Fall.To))
+	case row.hasDropped():
+		return dropCell(row, width)
 	case len(row.Report.Findings) > 0:
-		return worstFindingCode(row.Report, width)
+		return worstFindingCode(row.Report.Findings, row.Report.Drift, width)
 	case row.IsUnknown():
 		return "unknown"
 	}
 	return palette.Faint.Render("-")
 }
 
-// worstFindingCode returns the code of a report's first finding and, if there is room, how many more there are.
-func worstFindingCode(report *inspect.Report, width int) string {
-	worst := &report.Findings[0]
+func describeDrop(drop *inspect.Drop) string {
+	return fmt.Sprintf("%s fell %d→%d", dropSign, drop.From, drop.To)
+}
+
+// dropCell shows a drop and, as far as there is room, the worst of the other findings or their number.
+func dropCell(row *Row, width int) string {
+	const narrowestCode = 12
+	cell := describeDrop(row.Report.Drop)
+	if ansi.StringWidth(cell) > width {
+		// Cut short, it would give a wrong count.
+		cell = strings.Replace(cell, " fell ", " ", 1)
+	}
+	cell = dropStyle.Render(cell)
+	others := row.otherFindings()
+	count := "+" + strconv.Itoa(len(others))
+	room := width - ansi.StringWidth(cell+" ")
+	switch {
+	case len(others) == 0 || room < len(count):
+		return cell
+	case room < narrowestCode:
+		return cell + " " + count
+	}
+	return cell + " " + worstFindingCode(others, row.Report.Drift, room)
+}
+
+// worstFindingCode returns the code of the first of some findings and, if there is room, how many more there are.
+func worstFindingCode(findings []inspect.Finding, drift inspect.Drift, width int) string {
+	worst := &findings[0]
 	_, color := badge(worst.Severity)
 	code := text.Line(string(worst.Code))
 	if worst.Code == inspect.CodeReplicaSetAnnotationDrift && len(code) > width {
 		// Cut short, the code would lose the one word that matters.
-		code = text.Line("Drift: " + string(report.Drift))
+		code = text.Line("Drift: " + string(drift))
 	}
-	others := len(report.Findings) - 1
+	others := len(findings) - 1
 	suffix := " +" + strconv.Itoa(others)
 	if others > 0 && len(code+suffix) <= width {
 		return color.Render(code) + suffix

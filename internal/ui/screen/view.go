@@ -48,9 +48,12 @@ func (m *model) lines() []string {
 func (m *model) bodyLines() []string {
 	room := m.bodySize()
 	var lines []string
-	if m.workload != nil {
+	switch {
+	case m.workload != nil:
 		lines = m.workload.view(room)
-	} else {
+	case m.overrides != nil:
+		lines = m.overrides.view()
+	default:
 		lines = m.fleet.view()
 	}
 	lines = fitHeight(lines, room.height)
@@ -65,9 +68,9 @@ func (m *model) footer() string {
 	if m.dialog != nil {
 		return hintLine(m.dialog.hints(), m.width)
 	}
-	if m.fleet.isTyping() {
+	if filter := m.openFilter(); filter.Focused() {
 		hints := []key.Binding{hint("enter", "keep"), hint("esc", "clear")}
-		return spread(m.fleet.filter.View(), hintLine(hints, m.width), m.width)
+		return spread(filter.View(), hintLine(hints, m.width), m.width)
 	}
 	const helpWidth = 9
 	paneHints := hintLine(m.paneHints(), m.width-helpWidth)
@@ -78,11 +81,18 @@ func (m *model) footer() string {
 // paneHints returns the keys of the open pane. The last are the first to go on a narrow screen.
 func (m *model) paneHints() []key.Binding {
 	keys := m.keys
-	actions := hintsOf(keys.heal, keys.set, keys.unset)
-	if m.workload != nil {
+	switch {
+	case m.workload != nil:
 		scrollAndZoom := []key.Binding{hint("↑↓", "scroll"), hint("z Z", "zoom")}
-		return slices.Concat(hintsOf(keys.back), keys.replayHints(), scrollAndZoom, actions, hintsOf(keys.quit))
+		actions := hintsOf(keys.undo, keys.heal, keys.set, keys.unset)
+		return slices.Concat(hintsOf(keys.back), keys.replayHints(), scrollAndZoom, actions, hintsOf(keys.intents, keys.quit))
+	case m.overrides != nil:
+		end := keys.unset
+		end.SetHelp("u", "end this intent")
+		others := hintsOf(keys.open, keys.filter, keys.namespace, keys.quit)
+		return slices.Concat(hintsOf(keys.back), []key.Binding{end}, keys.replayHints(), others)
 	}
-	filters := hintsOf(keys.filter, keys.problems)
-	return slices.Concat(hintsOf(keys.open), keys.replayHints(), filters, actions, hintsOf(keys.namespace, keys.quit))
+	first := hintsOf(keys.open, keys.undo, keys.intents)
+	others := hintsOf(keys.filter, keys.problems, keys.heal, keys.set, keys.unset, keys.namespace, keys.quit)
+	return slices.Concat(first, keys.replayHints(), others)
 }

@@ -172,8 +172,12 @@ func (w *workloadPane) explanation(width int) []string {
 	const rightMargin = 1
 	style := render.Style{Color: true, Width: width - rightMargin, Now: w.frame.Time}
 	report := w.row.Report
+	var fixes []string
+	for _, finding := range report.Findings {
+		fixes = append(fixes, finding.Fix)
+	}
 	return slices.Concat(
-		titledSection("Findings", linesOf(style.Findings(report), width), width),
+		titledSection("Findings", linesWithCommands(style.Findings(report), fixes, width), width),
 		titledSection("Who wants what", linesOf(style.Parties(report), width), width),
 		titledSection("Intents", linesOf(style.Ledger(report), width), width),
 		titledSection("Pods", linesOf(style.Tree(report), width), width),
