@@ -93,7 +93,9 @@ type Move struct {
 
 // LastMove returns the last write of a bound. found is false if the autoscaler does not date it, and
 // for a minimum that may only be the one that it was created with, or that a deploy's count fell below.
-func LastMove(inv *inventory.Inventory, w *workload.Workload, autoscaler *workload.Autoscaler, bound workload.Bound) (move Move, found bool) {
+func LastMove(
+	inv *inventory.Inventory, w *workload.Workload, autoscaler *workload.Autoscaler, bound workload.Bound,
+) (move Move, found bool) {
 	if isMovedByIntents(autoscaler, bound) {
 		writtenAt, isDated := autoscaler.ManagedFields.WrittenAt()
 		by := ofBoundsOwner(autoscaler, workload.FieldOwner{Manager: v1alpha1.FieldManager, Time: writtenAt})
@@ -176,7 +178,9 @@ func Credited(inv *inventory.Inventory, w *workload.Workload) Writer {
 }
 
 // behindScaleTo returns who moved a bound, if the autoscaler's last scale answered that and the count is still at the bound.
-func behindScaleTo(inv *inventory.Inventory, w *workload.Workload, autoscaler *workload.Autoscaler, bound workload.Bound) (by Writer, found bool) {
+func behindScaleTo(
+	inv *inventory.Inventory, w *workload.Workload, autoscaler *workload.Autoscaler, bound workload.Bound,
+) (by Writer, found bool) {
 	object := BoundsObject(inv, autoscaler)
 	if object == nil || object.ValueOf(bound) != w.Replicas {
 		return Writer{}, false

@@ -67,3 +67,16 @@ func TestBoundsInAnAuditLog(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAuditLogShowsAnExpiryThatCameSecondsAfterItsSet(t *testing.T) {
+	const floor = `{"spec":{"intents":{"oncall":{"atLeast":6,"expiresAt":"2030-01-01T00:00:18Z"}}}}`
+	resize := func(second, count int) string {
+		line := loggedAt(second, "controller", "patch", "apps/deployments/web/", fmt.Sprintf(`{"spec":{"replicas":%d}}`, count))
+		return strings.Replace(line, `"verb"`, `"requestURI":"/?fieldManager=servicescale","verb"`, 1)
+	}
+	log := resize(1, 6) + loggedAt(10, "ana", "patch", "servicescale.dev/servicescales/web/", floor) + resize(18, 2)
+	got := described(readLog(t, log, Query{}))
+	if last := got[len(got)-1]; last != "6 -> 2 by controller, for the expiry of intent oncall" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -176,7 +176,7 @@ func (t *timeline) checkSources() error {
 
 // warn notes a break before a request: what is odd about its object, and why that may be.
 func (t *timeline) warn(r *audit.Request, what, why string) {
-	t.warnings = append(t.warnings, fmt.Sprintf("%s %s from %s on, so its counts are not compared across that time; %s",
+	t.warnings = append(t.warnings, fmt.Sprintf("%s %s from %s on. Either %s. A change at that time may be missing.",
 		nameOf(r), what, r.Time.UTC().Format(time.RFC3339), why))
 }
 

@@ -75,9 +75,11 @@ func TestExactlyTheScalesThatAMoveForcedAreCredited(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var moves Moves
-		bounds, count := [2]int32{2, 10}, int32(5)
+		bounds := [2]int32{2, 10}
+		count := int32(5)
 		for second := 0; second < 600; second += 15 {
-			want, asked := hpa, 1+random.Int32N(20)
+			want := hpa
+			asked := 1 + random.Int32N(20)
 			switch random.IntN(3) {
 			case 0:
 				moved := [2]int32{asked, asked + random.Int32N(10)}

@@ -102,7 +102,8 @@ func timeShortOfPods(summary *history.Summary) string {
 	if len(summary.Drops) == 0 {
 		return short + " since " + since
 	}
-	return fmt.Sprintf("%s. That includes %s with fewer pods ready than wanted, since %s.", short, inSeconds(*summary.UnreadySeconds), since)
+	unready := inSeconds(*summary.UnreadySeconds)
+	return fmt.Sprintf("%s. That includes %s with fewer pods ready than wanted, since %s.", short, unready, since)
 }
 
 // summaryField returns a label with its words wrapped beside it, or "" if there are no words.
