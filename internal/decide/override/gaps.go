@@ -12,7 +12,8 @@ func Gaps(inv *inventory.Inventory) []inventory.Unread {
 	gaps := slices.DeleteFunc(inv.Unread(), func(gap inventory.Unread) bool { return !bearsOnOverrides(inv, gap) })
 	isDumpWithoutServiceScales := !inv.Origin().Live && !inv.WasListed(workload.ServiceScaleKind)
 	if isDumpWithoutServiceScales && !slices.ContainsFunc(gaps, isOfIntents) {
-		gaps = append(gaps, inventory.Unread{Resource: inventory.IntentsGap, Reason: "the files have no ServiceScale; add servicescales to the dump"})
+		const reason = "the files have no ServiceScale; add servicescales to the dump"
+		gaps = append(gaps, inventory.Unread{Resource: inventory.IntentsGap, Reason: reason})
 	}
 	return gaps
 }

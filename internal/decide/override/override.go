@@ -15,6 +15,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -147,10 +148,14 @@ func (o *Override) fillEnd(present *plan.Plan) {
 	}
 	o.Withheld = result.Reason
 	kept, isKept := personsCount(after)
+	harms := edit.Harms()
 	switch {
 	case isKept:
 		o.Without = &kept
 		o.note(fmt.Sprintf("Someone else set %d, and unset keeps that. With --overwrite it goes to %d.", kept, after.Resolution.Count))
+	case len(harms) > 0:
+		// The edit and the resize after it may each name the same harm, so one description is given.
+		o.note(fmt.Sprintf("Ending it takes %s, because %s.", text.List(harms.Flags()), harms[len(harms)-1].Description))
 	case !o.Suspended:
 		o.note("On unset, " + result.Summary() + ".")
 	}

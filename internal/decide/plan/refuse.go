@@ -35,10 +35,10 @@ func (e *Edit) refuse(why Progress) {
 func (e *Edit) IsWithheld() bool { return e.refusal != nil }
 
 // NeededFlags returns every flag without which the edit, or the resize after it, is withheld.
-func (e *Edit) NeededFlags() []string {
-	harmsOfResize := e.Plan(e.After).Harms
-	return slices.Concat(harmsOfResize, e.harms).Flags()
-}
+func (e *Edit) NeededFlags() []string { return e.Harms().Flags() }
+
+// Harms returns every harm for which the edit, or the resize after it, is withheld.
+func (e *Edit) Harms() Harms { return slices.Concat(e.Plan(e.After).Harms, e.harms) }
 
 // ReplacedIntents names the intents in force that have an author, and from which the edit takes something.
 // It names none if the edit has permission to overwrite.

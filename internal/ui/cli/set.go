@@ -45,6 +45,9 @@ func newSetCommand(a *app) *cobra.Command {
 			# Hold it at 20, whether or not it is adopted or autoscaled
 			kubectl servicescale set checkout --pin 20 --adopt
 
+			# Set a floor in every production cluster, after one preview
+			kubectl servicescale set checkout --intent oncall --at-least 20 --contexts 'prod-*'
+
 			# A pipeline states the normal size
 			kubectl servicescale set checkout --intent steady --replicas 12`),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -86,7 +86,8 @@ func (s Style) ledgerRow(in *inspect.Intent) []string {
 	if in.Result != nil {
 		count = number(*in.Result)
 	}
-	return []string{text.Line(in.Name), intentRule(in.Intent), count, s.intentState(in), s.writtenBy(in.Writer, in.Author), s.intentNotes(in)}
+	rule := intentRule(in.Intent)
+	return []string{text.Line(in.Name), rule, count, s.intentState(in), s.writtenBy(in.Writer, in.Author), s.intentNotes(in)}
 }
 
 // intentRule returns what an intent does to the count, such as "at least 4 (priority 10)".
