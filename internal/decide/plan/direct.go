@@ -80,7 +80,8 @@ func autoscalerIn(view *inventory.Inventory, size Size) *workload.Autoscaler {
 // whatChanged says how the size that is to be replaced differs between two views. It is empty if it does
 // not, or if it has already become the wanted size, as after a write whose reply was lost.
 func whatChanged(seen, current *inventory.Inventory, target workload.Ref, size Size) string {
-	before, now := seen.Workload(target), current.Workload(target)
+	before := seen.Workload(target)
+	now := current.Workload(target)
 	if now == nil || now.UID != before.UID {
 		return "it has just been deleted"
 	}

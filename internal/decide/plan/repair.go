@@ -27,10 +27,9 @@ func (e *Edit) annotateRepair() {
 	endsDrop := after.Err == nil && !drop.IsHalved(repair.From, after.Count)
 	// A stated steady is the new normal size, and is not meant to end.
 	isOverride := repair.Intent != v1alpha1.IntentSteady
-	if repair.Intent != v1alpha1.IntentUndo && !(endsDrop && isOverride) {
-		return
+	if repair.Intent == v1alpha1.IntentUndo || endsDrop && isOverride {
+		e.annotate(v1alpha1.RepairAnnotation, repair.String())
 	}
-	e.annotate(v1alpha1.RepairAnnotation, repair.String())
 }
 
 // withholdIfDropRepeats withholds the removal of an intent if that would repeat a drop, so that the intent goes on
@@ -70,7 +69,8 @@ func (p *Plan) repeatedDropHarm() Harm {
 // repeatsDrop reports whether the plan's count is as low as a drop, only because the intent
 // that repaired it has ended. A count that another intent asks for is no such repeat.
 func (p *Plan) repeatsDrop(repair *workload.Repair) bool {
-	spec, now := p.ServiceScale.Spec, p.View.Now()
+	spec := p.ServiceScale.Spec
+	now := p.View.Now()
 	_, isStillRepaired := intent.Requested(spec, now)[repair.Intent]
 	if isStillRepaired || !isDropAgain(repair, p.Count()) {
 		return false

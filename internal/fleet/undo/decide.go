@@ -208,7 +208,10 @@ func (s *subject) writeBack(size plan.Size) decision {
 
 // isWithinBounds reports whether no autoscaler rules a count out. At 0 an autoscaler is off.
 func (s *subject) isWithinBounds(count int32) bool {
-	return s.autoscaler == nil || count == 0 || s.autoscaler.Min <= count && count <= s.autoscaler.Max
+	if s.autoscaler == nil || count == 0 {
+		return true
+	}
+	return s.autoscaler.Min <= count && count <= s.autoscaler.Max
 }
 
 // setIntent reverses a manifest's change.

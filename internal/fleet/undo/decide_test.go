@@ -60,7 +60,8 @@ func (s *story) add(kind history.Type, by writer.Writer) *history.Entry {
 
 func (s *story) scaled(to int32, by writer.Writer) *story {
 	e := s.add(history.TypeScaled, by)
-	e.From, e.To = new(s.count), &to
+	e.From = new(s.count)
+	e.To = &to
 	s.count = to
 	return s
 }

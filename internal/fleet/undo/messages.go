@@ -44,7 +44,8 @@ func (c *change) describe() string {
 
 // describeBounds says what happened to an autoscaler's bounds, as in "the maximum of HPA web went from 10 to 3".
 func describeBounds(bounds *history.BoundsChange) string {
-	before, after := ptr.Deref(bounds.From, history.Range{}), bounds.To
+	before := ptr.Deref(bounds.From, history.Range{})
+	after := bounds.To
 	var moves []string
 	add := func(name string, from, to *int32) {
 		if from != nil && to != nil && *from != *to {
