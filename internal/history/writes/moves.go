@@ -67,7 +67,7 @@ func (m *Moves) AddScale(scale *history.Entry, exceeded workload.Bound) {
 		case isLikelyForcedBy(scale, move, bound):
 			credit(scale, move, writer.OfLikelyMove(*move.Writer))
 		}
-		if !staysBeyond(scale, move, bound) {
+		if !leavesUnanswered(scale, move, bound) {
 			delete(m.unanswered, bound)
 		}
 	}
@@ -115,14 +115,18 @@ func isLikelyForcedBy(scale, move *history.Entry, bound workload.Bound) bool {
 	return scale.From == nil && *value == *scale.To
 }
 
-// staysBeyond reports whether the count was beyond a moved bound both before and after a scale, so that an answer is still to come.
-func staysBeyond(scale, move *history.Entry, bound workload.Bound) bool {
+// leavesUnanswered reports whether the count is still beyond a moved bound after a scale, and not because that scale took it there.
+func leavesUnanswered(scale, move *history.Entry, bound workload.Bound) bool {
 	value := move.Bounds.To.Of(bound)
-	if value == nil || scale.From == nil || scale.To == nil {
+	if value == nil || scale.To == nil {
 		// A write that may have changed nothing, such as a deploy in a log without bodies, answers nothing.
 		return scale.Possible
 	}
-	return bound.Excludes(*value, *scale.From) && bound.Excludes(*value, *scale.To)
+	wasBeyond := scale.From != nil && bound.Excludes(*value, *scale.From)
+	// An Event has only whole seconds, and an HPA that goes beyond a bound has not seen it yet.
+	isInSameSecond := scale.Source == history.SourceEvents && scale.Time.Equal(move.Time.Time)
+	mayHaveComeFirst := isInSameSecond || scale.Writer.Manager == workload.HPAManager
+	return bound.Excludes(*value, *scale.To) && (wasBeyond || mayHaveComeFirst)
 }
 
 func credit(scale, move *history.Entry, by writer.Writer) {

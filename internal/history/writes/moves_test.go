@@ -48,6 +48,7 @@ func TestWhoAnswersForTheLastScale(t *testing.T) {
 		"through a ServiceScale":     {entries{cut, scaleBy(v1alpha1.FieldManager, 9, 8, 3)}, "ana"},
 		"a person was quicker":       {entries{cut, scaleBy("bo", 1, 8, 3)}, "bo"},
 		"a deploy stayed above it":   {entries{cut, scaleBy("ci", 1, 8, 6), scaleBy(hpa, 9, 6, 3)}, "ana"},
+		"the HPA had not seen it":    {entries{cut, scaleBy(hpa, 0, 2, 8), scaleBy(hpa, 15, 8, 3)}, "ana"},
 		"someone went above it":      {entries{cut, scaleBy(hpa, 9, 8, 3), scaleBy("bo", 10, 3, 8), scaleBy(hpa, 24, 8, 3)}, hpa},
 		"a rise to the new maximum":  {entries{cut, scaleBy(hpa, 9, 2, 3)}, hpa},
 		"long after":                 {entries{cut, scaleBy(hpa, 600, 8, 3)}, hpa},
