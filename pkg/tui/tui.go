@@ -1,5 +1,5 @@
 // Package tui is the screen of "kubectl servicescale watch": workloads worst
-// first, their sizes over time, and who writes them.
+// first, their sizes over time, who writes them, and the intents in force.
 package tui
 
 import (

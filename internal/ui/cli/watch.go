@@ -54,10 +54,10 @@ func newWatchCommand(a *app) *cobra.Command {
 		Use:   "watch [WORKLOAD...]",
 		Short: "Show every change of size as it happens, and who made it",
 		Long: templates.LongDesc(`
-			Changes nothing unless you ask it to and confirm. On a terminal it shows workloads
-			worst first, each with its size over time, the recent past included, and a lane for
-			each writer; ? lists the keys. Otherwise it prints a line for each change until it
-			is interrupted.`),
+			Changes nothing unless you ask it to and confirm. On a terminal it shows drops
+			and then the other workloads, worst first, each with its size over time and a lane
+			for each writer. U undoes a change, i lists the intents in force, and ? lists every
+			key. Otherwise it prints a line for each change until it is interrupted.`),
 		Example: templates.Examples(`
 			# Watch a namespace, and keep a recording for the post-mortem
 			kubectl servicescale watch -n shop --record incident.jsonl

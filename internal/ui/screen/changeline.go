@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"strings"
 	"time"
 
 	"charm.land/lipgloss/v2"
@@ -22,7 +23,9 @@ func changeLine(change *history.Entry, label string, zone *time.Location) string
 	sign, color := changeSign(change)
 	what := render.DescribeChange(change)
 	if change.Type == history.TypeFinding && change.Action != history.ActionCleared {
-		what = color.Render(text.Line(string(change.Finding.Code))) + " " + text.Line(change.Finding.Message)
+		// The line has no room to name the workload twice.
+		message := strings.TrimPrefix(change.Finding.Message, change.Key().String()+" ")
+		what = color.Render(text.Line(string(change.Finding.Code))) + " " + text.Line(message)
 	}
 	if change.Source != "" && change.Source != history.SourceAuditLog {
 		what += palette.Faint.Render(" (before the watch)")
@@ -42,6 +45,8 @@ func changeSign(change *history.Entry) (string, lipgloss.Style) {
 		return "╱", palette.Yellow
 	case change.Type == history.TypeFinding && change.Action == history.ActionCleared:
 		return "✓", palette.Green
+	case change.Type == history.TypeFinding && isDropFinding(*change.Finding):
+		return dropSign, dropStyle
 	case change.Type == history.TypeFinding:
 		return badge(change.Finding.Severity)
 	}

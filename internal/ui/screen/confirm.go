@@ -124,7 +124,7 @@ func (c *confirmation) footLines(width int) []string {
 	case c.isAsking():
 		question := "Go ahead on " + clusterName(c.request.on) + "? [y/n]"
 		if c.request.agreed != "" {
-			question = "The plan has changed. " + question
+			question = "The plan has changed, so nothing was written. " + question
 		}
 		return linesOf(palette.Bold.Render(question), width)
 	case c.isFinished():

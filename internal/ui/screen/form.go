@@ -202,7 +202,7 @@ func (f *intentForm) lifetime() (time.Duration, error) {
 	}
 	lifetime, err := time.ParseDuration(f.value(fieldLifetime))
 	if err != nil || lifetime < time.Second {
-		return 0, errors.New("say how long it lasts as in 30m or 2h, or leave that empty")
+		return 0, errors.New("give a duration, as in 30m or 2h, or leave For empty")
 	}
 	return lifetime, nil
 }

@@ -82,6 +82,15 @@ func TestTheSelectedOverrideIsTheOneThatEnds(t *testing.T) {
 	}
 }
 
+func TestTheSelectedOverrideKeepsItsCountsInAFullTable(t *testing.T) {
+	var s scene
+	for _, region := range []string{"us-east-1", "us-west-2"} {
+		s.deployment(eksContext(region, "111122223333", "prod"), "shop", "web")
+		s.setIntent("oncall", "")
+	}
+	wantShown(t, s.user(ordinaryScreen).press("i"), "us-east-1:111122223333…prod web oncall at least 3 3 1 by")
+}
+
 func TestAReplayListsOverridesAndEndsNone(t *testing.T) {
 	u := replayUser(load(t, recording(t)), ordinaryScreen).at(34).press("iuUy")
 	wantShown(t, u, "Intents in force 3", "payments failover-west 200% 8 ?")

@@ -121,7 +121,7 @@ func (p *overridesPane) drawRow(row *overrideRow, columns []column[*overrideRow]
 	}
 	cells := " " + palette.Yellow.Bold(true).Render(sign) + " " + cellsOf(row, columns)
 	if isSelected {
-		cells = palette.Plain.Reverse(true).Render(fit("›"+sign+" "+cellsOf(row, columns), p.width))
+		cells = palette.Plain.Reverse(true).Render("›" + sign + " " + cellsOf(row, columns) + spaces(p.width))
 	}
 	const indent = gutter + 2
 	return []string{ansi.Truncate(cells, p.width, ""), spaces(indent) + p.origin(row, p.width/3)}
@@ -172,7 +172,8 @@ func (p *overridesPane) details(row *overrideRow) []string {
 	sentences := []string{text.Line("Intent "+o.Name+" asks for "+asksCell(o)) + ", " + ansi.Strip(p.origin(row, anyAuthor))}
 	if b := o.Bounds; b != nil {
 		const format = "%s has the bounds %d to %d, and without it %d to %d."
-		sentences = append(sentences, fmt.Sprintf(format, text.Line(b.Autoscaler), b.Current.Min, b.Current.Max, b.Without.Min, b.Without.Max))
+		bounds := fmt.Sprintf(format, b.Autoscaler, b.Current.Min, b.Current.Max, b.Without.Min, b.Without.Max)
+		sentences = append(sentences, text.Line(bounds))
 	}
 	for _, note := range o.Notes {
 		sentences = append(sentences, text.Line(note))

@@ -25,7 +25,9 @@ type places struct {
 // learn takes the names of a frame's clusters, and of the workloads that its rows and changes
 // have in a namespace. That is empty for all namespaces.
 func (p *places) learn(frame *Frame, namespace string) {
-	contexts, namespaces, workloads := sets.New[string](), sets.New[string](), sets.New[string]()
+	contexts := sets.New[string]()
+	namespaces := sets.New[string]()
+	workloads := sets.New[string]()
 	add := func(key history.Key) {
 		if key.Name != "" && isInNamespace(key.Namespace, namespace) {
 			namespaces.Insert(key.Namespace)

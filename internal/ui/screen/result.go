@@ -43,7 +43,13 @@ func (r *result) describe(style render.Style) string {
 		out.WriteString(style.RepairDetails(repair))
 	} else if change := r.change; change != nil {
 		fmt.Fprintf(&out, "%s %s -> %s replicas\n", r.heading(string(change.Outcome)), render.Count(change.From), render.Count(change.To))
-		out.WriteString(style.ChangeDetails(change))
+		// Each note starts a line, since joined they would fill the box with one sentence.
+		withoutNotes := *change
+		withoutNotes.Notes = nil
+		out.WriteString(style.ChangeDetails(&withoutNotes))
+		for _, note := range change.Notes {
+			out.WriteString("-" + strings.TrimPrefix(style.Prose("  ", note), " "))
+		}
 		// The latest warning comes first.
 		for _, warning := range slices.Backward(change.Warnings) {
 			out.WriteString(style.Prose("", "Warning: "+warning))
@@ -57,7 +63,7 @@ func (r *result) describe(style render.Style) string {
 	}
 	switch {
 	case strings.Contains(r.fix, " --dry-run"):
-		out.WriteString(style.Prose("", "From a shell, preview it with this. Then leave out --dry-run."))
+		out.WriteString(style.Prose("", "Run this in a shell to preview it, and then again without --dry-run:"))
 	case r.fix != "":
 		out.WriteString(style.Prose("", "Next, from a shell:"))
 	}

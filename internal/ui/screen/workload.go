@@ -79,7 +79,7 @@ func (w *workloadPane) scroll(press tea.KeyPressMsg, room size) {
 // view draws the title, and the part of the page that is scrolled into view.
 func (w *workloadPane) view(room size) []string {
 	if w.row == nil {
-		return []string{w.title(room.width), " It does not exist at this moment, or is no longer watched."}
+		return []string{w.title(room.width), " It is gone, or no longer watched. Press esc to go back."}
 	}
 	page := w.page(room)
 	height := room.height - ruleHeight
