@@ -22,7 +22,7 @@ func AddDrop(report *inspect.Report, found drop.Drop, origin inventory.Origin) {
 		Cause:  causeOfDrop(found),
 	}
 	if found.IsInferred {
-		report.Drop.Cause += "; the earlier count is inferred, and may have been higher"
+		report.Drop.Cause += " (the earlier count is inferred)"
 	}
 	finding := inspect.Finding{
 		Code:     inspect.CodeReplicasDropped,

@@ -220,6 +220,12 @@ func TestFindings(t *testing.T) {
 			startUpdate(t, ns, plain)
 			abort(ns)
 		}, found{inspect.CodeRolloutAborted}, "abort"},
+		"a deploy over a person's count": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.ApplyDeployment(new(int32(1)))
+			ns.Scale(web, 3)
+			ns.WaitReady(web, 3)
+			ns.ApplyDeployment(new(int32(1)))
+		}, found{inspect.CodeReplicasDropped}, "fell from 3 to 1, by kubectl apply"},
 		"a manifest at rest": {stage: func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Do("adopt web").WantExit(0)

@@ -2,6 +2,7 @@ package drop
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -51,22 +52,25 @@ func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
 
 // WithRelease returns the series with what the Helm revisions in inv say of its changes. It keeps that when they are gone.
 func (s Series) WithRelease(inv *inventory.Inventory, w *workload.Workload) Series {
-	changes := make([]writer.Change, len(s))
-	for i, change := range s {
-		changes[i] = change.forWriter()
-	}
-	isMatched := func(revision *writer.Revision) bool {
-		return slices.ContainsFunc(s, func(change Change) bool { return change.By.Revision == revision.Number })
-	}
-	attributed, _ := slices.DeleteFunc(writer.ReleaseOf(inv, w), isMatched).Attribute(changes)
+	release := writer.ReleaseOf(inv, w)
 	s = slices.Clone(s)
 	for i := range s {
-		s[i].By = attributed[i].Writer
-		if s[i].By.Revision > 0 && s[i].asked == nil {
-			s[i].asked, s[i].askedBefore = helmManifestsOf(inv, w, s[i].By.Revision)
+		change := &s[i]
+		attributed, _ := notSupersededAt(release, change.Time).Attribute([]writer.Change{change.forWriter()})
+		change.By = attributed[0].Writer
+		if change.By.Revision > 0 && change.asked == nil {
+			change.asked, change.askedBefore = helmManifestsOf(inv, w, change.By.Revision)
 		}
 	}
 	return s
+}
+
+// notSupersededAt leaves out the revisions that another had followed by a time. A series lacks the changes that those made.
+func notSupersededAt(release writer.Release, at time.Time) writer.Release {
+	for len(release) > 1 && !release[1].Time.Truncate(time.Second).After(at) {
+		release = release[1:]
+	}
+	return release
 }
 
 // helmManifestsOf returns what a revision and the one before it render for a workload. Each is nil if it was not read.

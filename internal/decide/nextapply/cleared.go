@@ -18,7 +18,9 @@ func ClearingApply(inv *inventory.Inventory, w *workload.Workload) (entry worklo
 		return workload.FieldOwner{}, false
 	}
 	for _, entry := range w.OtherManagers {
-		if !entry.ServerSide || !tools.IsDeploy(entry) {
+		appliesManifest := entry.ServerSide && (tools.IsDeploy(entry) || !entry.IsPartial)
+		isCreation := !entry.Time.After(w.Created)
+		if !appliesManifest || isCreation {
 			continue
 		}
 		fellThen := slices.ContainsFunc(inv.Events(&w.Meta), func(event *workload.Event) bool {
