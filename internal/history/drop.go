@@ -55,6 +55,9 @@ func SeverityOfDrop(found drop.Drop) inspect.Severity {
 // causeOfDrop says what makes a fall a finding.
 func causeOfDrop(found drop.Drop) string {
 	reset := found.Reset
+	if found.NeedsRelease {
+		return "only Helm's records, which were not read, show whether the chart meant that"
+	}
 	if reset == nil {
 		return "no intent and no autoscaler's metrics asked for that"
 	}

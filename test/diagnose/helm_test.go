@@ -98,10 +98,17 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 		reader := ns.Restricted(rig.Allow("list", viewable))
 		// A server-side apply that takes the field out leaves it with no owner, which shows that without the record.
 		chart := "may or may not set replicas"
+		finding := "only Helm's records, which were not read, show"
 		if isServerSide {
 			chart = "its chart leaves replicas out"
+			finding = "Warning: ReplicasDropped"
 		}
-		rig.WantEqual(t, "warnings without Secrets", reader.Run("explain", "web").WantExit(0).WantStdout("None.", chart).Stderr, "")
+		explained := reader.Run("explain", "web").WantExit(0).WantStdout(finding, chart)
+		rig.WantEqual(t, "warnings without Secrets", explained.Stderr, "")
+		rig.WantEqual(t, "a partial answer", strings.Contains(explained.Stdout, "partial"), false)
+		if !isServerSide {
+			reader.Do("get --problems").WantExit(0).WantStderr("it is unknown whether an upgrade reset the count of web")
+		}
 	})
 }
 

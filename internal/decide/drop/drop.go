@@ -81,6 +81,8 @@ type Drop struct {
 	IsLastChange bool
 	// Reset is set if one of the steps was a deploy that did not mean to lower the count.
 	Reset *Reset
+	// NeedsRelease is set if only Helm's records, which were not read, could show that it was no Reset.
+	NeedsRelease bool
 }
 
 // Find returns the drop that a workload is in. There is none once its count is back above half,
@@ -158,6 +160,8 @@ func newDrop(inv *inventory.Inventory, w *workload.Workload, steps []step) Drop 
 		if reset := resetIn(inv, w, s); reset != nil {
 			found.Reset = reset
 		}
+		found.NeedsRelease = found.NeedsRelease || needsRelease(w, s)
 	}
+	found.NeedsRelease = found.NeedsRelease && found.Reset == nil
 	return found
 }

@@ -50,6 +50,17 @@ func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
 	return nil
 }
 
+// needsRelease reports whether Helm made a fall, and only its records could show whether that was a Reset.
+// Client-side, Helm owns the default of 1 just as it owns a 1 in its chart.
+func needsRelease(w *workload.Workload, fall step) bool {
+	if !fall.By.IsHelm() {
+		return false
+	}
+	owner, _ := w.LastOwner()
+	mayBeCleared := fall.To == defaultReplicas && !owner.ServerSide
+	return fall.asked == nil && (mayBeCleared || fall.Replaced == nil)
+}
+
 // WithRelease returns the series with what the Helm revisions in inv say of its changes. It keeps that when they are gone.
 func (s Series) WithRelease(inv *inventory.Inventory, w *workload.Workload) Series {
 	release := writer.ReleaseOf(inv, w)

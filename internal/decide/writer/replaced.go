@@ -26,6 +26,11 @@ func OfReplacedCount(inv *inventory.Inventory, before *workload.Workload, by Wri
 	return new(Last(inv, before))
 }
 
+// IsHelm reports whether a writer is recorded as a tool that keeps Helm's records, or is inferred to be Helm.
+func (w Writer) IsHelm() bool {
+	return tools.ByManager(w.Manager).RunsHelm() || strings.HasPrefix(w.Name, tools.Helm.Name)
+}
+
 // WritesLastApplied reports whether the last-applied annotation holds a writer's manifest.
 func WritesLastApplied(w *workload.Workload, by Writer) bool {
 	if tool := tools.LastApplier(w); tool != nil {

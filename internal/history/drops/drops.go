@@ -4,7 +4,6 @@ package drops
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,7 +11,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
@@ -54,8 +52,7 @@ func (f *Follower) Add(e *history.Entry) {
 	seen := *e
 	seen.Time.Time = f.inv.Now()
 	f.store(ref, history.AddToSeries(f.series[ref], &seen))
-	isByHelm := tools.ByManager(e.Writer.Manager).RunsHelm() || strings.HasPrefix(e.Writer.Name, tools.Helm.Name)
-	if isByHelm && *e.To < *e.From {
+	if e.Writer.IsHelm() && *e.To < *e.From {
 		f.loweredByHelm.Insert(ref)
 	}
 }

@@ -152,8 +152,13 @@ func (l *lookBack) concludeWithReleases(ctx context.Context, records *inventory.
 			request.Workloads = append(request.Workloads, e.Key().Ref)
 		}
 	}
-	if len(request.Workloads) == 0 || details.Read(ctx, l.client, records, request) != nil {
+	// A copy keeps a refusal out of records: most users may not read Secrets, and a drop says if it needed them.
+	releases := records.Subset(request.Workloads...)
+	if len(request.Workloads) == 0 || details.Read(ctx, l.client, releases, request) != nil {
 		return p
+	}
+	for revision := range inventory.Each[*workload.HelmRevision](releases) {
+		records.Put(revision)
 	}
 	return l.conclude(records, streams)
 }
@@ -167,7 +172,7 @@ func mayBeLoweredByHelm(w *workload.Workload, series drop.Series) bool {
 		return false
 	}
 	return slices.ContainsFunc(series, func(change drop.Change) bool {
-		mayBeHelm := change.By.Basis != writer.Recorded || tools.ByManager(change.By.Manager).RunsHelm()
+		mayBeHelm := change.By.Basis != writer.Recorded || change.By.IsHelm()
 		return mayBeHelm && change.To < change.From
 	})
 }

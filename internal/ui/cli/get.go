@@ -11,6 +11,7 @@ import (
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
@@ -130,10 +131,7 @@ func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Re
 	if err != nil {
 		return nil, err
 	}
-	falls := past.ReadFalls(ctx, src.cluster, snap)
-	if falls.Partial != "" {
-		snap.AddUnread(past.FallsGap, falls.Partial+", so a drop may not show")
-	}
+	drops := readDrops(ctx, src, snap)
 	for _, gap := range snap.Unread() {
 		if o.warnsOf(gap) {
 			src.warnOfGap(gap)
@@ -146,13 +144,32 @@ func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Re
 		}
 	}
 	reports := inspect.Workloads(snap)
-	drops := falls.Drops()
 	for i := range reports {
 		if found, isDropped := drops[reports[i].Ref()]; isDropped {
 			history.AddDrop(&reports[i], found, snap.Origin())
 		}
 	}
 	return reports, nil
+}
+
+// readDrops returns the drops of a snapshot's workloads, and records in the snapshot what it could not read.
+func readDrops(ctx context.Context, src *source, snap *snapshot.Snapshot) map[workload.Ref]drop.Drop {
+	falls := past.ReadFalls(ctx, src.cluster, snap)
+	if falls.Partial != "" {
+		snap.AddUnread(past.FallsGap, falls.Partial+", so a drop may not show")
+	}
+	drops := falls.Drops()
+	var inDoubt []string
+	for ref, found := range drops {
+		if found.NeedsRelease {
+			inDoubt = append(inDoubt, ref.Name)
+		}
+	}
+	if len(inDoubt) > 0 {
+		slices.Sort(inDoubt)
+		snap.AddUnread(workload.HelmReleasesGap, "it is unknown whether an upgrade reset the count of "+text.Few(inDoubt))
+	}
+	return drops
 }
 
 // warnsOf reports whether a gap deserves a warning. Many users may never read Helm's records, Events or old
