@@ -170,13 +170,13 @@ func TestFindings(t *testing.T) {
 		"scaled by hand": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Scale(web, 1)
-		}, found{inspect.CodeManifestDiffers}, "the next apply sets it back to 2"},
+		}, found{inspect.CodeManifestDiffers, inspect.CodeReplicasDropped}, "the next apply sets it back to 2"},
 		"Argo CD heals itself": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Patch(web, fmt.Sprintf(`{"metadata":{"annotations":{"argocd.argoproj.io/tracking-id":"%s:apps/Deployment:%[1]s/web"}}}`, ns.Name))
 			ns.Apply("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " + ns.Name + "}, spec: {syncPolicy: {automated: {selfHeal: true}}}}")
 			ns.Scale(web, 1)
-		}, found{inspect.CodeManifestDiffers}, "by selfHeal"},
+		}, found{inspect.CodeManifestDiffers, inspect.CodeReplicasDropped}, "by selfHeal"},
 		"Flux will reset a steady's bounds": {func(t *testing.T, ns *rig.Namespace) {
 			applyAsFlux(t, ns, nil)
 			createCaptured(t, ns, "flux-pin-will-be-reset")

@@ -137,7 +137,7 @@ func TestAKustomizationResetsOnlyACountThatGitHas(t *testing.T) {
 	ns.AwaitFindings(inspect.CodeIntentWillBeReset)
 
 	// Letting go leaves the count with no owner, as if Git had none.
-	ns.WantChange(0, "unset web --intent pin", apply.Scaled, 5, 2)
+	ns.WantChange(0, "unset web --intent pin --overwrite", apply.Scaled, 5, 2)
 	ns.WantChange(1, "set web --pin 5", apply.Skipped, 2, 5)
 
 	// The note goes with the ServiceScale, and then the cluster cannot tell.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -94,7 +96,11 @@ func (ns *Namespace) AwaitReport(check func(*inspect.Report) error) (report insp
 		if err != nil {
 			return err
 		}
-		if err := check(&inspect.Workloads(snap)[0]); err != nil {
+		report = inspect.Workloads(snap)[0]
+		if found, isDropped := past.Drops(ns.t.Context(), connection, snap)[report.Ref()]; isDropped {
+			history.AddDrop(&report, found, snap.Origin())
+		}
+		if err := check(&report); err != nil {
 			return err
 		}
 		// The plugin's own report must pass too.
