@@ -99,7 +99,7 @@ func (b *conflictBackoffs) backOff(target workload.Ref, outOfSync bool, now time
 		return "", 0
 	}
 	until := conflict.pauseEnd.UTC().Format(time.RFC3339)
-	return conflict.description + "; the controller backs off until " + until, conflict.pauseEnd.Sub(now)
+	return conflict.description + ". The controller backs off until " + until, conflict.pauseEnd.Sub(now)
 }
 
 func (b *conflictBackoffs) forget(target workload.Ref) {

@@ -122,10 +122,10 @@ func verdictOfDiff(d diff.Diff) string {
 
 var (
 	manifestCodes = []inspect.Code{inspect.CodeManifestDiffers, inspect.CodeManifestFightsAutoscaler, inspect.CodeManifestFightsServiceScale}
-	saysNoChange  = regexp.MustCompile(`once it is scaled|that changes that number`)
-	saysUnsure    = regexp.MustCompile(`may drop it|, or fails with a conflict|unless .* (keeps the live|gets its) count|not certain`)
+	saysNoChange  = regexp.MustCompile(`[Oo]nce it is scaled|that changes that number`)
+	saysUnsure    = regexp.MustCompile(`may drop it|, or fails with a conflict|may keep the live count|unless .* (keeps the live|lookup for its) count|not certain`)
 	saysConflict  = regexp.MustCompile(`fail(s|ed) with a conflict`)
-	saysNewCount  = regexp.MustCompile(`(?:sets it back|sets the count|which has none, drops it) to (\d+)`)
+	saysNewCount  = regexp.MustCompile(`(?:sets it back|sets the count|which has no replicas, drops it) to (\d+)`)
 )
 
 // verdictOfReport reads the finding that names a manifest as its reader would.

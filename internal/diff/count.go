@@ -85,7 +85,7 @@ func (p *prediction) noteDoubt(count *nextapply.CountPrediction) {
 	case nextapply.ChartLooksUp:
 		p.noteLookup(count)
 	case nextapply.RecordMissing:
-		p.say(Unknown, "%s; it may be that %s", count.WhyUnsure, count.Describe())
+		p.say(Unknown, "%s. It may be that %s", count.WhyUnsure, count.Describe())
 	case nextapply.ExemptionUnread:
 		tool := count.Applier.Tool
 		p.say(Unknown, "unless %s keeps the live count, with %s, which could not be read, %s", tool.Name, tool.Exemption, count.Describe())

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -14,6 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -156,7 +156,7 @@ func (p *prediction) run() Diff {
 // finish sums up the clauses.
 func (p *prediction) finish() Diff {
 	p.OnlyGrows = p.Outcome == Changed && !p.mayHarm
-	p.Message = strings.Join(p.clauses, "; ")
+	p.Message = text.Sentences(p.clauses...)
 	if p.advice != "" {
 		p.Message += ". " + p.advice
 	}

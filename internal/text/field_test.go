@@ -16,3 +16,11 @@ func TestServerHasNoCredentials(t *testing.T) {
 		}
 	}
 }
+
+func TestSentencesKeepNamesAsTheyAreTyped(t *testing.T) {
+	got := Sentences("", "it is set to 3", "deployment/web waits", "", "kubectl apply resets it", "web-0 is left", "then, run apply")
+	const want = "it is set to 3. deployment/web waits. kubectl apply resets it. web-0 is left. Then, run apply"
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

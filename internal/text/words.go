@@ -22,6 +22,28 @@ func List(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
+// Sentences joins clauses with full stops, and leaves out the empty ones. Each but the first gets
+// a capital, unless it starts with a name such as "deployment/web" or "kubectl", which is typed as it is.
+func Sentences(clauses ...string) string {
+	var sentences []string
+	for _, clause := range clauses {
+		switch {
+		case clause == "":
+		case len(sentences) > 0 && startsWithPlainWord(clause):
+			sentences = append(sentences, strings.ToUpper(clause[:1])+clause[1:])
+		default:
+			sentences = append(sentences, clause)
+		}
+	}
+	return strings.Join(sentences, ". ")
+}
+
+func startsWithPlainWord(clause string) bool {
+	word, _, _ := strings.Cut(clause, " ")
+	word = strings.TrimRight(word, ",:")
+	return word != "kubectl" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
 // Few returns "a, b and c", and shortens a long list to "a, b, c and 2 more".
 func Few(items []string) string { return listFirst(items, 3) }
 

@@ -102,7 +102,7 @@ func TestAChangeShowsItsResultsView(t *testing.T) {
 	if want := (inspect.Range{Min: 9, Max: 40}); change.Bounds.Desired != want {
 		t.Errorf("got the bounds %v, want %v", change.Bounds.Desired, want)
 	}
-	if want := change.Detail() + "; the cause"; change.Message != want {
+	if want := change.Detail() + ". The cause"; change.Message != want {
 		t.Errorf("got the message %q, want %q", change.Message, want)
 	}
 	if change.View != nil {

@@ -131,7 +131,7 @@ func (w *waiter) addCauseOfUnreadyPods(ctx context.Context) {
 		return
 	}
 	if cause := details.ReadWhyShort(ctx, w.client, w.target); cause != "" {
-		w.latest.Message += "; " + cause
+		w.latest.Message += ". " + cause
 		w.latest.Fix = w.client.Origin().PluginCommand("explain", w.target)
 	}
 }

@@ -21,7 +21,7 @@ func checkMultipleAutoscalers(e *examination) {
 		names = append(names, fmt.Sprintf("%s (%d to %d)", a.Title(), a.Min, a.Max))
 	}
 	e.add(CodeMultipleAutoscalers, SeverityError, e.kubectl("get", "hpa"),
-		"%s each size it, so they undo each other or halt; keep one", text.Few(names))
+		"%s each size it, so they undo each other or halt. Keep one", text.Few(names))
 }
 
 // checkAutoscalers reports each autoscaler that cannot follow load, and why.
@@ -31,8 +31,8 @@ func checkAutoscalers(e *examination) {
 		switch {
 		case e.targetsServiceScale(a) && e.decision.InitialAutoscalerCount != nil:
 			e.add(CodeAutoscalerNotReady, SeverityWarning, e.plugin("apply"),
-				"%s targets ServiceScale %s and has no autoscaler intent to start from, "+
-					"so it does not follow load; the next reconcile seeds that",
+				"%s targets ServiceScale %s, but has no count to start from, so it does not follow load. "+
+					"The next reconcile gives it one",
 				a.Title(), e.serviceScale.Name)
 		case e.targetsServiceScale(a) && whyUnable != "" && a.Is(workload.HPAKind):
 			e.add(CodeAutoscalerNotReady, SeverityWarning, e.commandToDescribeAutoscaler(a),
@@ -85,13 +85,13 @@ func (e *examination) addIfMetricsFail(a *workload.Autoscaler) {
 	}
 	var because string
 	if a.MetricsFailure != "" {
-		because = ": " + a.MetricsFailure
+		because = ". It reports: " + a.MetricsFailure
 	}
 	failing, working := autoscaling.MetricNames(a)
 	switch {
 	case len(failing) > 0 && len(working) > 0:
 		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.commandToDescribeAutoscaler(a),
-			"%s cannot get %s, so it will not scale down, though it still scales up on %s; fix or remove that metric%s",
+			"%s cannot get %s, so it will not scale down. It still scales up on %s. Fix or remove that metric%s",
 			a.Title(), text.List(failing), text.List(working), because)
 	case a.MetricsFailure != "":
 		e.add(CodeAutoscalerMetricsUnavailable, e.severityOfMissingMetrics(a), e.commandToDescribeAutoscaler(a),
@@ -131,7 +131,7 @@ func (e *examination) isSwitchedOff(a *workload.Autoscaler) bool {
 func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && !boundsPlan.IsStoppedByOther() {
 		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.plugin("explain"),
-			"%s is switched off at 0, until a reconcile finds that the intents allow pods", a.Title())
+			"%s is switched off while intents hold it at 0. The first reconcile after they end starts it", a.Title())
 		return
 	}
 	if e.hold != nil {
@@ -173,7 +173,7 @@ func checkLeftoverBounds(e *examination) {
 	}
 	for _, autoscaler := range leftovers {
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
-			"%s is as a ServiceScale that no longer exists left it, and no controller has given it its own bounds of %s back",
+			"a deleted ServiceScale had changed %s. No controller has restored its own bounds of %s",
 			autoscaler.Title(), bounds.OwnRange(e.inv, autoscaler))
 	}
 }
@@ -190,6 +190,6 @@ func checkAutoscalerTargets(e *examination) {
 			wrongField = "apiVersion"
 		}
 		e.add(CodeAutoscalerTargetMissing, SeverityWarning, missing.Fix,
-			"%s; if %s is meant, correct scaleTargetRef.%s", missing.Message, workload.QualifiedName(e.ref), wrongField)
+			"%s. If %s is meant, correct scaleTargetRef.%s", missing.Message, workload.QualifiedName(e.ref), wrongField)
 	}
 }

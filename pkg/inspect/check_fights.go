@@ -39,8 +39,8 @@ func checkFightInEvents(e *examination) {
 	if undone.Times > 1 {
 		when = fmt.Sprintf("%d times, last %s", undone.Times, when)
 	}
-	e.add(CodeWritersFighting, SeverityWarning, e.plugin("watch"), "the count was %s (%s), and %s put it back to %d; %s",
-		what, when, autoscaler.Title(), undone.Restored, describeSuspects(suspects))
+	fact := fmt.Sprintf("the count was %s (%s), and %s put it back to %d", what, when, autoscaler.Title(), undone.Restored)
+	e.add(CodeWritersFighting, SeverityWarning, e.plugin("watch"), "%s. %s", fact, describeSuspects(suspects))
 }
 
 // mayHaveBeenReconciled reports whether intents may have written the count. Events cannot tell such a write from a rival's.
@@ -92,13 +92,13 @@ func (e *examination) suspects() []suspect {
 // describeSuspects names the likely causes of a fight, each once, and says how to end it.
 func describeSuspects(suspects []suspect) string {
 	if len(suspects) == 0 {
-		return "events name no writer, so look for what else scales it"
+		return "Events name no writer. Look for what else scales it"
 	}
 	var names []string
 	for _, s := range suspects {
 		names = append(names, s.name)
 	}
 	slices.Sort(names)
-	return text.List(slices.Compact(names)) + " also writes it and is the likely cause (inferred); " +
-		"have it keep the live count, since just taking replicas out of its manifest may drop it to 1"
+	return text.List(slices.Compact(names)) + " also writes it and is the likely cause (inferred). " +
+		"Have it keep the live count. Do not just delete replicas from its manifest: that may drop it to 1"
 }

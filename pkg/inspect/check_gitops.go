@@ -34,7 +34,7 @@ func (e *examination) blameOnIntents(object workload.Deployable) string {
 	if !isAutoscaler || !autoscaler.HasRecord() || e.inv.HoldOn(&autoscaler.Meta) != nil {
 		return ""
 	}
-	return "; intents have moved its bounds, so end them, or state both bounds in Git"
+	return ". Intents have moved its bounds. End them, or set both bounds in Git"
 }
 
 // sizedObjects returns the workload, and then its boundsObjects.
@@ -76,7 +76,7 @@ func (e *examination) sizeResets() []nextapply.Reset {
 }
 
 func (e *examination) addReset(reset *nextapply.Reset) {
-	const format = "%s; to keep what ServiceScale %s gives, %s"
+	const format = "%s. To prevent that, %s"
 	fix := e.commandToShowSource(reset.Source)
 	remedy := plan.Remedy(e.inv, e.serviceScale, reset)
 	// A steady is usually stated in Git in place of a count, so a doubt about that count is no cause for alarm.
@@ -85,10 +85,10 @@ func (e *examination) addReset(reset *nextapply.Reset) {
 	case reset.Timing == nextapply.SettingsUnread, isDoubtAboutSteady:
 		e.addIfControllerReportedFight(reset)
 	case reset.Timing != nextapply.BlocksDeploys:
-		e.add(CodeIntentWillBeReset, SeverityWarning, fix, format, reset.Description, e.serviceScale.Name, remedy)
+		e.add(CodeIntentWillBeReset, SeverityWarning, fix, format, reset.Description, remedy)
 		e.addIfControllerReportedFight(reset)
 	case e.decision.BoundsPlan.HasWantedBounds() && !e.hasFound(CodeDeployBlocked):
-		e.add(CodeDeployBlocked, SeverityError, fix, format, reset.Description, e.serviceScale.Name, remedy)
+		e.add(CodeDeployBlocked, SeverityError, fix, format, reset.Description, remedy)
 	}
 }
 
@@ -130,8 +130,8 @@ func checkHeldOutOfSync(e *examination) {
 			continue
 		}
 		e.add(CodeApplicationOutOfSync, SeverityInfo, e.commandToShowSource(source.Ref),
-			"Argo CD application %s shows %s as OutOfSync, as it does while a size is held, and its self-heals then slow down; "+
-				"to keep it Synced, annotate the Application with %s: ServerSideDiff=true,IncludeMutationWebhook=true",
+			"Argo CD application %s shows %s as OutOfSync while its size is held. That slows its self-heals. "+
+				"To keep it Synced, annotate the Application with %s: ServerSideDiff=true,IncludeMutationWebhook=true",
 			source.Name, meta.Ref, workload.CompareOptionsAnnotation)
 		return
 	}
@@ -148,8 +148,8 @@ func checkStillIgnoredCount(e *examination) {
 	source := e.inv.GitOpsOf(w)
 	if isReleased && source != nil && source.Ignores(w.CountField()) && !source.Ignores(w.WithoutMarks().CountField()) {
 		e.add(CodeOutOfSync, SeverityWarning, e.plugin("release"),
-			"its ServiceScale was released or deleted, but %s still ignores the count because of what that left behind, "+
-				"so a change of count in Git is not deployed", sourceTitle(source))
+			"its ServiceScale was released or deleted, but has left annotations or field ownership behind. "+
+				"So %s still ignores the count, and a change of count in Git is not deployed", sourceTitle(source))
 	}
 }
 
@@ -178,8 +178,8 @@ func checkStillIgnoredBounds(e *examination) {
 			fix = e.plugin("apply")
 		}
 		e.add(CodeOutOfSync, SeverityWarning, fix,
-			"%s still has the bounds %d to %d that an intent gave it, since %s; %s ignores them while servicescale owns them, "+
-				"so Git's bounds do not come back", autoscaler.Title(), autoscaler.Min, autoscaler.Max, cause, sourceTitle(source))
+			"%s still has the bounds %d to %d that an intent gave it, since %s. "+
+				"Git's bounds do not come back, because %s ignores fields that servicescale owns", autoscaler.Title(), autoscaler.Min, autoscaler.Max, cause, sourceTitle(source))
 	}
 }
 

@@ -37,7 +37,7 @@ func (e *examination) addPaused(a *workload.Autoscaler, pause string) {
 	fix := e.commandToDescribeScaledObject(a)
 	switch {
 	case isStopByIntents:
-		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is paused at 0, until a reconcile finds that the intents allow pods", a.Title())
+		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is paused at 0 by its intents. The first reconcile after they end starts it", a.Title())
 	case isStranded:
 		e.add(CodeAutoscalerPaused, SeverityWarning, fix,
 			"%s is %s, which leaves it at %d, below its minimum of %d", a.Title(), pause, count, a.Min)
@@ -55,9 +55,9 @@ func (e *examination) kedaFailure(a *workload.Autoscaler) string {
 	keda := &a.KEDA
 	if len(keda.FailingTriggers) > 0 {
 		triggers := text.Few(keda.FailingTriggers)
-		parts = append(parts, "has a failing trigger ("+triggers+"), so it cannot see that work; fix the metric's source")
+		parts = append(parts, "has a failing trigger ("+triggers+"), so it cannot see that work. Fix the metric's source")
 	} else if keda.SomeTriggersFail {
-		parts = append(parts, "has a failing trigger, so it cannot see that work; its events say which")
+		parts = append(parts, "has a failing trigger, so it cannot see that work. Its events say which")
 	}
 	if keda.Fallback != nil {
 		fallback := fmt.Sprintf("is on its fallback of %d", *keda.Fallback)

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
@@ -56,21 +57,43 @@ func (e *examination) mayChangeCount(manifest *nextapply.Manifest) bool {
 
 // addManifestFights reports a manifest that undoes the count of a ServiceScale or an autoscaler.
 func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer string, code Code) {
-	next := manifest.NextApply(e.workload)
 	fix := e.commandToShowManagedFields()
 	switch manifest.Count {
 	case nextapply.MaySet:
-		e.add(code, SeverityInfo, fix, "%s sizes it, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
-			sizer, manifest.Name, manifest.Replicas, manifest.MissingExemption(e.workload), next)
+		e.add(code, SeverityInfo, fix, "%s sizes it, and %s", sizer, e.describeDoubtfulApply(manifest))
 	case nextapply.MayClear:
-		e.add(code, SeverityInfo, fix, "%s sizes it, and %s", sizer, next)
+		e.add(code, SeverityInfo, fix, "%s sizes it, and %s", sizer, manifest.NextApply(e.workload))
 	default:
-		if !e.hasResetBy(manifest) {
-			next += ". " + manifest.Advice(e.workload)
-		}
-		e.add(code, SeverityWarning, fix, "%s sizes it, but its manifest (%s) has replicas: %d, so %s",
-			sizer, manifest.Name, manifest.Replicas, next)
+		e.add(code, SeverityWarning, fix, "%s sizes it, but %s", sizer, e.describeFight(manifest))
 	}
+}
+
+// describeFight says what a manifest has, what its next apply does, and how to prevent that.
+// It leaves out when and how where IntentWillBeReset says so.
+func (e *examination) describeFight(manifest *nextapply.Manifest) string {
+	if e.hasResetBy(manifest) {
+		return text.Sentences(describeCountOf(manifest), manifest.NextApply(e.workload))
+	}
+	return text.Sentences(describeCountOf(manifest), e.describeNextApply(manifest), manifest.Advice(e.workload))
+}
+
+func describeCountOf(manifest *nextapply.Manifest) string {
+	return fmt.Sprintf("its manifest (%s) has replicas: %d", manifest.Name, manifest.Replicas)
+}
+
+// describeNextApply says what a manifest's next apply does to the count, and when, if that is known.
+func (e *examination) describeNextApply(manifest *nextapply.Manifest) string {
+	next := manifest.NextApply(e.workload)
+	if manifest.Schedule() == "" || manifest.OmittedBy != "" {
+		return next
+	}
+	return next + ". That happens " + manifest.Schedule()
+}
+
+// describeDoubtfulApply is for a tool that has applied a count, and may have been told to keep the live one.
+func (e *examination) describeDoubtfulApply(manifest *nextapply.Manifest) string {
+	return fmt.Sprintf("%s applied replicas: %d. It may keep the live count, with %s. If not, %s",
+		manifest.Name, manifest.Replicas, manifest.MissingExemption(e.workload), e.describeNextApply(manifest))
 }
 
 // hasResetBy reports whether IntentWillBeReset says what to do about a manifest's count.
@@ -102,9 +125,9 @@ func (e *examination) addIfDownscalerSavedItsOwnCount(manifest *nextapply.Manife
 	savedDowntimeCount := hold.Restores != nil && *hold.Restores == count && *hold.Replicas == count
 	if savedDowntimeCount && count < manifest.Replicas {
 		e.add(CodeManifestDiffers, SeverityWarning, e.commandToShowManagedFields(),
-			"%s holds %d, the count of its downtime, so it will stay there although its manifest (%s) has replicas: %d; "+
-				"correct the annotation, or apply the manifest again",
-			hold.SavedIn, *hold.Restores, manifest.Name, manifest.Replicas)
+			"it will stay at %d, although %s. The annotation %s has saved the count of its downtime as the one to restore. "+
+				"Correct the annotation, or apply the manifest again",
+			*hold.Restores, describeCountOf(manifest), hold.SavedIn)
 	}
 }
 
@@ -112,27 +135,24 @@ func (e *examination) addIfDownscalerSavedItsOwnCount(manifest *nextapply.Manife
 // is in doubt, or if an autoscaler that was not read set the count.
 func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 	w := e.workload
-	next := manifest.NextApply(w)
+	next := e.describeNextApply(manifest)
 	fix := e.commandToShowManagedFields()
 	lastOwner, _ := w.LastOwner()
 	switch {
 	case manifest.Count == nextapply.MayClear:
-		e.add(CodeManifestDiffers, SeverityInfo, fix, "it is set to %d, and %s", w.Replicas, next)
+		e.add(CodeManifestDiffers, SeverityInfo, fix, "it is set to %d, and %s", w.Replicas, manifest.NextApply(w))
 	case tools.IsAutoscaler(lastOwner) && !e.inv.WasListed(workload.HPAKind):
 		e.add(CodeManifestFightsAutoscaler, SeverityInfo, e.kubectl("get", "hpa"),
-			"an autoscaler that was not read set it to %d, but its manifest (%s) has replicas: %d, so %s",
-			w.Replicas, manifest.Name, manifest.Replicas, next)
+			"an autoscaler that was not read set it to %d, but %s", w.Replicas, text.Sentences(describeCountOf(manifest), next))
 	case manifest.Count == nextapply.MaySet:
-		e.add(CodeManifestDiffers, SeverityInfo, fix,
-			"it is set to %d, and %s applied replicas: %d; unless it keeps the live count, with %s, %s",
-			w.Replicas, manifest.Name, manifest.Replicas, manifest.MissingExemption(e.workload), next)
+		e.add(CodeManifestDiffers, SeverityInfo, fix, "it is set to %d, and %s", w.Replicas, e.describeDoubtfulApply(manifest))
 	case manifest.OmittedBy != "":
 		e.add(CodeManifestDiffers, SeverityWarning, fix,
 			"it is set to %d, and its manifest (%s) has replicas, so %s", w.Replicas, manifest.Name, next)
 	default:
 		e.add(CodeManifestDiffers, SeverityWarning, fix,
-			"it is set to %d, but its manifest (%s) has replicas: %d, so %s; if %[1]d is meant to last, put it in the manifest",
-			w.Replicas, manifest.Name, manifest.Replicas, next)
+			"it is set to %d, but %s. If %[1]d is meant to last, put it in the manifest",
+			w.Replicas, text.Sentences(describeCountOf(manifest), next))
 	}
 }
 

@@ -28,7 +28,7 @@ func checkOverlap(e *examination) {
 		others = append(others[:maxOverlapsNamed], "others")
 	}
 	e.add(CodeOverlappingSelector, SeverityWarning, e.kubectl("get", "pods", "-l", selector.String(), "--show-labels"),
-		"its selector %s also matches the pods of %s, so autoscalers halt on it and whatever selects by it counts the wrong pods",
+		"its selector %s also matches the pods of %s. Autoscalers halt on that, and whatever uses the selector counts the wrong pods",
 		selector, text.List(others))
 }
 

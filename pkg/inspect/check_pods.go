@@ -21,8 +21,8 @@ func checkPodCreation(e *examination) {
 	switch {
 	case hasRoom:
 		e.add(CodeQuotaBlocked, SeverityWarning, e.kubectl("describe", "resourcequota", quota),
-			"quota %s refused a pod earlier and has room now (%s), so nothing needs raising; "+
-				"the controller's back-off of up to 17 minutes %s",
+			"quota %s refused a pod earlier and has room now (%s), so nothing needs raising. "+
+				"The controller's back-off of up to 17 minutes %s",
 			quota, usage, harm)
 	case e.refusal.IsByQuota():
 		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, e.refusal)

@@ -60,7 +60,7 @@ func (e *examination) abortMessage(family drift.RolloutFamily) string {
 	if update := family.New; update != nil && update != family.Stable && update.Current > 0 {
 		parts = append(parts, describeAbortedUpdate(e.workload.Rollout, update))
 	}
-	return strings.Join(parts, "; ")
+	return text.Sentences(parts...)
 }
 
 // abortReason returns Argo's reason for an abort with its consequence, or says that Argo has not acted on the abort
@@ -85,7 +85,7 @@ func describeAbortedUpdate(rollout *workload.RolloutState, update *workload.Work
 	case rollout.CanaryWeight > 0:
 		return fmt.Sprintf("canary %s still has %d%% of the traffic", update.Name, rollout.CanaryWeight)
 	case rollout.Routed || rollout.BlueGreen:
-		return fmt.Sprintf("%s keeps %s, with no traffic", update.Name, pods)
+		return fmt.Sprintf("ReplicaSet %s keeps %s, with no traffic", update.Name, pods)
 	}
 	return fmt.Sprintf("canary %s still serves with %s", update.Name, pods)
 }

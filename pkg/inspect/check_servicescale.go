@@ -44,7 +44,7 @@ func checkDuplicateServiceScales(e *examination) {
 	// They are oldest first, and only the oldest acts.
 	for _, duplicate := range e.inv.ServiceScales(e.ref)[1:] {
 		e.add(CodeDuplicateTarget, SeverityWarning, e.kubectl("get", duplicate.String(), "-o", "yaml"),
-			"ServiceScale %s targets it too, and does nothing while the older %s exists; move its intents and delete it",
+			"ServiceScale %s targets it too, and does nothing while the older %s exists. Move its intents and delete it",
 			duplicate.Name, e.serviceScale.Name)
 	}
 }
@@ -69,7 +69,7 @@ func checkCount(e *examination) {
 		e.addNoBaseline()
 	case resolution.Err != nil:
 		e.add(CodeCountRefused, SeverityError, e.kubectl("get", serviceScale.String(), "-o", "yaml"),
-			"in ServiceScale %s, %v; nothing is written", serviceScale.Name, resolution.Err)
+			"in ServiceScale %s, %v. Nothing is written", serviceScale.Name, resolution.Err)
 	case isOutOfSync && !serviceScale.Spec.Suspend:
 		e.addOutOfSync()
 	}
@@ -91,14 +91,14 @@ func (e *examination) addOutOfSync() {
 		difference += ", since " + cmp.Or(bounds.ChangedBy.Name, "someone") + " changed them"
 	}
 	if harms := plan.New(e.inv, e.serviceScale, plan.Options{}).Harms; len(harms) > 0 {
-		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply", harms.Flags()...), "%s; it stays there, because %s", difference, harms)
+		e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply", harms.Flags()...), "%s. It stays there, because %s", difference, harms)
 		return
 	}
 	when := "when it is next reconciled"
 	if boundsPlan := e.decision.BoundsPlan; boundsPlan != nil && boundsPlan.PausedByOther() != nil && boundsPlan.HasWantedBounds() {
 		when = "when the pause of " + boundsPlan.Autoscaler.Title() + " ends"
 	}
-	e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"), "%s; they take effect %s", difference, when)
+	e.add(CodeOutOfSync, SeverityWarning, e.plugin("apply"), "%s. They take effect %s", difference, when)
 }
 
 // checkBackOff reports a controller that has stopped writing a count which another writer keeps undoing.
@@ -153,8 +153,8 @@ func (e *examination) checkIntent(step intent.Step) {
 		}
 	case step.State == intent.Ignored && resolution.Err == nil && !intent.IsRecorded(step.Intent):
 		e.add(CodeIntentIgnored, SeverityWarning, unset,
-			"intent %s (%s) is ignored, because only the autoscaler gives a count and arithmetic on that runs away; "+
-				"use --at-least or --at-most",
+			"intent %s (%s) is ignored. Applied to the autoscaler's own count, it would compound without end. "+
+				"Use --at-least or --at-most",
 			step.Name, intent.Describe(step.Intent))
 	case step.State == intent.Expired:
 		e.add(CodeIntentExpired, SeverityInfo, unset, "intent %s (%s) expired at %s and no longer counts",

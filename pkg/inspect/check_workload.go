@@ -13,14 +13,14 @@ func checkDrift(e *examination) {
 	case e.workload.Deleting:
 	case diagnosis.Verdict == drift.Latent:
 		e.add(CodeReplicaSetAnnotationDrift, SeverityWarning, e.plugin("heal"),
-			"%s; healing restarts no pod%s", diagnosis.Why, diagnosis.Risk())
+			"%s. Healing restarts no pod%s", diagnosis.Why, diagnosis.Risk())
 	case diagnosis.Verdict == drift.Stuck:
 		fix := e.plugin("heal")
 		if diagnosis.Downtime || diagnosis.MayStopAll {
 			fix = e.plugin("heal", "--allow-downtime")
 		}
 		e.add(CodeReplicaSetAnnotationDrift, SeverityError, fix,
-			"%s; healing releases %s%s", diagnosis.Why, diagnosis.Waiting, diagnosis.Risk())
+			"%s. Healing releases %s%s", diagnosis.Why, diagnosis.Waiting, diagnosis.Risk())
 	}
 }
 
@@ -38,8 +38,8 @@ func checkCollisions(e *examination) {
 		difference = " (by " + difference + ")"
 	}
 	e.add(CodeReplicaSetCollisions, SeverityError, e.inv.Origin().Command("", "get", "mutatingwebhookconfigurations"),
-		"%s keeps creating ReplicaSets, with a collisionCount of %d, because each is stored with a template that differs from its own%s; "+
-			"stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
+		"%s keeps creating ReplicaSets, with a collisionCount of %d. Each is stored with a template that differs from its own%s. "+
+			"Stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
 // checkPaused reports a paused workload. The finding is a Warning if a change waits, and no tool will resume the
@@ -51,7 +51,7 @@ func checkPaused(e *examination) {
 	}
 	if tools.IsUnderKruiseRollouts(w) {
 		e.add(CodeRolloutPaused, SeverityInfo, e.kubectl("get", "rollouts.rollouts.kruise.io"),
-			"Kruise Rollouts has paused %s to release it in batches; it still scales", w.Ref)
+			"Kruise Rollouts has paused %s to release it in batches. It still scales", w.Ref)
 		return
 	}
 	severity := SeverityInfo
@@ -66,9 +66,9 @@ func checkPaused(e *examination) {
 		e.add(CodeRolloutPaused, severity, fix, "%s is paused, so no change will roll out until it is resumed", w.Ref)
 	case w.Updating:
 		e.add(CodeRolloutPaused, severity, fix,
-			"%s is paused with a change waiting; it still scales, but old pods stay until it is resumed", w.Ref)
+			"%s is paused with a change waiting. It still scales, but old pods stay until it is resumed", w.Ref)
 	default:
-		e.add(CodeRolloutPaused, severity, fix, "%s is paused; it still scales, but no change will roll out until it is resumed", w.Ref)
+		e.add(CodeRolloutPaused, severity, fix, "%s is paused. It still scales, but no change will roll out until it is resumed", w.Ref)
 	}
 }
 

@@ -124,12 +124,12 @@ func TestArgoCDsConfigMapInADumpSettlesWhatSyncedOnlySuggests(t *testing.T) {
 	var got []string
 	for _, finding := range report.Findings {
 		if finding.Code == inspect.CodeIntentWillBeReset {
-			got = append(got, strings.Split(finding.Message, "; ")[:2]...)
+			got = append(got, strings.Split(finding.Message, ". ")[:2]...)
 		}
 	}
 	want := []string{
-		"Argo CD application shop resets the count at the next commit: ignoring the difference does not keep it out of an apply",
-		"to keep what ServiceScale web gives, add RespectIgnoreDifferences=true to the Application's syncOptions",
+		"Argo CD application shop resets the count at the next commit, since a sync applies ignored fields too",
+		"To prevent that, add RespectIgnoreDifferences=true to the Application's syncOptions",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

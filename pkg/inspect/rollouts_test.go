@@ -97,12 +97,12 @@ func TestDriftHoldsBackAFullPromotionAndARestart(t *testing.T) {
 		want   inspect.Drift
 		says   string
 	}{
-		{map[string]any{"status.promoteFull": true}, inspect.DriftStuck, "healing releases the full promotion"},
-		{map[string]any{"status.promoteFull": true, "status.abort": true}, inspect.DriftStuck, "healing releases the full promotion"},
-		{map[string]any{"spec.restartAt": past}, inspect.DriftStuck, "healing releases the restart; the repair is partial"},
-		{map[string]any{"spec.restartAt": past, "status.abort": true}, inspect.DriftStuck, "healing releases the abort and the restart"},
-		{map[string]any{"spec.restartAt": past, "status.restartedAt": past}, inspect.DriftLatent, "healing restarts no pod"},
-		{map[string]any{"spec.restartAt": future}, inspect.DriftLatent, "healing restarts no pod"},
+		{map[string]any{"status.promoteFull": true}, inspect.DriftStuck, "Healing releases the full promotion"},
+		{map[string]any{"status.promoteFull": true, "status.abort": true}, inspect.DriftStuck, "Healing releases the full promotion"},
+		{map[string]any{"spec.restartAt": past}, inspect.DriftStuck, "Healing releases the restart. The repair is partial"},
+		{map[string]any{"spec.restartAt": past, "status.abort": true}, inspect.DriftStuck, "Healing releases the abort and the restart"},
+		{map[string]any{"spec.restartAt": past, "status.restartedAt": past}, inspect.DriftLatent, "Healing restarts no pod"},
+		{map[string]any{"spec.restartAt": future}, inspect.DriftLatent, "Healing restarts no pod"},
 	} {
 		wantDrift(t, editedRollout(t, "rollout-inconclusive-latent", edits{"Rollout": c.fields}), c.want, c.says)
 	}

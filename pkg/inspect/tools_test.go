@@ -21,15 +21,15 @@ func TestGitOps(t *testing.T) {
 			"spec: {interval: 10m, "+spec+"}, status: {history: [{lastReconciled: '2026-01-01T00:00:00Z'}]}")
 	}
 	for name, test := range map[string]struct{ dump, want, says string }{
-		"Argo CD in another cluster":   {argo + hpa("web", 5), info, "unless it keeps the live count"},
+		"Argo CD in another cluster":   {argo + hpa("web", 5), info, "It may keep the live count"},
 		"selfHeal":                     {argo + hpa("web", 5) + application(selfHeal, ""), warning, "by selfHeal"},
 		"automated":                    {argo + hpa("web", 5) + application("automated: {}", ""), warning, "at the next commit"},
 		"manual":                       {argo + hpa("web", 5) + application("automated: {enabled: false, selfHeal: true}", ""), warning, "by hand"},
-		"ignored but not respected":    {argo + hpa("web", 5) + application(selfHeal, replicas), warning, "ignoring the difference does not keep"},
+		"ignored but not respected":    {argo + hpa("web", 5) + application(selfHeal, replicas), warning, "since a sync applies ignored fields too"},
 		"ignored and respected":        {argo + hpa("web", 5) + application(respects, replicas), "", "keeps the live count"},
 		"ignored by manager":           {argo + hpa("web", 5) + application(respects, "{group: '*', kind: '*', managedFieldsManagers: [kube-controller-manager]}"), "", "keeps the live count"},
 		"another workload is ignored":  {argo + hpa("web", 5) + application(respects, "{group: apps, kind: Deployment, name: api, jsonPointers: [/spec/replicas]}"), info, "by selfHeal"},
-		"the rule may be in argocd-cm": {argo + hpa("web", 5) + application(respects, ""), info, "unless it keeps the live count"},
+		"the rule may be in argocd-cm": {argo + hpa("web", 5) + application(respects, ""), info, "It may keep the live count"},
 		"scaled by hand under Argo CD": {strings.Replace(argo, "kube-controller-manager", "kubectl", 1) + application(selfHeal, ""), "Warning ManifestDiffers", "sets it back to 2"},
 		"a copied tracking id":         {web(2, "annotations: {argocd.argoproj.io/tracking-id: 'shop:x.io/Kafka:default/web', "+lastApplied+"}"), "", "kubectl apply"},
 		"Flux took it from the HPA":    {flux(""), warning, "spec.ignore"},
@@ -45,7 +45,7 @@ func TestGitOps(t *testing.T) {
 func TestOtherTools(t *testing.T) {
 	const spinnaker = "annotations: {moniker.spinnaker.io/application: shop, " + lastApplied
 	for name, test := range map[string]struct{ dump, want, says string }{
-		"scaled by hand":                     {web(5, "annotations: {"+lastApplied+"}"), "Warning ManifestDiffers", "the next apply sets it back to 2"},
+		"scaled by hand":                     {web(5, "annotations: {"+lastApplied+"}"), "Warning ManifestDiffers", "The next apply sets it back to 2"},
 		"scaled by an HPA that was not read": {web(5, "annotations: {"+lastApplied+"}", owners(byHPA)), "Info ManifestFightsAutoscaler", "an autoscaler that was not read set it to 5"},
 		"Spinnaker beside an HPA":            {web(5, spinnaker+"}", owners(byHPA)) + hpa("web", 5), "Warning ManifestFightsAutoscaler", "use-source-capacity"},
 		"Spinnaker keeps the capacity":       {web(5, spinnaker+", strategy.spinnaker.io/use-source-capacity: 'true'}", owners(byHPA)) + hpa("web", 5), "", "keeps the live count"},

@@ -38,7 +38,7 @@ func TestIntentsMoveTheBoundsAndGiveThemBack(t *testing.T) {
 	rig.WantNoWrites(t, proxy)
 
 	c = ns.WantChange(0, "set web --intent x --at-least 7", apply.Scaled, 4, 7)
-	rig.WantIn(t, strings.Join(c.Warnings, "\n"), "7 passes the maximum of 6")
+	rig.WantIn(t, strings.Join(c.Warnings, "\n"), "7 is above its autoscaler's own maximum of 6")
 	wantBounds(t, ns, 7, 7)
 	ns.WantChange(0, "set web --intent x --at-most 1", apply.Scaled, 7, 1)
 	wantBounds(t, ns, 1, 1)
@@ -82,7 +82,7 @@ func TestABoundThatItsOwnerChangesIsTheNewOwnBound(t *testing.T) {
 		t.Fatalf("the findings are %+v", report.Findings)
 	}
 	rig.WantIn(t, report.Findings[outOfSync].Message, "HPA web has the bounds 3 to 7 but its intents give 4 to 7, since kubectl")
-	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("takes apply")
+	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("Without a controller, run apply")
 	ns.WantChange(0, "apply web", apply.Unchanged, 4, 4)
 	wantBounds(t, ns, 4, 7)
 	ns.Do("unset web --intent x").WantExit(0)

@@ -85,7 +85,7 @@ func TestAnAutoscalerThatCannotReadItsServiceScaleIsNotSucceeded(t *testing.T) {
 		return nil
 	})
 	ns.AwaitFindings(inspect.CodeAutoscalerNotReady)
-	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("no intent to start from")
+	ns.Do("wait web --timeout 0").WantExit(1).WantStdout("has yet to be given a count to start from")
 	ns.Do("apply web --dry-run").WantExit(0).WantStdout("would be seeded at 4")
 	if c := ns.Change(0, "apply web"); *c.To != 4 {
 		t.Errorf("got %+v", c)

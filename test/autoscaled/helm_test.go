@@ -119,8 +119,8 @@ func livesInAPlainChart(t *testing.T, r *release) {
 	r.upgrade(chart, "--set", "replicas=3").WantExit(0)
 	r.WantChange(0, "apply web --wait", apply.Scaled, 2, 3)
 
-	r.Do("set web --intent steady --replicas 4 --dry-run").WantExit(0).WantStderr("intent steady is its chart's")
-	r.Do("set web --intent sale --add 1").WantExit(0).WantStderr("Helm keeps this intent, except")
+	r.Do("set web --intent steady --replicas 4 --dry-run").WantExit(0).WantStderr("intent steady comes from its chart")
+	r.Do("set web --intent sale --add 1").WantExit(0).WantStderr("keeps this intent. It is lost with --force-replace")
 	neverBelow4 := r.neverBelow(4)
 	r.upgrade(chart, "--set", "replicas=4,tag=v2").WantExit(0)
 	r.WantChange(0, "apply web", apply.Scaled, 4, 5)
@@ -129,7 +129,7 @@ func livesInAPlainChart(t *testing.T, r *release) {
 	neverBelow4()
 	r.WantChange(0, "unset web --intent sale", apply.Scaled, 4, 3)
 
-	r.Do("release web").WantExit(0).WantStderr("take it out of the chart")
+	r.Do("release web").WantExit(0).WantStderr("Take it out of the chart")
 	r.upgrade(deploymentTemplate).WantExit(0)
 	r.WantReplicas(web, 3)
 	r.upgrade(chart, "--set", "replicas=3").WantExit(0)
@@ -158,7 +158,7 @@ func TestAnAutoscaledChart(t *testing.T) {
 		warning := strings.Join(r.WantChange(0, "set web --intent sale --at-least 4", apply.Scaled, 2, 4).Warnings, "\n")
 		var force []string
 		if r.isServerSide() {
-			rig.WantIn(t, warning, "a Helm upgrade or rollback fails with a conflict")
+			rig.WantIn(t, warning, "a Helm upgrade or rollback now fails with a conflict")
 			r.upgrade(chart, "--set", "min=3").WantExit(1).WantStderr("conflict")
 			force = []string{"--force-conflicts"}
 		} else {
@@ -189,7 +189,7 @@ func TestAnUpgradeWithTheBoundsInForceKeepsItsPods(t *testing.T) {
 	eachHelm(t, func(t *testing.T, r *release) {
 		const chart = deploymentTemplate + hpaTemplate
 		r.upgrade(chart, "--set", "min=1,max=2").WantExit(0)
-		r.Do("set web --pin 4 --adopt").WantExit(0).WantStderr("give the chart the bounds in force")
+		r.Do("set web --pin 4 --adopt").WantExit(0).WantStderr("give the chart the live bounds")
 		neverBelow4 := r.neverBelow(4)
 		for _, tag := range []string{"v2", "v3"} {
 			r.upgrade(chart, "--set", "min=4,max=4,tag="+tag).WantExit(0)

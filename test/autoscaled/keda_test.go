@@ -74,7 +74,7 @@ func TestTheReturnOfAnIdleCountIsWarnedOf(t *testing.T) {
 	for _, end := range []string{"unset web --intent x", "release web"} {
 		ns.Do("set web --intent x --at-least 1 --adopt").WantExit(0).WantStderr("even if its manifest drops it meanwhile")
 		ns.Apply(scaledObjectManifest("minReplicaCount: 2"), "--server-side")
-		ns.Do(end).WantExit(0).WantStderr("idleReplicaCount of its ScaledObject is put back; if its manifest has dropped it")
+		ns.Do(end).WantExit(0).WantStderr("idleReplicaCount of its ScaledObject is put back. If its manifest has dropped it")
 	}
 }
 

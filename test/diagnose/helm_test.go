@@ -61,15 +61,15 @@ func TestWhatExplainSaysOfTheNextUpgradeComesTrue(t *testing.T) {
 		finding := ns.Explain("web").Findings[0]
 		rig.WantEqual(t, "code", finding.Code, inspect.CodeManifestDiffers)
 		if !isHelm4 {
-			rig.WantIn(t, finding.Message, "the next upgrade sets it back to 2")
+			rig.WantIn(t, finding.Message, "The next upgrade sets it back to 2")
 			upgrade("replicas=2").WantExit(0)
 			ns.WantReplicas("deployment/web", 2)
 			return
 		}
-		rig.WantIn(t, finding.Message, "the next upgrade fails with a conflict")
+		rig.WantIn(t, finding.Message, "The next upgrade fails with a conflict")
 		upgrade("replicas=2").WantExit(1)
 		ns.Create(rig.LoadedHPA("web", 3, 3, 3))
-		ns.Run("explain", "web").WantExit(0).WantStdout("ManifestFightsAutoscaler", "revision 2 failed with a conflict with test", "the count stays", "server-side, failed")
+		ns.Run("explain", "web").WantExit(0).WantStdout("ManifestFightsAutoscaler", "Revision 2 failed with a conflict with test", "Another writer owns the count, so it stays", "server-side, failed")
 		upgrade("replicas=0").WantExit(0)
 		ns.WantReplicas("deployment/web", 3)
 		ns.Run("explain", "web").WantExit(0).WantStdout("None.", "leaves replicas out (revision 3")

@@ -32,8 +32,8 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 		"gains replicas":                 {clientSide, "", "replicas: 2", true, "has replicas: 2, so applying it sets the count to 2", 2},
 		"changes replicas":               {clientSide, "replicas: 3", "replicas: 2", false, "has replicas: 2, so the next apply sets it back to 2", 2},
 		"never has replicas":             {clientSide, "", "", true, "", 3},
-		"loses replicas":                 {clientSide, "replicas: 2", "", true, "which has none, drops it to 1", 1},
-		"loses them server-side":         {serverSide, "replicas: 3", "", false, "which has none, drops it to 1", 1},
+		"loses replicas":                 {clientSide, "replicas: 2", "", true, "which has no replicas, drops it to 1", 1},
+		"loses them server-side":         {serverSide, "replicas: 3", "", false, "which has no replicas, drops it to 1", 1},
 		"loses them after another wrote": {serverSide, "replicas: 2", "", true, "", 3},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -265,7 +265,7 @@ func TestReleaseLeavesAMaximumThatGitMayAskFor(t *testing.T) {
 	helm3.deploy(f, autoscaled(2, "app:v1"))
 	user.Do("set api --adopt --pin 3").WantExit(0)
 
-	user.Do("release api").WantExit(0).WantStdout("its maximum stays raised")
+	user.Do("release api").WantExit(0).WantStdout("Its maximum stays raised")
 	f.wantBounds(1, 3)
 	f.wantNoMarks(api, apiHPA)
 }

@@ -84,9 +84,9 @@ func TestAdoptRefuses(t *testing.T) {
 		"owned":                               "widget/widget controls",
 		"widget/widget":                       "too little about readiness",
 		"template":                            "rollout/canary runs the pods",
-		"twice":                               "keep one",
+		"twice":                               "Keep one",
 		"web --autoscaler":                    "--yes",
-		"twice --autoscaler --yes":            "keep one",
+		"twice --autoscaler --yes":            "Keep one",
 		"absent":                              "absent",
 	} {
 		ns.Do("adopt " + args).WantExit(2).WantStderr(cause)

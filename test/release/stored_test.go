@@ -102,7 +102,7 @@ func TestStoredBoundsAreRestored(t *testing.T) {
 	ns := plane.Namespace(t)
 	wantChanges(t, ns.Run("apply", "--dry-run", "--local", "-f", storedBounds, "-o", "json").WantExit(0), "batch Unchanged 0", "checkout Unchanged 4")
 	wantChanges(t, ns.Run("unset", "--all", "--intent", "event", "--dry-run", "--local", "-f", storedBounds, "-o", "json").WantExit(0).
-		WantStdout("HPA checkout would have its own bounds of 2 to 6 again"), "batch Planned 1", "checkout Planned 4")
+		WantStdout("HPA checkout would have its own bounds of 2 to 6 again"), "batch Planned 2", "checkout Planned 4")
 }
 
 func TestStoredPlanKeepsItsMeaning(t *testing.T) {

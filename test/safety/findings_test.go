@@ -70,7 +70,7 @@ func TestFindings(t *testing.T) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Create(rig.LoadedHPA("web", 1, 5, 3))
 			ns.WaitReady("deployment/web", 3)
-		}, found{inspect.CodeManifestFightsAutoscaler}, "the next apply sets it back to 2"},
+		}, found{inspect.CodeManifestFightsAutoscaler}, "The next apply sets it back to 2"},
 		"a server-side manifest and an HPA": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)), "--server-side")
 			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
@@ -170,7 +170,7 @@ func TestFindings(t *testing.T) {
 		"scaled by hand": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Scale(web, 1)
-		}, found{inspect.CodeManifestDiffers, inspect.CodeReplicasDropped}, "the next apply sets it back to 2"},
+		}, found{inspect.CodeManifestDiffers, inspect.CodeReplicasDropped}, "The next apply sets it back to 2"},
 		"Argo CD heals itself": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Patch(web, fmt.Sprintf(`{"metadata":{"annotations":{"argocd.argoproj.io/tracking-id":"%s:apps/Deployment:%[1]s/web"}}}`, ns.Name))
@@ -195,7 +195,7 @@ func TestFindings(t *testing.T) {
 			ns.Run("explain", "so", "queue").WantExit(0).WantStdout("deployment/web is set to 1")
 		}, found{inspect.CodeAutoscalerNotReady, inspect.CodeAutoscalerPaused}, "no trigger"},
 		"latent drift":             {func(_ *testing.T, ns *rig.Namespace) { ns.Latent("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "restarts no pod"},
-		"a stuck rollout":          {func(_ *testing.T, ns *rig.Namespace) { ns.Stuck("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "healing releases"},
+		"a stuck rollout":          {func(_ *testing.T, ns *rig.Namespace) { ns.Stuck("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "Healing releases"},
 		"a stuck Recreate rollout": {func(_ *testing.T, ns *rig.Namespace) { ns.StuckRecreate("web") }, found{inspect.CodeReplicaSetAnnotationDrift}, "every pod stops"},
 		"an HPA at 0": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Create(rig.Deployment("web", 0), rig.LoadedHPA("web", 2, 5, 3))
@@ -238,7 +238,7 @@ func TestFindings(t *testing.T) {
 		"two baselines":     {withSpec(`{"intents":{"old":{"replicas":1}}}`), found{inspect.CodeIntentConflict}, "the larger wins"},
 		"an expiry":         {withSpec(`{"intents":{"old":{"add":1,"expiresAt":"2020-01-01T00:00:00Z"}}}`), found{inspect.CodeIntentExpired}, "expired"},
 		"no baseline":       {withSpec(`{"intents":{"steady":null}}`), found{inspect.CodeNoBaseline}, "nothing is written"},
-		"too large a count": {withSpec(`{"intents":{"steady":{"replicas":200000}}}`), found{inspect.CodeCountRefused}, "nothing is written"},
+		"too large a count": {withSpec(`{"intents":{"steady":{"replicas":200000}}}`), found{inspect.CodeCountRefused}, "Nothing is written"},
 		"suspended":         {withSpec(`{"suspend":true,"intents":{"steady":{"replicas":0}}}`), found{inspect.CodeSuspended}, "stays at 2"},
 		"a percentage of an orphaned floor": {
 			withSpec(`{"intents":{"steady":null,"autoscaler":{"replicas":2},"double":{"percent":200}}}`),

@@ -199,7 +199,7 @@ func TestNobodyWritesBoundsThatStopAKustomizationWithoutConsent(t *testing.T) {
 	ns.Apply(hpaWithoutMinimum(t, fluxLabels(ns)), asFlux...)
 	createCaptured(t, ns, "flux-ignore-holds-pin")
 	ns.Do("adopt web").WantExit(0)
-	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "would stop deploying", "state minReplicas in Git")
+	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "would stop deploying", "set minReplicas in Git")
 
 	startController(ns)
 	ns.Patch("servicescale/web", `{"spec":{"intents":{"sale":{"atLeast":5}}}}`)
@@ -242,7 +242,7 @@ func TestBoundsThatKubectlCouldNotApplyOverAreSkipped(t *testing.T) {
 	hpa := hpaWithoutMinimum(t, nil)
 	ns.Apply(hpa)
 	ns.Do("adopt web").WantExit(0)
-	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "kubectl apply would fail", "state minReplicas")
+	rig.WantIn(t, ns.WantChange(1, "set web --pin 5", apply.Skipped, 1, 5).Message, "kubectl apply would fail", "set minReplicas")
 
 	// Within the manifest's maximum, an apply is valid.
 	ns.Do("set web --pin 3").WantExit(0)

@@ -35,7 +35,7 @@ func TestUndoOfAStartWaitsForThePodsToGo(t *testing.T) {
 	f.Deploy("web", 0)
 	f.scale(2)
 	f.WaitReady(web, 2)
-	rig.WantIn(t, f.WantChange(0, "undo web --wait", apply.Scaled, 2, 0).Message, "no pod is left")
+	rig.WantIn(t, f.WantChange(0, "undo web --wait", apply.Scaled, 2, 0).Message, "No pod is left")
 }
 
 func TestNextStepOfADropIsItsUndo(t *testing.T) {

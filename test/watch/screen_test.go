@@ -76,7 +76,7 @@ func TestFindAStuckDeploymentAndHealItWithTheKeyboard(t *testing.T) {
 	ns.Stuck("web")
 	user, proxy := ns.Proxied()
 	s := open(t, user)
-	s.see("●", "accounts", "✗ web", "healing releases")
+	s.see("●", "accounts", "✗ web", "Healing releases")
 	s.press("/web"+enter+enter, "✗ deployment/web", "Error: ReplicaSetAnnotationDrift")
 
 	s.press("H", "Dry run", "desired-replicas 2 -> 3", "app:v1 -> app:v2", "Go ahead on test?")

@@ -137,7 +137,7 @@ func (s staleRollout) diagnoseStalledAbort() Diagnosis {
 	consequence := fmt.Sprintf("the abort has stopped with %d%% of the traffic on the canary", s.state().CanaryWeight)
 	diagnosis := s.diagnoseStuck(consequence, s.withDueRestart(theAbort))
 	diagnosis.Remains = "with dynamicStableScale and abortScaleDownDelaySeconds, " +
-		"Argo Rollouts 1.9 may stall again before the weight is 0; if so, roll the template back"
+		"Argo Rollouts 1.9 may stall again before the weight is 0. If so, roll the template back"
 	return diagnosis
 }
 

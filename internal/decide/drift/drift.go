@@ -77,11 +77,11 @@ func (d Diagnosis) NeedsRepair() bool {
 func (d Diagnosis) Risk() string {
 	switch {
 	case d.Downtime:
-		return "; with strategy Recreate, every pod stops first"
+		return ". With strategy Recreate, every pod stops first"
 	case d.MayStopAll, d.StopsOnlyPod:
-		return "; its maxUnavailable lets every pod stop at once"
+		return ". Its maxUnavailable lets every pod stop at once"
 	case d.Remains != "":
-		return "; the repair is partial: " + d.Remains
+		return ". The repair is partial: " + d.Remains
 	}
 	return ""
 }

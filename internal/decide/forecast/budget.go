@@ -57,7 +57,7 @@ func podsAfter(planned map[workload.Ref]Resize, workloads []*workload.Workload) 
 }
 
 func budgetWarning(budget *workload.Budget, pods int64) string {
-	return fmt.Sprintf("PodDisruptionBudget %s/%s wants %d available and will have %s; "+
-		"it does not stop the shrinking, but refuses evictions afterwards",
+	return fmt.Sprintf("PodDisruptionBudget %s/%s wants %d available and will have %s. "+
+		"It does not stop the shrinking, but refuses evictions afterwards",
 		budget.Namespace, budget.Name, budget.MinAvailable.IntVal, text.Count(pods, "pod"))
 }

@@ -11,8 +11,9 @@ import (
 func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	const (
 		bounds     = "the bounds of its autoscaler"
-		applyAgain = "without a controller, run apply afterwards"
-		editChart  = "to keep the count, give the chart the bounds in force"
+		applyAgain = "Without a controller, run apply afterwards"
+		editChart  = "To keep the count, give the chart the live bounds"
+		orElse     = "Or let the controller put them back, or run apply"
 	)
 	applier, isKnown := inferApplier(autoscaler)
 	// A deploy tool applies again, even if someone has applied by hand since.
@@ -25,17 +26,16 @@ func WhyBoundsReset(autoscaler *workload.Autoscaler) string {
 	case tool == nil && !isKnown, tool.IsGitOps():
 		return ""
 	case tool == tools.Helm && result == Conflicted:
-		return "while intents move " + bounds + ", a Helm upgrade or rollback fails with a conflict on them, having applied the rest; " +
-			editChart + "; or else reset them with --force-conflicts, and " + applyAgain
+		return "a Helm upgrade or rollback now fails with a conflict on " + bounds + ", after it has applied the rest. " +
+			editChart + ". " + orElse + " after an upgrade with --force-conflicts"
 	case tool == tools.Helm && result == Kept:
-		return "a Helm upgrade or rollback resets " + bounds + " only where it changes them; if it does, " + applyAgain
+		return "a Helm upgrade or rollback resets " + bounds + " only where it changes them. " + applyAgain
 	case tool == tools.Helm:
-		return "a Helm upgrade or rollback resets " + bounds + "; " + editChart + "; or else, " + applyAgain
+		return "a Helm upgrade or rollback resets " + bounds + ". " + editChart + ". " + orElse + " after the upgrade"
 	case result == Conflicted:
-		return "while intents move " + bounds + ", a server-side apply of it fails with a conflict; " +
-			"give it --force-conflicts, and " + applyAgain
+		return "a server-side apply now fails with a conflict on " + bounds + ". Give it --force-conflicts. " + applyAgain
 	case tool != nil:
-		return tool.Name + " resets " + bounds + " when it next applies it; " + applyAgain
+		return tool.Name + " resets " + bounds + " when it next applies it. " + applyAgain
 	}
-	return "kubectl apply resets " + bounds + "; " + applyAgain
+	return "kubectl apply resets " + bounds + ". " + applyAgain
 }

@@ -17,8 +17,8 @@ func (p *CountPrediction) Describe() string {
 	case p.isRuleAtFault:
 		return "the whole Kustomization fails, since spec.ignore covers a count that the manifest leaves out and that only Flux owns"
 	case p.Result == Conflicted:
-		return fmt.Sprintf("%s fails with a conflict, since the manifest has replicas: %d and %s owns the count; "+
-			"if forced, it sets it to %[2]d",
+		return fmt.Sprintf("%s fails with a conflict: the manifest has replicas: %d, but %s owns the count. "+
+			"Forcing it sets the count to %[2]d",
 			applier, count, ownerName(p.live, p.otherOwner))
 	case p.Result == Overwritten:
 		return fmt.Sprintf("%s sets it to the manifest's replicas: %d", applier, count)
@@ -30,15 +30,15 @@ func (p *CountPrediction) Describe() string {
 	return fmt.Sprintf("the manifest leaves out the replicas that the last one had, so %s drops it to the default of 1", applier)
 }
 
-// NextApply says what the manifest's next apply does to the count, and when, if that is known. The manifest must have
+// NextApply says what the manifest's next apply does to the count. The manifest must have
 // replicas, or be under review.
 func (m *Manifest) NextApply(w *workload.Workload) string {
 	prediction := m.predict(w)
-	words := m.describeResult(prediction) + prediction.caveat()
+	words := m.describeResult(prediction)
 	if prediction.Stated.IsNull {
 		words += " (" + NullCountsAsDefault + ")"
 	}
-	return words
+	return words + prediction.caveat()
 }
 
 // describeResult words a prediction for this manifest, without its doubts. Where the count is Kept for now, it says
@@ -48,11 +48,7 @@ func (m *Manifest) describeResult(p *CountPrediction) string {
 		return "applying " + m.OmittedBy + ", which has no replicas, may drop it to 1"
 	}
 	if m.OmittedBy != "" {
-		return "applying " + m.OmittedBy + ", which has none, drops it to 1"
-	}
-	var when string
-	if m.when != "" {
-		when = " (" + m.when + ")"
+		return "applying " + m.OmittedBy + ", which has no replicas, drops it to 1"
 	}
 	next, sets := "the next apply", "sets it back to"
 	if m.review != nil && m.review.isFirstWithReplicas {
@@ -60,36 +56,35 @@ func (m *Manifest) describeResult(p *CountPrediction) string {
 	} else if m.IsHelm() {
 		next = "the next upgrade"
 	}
-	next += when
 
 	conflicts := p.Result == Conflicted
 	switch {
 	case conflicts && p.IsGuessed:
 		return fmt.Sprintf("%s %s %d, or fails with a conflict if done server-side", next, sets, m.Replicas)
 	case conflicts && m.Release != nil && m.Release.Conflict != "":
-		return fmt.Sprintf("revision %d failed with a conflict with %s, as the next upgrade will; forcing it sets the count to %d",
+		return fmt.Sprintf("revision %d failed with a conflict with %s, and so will the next upgrade. Forcing it sets the count to %d",
 			m.Release.Revision, m.Release.Conflict, m.Replicas)
 	case conflicts && slices.Contains(p.possible, Overwritten):
 		return fmt.Sprintf("%s %s %d, or fails with a conflict", next, sets, m.Replicas)
 	case conflicts:
-		return fmt.Sprintf("%s fails with a conflict, or if forced %s %d", next, sets, m.Replicas)
+		return fmt.Sprintf("%s fails with a conflict. If forced, it %s %d", next, sets, m.Replicas)
 	case p.Result == Kept && m.AfterOtherWrite() == Kept:
-		return fmt.Sprintf("an upgrade%s that changes that number resets the count", when)
+		return "an upgrade that changes that number resets the count"
 	case p.Result == Kept && m.AfterOtherWrite() == Conflicted:
 		return fmt.Sprintf("once it is scaled, %s fails with a conflict or forces it back to %d", next, m.Replicas)
 	}
 	return fmt.Sprintf("%s %s %d", next, sets, m.Replicas)
 }
 
-// caveat returns the end of a sentence that says why the count may stay after all, or "".
+// caveat returns what follows a prediction to say why the count may stay after all, or "".
 func (p *CountPrediction) caveat() string {
 	switch {
 	case p.Doubt == ChartLooksUp:
-		return ", unless the chart still gets its count with lookup, which helm template leaves empty"
+		return ", unless the chart still uses lookup for its count. That comes out empty in helm template"
 	case p.Doubt == ExemptionUnread:
 		return ", unless " + p.Applier.Tool.Name + " keeps the live count, with " + p.Applier.MissingExemption(p.live)
 	case p.Doubt == RecordMissing && p.mayKeep():
-		return " (that is not certain, since " + p.WhyUnsure + ")"
+		return ". That is not certain, since " + p.WhyUnsure
 	}
 	return ""
 }

@@ -177,9 +177,9 @@ func TestWhatResetsMovedBounds(t *testing.T) {
 	}{
 		"kubectl":                  {workload.HPAKind, byKubectl, "kubectl apply resets"},
 		"server-side":              {workload.HPAKind, byServerSide, "fails with a conflict"},
-		"Helm 3":                   {workload.HPAKind, byHelm3, "rollback resets the bounds of its autoscaler;"},
+		"Helm 3":                   {workload.HPAKind, byHelm3, "rollback resets the bounds of its autoscaler. To keep"},
 		"Helm 3 on a ScaledObject": {workload.ScaledObjectKind, byHelm3, "only where it changes them"},
-		"Helm 4":                   {workload.HPAKind, byHelm4, "rollback fails with a conflict"},
+		"Helm 4":                   {workload.HPAKind, byHelm4, "rollback now fails with a conflict"},
 		"Flux":                     {workload.HPAKind, byFlux, ""},
 		"kapp":                     {workload.HPAKind, owner{Manager: "kapp"}, "kapp resets"},
 		"kubectl autoscale":        {workload.HPAKind, owner{Manager: "kubectl-autoscale"}, ""},

@@ -78,7 +78,7 @@ func resetsOf(inv *inventory.Inventory, object workload.Deployable, size *Size, 
 // byRecreating adds to a Reset that the tool makes it by deleting the object.
 func byRecreating(reset Reset, size *Size) Reset {
 	reset.Recreates = true
-	reset.Description += "; with Force=true and Replace=true, a sync deletes the object and creates it again"
+	reset.Description += ". With Force=true and Replace=true, a sync deletes the object and creates it again"
 	if size.IsHeld {
 		reset.Description += ", which the hold cannot stop"
 		reset.Remedy = "take Force=true out of the sync options of the Application and of the object"
@@ -210,7 +210,7 @@ func (d *deployer) resetOfBounds(size *Size) Reset {
 		}
 	}
 	if worst.Timing == Never && d.Replaces {
-		const harm = "has Replace=true, so its next sync removes the record of the autoscaler's own bounds, which then are not given back"
+		const harm = "has Replace=true, so its next sync erases the record of the autoscaler's original bounds. They are then never restored"
 		return d.newReset(AtDeploy, harm, "take Replace=true out of its sync options")
 	}
 	return worst
@@ -233,9 +233,9 @@ func (d *deployer) blockedByBounds(autoscaler *workload.Autoscaler, minimum, max
 		return Reset{}
 	}
 	name := missing.field.Path[0]
-	harm := fmt.Sprintf("would stop deploying: %s has no %s for the autoscaler, so an apply gives the bounds %d to %d, which are invalid",
+	harm := fmt.Sprintf("would stop deploying: %s has no %s for the autoscaler, so an apply gives the invalid bounds %d to %d",
 		d.manifestHome(), name, low, high)
-	remedy := "state " + name + " in " + d.manifestHome()
+	remedy := "set " + name + " in " + d.manifestHome()
 	if timing != Never {
 		remedy += ", and " + d.ruleToKeep(restored.field)
 	}
@@ -265,10 +265,10 @@ func (d *deployer) resetOf(what string, found presence, timing Timing, when, rem
 	case d.Source == nil:
 		harm = "could not be read, and may reset " + what + " at any time"
 	case timing == SettingsUnread:
-		harm += ", unless argocd-cm, which could not be read, has a rule for it"
+		harm += ", unless a rule in argocd-cm prevents that (it could not be read)"
 	}
 	if found == mayBeInGit {
-		harm += " (if Git has it, which the cluster does not show)"
+		harm += ". That is so only if Git has it, which the cluster does not show"
 	}
 	reset := d.newReset(timing, harm, remedy)
 	reset.IsCertain = found == inGit

@@ -36,8 +36,8 @@ func blockedUpgrade(inv *inventory.Inventory, size *Size) Reset {
 		return Reset{}
 	}
 	name := minimum.field.Path[0]
-	harm := "fails at its next upgrade if the chart has no " + name + " for the autoscaler, and Helm's record could not be read"
-	reset := d.newReset(SettingsUnread, harm, "state "+name+" in the chart, and "+repeatBounds)
+	harm := "fails at its next upgrade if the chart has no " + name + " for the autoscaler. The release could not be read"
+	reset := d.newReset(SettingsUnread, harm, "set "+name+" in the chart, and "+repeatBounds)
 	reset.MayBlockDeploys = true
 	reset.IsCertain = false
 	return reset

@@ -29,11 +29,11 @@ func blockedApply(size *Size) Reset {
 	if !isInvalidByIntents || autoscaler.ApplyRecord.AppliedNull(missing) {
 		return Reset{}
 	}
-	const format = "kubectl apply would fail: the autoscaler's manifest has no %s, so an apply gives the bounds %d to %d, which are invalid"
+	const format = "kubectl apply would fail: the autoscaler's manifest has no %s, so an apply gives the invalid bounds %d to %d"
 	return Reset{
 		Timing:      BlocksDeploys,
 		Description: fmt.Sprintf(format, missing, low, high),
-		Remedy:      "state " + missing + " in that manifest and deploy it, and follow each deploy with kubectl servicescale apply",
+		Remedy:      "set " + missing + " in that manifest and deploy it. Run kubectl servicescale apply after each deploy",
 		IsCertain:   true,
 	}
 }

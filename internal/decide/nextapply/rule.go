@@ -11,7 +11,7 @@ import (
 )
 
 // repeatBounds is the only way to keep moved bounds through an upgrade that is run by hand.
-const repeatBounds = "give each upgrade the bounds in force"
+const repeatBounds = "give each upgrade the autoscaler's live bounds"
 
 // ruleToKeep says how to make Argo CD or Flux leave a field as it is, and starts with a verb. The rule covers the field
 // only while it is the reconciler's or an autoscaler's, or else only this one object. Settings that are there are left out.
@@ -44,7 +44,7 @@ func (a *Applier) ruleForHelmRelease(field workload.SpecField) string {
 	if !correctsField {
 		return "give the chart's values that size"
 	}
-	return "add " + fluxRule(field) + " to the HelmRelease's driftDetection.ignore, which lasts until its next upgrade"
+	return "add " + fluxRule(field) + " to the HelmRelease's driftDetection.ignore. That lasts until its next upgrade"
 }
 
 func argoCDRule(field workload.SpecField) string {

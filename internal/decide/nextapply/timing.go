@@ -117,9 +117,9 @@ func (d *deployer) timingWithoutExemption(c change) (timing Timing, when string)
 	case !source.CorrectsDrift, d.Tool.SkipsDriftOf(d.object), c.isHeld && source.ArgoCD.ComparesAfterAdmission:
 		return AtDeploy, "at the next commit"
 	case source.Ignores(c.field):
-		return AtDeploy, "at the next commit: ignoring the difference does not keep it out of an apply"
+		return AtDeploy, "at the next commit, since a sync applies ignored fields too"
 	case d.hidesChange(c):
-		return AtDeploy, "at the next commit: it is Synced, so a rule in argocd-cm seems to hide the difference from selfHeal"
+		return AtDeploy, "at the next commit (a rule in argocd-cm seems to hide the difference from selfHeal)"
 	case source.Is(workload.ApplicationKind):
 		return d.timingOfSelfHeal(c)
 	}

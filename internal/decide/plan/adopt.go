@@ -101,11 +101,11 @@ func checkAdoptable(view *inventory.Inventory, ref workload.Ref, autoscalers []*
 		return errors.New("it does not exist, is being deleted or could not be read")
 	}
 	if why, isUnread := view.WhyUnread(workload.HPAKind); isUnread && !opts.Confirmed {
-		return fmt.Errorf("cannot tell whether it is autoscaled, because HPAs could not be read (%s); "+
-			"if it is not, run adopt with --yes", why)
+		return fmt.Errorf("cannot tell whether it is autoscaled, because HPAs could not be read (%s). "+
+			"If it is not, run adopt with --yes", why)
 	}
 	if len(autoscalers) > 1 {
-		return fmt.Errorf("%s all size it; keep one, then adopt it", text.Few(writer.Titles(autoscalers)))
+		return fmt.Errorf("%s all size it. Keep one, then adopt it", text.Few(writer.Titles(autoscalers)))
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func newServiceScale(w *workload.Workload, isTaken func(workload.Ref) bool) (*wo
 		}
 		return withTargetUID(created, w), nil
 	}
-	return nil, fmt.Errorf("the ServiceScale names %s are taken; write a manifest with another and use \"apply -f\"", text.List(names))
+	return nil, fmt.Errorf("the ServiceScale names %s are taken. Write a manifest with another and use \"apply -f\"", text.List(names))
 }
 
 // WithIntent returns one edit that creates the ServiceScale with a further intent, for a dry run of "set --adopt".

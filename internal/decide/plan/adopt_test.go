@@ -26,7 +26,7 @@ func TestWhatAnAdoptionStores(t *testing.T) {
 		"from below its minimum":     {hpas: []string{"minReplicas: 6"}, live: 4, opts: repoint, want: "autoscaler=6"},
 		"there is no HPA to repoint": {live: 4, opts: repoint, want: "autoscaler=4"},
 		"repointing would start it":  {hpas: []string{"minReplicas: 2"}, opts: repoint, wantError: "it is stopped"},
-		"two HPAs":                   {hpas: []string{"minReplicas: 2", "minReplicas: 3"}, live: 4, wantError: "keep one"},
+		"two HPAs":                   {hpas: []string{"minReplicas: 2", "minReplicas: 3"}, live: 4, wantError: "Keep one"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -61,7 +61,7 @@ func (p *Plan) NoteBounds(r *Result) {
 		return
 	}
 	if boundsPlan.Wanted.Max > boundsPlan.Own.Max {
-		r.Warn(fmt.Sprintf("%d passes the maximum of %d that its autoscaler has of its own", boundsPlan.Wanted.Max, boundsPlan.Own.Max))
+		r.Warn(fmt.Sprintf("%d is above its autoscaler's own maximum of %d", boundsPlan.Wanted.Max, boundsPlan.Own.Max))
 	}
 	warnOfResets(r, p.View, p.ServiceScale, p.Resets())
 	if !p.IsHeld() {
@@ -139,8 +139,8 @@ func warnOfIdle(r *Result, write *bounds.Write, opts *Options) {
 	case hasIdle && !willHaveIdle:
 		r.Warn("the idleReplicaCount of its ScaledObject is put back when the intents allow, even if its manifest drops it meanwhile")
 	case !hasIdle && willHaveIdle:
-		r.Warn("the idleReplicaCount of its ScaledObject " + opts.tense("is", "would be") + " put back; " +
-			"if its manifest has dropped it meanwhile, remove it with kubectl edit, since no apply will")
+		r.Warn("the idleReplicaCount of its ScaledObject " + opts.tense("is", "would be") + " put back. " +
+			"If its manifest has dropped it meanwhile, remove it with kubectl edit, since no apply will")
 	}
 }
 

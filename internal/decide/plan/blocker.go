@@ -19,7 +19,7 @@ func (p *Plan) findBlocker() *Progress {
 	ref := p.ServiceScale.Target()
 	name := p.ServiceScale.Name
 	if acting := p.View.ServiceScale(ref); acting != nil && acting.Name != name {
-		const format = "the older ServiceScale %s acts on %s, so %s does nothing; move its intents to %[1]s and remove it"
+		const format = "the older ServiceScale %s acts on %s, so %s does nothing. Move its intents to %[1]s and remove it"
 		return new(Failed(ReasonDuplicateTarget, fmt.Sprintf(format, acting.Name, ref, name)))
 	}
 	if why := WhyUnscalable(p.View, ref); why != "" {
@@ -34,7 +34,7 @@ func (p *Plan) findBlocker() *Progress {
 	}
 	switch err := p.Resolution.Err; {
 	case errors.Is(err, intent.ErrNoBaseline):
-		return new(Failed(ReasonNoBaseline, err.Error()+" and the size is left as it is; set one with --replicas"))
+		return new(Failed(ReasonNoBaseline, err.Error()+" and the size is left as it is. Set one with --replicas"))
 	case err != nil:
 		return new(Failed(ReasonCountRefused, err.Error()))
 	}
@@ -47,9 +47,9 @@ func (p *Plan) whyTargetIsMissing() string {
 	ref := p.ServiceScale.Target()
 	switch {
 	case p.View.IsKnownMissing(ref):
-		return ref.String() + " does not exist; create it, or delete ServiceScale " + p.ServiceScale.Name
+		return ref.String() + " does not exist. Create it, or delete ServiceScale " + p.ServiceScale.Name
 	case p.Target == nil && !p.View.Origin().Live:
-		return fmt.Sprintf("%s of namespace %s is not in the files; add a dump of it", ref, ref.Namespace)
+		return fmt.Sprintf("%s of namespace %s is not in the files. Add a dump of it", ref, ref.Namespace)
 	case p.Target != nil && p.Target.Deleting:
 		return ref.String() + " is being deleted"
 	}
@@ -63,10 +63,10 @@ func WhyUnscalable(view *inventory.Inventory, ref workload.Ref) string {
 		return whyKindIsUnsupported(ref, w)
 	}
 	if w != nil && w.Controller != nil {
-		return fmt.Sprintf("%s controls %s and would undo each write; change the size there", w.Controller.Ref, ref)
+		return fmt.Sprintf("%s controls %s and would undo each write. Change the size there", w.Controller.Ref, ref)
 	}
 	if rollout := view.RolloutUsing(ref); rollout != nil {
-		return fmt.Sprintf("%s runs the pods of %s; scale that instead", rollout.Ref, ref)
+		return fmt.Sprintf("%s runs the pods of %s. Scale that instead", rollout.Ref, ref)
 	}
 	if w == nil {
 		return ""
@@ -80,25 +80,25 @@ func whyKindIsUnsupported(ref workload.Ref, w *workload.Workload) string {
 	name := workload.QualifiedName(ref)
 	namesake := workload.KindCalled(ref.Kind)
 	if namesake == nil || namesake == workload.ServiceScaleKind {
-		return name + " says too little about readiness to be scaled by a ServiceScale; it can only be inspected"
+		return name + " says too little about readiness to be scaled by a ServiceScale. It can only be inspected"
 	}
 	isOfOtherProject := strings.Contains(ref.Group, ".") && ref.Group != namesake.Group
 	if w != nil || isOfOtherProject {
 		const format = "%s cannot be adopted: the %s of %s is not a kind that a ServiceScale can scale, so it can only be inspected"
 		return fmt.Sprintf(format, name, ref.Kind, ref.Group)
 	}
-	const format = "%s is not a kind that a ServiceScale can scale; for a %s, write targetRef with apiVersion %s and kind %[2]s"
+	const format = "%s is not a kind that a ServiceScale can scale. For a %s, write targetRef with apiVersion %s and kind %[2]s"
 	return fmt.Sprintf(format, name, namesake.Name, namesake.APIVersion(namesake.Versions[0]))
 }
 
 // findAutoscalerBlocker returns why the autoscaler cannot be made to follow the intents, or nil.
 func (p *Plan) findAutoscalerBlocker() *Progress {
 	if p.ConflictingAutoscalers != nil {
-		message := text.Few(writer.Titles(p.ConflictingAutoscalers)) + " each size it, so no bounds would hold; keep one"
+		message := text.Few(writer.Titles(p.ConflictingAutoscalers)) + " each size it, so no bounds would hold. Keep one"
 		return new(Failed(ReasonMultipleAutoscalers, message).withFix(p.command("explain")))
 	}
 	if p.Unread != nil && !p.View.Origin().Live {
-		return new(Failed(ReasonAutoscalerUnsupported, "its autoscaler is not in the files; add "+p.Unread.Resource+" to the dump"))
+		return new(Failed(ReasonAutoscalerUnsupported, "its autoscaler is not in the files. Add "+p.Unread.Resource+" to the dump"))
 	}
 	if p.BoundsPlan == nil || p.Target == nil {
 		return nil
@@ -116,11 +116,11 @@ func (p *Plan) whyBoundsCannotBeWritten() string {
 	case p.BoundsPlan.Err != nil:
 		return p.BoundsPlan.Err.Error()
 	case p.BoundsPlan.BoundsObject == nil && p.IsOutOfSync(p.Target):
-		const format = "HPA %s is KEDA's, and its ScaledObject %s, which holds the bounds, does not exist; delete the HPA or create that"
+		const format = "HPA %s is KEDA's, and its ScaledObject %s, which holds the bounds, does not exist. Delete the HPA or create that"
 		return fmt.Sprintf(format, autoscaler.Name, autoscaler.ScaledObject)
 	case p.BoundsPlan.CannotStop():
-		return autoscaler.Title() + " still has the condition ScaledToZero, so it would end a stop at once; " +
-			"the condition goes when it next rescales, or when it is created again"
+		return autoscaler.Title() + " still has the condition ScaledToZero, so it would end a stop at once. " +
+			"The condition goes when it next rescales, or when it is created again"
 	}
 	return ""
 }
@@ -135,8 +135,8 @@ func (p *Plan) findPauseBlocker() *Progress {
 	if !p.Resizes() && !defeatsStop {
 		return nil
 	}
-	const format = "someone has paused %s at %d, so it stays there although its intents give %d; " +
-		"they take effect when its annotation %s is removed"
+	const format = "someone has paused %s at %d, so it stays there although its intents give %d. " +
+		"They take effect when its annotation %s is removed"
 	message := fmt.Sprintf(format, p.BoundsPlan.Autoscaler.Title(), *pausedAt, p.Count(), workload.PausedReplicasAnnotation)
 	return new(Failed(ReasonAutoscalerPaused, message))
 }

@@ -17,7 +17,7 @@ import (
 // checkExpiry refuses the zero time, which is sent as null and so would never expire.
 func checkExpiry(name string, in v1alpha1.Intent) error {
 	if in.ExpiresAt != nil && in.ExpiresAt.IsZero() {
-		return fmt.Errorf("intent %s expires in the year 1; give a real time, or leave expiresAt out", name)
+		return fmt.Errorf("intent %s expires in the year 1. Give a real time, or leave expiresAt out", name)
 	}
 	return nil
 }
@@ -44,8 +44,8 @@ func checkIntent(view *inventory.Inventory, stored *workload.ServiceScale, name 
 		return err
 	}
 	if t.resolution.Err == nil && expiryLeavesNoBaseline(view, after, in) {
-		return fmt.Errorf("no baseline would be left when intent %s expires, so the size would not go back; "+
-			"leave out --for, or use another name with --intent beside a lasting baseline", name)
+		return fmt.Errorf("no baseline would be left when intent %s expires, so the size would not go back. "+
+			"Leave out --for, or use another name with --intent beside a lasting baseline", name)
 	}
 	return t.checkNoTie()
 }
@@ -54,7 +54,7 @@ func checkIntent(view *inventory.Inventory, stored *workload.ServiceScale, name 
 func (t *trial) checkKeepsBaseline() error {
 	leavesNoBaseline := errors.Is(t.resolution.Err, intent.ErrNoBaseline)
 	if leavesNoBaseline && resolve(t.view, t.before).Baseline == t.name {
-		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count; use another name with --intent",
+		return fmt.Errorf("intent %s is the only baseline, and %s in its place would leave no count. Use another name with --intent",
 			t.name, intent.Describe(t.in))
 	}
 	return nil
@@ -67,7 +67,7 @@ func (t *trial) checkArithmeticHasBaseline() error {
 		return nil
 	}
 	if errors.Is(t.resolution.Err, intent.ErrNoBaseline) {
-		return fmt.Errorf("%s needs a baseline, and no intent sets replicas; set one with --replicas first", intent.Describe(t.in))
+		return fmt.Errorf("%s needs a baseline, and no intent sets replicas. Set one with --replicas first", intent.Describe(t.in))
 	}
 	if t.resolution.Err != nil {
 		// The edit's later checks report any other error.
@@ -76,7 +76,7 @@ func (t *trial) checkArithmeticHasBaseline() error {
 	// There is a count and no baseline, so the count is an autoscaler's.
 	withoutIntent := t.before.WithEdit(intent.Unset(t.name))
 	limit := intent.AsLimit(t.in, resolve(t.view, withoutIntent).Count)
-	return fmt.Errorf("%s needs a baseline, and arithmetic on an autoscaler's number runs away; for the same effect now, use %s",
+	return fmt.Errorf("%s needs a baseline, and would compound without end on an autoscaler's count. For the same effect now, use %s",
 		intent.Describe(t.in), strings.Join(intent.Flags(v1alpha1.Intent{AtLeast: limit.AtLeast, AtMost: limit.AtMost}), " "))
 }
 
@@ -107,8 +107,8 @@ func (t *trial) tieError(otherName string, other v1alpha1.Intent) error {
 	if priority >= intent.PinPriority {
 		override = fmt.Sprintf("--replicas %d --priority %d", count, int64(priority)+1)
 	}
-	return fmt.Errorf("intent %s already sets replicas (%d) at priority %d, and the two would tie; "+
-		"use %s to override it, --at-least %d for a floor, or --intent %s to replace it",
+	return fmt.Errorf("intent %s already sets replicas (%d) at priority %d, and the two would tie. "+
+		"Use %s to override it, --at-least %d for a floor, or --intent %s to replace it",
 		otherName, *other.Replicas, priority, override, count, otherName)
 }
 

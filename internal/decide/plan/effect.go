@@ -31,19 +31,19 @@ func (p *Plan) WhyNotActive(name string) string {
 	winner, isWinnerAnIntent := p.ServiceScale.Spec.Intents[step.By]
 	switch {
 	case step.State == intent.Expired:
-		return "intent " + name + " has expired; set it again with a later expiry"
+		return "intent " + name + " has expired. Set it again with a later expiry"
 	case step.State == intent.Ignored && name == v1alpha1.IntentAutoscaler:
 		return "intent autoscaler has no effect while an autoscaler targets the workload itself"
 	case step.State == intent.Ignored:
 		return "intent " + name + " has no effect until an intent sets replicas"
 	case step.State == intent.Overridden:
-		return fmt.Sprintf("intent %s has no effect while %s sets the baseline at priority %d; unset that, or raise this one's --priority",
+		return fmt.Sprintf("intent %s has no effect while %s sets the baseline at priority %d. Unset that, or raise this one's --priority",
 			name, step.By, winner.Priority)
 	case step.State == intent.Limited && !isWinnerAnIntent:
-		return fmt.Sprintf("intent %s is limited to %d by spec.%s; change that on ServiceScale %s",
+		return fmt.Sprintf("intent %s is limited to %d by spec.%s. Change that on ServiceScale %s",
 			name, p.Resolution.Count, step.By, p.ServiceScale.Name)
 	case step.State == intent.Limited:
-		return fmt.Sprintf("intent %s is limited to %d by %s (%s); unset that, or use --at-least or --at-most with a --priority above %d",
+		return fmt.Sprintf("intent %s is limited to %d by %s (%s). Unset that, or use --at-least or --at-most with a --priority above %d",
 			name, p.Resolution.Count, step.By, intent.Describe(winner), winner.Priority)
 	}
 	return ""

@@ -36,10 +36,10 @@ func (e *Edit) warnOfChart() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.changed)) {
 		if owner := e.Before.Writers[name]; tools.IsHelm(owner) {
-			e.Result.Warn("intent " + name + " is its chart's, so " + describeHelmUndoing(nextapply.ApplierOf(owner, e.Before.Ref)))
+			e.Result.Warn("intent " + name + " comes from its chart, so " + describeHelmUndoing(nextapply.ApplierOf(owner, e.Before.Ref)))
 		} else {
-			e.Result.Warn("its ServiceScale is in a chart: Helm keeps this intent, " +
-				"except with --force-replace (--force in Helm 3) or in a rollback to before the ServiceScale")
+			e.Result.Warn("its ServiceScale is in a chart. A normal upgrade keeps this intent. " +
+				"It is lost with --force-replace (--force in Helm 3), or in a rollback to before the ServiceScale")
 		}
 	}
 }
@@ -47,7 +47,7 @@ func (e *Edit) warnOfChart() {
 // describeHelmUndoing says what Helm does to a field of its chart that someone else has written.
 func describeHelmUndoing(helm nextapply.Applier) string {
 	if helm.AfterOtherWrite() == nextapply.Conflicted {
-		return "a Helm upgrade or rollback fails with a conflict on it, and with --force-conflicts sets it back"
+		return "a Helm upgrade or rollback fails with a conflict on it. With --force-conflicts, Helm sets it back"
 	}
 	return "a Helm upgrade or rollback may set it back"
 }

@@ -248,6 +248,6 @@ func (e *Edit) noteRecordThatExpiryNeeds(r *Result, p *Plan) {
 	}
 	if record := owners.RecordThatEndNeeds(p.View, p.Target); record != "" {
 		r.Warn("at the expiry, the controller shrinks it only if it can read " + record +
-			"; if it cannot, the pods stay until someone runs apply, which may take --overwrite")
+			". If it cannot, the pods stay until someone runs apply, which may take --overwrite")
 	}
 }

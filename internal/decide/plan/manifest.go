@@ -67,11 +67,11 @@ func checkManifestTarget(view *inventory.Inventory, stored, wanted *workload.Ser
 		if stored.Target() == target {
 			return nil
 		}
-		return fmt.Errorf("ServiceScale %s targets %s, which cannot be changed to %s; correct the manifest, or give it another name",
+		return fmt.Errorf("ServiceScale %s targets %s, which cannot be changed to %s. Correct the manifest, or give it another name",
 			wanted.Name, workload.DescribeTarget(stored.Spec.TargetRef), workload.DescribeTarget(wanted.Spec.TargetRef))
 	}
 	if acting := view.ServiceScale(target); acting != nil {
-		return fmt.Errorf("ServiceScale %s already acts on it, so %s would do nothing; use that name in the manifest",
+		return fmt.Errorf("ServiceScale %s already acts on it, so %s would do nothing. Use that name in the manifest",
 			acting.Name, wanted.Name)
 	}
 	if why := WhyUnscalable(view, target); why != "" {

@@ -69,5 +69,5 @@ func (p Progress) String() string {
 	if p.Fix == "" {
 		return p.Message
 	}
-	return p.Message + "; see: " + p.Fix
+	return p.Message + ". See: " + p.Fix
 }

@@ -58,7 +58,7 @@ func (p *Plan) LiveProgress() Progress {
 }
 
 func (p *Plan) outOfSync(difference string) Progress {
-	return Progressing(ReasonOutOfSync, difference+"; without a controller it takes apply").withFix(p.command("apply"))
+	return Progressing(ReasonOutOfSync, difference+". Without a controller, run apply").withFix(p.command("apply"))
 }
 
 // StoredProgress returns what a reconciler last reported in the status, provided that was for this
@@ -209,7 +209,7 @@ func (p *Plan) podsPending(ready, pods int64) Progress {
 	if failure := p.Target.StandingCreateFailure(p.View.Now()); failure != "" {
 		message += ", and new ones are rejected: " + failure
 	} else if why := p.Target.WhyPaced(); why != "" {
-		message += "; " + why
+		message = text.Sentences(message, why)
 	}
 	return Progressing(ReasonPodsPending, message)
 }

@@ -17,7 +17,7 @@ func (e *Edit) withhold(harm Harm) {
 
 // refusalFor says that a command wrote nothing because of some harms, and which flags it needs to go ahead.
 func refusalFor(harms Harms, flags []string) Progress {
-	const format = "nothing was written, because %s; to go ahead, run the same command with %s"
+	const format = "nothing was written, because %s. To go ahead, run the same command with %s"
 	return Failed(harms[0].Reason, fmt.Sprintf(format, harms.withRemedies(), strings.Join(flags, " ")))
 }
 
@@ -85,7 +85,7 @@ func (e *Edit) SetsExpiry() bool {
 // RefuseExpiry withholds an edit whose intent no controller would end. source is
 // how the expiry was asked for, such as "--for".
 func (e *Edit) RefuseExpiry(source string) {
-	message := "nothing was written, because no controller would be running to end the intent; " +
-		"leave out " + source + " and end it with unset, or start a controller first"
+	message := "nothing was written, because no controller would be running to end the intent. " +
+		"Leave out " + source + " and end it with unset, or start a controller first"
 	e.refuse(Failed(ReasonNoController, message))
 }

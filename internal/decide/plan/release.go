@@ -80,7 +80,7 @@ func checkReleasable(view *inventory.Inventory, stored *workload.ServiceScale) e
 	if all := view.ServiceScales(stored.Target()); len(all) > 1 {
 		successor := all[1]
 		show := view.Origin().Command(stored.Namespace, "get", successor.String(), "-o", "yaml")
-		return fmt.Errorf("ServiceScale %s targets it too and would take over; delete that first, after a look at its intents: %s",
+		return fmt.Errorf("ServiceScale %s targets it too and would take over. Delete that first, after a look at its intents: %s",
 			successor.Name, show)
 	}
 	if err := checkKEDAIsPointedBack(view, stored); err != nil {
@@ -119,7 +119,7 @@ func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stor
 		r.Restores = append(r.Restores, boundsObject)
 		loss := describeDataLossOfRelease(view, w, boundsObject, stored)
 		if loss != "" && !opts.AllowDataLoss {
-			return new(Failed(ReasonDataLoss, "not released, because "+loss+"; to go ahead, run release with "+flagAllowDataLoss))
+			return new(Failed(ReasonDataLoss, "not released, because "+loss+". To go ahead, run release with "+flagAllowDataLoss))
 		}
 		if drop := describeDropOfRelease(view, w, boundsObject, stored); drop != "" && !opts.Overwrite {
 			return new(Failed(ReasonOverwrite, "not released, because "+drop+"; to go ahead, run release with "+flagOverwrite))
@@ -159,8 +159,8 @@ func (r *Release) planEndOfLeftoverStop(view *inventory.Inventory, w *workload.W
 		return nil
 	}
 	if normalSize == nil {
-		const message = "not released, because it would stay at 0, and the size from before its stop is not on record; " +
-			"scale it with kubectl first"
+		const message = "not released, because it would stay at 0, and the size from before its stop is not on record. " +
+			"Scale it with kubectl first"
 		return new(Failed(ReasonNoBaseline, message).withFix(view.Origin().PluginCommand("history", w.Ref)))
 	}
 	r.EndsLeftoverStop = true

@@ -47,7 +47,7 @@ func noteRestore(r *Result, view *inventory.Inventory, boundsObject *workload.Au
 	}
 	restored := bounds.OwnRange(view, boundsObject)
 	if why := bounds.WhyMaximumStays(view, boundsObject); why != "" {
-		const format = "%s %s the bounds %s; its maximum stays raised until the next deploy, since Git may now ask for that: %s"
+		const format = "%s %s the bounds %s. Its maximum stays raised until the next deploy, since Git may now ask for that: %s"
 		r.Note(fmt.Sprintf(format, boundsObject.Title(), opts.tense("has", "would have"), restored, why))
 	} else {
 		r.Note(describeOwnBoundsBack(boundsObject.Title(), restored, opts))
@@ -63,7 +63,7 @@ func (r *Release) noteDeletion(view *inventory.Inventory, stored *workload.Servi
 	r.Result.View = view
 	r.Result.Warn(r.describeLostIntents(New(view, stored, Options{})))
 	if isInChart(stored) {
-		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again; take it out of the chart")
+		r.Result.Warn("ServiceScale " + stored.Name + " is in a chart, so the next Helm upgrade creates it again. Take it out of the chart")
 	}
 	for _, autoscaler := range r.Autoscalers {
 		noteNewTarget(&r.Result, autoscaler, stored.Target(), stored.Spec.TargetRef.APIVersion, opts)
@@ -90,7 +90,7 @@ func (r *Release) describeLostIntents(p *Plan) string {
 	isOffNormalSize := p.Target != nil && normal.Err == nil && normal.Count != p.Target.Replicas
 	switch {
 	case isOffNormalSize && (isTemporaryApplied || !p.WasSetByOther()):
-		return warning + "; " + describeWayBack(p.View, p.Target, normal.Count)
+		return text.Sentences(warning, describeWayBack(p.View, p.Target, normal.Count))
 	case isTemporaryApplied:
 		return warning
 	}
@@ -120,8 +120,9 @@ func describeWayBack(view *inventory.Inventory, w *workload.Workload, normalSize
 	args := []string{"scale", workload.Arg(w.Ref), fmt.Sprint("--current-replicas=", w.Replicas), fmt.Sprint("--replicas=", normalSize)}
 	caution := ""
 	if w.DeletesClaims && normalSize < w.Replicas {
-		caution = dataLoss(w.Replicas, normalSize) + "; "
+		caution = dataLoss(w.Replicas, normalSize)
 		args = append(args, "--dry-run=server")
 	}
-	return fmt.Sprintf("%sto restore the size of %d, run: %s", caution, normalSize, view.Origin().Command(w.Namespace, args...))
+	wayBack := fmt.Sprintf("to restore the size of %d, run: %s", normalSize, view.Origin().Command(w.Namespace, args...))
+	return text.Sentences(caution, wayBack)
 }

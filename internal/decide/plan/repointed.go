@@ -16,7 +16,7 @@ import (
 // To seed the autoscaler intent is to give it a first count, without which the autoscaler cannot work.
 
 var errStopped = errors.New("it is stopped: its autoscaler's minimum would start it, " +
-	"and an intent of 0 would switch the autoscaler off; adopt it while it runs")
+	"and an intent of 0 would switch the autoscaler off. Adopt it while it runs")
 
 // planRepointing makes the adoption seed the autoscaler intent with the live count, or with the
 // autoscaler's minimum if that is higher. autoscaler is the one to repoint, and may be nil.
@@ -48,7 +48,7 @@ func (a *Adoption) warnOfBaselineUnderAutoscaler(view *inventory.Inventory, ref 
 		return
 	}
 	unset := view.Origin().PluginCommand("unset", ref, "--intent", baseline)
-	a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s; to preview removing that, run: %s", baseline, unset))
+	a.Result.Warn(fmt.Sprintf("the autoscaler cannot go below intent %s. To preview removing that, run: %s", baseline, unset))
 }
 
 // noteNewTarget adds a note that an autoscaler gets a new target: the ServiceScale in an adoption, and the workload
@@ -129,7 +129,7 @@ func (p *Plan) progressOfRepointed() *Progress {
 func checkKEDAIsPointedBack(view *inventory.Inventory, stored *workload.ServiceScale) error {
 	for _, autoscaler := range bounds.Autoscalers(view, stored.Ref) {
 		if !tools.CanRepoint(autoscaler) {
-			return fmt.Errorf("%s targets the ServiceScale, and would stop scaling without it; first set its spec.scaleTargetRef to %s",
+			return fmt.Errorf("%s targets the ServiceScale, and would stop scaling without it. First set its spec.scaleTargetRef to %s",
 				autoscaler.Title(), workload.DescribeTarget(stored.Spec.TargetRef))
 		}
 	}

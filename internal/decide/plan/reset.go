@@ -60,7 +60,7 @@ func Remedy(view *inventory.Inventory, serviceScale *workload.ServiceScale, rese
 	if !mayInstallHold || !wouldHoldHelp {
 		return reset.Remedy
 	}
-	return reset.Remedy + "; or, if the cluster serves MutatingAdmissionPolicy, add the hold with kubectl servicescale install"
+	return reset.Remedy + ". Or run kubectl servicescale install to add the hold, if the cluster serves MutatingAdmissionPolicy"
 }
 
 // resetHarms returns a Harm for each reset that the tool makes by itself, or that stops it from deploying.
@@ -87,7 +87,7 @@ func warnOfResets(r *Result, view *inventory.Inventory, serviceScale *workload.S
 			until = "until it ends, "
 		case nextapply.Never, nextapply.Unprompted:
 		}
-		r.Warn(until + reset.Description + "; to make it hold, " + Remedy(view, serviceScale, &reset))
+		r.Warn(until + reset.Description + ". To make it hold, " + Remedy(view, serviceScale, &reset))
 	}
 }
 

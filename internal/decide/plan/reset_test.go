@@ -153,7 +153,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		scene            gitOpsScene
 		set, want, words string
 	}{
-		"selfHeal":                  {gitOpsScene{web: argo, sources: objects{application(selfHeal)}}, pin, refused, "by selfHeal; to make it hold, add {group"},
+		"selfHeal":                  {gitOpsScene{web: argo, sources: objects{application(selfHeal)}}, pin, refused, "by selfHeal. To make it hold, add {group"},
 		"selfHeal, under a hold":    {gitOpsScene{web: argo, sources: objects{application(selfHeal)}, hold: inventory.HoldInForce}, pin, silent, ""},
 		"a steady is not held":      {gitOpsScene{web: argo, sources: objects{application(selfHeal)}, hold: inventory.HoldInForce}, steady, refused, "selfHeal"},
 		"Git's count is allowed":    {gitOpsScene{web: argo, sources: objects{application(selfHeal)}}, floor, silent, ""},
@@ -164,14 +164,14 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"no Application":            {gitOpsScene{web: argo}, pin, warned, "could not be read"},
 		"a rule by manager":         {gitOpsScene{web: argo, sources: objects{application(respects + byManager)}}, pin, silent, ""},
 		"half of the rule":          {gitOpsScene{web: argo, sources: objects{application(selfHeal + byManager)}}, pin, warned, "hold, add RespectIgnoreDifferences=true"},
-		"the other half":            {gitOpsScene{web: argo, sources: objects{application(respects), noRules}}, pin, refused, "ignoreDifferences; or"},
-		"argocd-cm is unread":       {gitOpsScene{web: argo, sources: objects{application(respects)}}, pin, warned, "unless argocd-cm"},
+		"the other half":            {gitOpsScene{web: argo, sources: objects{application(respects), noRules}}, pin, refused, "ignoreDifferences. Or"},
+		"argocd-cm is unread":       {gitOpsScene{web: argo, sources: objects{application(respects)}}, pin, warned, "unless a rule in argocd-cm"},
 		"a rule in argocd-cm":       {gitOpsScene{web: argo, sources: objects{application(respects), ruleInConfigMap}}, pin, silent, ""},
 		"a window that opens":       {gitOpsScene{web: argo, sources: denied("0 23 * * *")}, pin, refused, "at 2030-01-01T01:00:00Z"},
 		"an intent that ends first": {gitOpsScene{web: argo, sources: denied("0 23 * * *")}, pin + ", expiresAt: '2030-01-01T00:30:00Z'", warned, "synced by hand"},
 		"a window that never opens": {gitOpsScene{web: argo, sources: denied("* * * * *")}, pin, warned, "sync window"},
 
-		"a Kustomization":               {gitOpsScene{web: flux, sources: kustomization("")}, pin, refused, "every 10m; to make it hold, add {paths"},
+		"a Kustomization":               {gitOpsScene{web: flux, sources: kustomization("")}, pin, refused, "every 10m. To make it hold, add {paths"},
 		"a rule by annotation":          {gitOpsScene{web: flux, sources: kustomization(byMarks)}, pin, silent, ""},
 		"suspended":                     {gitOpsScene{web: flux, sources: kustomization("suspend: true")}, pin, warned, "resumed"},
 		"Flux applies no count":         {gitOpsScene{web: fluxWithoutCount, isAtOne: true, sources: kustomization("")}, pin, silent, ""},
@@ -188,7 +188,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"a floor that Git leaves out": {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: kustomization("")}, floor, silent, ""},
 		"a floor above Git's maximum": {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: kustomization(byMarks)}, pin, refused, "would stop deploying"},
 		"the same, under a hold":      {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum), sources: kustomization(""), hold: inventory.HoldInForce}, pin, silent, ""},
-		"the same, with Flux unread":  {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum)}, pin, refused, "state minReplicas in Git"},
+		"the same, with Flux unread":  {gitOpsScene{web: fluxWithoutCount, hpa: appliedByFlux(maximum)}, pin, refused, "set minReplicas in Git"},
 		"the same, under Argo CD":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application("")}}, pin, refused, "would stop deploying"},
 		"the same, with its rule":     {gitOpsScene{web: argoWithoutCount, hpa: argoHPA, sources: objects{application(respects + byManager)}}, pin, silent, ""},
 
@@ -199,7 +199,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 		"its minimum has no value":     {gitOpsScene{hpa: appliedByKubectl(`"minReplicas":null,"maxReplicas":3`)}, pin, silent, ""},
 		"its apply is invalid already": {gitOpsScene{hpa: appliedByKubectl(`"maxReplicas":3`), bounds: "minReplicas: 4, maxReplicas: 10"}, pin, silent, ""},
 
-		"recreated, under a hold":    {gitOpsScene{web: argo, sources: objects{application(recreates)}, hold: inventory.HoldInForce}, pin, refused, "the hold cannot stop; to make it hold, take Force=true out"},
+		"recreated, under a hold":    {gitOpsScene{web: argo, sources: objects{application(recreates)}, hold: inventory.HoldInForce}, pin, refused, "the hold cannot stop. To make it hold, take Force=true out"},
 		"recreated by an annotation": {gitOpsScene{web: recreated(argo), sources: objects{application("")}, hold: inventory.HoldInForce}, pin, warned, "the hold cannot stop"},
 		"recreated, but kept Synced": {gitOpsScene{web: recreated(argo), sources: objects{comparesAfterAdmission}, hold: inventory.HoldInForce}, pin, warned, "at the next commit"},
 		"its HPA is recreated":       {gitOpsScene{web: argoWithoutCount, hpa: recreated(argoHPAWithMinimum), sources: objects{application(selfHeal)}, hold: inventory.HoldInForce}, pin, refused, "resets the bounds"},
@@ -240,7 +240,7 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 			said := result.Detail()
 			if edit.IsWithheld() && result.Reason == ReasonReset {
 				got = refused
-			} else if strings.Contains(warnings, "to make it hold") {
+			} else if strings.Contains(warnings, "To make it hold") {
 				got, said = warned, warnings
 			}
 			if got != test.want || !strings.Contains(said, test.words) || result.GoesAhead() == (got == refused) {

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // Outcome is what became of a change. pkg/apply documents the values.
@@ -100,14 +100,14 @@ func (r *Result) GoesAhead() bool {
 }
 
 // Detail joins the notes. It leaves out Err, for a caller that reports Err separately.
-func (r *Result) Detail() string { return strings.Join(r.Notes, "; ") }
+func (r *Result) Detail() string { return text.Sentences(r.Notes...) }
 
 // Summary joins the notes and the text of Err.
 func (r *Result) Summary() string {
 	if r.Err == nil {
 		return r.Detail()
 	}
-	return strings.Join(appendNew(r.Notes, r.Err.Error()), "; ")
+	return text.Sentences(appendNew(r.Notes, r.Err.Error())...)
 }
 
 // FillResult sets the result's From, To and View from the plan. A reconcile calls it

@@ -13,7 +13,7 @@ func TestAResultSaysEachThingOnce(t *testing.T) {
 	r.Note("saved")
 	r.Warn("a", "", "b", "a")
 	r.Fail(errors.New("lost"))
-	if r.Detail() != "saved" || r.Summary() != "saved; lost" {
+	if r.Detail() != "saved" || r.Summary() != "saved. Lost" {
 		t.Errorf("got the detail %q and the message %q", r.Detail(), r.Summary())
 	}
 	if want := []string{"a", "b"}; !slices.Equal(r.Warnings, want) {

@@ -85,7 +85,7 @@ func (p *Plan) rolloutProgressByStatus() Progress {
 	}
 	progress := p.podsPending(int64(w.Available), int64(pods))
 	if isUpdating {
-		progress.Message += "; to judge it in mid-update takes the right to list replicasets"
+		progress.Message += ". To judge it in mid-update takes the right to list replicasets"
 	}
 	return progress
 }

@@ -34,8 +34,8 @@ func CheckStored(stored *workload.ServiceScale, sent intent.Edit) error {
 func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha1.Intent) error {
 	got := stored.Spec.Intents[name]
 	if pruned := describePruned(asked, got); pruned != "" {
-		return fmt.Errorf("intent %s of %s was stored without %s, so the workload was not written; "+
-			"run install to upgrade the CRD, then run this again", name, stored.Ref, pruned)
+		return fmt.Errorf("intent %s of %s was stored without %s, so the workload was not written. "+
+			"Run install to upgrade the CRD, then run this again", name, stored.Ref, pruned)
 	}
 	got.Reason = asked.Reason
 	if intent.Equal(got, asked) {
@@ -45,7 +45,7 @@ func checkStoredIntent(stored *workload.ServiceScale, name string, asked v1alpha
 	if intent.Describe(got) == intent.Describe(asked) {
 		change = "in its priority or expiry"
 	}
-	return fmt.Errorf("admission changed intent %s of %s %s; the workload was not written, but a controller will act on that",
+	return fmt.Errorf("admission changed intent %s of %s %s. The workload was not written, but a controller will act on that",
 		name, stored.Ref, change)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // The flags that permit a write which is withheld by default.
@@ -68,7 +69,7 @@ func (h Harms) withRemedies() string {
 	for _, harm := range h {
 		clauses = appendNew(clauses, harm.Remedy)
 	}
-	return strings.Join(clauses, "; ")
+	return text.Sentences(clauses...)
 }
 
 // withholdIfHarmful sets Harms and the Blocker if the write would do harm without permission, or would only
@@ -139,10 +140,10 @@ func (p *Plan) blockerFor(action string, harms Harms) *Progress {
 	areIntentsStored := !p.opts.DryRun || p.opts.isStored
 	if areIntentsStored {
 		apply := p.command("apply", harms.Flags()...)
-		return new(Failed(reason, "not "+why+"; to go ahead, run apply with "+flags).withFix(apply))
+		return new(Failed(reason, "not "+why+". To go ahead, run apply with "+flags).withFix(apply))
 	}
 	// "apply" would act on the stored intents, and not on those that the dry run tries.
-	message := "it would not be " + why + "; to go ahead, add " + flags
+	message := "it would not be " + why + ". To go ahead, add " + flags
 	switch {
 	case p.opts.isDenied:
 		message += ", as someone who may scale it"
@@ -173,10 +174,10 @@ func (p *Plan) findBackOffBlocker() *Progress {
 		return nil
 	}
 	if p.BoundsPlan != nil && !p.BoundsPlan.HasWantedBounds() {
-		const format = "%s; %s gets the bounds %s again only after a pause; have the other writer leave them alone"
+		const format = "%s. After that, %s gets the bounds %s again. Have the other writer leave them alone"
 		return new(Failed(ReasonWritersFighting, fmt.Sprintf(format, p.opts.BackOff, p.BoundsPlan.Autoscaler.Title(), p.BoundsPlan.Wanted)))
 	}
-	const format = "%s; it is reverted to %d only after a pause; have the other writer set an intent"
+	const format = "%s. After that, it is set to %d again. Have the other writer set an intent"
 	return new(Failed(ReasonWritersFighting, fmt.Sprintf(format, p.opts.BackOff, p.Count())))
 }
 

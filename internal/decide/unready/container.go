@@ -79,7 +79,7 @@ func (p *unreadyPod) whyCrashing(container *workload.Container) Cause {
 	switch {
 	case exit.Reason == "OOMKilled":
 		cause.State += " (OOMKilled)"
-		cause.Detail += ", for want of memory; raise its limit, or find what uses it"
+		cause.Detail += ", for want of memory. Raise its limit, or find what uses it"
 	case killingProbe != nil:
 		cause.State += " (killed by a probe)"
 		cause.Detail += "; " + p.quoteProbe(killingProbe)

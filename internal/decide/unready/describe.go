@@ -59,7 +59,7 @@ func (s *Shortfall) whyNoPodExplains() string {
 	case tools.IsKarmadaTemplate(w):
 		return "its pods are in Karmada's member clusters, so explain it there"
 	case !w.Observed:
-		return "the " + w.Kind + " controller has not seen the latest change; check that it is running"
+		return "the " + w.Kind + " controller has not seen the latest change. Check that it is running"
 	case s.Missing > 0 && w.WhyHalted() != "":
 		return w.WhyHalted()
 	case s.Missing > 0:

@@ -57,8 +57,8 @@ func (s *Shortfall) MustBeDeleted() *workload.Pod {
 // describeOutdatedPod says that a StatefulSet's broken pod will keep its outdated revision. It is empty if none will.
 func (s *Shortfall) describeOutdatedPod() string {
 	if pod := s.MustBeDeleted(); pod != nil {
-		return pod.Name + " is on an outdated revision and will not be replaced until it is ready; " +
-			"delete it, and it is recreated from the current template"
+		return pod.Name + " is on an outdated revision and will not be replaced until it is ready. " +
+			"Delete it, and it is recreated from the current template"
 	}
 	if pod := s.brokenOutdatedPod(); pod != nil && s.workload.Ordinals.OnDelete {
 		return pod.Name + " is on an outdated revision, which under OnDelete it keeps until someone deletes it"

@@ -86,11 +86,11 @@ func TestAChangeIsUpdatedByTheReconcileThatVerifiesIt(t *testing.T) {
 		},
 		"a newer intent that is withheld": {
 			later:   apply.Change{Result: apply.Result{Outcome: apply.Skipped, To: new(int32(3)), Notes: []string{"withheld"}}, Generation: 3},
-			outcome: apply.Skipped, to: 3, message: "written; withheld",
+			outcome: apply.Skipped, to: 3, message: "written. Withheld",
 		},
 		"a failure before any read": {
 			later:   apply.Change{Result: apply.Result{Outcome: apply.Failed, To: new(int32(4)), Err: errLost}},
-			outcome: apply.Failed, to: 8, message: "written; lost",
+			outcome: apply.Failed, to: 8, message: "written. Lost",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

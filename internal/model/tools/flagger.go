@@ -52,8 +52,8 @@ func whyFlaggerForbids(view View, w *workload.Workload) string {
 	if !isFlaggerTarget(view, w) {
 		return ""
 	}
-	return "Flagger scales " + w.String() + " up for each release and back to 0, and a ServiceScale would undo each canary; " +
-		"size it through its Canary's autoscaler"
+	return "Flagger scales " + w.String() + " up for each release and back to 0, and a ServiceScale would undo each canary. " +
+		"Size it through its Canary's autoscaler"
 }
 
 // flaggerHold returns a Hold for the target of a Canary, and else nil. During a canary the Hold has no count.

@@ -28,7 +28,7 @@ func whyKarmadaReverts(w *workload.Workload) string {
 	if !IsKarmadaCopy(w) || retainsReplicas(w.ToolMarks()) {
 		return ""
 	}
-	return "Karmada manages it and reverts any other count; change it in Karmada's control plane, or label it there with " +
+	return "Karmada manages it and reverts any other count. Change it in Karmada's control plane, or label it there with " +
 		karmadaRetainLabel + "=true"
 }
 

@@ -20,7 +20,7 @@ import (
 var gist = map[string]string{
 	"argocd-respects-ignore":            "may have been the live count",
 	"crashloop-after-rollout":           "2 pods are in CrashLoopBackOff (OOMKilled)",
-	"downscaler-saved-wrong-count":      "original-replicas holds 2",
+	"downscaler-saved-wrong-count":      "it will stay at 2, although its manifest",
 	"flagger-canary-at-zero":            "only during a canary",
 	"flux-resets-hpa":                   "Flux Kustomization apps also writes it and is the likely cause (inferred)",
 	"go-downscaler":                     "a downscaler  2",
@@ -30,7 +30,7 @@ var gist = map[string]string{
 	"hpa-lowercase-kind":                "between 3 and 5",
 	"hpa-memory-rounds-up":              "= 2.45, rounded up to 3; it shrinks at 40% or less",
 	"hpa-min-zero-disabled":             "wakes only what it scaled to 0 itself",
-	"hpa-one-metric-failing":            "will not scale down, though it still scales up on cpu",
+	"hpa-one-metric-failing":            "will not scale down. It still scales up on cpu",
 	"hpa-stabilizing-at-max":            "shrinks after its stabilization window",
 	"hpa-stop-not-held":                 "may wake the workload",
 	"hpa-under-another-manager":         "HPA web (inferred",
@@ -71,7 +71,7 @@ var gistOfRollouts = map[string]string{
 	"rollout-routed-canary":              "canary, revision 2",
 	"rollout-status-lags-scale":          "still resizing",
 	"rollout-stuck-abort-ignored":        "the abort is ignored",
-	"rollout-stuck-dynamic-abort":        "75% of the traffic on the canary; healing releases the abort; the repair is partial",
+	"rollout-stuck-dynamic-abort":        "75% of the traffic on the canary. Healing releases the abort. The repair is partial",
 	"rollout-stuck-new-image":            "healing releases image example.invalid/app:2 -> example.invalid/app:3",
 	"rollout-stuck-paused-abort":         "traffic leaves the canary only once spec.paused is cleared",
 	"rollout-workloadref":                "runs the template of deployment/refonsuccess",
@@ -79,7 +79,7 @@ var gistOfRollouts = map[string]string{
 
 var gistOfGitOps = map[string]string{
 	"argocd-ignore-name-wildcard":    "with a rule in argocd-cm",
-	"argocd-ignore-without-respect":  "gives, add RespectIgnoreDifferences=true",
+	"argocd-ignore-without-respect":  "To prevent that, add RespectIgnoreDifferences=true",
 	"argocd-ignored-after-release":   "a change of count in Git is not deployed",
 	"argocd-recipe-holds-bounds":     "it keeps the bounds that the intents give HPA api",
 	"argocd-replace-lost-own-bounds": "Git's bounds do not come back",
