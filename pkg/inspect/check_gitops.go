@@ -179,7 +179,8 @@ func checkStillIgnoredBounds(e *examination) {
 		}
 		e.add(CodeOutOfSync, SeverityWarning, fix,
 			"%s still has the bounds %d to %d that an intent gave it, since %s. "+
-				"Git's bounds do not come back, because %s ignores fields that servicescale owns", autoscaler.Title(), autoscaler.Min, autoscaler.Max, cause, sourceTitle(source))
+				"Git's bounds do not come back, because %s ignores fields that servicescale owns",
+			autoscaler.Title(), autoscaler.Min, autoscaler.Max, cause, sourceTitle(source))
 	}
 }
 

@@ -37,7 +37,8 @@ func (e *examination) addPaused(a *workload.Autoscaler, pause string) {
 	fix := e.commandToDescribeScaledObject(a)
 	switch {
 	case isStopByIntents:
-		e.add(CodeAutoscalerPaused, SeverityInfo, fix, "%s is paused at 0 by its intents. The first reconcile after they end starts it", a.Title())
+		e.add(CodeAutoscalerPaused, SeverityInfo, fix,
+			"%s is paused at 0 by its intents. The first reconcile after they end starts it", a.Title())
 	case isStranded:
 		e.add(CodeAutoscalerPaused, SeverityWarning, fix,
 			"%s is %s, which leaves it at %d, below its minimum of %d", a.Title(), pause, count, a.Min)

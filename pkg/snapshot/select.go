@@ -187,7 +187,8 @@ func (p *picker) notFound(name Name, namespace string) error {
 		}
 	}
 	if !origin.Live && !p.knowsType(name) {
-		const format = `%s/%s is not a workload in the files: they hold no %[1]s with a replica count. Run "get" on them to list the workloads`
+		const format = `%s/%s is not a workload in the files: they hold no %[1]s with a replica count. ` +
+			`Run "get" on them to list the workloads`
 		return fmt.Errorf(format, name.Type, name.Name)
 	}
 	where := "any namespace"

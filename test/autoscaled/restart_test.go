@@ -33,10 +33,28 @@ func TestAStopEndsAtTheSizeBeforeIt(t *testing.T) {
 			ns.WantChange(0, "release web", apply.Scaled, 0, 5)
 			ns.WantReplicas(web, 5)
 
+			const plan = `{apiVersion: servicescale.dev/v1alpha1, kind: FailoverPlan, metadata: {name: shed}, spec: {tiers: [{selector: app=web, percent: 0}]}}`
+			ns.WithStdin(plan).Do("failover - --adopt --wait -n " + ns.Name).WantExit(0)
+			ns.WantReplicas(web, 0)
+			ns.Do("failback shed -n " + ns.Name).WantExit(0)
+			ns.WantReplicas(web, 5)
+
 			stop()
 			ns.WantChange(0, "set web --intent migrate --at-most 4", apply.Scaled, 0, 4)
 		})
 	}
+}
+
+func TestTheControllerEndsAStopAtTheSizeBeforeIt(t *testing.T) {
+	ns := autoscaled(t, 5)
+	startController(t, ns)
+	ns.Do("set web --adopt --pin 0 --for 1h --wait").WantExit(0)
+	ns.Patch("servicescale/web", `{"spec":{"intents":{"pin":{"expiresAt":"2020-01-01T00:00:00Z"}}}}`)
+	ns.WaitReplicas(web, 5)
+
+	ns.Do("set web --pin 0 --wait").WantExit(0)
+	rig.Check(t, ns.Resource("servicescale").Delete(t.Context(), "web", metav1.DeleteOptions{}))
+	ns.WaitReplicas(web, 5)
 }
 
 func TestKEDAsOwnStartDoesNotCutARestartShort(t *testing.T) {

@@ -210,7 +210,7 @@ func (d *deployer) resetOfBounds(size *Size) Reset {
 		}
 	}
 	if worst.Timing == Never && d.Replaces {
-		const harm = "has Replace=true, so its next sync erases the record of the autoscaler's original bounds. They are then never restored"
+		const harm = "has Replace=true, so its next sync erases the record of the autoscaler's own bounds. They are then lost"
 		return d.newReset(AtDeploy, harm, "take Replace=true out of its sync options")
 	}
 	return worst

@@ -54,7 +54,8 @@ func Summarize(view *inventory.Inventory, pods []*workload.Pod, cronJobs map[wor
 	summary.ownerCount = len(names)
 	for _, owner := range firstOf(slices.SortedFunc(maps.Keys(names), workloadsLast), maxOwners) {
 		sorted := slices.Sorted(slices.Values(names[owner]))
-		summary.Owners = append(summary.Owners, Owner{Kind: owner.Kind, Name: owner.Name, Count: len(sorted), Pods: firstOf(sorted, maxNames)})
+		listed := Owner{Kind: owner.Kind, Name: owner.Name, Count: len(sorted), Pods: firstOf(sorted, maxNames)}
+		summary.Owners = append(summary.Owners, listed)
 	}
 	return summary
 }

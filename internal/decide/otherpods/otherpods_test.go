@@ -26,7 +26,8 @@ func summarize(pods []*workload.Pod, cronJobs map[workload.Ref]workload.Ref, sto
 
 func TestPodsAreGroupedByOwner(t *testing.T) {
 	job := func(name string) workload.Ref { return workload.JobKind.Ref("shop", name) }
-	cache, web := workload.StatefulSet.Ref("shop", "cache"), workload.StatefulSet.Ref("shop", "web")
+	cache := workload.StatefulSet.Ref("shop", "cache")
+	web := workload.StatefulSet.Ref("shop", "web")
 	report := workload.Ref{Group: "batch", Kind: "CronJob", Namespace: "shop", Name: "report"}
 	finished := pod("done", workload.Ref{})
 	finished.Phase = corev1.PodSucceeded

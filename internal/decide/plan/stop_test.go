@@ -15,7 +15,9 @@ func stoppedWorld(t *testing.T) *world {
 	w := newWorld(t)
 	w.serviceScale.Spec.Intents[v1alpha1.IntentSteady] = v1alpha1.Intent{Replicas: new(int32(0))}
 	w.target.Annotations[v1alpha1.ReplicasAnnotation] = "0"
-	w.target.Replicas, w.target.Current, w.target.Ready = 0, 0, 0
+	w.target.Replicas = 0
+	w.target.Current = 0
+	w.target.Ready = 0
 	w.replicaSets = []*workload.Workload{replicaSet(t, "v1", 0, 0, 0)}
 	w.report()
 	return w

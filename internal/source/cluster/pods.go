@@ -17,7 +17,8 @@ const UnfinishedPods = "status.phase!=Succeeded,status.phase!=Failed"
 
 // ListUnfinishedPods lists such pods of a namespace, uncached. It fails if one cannot be decoded, since that may run too.
 func (c *Client) ListUnfinishedPods(ctx context.Context, namespace, labelSelector string) ([]*workload.Pod, error) {
-	list, err := c.List(ctx, Query{Kind: workload.PodKind, Namespace: namespace, LabelSelector: labelSelector, FieldSelector: UnfinishedPods})
+	query := Query{Kind: workload.PodKind, Namespace: namespace, LabelSelector: labelSelector, FieldSelector: UnfinishedPods}
+	list, err := c.List(ctx, query)
 	if err != nil {
 		return nil, err
 	}

@@ -35,8 +35,8 @@ func newWaitCommand(a *app) *cobra.Command {
 		Short: "Wait until a workload's intents are in force and its pods are ready",
 		Long: templates.LongDesc(`
 			Changes nothing. Exits 0 once a live read shows the count that the intents give,
-			with that many pods ready. Exits 1, saying what blocks it, if the time runs out or
-			waiting will not help.`),
+			with that many pods ready. For a count of 0, no pod may be left, terminating ones
+			included. Exits 1, saying what blocks it, if the time runs out or waiting will not help.`),
 		Example: templates.Examples(`
 			# Gate a pipeline's next step
 			kubectl servicescale wait checkout -n shop --timeout 10m
