@@ -117,10 +117,10 @@ func (t *term) reconcileEach(
 func untilRecheck(change *apply.Change, p *plan.Plan) time.Duration {
 	isWithheldForRecord := change.Outcome == apply.Skipped && p.NeedsDeployRecords()
 	switch {
-	case isWithheldForRecord || p.AwaitsManifest():
-		return recordInterval
 	case change.Reason == plan.ReasonPodsRemaining:
 		return untilPodsAreListed(p.ServiceScale)
+	case isWithheldForRecord || p.AwaitsManifest():
+		return recordInterval
 	case change.Err == nil && hasExpiry(p.ServiceScale):
 		// The server that answered may not have thought an expiry due yet.
 		return time.Second

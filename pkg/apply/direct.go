@@ -31,7 +31,7 @@ func WriteBack(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 	case op.change.Outcome == Skipped:
 	case opts.isDryRun():
 		op.change.Outcome = Planned
-	case preview.Target != nil:
+	case *op.change.From != *op.change.To:
 		op.change.Outcome = Scaled
 		return op.end(op.repairAfterDirect(ctx))
 	}
@@ -135,7 +135,10 @@ func (w *waiter) pollAfterDirect(ctx context.Context) (plan.Progress, error) {
 	}
 	w.latestPlan = p
 	if p.LiveProgress().RestsOnPods() {
-		err = w.listPods(ctx, p)
+		if err := w.listPods(ctx, p); err != nil {
+			return plan.Progress{}, err
+		}
 	}
-	return p.LiveProgress(), err
+	progress := p.LiveProgress()
+	return progress, w.checkStopCanBeConfirmed(ctx, p, progress)
 }

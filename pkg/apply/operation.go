@@ -148,6 +148,11 @@ func (op *operation) warnOfOtherWriters(serviceScale *workload.ServiceScale) {
 	// The plan has its own words for what Argo CD and Flux do, and no deploy undoes a held size.
 	p := plan.New(op.view, serviceScale, plan.Options{})
 	skipsManifests := p.IsHeld() || len(p.Resets()) > 0
+	if p.AwaitsManifest() && !skipsManifests {
+		// undo says what to correct in the manifest, and the findings would advise something else.
+		op.change.Warn("nothing holds its size against deploys, so the next one resets it unless the manifest is corrected first")
+		return
+	}
 	for _, finding := range inspect.Workload(op.view, op.target).Findings {
 		isSkipped := skipsManifests && finding.Code != inspect.CodeMultipleAutoscalers
 		if undoesWrites(&finding) && !isSkipped {

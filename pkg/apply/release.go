@@ -21,7 +21,7 @@ type ReleaseOptions struct {
 	DryRun DryRun
 	// AllowDataLoss permits giving an autoscaler back a maximum that deletes volume claims.
 	AllowDataLoss bool
-	// Overwrite permits giving an autoscaler back a maximum that repeats a drop which an intent repaired.
+	// Overwrite permits a release that repeats a drop which an intent repaired.
 	Overwrite bool
 
 	// Internal is for this module's own commands. It may change in any release.

@@ -133,6 +133,23 @@ func TestUndoCanBeUnsetOnceTheChartIsCorrected(t *testing.T) {
 	})
 }
 
+func TestPersonMayRaiseAMaximumFurtherThanUndo(t *testing.T) {
+	withAndWithoutHold(t, func(f *fixture) {
+		f.Apply(autoscaled(9))
+		f.scale(6)
+		f.Apply(autoscaled(2))
+		f.WaitReplicas(web, 2)
+		f.WaitObserved("web")
+		f.WantChange(0, "undo web", apply.Scaled, 2, 6)
+		f.WantChange(0, "undo web", apply.Unchanged, 6, 6)
+
+		f.PatchByHand(webHPA, `{"spec":{"maxReplicas":20}}`)
+		f.Do("apply web").WantExit(0)
+		f.wantBounds(6, 20)
+		rig.WantEqual(f.t, "whether undo still guards against the manifest", f.hasIntent("undo"), true)
+	})
+}
+
 func TestClearedCountIsUndone(t *testing.T) {
 	withAndWithoutHold(t, func(f *fixture) {
 		f.Apply(counted(6))

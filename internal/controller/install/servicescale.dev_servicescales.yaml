@@ -99,8 +99,9 @@ spec:
                       maxLength: 256
                       type: string
                     bounds:
-                      description: Bounds that the workload's autoscaler gets in place
-                        of its own. The intents then apply over these.
+                      description: |-
+                        Raises the own bounds of the workload's autoscaler to these, or with atMost lowers them to these.
+                        The intents then apply over the result.
                       properties:
                         max:
                           format: int32

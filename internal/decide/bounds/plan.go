@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/owners"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // The reasons of the Autoscaled condition. ReasonStopped is read back, because an autoscaler
@@ -72,10 +73,7 @@ func newBoundsPlan(s *subject, autoscaler *workload.Autoscaler) *Plan {
 	p.followCorrectedChart(s.view)
 	p.Own = rangeOf(object, p.ownSpec)
 
-	base := p.Own
-	if replaced := intent.ReplacedBounds(p.serviceScale.Spec, p.now); replaced != nil {
-		base = Range(*replaced)
-	}
+	base := intent.BoundsUnder(p.serviceScale.Spec, p.now, v1alpha1.AutoscalerBounds(p.Own))
 	p.Wanted = Range{Min: p.countFor(base.Min), Max: p.countFor(base.Max)}
 	p.wantedSpec = p.specForWanted()
 

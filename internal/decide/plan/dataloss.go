@@ -101,10 +101,7 @@ func (p *Plan) mostPodsUnder(spec v1alpha1.ServiceScaleSpec) (count int32, ok bo
 	now := p.View.Now()
 	switch {
 	case p.BoundsPlan != nil:
-		highest := p.BoundsPlan.Own.Max
-		if replaced := intent.ReplacedBounds(spec, now); replaced != nil {
-			highest = replaced.Max
-		}
+		highest := intent.BoundsUnder(spec, now, v1alpha1.AutoscalerBounds(p.BoundsPlan.Own)).Max
 		resolution = intent.ResolveUnderAutoscaler(spec, now, min(highest, intent.MaxCount))
 	case p.Repointed != nil:
 		resolution = intent.ResolveRepointed(spec, now)

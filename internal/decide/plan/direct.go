@@ -8,8 +8,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// ReasonChanged says that a Direct write was withheld because its workload is no longer as it was seen. It is never stored.
-const ReasonChanged = "ChangedMeanwhile"
+// reasonChanged says that a Direct write was withheld because its workload is no longer as it was seen. It is never stored.
+const reasonChanged = "ChangedMeanwhile"
 
 // Size is a count for a workload and, if Autoscaler is set, bounds for that HPA or ScaledObject.
 type Size struct {
@@ -37,15 +37,17 @@ func NewDirect(seen, current *inventory.Inventory, target workload.Ref, size Siz
 	}
 	if what := whatChanged(seen, current, target, size); what != "" {
 		history := current.Origin().PluginCommand("history", target)
-		d.Result.Skip(new(Failed(ReasonChanged, "nothing was written, because "+what).withFix(history)))
+		d.Result.Skip(new(Failed(reasonChanged, "nothing was written, because "+what).withFix(history)))
 		return d
 	}
 
 	d.Result.To = new(size.Replicas)
 	p := newPlanOfCount(current, target, size.Replicas, opts)
-	// Once its bounds are back, an autoscaler may be the first to change the count.
-	hasSeenCount := p.Target.Replicas == seen.Workload(target).Replicas
-	if hasSeenCount && p.Resizes() {
+	// Where bounds are written back, the autoscaler may have changed the count meanwhile. Pods that it has added stay.
+	hasGrownPastSize := p.shrinks() && p.Target.Replicas != seen.Workload(target).Replicas
+	if hasGrownPastSize {
+		d.Result.To = new(p.Target.Replicas)
+	} else if p.Resizes() {
 		if harms := p.findHarmsOfDirectWrite(); len(harms) > 0 {
 			d.Result.Skip(new(refusalFor(harms, harms.Flags())))
 			return d
@@ -126,7 +128,7 @@ func AfterDirect(view *inventory.Inventory, target workload.Ref, written int32) 
 	isAutoscaled := len(view.AutoscalersOf(target)) > 0
 	if w.Replicas != written && !isAutoscaled {
 		message := fmt.Sprintf("%s has since set it to %d", p.lastWriter(), w.Replicas)
-		p.Blocker = new(Failed(ReasonChanged, message).withFix(p.command("history")))
+		p.Blocker = new(Failed(reasonChanged, message).withFix(p.command("history")))
 	}
 	return p
 }

@@ -119,16 +119,20 @@ func (r *Release) planRestores(view *inventory.Inventory, ref workload.Ref, stor
 		r.Restores = append(r.Restores, boundsObject)
 		loss := describeDataLossOfRelease(view, w, boundsObject, stored)
 		if loss != "" && !opts.AllowDataLoss {
-			return new(Failed(ReasonDataLoss, "not released, because "+loss+". To go ahead, run release with "+flagAllowDataLoss))
+			return refusalOfRelease(ReasonDataLoss, loss, flagAllowDataLoss)
 		}
 		if drop := describeDropOfRelease(view, w, boundsObject, stored); drop != "" && !opts.Overwrite {
-			return new(Failed(ReasonOverwrite, "not released, because "+drop+"; to go ahead, run release with "+flagOverwrite))
+			return refusalOfRelease(ReasonOverwrite, drop, flagOverwrite)
 		}
 		if count, restarts := bounds.RestartCount(view, boundsObject, w); restarts {
 			r.Result.To = &count
 		}
 	}
 	return nil
+}
+
+func refusalOfRelease(reason, harm, flag string) *Progress {
+	return new(Failed(reason, "not released, because "+harm+". To go ahead, run release with "+flag))
 }
 
 // planRestart ends the reconciler's stop by removing the temporary intents. It returns
@@ -143,6 +147,9 @@ func (r *Release) planRestart(view *inventory.Inventory, stored *workload.Servic
 		refusal := *p.Blocker
 		refusal.Message = "not released, because it would stay at 0: " + refusal.Message
 		return &refusal
+	}
+	if p.wouldRestartAtDrop() && !opts.Overwrite {
+		return refusalOfRelease(ReasonOverwrite, describeRepeatedDrop(stored.Repair()), flagOverwrite)
 	}
 	if p.Count() > 0 {
 		r.Restart = restart

@@ -23,13 +23,21 @@ func (e *Edit) annotateRepair() {
 	}
 	repair := *e.opts.Repairs
 	repair.Intent = slices.Collect(maps.Keys(e.changed))[0]
+	isUndo := repair.Intent == v1alpha1.IntentUndo
 	after := resolve(e.view, e.After)
-	endsDrop := after.Err == nil && !drop.IsHalved(repair.From, after.Count)
+	endsDrop := after.Err == nil && isDrop(&repair) && !drop.IsHalved(repair.From, after.Count)
 	// A stated steady is the new normal size, and is not meant to end.
 	isOverride := repair.Intent != v1alpha1.IntentSteady
-	if repair.Intent == v1alpha1.IntentUndo || endsDrop && isOverride {
-		e.annotate(v1alpha1.RepairAnnotation, repair.String())
+	repairsDrop := endsDrop && isOverride
+	if !isUndo && !repairsDrop {
+		return
 	}
+	if earlier := e.After.Repair(); earlier != nil && isDrop(earlier) && !isDrop(&repair) {
+		// There is room for one change, and only a drop needs guarding against.
+		repair = *earlier
+	}
+	repair.UndoesManifest = isUndo || e.After.HasUndoneManifest()
+	e.annotate(v1alpha1.RepairAnnotation, repair.String())
 }
 
 // withholdIfDropRepeats withholds the removal of an intent if that would repeat a drop, so that the intent goes on
@@ -38,53 +46,82 @@ func (e *Edit) withholdIfDropRepeats() {
 	if len(e.Unset) == 0 || e.After.Repair() == nil {
 		return
 	}
-	harm := e.Plan(e.After).repeatedDropHarm()
+	p := e.Plan(e.After)
+	repair := e.After.Repair()
+	repeatsAfterStop := slices.Contains(e.Unset, repair.Intent) && p.wouldRestartAtDrop()
 	switch {
-	case harm.Description == "":
+	case !p.repeatsDrop() && !repeatsAfterStop:
 	case e.opts.Overwrite:
 		e.annotate(v1alpha1.RepairAnnotation, "")
 	default:
-		e.withhold(harm)
+		e.withhold(p.repeatedDropHarm())
 	}
 }
 
-// repeatedDropHarm returns the harm of a shrink that repeats a repaired drop. It has no description if there is none.
+// repeatedDropHarm returns the harm of repeating the drop that the ServiceScale has on record.
 func (p *Plan) repeatedDropHarm() Harm {
 	repair := p.ServiceScale.Repair()
-	if repair == nil || !p.Resizes() || !p.shrinks() || !p.repeatsDrop(repair) {
-		return Harm{}
-	}
 	harm := overwriteHarm(describeRepeatedDrop(repair))
 	switch {
 	case repair.Intent == v1alpha1.IntentUndo:
 		harm.Remedy = "to keep its size, first correct its manifest and deploy that"
 	case p.BoundsPlan != nil:
 		harm.Remedy = "to keep its size, first raise the maximum of " + p.BoundsPlan.Autoscaler.Title()
+	case p.Target.Replicas == 0:
+		harm.Remedy = "to keep its size, first end its stop"
 	default:
 		harm.Remedy = fmt.Sprintf("to keep %d, deploy that count first, or run release", p.Target.Replicas)
 	}
 	return harm
 }
 
-// repeatsDrop reports whether the plan's count is as low as a drop, only because the intent
-// that repaired it has ended. A count that another intent asks for is no such repeat.
-func (p *Plan) repeatsDrop(repair *workload.Repair) bool {
-	spec := p.ServiceScale.Spec
-	now := p.View.Now()
-	_, isStillRepaired := intent.Requested(spec, now)[repair.Intent]
-	if isStillRepaired || !isDropAgain(repair, p.Count()) {
+// repeatsDrop reports whether the plan shrinks the workload as far as a drop did, only because the
+// intent that repaired it has ended. A count that another intent asks for is no such repeat.
+func (p *Plan) repeatsDrop() bool {
+	repair := p.ServiceScale.Repair()
+	if repair == nil || p.isInForce(repair.Intent) || !p.Resizes() || !p.shrinks() {
 		return false
 	}
-	hadItNotDropped := intent.Resolve(intent.WithOwnersAsking(spec, repair.From), now)
+	if !p.doOwnersAskForDrop(repair) || !isDropAgain(repair, p.Count()) {
+		return false
+	}
+	spec := p.ServiceScale.Spec
+	hadItNotDropped := intent.Resolve(intent.WithOwnersAsking(spec, repair.From), p.View.Now())
 	if p.BoundsPlan != nil {
-		hadItNotDropped = intent.ResolveUnderAutoscaler(spec, now, repair.From)
+		hadItNotDropped = intent.ResolveUnderAutoscaler(spec, p.View.Now(), repair.From)
 	}
 	return hadItNotDropped.Count > p.Count()
 }
 
+// wouldRestartAtDrop reports whether the reconciler has stopped a workload whose owners still ask for a repaired drop.
+func (p *Plan) wouldRestartAtDrop() bool {
+	repair := p.ServiceScale.Repair()
+	return repair != nil && p.holdsOwnStop() && p.doOwnersAskForDrop(repair)
+}
+
+// doOwnersAskForDrop reports whether the recorded steady, or the autoscaler's own maximum, is as low as a drop.
+func (p *Plan) doOwnersAskForDrop(repair *workload.Repair) bool {
+	if p.BoundsPlan != nil {
+		return isDropAgain(repair, p.BoundsPlan.Own.Max)
+	}
+	steady, isRecorded := intent.RecordedSteady(p.followedSpec())
+	return isRecorded && !p.isAutoscaled() && isDropAgain(repair, steady)
+}
+
+// isAutoscaled reports whether any autoscaler sizes the workload, itself or through the ServiceScale.
+func (p *Plan) isAutoscaled() bool { return p.IsDirect() || p.Repointed != nil }
+
+// isInForce reports whether the ServiceScale has an intent of this name that has not expired.
+func (p *Plan) isInForce(name string) bool {
+	in, isStored := p.ServiceScale.Spec.Intents[name]
+	return isStored && !intent.HasExpired(in, p.View.Now())
+}
+
+func isDrop(repair *workload.Repair) bool { return drop.IsHalved(repair.From, repair.To) }
+
 // isDropAgain reports whether a repaired change was a drop, and a count is low enough to be that drop again.
 func isDropAgain(repair *workload.Repair, count int32) bool {
-	return drop.IsHalved(repair.From, repair.To) && drop.IsHalved(repair.From, count)
+	return isDrop(repair) && drop.IsHalved(repair.From, count)
 }
 
 func describeRepeatedDrop(repair *workload.Repair) string {
@@ -101,13 +138,25 @@ func describeDropOfRelease(
 	}
 	repair := stored.Repair()
 	ownMax := bounds.OwnRange(view, boundsObject).Max
-	if repair == nil || ownMax >= w.Replicas || !isDropAgain(repair, ownMax) {
+	keepsSize := w.Replicas > 0 && ownMax >= w.Replicas
+	if repair == nil || keepsSize || !isDropAgain(repair, ownMax) {
 		return ""
 	}
 	return fmt.Sprintf("%s gets its own maximum of %d back, and %s", boundsObject.Title(), ownMax, describeRepeatedDrop(repair))
 }
 
-// forgetsRepair reports whether the ServiceScale has come to rest with a repair still on record.
+// forgetsRepair reports whether the ServiceScale has a repair on record that is over: its intent has ended, the
+// workload has its size, and no other intent lies over the drop.
 func (p *Plan) forgetsRepair() bool {
-	return p.AtRest && p.isInCharge() && p.ServiceScale.Annotations[v1alpha1.RepairAnnotation] != ""
+	repair := p.ServiceScale.Repair()
+	if repair == nil || p.Target == nil || !p.isInCharge() {
+		return false
+	}
+	if p.AtRest {
+		return true
+	}
+	hasEnded := !p.isInForce(repair.Intent) && !p.isInForce(v1alpha1.IntentUndo)
+	hasSize := p.Blocker == nil && p.Unread == nil && !p.Writes() && !p.FollowsOwners()
+	isBackAtDrop := p.Count() > 0 && isDropAgain(repair, p.Count())
+	return hasEnded && hasSize && (isBackAtDrop || !p.doOwnersAskForDrop(repair))
 }

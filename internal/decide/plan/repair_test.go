@@ -19,7 +19,7 @@ func repaired(t *testing.T, name, in string) *world {
 	w.setIntents(t, recordedAt2+", "+name+": {"+in+"}")
 	w.write()
 	w.report()
-	repair := workload.Repair{Intent: name, From: 12, To: 2, By: "kubectl scale"}
+	repair := workload.Repair{Intent: name, From: 12, To: 2, By: "kubectl scale", UndoesManifest: name == "undo"}
 	w.serviceScale.Annotations[v1alpha1.RepairAnnotation] = repair.String()
 	return w
 }
@@ -88,6 +88,56 @@ func TestUnsetThatRepeatsADropIsNotStored(t *testing.T) {
 	checkError(t, err, "")
 	if blocker := New(w.view(), edit.After, Options{}).Blocker; edit.IsWithheld() || blocker != nil {
 		t.Errorf("with permission, got %+v, and a controller the blocker %v", edit.Result, blocker)
+	}
+}
+
+func TestRepairOutlastsAStop(t *testing.T) {
+	w := repaired(t, "oncall", "atLeast: 12")
+	w.setIntents(t, recordedAt2+", oncall: {atLeast: 12}, migration: {atMost: 0}")
+	w.write()
+	w.report()
+	edit, err := Unset(w.view(), w.serviceScale, "oncall", Options{})
+	checkError(t, err, "")
+	release, err := NewRelease(w.view(), w.target.Ref, w.serviceScale, Options{})
+	checkError(t, err, "")
+	if edit.Result.Reason != ReasonOverwrite || release.Result.Reason != ReasonOverwrite {
+		t.Errorf("got %+v for unset and %+v for release, want both withheld", edit.Result, release.Result)
+	}
+}
+
+func TestRepairIsForgottenOnceItIsOver(t *testing.T) {
+	for name, c := range map[string]struct {
+		intents string
+		want    bool
+	}{
+		"its intent is in force":         {recordedAt2 + ", pin: {replicas: 12, priority: 1000}", false},
+		"another intent covers the drop": {recordedAt2 + ", sale: {atLeast: 12}", false},
+		"the owners ask for enough":      {"steady: {replicas: 12, recordedReplicas: 12}, floor: {atLeast: 2}", true},
+		"the drop was accepted":          {recordedAt2 + ", floor: {atLeast: 3}", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := repaired(t, "pin", "replicas: 12, priority: 1000")
+			w.setIntents(t, c.intents)
+			w.write()
+			if got := w.plan().forgetsRepair(); got != c.want {
+				t.Errorf("got %v, want %v", got, c.want)
+			}
+		})
+	}
+}
+
+func TestLaterRepairKeepsWhatAnEarlierOneNeeds(t *testing.T) {
+	w := repaired(t, "undo", "atLeast: 12")
+	edit, err := Set(w.view(), w.serviceScale, "oncall", parseIntent(t, "atLeast: 30"), Options{Repairs: &workload.Repair{From: 30, To: 12}})
+	checkError(t, err, "")
+	if !edit.After.HasUndoneManifest() {
+		t.Errorf("after a second drop, got %v, which has forgotten the undo", edit.After.Repair())
+	}
+
+	edit, err = Set(w.view(), w.serviceScale, "undo", parseIntent(t, "atLeast: 14"), Options{Repairs: &workload.Repair{From: 14, To: 12}})
+	checkError(t, err, "")
+	if repair := edit.After.Repair(); repair.To != 2 {
+		t.Errorf("after a small change, got %v, which has forgotten the drop", repair)
 	}
 }
 

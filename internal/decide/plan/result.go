@@ -185,7 +185,7 @@ func (p *Plan) NoteResize(r *Result) {
 	warnOfRevertingTools(r, p.Target)
 	warnOfResets(r, p.View, p.ServiceScale, p.Resets())
 	// Once the intents have ended, the count is the chart's to set.
-	if !p.IsHeld() && intent.AnyInForce(p.ServiceScale.Spec, p.View.Now()) {
+	if !p.IsHeld() && !p.AwaitsManifest() && intent.AnyInForce(p.ServiceScale.Spec, p.View.Now()) {
 		warnOfHelmCount(r, p.Target)
 	}
 	if why := drift.WhyResizeIsHalted(p.View, p.Target); why != "" {

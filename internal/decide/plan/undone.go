@@ -1,8 +1,13 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -16,11 +21,8 @@ func (p *Plan) hasUndoneManifest() bool {
 
 // AwaitsManifest reports whether the intent undo is in force, and so waits for the manifest to be corrected.
 func (p *Plan) AwaitsManifest() bool {
-	if !p.hasUndoneManifest() || !p.isInCharge() || p.ServiceScale.Spec.Suspend {
-		return false
-	}
-	_, isInForce := intent.Requested(p.ServiceScale.Spec, p.View.Now())[v1alpha1.IntentUndo]
-	return isInForce
+	mayAct := p.isInCharge() && !p.ServiceScale.Spec.Suspend
+	return p.hasUndoneManifest() && mayAct && p.isInForce(v1alpha1.IntentUndo)
 }
 
 // EndsUndo reports whether the intent undo is to be removed, because the manifest now asks for as much.
@@ -30,11 +32,10 @@ func (p *Plan) EndsUndo() bool {
 	}
 	undo := p.ServiceScale.Spec.Intents[v1alpha1.IntentUndo]
 	if undo.Bounds != nil {
-		return p.BoundsPlan != nil && p.hasOwnBoundsOf(undo)
+		return p.BoundsPlan != nil && p.hasOwnBoundsOf(undo) && !p.hasBoundSetByHand()
 	}
 	asked, isKnown := intent.RecordedSteady(p.followedSpec())
-	isAutoscaled := p.IsDirect() || p.Repointed != nil
-	if isAutoscaled {
+	if p.isAutoscaled() {
 		asked, isKnown = nextapply.CountInManifests(p.View, p.Target)
 	}
 	return isKnown && isAsMuch(undo, asked)
@@ -55,4 +56,16 @@ func (p *Plan) hasOwnBoundsOf(in v1alpha1.Intent) bool {
 		return own.Min <= in.Bounds.Min && own.Max <= in.Bounds.Max
 	}
 	return own.Min >= in.Bounds.Min && own.Max >= in.Bounds.Max
+}
+
+// hasBoundSetByHand reports whether a person has changed a bound since undo set its intent. The own bounds then say nothing of the manifest.
+func (p *Plan) hasBoundSetByHand() bool {
+	autoscaler := cmp.Or(p.BoundsPlan.BoundsObject, p.BoundsPlan.Autoscaler)
+	minField, maxField, _ := autoscaler.BoundFields()
+	undoneAt := p.ServiceScale.Writers[v1alpha1.IntentUndo].Time
+	isByHandSince := func(owner workload.FieldOwner) bool {
+		return slices.Contains(tools.ManagersOfPeople(), owner.Manager) && !owner.Time.Before(undoneAt)
+	}
+	owners := slices.Concat(autoscaler.BoundField(minField).Owners, autoscaler.BoundField(maxField).Owners)
+	return slices.ContainsFunc(owners, isByHandSince)
 }

@@ -112,6 +112,8 @@ func (p *Plan) findHarmsOfResize() Harms {
 	}
 	if !p.opts.Overwrite {
 		add(overwriteHarm(p.describeOverwrite()))
+	}
+	if !p.opts.Overwrite && p.repeatsDrop() {
 		add(p.repeatedDropHarm())
 	}
 	if !p.opts.AllowDataLoss {

@@ -4,9 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
-	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -21,28 +19,25 @@ type Op func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, 
 
 // Set returns the Op that writes an intent. With a lifetime, the intent expires that long after the snapshot's time.
 func Set(name string, in v1alpha1.Intent, lifetime time.Duration) Op {
-	dropsOf := OncePerSnapshot(past.Drops)
+	dropsOf := OncePerSnapshot(readDrops)
 	return func(ctx context.Context, c *cluster.Client, snap *inventory.Inventory, ref workload.Ref, opts apply.Options) apply.Change {
 		// The Op runs for several workloads at once, so each gets a copy.
 		written := in
 		if lifetime > 0 {
 			written.ExpiresAt = intent.ExpiryAfter(snap.Now(), lifetime)
 		}
-		// A cap adds no pod, so it repairs no drop.
-		if in.AtMost == nil {
-			opts.Internal.Repairs = repairOf(dropsOf(ctx, c, snap), ref)
+		if in.AtMost != nil {
+			// A cap adds no pod, so it repairs no drop.
+			return apply.Set(ctx, c, snap, ref, name, written, opts)
 		}
-		return apply.Set(ctx, c, snap, ref, name, written, opts)
+		drops := dropsOf(ctx, c, snap)
+		opts.Internal.Repairs = drops.repairOf(ref)
+		change := apply.Set(ctx, c, snap, ref, name, written, opts)
+		if name != v1alpha1.IntentSteady {
+			drops.warnIfUnchecked(&change)
+		}
+		return change
 	}
-}
-
-// repairOf returns the drop that a workload is in, as a change that an intent may repair, or nil.
-func repairOf(drops map[workload.Ref]drop.Drop, ref workload.Ref) *workload.Repair {
-	found, hasDropped := drops[ref]
-	if !hasDropped {
-		return nil
-	}
-	return &workload.Repair{From: found.From, To: found.To, By: found.By.Describe()}
 }
 
 // Unset returns the Op that removes an intent.

@@ -4,10 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -84,6 +87,22 @@ func (c *change) prepend(w write) {
 	c.from = w.From
 	if c.to == nil {
 		c.to = w.To
+	}
+}
+
+// leaveOutRaiseOfBounds makes a deploy that cut the count, and only raised the bounds, a change of the count alone.
+func (c *change) leaveOutRaiseOfBounds() {
+	cutsCount := c.hasSetCount && c.hasCounts() && *c.from > *c.to
+	if c.bounds == nil || !cutsCount {
+		return
+	}
+	moved := c.bounds.Bounds
+	wasLowered := func(bound workload.Bound) bool {
+		before := ptr.Deref(moved.From, history.Range{}).Of(bound)
+		return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
+	}
+	if !wasLowered(workload.Minimum) && !wasLowered(workload.Maximum) {
+		c.bounds = nil
 	}
 }
 

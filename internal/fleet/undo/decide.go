@@ -117,6 +117,9 @@ func (s *subject) reverse() decision {
 	case writer.RoleTool:
 		return refuse(reasonByTool, "that tool is doing its job, and would do it again. Change the size there", s.command("explain"))
 	}
+	if s.change.bounds != nil && !s.hasAutoscalerOf(s.change.bounds) {
+		return refuse(reasonNotOnRecord, "that autoscaler is gone, or is no longer its only one", s.command("explain"))
+	}
 	size, isKnown := s.earlierSize()
 	switch {
 	case !isKnown:
@@ -127,24 +130,55 @@ func (s *subject) reverse() decision {
 	if refusal, isRefused := s.refuseIfHarmful(size); isRefused {
 		return refusal
 	}
+	isGivenByIntents := s.isGivenByIntents(size)
+	if !isGivenByIntents && s.isRuledOutByIntents(size) {
+		return s.refuseForIntentInForce(size)
+	}
 	switch {
-	case s.isGivenByIntents(size):
-		return decision{method: reconciles, advice: "its intents give the earlier size, so it gets that again"}
-	case s.change.role == writer.RoleManifest:
+	case !isGivenByIntents && s.needsIntent(size):
 		return s.setIntent(size)
+	case s.Lifetime > 0 || s.permissions.Defer:
+		return refuse(reasonNoIntent, "the earlier size is written back with no new intent, so leave out --for and --reconcile=false", "")
+	case isGivenByIntents:
+		return decision{method: reconciles, advice: "its intents give the earlier size, so it gets that again"}
 	}
 	return s.writeBack(size)
 }
 
+// needsIntent reports whether the change is a manifest's, and an intent can reverse it without doing more. A cap
+// would also keep an autoscaler from growing, and no intent moves the bounds of one that targets the ServiceScale.
+func (s *subject) needsIntent(size plan.Size) bool {
+	switch {
+	case s.change.role != writer.RoleManifest:
+		return false
+	case s.change.bounds != nil:
+		return !s.isRepointed()
+	}
+	return s.autoscaler == nil || size.Replicas > s.workload.Replicas
+}
+
+// isRepointed reports whether the workload's autoscaler targets its ServiceScale, as "adopt --autoscaler" arranges.
+func (s *subject) isRepointed() bool {
+	return s.autoscaler != nil && s.autoscaler.Target != s.workload.Ref
+}
+
 // isReversed reports whether the workload has as much as the change took, or has lost what it added.
 func (s *subject) isReversed(size plan.Size) bool {
-	live := s.workload.Replicas
-	isHeldByUndo := s.hasUndoIntent() && !s.intents.IsOutOfSync(s.workload)
-	if s.To == nil && isHeldByUndo && s.change.role == writer.RoleManifest {
+	if size.Replicas != s.workload.Replicas {
+		return false
+	}
+	if s.change.bounds == nil || s.autoscaler.Bounds.Equal(size.Bounds) {
 		return true
 	}
-	hasBounds := s.change.bounds == nil || s.autoscaler.Bounds.Equal(size.Bounds)
-	return hasBounds && size.Replicas == live
+	// Under the intent undo, the minimum is its floor.
+	isHeldByUndo := s.hasUndoIntent() && !s.intents.IsOutOfSync(s.workload)
+	return isHeldByUndo && ptr.Equal(s.intents.ServiceScale.Spec.Intents[v1alpha1.IntentUndo].Bounds, boundsOf(size))
+}
+
+// boundsOf returns the bounds of a size that has some, with their defaults filled in.
+func boundsOf(size plan.Size) *v1alpha1.AutoscalerBounds {
+	minimum, maximum := size.Bounds.Range(workload.KindOf(size.Autoscaler))
+	return &v1alpha1.AutoscalerBounds{Min: minimum, Max: maximum}
 }
 
 func (s *subject) leaveAsItIs() decision {
@@ -161,9 +195,16 @@ func (s *subject) refuseIfHarmful(size plan.Size) (d decision, isRefused bool) {
 	if s.permissions.Overwrite {
 		return decision{}, false
 	}
+	// most is the most pods that the workload may have afterwards.
+	most := size.Replicas
 	shrinks := size.Replicas < s.workload.Replicas
+	if s.change.bounds != nil {
+		most = boundsOf(size).Max
+		shrinks = shrinks || most < s.autoscaler.Max
+	}
 	previous := lastChange(s.change.earlier)
-	repeatsDrop := shrinks && s.To == nil && previous != nil && previous.isDrop() && drop.IsHalved(*previous.from, size.Replicas)
+	followsDrop := s.To == nil && previous != nil && previous.isDrop()
+	repeatsDrop := shrinks && followsDrop && drop.IsHalved(*previous.from, most)
 	var why string
 	switch {
 	case s.intents != nil && s.intents.SetBy == owners.BreakGlass:
@@ -171,7 +212,7 @@ func (s *subject) refuseIfHarmful(size plan.Size) (d decision, isRefused bool) {
 	case repeatsDrop:
 		why = "that repaired a drop, in which " + previous.describe()
 	case shrinks && s.IsOneOfSeveral:
-		why = fmt.Sprintf("it would shrink to %d, and the command covers several clusters", size.Replicas)
+		why = fmt.Sprintf("it would have no more than %d, and the command covers several clusters", most)
 	default:
 		return decision{}, false
 	}
@@ -189,12 +230,22 @@ func (s *subject) isGivenByIntents(size plan.Size) bool {
 	return given == size.Replicas || grows && given > size.Replicas
 }
 
-// writeBack reverses a person's change.
-func (s *subject) writeBack(size plan.Size) decision {
-	if s.Lifetime > 0 || s.permissions.Defer {
-		const message = "the earlier size is written back with no intent, so leave out --for and --reconcile=false"
-		return refuse(reasonNoIntent, message, "")
+// isRuledOutByIntents reports whether a floor, a cap or a pin in force forbids the count that the workload is to get.
+func (s *subject) isRuledOutByIntents(size plan.Size) bool {
+	if s.intents == nil || size.Replicas == s.workload.Replicas {
+		return false
 	}
+	return s.resolveOthersAt(size.Replicas).Count != size.Replicas
+}
+
+// resolveOthersAt returns what the intents other than undo make of a count.
+func (s *subject) resolveOthersAt(count int32) intent.Resolution {
+	others := intent.Unset(v1alpha1.IntentUndo).Apply(s.intents.ServiceScale.Spec)
+	return intent.ResolveUnderAutoscaler(others, s.view.Now(), count)
+}
+
+// writeBack reverses a change with no intent.
+func (s *subject) writeBack(size plan.Size) decision {
 	if s.change.bounds == nil && !s.isWithinBounds(size.Replicas) {
 		message := fmt.Sprintf("%s allows %d to %d, and would change a count of %d at once. An intent moves its bounds",
 			s.autoscaler.Title(), s.autoscaler.Min, s.autoscaler.Max, size.Replicas)
@@ -221,31 +272,34 @@ func (s *subject) setIntent(size plan.Size) decision {
 	if s.Lifetime > 0 {
 		in.ExpiresAt = intent.ExpiryAfter(s.view.Now(), s.Lifetime)
 	}
+	if s.change.bounds != nil && s.needsBounds(size) {
+		in.Bounds = boundsOf(size)
+	}
+	// The floor or the cap is what the hold keeps through deploys.
 	switch {
-	case s.change.bounds != nil:
-		s.limitToBounds(&in, size)
 	case size.Replicas > live:
 		in.AtLeast = new(size.Replicas)
-	default:
+	case in.Bounds == nil:
 		in.AtMost = new(size.Replicas)
+	case s.wereBoundsOnlyRaised(in.Bounds):
+		in.AtMost = new(in.Bounds.Max)
+	default:
+		in.AtLeast = new(in.Bounds.Min)
 	}
 	repair := workload.Repair{From: size.Replicas, To: ptr.Deref(s.change.to, live), By: s.change.Writer.Describe()}
-	return decision{method: setsIntent, size: size, intent: in, repair: repair, advice: s.describeCorrection(size)}
+	return decision{method: setsIntent, size: size, intent: in, repair: repair, advice: s.describeCorrection(size, in)}
 }
 
-// limitToBounds makes an intent give the autoscaler its earlier bounds. Its floor or cap is what the hold keeps through deploys.
-func (s *subject) limitToBounds(in *v1alpha1.Intent, size plan.Size) {
-	minimum, maximum := size.Bounds.Range(workload.KindOf(size.Autoscaler))
-	in.Bounds = &v1alpha1.AutoscalerBounds{Min: minimum, Max: maximum}
-	wereOnlyRaised := s.autoscaler.Min >= minimum && s.autoscaler.Max >= maximum
-	switch {
-	case size.Replicas > s.workload.Replicas:
-		in.AtLeast = new(size.Replicas)
-	case wereOnlyRaised:
-		in.AtMost = new(maximum)
-	default:
-		in.AtLeast = new(minimum)
-	}
+// needsBounds reports whether an intent needs bounds to give a size. A floor alone will do if the own bounds are no lower.
+func (s *subject) needsBounds(size plan.Size) bool {
+	isFloorEnough := size.Replicas > s.workload.Replicas && s.wereBoundsOnlyRaised(boundsOf(size))
+	return !isFloorEnough
+}
+
+// wereBoundsOnlyRaised reports whether neither of the autoscaler's own bounds is below an earlier one.
+func (s *subject) wereBoundsOnlyRaised(earlier *v1alpha1.AutoscalerBounds) bool {
+	own := bounds.OwnRange(s.view, s.autoscaler)
+	return own.Min >= earlier.Min && own.Max >= earlier.Max
 }
 
 func (s *subject) hasUndoIntent() bool {

@@ -195,6 +195,23 @@ func TestDecide(t *testing.T) {
 			request: to(9), want: "write 9 within 2 to 9",
 		},
 
+		"metrics since a raise":         {story: startingAt(3).under(2, 30).scaled(5, byPerson).scaled(30, byHPA), want: "nothing"},
+		"a deploy's raise under an HPA": {story: startingAt(3).under(2, 30).scaled(9, byHelm), want: "write 3"},
+		"a deploy resets the count and raises the maximum": {
+			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(func(s *story) { s.now = s.now.Add(-time.Minute) }).moved(2, 20, byHelm),
+			want:  "set at least 8",
+		},
+		"a repaired maximum": {story: startingAt(8).under(2, 10).moved(2, 3, byHelm).moved(2, 10, byPerson), want: plan.ReasonOverwrite},
+		"an HPA that is gone": {
+			story: startingAt(8).under(2, 10).moved(2, 9, byPerson).scaled(6, byHPA).with(func(s *story) { s.hpa = nil }), want: reasonNotOnRecord,
+		},
+		"a stop since": {
+			story: startingAt(8).scaled(0, byPerson).with(withIntents("migration: {atMost: 0}")), want: reasonByIntent, suggests: "--intent migration",
+		},
+		"another deploy under an undo": {
+			story: startingAt(30).under(8, 40).moved(8, 10, byHelm).with(withIntents("undo: {atLeast: 8}")), want: "set at least 30, bounds 8 to 40",
+		},
+
 		"a cap": {
 			story: startingAt(3).scaled(1, byIntent).with(withIntents("shed: {atMost: 1}")), want: reasonByIntent, suggests: "--intent shed",
 		},

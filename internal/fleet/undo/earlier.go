@@ -6,10 +6,12 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // findChange returns the change to reverse, or nil if there is none. If nothing is on record,
@@ -19,6 +21,7 @@ func (s *subject) findChange(past record) *change {
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
 	switch {
 	case isComplete:
+		last.leaveOutRaiseOfBounds()
 		return last
 	case past.drop != nil:
 		return s.changeOfCount(&past.drop.From, past.drop.By, past.drop.Time)
@@ -43,7 +46,16 @@ func (s *subject) lastChangeIn(entries []*history.Entry) *change {
 }
 
 func (s *subject) writeOf(e *history.Entry) write {
-	return write{Entry: e, role: writer.RoleOf(s.view, s.workload, e.Change())}
+	role := writer.RoleOf(s.view, s.workload, e.Change())
+	// A repointed autoscaler scales by way of the ServiceScale.
+	hasNoOtherCause := s.intents == nil
+	if e.Intent != nil {
+		hasNoOtherCause = e.Intent.Name == v1alpha1.IntentAutoscaler
+	}
+	if role == writer.RoleIntent && s.isRepointed() && hasNoOtherCause {
+		role = writer.RoleAutoscaler
+	}
+	return write{Entry: e, role: role}
 }
 
 // changeOfCount returns a change to the live count that the history has no entry for. from may be nil, and at zero.
@@ -63,7 +75,7 @@ func (s *subject) isUpToDate(writes []write) bool {
 	for _, w := range slices.Backward(writes) {
 		switch {
 		case w.Bounds != nil:
-			return s.autoscaler != nil && s.autoscaler.Ref == w.Autoscaler() && s.hasBounds(w.Bounds.To)
+			return s.hasAutoscalerOf(w.Entry) && s.hasBounds(w.Bounds.To)
 		case s.autoscaler == nil:
 			return ptr.Equal(w.To, &s.workload.Replicas)
 		}
@@ -71,8 +83,13 @@ func (s *subject) isUpToDate(writes []write) bool {
 	return true
 }
 
-func (s *subject) hasBounds(bounds history.Range) bool {
-	return ptr.Deref(bounds.Min, s.autoscaler.Min) == s.autoscaler.Min && ptr.Deref(bounds.Max, s.autoscaler.Max) == s.autoscaler.Max
+// hasAutoscalerOf reports whether the workload's only autoscaler is the one whose bounds an entry has.
+func (s *subject) hasAutoscalerOf(e *history.Entry) bool {
+	return s.autoscaler != nil && s.autoscaler.Ref == e.Autoscaler()
+}
+
+func (s *subject) hasBounds(shown history.Range) bool {
+	return ptr.Deref(shown.Min, s.autoscaler.Min) == s.autoscaler.Min && ptr.Deref(shown.Max, s.autoscaler.Max) == s.autoscaler.Max
 }
 
 // earlierSize returns the size to go back to. It is not known if neither the history nor the request gives it.
@@ -90,6 +107,9 @@ func (s *subject) earlierSize() (size plan.Size, isKnown bool) {
 	case *c.from > *c.to:
 		// An autoscaler may have made up for the change since, and more.
 		return plan.Size{Replicas: max(*c.from, live)}, true
+	case s.autoscaler != nil && live != *c.to:
+		// The autoscaler has chosen the count since the raise, so the load needs those pods.
+		return plan.Size{Replicas: live}, true
 	}
 	return plan.Size{Replicas: min(*c.from, live)}, true
 }
@@ -101,12 +121,15 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 	if earlier == nil && s.To == nil {
 		return plan.Size{}, false
 	}
-	known := ptr.Deref(earlier, history.Range{})
-	minimum := ptr.Deref(known.Min, s.autoscaler.Min)
-	maximum := ptr.Deref(known.Max, s.autoscaler.Max)
+	minimum := s.earlierBound(workload.Minimum)
+	maximum := s.earlierBound(workload.Maximum)
 
 	count := max(ptr.Deref(s.change.from, 0), s.workload.Replicas)
 	switch {
+	case s.isRepointed():
+		// The count is the ServiceScale's to write, once the autoscaler asks for it.
+		count = s.workload.Replicas
+		maximum = max(maximum, ptr.Deref(s.To, 0))
 	case s.To != nil && *s.To > 0:
 		count = *s.To
 		minimum = min(minimum, count)
@@ -117,6 +140,23 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 		count = min(max(count, minimum), maximum)
 	}
 	return plan.Size{Replicas: count, Autoscaler: s.autoscaler.Ref, Bounds: s.specWith(minimum, maximum)}, true
+}
+
+// earlierBound returns the value that a bound had before the change. One that the change is not known to have
+// moved stays. For an intent that is the autoscaler's own, since the live one may be another intent's.
+func (s *subject) earlierBound(bound workload.Bound) int32 {
+	moved := s.change.bounds.Bounds
+	if moved.From != nil && moved.From.Of(bound) != nil && moved.Moves(bound) {
+		return *moved.From.Of(bound)
+	}
+	if s.change.role != writer.RoleManifest {
+		return s.autoscaler.ValueOf(bound)
+	}
+	own := bounds.OwnRange(s.view, s.autoscaler)
+	if bound == workload.Minimum {
+		return own.Min
+	}
+	return own.Max
 }
 
 // specWith returns the autoscaler's bounds with another minimum and maximum. One that stays is left as its spec has it.

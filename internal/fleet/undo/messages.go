@@ -10,8 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -83,17 +85,39 @@ func (s *subject) refuseChangeOfIntent() decision {
 		flags := append([]string{"--intent", cause.Name}, intent.Flags(cause.Intent)...)
 		return refuse(reasonByIntent, message, s.command("set", flags...))
 	}
-	name := s.intentBehindChange()
-	switch failoverName, isFailover := failover.NameOf(name); {
-	case name == "":
+	switch name := s.intentBehindChange(); name {
+	case "":
 		return refuse(reasonByIntent, "an intent had ended. To have it back, set it again", s.command("history"))
-	case name == v1alpha1.IntentSteady:
+	case v1alpha1.IntentSteady:
 		return refuse(reasonByIntent, "intent steady states that count. Set it to the earlier one", s.commandToStateSteady())
-	case isFailover:
-		fix := s.view.Origin().PluginCommandIn(s.workload.Namespace, "failback", failoverName)
-		return refuse(reasonByIntent, "failover "+failoverName+" asked for that. End it with failback", fix)
+	default:
+		return s.refuseUntilEndOf(name, "asked for that")
 	}
-	return refuse(reasonByIntent, "intent "+name+" asked for that. End it with unset", s.command("unset", "--intent", name))
+}
+
+// refuseForIntentInForce names the command that ends the intent which forbids the earlier count.
+func (s *subject) refuseForIntentInForce(size plan.Size) decision {
+	resolution := s.resolveOthersAt(size.Replicas)
+	forbids := fmt.Sprintf("does not allow %d", size.Replicas)
+	for _, step := range slices.Backward(resolution.Steps) {
+		decides := ptr.Equal(step.AtLeast, &resolution.Count) || ptr.Equal(step.AtMost, &resolution.Count)
+		if step.State == intent.Active && decides {
+			return s.refuseUntilEndOf(step.Name, forbids)
+		}
+	}
+	if holder := intent.Holder(resolution); holder != "" {
+		return s.refuseUntilEndOf(holder, forbids)
+	}
+	return refuse(reasonByIntent, "its ServiceScale "+forbids, s.command("explain"))
+}
+
+// refuseUntilEndOf says what an intent did, and names the unset or the failback that ends it.
+func (s *subject) refuseUntilEndOf(name, did string) decision {
+	if failoverName, isFailover := failover.NameOf(name); isFailover {
+		fix := s.view.Origin().PluginCommandIn(s.workload.Namespace, "failback", failoverName)
+		return refuse(reasonByIntent, "failover "+failoverName+" "+did+". End it with failback", fix)
+	}
+	return refuse(reasonByIntent, "intent "+name+" "+did+". End it with unset", s.command("unset", "--intent", name))
 }
 
 // intentBehindChange names the intent in force that made the change or, if the history does not
@@ -122,11 +146,11 @@ func (s *subject) commandToStateSteady() string {
 }
 
 // describeCorrection says what to correct in the manifest, so that the intent undo is needed no more.
-func (s *subject) describeCorrection(size plan.Size) string {
+func (s *subject) describeCorrection(size plan.Size, undo v1alpha1.Intent) string {
 	const thenEnds = ". The first reconcile after that deploy removes intent undo"
 	manifest := "its manifest (" + s.change.Writer.Name + ")"
 	switch {
-	case s.change.bounds != nil:
+	case undo.Bounds != nil:
 		return fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds
 	case s.autoscaler != nil:
 		return fmt.Sprintf("next, have %s leave replicas to %s, as explain advises. Then unset intent undo", manifest, s.autoscaler.Title())
@@ -134,21 +158,26 @@ func (s *subject) describeCorrection(size plan.Size) string {
 	return fmt.Sprintf("next, set replicas: %d in %s", size.Replicas, manifest) + thenEnds
 }
 
-// describeFields returns the bounds that differ from the autoscaler's, as a manifest has them: "maxReplicas: 10".
+// describeFields returns the bounds that differ from the autoscaler's own, as a manifest has them: "maxReplicas: 10".
 func (s *subject) describeFields(size plan.Size) string {
-	changed := s.autoscaler.FieldsToChange(size.Bounds)
+	own := bounds.OwnRange(s.view, s.autoscaler)
+	earlier := boundsOf(size)
+	minField, maxField, _ := s.autoscaler.BoundFields()
 	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		fields = append(fields, fmt.Sprintf("%s: %d", name, *changed[name]))
+	if own.Min != earlier.Min {
+		fields = append(fields, fmt.Sprintf("%s: %d", minField, earlier.Min))
 	}
-	if len(fields) == 0 {
-		return "the earlier bounds"
+	if own.Max != earlier.Max {
+		fields = append(fields, fmt.Sprintf("%s: %d", maxField, earlier.Max))
 	}
 	return text.List(fields)
 }
 
 // describeNextDeploy says which manifest asks for another count than the one that is written back. It is empty if none is known to.
 func (s *subject) describeNextDeploy(size plan.Size) string {
+	if s.change.role == writer.RoleManifest {
+		return "the next deploy does that again, so correct its manifest (" + s.change.Writer.Name + ")"
+	}
 	if s.change.bounds != nil {
 		return ""
 	}

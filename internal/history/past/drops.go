@@ -42,11 +42,6 @@ type Falls struct {
 	until   time.Time
 }
 
-// Drops returns the drops of a snapshot's workloads. A nil client means that the snapshot came from files.
-func Drops(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) map[workload.Ref]drop.Drop {
-	return ReadFalls(ctx, client, snap).Drops()
-}
-
 // Drops returns the drop of each workload that is in one.
 func (f *Falls) Drops() map[workload.Ref]drop.Drop {
 	drops := map[workload.Ref]drop.Drop{}

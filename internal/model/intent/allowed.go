@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"math"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -89,15 +90,20 @@ func (s *Step) arithmeticDirection() int32 {
 	}
 }
 
-// ReplacedBounds returns the bounds that an intent in force gives an autoscaler in place of its own, or nil
-// if none does. Of several such intents, the first by name counts.
-func ReplacedBounds(spec v1alpha1.ServiceScaleSpec, now time.Time) *v1alpha1.AutoscalerBounds {
-	var first string
-	for name, in := range spec.Intents {
-		replacesBounds := in.Bounds != nil && !HasExpired(in, now)
-		if replacesBounds && (first == "" || name < first) {
-			first = name
+// BoundsUnder returns the bounds that the intents apply over, given an autoscaler's own. The bounds of an intent
+// in force raise them, or lower them if that intent is a cap. Caps come last, as they do for a count.
+func BoundsUnder(spec v1alpha1.ServiceScaleSpec, now time.Time, own v1alpha1.AutoscalerBounds) v1alpha1.AutoscalerBounds {
+	highest := v1alpha1.AutoscalerBounds{Min: math.MaxInt32, Max: math.MaxInt32}
+	for _, in := range spec.Intents {
+		switch {
+		case in.Bounds == nil || HasExpired(in, now):
+		case in.AtMost != nil:
+			highest.Min = min(highest.Min, in.Bounds.Min)
+			highest.Max = min(highest.Max, in.Bounds.Max)
+		default:
+			own.Min = max(own.Min, in.Bounds.Min)
+			own.Max = max(own.Max, in.Bounds.Max)
 		}
 	}
-	return spec.Intents[first].Bounds
+	return v1alpha1.AutoscalerBounds{Min: min(own.Min, highest.Min), Max: min(own.Max, highest.Max)}
 }

@@ -15,6 +15,8 @@ type Repair struct {
 	To   int32 `json:"to"`
 	// By names whoever made the change.
 	By string `json:"by"`
+	// UndoesManifest reports that undo has set its intent, for this change or for another since.
+	UndoesManifest bool `json:"undoesManifest,omitzero"`
 }
 
 // String returns the annotation's value.
@@ -36,8 +38,8 @@ func (s *ServiceScale) Repair() *Repair {
 	return &repair
 }
 
-// HasUndoneManifest reports whether undo has reversed what a manifest did, since the ServiceScale was last at rest.
+// HasUndoneManifest reports whether undo has reversed what a manifest did, and the size has yet to be given back.
 func (s *ServiceScale) HasUndoneManifest() bool {
 	repair := s.Repair()
-	return repair != nil && repair.Intent == v1alpha1.IntentUndo
+	return repair != nil && repair.UndoesManifest
 }

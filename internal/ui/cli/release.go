@@ -45,7 +45,7 @@ func newReleaseCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&flags.change.options.AllowDataLoss, "allow-data-loss", false,
 		"Give an autoscaler its own maximum back even if that deletes volume claims.")
 	cmd.Flags().BoolVar(&flags.change.options.Overwrite, "overwrite", false,
-		"Give an autoscaler its own maximum back even if that repeats a drop which an intent repaired.")
+		"Release it even if that repeats a drop which an intent repaired.")
 	return cmd
 }
 

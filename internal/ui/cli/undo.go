@@ -102,6 +102,9 @@ func (o *undoOptions) run(ctx context.Context) error {
 
 // droppedWorkloads returns the workloads of a snapshot that are in a drop.
 func droppedWorkloads(ctx context.Context, src *source, snap *inventory.Inventory) []workload.Ref {
-	drops := past.Drops(ctx, src.cluster, snap)
-	return slices.SortedFunc(maps.Keys(drops), workload.CompareRefs)
+	falls := past.ReadFalls(ctx, src.cluster, snap)
+	if falls.Partial != "" {
+		src.reportError(errors.New(falls.Partial + ", so a drop may be left out. Name the workloads to undo"))
+	}
+	return slices.SortedFunc(maps.Keys(falls.Drops()), workload.CompareRefs)
 }

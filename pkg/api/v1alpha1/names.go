@@ -24,7 +24,7 @@ const (
 	// The value is true, false or unknown.
 	InGitAnnotation = Group + "/in-git"
 	// RepairAnnotation names an intent that was set to repair a change of size, and that change, in JSON.
-	// It stays until the ServiceScale is at rest, so that the end of the intent does not repeat a drop.
+	// It stays for as long as the end of that intent could repeat a drop.
 	RepairAnnotation = Group + "/repair"
 )
 

@@ -146,7 +146,8 @@ type Intent struct {
 	// What the floor or cap stands for, if a failover wrote it for an autoscaled workload.
 	Failover *FailoverLimit `json:"failover,omitempty"`
 
-	// Bounds that the workload's autoscaler gets in place of its own. The intents then apply over these.
+	// Raises the own bounds of the workload's autoscaler to these, or with atMost lowers them to these.
+	// The intents then apply over the result.
 	Bounds *AutoscalerBounds `json:"bounds,omitempty"`
 }
 

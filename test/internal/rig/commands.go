@@ -97,7 +97,7 @@ func (ns *Namespace) AwaitReport(check func(*inspect.Report) error) (report insp
 			return err
 		}
 		report = inspect.Workloads(snap)[0]
-		if found, isDropped := past.Drops(ns.t.Context(), connection, snap)[report.Ref()]; isDropped {
+		if found, isDropped := past.ReadFalls(ns.t.Context(), connection, snap).Drops()[report.Ref()]; isDropped {
 			history.AddDrop(&report, found, snap.Origin())
 		}
 		if err := check(&report); err != nil {
