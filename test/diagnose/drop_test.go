@@ -130,7 +130,15 @@ func TestACutOfAnHPAsMaximumIsADropByWhoeverCutIt(t *testing.T) {
 	ns.Create(rig.LoadedHPA("web", 1, 8, 6))
 	ns.WaitReady("deployment/web", 6)
 	ns.Kubectl("patch", "hpa/web", "-p", `{"spec":{"maxReplicas":2}}`).WantExit(0)
-	wantDrop(t, ns, "Info: deployment/web fell from 6 to 2, by kubectl patch")
+	const want = "Info: deployment/web fell from 6 to 2, by kubectl patch"
+	wantDrop(t, ns, want)
+
+	// Among many workloads, get reads no autoscaler's old versions.
+	for i := range 9 {
+		ns.Create(rig.Deployment(fmt.Sprint("worker-", i), 0))
+	}
+	ns.Kubectl("annotate", "deployments", "--all", "edited=yes").WantExit(0)
+	rig.WantIn(t, dropIn(ns.Reports()[0]), want)
 }
 
 func TestDropsAmongManyWorkloadsTakeFewRequests(t *testing.T) {

@@ -152,7 +152,7 @@ func TestScalesAndRolloutsRaiseNoAlarm(t *testing.T) {
 	ns := plane.Namespace(t)
 	ns.Deploy("web", 2)
 	p := watching(ns.User)
-	for i, n := range []int32{4, 1, 3} {
+	for i, n := range []int32{4, 3, 5} {
 		ns.Scale("deployment/web", n)
 		ns.WaitRollout("web")
 		ns.SetImage("deployment/web", fmt.Sprintf("app:r%d", i))
