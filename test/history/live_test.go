@@ -195,7 +195,9 @@ func TestAFightIsKnownAtOnceAndPrintedLinesBeginInThePastOnlyIfAsked(t *testing.
 		p.Signal(os.Interrupt)
 	}
 	rig.WantEqual(t, "changes with --since", strings.Count(with.Wait().WantExit(0).Stdout, " Scaled "), 7)
-	rig.WantEqual(t, "lines without", strings.Count(without.Wait().WantExit(0).Stdout, "\n"), 1)
+	// A drop that still stands is a finding of the present, whenever it came.
+	printed := without.Wait().WantExit(0).WantStdout("ReplicasDropped: deployment/web fell from 5 to 2, by pipeline").Stdout
+	rig.WantEqual(t, "other lines without", strings.Count(printed, "\n")-strings.Count(printed, "ReplicasDropped"), 1)
 	rig.WantEqual(t, "changes replayed", strings.Count(ns.Run("watch", "--replay", recording).WantExit(0).Stdout, " Scaled "), 1)
 	rig.WantEqual(t, "changes recorded", len(counts(entriesOf(t, ns.Run("history", "--recording", recording, "-o", "json")), nothingMore)), 8)
 	ns.Do("history web --summary").WantExit(0).WantStdout("Fight: ")

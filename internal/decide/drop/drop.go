@@ -98,7 +98,8 @@ func Find(inv *inventory.Inventory, w *workload.Workload, series Series, now tim
 			continue
 		}
 		if IsHalved(first.From, max(countLeftBy(steps[i:]), w.Replicas)) {
-			found, isDropped = newDrop(inv, w, steps[i:]), true
+			found = newDrop(inv, w, steps[i:])
+			isDropped = true
 		}
 	}
 	return found, isDropped

@@ -175,7 +175,8 @@ func TestAPersonsDropIsFromTheHighestCountOfTheHour(t *testing.T) {
 	random := rand.New(rand.NewPCG(24, 1))
 	for range 2000 {
 		var s stage
-		count, highest := int32(20), int32(0)
+		count := int32(20)
+		var highest int32
 		for minutesAgo := 90; minutesAgo > 0; minutesAgo -= 1 + random.IntN(30) {
 			if minutesAgo < 60 {
 				highest = max(highest, count)

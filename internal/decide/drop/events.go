@@ -18,7 +18,8 @@ func HigherCountIn(w *workload.Workload, events []*workload.Event) (count int32,
 	}
 	for _, event := range events {
 		if had := countShownBy(w, event); had > w.Replicas && had >= count {
-			count, at = had, event.Time
+			count = had
+			at = event.Time
 		}
 	}
 	return count, at

@@ -90,7 +90,8 @@ func (r *reader) changedReleaseQueries() []cluster.Query {
 	return queries
 }
 
-// wasLastUpgradedEarlier reports whether managedFields show that Helm has not changed a workload or its autoscalers after the request's Since.
+// wasLastUpgradedEarlier reports whether managedFields show that Helm has not changed a workload
+// or its autoscalers after the request's Since.
 func (r *reader) wasLastUpgradedEarlier(w *workload.Workload) bool {
 	for _, autoscaler := range releasedAutoscalers(r.inv, w) {
 		if tools.LastHelmWrite(autoscaler).After(r.Since) {
