@@ -101,7 +101,10 @@ func (t *term) reconcileEach(
 		}
 		t.reportChange(serviceScale, &change)
 		mustRetry = mustRetry || isWorthRetrying(&change)
-		waits = append(waits, untilRecheck(&change, p))
+		waits = append(waits, untilRecheck(&change, serviceScale, p.NeedsDeployRecords()))
+		if p.AwaitsManifest() {
+			waits = append(waits, recordInterval)
+		}
 	}
 
 	target := serviceScales[0].Target()
@@ -114,15 +117,14 @@ func (t *term) reconcileEach(
 }
 
 // untilRecheck returns how long to wait before looking for a change that no watch shows. It is zero if none is awaited.
-func untilRecheck(change *apply.Change, p *plan.Plan) time.Duration {
-	isWithheldForRecord := change.Outcome == apply.Skipped && p.NeedsDeployRecords()
+func untilRecheck(change *apply.Change, serviceScale *workload.ServiceScale, needsDeployRecords bool) time.Duration {
 	switch {
 	case change.Reason == plan.ReasonPodsRemaining:
-		return untilPodsAreListed(p.ServiceScale)
-	case isWithheldForRecord || p.AwaitsManifest():
+		return untilPodsAreListed(serviceScale)
+	case change.Outcome == apply.Skipped && needsDeployRecords:
 		return recordInterval
-	case change.Err == nil && hasExpiry(p.ServiceScale):
-		// The server that answered may not have thought an expiry due yet.
+	case change.Err == nil && hasExpiry(serviceScale) && !serviceScale.HasUndoneManifest():
+		// The server that answered may not have thought an expiry due yet. An undo is never settled, and has its own wait.
 		return time.Second
 	}
 	return 0

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -102,7 +103,7 @@ func TestAChangeShowsItsResultsView(t *testing.T) {
 	if want := (inspect.Range{Min: 9, Max: 40}); change.Bounds.Desired != want {
 		t.Errorf("got the bounds %v, want %v", change.Bounds.Desired, want)
 	}
-	if want := change.Detail() + ". The cause"; change.Message != want {
+	if want := text.Sentences(change.Notes...) + ". The cause"; change.Message != want {
 		t.Errorf("got the message %q, want %q", change.Message, want)
 	}
 	if change.View != nil {

@@ -125,7 +125,8 @@ func isDropAgain(repair *workload.Repair, count int32) bool {
 }
 
 func describeRepeatedDrop(repair *workload.Repair) string {
-	return fmt.Sprintf("that repeats the drop from %d to %d by %s, which intent %s repaired", repair.From, repair.To, repair.By, repair.Intent)
+	const format = "that repeats the drop from %d to %d by %s, which intent %s repaired"
+	return fmt.Sprintf(format, repair.From, repair.To, repair.By, repair.Intent)
 }
 
 // describeDropOfRelease says which drop an autoscaler would repeat once a release gives it

@@ -237,14 +237,14 @@ func TestAWriteGoesByWhatItsDeployToolWillDo(t *testing.T) {
 			result := edit.Preview()
 			warnings := strings.Join(result.Warnings, "\n")
 			got := silent
-			said := result.Detail()
+			said := result.Summary()
 			if edit.IsWithheld() && result.Reason == ReasonReset {
 				got = refused
 			} else if strings.Contains(warnings, "To make it hold") {
 				got, said = warned, warnings
 			}
 			if got != test.want || !strings.Contains(said, test.words) || result.GoesAhead() == (got == refused) {
-				t.Fatalf("got %s and %s, want %s with %q:\n%s\n%s", got, result.Outcome, test.want, test.words, result.Detail(), warnings)
+				t.Fatalf("got %s and %s, want %s with %q:\n%s\n%s", got, result.Outcome, test.want, test.words, result.Summary(), warnings)
 			}
 
 			allowed, err := Set(view, serviceScale, intentName, parseIntent(t, fields), Options{DryRun: true, AllowReset: true})

@@ -99,13 +99,10 @@ func (r *Result) GoesAhead() bool {
 	return r.Outcome != OutcomeSkipped && r.Outcome != OutcomeFailed
 }
 
-// Detail joins the notes. It leaves out Err, for a caller that reports Err separately.
-func (r *Result) Detail() string { return text.Sentences(r.Notes...) }
-
 // Summary joins the notes and the text of Err.
 func (r *Result) Summary() string {
 	if r.Err == nil {
-		return r.Detail()
+		return text.Sentences(r.Notes...)
 	}
 	return text.Sentences(appendNew(r.Notes, r.Err.Error())...)
 }

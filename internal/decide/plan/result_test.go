@@ -13,8 +13,8 @@ func TestAResultSaysEachThingOnce(t *testing.T) {
 	r.Note("saved")
 	r.Warn("a", "", "b", "a")
 	r.Fail(errors.New("lost"))
-	if r.Detail() != "saved" || r.Summary() != "saved. Lost" {
-		t.Errorf("got the detail %q and the message %q", r.Detail(), r.Summary())
+	if len(r.Notes) != 1 || r.Summary() != "saved. Lost" {
+		t.Errorf("got the notes %q and the message %q", r.Notes, r.Summary())
 	}
 	if want := []string{"a", "b"}; !slices.Equal(r.Warnings, want) {
 		t.Errorf("got the warnings %q, want %q", r.Warnings, want)
@@ -26,7 +26,7 @@ func TestCopiesOfAResultDoNotShareNewNotes(t *testing.T) {
 	first, second := original, original
 	first.Note("first")
 	second.Note("second")
-	if first.Detail() != "first" {
-		t.Errorf("the first copy says %q", first.Detail())
+	if first.Summary() != "first" {
+		t.Errorf("the first copy says %q", first.Summary())
 	}
 }

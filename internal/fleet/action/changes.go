@@ -33,7 +33,8 @@ func Set(name string, in v1alpha1.Intent, lifetime time.Duration) Op {
 		drops := dropsOf(ctx, c, snap)
 		opts.Internal.Repairs = drops.repairOf(ref)
 		change := apply.Set(ctx, c, snap, ref, name, written, opts)
-		if name != v1alpha1.IntentSteady {
+		isOverrideOnCluster := c != nil && name != v1alpha1.IntentSteady
+		if isOverrideOnCluster {
 			drops.warnIfUnchecked(&change)
 		}
 		return change

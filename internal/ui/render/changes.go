@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strings"
+
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -27,7 +29,16 @@ func (s Style) ChangeDetails(change *apply.Change) string {
 	if change.Bounds != nil {
 		rows = append(rows, []string{"(with intents)", describeRange(change.Bounds.Desired)})
 	}
-	return block(rows) + s.message(change.Detail(), change.Fix)
+	return block(rows) + s.notes(&change.Result)
+}
+
+// notes returns each of a result's notes on a line of its own, and beneath them the next command.
+func (s Style) notes(result *apply.Result) string {
+	var out strings.Builder
+	for _, note := range result.Notes {
+		out.WriteString(s.message(note, ""))
+	}
+	return out.String() + s.message("", result.Fix)
 }
 
 // intentRowOfChange returns an intent's name, its rule, the count after it, its state unless that is Active, and its notes.

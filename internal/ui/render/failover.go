@@ -31,7 +31,7 @@ func (s Style) TierChanges(changes []TierChange, columns Columns) string {
 		if columns.Wide {
 			return cells, s.ChangeDetails(row.Change)
 		}
-		return cells, s.message(row.Detail(), row.Fix)
+		return cells, s.notes(&row.Result)
 	})
 }
 
