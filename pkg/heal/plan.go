@@ -113,7 +113,7 @@ func planRepair(inv *inventory.Inventory, w *workload.Workload, diagnosis drift.
 	repair.Patches = patchesOf(diagnosis)
 	repair.Releases = diagnosis.Waiting
 	if downtime := describeDowntime(diagnosis); downtime != "" && !opts.AllowDowntime {
-		repair.Message = downtime + "; to go ahead, add --allow-downtime"
+		repair.Message = downtime + ". To go ahead, add --allow-downtime"
 		repair.Fix = inv.Origin().PluginCommand("heal", w.Ref, "--allow-downtime")
 		return repair
 	}

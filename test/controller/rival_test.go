@@ -150,6 +150,6 @@ func endOfPause(report *inspect.Report) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("the findings are %+v", report.Findings)
 	}
 	_, rest, _ := strings.Cut(report.Findings[0].Message, "backs off until ")
-	until, _, _ := strings.Cut(rest, ";")
+	until, _, _ := strings.Cut(rest, ". ")
 	return time.Parse(time.RFC3339, until)
 }

@@ -176,10 +176,10 @@ func (p *Plan) findBackOffBlocker() *Progress {
 		return nil
 	}
 	if p.BoundsPlan != nil && !p.BoundsPlan.HasWantedBounds() {
-		const format = "%s. After that, %s gets the bounds %s again. Have the other writer leave them alone"
+		const format = "%s. %s gets the bounds %s again only after a pause. Have the other writer leave them alone"
 		return new(Failed(ReasonWritersFighting, fmt.Sprintf(format, p.opts.BackOff, p.BoundsPlan.Autoscaler.Title(), p.BoundsPlan.Wanted)))
 	}
-	const format = "%s. After that, it is set to %d again. Have the other writer set an intent"
+	const format = "%s. It is set to %d again only after a pause. Have the other writer set an intent"
 	return new(Failed(ReasonWritersFighting, fmt.Sprintf(format, p.opts.BackOff, p.Count())))
 }
 
