@@ -19,8 +19,11 @@ import (
 type dropFinder struct {
 	inv      *inventory.Inventory
 	workload *workload.Workload
-	series   drop.Series
-	spans    []history.DropSpan
+	// series has the changes since the last drop was found or ended.
+	series drop.Series
+	spans  []history.DropSpan
+	// inSpan are the entries with a count during the ongoing drop. The last may turn out to begin another.
+	inSpan []*history.Entry
 }
 
 // dropsOf returns a workload's drops that had not ended when the window began. entries are all
@@ -40,9 +43,12 @@ func (p *Past) dropsOf(key history.Key, entries []*history.Entry) []history.Drop
 	for _, e := range entries {
 		f.add(e)
 	}
-	if span := f.ongoing(); span != nil && isOnRecord && f.workload.Replicas >= span.From {
-		// No source has the change that ended it, so this is the latest that it can have ended.
-		span.Until.Time = later(f.workload.Updated, span.Time.Time)
+	if span := f.ongoing(); span != nil {
+		f.takeCountsInto(span)
+		if isOnRecord && f.workload.Replicas >= span.From {
+			// No source has the change that ended it, so this is the latest that it can have ended.
+			f.end(span, f.workload.Updated)
+		}
 	}
 	return slices.DeleteFunc(f.spans, func(span history.DropSpan) bool { return !span.Until.IsZero() && span.Until.Before(p.Since) })
 }
@@ -60,7 +66,7 @@ func withCompletedWrites(inv *inventory.Inventory, w *workload.Workload, entries
 	return append(certain, completed...)
 }
 
-// standIn returns a workload that only a log has, with whatever sizes it. parties are those of its last report, if there is one.
+// standIn returns a workload that only a log has, with whatever sizes it. parties are those of its reports, if there are any.
 func standIn(ref workload.Ref, parties []inspect.Party, until time.Time) (*inventory.Inventory, *workload.Workload) {
 	inv := inventory.New(inventory.Origin{}, until)
 	w := &workload.Workload{Meta: workload.Meta{Ref: ref}}
@@ -82,6 +88,17 @@ func standIn(ref workload.Ref, parties []inspect.Party, until time.Time) (*inven
 	return inv, w
 }
 
+// withParties adds a report's parties to those of earlier reports. A downscaler is one only while it holds the workload.
+func withParties(known []inspect.Party, report *inspect.Report) []inspect.Party {
+	for _, party := range report.Parties {
+		isSame := func(other inspect.Party) bool { return other.Role == party.Role && other.Name == party.Name }
+		if !slices.ContainsFunc(known, isSame) {
+			known = append(known, party)
+		}
+	}
+	return known
+}
+
 // ongoing returns the drop that has not ended, or nil.
 func (f *dropFinder) ongoing() *history.DropSpan {
 	if len(f.spans) == 0 || !f.spans[len(f.spans)-1].Until.IsZero() {
@@ -90,25 +107,52 @@ func (f *dropFinder) ongoing() *history.DropSpan {
 	return &f.spans[len(f.spans)-1]
 }
 
+// add takes the workload's next entry.
 func (f *dropFinder) add(e *history.Entry) {
-	if span := f.ongoing(); span != nil {
-		if f.ends(span, e) {
-			// A change without an exact time may have been made as early as Since.
-			span.Until.Time = later(cmp.Or(e.Since.Time, e.Time.Time), span.Time.Time)
-		} else if e.To != nil {
-			span.To = min(span.To, *e.To)
-		}
+	span := f.ongoing()
+	if span != nil && f.ends(span, e) {
+		// A change without an exact time may have been made as early as Since.
+		f.end(span, cmp.Or(e.Since.Time, e.Time.Time))
 		return
+	}
+	if span != nil && e.To != nil {
+		f.inSpan = append(f.inSpan, e)
 	}
 	f.series = history.AddToSeries(f.series, e)
 	if e.Type != history.TypeScaled || e.To == nil {
 		return
 	}
 	if found, isDropped := drop.Find(f.inv, f.workloadAt(*e.To), f.series, e.Time.Time); isDropped {
-		began := history.Time{Time: found.Until.Add(-drop.Window)}
-		f.spans = append(f.spans, history.DropSpan{Time: began, From: found.From, To: found.To, Writer: found.By})
 		f.series = nil
+		f.begin(found)
 	}
+}
+
+// begin starts the span of a drop, and ends the ongoing one. Within that one's first hour it is only a further step, as in the finding.
+func (f *dropFinder) begin(found drop.Drop) {
+	began := found.Until.Add(-drop.Window)
+	if span := f.ongoing(); span != nil {
+		if found.Time.Sub(span.Time.Time) < drop.Window {
+			return
+		}
+		f.inSpan = slices.DeleteFunc(f.inSpan, func(e *history.Entry) bool { return !e.Time.Before(began) })
+		f.end(span, began)
+	}
+	f.spans = append(f.spans, history.DropSpan{Time: history.Time{Time: began}, From: found.From, To: found.To, Writer: found.By})
+}
+
+func (f *dropFinder) end(span *history.DropSpan, at time.Time) {
+	f.takeCountsInto(span)
+	span.Until.Time = later(at, span.Time.Time)
+	f.series = nil
+}
+
+// takeCountsInto lowers a span's To to the lowest count during it.
+func (f *dropFinder) takeCountsInto(span *history.DropSpan) {
+	for _, e := range f.inSpan {
+		span.To = min(span.To, *e.To)
+	}
+	f.inSpan = nil
 }
 
 // ends reports whether an entry ends a drop: the count is back at the size before or the workload is gone,

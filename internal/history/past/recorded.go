@@ -110,7 +110,7 @@ func (r *recordingReader) addState(e *history.Entry) {
 		r.addGone(e)
 		return
 	}
-	r.parties[key] = report.Parties
+	r.parties[key] = withParties(r.parties[key], report)
 	if hasCounts(r.lastCounts[key], report.Replicas.Spec, report.Replicas.Ready) {
 		return
 	}

@@ -88,6 +88,9 @@ func TestTimeBelowTheSizeBeforeADropIsShortOfPods(t *testing.T) {
 		"by an HPA that left no trace": {lines: scaledAt(10, "", 20, 3) + state(10, 3, 3, "Autoscaler")},
 		"to 0 under an HPA":            {lines: scaledAt(190, "", 20, 0) + state(190, 0, 0, "Autoscaler"), minutes: 10},
 		"by a downscaler":              {lines: scaledAt(10, "", 20, 0) + state(10, 0, 0, "Downscaler")},
+		"by a downscaler that has woken it": {
+			lines: scaledAt(10, "", 20, 0) + state(10, 0, 0, "Downscaler") + scaledAt(20, "", 0, 20) + state(20, 20, 20, ""),
+		},
 		"unready in it and after it": {
 			lines: state(10, 20, 20, "") + fall + state(11, 3, 2, "") + scaledAt(15, "kubectl", 3, 20) + state(17, 20, 20, ""), minutes: 7,
 		},
@@ -95,6 +98,28 @@ func TestTimeBelowTheSizeBeforeADropIsShortOfPods(t *testing.T) {
 		summary := readRecording(t, test.lines, Query{Window: test.window}).Summaries()[0]
 		if got := ptr.Deref(summary.ShortSeconds, 0) / 60; got != test.minutes {
 			t.Errorf("%s: short for %v minutes, want %v; the drops are %+v", name, got, test.minutes, summary.Drops)
+		}
+	}
+}
+
+func TestALaterDropIsNotPartOfAnEarlierOne(t *testing.T) {
+	cut := scaledAt(10, "kubectl", 20, 10)
+	for name, test := range map[string]struct{ lines, want string }{
+		"hours later": {
+			cut + scaledAt(150, "helm", 10, 1) + scaledAt(155, "kubectl", 1, 10), "20 to 10 by kubectl for 140m; 10 to 1 by helm for 5m",
+		},
+		"hours later, in steps": {
+			cut + scaledAt(150, "ci", 10, 7) + scaledAt(152, "ci", 7, 4), "20 to 10 by kubectl for 140m; 10 to 4 by ci for 50m",
+		},
+		"within the hour": {cut + scaledAt(20, "kubectl", 10, 1) + scaledAt(25, "kubectl", 1, 10), "20 to 1 by kubectl for 190m"},
+		"less than half":  {cut + scaledAt(150, "helm", 10, 8), "20 to 8 by kubectl for 190m"},
+	} {
+		var got []string
+		for _, span := range readRecording(t, test.lines, Query{}).Summaries()[0].Drops {
+			got = append(got, fmt.Sprintf("%d to %d by %s for %vm", span.From, span.To, span.Writer.Name, span.Seconds/60))
+		}
+		if got := strings.Join(got, "; "); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }
