@@ -63,7 +63,7 @@ func (c *gaugeCollector) Collect(out chan<- prometheus.Metric) {
 		if c.isSynced() {
 			counted = c.countGauges(inv, c.client.Now())
 		}
-		if c.drops != nil && c.drops.knowsPast {
+		if c.drops != nil {
 			dropped = c.drops.count(c.client.Now())
 		}
 	})

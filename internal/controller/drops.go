@@ -2,14 +2,18 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/drops"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
@@ -19,7 +23,7 @@ type dropCounter struct {
 	inv      *inventory.Inventory
 	finder   *writes.Finder
 	follower *drops.Follower
-	// knowsPast is set once the hour before the start has been read. Until then a count of 0 would be a false all-clear.
+	// knowsPast is set once all of the last hour has been read or seen. Until then a count of 0 would be a false all-clear.
 	knowsPast bool
 }
 
@@ -37,20 +41,39 @@ func (c *controller) followDrops(ctx context.Context) {
 	case <-c.synced:
 	}
 	counter := newDropCounter(c.inv)
-	var present *inventory.Inventory
-	c.mirror.Write(func(inv *inventory.Inventory) {
-		c.drops = counter
-		present = inv.Subset(inv.TopLevel()...)
-	})
-	earlier := past.ReadFalls(ctx, c.client, present)
-	if earlier.Partial != "" && ctx.Err() == nil {
-		c.Log.Warn("Drops from before the start may be missing", "reason", earlier.Partial)
+	c.mirror.Write(func(*inventory.Inventory) { c.drops = counter })
+	parallel.Do(
+		func() { c.readEarlierDrops(ctx, counter) },
+		func() { counter.follower.ReadReleases(ctx, c.client, c.mirror, func([]workload.Ref) {}) },
+	)
+}
+
+// readEarlierDrops reads the last hour, at growing intervals, until that works or the counter has seen a whole hour itself.
+func (c *controller) readEarlierDrops(ctx context.Context, counter *dropCounter) {
+	ctx, cancel := context.WithTimeout(ctx, drop.Window)
+	defer cancel()
+	for pause := time.Second; ; pause *= 2 {
+		partial := c.addEarlierFalls(ctx, counter)
+		if partial == "" || ctx.Err() != nil {
+			break
+		}
+		c.Log.Warn("Drops from before the start may be missing", "reason", partial, "retryIn", pause)
+		if !cluster.Sleep(ctx, pause) {
+			break
+		}
 	}
-	c.mirror.Write(func(*inventory.Inventory) {
-		counter.follower.AddEarlier(earlier.Series)
-		counter.knowsPast = true
-	})
-	counter.follower.ReadReleases(ctx, c.client, c.mirror, func([]workload.Ref) {})
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		c.mirror.Write(func(*inventory.Inventory) { counter.knowsPast = true })
+	}
+}
+
+// addEarlierFalls gives the counter the last hour's falls, and says what could not be read. A fall that it has already does no harm.
+func (c *controller) addEarlierFalls(ctx context.Context, counter *dropCounter) (partial string) {
+	var present *inventory.Inventory
+	c.mirror.Write(func(inv *inventory.Inventory) { present = inv.Subset(inv.TopLevel()...) })
+	earlier := past.ReadFalls(ctx, c.client, present)
+	c.mirror.Write(func(*inventory.Inventory) { counter.follower.AddEarlier(earlier.Series) })
+	return earlier.Partial
 }
 
 // observe takes an update of the mirror.
@@ -65,9 +88,13 @@ func (d *dropCounter) observe(update mirror.Update) {
 	}
 }
 
-// count returns the number of workloads in a drop by its severity, with a zero for each.
+// count returns the number of workloads in a drop by its severity. It has zeros only once the past is known.
 func (d *dropCounter) count(now time.Time) map[inspect.Severity]int {
-	counts := map[inspect.Severity]int{inspect.SeverityInfo: 0, inspect.SeverityWarning: 0}
+	counts := map[inspect.Severity]int{}
+	if d.knowsPast {
+		counts[inspect.SeverityInfo] = 0
+		counts[inspect.SeverityWarning] = 0
+	}
 	for w := range inventory.Each[*workload.Workload](d.inv) {
 		if found, isDropped := d.follower.Find(w.Ref, now); isDropped {
 			counts[history.SeverityOfDrop(found)]++
