@@ -108,9 +108,6 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 	}
 	f.polls = f.newPolls(watched.Selects)
 	earlier, falls := f.readPastAndPollOnce(ctx, inv, watched)
-	if falls.Partial != "" {
-		inv.AddUnread(past.FallsGap, falls.Partial+", so a drop from before the watch may not show")
-	}
 
 	now := time.Now()
 	f.emitPast(earlier.Entries, now)
@@ -120,14 +117,13 @@ func (f *follower) start(ctx context.Context, downSince time.Time) error {
 	f.startFailure.Store(nil)
 	f.tracker = newTracker(inv, func(ref workload.Ref) bool { return watched.Selects(inv, ref) }, f.emit, now)
 	f.tracker.finder.Resume(earlier.Entries)
-	f.tracker.drops.AddEarlier(falls.Series)
+	f.tracker.addEarlierFalls(falls, now)
 	f.tracker.begin(earlier.Fights, now)
 	f.announce(f.connection())
 	return nil
 }
 
 // readPastAndPollOnce reads the past while it runs each poll once, all within firstReadTimeout.
-// It returns the past, which is empty if none was asked for, and the last hour's falls in any case.
 func (f *follower) readPastAndPollOnce(
 	ctx context.Context, inv *inventory.Inventory, watched scope.Scope,
 ) (earlier *past.Past, falls *past.Falls) {
@@ -136,16 +132,9 @@ func (f *follower) readPastAndPollOnce(
 	watched.Namespaces = f.namespaces
 	// The polls write to the inventory, so the past is read from a copy.
 	present := copyWithSelection(inv, &watched)
-	earlier = &past.Past{}
-	readPast := func() {
-		if f.window > 0 {
-			earlier = past.BeforeWatch(ctx, f.client, present, &watched, f.window)
-		}
-	}
 	parallel.Do(
 		func() { parallel.Each(len(f.polls), f.polls, func(poll *details.Poll) { poll.Once(ctx) }) },
-		readPast,
-		func() { falls = past.ReadFalls(ctx, f.client, present) },
+		func() { earlier, falls = past.BeforeWatch(ctx, f.client, present, &watched, f.window) },
 	)
 	return earlier, falls
 }

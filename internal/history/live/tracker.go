@@ -7,10 +7,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/drops"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/history/writes"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -37,6 +39,8 @@ type tracker struct {
 	lastGap    time.Time
 	// unread is what the reports say could not be read.
 	unread []inventory.Unread
+	// missedFallsExpire is when the falls that could not be read at the start are too old to be drops. It is zero if there are none.
+	missedFallsExpire time.Time
 }
 
 // reportedWorkload is what has been emitted about one workload.
@@ -69,6 +73,27 @@ func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit 
 		relabelled: sets.New[string](),
 		unread:     inv.Unread(),
 	}
+}
+
+// addEarlierFalls takes the falls from before the watch, and notes a gap if some may be missing.
+func (t *tracker) addEarlierFalls(falls *past.Falls, now time.Time) {
+	t.drops.AddEarlier(falls.Series)
+	if falls.Partial == "" {
+		return
+	}
+	falls.AddGapTo(t.inv)
+	t.unread = t.inv.Unread()
+	t.missedFallsExpire = now.Add(drop.Window)
+}
+
+// expireMissedFalls forgets the gap of addEarlierFalls once the watch has itself seen all that can make a drop.
+func (t *tracker) expireMissedFalls(now time.Time) {
+	if t.missedFallsExpire.IsZero() || now.Before(t.missedFallsExpire) {
+		return
+	}
+	t.missedFallsExpire = time.Time{}
+	t.inv.ForgetUnread(past.FallsGap)
+	t.noteUnread()
 }
 
 // begin reports every workload in scope at once, as "get" would. It carries on with the fights of the past.

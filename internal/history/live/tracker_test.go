@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
@@ -290,4 +291,24 @@ func TestAnUndecodableObjectOfNoWatchedWorkloadIsNoGap(t *testing.T) {
 	s.wait(time.Minute)
 	s.update(mirror.Update{Time: s.now, Changes: s.store(other.Ref, nil)})
 	s.want()
+}
+
+func TestAPastThatWasNotReadIsAGapOnlyWhileItCouldHoldADrop(t *testing.T) {
+	s := newScene(t, web(3))
+	s.addEarlierFalls(&past.Falls{Partial: "it timed out"}, s.now)
+	s.put(web(3))
+	isPartial := func(gaps []inventory.Unread) bool {
+		return slices.ContainsFunc(gaps, func(gap inventory.Unread) bool { return gap.Resource == past.FallsGap })
+	}
+	for _, step := range []struct {
+		wait time.Duration
+		want bool
+	}{{59 * time.Minute, true}, {2 * time.Minute, false}} {
+		s.wait(step.wait)
+		inConnection := isPartial(s.inv.Unread())
+		inReport := isPartial(s.reported[web(3).Ref].report.Unread)
+		if inConnection != step.want || inReport != step.want {
+			t.Errorf("after %s, the connection has the gap: %v, and the report: %v", s.now.Sub(start), inConnection, inReport)
+		}
+	}
 }

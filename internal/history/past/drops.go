@@ -17,7 +17,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
-	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 const (
@@ -51,6 +50,13 @@ func (f *Falls) Drops() map[workload.Ref]drop.Drop {
 		}
 	}
 	return drops
+}
+
+// AddGapTo records in an inventory that a drop may be missing, if something could not be read.
+func (f *Falls) AddGapTo(inv *inventory.Inventory) {
+	if f.Partial != "" {
+		inv.AddUnread(FallsGap, f.Partial+", so a drop may not show")
+	}
 }
 
 // ReadFalls reads the falls of a snapshot's workloads, whatever its depth, and leaves the snapshot as it is.
@@ -120,16 +126,10 @@ func (l *lookBack) readRecentVersions(ctx context.Context) []stream {
 // walkBackFromFalls adds the version before, where a workload's oldest version seems to have lowered its count.
 func (l *lookBack) walkBackFromFalls(ctx context.Context, streams []stream) {
 	walks := slices.DeleteFunc(l.planWalks(streams), func(w *walk) bool {
-		oldest, _ := w.stream.Versions[w.start].Object.(*workload.Workload)
+		oldest, _ := w.from().(*workload.Workload)
 		return oldest == nil || oldest.Observed || oldest.Current <= oldest.Replicas
 	})
-	walks = walks[:min(len(walks), maxWalks)]
-	parallel.Each(maxParallel, walks, func(w *walk) {
-		w.found, w.reachedCreation = mirror.WalkBack(ctx, l.client, w.stream.Versions[w.start].Object, 1, l.isOldEnough)
-	})
-	for _, w := range walks {
-		w.addToStream()
-	}
+	l.takeWalks(ctx, walks[:min(len(walks), maxWalks)])
 }
 
 // concludeWithReleases is conclude, after it has added to records the Helm revisions of the workloads that Helm may

@@ -8,6 +8,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
@@ -26,12 +27,15 @@ type lookBack struct {
 	maxLists int
 	// waitForDeletes spends a second on finding what was deleted after the last write that inv has.
 	waitForDeletes bool
+	// findsFalls lists the version before a fall even where a whole cluster is read.
+	findsFalls bool
 }
 
 // since returns the start of the window.
 func (l *lookBack) since() time.Time { return l.inv.Now().Add(-l.window) }
 
 // readAll reads the old versions, Events and Helm's records at the same time, and merges them.
+// With an error, the past has what was read until then.
 func (l *lookBack) readAll(ctx context.Context) (*Past, error) {
 	records := l.inv.Subset(l.inv.Workloads()...)
 	request := details.Request{
@@ -47,9 +51,9 @@ func (l *lookBack) readAll(ctx context.Context) (*Past, error) {
 		func() { err = details.Read(ctx, l.client, records, request) },
 	)
 	if err != nil {
-		return nil, err
+		records.MarkFailed(workload.EventKind, err)
 	}
-	return l.conclude(records, streams), nil
+	return l.conclude(records, streams), err
 }
 
 // conclude makes a past of what was read, with no further request. records has the

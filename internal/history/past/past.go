@@ -13,11 +13,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fight"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/scope"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
@@ -46,7 +48,7 @@ type Past struct {
 
 	// beforeWindow are the entries from before Since, where a drop may have begun.
 	beforeWindow []*history.Entry
-	// parties has those of each workload's last report in a recording.
+	// parties has those of all of each workload's reports in a recording.
 	parties map[history.Key][]inspect.Party
 	// records has the Events that were read, if any were.
 	records *inventory.Inventory
@@ -96,17 +98,32 @@ func (p *Past) hasEntryAbout(matches func(history.Key) bool) bool {
 	return slices.ContainsFunc(p.Entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && matches(e.Key()) })
 }
 
-// BeforeWatch reads the past of the workloads that are selected in inv. If that fails, the past is one Gap.
-func BeforeWatch(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, watched *scope.Scope, window time.Duration) *Past {
-	l := &lookBack{client: client, inv: inv, scope: watched, window: window, maxLists: maxLists}
-	p, err := l.readAll(ctx)
+// BeforeWatch reads the past of the workloads that are selected in inv, and their falls in the last hour whatever
+// the window. The past is empty for a window of 0, and one Gap if it cannot be read.
+func BeforeWatch(
+	ctx context.Context, client *cluster.Client, inv *inventory.Inventory, watched *scope.Scope, window time.Duration,
+) (p *Past, falls *Falls) {
+	if window == 0 {
+		return &Past{}, ReadFalls(ctx, client, inv)
+	}
+	l := &lookBack{client: client, inv: inv, scope: watched, window: window, maxLists: maxLists, findsFalls: window >= drop.Window}
+	var err error
+	if l.findsFalls {
+		p, err = l.readAll(ctx)
+		falls = p.Falls()
+	} else {
+		parallel.Do(
+			func() { p, err = l.readAll(ctx) },
+			func() { falls = ReadFalls(ctx, client, inv) },
+		)
+	}
 	if err == nil {
-		return p
+		return p, falls
 	}
 	now := client.Now()
 	gap := history.NewGap(inv.Origin().Context, now.Add(-window), now, "the past could not be read in time: "+err.Error())
 	gap.Source = history.SourceVersions
-	return &Past{Until: now, Entries: []*history.Entry{gap}}
+	return &Past{Until: now, Entries: []*history.Entry{gap}}, falls
 }
 
 // OfSelection reads all that is left of the last hour of a snapshot's workloads. A nil client means that the snapshot came from files.

@@ -53,12 +53,16 @@ func (l *lookBack) readVersions(ctx context.Context) []stream {
 		l.walkBack(ctx, streams)
 		return streams
 	}
-	return parallel.Map(maxParallel, streams, func(s stream) stream {
+	streams = parallel.Map(maxParallel, streams, func(s stream) stream {
 		if s.Namespace != metav1.NamespaceAll {
 			s.addPredecessors(ctx, l.client)
 		}
 		return s
 	})
+	if l.findsFalls {
+		l.walkBackFromFalls(ctx, streams)
+	}
+	return streams
 }
 
 // queries returns what to replay. They are by name where that is possible, since the server then filters for us.
@@ -211,29 +215,51 @@ type walk struct {
 	stream *stream
 	// start is the index in the stream of the object's oldest version.
 	start int
+	// lists is the most that it may make.
+	lists int
 	// found is oldest first.
 	found []mirror.Version
 	// reachedCreation is set if the object has no version before those that are known.
 	reachedCreation bool
 }
 
+func (w *walk) from() workload.Object { return w.stream.Versions[w.start].Object }
+
 // walkBack adds to the streams the earlier versions of each object in scope, with a list for each version.
 func (l *lookBack) walkBack(ctx context.Context, streams []stream) {
 	walks := l.planWalks(streams)
-	parallel.Each(maxParallel, walks, func(w *walk) {
-		listsEach := max(l.maxLists/len(walks), 1)
-		from := w.stream.Versions[w.start].Object
-		if _, isAutoscaler := from.(*workload.Autoscaler); isAutoscaler && l.maxLists == 0 {
-			listsEach = maxListsForMove
+	l.shareLists(walks)
+	l.takeWalks(ctx, walks)
+}
+
+// shareLists gives each walk its part of the lists. Where no older versions were
+// asked for, each has one, and the autoscalers that were edited lately share the rest.
+func (l *lookBack) shareLists(walks []*walk) {
+	var toMoves []*walk
+	for _, w := range walks {
+		w.lists = max(l.maxLists/len(walks), 1)
+		_, isAutoscaler := w.from().(*workload.Autoscaler)
+		if isAutoscaler && l.maxLists == 0 && !l.isOldEnough(w.from()) {
+			toMoves = append(toMoves, w)
 		}
-		w.found, w.reachedCreation = mirror.WalkBack(ctx, l.client, from, listsEach, l.isOldEnough)
+	}
+	spare := max(maxLists-len(walks), 0)
+	for _, w := range toMoves {
+		w.lists = min(w.lists+spare/len(toMoves), maxListsForMove)
+	}
+}
+
+// takeWalks makes the lists of some walks, and adds what they find to their streams.
+func (l *lookBack) takeWalks(ctx context.Context, walks []*walk) {
+	parallel.Each(maxParallel, walks, func(w *walk) {
+		w.found, w.reachedCreation = mirror.WalkBack(ctx, l.client, w.from(), w.lists, l.isOldEnough)
 	})
 	for _, w := range walks {
 		w.addToStream()
 	}
 }
 
-// planWalks returns a walk for each object in scope whose creation is not in its stream.
+// planWalks returns a walk of one list for each object in scope whose creation is not in its stream.
 func (l *lookBack) planWalks(streams []stream) []*walk {
 	var walks []*walk
 	for i := range streams {
@@ -241,7 +267,7 @@ func (l *lookBack) planWalks(streams []stream) []*walk {
 		for _, start := range s.oldestVersions() {
 			oldest := s.Versions[start]
 			if oldest.Type != watch.Added && l.isInScope(oldest.Object) {
-				walks = append(walks, &walk{stream: s, start: start})
+				walks = append(walks, &walk{stream: s, start: start, lists: 1})
 			}
 		}
 	}

@@ -117,7 +117,12 @@ func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 // setState records what came of listing a kind, and forgets the gaps that were recorded for it before.
 func (inv *Inventory) setState(kind *workload.Kind, state readState) {
 	inv.states[kind] = state
-	inv.unread = slices.DeleteFunc(inv.unread, func(gap Unread) bool { return gap.Resource == kind.Resource })
+	inv.ForgetUnread(kind.Resource)
+}
+
+// ForgetUnread removes the gaps that were recorded for a resource.
+func (inv *Inventory) ForgetUnread(resource string) {
+	inv.unread = slices.DeleteFunc(inv.unread, func(gap Unread) bool { return gap.Resource == resource })
 }
 
 // AddUnread records a gap that is not a whole kind.

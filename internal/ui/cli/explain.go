@@ -118,7 +118,8 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	if err != nil {
 		return nil, err
 	}
-	src.warnOfGaps(snap)
+	// Reading the past may add a gap.
+	defer src.warnOfGaps(snap)
 	workloads := snap.Workloads()
 	if len(workloads) == 0 && len(snap.Unmatched()) > 0 {
 		return nil, nil
@@ -128,8 +129,9 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	}
 
 	recent := past.Recent(ctx, src.cluster, snap)
-	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo})
 	falls := recent.Falls()
+	falls.AddGapTo(snap)
+	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo})
 	if found, isDropped := falls.Drops()[report.Ref()]; isDropped {
 		history.AddDrop(&report, found, snap.Origin())
 	}
@@ -138,7 +140,7 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	if recent.Until.After(now) {
 		now = recent.Until
 	}
-	explained := render.Explained{Report: report, History: recent.Changes(), WhyDropUnknown: falls.Partial}
+	explained := render.Explained{Report: report, History: recent.Changes()}
 	return []explanation{{report: explained, now: now}}, nil
 }
 

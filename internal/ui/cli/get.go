@@ -155,9 +155,7 @@ func (o *getOptions) readReports(ctx context.Context, src *source) ([]inspect.Re
 // readDrops returns the drops of a snapshot's workloads, and records in the snapshot what it could not read.
 func readDrops(ctx context.Context, src *source, snap *snapshot.Snapshot) map[workload.Ref]drop.Drop {
 	falls := past.ReadFalls(ctx, src.cluster, snap)
-	if falls.Partial != "" {
-		snap.AddUnread(past.FallsGap, falls.Partial+", so a drop may not show")
-	}
+	falls.AddGapTo(snap)
 	drops := falls.Drops()
 	var inDoubt []string
 	for ref, found := range drops {

@@ -54,12 +54,7 @@ func (s Style) findingsBelowHeadline(explained *Explained) string {
 			r.Findings[i].Message = r.Drop.Cause
 		}
 	}
-	out := s.Findings(&r)
-	isAllClear := len(r.Findings) == 0 && len(r.Unread) == 0
-	if isAllClear && explained.WhyDropUnknown != "" {
-		out += s.Prose(indent, "A drop may not show: "+explained.WhyDropUnknown+".")
-	}
-	return out
+	return s.Findings(&r)
 }
 
 // Parties lists who has a say in the count.

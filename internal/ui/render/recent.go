@@ -21,8 +21,6 @@ type Explained struct {
 	inspect.Report
 	// History is oldest first.
 	History []*history.Entry `json:"history,omitempty"`
-	// WhyDropUnknown says what could not be read, so that a drop may be missing from the findings.
-	WhyDropUnknown string `json:"-"`
 }
 
 // headlineChange returns the change that the first sentence is about, or nil: the drop if there is one, or else the latest.
