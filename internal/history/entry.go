@@ -28,6 +28,8 @@ type Entry struct {
 	Type Type `json:"type"`
 	// Version is set for Recording.
 	Version int `json:"version,omitempty"`
+	// FindsDrops is set for a Recording whose States have their drops.
+	FindsDrops bool `json:"findsDrops,omitempty"`
 
 	Context   string             `json:"context,omitempty"`
 	Namespace string             `json:"namespace,omitempty"`

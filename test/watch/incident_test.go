@@ -7,6 +7,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -29,7 +30,7 @@ func TestUndoADeployAndHandOverWithTheKeyboard(t *testing.T) {
 	s := open(t, user, "--contexts", "prod-*")
 	s.see("▼ 1 drop", "▼ fell 4→1", "prod-west")
 
-	s.press("gU", "Undo the last change of deployment/web", "Dry run: 1 -> 4", "Go ahead on prod-east?")
+	s.press("gU", "Undo the drop of deployment/web from 4", "Dry run: 1 -> 4", "Go ahead on prod-east?")
 	east.WantReplicas("deployment/web", 1)
 	s.press("y", "Scaled: 1 -> 4")
 	east.WantReplicas("deployment/web", 4)
@@ -74,4 +75,20 @@ func TestUndoAScaleAndACutMaximumWithTheKeyboard(t *testing.T) {
 	s.press("y", "Press esc to close")
 	rig.WantEqual(t, "maxReplicas", rig.Get[autoscalingv2.HorizontalPodAutoscaler](ns, "hpa/web").Spec.MaxReplicas, 8)
 	ns.WantReplicas("deployment/web", 4)
+}
+
+func TestAWatchReadsItsPastOnce(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 4)
+	ns.Scale("deployment/web", 1)
+	ns.WaitRollout("web")
+	user, proxy := ns.Proxied()
+	open(t, user).see("▼ fell 4→1")
+	listsOwnEvents := func(r *faultproxy.Request) bool {
+		return r.Resource == "events" && strings.Contains(r.Query.Get("fieldSelector"), "involvedObject.name=web")
+	}
+	if lists := proxy.Log(listsOwnEvents); len(lists) != 1 {
+		t.Errorf("want one list of its Events, got:\n%v", lists)
+	}
 }

@@ -60,7 +60,7 @@ func (s *Session) Run(ctx context.Context) error {
 			stop()
 		}
 	}
-	emit(&history.Entry{Time: history.Time{Time: time.Now()}, Type: history.TypeRecording, Version: history.Version})
+	emit(&history.Entry{Time: history.Time{Time: time.Now()}, Type: history.TypeRecording, Version: history.Version, FindsDrops: true})
 	var down error
 	if s.Files != nil {
 		showFiles(ctx, s.Files, emit)
@@ -151,7 +151,7 @@ func whyAnyDown(followers []*follower) error {
 func showFiles(ctx context.Context, inv *inventory.Inventory, emit func(*history.Entry)) {
 	now := time.Now()
 	t := newTracker(inv, inv.IsSelected, emit, now)
-	t.drops.AddEarlier(past.ReadFalls(ctx, nil, inv).Series)
+	t.addEarlierFalls(past.ReadFalls(ctx, nil, inv), now)
 	for _, ref := range inv.Workloads() {
 		t.emitReport(ref, now, noHold)
 	}

@@ -374,3 +374,18 @@ func FuzzAuditLog(f *testing.F) {
 		}
 	})
 }
+
+func TestAReplayedLogAnnouncesItsDrops(t *testing.T) {
+	past := readLog(t, scale(1, "ana", 20)+scale(5, "bo", 3)+scale(9, "ana", 20), Query{})
+	var got []string
+	for _, e := range past.Replayed(render.DescribeChange) {
+		if e.Type == history.TypeFinding {
+			got = append(got, fmt.Sprint(e.Finding.Code, " ", e.Action))
+		} else if e.Type == history.TypeState && e.Report.Drop != nil {
+			got = append(got, fmt.Sprint(e.Report.Drop.From, " to ", e.Report.Drop.To))
+		}
+	}
+	if diff := cmp.Diff([]string{"ReplicasDropped Appeared", "20 to 3", "ReplicasDropped Cleared"}, slices.Compact(got)); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -31,7 +31,8 @@ func (p *Past) Replayed(describe func(*history.Entry) string) []*history.Entry {
 		w.add(e)
 	}
 	w.endFights(p.Until)
-	return append(w.entries, &history.Entry{Time: history.Time{Time: p.Until}, Type: history.TypeEnd})
+	end := &history.Entry{Time: history.Time{Time: p.Until}, Type: history.TypeEnd}
+	return (&dropMarker{announces: true}).addAll(append(w.entries, end))
 }
 
 // simulatedWatch adds to a past's entries the Connection and State entries that a watch has.

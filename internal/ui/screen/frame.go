@@ -63,28 +63,34 @@ func (r *Row) otherFindings() []inspect.Finding {
 func (r *Row) needsAttention() bool { return r.hasDropped() || r.Report.HasProblem() || r.IsUnknown() }
 
 // rank returns the row's place in the order, lower for worse. It leaves out readiness, or rows would never hold still.
-// Drops come first: each is under an hour old, and a large fleet has a screenful of older Errors.
+// A drop that is only an Info comes after the Errors, since one tool that we do not know may make hundreds.
 func (r *Row) rank() int {
 	const (
-		withError = iota
+		withUrgentDrop = iota
+		withError
+		withDrop
 		withWarning
 		unknown
 		healthy
-		afterDrops
 	)
-	rank := healthy
+	hasError := r.Severity() == inspect.SeverityError
 	switch {
-	case r.Severity() == inspect.SeverityError:
-		rank = withError
+	case r.hasDropped() && hasError, slices.ContainsFunc(r.Report.Findings, isDropByReset):
+		return withUrgentDrop
+	case hasError:
+		return withError
+	case r.hasDropped():
+		return withDrop
 	case r.Severity() == inspect.SeverityWarning:
-		rank = withWarning
+		return withWarning
 	case r.IsUnknown():
-		rank = unknown
+		return unknown
 	}
-	if r.hasDropped() {
-		return rank
-	}
-	return afterDrops + rank
+	return healthy
+}
+
+func isDropByReset(finding inspect.Finding) bool {
+	return isDropFinding(finding) && finding.Severity == inspect.SeverityWarning
 }
 
 // countNotKnown stands in a Point for a count that is not known.

@@ -38,7 +38,7 @@ func newKeyMap() *keyMap {
 		zoomIn:    bind("z", "zoom in", "z"),
 		zoomOut:   bind("Z", "zoom out", "Z"),
 
-		undo:  bind("U", "undo the last change", "U"),
+		undo:  bind("U", "undo a drop or change", "U"),
 		heal:  bind("H", "heal", "H"),
 		set:   bind("s", "set an intent", "s"),
 		unset: bind("u", "unset an intent", "u"),

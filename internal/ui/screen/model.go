@@ -244,7 +244,7 @@ func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
 	var cmd tea.Cmd
 	switch {
 	case key.Matches(msg, m.keys.undo):
-		m.dialog, cmd = confirm(request{verb: verbUndo})
+		m.dialog, cmd = confirm(undoOf(row))
 	case key.Matches(msg, m.keys.heal):
 		m.dialog, cmd = confirm(request{verb: verbHeal})
 	case key.Matches(msg, m.keys.set):

@@ -13,6 +13,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/live"
+	"github.com/servicescale/kubectl-servicescale/internal/history/past"
 )
 
 // The limits of a recording that is held in memory to be played. The count of
@@ -59,6 +60,7 @@ func NewPlayer(ctx context.Context, recording io.Reader) (*Player, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.entries = past.WithDrops(p.entries)
 	p.CutLines = cutLines
 	p.Start = replayStart(p.entries)
 	p.Seek(p.Start)

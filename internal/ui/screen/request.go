@@ -34,10 +34,21 @@ type request struct {
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration
+	// beforeDrop is the count that an undo goes back to. It is nil if the undo is of the last change alone.
+	beforeDrop *int32
 	// adopts marks a set on a workload that had no ServiceScale when it was asked for.
 	adopts bool
 	// agreed is the plan that was confirmed. Without one, nothing is written.
 	agreed string
+}
+
+// undoOf returns the request that undoes the drop which a row shows, or else its last change.
+func undoOf(row *Row) request {
+	r := request{verb: verbUndo}
+	if row.hasDropped() {
+		r.beforeDrop = &row.Report.Drop.From
+	}
+	return r
 }
 
 func (r request) String() string {
@@ -52,6 +63,9 @@ func (r request) String() string {
 	case verbUnset:
 		return fmt.Sprintf("Remove intent %s from %s", r.name, r.on.String())
 	case verbUndo:
+		if r.beforeDrop != nil {
+			return fmt.Sprintf("Undo the drop of %s from %d", r.on.String(), *r.beforeDrop)
+		}
 		return "Undo the last change of " + r.on.String()
 	default:
 		return "Intents of " + r.on.String()
@@ -77,6 +91,9 @@ func (r request) snapshotOptions() snapshot.Options {
 func (r request) command(origin inventory.Origin, permission string) string {
 	switch r.verb {
 	case verbUndo:
+		if r.beforeDrop != nil {
+			return origin.PluginCommand("undo", r.on.Ref, "--to", history.Count(r.beforeDrop), permission)
+		}
 		return origin.PluginCommand("undo", r.on.Ref, permission)
 	case verbUnset:
 		return origin.PluginCommand("unset", r.on.Ref, "--intent", r.name, permission)
