@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // checkManifests reports each manifest whose next apply undoes a count that someone else sets.
@@ -71,6 +72,11 @@ func (e *examination) addManifestFights(manifest *nextapply.Manifest, sizer stri
 // describeFight says what a manifest has, what its next apply does, and how to prevent that.
 // It leaves out when and how where IntentWillBeReset says so.
 func (e *examination) describeFight(manifest *nextapply.Manifest) string {
+	undo, isUndone := e.resolution.Step(v1alpha1.IntentUndo)
+	if isUndone && undo.AtLeast != nil && len(e.autoscalers) == 0 {
+		// This is what undo itself advises.
+		return text.Sentences(describeCountOf(manifest), e.describeNextApply(manifest), fmt.Sprintf("set replicas: %d there", *undo.AtLeast))
+	}
 	if e.hasResetBy(manifest) {
 		return text.Sentences(describeCountOf(manifest), manifest.NextApply(e.workload))
 	}

@@ -57,6 +57,18 @@ func TestTheControllerEndsAStopAtTheSizeBeforeIt(t *testing.T) {
 	ns.WaitReplicas(web, 5)
 }
 
+func TestARestartThatLeftNoStatusIsNotTakenForAPersons(t *testing.T) {
+	ns := autoscaled(t, 5)
+	ns.Do("set web --adopt --pin 0 --wait").WantExit(0)
+	user, proxy := ns.Proxied()
+	gate := faultproxy.NewGate()
+	proxy.Hook(faultproxy.On("patch", "servicescales/status"), gate.HoldRequest)
+	unset := user.Begin("unset web --intent pin")
+	rig.Receive(t, gate.Arrived())
+	unset.Kill()
+	ns.WantChange(0, "set web --pin 0", apply.Scaled, 5, 0)
+}
+
 func TestKEDAsOwnStartDoesNotCutARestartShort(t *testing.T) {
 	ns := underKEDA(t, 5, "minReplicaCount: 2, maxReplicaCount: 6")
 	ns.Do("set web --pin 0 --adopt --wait").WantExit(0)

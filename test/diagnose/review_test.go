@@ -29,8 +29,8 @@ func TestAReviewWarnsWhenTheApplyWouldChangeTheCount(t *testing.T) {
 		warning        string
 		after          int32
 	}{
-		"gains replicas":                 {clientSide, "", "replicas: 2", true, "has replicas: 2, so applying it sets the count to 2", 2},
-		"changes replicas":               {clientSide, "replicas: 3", "replicas: 2", false, "has replicas: 2, so the next apply sets it back to 2", 2},
+		"gains replicas":                 {clientSide, "", "replicas: 2", true, "has replicas: 2. Applying it sets the count to 2", 2},
+		"changes replicas":               {clientSide, "replicas: 3", "replicas: 2", false, "has replicas: 2. The next apply sets it back to 2", 2},
 		"never has replicas":             {clientSide, "", "", true, "", 3},
 		"loses replicas":                 {clientSide, "replicas: 2", "", true, "which has no replicas, drops it to 1", 1},
 		"loses them server-side":         {serverSide, "replicas: 3", "", false, "which has no replicas, drops it to 1", 1},

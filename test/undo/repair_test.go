@@ -37,7 +37,7 @@ func TestEndOfARepairDoesNotRepeatTheDrop(t *testing.T) {
 		f.dropAndPin()
 		f.Do("set web --pin 6 --reason again").WantExit(0)
 		f.Do("intents -o jsonpath={.items[*].without}").WantExit(0).WantStdout("2")
-		f.Do("intents").WantExit(0).WantStdout("Ending it takes --overwrite, because that repeats the drop from 6 to 2")
+		f.Do("intents").WantExit(0).WantStdout("It cannot end yet, because that repeats the drop from 6 to 2", "To keep 6")
 		change := f.wantSkipped("unset web --intent pin", "OverwriteWithheld")
 		rig.WantIn(f.t, change.Message, "from 6 to 2 by kubectl scale")
 		f.WantReplicas(web, 6)

@@ -137,5 +137,8 @@ func (p *Plan) IsStoppedByOther() bool {
 
 // IsRestartedByOther reports whether someone started pods after the reconciler had finished stopping them.
 func (p *Plan) IsRestartedByOther() bool {
-	return p.Stops() && p.live > 0 && p.wasStopped() && !p.IsResizing()
+	// A restart removes the record before it writes the status, so the status of an earlier generation may have a stop that is over.
+	isOnlyInOldStatus := p.record == nil && unfinishedGenerations(p.serviceScale) > 0
+	hasFinishedStop := p.wasStopped() && !p.IsResizing() && !isOnlyInOldStatus
+	return p.Stops() && p.live > 0 && hasFinishedStop
 }

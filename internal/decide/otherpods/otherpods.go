@@ -34,6 +34,8 @@ type Owner struct {
 	Count int    `json:"count"`
 	// Pods has the first few names.
 	Pods []string `json:"pods"`
+
+	isWorkload bool
 }
 
 // Summarize groups a namespace's pods by owner, and leaves out those of the stopped workloads.
@@ -55,6 +57,7 @@ func Summarize(view *inventory.Inventory, pods []*workload.Pod, cronJobs map[wor
 	for _, owner := range firstOf(slices.SortedFunc(maps.Keys(names), workloadsLast), maxOwners) {
 		sorted := slices.Sorted(slices.Values(names[owner]))
 		listed := Owner{Kind: owner.Kind, Name: owner.Name, Count: len(sorted), Pods: firstOf(sorted, maxNames)}
+		listed.isWorkload = workload.IsKnownWorkloadKind(owner)
 		summary.Owners = append(summary.Owners, listed)
 	}
 	return summary
@@ -90,11 +93,11 @@ func (s *Summary) Warning(namespace string) string {
 		namespace, text.Count(s.Count, "other pod"), text.List(owners))
 }
 
-// describe returns "pod/debug", "cronjob/report (report-1-x)" or "deployment/api (api-5d-x and 2 more)".
+// describe returns "pod/debug", "deployment/api" or, for an owner that is easily forgotten, "cronjob/report (report-1-x)".
 func (o *Owner) describe() string {
 	name := workload.Ref{Kind: o.Kind, Name: o.Name}.String()
 	switch {
-	case o.Kind == workload.PodKind.Name:
+	case o.Kind == workload.PodKind.Name, o.isWorkload:
 		return name
 	case o.Count <= 2:
 		return fmt.Sprintf("%s (%s)", name, text.List(o.Pods))

@@ -37,7 +37,7 @@ func TestPodsAreGroupedByOwner(t *testing.T) {
 	}
 	got := summarize(pods, map[workload.Ref]workload.Ref{job("report-1"): report, job("report-2"): report}, web).Warning("shop")
 	const want = "namespace shop still runs 7 other pods: cronjob/report (report-1-x and report-2-x), job/seed (seed-x), " +
-		"pod/debug and statefulset/cache (cache-0 and 2 more). Stop any that use the same data"
+		"pod/debug and statefulset/cache. Stop any that use the same data"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

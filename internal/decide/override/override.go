@@ -155,7 +155,13 @@ func (o *Override) fillEnd(present *plan.Plan) {
 		o.note(fmt.Sprintf("Someone else set %d, and unset keeps that. With --overwrite it goes to %d.", kept, after.Resolution.Count))
 	case len(harms) > 0:
 		// The edit and the resize after it may each name the same harm, so one description is given.
-		o.note(fmt.Sprintf("Ending it takes %s, because %s.", text.List(harms.Flags()), harms[len(harms)-1].Description))
+		harm := harms[len(harms)-1]
+		if harm.Remedy != "" {
+			// The safe way is all that a handover needs. unset itself names the flags.
+			o.note(sentence(text.Sentences("it cannot end yet, because "+harm.Description, harm.Remedy)))
+			return
+		}
+		o.note(fmt.Sprintf("Ending it takes %s, because %s.", text.List(harms.Flags()), harm.Description))
 	case !o.Suspended:
 		o.note("On unset, " + result.Summary() + ".")
 	}

@@ -66,9 +66,22 @@ func (e *Edit) Conclude(r *Result, p *Plan) {
 	case r.Outcome == OutcomeSkipped && !e.opts.DryRun:
 		r.Notes = slices.Concat([]string{e.DescribeSaved()}, r.Notes)
 	}
+	e.noteRemovalWithoutResize(r)
 	p.warnOfKEDA(r)
 	e.noteRecordThatExpiryNeeds(r, p)
 	p.noteEffects(r, e.changed)
+}
+
+// noteRemovalWithoutResize says that an intent is gone, where the outcome Unchanged would suggest that nothing was done.
+func (e *Edit) noteRemovalWithoutResize(r *Result) {
+	if r.Outcome != OutcomeUnchanged || e.Before == nil {
+		return
+	}
+	for _, name := range e.Unset {
+		if _, wasStored := e.Before.Spec.Intents[name]; wasStored {
+			r.Note("intent " + name + " is removed, and the count stays")
+		}
+	}
 }
 
 // fillSuspension turns the skipped reconcile of a ServiceScale that the edit suspends into

@@ -87,7 +87,8 @@ func decide(view *inventory.Inventory, w *workload.Workload, past record, reques
 	s := newSubject(view, w, request, permissions)
 	s.change = s.findChange(past)
 	if s.change == nil {
-		return s.refuseForLackOfRecord("no change of its size is on record for the last hour")
+		const message = "no change of its size is on record for the last hour. If it needs another count all the same, add --to N"
+		return refuse(reasonNotOnRecord, message, s.command("history"))
 	}
 	d := s.reverse()
 	d.happened = s.describeChange()

@@ -59,14 +59,10 @@ func describeBounds(bounds *history.BoundsChange) string {
 	return cmp.Or(text.List(moves), "the bounds of "+bounds.Autoscaler+" were changed")
 }
 
-func (s *subject) refuseForLackOfRecord(why string) decision {
-	return refuse(reasonNotOnRecord, why+". Give the count to go back to with --to N", s.command("history"))
-}
-
 // refuseForLackOfEarlierSize says what is missing. Events may still have the count from before a change of bounds.
 func (s *subject) refuseForLackOfEarlierSize() decision {
 	if s.change.from == nil {
-		return s.refuseForLackOfRecord("its size before that is not on record")
+		return refuse(reasonNotOnRecord, "its size before that is not on record. Give the count to go back to with --to N", s.command("history"))
 	}
 	message := fmt.Sprintf("its bounds before that are not on record. It had %d, and --to %[1]d widens them to fit", *s.change.from)
 	return refuse(reasonNotOnRecord, message, s.command("undo", "--to", strconv.Itoa(int(*s.change.from))))
@@ -147,7 +143,7 @@ func (s *subject) commandToStateSteady() string {
 
 // describeCorrection says what to correct in the manifest, so that the intent undo is needed no more.
 func (s *subject) describeCorrection(size plan.Size, undo v1alpha1.Intent) string {
-	const thenEnds = ". The first reconcile after that deploy removes intent undo"
+	const thenEnds = ". Once that is deployed, unset intent undo, or a controller will"
 	manifest := "its manifest (" + s.change.Writer.Name + ")"
 	switch {
 	case undo.Bounds != nil:

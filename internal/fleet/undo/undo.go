@@ -53,7 +53,8 @@ func Op(request Request) action.Op {
 		}
 		permissions := plan.Options{Overwrite: opts.Overwrite, Defer: opts.Defer}
 		d := decide(snap, w, read.of(ref), request, permissions)
-		return d.explain(d.carryOut(ctx, c, snap, ref, opts))
+		change := d.carryOut(ctx, c, snap, ref, opts)
+		return d.explain(change, snap.Origin().Command("", "servicescale", "install"))
 	}
 }
 
@@ -114,9 +115,14 @@ func (d *decision) carryOut(
 }
 
 // explain puts what had happened before a change's notes and, if the change goes ahead, what is left to do after them.
-func (d *decision) explain(change apply.Change) apply.Change {
+// install is the command that installs the CRD.
+func (d *decision) explain(change apply.Change, install string) apply.Change {
 	if d.happened != "" {
 		change.Notes = slices.Concat([]string{d.happened}, change.Notes)
+	}
+	if errors.Is(change.Err, apply.ErrNotInstalled) {
+		change.Note("the next deploy would repeat that, so it takes an intent, and the cluster lacks the CRD")
+		change.Fix = install
 	}
 	if change.GoesAhead() {
 		change.Note(d.advice)

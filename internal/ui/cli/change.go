@@ -25,7 +25,7 @@ type changeRun struct {
 	// choose, if it is set, finds the workloads for a command without names, whether or not the cluster has the CRD.
 	choose func(context.Context, *source, *inventory.Inventory) []workload.Ref
 	// nothingToDo, if it is set, is what the command says when hasWorkOn or choose finds no workload. That is then no failure.
-	nothingToDo string
+	nothingToDo func() string
 	// expires says that the command writes an intent that only a controller can end on time.
 	expires bool
 	// forecasts is set if the command warns of quotas and disruption budgets.
@@ -152,8 +152,8 @@ func (r *changeRun) conclude(parts []*changePart) error {
 	if err := printList(r.output, changes, asText); err != nil {
 		return err
 	}
-	if matchedNothing && r.nothingToDo != "" {
-		r.note("%s", r.nothingToDo)
+	if matchedNothing && r.nothingToDo != nil {
+		r.note("%s", r.nothingToDo())
 		return nil
 	}
 	if matchedNothing {

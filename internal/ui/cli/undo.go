@@ -92,7 +92,9 @@ func (f *undoFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*undoO
 	change.expires = request.Lifetime > 0
 	change.forecasts = true
 	change.choose = droppedWorkloads
-	change.nothingToDo = "Nothing to do: no workload " + change.scope.whereSelected() + " has dropped in the last hour."
+	change.nothingToDo = func() string {
+		return "Nothing to do: no workload " + change.scope.whereSelected() + " has dropped in the last hour."
+	}
 	return &undoOptions{change: change, request: request}, nil
 }
 

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/kubectl/pkg/util/templates"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
@@ -12,6 +14,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 type unsetFlags struct {
@@ -22,6 +25,10 @@ type unsetFlags struct {
 type unsetOptions struct {
 	change *changeRun
 	intent string
+
+	// mutex guards otherIntents, which are those seen in any cluster.
+	mutex        sync.Mutex
+	otherIntents sets.Set[string]
 }
 
 func newUnsetCommand(a *app) *cobra.Command {
@@ -70,11 +77,29 @@ func (f *unsetFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*unse
 	if err != nil {
 		return nil, err
 	}
-	change.hasWorkOn = func(snap *inventory.Inventory, ref workload.Ref) bool {
-		return override.IsLeftToEnd(snap, ref, f.intent)
+	opts := &unsetOptions{change: change, intent: f.intent, otherIntents: sets.New[string]()}
+	change.hasWorkOn = opts.hasWorkOn
+	change.nothingToDo = opts.describeNothingToDo
+	return opts, nil
+}
+
+// hasWorkOn reports whether a workload has the intent, or its count is still to be given back. It notes the workload's other intents.
+func (o *unsetOptions) hasWorkOn(snap *inventory.Inventory, ref workload.Ref) bool {
+	if serviceScale := snap.ServiceScale(ref); serviceScale != nil {
+		o.mutex.Lock()
+		o.otherIntents.Insert(intent.OtherThanSteady(serviceScale.Spec)...)
+		o.mutex.Unlock()
 	}
-	change.nothingToDo = "Nothing to do: there is no intent " + f.intent + " " + change.scope.whereSelected() + "."
-	return &unsetOptions{change: change, intent: f.intent}, nil
+	return override.IsLeftToEnd(snap, ref, o.intent)
+}
+
+// describeNothingToDo names the intents that there are, since the one that was asked for may be mistyped.
+func (o *unsetOptions) describeNothingToDo() string {
+	nothing := "Nothing to do: there is no intent " + o.intent + " " + o.change.scope.whereSelected() + "."
+	if o.otherIntents.Len() == 0 {
+		return nothing
+	}
+	return nothing + " Still set: " + text.Several(sets.List(o.otherIntents)) + "."
 }
 
 func (o *unsetOptions) run(ctx context.Context) error {
