@@ -36,8 +36,8 @@ groups:
     for: 1m
     labels: {severity: warning}
     annotations:
-      summary: A deploy reset {{ $value }} workload(s) to half their count or less.
-      action: kubectl servicescale get --problems -A
+      summary: A deploy reset {{ $value }} workload(s) to half their count or less. The command lists drops last.
+      action: kubectl servicescale get -A --sort-by .drop.time
   - alert: ServiceScaleOutOfSync
     expr: max by (cluster) (servicescale_out_of_sync_workloads and servicescale_leader == 1) > 0
     for: 10m

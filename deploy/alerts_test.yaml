@@ -143,6 +143,6 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning}
       exp_annotations:
-        summary: A deploy reset 1 workload(s) to half their count or less.
-        action: kubectl servicescale get --problems -A
+        summary: A deploy reset 1 workload(s) to half their count or less. The command lists drops last.
+        action: kubectl servicescale get -A --sort-by .drop.time
   - {eval_time: 10m, alertname: ServiceScaleReplicasDropped}

@@ -80,6 +80,7 @@ func (c *controller) addEarlierFalls(ctx context.Context, counter *dropCounter) 
 func (d *dropCounter) observe(update mirror.Update) {
 	for _, change := range update.Changes {
 		d.finder.Compare(writes.Step{Before: change.Before, After: change.After, Time: update.Time, HasGap: update.Listed})
+		d.follower.Observe(change.After)
 		if change.After == nil {
 			ref := change.Before.Metadata().Ref
 			d.finder.Forget(ref)

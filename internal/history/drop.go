@@ -58,6 +58,9 @@ func causeOfDrop(found drop.Drop) string {
 	if found.NeedsRelease {
 		return "only Helm's records, which were not read, show whether the chart meant that"
 	}
+	if found.MayBeReset {
+		return "it is unknown whether a deploy overwrote another writer's count"
+	}
 	if reset == nil {
 		return "no intent and no autoscaler's metrics asked for that"
 	}
@@ -84,6 +87,14 @@ func AddToSeries(series drop.Series, e *Entry) drop.Series {
 	case e.Type != TypeScaled, e.From == nil, e.To == nil:
 		return series
 	}
-	change := drop.Change{Time: e.Time.Time, From: *e.From, To: *e.To, By: *e.Writer, Replaced: e.Replaced, IsInferred: e.Possible}
+	change := drop.Change{
+		Time:       e.Time.Time,
+		NotBefore:  e.NotBefore,
+		From:       *e.From,
+		To:         *e.To,
+		By:         *e.Writer,
+		Replaced:   e.Replaced,
+		IsInferred: e.Possible,
+	}
 	return series.With(change)
 }

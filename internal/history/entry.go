@@ -81,6 +81,8 @@ type Entry struct {
 	FightEnds time.Time `json:"-"`
 	// Replaced is the writer of the count before a Scaled that lowered it, if the version before shows one.
 	Replaced *writer.Writer `json:"-"`
+	// NotBefore is the date of the version before a Scaled, if that was seen.
+	NotBefore time.Time `json:"-"`
 }
 
 // Type says what an entry is about.

@@ -171,3 +171,23 @@ func TestWhoMayNotReadThePastGetsNoAllClear(t *testing.T) {
 	}
 	user.Do("get --problems").WantExit(0).WantStderr("events could not be read: forbidden, so a drop may not show")
 }
+
+// dumpOf returns a user of a dump of a namespace, which has no old versions.
+func dumpOf(ns *rig.Namespace, resources string) *rig.User {
+	return ns.WithStdin(ns.Kubectl("get", resources, "-o", "json", "--show-managed-fields").WantExit(0).Stdout)
+}
+
+func TestADeployOverACountOfUnknownOriginGetsNoAllClear(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.ApplyDeployment(new(int32(4)))
+	ns.WaitRollout("web")
+	ns.ApplyDeployment(new(int32(2)))
+	wantDrop(t, ns, "Info: deployment/web fell from 4 to 2, by kubectl apply")
+	const leftOut = "Left out 1 workload whose drop is only an Info"
+	ns.Do("get --problems -o json").WantExit(0).WantStderr(leftOut)
+
+	dump := dumpOf(ns, "deploy,rs,events")
+	dump.Do("get --local -f - --problems --exit-code").WantExit(0).
+		WantStderr("it is unknown whether a deploy reset the count of web").WantStderr(leftOut)
+	dump.Do("get --local -f - --sort-by .drop.time").WantExit(0).WantStdout("ReplicasDropped")
+}

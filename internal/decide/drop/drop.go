@@ -32,9 +32,11 @@ func MayHaveFallen(inv *inventory.Inventory, w *workload.Workload) bool {
 
 // Change is one write of a workload's count.
 type Change struct {
-	Time     time.Time
-	From, To int32
-	By       writer.Writer
+	Time time.Time
+	// NotBefore is the date of the version before. It is set where Time is only when the change was seen.
+	NotBefore time.Time
+	From, To  int32
+	By        writer.Writer
 	// Replaced is the writer of the count before; nil if nothing shows whether that was another than By.
 	Replaced *writer.Writer
 	// IsInferred marks a change that nothing reported. The count before it may have been higher than From.
@@ -47,7 +49,7 @@ type Change struct {
 func (c Change) isFall() bool { return c.To < c.From }
 
 func (c Change) forWriter() writer.Change {
-	return writer.Change{Time: c.Time, To: &c.To, Writer: c.By}
+	return writer.Change{Time: c.Time, NotBefore: c.NotBefore, To: &c.To, Writer: c.By}
 }
 
 // Series is the changes of one workload that may still bear on a drop, oldest first.
@@ -66,6 +68,18 @@ func (s Series) With(change Change) Series {
 	return s[max(first, len(s)-maxChanges):]
 }
 
+// WithAutoscaler returns the series with the autoscaler as the writer of each anonymous change that its status now
+// accounts for. That outlasts a change of its bounds, the end of a pause, and the autoscaler itself.
+func (s Series) WithAutoscaler(inv *inventory.Inventory, w *workload.Workload) Series {
+	s = slices.Clone(s)
+	for i := range s {
+		if by, found := writer.OfAgreeingAutoscaler(inv, w, s[i].forWriter()); found {
+			s[i].By = by
+		}
+	}
+	return s
+}
+
 // Drop is a fall of a count by half or more, in one step or several.
 type Drop struct {
 	// From is the count before the first step, and To the count after the last.
@@ -81,12 +95,14 @@ type Drop struct {
 	IsLastChange bool
 	// Reset is set if one of the steps was a deploy that did not mean to lower the count.
 	Reset *Reset
+	// MayBeReset is set if there is no Reset, but one of the steps may have been one.
+	MayBeReset bool
 	// NeedsRelease is set if only Helm's records, which were not read, could show that it was no Reset.
 	NeedsRelease bool
 }
 
 // Find returns the drop that a workload is in. There is none once its count is back above half,
-// or an intent has taken over. Of several that end at the same step, it returns the deepest.
+// or an intent other than a floor has taken over. Of several that end at the same step, it returns the deepest.
 func Find(inv *inventory.Inventory, w *workload.Workload, series Series, now time.Time) (found Drop, isDropped bool) {
 	if len(series) == 0 || w.Deleting || writer.IntentsAskForCount(inv, w) {
 		return Drop{}, false
@@ -113,17 +129,18 @@ type step struct {
 	isUnasked bool
 }
 
-// stepsSinceIntent returns the changes after the last that an intent made.
+// stepsSinceIntent returns the changes after the last in which an intent took the count lower than it had been.
 func stepsSinceIntent(inv *inventory.Inventory, w *workload.Workload, series Series) (steps []step) {
 	_, lacksAutoscalers := inv.WhyUnread(workload.HPAKind)
 	for _, change := range series {
 		role := writer.RoleOf(inv, w, change.forWriter())
-		if role == writer.RoleIntent {
+		hadBeenAsLow := slices.ContainsFunc(steps, func(earlier step) bool { return earlier.To <= change.To })
+		if role == writer.RoleIntent && !hadBeenAsLow {
 			steps = nil
 			continue
 		}
 		mayBeUnreadAutoscaler := lacksAutoscalers && change.By.Basis == writer.Unknown && change.To > 0
-		isAsked := role == writer.RoleAutoscaler || role == writer.RoleTool || mayBeUnreadAutoscaler
+		isAsked := role != writer.RolePerson && role != writer.RoleManifest || mayBeUnreadAutoscaler
 		steps = append(steps, step{Change: change, role: role, isUnasked: change.isFall() && !isAsked})
 	}
 	return steps
@@ -158,11 +175,14 @@ func newDrop(inv *inventory.Inventory, w *workload.Workload, steps []step) Drop 
 		found.To = s.To
 		found.Time = s.Time
 		found.By = s.By
-		if reset := resetIn(inv, w, s); reset != nil {
+		reset, isKnown := resetIn(inv, w, s)
+		if reset != nil {
 			found.Reset = reset
 		}
+		found.MayBeReset = found.MayBeReset || !isKnown
 		found.NeedsRelease = found.NeedsRelease || needsRelease(w, s)
 	}
 	found.NeedsRelease = found.NeedsRelease && found.Reset == nil
+	found.MayBeReset = found.MayBeReset && found.Reset == nil
 	return found
 }

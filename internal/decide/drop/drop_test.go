@@ -88,12 +88,24 @@ func autoscaler(kind *workload.Kind, minimum int32, scaledAgo time.Duration) []w
 	return []workload.Object{a}
 }
 
+// kedaWithHPAOfAge returns an old ScaledObject that never idles, and the HPA that KEDA made for it.
+func kedaWithHPAOfAge(age time.Duration) []workload.Object {
+	made := &workload.Autoscaler{Target: webRef, Min: 2, Max: 30, ScaledObject: "web"}
+	made.Ref = workload.HPAKind.Ref("shop", "keda-hpa-web")
+	made.Created = now.Add(-age)
+	return append(autoscaler(workload.ScaledObjectKind, 2, time.Hour), made)
+}
+
 func serviceScale(name string, in v1alpha1.Intent) []workload.Object {
 	s := &workload.ServiceScale{}
 	s.Ref = workload.ServiceScaleKind.Ref("shop", "web")
 	s.Spec.TargetRef = v1alpha1.TargetRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}
 	s.Spec.Intents = map[string]v1alpha1.Intent{"steady": {Replicas: new(int32(3)), RecordedReplicas: new(int32(3))}, name: in}
 	return []workload.Object{s}
+}
+
+func floor(count int32) []workload.Object {
+	return serviceScale("floor", v1alpha1.Intent{AtLeast: &count})
 }
 
 func TestFind(t *testing.T) {
@@ -139,12 +151,24 @@ func TestFind(t *testing.T) {
 			"20 to 1 by kubectl apply, cleared",
 		},
 
-		"an intent":                     {stage{writes: []write{{5, 3, byIntent}}}, ""},
-		"an intent has raised it":       {stage{writes: []write{{5, 3, person}, {4, 5, byIntent}}}, ""},
-		"an intent asks for that count": {stage{writes: toThree, around: serviceScale("cap", v1alpha1.Intent{AtMost: new(int32(3))})}, ""},
-		"an intent does not bear on it": {stage{writes: toThree, around: serviceScale("floor", v1alpha1.Intent{AtLeast: new(int32(2))})}, byPerson},
+		"an intent": {stage{writes: []write{{5, 3, byIntent}}}, ""},
+		"an intent has pinned it": {
+			stage{writes: []write{{5, 3, person}, {4, 5, byIntent}}, around: serviceScale("pin", v1alpha1.Intent{Replicas: new(int32(5))})}, "",
+		},
+		"an intent has lowered it further": {stage{writes: []write{{5, 9, person}, {4, 3, byIntent}}}, ""},
+		"a floor has lifted it out":        {stage{writes: []write{{5, 3, person}, {4, 11, byIntent}}, around: floor(11)}, ""},
+		"a floor has lifted it a little":   {stage{writes: []write{{5, 3, person}, {4, 4, byIntent}}, around: floor(4)}, byPerson},
+		"a floor has come and gone":        {stage{writes: []write{{5, 3, person}, {4, 4, byIntent}, {3, 3, byIntent}}}, byPerson},
+		"a floor has stopped the fall":     {stage{writes: toThree, around: floor(3)}, byPerson},
+		"an intent asks for that count":    {stage{writes: toThree, around: serviceScale("cap", v1alpha1.Intent{AtMost: new(int32(3))})}, ""},
+		"an intent does not bear on it":    {stage{writes: toThree, around: floor(2)}, byPerson},
 
-		"an HPA":                       {stage{writes: []write{{5, 3, hpa}}}, ""},
+		"an HPA": {stage{writes: []write{{5, 3, hpa}}}, ""},
+		"GKE's HPA in an audit log": {
+			stage{writes: []write{{5, 3, writer.OfRequest(writer.Request{User: "system:vpa-recommender", UserAgent: "vpa-recommender/v0.0.0"})}}}, "",
+		},
+		"KEDA, which was paused":       {stage{writes: []write{{5, 0, nobody}, {1, 2, nobody}}, around: kedaWithHPAOfAge(time.Minute)}, ""},
+		"not KEDA, which kept its HPA": {stage{writes: toZero, around: kedaWithHPAOfAge(time.Hour)}, "20 to 0 by an unknown writer"},
 		"mostly an HPA":                {stage{writes: []write{{9, 18, person}, {7, 4, hpa}, {5, 3, person}}}, ""},
 		"an HPA, after it recovered":   {stage{writes: []write{{9, 3, person}, {7, 12, hpa}, {5, 3, hpa}}}, ""},
 		"an HPA that leaves no record": {stage{writes: []write{{5, 3, nobody}}, around: autoscaler(workload.HPAKind, 2, 5*time.Minute)}, ""},
@@ -157,12 +181,15 @@ func TestFind(t *testing.T) {
 			stage{writes: []write{{5, 0, nobody}, {1, 1, nobody}}, around: autoscaler(workload.ScaledObjectKind, 0, time.Hour)}, "",
 		},
 
-		"a downscaler":           {stage{writes: toZero, edit: asleep}, ""},
-		"kube-green":             {stage{writes: []write{{5, 0, recorded("kube-green", "kube-green")}}}, ""},
-		"Flagger":                {stage{writes: toZero, around: []workload.Object{primary}}, ""},
-		"a workloadRef":          {stage{writes: toZero, around: []workload.Object{rollout}}, ""},
-		"its owner":              {stage{writes: []write{{5, 0, recorded("autoscaler", "autoscaler")}}, edit: owned}, ""},
-		"a person, for all that": {stage{writes: toThree, edit: owned}, byPerson},
+		"a downscaler":                   {stage{writes: toZero, edit: asleep}, ""},
+		"a downscaler that has woken it": {stage{writes: []write{{5, 0, writer.Writer{Basis: writer.Inferred, Name: "a downscaler"}}}}, ""},
+		"Git retires a workloadRef":      {stage{creator: person, writes: []write{{5, 0, apply}}, around: []workload.Object{rollout}}, ""},
+		"Git retires Flagger's target":   {stage{creator: person, writes: []write{{5, 0, apply}}, around: []workload.Object{primary}}, ""},
+		"kube-green":                     {stage{writes: []write{{5, 0, recorded("kube-green", "kube-green")}}}, ""},
+		"Flagger":                        {stage{writes: toZero, around: []workload.Object{primary}}, ""},
+		"a workloadRef":                  {stage{writes: toZero, around: []workload.Object{rollout}}, ""},
+		"its owner":                      {stage{writes: []write{{5, 0, recorded("autoscaler", "autoscaler")}}, edit: owned}, ""},
+		"a person, for all that":         {stage{writes: toThree, edit: owned}, byPerson},
 	} {
 		if got := describe(test.find()); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)

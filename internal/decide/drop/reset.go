@@ -9,6 +9,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -24,30 +25,33 @@ type Reset struct {
 }
 
 // resetIn returns the Reset that a fall was, or nil if it was no deploy's, or the deploy lowered a count of its own.
-func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) *Reset {
+// isKnown is false if nothing shows which of those it was.
+func resetIn(inv *inventory.Inventory, w *workload.Workload, fall step) (reset *Reset, isKnown bool) {
 	if fall.role != writer.RoleManifest {
-		return nil
+		return nil, fall.By.Basis != writer.Unknown || !wasDeployedSince(w, fall.Time)
 	}
-	if fall.By.Through != "" {
-		return &Reset{By: fall.By}
-	}
-	if fall.To == defaultReplicas && omitsReplicas(inv, w, fall.By, fall.asked) {
-		return &Reset{By: fall.By, Cleared: true}
-	}
-	if fall.askedBefore != nil && ptr.Equal(fall.askedBefore.Replicas, &fall.From) {
-		return nil
-	}
-	replaced := fall.Replaced
-	isOwnCount := replaced != nil && replaced.Name == fall.By.Name
+	wasInChart := fall.askedBefore != nil && ptr.Equal(fall.askedBefore.Replicas, &fall.From)
+	isOwnCount := fall.Replaced != nil && fall.Replaced.Name == fall.By.Name
 	switch {
-	case isOwnCount:
-		return nil
-	case replaced != nil:
-		return &Reset{By: fall.By, Overwritten: *replaced}
-	case fall.askedBefore != nil, wasAutoscaledTo(inv, w, fall.From):
-		return &Reset{By: fall.By, Overwritten: writer.Writer{Basis: writer.Unknown}}
+	case fall.By.Through != "":
+		return &Reset{By: fall.By}, true
+	case fall.To == defaultReplicas && omitsReplicas(inv, w, fall.By, fall.asked):
+		return &Reset{By: fall.By, Cleared: true}, true
+	case wasInChart, isOwnCount:
+		return nil, true
+	case fall.Replaced != nil:
+		return &Reset{By: fall.By, Overwritten: *fall.Replaced}, true
+	case fall.askedBefore != nil, wasAutoscaledTo(inv, w, fall.From), writer.RepeatedManifest(inv, w, fall.forWriter()):
+		return &Reset{By: fall.By, Overwritten: writer.Writer{Basis: writer.Unknown}}, true
 	}
-	return nil
+	return nil, false
+}
+
+// wasDeployedSince reports whether a deploy has written a workload at about a time, or later.
+func wasDeployedSince(w *workload.Workload, at time.Time) bool {
+	return slices.ContainsFunc(slices.Concat(w.FieldOwners, w.OtherManagers), func(entry workload.FieldOwner) bool {
+		return tools.IsDeploy(entry) && at.Sub(entry.Time) <= nextapply.ClockSlack
+	})
 }
 
 // needsRelease reports whether Helm made a fall, and only its records could show whether that was a Reset.

@@ -13,6 +13,8 @@ const sameTime = 2 * time.Second
 // Change is a write of a count, with its writer as far as that is known.
 type Change struct {
 	Time time.Time
+	// NotBefore is the date of the version before. It is set where Time is only when the change was seen.
+	NotBefore time.Time
 	// To is nil if the new count is not known.
 	To     *int32
 	Writer Writer

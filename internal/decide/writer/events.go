@@ -1,6 +1,8 @@
 package writer
 
 import (
+	"time"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -16,4 +18,9 @@ func OfAutoscalerEvent(autoscaler *workload.Autoscaler) Writer {
 // OfServiceScaleEvent returns the writer of a change that a workload's ServiceScale reported in an Event.
 func OfServiceScaleEvent(w *workload.Workload) Writer {
 	return Writer{Manager: v1alpha1.FieldManager, Basis: Recorded, Name: serviceScaleName(w)}
+}
+
+// OfLikelyReconcile returns the writer of a change to a count that a workload's ServiceScale reported only later, or in its status.
+func OfLikelyReconcile(w *workload.Workload) Writer {
+	return inferred(serviceScaleName(w), time.Time{}, "it reported this count afterwards")
 }

@@ -73,6 +73,29 @@ func sourceOf(inv *inventory.Inventory, w *workload.Workload, entry workload.Fie
 	return inv.GitOps(tool.Source(w), w.Ref)
 }
 
+// RepeatedManifest reports whether a change is that of Argo CD or a Kustomization, which had applied the same manifest before.
+func RepeatedManifest(inv *inventory.Inventory, w *workload.Workload, change Change) bool {
+	// A run takes a while, and the first of a Kustomization's is dated by how long its last one took.
+	const run = 5 * time.Minute
+	source := inv.GitOpsOf(w)
+	isItsTool := func(tool *tools.Tool) bool { return tool.IsGitOps() && tool.Title(w) == change.Writer.Name }
+	if source == nil || !slices.ContainsFunc(tools.Appliers(w), isItsTool) {
+		return false
+	}
+	hadStarted := func(deploy workload.Deploy) bool { return deploy.Started.Sub(change.Time) <= nextapply.ClockSlack }
+	i := slices.IndexFunc(source.Deploys, hadStarted)
+	if i < 0 {
+		return false
+	}
+	latest := source.Deploys[i]
+	hadEnded := change.Time.Sub(latest.Finished) > nextapply.ClockSlack
+	if source.Is(workload.KustomizationKind) {
+		return !hadEnded && change.Time.Sub(latest.Started) > run
+	}
+	// An Application's history lacks self-heals.
+	return source.Is(workload.ApplicationKind) && hadEnded && source.RevisionAt(change.Time, nextapply.ClockSlack) == latest.Revision
+}
+
 // Commit returns the revision that Argo CD or Flux was applying when it last wrote a workload, if
 // the writer is one of those and its object shows that. For a HelmRelease it is the chart's version.
 func Commit(inv *inventory.Inventory, w *workload.Workload, by Writer) string {

@@ -23,7 +23,13 @@ func OfReplacedCount(inv *inventory.Inventory, before *workload.Workload, by Wri
 	if isCoOwner || WritesLastApplied(before, by) && ptr.Equal(before.LastApplied, &before.Replicas) {
 		return &by
 	}
-	return new(Last(inv, before))
+	last := Last(inv, before)
+	// Nobody owns the count after the end of an intent, which leaves the manifest's own.
+	hadOtherCount := WritesLastApplied(before, by) && before.HasLastApplied
+	if last.Basis == Unknown && !hadOtherCount {
+		return nil
+	}
+	return &last
 }
 
 // IsHelm reports whether a writer is recorded as a tool that keeps Helm's records, or is inferred to be Helm.

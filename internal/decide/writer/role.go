@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -42,6 +41,8 @@ func RoleOf(inv *inventory.Inventory, w *workload.Workload, change Change) Role 
 		return RoleIntent
 	case isAutoscaler(by):
 		return RoleAutoscaler
+	case isServedByOther(inv, w, change):
+		return RoleTool
 	case isDeployTool(w, by):
 		return RoleManifest
 	case isToolAtWork(inv, w, change):
@@ -49,18 +50,29 @@ func RoleOf(inv *inventory.Inventory, w *workload.Workload, change Change) Role 
 	case appliesManifest(w, by):
 		return RoleManifest
 	case by.isAnonymous() && change.To != nil:
-		return roleOfUnrecorded(inv, w, *change.To, change.Time)
+		return roleOfUnrecorded(inv, w, change)
 	}
 	return RolePerson
 }
 
 // isAutoscaler reports whether a writer is an HPA or KEDA. An inferred one has only its title, and may be gone by now.
 func isAutoscaler(by Writer) bool {
-	if by.Manager != "" {
-		return tools.IsAutoscaler(workload.FieldOwner{Manager: by.Manager, ViaScale: true})
+	if manager := cmp.Or(by.Manager, by.program()); manager != "" {
+		entry := workload.FieldOwner{Manager: manager, ViaScale: true}
+		return tools.IsAutoscaler(entry) || tools.IsGKEAutoscaler(entry)
 	}
 	words := strings.Fields(by.Name)
 	return slices.ContainsFunc(words, func(word string) bool { return word == "HPA" || word == "HPAs" || word == "KEDA" })
+}
+
+// isServedByOther reports whether a change stops a workload in whose place a Rollout or Flagger's copy serves.
+// Git often states that 0.
+func isServedByOther(inv *inventory.Inventory, w *workload.Workload, change Change) bool {
+	if change.To == nil || *change.To > 0 {
+		return false
+	}
+	hold := tools.HoldOn(inv, w)
+	return inv.RolloutUsing(w.Ref) != nil || hold != nil && !hold.IsDownscaler
 }
 
 // isDeployTool reports whether a writer is a tool that is known to write manifests.
@@ -86,7 +98,8 @@ func isToolAtWork(inv *inventory.Inventory, w *workload.Workload, change Change)
 	by := change.Writer
 	hold := tools.HoldOn(inv, w)
 	isHeldThere := hold != nil && change.To != nil && ptr.Equal(hold.Replicas, change.To)
-	if isHeldThere || tools.SizesOnPurpose(by.Manager) || inv.RolloutUsing(w.Ref) != nil {
+	isKnownTool := tools.SizesOnPurpose(by.Manager) || tools.IsHolder(by.Name)
+	if isHeldThere || isKnownTool || inv.RolloutUsing(w.Ref) != nil {
 		return true
 	}
 	isRunByPeople := strings.HasPrefix(by.Name, "kubectl")
@@ -95,12 +108,13 @@ func isToolAtWork(inv *inventory.Inventory, w *workload.Workload, change Change)
 }
 
 // roleOfUnrecorded returns the role of a writer who left no record, by who may have asked for the count at that time.
-func roleOfUnrecorded(inv *inventory.Inventory, w *workload.Workload, count int32, at time.Time) Role {
+func roleOfUnrecorded(inv *inventory.Inventory, w *workload.Workload, change Change) Role {
 	mayHaveScaled := func(autoscaler *workload.Autoscaler) bool {
-		return mayHaveIdled(autoscaler, w, count) || mayHaveFollowedMetrics(autoscaler, count, at)
+		mayHaveRested := mayHaveIdled(autoscaler, w, *change.To) || mayHavePaused(inv, autoscaler, change)
+		return mayHaveRested || mayHaveFollowedMetrics(inv, autoscaler, change)
 	}
 	switch {
-	case count == w.Replicas && IntentsAskForCount(inv, w):
+	case *change.To == w.Replicas && IntentsAskForCount(inv, w):
 		return RoleIntent
 	case slices.ContainsFunc(inv.Autoscalers(w.Ref), mayHaveScaled):
 		return RoleAutoscaler
@@ -108,28 +122,8 @@ func roleOfUnrecorded(inv *inventory.Inventory, w *workload.Workload, count int3
 	return RolePerson
 }
 
-// mayHaveIdled reports whether an autoscaler idles or is paused at a count, or may have before the workload woke.
-func mayHaveIdled(autoscaler *workload.Autoscaler, w *workload.Workload, count int32) bool {
-	if count == 0 && autoscaler.ScaledToZero || ptr.Equal(autoscaler.KEDA.PausedAt, &count) {
-		return true
-	}
-	idlesThere := ptr.Equal(autoscaler.KEDA.IdleAt, &count) || count == 0 && autoscaler.Min == 0
-	isKeptFromWork := w.Replicas == count && ptr.Deref(autoscaler.KEDA.Active, false)
-	return tools.WakesFromZero(autoscaler) && idlesThere && !isKeptFromWork
-}
-
-// mayHaveFollowedMetrics reports whether a count is within an autoscaler's bounds, and it has scaled since a time.
-func mayHaveFollowedMetrics(autoscaler *workload.Autoscaler, count int32, since time.Time) bool {
-	// A change is dated by the workload's controller, which may react late.
-	const reaction = 5 * time.Second
-	isWithinBounds := autoscaler.Min <= count && count <= autoscaler.Max
-	// Only an HPA says when it scaled.
-	mayHaveScaled := !autoscaler.Is(workload.HPAKind) || since.Sub(autoscaler.LastScale) <= reaction
-	return isWithinBounds && mayHaveScaled
-}
-
 // IntentsAskForCount reports whether an intent in force gives a workload the count that it has. A recorded steady
-// asks for nothing, since it only follows the count. Nor does a floor or a cap that the count does not touch.
+// asks for nothing, since it only follows the count. Nor does a cap that the count does not touch, nor any floor.
 func IntentsAskForCount(inv *inventory.Inventory, w *workload.Workload) bool {
 	serviceScale := inv.ServiceScale(w.Ref)
 	if serviceScale == nil {
@@ -144,8 +138,14 @@ func IntentsAskForCount(inv *inventory.Inventory, w *workload.Workload) bool {
 	}
 	return slices.ContainsFunc(resolution.Steps, func(step intent.Step) bool {
 		isLimit := step.AtLeast != nil || step.AtMost != nil
-		isAtLimit := ptr.Equal(step.AtLeast, &w.Replicas) || ptr.Equal(step.AtMost, &w.Replicas)
-		decides := ptr.Equal(step.Result, &w.Replicas) && (isAtLimit || !isLimit)
+		isAtCap := ptr.Equal(step.AtMost, &w.Replicas)
+		decides := ptr.Equal(step.Result, &w.Replicas) && (isAtCap || !isLimit)
 		return decides && !intent.IsRecorded(step.Intent)
 	})
+}
+
+// HasIntentInForce reports whether a workload has an intent that has not expired, other than a recorded steady.
+func HasIntentInForce(inv *inventory.Inventory, w *workload.Workload) bool {
+	serviceScale := inv.ServiceScale(w.Ref)
+	return w.Hold() != nil || serviceScale != nil && intent.AnyInForce(serviceScale.Spec, inv.Now())
 }

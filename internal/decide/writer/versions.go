@@ -15,6 +15,9 @@ func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer
 	if by, wasCleared := ofClearingVersion(before, after); wasCleared {
 		return by
 	}
+	if by, wasClamped := ofClampedFall(before, after); wasClamped {
+		return by
+	}
 	written := *after
 	written.FieldOwners = ownersThatWrote(before.FieldOwners, after.FieldOwners, inv.Now())
 	if len(written.FieldOwners) == 0 && len(after.FieldOwners) > 0 {

@@ -161,6 +161,11 @@ func TestDecide(t *testing.T) {
 		},
 
 		"a drop with no entry": {story: startingAt(3).with(droppedFrom20), want: "write 20"},
+		"a drop that a floor has lifted a little": {
+			story: startingAt(20).scaled(3, byHelm).scaled(4, byIntent).with(withIntents("sale: {atLeast: 4}")).
+				with(func(s *story) { s.drop = &drop.Drop{From: 20, To: 3, By: byHelm} }),
+			want: "set at least 20",
+		},
 		"all of a fall in steps": {
 			story: startingAt(20).scaled(10, byPerson).scaled(3, byPerson).with(droppedFrom20), request: Request{CoversDrop: true}, want: "write 20",
 		},

@@ -19,8 +19,10 @@ import (
 func (s *subject) findChange(past record) *change {
 	last := s.lastChangeIn(past.entries)
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
+	// A floor that lifted the count a little has not reversed the drop.
+	onlyLiftsDrop := past.drop != nil && isComplete && last.role == writer.RoleIntent
 	switch {
-	case isComplete:
+	case isComplete && !onlyLiftsDrop:
 		last.leaveOutRaiseOfBounds()
 		return last
 	case past.drop != nil:

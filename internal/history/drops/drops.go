@@ -52,8 +52,22 @@ func (f *Follower) Add(e *history.Entry) {
 	seen := *e
 	seen.Time.Time = f.inv.Now()
 	f.store(ref, history.AddToSeries(f.series[ref], &seen))
+	f.creditAutoscaler(ref)
 	if e.Writer.IsHelm() && *e.To < *e.From {
 		f.loweredByHelm.Insert(ref)
+	}
+}
+
+// Observe takes the new version of any object, which may be nil. An HPA reports a scale only after making it.
+func (f *Follower) Observe(object workload.Object) {
+	if autoscaler, isAutoscaler := object.(*workload.Autoscaler); isAutoscaler {
+		f.creditAutoscaler(autoscaler.Target)
+	}
+}
+
+func (f *Follower) creditAutoscaler(ref workload.Ref) {
+	if w := f.inv.Workload(ref); w != nil {
+		f.store(ref, f.series[ref].WithAutoscaler(f.inv, w))
 	}
 }
 

@@ -117,6 +117,7 @@ func (t *tracker) update(update mirror.Update) {
 		t.touchAffected(change.After)
 		t.noteRelabelling(change)
 		t.finder.Compare(writes.Step{Before: change.Before, After: change.After, Time: update.Time, HasGap: update.Listed})
+		t.drops.Observe(change.After)
 	}
 	t.noteUnread()
 }

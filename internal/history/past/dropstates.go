@@ -87,7 +87,8 @@ func (m *dropMarker) findOrAdd(key history.Key) *markedWorkload {
 
 func (w *markedWorkload) addWrite(e history.Entry) {
 	if w.lastWrite != nil {
-		e.Replaced = writerReplacedBy(&e, w.lastWrite)
+		hasIntentInForce := w.state != nil && len(w.state.Overrides) > 0
+		e.Replaced = writerReplacedBy(&e, w.lastWrite, hasIntentInForce)
 	}
 	w.series = history.AddToSeries(w.series, &e)
 	w.lastWrite = &e

@@ -2,7 +2,6 @@ package past
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -106,28 +105,4 @@ func mergeAutoscalerEvents(
 		}
 	}
 	return changes
-}
-
-// eventsOfServiceScale returns the Events of a workload's ServiceScale or, if it has none, of a released one of its name.
-func eventsOfServiceScale(inv *inventory.Inventory, ref workload.Ref) []*workload.Event {
-	if serviceScale := inv.ServiceScale(ref); serviceScale != nil {
-		return inv.Events(&serviceScale.Meta)
-	}
-	return inv.Events(&workload.Meta{Ref: workload.ServiceScaleKind.Ref(ref.Namespace, ref.Name)})
-}
-
-// attributeToServiceScale attributes to a workload's ServiceScale the anonymous changes that its Events report.
-func attributeToServiceScale(inv *inventory.Inventory, w *workload.Workload, changes []*history.Entry) {
-	hasWriter := func(e *history.Entry) bool { return e.Writer.Basis != writer.Unknown }
-	anonymous := candidates(slices.DeleteFunc(slices.Clone(changes), hasWriter))
-	for _, event := range eventsOfServiceScale(inv, w.Ref) {
-		var target string
-		var from, to int32
-		if _, err := fmt.Sscanf(event.Message, workload.ScaledMessage, &target, &from, &to); err != nil {
-			continue
-		}
-		if same := anonymous.takeScale(to, event.Time); same != nil {
-			same.Writer = new(writer.OfServiceScaleEvent(w))
-		}
-	}
 }

@@ -73,7 +73,7 @@ func completeWrites(inv *inventory.Inventory, w *workload.Workload, writes []*hi
 			e.Writer = new(writer.OfEarlierChange(w, e.Change()))
 		}
 		if e.Replaced == nil && previous != nil {
-			e.Replaced = writerReplacedBy(&e, previous)
+			e.Replaced = writerReplacedBy(&e, previous, writer.HasIntentInForce(inv, w))
 		}
 		completed = append(completed, &e)
 		previous = &e
@@ -95,13 +95,16 @@ func fillCountBefore(inv *inventory.Inventory, w *workload.Workload, scale, prev
 
 // writerReplacedBy returns the writer of the count that a change replaced, going by the change before, or nil. An
 // unknown writer counts as another if the change took back just what that one did, as a deploy that resets a scale does.
-func writerReplacedBy(e, previous *history.Entry) *writer.Writer {
+// The same goes for an intent that has ended, since its end leaves the manifest's own count.
+func writerReplacedBy(e, previous *history.Entry, hasIntentInForce bool) *writer.Writer {
 	follows := e.From != nil && previous.To != nil && *e.From == *previous.To
 	if !follows {
 		return nil
 	}
 	takesItBack := e.To != nil && previous.From != nil && *e.To == *previous.From
-	if previous.Writer.Basis == writer.Unknown && !takesItBack {
+	mayBeEndOfIntent := previous.Writer.IsServiceScale() && !hasIntentInForce
+	mayBeOwnCount := previous.Writer.Basis == writer.Unknown || mayBeEndOfIntent
+	if mayBeOwnCount && !takesItBack {
 		return nil
 	}
 	return previous.Writer

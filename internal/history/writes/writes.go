@@ -126,6 +126,7 @@ func (f *Finder) compareWorkloads(step Step) {
 	e := history.NewEntry(history.TypeScaled, f.inv.Subject(after.Ref), step.Time)
 	e.From = new(before.Replicas)
 	e.To = new(after.Replicas)
+	e.NotBefore = before.Updated
 	if after.Replicas < before.Replicas {
 		e.Replaced = writer.OfReplacedCount(f.inv, before, by)
 	}

@@ -1,6 +1,10 @@
 package tools
 
-import "github.com/servicescale/kubectl-servicescale/internal/model/workload"
+import (
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
 
 // Hold describes a tool that keeps a workload down on purpose. A scale by anyone else would defeat that.
 type Hold struct {
@@ -30,4 +34,9 @@ func HoldOn(view View, w *workload.Workload) *Hold {
 		}
 	}
 	return nil
+}
+
+// IsHolder reports whether a name is that of a tool which keeps workloads down on purpose.
+func IsHolder(name string) bool {
+	return slices.ContainsFunc(known, func(tool *Tool) bool { return tool.holds != nil && tool.Name == name })
 }

@@ -119,6 +119,10 @@ func (o *getOptions) run(ctx context.Context) error {
 	if o.output.isTable() {
 		o.noteBelowTable(len(reports), totals, failovers)
 	}
+	if o.onlyProblems && totals.dropped > 0 {
+		o.note("Left out %s whose drop is only an Info. To list drops last, replace --problems with --sort-by .drop.time.",
+			text.Count(totals.dropped, "workload"))
+	}
 	answerIsNo := o.failsOnProblem && totals.withProblem > 0
 	return o.outcome(answerIsNo)
 }
@@ -157,17 +161,26 @@ func readDrops(ctx context.Context, src *source, snap *snapshot.Snapshot) map[wo
 	falls := past.ReadFalls(ctx, src.cluster, snap)
 	falls.AddGapTo(snap)
 	drops := falls.Drops()
-	var inDoubt []string
+	var needRelease, inDoubt []string
 	for ref, found := range drops {
-		if found.NeedsRelease {
+		switch {
+		case found.NeedsRelease:
+			needRelease = append(needRelease, ref.Name)
+		case found.MayBeReset:
 			inDoubt = append(inDoubt, ref.Name)
 		}
 	}
-	if len(inDoubt) > 0 {
-		slices.Sort(inDoubt)
-		snap.AddUnread(workload.HelmReleasesGap, "it is unknown whether an upgrade reset the count of "+text.Few(inDoubt))
-	}
+	addDoubt(snap, workload.HelmReleasesGap, "an upgrade", needRelease)
+	addDoubt(snap, past.FallsGap, "a deploy", inDoubt)
 	return drops
+}
+
+// addDoubt records in a snapshot that, for lack of a resource, the drops of some workloads may be a deploy's resets.
+func addDoubt(snap *snapshot.Snapshot, resource, deploy string, names []string) {
+	if len(names) > 0 {
+		slices.Sort(names)
+		snap.AddUnread(resource, "it is unknown whether "+deploy+" reset the count of "+text.Few(names))
+	}
 }
 
 // warnsOf reports whether a gap deserves a warning. Many users may never read Helm's records, Events or old
@@ -240,6 +253,8 @@ type reportTotals struct {
 	withProblem int
 	// starting counts the workloads that lack ready pods and have no problem.
 	starting int
+	// dropped counts the workloads that are in a drop and have no problem.
+	dropped int
 	// partlyRead counts the workloads about which something could not be read.
 	partlyRead int
 }
@@ -252,6 +267,8 @@ func totalReports(reports []inspect.Report) reportTotals {
 		switch {
 		case report.HasProblem():
 			totals.withProblem++
+		case report.Drop != nil:
+			totals.dropped++
 		case lacksReadyPods:
 			totals.starting++
 		}
