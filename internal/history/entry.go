@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -227,6 +229,25 @@ func (e *Entry) Unwrapped() *Entry {
 // Change returns a write as the evidence that package writer weighs.
 func (e *Entry) Change() writer.Change {
 	return writer.Change{Time: e.Time.Time, To: e.To, Writer: *e.Writer, IsFromVersions: e.Source == SourceVersions}
+}
+
+// WriterOfCount names who made a change, which may be nil, if that is certain, led
+// to a workload's present count and was no answer to moved bounds. Otherwise it returns "".
+func (e *Entry) WriterOfCount(w *workload.Workload) string {
+	if e == nil || w == nil || e.Type != TypeScaled || e.Possible || e.Writer.Through != "" || !ptr.Equal(e.To, &w.Replicas) {
+		return ""
+	}
+	return e.Writer.Name
+}
+
+// LastWriteOfCount returns the last scale, creation or deletion among some entries, or nil.
+func LastWriteOfCount(entries []*Entry) *Entry {
+	for _, e := range slices.Backward(entries) {
+		if e.IsWriteOfCount() {
+			return e
+		}
+	}
+	return nil
 }
 
 // AttributedBy returns a copy of a Scaled entry with the writer that a later State shows.

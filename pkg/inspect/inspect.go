@@ -42,6 +42,9 @@ type ExplainOptions struct {
 	// OmitContainerOutput leaves out the messages that may hold what a probe, a lifecycle
 	// hook or a container printed. Set it for a report that is stored or shared.
 	OmitContainerOutput bool
+	// ChangedBy names whoever a history shows to have set the present count.
+	// It is the inferred last writer where the snapshot shows none.
+	ChangedBy string
 }
 
 // Explain is Workload with the ReplicaSets, unready pods, metrics and recent events.
@@ -115,6 +118,9 @@ func examine(inv *inventory.Inventory, ref workload.Ref, opts ExplainOptions) *e
 func (e *examination) examineWorkload() {
 	inv, w := e.inv, e.workload
 	e.lastWriter = writer.Credited(inv, w)
+	if e.lastWriter.Basis == writer.Unknown && e.options.ChangedBy != "" {
+		e.lastWriter = writer.OfLastKnownChange(e.options.ChangedBy)
+	}
 	e.manifests = nextapply.Manifests(inv, w)
 	e.hold = tools.HoldOn(inv, w)
 	e.refusal = unready.RefusalOf(inv, w)

@@ -149,3 +149,27 @@ func TestBoundsThatAnIntentMovedAreTheIntentsAndEndByItsExpiry(t *testing.T) {
 	rig.WantIn(t, changes[1], "2 -> 5 by its ServiceScale", "for intent oncall")
 	rig.WantEqual(t, "its end", changes[2], "HPA web minimum 5 -> 2 by its ServiceScale, for the expiry of intent oncall")
 }
+
+func TestThePluginKnowsItsOwnWritesOnceItsIntentsHaveEnded(t *testing.T) {
+	ns := adopted(t, 4)
+	watch := ns.Start("watch", "-o", "json")
+	watch.WaitOutput("Watching ")
+	ns.Do("set web --intent migration --at-most 0 --wait").WantExit(0)
+	ns.Do("unset web --intent migration --wait").WantExit(0)
+	watch.WaitOutput(`"from":0,"to":4`)
+	watch.Signal(os.Interrupt)
+	rig.WantEqual(t, "changes watched", resizesIn(t, watch.Wait()), []string{
+		"4 -> 0 by its ServiceScale (inferred)", "0 -> 4 by its ServiceScale (inferred)",
+	})
+	ns.Do("history web").WantExit(0).WantStdout("for the removal of intent migration")
+	ns.Do("explain web").WantExit(0).WantStdout("Last writer: its ServiceScale (inferred")
+
+	ns.Create(rig.Deployment("api", 1))
+	ns.Do("set api --adopt --intent oncall --at-least 4 --wait").WantExit(0)
+	ns.Do("unset api --intent oncall --wait").WantExit(0)
+	ns.Do("get api").WantExit(0).WantStdout("its ServiceScale (inferred)")
+	ns.Do("release api").WantExit(0)
+	ns.Do("explain api").WantExit(0).WantStdout("probably by its ServiceScale")
+	ns.Scale("deployment/api", 2)
+	rig.WantEqual(t, "the writer of a later scale", ns.Explain("api").LastWriter.Name, "")
+}

@@ -156,10 +156,16 @@ func BoundsObject(inv *inventory.Inventory, autoscaler *workload.Autoscaler) *wo
 
 // Credited returns who answers for a workload's current count. That is Last, unless an autoscaler wrote
 // the count because its bounds had been moved past the one before. It is then whoever moved them.
+// Where Last knows none, it may be the ServiceScale whose last intent left that count.
 //
 // It is for people to read. Whatever decides on writes or fights asks Last, since the count is still the autoscaler's.
 func Credited(inv *inventory.Inventory, w *workload.Workload) Writer {
 	last := Last(inv, w)
+	if last.Basis == Unknown {
+		if by, found := ofEndedIntent(inv, w); found {
+			return by
+		}
+	}
 	autoscalers := inv.AutoscalersOf(w.Ref)
 	if len(autoscalers) != 1 {
 		return last

@@ -18,6 +18,9 @@ func OfChange(inv *inventory.Inventory, before, after *workload.Workload) Writer
 	if by, wasClamped := ofClampedFall(before, after); wasClamped {
 		return by
 	}
+	if by, isRestart := ofRestart(inv, before, after); isRestart {
+		return by
+	}
 	written := *after
 	written.FieldOwners = ownersThatWrote(before.FieldOwners, after.FieldOwners, inv.Now())
 	if len(written.FieldOwners) == 0 && len(after.FieldOwners) > 0 {

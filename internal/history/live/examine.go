@@ -118,7 +118,7 @@ func (t *tracker) emitReport(ref workload.Ref, now time.Time, hold time.Duration
 // explain returns the report of a workload, with only what belongs in a recording.
 // Every entry may be recorded, and a replay must show what the watch did.
 func (t *tracker) explain(ref workload.Ref) inspect.Report {
-	report := inspect.Explain(t.inv, ref, inspect.ExplainOptions{OmitContainerOutput: true})
+	report := inspect.Explain(t.inv, ref, inspect.ExplainOptions{OmitContainerOutput: true, ChangedBy: t.finder.WriterOfCount(ref)})
 	t.finder.CreditIn(&report)
 	// Only the Events that findings need are watched, which would mislead as a list.
 	report.Events = nil

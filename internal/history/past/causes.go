@@ -8,11 +8,15 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
+
+// soon is how long a write may be apart from its cause.
+const soon = 30 * time.Second
 
 // cause is an intent that was set, was removed or expired.
 type cause struct {
@@ -28,10 +32,11 @@ func addCauses(entries []*history.Entry, unlisted []cause) {
 	// edit is that of the latest Intent since the last scale.
 	var edit []cause
 	var lastScale time.Time
-	for _, e := range entries {
-		// The steady of an adoption, or of a count that was followed, changes nothing.
-		if isIntent(e) && !intent.IsRecorded(e.Intent.Intent) && !removesExpired(e) {
-			edit = []cause{{action: e.Action, intent: asWrittenBy(e.Writer.Manager, *e.Intent), at: e.Time.Time}}
+	// answered is an edit whose scale was recorded before it.
+	var answered *history.Entry
+	for i, e := range entries {
+		if isEdit(e) && e != answered {
+			edit = []cause{causeOf(e)}
 		}
 		if e.Type != history.TypeScaled && e.Type != history.TypeBounds {
 			continue
@@ -40,11 +45,58 @@ func addCauses(entries []*history.Entry, unlisted []cause) {
 			isSpent := func(c cause) bool { return c.action == history.ActionExpired && c.at.Before(lastScale) }
 			addLikeliestCause(e, slices.DeleteFunc(slices.Concat(unlisted, edit, expiries), isSpent))
 		}
+		if late := lateEditOf(e, entries[i+1:]); late != nil {
+			e.Action = late.Action
+			e.Intent = causeOf(late).intent
+			if e.Type == history.TypeScaled {
+				answered = late
+			}
+		}
 		if e.Type == history.TypeScaled {
 			edit = nil
 			lastScale = e.Time.Time
 		}
 	}
+}
+
+// isEdit reports whether an entry is a write of an intent that may change the count.
+// The steady of an adoption, or of a count that was followed, changes nothing.
+func isEdit(e *history.Entry) bool {
+	return isIntent(e) && !intent.IsRecorded(e.Intent.Intent) && !removesExpired(e)
+}
+
+func causeOf(edit *history.Entry) cause {
+	return cause{action: edit.Action, intent: asWrittenBy(edit.Writer.Manager, *edit.Intent), at: edit.Time.Time}
+}
+
+// lateEditOf returns the edit behind a ServiceScale's write that has no cause yet, if a recording has it
+// just after that write, or else nil. Each kind has its own watch, so the two may arrive in either order.
+func lateEditOf(write *history.Entry, following []*history.Entry) *history.Entry {
+	if write.Source != history.SourceRecording || !write.Writer.IsServiceScale() || write.Intent != nil {
+		return nil
+	}
+	var edit *history.Entry
+	for _, e := range following {
+		switch {
+		case edit == nil && e.Time.Sub(write.Time.Time) > soon:
+			return nil
+		case edit == nil && isEdit(e) && mayHaveArrivedLate(e, write):
+			edit = e
+		case e.Type != write.Type:
+		case edit != nil && e.Writer.IsServiceScale() && e.Time.Sub(edit.Time.Time) < edit.Time.Sub(write.Time.Time):
+			// The edit is nearer to this next write.
+			return nil
+		default:
+			return edit
+		}
+	}
+	return edit
+}
+
+// mayHaveArrivedLate reports whether an edit that a watch saw after a write may have been made before it. One
+// that has only an inferred writer was found by a list, as when the CRD has just been installed, and that takes longer.
+func mayHaveArrivedLate(edit, write *history.Entry) bool {
+	return edit.Time.Sub(write.Time.Time) <= skew || edit.Writer.Basis == writer.Inferred
 }
 
 // addLikeliestCause gives a write the last cause that came before it. Failing that it takes one
@@ -68,7 +120,6 @@ func addLikeliestCause(write *history.Entry, causes []cause) {
 // mayExplain reports whether a write came soon enough after a cause. An expiry waits for the next
 // reconcile, however late that is, so it also explains a write that leaves the intent's own count.
 func (c cause) mayExplain(write *history.Entry) bool {
-	const soon = 30 * time.Second
 	delay := write.Time.Sub(c.at)
 	if delay < -skew {
 		return false

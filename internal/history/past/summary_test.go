@@ -151,3 +151,31 @@ func TestAnExpiryIsReportedAsAnExpiry(t *testing.T) {
 		}
 	}
 }
+
+func TestAScaleThatArrivesBeforeItsIntentStillHasItsCause(t *testing.T) {
+	at := func(seconds, line string) string { return strings.Replace(line, "00:01:00.000", "00:01:"+seconds, 1) }
+	edit := func(seconds, action, basis string) string {
+		const format = `"type":"Intent","action":%q,"intent":{"name":"oncall","atLeast":4},"writer":{"basis":%q}`
+		return at(seconds, recordedAt(1, fmt.Sprintf(format, action, basis)))
+	}
+	up := func(seconds string) string { return at(seconds, scaledAt(1, v1alpha1.FieldManager, 1, 4)) }
+	down := func(seconds string) string { return at(seconds, scaledAt(1, v1alpha1.FieldManager, 4, 1)) }
+	for name, test := range map[string]struct{ lines, want string }{
+		"a moment late":   {up("00.000") + edit("00.012", "Set", "Recorded"), "Set;"},
+		"both late":       {up("00.000") + edit("00.012", "Set", "Recorded") + down("05.000") + edit("05.010", "Removed", "Unknown"), "Set;Removed;"},
+		"found by a list": {up("00.000") + edit("04.000", "Set", "Inferred"), "Set;"},
+		"too late":        {up("00.000") + edit("04.000", "Set", "Recorded"), ";"},
+		"the next one's":  {down("00.000") + edit("01.000", "Set", "Recorded") + up("01.020"), ";Set;"},
+		"another's scale": {at("00.000", scaledAt(1, "ci", 1, 4)) + edit("00.012", "Set", "Recorded"), ";"},
+	} {
+		var got string
+		for _, e := range readRecording(t, test.lines, Query{}).Changes() {
+			if e.Type == history.TypeScaled {
+				got += string(e.Action) + ";"
+			}
+		}
+		if got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}

@@ -68,6 +68,15 @@ func (f *Finder) Resume(past []*history.Entry) {
 	}
 }
 
+// WriterOfCount names who was last seen to scale a workload to its present count, or returns "".
+func (f *Finder) WriterOfCount(ref workload.Ref) string {
+	known := f.credits[ref]
+	if known == nil {
+		return ""
+	}
+	return known.lastScale.WriterOfCount(f.inv.Workload(ref))
+}
+
 // CreditIn makes a report's last writer agree with the last scale that was seen, on whether
 // that followed from moved bounds. The versions show this better than a snapshot can.
 func (f *Finder) CreditIn(report *inspect.Report) {

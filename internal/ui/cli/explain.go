@@ -131,7 +131,9 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	recent := past.Recent(ctx, src.cluster, snap)
 	falls := recent.Falls()
 	falls.AddGapTo(snap)
-	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo})
+	changes := recent.Changes()
+	changedBy := history.LastWriteOfCount(changes).WriterOfCount(snap.Workload(workloads[0]))
+	report := inspect.Explain(snap, workloads[0], inspect.ExplainOptions{ScaleTo: o.scaleTo, ChangedBy: changedBy})
 	if found, isDropped := falls.Drops()[report.Ref()]; isDropped {
 		history.AddDrop(&report, found, snap.Origin())
 	}
@@ -140,7 +142,7 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	if recent.Until.After(now) {
 		now = recent.Until
 	}
-	explained := render.Explained{Report: report, History: recent.Changes()}
+	explained := render.Explained{Report: report, History: changes}
 	return []explanation{{report: explained, now: now}}, nil
 }
 
