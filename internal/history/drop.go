@@ -7,6 +7,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -24,10 +25,11 @@ func AddDrop(report *inspect.Report, found drop.Drop, origin inventory.Origin) {
 	if found.IsInferred {
 		report.Drop.Cause += " (the earlier count is inferred)"
 	}
+	fall := fmt.Sprintf("%s fell from %d to %d, by %s", report.Ref(), found.From, found.To, by.Describe())
 	finding := inspect.Finding{
 		Code:     inspect.CodeReplicasDropped,
 		Severity: SeverityOfDrop(found),
-		Message:  fmt.Sprintf("%s fell from %d to %d, by %s; %s", report.Ref(), found.From, found.To, by.Describe(), report.Drop.Cause),
+		Message:  text.Sentences(fall, report.Drop.Cause),
 		Fix:      origin.PluginCommand("undo", report.Ref(), undoFlags(found)...),
 	}
 	report.Findings = slices.Insert(report.Findings, 0, finding)
@@ -61,8 +63,11 @@ func causeOfDrop(found drop.Drop) string {
 	if found.MayBeReset {
 		return "it is unknown whether a deploy overwrote another writer's count"
 	}
+	if reset == nil && found.By.Through != "" {
+		return "the autoscaler was forced down by its maximum, not by lower load"
+	}
 	if reset == nil {
-		return "no intent and no autoscaler's metrics asked for that"
+		return "neither an intent nor autoscaling explains the fall"
 	}
 	deploy := "the deploy"
 	if reset.By.Name != found.By.Name {

@@ -49,7 +49,7 @@ func (e *examination) serviceScaleParty() Party {
 	case e.serviceScale.Spec.Suspend:
 		party.Detail = "suspended, so it writes nothing"
 	case e.decision.AtRest:
-		party.Detail = "at rest, so it leaves the count to the others"
+		party.Detail = "has no intent in force, so it asks for nothing"
 	case e.decision.BoundsPlan != nil:
 		party.Detail = fmt.Sprintf("allows %s, by the intents below", e.decision.BoundsPlan.Wanted)
 	default:

@@ -34,16 +34,12 @@ func (e *examination) summary() string {
 	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
-	if obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled()); obstacle != "" {
-		sentence += "; " + obstacle
-	}
-	if clause := e.kindSpecificClause(); clause != "" {
-		sentence += "; " + clause
-	}
+	obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled())
+	sentences := text.Sentences(sentence, obstacle, e.kindSpecificClause()) + "."
 	if held := e.holdSentence(); held != "" {
-		return sentence + ". " + held
+		return sentences + " " + held
 	}
-	return sentence + "."
+	return sentences
 }
 
 // causeInIntents continues "it is set to 5 replicas" with what the intents have to do with that.

@@ -33,7 +33,7 @@ func TestPodsOfEveryBuiltInKindAreExplained(t *testing.T) {
 		ns.FailPod(pod, "CreateContainerConfigError", "configmap \"flags\" not found\x1b[2J")
 		ns.Run("get", name, "--problems", "--exit-code").WantExit(1).WantStdout("Error: PodsNotReady")
 		for _, start := range []string{name, pod, "pod/" + pod} {
-			ns.Run("explain", start).WantExit(0).WantStdout("/"+name+" is set to 1 replica (0 ready) by test; 1 pod is in CreateContainerConfigError.", `not found\u001b`)
+			ns.Run("explain", start).WantExit(0).WantStdout("/"+name+" is set to 1 replica (0 ready) by test. 1 pod is in CreateContainerConfigError.", `not found\u001b`)
 		}
 	}
 }

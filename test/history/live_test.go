@@ -156,7 +156,7 @@ func TestTheDropAndItsHelmRevisionAreFoundAfterwards(t *testing.T) {
 		opening, _, _ := strings.Cut(ns.Do("explain web").WantExit(0).WantStdout("--audit-log").Stdout, "\n")
 		rig.WantIn(t, opening, "deployment/web fell from 20 to 3, ", writer)
 		ns.Do("history").WantExit(0).WantStdout("created by Helm release shop, revision 1", "revision 3")
-		ns.Do("history web --summary").WantExit(0).WantStdout("Drop:          20 to 3 at ", "Below 20 for ")
+		ns.Do("history web --summary").WantExit(0).WantStdout("Drop:          20 to 3 at ", "s below 20")
 		reader(ns).Do("history web").WantExit(0).WantStdout("Helm release shop").WantStderr("secrets could not be read")
 
 		dump := ns.Kubectl("get", "deploy,rs,events,secrets", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/kubectl/pkg/util/templates"
@@ -259,12 +258,7 @@ func (o *historyOptions) printSummaries(summaries []history.Summary) error {
 		}
 		return nil
 	}
-	style := styleFor(o.Out, o.now())
-	parts := make([]string, len(summaries))
-	for i := range summaries {
-		parts[i] = style.HistorySummary(&summaries[i])
-	}
-	return o.output.write(strings.Join(parts, "\n"))
+	return o.output.write(styleFor(o.Out, o.now()).Summaries(summaries))
 }
 
 func (o *historyOptions) noteCaveats(pasts []sourcePast) {

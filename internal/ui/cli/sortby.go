@@ -8,10 +8,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -91,14 +93,13 @@ func isFieldOfReport(path string) bool {
 	return workload.UnmarshalStrict([]byte(object), &inspect.Report{}) == nil
 }
 
-// byWorstFinding puts Errors first, and workloads with no finding last.
+// byWorstFinding orders as the screen does. Within a rank it goes by the worst finding's code, and workloads with none come last.
 func byWorstFinding(report *inspect.Report) (sortKey, error) {
-	severities := []inspect.Severity{inspect.SeverityError, inspect.SeverityWarning, inspect.SeverityInfo}
-	if len(report.Findings) == 0 {
-		return sortKey{number: float64(len(severities))}, nil
+	key := sortKey{number: float64(render.Rank(report)), text: string(unicode.MaxRune)}
+	if len(report.Findings) > 0 {
+		key.text = string(report.Findings[0].Code)
 	}
-	worst := report.Findings[0]
-	return sortKey{number: float64(slices.Index(severities, worst.Severity)), text: string(worst.Code)}, nil
+	return key, nil
 }
 
 // keyAt returns the first value at a path in a report's JSON.

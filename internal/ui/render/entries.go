@@ -110,7 +110,7 @@ func doubtsAbout(e *history.Entry) string {
 		doubts = append(doubts, "possibly no change")
 	}
 	if !e.Since.IsZero() {
-		doubts = append(doubts, "up to "+duration.HumanDuration(e.Time.Sub(e.Since.Time))+" earlier")
+		doubts = append(doubts, "may have happened up to "+duration.HumanDuration(e.Time.Sub(e.Since.Time))+" earlier")
 	}
 	if doubts == nil {
 		return ""

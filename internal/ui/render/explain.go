@@ -24,7 +24,7 @@ func (s Style) Explanation(explained *Explained) string {
 	out.WriteString(s.lastWriterLine(r.LastWriter))
 	out.WriteString(s.howToFindUser(explained))
 	out.WriteString(s.section("Pods", s.Tree(r)))
-	out.WriteString(s.section("Recent history", s.timeline(explained)))
+	out.WriteString(s.section(timelineTitle(explained), s.timeline(explained)))
 	out.WriteString(s.section("A scale-down removes", s.removals(r)))
 	return out.String()
 }
@@ -50,7 +50,7 @@ func (s Style) findingsBelowHeadline(explained *Explained) string {
 	r := explained.Report
 	r.Findings = slices.Clone(r.Findings)
 	for i, finding := range r.Findings {
-		if finding.Code == inspect.CodeReplicasDropped {
+		if IsDropFinding(finding) {
 			r.Findings[i].Message = r.Drop.Cause
 		}
 	}
@@ -71,9 +71,18 @@ func (s Style) Parties(r *inspect.Report) string {
 		if party.Note != "" {
 			details += s.Prose(indent+indent, party.Note)
 		}
-		rows.add([]string{text.Line(party.Name), Count(party.Replicas), text.Line(party.Detail)}, details)
+		rows.add([]string{text.Line(party.Name), countWantedBy(party, r), text.Line(party.Detail)}, details)
 	}
 	return rows.align(indent, blockGap)
+}
+
+// countWantedBy returns a party's count, "?" if that is not known, and "-" for a ServiceScale that is known to want none.
+func countWantedBy(party inspect.Party, r *inspect.Report) string {
+	isAtRest := party.Role == inspect.RoleServiceScale && party.Replicas == nil && r.Replicas.Desired != nil
+	if isAtRest {
+		return none
+	}
+	return Count(party.Replicas)
 }
 
 // metricsTable returns a row for each metric of one autoscaler. It is empty for a single metric,

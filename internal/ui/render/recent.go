@@ -44,15 +44,10 @@ func (r *Explained) headlineChange() *history.Entry {
 
 // latestChange returns the last change of count, if it is certain and led to the present count. Otherwise it returns nil.
 func (r *Explained) latestChange() *history.Entry {
-	for _, e := range slices.Backward(r.History) {
-		if !e.IsWriteOfCount() {
-			continue
-		}
-		isCertainScale := e.Type == history.TypeScaled && !e.Possible
-		if isCertainScale && ptr.Equal(e.To, &r.Replicas.Spec) {
-			return e
-		}
-		return nil
+	e := history.LastWriteOfCount(r.History)
+	isCertainScale := e != nil && e.Type == history.TypeScaled && !e.Possible
+	if isCertainScale && ptr.Equal(e.To, &r.Replicas.Spec) {
+		return e
 	}
 	return nil
 }
@@ -90,7 +85,15 @@ type timelineItem struct {
 	words string
 }
 
-// timeline returns the changes before the latest, and the Events that add to them, newest first.
+// timelineTitle names the timeline, which lacks the change that the headline has.
+func timelineTitle(r *Explained) string {
+	if r.headlineChange() == nil {
+		return "Recent changes and events"
+	}
+	return "Other recent changes and events"
+}
+
+// timeline returns the changes other than the headline's, and the Events that add to them, newest first.
 // It has only a few lines, to keep "explain" to one screen.
 func (s Style) timeline(r *Explained) string {
 	items := append(earlierChangeItems(r), eventItems(r)...)

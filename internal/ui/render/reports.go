@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -91,21 +92,34 @@ func ShortWriter(w inspect.Writer) string {
 	}
 }
 
-// worstFinding returns "Error: WritersFighting +1": the worst finding, and how many more there are.
-// A workload that could not be examined is "unknown", so that it never passes for healthy.
+// worstFinding returns "Error: WritersFighting +1": the worst finding, and how many more there are. A drop
+// comes first, and then any other problem. A workload that could not be examined is "unknown", so that it never passes for healthy.
 func (s Style) worstFinding(r *inspect.Report) string {
 	if len(r.Findings) == 0 {
-		if r.Absent || r.Drift == inspect.DriftUnknown {
+		if IsUnknown(r) {
 			return "unknown"
 		}
 		return none
 	}
-	worst := &r.Findings[0]
-	cell := s.paint(severityColors[worst.Severity], findingTitle(worst))
-	if more := len(r.Findings) - 1; more > 0 {
+	var shown []string
+	others := slices.Clone(r.Findings)
+	if i := slices.IndexFunc(others, IsDropFinding); i >= 0 {
+		shown = append(shown, s.paintedTitle(&others[i])+fmt.Sprintf(" (fell %d->%d)", r.Drop.From, r.Drop.To))
+		others = slices.Delete(others, i, i+1)
+	}
+	hasProblem := len(others) > 0 && others[0].Severity != inspect.SeverityInfo
+	if shown == nil || hasProblem {
+		shown = append(shown, s.paintedTitle(&others[0]))
+	}
+	cell := strings.Join(shown, ", ")
+	if more := len(r.Findings) - len(shown); more > 0 {
 		cell += fmt.Sprintf(" +%d", more)
 	}
 	return cell
+}
+
+func (s Style) paintedTitle(f *inspect.Finding) string {
+	return s.paint(severityColors[f.Severity], findingTitle(f))
 }
 
 // worstMessage returns the message of the worst finding, escaped.

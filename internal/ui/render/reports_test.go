@@ -56,3 +56,18 @@ func TestIntentsThatTakeNoPartAreInParentheses(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestADropAlwaysShowsInItsRow(t *testing.T) {
+	drop := inspect.Finding{Severity: inspect.SeverityInfo, Code: inspect.CodeReplicasDropped}
+	warning := inspect.Finding{Severity: inspect.SeverityWarning, Code: "A"}
+	info := inspect.Finding{Severity: inspect.SeverityInfo, Code: "B"}
+	for want, findings := range map[string][]inspect.Finding{
+		"Info: ReplicasDropped (fell 8->3)":                {drop},
+		"Info: ReplicasDropped (fell 8->3) +1":             {drop, info},
+		"Info: ReplicasDropped (fell 8->3), Warning: A +1": {warning, drop, info},
+	} {
+		if got := (Style{}).worstFinding(&inspect.Report{Findings: findings, Drop: &inspect.Drop{From: 8, To: 3}}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 )
 
 // The bounds of history. When all workloads together reach maxPoints, those with
@@ -141,11 +142,11 @@ func (b *Board) setState(state *history.Entry) {
 	s := b.findOrAddSlot(state.Key())
 	row := &Row{Key: s.Key, Report: state.Report, History: s.History, Overrides: overridesOf(state), Remainder: state.Remainder}
 	wasHidden := s.Report == nil
-	if wasHidden || s.rank != row.rank() {
+	if wasHidden || s.rank != render.Rank(row.Report) {
 		b.order = nil
 	}
 	s.Row = row
-	s.rank = row.rank()
+	s.rank = render.Rank(row.Report)
 	s.isLive = true
 
 	b.attributeLastScale(s, state)

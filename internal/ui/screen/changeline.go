@@ -45,7 +45,7 @@ func changeSign(change *history.Entry) (string, lipgloss.Style) {
 		return "╱", palette.Yellow
 	case change.Type == history.TypeFinding && change.Action == history.ActionCleared:
 		return "✓", palette.Green
-	case change.Type == history.TypeFinding && isDropFinding(*change.Finding):
+	case change.Type == history.TypeFinding && render.IsDropFinding(*change.Finding):
 		return dropSign, dropStyle
 	case change.Type == history.TypeFinding:
 		return badge(change.Finding.Severity)

@@ -114,7 +114,7 @@ func (f *fleet) preview() []string {
 // previewSentences returns a workload's drop and its worst other problem, or else its summary. They are not escaped.
 func previewSentences(row *Row) []string {
 	var sentences []string
-	if i := slices.IndexFunc(row.Report.Findings, isDropFinding); i >= 0 {
+	if i := slices.IndexFunc(row.Report.Findings, render.IsDropFinding); i >= 0 {
 		sentences = append(sentences, row.Report.Findings[i].Message)
 	}
 	if others := row.otherFindings(); len(others) > 0 && others[0].Severity != inspect.SeverityInfo {

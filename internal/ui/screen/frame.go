@@ -8,6 +8,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -46,52 +47,17 @@ func (r *Row) Severity() inspect.Severity {
 }
 
 // IsUnknown reports whether the workload could not be fully examined.
-func (r *Row) IsUnknown() bool {
-	return r.Report.Absent || r.Report.Drift == inspect.DriftUnknown
-}
+func (r *Row) IsUnknown() bool { return render.IsUnknown(r.Report) }
 
 func (r *Row) hasDropped() bool { return r.Report.Drop != nil }
 
-func isDropFinding(finding inspect.Finding) bool { return finding.Code == inspect.CodeReplicasDropped }
-
 // otherFindings returns the findings but for that of a drop, worst first.
 func (r *Row) otherFindings() []inspect.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Report.Findings), isDropFinding)
+	return slices.DeleteFunc(slices.Clone(r.Report.Findings), render.IsDropFinding)
 }
 
 // needsAttention reports whether the row counts as a problem. A drop does, whatever its severity.
 func (r *Row) needsAttention() bool { return r.hasDropped() || r.Report.HasProblem() || r.IsUnknown() }
-
-// rank returns the row's place in the order, lower for worse. It leaves out readiness, or rows would never hold still.
-// A drop that is only an Info comes after the Errors, since one tool that we do not know may make hundreds.
-func (r *Row) rank() int {
-	const (
-		withUrgentDrop = iota
-		withError
-		withDrop
-		withWarning
-		unknown
-		healthy
-	)
-	hasError := r.Severity() == inspect.SeverityError
-	switch {
-	case r.hasDropped() && hasError, slices.ContainsFunc(r.Report.Findings, isDropByReset):
-		return withUrgentDrop
-	case hasError:
-		return withError
-	case r.hasDropped():
-		return withDrop
-	case r.Severity() == inspect.SeverityWarning:
-		return withWarning
-	case r.IsUnknown():
-		return unknown
-	}
-	return healthy
-}
-
-func isDropByReset(finding inspect.Finding) bool {
-	return isDropFinding(finding) && finding.Severity == inspect.SeverityWarning
-}
 
 // countNotKnown stands in a Point for a count that is not known.
 const countNotKnown = -1
