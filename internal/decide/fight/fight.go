@@ -20,6 +20,8 @@ const (
 	maxChanges = 64
 	// minUndos is how many undone writes make a fight. It leaves room for someone to try a count twice.
 	minUndos = 3
+	// minUndosByHand is the same if a party may be a person, who can repair a deploy twice without being in a fight.
+	minUndosByHand = 5
 
 	// A fight is over after quietPeriods of its periods without a round, but never sooner than minQuiet.
 	quietPeriods = 3
@@ -40,6 +42,8 @@ type Change struct {
 	// Sole is set if only one writer is known to be behind the name, such as a
 	// workload's only HPA. That writer is then never taken to fight itself.
 	Sole bool
+	// MayBeByHand is set if the writer is a command that people run.
+	MayBeByHand bool
 }
 
 // Party is one side of a fight.
@@ -47,6 +51,8 @@ type Party struct {
 	Writer string
 	// Low and High span the counts that the writer set.
 	Low, High int32
+	// foughtFor is the count with which the writer last undid another's. It is nil if it never did.
+	foughtFor *int32
 }
 
 // Fight is a count that keeps going back and forth.

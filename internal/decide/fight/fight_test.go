@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -18,7 +20,7 @@ func play(d *Detector, at time.Time, writes string, pause time.Duration, sole bo
 		writer, number, _ := strings.Cut(write, "=")
 		to, _ := strconv.Atoi(number)
 		at = at.Add(pause)
-		d.Add(Change{Time: at, From: count, To: int32(to), Writer: writer, Sole: sole})
+		d.Add(Change{Time: at, From: count, To: int32(to), Writer: writer, Sole: sole, MayBeByHand: writer == "undo"})
 		count = int32(to)
 	}
 	return at
@@ -41,6 +43,8 @@ func TestDetector(t *testing.T) {
 		"an HPA at its own pace":           {flapping, 5 * time.Minute, false, ""},
 		"an HPA following its load":        {"hpa=6 hpa=9 hpa=7 hpa=8 hpa=4 hpa=6 hpa=5 hpa=7", 15 * time.Second, false, ""},
 		"one write undone and tried again": {"me=3 hpa=8 me=3", time.Second, false, ""},
+		"a deploy repaired twice":          {"undo=20 helm=3 undo=20 helm=3 undo=20", time.Minute, false, ""},
+		"a deploy repaired a third time":   {"helm=3 undo=9 helm=3 undo=9 helm=3 undo=9", time.Minute, false, "about every 2m: helm sets 3 and undo sets 9"},
 		"two writers pulling one way":      {"a=6 b=7 a=8 b=9 a=10 b=11", time.Second, false, ""},
 		"nobody insists on a number":       {"a=3 b=8 a=4 b=9", time.Second, false, ""},
 		"a nightly downscaler":             {"down=0 up=5 down=0 up=5 down=0", 12 * time.Hour, false, ""},
@@ -86,4 +90,30 @@ func TestASoleWriterNeverFightsAndMemoryIsBounded(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestACorrectedManifestSettlesAFight(t *testing.T) {
+	const rounds = "helm=3 hpa=8 helm=3 hpa=8 "
+	for name, tc := range map[string]struct {
+		writes     string
+		asks, live int32
+		want       bool
+	}{
+		"corrected with no write":       {rounds, 8, 8, true},
+		"corrected to more":             {rounds + "helm=9", 9, 9, true},
+		"corrected after a reset":       {rounds + "helm=3 helm=8", 8, 8, true},
+		"the others agree":              {rounds + "helm=3 me=8 helm=3 me=8", 8, 8, true},
+		"not corrected":                 {rounds, 3, 8, false},
+		"it has just won a round":       {rounds + "helm=3", 3, 3, false},
+		"it resets to another count":    {rounds + "helm=4", 4, 4, false},
+		"two others go on":              {rounds + "flux=2 hpa=8 flux=2 hpa=8", 8, 8, false},
+		"it was no party to begin with": {"flux=2 hpa=8 flux=2 hpa=8", 8, 8, false},
+	} {
+		var d Detector
+		f, isOn := d.Fight(play(&d, start, tc.writes, time.Second, true))
+		manifests := []nextapply.Manifest{{Name: "helm", Count: nextapply.Sets, Replicas: tc.asks}}
+		if got := f.isSettledBy(manifests, tc.live); !isOn || got != tc.want {
+			t.Errorf("%s: on %t and settled %t, want settled %t", name, isOn, got, tc.want)
+		}
+	}
 }

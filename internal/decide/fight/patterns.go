@@ -25,6 +25,8 @@ func fightBetweenWriters(changes []Change) *Fight {
 	isParty := func(writer string) bool { return len(turnsByWriter[writer]) > 1 }
 
 	undos := 0
+	needed := minUndos
+	foughtFor := map[string]*int32{}
 	var lastUndo time.Time
 	for i := 1; i < len(turns); i++ {
 		previous := turns[i-1]
@@ -32,9 +34,13 @@ func fightBetweenWriters(changes []Change) *Fight {
 		if undoes(turn, previous) && isParty(turn.Writer) && isParty(previous.Writer) {
 			undos++
 			lastUndo = turn.Time
+			foughtFor[turn.Writer] = &turn.To
+			if turn.MayBeByHand {
+				needed = minUndosByHand
+			}
 		}
 	}
-	if undos < minUndos {
+	if undos < needed {
 		return nil
 	}
 
@@ -45,7 +51,9 @@ func fightBetweenWriters(changes []Change) *Fight {
 		if !isParty(writer) {
 			continue
 		}
-		parties = append(parties, partyOf(own))
+		party := partyOf(own)
+		party.foughtFor = foughtFor[writer]
+		parties = append(parties, party)
 		for i := 1; i < len(own); i++ {
 			periods = append(periods, own[i].Time.Sub(own[i-1].Time))
 			if own[i].To == own[i-1].To {

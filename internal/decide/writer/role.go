@@ -149,3 +149,10 @@ func HasIntentInForce(inv *inventory.Inventory, w *workload.Workload) bool {
 	serviceScale := inv.ServiceScale(w.Ref)
 	return w.Hold() != nil || serviceScale != nil && intent.AnyInForce(serviceScale.Spec, inv.Now())
 }
+
+// MayBeByHand reports whether a writer is a command with which people repair a count: kubectl, other than
+// its apply, or one of ours. The controller writes under the same name as our commands.
+func MayBeByHand(by Writer) bool {
+	isKubectl := strings.HasPrefix(cmp.Or(by.Manager, by.program()), "kubectl")
+	return by.IsServiceScale() || isKubectl && !strings.HasPrefix(by.Name, "kubectl apply")
+}

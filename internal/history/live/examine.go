@@ -196,7 +196,7 @@ func confirmedDrop(report, last *inspect.Report) *inspect.Drop {
 // addFight adds an ongoing fight to a report's findings, and schedules the workload for when the fight ends.
 func (t *tracker) addFight(ref workload.Ref, report *inspect.Report, now time.Time) {
 	seen, isOn := t.finder.Follow(ref).Fight(now)
-	if !isOn {
+	if !isOn || seen.IsSettled(t.inv, ref) {
 		return
 	}
 	finding := history.FightFinding(seen, t.inv.Origin().PluginCommand("explain", ref))

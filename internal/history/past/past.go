@@ -198,16 +198,16 @@ func (p *Past) Changes() []*history.Entry {
 }
 
 // AddFight puts among a report's findings a fight that is still on.
-func (p *Past) AddFight(report *inspect.Report, origin inventory.Origin) {
+func (p *Past) AddFight(report *inspect.Report, snap *inventory.Inventory) {
 	detector := p.Fights[report.Ref()]
 	if detector == nil {
 		return
 	}
 	seen, isOn := detector.Fight(p.Until)
-	if !isOn {
+	if !isOn || seen.IsSettled(snap, report.Ref()) {
 		return
 	}
-	fix := origin.PluginCommand("history", report.Ref())
+	fix := snap.Origin().PluginCommand("history", report.Ref())
 	// A fight that the report has inferred from Events comes with a command that ends it.
 	if i := slices.IndexFunc(report.Findings, history.IsFight); i >= 0 {
 		fix = report.Findings[i].Fix

@@ -208,11 +208,12 @@ func (a *auditedWorkload) addChange(r *audit.Request) *history.Entry {
 func (a *auditedWorkload) addToFight(change *history.Entry, r *audit.Request) {
 	if change.From != nil {
 		a.fights.Add(fight.Change{
-			Time:   a.now,
-			From:   *change.From,
-			To:     *change.To,
-			Writer: change.Writer.Name,
-			Sole:   r.IsByHPA() || r.FieldManager == v1alpha1.FieldManager,
+			Time:        a.now,
+			From:        *change.From,
+			To:          *change.To,
+			Writer:      change.Writer.Name,
+			Sole:        r.IsByHPA() || r.FieldManager == v1alpha1.FieldManager,
+			MayBeByHand: writer.MayBeByHand(*change.Writer),
 		})
 	}
 	if seen, isOn := a.fights.Fight(a.now); isOn {

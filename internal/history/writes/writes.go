@@ -116,11 +116,12 @@ func (f *Finder) compareWorkloads(step Step) {
 	by := writer.OfChange(f.inv, before, after)
 	if !step.HasGap {
 		f.Follow(after.Ref).Add(fight.Change{
-			Time:   step.Time,
-			From:   before.Replicas,
-			To:     after.Replicas,
-			Writer: writer.NameInFight(by),
-			Sole:   writer.IsSole(f.inv, by, before, after),
+			Time:        step.Time,
+			From:        before.Replicas,
+			To:          after.Replicas,
+			Writer:      writer.NameInFight(by),
+			Sole:        writer.IsSole(f.inv, by, before, after),
+			MayBeByHand: writer.MayBeByHand(by),
 		})
 	}
 	e := history.NewEntry(history.TypeScaled, f.inv.Subject(after.Ref), step.Time)

@@ -137,7 +137,7 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 	if found, isDropped := falls.Drops()[report.Ref()]; isDropped {
 		history.AddDrop(&report, found, snap.Origin())
 	}
-	recent.AddFight(&report, snap.Origin())
+	recent.AddFight(&report, snap)
 	now := snap.Now()
 	if recent.Until.After(now) {
 		now = recent.Until
