@@ -40,7 +40,7 @@ func (f *follower) newPoll(topic details.Topic, every time.Duration, selects sel
 			}
 		})
 	}
-	return &details.Poll{
+	poll := &details.Poll{
 		Client:     f.client,
 		Mirror:     f.mirror,
 		Topics:     topic,
@@ -49,6 +49,17 @@ func (f *follower) newPoll(topic details.Topic, every time.Duration, selects sel
 		Every:      every,
 		Handle:     handle,
 	}
+	if topic == details.Pods {
+		return poll
+	}
+	poll.Urgent = func() sets.Set[workload.Ref] { return f.tracker.urgent(time.Now()) }
+	poll.HandleUrgent = func(read *inventory.Inventory) {
+		f.mirror.Write(func(inv *inventory.Inventory) {
+			stored.refresh(inv, read, topic)
+			f.tracker.notePoll(read.Workloads())
+		})
+	}
+	return poll
 }
 
 // polled is the set of objects that one poll has put in the inventory.
@@ -75,6 +86,28 @@ func (p polled) replace(inv, read *inventory.Inventory, topic details.Topic) {
 			delete(p, ref)
 		}
 	}
+}
+
+// refresh puts in inv what the poll has just read about some workloads, and keeps what it has about the others.
+func (p polled) refresh(inv, read *inventory.Inventory, topic details.Topic) {
+	if topic == details.Releases {
+		for ref := range replacedRevisions(inv, read) {
+			inv.Delete(ref)
+			delete(p, ref)
+		}
+	}
+	p.put(inv, read, topic)
+}
+
+// replacedRevisions returns the earlier revisions of the releases of which a poll got some.
+func replacedRevisions(inv, read *inventory.Inventory) sets.Set[workload.Ref] {
+	refs := sets.New[workload.Ref]()
+	for object := range inventory.Each[workload.Deployable](read) {
+		for _, revision := range inv.RevisionsOfRelease(object) {
+			refs.Insert(revision.Ref)
+		}
+	}
+	return refs.Difference(revisionsToKeep(inv, read))
 }
 
 // put adds to inv the objects of a topic that were just read, and notes each in the set.

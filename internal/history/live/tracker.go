@@ -34,6 +34,8 @@ type tracker struct {
 	touched sets.Set[workload.Ref]
 	// due are the workloads to examine at a time.
 	due map[workload.Ref]time.Time
+	// changedAt has the workloads whose specs have changed of late.
+	changedAt map[workload.Ref]time.Time
 	// relabelled are the namespaces where selectors may have begun or ceased to overlap.
 	relabelled sets.Set[string]
 	lastGap    time.Time
@@ -70,6 +72,7 @@ func newTracker(inv *inventory.Inventory, selects func(workload.Ref) bool, emit 
 		reported:   map[workload.Ref]*reportedWorkload{},
 		touched:    sets.New[workload.Ref](),
 		due:        map[workload.Ref]time.Time{},
+		changedAt:  map[workload.Ref]time.Time{},
 		relabelled: sets.New[string](),
 		unread:     inv.Unread(),
 	}
@@ -116,6 +119,7 @@ func (t *tracker) update(update mirror.Update) {
 		t.touchAffected(change.Before)
 		t.touchAffected(change.After)
 		t.noteRelabelling(change)
+		t.noteSpecChange(change, update.Time)
 		t.finder.Compare(writes.Step{Before: change.Before, After: change.After, Time: update.Time, HasGap: update.Listed})
 		t.drops.Observe(change.After)
 	}
