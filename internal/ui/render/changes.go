@@ -29,7 +29,11 @@ func (s Style) ChangeDetails(change *apply.Change) string {
 	if change.Bounds != nil {
 		rows = append(rows, []string{"(with intents)", describeRange(change.Bounds.Desired)})
 	}
-	return block(rows) + s.notes(&change.Result)
+	if s.fits(rows) {
+		return block(rows) + s.notes(&change.Result)
+	}
+	const notesColumn = 4
+	return s.foldedBlock(rows, notesColumn) + s.notes(&change.Result)
 }
 
 // notes returns each of a result's notes on a line of its own, and beneath them the next command.

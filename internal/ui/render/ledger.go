@@ -29,7 +29,26 @@ func (s Style) Ledger(r *inspect.Report) string {
 	if r.Bounds != nil {
 		rows = append(rows, s.currentBoundsRow(r.Bounds))
 	}
-	return block(rows)
+	if s.fits(rows) {
+		return block(rows)
+	}
+	return s.narrowLedger(rows)
+}
+
+// narrowLedger lays out a ledger's rows with the writer and the notes beneath each.
+func (s Style) narrowLedger(rows [][]string) string {
+	const writerColumn = 4
+	rows[0] = rows[0][:writerColumn]
+	for _, row := range rows {
+		switch {
+		case len(row) <= writerColumn || row[writerColumn] == "":
+		case row[writerColumn] == none:
+			row[writerColumn] = ""
+		default:
+			row[writerColumn] = "by " + row[writerColumn]
+		}
+	}
+	return s.foldedBlock(rows, writerColumn)
 }
 
 // replicaLimitRows returns a row each for the ServiceScale's minReplicas and maxReplicas, with the count after it.

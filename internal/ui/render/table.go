@@ -2,8 +2,10 @@ package render
 
 import (
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -81,6 +83,28 @@ func (r *annotatedRows) align(prefix string, gap int) string {
 // block aligns the rows of a section.
 func block(rows [][]string) string {
 	return strings.Join(Align(indent, blockGap, rows), "")
+}
+
+// fits reports whether the block of some rows is within the style's width.
+func (s Style) fits(rows [][]string) bool {
+	isTooWide := func(line string) bool { return ansi.StringWidth(line) > s.Width }
+	return s.Width == 0 || !slices.ContainsFunc(Align(indent, blockGap, rows), isTooWide)
+}
+
+// foldedBlock aligns the first few columns of some rows, and puts each row's other cells in prose beneath it.
+// Those must not be coloured.
+func (s Style) foldedBlock(rows [][]string, columns int) string {
+	var folded annotatedRows
+	for _, row := range rows {
+		cut := min(columns, len(row))
+		rest := slices.DeleteFunc(slices.Clone(row[cut:]), func(cell string) bool { return cell == "" })
+		var beneath string
+		if len(rest) > 0 {
+			beneath = s.Prose(indent+indent, strings.Join(rest, "; "))
+		}
+		folded.add(row[:cut], beneath)
+	}
+	return folded.align(indent, blockGap)
 }
 
 // Align returns a line for each row of escaped cells, which may be coloured. Each line begins with
