@@ -1,12 +1,16 @@
 package watch_test
 
 import (
+	"encoding/json"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
 	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
@@ -91,4 +95,62 @@ func TestAWatchReadsItsPastOnce(t *testing.T) {
 	if lists := proxy.Log(listsOwnEvents); len(lists) != 1 {
 		t.Errorf("want one list of its Events, got:\n%v", lists)
 	}
+}
+
+func TestTheScreenSoonSeesACorrectedChart(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	deploy := func(name string, replicas int32) {
+		deployment := rig.Deployment(name, replicas)
+		deployment.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
+		manifest, err := json.Marshal(deployment)
+		rig.Check(t, err)
+		ns.Helm(controlplane.Helm3, "upgrade", "--install", name, ns.Chart(string(manifest)), "--disable-openapi-validation").WantExit(0)
+	}
+	deploy("web", 1)
+	deploy("quiet", 1)
+	ns.Scale("deployment/quiet", 2)
+	// The read of each minute covers both releases, and must not be what finds the correction.
+	user, proxy := ns.Proxied()
+	readsQuietRelease := func(r *faultproxy.Request) bool { return strings.Contains(r.Query.Get("labelSelector"), "quiet") }
+	proxy.Hook(readsQuietRelease, faultproxy.Fail(http.StatusBadRequest))
+	s := open(t, user)
+	s.see("web")
+	for range 3 {
+		ns.Scale("deployment/web", 4)
+		deploy("web", 1)
+	}
+	ns.WaitObserved("web")
+	ns.Do("undo web").WantExit(0)
+	s.see("WritersFighting")
+	s.press("i", "at least 4    4       1", "! web")
+
+	ns.PatchByHand("deployment/web", `{"spec":{"replicas":3}}`)
+	s.see("✗ web", "Not met")
+	ns.Do("apply web").WantExit(0)
+
+	// Helm 3 writes nothing to a workload that has the chart's count.
+	deploy("web", 4)
+	if explained := ns.Do("explain web").WantExit(0).Stdout; strings.Contains(explained, "WritersFighting") {
+		t.Errorf("the fight is still on:\n%s", explained)
+	}
+	s.see("at least 4    4       4")
+	s.press("i", "WritersFighting cleared")
+}
+
+func TestStopAWorkloadWithTheKeyboard(t *testing.T) {
+	t.Parallel()
+	const tab, backTab, right, clearLine = "\t", "\x1b[Z", "\x1b[C", "\x15"
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 2)
+	s := open(t, ns.User)
+	s.see("web")
+	s.press("s"+backTab+right+tab+"0"+tab+tab+"8h"+enter, "Skipped", "For empty", "go back to the form")
+	s.press(enter, "at most", "8h")
+	s.press(clearLine+enter, "Go ahead")
+	s.press("y", "Scaled: 2 -> 0", "has not waited", "servicescale wait")
+	ns.Paste(s.shownCommand()).WantExit(0)
+
+	s.press(enter+"U", "press u to unset intent oncall")
+	s.press(enter+"u"+enter, "Remove intent oncall", "0 -> 2")
 }

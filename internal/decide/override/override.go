@@ -37,6 +37,8 @@ type Override struct {
 	// By names the intent or bound that overrides or limits it.
 	By        string `json:"by,omitempty"`
 	Suspended bool   `json:"suspended,omitempty"`
+	// Unmet is set while the count, or the autoscaler's bounds, go against the intent.
+	Unmet bool `json:"unmet,omitempty"`
 	// Withheld is the reason for which "unset" would not write the count, such as "OverwriteWithheld".
 	Withheld string `json:"withheld,omitempty"`
 	// Notes say what the counts do not show.
@@ -106,11 +108,31 @@ func describe(present *plan.Plan, name string) Override {
 	if present.Target != nil {
 		o.Replicas = new(present.Target.Replicas)
 	}
+	o.Unmet = o.isUnmet(present)
 	o.fillEnd(present)
 	if why := o.describePresent(present); why != "" {
 		o.Notes = slices.Insert(o.Notes, 0, why)
 	}
 	return o
+}
+
+// isUnmet reports whether the workload goes against the intent. A count that a person raised still meets a floor.
+func (o *Override) isUnmet(present *plan.Plan) bool {
+	hasNoSay := o.State == intent.Overridden || o.State == intent.Expired
+	if hasNoSay || !present.IsOutOfSync(present.Target) {
+		return false
+	}
+	live := present.Target.Replicas
+	given := present.Resolution.Count
+	switch {
+	case present.BoundsPlan != nil && !present.BoundsPlan.HasWantedBounds():
+		return true
+	case o.Intent.AtLeast != nil:
+		return live < min(*o.Intent.AtLeast, given)
+	case o.Intent.AtMost != nil:
+		return live > max(*o.Intent.AtMost, given)
+	}
+	return true
 }
 
 // describePresent says why the workload does not have what the intent asks, or still has it. It is empty if all is as usual.

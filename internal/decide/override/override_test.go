@@ -201,3 +201,21 @@ func TestWithoutIsWhatTheOtherIntentsGive(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntentIsUnmetOnlyIfTheCountGoesAgainstIt(t *testing.T) {
+	for name, tc := range map[string]struct {
+		state
+		want bool
+	}{
+		"at its floor":        {state{live: 20, written: 20, intents: "a: {atLeast: 20}"}, false},
+		"below its floor":     {state{live: 3, written: 20, writer: "kubectl", intents: "a: {atLeast: 20}"}, true},
+		"above its floor":     {state{live: 25, written: 20, writer: "kubectl", intents: "a: {atLeast: 20}"}, false},
+		"above its cap":       {state{live: 3, written: 1, writer: "kubectl", intents: "a: {atMost: 1}"}, true},
+		"off its pin":         {state{live: 6, written: 5, writer: "kubectl", intents: "a: {replicas: 5, priority: 1000}"}, true},
+		"another outranks it": {state{live: 5, written: 5, intents: "a: {atLeast: 20}, b: {replicas: 5, priority: 1000}"}, false},
+	} {
+		if got := override.Of(tc.load(t), web)[0].Unmet; got != tc.want {
+			t.Errorf("%s: unmet is %t, want %t", name, got, tc.want)
+		}
+	}
+}

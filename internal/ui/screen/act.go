@@ -85,6 +85,11 @@ func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 	if permission := plan.FlagThatPermits(out.change.Reason); permission != "" && out.fix == "" {
 		out.fix = r.command(client.Origin(), permission)
 	}
+	if r.verb == verbSet {
+		out.nameFields()
+	}
+	out.offerUnsetKey(snap, r.on.Ref)
+	out.warnOfPodsLeft(client.Origin())
 	return *out
 }
 

@@ -16,6 +16,8 @@ type confirmation struct {
 	keys    *keyMap
 	act     func(request) result
 	request request
+	// form is where the request was typed, or nil.
+	form *intentForm
 	// result is nil while the cluster is being asked.
 	result *result
 	// offset is how far the result is scrolled.
@@ -29,7 +31,7 @@ type reply struct {
 }
 
 // newConfirmation returns the dialog, and the command that makes its dry run.
-func newConfirmation(keys *keyMap, act func(request) result, r request) (dialog, tea.Cmd) {
+func newConfirmation(keys *keyMap, act func(request) result, r request) (*confirmation, tea.Cmd) {
 	c := &confirmation{keys: keys, act: act, request: r}
 	return c, c.send()
 }
@@ -53,6 +55,12 @@ func (c *confirmation) isWriting() bool { return c.result == nil && c.request.ag
 // isFinished reports whether a result is on screen that leaves nothing to agree to.
 func (c *confirmation) isFinished() bool { return c.result != nil && c.result.plan == "" }
 
+// canGoBack reports whether there is a form to go back to, and its request has not been carried out.
+func (c *confirmation) canGoBack() bool {
+	isDone := c.isFinished() && c.result.change != nil && c.result.change.GoesAhead()
+	return c.form != nil && !isDone
+}
+
 func (c *confirmation) update(msg tea.Msg, room size) (dialog, tea.Cmd) {
 	switch msg := msg.(type) {
 	case reply:
@@ -71,13 +79,14 @@ func (c *confirmation) press(msg tea.KeyPressMsg, room size) (dialog, tea.Cmd) {
 		return c, nil
 	}
 	name := msg.String()
+	leaves := name == "esc" || name == "enter" && c.isFinished()
 	switch {
 	case name == "y" && c.isAsking():
 		c.request.agreed = c.result.plan
 		return c, c.send()
-	case name == "esc" || name == "n" || name == "q":
-		return nil, nil
-	case name == "enter" && c.isFinished():
+	case leaves && c.canGoBack():
+		return c.form, nil
+	case leaves || name == "n" || name == "q":
 		return nil, nil
 	}
 	page := insideBox(room).height / 2
@@ -127,6 +136,8 @@ func (c *confirmation) footLines(width int) []string {
 			question = "The plan has changed, so nothing was written. " + question
 		}
 		return linesOf(palette.Bold.Render(question), width)
+	case c.isFinished() && c.canGoBack():
+		return []string{palette.Faint.Render("Press esc to go back to the form.")}
 	case c.isFinished():
 		return []string{palette.Faint.Render("Press esc to close.")}
 	}
@@ -139,6 +150,8 @@ func (c *confirmation) hints() []key.Binding {
 		return nil
 	case c.isAsking():
 		return []key.Binding{hint("y", "go ahead"), hint("n", "cancel"), hint("↑↓", "scroll")}
+	case c.canGoBack():
+		return []key.Binding{hint("esc", "back"), hint("n", "cancel"), hint("↑↓", "scroll")}
 	}
 	return []key.Binding{hint("esc", "close"), hint("↑↓", "scroll")}
 }

@@ -22,7 +22,7 @@ type dialog interface {
 }
 
 // confirmFunc returns the dialog that confirms a request, and the command that makes its dry run.
-type confirmFunc func(request) (dialog, tea.Cmd)
+type confirmFunc func(request) (*confirmation, tea.Cmd)
 
 // box is a dialog's content, escaped. Only body scrolls.
 type box struct {

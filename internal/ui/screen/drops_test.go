@@ -164,3 +164,24 @@ func TestMovedBoundsHaveALaneAndLeaveTheSizeAlone(t *testing.T) {
 		t.Errorf("the size became %d", points[len(points)-1].Wanted)
 	}
 }
+
+func TestTheCursorStaysAmongTheDropsAfterAnUndo(t *testing.T) {
+	for keys, want := range map[string]string{
+		"Uy" + esc:        "wishlist",
+		"Un":              "web",
+		"Uy" + esc + "jk": "web",
+	} {
+		var s scene
+		for i := range 30 {
+			s.deployment("east", "shop", fmt.Sprint("service-", i))
+		}
+		dropped(s.deployment("east", "shop", "web"))
+		dropped(s.deployment("east", "shop", "wishlist"))
+		u := s.user(ordinaryScreen).press("g" + keys)
+		s.deployment("east", "shop", "web")
+		u.player = PlayerAtEnd(s.entries)
+		if got := u.at(0).selectedRow().Name; got != want {
+			t.Errorf("%q: %s is selected, want %s", keys, got, want)
+		}
+	}
+}

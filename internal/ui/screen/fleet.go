@@ -1,12 +1,14 @@
 package screen
 
 import (
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
@@ -22,6 +24,8 @@ type fleet struct {
 	// namespace is empty for all namespaces.
 	namespace    string
 	problemsOnly bool
+	// treated is the selected row as it was when the user wrote to it, or nil.
+	treated *Row
 
 	// counts and shape cover all the rows of the namespace, whatever the other filters.
 	counts fleetCounts
@@ -61,7 +65,30 @@ func (f *fleet) show(frame *Frame) {
 		f.forgetSelection()
 	}
 	f.frame = frame
+	f.letGoOfRepaired()
 	f.applyFilters()
+}
+
+// noteWrite notes that the user writes to a workload, if that is the selected one.
+func (f *fleet) noteWrite(workload history.Key) {
+	if row := f.selected(); row != nil && row.Key == workload {
+		f.treated = row
+	}
+}
+
+// letGoOfRepaired keeps the cursor in its place once the user's write has made the selected row
+// better. That row moves down the list, and to follow it would scroll the other problems out of sight.
+func (f *fleet) letGoOfRepaired() {
+	if f.treated == nil || f.treated.Key != f.chosen {
+		f.treated = nil
+		return
+	}
+	rankBefore := render.Rank(f.treated.Report)
+	isRepaired := func(row *Row) bool { return row.Key == f.treated.Key && render.Rank(row.Report) > rankBefore }
+	if slices.ContainsFunc(f.frame.Rows, isRepaired) {
+		f.chosen = history.Key{}
+		f.treated = nil
+	}
 }
 
 // applyFilters works out the rows, the counts and the table's shape.

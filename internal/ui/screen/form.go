@@ -130,7 +130,9 @@ func (f *intentForm) submit() (dialog, tea.Cmd) {
 	if err != nil {
 		return f, nil
 	}
-	return f.confirm(r)
+	next, cmd := f.confirm(r)
+	next.form = f
+	return next, cmd
 }
 
 func (f *intentForm) chooseKind(press tea.KeyPressMsg) {

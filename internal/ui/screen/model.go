@@ -115,6 +115,9 @@ func (m *model) forward(msg tea.Msg) tea.Cmd {
 	switch {
 	case m.dialog != nil:
 		m.dialog, cmd = m.dialog.update(msg, m.bodySize())
+		if c, isConfirmation := m.dialog.(*confirmation); isConfirmation && c.isWriting() {
+			m.fleet.noteWrite(c.request.on)
+		}
 	case m.workload != nil:
 		m.workload.update(msg, m.bodySize())
 	case m.overrides != nil:
@@ -237,7 +240,7 @@ func (m *model) beginAction(msg tea.KeyPressMsg) tea.Cmd {
 	if row == nil {
 		return nil
 	}
-	confirm := func(r request) (dialog, tea.Cmd) {
+	confirm := func(r request) (*confirmation, tea.Cmd) {
 		r.on = row.Key
 		return newConfirmation(m.keys, m.act, r)
 	}

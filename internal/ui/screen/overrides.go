@@ -41,6 +41,16 @@ func (r *overrideRow) key() overrideKey {
 	return overrideKey{workload: r.workload.Key, intent: r.override.Name}
 }
 
+func (r *overrideRow) isUnmet() bool { return r.override != nil && r.override.Unmet }
+
+// rank puts an intent that is not met before all others.
+func (r *overrideRow) rank() int {
+	if r.isUnmet() {
+		return 0
+	}
+	return 1
+}
+
 func newOverridesPane(keys *keyMap, names *places) *overridesPane {
 	return &overridesPane{list: newList(keys, (*overrideRow).key), names: names}
 }
@@ -62,7 +72,7 @@ func (p *overridesPane) show(frame *Frame, namespace string) {
 	}
 	// The order leaves out findings, so that the list holds still while its intents are ended one by one.
 	slices.SortStableFunc(p.all, func(a, b *overrideRow) int {
-		return cmp.Or(cmp.Compare(a.workload.Context, b.workload.Context), a.workload.Compare(b.workload.Key))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.workload.Context, b.workload.Context), a.workload.Compare(b.workload.Key))
 	})
 	p.applyFilter()
 }

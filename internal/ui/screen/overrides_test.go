@@ -131,3 +131,27 @@ func TestARefusalShowsItsCommandWithNothingBesideIt(t *testing.T) {
 		t.Errorf("no command on\n%s", shown)
 	}
 }
+
+func TestAnIntentThatIsNotMetComesFirst(t *testing.T) {
+	var s scene
+	s.deployment("east", "shop", "catalog")
+	s.setIntent("undo", "").Withheld = "OverwriteWithheld"
+	s.deployment("east", "shop", "web")
+	unmet := s.setIntent("undo", "")
+	unmet.Replicas = new(int32(1))
+	unmet.Unmet = true
+	wantShown(t, s.user(ordinaryScreen).press("i"), "WITHOUT ›✗ web undo at least 3 1 1 Not met, by", "! catalog undo")
+}
+
+func TestTheIntentsOfAWorkloadWrapBetweenCells(t *testing.T) {
+	var s scene
+	s.deployment("east", "shop", "web")
+	s.setIntent("undo", "reverses a deploy by Helm release shop")
+	const want = `
+  undo    at least 3  -      Active
+    by oncall@example.com; reverses a deploy by Helm release shop
+`
+	if shown := s.user(ordinaryScreen).press(enter + "G").screen(); !strings.Contains(shown, want) {
+		t.Errorf("no%s on\n%s", want, shown)
+	}
+}

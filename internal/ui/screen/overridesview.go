@@ -15,6 +15,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // overrideHeight is a row's cells, and beneath them who set the intent and why. One line of 80 cells cannot hold both.
@@ -110,18 +111,24 @@ func asksCell(o *override.Override) string    { return intent.Describe(o.Intent)
 func nowCell(o *override.Override) string     { return render.Count(o.Replicas) }
 func withoutCell(o *override.Override) string { return render.Count(o.Without) }
 
-// drawRow returns a row's two lines. "?" marks a row of a lost cluster, and "!" one that ending an intent does not settle.
+// drawRow returns a row's two lines. "?" marks a row of a lost cluster, "✗" an intent that
+// is not met, and "!" a row that ending an intent does not settle.
 func (p *overridesPane) drawRow(row *overrideRow, columns []column[*overrideRow], isSelected, isStale bool) []string {
 	sign := noBadge
+	signStyle := palette.Yellow.Bold(true)
+	rowStyle := palette.Plain
 	switch {
 	case isStale:
 		sign = "?"
+	case row.isUnmet():
+		sign, signStyle = badge(inspect.SeverityError)
+		rowStyle = signStyle
 	case row.override == nil || row.override.Withheld != "":
 		sign = "!"
 	}
-	cells := " " + palette.Yellow.Bold(true).Render(sign) + " " + cellsOf(row, columns)
+	cells := " " + signStyle.Render(sign) + " " + rowStyle.Render(cellsOf(row, columns))
 	if isSelected {
-		cells = palette.Plain.Reverse(true).Render("›" + sign + " " + cellsOf(row, columns) + spaces(p.width))
+		cells = rowStyle.Reverse(true).Render("›" + sign + " " + cellsOf(row, columns) + spaces(p.width))
 	}
 	const indent = gutter + 2
 	return []string{ansi.Truncate(cells, p.width, ""), spaces(indent) + p.origin(row, p.width/3)}
@@ -142,6 +149,9 @@ func (p *overridesPane) origin(row *overrideRow, authorWidth int) string {
 	clauses = append(clauses, describeExpiry(o, style))
 	if o.Suspended || o.State != intent.Active {
 		clauses = append([]string{style.OverrideState(o)}, clauses...)
+	}
+	if o.Unmet {
+		clauses = append([]string{palette.Red.Render("Not met")}, clauses...)
 	}
 	origin := strings.Join(clauses, ", ")
 	if o.Intent.Reason == "" {

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
 )
 
@@ -330,6 +332,24 @@ func BenchmarkKeyPress(b *testing.B) {
 				u.Update(keyFor(rune("jk"[i%2])))
 				u.View()
 			}
+		})
+	}
+}
+
+func TestGoingBackKeepsWhatWasTyped(t *testing.T) {
+	for name, tc := range map[string]struct {
+		result result
+		want   string
+	}{
+		"from a refusal": {result{change: &apply.Change{Result: apply.Result{Outcome: apply.Skipped}}}, "For 8h"},
+		"from an error":  {failure(errors.New("timed out")), "For 8h"},
+		"from a dry run": {result{plan: "plan"}, "For 8h"},
+		"after a write":  {result{change: &apply.Change{Result: apply.Result{Outcome: apply.Scaled}}}, "enter open"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := handover().user(ordinaryScreen)
+			u.act = func(request) result { return tc.result }
+			wantShown(t, u.press("s12\t\t8h\t"+enter+esc), tc.want)
 		})
 	}
 }
