@@ -231,10 +231,15 @@ func (e *Entry) Change() writer.Change {
 	return writer.Change{Time: e.Time.Time, To: e.To, Writer: *e.Writer, IsFromVersions: e.Source == SourceVersions}
 }
 
+// IsCertainScaleTo reports whether an entry, which may be nil, is a scale to a count that is known to have happened.
+func (e *Entry) IsCertainScaleTo(count int32) bool {
+	return e != nil && e.Type == TypeScaled && !e.Possible && ptr.Equal(e.To, &count)
+}
+
 // WriterOfCount names who made a change, which may be nil, if that is certain, led
 // to a workload's present count and was no answer to moved bounds. Otherwise it returns "".
 func (e *Entry) WriterOfCount(w *workload.Workload) string {
-	if e == nil || w == nil || e.Type != TypeScaled || e.Possible || e.Writer.Through != "" || !ptr.Equal(e.To, &w.Replicas) {
+	if w == nil || !e.IsCertainScaleTo(w.Replicas) || e.Writer.Through != "" {
 		return ""
 	}
 	return e.Writer.Name

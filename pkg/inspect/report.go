@@ -102,7 +102,7 @@ type Writer struct {
 	Through string `json:"through,omitempty"`
 }
 
-// Drop is a fall of the count by half or more that no intent and no autoscaler's metrics asked for.
+// Drop is a fall of the count by half or more that neither an intent nor autoscaling explains.
 type Drop struct {
 	From int32 `json:"from"`
 	To   int32 `json:"to"`

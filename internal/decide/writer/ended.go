@@ -21,15 +21,23 @@ func ofEndedIntent(inv *inventory.Inventory, w *workload.Workload) (likely Write
 	if serviceScale == nil || w.Replicas == 0 || !w.HasManagedFields || w.CountIsElsewhere {
 		return Writer{}, false
 	}
-	wasOnlyAdopted := serviceScale.Generation == 1
-	if wasOnlyAdopted || !serviceScale.WasAtRest() || !serviceScale.HasStatusFor(w.Replicas) {
-		return Writer{}, false
-	}
-	restedAt := meta.FindStatusCondition(serviceScale.Status.Conditions, v1alpha1.ConditionAtRest).LastTransitionTime.Time
-	if mayHaveFollowedOther(inv, w, serviceScale, restedAt) {
+	restedAt, isAtRest := CameToRestAt(serviceScale, w.Replicas)
+	isUneditedSince := serviceScale.HasStatusFor(w.Replicas)
+	if !isAtRest || !isUneditedSince || mayHaveFollowedOther(inv, w, serviceScale, restedAt) {
 		return Writer{}, false
 	}
 	return inferred(serviceScaleName(w), time.Time{}, "its last intent ended at this count, and it then gave up the field"), true
+}
+
+// CameToRestAt returns when the last intent of a ServiceScale, which may be nil, ended and left a count.
+func CameToRestAt(serviceScale *workload.ServiceScale, count int32) (at time.Time, found bool) {
+	if serviceScale == nil || !serviceScale.WasAtRest() {
+		return time.Time{}, false
+	}
+	status := &serviceScale.Status
+	wasOnlyAdopted := serviceScale.Generation == 1
+	at = meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionAtRest).LastTransitionTime.Time
+	return at, !wasOnlyAdopted && ptr.Equal(status.DesiredReplicas, &count)
 }
 
 // mayHaveFollowedOther reports whether a ServiceScale at rest may have its count from a later writer.

@@ -3,6 +3,7 @@
 //
 // Each kind of evidence has a file: the object as it stands (last.go), two versions of it
 // (versions.go), Events, Helm's revisions, Argo CD's and Flux's objects, and an audit log. combine.go weighs one against another.
+// ended.go, floor.go and unrecorded.go infer the writers that managedFields omit.
 // bounds.go says who moved an autoscaler's bounds, and who answers for a count that follows from them.
 // docs/writers.md says what Kubernetes records and what it does not.
 package writer

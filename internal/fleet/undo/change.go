@@ -97,13 +97,24 @@ func (c *change) leaveOutRaiseOfBounds() {
 		return
 	}
 	moved := c.bounds.Bounds
-	wasLowered := func(bound workload.Bound) bool {
-		before := ptr.Deref(moved.From, history.Range{}).Of(bound)
-		return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
-	}
-	if !wasLowered(workload.Minimum) && !wasLowered(workload.Maximum) {
+	mayBeLowered := moved.From == nil || isLowered(moved, workload.Minimum) || isLowered(moved, workload.Maximum)
+	if !mayBeLowered {
 		c.bounds = nil
 	}
+}
+
+// isLowered reports whether a change is known to have lowered a bound.
+func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
+	before := ptr.Deref(moved.From, history.Range{}).Of(bound)
+	return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
+}
+
+// beforeIntents returns the latest change, from this one back, that no intent made. Either may be nil.
+func (c *change) beforeIntents() *change {
+	for c != nil && c.role == writer.RoleIntent {
+		c = lastChange(c.earlier)
+	}
+	return c
 }
 
 // withoutUndo returns the writes without those of undo at their end, so that running it again repeats the

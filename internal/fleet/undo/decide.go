@@ -81,7 +81,10 @@ type record struct {
 
 // decide works out how to reverse the last change of a workload that the view has.
 func decide(view *inventory.Inventory, w *workload.Workload, past record, request Request, permissions plan.Options) decision {
-	if request.CoversDrop && past.drop != nil {
+	if request.CoversDrop {
+		if past.drop == nil {
+			return decision{advice: fmt.Sprintf("it has %d now and is in no drop, so there is nothing to undo", w.Replicas)}
+		}
 		request.To = &past.drop.From
 	}
 	s := newSubject(view, w, request, permissions)
@@ -90,8 +93,10 @@ func decide(view *inventory.Inventory, w *workload.Workload, past record, reques
 		const message = "no change of its size is on record for the last hour. If it needs another count all the same, add --to N"
 		return refuse(reasonNotOnRecord, message, s.command("history"))
 	}
+	happened := s.describeChange()
+	s.leaveOutBoundsThatStay()
 	d := s.reverse()
-	d.happened = s.describeChange()
+	d.happened = happened
 	return d
 }
 
@@ -286,6 +291,11 @@ func (s *subject) setIntent(size plan.Size) decision {
 		in.AtMost = new(in.Bounds.Max)
 	default:
 		in.AtLeast = new(in.Bounds.Min)
+	}
+	missesLowerCount := s.To != nil && *s.To < live && !ptr.Equal(in.AtMost, s.To)
+	if missesLowerCount {
+		const message = "within the earlier bounds its autoscaler chooses the count, so leave out --to. For a lower count, set a cap"
+		return refuse(reasonByTool, message, s.command("set", "--adopt", "--intent", "oncall", "--at-most", history.Count(s.To)))
 	}
 	repair := workload.Repair{From: size.Replicas, To: ptr.Deref(s.change.to, live), By: s.change.Writer.Describe()}
 	return decision{method: setsIntent, size: size, intent: in, repair: repair, advice: s.describeCorrection(size, in)}

@@ -129,6 +129,10 @@ func summary(d *decision) string {
 	return "nothing"
 }
 
+func inTheSameDeploy(s *story) { s.now = s.now.Add(-time.Minute) }
+
+func withoutEarlierBounds(s *story) { s.last().Bounds.From = nil }
+
 func TestDecide(t *testing.T) {
 	const steadyAt3 = "steady: {replicas: 3, recordedReplicas: 3}, "
 	withIntents := func(intents string) func(*story) { return func(s *story) { s.intents = steadyAt3 + intents } }
@@ -188,22 +192,22 @@ func TestDecide(t *testing.T) {
 			story: startingAt(10).under(10, 30).moved(2, 30, byHelm).scaled(4, byHPA), want: "set at least 10, bounds 10 to 30",
 		},
 		"a deploy resets count and bounds": {
-			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(func(s *story) { s.now = s.now.Add(-time.Minute) }).moved(2, 3, byHelm),
+			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(inTheSameDeploy).moved(2, 3, byHelm),
 			want:  "set at least 8, bounds 2 to 10",
 		},
 		"unknown bounds before": {
-			story: startingAt(8).under(2, 10).moved(2, 3, byPerson).with(func(s *story) { s.last().Bounds.From = nil }),
+			story: startingAt(8).under(2, 10).moved(2, 3, byPerson).with(withoutEarlierBounds),
 			want:  reasonNotOnRecord, suggests: "--to 8",
 		},
 		"unknown bounds before, and a count": {
-			story:   startingAt(8).under(2, 10).moved(2, 3, byPerson).with(func(s *story) { s.last().Bounds.From = nil }),
+			story:   startingAt(8).under(2, 10).moved(2, 3, byPerson).with(withoutEarlierBounds),
 			request: to(9), want: "write 9 within 2 to 9",
 		},
 
 		"metrics since a raise":         {story: startingAt(3).under(2, 30).scaled(5, byPerson).scaled(30, byHPA), want: "nothing"},
 		"a deploy's raise under an HPA": {story: startingAt(3).under(2, 30).scaled(9, byHelm), want: "write 3"},
 		"a deploy resets the count and raises the maximum": {
-			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(func(s *story) { s.now = s.now.Add(-time.Minute) }).moved(2, 20, byHelm),
+			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(inTheSameDeploy).moved(2, 20, byHelm),
 			want:  "set at least 8",
 		},
 		"a repaired maximum": {story: startingAt(8).under(2, 10).moved(2, 3, byHelm).moved(2, 10, byPerson), want: plan.ReasonOverwrite},
@@ -215,6 +219,31 @@ func TestDecide(t *testing.T) {
 		},
 		"another deploy under an undo": {
 			story: startingAt(30).under(8, 40).moved(8, 10, byHelm).with(withIntents("undo: {atLeast: 8}")), want: "set at least 30, bounds 8 to 40",
+		},
+
+		"a drop that metrics have made up for": {
+			story: startingAt(20).under(2, 30).scaled(3, byPerson).scaled(28, byHPA), request: Request{CoversDrop: true}, want: "nothing",
+		},
+		"a drop that a person has made up for": {
+			story: startingAt(20).scaled(12, byPerson).scaled(7, byPerson).scaled(28, byPerson), request: Request{CoversDrop: true}, want: "nothing",
+		},
+		"bounds that were raised in answer to a drop": {
+			story:   startingAt(20).under(2, 30).scaled(3, byPerson).moved(5, 50, byPerson).with(droppedFrom20),
+			request: Request{CoversDrop: true}, want: "write 20 within 5 to 50",
+		},
+		"a cut maximum that a floor has lifted a little": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(4, 4, byIntent).with(withIntents("sale: {atLeast: 4}")).with(droppedFrom20),
+			want:  "write 20 within 4 to 30",
+		},
+		"a deploy resets the count, and the bounds before are unknown": {
+			story: startingAt(8).under(2, 10).scaled(2, byHelm).with(inTheSameDeploy).moved(2, 3, byHelm).with(withoutEarlierBounds),
+			want:  reasonNotOnRecord, suggests: "--to 8",
+		},
+		"unknown bounds before, and a count that fits": {
+			story: startingAt(20).under(2, 30).moved(2, 9, byHelm).with(withoutEarlierBounds), request: to(5), want: "write 5",
+		},
+		"earlier bounds, and a lower count": {
+			story: startingAt(20).under(2, 30).moved(2, 9, byHelm), request: to(5), want: reasonByTool, suggests: "--at-most 5",
 		},
 
 		"a cap": {
@@ -239,6 +268,13 @@ func TestDecide(t *testing.T) {
 				t.Errorf("got the next command %q, want one with %q", fix, c.suggests)
 			}
 		})
+	}
+}
+
+func TestUndoSaysThatARaisedBoundStays(t *testing.T) {
+	d := startingAt(20).under(2, 30).moved(8, 10, byHelm).decide(t, Request{}, plan.Options{})
+	if want := "the minimum stays at 8"; !strings.Contains(d.advice, want) {
+		t.Errorf("got %q, want it to say %q", d.advice, want)
 	}
 }
 

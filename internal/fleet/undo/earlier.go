@@ -21,7 +21,10 @@ func (s *subject) findChange(past record) *change {
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
 	// A floor that lifted the count a little has not reversed the drop.
 	onlyLiftsDrop := past.drop != nil && isComplete && last.role == writer.RoleIntent
+	beforeFloor := last.beforeIntents()
 	switch {
+	case onlyLiftsDrop && beforeFloor != nil && beforeFloor.bounds != nil:
+		return beforeFloor
 	case isComplete && !onlyLiftsDrop:
 		last.leaveOutRaiseOfBounds()
 		return last
@@ -94,6 +97,15 @@ func (s *subject) hasBounds(shown history.Range) bool {
 	return ptr.Deref(shown.Min, s.autoscaler.Min) == s.autoscaler.Min && ptr.Deref(shown.Max, s.autoscaler.Max) == s.autoscaler.Max
 }
 
+// leaveOutBoundsThatStay makes a change one of the count alone, if the bounds before it
+// are not known and the count that was asked for fits those of now.
+func (s *subject) leaveOutBoundsThatStay() {
+	hasUnknownBounds := s.change.bounds != nil && s.change.bounds.Bounds.From == nil
+	if hasUnknownBounds && s.To != nil && s.isWithinBounds(*s.To) {
+		s.change.bounds = nil
+	}
+}
+
 // earlierSize returns the size to go back to. It is not known if neither the history nor the request gives it.
 func (s *subject) earlierSize() (size plan.Size, isKnown bool) {
 	c := s.change
@@ -148,8 +160,12 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 // moved stays. For an intent that is the autoscaler's own, since the live one may be another intent's.
 func (s *subject) earlierBound(bound workload.Bound) int32 {
 	moved := s.change.bounds.Bounds
-	if moved.From != nil && moved.From.Of(bound) != nil && moved.Moves(bound) {
-		return *moved.From.Of(bound)
+	before := ptr.Deref(moved.From, history.Range{}).Of(bound)
+	wasMoved := before != nil && moved.Moves(bound)
+	// A raise is no part of a drop, and may be someone's answer to it.
+	keepsRaise := s.CoversDrop && !isLowered(moved, bound)
+	if wasMoved && !keepsRaise {
+		return *before
 	}
 	if s.change.role != writer.RoleManifest {
 		return s.autoscaler.ValueOf(bound)

@@ -147,7 +147,7 @@ func (s *subject) describeCorrection(size plan.Size, undo v1alpha1.Intent) strin
 	manifest := "its manifest (" + s.change.Writer.Name + ")"
 	switch {
 	case undo.Bounds != nil:
-		return fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds
+		return fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds + s.describeRaiseThatStays(undo)
 	case s.autoscaler != nil:
 		return fmt.Sprintf("next, have %s leave replicas to %s, as explain advises. Then unset intent undo", manifest, s.autoscaler.Title())
 	}
@@ -166,7 +166,20 @@ func (s *subject) describeFields(size plan.Size) string {
 	if own.Max != earlier.Max {
 		fields = append(fields, fmt.Sprintf("%s: %d", maxField, earlier.Max))
 	}
-	return text.List(fields)
+	return cmp.Or(text.List(fields), "the earlier bounds")
+}
+
+// describeRaiseThatStays returns a further sentence if a deploy cut one bound and raised the other. A floor only reverses the cut.
+func (s *subject) describeRaiseThatStays(undo v1alpha1.Intent) string {
+	own := bounds.OwnRange(s.view, s.autoscaler)
+	switch {
+	case undo.AtLeast == nil:
+	case own.Min > undo.Bounds.Min:
+		return fmt.Sprintf(". Until then, the minimum stays at %d or more", own.Min)
+	case own.Max > undo.Bounds.Max:
+		return fmt.Sprintf(". Until then, the maximum stays at %d", own.Max)
+	}
+	return ""
 }
 
 // describeNextDeploy says which manifest asks for another count than the one that is written back. It is empty if none is known to.

@@ -28,7 +28,8 @@ import (
 type Request struct {
 	// To is the count to go back to, in place of the one on record.
 	To *int32
-	// CoversDrop says to go back to the count before a drop, if the workload is in one, even if it fell in several steps.
+	// CoversDrop says to go back to the count before a drop, even if it fell in several steps.
+	// Such an undo lowers nothing, and leaves a workload alone once it is out of the drop.
 	CoversDrop bool
 	// Reason and Lifetime are for the intent, if one is set.
 	Reason   string

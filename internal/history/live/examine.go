@@ -19,6 +19,7 @@ const ageEvery = 10 * time.Second
 // examine emits the states and findings that have changed, of the workloads that are touched or due.
 func (t *tracker) examine(now time.Time) {
 	t.expireMissedFalls(now)
+	t.forgetOldSpecChanges(now)
 	t.scheduleRelabelledNamespaces(now)
 	for ref, at := range t.due {
 		if !now.Before(at) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -44,6 +45,26 @@ func TestOnlyAChangeOfSpecMakesAWorkloadUrgent(t *testing.T) {
 			if later := s.urgent(s.now.Add(time.Minute)); len(later) > 0 {
 				t.Errorf("still urgent after a minute: %v", later)
 			}
+			if got := s.urgent(s.now).Has(ref); got != tc.isUrgent {
+				t.Error("asking what is urgent changed the tracker, which the polls only lock for reading")
+			}
 		})
+	}
+}
+
+func TestOnlyAnOverrideThatAwaitsAManifestStaysUrgent(t *testing.T) {
+	for name, tc := range map[string]struct {
+		override override.Override
+		isUrgent bool
+	}{
+		"an undo":             {override.Override{Name: v1alpha1.IntentUndo}, true},
+		"the fix of a drop":   {override.Override{Name: "oncall", Withheld: "OverwriteWithheld"}, true},
+		"a floor for a month": {override.Override{Name: "sale"}, false},
+	} {
+		s := newScene(t, web(3))
+		s.reported[web(3).Ref].overrides = []override.Override{tc.override}
+		if got := s.urgent(s.now.Add(time.Hour)).Has(web(3).Ref); got != tc.isUrgent {
+			t.Errorf("%s: urgent: %t, want %t", name, got, tc.isUrgent)
+		}
 	}
 }

@@ -129,7 +129,7 @@ func (r *remains) describeDrop() string {
 
 func TestDropsOnceOldVersionsAreGone(t *testing.T) {
 	const (
-		unasked   = "Info: no intent and no autoscaler's metrics asked for that"
+		unasked   = "Info: neither an intent nor autoscaling explains the fall"
 		inDoubt   = "Info: it is unknown whether a deploy overwrote another writer's count"
 		overwrote = "Warning: the deploy overwrote a count that another writer seems to have set"
 		apply     = "kubectl-client-side-apply"

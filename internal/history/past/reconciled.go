@@ -5,14 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/utils/ptr"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // resize is a change of count that a ServiceScale reported in an Event.
@@ -90,21 +86,10 @@ func isByIntents(inv *inventory.Inventory, w *workload.Workload, fall *history.E
 			return false
 		}
 	}
-	restedAt, isAtRest := cameToRestAt(inv.ServiceScale(w.Ref), *fall.To)
+	restedAt, isAtRest := writer.CameToRestAt(inv.ServiceScale(w.Ref), *fall.To)
 	delay := restedAt.Sub(fall.Time.Time)
 	followsFall := delay >= -skew && (delay <= lag || fall.Possible)
 	return isAtRest && followsFall && !hasOtherWriter(w, fall, restedAt)
-}
-
-// cameToRestAt returns when the last intent of a ServiceScale, which may be nil, ended and left a count.
-func cameToRestAt(serviceScale *workload.ServiceScale, count int32) (at time.Time, found bool) {
-	if serviceScale == nil || !serviceScale.WasAtRest() {
-		return time.Time{}, false
-	}
-	status := &serviceScale.Status
-	wasOnlyAdopted := serviceScale.Generation == 1
-	at = meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionAtRest).LastTransitionTime.Time
-	return at, !wasOnlyAdopted && ptr.Equal(status.DesiredReplicas, &count)
 }
 
 // hasOtherWriter reports whether an owner of a workload's count may have made a fall, and has not written since the

@@ -29,7 +29,7 @@ type Poll struct {
 	// Handle is given the selected workloads, with all that was read. The mirror is not locked.
 	Handle func(*inventory.Inventory)
 
-	// Urgent, if set, returns the workloads that cannot wait for Every. It is called with the mirror locked.
+	// Urgent, if set, returns the workloads that cannot wait for Every. It is called with the mirror locked for reading only.
 	Urgent func() sets.Set[workload.Ref]
 	// HandleUrgent is as Handle, for a read of only some of the urgent workloads.
 	HandleUrgent func(*inventory.Inventory)

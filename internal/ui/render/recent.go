@@ -45,8 +45,7 @@ func (r *Explained) headlineChange() *history.Entry {
 // latestChange returns the last change of count, if it is certain and led to the present count. Otherwise it returns nil.
 func (r *Explained) latestChange() *history.Entry {
 	e := history.LastWriteOfCount(r.History)
-	isCertainScale := e != nil && e.Type == history.TypeScaled && !e.Possible
-	if isCertainScale && ptr.Equal(e.To, &r.Replicas.Spec) {
+	if e.IsCertainScaleTo(r.Replicas.Spec) {
 		return e
 	}
 	return nil

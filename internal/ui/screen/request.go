@@ -34,7 +34,7 @@ type request struct {
 	name     string
 	intent   v1alpha1.Intent
 	lifetime time.Duration
-	// beforeDrop is the count that an undo goes back to. It is nil if the undo is of the last change alone.
+	// beforeDrop is the count before the drop that the row showed. It is nil if the undo is of the last change alone.
 	beforeDrop *int32
 	// adopts marks a set on a workload that had no ServiceScale when it was asked for.
 	adopts bool
