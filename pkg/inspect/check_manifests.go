@@ -75,7 +75,8 @@ func (e *examination) describeFight(manifest *nextapply.Manifest) string {
 	undo, isUndone := e.resolution.Step(v1alpha1.IntentUndo)
 	if isUndone && undo.AtLeast != nil && len(e.autoscalers) == 0 {
 		// This is what undo itself advises.
-		return text.Sentences(describeCountOf(manifest), e.describeNextApply(manifest), fmt.Sprintf("set replicas: %d there", *undo.AtLeast))
+		correction := fmt.Sprintf("set replicas: %d there", *undo.AtLeast)
+		return text.Sentences(describeCountOf(manifest), e.describeNextApply(manifest), correction)
 	}
 	if e.hasResetBy(manifest) {
 		return text.Sentences(describeCountOf(manifest), manifest.NextApply(e.workload))

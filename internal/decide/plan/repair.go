@@ -159,5 +159,6 @@ func (p *Plan) forgetsRepair() bool {
 	hasEnded := !p.isInForce(repair.Intent) && !p.isInForce(v1alpha1.IntentUndo)
 	hasSize := p.Blocker == nil && p.Unread == nil && !p.Writes() && !p.FollowsOwners()
 	isBackAtDrop := p.Count() > 0 && isDropAgain(repair, p.Count())
-	return hasEnded && hasSize && (isBackAtDrop || !p.doOwnersAskForDrop(repair))
+	hasNoDropToPrevent := isBackAtDrop || !p.doOwnersAskForDrop(repair)
+	return hasEnded && hasSize && hasNoDropToPrevent
 }

@@ -58,7 +58,8 @@ func (p *Plan) hasOwnBoundsOf(in v1alpha1.Intent) bool {
 	return own.Min >= in.Bounds.Min && own.Max >= in.Bounds.Max
 }
 
-// hasBoundSetByHand reports whether a person has changed a bound since undo set its intent. The own bounds then say nothing of the manifest.
+// hasBoundSetByHand reports whether a person has changed a bound since undo set its intent.
+// The own bounds then say nothing of the manifest.
 func (p *Plan) hasBoundSetByHand() bool {
 	autoscaler := cmp.Or(p.BoundsPlan.BoundsObject, p.BoundsPlan.Autoscaler)
 	minField, maxField, _ := autoscaler.BoundFields()

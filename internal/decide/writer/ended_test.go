@@ -39,8 +39,19 @@ func TestTheCountThatTheLastIntentLeftIsTheServiceScales(t *testing.T) {
 		"followed by a controller": {
 			func(c *scene) { c.s.Writers = map[string]workload.FieldOwner{v1alpha1.IntentSteady: {Time: later}} }, false,
 		},
-		"autoscaled, with pods ready since":    {func(c *scene) { c.autoscaled, c.w.Updated = true, later }, true},
-		"autoscaled, followed by a controller": {func(c *scene) { c.autoscaled, c.w.Updated, c.s.Updated = true, later, later }, false},
+		"autoscaled, with pods ready since": {
+			func(c *scene) {
+				c.autoscaled = true
+				c.w.Updated = later
+			}, true,
+		},
+		"autoscaled, followed by a controller": {
+			func(c *scene) {
+				c.autoscaled = true
+				c.w.Updated = later
+				c.s.Updated = later
+			}, false,
+		},
 	} {
 		c := scene{w: web(4), s: reconciled()}
 		c.s.Status.DesiredReplicas = new(int32(4))

@@ -119,9 +119,11 @@ func (s *subject) reverse() decision {
 	case writer.RoleIntent:
 		return s.refuseChangeOfIntent()
 	case writer.RoleAutoscaler:
-		return refuse(reasonByTool, "its autoscaler chose that count, and would choose it again. Set a floor instead", s.commandToSetFloor())
+		const message = "its autoscaler chose that count, and would choose it again. Set a floor instead"
+		return refuse(reasonByTool, message, s.commandToSetFloor())
 	case writer.RoleTool:
 		return refuse(reasonByTool, "that tool is doing its job, and would do it again. Change the size there", s.command("explain"))
+	case writer.RolePerson, writer.RoleManifest:
 	}
 	if s.change.bounds != nil && !s.hasAutoscalerOf(s.change.bounds) {
 		return refuse(reasonNotOnRecord, "that autoscaler is gone, or is no longer its only one", s.command("explain"))

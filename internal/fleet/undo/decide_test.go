@@ -122,6 +122,7 @@ func summary(d *decision) string {
 		return "set " + intent.Describe(d.intent)
 	case reconciles:
 		return "reconcile"
+	case writesNothing:
 	}
 	if d.refusal != nil {
 		return d.refusal.Reason

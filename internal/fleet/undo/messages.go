@@ -62,7 +62,8 @@ func describeBounds(bounds *history.BoundsChange) string {
 // refuseForLackOfEarlierSize says what is missing. Events may still have the count from before a change of bounds.
 func (s *subject) refuseForLackOfEarlierSize() decision {
 	if s.change.from == nil {
-		return refuse(reasonNotOnRecord, "its size before that is not on record. Give the count to go back to with --to N", s.command("history"))
+		const message = "its size before that is not on record. Give the count to go back to with --to N"
+		return refuse(reasonNotOnRecord, message, s.command("history"))
 	}
 	message := fmt.Sprintf("its bounds before that are not on record. It had %d, and --to %[1]d widens them to fit", *s.change.from)
 	return refuse(reasonNotOnRecord, message, s.command("undo", "--to", strconv.Itoa(int(*s.change.from))))
@@ -147,7 +148,8 @@ func (s *subject) describeCorrection(size plan.Size, undo v1alpha1.Intent) strin
 	manifest := "its manifest (" + s.change.Writer.Name + ")"
 	switch {
 	case undo.Bounds != nil:
-		return fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest) + thenEnds + s.describeRaiseThatStays(undo)
+		next := fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest)
+		return next + thenEnds + s.describeRaiseThatStays(undo)
 	case s.autoscaler != nil:
 		return fmt.Sprintf("next, have %s leave replicas to %s, as explain advises. Then unset intent undo", manifest, s.autoscaler.Title())
 	}

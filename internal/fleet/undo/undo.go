@@ -106,6 +106,7 @@ func (d *decision) carryOut(
 		// To undo a person's count is to overwrite it.
 		opts.Overwrite = true
 		return apply.Reconcile(ctx, c, snap, ref, opts)
+	case writesNothing:
 	}
 	if d.refusal == nil {
 		return apply.WriteBack(ctx, c, snap, ref, plan.Size{Replicas: snap.Workload(ref).Replicas}, opts)

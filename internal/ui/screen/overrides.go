@@ -72,7 +72,11 @@ func (p *overridesPane) show(frame *Frame, namespace string) {
 	}
 	// The order leaves out findings, so that the list holds still while its intents are ended one by one.
 	slices.SortStableFunc(p.all, func(a, b *overrideRow) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.workload.Context, b.workload.Context), a.workload.Compare(b.workload.Key))
+		return cmp.Or(
+			cmp.Compare(a.rank(), b.rank()),
+			cmp.Compare(a.workload.Context, b.workload.Context),
+			a.workload.Compare(b.workload.Key),
+		)
 	})
 	p.applyFilter()
 }
