@@ -170,6 +170,9 @@ func TestWhoMayNotReadThePastGetsNoAllClear(t *testing.T) {
 		t.Errorf("a plain get warns: %s", stderr)
 	}
 	user.Do("get --problems").WantExit(0).WantStderr("events could not be read: forbidden, so a drop may not show")
+
+	mayNotWatch := ns.Restricted(rig.Allow("list", viewable))
+	mayNotWatch.Do("explain web").WantExit(0).WantStderr("old versions could not be watched: forbidden, so a drop may not show")
 }
 
 // dumpOf returns a user of a dump of a namespace, which has no old versions.

@@ -95,7 +95,7 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 			}
 		}
 
-		reader := ns.Restricted(rig.Allow("list", viewable))
+		reader := ns.Restricted(rig.Allow("list,watch", viewable))
 		// A server-side apply that takes the field out leaves it with no owner, which shows that without the record.
 		chart := "may or may not set replicas"
 		finding := "only Helm's records, which were not read, show"

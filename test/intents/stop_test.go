@@ -94,7 +94,7 @@ func TestAStopNamesThePodsThatItDoesNotControl(t *testing.T) {
 	search := ns.WaitPods("search", 1)[0]
 
 	for _, line := range []string{"set web api --adopt --pin 0 --wait", "wait web api"} {
-		result := ns.Do(line + " -o json").WantExit(0).WantStderr("cronjob/report (by-hand-x), pod/debug and deployment/search (" + search + ")")
+		result := ns.Do(line + " -o json").WantExit(0).WantStderr("cronjob/report (by-hand-x), pod/debug and deployment/search.").WantStdout(search)
 		rig.WantEqual(t, "warnings", strings.Count(result.Stderr, "cronjob/report"), 1)
 		for _, change := range rig.Items[apply.Change](result) {
 			rig.WantEqual(t, "other pods", change.OtherPods.Count, 3)
