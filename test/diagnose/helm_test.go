@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/test/internal/controlplane"
@@ -79,6 +80,8 @@ func TestWhatExplainSaysOfTheNextUpgradeComesTrue(t *testing.T) {
 func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 	eachHelm(t, plainChart, func(t *testing.T, ns *rig.Namespace, isServerSide bool, upgrade func(string) rig.Result) {
 		upgrade("replicas=3").WantExit(0)
+		// managedFields have whole seconds, and would show an upgrade in the second of the install as that install.
+		time.Sleep(time.Second)
 		upgrade("replicas=0").WantExit(0)
 		ns.WaitReady("deployment/web", 1)
 		const cleared = "the default, since revision 2 of Helm release shop took replicas out"
