@@ -2,6 +2,7 @@ package undo
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
@@ -104,6 +105,7 @@ func TestCutOfAMaximumByADeployIsUndoneUntilTheManifestIsCorrected(t *testing.T)
 		f.wantBounds(6, 9)
 		f.wantSkipped("unset web --intent undo", "OverwriteWithheld")
 		f.wantSkipped("release web", "OverwriteWithheld")
+		f.Do("intents").WantExit(0).WantStdout("It cannot end yet")
 
 		if f.isHeld {
 			deploy(autoscaled(3))
@@ -147,6 +149,34 @@ func TestPersonMayRaiseAMaximumFurtherThanUndo(t *testing.T) {
 		f.Do("apply web").WantExit(0)
 		f.wantBounds(6, 20)
 		rig.WantEqual(f.t, "whether undo still guards against the manifest", f.hasIntent("undo"), true)
+	})
+}
+
+func TestUndoOfADropKeepsALaterRaiseOfTheMaximum(t *testing.T) {
+	withAndWithoutHold(t, func(f *fixture) {
+		f.Apply(counted(6))
+		f.Create(rig.HPA("web", 1, 9))
+		f.Apply(counted(2))
+		f.WaitObserved("web")
+		f.PatchByHand(webHPA, `{"spec":{"maxReplicas":20}}`)
+
+		f.WantChange(0, "undo web", apply.Scaled, 2, 6)
+		f.wantBounds(6, 20)
+		f.WantChange(0, "undo web", apply.Unchanged, 6, 6)
+		f.wantBounds(6, 20)
+	})
+}
+
+func TestHandoverSaysWhyAnUndoOfACutMaximumCannotEnd(t *testing.T) {
+	withAndWithoutHold(t, func(f *fixture) {
+		deploy := helm(controlplane.Helm3)
+		withCount := func(maximum int32) string { return strings.Replace(autoscaled(maximum), uncounted, counted(6), 1) }
+		deploy(f, withCount(9))
+		deploy(f, withCount(2))
+		f.WaitReplicas(web, 2)
+		f.WaitObserved("web")
+		f.WantChange(0, "undo web", apply.Scaled, 2, 6)
+		f.Do("intents").WantExit(0).WantStdout("It cannot end yet", "correct its manifest")
 	})
 }
 

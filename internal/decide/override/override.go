@@ -171,18 +171,17 @@ func (o *Override) fillEnd(present *plan.Plan) {
 	o.Withheld = result.Reason
 	kept, isKept := personsCount(after)
 	harms := edit.Harms()
+	remedied := slices.IndexFunc(harms, func(harm plan.Harm) bool { return harm.Remedy != "" })
 	switch {
+	case remedied >= 0:
+		// The safe way is all that a handover needs. unset itself names the flags.
+		o.note(sentence(text.Sentences("it cannot end yet, because "+harms[remedied].Description, harms[remedied].Remedy)))
 	case isKept:
 		o.Without = &kept
 		o.note(fmt.Sprintf("Someone else set %d, and unset keeps that. With --overwrite it goes to %d.", kept, after.Resolution.Count))
 	case len(harms) > 0:
 		// The edit and the resize after it may each name the same harm, so one description is given.
 		harm := harms[len(harms)-1]
-		if harm.Remedy != "" {
-			// The safe way is all that a handover needs. unset itself names the flags.
-			o.note(sentence(text.Sentences("it cannot end yet, because "+harm.Description, harm.Remedy)))
-			return
-		}
 		o.note(fmt.Sprintf("Ending it takes %s, because %s.", text.List(harms.Flags()), harm.Description))
 	case !o.Suspended:
 		o.note("On unset, " + result.Summary() + ".")

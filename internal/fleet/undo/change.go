@@ -20,6 +20,12 @@ type write struct {
 	role writer.Role
 }
 
+// isDeliberateRaise reports whether a write raised the count, and was no autoscaler's.
+func (w write) isDeliberateRaise() bool {
+	isRise := w.From != nil && w.To != nil && *w.To > *w.From
+	return isRise && w.role != writer.RoleAutoscaler
+}
+
 // change is what one writer did to a workload's size at one time. It may be several writes: bounds that
 // were moved and the scales that followed, or a deploy that set both a count and bounds.
 type change struct {
@@ -31,6 +37,8 @@ type change struct {
 	bounds *history.Entry
 	// earlier are the writes before the change, oldest first.
 	earlier []write
+	// keepsRaises says that reversing the change lowers no bound.
+	keepsRaises bool
 
 	hasMovedBounds, hasSetCount bool
 }
@@ -92,16 +100,21 @@ func (c *change) prepend(w write) {
 
 // leaveOutRaiseOfBounds makes a deploy that cut the count, and only raised the bounds, a change of the count alone.
 func (c *change) leaveOutRaiseOfBounds() {
-	cutsCount := c.hasSetCount && c.hasCounts() && *c.from > *c.to
-	if c.bounds == nil || !cutsCount {
-		return
-	}
-	moved := c.bounds.Bounds
-	mayBeLowered := moved.From == nil || isLowered(moved, workload.Minimum) || isLowered(moved, workload.Maximum)
-	if !mayBeLowered {
+	if c.hasSetCount && c.isFall() && !c.mayCutBounds() {
 		c.bounds = nil
 	}
 }
+
+// mayCutBounds reports whether the change lowered a bound, or changed bounds from values that are not known.
+func (c *change) mayCutBounds() bool {
+	if c.bounds == nil {
+		return false
+	}
+	moved := c.bounds.Bounds
+	return moved.From == nil || isLowered(moved, workload.Minimum) || isLowered(moved, workload.Maximum)
+}
+
+func (c *change) onlyRaisesBounds() bool { return c.bounds != nil && !c.mayCutBounds() && !c.isFall() }
 
 // isLowered reports whether a change is known to have lowered a bound.
 func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
@@ -109,12 +122,16 @@ func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
 	return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
 }
 
-// beforeIntents returns the latest change, from this one back, that no intent made. Either may be nil.
-func (c *change) beforeIntents() *change {
-	for c != nil && c.role == writer.RoleIntent {
-		c = lastChange(c.earlier)
+// backToCut returns the latest change, from this one back, that lowered the count or a bound and that no intent made.
+// The result is marked to keep the raises that were passed over. Either change may be nil.
+func (c *change) backToCut() *change {
+	for ; c != nil; c = lastChange(c.earlier) {
+		if c.role != writer.RoleIntent && (c.isFall() || c.mayCutBounds()) {
+			c.keepsRaises = true
+			return c
+		}
 	}
-	return c
+	return nil
 }
 
 // withoutUndo returns the writes without those of undo at their end, so that running it again repeats the
@@ -142,9 +159,17 @@ func (c *change) isDrop() bool {
 	return c.isUnasked() && c.hasCounts() && drop.IsHalved(*c.from, *c.to)
 }
 
+// isPartOf reports whether the last cut on record belongs to a drop. An older one that took no pods does not.
+func (c *change) isPartOf(found *drop.Drop) bool {
+	isOlder := c.Time.Before(found.Time)
+	return c.isUnasked() && (c.isFall() || !isOlder)
+}
+
 // isUnasked reports whether a person or a manifest made the change, and so no intent, autoscaler or other tool.
 func (c *change) isUnasked() bool {
 	return c.role == writer.RolePerson || c.role == writer.RoleManifest
 }
 
 func (c *change) hasCounts() bool { return c.from != nil && c.to != nil }
+
+func (c *change) isFall() bool { return c.hasCounts() && *c.from > *c.to }

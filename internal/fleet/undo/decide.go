@@ -81,13 +81,14 @@ type record struct {
 
 // decide works out how to reverse the last change of a workload that the view has.
 func decide(view *inventory.Inventory, w *workload.Workload, past record, request Request, permissions plan.Options) decision {
-	if request.CoversDrop {
+	s := newSubject(view, w, request, permissions)
+	if s.CoversDrop {
+		past.drop = cmp.Or(past.drop, s.dropSeenByCaller())
 		if past.drop == nil {
 			return decision{advice: fmt.Sprintf("it has %d now and is in no drop, so there is nothing to undo", w.Replicas)}
 		}
-		request.To = &past.drop.From
+		s.To = new(s.atLeastMinimum(past.drop.From))
 	}
-	s := newSubject(view, w, request, permissions)
 	s.change = s.findChange(past)
 	if s.change == nil {
 		const message = "no change of its size is on record for the last hour. If it needs another count all the same, add --to N"
@@ -111,6 +112,23 @@ func newSubject(view *inventory.Inventory, w *workload.Workload, request Request
 		s.intents = plan.New(view, serviceScale, plan.Options{Overwrite: true})
 	}
 	return s
+}
+
+// dropSeenByCaller returns the drop that the request tells of, or nil if there is none or the workload is out of it.
+func (s *subject) dropSeenByCaller() *drop.Drop {
+	live := s.workload.Replicas
+	if s.DroppedFrom == nil || !drop.IsHalved(*s.DroppedFrom, live) {
+		return nil
+	}
+	return &drop.Drop{From: *s.DroppedFrom, To: live, By: writer.Last(s.view, s.workload)}
+}
+
+// atLeastMinimum raises a count to the autoscaler's minimum, if there is one.
+func (s *subject) atLeastMinimum(count int32) int32 {
+	if s.autoscaler == nil {
+		return count
+	}
+	return max(count, s.autoscaler.Min)
 }
 
 // reverse decides by the kind of writer that made the change.

@@ -138,6 +138,7 @@ func TestDecide(t *testing.T) {
 	const steadyAt3 = "steady: {replicas: 3, recordedReplicas: 3}, "
 	withIntents := func(intents string) func(*story) { return func(s *story) { s.intents = steadyAt3 + intents } }
 	droppedFrom20 := func(s *story) { s.drop = &drop.Drop{From: 20, To: s.count, By: byPerson} }
+	sawDropFrom20 := Request{CoversDrop: true, DroppedFrom: new(int32(20))}
 	to := func(count int32) Request { return Request{To: &count} }
 	for name, c := range map[string]struct {
 		story   *story
@@ -223,14 +224,41 @@ func TestDecide(t *testing.T) {
 		},
 
 		"a drop that metrics have made up for": {
-			story: startingAt(20).under(2, 30).scaled(3, byPerson).scaled(28, byHPA), request: Request{CoversDrop: true}, want: "nothing",
+			story: startingAt(20).under(2, 30).scaled(3, byPerson).scaled(28, byHPA), request: sawDropFrom20, want: "nothing",
 		},
 		"a drop that a person has made up for": {
-			story: startingAt(20).scaled(12, byPerson).scaled(7, byPerson).scaled(28, byPerson), request: Request{CoversDrop: true}, want: "nothing",
+			story: startingAt(20).scaled(12, byPerson).scaled(7, byPerson).scaled(28, byPerson), request: sawDropFrom20, want: "nothing",
 		},
 		"bounds that were raised in answer to a drop": {
 			story:   startingAt(20).under(2, 30).scaled(3, byPerson).moved(5, 50, byPerson).with(droppedFrom20),
-			request: Request{CoversDrop: true}, want: "write 20 within 5 to 50",
+			request: Request{CoversDrop: true}, want: "write 20",
+		},
+		"a drop that only the caller remembers": {story: startingAt(3), request: sawDropFrom20, want: "write 20"},
+		"a raised maximum after a deploy's drop": {
+			story: startingAt(20).under(2, 30).scaled(3, byHelm).moved(2, 50, byPerson).with(droppedFrom20), want: "set at least 20",
+		},
+		"a raised maximum and a floor after a drop": {
+			story: startingAt(20).under(2, 30).scaled(3, byPerson).moved(2, 50, byPerson).moved(4, 50, byIntent).
+				with(withIntents("sale: {atLeast: 4}")).with(droppedFrom20),
+			want: "write 20",
+		},
+		"a cut maximum that was raised a little": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(2, 5, byPerson).with(droppedFrom20), want: "write 20 within 2 to 30",
+		},
+		"a cut maximum that was raised a lot": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(2, 50, byPerson).with(droppedFrom20), want: "write 20 within 2 to 50",
+		},
+		"a minimum above the count before a drop": {
+			story:   startingAt(20).under(2, 30).scaled(0, byPerson).moved(25, 30, byPerson).with(func(s *story) { s.count = 0 }).with(droppedFrom20),
+			request: Request{CoversDrop: true}, want: "write 25",
+		},
+		"a second undo, past a floor": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(4, 4, byIntent).moved(4, 30, byUndo).scaled(20, byUndo).
+				with(withIntents("sale: {atLeast: 4}")),
+			want: "nothing",
+		},
+		"a second undo, past a raised maximum": {
+			story: startingAt(20).under(2, 30).scaled(3, byPerson).moved(2, 50, byPerson).scaled(20, byUndo), want: "nothing",
 		},
 		"a cut maximum that a floor has lifted a little": {
 			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(4, 4, byIntent).with(withIntents("sale: {atLeast: 4}")).with(droppedFrom20),
@@ -276,6 +304,30 @@ func TestUndoSaysThatARaisedBoundStays(t *testing.T) {
 	d := startingAt(20).under(2, 30).moved(8, 10, byHelm).decide(t, Request{}, plan.Options{})
 	if want := "the minimum stays at 8"; !strings.Contains(d.advice, want) {
 		t.Errorf("got %q, want it to say %q", d.advice, want)
+	}
+}
+
+func TestTheUndoOfADropLowersNothingAndEndsIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(24, 1))
+	for range 500 {
+		s := startingAt(20).under(2, 30)
+		if random.IntN(2) == 0 {
+			s.scaled(3, byPerson)
+		} else {
+			s.moved(2, 3, byPerson)
+		}
+		s.drop = &drop.Drop{From: 20, To: 3, By: byPerson, Time: s.now}
+		for range random.IntN(4) {
+			s.moved(*s.hpa.Min+random.Int32N(2), *s.hpa.Max+2+random.Int32N(20), byPerson)
+		}
+		d := s.decide(t, Request{CoversDrop: random.IntN(2) == 0}, plan.Options{})
+		after := v1alpha1.AutoscalerBounds{Min: *s.hpa.Min, Max: *s.hpa.Max}
+		if d.size.Autoscaler.Name != "" {
+			after = *boundsOf(d.size)
+		}
+		if d.size.Replicas != 20 || after.Min < *s.hpa.Min || after.Max < max(*s.hpa.Max, 30) {
+			t.Fatalf("with bounds of %d to %d after %q, undo would %s", *s.hpa.Min, *s.hpa.Max, d.happened, summary(&d))
+		}
 	}
 }
 

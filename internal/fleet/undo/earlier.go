@@ -1,12 +1,14 @@
 package undo
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drop"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
@@ -19,21 +21,29 @@ import (
 func (s *subject) findChange(past record) *change {
 	last := s.lastChangeIn(past.entries)
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
-	// A floor that lifted the count a little has not reversed the drop.
-	onlyLiftsDrop := past.drop != nil && isComplete && last.role == writer.RoleIntent
-	beforeFloor := last.beforeIntents()
+	// A floor or wider bounds may be someone's answer to a drop, and have not reversed it.
+	mayAnswerDrop := isComplete && (last.role == writer.RoleIntent || last.onlyRaisesBounds())
+	prefersDrop := s.CoversDrop || !isComplete || mayAnswerDrop
 	switch {
-	case onlyLiftsDrop && beforeFloor != nil && beforeFloor.bounds != nil:
-		return beforeFloor
-	case isComplete && !onlyLiftsDrop:
+	case past.drop != nil && prefersDrop:
+		return s.changeBehind(past.drop, last)
+	case isComplete:
 		last.leaveOutRaiseOfBounds()
-		return last
-	case past.drop != nil:
-		return s.changeOfCount(&past.drop.From, past.drop.By, past.drop.Time)
 	case last == nil && s.To != nil:
 		return s.changeOfCount(nil, writer.Last(s.view, s.workload), time.Time{})
 	}
 	return last
+}
+
+// changeBehind returns the change that made a drop, with the count from before the whole drop. last may be nil.
+func (s *subject) changeBehind(found *drop.Drop, last *change) *change {
+	cut := last.backToCut()
+	if cut == nil || !cut.isPartOf(found) {
+		return s.changeOfCount(&found.From, found.By, found.Time)
+	}
+	cut.leaveOutRaiseOfBounds()
+	cut.from = &found.From
+	return cut
 }
 
 // lastChangeIn returns the last change in a history, other than an undo. It returns nil if the history lacks it.
@@ -47,7 +57,14 @@ func (s *subject) lastChangeIn(entries []*history.Entry) *change {
 	if !s.isUpToDate(writes) {
 		return nil
 	}
-	return lastChange(withoutUndo(writes, s.hasUndoIntent()))
+	beforeUndo := withoutUndo(writes, s.hasUndoIntent())
+	last := lastChange(beforeUndo)
+	// An undo that gave pods back has reversed a cut, and none of the raises that came between them.
+	gavePodsBack := slices.ContainsFunc(writes[len(beforeUndo):], write.isDeliberateRaise)
+	if gavePodsBack && s.To == nil {
+		return cmp.Or(last.backToCut(), last)
+	}
+	return last
 }
 
 func (s *subject) writeOf(e *history.Entry) write {
@@ -118,7 +135,7 @@ func (s *subject) earlierSize() (size plan.Size, isKnown bool) {
 		return plan.Size{Replicas: *s.To}, true
 	case !c.hasCounts():
 		return plan.Size{}, false
-	case *c.from > *c.to:
+	case c.isFall():
 		// An autoscaler may have made up for the change since, and more.
 		return plan.Size{Replicas: max(*c.from, live)}, true
 	case s.autoscaler != nil && live != *c.to:
@@ -156,17 +173,22 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 	return plan.Size{Replicas: count, Autoscaler: s.autoscaler.Ref, Bounds: s.specWith(minimum, maximum)}, true
 }
 
-// earlierBound returns the value that a bound had before the change. One that the change is not known to have
-// moved stays. For an intent that is the autoscaler's own, since the live one may be another intent's.
+// earlierBound returns the value that a bound had before the change. One that the change is not known to have moved stays.
 func (s *subject) earlierBound(bound workload.Bound) int32 {
 	moved := s.change.bounds.Bounds
 	before := ptr.Deref(moved.From, history.Range{}).Of(bound)
-	wasMoved := before != nil && moved.Moves(bound)
-	// A raise is no part of a drop, and may be someone's answer to it.
-	keepsRaise := s.CoversDrop && !isLowered(moved, bound)
-	if wasMoved && !keepsRaise {
-		return *before
+	switch {
+	case before == nil || !moved.Moves(bound):
+		return s.presentBound(bound)
+	case s.change.keepsRaises:
+		return max(*before, s.presentBound(bound))
 	}
+	return *before
+}
+
+// presentBound returns the value that a bound has now. For an intent that is the autoscaler's own,
+// since the live one may be another intent's.
+func (s *subject) presentBound(bound workload.Bound) int32 {
 	if s.change.role != writer.RoleManifest {
 		return s.autoscaler.ValueOf(bound)
 	}

@@ -38,7 +38,7 @@ func (c *change) describe() string {
 		return describeBounds(c.bounds.Bounds)
 	case !c.hasCounts():
 		return "it was scaled to " + history.Count(c.to)
-	case *c.from > *c.to:
+	case c.isFall():
 		return fmt.Sprintf("it fell from %d to %d", *c.from, *c.to)
 	}
 	return fmt.Sprintf("it rose from %d to %d", *c.from, *c.to)
@@ -203,7 +203,7 @@ func (s *subject) describeNextDeploy(size plan.Size) string {
 // suggestEarlierCount suggests the count from before a fall in several steps, of which undo reverses only the last.
 // count is what the workload has after the undo.
 func (s *subject) suggestEarlierCount(d *decision, count int32) {
-	isFall := func(c *change) bool { return c != nil && c.isUnasked() && c.hasCounts() && *c.from > *c.to }
+	isFall := func(c *change) bool { return c != nil && c.isUnasked() && c.isFall() }
 	first := s.change
 	for previous := lastChange(first.earlier); isFall(first) && isFall(previous); previous = lastChange(previous.earlier) {
 		first = previous

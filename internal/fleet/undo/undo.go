@@ -31,6 +31,8 @@ type Request struct {
 	// CoversDrop says to go back to the count before a drop, even if it fell in several steps.
 	// Such an undo lowers nothing, and leaves a workload alone once it is out of the drop.
 	CoversDrop bool
+	// DroppedFrom is for CoversDrop. It is the count before a drop that the caller saw, in case the cluster has lost its record.
+	DroppedFrom *int32
 	// Reason and Lifetime are for the intent, if one is set.
 	Reason   string
 	Lifetime time.Duration

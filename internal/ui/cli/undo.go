@@ -93,7 +93,7 @@ func (f *undoFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*undoO
 	change.forecasts = true
 	change.choose = droppedWorkloads
 	change.nothingToDo = func() string {
-		return "Nothing to do: no workload " + change.scope.whereSelected() + " has dropped in the last hour."
+		return "Nothing to do: there has been no drop in the last hour " + change.scope.whereSelected() + "."
 	}
 	return &undoOptions{change: change, request: request}, nil
 }

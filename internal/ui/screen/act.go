@@ -69,7 +69,7 @@ func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 		changes.Op = action.Set(r.name, r.intent, r.lifetime)
 		changes.Options.Adopt = r.adopts
 	case verbUndo:
-		changes.Op = undo.Op(undo.Request{CoversDrop: r.beforeDrop != nil})
+		changes.Op = undo.Op(undo.Request{CoversDrop: r.beforeDrop != nil, DroppedFrom: r.beforeDrop})
 		changes.Options.Adopt = true
 		planOf = func(change *apply.Change) string { return undoPlan(snap, change) }
 	default:
