@@ -20,10 +20,9 @@ type write struct {
 	role writer.Role
 }
 
-// isDeliberateRaise reports whether a write raised the count, and was no autoscaler's.
-func (w write) isDeliberateRaise() bool {
-	isRise := w.From != nil && w.To != nil && *w.To > *w.From
-	return isRise && w.role != writer.RoleAutoscaler
+// isDeliberateScale reports whether a write changed the count, and was not an autoscaler following its metrics.
+func (w write) isDeliberateScale() bool {
+	return w.Type == history.TypeScaled && w.role != writer.RoleAutoscaler
 }
 
 // change is what one writer did to a workload's size at one time. It may be several writes: bounds that
@@ -31,12 +30,16 @@ func (w write) isDeliberateRaise() bool {
 type change struct {
 	// write is the earliest of the writes.
 	write
+	// until is the time of the latest.
+	until time.Time
 	// from and to are the counts before and after. They are nil if the count stayed, or is not known.
 	from, to *int32
 	// bounds is nil unless an autoscaler's bounds were moved.
 	bounds *history.Entry
 	// earlier are the writes before the change, oldest first.
 	earlier []write
+	// wasScaledByUndo says that undo has changed the count since, and isUndone that it has nothing left to do.
+	wasScaledByUndo, isUndone bool
 	// keepsRaises says that reversing the change lowers no bound.
 	keepsRaises bool
 
@@ -54,7 +57,7 @@ func lastChange(writes []write) *change {
 		case c == nil && w.role == writer.RoleAutoscaler:
 			continue
 		case c == nil:
-			c = &change{}
+			c = &change{until: w.Time.Time}
 		case !c.includes(w):
 			return c
 		}
@@ -122,12 +125,10 @@ func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
 	return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
 }
 
-// backToCut returns the latest change, from this one back, that lowered the count or a bound and that no intent made.
-// The result is marked to keep the raises that were passed over. Either change may be nil.
-func (c *change) backToCut() *change {
+// backToFall returns the latest change, from this one back, in which a person or a manifest lowered the count. Either may be nil.
+func (c *change) backToFall() *change {
 	for ; c != nil; c = lastChange(c.earlier) {
-		if c.role != writer.RoleIntent && (c.isFall() || c.mayCutBounds()) {
-			c.keepsRaises = true
+		if c.isUnasked() && c.isFall() {
 			return c
 		}
 	}
@@ -159,11 +160,8 @@ func (c *change) isDrop() bool {
 	return c.isUnasked() && c.hasCounts() && drop.IsHalved(*c.from, *c.to)
 }
 
-// isPartOf reports whether the last cut on record belongs to a drop. An older one that took no pods does not.
-func (c *change) isPartOf(found *drop.Drop) bool {
-	isOlder := c.Time.Before(found.Time)
-	return c.isUnasked() && (c.isFall() || !isOlder)
-}
+// isLastStepOf reports whether a fall is the one that a drop ends with, and no older one.
+func (c *change) isLastStepOf(found *drop.Drop) bool { return !c.until.Before(found.Time) }
 
 // isUnasked reports whether a person or a manifest made the change, and so no intent, autoscaler or other tool.
 func (c *change) isUnasked() bool {

@@ -133,6 +133,9 @@ func (s *subject) atLeastMinimum(count int32) int32 {
 
 // reverse decides by the kind of writer that made the change.
 func (s *subject) reverse() decision {
+	if s.change.isUndone {
+		return s.leaveAsItIs()
+	}
 	switch s.change.role {
 	case writer.RoleIntent:
 		return s.refuseChangeOfIntent()

@@ -252,6 +252,40 @@ func TestDecide(t *testing.T) {
 			story:   startingAt(20).under(2, 30).scaled(0, byPerson).moved(25, 30, byPerson).with(func(s *story) { s.count = 0 }).with(droppedFrom20),
 			request: Request{CoversDrop: true}, want: "write 25",
 		},
+		"a cut maximum, and later cuts that took no pods": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(2, 8, byPerson).moved(2, 6, byPerson).moved(2, 7, byPerson).with(droppedFrom20),
+			want:  "write 20 within 2 to 30",
+		},
+		"a drop with no entry, after an older fall": {
+			story: startingAt(28).under(2, 30).scaled(24, byPerson).scaled(20, byHPA).with(func(s *story) {
+				s.count = 3
+				s.drop = &drop.Drop{From: 20, To: 3, By: byHelm, Time: s.now}
+			}).moved(2, 50, byPerson),
+			want: "set at least 20",
+		},
+		"a drop by an HPA that is gone": {
+			story:   startingAt(20).under(2, 30).moved(2, 3, byPerson).with(func(s *story) { s.hpa = nil }).scaled(5, byPerson).with(droppedFrom20),
+			request: Request{CoversDrop: true}, want: "write 20",
+		},
+		"a second undo, under a floor alone": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byHelm).moved(2, 50, byPerson).moved(20, 50, byIntent).with(withIntents("undo: {atLeast: 20}")),
+			want:  "nothing",
+		},
+		"a second undo, once the cut is an hour old": {
+			story: startingAt(3).under(2, 3).moved(2, 50, byPerson).scaled(20, byUndo), want: "nothing",
+		},
+		"a second undo, after one that shrank": {
+			story: startingAt(4).under(2, 4).moved(2, 30, byPerson).scaled(20, byHPA).moved(2, 4, byUndo).
+				with(func(s *story) { s.drop = &drop.Drop{From: 20, To: 4, By: byUndo} }),
+			want: "nothing",
+		},
+		"a deploy that an older undo made up for in part": {
+			story: startingAt(12).under(2, 30).scaled(3, byHelm).scaled(8, byIntent).with(withIntents("undo: {atLeast: 8}")), want: "set at least 12",
+		},
+		"an undo after one to a count": {story: startingAt(50).scaled(30, byPerson).scaled(32, byPerson).scaled(35, byUndo), want: "nothing"},
+		"an undo that stopped after the bounds": {
+			story: startingAt(20).under(8, 30).moved(2, 3, byPerson).moved(8, 30, byUndo).with(droppedFrom20), want: "write 20 within 8 to 30",
+		},
 		"a second undo, past a floor": {
 			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(4, 4, byIntent).moved(4, 30, byUndo).scaled(20, byUndo).
 				with(withIntents("sale: {atLeast: 4}")),

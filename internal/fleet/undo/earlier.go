@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -20,6 +20,10 @@ import (
 // a request for a count is taken to reverse whatever the last writer did.
 func (s *subject) findChange(past record) *change {
 	last := s.lastChangeIn(past.entries)
+	if last != nil && s.hasFinishedUndo(last, past.drop) {
+		last.isUndone = true
+		return last
+	}
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
 	// A floor or wider bounds may be someone's answer to a drop, and have not reversed it.
 	mayAnswerDrop := isComplete && (last.role == writer.RoleIntent || last.onlyRaisesBounds())
@@ -35,15 +39,30 @@ func (s *subject) findChange(past record) *change {
 	return last
 }
 
+// hasFinishedUndo reports whether an earlier undo has done its work. That is not decided again,
+// since the history may by now point to another change. found may be nil.
+func (s *subject) hasFinishedUndo(last *change, found *drop.Drop) bool {
+	if !last.wasScaledByUndo || s.To != nil {
+		return false
+	}
+	leftDrop := found != nil && found.By.Manager != tools.UndoManager
+	// The floor of an older undo may have made up for only part of a later deploy.
+	isShortOfEarlierCount := s.hasUndoIntent() && last.isFall() && s.workload.Replicas < *last.from
+	return !leftDrop && !isShortOfEarlierCount
+}
+
 // changeBehind returns the change that made a drop, with the count from before the whole drop. last may be nil.
 func (s *subject) changeBehind(found *drop.Drop, last *change) *change {
-	cut := last.backToCut()
-	if cut == nil || !cut.isPartOf(found) {
+	fall := last.backToFall()
+	isOnRecord := fall != nil && fall.isLastStepOf(found)
+	hasLostAutoscaler := isOnRecord && fall.bounds != nil && !s.hasAutoscalerOf(fall.bounds)
+	if !isOnRecord || hasLostAutoscaler {
 		return s.changeOfCount(&found.From, found.By, found.Time)
 	}
-	cut.leaveOutRaiseOfBounds()
-	cut.from = &found.From
-	return cut
+	fall.leaveOutRaiseOfBounds()
+	fall.from = &found.From
+	fall.keepsRaises = true
+	return fall
 }
 
 // lastChangeIn returns the last change in a history, other than an undo. It returns nil if the history lacks it.
@@ -59,10 +78,8 @@ func (s *subject) lastChangeIn(entries []*history.Entry) *change {
 	}
 	beforeUndo := withoutUndo(writes, s.hasUndoIntent())
 	last := lastChange(beforeUndo)
-	// An undo that gave pods back has reversed a cut, and none of the raises that came between them.
-	gavePodsBack := slices.ContainsFunc(writes[len(beforeUndo):], write.isDeliberateRaise)
-	if gavePodsBack && s.To == nil {
-		return cmp.Or(last.backToCut(), last)
+	if last != nil {
+		last.wasScaledByUndo = slices.ContainsFunc(writes[len(beforeUndo):], write.isDeliberateScale)
 	}
 	return last
 }

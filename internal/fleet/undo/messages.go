@@ -150,6 +150,8 @@ func (s *subject) describeCorrection(size plan.Size, undo v1alpha1.Intent) strin
 	case undo.Bounds != nil:
 		next := fmt.Sprintf("next, set %s for %s in %s", s.describeFields(size), s.autoscaler.Title(), manifest)
 		return next + thenEnds + s.describeRaiseThatStays(undo)
+	case s.change.bounds != nil:
+		return fmt.Sprintf("next, give %s its earlier bounds in %s. Then unset intent undo", s.autoscaler.Title(), manifest)
 	case s.autoscaler != nil:
 		return fmt.Sprintf("next, have %s leave replicas to %s, as explain advises. Then unset intent undo", manifest, s.autoscaler.Title())
 	}
