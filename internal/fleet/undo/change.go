@@ -40,7 +40,7 @@ type change struct {
 	earlier []write
 	// wasScaledByUndo says that undo has changed the count since, and isUndone that it has nothing left to do.
 	wasScaledByUndo, isUndone bool
-	// keepsRaises says that reversing the change lowers no bound.
+	// keepsRaises marks the change behind a drop. Reversing it lowers no bound.
 	keepsRaises bool
 
 	hasMovedBounds, hasSetCount bool
@@ -125,10 +125,10 @@ func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
 	return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
 }
 
-// backToFall returns the latest change, from this one back, in which a person or a manifest lowered the count. Either may be nil.
-func (c *change) backToFall() *change {
+// backTo returns the latest change by a person or a manifest, from this one back, that matches. Either may be nil.
+func (c *change) backTo(matches func(*change) bool) *change {
 	for ; c != nil; c = lastChange(c.earlier) {
-		if c.isUnasked() && c.isFall() {
+		if c.isUnasked() && matches(c) {
 			return c
 		}
 	}
@@ -160,7 +160,7 @@ func (c *change) isDrop() bool {
 	return c.isUnasked() && c.hasCounts() && drop.IsHalved(*c.from, *c.to)
 }
 
-// isLastStepOf reports whether a fall is the one that a drop ends with, and no older one.
+// isLastStepOf reports whether a change is the one that a drop ends with, or a later one.
 func (c *change) isLastStepOf(found *drop.Drop) bool { return !c.until.Before(found.Time) }
 
 // isUnasked reports whether a person or a manifest made the change, and so no intent, autoscaler or other tool.

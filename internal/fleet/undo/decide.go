@@ -313,7 +313,7 @@ func (s *subject) setIntent(size plan.Size) decision {
 	case s.wereBoundsOnlyRaised(in.Bounds):
 		in.AtMost = new(in.Bounds.Max)
 	default:
-		in.AtLeast = new(in.Bounds.Min)
+		in.AtLeast = new(max(in.Bounds.Min, s.floorOfOlderUndo()))
 	}
 	missesLowerCount := s.To != nil && *s.To < live && !ptr.Equal(in.AtMost, s.To)
 	if missesLowerCount {
@@ -342,6 +342,14 @@ func (s *subject) hasUndoIntent() bool {
 	}
 	_, isInForce := intent.Requested(s.intents.ServiceScale.Spec, s.view.Now())[v1alpha1.IntentUndo]
 	return isInForce
+}
+
+// floorOfOlderUndo returns the floor of the intent undo that a new one replaces, or 0.
+func (s *subject) floorOfOlderUndo() int32 {
+	if !s.hasUndoIntent() {
+		return 0
+	}
+	return ptr.Deref(s.intents.ServiceScale.Spec.Intents[v1alpha1.IntentUndo].AtLeast, 0)
 }
 
 func refuse(reason, message, fix string) decision {

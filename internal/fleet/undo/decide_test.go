@@ -282,6 +282,31 @@ func TestDecide(t *testing.T) {
 		"a deploy that an older undo made up for in part": {
 			story: startingAt(12).under(2, 30).scaled(3, byHelm).scaled(8, byIntent).with(withIntents("undo: {atLeast: 8}")), want: "set at least 12",
 		},
+		"an undo after one that left a drop": {
+			story: startingAt(20).scaled(3, byPerson).scaled(4, byPerson).scaled(5, byPerson).scaled(10, byUndo).with(droppedFrom20), want: "write 20",
+		},
+		"an undo after a mistyped count": {
+			story: startingAt(20).scaled(3, byPerson).scaled(2, byUndo).with(func(s *story) { s.drop = &drop.Drop{From: 20, To: 2, By: byUndo} }),
+			want:  "write 20",
+		},
+		"an undo that stopped after a high minimum": {
+			story: startingAt(20).under(12, 30).moved(2, 3, byPerson).moved(12, 30, byUndo), want: "write 20 within 12 to 30",
+		},
+		"a cut maximum that an older undo lifted to its floor": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byHelm).moved(20, 20, byIntent).with(withIntents("undo: {atLeast: 20}")),
+			want:  "set at least 20, bounds 20 to 30",
+		},
+		"a maximum that was cut after the count": {
+			story:   startingAt(20).under(2, 30).scaled(3, byPerson).moved(2, 5, byPerson).with(droppedFrom20),
+			request: Request{CoversDrop: true}, want: "write 20 within 2 to 30",
+		},
+		"a maximum that was cut in steps, and raised a little": {
+			story: startingAt(20).under(2, 30).moved(2, 10, byPerson).moved(2, 3, byPerson).moved(2, 5, byPerson).with(droppedFrom20),
+			want:  "write 20 within 2 to 20",
+		},
+		"new bounds under the floor of an older undo": {
+			story: startingAt(20).under(5, 40).moved(2, 25, byHelm).with(withIntents("undo: {atLeast: 20}")), want: "set at least 20, bounds 5 to 40",
+		},
 		"an undo after one to a count": {story: startingAt(50).scaled(30, byPerson).scaled(32, byPerson).scaled(35, byUndo), want: "nothing"},
 		"an undo that stopped after the bounds": {
 			story: startingAt(20).under(8, 30).moved(2, 3, byPerson).moved(8, 30, byUndo).with(droppedFrom20), want: "write 20 within 8 to 30",

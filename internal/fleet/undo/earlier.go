@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,9 +21,9 @@ import (
 // a request for a count is taken to reverse whatever the last writer did.
 func (s *subject) findChange(past record) *change {
 	last := s.lastChangeIn(past.entries)
-	if last != nil && s.hasFinishedUndo(last, past.drop) {
-		last.isUndone = true
-		return last
+	followsUndo := last != nil && last.wasScaledByUndo && s.To == nil
+	if followsUndo {
+		return s.changeLeftByUndo(last, past.drop)
 	}
 	isComplete := last != nil && (last.bounds != nil || last.hasCounts())
 	// A floor or wider bounds may be someone's answer to a drop, and have not reversed it.
@@ -39,21 +40,38 @@ func (s *subject) findChange(past record) *change {
 	return last
 }
 
-// hasFinishedUndo reports whether an earlier undo has done its work. That is not decided again,
-// since the history may by now point to another change. found may be nil.
-func (s *subject) hasFinishedUndo(last *change, found *drop.Drop) bool {
-	if !last.wasScaledByUndo || s.To != nil {
+// changeLeftByUndo returns what an earlier undo has left to reverse: part of a fall, or a drop, which may be nil. Otherwise it
+// marks the last change as undone. That may be a raise which the earlier undo passed over, and to reverse it would take pods.
+func (s *subject) changeLeftByUndo(last *change, found *drop.Drop) *change {
+	isStillShort := last.isUnasked() && last.isFall() && s.workload.Replicas < *last.from
+	switch {
+	case isStillShort || s.isMaximumStillCut(last):
+		last.leaveOutRaiseOfBounds()
+	case found != nil && !last.isFall() && found.By.Manager != tools.UndoManager:
+		return s.changeBehind(found, last)
+	default:
+		last.isUndone = true
+	}
+	return last
+}
+
+// isMaximumStillCut reports whether a change lowered the autoscaler's maximum, and that is still lower than before.
+func (s *subject) isMaximumStillCut(c *change) bool {
+	if c.bounds == nil || !s.hasAutoscalerOf(c.bounds) || !c.isUnasked() {
 		return false
 	}
-	leftDrop := found != nil && found.By.Manager != tools.UndoManager
-	// The floor of an older undo may have made up for only part of a later deploy.
-	isShortOfEarlierCount := s.hasUndoIntent() && last.isFall() && s.workload.Replicas < *last.from
-	return !leftDrop && !isShortOfEarlierCount
+	moved := c.bounds.Bounds
+	return isLowered(moved, workload.Maximum) && s.autoscaler.Max < *moved.From.Max
 }
 
 // changeBehind returns the change that made a drop, with the count from before the whole drop. last may be nil.
 func (s *subject) changeBehind(found *drop.Drop, last *change) *change {
-	fall := last.backToFall()
+	fall := last.backTo((*change).isFall)
+	isRuledOutByMaximum := s.autoscaler != nil && s.autoscaler.Max < found.From
+	if fall != nil && fall.bounds == nil && isRuledOutByMaximum {
+		// The maximum was cut after the count, and the pods cannot come back without it.
+		fall = cmp.Or(last.backTo(s.isMaximumStillCut), fall)
+	}
 	isOnRecord := fall != nil && fall.isLastStepOf(found)
 	hasLostAutoscaler := isOnRecord && fall.bounds != nil && !s.hasAutoscalerOf(fall.bounds)
 	if !isOnRecord || hasLostAutoscaler {
@@ -184,6 +202,10 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 		maximum = max(maximum, count)
 	case s.To != nil:
 		count = 0
+	case s.change.keepsRaises:
+		// The maximum may have been cut in steps, and all the pods of a drop are to come back.
+		count = max(count, minimum)
+		maximum = max(maximum, count)
 	case count > 0:
 		count = min(max(count, minimum), maximum)
 	}
