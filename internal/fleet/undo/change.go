@@ -40,7 +40,7 @@ type change struct {
 	earlier []write
 	// wasScaledByUndo says that undo has changed the count since, and isUndone that it has nothing left to do.
 	wasScaledByUndo, isUndone bool
-	// keepsRaises marks the change behind a drop. Reversing it lowers no bound.
+	// keepsRaises marks the change behind a drop, or what an earlier undo left. Reversing it lowers no bound.
 	keepsRaises bool
 
 	hasMovedBounds, hasSetCount bool

@@ -307,6 +307,10 @@ func TestDecide(t *testing.T) {
 		"new bounds under the floor of an older undo": {
 			story: startingAt(20).under(5, 40).moved(2, 25, byHelm).with(withIntents("undo: {atLeast: 20}")), want: "set at least 20, bounds 5 to 40",
 		},
+		"an undo after one that widened the bounds": {
+			story: startingAt(20).under(2, 30).moved(2, 3, byPerson).moved(2, 40, byUndo).scaled(40, byUndo).scaled(15, byHPA),
+			want:  "write 20 within 2 to 40",
+		},
 		"an undo after one to a count": {story: startingAt(50).scaled(30, byPerson).scaled(32, byPerson).scaled(35, byUndo), want: "nothing"},
 		"an undo that stopped after the bounds": {
 			story: startingAt(20).under(8, 30).moved(2, 3, byPerson).moved(8, 30, byUndo).with(droppedFrom20), want: "write 20 within 8 to 30",

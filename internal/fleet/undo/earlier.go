@@ -47,6 +47,7 @@ func (s *subject) changeLeftByUndo(last *change, found *drop.Drop) *change {
 	switch {
 	case isStillShort || s.isMaximumStillCut(last):
 		last.leaveOutRaiseOfBounds()
+		last.keepsRaises = true
 	case found != nil && !last.isFall() && found.By.Manager != tools.UndoManager:
 		return s.changeBehind(found, last)
 	default:
