@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -152,10 +153,23 @@ func (b *bench) restore(ctx context.Context, s service) error {
 	if err != nil {
 		return err
 	}
+	if err := b.patchDeployment(ctx, s, fmt.Appendf(nil, `{"metadata":{"labels":%s}}`, removalOfLabels())); err != nil {
+		return err
+	}
 	if !s.autoscaled {
 		return b.writeTarget(ctx, s, generation, s.replicas)
 	}
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null,%q:null}},"spec":{"minReplicas":2}}`,
-		v1alpha1.GenerationAnnotation, v1alpha1.BoundsAnnotation)
+	patch := fmt.Appendf(nil, `{"metadata":{"labels":%s,"annotations":{%q:null,%q:null}},"spec":{"minReplicas":2}}`,
+		removalOfLabels(), v1alpha1.GenerationAnnotation, v1alpha1.BoundsAnnotation)
 	return b.writeAutoscaled(ctx, s, patch, s.replicas)
+}
+
+// removalOfLabels returns the JSON that takes off the labels of the hold and the guard, as a failback does.
+// If they stayed, the next round would also time the plugin's removal of them.
+func removalOfLabels() string {
+	keys := []string{v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel, v1alpha1.GuardedLabel}
+	for _, field := range []string{workload.ReplicasField, "minReplicas", "maxReplicas"} {
+		keys = append(keys, v1alpha1.AskedLabelPrefix+field)
+	}
+	return `{"` + strings.Join(keys, `":null,"`) + `":null}`
 }
