@@ -70,7 +70,7 @@ func (b *bench) pluginFailover(wave []service, planPath string) contender {
 
 func (b *bench) bareFailover(wave []service) contender {
 	return b.untilWritten(wave, resize{
-		name:  "A bare loop of the same writes",
+		name:  "A bare loop of its writes, without labels",
 		count: doubled,
 		start: func(ctx context.Context) (finishFunc, error) {
 			done := make(chan error, 1)
@@ -167,7 +167,7 @@ func (b *bench) restore(ctx context.Context, s service) error {
 // removalOfLabels returns the JSON that takes off the labels of the hold and the guard, as a failback does.
 // If they stayed, the next round would also time the plugin's removal of them.
 func removalOfLabels() string {
-	keys := []string{v1alpha1.HeldLabel, v1alpha1.IntentLabel, v1alpha1.AtLeastLabel, v1alpha1.AtMostLabel, v1alpha1.GuardedLabel}
+	keys := workload.MarkLabels()
 	for _, field := range []string{workload.ReplicasField, "minReplicas", "maxReplicas"} {
 		keys = append(keys, v1alpha1.AskedLabelPrefix+field)
 	}

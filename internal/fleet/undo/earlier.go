@@ -203,7 +203,7 @@ func (s *subject) sizeWithinEarlierBounds() (size plan.Size, isKnown bool) {
 		maximum = max(maximum, count)
 	case s.To != nil:
 		count = 0
-	case s.change.keepsRaises:
+	case count > 0 && s.change.keepsRaises:
 		// The maximum may have been cut in steps, and all the pods of a drop are to come back.
 		count = max(count, minimum)
 		maximum = max(maximum, count)
