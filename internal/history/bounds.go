@@ -48,10 +48,14 @@ func (r *Range) Set(bound workload.Bound, value int32) {
 // IsUnknown reports whether the source shows neither bound.
 func (r Range) IsUnknown() bool { return r.Min == nil && r.Max == nil }
 
+// Before returns the value that a bound had before the change, or nil if that is not known.
+func (c *BoundsChange) Before(bound workload.Bound) *int32 {
+	return ptr.Deref(c.From, Range{}).Of(bound)
+}
+
 // Moves reports whether the change gives a bound a value that it is not known to have had.
 func (c *BoundsChange) Moves(bound workload.Bound) bool {
-	from := ptr.Deref(c.From, Range{})
-	return c.To.Of(bound) != nil && !ptr.Equal(from.Of(bound), c.To.Of(bound))
+	return c.To.Of(bound) != nil && !ptr.Equal(c.Before(bound), c.To.Of(bound))
 }
 
 // Autoscaler returns the HPA or the ScaledObject of an entry that has Bounds.

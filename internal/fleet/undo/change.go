@@ -121,7 +121,7 @@ func (c *change) onlyRaisesBounds() bool { return c.bounds != nil && !c.mayCutBo
 
 // isLowered reports whether a change is known to have lowered a bound.
 func isLowered(moved *history.BoundsChange, bound workload.Bound) bool {
-	before := ptr.Deref(moved.From, history.Range{}).Of(bound)
+	before := moved.Before(bound)
 	return before != nil && ptr.Deref(moved.To.Of(bound), *before) < *before
 }
 

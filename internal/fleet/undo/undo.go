@@ -1,7 +1,9 @@
 // Package undo reverses the last change of a workload's size that was not an autoscaler following its metrics.
 //
-// It finds that change in the workload's history (change.go, earlier.go), and decides by who made it
-// (decide.go). A person's change is written back. A manifest's is covered by the intent undo, since the
+// It finds that change in the workload's history (change.go, find.go), works out the size before it
+// (earlier.go), and decides by who made it (decide.go).
+//
+// A person's change is written back. A manifest's is covered by the intent undo, since the
 // next deploy would repeat it. An intent's is left for unset or failback. Only this file does I/O.
 package undo
 
@@ -109,9 +111,9 @@ func (d *decision) carryOut(
 		opts.Overwrite = true
 		return apply.Reconcile(ctx, c, snap, ref, opts)
 	case writesNothing:
-	}
-	if d.refusal == nil {
-		return apply.WriteBack(ctx, c, snap, ref, plan.Size{Replicas: snap.Workload(ref).Replicas}, opts)
+		if d.refusal == nil {
+			return apply.WriteBack(ctx, c, snap, ref, plan.Size{Replicas: snap.Workload(ref).Replicas}, opts)
+		}
 	}
 	result := plan.NewResult(snap, ref)
 	result.Skip(d.refusal)

@@ -98,8 +98,7 @@ func isForcedBy(scale, move *history.Entry, bound workload.Bound) bool {
 		return true
 	}
 	// KEDA may idle below its minimum, and then it is work that wakes it.
-	earlier := ptr.Deref(move.Bounds.From, history.Range{})
-	return ptr.Equal(earlier.Min, scale.From)
+	return ptr.Equal(move.Bounds.Before(workload.Minimum), scale.From)
 }
 
 // isLikelyForcedBy reports whether an audit log lacks a number to decide by, and the autoscaler scaled at its next sync after a write.
