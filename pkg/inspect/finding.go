@@ -78,6 +78,8 @@ const (
 	CodeDeployBlocked                Code = "DeployBlocked"
 	CodeApplicationOutOfSync         Code = "ApplicationOutOfSync"
 	CodeReplicasDropped              Code = "ReplicasDropped"
+	CodePodsDisrupted                Code = "PodsDisrupted"
+	CodeAutoscalerFlapping           Code = "AutoscalerFlapping"
 )
 
 // check adds the findings of one concern to an examination. A new one is added to one of the lists below.

@@ -37,6 +37,10 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 		for _, key := range releaseKeys(object) {
 			editList(inv.byRelease, key, edit)
 		}
+	case *workload.Event:
+		if workload.PodKind.Matches(object.About) {
+			editList(inv.byPodNamePrefix, prefixOfPod(object.About), edit)
+		}
 	case *workload.GitOps:
 		inv.hasGitOps = true
 		editList(inv.attached, withoutNamespace(object.Ref), edit)

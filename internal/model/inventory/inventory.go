@@ -30,6 +30,8 @@ type Inventory struct {
 	byRelease map[types.NamespacedName][]workload.Object
 	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
+	// byPodNamePrefix indexes the Events of pods by the part of the pod's name that its controller chose.
+	byPodNamePrefix map[types.NamespacedName][]workload.Object
 
 	// hasGitOps reports that a GitOps object was put, which spares other clusters the search for one.
 	hasGitOps bool
@@ -51,6 +53,8 @@ func New(origin Origin, now time.Time) *Inventory {
 		byTargetName: map[workload.Ref][]workload.Object{},
 		byRelease:    map[types.NamespacedName][]workload.Object{},
 		byPodLabel:   map[podLabelKey][]workload.Object{},
+
+		byPodNamePrefix: map[types.NamespacedName][]workload.Object{},
 		coverage: coverage{
 			states:      map[*workload.Kind]readState{},
 			undecodable: map[workload.Ref]*Undecodable{},

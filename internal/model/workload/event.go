@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -18,6 +19,8 @@ type Event struct {
 	Reason   string
 	Message  string
 	Warning  bool
+	// Source is the component that reported it, such as "default-scheduler". It may be empty.
+	Source string
 	// Time is the latest occurrence, and First the earliest.
 	Time, First time.Time
 	// Count is the number of occurrences.
@@ -43,6 +46,7 @@ func decodeEvent(in Encoded) (Object, error) {
 		First:    event.FirstTimestamp.Time,
 		Warning:  event.Type == corev1.EventTypeWarning,
 		Count:    max(event.Count, 1),
+		Source:   unique.Make(cmp.Or(event.Source.Component, event.ReportingController)).Value(),
 	}
 	e.About = NewRef(about.APIVersion, about.Kind, e.Namespace, about.Name)
 	if event.Series != nil {
