@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -68,4 +69,15 @@ func Cut(s string, length int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:length], "") + "…"
+}
+
+// variableWord matches a word with a digit in it, such as a number, an address or a generated name.
+var variableWord = regexp.MustCompile(`[\w.:/-]*\d[\w.:/-]*`)
+
+// Gist returns a message without some names and the words that have a digit. Messages of one cause then compare equal.
+func Gist(message string, names ...string) string {
+	for _, name := range names {
+		message = strings.ReplaceAll(message, name, "")
+	}
+	return variableWord.ReplaceAllString(strings.TrimPrefix(message, "(combined from similar events): "), "")
 }

@@ -121,7 +121,7 @@ func (e *examination) addIfManifestDiffers(manifest *nextapply.Manifest) {
 	case isSizedByOwner:
 	case e.hold != nil:
 		e.addIfDownscalerSavedItsOwnCount(manifest)
-	case manifest.Replicas != w.Replicas || manifest.OmittedBy != "":
+	case manifest.Replicas != w.Replicas || manifest.OmittedBy != "" || manifest.MayConflict():
 		e.addManifestDiffers(manifest)
 	}
 }

@@ -2,9 +2,14 @@ package inspect
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // checkPodCreation reports pods that a quota or admission refuses.
@@ -28,14 +33,14 @@ func checkPodCreation(e *examination) {
 		e.add(CodeQuotaBlocked, SeverityError, e.kubectl("describe", "resourcequota"), "a quota %s: %s", harm, e.refusal)
 	default:
 		e.add(CodePodCreationFailed, SeverityError, e.kubectl("get", "events", "--field-selector", "reason=FailedCreate"),
-			"a rejected pod %s: %s", harm, e.refusal)
+			"a rejected pod %s: %s", harm, text.Sentences(string(e.refusal), evidence.LimitsBehind(e.inv, w.Namespace, string(e.refusal))))
 	}
 }
 
 // checkPods reports pods that are missing or not ready, unless they are known to be only starting.
 func checkPods(e *examination) {
 	w, shortfall := e.workload, e.shortfall
-	if shortfall == nil || e.isShortOnlyByHaltOrRefusal() {
+	if shortfall == nil || e.isShortOnlyByHaltOrRefusal() || e.isShortOnlyInOwnedWorkloads() {
 		return
 	}
 	severity := SeverityWarning
@@ -44,7 +49,6 @@ func checkPods(e *examination) {
 	}
 	ready := fmt.Sprintf("%d of %d pods are ready", shortfall.Ready, max(w.Replicas, w.Active()))
 	podsAreUnread := shortfall.PodsUnread && w.Ready < w.Replicas
-	hasNoDatedCause := shortfall.Undated && len(shortfall.Groups) == 0
 	switch {
 	case shortfall.MustBeDeleted() != nil, len(shortfall.Problems()) > 0:
 		// The pods say what is wrong.
@@ -54,7 +58,10 @@ func checkPods(e *examination) {
 		if w.DeadlineExceeded == "" {
 			ready += " after more than " + duration.HumanDuration(shortfall.Allowed)
 		}
-	case podsAreUnread, hasNoDatedCause:
+	case shortfall.MayBeProblem():
+		severity = SeverityInfo
+		ready += ", and the dump does not show for how long, so they may be stuck"
+	case podsAreUnread:
 		severity = SeverityInfo
 		ready += ", and the rest may only be starting"
 	default:
@@ -71,7 +78,12 @@ func (e *examination) isShortOnlyByHaltOrRefusal() bool {
 		return false
 	}
 	isOnlyRefused := e.refusal != "" && len(e.shortfall.Problems()) == 0
-	return isOnlyRefused || w.WhyHalted() != ""
+	return isOnlyRefused || w.WhyHalted() != "" || w.ReplicaSetFailure != ""
+}
+
+// isShortOnlyInOwnedWorkloads reports whether the unready pods are all those of workloads that have findings of their own.
+func (e *examination) isShortOnlyInOwnedWorkloads() bool {
+	return len(e.shortfall.Groups) == 0 && slices.ContainsFunc(e.ownedWorkloads(), (*workload.Workload).IsShort)
 }
 
 // commandForUnreadyPods returns the command that shows the most about the first pod with a problem, or else about all pods.

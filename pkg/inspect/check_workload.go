@@ -3,7 +3,6 @@ package inspect
 import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
 // checkDrift reports ReplicaSet annotations that block a rollout, or will.
@@ -77,17 +76,5 @@ func checkProgressDeadline(e *examination) {
 	if w.DeadlineExceeded != "" {
 		e.add(CodeProgressDeadlineExceeded, SeverityError, e.kubectl("get", "pods", "-l", w.Selector().String()),
 			"the rollout of %s has stopped, with %d of %d pods ready: %s", w.Ref, w.Ready, max(w.Replicas, w.Active()), w.DeadlineExceeded)
-	}
-}
-
-// checkOwner reports a workload whose size is set elsewhere: by its owner, or by the Rollout that runs its template.
-func checkOwner(e *examination) {
-	w := e.workload
-	if owner := w.Controller; owner != nil {
-		e.add(CodeOwnedByOperator, SeverityInfo, e.kubectl("get", workload.Arg(owner.Ref), "-o", "yaml"),
-			"%s controls it and will undo a scale here, so change the size there", owner.Ref)
-	} else if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
-		e.add(CodeOwnedByOperator, SeverityInfo, e.inv.Origin().PluginCommand("explain", rollout.Ref),
-			"%s runs the pods of this template, so change the size there", rollout.Ref)
 	}
 }

@@ -50,6 +50,13 @@ const (
 	CodeAutoscalerMetricsUnavailable Code = "AutoscalerMetricsUnavailable"
 	CodeAutoscalerTargetMissing      Code = "AutoscalerTargetMissing"
 	CodeOverlappingSelector          Code = "OverlappingSelector"
+	CodeOwnerNotReady                Code = "OwnerNotReady"
+	CodeWorkloadNotReady             Code = "WorkloadNotReady"
+	CodeUpdateHeld                   Code = "UpdateHeld"
+	CodeDrainBlocked                 Code = "DrainBlocked"
+	CodeWakeUpMissed                 Code = "WakeUpMissed"
+	CodeVerticalAutoscalerConflict   Code = "VerticalAutoscalerConflict"
+	CodePodDeletionFailed            Code = "PodDeletionFailed"
 	CodeQuotaBlocked                 Code = "QuotaBlocked"
 	CodePodCreationFailed            Code = "PodCreationFailed"
 	CodeOwnedByOperator              Code = "OwnedByOperator"
@@ -87,6 +94,11 @@ type check func(*examination)
 
 // The checks, by what they need. Findings of one severity keep this order.
 var (
+	checksOfSurroundings = []check{
+		checkOwnStatus, checkOwnersReady, checkScalers, checkVerticalAutoscalers, checkUndoneDownscale,
+		checkRefusedChanges, checkHeldUpdate, checkDrain,
+	}
+
 	checksOfWorkload = []check{
 		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
 		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
@@ -102,7 +114,9 @@ var (
 func (e *examination) findings() []Finding {
 	e.found = []Finding{}
 	if e.workload != nil {
+		e.run(checksOfSurroundings)
 		e.run(checksOfWorkload)
+		e.addFindingsOfOwnedWorkloads()
 	}
 	if e.serviceScale != nil {
 		e.run(checksOfServiceScale)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
@@ -47,8 +48,8 @@ type ExplainOptions struct {
 	ChangedBy string
 }
 
-// Explain is Workload with the ReplicaSets, unready pods, metrics and recent events.
-// Events and removals need a snapshot of snapshot.DepthDetail.
+// Explain is Workload with the ReplicaSets, unready pods, metrics, recent events and evidence.
+// Events, evidence and removals need a snapshot of snapshot.DepthDetail.
 func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report {
 	e := examine(s, ref, opts)
 	report := e.report()
@@ -60,6 +61,10 @@ func Explain(s *snapshot.Snapshot, ref snapshot.Ref, opts ExplainOptions) Report
 	report.Events = e.recentEvents()
 	report.Metrics = e.metrics()
 	report.UnreadyPods = e.unreadyPods()
+	// An Event may quote what a container printed.
+	if !opts.OmitContainerOutput {
+		report.Evidence = e.evidence(&report)
+	}
 	if opts.ScaleTo != nil {
 		report.Removals, report.RemovalNotes = e.removals(*opts.ScaleTo)
 	}
@@ -85,7 +90,10 @@ type examination struct {
 	refusal   unready.Refusal
 	// autoscalers size it directly or through its ServiceScale.
 	autoscalers []*workload.Autoscaler
-	found       []Finding
+	// owners are nearest first. scalers are the objects of other kinds that size it or its pods.
+	owners  []evidence.Owner
+	scalers []evidence.Neighbour
+	found   []Finding
 }
 
 // examine makes the decisions about one workload that its report and its checks draw on.
@@ -123,6 +131,8 @@ func (e *examination) examineWorkload() {
 	}
 	e.manifests = nextapply.Manifests(inv, w)
 	e.hold = tools.HoldOn(inv, w)
+	e.owners = evidence.Owners(inv, w)
+	e.scalers = evidence.Scalers(inv, w)
 	e.refusal = unready.RefusalOf(inv, w)
 	if e.options.OmitContainerOutput {
 		e.shortfall = unready.DiagnoseWithoutOutput(inv, w)
@@ -151,6 +161,10 @@ func (e *examination) report() Report {
 		report.Replicas = replicasOf(e.workload)
 		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, e.lastWriter)
 		report.NoStatus = e.workload.IsManifest
+	}
+	if e.shortfall != nil && e.shortfall.MayBeProblem() && !report.HasProblem() {
+		gap := snapshot.Unread{Resource: inventory.DumpTimeGap, Reason: "it does not show for how long pods have been unready"}
+		report.Unread = append(report.Unread, gap)
 	}
 	if e.serviceScale != nil {
 		spec := e.serviceScale.Spec

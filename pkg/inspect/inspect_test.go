@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -59,8 +58,12 @@ func serviceScale(name, spec string) string {
 
 func explain(t *testing.T, dump string) inspect.Report {
 	t.Helper()
+	now := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	if strings.Contains(dump, clock) {
+		now = timeOfClock
+	}
 	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump),
-		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Depth: details.DepthExplain, Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)})
+		snapshot.Options{Names: []snapshot.Name{{Name: "web"}}, Depth: snapshot.DepthDetail, Now: now})
 	if err != nil {
 		t.Fatal(err)
 	}

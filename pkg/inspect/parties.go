@@ -27,8 +27,13 @@ func (e *examination) parties() []Party {
 	if e.hold != nil {
 		parties = append(parties, holdParty(e.hold))
 	}
-	if w.Controller != nil {
-		parties = append(parties, e.ownerParty(w.Controller.Ref))
+	for i := range e.scalers {
+		if e.scalers[i].IsScaler {
+			parties = append(parties, scalerParty(&e.scalers[i]))
+		}
+	}
+	for i := range e.owners {
+		parties = append(parties, e.ownerParty(&e.owners[i]))
 	}
 	if rollout := e.inv.RolloutUsing(w.Ref); rollout != nil {
 		parties = append(parties, rolloutParty(rollout))
@@ -60,15 +65,6 @@ func holdParty(hold *tools.Hold) Party {
 		role = RoleDownscaler
 	}
 	return Party{Name: hold.Name, Role: role, Replicas: hold.Replicas, Detail: hold.Detail}
-}
-
-func (e *examination) ownerParty(ref workload.Ref) Party {
-	party := Party{Name: ref.Kind + " " + ref.Name, Role: RoleOwner, Detail: "owns it; its number could not be read"}
-	if owner := e.inv.Workload(ref); owner != nil {
-		party.Replicas = new(owner.Replicas)
-		party.Detail = "owns it; this is the owner's spec.replicas"
-	}
-	return party
 }
 
 // rolloutParty describes a Rollout that runs the workload's template.

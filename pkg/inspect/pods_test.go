@@ -11,9 +11,12 @@ import (
 
 // ago gives a quoted time before the newest in these dumps, which is that of clock.
 func ago(d time.Duration) string {
-	return time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC).Add(-d).Format("'" + time.RFC3339 + "'")
+	return timeOfClock.Add(-d).Format("'" + time.RFC3339 + "'")
 }
 
+var timeOfClock = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+// clock dates a dump, which is then read at once. Without it, a dump is read months later.
 var clock = event("Node", "n1", "Normal", "Heartbeat", "", 0)
 
 func event(kind, name, severity, reason, message string, age time.Duration) string {
@@ -152,18 +155,18 @@ func TestWhatAShortfallBlocks(t *testing.T) {
 	wantFindings(t, surge, "Warning PodsNotReady", "surge, so it cannot replace the 3 pods")
 	wantFindings(t, short("StatefulSet", 2, 1, "", "updateRevision: one")+broken("StatefulSet", "web-1"), "Warning PodsNotReady", "1 pod from web-2 on", "describe pod web-1")
 	wantFindings(t, short("StatefulSet", 3, 2, "", "updateRevision: two")+broken("StatefulSet", "web-2"), "Warning PodsNotReady", "rolling update waits", "delete pod web-2 --dry-run")
-	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {rollingUpdate: {partition: 3}}", "updateRevision: two")+broken("StatefulSet", "web-2"), "Warning PodsNotReady", "describe pod web-2")
+	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {rollingUpdate: {partition: 3}}", "updateRevision: two")+broken("StatefulSet", "web-2"), "Warning PodsNotReady, Info UpdateHeld", "describe pod web-2")
 	updated := strings.Replace(broken("StatefulSet", "web-2"), "hash: one", "hash: two", 1)
 	lost := podOf("StatefulSet", "web-1", time.Hour, "", "nodeName: n1", "phase: Unknown")
 	wantFindings(t, short("StatefulSet", 3, 1, "", "updateRevision: two")+broken("StatefulSet", "web-1")+updated, "Warning PodsNotReady", "describe pod web-1")
 	wantFindings(t, short("StatefulSet", 3, 2, "", "updateRevision: two")+lost, "Warning PodsNotReady", "describe pod web-1")
-	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {type: OnDelete}", "updateRevision: two")+broken("StatefulSet", "web-1"), "Warning PodsNotReady", "under OnDelete", "describe pod web-1")
+	wantFindings(t, short("StatefulSet", 3, 2, "updateStrategy: {type: OnDelete}", "updateRevision: two")+broken("StatefulSet", "web-1"), "Warning PodsNotReady, Info UpdateHeld", "under OnDelete", "describe pod web-1")
 	stuck := podOf("StatefulSet", "web-2", time.Hour, "deletionTimestamp: "+ago(10*time.Minute)+", finalizers: [backup]", "nodeName: n1", "phase: Running")
 	wantFindings(t, short("StatefulSet", 3, 2, "", "")+stuck+clock, "Warning PodsNotReady", "held by the finalizer backup")
 }
 
 func TestAShortfallWithoutItsPods(t *testing.T) {
-	wantFindings(t, short("ReplicaSet", 3, 0, "", ""), "Info PodsNotReady", "may only be starting", "cause is unknown")
+	wantFindings(t, short("ReplicaSet", 3, 0, "", ""), "Info PodsNotReady", "may be stuck", "cause is unknown")
 	// Only managedFields say when the status last changed.
 	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Info PodsNotReady", "may only be starting")
 	ready := podOf("StatefulSet", "web-0", time.Hour, "", "", "conditions: [{type: Ready, status: 'True'}]")

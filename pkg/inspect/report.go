@@ -50,6 +50,8 @@ type Report struct {
 	// Metrics and UnreadyPods are set by Explain.
 	Metrics     []Metric   `json:"metrics,omitempty"`
 	UnreadyPods []PodGroup `json:"unreadyPods,omitempty"`
+	// Evidence, the relevant first, is set by Explain.
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// Removals, first to go first, and what is uncertain about them, are set by
 	// Explain with ExplainOptions.ScaleTo.
 	Removals     []Removal `json:"removals,omitzero"`
@@ -254,6 +256,17 @@ type Event struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
 	Count   int32  `json:"count"`
+}
+
+// Evidence is something that an object around the workload says: an Event, a neighbour, a claim, a node or an annotation.
+type Evidence struct {
+	// About is the TYPE/NAME of that object.
+	About   string `json:"about"`
+	Message string `json:"message"`
+	// Time is set for an Event.
+	Time time.Time `json:"time,omitzero"`
+	// Relevant marks what bears on the pods as they are now, and is in no finding.
+	Relevant bool `json:"relevant,omitempty"`
 }
 
 // Removal is a pod that a scale-down would remove.

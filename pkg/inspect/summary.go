@@ -24,6 +24,9 @@ func (e *examination) summary() string {
 	if w == nil {
 		return e.ref.String() + " was not read, so its size is unknown."
 	}
+	if w.Generic != nil && !w.Generic.HasSize {
+		return text.Sentences(describeUnsized(w), cmp.Or(e.whyShort(), e.whyOwnerFails())) + "."
+	}
 	sentence := fmt.Sprintf("%s is set to %s", e.ref, text.Count(w.Replicas, "replica"))
 	if !w.ReadinessUnknown && w.Ready != w.Replicas {
 		sentence += fmt.Sprintf(" (%d ready)", w.Ready)
@@ -34,12 +37,30 @@ func (e *examination) summary() string {
 	} else if e.diagnosis.Verdict == drift.Stuck {
 		sentence += ", and its rollout is stuck"
 	}
-	obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled())
+	obstacle := cmp.Or(e.whyShort(), e.whyNotAutoscaled(), e.whyOwnerFails())
 	sentences := text.Sentences(sentence, obstacle, e.kindSpecificClause()) + "."
 	if held := e.holdSentence(); held != "" {
 		return sentences + " " + held
 	}
 	return sentences
+}
+
+// describeUnsized says how many pods an object runs that has no field for their number.
+func describeUnsized(w *workload.Workload) string {
+	if w.Current == 0 {
+		return w.String() + " has no size of its own, and runs no pods"
+	}
+	return fmt.Sprintf("%s has no size of its own, and runs %s (%d ready)", w.Ref, text.Count(w.Current, "pod"), w.Ready)
+}
+
+// whyOwnerFails names the nearest owner that has a problem, or returns "".
+func (e *examination) whyOwnerFails() string {
+	for _, owner := range e.owners {
+		if e.problemOf(&owner) != "" {
+			return "its owner " + owner.Title() + " has a problem"
+		}
+	}
+	return ""
 }
 
 // causeInIntents continues "it is set to 5 replicas" with what the intents have to do with that.
@@ -81,6 +102,8 @@ func (e *examination) causeOutsideIntents() string {
 		return fmt.Sprintf(", the default, since revision %d of %s took replicas out", cleared.Release.Revision, cleared.Name)
 	}
 	switch {
+	case w.Is(workload.DaemonSetKind):
+		return ", one for each node that it selects and tolerates"
 	case e.lastWriter.Through != "":
 		return " by " + e.lastWriter.Describe()
 	case e.lastWriter.Basis == writer.Recorded:

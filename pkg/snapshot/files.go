@@ -41,6 +41,7 @@ func LoadFiles(ctx context.Context, paths []string, stdin io.Reader, opts Option
 		return nil, err
 	}
 	markManifests(inv)
+	inv.NoteHowBusy()
 
 	picker := &picker{inv: inv, opts: &opts, selector: selector}
 	picker.pick()
@@ -75,6 +76,9 @@ func (r *fileReader) read(ctx context.Context, paths []string, stdin io.Reader) 
 // visit adds an object of a file, or sets it aside if it is a record of Helm's that may not be needed.
 func (r *fileReader) visit(found dump.Object) error {
 	ofKind := workload.NewRef(found.APIVersion, found.Kind, "", "")
+	if r.opts.readsGenerics() {
+		r.addGeneric(ofKind, found)
+	}
 	if workload.IsNamespace(ofKind) {
 		r.noteNamespace(workload.MetadataOf(found.JSON))
 		return nil
@@ -91,6 +95,29 @@ func (r *fileReader) visit(found dump.Object) error {
 	found.JSON = bytes.Clone(found.JSON)
 	r.helmRecords[release] = append(r.helmRecords[release], found)
 	return nil
+}
+
+// addGeneric adds an object that has no summary of its own, if it may bear on pods. A CustomResourceDefinition says
+// where its kind keeps the count.
+func (r *fileReader) addGeneric(ofKind workload.Ref, found dump.Object) {
+	if workload.IsDefinition(ofKind) {
+		if definition, ok := workload.DecodeDefinition(found.JSON); ok {
+			r.inv.Define(definition)
+		}
+		return
+	}
+	if !workload.MayRunPods(ofKind) && !workload.IsNamespace(ofKind) {
+		return
+	}
+	generic, err := workload.DecodeGeneric(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON})
+	if err != nil {
+		return
+	}
+	// A manifest says nothing of what is, so it does not replace the dumped object.
+	isManifestOfDumped := generic.UID == "" && r.inv.Generic(generic.Ref) != nil
+	if !isManifestOfDumped {
+		r.inv.Put(generic)
+	}
 }
 
 // noteNamespace records a Namespace that the files have.

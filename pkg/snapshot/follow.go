@@ -53,7 +53,8 @@ func (p *picker) onlyWorkloadBehind(name Name, matches []workload.Ref) ([]worklo
 			return nil, ambiguous(name, matches)
 		}
 	}
-	if p.inv.Workload(behind) == nil && !p.inv.IsTopLevel(behind) {
+	wasRead := p.inv.Workload(behind) != nil || p.inv.Generic(behind) != nil
+	if !wasRead && !p.inv.IsTopLevel(behind) {
 		return nil, p.whyNoWorkload(matches[0], behind)
 	}
 	return []workload.Ref{behind}, nil

@@ -3,7 +3,8 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -12,39 +13,79 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
 
-const maxParallelGets = 16
-
 // readFollowUps reads what could not be asked for until the workloads were picked.
 func (l *loader) readFollowUps(ctx context.Context) error {
 	if l.opts.Internal.ForOverrides {
 		return details.Read(ctx, l.client, l.inv, l.requestAboutOverridden())
 	}
-	request := details.Request{Topics: l.opts.Depth.Topics(), Workloads: l.inv.Workloads(), Namespaces: l.opts.namespaces()}
+	workloads := l.withOwnedWorkloads()
+	request := details.Request{Topics: l.opts.Depth.Topics(), Namespaces: l.opts.namespaces()}
 	if l.opts.Internal.ForWrite {
 		request.Topics |= l.topicsOfPlan()
 	}
-	var ownerRefs []workload.Ref
-	for _, ref := range request.Workloads {
+	for _, w := range workloads {
+		request.Workloads = append(request.Workloads, w.Ref)
+		request.With = append(request.With, l.queriesAbout(w)...)
+	}
+
+	var detailsErr error
+	parallel.Do(
+		func() { detailsErr = details.Read(ctx, l.client, l.inv, request) },
+		l.genericsReader(ctx, workloads),
+	)
+	if l.generics != nil {
+		l.generics.AddTo(l.inv)
+	}
+	noteUnreadReleases(l.inv, l.opts.Depth)
+	return cmp.Or(detailsErr, ctx.Err())
+}
+
+// withOwnedWorkloads returns the picked workloads that were read, each Generic followed by the workloads that it owns.
+func (l *loader) withOwnedWorkloads() (workloads []*workload.Workload) {
+	for _, ref := range l.inv.Workloads() {
 		w := l.inv.Workload(ref)
 		if w == nil {
 			continue
 		}
-		request.With = append(request.With, l.queriesAbout(w)...)
-		hasOwnerOfOtherKind := w.Controller != nil && workload.KindOf(w.Controller.Ref) == nil
-		if hasOwnerOfOtherKind && request.Topics&details.Detail != 0 {
-			ownerRefs = append(ownerRefs, w.Controller.Ref)
+		workloads = append(workloads, w)
+		if w.Generic != nil {
+			workloads = append(workloads, l.inv.WorkloadsOwnedBy(ref)...)
 		}
 	}
+	return workloads
+}
 
-	var detailsErr error
-	var owners []workload.Object
-	parallel.Do(
-		func() { detailsErr = details.Read(ctx, l.client, l.inv, request) },
-		func() { owners = l.getOwners(ctx, ownerRefs) },
-	)
-	l.inv.Put(owners...)
-	noteUnreadReleases(l.inv, l.opts.Depth)
-	return cmp.Or(detailsErr, ctx.Err())
+// genericsReader returns a function that reads the owners and the neighbours of some workloads, if the options call
+// for them. That function does not touch the inventory.
+func (l *loader) genericsReader(ctx context.Context, workloads []*workload.Workload) func() {
+	if l.generics == nil || len(workloads) == 0 {
+		return func() {}
+	}
+	var owned []*workload.Meta
+	namespaces, ofStopped := sets.New[string](), sets.New[string]()
+	for _, w := range workloads {
+		owned = append(owned, &w.Meta)
+		namespaces.Insert(w.Namespace)
+		if w.Replicas == 0 {
+			ofStopped.Insert(w.Namespace)
+		}
+	}
+	toList := l.opts.namespaces()
+	if namespaces.Len() == 1 {
+		toList = sets.List(namespaces)
+	}
+	if l.opts.Depth.Topics()&details.Evidence == 0 {
+		return func() {
+			l.generics.ReadScalers(ctx, toList)
+			l.generics.ReadOwners(ctx, owned, toList)
+		}
+	}
+	readCustom := func() {
+		l.generics.ReadAll(ctx, toList)
+		l.generics.ReadOwners(ctx, owned, toList)
+	}
+	readNamespaces := func() { l.generics.ReadNamespaces(ctx, sets.List(ofStopped)) }
+	return func() { parallel.Do(readCustom, readNamespaces) }
 }
 
 // topicsOfPlan returns the details that the plan of a write depends on.
@@ -62,21 +103,12 @@ func (l *loader) queriesAbout(w *workload.Workload) (queries []cluster.Query) {
 	if w.HasReplicaSets() && l.skipsOwnedReplicaSets() {
 		queries = append(queries, cluster.ReplicaSetsOf(w))
 	}
-	if l.opts.Depth != DepthDetail {
+	// The pods of a Generic were listed to make a workload of it.
+	if l.opts.Depth != DepthDetail || w.Generic != nil {
 		return queries
 	}
 	if selector := w.Selector().String(); selector != "" {
 		queries = append(queries, cluster.Query{Kind: workload.PodKind, Namespace: w.Namespace, LabelSelector: selector})
 	}
 	return queries
-}
-
-// getOwners returns the owners that can be read. An owner that cannot be read is no error: a report only lacks its
-// count.
-func (l *loader) getOwners(ctx context.Context, refs []workload.Ref) []workload.Object {
-	owners := parallel.Map(maxParallelGets, refs, func(ref workload.Ref) workload.Object {
-		owner, _ := l.client.GetOwner(ctx, ref)
-		return owner
-	})
-	return slices.DeleteFunc(owners, func(owner workload.Object) bool { return owner == nil })
 }

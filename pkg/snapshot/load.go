@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
@@ -23,6 +24,10 @@ func Load(ctx context.Context, c *Cluster, opts Options) (*Snapshot, error) {
 	}
 	inv := inventory.New(c.Origin(), c.Now())
 	l := &loader{client: c, picker: picker{inv: inv, opts: &opts, selector: selector, discovered: map[Name]discovery{}}}
+	if opts.readsGenerics() {
+		l.generics = details.StartGenerics(ctx, c)
+		l.scales = map[workload.Ref]workload.Counts{}
+	}
 	l.holdPolicy = l.startReadingHoldPolicy(ctx)
 	lists := mirror.New(c, inv, l.firstQueries()...)
 	if err := lists.List(ctx); err != nil {
@@ -65,6 +70,8 @@ func loadFallback(ctx context.Context, c *Cluster, opts Options) (*Snapshot, err
 type loader struct {
 	client *cluster.Client
 	picker
+	// generics is nil unless the options call for them.
+	generics *details.Generics
 	// holdPolicy says whether the cluster has the hold. Call it once, after the workloads are picked.
 	holdPolicy func() inventory.HoldPolicy
 }
@@ -77,6 +84,9 @@ func (l *loader) pickAndFollowUp(ctx context.Context) error {
 	}
 	if l.opts.Internal.Follow {
 		l.readTargetsOfOtherKinds(ctx)
+	}
+	if err := l.readAroundGenerics(ctx); err != nil {
+		return err
 	}
 	l.pick()
 	l.inv.SetHoldPolicy(l.holdPolicy())

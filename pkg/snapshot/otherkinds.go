@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
 // readNamedOfOtherKinds reads the named objects whose kinds the first round does not list, and records each outcome
@@ -20,41 +23,95 @@ func (l *loader) readNamedOfOtherKinds(ctx context.Context) error {
 		if name.Type == "" || l.kindCalled(name.Type) != nil {
 			continue
 		}
-		w, err := l.readOtherKind(ctx, name)
-		switch {
-		case cluster.IsClusterWide(err):
+		ref, err := l.readOtherKind(ctx, name)
+		if cluster.IsClusterWide(err) {
 			return err
-		case err != nil:
-			l.discovered[name] = discovery{err: err}
-		default:
-			l.inv.Put(w)
-			l.discovered[name] = discovery{ref: w.Ref}
 		}
+		l.discovered[name] = discovery{ref: ref, err: err}
 	}
 	return nil
 }
 
-// readOtherKind discovers the kind of a name, and reads that one object with its scale.
-func (l *loader) readOtherKind(ctx context.Context, name Name) (*workload.Workload, error) {
+// readOtherKind discovers the kind of a name, and adds that one object to the inventory.
+func (l *loader) readOtherKind(ctx context.Context, name Name) (workload.Ref, error) {
 	kind, err := l.client.DiscoverType(name.Type)
 	if err != nil {
-		return nil, err
+		return workload.Ref{}, err
 	}
 	if kind.ClusterScoped {
-		return nil, clusterScopedError(l.inv.Origin(), kind.Ref("", name.Name))
+		return workload.Ref{}, clusterScopedError(l.inv.Origin(), kind.Ref("", name.Name))
 	}
 	namespace := l.opts.namespaceOf(name)
 	if name.Name == "" || namespace == "" {
-		return nil, errors.New(kind.Resource + " are read one at a time: give TYPE/NAME and a namespace")
+		return workload.Ref{}, errors.New(kind.Resource + " are read one at a time: give TYPE/NAME and a namespace")
 	}
-	w, err := l.client.GetScalable(ctx, kind, namespace, name.Name)
+	ref := kind.Ref(namespace, name.Name)
+	err = l.getOtherKind(ctx, kind, ref)
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil, l.notFound(name, namespace)
+		return ref, l.notFound(name, namespace)
 	case errors.Is(err, inventory.ErrNotWorkload):
-		return nil, unscalableError(l.inv.Origin(), kind.Ref(namespace, name.Name))
+		return ref, unscalableError(l.inv.Origin(), ref)
 	}
-	return w, err
+	return ref, err
+}
+
+// getOtherKind reads an object as a Generic if the options call for those, and otherwise through its scale subresource.
+func (l *loader) getOtherKind(ctx context.Context, kind *workload.Kind, ref workload.Ref) error {
+	if l.generics == nil || !workload.MayRunPods(ref) {
+		w, err := l.client.GetScalable(ctx, kind, ref.Namespace, ref.Name)
+		if err == nil {
+			l.inv.Put(w)
+		}
+		return err
+	}
+	generic, counts, err := l.client.GetGeneric(ctx, kind, ref.Namespace, ref.Name)
+	if err == nil {
+		l.inv.Put(generic)
+		l.scales[ref] = counts
+	}
+	return err
+}
+
+// readAroundGenerics lists all that may own or be a pod in the namespaces of the names that may be a Generic's.
+// No selector finds the pods of such an object.
+func (l *loader) readAroundGenerics(ctx context.Context) error {
+	namespaces := l.namespacesOfGenerics()
+	if len(namespaces) == 0 {
+		return nil
+	}
+	var queries []cluster.Query
+	for _, namespace := range namespaces {
+		queries = append(queries, cluster.Query{Namespace: namespace}.For(workload.PodKind, workload.ReplicaSet)...)
+	}
+	var err error
+	parallel.Do(
+		func() { err = mirror.New(l.client, l.inv, queries...).List(ctx) },
+		func() { l.generics.ReadAll(ctx, namespaces, workload.PodOwnerKinds()...) },
+	)
+	l.generics.AddTo(l.inv)
+	return err
+}
+
+// namespacesOfGenerics returns, sorted, the namespaces of the Generics that names have led to, and of the names that
+// may yet: bare ones that match nothing, and those of pods that no known workload runs.
+func (l *loader) namespacesOfGenerics() []string {
+	if l.generics == nil {
+		return nil
+	}
+	namespaces := sets.New[string]()
+	for ref := range l.scales {
+		namespaces.Insert(ref.Namespace)
+	}
+	candidates := l.candidatesByName()
+	for _, name := range l.opts.Names {
+		mayBePod := name.Type == "" || workload.PodKind.IsCalled(name.Type)
+		if _, err := l.matcher()(name, candidates[name.Name]); err != nil && mayBePod {
+			namespaces.Insert(l.opts.namespaceOf(name))
+		}
+	}
+	// All the pods of a cluster are too many to list for a name that may be a slip.
+	return sets.List(namespaces.Delete(""))
 }
 
 // readTargetsOfOtherKinds reads what the named autoscalers scale, where that is not a listed kind.
@@ -67,9 +124,7 @@ func (l *loader) readTargetsOfOtherKinds(ctx context.Context) {
 		}
 		qualifiedKind := strings.TrimSuffix(target.Kind+"."+target.Group, ".")
 		// A target that cannot be read is reported when the autoscaler is picked.
-		if w, err := l.readOtherKind(ctx, Name{Type: qualifiedKind, Name: target.Name, Namespace: autoscaler.Namespace}); err == nil {
-			l.inv.Put(w)
-		}
+		_, _ = l.readOtherKind(ctx, Name{Type: qualifiedKind, Name: target.Name, Namespace: autoscaler.Namespace})
 	}
 }
 

@@ -21,6 +21,8 @@ type picker struct {
 	selector labels.Selector
 	// discovered holds the outcome for names of kinds that had to be discovered.
 	discovered map[Name]discovery
+	// scales holds what the scale subresources of such objects say.
+	scales map[workload.Ref]workload.Counts
 }
 
 // discovery is the object that a name of an unknown kind was read as, or the failure to read it.
@@ -36,16 +38,16 @@ func (p *picker) pick() {
 		// The empty name matches every workload.
 		names = []Name{{}}
 	}
-	match := p.match
-	if p.opts.Internal.Follow {
-		match = p.matchFollowing
-	}
+	match := p.matcher()
 	candidates := p.candidatesByName()
 	var selected []workload.Ref
 	var unmatched []error
 	isPicked := map[workload.Ref]bool{}
 	for _, name := range names {
 		refs, err := match(name, candidates[name.Name])
+		if p.mayBeGeneric(name, err) {
+			refs, err = p.matchGeneric(name, err)
+		}
 		if errors.Is(err, inventory.ErrNameNotFound) {
 			err = &inventory.MissingError{Type: name.Type, Name: name.Name, Err: err}
 		}
@@ -53,6 +55,9 @@ func (p *picker) pick() {
 			unmatched = append(unmatched, err)
 		}
 		for _, ref := range refs {
+			if name.Name != "" {
+				ref = p.asWorkload(ref)
+			}
 			if !isPicked[ref] && p.matchesSelector(ref) {
 				isPicked[ref] = true
 				selected = append(selected, ref)
@@ -60,6 +65,14 @@ func (p *picker) pick() {
 		}
 	}
 	p.inv.Select(selected, unmatched)
+}
+
+// matcher returns the function that matches a name among the candidates of that name.
+func (p *picker) matcher() func(Name, []workload.Ref) ([]workload.Ref, error) {
+	if p.opts.Internal.Follow {
+		return p.matchFollowing
+	}
+	return p.match
 }
 
 // candidatesByName returns an index from a name to the objects that have it, across kinds and namespaces. The key ""

@@ -49,7 +49,7 @@ func (f Family) fillBlockedRollout(diagnosis *Diagnosis) {
 	diagnosis.Waiting = f.waitingChange()
 	diagnosis.Downtime = recreates
 	diagnosis.MayStopAll = MayStopAllAt(f.Deployment, count)
-	diagnosis.StopsOnlyPod = !recreates && count == 1 && f.maxUnavailable() >= 1
+	diagnosis.StopsOnlyPod = !recreates && count == 1 && f.MaxUnavailable() >= 1
 }
 
 // classifyAnnotations applies rows 2 to 11, which assume that the controller has seen the latest change.

@@ -161,8 +161,8 @@ func TestLimitsAgreeWithKubectl(t *testing.T) {
 		d.Strategy.MaxUnavailable = drawLimit(t, "unavailable")
 		surge, unavailable, err := deploymentutil.ResolveFenceposts(&d.Strategy.MaxSurge, &d.Strategy.MaxUnavailable, d.Replicas)
 		f := NewFamily(d, nil)
-		if err != nil || f.Allowed(d.Replicas) != int64(d.Replicas+surge) || f.maxUnavailable() != int64(unavailable) {
-			t.Fatalf("allowed %d and unavailable %d; kubectl gives +%d and %d (%v)", f.Allowed(d.Replicas), f.maxUnavailable(), surge, unavailable, err)
+		if err != nil || f.Allowed(d.Replicas) != int64(d.Replicas+surge) || f.MaxUnavailable() != int64(unavailable) {
+			t.Fatalf("allowed %d and unavailable %d; kubectl gives +%d and %d (%v)", f.Allowed(d.Replicas), f.MaxUnavailable(), surge, unavailable, err)
 		}
 	})
 }

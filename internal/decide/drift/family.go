@@ -85,11 +85,11 @@ func (f Family) Allowed(count int32) int64 {
 
 // MayGoUnavailable reports whether a rollout may serve fewer pods than the count.
 func (f Family) MayGoUnavailable() bool {
-	return f.Deployment.Strategy.Recreate || f.maxUnavailable() > 0
+	return f.Deployment.Strategy.Recreate || f.MaxUnavailable() > 0
 }
 
-// maxUnavailable returns how many pods a rolling update may lack at the Deployment's count.
-func (f Family) maxUnavailable() int64 {
+// MaxUnavailable returns how many pods a rolling update may lack at the Deployment's count.
+func (f Family) MaxUnavailable() int64 {
 	count := f.Deployment.Replicas
 	unavailable := unavailablePods(f.Deployment.Strategy.MaxUnavailable, count)
 	hasSurge := f.Allowed(count) != int64(count)

@@ -15,6 +15,9 @@ type review struct {
 	isFirstWithReplicas bool
 }
 
+// MayConflict reports whether the manifest is under review, and its apply may fail with a conflict over the count.
+func (m *Manifest) MayConflict() bool { return m.review != nil && m.review.Result == Conflicted }
+
 // withReview returns the applied manifests, with the manifest in a workload's Overlay in place of its applier's
 // previous manifest. It returns them unchanged if the applier is told to keep the live count, or if neither of those
 // two manifests has replicas.

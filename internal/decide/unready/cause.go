@@ -1,6 +1,7 @@
 package unready
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -45,8 +46,11 @@ type unreadyPod struct {
 	report *workload.PodReport
 	// events are oldest first.
 	events []*workload.Event
-	asOf   time.Time
-	isLive bool
+	// node is nil if it was not read.
+	node *workload.Node
+	// asOf is what ages are counted to. A dump may have been made as late as atLatest.
+	asOf, atLatest time.Time
+	isLive         bool
 	// followsAnother reports that a pod of the same workload is stopping, and will leave room.
 	followsAnother bool
 	// omitsOutput leaves out every message that may hold what a container printed.
@@ -79,12 +83,25 @@ func (p *unreadyPod) cause() Cause {
 func (p *unreadyPod) whyTerminating() Cause {
 	cause := Cause{State: "terminating", Lasting: p.since(p.report.GoneBy) > terminationSlack}
 	switch {
+	case p.isOnLostNode():
+		cause.Detail = "node " + p.Node + " is not ready, so it cannot confirm that the pod stopped. " +
+			"Once the node is known to be off, delete it or taint it out-of-service"
+		// A dump was made an unknown time after its newest timestamp.
+		cause.Lasting = cause.Lasting || !p.isLive
 	case len(p.report.Finalizers) > 0:
 		cause.Detail = "held by the finalizer " + text.Few(p.report.Finalizers)
 	case cause.Lasting:
 		cause.Detail = "node " + p.Node + " has not confirmed that it stopped"
 	}
 	return cause
+}
+
+// isOnLostNode reports whether the pod's node is not ready, by the node itself or else by the pod's Events.
+func (p *unreadyPod) isOnLostNode() bool {
+	if p.node == nil {
+		return p.lastEvent("NodeNotReady") != nil && !p.Ready
+	}
+	return p.node.IsUnready()
 }
 
 // whyEnded gives the cause of a pod whose phase is Failed or Succeeded. Only a rejection by its node is lasting.
@@ -106,7 +123,8 @@ func (p *unreadyPod) whyWaiting() Cause {
 	report := p.report
 	switch {
 	case report.ContainersReady && report.UnmetGate != "":
-		return Cause{State: "waiting for the readiness gate " + report.UnmetGate}
+		detail := cmp.Or(report.GateMessage, "nothing has set that condition")
+		return Cause{State: "waiting for the readiness gate " + report.UnmetGate, Detail: detail}
 	// With its containers ready and no gate unmet, a pod is unready only because its node has stopped reporting.
 	case report.ContainersReady, p.Phase == corev1.PodUnknown, report.Reason == "NodeLost":
 		detail := "node " + p.Node + " has stopped reporting"
@@ -126,9 +144,10 @@ func (p *unreadyPod) whyNotStarted() Cause {
 	if warning := p.standingWarning(pull); warning != nil {
 		hasRepeated := warning.Time.Sub(warning.First) > warningTime
 		return Cause{
-			State:   "unable to start (" + warning.Reason + ")",
-			Detail:  p.quote(warning.Reason, warning.Message),
-			Lasting: hasRepeated || isAboutMissingVolumeSource(warning),
+			State:  "unable to start (" + warning.Reason + ")",
+			Detail: p.quote(warning.Reason, warning.Message),
+			// A dump may have been made long after the last Warning, which would then have been repeated.
+			Lasting: hasRepeated || isAboutMissingVolumeSource(warning) || p.endsDump(warning),
 		}
 	}
 	switch {
@@ -138,6 +157,11 @@ func (p *unreadyPod) whyNotStarted() Cause {
 		return Cause{State: "running but not ready"}
 	}
 	return Cause{State: "still starting", Detail: "node " + p.Node + " reports no failure"}
+}
+
+// endsDump reports whether the pod is from a dump that shows nothing much later than an Event, and that is not fresh.
+func (p *unreadyPod) endsDump(event *workload.Event) bool {
+	return !p.isLive && p.since(event.Time) < warningTime && p.atLatest.Sub(event.First) > warningTime
 }
 
 // standingWarning returns the latest recent Warning about a step that the pod has not got past, or nil.

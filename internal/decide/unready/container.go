@@ -36,6 +36,14 @@ func nameOf(container *workload.Container) string {
 	return "container " + container.Name
 }
 
+// nameAndImageOf returns "container NAME (IMAGE)", for a container of which nothing else tells it from a good one.
+func nameAndImageOf(container *workload.Container) string {
+	if container.Image == "" {
+		return nameOf(container)
+	}
+	return nameOf(container) + " (" + container.Image + ")"
+}
+
 // isBetweenBackOffs reports whether a container is in a crash loop, although it is running or has just ended.
 // Its restarts are not enough to go by, since they count its whole life.
 func (p *unreadyPod) isBetweenBackOffs(container *workload.Container) bool {
@@ -96,7 +104,7 @@ func (p *unreadyPod) whyRunningUnready(container *workload.Container) Cause {
 	}
 	probe := p.lastFailedProbe("Readiness", "Startup")
 	if probe == nil {
-		return Cause{State: "running but not ready", Detail: nameOf(container) + " has not passed its probes"}
+		return Cause{State: "running but not ready", Detail: nameAndImageOf(container) + " has not passed its probes"}
 	}
 	return Cause{
 		State:  "failing the " + strings.ToLower(probeKind(probe)) + " probe",

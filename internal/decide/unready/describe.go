@@ -58,6 +58,8 @@ func (s *Shortfall) whyNoPodExplains() string {
 		return "the cause is unknown, because its pods could not be read"
 	case tools.IsKarmadaTemplate(w):
 		return "its pods are in Karmada's member clusters, so explain it there"
+	case w.Generic != nil && s.Missing == 0:
+		return "none of its own pods reports a cause"
 	case !w.Observed:
 		return "the " + w.Kind + " controller has not seen the latest change. Check that it is running"
 	case s.Missing > 0 && w.WhyHalted() != "":
@@ -116,17 +118,27 @@ func (s *Shortfall) describeBlocked() string {
 	return s.workload.WhyPaced()
 }
 
-// describeBlockedRollout says that a Deployment's rollout waits, if a problem pod is of its new ReplicaSet and old pods remain.
+// describeBlockedRollout says that a Deployment's rollout waits, if old pods remain and the problem pods of its new
+// ReplicaSet are more than it may have unavailable.
 func (s *Shortfall) describeBlockedRollout(problemPods []*workload.Pod) string {
-	family := drift.NewFamily(s.workload, s.inv.ReplicaSets(s.workload))
+	w := s.workload
+	if w.Strategy.Recreate && w.Current == 0 && problemPods[0].Deleting {
+		return "Its strategy is Recreate, so no new pod is created until the old ones are gone"
+	}
+	family := drift.NewFamily(w, s.inv.ReplicaSets(w))
 	newSet := family.New()
-	if newSet == nil || len(family.Active) < 2 {
+	if newSet == nil || len(family.Active) < 2 || w.Paused {
 		return ""
 	}
-	isNew := func(pod *workload.Pod) bool { return pod.IsControlledBy(&newSet.Meta) }
-	if !slices.ContainsFunc(problemPods, isNew) {
+	isOfOtherRevision := func(pod *workload.Pod) bool { return !pod.IsControlledBy(&newSet.Meta) || !pod.IsActive() }
+	stuck := int64(len(slices.DeleteFunc(slices.Clone(problemPods), isOfOtherRevision)))
+	othersAreStarting := stuck < int64(newSet.Replicas-newSet.Available)
+	switch oldPods := family.TotalSize() - int64(newSet.Replicas); {
+	case stuck <= family.MaxUnavailable():
 		return ""
+	case othersAreStarting:
+		return "Its rollout cannot finish until they are ready"
+	default:
+		return fmt.Sprintf("That uses up the rollout's surge, so it cannot replace the %s of older revisions", text.Count(oldPods, "pod"))
 	}
-	oldPods := family.TotalSize() - int64(newSet.Replicas)
-	return fmt.Sprintf("That uses up the rollout's surge, so it cannot replace the %s of older revisions", text.Count(oldPods, "pod"))
 }

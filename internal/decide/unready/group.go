@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // evictionLoop is how many evictions of new pods count as a lasting problem.
@@ -17,6 +18,10 @@ type Group struct {
 	Pods []*workload.Pod
 	// IsProblem reports that the cause is lasting, or that the pods are overdue.
 	IsProblem bool
+	// MayBeOverdue reports that the pods are from a dump, and would be overdue if that was made later than it shows.
+	MayBeOverdue bool
+	// gist is the Detail without what differs from pod to pod.
+	gist string
 	// allowed is how long the first pod may be unready.
 	allowed time.Duration
 }
@@ -33,6 +38,8 @@ func (s *Shortfall) groupByCause(unready []*workload.Pod) []Group {
 			Pod:            pod,
 			report:         pod.Unready,
 			events:         s.inv.Events(&pod.Meta),
+			node:           s.inv.Node(pod.Node),
+			atLatest:       s.inv.AtLatest(),
 			asOf:           s.inv.AsOf(),
 			isLive:         s.inv.Origin().Live,
 			followsAnother: isAnyStopping,
@@ -76,7 +83,21 @@ func (s *Shortfall) emptyGroupFor(pod *unreadyPod) Group {
 	allowed := s.timeAllowedFor(pod, cause)
 	unreadySince := pod.report.Since
 	isOverdue := pod.IsActive() && !unreadySince.IsZero() && pod.since(unreadySince) > allowed
-	return Group{Cause: cause, IsProblem: cause.Lasting || isOverdue, allowed: allowed}
+	return Group{
+		Cause:        cause,
+		IsProblem:    cause.Lasting || isOverdue,
+		MayBeOverdue: !pod.isLive && pod.atLatest.Sub(unreadySince) > allowed,
+		gist:         gistOf(cause, pod),
+		allowed:      allowed,
+	}
+}
+
+// gistOf returns what tells a pod's cause from others of the same state. Pods that have ended are only counted.
+func gistOf(cause Cause, pod *unreadyPod) string {
+	if pod.HasFinished() {
+		return ""
+	}
+	return text.Gist(cause.Detail, pod.Name, pod.Node)
 }
 
 // timeAllowedFor returns how long a pod may be unready before that is a problem.
@@ -89,11 +110,12 @@ func (s *Shortfall) timeAllowedFor(pod *unreadyPod, cause Cause) time.Duration {
 	return max(s.Allowed, pod.report.ProbeDelay+slack) + cause.extraTime
 }
 
-// addPod adds a pod to the group with wanted's state, crashed container and IsProblem.
+// addPod adds a pod to the group with wanted's cause and IsProblem.
 // If there is no such group, it appends wanted to the groups first.
 func addPod(groups []Group, wanted Group, pod *workload.Pod) []Group {
 	i := slices.IndexFunc(groups, func(group Group) bool {
-		return group.State == wanted.State && group.Crashed == wanted.Crashed && group.IsProblem == wanted.IsProblem
+		isSameCause := group.State == wanted.State && group.Crashed == wanted.Crashed && group.gist == wanted.gist
+		return isSameCause && group.IsProblem == wanted.IsProblem
 	})
 	if i < 0 {
 		i = len(groups)

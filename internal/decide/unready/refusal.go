@@ -21,7 +21,7 @@ type Refusal string
 // RefusalOf returns the refusal that keeps a workload from having its pods, or "". It reads the conditions of ReplicaSets
 // rather than of their owner, which stops copying them while it is paused or has drift.
 func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
-	if kind := workload.KindOf(w.Ref); kind != nil && kind.FailsInEvents {
+	if kind := workload.KindOf(w.Ref); kind != nil && kind.FailsInEvents || w.Generic != nil {
 		return refusalInEvents(inv, w)
 	}
 	replicaSets := inv.ReplicaSets(w)
@@ -36,16 +36,38 @@ func RefusalOf(inv *inventory.Inventory, w *workload.Workload) Refusal {
 	return ""
 }
 
-// refusalInEvents returns a StatefulSet's latest FailedCreate that still stands.
+// refusalInEvents returns the latest FailedCreate of a StatefulSet or a Generic that still stands.
 func refusalInEvents(inv *inventory.Inventory, w *workload.Workload) Refusal {
-	// The controller retries at least every 17 minutes, which renews the Event.
-	const maxAge = 30 * time.Minute
 	if w.Current >= w.Replicas {
 		return ""
 	}
 	for _, event := range slices.Backward(inv.Events(&w.Meta)) {
-		isOutdated := inv.Origin().Live && inv.Now().Sub(event.Time) > maxAge
-		if event.Reason == "FailedCreate" && !isOutdated && mayBeAboutMissingPod(event, w) {
+		if event.Reason == "FailedCreate" && !isOutdated(inv, event) && mayBeAboutMissingPod(event, w) {
+			return Refusal(event.Message)
+		}
+	}
+	return ""
+}
+
+// isOutdated reports whether the refusal in an Event has ended.
+func isOutdated(inv *inventory.Inventory, event *workload.Event) bool {
+	// The controller retries at least every 17 minutes, which renews the Event.
+	const maxAge = 30 * time.Minute
+	return inv.Origin().Live && inv.Now().Sub(event.Time) > maxAge
+}
+
+// RefusalToDelete returns the refusal that keeps a workload from removing pods, or "".
+func RefusalToDelete(inv *inventory.Inventory, w *workload.Workload) Refusal {
+	for _, controller := range append(inv.ReplicaSets(w), w) {
+		if controller.DeleteFailure != "" && controller.Current > controller.Replicas {
+			return Refusal(controller.DeleteFailure)
+		}
+	}
+	if w.Ordinals == nil || w.Current <= w.Replicas {
+		return ""
+	}
+	for _, event := range slices.Backward(inv.Events(&w.Meta)) {
+		if event.Reason == "FailedDelete" && !isOutdated(inv, event) {
 			return Refusal(event.Message)
 		}
 	}
@@ -58,7 +80,7 @@ var refusedOrdinal = regexp.MustCompile(`(?i)\bpod \S+-(\d+) in StatefulSet`)
 // mayBeAboutMissingPod reports whether a FailedCreate names a pod that the StatefulSet wants and lacks, or names no pod.
 func mayBeAboutMissingPod(event *workload.Event, w *workload.Workload) bool {
 	match := refusedOrdinal.FindStringSubmatch(event.Message)
-	if match == nil {
+	if match == nil || w.Ordinals == nil {
 		return true
 	}
 	ordinal, _ := workload.ParseCount(match[1])

@@ -1,12 +1,14 @@
 package unready
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -24,17 +26,26 @@ func (p *unreadyPod) whyUnscheduled() Cause {
 		if failure := p.lastEvent("FailedScheduling"); failure != nil {
 			return p.whyUnschedulable(failure.Message)
 		}
-		return Cause{State: "not scheduled yet", Detail: "no scheduler has given a reason"}
+		return p.whyUnanswered()
 	case corev1.PodReasonSchedulingGated:
-		return Cause{State: "held by a scheduling gate", Detail: p.report.SchedulerMessage}
+		detail := "whatever set " + cmp.Or(text.Few(p.report.SchedulingGates), "the gate") + " must remove it"
+		return Cause{State: "held by a scheduling gate", Detail: detail}
 	}
 	return p.whyUnschedulable(p.report.SchedulerMessage)
+}
+
+// whyUnanswered gives the cause of a pod that no scheduler has said anything about.
+func (p *unreadyPod) whyUnanswered() Cause {
+	if p.report.Scheduler == "" {
+		return Cause{State: "not scheduled yet", Detail: "no scheduler has given a reason"}
+	}
+	return Cause{State: "not scheduled yet", Detail: "its scheduler " + p.report.Scheduler + " has given no reason, and may not be running"}
 }
 
 // whyUnschedulable gives the cause of a pod that the scheduler could not place.
 // The cause is not lasting while a node, room on a node or a volume may be on its way.
 func (p *unreadyPod) whyUnschedulable(schedulerMessage string) Cause {
-	message := p.withClaims(trimSchedulerMessage(schedulerMessage))
+	message := p.withClaims(workload.TrimSchedulerMessage(schedulerMessage))
 	// These are the Events of Cluster Autoscaler and Karpenter.
 	if answer := p.lastEvent("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp"); answer != nil {
 		detail := message + " " + answer.Message
@@ -63,13 +74,6 @@ func (p *unreadyPod) hasWaitedTooLong(schedulerMessage string) bool {
 		return p.since(p.Created) > warningTime
 	}
 	return p.since(p.Created) > nodeAnswerTime
-}
-
-// trimSchedulerMessage drops the end of the scheduler's message, which only says that preemption would not help either.
-func trimSchedulerMessage(message string) string {
-	message, _, _ = strings.Cut(message, " preemption: ")
-	message = strings.TrimSuffix(message, " no new claims to deallocate,")
-	return strings.TrimSuffix(message, " not found")
 }
 
 // withClaims adds the names of the pod's claims to a scheduler's message about volumes, which does not give them.

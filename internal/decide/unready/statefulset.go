@@ -32,17 +32,32 @@ func (s *Shortfall) lowestOrdinal(pods []*workload.Pod) *workload.Pod {
 func (s *Shortfall) describeBlockedStatefulSet(problemPods []*workload.Pod) string {
 	w := s.workload
 	first := s.lowestOrdinal(problemPods)
-	isRollingUpdate := w.Updating && !w.Ordinals.OnDelete && w.Ordinals.Partition < w.Replicas
+	isRollingUpdate := s.isUpdating(problemPods) && !w.Ordinals.OnDelete && w.Ordinals.Partition < w.Replicas
 	switch {
+	case first.Deleting && s.ordinal(first) < w.Ordinals.Start+w.Replicas:
+		return "A StatefulSet makes no replacement until " + first.Name + " is gone"
+	case first.Deleting && w.Ordinals.Ordered:
+		return "The scale-down waits until " + first.Name + " is gone"
 	case w.Ordinals.Ordered && s.Missing > 0:
 		return fmt.Sprintf("%s from %s-%d on cannot be created until %s is ready",
 			text.Count(s.Missing, "pod"), w.Name, s.ordinal(first)+1, first.Name)
 	case w.Ordinals.Ordered && w.Current > w.Replicas:
 		return "The scale-down waits until " + first.Name + " is ready"
+	case isRollingUpdate && !w.Ordinals.Ordered && len(problemPods) < int(w.Ordinals.MaxUnavailable):
+		return fmt.Sprintf("The rolling update goes on while fewer pods than its maxUnavailable of %d are unavailable", w.Ordinals.MaxUnavailable)
 	case isRollingUpdate:
 		return "The rolling update waits until " + first.Name + " is ready"
 	}
 	return ""
+}
+
+// isUpdating reports whether a StatefulSet has pods to update. After a rollback its two revisions are the same, and only a pod shows that.
+func (s *Shortfall) isUpdating(problemPods []*workload.Pod) bool {
+	isOutdated := func(pod *workload.Pod) bool {
+		revision := pod.Labels[appsv1.StatefulSetRevisionLabel]
+		return revision != "" && revision != s.workload.Ordinals.UpdateRevision
+	}
+	return s.workload.HasOutdatedPods() || s.workload.Updating && slices.ContainsFunc(problemPods, isOutdated)
 }
 
 // MustBeDeleted returns a StatefulSet's pod that is broken on an outdated revision, or nil.

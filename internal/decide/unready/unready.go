@@ -27,8 +27,6 @@ type Shortfall struct {
 	Allowed time.Duration
 	// Overdue reports that the workload's status alone shows it short for longer than Allowed.
 	Overdue bool
-	// Undated reports that files do not say for how long pods have been missing.
-	Undated bool
 	// IsDown reports that the workload has been unavailable for much longer than its pods explain.
 	IsDown bool
 
@@ -63,7 +61,8 @@ func diagnose(start Shortfall) *Shortfall {
 	unready := slices.DeleteFunc(pods, func(pod *workload.Pod) bool { return pod.Unready == nil })
 	s.Ready = s.countReady(unready)
 	s.Groups = s.groupByCause(unready)
-	if w.ReadinessUnknown && len(s.Groups) == 0 {
+	isWhole := w.ReadinessUnknown || w.Generic != nil && !w.IsShort()
+	if isWhole && len(s.Groups) == 0 {
 		return nil
 	}
 	s.IsDown = s.isDown()
@@ -71,21 +70,15 @@ func diagnose(start Shortfall) *Shortfall {
 	// Pods that are not to be created yet are not late.
 	if !s.isHeldBack() {
 		s.Overdue = s.isOverdue()
-		s.Undated = s.Missing > 0 && !s.inv.Origin().Live && s.shortSince().IsZero()
 	}
 	return s
 }
 
-// ownPods returns the workload's pods, sorted by name.
+// ownPods returns the workload's pods, sorted by name. It leaves those of the workloads that it owns to their diagnosis.
 func (s *Shortfall) ownPods() []*workload.Pod {
-	var pods []*workload.Pod
-	for pod := range s.inv.PodsMatching(s.workload.Namespace, s.workload.Selector()) {
-		if s.inv.Owns(s.workload, pod) {
-			pods = append(pods, pod)
-		}
-	}
-	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	return pods
+	return slices.DeleteFunc(s.inv.PodsOf(s.workload), func(pod *workload.Pod) bool {
+		return s.workload.Generic != nil && pod.Controller != nil && s.inv.IsTopLevel(s.inv.WorkloadRunning(pod))
+	})
 }
 
 // mayLackPods reports whether the workload may have pods that the inventory lacks.
@@ -169,6 +162,19 @@ func (s *Shortfall) shortSince() time.Time {
 // Problems returns the groups that are a problem.
 func (s *Shortfall) Problems() []Group {
 	return slices.DeleteFunc(slices.Clone(s.Groups), func(group Group) bool { return !group.IsProblem })
+}
+
+// MayBeProblem reports whether a dump leaves open if the workload is only starting: nothing in it shows that
+// the pods are overdue, but it may have been made long after the last thing that happened.
+func (s *Shortfall) MayBeProblem() bool {
+	if s.inv.Origin().Live || s.IsProblem() {
+		return false
+	}
+	if len(s.Groups) > 0 {
+		return slices.ContainsFunc(s.Groups, func(group Group) bool { return group.MayBeOverdue })
+	}
+	lacksPods := s.Missing > 0 || s.PodsUnread && s.Ready < s.workload.Replicas
+	return lacksPods && !s.isHeldBack() && s.inv.AtLatest().Sub(s.shortSince()) > s.Allowed
 }
 
 // IsProblem reports whether the workload needs someone, and is not only starting.

@@ -108,6 +108,26 @@ const NamespacesGap = "namespaces"
 // IntentsGap is the resource that is recorded as unread if files lack some ServiceScales.
 const IntentsGap = "intents"
 
+// The resources that are recorded as unread if some evidence around a workload could not be read.
+const (
+	OwnersGap          = "owners"
+	CustomResourcesGap = "custom resources"
+	NamespaceGap       = "its namespace"
+	// DumpTimeGap is for files that do not show for how long pods have been unready.
+	DumpTimeGap = "the time of the dump"
+)
+
+// EvidenceKinds returns the kinds that only add evidence to an explanation.
+func EvidenceKinds() []*workload.Kind {
+	return []*workload.Kind{workload.BudgetKind, workload.LimitRangeKind, workload.ClaimKind, workload.NodeKind}
+}
+
+// IsOfEvidence reports whether a gap is in the evidence around a workload, which many users may never read.
+func (u Unread) IsOfEvidence() bool {
+	isOfKind := slices.ContainsFunc(EvidenceKinds(), func(kind *workload.Kind) bool { return kind.Resource == u.Resource })
+	return isOfKind || slices.Contains([]string{OwnersGap, CustomResourcesGap, NamespaceGap, DumpTimeGap}, u.Resource)
+}
+
 // MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
 func (inv *Inventory) MarkUnread(kind *workload.Kind, reason string) {
 	inv.setState(kind, notRead)

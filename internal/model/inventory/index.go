@@ -41,6 +41,8 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 		if workload.PodKind.Matches(object.About) {
 			editList(inv.byPodNamePrefix, prefixOfPod(object.About), edit)
 		}
+	case *workload.Budget, *workload.LimitRange:
+		editList(inv.attached, workload.NamespaceKind.Ref("", object.Metadata().Namespace), edit)
 	case *workload.GitOps:
 		inv.hasGitOps = true
 		editList(inv.attached, withoutNamespace(object.Ref), edit)

@@ -18,11 +18,14 @@ type Inventory struct {
 	now    time.Time
 	// newest is the latest time in any object.
 	newest time.Time
+	// isBusy reports that files were made at about that time.
+	isBusy bool
 
 	objects map[workload.Ref]workload.Object
 	// attached indexes objects by what they concern. The key is:
 	//   - for most objects, their target, subject or owner (see AttachedTo);
-	//   - for a GitOps object, its own reference less the namespace, which a workload's labels may not give.
+	//   - for a GitOps object, its own reference less the namespace, which a workload's labels may not give;
+	//   - for a disruption budget or a LimitRange, its Namespace.
 	attached map[workload.Ref][]workload.Object
 	// byTargetName indexes autoscalers by their target's namespace and name alone.
 	byTargetName map[workload.Ref][]workload.Object
@@ -39,6 +42,7 @@ type Inventory struct {
 	holdPolicy HoldPolicy
 	namespaces map[string]NamespaceState
 
+	generics
 	coverage
 	selection
 }
@@ -76,6 +80,27 @@ func (inv *Inventory) AsOf() time.Time {
 	return inv.newest
 }
 
+// AtLatest returns the latest time at which the objects may have been read. Nothing may have happened for
+// hours before a dump was made, so that is the present, unless the dump is of a busy cluster.
+func (inv *Inventory) AtLatest() time.Time {
+	if inv.isBusy {
+		return inv.newest
+	}
+	return inv.now
+}
+
+// NoteHowBusy finds out whether files are of a busy cluster: one in which several namespaces changed in their last minute.
+func (inv *Inventory) NoteHowBusy() {
+	const several = 5
+	changed := map[string]bool{}
+	for ref, object := range inv.objects {
+		if inv.newest.Sub(object.Metadata().Updated) < time.Minute {
+			changed[ref.Namespace] = true
+		}
+	}
+	inv.isBusy = len(changed) >= several
+}
+
 // SetNow moves the clock that decisions are made by.
 func (inv *Inventory) SetNow(now time.Time) { inv.now = now }
 
@@ -83,6 +108,10 @@ func (inv *Inventory) SetNow(now time.Time) { inv.now = now }
 func (inv *Inventory) Put(objects ...workload.Object) {
 	for _, object := range objects {
 		meta := object.Metadata()
+		if generic, ok := object.(*workload.Generic); ok {
+			inv.putGeneric(generic)
+			continue
+		}
 		inv.Delete(meta.Ref)
 		if undecodable, ok := object.(*Undecodable); ok {
 			inv.undecodable[meta.Ref] = undecodable
@@ -90,9 +119,14 @@ func (inv *Inventory) Put(objects ...workload.Object) {
 		}
 		inv.objects[meta.Ref] = object
 		inv.addToIndexes(object)
-		if meta.Updated.After(inv.newest) {
-			inv.newest = meta.Updated
-		}
+		inv.noteTime(meta.Updated)
+	}
+}
+
+// noteTime records that files were made no earlier than a time.
+func (inv *Inventory) noteTime(at time.Time) {
+	if at.After(inv.newest) {
+		inv.newest = at
 	}
 }
 
@@ -140,6 +174,7 @@ func (inv *Inventory) Subset(targets ...workload.Ref) *Inventory {
 	part := New(inv.origin, inv.now)
 	part.coverage = inv.coverageOf(targets)
 	part.newest = inv.newest
+	part.isBusy = inv.isBusy
 	part.holdPolicy = inv.holdPolicy
 	part.selected = targets
 	for _, target := range targets {

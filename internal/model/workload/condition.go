@@ -39,6 +39,10 @@ func (w *Workload) noteCondition(c condition) {
 	switch {
 	case c.isCreateFailure():
 		w.CreateFailure = strings.TrimSpace(c.Message)
+	case c.Type == "ReplicaFailure" && c.isTrue():
+		w.DeleteFailure = strings.TrimSpace(c.Message)
+	case c.Type == "Progressing" && c.Reason == "ReplicaSetCreateError":
+		w.ReplicaSetFailure = strings.TrimSpace(c.Message)
 	case c.Type == "Progressing" && c.Reason == "ProgressDeadlineExceeded":
 		w.DeadlineExceeded = strings.TrimSpace(c.Message)
 		w.DeadlineExceededAt = c.Since.Time

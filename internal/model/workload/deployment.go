@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -37,6 +39,7 @@ func decodeDeployment(in Encoded) (Object, error) {
 	w.Paused = spec.Paused
 	w.Updating = status.UpdatedReplicas < status.Replicas
 	w.ProgressDeadline = progressDeadline(spec.ProgressDeadlineSeconds)
+	w.MinReady = time.Duration(spec.MinReadySeconds) * time.Second
 	w.Collisions = ptr.Deref(status.CollisionCount, 0)
 	w.Strategy = newStrategy(&spec.Strategy)
 	for _, c := range status.Conditions {

@@ -17,7 +17,7 @@ type Kind struct {
 	ShortNames []string
 	// BuiltIn marks the kinds that every cluster serves, and in protobuf.
 	BuiltIn bool
-	// ClusterScoped marks a discovered kind whose objects have no namespace.
+	// ClusterScoped marks a kind whose objects have no namespace.
 	ClusterScoped bool
 	// HasReplicaSets marks workloads that run their pods through ReplicaSets.
 	HasReplicaSets bool
@@ -59,7 +59,7 @@ var (
 	}
 )
 
-// JobKind describes Kubernetes' Job. Only the metadata of Jobs is ever read, so KindOf does not know it.
+// JobKind describes Kubernetes' Job. A Job has no summary of its own, so KindOf does not know it.
 var JobKind = &Kind{Group: "batch", Versions: []string{"v1"}, Name: "Job", Resource: "jobs"}
 
 // RelatedKinds returns the kinds that have a say in a workload's count.
@@ -70,7 +70,7 @@ func RelatedKinds() []*Kind {
 // contextKinds returns the kinds that only help to explain a workload.
 func contextKinds() []*Kind {
 	return []*Kind{
-		PodKind, EventKind, QuotaKind, BudgetKind, HelmRevisionKind, ConfigMapKind,
+		PodKind, EventKind, QuotaKind, BudgetKind, LimitRangeKind, ClaimKind, NodeKind, HelmRevisionKind, ConfigMapKind,
 		ApplicationKind, AppProjectKind, KustomizationKind, HelmReleaseKind,
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Object is a *Workload, *ServiceScale, *Autoscaler, *Pod, *Event, *Quota, *Budget,
-// *HelmRevision, *GitOps, *AppProject or *ArgoCDSettings.
+// *LimitRange, *Claim, *Node, *HelmRevision, *GitOps, *AppProject, *ArgoCDSettings or *Generic.
 type Object interface {
 	Metadata() *Meta
 }
@@ -36,9 +36,11 @@ type Meta struct {
 	Labels   labels.Set
 	// Controller is the owner that controls the object, if there is one.
 	Controller *Owner
+	// Owner is the Controller, or else the first other owner. Many operators do not mark themselves as the controller.
+	Owner *Owner
 }
 
-// Owner is a controlling owner reference.
+// Owner is an owner reference.
 type Owner struct {
 	Ref
 	APIVersion string
@@ -96,13 +98,16 @@ func newMeta(in Encoded, meta *metav1.ObjectMeta) Meta {
 		}
 	}
 	if owner := metav1.GetControllerOfNoCopy(meta); owner != nil {
-		m.Controller = &Owner{
-			Ref:        NewRef(owner.APIVersion, owner.Kind, namespace, owner.Name),
-			APIVersion: owner.APIVersion,
-			UID:        owner.UID,
-		}
+		m.Controller = newOwner(owner, namespace)
+		m.Owner = m.Controller
+	} else if len(meta.OwnerReferences) > 0 {
+		m.Owner = newOwner(&meta.OwnerReferences[0], namespace)
 	}
 	return m
+}
+
+func newOwner(owner *metav1.OwnerReference, namespace string) *Owner {
+	return &Owner{Ref: NewRef(owner.APIVersion, owner.Kind, namespace, owner.Name), APIVersion: owner.APIVersion, UID: owner.UID}
 }
 
 // noteTime moves Updated forward to a time, if that is later.

@@ -26,7 +26,13 @@ type PodReport struct {
 	// ContainersReady is the condition of that name. On a lost node it stays true, with no UnmetGate.
 	ContainersReady bool
 	// UnmetGate names the first readiness gate that keeps the pod unready.
-	UnmetGate  string
+	UnmetGate string
+	// GateMessage is what the condition of that gate says. It is empty if nothing has set the condition.
+	GateMessage string
+	// SchedulingGates must all be removed before the pod is scheduled.
+	SchedulingGates []string
+	// Scheduler is empty for the default scheduler.
+	Scheduler  string
 	Finalizers []string
 	// Claims name its PersistentVolumeClaims, which the scheduler's message does not.
 	Claims []string
@@ -40,7 +46,7 @@ type PodReport struct {
 
 // Container is the status of a container that is not ready.
 type Container struct {
-	Name string
+	Name, Image string
 	// IsInit marks an init container that must finish before the others start. A sidecar is not one.
 	IsInit  bool
 	Running bool
@@ -89,6 +95,15 @@ func newPodReport(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.
 		Containers:      unreadyContainers(spec, status),
 		ProbeDelay:      max(longestProbeDelay(spec.InitContainers), longestProbeDelay(spec.Containers)),
 		HasSandbox:      isConditionMet(status, corev1.PodReadyToStartContainers),
+	}
+	if gate := unmetCondition(status, corev1.PodConditionType(report.UnmetGate)); gate != nil {
+		report.GateMessage = cmp.Or(gate.Message, gate.Reason, "its condition is "+string(gate.Status))
+	}
+	for _, gate := range spec.SchedulingGates {
+		report.SchedulingGates = append(report.SchedulingGates, gate.Name)
+	}
+	if spec.SchedulerName != corev1.DefaultSchedulerName {
+		report.Scheduler = spec.SchedulerName
 	}
 	if ready := unmetCondition(status, corev1.PodReady); ready != nil {
 		report.Since = cmp.Or(ready.LastTransitionTime.Time, report.Since)
@@ -188,7 +203,7 @@ func runsToCompletion(spec *corev1.PodSpec, name string) bool {
 }
 
 func newContainer(status *corev1.ContainerStatus) Container {
-	container := Container{Name: status.Name, Restarts: status.RestartCount}
+	container := Container{Name: status.Name, Image: status.Image, Restarts: status.RestartCount}
 	if running := status.State.Running; running != nil {
 		container.Running = true
 		container.Started = running.StartedAt.Time
@@ -221,4 +236,11 @@ func newExit(ended *corev1.ContainerStateTerminated) *Exit {
 		exit.Message = ended.Message
 	}
 	return exit
+}
+
+// TrimSchedulerMessage drops the end of the scheduler's message, which only says that preemption would not help either.
+func TrimSchedulerMessage(message string) string {
+	message, _, _ = strings.Cut(message, " preemption: ")
+	message = strings.TrimSuffix(message, " no new claims to deallocate,")
+	return strings.TrimSuffix(message, " not found")
 }

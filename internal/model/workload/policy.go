@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // The kinds that may stand in the way of a count.
@@ -16,6 +17,9 @@ var (
 	BudgetKind = &Kind{
 		Group: "policy", Versions: []string{"v1"}, Name: "PodDisruptionBudget", Resource: "poddisruptionbudgets",
 		BuiltIn: true, decode: decodeBudget,
+	}
+	LimitRangeKind = &Kind{
+		Versions: []string{"v1"}, Name: "LimitRange", Resource: "limitranges", BuiltIn: true, decode: decodeLimitRange,
 	}
 )
 
@@ -49,6 +53,13 @@ type Budget struct {
 	Meta
 	Selector     labels.Selector
 	MinAvailable *intstr.IntOrString
+	// HasStatus reports that the disruption controller has seen it. Allowed, Healthy and Needed are from the status.
+	HasStatus                bool
+	Allowed, Healthy, Needed int32
+	// Failure is why the disruption controller cannot count the pods, which forbids every eviction.
+	Failure string
+	// AllowsUnhealthy reports that an unready pod may always be evicted.
+	AllowsUnhealthy bool
 }
 
 func decodeBudget(in Encoded) (Object, error) {
@@ -61,5 +72,36 @@ func decodeBudget(in Encoded) (Object, error) {
 		// Old clusters stored such selectors, and their controller matches no pod by them.
 		selector = labels.Nothing()
 	}
-	return &Budget{Meta: newMeta(in, &object.Metadata), Selector: selector, MinAvailable: object.Spec.MinAvailable}, nil
+	status := &object.Status
+	budget := &Budget{
+		Meta:            newMeta(in, &object.Metadata),
+		Selector:        selector,
+		MinAvailable:    object.Spec.MinAvailable,
+		HasStatus:       status.ObservedGeneration > 0 || status.ExpectedPods > 0,
+		Allowed:         status.DisruptionsAllowed,
+		Healthy:         status.CurrentHealthy,
+		Needed:          status.DesiredHealthy,
+		AllowsUnhealthy: ptr.Deref(object.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow,
+	}
+	for _, c := range status.Conditions {
+		if c.Reason == policyv1.SyncFailedReason {
+			budget.HasStatus = true
+			budget.Failure = c.Message
+		}
+	}
+	return budget, nil
+}
+
+// LimitRange is Kubernetes' kind of that name.
+type LimitRange struct {
+	Meta
+	Limits []corev1.LimitRangeItem
+}
+
+func decodeLimitRange(in Encoded) (Object, error) {
+	var limitRange corev1.LimitRange
+	if err := unmarshalEither(in, &limitRange); err != nil {
+		return nil, ErrIrrelevant
+	}
+	return &LimitRange{Meta: newMeta(in, &limitRange.ObjectMeta), Limits: limitRange.Spec.Limits}, nil
 }

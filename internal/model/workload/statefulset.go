@@ -1,7 +1,10 @@
 package workload
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
@@ -33,6 +36,8 @@ func decodeStatefulSet(in Encoded) (Object, error) {
 	w.Ready = status.ReadyReplicas
 	w.Available = status.AvailableReplicas
 	w.Updating = status.UpdatedReplicas < status.Replicas
+	w.UpdatedReplicas = status.UpdatedReplicas
+	w.MinReady = time.Duration(spec.MinReadySeconds) * time.Second
 	w.Ordinals = newOrdinals(spec, status)
 	w.DeletesClaims = spec.deletesClaimsWhenScaled()
 	return w, nil
@@ -40,15 +45,20 @@ func decodeStatefulSet(in Encoded) (Object, error) {
 
 func newOrdinals(spec *statefulSetSpec, status *appsv1.StatefulSetStatus) *Ordinals {
 	ordinals := &Ordinals{
-		Ordered:        spec.PodManagementPolicy != appsv1.ParallelPodManagement,
-		OnDelete:       spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
-		UpdateRevision: status.UpdateRevision,
+		Ordered:         spec.PodManagementPolicy != appsv1.ParallelPodManagement,
+		OnDelete:        spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+		MaxUnavailable:  1,
+		CurrentRevision: status.CurrentRevision,
+		UpdateRevision:  status.UpdateRevision,
 	}
 	if spec.Ordinals != nil {
 		ordinals.Start = spec.Ordinals.Start
 	}
 	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
 		ordinals.Partition = ptr.Deref(rolling.Partition, 0)
+		// The error is for a value that is missing, and then the result is 0.
+		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(ptr.Deref(spec.Replicas, 1)), false)
+		ordinals.MaxUnavailable = int32(max(unavailable, 1))
 	}
 	return ordinals
 }

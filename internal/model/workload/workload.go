@@ -34,20 +34,26 @@ type Workload struct {
 	Paused   bool
 	// Updating reports whether some pods are not of the current template.
 	Updating bool
+	// UpdatedReplicas counts the pods that are of the current template, for a StatefulSet and a Generic.
+	UpdatedReplicas int32
+	// Finalizers are set only while it is being deleted.
+	Finalizers []string
 
 	PodSelector *metav1.LabelSelector
 	Template    Template
 	// Scale is the status of the scale subresource. It is nil for a kind that just reports Current and PodSelector there.
 	Scale *autoscalingv1.ScaleStatus
 
-	// CreateFailure and DeadlineExceeded hold the message of a failing condition.
-	CreateFailure, DeadlineExceeded string
+	// CreateFailure, DeleteFailure, ReplicaSetFailure and DeadlineExceeded hold the message of a failing condition.
+	CreateFailure, DeleteFailure, ReplicaSetFailure, DeadlineExceeded string
 	// DeadlineExceededAt is when the progress deadline was exceeded.
 	DeadlineExceededAt time.Time
 	// UnavailableSince is when the condition Available became false; zero unless it is false.
 	UnavailableSince time.Time
 	// ProgressDeadline is zero unless the workload states one of its own.
 	ProgressDeadline time.Duration
+	// MinReady is minReadySeconds.
+	MinReady time.Duration
 	// Collisions is a Deployment's status.collisionCount.
 	Collisions int32
 
@@ -60,6 +66,8 @@ type Workload struct {
 	// Rollout and CloneSet are set for those kinds.
 	Rollout  *RolloutState
 	CloneSet *CloneSetState
+	// Generic is set for a kind that is read by the API conventions, if its pods were looked for.
+	Generic *GenericState
 	// RevisionAnnotations are set for ReplicaSets.
 	RevisionAnnotations RevisionAnnotations
 	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
@@ -104,8 +112,10 @@ type Ordinals struct {
 	// Ordered reports that podManagementPolicy is OrderedReady.
 	Ordered bool
 	// OnDelete reports that the update strategy is OnDelete.
-	OnDelete       bool
-	UpdateRevision string
+	OnDelete bool
+	// MaxUnavailable is how many pods a rolling update may take down at once.
+	MaxUnavailable                  int32
+	CurrentRevision, UpdateRevision string
 }
 
 // Active returns the number of pods that are not on standby.
@@ -124,6 +134,10 @@ func (w *Workload) MayBeShort() bool {
 	if w.Deleting {
 		return false
 	}
+	if w.Generic != nil {
+		// Its status may count only some of its pods.
+		return true
+	}
 	if w.ReadinessUnknown {
 		// The kind may have left out a readyReplicas of 0. Its pods can tell, if it says how to find them.
 		return !w.IsManifest && w.Replicas > 0 && w.Selector().String() != ""
@@ -131,6 +145,15 @@ func (w *Workload) MayBeShort() bool {
 	// A Rollout's other counters can freeze, but Available never does.
 	rolloutLacksPods := w.Rollout != nil && w.Available < w.Replicas
 	return w.IsShort() || rolloutLacksPods
+}
+
+// HasOutdatedPods reports whether a StatefulSet or a Generic has pods of an earlier template.
+// A StatefulSet does not count a terminating pod as updated, so Updating alone does not say that.
+func (w *Workload) HasOutdatedPods() bool {
+	if w.Ordinals == nil {
+		return w.Generic != nil && w.Updating
+	}
+	return w.Updating && (w.Ordinals.CurrentRevision != w.Ordinals.UpdateRevision || w.Ready == w.Current)
 }
 
 // FromFile classifies a workload that was read from a file. It returns the workload itself if
@@ -212,6 +235,7 @@ func newWorkload(in Encoded, meta *metav1.ObjectMeta, spec commonSpec, observedG
 		WasObserved:   observedGeneration > 0,
 		PodSelector:   spec.Selector,
 		Template:      spec.Template.detached(),
+		Finalizers:    finalizersIfDeleting(meta),
 		Ownership:     newOwnership(meta),
 		ManagedFields: managedFieldsIfReconciled(meta),
 	}

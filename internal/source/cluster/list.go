@@ -217,6 +217,13 @@ func (r *failureRecorder) Read(p []byte) (int, error) {
 
 // add decodes an item and appends its summary, unless it is a ready pod that the query skips.
 func (l *List) add(e endpoint, item []byte, isProtobuf bool, q Query) error {
+	if q.Generic {
+		generic, err := workload.DecodeGeneric(e.encoded(item, isProtobuf))
+		if err == nil {
+			l.Objects = append(l.Objects, generic)
+		}
+		return err
+	}
 	object, err := workload.Decode(e.encoded(item, isProtobuf))
 	if err != nil {
 		object, err = undecodable(e.kind, item, err)

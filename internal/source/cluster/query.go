@@ -17,6 +17,8 @@ type Query struct {
 	FieldSelector string
 	// SkipReady drops ready pods as they arrive, which no selector can do.
 	SkipReady bool
+	// Generic reads each object as a *workload.Generic.
+	Generic bool
 	// Optional marks a list that users are often refused. Its result is not recorded as its kind's
 	// health, and a refusal costs no further request to see whether the kind is installed.
 	Optional bool
@@ -35,6 +37,10 @@ func (c *Client) collectionRequest(e endpoint, q Query) *rest.Request {
 	}
 	if q.FieldSelector != "" {
 		request.Param("fieldSelector", q.FieldSelector)
+	}
+	if q.Generic {
+		// That a kind is deprecated is no news for someone who did not ask for it.
+		request.WarningHandler(rest.NoWarnings{})
 	}
 	return request
 }

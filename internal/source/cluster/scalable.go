@@ -64,8 +64,37 @@ func (c *Client) discoverKind(groupKind schema.GroupKind) (*workload.Kind, error
 // GetScalable reads an object of a discovered kind through its scale subresource.
 // It returns inventory.ErrNotWorkload if the object has none.
 func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace, name string) (*workload.Workload, error) {
-	if err := checkNames(namespace, name); err != nil {
+	object, scale, err := c.getWithScale(ctx, kind, namespace, name)
+	switch {
+	case object.Data == nil:
 		return nil, err
+	case apierrors.IsNotFound(err):
+		return nil, inventory.ErrNotWorkload
+	case err != nil:
+		return nil, err
+	}
+	return workload.DecodeScalable(object, scale)
+}
+
+// GetGeneric reads an object of a discovered kind, with the counts of its scale subresource if that can be read.
+func (c *Client) GetGeneric(ctx context.Context, kind *workload.Kind, namespace, name string) (*workload.Generic, workload.Counts, error) {
+	object, scale, err := c.getWithScale(ctx, kind, namespace, name)
+	if object.Data == nil {
+		return nil, workload.Counts{}, err
+	}
+	generic, err := workload.DecodeGeneric(object)
+	if err != nil || scale == nil {
+		return generic, workload.Counts{}, err
+	}
+	return generic, workload.CountsOf(scale), nil
+}
+
+// getWithScale reads an object and its scale subresource. If the object has Data, the error is that of the subresource.
+func (c *Client) getWithScale(
+	ctx context.Context, kind *workload.Kind, namespace, name string,
+) (workload.Encoded, *autoscalingv1.Scale, error) {
+	if err := checkNames(namespace, name); err != nil {
+		return workload.Encoded{}, nil, err
 	}
 	e := endpoint{kind: kind, version: kind.Versions[0]}
 	var body, scaleBody []byte
@@ -74,35 +103,29 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 		func() { body, err = c.send(ctx, c.request(http.MethodGet, e, namespace, name)) },
 		func() { scaleBody, scaleErr = c.send(ctx, c.request(http.MethodGet, e, namespace, name, "scale")) },
 	)
-	switch {
-	case err != nil:
-		return nil, err
-	case apierrors.IsNotFound(scaleErr):
-		return nil, inventory.ErrNotWorkload
-	case scaleErr != nil:
-		return nil, scaleErr
+	if err != nil {
+		return workload.Encoded{}, nil, err
+	}
+	object := e.encoded(body, false)
+	if scaleErr != nil {
+		return object, nil, scaleErr
 	}
 	var scale autoscalingv1.Scale
 	if err := json.Unmarshal(scaleBody, &scale); err != nil {
-		return nil, fmt.Errorf("cannot read the scale of %s: %w", kind.Ref(namespace, name), err)
+		return object, nil, fmt.Errorf("cannot read the scale of %s: %w", kind.Ref(namespace, name), err)
 	}
-	return workload.DecodeScalable(e.encoded(body, false), &scale)
+	return object, &scale, nil
 }
 
-// GetOwner reads an operator's resource for its spec.replicas. It returns
-// workload.ErrIrrelevant if the resource has no such field.
-func (c *Client) GetOwner(ctx context.Context, owner workload.Ref) (workload.Object, error) {
-	if err := checkNames(owner.Namespace, owner.Name); err != nil {
+// GetNamespace reads a Namespace for its annotations.
+func (c *Client) GetNamespace(ctx context.Context, name string) (*workload.Generic, error) {
+	if err := checkNames(name); err != nil {
 		return nil, err
 	}
-	kind, err := c.discoverKind(schema.GroupKind{Group: owner.Group, Kind: owner.Kind})
+	e := endpoint{kind: workload.NamespaceKind, version: workload.NamespaceKind.Versions[0]}
+	body, err := c.send(ctx, c.request(http.MethodGet, e, "", name))
 	if err != nil {
 		return nil, err
 	}
-	e := endpoint{kind: kind, version: kind.Versions[0]}
-	body, err := c.send(ctx, c.request(http.MethodGet, e, owner.Namespace, owner.Name))
-	if err != nil {
-		return nil, err
-	}
-	return e.decodeObject(body)
+	return workload.DecodeGeneric(e.encoded(body, false))
 }

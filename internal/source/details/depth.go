@@ -8,7 +8,7 @@ const (
 	DepthFindings Depth = iota
 	DepthDrift
 	DepthDetail
-	// DepthExplain is DepthDetail without ready pods, which only a removal preview needs.
+	// DepthExplain is DepthDetail without ready pods, owners and evidence, which a history does not need.
 	DepthExplain
 	// DepthCounts reads no pods or events, which is enough to plan a write.
 	DepthCounts
@@ -18,8 +18,10 @@ const (
 func (d Depth) Topics() Topic {
 	switch d {
 	case DepthFindings:
-		return Pods | Sources | Releases | Fights
-	case DepthDetail, DepthExplain:
+		return Pods | Sources | Releases | Fights | Owners
+	case DepthDetail:
+		return Pods | Detail | Owners | Evidence
+	case DepthExplain:
 		return Pods | Detail
 	default:
 		return 0

@@ -39,6 +39,10 @@ const (
 	Appliers
 	// Releases is the deployed Helm revisions that decide whether a count is reset.
 	Releases
+	// Owners is the workloads' owners and scalers of any kind. Generics reads those, and Read does not.
+	Owners
+	// Evidence is all else around a workload: Events, disruption budgets, LimitRanges, claims, nodes and custom resources.
+	Evidence
 )
 
 // Changes is all that tells of changes of count.
@@ -93,6 +97,7 @@ func (r *reader) read(ctx context.Context, client *cluster.Client) error {
 		err := lists.List(ctx)
 		for query, failure := range lists.ListErrors() {
 			r.noteFailure(query.Kind, failure)
+			r.noteUnreadEvidence(query.Kind, failure)
 		}
 		return err
 	}
@@ -136,12 +141,15 @@ func (r *reader) firstRound() []cluster.Query {
 		r.helmRevisionQueries(),
 		r.changeEventQueries(),
 		r.changedReleaseQueries(),
+		r.evidenceQueries(),
 	))
 }
 
 // secondRound returns the queries that follow from the answers to the first round.
 func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
-	queries := unique(slices.Concat(r.podEventQueries(), r.quotaQueries(), r.scalingEventQueries(), r.earlierHelmRevisionQueries()))
+	queries := unique(slices.Concat(
+		r.podEventQueries(), r.quotaQueries(), r.scalingEventQueries(), r.earlierHelmRevisionQueries(), r.nodeQueries(),
+	))
 	return slices.DeleteFunc(queries, func(query cluster.Query) bool {
 		// A kind that failed in the first round is left out, since a success now would hide that gap.
 		_, isUnread := r.inv.WhyUnread(query.Kind)

@@ -18,11 +18,14 @@ func (r *reader) shortWorkloads() []*workload.Workload {
 	return r.workloadsFor(Pods, (*workload.Workload).MayBeShort)
 }
 
-// failedCreateQueries returns the queries for the Events in which some kinds report pods that could not be created.
+// failedCreateQueries returns the queries for the Events in which some kinds report pods that could not be created or deleted.
 func (r *reader) failedCreateQueries() (queries []cluster.Query) {
 	if r.Topics&Detail != 0 {
 		// Detail reads all of the workload's own Events, which include these.
 		return nil
+	}
+	for _, w := range r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.Generic != nil }) {
+		queries = append(queries, eventQuery(w.Ref))
 	}
 	for _, kind := range workload.Kinds() {
 		if !kind.FailsInEvents {
@@ -30,6 +33,8 @@ func (r *reader) failedCreateQueries() (queries []cluster.Query) {
 		}
 		lackingPods := r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.Is(kind) && w.Current < w.Replicas })
 		queries = append(queries, r.wideQueries(cluster.FailedCreates(kind, ""), lackingPods)...)
+		withSurplus := r.workloadsFor(Pods, func(w *workload.Workload) bool { return w.Is(kind) && w.Current > w.Replicas })
+		queries = append(queries, r.wideEventQueries("reason=FailedDelete,involvedObject.kind="+kind.Name, withSurplus)...)
 	}
 	return queries
 }
@@ -48,7 +53,8 @@ func (r *reader) podQueries() []cluster.Query {
 // unreadyPodQueries returns a query for each of a few workloads. For more workloads it returns
 // wide queries with merged selectors, which the server may answer from its cache.
 func (r *reader) unreadyPodQueries(workloads []*workload.Workload) (queries []cluster.Query) {
-	workloads = slices.DeleteFunc(workloads, func(w *workload.Workload) bool { return w.Selector().String() == "" })
+	// The pods of a Generic were listed to make a workload of it.
+	workloads = slices.DeleteFunc(workloads, func(w *workload.Workload) bool { return w.Generic != nil || w.Selector().String() == "" })
 	query := cluster.Query{Kind: workload.PodKind, SkipReady: true}
 	if len(workloads) <= maxNarrowLists {
 		for _, w := range workloads {
@@ -102,7 +108,7 @@ func (r *reader) podEventQueries() []cluster.Query {
 	var withUnreadyPods []*workload.Workload
 	for _, w := range r.shortWorkloads() {
 		hasUnreadyPod := false
-		for pod := range r.inv.PodsMatching(w.Namespace, w.Selector()) {
+		for _, pod := range r.inv.PodsOf(w) {
 			if isActiveAndUnready(pod) {
 				perPod = append(perPod, eventQuery(pod.Ref))
 				hasUnreadyPod = true

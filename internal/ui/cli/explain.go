@@ -11,7 +11,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
-	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -109,12 +108,8 @@ func (o *explainOptions) run(ctx context.Context) error {
 
 // explainIn returns the explanation of the workload in one source. It returns none if the name matched nothing, which load reports.
 func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanation, error) {
-	depth := details.DepthExplain
-	if o.scaleTo != nil {
-		depth = snapshot.DepthDetail
-	}
 	src.allowNamespaceFallback()
-	snap, err := src.load(ctx, depth)
+	snap, err := src.load(ctx, snapshot.DepthDetail)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +149,9 @@ func (o *explainOptions) print(explanations []explanation) error {
 	asText := func() string {
 		texts := make([]string, len(explanations))
 		for i := range explanations {
-			texts[i] = styleFor(o.Out, explanations[i].now).Explanation(&reports[i])
+			style := styleFor(o.Out, explanations[i].now)
+			style.Wide = o.output.format == "wide"
+			texts[i] = style.Explanation(&reports[i])
 		}
 		return strings.Join(texts, "\n")
 	}

@@ -183,10 +183,10 @@ func addDoubt(snap *snapshot.Snapshot, resource, deploy string, names []string) 
 	}
 }
 
-// warnsOf reports whether a gap deserves a warning. Many users may never read Helm's records, Events or old
-// versions, so those gaps do only if they asked whether there are problems.
+// warnsOf reports whether a gap deserves a warning. Many users may never read Helm's records, Events, old
+// versions or custom resources, so those gaps do only if they asked whether there are problems.
 func (o *getOptions) warnsOf(gap snapshot.Unread) bool {
-	isCommon := gap.Resource == workload.HelmReleasesGap || gap.Resource == past.FallsGap
+	isCommon := gap.Resource == workload.HelmReleasesGap || gap.Resource == past.FallsGap || gap.IsOfEvidence()
 	return !isCommon || o.onlyProblems || o.failsOnProblem
 }
 

@@ -97,10 +97,12 @@ func (s *source) read(ctx context.Context, opts snapshot.Options) (*inventory.In
 	return snapshot.Load(ctx, s.cluster, opts)
 }
 
-// warnOfGaps warns of each resource that could not be read.
+// warnOfGaps warns of each resource that could not be read. A gap in the evidence is left to the report.
 func (s *source) warnOfGaps(snap *inventory.Inventory) {
 	for _, gap := range snap.Unread() {
-		s.warnOfGap(gap)
+		if !gap.IsOfEvidence() {
+			s.warnOfGap(gap)
+		}
 	}
 }
 

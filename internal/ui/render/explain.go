@@ -19,6 +19,7 @@ func (s Style) Explanation(explained *Explained) string {
 	out.WriteString(s.headline(explained))
 	out.WriteString(s.paint(palette.Faint, "In "+Place(&r.Subject)+".") + "\n")
 	out.WriteString(s.section("Findings", s.findingsBelowHeadline(explained)))
+	out.WriteString(s.section("Evidence", s.evidence(r.Evidence)))
 	out.WriteString(s.section("Who wants what", s.Parties(r)))
 	out.WriteString(s.section("Intents", s.Ledger(r)))
 	out.WriteString(s.lastWriterLine(r.LastWriter))

@@ -26,6 +26,8 @@ type Style struct {
 	Width int
 	// Now is what ages are counted from.
 	Now time.Time
+	// Wide has an explanation show all its evidence.
+	Wide bool
 }
 
 // none stands in an empty cell.

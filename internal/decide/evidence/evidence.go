@@ -1,0 +1,79 @@
+// Package evidence gathers what the objects around a workload say about its pods: its owners, the objects
+// that point at it, and Events from any source. It goes by the API conventions, and knows few kinds by name.
+package evidence
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// maxQuoted bounds the bytes that are quoted of a message.
+const maxQuoted = 300
+
+// Item is one thing that the cluster says.
+type Item struct {
+	// About is the object that says it.
+	About workload.Ref
+	// Message is a sentence that names the object.
+	Message string
+	// Quote is the part of Message that is in the cluster's own words, if any.
+	Quote string
+	// Time is zero unless it is an Event.
+	Time time.Time
+	// IsRelevant marks what bears on the pods as they are now.
+	IsRelevant bool
+}
+
+// surroundings is a workload with what most of the rules need to know of it.
+type surroundings struct {
+	inv  *inventory.Inventory
+	w    *workload.Workload
+	pods []*workload.Pod
+	// isTroubled reports that the workload lacks pods, has too many, is at 0 or has a Warning.
+	isTroubled bool
+}
+
+// Gather returns the evidence around a workload, the most telling first. hasProblem says whether it has a Warning or an Error.
+func Gather(inv *inventory.Inventory, w *workload.Workload, hasProblem bool) []Item {
+	s := &surroundings{inv: inv, w: w, pods: inv.PodsOf(w)}
+	s.isTroubled = hasProblem || w.IsShort() || w.Replicas == 0 || w.Active() > w.Replicas
+	neighbours := s.neighbours()
+	return slices.Concat(
+		s.ownState(),
+		s.marks(),
+		s.nodes(),
+		s.claims(),
+		s.events(neighbours),
+		describeNeighbours(neighbours),
+		s.limitRanges(),
+		s.budgets(),
+		s.leftoverPods(),
+		s.foreignPods(),
+	)
+}
+
+// unreadyPods returns the workload's pods that are not ready, and may yet be.
+func (s *surroundings) unreadyPods() []*workload.Pod {
+	return slices.DeleteFunc(slices.Clone(s.pods), func(pod *workload.Pod) bool { return pod.Unready == nil || pod.HasFinished() })
+}
+
+// quote returns a message of the cluster's on one line, cut to a length that can be read.
+func quote(message string) string {
+	return text.Cut(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
+}
+
+// title returns an object's kind and name, such as "Cluster orders".
+func title(ref workload.Ref) string { return ref.Kind + " " + ref.Name }
+
+// namesOf returns "a", "a and b" or "a and 2 others".
+func namesOf(names []string) string {
+	if len(names) <= 2 {
+		return text.List(names)
+	}
+	return names[0] + " and " + text.Count(len(names)-1, "other")
+}

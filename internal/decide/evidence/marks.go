@@ -1,0 +1,76 @@
+package evidence
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+)
+
+// sizingWords are in the annotations and labels of the tools that stop workloads, or that note the count they took.
+var sizingWords = regexp.MustCompile(`(?i)replica|scal(e|ing|er)|sleep|hibernat|idl(e|ing)|wake|wakeup|suspend|pause|shut-?down|` +
+	`stop|(up|down)-?time|schedul|previous|original|zero|snooze|park|ttl|expir|\benabled?$`)
+
+// mark is an annotation or a label.
+type mark struct {
+	key, value string
+	isLabel    bool
+}
+
+func (m mark) String() string {
+	const longestValue = 80
+	return m.key + "=" + text.Cut(strings.Join(strings.Fields(m.value), " "), longestValue)
+}
+
+// marksOf returns an object's annotations and labels, sorted. It leaves out this plugin's, and any that may hold a secret.
+func marksOf(meta *workload.Meta, annotations map[string]string) (marks []mark) {
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		marks = append(marks, mark{key: key, value: annotations[key]})
+	}
+	for _, key := range slices.Sorted(maps.Keys(meta.Labels)) {
+		marks = append(marks, mark{key: key, value: meta.Labels[key], isLabel: true})
+	}
+	return slices.DeleteFunc(marks, func(m mark) bool {
+		return strings.Contains(m.key, v1alpha1.Group) || workload.MayHoldSecret(m.key, m.value)
+	})
+}
+
+// countWords are in the marks that may explain a count other than 0.
+var countWords = regexp.MustCompile(`(?i)replica|scal(e|ing|er)`)
+
+// marks returns the annotations and labels that may say who sized the workload, with its namespace's if it is at 0.
+func (s *surroundings) marks() (items []Item) {
+	w := s.w
+	own := marksOf(&w.Meta, w.Annotations)
+	// The tool that took it to 0 may use any words, but it keeps to its own domain.
+	writer, _ := w.LastOwner()
+	own = slices.DeleteFunc(own, func(m mark) bool {
+		isOfWriter := w.Replicas == 0 && len(writer.Manager) > len("helm") && strings.Contains(m.key, writer.Manager)
+		return !sizingWords.MatchString(m.key) && !isOfWriter
+	})
+	if len(own) > 0 {
+		tellsOfCount := slices.ContainsFunc(own, func(m mark) bool { return !m.isLabel && countWords.MatchString(m.key) })
+		items = append(items, Item{About: w.Ref, Message: w.String() + " is marked " + listMarks(own), IsRelevant: w.Replicas == 0 || tellsOfCount})
+	}
+	namespace := s.inv.Generic(workload.NamespaceKind.Ref("", w.Namespace))
+	if namespace == nil || w.Replicas > 0 {
+		return items
+	}
+	shared := slices.DeleteFunc(marksOf(&namespace.Meta, namespace.Annotations), func(m mark) bool { return !sizingWords.MatchString(m.key) })
+	if len(shared) > 0 {
+		items = append(items, Item{About: namespace.Ref, Message: "its namespace is marked " + listMarks(shared), IsRelevant: true})
+	}
+	return items
+}
+
+func listMarks(marks []mark) string {
+	var described []string
+	for _, m := range marks {
+		described = append(described, m.String())
+	}
+	return text.Several(described)
+}

@@ -1,0 +1,242 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// Neighbour is an object of any kind that points at a workload, or that the workload points at.
+type Neighbour struct {
+	*workload.Generic
+	// Relation completes a sentence on it, as "targets it" does.
+	Relation string
+	// IsScaler marks an object that sets the workload's count, or may.
+	IsScaler   bool
+	isRelevant bool
+}
+
+// Describe returns a sentence on the neighbour's settings and one on its status. It is empty if there are neither.
+func (n *Neighbour) Describe() string {
+	var settings, state string
+	if described := DescribeSettings(n.Settings); described != "" {
+		settings = "it has " + described
+	}
+	if status := DescribeStatus(Statements(n.Generic)); status != "" {
+		state = "it " + status
+	}
+	return text.Sentences(settings, state)
+}
+
+// Failure continues a sentence on a scaler with its failures, or returns "". It leaves
+// those of a part of the workload's own operator to the owner, which knows what they mean.
+func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) string {
+	if w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref) {
+		return ""
+	}
+	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure }))
+}
+
+// Wants returns the count that a scaler says it asks for, or nil.
+func (n *Neighbour) Wants() *int32 {
+	return n.Number("status.desiredReplicas", "status.desiredScale", "status.expectReplicas", "status.targetReplicas")
+}
+
+// Scalers returns the objects of the kinds that "get" lists too, and that act on a workload, its autoscalers or its owners.
+func Scalers(inv *inventory.Inventory, w *workload.Workload) []Neighbour {
+	subjects := subjectsAround(inv, w)
+	names := []string{""}
+	for _, subject := range subjects {
+		names = append(names, subject.Name)
+	}
+	var scalers []Neighbour
+	for _, g := range inv.ScalersNaming(names...) {
+		relation := cmp.Or(howTargets(g, subjects), howCovers(g, w))
+		if relation != "" && !slices.Contains(subjects, g.Ref) {
+			scalers = append(scalers, Neighbour{Generic: g, Relation: relation, IsScaler: !tools.IsVerticalAutoscaler(g), isRelevant: true})
+		}
+	}
+	return scalers
+}
+
+// subjectsAround returns a workload, and then the objects through which its count may be set: its autoscalers and its owners.
+func subjectsAround(inv *inventory.Inventory, w *workload.Workload) []workload.Ref {
+	subjects := []workload.Ref{w.Ref}
+	for _, a := range inv.AutoscalersOf(w.Ref) {
+		subjects = append(subjects, a.Ref)
+		if a.ScaledObject != "" {
+			subjects = append(subjects, workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject))
+		}
+	}
+	for _, owner := range inv.Owners(&w.Meta) {
+		subjects = append(subjects, owner.Ref)
+	}
+	return subjects
+}
+
+// howTargets says which of the subjects an object refers to, or returns "". The first subject is the workload.
+func howTargets(g *workload.Generic, subjects []workload.Ref) string {
+	switch i := slices.IndexFunc(subjects, g.RefersTo); {
+	case i < 0:
+		return ""
+	case i == 0:
+		return "targets it"
+	default:
+		return "targets " + title(subjects[i])
+	}
+}
+
+// howCovers says how a scaler with no target applies to a workload, or returns "". One with no selector either may act
+// on a whole namespace, as a schedule does. It counts only where the workload shows a sign of it.
+func howCovers(g *workload.Generic, w *workload.Workload) string {
+	isInReach := g.Namespace == "" || g.Namespace == w.Namespace
+	switch {
+	case len(g.Targets) > 0 || !isInReach:
+		return ""
+	case len(g.Selectors) > 0:
+		return howSelects(g, w)
+	case hasWritten(g, w):
+		return "is of the tool that last scaled it"
+	case w.Replicas == 0 && g.Namespace == w.Namespace && putsToSleep.MatchString(g.Kind):
+		return "may apply to its whole namespace"
+	}
+	return ""
+}
+
+// putsToSleep matches the kinds that take a whole namespace to 0.
+var putsToSleep = regexp.MustCompile(`(?i)sleep|hibernat|downscal|shutdown|turndown|schedule`)
+
+// hasWritten reports whether the field manager of a workload's count is named in the API group of an object.
+func hasWritten(g *workload.Generic, w *workload.Workload) bool {
+	owner, isRecorded := w.LastOwner()
+	return isRecorded && slices.Contains(strings.Split(g.Group, "."), owner.Manager)
+}
+
+// howSelects says whether an object selects a workload or its pods, or returns "".
+func howSelects(g *workload.Generic, w *workload.Workload) string {
+	selects := func(set labels.Set) bool {
+		return slices.ContainsFunc(g.Selectors, func(selector labels.Selector) bool { return len(set) > 0 && selector.Matches(set) })
+	}
+	switch {
+	case selects(w.Template.Labels):
+		return "selects its pods"
+	case selects(w.Labels):
+		return "selects it"
+	}
+	return ""
+}
+
+// actsOnPods matches the kinds that remove, hold back or place the pods that they select.
+var actsOnPods = regexp.MustCompile(`(?i)chaos|budget|disrupt|evict|spread|rollout|canary|quota|queue|podgroup|sidecar|placement`)
+
+// neighbours returns the scalers, and then all other objects that point at the workload or that its pods need.
+func (s *surroundings) neighbours() []Neighbour {
+	found := Scalers(s.inv, s.w)
+	subjects := subjectsAround(s.inv, s.w)
+	needed := s.namesInTemplate()
+	for _, g := range s.inv.Generics() {
+		isListed := slices.ContainsFunc(found, func(n Neighbour) bool { return n.Generic == g })
+		isElsewhere := g.Namespace != "" && g.Namespace != s.w.Namespace
+		isOwner := s.inv.IsOwnedBy(&s.w.Meta, g.Ref) || g.Ref == s.w.Ref
+		if isListed || isOwner || workload.IsNamespace(g.Ref) {
+			continue
+		}
+		hasTrouble := slices.ContainsFunc(Statements(g), func(statement Statement) bool { return statement.IsTrouble })
+		explainsTrouble := hasTrouble && s.isTroubled
+		neighbour := Neighbour{Generic: g}
+		switch targets, selects := howTargets(g, subjects), howSelects(g, s.w); {
+		case targets != "":
+			neighbour.Relation = targets
+			neighbour.isRelevant = explainsTrouble || targets == "targets it" && (len(g.Settings) > 0 || hasTrouble || s.isTroubled)
+		case isElsewhere:
+		case s.ownsAutoscaler(g):
+			neighbour.Relation = "owns its autoscaler, and will undo a change to that"
+			neighbour.isRelevant = true
+		case selects != "":
+			neighbour.Relation = selects
+			neighbour.isRelevant = explainsTrouble || actsOnPods.MatchString(g.Kind)
+		case s.isDependent(g):
+			neighbour.Relation = "belongs to it"
+			neighbour.isRelevant = explainsTrouble || s.w.Generic != nil && hasTrouble
+		case hasTrouble && needed.Has(g.Name):
+			neighbour.Relation = "is named in its pods"
+			neighbour.isRelevant = s.isTroubled
+		}
+		if neighbour.Relation != "" {
+			found = append(found, neighbour)
+		}
+	}
+	return found
+}
+
+// ownsAutoscaler reports whether an object owns one of the workload's autoscalers.
+func (s *surroundings) ownsAutoscaler(g *workload.Generic) bool {
+	return slices.ContainsFunc(s.inv.AutoscalersOf(s.w.Ref), func(a *workload.Autoscaler) bool { return s.inv.IsOwnedBy(&a.Meta, g.Ref) })
+}
+
+// isDependent reports whether the workload owns an object, directly or through a ReplicaSet or a pod.
+func (s *surroundings) isDependent(g *workload.Generic) bool {
+	return g.Owner != nil && s.inv.IsOwnedBy(&g.Meta, s.w.Ref)
+}
+
+// namesInTemplate returns the names by which the workload's pods may refer to other objects: the values of their labels
+// and annotations, and the names of their Secrets and ConfigMaps, which an operator makes from an object of the same name.
+func (s *surroundings) namesInTemplate() sets.Set[string] {
+	names := sets.New[string]()
+	for _, pod := range s.unreadyPods() {
+		names.Insert(slices.Collect(maps.Values(pod.Labels))...)
+	}
+	template := s.w.Template.Decode()
+	if template == nil {
+		return names
+	}
+	names.Insert(slices.Collect(maps.Values(template.Labels))...)
+	names.Insert(slices.Collect(maps.Values(template.Annotations))...)
+	for _, volume := range template.Spec.Volumes {
+		switch {
+		case volume.Secret != nil:
+			names.Insert(volume.Secret.SecretName)
+		case volume.ConfigMap != nil:
+			names.Insert(volume.ConfigMap.Name)
+		}
+	}
+	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
+		names.Insert(secretsOf(&container)...)
+	}
+	return names
+}
+
+func secretsOf(container *corev1.Container) (names []string) {
+	for _, source := range container.EnvFrom {
+		if source.SecretRef != nil {
+			names = append(names, source.SecretRef.Name)
+		}
+	}
+	for _, variable := range container.Env {
+		if variable.ValueFrom != nil && variable.ValueFrom.SecretKeyRef != nil {
+			names = append(names, variable.ValueFrom.SecretKeyRef.Name)
+		}
+	}
+	return names
+}
+
+// describeNeighbours returns an item for each neighbour but the scalers, which a report lists among the parties.
+func describeNeighbours(neighbours []Neighbour) (items []Item) {
+	for _, n := range neighbours {
+		if !n.IsScaler {
+			items = append(items, Item{About: n.Ref, Message: text.Sentences(n.Title()+" "+n.Relation, n.Describe()), IsRelevant: n.isRelevant})
+		}
+	}
+	return items
+}

@@ -1,0 +1,210 @@
+package evidence
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+const (
+	// reconcileTime is how long an operator may take to see a change.
+	reconcileTime = 2 * time.Minute
+	// startTime is how long an object may be unready without saying that something went wrong.
+	startTime = 10 * time.Minute
+)
+
+var (
+	// sideTopic matches the conditions that are about something other than running pods.
+	sideTopic = regexp.MustCompile(`(?i)backup|archiv|snapshot|certificate|monitor|metrics|ingress|route|alert|deprecat|warning|license`)
+	// reconcileTopic matches the words of a failure that keeps an operator from applying its spec.
+	reconcileTopic = regexp.MustCompile(`(?i)reconcil|sync|valid|stalled|scal(e|ing)|replicas|resiz|shrink|decommission|` +
+		`apply|upgrad|updat|rollout|rolling|install`)
+)
+
+// Owner is an object that owns a workload, at any height.
+type Owner struct {
+	workload.Ref
+	// Object is nil if it was not read, or has a summary of its own.
+	Object *workload.Generic
+	// WasRead is false if nothing but its name is known.
+	WasRead bool
+	// Size is the field that sets the size of the workload, or nil if there is none.
+	Size *workload.Size
+}
+
+// Title returns the kind and the name.
+func (o *Owner) Title() string { return title(o.Ref) }
+
+// Owners returns the owners of a workload, the nearest first.
+func Owners(inv *inventory.Inventory, w *workload.Workload) []Owner {
+	var owners []Owner
+	for _, reference := range inv.Owners(&w.Meta) {
+		owner := Owner{Ref: reference.Ref, Object: inv.Generic(reference.Ref), WasRead: inv.MetaOf(reference.Ref) != nil}
+		if owner.Object != nil {
+			owner.Ref = owner.Object.Ref
+			owner.Size = sizeFor(inv, owner.Object, w)
+		} else if known := inv.Workload(owner.Ref); known != nil {
+			owner.Size = &workload.Size{Path: "spec.replicas", Replicas: known.Replicas}
+		}
+		owners = append(owners, owner)
+	}
+	return owners
+}
+
+// sizeFor returns the field of an owner that sets the size of one of its workloads, or nil.
+// An operator that runs several has a field for each, and names the workload after that part of its spec.
+func sizeFor(inv *inventory.Inventory, owner *workload.Generic, w *workload.Workload) *workload.Size {
+	sizes := owner.Sizes()
+	ownPart := strings.ToLower(strings.TrimPrefix(w.Name, owner.Name))
+	var named *workload.Size
+	longestMatch := 0
+	for i, size := range sizes {
+		if match := lettersInCommon(size.Path, ownPart); match > longestMatch {
+			named, longestMatch = &sizes[i], match
+		}
+	}
+	scalePath := inv.DefinitionOf(owner.Ref).SpecPath
+	switch scaled := owner.Number(scalePath); {
+	case named != nil:
+		return named
+	case scaled != nil:
+		return &workload.Size{Path: scalePath, Replicas: *scaled}
+	case len(sizes) == 1, len(sizes) > 1 && sizes[0].IsTopLevel():
+		return &sizes[0]
+	}
+	return nil
+}
+
+// lettersInCommon returns the total length of the names in a path, its ends aside, that a workload's name contains.
+func lettersInCommon(path, name string) (letters int) {
+	parts := strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return strings.ContainsRune(".[]", r) })
+	name = strings.ReplaceAll(name, "-", "")
+	for _, part := range parts[1 : len(parts)-1] {
+		if strings.Contains(name, strings.ReplaceAll(part, "-", "")) {
+			letters += len(part)
+		}
+	}
+	return letters
+}
+
+// SizingOwner returns the highest owner that has a size for the workload, or nil. A change to a lower one would be undone.
+func SizingOwner(owners []Owner) *Owner {
+	for i := range slices.Backward(owners) {
+		if owners[i].Size != nil {
+			return &owners[i]
+		}
+	}
+	return nil
+}
+
+// asksForOther reports whether the owner has a size for the workload, and the workload has another.
+func (o *Owner) asksForOther(w *workload.Workload) bool {
+	return o.Size != nil && o.Size.Replicas != w.Replicas
+}
+
+// Problem continues a sentence on the owner with the failure that bears on a workload's pods, or returns "".
+// isFailing says whether the pods themselves need someone.
+func (o *Owner) Problem(inv *inventory.Inventory, w *workload.Workload, isFailing bool) string {
+	if o.Object == nil || !tools.SpeaksForPods(o.Object) {
+		return ""
+	}
+	bearing := slices.DeleteFunc(Statements(o.Object), func(s Statement) bool { return !o.bearsOn(inv, s, w, isFailing) })
+	whyNotApplied := o.whyNotApplied(inv, w)
+	if len(bearing) == 0 && whyNotApplied == "" {
+		return ""
+	}
+	var clauses []string
+	if o.asksForOther(w) {
+		clauses = append(clauses, fmt.Sprintf("asks for %d in %s, while %s has %d", o.Size.Replicas, o.Size.Path, w.Ref, w.Replicas))
+	}
+	clauses = append(clauses, whyNotApplied, DescribeStatus(bearing))
+	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), ". It ")
+}
+
+// bearsOn reports whether a statement of the owner tells of a failure that concerns a workload's pods.
+func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workload, isFailing bool) bool {
+	if !s.IsTrouble || sideTopic.MatchString(s.Subject) {
+		return false
+	}
+	if !s.IsFailure {
+		// An owner is unready whenever its pods are. That is news only if it has long asked for another size.
+		return o.asksForOther(w) && !s.Since.IsZero() && inv.AsOf().Sub(s.Since) > startTime
+	}
+	lacksPods := isFailing || w.Replicas == 0 || o.asksForOther(w)
+	namesWorkload := w.Name != o.Name && strings.Contains(s.Message, w.Name)
+	// While its pods are only starting, an operator's words for that are often those of a failure.
+	cannotApply := reconcileTopic.MatchString(s.words()) || namesWorkload
+	return lacksPods || cannotApply && !w.IsShort()
+}
+
+// whyNotApplied says why an owner's size for a workload has not been applied, or returns "".
+func (o *Owner) whyNotApplied(inv *inventory.Inventory, w *workload.Workload) string {
+	if !o.asksForOther(w) {
+		return ""
+	}
+	// An owner that is stopped on purpose keeps its size, and runs no pods.
+	if pauses := Pauses(o.Object); len(pauses) > 0 && w.Replicas > 0 {
+		return "is paused by " + text.Few(pauses) + ", so that is not applied"
+	}
+	if IsLongPending(inv, o.Object) {
+		return describePending(o.Object) + ". Check that its operator is running"
+	}
+	return ""
+}
+
+// IsLongPending reports whether an object's operator has had time to see its spec, and has not.
+func IsLongPending(inv *inventory.Inventory, g *workload.Generic) bool {
+	return g.HasPendingChange() && inv.AtLatest().Sub(g.SpecChanged) > reconcileTime
+}
+
+func describePending(g *workload.Generic) string {
+	return fmt.Sprintf("has a change that its operator has not applied: the status is of generation %d, and the spec of %d",
+		g.ObservedGeneration, g.Generation)
+}
+
+// DescribeState continues a sentence on an object with its pauses, its pending change and its status, or returns "".
+func DescribeState(g *workload.Generic) string {
+	var clauses []string
+	if g.Deleting {
+		clauses = append(clauses, describeDeletion(g.Finalizers))
+	}
+	if pauses := Pauses(g); len(pauses) > 0 {
+		clauses = append(clauses, "has "+text.Few(pauses))
+	}
+	if g.HasPendingChange() {
+		clauses = append(clauses, describePending(g))
+	}
+	if status := DescribeStatus(Statements(g)); status != "" {
+		clauses = append(clauses, status)
+	}
+	return strings.Join(clauses, ". It ")
+}
+
+func describeDeletion(finalizers []string) string {
+	if len(finalizers) == 0 {
+		return "is being deleted"
+	}
+	return "is being deleted, and waits for the finalizer " + text.Few(finalizers)
+}
+
+// OwnFailure continues a sentence on an object that runs pods with its failures, or returns "".
+// isStarting says whether it has pods that are only starting.
+func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {
+	failures := slices.DeleteFunc(Statements(g), func(s Statement) bool {
+		return !s.IsFailure || isStarting || sideTopic.MatchString(s.Subject)
+	})
+	if len(failures) > 0 {
+		return DescribeStatus(failures)
+	}
+	if IsLongPending(inv, g) && len(Pauses(g)) == 0 && !isStarting {
+		return describePending(g) + ". Check that its operator is running"
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// maxOwners bounds a chain of owners, which may be a cycle.
+const maxOwners = 8
+
+// Owners returns an object's owner, that one's owner, and so on. The chain ends after the first that was not read.
+func (inv *Inventory) Owners(of *workload.Meta) []*workload.Owner {
+	var chain []*workload.Owner
+	for meta := of; meta != nil && meta.Owner != nil && len(chain) < maxOwners; meta = inv.MetaOf(meta.Owner.Ref) {
+		isRepeat := func(earlier *workload.Owner) bool { return earlier.Ref == meta.Owner.Ref }
+		if meta.Owner.Ref == of.Ref || slices.ContainsFunc(chain, isRepeat) {
+			break
+		}
+		chain = append(chain, meta.Owner)
+	}
+	return chain
+}
+
+// MetaOf returns the metadata of an object of any kind, or nil if it was not read.
+func (inv *Inventory) MetaOf(ref workload.Ref) *workload.Meta {
+	if object := inv.objects[ref]; object != nil {
+		return object.Metadata()
+	}
+	if generic := inv.Generic(ref); generic != nil {
+		return &generic.Meta
+	}
+	return nil
+}
+
+// IsOwnedBy reports whether owner is in the chain of an object's owners.
+func (inv *Inventory) IsOwnedBy(object *workload.Meta, owner workload.Ref) bool {
+	return slices.ContainsFunc(inv.Owners(object), func(o *workload.Owner) bool { return o.Ref == owner })
+}
+
+// WorkloadsOwnedBy returns, sorted, the top-level workloads that an object owns at any depth. It goes through all objects.
+func (inv *Inventory) WorkloadsOwnedBy(owner workload.Ref) []*workload.Workload {
+	return slices.DeleteFunc(All[*workload.Workload](inv), func(w *workload.Workload) bool {
+		return !inv.standsAlone(w) || !inv.IsOwnedBy(&w.Meta, owner)
+	})
+}
+
+// PodsOf returns a workload's pods that were read, sorted by name.
+func (inv *Inventory) PodsOf(w *workload.Workload) []*workload.Pod {
+	var pods []*workload.Pod
+	if w.Generic != nil {
+		pods = inv.PodsOwnedBy(w.Ref)
+	}
+	// The selector finds the pods of an operator that leaves no owner reference.
+	if len(pods) == 0 {
+		for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
+			if inv.Owns(w, pod) {
+				pods = append(pods, pod)
+			}
+		}
+	}
+	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	return pods
+}
+
+// PodsOwnedBy returns, in no order, the pods that an object owns at any depth. It goes through all objects.
+func (inv *Inventory) PodsOwnedBy(owner workload.Ref) []*workload.Pod {
+	var pods []*workload.Pod
+	for pod := range Each[*workload.Pod](inv) {
+		if pod.Namespace == owner.Namespace && inv.IsOwnedBy(&pod.Meta, owner) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}

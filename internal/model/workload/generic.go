@@ -1,0 +1,203 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Generic is an object of a kind that has no summary of its own, such as an operator's resource or a Job.
+// It holds what the API conventions let one read from any object.
+type Generic struct {
+	Meta
+	Ownership
+	// Finalizers are set only while it is being deleted.
+	Finalizers []string
+	// SpecChanged is when anything but its status was last written; zero if that is not known.
+	SpecChanged time.Time
+
+	// Settings are the fields that tell of a size, a schedule or a pause, sorted by path. No other field
+	// is kept, since a spec may hold secrets.
+	Settings []Setting
+	// Numbers has the whole numbers of the spec and the status by path, as in "spec.instances", outside of lists.
+	Numbers map[string]int32
+	// Targets are the objects that its spec refers to. Their Group is empty, and their Kind or Namespace may be.
+	Targets []Ref
+	// Selectors are the label selectors in its spec.
+	Selectors []labels.Selector
+	// PodSelector finds its own pods, if it says how.
+	PodSelector *metav1.LabelSelector
+
+	Conditions []Condition
+	// Phase is the status in a word or a few, and Message is what the status adds to that.
+	Phase, Message string
+	// ObservedGeneration is 0 if the status has none.
+	ObservedGeneration int64
+	HasStatus          bool
+}
+
+// Setting is a field of a Generic.
+type Setting struct {
+	// Path is as in "spec.nodeSets[data].count". An item of a list goes by its name, or else by its index.
+	Path  string
+	Value string
+}
+
+// Key returns the last name in the setting's path.
+func (s Setting) Key() string {
+	key, _, _ := strings.Cut(s.Path[strings.LastIndex(s.Path, ".")+1:], "[")
+	return key
+}
+
+// IsOfSpec reports whether the setting is in the spec, as opposed to the status.
+func (s Setting) IsOfSpec() bool { return strings.HasPrefix(s.Path, "spec.") }
+
+// Condition is one of a Generic's status.conditions.
+type Condition struct {
+	Type, Status, Reason, Message string
+	// IsInformational marks a condition whose severity is Info, which by Knative's convention is never a failure.
+	IsInformational bool
+	// Since is zero if the condition has no time.
+	Since time.Time
+}
+
+// Title returns the kind and the name, such as "Cluster orders".
+func (g *Generic) Title() string { return g.Kind + " " + g.Name }
+
+// Setting returns the value of the setting at a path, or "".
+func (g *Generic) Setting(path string) string {
+	i := slices.IndexFunc(g.Settings, func(s Setting) bool { return s.Path == path })
+	if i < 0 {
+		return ""
+	}
+	return g.Settings[i].Value
+}
+
+// Number returns the whole number at the first of the paths that has one, or nil.
+func (g *Generic) Number(paths ...string) *int32 {
+	for _, path := range paths {
+		if number, isThere := g.Numbers[path]; isThere {
+			return &number
+		}
+	}
+	return nil
+}
+
+// RefersTo reports whether an object is among the Targets.
+func (g *Generic) RefersTo(ref Ref) bool {
+	return slices.ContainsFunc(g.Targets, func(target Ref) bool {
+		isOfKind := target.Kind == "" || strings.EqualFold(target.Kind, ref.Kind)
+		isInNamespace := target.Namespace == "" || target.Namespace == ref.Namespace
+		return target.Name == ref.Name && isOfKind && isInNamespace
+	})
+}
+
+// HasPendingChange reports whether the status is about an earlier generation of the spec.
+func (g *Generic) HasPendingChange() bool {
+	return g.ObservedGeneration > 0 && g.ObservedGeneration < g.Generation
+}
+
+// Size is a field that says how many pods there should be.
+type Size struct {
+	Path     string
+	Replicas int32
+}
+
+// sizeKeys are the usual names of a Size, the likeliest first.
+var sizeKeys = []string{
+	"replicas", "instances", "size", "replicaCount", "numberOfInstances", "clusterSize", "members", "count", "nodeCount", "nodes", "servers",
+}
+
+// Sizes returns the fields of the spec that are named like a size. The shallowest come first.
+func (g *Generic) Sizes() []Size {
+	var sizes []Size
+	for _, key := range sizeKeys {
+		for _, setting := range g.Settings {
+			replicas, isCount := ParseCount(setting.Value)
+			if isCount && setting.IsOfSpec() && setting.Key() == key {
+				sizes = append(sizes, Size{Path: setting.Path, Replicas: replicas})
+			}
+		}
+	}
+	slices.SortStableFunc(sizes, func(a, b Size) int { return cmp.Compare(a.depth(), b.depth()) })
+	return sizes
+}
+
+func (s Size) depth() int { return strings.Count(s.Path, ".") }
+
+// IsTopLevel reports whether the field is directly in the spec, and so is about the whole object.
+func (s Size) IsTopLevel() bool { return isTopLevel(s.Path) }
+
+// Definition is what a CustomResourceDefinition says of its kind.
+type Definition struct {
+	Kind *Kind
+	// SpecPath and StatusPath are those of its scale subresource, as in "spec.instances". They are empty without one.
+	SpecPath, StatusPath string
+}
+
+// IsDefinition reports whether a reference is to a CustomResourceDefinition.
+func IsDefinition(ref Ref) bool {
+	return ref.Group == "apiextensions.k8s.io" && ref.Kind == "CustomResourceDefinition"
+}
+
+// DecodeDefinition summarizes a CustomResourceDefinition in JSON. It is not ok if that cannot be decoded.
+func DecodeDefinition(data []byte) (definition Definition, ok bool) {
+	var crd struct {
+		Spec struct {
+			Group string `json:"group"`
+			Names struct {
+				Kind       string   `json:"kind"`
+				Plural     string   `json:"plural"`
+				ShortNames []string `json:"shortNames"`
+			} `json:"names"`
+			Versions []struct {
+				Name         string `json:"name"`
+				Subresources struct {
+					Scale struct {
+						SpecPath   string `json:"specReplicasPath"`
+						StatusPath string `json:"statusReplicasPath"`
+					} `json:"scale"`
+				} `json:"subresources"`
+			} `json:"versions"`
+		} `json:"spec"`
+	}
+	if unmarshalJSON(data, &crd) != nil {
+		return Definition{}, false
+	}
+	names := crd.Spec.Names
+	definition.Kind = &Kind{Group: crd.Spec.Group, Name: names.Kind, Resource: names.Plural, ShortNames: names.ShortNames}
+	for _, version := range crd.Spec.Versions {
+		scale := version.Subresources.Scale
+		definition.Kind.Versions = append(definition.Kind.Versions, version.Name)
+		definition.SpecPath = cmp.Or(definition.SpecPath, strings.TrimPrefix(scale.SpecPath, "."))
+		definition.StatusPath = cmp.Or(definition.StatusPath, strings.TrimPrefix(scale.StatusPath, "."))
+	}
+	return definition, true
+}
+
+// IsCustomGroup reports whether an API group is not one of Kubernetes' own.
+func IsCustomGroup(group string) bool {
+	// The VerticalPodAutoscaler is a custom resource in a group of Kubernetes.
+	isOfKubernetes := strings.HasSuffix(group, ".k8s.io") && group != "autoscaling.k8s.io"
+	return strings.Contains(group, ".") && !isOfKubernetes
+}
+
+// MayRunPods reports whether an object of a kind with no summary of its own may own pods or workloads:
+// it is a custom resource, a DaemonSet, a Job or a CronJob.
+func MayRunPods(ref Ref) bool {
+	return KindOf(ref) == nil && (IsCustomGroup(ref.Group) || DaemonSetKind.Matches(ref) || ref.Group == JobKind.Group)
+}
+
+// PodOwnerKinds returns the kinds of Kubernetes that run pods and have no replica count.
+func PodOwnerKinds() []*Kind { return []*Kind{DaemonSetKind, JobKind, CronJobKind} }
+
+// The kinds of Kubernetes that are read as a Generic, beside JobKind.
+var (
+	DaemonSetKind = &Kind{Group: "apps", Versions: []string{"v1"}, Name: "DaemonSet", Resource: "daemonsets", ShortNames: []string{"ds"}}
+	CronJobKind   = &Kind{Group: "batch", Versions: []string{"v1"}, Name: "CronJob", Resource: "cronjobs", ShortNames: []string{"cj"}}
+	NamespaceKind = &Kind{Versions: []string{"v1"}, Name: "Namespace", Resource: "namespaces", ClusterScoped: true}
+)

@@ -1,0 +1,64 @@
+package details
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+)
+
+// tellingEvents selects the Events about any object, without the routine ones. No selector can pick those of the
+// pods that are gone, and one list for the namespace also spares a list for each owner, claim and neighbour.
+const tellingEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing," +
+	"reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=ScalingReplicaSet,reason!=SuccessfulRescale," +
+	"reason!=PolicyApplied,reason!=PolicyViolation"
+
+// evidenceQueries returns the queries for the objects of Kubernetes that may bear on the pods of each workload.
+func (r *reader) evidenceQueries() (queries []cluster.Query) {
+	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
+		inNamespace := cluster.Query{Namespace: w.Namespace, Optional: true}
+		queries = append(queries, inNamespace.For(workload.BudgetKind)...)
+		if w.MayBeShort() {
+			queries = append(queries, inNamespace.For(workload.LimitRangeKind, workload.ClaimKind)...)
+		}
+		queries = append(queries, cluster.Query{Kind: workload.EventKind, Namespace: w.Namespace, FieldSelector: tellingEvents})
+	}
+	return queries
+}
+
+// nodeQueries returns the queries for the nodes of a few unready pods, and for those that a disruption budget may keep
+// from being drained.
+func (r *reader) nodeQueries() (queries []cluster.Query) {
+	ofUnready, ofProtected := sets.New[string](), sets.New[string]()
+	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
+		for _, pod := range r.inv.PodsOf(w) {
+			switch {
+			case pod.Node == "" || pod.HasFinished():
+			case len(evidence.BudgetsKeeping(r.inv, pod)) > 0:
+				ofProtected.Insert(pod.Node)
+			case pod.Unready != nil:
+				ofUnready.Insert(pod.Node)
+			}
+		}
+	}
+	names := slices.Concat(sets.List(ofUnready), sets.List(ofProtected))
+	if len(names) > maxNarrowLists {
+		names = names[:maxNarrowLists]
+		queries = append(queries, cluster.Query{Kind: workload.NodeKind, FieldSelector: "spec.unschedulable=true", Optional: true})
+	}
+	for _, name := range names {
+		queries = append(queries, optionalQueryFor(workload.NodeKind.Ref("", name)))
+	}
+	return queries
+}
+
+// noteUnreadEvidence records the failure of a list that only adds evidence.
+func (r *reader) noteUnreadEvidence(kind *workload.Kind, err error) {
+	if r.Topics&Evidence != 0 && slices.Contains(inventory.EvidenceKinds(), kind) {
+		r.inv.MarkFailed(kind, err)
+	}
+}

@@ -1,0 +1,246 @@
+package details
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/parallel"
+	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+const (
+	// maxCustomKinds bounds the kinds that are listed. A cluster with Crossplane may have thousands.
+	maxCustomKinds = 160
+	// maxParallelKinds stays below the 100 streams that an API server allows on one connection.
+	maxParallelKinds = 80
+	// patienceForKind bounds a list, which hangs while the kind's conversion webhook is down.
+	patienceForKind = 10 * time.Second
+)
+
+// Generics reads the objects that have no summary of their own: the owners of workloads, and the custom
+// resources that may point at them. It leaves the inventory alone until AddTo, so it can run beside Read.
+type Generics struct {
+	client *cluster.Client
+	kinds  func() ([]*workload.Kind, error)
+
+	found map[workload.Ref]*workload.Generic
+	// asked has the lists that were made, so that none is made twice.
+	asked map[cluster.Query]bool
+	// failures has, for each gap, the resources that could not be listed by the reason why.
+	failures map[string]map[string][]string
+
+	namespaces   []workload.Object
+	namespaceErr error
+}
+
+// StartGenerics asks for the cluster's custom kinds in the background, and returns a reader that goes by them.
+func StartGenerics(ctx context.Context, client *cluster.Client) *Generics {
+	kinds := sync.OnceValues(func() ([]*workload.Kind, error) { return client.CustomKinds(ctx) })
+	go func() { _, _ = kinds() }() // Whoever needs the answer calls it again.
+	return &Generics{
+		client:   client,
+		kinds:    kinds,
+		found:    map[workload.Ref]*workload.Generic{},
+		asked:    map[cluster.Query]bool{},
+		failures: map[string]map[string][]string{},
+	}
+}
+
+// ReadScalers lists the custom kinds that set the size of other objects.
+func (g *Generics) ReadScalers(ctx context.Context, namespaces []string) {
+	g.list(ctx, inventory.CustomResourcesGap, queriesFor(g.customKinds(isScaler), namespaces))
+}
+
+// ReadAll lists the scalers, all other namespaced custom kinds, and the kinds given.
+func (g *Generics) ReadAll(ctx context.Context, namespaces []string, also ...*workload.Kind) {
+	others := g.customKinds(func(kind *workload.Kind) bool {
+		// The reports of scanners and policy engines are large, and act on nothing.
+		return !kind.ClusterScoped && !isScaler(kind) && !strings.HasSuffix(kind.Name, "Report")
+	})
+	g.list(ctx, inventory.CustomResourcesGap, queriesFor(slices.Concat(also, g.customKinds(isScaler), others), namespaces))
+}
+
+func isScaler(kind *workload.Kind) bool { return tools.IsScalerKind(kind.Group, kind.Name) }
+
+// customKinds returns the custom kinds that include accepts, less those that have a summary of their own.
+func (g *Generics) customKinds(include func(*workload.Kind) bool) []*workload.Kind {
+	kinds, err := g.kinds()
+	if err != nil {
+		g.noteFailure(inventory.CustomResourcesGap, "their kinds", err)
+	}
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind *workload.Kind) bool {
+		return workload.KindOf(kind.Ref("", "")) != nil || !include(kind)
+	})
+}
+
+func queriesFor(kinds []*workload.Kind, namespaces []string) (queries []cluster.Query) {
+	for _, kind := range kinds {
+		for _, namespace := range namespaces {
+			queries = append(queries, genericQuery(kind, namespace))
+		}
+	}
+	return unique(queries)
+}
+
+func genericQuery(kind *workload.Kind, namespace string) cluster.Query {
+	if kind.ClusterScoped {
+		namespace = ""
+	}
+	return cluster.Query{Kind: kind, Namespace: namespace, Generic: true, Optional: true}
+}
+
+// ReadOwners reads the owners of some objects, all the way up, with a round of lists for each height that is still unread.
+// namespaces are those that may be listed whole.
+func (g *Generics) ReadOwners(ctx context.Context, objects []*workload.Meta, namespaces []string) {
+	isWanted := map[workload.Ref]bool{}
+	for len(objects) > 0 {
+		var owners []workload.Ref
+		for _, object := range objects {
+			if owner := object.Owner; owner != nil && workload.MayRunPods(owner.Ref) && !isWanted[owner.Ref] {
+				isWanted[owner.Ref] = true
+				owners = append(owners, owner.Ref)
+			}
+		}
+		g.list(ctx, inventory.OwnersGap, g.ownerQueries(owners, namespaces))
+		objects = nil
+		for _, ref := range owners {
+			if owner := g.get(ref); owner != nil {
+				objects = append(objects, &owner.Meta)
+			}
+		}
+	}
+}
+
+// get returns an object that was read, be its kind namespaced or not, or nil.
+func (g *Generics) get(ref workload.Ref) *workload.Generic {
+	clusterScoped := ref
+	clusterScoped.Namespace = ""
+	return cmp.Or(g.found[ref], g.found[clusterScoped])
+}
+
+// ownerQueries returns a query for each of a few owners that were not read, and for more a query for each kind.
+func (g *Generics) ownerQueries(owners []workload.Ref, namespaces []string) (queries []cluster.Query) {
+	unread := slices.DeleteFunc(slices.Clone(owners), func(ref workload.Ref) bool { return g.get(ref) != nil })
+	kinds := map[workload.Ref]*workload.Kind{}
+	for _, ref := range unread {
+		ofKind := workload.Ref{Group: ref.Group, Kind: ref.Kind}
+		if _, wasLookedUp := kinds[ofKind]; !wasLookedUp {
+			kinds[ofKind] = g.kindOfOwner(ref)
+		}
+		kind := kinds[ofKind]
+		switch {
+		case kind == nil:
+		case len(unread) > maxNarrowLists:
+			queries = append(queries, queriesFor([]*workload.Kind{kind}, namespaces)...)
+		default:
+			query := genericQuery(kind, ref.Namespace)
+			query.FieldSelector = cluster.Named(kind, "", ref.Name).FieldSelector
+			queries = append(queries, query)
+		}
+	}
+	return unique(queries)
+}
+
+// kindOfOwner returns the kind of an owner, or nil if the cluster does not serve it.
+func (g *Generics) kindOfOwner(owner workload.Ref) *workload.Kind {
+	kinds, err := g.kinds()
+	if err != nil {
+		// An old cluster still answers for one kind.
+		kind, _ := g.client.DiscoverKindOf(owner)
+		return kind
+	}
+	kinds = slices.Concat(kinds, workload.PodOwnerKinds())
+	if i := slices.IndexFunc(kinds, func(kind *workload.Kind) bool { return kind.Matches(owner) }); i >= 0 {
+		return kinds[i]
+	}
+	return nil
+}
+
+// ReadNamespaces reads some Namespaces, whose annotations may put all their workloads to sleep.
+// It shares nothing with the other methods but AddTo, so it may run beside them.
+func (g *Generics) ReadNamespaces(ctx context.Context, names []string) {
+	for _, name := range names {
+		namespace, err := g.client.GetNamespace(ctx, name)
+		if err != nil {
+			g.namespaceErr = err
+			continue
+		}
+		g.namespaces = append(g.namespaces, namespace)
+	}
+}
+
+var errTooManyKinds = fmt.Errorf("only %d kinds are listed", maxCustomKinds)
+
+// list makes the queries that were not made yet, and records those that fail under a gap.
+func (g *Generics) list(ctx context.Context, gap string, queries []cluster.Query) {
+	queries = slices.DeleteFunc(queries, func(query cluster.Query) bool { return g.asked[query] })
+	for _, query := range queries {
+		g.asked[query] = true
+	}
+	limit := min(len(queries), maxCustomKinds)
+	for _, query := range queries[limit:] {
+		g.noteFailure(gap, resourceOf(query), errTooManyKinds)
+	}
+	type answer struct {
+		cluster.List
+		err error
+	}
+	answers := parallel.Map(maxParallelKinds, queries[:limit], func(query cluster.Query) answer {
+		ctx, cancel := context.WithTimeout(ctx, patienceForKind)
+		defer cancel()
+		list, err := g.client.List(ctx, query)
+		return answer{List: list, err: err}
+	})
+	for i, answer := range answers {
+		if answer.err != nil && !errors.Is(answer.err, cluster.ErrNotServed) {
+			g.noteFailure(gap, resourceOf(queries[i]), answer.err)
+		}
+		for _, object := range answer.Objects {
+			if generic, ok := object.(*workload.Generic); ok {
+				g.found[generic.Ref] = generic
+			}
+		}
+	}
+}
+
+func resourceOf(query cluster.Query) string { return query.Kind.Resource + "." + query.Kind.Group }
+
+func (g *Generics) noteFailure(gap, resource string, err error) {
+	if g.failures[gap] == nil {
+		g.failures[gap] = map[string][]string{}
+	}
+	reason := inventory.DescribeFailure(err)
+	if !slices.Contains(g.failures[gap][reason], resource) {
+		g.failures[gap][reason] = append(g.failures[gap][reason], resource)
+	}
+}
+
+// AddTo puts what was read in an inventory, and records there what could not be.
+func (g *Generics) AddTo(inv *inventory.Inventory) {
+	for _, generic := range g.found {
+		inv.Put(generic)
+	}
+	inv.Put(g.namespaces...)
+	if g.namespaceErr != nil {
+		inv.AddUnread(inventory.NamespaceGap, inventory.DescribeFailure(g.namespaceErr))
+	}
+	for gap, byReason := range g.failures {
+		var clauses []string
+		for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+			clauses = append(clauses, text.Few(byReason[reason])+": "+reason)
+		}
+		inv.ForgetUnread(gap)
+		inv.AddUnread(gap, strings.Join(clauses, "; "))
+	}
+}

@@ -1,0 +1,110 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// checkScalers reports the scalers of any other kind that say that they fail, or have slept through their wake-up.
+func checkScalers(e *examination) {
+	for _, scaler := range e.scalers {
+		if !scaler.IsScaler {
+			continue
+		}
+		fix := e.commandToDescribe(scaler.Ref)
+		if failure := scaler.Failure(e.inv, e.workload); failure != "" {
+			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.Title(), scaler.Relation, failure)
+		}
+		due, wasMissed := tools.MissedWakeUp(scaler.Generic, e.inv.AsOf())
+		if wasMissed && e.workload.Replicas == 0 {
+			e.add(CodeWakeUpMissed, SeverityWarning, fix,
+				"%s should have woken it at %s (%s), and its last operation is still the sleep. kube-green does not catch up, "+
+					"so scale it yourself, and check that kube-green is running",
+				scaler.Title(), scaler.Setting("spec.wakeUpAt"), due.UTC().Format(time.RFC3339))
+		}
+	}
+}
+
+// scalerParty describes a scaler of any other kind by its own settings and status.
+func scalerParty(scaler *evidence.Neighbour) Party {
+	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: scaler.Describe()}
+}
+
+// checkVerticalAutoscalers reports a VerticalPodAutoscaler that changes the request by which an HPA divides.
+// That is a Warning once the HPA is at its limit.
+func checkVerticalAutoscalers(e *examination) {
+	for _, vpa := range e.scalers {
+		if !tools.IsVerticalAutoscaler(vpa.Generic) {
+			continue
+		}
+		for _, a := range e.autoscalers {
+			shared := sharedResources(vpa.Generic, a)
+			if len(shared) == 0 {
+				continue
+			}
+			severity := SeverityInfo
+			if autoscaling.IsAtLimit(a) {
+				severity = SeverityWarning
+			}
+			e.add(CodeVerticalAutoscalerConflict, severity, e.commandToDescribe(vpa.Ref),
+				"%s sets the pods' %s request, by which %s divides, so the count moves without any change in load. "+
+					"Let only one of them act on that resource; a higher maximum is no cure",
+				vpa.Title(), text.List(shared), a.Title())
+		}
+	}
+}
+
+// sharedResources returns the resources whose request a VerticalPodAutoscaler sets, and on whose utilization an HPA scales.
+func sharedResources(vpa *workload.Generic, a *workload.Autoscaler) (shared []string) {
+	for _, resource := range []string{string(corev1.ResourceCPU), string(corev1.ResourceMemory)} {
+		isOnUtilization := func(metric workload.Metric) bool { return metric.Utilization > 0 && path.Base(metric.Name) == resource }
+		if slices.ContainsFunc(a.Metrics, isOnUtilization) && tools.SetsRequestOf(vpa, resource) {
+			shared = append(shared, resource)
+		}
+	}
+	return shared
+}
+
+// checkDrain reports the first pod that is on a cordoned node, and that a disruption budget keeps there.
+func checkDrain(e *examination) {
+	if len(e.inv.Budgets(e.ref.Namespace)) == 0 {
+		return
+	}
+	for _, pod := range e.inv.PodsOf(e.workload) {
+		node := e.inv.Node(pod.Node)
+		if node == nil || !node.Cordoned {
+			continue
+		}
+		if budgets := evidence.BudgetsKeeping(e.inv, pod); len(budgets) > 0 {
+			e.add(CodeDrainBlocked, SeverityInfo, e.kubectl("describe", "pdb", budgets[0].Name),
+				"%s is on the cordoned node %s, and a drain waits for it: %s. Add a ready pod, or relax the budget",
+				pod.Name, node.Name, evidence.WhyKept(budgets))
+			return
+		}
+	}
+}
+
+// checkUndoneDownscale reports a deploy tool that has put back the count while a downscaler's downtime lasts.
+func checkUndoneDownscale(e *examination) {
+	w, hold := e.workload, e.hold
+	isDowntime := hold != nil && hold.Restores != nil && hold.Replicas != nil
+	writer, isRecorded := w.LastOwner()
+	if !isDowntime || !isRecorded || w.Replicas <= *hold.Replicas {
+		return
+	}
+	if tool := tools.ByManager(writer.Manager); tool != nil && tools.IsDeploy(writer) && tool != tools.Helm {
+		e.add(CodeWritersFighting, SeverityWarning, e.plugin("history"),
+			"%s scaled it down, as its annotation %s shows, and %s has put it back to %d. They will keep undoing each other. "+
+				"Have %[3]s keep the live count, or exclude the workload from the downscaler",
+			hold.Name, hold.SavedIn, tool.Title(w), w.Replicas)
+	}
+}

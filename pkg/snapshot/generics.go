@@ -1,0 +1,104 @@
+package snapshot
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+)
+
+// readsGenerics reports whether the options call for the objects that have no summary of their own.
+// A name may then be that of any object which can run pods.
+func (o *Options) readsGenerics() bool { return o.Depth.Topics()&details.Owners != 0 }
+
+// mayBeGeneric reports whether a name that failed to match may be that of an object with no summary of its own.
+func (p *picker) mayBeGeneric(name Name, err error) bool {
+	if _, wasDiscovered := p.discovered[name]; err == nil || wasDiscovered {
+		return false
+	}
+	// A custom kind may be called like a known one, as OpenKruise's StatefulSet is.
+	return errors.Is(err, inventory.ErrNameNotFound) || !p.inv.Origin().Live && !p.knowsType(name)
+}
+
+// matchGeneric returns the object with no summary of its own that a name picks. If none has the name, it returns notFound.
+func (p *picker) matchGeneric(name Name, notFound error) ([]workload.Ref, error) {
+	var matches []workload.Ref
+	for _, generic := range p.inv.Generics() {
+		isNamed := generic.Name == name.Name && isIn(p.opts.namespaceOf(name), generic.Ref)
+		if isNamed && workload.MayRunPods(generic.Ref) && p.isGenericOfType(generic.Ref, name.Type) {
+			matches = append(matches, generic.Ref)
+		}
+	}
+	// An operator often gives its name to all that it owns.
+	tops := slices.DeleteFunc(slices.Clone(matches), func(ref workload.Ref) bool {
+		return slices.ContainsFunc(matches, func(other workload.Ref) bool { return p.inv.IsOwnedBy(p.inv.MetaOf(ref), other) })
+	})
+	switch len(tops) {
+	case 0:
+		return nil, notFound
+	case 1:
+		return tops, nil
+	}
+	return nil, ambiguous(name, tops)
+}
+
+// isGenericOfType reports whether a word of the command line names the kind of an object. The empty word names any.
+func (p *picker) isGenericOfType(ref workload.Ref, word string) bool {
+	if word == "" {
+		return true
+	}
+	if defined := p.inv.DefinitionOf(ref).Kind; defined != nil {
+		return defined.IsCalled(word)
+	}
+	for _, kind := range workload.PodOwnerKinds() {
+		if kind.Matches(ref) {
+			return kind.IsCalled(word)
+		}
+	}
+	// Files have no discovery, so the plural is a guess.
+	singular := strings.ToLower(ref.Kind)
+	plurals := []string{singular + "s", singular + "es", strings.TrimSuffix(singular, "y") + "ies"}
+	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, ShortNames: plurals}
+	return guessed.IsCalled(word)
+}
+
+// asWorkload makes a workload of a picked object that has no summary of its own, from the pods that it runs.
+// It returns the reference to report on: the object's, or that of the one workload at which it only points.
+func (p *picker) asWorkload(ref workload.Ref) workload.Ref {
+	generic := p.inv.Generic(ref)
+	summarized := p.inv.Workload(ref)
+	isUnderReview := summarized != nil && summarized.Overlay != nil
+	if generic == nil || generic.Ref != ref || isUnderReview {
+		return ref
+	}
+	counts, wasAsked := p.scales[ref]
+	if !wasAsked {
+		counts = generic.CountsBy(p.inv.DefinitionOf(ref))
+	}
+	w := generic.AsWorkload(counts, nil)
+	pods := p.inv.PodsOf(w)
+	if target, pointsAtOne := p.onlyTargetOf(generic); pointsAtOne && len(pods) == 0 && len(p.inv.WorkloadsOwnedBy(ref)) == 0 {
+		return target
+	}
+	p.inv.Put(generic.AsWorkload(counts, pods))
+	return ref
+}
+
+// onlyTargetOf returns the workload that an object refers to, if there is just one and names are followed.
+func (p *picker) onlyTargetOf(generic *workload.Generic) (target workload.Ref, isOnly bool) {
+	if !p.opts.Internal.Follow {
+		return workload.Ref{}, false
+	}
+	targets := p.inv.Refs(func(ref workload.Ref) bool {
+		isWorkloadOrAutoscaler := p.inv.IsTopLevel(ref) || workload.HPAKind.Matches(ref) || workload.ScaledObjectKind.Matches(ref)
+		return isWorkloadOrAutoscaler && generic.RefersTo(ref)
+	})
+	if len(targets) != 1 {
+		return workload.Ref{}, false
+	}
+	behind := p.inv.WorkloadBehind(targets[0])
+	return behind, p.inv.Workload(behind) != nil
+}
