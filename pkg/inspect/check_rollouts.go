@@ -25,9 +25,13 @@ func checkArgoRollout(e *examination) {
 	}
 }
 
-// addHalted reports a Rollout whose controller does not apply its count.
+// addHalted reports a Rollout whose controller does not apply its count, with any restart that waits for pods.
 func (e *examination) addHalted(family drift.RolloutFamily, why string) {
 	w := e.workload
+	// The finding of drift that needs a repair says this already.
+	if !e.diagnosis.NeedsRepair() {
+		why = text.Sentences(why, family.WhyRestartWaits(e.inv.Now()))
+	}
 	if hasUnappliedCount(family) {
 		e.add(CodeScalingHalted, SeverityWarning, e.commandToDescribeWorkload(),
 			"its count of %d is not applied, and it keeps %s: %s", w.Replicas, text.Count(w.Current, "pod"), why)

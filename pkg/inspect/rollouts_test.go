@@ -99,7 +99,8 @@ func TestDriftHoldsBackAFullPromotionAndARestart(t *testing.T) {
 	}{
 		{map[string]any{"status.promoteFull": true}, inspect.DriftStuck, "Healing releases the full promotion"},
 		{map[string]any{"status.promoteFull": true, "status.abort": true}, inspect.DriftStuck, "Healing releases the full promotion"},
-		{map[string]any{"spec.restartAt": past}, inspect.DriftStuck, "Healing releases the restart. The repair is partial"},
+		{map[string]any{"spec.restartAt": past, "spec.replicas": 1}, inspect.DriftStuck, "Healing releases the restart. The repair is partial"},
+		{map[string]any{"spec.restartAt": past}, inspect.DriftLatent, "Its restart waits"},
 		{map[string]any{"spec.restartAt": past, "status.abort": true}, inspect.DriftStuck, "Healing releases the abort and the restart"},
 		{map[string]any{"spec.restartAt": past, "status.restartedAt": past}, inspect.DriftLatent, "Healing restarts no pod"},
 		{map[string]any{"spec.restartAt": future}, inspect.DriftLatent, "Healing restarts no pod"},
@@ -118,4 +119,18 @@ func TestTheAdviceForADumpKeepsItsRollouts(t *testing.T) {
 
 func TestAnInvalidSpecIsAWarningEvenAtItsCount(t *testing.T) {
 	wantFindings(t, editedRollout(t, "rollout-invalid-spec", edits{"Rollout": {"spec.replicas": 2}, "ServiceScale": nil}), "Warning ScalingHalted", "would not be applied")
+}
+
+func TestARestartThatLacksPodsWaitsBeforeAndAfterHealing(t *testing.T) {
+	const capture = "../evidence/rollout-restart-lacks-budget"
+	const waits = "Its restart waits, because Argo Rollouts restarts a pod only while more than 5 are available (6 less a maxUnavailable of 1)"
+	// The tests' clock is before the capture's.
+	due := map[string]any{"spec.restartAt": "2026-05-01T00:00:00Z", "metadata.namespace": "shop"}
+	replicaSets := map[string]any{"metadata.namespace": "shop"}
+	drifted := editedRollout(t, capture, edits{"Rollout": due, "ReplicaSet": replicaSets})
+	wantDrift(t, drifted, inspect.DriftLatent, "Healing restarts no pod")
+	wantDrift(t, drifted, inspect.DriftLatent, waits)
+
+	healed := strings.ReplaceAll(drifted, `desired-replicas":"4"`, `desired-replicas":"6"`)
+	wantDrift(t, healed, inspect.DriftClean, waits)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // The rows in this file's comments are those of the table under "Argo Rollouts" in docs/drift.md.
@@ -15,8 +16,8 @@ type staleRollout struct {
 	RolloutFamily
 	// replicaSets are the stale ReplicaSets. There is at least one.
 	replicaSets []*workload.Workload
-	// isRestartDue reports that spec.restartAt has come, and Argo has not finished that restart.
-	isRestartDue bool
+	// holdsBackRestart reports that a restart is due, and that only the drift keeps Argo from carrying it out.
+	holdsBackRestart bool
 }
 
 // classifyRollout applies the table to a Rollout and all its ReplicaSets.
@@ -26,9 +27,13 @@ func classifyRollout(rollout *workload.Workload, replicaSets []*workload.Workloa
 	if len(stale) == 0 {
 		return Diagnosis{Verdict: Clean}
 	}
-	restartAt := family.state().RestartAt
-	isRestartDue := !restartAt.IsZero() && !restartAt.After(now)
-	return staleRollout{RolloutFamily: family, replicaSets: stale, isRestartDue: isRestartDue}.classify()
+	whyRestartWaits := family.WhyRestartWaits(now)
+	holdsBackRestart := family.isRestartDue(now) && whyRestartWaits == ""
+	diagnosis := staleRollout{RolloutFamily: family, replicaSets: stale, holdsBackRestart: holdsBackRestart}.classify()
+	if diagnosis.NeedsRepair() {
+		diagnosis.Remains = text.Sentences(diagnosis.Remains, whyRestartWaits)
+	}
+	return diagnosis
 }
 
 // classify returns the diagnosis of the first row that matches.
@@ -82,13 +87,13 @@ func (s staleRollout) diagnoseIgnoredAbort() Diagnosis {
 }
 
 // diagnoseInconclusive returns the diagnosis of a canary that an inconclusive analysis has halted (rows 3 and 4).
-// The verdict is Stuck if a change or a restart is waiting, and otherwise Latent.
+// The verdict is Stuck if the drift holds back a change or a restart, and otherwise Latent.
 func (s staleRollout) diagnoseInconclusive() Diagnosis {
 	if change := s.changeThatEndsAnalysis(); change != "" {
 		return s.diagnoseIgnoredChange(change)
 	}
 	var diagnosis Diagnosis
-	if s.isRestartDue {
+	if s.holdsBackRestart {
 		diagnosis = s.diagnoseStuck(theRestart+" is ignored during "+workload.PauseInconclusive, theRestart)
 	} else {
 		diagnosis = s.diagnoseWithPatches(Latent, "an abort, a rollback or a new image would be ignored during "+workload.PauseInconclusive)
@@ -141,10 +146,10 @@ func (s staleRollout) diagnoseStalledAbort() Diagnosis {
 	return diagnosis
 }
 
-// withDueRestart adds the restart, if one is due, to the name of a waiting change.
-// Any repair releases the restart, because Argo restarts pods even while it is halted.
+// withDueRestart adds the restart, if the drift holds one back, to the name of a waiting change.
+// Any repair releases that restart, because Argo restarts pods even while it is halted.
 func (s staleRollout) withDueRestart(change string) string {
-	if s.isRestartDue {
+	if s.holdsBackRestart {
 		return change + " and " + theRestart
 	}
 	return change

@@ -17,7 +17,7 @@ type edit = func(*workload.Workload)
 // rollout is a canary of 4 pods, on its way from the hash "stable" to the hash "canary".
 func rollout(edits ...edit) *workload.Workload {
 	state := &workload.RolloutState{Stable: "stable", Current: "canary", Active: "stable", MaxSurge: intstr.FromInt32(2)}
-	w := &workload.Workload{Replicas: 4, Observed: true, Rollout: state}
+	w := &workload.Workload{Replicas: 4, Available: 4, Observed: true, Rollout: state}
 	for _, apply := range edits {
 		apply(w)
 	}
@@ -34,6 +34,10 @@ func inconclusive(w *workload.Workload) {
 
 func restartIn(wait time.Duration) edit {
 	return func(w *workload.Workload) { w.Rollout.RestartAt = now.Add(wait) }
+}
+
+func available(pods int32) edit {
+	return func(w *workload.Workload) { w.Available = pods }
 }
 
 func routed(weight int32) edit {
@@ -77,23 +81,24 @@ func TestRolloutTable(t *testing.T) {
 		lasts            bool
 		patched, waiting string
 	}{
-		"an older revision is stale": {rollout(inconclusive), onlyOldStale, Clean, false, "", ""},
-		"1 unobserved":               {rollout(inconclusive, unobserved), bothStale, Transient, false, "", ""},
-		"1 invalid":                  {rollout(inconclusive, invalid), bothStale, Transient, true, "", ""},
-		"2":                          {rollout(paused, aborted, routed(20)), bothStale, Stuck, false, both, theAbort},
-		"3 an abort":                 {rollout(inconclusive, aborted), bothStale, Stuck, false, both, theAbort},
-		"3 a promotion and an abort": {rollout(inconclusive, aborted, promoted), bothStale, Stuck, false, both, theFullPromotion},
-		"3 a rollback":               {rollout(inconclusive), rolledBack, Stuck, false, "stable", "the rollback to ReplicaSet stable"},
-		"3 a new template":           {rollout(inconclusive, promoted), newTemplate, Stuck, false, "stable", "revision 3"},
-		"3 a restart":                {rollout(inconclusive, restartIn(0)), bothStale, Stuck, false, both, theRestart},
-		"3 an abort and a restart":   {rollout(inconclusive, aborted, restartIn(0)), bothStale, Stuck, false, both, "the abort and the restart"},
-		"4":                          {rollout(inconclusive), bothStale, Latent, false, both, ""},
-		"4 a restart to come":        {rollout(inconclusive, restartIn(time.Hour)), bothStale, Latent, false, both, ""},
-		"5":                          {rollout(paused), bothStale, Transient, true, "", ""},
-		"6":                          {rollout(aborted, routed(20), dynamic), canaryStale, Stuck, false, "canary", theAbort},
-		"7 an abort's delay":         {rollout(aborted, routed(0)), canaryStale, Transient, true, "", ""},
-		"7 a resize":                 {rollout(), bothStale, Transient, false, "", ""},
-		"7 blue-green never halts":   {rollout(blueGreen, paused, inconclusive), bothStale, Transient, false, "", ""},
+		"an older revision is stale":  {rollout(inconclusive), onlyOldStale, Clean, false, "", ""},
+		"1 unobserved":                {rollout(inconclusive, unobserved), bothStale, Transient, false, "", ""},
+		"1 invalid":                   {rollout(inconclusive, invalid), bothStale, Transient, true, "", ""},
+		"2":                           {rollout(paused, aborted, routed(20)), bothStale, Stuck, false, both, theAbort},
+		"3 an abort":                  {rollout(inconclusive, aborted), bothStale, Stuck, false, both, theAbort},
+		"3 a promotion and an abort":  {rollout(inconclusive, aborted, promoted), bothStale, Stuck, false, both, theFullPromotion},
+		"3 a rollback":                {rollout(inconclusive), rolledBack, Stuck, false, "stable", "the rollback to ReplicaSet stable"},
+		"3 a new template":            {rollout(inconclusive, promoted), newTemplate, Stuck, false, "stable", "revision 3"},
+		"3 a restart":                 {rollout(inconclusive, restartIn(0)), bothStale, Stuck, false, both, theRestart},
+		"3 an abort and a restart":    {rollout(inconclusive, aborted, restartIn(0)), bothStale, Stuck, false, both, "the abort and the restart"},
+		"4 a restart that lacks pods": {rollout(inconclusive, restartIn(0), available(3)), bothStale, Latent, false, both, ""},
+		"4":                           {rollout(inconclusive), bothStale, Latent, false, both, ""},
+		"4 a restart to come":         {rollout(inconclusive, restartIn(time.Hour)), bothStale, Latent, false, both, ""},
+		"5":                           {rollout(paused), bothStale, Transient, true, "", ""},
+		"6":                           {rollout(aborted, routed(20), dynamic), canaryStale, Stuck, false, "canary", theAbort},
+		"7 an abort's delay":          {rollout(aborted, routed(0)), canaryStale, Transient, true, "", ""},
+		"7 a resize":                  {rollout(), bothStale, Transient, false, "", ""},
+		"7 blue-green never halts":    {rollout(blueGreen, paused, inconclusive), bothStale, Transient, false, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := classifyRollout(test.rollout, test.replicaSets, now)

@@ -35,7 +35,8 @@ type RolloutState struct {
 	Routed bool
 	// DynamicStableScale and DelaysAbortScaleDown are settings of a routed canary.
 	DynamicStableScale, DelaysAbortScaleDown bool
-	MaxSurge                                 intstr.IntOrString
+	// MaxSurge and MaxUnavailable are a canary's.
+	MaxSurge, MaxUnavailable intstr.IntOrString
 	// MinPods is a routed canary's minPodsPerReplicaSet.
 	MinPods int32
 	// CanaryScale is the setCanaryScale step that applies to a routed canary; zero if none does.
@@ -118,6 +119,7 @@ type canaryStrategy struct {
 	DynamicStableScale         bool                `json:"dynamicStableScale"`
 	AbortScaleDownDelaySeconds *int32              `json:"abortScaleDownDelaySeconds"`
 	MaxSurge                   *intstr.IntOrString `json:"maxSurge"`
+	MaxUnavailable             *intstr.IntOrString `json:"maxUnavailable"`
 	MinPodsPerReplicaSet       int32               `json:"minPodsPerReplicaSet"`
 	Steps                      []struct {
 		SetCanaryScale *struct {
@@ -219,13 +221,14 @@ func (s *rolloutStatus) selectorOfAllPods() *metav1.LabelSelector {
 func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
 	canary := &spec.Strategy.Canary
 	state := &RolloutState{
-		BlueGreen:   spec.Strategy.BlueGreen != nil,
-		MaxSurge:    ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
-		Stable:      status.StableRS,
-		Current:     status.CurrentPodHash,
-		Active:      status.BlueGreen.ActiveSelector,
-		Aborted:     status.Abort,
-		PromoteFull: status.PromoteFull,
+		BlueGreen:      spec.Strategy.BlueGreen != nil,
+		MaxSurge:       ptr.Deref(canary.MaxSurge, intstr.FromString("25%")),
+		MaxUnavailable: ptr.Deref(canary.MaxUnavailable, intstr.FromString("25%")),
+		Stable:         status.StableRS,
+		Current:        status.CurrentPodHash,
+		Active:         status.BlueGreen.ActiveSelector,
+		Aborted:        status.Abort,
+		PromoteFull:    status.PromoteFull,
 	}
 	hasRestarted := spec.RestartAt.Equal(status.RestartedAt.Time)
 	if !hasRestarted {
