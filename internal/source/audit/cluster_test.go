@@ -83,6 +83,7 @@ func TestTheContextsOfCloudLogs(t *testing.T) {
 	}{
 		"GKE":                      {gkeScale("p", 0, ""), []string{"east"}},
 		"GKE, with namesakes":      {gkeScale("p", 0, "") + gkeScale("q", 0, ""), []string{"p/us/east", "q/us/east"}},
+		"GKE, in two regions":      {gkeScale("p", 0, "") + strings.Replace(gkeScale("p", 0, ""), `"us"`, `"eu"`, 1), []string{"p/us/east", "p/eu/east"}},
 		"GKE, refused":             {gkeScale("p", 7, ""), nil},
 		"GKE, a dry run":           {gkeScale("p", 0, `"labels":{"command.gke.io/dryRun":"All"},`), nil},
 		"GKE, only started":        {gkeScale("p", 0, `"operation":{"first":true},`), nil},
