@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -12,44 +13,64 @@ import (
 // The API server generates a pod's name from a prefix, which it cuts to leave room for a random suffix.
 const (
 	longestGeneratedName = 63
-	longestPrefix        = 58
+	suffixLength         = 5
+	longestPrefix        = longestGeneratedName - suffixLength
 )
 
 // EventsOfPods returns the Events about a workload's pods, earliest first, also those of pods that are gone.
 // An Event does not name its pod's owner, so a pod that is gone is recognized by its name.
 func (inv *Inventory) EventsOfPods(w *workload.Workload) []*workload.Event {
-	controllers := []*workload.Workload{w}
-	if w.HasReplicaSets() {
-		controllers = inv.ReplicaSets(w)
+	if len(inv.byPodNamePrefix) == 0 {
+		return nil
 	}
 	var events []*workload.Event
-	isListed := map[types.NamespacedName]bool{}
-	for _, controller := range controllers {
-		prefix := prefixOfController(controller.Ref)
-		if isListed[prefix] {
-			continue
-		}
-		isListed[prefix] = true
+	for prefix := range inv.prefixesOfPods(w) {
 		events = append(events, oldestFirst[*workload.Event](inv.byPodNamePrefix[prefix])...)
 	}
-	events = slices.DeleteFunc(events, func(event *workload.Event) bool { return !inv.mayHaveRun(w, event) })
+	events = slices.DeleteFunc(events, func(event *workload.Event) bool { return !inv.mayBeAboutPodOf(w, event) })
+	slices.SortFunc(events, func(a, b *workload.Event) int { return a.CompareAge(&b.Meta) })
 	slices.SortStableFunc(events, CompareEvents)
 	return events
 }
 
-// mayHaveRun reports whether the pod of an Event, whose name has the right prefix, can be a workload's.
-func (inv *Inventory) mayHaveRun(w *workload.Workload, event *workload.Event) bool {
+// prefixesOfPods returns how the names of a workload's pods begin. A ReplicaSet that was deleted or
+// not read is known by the Events in which it was scaled, or by a pod that is left.
+func (inv *Inventory) prefixesOfPods(w *workload.Workload) sets.Set[types.NamespacedName] {
+	prefixes := sets.New[types.NamespacedName]()
+	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
+		if inv.Owns(w, pod) {
+			prefixes.Insert(prefixOfPod(pod.Ref))
+		}
+	}
+	if !w.HasReplicaSets() {
+		return prefixes.Insert(prefixOfController(w.Ref))
+	}
+	for _, replicaSet := range inv.ReplicaSets(w) {
+		prefixes.Insert(prefixOfController(replicaSet.Ref))
+	}
+	for _, event := range inv.Events(&w.Meta) {
+		if scaling, isScaling := event.Scaling(); isScaling && scaling.ReplicaSet != "" {
+			prefixes.Insert(prefixOfController(workload.ReplicaSet.Ref(w.Namespace, scaling.ReplicaSet)))
+		}
+	}
+	return prefixes
+}
+
+// mayBeAboutPodOf reports whether the pod of an Event, whose name has the right prefix, can be a workload's.
+func (inv *Inventory) mayBeAboutPodOf(w *workload.Workload, event *workload.Event) bool {
 	if pod, isThere := inv.objects[event.About].(*workload.Pod); isThere {
 		return inv.Owns(w, pod)
 	}
 	if event.Time.Before(w.Created) {
 		return false
 	}
-	if w.Ordinals == nil {
-		return true
+	if w.Ordinals != nil {
+		_, hasOrdinal := workload.ParseCount(strings.TrimPrefix(event.About.Name, w.Name+"-"))
+		return hasOrdinal
 	}
-	_, hasOrdinal := workload.ParseCount(strings.TrimPrefix(event.About.Name, w.Name+"-"))
-	return hasOrdinal
+	suffix := strings.TrimPrefix(event.About.Name, prefixOfPod(event.About).Name)
+	// An operator may name its pods in any way.
+	return len(suffix) == suffixLength || workload.KindOf(w.Ref) == nil
 }
 
 // prefixOfPod returns the part of a pod's name that comes before its random suffix or its ordinal.
