@@ -103,6 +103,7 @@ var (
 		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
 		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
 		checkOverlap, checkOwner, checkDeployFailures, checkHeldOutOfSync, checkStillIgnoredBounds,
+		checkDisruptions,
 	}
 	checksOfServiceScale = []check{
 		checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkResets, checkSuspended, checkIntents,

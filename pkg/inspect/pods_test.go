@@ -122,8 +122,8 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		},
 		"a volume is about to be freed": {pod(young, "", strings.Replace(unschedulable, "Insufficient cpu", "same name and ReadWriteOncePod access mode", 1)) + stopping(0), "", "older pod"},
 		"room is not freed":             {pod(young, "", unschedulable) + stopping(old), warning, "unschedulable"},
-		"evicted with one other pod":    {pod(young, onNode, running) + evicted("q", "r"), "", "no longer running (Evicted)"},
-		"evicted again and again":       {pod(young, onNode, running) + evicted("q", "r", "s"), warning, "q and 2 more are no longer running (Evicted): low on disk"},
+		"evicted with one other pod":    {pod(young, onNode, running) + evicted("q", "r"), "Info PodsDisrupted", "no longer running (Evicted)"},
+		"evicted again and again":       {pod(young, onNode, running) + evicted("q", "r", "s"), warning + ", Info PodsDisrupted", "q and 2 more are no longer running (Evicted): low on disk"},
 		"rejected again and again": {
 			pod(young, onNode, "phase: Failed, reason: OutOfcpu, message: no cpu") + podOf("ReplicaSet", "q", young, "", onNode, "phase: Failed, reason: OutOfcpu"),
 			warning, "p and q are rejected by the node (OutOfcpu): no cpu",

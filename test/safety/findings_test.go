@@ -20,6 +20,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -92,6 +93,11 @@ func TestFindings(t *testing.T) {
 			hpa.Spec.ScaleTargetRef.APIVersion = "app/v1"
 			ns.Create(rig.Deployment("web", 1), hpa)
 		}, found{inspect.CodeAutoscalerTargetMissing}, "correct scaleTargetRef.apiVersion"},
+		"an eviction": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Deploy("web", 2)
+			ns.SetKubelet(kubelet.Policy{ReadyAfter: kubelet.Never, DeleteAfter: kubelet.Never})
+			ns.Evict(ns.WaitPods("web", 2)[0]).WantExit(0)
+		}, found{inspect.CodePodsDisrupted}, "evicted through the Eviction API"},
 		"overlapping selectors": {func(_ *testing.T, ns *rig.Namespace) {
 			worker := rig.Deployment("web", 1)
 			worker.Name = "worker"

@@ -21,6 +21,8 @@ type Pod struct {
 	Restarts, SidecarRestarts int32
 	// Unready is nil for a pod that is ready and not being deleted.
 	Unready *PodReport
+	// DisruptionTarget is nil unless that condition is true.
+	DisruptionTarget *DisruptionTarget
 }
 
 // IsActive reports whether a controller counts the pod as one of its replicas.
@@ -47,6 +49,7 @@ func decodePod(in Encoded) (Object, error) {
 		Restarts:        mostRestarts(status),
 		SidecarRestarts: mostSidecarRestarts(spec, status),
 	}
+	pod.DisruptionTarget = newDisruptionTarget(status)
 	for _, c := range status.Conditions {
 		pod.noteTime(c.LastTransitionTime.Time)
 		if c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue {

@@ -1,0 +1,43 @@
+package inspect_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
+	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
+)
+
+func TestWhoDisruptedThePods(t *testing.T) {
+	for name, test := range map[string]struct {
+		capture, workload string
+		options           inspect.ExplainOptions
+		want              string
+	}{
+		"pods that are gone": {capture: "karpenter-keeps-evicting", workload: "api",
+			want: "3 pods were evicted by karpenter, most recently pod api-7946dfcb8-2vn7d (Evicted pod: Underutilized). With one replica"},
+		"a stored report has no message": {capture: "karpenter-keeps-evicting", workload: "api",
+			options: inspect.ExplainOptions{OmitContainerOutput: true}, want: "most recently pod api-7946dfcb8-2vn7d. With one replica"},
+		"VPA": {capture: "hpa-with-vpa-on-cpu", workload: "api", want: "2 pods were evicted by vpa-updater"},
+		"an Event and a condition are one": {capture: "statefulset-node-lost", workload: "ledger",
+			want: "pod ledger-0 on node worker-4 was evicted by taint-eviction-controller"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := "../../testdata/cases/evidence/" + test.capture + "/objects.yaml"
+			options := snapshot.Options{Names: []snapshot.Name{{Name: test.workload}}, Depth: details.DepthExplain}
+			s, err := snapshot.LoadFiles(t.Context(), []string{path}, nil, options)
+			if err != nil {
+				t.Fatal(err)
+			}
+			found := inspect.Explain(s, s.Workloads()[0], test.options).Findings
+			saysIt := func(f inspect.Finding) bool {
+				return f.Code == inspect.CodePodsDisrupted && strings.Contains(f.Message, test.want)
+			}
+			if !slices.ContainsFunc(found, saysIt) {
+				t.Errorf("no %q in %+v", test.want, found)
+			}
+		})
+	}
+}
