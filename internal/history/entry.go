@@ -50,7 +50,9 @@ type Entry struct {
 	Intent *Intent `json:"intent,omitempty"`
 	// Previous is the intent that was replaced.
 	Previous *v1alpha1.Intent `json:"previous,omitempty"`
-	// Writer is set for Scaled, Bounds, Created, Deleted and Intent.
+	// Disruption is set for Disrupted.
+	Disruption *Disruption `json:"disruption,omitempty"`
+	// Writer is set for Scaled, Bounds, Created, Deleted, Intent and Disrupted.
 	Writer  *writer.Writer   `json:"writer,omitempty"`
 	Finding *inspect.Finding `json:"finding,omitempty"`
 
@@ -102,6 +104,10 @@ const (
 	TypeDeleted Type = "Deleted"
 )
 
+// TypeDisrupted is a pod that was evicted, preempted or otherwise taken away. That changes no count,
+// so only "history" has it, and no recording does.
+const TypeDisrupted Type = "Disrupted"
+
 // The entries that only a recording and the screen have.
 const (
 	// TypeRecording opens each watch, and TypeEnd closes one that ended in good order.
@@ -124,6 +130,7 @@ type Source string
 const (
 	SourceVersions      Source = "Versions"
 	SourceEvents        Source = "Events"
+	SourcePods          Source = "Pods"
 	SourceHelm          Source = "Helm"
 	SourceManagedFields Source = "ManagedFields"
 	SourceAuditLog      Source = "AuditLog"

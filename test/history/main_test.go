@@ -17,8 +17,8 @@ const auditPolicy = `
 apiVersion: audit.k8s.io/v1
 kind: Policy
 rules:
-- {level: Metadata, namespaces: [metadata, metadata-bounds]}
-- {level: Request, namespaces: [request, request-bounds]}
+- {level: Metadata, namespaces: [metadata, metadata-bounds, metadata-evictions]}
+- {level: Request, namespaces: [request, request-bounds, request-evictions]}
 - {level: RequestResponse, namespaces: [requestresponse, requestresponse-bounds]}
 `
 

@@ -25,6 +25,8 @@ type AuditLog struct {
 	Stdin io.Reader
 	// Readiness keeps every count of ready pods.
 	Readiness bool
+	// Evictions keeps the evictions of the workloads' pods.
+	Evictions bool
 }
 
 // OfAuditLog returns the changes in audit logs. It refuses logs that would put two clusters on one timeline.
@@ -32,6 +34,9 @@ func OfAuditLog(ctx context.Context, source AuditLog, q Query) (*Past, error) {
 	selected := newSelection(q, "the audit log", ownersByAnyName)
 	opts := auditFilter(selected)
 	opts.Readiness = source.Readiness
+	if source.Evictions {
+		opts.WantsEvictionOf = func(pod workload.Ref) bool { return slices.ContainsFunc(possibleOwners(pod), opts.Wants) }
+	}
 	log, err := audit.Read(ctx, source.Paths, source.Stdin, opts)
 	if err != nil {
 		return nil, err
@@ -51,6 +56,7 @@ func OfAuditLog(ctx context.Context, source AuditLog, q Query) (*Past, error) {
 		}
 	}
 	history.SortByTime(p.Entries)
+	p.addEvictions(log, selected)
 	p.noteLimitsOfLog(log, timelines)
 	selected.noteDoubtfulNames(p)
 	p.trimTo(q.Window)

@@ -33,6 +33,8 @@ const DefaultWindow = time.Hour
 type Past struct {
 	// Entries are oldest first: changes, Counts, and a Finding for each round of a fight.
 	Entries []*history.Entry
+	// Disruptions are oldest first. They are kept apart from Entries, since they change no count.
+	Disruptions []*history.Entry
 	// Since is zero if all that the source has was asked for.
 	Since, Until time.Time
 	// Caveats say what may be missing.
@@ -56,7 +58,7 @@ type Past struct {
 	versionsErr error
 }
 
-// OfCluster reads all that a cluster still has of the changes within a window.
+// OfCluster reads all that a cluster still has of the changes and the disruptions within a window.
 func OfCluster(ctx context.Context, client *cluster.Client, opts snapshot.Options, window time.Duration) (*Past, error) {
 	opts.Depth = details.DepthCounts
 	snap, err := snapshot.Load(ctx, client, opts)
@@ -71,10 +73,17 @@ func OfCluster(ctx context.Context, client *cluster.Client, opts snapshot.Option
 		return &Past{Until: snap.Now(), Unmatched: snap.Unmatched()}, nil
 	}
 	l := &lookBack{client: client, inv: snap, scope: &wanted, window: window, maxLists: maxLists, waitForDeletes: true}
-	p, err := l.readAll(ctx)
+	var p *Past
+	var evidence *inventory.Inventory
+	parallel.Do(
+		func() { p, err = l.readAll(ctx) },
+		func() { evidence = l.readDisruptions(ctx) },
+	)
 	if err != nil {
 		return nil, err
 	}
+	p.AddDisruptions(evidence)
+	p.noteUnreadDisruptions(evidence)
 	for _, gap := range snap.Unread() {
 		problem := "Warning: the answer is partial: " + gap.Resource + ": " + gap.Reason + "."
 		p.Caveats = append(p.Caveats, history.Caveat{Problem: problem})
@@ -95,7 +104,8 @@ func (p *Past) withoutDeleted(unmatched []error, missing []snapshot.Name) []erro
 }
 
 func (p *Past) hasEntryAbout(matches func(history.Key) bool) bool {
-	return slices.ContainsFunc(p.Entries, func(e *history.Entry) bool { return e.Type != history.TypeGap && matches(e.Key()) })
+	isAbout := func(e *history.Entry) bool { return e.Type != history.TypeGap && matches(e.Key()) }
+	return slices.ContainsFunc(p.Entries, isAbout) || slices.ContainsFunc(p.Disruptions, isAbout)
 }
 
 // BeforeWatch reads the past of the workloads that are selected in inv, and their falls in the last hour whatever
@@ -168,6 +178,7 @@ func (p *Past) trimTo(window time.Duration) {
 		return
 	}
 	p.Since = p.Until.Add(-window)
+	p.Disruptions = slices.DeleteFunc(p.Disruptions, func(e *history.Entry) bool { return e.Time.Before(p.Since) })
 	first := sort.Search(len(p.Entries), func(i int) bool { return !p.Entries[i].Time.Before(p.Since) })
 	p.beforeWindow = p.Entries[:first]
 	p.Entries = append(countsAt(p.Since, p.Entries[:first]), p.Entries[first:]...)

@@ -25,6 +25,8 @@ type Options struct {
 	Wants func(workload.Ref) bool
 	// Names, if there are any, are all the names that Wants accepts. They spare the decoding of most lines.
 	Names []string
+	// WantsEvictionOf is asked about each pod that was evicted. If it is nil, no eviction is kept.
+	WantsEvictionOf func(pod workload.Ref) bool
 	// Readiness keeps every status write, and not only the first and last of a generation.
 	Readiness bool
 }
@@ -33,6 +35,8 @@ type Options struct {
 type Log struct {
 	// Requests have no duplicates, and are in no order.
 	Requests []*Request
+	// Evictions are the requests that evicted a pod. They may have duplicates, and are in no order.
+	Evictions []*Request
 	// First and Last are the times of the oldest and the newest event of any kind.
 	First, Last time.Time
 	// Broken counts the lines and entries that could not be read. FirstBroken is FILE:LINE.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -70,6 +71,7 @@ func (c *collector) add(e *event, source *Source) {
 	c.clusters[e.cluster] = true
 	c.noteTime(e.StageTimestamp)
 	c.noteAccount(account{cluster: e.cluster, user: e.User}, e.StageTimestamp, source)
+	c.addEviction(e)
 
 	request := requestOf(e)
 	if request == nil || !c.isWanted(request.Ref) {
@@ -160,7 +162,7 @@ func (c *collector) finish() (*Log, error) {
 		}
 	}
 	contexts := contextsOf(c.clusters)
-	for _, request := range c.log.Requests {
+	for _, request := range slices.Concat(c.log.Requests, c.log.Evictions) {
 		request.Context = contexts[request.cluster]
 	}
 	return &c.log, nil

@@ -58,7 +58,10 @@ func (c *collector) mayWant(line []byte) bool {
 		return true
 	}
 	kind := kindOfResource(string(stringAfter(fromRef, resourceKey)))
-	if kind == nil || isRead(string(verbIn(line))) {
+	if kind == nil {
+		return c.mayWantEviction(fromRef)
+	}
+	if isRead(string(verbIn(line))) {
 		return false
 	}
 	if kind == workload.ServiceScaleKind {

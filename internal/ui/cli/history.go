@@ -45,7 +45,7 @@ func newHistoryCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Changes nothing. Merges what the cluster still has: minutes of old versions, an
 			hour of Events, and Helm's revisions. It also lists changes of an autoscaler's bounds,
-			and says what may be missing. Only an audit log names the person.`),
+			and pods that were evicted or preempted. It says what may be missing. Only an audit log names the person.`),
 		Example: templates.Examples(`
 			# What happened to checkout in the last hour?
 			kubectl servicescale history checkout -n shop
@@ -148,7 +148,9 @@ func (o *historyOptions) readSource(ctx context.Context, src *source) (*past.Pas
 	if err != nil {
 		return nil, err
 	}
-	return past.OfFiles(snap, o.since), nil
+	found := past.OfFiles(snap, o.since)
+	found.AddDisruptions(snap)
+	return found, nil
 }
 
 // runOnLog prints the past in a recording or an audit log.
@@ -158,7 +160,7 @@ func (o *historyOptions) runOnLog(ctx context.Context) error {
 		return err
 	}
 	columns := render.Columns{
-		Context:   hasSeveralContexts(found.Entries),
+		Context:   hasSeveralContexts(slices.Concat(found.Entries, found.Disruptions)),
 		Namespace: o.query.Namespace == "",
 		NoHeaders: o.output.noHeaders,
 	}
@@ -168,7 +170,8 @@ func (o *historyOptions) runOnLog(ctx context.Context) error {
 // readLog returns the past in the recording or, without one, in the audit log.
 func (o *historyOptions) readLog(ctx context.Context) (*past.Past, error) {
 	if o.recording == "" {
-		return past.OfAuditLog(ctx, past.AuditLog{Paths: o.auditLog, Stdin: o.In, Readiness: o.summary}, o.query)
+		log := past.AuditLog{Paths: o.auditLog, Stdin: o.In, Readiness: o.summary, Evictions: !o.summary}
+		return past.OfAuditLog(ctx, log, o.query)
 	}
 	var found *past.Past
 	err := o.withRecording(o.recording, "read", func(recording io.Reader) (err error) {
@@ -192,11 +195,13 @@ func (o *historyOptions) print(pasts []sourcePast, columns render.Columns) error
 		changes = append(changes, found.Changes()...)
 		if o.summary {
 			summaries = append(summaries, found.Summaries()...)
+		} else {
+			changes = append(changes, found.Disruptions...)
 		}
 	}
 	history.SortByTime(changes)
-	hasWrites := slices.ContainsFunc(changes, (*history.Entry).IsWrite)
-	isEmpty := !hasWrites && len(summaries) == 0
+	hasChanges := hasMoreThanGaps(changes)
+	isEmpty := !hasChanges && len(summaries) == 0
 	if isEmpty && len(pasts) == 1 && o.hasReportedError() {
 		return errReported
 	}
@@ -210,11 +215,15 @@ func (o *historyOptions) print(pasts []sourcePast, columns render.Columns) error
 	if err != nil {
 		return err
 	}
-	if !hasWrites {
+	if !hasChanges {
 		o.note("No changes were found.")
 	}
 	o.noteCaveats(pasts)
 	return o.outcome(false)
+}
+
+func hasMoreThanGaps(changes []*history.Entry) bool {
+	return slices.ContainsFunc(changes, func(e *history.Entry) bool { return e.Type != history.TypeGap })
 }
 
 // printChanges prints a JSON line for each change, or a table. It prints no table that would have only gaps.
@@ -227,7 +236,7 @@ func (o *historyOptions) printChanges(changes []*history.Entry, columns render.C
 		}
 		return nil
 	}
-	if !slices.ContainsFunc(changes, (*history.Entry).IsWrite) {
+	if !hasMoreThanGaps(changes) {
 		return nil
 	}
 	return o.output.write(styleFor(o.Out, o.now()).History(withoutLeadingGaps(changes), columns))

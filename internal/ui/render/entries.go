@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/utils/ptr"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/disruption"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
@@ -45,6 +46,8 @@ func unescapedChange(e *history.Entry) string {
 		return fmt.Sprintf("deleted by %s%s", writerAndCause(e), doubtsAbout(e))
 	case history.TypeIntent:
 		return intentEdit(e) + intentEditor(e) + doubtsAbout(e)
+	case history.TypeDisrupted:
+		return describeDisruption(e)
 	case history.TypeFinding:
 		if e.Action == history.ActionCleared {
 			return fmt.Sprintf("%s cleared", e.Finding.Code)
@@ -56,6 +59,23 @@ func unescapedChange(e *history.Entry) string {
 	default:
 		return string(e.Type)
 	}
+}
+
+// describeDisruption says who took which pod away, and on what grounds.
+func describeDisruption(e *history.Entry) string {
+	did := e.Disruption
+	d := disruption.Disruption{Action: did.Action, Pod: did.Pod, Node: did.Node, Reason: did.Reason, Message: did.Message}
+	if e.Writer.Basis != writer.Unknown {
+		d.By = e.Writer.Describe()
+	}
+	description := d.Subject() + " " + d.Action.Verb() + " " + d.Actor()
+	if grounds := d.Grounds(); grounds != "" {
+		description += " (" + grounds + ")"
+	}
+	if e.Possible {
+		description += " (possibly a dry run)"
+	}
+	return description
 }
 
 // movedBounds says what happened to an autoscaler's bounds, such as "maximum 10 -> 3".
