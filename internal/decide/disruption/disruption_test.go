@@ -36,8 +36,8 @@ func onPod(uid types.UID, minutesAgo int, source, reason, message string) *workl
 	}
 }
 
-func onWorkload(minutesAgo int, source, message string) *workload.Event {
-	event := onPod("", minutesAgo, source, "Rebalanced", message)
+func onWorkload(message string) *workload.Event {
+	event := onPod("", 5, "tool", "Rebalanced", message)
 	event.About = db.Ref
 	return event
 }
@@ -98,10 +98,10 @@ func TestRecent(t *testing.T) {
 		"the kubelet's status":    {objects{failed("Evicted", "The node was low on resource: memory.")}, []string{onNode + "evicted by kubelet"}},
 		"a pod that was rejected": {objects{failed("OutOfcpu", "Pod was rejected: Node didn't have enough resource")}, nil},
 
-		"on the workload":    {objects{onWorkload(5, "tool", "Evicted pod shop/db-0.")}, []string{byTool}},
-		"with no name":       {objects{onWorkload(5, "tool", "Evicted a pod")}, []string{"a pod evicted by tool"}},
-		"on both":            {objects{onWorkload(5, "tool", "Evicted pod db-0"), evicted("a", 5)}, []string{byTool}},
-		"on both, not named": {objects{onWorkload(5, "tool", "Evicted a pod"), evicted("a", 5)}, []string{byTool}},
+		"on the workload":    {objects{onWorkload("Evicted pod shop/db-0.")}, []string{byTool}},
+		"with no name":       {objects{onWorkload("Evicted a pod")}, []string{"a pod evicted by tool"}},
+		"on both":            {objects{onWorkload("Evicted pod db-0"), evicted("a", 5)}, []string{byTool}},
+		"on both, not named": {objects{onWorkload("Evicted a pod"), evicted("a", 5)}, []string{byTool}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inv := inventory.New(inventory.Origin{Live: true}, now)

@@ -37,7 +37,7 @@ const (
 
 // The patterns for messages are matched against their first clause, in lower case. The rest gives grounds, which may have any word.
 var (
-	endOfClause      = regexp.MustCompile(`[:;,.]( |$)| because | since | due to | that | which | as it | in order to | to (make|accommodate) `)
+	endOfClause      = regexp.MustCompile(`[:;,.]( |$)| (because|since|due to|that|which|as it|in order to|to make|to accommodate) `)
 	denialInClause   = regexp.MustCompile(`(^|[\s(\[])(` + failures + `|` + doubts + `|\w+n't|to be)($|[\s)\]])`)
 	preemptsInClause = regexp.MustCompile(`(^| )preempted\b`)
 	// Cluster Autoscaler evicts for a node's scale-down, although it speaks of deleting.

@@ -106,6 +106,7 @@ func entryOfEviction(owner history.Key, eviction *audit.Request) *history.Entry 
 	e.Source = history.SourceAuditLog
 	e.AuditID = eviction.ID
 	e.Possible = eviction.Effect == audit.MayDelete
-	e.Writer = new(writer.OfRequest(writer.Request{User: eviction.User, Impersonated: eviction.Impersonated, UserAgent: eviction.UserAgent}))
+	sender := writer.Request{User: eviction.User, Impersonated: eviction.Impersonated, UserAgent: eviction.UserAgent}
+	e.Writer = new(writer.OfRequest(sender))
 	return e
 }
