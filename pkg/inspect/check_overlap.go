@@ -15,7 +15,8 @@ const maxOverlapsNamed = 3
 
 // checkOverlap reports a selector that also matches the pods of other workloads.
 func checkOverlap(e *examination) {
-	if e.workload.IsRevision() {
+	// An operator selects the pods of the workloads that it runs.
+	if e.workload.IsRevision() || e.workload.Generic != nil {
 		return
 	}
 	selector := e.workload.Selector()

@@ -55,7 +55,8 @@ func updateStrategyOf(w *workload.Workload) (isOnDelete bool, partition int32) {
 // checkRefusedChanges reports a ReplicaSet that cannot be created, and pods that cannot be deleted.
 func checkRefusedChanges(e *examination) {
 	w := e.workload
-	if w.ReplicaSetFailure != "" {
+	// Where ReplicaSets keep colliding, that is the cause, and has a finding of its own.
+	if w.ReplicaSetFailure != "" && !e.isColliding() {
 		e.add(CodePodCreationFailed, SeverityError, e.commandToDescribeWorkload(),
 			"the ReplicaSet for the template of %s cannot be created, so it has no pod of that: %s", w.Ref, w.ReplicaSetFailure)
 	}

@@ -41,6 +41,11 @@ func checkCollisions(e *examination) {
 			"Stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
+func (e *examination) isColliding() bool {
+	_, isColliding := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload)).Collisions(e.inv.AsOf())
+	return e.workload.Collisions > 0 && isColliding
+}
+
 // checkPaused reports a paused workload. The finding is a Warning if a change waits, and no tool will resume the
 // workload.
 func checkPaused(e *examination) {

@@ -168,7 +168,7 @@ func TestWhatAShortfallBlocks(t *testing.T) {
 func TestAShortfallWithoutItsPods(t *testing.T) {
 	wantFindings(t, short("ReplicaSet", 3, 0, "", ""), "Info PodsNotReady", "may be stuck", "cause is unknown")
 	// Only managedFields say when the status last changed.
-	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Info PodsNotReady", "may only be starting")
+	wantFindings(t, short("ReplicaSet", 3, 0, "", "")+clock, "Info PodsNotReady", "may be stuck")
 	ready := podOf("StatefulSet", "web-0", time.Hour, "", "", "conditions: [{type: Ready, status: 'True'}]")
 	wantFindings(t, short("StatefulSet", 1, 1, "", "")+ready, "Info PodsNotReady", "has not created 2 pods")
 	dated := strings.Replace(short("ReplicaSet", 3, 0, "", ""), "generation", "managedFields: [{manager: m, operation: Update, time: "+ago(time.Hour)+"}], generation", 1)

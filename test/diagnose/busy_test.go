@@ -39,7 +39,8 @@ func TestABusyServerIsWaitedFor(t *testing.T) {
 	rig.WantEqual(t, "stderr", patient.Wait().WantExit(0).WantStdout("deployment/web").Stderr, "")
 	impatient.Wait().WantExit(2).WantStderr("no answer for 10s")
 	discovering.Wait().WantExit(2).WantStderr(`"none" not found`)
-	rig.WantEqual(t, "tries of discovery", len(discoveryProxy.Log(func(r *faultproxy.Request) bool { return r.Path == "/apis" })), 1)
+	// One request finds the named kind, and one the kinds that may scale it. Neither is tried again.
+	rig.WantEqual(t, "requests for discovery", len(discoveryProxy.Log(func(r *faultproxy.Request) bool { return r.Path == "/apis" })), 2)
 }
 
 func TestTheHealthCheckIsExemptFromFlowControl(t *testing.T) {
@@ -52,7 +53,7 @@ func TestTheHealthCheckIsExemptFromFlowControl(t *testing.T) {
 	t.Cleanup(proxy.Stop)
 	proxy.Hook(faultproxy.On("list", "*"), faultproxy.Hang)
 	levels := make(chan string, 100)
-	proxy.Hook(func(r *faultproxy.Request) bool { return r.Resource == "" }, func(_ *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
+	proxy.Hook(func(r *faultproxy.Request) bool { return r.Resource == "" && r.Path != "/apis" }, func(_ *faultproxy.Request, next faultproxy.Next) (*http.Response, error) {
 		response, err := next()
 		if err == nil {
 			levels <- response.Header.Get(flowcontrolv1.ResponseHeaderMatchedPriorityLevelConfigurationUID)

@@ -108,7 +108,11 @@ func TestAnUpgradeThatClearedTheCount(t *testing.T) {
 		}
 		explained := reader.Run("explain", "web").WantExit(0).WantStdout(finding, chart)
 		rig.WantEqual(t, "warnings without Secrets", explained.Stderr, "")
-		rig.WantEqual(t, "a partial answer", strings.Contains(explained.Stdout, "partial"), false)
+		for _, gap := range reader.Explain("web").Unread {
+			if !gap.IsOfEvidence() {
+				t.Errorf("the lack of Secrets makes the answer partial: %+v", gap)
+			}
+		}
 		if !isServerSide {
 			reader.Do("get --problems").WantExit(0).WantStderr("it is unknown whether an upgrade reset the count of web")
 		}

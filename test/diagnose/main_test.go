@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/heal"
@@ -19,7 +20,9 @@ func TestMain(m *testing.M) {
 	var stopMetrics func()
 	cluster.Options.Setup = func(ctx context.Context, plane *controlplane.Plane) (err error) {
 		stopMetrics, err = standin.StartMetrics(ctx, plane.Client)
-		return err
+		return errors.Join(err,
+			standin.InstallSchemaless(ctx, plane.Client, "example.test", "v1", "Database"),
+			standin.InstallSchemaless(ctx, plane.Client, "example.test", "v1", "CronScaler"))
 	}
 	cluster.Main(m)
 	stopMetrics()

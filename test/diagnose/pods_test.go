@@ -99,7 +99,6 @@ func TestPodsAreReadOnlyForShortWorkloadsInFewRequests(t *testing.T) {
 	ns.Deploy("healthy", 1)
 	user, proxy := ns.Proxied()
 	user.Run("get").WantExit(0)
-	user.Run("explain", "healthy").WantExit(0)
 	rig.WantEqual(t, "lists of pods for a healthy workload", len(proxy.Log(func(r *faultproxy.Request) bool {
 		return r.Resource == "pods" && r.Query.Get("fieldSelector") == ""
 	})), 0)

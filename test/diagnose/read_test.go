@@ -121,7 +121,11 @@ func TestRestrictedUsers(t *testing.T) {
 	rig.WantEqual(t, "drift", report.Drift, inspect.DriftStuck)
 	rig.WantEqual(t, "notes", report.RemovalNotes, []string{"cannot be predicted: its pods were not read"})
 	rig.WantEqual(t, "unread", report.Unread, []snapshot.Unread{
-		{Resource: "events", Reason: "forbidden"}, {Resource: "horizontalpodautoscalers", Reason: "forbidden"}, {Resource: "pods", Reason: "forbidden"},
+		{Resource: "custom resources", Reason: "cronscalers.example.test, databases.example.test and widgets.example.test: forbidden"},
+		{Resource: "events", Reason: "forbidden"},
+		{Resource: "horizontalpodautoscalers", Reason: "forbidden"},
+		{Resource: "poddisruptionbudgets", Reason: "forbidden"},
+		{Resource: "pods", Reason: "forbidden"},
 	})
 	reader.Run("get", "-A").WantExit(0).WantStdout("deployment/web").WantStderr("only "+ns.Name+" was read", "horizontalpodautoscalers: forbidden")
 	reader.Run("heal").WantExit(2).WantStdout("Failed").WantStderr("cannot patch")

@@ -55,7 +55,8 @@ func TestFindings(t *testing.T) {
 	type found = []inspect.Code
 	// A fight's next command is watch, which does not end. TestAFightThatHasAlreadyHappened stages one.
 	// ApplicationOutOfSync needs the hold, and has the command of DeployBlocked.
-	staged := []string{string(inspect.CodeWritersFighting), string(inspect.CodeApplicationOutOfSync)}
+	// The rows of get lack DrainBlocked and WorkloadNotReady. Each has a test of its own.
+	staged := []string{string(inspect.CodeDrainBlocked), string(inspect.CodeWorkloadNotReady), string(inspect.CodeWritersFighting), string(inspect.CodeApplicationOutOfSync)}
 	for name, test := range map[string]struct {
 		stage func(*testing.T, *rig.Namespace)
 		want  found
@@ -133,6 +134,42 @@ func TestFindings(t *testing.T) {
 			d.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())}
 			ns.Create(d)
 		}, found{inspect.CodeOwnedByOperator}, "widget/shop controls it"},
+		"an owner that fails": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: shop}, spec: {instances: 3}, " +
+				"status: {conditions: [{type: Ready, status: 'False', reason: ReconcileError, message: the volume cannot shrink}]}}")
+			owner := rig.Get[metav1.PartialObjectMetadata](ns, "database/shop")
+			d := rig.Deployment("web", 2)
+			d.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())}
+			ns.Create(d)
+		}, found{inspect.CodeOwnerNotReady, inspect.CodeOwnedByOperator}, "the volume cannot shrink"},
+		"an update under OnDelete": {func(_ *testing.T, ns *rig.Namespace) {
+			set := rig.StatefulSet("web", 1)
+			set.Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
+			ns.Create(set)
+			ns.WaitReady("statefulset/web", 1)
+			ns.SetImage("statefulset/web", rig.NextImage)
+		}, found{inspect.CodeUpdateHeld}, "0 of 1 pods have the current template"},
+		"a missed wake-up": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Create(rig.Deployment("web", 0))
+			ns.Apply("{apiVersion: kube-green.com/v1alpha1, kind: SleepInfo, metadata: {name: nights}, " +
+				"spec: {weekdays: '*', sleepAt: '20:00', wakeUpAt: '06:00'}, status: {operation: SLEEP, lastScheduleTime: '2025-01-01T20:00:00Z'}}")
+		}, found{inspect.CodeWakeUpMissed}, "2025-01-02T06:00:00Z"},
+		"a VPA beside an HPA": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Create(rig.Deployment("web", 1), rig.HPA("web", 1, 3))
+			ns.Apply("{apiVersion: autoscaling.k8s.io/v1, kind: VerticalPodAutoscaler, metadata: {name: sizer}, " +
+				"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}")
+		}, found{inspect.CodeAutoscalerMetricsUnavailable, inspect.CodeVerticalAutoscalerConflict}, "cannot get its metrics"},
+		"pods that may not be deleted": {func(t *testing.T, ns *rig.Namespace) {
+			ns.Deploy("web", 3)
+			forbidDeletingPods(t, ns)
+			ns.Scale(web, 2)
+		}, found{inspect.CodePodDeletionFailed}, "these-pods-stay"},
+		"a ReplicaSet that is refused": {func(_ *testing.T, ns *rig.Namespace) {
+			rig.Admit(ns, "replicasets", func(*appsv1.ReplicaSet) *admissionv1.AdmissionResponse {
+				return rig.Denied(http.StatusForbidden, "no more ReplicaSets")
+			})
+			ns.Create(rig.Deployment("web", 2))
+		}, found{inspect.CodePodCreationFailed}, "no more ReplicaSets"},
 		"a paused rollout": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Deploy("web", 1)
 			ns.Patch("deployment/web", `{"spec":{"paused":true}}`)

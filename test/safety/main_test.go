@@ -27,6 +27,9 @@ func TestMain(m *testing.M) {
 		}
 		return errors.Join(rig.InstallCRD(ctx, plane),
 			standin.InstallSchemaless(ctx, plane.Client, "keda.sh", "v1alpha1", "ScaledObject"),
+			standin.InstallSchemaless(ctx, plane.Client, "example.test", "v1", "Database"),
+			standin.InstallSchemaless(ctx, plane.Client, "kube-green.com", "v1alpha1", "SleepInfo"),
+			standin.InstallSchemaless(ctx, plane.Client, "autoscaling.k8s.io", "v1", "VerticalPodAutoscaler"),
 			standin.InstallSchemaless(ctx, plane.Client, "argoproj.io", "v1alpha1", "Application"),
 			standin.InstallSchemaless(ctx, plane.Client, "kustomize.toolkit.fluxcd.io", "v1", "Kustomization"))
 	}

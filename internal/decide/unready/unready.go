@@ -77,7 +77,10 @@ func diagnose(start Shortfall) *Shortfall {
 // ownPods returns the workload's pods, sorted by name. It leaves those of the workloads that it owns to their diagnosis.
 func (s *Shortfall) ownPods() []*workload.Pod {
 	return slices.DeleteFunc(s.inv.PodsOf(s.workload), func(pod *workload.Pod) bool {
-		return s.workload.Generic != nil && pod.Controller != nil && s.inv.IsTopLevel(s.inv.WorkloadRunning(pod))
+		if s.workload.Generic == nil || pod.Controller == nil {
+			return false
+		}
+		return s.inv.IsTopLevel(s.inv.WorkloadRunning(pod)) && s.inv.IsOwnedBy(&pod.Meta, s.workload.Ref)
 	})
 }
 

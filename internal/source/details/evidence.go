@@ -25,7 +25,9 @@ func (r *reader) evidenceQueries() (queries []cluster.Query) {
 		if w.MayBeShort() {
 			queries = append(queries, inNamespace.For(workload.LimitRangeKind, workload.ClaimKind)...)
 		}
-		queries = append(queries, cluster.Query{Kind: workload.EventKind, Namespace: w.Namespace, FieldSelector: tellingEvents})
+		for _, selector := range []string{tellingEvents, killedByOthers} {
+			queries = append(queries, cluster.Query{Kind: workload.EventKind, Namespace: w.Namespace, FieldSelector: selector})
+		}
 	}
 	return queries
 }

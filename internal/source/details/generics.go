@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -47,7 +49,10 @@ type Generics struct {
 // StartGenerics asks for the cluster's custom kinds in the background, and returns a reader that goes by them.
 func StartGenerics(ctx context.Context, client *cluster.Client) *Generics {
 	kinds := sync.OnceValues(func() ([]*workload.Kind, error) { return client.CustomKinds(ctx) })
-	go func() { _, _ = kinds() }() // Whoever needs the answer calls it again.
+	go func() {
+		defer utilruntime.HandleCrash()
+		_, _ = kinds() // Whoever needs the answer calls it again.
+	}()
 	return &Generics{
 		client:   client,
 		kinds:    kinds,

@@ -8,9 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/servicescale/kubectl-servicescale/internal/history"
 	"github.com/servicescale/kubectl-servicescale/internal/history/past"
-	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/ui/render"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -96,6 +97,47 @@ var gistOfGitOps = map[string]string{
 	"flux-removed-replicas":          "took replicas out, which leaves the default of 1",
 }
 
+var gistOfEvidence = map[string]string{
+	"cloneset-shrunk-keeps-bad-pod":    "so they may be stuck",
+	"downscaler-undone-by-argocd":      "Argo CD application shop has put it back to 2",
+	"hpa-at-edge-of-tolerance":         "within the 10% tolerance",
+	"hpa-grew-during-rollout":          "rollout",
+	"hpa-sidecar-dilutes-cpu":          "proxy",
+	"hpa-stop-not-held":                "may wake the workload",
+	"hpa-value-metric-no-ready-pods":   "ready pod",
+	"hpa-with-vpa-on-cpu":              "a higher maximum is no cure",
+	"karpenter-keeps-evicting":         "Underutilized",
+	"keda-cpu-only-never-zero":         "trigger",
+	"keda-fallback-keeps-count":        "fallback of 3",
+	"keda-kafka-capped-by-partitions":  "partition",
+	"keda-stuck-paused":                "paused",
+	"knative-gave-up-at-zero":          "Insufficient cpu",
+	"knative-idle-at-zero":             "min-scale in the template of its Service",
+	"kube-green-missed-wake-up":        "its last operation is still the sleep",
+	"limitrange-default-below-request": "gives a container without a limit one of 500m cpu",
+	"operator-pods-without-workload":   "2 of 3 pods are ready: orders-3-join-x7k2p is unschedulable",
+	"pdb-blocks-drain":                 "is on the cordoned node worker-5",
+	"rollout-migration-below-minimum":  "not found",
+	"rollout-restart-lacks-budget":     "maxUnavailable",
+	"statefulset-max-unavailable":      "goes on while fewer pods than its maxUnavailable of 3",
+	"statefulset-node-lost":            "makes no replacement until ledger-0 is gone",
+	"statefulset-ondelete-not-updated": "0 of 2 pods have the current template",
+}
+
+func TestEvidenceCases(t *testing.T) {
+	explainCases(t, "../../../testdata/cases/evidence", gistOfEvidence)
+}
+
+// alarms returns the severity and the code of each Warning and Error.
+func alarms(report inspect.Report) (found []string) {
+	for _, finding := range report.Findings {
+		if finding.Severity != inspect.SeverityInfo {
+			found = append(found, string(finding.Severity)+" "+string(finding.Code))
+		}
+	}
+	return found
+}
+
 func TestGitOpsCases(t *testing.T) { explainCases(t, "../../../testdata/cases/gitops", gistOfGitOps) }
 
 func TestDiagnosisCases(t *testing.T) { explainCases(t, "../../../testdata/cases/diagnosis", gist) }
@@ -112,8 +154,8 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 	for name, words := range gist {
 		t.Run(name, func(t *testing.T) {
 			var want struct {
-				Target, Answer string
-				Mentions       []string
+				Target, Answer      string
+				Mentions, Forbidden []string
 				// Alarm is nil if either answer will do.
 				Alarm *bool
 			}
@@ -122,12 +164,19 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 				t.Fatalf("cannot read the answer: %v", err)
 			}
 			kind, workload, _ := strings.Cut(want.Target, "/")
-			s, err := snapshot.LoadFiles(t.Context(), []string{filepath.Join(cases, name, "objects.yaml")}, nil,
-				snapshot.Options{Names: []snapshot.Name{{Type: kind, Name: workload}}, Depth: details.DepthExplain})
-			if err != nil {
-				t.Fatal(err)
+			load := func(depth snapshot.Depth) *snapshot.Snapshot {
+				s, err := snapshot.LoadFiles(t.Context(), []string{filepath.Join(cases, name, "objects.yaml")}, nil,
+					snapshot.Options{Names: []snapshot.Name{{Type: kind, Name: workload}}, Depth: depth})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return s
 			}
+			s := load(snapshot.DepthDetail)
 			report := inspect.Explain(s, s.Workloads()[0], inspect.ExplainOptions{})
+			if diff := cmp.Diff(alarms(report), alarms(inspect.Workloads(load(snapshot.DepthFindings))[0])); diff != "" {
+				t.Errorf("Warnings and Errors (-explain +get):\n%s", diff)
+			}
 			recent := past.OfFiles(s, time.Hour)
 			if found, isDropped := recent.Falls().Drops()[report.Ref()]; isDropped {
 				history.AddDrop(&report, found, s.Origin())
@@ -136,6 +185,11 @@ func explainCases(t *testing.T, cases string, gist map[string]string) {
 			for _, mention := range append(want.Mentions, words) {
 				if !strings.Contains(strings.ToLower(got), strings.ToLower(mention)) {
 					t.Errorf("no %q in:\n%s\nThe answer is: %s", mention, got, want.Answer)
+				}
+			}
+			for _, words := range want.Forbidden {
+				if strings.Contains(strings.ToLower(got), strings.ToLower(words)) {
+					t.Errorf("%q is in:\n%s\nThe answer is: %s", words, got, want.Answer)
 				}
 			}
 			if want.Alarm != nil && report.HasProblem() != *want.Alarm {

@@ -51,6 +51,8 @@ var resourcesByKind = map[string]schema.GroupVersionResource{
 	"cloneset":              standin.CloneSets("v1alpha1"),
 	"rollout":               standin.Rollouts(),
 	"widget":                standin.Widgets(),
+	"database":              {Group: "example.test", Version: "v1", Resource: "databases"},
+	"job":                   {Group: "batch", Version: "v1", Resource: "jobs"},
 }
 
 // Resource returns a client for a kind in ns. The kind is lower case and

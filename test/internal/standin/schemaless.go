@@ -21,7 +21,8 @@ func InstallSchemaless(ctx context.Context, client kubernetes.Interface, group, 
 	})
 }
 
-// schemalessCRD is a format that takes a plural, a group, a kind and a version.
-const schemalessCRD = `{"metadata":{"name":"%[1]s.%[2]s"},"spec":{"group":%[2]q,"scope":"Namespaced",` +
+// schemalessCRD is a format that takes a plural, a group, a kind and a version. A group of Kubernetes demands the annotation.
+const schemalessCRD = `{"metadata":{"name":"%[1]s.%[2]s","annotations":{"api-approved.kubernetes.io":"unapproved"}},` +
+	`"spec":{"group":%[2]q,"scope":"Namespaced",` +
 	`"names":{"kind":%[3]q,"plural":%[1]q},"versions":[{"name":%[4]q,"served":true,"storage":true,` +
 	`"schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}}]}}`
