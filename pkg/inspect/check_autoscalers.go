@@ -28,6 +28,7 @@ func checkMultipleAutoscalers(e *examination) {
 func checkAutoscalers(e *examination) {
 	for _, a := range e.autoscalers {
 		whyUnable := tools.WhyUnableToScale(a)
+		obstacle, hasObstacle := e.obstacleOf(a)
 		switch {
 		case e.targetsServiceScale(a) && e.decision.InitialAutoscalerCount != nil:
 			e.add(CodeAutoscalerNotReady, SeverityWarning, e.plugin("apply"),
@@ -39,12 +40,68 @@ func checkAutoscalers(e *examination) {
 				"%s cannot read ServiceScale %s, so it does not follow load: %s", a.Title(), e.serviceScale.Name, whyUnable)
 		case e.isSwitchedOff(a):
 			e.addSwitchedOff(a)
+		case hasObstacle:
+			e.addObstacle(a, obstacle)
 		case e.workload.Replicas == 0 && !a.ScaledToZero:
 			// With no pods, its conditions say nothing new.
 		default:
 			e.addIfMetricsFail(a)
 			e.addIfAtLimit(a)
+			e.addIfDisabled(a)
 		}
+	}
+}
+
+// obstacleOf returns what keeps an autoscaler from acting, other than its metrics and its triggers.
+func (e *examination) obstacleOf(a *workload.Autoscaler) (autoscaling.Obstacle, bool) {
+	if e.workload == nil {
+		return autoscaling.Obstacle{}, false
+	}
+	return autoscaling.FindObstacle(e.inv, a, e.workload)
+}
+
+// addObstacle reports an autoscaler that cannot act. The finding is only Info if that may pass by itself.
+func (e *examination) addObstacle(a *workload.Autoscaler, obstacle autoscaling.Obstacle) {
+	// The finding MultipleAutoscalers says the same, and names them.
+	isAmongSeveral := a.Obstacle.Reason == workload.AmbiguousSelector && len(e.autoscalers) > 1
+	if obstacle.Message == "" || isAmongSeveral {
+		return
+	}
+	severity := SeverityWarning
+	if obstacle.MayPass {
+		severity = SeverityInfo
+	}
+	fix := e.commandToDescribeAutoscaler(a)
+	if obstacle.IsOfKEDA {
+		fix = e.commandToDescribeScaledObject(a)
+	}
+	e.add(CodeAutoscalerNotReady, severity, fix, "%s %s", a.Title(), obstacle.Message)
+}
+
+// addIfDisabled reports an HPA whose metrics ask for a change that its selectPolicy forbids. A stop, and
+// KEDA's pause of one direction, work through that policy and have findings of their own.
+func (e *examination) addIfDisabled(a *workload.Autoscaler) {
+	switch {
+	case autoscaling.IsGrowthDisabled(a) && !a.KEDA.ScaleOutPaused && e.workload.Replicas > 0:
+		e.add(CodeAutoscalerPaused, SeverityWarning, e.commandToDescribeAutoscaler(a),
+			"%s has scaleUp.selectPolicy: Disabled and its metrics ask for more, so it cannot follow load", a.Title())
+	case autoscaling.IsShrinkingDisabled(a) && !a.KEDA.ScaleInPaused:
+		e.add(CodeAutoscalerPaused, SeverityInfo, e.commandToDescribeAutoscaler(a),
+			"%s has scaleDown.selectPolicy: Disabled, so it keeps %d although its metrics ask for fewer", a.Title(), a.Desired)
+	}
+}
+
+// checkFlapping reports an autoscaler whose Events show it going up and down.
+func checkFlapping(e *examination) {
+	for _, a := range e.autoscalers {
+		flapping, isFlapping := autoscaling.FindFlapping(a, e.inv.Events(&a.Meta), e.inv.AsOf())
+		if !isFlapping {
+			continue
+		}
+		e.add(CodeAutoscalerFlapping, SeverityInfo, e.plugin("history"),
+			"%s has reversed itself about %d times in the last hour, between %d and %d pods. "+
+				"Lengthen its stabilization window for scaleDown, which is %s",
+			a.Title(), flapping.Reversals, flapping.Lowest, flapping.Highest, flapping.Window)
 	}
 }
 
@@ -85,7 +142,7 @@ func (e *examination) addIfMetricsFail(a *workload.Autoscaler) {
 	}
 	var because string
 	if a.MetricsFailure != "" {
-		because = ". It reports: " + a.MetricsFailure
+		because = ". " + text.Sentences("It reports: "+a.MetricsFailure, autoscaling.CureForMetrics(a, &e.workload.Template))
 	}
 	failing, working := autoscaling.MetricNames(a)
 	switch {

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
@@ -61,11 +64,7 @@ func (e *examination) kedaFailure(a *workload.Autoscaler) string {
 		parts = append(parts, "has a failing trigger, so it cannot see that work. Its events say which")
 	}
 	if keda.Fallback != nil {
-		fallback := fmt.Sprintf("is on its fallback of %d", *keda.Fallback)
-		if e.workload.Replicas < *keda.Fallback {
-			fallback += ", which has not been applied"
-		}
-		parts = append(parts, fallback)
+		parts = append(parts, e.describeFallback(a))
 	}
 	if keda.NotReady != "" {
 		// A ScaledObject that has an HPA has been merged into it.
@@ -77,6 +76,25 @@ func (e *examination) kedaFailure(a *workload.Autoscaler) string {
 		}
 	}
 	return strings.Join(parts, ". It ")
+}
+
+// describeFallback completes a sentence that starts with a ScaledObject that is falling back.
+func (e *examination) describeFallback(a *workload.Autoscaler) string {
+	count := ptr.Deref(e.countSeenBy(a), e.workload.Replicas)
+	wanted := autoscaling.FallbackCount(a, count)
+	if wanted == nil {
+		return "is on its fallback, which leaves the count to the formula of its scalingModifiers"
+	}
+	description := fmt.Sprintf("is on its fallback of %d", *wanted)
+	switch stated := *a.KEDA.Fallback; {
+	case count < *wanted:
+		return description + ", which has not been applied"
+	case *wanted == stated:
+		return description
+	case stated > a.Max && *wanted == a.Max, stated < a.Min && *wanted == a.Min:
+		return description + ", as far as its bounds allow"
+	}
+	return description + ", the count that it had, since fallback.behavior is " + a.KEDA.FallbackBehavior
 }
 
 // describePause completes "it is", for a ScaledObject. It is empty if there is no pause.

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"path"
 	"slices"
 	"time"
 
@@ -66,7 +65,9 @@ func checkVerticalAutoscalers(e *examination) {
 // sharedResources returns the resources whose request a VerticalPodAutoscaler sets, and on whose utilization an HPA scales.
 func sharedResources(vpa *workload.Generic, a *workload.Autoscaler) (shared []string) {
 	for _, resource := range []string{string(corev1.ResourceCPU), string(corev1.ResourceMemory)} {
-		isOnUtilization := func(metric workload.Metric) bool { return metric.Utilization > 0 && path.Base(metric.Name) == resource }
+		isOnUtilization := func(metric workload.Metric) bool {
+			return metric.Form == workload.Utilization && string(metric.Resource) == resource
+		}
 		if slices.ContainsFunc(a.Metrics, isOnUtilization) && tools.SetsRequestOf(vpa, resource) {
 			shared = append(shared, resource)
 		}

@@ -100,24 +100,22 @@ func isAboutSize(event *workload.Event) bool {
 // metrics describes every metric of every autoscaler, with the count that it asks for.
 func (e *examination) metrics() (metrics []Metric) {
 	for _, a := range e.autoscalers {
-		deciding, _ := autoscaling.DecidingMetric(a)
-		if autoscaling.IsHeldByFailure(a) {
-			deciding = nil
+		sum := autoscaling.Add(a, e.podsSeenBy(a))
+		var deciding *workload.Metric
+		if sum.Deciding != nil && !autoscaling.IsHeldByFailure(a) {
+			deciding = sum.Deciding.Metric
 		}
 		for i := range a.Metrics {
 			metric := &a.Metrics[i]
-			described := Metric{
+			metrics = append(metrics, Metric{
 				Autoscaler: a.Title(),
 				Name:       metric.Name,
 				Current:    metric.Current,
 				Target:     metric.Target,
+				Replicas:   sum.CountAskedBy(metric),
 				Decides:    metric == deciding,
 				Failing:    metric.Failing,
-			}
-			if count, ok := autoscaling.CountAskedBy(a, metric); ok {
-				described.Replicas = &count
-			}
-			metrics = append(metrics, described)
+			})
 		}
 	}
 	return metrics

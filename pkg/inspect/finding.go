@@ -102,6 +102,7 @@ var (
 	checksOfWorkload = []check{
 		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
 		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
+		checkFlapping,
 		checkOverlap, checkOwner, checkDeployFailures, checkHeldOutOfSync, checkStillIgnoredBounds,
 		checkDisruptions,
 	}

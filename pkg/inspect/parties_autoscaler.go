@@ -2,12 +2,14 @@ package inspect
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
@@ -23,6 +25,9 @@ func (e *examination) autoscalerParty(a *workload.Autoscaler) Party {
 		return party
 	}
 	party.Detail = fmt.Sprintf("between %d and %d", a.Min, a.Max)
+	if floor := autoscaling.Floor(a); floor > a.Min {
+		party.Detail += fmt.Sprintf(", but never below %d", floor)
+	}
 	if a.KEDA.IdleAt != nil {
 		party.Detail += fmt.Sprintf(", or %d when idle", *a.KEDA.IdleAt)
 	}
@@ -51,23 +56,70 @@ func (e *examination) activityOf(a *workload.Autoscaler) autoscalerActivity {
 	count := e.countSeenBy(a)
 	isAtZero := count != nil && *count == 0
 	isIdleByKEDA := count != nil && tools.IsIdle(a, *count)
+	obstacle, hasObstacle := e.obstacleOf(a)
 	switch {
 	case e.isSwitchedOff(a):
 		return autoscalerActivity{state: "switched off at 0"}
+	case hasObstacle:
+		return autoscalerActivity{state: obstacle.State, note: e.followingLoad(a).note}
 	case isIdleByKEDA, isAtZero && a.ScaledToZero:
-		return autoscalerActivity{state: "idle", wants: count}
+		return autoscalerActivity{state: "idle", wants: count, note: text.Sentences(e.triggerAdvice(a)...)}
 	case keda.IsFailing():
-		return autoscalerActivity{state: "failing", wants: keda.Fallback}
+		return autoscalerActivity{state: "failing", wants: autoscaling.FallbackCount(a, ptr.Deref(count, a.Current))}
 	case isAtZero && ptr.Deref(keda.Active, false) && !keda.ScaleOutPaused:
 		note := "KEDA did not set this 0, and will scale it up again; to hold it there, set " + workload.PausedReplicasAnnotation + " to 0"
 		return autoscalerActivity{state: "active", wants: new(max(a.Min, 1)), note: note}
 	}
-	activity := autoscalerActivity{state: autoscaling.Restraint(a), note: autoscaling.Arithmetic(a)}
-	// Desired goes stale when metrics fail.
-	if a.Desired > 0 && a.MetricsFailure == "" {
-		activity.wants = new(a.Desired)
+	return e.followingLoad(a)
+}
+
+// followingLoad gives an autoscaler's count, and how it came to that: its sum, what may surprise in it, and its last reason.
+func (e *examination) followingLoad(a *workload.Autoscaler) autoscalerActivity {
+	// More would push the rest of an explanation off the screen.
+	const maxAdvice = 3
+	pods := e.podsSeenBy(a)
+	sum := autoscaling.Add(a, pods)
+	events := e.inv.Events(&a.Meta)
+	advice := slices.Concat(e.triggerAdvice(a), e.rolloutAdvice(events), autoscaling.Advice(a, pods, sum))
+
+	sentences := []string{autoscaling.Arithmetic(a, pods, sum)}
+	sentences = append(sentences, firstOf(advice, maxAdvice)...)
+	state := autoscaling.Restraint(a, sum)
+	if reason := autoscaling.LastReason(a, events); state == "" {
+		state = reason.Brief
+	} else {
+		sentences = append(sentences, reason.Quote)
 	}
-	return activity
+	return autoscalerActivity{state: state, wants: autoscaling.DesiredCount(a), note: text.Sentences(sentences...)}
+}
+
+// triggerAdvice says what a ScaledObject's triggers do to the count that it sees.
+func (e *examination) triggerAdvice(a *workload.Autoscaler) []string {
+	count := e.countSeenBy(a)
+	if count == nil {
+		return nil
+	}
+	return autoscaling.TriggerAdvice(a, *count, e.inv.AsOf())
+}
+
+// rolloutAdvice has a sentence if an HPA's Events show that it grew as the workload's last rollout began.
+func (e *examination) rolloutAdvice(events []*workload.Event) []string {
+	if e.workload == nil || len(events) == 0 {
+		return nil
+	}
+	if growth := autoscaling.GrowthInRollout(events, e.inv.ReplicaSets(e.workload), e.inv.AsOf()); growth != "" {
+		return []string{growth}
+	}
+	return nil
+}
+
+// podsSeenBy counts the workload's pods as an autoscaler does.
+func (e *examination) podsSeenBy(a *workload.Autoscaler) *autoscaling.Pods {
+	pods := autoscaling.CountPods(e.inv, e.workload)
+	if e.targetsServiceScale(a) {
+		pods.Spec = ptr.Deref(e.countSeenBy(a), 0)
+	}
+	return &pods
 }
 
 // countSeenBy returns the workload's count, or the intent's for an autoscaler that targets the ServiceScale. It

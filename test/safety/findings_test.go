@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -86,6 +87,18 @@ func TestFindings(t *testing.T) {
 		"an HPA without metrics": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Create(rig.Deployment("web", 1), rig.HPA("web", 1, 3))
 		}, found{inspect.CodeAutoscalerMetricsUnavailable}, "cannot get its metrics"},
+		"an HPA that goes up and down": {func(_ *testing.T, ns *rig.Namespace) {
+			ns.Deploy("web", 2)
+			ns.Create(rig.LoadedHPA("web", 1, 5, 2))
+			for name, message := range map[string]string{"up": "5; reason: cpu resource above target", "down": "2; reason: All metrics below target"} {
+				ns.Create(&corev1.Event{
+					ObjectMeta:     metav1.ObjectMeta{Name: name},
+					InvolvedObject: corev1.ObjectReference{APIVersion: "autoscaling/v2", Kind: "HorizontalPodAutoscaler", Namespace: ns.Name, Name: "web"},
+					Reason:         "SuccessfulRescale", Message: "New size: " + message, Count: 4, LastTimestamp: metav1.Now(),
+				})
+			}
+			ns.Patch("hpa/web", fmt.Sprintf(`{"status":{"lastScaleTime":%q}}`, time.Now().UTC().Format(time.RFC3339)), "status")
+		}, found{inspect.CodeAutoscalerFlapping}, "about 7 times in the last hour, between 2 and 5 pods"},
 		"an HPA aimed at another kind": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.Create(rig.StatefulSet("web", 1), rig.HPA("web", 1, 3))
 		}, found{inspect.CodeAutoscalerTargetMissing}, "correct scaleTargetRef.kind"},

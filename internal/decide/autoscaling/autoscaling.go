@@ -2,8 +2,7 @@
 package autoscaling
 
 import (
-	"fmt"
-	"math"
+	"cmp"
 	"strings"
 	"time"
 
@@ -11,63 +10,25 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// CountAskedBy returns the count that one metric asks for. ok is false if the metric has no reading, or the HPA saw no pods.
-func CountAskedBy(hpa *workload.Autoscaler, metric *workload.Metric) (count int32, ok bool) {
-	if metric.Current == "" || hpa.Current == 0 {
-		return 0, false
-	}
-	if isWithinTolerance(hpa, metric) {
-		return hpa.Current, true
-	}
-	exact := exactCount(hpa, metric)
-	// The HPA rounds the reading up for its status, so a small fraction may be only that.
-	fraction := exact - math.Floor(exact)
-	if fraction < float64(hpa.Current)*metric.Rounding {
-		exact = math.Floor(exact)
-	}
-	// A ratio such as 40/60 is slightly too large in binary, which must not add a pod.
-	const binaryError = 1e-9
-	return int32(min(math.Ceil(exact-binaryError), math.MaxInt32)), true
-}
-
-// exactCount returns the count that would bring a metric to its target, before rounding.
-func exactCount(hpa *workload.Autoscaler, metric *workload.Metric) float64 {
-	return float64(hpa.Current) * metric.Ratio
-}
-
-// isWithinTolerance reports whether a metric is so near its target that the HPA keeps the count.
-func isWithinTolerance(hpa *workload.Autoscaler, metric *workload.Metric) bool {
-	return math.Abs(metric.Ratio-1) <= tolerance(hpa, directionOf(metric))
-}
-
-// DecidingMetric returns the metric that asks for the most pods, and that count. Between equal
-// counts it prefers the higher ratio. The metric is nil if none has a reading.
-func DecidingMetric(hpa *workload.Autoscaler) (deciding *workload.Metric, count int32) {
-	for i := range hpa.Metrics {
-		metric := &hpa.Metrics[i]
-		asked, ok := CountAskedBy(hpa, metric)
-		if !ok {
-			continue
-		}
-		winsTie := deciding != nil && asked == count && metric.Ratio > deciding.Ratio
-		if deciding == nil || asked > count || winsTie {
-			deciding, count = metric, asked
-		}
-	}
-	return deciding, count
-}
-
 // IsAtLimit reports whether the present load asks for more than the HPA's maximum.
 func IsAtLimit(hpa *workload.Autoscaler) bool {
-	if hpa.Limited != workload.TooManyReplicas || hpa.MetricsFailure != "" {
+	if hpa.Limited != workload.TooManyReplicas || !hasFreshDesired(hpa) {
 		return false
 	}
 	if hpa.Stabilized != workload.ScaleDownStabilized {
 		return true
 	}
 	// During the stabilization window the condition may be about a load that has passed.
-	_, count := DecidingMetric(hpa)
-	return count > hpa.Max
+	likely := estimate(hpa)
+	return likely != nil && likely.Count > hpa.Max
+}
+
+// DesiredCount returns the count that an HPA wants, or nil if its status has none that is up to date.
+func DesiredCount(hpa *workload.Autoscaler) *int32 {
+	if hpa.Desired == 0 || !hasFreshDesired(hpa) {
+		return nil
+	}
+	return new(hpa.Desired)
 }
 
 // MetricNames returns the names of the metrics that fail, and of those that have a reading.
@@ -86,9 +47,9 @@ func MetricNames(hpa *workload.Autoscaler) (failing, working []string) {
 // IsHeldByFailure reports whether the working metrics ask for fewer pods while another metric fails.
 // An HPA does not scale down then, since the failing metric might ask for more.
 func IsHeldByFailure(hpa *workload.Autoscaler) bool {
-	deciding, count := DecidingMetric(hpa)
+	likely := estimate(hpa)
 	failing, _ := MetricNames(hpa)
-	return deciding != nil && len(failing) > 0 && count < hpa.Current
+	return likely != nil && len(failing) > 0 && likely.Count < hpa.Current
 }
 
 // AwaitsPods reports whether the HPA's failure says only that the pods have no metrics yet.
@@ -103,52 +64,13 @@ func HasJustFailed(hpa *workload.Autoscaler, now time.Time) bool {
 	return now.Sub(hpa.FailingSince) < firstScrapes
 }
 
-// Arithmetic shows how the deciding metric gives its count. It is empty if no metric has a reading.
-func Arithmetic(hpa *workload.Autoscaler) string {
-	metric, count := DecidingMetric(hpa)
-	if metric == nil {
-		return ""
-	}
-	line := fmt.Sprintf("%s is %s for a target of %s", metric.Name, metric.Current, metric.Target)
-	if isWithinTolerance(hpa, metric) {
-		line += fmt.Sprintf(", within the %.3g%% tolerance", 100*tolerance(hpa, directionOf(metric)))
-	} else {
-		line += ": " + formula(hpa, metric, count)
-	}
-	mayShrinkLater := count == hpa.Current && count > max(hpa.Min, 1)
-	if mayShrinkLater && metric.Utilization > 0 {
-		line += fmt.Sprintf("; it shrinks at %d%% or less", shrinkingUtilization(hpa, metric.Utilization))
-	}
-	return line
-}
-
-// formula returns a calculation such as "4 pods × 70% / 60% = 4.67, rounded up to 5".
-func formula(hpa *workload.Autoscaler, metric *workload.Metric, count int32) string {
-	calculation := fmt.Sprintf("%s × %s / %s", text.Count(hpa.Current, "pod"), metric.Current, metric.Target)
-	exact := exactCount(hpa, metric)
-	// Anything nearer would read as "5.00, rounded up to 5".
-	if float64(count)-exact < 0.005 {
-		return fmt.Sprintf("%s = %d", calculation, count)
-	}
-	return fmt.Sprintf("%s = %.2f, rounded up to %d", calculation, exact, count)
-}
-
-// shrinkingUtilization returns the highest utilization, in percent, at which the HPA would remove a pod.
-// The utilization must be outside the tolerance, and low enough for one pod fewer to meet the target.
-func shrinkingUtilization(hpa *workload.Autoscaler, target int32) int32 {
-	lowestTolerated := int32(math.Ceil(float64(target) * (1 - tolerance(hpa, down))))
-	pods := int64(hpa.Current)
-	fitsOneFewer := int32(int64(target) * (pods - 1) / pods)
-	return min(lowestTolerated-1, fitsOneFewer)
-}
-
 // Restraint says in a few words what keeps the HPA from the count that its metrics ask for. It is empty if nothing does.
-func Restraint(hpa *workload.Autoscaler) string {
-	metric, asked := DecidingMetric(hpa)
-	hasReading := metric != nil
-	asksBelowMinimum := hasReading && asked < hpa.Min && hpa.Desired == hpa.Min
-	mayAskForFewer := !hasReading || asked < hpa.Desired
-	differsWithoutLimit := hasReading && asked != hpa.Desired && hpa.Desired > 0 && hpa.Limited == ""
+func Restraint(hpa *workload.Autoscaler, sum Sum) string {
+	proposal := cmp.Or(sum.Deciding, estimate(hpa))
+	asksBelowMinimum := proposal != nil && proposal.Count < hpa.Min && hpa.Desired == hpa.Min
+	mayAskForFewer := proposal == nil || proposal.Count < hpa.Desired
+	isUnexplained := sum.Deciding == nil && proposal != nil && proposal.Metric.IsOfEachPod() && givesItsSum(hpa)
+	differsWithoutLimit := isUnexplained && proposal.Count != hpa.Desired && hpa.Desired > 0 && hpa.Desired == hpa.Current
 	switch {
 	case IsHeldByFailure(hpa):
 		failing, _ := MetricNames(hpa)
@@ -157,6 +79,8 @@ func Restraint(hpa *workload.Autoscaler) string {
 		return "it has no metrics"
 	case IsAtLimit(hpa):
 		return "its metrics ask for more"
+	case hpa.Min == hpa.Max:
+		return "its minimum is its maximum, so load changes nothing"
 	case hpa.Limited == workload.ScaleDownLimit:
 		return describePolicies(hpa, down)
 	case hpa.Limited == workload.ScaleUpLimit:

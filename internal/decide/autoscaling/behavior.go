@@ -26,7 +26,7 @@ const (
 
 // directionOf returns the way that a metric pulls the count.
 func directionOf(metric *workload.Metric) direction {
-	if metric.Ratio < 1 {
+	if metric.Ratio() < 1 {
 		return down
 	}
 	return up
@@ -60,11 +60,25 @@ func describeWindow(hpa *workload.Autoscaler, way direction) string {
 	return "0s"
 }
 
+// IsGrowthDisabled reports whether an HPA's metrics ask for more pods, and its behavior allows no scaling up at all.
+func IsGrowthDisabled(hpa *workload.Autoscaler) bool {
+	return hpa.Limited == workload.ScaleUpLimit && isDisabled(hpa, up) && hasFreshDesired(hpa)
+}
+
+// IsShrinkingDisabled reports whether an HPA's metrics ask for fewer pods, and its behavior allows no scaling down at all.
+func IsShrinkingDisabled(hpa *workload.Autoscaler) bool {
+	return hpa.Limited == workload.ScaleDownLimit && isDisabled(hpa, down) && hasFreshDesired(hpa)
+}
+
+func isDisabled(hpa *workload.Autoscaler, way direction) bool {
+	return ptr.Deref(rulesFor(hpa, way).SelectPolicy, "") == autoscalingv2.DisabledPolicySelect
+}
+
 // describePolicies says how fast an HPA may scale in a direction.
 func describePolicies(hpa *workload.Autoscaler, way direction) string {
 	rules := rulesFor(hpa, way)
 	selectPolicy := ptr.Deref(rules.SelectPolicy, autoscalingv2.MaxChangePolicySelect)
-	if selectPolicy == autoscalingv2.DisabledPolicySelect {
+	if isDisabled(hpa, way) {
 		return "its behavior disables scaling " + string(way)
 	}
 	if len(rules.Policies) == 0 {

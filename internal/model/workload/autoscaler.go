@@ -35,6 +35,12 @@ type Autoscaler struct {
 	ScaledToZero bool
 	// MetricsFailure and TargetFailure hold the message of a failing condition.
 	MetricsFailure, TargetFailure string
+	// Obstacle is a false AbleToScale or ScalingActive, whatever its reason, unless MetricsFailure or Disabled stands for it.
+	Obstacle Obstacle
+	// IsUnobserved reports that the object is in a cluster, and that no status answers its present spec.
+	IsUnobserved bool
+	// SpecWritten is the last write to anything but the status. It is zero without managedFields.
+	SpecWritten time.Time
 	// FailingSince is when MetricsFailure began.
 	FailingSince time.Time
 	// LacksSelector reports that the target's scale subresource gives the HPA no valid pod selector.
@@ -45,6 +51,24 @@ type Autoscaler struct {
 	// KEDA is zero for an HPA, until it is merged with its ScaledObject.
 	KEDA KEDA
 }
+
+// Obstacle is a condition by which an autoscaler cannot act. It is zero if there is none.
+type Obstacle struct {
+	Type, Reason, Message string
+}
+
+// The conditions that an HPA needs to be true.
+const (
+	AbleToScale   = string(autoscalingv2.AbleToScale)
+	ScalingActive = string(autoscalingv2.ScalingActive)
+)
+
+// The reasons of obstacles that get words of their own.
+const (
+	FailedGetScale    = "FailedGetScale"
+	FailedUpdateScale = "FailedUpdateScale"
+	AmbiguousSelector = "AmbiguousSelector"
+)
 
 // The reasons of the conditions that hold an HPA back.
 const (
@@ -80,7 +104,19 @@ func newAutoscaler(in Encoded, meta *metav1.ObjectMeta) *Autoscaler {
 		ManagedFields: managedFieldsIfReconciled(meta),
 		Ownership:     newOwnership(meta),
 		ApplyRecord:   newApplyRecord(meta),
+		SpecWritten:   lastWriteToSpec(meta),
 	}
+}
+
+func lastWriteToSpec(meta *metav1.ObjectMeta) time.Time {
+	var last time.Time
+	for i := range meta.ManagedFields {
+		entry := &meta.ManagedFields[i]
+		if entry.Subresource == "" && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
 }
 
 // scaleTarget converts an autoscaler's scaleTargetRef. It accepts a known kind in lower case, as discovery does.

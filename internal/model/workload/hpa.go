@@ -56,9 +56,14 @@ func decodeHPA(in Encoded) (Object, error) {
 		a.LastScale = status.LastScaleTime.Time
 		a.noteTime(a.LastScale)
 	}
-	for _, c := range hpaConditions(annotations, status) {
+	conditions := hpaConditions(annotations, status)
+	for _, c := range conditions {
 		a.noteCondition(c)
 	}
+	hasStatus := len(conditions) > 0 || a.Current > 0 || a.Desired > 0
+	// Most releases of Kubernetes leave observedGeneration out.
+	isBehind := ptr.Deref(status.ObservedGeneration, a.Generation) < a.Generation
+	a.IsUnobserved = !a.Created.IsZero() && (!hasStatus || isBehind)
 	return a, nil
 }
 
@@ -84,11 +89,14 @@ func hpaConditions(annotations map[string]string, status *hpaStatus) []condition
 func (a *Autoscaler) noteCondition(c condition) {
 	a.noteTime(c.Since.Time)
 	switch {
-	case c.Type == "AbleToScale" && c.isFalse() && c.Reason == "FailedGetScale":
-		a.TargetFailure = c.Message
+	case c.Type == AbleToScale && c.isFalse():
+		a.Obstacle = c.asObstacle()
+		if c.Reason == FailedGetScale {
+			a.TargetFailure = c.Message
+		}
 	case c.Reason == ScaleDownStabilized, c.Reason == ScaleUpStabilized:
 		a.Stabilized = c.Reason
-	case c.Type == "ScalingActive" && c.isFalse():
+	case c.Type == ScalingActive && c.isFalse():
 		a.noteWhyInactive(c)
 	case c.Type == "ScalingLimited" && c.isTrue():
 		a.Limited = c.Reason
@@ -102,8 +110,16 @@ func (a *Autoscaler) noteWhyInactive(c condition) {
 	a.Disabled = c.Reason == "ScalingDisabled"
 	a.LacksSelector = c.Reason == "InvalidSelector"
 	cannotReadMetrics := a.LacksSelector || strings.Contains(c.Reason, "Metric")
-	if cannotReadMetrics {
+	switch {
+	case cannotReadMetrics:
 		a.MetricsFailure = cmp.Or(c.Message, c.Reason)
 		a.FailingSince = c.Since.Time
+	case !a.Disabled:
+		// A false AbleToScale comes first, since the controller then leaves this condition as it was.
+		a.Obstacle = cmp.Or(a.Obstacle, c.asObstacle())
 	}
+}
+
+func (c *condition) asObstacle() Obstacle {
+	return Obstacle{Type: c.Type, Reason: c.Reason, Message: strings.TrimSpace(c.Message)}
 }

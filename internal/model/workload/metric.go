@@ -2,10 +2,13 @@ package workload
 
 import (
 	"fmt"
+	"math"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // Metric is one of an HPA's metrics, with its latest reading.
@@ -13,22 +16,45 @@ type Metric struct {
 	Name string
 	// Current and Target are as a person writes them, such as "60%". Current is empty if there is no reading.
 	Current, Target string
-	// Ratio is Current over Target.
-	Ratio float64
-	// Rounding is how much too large Ratio may be. The HPA rounds a total's share of each pod up, for its status alone.
-	Rounding float64
-	// Utilization is the target in percent; 0 for a target of another type.
-	Utilization int32
+	// Reading and Goal are the same as the HPA controller has them: in percent for a utilization, and else in thousandths.
+	Reading, Goal int64
+	Form          MetricForm
+	// Resource is set for a metric of cpu or memory, and Container if that is of one container alone.
+	Resource  corev1.ResourceName
+	Container string
 	// Failing marks a metric that the HPA tried to read, and could not.
 	Failing bool
 }
+
+// MetricForm says how a reading is compared with its target, and so which pods the HPA multiplies by.
+type MetricForm int
+
+// The values of MetricForm.
+const (
+	// Utilization is the usage of the pods that have metrics, as a share of their requests.
+	Utilization MetricForm = iota
+	// PodAverage is the mean of the pods that have metrics.
+	PodAverage
+	// TotalPerPod is an Object or External metric with an AverageValue target: one number, divided by status.replicas.
+	TotalPerPod
+	// Total is an Object or External metric with a Value target.
+	Total
+)
+
+// Ratio returns the reading over the target.
+func (m *Metric) Ratio() float64 { return float64(m.Reading) / float64(m.Goal) }
+
+// IsOfEachPod reports whether the metric is measured on each pod, so that a pod can lack it.
+func (m *Metric) IsOfEachPod() bool { return m.Form == Utilization || m.Form == PodAverage }
 
 // metricsOf summarizes an HPA's metrics. One whose target has an unknown shape, as in v2beta1, is left out.
 func metricsOf(spec *hpaSpec, status *hpaStatus) []Metric {
 	if spec.CPUInV1 != nil {
 		target := autoscalingv2.MetricTarget{AverageUtilization: spec.CPUInV1}
 		reading := autoscalingv2.MetricValueStatus{AverageUtilization: status.CPUInV1}
-		return []Metric{newMetric(string(corev1.ResourceCPU), target, reading)}
+		metric := Metric{Name: string(corev1.ResourceCPU), Resource: corev1.ResourceCPU}
+		metric.compare(target, reading)
+		return []Metric{metric}
 	}
 	if len(spec.EncodedMetrics) > 0 {
 		// An error only means another shape, which leaves a target or a reading empty.
@@ -53,55 +79,77 @@ func metricsOf(spec *hpaSpec, status *hpaStatus) []Metric {
 // summarizeMetric joins a metric of the spec with its entry in the status, which may be nil.
 func summarizeMetric(spec *autoscalingv2.MetricSpec, entry *autoscalingv2.MetricStatus) Metric {
 	name, target := metricTarget(spec)
-	if entry == nil {
-		return newMetric(name, target, autoscalingv2.MetricValueStatus{})
-	}
-	nameInStatus, reading := metricReading(entry)
-	if nameInStatus != name {
-		reading = autoscalingv2.MetricValueStatus{}
-	}
-	metric := newMetric(name, target, reading)
-	// The HPA leaves the entry empty if it could not read the metric.
-	metric.Failing = nameInStatus == ""
-	isTotalPerPod := (spec.External != nil || spec.Object != nil) && target.AverageValue != nil
-	if isTotalPerPod && metric.Current != "" {
-		const precisionOfStatus = 0.001
-		metric.Rounding = precisionOfStatus / target.AverageValue.AsApproximateFloat64()
-	}
-	return metric
-}
-
-// newMetric compares a reading with a target of any of the three types. Target is empty if it has none of them.
-func newMetric(name string, target autoscalingv2.MetricTarget, reading autoscalingv2.MetricValueStatus) Metric {
 	metric := Metric{Name: name}
 	switch {
-	case target.AverageUtilization != nil:
-		metric.Utilization = *target.AverageUtilization
-		metric.setValues(percentage(target.AverageUtilization), percentage(reading.AverageUtilization), "%")
-	case target.AverageValue != nil:
-		metric.setValues(target.AverageValue, reading.AverageValue, "")
-	case target.Value != nil:
-		metric.setValues(target.Value, reading.Value, "")
+	case spec.Resource != nil:
+		metric.Resource = spec.Resource.Name
+	case spec.ContainerResource != nil:
+		metric.Resource = spec.ContainerResource.Name
+		metric.Container = spec.ContainerResource.Container
+	}
+	var reading autoscalingv2.MetricValueStatus
+	if entry != nil {
+		nameInStatus, inStatus := metricReading(entry)
+		// The HPA leaves the entry empty if it could not read the metric.
+		metric.Failing = nameInStatus == ""
+		if nameInStatus == name {
+			reading = inStatus
+		}
+	}
+	metric.compare(target, reading)
+	isOneNumber := spec.External != nil || spec.Object != nil
+	if isOneNumber && metric.Form == PodAverage {
+		metric.Form = TotalPerPod
 	}
 	return metric
 }
 
-// setValues sets Target, and also Current and Ratio if there is a reading to compare with the target.
-func (m *Metric) setValues(target, reading *resource.Quantity, unit string) {
-	m.Target = formatQuantity(target) + unit
-	if reading == nil || target.Sign() <= 0 {
-		return
+// compare sets the target and the reading, for a target of any of the three types. Target stays empty if it has none of them.
+func (m *Metric) compare(target autoscalingv2.MetricTarget, reading autoscalingv2.MetricValueStatus) {
+	// Where a spec has several, the controller takes averageValue, unless the type asks for a value.
+	isValue := target.Value != nil && (target.Type == autoscalingv2.ValueMetricType || target.AverageValue == nil)
+	switch {
+	case isValue && m.Resource == "":
+		m.Form = Total
+		m.setQuantities(target.Value, reading.Value)
+	case target.AverageValue != nil:
+		m.Form = PodAverage
+		m.setQuantities(target.AverageValue, reading.AverageValue)
+	case target.AverageUtilization != nil:
+		m.Form = Utilization
+		m.setPercentages(*target.AverageUtilization, reading.AverageUtilization)
 	}
-	m.Current = formatQuantity(reading) + unit
-	m.Ratio = reading.AsApproximateFloat64() / target.AsApproximateFloat64()
 }
 
-// percentage converts a utilization to a Quantity, and nil to nil.
-func percentage(utilization *int32) *resource.Quantity {
-	if utilization == nil {
-		return nil
+// setPercentages sets the target of a utilization, and its reading if there is one to compare.
+func (m *Metric) setPercentages(target int32, reading *int32) {
+	m.Goal = int64(target)
+	m.Target = fmt.Sprintf("%d%%", target)
+	if reading == nil || target <= 0 {
+		return
 	}
-	return resource.NewQuantity(int64(*utilization), resource.DecimalExponent)
+	m.Reading = int64(*reading)
+	m.Current = fmt.Sprintf("%d%%", *reading)
+}
+
+// setQuantities sets a target that is an amount, and its reading if there is one to compare.
+func (m *Metric) setQuantities(target, reading *resource.Quantity) {
+	m.Goal = target.MilliValue()
+	m.Target = formatQuantity(target)
+	if reading == nil || m.Goal <= 0 {
+		return
+	}
+	// At 0 pods the controller divides by zero, and stores whatever integer that gives.
+	const overflow = 9e15
+	if math.Abs(reading.AsApproximateFloat64()) > overflow {
+		return
+	}
+	m.Reading = reading.MilliValue()
+	m.Current = formatQuantity(reading)
+	if m.Resource == corev1.ResourceMemory {
+		// The status has it in thousandths of a byte.
+		m.Current = text.Bytes(reading.AsApproximateFloat64())
+	}
 }
 
 // formatQuantity writes a quantity for a person: 8334m becomes 8.334. Amounts below 1, such as

@@ -19,6 +19,7 @@ type Pod struct {
 	DeletionCost int32
 	// Restarts is the highest restart count among the containers, and SidecarRestarts among the sidecars.
 	Restarts, SidecarRestarts int32
+	Requests                  Requests
 	// Unready is nil for a pod that is ready and not being deleted.
 	Unready *PodReport
 	// DisruptionTarget is nil unless that condition is true.
@@ -48,6 +49,7 @@ func decodePod(in Encoded) (Object, error) {
 		DeletionCost:    deletionCost(object.Metadata.Annotations),
 		Restarts:        mostRestarts(status),
 		SidecarRestarts: mostSidecarRestarts(spec, status),
+		Requests:        newRequests(object.Metadata.Annotations, spec),
 	}
 	pod.DisruptionTarget = newDisruptionTarget(status)
 	for _, c := range status.Conditions {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -51,7 +52,27 @@ type KEDA struct {
 	SomeTriggersFail bool
 	// Fallback is fallback.replicas while KEDA is falling back to that count, and otherwise nil.
 	Fallback *int32
+	// FallbackBehavior is fallback.behavior, which may set Fallback aside.
+	FallbackBehavior string
+	// IsReady reports a true Ready condition, and ReportsPause a true Paused.
+	IsReady, ReportsPause bool
+	// IsStillPaused reports a true Paused condition that no annotation asks for.
+	IsStillPaused bool
+	// NamesHPA reports that the status has an hpaName, which a pause clears.
+	NamesHPA bool
+	// Obstacle is a false condition that no other field stands for, such as HPAActive.
+	Obstacle Obstacle
+	// Polling is nil for a ScaledObject with no triggers.
+	Polling *Polling
 }
+
+// The values of fallback.behavior, besides the default, "static".
+const (
+	FallbackToCurrent  = "currentReplicas"
+	FallbackIfHigher   = "currentReplicasIfHigher"
+	FallbackIfLower    = "currentReplicasIfLower"
+	FallbackByModifier = "scalingModifiers"
+)
 
 type scaledObjectSpec struct {
 	ScaleTargetRef   v1alpha1.TargetRef `json:"scaleTargetRef"`
@@ -59,12 +80,16 @@ type scaledObjectSpec struct {
 	MaxReplicaCount  *int32             `json:"maxReplicaCount"`
 	IdleReplicaCount *int32             `json:"idleReplicaCount"`
 	Fallback         struct {
-		Replicas int32 `json:"replicas"`
+		Replicas int32  `json:"replicas"`
+		Behavior string `json:"behavior"`
 	} `json:"fallback"`
+	pollingSpec
 }
 
 type scaledObjectStatus struct {
 	Conditions []condition `json:"conditions"`
+	LastActive lenientTime `json:"lastActiveTime"`
+	HPAName    string      `json:"hpaName"`
 	Health     map[string]struct {
 		Status string `json:"status"`
 	} `json:"health"`
@@ -83,6 +108,8 @@ func decodeScaledObject(in Encoded) (Object, error) {
 	a.Max = ptr.Deref(spec.MaxReplicaCount, kedaDefaultMax)
 	a.ScaledObject = a.Name
 	a.KEDA = newKEDA(object.Metadata.Annotations, spec, &object.Status)
+	a.KEDA.Polling = newPolling(&object.Metadata, &spec.pollingSpec, object.Status.LastActive.Time)
+	a.IsUnobserved = !a.Created.IsZero() && !a.KEDA.hasReported()
 	return a, nil
 }
 
@@ -97,12 +124,14 @@ func KEDATarget(stated v1alpha1.TargetRef) v1alpha1.TargetRef {
 
 func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scaledObjectStatus) KEDA {
 	keda := KEDA{
-		PausedAt:        parseOptionalCount(annotations[PausedReplicasAnnotation]),
-		Paused:          isPauseOn(annotations, PausedAnnotation),
-		ScaleInPaused:   isPauseOn(annotations, pausedScaleInAnnotation),
-		ScaleOutPaused:  isPauseOn(annotations, pausedScaleOutAnnotation),
-		IdleAt:          spec.IdleReplicaCount,
-		FailingTriggers: status.failingTriggers(),
+		PausedAt:         parseOptionalCount(annotations[PausedReplicasAnnotation]),
+		Paused:           isPauseOn(annotations, PausedAnnotation),
+		ScaleInPaused:    isPauseOn(annotations, pausedScaleInAnnotation),
+		ScaleOutPaused:   isPauseOn(annotations, pausedScaleOutAnnotation),
+		IdleAt:           spec.IdleReplicaCount,
+		FailingTriggers:  status.failingTriggers(),
+		FallbackBehavior: spec.Fallback.Behavior,
+		NamesHPA:         status.HPAName != "",
 	}
 	for _, c := range status.Conditions {
 		isKnown := c.isTrue() || c.isFalse()
@@ -111,13 +140,34 @@ func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scal
 			keda.NotReady = cmp.Or(c.Message, c.Reason, "it gives no reason")
 		case c.Type == "Ready" && c.Reason == "PartialTriggerError":
 			keda.SomeTriggersFail = true
+		case c.Type == "Ready":
+			keda.IsReady = c.isTrue()
+		case c.Type == "Paused":
+			keda.ReportsPause = c.isTrue()
 		case c.Type == "Active" && isKnown:
 			keda.Active = new(c.isTrue())
 		case c.Type == "Fallback" && c.isTrue():
-			keda.Fallback = &spec.Fallback.Replicas
+			keda.Fallback = new(spec.Fallback.Replicas)
+		case c.isFalse() && isGoodWhenTrue(c.Type):
+			keda.Obstacle = c.asObstacle()
 		}
 	}
+	_, statesPausedCount := annotations[PausedReplicasAnnotation]
+	asksForPause := statesPausedCount || keda.Paused || keda.ScaleInPaused || keda.ScaleOutPaused
+	keda.IsStillPaused = keda.ReportsPause && !asksForPause
 	return keda
+}
+
+// isGoodWhenTrue reports whether the type of a condition, such as HPAActive, names something that ought to hold.
+func isGoodWhenTrue(conditionType string) bool {
+	return slices.ContainsFunc([]string{"Active", "Ready", "Available", "Healthy", "Valid"}, func(suffix string) bool {
+		return strings.HasSuffix(conditionType, suffix)
+	})
+}
+
+// hasReported reports whether KEDA's operator has given any verdict on the ScaledObject.
+func (k *KEDA) hasReported() bool {
+	return k.IsReady || k.ReportsPause || k.Active != nil || k.IsFailing()
 }
 
 // isPauseOn reads one of the annotations that pause a ScaledObject, as KEDA does:
