@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"sync/atomic"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -25,11 +26,11 @@ func Denied(code int32, message string) *admissionv1.AdmissionResponse {
 }
 
 // Replaced stores another number at a JSON pointer.
-func Replaced(path string, value int32) *admissionv1.AdmissionResponse {
+func Replaced(pointer string, value int32) *admissionv1.AdmissionResponse {
 	return &admissionv1.AdmissionResponse{
 		Allowed:   true,
 		PatchType: new(admissionv1.PatchTypeJSONPatch),
-		Patch:     fmt.Appendf(nil, `[{"op":"replace","path":%q,"value":%d}]`, path, value),
+		Patch:     fmt.Appendf(nil, `[{"op":"replace","path":%q,"value":%d}]`, pointer, value),
 	}
 }
 
@@ -70,7 +71,7 @@ func (h *webhook[T]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.wasCalled.Store(true)
 	message.Response = Allowed()
-	if message.Request.Resource.Resource == h.resource {
+	if path.Join(message.Request.Resource.Resource, message.Request.SubResource) == h.resource {
 		message.Response = h.review(&object)
 	}
 	message.Response.UID = message.Request.UID
