@@ -21,8 +21,8 @@ func runningWeb(replicas int, containers string) string {
 }
 
 // hpaWith returns an HPA for 2 to 9 pods.
-func hpaWith(name, spec, status string) string {
-	return object("autoscaling/v2", "HorizontalPodAutoscaler", "name: "+name+", generation: 2, "+writtenEarlier,
+func hpaWith(spec, status string) string {
+	return object("autoscaling/v2", "HorizontalPodAutoscaler", "name: web, generation: 2, "+writtenEarlier,
 		fmt.Sprintf("spec: {%s, minReplicas: 2, maxReplicas: 9, %s}, status: {%s}", target, spec, status))
 }
 
@@ -62,7 +62,7 @@ func checkAutoscalerCases(t *testing.T, cases map[string]autoscalerCase) {
 func TestAnHPAThatCannotAct(t *testing.T) {
 	const notReady = "Warning AutoscalerNotReady"
 	three := runningWeb(3, "{name: app, resources: {requests: {cpu: 100m}}}")
-	with := func(status string) string { return three + hpaWith("web", "", status) }
+	with := func(status string) string { return three + hpaWith("", status) }
 	lacksRequest := func(container string) string {
 		return reporting("ScalingActive", "False", "FailedGetResourceMetric", "missing request for cpu in container "+container+" of Pod web-1")
 	}
@@ -80,28 +80,28 @@ func TestAnHPAThatCannotAct(t *testing.T) {
 		"an old generation":         {with("currentReplicas: 3, observedGeneration: 1") + anHourLater, notReady, "no status for its present spec"},
 		"a status of another count": {with("currentReplicas: 5, desiredReplicas: 5") + anHourLater, notReady, "still reports a count of 5"},
 		"below its minimum": {
-			runningWeb(1, "") + hpaWith("web", "", "currentReplicas: 1, desiredReplicas: 2") + anHourLater, notReady, "The count is 1, below its minimum of 2",
+			runningWeb(1, "") + hpaWith("", "currentReplicas: 1, desiredReplicas: 2") + anHourLater, notReady, "The count is 1, below its minimum of 2",
 		},
-		"below its minimum, just now": {runningWeb(1, "") + hpaWith("web", "", "currentReplicas: 3, desiredReplicas: 3"), "", ""},
+		"below its minimum, just now": {runningWeb(1, "") + hpaWith("", "currentReplicas: 3, desiredReplicas: 3"), "", ""},
 		"growth is disabled": {
-			three + hpaWith("web", "behavior: {scaleUp: {selectPolicy: Disabled}}", reporting("ScalingLimited", "True", "ScaleUpLimit", "")),
+			three + hpaWith("behavior: {scaleUp: {selectPolicy: Disabled}}", reporting("ScalingLimited", "True", "ScaleUpLimit", "")),
 			"Warning AutoscalerPaused", "scaleUp.selectPolicy",
 		},
 		"shrinking is disabled": {
-			three + hpaWith("web", "behavior: {scaleDown: {selectPolicy: Disabled}}", reporting("ScalingLimited", "True", "ScaleDownLimit", "")),
+			three + hpaWith("behavior: {scaleDown: {selectPolicy: Disabled}}", reporting("ScalingLimited", "True", "ScaleDownLimit", "")),
 			"Info AutoscalerPaused", "keeps 3",
 		},
 		"an injected container lacks a request": {with(lacksRequest("proxy")), "Warning AutoscalerMetricsUnavailable", "has no container proxy"},
 		"an outdated pod lacks a request":       {with(lacksRequest("app")), "Warning AutoscalerMetricsUnavailable", "web-1 is outdated"},
 		"the template lacks a request": {
-			runningWeb(3, "{name: app}") + hpaWith("web", "", lacksRequest("app")), "Warning AutoscalerMetricsUnavailable", "has none for app",
+			runningWeb(3, "{name: app}") + hpaWith("", lacksRequest("app")), "Warning AutoscalerMetricsUnavailable", "has none for app",
 		},
 	})
 }
 
 func TestWhatAMetricReallyMeasures(t *testing.T) {
 	measuring := func(resource, target, current string) string {
-		return runningWeb(3, "") + hpaWith("web", fmt.Sprintf("metrics: [{resource: {name: %s, target: {%s}}}]", resource, target),
+		return runningWeb(3, "") + hpaWith(fmt.Sprintf("metrics: [{resource: {name: %s, target: {%s}}}]", resource, target),
 			fmt.Sprintf("currentReplicas: 3, desiredReplicas: 3, currentMetrics: [{resource: {name: %s, current: {%s}}}]", resource, current))
 	}
 	cpuAt := func(percent int) string {
@@ -173,6 +173,9 @@ func TestWhatKEDAAdds(t *testing.T) {
 			"Info AutoscalerPaused", "only grows",
 		},
 		"no HPA":                 {keda(2, "", active) + noHPAs, notReady, "is Ready but has no HPA"},
+		"left at 0":              {keda(0, "triggers: ["+queue+"]", active) + anHourLater, notReady, "has not raised the count from 0. A trigger is active"},
+		"at 0 between two polls": {keda(0, "pollingInterval: 7200, triggers: ["+queue+"]", active) + anHourLater, "", "will scale it up again"},
+		"long idle":              {keda(0, "minReplicaCount: 2, idleReplicaCount: 0, triggers: ["+queue+"]", inactive) + anHourLater, "", "idle"},
 		"HPAs are not in a dump": {keda(2, "", active) + anHourLater, "", ""},
 		"no status":              {keda(2, "", "") + anHourLater, notReady, "See that KEDA's operator runs"},
 		"Ready is unknown":       {keda(2, "", "conditions: [{type: Ready, status: Unknown}]") + anHourLater, notReady, "no status for its present spec"},

@@ -85,7 +85,8 @@ func (e *examination) followingLoad(a *workload.Autoscaler) autoscalerActivity {
 	sentences := []string{autoscaling.Arithmetic(a, pods, sum)}
 	sentences = append(sentences, firstOf(advice, maxAdvice)...)
 	state := autoscaling.Restraint(a, sum)
-	if reason := autoscaling.LastReason(a, events); state == "" {
+	reason := autoscaling.LastReason(a, events)
+	if state == "" {
 		state = reason.Brief
 	} else {
 		sentences = append(sentences, reason.Quote)

@@ -44,7 +44,8 @@ func unitSlip(hpa *workload.Autoscaler) string {
 			return fmt.Sprintf("the target for %s, %s, means %g bytes; a unit such as Mi may be meant",
 				metric.Name, metric.Target, float64(metric.Goal)/1000)
 		case metric.Resource == corev1.ResourceCPU && metric.Goal >= mostLikelyCPU:
-			return fmt.Sprintf("the target for %s, %s, means %d cores; the unit m may be meant", metric.Name, metric.Target, metric.Goal/1000)
+			return fmt.Sprintf("the target for %s, %s, means %d cores; the unit m may be meant",
+				metric.Name, metric.Target, metric.Goal/1000)
 		}
 	}
 	return ""
@@ -97,12 +98,14 @@ func describeShares(metric *workload.Metric, containers []workload.ContainerRequ
 	for _, container := range containers {
 		shares = append(shares, amountOf(metric.Resource, container.Of(metric.Resource))+" by "+container.Name)
 	}
-	sentence := fmt.Sprintf("utilization is of all containers together, which request %s: %s", amountOf(metric.Resource, total), text.Few(shares))
+	sentence := fmt.Sprintf("utilization is of all containers together, which request %s: %s",
+		amountOf(metric.Resource, total), text.Few(shares))
 	main := containers[0]
 	mainShare := 100 * float64(main.Of(metric.Resource)) / float64(total)
 	isDiluted := mainShare <= float64(metric.Goal)*(1+defaultTolerance) && metric.Ratio() <= 1+defaultTolerance
 	if isDiluted {
-		return fmt.Sprintf("%s. With the others idle, %s at its full request reads as %d%%; a ContainerResource metric would follow it alone",
+		return fmt.Sprintf("%s. With the others idle, %s at its full request reads as %d%%; "+
+			"a ContainerResource metric would follow it alone",
 			sentence, main.Name, int(mainShare))
 	}
 	return sentence + "; a ContainerResource metric follows just one"
@@ -133,7 +136,9 @@ func CureForMetrics(hpa *workload.Autoscaler, template *workload.Template) strin
 	if match == nil {
 		return ""
 	}
-	resource, named, pod := corev1.ResourceName(match[1]), match[2], match[3]
+	resource := corev1.ResourceName(match[1])
+	named := match[2]
+	pod := match[3]
 	containers := template.Requests().Containers()
 	var all, lacking []string
 	for _, container := range containers {

@@ -80,7 +80,7 @@ func Restraint(hpa *workload.Autoscaler, sum Sum) string {
 	case IsAtLimit(hpa):
 		return "its metrics ask for more"
 	case hpa.Min == hpa.Max:
-		return "its minimum is its maximum, so load changes nothing"
+		return "held at its minimum, which is also its maximum"
 	case hpa.Limited == workload.ScaleDownLimit:
 		return describePolicies(hpa, down)
 	case hpa.Limited == workload.ScaleUpLimit:

@@ -125,6 +125,13 @@ func TestRestraint(t *testing.T) {
 	}
 }
 
+func TestEqualBoundsAreARestraint(t *testing.T) {
+	hpa := &workload.Autoscaler{Current: 3, Desired: 3, Min: 3, Max: 3, Metrics: []workload.Metric{cpu(60, 60)}}
+	if got := Restraint(hpa, Sum{}); got != "held at its minimum, which is also its maximum" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheStatedLoadIsTheHighestAtWhichItShrinks(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	stated := regexp.MustCompile(`shrinks at (\d+)%`)

@@ -3,8 +3,11 @@ package autoscaling
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -38,7 +41,10 @@ func FindObstacle(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.
 	if a.Deleting || w.Deleting || a.KEDA.IsPaused() {
 		return Obstacle{}, false
 	}
-	obstacle := cmp.Or(inConditions(inv, a, w), ofScaledObject(inv, a, w), inSilence(inv, a), outsideBounds(inv, a, w), inStaleStatus(inv, a, w))
+	obstacle := cmp.Or(
+		inConditions(inv, a, w), ofScaledObject(inv, a, w), leftAtZero(inv, a, w),
+		inSilence(inv, a), outsideBounds(inv, a, w), inStaleStatus(inv, a, w),
+	)
 	return obstacle, obstacle != Obstacle{}
 }
 
@@ -119,6 +125,29 @@ func ofScaledObject(inv *inventory.Inventory, a *workload.Autoscaler, w *workloa
 		return Obstacle{}
 	}
 	return obstacle
+}
+
+// leftAtZero finds a count of 0 that KEDA should have raised at any of its polls.
+func leftAtZero(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.Workload) Obstacle {
+	keda, polling := &a.KEDA, a.KEDA.Polling
+	isAtZero := a.Target == w.Ref && w.Replicas == 0 && w.WasObserved && w.Overlay == nil
+	isFree := keda.IsReady && !keda.IsFailing() && !keda.ReportsPause && !keda.ScaleOutPaused
+	if polling == nil || !isAtZero || !isFree {
+		return Obstacle{}
+	}
+	why := describeExcess(a, w)
+	if ptr.Deref(keda.Active, false) {
+		why = "a trigger is active"
+	}
+	lastChange := slices.MaxFunc([]time.Time{w.Updated, specWritten(a), polling.LastActive}, time.Time.Compare)
+	if why == "" || !hasLasted(inv, lastChange.Add(polling.Interval)) {
+		return Obstacle{}
+	}
+	return Obstacle{
+		State:    "it has not started it",
+		Message:  text.Sentences("has not raised the count from 0", why, readLogsOfKEDA),
+		IsOfKEDA: true,
+	}
 }
 
 // inSilence finds an autoscaler that its controller has not reported on.

@@ -119,9 +119,13 @@ func thresholdsOf(polling *workload.Polling) string {
 
 // describeCooldown says when KEDA takes a workload with no active trigger to 0.
 func describeCooldown(polling *workload.Polling, asOf time.Time) string {
-	field, period, start := "cooldownPeriod", polling.Cooldown, polling.LastActive
+	field := "cooldownPeriod"
+	period := polling.Cooldown
+	start := polling.LastActive
 	if start.IsZero() {
-		field, period, start = "initialCooldownPeriod", polling.InitialCooldown, polling.Created
+		field = "initialCooldownPeriod"
+		period = polling.InitialCooldown
+		start = polling.Created
 	}
 	lead := "no trigger is active" + thresholdsOf(polling)
 	left := start.Add(period).Sub(asOf)
@@ -147,7 +151,8 @@ func adviceOnPartitions(a *workload.Autoscaler) string {
 			cure += ", or set allowIdleConsumers"
 		}
 		return fmt.Sprintf("its %s trigger reports at most the target for each partition, "+
-			"so a reading exactly at the target can mean that there are only %s; %s", trigger.Type, text.Count(a.Current, "partition"), cure)
+			"so a reading exactly at the target can mean that there are only %s; %s",
+			trigger.Type, text.Count(a.Current, "partition"), cure)
 	}
 	return ""
 }

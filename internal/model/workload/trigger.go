@@ -18,6 +18,8 @@ const ForceActivationAnnotation = "autoscaling.keda.sh/force-activation"
 // Polling is what decides whether KEDA takes a workload to 0, and back.
 type Polling struct {
 	Triggers []Trigger
+	// Interval is pollingInterval.
+	Interval time.Duration
 	// Formula is that of advanced.scalingModifiers, which then stands for all triggers.
 	Formula string
 	// Activation is the activationTarget of that formula, or empty.
@@ -56,6 +58,7 @@ func (t Trigger) IsResource() bool { return t.Type == "cpu" || t.Type == "memory
 
 // pollingSpec is the part of a ScaledObject's spec that Polling summarizes.
 type pollingSpec struct {
+	PollingInterval       *int32 `json:"pollingInterval"`
 	CooldownPeriod        *int32 `json:"cooldownPeriod"`
 	InitialCooldownPeriod int32  `json:"initialCooldownPeriod"`
 	Triggers              []struct {
@@ -96,9 +99,10 @@ func newPolling(meta *metav1.ObjectMeta, spec *pollingSpec, lastActive time.Time
 	if len(spec.Triggers) == 0 {
 		return nil
 	}
-	const defaultCooldownSeconds = 300
+	const defaultIntervalSeconds, defaultCooldownSeconds = 30, 300
 	modifiers := spec.Advanced.ScalingModifiers
 	polling := &Polling{
+		Interval:        time.Duration(ptr.Deref(spec.PollingInterval, defaultIntervalSeconds)) * time.Second,
 		Formula:         strings.Join(strings.Fields(modifiers.Formula), " "),
 		Activation:      modifiers.ActivationTarget.number(),
 		Cooldown:        time.Duration(ptr.Deref(spec.CooldownPeriod, defaultCooldownSeconds)) * time.Second,
