@@ -170,7 +170,7 @@ func (e *examination) whyShort() string {
 	return ""
 }
 
-// whyNotAutoscaled names a ScaledObject that is paused or failing, or returns "".
+// whyNotAutoscaled names an autoscaler that is paused, failing or unable to act, or returns "".
 func (e *examination) whyNotAutoscaled() string {
 	for _, a := range e.autoscalers {
 		switch {
@@ -178,6 +178,9 @@ func (e *examination) whyNotAutoscaled() string {
 			return a.Title() + " is paused"
 		case a.KEDA.IsFailing():
 			return a.Title() + " is failing"
+		}
+		if obstacle, isThere := e.obstacleOf(a); isThere && !obstacle.MayPass {
+			return a.Title() + " cannot act"
 		}
 	}
 	return ""

@@ -52,7 +52,6 @@ var resourcesByKind = map[string]schema.GroupVersionResource{
 	"rollout":               standin.Rollouts(),
 	"widget":                standin.Widgets(),
 	"database":              {Group: "example.test", Version: "v1", Resource: "databases"},
-	"job":                   {Group: "batch", Version: "v1", Resource: "jobs"},
 }
 
 // Resource returns a client for a kind in ns. The kind is lower case and
