@@ -2,7 +2,9 @@ package text
 
 import (
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -71,13 +73,17 @@ func Cut(s string, length int) string {
 	return strings.ToValidUTF8(s[:length], "") + "…"
 }
 
-// variableWord matches a word with a digit in it, such as a number, an address or a generated name.
-var variableWord = regexp.MustCompile(`[\w.:/-]*\d[\w.:/-]*`)
+// anyWord matches a word, a number, an address or a name.
+var anyWord = regexp.MustCompile(`[\w.:/-]+`)
 
-// Gist returns a message without some names and the words that have a digit. Messages of one cause then compare equal.
+// Gist returns a message without some names, and without the words that have a digit, as addresses and generated
+// names do. Messages of one cause then compare equal.
 func Gist(message string, names ...string) string {
-	for _, name := range names {
-		message = strings.ReplaceAll(message, name, "")
-	}
-	return variableWord.ReplaceAllString(strings.TrimPrefix(message, "(combined from similar events): "), "")
+	return anyWord.ReplaceAllStringFunc(strings.TrimPrefix(message, "(combined from similar events): "), func(found string) string {
+		isName := func(name string) bool { return name != "" && path.Base(strings.TrimRight(found, ".:")) == name }
+		if strings.ContainsAny(found, "0123456789") || slices.ContainsFunc(names, isName) {
+			return ""
+		}
+		return found
+	})
 }

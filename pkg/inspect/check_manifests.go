@@ -3,6 +3,7 @@ package inspect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
@@ -43,7 +44,7 @@ func (e *examination) sizer() (name string, code Code) {
 	if e.serviceScale != nil && e.decision.BoundsPlan == nil && !e.decision.AtRest {
 		return "ServiceScale " + e.serviceScale.Name, CodeManifestFightsServiceScale
 	}
-	return text.Few(writer.Titles(e.autoscalers)), CodeManifestFightsAutoscaler
+	return strings.Join(writer.Titles(e.autoscalers), " or "), CodeManifestFightsAutoscaler
 }
 
 // mayChangeCount reports whether there is a sign that a manifest's next apply writes a count of its own.

@@ -16,6 +16,10 @@ func checkOwner(e *examination) {
 	sizing := evidence.SizingOwner(e.owners)
 	switch rollout := e.inv.RolloutUsing(w.Ref); {
 	case w.Generic != nil && !w.Generic.HasSize:
+	case sizing != nil && sizing.AsksForOther(w):
+		e.add(CodeOwnedByOperator, SeverityInfo, e.commandToShow(sizing.Ref),
+			"%s controls it, and has %d in %s. Its operator has not applied that, and may undo a scale here",
+			sizing.Ref, sizing.Size.Replicas, sizing.Size.Path)
 	case sizing != nil:
 		e.add(CodeOwnedByOperator, SeverityInfo, e.commandToShow(sizing.Ref),
 			"%s controls it and will undo a scale here, so change %s there", sizing.Ref, sizing.Size.Path)

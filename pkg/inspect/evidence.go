@@ -19,32 +19,44 @@ func (e *examination) evidence(report *Report) []Evidence {
 	for _, w := range append([]*workload.Workload{e.workload}, e.ownedWorkloads()...) {
 		items = append(items, evidence.Gather(e.inv, w, report.HasProblem())...)
 	}
+	said := report.gists()
 	var relevant, others []Evidence
-	for i, item := range items {
-		isRepeat := slices.ContainsFunc(items[:i], func(earlier evidence.Item) bool { return earlier.Message == item.Message })
+	isListed := map[string]bool{}
+	for _, item := range items {
 		described := Evidence{About: item.About.String(), Message: item.Message, Time: item.Time.UTC()}
 		switch {
-		case isRepeat:
-		case item.IsRelevant && !report.quotes(item.Quote):
+		case isListed[item.Message]:
+		case item.IsRelevant && !repeats(item.Quote, said):
 			described.Relevant = true
 			relevant = append(relevant, described)
+			said = append(said, text.Gist(item.Message))
 		default:
 			others = append(others, described)
 		}
+		isListed[item.Message] = true
 	}
 	return firstOf(slices.Concat(relevant, others), maxEvidence)
 }
 
-// quotes reports whether a finding or an unready pod's detail has some words of the cluster's, or their gist.
-func (r *Report) quotes(words string) bool {
-	// A controller puts this before the API server's refusal in an Event, and not in a condition.
-	gist := strings.TrimSpace(text.Gist(strings.TrimSuffix(strings.TrimPrefix(words, "Error creating: "), "…")))
-	if gist == "" {
-		gist = words
+// gists returns the gist of each finding, party's note and unready pod's detail.
+func (r *Report) gists() (gists []string) {
+	for _, finding := range r.Findings {
+		gists = append(gists, text.Gist(finding.Message))
 	}
-	has := func(message string) bool {
-		return words != "" && (strings.Contains(message, words) || strings.Contains(text.Gist(message), gist))
+	for _, party := range r.Parties {
+		gists = append(gists, text.Gist(party.Note))
 	}
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return has(f.Message) }) ||
-		slices.ContainsFunc(r.UnreadyPods, func(g PodGroup) bool { return has(g.Detail) })
+	for _, group := range r.UnreadyPods {
+		gists = append(gists, text.Gist(group.Detail))
+	}
+	return gists
+}
+
+// repeats reports whether one of the gists has the end of a quotation. Each component that
+// passes an error on puts its own words first, so the end is where the cause is.
+func repeats(quote string, gists []string) bool {
+	const lengthOfEnd = 48
+	gist := strings.TrimSpace(text.Gist(strings.TrimSuffix(quote, "…")))
+	end := gist[max(len(gist)-lengthOfEnd, 0):]
+	return end != "" && slices.ContainsFunc(gists, func(said string) bool { return strings.Contains(said, end) })
 }

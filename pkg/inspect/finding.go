@@ -101,10 +101,8 @@ var (
 
 	checksOfWorkload = []check{
 		checkDrift, checkCollisions, checkPodCreation, checkPods, checkPaused, checkProgressDeadline, checkArgoRollout,
-		checkFightInEvents, checkManifests, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets,
-		checkFlapping,
-		checkOverlap, checkOwner, checkDeployFailures, checkHeldOutOfSync, checkStillIgnoredBounds,
-		checkDisruptions,
+		checkFightInEvents, checkMultipleAutoscalers, checkAutoscalers, checkScaledObjects, checkAutoscalerTargets, checkManifests,
+		checkFlapping, checkOverlap, checkDisruptions, checkOwner, checkDeployFailures, checkHeldOutOfSync, checkStillIgnoredBounds,
 	}
 	checksOfServiceScale = []check{
 		checkTarget, checkDuplicateServiceScales, checkCount, checkBackOff, checkResets, checkSuspended, checkIntents,

@@ -129,7 +129,10 @@ func (e *examination) examineWorkload() {
 	if e.lastWriter.Basis == writer.Unknown && e.options.ChangedBy != "" {
 		e.lastWriter = writer.OfLastKnownChange(e.options.ChangedBy)
 	}
-	e.manifests = nextapply.Manifests(inv, w)
+	// What is known of manifests is about spec.replicas.
+	if w.Generic == nil || !w.CountIsElsewhere {
+		e.manifests = nextapply.Manifests(inv, w)
+	}
 	e.hold = tools.HoldOn(inv, w)
 	e.owners = evidence.Owners(inv, w)
 	e.scalers = evidence.Scalers(inv, w)

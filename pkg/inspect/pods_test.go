@@ -21,7 +21,14 @@ var clock = event("Node", "n1", "Normal", "Heartbeat", "", 0)
 
 func event(kind, name, severity, reason, message string, age time.Duration) string {
 	return object("v1", "Event", "name: "+name+"."+reason, fmt.Sprintf(
-		"involvedObject: {kind: %s, name: %s}, type: %s, reason: %s, message: %q, firstTimestamp: %s, lastTimestamp: %s", kind, name, severity, reason, message, ago(age), ago(0)))
+		"involvedObject: {apiVersion: "+apiVersionOf(kind)+", kind: %s, name: %s}, type: %s, reason: %s, message: %q, firstTimestamp: %s, lastTimestamp: %s", kind, name, severity, reason, message, ago(age), ago(0)))
+}
+
+func apiVersionOf(kind string) string {
+	if kind == "ReplicaSet" {
+		return "apps/v1"
+	}
+	return "v1"
 }
 
 // short is a workload that wants 3 pods.

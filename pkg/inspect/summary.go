@@ -244,11 +244,26 @@ func (e *examination) rolloutClause() string {
 	case e.diagnosis.IsSettling():
 		return "Argo Rollouts is still resizing its ReplicaSets"
 	case len(w.Rollout.PauseReasons) > 0:
-		return "its update waits at " + text.List(w.Rollout.PauseReasons) + ", where it still scales"
+		return text.Sentences("its update waits at "+text.List(w.Rollout.PauseReasons)+", where it still scales", whyRolloutHasMore(w))
+	case whyRolloutHasMore(w) != "":
+		return whyRolloutHasMore(w)
 	case w.ScalesTemplateSource():
 		return "it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts may hold at 0"
 	case w.TemplateFrom != "":
 		return "it runs the template of " + w.TemplateSource().String() + ", which Argo Rollouts does not scale"
+	}
+	return ""
+}
+
+// whyRolloutHasMore says why a Rollout has more pods than its count, if its strategy keeps them on purpose. Otherwise it returns "".
+func whyRolloutHasMore(w *workload.Workload) string {
+	switch rollout := w.Rollout; {
+	case w.Current <= w.Replicas:
+		return ""
+	case rollout.BlueGreen:
+		return "blue-green keeps a second ReplicaSet beside the active one, until a promotion and its scale-down delay are over"
+	case rollout.Routed && !rollout.DynamicStableScale:
+		return "under traffic routing the stable ReplicaSet keeps all its pods beside the canary's, unless dynamicStableScale is set"
 	}
 	return ""
 }

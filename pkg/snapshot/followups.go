@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
@@ -81,11 +82,22 @@ func (l *loader) genericsReader(ctx context.Context, workloads []*workload.Workl
 		}
 	}
 	readCustom := func() {
-		l.generics.ReadAll(ctx, toList)
+		l.generics.ReadAll(ctx, details.Scope{Namespaces: toList, Groups: groupsActingFromElsewhere(workloads)})
 		l.generics.ReadOwners(ctx, owned, toList)
 	}
 	readNamespaces := func() { l.generics.ReadNamespaces(ctx, sets.List(ofStopped)) }
 	return func() { parallel.Do(readCustom, readNamespaces) }
+}
+
+// groupsActingFromElsewhere returns the API groups that are named on the workloads which lack pods. Such a tool, as
+// for a backup or a schedule, often keeps its objects in a namespace of its own. An operator that owns a workload does not.
+func groupsActingFromElsewhere(workloads []*workload.Workload) (groups []string) {
+	for _, w := range workloads {
+		if w.Owner == nil && (w.IsShort() || w.Replicas == 0) {
+			groups = append(groups, evidence.GroupsInMarks(w)...)
+		}
+	}
+	return groups
 }
 
 // topicsOfPlan returns the details that the plan of a write depends on.

@@ -13,6 +13,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
@@ -87,7 +88,9 @@ func (l *loader) readAroundGenerics(ctx context.Context) error {
 	var err error
 	parallel.Do(
 		func() { err = mirror.New(l.client, l.inv, queries...).List(ctx) },
-		func() { l.generics.ReadAll(ctx, namespaces, workload.PodOwnerKinds()...) },
+		func() {
+			l.generics.ReadAll(ctx, details.Scope{Namespaces: namespaces, Kinds: workload.PodOwnerKinds()})
+		},
 	)
 	l.generics.AddTo(l.inv)
 	return err

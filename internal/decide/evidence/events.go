@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -24,7 +25,7 @@ const (
 var routineReasons = []string{
 	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "AddedInterface", "SuccessfulAttachVolume", "SuccessfulMountVolume",
 	workload.CreatedPodReason, workload.DeletedPodReason, workload.ScalingReason, workload.RescaleReason,
-	"PolicyApplied", "PolicyViolation", "ProvisioningSucceeded", "ForeignWrite",
+	"PolicyViolation", "ProvisioningSucceeded", "ForeignWrite",
 }
 
 // resizeWords are in the ordinary Events of an operator that are about a count.
@@ -33,7 +34,7 @@ var resizeWords = regexp.MustCompile(`(?i)scal(e|ing)|replicas|pause|sleep|hiber
 // cause is the Events of one kind of object that have the same reason, and a message that differs only in names and numbers.
 type cause struct {
 	latest *workload.Event
-	// names are those of the objects, and count is the number of occurrences.
+	// names are those of the objects, the latest first, and count is the number of occurrences.
 	names      []string
 	count      int32
 	isRelevant bool
@@ -48,7 +49,9 @@ type causes struct {
 // add adds the Events that are not routine. Each that isRelevant accepts makes its cause relevant.
 func (c *causes) add(events []*workload.Event, isRelevant func(*workload.Event) bool) {
 	for _, event := range events {
-		if slices.Contains(routineReasons, event.Reason) || event.Source == v1alpha1.FieldManager {
+		// A policy engine reports each rule that passed, of which only a change to the object is news.
+		isPassedPolicy := event.Reason == "PolicyApplied" && !strings.Contains(event.Message, "mutat")
+		if slices.Contains(routineReasons, event.Reason) || isPassedPolicy || event.Source == v1alpha1.FieldManager {
 			continue
 		}
 		key := strings.Join([]string{event.About.Kind, event.Reason, text.Gist(event.Message, event.About.Name)}, "\x00")
@@ -62,7 +65,7 @@ func (c *causes) add(events []*workload.Event, isRelevant func(*workload.Event) 
 			found.latest = event
 		}
 		if !slices.Contains(found.names, event.About.Name) {
-			found.names = append(found.names, event.About.Name)
+			found.names = slices.Insert(found.names, 0, event.About.Name)
 		}
 		found.count += event.Count
 		found.isRelevant = found.isRelevant || isRelevant(event)
@@ -84,19 +87,26 @@ func (s *surroundings) events(neighbours []Neighbour) (items []Item) {
 	}
 	for _, meta := range s.sizersAnd(neighbours) {
 		all.add(s.inv.Events(meta), func(event *workload.Event) bool {
-			return s.isStandingWarning(event) || !event.Warning && resizeWords.MatchString(event.Reason+" "+event.Message) && s.isTroubled
+			words := event.Reason + " " + event.Message
+			isTelling := resizeWords.MatchString(words) || saysFailure(words)
+			return s.isStandingWarning(event) || !event.Warning && isTelling && s.isTroubled
 		})
 	}
 
 	slices.SortStableFunc(all.list, func(a, b *cause) int {
-		return cmp.Or(cmp.Compare(weightOf(b.latest), weightOf(a.latest)), b.latest.Time.Compare(a.latest.Time))
+		return cmp.Or(cmp.Compare(weightOf(b.latest), weightOf(a.latest)), inventory.CompareEvents(b.latest, a.latest))
 	})
 	shown := map[string]int{}
 	for _, c := range all.list {
-		if c.isRelevant {
-			shown[c.latest.Reason]++
+		// A controller tells of each step with a reason of its own, and only its last steps matter.
+		sort := c.latest.Reason
+		if !c.latest.Warning {
+			sort = c.latest.About.Kind + "/" + c.latest.Source
 		}
-		items = append(items, c.item(c.isRelevant && shown[c.latest.Reason] <= maxPerReason))
+		if c.isRelevant {
+			shown[sort]++
+		}
+		items = append(items, c.item(c.isRelevant && shown[sort] <= maxPerReason))
 	}
 	return items
 }
@@ -145,8 +155,17 @@ func (s *surroundings) relevanceOfPodEvents(events []*workload.Event) func(*work
 		case event.Reason == failedScheduling:
 			return pod.Node == ""
 		}
-		return s.isTroubled
+		// The status of the container says more than its back-off does.
+		return s.isTroubled && event.Reason != "BackOff" && !isOvertaken(event, pod)
 	}
+}
+
+// isOvertaken reports whether an unready pod has started a container since an Event, and so has got past that step.
+// A failed probe is why a container was started again.
+func isOvertaken(event *workload.Event, pod *workload.Pod) bool {
+	hasStartedSince := func(c workload.Container) bool { return c.Restarts == 0 && c.Started.After(event.Time) }
+	isOfSandbox := pod.Unready.HasStarted() && workload.IsSandboxFailure(event.Reason)
+	return !isProbeFailure(event) && (isOfSandbox || slices.ContainsFunc(pod.Unready.Containers, hasStartedSince))
 }
 
 const failedScheduling = "FailedScheduling"
@@ -202,6 +221,9 @@ func (c *cause) item(isRelevant bool) Item {
 	if c.count > 1 {
 		message += fmt.Sprintf(" (x%d)", c.count)
 	}
-	quoted := quote(workload.TrimSchedulerMessage(event.Message))
+	quoted := quote(event.Message)
+	if event.Reason == failedScheduling {
+		quoted = quote(workload.TrimSchedulerMessage(event.Message))
+	}
 	return Item{About: event.About, Message: message + ": " + quoted, Quote: quoted, Time: event.Time, IsRelevant: isRelevant}
 }

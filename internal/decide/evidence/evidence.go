@@ -34,22 +34,28 @@ type surroundings struct {
 	inv  *inventory.Inventory
 	w    *workload.Workload
 	pods []*workload.Pod
-	// isTroubled reports that the workload lacks pods, has too many, is at 0 or has a Warning.
+	// hasProblem reports that the workload has a Warning or an Error.
+	hasProblem bool
+	// isTroubled reports that it has a problem, lacks pods, has too many or is at 0.
 	isTroubled bool
 }
 
 // Gather returns the evidence around a workload, the most telling first. hasProblem says whether it has a Warning or an Error.
 func Gather(inv *inventory.Inventory, w *workload.Workload, hasProblem bool) []Item {
-	s := &surroundings{inv: inv, w: w, pods: inv.PodsOf(w)}
+	s := &surroundings{inv: inv, w: w, pods: inv.PodsOf(w), hasProblem: hasProblem}
 	s.isTroubled = hasProblem || w.IsShort() || w.Replicas == 0 || w.Active() > w.Replicas
 	neighbours := s.neighbours()
 	return slices.Concat(
 		s.ownState(),
 		s.marks(),
+		s.admissionChanges(),
+		s.placement(),
 		s.nodes(),
+		s.sharedNode(),
 		s.claims(),
+		s.frequentRollouts(),
 		s.events(neighbours),
-		describeNeighbours(neighbours),
+		describeNeighbours(neighbours, w.Namespace),
 		s.limitRanges(),
 		s.budgets(),
 		s.leftoverPods(),

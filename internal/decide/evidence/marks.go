@@ -42,6 +42,33 @@ func marksOf(meta *workload.Meta, annotations map[string]string) (marks []mark) 
 // countWords are in the marks that may explain a count other than 0.
 var countWords = regexp.MustCompile(`(?i)replica|scal(e|ing|er)`)
 
+// tellsOfCount reports whether an annotation is named for a count, or notes a patch of one, as a policy engine does.
+func (m mark) tellsOfCount() bool {
+	isManifest := strings.HasPrefix(m.value, "{")
+	return !m.isLabel && (countWords.MatchString(m.key) || strings.Contains(m.value, "replicas") && !isManifest)
+}
+
+// GroupsInMarks returns the domains of a workload's labels and annotations. A tool that
+// acts on it from another namespace has its API group among those.
+func GroupsInMarks(w *workload.Workload) (domains []string) {
+	for _, m := range marksOf(&w.Meta, w.Annotations) {
+		if domain, _, hasDomain := strings.Cut(m.key, "/"); hasDomain {
+			domains = append(domains, domain)
+		}
+	}
+	return domains
+}
+
+// markNaming returns the key of a workload's label or annotation that is of an object's API group and has its name, or "".
+func markNaming(w *workload.Workload, g *workload.Generic) string {
+	for _, m := range marksOf(&w.Meta, w.Annotations) {
+		if m.value == g.Name && strings.HasPrefix(m.key, g.Group+"/") {
+			return m.key
+		}
+	}
+	return ""
+}
+
 // marks returns the annotations and labels that may say who sized the workload, with its namespace's if it is at 0.
 func (s *surroundings) marks() (items []Item) {
 	w := s.w
@@ -50,11 +77,11 @@ func (s *surroundings) marks() (items []Item) {
 	writer, _ := w.LastOwner()
 	own = slices.DeleteFunc(own, func(m mark) bool {
 		isOfWriter := w.Replicas == 0 && len(writer.Manager) > len("helm") && strings.Contains(m.key, writer.Manager)
-		return !sizingWords.MatchString(m.key) && !isOfWriter
+		return !sizingWords.MatchString(m.key) && !m.tellsOfCount() && !isOfWriter
 	})
 	if len(own) > 0 {
-		tellsOfCount := slices.ContainsFunc(own, func(m mark) bool { return !m.isLabel && countWords.MatchString(m.key) })
-		items = append(items, Item{About: w.Ref, Message: w.String() + " is marked " + listMarks(own), IsRelevant: w.Replicas == 0 || tellsOfCount})
+		isRelevant := w.Replicas == 0 || slices.ContainsFunc(own, mark.tellsOfCount)
+		items = append(items, Item{About: w.Ref, Message: w.String() + " is marked " + listMarks(own), IsRelevant: isRelevant})
 	}
 	namespace := s.inv.Generic(workload.NamespaceKind.Ref("", w.Namespace))
 	if namespace == nil || w.Replicas > 0 {

@@ -27,6 +27,9 @@ type Neighbour struct {
 	isRelevant bool
 }
 
+// refersTo starts the Relation of an object that is about one pod.
+const refersTo = "refers to "
+
 // Describe returns a sentence on the neighbour's settings and one on its status. It is empty if there are neither.
 func (n *Neighbour) Describe() string {
 	var settings, state string
@@ -35,6 +38,8 @@ func (n *Neighbour) Describe() string {
 	}
 	if status := DescribeStatus(Statements(n.Generic)); status != "" {
 		state = "it " + status
+	} else if !n.HasStatus && strings.HasPrefix(n.Relation, refersTo) {
+		state = "it has no status, so nothing has acted on it"
 	}
 	return text.Sentences(settings, state)
 }
@@ -42,7 +47,9 @@ func (n *Neighbour) Describe() string {
 // Failure continues a sentence on a scaler with its failures, or returns "". It leaves
 // those of a part of the workload's own operator to the owner, which knows what they mean.
 func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) string {
-	if w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref) {
+	// "get" does not read the other namespaces.
+	isElsewhere := n.Namespace != "" && n.Namespace != w.Namespace
+	if isElsewhere || w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref) {
 		return ""
 	}
 	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure }))
@@ -159,6 +166,12 @@ func (s *surroundings) neighbours() []Neighbour {
 		case targets != "":
 			neighbour.Relation = targets
 			neighbour.isRelevant = explainsTrouble || targets == "targets it" && (len(g.Settings) > 0 || hasTrouble || s.isTroubled)
+		case s.unreadyPodTargetedBy(g) != "":
+			neighbour.Relation = refersTo + s.unreadyPodTargetedBy(g)
+			neighbour.isRelevant = true
+		case markNaming(s.w, g) != "":
+			neighbour.Relation = "is named in its mark " + markNaming(s.w, g)
+			neighbour.isRelevant = s.isTroubled && len(Statements(g)) > 0
 		case isElsewhere:
 		case s.ownsAutoscaler(g):
 			neighbour.Relation = "owns its autoscaler, and will undo a change to that"
@@ -178,6 +191,16 @@ func (s *surroundings) neighbours() []Neighbour {
 		}
 	}
 	return found
+}
+
+// unreadyPodTargetedBy names the first unready pod that an object refers to, or returns "".
+func (s *surroundings) unreadyPodTargetedBy(g *workload.Generic) string {
+	for _, pod := range s.pods {
+		if pod.Unready != nil && g.RefersTo(pod.Ref) {
+			return "pod " + pod.Name
+		}
+	}
+	return ""
 }
 
 // ownsAutoscaler reports whether an object owns one of the workload's autoscalers.
@@ -232,10 +255,14 @@ func secretsOf(container *corev1.Container) (names []string) {
 }
 
 // describeNeighbours returns an item for each neighbour but the scalers, which a report lists among the parties.
-func describeNeighbours(neighbours []Neighbour) (items []Item) {
+func describeNeighbours(neighbours []Neighbour, namespace string) (items []Item) {
 	for _, n := range neighbours {
 		if !n.IsScaler {
-			items = append(items, Item{About: n.Ref, Message: text.Sentences(n.Title()+" "+n.Relation, n.Describe()), IsRelevant: n.isRelevant})
+			subject := n.Title()
+			if n.Namespace != "" && n.Namespace != namespace {
+				subject += ", in namespace " + n.Namespace + ","
+			}
+			items = append(items, Item{About: n.Ref, Message: text.Sentences(subject+" "+n.Relation, n.Describe()), IsRelevant: n.isRelevant})
 		}
 	}
 	return items

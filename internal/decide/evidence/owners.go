@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -58,11 +59,29 @@ func Owners(inv *inventory.Inventory, w *workload.Workload) []Owner {
 	return owners
 }
 
-// sizeFor returns the field of an owner that sets the size of one of its workloads, or nil.
-// An operator that runs several has a field for each, and names the workload after that part of its spec.
+// sizeFor returns the field of an owner that sets the size of one of its workloads, or nil. A field with another
+// value than the workload's count is only believed if it can be meant for no other workload of that owner.
 func sizeFor(inv *inventory.Inventory, owner *workload.Generic, w *workload.Workload) *workload.Size {
+	size := likeliestSize(inv, owner, w)
+	if size == nil || size.Replicas == w.Replicas || w.Name == owner.Name {
+		return size
+	}
+	for _, sibling := range inv.Siblings(w) {
+		other := likeliestSize(inv, owner, sibling)
+		// An operator keeps its data in a StatefulSet, and its helpers in Deployments.
+		isOnlyHelper := w.Ordinals != nil && sibling.Ordinals == nil && sibling.Replicas != size.Replicas
+		if other != nil && other.Path == size.Path && !isOnlyHelper {
+			return nil
+		}
+	}
+	return size
+}
+
+// likeliestSize returns the field of an owner that may set the size of a workload, or nil.
+// An operator that runs several has a field for each, and names the workload after that part of its spec.
+func likeliestSize(inv *inventory.Inventory, owner *workload.Generic, w *workload.Workload) *workload.Size {
 	sizes := owner.Sizes()
-	ownPart := strings.ToLower(strings.TrimPrefix(w.Name, owner.Name))
+	ownPart := strings.ToLower(strings.Replace(w.Name, owner.Name, "", 1))
 	var named *workload.Size
 	longestMatch := 0
 	for i, size := range sizes {
@@ -76,7 +95,9 @@ func sizeFor(inv *inventory.Inventory, owner *workload.Generic, w *workload.Work
 		return named
 	case scaled != nil:
 		return &workload.Size{Path: scalePath, Replicas: *scaled}
-	case len(sizes) == 1, len(sizes) > 1 && sizes[0].IsTopLevel():
+	case len(sizes) > 0 && sizes[0].IsTopLevel():
+		return &sizes[0]
+	case len(sizes) == 1 && len(inv.Siblings(w)) == 0:
 		return &sizes[0]
 	}
 	return nil
@@ -104,8 +125,8 @@ func SizingOwner(owners []Owner) *Owner {
 	return nil
 }
 
-// asksForOther reports whether the owner has a size for the workload, and the workload has another.
-func (o *Owner) asksForOther(w *workload.Workload) bool {
+// AsksForOther reports whether the owner has a size for the workload, and the workload has another.
+func (o *Owner) AsksForOther(w *workload.Workload) bool {
 	return o.Size != nil && o.Size.Replicas != w.Replicas
 }
 
@@ -121,11 +142,11 @@ func (o *Owner) Problem(inv *inventory.Inventory, w *workload.Workload, isFailin
 		return ""
 	}
 	var clauses []string
-	if o.asksForOther(w) {
+	if o.AsksForOther(w) {
 		clauses = append(clauses, fmt.Sprintf("asks for %d in %s, while %s has %d", o.Size.Replicas, o.Size.Path, w.Ref, w.Replicas))
 	}
-	clauses = append(clauses, whyNotApplied, DescribeStatus(bearing))
-	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), ". It ")
+	// An operator that reports a failure is running, and has said why it stopped.
+	return strings.Join(append(clauses, cmp.Or(DescribeStatus(bearing), whyNotApplied)), ". It ")
 }
 
 // bearsOn reports whether a statement of the owner tells of a failure that concerns a workload's pods.
@@ -135,9 +156,9 @@ func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workl
 	}
 	if !s.IsFailure {
 		// An owner is unready whenever its pods are. That is news only if it has long asked for another size.
-		return o.asksForOther(w) && !s.Since.IsZero() && inv.AsOf().Sub(s.Since) > startTime
+		return o.AsksForOther(w) && len(Pauses(o.Object)) == 0 && !s.Since.IsZero() && inv.AsOf().Sub(s.Since) > startTime
 	}
-	lacksPods := isFailing || w.Replicas == 0 || o.asksForOther(w)
+	lacksPods := isFailing || w.Replicas == 0 || o.AsksForOther(w)
 	namesWorkload := w.Name != o.Name && strings.Contains(s.Message, w.Name)
 	// While its pods are only starting, an operator's words for that are often those of a failure.
 	cannotApply := reconcileTopic.MatchString(s.words()) || namesWorkload
@@ -146,7 +167,7 @@ func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workl
 
 // whyNotApplied says why an owner's size for a workload has not been applied, or returns "".
 func (o *Owner) whyNotApplied(inv *inventory.Inventory, w *workload.Workload) string {
-	if !o.asksForOther(w) {
+	if !o.AsksForOther(w) {
 		return ""
 	}
 	// An owner that is stopped on purpose keeps its size, and runs no pods.

@@ -69,7 +69,7 @@ func (s *surroundings) budgets() (items []Item) {
 		// A budget is used up whenever a pod is missing, which is no news.
 		isRelevant := slices.ContainsFunc(s.pods, keeps) && !s.w.IsShort()
 		message := describeBudget(budget)
-		items = append(items, Item{About: budget.Ref, Message: message, Quote: budget.Name, IsRelevant: isRelevant})
+		items = append(items, Item{About: budget.Ref, Message: message, Quote: message, IsRelevant: isRelevant})
 	}
 	return items
 }

@@ -26,11 +26,13 @@ var (
 	// badIfTrue matches the other types that tell of trouble when they are true.
 	badIfTrue = regexp.MustCompile(`(?i)degraded|not[a-z]*(ready|available|healthy)|un(healthy|available|schedulable|ready)|^warning`)
 	// goodIfTrue matches the types that tell of trouble when they are false.
-	goodIfTrue = regexp.MustCompile(`(?i)ready|available|health|synced|reconciled|succe|valid|^active$|^ableto|admitted|scheduled|` +
+	goodIfTrue = regexp.MustCompile(`(?i)ready|available|health|synced|reconcil(ed|e$|iation)|up-?to-?date|succe|valid|^active$|^ableto|admitted|scheduled|` +
 		`accepted|reserved|provisioned|satisfied|established|released|deployed|installed|provided`)
 	// stateIfTrue matches the types that tell of a pause or of work under way when they are true.
 	stateIfTrue = regexp.MustCompile(`(?i)pause|suspend|hibernat|stopped|sleep|idle|standby|maintenance|unmanaged|disabled|` +
 		`pending|waiting|scaling(up|down|in|out)?$|resizing|upgrading|updating|restarting|decommission|limited|evicted`)
+	// underWay matches the words for work that has not finished.
+	underWay = regexp.MustCompile(`(?i)in ?progress|waiting|scaling ?(up|down|in|out)|draining|decommissioning|migrating`)
 	// restingPhase matches the phases that say no more than that all is well.
 	restingPhase = regexp.MustCompile(`(?i)^(ready|running|healthy|active|available|ok|succeeded|success|completed?|deployed|operational|` +
 		`online|reconciled|initialized|bound|true|cluster in healthy state)$`)
@@ -110,12 +112,12 @@ func statementOf(c workload.Condition) (statement Statement, isTelling bool) {
 	case isNamedForTrouble:
 		statement.IsTrouble = isTrue
 	case isTrue:
-		// Only the type can make a true condition a failure. A retry may give the failure as its reason for progressing.
-		return statement, stateIfTrue.MatchString(c.Type) || saysFailure(c.Reason)
+		// Only its type can make a true condition a failure, though its reason may tell of one.
+		return statement, stateIfTrue.MatchString(c.Type) || saysFailure(c.Reason) || underWay.MatchString(c.Reason+" "+c.Message)
 	case stateIfTrue.MatchString(c.Type):
 		statement.IsTrouble = isFalse && saysFailure(c.Reason)
 	default:
-		statement.IsTrouble = goodIfTrue.MatchString(c.Type) || saysFailure(c.Reason)
+		statement.IsTrouble = goodIfTrue.MatchString(c.Type) || saysFailure(c.Reason) || underWay.MatchString(statement.words())
 	}
 	statement.IsFailure = statement.IsTrouble && !c.IsInformational && saysFailure(statement.words())
 	return statement, statement.IsTrouble

@@ -21,9 +21,6 @@ const (
 	terminationSlack = time.Minute
 )
 
-// sandboxFailures are the reasons of Events about a pod's volumes and network.
-var sandboxFailures = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
-
 // Cause is why a pod is not ready.
 type Cause struct {
 	// State completes "the pod is", and is the same for pods that are to be counted together.
@@ -164,17 +161,20 @@ func (p *unreadyPod) endsDump(event *workload.Event) bool {
 	return !p.isLive && p.since(event.Time) < warningTime && p.atLatest.Sub(event.First) > warningTime
 }
 
-// standingWarning returns the latest recent Warning about a step that the pod has not got past, or nil.
+// standingWarning returns the latest Warning about a step that the pod has not got past, or nil.
 // pull is the pod's latest Event about pulling an image, or nil.
 func (p *unreadyPod) standingWarning(pull *workload.Event) *workload.Event {
 	for _, event := range slices.Backward(p.events) {
-		if !event.Warning || event.Reason == "FailedScheduling" || p.since(event.Time) >= recentWindow {
+		// A volume that cannot be attached is reported only once.
+		isOfSandbox := workload.IsSandboxFailure(event.Reason)
+		isOld := p.since(event.Time) >= recentWindow && !isOfSandbox
+		if !event.Warning || event.Reason == "FailedScheduling" || isOld {
 			continue
 		}
 		// An image is pulled only once the volumes and the network are there.
 		hasPulledSince := pull != nil && !pull.Time.Before(event.Time)
-		hasSandbox := p.report.HasSandbox || hasPulledSince
-		if hasSandbox && slices.Contains(sandboxFailures, event.Reason) {
+		hasSandbox := p.report.HasStarted() || hasPulledSince
+		if hasSandbox && isOfSandbox {
 			continue
 		}
 		return event

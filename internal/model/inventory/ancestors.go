@@ -46,6 +46,16 @@ func (inv *Inventory) WorkloadsOwnedBy(owner workload.Ref) []*workload.Workload 
 	})
 }
 
+// Siblings returns the other workloads that have a workload's owner.
+func (inv *Inventory) Siblings(w *workload.Workload) []*workload.Workload {
+	if w.Owner == nil {
+		return nil
+	}
+	return slices.DeleteFunc(oldestFirst[*workload.Workload](inv.byOwner[w.Owner.Ref]), func(other *workload.Workload) bool {
+		return other.Ref == w.Ref
+	})
+}
+
 // PodsOf returns a workload's pods that were read, sorted by name.
 func (inv *Inventory) PodsOf(w *workload.Workload) []*workload.Pod {
 	var pods []*workload.Pod

@@ -41,6 +41,10 @@ func (inv *Inventory) editIndexes(object workload.Object, edit listEdit) {
 		if workload.PodKind.Matches(object.About) {
 			editList(inv.byPodNamePrefix, prefixOfPod(object.About), edit)
 		}
+	case *workload.Workload:
+		if object.Owner != nil && !object.IsRevision() {
+			editList(inv.byOwner, object.Owner.Ref, edit)
+		}
 	case *workload.Budget, *workload.LimitRange:
 		editList(inv.attached, workload.NamespaceKind.Ref("", object.Metadata().Namespace), edit)
 	case *workload.GitOps:

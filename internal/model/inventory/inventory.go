@@ -33,6 +33,8 @@ type Inventory struct {
 	byRelease map[types.NamespacedName][]workload.Object
 	// byPodLabel indexes workloads and pods by each label of their pods.
 	byPodLabel map[podLabelKey][]workload.Object
+	// byOwner indexes the workloads that have an owner, revisions aside.
+	byOwner map[workload.Ref][]workload.Object
 	// byPodNamePrefix indexes the Events of pods by the part of the pod's name that its controller chose.
 	byPodNamePrefix map[types.NamespacedName][]workload.Object
 
@@ -55,6 +57,7 @@ func New(origin Origin, now time.Time) *Inventory {
 		objects:      map[workload.Ref]workload.Object{},
 		attached:     map[workload.Ref][]workload.Object{},
 		byTargetName: map[workload.Ref][]workload.Object{},
+		byOwner:      map[workload.Ref][]workload.Object{},
 		byRelease:    map[types.NamespacedName][]workload.Object{},
 		byPodLabel:   map[podLabelKey][]workload.Object{},
 
@@ -151,6 +154,9 @@ func (inv *Inventory) ReplaceWorkloads(workloads []*workload.Workload) {
 	for _, w := range workloads {
 		if owner, ok := AttachedTo(inv.objects[w.Ref]); ok {
 			editList(inv.attached, owner, dropReplaced)
+		}
+		if w.Owner != nil {
+			editList(inv.byOwner, w.Owner.Ref, dropReplaced)
 		}
 		delete(inv.objects, w.Ref)
 		inv.Put(w)

@@ -31,6 +31,8 @@ type Generic struct {
 	Selectors []labels.Selector
 	// PodSelector finds its own pods, if it says how.
 	PodSelector *metav1.LabelSelector
+	// Template is spec.template, if it has that.
+	Template Template
 
 	Conditions []Condition
 	// Phase is the status in a word or a few, and Message is what the status adds to that.

@@ -29,9 +29,9 @@ var (
 	// settingKey matches the names of the fields that tell of a size, a schedule or a pause.
 	settingKey = regexp.MustCompile(`(?i)replica|instances|^(cluster)?size$|^(node)?count$|^(members|nodes|servers|shards|parallelism)$|` +
 		`^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable)|^(desired|actual|target)(scale|size)|` +
-		`schedule|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|timezone|^operation$|^lastscale|` +
+		`schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|timezone|^operation$|^lastscale|` +
 		`pause|suspend|hibernat|^(stopped|shutdown|standby|unmanaged|dryrun|mode|action)$|managementstate|` +
-		`^updatemode$|^controlledresources$|^partition$|^concurrencypolicy$`)
+		`^updatemode$|^queue(name)?$|^backofflimit$|^completions$|^controlledresources$|^partition$|^concurrencypolicy$`)
 	// targetKey matches the names of the fields that refer to a workload without giving its kind.
 	targetKey = regexp.MustCompile(`(?i)^(scale)?(target)?(target|workload|deployment|statefulset|hpa)s?(ref|refs|reference|name|names)?$`)
 	// selectorKey matches the names of the fields that select pods or workloads by their labels.
@@ -64,7 +64,19 @@ func DecodeGeneric(in Encoded) (*Generic, error) {
 	g.readFields("status", status, 1)
 	g.readStatus(status)
 	g.PodSelector = ownPodSelector(spec, status)
+	if spec["template"] != nil && g.PodSelector != nil {
+		g.Template = podTemplateIn(in)
+	}
 	return g, nil
+}
+
+// podTemplateIn returns an object's spec.template, or no template if that has another shape.
+func podTemplateIn(in Encoded) Template {
+	object, err := unpack[commonSpec, any](in)
+	if err != nil {
+		return Template{}
+	}
+	return object.Spec.Template.detached()
 }
 
 func finalizersIfDeleting(meta *metav1.ObjectMeta) []string {

@@ -57,6 +57,7 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 		Finalizers:  g.Finalizers,
 		Generic:     &GenericState{Generic: g, HasSize: wanted != nil},
 		PodSelector: cmp.Or(scale.Selector, g.PodSelector),
+		Template:    g.Template,
 		Replicas:    ptr.Deref(wanted, active),
 		Current:     ptr.Deref(cmp.Or(scale.Current, g.Number(currentPaths...)), active),
 		Ready:       ptr.Deref(statedReady, ready),

@@ -15,7 +15,9 @@ var NodeKind = &Kind{
 type Node struct {
 	Meta
 	// Cordoned reports that it is marked unschedulable, or tainted by a node autoscaler that is draining it.
-	Cordoned bool
+	Cordoned    bool
+	Taints      []corev1.Taint
+	Allocatable corev1.ResourceList
 	// Problems are its condition Ready unless that is true, and then each other condition that is true.
 	Problems []Condition
 }
@@ -36,13 +38,15 @@ func decodeNode(in Encoded) (Object, error) {
 	in.DefaultNamespace = ""
 	isDrainTaint := func(taint corev1.Taint) bool { return slices.Contains(drainTaints, taint.Key) }
 	node := &Node{
-		Meta:     newMeta(in, &object.Metadata),
-		Cordoned: object.Spec.Unschedulable || slices.ContainsFunc(object.Spec.Taints, isDrainTaint),
+		Meta:        newMeta(in, &object.Metadata),
+		Taints:      object.Spec.Taints,
+		Allocatable: object.Status.Allocatable,
+		Cordoned:    object.Spec.Unschedulable || slices.ContainsFunc(object.Spec.Taints, isDrainTaint),
 	}
 	for _, c := range object.Status.Conditions {
 		node.noteTime(c.LastHeartbeatTime.Time)
 		node.noteTime(c.LastTransitionTime.Time)
-		problem := Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason, Message: c.Message, Since: c.LastTransitionTime.Time}
+		problem := Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason, Message: c.Message}
 		switch {
 		case c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue:
 			node.Problems = slices.Insert(node.Problems, 0, problem)

@@ -21,6 +21,8 @@ type PodReport struct {
 	Reason, Message string
 	// Unscheduled is the reason of a false PodScheduled condition, with the scheduler's message.
 	Unscheduled, SchedulerMessage string
+	// Placement is set only for a pod that a scheduler has found no node for.
+	Placement *Placement
 	// Preempting reports that the scheduler is making room for the pod.
 	Preempting bool
 	// ContainersReady is the condition of that name. On a lost node it stays true, with no UnmetGate.
@@ -70,6 +72,16 @@ type Exit struct {
 	Message string
 }
 
+// HasStarted reports whether the pod's volumes and network are set up, by its condition or by a container that has run.
+func (r *PodReport) HasStarted() bool {
+	return r.HasSandbox || slices.ContainsFunc(r.Containers, func(c Container) bool { return c.Running || c.Exit != nil })
+}
+
+// IsSandboxFailure reports whether the reason of an Event is about a pod's volumes or its network.
+func IsSandboxFailure(reason string) bool {
+	return slices.Contains([]string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}, reason)
+}
+
 // WasReady reports whether the pod ceased to be ready well after its containers started.
 // Such a pod is failing its probes rather than starting up.
 func (r *PodReport) WasReady() bool {
@@ -111,6 +123,9 @@ func newPodReport(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.
 	if scheduled := unmetCondition(status, corev1.PodScheduled); scheduled != nil {
 		report.Unscheduled = cmp.Or(scheduled.Reason, corev1.PodReasonUnschedulable)
 		report.SchedulerMessage = scheduled.Message
+		if report.Unscheduled != corev1.PodReasonSchedulingGated {
+			report.Placement = PlacementOf(spec)
+		}
 	}
 	return report
 }

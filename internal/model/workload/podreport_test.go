@@ -14,7 +14,7 @@ func TestWhatAnUnreadyPodReports(t *testing.T) {
 	}{
 		"unscheduled, with no reason": {
 			status: `"conditions":[{"type":"PodScheduled","status":"False","message":"full"}]`,
-			want:   PodReport{Unscheduled: "Unschedulable", SchedulerMessage: "full"},
+			want:   PodReport{Unscheduled: "Unschedulable", SchedulerMessage: "full", Placement: &workload.Placement{Requests: corev1.ResourceList{}}},
 		},
 		"the second gate is unmet": {
 			spec:   gates,

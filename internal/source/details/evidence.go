@@ -15,7 +15,7 @@ import (
 // pods that are gone, and one list for the namespace also spares a list for each owner, claim and neighbour.
 const tellingEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing," +
 	"reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=ScalingReplicaSet,reason!=SuccessfulRescale," +
-	"reason!=PolicyApplied,reason!=PolicyViolation"
+	"reason!=PolicyViolation"
 
 // evidenceQueries returns the queries for the objects of Kubernetes that may bear on the pods of each workload.
 func (r *reader) evidenceQueries() (queries []cluster.Query) {
@@ -33,10 +33,13 @@ func (r *reader) evidenceQueries() (queries []cluster.Query) {
 }
 
 // nodeQueries returns the queries for the nodes of a few unready pods, and for those that a disruption budget may keep
-// from being drained.
+// from being drained. For a pod that no node takes, it returns the query for all.
 func (r *reader) nodeQueries() (queries []cluster.Query) {
 	ofUnready, ofProtected := sets.New[string](), sets.New[string]()
 	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
+		if evidence.NeedsAllNodes(r.inv, w) {
+			return []cluster.Query{{Kind: workload.NodeKind, Optional: true, Cached: true}}
+		}
 		for _, pod := range r.inv.PodsOf(w) {
 			switch {
 			case pod.Node == "" || pod.HasFinished():

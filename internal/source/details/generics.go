@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -67,13 +68,26 @@ func (g *Generics) ReadScalers(ctx context.Context, namespaces []string) {
 	g.list(ctx, inventory.CustomResourcesGap, queriesFor(g.customKinds(isScaler), namespaces))
 }
 
-// ReadAll lists the scalers, all other namespaced custom kinds, and the kinds given.
-func (g *Generics) ReadAll(ctx context.Context, namespaces []string, also ...*workload.Kind) {
-	others := g.customKinds(func(kind *workload.Kind) bool {
-		// The reports of scanners and policy engines are large, and act on nothing.
-		return !kind.ClusterScoped && !isScaler(kind) && !strings.HasSuffix(kind.Name, "Report")
-	})
-	g.list(ctx, inventory.CustomResourcesGap, queriesFor(slices.Concat(also, g.customKinds(isScaler), others), namespaces))
+// Scope is what ReadAll lists beside the scalers and the other custom kinds in some namespaces.
+type Scope struct {
+	Namespaces []string
+	// Kinds are of Kubernetes, and listed in those namespaces.
+	Kinds []*workload.Kind
+	// Groups are API groups whose kinds are listed in all namespaces too.
+	Groups []string
+}
+
+// ReadAll lists the scalers, and all other namespaced custom kinds.
+func (g *Generics) ReadAll(ctx context.Context, scope Scope) {
+	// The reports of scanners and policy engines are large, and act on nothing.
+	mayAct := func(kind *workload.Kind) bool { return !strings.HasSuffix(kind.Name, "Report") }
+	others := g.customKinds(func(kind *workload.Kind) bool { return !kind.ClusterScoped && mayAct(kind) })
+	ofGroups := g.customKinds(func(kind *workload.Kind) bool { return slices.Contains(scope.Groups, kind.Group) && mayAct(kind) })
+	g.list(ctx, inventory.CustomResourcesGap, unique(slices.Concat(
+		queriesFor(slices.Concat(scope.Kinds, g.customKinds(isScaler)), scope.Namespaces),
+		queriesFor(ofGroups, []string{metav1.NamespaceAll}),
+		queriesFor(others, scope.Namespaces),
+	)))
 }
 
 func isScaler(kind *workload.Kind) bool { return tools.IsScalerKind(kind.Group, kind.Name) }
@@ -202,8 +216,13 @@ func (g *Generics) list(ctx context.Context, gap string, queries []cluster.Query
 		err error
 	}
 	answers := parallel.Map(maxParallelKinds, queries[:limit], func(query cluster.Query) answer {
-		ctx, cancel := context.WithTimeout(ctx, patienceForKind)
-		defer cancel()
+		ctx := ctx
+		// An owner or a scaler may give a Warning, and so is waited for as long as any other request.
+		if gap != inventory.OwnersGap && !isScaler(query.Kind) {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, patienceForKind)
+			defer cancel()
+		}
 		list, err := g.client.List(ctx, query)
 		return answer{List: list, err: err}
 	})

@@ -1,0 +1,189 @@
+package inspect_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+const ownedByDatabase = "ownerReferences: [{apiVersion: example.test/v1, kind: Database, name: db, controller: true}]"
+
+// settled is a ReplicaSet that has all its pods.
+func settled(replicas int, metadata string) string {
+	return object("apps/v1", "ReplicaSet", "name: web, generation: 1, "+metadata, fmt.Sprintf(
+		"spec: {replicas: %d, selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}}}, "+
+			"status: {observedGeneration: 1, replicas: %[1]d, readyReplicas: %[1]d}", replicas))
+}
+
+func TestWhenAnOwnersStatusIsAnAlarm(t *testing.T) {
+	const alarm, quiet = "Warning OwnerNotReady, Info OwnedByOperator", "Info OwnedByOperator"
+	condition := func(kind, status, reason string, age time.Duration) string {
+		return fmt.Sprintf("status: {conditions: [{type: %s, status: '%s', reason: %s, lastTransitionTime: %s}]}", kind, status, reason, ago(age))
+	}
+	changed := func(age time.Duration) string {
+		return "generation: 2, managedFields: [{manager: m, operation: Update, time: " + ago(age) + ", fieldsV1: {'f:spec': {}}}]"
+	}
+	for name, test := range map[string]struct {
+		replicas               int
+		metadata, fields, want string
+		says                   string
+	}{
+		"all is well":                 {2, "", "spec: {instances: 2}, " + condition("Ready", "True", "Up", 0), quiet, "change spec.instances there"},
+		"it has no size":              {2, "", "spec: {}", quiet, "may undo a scale here Fix"},
+		"it cannot reconcile":         {2, "", condition("Ready", "False", "ReconcileError", 0), alarm, "ReconcileError"},
+		"its backups fail":            {2, "", condition("LastBackupSucceeded", "False", "UpdateFailed", 0), quiet, "LastBackupSucceeded=False"},
+		"another of its parts fails":  {2, "", condition("Ready", "False", "ExporterFailed", 0), quiet, "ExporterFailed"},
+		"it failed and left 0":        {0, "", "status: {phase: Failed}", alarm, `the phase "Failed"`},
+		"it is stopped on purpose":    {0, "", "spec: {instances: 2, paused: true}, " + condition("Ready", "False", "Stopped", time.Hour), quiet, "spec.paused=true"},
+		"it is growing":               {2, "", "spec: {instances: 3}, " + condition("Ready", "False", "Growing", time.Minute), quiet, "Growing"},
+		"it has long been growing":    {2, "", "spec: {instances: 3}, " + condition("Ready", "False", "Growing", time.Hour), alarm, "asks for 3"},
+		"a pause keeps a size out":    {2, "annotations: {example.test/pause-reconciliation: 'true'}", "spec: {instances: 3}", alarm, "is paused by"},
+		"a size was just changed":     {2, changed(time.Second), "spec: {instances: 3}, status: {observedGeneration: 1}", quiet, "generation 1"},
+		"its operator does not run":   {2, changed(time.Hour), "spec: {instances: 3}, status: {observedGeneration: 1}", alarm, "operator is running"},
+		"a change other than in size": {2, changed(time.Hour), "spec: {instances: 2}, status: {observedGeneration: 1}", quiet, "generation 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			owner := object("example.test/v1", "Database", "name: db, "+test.metadata, test.fields)
+			wantFindings(t, settled(test.replicas, ownedByDatabase)+owner+clock, test.want, test.says)
+		})
+	}
+}
+
+func TestOwnersInACycle(t *testing.T) {
+	wantFindings(t, settled(1, ownedByDatabase)+object("example.test/v1", "Database", "name: db, "+ownedByDatabase, "spec: {}"), "Info OwnedByOperator")
+}
+
+func TestADumpThatEndsWithTheFailure(t *testing.T) {
+	workload := short("ReplicaSet", 3, 2, "", "")
+	starting := podOf("ReplicaSet", "p", 0, "", "nodeName: n1", "phase: Pending")
+	if report := wantFindings(t, workload+starting, "Info PodsNotReady", "may be stuck"); len(report.Unread) == 0 {
+		t.Error("the answer does not say that it is partial")
+	}
+	noVolume := event("Pod", "p", "Warning", "FailedAttachVolume", "Multi-Attach", 0)
+	wantFindings(t, workload+starting+noVolume, "Warning PodsNotReady", "Multi-Attach")
+
+	// In a busy cluster something else would have happened since.
+	var others string
+	for i := range 5 {
+		others += strings.Replace(event("Pod", "q", "Normal", "Started", "", 0), "name: q.", fmt.Sprintf("namespace: team-%d, name: q.", i), 1)
+	}
+	wantFindings(t, workload+starting+noVolume+others, "")
+}
+
+func TestPodsWithDifferentCausesAreNotCountedTogether(t *testing.T) {
+	unschedulable := func(name, why string) string {
+		return podOf("ReplicaSet", name, time.Hour, "", "", "conditions: [{type: PodScheduled, status: 'False', message: '"+why+"'}]")
+	}
+	dump := short("ReplicaSet", 3, 0, "", "") + unschedulable("p", "3 Insufficient cpu") + unschedulable("q", "4 Insufficient cpu") +
+		unschedulable("r", "volume node affinity conflict") + clock
+	wantFindings(t, dump, "Error PodsNotReady", "p and q are unschedulable", "r is unschedulable: volume node affinity conflict")
+}
+
+func TestGatesAndSchedulersAreNamed(t *testing.T) {
+	workload := short("ReplicaSet", 3, 2, "", "") + clock
+	gated := podOf("ReplicaSet", "p", time.Hour, "", "schedulingGates: [{name: example.test/quota}]",
+		"conditions: [{type: PodScheduled, status: 'False', reason: SchedulingGated}]")
+	wantFindings(t, workload+gated, "Warning PodsNotReady", "example.test/quota")
+	wantFindings(t, workload+podOf("ReplicaSet", "p", time.Hour, "", "schedulerName: gang", ""), "Warning PodsNotReady", "its scheduler gang")
+	unhealthy := podOf("ReplicaSet", "p", time.Hour, "", "nodeName: n1, readinessGates: [{conditionType: lb}]",
+		"phase: Running, conditions: [{type: ContainersReady, status: 'True'}, {type: lb, status: 'False', message: health checks failed}]")
+	wantFindings(t, workload+unhealthy, "Warning PodsNotReady", "readiness gate lb", "health checks failed")
+}
+
+func TestARolloutWaitsOnlyForMorePodsThanItMayLack(t *testing.T) {
+	revision := func(name, image string, replicas int) string {
+		return revisionOf("apps/v1", "Deployment", name, "annotations: {deployment.kubernetes.io/desired-replicas: '3', deployment.kubernetes.io/max-replicas: '4'}",
+			fmt.Sprintf("spec: {replicas: %d, template: {spec: {containers: [{image: %s}]}}}, status: {replicas: %[1]d}", replicas, image))
+	}
+	broken := podOf("ReplicaSet", "p", time.Minute, "", "nodeName: n1", "containerStatuses: [{name: app, state: {waiting: {reason: ImagePullBackOff}}}]")
+	for maxUnavailable, waits := range map[int]bool{0: true, 1: false} {
+		spec := fmt.Sprintf("strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: %d}}, template: {spec: {containers: [{image: b}]}}", maxUnavailable)
+		dump := short("Deployment", 4, 2, spec, "") + revision("old", "a", 2) + revision("new", "b", 2) + strings.Replace(broken, "name: web", "name: new", 1)
+		message := wantFindings(t, dump+clock, "Warning PodsNotReady").Findings[0].Message
+		if strings.Contains(message, "rollout") != waits {
+			t.Errorf("with a maxUnavailable of %d: %s", maxUnavailable, message)
+		}
+	}
+}
+
+func TestWhichEvidenceIsRelevant(t *testing.T) {
+	ready := podOf("ReplicaSet", "web-a", time.Hour, "", "nodeName: n1", "phase: Running, conditions: [{type: Ready, status: 'True', lastTransitionTime: "+ago(0)+"}]")
+	other := func(kind, fields string) string { return object("example.test/v1", kind, "name: it", fields) }
+	for name, test := range map[string]struct {
+		replicas     int
+		others, says string
+		isRelevant   bool
+	}{
+		"a probe before it was ready": {1, event("Pod", "web-a", "Warning", "Unhealthy", "not yet", 0), "not yet", false},
+		"any tool's word on it":       {1, event("ReplicaSet", "web", "Normal", "Napping", "until noon", 0), "until noon", true},
+		"a monitor":                   {1, other("Monitor", "spec: {selector: {app: web}}"), "selects its pods", false},
+		"an experiment":               {1, other("PodChaos", "spec: {selector: {app: web}, action: pod-kill}"), "action=pod-kill", true},
+		"a release that waits":        {1, other("Release", "spec: {workloadRef: {name: web}, paused: true}"), "targets it", true},
+		"a pod held by a finalizer": {
+			1, podOf("ReplicaSet", "web-b", time.Hour, "deletionTimestamp: "+ago(time.Hour)+", finalizers: [backup]", "", ""), "finalizer backup", true,
+		},
+		"a Job's pod with its labels": {1, podOf("Job", "migrate", time.Hour, "", "", "phase: Running"), "belongs to Job web", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			evidence := wantFindings(t, settled(test.replicas, "")+ready+test.others+clock, "").Evidence
+			if len(evidence) != 1 || !strings.Contains(evidence[0].Message, test.says) || evidence[0].Relevant != test.isRelevant {
+				t.Errorf("got %+v", evidence)
+			}
+		})
+	}
+}
+
+// relevantEvidence returns the messages of a report's relevant evidence, a line for each.
+func relevantEvidence(t *testing.T, dump string) string {
+	t.Helper()
+	var lines []string
+	for _, item := range explain(t, dump).Evidence {
+		if item.Relevant {
+			lines = append(lines, item.Message)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestWhatAPodDemandsIsComparedWithTheNodes(t *testing.T) {
+	node := func(name, zone, spec string) string {
+		return object("v1", "Node", "name: "+name+", labels: {zone: "+zone+"}", "spec: {"+spec+"}, status: {allocatable: {memory: 8Gi}}")
+	}
+	nodes := node("n1", "a", "") + node("n2", "b", "taints: [{key: gpu, effect: NoSchedule}]")
+	const big = "containers: [{name: app, resources: {requests: {memory: 9Gi}}}]"
+	const apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: web}}}]}}"
+	for name, test := range map[string]struct{ spec, answer, want string }{
+		"a label that no node has": {"nodeSelector: {zone: c}", "0/2 nodes", "needs a node with zone=c, which none of 2 has. The nodes have zone=a and zone=b"},
+		"a taint":                  {"nodeSelector: {zone: b}", "0/2 nodes", "does not tolerate the taint gpu:NoSchedule of node n2"},
+		"larger than any node":     {big, "0/2 nodes: Insufficient memory", "requests 9Gi memory, more than any node that it may use has in all (8Gi memory)"},
+		"a dump of some nodes":     {big, "0/9 nodes: Insufficient memory", "p requests 9Gi memory\n"},
+		"anti-affinity":            {apart, "0/2 nodes: anti-affinity", "may not share a zone (its nodes have 1) with a pod that has app=web"},
+		"a request from admission": {big, "0/2 nodes", "admission has changed p: it requests 9Gi memory (the template has 1Gi)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			template := "template: {spec: {containers: [{name: app, resources: {requests: {memory: 1Gi}}}]}}"
+			pod := podOf("ReplicaSet", "p", time.Hour, "", test.spec, "conditions: [{type: PodScheduled, status: 'False', message: '"+test.answer+"'}]")
+			if got := relevantEvidence(t, short("ReplicaSet", 3, 2, template, "")+pod+nodes+clock) + "\n"; !strings.Contains(got, test.want) {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestAnEventThatAPodHasGotPastIsNoEvidence(t *testing.T) {
+	attach := event("Pod", "web-a", "Warning", "FailedAttachVolume", "Multi-Attach", time.Hour)
+	running := podOf("ReplicaSet", "web-a", time.Hour, "", "nodeName: n1", "phase: Running, containerStatuses: [{name: app, state: {running: {}}}]")
+	if got := relevantEvidence(t, short("ReplicaSet", 3, 2, "", "")+running+attach+clock); got != "" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFieldIsNotTakenForTheSizeOfSeveralWorkloads(t *testing.T) {
+	sibling := strings.Replace(settled(1, ownedByDatabase), "web", "other", 3)
+	for _, spec := range []string{"spec: {monitors: {count: 3}}", "spec: {replicas: 3}"} {
+		owner := object("example.test/v1", "Database", "name: db", spec)
+		wantFindings(t, settled(1, ownedByDatabase)+owner, "Info OwnedByOperator", "has 3 in spec.")
+		wantFindings(t, settled(1, ownedByDatabase)+sibling+owner, "Info OwnedByOperator", "has no size for it")
+	}
+}
