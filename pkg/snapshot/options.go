@@ -64,11 +64,11 @@ type Depth = details.Depth
 // The values of Depth.
 const (
 	// DepthFindings, the default, reads what reports, intents and nearly all findings need.
-	// That includes the unready pods of workloads that are short, and Helm's record where another writer has the count.
+	// That includes owners, the unready pods of workloads that are short, and Helm's record where another writer has the count.
 	DepthFindings = details.DepthFindings
 	// DepthDrift reads only Deployments, Rollouts and ReplicaSets, which is enough for heal.
 	DepthDrift = details.DepthDrift
-	// DepthDetail adds all pods, events, owners and Helm's records, with requests for each workload.
+	// DepthDetail adds all pods, events, the objects around them and Helm's records, with requests for each workload.
 	DepthDetail = details.DepthDetail
 )
 

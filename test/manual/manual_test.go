@@ -39,6 +39,14 @@ func TestReadme(t *testing.T) {
 	runPage(t, "README.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
 }
 
+func TestEvidence(t *testing.T) {
+	dir := t.TempDir()
+	testdata, err := filepath.Abs(filepath.Join(checkout, "testdata"))
+	rig.Check(t, errors.Join(err, os.Symlink(testdata, filepath.Join(dir, "testdata")),
+		os.Mkdir(filepath.Join(dir, "bin"), 0o750), os.Symlink(plane.Plugin(t), filepath.Join(dir, "bin", "kubectl-servicescale"))))
+	runPage(t, "docs/evidence.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
+}
+
 func TestRunbookAndUndo(t *testing.T) {
 	if !plane.ServesHold(t) {
 		t.Skip("the runbook shows a cluster that can have the hold")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 func TestWhatAnUnreadyPodReports(t *testing.T) {
@@ -14,7 +16,7 @@ func TestWhatAnUnreadyPodReports(t *testing.T) {
 	}{
 		"unscheduled, with no reason": {
 			status: `"conditions":[{"type":"PodScheduled","status":"False","message":"full"}]`,
-			want:   PodReport{Unscheduled: "Unschedulable", SchedulerMessage: "full", Placement: &workload.Placement{Requests: corev1.ResourceList{}}},
+			want:   PodReport{Unscheduled: "Unschedulable", SchedulerMessage: "full", Placement: &Placement{Requests: corev1.ResourceList{}}},
 		},
 		"the second gate is unmet": {
 			spec:   gates,

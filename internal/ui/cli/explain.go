@@ -40,8 +40,11 @@ func newExplainCommand(a *app) *cobra.Command {
 		Long: templates.LongDesc(`
 			Changes nothing. Shows findings, each with a next command; every party with a
 			say in the count and the number it wants; the recent changes and their writers;
-			and the ReplicaSets and unready pods. An HPA, a ScaledObject, a pod or an owned
-			ReplicaSet stands for its workload.`),
+			and the ReplicaSets and unready pods. It quotes the Events and the objects around
+			the workload that bear on it, and with -o wide all of them.
+
+			WORKLOAD may be any object that runs pods. An HPA, a ScaledObject, a pod or an
+			owned ReplicaSet stands for its workload.`),
 		Example: templates.Examples(`
 			# Why is checkout at this size?
 			kubectl servicescale explain checkout -n shop

@@ -46,8 +46,8 @@ func newGetCommand(a *app) *cobra.Command {
 		Short: "List workloads with their counts, intents, last writer and worst finding",
 		Long: templates.LongDesc(`
 			Changes nothing. Lists Deployments, StatefulSets, ReplicaSets without an owner,
-			ReplicationControllers, CloneSets and Argo Rollouts, and by name any kind with a
-			scale subresource. A WORKLOAD is TYPE/NAME, TYPE NAME, or a bare name.`),
+			ReplicationControllers, CloneSets and Argo Rollouts, and by name any object that
+			runs pods. A WORKLOAD is TYPE/NAME, TYPE NAME, or a bare name.`),
 		Example: templates.Examples(`
 			# Every workload with a warning or an error, in all namespaces
 			kubectl servicescale get -A --problems
