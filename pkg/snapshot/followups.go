@@ -63,7 +63,8 @@ func (l *loader) genericsReader(ctx context.Context, workloads []*workload.Workl
 		return func() {}
 	}
 	var owned []*workload.Meta
-	namespaces, ofStopped := sets.New[string](), sets.New[string]()
+	namespaces := sets.New[string]()
+	ofStopped := sets.New[string]()
 	for _, w := range workloads {
 		owned = append(owned, &w.Meta)
 		namespaces.Insert(w.Namespace)

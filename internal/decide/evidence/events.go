@@ -88,8 +88,8 @@ func (s *surroundings) events(neighbours []Neighbour) (items []Item) {
 	for _, meta := range s.sizersAnd(neighbours) {
 		all.add(s.inv.Events(meta), func(event *workload.Event) bool {
 			words := event.Reason + " " + event.Message
-			isTelling := resizeWords.MatchString(words) || saysFailure(words)
-			return s.isStandingWarning(event) || !event.Warning && isTelling && s.isTroubled
+			isTelling := !event.Warning && (resizeWords.MatchString(words) || saysFailure(words))
+			return s.isStandingWarning(event) || isTelling && s.isTroubled
 		})
 	}
 

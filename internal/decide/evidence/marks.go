@@ -26,6 +26,14 @@ func (m mark) String() string {
 	return m.key + "=" + text.Cut(strings.Join(strings.Fields(m.value), " "), longestValue)
 }
 
+// title returns "label KEY" or "annotation KEY".
+func (m mark) title() string {
+	if m.isLabel {
+		return "label " + m.key
+	}
+	return "annotation " + m.key
+}
+
 // marksOf returns an object's annotations and labels, sorted. It leaves out this plugin's, and any that may hold a secret.
 func marksOf(meta *workload.Meta, annotations map[string]string) (marks []mark) {
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
@@ -45,7 +53,8 @@ var countWords = regexp.MustCompile(`(?i)replica|scal(e|ing|er)`)
 // tellsOfCount reports whether an annotation is named for a count, or notes a patch of one, as a policy engine does.
 func (m mark) tellsOfCount() bool {
 	isManifest := strings.HasPrefix(m.value, "{")
-	return !m.isLabel && (countWords.MatchString(m.key) || strings.Contains(m.value, "replicas") && !isManifest)
+	notesPatch := strings.Contains(m.value, "replicas") && !isManifest
+	return !m.isLabel && (countWords.MatchString(m.key) || notesPatch)
 }
 
 // GroupsInMarks returns the domains of a workload's labels and annotations. A tool that
@@ -59,11 +68,11 @@ func GroupsInMarks(w *workload.Workload) (domains []string) {
 	return domains
 }
 
-// markNaming returns the key of a workload's label or annotation that is of an object's API group and has its name, or "".
+// markNaming names the workload's label or annotation that is of an object's API group and has its name, or "".
 func markNaming(w *workload.Workload, g *workload.Generic) string {
 	for _, m := range marksOf(&w.Meta, w.Annotations) {
 		if m.value == g.Name && strings.HasPrefix(m.key, g.Group+"/") {
-			return m.key
+			return m.title()
 		}
 	}
 	return ""
@@ -87,7 +96,8 @@ func (s *surroundings) marks() (items []Item) {
 	if namespace == nil || w.Replicas > 0 {
 		return items
 	}
-	shared := slices.DeleteFunc(marksOf(&namespace.Meta, namespace.Annotations), func(m mark) bool { return !sizingWords.MatchString(m.key) })
+	shared := marksOf(&namespace.Meta, namespace.Annotations)
+	shared = slices.DeleteFunc(shared, func(m mark) bool { return !sizingWords.MatchString(m.key) })
 	if len(shared) > 0 {
 		items = append(items, Item{About: namespace.Ref, Message: "its namespace is marked " + listMarks(shared), IsRelevant: true})
 	}

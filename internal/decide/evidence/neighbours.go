@@ -154,43 +154,44 @@ func (s *surroundings) neighbours() []Neighbour {
 	needed := s.namesInTemplate()
 	for _, g := range s.inv.Generics() {
 		isListed := slices.ContainsFunc(found, func(n Neighbour) bool { return n.Generic == g })
-		isElsewhere := g.Namespace != "" && g.Namespace != s.w.Namespace
-		isOwner := s.inv.IsOwnedBy(&s.w.Meta, g.Ref) || g.Ref == s.w.Ref
-		if isListed || isOwner || workload.IsNamespace(g.Ref) {
+		isSelfOrOwner := g.Ref == s.w.Ref || s.inv.IsOwnedBy(&s.w.Meta, g.Ref)
+		if isListed || isSelfOrOwner || workload.IsNamespace(g.Ref) {
 			continue
 		}
-		hasTrouble := slices.ContainsFunc(Statements(g), func(statement Statement) bool { return statement.IsTrouble })
-		explainsTrouble := hasTrouble && s.isTroubled
-		neighbour := Neighbour{Generic: g}
-		switch targets, selects := howTargets(g, subjects), howSelects(g, s.w); {
-		case targets != "":
-			neighbour.Relation = targets
-			neighbour.isRelevant = explainsTrouble || targets == "targets it" && (len(g.Settings) > 0 || hasTrouble || s.isTroubled)
-		case s.unreadyPodTargetedBy(g) != "":
-			neighbour.Relation = refersTo + s.unreadyPodTargetedBy(g)
-			neighbour.isRelevant = true
-		case markNaming(s.w, g) != "":
-			neighbour.Relation = "is named in its mark " + markNaming(s.w, g)
-			neighbour.isRelevant = s.isTroubled && len(Statements(g)) > 0
-		case isElsewhere:
-		case s.ownsAutoscaler(g):
-			neighbour.Relation = "owns its autoscaler, and will undo a change to that"
-			neighbour.isRelevant = true
-		case selects != "":
-			neighbour.Relation = selects
-			neighbour.isRelevant = explainsTrouble || actsOnPods.MatchString(g.Kind)
-		case s.isDependent(g):
-			neighbour.Relation = "belongs to it"
-			neighbour.isRelevant = explainsTrouble || s.w.Generic != nil && hasTrouble
-		case hasTrouble && needed.Has(g.Name):
-			neighbour.Relation = "is named in its pods"
-			neighbour.isRelevant = s.isTroubled
-		}
-		if neighbour.Relation != "" {
-			found = append(found, neighbour)
+		if relation, isRelevant := s.relationOf(g, subjects, needed); relation != "" {
+			found = append(found, Neighbour{Generic: g, Relation: relation, isRelevant: isRelevant})
 		}
 	}
 	return found
+}
+
+// relationOf says what an object has to do with the workload, or returns "". needed are the names in its template.
+func (s *surroundings) relationOf(g *workload.Generic, subjects []workload.Ref, needed sets.Set[string]) (how string, isRelevant bool) {
+	statements := Statements(g)
+	hasTrouble := slices.ContainsFunc(statements, func(statement Statement) bool { return statement.IsTrouble })
+	explainsTrouble := hasTrouble && s.isTroubled
+	isElsewhere := g.Namespace != "" && g.Namespace != s.w.Namespace
+	switch {
+	case g.RefersTo(s.w.Ref):
+		return howTargets(g, subjects), len(g.Settings) > 0 || hasTrouble || s.isTroubled
+	case howTargets(g, subjects) != "":
+		return howTargets(g, subjects), explainsTrouble
+	case s.unreadyPodTargetedBy(g) != "":
+		return refersTo + s.unreadyPodTargetedBy(g), true
+	case markNaming(s.w, g) != "":
+		return "is named in its " + markNaming(s.w, g), s.isTroubled && len(statements) > 0
+	case isElsewhere:
+		return "", false
+	case s.ownsAutoscaler(g):
+		return "owns its autoscaler, and will undo a change to that", true
+	case howSelects(g, s.w) != "":
+		return howSelects(g, s.w), explainsTrouble || actsOnPods.MatchString(g.Kind)
+	case s.isDependent(g):
+		return "belongs to it", explainsTrouble || hasTrouble && s.w.Generic != nil
+	case hasTrouble && needed.Has(g.Name):
+		return "is named in its pods", s.isTroubled
+	}
+	return "", false
 }
 
 // unreadyPodTargetedBy names the first unready pod that an object refers to, or returns "".
@@ -262,7 +263,8 @@ func describeNeighbours(neighbours []Neighbour, namespace string) (items []Item)
 			if n.Namespace != "" && n.Namespace != namespace {
 				subject += ", in namespace " + n.Namespace + ","
 			}
-			items = append(items, Item{About: n.Ref, Message: text.Sentences(subject+" "+n.Relation, n.Describe()), IsRelevant: n.isRelevant})
+			message := text.Sentences(subject+" "+n.Relation, n.Describe())
+			items = append(items, Item{About: n.Ref, Message: message, IsRelevant: n.isRelevant})
 		}
 	}
 	return items

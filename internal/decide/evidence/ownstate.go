@@ -41,7 +41,8 @@ func (s *surroundings) ownState() (items []Item) {
 // frequentRollouts says if the template keeps changing, and who writes it.
 func (s *surroundings) frequentRollouts() []Item {
 	const frequent = 3
-	recent := slices.DeleteFunc(s.inv.ReplicaSets(s.w), func(rs *workload.Workload) bool { return s.inv.AsOf().Sub(rs.Created) > time.Hour })
+	isOld := func(revision *workload.Workload) bool { return s.inv.AsOf().Sub(revision.Created) > time.Hour }
+	recent := slices.DeleteFunc(s.inv.ReplicaSets(s.w), isOld)
 	if len(recent) < frequent {
 		return nil
 	}

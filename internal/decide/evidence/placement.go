@@ -73,7 +73,8 @@ func (s *surroundings) placement() []Item {
 
 // selectedNodes returns the nodes that a node selector and a required node affinity allow.
 func selectedNodes(demands *workload.Placement, nodes []*workload.Node) []*workload.Node {
-	required := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{NodeSelector: demands.NodeSelector, Affinity: demands.Affinity}})
+	pod := &corev1.Pod{Spec: corev1.PodSpec{NodeSelector: demands.NodeSelector, Affinity: demands.Affinity}}
+	required := nodeaffinity.GetRequiredNodeAffinity(pod)
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *workload.Node) bool {
 		matches, _ := required.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}})
 		return !matches
@@ -124,7 +125,8 @@ func requiredTerms(demands *workload.Placement) []corev1.NodeSelectorTerm {
 
 // describeNearest lists the nodes' labels that have one of the keys, or else a key that begins in the same way.
 func describeNearest(keys []string, nodes []*workload.Node) string {
-	same, similar := sets.New[string](), sets.New[string]()
+	same := sets.New[string]()
+	similar := sets.New[string]()
 	for _, node := range nodes {
 		for key, value := range node.Labels {
 			switch {
@@ -240,7 +242,8 @@ func describeSpreading(pod *workload.Pod, answer string, nodes []*workload.Node)
 	}
 	for _, spread := range demands.TopologySpread {
 		if spread.WhenUnsatisfiable == corev1.DoNotSchedule && strings.Contains(answer, "topology spread") {
-			clause := fmt.Sprintf("must spread over %s%s with a maxSkew of %d", spread.TopologyKey, countDomains(spread.TopologyKey, nodes), spread.MaxSkew)
+			domains := spread.TopologyKey + countDomains(spread.TopologyKey, nodes)
+			clause := fmt.Sprintf("must spread over %s with a maxSkew of %d", domains, spread.MaxSkew)
 			if spread.MinDomains != nil {
 				clause += fmt.Sprintf(" and a minDomains of %d", *spread.MinDomains)
 			}

@@ -53,7 +53,8 @@ func describeBudget(budget *workload.Budget) string {
 	case !budget.HasStatus:
 		return subject + " selects its pods"
 	case budget.Allowed == 0:
-		return fmt.Sprintf("%s needs %s ready and has %d, so it allows no eviction", subject, text.Count(budget.Needed, "pod"), budget.Healthy)
+		needed := text.Count(budget.Needed, "pod")
+		return fmt.Sprintf("%s needs %s ready and has %d, so it allows no eviction", subject, needed, budget.Healthy)
 	}
 	return fmt.Sprintf("%s allows %s now", subject, text.Count(budget.Allowed, "eviction"))
 }
@@ -127,7 +128,8 @@ func (s *surroundings) limitRanges() (items []Item) {
 	isShortOfResources := slices.ContainsFunc(s.unreadyPods(), lacksResources) || s.w.Current < s.w.Replicas
 	for _, limitRange := range s.inv.LimitRanges(s.w.Namespace) {
 		message := describeLimitRange(limitRange)
-		items = append(items, Item{About: limitRange.Ref, Message: message, Quote: message, IsRelevant: isShortOfResources && s.takesDefaults(limitRange)})
+		isRelevant := isShortOfResources && s.takesDefaults(limitRange)
+		items = append(items, Item{About: limitRange.Ref, Message: message, Quote: message, IsRelevant: isRelevant})
 	}
 	return items
 }

@@ -26,8 +26,8 @@ var (
 	// badIfTrue matches the other types that tell of trouble when they are true.
 	badIfTrue = regexp.MustCompile(`(?i)degraded|not[a-z]*(ready|available|healthy)|un(healthy|available|schedulable|ready)|^warning`)
 	// goodIfTrue matches the types that tell of trouble when they are false.
-	goodIfTrue = regexp.MustCompile(`(?i)ready|available|health|synced|reconcil(ed|e$|iation)|up-?to-?date|succe|valid|^active$|^ableto|admitted|scheduled|` +
-		`accepted|reserved|provisioned|satisfied|established|released|deployed|installed|provided`)
+	goodIfTrue = regexp.MustCompile(`(?i)ready|available|health|synced|reconcil(ed|e$|iation)|up-?to-?date|succe|valid|` +
+		`^active$|^ableto|admitted|scheduled|accepted|reserved|provisioned|satisfied|established|released|deployed|installed|provided`)
 	// stateIfTrue matches the types that tell of a pause or of work under way when they are true.
 	stateIfTrue = regexp.MustCompile(`(?i)pause|suspend|hibernat|stopped|sleep|idle|standby|maintenance|unmanaged|disabled|` +
 		`pending|waiting|scaling(up|down|in|out)?$|resizing|upgrading|updating|restarting|decommission|limited|evicted`)

@@ -133,7 +133,8 @@ func (s *Shortfall) describeBlockedRollout(problemPods []*workload.Pod) string {
 	isOfOtherRevision := func(pod *workload.Pod) bool { return !pod.IsControlledBy(&newSet.Meta) || !pod.IsActive() }
 	stuck := int64(len(slices.DeleteFunc(slices.Clone(problemPods), isOfOtherRevision)))
 	othersAreStarting := stuck < int64(newSet.Replicas-newSet.Available)
-	switch oldPods := family.TotalSize() - int64(newSet.Replicas); {
+	oldPods := family.TotalSize() - int64(newSet.Replicas)
+	switch {
 	case stuck <= family.MaxUnavailable():
 		return ""
 	case othersAreStarting:

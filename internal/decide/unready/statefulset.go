@@ -44,7 +44,8 @@ func (s *Shortfall) describeBlockedStatefulSet(problemPods []*workload.Pod) stri
 	case w.Ordinals.Ordered && w.Current > w.Replicas:
 		return "The scale-down waits until " + first.Name + " is ready"
 	case isRollingUpdate && !w.Ordinals.Ordered && len(problemPods) < int(w.Ordinals.MaxUnavailable):
-		return fmt.Sprintf("The rolling update goes on while fewer pods than its maxUnavailable of %d are unavailable", w.Ordinals.MaxUnavailable)
+		return fmt.Sprintf("The rolling update goes on while fewer pods than its maxUnavailable of %d are unavailable",
+			w.Ordinals.MaxUnavailable)
 	case isRollingUpdate:
 		return "The rolling update waits until " + first.Name + " is ready"
 	}

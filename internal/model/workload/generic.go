@@ -111,7 +111,8 @@ type Size struct {
 
 // sizeKeys are the usual names of a Size, the likeliest first.
 var sizeKeys = []string{
-	"replicas", "instances", "size", "replicaCount", "numberOfInstances", "clusterSize", "members", "count", "nodeCount", "nodes", "servers",
+	"replicas", "instances", "size", "replicaCount", "numberOfInstances", "clusterSize",
+	"members", "count", "nodeCount", "nodes", "servers",
 }
 
 // Sizes returns the fields of the spec that are named like a size. The shallowest come first.
@@ -191,7 +192,8 @@ func IsCustomGroup(group string) bool {
 // MayRunPods reports whether an object of a kind with no summary of its own may own pods or workloads:
 // it is a custom resource, a DaemonSet, a Job or a CronJob.
 func MayRunPods(ref Ref) bool {
-	return KindOf(ref) == nil && (IsCustomGroup(ref.Group) || DaemonSetKind.Matches(ref) || ref.Group == JobKind.Group)
+	isOfKubernetes := DaemonSetKind.Matches(ref) || ref.Group == JobKind.Group
+	return KindOf(ref) == nil && (IsCustomGroup(ref.Group) || isOfKubernetes)
 }
 
 // PodOwnerKinds returns the kinds of Kubernetes that run pods and have no replica count.

@@ -187,7 +187,8 @@ func (g *Generic) noteNumber(path string, value float64) {
 
 // noteTarget keeps an object reference: one that has a kind, or whose field is named like a reference to a workload.
 func (g *Generic) noteTarget(key string, fields map[string]any) {
-	name, kind := stringAt(fields, "name"), stringAt(fields, "kind")
+	name := stringAt(fields, "name")
+	kind := stringAt(fields, "kind")
 	isReference := kind != "" || targetKey.MatchString(key)
 	isExclusion := strings.HasPrefix(strings.ToLower(key), "exclude")
 	if name != "" && isReference && !isExclusion {

@@ -79,7 +79,8 @@ func (r *PodReport) HasStarted() bool {
 
 // IsSandboxFailure reports whether the reason of an Event is about a pod's volumes or its network.
 func IsSandboxFailure(reason string) bool {
-	return slices.Contains([]string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}, reason)
+	reasons := []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
+	return slices.Contains(reasons, reason)
 }
 
 // WasReady reports whether the pod ceased to be ready well after its containers started.

@@ -20,7 +20,8 @@ var ErrNoAggregatedDiscovery = errors.New("listing their kinds takes Kubernetes 
 // and no cache: a kind that was installed a minute ago may be the answer.
 func (c *Client) CustomKinds(ctx context.Context) ([]*workload.Kind, error) {
 	// The two versions have the same fields.
-	const aggregated = discovery.AcceptV2 + ",application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList," + discovery.AcceptV1
+	const acceptV2Beta1 = "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList"
+	const aggregated = discovery.AcceptV2 + "," + acceptV2Beta1 + "," + discovery.AcceptV1
 	var body []byte
 	err := Retry(ctx, func() (err error) {
 		body, err = c.send(ctx, c.rest.Get().AbsPath("/apis").SetHeader("Accept", aggregated))

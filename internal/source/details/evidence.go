@@ -35,7 +35,8 @@ func (r *reader) evidenceQueries() (queries []cluster.Query) {
 // nodeQueries returns the queries for the nodes of a few unready pods, and for those that a disruption budget may keep
 // from being drained. For a pod that no node takes, it returns the query for all.
 func (r *reader) nodeQueries() (queries []cluster.Query) {
-	ofUnready, ofProtected := sets.New[string](), sets.New[string]()
+	ofUnready := sets.New[string]()
+	ofProtected := sets.New[string]()
 	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
 		if evidence.NeedsAllNodes(r.inv, w) {
 			return []cluster.Query{{Kind: workload.NodeKind, Optional: true, Cached: true}}
