@@ -79,11 +79,13 @@ var anyWord = regexp.MustCompile(`[\w.:/-]+`)
 // Gist returns a message without some names, and without the words that have a digit, as addresses and generated
 // names do. Messages of one cause then compare equal.
 func Gist(message string, names ...string) string {
-	return anyWord.ReplaceAllStringFunc(strings.TrimPrefix(message, "(combined from similar events): "), func(found string) string {
+	message = strings.TrimPrefix(message, "(combined from similar events): ")
+	gist := anyWord.ReplaceAllStringFunc(message, func(found string) string {
 		isName := func(name string) bool { return name != "" && path.Base(strings.TrimRight(found, ".:")) == name }
 		if strings.ContainsAny(found, "0123456789") || slices.ContainsFunc(names, isName) {
 			return ""
 		}
 		return found
 	})
+	return strings.Join(strings.Fields(gist), " ")
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -154,6 +156,10 @@ func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 			"an autoscaler that was not read set it to %d, but %s", w.Replicas, text.Sentences(describeCountOf(manifest), next))
 	case manifest.Count == nextapply.MaySet:
 		e.add(CodeManifestDiffers, SeverityInfo, fix, "it is set to %d, and %s", w.Replicas, e.describeDoubtfulApply(manifest))
+	case e.wasChangedOnItsWay(manifest):
+		e.add(CodeManifestDiffers, SeverityWarning, e.inv.Origin().Command("", "get", "mutatingwebhookconfigurations"),
+			"it is set to %d, although %s and nobody has written the count since. "+
+				"So a mutating webhook or policy probably changed it, and will change it again", w.Replicas, describeCountOf(manifest))
 	case manifest.OmittedBy != "":
 		e.add(CodeManifestDiffers, SeverityWarning, fix,
 			"it is set to %d, and its manifest (%s) has replicas, so %s", w.Replicas, manifest.Name, next)
@@ -162,6 +168,20 @@ func (e *examination) addManifestDiffers(manifest *nextapply.Manifest) {
 			"it is set to %d, but %s. If %[1]d is meant to last, put it in the manifest",
 			w.Replicas, text.Sentences(describeCountOf(manifest), next))
 	}
+}
+
+// wasChangedOnItsWay reports whether the apply of a manifest is on record as the last write of a count that it does not have.
+func (e *examination) wasChangedOnItsWay(manifest *nextapply.Manifest) bool {
+	w := e.workload
+	owner, isRecorded := w.LastOwner()
+	if !isRecorded || len(w.FieldOwners) > 1 || w.Overlay != nil || e.serviceScale != nil {
+		return false
+	}
+	if manifest.IsHelm() {
+		isDeployed := manifest.Release != nil && manifest.Release.Status == ""
+		return isDeployed && tools.ByManager(owner.Manager) == tools.Helm
+	}
+	return owner.Manager == tools.ClientSideApply && ptr.Equal(w.LastApplied, &manifest.Replicas)
 }
 
 // commandToShowManagedFields returns the command that shows who owns the workload's fields.

@@ -28,7 +28,13 @@ func checkOverlap(e *examination) {
 	if len(others) > maxOverlapsNamed {
 		others = append(others[:maxOverlapsNamed], "others")
 	}
-	e.add(CodeOverlappingSelector, SeverityWarning, e.kubectl("get", "pods", "-l", selector.String(), "--show-labels"),
+	fix := e.kubectl("get", "pods", "-l", selector.String(), "--show-labels")
+	if e.workload.Replicas == 0 && len(e.autoscalers) == 0 {
+		e.add(CodeOverlappingSelector, SeverityInfo, fix,
+			"its selector %s matches the pods of %s, which may run in its place", selector, text.List(others))
+		return
+	}
+	e.add(CodeOverlappingSelector, SeverityWarning, fix,
 		"its selector %s also matches the pods of %s. Autoscalers halt on that, and whatever uses the selector counts the wrong pods",
 		selector, text.List(others))
 }
@@ -43,7 +49,9 @@ func (e *examination) overlappingWorkloads(selector labels.Selector) []string {
 		}
 	}
 	for other := range e.inv.TemplatesMatching(e.ref.Namespace, selector) {
-		if !isControlledBy(other, e.ref) && !other.Deleting {
+		// One that is at 0, and that nothing will start, has no pods to be counted.
+		isStopped := other.Replicas == 0 && len(e.inv.AutoscalersOf(other.Ref)) == 0
+		if !isControlledBy(other, e.ref) && !other.Deleting && !isStopped {
 			note(other.Ref)
 		}
 		if len(names) > maxOverlapsNamed {

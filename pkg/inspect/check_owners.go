@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -81,6 +82,9 @@ func (e *examination) ownerParty(owner *evidence.Owner) Party {
 	}
 	for _, a := range e.inv.Autoscalers(owner.Ref) {
 		autoscaled = fmt.Sprintf("%s sizes it between %d and %d", a.Title(), a.Min, a.Max)
+		if failure := cmp.Or(a.TargetFailure, a.MetricsFailure, a.KEDA.NotReady); failure != "" {
+			autoscaled += ", and reports: " + failure
+		}
 	}
 	party.Note = text.Sentences(autoscaled, state)
 	return party
@@ -95,6 +99,8 @@ func checkOwnStatus(e *examination) {
 	isStarting := e.shortfall != nil && len(e.shortfall.Groups) > 0 && !e.shortfall.IsProblem()
 	if failure := evidence.OwnFailure(e.inv, w.Generic.Generic, isStarting); failure != "" {
 		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s %s", w.Ref, failure)
+	} else if failure := evidence.FailingDependents(e.inv, w.Ref); failure != "" && !isStarting {
+		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s", failure)
 	}
 }
 

@@ -29,7 +29,7 @@ func whyUpdateIsHeld(w *workload.Workload) string {
 	isOnDelete, partition := updateStrategyOf(w)
 	switch {
 	case isOnDelete:
-		return updated + ". Its update strategy is OnDelete, so a pod is updated only when someone deletes it"
+		return updated + ". Its update strategy is OnDelete, so a pod is updated only when a person or an operator deletes it"
 	case partition > 0 && w.UpdatedReplicas >= w.Current-partition:
 		return fmt.Sprintf("%s. Its partition of %d keeps the others as they are, until it is lowered", updated, partition)
 	}

@@ -55,8 +55,13 @@ func (r *Report) gists() (gists []string) {
 // repeats reports whether one of the gists has the end of a quotation. Each component that
 // passes an error on puts its own words first, so the end is where the cause is.
 func repeats(quote string, gists []string) bool {
-	const lengthOfEnd = 48
-	gist := strings.TrimSpace(text.Gist(strings.TrimSuffix(quote, "…")))
+	const lengthOfEnd, lengthOfStart = 48, 120
+	gist := strings.TrimPrefix(text.Gist(quote), "Error: ")
+	gist = strings.TrimPrefix(gist, "Error creating: ")
 	end := gist[max(len(gist)-lengthOfEnd, 0):]
-	return end != "" && slices.ContainsFunc(gists, func(said string) bool { return strings.Contains(said, end) })
+	// A long message may have been cut, and then its start must do.
+	start := gist[:min(len(gist), lengthOfStart)]
+	return gist != "" && slices.ContainsFunc(gists, func(said string) bool {
+		return strings.Contains(said, end) || strings.Contains(said, start)
+	})
 }

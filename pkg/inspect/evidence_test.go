@@ -157,7 +157,7 @@ func TestWhatAPodDemandsIsComparedWithTheNodes(t *testing.T) {
 		"a label that no node has": {"nodeSelector: {zone: c}", "0/2 nodes", "needs a node with zone=c, which none of 2 has. The nodes have zone=a and zone=b"},
 		"a taint":                  {"nodeSelector: {zone: b}", "0/2 nodes", "does not tolerate the taint gpu:NoSchedule of node n2"},
 		"larger than any node":     {big, "0/2 nodes: Insufficient memory", "requests 9Gi memory, more than any node that it may use has in all (8Gi memory)"},
-		"a dump of some nodes":     {big, "0/9 nodes: Insufficient memory", "p requests 9Gi memory\n"},
+		"a dump of some nodes":     {big, "0/9 nodes: Insufficient memory", "pod requests 9Gi memory\n"},
 		"anti-affinity":            {apart, "0/2 nodes: anti-affinity", "may not share a zone (its nodes have 1) with a pod that has app=web"},
 		"a request from admission": {big, "0/2 nodes", "admission has changed p: it requests 9Gi memory (the template has 1Gi)"},
 	} {
@@ -186,4 +186,69 @@ func TestAFieldIsNotTakenForTheSizeOfSeveralWorkloads(t *testing.T) {
 		wantFindings(t, settled(1, ownedByDatabase)+owner, "Info OwnedByOperator", "has 3 in spec.")
 		wantFindings(t, settled(1, ownedByDatabase)+sibling+owner, "Info OwnedByOperator", "has no size for it")
 	}
+}
+
+func TestWhatElseExplainsAnUnreadyPod(t *testing.T) {
+	const template = "template: {metadata: {labels: {mesh.example.test/inject: 'true'}}, spec: {containers: [{name: app, image: auto}]}}"
+	pod := func(spec, status string) string { return podOf("ReplicaSet", "p", time.Hour, "", spec, status) }
+	unschedulable := func(answer string) string {
+		return "conditions: [{type: PodScheduled, status: 'False', message: '0/2 nodes: " + answer + "'}]"
+	}
+	waiting := func(container, reason, message string) string {
+		return fmt.Sprintf("containerStatuses: [{name: %s, state: {waiting: {reason: %s, message: %q}}}]", container, reason, message)
+	}
+	nodes := object("v1", "Node", "name: n1, labels: {zone: a}", "spec: {}") +
+		object("v1", "Node", "name: n2, labels: {zone: b}", "spec: {taints: [{key: gpu, effect: NoSchedule}]}")
+	const spread = "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]"
+	const pinned = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
+		"{nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [n1]}]}]}}}"
+	const claiming = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]"
+	claim := object("v1", "PersistentVolumeClaim", "name: data", "spec: {volumeName: disk, resources: {requests: {storage: 2Gi}}}, "+
+		"status: {phase: Bound, capacity: {storage: 1Gi}}")
+	volume := object("v1", "PersistentVolume", "name: disk",
+		"spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [d]}]}]}}}")
+	hog := object("v1", "Pod", "name: hog, namespace: builds", "spec: {nodeName: n1, containers: [{name: app, resources: {requests: {cpu: '7'}}}]}")
+	for name, test := range map[string]struct{ objects, want string }{
+		"a tainted domain":        {pod(spread, unschedulable("topology spread")), "That counts b too"},
+		"a full node":             {pod(pinned, unschedulable("Insufficient cpu")) + hog, "pod/hog in namespace builds requests the most: 7 cpu"},
+		"a volume in a lost zone": {pod(claiming, unschedulable("volume node affinity")) + claim + volume, "needs a node with zone In d, which none of 2 has"},
+		"a claim that is small":   {pod("nodeName: n1, "+claiming, waiting("app", "CrashLoopBackOff", "")) + claim, "has not grown from 1Gi"},
+		"no injection":            {pod("nodeName: n1, containers: [{name: app, image: auto}]", waiting("app", "ErrImagePull", "")), "asks for injection"},
+		"an injected container":   {pod("nodeName: n1", waiting("proxy", "CrashLoopBackOff", "")), "has the container proxy, which the template lacks"},
+		"a Secret that is not made": {
+			pod("nodeName: n1", waiting("app", "CreateContainerConfigError", `secret "db" not found`)) +
+				object("example.test/v1", "Vault", "name: it, namespace: default", "spec: {target: {name: db}}"),
+			"Vault it names db, which its pods lack",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := relevantEvidence(t, short("ReplicaSet", 3, 2, template, "")+test.objects+nodes+clock); !strings.Contains(got, test.want) {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestADeployToolThatListsTheWorkloadInItsStatus(t *testing.T) {
+	application := object("example.test/v1", "Stack", "name: it, namespace: default",
+		"spec: {parts: [{name: web, replicas: 2}]}, status: {applied: [{kind: ReplicaSet, name: web}]}")
+	if got := relevantEvidence(t, settled(2, "")+application); !strings.Contains(got, "parts[web].replicas=2") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAStandInForAWorkloadAtZeroIsNoAlarm(t *testing.T) {
+	standIn := strings.Replace(settled(1, ""), "name: web", "name: stand-in", 1)
+	wantFindings(t, settled(0, "")+standIn, "Info OverlappingSelector", "may run in its place")
+	wantFindings(t, settled(1, "")+standIn, "Warning OverlappingSelector")
+}
+
+func TestTheFailedPartsOfAnObject(t *testing.T) {
+	pool := object("example.test/v1", "Pool", "name: web, namespace: default", "spec: {}")
+	part := func(kind string) string {
+		const owner = "ownerReferences: [{apiVersion: example.test/v1, kind: Pool, name: web}]"
+		return object("example.test/v1", kind, "name: one, namespace: default, "+owner, "status: {phase: Failed, message: it gave up}")
+	}
+	wantFindings(t, pool+part("Runner"), "Warning WorkloadNotReady", "Runner one reports", "it gave up")
+	wantFindings(t, pool+part("Backup"), "")
 }

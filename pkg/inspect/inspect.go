@@ -130,7 +130,7 @@ func (e *examination) examineWorkload() {
 		e.lastWriter = writer.OfLastKnownChange(e.options.ChangedBy)
 	}
 	// What is known of manifests is about spec.replicas.
-	if w.Generic == nil || !w.CountIsElsewhere {
+	if w.Generic == nil || w.Generic.Number("spec.replicas") != nil {
 		e.manifests = nextapply.Manifests(inv, w)
 	}
 	e.hold = tools.HoldOn(inv, w)
@@ -163,6 +163,7 @@ func (e *examination) report() Report {
 	if e.workload != nil {
 		report.Replicas = replicasOf(e.workload)
 		report.LastWriter.Commit = writer.Commit(e.inv, e.workload, e.lastWriter)
+		report.NoSize = e.workload.Generic != nil && !e.workload.Generic.HasSize
 		report.NoStatus = e.workload.IsManifest
 	}
 	if e.shortfall != nil && e.shortfall.MayBeProblem() && !report.HasProblem() {

@@ -23,7 +23,9 @@ type Report struct {
 	// read, so that only its ServiceScale is reported and the counts are unknown.
 	Absent bool `json:"absent,omitempty"`
 	// NoStatus marks a manifest, of whose pods nothing is known.
-	NoStatus   bool     `json:"noStatus,omitempty"`
+	NoStatus bool `json:"noStatus,omitempty"`
+	// NoSize marks an object that has no field for its number of pods. Replicas.Spec is then the number that it runs.
+	NoSize     bool     `json:"noSize,omitempty"`
 	Replicas   Replicas `json:"replicas"`
 	LastWriter Writer   `json:"lastWriter"`
 	// Parties are all that have a say in the count.

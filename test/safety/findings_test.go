@@ -223,6 +223,10 @@ func TestFindings(t *testing.T) {
 			})
 			ns.Create(rig.Deployment("web", 0))
 		}, found{inspect.CodeReplicaSetCollisions}, "keeps creating ReplicaSets"},
+		"a count that admission changes": {func(_ *testing.T, ns *rig.Namespace) {
+			rig.Admit(ns, "deployments", func(*appsv1.Deployment) *admissionv1.AdmissionResponse { return rig.Replaced("/spec/replicas", 1) })
+			ns.ApplyDeployment(new(int32(2)))
+		}, found{inspect.CodeManifestDiffers}, "a mutating webhook or policy probably changed it"},
 		"scaled by hand": {func(_ *testing.T, ns *rig.Namespace) {
 			ns.ApplyDeployment(new(int32(2)))
 			ns.Scale(web, 1)

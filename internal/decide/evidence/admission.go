@@ -3,10 +3,13 @@ package evidence
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/unready"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
@@ -75,4 +78,45 @@ func changedPlacement(pod *workload.Pod, spec *corev1.PodSpec) (changes []string
 		}
 	}
 	return changes
+}
+
+// missingInjection says if the template asks a webhook to add a container, and the first unready pod has none more.
+func (s *surroundings) missingInjection() []Item {
+	for _, pod := range s.unreadyPods() {
+		template := s.templateOf(pod)
+		if template == nil || pod.Deleting || !slices.Equal(pod.Unready.Images, workload.ImagesOf(&template.Spec)) {
+			continue
+		}
+		marks := marksOf(&workload.Meta{Labels: template.Labels}, template.Annotations)
+		if i := slices.IndexFunc(marks, mark.asksForInjection); i >= 0 {
+			message := fmt.Sprintf("the template asks for injection with %s, but %s has the template's images unchanged. "+
+				"A webhook acts only as a pod is created, so if it was missing then, delete the pod", marks[i], pod.Name)
+			return []Item{{About: pod.Ref, Message: message, IsRelevant: s.hasProblem}}
+		}
+	}
+	return nil
+}
+
+func (m mark) asksForInjection() bool {
+	return strings.HasSuffix(m.key, "inject") && (m.value == "true" || m.value == "enabled")
+}
+
+// refusedContainer captures the name of a container in the API server's refusal of a pod.
+var refusedContainer = regexp.MustCompile(`[cC]ontainers? ["<]([a-z0-9-]+)[">]|must specify \S+ for: ([a-z0-9-]+)`)
+
+// injectedInRefusal says if pods are refused for a container that the template lacks.
+func (s *surroundings) injectedInRefusal() []Item {
+	template := s.w.Template.Decode()
+	if template == nil {
+		return nil
+	}
+	stated := slices.Concat(template.Spec.InitContainers, template.Spec.Containers)
+	for _, match := range refusedContainer.FindAllStringSubmatch(string(unready.RefusalOf(s.inv, s.w)), -1) {
+		name := match[1] + match[2]
+		if !slices.ContainsFunc(stated, func(c corev1.Container) bool { return c.Name == name }) {
+			message := "the template has no container " + name + ", so a webhook adds the container for which pods are refused"
+			return []Item{{About: s.w.Ref, Message: message, IsRelevant: true}}
+		}
+	}
+	return nil
 }

@@ -156,7 +156,8 @@ func (s *surroundings) relevanceOfPodEvents(events []*workload.Event) func(*work
 			return pod.Node == ""
 		}
 		// The status of the container says more than its back-off does.
-		return s.isTroubled && event.Reason != "BackOff" && !isOvertaken(event, pod)
+		isBackOff := event.Reason == "BackOff" || event.Message == "Error: ErrImagePull"
+		return s.isTroubled && !isBackOff && !isOvertaken(event, pod)
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -71,25 +73,35 @@ func GroupsInMarks(w *workload.Workload) (domains []string) {
 // markNaming names the workload's label or annotation that is of an object's API group and has its name, or "".
 func markNaming(w *workload.Workload, g *workload.Generic) string {
 	for _, m := range marksOf(&w.Meta, w.Annotations) {
-		if m.value == g.Name && strings.HasPrefix(m.key, g.Group+"/") {
+		domain, _, hasDomain := strings.Cut(m.key, "/")
+		if m.value == g.Name && hasDomain && isOfSameProject(domain, g.Group) {
 			return m.title()
 		}
 	}
 	return ""
 }
 
+// isOfSameProject reports whether two domains end in the same two names, as app.example.dev and core.example.dev do.
+func isOfSameProject(a, b string) bool {
+	project := func(domain string) string {
+		names := strings.Split(domain, ".")
+		return strings.Join(names[max(len(names)-2, 0):], ".")
+	}
+	return project(a) == project(b)
+}
+
 // marks returns the annotations and labels that may say who sized the workload, with its namespace's if it is at 0.
 func (s *surroundings) marks() (items []Item) {
 	w := s.w
 	own := marksOf(&w.Meta, w.Annotations)
-	// The tool that took it to 0 may use any words, but it keeps to its own domain.
+	// The tool that sized it may use any words, but it keeps to its own domain.
 	writer, _ := w.LastOwner()
 	own = slices.DeleteFunc(own, func(m mark) bool {
-		isOfWriter := w.Replicas == 0 && len(writer.Manager) > len("helm") && strings.Contains(m.key, writer.Manager)
+		isOfWriter := s.isOfUnknownWriter() && isNamedAfter(m.key, writer.Manager)
 		return !sizingWords.MatchString(m.key) && !m.tellsOfCount() && !isOfWriter
 	})
 	if len(own) > 0 {
-		isRelevant := w.Replicas == 0 || slices.ContainsFunc(own, mark.tellsOfCount)
+		isRelevant := w.Replicas == 0 || s.isOfUnknownWriter() || slices.ContainsFunc(own, mark.tellsOfCount)
 		items = append(items, Item{About: w.Ref, Message: w.String() + " is marked " + listMarks(own), IsRelevant: isRelevant})
 	}
 	namespace := s.inv.Generic(workload.NamespaceKind.Ref("", w.Namespace))
@@ -102,6 +114,23 @@ func (s *surroundings) marks() (items []Item) {
 		items = append(items, Item{About: namespace.Ref, Message: "its namespace is marked " + listMarks(shared), IsRelevant: true})
 	}
 	return items
+}
+
+// isNamedAfter reports whether a key has the first word of a field manager's name.
+func isNamedAfter(key, manager string) bool {
+	words := strings.FieldsFunc(strings.ToLower(manager), func(r rune) bool { return !unicode.IsLetter(r) })
+	const shortestName = 5
+	return len(words) > 0 && len(words[0]) >= shortestName && strings.Contains(key, words[0])
+}
+
+// isOfUnknownWriter reports whether nothing that is known, such as a deploy, a person or an autoscaler, wrote the count.
+func (s *surroundings) isOfUnknownWriter() bool {
+	w := s.w
+	if w.Owner != nil || len(s.inv.AutoscalersOf(w.Ref)) > 0 || !w.HasManagedFields {
+		return false
+	}
+	writer, _ := w.LastOwner()
+	return tools.ByManager(writer.Manager) == nil && !strings.HasPrefix(writer.Manager, tools.KubectlManager) && !writer.IsReconciler()
 }
 
 func listMarks(marks []mark) string {

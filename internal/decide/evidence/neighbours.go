@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -178,20 +179,42 @@ func (s *surroundings) relationOf(g *workload.Generic, subjects []workload.Ref, 
 		return howTargets(g, subjects), explainsTrouble
 	case s.unreadyPodTargetedBy(g) != "":
 		return refersTo + s.unreadyPodTargetedBy(g), true
+	case slices.Contains(g.Managed, s.w.Ref):
+		return "lists it among the objects that it manages", explainsTrouble || len(g.Sizes()) > 0 || s.isOfUnknownWriter()
 	case markNaming(s.w, g) != "":
-		return "is named in its " + markNaming(s.w, g), s.isTroubled && len(statements) > 0
+		return "is named in its " + markNaming(s.w, g), s.isTroubled && len(statements) > 0 || len(g.Sizes()) > 0
 	case isElsewhere:
 		return "", false
 	case s.ownsAutoscaler(g):
 		return "owns its autoscaler, and will undo a change to that", true
 	case howSelects(g, s.w) != "":
 		return howSelects(g, s.w), explainsTrouble || actsOnPods.MatchString(g.Kind)
+	case s.missingNameIn(g) != "":
+		return "names " + s.missingNameIn(g) + ", which its pods lack" + tools.WhenSecretIsMade(g), true
 	case s.isDependent(g):
-		return "belongs to it", explainsTrouble || hasTrouble && s.w.Generic != nil
+		hasSizeForOwner := s.w.Generic != nil && !s.w.Generic.HasSize && g.TopLevelSize() != nil
+		// The finding WorkloadNotReady has the failures of a Generic's dependents.
+		isInFinding := s.w.Generic != nil && len(failuresOfDependent(g)) > 0
+		return "belongs to it", hasSizeForOwner || explainsTrouble && !isInFinding
 	case hasTrouble && needed.Has(g.Name):
 		return "is named in its pods", s.isTroubled
 	}
 	return "", false
+}
+
+// missingNameIn returns the Secret or ConfigMap that an object may make, and that an unready pod does not find, or "".
+func (s *surroundings) missingNameIn(g *workload.Generic) string {
+	for _, name := range g.Makes {
+		complaint := strconv.Quote(name) + " not found"
+		isInStatus := func(c workload.Container) bool { return strings.Contains(c.Message, complaint) }
+		isInEvent := func(event *workload.Event) bool { return strings.Contains(event.Message, complaint) }
+		for _, pod := range s.unreadyPods() {
+			if slices.ContainsFunc(pod.Unready.Containers, isInStatus) || slices.ContainsFunc(s.inv.Events(&pod.Meta), isInEvent) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // unreadyPodTargetedBy names the first unready pod that an object refers to, or returns "".

@@ -30,17 +30,17 @@ func (s *surroundings) nodes() (items []Item) {
 
 // sharedNode says if all the unready pods are on one node, and the ready ones on others.
 func (s *surroundings) sharedNode() []Item {
-	unready := slices.DeleteFunc(s.unreadyPods(), func(pod *workload.Pod) bool { return pod.Deleting })
-	if len(unready) == 0 || unready[0].Node == "" {
+	stuck := slices.DeleteFunc(s.unreadyPods(), func(pod *workload.Pod) bool { return pod.Deleting })
+	if len(stuck) == 0 || stuck[0].Node == "" {
 		return nil
 	}
-	first := unready[0]
+	first := stuck[0]
 	readyPeers := slices.DeleteFunc(slices.Clone(s.pods), func(pod *workload.Pod) bool {
 		return !pod.Ready || !hasSameController(pod, first)
 	})
 	isThere := func(pod *workload.Pod) bool { return pod.Node == first.Node }
 	isElsewhere := func(pod *workload.Pod) bool { return pod.Node != first.Node }
-	if len(readyPeers) == 0 || slices.ContainsFunc(readyPeers, isThere) || slices.ContainsFunc(unready, isElsewhere) {
+	if len(readyPeers) == 0 || slices.ContainsFunc(readyPeers, isThere) || slices.ContainsFunc(stuck, isElsewhere) {
 		return nil
 	}
 	message := "all that is unready is on node " + first.Node + ", and the same template is ready on other nodes"
@@ -49,7 +49,7 @@ func (s *surroundings) sharedNode() []Item {
 		isNew = true
 		message += ". The node was new when " + first.Name + " started, so its agents, such as a CNI or CSI plugin, may not have been ready"
 	}
-	return []Item{{About: workload.NodeKind.Ref("", first.Node), Message: message, IsRelevant: s.hasProblem && (isNew || len(unready) > 1)}}
+	return []Item{{About: workload.NodeKind.Ref("", first.Node), Message: message, IsRelevant: s.hasProblem && (isNew || len(stuck) > 1)}}
 }
 
 // newNodeAge is how long the agents of a node may take to start.

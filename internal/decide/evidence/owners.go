@@ -215,6 +215,32 @@ func describeDeletion(finalizers []string) string {
 	return "is being deleted, and waits for the finalizer " + text.Few(finalizers)
 }
 
+// failuresOfDependent returns the failures of an object that an operator has made for a part of its work. It leaves out
+// those of a Job, which is kept as history, and of a backup.
+func failuresOfDependent(g *workload.Generic) []Statement {
+	if g.Is(workload.JobKind) || sideTopic.MatchString(g.Kind) {
+		return nil
+	}
+	return slices.DeleteFunc(Statements(g), func(s Statement) bool { return !s.IsFailure || sideTopic.MatchString(s.Subject) })
+}
+
+// FailingDependents says which of the objects that a Generic owns report a failure, and quotes the first. It is empty if none does.
+func FailingDependents(inv *inventory.Inventory, owner workload.Ref) string {
+	var names []string
+	var first *workload.Generic
+	for _, g := range inv.Generics() {
+		if inv.IsOwnedBy(&g.Meta, owner) && len(failuresOfDependent(g)) > 0 {
+			first = cmp.Or(first, g)
+			names = append(names, g.Name)
+		}
+	}
+	if first == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s that it owns failed, and may take the place of pods. %s %s",
+		text.Count(len(names), "object"), first.Title(), DescribeStatus(failuresOfDependent(first)))
+}
+
 // OwnFailure continues a sentence on an object that runs pods with its failures, or returns "".
 // isStarting says whether it has pods that are only starting.
 func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {

@@ -18,7 +18,7 @@ func (s *surroundings) ownState() (items []Item) {
 	}
 	if w.Generic != nil {
 		if state := DescribeState(w.Generic.Generic); state != "" {
-			add(state)
+			items = append(items, Item{About: w.Ref, Message: w.String() + " " + state, Quote: firstMessage(w.Generic.Generic), IsRelevant: true})
 		}
 		if settings := DescribeSettings(w.Generic.Settings); settings != "" {
 			items = append(items, Item{About: w.Ref, Message: w.String() + " has " + settings, IsRelevant: !w.Generic.HasSize})
@@ -36,6 +36,14 @@ func (s *surroundings) ownState() (items []Item) {
 			w.MinReady, text.Count(waiting, "pod")))
 	}
 	return items
+}
+
+// firstMessage returns the message of an object's weightiest statement, or "".
+func firstMessage(g *workload.Generic) string {
+	if statements := Statements(g); len(statements) > 0 {
+		return quote(statements[0].Message)
+	}
+	return ""
 }
 
 // frequentRollouts says if the template keeps changing, and who writes it.

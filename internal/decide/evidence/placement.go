@@ -35,40 +35,60 @@ func firstUnschedulable(pods []*workload.Pod) *workload.Pod {
 	return nil
 }
 
-// placement says what the scheduler's message leaves out: what an unschedulable pod, or a DaemonSet,
-// demands of a node, and how the nodes fall short of that.
-func (s *surroundings) placement() []Item {
-	nodes := inventory.All[*workload.Node](s.inv)
-	if template := s.w.Template.Decode(); s.w.Is(workload.DaemonSetKind) && template != nil {
-		demands := workload.PlacementOf(&template.Spec)
-		selected := selectedNodes(demands, nodes)
-		message := text.Sentences(describeSelection(s.w.String(), demands, nodes), describeTaints(demands, selected))
-		if message == "" {
-			return nil
-		}
-		return []Item{{About: s.w.Ref, Message: message, IsRelevant: true}}
+// nodesOfDaemonSet says which nodes a DaemonSet selects, and which of those it does not tolerate.
+func (s *surroundings) nodesOfDaemonSet() []Item {
+	template := s.w.Template.Decode()
+	if !s.w.Is(workload.DaemonSetKind) || template == nil {
+		return nil
 	}
+	nodes := inventory.All[*workload.Node](s.inv)
+	demands := workload.PlacementOf(&template.Spec)
+	message := text.Sentences(describeSelection(s.w.String(), demands, nodes), describeTaints(demands, selectedNodes(demands, nodes)))
+	if message == "" {
+		return nil
+	}
+	// While one of its pods fails, the question is not where it has none.
+	return []Item{{About: s.w.Ref, Message: message, IsRelevant: !s.hasProblem}}
+}
+
+// placement says what the scheduler's message leaves out: what an unschedulable pod demands of a node, and how the
+// nodes fall short of that.
+func (s *surroundings) placement() []Item {
 	pod := firstUnschedulable(s.pods)
 	if pod == nil {
 		return nil
 	}
 	demands, answer := pod.Unready.Placement, pod.Unready.SchedulerMessage
-	// Files may have only some of the nodes that the scheduler counted.
-	if !s.inv.Origin().Live && !strings.HasPrefix(answer, fmt.Sprintf("0/%d nodes", len(nodes))) {
-		nodes = nil
-	}
+	nodes := s.nodesCountedIn(answer)
 	selected := selectedNodes(demands, nodes)
 	tolerated := slices.DeleteFunc(slices.Clone(selected), func(node *workload.Node) bool { return len(untolerated(demands, node)) > 0 })
-	sentences := []string{describeSelection(pod.Name, demands, nodes)}
+
+	sentences := []string{describeSelection("pod "+pod.Name, demands, nodes)}
+	if node := nodeNamedBy(demands); node != "" {
+		sentences = []string{s.describePinned(pod, node)}
+	}
 	if len(tolerated) == 0 {
 		sentences = append(sentences, describeTaints(demands, selected))
 	}
-	sentences = append(sentences, describeRequests(pod, answer, tolerated), describeSpreading(pod, answer, tolerated))
-	sentences = slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
-	if len(sentences) == 0 {
+	sentences = append(sentences,
+		describeRequests(pod, answer, tolerated),
+		describeRulesBetweenPods(pod, answer, tolerated),
+		describeSpread(pod, answer, selected),
+		s.describeOwnRival(pod),
+	)
+	if message := text.Sentences(sentences...); message != "" {
+		return []Item{{About: pod.Ref, Message: message, IsRelevant: true}}
+	}
+	return nil
+}
+
+// nodesCountedIn returns the nodes, or none if files have only some of those that a scheduler's message counts.
+func (s *surroundings) nodesCountedIn(answer string) []*workload.Node {
+	nodes := inventory.All[*workload.Node](s.inv)
+	if !s.inv.Origin().Live && !strings.HasPrefix(answer, fmt.Sprintf("0/%d nodes", len(nodes))) {
 		return nil
 	}
-	return []Item{{About: pod.Ref, Message: strings.Join(sentences, ". "), IsRelevant: true}}
+	return nodes
 }
 
 // selectedNodes returns the nodes that a node selector and a required node affinity allow.
@@ -203,7 +223,7 @@ func describeRequests(pod *workload.Pod, answer string, nodes []*workload.Node) 
 	if len(clauses) == 0 {
 		return ""
 	}
-	return pod.Name + " requests " + text.List(clauses)
+	return "the pod requests " + text.List(clauses)
 }
 
 func largestAllocatable(name corev1.ResourceName, nodes []*workload.Node) (largest resource.Quantity) {
@@ -222,53 +242,4 @@ func formatAmount(name corev1.ResourceName, amount resource.Quantity) string {
 		return fmt.Sprintf("%.4gGi memory", amount.AsApproximateFloat64()/gibibyte)
 	}
 	return amount.String() + " " + string(name)
-}
-
-// describeSpreading names the rules between pods that the scheduler's message blames, or returns "".
-func describeSpreading(pod *workload.Pod, answer string, nodes []*workload.Node) string {
-	demands := pod.Unready.Placement
-	var clauses []string
-	if affinity := demands.Affinity; affinity != nil && affinity.PodAntiAffinity != nil && strings.Contains(answer, "anti-affinity") {
-		for _, term := range affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			clauses = append(clauses, fmt.Sprintf("may not share a %s%s with a pod that has %s",
-				term.TopologyKey, countDomains(term.TopologyKey, nodes), metav1.FormatLabelSelector(term.LabelSelector)))
-		}
-	}
-	if affinity := demands.Affinity; affinity != nil && affinity.PodAffinity != nil && strings.Contains(answer, "pod affinity") {
-		for _, term := range affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			clauses = append(clauses,
-				fmt.Sprintf("must share a %s with a pod that has %s", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector)))
-		}
-	}
-	for _, spread := range demands.TopologySpread {
-		if spread.WhenUnsatisfiable == corev1.DoNotSchedule && strings.Contains(answer, "topology spread") {
-			domains := spread.TopologyKey + countDomains(spread.TopologyKey, nodes)
-			clause := fmt.Sprintf("must spread over %s with a maxSkew of %d", domains, spread.MaxSkew)
-			if spread.MinDomains != nil {
-				clause += fmt.Sprintf(" and a minDomains of %d", *spread.MinDomains)
-			}
-			clauses = append(clauses, clause)
-		}
-	}
-	if len(demands.HostPorts) > 0 && strings.Contains(answer, "free ports") {
-		clauses = append(clauses, fmt.Sprintf("needs the host port %d, which only one pod of a node can have", demands.HostPorts[0]))
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return pod.Name + " " + text.List(clauses)
-}
-
-// countDomains says how many values of a label the nodes have, or returns "" if no node was read.
-func countDomains(key string, nodes []*workload.Node) string {
-	if len(nodes) == 0 {
-		return ""
-	}
-	values := sets.New[string]()
-	for _, node := range nodes {
-		if value, hasLabel := node.Labels[key]; hasLabel {
-			values.Insert(value)
-		}
-	}
-	return fmt.Sprintf(" (its nodes have %d)", values.Len())
 }

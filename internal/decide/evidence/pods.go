@@ -14,7 +14,7 @@ import (
 )
 
 // leftoverPods returns an item for each state of the pods that no longer count: those that have ended, and those
-// that are overdue in terminating. They are why "kubectl get pods" shows more than the count.
+// that are slow to terminate. They are why "kubectl get pods" shows more than the count.
 func (s *surroundings) leftoverPods() (items []Item) {
 	podsByState := map[string][]*workload.Pod{}
 	for _, pod := range s.pods {
@@ -44,6 +44,8 @@ func (s *surroundings) stateOfLeftover(pod *workload.Pod) string {
 		return "terminating, and held by the finalizer " + text.Few(report.Finalizers)
 	case isOverdue:
 		return "terminating, until its node confirms that it has stopped"
+	case pod.Deleting && report.GoneBy.Sub(s.inv.AsOf()) > time.Minute:
+		return "terminating, with a grace period that lasts until " + report.GoneBy.UTC().Format(time.RFC3339)
 	case pod.Deleting:
 		return ""
 	}

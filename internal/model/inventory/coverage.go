@@ -119,7 +119,7 @@ const (
 
 // EvidenceKinds returns the kinds that only add evidence to an explanation.
 func EvidenceKinds() []*workload.Kind {
-	return []*workload.Kind{workload.BudgetKind, workload.LimitRangeKind, workload.ClaimKind, workload.NodeKind}
+	return []*workload.Kind{workload.BudgetKind, workload.LimitRangeKind, workload.ClaimKind, workload.VolumeKind, workload.NodeKind}
 }
 
 // IsOfEvidence reports whether a gap is in the evidence around a workload, which many users may never read.

@@ -18,5 +18,5 @@ func HowToKeepPods(owner workload.Ref) string {
 	if owner.Group != knativeGroup {
 		return ""
 	}
-	return "Knative sizes it by its traffic. To keep pods, set autoscaling.knative.dev/min-scale in the template of its Service"
+	return "Knative sizes it by its traffic. Settings such as autoscaling.knative.dev/min-scale go in the template of its Service"
 }

@@ -27,6 +27,10 @@ type Generic struct {
 	Numbers map[string]int32
 	// Targets are the objects that its spec refers to. Their Group is empty, and their Kind or Namespace may be.
 	Targets []Ref
+	// Managed are the objects that its status lists, as a deploy tool's does with all that it has applied.
+	Managed []Ref
+	// Makes names the Secrets and ConfigMaps that its operator may make from it.
+	Makes []string
 	// Selectors are the label selectors in its spec.
 	Selectors []labels.Selector
 	// PodSelector finds its own pods, if it says how.
@@ -41,6 +45,9 @@ type Generic struct {
 	ObservedGeneration int64
 	HasStatus          bool
 }
+
+// StorageSizePath is where many operators keep the size of their volumes.
+const StorageSizePath = "spec.storage.size"
 
 // Setting is a field of a Generic.
 type Setting struct {
@@ -128,6 +135,14 @@ func (g *Generic) Sizes() []Size {
 	}
 	slices.SortStableFunc(sizes, func(a, b Size) int { return cmp.Compare(a.depth(), b.depth()) })
 	return sizes
+}
+
+// TopLevelSize returns the likeliest size that is directly in the spec, or nil.
+func (g *Generic) TopLevelSize() *Size {
+	if sizes := g.Sizes(); len(sizes) > 0 && sizes[0].IsTopLevel() {
+		return &sizes[0]
+	}
+	return nil
 }
 
 func (s Size) depth() int { return strings.Count(s.Path, ".") }

@@ -34,6 +34,8 @@ var (
 		`^updatemode$|^queue(name)?$|^backofflimit$|^completions$|^controlledresources$|^partition$|^concurrencypolicy$`)
 	// targetKey matches the names of the fields that refer to a workload without giving its kind.
 	targetKey = regexp.MustCompile(`(?i)^(scale)?(target)?(target|workload|deployment|statefulset|hpa)s?(ref|refs|reference|name|names)?$`)
+	// madeName matches the paths of the fields that name a Secret or a ConfigMap which an operator makes.
+	madeName = regexp.MustCompile(`(?i)(secretname|configmapname|(target|destination|tosecret(ref)?)\.name)$`)
 	// selectorKey matches the names of the fields that select pods or workloads by their labels.
 	selectorKey = regexp.MustCompile(`(?i)^((pod|label|workload|deployment|target)?selectors?|matchlabels)$`)
 	// podSpecKeys name the parts of a pod's spec that custom resources repeat. Nothing in them is about the count.
@@ -63,11 +65,35 @@ func DecodeGeneric(in Encoded) (*Generic, error) {
 	g.readFields("spec", spec, 1)
 	g.readFields("status", status, 1)
 	g.readStatus(status)
+	g.noteStorageSize(spec)
+	g.noteOwnersOfSize(&object.Metadata)
 	g.PodSelector = ownPodSelector(spec, status)
 	if spec["template"] != nil && g.PodSelector != nil {
 		g.Template = podTemplateIn(in)
 	}
 	return g, nil
+}
+
+// noteStorageSize keeps the size of the volumes, unless it is a bare number that could be taken for a count.
+func (g *Generic) noteStorageSize(spec map[string]any) {
+	storage, _ := spec["storage"].(map[string]any)
+	size := stringAt(storage, "size")
+	if _, isCount := ParseCount(size); !isCount {
+		g.noteSetting(StorageSizePath, "size", size)
+	}
+}
+
+// noteOwnersOfSize finds the field managers of a size that has another name than replicas.
+func (g *Generic) noteOwnersOfSize(meta *metav1.ObjectMeta) {
+	size := g.TopLevelSize()
+	if size == nil || size.Path == "spec.replicas" {
+		return
+	}
+	for i := range meta.ManagedFields {
+		if entry := &meta.ManagedFields[i]; mayOwnSpec(entry) && fieldsOf(entry).has(strings.Split(size.Path, ".")...) {
+			g.FieldOwners = append(g.FieldOwners, newFieldOwner(entry))
+		}
+	}
 }
 
 // podTemplateIn returns an object's spec.template, or no template if that has another shape.
@@ -124,11 +150,16 @@ func (g *Generic) readValue(path, key string, value any, depth int) {
 		if isInSpec {
 			g.noteTarget(key, value)
 			g.noteSelector(key, value)
+		} else if kind := KindCalled(stringAt(value, "kind")); kind != nil {
+			g.Managed = append(g.Managed, kind.Ref(cmp.Or(stringAt(value, "namespace"), g.Namespace), stringAt(value, "name")))
 		}
 		g.readFields(path, value, depth+1)
 	case string:
 		if isInSpec && targetKey.MatchString(key) {
 			g.Targets = append(g.Targets, g.targetNamed(value))
+		}
+		if isInSpec && madeName.MatchString(path) {
+			g.Makes = append(g.Makes, value)
 		}
 		g.noteSetting(path, key, value)
 	case bool:

@@ -65,8 +65,13 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 		WasObserved: true,
 	}
 	w.ReadinessUnknown = statedReady == nil && len(pods) == 0
+	if g.Is(DaemonSetKind) {
+		// Its status counts nodes, and a node has two pods during a surge.
+		w.Current = max(w.Current, active)
+	}
 	w.Current = max(w.Current, w.Ready)
-	w.CountIsElsewhere = g.Number("spec.replicas") == nil
+	size := g.TopLevelSize()
+	w.CountIsElsewhere = size == nil || size.Replicas != w.Replicas
 	if updated := g.Number(updatedPaths...); updated != nil || g.Is(DaemonSetKind) {
 		w.UpdatedReplicas = ptr.Deref(updated, 0)
 		w.Updating = w.UpdatedReplicas < w.Current
@@ -76,8 +81,8 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 
 // conventionalSize returns the number of pods that the usual fields ask for, or nil.
 func (g *Generic) conventionalSize() *int32 {
-	if sizes := g.Sizes(); len(sizes) > 0 && sizes[0].IsTopLevel() {
-		return &sizes[0].Replicas
+	if size := g.TopLevelSize(); size != nil {
+		return &size.Replicas
 	}
 	return g.Number("status.desiredNumberScheduled")
 }

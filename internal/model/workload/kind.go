@@ -70,7 +70,7 @@ func RelatedKinds() []*Kind {
 // contextKinds returns the kinds that only help to explain a workload.
 func contextKinds() []*Kind {
 	return []*Kind{
-		PodKind, EventKind, QuotaKind, BudgetKind, LimitRangeKind, ClaimKind, NodeKind, HelmRevisionKind, ConfigMapKind,
+		PodKind, EventKind, QuotaKind, BudgetKind, LimitRangeKind, ClaimKind, VolumeKind, NodeKind, HelmRevisionKind, ConfigMapKind,
 		ApplicationKind, AppProjectKind, KustomizationKind, HelmReleaseKind,
 	}
 }

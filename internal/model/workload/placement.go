@@ -3,6 +3,7 @@ package workload
 import (
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
+	"k8s.io/utils/ptr"
 )
 
 // Placement is what a pod demands of a node.
@@ -13,6 +14,7 @@ type Placement struct {
 	Tolerations    []corev1.Toleration
 	TopologySpread []corev1.TopologySpreadConstraint
 	HostPorts      []int32
+	Priority       int32
 }
 
 // PlacementOf returns what a pod with a spec demands of a node.
@@ -20,6 +22,7 @@ func PlacementOf(spec *corev1.PodSpec) *Placement {
 	placement := &Placement{
 		Requests:       resourcehelper.PodRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{}),
 		NodeSelector:   spec.NodeSelector,
+		Priority:       ptr.Deref(spec.Priority, 0),
 		Affinity:       spec.Affinity,
 		Tolerations:    spec.Tolerations,
 		TopologySpread: spec.TopologySpreadConstraints,

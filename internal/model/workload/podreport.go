@@ -40,6 +40,8 @@ type PodReport struct {
 	Claims []string
 	// Containers are those that are not ready, init containers first.
 	Containers []Container
+	// Images are those of all its containers in its spec, init containers first.
+	Images []string
 	// ProbeDelay is how long its probes say that starting may take.
 	ProbeDelay time.Duration
 	// HasSandbox reports that the pod's volumes and network are set up.
@@ -106,6 +108,7 @@ func newPodReport(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.
 		Finalizers:      meta.Finalizers,
 		Claims:          claimNames(spec),
 		Containers:      unreadyContainers(spec, status),
+		Images:          ImagesOf(spec),
 		ProbeDelay:      max(longestProbeDelay(spec.InitContainers), longestProbeDelay(spec.Containers)),
 		HasSandbox:      isConditionMet(status, corev1.PodReadyToStartContainers),
 	}
@@ -163,6 +166,17 @@ func firstUnmetGate(spec *corev1.PodSpec, status *corev1.PodStatus) string {
 		return string(spec.ReadinessGates[0].ConditionType)
 	}
 	return ""
+}
+
+// ImagesOf returns the images of all the containers in a pod's spec, init containers first.
+func ImagesOf(spec *corev1.PodSpec) (images []string) {
+	for i := range spec.InitContainers {
+		images = append(images, spec.InitContainers[i].Image)
+	}
+	for i := range spec.Containers {
+		images = append(images, spec.Containers[i].Image)
+	}
+	return images
 }
 
 func claimNames(spec *corev1.PodSpec) []string {

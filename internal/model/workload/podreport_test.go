@@ -30,11 +30,11 @@ func TestWhatAnUnreadyPodReports(t *testing.T) {
 			want: PodReport{UnmetGate: "a"},
 		},
 		"of the containers that exited with 0, only the init container is done": {
-			spec: `"initContainers":[{"name":"done"},{"name":"failed"},{"name":"sidecar","restartPolicy":"Always"}]`,
+			spec: `"initContainers":[{"name":"done","image":"a"},{"name":"failed","image":"b"},{"name":"sidecar","image":"c","restartPolicy":"Always"}]`,
 			status: `"initContainerStatuses":[{"name":"done","state":{"terminated":{}}},
 				{"name":"failed","state":{"terminated":{"exitCode":1,"message":"a secret"}}},
 				{"name":"sidecar","state":{"terminated":{}}}]`,
-			want: PodReport{Containers: []Container{
+			want: PodReport{Images: []string{"a", "b", "c"}, Containers: []Container{
 				{Name: "failed", IsInit: true, Exit: &Exit{Code: 1}},
 				{Name: "sidecar", Exit: &Exit{}},
 			}},
@@ -42,7 +42,7 @@ func TestWhatAnUnreadyPodReports(t *testing.T) {
 		"the longest delay of any probe": {
 			spec: `"containers":[{"startupProbe":{"initialDelaySeconds":5,"failureThreshold":3,"periodSeconds":10}},
 				{"readinessProbe":{"initialDelaySeconds":20}}]`,
-			want: PodReport{ProbeDelay: 35 * time.Second},
+			want: PodReport{Images: []string{"", ""}, ProbeDelay: 35 * time.Second},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -148,7 +148,8 @@ func (r *reader) firstRound() []cluster.Query {
 // secondRound returns the queries that follow from the answers to the first round.
 func (r *reader) secondRound(first []cluster.Query) []cluster.Query {
 	queries := unique(slices.Concat(
-		r.podEventQueries(), r.quotaQueries(), r.scalingEventQueries(), r.earlierHelmRevisionQueries(), r.nodeQueries(),
+		r.podEventQueries(), r.quotaQueries(), r.scalingEventQueries(), r.earlierHelmRevisionQueries(),
+		r.nodeQueries(), r.pinnedPodQueries(), r.volumeQueries(),
 	))
 	return slices.DeleteFunc(queries, func(query cluster.Query) bool {
 		// A kind that failed in the first round is left out, since a success now would hide that gap.

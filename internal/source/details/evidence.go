@@ -3,6 +3,7 @@ package details
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
@@ -58,6 +59,29 @@ func (r *reader) nodeQueries() (queries []cluster.Query) {
 	}
 	for _, name := range names {
 		queries = append(queries, optionalQueryFor(workload.NodeKind.Ref("", name)))
+	}
+	return queries
+}
+
+// pinnedPodQueries returns the queries for the pods on the only node that an unschedulable pod may use.
+func (r *reader) pinnedPodQueries() (queries []cluster.Query) {
+	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
+		if node := evidence.PinnedNode(r.inv, w); node != "" {
+			onNode := fields.OneTermEqualSelector("spec.nodeName", node).String()
+			queries = append(queries, cluster.Query{Kind: workload.PodKind, FieldSelector: onNode, Optional: true})
+		}
+	}
+	return queries
+}
+
+// volumeQueries returns the queries for the volumes that may keep an unschedulable pod off every node.
+func (r *reader) volumeQueries() (queries []cluster.Query) {
+	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
+		for _, claim := range evidence.ClaimsBlamedByScheduler(r.inv, w) {
+			if claim.Volume != "" {
+				queries = append(queries, optionalQueryFor(workload.VolumeKind.Ref("", claim.Volume)))
+			}
+		}
 	}
 	return queries
 }

@@ -220,6 +220,9 @@ func (o *getOptions) noteWhyEmpty(totals reportTotals) {
 	default:
 		o.note("No problems found in %s %s.", workloads, o.scope.where())
 	}
+	if len(o.scope.names) == 0 {
+		o.note("DaemonSets, Jobs and custom kinds are checked only by name.")
+	}
 }
 
 // describeFailovers returns a sentence for each failover that has an unexpired intent in the reports,

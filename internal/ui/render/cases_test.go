@@ -112,7 +112,7 @@ var gistOfEvidence = map[string]string{
 	"keda-kafka-capped-by-partitions":  "partition",
 	"keda-stuck-paused":                "paused",
 	"knative-gave-up-at-zero":          "Insufficient cpu",
-	"knative-idle-at-zero":             "min-scale in the template of its Service",
+	"knative-idle-at-zero":             "min-scale go in the template of its Service",
 	"kube-green-missed-wake-up":        "its last operation is still the sleep",
 	"limitrange-default-below-request": "gives a container without a limit one of 500m cpu",
 	"operator-pods-without-workload":   "2 of 3 pods are ready: orders-3-join-x7k2p is unschedulable",

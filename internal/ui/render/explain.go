@@ -61,6 +61,9 @@ func (s Style) findingsBelowHeadline(explained *Explained) string {
 // Parties lists who has a say in the count.
 func (s Style) Parties(r *inspect.Report) string {
 	if len(r.Parties) == 0 {
+		if slices.ContainsFunc(r.Evidence, func(item inspect.Evidence) bool { return item.Relevant }) {
+			return s.Prose(indent, "No manifest, autoscaler or owner of a known kind was found.")
+		}
 		if len(r.Unread) > 0 {
 			return s.Prose(indent, "No manifest, autoscaler or owner is in what could be read.")
 		}

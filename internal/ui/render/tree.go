@@ -36,7 +36,11 @@ func (s Style) Tree(r *inspect.Report) string {
 	hidden := len(r.ReplicaSets) - len(shown)
 
 	var rows annotatedRows
-	rows.add([]string{Name(&r.Subject), podCounts(r.Replicas), s.driftNote(r.Drift)}, "")
+	counts := podCounts(r.Replicas)
+	if r.NoSize {
+		counts = fmt.Sprintf("%d current, %s ready", r.Replicas.Current, Count(r.Replicas.Ready))
+	}
+	rows.add([]string{Name(&r.Subject), counts, s.driftNote(r.Drift)}, "")
 	if lacksNewReplicaSet(r) {
 		rows.add([]string{middleBranch.head + "(new template)", "has no ReplicaSet"}, s.imagesLine(middleBranch, r.Images))
 	}
