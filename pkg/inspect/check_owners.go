@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -47,7 +48,7 @@ func (e *examination) commandToShow(ref workload.Ref) string {
 func checkOwnersReady(e *examination) {
 	for _, owner := range e.owners {
 		if problem := e.problemOf(&owner); problem != "" {
-			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref), "%s %s", owner.Title(), problem)
+			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref), "%s %s", owner.Title(), e.withoutOutput(problem))
 		}
 	}
 }
@@ -56,6 +57,15 @@ func checkOwnersReady(e *examination) {
 func (e *examination) problemOf(owner *evidence.Owner) string {
 	isFailing := e.refusal != "" || e.shortfall != nil && e.shortfall.IsProblem()
 	return owner.Problem(e.inv, e.workload, isFailing)
+}
+
+// withoutOutput cuts a sentence off before the message that it quotes, if container output is omitted.
+// An operator may copy a container's last words into a condition.
+func (e *examination) withoutOutput(sentence string) string {
+	if e.options.OmitContainerOutput {
+		sentence, _, _ = strings.Cut(sentence, ": ")
+	}
+	return sentence
 }
 
 func (e *examination) commandToDescribe(ref workload.Ref) string {
@@ -77,7 +87,7 @@ func (e *examination) ownerParty(owner *evidence.Owner) Party {
 	var state, autoscaled string
 	if owner.Object != nil && e.problemOf(owner) == "" {
 		if described := evidence.DescribeState(owner.Object); described != "" {
-			state = "it " + described
+			state = "it " + e.withoutOutput(described)
 		}
 	}
 	for _, a := range e.inv.Autoscalers(owner.Ref) {
@@ -98,9 +108,9 @@ func checkOwnStatus(e *examination) {
 	}
 	isStarting := e.shortfall != nil && len(e.shortfall.Groups) > 0 && !e.shortfall.IsProblem()
 	if failure := evidence.OwnFailure(e.inv, w.Generic.Generic, isStarting); failure != "" {
-		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s %s", w.Ref, failure)
-	} else if failure := evidence.FailingDependents(e.inv, w.Ref); failure != "" && !isStarting {
-		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s", failure)
+		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s %s", w.Ref, e.withoutOutput(failure))
+	} else if failure := evidence.FailingDependents(e.inv, w.Generic.Generic); failure != "" && !isStarting {
+		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s", e.withoutOutput(failure))
 	}
 }
 

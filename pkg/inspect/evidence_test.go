@@ -29,11 +29,16 @@ func TestWhenAnOwnersStatusIsAnAlarm(t *testing.T) {
 		metadata, fields, want string
 		says                   string
 	}{
-		"all is well":                 {2, "", "spec: {instances: 2}, " + condition("Ready", "True", "Up", 0), quiet, "change spec.instances there"},
-		"it has no size":              {2, "", "spec: {}", quiet, "may undo a scale here Fix"},
-		"it cannot reconcile":         {2, "", condition("Ready", "False", "ReconcileError", 0), alarm, "ReconcileError"},
-		"its backups fail":            {2, "", condition("LastBackupSucceeded", "False", "UpdateFailed", 0), quiet, "LastBackupSucceeded=False"},
-		"another of its parts fails":  {2, "", condition("Ready", "False", "ExporterFailed", 0), quiet, "ExporterFailed"},
+		"all is well":                {2, "", "spec: {instances: 2}, " + condition("Ready", "True", "Up", 0), quiet, "change spec.instances there"},
+		"it has no size":             {2, "", "spec: {}", quiet, "may undo a scale here Fix"},
+		"it cannot reconcile":        {2, "", condition("Ready", "False", "ReconcileError", 0), alarm, "ReconcileError"},
+		"its backups fail":           {2, "", condition("LastBackupSucceeded", "False", "UpdateFailed", 0), quiet, "LastBackupSucceeded=False"},
+		"another of its parts fails": {2, "", condition("Ready", "False", "ExporterFailed", 0), quiet, "ExporterFailed"},
+		"it has recovered": {2, "", "status: {state: ready, conditions: [{type: error, status: 'True', reason: ErrorReconcile, lastTransitionTime: " +
+			ago(time.Hour) + "}, {type: ready, status: 'True', lastTransitionTime: " + ago(time.Minute) + "}]}", quiet, "db"},
+		"its canary was rolled back":  {2, "", "status: {phase: Failed, message: the canary was scaled to zero}", quiet, "scaled to zero"},
+		"Flux leaves it alone":        {2, "annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}", "spec: {instances: 3}", quiet, "has 3"},
+		"it quotes a password":        {0, "", "status: {phase: Failed, message: 'cannot reach db://u:s3cret@h'}", alarm, "db://u:***@h"},
 		"it failed and left 0":        {0, "", "status: {phase: Failed}", alarm, `the phase "Failed"`},
 		"it is stopped on purpose":    {0, "", "spec: {instances: 2, paused: true}, " + condition("Ready", "False", "Stopped", time.Hour), quiet, "spec.paused=true"},
 		"it is growing":               {2, "", "spec: {instances: 3}, " + condition("Ready", "False", "Growing", time.Minute), quiet, "Growing"},
@@ -244,11 +249,32 @@ func TestAStandInForAWorkloadAtZeroIsNoAlarm(t *testing.T) {
 }
 
 func TestTheFailedPartsOfAnObject(t *testing.T) {
-	pool := object("example.test/v1", "Pool", "name: web, namespace: default", "spec: {}")
+	pool := object("example.test/v1", "Pool", "name: web, namespace: default", "spec: {size: 0}")
 	part := func(kind string) string {
 		const owner = "ownerReferences: [{apiVersion: example.test/v1, kind: Pool, name: web}]"
 		return object("example.test/v1", kind, "name: one, namespace: default, "+owner, "status: {phase: Failed, message: it gave up}")
 	}
 	wantFindings(t, pool+part("Runner"), "Warning WorkloadNotReady", "Runner one reports", "it gave up")
 	wantFindings(t, pool+part("Backup"), "")
+	for _, spec := range []string{"schedule: '@daily'", "suspend: true"} {
+		wantFindings(t, strings.Replace(pool, "size: 0", "size: 0, "+spec, 1)+part("Runner"), "")
+	}
+}
+
+func TestAPodThatEndedWhileReady(t *testing.T) {
+	ended := podOf("ReplicaSet", "web-a", time.Hour, "", "nodeName: n1", "phase: Failed, conditions: [{type: Ready, status: 'True'}]")
+	if got := relevantEvidence(t, settled(1, "")+ended+clock); !strings.Contains(got, "ended as Failed") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAScalerThatOnlyMayApplyGivesNoWarning(t *testing.T) {
+	failing := object("example.test/v1", "SleepSchedule", "name: it, namespace: default", "status: {phase: Failed}")
+	wantFindings(t, settled(0, "")+failing, "", "may apply to its whole namespace")
+}
+
+func TestAnObjectThatIsStoppedOnPurpose(t *testing.T) {
+	stopped := object("example.test/v1", "Database", "name: web, namespace: default, annotations: {example.test/hibernation: 'on'}",
+		"spec: {instances: 3}, status: {readyInstances: 0}")
+	wantFindings(t, stopped, "")
 }

@@ -142,6 +142,10 @@ func (e *examination) examineWorkload() {
 	} else {
 		e.shortfall = unready.Diagnose(inv, w)
 	}
+	isStoppedOnPurpose := w.Generic != nil && len(evidence.Pauses(w.Generic.Generic)) > 0 && len(inv.PodsOf(w)) == 0
+	if isStoppedOnPurpose {
+		e.shortfall = nil
+	}
 	if workload.MayDrift(e.ref) {
 		e.diagnosis = drift.Diagnose(inv, w)
 	}

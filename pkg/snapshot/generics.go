@@ -28,7 +28,7 @@ func (p *picker) matchGeneric(name Name, notFound error) ([]workload.Ref, error)
 	var matches []workload.Ref
 	for _, generic := range p.inv.Generics() {
 		isNamed := generic.Name == name.Name && isIn(p.opts.namespaceOf(name), generic.Ref)
-		if isNamed && workload.MayRunPods(generic.Ref) && p.isGenericOfType(generic.Ref, name.Type) {
+		if isNamed && workload.MayRunPods(generic.Ref) && p.isGenericOfType(generic, name.Type) {
 			matches = append(matches, generic.Ref)
 		}
 	}
@@ -45,10 +45,13 @@ func (p *picker) matchGeneric(name Name, notFound error) ([]workload.Ref, error)
 	return nil, ambiguous(name, tops)
 }
 
-// isGenericOfType reports whether a word of the command line names the kind of an object. The empty word names any.
-func (p *picker) isGenericOfType(ref workload.Ref, word string) bool {
+// isGenericOfType reports whether a word of the command line names the kind of an object. The empty word names
+// any that runs pods. A monitor or a certificate is often called like a workload, and must not pass for one that is gone.
+func (p *picker) isGenericOfType(generic *workload.Generic, word string) bool {
+	ref := generic.Ref
 	if word == "" {
-		return true
+		isMadeForPods := !workload.IsCustomGroup(ref.Group) || generic.TopLevelSize() != nil && len(generic.Targets) == 0
+		return isMadeForPods || len(p.inv.PodsOwnedBy(ref)) > 0 || len(p.inv.WorkloadsOwnedBy(ref)) > 0
 	}
 	if defined := p.inv.DefinitionOf(ref).Kind; defined != nil {
 		return defined.IsCalled(word)

@@ -60,7 +60,7 @@ func TestOwnersAllTheWayUp(t *testing.T) {
 
 	said := []string{
 		"Warning: OwnerNotReady", "asks for 5 in spec.proxy.replicas", "the license has no more seats",
-		"so change spec.proxy.replicas there", "owns it, and has no size for it",
+		"Its operator has not applied that", "owns it, and has no size for it",
 	}
 	ns.Do("explain top-proxy").WantExit(0).WantStdout(said...)
 	withDump(ns).Do("explain top-proxy --local -f -").WantExit(0).WantStdout(said...)
@@ -192,6 +192,20 @@ func TestACustomKindThatFailsIsSkipped(t *testing.T) {
 	user, proxy := ns.Proxied()
 	proxy.Hook(faultproxy.On("list", "databases"), faultproxy.Fail(http.StatusInternalServerError))
 	user.Do("explain web").WantExit(0).WantStdout("deployment/web is set to 1", "Not read: custom resources")
+}
+
+func TestAScalerKindThatHangsIsGivenUp(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Deploy("web", 1)
+	user, proxy := ns.Proxied()
+	proxy.Hook(faultproxy.On("list", "cronscalers"), faultproxy.Hang)
+	user.Do("get").WantExit(0).WantStdout("deployment/web").WantStderr("cronscalers.example.test", "no answer came")
+}
+
+func TestALeftoverDoesNotPassForAWorkloadThatIsGone(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}}}")
+	ns.Do("get web --exit-code").WantExit(2).WantStderr("not found")
 }
 
 func TestAHealthyWorkloadHasNoEvidence(t *testing.T) {

@@ -33,7 +33,7 @@ stringData: {password: {{ .Values.password }}}
 `
 
 const viewable = "deployments,replicasets,statefulsets,replicationcontrollers,clonesets,rollouts," +
-	"horizontalpodautoscalers,scaledobjects,servicescales,events,pods"
+	"horizontalpodautoscalers,scaledobjects,servicescales,cronscalers,events,pods"
 
 const password = "hunter2-0f3a"
 

@@ -102,6 +102,10 @@ func TestPodsAreReadOnlyForShortWorkloadsInFewRequests(t *testing.T) {
 	rig.WantEqual(t, "lists of pods for a healthy workload", len(proxy.Log(func(r *faultproxy.Request) bool {
 		return r.Resource == "pods" && r.Query.Get("fieldSelector") == ""
 	})), 0)
+	user.Run("explain", "healthy").WantExit(0)
+	rig.WantEqual(t, "lists of pods to explain it", len(proxy.Log(func(r *faultproxy.Request) bool {
+		return r.Resource == "pods" && r.Query.Get("fieldSelector") == ""
+	})), 1)
 
 	ns.SetKubelet(kubelet.Policy{Manual: true})
 	for i := range fleet {

@@ -66,7 +66,7 @@ func TestDumpsGiveTheLiveAnswers(t *testing.T) {
 	ns.ApplyDeployment(new(int32(2)))
 	ns.WaitReady("deployment/web", 3)
 	ns.WaitReady("statefulset/db", 1)
-	ns.AwaitFindings(inspect.CodeManifestFightsAutoscaler, inspect.CodeAutoscalerAtLimit)
+	ns.AwaitFindings(inspect.CodeAutoscalerAtLimit, inspect.CodeManifestFightsAutoscaler)
 	// The HPA's average changes until it has seen the third pod.
 	awaitParty(ns, "3 pods × 400")
 

@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -72,10 +73,14 @@ func (s *surroundings) unreadyPods() []*workload.Pod {
 	return slices.DeleteFunc(slices.Clone(s.pods), func(pod *workload.Pod) bool { return pod.Unready == nil || pod.HasFinished() })
 }
 
-// quote returns a message of the cluster's on one line, cut to a length that can be read.
+// quote returns a message of the cluster's on one line, without passwords, and cut to a length that can be read.
 func quote(message string) string {
+	message = password.ReplaceAllString(message, "$1$3***$2")
 	return text.Cut(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
 }
+
+// password matches the password in a URL or a connection string, and captures what stands around it.
+var password = regexp.MustCompile(`(?i)(://[^/:@\s]*:)[^@/\s]+(@)|((?:password|pwd|token|sharedaccesskey|accountkey)=)[^\s;&"]+`)
 
 // title returns an object's kind and name, such as "Cluster orders".
 func title(ref workload.Ref) string { return ref.Kind + " " + ref.Name }

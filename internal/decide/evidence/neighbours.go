@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -26,6 +25,8 @@ type Neighbour struct {
 	// IsScaler marks an object that sets the workload's count, or may.
 	IsScaler   bool
 	isRelevant bool
+	// isGuess marks a scaler that neither names nor selects the workload.
+	isGuess bool
 }
 
 // refersTo starts the Relation of an object that is about one pod.
@@ -50,7 +51,8 @@ func (n *Neighbour) Describe() string {
 func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) string {
 	// "get" does not read the other namespaces.
 	isElsewhere := n.Namespace != "" && n.Namespace != w.Namespace
-	if isElsewhere || w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref) {
+	isOfOwnOperator := w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref)
+	if n.isGuess || isElsewhere || isOfOwnOperator {
 		return ""
 	}
 	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure }))
@@ -68,11 +70,19 @@ func Scalers(inv *inventory.Inventory, w *workload.Workload) []Neighbour {
 	for _, subject := range subjects {
 		names = append(names, subject.Name)
 	}
+	isAutoscaled := len(inv.AutoscalersOf(w.Ref)) > 0
 	var scalers []Neighbour
-	for _, g := range inv.ScalersNaming(names...) {
-		relation := cmp.Or(howTargets(g, subjects), howCovers(g, w))
-		if relation != "" && !slices.Contains(subjects, g.Ref) {
-			scalers = append(scalers, Neighbour{Generic: g, Relation: relation, IsScaler: !tools.IsVerticalAutoscaler(g), isRelevant: true})
+	for _, g := range inv.ScalersNaming(w.Namespace, names...) {
+		scaler := Neighbour{Generic: g, Relation: howTargets(g, subjects), IsScaler: !tools.IsVerticalAutoscaler(g), isRelevant: true}
+		if len(g.Targets) == 0 {
+			scaler.Relation = howSelects(g, w)
+		}
+		if len(g.Targets) == 0 && len(g.Selectors) == 0 {
+			scaler.Relation = howMayCover(g, w, isAutoscaled)
+			scaler.isGuess = true
+		}
+		if scaler.Relation != "" && !slices.Contains(subjects, g.Ref) {
+			scalers = append(scalers, scaler)
 		}
 	}
 	return scalers
@@ -105,16 +115,11 @@ func howTargets(g *workload.Generic, subjects []workload.Ref) string {
 	}
 }
 
-// howCovers says how a scaler with no target applies to a workload, or returns "". One with no selector either may act
-// on a whole namespace, as a schedule does. It counts only where the workload shows a sign of it.
-func howCovers(g *workload.Generic, w *workload.Workload) string {
-	isInReach := g.Namespace == "" || g.Namespace == w.Namespace
+// howMayCover says how a scaler with no target and no selector may apply to a workload, or returns "". It may act
+// on a whole namespace, as a schedule does, and counts only where the workload shows a sign of it.
+func howMayCover(g *workload.Generic, w *workload.Workload, isAutoscaled bool) string {
 	switch {
-	case len(g.Targets) > 0 || !isInReach:
-		return ""
-	case len(g.Selectors) > 0:
-		return howSelects(g, w)
-	case hasWritten(g, w):
+	case hasWritten(g, w) && !isAutoscaled:
 		return "is of the tool that last scaled it"
 	case w.Replicas == 0 && g.Namespace == w.Namespace && putsToSleep.MatchString(g.Kind):
 		return "may apply to its whole namespace"
@@ -193,9 +198,7 @@ func (s *surroundings) relationOf(g *workload.Generic, subjects []workload.Ref, 
 		return "names " + s.missingNameIn(g) + ", which its pods lack" + tools.WhenSecretIsMade(g), true
 	case s.isDependent(g):
 		hasSizeForOwner := s.w.Generic != nil && !s.w.Generic.HasSize && g.TopLevelSize() != nil
-		// The finding WorkloadNotReady has the failures of a Generic's dependents.
-		isInFinding := s.w.Generic != nil && len(failuresOfDependent(g)) > 0
-		return "belongs to it", hasSizeForOwner || explainsTrouble && !isInFinding
+		return "belongs to it", hasSizeForOwner || explainsTrouble
 	case hasTrouble && needed.Has(g.Name):
 		return "is named in its pods", s.isTroubled
 	}
@@ -287,7 +290,7 @@ func describeNeighbours(neighbours []Neighbour, namespace string) (items []Item)
 				subject += ", in namespace " + n.Namespace + ","
 			}
 			message := text.Sentences(subject+" "+n.Relation, n.Describe())
-			items = append(items, Item{About: n.Ref, Message: message, IsRelevant: n.isRelevant})
+			items = append(items, Item{About: n.Ref, Message: message, Quote: firstMessage(n.Generic), IsRelevant: n.isRelevant})
 		}
 	}
 	return items

@@ -24,7 +24,7 @@ const (
 var (
 	// sideTopic matches the conditions that are about something other than running pods.
 	sideTopic = regexp.MustCompile(`(?i)backup|archiv|snapshot|certificate|monitor|metrics|ingress|route|alert|deprecat|warning|license`)
-	// reconcileTopic matches the words of a failure that keeps an operator from applying its spec.
+	// reconcileTopic matches the type or the reason of a failure that keeps an operator from applying its spec.
 	reconcileTopic = regexp.MustCompile(`(?i)reconcil|sync|valid|stalled|scal(e|ing)|replicas|resiz|shrink|decommission|` +
 		`apply|upgrad|updat|rollout|rolling|install`)
 )
@@ -51,68 +51,12 @@ func Owners(inv *inventory.Inventory, w *workload.Workload) []Owner {
 		if owner.Object != nil {
 			owner.Ref = owner.Object.Ref
 			owner.Size = sizeFor(inv, owner.Object, w)
-		} else if known := inv.Workload(owner.Ref); known != nil {
+		} else if known := inv.Workload(owner.Ref); known != nil && known.Replicas == w.Replicas {
 			owner.Size = &workload.Size{Path: "spec.replicas", Replicas: known.Replicas}
 		}
 		owners = append(owners, owner)
 	}
 	return owners
-}
-
-// sizeFor returns the field of an owner that sets the size of one of its workloads, or nil. A field with another
-// value than the workload's count is only believed if it can be meant for no other workload of that owner.
-func sizeFor(inv *inventory.Inventory, owner *workload.Generic, w *workload.Workload) *workload.Size {
-	size := likeliestSize(inv, owner, w)
-	if size == nil || size.Replicas == w.Replicas || w.Name == owner.Name {
-		return size
-	}
-	for _, sibling := range inv.Siblings(w) {
-		other := likeliestSize(inv, owner, sibling)
-		// An operator keeps its data in a StatefulSet, and its helpers in Deployments.
-		isOnlyHelper := w.Ordinals != nil && sibling.Ordinals == nil && sibling.Replicas != size.Replicas
-		if other != nil && other.Path == size.Path && !isOnlyHelper {
-			return nil
-		}
-	}
-	return size
-}
-
-// likeliestSize returns the field of an owner that may set the size of a workload, or nil.
-// An operator that runs several has a field for each, and names the workload after that part of its spec.
-func likeliestSize(inv *inventory.Inventory, owner *workload.Generic, w *workload.Workload) *workload.Size {
-	sizes := owner.Sizes()
-	ownPart := strings.ToLower(strings.Replace(w.Name, owner.Name, "", 1))
-	var named *workload.Size
-	longestMatch := 0
-	for i, size := range sizes {
-		if match := lettersInCommon(size.Path, ownPart); match > longestMatch {
-			named, longestMatch = &sizes[i], match
-		}
-	}
-	scalePath := inv.DefinitionOf(owner.Ref).SpecPath
-	switch scaled := owner.Number(scalePath); {
-	case named != nil:
-		return named
-	case scaled != nil:
-		return &workload.Size{Path: scalePath, Replicas: *scaled}
-	case len(sizes) > 0 && sizes[0].IsTopLevel():
-		return &sizes[0]
-	case len(sizes) == 1 && len(inv.Siblings(w)) == 0:
-		return &sizes[0]
-	}
-	return nil
-}
-
-// lettersInCommon returns the total length of the names in a path, its ends aside, that a workload's name contains.
-func lettersInCommon(path, name string) (letters int) {
-	parts := strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return strings.ContainsRune(".[]", r) })
-	name = strings.ReplaceAll(name, "-", "")
-	for _, part := range parts[1 : len(parts)-1] {
-		if strings.Contains(name, strings.ReplaceAll(part, "-", "")) {
-			letters += len(part)
-		}
-	}
-	return letters
 }
 
 // SizingOwner returns the highest owner that has a size for the workload, or nil. A change to a lower one would be undone.
@@ -161,7 +105,7 @@ func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workl
 	lacksPods := isFailing || w.Replicas == 0 || o.AsksForOther(w)
 	namesWorkload := w.Name != o.Name && strings.Contains(s.Message, w.Name)
 	// While its pods are only starting, an operator's words for that are often those of a failure.
-	cannotApply := reconcileTopic.MatchString(s.words()) || namesWorkload
+	cannotApply := reconcileTopic.MatchString(s.Summary) || namesWorkload
 	return lacksPods || cannotApply && !w.IsShort()
 }
 
@@ -213,45 +157,4 @@ func describeDeletion(finalizers []string) string {
 		return "is being deleted"
 	}
 	return "is being deleted, and waits for the finalizer " + text.Few(finalizers)
-}
-
-// failuresOfDependent returns the failures of an object that an operator has made for a part of its work. It leaves out
-// those of a Job, which is kept as history, and of a backup.
-func failuresOfDependent(g *workload.Generic) []Statement {
-	if g.Is(workload.JobKind) || sideTopic.MatchString(g.Kind) {
-		return nil
-	}
-	return slices.DeleteFunc(Statements(g), func(s Statement) bool { return !s.IsFailure || sideTopic.MatchString(s.Subject) })
-}
-
-// FailingDependents says which of the objects that a Generic owns report a failure, and quotes the first. It is empty if none does.
-func FailingDependents(inv *inventory.Inventory, owner workload.Ref) string {
-	var names []string
-	var first *workload.Generic
-	for _, g := range inv.Generics() {
-		if inv.IsOwnedBy(&g.Meta, owner) && len(failuresOfDependent(g)) > 0 {
-			first = cmp.Or(first, g)
-			names = append(names, g.Name)
-		}
-	}
-	if first == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s that it owns failed, and may take the place of pods. %s %s",
-		text.Count(len(names), "object"), first.Title(), DescribeStatus(failuresOfDependent(first)))
-}
-
-// OwnFailure continues a sentence on an object that runs pods with its failures, or returns "".
-// isStarting says whether it has pods that are only starting.
-func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {
-	failures := slices.DeleteFunc(Statements(g), func(s Statement) bool {
-		return !s.IsFailure || isStarting || sideTopic.MatchString(s.Subject)
-	})
-	if len(failures) > 0 {
-		return DescribeStatus(failures)
-	}
-	if IsLongPending(inv, g) && len(Pauses(g)) == 0 && !isStarting {
-		return describePending(g) + ". Check that its operator is running"
-	}
-	return ""
 }

@@ -78,11 +78,24 @@ func (s *surroundings) describeLargestOn(node string, name corev1.ResourceName) 
 // describeOwnRival says if the workload's older pods hold what a new pod needs, until that pod is ready.
 func (s *surroundings) describeOwnRival(pod *workload.Pod) string {
 	answer := pod.Unready.SchedulerMessage
-	isExclusive := strings.Contains(answer, "free ports") || strings.Contains(answer, "anti-affinity")
+	isExclusive := strings.Contains(answer, "free ports") || strings.Contains(answer, "anti-affinity") && avoidsOwnKind(pod)
 	hasSurged := s.w.Updating && s.w.Ready >= s.w.Replicas
 	if !isExclusive || !hasSurged {
 		return ""
 	}
 	return "the workload's own old pods are in its way, and the rollout's surge keeps them until it is ready. " +
-		"Set maxSurge to 0 and maxUnavailable to 1"
+		"With a maxSurge of 0 and a maxUnavailable of 1 an old pod would go first, and be missing meanwhile"
+}
+
+// avoidsOwnKind reports whether a pod's required anti-affinity selects pods with its own labels.
+func avoidsOwnKind(pod *workload.Pod) bool {
+	affinity := pod.Unready.Placement.Affinity
+	if affinity == nil || affinity.PodAntiAffinity == nil {
+		return false
+	}
+	terms := affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	return slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && selector.Matches(pod.Labels)
+	})
 }

@@ -19,8 +19,8 @@ var (
 	failureWords = regexp.MustCompile(`(?i)fail|error|invalid|denied|forbidden|exceed|timed ?out|timeout|stalled|stuck|refus|reject|` +
 		`cannot|can't|could ?not|couldn't|unable|exception|not ?found|missing|conflict|unsupported|insufficient|` +
 		`not (allowed|supported|permitted|possible)|unrecoverable|blocked|impossible|crashloop`)
-	// deniedFailure matches such a word where it is denied, as in "NoErrors" or "0 failed".
-	deniedFailure = regexp.MustCompile(`(?i)\b(no|not|without|0) ?(fail|error|conflict)\w*`)
+	// deniedFailure matches such a word where it is denied, as in "NoErrors", "0 failed" or "Failed: 0".
+	deniedFailure = regexp.MustCompile(`(?i)\b(no|not|without|0) ?(fail|error|conflict)\w*|(fail|error)\w*[:=] ?0\b`)
 	// passingConflict is the API server's answer to a stale write, which every controller retries.
 	passingConflict = regexp.MustCompile(`the object has been modified`)
 	// badIfTrue matches the other types that tell of trouble when they are true.
@@ -68,7 +68,7 @@ func (s Statement) words() string { return s.Summary + " " + s.Message }
 func Statements(g *workload.Generic) []Statement {
 	var all []Statement
 	for _, c := range g.Conditions {
-		if statement, isTelling := statementOf(c); isTelling {
+		if statement, isTelling := statementOf(c); isTelling && !isPast(g, c) {
 			all = append(all, statement)
 		}
 	}
@@ -84,6 +84,15 @@ func Statements(g *workload.Generic) []Statement {
 		}
 	}
 	return distinct
+}
+
+// isPast reports whether an object has become ready since a condition, and says that all is well.
+// Some operators never take a condition back, and only append the next.
+func isPast(g *workload.Generic, c workload.Condition) bool {
+	isReadySince := func(later workload.Condition) bool {
+		return strings.EqualFold(later.Type, "Ready") && later.Status == string(metav1.ConditionTrue) && later.Since.After(c.Since)
+	}
+	return restingPhase.MatchString(g.Phase) && !c.Since.IsZero() && slices.ContainsFunc(g.Conditions, isReadySince)
 }
 
 func (s Statement) weight() int {
@@ -190,7 +199,8 @@ func Pauses(g *workload.Generic) []string {
 
 // isPause reports whether a field is named for a pause, and is switched on.
 func isPause(key, value string) bool {
-	if !pauseWords.MatchString(key) {
+	// Flux's annotation pauses Flux, and not the operator.
+	if !pauseWords.MatchString(key) || strings.Contains(key, "fluxcd.io/") {
 		return false
 	}
 	value = strings.ToLower(value)

@@ -11,6 +11,7 @@ func TestWhichWayRoundAConditionIsMeant(t *testing.T) {
 	for _, test := range []struct{ kind, status, reason, message, want string }{
 		{"Ready", "True", "", "", well},
 		{"Ready", "True", "NoErrors", "0 failed", well},
+		{"Succeeded", "Unknown", "Running", "Completed: 1 (Failed: 0)", trouble},
 		{"Ready", "False", "Creating", "", trouble},
 		{"Ready", "False", "NoTraffic", "The target is not receiving traffic.", trouble},
 		{"Ready", "Unknown", "Deploying", "", trouble},

@@ -82,7 +82,7 @@ func (p *unreadyPod) whyTerminating() Cause {
 	switch {
 	case p.isOnLostNode():
 		cause.Detail = "node " + p.Node + " is not ready, so it cannot confirm that the pod stopped. " +
-			"Once the node is known to be off, delete it or taint it out-of-service"
+			"Once the node is known to be off, delete that Node or taint it out-of-service"
 		// A dump was made an unknown time after its newest timestamp.
 		cause.Lasting = cause.Lasting || !p.isLive
 	case len(p.report.Finalizers) > 0:

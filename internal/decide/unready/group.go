@@ -69,12 +69,24 @@ func (s *Shortfall) isStoppingInTime(pod *workload.Pod) bool {
 // It is false for every pod of a StatefulSet, since the replacement needs the pod's name.
 func (s *Shortfall) holdsNothingUp(pod *workload.Pod) bool {
 	switch {
+	case s.isWorkingThroughSteps(pod):
+		return true
 	case pod.IsActive() || s.isStatefulSet():
 		return false
 	case pod.Deleting:
 		return s.Missing == 0
 	}
 	return s.inv.AsOf().Sub(pod.Created) > recentWindow
+}
+
+// isWorkingThroughSteps reports whether the pod of a task, which has no size, is unready only because some containers are done.
+func (s *Shortfall) isWorkingThroughSteps(pod *workload.Pod) bool {
+	isTask := s.workload.Generic != nil && !s.workload.Generic.HasSize
+	isNotDone := func(c workload.Container) bool {
+		return c.Running || c.Waiting != "" || c.Exit == nil || c.Exit.Code != 0
+	}
+	containers := pod.Unready.Containers
+	return isTask && len(containers) > 0 && !slices.ContainsFunc(containers, isNotDone)
 }
 
 // emptyGroupFor returns the kind of group that a pod belongs in, with no pods in it.

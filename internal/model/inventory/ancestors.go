@@ -46,14 +46,22 @@ func (inv *Inventory) WorkloadsOwnedBy(owner workload.Ref) []*workload.Workload 
 	})
 }
 
-// Siblings returns the other workloads that have a workload's owner.
-func (inv *Inventory) Siblings(w *workload.Workload) []*workload.Workload {
+// Siblings returns, in no order, the other workloads that have a workload's owner. isFew is false, and it
+// returns none, if there are more than an operator makes for the parts of one service.
+func (inv *Inventory) Siblings(w *workload.Workload) (siblings []*workload.Workload, isFew bool) {
+	const few = 32
 	if w.Owner == nil {
-		return nil
+		return nil, true
 	}
-	return slices.DeleteFunc(oldestFirst[*workload.Workload](inv.byOwner[w.Owner.Ref]), func(other *workload.Workload) bool {
-		return other.Ref == w.Ref
-	})
+	if len(inv.byOwner[w.Owner.Ref]) > few {
+		return nil, false
+	}
+	for _, object := range inv.byOwner[w.Owner.Ref] {
+		if other, ok := object.(*workload.Workload); ok && other.Ref != w.Ref {
+			siblings = append(siblings, other)
+		}
+	}
+	return siblings, true
 }
 
 // PodsOf returns a workload's pods that were read, sorted by name.

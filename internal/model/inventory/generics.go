@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -13,8 +15,8 @@ import (
 // others, because one that has a replica count is also there as a Workload.
 type generics struct {
 	genericByRef map[workload.Ref]*workload.Generic
-	// scalersByTarget indexes the scalers by the name of each target. Those with no target are under "".
-	scalersByTarget map[string][]workload.Ref
+	// scalersByTarget indexes the scalers by each target. Those with no target are under their namespace alone.
+	scalersByTarget map[types.NamespacedName][]workload.Ref
 	// definitions go by a Ref that has only a group and a kind.
 	definitions map[workload.Ref]workload.Definition
 }
@@ -22,18 +24,20 @@ type generics struct {
 func (inv *Inventory) putGeneric(g *workload.Generic) {
 	if inv.genericByRef == nil {
 		inv.genericByRef = map[workload.Ref]*workload.Generic{}
-		inv.scalersByTarget = map[string][]workload.Ref{}
+		inv.scalersByTarget = map[types.NamespacedName][]workload.Ref{}
 	}
 	inv.genericByRef[g.Ref] = g
 	inv.noteTime(g.Updated)
 	if !tools.IsScalerKind(g.Group, g.Kind) {
 		return
 	}
+	index := func(key types.NamespacedName) { inv.scalersByTarget[key] = append(inv.scalersByTarget[key], g.Ref) }
 	for _, target := range g.Targets {
-		inv.scalersByTarget[target.Name] = append(inv.scalersByTarget[target.Name], g.Ref)
+		index(types.NamespacedName{Namespace: target.Namespace, Name: target.Name})
 	}
-	if len(g.Targets) == 0 {
-		inv.scalersByTarget[""] = append(inv.scalersByTarget[""], g.Ref)
+	// One that is a part of something else does not act on a whole namespace.
+	if len(g.Targets) == 0 && g.Owner == nil {
+		index(types.NamespacedName{Namespace: g.Namespace})
 	}
 }
 
@@ -48,12 +52,13 @@ func (inv *Inventory) Generics() []*workload.Generic {
 	return inv.genericsAt(slices.Collect(maps.Keys(inv.genericByRef)))
 }
 
-// ScalersNaming returns, sorted, the scalers that have a target of one of the names in any
-// namespace. The name "" stands for the scalers that have no target.
-func (inv *Inventory) ScalersNaming(names ...string) []*workload.Generic {
+// ScalersNaming returns, sorted, the scalers that have a target of one of the names, in a namespace or
+// in all. The name "" stands for the scalers there that have no target.
+func (inv *Inventory) ScalersNaming(namespace string, names ...string) []*workload.Generic {
 	var refs []workload.Ref
 	for _, name := range names {
-		refs = append(refs, inv.scalersByTarget[name]...)
+		refs = append(refs, inv.scalersByTarget[types.NamespacedName{Namespace: namespace, Name: name}]...)
+		refs = append(refs, inv.scalersByTarget[types.NamespacedName{Name: name}]...)
 	}
 	return inv.genericsAt(refs)
 }

@@ -6,15 +6,14 @@ import (
 )
 
 // scalerWords are in the names of the kinds that set a count: autoscalers, schedules and idlers.
-var scalerWords = regexp.MustCompile(`scal(e|ing)|hpa|sleep|hibernat|idl(e|ing)|wake|shutdown|turndown|schedule$|schedulepolicy`)
+var scalerWords = regexp.MustCompile(`scal(e|ing)|hpa|sleep|hibernat|idl(e|ing)|wake|shutdown|turndown|(workload|deployment|replica)schedul`)
 
 // IsScalerKind reports whether a custom kind is named like one that sets the size of other objects.
 // "get" lists these kinds and no others, so only they can give a Warning.
 func IsScalerKind(group, kind string) bool {
 	name := strings.ToLower(kind)
-	// A backup has a schedule too.
-	isAboutBackups := strings.Contains(name, "backup") || strings.Contains(name, "snapshot") || group == "velero.io"
-	isBookkeeping := strings.HasSuffix(name, "checkpoint")
+	// These size only what they own, or nothing.
+	sizesNoOther := name == "scaledjob" || strings.HasSuffix(name, "checkpoint")
 	isNamedSo := scalerWords.MatchString(name) || strings.Contains(group, "autoscal")
-	return isNamedSo && !isAboutBackups && !isBookkeeping
+	return isNamedSo && !sizesNoOther
 }

@@ -23,7 +23,8 @@ func SetsRequestOf(vpa *workload.Generic, resource string) bool {
 			controlled = append(controlled, setting.Value)
 		}
 	}
-	isOffForAll := vpa.Setting("spec.resourcePolicy.containerPolicies[0].mode") == "Off" &&
-		vpa.Setting("spec.resourcePolicy.containerPolicies[1].mode") != "Auto"
+	isSwitchedOn := func(setting workload.Setting) bool { return setting.Key() == "mode" && setting.Value == "Auto" }
+	isOffByDefault := vpa.Setting("spec.resourcePolicy.containerPolicies[*].mode") == "Off"
+	isOffForAll := isOffByDefault && !slices.ContainsFunc(vpa.Settings, isSwitchedOn)
 	return !isOffForAll && (len(controlled) == 0 || slices.Contains(controlled, resource))
 }

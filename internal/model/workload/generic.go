@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // Generic is an object of a kind that has no summary of its own, such as an operator's resource or a Job.
@@ -199,9 +200,9 @@ func DecodeDefinition(data []byte) (definition Definition, ok bool) {
 
 // IsCustomGroup reports whether an API group is not one of Kubernetes' own.
 func IsCustomGroup(group string) bool {
-	// The VerticalPodAutoscaler is a custom resource in a group of Kubernetes.
-	isOfKubernetes := strings.HasSuffix(group, ".k8s.io") && group != "autoscaling.k8s.io"
-	return strings.Contains(group, ".") && !isOfKubernetes
+	// client-go has no types for the groups that extend the API, or for metrics.
+	extendsAPI := group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io" || strings.HasSuffix(group, "metrics.k8s.io")
+	return strings.Contains(group, ".") && !scheme.Scheme.IsGroupRegistered(group) && !extendsAPI
 }
 
 // MayRunPods reports whether an object of a kind with no summary of its own may own pods or workloads:

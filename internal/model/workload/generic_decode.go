@@ -26,12 +26,15 @@ const (
 )
 
 var (
-	// settingKey matches the names of the fields that tell of a size, a schedule or a pause.
-	settingKey = regexp.MustCompile(`(?i)replica|instances|^(cluster)?size$|^(node)?count$|^(members|nodes|servers|shards|parallelism)$|` +
-		`^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable)|^(desired|actual|target)(scale|size)|` +
-		`schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|timezone|^operation$|^lastscale|` +
-		`pause|suspend|hibernat|^(stopped|shutdown|standby|unmanaged|dryrun|mode|action)$|managementstate|` +
-		`^updatemode$|^queue(name)?$|^backofflimit$|^completions$|^controlledresources$|^partition$|^concurrencypolicy$`)
+	// countKey matches the names of the fields that tell of a size. Only a number, a percentage or a boolean is kept of those.
+	countKey = regexp.MustCompile(`(?i)replica|instances|^(cluster)?size$|^(node)?count$|^(members|nodes|servers|shards|parallelism)$|` +
+		`^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable|surge)|^(desired|actual|target)(scale|size)|` +
+		`^(partition|backofflimit|completions)$`)
+	countValue = regexp.MustCompile(`^(-?[\d.]+%?|true|false)$`)
+	// wordKey matches the names of the fields that tell of a schedule, a pause or a mode.
+	wordKey = regexp.MustCompile(`(?i)schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|` +
+		`timezone|^lastscale|pause|suspend|hibernat|managementstate|^(stopped|shutdown|standby|unmanaged|dryrun)$|` +
+		`^(operation|mode|action|updatemode|queue|queuename|controlledresources|concurrencypolicy)$`)
 	// targetKey matches the names of the fields that refer to a workload without giving its kind.
 	targetKey = regexp.MustCompile(`(?i)^(scale)?(target)?(target|workload|deployment|statefulset|hpa)s?(ref|refs|reference|name|names)?$`)
 	// madeName matches the paths of the fields that name a Secret or a ConfigMap which an operator makes.
@@ -173,7 +176,7 @@ func (g *Generic) readValue(path, key string, value any, depth int) {
 // nameOfItem returns the name of an item of a list, or else its index.
 func nameOfItem(item any, index int) string {
 	fields, _ := item.(map[string]any)
-	name := cmp.Or(stringAt(fields, "name"), stringAt(fields, "component"), stringAt(fields, "groupName"))
+	name := firstStringAt(fields, "name", "component", "groupName", "containerName")
 	if name == "" || strings.Contains(name, ".") {
 		return strconv.Itoa(index)
 	}
@@ -187,10 +190,12 @@ func stringAt(fields map[string]any, key string) string {
 
 // noteSetting keeps a short value of a field whose name tells of a size, a schedule or a pause.
 func (g *Generic) noteSetting(path, key, value string) {
-	isTelling := settingKey.MatchString(key) || strings.HasSuffix(strings.ToLower(path), "strategy.type")
+	isCount := countKey.MatchString(key) && countValue.MatchString(value)
+	isWord := wordKey.MatchString(key) || path == StorageSizePath || strings.HasSuffix(strings.ToLower(path), "strategy.type")
+	isSafe := isCount || isWord && !MayHoldSecret(path, value)
 	hasRoom := isTopLevel(path) || len(g.Settings) < maxSettings
 	fits := value != "" && len(value) <= maxSettingValue && hasRoom
-	if isTelling && fits && !MayHoldSecret(key, value) {
+	if isSafe && fits {
 		g.Settings = append(g.Settings, Setting{Path: path, Value: value})
 	}
 }
@@ -200,12 +205,16 @@ func isTopLevel(path string) bool {
 	return strings.Count(path, ".") == 1 && !strings.Contains(path, "[")
 }
 
-// secretKey matches the names of fields and annotations that may hold a credential, as "replicationPassword" does.
-var secretKey = regexp.MustCompile(`(?i)passw|secret|token|credential|auth|key$|user|dsn|connection|ur[il]$|webhook`)
+var (
+	// secretName matches the names of fields and annotations that may hold a credential.
+	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|key$|dsn|conn|ur[il]$|webhook|env$`)
+	// secretValue matches a value that may have one within it.
+	secretValue = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|://`)
+)
 
 // MayHoldSecret reports whether the name or the value of a field or an annotation suggests a credential.
-func MayHoldSecret(key, value string) bool {
-	return secretKey.MatchString(key) || strings.Contains(value, "://")
+func MayHoldSecret(name, value string) bool {
+	return secretName.MatchString(name) || secretValue.MatchString(value)
 }
 
 func (g *Generic) noteNumber(path string, value float64) {

@@ -20,7 +20,7 @@ type Pod struct {
 	// Restarts is the highest restart count among the containers, and SidecarRestarts among the sidecars.
 	Restarts, SidecarRestarts int32
 	Requests                  Requests
-	// Unready is nil for a pod that is ready and not being deleted.
+	// Unready is nil for a pod that is ready and active.
 	Unready *PodReport
 	// DisruptionTarget is nil unless that condition is true.
 	DisruptionTarget *DisruptionTarget
@@ -59,7 +59,7 @@ func decodePod(in Encoded) (Object, error) {
 			pod.ReadySince = c.LastTransitionTime.Time
 		}
 	}
-	if !pod.Ready || pod.Deleting {
+	if !pod.Ready || !pod.IsActive() {
 		pod.Unready = newPodReport(&object.Metadata, spec, status)
 		pod.noteExitTimes(status.InitContainerStatuses)
 		pod.noteExitTimes(status.ContainerStatuses)

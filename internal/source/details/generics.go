@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ const (
 type Generics struct {
 	client *cluster.Client
 	kinds  func() ([]*workload.Kind, error)
+	// firstRoundTook returns the time from the start until its own first call.
+	firstRoundTook func() time.Duration
 
 	found map[workload.Ref]*workload.Generic
 	// asked has the lists that were made, so that none is made twice.
@@ -54,12 +57,14 @@ func StartGenerics(ctx context.Context, client *cluster.Client) *Generics {
 		defer utilruntime.HandleCrash()
 		_, _ = kinds() // Whoever needs the answer calls it again.
 	}()
+	began := time.Now()
 	return &Generics{
-		client:   client,
-		kinds:    kinds,
-		found:    map[workload.Ref]*workload.Generic{},
-		asked:    map[cluster.Query]bool{},
-		failures: map[string]map[string][]string{},
+		firstRoundTook: sync.OnceValue(func() time.Duration { return time.Since(began) }),
+		client:         client,
+		kinds:          kinds,
+		found:          map[workload.Ref]*workload.Generic{},
+		asked:          map[cluster.Query]bool{},
+		failures:       map[string]map[string][]string{},
 	}
 }
 
@@ -67,6 +72,9 @@ func StartGenerics(ctx context.Context, client *cluster.Client) *Generics {
 func (g *Generics) ReadScalers(ctx context.Context, namespaces []string) {
 	g.list(ctx, inventory.CustomResourcesGap, queriesFor(g.customKinds(isScaler), namespaces))
 }
+
+// largeAndInert matches the kinds that are large and act on nothing: the results of scanners, and catalogues.
+var largeAndInert = regexp.MustCompile(`Report$|Manifest|^SBOM`)
 
 // Scope is what ReadAll lists beside the scalers and the other custom kinds in some namespaces.
 type Scope struct {
@@ -79,8 +87,7 @@ type Scope struct {
 
 // ReadAll lists the scalers, and all other namespaced custom kinds.
 func (g *Generics) ReadAll(ctx context.Context, scope Scope) {
-	// The reports of scanners and policy engines are large, and act on nothing.
-	mayAct := func(kind *workload.Kind) bool { return !strings.HasSuffix(kind.Name, "Report") }
+	mayAct := func(kind *workload.Kind) bool { return !largeAndInert.MatchString(kind.Name) }
 	others := g.customKinds(func(kind *workload.Kind) bool { return !kind.ClusterScoped && mayAct(kind) })
 	ofGroups := g.customKinds(func(kind *workload.Kind) bool { return slices.Contains(scope.Groups, kind.Group) && mayAct(kind) })
 	g.list(ctx, inventory.CustomResourcesGap, unique(slices.Concat(
@@ -199,7 +206,10 @@ func (g *Generics) ReadNamespaces(ctx context.Context, names []string) {
 	}
 }
 
-var errTooManyKinds = fmt.Errorf("only %d kinds are listed", maxCustomKinds)
+var (
+	errTooManyKinds = fmt.Errorf("only %d kinds are listed", maxCustomKinds)
+	errNoAnswer     = errors.New("no answer came, as when the kind's conversion webhook is down")
+)
 
 // list makes the queries that were not made yet, and records those that fail under a gap.
 func (g *Generics) list(ctx context.Context, gap string, queries []cluster.Query) {
@@ -215,19 +225,21 @@ func (g *Generics) list(ctx context.Context, gap string, queries []cluster.Query
 		cluster.List
 		err error
 	}
+	// On a busy server every request is slow, as the earlier ones have shown.
+	patience := patienceForKind + 2*g.firstRoundTook()
 	answers := parallel.Map(maxParallelKinds, queries[:limit], func(query cluster.Query) answer {
-		ctx := ctx
-		// An owner or a scaler may give a Warning, and so is waited for as long as any other request.
-		if gap != inventory.OwnersGap && !isScaler(query.Kind) {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, patienceForKind)
-			defer cancel()
-		}
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
 		list, err := g.client.List(ctx, query)
 		return answer{List: list, err: err}
 	})
 	for i, answer := range answers {
-		if answer.err != nil && !errors.Is(answer.err, cluster.ErrNotServed) {
+		switch {
+		case answer.err == nil, errors.Is(answer.err, cluster.ErrNotServed):
+		case errors.Is(answer.err, context.DeadlineExceeded):
+			// Unlike a refusal this is not usual, and so is a gap of its own.
+			g.noteFailure(resourceOf(queries[i]), "the list", errNoAnswer)
+		default:
 			g.noteFailure(gap, resourceOf(queries[i]), answer.err)
 		}
 		for _, object := range answer.Objects {
