@@ -18,7 +18,8 @@ func (s *surroundings) ownState() (items []Item) {
 	}
 	if w.Generic != nil {
 		if state := DescribeState(w.Generic.Generic); state != "" {
-			items = append(items, Item{About: w.Ref, Message: w.String() + " " + state, Quote: firstMessage(w.Generic.Generic), IsRelevant: true})
+			message := w.String() + " " + state
+			items = append(items, Item{About: w.Ref, Message: message, Quote: firstMessage(w.Generic.Generic), IsRelevant: true})
 		}
 		if settings := DescribeSettings(w.Generic.Settings); settings != "" {
 			items = append(items, Item{About: w.Ref, Message: w.String() + " has " + settings, IsRelevant: !w.Generic.HasSize})
