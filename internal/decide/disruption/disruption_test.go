@@ -73,7 +73,15 @@ func TestRecent(t *testing.T) {
 	}
 	scaleDown := onPod("a", 9, "cluster-autoscaler", "ScaleDown", "deleting pod for node scale down")
 	scaleDownFailed := onPod("a", 7, "cluster-autoscaler", "ScaleDownFailed", "failed to delete pod for ScaleDown")
-	marked := onPod("", 5, "taint-controller", "TaintManagerEviction", "Marking for deletion Pod shop/db-0")
+	const byTaint = "pod db-0 evicted by taint-controller"
+	markedAt := func(minutesAgo int) *workload.Event {
+		return onPod("", minutesAgo, "taint-controller", "TaintManagerEviction", "Marking for deletion Pod shop/db-0")
+	}
+	marked := markedAt(5)
+	terminating := running("a", 50)
+	terminating.Deleting = true
+	another := running("b", 4)
+	another.Name = "db-1"
 	cancelled := onPod("", 4, "taint-controller", "TaintManagerEviction", "Cancelling deletion of Pod shop/db-0")
 	for name, test := range map[string]struct {
 		objects objects
@@ -87,7 +95,13 @@ func TestRecent(t *testing.T) {
 		"a successor runs":              {objects{evicted("", 5), running("b", 5)}, []string{byTool}},
 		"the pod itself still runs":     {objects{evicted("a", 5), running("a", 50)}, nil},
 		"an attempt that failed":        {objects{scaleDown, scaleDownFailed}, nil},
-		"a timer is cancelled after it": {objects{marked, cancelled}, []string{"pod db-0 evicted by taint-controller"}},
+		"a deletion that was cancelled": {objects{marked, cancelled}, nil},
+		"cancelled, and terminating":    {objects{marked, cancelled, terminating}, []string{byTaint}},
+		"cancelled, and replaced":       {objects{marked, cancelled, running("b", 4)}, []string{byTaint}},
+		"cancelled, and gone":           {objects{marked, cancelled, another}, []string{byTaint}},
+		"cancelled long after":          {objects{markedAt(30), cancelled}, []string{byTaint}},
+		"marked again":                  {objects{marked, cancelled, markedAt(1)}, []string{byTaint}},
+		"another's cancellation":        {objects{evicted("", 5), cancelled}, []string{byTool}},
 		"an actor in the reason":        {objects{onPod("a", 5, "", "EvictedByVPA", "")}, []string{"pod db-0 evicted by VPA"}},
 
 		"a drain":                 {objects{targeted(ByEvictionAPI, true)}, []string{onNode + "evicted through the Eviction API, as in a drain"}},
@@ -114,6 +128,23 @@ func TestRecent(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+// Comparing each Event with all the later ones takes far longer than the limit.
+func TestAStormOfEvictionsTakesLinearTime(t *testing.T) {
+	const size = 60000
+	const limit = 20 * time.Second
+	objects := []workload.Object{db}
+	for i := range size {
+		objects = append(objects, onPod(types.UID(fmt.Sprint("uid-", i, "-")), 5, "kubelet", "Evicted", ""))
+	}
+	inv := inventory.New(inventory.Origin{Live: true}, now)
+	inv.Put(objects...)
+	start := time.Now()
+	found := inEventsOfPods(inv, db)
+	if took := time.Since(start); len(found) != size || took > limit {
+		t.Errorf("found %d of %d in %s", len(found), size, took)
 	}
 }
 

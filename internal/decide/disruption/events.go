@@ -4,7 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -16,10 +19,16 @@ const takesEffectWithin = 2 * time.Minute
 // inEventsOfPods returns the disruptions that Events about a workload's pods report.
 func inEventsOfPods(inv *inventory.Inventory, w *workload.Workload) []Disruption {
 	var found []Disruption
-	events := inv.EventsOfPods(w)
-	for i, event := range events {
+	later := retractions{}
+	hasAllPods := sync.OnceValue(func() bool { return showsAllPods(inv, w) })
+	for _, event := range slices.Backward(inv.EventsOfPods(w)) {
 		action := actionOnPod(event.Reason, event.Message)
-		if action == "" || hasFailed(event, events[i+1:]) || wasOutlived(inv, event) {
+		if action == "" {
+			later.note(event)
+			continue
+		}
+		wasCalledOff := later.cancels(event) && !hasTakenEffect(inv, event, hasAllPods())
+		if wasCalledOff || later.hasFailed(event) || wasOutlived(inv, event) {
 			continue
 		}
 		d := fromEvent(event, action)
@@ -27,15 +36,83 @@ func inEventsOfPods(inv *inventory.Inventory, w *workload.Workload) []Disruption
 		d.PodUID = event.AboutUID
 		found = append(found, d)
 	}
+	slices.Reverse(found)
 	return found
 }
 
-// hasFailed reports whether a later Event takes an attempt back, as ScaleDownFailed does with ScaleDown.
-func hasFailed(attempt *workload.Event, later []*workload.Event) bool {
-	return slices.ContainsFunc(later, func(event *workload.Event) bool {
-		isOfSamePod := event.About == attempt.About && event.AboutUID == attempt.AboutUID
-		return isOfSamePod && event.Source == attempt.Source && isFailureOf(attempt.Reason, event.Reason)
-	})
+// reporter is one component that reports on one pod.
+type reporter struct {
+	pod    workload.Ref
+	podUID types.UID
+	source string
+}
+
+func reporterOf(event *workload.Event) reporter {
+	return reporter{pod: event.About, podUID: event.AboutUID, source: event.Source}
+}
+
+// retraction is how one reporter has taken attempts back.
+type retraction struct {
+	// failures are the distinct reasons that tell of a failure.
+	failures []string
+	// cancelled is the earliest time at which it called an attempt off.
+	cancelled time.Time
+}
+
+// retractions indexes the Events that take an earlier attempt back. It is given them newest first.
+type retractions map[reporter]retraction
+
+func (r retractions) note(event *workload.Event) {
+	key := reporterOf(event)
+	entry := r[key]
+	switch {
+	case isFailure(event.Reason) && !slices.Contains(entry.failures, event.Reason):
+		entry.failures = append(entry.failures, event.Reason)
+	case isCancellation(event.Message):
+		entry.cancelled = event.Time
+	default:
+		return
+	}
+	r[key] = entry
+}
+
+// hasFailed reports whether an attempt's reason comes again with a word for failure, as in ScaleDown and ScaleDownFailed.
+func (r retractions) hasFailed(attempt *workload.Event) bool {
+	failures := r[reporterOf(attempt)].failures
+	return slices.ContainsFunc(failures, func(reason string) bool { return strings.Contains(reason, attempt.Reason) })
+}
+
+// cancels reports whether an attempt was called off in time. A later cancellation may be about a successor of the same name.
+func (r retractions) cancels(attempt *workload.Event) bool {
+	cancelled := r[reporterOf(attempt)].cancelled
+	return !cancelled.IsZero() && cancelled.Sub(attempt.Time) <= takesEffectWithin
+}
+
+// hasTakenEffect reports whether the pod of an Event is seen to be gone, terminating or replaced.
+// The taint controller may also cancel its timer for a pod that it has deleted.
+func hasTakenEffect(inv *inventory.Inventory, event *workload.Event, hasAllPods bool) bool {
+	pod, isThere := inv.Get(event.About).(*workload.Pod)
+	if !isThere {
+		return hasAllPods
+	}
+	return pod.Deleting || isSuccessor(pod, event)
+}
+
+// showsAllPods reports whether an inventory has as many of a workload's pods as its status counts, and at least one.
+func showsAllPods(inv *inventory.Inventory, w *workload.Workload) bool {
+	var count int32
+	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
+		if pod.IsActive() && inv.Owns(w, pod) {
+			count++
+		}
+	}
+	return count >= max(w.Current, 1)
+}
+
+// isSuccessor reports whether a pod only has the name of the one that an Event is about.
+func isSuccessor(pod *workload.Pod, event *workload.Event) bool {
+	hasOtherUID := event.AboutUID != "" && event.AboutUID != pod.UID
+	return hasOtherUID || !pod.Created.Before(event.Time)
 }
 
 // wasOutlived reports whether the pod of an Event still runs well after it, so that nothing came of it.
@@ -44,9 +121,7 @@ func wasOutlived(inv *inventory.Inventory, event *workload.Event) bool {
 	if !isThere || !pod.IsActive() {
 		return false
 	}
-	hasOtherUID := event.AboutUID != "" && event.AboutUID != pod.UID
-	isSuccessor := hasOtherUID || !pod.Created.Before(event.Time)
-	return !isSuccessor && inv.AsOf().Sub(event.Time) > takesEffectWithin
+	return !isSuccessor(pod, event) && inv.AsOf().Sub(event.Time) > takesEffectWithin
 }
 
 // inEventsOfControllers returns the disruptions that tools report on a workload or its ReplicaSets, and not on the pod.

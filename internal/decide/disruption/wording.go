@@ -22,6 +22,8 @@ var (
 	// doubtInReason matches a word by which a mention of an eviction is none.
 	doubtInReason = regexp.MustCompile(`\b(` + failures + `|` + doubts +
 		`|scheduled|planned|candidate|allowed|enabled|disabled|protected|protection|threshold|timeout)\b`)
+	// recreationReason matches the reasons with which a StatefulSet's controller replaces a pod that has already ended.
+	recreationReason = regexp.MustCompile(`^Recreating\w+Pod$`)
 	// actorOfReason matches the end of a reason such as EvictedByVPA, as it is written.
 	actorOfReason = regexp.MustCompile(`[a-z]By([A-Z]\w*)$`)
 )
@@ -31,6 +33,8 @@ const (
 	doubts   = `not|no|never|cannot|unable|would|will|should|may|can|dry.?run|wait\w*|pending|delay\w*|defer\w*|throttl\w*`
 	// ends are the verbs, other than evict and preempt, for taking a pod away.
 	ends = `(delet|terminat|kill|drain|reap)`
+	// endOfWord is stricter than \b, so that a name such as preempted-notifier is no match.
+	endOfWord = `($|[\s(!])`
 	// afterPod is what may follow "deleting pod", so that "deleted pod network" is no match.
 	afterPod = `( \S*[-/]\S*)?($| (for|to|due|on|in|by|as|after|with)\b)`
 )
@@ -39,13 +43,17 @@ const (
 var (
 	endOfClause      = regexp.MustCompile(`[:;,.]( |$)| (because|since|due to|that|which|as it|in order to|to make|to accommodate) `)
 	denialInClause   = regexp.MustCompile(`(^|[\s(\[])(` + failures + `|` + doubts + `|\w+n't|to be)($|[\s)\]])`)
-	preemptsInClause = regexp.MustCompile(`(^| )preempted\b`)
+	preemptsInClause = regexp.MustCompile(`(^| )preempted` + endOfWord)
 	// Cluster Autoscaler evicts for a node's scale-down, although it speaks of deleting.
 	evictsInClause = regexp.MustCompile(`(^| )(evicted|evicting|descheduled|eviction from|pod for node scale down)( |$)`)
 	endsInClause   = regexp.MustCompile(
 		`\b` + ends + `(ed|ing) (the |this |\d+ )?pods?` + afterPod +
-			`|^(the )?pod (\S+ )?(was |is being |has been )?` + ends + `ed\b` +
+			`|^(the )?pod (\S+ )?(was |is being |has been )?` + ends + `ed` + endOfWord +
 			`|^marking for deletion\b`)
+	// containerInClause matches a container with its name, which may be any word.
+	containerInClause = regexp.MustCompile(`(^| )container \S+`)
+	// cancelsInClause matches the words with which an attempt is called off.
+	cancelsInClause = regexp.MustCompile(`^(cancel|abort)\w* (the )?(pod )?(deletion|eviction|preemption)\b`)
 )
 
 // actionOnPod returns what an Event about a pod, or a pod's status, says was done to that pod. It is empty for anything
@@ -72,7 +80,7 @@ func actionOnPod(reason, message string) Action {
 // or of an eviction, since "Deleted" may be said of anything, and must not be the controller's own scale-down.
 func actionOnPodOfWorkload(reason, message string) Action {
 	isByController := reason == workload.DeletedPodReason || reason == workload.CreatedPodReason || reason == workload.ScalingReason
-	if isByController {
+	if isByController || recreationReason.MatchString(reason) {
 		return ""
 	}
 	action := actionOnPod(reason, message)
@@ -95,10 +103,11 @@ func evictedOrPreempted(words, clause string) Action {
 	return Evicted
 }
 
-// isFailureOf reports whether a reason is that of an attempt with a word for failure added.
-func isFailureOf(attempt, reason string) bool {
-	return strings.Contains(reason, attempt) && failureInReason.MatchString(wordsOf(reason))
-}
+// isFailure reports whether a reason begins or ends with a word for failure.
+func isFailure(reason string) bool { return failureInReason.MatchString(wordsOf(reason)) }
+
+// isCancellation reports whether a message calls off the taking of a pod.
+func isCancellation(message string) bool { return cancelsInClause.MatchString(firstClause(message)) }
 
 // actorInReason returns who a reason such as EvictedByVPA names, or "".
 func actorInReason(reason string) string {
@@ -113,7 +122,9 @@ func wordsOf(reason string) string {
 	return strings.ToLower(strings.Join(wordOfReason.FindAllString(reason, -1), " "))
 }
 
+// firstClause returns the first clause of a message, in lower case and without the names of containers.
 func firstClause(message string) string {
 	message = strings.TrimPrefix(message, "(combined from similar events): ")
-	return endOfClause.Split(strings.ToLower(message), 2)[0]
+	clause := endOfClause.Split(strings.ToLower(message), 2)[0]
+	return containerInClause.ReplaceAllString(clause, "${1}container")
 }

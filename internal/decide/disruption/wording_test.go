@@ -30,6 +30,10 @@ func TestWhatAnEventSaysOfItsPod(t *testing.T) {
 		"a name with a denial":      {"Rebalance", "Deleted pod no-wait-0 for balance", Deleted},
 		"combined Events":           {"Rebalance", "(combined from similar events): evicted pod web-0", Evicted},
 
+		"a container's name":       {"Started", "Started container preempted-notifier", ""},
+		"a container's whole name": {"Killing", "Stopping container evicted", ""},
+		"a node's name":            {"Scheduled", "Successfully assigned shop/web-0 to preempted-pool-1", ""},
+		"a pod's name":             {"Synced", "Pod deleted-items-0 is in sync", ""},
 		"a deletion called off":    {"TaintManagerEviction", "Cancelling deletion of Pod shop/web-0", ""},
 		"a blocked disruption":     {"DisruptionBlocked", "Cannot disrupt Node: pod has a do-not-disrupt annotation", ""},
 		"a failed scale-down":      {"ScaleDownFailed", "failed to delete pod for ScaleDown", ""},
@@ -67,6 +71,7 @@ func TestWhatAnEventSaysOfAWorkloadsPods(t *testing.T) {
 		"a chaos tool":          {"ChaosInjected", "Killed pod web-0", Deleted},
 		"its own scale-down":    {"SuccessfulDelete", "Deleted pod: web-7d9-x2k9p", ""},
 		"a StatefulSet's":       {"RecreatingFailedPod", "StatefulSet shop/web is recreating failed Pod web-0", ""},
+		"one that has ended":    {"RecreatingTerminatedPod", "StatefulSet shop/web is recreating terminated Pod web-0", ""},
 		"something else's end":  {"Deleted", "Deleted service web", ""},
 		"a policy on evictions": {"EvictionPolicyUpdated", "The policy is now strict", ""},
 	} {
