@@ -96,6 +96,19 @@ func TestAnHPAThatCannotAct(t *testing.T) {
 		"the template lacks a request": {
 			runningWeb(3, "{name: app}") + hpaWith("", lacksRequest("app")), "Warning AutoscalerMetricsUnavailable", "has none for app",
 		},
+		"a limit counts as a request": {
+			runningWeb(3, "{name: app, resources: {limits: {cpu: 1}}}") + hpaWith("", lacksRequest("app")),
+			"Warning AutoscalerMetricsUnavailable", "web-1 is outdated",
+		},
+		"the container that is named comes first": {
+			runningWeb(3, "{name: app}") + hpaWith("", lacksRequest("proxy")),
+			"Warning AutoscalerMetricsUnavailable", "every container. The template has no container proxy",
+		},
+		"a metric of one container": {
+			runningWeb(3, "{name: logs}, {name: app}") +
+				hpaWith("metrics: [{containerResource: {name: cpu, container: app, target: {averageUtilization: 60}}}]", lacksRequest("app")),
+			"Warning AutoscalerMetricsUnavailable", "request on app, and the template has none for app\n",
+		},
 	})
 }
 
@@ -145,6 +158,15 @@ func TestWhatKEDAAdds(t *testing.T) {
 	keda := func(replicas int, spec, status string) string {
 		return runningWeb(replicas, "") + scaledObjectWith("", spec, status)
 	}
+	const stalePause = "lastActiveTime: '2026-01-01T00:00:00Z', conditions: [" + ready + ", {type: Paused, status: 'True'}, "
+	itsHPA := func(status string) string {
+		metadata := "name: keda-hpa-web, labels: {scaledobject.keda.sh/name: web}, " + writtenEarlier
+		return object("autoscaling/v2", "HorizontalPodAutoscaler", metadata, "spec: {"+target+", maxReplicas: 3}, status: {"+status+"}")
+	}
+	stillPausedAtZero := func(metadata, isActive string) string {
+		return runningWeb(0, "") + itsHPA("conditions: [{type: ScalingActive, status: 'False', reason: ScalingDisabled}]") + anHourLater +
+			scaledObjectWith(metadata, "triggers: ["+queue+"]", stalePause+"{type: Active, status: '"+isActive+"'}]")
+	}
 	fallingBack := func(replicas int, behavior string) string {
 		return keda(replicas, "fallback: {replicas: 6, behavior: "+behavior+"}", "conditions: [{type: Fallback, status: 'True'}]")
 	}
@@ -167,7 +189,22 @@ func TestWhatKEDAAdds(t *testing.T) {
 		"the lower count":       {fallingBack(8, "currentReplicasIfLower"), notReady, "fallback of 6"},
 		"a fallback by formula": {fallingBack(3, "scalingModifiers"), notReady, "leaves the count to the formula"},
 
-		"still paused": {keda(0, "", "conditions: [{type: Paused, status: 'True'}]"), notReady, "It has no HPA"},
+		"still paused":                {keda(0, "", "conditions: [{type: Paused, status: 'True'}]"), notReady, "It has no HPA"},
+		"still paused, and idle":      {stillPausedAtZero("", "False"), "Info AutoscalerNotReady", "no annotation asks for that"},
+		"still paused, and left at 0": {stillPausedAtZero("", "True"), notReady, "A trigger is active. It still reports that it is paused"},
+		"still paused by false": {
+			stillPausedAtZero(", annotations: {autoscaling.keda.sh/paused: 'false'}", "False"),
+			"Info AutoscalerNotReady", "autoscaling.keda.sh/paused is false",
+		},
+		"still paused, and at its limit": {
+			keda(3, "", stalePause+"]") + itsHPA(reporting("ScalingLimited", "True", "TooManyReplicas", "")),
+			"Warning AutoscalerAtLimit, Info AutoscalerNotReady", "at its maximum of 3",
+		},
+		"its pods have no metrics yet": {
+			keda(2, "", "conditions: ["+ready+", {type: HPAActive, status: 'False', message: no metrics returned from resource metrics API}]"),
+			"Info AutoscalerNotReady", "HPAActive=False",
+		},
+		"overdue for 0": {keda(1, "triggers: ["+queue+"]", inactive) + anHourLater, "", "should have taken it to 0, and has not"},
 		"paused one way": {
 			runningWeb(2, "") + scaledObjectWith(", annotations: {autoscaling.keda.sh/paused-scale-in: 'true'}", "", "conditions: [{type: Paused, status: 'True'}]"),
 			"Info AutoscalerPaused", "only grows",

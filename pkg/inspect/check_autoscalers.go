@@ -40,16 +40,26 @@ func checkAutoscalers(e *examination) {
 				"%s cannot read ServiceScale %s, so it does not follow load: %s", a.Title(), e.serviceScale.Name, whyUnable)
 		case e.isSwitchedOff(a):
 			e.addSwitchedOff(a)
+		case hasObstacle && !obstacle.MayPass:
+			e.addObstacle(a, obstacle)
 		case hasObstacle:
 			e.addObstacle(a, obstacle)
-		case e.workload.Replicas == 0 && !a.ScaledToZero:
-			// With no pods, its conditions say nothing new.
+			e.addFromConditions(a)
 		default:
-			e.addIfMetricsFail(a)
-			e.addIfAtLimit(a)
-			e.addIfDisabled(a)
+			e.addFromConditions(a)
 		}
 	}
+}
+
+// addFromConditions reports an autoscaler that its metrics, its maximum or its policies keep from following load.
+func (e *examination) addFromConditions(a *workload.Autoscaler) {
+	if e.workload.Replicas == 0 && !a.ScaledToZero {
+		// With no pods, its conditions say nothing new.
+		return
+	}
+	e.addIfMetricsFail(a)
+	e.addIfAtLimit(a)
+	e.addIfDisabled(a)
 }
 
 // obstacleOf returns what keeps an autoscaler from acting, other than its metrics and its triggers.

@@ -100,7 +100,11 @@ func (e *examination) triggerAdvice(a *workload.Autoscaler) []string {
 	if count == nil {
 		return nil
 	}
-	return autoscaling.TriggerAdvice(a, *count, e.inv.AsOf())
+	countSince := e.inv.AsOf()
+	if target := e.inv.Get(a.Target); target != nil {
+		countSince = target.Metadata().Updated
+	}
+	return autoscaling.TriggerAdvice(a, *count, countSince, e.inv.AsOf())
 }
 
 // rolloutAdvice has a sentence if an HPA's Events show that it grew as the workload's last rollout began.

@@ -139,23 +139,50 @@ func CureForMetrics(hpa *workload.Autoscaler, template *workload.Template) strin
 	resource := corev1.ResourceName(match[1])
 	named := match[2]
 	pod := match[3]
-	containers := template.Requests().Containers()
+	measured := containersMeasured(hpa, resource)
 	var all, lacking []string
-	for _, container := range containers {
+	for _, container := range template.Requests().Containers() {
 		all = append(all, container.Name)
-		if container.Of(resource) == 0 {
+		needsRequest := measured == nil || slices.Contains(measured, container.Name)
+		if needsRequest && container.Of(resource) == 0 {
 			lacking = append(lacking, container.Name)
 		}
 	}
 	rule := fmt.Sprintf("utilization needs a %s request on every container", resource)
-	switch {
-	case len(lacking) > 0:
-		return fmt.Sprintf("%s, and the template has none for %s", rule, text.Few(lacking))
-	case named == "" || len(all) == 0:
-		return rule + ", also on one that is injected"
-	case slices.Contains(all, named):
-		return fmt.Sprintf("%s. The template has one for %s, so %s is outdated, or only shares its labels", rule, named, pod)
+	cure := "Give it a request, or use a ContainerResource metric"
+	if measured != nil {
+		rule = fmt.Sprintf("utilization needs a %s request on %s", resource, text.Few(measured))
+		cure = "Give it a request"
 	}
-	return fmt.Sprintf("%s. The template has no container %s, so it is injected, or its pod only shares the labels. "+
-		"Give it a request, or use a ContainerResource metric", rule, named)
+	var others string
+	if len(lacking) > 0 {
+		others = "the template has none for " + text.Few(lacking)
+	}
+	isTemplateAtFault := slices.Contains(lacking, named) || (named == "" && len(lacking) > 0)
+	switch {
+	case isTemplateAtFault:
+		return rule + ", and " + others
+	case named == "" || len(all) == 0:
+		return rule + ", even if it is injected"
+	case slices.Contains(all, named):
+		outdated := fmt.Sprintf("the template has one for %s, so %s is outdated, or only shares its labels", named, pod)
+		return text.Sentences(rule, outdated, others)
+	}
+	injected := fmt.Sprintf("the template has no container %s, so it is injected, or its pod only shares the labels", named)
+	return text.Sentences(rule, injected, cure, others)
+}
+
+// containersMeasured returns the containers whose utilization of a resource an HPA follows, or nil if that is all of them.
+func containersMeasured(hpa *workload.Autoscaler, resource corev1.ResourceName) []string {
+	var names []string
+	for _, metric := range hpa.Metrics {
+		switch {
+		case metric.Resource != resource || metric.Form != workload.Utilization:
+		case metric.Container == "":
+			return nil
+		case !slices.Contains(names, metric.Container):
+			names = append(names, metric.Container)
+		}
+	}
+	return names
 }

@@ -54,8 +54,12 @@ func IsHeldByFailure(hpa *workload.Autoscaler) bool {
 
 // AwaitsPods reports whether the HPA's failure says only that the pods have no metrics yet.
 func AwaitsPods(hpa *workload.Autoscaler) bool {
-	return strings.Contains(hpa.MetricsFailure, "did not receive metrics") ||
-		strings.Contains(hpa.MetricsFailure, "no metrics returned from resource metrics API")
+	return saysPodsLackMetrics(hpa.MetricsFailure)
+}
+
+func saysPodsLackMetrics(message string) bool {
+	return strings.Contains(message, "did not receive metrics") ||
+		strings.Contains(message, "no metrics returned from resource metrics API")
 }
 
 // HasJustFailed reports whether the metrics have failed for no longer than the first scrapes of a new pod take.

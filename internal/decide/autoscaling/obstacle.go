@@ -36,16 +36,23 @@ type Obstacle struct {
 }
 
 // FindObstacle returns what keeps one of a workload's autoscalers from acting, other than its metrics and its
-// triggers. It reads neither pods nor Events.
+// triggers. One that lasts comes before one that may pass. It reads neither pods nor Events.
 func FindObstacle(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.Workload) (Obstacle, bool) {
 	if a.Deleting || w.Deleting || a.KEDA.IsPaused() {
 		return Obstacle{}, false
 	}
-	obstacle := cmp.Or(
+	obstacles := []Obstacle{
 		inConditions(inv, a, w), ofScaledObject(inv, a, w), leftAtZero(inv, a, w),
 		inSilence(inv, a), outsideBounds(inv, a, w), inStaleStatus(inv, a, w),
-	)
-	return obstacle, obstacle != Obstacle{}
+	}
+	obstacles = slices.DeleteFunc(obstacles, func(o Obstacle) bool { return o == Obstacle{} })
+	if len(obstacles) == 0 {
+		return Obstacle{}, false
+	}
+	if lasting := slices.IndexFunc(obstacles, func(o Obstacle) bool { return !o.MayPass }); lasting >= 0 {
+		return obstacles[lasting], true
+	}
+	return obstacles[0], true
 }
 
 // inConditions quotes an HPA's false AbleToScale or ScalingActive.
@@ -61,9 +68,8 @@ func inConditions(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.
 	switch condition.Reason {
 	case workload.FailedGetScale:
 		inability = "cannot read its target"
-		// A deploy may create the HPA first.
-		isNew := isYoung(inv, w.Created) && strings.Contains(condition.Message, "not found")
-		obstacle.MayPass = isNew && describeExcess(a, w) == ""
+		// A deploy may create the HPA first. Its next sync finds the target, and brings that within bounds.
+		obstacle.MayPass = isYoung(inv, w.Created) && strings.Contains(condition.Message, "not found")
 	case workload.FailedUpdateScale:
 		inability = "cannot write its count"
 		obstacle.MayPass = strings.Contains(condition.Message, "the object has been modified")
@@ -106,13 +112,14 @@ func ofScaledObject(inv *inventory.Inventory, a *workload.Autoscaler, w *workloa
 		return Obstacle{}
 	case keda.IsStillPaused:
 		obstacle.State = "it still reports that it is paused"
-		fact := "still reports that it is paused, although no annotation asks for that"
-		if lacksHPA || (isAlone && !keda.NamesHPA) {
+		fact := describeStalePause(keda)
+		hasHPA := !isAlone || (keda.NamesHPA && !lacksHPA)
+		if !hasHPA {
 			fact += ". It has no HPA, so nothing autoscales the workload"
 		}
 		obstacle.Message = text.Sentences(fact, describeExcess(a, w), readLogsOfKEDA)
-		// With an HPA it scales all the same, except to and from 0.
-		obstacle.MayPass = obstacle.MayPass || (!isAlone && w.Replicas > 0)
+		// With an HPA it scales all the same, except perhaps from 0, which leftAtZero finds.
+		obstacle.MayPass = obstacle.MayPass || hasHPA
 	case lacksHPA && keda.IsReady && !keda.ReportsPause:
 		obstacle.State = "it has no HPA"
 		obstacle.Message = "is Ready but has no HPA, so nothing scales the workload beyond its minimum. " + readLogsOfKEDA
@@ -120,32 +127,50 @@ func ofScaledObject(inv *inventory.Inventory, a *workload.Autoscaler, w *workloa
 		// HPAActive only repeats the HPA's own condition, which is the fresher where it was read.
 		obstacle.State = "it cannot act"
 		obstacle.Message = "cannot act, so it does not follow load. " + quote(a, keda.Obstacle)
-		obstacle.MayPass = false
+		// New pods have no metrics at first, and only the HPA records since when.
+		obstacle.MayPass = saysPodsLackMetrics(keda.Obstacle.Message)
 	default:
 		return Obstacle{}
 	}
 	return obstacle
 }
 
+// describeStalePause completes a sentence about a ScaledObject that reports a pause which nothing asks for.
+func describeStalePause(keda *workload.KEDA) string {
+	const fact = "still reports that it is paused, although "
+	if keda.FalsePause != "" {
+		return fact + "its annotation " + keda.FalsePause + " is false; try removing that"
+	}
+	return fact + "no annotation asks for that"
+}
+
 // leftAtZero finds a count of 0 that KEDA should have raised at any of its polls.
 func leftAtZero(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.Workload) Obstacle {
 	keda, polling := &a.KEDA, a.KEDA.Polling
 	isAtZero := a.Target == w.Ref && w.Replicas == 0 && w.WasObserved && w.Overlay == nil
-	isFree := keda.IsReady && !keda.IsFailing() && !keda.ReportsPause && !keda.ScaleOutPaused
-	if polling == nil || !isAtZero || !isFree {
+	shouldPoll := keda.IsStillPaused || (keda.IsReady && !keda.ReportsPause)
+	isFree := shouldPoll && !keda.IsFailing() && !keda.ScaleOutPaused
+	if polling == nil || a.IsUnapplied || !isAtZero || !isFree {
 		return Obstacle{}
 	}
 	why := describeExcess(a, w)
-	if ptr.Deref(keda.Active, false) {
+	isActive := ptr.Deref(keda.Active, false)
+	if isActive {
 		why = "a trigger is active"
 	}
 	lastChange := slices.MaxFunc([]time.Time{w.Updated, specWritten(a), polling.LastActive}, time.Time.Compare)
 	if why == "" || !hasLasted(inv, lastChange.Add(polling.Interval)) {
 		return Obstacle{}
 	}
+	var pause string
+	if keda.IsStillPaused {
+		pause = "it " + describeStalePause(keda)
+	}
 	return Obstacle{
-		State:    "it has not started it",
-		Message:  text.Sentences("has not raised the count from 0", why, readLogsOfKEDA),
+		State:   "it has not started it",
+		Message: text.Sentences("has not raised the count from 0", why, pause, readLogsOfKEDA),
+		// Without managedFields, the minimum may just have been raised.
+		MayPass:  !isActive && a.SpecWritten.IsZero(),
 		IsOfKEDA: true,
 	}
 }
@@ -175,6 +200,13 @@ func outsideBounds(inv *inventory.Inventory, a *workload.Autoscaler, w *workload
 	excess := describeExcess(a, w)
 	if excess == "" || !hasHadTimeToSee(inv, a, w) || !hasLasted(inv, specWritten(a)) {
 		return Obstacle{}
+	}
+	if a.SpecWritten.IsZero() {
+		return Obstacle{
+			State:   "the count is outside its bounds",
+			Message: text.Sentences("has not enforced its bounds so far", excess, "without managedFields, nothing shows for how long"),
+			MayPass: true,
+		}
 	}
 	return Obstacle{
 		State: "it does not enforce its bounds",
@@ -213,11 +245,12 @@ func specWritten(a *workload.Autoscaler) time.Time {
 }
 
 // describeExcess returns "the count is 1, below its minimum of 2", or "" for a count that the bounds allow.
+// Bounds that have not been applied cannot be exceeded.
 func describeExcess(a *workload.Autoscaler, w *workload.Workload) string {
 	count := w.Replicas
 	isIdle := a.KEDA.IdleAt != nil && count == *a.KEDA.IdleAt
 	switch {
-	case a.Target != w.Ref || isIdle:
+	case a.Target != w.Ref || a.IsUnapplied || isIdle:
 		return ""
 	case count < a.Min:
 		return fmt.Sprintf("the count is %d, below its minimum of %d", count, a.Min)

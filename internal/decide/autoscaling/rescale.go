@@ -111,7 +111,12 @@ func GrowthInRollout(events []*workload.Event, replicaSets []*workload.Workload,
 	if !isOnUsage || delay > startup || asOf.Sub(growth.Time) > recent {
 		return ""
 	}
+	cure := "a stabilization window for scaleUp"
+	if resource == "cpu" {
+		// The controller sets aside the cpu of a pod that is not ready yet, but not its memory.
+		cure = "a startup probe or " + cure
+	}
 	return fmt.Sprintf("it grew on %s %s into the rollout of revision %s, perhaps only since new pods use more as they start; "+
-		"a startup probe or a stabilization window for scaleUp prevents that",
-		resource, duration.HumanDuration(delay), newest.RevisionAnnotations.Revision)
+		"%s prevents that",
+		resource, duration.HumanDuration(delay), newest.RevisionAnnotations.Revision, cure)
 }

@@ -2,6 +2,7 @@ package autoscaling
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,6 +63,16 @@ func TestFlapping(t *testing.T) {
 		got, isFlapping := FindFlapping(&workload.Autoscaler{}, test.events, noon)
 		if got.Reversals != test.reversals || isFlapping != (test.reversals > 0) {
 			t.Errorf("%s: got %+v, want %d reversals", name, got, test.reversals)
+		}
+	}
+}
+
+func TestAStartupProbeIsAdvisedOnlyForCPU(t *testing.T) {
+	revisions := []*workload.Workload{{}, {Meta: workload.Meta{Created: minutesAgo(20)}}}
+	for resource, want := range map[string]bool{"cpu": true, "memory": false} {
+		got := GrowthInRollout([]*workload.Event{once(4, resource+" resource above target", 19)}, revisions, noon)
+		if got == "" || strings.Contains(got, "startup probe") != want {
+			t.Errorf("%s: got %q", resource, got)
 		}
 	}
 }

@@ -48,16 +48,17 @@ func FallbackCount(a *workload.Autoscaler, count int32) *int32 {
 }
 
 // TriggerAdvice returns sentences on what a ScaledObject's triggers do to a count, beyond the HPA's sum.
-func TriggerAdvice(a *workload.Autoscaler, count int32, asOf time.Time) []string {
+// The count last changed no later than countSince.
+func TriggerAdvice(a *workload.Autoscaler, count int32, countSince, asOf time.Time) []string {
 	polling := a.KEDA.Polling
 	if polling == nil {
 		return nil
 	}
-	return withoutEmpty(adviceOnZero(a, count, asOf), adviceOnPartitions(a), adviceOnCron(polling), adviceOnFormula(polling))
+	return withoutEmpty(adviceOnZero(a, count, countSince, asOf), adviceOnPartitions(a), adviceOnCron(polling), adviceOnFormula(polling))
 }
 
 // adviceOnZero says what takes the workload to 0 or back, which KEDA does itself, and not its HPA.
-func adviceOnZero(a *workload.Autoscaler, count int32, asOf time.Time) string {
+func adviceOnZero(a *workload.Autoscaler, count int32, countSince, asOf time.Time) string {
 	keda, polling := &a.KEDA, a.KEDA.Polling
 	mayIdle := a.Min == 0 || keda.IdleAt != nil
 	isAtHPAsMinimum := count == max(a.Min, 1)
@@ -76,7 +77,7 @@ func adviceOnZero(a *workload.Autoscaler, count int32, asOf time.Time) string {
 	case isInactive && count == 0:
 		return describeActivation(a)
 	case isInactive && !keda.ScaleInPaused:
-		return describeCooldown(polling, asOf)
+		return describeCooldown(a, countSince, asOf)
 	case ptr.Deref(keda.Active, false) && isAtHPAsMinimum:
 		return "it goes to 0 only once no trigger is active" + thresholdsOf(polling)
 	}
@@ -117,8 +118,9 @@ func thresholdsOf(polling *workload.Polling) string {
 	return ", which means above " + text.Few(thresholds)
 }
 
-// describeCooldown says when KEDA takes a workload with no active trigger to 0.
-func describeCooldown(polling *workload.Polling, asOf time.Time) string {
+// describeCooldown says when KEDA takes a workload with no active trigger to 0, or that it should have by now.
+func describeCooldown(a *workload.Autoscaler, countSince, asOf time.Time) string {
+	polling := a.KEDA.Polling
 	field := "cooldownPeriod"
 	period := polling.Cooldown
 	start := polling.LastActive
@@ -128,12 +130,18 @@ func describeCooldown(polling *workload.Polling, asOf time.Time) string {
 		start = polling.Created
 	}
 	lead := "no trigger is active" + thresholdsOf(polling)
-	left := start.Add(period).Sub(asOf)
-	if left <= 0 {
+	end := start.Add(period)
+	due := slices.MaxFunc([]time.Time{end, countSince, specWritten(a)}, time.Time.Compare)
+	isOverdue := !a.IsUnapplied && asOf.Sub(due) > polling.Interval+answerTime
+	switch {
+	case isOverdue:
+		return fmt.Sprintf("%s and its %s ended at %s, so KEDA should have taken it to 0, and has not. %s",
+			lead, field, end.UTC().Format(time.RFC3339), readLogsOfKEDA)
+	case !end.After(asOf):
 		return lead + ", so KEDA takes it to 0 at its next poll"
 	}
 	return fmt.Sprintf("%s, so KEDA takes it to 0 at %s, when its %s of %s is over",
-		lead, start.Add(period).UTC().Format(time.RFC3339), field, duration.HumanDuration(period))
+		lead, end.UTC().Format(time.RFC3339), field, duration.HumanDuration(period))
 }
 
 // adviceOnPartitions points out a lag that may have been cut down to what the partitions can use.
@@ -148,11 +156,15 @@ func adviceOnPartitions(a *workload.Autoscaler) string {
 		}
 		cure := "add partitions"
 		if isKafka {
-			cure += ", or set allowIdleConsumers"
+			cure += ", since allowIdleConsumers only adds consumers without a partition"
+		}
+		verb := "are"
+		if a.Current == 1 {
+			verb = "is"
 		}
 		return fmt.Sprintf("its %s trigger reports at most the target for each partition, "+
-			"so a reading exactly at the target can mean that there are only %s; %s",
-			trigger.Type, text.Count(a.Current, "partition"), cure)
+			"so a reading exactly at the target can mean that there %s only %s; %s",
+			trigger.Type, verb, text.Count(a.Current, "partition"), cure)
 	}
 	return ""
 }

@@ -22,6 +22,10 @@ func MergeKEDA(all []*workload.Autoscaler) []*workload.Autoscaler {
 			both := *autoscaler
 			both.Min = twin.Min
 			both.KEDA = twin.KEDA
+			both.IsUnapplied = autoscaler.IsUnapplied || twin.IsUnapplied
+			if twin.SpecWritten.After(both.SpecWritten) {
+				both.SpecWritten = twin.SpecWritten
+			}
 			merged = append(merged, &both)
 		default:
 			// The ScaledObject of a pair is left out, since its HPA stands for both.

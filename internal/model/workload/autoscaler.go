@@ -41,6 +41,8 @@ type Autoscaler struct {
 	IsUnobserved bool
 	// SpecWritten is the last write to anything but the status. It is zero without managedFields.
 	SpecWritten time.Time
+	// IsUnapplied reports that its target, bounds or pause come from a manifest, so that no controller has seen them.
+	IsUnapplied bool
 	// FailingSince is when MetricsFailure began.
 	FailingSince time.Time
 	// LacksSelector reports that the target's scale subresource gives the HPA no valid pod selector.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -138,9 +139,17 @@ func (a *Autoscaler) WithSpec(spec AutoscalerSpec) *Autoscaler {
 	changed.KEDA.IdleAt = spec.Bounds.Idle
 	changed.KEDA.Paused = spec.Paused
 	changed.KEDA.PausedAt = spec.PausedAt
+	changed.IsUnapplied = a.IsUnapplied || !changed.actsAs(a)
 	if changed.Limited == TooManyReplicas && changed.Max > a.Max {
 		// The condition is about the old maximum, and the higher one may be enough.
 		changed.Limited = ""
 	}
 	return &changed
+}
+
+// actsAs reports whether two autoscalers have the same target, bounds and pause.
+func (a *Autoscaler) actsAs(other *Autoscaler) bool {
+	hasSameBounds := a.Min == other.Min && a.Max == other.Max && ptr.Equal(a.KEDA.IdleAt, other.KEDA.IdleAt)
+	hasSamePause := a.KEDA.Paused == other.KEDA.Paused && ptr.Equal(a.KEDA.PausedAt, other.KEDA.PausedAt)
+	return a.Target == other.Target && hasSameBounds && hasSamePause
 }

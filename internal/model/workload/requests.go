@@ -85,8 +85,20 @@ func newRequests(annotations map[string]string, spec *corev1.PodSpec) Requests {
 
 // after returns the list with a container put before it.
 func (r Requests) after(container *corev1.Container) Requests {
-	cpu := container.Resources.Requests[corev1.ResourceCPU]
-	memory := container.Resources.Requests[corev1.ResourceMemory]
-	first := ContainerRequests{Name: container.Name, CPU: cpu.MilliValue(), Memory: memory.MilliValue()}
+	first := ContainerRequests{
+		Name:   container.Name,
+		CPU:    requestOf(container, corev1.ResourceCPU),
+		Memory: requestOf(container, corev1.ResourceMemory),
+	}
 	return Requests{list: unique.Make(requestsNode{container: first, rest: r})}
+}
+
+// requestOf returns a container's request in thousandths. The API server fills a missing one in from the limit,
+// but only in a pod, and not in a template.
+func requestOf(container *corev1.Container, resource corev1.ResourceName) int64 {
+	amount, isStated := container.Resources.Requests[resource]
+	if !isStated {
+		amount = container.Resources.Limits[resource]
+	}
+	return amount.MilliValue()
 }

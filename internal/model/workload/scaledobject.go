@@ -58,6 +58,8 @@ type KEDA struct {
 	IsReady, ReportsPause bool
 	// IsStillPaused reports a true Paused condition that no annotation asks for.
 	IsStillPaused bool
+	// FalsePause names an annotation for a pause that is present, with the value false.
+	FalsePause string
 	// NamesHPA reports that the status has an hpaName, which a pause clears.
 	NamesHPA bool
 	// Obstacle is a false condition that no other field stands for, such as HPAActive.
@@ -131,6 +133,7 @@ func newKEDA(annotations map[string]string, spec *scaledObjectSpec, status *scal
 		IdleAt:           spec.IdleReplicaCount,
 		FailingTriggers:  status.failingTriggers(),
 		FallbackBehavior: spec.Fallback.Behavior,
+		FalsePause:       falsePause(annotations),
 		NamesHPA:         status.HPAName != "",
 	}
 	for _, c := range status.Conditions {
@@ -179,6 +182,16 @@ func isPauseOn(annotations map[string]string, key string) bool {
 	}
 	isOn, err := strconv.ParseBool(value)
 	return isOn || err != nil
+}
+
+// falsePause returns the first annotation for a pause that is present and off, or "".
+func falsePause(annotations map[string]string) string {
+	for _, key := range []string{PausedAnnotation, pausedScaleInAnnotation, pausedScaleOutAnnotation} {
+		if _, isPresent := annotations[key]; isPresent && !isPauseOn(annotations, key) {
+			return key
+		}
+	}
+	return ""
 }
 
 // failingTriggers returns the names of the triggers that fail, sorted.
