@@ -103,6 +103,10 @@ func (s *scenario) addUsage(random *rand.Rand, share float64) {
 func (s *scenario) randomMetric(random *rand.Rand, utilization int32) autoscalingv2.MetricSpec {
 	name := pick(random, corev1.ResourceCPU, corev1.ResourceMemory)
 	ofPods := func(target autoscalingv2.MetricTarget) autoscalingv2.MetricSpec {
+		if random.IntN(3) == 0 {
+			source := &autoscalingv2.ContainerResourceMetricSource{Name: name, Container: pick(random, s.requests...).Name, Target: target}
+			return autoscalingv2.MetricSpec{Type: "ContainerResource", ContainerResource: source}
+		}
 		return autoscalingv2.MetricSpec{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{Name: name, Target: target}}
 	}
 	goal := pick(random, 0.25, 1, 7, 10, 100)
