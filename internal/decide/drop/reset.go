@@ -82,10 +82,19 @@ func (s Series) WithRelease(inv *inventory.Inventory, w *workload.Workload) Seri
 
 // notSupersededAt leaves out the revisions that another had followed by a time. A series lacks the changes that those made.
 func notSupersededAt(release writer.Release, at time.Time) writer.Release {
-	for len(release) > 1 && !release[1].Time.Truncate(time.Second).After(at) {
+	for len(release) > 1 && wasFollowedBy(release[0], release[1], at) {
 		release = release[1:]
 	}
 	return release
+}
+
+// wasFollowedBy reports whether the next revision had followed one by a time. A watch dates a change by the server's
+// clock, which it knows up to a second late. That must not give the change to an earlier revision of the same count.
+func wasFollowedBy(revision, next *writer.Revision, at time.Time) bool {
+	if next.Count() == revision.Count() {
+		at = at.Add(time.Second)
+	}
+	return !next.Time.Truncate(time.Second).After(at)
 }
 
 // helmManifestsOf returns what a revision and the one before it render for a workload. Each is nil if it was not read.
