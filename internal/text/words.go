@@ -73,6 +73,14 @@ func Cut(s string, length int) string {
 	return strings.ToValidUTF8(s[:length], "") + "…"
 }
 
+// CutMiddle is Cut for an error, whose cause comes last. It keeps the start and the end, with "…" between them.
+func CutMiddle(s string, length int) string {
+	if len(s) <= length {
+		return s
+	}
+	return Cut(s, length/2) + strings.ToValidUTF8(s[len(s)-length/2:], "")
+}
+
 // anyWord matches a word, a number, an address or a name.
 var anyWord = regexp.MustCompile(`[\w.:/-]+`)
 

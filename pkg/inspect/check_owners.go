@@ -20,7 +20,7 @@ func checkOwner(e *examination) {
 	case w.Generic != nil && !w.Generic.HasSize:
 	case sizing != nil && sizing.AsksForOther(w):
 		e.add(CodeOwnedByOperator, SeverityInfo, e.commandToShow(sizing.Ref),
-			"%s controls it, and has %d in %s. Its operator has not applied that, and may undo a scale here",
+			"%s controls it, and has %d in %s. Its operator has not applied that, or overrules it, and may undo a scale here",
 			sizing.Ref, sizing.Size.Replicas, sizing.Size.Path)
 	case sizing != nil:
 		e.add(CodeOwnedByOperator, SeverityInfo, e.commandToShow(sizing.Ref),

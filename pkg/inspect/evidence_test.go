@@ -278,3 +278,52 @@ func TestAnObjectThatIsStoppedOnPurpose(t *testing.T) {
 		"spec: {instances: 3}, status: {readyInstances: 0}")
 	wantFindings(t, stopped, "")
 }
+
+func TestAnOperatorsOwnMeaningOfReady(t *testing.T) {
+	fleet := object("example.test/v1", "Fleet", "name: web, namespace: default", "spec: {replicas: 1}, status: {readyReplicas: 0, allocatedReplicas: 1}")
+	pod := object("v1", "Pod", "name: a, ownerReferences: [{apiVersion: example.test/v1, kind: Fleet, name: web, controller: true}]",
+		"status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}")
+	wantFindings(t, fleet+pod, "")
+	if got := relevantEvidence(t, fleet+pod); !strings.Contains(got, "status.allocatedReplicas=1") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestEvidenceThatLiesBesideTheWorkload(t *testing.T) {
+	from := func(source, event string) string {
+		return strings.Replace(event, "involvedObject", "source: {component: "+source+"}, involvedObject", 1)
+	}
+	pending := podOf("ReplicaSet", "web-a", time.Hour, "", "", "conditions: [{type: PodScheduled, status: 'False', message: no room}]")
+	answers := from("provisioner", event("Pod", "web-a", "Warning", "FailedScheduling", "the pool is at its limit", 0)) +
+		strings.Replace(from("scheduler", event("Pod", "web-a", "Warning", "FailedScheduling", "no room", 0)), "name: web-a.", "name: web-a.z", 1)
+	const template = "template: {spec: {containers: [{image: a}], tolerations: [{key: maintenance, tolerationSeconds: 60}]}}"
+	deployment := func(others string) string { return short("Deployment", 3, 3, template, "") + others }
+	revision := func(name string, age time.Duration, spec string) string {
+		return revisionOf("apps/v1", "Deployment", name, "creationTimestamp: "+ago(age), "spec: {replicas: 0, "+spec+"}")
+	}
+	blindHPA := object("autoscaling/v2", "HorizontalPodAutoscaler", "name: web", "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, "+
+		"maxReplicas: 9}, status: {conditions: [{type: ScalingActive, status: 'False', reason: FailedGetExternalMetric, message: no external metrics API}]}")
+	apiService := object("apiregistration.k8s.io/v1", "APIService", "name: v1beta1.external.metrics.k8s.io", "spec: {service: {namespace: ops, name: agent}}")
+	for name, test := range map[string]struct{ dump, want string }{
+		"a node autoscaler's answer": {short("ReplicaSet", 3, 2, "", "") + pending + answers, "the pool is at its limit"},
+		"an orphan":                  {deployment(object("apps/v1", "ReplicaSet", "name: web-old", "status: {replicas: 2}")), "replicaset/web-old has no owner"},
+		"a restart that was undone": {
+			deployment(revision("web-1", time.Hour, template) + revision("web-2", time.Minute, "template: {spec: {containers: [{image: b}]}}")),
+			"to that of web-2, and then put back to that of web-1",
+		},
+		"a toleration that expires": {
+			deployment(revision("web-1", time.Hour, template) + event("Pod", "web-1-x7k2p", "Normal", "TaintManagerEviction", "Marking for deletion", 0)),
+			"the taint maintenance for only 60 seconds",
+		},
+		"another tool's metrics API": {deployment(blindHPA + apiService), "to the Service ops/agent"},
+		"a node that shut down": {
+			settled(1, "") + podOf("ReplicaSet", "web-a", time.Hour, "", "", "phase: Failed, reason: Terminated, message: node shutdown"), "node shutdown",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := relevantEvidence(t, test.dump+clock); !strings.Contains(got, test.want) {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}

@@ -106,7 +106,7 @@ func (r *fileReader) addGeneric(ofKind workload.Ref, found dump.Object) {
 		}
 		return
 	}
-	if !workload.MayRunPods(ofKind) && !workload.IsNamespace(ofKind) {
+	if !workload.MayRunPods(ofKind) && !workload.IsNamespace(ofKind) && !workload.APIServiceKind.Matches(ofKind) {
 		return
 	}
 	generic, err := workload.DecodeGeneric(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON})

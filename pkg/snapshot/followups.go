@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -82,8 +83,12 @@ func (l *loader) genericsReader(ctx context.Context, workloads []*workload.Workl
 			l.generics.ReadOwners(ctx, owned, toList)
 		}
 	}
+	scope := details.Scope{Namespaces: toList, Groups: groupsActingFromElsewhere(workloads)}
+	if slices.ContainsFunc(workloads, func(w *workload.Workload) bool { return evidence.FailingMetricsAPI(l.inv, w) != "" }) {
+		scope.Kinds = []*workload.Kind{workload.APIServiceKind}
+	}
 	readCustom := func() {
-		l.generics.ReadAll(ctx, details.Scope{Namespaces: toList, Groups: groupsActingFromElsewhere(workloads)})
+		l.generics.ReadAll(ctx, scope)
 		l.generics.ReadOwners(ctx, owned, toList)
 	}
 	readNamespaces := func() { l.generics.ReadNamespaces(ctx, sets.List(ofStopped)) }

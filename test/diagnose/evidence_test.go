@@ -208,6 +208,15 @@ func TestALeftoverDoesNotPassForAWorkloadThatIsGone(t *testing.T) {
 	ns.Do("get web --exit-code").WantExit(2).WantStderr("not found")
 }
 
+func TestAnOrphanThatTheSelectorDoesNotMatch(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Deploy("web", 1)
+	orphan := rig.ReplicaSet("web-old", 1)
+	orphan.Labels = map[string]string{"pod-template-hash": "old"}
+	ns.Create(orphan)
+	awaitOutput(t, ns.User, "explain deployment/web", "replicaset/web-old has no owner and runs 1 pod")
+}
+
 func TestAHealthyWorkloadHasNoEvidence(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Deploy("web", 2)

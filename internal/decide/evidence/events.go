@@ -25,7 +25,7 @@ const (
 var routineReasons = []string{
 	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "AddedInterface", "SuccessfulAttachVolume", "SuccessfulMountVolume",
 	workload.CreatedPodReason, workload.DeletedPodReason, workload.ScalingReason, workload.RescaleReason,
-	"PolicyViolation", "ProvisioningSucceeded", "ForeignWrite",
+	"PolicyViolation", "ProvisioningSucceeded", "ForeignWrite", "ScaledObjectReady", "KEDAScalersStarted",
 }
 
 // resizeWords are in the ordinary Events of an operator that are about a count.
@@ -134,15 +134,15 @@ func (s *surroundings) eventsOfPods() []*workload.Event {
 
 // relevanceOfPodEvents returns a function that reports whether one of the Events of pods still bears on the workload.
 func (s *surroundings) relevanceOfPodEvents(events []*workload.Event) func(*workload.Event) bool {
-	// The scheduler words its answer anew whenever the cluster changes, and only the last one holds.
+	// The scheduler words its answer anew whenever the cluster changes, and only the last one holds. A node autoscaler has its own.
 	lastAnswers := map[string]*workload.Event{}
 	for _, event := range events {
 		if isSchedulersAnswer(event) {
-			lastAnswers[event.About.Name] = event
+			lastAnswers[event.About.Name+"/"+event.Source] = event
 		}
 	}
 	return func(event *workload.Event) bool {
-		if event.Reason == failedScheduling && lastAnswers[event.About.Name] != event {
+		if event.Reason == failedScheduling && lastAnswers[event.About.Name+"/"+event.Source] != event {
 			return false
 		}
 		pod, isThere := s.inv.Get(event.About).(*workload.Pod)

@@ -59,6 +59,10 @@ func Gather(inv *inventory.Inventory, w *workload.Workload, hasProblem bool) []I
 		s.sharedNode(),
 		s.claims(),
 		s.frequentRollouts(),
+		s.revertedTemplate(),
+		s.orphans(),
+		s.expiringTolerations(),
+		s.metricsAPI(),
 		s.events(neighbours),
 		describeNeighbours(neighbours, w.Namespace),
 		s.limitRanges(),
@@ -76,7 +80,7 @@ func (s *surroundings) unreadyPods() []*workload.Pod {
 // quote returns a message of the cluster's on one line, without passwords, and cut to a length that can be read.
 func quote(message string) string {
 	message = password.ReplaceAllString(message, "$1$3***$2")
-	return text.Cut(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
+	return text.CutMiddle(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
 }
 
 // password matches the password in a URL or a connection string, and captures what stands around it.

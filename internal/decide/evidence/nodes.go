@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -45,11 +46,13 @@ func (s *surroundings) sharedNode() []Item {
 	}
 	message := "all that is unready is on node " + first.Node + ", and the same template is ready on other nodes"
 	isNew := false
-	if node := s.inv.Node(first.Node); node != nil && first.Created.Sub(node.Created) < newNodeAge {
+	// A pod that lacks its volumes or its network tries again, so for that the node's age explains nothing.
+	if node := s.inv.Node(first.Node); node != nil && first.Created.Sub(node.Created) < newNodeAge && first.Unready.HasStarted() {
 		isNew = true
 		message += ". The node was new when " + first.Name + " started, so its agents, such as a CNI or CSI plugin, may not have been ready"
 	}
-	return []Item{{About: workload.NodeKind.Ref("", first.Node), Message: message, IsRelevant: s.hasProblem && (isNew || len(stuck) > 1)}}
+	isNoChance := isNew || len(stuck) > 2
+	return []Item{{About: workload.NodeKind.Ref("", first.Node), Message: message, IsRelevant: s.hasProblem && isNoChance}}
 }
 
 // newNodeAge is how long the agents of a node may take to start.
@@ -57,4 +60,23 @@ const newNodeAge = 5 * time.Minute
 
 func hasSameController(a, b *workload.Pod) bool {
 	return a.Controller != nil && b.Controller != nil && a.Controller.Ref == b.Controller.Ref
+}
+
+// expiringTolerations names the taints that the template tolerates only for a while, if a taint has evicted its pods.
+func (s *surroundings) expiringTolerations() (items []Item) {
+	isByTaint := func(event *workload.Event) bool { return event.Reason == "TaintManagerEviction" }
+	template := s.w.Template.Decode()
+	if template == nil || !slices.ContainsFunc(s.inv.EventsOfPods(s.w), isByTaint) {
+		return nil
+	}
+	for _, toleration := range template.Spec.Tolerations {
+		// Every pod has Kubernetes' own.
+		if toleration.TolerationSeconds == nil || strings.HasPrefix(toleration.Key, "node.kubernetes.io/") {
+			continue
+		}
+		message := fmt.Sprintf("its pods tolerate the taint %s for only %d seconds. On a node that has it they are evicted then, "+
+			"and their replacements may be scheduled there again", toleration.Key, *toleration.TolerationSeconds)
+		items = append(items, Item{About: s.w.Ref, Message: message, IsRelevant: true})
+	}
+	return items
 }

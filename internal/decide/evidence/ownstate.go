@@ -2,10 +2,7 @@ package evidence
 
 import (
 	"fmt"
-	"slices"
-	"time"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
@@ -22,7 +19,10 @@ func (s *surroundings) ownState() (items []Item) {
 			items = append(items, Item{About: w.Ref, Message: message, Quote: firstMessage(w.Generic.Generic), IsRelevant: true})
 		}
 		if settings := DescribeSettings(w.Generic.Settings); settings != "" {
-			items = append(items, Item{About: w.Ref, Message: w.String() + " has " + settings, IsRelevant: !w.Generic.HasSize})
+			stated := w.Generic.StatedReady()
+			countsOtherwise := stated != nil && *stated != w.Ready
+			isRelevant := !w.Generic.HasSize || countsOtherwise
+			items = append(items, Item{About: w.Ref, Message: w.String() + " has " + settings, IsRelevant: isRelevant})
 		}
 		return items
 	}
@@ -45,25 +45,4 @@ func firstMessage(g *workload.Generic) string {
 		return quote(statements[0].Message)
 	}
 	return ""
-}
-
-// frequentRollouts says if the template keeps changing, and who writes it.
-func (s *surroundings) frequentRollouts() []Item {
-	const frequent = 3
-	isOld := func(revision *workload.Workload) bool { return s.inv.AsOf().Sub(revision.Created) > time.Hour }
-	recent := slices.DeleteFunc(s.inv.ReplicaSets(s.w), isOld)
-	if len(recent) < frequent {
-		return nil
-	}
-	message := fmt.Sprintf("it has had %d new revisions in the last hour", len(recent))
-	var writers []string
-	for _, entry := range slices.Concat(s.w.FieldOwners, s.w.OtherManagers) {
-		if !entry.ViaScale && s.inv.AsOf().Sub(entry.Time) < time.Hour {
-			writers = append(writers, tools.WriterName(s.w, entry))
-		}
-	}
-	if len(writers) > 0 {
-		message += ", in which " + text.Few(writers) + " wrote its spec"
-	}
-	return []Item{{About: s.w.Ref, Message: message, IsRelevant: true}}
 }

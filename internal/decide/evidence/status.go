@@ -169,8 +169,9 @@ func DescribeStatus(statements []Statement) string {
 func DescribeSettings(settings []workload.Setting) string {
 	var described []string
 	for _, setting := range settings {
-		// A switch that is off says nothing.
-		if setting.Value != "false" {
+		// A switch that is off says nothing, and a list in a status is a log.
+		isLogged := !setting.IsOfSpec() && strings.Contains(setting.Path, "[")
+		if setting.Value != "false" && !isLogged {
 			described = append(described, strings.TrimPrefix(setting.Path, "spec.")+"="+setting.Value)
 		}
 	}
@@ -178,7 +179,7 @@ func DescribeSettings(settings []workload.Setting) string {
 }
 
 // pauseWords are in the names of the fields and annotations that tell an operator to stand still, or to stop the pods.
-var pauseWords = regexp.MustCompile(`(?i)pause|suspend|hibernat|^stopped$|shutdown|standby|unmanaged|managementstate|` +
+var pauseWords = regexp.MustCompile(`(?i)pause|suspend|hibernat|stopped$|shutdown|standby|unmanaged|managementstate|` +
 	`reconcil\w*loop|(skip|disable|ignore|stop)[-_a-z]*reconcil|reconcil[-_a-z]*(disable|skip)|/managed$|/reconcile$|fenc`)
 
 // Pauses returns the settings, annotations and labels by which an object is paused or stopped, as "name=value".

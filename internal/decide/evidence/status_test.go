@@ -74,6 +74,7 @@ func TestPauses(t *testing.T) {
 	}{
 		{"paused", "true", true},
 		{"paused", "false", false},
+		{"resource-stopped", "2026-01-01T00:00:00Z", true},
 		{"db.example.test/hibernation", "on", true},
 		{"db.example.test/hibernation", "off", false},
 		{"db.example.test/managed", "false", true},

@@ -29,7 +29,10 @@ func (g *Group) Headline() string {
 }
 
 // Quote returns the detail, cut to a length that can be read.
-func (c *Cause) Quote() string { return text.Cut(strings.TrimRight(c.Detail, ". \n"), maxQuoted) }
+func (c *Cause) Quote() string {
+	detail := strings.Join(strings.Fields(strings.TrimPrefix(c.Detail, "(combined from similar events): ")), " ")
+	return text.CutMiddle(strings.TrimRight(detail, "."), maxQuoted)
+}
 
 // Why says what the problem pods report, and what they block. For a workload that is only starting it gives the state of its pods.
 func (s *Shortfall) Why() string {

@@ -50,6 +50,9 @@ type Generic struct {
 // StorageSizePath is where many operators keep the size of their volumes.
 const StorageSizePath = "spec.storage.size"
 
+// ServicePath is that of the setting which has an APIService's Service, as NAMESPACE/NAME.
+const ServicePath = "spec.service"
+
 // Setting is a field of a Generic.
 type Setting struct {
 	// Path is as in "spec.nodeSets[data].count". An item of a list goes by its name, or else by its index.
@@ -217,7 +220,10 @@ func PodOwnerKinds() []*Kind { return []*Kind{DaemonSetKind, JobKind, CronJobKin
 
 // The kinds of Kubernetes that are read as a Generic, beside JobKind.
 var (
-	DaemonSetKind = &Kind{Group: "apps", Versions: []string{"v1"}, Name: "DaemonSet", Resource: "daemonsets", ShortNames: []string{"ds"}}
-	CronJobKind   = &Kind{Group: "batch", Versions: []string{"v1"}, Name: "CronJob", Resource: "cronjobs", ShortNames: []string{"cj"}}
+	DaemonSetKind  = &Kind{Group: "apps", Versions: []string{"v1"}, Name: "DaemonSet", Resource: "daemonsets", ShortNames: []string{"ds"}}
+	CronJobKind    = &Kind{Group: "batch", Versions: []string{"v1"}, Name: "CronJob", Resource: "cronjobs", ShortNames: []string{"cj"}}
+	APIServiceKind = &Kind{
+		Group: "apiregistration.k8s.io", Versions: []string{"v1"}, Name: "APIService", Resource: "apiservices", ClusterScoped: true,
+	}
 	NamespaceKind = &Kind{Versions: []string{"v1"}, Name: "Namespace", Resource: "namespaces", ClusterScoped: true}
 )

@@ -69,6 +69,9 @@ func DecodeGeneric(in Encoded) (*Generic, error) {
 	g.readFields("status", status, 1)
 	g.readStatus(status)
 	g.noteStorageSize(spec)
+	if service, hasService := spec["service"].(map[string]any); hasService && g.Is(APIServiceKind) {
+		g.Settings = append(g.Settings, Setting{Path: ServicePath, Value: stringAt(service, "namespace") + "/" + stringAt(service, "name")})
+	}
 	g.noteOwnersOfSize(&object.Metadata)
 	g.PodSelector = ownPodSelector(spec, status)
 	if spec["template"] != nil && g.PodSelector != nil {

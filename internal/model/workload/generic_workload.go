@@ -50,7 +50,7 @@ func (g *Generic) CountsBy(definition Definition) Counts {
 func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 	active, ready := countPods(pods)
 	wanted := cmp.Or(scale.Wanted, g.conventionalSize())
-	statedReady := g.Number(readyPaths...)
+	statedReady := g.StatedReady()
 	w := &Workload{
 		Meta:        g.Meta,
 		Ownership:   g.Ownership,
@@ -64,6 +64,8 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 		Observed:    !g.HasPendingChange(),
 		WasObserved: true,
 	}
+	// An operator may mean something else by ready, such as free to be allocated.
+	w.Ready = max(w.Ready, min(ready, w.Replicas))
 	w.ReadinessUnknown = statedReady == nil && len(pods) == 0
 	if g.Is(DaemonSetKind) {
 		// Its status counts nodes, and a node has two pods during a surge.
@@ -78,6 +80,9 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 	}
 	return w
 }
+
+// StatedReady returns the number that the status calls ready, or nil.
+func (g *Generic) StatedReady() *int32 { return g.Number(readyPaths...) }
 
 // conventionalSize returns the number of pods that the usual fields ask for, or nil.
 func (g *Generic) conventionalSize() *int32 {

@@ -23,6 +23,11 @@ func (r *reader) evidenceQueries() (queries []cluster.Query) {
 	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
 		inNamespace := cluster.Query{Namespace: w.Namespace, Optional: true}
 		queries = append(queries, inNamespace.For(workload.BudgetKind)...)
+		if w.HasReplicaSets() {
+			// An orphan that the selector no longer matches is among these.
+			withPods := cluster.Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, FieldSelector: "status.replicas!=0", Optional: true}
+			queries = append(queries, withPods)
+		}
 		if w.MayBeShort() {
 			queries = append(queries, inNamespace.For(workload.LimitRangeKind, workload.ClaimKind)...)
 		}
