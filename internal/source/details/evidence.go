@@ -25,8 +25,9 @@ func (r *reader) evidenceQueries() (queries []cluster.Query) {
 		queries = append(queries, inNamespace.For(workload.BudgetKind)...)
 		if w.HasReplicaSets() {
 			// An orphan that the selector no longer matches is among these.
-			withPods := cluster.Query{Kind: workload.ReplicaSet, Namespace: w.Namespace, FieldSelector: "status.replicas!=0", Optional: true}
-			queries = append(queries, withPods)
+			withPods := inNamespace
+			withPods.FieldSelector = "status.replicas!=0"
+			queries = append(queries, withPods.For(workload.ReplicaSet)...)
 		}
 		if w.MayBeShort() {
 			queries = append(queries, inNamespace.For(workload.LimitRangeKind, workload.ClaimKind)...)
