@@ -21,7 +21,7 @@ func checkScalers(e *examination) {
 		}
 		fix := e.commandToDescribe(scaler.Ref)
 		if failure := scaler.Failure(e.inv, e.workload); failure != "" {
-			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.Title(), scaler.Relation, failure)
+			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.Title(), scaler.Relation, e.withoutOutput(failure))
 		}
 		due, wasMissed := tools.MissedWakeUp(scaler.Generic, e.inv.AsOf())
 		if wasMissed && e.workload.Replicas == 0 {
@@ -34,8 +34,9 @@ func checkScalers(e *examination) {
 }
 
 // scalerParty describes a scaler of any other kind by its own settings and status.
-func scalerParty(scaler *evidence.Neighbour) Party {
-	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: scaler.Describe()}
+func (e *examination) scalerParty(scaler *evidence.Neighbour) Party {
+	note := e.withoutOutput(scaler.Describe())
+	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: note}
 }
 
 // checkVerticalAutoscalers reports a VerticalPodAutoscaler that changes the request by which an HPA divides.
@@ -46,7 +47,7 @@ func checkVerticalAutoscalers(e *examination) {
 			continue
 		}
 		for _, a := range e.autoscalers {
-			shared := sharedResources(vpa.Generic, a)
+			shared := sharedResources(vpa.Generic, e.workload, a)
 			if len(shared) == 0 {
 				continue
 			}
@@ -63,12 +64,12 @@ func checkVerticalAutoscalers(e *examination) {
 }
 
 // sharedResources returns the resources whose request a VerticalPodAutoscaler sets, and on whose utilization an HPA scales.
-func sharedResources(vpa *workload.Generic, a *workload.Autoscaler) (shared []string) {
+func sharedResources(vpa *workload.Generic, w *workload.Workload, a *workload.Autoscaler) (shared []string) {
 	for _, resource := range []string{string(corev1.ResourceCPU), string(corev1.ResourceMemory)} {
 		isOnUtilization := func(metric workload.Metric) bool {
 			return metric.Form == workload.Utilization && string(metric.Resource) == resource
 		}
-		if slices.ContainsFunc(a.Metrics, isOnUtilization) && tools.SetsRequestOf(vpa, resource) {
+		if slices.ContainsFunc(a.Metrics, isOnUtilization) && tools.SetsRequestOf(vpa, w, resource) {
 			shared = append(shared, resource)
 		}
 	}

@@ -93,7 +93,7 @@ func (e *examination) ownerParty(owner *evidence.Owner) Party {
 	for _, a := range e.inv.Autoscalers(owner.Ref) {
 		autoscaled = fmt.Sprintf("%s sizes it between %d and %d", a.Title(), a.Min, a.Max)
 		if failure := cmp.Or(a.TargetFailure, a.MetricsFailure, a.KEDA.NotReady); failure != "" {
-			autoscaled += ", and reports: " + failure
+			autoscaled += ", and reports: " + text.WithoutPasswords(failure)
 		}
 	}
 	party.Note = text.Sentences(autoscaled, state)

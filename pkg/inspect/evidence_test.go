@@ -306,7 +306,7 @@ func TestEvidenceThatLiesBesideTheWorkload(t *testing.T) {
 	apiService := object("apiregistration.k8s.io/v1", "APIService", "name: v1beta1.external.metrics.k8s.io", "spec: {service: {namespace: ops, name: agent}}")
 	for name, test := range map[string]struct{ dump, want string }{
 		"a node autoscaler's answer": {short("ReplicaSet", 3, 2, "", "") + pending + answers, "the pool is at its limit"},
-		"an orphan":                  {deployment(object("apps/v1", "ReplicaSet", "name: web-old", "status: {replicas: 2}")), "replicaset/web-old has no owner"},
+		"an orphan":                  {deployment(object("apps/v1", "ReplicaSet", "name: web-old, labels: {pod-template-hash: old}", "status: {replicas: 2}")), "replicaset/web-old has no owner"},
 		"a restart that was undone": {
 			deployment(revision("web-1", time.Hour, template) + revision("web-2", time.Minute, "template: {spec: {containers: [{image: b}]}}")),
 			"to that of web-2, and then put back to that of web-1",
@@ -325,5 +325,37 @@ func TestEvidenceThatLiesBesideTheWorkload(t *testing.T) {
 				t.Errorf("got %s", got)
 			}
 		})
+	}
+}
+
+func TestHelpersDoNotMakeAnOperatorsPodsReady(t *testing.T) {
+	database := object("example.test/v1", "Database", "name: web, namespace: default", "spec: {instances: 1}, status: {readyInstances: 0}")
+	helper := object("v1", "Pod", "name: a, ownerReferences: [{apiVersion: example.test/v1, kind: Database, name: web, controller: true}]",
+		"status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}")
+	if report := explain(t, database+helper); *report.Replicas.Ready != 0 {
+		t.Errorf("got %+v", report)
+	}
+	standsStill := strings.Replace(database, "instances: 1", "instances: 1, paused: true", 1)
+	wantFindings(t, standsStill, "Info PodsNotReady")
+}
+
+func TestWhichContainersAVerticalAutoscalerSizes(t *testing.T) {
+	deployment := short("ReplicaSet", 3, 3, "template: {spec: {containers: [{name: app}]}}", "")
+	onCPU := object("autoscaling/v1", "HorizontalPodAutoscaler", "name: web", "spec: {maxReplicas: 9, targetCPUUtilizationPercentage: 50, "+
+		"scaleTargetRef: {apiVersion: apps/v1, kind: ReplicaSet, name: web}}")
+	for policies, conflicts := range map[string]bool{
+		"":                                    true,
+		"{containerName: app, mode: 'Off'}":   false,
+		"{containerName: proxy, mode: 'Off'}": true,
+		"{containerName: '*', mode: 'Off'}":   false,
+		"{containerName: '*', mode: 'Off'}, {containerName: app}": true,
+		"{containerName: '*', controlledResources: [memory]}":     false,
+	} {
+		vpa := object("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "name: sizer, namespace: default",
+			"spec: {targetRef: {kind: ReplicaSet, name: web}, resourcePolicy: {containerPolicies: ["+policies+"]}}")
+		report := explain(t, deployment+onCPU+vpa)
+		if got := findings(t, &report); strings.Contains(got, "VerticalAutoscalerConflict") != conflicts {
+			t.Errorf("%s: got %q", policies, got)
+		}
 	}
 }

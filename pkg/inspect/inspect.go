@@ -17,6 +17,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -142,7 +143,7 @@ func (e *examination) examineWorkload() {
 	} else {
 		e.shortfall = unready.Diagnose(inv, w)
 	}
-	isStoppedOnPurpose := w.Generic != nil && len(evidence.Pauses(w.Generic.Generic)) > 0 && len(inv.PodsOf(w)) == 0
+	isStoppedOnPurpose := w.Generic != nil && evidence.IsStopped(w.Generic.Generic) && len(inv.PodsOf(w)) == 0
 	if isStoppedOnPurpose {
 		e.shortfall = nil
 	}
@@ -250,7 +251,8 @@ func (e *examination) intents() []Intent {
 
 // add records a finding, whose message is formatted as by fmt.Sprintf.
 func (e *examination) add(code Code, severity Severity, fix, format string, args ...any) {
-	e.found = append(e.found, Finding{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...), Fix: fix})
+	message := text.WithoutPasswords(fmt.Sprintf(format, args...))
+	e.found = append(e.found, Finding{Code: code, Severity: severity, Message: message, Fix: fix})
 }
 
 // kubectl returns a kubectl command line in the workload's namespace.

@@ -29,7 +29,7 @@ func (e *examination) parties() []Party {
 	}
 	for i := range e.scalers {
 		if e.scalers[i].IsScaler {
-			parties = append(parties, scalerParty(&e.scalers[i]))
+			parties = append(parties, e.scalerParty(&e.scalers[i]))
 		}
 	}
 	for i := range e.owners {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,11 +39,23 @@ func (p *picker) matchGeneric(name Name, notFound error) ([]workload.Ref, error)
 	})
 	switch len(tops) {
 	case 0:
-		return nil, notFound
+		return nil, p.withNamesake(name, notFound)
 	case 1:
 		return tops, nil
 	}
 	return nil, ambiguous(name, tops)
+}
+
+// withNamesake adds to the error of a bare name that an object which runs no pods has that name, if one has.
+func (p *picker) withNamesake(name Name, notFound error) error {
+	for _, generic := range p.inv.Generics() {
+		isNamesake := generic.Name == name.Name && isIn(p.opts.namespaceOf(name), generic.Ref) && workload.MayRunPods(generic.Ref)
+		if isNamesake && name.Type == "" {
+			return fmt.Errorf("%s runs no pods, so name it with its type if you mean it. Otherwise, %w",
+				workload.QualifiedName(generic.Ref), notFound)
+		}
+	}
+	return notFound
 }
 
 // isGenericOfType reports whether a word of the command line names the kind of an object. The empty word names
@@ -51,7 +64,8 @@ func (p *picker) isGenericOfType(generic *workload.Generic, word string) bool {
 	ref := generic.Ref
 	if word == "" {
 		isMadeForPods := !workload.IsCustomGroup(ref.Group) || generic.TopLevelSize() != nil && len(generic.Targets) == 0
-		return isMadeForPods || len(p.inv.PodsOwnedBy(ref)) > 0 || len(p.inv.WorkloadsOwnedBy(ref)) > 0
+		_, leadsToWorkload := p.onlyTargetOf(generic)
+		return isMadeForPods || leadsToWorkload || len(p.inv.PodsOwnedBy(ref)) > 0 || len(p.inv.WorkloadsOwnedBy(ref)) > 0
 	}
 	if defined := p.inv.DefinitionOf(ref).Kind; defined != nil {
 		return defined.IsCalled(word)

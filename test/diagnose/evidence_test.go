@@ -205,7 +205,7 @@ func TestAScalerKindThatHangsIsGivenUp(t *testing.T) {
 func TestALeftoverDoesNotPassForAWorkloadThatIsGone(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}}}")
-	ns.Do("get web --exit-code").WantExit(2).WantStderr("not found")
+	ns.Do("get web --exit-code").WantExit(2).WantStderr("database.example.test/web runs no pods", "not found")
 }
 
 func TestAnOrphanThatTheSelectorDoesNotMatch(t *testing.T) {

@@ -3,7 +3,6 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -79,12 +78,9 @@ func (s *surroundings) unreadyPods() []*workload.Pod {
 
 // quote returns a message of the cluster's on one line, without passwords, and cut to a length that can be read.
 func quote(message string) string {
-	message = password.ReplaceAllString(message, "$1$3***$2")
+	message = text.WithoutPasswords(message)
 	return text.CutMiddle(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
 }
-
-// password matches the password in a URL or a connection string, and captures what stands around it.
-var password = regexp.MustCompile(`(?i)(://[^/:@\s]*:)[^@/\s]+(@)|((?:password|pwd|token|sharedaccesskey|accountkey)=)[^\s;&"]+`)
 
 // title returns an object's kind and name, such as "Cluster orders".
 func title(ref workload.Ref) string { return ref.Kind + " " + ref.Name }

@@ -19,7 +19,7 @@ func failuresOfDependent(g *workload.Generic) []Statement {
 	if g.Is(workload.JobKind) || sideTopic.MatchString(g.Kind) {
 		return nil
 	}
-	return slices.DeleteFunc(Statements(g), func(s Statement) bool { return !s.IsFailure || sideTopic.MatchString(s.Subject) })
+	return slices.DeleteFunc(Statements(g), func(s Statement) bool { return !s.isStandingFailure() })
 }
 
 // FailingDependents says which of the objects that a Generic owns report a failure, and quotes the first. It is empty if none does.
@@ -49,7 +49,7 @@ func FailingDependents(inv *inventory.Inventory, owner *workload.Generic) string
 // isStarting says whether it has pods that are only starting.
 func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {
 	failures := slices.DeleteFunc(Statements(g), func(s Statement) bool {
-		return !s.IsFailure || isStarting || sideTopic.MatchString(s.Subject)
+		return !s.isStandingFailure() || isStarting
 	})
 	if len(failures) > 0 {
 		return DescribeStatus(failures)

@@ -55,7 +55,7 @@ func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) stri
 	if n.isGuess || isElsewhere || isOfOwnOperator {
 		return ""
 	}
-	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure }))
+	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure || s.MayBePast }))
 }
 
 // Wants returns the count that a scaler says it asks for, or nil.

@@ -64,7 +64,9 @@ func hasSameController(a, b *workload.Pod) bool {
 
 // expiringTolerations names the taints that the template tolerates only for a while, if a taint has evicted its pods.
 func (s *surroundings) expiringTolerations() (items []Item) {
-	isByTaint := func(event *workload.Event) bool { return event.Reason == "TaintManagerEviction" }
+	isByTaint := func(event *workload.Event) bool {
+		return event.Reason == "TaintManagerEviction" && strings.HasPrefix(event.Message, "Marking")
+	}
 	template := s.w.Template.Decode()
 	if template == nil || !slices.ContainsFunc(s.inv.EventsOfPods(s.w), isByTaint) {
 		return nil
@@ -74,8 +76,12 @@ func (s *surroundings) expiringTolerations() (items []Item) {
 		if toleration.TolerationSeconds == nil || strings.HasPrefix(toleration.Key, "node.kubernetes.io/") {
 			continue
 		}
-		message := fmt.Sprintf("its pods tolerate the taint %s for only %d seconds. On a node that has it they are evicted then, "+
-			"and their replacements may be scheduled there again", toleration.Key, *toleration.TolerationSeconds)
+		taint := "any taint"
+		if toleration.Key != "" {
+			taint = "the taint " + toleration.Key
+		}
+		message := fmt.Sprintf("its pods tolerate %s for only %d seconds. On a node that has it they are evicted then, "+
+			"and their replacements may be scheduled there again", taint, *toleration.TolerationSeconds)
 		items = append(items, Item{About: s.w.Ref, Message: message, IsRelevant: true})
 	}
 	return items

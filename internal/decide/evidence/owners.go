@@ -95,7 +95,8 @@ func (o *Owner) Problem(inv *inventory.Inventory, w *workload.Workload, isFailin
 
 // bearsOn reports whether a statement of the owner tells of a failure that concerns a workload's pods.
 func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workload, isFailing bool) bool {
-	if !s.IsTrouble || sideTopic.MatchString(s.Subject) {
+	isOver := s.MayBePast && !o.AsksForOther(w)
+	if !s.IsTrouble || isOver || sideTopic.MatchString(s.Subject) {
 		return false
 	}
 	if !s.IsFailure {

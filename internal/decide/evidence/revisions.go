@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
@@ -74,7 +76,8 @@ func (s *surroundings) orphans() (items []Item) {
 	for _, other := range inventory.All[*workload.Workload](s.inv) {
 		hash, isNamedAlike := strings.CutPrefix(other.Name, s.w.Name+"-")
 		isOrphan := other.Is(workload.ReplicaSet) && other.Owner == nil && other.Namespace == s.w.Namespace
-		if isOrphan && isNamedAlike && !strings.Contains(hash, "-") && other.Current > 0 {
+		wasRevision := other.Labels[appsv1.DefaultDeploymentUniqueLabelKey] == hash || other.Labels[workload.RolloutHashLabel] == hash
+		if isOrphan && isNamedAlike && wasRevision && other.Current > 0 {
 			message := fmt.Sprintf("%s has no owner and runs %s beside it, as happens when a selector changes. No rollout will remove it",
 				other.Ref, text.Count(other.Current, "pod"))
 			items = append(items, Item{About: other.Ref, Message: message, IsRelevant: true})

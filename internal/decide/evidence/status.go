@@ -20,7 +20,7 @@ var (
 		`cannot|can't|could ?not|couldn't|unable|exception|not ?found|missing|conflict|unsupported|insufficient|` +
 		`not (allowed|supported|permitted|possible)|unrecoverable|blocked|impossible|crashloop`)
 	// deniedFailure matches such a word where it is denied, as in "NoErrors", "0 failed" or "Failed: 0".
-	deniedFailure = regexp.MustCompile(`(?i)\b(no|not|without|0) ?(fail|error|conflict)\w*|(fail|error)\w*[:=] ?0\b`)
+	deniedFailure = regexp.MustCompile(`(?i)\b(no|not|without|0) ?(fail|error|conflict)\w*|(fail|error)\w*[:=] ?0($|[,;) ]|\.( |$))`)
 	// passingConflict is the API server's answer to a stale write, which every controller retries.
 	passingConflict = regexp.MustCompile(`the object has been modified`)
 	// badIfTrue matches the other types that tell of trouble when they are true.
@@ -51,6 +51,8 @@ type Statement struct {
 	IsTrouble bool
 	// IsFailure marks trouble whose words say that something went wrong.
 	IsFailure bool
+	// MayBePast marks a condition that the object has become ready since.
+	MayBePast bool
 }
 
 // String returns the summary with the message.
@@ -68,7 +70,8 @@ func (s Statement) words() string { return s.Summary + " " + s.Message }
 func Statements(g *workload.Generic) []Statement {
 	var all []Statement
 	for _, c := range g.Conditions {
-		if statement, isTelling := statementOf(c); isTelling && !isPast(g, c) {
+		if statement, isTelling := statementOf(c); isTelling {
+			statement.MayBePast = mayBePast(g, c)
 			all = append(all, statement)
 		}
 	}
@@ -86,13 +89,18 @@ func Statements(g *workload.Generic) []Statement {
 	return distinct
 }
 
-// isPast reports whether an object has become ready since a condition, and says that all is well.
+// mayBePast reports whether an object has become ready since a condition, and says that all is well.
 // Some operators never take a condition back, and only append the next.
-func isPast(g *workload.Generic, c workload.Condition) bool {
+func mayBePast(g *workload.Generic, c workload.Condition) bool {
 	isReadySince := func(later workload.Condition) bool {
 		return strings.EqualFold(later.Type, "Ready") && later.Status == string(metav1.ConditionTrue) && later.Since.After(c.Since)
 	}
 	return restingPhase.MatchString(g.Phase) && !c.Since.IsZero() && slices.ContainsFunc(g.Conditions, isReadySince)
+}
+
+// isStandingFailure reports whether the statement tells of a failure that is about pods, and has not been overtaken.
+func (s Statement) isStandingFailure() bool {
+	return s.IsFailure && !s.MayBePast && !sideTopic.MatchString(s.Subject)
 }
 
 func (s Statement) weight() int {
@@ -171,7 +179,8 @@ func DescribeSettings(settings []workload.Setting) string {
 	for _, setting := range settings {
 		// A switch that is off says nothing, and a list in a status is a log.
 		isLogged := !setting.IsOfSpec() && strings.Contains(setting.Path, "[")
-		if setting.Value != "false" && !isLogged {
+		isInPath := setting.Key() == "containerName"
+		if setting.Value != "false" && !isLogged && !isInPath {
 			described = append(described, strings.TrimPrefix(setting.Path, "spec.")+"="+setting.Value)
 		}
 	}
@@ -198,6 +207,12 @@ func Pauses(g *workload.Generic) []string {
 	return pauses
 }
 
+// stop matches the pauses that stop an object's pods, as opposed to its operator.
+var stop = regexp.MustCompile(`(?i)(hibernat\w*|stopped|shutdown|suspend(ed)?)=(true|on|\d{4}-)`)
+
+// IsStopped reports whether an object is told to run no pods.
+func IsStopped(g *workload.Generic) bool { return slices.ContainsFunc(Pauses(g), stop.MatchString) }
+
 // isPause reports whether a field is named for a pause, and is switched on.
 func isPause(key, value string) bool {
 	// Flux's annotation pauses Flux, and not the operator.
@@ -209,6 +224,8 @@ func isPause(key, value string) bool {
 	if strings.HasSuffix(key, "/managed") || strings.HasSuffix(key, "/reconcile") {
 		return value == "false" || value == "disabled"
 	}
-	_, isNumber := workload.ParseCount(value)
-	return !isNumber && !slices.Contains([]string{"false", "off", "no", "managed", "enabled", "[]"}, value)
+	return switchedOn.MatchString(value)
 }
+
+// switchedOn matches the values of a pause that is in force: a word for that, its time, or a list of what it is for.
+var switchedOn = regexp.MustCompile(`^(true|on|yes|disabled|unmanaged|removed|\d{4}-\d\d-.*|\[.+\])$`)

@@ -12,6 +12,7 @@ func TestWhichWayRoundAConditionIsMeant(t *testing.T) {
 		{"Ready", "True", "", "", well},
 		{"Ready", "True", "NoErrors", "0 failed", well},
 		{"Succeeded", "Unknown", "Running", "Completed: 1 (Failed: 0)", trouble},
+		{"Ready", "False", "", "scheduling failed: 0/3 nodes are available", failure},
 		{"Ready", "False", "Creating", "", trouble},
 		{"Ready", "False", "NoTraffic", "The target is not receiving traffic.", trouble},
 		{"Ready", "Unknown", "Deploying", "", trouble},
@@ -74,6 +75,8 @@ func TestPauses(t *testing.T) {
 	}{
 		{"paused", "true", true},
 		{"paused", "false", false},
+		{"pauseImage", "pause-3.9", false},
+		{"suspendPolicy", "Never", false},
 		{"resource-stopped", "2026-01-01T00:00:00Z", true},
 		{"db.example.test/hibernation", "on", true},
 		{"db.example.test/hibernation", "off", false},

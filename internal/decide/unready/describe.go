@@ -31,7 +31,7 @@ func (g *Group) Headline() string {
 // Quote returns the detail, cut to a length that can be read.
 func (c *Cause) Quote() string {
 	detail := strings.Join(strings.Fields(strings.TrimPrefix(c.Detail, "(combined from similar events): ")), " ")
-	return text.CutMiddle(strings.TrimRight(detail, "."), maxQuoted)
+	return text.CutMiddle(strings.TrimRight(text.WithoutPasswords(detail), "."), maxQuoted)
 }
 
 // Why says what the problem pods report, and what they block. For a workload that is only starting it gives the state of its pods.

@@ -58,7 +58,7 @@ func TestARecordingKeepsNoContainerOutput(t *testing.T) {
 		"a hook's status":     {withUnreadyPod("state: {waiting: {reason: PostStartHookError, message: hunter2}}", "Other", ""), "in PostStartHookError"},
 		"a hook in a reason":  {withUnreadyPod("state: {waiting: {reason: 'PostStartHookError: hunter2'}}", "Other", ""), "in PostStartHookError"},
 		"the runtime":         {withUnreadyPod(fmt.Sprintf(crashing, "StartError"), "Other", ""), "(StartError)"},
-		"a volume plugin":     {withUnreadyPod(creating, "FailedMount", "mount failed: -o password=hunter2"), "(FailedMount)"},
+		"a volume plugin":     {withUnreadyPod(creating, "FailedMount", "mount failed: -o phrase=hunter2"), "(FailedMount)"},
 		"a reason of its own": {withUnreadyPod(creating, "SidecarFailed", "hunter2"), "(SidecarFailed)"},
 		"an analysis":         {aborted, "assessed Error"},
 	} {

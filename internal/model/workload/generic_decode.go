@@ -34,7 +34,7 @@ var (
 	// wordKey matches the names of the fields that tell of a schedule, a pause or a mode.
 	wordKey = regexp.MustCompile(`(?i)schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|` +
 		`timezone|^lastscale|pause|suspend|hibernat|managementstate|^(stopped|shutdown|standby|unmanaged|dryrun)$|` +
-		`^(operation|mode|action|updatemode|queue|queuename|controlledresources|concurrencypolicy)$`)
+		`^(operation|mode|action|updatemode|queue|queuename|containername|controlledresources|concurrencypolicy)$`)
 	// targetKey matches the names of the fields that refer to a workload without giving its kind.
 	targetKey = regexp.MustCompile(`(?i)^(scale)?(target)?(target|workload|deployment|statefulset|hpa)s?(ref|refs|reference|name|names)?$`)
 	// madeName matches the paths of the fields that name a Secret or a ConfigMap which an operator makes.
@@ -193,7 +193,8 @@ func stringAt(fields map[string]any, key string) string {
 
 // noteSetting keeps a short value of a field whose name tells of a size, a schedule or a pause.
 func (g *Generic) noteSetting(path, key, value string) {
-	isCount := countKey.MatchString(key) && countValue.MatchString(value)
+	// A password may be a number. The path of a true count may still have a word such as "auth" in it.
+	isCount := countKey.MatchString(key) && countValue.MatchString(value) && !passwordName.MatchString(path)
 	isWord := wordKey.MatchString(key) || path == StorageSizePath || strings.HasSuffix(strings.ToLower(path), "strategy.type")
 	isSafe := isCount || isWord && !MayHoldSecret(path, value)
 	hasRoom := isTopLevel(path) || len(g.Settings) < maxSettings
@@ -210,7 +211,8 @@ func isTopLevel(path string) bool {
 
 var (
 	// secretName matches the names of fields and annotations that may hold a credential.
-	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|key$|dsn|conn|ur[il]$|webhook|env$`)
+	secretName   = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|user|key$|dsn|conn|ur[il]$|webhook|env$`)
+	passwordName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key$|\bpin\b`)
 	// secretValue matches a value that may have one within it.
 	secretValue = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|://`)
 )

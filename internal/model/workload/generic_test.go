@@ -63,9 +63,9 @@ func TestWhatAGenericSelects(t *testing.T) {
 }
 
 func TestAGenericKeepsNoSecret(t *testing.T) {
-	generic := decodeGeneric(t, "spec: {replicas: 2, password: s3cret, replicationUser: s3cret, passwords: {replication: s3cret, mode: s3cret}, replicaSource: 'db://u:s3cret@h', "+
+	generic := decodeGeneric(t, "spec: {replicas: 2, password: s3cret, replicationUser: s3cret, replicationPassword: 53231, passwords: {replication: s3cret, mode: s3cret}, replicaSource: 'db://u:s3cret@h', "+
 		"containers: [{env: [{name: SCHEDULE, schedule: s3cret}]}]}")
-	if kept := fmt.Sprintf("%+v", generic); strings.Contains(kept, "s3cret") || generic.Setting("spec.replicas") != "2" {
+	if kept := fmt.Sprintf("%+v", generic); strings.Contains(kept, "s3cret") || len(generic.Settings) > 1 || generic.Setting("spec.replicas") != "2" {
 		t.Errorf("got %s", kept)
 	}
 }

@@ -2,6 +2,8 @@ package workload
 
 import (
 	"cmp"
+	"math"
+	"regexp"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,8 +66,9 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 		Observed:    !g.HasPendingChange(),
 		WasObserved: true,
 	}
-	// An operator may mean something else by ready, such as free to be allocated.
-	w.Ready = max(w.Ready, min(ready, w.Replicas))
+	if statedReady != nil {
+		w.Ready += min(g.countInUse(), max(ready-w.Ready, 0))
+	}
 	w.ReadinessUnknown = statedReady == nil && len(pods) == 0
 	if g.Is(DaemonSetKind) {
 		// Its status counts nodes, and a node has two pods during a surge.
@@ -79,6 +82,19 @@ func (g *Generic) AsWorkload(scale Counts, pods []*Pod) *Workload {
 		w.Updating = w.UpdatedReplicas < w.Current
 	}
 	return w
+}
+
+// inUsePath matches the counts of a pool's members that are at work. Its operator calls only the free ones ready.
+var inUsePath = regexp.MustCompile(`^status\.(allocated|reserved|busy|inUse|assigned)\w*$`)
+
+// countInUse returns how many members of a pool are at work.
+func (g *Generic) countInUse() (count int32) {
+	for path, number := range g.Numbers {
+		if inUsePath.MatchString(path) {
+			count += min(number, math.MaxInt32-count)
+		}
+	}
+	return count
 }
 
 // StatedReady returns the number that the status calls ready, or nil.

@@ -1,0 +1,22 @@
+package text_test
+
+import (
+	"testing"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+func TestWithoutPasswords(t *testing.T) {
+	for message, want := range map[string]string{
+		"dial amqp://u:s3cret@h failed":        "dial amqp://u:***@h failed",
+		"db://u:p@ss/w0rd@h/db":                "db://u:***@h/db",
+		`host=h password="two words" user=u`:   "host=h password=*** user=u",
+		"Endpoint=e;SharedAccessKey=abc;Q=q":   "Endpoint=e;SharedAccessKey=***;Q=q",
+		"https://registry:5000/app@sha256:abc": "https://registry:5000/app@sha256:abc",
+		"http://10.0.0.1:8080/ready":           "http://10.0.0.1:8080/ready",
+	} {
+		if got := text.WithoutPasswords(message); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
