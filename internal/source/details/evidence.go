@@ -18,16 +18,17 @@ const tellingEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=
 	"reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=ScalingReplicaSet,reason!=SuccessfulRescale," +
 	"reason!=PolicyViolation"
 
+// smallNamespace is the most workloads for which all ReplicaSets are listed. Each may have ten.
+const smallNamespace = 25
+
 // evidenceQueries returns the queries for the objects of Kubernetes that may bear on the pods of each workload.
 func (r *reader) evidenceQueries() (queries []cluster.Query) {
 	for _, w := range r.workloadsFor(Evidence, anyWorkload) {
 		inNamespace := cluster.Query{Namespace: w.Namespace, Optional: true}
 		queries = append(queries, inNamespace.For(workload.BudgetKind)...)
-		if w.HasReplicaSets() {
-			// An orphan that the selector no longer matches is among these.
-			withPods := inNamespace
-			withPods.FieldSelector = "status.replicas!=0"
-			queries = append(queries, withPods.For(workload.ReplicaSet)...)
+		// No selector finds an orphan whose labels are out of date.
+		if w.HasReplicaSets() && len(r.inv.TopLevel()) <= smallNamespace {
+			queries = append(queries, inNamespace.For(workload.ReplicaSet)...)
 		}
 		if w.MayBeShort() {
 			queries = append(queries, inNamespace.For(workload.LimitRangeKind, workload.ClaimKind)...)
