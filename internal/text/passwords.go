@@ -7,7 +7,7 @@ import (
 
 var (
 	// passwordInURL captures what stands before the password of a URL. The password ends at the last "@".
-	passwordInURL = regexp.MustCompile(`(://[^/:@\s]*:)[^\s"']+@`)
+	passwordInURL = regexp.MustCompile(`(://[^/:@\s]*:)[^\s"]+@`)
 	// passwordInSetting captures the name of a password in a connection string.
 	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
 )
@@ -24,11 +24,13 @@ func WithoutPasswords(message string) string {
 }
 
 // portAndPath matches what follows the host in a URL that has a port, and an "@" only in its path, as an image's has.
-var portAndPath = regexp.MustCompile(`^://[^/:@]*:\d+/`)
+var portAndPath = regexp.MustCompile(`^://[^/:@]*:\d+[/?,]`)
 
 func hidePasswordInURL(match string) string {
 	if portAndPath.MatchString(match) {
-		return match
+		// Another URL may follow.
+		rest := strings.TrimPrefix(match, "://")
+		return "://" + WithoutPasswords(rest)
 	}
 	return passwordInURL.ReplaceAllString(match, "$1***@")
 }

@@ -8,12 +8,15 @@ import (
 
 func TestWithoutPasswords(t *testing.T) {
 	for message, want := range map[string]string{
-		"dial amqp://u:s3cret@h failed":        "dial amqp://u:***@h failed",
-		"db://u:p@ss/w0rd@h/db":                "db://u:***@h/db",
-		`host=h password="two words" user=u`:   "host=h password=*** user=u",
-		"Endpoint=e;SharedAccessKey=abc;Q=q":   "Endpoint=e;SharedAccessKey=***;Q=q",
-		"https://registry:5000/app@sha256:abc": "https://registry:5000/app@sha256:abc",
-		"http://10.0.0.1:8080/ready":           "http://10.0.0.1:8080/ready",
+		"redis://h1:6379/0,redis://u:s3cret@h2": "redis://h1:6379/0,redis://u:***@h2",
+		"db://u:it's3cret@h":                    "db://u:***@h",
+		"http://api:8080?user=a@b.c":            "http://api:8080?user=a@b.c",
+		"dial amqp://u:s3cret@h failed":         "dial amqp://u:***@h failed",
+		"db://u:p@ss/w0rd@h/db":                 "db://u:***@h/db",
+		`host=h password="two words" user=u`:    "host=h password=*** user=u",
+		"Endpoint=e;SharedAccessKey=abc;Q=q":    "Endpoint=e;SharedAccessKey=***;Q=q",
+		"https://registry:5000/app@sha256:abc":  "https://registry:5000/app@sha256:abc",
+		"http://10.0.0.1:8080/ready":            "http://10.0.0.1:8080/ready",
 	} {
 		if got := text.WithoutPasswords(message); got != want {
 			t.Errorf("got %q, want %q", got, want)

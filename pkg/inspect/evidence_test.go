@@ -36,6 +36,9 @@ func TestWhenAnOwnersStatusIsAnAlarm(t *testing.T) {
 		"another of its parts fails": {2, "", condition("Ready", "False", "ExporterFailed", 0), quiet, "ExporterFailed"},
 		"it has recovered": {2, "", "status: {state: ready, conditions: [{type: error, status: 'True', reason: ErrorReconcile, lastTransitionTime: " +
 			ago(time.Hour) + "}, {type: ready, status: 'True', lastTransitionTime: " + ago(time.Minute) + "}]}", quiet, "db"},
+		"it has failed again": {2, "", "status: {state: ready, conditions: [{type: error, status: 'True', reason: ErrorReconcile, message: again, lastTransitionTime: " +
+			ago(time.Hour) + "}, {type: ready, status: 'True', lastTransitionTime: " + ago(time.Minute) + "}, " +
+			"{type: ReconcileError, status: 'True', message: again, lastTransitionTime: " + ago(0) + "}]}", alarm, "again"},
 		"its canary was rolled back":  {2, "", "status: {phase: Failed, message: the canary was scaled to zero}", quiet, "scaled to zero"},
 		"Flux leaves it alone":        {2, "annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}", "spec: {instances: 3}", quiet, "has 3"},
 		"it quotes a password":        {0, "", "status: {phase: Failed, message: 'cannot reach db://u:s3cret@h'}", alarm, "db://u:***@h"},

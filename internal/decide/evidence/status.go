@@ -105,6 +105,8 @@ func (s Statement) isStandingFailure() bool {
 
 func (s Statement) weight() int {
 	switch {
+	case s.MayBePast:
+		return -1
 	case s.IsFailure:
 		return 2
 	case s.IsTrouble:
@@ -208,7 +210,7 @@ func Pauses(g *workload.Generic) []string {
 }
 
 // stop matches the pauses that stop an object's pods, as opposed to its operator.
-var stop = regexp.MustCompile(`(?i)(hibernat\w*|stopped|shutdown|suspend(ed)?)=(true|on|\d{4}-)`)
+var stop = regexp.MustCompile(`(?i)(hibernat\w*|stopped|shutdown|suspend(ed)?)=(true|on|yes|hibernated|\d{4}-)|=removed$`)
 
 // IsStopped reports whether an object is told to run no pods.
 func IsStopped(g *workload.Generic) bool { return slices.ContainsFunc(Pauses(g), stop.MatchString) }
@@ -228,4 +230,4 @@ func isPause(key, value string) bool {
 }
 
 // switchedOn matches the values of a pause that is in force: a word for that, its time, or a list of what it is for.
-var switchedOn = regexp.MustCompile(`^(true|on|yes|disabled|unmanaged|removed|\d{4}-\d\d-.*|\[.+\])$`)
+var switchedOn = regexp.MustCompile(`^(true|on|yes|disabled|unmanaged|removed|hibernated|\d{4}-\d\d-.*|\[.+\])$`)

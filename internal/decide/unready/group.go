@@ -83,7 +83,8 @@ func (s *Shortfall) holdsNothingUp(pod *workload.Pod) bool {
 func (s *Shortfall) isWorkingThroughSteps(pod *workload.Pod) bool {
 	isTask := s.workload.Generic != nil && !s.workload.Generic.HasSize
 	isNotDone := func(c workload.Container) bool {
-		return c.Running || c.Restarts > 0 || c.Exit == nil || c.Exit.Code != 0
+		keepsRestarting := c.Restarts > 1 || c.Waiting != ""
+		return c.Running || keepsRestarting || c.Exit == nil || c.Exit.Code != 0
 	}
 	containers := pod.Unready.Containers
 	return isTask && len(containers) > 0 && !slices.ContainsFunc(containers, isNotDone)

@@ -30,11 +30,12 @@ var (
 	countKey = regexp.MustCompile(`(?i)replica|instances|^(cluster)?size$|^(node)?count$|^(members|nodes|servers|shards|parallelism)$|` +
 		`^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable|surge)|^(desired|actual|target)(scale|size)|` +
 		`^(partition|backofflimit|completions)$`)
+	itemName   = regexp.MustCompile(`\[[^\]]*\]`)
 	countValue = regexp.MustCompile(`^(-?[\d.]+%?|true|false)$`)
 	// wordKey matches the names of the fields that tell of a schedule, a pause or a mode.
 	wordKey = regexp.MustCompile(`(?i)schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|` +
 		`timezone|^lastscale|pause|suspend|hibernat|managementstate|^(stopped|shutdown|standby|unmanaged|dryrun)$|` +
-		`^(operation|mode|action|updatemode|queue|queuename|containername|controlledresources|concurrencypolicy)$`)
+		`^(operation|mode|action|updatemode|queue|queuename|controlledresources|concurrencypolicy)$`)
 	// targetKey matches the names of the fields that refer to a workload without giving its kind.
 	targetKey = regexp.MustCompile(`(?i)^(scale)?(target)?(target|workload|deployment|statefulset|hpa)s?(ref|refs|reference|name|names)?$`)
 	// madeName matches the paths of the fields that name a Secret or a ConfigMap which an operator makes.
@@ -193,10 +194,14 @@ func stringAt(fields map[string]any, key string) string {
 
 // noteSetting keeps a short value of a field whose name tells of a size, a schedule or a pause.
 func (g *Generic) noteSetting(path, key, value string) {
-	// A password may be a number. The path of a true count may still have a word such as "auth" in it.
-	isCount := countKey.MatchString(key) && countValue.MatchString(value) && !passwordName.MatchString(path)
+	// The name of an item in a list, such as a container, says nothing of its fields.
+	fieldNames := itemName.ReplaceAllString(path, "")
+	// A password may be a number, but is never called replicas.
+	mayBePassword := passwordName.MatchString(fieldNames) && !slices.Contains(sizeKeys, key)
+	isCount := countKey.MatchString(key) && countValue.MatchString(value) && !mayBePassword
 	isWord := wordKey.MatchString(key) || path == StorageSizePath || strings.HasSuffix(strings.ToLower(path), "strategy.type")
-	isSafe := isCount || isWord && !MayHoldSecret(path, value)
+	isSafeWord := isWord && !MayHoldSecret(fieldNames, value)
+	isSafe := isCount || isSafeWord || key == "containerName"
 	hasRoom := isTopLevel(path) || len(g.Settings) < maxSettings
 	fits := value != "" && len(value) <= maxSettingValue && hasRoom
 	if isSafe && fits {
@@ -211,7 +216,7 @@ func isTopLevel(path string) bool {
 
 var (
 	// secretName matches the names of fields and annotations that may hold a credential.
-	secretName   = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|user|key$|dsn|conn|ur[il]$|webhook|env$`)
+	secretName   = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|user(name)?$|key$|dsn|conn|ur[il]$|webhook|env$`)
 	passwordName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key$|\bpin\b`)
 	// secretValue matches a value that may have one within it.
 	secretValue = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|://`)

@@ -106,3 +106,12 @@ func FuzzDecodeGeneric(f *testing.F) {
 		}
 	})
 }
+
+func TestAGenericKeepsWhatOnlySoundsSecret(t *testing.T) {
+	generic := decodeGeneric(t, "spec: {pauseReconciliation: true, tokenService: {replicas: 2}, policies: [{containerName: auth-api, mode: Auto}]}")
+	for _, path := range []string{"spec.pauseReconciliation", "spec.tokenService.replicas", "spec.policies[auth-api].mode"} {
+		if generic.Setting(path) == "" {
+			t.Errorf("no %s in %v", path, generic.Settings)
+		}
+	}
+}
