@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
@@ -25,6 +26,9 @@ type leaseClient struct {
 	serverTime func() time.Time
 	// renewed is when the last write that succeeded was sent. It is nil before the first.
 	renewed atomic.Pointer[time.Time]
+	// ownHolder is the holder in that write, and lastRead the Lease as it was read since. Only the elector uses them.
+	ownHolder string
+	lastRead  *coordinationv1.Lease
 }
 
 func newLeaseClient(client *cluster.Client, meta metav1.ObjectMeta, leaseDuration time.Duration) (*leaseClient, error) {
@@ -47,8 +51,22 @@ func (c *leaseClient) Create(ctx context.Context, lease *coordinationv1.Lease, o
 	return c.renew(lease, func() (*coordinationv1.Lease, error) { return c.LeaseInterface.Create(ctx, lease, opts) })
 }
 
-// Update renews the Lease, or releases it.
+// Get reads the Lease.
+func (c *leaseClient) Get(ctx context.Context, name string, opts metav1.GetOptions) (*coordinationv1.Lease, error) {
+	lease, err := c.LeaseInterface.Get(ctx, name, opts)
+	if err == nil {
+		c.lastRead = lease.DeepCopy()
+	}
+	return lease, err
+}
+
+// Update renews the Lease, or releases it. It leaves a successor's Lease alone: an elector that was frozen
+// or cut off still takes itself for the holder, and would release that.
 func (c *leaseClient) Update(ctx context.Context, lease *coordinationv1.Lease, opts metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+	isOfSuccessor := c.lastRead != nil && holderOf(c.lastRead) != c.ownHolder
+	if holderOf(lease) == "" && isOfSuccessor {
+		return c.lastRead.DeepCopy(), nil
+	}
 	return c.renew(lease, func() (*coordinationv1.Lease, error) { return c.LeaseInterface.Update(ctx, lease, opts) })
 }
 
@@ -59,9 +77,13 @@ func (c *leaseClient) renew(lease *coordinationv1.Lease, write func() (*coordina
 	written, err := write()
 	if err == nil {
 		c.renewed.Store(&sent)
+		c.ownHolder = holderOf(lease)
+		c.lastRead = nil
 	}
 	return written, err
 }
+
+func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
 
 func (c *leaseClient) wasRenewedWithin(duration time.Duration) bool {
 	renewed := c.renewed.Load()

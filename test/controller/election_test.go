@@ -98,6 +98,22 @@ func TestFrozenLeaderDoesNoHarm(t *testing.T) {
 	frozen.waitMetric("leader", 1)
 }
 
+func TestALeaderDoesNotReleaseItsSuccessorsLease(t *testing.T) {
+	t.Parallel()
+	ns := shared.Namespace(t)
+	c := start(t, ns.User, "-n", ns.Name)
+	c.waitMetric("leader", 1)
+
+	// It is told to stop before it can have seen the successor.
+	c.Signal(syscall.SIGSTOP)
+	const lease = "lease/servicescale-controller"
+	ns.Kubectl("patch", lease, "--type=merge", "-p", `{"spec":{"holderIdentity":"successor"}}`).WantExit(0)
+	c.Signal(syscall.SIGTERM)
+	c.Signal(syscall.SIGCONT)
+	c.Wait().WantExit(0)
+	rig.WantEqual(t, "the holder", ns.Kubectl("get", lease, "-o", "jsonpath={.spec.holderIdentity}").WantExit(0).Stdout, "successor")
+}
+
 func TestControllerOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
 	ns := shared.Namespace(t)
