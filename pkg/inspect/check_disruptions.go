@@ -1,6 +1,9 @@
 package inspect
 
-import "github.com/servicescale/kubectl-servicescale/internal/decide/disruption"
+import (
+	"github.com/servicescale/kubectl-servicescale/internal/decide/disruption"
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
+)
 
 // checkDisruptions reports the pods that were evicted or preempted in the last hour, and by whom.
 func checkDisruptions(e *examination) {
@@ -15,4 +18,23 @@ func checkDisruptions(e *examination) {
 		}
 	}
 	e.add(CodePodsDisrupted, SeverityInfo, e.plugin("history"), "%s", disruption.Summarize(recent, e.workload.Replicas))
+}
+
+// checkDrain reports the first pod that is on a cordoned node, and that a disruption budget keeps there.
+func checkDrain(e *examination) {
+	if len(e.inv.Budgets(e.ref.Namespace)) == 0 {
+		return
+	}
+	for _, pod := range e.inv.PodsOf(e.workload) {
+		node := e.inv.Node(pod.Node)
+		if node == nil || !node.Cordoned {
+			continue
+		}
+		if budgets := evidence.BudgetsKeeping(e.inv, pod); len(budgets) > 0 {
+			e.add(CodeDrainBlocked, SeverityInfo, e.kubectl("describe", "pdb", budgets[0].Name),
+				"%s is on the cordoned node %s, and a drain waits for it: %s. Add a ready pod, or relax the budget",
+				pod.Name, node.Name, evidence.WhyKept(budgets))
+			return
+		}
+	}
 }

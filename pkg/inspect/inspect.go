@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -268,4 +269,22 @@ func (e *examination) commandToDescribeWorkload() string {
 // plugin returns a command line of this plugin for the workload.
 func (e *examination) plugin(verb string, flags ...string) string {
 	return e.inv.Origin().PluginCommand(verb, e.ref, flags...)
+}
+
+func (e *examination) commandToDescribe(ref workload.Ref) string {
+	return e.inv.Origin().Command(ref.Namespace, "describe", workload.Arg(ref))
+}
+
+// commandToShow returns the command that prints an object of any kind.
+func (e *examination) commandToShow(ref workload.Ref) string {
+	return e.inv.Origin().Command(ref.Namespace, "get", workload.Arg(ref), "-o", "yaml")
+}
+
+// withoutOutput cuts a sentence off before the message that it quotes, if container output is omitted.
+// An operator may copy a container's last words into a condition.
+func (e *examination) withoutOutput(sentence string) string {
+	if e.options.OmitContainerOutput {
+		sentence, _, _ = strings.Cut(sentence, ": ")
+	}
+	return sentence
 }

@@ -1,11 +1,14 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/nextapply"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // parties lists all that have a say in the count: the ServiceScale, autoscalers, manifests, and then owners.
@@ -154,4 +157,38 @@ func (e *examination) unknownCountNote(manifest *nextapply.Manifest) string {
 		return "if it does, it resets the count " + when
 	}
 	return ""
+}
+
+// ownerParty describes one of the workload's owners: its size, and whatever it says that no finding does.
+func (e *examination) ownerParty(owner *evidence.Owner) Party {
+	party := Party{Name: owner.Title(), Role: RoleOwner}
+	switch {
+	case !owner.WasRead:
+		party.Detail = "owns it, and was not read"
+	case owner.Size == nil:
+		party.Detail = "owns it, and has no size for it"
+	default:
+		party.Replicas = new(owner.Size.Replicas)
+		party.Detail = "owns it; this is its " + owner.Size.Path
+	}
+	var state, autoscaled string
+	if owner.Object != nil && e.problemOf(owner) == "" {
+		if described := evidence.DescribeState(owner.Object); described != "" {
+			state = "it " + e.withoutOutput(described)
+		}
+	}
+	for _, a := range e.inv.Autoscalers(owner.Ref) {
+		autoscaled = fmt.Sprintf("%s sizes it between %d and %d", a.Title(), a.Min, a.Max)
+		if failure := cmp.Or(a.TargetFailure, a.MetricsFailure, a.KEDA.NotReady); failure != "" {
+			autoscaled += ", and reports: " + text.WithoutPasswords(failure)
+		}
+	}
+	party.Note = text.Sentences(autoscaled, state)
+	return party
+}
+
+// scalerParty describes a scaler of any other kind by its own settings and status.
+func (e *examination) scalerParty(scaler *evidence.Neighbour) Party {
+	note := e.withoutOutput(scaler.Describe())
+	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: note}
 }

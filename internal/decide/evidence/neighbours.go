@@ -1,17 +1,13 @@
 package evidence
 
 import (
-	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -46,63 +42,6 @@ func (n *Neighbour) Describe() string {
 	return text.Sentences(settings, state)
 }
 
-// Failure continues a sentence on a scaler with its failures, or returns "". It leaves
-// those of a part of the workload's own operator to the owner, which knows what they mean.
-func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) string {
-	// "get" does not read the other namespaces.
-	isElsewhere := n.Namespace != "" && n.Namespace != w.Namespace
-	isOfOwnOperator := w.Owner != nil && inv.IsOwnedBy(&n.Meta, w.Owner.Ref)
-	if n.isGuess || isElsewhere || isOfOwnOperator {
-		return ""
-	}
-	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure || s.MayBePast }))
-}
-
-// Wants returns the count that a scaler says it asks for, or nil.
-func (n *Neighbour) Wants() *int32 {
-	return n.Number("status.desiredReplicas", "status.desiredScale", "status.expectReplicas", "status.targetReplicas")
-}
-
-// Scalers returns the objects of the kinds that "get" lists too, and that act on a workload, its autoscalers or its owners.
-func Scalers(inv *inventory.Inventory, w *workload.Workload) []Neighbour {
-	subjects := subjectsAround(inv, w)
-	names := []string{""}
-	for _, subject := range subjects {
-		names = append(names, subject.Name)
-	}
-	isAutoscaled := len(inv.AutoscalersOf(w.Ref)) > 0
-	var scalers []Neighbour
-	for _, g := range inv.ScalersNaming(w.Namespace, names...) {
-		scaler := Neighbour{Generic: g, Relation: howTargets(g, subjects), IsScaler: !tools.IsVerticalAutoscaler(g), isRelevant: true}
-		if len(g.Targets) == 0 {
-			scaler.Relation = howSelects(g, w)
-		}
-		if len(g.Targets) == 0 && len(g.Selectors) == 0 {
-			scaler.Relation = howMayCover(g, w, isAutoscaled)
-			scaler.isGuess = true
-		}
-		if scaler.Relation != "" && !slices.Contains(subjects, g.Ref) {
-			scalers = append(scalers, scaler)
-		}
-	}
-	return scalers
-}
-
-// subjectsAround returns a workload, and then the objects through which its count may be set: its autoscalers and its owners.
-func subjectsAround(inv *inventory.Inventory, w *workload.Workload) []workload.Ref {
-	subjects := []workload.Ref{w.Ref}
-	for _, a := range inv.AutoscalersOf(w.Ref) {
-		subjects = append(subjects, a.Ref)
-		if a.ScaledObject != "" {
-			subjects = append(subjects, workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject))
-		}
-	}
-	for _, owner := range inv.Owners(&w.Meta) {
-		subjects = append(subjects, owner.Ref)
-	}
-	return subjects
-}
-
 // howTargets says which of the subjects an object refers to, or returns "". The first subject is the workload.
 func howTargets(g *workload.Generic, subjects []workload.Ref) string {
 	switch i := slices.IndexFunc(subjects, g.RefersTo); {
@@ -113,27 +52,6 @@ func howTargets(g *workload.Generic, subjects []workload.Ref) string {
 	default:
 		return "targets " + title(subjects[i])
 	}
-}
-
-// howMayCover says how a scaler with no target and no selector may apply to a workload, or returns "". It may act
-// on a whole namespace, as a schedule does, and counts only where the workload shows a sign of it.
-func howMayCover(g *workload.Generic, w *workload.Workload, isAutoscaled bool) string {
-	switch {
-	case hasWritten(g, w) && !isAutoscaled:
-		return "is of the tool that last scaled it"
-	case w.Replicas == 0 && g.Namespace == w.Namespace && putsToSleep.MatchString(g.Kind):
-		return "may apply to its whole namespace"
-	}
-	return ""
-}
-
-// putsToSleep matches the kinds that take a whole namespace to 0.
-var putsToSleep = regexp.MustCompile(`(?i)sleep|hibernat|downscal|shutdown|turndown|schedule`)
-
-// hasWritten reports whether the field manager of a workload's count is named in the API group of an object.
-func hasWritten(g *workload.Generic, w *workload.Workload) bool {
-	owner, isRecorded := w.LastOwner()
-	return isRecorded && slices.Contains(strings.Split(g.Group, "."), owner.Manager)
 }
 
 // howSelects says whether an object selects a workload or its pods, or returns "".
@@ -205,21 +123,6 @@ func (s *surroundings) relationOf(g *workload.Generic, subjects []workload.Ref, 
 	return "", false
 }
 
-// missingNameIn returns the Secret or ConfigMap that an object may make, and that an unready pod does not find, or "".
-func (s *surroundings) missingNameIn(g *workload.Generic) string {
-	for _, name := range g.Makes {
-		complaint := strconv.Quote(name) + " not found"
-		isInStatus := func(c workload.Container) bool { return strings.Contains(c.Message, complaint) }
-		isInEvent := func(event *workload.Event) bool { return strings.Contains(event.Message, complaint) }
-		for _, pod := range s.unreadyPods() {
-			if slices.ContainsFunc(pod.Unready.Containers, isInStatus) || slices.ContainsFunc(s.inv.Events(&pod.Meta), isInEvent) {
-				return name
-			}
-		}
-	}
-	return ""
-}
-
 // unreadyPodTargetedBy names the first unready pod that an object refers to, or returns "".
 func (s *surroundings) unreadyPodTargetedBy(g *workload.Generic) string {
 	for _, pod := range s.pods {
@@ -238,47 +141,6 @@ func (s *surroundings) ownsAutoscaler(g *workload.Generic) bool {
 // isDependent reports whether the workload owns an object, directly or through a ReplicaSet or a pod.
 func (s *surroundings) isDependent(g *workload.Generic) bool {
 	return g.Owner != nil && s.inv.IsOwnedBy(&g.Meta, s.w.Ref)
-}
-
-// namesInTemplate returns the names by which the workload's pods may refer to other objects: the values of their labels
-// and annotations, and the names of their Secrets and ConfigMaps, which an operator makes from an object of the same name.
-func (s *surroundings) namesInTemplate() sets.Set[string] {
-	names := sets.New[string]()
-	for _, pod := range s.unreadyPods() {
-		names.Insert(slices.Collect(maps.Values(pod.Labels))...)
-	}
-	template := s.w.Template.Decode()
-	if template == nil {
-		return names
-	}
-	names.Insert(slices.Collect(maps.Values(template.Labels))...)
-	names.Insert(slices.Collect(maps.Values(template.Annotations))...)
-	for _, volume := range template.Spec.Volumes {
-		switch {
-		case volume.Secret != nil:
-			names.Insert(volume.Secret.SecretName)
-		case volume.ConfigMap != nil:
-			names.Insert(volume.ConfigMap.Name)
-		}
-	}
-	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
-		names.Insert(secretsOf(&container)...)
-	}
-	return names
-}
-
-func secretsOf(container *corev1.Container) (names []string) {
-	for _, source := range container.EnvFrom {
-		if source.SecretRef != nil {
-			names = append(names, source.SecretRef.Name)
-		}
-	}
-	for _, variable := range container.Env {
-		if variable.ValueFrom != nil && variable.ValueFrom.SecretKeyRef != nil {
-			names = append(names, variable.ValueFrom.SecretKeyRef.Name)
-		}
-	}
-	return names
 }
 
 // describeNeighbours returns an item for each neighbour but the scalers, which a report lists among the parties.

@@ -3,7 +3,6 @@ package evidence
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,14 +18,6 @@ const (
 	reconcileTime = 2 * time.Minute
 	// startTime is how long an object may be unready without saying that something went wrong.
 	startTime = 10 * time.Minute
-)
-
-var (
-	// sideTopic matches the conditions that are about something other than running pods.
-	sideTopic = regexp.MustCompile(`(?i)backup|archiv|snapshot|certificate|monitor|metrics|ingress|route|alert|deprecat|warning|license`)
-	// reconcileTopic matches the type or the reason of a failure that keeps an operator from applying its spec.
-	reconcileTopic = regexp.MustCompile(`(?i)reconcil|sync|valid|stalled|scal(e|ing)|replicas|resiz|shrink|decommission|` +
-		`apply|upgrad|updat|rollout|rolling|install`)
 )
 
 // Owner is an object that owns a workload, at any height.
@@ -128,34 +119,4 @@ func (o *Owner) whyNotApplied(inv *inventory.Inventory, w *workload.Workload) st
 // IsLongPending reports whether an object's operator has had time to see its spec, and has not.
 func IsLongPending(inv *inventory.Inventory, g *workload.Generic) bool {
 	return g.HasPendingChange() && inv.AtLatest().Sub(g.SpecChanged) > reconcileTime
-}
-
-func describePending(g *workload.Generic) string {
-	return fmt.Sprintf("has a change that its operator has not applied: the status is of generation %d, and the spec of %d",
-		g.ObservedGeneration, g.Generation)
-}
-
-// DescribeState continues a sentence on an object with its pauses, its pending change and its status, or returns "".
-func DescribeState(g *workload.Generic) string {
-	var clauses []string
-	if g.Deleting {
-		clauses = append(clauses, describeDeletion(g.Finalizers))
-	}
-	if pauses := Pauses(g); len(pauses) > 0 {
-		clauses = append(clauses, "has "+text.Few(pauses))
-	}
-	if g.HasPendingChange() {
-		clauses = append(clauses, describePending(g))
-	}
-	if status := DescribeStatus(Statements(g)); status != "" {
-		clauses = append(clauses, status)
-	}
-	return strings.Join(clauses, ". It ")
-}
-
-func describeDeletion(finalizers []string) string {
-	if len(finalizers) == 0 {
-		return "is being deleted"
-	}
-	return "is being deleted, and waits for the finalizer " + text.Few(finalizers)
 }

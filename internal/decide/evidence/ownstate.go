@@ -3,7 +3,6 @@ package evidence
 import (
 	"fmt"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -37,12 +36,4 @@ func (s *surroundings) ownState() (items []Item) {
 			w.MinReady, text.Count(waiting, "pod")))
 	}
 	return items
-}
-
-// firstMessage returns the message of an object's weightiest statement, or "".
-func firstMessage(g *workload.Generic) string {
-	if statements := Statements(g); len(statements) > 0 {
-		return quote(statements[0].Message)
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -112,93 +111,6 @@ func (g *Generic) RefersTo(ref Ref) bool {
 // HasPendingChange reports whether the status is about an earlier generation of the spec.
 func (g *Generic) HasPendingChange() bool {
 	return g.ObservedGeneration > 0 && g.ObservedGeneration < g.Generation
-}
-
-// Size is a field that says how many pods there should be.
-type Size struct {
-	Path     string
-	Replicas int32
-}
-
-// sizeKeys are the usual names of a Size, the likeliest first.
-var sizeKeys = []string{
-	"replicas", "instances", "size", "replicaCount", "numberOfInstances", "clusterSize",
-	"members", "count", "nodeCount", "nodes", "servers",
-}
-
-// Sizes returns the fields of the spec that are named like a size. The shallowest come first.
-func (g *Generic) Sizes() []Size {
-	var sizes []Size
-	for _, key := range sizeKeys {
-		for _, setting := range g.Settings {
-			replicas, isCount := ParseCount(setting.Value)
-			if isCount && setting.IsOfSpec() && setting.Key() == key {
-				sizes = append(sizes, Size{Path: setting.Path, Replicas: replicas})
-			}
-		}
-	}
-	slices.SortStableFunc(sizes, func(a, b Size) int { return cmp.Compare(a.depth(), b.depth()) })
-	return sizes
-}
-
-// TopLevelSize returns the likeliest size that is directly in the spec, or nil.
-func (g *Generic) TopLevelSize() *Size {
-	if sizes := g.Sizes(); len(sizes) > 0 && sizes[0].IsTopLevel() {
-		return &sizes[0]
-	}
-	return nil
-}
-
-func (s Size) depth() int { return strings.Count(s.Path, ".") }
-
-// IsTopLevel reports whether the field is directly in the spec, and so is about the whole object.
-func (s Size) IsTopLevel() bool { return isTopLevel(s.Path) }
-
-// Definition is what a CustomResourceDefinition says of its kind.
-type Definition struct {
-	Kind *Kind
-	// SpecPath and StatusPath are those of its scale subresource, as in "spec.instances". They are empty without one.
-	SpecPath, StatusPath string
-}
-
-// IsDefinition reports whether a reference is to a CustomResourceDefinition.
-func IsDefinition(ref Ref) bool {
-	return ref.Group == "apiextensions.k8s.io" && ref.Kind == "CustomResourceDefinition"
-}
-
-// DecodeDefinition summarizes a CustomResourceDefinition in JSON. It is not ok if that cannot be decoded.
-func DecodeDefinition(data []byte) (definition Definition, ok bool) {
-	var crd struct {
-		Spec struct {
-			Group string `json:"group"`
-			Names struct {
-				Kind       string   `json:"kind"`
-				Plural     string   `json:"plural"`
-				ShortNames []string `json:"shortNames"`
-			} `json:"names"`
-			Versions []struct {
-				Name         string `json:"name"`
-				Subresources struct {
-					Scale struct {
-						SpecPath   string `json:"specReplicasPath"`
-						StatusPath string `json:"statusReplicasPath"`
-					} `json:"scale"`
-				} `json:"subresources"`
-			} `json:"versions"`
-		} `json:"spec"`
-	}
-	if unmarshalJSON(data, &crd) != nil {
-		return Definition{}, false
-	}
-	names := crd.Spec.Names
-	definition.Kind = &Kind{Group: crd.Spec.Group, Name: names.Kind, Resource: names.Plural, ShortNames: names.ShortNames}
-	for _, version := range crd.Spec.Versions {
-		scale := version.Subresources.Scale
-		definition.Kind.Versions = append(definition.Kind.Versions, version.Name)
-		definition.SpecPath = cmp.Or(definition.SpecPath, strings.TrimPrefix(scale.SpecPath, "."))
-		definition.StatusPath = cmp.Or(definition.StatusPath, strings.TrimPrefix(scale.StatusPath, "."))
-	}
-	return definition, true
 }
 
 // IsCustomGroup reports whether an API group is not one of Kubernetes' own.

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/autoscaling"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/evidence"
 	"github.com/servicescale/kubectl-servicescale/internal/model/tools"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
@@ -31,12 +30,6 @@ func checkScalers(e *examination) {
 				scaler.Title(), scaler.Setting("spec.wakeUpAt"), due.UTC().Format(time.RFC3339))
 		}
 	}
-}
-
-// scalerParty describes a scaler of any other kind by its own settings and status.
-func (e *examination) scalerParty(scaler *evidence.Neighbour) Party {
-	note := e.withoutOutput(scaler.Describe())
-	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: note}
 }
 
 // checkVerticalAutoscalers reports a VerticalPodAutoscaler that changes the request by which an HPA divides.
@@ -74,25 +67,6 @@ func sharedResources(vpa *workload.Generic, w *workload.Workload, a *workload.Au
 		}
 	}
 	return shared
-}
-
-// checkDrain reports the first pod that is on a cordoned node, and that a disruption budget keeps there.
-func checkDrain(e *examination) {
-	if len(e.inv.Budgets(e.ref.Namespace)) == 0 {
-		return
-	}
-	for _, pod := range e.inv.PodsOf(e.workload) {
-		node := e.inv.Node(pod.Node)
-		if node == nil || !node.Cordoned {
-			continue
-		}
-		if budgets := evidence.BudgetsKeeping(e.inv, pod); len(budgets) > 0 {
-			e.add(CodeDrainBlocked, SeverityInfo, e.kubectl("describe", "pdb", budgets[0].Name),
-				"%s is on the cordoned node %s, and a drain waits for it: %s. Add a ready pod, or relax the budget",
-				pod.Name, node.Name, evidence.WhyKept(budgets))
-			return
-		}
-	}
 }
 
 // checkUndoneDownscale reports a deploy tool that has put back the count while a downscaler's downtime lasts.
