@@ -37,7 +37,7 @@ func eachCapture(t *testing.T, test func(*testing.T, capture)) {
 	for _, path := range append(paths, "../../examples/incident.yaml", "../../examples/drop.yaml", "../../compat/v1alpha1/bounds.yaml") {
 		t.Run(strings.TrimPrefix(path, "../../"), func(t *testing.T) {
 			objects := relevantObjects(t, path)
-			test(t, capture{objects: objects, live: load(t, objects, nil, details.DepthExplain)})
+			test(t, capture{objects: objects, live: load(t, objects, nil, details.DepthHistory)})
 		})
 	}
 }
@@ -90,7 +90,7 @@ func (c capture) ask(t *testing.T, ref workload.Ref, manifest string) answers {
 		diff: diff.Predict(c.live, manifests, nextapply.Options{})[0],
 		reports: map[string]inspect.Report{
 			"get":     inspect.Workload(load(t, c.objects, []string{file}, details.DepthFindings), ref),
-			"explain": inspect.Explain(load(t, c.objects, []string{file}, details.DepthExplain), ref, inspect.ExplainOptions{}),
+			"explain": inspect.Explain(load(t, c.objects, []string{file}, details.DepthHistory), ref, inspect.ExplainOptions{}),
 		},
 	}
 }

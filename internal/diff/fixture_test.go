@@ -156,7 +156,7 @@ func predict(t testing.TB, dump, manifests string, opts nextapply.Options) []dif
 func predictRelease(t testing.TB, dump, manifests, release string, opts nextapply.Options) []diff.Diff {
 	t.Helper()
 	stdin := []string{"-"}
-	live, err := snapshot.LoadFiles(t.Context(), stdin, strings.NewReader(dump), snapshot.Options{Depth: details.DepthExplain, Now: now})
+	live, err := snapshot.LoadFiles(t.Context(), stdin, strings.NewReader(dump), snapshot.Options{Depth: details.DepthHistory, Now: now})
 	if err != nil {
 		t.Fatal(err)
 	}

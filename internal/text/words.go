@@ -81,6 +81,11 @@ func CutMiddle(s string, length int) string {
 	return Cut(s, length/2) + strings.ToValidUTF8(s[len(s)-length/2:], "")
 }
 
+// AnyOf returns a pattern that matches any of some patterns, in either case.
+func AnyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
+}
+
 // anyWord matches a word, a number, an address or a name.
 var anyWord = regexp.MustCompile(`[\w.:/-]+`)
 

@@ -202,7 +202,7 @@ func (e *examination) addSwitchedOff(a *workload.Autoscaler) {
 		return
 	}
 	if e.hold != nil {
-		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.commandToDescribeWorkload(),
+		e.add(CodeAutoscalerDisabledAtZero, SeverityInfo, e.commandToDescribe(e.ref),
 			"%s is switched off at 0, until %s", a.Title(), e.hold.Until)
 		return
 	}

@@ -102,3 +102,19 @@ func describeSuspects(suspects []suspect) string {
 	return text.List(slices.Compact(names)) + " also writes it and is the likely cause (inferred). " +
 		"Have it keep the live count. Do not just delete replicas from its manifest: that may drop it to 1"
 }
+
+// checkUndoneDownscale reports a deploy tool that has put back the count while a downscaler's downtime lasts.
+func checkUndoneDownscale(e *examination) {
+	w, hold := e.workload, e.hold
+	isDowntime := hold != nil && hold.Restores != nil && hold.Replicas != nil
+	writer, isRecorded := w.LastOwner()
+	if !isDowntime || !isRecorded || w.Replicas <= *hold.Replicas {
+		return
+	}
+	if tool := tools.ByManager(writer.Manager); tool != nil && tools.IsDeploy(writer) && tool != tools.Helm {
+		e.add(CodeWritersFighting, SeverityWarning, e.plugin("history"),
+			"%s scaled it down, as its annotation %s shows, and %s has put it back to %d. They will keep undoing each other. "+
+				"Have %[3]s keep the live count, or exclude the workload from the downscaler",
+			hold.Name, hold.SavedIn, tool.Title(w), w.Replicas)
+	}
+}

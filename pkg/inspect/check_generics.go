@@ -15,9 +15,9 @@ func checkOwnStatus(e *examination) {
 	}
 	isStarting := e.shortfall != nil && len(e.shortfall.Groups) > 0 && !e.shortfall.IsProblem()
 	if failure := evidence.OwnFailure(e.inv, w.Generic.Generic, isStarting); failure != "" {
-		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s %s", w.Ref, e.withoutOutput(failure))
+		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribe(e.ref), "%s %s", w.Ref, e.withoutOutput(failure))
 	} else if failure := evidence.FailingDependents(e.inv, w.Generic.Generic); failure != "" && !isStarting {
-		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribeWorkload(), "%s", e.withoutOutput(failure))
+		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribe(e.ref), "%s", e.withoutOutput(failure))
 	}
 }
 

@@ -25,7 +25,7 @@ func checkScaledObjects(e *examination) {
 
 // commandToDescribeScaledObject returns the command "kubectl describe" for the ScaledObject that an autoscaler is, or belongs to.
 func (e *examination) commandToDescribeScaledObject(a *workload.Autoscaler) string {
-	return e.kubectl("describe", workload.Arg(workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject)))
+	return e.commandToDescribe(workload.ScaledObjectKind.Ref(a.Namespace, a.ScaledObject))
 }
 
 // addPaused reports a pause. It is a Warning only if it leaves the workload below its minimum, at no count that anyone chose.

@@ -36,14 +36,8 @@ func (e *examination) describeOwnerWithoutSize() string {
 // checkOwnersReady reports each owner, at any height, whose failure bears on the workload's pods.
 func checkOwnersReady(e *examination) {
 	for _, owner := range e.owners {
-		if problem := e.problemOf(&owner); problem != "" {
-			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref), "%s %s", owner.Title(), e.withoutOutput(problem))
+		if owner.Problem != "" {
+			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref), "%s %s", owner.KindAndName(), e.withoutOutput(owner.Problem))
 		}
 	}
-}
-
-// problemOf continues a sentence on an owner with its failure, or returns "".
-func (e *examination) problemOf(owner *evidence.Owner) string {
-	isFailing := e.refusal != "" || e.shortfall != nil && e.shortfall.IsProblem()
-	return owner.Problem(e.inv, e.workload, isFailing)
 }

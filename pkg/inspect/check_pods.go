@@ -101,5 +101,5 @@ func (e *examination) commandForUnreadyPods() string {
 	if selector := e.workload.Selector().String(); selector != "" {
 		return e.kubectl("get", "pods", "-l", selector)
 	}
-	return e.commandToDescribeWorkload()
+	return e.commandToDescribe(e.ref)
 }

@@ -21,7 +21,7 @@ func checkArgoRollout(e *examination) {
 		e.addHalted(family, why)
 	}
 	if w.Rollout.Aborted {
-		e.add(CodeRolloutAborted, SeverityWarning, e.commandToDescribeWorkload(), "%s", e.abortMessage(family))
+		e.add(CodeRolloutAborted, SeverityWarning, e.commandToDescribe(e.ref), "%s", e.abortMessage(family))
 	}
 }
 
@@ -33,7 +33,7 @@ func (e *examination) addHalted(family drift.RolloutFamily, why string) {
 		why = text.Sentences(why, family.WhyRestartWaits(e.inv.Now()))
 	}
 	if hasUnappliedCount(family) {
-		e.add(CodeScalingHalted, SeverityWarning, e.commandToDescribeWorkload(),
+		e.add(CodeScalingHalted, SeverityWarning, e.commandToDescribe(e.ref),
 			"its count of %d is not applied, and it keeps %s: %s", w.Replicas, text.Count(w.Current, "pod"), why)
 		return
 	}
@@ -42,7 +42,7 @@ func (e *examination) addHalted(family drift.RolloutFamily, why string) {
 		// Unlike a pause, nobody chose this.
 		severity = SeverityWarning
 	}
-	e.add(CodeScalingHalted, severity, e.commandToDescribeWorkload(), "a change of its count would not be applied: %s", why)
+	e.add(CodeScalingHalted, severity, e.commandToDescribe(e.ref), "a change of its count would not be applied: %s", why)
 }
 
 // hasUnappliedCount reports whether a Rollout's controller has not yet applied its count. It goes by the ReplicaSets

@@ -20,14 +20,14 @@ func checkScalers(e *examination) {
 		}
 		fix := e.commandToDescribe(scaler.Ref)
 		if failure := scaler.Failure(e.inv, e.workload); failure != "" {
-			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.Title(), scaler.Relation, e.withoutOutput(failure))
+			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.KindAndName(), scaler.Relation, e.withoutOutput(failure))
 		}
 		due, wasMissed := tools.MissedWakeUp(scaler.Generic, e.inv.AsOf())
 		if wasMissed && e.workload.Replicas == 0 {
 			e.add(CodeWakeUpMissed, SeverityWarning, fix,
 				"%s should have woken it at %s (%s), and its last operation is still the sleep. kube-green does not catch up, "+
 					"so scale it yourself, and check that kube-green is running",
-				scaler.Title(), scaler.Setting("spec.wakeUpAt"), due.UTC().Format(time.RFC3339))
+				scaler.KindAndName(), scaler.Setting("spec.wakeUpAt"), due.UTC().Format(time.RFC3339))
 		}
 	}
 }
@@ -51,7 +51,7 @@ func checkVerticalAutoscalers(e *examination) {
 			e.add(CodeVerticalAutoscalerConflict, severity, e.commandToDescribe(vpa.Ref),
 				"%s sets the pods' %s request, by which %s divides, so the count moves without any change in load. "+
 					"Let only one of them act on that resource; a higher maximum is no cure",
-				vpa.Title(), text.List(shared), a.Title())
+				vpa.KindAndName(), text.List(shared), a.Title())
 		}
 	}
 }
@@ -67,20 +67,4 @@ func sharedResources(vpa *workload.Generic, w *workload.Workload, a *workload.Au
 		}
 	}
 	return shared
-}
-
-// checkUndoneDownscale reports a deploy tool that has put back the count while a downscaler's downtime lasts.
-func checkUndoneDownscale(e *examination) {
-	w, hold := e.workload, e.hold
-	isDowntime := hold != nil && hold.Restores != nil && hold.Replicas != nil
-	writer, isRecorded := w.LastOwner()
-	if !isDowntime || !isRecorded || w.Replicas <= *hold.Replicas {
-		return
-	}
-	if tool := tools.ByManager(writer.Manager); tool != nil && tools.IsDeploy(writer) && tool != tools.Helm {
-		e.add(CodeWritersFighting, SeverityWarning, e.plugin("history"),
-			"%s scaled it down, as its annotation %s shows, and %s has put it back to %d. They will keep undoing each other. "+
-				"Have %[3]s keep the live count, or exclude the workload from the downscaler",
-			hold.Name, hold.SavedIn, tool.Title(w), w.Replicas)
-	}
 }

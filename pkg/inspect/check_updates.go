@@ -13,7 +13,7 @@ import (
 // checkHeldUpdate reports pods that are outdated, and that the update strategy leaves so.
 func checkHeldUpdate(e *examination) {
 	if why := whyUpdateIsHeld(e.workload); why != "" {
-		e.add(CodeUpdateHeld, SeverityInfo, e.commandToDescribeWorkload(), "%s", why)
+		e.add(CodeUpdateHeld, SeverityInfo, e.commandToDescribe(e.ref), "%s", why)
 	}
 }
 
@@ -56,8 +56,8 @@ func updateStrategyOf(w *workload.Workload) (isOnDelete bool, partition int32) {
 func checkRefusedChanges(e *examination) {
 	w := e.workload
 	// Where ReplicaSets keep colliding, that is the cause, and has a finding of its own.
-	if w.ReplicaSetFailure != "" && !e.isColliding() {
-		e.add(CodePodCreationFailed, SeverityError, e.commandToDescribeWorkload(),
+	if _, isColliding := e.collisions(); w.ReplicaSetFailure != "" && !isColliding {
+		e.add(CodePodCreationFailed, SeverityError, e.commandToDescribe(e.ref),
 			"the ReplicaSet for the template of %s cannot be created, so it has no pod of that: %s", w.Ref, w.ReplicaSetFailure)
 	}
 	if refusal := unready.RefusalToDelete(e.inv, w); refusal != "" {

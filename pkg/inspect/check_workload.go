@@ -26,10 +26,7 @@ func checkDrift(e *examination) {
 // checkCollisions reports a Deployment that keeps creating ReplicaSets, because admission changes each.
 func checkCollisions(e *examination) {
 	w := e.workload
-	if w.Collisions == 0 {
-		return
-	}
-	difference, isColliding := drift.NewFamily(w, e.inv.ReplicaSets(w)).Collisions(e.inv.AsOf())
+	difference, isColliding := e.collisions()
 	if !isColliding {
 		return
 	}
@@ -41,9 +38,12 @@ func checkCollisions(e *examination) {
 			"Stop whatever mutates ReplicaSets from matching them", w.Ref, w.Collisions, difference)
 }
 
-func (e *examination) isColliding() bool {
-	_, isColliding := drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload)).Collisions(e.inv.AsOf())
-	return e.workload.Collisions > 0 && isColliding
+// collisions reports whether the workload's ReplicaSets keep colliding, and how they differ from its template.
+func (e *examination) collisions() (difference string, isColliding bool) {
+	if e.workload.Collisions == 0 {
+		return "", false
+	}
+	return drift.NewFamily(e.workload, e.inv.ReplicaSets(e.workload)).Collisions(e.inv.AsOf())
 }
 
 // checkPaused reports a paused workload. The finding is a Warning if a change waits, and no tool will resume the
@@ -62,7 +62,7 @@ func checkPaused(e *examination) {
 	if w.Updating {
 		severity = SeverityWarning
 	}
-	fix := e.commandToDescribeWorkload()
+	fix := e.commandToDescribe(e.ref)
 	isCanaryRollout := w.Rollout != nil && !w.Rollout.BlueGreen
 	switch {
 	case isCanaryRollout:

@@ -26,7 +26,7 @@ func TestWhoDisruptedThePods(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := "../../testdata/cases/evidence/" + test.capture + "/objects.yaml"
-			options := snapshot.Options{Names: []snapshot.Name{{Name: test.workload}}, Depth: details.DepthExplain}
+			options := snapshot.Options{Names: []snapshot.Name{{Name: test.workload}}, Depth: details.DepthHistory}
 			s, err := snapshot.LoadFiles(t.Context(), []string{path}, nil, options)
 			if err != nil {
 				t.Fatal(err)

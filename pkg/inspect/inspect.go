@@ -136,7 +136,6 @@ func (e *examination) examineWorkload() {
 		e.manifests = nextapply.Manifests(inv, w)
 	}
 	e.hold = tools.HoldOn(inv, w)
-	e.owners = evidence.Owners(inv, w)
 	e.scalers = evidence.Scalers(inv, w)
 	e.refusal = unready.RefusalOf(inv, w)
 	if e.options.OmitContainerOutput {
@@ -148,6 +147,8 @@ func (e *examination) examineWorkload() {
 	if isStoppedOnPurpose {
 		e.shortfall = nil
 	}
+	hasFailingPods := e.shortfall != nil && e.shortfall.IsProblem()
+	e.owners = evidence.Owners(inv, w, hasFailingPods || e.refusal != "")
 	if workload.MayDrift(e.ref) {
 		e.diagnosis = drift.Diagnose(inv, w)
 	}
@@ -261,16 +262,12 @@ func (e *examination) kubectl(words ...string) string {
 	return e.inv.Origin().Command(e.ref.Namespace, words...)
 }
 
-// commandToDescribeWorkload returns the command "kubectl describe" for the workload.
-func (e *examination) commandToDescribeWorkload() string {
-	return e.kubectl("describe", workload.Arg(e.ref))
-}
-
 // plugin returns a command line of this plugin for the workload.
 func (e *examination) plugin(verb string, flags ...string) string {
 	return e.inv.Origin().PluginCommand(verb, e.ref, flags...)
 }
 
+// commandToDescribe returns the command "kubectl describe" for an object of any kind.
 func (e *examination) commandToDescribe(ref workload.Ref) string {
 	return e.inv.Origin().Command(ref.Namespace, "describe", workload.Arg(ref))
 }

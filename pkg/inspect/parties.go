@@ -161,7 +161,7 @@ func (e *examination) unknownCountNote(manifest *nextapply.Manifest) string {
 
 // ownerParty describes one of the workload's owners: its size, and whatever it says that no finding does.
 func (e *examination) ownerParty(owner *evidence.Owner) Party {
-	party := Party{Name: owner.Title(), Role: RoleOwner}
+	party := Party{Name: owner.KindAndName(), Role: RoleOwner}
 	switch {
 	case !owner.WasRead:
 		party.Detail = "owns it, and was not read"
@@ -172,7 +172,7 @@ func (e *examination) ownerParty(owner *evidence.Owner) Party {
 		party.Detail = "owns it; this is its " + owner.Size.Path
 	}
 	var state, autoscaled string
-	if owner.Object != nil && e.problemOf(owner) == "" {
+	if owner.Object != nil && owner.Problem == "" {
 		if described := evidence.DescribeState(owner.Object); described != "" {
 			state = "it " + e.withoutOutput(described)
 		}
@@ -190,5 +190,5 @@ func (e *examination) ownerParty(owner *evidence.Owner) Party {
 // scalerParty describes a scaler of any other kind by its own settings and status.
 func (e *examination) scalerParty(scaler *evidence.Neighbour) Party {
 	note := e.withoutOutput(scaler.Describe())
-	return Party{Name: scaler.Title(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: note}
+	return Party{Name: scaler.KindAndName(), Role: RoleAutoscaler, Replicas: scaler.Wants(), Detail: scaler.Relation, Note: note}
 }

@@ -56,8 +56,8 @@ func describeUnsized(w *workload.Workload) string {
 // whyOwnerFails names the nearest owner that has a problem, or returns "".
 func (e *examination) whyOwnerFails() string {
 	for _, owner := range e.owners {
-		if e.problemOf(&owner) != "" {
-			return "its owner " + owner.Title() + " has a problem"
+		if owner.Problem != "" {
+			return "its owner " + owner.KindAndName() + " has a problem"
 		}
 	}
 	return ""

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -75,11 +74,7 @@ func (p *picker) isGenericOfType(generic *workload.Generic, word string) bool {
 			return kind.IsCalled(word)
 		}
 	}
-	// Files have no discovery, so the plural is a guess.
-	singular := strings.ToLower(ref.Kind)
-	plurals := []string{singular + "s", singular + "es", strings.TrimSuffix(singular, "y") + "ies"}
-	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, ShortNames: plurals}
-	return guessed.IsCalled(word)
+	return mayBeCalled(ref, word)
 }
 
 // asWorkload makes a workload of a picked object that has no summary of its own, from the pods that it runs.

@@ -170,9 +170,15 @@ func (p *picker) isOfType(ref workload.Ref, name Name) bool {
 	case kind != nil:
 		return kind.Matches(ref)
 	}
-	// Files have no discovery, so the plural is a guess.
-	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, Resource: strings.ToLower(ref.Kind) + "s"}
-	return guessed.IsCalled(name.Type)
+	return mayBeCalled(ref, name.Type)
+}
+
+// mayBeCalled reports whether a word names an object's kind, or a likely plural of that. Files have no discovery.
+func mayBeCalled(ref workload.Ref, word string) bool {
+	singular := strings.ToLower(ref.Kind)
+	plurals := []string{singular + "s", singular + "es", strings.TrimSuffix(singular, "y") + "ies"}
+	guessed := workload.Kind{Group: ref.Group, Name: ref.Kind, ShortNames: plurals}
+	return guessed.IsCalled(word)
 }
 
 // matchesSelector reports whether a workload's labels match the selector. If the workload could not be read, its

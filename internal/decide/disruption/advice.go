@@ -29,6 +29,6 @@ func advice(d Disruption, replicas int32) []string {
 // the controllers of taints do not use it.
 func (d Disruption) heedsBudgets() bool {
 	isByNode := strings.Contains(d.By, kubelet) || strings.Contains(d.By, "taint") || strings.Contains(d.By, "node-controller")
-	isActorKnown := d.By != "" || d.Reason == ByEvictionAPI
+	isActorKnown := d.By != "" || d.Reason == byEvictionAPI
 	return d.Action == Evicted && isActorKnown && !isByNode
 }

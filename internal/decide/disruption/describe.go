@@ -23,7 +23,7 @@ func (d Disruption) Actor() string {
 	switch {
 	case d.By != "":
 		return "by " + d.By
-	case d.Reason == ByEvictionAPI:
+	case d.Reason == byEvictionAPI:
 		return "through the Eviction API, as in a drain"
 	}
 	return "by an unnamed component"
@@ -31,7 +31,7 @@ func (d Disruption) Actor() string {
 
 // Grounds quotes the reason and the message. It leaves out what only repeats the rest, and may then be empty.
 func (d Disruption) Grounds() string {
-	if d.Reason == ByEvictionAPI {
+	if d.Reason == byEvictionAPI {
 		return ""
 	}
 	message := text.Cut(strings.TrimRight(d.Message, ". "), maxMessage)

@@ -13,8 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// Window is how long a disruption counts as recent, and as long as a cluster keeps Events.
-const Window = time.Hour
+// window is how long a disruption counts as recent, and as long as a cluster keeps Events.
+const window = time.Hour
 
 // Action is what was done to a pod.
 type Action string
@@ -50,14 +50,14 @@ func Of(inv *inventory.Inventory, w *workload.Workload) []Disruption {
 	all = append(all, inEventsOfPods(inv, w)...)
 	all = append(all, inEventsOfControllers(inv, w)...)
 	all = append(all, inPods(inv, w)...)
-	return Distinct(all)
+	return eachPodOnce(all)
 }
 
-// Recent returns those of the last Window.
+// Recent returns those of the last window.
 func Recent(inv *inventory.Inventory, w *workload.Workload) []Disruption {
 	all := Of(inv, w)
 	for i, d := range all {
-		if inv.AsOf().Sub(d.Time) <= Window {
+		if inv.AsOf().Sub(d.Time) <= window {
 			return all[i:]
 		}
 	}

@@ -104,9 +104,9 @@ func TestRecent(t *testing.T) {
 		"another's cancellation":        {objects{evicted("", 5), cancelled}, []string{byTool}},
 		"an actor in the reason":        {objects{onPod("a", 5, "", "EvictedByVPA", "")}, []string{"pod db-0 evicted by VPA"}},
 
-		"a drain":                 {objects{targeted(ByEvictionAPI, true)}, []string{onNode + "evicted through the Eviction API, as in a drain"}},
-		"an Event names a caller": {objects{targeted(ByEvictionAPI, true), evicted("a", 4)}, []string{onNode + "evicted by tool"}},
-		"a stale condition":       {objects{targeted(ByEvictionAPI, false)}, nil},
+		"a drain":                 {objects{targeted(byEvictionAPI, true)}, []string{onNode + "evicted through the Eviction API, as in a drain"}},
+		"an Event names a caller": {objects{targeted(byEvictionAPI, true), evicted("a", 4)}, []string{onNode + "evicted by tool"}},
+		"a stale condition":       {objects{targeted(byEvictionAPI, false)}, nil},
 		"a preemption":            {objects{targeted("PreemptionByScheduler", true)}, []string{onNode + "preempted by the scheduler"}},
 		"another tool's reason":   {objects{targeted("StoppedByKueue", true)}, []string{onNode + "deleted by Kueue"}},
 		"the kubelet's status":    {objects{failed("Evicted", "The node was low on resource: memory.")}, []string{onNode + "evicted by kubelet"}},

@@ -13,8 +13,8 @@ const sameOccasion = time.Minute
 // endsInOrdinal matches the name of a pod whose successor has the same name.
 var endsInOrdinal = regexp.MustCompile(`-\d{1,4}$`)
 
-// Distinct returns one disruption for each pod, oldest first, with all that the reports of it say.
-func Distinct(reports []Disruption) []Disruption {
+// eachPodOnce returns one disruption for each pod, oldest first, with all that the reports of it say.
+func eachPodOnce(reports []Disruption) []Disruption {
 	slices.SortFunc(reports, compare)
 	var distinct, unnamed []Disruption
 	// lastOf has the index of the latest disruption of each name.

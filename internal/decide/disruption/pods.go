@@ -10,14 +10,14 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// ByEvictionAPI is the reason of the condition DisruptionTarget after a call of the Eviction API. It does not name the caller.
-const ByEvictionAPI = "EvictionByEvictionAPI"
+// byEvictionAPI is the reason of the condition DisruptionTarget after a call of the Eviction API. It does not name the caller.
+const byEvictionAPI = "EvictionByEvictionAPI"
 
 const kubelet = "kubelet"
 
 // actorsOfConditions has the component behind each of Kubernetes' own reasons for DisruptionTarget, by the name in its Events.
 var actorsOfConditions = map[string]string{
-	ByEvictionAPI:                         "",
+	byEvictionAPI:                         "",
 	corev1.PodReasonPreemptionByScheduler: "the scheduler",
 	corev1.PodReasonTerminationByKubelet:  kubelet,
 	"DeletionByTaintManager":              "taint-eviction-controller",

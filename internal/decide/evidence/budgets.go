@@ -43,7 +43,7 @@ func WhyKept(budgets []*workload.Budget) string {
 }
 
 func describeBudget(budget *workload.Budget) string {
-	subject := title(budget.Ref)
+	subject := budget.KindAndName()
 	switch {
 	case budget.Failure != "":
 		return subject + " allows no eviction, since its controller cannot count the pods: " + quote(budget.Failure)

@@ -8,8 +8,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// DescribeStatus returns a sentence on the first few statements of an object, without its subject, or "".
-func DescribeStatus(statements []Statement) string {
+// describeStatus returns a sentence on the first few statements of an object, without its subject, or "".
+func describeStatus(statements []Statement) string {
 	const most = 3
 	var quoted []string
 	for _, statement := range statements[:min(len(statements), most)] {
@@ -21,8 +21,8 @@ func DescribeStatus(statements []Statement) string {
 	return "reports " + strings.Join(quoted, "; ")
 }
 
-// DescribeSettings lists the first few settings as "path=value", those of the spec first, or returns "".
-func DescribeSettings(settings []workload.Setting) string {
+// describeSettings lists the first few settings as "path=value", those of the spec first, or returns "".
+func describeSettings(settings []workload.Setting) string {
 	var described []string
 	for _, setting := range settings {
 		// A switch that is off says nothing, and a list in a status is a log.
@@ -41,13 +41,13 @@ func DescribeState(g *workload.Generic) string {
 	if g.Deleting {
 		clauses = append(clauses, describeDeletion(g.Finalizers))
 	}
-	if pauses := Pauses(g); len(pauses) > 0 {
+	if pauses := pausesOf(g); len(pauses) > 0 {
 		clauses = append(clauses, "has "+text.Few(pauses))
 	}
 	if g.HasPendingChange() {
 		clauses = append(clauses, describePending(g))
 	}
-	if status := DescribeStatus(Statements(g)); status != "" {
+	if status := describeStatus(statementsOf(g)); status != "" {
 		clauses = append(clauses, status)
 	}
 	return strings.Join(clauses, ". It ")
@@ -67,7 +67,7 @@ func describeDeletion(finalizers []string) string {
 
 // firstMessage returns the message of an object's weightiest statement, or "".
 func firstMessage(g *workload.Generic) string {
-	if statements := Statements(g); len(statements) > 0 {
+	if statements := statementsOf(g); len(statements) > 0 {
 		return quote(statements[0].Message)
 	}
 	return ""

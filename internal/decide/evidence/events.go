@@ -21,11 +21,13 @@ const (
 	maxPerReason = 2
 )
 
-// routineReasons are those of the Events that tell of an ordinary step, or of what a report has from elsewhere.
-var routineReasons = []string{
-	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "AddedInterface", "SuccessfulAttachVolume", "SuccessfulMountVolume",
-	workload.CreatedPodReason, workload.DeletedPodReason, workload.ScalingReason, workload.RescaleReason,
-	"PolicyViolation", "ProvisioningSucceeded", "ForeignWrite", "ScaledObjectReady", "KEDAScalersStarted",
+// RoutineReasons returns those of the Events that tell of an ordinary step, or of what a report has from elsewhere.
+func RoutineReasons() []string {
+	return append(workload.PodLifecycleReasons(),
+		"AddedInterface", "SuccessfulAttachVolume", "SuccessfulMountVolume", "ProvisioningSucceeded",
+		workload.CreatedPodReason, workload.DeletedPodReason, workload.ScalingReason, workload.RescaleReason,
+		"PolicyViolation", "ForeignWrite", "ScaledObjectReady", "KEDAScalersStarted",
+	)
 }
 
 // resizeWords are in the ordinary Events of an operator that are about a count.
@@ -48,6 +50,7 @@ type causes struct {
 
 // add adds the Events that are not routine. Each that isRelevant accepts makes its cause relevant.
 func (c *causes) add(events []*workload.Event, isRelevant func(*workload.Event) bool) {
+	routineReasons := RoutineReasons()
 	for _, event := range events {
 		// A policy engine reports each rule that passed, of which only a change to the object is news.
 		isPassedPolicy := event.Reason == "PolicyApplied" && !strings.Contains(event.Message, "mutat")

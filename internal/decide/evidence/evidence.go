@@ -82,9 +82,6 @@ func quote(message string) string {
 	return text.CutMiddle(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
 }
 
-// title returns an object's kind and name, such as "Cluster orders".
-func title(ref workload.Ref) string { return ref.Kind + " " + ref.Name }
-
 // namesOf returns "a", "a and b" or "a and 2 others".
 func namesOf(names []string) string {
 	if len(names) <= 2 {

@@ -19,7 +19,7 @@ func failuresOfDependent(g *workload.Generic) []Statement {
 	if g.Is(workload.JobKind) || sideTopic.MatchString(g.Kind) {
 		return nil
 	}
-	return slices.DeleteFunc(Statements(g), func(s Statement) bool { return !s.isStandingFailure() })
+	return slices.DeleteFunc(statementsOf(g), func(s Statement) bool { return !s.isStandingFailure() })
 }
 
 // FailingDependents says which of the objects that a Generic owns report a failure, and quotes the first. It is empty if none does.
@@ -27,7 +27,7 @@ func failuresOfDependent(g *workload.Generic) []Statement {
 func FailingDependents(inv *inventory.Inventory, owner *workload.Generic) string {
 	isReady := func(c workload.Condition) bool { return c.Type == "Ready" && c.Status == string(metav1.ConditionTrue) }
 	isSchedule := func(s workload.Setting) bool { return strings.HasPrefix(s.Key(), "schedule") }
-	if slices.ContainsFunc(owner.Conditions, isReady) || slices.ContainsFunc(owner.Settings, isSchedule) || len(Pauses(owner)) > 0 {
+	if slices.ContainsFunc(owner.Conditions, isReady) || slices.ContainsFunc(owner.Settings, isSchedule) || len(pausesOf(owner)) > 0 {
 		return ""
 	}
 	var names []string
@@ -42,19 +42,19 @@ func FailingDependents(inv *inventory.Inventory, owner *workload.Generic) string
 		return ""
 	}
 	return fmt.Sprintf("%s that it owns failed, and may take the place of pods. %s %s",
-		text.Count(len(names), "object"), first.Title(), DescribeStatus(failuresOfDependent(first)))
+		text.Count(len(names), "object"), first.KindAndName(), describeStatus(failuresOfDependent(first)))
 }
 
 // OwnFailure continues a sentence on an object that runs pods with its failures, or returns "".
 // isStarting says whether it has pods that are only starting.
 func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {
-	failures := slices.DeleteFunc(Statements(g), func(s Statement) bool {
+	failures := slices.DeleteFunc(statementsOf(g), func(s Statement) bool {
 		return !s.isStandingFailure() || isStarting
 	})
 	if len(failures) > 0 {
-		return DescribeStatus(failures)
+		return describeStatus(failures)
 	}
-	if IsLongPending(inv, g) && len(Pauses(g)) == 0 && !isStarting {
+	if isLongPending(inv, g) && len(pausesOf(g)) == 0 && !isStarting {
 		return describePending(g) + ". Check that its operator is running"
 	}
 	return ""

@@ -44,7 +44,7 @@ func describeLimitRange(limitRange *workload.LimitRange) string {
 		add("demands of a %s at least %s", limit, limit.Min)
 		add("allows a %s a ratio of limit to request of %s", limit, limit.MaxLimitRequestRatio)
 	}
-	return title(limitRange.Ref) + " " + strings.Join(clauses, "; ")
+	return limitRange.KindAndName() + " " + strings.Join(clauses, "; ")
 }
 
 // describeAmounts returns "500m cpu and 1Gi memory".

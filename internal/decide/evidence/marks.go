@@ -14,8 +14,12 @@ import (
 )
 
 // sizingWords are in the annotations and labels of the tools that stop workloads, or that note the count they took.
-var sizingWords = regexp.MustCompile(`(?i)replica|scal(e|ing|er)|sleep|hibernat|idl(e|ing)|wake|wakeup|suspend|pause|shut-?down|` +
-	`stop|(up|down)-?time|schedul|previous|original|zero|snooze|park|ttl|expir|\benabled?$`)
+var sizingWords = text.AnyOf(
+	"replica", "scal(e|ing|er)", "previous", "original", "zero",
+	"sleep", "hibernat", "idl(e|ing)", "snooze", "park", "wake",
+	"suspend", "pause", "shut-?down", "stop", `\benabled?$`,
+	"(up|down)-?time", "schedul", "ttl", "expir",
+)
 
 // mark is an annotation or a label.
 type mark struct {

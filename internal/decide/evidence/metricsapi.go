@@ -35,8 +35,8 @@ func (s *surroundings) metricsAPI() (items []Item) {
 		if !g.Is(workload.APIServiceKind) || groupOfService != group {
 			continue
 		}
-		message := fmt.Sprintf("%s sends every request for such metrics to the Service %s", g.Title(), g.Setting(workload.ServicePath))
-		if status := DescribeStatus(Statements(g)); status != "" {
+		message := fmt.Sprintf("%s sends every request for such metrics to the Service %s", g.KindAndName(), g.Setting(workload.ServicePath))
+		if status := describeStatus(statementsOf(g)); status != "" {
 			message = text.Sentences(message, "it "+status)
 		}
 		items = append(items, Item{About: g.Ref, Message: message, IsRelevant: true})

@@ -31,10 +31,10 @@ const refersTo = "refers to "
 // Describe returns a sentence on the neighbour's settings and one on its status. It is empty if there are neither.
 func (n *Neighbour) Describe() string {
 	var settings, state string
-	if described := DescribeSettings(n.Settings); described != "" {
+	if described := describeSettings(n.Settings); described != "" {
 		settings = "it has " + described
 	}
-	if status := DescribeStatus(Statements(n.Generic)); status != "" {
+	if status := describeStatus(statementsOf(n.Generic)); status != "" {
 		state = "it " + status
 	} else if !n.HasStatus && strings.HasPrefix(n.Relation, refersTo) {
 		state = "it has no status, so nothing has acted on it"
@@ -50,7 +50,7 @@ func howTargets(g *workload.Generic, subjects []workload.Ref) string {
 	case i == 0:
 		return "targets it"
 	default:
-		return "targets " + title(subjects[i])
+		return "targets " + subjects[i].KindAndName()
 	}
 }
 
@@ -91,7 +91,7 @@ func (s *surroundings) neighbours() []Neighbour {
 
 // relationOf says what an object has to do with the workload, or returns "". needed are the names in its template.
 func (s *surroundings) relationOf(g *workload.Generic, subjects []workload.Ref, needed sets.Set[string]) (how string, isRelevant bool) {
-	statements := Statements(g)
+	statements := statementsOf(g)
 	hasTrouble := slices.ContainsFunc(statements, func(statement Statement) bool { return statement.IsTrouble })
 	explainsTrouble := hasTrouble && s.isTroubled
 	isElsewhere := g.Namespace != "" && g.Namespace != s.w.Namespace
@@ -147,7 +147,7 @@ func (s *surroundings) isDependent(g *workload.Generic) bool {
 func describeNeighbours(neighbours []Neighbour, namespace string) (items []Item) {
 	for _, n := range neighbours {
 		if !n.IsScaler {
-			subject := n.Title()
+			subject := n.KindAndName()
 			if n.Namespace != "" && n.Namespace != namespace {
 				subject += ", in namespace " + n.Namespace + ","
 			}

@@ -29,13 +29,12 @@ type Owner struct {
 	WasRead bool
 	// Size is the field that sets the size of the workload, or nil if there is none.
 	Size *workload.Size
+	// Problem continues a sentence on the owner with a failure that bears on the workload's pods. It is empty if there is none.
+	Problem string
 }
 
-// Title returns the kind and the name.
-func (o *Owner) Title() string { return title(o.Ref) }
-
-// Owners returns the owners of a workload, the nearest first.
-func Owners(inv *inventory.Inventory, w *workload.Workload) []Owner {
+// Owners returns the owners of a workload, the nearest first. isFailing says whether its pods themselves need someone.
+func Owners(inv *inventory.Inventory, w *workload.Workload, isFailing bool) []Owner {
 	var owners []Owner
 	for _, reference := range inv.Owners(&w.Meta) {
 		owner := Owner{Ref: reference.Ref, Object: inv.Generic(reference.Ref), WasRead: inv.MetaOf(reference.Ref) != nil}
@@ -45,6 +44,7 @@ func Owners(inv *inventory.Inventory, w *workload.Workload) []Owner {
 		} else if known := inv.Workload(owner.Ref); known != nil && known.Replicas == w.Replicas {
 			owner.Size = &workload.Size{Path: "spec.replicas", Replicas: known.Replicas}
 		}
+		owner.Problem = owner.findProblem(inv, w, isFailing)
 		owners = append(owners, owner)
 	}
 	return owners
@@ -65,13 +65,12 @@ func (o *Owner) AsksForOther(w *workload.Workload) bool {
 	return o.Size != nil && o.Size.Replicas != w.Replicas
 }
 
-// Problem continues a sentence on the owner with the failure that bears on a workload's pods, or returns "".
-// isFailing says whether the pods themselves need someone.
-func (o *Owner) Problem(inv *inventory.Inventory, w *workload.Workload, isFailing bool) string {
+// findProblem returns the owner's Problem, given its Size.
+func (o *Owner) findProblem(inv *inventory.Inventory, w *workload.Workload, isFailing bool) string {
 	if o.Object == nil || !tools.SpeaksForPods(o.Object) {
 		return ""
 	}
-	bearing := slices.DeleteFunc(Statements(o.Object), func(s Statement) bool { return !o.bearsOn(inv, s, w, isFailing) })
+	bearing := slices.DeleteFunc(statementsOf(o.Object), func(s Statement) bool { return !o.bearsOn(inv, s, w, isFailing) })
 	whyNotApplied := o.whyNotApplied(inv, w)
 	if len(bearing) == 0 && whyNotApplied == "" {
 		return ""
@@ -81,7 +80,7 @@ func (o *Owner) Problem(inv *inventory.Inventory, w *workload.Workload, isFailin
 		clauses = append(clauses, fmt.Sprintf("asks for %d in %s, while %s has %d", o.Size.Replicas, o.Size.Path, w.Ref, w.Replicas))
 	}
 	// An operator that reports a failure is running, and has said why it stopped.
-	return strings.Join(append(clauses, cmp.Or(DescribeStatus(bearing), whyNotApplied)), ". It ")
+	return strings.Join(append(clauses, cmp.Or(describeStatus(bearing), whyNotApplied)), ". It ")
 }
 
 // bearsOn reports whether a statement of the owner tells of a failure that concerns a workload's pods.
@@ -92,7 +91,7 @@ func (o *Owner) bearsOn(inv *inventory.Inventory, s Statement, w *workload.Workl
 	}
 	if !s.IsFailure {
 		// An owner is unready whenever its pods are. That is news only if it has long asked for another size.
-		return o.AsksForOther(w) && len(Pauses(o.Object)) == 0 && !s.Since.IsZero() && inv.AsOf().Sub(s.Since) > startTime
+		return o.AsksForOther(w) && len(pausesOf(o.Object)) == 0 && !s.Since.IsZero() && inv.AsOf().Sub(s.Since) > startTime
 	}
 	lacksPods := isFailing || w.Replicas == 0 || o.AsksForOther(w)
 	namesWorkload := w.Name != o.Name && strings.Contains(s.Message, w.Name)
@@ -107,16 +106,16 @@ func (o *Owner) whyNotApplied(inv *inventory.Inventory, w *workload.Workload) st
 		return ""
 	}
 	// An owner that is stopped on purpose keeps its size, and runs no pods.
-	if pauses := Pauses(o.Object); len(pauses) > 0 && w.Replicas > 0 {
+	if pauses := pausesOf(o.Object); len(pauses) > 0 && w.Replicas > 0 {
 		return "is paused by " + text.Few(pauses) + ", so that is not applied"
 	}
-	if IsLongPending(inv, o.Object) {
+	if isLongPending(inv, o.Object) {
 		return describePending(o.Object) + ". Check that its operator is running"
 	}
 	return ""
 }
 
-// IsLongPending reports whether an object's operator has had time to see its spec, and has not.
-func IsLongPending(inv *inventory.Inventory, g *workload.Generic) bool {
+// isLongPending reports whether an object's operator has had time to see its spec, and has not.
+func isLongPending(inv *inventory.Inventory, g *workload.Generic) bool {
 	return g.HasPendingChange() && inv.AtLatest().Sub(g.SpecChanged) > reconcileTime
 }

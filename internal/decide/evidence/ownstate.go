@@ -17,7 +17,7 @@ func (s *surroundings) ownState() (items []Item) {
 			message := w.String() + " " + state
 			items = append(items, Item{About: w.Ref, Message: message, Quote: firstMessage(w.Generic.Generic), IsRelevant: true})
 		}
-		if settings := DescribeSettings(w.Generic.Settings); settings != "" {
+		if settings := describeSettings(w.Generic.Settings); settings != "" {
 			stated := w.Generic.StatedReady()
 			countsOtherwise := stated != nil && *stated != w.Ready
 			isRelevant := !w.Generic.HasSize || countsOtherwise

@@ -6,14 +6,18 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // pauseWords are in the names of the fields and annotations that tell an operator to stand still, or to stop the pods.
-var pauseWords = regexp.MustCompile(`(?i)pause|suspend|hibernat|stopped$|shutdown|standby|unmanaged|managementstate|` +
-	`reconcil\w*loop|(skip|disable|ignore|stop)[-_a-z]*reconcil|reconcil[-_a-z]*(disable|skip)|/managed$|/reconcile$|fenc`)
+var pauseWords = text.AnyOf(
+	"pause", "suspend", "hibernat", "stopped$", "shutdown", "standby", "fenc",
+	"unmanaged", "managementstate", "/managed$",
+	`reconcil\w*loop`, "(skip|disable|ignore|stop)[-_a-z]*reconcil", "reconcil[-_a-z]*(disable|skip)", "/reconcile$",
+)
 
-// Pauses returns the settings, annotations and labels by which an object is paused or stopped, as "name=value".
-func Pauses(g *workload.Generic) []string {
+// pausesOf returns the settings, annotations and labels by which an object is paused or stopped, as "name=value".
+func pausesOf(g *workload.Generic) []string {
 	var pauses []string
 	for _, setting := range g.Settings {
 		if setting.IsOfSpec() && isPause(setting.Key(), setting.Value) {
@@ -32,7 +36,7 @@ func Pauses(g *workload.Generic) []string {
 var stop = regexp.MustCompile(`(?i)(hibernat\w*|stopped|shutdown|suspend(ed)?)=(true|on|yes|hibernated|\d{4}-)|=removed$`)
 
 // IsStopped reports whether an object is told to run no pods.
-func IsStopped(g *workload.Generic) bool { return slices.ContainsFunc(Pauses(g), stop.MatchString) }
+func IsStopped(g *workload.Generic) bool { return slices.ContainsFunc(pausesOf(g), stop.MatchString) }
 
 // isPause reports whether a field is named for a pause, and is switched on.
 func isPause(key, value string) bool {

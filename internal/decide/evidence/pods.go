@@ -72,7 +72,7 @@ func (s *surroundings) foreignPods() []Item {
 	slices.Sort(names)
 	first := s.inv.Get(workload.PodKind.Ref(s.w.Namespace, names[0])).Metadata()
 	if first.Controller != nil {
-		owner = title(first.Controller.Ref)
+		owner = first.Controller.KindAndName()
 	}
 	message := fmt.Sprintf("its selector also matches %s of others, which an HPA counts too. %s belongs to %s",
 		text.Count(len(names), "pod"), first.Ref, owner)

@@ -19,7 +19,7 @@ func (n *Neighbour) Failure(inv *inventory.Inventory, w *workload.Workload) stri
 	if n.isGuess || isElsewhere || isOfOwnOperator {
 		return ""
 	}
-	return DescribeStatus(slices.DeleteFunc(Statements(n.Generic), func(s Statement) bool { return !s.IsFailure || s.MayBePast }))
+	return describeStatus(slices.DeleteFunc(statementsOf(n.Generic), func(s Statement) bool { return !s.IsFailure || s.MayBePast }))
 }
 
 // Wants returns the count that a scaler says it asks for, or nil.

@@ -39,8 +39,8 @@ func (s Statement) String() string {
 // words returns all that the statement says, to search in.
 func (s Statement) words() string { return s.Summary + " " + s.Message }
 
-// Statements returns what an object's conditions and phase say, failures first. A message is given only once.
-func Statements(g *workload.Generic) []Statement {
+// statementsOf returns what an object's conditions and phase say, failures first. A message is given only once.
+func statementsOf(g *workload.Generic) []Statement {
 	var all []Statement
 	for _, c := range g.Conditions {
 		if statement, isTelling := statementOf(c); isTelling {
@@ -68,7 +68,7 @@ func mayBePast(g *workload.Generic, c workload.Condition) bool {
 	isReadySince := func(later workload.Condition) bool {
 		return strings.EqualFold(later.Type, "Ready") && later.Status == string(metav1.ConditionTrue) && later.Since.After(c.Since)
 	}
-	return restingPhase.MatchString(g.Phase) && !c.Since.IsZero() && slices.ContainsFunc(g.Conditions, isReadySince)
+	return isResting(g.Phase) && !c.Since.IsZero() && slices.ContainsFunc(g.Conditions, isReadySince)
 }
 
 // isStandingFailure reports whether the statement tells of a failure that is about pods, and has not been overtaken.
@@ -122,7 +122,7 @@ func statementOfPhase(g *workload.Generic) (statement Statement, isTelling bool)
 		return Statement{Summary: "in its status", Message: g.Message, IsTrouble: isFailure, IsFailure: isFailure}, isFailure
 	}
 	statement = Statement{Summary: fmt.Sprintf("the phase %q", quote(g.Phase)), Message: g.Message}
-	if restingPhase.MatchString(g.Phase) {
+	if isResting(g.Phase) {
 		return statement, saysFailure(g.Message)
 	}
 	statement.IsFailure = saysFailure(statement.words())

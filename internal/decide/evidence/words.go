@@ -1,43 +1,79 @@
 package evidence
 
 import (
-	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-// No convention says which way round a condition is meant, so these go by the words that operators use.
-var (
-	// failureWords say that something went wrong, as opposed to not being ready yet.
-	failureWords = regexp.MustCompile(`(?i)fail|error|invalid|denied|forbidden|exceed|timed ?out|timeout|stalled|stuck|refus|reject|` +
-		`cannot|can't|could ?not|couldn't|unable|exception|not ?found|missing|conflict|unsupported|insufficient|` +
-		`not (allowed|supported|permitted|possible)|unrecoverable|blocked|impossible|crashloop`)
-	// deniedFailure matches such a word where it is denied, as in "NoErrors", "0 failed" or "Failed: 0".
-	deniedFailure = regexp.MustCompile(`(?i)\b(no|not|without|0) ?(fail|error|conflict)\w*|(fail|error)\w*[:=] ?0($|[,;) ]|\.( |$))`)
-	// passingConflict is the API server's answer to a stale write, which every controller retries.
-	passingConflict = regexp.MustCompile(`the object has been modified`)
-	// badIfTrue matches the other types that tell of trouble when they are true.
-	badIfTrue = regexp.MustCompile(`(?i)degraded|not[a-z]*(ready|available|healthy)|un(healthy|available|schedulable|ready)|^warning`)
-	// goodIfTrue matches the types that tell of trouble when they are false.
-	goodIfTrue = regexp.MustCompile(`(?i)ready|available|health|synced|reconcil(ed|e$|iation)|up-?to-?date|succe|valid|` +
-		`^active$|^ableto|admitted|scheduled|accepted|reserved|provisioned|satisfied|established|released|deployed|installed|provided`)
-	// stateIfTrue matches the types that tell of a pause or of work under way when they are true.
-	stateIfTrue = regexp.MustCompile(`(?i)pause|suspend|hibernat|stopped|sleep|idle|standby|maintenance|unmanaged|disabled|` +
-		`pending|waiting|scaling(up|down|in|out)?$|resizing|upgrading|updating|restarting|decommission|limited|evicted`)
-	// underWay matches the words for work that has not finished.
-	underWay = regexp.MustCompile(`(?i)in ?progress|waiting|scaling ?(up|down|in|out)|draining|decommissioning|migrating`)
-	// restingPhase matches the phases that say no more than that all is well.
-	restingPhase = regexp.MustCompile(`(?i)^(ready|running|healthy|active|available|ok|succeeded|success|completed?|deployed|operational|` +
-		`online|reconciled|initialized|bound|true|cluster in healthy state)$`)
+// No convention says which way round a condition is meant, so these lists go by the words that operators use.
+
+// failureWords say that something went wrong, as opposed to not being ready yet.
+var failureWords = text.AnyOf(
+	"fail", "error", "exception", "unrecoverable", "crashloop",
+	"cannot", "can't", "could ?not", "couldn't", "unable", "impossible",
+	"denied", "forbidden", "refus", "reject", "not (allowed|supported|permitted|possible)",
+	"invalid", "unsupported", "conflict",
+	"not ?found", "missing", "insufficient", "exceed",
+	"timed ?out", "timeout", "stalled", "stuck", "blocked",
+)
+
+// deniedFailure matches such a word where it is denied.
+var deniedFailure = text.AnyOf(
+	`\b(no|not|without|0) ?(fail|error|conflict)\w*`, // "NoErrors", "0 failed"
+	`(fail|error)\w*[:=] ?0($|[,;) ]|\.( |$))`,       // "Failed: 0"
 )
 
 // saysFailure reports whether some words say that something went wrong, and will not pass by itself.
 func saysFailure(words string) bool {
-	return failureWords.MatchString(deniedFailure.ReplaceAllString(words, "")) && !passingConflict.MatchString(words)
+	// Every controller retries a stale write.
+	isStaleWrite := strings.Contains(words, "the object has been modified")
+	return failureWords.MatchString(deniedFailure.ReplaceAllString(words, "")) && !isStaleWrite
 }
 
-var (
-	// sideTopic matches the conditions that are about something other than running pods.
-	sideTopic = regexp.MustCompile(`(?i)backup|archiv|snapshot|certificate|monitor|metrics|ingress|route|alert|deprecat|warning|license`)
-	// reconcileTopic matches the type or the reason of a failure that keeps an operator from applying its spec.
-	reconcileTopic = regexp.MustCompile(`(?i)reconcil|sync|valid|stalled|scal(e|ing)|replicas|resiz|shrink|decommission|` +
-		`apply|upgrad|updat|rollout|rolling|install`)
+// badIfTrue matches the other types of condition that tell of trouble when they are true.
+var badIfTrue = text.AnyOf("degraded", "not[a-z]*(ready|available|healthy)", "un(healthy|available|schedulable|ready)", "^warning")
+
+// goodIfTrue matches the types that tell of trouble when they are false.
+var goodIfTrue = text.AnyOf(
+	"ready", "available", "health", "^active$", "^ableto", "established",
+	"synced", "reconcil(ed|e$|iation)", "up-?to-?date", "succe", "satisfied",
+	"valid", "admitted", "accepted", "scheduled", "reserved",
+	"provisioned", "provided", "released", "deployed", "installed",
+)
+
+// stateIfTrue matches the types that tell of a pause or of work under way when they are true.
+var stateIfTrue = text.AnyOf(
+	"pause", "suspend", "hibernat", "stopped", "sleep", "idle", "standby",
+	"maintenance", "unmanaged", "disabled",
+	"pending", "waiting", "limited", "evicted",
+	"scaling(up|down|in|out)?$", "resizing", "upgrading", "updating", "restarting", "decommission",
+)
+
+// underWay matches the words for work that has not finished.
+var underWay = text.AnyOf("in ?progress", "waiting", "scaling ?(up|down|in|out)", "draining", "decommissioning", "migrating")
+
+// restingPhases say no more than that all is well.
+var restingPhases = []string{
+	"ready", "running", "healthy", "active", "available", "operational", "online", "cluster in healthy state",
+	"ok", "true", "succeeded", "success", "complete", "completed",
+	"deployed", "reconciled", "initialized", "bound",
+}
+
+func isResting(phase string) bool { return slices.Contains(restingPhases, strings.ToLower(phase)) }
+
+// sideTopic matches the conditions that are about something other than running pods.
+var sideTopic = text.AnyOf(
+	"backup", "archiv", "snapshot",
+	"certificate", "ingress", "route",
+	"monitor", "metrics", "alert",
+	"deprecat", "warning", "license",
+)
+
+// reconcileTopic matches the type or the reason of a failure that keeps an operator from applying its spec.
+var reconcileTopic = text.AnyOf(
+	"reconcil", "sync", "apply", "valid", "stalled",
+	"scal(e|ing)", "replicas", "resiz", "shrink", "decommission",
+	"install", "upgrad", "updat", "rollout", "rolling",
 )

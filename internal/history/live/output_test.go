@@ -27,7 +27,7 @@ func withUnreadyPod(container, reason, message string) string {
 // recordingAndReport returns what "watch --record" and "explain" make of a dump.
 func recordingAndReport(t *testing.T, dump string) (recording, report string) {
 	t.Helper()
-	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{Depth: details.DepthExplain})
+	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), snapshot.Options{Depth: details.DepthHistory})
 	if err != nil {
 		t.Fatal(err)
 	}

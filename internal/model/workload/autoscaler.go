@@ -106,11 +106,12 @@ func newAutoscaler(in Encoded, meta *metav1.ObjectMeta) *Autoscaler {
 		ManagedFields: managedFieldsIfReconciled(meta),
 		Ownership:     newOwnership(meta),
 		ApplyRecord:   newApplyRecord(meta),
-		SpecWritten:   lastWriteToSpec(meta),
+		SpecWritten:   lastWriteOutsideStatus(meta),
 	}
 }
 
-func lastWriteToSpec(meta *metav1.ObjectMeta) time.Time {
+// lastWriteOutsideStatus returns the latest time at which a field manager wrote the spec or the metadata, or zero.
+func lastWriteOutsideStatus(meta *metav1.ObjectMeta) time.Time {
 	var last time.Time
 	for i := range meta.ManagedFields {
 		entry := &meta.ManagedFields[i]

@@ -73,6 +73,11 @@ const (
 	DeletedPodReason = "SuccessfulDelete"
 )
 
+// PodLifecycleReasons returns those of the Events that every pod has as it starts and stops. They are most of a cluster's Events.
+func PodLifecycleReasons() []string {
+	return []string{"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing"}
+}
+
 // ScaledMessage is the format of the message in a ServiceScale's Event for a resize of its target.
 const ScaledMessage = "Scaled %s from %d to %d"
 

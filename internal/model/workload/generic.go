@@ -17,7 +17,7 @@ type Generic struct {
 	Ownership
 	// Finalizers are set only while it is being deleted.
 	Finalizers []string
-	// SpecChanged is when anything but its status was last written; zero if that is not known.
+	// SpecChanged is when its spec was last written; zero if that is not known.
 	SpecChanged time.Time
 
 	// Settings are the fields that tell of a size, a schedule or a pause, sorted by path. No other field
@@ -76,9 +76,6 @@ type Condition struct {
 	// Since is zero if the condition has no time.
 	Since time.Time
 }
-
-// Title returns the kind and the name, such as "Cluster orders".
-func (g *Generic) Title() string { return g.Kind + " " + g.Name }
 
 // Setting returns the value of the setting at a path, or "".
 func (g *Generic) Setting(path string) string {

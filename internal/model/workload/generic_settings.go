@@ -5,20 +5,31 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-var (
-	// countKey matches the names of the fields that tell of a size. Only a number, a percentage or a boolean is kept of those.
-	countKey = regexp.MustCompile(`(?i)replica|instances|^(cluster)?size$|^(node)?count$|^(members|nodes|servers|shards|parallelism)$|` +
-		`^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable|surge)|^(desired|actual|target)(scale|size)|` +
-		`^(partition|backofflimit|completions)$`)
-	itemName   = regexp.MustCompile(`\[[^\]]*\]`)
-	countValue = regexp.MustCompile(`^(-?[\d.]+%?|true|false)$`)
-	// wordKey matches the names of the fields that tell of a schedule, a pause or a mode.
-	wordKey = regexp.MustCompile(`(?i)schedule($|[^d])|^cron|^(start|end|stop)(time|at)?$|^(sleep|wake)|^(up|down)time|^(week)?days$|` +
-		`timezone|^lastscale|pause|suspend|hibernat|managementstate|^(stopped|shutdown|standby|unmanaged|dryrun)$|` +
-		`^(operation|mode|action|updatemode|queue|queuename|controlledresources|concurrencypolicy)$`)
+// countKey matches the names of the fields that tell of a size.
+var countKey = text.AnyOf(
+	"replica", "instances", "^(cluster)?size$", "^(node)?count$", "^(members|nodes|servers|shards)$",
+	"^(min|max)(imum)?($|pods|scale|size|count|member|runners|available|unavailable|surge)",
+	"^(desired|actual|target)(scale|size)",
+	"^(parallelism|completions|backofflimit|partition)$",
 )
+
+// countValue matches what is kept of such a field: a number, a percentage or a boolean.
+var countValue = regexp.MustCompile(`^(-?[\d.]+%?|true|false)$`)
+
+// wordKey matches the names of the fields that tell of a schedule, a pause or a mode.
+var wordKey = text.AnyOf(
+	"schedule($|[^d])", "^cron", "^(week)?days$", "timezone",
+	"^(start|end|stop)(time|at)?$", "^(sleep|wake)", "^(up|down)time", "^lastscale",
+	"pause", "suspend", "hibernat", "managementstate", "^(stopped|shutdown|standby|unmanaged|dryrun)$",
+	"^(operation|mode|action|updatemode|queue|queuename|controlledresources|concurrencypolicy)$",
+)
+
+// itemName matches the name or the index of a list's item in a path.
+var itemName = regexp.MustCompile(`\[[^\]]*\]`)
 
 // noteSetting keeps a short value of a field whose name tells of a size, a schedule or a pause.
 func (g *Generic) noteSetting(path, key, value string) {
@@ -61,7 +72,8 @@ func isTopLevel(path string) bool {
 
 var (
 	// secretName matches the names of fields and annotations that may hold a credential.
-	secretName   = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|user(name)?$|key$|dsn|conn|ur[il]$|webhook|env$`)
+	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth|user(name)?$|key$|dsn|conn|ur[il]$|webhook|env$`)
+	// passwordName matches those of them that may hold one which is a number.
 	passwordName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key$|\bpin\b`)
 	// secretValue matches a value that may have one within it.
 	secretValue = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|key|://`)

@@ -21,6 +21,9 @@ func NewRef(apiVersion, kind, namespace, name string) Ref {
 // String returns TYPE/NAME as a person types it, such as "deployment/web".
 func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
 
+// KindAndName returns both as a sentence has them, such as "Cluster orders".
+func (r Ref) KindAndName() string { return r.Kind + " " + r.Name }
+
 // Arg returns TYPE/NAME for a kubectl command line. Any kind that is not built in
 // carries its group, since kubectl may know its name in several.
 func Arg(r Ref) string {

@@ -8,8 +8,8 @@ const (
 	DepthFindings Depth = iota
 	DepthDrift
 	DepthDetail
-	// DepthExplain is DepthDetail without ready pods, owners and evidence, which a history does not need.
-	DepthExplain
+	// DepthHistory is DepthDetail without ready pods, owners and evidence, which a history does not need.
+	DepthHistory
 	// DepthCounts reads no pods or events, which is enough to plan a write.
 	DepthCounts
 )
@@ -21,7 +21,7 @@ func (d Depth) Topics() Topic {
 		return Pods | Sources | Releases | Fights | Owners
 	case DepthDetail:
 		return Pods | Detail | Owners | Evidence
-	case DepthExplain:
+	case DepthHistory:
 		return Pods | Detail
 	default:
 		return 0

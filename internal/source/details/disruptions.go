@@ -10,16 +10,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/mirror"
 )
 
-const (
-	// mayBeDisruptions selects the Events of all kinds but the frequent ones, which are known to tell of no disruption.
-	// It cannot select the others by reason, since each tool has its own.
-	mayBeDisruptions = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing," +
-		"reason!=BackOff,reason!=Unhealthy,reason!=FailedScheduling,reason!=SuccessfulCreate,reason!=SuccessfulDelete," +
-		"reason!=SuccessfulRescale,involvedObject.kind!=Node,involvedObject.kind!=Job,involvedObject.kind!=CronJob"
-	// killedByOthers selects the Events in which a tool uses the kubelet's reason for stopping a container.
-	killedByOthers = "involvedObject.kind=Pod,reason=Killing,source!=kubelet"
-)
-
 // ReadDisruptions adds to an inventory the Events and the pods that may show an eviction or a preemption,
 // in one round of lists. The Request's Topics are ignored. What cannot be read is marked in the inventory as unread.
 func ReadDisruptions(ctx context.Context, client *cluster.Client, inv *inventory.Inventory, request Request) error {

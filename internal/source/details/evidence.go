@@ -12,12 +12,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// tellingEvents selects the Events about any object, without the routine ones. No selector can pick those of the
-// pods that are gone, and one list for the namespace also spares a list for each owner, claim and neighbour.
-const tellingEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing," +
-	"reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=ScalingReplicaSet,reason!=SuccessfulRescale," +
-	"reason!=PolicyViolation"
-
 // smallNamespace is the most workloads for which all ReplicaSets are listed. Each may have ten.
 const smallNamespace = 25
 

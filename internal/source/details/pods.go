@@ -8,11 +8,6 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
 )
 
-// tellingPodEvents selects the Events of pods, without the routine ones. Those are most
-// of a cluster's Events, and say nothing that a pod's status does not.
-const tellingPodEvents = "involvedObject.kind=Pod," +
-	"reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing,reason!=BackOff"
-
 // shortWorkloads returns the workloads that may lack ready pods, if the Request is about Pods.
 func (r *reader) shortWorkloads() []*workload.Workload {
 	return r.workloadsFor(Pods, (*workload.Workload).MayBeShort)

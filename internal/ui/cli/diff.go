@@ -168,7 +168,7 @@ func (o *diffOptions) readLive(ctx context.Context, conn connection, manifests *
 	if o.against == nil {
 		return manifests.Load(ctx, conn.cluster)
 	}
-	return snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: details.DepthExplain, Now: o.now()})
+	return snapshot.LoadFiles(ctx, o.against, o.In, snapshot.Options{Depth: details.DepthHistory, Now: o.now()})
 }
 
 // warnOfUnreadScalers names the gaps in autoscalers and ServiceScales, which decide what follows a change.

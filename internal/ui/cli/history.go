@@ -143,7 +143,7 @@ func (o *historyOptions) readSource(ctx context.Context, src *source) (*past.Pas
 		return past.OfCluster(ctx, src.cluster, src.options, cmp.Or(o.since, past.DefaultWindow))
 	}
 	opts := src.options
-	opts.Depth = details.DepthExplain
+	opts.Depth = details.DepthHistory
 	snap, err := src.read(ctx, opts)
 	if err != nil {
 		return nil, err

@@ -216,7 +216,7 @@ func (o *watchOptions) openSources(ctx context.Context) (tui.Options, error) {
 }
 
 func (o *watchOptions) loadDump(ctx context.Context, dump *source) (tui.Options, error) {
-	snap, err := dump.load(ctx, details.DepthExplain)
+	snap, err := dump.load(ctx, details.DepthHistory)
 	if err != nil {
 		return tui.Options{}, err
 	}
