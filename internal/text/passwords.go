@@ -10,15 +10,23 @@ var (
 	passwordInURL = regexp.MustCompile(`(://[^/:@\s]*:)[^\s"]+@`)
 	// passwordInSetting captures the name of a password in a connection string.
 	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
+	// passwordInJSON captures the name of one in JSON, whose quotes may be escaped.
+	passwordInJSON = regexp.MustCompile(`(?i)((?:password|token)\\?": ?\\?")(?:[^"\\]|\\[^"])+`)
+	// passwordAfterColon captures the name of one that has a digit. A plain word there is usually the rest of an error.
+	passwordAfterColon = regexp.MustCompile(`(?i)(password: ?)[^\s"]*\d[^\s"]*`)
 )
 
-// WithoutPasswords hides the passwords in a message's URLs and connection strings.
+// WithoutPasswords hides the passwords in a message's URLs, connection strings and settings.
 func WithoutPasswords(message string) string {
 	if strings.Contains(message, "://") {
 		message = passwordInURL.ReplaceAllStringFunc(message, hidePasswordInURL)
 	}
 	if strings.Contains(message, "=") {
 		message = passwordInSetting.ReplaceAllString(message, "$1***")
+	}
+	if lower := strings.ToLower(message); strings.Contains(lower, "password") || strings.Contains(lower, "token") {
+		message = passwordInJSON.ReplaceAllString(message, "$1***")
+		message = passwordAfterColon.ReplaceAllString(message, "$1***")
 	}
 	return message
 }

@@ -16,6 +16,11 @@ func TestWithoutPasswords(t *testing.T) {
 		`host=h password="two words" user=u`:    "host=h password=*** user=u",
 		"Endpoint=e;SharedAccessKey=abc;Q=q":    "Endpoint=e;SharedAccessKey=***;Q=q",
 		"https://registry:5000/app@sha256:abc":  "https://registry:5000/app@sha256:abc",
+		`sent {"dbPassword": "two words"}`:      `sent {"dbPassword": "***"}`,
+		`body "{\"token\":\"abc\"}"`:            `body "{\"token\":\"***\"}"`,
+		"login as u, password: s3cret failed":   "login as u, password: *** failed",
+		`get password: secret "db1" not found`:  `get password: secret "db1" not found`,
+		"get token: 403 Forbidden":              "get token: 403 Forbidden",
 		"http://10.0.0.1:8080/ready":            "http://10.0.0.1:8080/ready",
 	} {
 		if got := text.WithoutPasswords(message); got != want {

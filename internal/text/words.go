@@ -2,9 +2,7 @@ package text
 
 import (
 	"fmt"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -73,32 +71,7 @@ func Cut(s string, length int) string {
 	return strings.ToValidUTF8(s[:length], "") + "…"
 }
 
-// CutMiddle is Cut for an error, whose cause comes last. It keeps the start and the end, with "…" between them.
-func CutMiddle(s string, length int) string {
-	if len(s) <= length {
-		return s
-	}
-	return Cut(s, length/2) + strings.ToValidUTF8(s[len(s)-length/2:], "")
-}
-
 // AnyOf returns a pattern that matches any of some patterns, in either case.
 func AnyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
-}
-
-// anyWord matches a word, a number, an address or a name.
-var anyWord = regexp.MustCompile(`[\w.:/-]+`)
-
-// Gist returns a message without some names, and without the words that have a digit, as addresses and generated
-// names do. Messages of one cause then compare equal.
-func Gist(message string, names ...string) string {
-	message = strings.TrimPrefix(message, "(combined from similar events): ")
-	gist := anyWord.ReplaceAllStringFunc(message, func(found string) string {
-		isName := func(name string) bool { return name != "" && path.Base(strings.TrimRight(found, ".:")) == name }
-		if strings.ContainsAny(found, "0123456789") || slices.ContainsFunc(names, isName) {
-			return ""
-		}
-		return found
-	})
-	return strings.Join(strings.Fields(gist), " ")
 }

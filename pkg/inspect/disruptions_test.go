@@ -1,10 +1,13 @@
 package inspect_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/disruption"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
@@ -39,5 +42,28 @@ func TestWhoDisruptedThePods(t *testing.T) {
 				t.Errorf("no %q in %+v", test.want, found)
 			}
 		})
+	}
+}
+
+func TestNoMessageShowsAPassword(t *testing.T) {
+	const message = "Evicted pod, as db://u:s3cret@h asked"
+	condition := "conditions: [{type: DisruptionTarget, status: 'True', reason: EvictedByTool, message: '" + message + "'}]"
+	dump := settled(1, "") + clock +
+		event("ReplicaSet", "web", "Warning", "FailedCreate", message, 0) +
+		event("Pod", "web-aaaaa", "Normal", "Evicted", message, 0) +
+		podOf("ReplicaSet", "web-bbbbb", time.Minute, "", "", "phase: Failed, "+condition)
+	options := snapshot.Options{Depth: snapshot.DepthDetail, Now: timeOfClock}
+	s, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader(dump), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ref := s.Workloads()[0]
+	report := inspect.Explain(s, ref, inspect.ExplainOptions{})
+	disruptions := disruption.Of(s, s.Workload(ref))
+	if len(report.Events) != 1 || len(disruptions) < 2 {
+		t.Fatalf("not every message is there: %+v and %+v", report.Events, disruptions)
+	}
+	if all := fmt.Sprintf("%+v %+v", report, disruptions); strings.Contains(all, "s3cret") {
+		t.Errorf("the password is in %s", all)
 	}
 }

@@ -8,12 +8,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-const (
-	// maxMessage bounds what is quoted of a message.
-	maxMessage = 300
-	// maxActors is how many actors a summary describes.
-	maxActors = 3
-)
+// maxActors is how many actors a summary describes.
+const maxActors = 3
 
 // Verb returns the action as a word in a sentence.
 func (a Action) Verb() string { return strings.ToLower(string(a)) }
@@ -34,7 +30,7 @@ func (d Disruption) Grounds() string {
 	if d.Reason == byEvictionAPI {
 		return ""
 	}
-	message := text.Cut(strings.TrimRight(d.Message, ". "), maxMessage)
+	message := text.Quote(d.Message)
 	if d.Reason == "" || d.Reason == string(d.Action) {
 		return message
 	}

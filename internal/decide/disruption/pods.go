@@ -8,6 +8,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // byEvictionAPI is the reason of the condition DisruptionTarget after a call of the Eviction API. It does not name the caller.
@@ -40,6 +41,7 @@ func inPods(inv *inventory.Inventory, w *workload.Workload) []Disruption {
 		d.Pod = pod.Name
 		d.PodUID = pod.UID
 		d.Node = pod.Node
+		d.Message = text.WithoutPasswords(d.Message)
 		found = append(found, d)
 	}
 	return found

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // The patterns for reasons are matched against their words, in lower case and with spaces between.
@@ -124,7 +125,7 @@ func wordsOf(reason string) string {
 
 // firstClause returns the first clause of a message, in lower case and without the names of containers.
 func firstClause(message string) string {
-	message = strings.TrimPrefix(message, "(combined from similar events): ")
+	message = strings.TrimPrefix(message, text.CombinedPrefix)
 	clause := endOfClause.Split(strings.ToLower(message), 2)[0]
 	return containerInClause.ReplaceAllString(clause, "${1}container")
 }

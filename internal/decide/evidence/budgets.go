@@ -46,7 +46,7 @@ func describeBudget(budget *workload.Budget) string {
 	subject := budget.KindAndName()
 	switch {
 	case budget.Failure != "":
-		return subject + " allows no eviction, since its controller cannot count the pods: " + quote(budget.Failure)
+		return subject + " allows no eviction, since its controller cannot count the pods: " + text.Quote(budget.Failure)
 	case !budget.HasStatus:
 		return subject + " selects its pods"
 	case budget.Allowed == 0:

@@ -68,7 +68,7 @@ func describeDeletion(finalizers []string) string {
 // firstMessage returns the message of an object's weightiest statement, or "".
 func firstMessage(g *workload.Generic) string {
 	if statements := statementsOf(g); len(statements) > 0 {
-		return quote(statements[0].Message)
+		return text.Quote(statements[0].Message)
 	}
 	return ""
 }

@@ -225,9 +225,9 @@ func (c *cause) item(isRelevant bool) Item {
 	if c.count > 1 {
 		message += fmt.Sprintf(" (x%d)", c.count)
 	}
-	quoted := quote(event.Message)
+	quoted := text.Quote(event.Message)
 	if event.Reason == failedScheduling {
-		quoted = quote(workload.TrimSchedulerMessage(event.Message))
+		quoted = text.Quote(workload.TrimSchedulerMessage(event.Message))
 	}
 	return Item{About: event.About, Message: message + ": " + quoted, Quote: quoted, Time: event.Time, IsRelevant: isRelevant}
 }

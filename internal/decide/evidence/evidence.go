@@ -4,16 +4,12 @@ package evidence
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
-
-// maxQuoted bounds the bytes that are quoted of a message.
-const maxQuoted = 300
 
 // Item is one thing that the cluster says.
 type Item struct {
@@ -74,12 +70,6 @@ func Gather(inv *inventory.Inventory, w *workload.Workload, hasProblem bool) []I
 // unreadyPods returns the workload's pods that are not ready, and may yet be.
 func (s *surroundings) unreadyPods() []*workload.Pod {
 	return slices.DeleteFunc(slices.Clone(s.pods), func(pod *workload.Pod) bool { return pod.Unready == nil || pod.HasFinished() })
-}
-
-// quote returns a message of the cluster's on one line, without passwords, and cut to a length that can be read.
-func quote(message string) string {
-	message = text.WithoutPasswords(message)
-	return text.CutMiddle(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), maxQuoted)
 }
 
 // namesOf returns "a", "a and b" or "a and 2 others".

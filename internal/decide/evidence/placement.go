@@ -123,7 +123,7 @@ func describeSelection(subject string, demands *workload.Placement, nodes []*wor
 	if len(rules) == 0 {
 		return ""
 	}
-	sentence := subject + " needs a node with " + quote(text.List(rules))
+	sentence := subject + " needs a node with " + text.Quote(text.List(rules))
 	switch selected := selectedNodes(demands, nodes); {
 	case len(nodes) == 0:
 		return sentence

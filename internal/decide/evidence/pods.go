@@ -26,7 +26,7 @@ func (s *surroundings) leftoverPods() (items []Item) {
 		pods := podsByState[state]
 		message := fmt.Sprintf("%s, such as %s, no longer counted and still there: %s", text.Count(len(pods), "pod"), pods[0].Name, state)
 		if said := pods[0].Unready.Message; said != "" && pods[0].Unready.Reason != "" {
-			message += ". Its node says: " + quote(said)
+			message += ". Its node says: " + text.Quote(said)
 		}
 		isResultOfJob := s.w.Generic != nil && pods[0].Phase == corev1.PodSucceeded
 		isInFinding := s.w.Ordinals != nil && s.w.IsShort() && s.hasProblem

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // Statement is something that an object's status says, other than that all is well.
@@ -33,7 +34,7 @@ func (s Statement) String() string {
 	if s.Message == "" {
 		return s.Summary
 	}
-	return s.Summary + ": " + quote(s.Message)
+	return s.Summary + ": " + text.Quote(s.Message)
 }
 
 // words returns all that the statement says, to search in.
@@ -121,7 +122,7 @@ func statementOfPhase(g *workload.Generic) (statement Statement, isTelling bool)
 		isFailure := saysFailure(g.Message)
 		return Statement{Summary: "in its status", Message: g.Message, IsTrouble: isFailure, IsFailure: isFailure}, isFailure
 	}
-	statement = Statement{Summary: fmt.Sprintf("the phase %q", quote(g.Phase)), Message: g.Message}
+	statement = Statement{Summary: fmt.Sprintf("the phase %q", text.Quote(g.Phase)), Message: g.Message}
 	if isResting(g.Phase) {
 		return statement, saysFailure(g.Message)
 	}

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// maxQuoted bounds the bytes that are quoted of a message.
-	maxQuoted = 300
 	// maxGroups bounds the causes that are described.
 	maxGroups = 4
 )
@@ -29,10 +27,7 @@ func (g *Group) Headline() string {
 }
 
 // Quote returns the detail, cut to a length that can be read.
-func (c *Cause) Quote() string {
-	detail := strings.Join(strings.Fields(strings.TrimPrefix(c.Detail, "(combined from similar events): ")), " ")
-	return text.CutMiddle(strings.TrimRight(text.WithoutPasswords(detail), "."), maxQuoted)
-}
+func (c *Cause) Quote() string { return text.Quote(c.Detail) }
 
 // Why says what the problem pods report, and what they block. For a workload that is only starting it gives the state of its pods.
 func (s *Shortfall) Why() string {

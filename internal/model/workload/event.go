@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // Event is a core/v1 Event.
@@ -41,7 +43,7 @@ func decodeEvent(in Encoded) (Object, error) {
 		Meta:     newMeta(in, &event.ObjectMeta),
 		AboutUID: about.UID,
 		Reason:   event.Reason,
-		Message:  embeddedObject.ReplaceAllString(event.Message, ""),
+		Message:  text.WithoutPasswords(embeddedObject.ReplaceAllString(event.Message, "")),
 		Time:     event.LastTimestamp.Time,
 		First:    event.FirstTimestamp.Time,
 		Warning:  event.Type == corev1.EventTypeWarning,
@@ -147,5 +149,5 @@ func (e *Event) scalingOfReplicaSet() (Scaling, bool) {
 
 // IsCombined reports that the Event stands for several messages, of which it keeps the last.
 func (e *Event) IsCombined() bool {
-	return strings.HasPrefix(e.Message, "(combined from similar events)")
+	return strings.HasPrefix(e.Message, text.CombinedPrefix)
 }
