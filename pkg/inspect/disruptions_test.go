@@ -67,3 +67,18 @@ func TestNoMessageShowsAPassword(t *testing.T) {
 		t.Errorf("the password is in %s", all)
 	}
 }
+
+func TestDisruptionsOfAnObjectThatHasNoSelector(t *testing.T) {
+	pod := func(name, owner, status string) string {
+		reference := "ownerReferences: [{apiVersion: example.test/v1, kind: Database, name: " + owner + ", controller: true}]"
+		return object("v1", "Pod", "name: "+name+", "+reference, "status: {"+status+"}")
+	}
+	const ready = "phase: Running, conditions: [{type: Ready, status: 'True'}]"
+	database := object("example.test/v1", "Database", "name: web, namespace: default", "spec: {instances: 1}") + pod("main-1", "web", ready) + clock
+	evicted := func(name string) string { return event("Pod", name, "Normal", "Evicted", "", 0) }
+	const drained = "phase: Failed, conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: %s}]"
+
+	wantFindings(t, database+evicted("main-2"), "Info PodsDisrupted", "main-2 was evicted")
+	wantFindings(t, database+pod("main-2", "web", fmt.Sprintf(drained, ago(0))), "Info PodsDisrupted", "as in a drain")
+	wantFindings(t, database+evicted("main-2")+pod("main-2", "other", ready), "")
+}

@@ -101,8 +101,8 @@ func hasTakenEffect(inv *inventory.Inventory, event *workload.Event, hasAllPods 
 // showsAllPods reports whether an inventory has as many of a workload's pods as its status counts, and at least one.
 func showsAllPods(inv *inventory.Inventory, w *workload.Workload) bool {
 	var count int32
-	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-		if pod.IsActive() && inv.Owns(w, pod) {
+	for pod := range inv.EachPodOf(w) {
+		if pod.IsActive() {
 			count++
 		}
 	}

@@ -30,8 +30,8 @@ var actorsOfConditions = map[string]string{
 // out a pod that still counts as a replica: a condition stays for a while after an attempt that failed.
 func inPods(inv *inventory.Inventory, w *workload.Workload) []Disruption {
 	var found []Disruption
-	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-		if pod.IsActive() || !inv.Owns(w, pod) {
+	for pod := range inv.EachPodOf(w) {
+		if pod.IsActive() {
 			continue
 		}
 		d := fromStatus(pod)

@@ -78,7 +78,7 @@ func (c *causes) add(events []*workload.Event, isRelevant func(*workload.Event) 
 // events returns an item for each distinct cause in the Events around the workload: Warnings first, and then the newest.
 func (s *surroundings) events(neighbours []Neighbour) (items []Item) {
 	all := &causes{byKey: map[string]*cause{}}
-	podEvents := s.eventsOfPods()
+	podEvents := s.inv.EventsOfPods(s.w)
 	all.add(podEvents, s.relevanceOfPodEvents(podEvents))
 	all.add(s.inv.Events(&s.w.Meta), func(event *workload.Event) bool { return !event.Warning || s.isStandingWarning(event) })
 	for _, replicaSet := range s.inv.ReplicaSets(s.w) {
@@ -119,20 +119,6 @@ func weightOf(event *workload.Event) int {
 		return 1
 	}
 	return 0
-}
-
-// eventsOfPods returns the Events of the workload's pods, also of those that are gone.
-func (s *surroundings) eventsOfPods() []*workload.Event {
-	events := s.inv.EventsOfPods(s.w)
-	// An operator may name its pods in any way.
-	for _, pod := range s.pods {
-		for _, event := range s.inv.Events(&pod.Meta) {
-			if s.w.Generic != nil && !slices.Contains(events, event) {
-				events = append(events, event)
-			}
-		}
-	}
-	return events
 }
 
 // relevanceOfPodEvents returns a function that reports whether one of the Events of pods still bears on the workload.

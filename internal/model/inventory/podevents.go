@@ -37,10 +37,8 @@ func (inv *Inventory) EventsOfPods(w *workload.Workload) []*workload.Event {
 // not read is known by the Events in which it was scaled, or by a pod that is left.
 func (inv *Inventory) prefixesOfPods(w *workload.Workload) sets.Set[types.NamespacedName] {
 	prefixes := sets.New[types.NamespacedName]()
-	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-		if inv.Owns(w, pod) {
-			prefixes.Insert(prefixOfPod(pod.Ref))
-		}
+	for pod := range inv.EachPodOf(w) {
+		prefixes.Insert(prefixOfPod(pod.Ref))
 	}
 	if !w.HasReplicaSets() {
 		return prefixes.Insert(prefixOfController(w.Ref))
@@ -59,7 +57,7 @@ func (inv *Inventory) prefixesOfPods(w *workload.Workload) sets.Set[types.Namesp
 // mayBeAboutPodOf reports whether the pod of an Event, whose name has the right prefix, can be a workload's.
 func (inv *Inventory) mayBeAboutPodOf(w *workload.Workload, event *workload.Event) bool {
 	if pod, isThere := inv.objects[event.About].(*workload.Pod); isThere {
-		return inv.Owns(w, pod)
+		return inv.Owns(w, pod) && !inv.isOfOtherOwner(pod, w)
 	}
 	if event.Time.Before(w.Created) {
 		return false
@@ -71,6 +69,11 @@ func (inv *Inventory) mayBeAboutPodOf(w *workload.Workload, event *workload.Even
 	suffix := strings.TrimPrefix(event.About.Name, prefixOfPod(event.About).Name)
 	// An operator may name its pods in any way.
 	return len(suffix) == suffixLength || workload.KindOf(w.Ref) == nil
+}
+
+// isOfOtherOwner reports whether a pod is neither owned nor selected by a Generic, and only named like its pods.
+func (inv *Inventory) isOfOtherOwner(pod *workload.Pod, w *workload.Workload) bool {
+	return w.Generic != nil && !inv.IsOwnedBy(&pod.Meta, w.Ref) && !w.Selector().Matches(pod.Labels)
 }
 
 // prefixOfPod returns the part of a pod's name that comes before its random suffix or its ordinal.

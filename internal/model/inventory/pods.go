@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -9,20 +10,24 @@ import (
 
 // PodsOf returns a workload's pods that were read, sorted by name.
 func (inv *Inventory) PodsOf(w *workload.Workload) []*workload.Pod {
-	var pods []*workload.Pod
+	return slices.SortedFunc(inv.EachPodOf(w), func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// EachPodOf yields a workload's pods that were read, in no order.
+func (inv *Inventory) EachPodOf(w *workload.Workload) iter.Seq[*workload.Pod] {
 	if w.Generic != nil {
-		pods = inv.PodsOwnedBy(w.Ref)
+		if owned := inv.PodsOwnedBy(w.Ref); len(owned) > 0 {
+			return slices.Values(owned)
+		}
 	}
-	// The selector finds the pods of an operator that leaves no owner reference.
-	if len(pods) == 0 {
+	// The selector also finds the pods of an operator that leaves no owner reference.
+	return func(yield func(*workload.Pod) bool) {
 		for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-			if inv.Owns(w, pod) {
-				pods = append(pods, pod)
+			if inv.Owns(w, pod) && !yield(pod) {
+				return
 			}
 		}
 	}
-	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	return pods
 }
 
 // PodsOwnedBy returns, in no order, the pods that an object owns at any depth. It goes through all objects.

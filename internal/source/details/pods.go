@@ -103,7 +103,7 @@ func (r *reader) podEventQueries() []cluster.Query {
 	var withUnreadyPods []*workload.Workload
 	for _, w := range r.shortWorkloads() {
 		hasUnreadyPod := false
-		for _, pod := range r.inv.PodsOf(w) {
+		for pod := range r.inv.EachPodOf(w) {
 			if isActiveAndUnready(pod) {
 				perPod = append(perPod, eventQuery(pod.Ref))
 				hasUnreadyPod = true
