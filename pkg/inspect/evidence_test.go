@@ -218,7 +218,7 @@ func TestWhatElseExplainsAnUnreadyPod(t *testing.T) {
 	hog := object("v1", "Pod", "name: hog, namespace: builds", "spec: {nodeName: n1, containers: [{name: app, resources: {requests: {cpu: '7'}}}]}")
 	for name, test := range map[string]struct{ objects, want string }{
 		"a tainted domain":        {pod(spread, unschedulable("topology spread")), "That counts b too"},
-		"a full node":             {pod(pinned, unschedulable("Insufficient cpu")) + hog, "pod/hog in namespace builds requests the most: 7 cpu"},
+		"a full node":             {pod(pinned, unschedulable("Insufficient cpu")) + hog, "that were read, pod/hog in namespace builds requests the most: 7 cpu"},
 		"a volume in a lost zone": {pod(claiming, unschedulable("volume node affinity")) + claim + volume, "needs a node with zone In d, which none of 2 has"},
 		"a claim that is small":   {pod("nodeName: n1, "+claiming, waiting("app", "CrashLoopBackOff", "")) + claim, "has not grown from 1Gi"},
 		"no injection":            {pod("nodeName: n1, containers: [{name: app, image: auto}]", waiting("app", "ErrImagePull", "")), "asks for injection"},

@@ -66,12 +66,16 @@ func (l *loader) getOtherKind(ctx context.Context, kind *workload.Kind, ref work
 		}
 		return err
 	}
-	generic, counts, err := l.client.GetGeneric(ctx, kind, ref.Namespace, ref.Name)
-	if err == nil {
-		l.inv.Put(generic)
-		l.scales[ref] = counts
+	generic, scale, err := l.client.GetGeneric(ctx, kind, ref.Namespace, ref.Name)
+	if err != nil {
+		return err
 	}
-	return err
+	l.inv.Put(generic)
+	l.scales[ref] = scale.Counts
+	if scale.Err != nil {
+		l.inv.AddUnread(inventory.ScaleGap, inventory.DescribeFailure(scale.Err))
+	}
+	return nil
 }
 
 // readAroundGenerics lists all that may own or be a pod in the namespaces of the names that may be a Generic's.

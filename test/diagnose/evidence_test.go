@@ -227,3 +227,30 @@ func TestAHealthyWorkloadHasNoEvidence(t *testing.T) {
 		t.Errorf("it is not quiet:\n%s", explained)
 	}
 }
+
+func TestAScaleThatMayNotBeRead(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: orders}}")
+	const gap = "its scale subresource"
+	reader := ns.Restricted(rig.Allow("get,list,watch", viewable+",databases"))
+	reader.Do("explain database/orders").WantExit(0).WantStdout(gap)
+	explained := ns.Do("explain database/orders").WantExit(0)
+	rig.WantEqual(t, "a kind without one has the gap", strings.Contains(explained.Stdout, gap), false)
+}
+
+func TestWhoFillsTheOnlyNodeOfAPod(t *testing.T) {
+	ns := cluster.Parallel(t)
+	ns.SetKubelet(kubelet.Policy{Manual: true})
+	ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: orders}, spec: {instances: 1}}")
+	const containers = "containers: [{name: app, image: example.invalid/db, resources: {requests: {cpu: '2'}}}]"
+	ns.Apply("{apiVersion: v1, kind: Pod, metadata: {name: big}, spec: {nodeName: " + ns.Name + ", " + containers + "}}")
+	terms := "[{matchFields: [{key: metadata.name, operator: In, values: [" + ns.Name + "]}]}]"
+	ns.Apply("{apiVersion: v1, kind: Pod, metadata: {name: pinned, ownerReferences: [" + ownerReference(ns, "database/orders") + "]}, spec: {" +
+		containers + ", affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " + terms + "}}}}}")
+	const unschedulable = `{"status":{"conditions":[{"type":"PodScheduled","status":"False","message":"1 Insufficient cpu"}]}}`
+	ns.Kubectl("patch", "pod/pinned", "--subresource=status", "-p", unschedulable).WantExit(0)
+
+	ns.Do("explain database/orders").WantExit(0).WantStdout("There, pod/big")
+	reader := ns.Restricted(rig.Allow("get,list,watch", viewable+",databases"))
+	reader.Do("explain database/orders").WantExit(0).WantStdout("Of the pods there that were read, pod/big", "the other pods of its node")
+}

@@ -72,7 +72,11 @@ func (s *surroundings) describeLargestOn(node string, name corev1.ResourceName) 
 		return cmp.Compare(totals[a], totals[b])
 	})
 	amount := formatAmount(name, *resource.NewMilliQuantity(totals[largest], resource.DecimalSI))
-	return fmt.Sprintf("there, %s in namespace %s requests the most: %s", largest, largest.Namespace, amount)
+	among := "there"
+	if !s.inv.Origin().Live || s.inv.HasGap(inventory.PodsOfNodeGap) {
+		among = "of the pods there that were read"
+	}
+	return fmt.Sprintf("%s, %s in namespace %s requests the most: %s", among, largest, largest.Namespace, amount)
 }
 
 // describeOwnRival says if the workload's older pods hold what a new pod needs, until that pod is ready.

@@ -113,6 +113,8 @@ const (
 	OwnersGap          = "owners"
 	CustomResourcesGap = "custom resources"
 	NamespaceGap       = "its namespace"
+	ScaleGap           = "its scale subresource"
+	PodsOfNodeGap      = "the other pods of its node"
 	// DumpTimeGap is for files that do not show for how long pods have been unready.
 	DumpTimeGap = "the time of the dump"
 )
@@ -125,7 +127,8 @@ func EvidenceKinds() []*workload.Kind {
 // IsOfEvidence reports whether a gap is in the evidence around a workload, which many users may never read.
 func (u Unread) IsOfEvidence() bool {
 	isOfKind := slices.ContainsFunc(EvidenceKinds(), func(kind *workload.Kind) bool { return kind.Resource == u.Resource })
-	return isOfKind || slices.Contains([]string{OwnersGap, CustomResourcesGap, NamespaceGap, DumpTimeGap}, u.Resource)
+	others := []string{OwnersGap, CustomResourcesGap, NamespaceGap, ScaleGap, PodsOfNodeGap, DumpTimeGap}
+	return isOfKind || slices.Contains(others, u.Resource)
 }
 
 // MarkUnread records that a kind was not read, with a reason for people. For a request that failed, use MarkFailed.
@@ -151,6 +154,11 @@ func (inv *Inventory) AddUnread(resource, reason string) {
 	if !slices.Contains(inv.unread, gap) {
 		inv.unread = append(inv.unread, gap)
 	}
+}
+
+// HasGap reports whether a gap was recorded for a resource.
+func (inv *Inventory) HasGap(resource string) bool {
+	return slices.ContainsFunc(inv.unread, func(gap Unread) bool { return gap.Resource == resource })
 }
 
 // CopyCoverage takes over from another inventory whether some kinds were read, and if not, why.

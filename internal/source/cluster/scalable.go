@@ -76,17 +76,27 @@ func (c *Client) GetScalable(ctx context.Context, kind *workload.Kind, namespace
 	return workload.DecodeScalable(object, scale)
 }
 
-// GetGeneric reads an object of a discovered kind, with the counts of its scale subresource if that can be read.
-func (c *Client) GetGeneric(ctx context.Context, kind *workload.Kind, namespace, name string) (*workload.Generic, workload.Counts, error) {
+// Scale is what came of reading the scale subresource of a Generic. It is zero if the kind has none.
+type Scale struct {
+	Counts workload.Counts
+	// Err is why it could not be read.
+	Err error
+}
+
+// GetGeneric reads an object of a discovered kind, with its scale subresource.
+func (c *Client) GetGeneric(ctx context.Context, kind *workload.Kind, namespace, name string) (*workload.Generic, Scale, error) {
 	object, scale, err := c.getWithScale(ctx, kind, namespace, name)
-	if object.Data == nil {
-		return nil, workload.Counts{}, err
+	var read Scale
+	switch {
+	case object.Data == nil:
+		return nil, Scale{}, err
+	case err == nil:
+		read.Counts = workload.CountsOf(scale)
+	case !apierrors.IsNotFound(err) && workload.IsCustomGroup(kind.Group):
+		read.Err = err
 	}
 	generic, err := workload.DecodeGeneric(object)
-	if err != nil || scale == nil {
-		return generic, workload.Counts{}, err
-	}
-	return generic, workload.CountsOf(scale), nil
+	return generic, read, err
 }
 
 // getWithScale reads an object and its scale subresource. If the object has Data, the error is that of the subresource.

@@ -97,7 +97,7 @@ func (r *reader) read(ctx context.Context, client *cluster.Client) error {
 		err := lists.List(ctx)
 		for query, failure := range lists.ListErrors() {
 			r.noteFailure(query.Kind, failure)
-			r.noteUnreadEvidence(query.Kind, failure)
+			r.noteUnreadEvidence(query, failure)
 		}
 		return err
 	}

@@ -88,8 +88,12 @@ func (r *reader) volumeQueries() (queries []cluster.Query) {
 }
 
 // noteUnreadEvidence records the failure of a list that only adds evidence.
-func (r *reader) noteUnreadEvidence(kind *workload.Kind, err error) {
-	if r.Topics&Evidence != 0 && slices.Contains(inventory.EvidenceKinds(), kind) {
-		r.inv.MarkFailed(kind, err)
+func (r *reader) noteUnreadEvidence(query cluster.Query, err error) {
+	switch {
+	case r.Topics&Evidence == 0:
+	case slices.Contains(inventory.EvidenceKinds(), query.Kind):
+		r.inv.MarkFailed(query.Kind, err)
+	case slices.Contains(r.pinnedPodQueries(), query):
+		r.inv.AddUnread(inventory.PodsOfNodeGap, inventory.DescribeFailure(err))
 	}
 }
