@@ -11,6 +11,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/cluster"
+	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -100,8 +101,10 @@ func (o *applyOptions) applyManifests(ctx context.Context) error {
 	if spansNamespaces(names) {
 		o.change.scope.manyNamespaces = true
 	}
+	opts := snapshot.Options{Names: names, Depth: details.DepthCounts}
+	opts.Internal.ForWrite = true
 	// Unlike load, read does not report the names that match nothing. Those are about to be created.
-	snap, err := src.read(ctx, snapshot.Options{Names: names})
+	snap, err := src.read(ctx, opts)
 	if err != nil {
 		return err
 	}
