@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 // The times of the dumps below, in which an hour has passed since the objects were written.
@@ -109,6 +110,15 @@ func TestAnHPAThatCannotAct(t *testing.T) {
 				hpaWith("metrics: [{containerResource: {name: cpu, container: app, target: {averageUtilization: 60}}}]", lacksRequest("app")),
 			"Warning AutoscalerMetricsUnavailable", "request on app, and the template has none for app\n",
 		},
+	})
+}
+
+func TestAnHPAThatHasNotSeenItsNewTarget(t *testing.T) {
+	created := strings.Replace(runningWeb(1, ""), writtenEarlier, "creationTimestamp: "+ago(5*time.Second), 1)
+	dump := created + hpaWith("", reporting("AbleToScale", "False", "FailedGetScale", "not found"))
+	checkAutoscalerCases(t, map[string]autoscalerCase{
+		"a dump that is read at once":          {dump + clock, "Info AutoscalerNotReady", "cannot read its target"},
+		"a dump that may have been made later": {dump, "Warning AutoscalerNotReady", "cannot read its target"},
 	})
 }
 

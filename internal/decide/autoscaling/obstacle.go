@@ -260,10 +260,9 @@ func describeExcess(a *workload.Autoscaler, w *workload.Workload) string {
 	return ""
 }
 
-// isYoung reports whether a controller is known not to have had time to answer a change. A dump never shows that,
-// since its clock stops at its newest timestamp.
+// isYoung reports whether a controller is known not to have had time to answer a change.
 func isYoung(inv *inventory.Inventory, change time.Time) bool {
-	return inv.Origin().Live && !hasLasted(inv, change)
+	return inv.AtLatest().Sub(change) <= answerTime
 }
 
 // hasLasted reports whether a controller is known to have had time to answer a change.
