@@ -34,6 +34,8 @@ type Workload struct {
 	Paused   bool
 	// Updating reports whether some pods are not of the current template.
 	Updating bool
+	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
+	DeletesClaims bool
 	// UpdatedReplicas counts the pods that are of the current template, for a StatefulSet and a Generic.
 	UpdatedReplicas int32
 	// Finalizers are set only while it is being deleted.
@@ -70,8 +72,6 @@ type Workload struct {
 	Generic *GenericState
 	// RevisionAnnotations are set for ReplicaSets.
 	RevisionAnnotations RevisionAnnotations
-	// DeletesClaims reports whether a scale-down deletes PersistentVolumeClaims.
-	DeletesClaims bool
 	// Ordinals is set for StatefulSets.
 	Ordinals *Ordinals
 	// TemplateFrom names the Deployment that a Rollout takes its template from.
