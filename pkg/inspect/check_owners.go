@@ -37,7 +37,8 @@ func (e *examination) describeOwnerWithoutSize() string {
 func checkOwnersReady(e *examination) {
 	for _, owner := range e.owners {
 		if owner.Problem != "" {
-			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref), "%s %s", owner.KindAndName(), e.withoutOutput(owner.Problem))
+			e.add(CodeOwnerNotReady, SeverityWarning, e.commandToDescribe(owner.Ref),
+				"%s %s", owner.KindAndName(), e.withoutOutput(owner.Problem))
 		}
 	}
 }

@@ -20,7 +20,8 @@ func checkScalers(e *examination) {
 		}
 		fix := e.commandToDescribe(scaler.Ref)
 		if failure := scaler.Failure(e.inv, e.workload); failure != "" {
-			e.add(CodeAutoscalerNotReady, SeverityWarning, fix, "%s %s, and %s", scaler.KindAndName(), scaler.Relation, e.withoutOutput(failure))
+			e.add(CodeAutoscalerNotReady, SeverityWarning, fix,
+				"%s %s, and %s", scaler.KindAndName(), scaler.Relation, e.withoutOutput(failure))
 		}
 		due, wasMissed := tools.MissedWakeUp(scaler.Generic, e.inv.AsOf())
 		if wasMissed && e.workload.Replicas == 0 {

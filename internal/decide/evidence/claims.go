@@ -105,7 +105,8 @@ func (s *surroundings) describeSize(claim *workload.Claim) string {
 			continue
 		}
 		if size, err := resource.ParseQuantity(g.Setting(workload.StorageSizePath)); err == nil && claim.Request.Cmp(size) < 0 {
-			return fmt.Sprintf("it still asks for %s, while %s has %s in %s", &claim.Request, g.KindAndName(), &size, workload.StorageSizePath)
+			return fmt.Sprintf("it still asks for %s, while %s has %s in %s",
+				&claim.Request, g.KindAndName(), &size, workload.StorageSizePath)
 		}
 	}
 	return ""

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -35,7 +34,7 @@ func (s *surroundings) metricsAPI() (items []Item) {
 		if !g.Is(workload.APIServiceKind) || groupOfService != group {
 			continue
 		}
-		message := fmt.Sprintf("%s sends every request for such metrics to the Service %s", g.KindAndName(), g.Setting(workload.ServicePath))
+		message := g.KindAndName() + " sends every request for such metrics to the Service " + g.Setting(workload.ServicePath)
 		if status := describeStatus(statementsOf(g)); status != "" {
 			message = text.Sentences(message, "it "+status)
 		}
