@@ -2,43 +2,62 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-)
-
-var (
-	// passwordInURL captures what stands before the password of a URL. The password ends at the last "@".
-	passwordInURL = regexp.MustCompile(`(://[^/:@\s]*:)[^\s"]+@`)
-	// passwordInSetting captures the name of a password in a connection string.
-	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
-	// passwordInJSON captures the name of one in JSON, whose quotes may be escaped.
-	passwordInJSON = regexp.MustCompile(`(?i)((?:password|token)\\?": ?\\?")(?:[^"\\]|\\[^"])+`)
-	// passwordAfterColon captures the name of one that has a digit. A plain word there is usually the rest of an error.
-	passwordAfterColon = regexp.MustCompile(`(?i)(password: ?)[^\s"]*\d[^\s"]*`)
 )
 
 // WithoutPasswords hides the passwords in a message's URLs, connection strings and settings.
 func WithoutPasswords(message string) string {
-	if strings.Contains(message, "://") {
-		message = passwordInURL.ReplaceAllStringFunc(message, hidePasswordInURL)
+	if strings.Contains(message, "@") {
+		message = withoutPasswordsInURLs(message)
 	}
-	if strings.Contains(message, "=") {
-		message = passwordInSetting.ReplaceAllString(message, "$1***")
+	// Most messages have none of these words, and the patterns are slow.
+	lower := strings.ToLower(message)
+	isMentioned := func(word string) bool { return strings.Contains(lower, word) }
+	if !slices.ContainsFunc([]string{"password", "pwd", "token", "key="}, isMentioned) {
+		return message
 	}
-	if lower := strings.ToLower(message); strings.Contains(lower, "password") || strings.Contains(lower, "token") {
-		message = passwordInJSON.ReplaceAllString(message, "$1***")
-		message = passwordAfterColon.ReplaceAllString(message, "$1***")
-	}
-	return message
+	message = passwordInSetting.ReplaceAllString(message, "$1***")
+	message = passwordInJSON.ReplaceAllString(message, "$1***")
+	return wordAfterPassword.ReplaceAllStringFunc(message, hideLikelyPassword)
 }
 
-// portAndPath matches what follows the host in a URL that has a port, and an "@" only in its path, as an image's has.
-var portAndPath = regexp.MustCompile(`^://[^/:@]*:\d+[/?,]`)
+var (
+	// passwordInSetting captures the name of a password in a connection string.
+	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
+	// passwordInJSON captures the key of one in JSON. The quotes may be single, or escaped.
+	passwordInJSON = regexp.MustCompile(`(?i)([{,]\s*\\?["'][\w.-]*(?:password|token)\\?["']\s*:\s*)` +
+		`(?:"(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|\d+)`)
+	// wordAfterPassword captures "password:" and the word that follows.
+	wordAfterPassword = regexp.MustCompile(`(?i)(password: ?)(\S+)`)
+)
 
-func hidePasswordInURL(match string) string {
-	if portAndPath.MatchString(match) {
-		// Another URL may follow.
-		rest := strings.TrimPrefix(match, "://")
-		return "://" + WithoutPasswords(rest)
+// hideLikelyPassword hides the word after "password:" if it has a digit. Any other word is usually
+// the rest of an error, and so is an HTTP status, an address or a prefix such as "x509:".
+func hideLikelyPassword(match string) string {
+	const lengthOfStatus = 3
+	parts := wordAfterPassword.FindStringSubmatch(match)
+	word := parts[2]
+	isRestOfError := len(word) <= lengthOfStatus || strings.Contains(word, ":")
+	if isRestOfError || !strings.ContainsAny(word, "0123456789") {
+		return match
 	}
-	return passwordInURL.ReplaceAllString(match, "$1***@")
+	return parts[1] + "***"
+}
+
+var (
+	// userAndPassword captures the user in what follows the scheme of a URL. The password ends at the last "@".
+	userAndPassword = regexp.MustCompile(`^([^/:@\s]*:)[^\s"]+@`)
+	// hostAndPort matches a URL without a user, whose "@" comes after a port: in a path, a query or a further host.
+	hostAndPort = regexp.MustCompile(`^[^/:@\s]*:\d+(/|\?\w+=|,[\w.-]+:\d+)`)
+)
+
+func withoutPasswordsInURLs(message string) string {
+	parts := strings.Split(message, "://")
+	for i := 1; i < len(parts); i++ {
+		if !hostAndPort.MatchString(parts[i]) {
+			parts[i] = userAndPassword.ReplaceAllString(parts[i], "$1***@")
+		}
+	}
+	return strings.Join(parts, "://")
 }

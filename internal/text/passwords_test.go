@@ -16,12 +16,22 @@ func TestWithoutPasswords(t *testing.T) {
 		`host=h password="two words" user=u`:    "host=h password=*** user=u",
 		"Endpoint=e;SharedAccessKey=abc;Q=q":    "Endpoint=e;SharedAccessKey=***;Q=q",
 		"https://registry:5000/app@sha256:abc":  "https://registry:5000/app@sha256:abc",
-		`sent {"dbPassword": "two words"}`:      `sent {"dbPassword": "***"}`,
-		`body "{\"token\":\"abc\"}"`:            `body "{\"token\":\"***\"}"`,
 		"login as u, password: s3cret failed":   "login as u, password: *** failed",
 		`get password: secret "db1" not found`:  `get password: secret "db1" not found`,
 		"get token: 403 Forbidden":              "get token: 403 Forbidden",
 		"http://10.0.0.1:8080/ready":            "http://10.0.0.1:8080/ready",
+
+		"db://u:2024,s3cret@h":               "db://u:***@h",
+		"db://u:12?abc@h":                    "db://u:***@h",
+		`sent {"dbPassword" : "two words"}`:  `sent {"dbPassword" : ***}`,
+		`body "{\"token\":\"abc\"}"`:         `body "{\"token\":***}"`,
+		`{"password":"ab\"cd", "n":1}`:       `{"password":***, "n":1}`,
+		`{"n":1,"password":123456}`:          `{"n":1,"password":***}`,
+		`{'password': 'abc'}`:                `{'password': ***}`,
+		`password: "s3cret"`:                 `password: ***`,
+		`read "db-password": "not found"`:    `read "db-password": "not found"`,
+		"read password: 403 Forbidden":       "read password: 403 Forbidden",
+		"db-password: 10.0.0.1:8200 refused": "db-password: 10.0.0.1:8200 refused",
 	} {
 		if got := text.WithoutPasswords(message); got != want {
 			t.Errorf("got %q, want %q", got, want)
