@@ -74,11 +74,13 @@ func TestDisruptionsOfAnObjectThatHasNoSelector(t *testing.T) {
 		return object("v1", "Pod", "name: "+name+", "+reference, "status: {"+status+"}")
 	}
 	const ready = "phase: Running, conditions: [{type: Ready, status: 'True'}]"
-	database := object("example.test/v1", "Database", "name: web, namespace: default", "spec: {instances: 1}") + pod("main-1", "web", ready) + clock
+	database := object("example.test/v1", "Database", "name: web, namespace: default", "spec: {instances: 1}") + pod("web-main-1", "web", ready) + clock
 	evicted := func(name string) string { return event("Pod", name, "Normal", "Evicted", "", 0) }
 	const drained = "phase: Failed, conditions: [{type: DisruptionTarget, status: 'True', reason: EvictionByEvictionAPI, lastTransitionTime: %s}]"
 
-	wantFindings(t, database+evicted("main-2"), "Info PodsDisrupted", "main-2 was evicted")
-	wantFindings(t, database+pod("main-2", "web", fmt.Sprintf(drained, ago(0))), "Info PodsDisrupted", "as in a drain")
-	wantFindings(t, database+evicted("main-2")+pod("main-2", "other", ready), "")
+	wantFindings(t, database+evicted("web-main-2"), "Info PodsDisrupted", "web-main-2 was evicted")
+	wantFindings(t, database+pod("web-main-2", "web", fmt.Sprintf(drained, ago(0))), "Info PodsDisrupted", "as in a drain")
+	wantFindings(t, database+evicted("web-main-2")+pod("web-main-2", "other", ready), "")
+	wantFindings(t, database+pod("web0", "web", ready)+evicted("debug"), "")
+	wantFindings(t, database+pod("postgres-aaaaa", "web", ready)+evicted("postgres-bbbbb"), "")
 }

@@ -66,6 +66,10 @@ func (inv *Inventory) mayBeAboutPodOf(w *workload.Workload, event *workload.Even
 		_, hasOrdinal := workload.ParseCount(strings.TrimPrefix(event.About.Name, w.Name+"-"))
 		return hasOrdinal
 	}
+	if w.Generic != nil {
+		// An operator may give the pods of all its objects one prefix, which then says nothing.
+		return strings.Contains("-"+event.About.Name, "-"+w.Name+"-")
+	}
 	suffix := strings.TrimPrefix(event.About.Name, prefixOfPod(event.About).Name)
 	// An operator may name its pods in any way.
 	return len(suffix) == suffixLength || workload.KindOf(w.Ref) == nil
