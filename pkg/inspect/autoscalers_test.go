@@ -122,6 +122,11 @@ func TestAnHPAThatHasNotSeenItsNewTarget(t *testing.T) {
 	})
 }
 
+func TestADumpFromAheadOfTheClock(t *testing.T) {
+	dump := strings.ReplaceAll(runningWeb(3, "")+hpaWith("", "")+anHourLater, "2026-", "2027-")
+	wantFindings(t, dump, "Warning AutoscalerNotReady", "no status for its present spec")
+}
+
 func TestWhatAMetricReallyMeasures(t *testing.T) {
 	measuring := func(resource, target, current string) string {
 		return runningWeb(3, "") + hpaWith(fmt.Sprintf("metrics: [{resource: {name: %s, target: {%s}}}]", resource, target),

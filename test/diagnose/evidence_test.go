@@ -231,7 +231,8 @@ func TestAHealthyWorkloadHasNoEvidence(t *testing.T) {
 func TestAScaleThatMayNotBeRead(t *testing.T) {
 	ns := cluster.Parallel(t)
 	ns.Apply("{apiVersion: example.test/v1, kind: Database, metadata: {name: orders}}")
-	const gap = "its scale subresource"
+	// A refusal does not show whether there is one.
+	const gap = "its scale subresource, if it has one"
 	reader := ns.Restricted(rig.Allow("get,list,watch", viewable+",databases"))
 	reader.Do("explain database/orders").WantExit(0).WantStdout(gap)
 	explained := ns.Do("explain database/orders").WantExit(0)

@@ -113,7 +113,7 @@ const (
 	OwnersGap          = "owners"
 	CustomResourcesGap = "custom resources"
 	NamespaceGap       = "its namespace"
-	ScaleGap           = "its scale subresource"
+	ScaleGap           = "its scale subresource, if it has one"
 	PodsOfNodeGap      = "the other pods of its node"
 	// DumpTimeGap is for files that do not show for how long pods have been unready.
 	DumpTimeGap = "the time of the dump"

@@ -86,7 +86,8 @@ func (inv *Inventory) AsOf() time.Time {
 // AtLatest returns the latest time at which the objects may have been read. Nothing may have happened for
 // hours before a dump was made, so that is the present, unless the dump is of a busy cluster.
 func (inv *Inventory) AtLatest() time.Time {
-	if inv.isBusy {
+	isClockBehindFiles := !inv.origin.Live && inv.newest.After(inv.now)
+	if inv.isBusy || isClockBehindFiles {
 		return inv.newest
 	}
 	return inv.now
