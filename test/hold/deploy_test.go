@@ -198,3 +198,17 @@ func TestTheControllerAppliesAPercentageToADeployedCount(t *testing.T) {
 	f.WaitReplicas(web, 2)
 	rig.Eventually(t, func() error { return f.checkNoMarks(web) })
 }
+
+func TestASizeThatIsNotHeldIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	const manifest = "{apiVersion: servicescale.dev/v1alpha1, kind: ServiceScale, metadata: {name: web}, " +
+		"spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, intents: {steady: {replicas: 4}}}}"
+	for _, line := range []string{"apply -f - --yes", "apply -f - --dry-run=client", "set web --adopt --intent steady --replicas 4 --yes"} {
+		t.Run(line, func(t *testing.T) {
+			f := newFixture(t)
+			helm3.deploy(f, plain(2, "app:v1"))
+			f.Scale(web, 3)
+			f.WithStdin(manifest).Do(line).WantExit(0).WantStderr("Helm release shop", "sets it back to 2")
+		})
+	}
+}
