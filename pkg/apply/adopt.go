@@ -104,7 +104,7 @@ func (a *adopter) run(ctx context.Context) error {
 	// A caller that does not wait sets an intent next. If that will be held, no deploy undoes it.
 	willBeHeld := a.opts.Internal.NoWait && a.view.HoldPolicy() == inventory.HoldInForce
 	if !willBeHeld {
-		a.warnOfOtherWriters(ctx, a.serviceScale)
+		a.warnOfOtherWriters(a.serviceScale)
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func (op *operation) edit(ctx context.Context, planner editPlanner) error {
 	}
 	if edit.IsWithheld() || op.opts.DryRun == DryRunClient {
 		op.change.Result = edit.Preview()
-		op.warnIfLeavingRest(ctx, edit)
+		op.warnIfLeavingRest(edit)
 		return nil
 	}
 
@@ -117,7 +117,7 @@ func (op *operation) edit(ctx context.Context, planner editPlanner) error {
 		return nil
 	}
 	op.change.Internal.edit = edit.Edit
-	op.warnIfLeavingRest(ctx, edit)
+	op.warnIfLeavingRest(edit)
 	return op.reconcileAfterEdit(ctx, edit, stored)
 }
 
@@ -136,9 +136,9 @@ func (op *operation) planEdit(ctx context.Context, planner editPlanner) (*plan.E
 
 // warnIfLeavingRest warns of other writers when an edit puts the first intent on a workload
 // that was at rest. Until then, a manifest that sets the count did no harm.
-func (op *operation) warnIfLeavingRest(ctx context.Context, edit *plan.Edit) {
+func (op *operation) warnIfLeavingRest(edit *plan.Edit) {
 	if edit.WasAtRest && !edit.IsWithheld() {
-		op.warnOfOtherWriters(ctx, edit.After)
+		op.warnOfOtherWriters(edit.After)
 	}
 }
 

@@ -57,7 +57,7 @@ func (op *operation) applyManifest(ctx context.Context, wanted *workload.Service
 	case latestEdit.IsWithheld():
 		return nil
 	case creates:
-		op.warnOfOtherWriters(ctx, cmp.Or(op.serviceScale, latestEdit.After))
+		op.warnOfOtherWriters(cmp.Or(op.serviceScale, latestEdit.After))
 		return nil
 	case op.opts.isDryRun():
 		return nil

@@ -143,7 +143,7 @@ func (op *operation) lacksController(ctx context.Context) bool {
 }
 
 // warnOfOtherWriters puts a ServiceScale in the view, and warns of each manifest or autoscaler that will undo its writes.
-func (op *operation) warnOfOtherWriters(ctx context.Context, serviceScale *workload.ServiceScale) {
+func (op *operation) warnOfOtherWriters(serviceScale *workload.ServiceScale) {
 	op.view.Put(serviceScale)
 	// The plan has its own words for what Argo CD and Flux do, and no deploy undoes a held size.
 	p := plan.New(op.view, serviceScale, plan.Options{})
@@ -153,11 +153,7 @@ func (op *operation) warnOfOtherWriters(ctx context.Context, serviceScale *workl
 		op.change.Warn("nothing holds its size against deploys, so the next one resets it unless the manifest is corrected first")
 		return
 	}
-	view := op.view
-	if !skipsManifests {
-		view = op.viewWithRelease(ctx)
-	}
-	for _, finding := range inspect.Workload(view, op.target).Findings {
+	for _, finding := range inspect.Workload(op.view, op.target).Findings {
 		isSkipped := skipsManifests && finding.Code != inspect.CodeMultipleAutoscalers
 		if undoesWrites(&finding) && !isSkipped {
 			op.change.Warn(finding.Message + ". Next: " + finding.Fix)

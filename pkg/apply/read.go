@@ -142,20 +142,6 @@ func (op *operation) readDeployRecords(ctx context.Context, target *workload.Wor
 	return details.Read(ctx, op.client, op.view, request)
 }
 
-// viewWithRelease returns the view with the target's Helm release, which a snapshot for a write lacks under the hold.
-// It reads that into a copy, so that a later plan to let go still reads the latest.
-func (op *operation) viewWithRelease(ctx context.Context) *inventory.Inventory {
-	if op.client == nil || op.view.HoldPolicy() != inventory.HoldInForce {
-		return op.view
-	}
-	view := op.view.Subset(op.target)
-	request := details.Request{Topics: details.Releases, Workloads: []workload.Ref{op.target}, Namespaces: []string{op.target.Namespace}}
-	if err := details.Read(ctx, op.client, view, request); err != nil {
-		op.change.Warn("its Helm release could not be read, so the next upgrade may reset its size: " + err.Error())
-	}
-	return view
-}
-
 // readServiceScale reads the ServiceScale uncached, and makes it the operation's.
 // It fails if the ServiceScale was deleted or replaced, or has a field from a later release.
 func (op *operation) readServiceScale(ctx context.Context) (cluster.ServiceScaleReply, error) {

@@ -28,7 +28,7 @@ func Reconcile(ctx context.Context, c *snapshot.Cluster, snap *snapshot.Snapshot
 	isFromFile := op.serviceScale.UID == "" || !op.view.Origin().Live
 	if isFromFile {
 		// The ServiceScale is a proposal, and this call is its review.
-		op.warnOfOtherWriters(ctx, op.serviceScale)
+		op.warnOfOtherWriters(op.serviceScale)
 	}
 
 	var err error

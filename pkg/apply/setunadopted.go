@@ -38,7 +38,7 @@ func (op *operation) setUnadopted(ctx context.Context, name string, in v1alpha1.
 	// Nothing will be stored, so one edit can stand for both steps.
 	err := op.edit(ctx, fixedPlanner(edit))
 	if !edit.IsWithheld() {
-		op.warnOfOtherWriters(ctx, edit.After)
+		op.warnOfOtherWriters(edit.After)
 	}
 	return err
 }

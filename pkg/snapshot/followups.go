@@ -108,8 +108,8 @@ func groupsActingFromElsewhere(workloads []*workload.Workload) (groups []string)
 
 // topicsOfPlan returns the details that the plan of a write depends on.
 func (l *loader) topicsOfPlan() details.Topic {
-	// Under the hold a write reads Helm's record only when it lets go, and so has the latest.
-	if l.inv.HoldPolicy() == inventory.HoldInForce {
+	// A size that is held needs Helm's record only when the hold lets go. It is read then, and so is the latest.
+	if l.inv.HoldPolicy() == inventory.HoldInForce && !l.opts.Internal.ForSteady {
 		return details.Sources
 	}
 	return details.Sources | details.Releases

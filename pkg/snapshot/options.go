@@ -38,6 +38,8 @@ type commandOptions struct {
 	Follow bool
 	// ForWrite also finds out whether the hold is in force, which a plan for a write depends on.
 	ForWrite bool
+	// ForSteady marks a write that may leave a size to the intent steady, which the hold does not protect from deploys.
+	ForSteady bool
 	// ForOverrides reads what a plan depends on, but only for the workloads that have an intent other than steady.
 	// The ReplicaSets of all other Deployments are left out.
 	ForOverrides bool

@@ -11,6 +11,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/override"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/test/internal/faultproxy"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 )
 
@@ -211,4 +212,14 @@ func TestASizeThatIsNotHeldIsWarnedOf(t *testing.T) {
 			f.WithStdin(manifest).Do(line).WantExit(0).WantStderr("Helm release shop", "sets it back to 2")
 		})
 	}
+}
+
+func TestAdoptReadsHelmsRecordsOnce(t *testing.T) {
+	f := newFixture(t)
+	helm3.deploy(f, both(2, "app:v1")+"---\n"+deployment("worker", "app:v1"))
+	f.Scale(web, 3)
+	f.Scale("deployment/worker", 3)
+	user, proxy := f.Proxied()
+	user.Do("adopt web api worker --dry-run=client").WantExit(0)
+	rig.WantEqual(t, "lists of Secrets", len(proxy.Log(faultproxy.On("list", "secrets"))), 1)
 }

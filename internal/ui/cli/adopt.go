@@ -69,6 +69,7 @@ func (f *adoptFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*adop
 }
 
 func (o *adoptOptions) run(ctx context.Context) error {
+	o.change.writesSteady = true
 	return o.change.run(ctx, o.adopt)
 }
 

@@ -103,6 +103,7 @@ func (o *applyOptions) applyManifests(ctx context.Context) error {
 	}
 	opts := snapshot.Options{Names: names, Depth: details.DepthCounts}
 	opts.Internal.ForWrite = true
+	opts.Internal.ForSteady = true
 	// Unlike load, read does not report the names that match nothing. Those are about to be created.
 	snap, err := src.read(ctx, opts)
 	if err != nil {

@@ -28,6 +28,8 @@ type changeRun struct {
 	nothingToDo func() string
 	// expires says that the command writes an intent that only a controller can end on time.
 	expires bool
+	// writesSteady is set if the command records a size as the intent steady.
+	writesSteady bool
 	// forecasts is set if the command warns of quotas and disruption budgets.
 	forecasts bool
 	// failsIfNothingMatches is set if the command exits 1 when it finds no workload to act on.

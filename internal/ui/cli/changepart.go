@@ -127,6 +127,7 @@ func (r *changeRun) missesCRD(snap *inventory.Inventory) bool {
 // are read at the same time, so that they cost no round trip and show no write of this run.
 func (r *changeRun) load(ctx context.Context, src *source) (snap, policies *inventory.Inventory, err error) {
 	src.options.Internal.ForWrite = true
+	src.options.Internal.ForSteady = r.writesSteady
 	// This is a copy, because src.load may change src.options while the policies are being read.
 	scope := src.options
 	loadSnapshot := func() { snap, err = src.load(ctx, details.DepthCounts) }

@@ -87,6 +87,7 @@ func (f *setFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*setOpt
 }
 
 func (o *setOptions) run(ctx context.Context) error {
+	o.change.writesSteady = o.name == v1alpha1.IntentSteady
 	return o.change.run(ctx, action.Set(o.name, o.intent, o.lifetime))
 }
 
