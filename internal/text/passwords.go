@@ -25,21 +25,20 @@ func WithoutPasswords(message string) string {
 var (
 	// passwordInSetting captures the name of a password in a connection string.
 	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
-	// passwordInJSON captures the key of one in JSON. The quotes may be single, or escaped.
-	passwordInJSON = regexp.MustCompile(`(?i)([{,]\s*\\?["'][\w.-]*(?:password|token)\\?["']\s*:\s*)` +
-		`(?:"(?:[^"\\]|\\.)*"|\\".*?\\"|'[^']*'|\d+)`)
+	// passwordInJSON captures the key of one in JSON. The quotes may be single or escaped, and the message cut short.
+	passwordInJSON = regexp.MustCompile(`(?i)((?:password|token)\\?["']\s*:\s*)` +
+		`(?:"(?:[^"\\]|\\.)*"?|\\".*?(?:\\"|$)|'[^']*'?|\d+)`)
 	// wordAfterPassword captures "password:" and the word that follows.
-	wordAfterPassword = regexp.MustCompile(`(?i)(password: ?)(\S+)`)
+	wordAfterPassword = regexp.MustCompile(`(?i)(password: ?)("[^"]*"|[^\s",]+)`)
+	// restOfError matches an HTTP status, an error of a certificate, and an address.
+	restOfError = regexp.MustCompile(`^([45]\d\d|x509|[\w.-]+:\d+):?$`)
 )
 
-// hideLikelyPassword hides the word after "password:" if it has a digit. Any other word is usually
-// the rest of an error, and so is an HTTP status, an address or a prefix such as "x509:".
+// hideLikelyPassword hides the word after "password:" if it has a digit. Any other word is usually the rest of an error.
 func hideLikelyPassword(match string) string {
-	const lengthOfStatus = 3
 	parts := wordAfterPassword.FindStringSubmatch(match)
 	word := parts[2]
-	isRestOfError := len(word) <= lengthOfStatus || strings.Contains(word, ":")
-	if isRestOfError || !strings.ContainsAny(word, "0123456789") {
+	if !strings.ContainsAny(word, "0123456789") || restOfError.MatchString(word) {
 		return match
 	}
 	return parts[1] + "***"
@@ -48,8 +47,8 @@ func hideLikelyPassword(match string) string {
 var (
 	// userAndPassword captures the user in what follows the scheme of a URL. The password ends at the last "@".
 	userAndPassword = regexp.MustCompile(`^([^/:@\s]*:)[^\s"]+@`)
-	// hostAndPort matches a URL without a user, whose "@" comes after a port: in a path, a query or a further host.
-	hostAndPort = regexp.MustCompile(`^[^/:@\s]*:\d+(/|\?\w+=|,[\w.-]+:\d+)`)
+	// hostAndPort matches a URL without a user, whose "@" comes after a port: in a path, a setting or a further host.
+	hostAndPort = regexp.MustCompile(`^[^/:@\s]*:\d+(/|[?,]\w+=|,[\w.-]+:\d+)`)
 )
 
 func withoutPasswordsInURLs(message string) string {

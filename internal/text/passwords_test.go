@@ -29,9 +29,18 @@ func TestWithoutPasswords(t *testing.T) {
 		`{"n":1,"password":123456}`:          `{"n":1,"password":***}`,
 		`{'password': 'abc'}`:                `{'password': ***}`,
 		`password: "s3cret"`:                 `password: ***`,
-		`read "db-password": "not found"`:    `read "db-password": "not found"`,
 		"read password: 403 Forbidden":       "read password: 403 Forbidden",
 		"db-password: 10.0.0.1:8200 refused": "db-password: 10.0.0.1:8200 refused",
+
+		`{\n  \"password\": \"abc\"\n}`:          `{\n  \"password\": ***\n}`,
+		`{"db password":"cut sh`:                 `{"db password":***`,
+		`invalid: "example.test/token": "abc"`:   `invalid: "example.test/token": ***`,
+		`key "db-password": not found`:           `key "db-password": not found`,
+		"with password: s3cret: access denied":   "with password: *** access denied",
+		`{"msg":"bad password: a1b","code":"x"}`: `{"msg":"bad password: ***","code":"x"}`,
+		"user:u,password:s3c:ret,host:h":         "user:u,password:***,host:h",
+		"read password: 403, retry":              "read password: 403, retry",
+		"redis://h:6379,password=p@ss":           "redis://h:6379,password=***",
 	} {
 		if got := text.WithoutPasswords(message); got != want {
 			t.Errorf("got %q, want %q", got, want)
