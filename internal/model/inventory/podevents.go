@@ -66,13 +66,13 @@ func (inv *Inventory) mayBeAboutPodOf(w *workload.Workload, event *workload.Even
 		_, hasOrdinal := workload.ParseCount(strings.TrimPrefix(event.About.Name, w.Name+"-"))
 		return hasOrdinal
 	}
-	if w.Generic != nil {
-		// An operator may give the pods of all its objects one prefix, which then says nothing.
-		return strings.Contains("-"+event.About.Name, "-"+w.Name+"-")
+	// The API server generates the names for a known kind, and for a DaemonSet.
+	if workload.KindOf(w.Ref) != nil || w.Is(workload.DaemonSetKind) {
+		suffix := strings.TrimPrefix(event.About.Name, prefixOfPod(event.About).Name)
+		return len(suffix) == suffixLength
 	}
-	suffix := strings.TrimPrefix(event.About.Name, prefixOfPod(event.About).Name)
-	// An operator may name its pods in any way.
-	return len(suffix) == suffixLength || workload.KindOf(w.Ref) == nil
+	// An operator may give the pods of all its objects one prefix, which then says nothing.
+	return strings.Contains("-"+event.About.Name, "-"+prefixOfController(w.Ref).Name)
 }
 
 // isOfOtherOwner reports whether a pod is neither owned nor selected by a Generic, and only named like its pods.

@@ -26,6 +26,8 @@ func TestEventsOfPods(t *testing.T) {
 
 	revision := revisionOf(web, "web-7d9", 1)
 	longName := strings.Repeat("w", 60)
+	daemonSet := ofKind(workload.DaemonSetKind.Ref("shop", "web"))
+	job := ofKind(workload.JobKind.Ref("shop", longName))
 	named := func(name string, controller workload.Ref) *workload.Pod {
 		pod := podOf(controller)
 		pod.Name = name
@@ -52,6 +54,9 @@ func TestEventsOfPods(t *testing.T) {
 		"an ordinal is not a CloneSet's":  {cloneSet, nil, "web-0", false},
 		"a StatefulSet's":                 {statefulSet, nil, "web-12", true},
 		"a suffix is not a StatefulSet's": {statefulSet, nil, "web-x2k9p", false},
+		"an ordinal is not a DaemonSet's": {daemonSet, nil, "web-0", false},
+		"a DaemonSet's":                   {daemonSet, nil, "web-x2k9p", true},
+		"a Job's name that was cut":       {job, nil, longName[:58] + "x2k9p", true},
 		"an operator's":                   {operated, objects{named("web-main-1", operated.Ref)}, "web-main-2", true},
 	} {
 		t.Run(name, func(t *testing.T) {
