@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -61,6 +62,16 @@ func (l *loader) heldWorkloads() (held []workload.Ref) {
 		}
 	}
 	return held
+}
+
+// readReleasesOfUnheld reads the Helm releases that a write of steady warns of, which topicsOfPlan leaves out under the hold.
+func (l *loader) readReleasesOfUnheld(ctx context.Context) error {
+	if !l.opts.Internal.ForSteady || l.inv.HoldPolicy() != inventory.HoldInForce {
+		return nil
+	}
+	held := sets.New(l.heldWorkloads()...)
+	unheld := slices.DeleteFunc(slices.Clone(l.inv.Workloads()), held.Has)
+	return details.Read(ctx, l.client, l.inv, details.Request{Topics: details.Releases, Workloads: unheld, Namespaces: l.opts.namespaces()})
 }
 
 // readOwnersRecords reads the Helm releases and GitOps objects that say what the owners of held workloads ask for,

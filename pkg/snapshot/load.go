@@ -93,6 +93,9 @@ func (l *loader) pickAndFollowUp(ctx context.Context) error {
 	if err := l.readFollowUps(ctx); err != nil {
 		return err
 	}
+	if err := l.readReleasesOfUnheld(ctx); err != nil {
+		return err
+	}
 	return l.readOwnersRecords(ctx)
 }
 
