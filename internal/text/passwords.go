@@ -27,11 +27,11 @@ var (
 	passwordInSetting = regexp.MustCompile(`(?i)((?:password|pwd|token|sharedaccesskey|accountkey)=)("[^"]*"|[^\s;&"]+)`)
 	// passwordInJSON captures the key of one in JSON. The quotes may be single or escaped, and the message cut short.
 	passwordInJSON = regexp.MustCompile(`(?i)((?:password|token)\\?["']\s*:\s*)` +
-		`(?:"(?:[^"\\]|\\.)*"?|\\".*?(?:\\"|$)|'[^']*'?|\d+)`)
+		`(?:"(?:[^"\\]|\\.)*"?|\\".*?(?:\\"|$)|'[^']*'?|\d{4,})`)
 	// wordAfterPassword captures "password:" and the word that follows.
-	wordAfterPassword = regexp.MustCompile(`(?i)(password: ?)("[^"]*"|[^\s",]+)`)
-	// restOfError matches an HTTP status, an error of a certificate, and an address.
-	restOfError = regexp.MustCompile(`^([45]\d\d|x509|[\w.-]+:\d+):?$`)
+	wordAfterPassword = regexp.MustCompile(`(?i)(password: ?)(\\?"[^\s",][^"]*"?|[^\s",]+)`)
+	// restOfError matches an HTTP status, the prefix of a library's error, and an address.
+	restOfError = regexp.MustCompile(`^([45]\d\d|x509|oauth2|\w+://\S+|[\w.-]+:\d+):?$`)
 )
 
 // hideLikelyPassword hides the word after "password:" if it has a digit. Any other word is usually the rest of an error.

@@ -32,15 +32,19 @@ func TestWithoutPasswords(t *testing.T) {
 		"read password: 403 Forbidden":       "read password: 403 Forbidden",
 		"db-password: 10.0.0.1:8200 refused": "db-password: 10.0.0.1:8200 refused",
 
-		`{\n  \"password\": \"abc\"\n}`:          `{\n  \"password\": ***\n}`,
-		`{"db password":"cut sh`:                 `{"db password":***`,
-		`invalid: "example.test/token": "abc"`:   `invalid: "example.test/token": ***`,
-		`key "db-password": not found`:           `key "db-password": not found`,
-		"with password: s3cret: access denied":   "with password: *** access denied",
-		`{"msg":"bad password: a1b","code":"x"}`: `{"msg":"bad password: ***","code":"x"}`,
-		"user:u,password:s3c:ret,host:h":         "user:u,password:***,host:h",
-		"read password: 403, retry":              "read password: 403, retry",
-		"redis://h:6379,password=p@ss":           "redis://h:6379,password=***",
+		`{\n  \"password\": \"abc\"\n}`:                `{\n  \"password\": ***\n}`,
+		`{"db password":"cut sh`:                       `{"db password":***`,
+		`invalid: "example.test/token": "abc"`:         `invalid: "example.test/token": ***`,
+		`key "db-password": not found`:                 `key "db-password": not found`,
+		"with password: s3cret: access denied":         "with password: *** access denied",
+		`{"msg":"bad password: a1b","code":"x"}`:       `{"msg":"bad password: ***","code":"x"}`,
+		"user:u,password:s3c:ret,host:h":               "user:u,password:***,host:h",
+		"read password: 403, retry":                    "read password: 403, retry",
+		"redis://h:6379,password=p@ss":                 "redis://h:6379,password=***",
+		`bad password: \"s3cret\"`:                     `bad password: ***`,
+		`password: "s3cr`:                              `password: ***`,
+		`Post "https://h/token": 401 Unauthorized`:     `Post "https://h/token": 401 Unauthorized`,
+		"read password: https://vault:8200/v1 refused": "read password: https://vault:8200/v1 refused",
 	} {
 		if got := text.WithoutPasswords(message); got != want {
 			t.Errorf("got %q, want %q", got, want)
