@@ -14,6 +14,9 @@ func TestEventsOfPods(t *testing.T) {
 		w := deploymentAt(1)
 		w.Ref = ref
 		w.Created = created
+		if workload.MayRunPods(ref) {
+			w.Generic = &workload.GenericState{}
+		}
 		return w
 	}
 	deployment := ofKind(web)
