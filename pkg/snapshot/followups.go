@@ -108,7 +108,7 @@ func groupsActingFromElsewhere(workloads []*workload.Workload) (groups []string)
 
 // topicsOfPlan returns the details that the plan of a write depends on.
 func (l *loader) topicsOfPlan() details.Topic {
-	// A size that is held needs Helm's record only when the hold lets go. It is read then, and so is the latest.
+	// A size that is held needs Helm's record only where its note is in doubt, which readOwnersRecords covers.
 	if l.inv.HoldPolicy() == inventory.HoldInForce {
 		return details.Sources
 	}

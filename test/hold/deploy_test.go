@@ -223,3 +223,14 @@ func TestAdoptReadsHelmsRecordsOnce(t *testing.T) {
 	user.Do("adopt web api worker --dry-run=client").WantExit(0)
 	rig.WantEqual(t, "lists of Secrets", len(proxy.Log(faultproxy.On("list", "secrets"))), 1)
 }
+
+// A record that is read early may be out of date when the hold lets go. Under Helm 3 it is read
+// all the same, since the hold's note alone leaves in doubt what the chart asks for.
+func TestAHeldWorkloadsHelm4ReleaseIsNotReadEarly(t *testing.T) {
+	f := newFixture(t)
+	helm4.deploy(f, plain(2, "app:v1"))
+	f.must("set web --adopt --pin 4 --yes")
+	user, proxy := f.Proxied()
+	user.Do("set web --intent steady --replicas 3 --dry-run=client").WantExit(0)
+	rig.WantEqual(t, "lists of Secrets", len(proxy.Log(faultproxy.On("list", "secrets"))), 0)
+}
