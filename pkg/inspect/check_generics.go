@@ -13,10 +13,14 @@ func checkOwnStatus(e *examination) {
 	if w.Generic == nil {
 		return
 	}
+	// While its pods are only starting, an operator's words for that are often those of a failure.
 	isStarting := e.shortfall != nil && len(e.shortfall.Groups) > 0 && !e.shortfall.IsProblem()
-	if failure := evidence.OwnFailure(e.inv, w.Generic.Generic, isStarting); failure != "" {
+	if isStarting {
+		return
+	}
+	if failure := evidence.OwnFailure(e.inv, w.Generic.Generic); failure != "" {
 		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribe(e.ref), "%s %s", w.Ref, e.withoutOutput(failure))
-	} else if failure := evidence.FailingDependents(e.inv, w.Generic.Generic); failure != "" && !isStarting {
+	} else if failure := evidence.FailingDependents(e.inv, w.Generic.Generic); failure != "" {
 		e.add(CodeWorkloadNotReady, SeverityWarning, e.commandToDescribe(e.ref), "%s", e.withoutOutput(failure))
 	}
 }

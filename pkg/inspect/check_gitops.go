@@ -196,7 +196,7 @@ func sourceTitle(source *workload.GitOps) string {
 	if source.Is(workload.ApplicationKind) {
 		return "Argo CD application " + source.Name
 	}
-	return "Flux " + source.Kind + " " + source.Name
+	return "Flux " + source.KindAndName()
 }
 
 // commandToShowSource returns the command that prints an Application, a Kustomization or a HelmRelease.

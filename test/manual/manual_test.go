@@ -34,17 +34,24 @@ func TestMain(m *testing.M) { plane.Main(m) }
 
 func TestReadme(t *testing.T) {
 	dir := t.TempDir()
-	rig.Check(t, errors.Join(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(checkout, "examples"))),
-		os.Mkdir(filepath.Join(dir, "bin"), 0o750), os.Symlink(plane.Plugin(t), filepath.Join(dir, "bin", "kubectl-servicescale"))))
-	runPage(t, "README.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
+	rig.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
+	runPageWithoutCluster(t, "README.md", dir)
 }
 
 func TestEvidence(t *testing.T) {
 	dir := t.TempDir()
 	testdata, err := filepath.Abs(filepath.Join(checkout, "testdata"))
-	rig.Check(t, errors.Join(err, os.Symlink(testdata, filepath.Join(dir, "testdata")),
-		os.Mkdir(filepath.Join(dir, "bin"), 0o750), os.Symlink(plane.Plugin(t), filepath.Join(dir, "bin", "kubectl-servicescale"))))
-	runPage(t, "docs/evidence.md", dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
+	rig.Check(t, errors.Join(err, os.Symlink(testdata, filepath.Join(dir, "testdata"))))
+	runPageWithoutCluster(t, "docs/evidence.md", dir)
+}
+
+// runPageWithoutCluster runs a page in a directory, with the plugin where a build leaves it.
+func runPageWithoutCluster(t *testing.T, page, dir string) {
+	t.Helper()
+	bin := filepath.Join(dir, "bin")
+	rig.Check(t, os.Mkdir(bin, 0o750))
+	rig.Check(t, os.Symlink(plane.Plugin(t), filepath.Join(bin, "kubectl-servicescale")))
+	runPage(t, page, dir, []string{"HOME=" + dir, "KUBECONFIG=" + filepath.Join(dir, "none")})
 }
 
 func TestRunbookAndUndo(t *testing.T) {

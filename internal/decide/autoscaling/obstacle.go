@@ -72,7 +72,7 @@ func inConditions(inv *inventory.Inventory, a *workload.Autoscaler, w *workload.
 		obstacle.MayPass = isYoung(inv, w.Created) && strings.Contains(condition.Message, "not found")
 	case workload.FailedUpdateScale:
 		inability = "cannot write its count"
-		obstacle.MayPass = strings.Contains(condition.Message, "the object has been modified")
+		obstacle.MayPass = workload.TellsOfConflict(condition.Message)
 	case workload.AmbiguousSelector:
 		inability = "shares pods with another HPA"
 	default:

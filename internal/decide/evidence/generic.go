@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +18,10 @@ func failuresOfDependent(g *workload.Generic) []Statement {
 	if g.Is(workload.JobKind) || sideTopic.MatchString(g.Kind) {
 		return nil
 	}
+	return standingFailuresOf(g)
+}
+
+func standingFailuresOf(g *workload.Generic) []Statement {
 	return slices.DeleteFunc(statementsOf(g), func(s Statement) bool { return !s.isStandingFailure() })
 }
 
@@ -30,31 +33,23 @@ func FailingDependents(inv *inventory.Inventory, owner *workload.Generic) string
 	if slices.ContainsFunc(owner.Conditions, isReady) || slices.ContainsFunc(owner.Settings, isSchedule) || len(pausesOf(owner)) > 0 {
 		return ""
 	}
-	var names []string
-	var first *workload.Generic
-	for _, g := range inv.Generics() {
-		if inv.IsOwnedBy(&g.Meta, owner.Ref) && len(failuresOfDependent(g)) > 0 {
-			first = cmp.Or(first, g)
-			names = append(names, g.Name)
-		}
-	}
-	if first == nil {
+	failed := slices.DeleteFunc(inv.Generics(), func(g *workload.Generic) bool {
+		return !inv.IsOwnedBy(&g.Meta, owner.Ref) || len(failuresOfDependent(g)) == 0
+	})
+	if len(failed) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%s that it owns failed, and may take the place of pods. %s %s",
-		text.Count(len(names), "object"), first.KindAndName(), describeStatus(failuresOfDependent(first)))
+		text.Count(len(failed), "object"), failed[0].KindAndName(), describeStatus(failuresOfDependent(failed[0])))
 }
 
 // OwnFailure continues a sentence on an object that runs pods with its failures, or returns "".
-// isStarting says whether it has pods that are only starting.
-func OwnFailure(inv *inventory.Inventory, g *workload.Generic, isStarting bool) string {
-	failures := slices.DeleteFunc(statementsOf(g), func(s Statement) bool {
-		return !s.isStandingFailure() || isStarting
-	})
+func OwnFailure(inv *inventory.Inventory, g *workload.Generic) string {
+	failures := standingFailuresOf(g)
 	if len(failures) > 0 {
 		return describeStatus(failures)
 	}
-	if isLongPending(inv, g) && len(pausesOf(g)) == 0 && !isStarting {
+	if isLongPending(inv, g) && len(pausesOf(g)) == 0 {
 		return describePending(g) + ". Check that its operator is running"
 	}
 	return ""

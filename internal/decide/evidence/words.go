@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -27,9 +28,7 @@ var deniedFailure = text.AnyOf(
 
 // saysFailure reports whether some words say that something went wrong, and will not pass by itself.
 func saysFailure(words string) bool {
-	// Every controller retries a stale write.
-	isStaleWrite := strings.Contains(words, "the object has been modified")
-	return failureWords.MatchString(deniedFailure.ReplaceAllString(words, "")) && !isStaleWrite
+	return failureWords.MatchString(deniedFailure.ReplaceAllString(words, "")) && !workload.TellsOfConflict(words)
 }
 
 // badIfTrue matches the other types of condition that tell of trouble when they are true.

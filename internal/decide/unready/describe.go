@@ -13,10 +13,8 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
-const (
-	// maxGroups bounds the causes that are described.
-	maxGroups = 4
-)
+// maxGroups bounds the causes that are described.
+const maxGroups = 4
 
 // Headline returns a sentence such as "2 pods are in CrashLoopBackOff".
 func (g *Group) Headline() string {

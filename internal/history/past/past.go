@@ -146,7 +146,7 @@ func OfSelection(ctx context.Context, client *cluster.Client, snap *inventory.In
 	return l.readAll(ctx)
 }
 
-// Recent returns the past of a snapshot of details.DepthHistory, with the old versions
+// Recent returns the past of a snapshot of snapshot.DepthDetail, with the old versions
 // that a few more round trips give. A nil client means that the snapshot came from files.
 func Recent(ctx context.Context, client *cluster.Client, snap *inventory.Inventory) *Past {
 	if client == nil {

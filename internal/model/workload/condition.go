@@ -62,3 +62,8 @@ func (c *condition) isCreateFailure() bool {
 		return false
 	}
 }
+
+// TellsOfConflict reports whether a message has the API server's answer to a stale write, which every controller retries.
+func TellsOfConflict(message string) bool {
+	return strings.Contains(message, "the object has been modified")
+}
