@@ -15,21 +15,33 @@ import (
 
 // seedPods creates the ready pods of a ReplicaSet.
 func seedPods(ctx context.Context, client kubernetes.Interface, rs *appsv1.ReplicaSet) error {
-	pods := client.CoreV1().Pods(rs.Namespace)
 	for i := range *rs.Spec.Replicas {
-		pod := &corev1.Pod{ObjectMeta: *rs.Spec.Template.ObjectMeta.DeepCopy(), Spec: rs.Spec.Template.Spec}
+		pod := podOf(rs)
 		pod.Name = fmt.Sprint(rs.Name, "-", i)
 		pod.Spec.NodeName = fmt.Sprint("node-", i)
-		pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(rs, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
-		pod, err := pods.Create(ctx, pod, metav1.CreateOptions{FieldManager: controllerManager})
-		if err != nil {
-			return err
-		}
-		if _, err := pods.UpdateStatus(ctx, withStatus(pod, healthy), metav1.UpdateOptions{FieldManager: "kubelet"}); err != nil {
+		if _, err := createReadyPod(ctx, client, pod); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// podOf returns a pod of a ReplicaSet, with no name and no node.
+func podOf(rs *appsv1.ReplicaSet) *corev1.Pod {
+	pod := &corev1.Pod{ObjectMeta: *rs.Spec.Template.ObjectMeta.DeepCopy(), Spec: rs.Spec.Template.Spec}
+	pod.Namespace = rs.Namespace
+	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(rs, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
+	return pod
+}
+
+// createReadyPod creates a pod as its controller would, and then writes its status as a kubelet would.
+func createReadyPod(ctx context.Context, client kubernetes.Interface, pod *corev1.Pod) (*corev1.Pod, error) {
+	pods := client.CoreV1().Pods(pod.Namespace)
+	created, err := pods.Create(ctx, pod, metav1.CreateOptions{FieldManager: controllerManager})
+	if err != nil {
+		return nil, err
+	}
+	return pods.UpdateStatus(ctx, withStatus(created, healthy), metav1.UpdateOptions{FieldManager: "kubelet"})
 }
 
 // health is the state of a running pod.
