@@ -46,6 +46,8 @@ type service struct {
 	stuck bool
 	// autoscaled is true of half of the failoverWave.
 	autoscaled bool
+	// needs is nil outside a fitFleet.
+	needs *needs
 }
 
 func (f fleet) services() []service {
@@ -80,16 +82,20 @@ func (s service) digest(purpose string, revision int) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.name, purpose, revision)))
 }
 
+// uidFrom lays out the start of a digest as a UID.
+func uidFrom(digest string) types.UID {
+	return types.UID(digest[:8] + "-" + digest[8:12] + "-" + digest[12:16] + "-" + digest[16:20] + "-" + digest[20:32])
+}
+
 func (s service) labels() map[string]string {
 	return map[string]string{"app": s.name, "team": s.namespace, "wave": strconv.Itoa(s.wave)}
 }
 
 // meta returns the metadata of the service's Deployment or of one of its ReplicaSets.
 func (s service) meta(name string, revision int) metav1.ObjectMeta {
-	id := s.digest(name, revision)
 	return metav1.ObjectMeta{
 		Name: name, Namespace: s.namespace, Labels: s.labels(), Generation: 1,
-		UID:               types.UID(id[:8] + "-" + id[8:12] + "-" + id[12:16] + "-" + id[16:20] + "-" + id[20:32]),
+		UID:               uidFrom(s.digest(name, revision)),
 		CreationTimestamp: metav1.Date(2025, time.January, revision, 10, 0, 0, 0, time.UTC),
 		Annotations:       map[string]string{"deployment.kubernetes.io/revision": strconv.Itoa(revision)},
 	}
@@ -185,7 +191,7 @@ func (s service) template(revision int) corev1.PodTemplateSpec {
 	app := s.appContainer(revision)
 	sidecar := container("mesh", "images.example.com/mesh:4.2.0", "100m", "128Mi")
 	sidecar.Args = []string{"--upstream", s.name, "--listen", ":15001"}
-	return corev1.PodTemplateSpec{
+	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: s.labels(), Annotations: map[string]string{
 			"prometheus.io/scrape": "true", "prometheus.io/port": "9100", "checksum/settings": s.digest("settings", revision),
 		}},
@@ -203,6 +209,10 @@ func (s service) template(revision int) corev1.PodTemplateSpec {
 			SchedulerName: corev1.DefaultSchedulerName, TerminationGracePeriodSeconds: new(int64(30)),
 		},
 	}
+	if s.needs != nil {
+		s.needs.applyTo(&template.Spec, s.name)
+	}
+	return template
 }
 
 func (s service) appContainer(revision int) corev1.Container {

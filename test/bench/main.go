@@ -23,6 +23,8 @@ type bench struct {
 	plugin, probe string
 	fleet         fleet
 	rounds        int
+	// fitSizes are the sizes that the job fit runs at, each a percentage of the full one.
+	fitSizes []int
 	// keepsCluster leaves the cluster up after the last job, until an interrupt.
 	keepsCluster bool
 
@@ -47,6 +49,8 @@ var jobs = []job{
 	{name: "dumps", run: (*bench).dumps},
 	{name: "growth", run: (*bench).growth},
 	{name: "audit", run: (*bench).audit},
+	// fit starts clusters of its own. It comes before the shared one is up, so that it has the memory.
+	{name: "fit", run: (*bench).fit},
 	{name: "lists", run: (*bench).lists, needsCluster: true},
 	{name: "heal", run: (*bench).heal, needsCluster: true},
 	{name: "get", run: (*bench).get, needsCluster: true},
@@ -57,13 +61,14 @@ var jobs = []job{
 }
 
 func main() {
-	b := &bench{fleet: fleet{namespaces: 100}}
+	b := &bench{fleet: fleet{namespaces: 100}, fitSizes: []int{10, 100}}
 	flag.StringVar(&b.plugin, "plugin", "bin/kubectl-servicescale", "the binary to measure")
 	flag.StringVar(&b.probe, "probe", "bin/probe", "the binary built from ./probe")
 	flag.IntVar(&b.fleet.size, "deployments", 4000, "the size of the fleet")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
+	flag.Func("fit-sizes", "the sizes of the job fit, in percent of 5,000 nodes (default 10,100)", b.setFitSizes)
 	flag.BoolVar(&b.keepsCluster, "stay", false, "keep the cluster up afterwards, for profiling")
-	only := flag.String("only", "", "some of dumps,growth,audit,lists,heal,get,contexts,explain,controller,failover")
+	only := flag.String("only", "", "some of dumps,growth,audit,fit,lists,heal,get,contexts,explain,controller,failover")
 	lister := flag.String("lister", "", "be this contender of the job lists, which starts it")
 	flag.Parse()
 	if *lister != "" {
@@ -113,9 +118,14 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 			return fmt.Errorf("%s: %w", job.name, err)
 		}
 	}
+	b.stayIfAsked(ctx)
+	return nil
+}
+
+// stayIfAsked waits for an interrupt, if there is a cluster and it is to be kept.
+func (b *bench) stayIfAsked(ctx context.Context) {
 	if b.keepsCluster && b.plane != nil {
 		log.Printf("until an interrupt: export KUBECONFIG=%s", b.kubeconfig)
 		<-ctx.Done()
 	}
-	return nil
 }
