@@ -61,6 +61,8 @@ type Change struct {
 	Overwrote *inspect.Writer `json:"overwrote,omitempty"`
 	// Repair is the drift repair that followed the write, if one was needed.
 	Repair *heal.Repair `json:"repair,omitempty"`
+	// Fit says how many pods will find a node, if the change adds any. Only the plugin's commands set it.
+	Fit *inspect.Fit `json:"fit,omitempty"`
 	// OtherPods is set by NameOtherPods, after a wait for a count of 0.
 	OtherPods *OtherPods `json:"otherPods,omitempty"`
 

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/writer"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
@@ -58,6 +59,8 @@ type Report struct {
 	// Explain with ExplainOptions.ScaleTo.
 	Removals     []Removal `json:"removals,omitzero"`
 	RemovalNotes []string  `json:"removalNotes,omitempty"`
+	// Fit says how many pods of a larger count will find a node. That takes all nodes and pods, so only the plugin's commands set it.
+	Fit *Fit `json:"fit,omitempty"`
 
 	Unread []snapshot.Unread `json:"unread"`
 }
@@ -68,6 +71,10 @@ type Subject = inventory.Subject
 
 // Metadata is the namespace and name of a workload.
 type Metadata = inventory.Metadata
+
+// Fit is a forecast for a count: the Replicas that are asked for, how many of them find a node (Fits), how many
+// other pods that Preempts, a Verdict, a Message, and what was NotChecked.
+type Fit = fit.Fit
 
 // Replicas counts pods.
 type Replicas struct {

@@ -76,6 +76,9 @@ func (r *fileReader) read(ctx context.Context, paths []string, stdin io.Reader) 
 // visit adds an object of a file, or sets it aside if it is a record of Helm's that may not be needed.
 func (r *fileReader) visit(found dump.Object) error {
 	ofKind := workload.NewRef(found.APIVersion, found.Kind, "", "")
+	if builder := r.opts.Internal.Scheduling; builder != nil {
+		builder.AddFromFile(encodedIn(cmp.Or(r.opts.Namespace, metav1.NamespaceDefault), found))
+	}
 	if r.opts.readsGenerics() {
 		r.addGeneric(ofKind, found)
 	}
@@ -187,7 +190,11 @@ func (r *fileReader) markRead(ref workload.Ref) {
 
 // decodeIn decodes an object, with a namespace for the case that it names none.
 func decodeIn(namespace string, found dump.Object) (workload.Object, error) {
-	return workload.Decode(workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON, DefaultNamespace: namespace})
+	return workload.Decode(encodedIn(namespace, found))
+}
+
+func encodedIn(namespace string, found dump.Object) workload.Encoded {
+	return workload.Encoded{APIVersion: found.APIVersion, Kind: found.Kind, Data: found.JSON, DefaultNamespace: namespace}
 }
 
 // lacksNamespace reports whether an object is a manifest that names no namespace, as opposed to naming "default".

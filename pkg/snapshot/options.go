@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
 )
@@ -46,6 +47,8 @@ type commandOptions struct {
 	// ListOnly names namespaces to list in place of Namespace and Names, for a caller that finds its
 	// workloads itself. No workload is picked, and the ReplicaSets of Deployments are left out.
 	ListOnly []string
+	// Scheduling, if it is set, is given each object of the files too, since standard input cannot be read twice.
+	Scheduling *scheduling.Builder
 }
 
 // Name picks workloads as a command line does.

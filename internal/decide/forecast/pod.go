@@ -1,53 +1,115 @@
 package forecast
 
 import (
+	"maps"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// RequestsOf returns what a pod requests, in millicores and bytes. Both are 0 for a nil pod.
-func RequestsOf(pod *corev1.Pod) (milliCPU, memory float64) {
-	if pod == nil {
-		return 0, 0
-	}
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	return float64(requests.Cpu().MilliValue()), requests.Memory().AsApproximateFloat64()
-}
+// systemPriorities are those of the two PriorityClasses that every cluster has.
+var systemPriorities = map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 
-// PodOf returns a pod as the workload would create it, or nil if that is not known.
-func PodOf(inv *inventory.Inventory, ref workload.Ref) *corev1.Pod {
-	w := inv.Workload(ref)
-	if w != nil && w.TemplateFrom != "" {
-		w = inv.Workload(w.TemplateSource())
-	}
-	if w == nil {
-		return nil
-	}
-	template := w.Template.Decode()
-	if template == nil {
-		return nil
-	}
-	for i := range template.Spec.InitContainers {
-		fillDefaultRequests(&template.Spec.InitContainers[i].Resources)
-	}
-	for i := range template.Spec.Containers {
-		fillDefaultRequests(&template.Spec.Containers[i].Resources)
-	}
-	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-}
-
-// fillDefaultRequests copies each limit to the requests, where there is none.
-// The API server does so to a pod, but not to a template.
-func fillDefaultRequests(resources *corev1.ResourceRequirements) {
-	if resources.Requests == nil {
-		resources.Requests = corev1.ResourceList{}
-	}
-	for name, limit := range resources.Limits {
-		if _, requested := resources.Requests[name]; !requested {
-			resources.Requests[name] = limit
+// WithDefaults returns a copy of a template's pod, with what the API server and its default admission plugins add
+// to a pod and not to a template. It cannot know what a webhook adds.
+func WithDefaults(template *corev1.Pod, cluster *scheduling.Cluster) *corev1.Pod {
+	pod := template.DeepCopy()
+	limitRanges := cluster.LimitRanges[pod.Namespace]
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			defaultContainerResources(&containers[i].Resources, limitRanges)
 		}
+	}
+	defaultPodRequests(pod)
+	applyPriorityClass(&pod.Spec, cluster)
+	applyRuntimeClass(&pod.Spec, cluster)
+	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		forAWhile := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute}
+		pod.Spec.Tolerations = append(pod.Spec.Tolerations, forAWhile)
+	}
+	return pod
+}
+
+// defaultContainerResources fills in each missing request from its limit, and then what the LimitRanges give.
+func defaultContainerResources(resources *corev1.ResourceRequirements, limitRanges []*workload.LimitRange) {
+	fillIn(&resources.Requests, resources.Limits)
+	for _, limitRange := range limitRanges {
+		for _, item := range limitRange.Limits {
+			if item.Type == corev1.LimitTypeContainer {
+				fillIn(&resources.Limits, item.Default)
+				fillIn(&resources.Requests, item.DefaultRequest)
+			}
+		}
+	}
+}
+
+// defaultPodRequests gives a pod that has limits of its own the requests that it lacks: those of its containers
+// together, or else its limits.
+func defaultPodRequests(pod *corev1.Pod) {
+	own := pod.Spec.Resources
+	if own == nil || len(own.Limits) == 0 {
+		return
+	}
+	fillIn(&own.Requests, resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{}))
+	fillIn(&own.Requests, own.Limits)
+}
+
+// fillIn gives a list each of the defaults that it lacks.
+func fillIn(list *corev1.ResourceList, defaults corev1.ResourceList) {
+	filled := corev1.ResourceList{}
+	maps.Copy(filled, defaults)
+	maps.Copy(filled, *list)
+	*list = filled
+}
+
+// applyPriorityClass sets the priority from the pod's class, or else from the default class. It leaves the priority
+// nil if the class is not known.
+func applyPriorityClass(spec *corev1.PodSpec, cluster *scheduling.Cluster) {
+	class := cluster.PriorityClasses[spec.PriorityClassName]
+	if spec.PriorityClassName == "" {
+		class = defaultPriorityClass(cluster)
+	}
+	if class != nil {
+		spec.PriorityClassName = class.Name
+		spec.Priority = &class.Value
+		spec.PreemptionPolicy = class.PreemptionPolicy
+		return
+	}
+	if priority, isSystem := systemPriorities[spec.PriorityClassName]; isSystem {
+		spec.Priority = &priority
+	}
+}
+
+// defaultPriorityClass returns the lowest of the classes that are marked as the default, or nil.
+func defaultPriorityClass(cluster *scheduling.Cluster) *scheduling.PriorityClass {
+	var lowest *scheduling.PriorityClass
+	for _, name := range slices.Sorted(maps.Keys(cluster.PriorityClasses)) {
+		class := cluster.PriorityClasses[name]
+		if class.IsDefault && (lowest == nil || class.Value < lowest.Value) {
+			lowest = class
+		}
+	}
+	return lowest
+}
+
+func applyRuntimeClass(spec *corev1.PodSpec, cluster *scheduling.Cluster) {
+	if spec.RuntimeClassName == nil {
+		return
+	}
+	class := cluster.RuntimeClasses[*spec.RuntimeClassName]
+	if class == nil {
+		return
+	}
+	if class.Overhead != nil {
+		spec.Overhead = class.Overhead.PodFixed
+	}
+	if class.Scheduling != nil {
+		spec.NodeSelector = labels.Merge(spec.NodeSelector, class.Scheduling.NodeSelector)
+		spec.Tolerations = append(spec.Tolerations, class.Scheduling.Tolerations...)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -27,9 +28,13 @@ type podChange struct {
 // exceededQuotas warns of each limit of a ResourceQuota that growth would pass.
 // What shrinking frees in the same namespace counts against the growth.
 func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) []Obstacle {
+	quotas := inventory.All[*workload.Quota](policies)
+	if len(quotas) == 0 {
+		return nil
+	}
 	changes := podChangesByNamespace(inv, resizes)
 	var obstacles []Obstacle
-	for _, quota := range inventory.All[*workload.Quota](policies) {
+	for _, quota := range quotas {
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
 			limit := quota.Hard[name]
 			used, growing := usageAfter(changes[quota.Namespace], quota, name)
@@ -48,15 +53,19 @@ func exceededQuotas(inv, policies *inventory.Inventory, resizes []Resize) []Obst
 func podChangesByNamespace(inv *inventory.Inventory, resizes []Resize) map[string][]podChange {
 	changes := map[string][]podChange{}
 	for _, resize := range resizes {
-		pod := PodOf(inv, resize.Ref)
-		if pod == nil {
+		w := inv.Workload(resize.Ref)
+		if w == nil {
 			continue
 		}
-		// A quota's usage follows the pods that exist, not the count that is set.
-		// The workload is in the inventory, or PodOf would have returned nil.
-		existing := inv.Workload(resize.Ref).Current
-		change := podChange{workload: resize.Ref, pod: pod, usage: quotaUsage(pod), count: int64(resize.To - existing)}
-		changes[resize.Namespace] = append(changes[resize.Namespace], change)
+		for _, set := range PodSetsAt(inv, w, resize.To) {
+			if set.Template == nil {
+				continue
+			}
+			pod := WithDefaults(set.Template, &scheduling.Cluster{})
+			// A quota's usage follows the pods that exist, not the count that is set.
+			change := podChange{workload: resize.Ref, pod: pod, usage: quotaUsage(pod), count: int64(set.Count - set.Existing)}
+			changes[resize.Namespace] = append(changes[resize.Namespace], change)
+		}
 	}
 	return changes
 }
@@ -124,8 +133,8 @@ func isInScope(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) 
 }
 
 func isBestEffort(pod *corev1.Pod) bool {
-	milliCPU, memory := RequestsOf(pod)
-	return milliCPU == 0 && memory == 0
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{ExcludeOverhead: true})
+	return requests.Cpu().IsZero() && requests.Memory().IsZero()
 }
 
 func selectsPriorityClass(scope corev1.ScopedResourceSelectorRequirement, class string) bool {

@@ -4,11 +4,15 @@ package plan
 type Capacity struct {
 	Context string
 	// Tier is the selector; empty for a whole cluster.
-	Tier                  string
-	Percent               int32
+	Tier    string
+	Percent int32
+	// TakesOver marks a tier that has no Percent.
+	TakesOver             bool
 	Workloads             int
 	PodsBefore, PodsAfter int64
 	Freed, Needed         Requests
+	// PodsPlaced counts the pods of the workloads that have a forecast, and PodsThatFit those of them that find a node.
+	PodsPlaced, PodsThatFit int64
 }
 
 // Requests are in millicores and bytes. They are floats, which cannot overflow, and are only ever shown rounded.
@@ -22,8 +26,3 @@ func (c *Capacity) MovesCPU() bool { return c.Freed.MilliCPU > 0 || c.Needed.Mil
 
 // MovesMemory reports whether any memory is freed or needed.
 func (c *Capacity) MovesMemory() bool { return c.Freed.Memory > 0 || c.Needed.Memory > 0 }
-
-// Balance returns what is freed less what is needed.
-func (c *Capacity) Balance() Requests {
-	return Requests{MilliCPU: c.Freed.MilliCPU - c.Needed.MilliCPU, Memory: c.Freed.Memory - c.Needed.Memory}
-}

@@ -45,7 +45,7 @@ func predictByOrdinal(inv *inventory.Inventory, w *workload.Workload, count int3
 func ordinalsOfPods(inv *inventory.Inventory, w *workload.Workload, lowest int64) (ordinals []int64, arePodsKnown bool) {
 	arePodsKnown = inv.Origin().Live && inv.WasListed(workload.PodKind)
 	for pod := range inv.PodsMatching(w.Namespace, w.Selector()) {
-		ordinal, hasOrdinal := workload.ParseCount(strings.TrimPrefix(pod.Name, w.Name+"-"))
+		ordinal, hasOrdinal := OrdinalOf(w, pod.Name)
 		if !hasOrdinal || !pod.IsControlledBy(&w.Meta) {
 			continue
 		}
@@ -68,4 +68,9 @@ func ordinalsByCount(w *workload.Workload, lowest int64) []int64 {
 		ordinals = append(ordinals, ordinal)
 	}
 	return ordinals
+}
+
+// OrdinalOf returns the number that ends the name of a StatefulSet's pod.
+func OrdinalOf(w *workload.Workload, podName string) (ordinal int32, hasOrdinal bool) {
+	return workload.ParseCount(strings.TrimPrefix(podName, w.Name+"-"))
 }

@@ -53,10 +53,7 @@ func newRanking(related []*workload.Pod, now time.Time) ranking {
 func (r ranking) sortAndPick(pods []*workload.Pod, stay int32) []Removal {
 	// Sorting by name first makes the choice between equal pods the same in every run.
 	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	slices.SortStableFunc(pods, func(a, b *workload.Pod) int {
-		order, _ := r.compare(a, b)
-		return order
-	})
+	r.sort(pods)
 	surplus := max(len(pods)-int(stay), 0)
 	going, staying := pods[:surplus], pods[surplus:]
 	var removals []Removal
@@ -64,6 +61,14 @@ func (r ranking) sortAndPick(pods []*workload.Pod, stay int32) []Removal {
 		removals = append(removals, r.explain(pod, staying))
 	}
 	return removals
+}
+
+// sort sorts pods in place, first to go first. Those that rank the same keep their order.
+func (r ranking) sort(pods []*workload.Pod) {
+	slices.SortStableFunc(pods, func(a, b *workload.Pod) int {
+		order, _ := r.compare(a, b)
+		return order
+	})
 }
 
 // explain returns a pod's removal, with the weakest ground on which it goes before the pods that stay.

@@ -60,6 +60,8 @@ type Changes struct {
 	Expires bool
 	// Policies, if set, holds the quotas and disruption budgets to warn of.
 	Policies *inventory.Inventory
+	// Fitting is nil unless growth is to be forecast.
+	Fitting *Fitting
 	// Wait is nil unless the pods are to be waited for.
 	Wait *Wait
 	// Warn prints a warning that concerns no single workload.
@@ -92,6 +94,7 @@ func (c *Changes) Run(ctx context.Context) []apply.Change {
 	if len(c.Refs) == 0 {
 		return nil
 	}
+	c.forecastBeforeWriting(ctx)
 	probe := &HealthProbe{Client: c.Cluster, Namespace: c.Refs[0].Namespace}
 	changes := parallel.Map(maxParallelWrites, c.Refs, func(ref workload.Ref) apply.Change {
 		return c.change(ctx, probe, ref)
@@ -102,6 +105,7 @@ func (c *Changes) Run(ctx context.Context) []apply.Change {
 	if probe.loss.Load() != nil {
 		return changes
 	}
+	c.addFits(ctx, changes)
 	return c.Finish(ctx, changes)
 }
 
@@ -161,7 +165,9 @@ func (c *Changes) waitFor(ctx context.Context, change apply.Change, deadline tim
 	if change.Outcome != apply.Deferred {
 		opts.Reconcile = &c.Options
 	}
-	return apply.Wait(ctx, c.Cluster, c.Snapshot, ref, opts)
+	awaited := apply.Wait(ctx, c.Cluster, c.Snapshot, ref, opts)
+	awaited.Fit = change.Fit
+	return awaited
 }
 
 // WarnOfAutoscalerGaps warns of each kind of autoscaler that a snapshot of the cluster failed

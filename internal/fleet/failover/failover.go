@@ -31,7 +31,7 @@ type Options struct {
 	Caller func() string
 }
 
-// Failover schedules a plan for the snapshot's workloads.
+// Failover schedules a plan for the snapshot's workloads. Those that take over keep the shares that they have, until Plan.Divide.
 func Failover(snap *inventory.Inventory, p *Plan, opts Options) (*Schedule, error) {
 	s, err := newSchedule(snap, p.Name, opts.Options)
 	if err != nil {
@@ -41,6 +41,7 @@ func Failover(snap *inventory.Inventory, p *Plan, opts Options) (*Schedule, erro
 		return nil, notInstalled(snap, opts)
 	}
 	s.tiers = p.Tiers
+	s.adopts = opts.Adopt
 	s.caller = opts.Caller
 	s.reason = opts.Reason
 	if opts.Lifetime > 0 {
@@ -113,49 +114,63 @@ func (s *failoverScheduler) addWorkload(ref workload.Ref) {
 		if tier.matchesForLackOfLabel(w) {
 			s.lackingLabel = append(s.lackingLabel, qualifiedName(ref))
 		}
-		s.Steps = append(s.Steps, s.stepFor(w, tier))
+		var share int32
+		if tier.TakesOver {
+			share = s.storedShare(s.snap.ServiceScale(ref))
+		}
+		s.Steps = append(s.Steps, s.stepFor(w, tier, share))
 	}
 }
 
 // stepFor returns the step that gives a workload its tier's intent, after adopting it if need be.
-func (s *failoverScheduler) stepFor(w *workload.Workload, tier *Tier) Step {
+// share is the number of pods that it takes over.
+func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, share int32) Step {
+	step := Step{Tier: tier, ref: w.Ref, share: share}
 	if why, isUnread := s.snap.Subset(w.Ref).WhyUnread(workload.ServiceScaleKind); isUnread {
-		return s.failedStep(w, tier, errors.New(why))
+		return s.asFailed(step, errors.New(why))
 	}
-	if serviceScale := s.snap.ServiceScale(w.Ref); serviceScale != nil {
-		return s.setStep(w, tier, serviceScale)
+	serviceScale := s.snap.ServiceScale(w.Ref)
+	hasNothingToTake := tier.TakesOver && share == 0 && !s.holdsIntent(serviceScale)
+	// Asking for --adopt would be no help where adoption is ruled out. Such a workload is skipped when that is tried.
+	needsFlag := !s.adopts && !w.Deleting && plan.WhyUnscalable(s.snap, w.Ref) == ""
+	switch {
+	case hasNothingToTake:
+		step.Change = apply.NewChange(s.snap, w.Ref, plan.NewResult(s.snap, w.Ref))
+		return step
+	case serviceScale != nil:
+		return s.withIntent(step, serviceScale)
+	case needsFlag:
+		return s.asFailed(step, apply.ErrNotAdopted)
 	}
-	// Asking for --adopt would be no help where adoption is ruled out. Such a workload is skipped below.
-	if !s.opts.Adopt && !w.Deleting && plan.WhyUnscalable(s.snap, w.Ref) == "" {
-		return s.failedStep(w, tier, apply.ErrNotAdopted)
-	}
-	return s.adoptAndSetStep(w, tier)
+	return s.withAdoption(step)
 }
 
-// failedStep returns a step that does nothing and reports an error.
-func (s *Schedule) failedStep(w *workload.Workload, tier *Tier, err error) Step {
-	result := plan.NewResult(s.snap, w.Ref)
+// asFailed returns the step as one that does nothing and reports an error.
+func (s *Schedule) asFailed(step Step, err error) Step {
+	result := plan.NewResult(s.snap, step.ref)
 	result.Fail(err)
-	return Step{Tier: tier, ref: w.Ref, Change: apply.NewChange(s.snap, w.Ref, result)}
+	step.Change = apply.NewChange(s.snap, step.ref, result)
+	return step
 }
 
-// skippedStep returns a step that does nothing and says why.
-func (s *Schedule) skippedStep(w *workload.Workload, tier *Tier, why string) Step {
-	result := plan.NewResult(s.snap, w.Ref)
+// asSkipped returns the step as one that does nothing and says why.
+func (s *Schedule) asSkipped(step Step, why string) Step {
+	result := plan.NewResult(s.snap, step.ref)
 	result.Skip(&plan.Progress{Message: why})
-	return Step{Tier: tier, ref: w.Ref, Change: apply.NewChange(s.snap, w.Ref, result)}
+	step.Change = apply.NewChange(s.snap, step.ref, result)
+	return step
 }
 
-// adoptAndSetStep returns the step that adopts a workload and sets the tier's intent.
-// The step is skipped if the workload cannot be adopted.
-func (s *Schedule) adoptAndSetStep(w *workload.Workload, tier *Tier) Step {
+// withAdoption returns the step as one that adopts its workload and sets the tier's intent.
+// It is skipped if the workload cannot be adopted.
+func (s *Schedule) withAdoption(step Step) Step {
 	isTaken := func(ref workload.Ref) bool { return s.snap.Get(ref) != nil }
-	adoption, err := plan.Adopt(s.snap, w.Ref, nil, isTaken, plan.AdoptOptions{DryRun: true})
+	adoption, err := plan.Adopt(s.snap, step.ref, nil, isTaken, plan.AdoptOptions{DryRun: true})
 	if err != nil {
-		return s.skippedStep(w, tier, err.Error())
+		return s.asSkipped(step, err.Error())
 	}
 	created := adoption.InitialSpec.After
-	step := s.setStep(w, tier, created)
+	step = s.withIntent(step, created)
 	putWarningsFirst(&step.Change, adoption.Result.Warnings)
 	if step.Change.Reason == plan.ReasonReset {
 		// Its intent would not be stored, so it is not adopted either.
@@ -167,16 +182,21 @@ func (s *Schedule) adoptAndSetStep(w *workload.Workload, tier *Tier) Step {
 	return step
 }
 
-// setStep returns the step that sets the tier's intent on a ServiceScale. If its dry run fails, the step does nothing.
-func (s *Schedule) setStep(w *workload.Workload, tier *Tier, serviceScale *workload.ServiceScale) Step {
-	in, whyKept := intentFor(s.snap, serviceScale, s.intentName, tier.Percent)
-	if whyKept != "" {
-		s.warn("%s: %s", qualifiedName(w.Ref), whyKept)
+// withIntent returns the step as one that sets the tier's intent on a ServiceScale. If its dry run fails, it does nothing.
+func (s *Schedule) withIntent(step Step, serviceScale *workload.ServiceScale) Step {
+	var whyKept string
+	if step.takesOver() {
+		step.intent = shareIntent(s.snap, serviceScale, s.intentName, step.share)
 	} else {
-		in = intent.WithFailoverReason(in, s.reason)
-		in.ExpiresAt = s.expiresAt
+		step.intent, whyKept = intentFor(s.snap, serviceScale, s.intentName, step.Tier.Percent)
 	}
-	step := Step{Tier: tier, ref: w.Ref, verb: setIntent, intent: in}
+	if whyKept != "" {
+		s.warn("%s: %s", qualifiedName(step.ref), whyKept)
+	} else {
+		step.intent = intent.WithFailoverReason(step.intent, s.reason)
+		step.intent.ExpiresAt = s.expiresAt
+	}
+	step.verb = setIntent
 	step.Change = s.preview(&step, serviceScale)
 	if step.Change.Err != nil {
 		step.verb = leaveAlone

@@ -1,62 +1,86 @@
 package failover
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/forecast"
-	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
-// forecast returns warnings of what stands in the way of the new sizes, and of what could not be checked.
-func (s *Schedule) forecast() []string {
+// question returns what is to be forecast. A step that changes no count is part of it if its tier is one that grows or
+// shrinks, since the pods may not have followed an earlier run.
+func (s *Schedule) question(withoutNodes labels.Selector) fit.Question {
+	question := fit.Question{WithoutNodes: withoutNodes}
+	for _, step := range s.allSteps() {
+		resizes := action.Resizes(s.snap, []apply.Change{step.Change})
+		if len(resizes) == 0 {
+			continue
+		}
+		shrinks := step.growth() < 0 || step.growth() == 0 && step.mayHaveShrunkEarlier()
+		if shrinks || step.isOfGrowth() || withoutNodes != nil {
+			question.Resizes = append(question.Resizes, fit.Resize{Resize: resizes[0], Shrinks: shrinks, Tier: step.tierIndex()})
+		}
+	}
+	return question
+}
+
+// startForecast starts to find out whether the growth will fit, unless that is under way. It goes by the steps' dry runs.
+func (r *Run) startForecast(ctx context.Context) {
+	if r.forecast != nil || r.Fit != nil {
+		return
+	}
+	question := r.question(r.WithoutNodes)
+	if r.Room == nil || !question.NeedsNodes() {
+		r.Fit = fit.Forecast(r.snap, scheduling.Unreadable("the nodes were not read"), question)
+		return
+	}
+	r.forecast = r.Room.Forecast(ctx, r.snap, question)
+}
+
+// withFits returns the changes with their forecasts, and sets Fit. Only a dry run waits long for that.
+func (r *Run) withFits(ctx context.Context, changes []apply.Change) []apply.Change {
+	if r.forecast == nil {
+		return changes
+	}
+	r.Fit, r.FitErr = r.forecast.Await(ctx, action.PatienceOf(r.options.DryRun))
+	if r.FitErr == nil {
+		r.forecast.AddTo(changes, r.Fit)
+	}
+	return changes
+}
+
+// findObstacles reads the quotas and disruption budgets, and sets Obstacles.
+func (r *Run) findObstacles(ctx context.Context) {
+	policies := r.snap
+	if r.Batch.Cluster != nil {
+		policies = action.ReadPolicies(ctx, r.Batch.Cluster, r.Scope)
+	}
+	r.Obstacles = nil
+	for _, obstacle := range forecast.Obstacles(r.snap, policies, action.Resizes(r.snap, r.Results())) {
+		r.Obstacles = append(r.Obstacles, obstacle.Warning)
+	}
+}
+
+// ForecastWarnings returns those of the forecast, and those of pins and bounds that defeat the plan.
+func (r *Run) ForecastWarnings() []string {
 	var warnings []string
-	toGrow := s.stepsWhere(func(step *Step) bool { return step.goesAhead() && step.growth() > 0 })
-	if len(toGrow) > 0 {
-		if lacking := s.lackingResources(); len(lacking) > 0 {
-			warnings = append(warnings,
-				"shortfall: growth needs "+text.List(lacking)+" more than shrinking frees. That must come from spare or new nodes")
-		}
-		if uncounted := s.withoutRequests(toGrow); len(uncounted) > 0 {
-			warnings = append(warnings, "the CPU and memory needed are not known for "+fewNames(uncounted)+": the pods have no requests")
-		}
+	if r.Fit != nil && r.Fit.Verdict.IsShort() {
+		warnings = append(warnings, "shortfall: some pods will find no room on the nodes that are there")
 	}
-	for _, obstacle := range forecast.Obstacles(s.snap, s.policies, action.Resizes(s.snap, s.Results())) {
-		warnings = append(warnings, obstacle.Warning)
-	}
-	return warnings
+	return slices.Concat(warnings, r.Obstacles, r.defeats())
 }
 
-// lackingResources returns how much more CPU and memory growth needs than shrinking frees, such as "2 CPU".
-func (s *Schedule) lackingResources() []string {
-	total := s.total(s.allSteps())
-	balance := total.Balance()
-	var lacking []string
-	if balance.MilliCPU < 0 {
-		lacking = append(lacking, text.Cores(-balance.MilliCPU)+" CPU")
-	}
-	if balance.Memory < 0 {
-		lacking = append(lacking, text.Bytes(-balance.Memory)+" of memory")
-	}
-	return lacking
-}
-
-// withoutRequests returns the steps whose pods request neither CPU nor memory, as far as is known.
-func (s *Schedule) withoutRequests(steps []*Step) []*Step {
-	var without []*Step
-	for _, step := range steps {
-		if s.requestsPerPod(step) == (plan.Requests{}) {
-			without = append(without, step)
-		}
-	}
-	return without
-}
-
-// Defeats returns a warning for each workload where a pin or a bound keeps the
+// defeats returns a warning for each workload where a pin or a bound keeps the
 // failover's intent from giving the size that it asks for.
-func (s *Schedule) Defeats() []string {
+func (s *Schedule) defeats() []string {
 	var warnings []string
 	for _, step := range s.stepsWhere(func(step *Step) bool { return step.verb == setIntent && step.goesAhead() }) {
 		for _, in := range step.Change.Intents {

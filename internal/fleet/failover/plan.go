@@ -27,11 +27,27 @@ type Plan struct {
 	Tiers []Tier
 }
 
-// Tier scales the workloads that it matches by a percentage.
+// Tier scales the workloads that it matches by a percentage, or has them take over the pods of a lost cluster.
 type Tier struct {
 	Selector labels.Selector
-	Percent  int32
-	Kinds    []*workload.Kind
+	// Percent is unchangedPercent if the tier TakesOver.
+	Percent   int32
+	TakesOver bool
+	Kinds     []*workload.Kind
+	// index is its place in the plan, and so in the order of growth.
+	index int
+}
+
+const unchangedPercent = 100
+
+// TakesOver reports whether the plan needs a lost cluster.
+func (p *Plan) TakesOver() bool {
+	return slices.ContainsFunc(p.Tiers, func(tier Tier) bool { return tier.TakesOver })
+}
+
+// MayGrow reports whether any tier asks for more pods.
+func (p *Plan) MayGrow() bool {
+	return p.TakesOver() || slices.ContainsFunc(p.Tiers, func(tier Tier) bool { return tier.Percent > unchangedPercent })
 }
 
 // tierOf returns the first tier that matches, or nil.

@@ -44,10 +44,11 @@ type planFile struct {
 	} `json:"spec"`
 }
 
-// tierEntry is a tier as it is written. Two fields stay undecoded, so that their errors can say what to write.
+// tierEntry is a tier as it is written. Some fields stay undecoded, so that their errors can say what to write.
 type tierEntry struct {
 	Selector jsontext.Value `json:"selector"`
 	Percent  jsontext.Value `json:"percent"`
+	TakeOver jsontext.Value `json:"takeOver"`
 	Kinds    []string       `json:"kinds"`
 }
 
@@ -99,6 +100,7 @@ func decodePlan(found dump.Object) (*Plan, error) {
 		if err != nil {
 			return nil, fmt.Errorf("spec.tiers.%d.%w", i, err)
 		}
+		tier.index = i
 		plan.Tiers = append(plan.Tiers, tier)
 	}
 	return plan, nil
@@ -134,7 +136,7 @@ func (e tierEntry) toTier() (Tier, error) {
 	if err != nil {
 		return Tier{}, err
 	}
-	percent, err := parsePercent(e.Percent)
+	percent, takesOver, err := e.parseSize()
 	if err != nil {
 		return Tier{}, err
 	}
@@ -142,7 +144,22 @@ func (e tierEntry) toTier() (Tier, error) {
 	if err != nil {
 		return Tier{}, err
 	}
-	return Tier{Selector: selector, Percent: percent, Kinds: kinds}, nil
+	return Tier{Selector: selector, Percent: percent, TakesOver: takesOver, Kinds: kinds}, nil
+}
+
+// parseSize reads percent, or takeOver in its place.
+func (e tierEntry) parseSize() (percent int32, takesOver bool, err error) {
+	if len(e.TakeOver) > 0 && workload.UnmarshalStrict(e.TakeOver, &takesOver) != nil {
+		return 0, false, errors.New("takeOver must be true, with no quotes")
+	}
+	if !takesOver {
+		percent, err = parsePercent(e.Percent)
+		return percent, false, err
+	}
+	if len(e.Percent) > 0 {
+		return 0, false, errors.New("takeOver takes the place of percent; remove one of them")
+	}
+	return unchangedPercent, true, nil
 }
 
 func parsePercent(value jsontext.Value) (int32, error) {

@@ -6,6 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
@@ -25,6 +28,7 @@ const (
 	shrinking Phase = "shrinking"
 	shedding  Phase = "waiting for pods to go"
 	growing   Phase = "growing"
+	binding   Phase = "waiting for the scheduler"
 	recording Phase = "writing intents"
 	settling  Phase = "waiting for controllers"
 	verifying Phase = "checking for drift"
@@ -47,13 +51,22 @@ type Run struct {
 	Scope snapshot.Options
 	// ShedTimeout is how long growth waits for pods to go.
 	ShedTimeout time.Duration
+	// BindTimeout is how long a tier's growth waits for the scheduler to try the pods of the tiers before it.
+	BindTimeout time.Duration
+	// Room is the cluster's nodes and pods. It is nil if the run is known to grow nothing.
+	Room *action.Room
+	// WithoutNodes selects nodes that the forecast supposes gone, and may be nil.
+	WithoutNodes labels.Selector
 	// SettleTimeout is how long the workloads' controllers have to act on the new counts.
 	SettleTimeout time.Duration
 	// Progress is called as steps finish.
 	Progress func(phase Phase, done, total int)
 
-	// Forecast is what a preview or a dry run found to stand in the way.
-	Forecast []string
+	// Obstacles are the quotas and disruption budgets that a preview or a dry run found in the way.
+	Obstacles []string
+	// Fit says whether the growth will find nodes. It is nil if the run was refused, or if FitErr says why.
+	Fit    *fit.Answer
+	FitErr error
 	// Stopped is set if the schedule was refused or the cluster was lost. The steps
 	// that were not reached are then Failed with that same error.
 	Stopped error
@@ -61,6 +74,8 @@ type Run struct {
 	Timings []Timing
 
 	probe *action.HealthProbe
+	// forecast is nil until it is started, and if nothing grows.
+	forecast *action.Forecast
 	// latest is the newest snapshot of the scope.
 	latest *inventory.Inventory
 	// written are the steps whose edit is stored.
@@ -78,28 +93,22 @@ func (r *Run) Pending() int {
 	return len(pending)
 }
 
-// Preview implements action.Batch, and sets Forecast.
+// Preview implements action.Batch, and sets Obstacles and Fit.
 func (r *Run) Preview(ctx context.Context) []apply.Change {
-	r.makeForecast(ctx)
+	r.startForecast(ctx)
+	r.findObstacles(ctx)
 	r.Stopped = r.Refusal
-	return r.Results()
-}
-
-func (r *Run) makeForecast(ctx context.Context) {
-	if r.Batch.Cluster != nil {
-		r.policies = action.ReadPolicies(ctx, r.Batch.Cluster, r.Scope)
-	}
-	r.Forecast = r.forecast()
+	return r.withFits(ctx, r.Results())
 }
 
 // Run implements action.Batch, and leaves each result in its step.
 func (r *Run) Run(ctx context.Context) []apply.Change {
 	r.probe = &action.HealthProbe{Client: r.Batch.Cluster, Namespace: r.Scope.Namespace}
 	r.latest = r.snap
-	// A real run does not repeat the forecast of its preview.
-	r.Forecast = nil
+	// A real run does not repeat the obstacles of its preview.
+	r.Obstacles = nil
 	if r.isDryRun() {
-		r.makeForecast(ctx)
+		r.findObstacles(ctx)
 	}
 	if r.Refusal != nil {
 		r.Stopped = r.Refusal
@@ -107,20 +116,27 @@ func (r *Run) Run(ctx context.Context) []apply.Change {
 		return r.Results()
 	}
 
+	r.startForecast(ctx)
 	r.carryOut(ctx)
 	r.Stopped = r.probe.StopReason(ctx)
+	changes := r.withFits(ctx, r.Results())
 	if r.Stopped != nil {
-		return r.Results()
+		return changes
 	}
 	if r.Batch.Wait != nil && len(r.Steps) > 0 {
 		defer r.recordTiming(waiting, time.Now())
 	}
-	return r.Batch.Finish(ctx, r.Results())
+	return r.Batch.Finish(ctx, changes)
 }
 
 func (r *Run) isDryRun() bool { return r.options.DryRun != apply.DryRunNone }
 
+// recordTiming adds to the time of a phase. Those of growth come once for each tier.
 func (r *Run) recordTiming(phase Phase, since time.Time) {
+	if i := slices.IndexFunc(r.Timings, func(timing Timing) bool { return timing.Phase == phase }); i >= 0 {
+		r.Timings[i].Took += time.Since(since)
+		return
+	}
 	r.Timings = append(r.Timings, Timing{Phase: phase, Took: time.Since(since)})
 }
 
@@ -140,7 +156,7 @@ func (r *Run) carryOut(ctx context.Context) {
 		}
 		r.checkForUndoing(ctx)
 	}
-	r.write(ctx, growing, toGrow)
+	r.grow(ctx, toGrow)
 	r.write(ctx, recording, toKeep)
 	if r.isDryRun() {
 		return

@@ -22,14 +22,13 @@ type Schedule struct {
 
 	// snap is the snapshot that the schedule was made from.
 	snap *inventory.Inventory
-	// policies holds the quotas and disruption budgets. It is snap until a run has read them from the cluster.
-	policies *inventory.Inventory
 	// intentName is "failover-NAME".
 	intentName string
 	options    apply.Options
 
 	// The rest is set only in a failover: tiers from its Plan, and the others from its Options.
 	tiers     []Tier
+	adopts    bool
 	reason    string
 	expiresAt *metav1.Time
 	caller    func() string
@@ -37,7 +36,7 @@ type Schedule struct {
 
 // newSchedule returns a schedule with no steps. It fails if the ServiceScales could not be listed.
 func newSchedule(snap *inventory.Inventory, name string, opts apply.Options) (*Schedule, error) {
-	s := &Schedule{snap: snap, policies: snap, intentName: intentNameOf(name), options: opts}
+	s := &Schedule{snap: snap, intentName: intentNameOf(name), options: opts}
 	why, isUnread := snap.WhyUnread(workload.ServiceScaleKind)
 	if !isUnread {
 		return s, nil

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -34,7 +32,7 @@ type podWatcher struct {
 // waitForPodsToGo waits until the steps' workloads have lost their surplus pods.
 // If ShedTimeout passes first, it warns of the workloads that lag.
 func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
-	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !r.canLosePods(step) })
+	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !r.willBeActedOn(step) })
 	if len(steps) == 0 || r.ShedTimeout == 0 {
 		return
 	}
@@ -62,8 +60,8 @@ func (r *Run) waitForPodsToGo(ctx context.Context, steps []*Step) {
 	watcher.warnOfLag()
 }
 
-// canLosePods reports whether a step has a count that its workload's controller will act on.
-func (r *Run) canLosePods(step *Step) bool {
+// willBeActedOn reports whether a step has a count that its workload's controller will act on.
+func (r *Run) willBeActedOn(step *Step) bool {
 	if !step.goesAhead() || step.Change.To == nil {
 		return false
 	}
@@ -109,15 +107,15 @@ func (p *podWatcher) poll(ctx context.Context, deadline time.Time) error {
 
 // listWorkloads lists each awaited kind once, however many workloads there are.
 func (p *podWatcher) listWorkloads(ctx context.Context, into *inventory.Inventory) error {
-	kinds := p.awaitedKinds()
-	if err := p.list(ctx, into, cluster.Query{}.For(kinds...)...); err != nil {
+	kinds := kindsOf(p.awaited)
+	if err := p.listFor(ctx, p.awaited, into, cluster.Query{}.For(kinds...)...); err != nil {
 		return err
 	}
 	// A Rollout is judged by its ReplicaSets. For a user who may not list them, its own status has to do.
 	lacksReplicaSets := slices.Contains(kinds, workload.Rollout) && !slices.Contains(kinds, workload.ReplicaSet)
 	if lacksReplicaSets && p.latest.WasListed(workload.ReplicaSet) {
 		ofRollouts := cluster.Query{Kind: workload.ReplicaSet, LabelSelector: workload.RolloutHashLabel}
-		if err := p.list(ctx, into, ofRollouts); err != nil {
+		if err := p.listFor(ctx, p.awaited, into, ofRollouts); err != nil {
 			return err
 		}
 	}
@@ -129,24 +127,13 @@ func (p *podWatcher) listWorkloads(ctx context.Context, into *inventory.Inventor
 	return nil
 }
 
-func (p *podWatcher) awaitedKinds() []*workload.Kind {
-	var kinds []*workload.Kind
-	for _, kind := range workload.Kinds() {
-		isOfKind := func(step *Step) bool { return kind.Matches(step.target()) }
-		if slices.ContainsFunc(p.awaited, isOfKind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
-}
-
 // listPods lists the pods that hold room on a node. It fails only if the cluster did not
 // answer or the error is temporary. After any other error, such as a denial, it warns and lists no pods again.
 func (p *podWatcher) listPods(ctx context.Context, into *inventory.Inventory) error {
 	if p.cannotListPods {
 		return nil
 	}
-	err := p.list(ctx, into, cluster.Query{Kind: workload.PodKind, FieldSelector: cluster.UnfinishedPods})
+	err := p.listFor(ctx, p.awaited, into, cluster.Query{Kind: workload.PodKind, FieldSelector: cluster.UnfinishedPods})
 	if err == nil || cluster.IsClusterWide(err) || cluster.IsTransient(err) {
 		return err
 	}
@@ -174,30 +161,4 @@ func (p *podWatcher) countSurplus(current *inventory.Inventory) {
 // dropFinished stops awaiting the steps that have no surplus.
 func (p *podWatcher) dropFinished() {
 	p.awaited = slices.DeleteFunc(p.awaited, func(step *Step) bool { return p.surplus[step] <= 0 })
-}
-
-// list runs the queries in the namespaces of the awaited steps.
-func (p *podWatcher) list(ctx context.Context, into *inventory.Inventory, queries ...cluster.Query) error {
-	namespaces := namespacesToList(p.awaited)
-	var all []cluster.Query
-	for _, query := range queries {
-		for _, namespace := range namespaces {
-			query.Namespace = namespace
-			all = append(all, query)
-		}
-	}
-	return listAll(ctx, p.Batch.Cluster, into, all...)
-}
-
-// namespacesToList returns the steps' namespaces if they are few. Otherwise it returns "", which stands for all.
-func namespacesToList(steps []*Step) []string {
-	const few = 4
-	namespaces := sets.New[string]()
-	for _, step := range steps {
-		namespaces.Insert(step.ref.Namespace)
-	}
-	if len(namespaces) > few {
-		return []string{""}
-	}
-	return sets.List(namespaces)
 }

@@ -19,6 +19,8 @@ type Step struct {
 	verb verb
 	// intent is what setIntent writes.
 	intent v1alpha1.Intent
+	// share is the number of pods that it takes over from a lost cluster.
+	share int32
 	// toAdopt is the ServiceScale that adoption will create; nil if the workload needs none.
 	toAdopt *workload.ServiceScale
 }
@@ -50,6 +52,23 @@ func (s *Step) growth() int32 {
 	return *s.Change.To - *s.Change.From
 }
 
+// tierIndex returns the place of the step's tier in the plan. It is 0 throughout a failback.
+func (s *Step) tierIndex() int {
+	if s.Tier == nil {
+		return 0
+	}
+	return s.Tier.index
+}
+
+func (s *Step) takesOver() bool { return s.Tier != nil && s.Tier.TakesOver }
+
+// isOfGrowth reports whether the step asks for more pods, or an earlier run of the same plan may have done so.
+func (s *Step) isOfGrowth() bool {
+	_, after := s.sizes()
+	isInGrowingTier := s.share > 0 || s.Tier != nil && s.Tier.Percent > unchangedPercent
+	return s.growth() > 0 || s.growth() == 0 && isInGrowingTier && after > 0
+}
+
 // sizes returns the workload's count before and after the step. They are equal if the step does not go ahead.
 func (s *Step) sizes() (before, after int32) {
 	if s.Change.From == nil {
@@ -65,7 +84,7 @@ func (s *Step) sizes() (before, after int32) {
 // mayHaveShrunkEarlier reports, of a step that changes no count, whether an earlier run
 // that was killed may have shrunk its workload. The pods to go may then still be there.
 func (s *Step) mayHaveShrunkEarlier() bool {
-	if s.Tier != nil && s.Tier.Percent >= 100 {
+	if s.Tier != nil && s.Tier.Percent >= unchangedPercent {
 		return false
 	}
 	change := &s.Change

@@ -9,7 +9,7 @@ var ConfigMapKind = &Kind{
 
 func decodeConfigMap(in Encoded) (Object, error) {
 	var configMap corev1.ConfigMap
-	if err := unmarshalEither(in, &configMap); err != nil {
+	if err := Unmarshal(in, &configMap); err != nil {
 		return nil, ErrIrrelevant
 	}
 	if isHelmRecord(&configMap.ObjectMeta) {

@@ -121,8 +121,8 @@ func (e *envelope[Spec, Status]) unmarshalProtobuf(data []byte) error {
 	})
 }
 
-// unmarshalEither decodes a whole object from either encoding. Kinds that have a spec and a status use unpack.
-func unmarshalEither[T any, Message interface {
+// Unmarshal decodes a whole object of a built-in kind from either encoding.
+func Unmarshal[T any, Message interface {
 	*T
 	protoMessage
 }](in Encoded, into Message) error {

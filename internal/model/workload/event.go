@@ -35,7 +35,7 @@ var embeddedObject = regexp.MustCompile(`(?s), (pod|pvc): \{".*`)
 
 func decodeEvent(in Encoded) (Object, error) {
 	var event corev1.Event
-	if err := unmarshalEither(in, &event); err != nil {
+	if err := Unmarshal(in, &event); err != nil {
 		return nil, err
 	}
 	about := event.InvolvedObject

@@ -110,7 +110,7 @@ type helmRecord struct {
 // decodeHelmRevision summarizes a Secret of Helm's.
 func decodeHelmRevision(in Encoded) (Object, error) {
 	var secret corev1.Secret
-	err := unmarshalEither(in, &secret)
+	err := Unmarshal(in, &secret)
 	if err != nil || secret.Type != HelmSecretType || secret.Name == "" {
 		return nil, ErrIrrelevant
 	}

@@ -15,9 +15,11 @@ var NodeKind = &Kind{
 type Node struct {
 	Meta
 	// Cordoned reports that it is marked unschedulable, or tainted by a node autoscaler that is draining it.
-	Cordoned    bool
-	Taints      []corev1.Taint
-	Allocatable corev1.ResourceList
+	Cordoned bool
+	// Unschedulable is spec.unschedulable.
+	Unschedulable bool
+	Taints        []corev1.Taint
+	Allocatable   corev1.ResourceList
 	// Problems are its condition Ready unless that is true, and then each other condition that is true.
 	Problems []Condition
 }
@@ -38,10 +40,11 @@ func decodeNode(in Encoded) (Object, error) {
 	in.DefaultNamespace = ""
 	isDrainTaint := func(taint corev1.Taint) bool { return slices.Contains(drainTaints, taint.Key) }
 	node := &Node{
-		Meta:        newMeta(in, &object.Metadata),
-		Taints:      object.Spec.Taints,
-		Allocatable: object.Status.Allocatable,
-		Cordoned:    object.Spec.Unschedulable || slices.ContainsFunc(object.Spec.Taints, isDrainTaint),
+		Meta:          newMeta(in, &object.Metadata),
+		Taints:        object.Spec.Taints,
+		Allocatable:   object.Status.Allocatable,
+		Unschedulable: object.Spec.Unschedulable,
+		Cordoned:      object.Spec.Unschedulable || slices.ContainsFunc(object.Spec.Taints, isDrainTaint),
 	}
 	for _, c := range object.Status.Conditions {
 		node.noteTime(c.LastHeartbeatTime.Time)

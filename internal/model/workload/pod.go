@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -41,15 +42,19 @@ func decodePod(in Encoded) (Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, status := &object.Spec, &object.Status
+	return NewPod(in, &object.Metadata, &object.Spec, &object.Status), nil
+}
+
+// NewPod returns the summary of a pod that was decoded from in.
+func NewPod(in Encoded, meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.PodStatus) *Pod {
 	pod := &Pod{
-		Meta:            newMeta(in, &object.Metadata),
+		Meta:            newMeta(in, meta),
 		Node:            spec.NodeName,
 		Phase:           status.Phase,
-		DeletionCost:    deletionCost(object.Metadata.Annotations),
+		DeletionCost:    deletionCost(meta.Annotations),
 		Restarts:        mostRestarts(status),
 		SidecarRestarts: mostSidecarRestarts(spec, status),
-		Requests:        newRequests(object.Metadata.Annotations, spec),
+		Requests:        newRequests(meta.Annotations, spec),
 	}
 	pod.DisruptionTarget = newDisruptionTarget(status)
 	for _, c := range status.Conditions {
@@ -60,11 +65,11 @@ func decodePod(in Encoded) (Object, error) {
 		}
 	}
 	if !pod.Ready || !pod.IsActive() {
-		pod.Unready = newPodReport(&object.Metadata, spec, status)
+		pod.Unready = newPodReport(meta, spec, status)
 		pod.noteExitTimes(status.InitContainerStatuses)
 		pod.noteExitTimes(status.ContainerStatuses)
 	}
-	return pod, nil
+	return pod
 }
 
 // deletionCost reads the annotation pod-deletion-cost. A value that is missing or not valid counts as 0.

@@ -100,7 +100,7 @@ type LimitRange struct {
 
 func decodeLimitRange(in Encoded) (Object, error) {
 	var limitRange corev1.LimitRange
-	if err := unmarshalEither(in, &limitRange); err != nil {
+	if err := Unmarshal(in, &limitRange); err != nil {
 		return nil, ErrIrrelevant
 	}
 	return &LimitRange{Meta: newMeta(in, &limitRange.ObjectMeta), Limits: limitRange.Spec.Limits}, nil

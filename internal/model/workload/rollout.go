@@ -31,6 +31,8 @@ const PauseInconclusive = "InconclusiveAnalysisRun"
 type RolloutState struct {
 	// BlueGreen is true for that strategy, and false for a canary.
 	BlueGreen bool
+	// PreviewReplicas is a blue-green Rollout's previewReplicaCount.
+	PreviewReplicas *int32
 	// Routed marks a canary that has trafficRouting.
 	Routed bool
 	// DynamicStableScale and DelaysAbortScaleDown are settings of a routed canary.
@@ -109,9 +111,13 @@ type rolloutSpec struct {
 		ScaleDown string `json:"scaleDown"`
 	} `json:"workloadRef"`
 	Strategy struct {
-		BlueGreen *struct{}      `json:"blueGreen"`
-		Canary    canaryStrategy `json:"canary"`
+		BlueGreen *blueGreenStrategy `json:"blueGreen"`
+		Canary    canaryStrategy     `json:"canary"`
 	} `json:"strategy"`
+}
+
+type blueGreenStrategy struct {
+	PreviewReplicaCount *int32 `json:"previewReplicaCount"`
 }
 
 type canaryStrategy struct {
@@ -229,6 +235,9 @@ func newRolloutState(spec *rolloutSpec, status *rolloutStatus) *RolloutState {
 		Active:         status.BlueGreen.ActiveSelector,
 		Aborted:        status.Abort,
 		PromoteFull:    status.PromoteFull,
+	}
+	if state.BlueGreen {
+		state.PreviewReplicas = spec.Strategy.BlueGreen.PreviewReplicaCount
 	}
 	hasRestarted := spec.RestartAt.Equal(status.RestartedAt.Time)
 	if !hasRestarted {

@@ -51,6 +51,9 @@ func newOrdinals(spec *statefulSetSpec, status *appsv1.StatefulSetStatus) *Ordin
 		CurrentRevision: status.CurrentRevision,
 		UpdateRevision:  status.UpdateRevision,
 	}
+	for i := range spec.VolumeClaimTemplates {
+		ordinals.ClaimTemplates = append(ordinals.ClaimTemplates, spec.VolumeClaimTemplates[i].Name)
+	}
 	if spec.Ordinals != nil {
 		ordinals.Start = spec.Ordinals.Start
 	}

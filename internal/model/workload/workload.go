@@ -116,6 +116,8 @@ type Ordinals struct {
 	// MaxUnavailable is how many pods a rolling update may take down at once.
 	MaxUnavailable                  int32
 	CurrentRevision, UpdateRevision string
+	// ClaimTemplates names the volumeClaimTemplates.
+	ClaimTemplates []string
 }
 
 // Active returns the number of pods that are not on standby.

@@ -217,12 +217,11 @@ func (r *failureRecorder) Read(p []byte) (int, error) {
 
 // add decodes an item and appends its summary, unless it is a ready pod that the query skips.
 func (l *List) add(e endpoint, item []byte, isProtobuf bool, q Query) error {
-	if q.Generic {
-		generic, err := workload.DecodeGeneric(e.encoded(item, isProtobuf))
-		if err == nil {
-			l.Objects = append(l.Objects, generic)
-		}
-		return err
+	switch {
+	case q.Generic:
+		return l.addDecoded(workload.DecodeGeneric(e.encoded(item, isProtobuf)))
+	case q.Decoder != nil:
+		return l.addDecoded(q.Decoder.Decode(e.encoded(item, isProtobuf)))
 	}
 	object, err := workload.Decode(e.encoded(item, isProtobuf))
 	if err != nil {
@@ -237,4 +236,12 @@ func (l *List) add(e endpoint, item []byte, isProtobuf bool, q Query) error {
 		l.Objects = append(l.Objects, object)
 	}
 	return nil
+}
+
+// addDecoded appends the result of a decoding, or returns its error.
+func (l *List) addDecoded(object workload.Object, err error) error {
+	if err == nil {
+		l.Objects = append(l.Objects, object)
+	}
+	return err
 }

@@ -6,7 +6,11 @@ import (
 	"net/http"
 
 	"github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -14,6 +18,9 @@ import (
 
 // UnfinishedPods is the field selector for the pods that run or may yet run, terminating ones included.
 const UnfinishedPods = "status.phase!=Succeeded,status.phase!=Failed"
+
+// UnboundPods is the field selector for the unfinished pods that have no node.
+const UnboundPods = "spec.nodeName=," + UnfinishedPods
 
 // ListUnfinishedPods lists such pods of a namespace, uncached. It fails if one cannot be decoded, since that may run too.
 func (c *Client) ListUnfinishedPods(ctx context.Context, namespace, labelSelector string) ([]*workload.Pod, error) {
@@ -32,6 +39,28 @@ func (c *Client) ListUnfinishedPods(ctx context.Context, namespace, labelSelecto
 		}
 	}
 	return pods, nil
+}
+
+// DryRunPod returns a pod as admission would make it, and creates nothing.
+func (c *Client) DryRunPod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
+	if err := checkNames(pod.Namespace); err != nil {
+		return nil, err
+	}
+	sent := *pod
+	sent.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: workload.PodKind.Name}
+	data, err := utiljson.Marshal(&sent)
+	if err != nil {
+		return nil, err
+	}
+	pods := endpoint{kind: workload.PodKind, version: sent.APIVersion}
+	// A policy's warning about this pod would read as one about the user's command.
+	request := c.request(http.MethodPost, pods, pod.Namespace).WarningHandler(rest.NoWarnings{})
+	body, err := c.send(ctx, Write{DryRun: true}.addTo(request, runtime.ContentTypeJSON, data))
+	if err != nil {
+		return nil, err
+	}
+	var admitted corev1.Pod
+	return &admitted, decodeEither(body, &admitted)
 }
 
 // ListControllersOfJobs returns the controller, such as a CronJob, of each Job of a namespace that has one.

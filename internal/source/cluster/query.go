@@ -19,6 +19,8 @@ type Query struct {
 	SkipReady bool
 	// Generic reads each object as a *workload.Generic.
 	Generic bool
+	// Decoder, if set, makes the summaries of a list in place of workload.Decode.
+	Decoder Decoder
 	// Optional marks a list that users are often refused. Its result is not recorded as its kind's
 	// health, and a refusal costs no further request to see whether the kind is installed.
 	Optional bool
@@ -27,6 +29,11 @@ type Query struct {
 	Cached bool
 	// At lists the objects as they were at this resourceVersion.
 	At string
+}
+
+// Decoder summarizes objects. Several goroutines call it at once.
+type Decoder interface {
+	Decode(workload.Encoded) (workload.Object, error)
 }
 
 // collectionRequest starts a list or a watch, with the query's namespace and selectors.

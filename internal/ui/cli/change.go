@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -32,6 +34,9 @@ type changeRun struct {
 	writesSteady bool
 	// forecasts is set if the command warns of quotas and disruption budgets.
 	forecasts bool
+	// saysFit is set if the command says whether growth will fit, and withoutNodes then selects nodes to suppose gone, or is nil.
+	saysFit      bool
+	withoutNodes labels.Selector
 	// failsIfNothingMatches is set if the command exits 1 when it finds no workload to act on.
 	failsIfNothingMatches bool
 	// warnsOfLeftOut is set if the command names the workloads that it does not cover, since its
@@ -164,6 +169,9 @@ func (r *changeRun) conclude(parts []*changePart) error {
 	}
 	for _, part := range parts {
 		r.report(part.source, part.results)
+		if part.Fitting != nil && part.Fitting.Err != nil {
+			part.source.reportError(part.Fitting.Err)
+		}
 	}
 	if r.scope.manyContexts {
 		r.noteTotals(changes, begun)

@@ -80,6 +80,7 @@ func (r *changeRun) prepareParts(ctx context.Context, sources []*source, makeOp 
 
 // preparePart reads one source, and chooses its workloads. It writes nothing.
 func (r *changeRun) preparePart(ctx context.Context, src *source, makeOp opMaker) (*changePart, error) {
+	fitting := r.newFitting(ctx, src)
 	snap, policies, err := r.load(ctx, src)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,20 @@ func (r *changeRun) preparePart(ctx context.Context, src *source, makeOp opMaker
 	part.Op = op
 	part.Refs = refs
 	part.Policies = policies
+	part.Fitting = fitting
 	return part, nil
+}
+
+// newFitting returns what makes a source's changes say whether they fit, or nil. Call it before the source is loaded.
+func (r *changeRun) newFitting(ctx context.Context, src *source) *action.Fitting {
+	if !r.saysFit {
+		return nil
+	}
+	fitting := &action.Fitting{WithoutNodes: r.withoutNodes, Patience: action.PatienceOf(r.dryRun)}
+	if src.files != nil {
+		fitting.Room = src.readRoom(ctx)
+	}
+	return fitting
 }
 
 // missesCRD reports whether a command has nothing to act on in a cluster for want of the CRD, and that is a failure.

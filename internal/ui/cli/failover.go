@@ -16,6 +16,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
 func newFailoverCommand(a *app) *cobra.Command {
@@ -24,17 +25,26 @@ func newFailoverCommand(a *app) *cobra.Command {
 		Short: "Shrink some tiers of workloads, and grow others into the room",
 		Long: templates.LongDesc(`
 			Writes the intent failover-NAME on every workload that a tier of the plan matches,
-			and scales it: first those that shrink, then those that grow. PLAN is a file, or -
-			for standard input.
+			and scales it: first those that shrink, then those that grow, tier by tier in the
+			plan's order. It says how many pods will fit. PLAN is a file, or - for standard input.
+
+			A tier with takeOver divides the pods of a lost cluster among its namesakes in the
+			other clusters, by the room that each has.
 
 			The whole plan is checked in a cluster before the first write there. Running it
 			again doubles nothing, and finishes a run that was cut short.`),
 		Example: templates.Examples(`
-			# What would it free and need, and what stands in its way?
+			# What would it free and need, and will the pods fit?
 			kubectl servicescale failover west-down.yaml -A --dry-run
 
 			# Run it in every production cluster that answers
 			kubectl servicescale failover west-down.yaml -A --contexts 'prod-*'
+
+			# Take over the pods of cluster west, by last night's dump of it
+			kubectl servicescale failover take-over.yaml -A --contexts 'east,north' --from-dump west.json
+
+			# Every night: would the plan fit, even without zone a?
+			kubectl servicescale failover west-down.yaml -A --dry-run --exit-code --without-nodes topology.kubernetes.io/zone=a
 
 			# A drill that the controller ends
 			kubectl servicescale failover west-down.yaml -n shop --for 30m --reason "quarterly drill"
@@ -46,6 +56,11 @@ func newFailoverCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&flags.adopt, "adopt", false, "Adopt matching workloads that have no ServiceScale.")
 	cmd.Flags().StringVar(&flags.reason, "reason", "", "Why, for whoever is on call.")
 	cmd.Flags().DurationVar(&flags.lifetime, "for", 0, "Let the intents expire after this long, such as 2h. It takes a running controller.")
+	cmd.Flags().DurationVar(&flags.bindTimeout, "bind-timeout", 10*time.Second,
+		"How long a tier's growth waits for the scheduler to try the pods of the tiers before it. 0 does not wait.")
+	cmd.Flags().BoolVar(&flags.exitCode, "exit-code", false, "With --dry-run, exit 1 unless all growth is known to fit.")
+	flags.withoutNodes.add(cmd)
+	flags.lost.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.check(cmd, args); err != nil {
 			return err
@@ -54,7 +69,7 @@ func newFailoverCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := flags.toFailoverRun(cmd, a, "Run failover "+plan.Name+" on")
+		r, err := flags.toRunOf(cmd, a, plan)
 		if err != nil {
 			return err
 		}
@@ -72,9 +87,13 @@ func newFailoverCommand(a *app) *cobra.Command {
 // failoverCommandFlags adds the flags that failover has and failback does not.
 type failoverCommandFlags struct {
 	*failoverFlags
-	adopt    bool
-	reason   string
-	lifetime time.Duration
+	adopt        bool
+	reason       string
+	lifetime     time.Duration
+	bindTimeout  time.Duration
+	exitCode     bool
+	withoutNodes withoutNodesFlag
+	lost         lostFlags
 }
 
 func (f *failoverCommandFlags) check(cmd *cobra.Command, args []string) error {
@@ -84,6 +103,10 @@ func (f *failoverCommandFlags) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case args[0] == "-" && slices.Contains(f.scope.filenames, "-"):
 		return errors.New("standard input can hold the plan or the dump, not both; name a file for one of them")
+	case f.lost.dump == "-" && (args[0] == "-" || slices.Contains(f.scope.filenames, "-")):
+		return errors.New("standard input can hold only one file; name the lost cluster's dump by its path")
+	case f.bindTimeout < 0:
+		return errors.New("--bind-timeout must not be negative")
 	case cmd.Flags().Changed("for") && f.lifetime < time.Second:
 		return errShortLifetime
 	case utf8.RuneCountInString(f.reason) > intent.MaxFailoverReason:
@@ -92,16 +115,44 @@ func (f *failoverCommandFlags) check(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// toRunOf checks the flags against a plan, and returns its run.
+func (f *failoverCommandFlags) toRunOf(cmd *cobra.Command, a *app, plan *failover.Plan) (*failoverRun, error) {
+	if err := f.lost.check(plan, &f.scope); err != nil {
+		return nil, err
+	}
+	r, err := f.toFailoverRun(cmd, a, "Run failover "+plan.Name+" on")
+	if err != nil {
+		return nil, err
+	}
+	writes := r.dryRun == apply.DryRunNone
+	if f.exitCode && writes {
+		return nil, errors.New("--exit-code is for a drill, so it needs --dry-run; a shortfall does not stop a failover")
+	}
+	r.mayGrow = plan.MayGrow()
+	r.bindTimeout = f.bindTimeout
+	r.failsUnlessFits = f.exitCode
+	r.withoutNodes, err = f.withoutNodes.toSelector(cmd, writes)
+	if err != nil {
+		return nil, err
+	}
+	r.lost, err = f.lost.toSource(a, &f.scope, r.scope)
+	return r, err
+}
+
 // failOver runs a plan in every cluster, and prints the results.
 func (r *failoverRun) failOver(ctx context.Context, plan *failover.Plan, opts failover.Options) error {
 	r.expires = opts.Lifetime > 0
-	results := r.runEverywhere(ctx, func(src *source, snap *inventory.Inventory) (*failover.Schedule, error) {
+	makeSchedule := func(src *source, snap *inventory.Inventory) (*failover.Schedule, error) {
 		clusterOpts := opts
 		if src.cluster != nil {
 			clusterOpts.Caller = func() string { return src.cluster.Caller(ctx) }
 		}
 		return failover.Failover(snap, plan, clusterOpts)
-	})
+	}
+	results, err := r.runPlan(ctx, plan, makeSchedule)
+	if err != nil {
+		return err
+	}
 	if err := r.print(results); err != nil {
 		return err
 	}
@@ -120,6 +171,13 @@ func (r *failoverRun) failOver(ctx context.Context, plan *failover.Plan, opts fa
 		r.warn("tier %q takes no workload %s", tier.Selector.String(), r.scope.where())
 	}
 	return r.conclude(results)
+}
+
+func (r *failoverRun) runPlan(ctx context.Context, plan *failover.Plan, makeSchedule scheduler) ([]failoverResult, error) {
+	if r.lost != nil {
+		return r.takeOver(ctx, plan, makeSchedule)
+	}
+	return r.runEverywhere(ctx, makeSchedule), nil
 }
 
 func schedulesOf(results []failoverResult) []*failover.Schedule {

@@ -36,30 +36,35 @@ func (r *failoverRun) print(results []failoverResult) error {
 // its warnings. The warnings are repeated here since those of other clusters may scroll past meanwhile.
 func (r *failoverRun) describePreview(style render.Style, result failoverResult) string {
 	shown := r.tables(style, []failoverResult{result})
-	for _, warning := range slices.Concat(result.Forecast, result.Defeats(), r.scope.warningsOf(result.changes)) {
+	for _, warning := range slices.Concat(result.ForecastWarnings(), r.scope.warningsOf(result.changes)) {
 		shown += "Warning: " + text.Line(warning) + "\n"
 	}
 	return shown
 }
 
-// tables returns the table of workloads and then that of totals. The totals come
-// last, where a long list of workloads leaves them on the screen.
+// tables returns the table of workloads, that of totals, and each cluster's forecast. The last two come
+// where a long list of workloads leaves them on the screen.
 func (r *failoverRun) tables(style render.Style, results []failoverResult) string {
 	var rows []render.TierChange
 	var totals []plan.Capacity
+	var forecasts string
 	for _, result := range results {
 		rows = append(rows, result.rows()...)
 		tiers, sum := result.Totals()
 		totals = append(totals, tiers...)
 		totals = append(totals, sum)
+		if result.Fit != nil && result.Fit.Message != "" {
+			forecasts += style.ClusterFit(result.Fit, result.source.label)
+		}
 	}
 	columns := r.output.columns(r.scope)
-	workloads := style.TierChanges(rows, columns)
-	capacities := style.Capacities(totals, columns)
-	if columns.NoHeaders || capacities == "" {
-		return workloads
+	shown := style.TierChanges(rows, columns)
+	for _, below := range []string{style.Capacities(totals, columns), forecasts} {
+		if below != "" && !columns.NoHeaders {
+			shown += "\n" + below
+		}
 	}
-	return workloads + "\n" + capacities
+	return shown
 }
 
 // rows returns each change with the selector of its tier.
@@ -67,6 +72,7 @@ func (r failoverResult) rows() []render.TierChange {
 	rows := make([]render.TierChange, len(r.changes))
 	for i := range r.changes {
 		rows[i].Change = &r.changes[i]
+		rows[i].OmitsFit = r.Fit != nil && r.Fit.IsOnlySums
 		if tier := r.Steps[i].Tier; tier != nil {
 			rows[i].Tier = tier.Selector.String()
 		}
@@ -88,13 +94,17 @@ func (r *failoverRun) conclude(results []failoverResult) error {
 			r.note("%s%s.", result.source.prefix(), describeTimings(result.Timings))
 		}
 	}
-	return r.outcome(slices.ContainsFunc(changes, isWithheld))
+	missesFit := r.failsUnlessFits && slices.ContainsFunc(results, failoverResult.mayNotFit)
+	return r.outcome(slices.ContainsFunc(changes, isWithheld) || r.leavesPodsOut || missesFit)
 }
+
+// mayNotFit reports whether some pod finds no node among those that are there, or whether that is not known.
+func (r failoverResult) mayNotFit() bool { return r.Fit == nil || !r.Fit.Verdict.IsYes() }
 
 // reportProblems writes one cluster's warnings, errors and withheld changes to stderr.
 func (r *failoverRun) reportProblems(result failoverResult) {
 	src := result.source
-	for _, warning := range slices.Concat(result.Forecast, result.Defeats()) {
+	for _, warning := range result.ForecastWarnings() {
 		src.warn("%s", warning)
 	}
 	// What stopped the run has been reported once, and is not repeated for each workload.

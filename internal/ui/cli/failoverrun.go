@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/failover"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/source/details"
@@ -65,7 +66,7 @@ func (f *failoverFlags) toFailoverRun(cmd *cobra.Command, a *app, verb string) (
 		return nil, err
 	}
 	r.scope.qualifiesNames = true
-	return &failoverRun{changeRun: r, shedTimeout: f.shedTimeout, bars: &progressBars{console: a.console}}, nil
+	return &failoverRun{changeRun: r, shedTimeout: f.shedTimeout, bars: &progressBars{console: a.console}, mayGrow: true}, nil
 }
 
 // failoverRun is one run of failover or failback.
@@ -73,6 +74,16 @@ type failoverRun struct {
 	*changeRun
 	shedTimeout time.Duration
 	bars        *progressBars
+	// mayGrow is false if the run is known to need no nodes.
+	mayGrow bool
+
+	// The rest is set only in a failover.
+	bindTimeout time.Duration
+	// failsUnlessFits is --exit-code.
+	failsUnlessFits bool
+	// lost is the lost cluster of a take-over, or nil. leavesPodsOut is set if no survivor can take some of its pods.
+	lost          *source
+	leavesPodsOut bool
 }
 
 // failoverResult is what became of one cluster.
@@ -90,40 +101,21 @@ type scheduler func(*source, *inventory.Inventory) (*failover.Schedule, error)
 // A cluster whose run could not begin has its error reported, and has no result.
 func (r *failoverRun) runEverywhere(ctx context.Context, makeSchedule scheduler) []failoverResult {
 	results, _ := eachSource(r.scope, func(src *source) ([]failoverResult, error) {
-		result, err := r.runIn(ctx, src, makeSchedule)
+		run, err := r.schedule(ctx, src, makeSchedule)
 		if err != nil {
 			return nil, err
 		}
-		return []failoverResult{result}, nil
+		return r.runIn(ctx, src, run)
 	})
 	return results
 }
 
-// runIn schedules the run in one cluster, asks about it if need be, and carries it out.
-func (r *failoverRun) runIn(ctx context.Context, src *source, makeSchedule scheduler) (failoverResult, error) {
-	defer r.bars.remove(src)
-	run, err := r.prepare(ctx, src, makeSchedule)
-	if err != nil {
-		return failoverResult{}, err
+// schedule loads a cluster and makes its schedule. It writes nothing. The nodes and pods are read meanwhile.
+func (r *failoverRun) schedule(ctx context.Context, src *source, makeSchedule scheduler) (*failover.Run, error) {
+	var room *action.Room
+	if r.mayGrow || r.withoutNodes != nil {
+		room = src.readRoom(ctx)
 	}
-	showPreview := func(style render.Style, preview []apply.Change) string {
-		return r.describePreview(style, failoverResult{Run: run, source: src, changes: preview})
-	}
-	changes, err := carryOut(ctx, r.writeRun, []*source{src}, run, showPreview)
-	if err != nil {
-		return failoverResult{}, err
-	}
-
-	if run.Stopped != nil {
-		src.reportError(run.Stopped)
-	} else {
-		r.noteClusterDone(src, changes)
-	}
-	return failoverResult{Run: run, source: src, changes: changes}, nil
-}
-
-// prepare loads a cluster, makes and checks its schedule, and reports the schedule's gaps and warnings. It writes nothing.
-func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule scheduler) (*failover.Run, error) {
 	src.options.Internal.ForWrite = true
 	snap, err := src.load(ctx, details.DepthCounts)
 	if err != nil {
@@ -133,20 +125,44 @@ func (r *failoverRun) prepare(ctx context.Context, src *source, makeSchedule sch
 	if err != nil {
 		return nil, err
 	}
-	for _, gap := range schedule.Gaps {
-		src.reportError(gap)
-	}
-	for _, warning := range schedule.Warnings {
-		src.warn("%s", warning)
-	}
-	run := &failover.Run{
+	return &failover.Run{
 		Schedule:      schedule,
 		Batch:         r.newBatch(src, snap),
 		Scope:         src.options,
 		ShedTimeout:   r.shedTimeout,
+		BindTimeout:   r.bindTimeout,
+		Room:          room,
+		WithoutNodes:  r.withoutNodes,
 		SettleTimeout: r.waiting.timeout,
 		Progress:      func(phase failover.Phase, done, total int) { r.bars.show(src, phase, done, total) },
+	}, nil
+}
+
+// runIn reports the gaps and warnings of one cluster's schedule, asks about it if need be, and carries it out. It returns one result.
+func (r *failoverRun) runIn(ctx context.Context, src *source, run *failover.Run) ([]failoverResult, error) {
+	defer r.bars.remove(src)
+	for _, gap := range run.Gaps {
+		src.reportError(gap)
+	}
+	for _, warning := range run.Warnings {
+		src.warn("%s", warning)
 	}
 	run.CheckController(ctx)
-	return run, nil
+	showPreview := func(style render.Style, preview []apply.Change) string {
+		return r.describePreview(style, failoverResult{Run: run, source: src, changes: preview})
+	}
+	changes, err := carryOut(ctx, r.writeRun, []*source{src}, run, showPreview)
+	if err != nil {
+		return nil, err
+	}
+
+	if run.FitErr != nil {
+		src.reportError(run.FitErr)
+	}
+	if run.Stopped != nil {
+		src.reportError(run.Stopped)
+	} else {
+		r.noteClusterDone(src, changes)
+	}
+	return []failoverResult{{Run: run, source: src, changes: changes}}, nil
 }

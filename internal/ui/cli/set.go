@@ -12,11 +12,13 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
 type setFlags struct {
-	change *changeFlags
-	intent intentFlags
+	change       *changeFlags
+	intent       intentFlags
+	withoutNodes withoutNodesFlag
 }
 
 type setOptions struct {
@@ -34,7 +36,8 @@ func newSetCommand(a *app) *cobra.Command {
 		Short: "Write one intent and scale the workload",
 		Long: templates.LongDesc(`
 			Replaces one intent of an adopted workload's ServiceScale, then writes the count
-			that all its intents give. Other intents are left as they are.
+			that all its intents give. Other intents are left as they are. If the workload
+			grows, it says how many of the pods will fit.
 
 			An HPA or ScaledObject stays in charge of its workload: the intents move its
 			bounds, and it gets its own back when they end.`),
@@ -62,6 +65,7 @@ func newSetCommand(a *app) *cobra.Command {
 	flags.change = newChangeFlags(cmd)
 	flags.change.scope.addContexts(cmd)
 	flags.change.addReconcile(cmd)
+	flags.withoutNodes.add(cmd)
 	cmd.Flags().BoolVar(&flags.change.options.Adopt, "adopt", false, "Adopt the workload first if it has no ServiceScale.")
 	return cmd
 }
@@ -75,6 +79,11 @@ func (f *setFlags) toOptions(cmd *cobra.Command, a *app, args []string) (*setOpt
 	if err != nil {
 		return nil, err
 	}
+	change.withoutNodes, err = f.withoutNodes.toSelector(cmd, change.dryRun == apply.DryRunNone)
+	if err != nil {
+		return nil, err
+	}
+	change.saysFit = true
 	change.coverage = coversMatching
 	if change.options.Adopt {
 		change.coverage = coversAll

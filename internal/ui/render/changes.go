@@ -16,7 +16,7 @@ func (s Style) Changes(changes []apply.Change, columns Columns) string {
 	})
 }
 
-// ChangeDetails returns a line for each intent, and then the change's notes and next command.
+// ChangeDetails returns a line for each intent, and then the change's forecast, notes and next command.
 // For an autoscaled workload, the intents stand between its own bounds and those that they give.
 func (s Style) ChangeDetails(change *apply.Change) string {
 	var rows [][]string
@@ -29,11 +29,12 @@ func (s Style) ChangeDetails(change *apply.Change) string {
 	if change.Bounds != nil {
 		rows = append(rows, []string{"(with intents)", describeRange(change.Bounds.Desired)})
 	}
+	below := s.fitDetails(change.Fit) + s.notes(&change.Result)
 	if s.fits(rows) {
-		return block(rows) + s.notes(&change.Result)
+		return block(rows) + below
 	}
 	const notesColumn = 4
-	return s.foldedBlock(rows, notesColumn) + s.notes(&change.Result)
+	return s.foldedBlock(rows, notesColumn) + below
 }
 
 // notes returns each of a result's notes on a line of its own, and beneath them the next command.

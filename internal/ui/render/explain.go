@@ -26,7 +26,12 @@ func (s Style) Explanation(explained *Explained) string {
 	out.WriteString(s.howToFindUser(explained))
 	out.WriteString(s.section("Pods", s.Tree(r)))
 	out.WriteString(s.section(timelineTitle(explained), s.timeline(explained)))
-	out.WriteString(s.section("A scale-down removes", s.removals(r)))
+	if r.Fit == nil || len(r.Removals) > 0 {
+		out.WriteString(s.section("A scale-down removes", s.removals(r)))
+	}
+	if r.Fit != nil {
+		out.WriteString(s.section("At "+text.Count(r.Fit.Replicas, "pod"), s.fitDetails(r.Fit)))
+	}
 	return out.String()
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 )
 
@@ -16,6 +15,8 @@ type TierChange struct {
 	*apply.Change
 	// Tier is the tier's selector; empty in a failback.
 	Tier string
+	// OmitsFit leaves the forecast to the line about the whole cluster, which says the same.
+	OmitsFit bool
 }
 
 // TierChanges returns the table of a failover's or failback's workloads. The table may
@@ -31,32 +32,34 @@ func (s Style) TierChanges(changes []TierChange, columns Columns) string {
 		if columns.Wide {
 			return cells, s.ChangeDetails(row.Change)
 		}
-		return cells, s.notes(&row.Result)
+		details := s.notes(&row.Result)
+		if forecast := row.Fit; forecast != nil && !forecast.Verdict.IsYes() && !row.OmitsFit {
+			details = s.verdict(indent, fitTitle, forecast.Verdict, forecast.Brief) + details
+		}
+		return cells, details
 	})
 }
 
-// Capacities returns the table of what each tier and cluster frees and needs, and then the balance of each cluster. It
-// leaves out the rows and the resources in which nothing is freed or needed, and returns nothing if that is all of them.
+// Capacities returns the table of what each tier and cluster frees and needs, and how many of its pods fit. It leaves
+// out the rows and the resources in which nothing is freed or needed, and returns nothing if that is all of them.
 func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
-	rows := [][]string{{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED"}}
-	var balances strings.Builder
-	var hasTiers, hasCPU, hasMemory bool
+	rows := [][]string{
+		{"CONTEXT", "TIER", "PERCENT", "WORKLOADS", "PODS", "CPU-FREED", "CPU-NEEDED", "MEMORY-FREED", "MEMORY-NEEDED", "FIT"},
+	}
+	var hasTiers, hasCPU, hasMemory, hasFit bool
 	for _, total := range totalsWorthShowing(totals) {
 		rows = append(rows, capacityRow(total))
+		hasTiers = hasTiers || !total.IsWholeCluster()
 		hasCPU = hasCPU || total.MovesCPU()
 		hasMemory = hasMemory || total.MovesMemory()
-		if total.IsWholeCluster() {
-			balances.WriteString(s.balanceLine(total, columns))
-		} else {
-			hasTiers = true
-		}
+		hasFit = hasFit || total.PodsPlaced > 0
 	}
-	if !hasCPU && !hasMemory {
+	if len(rows) == 1 {
 		return ""
 	}
 
 	// Align drops a column that is empty throughout.
-	isShown := []bool{columns.Context, hasTiers, hasTiers, true, true, hasCPU, hasCPU, hasMemory, hasMemory}
+	isShown := []bool{columns.Context, hasTiers, hasTiers, true, true, hasCPU, hasCPU, hasMemory, hasMemory, hasFit}
 	for _, row := range rows {
 		for column := range row {
 			if !isShown[column] {
@@ -64,15 +67,15 @@ func (s Style) Capacities(totals []plan.Capacity, columns Columns) string {
 			}
 		}
 	}
-	return strings.Join(Align("", tableGap, rows), "") + "\n" + balances.String()
+	return strings.Join(Align("", tableGap, rows), "")
 }
 
-// totalsWorthShowing leaves out each tier that has no workload, and each cluster in which nothing is freed or needed.
+// totalsWorthShowing leaves out each tier that has no workload, and each cluster in which nothing is freed, needed or placed.
 func totalsWorthShowing(totals []plan.Capacity) []*plan.Capacity {
 	movesRequests := map[string]bool{}
 	for i := range totals {
 		if total := &totals[i]; total.IsWholeCluster() {
-			movesRequests[total.Context] = total.MovesCPU() || total.MovesMemory()
+			movesRequests[total.Context] = total.MovesCPU() || total.MovesMemory() || total.PodsPlaced > 0
 		}
 	}
 	var shown []*plan.Capacity
@@ -91,6 +94,13 @@ func capacityRow(total *plan.Capacity) []string {
 		tier = text.Line(total.Tier)
 		percent = fmt.Sprintf("%d%%", total.Percent)
 	}
+	if total.TakesOver {
+		percent = "takeOver"
+	}
+	fits := none
+	if total.PodsPlaced > 0 {
+		fits = fmt.Sprintf("%d/%d", total.PodsThatFit, total.PodsPlaced)
+	}
 	return []string{
 		text.Line(total.Context),
 		tier,
@@ -101,35 +111,8 @@ func capacityRow(total *plan.Capacity) []string {
 		text.Cores(total.Needed.MilliCPU),
 		text.Bytes(total.Freed.Memory),
 		text.Bytes(total.Needed.Memory),
+		fits,
 	}
-}
-
-// balanceLine returns "Balance: CPU 2.5 short, memory 3.5Gi to spare" for a whole cluster.
-func (s Style) balanceLine(total *plan.Capacity, columns Columns) string {
-	where := ""
-	if columns.Context {
-		where = " in " + text.Line(total.Context)
-	}
-	spare := total.Balance()
-	var resources []string
-	if total.MovesCPU() {
-		resources = append(resources, "CPU "+s.balance(spare.MilliCPU, text.Cores))
-	}
-	if total.MovesMemory() {
-		resources = append(resources, "memory "+s.balance(spare.Memory, text.Bytes))
-	}
-	return "Balance" + where + ": " + strings.Join(resources, ", ") + "\n"
-}
-
-// balance returns "2 short", "2 to spare" or "even".
-func (s Style) balance(spare float64, format func(float64) string) string {
-	switch {
-	case spare < 0:
-		return s.paint(palette.Yellow, format(-spare)+" short")
-	case spare > 0:
-		return format(spare) + " to spare"
-	}
-	return "even"
 }
 
 // Bar returns "[=====     ] 12/24".

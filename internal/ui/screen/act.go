@@ -55,6 +55,9 @@ func healIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 
 // editIfAgreed previews a set, an unset or an undo, and carries it out if the preview gives the plan that was agreed to.
 func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Snapshot, r request) result {
+	// A forecast that is late would go on reading.
+	ctx, stopReading := context.WithCancel(ctx)
+	defer stopReading()
 	out := &result{at: snap.Now()}
 	changes := &action.Changes{
 		Cluster:  client,
@@ -68,6 +71,10 @@ func editIfAgreed(ctx context.Context, client *cluster.Client, snap *snapshot.Sn
 	case verbSet:
 		changes.Op = action.Set(r.name, r.intent, r.lifetime)
 		changes.Options.Adopt = r.adopts
+		// Once the plan is agreed to, the forecast has been seen, and nothing is to delay the write.
+		if r.agreed == "" {
+			changes.Fitting = &action.Fitting{Patience: action.Briefly}
+		}
 	case verbUndo:
 		changes.Op = undo.Op(undo.Request{CoversDrop: r.beforeDrop != nil, DroppedFrom: r.beforeDrop})
 		changes.Options.Adopt = true

@@ -1,0 +1,112 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
+	"github.com/servicescale/kubectl-servicescale/internal/model/nodescaler"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// answerByPlacing runs the scenario, and tells of one trial.
+func (s *scenario) answerByPlacing(answer *Answer) {
+	s.unexplained = placement.Unexplained(s.cluster)
+	trials := s.runTrials()
+	t := trials.chosen
+	gaps := s.gaps()
+	if len(t.unpredictable) > 0 {
+		gaps = append(gaps, "which pods are removed from "+text.Few(t.unpredictable))
+	}
+	var judgements []*judgement
+	for _, m := range s.members {
+		if s.isReported(m) {
+			judgements = append(judgements, t.judge(m))
+		}
+	}
+	loss := s.assessLoss(t)
+
+	// New nodes change the trial, so they come when all has been counted.
+	reliever := &reliever{trial: t, asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{}}
+	answer.Verdict = Fits
+	for _, j := range judgements {
+		j.relieve(reliever)
+		j.say(loss.warnOfUnreachableNodes(j))
+		j.leaveUnchecked(gaps...)
+		fit := j.finish(trials.ranges[j.member])
+		answer.Workloads[j.Ref] = fit
+		answer.Verdict = worse(answer.Verdict, fit.Verdict)
+	}
+	answer.Verdict = worse(answer.Verdict, loss.relieveOthers(reliever))
+	answer.Message = text.Sentences(loss.describe(), s.summarize(judgements), describeAllNewNodes(reliever))
+	answer.NotChecked = allNotChecked(judgements, gaps)
+	if s.lost != nil && len(judgements) == 1 {
+		only := judgements[0].fit
+		only.Message = text.Sentences(loss.describeNodes(), only.Message)
+	}
+}
+
+// summarize says how many pods the members lack, and how many they preempt.
+func (s *scenario) summarize(judgements []*judgement) string {
+	var wanted, fits int64
+	var short, unknown []string
+	var victims []*placement.Pod
+	for _, j := range judgements {
+		victims = append(victims, j.victims...)
+		if j.fit.Verdict == Unknown {
+			unknown = append(unknown, qualifiedName(j.Ref))
+			continue
+		}
+		wanted += int64(j.fit.Replicas)
+		fits += int64(j.fit.Fits)
+		if lacking := j.fit.Replicas - j.fit.Fits; lacking > 0 {
+			short = append(short, fmt.Sprintf("%s (%d)", qualifiedName(j.Ref), lacking))
+		}
+	}
+
+	var sentences []string
+	switch {
+	case len(short) > 0:
+		sentences = append(sentences, fmt.Sprintf("%d of %d pods fit, and the rest are missing from %s", fits, wanted, text.Few(short)))
+	case wanted == 1:
+		sentences = append(sentences, "the pod fits")
+	case wanted > 1:
+		sentences = append(sentences, fmt.Sprintf("all %d pods fit", wanted))
+	}
+	if len(victims) > 0 {
+		sentences = append(sentences, "that preempts "+s.describePods(victims))
+	}
+	if len(unknown) > 0 {
+		sentences = append(sentences, "it is not known for "+text.Few(unknown))
+	}
+	return text.Sentences(sentences...)
+}
+
+func describeAllNewNodes(r *reliever) string {
+	if len(r.added) == 0 {
+		return ""
+	}
+	if r.hasFailed {
+		return describeNewNodes(r.added) + " would take some of the rest"
+	}
+	return describeNewNodes(r.added) + " would take the rest"
+}
+
+// allNotChecked returns the gaps of the whole cluster, and then those of any member, with none repeated.
+func allNotChecked(judgements []*judgement, gaps []string) []string {
+	all := slices.Clone(gaps)
+	isListed := sets.New(gaps...)
+	for _, j := range judgements {
+		for _, gap := range j.fit.NotChecked {
+			if !isListed.Has(gap) {
+				isListed.Insert(gap)
+				all = append(all, gap)
+			}
+		}
+	}
+	return all
+}

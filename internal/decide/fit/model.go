@@ -1,0 +1,200 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/forecast"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// model is a new pod of a set, as admission will make it.
+type model struct {
+	// pod is nil if nothing says what the pods are like.
+	pod *scheduling.Pod
+	// object is the pod as quotas are charged for it. It is nil without a template.
+	object *corev1.Pod
+	source source
+	// original names the pod that the model is a copy of, if any.
+	original string
+}
+
+// source is where a model comes from. The best is first.
+type source int
+
+const (
+	fromDryRun source = iota
+	fromLivePod
+	fromTemplate
+)
+
+// PodsToAdmit returns the pods that the growth would create, one of each template, by their controllers.
+// A forecast is best made from what the API server makes of them.
+func PodsToAdmit(inv *inventory.Inventory, resizes []Resize) map[workload.Ref]*corev1.Pod {
+	pods := map[workload.Ref]*corev1.Pod{}
+	for _, resize := range resizes {
+		w := inv.Workload(resize.Ref)
+		if w == nil || resize.Shrinks {
+			continue
+		}
+		for _, set := range forecast.PodSetsAt(inv, w, resize.To) {
+			if set.Template != nil {
+				addClaimVolumes(set.Template, w)
+				pods[set.Controller.Ref] = set.Template
+			}
+		}
+	}
+	return pods
+}
+
+// addClaimVolumes gives a StatefulSet's pod the volumes of its claim templates, without which its mounts are not valid.
+func addClaimVolumes(pod *corev1.Pod, w *workload.Workload) {
+	if w.Ordinals == nil {
+		return
+	}
+	for _, name := range w.Ordinals.ClaimTemplates {
+		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claimName(name, w, w.Ordinals.Start)}
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.Name == name })
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+	}
+}
+
+func claimName(template string, w *workload.Workload, ordinal int32) string {
+	return fmt.Sprintf("%s-%s-%d", template, w.Name, ordinal)
+}
+
+// modelOf takes a set's pod from the best source that there is.
+func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
+	m := model{object: s.cluster.Admitted[set.Controller.Ref].Pod}
+	if m.object == nil && set.Template != nil {
+		m.object = forecast.WithDefaults(set.Template, s.cluster)
+		m.source = fromTemplate
+	}
+	m.pod = &scheduling.Pod{}
+	m.pod.Namespace = w.Namespace
+	m.pod.Created = s.inv.Now()
+	m.pod.Controller = &workload.Owner{Ref: set.Controller.Ref, UID: set.Controller.UID}
+
+	isAdmitted := m.object != nil && m.source == fromDryRun
+	switch live := s.newestOfCurrentRevision(w, set); {
+	case live != nil && !isAdmitted:
+		m.source = fromLivePod
+		m.original = live.Name
+		m.pod.Identity = live.Identity
+		m.pod.Spec = live.Spec
+	case m.object != nil:
+		m.pod.Identity = &scheduling.Identity{Namespace: w.Namespace, Labels: m.object.Labels}
+		m.pod.Spec = scheduling.NewSpec(m.object)
+	default:
+		return model{}
+	}
+	m.pod.Labels = m.pod.Identity.Labels
+	if set.Template != nil {
+		m.pod.Claims = scheduling.ClaimsOf(&set.Template.Spec)
+	}
+	return m
+}
+
+// newestOfCurrentRevision returns the newest of a set's pods that has its template, or nil.
+func (s *scenario) newestOfCurrentRevision(w *workload.Workload, set *podSet) *scheduling.Pod {
+	var newest *scheduling.Pod
+	for _, i := range set.existing {
+		pod := s.cluster.Pods[i]
+		if isOfCurrentRevision(w, set, pod) && (newest == nil || pod.Created.After(newest.Created)) {
+			newest = pod
+		}
+	}
+	return newest
+}
+
+func isOfCurrentRevision(w *workload.Workload, set *podSet, pod *scheduling.Pod) bool {
+	switch {
+	case set.Controller != w:
+		return pod.IsControlledBy(&set.Controller.Meta)
+	case w.Ordinals != nil && w.Ordinals.UpdateRevision != "":
+		return w.Observed && pod.Labels[appsv1.StatefulSetRevisionLabel] == w.Ordinals.UpdateRevision
+	}
+	return set.Template == nil || w.Observed && !w.Updating
+}
+
+// describeSource says where a model comes from.
+func (m *model) describeSource() string {
+	switch m.source {
+	case fromDryRun:
+		return "the pod is as a dry run of its creation returned it"
+	case fromLivePod:
+		return "the pod is a copy of " + m.original
+	default:
+		return "the pod is the template's, with the cluster's defaults"
+	}
+}
+
+// whyUndecided says what decides a set's placement and is not modelled, or returns "".
+func (s *scenario) whyUndecided(m *member, set *podSet) string {
+	spec := set.pod.Spec
+	createFailure := m.workload.CreateFailure
+	switch {
+	case spec.OtherScheduler != "":
+		return "the scheduler " + text.Quote(spec.OtherScheduler)
+	case spec.IsGated:
+		return "its scheduling gates"
+	case spec.IsInSchedulingGroup:
+		return "its scheduling group"
+	case spec.HasResourceClaims:
+		return "its resource claims"
+	case set.Template != nil && set.Template.Spec.NodeName != "":
+		return "its nodeName, which passes the scheduler by"
+	case createFailure != "" && !strings.Contains(createFailure, "exceeded quota"):
+		return "why its pods cannot be created: " + text.Quote(createFailure)
+	}
+	for _, name := range set.pod.Claims {
+		claim := s.claim(m.Namespace, name)
+		isMissing := claim == nil && s.inv.Origin().Live && s.cluster.Unread[workload.ClaimKind] == ""
+		if isMissing {
+			return "its claim " + name + ", which does not exist"
+		}
+		if claim != nil && set.Count > 1 && slices.Contains(claim.AccessModes, corev1.ReadWriteOncePod) {
+			return "its claim " + name + ", which only one pod can mount"
+		}
+	}
+	return ""
+}
+
+func (s *scenario) claim(namespace, name string) *workload.Claim {
+	return s.cluster.Claims[types.NamespacedName{Namespace: namespace, Name: name}]
+}
+
+// isClaimBound reports whether a claim's volume was read.
+func (s *scenario) isClaimBound(namespace, name string) bool {
+	claim := s.claim(namespace, name)
+	return claim != nil && s.cluster.Volumes[claim.Volume] != nil
+}
+
+// gapsInModel names what may make the real pods differ from a set's model.
+func (s *scenario) gapsInModel(set *podSet) []string {
+	var gaps []string
+	if refusal := s.cluster.Admitted[set.Controller.Ref].Refusal; refusal != "" {
+		gaps = append(gaps, "why the API server refused a dry run of the pod: "+text.Quote(refusal))
+	}
+	if set.source != fromTemplate {
+		return gaps
+	}
+	gaps = append(gaps, "what admission webhooks add to the pod")
+	gaps = append(gaps, s.gapIn(workload.LimitRangeKind)...)
+	spec := &set.object.Spec
+	if spec.PriorityClassName != "" && spec.Priority == nil {
+		gaps = append(gaps, "PriorityClass "+spec.PriorityClassName+", which was not found")
+	}
+	if name := spec.RuntimeClassName; name != nil && s.cluster.RuntimeClasses[*name] == nil {
+		gaps = append(gaps, "RuntimeClass "+*name+", which was not found")
+	}
+	return gaps
+}

@@ -1,0 +1,209 @@
+package fit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
+	"github.com/servicescale/kubectl-servicescale/internal/model/nodescaler"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+)
+
+// maxNewNodes bounds the nodes that are added in search of room. Kubernetes supports no more in a cluster.
+const maxNewNodes = 5000
+
+// reliever finds out which new nodes would take the pods that have found none, and whether an autoscaler may add them.
+// It adds them to its trial, so the nodes for one workload serve the next too.
+type reliever struct {
+	*trial
+	// added has the original of each node that was added.
+	added []*workload.Node
+	// hasFailed reports that some pod has found no node even so.
+	hasFailed bool
+	// asked is what has been asked of each NodePool.
+	asked map[*nodescaler.NodePool]map[corev1.ResourceName]float64
+}
+
+// relief is what new nodes do for some pods.
+type relief struct {
+	added  []*workload.Node
+	placed int64
+	// isComplete reports that they take all the pods.
+	isComplete bool
+	// autoscaler names one that may add nodes for them all. Without one, whyNoAutoscaler says why each that is there will not.
+	autoscaler      string
+	whyNoAutoscaler []string
+	notChecked      []string
+}
+
+// relieve adds nodes until the demands are met, or no new node would help. missing is the number of their pods.
+func (r *reliever) relieve(demands []*placement.Demand, missing int64) relief {
+	first := demands[0].Next()
+	suitsAnyNode := r.scheduler.SuitsAnyNode(first)
+	result := relief{isComplete: true}
+	for _, demand := range demands {
+		result.isComplete = r.meet(demand, &result) && result.isComplete
+	}
+	r.hasFailed = r.hasFailed || !result.isComplete
+
+	r.askClusterAutoscaler(first.Source, &result)
+	// A pool may offer other kinds of node than those that are there. No kind helps against the rules between pods.
+	if result.isComplete || !suitsAnyNode && len(first.Source.Claims) == 0 {
+		r.askNodePools(first.Source.Spec, missing, &result)
+	}
+	if result.autoscaler != "" {
+		result.whyNoAutoscaler = nil
+		result.notChecked = []string{"whether the cloud has the quota and the stock for new nodes"}
+		return result
+	}
+	for _, kind := range []*workload.Kind{workload.ConfigMapKind, scheduling.NodePoolKind} {
+		if why := r.cluster.Unread[kind]; why != "" {
+			result.notChecked = append(result.notChecked, "whether a node autoscaler will add nodes ("+why+")")
+		}
+	}
+	return result
+}
+
+// meet places a demand's pods, adding nodes as they are needed. It reports whether it placed them all.
+func (r *reliever) meet(demand *placement.Demand, result *relief) bool {
+	const mayPreempt = false
+	for demand.Next() != nil {
+		if r.scheduler.PlaceNext(demand, mayPreempt) {
+			result.placed++
+			continue
+		}
+		if len(r.added) == maxNewNodes {
+			return false
+		}
+		original := r.scheduler.AddNodeFor(demand.Next())
+		if original == nil {
+			return false
+		}
+		r.added = append(r.added, original)
+		result.added = append(result.added, original)
+		if !r.scheduler.PlaceNext(demand, mayPreempt) {
+			return false
+		}
+		result.placed++
+	}
+	return true
+}
+
+// staleAfter is the age at which cluster-autoscaler's status no longer shows that it runs. It writes one every 10 seconds.
+const staleAfter = 10 * time.Minute
+
+// askClusterAutoscaler notes whether cluster-autoscaler may add the nodes. Its status does not say what each group's
+// nodes are like, so it counts only where copies of the present nodes would do.
+func (r *reliever) askClusterAutoscaler(pod *scheduling.Pod, result *relief) {
+	status := r.cluster.ClusterAutoscaler
+	if status == nil || !result.isComplete {
+		return
+	}
+	const name = "cluster-autoscaler"
+	room := status.Headroom + status.Coming
+	switch whyNot := r.whyNoClusterAutoscaler(pod.Spec); {
+	case whyNot != "":
+		result.whyNoAutoscaler = append(result.whyNoAutoscaler, "the "+name+" "+whyNot)
+	case room < len(r.added):
+		result.whyNoAutoscaler = append(result.whyNoAutoscaler, "the "+name+" may add only "+text.Count(room, "node"))
+	default:
+		result.autoscaler = "the " + name
+	}
+}
+
+// whyNoClusterAutoscaler says why a cluster-autoscaler that has a status adds no node for a pod, or returns "".
+func (s *scenario) whyNoClusterAutoscaler(spec *scheduling.Spec) string {
+	status := s.cluster.ClusterAutoscaler
+	age := s.inv.AsOf().Sub(status.Time)
+	switch {
+	case !status.Time.IsZero() && age > staleAfter:
+		return "has not reported for " + duration.HumanDuration(age)
+	case spec.Priority < nodescaler.LowestPriority:
+		return fmt.Sprintf("adds no node for a priority below %d", nodescaler.LowestPriority)
+	}
+	return status.WhyNot
+}
+
+// askNodePools notes the first of Karpenter's pools that accepts some pods, and has room for them under its limits.
+func (r *reliever) askNodePools(spec *scheduling.Spec, pods int64, result *relief) {
+	for _, pool := range r.cluster.NodePools {
+		if result.autoscaler != "" {
+			return
+		}
+		name := "Karpenter's NodePool " + pool.Name
+		switch {
+		case !pool.Accepts(&spec.Rules):
+			result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" has the wrong labels or taints")
+		case pool.WhyNot != "":
+			result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" "+pool.WhyNot)
+		default:
+			if limit := r.take(pool, spec, pods); limit != "" {
+				result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" would pass its limit of "+resourceWord(limit))
+				continue
+			}
+			result.autoscaler = name
+			if pool.Doubt != "" {
+				result.autoscaler += ", which " + pool.Doubt + ","
+			}
+		}
+	}
+}
+
+// take charges a pool with the requests of some pods, unless that passes one of its limits. It then returns that resource.
+func (r *reliever) take(pool *nodescaler.NodePool, spec *scheduling.Spec, pods int64) corev1.ResourceName {
+	asked := map[corev1.ResourceName]float64{}
+	maps.Copy(asked, r.asked[pool])
+	addRequests(asked, spec, pods)
+	for _, name := range slices.Sorted(maps.Keys(asked)) {
+		if headroom, hasLimit := pool.Headroom[name]; hasLimit && asked[name] > float64(scheduling.ValueOf(name, headroom)) {
+			return name
+		}
+	}
+	r.asked[pool] = asked
+	return ""
+}
+
+// mayGetNodes reports whether some node autoscaler would add a node for a pod, whatever its limits.
+func (t *trial) mayGetNodes(pod *placement.Pod) bool {
+	spec := pod.Source.Spec
+	if t.cluster.ClusterAutoscaler != nil && t.whyNoClusterAutoscaler(spec) == "" && t.scheduler.SuitsAnyNode(pod) {
+		return true
+	}
+	return slices.ContainsFunc(t.cluster.NodePools, func(pool *nodescaler.NodePool) bool {
+		return pool.WhyNot == "" && pool.Accepts(&spec.Rules)
+	})
+}
+
+// verdict returns the verdict on the pods, going by the nodes alone.
+func (r *relief) verdict() Verdict {
+	if r.autoscaler != "" {
+		return NeedsNodes
+	}
+	return DoesNotFit
+}
+
+// describe says which nodes would help, and who may add them.
+func (r *relief) describe() string {
+	var nodes string
+	switch {
+	case r.isComplete && len(r.added) == 0:
+		nodes = "the new nodes that other workloads need would take the rest too"
+	case r.isComplete:
+		nodes = describeNewNodes(r.added) + " would take the rest"
+	case len(r.added) > 0:
+		nodes = fmt.Sprintf("%s would take only %d of the rest", describeNewNodes(r.added), r.placed)
+	default:
+		nodes = "more nodes like those that are there would not help"
+	}
+	if r.autoscaler != "" {
+		return text.Sentences(nodes, r.autoscaler+" may add nodes for them")
+	}
+	return text.Sentences(nodes, text.Few(r.whyNoAutoscaler))
+}

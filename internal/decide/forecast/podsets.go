@@ -1,0 +1,95 @@
+package forecast
+
+import (
+	"cmp"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// PodSet is the pods of one template that a workload runs at some count.
+type PodSet struct {
+	// Controller creates the pods: a ReplicaSet, or else the workload itself.
+	Controller *workload.Workload
+	// Template is a pod as the controller submits it, but for a StatefulSet's claims. It is nil if that is not known.
+	Template *corev1.Pod
+	Count    int32
+	// Existing is how many pods the set has by the statuses.
+	Existing int32
+	// Role is "preview" or "canary" for pods that a Rollout runs on top of its count.
+	Role string
+}
+
+// PodSetsAt returns the pods that a workload runs at a count. There is one set, unless a Rollout keeps a ReplicaSet
+// of full size during an update. The update's pods are then a second set.
+func PodSetsAt(inv *inventory.Inventory, w *workload.Workload, count int32) []PodSet {
+	replicaSets := inv.ReplicaSets(w)
+	var current *workload.Workload
+	switch {
+	case w.Rollout != nil:
+		family := drift.NewRolloutFamily(w, replicaSets)
+		if serving, updateCount, isOnTop := family.UpdateOnTop(count); isOnTop {
+			return []PodSet{
+				{Controller: serving, Template: podOf(serving, serving), Count: count, Existing: serving.Current},
+				{
+					Controller: family.New, Template: podOf(family.New, family.New), Count: updateCount, Existing: family.New.Current,
+					Role: family.Role(family.New),
+				},
+			}
+		}
+		current = family.New
+	case w.HasReplicaSets():
+		current = drift.NewFamily(w, replicaSets).New()
+	}
+	controller := cmp.Or(current, w)
+	holder := w
+	if w.TemplateFrom != "" {
+		holder = inv.Workload(w.TemplateSource())
+	}
+	return []PodSet{{Controller: controller, Template: podOf(holder, controller), Count: count, Existing: w.Current}}
+}
+
+// podOf returns the pod that a controller makes of a workload's template, or nil. The workload may be nil.
+func podOf(holder, controller *workload.Workload) *corev1.Pod {
+	if holder == nil {
+		return nil
+	}
+	template := holder.Template.Decode()
+	if template == nil || len(template.Spec.Containers) == 0 {
+		return nil
+	}
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:    controller.Namespace,
+			GenerateName: controller.Name + "-",
+			Labels:       labels.Merge(template.Labels, revisionLabel(controller)),
+			Annotations:  template.Annotations,
+			OwnerReferences: []metav1.OwnerReference{{
+				APIVersion: controller.APIVersion, Kind: controller.Kind, Name: controller.Name, UID: controller.UID, Controller: new(true),
+			}},
+		},
+		Spec: template.Spec,
+	}
+}
+
+// revisionLabel returns the label by which a controller marks the pods of its template. It is empty if there is none.
+func revisionLabel(controller *workload.Workload) labels.Set {
+	switch {
+	case controller.Ordinals != nil && controller.Ordinals.UpdateRevision != "":
+		return labels.Set{appsv1.StatefulSetRevisionLabel: controller.Ordinals.UpdateRevision}
+	case !controller.IsRevision():
+		return nil
+	case workload.Rollout.Matches(controller.Controller.Ref):
+		return labels.Set{workload.RolloutHashLabel: controller.RevisionAnnotations.Hash}
+	}
+	// An idle ReplicaSet's summary has no labels, but its name ends in the hash.
+	hash := controller.Name[strings.LastIndex(controller.Name, "-")+1:]
+	return labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash}
+}

@@ -1,0 +1,149 @@
+package placement
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// Filter is what keeps a pod off a node.
+type Filter int
+
+// The filters, in the order in which they are tried.
+const (
+	Passes Filter = iota
+	NotSelected
+	Cordoned
+	Tainted
+	VolumeElsewhere
+	PortTaken
+	LacksResources
+	LacksSpreadLabel
+	TooSkewed
+	AffinityUnmet
+	OwnAntiAffinity
+	OthersAntiAffinity
+)
+
+// attempt is one try at placing a pod.
+type attempt struct {
+	pod *Pod
+	*rules
+	// volumes select the nodes that can mount each of the pod's bound volumes.
+	volumes []boundVolume
+	// othersAntiAffinity and othersPreferences are the terms of other pods that select this one.
+	othersAntiAffinity, othersPreferences []*heldTerm
+}
+
+type boundVolume struct {
+	claim string
+	nodes *nodeaffinity.LazyErrorNodeSelector
+}
+
+// attemptKey is equal for pods that the same nodes would take.
+type attemptKey struct {
+	podType *podType
+	claims  string
+}
+
+func keyOfAttempt(pod *Pod) attemptKey {
+	return attemptKey{podType: pod.podType, claims: strings.Join(pod.Source.Claims, ",")}
+}
+
+func (s *Scheduler) newAttempt(pod *Pod) *attempt {
+	a := &attempt{pod: pod, rules: s.rulesOf(pod)}
+	for _, name := range pod.Source.Claims {
+		claim := s.cluster.Claims[types.NamespacedName{Namespace: pod.Source.Namespace, Name: name}]
+		if claim == nil {
+			continue
+		}
+		if volume := s.cluster.Volumes[claim.Volume]; volume != nil && volume.Nodes != nil {
+			a.volumes = append(a.volumes, boundVolume{claim: name, nodes: nodeaffinity.NewLazyErrorNodeSelector(volume.Nodes)})
+		}
+	}
+	for _, selector := range pod.podType.group.selectors {
+		for _, held := range selector.terms {
+			if held.bars() {
+				a.othersAntiAffinity = append(a.othersAntiAffinity, held)
+			} else {
+				a.othersPreferences = append(a.othersPreferences, held)
+			}
+		}
+	}
+	return a
+}
+
+// check returns the first filter that keeps the pod off a node.
+func (a *attempt) check(n *node) Filter {
+	if filter := a.checkNodeItself(n); filter != Passes {
+		return filter
+	}
+	t := a.pod.podType
+	if _, isTaken := n.takenPort(t.spec.HostPorts); isTaken {
+		return PortTaken
+	}
+	if !hasRoomFor(n.free, t) {
+		return LacksResources
+	}
+	if filter, _ := a.checkSpread(n); filter != Passes {
+		return filter
+	}
+	switch {
+	case a.unmetAffinity(n) != nil:
+		return AffinityUnmet
+	case a.brokenAntiAffinity(n) != nil:
+		return OwnAntiAffinity
+	case a.barredBy(n) != nil:
+		return OthersAntiAffinity
+	}
+	return Passes
+}
+
+// checkNodeItself tries the filters that no other pod has a part in.
+func (a *attempt) checkNodeItself(n *node) Filter {
+	switch match := a.match(n); {
+	case !match.isSelected:
+		return NotSelected
+	case match.isCordoned:
+		return Cordoned
+	case match.isTainted:
+		return Tainted
+	case a.unmountable(n) != nil:
+		return VolumeElsewhere
+	}
+	return Passes
+}
+
+// unmountable returns the first of the pod's volumes that a node cannot mount, or nil.
+func (a *attempt) unmountable(n *node) *boundVolume {
+	for i := range a.volumes {
+		if canMount, _ := a.volumes[i].nodes.Match(n.object); !canMount {
+			return &a.volumes[i]
+		}
+	}
+	return nil
+}
+
+// checkSpread returns the first required constraint that a node fails, and how.
+func (a *attempt) checkSpread(n *node) (Filter, *constraint) {
+	for _, c := range a.requiredSpread {
+		switch {
+		case c.domains.topology.domainOf(n) == noDomain:
+			return LacksSpreadLabel, c
+		case !c.allows(n):
+			return TooSkewed, c
+		}
+	}
+	return Passes, nil
+}
+
+// barredBy returns the first of other pods' terms that keeps the pod off a node, or nil.
+func (a *attempt) barredBy(n *node) *heldTerm {
+	for _, held := range a.othersAntiAffinity {
+		if held.holders.around(n) > 0 {
+			return held
+		}
+	}
+	return nil
+}

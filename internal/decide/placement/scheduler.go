@@ -1,0 +1,265 @@
+// Package placement places pods on nodes as the default kube-scheduler does: with its filters, the scores that
+// decide where room is left, and its preemption. It knows pods and nodes, and no workloads.
+//
+// The scheduler matches every selector against every pod, for each pod that it places. Here pods with the same
+// labels form a group, a selector is matched against each group once, and its counts are kept up to date.
+package placement
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
+)
+
+// Options qualify a Scheduler.
+type Options struct {
+	// Seed decides between nodes of equal score, where the real scheduler draws lots.
+	Seed uint64
+	// Lost selects nodes that have failed, and may be nil. Their pods are placed again, if a controller would replace them.
+	Lost labels.Selector
+	// KeepsLostNodes leaves those nodes in the cluster as unreachable. Otherwise they are deleted.
+	KeepsLostNodes bool
+	// Unexplained are the pods that the function of that name has found. They stay Pending.
+	Unexplained map[*scheduling.Pod]bool
+}
+
+// Scheduler is a cluster in which pods are placed and deleted.
+type Scheduler struct {
+	cluster *scheduling.Cluster
+	random  *rand.Rand
+
+	// nodes are those of the cluster, in the order in which they are searched.
+	nodes []*node
+	// nodeCount counts all nodes that have an index, spare ones included.
+	nodeCount int
+	// nextNode is where the next search starts.
+	nextNode int
+	// resources gives each resource that a node has its index in the node's lists.
+	resources map[corev1.ResourceName]int
+	// spares is nil until AddNodeFor is called.
+	spares []*node
+
+	// existing has a Pod for each of the cluster's.
+	existing       []Pod
+	lowestPriority int32
+	queue          []*Demand
+
+	types      map[podTypeKey]*podType
+	nodeRules  map[string]*nodeRules
+	topologies map[string]*topology
+	domainSets map[domainSetKey]*domainSet
+	selection
+
+	// candidates is the buffer of the last search.
+	candidates []candidate
+}
+
+// Pod is a pod in a Scheduler.
+type Pod struct {
+	// Source is the cluster's pod, or the model of a new one.
+	Source *scheduling.Pod
+	// Victims are the pods that it has preempted, less any that were terminating already.
+	Victims []*Pod
+	// WasDisplaced reports that the pod lost its node, and stands for the one that its controller made in its place.
+	WasDisplaced bool
+	IsDeleted    bool
+
+	podType *podType
+	node    *node
+	// isOnUnknownNode marks a pod whose node was not read.
+	isOnUnknownNode bool
+}
+
+// IsBound reports whether the pod has a node.
+func (p *Pod) IsBound() bool { return !p.IsDeleted && (p.node != nil || p.isOnUnknownNode) }
+
+// IsActive reports whether a controller counts the pod as one of its replicas.
+func (p *Pod) IsActive() bool { return !p.IsDeleted && !p.Source.Deleting }
+
+// NodeName returns the name of the pod's node, or "".
+func (p *Pod) NodeName() string {
+	switch {
+	case p.node != nil:
+		return p.node.Name
+	case p.isOnUnknownNode:
+		return p.Source.Node
+	}
+	return ""
+}
+
+// New returns a scheduler that has the cluster's pods on their nodes, and its Pending pods in the queue.
+func New(cluster *scheduling.Cluster, opts Options) *Scheduler {
+	s := &Scheduler{
+		cluster:        cluster,
+		random:         rand.New(rand.NewPCG(opts.Seed, 0)),
+		resources:      indexResources(cluster.Nodes),
+		existing:       make([]Pod, len(cluster.Pods)),
+		lowestPriority: math.MaxInt32,
+		types:          map[podTypeKey]*podType{},
+		nodeRules:      map[string]*nodeRules{},
+		topologies:     map[string]*topology{},
+		domainSets:     map[domainSetKey]*domainSet{},
+		selection:      newSelection(cluster.NamespaceLabels),
+	}
+	byName, isLost := s.addNodes(opts)
+	for i, source := range cluster.Pods {
+		pod := &s.existing[i]
+		s.initPod(pod, source)
+		// The scheduler keeps the room on a nominated node for the pod.
+		nodeName := cmp.Or(source.Node, source.NominatedNode)
+		switch {
+		case isLost[nodeName]:
+			s.displace(pod)
+		case byName[nodeName] != nil:
+			s.bind(pod, byName[nodeName])
+		case source.Node != "":
+			pod.isOnUnknownNode = true
+		case isQueued(source) && !opts.Unexplained[source]:
+			s.queue = append(s.queue, &Demand{next: pod})
+		}
+	}
+	slices.SortStableFunc(s.queue, func(a, b *Demand) int { return a.next.Source.Created.Compare(b.next.Source.Created) })
+	return s
+}
+
+// addNodes adds the cluster's nodes in a random order, so that any stretch of them is a fair sample.
+func (s *Scheduler) addNodes(opts Options) (byName map[string]*node, isLost map[string]bool) {
+	byName = make(map[string]*node, len(s.cluster.Nodes))
+	isLost = map[string]bool{}
+	for _, summary := range s.cluster.Nodes {
+		if opts.Lost != nil && opts.Lost.Matches(summary.Labels) {
+			isLost[summary.Name] = true
+			if !opts.KeepsLostNodes {
+				continue
+			}
+			summary = asUnreachable(summary)
+		}
+		byName[summary.Name] = s.newNode(summary)
+		s.nodes = append(s.nodes, byName[summary.Name])
+	}
+	s.random.Shuffle(len(s.nodes), func(i, j int) { s.nodes[i], s.nodes[j] = s.nodes[j], s.nodes[i] })
+	return byName, isLost
+}
+
+// isQueued reports whether the default scheduler tries to place a pod that has no node.
+func isQueued(pod *scheduling.Pod) bool {
+	return !pod.Deleting && !pod.Spec.IsGated && pod.Spec.OtherScheduler == ""
+}
+
+// Unexplained returns the Pending pods that the real scheduler has refused, although a node passes every filter here.
+// Something that is not modelled keeps them off.
+func Unexplained(cluster *scheduling.Cluster) map[*scheduling.Pod]bool {
+	isRefused := func(pod *scheduling.Pod) bool { return pod.Node == "" && pod.Unschedulable != "" }
+	if !slices.ContainsFunc(cluster.Pods, isRefused) {
+		return nil
+	}
+	s := New(cluster, Options{})
+	unexplained := map[*scheduling.Pod]bool{}
+	hasNode := map[attemptKey]bool{}
+	for _, demand := range s.queue {
+		pod := demand.next
+		if !isRefused(pod.Source) {
+			continue
+		}
+		key := keyOfAttempt(pod)
+		if _, isKnown := hasNode[key]; !isKnown {
+			hasNode[key] = len(s.search(s.newAttempt(pod))) > 0
+		}
+		unexplained[pod.Source] = hasNode[key]
+	}
+	return unexplained
+}
+
+// Existing returns the scheduler's pod for the cluster's pod at an index.
+func (s *Scheduler) Existing(index int) *Pod { return &s.existing[index] }
+
+// NewPod returns a pod that is neither placed nor queued.
+func (s *Scheduler) NewPod(source *scheduling.Pod) *Pod {
+	pod := &Pod{}
+	s.initPod(pod, source)
+	return pod
+}
+
+func (s *Scheduler) initPod(pod *Pod, source *scheduling.Pod) {
+	pod.Source = source
+	pod.podType = s.typeOf(source)
+	pod.podType.group.pods = append(pod.podType.group.pods, pod)
+	s.lowestPriority = min(s.lowestPriority, source.Spec.Priority)
+}
+
+// Delete removes a pod for good, and frees its room at once.
+func (s *Scheduler) Delete(pod *Pod) {
+	s.unbind(pod)
+	pod.IsDeleted = true
+}
+
+// displace deletes a pod, and queues its replacement if it has a controller that can run one elsewhere.
+func (s *Scheduler) displace(pod *Pod) {
+	source := pod.Source
+	if source.Controller == nil || source.BelongsToNode() || source.Deleting {
+		s.Delete(pod)
+		return
+	}
+	s.unbind(pod)
+	pod.WasDisplaced = true
+	s.queue = append(s.queue, &Demand{next: pod})
+}
+
+// bind puts a pod on a node.
+func (s *Scheduler) bind(pod *Pod, n *node) {
+	pod.node = n
+	n.add(pod)
+	countPod(pod, 1)
+}
+
+// unbind takes a pod off its node, if it has one.
+func (s *Scheduler) unbind(pod *Pod) {
+	if pod.node == nil {
+		return
+	}
+	countPod(pod, -1)
+	pod.node.remove(pod)
+	pod.node = nil
+}
+
+// place binds a pod to the node of the highest score, and reports whether it found one. If mayPreempt is set and the
+// pod's policy allows it, a pod that finds no node makes room by displacing pods of lower priority.
+func (s *Scheduler) place(pod *Pod, mayPreempt bool) bool {
+	attempt := s.newAttempt(pod)
+	if candidates := s.search(attempt); len(candidates) > 0 {
+		s.bind(pod, s.best(attempt, candidates))
+		return true
+	}
+	return mayPreempt && s.preempt(attempt)
+}
+
+// maxCandidates is how many nodes are scored for a pod. The scheduler too stops at 100, or at a few hundred in a large cluster.
+const maxCandidates = 100
+
+// search returns nodes that pass every filter. Each search goes on where the last one stopped.
+func (s *Scheduler) search(a *attempt) []candidate {
+	s.candidates = s.candidates[:0]
+	for range s.nodes {
+		if n := s.takeNextNode(); a.check(n) == Passes {
+			s.candidates = append(s.candidates, candidate{node: n})
+		}
+		if len(s.candidates) == maxCandidates {
+			break
+		}
+	}
+	return s.candidates
+}
+
+func (s *Scheduler) takeNextNode() *node {
+	s.nextNode++
+	if s.nextNode >= len(s.nodes) {
+		s.nextNode = 0
+	}
+	return s.nodes[s.nextNode]
+}

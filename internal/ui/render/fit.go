@@ -1,0 +1,60 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
+	"github.com/servicescale/kubectl-servicescale/internal/text"
+	"github.com/servicescale/kubectl-servicescale/internal/ui/palette"
+)
+
+const fitTitle = "Fit: "
+
+// fitDetails returns a workload's forecast, indented. It is empty for nil.
+func (s Style) fitDetails(forecast *fit.Fit) string {
+	if forecast == nil {
+		return ""
+	}
+	return s.verdict(indent, fitTitle, forecast.Verdict, forecast.Message) + s.notChecked(indent, forecast.NotChecked)
+}
+
+// ClusterFit returns the forecast for all the workloads of a cluster. context is empty if there is only one.
+func (s Style) ClusterFit(answer *fit.Answer, context string) string {
+	title := fitTitle
+	if context != "" {
+		title = "Fit in " + text.Line(context) + ": "
+	}
+	return s.verdict("", title, answer.Verdict, answer.Message) + s.notChecked("", answer.NotChecked)
+}
+
+// verdict returns "Fit: DoesNotFit. 14 of 20 pods fit.", wrapped, after a margin.
+func (s Style) verdict(margin, title string, verdict fit.Verdict, message string) string {
+	var color lipgloss.Style
+	switch {
+	case verdict.IsYes():
+		color = palette.Green
+	case verdict == fit.Unknown:
+		color = palette.Faint
+	default:
+		color = palette.Yellow
+	}
+	words := string(verdict)
+	wrapped := s.Prose(margin, title+text.Sentences(words, message)+".")
+	return strings.Replace(wrapped, title+words, title+s.paint(color, words), 1)
+}
+
+// notChecked returns the line that names what a forecast leaves out, or "".
+func (s Style) notChecked(margin string, gaps []string) string {
+	const shown = 8
+	if len(gaps) == 0 {
+		return ""
+	}
+	listed := strings.Join(gaps[:min(len(gaps), shown)], "; ")
+	if len(gaps) > shown {
+		listed += fmt.Sprintf("; and %d more, which -o json lists", len(gaps)-shown)
+	}
+	return s.Prose(margin, "Not checked: "+listed+".")
+}
