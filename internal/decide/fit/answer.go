@@ -91,9 +91,9 @@ func describeAllNewNodes(r *reliever) string {
 		return ""
 	}
 	if r.hasFailed {
-		return describeNewNodes(r.added) + " would take some of the rest"
+		return describeNewNodes(r.added) + " would hold some of those that find no node"
 	}
-	return describeNewNodes(r.added) + " would take the rest"
+	return describeNewNodes(r.added) + " would hold those that find no node"
 }
 
 // allNotChecked returns the gaps of the whole cluster, and then those of any member, with none repeated.

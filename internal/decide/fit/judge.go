@@ -47,7 +47,11 @@ func (t *trial) judge(m *member) *judgement {
 		return j
 	}
 
-	j.say(t.describeCount(j))
+	j.say(j.describeCount())
+	// Files that list the namespaces were most likely made with -A.
+	if len(t.cluster.NamespaceLabels) == 0 {
+		j.undecided = t.gapInNamespaces()
+	}
 	if len(j.victims) > 0 {
 		j.fit.Verdict = FitsByPreempting
 		j.say("that preempts " + t.describePods(j.victims))
@@ -86,7 +90,7 @@ func (t *trial) whyNotPlaced(m *member) string {
 }
 
 // describeCount returns "14 of 20 pods fit".
-func (t *trial) describeCount(j *judgement) string {
+func (j *judgement) describeCount() string {
 	var count string
 	switch fit := j.fit; {
 	case fit.Replicas == 1 && fit.Fits == 1:
@@ -144,6 +148,9 @@ func (m *member) mountsClaims(set *podSet) bool {
 func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) []string {
 	spec := pod.Source.Spec
 	sentences := []string{describeObstacles(t.scheduler.Obstacles(pod), spec)}
+	if terminating := t.scheduler.Terminating(); terminating > 0 {
+		sentences = append(sentences, "the room of "+text.Count(terminating, "terminating pod")+" counts as taken")
+	}
 	for _, limit := range t.scheduler.SpreadLimits(pod) {
 		sentences = append(sentences, describeSpreadLimit(limit))
 	}
@@ -153,7 +160,7 @@ func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) [
 	if len(spec.Requests) > 0 {
 		totals := map[corev1.ResourceName]float64{}
 		addRequests(totals, spec, missing)
-		sentences = append(sentences, fmt.Sprintf("the rest would take %s", describeAmounts(totals)))
+		sentences = append(sentences, "the pods that find no node request "+describeAmounts(totals))
 	}
 	return sentences
 }
@@ -182,7 +189,7 @@ func (j *judgement) finish(seen countRange) *Fit {
 		j.leaveUnchecked(j.undecided)
 		if fit.Verdict != DoesNotFit {
 			fit.Verdict = Unknown
-			j.sentences[0] = "going by the nodes alone, " + j.sentences[0]
+			j.sentences[0] = "as far as it was checked, " + j.sentences[0]
 		}
 	}
 	fit.Brief = text.Sentences(j.sentences...)

@@ -194,11 +194,11 @@ func (r *relief) describe() string {
 	var nodes string
 	switch {
 	case r.isComplete && len(r.added) == 0:
-		nodes = "the new nodes that other workloads need would take the rest too"
+		nodes = "the new nodes that other workloads need would hold them too"
 	case r.isComplete:
-		nodes = describeNewNodes(r.added) + " would take the rest"
+		nodes = describeNewNodes(r.added) + " would hold them"
 	case len(r.added) > 0:
-		nodes = fmt.Sprintf("%s would take only %d of the rest", describeNewNodes(r.added), r.placed)
+		nodes = fmt.Sprintf("%s would hold only %d of them", describeNewNodes(r.added), r.placed)
 	default:
 		nodes = "more nodes like those that are there would not help"
 	}

@@ -168,21 +168,29 @@ func (s *scenario) gaps() []string {
 	for _, node := range s.cluster.Nodes {
 		nodes.Insert(node.Name)
 	}
-	namespaces := sets.New[string]()
 	absentNodes := sets.New[string]()
 	for _, pod := range s.cluster.Pods {
-		namespaces.Insert(pod.Namespace)
 		if pod.Node != "" && !nodes.Has(pod.Node) {
 			absentNodes.Insert(pod.Node)
 		}
 	}
-	if len(namespaces) == 1 {
-		gaps = append(gaps, "the pods of other namespaces, since the files have only those of "+sets.List(namespaces)[0])
+	if gap := s.gapInNamespaces(); gap != "" {
+		gaps = append(gaps, gap)
 	}
 	if len(absentNodes) > 0 {
 		gaps = append(gaps, "nodes that the files lack, such as "+sets.List(absentNodes)[0])
 	}
 	return gaps
+}
+
+// gapInNamespaces names the gap in files whose pods are all of one namespace, as after "kubectl get -n". It is otherwise "".
+func (s *scenario) gapInNamespaces() string {
+	pods := s.cluster.Pods
+	// The pods are sorted by namespace.
+	if s.inv.Origin().Live || len(pods) == 0 || pods[0].Namespace != pods[len(pods)-1].Namespace {
+		return ""
+	}
+	return "the pods of other namespaces, since the files have only those of " + pods[0].Namespace
 }
 
 // gapIn returns the one gap in a kind that could not be read, or none.

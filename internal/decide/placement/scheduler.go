@@ -49,6 +49,8 @@ type Scheduler struct {
 	existing       []Pod
 	lowestPriority int32
 	queue          []*Demand
+	// terminating counts the pods on nodes that are being deleted.
+	terminating int
 
 	types      map[podTypeKey]*podType
 	nodeRules  map[string]*nodeRules
@@ -216,6 +218,9 @@ func (s *Scheduler) bind(pod *Pod, n *node) {
 	pod.node = n
 	n.add(pod)
 	countPod(pod, 1)
+	if pod.Source.Deleting {
+		s.terminating++
+	}
 }
 
 // unbind takes a pod off its node, if it has one.
@@ -226,7 +231,13 @@ func (s *Scheduler) unbind(pod *Pod) {
 	countPod(pod, -1)
 	pod.node.remove(pod)
 	pod.node = nil
+	if pod.Source.Deleting {
+		s.terminating--
+	}
 }
+
+// Terminating returns how many pods are being deleted, and still hold room on a node.
+func (s *Scheduler) Terminating() int { return s.terminating }
 
 // place binds a pod to the node of the highest score, and reports whether it found one. If mayPreempt is set and the
 // pod's policy allows it, a pod that finds no node makes room by displacing pods of lower priority.
