@@ -15,7 +15,7 @@ import (
 const defaultVersion = "1.34.3"
 
 // Binaries returns a folder that holds etcd, kube-apiserver,
-// kube-controller-manager and kubectl.
+// kube-controller-manager, kube-scheduler and kubectl.
 //
 // That is KUBEBUILDER_ASSETS if it is set. Otherwise the release that
 // K8S_VERSION names ("1.25" or "1.25.3") is installed once in the user's cache:
@@ -88,7 +88,7 @@ func errNoServers(goos, goarch string) error {
 }
 
 func kubernetesBinaries() []string {
-	return []string{"kube-apiserver", "kube-controller-manager", "kubectl"}
+	return []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"}
 }
 
 func planeBinaries() []string { return append(kubernetesBinaries(), "etcd") }

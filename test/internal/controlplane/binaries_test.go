@@ -86,6 +86,25 @@ func TestConcurrentCallersShareOneDownload(t *testing.T) {
 	}
 }
 
+func TestCacheThatLacksABinaryIsRepaired(t *testing.T) {
+	source := serve(t, published(t))
+	prefix := filepath.Join(t.TempDir(), "prefix")
+	install := func(staging string) error { return source.install(t.Context(), "1.25.3", staging) }
+	if err := install(prefix); err != nil {
+		t.Fatal(err)
+	}
+	scheduler := filepath.Join(prefix, "bin", "kube-scheduler")
+	if err := os.Remove(scheduler); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := installOnce(t.Context(), prefix, planeBinaries(), install); err != nil {
+		t.Fatal(err)
+	}
+	if !isExecutable(scheduler) {
+		t.Errorf("%s is still missing", scheduler)
+	}
+}
+
 func TestBadDownloadInstallsNothing(t *testing.T) {
 	for _, test := range []struct{ name, path, content, goos, version, want string }{
 		{"altered binary", "/v1.25.3/bin/linux/amd64/kubectl", "altered", "linux", "1.25.3", "not the published"},

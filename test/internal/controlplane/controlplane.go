@@ -1,5 +1,6 @@
 // Package controlplane runs a real etcd, kube-apiserver and
-// kube-controller-manager on loopback, with a stand-in for the kubelet.
+// kube-controller-manager on loopback, with a stand-in for the kubelet, and on
+// request a real kube-scheduler.
 //
 // The servers are killed and their files removed when the process that started
 // them ends, however it ends.
@@ -21,16 +22,20 @@ import (
 	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 )
 
-// Options adjusts a control plane. The zero value starts everything.
+// Options adjusts a control plane. The zero value starts everything but the scheduler.
 type Options struct {
 	// NoControllers leaves out the controller manager and the kubelet, so
 	// objects stay exactly as they are written.
 	NoControllers bool
 
+	// Scheduler also runs kube-scheduler and the DaemonSet controller, unless NoControllers is set.
+	// The stand-in kubelet then creates no nodes and binds no pods.
+	Scheduler bool
+
 	// AuditPolicy, if set, is the YAML of an audit policy, and makes the API server write Plane.AuditLog.
 	AuditPolicy string
 
-	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server and the controller manager.
+	// FeatureGates, such as "HPAScaleToZero=true", is given to the API server, the controller manager and the scheduler.
 	FeatureGates string
 
 	// NoMutatingPolicies leaves MutatingAdmissionPolicy off, as Kubernetes 1.34 and 1.35 do by default.
@@ -64,9 +69,10 @@ type Plane struct {
 	policyFlags      []string
 	featureGates     string
 	savesCPU         bool
+	hasScheduler     bool
 
-	mu                           sync.Mutex
-	etcd, apiServer, controllers *process
+	mu                                      sync.Mutex
+	etcd, apiServer, controllers, scheduler *process
 }
 
 // Start returns a control plane that is ready for use. ctx bounds only the
@@ -79,7 +85,7 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	// Another process can take a free port before a server binds it.
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
-		p := &Plane{bin: bin, featureGates: opts.FeatureGates, savesCPU: opts.SaveCPU}
+		p := &Plane{bin: bin, featureGates: opts.FeatureGates, savesCPU: opts.SaveCPU, hasScheduler: opts.Scheduler}
 		err := p.start(ctx, opts)
 		if err == nil {
 			return p, nil
@@ -120,6 +126,10 @@ func (p *Plane) start(ctx context.Context, opts Options) (err error) {
 	if err := p.startControllers(ctx); err != nil {
 		return err
 	}
+	if opts.Scheduler {
+		p.Kubelet = kubelet.StartWithoutBinding(ctx, p.Client)
+		return p.StartScheduler(ctx)
+	}
 	p.Kubelet, err = kubelet.Start(ctx, p.Client)
 	return err
 }
@@ -158,6 +168,7 @@ func (p *Plane) Stop() {
 	if p.Kubelet != nil {
 		p.Kubelet.Stop()
 	}
+	p.scheduler.kill()
 	p.controllers.kill()
 	p.apiServer.kill()
 	p.etcd.kill()

@@ -138,9 +138,13 @@ func (p *Plane) RestartServers(ctx context.Context) error {
 
 // startControllers starts the controller manager, and waits until it works.
 func (p *Plane) startControllers(ctx context.Context) (err error) {
+	names := controllerNames
+	if p.hasScheduler {
+		names += ",daemonset"
+	}
 	p.controllers, err = p.run("kube-controller-manager",
 		"--kubeconfig="+p.Kubeconfig(),
-		"--controllers="+controllerNames,
+		"--controllers="+names,
 		"--leader-elect=false", "--secure-port=0",
 		"--kube-api-qps=500", "--kube-api-burst=1000",
 		"--horizontal-pod-autoscaler-sync-period=2s",

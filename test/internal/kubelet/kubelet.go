@@ -51,6 +51,8 @@ type Kubelet struct {
 	client kubernetes.Interface
 	pods   cache.Store
 	queue  workqueue.TypedDelayingInterface[string]
+	// binds is false beside a real scheduler.
+	binds bool
 	// bound counts the pods that have been given a node, so that the nodes take turns.
 	bound  atomic.Uint64
 	cancel context.CancelFunc
@@ -71,8 +73,18 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Kubelet, error) {
 			return nil, fmt.Errorf("creating a node: %w", err)
 		}
 	}
+	return start(ctx, client, true), nil
+}
+
+// StartWithoutBinding is Start for a cluster with a real scheduler: it creates no nodes, and binds no pods.
+func StartWithoutBinding(ctx context.Context, client kubernetes.Interface) *Kubelet {
+	return start(ctx, client, false)
+}
+
+func start(ctx context.Context, client kubernetes.Interface, binds bool) *Kubelet {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	k := &Kubelet{
+		binds:    binds,
 		client:   client,
 		queue:    workqueue.NewTypedDelayingQueue[string](),
 		cancel:   cancel,
@@ -85,7 +97,7 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Kubelet, error) {
 	for range workers {
 		k.done.Go(func() { k.work(ctx) })
 	}
-	return k, nil
+	return k
 }
 
 func (k *Kubelet) newPodInformer() (cache.Store, cache.Controller) {
@@ -193,6 +205,8 @@ func (k *Kubelet) step(ctx context.Context, pod *corev1.Pod) (time.Duration, err
 			Preconditions:      &metav1.Preconditions{UID: &pod.UID},
 		})
 	case isManual || pod.Status.Phase != corev1.PodPending:
+		return 0, nil
+	case pod.Spec.NodeName == "" && !k.binds:
 		return 0, nil
 	case pod.Spec.NodeName == "":
 		nextNode := k.bound.Add(1) % Nodes
