@@ -69,6 +69,15 @@ soak: build
 	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -timeout 2h -v ./test/soak -run TestSoak \
 		$(if $(SEED),-seed $(SEED) -schedules 1 -account,-schedules $(SCHEDULES)) $(TESTFLAGS)
 
+# Compares the forecast with the real scheduler on random clusters and failovers, from SEED or else from the clock.
+# TESTFLAGS='-keep /tmp/wrong' saves a dump of each case that it gets wrong.
+CLUSTERS ?= 200
+FAILOVERS ?= 30
+.PHONY: fit
+fit: build
+	SERVICESCALE_BINARY="$(CURDIR)/$(BINARY)" go test -count=1 -timeout 2h -v ./test/fit -run AgainstScheduler \
+		-seed $(or $(SEED),$(shell date +%s)000) -clusters $(CLUSTERS) -failovers $(FAILOVERS) $(TESTFLAGS)
+
 # Builds the plugin without each safeguard in turn, and expects its test to fail.
 .PHONY: mutants
 mutants:
