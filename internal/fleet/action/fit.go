@@ -105,10 +105,10 @@ func (f *Forecast) AddTo(changes []apply.Change, answer *fit.Answer) {
 	}
 }
 
-// shortfallWarning warns of pods that will find no node, or returns "". The forecast may be nil.
+// shortfallWarning warns of pods that will not fit, or returns "". The forecast may be nil.
 func shortfallWarning(forecast *fit.Fit) string {
 	if forecast == nil || !forecast.Verdict.IsShort() {
 		return ""
 	}
-	return fmt.Sprintf("only %d of its %s will find room on the nodes that are there", forecast.Fits, text.Count(forecast.Replicas, "pod"))
+	return fmt.Sprintf("only %d of its %s will fit", forecast.Fits, text.Count(forecast.Replicas, "pod"))
 }

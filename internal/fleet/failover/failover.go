@@ -130,11 +130,11 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, share int32) Step {
 		return s.asFailed(step, errors.New(why))
 	}
 	serviceScale := s.snap.ServiceScale(w.Ref)
-	hasNothingToTake := tier.TakesOver && share == 0 && !s.holdsIntent(serviceScale)
+	step.hasNothingToTake = tier.TakesOver && share == 0 && !s.holdsIntent(serviceScale)
 	// Asking for --adopt would be no help where adoption is ruled out. Such a workload is skipped when that is tried.
 	needsFlag := !s.adopts && !w.Deleting && plan.WhyUnscalable(s.snap, w.Ref) == ""
 	switch {
-	case hasNothingToTake:
+	case step.hasNothingToTake:
 		step.Change = apply.NewChange(s.snap, w.Ref, plan.NewResult(s.snap, w.Ref))
 		return step
 	case serviceScale != nil:

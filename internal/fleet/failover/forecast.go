@@ -73,7 +73,7 @@ func (r *Run) findObstacles(ctx context.Context) {
 func (r *Run) ForecastWarnings() []string {
 	var warnings []string
 	if r.Fit != nil && r.Fit.Verdict.IsShort() {
-		warnings = append(warnings, "shortfall: some pods will find no room on the nodes that are there")
+		warnings = append(warnings, "shortfall: not all pods will fit")
 	}
 	return slices.Concat(warnings, r.Obstacles, r.defeats())
 }

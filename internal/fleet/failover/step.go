@@ -21,6 +21,8 @@ type Step struct {
 	intent v1alpha1.Intent
 	// share is the number of pods that it takes over from a lost cluster.
 	share int32
+	// hasNothingToTake marks the step of a workload that has no share so far, and is left as it is.
+	hasNothingToTake bool
 	// toAdopt is the ServiceScale that adoption will create; nil if the workload needs none.
 	toAdopt *workload.ServiceScale
 }

@@ -46,7 +46,7 @@ type lostWorkload struct {
 var ErrNothingToTakeOver = errors.New("no workload with pods that a takeOver tier matches")
 
 // Divide gives the survivors' steps their shares of the lost cluster's pods. Shares that an earlier run has stored
-// are kept, and only the rest is divided.
+// are kept, and only the rest is divided. A workload that gets no share loses its step.
 func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors []*Run) (TakeOver, error) {
 	var result TakeOver
 	var housed []lostWorkload
@@ -65,9 +65,18 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 	warnOfMissingNamesakes(housed, survivors)
 	result.warnOfSurplus(housed)
 
-	housed = slices.DeleteFunc(housed, func(w lostWorkload) bool { return w.undivided() <= 0 })
+	divideRest(ctx, slices.DeleteFunc(housed, func(w lostWorkload) bool { return w.undivided() <= 0 }), survivors)
+	for _, r := range survivors {
+		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.hasNothingToTake })
+		r.refuseUnadopted()
+	}
+	return result, nil
+}
+
+// divideRest divides the pods of some workloads that no survivor has yet.
+func divideRest(ctx context.Context, housed []lostWorkload, survivors []*Run) {
 	if len(housed) == 0 {
-		return result, nil
+		return
 	}
 	orphans := make([]fit.Orphans, len(housed))
 	for i, w := range housed {
@@ -78,10 +87,6 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 	for i, w := range housed {
 		w.assign(survivors, shares[i])
 	}
-	for _, r := range survivors {
-		r.refuseUnadopted()
-	}
-	return result, nil
 }
 
 // lostWorkloads returns the lost cluster's workloads that have pods and that a tier takes over, by their own labels or

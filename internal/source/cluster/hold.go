@@ -112,14 +112,13 @@ func (c *Client) SendHoldProbe(ctx context.Context, namespace string, serviceSca
 
 // labelAsProbe puts the probe's label on a ServiceScale in a dry run. If serviceScale is nil, it makes one up.
 func (c *Client) labelAsProbe(ctx context.Context, namespace string, serviceScale *workload.ServiceScale) (ServiceScaleReply, error) {
-	dryRun := Write{FieldManager: v1alpha1.FieldManager + "-probe", DryRun: true}
 	if serviceScale == nil {
-		return c.CreateServiceScale(ctx, madeUpProbe(namespace), dryRun)
+		return c.CreateServiceScale(ctx, madeUpProbe(namespace), probe)
 	}
 	patch := []byte(`{"metadata":{"labels":{"` + v1alpha1.HeldLabel + `":"` + v1alpha1.HoldProbe + `"}}}`)
 	return call[*workload.ServiceScale](ctx, c, workload.ServiceScaleKind, serviceScale.Ref, func(e endpoint) *rest.Request {
 		request := c.request(http.MethodPatch, e, namespace, serviceScale.Name)
-		return dryRun.addTo(request, string(types.MergePatchType), patch)
+		return probe.addTo(request, string(types.MergePatchType), patch)
 	})
 }
 

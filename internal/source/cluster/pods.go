@@ -55,7 +55,7 @@ func (c *Client) DryRunPod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, e
 	pods := endpoint{kind: workload.PodKind, version: sent.APIVersion}
 	// A policy's warning about this pod would read as one about the user's command.
 	request := c.request(http.MethodPost, pods, pod.Namespace).WarningHandler(rest.NoWarnings{})
-	body, err := c.send(ctx, Write{DryRun: true}.addTo(request, runtime.ContentTypeJSON, data))
+	body, err := c.send(ctx, probe.addTo(request, runtime.ContentTypeJSON, data))
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,9 @@ type Write struct {
 	DryRun bool
 }
 
+// probe is a dry run that only asks what admission would do. Its field manager says so in an audit log.
+var probe = Write{FieldManager: v1alpha1.FieldManager + "-probe", DryRun: true}
+
 // addTo adds the field manager, the dry run and the body to a request.
 func (w Write) addTo(request *rest.Request, contentType string, body []byte) *rest.Request {
 	if w.FieldManager != "" {

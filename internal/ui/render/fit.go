@@ -30,7 +30,7 @@ func (s Style) ClusterFit(answer *fit.Answer, context string) string {
 	return s.verdict("", title, answer.Verdict, answer.Message) + s.notChecked("", answer.NotChecked)
 }
 
-// verdict returns "Fit: DoesNotFit. 14 of 20 pods fit.", wrapped, after a margin.
+// verdict returns "Fit: DoesNotFit", and beneath it each sentence of the message on a line of its own.
 func (s Style) verdict(margin, title string, verdict fit.Verdict, message string) string {
 	var color lipgloss.Style
 	switch {
@@ -42,8 +42,13 @@ func (s Style) verdict(margin, title string, verdict fit.Verdict, message string
 		color = palette.Yellow
 	}
 	words := string(verdict)
-	wrapped := s.Prose(margin, title+text.Sentences(words, message)+".")
-	return strings.Replace(wrapped, title+words, title+s.paint(color, words), 1)
+	lines := strings.Replace(s.Prose(margin, title+words), title+words, title+s.paint(color, words), 1)
+	for sentence := range strings.SplitSeq(text.Sentences(words, message), ". ") {
+		if sentence != words {
+			lines += s.wrap(margin+indent, margin+indent+indent, sentence+".")
+		}
+	}
+	return lines
 }
 
 // notChecked returns the line that names what a forecast leaves out, or "".
@@ -56,5 +61,5 @@ func (s Style) notChecked(margin string, gaps []string) string {
 	if len(gaps) > shown {
 		listed += fmt.Sprintf("; and %d more, which -o json lists", len(gaps)-shown)
 	}
-	return s.Prose(margin, "Not checked: "+listed+".")
+	return s.wrap(margin+indent, margin+indent+indent, "Not checked: "+listed+".")
 }
