@@ -142,6 +142,7 @@ fmt:
 incident:
 	go run ./test/capture examples/incident.yaml
 	go run ./test/capture examples/drop.yaml
+	go test -count=1 ./test/fit -run TestATakeOver -examples "$(CURDIR)/examples"
 
 # Opens "watch" on a staged incident. DEMOFLAGS='--record FILE' is passed to it.
 .PHONY: demo

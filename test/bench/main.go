@@ -61,12 +61,12 @@ var jobs = []job{
 }
 
 func main() {
-	b := &bench{fleet: fleet{namespaces: 100}, fitSizes: []int{10, 100}}
+	b := &bench{fleet: fleet{namespaces: 100}, fitSizes: []int{10}}
 	flag.StringVar(&b.plugin, "plugin", "bin/kubectl-servicescale", "the binary to measure")
 	flag.StringVar(&b.probe, "probe", "bin/probe", "the binary built from ./probe")
 	flag.IntVar(&b.fleet.size, "deployments", 4000, "the size of the fleet")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many runs each median is of")
-	flag.Func("fit-sizes", "the sizes of the job fit, in percent of 5,000 nodes (default 10,100)", b.setFitSizes)
+	flag.Func("fit-sizes", "the sizes of the job fit, in percent of 5,000 nodes (default 10); 100 takes 20 GB of memory", b.setFitSizes)
 	flag.BoolVar(&b.keepsCluster, "stay", false, "keep the cluster up afterwards, for profiling")
 	only := flag.String("only", "", "some of dumps,growth,audit,fit,lists,heal,get,contexts,explain,controller,failover")
 	lister := flag.String("lister", "", "be this contender of the job lists, which starts it")

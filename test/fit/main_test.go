@@ -19,6 +19,7 @@ var (
 	clusters  = flag.Uint64("clusters", 10, "how many random clusters to compare, on consecutive seeds")
 	failovers = flag.Uint64("failovers", 3, "how many random failovers to compare, on consecutive seeds")
 	keepDir   = flag.String("keep", "", "a folder in which to save a dump of each wrong case, from before its growth")
+	examples  = flag.String("examples", "", "a folder in which to save the take-over's plan and dumps, for the manual")
 )
 
 func TestMain(m *testing.M) { cluster.Main(m) }

@@ -1,4 +1,4 @@
-// Package manual_test runs the commands of the README, the runbook and the page on undo, and holds
+// Package manual_test runs the commands that the manual's pages show with their output, and holds
 // the manual's links to the files they name.
 package manual_test
 
@@ -19,6 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/servicescale/kubectl-servicescale/test/internal/kubelet"
 	"github.com/servicescale/kubectl-servicescale/test/internal/rig"
 	"github.com/servicescale/kubectl-servicescale/test/internal/standin"
 )
@@ -32,10 +33,12 @@ var (
 
 func TestMain(m *testing.M) { plane.Main(m) }
 
-func TestReadme(t *testing.T) {
-	dir := t.TempDir()
-	rig.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
-	runPageWithoutCluster(t, "README.md", dir)
+func TestPagesOnTheExamples(t *testing.T) {
+	for _, page := range []string{"README.md", "docs/fit.md", "docs/failover.md"} {
+		dir := t.TempDir()
+		rig.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(checkout, "examples"))))
+		runPageWithoutCluster(t, page, dir)
+	}
 }
 
 func TestEvidence(t *testing.T) {
@@ -43,6 +46,16 @@ func TestEvidence(t *testing.T) {
 	testdata, err := filepath.Abs(filepath.Join(checkout, "testdata"))
 	rig.Check(t, errors.Join(err, os.Symlink(testdata, filepath.Join(dir, "testdata"))))
 	runPageWithoutCluster(t, "docs/evidence.md", dir)
+}
+
+// giveNodesRoom makes the stand-in's nodes fit for a forecast: each has allocatable resources, and no taint.
+func giveNodesRoom(ns *rig.Namespace) {
+	const allocatable = `{"status": {"allocatable": {"cpu": "8", "memory": "32Gi", "pods": "110"}}}`
+	for i := range kubelet.Nodes {
+		node := fmt.Sprintf("node/node-%d", i)
+		ns.Kubectl("patch", node, "--subresource=status", "--type=merge", "-p", allocatable).WantExit(0)
+		ns.Kubectl("patch", node, "--type=merge", "-p", `{"spec": {"taints": null}}`).WantExit(0)
+	}
 }
 
 // runPageWithoutCluster runs a page in a directory, with the plugin where a build leaves it.
@@ -62,6 +75,7 @@ func TestRunbookAndUndo(t *testing.T) {
 	rig.Check(t, err)
 	t.Cleanup(stopMetrics)
 	ns := plane.NamespaceNamed(t, "shop")
+	giveNodesRoom(ns)
 	apply := func(d *appsv1.Deployment) {
 		d.APIVersion, d.Kind = "apps/v1", "Deployment"
 		manifest, err := json.Marshal(d)

@@ -93,7 +93,7 @@ func TestInstallPrefersV1(t *testing.T) {
 
 func TestInstallSaysWhenItCannotCheckTheHold(t *testing.T) {
 	user, proxy := begin(t).Proxied()
-	proxy.Hook(faultproxy.HoldProbe, faultproxy.Fail(403))
+	proxy.Hook(faultproxy.Probe, faultproxy.Fail(403))
 	user.Do("install").WantExit(0).WantStderr("cannot check that the change to the hold has taken effect")
 }
 

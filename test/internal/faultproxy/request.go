@@ -89,11 +89,11 @@ func Any(*Request) bool { return true }
 func Writes(r *Request) bool {
 	// Asking who the caller is, or what they may do, takes a POST and stores nothing.
 	isQuestion := r.Resource == "selfsubjectreviews" || r.Resource == "selfsubjectaccessreviews"
-	return r.Method != http.MethodGet && !isQuestion && !HoldProbe(r)
+	return r.Method != http.MethodGet && !isQuestion && !Probe(r)
 }
 
-// HoldProbe matches the dry run that asks whether the hold is in force.
-func HoldProbe(r *Request) bool {
+// Probe matches a dry run that only asks what admission does: whether the hold is in force, or what a pod would be like.
+func Probe(r *Request) bool {
 	return r.Query.Get("fieldManager") == "servicescale-probe" && r.Query.Has("dryRun")
 }
 
@@ -102,7 +102,7 @@ func On(verb, resource string) Match {
 	return func(r *Request) bool {
 		hasVerb := verb == "*" || verb == r.Verb
 		hasResource := resource == "*" || resource == r.Resource
-		return r.Resource != "" && !HoldProbe(r) && hasVerb && hasResource
+		return r.Resource != "" && !Probe(r) && hasVerb && hasResource
 	}
 }
 

@@ -1,0 +1,8 @@
+apiVersion: servicescale.dev/v1alpha1
+kind: FailoverPlan
+metadata: {name: west-down}
+spec:
+  tiers:
+  - {selector: "tier=0", takeOver: true}
+  - {selector: "tier=1", takeOver: true}
+  - {selector: "tier=3", percent: 0}
