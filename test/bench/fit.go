@@ -63,7 +63,8 @@ func (b *bench) compareFitSizes(times float64, smaller, larger cost) {
 
 // fitInOwnCluster seeds a fleet into a new control plane, measures it, and returns the cost of the whole dry run.
 func (b *bench) fitInOwnCluster(ctx context.Context, f fitFleet) (cost, error) {
-	plane, err := b.startLeanPlane(ctx)
+	// With 150,000 pods the API server would take 16 GB, beside the 10 of "kubectl get pods".
+	plane, err := controlplane.Start(ctx, controlplane.Options{NoControllers: true, SaveMemory: true})
 	if err != nil {
 		return cost{}, err
 	}

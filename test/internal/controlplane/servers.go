@@ -23,8 +23,11 @@ const controllerNames = "deployment,replicaset,replicationcontroller,statefulset
 func (p *Plane) run(name string, args ...string) (*process, error) {
 	// Collecting garbage less often makes the start cheaper.
 	env := []string{"GOGC=200"}
-	if p.savesCPU {
+	switch {
+	case p.savesCPU:
 		env = []string{"GOGC=400", "GOMAXPROCS=1"}
+	case p.savesMemory:
+		env = []string{"GOGC=50"}
 	}
 	return startProcess(filepath.Join(p.bin, name), p.path(name+".log"), args, env)
 }
