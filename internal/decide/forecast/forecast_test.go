@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -153,7 +155,8 @@ func TestARolloutHasThePodsOfTheDeploymentThatItRefersTo(t *testing.T) {
 		decode(t, "policy/v1", "PodDisruptionBudget", "b", "spec: {selector: {matchLabels: {app: web}}, minAvailable: 8}"),
 	)
 	rollout := workload.Rollout.Ref("shop", "canary")
-	if milliCPU, _ := RequestsOf(PodOf(inv, rollout)); milliCPU != 1000 {
+	pod := WithDefaults(PodSetsAt(inv, inv.Workload(rollout), 4)[0].Template, &scheduling.Cluster{})
+	if milliCPU := scheduling.NewSpec(pod).Request(corev1.ResourceCPU); milliCPU != 1000 {
 		t.Errorf("its pod requests %v millicores", milliCPU)
 	}
 	got := Obstacles(inv, inv, []Resize{{Ref: rollout, From: 4, To: 3}})

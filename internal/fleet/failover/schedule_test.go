@@ -8,9 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
+	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
 
@@ -33,7 +36,12 @@ func serviceScale(name, spec string, generation, observed int) string {
 
 func load(t *testing.T, objects ...string) *inventory.Inventory {
 	t.Helper()
-	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader("---\n"+strings.Join(objects, "\n---\n")), snapshot.Options{})
+	return loadWith(t, snapshot.Options{}, objects...)
+}
+
+func loadWith(t *testing.T, opts snapshot.Options, objects ...string) *inventory.Inventory {
+	t.Helper()
+	snap, err := snapshot.LoadFiles(t.Context(), []string{"-"}, strings.NewReader("---\n"+strings.Join(objects, "\n---\n")), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,6 +55,30 @@ func schedule(t *testing.T, plan string, objects ...string) *Schedule {
 		t.Fatal(err)
 	}
 	return s
+}
+
+// newDryRun returns a dry run of a plan, with the nodes and pods that are among the objects.
+func newDryRun(t *testing.T, p *Plan, opts Options, objects ...string) *Run {
+	t.Helper()
+	var scope snapshot.Options
+	room := action.RoomInFiles(&scope)
+	opts.DryRun = apply.DryRunClient
+	s, err := Failover(loadWith(t, scope, objects...), p, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Run{Schedule: s, Room: room}
+}
+
+// previewed returns a dry run of cleanPlan that has made its forecast.
+func previewed(t *testing.T, objects ...string) *Run {
+	t.Helper()
+	r := newDryRun(t, mustRead(t, cleanPlan), Options{Adopt: true}, objects...)
+	r.Preview(t.Context())
+	if r.FitErr != nil {
+		t.Fatal(r.FitErr)
+	}
+	return r
 }
 
 func wantSteps(t *testing.T, s *Schedule, want ...string) {
@@ -135,7 +167,7 @@ func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {
 		"no requests or limits": {`containers: [{name: a}]`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, sum := schedule(t, cleanPlan, manifest("Deployment", "web", "0", 1, c.podSpec)).Totals(); sum.Needed.MilliCPU != c.want {
+			if _, sum := previewed(t, manifest("Deployment", "web", "0", 1, c.podSpec)).Totals(); sum.Needed.MilliCPU != c.want {
 				t.Errorf("one more pod needs %vm, want %vm", sum.Needed.MilliCPU, c.want)
 			}
 		})
@@ -143,16 +175,16 @@ func TestRequestsAreCountedAsTheSchedulerDoes(t *testing.T) {
 }
 
 func TestARolloutIsCountedByTheTemplateThatItBorrows(t *testing.T) {
-	s := schedule(t, cleanPlan, deployment("web", "0", 0), `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, labels: {tier: "0"}},
+	r := previewed(t, deployment("web", "0", 0), `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web, labels: {tier: "0"}},
  spec: {replicas: 3, workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
-	wantSteps(t, s, "rollout/web Planned 3->6")
-	if _, sum := s.Totals(); sum.Needed != (plan.Requests{MilliCPU: 300, Memory: 3 << 30}) {
+	wantSteps(t, r.Schedule, "rollout/web Planned 3->6")
+	if _, sum := r.Totals(); sum.Needed != (plan.Requests{MilliCPU: 300, Memory: 3 << 30}) {
 		t.Errorf("needs %+v", sum.Needed)
 	}
 }
 
 func TestTotalsLeaveOutWhatIsWithheld(t *testing.T) {
-	tiers, sum := schedule(t, cleanPlan, deployment("a", "4", 3), deployment("b", "4", 7), deployment("c", "0", 2),
+	tiers, sum := previewed(t, deployment("a", "4", 3), deployment("b", "4", 7), deployment("c", "0", 2),
 		serviceScale("b", "suspend: true, intents: {steady: {replicas: 7}}", 1, 1)).Totals()
 	want := plan.Capacity{Workloads: 3, PodsBefore: 12, PodsAfter: 11, Freed: plan.Requests{MilliCPU: 300, Memory: 3 << 30}, Needed: plan.Requests{MilliCPU: 200, Memory: 2 << 30}}
 	if sum != want || tiers[0].PodsAfter != 7 || tiers[1].Workloads != 0 || tiers[2].PodsAfter != 4 {
@@ -180,8 +212,6 @@ func TestForecast(t *testing.T) {
 		objects, want []string
 	}{
 		"even":                       {nil, nil},
-		"shortfall":                  {[]string{deployment("more", "1", 1)}, []string{"100m CPU and 1Gi of memory more"}},
-		"no requests":                {[]string{manifest("Deployment", "bare", "1", 1, "")}, []string{"not known for default/deployment/bare: the pods have no requests"}},
 		"quota freed by shrinking":   {[]string{quota("hard: {cpu: 1400m}", "cpu: 1400m")}, nil},
 		"quota too small":            {[]string{quota("hard: {requests.memory: 13Gi}", "requests.memory: 14Gi")}, []string{"requests.memory would reach 14Gi"}},
 		"quota of something else":    {[]string{quota("hard: {secrets: 1}", "secrets: 2")}, nil},
@@ -203,11 +233,30 @@ func TestForecast(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := schedule(t, cleanPlan, append(c.objects, base...)...)
-			wantSentences(t, append(s.forecast(), s.Defeats()...), c.want...)
+			wantSentences(t, previewed(t, append(c.objects, base...)...).ForecastWarnings(), c.want...)
 		})
 	}
-	wantSentences(t, schedule(t, cleanPlan, base[:2]...).forecast(), "resourcequotas were not checked", "poddisruptionbudgets were not checked")
+	wantSentences(t, previewed(t, base[:2]...).ForecastWarnings(), "resourcequotas were not checked", "poddisruptionbudgets were not checked")
+}
+
+func TestWithoutNodesTheForecastIsTheSumOfRequests(t *testing.T) {
+	const noNodes = "the files have no nodes"
+	even := []string{deployment("batch", "3", 8), deployment("web", "0", 6)}
+	for name, c := range map[string]struct {
+		objects []string
+		want    string
+	}{
+		"even":        {nil, noNodes},
+		"shortfall":   {[]string{deployment("more", "1", 1)}, noNodes + ". This is only the sum of requests, freed less needed: CPU 100m short, memory 1Gi short"},
+		"no requests": {[]string{manifest("Deployment", "bare", "1", 1, "")}, noNodes + ". No requests are known for default/deployment/bare"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := previewed(t, append(c.objects, even...)...).Fit
+			if got.Verdict != fit.Unknown || got.Message != c.want {
+				t.Errorf("got %s: %s; want Unknown: %s", got.Verdict, got.Message, c.want)
+			}
+		})
+	}
 }
 
 func TestSurplusCountsTheWorkloadsOwnPods(t *testing.T) {
