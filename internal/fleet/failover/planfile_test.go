@@ -104,6 +104,28 @@ func TestPlansAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestTakeOverInPlaceOfPercent(t *testing.T) {
+	for name, c := range map[string]struct {
+		size               string
+		percent            int32
+		takesOver, mayGrow bool
+	}{
+		"true":                 {size: "takeOver: true", percent: 100, takesOver: true, mayGrow: true},
+		"false, and growth":    {size: "takeOver: false\n    percent: 101", percent: 101, mayGrow: true},
+		"false, and no growth": {size: "takeOver: false\n    percent: 100", percent: 100},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := mustRead(t, edit("percent: 200", c.size))
+			if tier := p.Tiers[2]; tier.Percent != c.percent || tier.TakesOver != c.takesOver {
+				t.Errorf("got the tier %+v", tier)
+			}
+			if p.TakesOver() != c.takesOver || p.MayGrow() != c.mayGrow {
+				t.Errorf("TakesOver is %t, and MayGrow is %t", p.TakesOver(), p.MayGrow())
+			}
+		})
+	}
+}
+
 func TestRefusalsNameTheCause(t *testing.T) {
 	for name, c := range map[string]struct{ content, want string }{
 		"percent sign":         {edit("200", "200%"), "spec.tiers.2.percent must be a whole number"},
@@ -115,6 +137,13 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"no percent":           {edit("    percent: 25\n", ""), "spec.tiers.1.percent is missing"},
 		"blank percent":        {edit("percent: 25", "percent:"), "spec.tiers.1.percent is missing"},
 		"percent twice":        {edit("percent: 25", "percent: 25\n    percent: 50"), "percent"},
+		"quoted takeOver":      {edit("percent: 25", `takeOver: "true"`), "spec.tiers.1.takeOver must be true, with no quotes"},
+		"takeOver of a number": {edit("percent: 25", "takeOver: 50"), "spec.tiers.1.takeOver must be true"},
+		"takeOver of a name":   {edit("percent: 25", "takeOver: west"), "spec.tiers.1.takeOver must be true"},
+		"takeOver and percent": {edit("25", "25\n    takeOver: true"), "spec.tiers.1.takeOver takes the place of percent"},
+		"takeOver false alone": {edit("percent: 25", "takeOver: false"), "spec.tiers.1.percent is missing"},
+		"blank takeOver":       {edit("percent: 25", "takeOver:"), "spec.tiers.1.percent is missing"},
+		"lower-case takeover":  {edit("percent: 25", "takeover: true"), `unknown field "spec.tiers.1.takeover"`},
 		"misspelt key":         {edit("percent: 25", "precent: 25"), `unknown field "spec.tiers.1.precent"`},
 		"capital key":          {edit("tiers", "Tiers"), `unknown field "spec.Tiers"`},
 		"kind for kinds":       {edit("25", "25\n    kind: StatefulSet"), `unknown field "spec.tiers.1.kind"`},
@@ -166,6 +195,7 @@ func TestRefusalsQuoteNoValue(t *testing.T) {
 		edit("west-down", "_hunter2"),
 		edit("25", "hunter2"),
 		edit("25", "4711471"),
+		edit("percent: 25", "takeOver: hunter2"),
 		edit("25", "04711471"),
 		edit("tier=3", "a=b=hunter2"),
 		edit("25", "25\n    kinds: [hunter2]"),
@@ -195,6 +225,7 @@ func TestEndlessInputIsRefusedAtTheLimit(t *testing.T) {
 
 func FuzzReadPlan(f *testing.F) {
 	f.Add([]byte(cleanPlan))
+	f.Add([]byte(edit("percent: 200", "takeOver: true")))
 	f.Add([]byte(contentOf(f, "testdata/plan-v1.yaml")))
 	f.Add([]byte(`{"apiVersion":"servicescale.dev/v1alpha1","kind":"FailoverPlan","metadata":{"name":"a"},"spec":{"tiers":[{"selector":"a>1","percent":1}]}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
