@@ -94,6 +94,7 @@ func isScheduled(current *inventory.Inventory, step *Step) bool {
 		hasUnschedulable = true
 	}
 	// A controller that is refused pods creates no more, and nor does a StatefulSet that waits for one.
-	isHeldUp := w.CreateFailure != "" || hasUnschedulable && w.Ordinals != nil && w.Ordinals.Ordered
+	isOrdered := w.Ordinals != nil && w.Ordinals.Ordered
+	isHeldUp := w.CreateFailure != "" || hasUnschedulable && isOrdered
 	return w.Observed && (w.Current >= *step.Change.To || isHeldUp)
 }

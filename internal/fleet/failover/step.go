@@ -68,7 +68,8 @@ func (s *Step) takesOver() bool { return s.Tier != nil && s.Tier.TakesOver }
 func (s *Step) isOfGrowth() bool {
 	_, after := s.sizes()
 	isInGrowingTier := s.share > 0 || s.Tier != nil && s.Tier.Percent > unchangedPercent
-	return s.growth() > 0 || s.growth() == 0 && isInGrowingTier && after > 0
+	mayHaveGrownEarlier := s.growth() == 0 && isInGrowingTier && after > 0
+	return s.growth() > 0 || mayHaveGrownEarlier
 }
 
 // sizes returns the workload's count before and after the step. They are equal if the step does not go ahead.

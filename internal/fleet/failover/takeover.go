@@ -206,7 +206,8 @@ func (r *Run) asSurvivor(ctx context.Context) fit.Survivor {
 		isAsked.Insert(resize.Ref)
 	}
 	for _, step := range r.stepsWhere((*Step).takesOver) {
-		if count, _ := step.sizes(); !isAsked.Has(step.ref) {
+		if !isAsked.Has(step.ref) {
+			count, _ := step.sizes()
 			unchanged := forecast.Resize{Ref: step.ref, From: count, To: count}
 			question.Resizes = append(question.Resizes, fit.Resize{Resize: unchanged, Tier: step.tierIndex()})
 		}

@@ -160,7 +160,8 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 		history.AddDrop(&report, found, snap.Origin())
 	}
 	recent.AddFight(&report, snap)
-	if report.Fit, err = o.forecast(ctx, src, snap, roomInFiles); err != nil {
+	report.Fit, err = o.forecast(ctx, src, snap, roomInFiles)
+	if err != nil {
 		return nil, err
 	}
 	now := snap.Now()
