@@ -94,7 +94,8 @@ func TestEachClusterIsAskedAboutWhileAnotherIsSilent(t *testing.T) {
 	if shown := s.await(t, "[y/N]"); !strings.Contains(shown, "Run failover west-down on 2 workloads in context east?") {
 		first, second = second, first
 	}
-	s.await(t, "Balance in "+first+": CPU 500m to spare, memory 1Gi to spare")
+	s.await(t, "Fit in "+first+": ")
+	s.await(t, "CPU 500m to spare, memory 1Gi to spare")
 	before.check(t, live[first])
 	answer("y")
 
