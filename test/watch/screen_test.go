@@ -103,6 +103,25 @@ func TestTheKeyboardRefusesAnExpiryWithNoController(t *testing.T) {
 	ns.WantReplicas("deployment/web", 2)
 }
 
+func TestThePreviewOfGrowthSaysWhetherItFits(t *testing.T) {
+	t.Parallel()
+	ns := plane.Namespace(t)
+	ns.Deploy("web", 2)
+	ns.Run("adopt", "web").WantExit(0)
+	s := open(t, ns.User)
+	s.see("›  web")
+	// The nodes of a test plane have no allocatable.
+	s.press("s5"+enter, "Dry run: 2 -> 5", "Fit: Unknown.", "Not checked: the room on the nodes", "Go ahead")
+	ns.WantReplicas("deployment/web", 2)
+	s.press("y", "Scaled: 2 -> 5")
+
+	s.press(enter, "oncall>=5")
+	s.press("s3"+enter, "Dry run: 5 -> 3", "Go ahead")
+	if shown := s.Screen(); strings.Contains(shown, "Fit:") {
+		t.Errorf("a shrink has a forecast:\n%s", shown)
+	}
+}
+
 func TestSetAndRemoveAnIntentWithTheKeyboard(t *testing.T) {
 	t.Parallel()
 	ns := plane.Namespace(t)
