@@ -32,7 +32,9 @@ type TakeOver struct {
 	Pods      int64
 	// Homeless names those of its workloads that have a namesake in no survivor, each with its count.
 	Homeless []string
-	Warnings []string
+	// IsHeldBack reports that a pin or a bound keeps some namesake from growing by its share.
+	IsHeldBack bool
+	Warnings   []string
 }
 
 // lostWorkload is a workload of the lost cluster, with the step of its namesake in each survivor. A step is nil where there is none.
@@ -69,6 +71,8 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 	for _, r := range survivors {
 		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.hasNothingToTake })
 		r.refuseUnadopted()
+		isHeldBack := func(step *Step) bool { return step.share > 0 && step.goesAhead() && !r.isIntentActive(step) }
+		result.IsHeldBack = result.IsHeldBack || len(r.stepsWhere(isHeldBack)) > 0
 	}
 	return result, nil
 }
@@ -189,13 +193,18 @@ func (s *Schedule) mostGrowth(step *Step, pods int32) int32 {
 	if !larger.goesAhead() || action.IsHalted(s.snap, &larger.Change) {
 		return 0
 	}
-	isActive := func(in inspect.Intent) bool { return in.Name == s.intentName && in.State == inspect.IntentActive }
-	if slices.ContainsFunc(larger.Change.Intents, isActive) {
+	if s.isIntentActive(&larger) {
 		return pods
 	}
 	_, with := larger.sizes()
 	_, without := step.sizes()
 	return min(max(with-without, 0), pods)
+}
+
+// isIntentActive reports whether the failover's intent gets all that it asks for in a step.
+func (s *Schedule) isIntentActive(step *Step) bool {
+	isActive := func(in inspect.Intent) bool { return in.Name == s.intentName && in.State == inspect.IntentActive }
+	return slices.ContainsFunc(step.Change.Intents, isActive)
 }
 
 // asSurvivor waits for the cluster's room, and returns it with what the schedule does apart from the new shares.

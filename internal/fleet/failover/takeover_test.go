@@ -82,7 +82,7 @@ func TestDividingALostCluster(t *testing.T) {
 		},
 		"a full cluster gets none, and no intent": {
 			lostWeb, []string{web, nodeFor(2)}, []string{web, nodeFor(2 + 12)},
-			[]string{"web +0 Unchanged 2->2", "web +12 Planned 2->14"},
+			[]string{"", "web +12 Planned 2->14"},
 		},
 		"what fits nowhere is still asked for": {
 			lostWeb, []string{web, nodeFor(2 + 6)}, []string{web, nodeFor(2 + 2)},
@@ -100,7 +100,7 @@ func TestDividingALostCluster(t *testing.T) {
 			[]string{deployment("api", "1", 4), deployment("web", "0", 4)},
 			[]string{deployment("api", "1", 0), deployment("web", "0", 0), nodeFor(4)},
 			[]string{deployment("api", "1", 0), deployment("web", "0", 0)},
-			[]string{"api +0 Unchanged 0->0, web +4 Planned 0->4", "api +4 Planned 0->4, web +0 Unchanged 0->0"},
+			[]string{"web +4 Planned 0->4", "api +4 Planned 0->4"},
 		},
 		"a second run keeps the shares, wherever the room is now": {
 			lostWeb, []string{webWithShare(9), nodeFor(11)}, []string{webWithShare(3), nodeFor(99)},
@@ -112,15 +112,15 @@ func TestDividingALostCluster(t *testing.T) {
 		},
 		"a stored share whose count was never written": {
 			lostWeb, []string{strings.Replace(webWithShare(12), "spec: {replicas: 14", "spec: {replicas: 2", 1)}, []string{web},
-			[]string{"web +12 Planned 2->14", "web +0 Unchanged 2->2"},
+			[]string{"web +12 Planned 2->14", ""},
 		},
 		"a pinned namesake": {
 			lostWeb, []string{pinned, nodeFor(99)}, []string{web, nodeFor(3)},
-			[]string{"web +0 Unchanged 2->2", "web +12 Planned 2->14"},
+			[]string{"", "web +12 Planned 2->14"},
 		},
 		"a suspended namesake": {
 			lostWeb, []string{suspended, nodeFor(99)}, []string{web, nodeFor(3)},
-			[]string{"web +0 Unchanged 2->2", "web +12 Planned 2->14"},
+			[]string{"", "web +12 Planned 2->14"},
 		},
 		"a namesake with a maximum": {
 			lostWeb, []string{adopted("web", 2, "maxReplicas: 5, intents: {steady: {replicas: 2}}"), nodeFor(99)}, []string{web, nodeFor(12)},
@@ -128,7 +128,7 @@ func TestDividingALostCluster(t *testing.T) {
 		},
 		"if none can grow, the first is asked, and says why not": {
 			lostWeb, []string{suspended}, []string{pinned},
-			[]string{"web +12 Skipped 2->2", "web +0 Unchanged 2->2"},
+			[]string{"web +12 Skipped 2->2", ""},
 		},
 		"a namesake's labels do for a lost workload that has none": {
 			[]string{deployment("web", "none", 12)}, []string{web}, []string{web},

@@ -53,7 +53,10 @@ func newEvent() *event {
 // Start begins to read a cluster. The reading ends early if ctx does.
 func Start(ctx context.Context, client *cluster.Client) *Reading {
 	r := &Reading{client: client, builder: scheduling.NewBuilder(), hasNodes: newEvent(), hasBegun: newEvent(), isDone: newEvent()}
-	go r.read(ctx)
+	go func() {
+		defer utilruntime.HandleCrash()
+		r.read(ctx)
+	}()
 	return r
 }
 
@@ -63,7 +66,6 @@ func (r *Reading) Begun() <-chan struct{} { return r.hasBegun.happened }
 // read lists the nodes and, if there is one to place pods on, all else. Most users who may not list nodes are
 // spared the other requests.
 func (r *Reading) read(ctx context.Context) {
-	defer utilruntime.HandleCrash()
 	nodesAreRead := newEvent()
 	readNodes := func() {
 		defer nodesAreRead.happen()

@@ -69,8 +69,11 @@ func (f *lostFlags) toSource(a *app, scope *scopeFlags, survivors *scope) (*sour
 
 // describe returns "context west" or "dump west.json".
 func (s *source) describe() string {
-	if s.files != nil {
-		return "dump " + text.Few(s.files)
+	switch {
+	case len(s.files) == 1:
+		return "dump " + s.files[0]
+	case s.files != nil:
+		return "the dump in " + text.Few(s.files)
 	}
 	return "context " + cmp.Or(s.label, s.context)
 }
@@ -174,8 +177,8 @@ func (r *failoverRun) divide(ctx context.Context, plan *failover.Plan, lost *inv
 	}
 	if len(takeOver.Homeless) > 0 {
 		r.warn("nothing takes over %s: no survivor has a namesake in a takeOver tier", text.Many(takeOver.Homeless))
-		r.leavesPodsOut = true
 	}
+	r.leavesPodsOut = len(takeOver.Homeless) > 0 || takeOver.IsHeldBack
 	return nil
 }
 
