@@ -10,6 +10,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/nodescaler"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -86,7 +87,8 @@ func (b *Builder) Decode(in workload.Encoded) (workload.Object, error) {
 		var object schedulingv1.PriorityClass
 		err := workload.Unmarshal(in, &object)
 		meta := workload.Meta{Ref: kind.Ref("", object.Name)}
-		return &PriorityClass{Meta: meta, Value: object.Value, IsDefault: object.GlobalDefault, PreemptionPolicy: object.PreemptionPolicy}, err
+		class := &PriorityClass{Meta: meta, Value: object.Value, IsDefault: object.GlobalDefault, PreemptionPolicy: object.PreemptionPolicy}
+		return class, err
 	case RuntimeClassKind:
 		var object nodev1.RuntimeClass
 		err := workload.Unmarshal(in, &object)
@@ -165,6 +167,9 @@ func (c *Cluster) add(object workload.Object) {
 	switch object := object.(type) {
 	case *workload.Node:
 		c.Nodes = append(c.Nodes, object)
+		if kubelet, err := version.ParseGeneric(object.KubeletVersion); err == nil {
+			c.MinorVersion = max(c.MinorVersion, kubelet.Minor())
+		}
 	case *Pod:
 		if !object.HasFinished() {
 			c.Pods = append(c.Pods, object)

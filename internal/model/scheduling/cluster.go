@@ -29,9 +29,11 @@ var (
 
 // Cluster is one reading of a cluster or a dump. It is not changed once it has been read.
 type Cluster struct {
-	// Nodes and Pods are sorted by name. Pods that have finished are left out.
+	// Nodes and Pods are sorted by namespace and name. Pods that have finished are left out.
 	Nodes []*workload.Node
 	Pods  []*Pod
+	// MinorVersion is that of the newest kubelet, which the control plane is no older than. It is 0 if no node says.
+	MinorVersion uint
 
 	NamespaceLabels map[string]labels.Set
 	PriorityClasses map[string]*PriorityClass

@@ -84,7 +84,7 @@ var scoredDefaults = corev1.ResourceList{
 
 // NewSpec returns what the scheduler reads of a pod. During a resize, the larger of a request and its status counts.
 func NewSpec(pod *corev1.Pod) *Spec {
-	options := resourcehelper.PodResourcesOptions{UseStatusResources: true}
+	options := resourcehelper.PodResourcesOptions{UseStatusResources: true, InPlacePodLevelResourcesVerticalScalingEnabled: true}
 	requests := resourcehelper.PodRequests(pod, options)
 	scored := requests
 	if lacksRequests(pod) {
@@ -141,7 +141,8 @@ func hostPortsOf(spec *corev1.PodSpec) []HostPort {
 				number = port.ContainerPort
 			}
 			if number > 0 {
-				ports = append(ports, HostPort{IP: cmp.Or(port.HostIP, everyIP), Protocol: cmp.Or(port.Protocol, corev1.ProtocolTCP), Port: number})
+				protocol := cmp.Or(port.Protocol, corev1.ProtocolTCP)
+				ports = append(ports, HostPort{IP: cmp.Or(port.HostIP, everyIP), Protocol: protocol, Port: number})
 			}
 		}
 	}

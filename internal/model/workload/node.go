@@ -20,6 +20,8 @@ type Node struct {
 	Unschedulable bool
 	Taints        []corev1.Taint
 	Allocatable   corev1.ResourceList
+	// KubeletVersion is such as "v1.34.3-eks-1".
+	KubeletVersion string
 	// Problems are its condition Ready unless that is true, and then each other condition that is true.
 	Problems []Condition
 }
@@ -46,6 +48,7 @@ func decodeNode(in Encoded) (Object, error) {
 		Unschedulable: object.Spec.Unschedulable,
 		Cordoned:      object.Spec.Unschedulable || slices.ContainsFunc(object.Spec.Taints, isDrainTaint),
 	}
+	node.KubeletVersion = object.Status.NodeInfo.KubeletVersion
 	for _, c := range object.Status.Conditions {
 		node.noteTime(c.LastHeartbeatTime.Time)
 		node.noteTime(c.LastTransitionTime.Time)
