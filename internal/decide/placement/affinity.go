@@ -112,19 +112,22 @@ func (s *Scheduler) affinityOf(t *podType) affinity {
 	for _, held := range t.heldTerms {
 		switch own := held.term; {
 		case own.bars():
-			a.requiredAntiAffinity = append(a.requiredAntiAffinity, own.counted(nil))
+			a.requiredAntiAffinity = append(a.requiredAntiAffinity, own.counted())
+		case own.isRequired && len(required) == 1:
+			a.requiredAffinity = append(a.requiredAffinity, own.counted())
 		case own.isRequired:
-			a.requiredAffinity = append(a.requiredAffinity, own.counted(func(pod *Pod) bool { return matchesAll(pod.podType.group) }))
+			selected := own.selector.count(own.topology, func(pod *Pod) bool { return matchesAll(pod.podType.group) })
+			a.requiredAffinity = append(a.requiredAffinity, countedTerm{term: own, selected: selected})
 		default:
-			a.preferredAffinity = append(a.preferredAffinity, own.counted(nil))
+			a.preferredAffinity = append(a.preferredAffinity, own.counted())
 		}
 	}
 	a.matchesOwnAffinity = matchesAll(t.group)
 	return a
 }
 
-func (t term) counted(includes func(*Pod) bool) countedTerm {
-	return countedTerm{term: t, selected: t.selector.count(t.topology, includes)}
+func (t term) counted() countedTerm {
+	return countedTerm{term: t, selected: t.selector.sharedCount(counterKey{topology: t.topology}, nil)}
 }
 
 // unmetAffinity returns the first term of required affinity that a node does not meet, or nil.
@@ -144,10 +147,10 @@ func (a *affinity) unmetAffinity(n *node) *term {
 }
 
 // brokenAntiAffinity returns the first term of required anti-affinity that a node would break, or nil.
-func (a *affinity) brokenAntiAffinity(n *node) *term {
+func (a *affinity) brokenAntiAffinity(n *node) *countedTerm {
 	for i := range a.requiredAntiAffinity {
 		if required := &a.requiredAntiAffinity[i]; required.selected.around(n) > 0 {
-			return &required.term
+			return required
 		}
 	}
 	return nil

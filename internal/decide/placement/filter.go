@@ -1,11 +1,6 @@
 package placement
 
-import (
-	"strings"
-
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-)
+import "strings"
 
 // Filter is what keeps a pod off a node.
 type Filter int
@@ -26,19 +21,18 @@ const (
 	OthersAntiAffinity
 )
 
+// isAboutOneNode reports whether a node that fails the filter goes on failing it until a pod leaves that node.
+func (f Filter) isAboutOneNode() bool { return f != Passes && f <= LacksResources }
+
 // attempt is one try at placing a pod.
 type attempt struct {
 	pod *Pod
 	*rules
-	// volumes select the nodes that can mount each of the pod's bound volumes.
 	volumes []boundVolume
+	// volumesKey is equal for pods whose volumes the same nodes can mount.
+	volumesKey string
 	// othersAntiAffinity and othersPreferences are the terms of other pods that select this one.
 	othersAntiAffinity, othersPreferences []*heldTerm
-}
-
-type boundVolume struct {
-	claim string
-	nodes *nodeaffinity.LazyErrorNodeSelector
 }
 
 // attemptKey is equal for pods that the same nodes would take.
@@ -52,15 +46,9 @@ func keyOfAttempt(pod *Pod) attemptKey {
 }
 
 func (s *Scheduler) newAttempt(pod *Pod) *attempt {
-	a := &attempt{pod: pod, rules: s.rulesOf(pod)}
-	for _, name := range pod.Source.Claims {
-		claim := s.cluster.Claims[types.NamespacedName{Namespace: pod.Source.Namespace, Name: name}]
-		if claim == nil {
-			continue
-		}
-		if volume := s.cluster.Volumes[claim.Volume]; volume != nil && volume.Nodes != nil {
-			a.volumes = append(a.volumes, boundVolume{claim: name, nodes: nodeaffinity.NewLazyErrorNodeSelector(volume.Nodes)})
-		}
+	a := &attempt{pod: pod, rules: s.rulesOf(pod), volumes: s.volumesOf(pod)}
+	for _, volume := range a.volumes {
+		a.volumesKey += volume.key
 	}
 	for _, selector := range pod.podType.group.selectors {
 		for _, held := range selector.terms {
@@ -86,18 +74,29 @@ func (a *attempt) check(n *node) Filter {
 	if !hasRoomFor(n.free, t) {
 		return LacksResources
 	}
-	if filter, _ := a.checkSpread(n); filter != Passes {
-		return filter
+	filter, _ := a.checkRulesBetweenPods(n)
+	return filter
+}
+
+// checkRulesBetweenPods tries spread, affinity and anti-affinity. If pods are in the way, it returns their counter.
+func (a *attempt) checkRulesBetweenPods(n *node) (filter Filter, inTheWay *counter) {
+	switch filter, failed := a.checkSpread(n); filter {
+	case Passes:
+	case TooSkewed:
+		return filter, failed.selected
+	default:
+		return filter, nil
 	}
-	switch {
-	case a.unmetAffinity(n) != nil:
-		return AffinityUnmet
-	case a.brokenAntiAffinity(n) != nil:
-		return OwnAntiAffinity
-	case a.barredBy(n) != nil:
-		return OthersAntiAffinity
+	if a.unmetAffinity(n) != nil {
+		return AffinityUnmet, nil
 	}
-	return Passes
+	if broken := a.brokenAntiAffinity(n); broken != nil {
+		return OwnAntiAffinity, broken.selected
+	}
+	if held := a.barredBy(n); held != nil {
+		return OthersAntiAffinity, held.holders
+	}
+	return Passes, nil
 }
 
 // checkNodeItself tries the filters that no other pod has a part in.
@@ -118,7 +117,7 @@ func (a *attempt) checkNodeItself(n *node) Filter {
 // unmountable returns the first of the pod's volumes that a node cannot mount, or nil.
 func (a *attempt) unmountable(n *node) *boundVolume {
 	for i := range a.volumes {
-		if canMount, _ := a.volumes[i].nodes.Match(n.object); !canMount {
+		if !a.volumes[i].includes(n) {
 			return &a.volumes[i]
 		}
 	}

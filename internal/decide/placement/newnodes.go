@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
@@ -33,7 +34,7 @@ func (s *Scheduler) AddNodeFor(pod *Pod) *workload.Node {
 	}
 	added := s.spares[best]
 	s.spares[best] = s.emptyCopy(added.original)
-	s.nodes = append(s.nodes, added)
+	s.join(added)
 	return added.original.Node
 }
 
@@ -52,8 +53,9 @@ func (s *Scheduler) spareNodes() []*node {
 		return s.spares
 	}
 	nodesByShape := map[string][]*node{}
+	identifiers := s.identifyingLabels()
 	for _, n := range slices.SortedFunc(slices.Values(s.nodes), byName) {
-		shape := shapeOf(n)
+		shape := shapeOf(n, identifiers)
 		nodesByShape[shape] = append(nodesByShape[shape], n)
 	}
 	shapes := slices.SortedFunc(maps.Values(nodesByShape), func(a, b []*node) int {
@@ -68,8 +70,26 @@ func (s *Scheduler) spareNodes() []*node {
 
 func byName(a, b *node) int { return strings.Compare(a.Name, b.Name) }
 
-// shapeOf returns a text that nodes share if they differ only in their names, and a little in their memory.
-func shapeOf(n *node) string {
+// identifyingLabels returns the keys that have too many values to stand for a kind of node, as an instance's ID has.
+func (s *Scheduler) identifyingLabels() sets.Set[string] {
+	values := map[string]sets.Set[string]{}
+	identifiers := sets.New[string]()
+	for _, n := range s.nodes {
+		for key, value := range n.Labels {
+			if values[key] == nil {
+				values[key] = sets.New[string]()
+			}
+			values[key].Insert(value)
+			if len(values[key]) > maxShapes/2 {
+				identifiers.Insert(key)
+			}
+		}
+	}
+	return identifiers
+}
+
+// shapeOf returns a text that nodes share if they differ only in their names and identifiers, and a little in their memory.
+func shapeOf(n *node, identifiers sets.Set[string]) string {
 	const gibibyte = 1 << 30
 	sizes := slices.Clone(n.allocatable)
 	for i, size := range sizes {
@@ -82,7 +102,7 @@ func shapeOf(n *node) string {
 		taints[i] = n.Taints[i].ToString()
 	}
 	shared := maps.Clone(n.Labels)
-	maps.DeleteFunc(shared, n.isOwnLabel)
+	maps.DeleteFunc(shared, func(key, value string) bool { return identifiers.Has(key) || n.isOwnLabel(key, value) })
 	return fmt.Sprint(shared, taints, n.Unschedulable, sizes)
 }
 
@@ -105,7 +125,6 @@ func (s *Scheduler) emptyCopy(original *node) *node {
 	for _, pod := range original.pods {
 		if pod.Source.BelongsToNode() {
 			copied.charge(pod.podType, 1)
-			copied.hostPorts = append(copied.hostPorts, pod.Source.Spec.HostPorts...)
 		}
 	}
 	return copied

@@ -38,11 +38,15 @@ func indexResources(nodes []*workload.Node) map[corev1.ResourceName]int {
 type node struct {
 	// index is the node's place in each list that is kept by node.
 	index int
+	// position is its place in the order of the search. A spare node has none.
+	position int
 	// free and allocatable are by the index of a resource.
 	free, allocatable       []int64
 	scoredCPU, scoredMemory int64
 	pods                    []*Pod
 	hostPorts               []scheduling.HostPort
+	// levels is nil until a preemption needs it, and again after each change to pods.
+	levels []level
 
 	*workload.Node
 	// object is the node as Kubernetes' own helpers take it.
@@ -78,25 +82,35 @@ func asUnreachable(summary *workload.Node) *workload.Node {
 
 func (n *node) add(pod *Pod) {
 	n.pods = append(n.pods, pod)
-	n.hostPorts = append(n.hostPorts, pod.Source.Spec.HostPorts...)
+	n.levels = nil
 	n.charge(pod.podType, 1)
 }
 
 func (n *node) remove(pod *Pod) {
 	n.pods = withoutFirst(n.pods, pod)
-	for _, port := range pod.Source.Spec.HostPorts {
-		n.hostPorts = withoutFirst(n.hostPorts, port)
-	}
+	n.levels = nil
 	n.charge(pod.podType, -1)
 }
 
-// charge takes the requests of so many pods from what is free.
-func (n *node) charge(t *podType, pods int64) {
-	for _, request := range t.requests {
-		n.free[request.index] -= pods * request.value
+// charge takes the requests and the host ports of a pod from what is free or, with -1, gives them back.
+func (n *node) charge(t *podType, change int64) {
+	release(n.free, t, -change)
+	n.scoredCPU += change * t.spec.ScoredCPU
+	n.scoredMemory += change * t.spec.ScoredMemory
+	for _, port := range t.spec.HostPorts {
+		if change > 0 {
+			n.hostPorts = append(n.hostPorts, port)
+		} else {
+			n.hostPorts = withoutFirst(n.hostPorts, port)
+		}
 	}
-	n.scoredCPU += pods * t.spec.ScoredCPU
-	n.scoredMemory += pods * t.spec.ScoredMemory
+}
+
+// release adds the requests of so many pods to some free resources.
+func release(free []int64, t *podType, pods int64) {
+	for _, request := range t.requests {
+		free[request.index] += pods * request.value
+	}
 }
 
 // withoutFirst removes an item that the list has.

@@ -36,10 +36,12 @@ func (s *Scheduler) nodeRulesOf(spec *corev1.PodSpec) *nodeRules {
 	if known := s.nodeRules[string(key)]; known != nil {
 		return known
 	}
-	rules := &nodeRules{required: nodeaffinity.NewRequiredNodeAffinity(stated.NodeSelector, stated.Affinity), tolerations: stated.Tolerations}
+	required := nodeaffinity.NewRequiredNodeAffinity(stated.NodeSelector, stated.Affinity)
+	rules := &nodeRules{required: required, tolerations: stated.Tolerations}
 	if stated.Affinity != nil {
+		terms := stated.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 		// Terms that are not valid prefer no node.
-		rules.preferred, _ = nodeaffinity.NewPreferredSchedulingTerms(stated.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+		rules.preferred, _ = nodeaffinity.NewPreferredSchedulingTerms(terms)
 	}
 	s.nodeRules[string(key)] = rules
 	return rules

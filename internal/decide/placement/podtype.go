@@ -15,8 +15,8 @@ type podType struct {
 
 	// rules is nil until such a pod is to be placed. Most pods stay where they are.
 	rules *rules
-	// tooSmall marks, by index, the nodes that lack room even without their pods of lower priority.
-	tooSmall []bool
+	// lastFailure is nil until such a pod has found no node.
+	lastFailure *circumstances
 }
 
 type podTypeKey struct {

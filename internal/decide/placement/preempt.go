@@ -13,120 +13,106 @@ type preemption struct {
 	victims []*Pod
 }
 
+// evictsAny reports whether a victim is not terminating already. The preemption may be nil.
+func (p *preemption) evictsAny() bool {
+	return p != nil && slices.ContainsFunc(p.victims, (*Pod).IsActive)
+}
+
 // preempt makes room for a pod on the node where that costs least, and binds it there.
 // It reports whether there was such a node. Disruption budgets have no part in the choice.
 func (s *Scheduler) preempt(a *attempt) bool {
-	spec := a.pod.Source.Spec
-	if spec.NeverPreempts || spec.Priority <= s.lowestPriority {
+	chosen := s.cheapestPreemption(a)
+	if chosen == nil {
 		return false
 	}
-	options := s.preemptions(a)
-	if len(options) == 0 {
-		return false
-	}
-	chosen := slices.MinFunc(options, compareCosts)
 	for _, victim := range chosen.victims {
+		if victim.isNominated {
+			s.withdrawNomination(victim)
+			continue
+		}
 		if victim.IsActive() {
 			a.pod.Victims = append(a.pod.Victims, victim)
 		}
+		victim.WasPreempted = true
 		s.displace(victim)
 	}
 	s.bind(a.pod, chosen.node)
 	return true
 }
 
-// preemptions returns the nodes on which victims can make room. In a large cluster it stops at a sample, as the scheduler does.
-func (s *Scheduler) preemptions(a *attempt) []preemption {
-	const sampleOfLargeCluster = 10
-	enough := maxCandidates
-	if len(s.nodes) > maxCandidates {
-		enough = sampleOfLargeCluster
+// withdrawNomination sends a nominated pod back to the queue.
+func (s *Scheduler) withdrawNomination(pod *Pod) {
+	s.unbind(pod)
+	pod.isNominated = false
+	s.queue = append(s.queue, &Demand{next: pod})
+}
+
+// cheapestPreemption returns the way to make room for a pod that costs least, or nil if there is none.
+//
+// Like the scheduler, it stops at a tenth of the nodes, or at 100. In a large cluster it compares the first few in full,
+// and of the rest only those whose victims may all be of a lower priority, since that counts before all else.
+func (s *Scheduler) cheapestPreemption(a *attempt) *preemption {
+	priority := a.pod.priority()
+	if a.pod.Source.Spec.NeverPreempts || priority <= s.lowestPriority {
+		return nil
 	}
-	var options []preemption
-	for range s.nodes {
-		n := s.takeNextNode()
-		if victims := s.victimsOn(a, n); len(victims) > 0 {
-			options = append(options, preemption{node: n, victims: victims})
+	sample := max(maxCandidates, len(s.nodes)/10)
+	comparedInFull := sample
+	if len(s.nodes) > maxCandidates {
+		comparedInFull = 10
+	}
+
+	var cheapest *preemption
+	options := 0
+	hopeless := &s.refusalsOf(a).hopeless
+	for n := range s.nodesOutside(hopeless) {
+		needed := n.levelThatMakesRoom(a.pod)
+		isTooSmall := needed == nil && !hasRoomFor(n.free, a.pod.podType)
+		if isTooSmall || a.checkNodeItself(n) != Passes {
+			hopeless.add(n)
+			continue
 		}
-		if len(options) == enough {
+		if needed == nil {
+			continue
+		}
+		if options >= comparedInFull && needed.priority >= cheapest.victims[0].priority() {
+			options++
+		} else if victims := a.victimsOn(n, needed); len(victims) > 0 {
+			options++
+			cheapest = cheaperOf(cheapest, &preemption{node: n, victims: victims})
+		}
+		hasLowestVictims := options >= comparedInFull && cheapest.victims[0].priority() == s.lowestPriority
+		if options == sample || hasLowestVictims {
 			break
 		}
 	}
-	return options
+	return cheapest
 }
 
-// victimsOn returns the pods that must leave a node for the pod to pass there, or none if that cannot be done. It takes
-// off every pod of lower priority, and puts back as many as it can, the most important first. It leaves the node as it was.
-func (s *Scheduler) victimsOn(a *attempt, n *node) []*Pod {
-	if a.checkNodeItself(n) != Passes || isTooSmall(a.pod.podType, n) {
-		return nil
+// cheaperOf returns the preemption whose most important victim has the lower priority. Then it goes by the sum of
+// the priorities, and last it spares the pods that have run longest. a may be nil, and wins a tie.
+func cheaperOf(a, b *preemption) *preemption {
+	if a == nil {
+		return b
 	}
-	var lower []*Pod
-	for _, other := range n.pods {
-		if other.Source.Spec.Priority < a.pod.Source.Spec.Priority {
-			lower = append(lower, other)
-		}
-	}
-	slices.SortStableFunc(lower, moreImportantFirst)
-	for _, other := range lower {
-		s.unbind(other)
-	}
-
-	canPass := a.check(n) == Passes
-	var victims []*Pod
-	for _, other := range lower {
-		s.bind(other, n)
-		if canPass && a.check(n) != Passes {
-			s.unbind(other)
-			victims = append(victims, other)
-		}
-	}
-	for _, victim := range victims {
-		s.bind(victim, n)
-	}
-	return victims
-}
-
-// isTooSmall reports whether a node lacks room for a pod even without its pods of lower priority. It remembers a yes.
-func isTooSmall(t *podType, n *node) bool {
-	t.tooSmall = grownTo(t.tooSmall, n.index)
-	if t.tooSmall[n.index] {
-		return true
-	}
-	free := slices.Clone(n.free)
-	for _, other := range n.pods {
-		if other.podType.spec.Priority >= t.spec.Priority {
-			continue
-		}
-		for _, request := range other.podType.requests {
-			free[request.index] += request.value
-		}
-	}
-	t.tooSmall[n.index] = !hasRoomFor(free, t)
-	return t.tooSmall[n.index]
-}
-
-func moreImportantFirst(a, b *Pod) int {
-	return cmp.Or(cmp.Compare(b.Source.Spec.Priority, a.Source.Spec.Priority), a.Source.Created.Compare(b.Source.Created))
-}
-
-// compareCosts puts first the preemption whose most important victim has the lowest priority. Then it goes by
-// the sum of the priorities, and last it spares the pods that have run longest.
-func compareCosts(a, b preemption) int {
-	topOfA := a.victims[0].Source
-	topOfB := b.victims[0].Source
-	return cmp.Or(
-		cmp.Compare(topOfA.Spec.Priority, topOfB.Spec.Priority),
+	topOfA := a.victims[0]
+	topOfB := b.victims[0]
+	order := cmp.Or(
+		cmp.Compare(topOfA.priority(), topOfB.priority()),
 		cmp.Compare(sumOfPriorities(a.victims), sumOfPriorities(b.victims)),
-		topOfB.Created.Compare(topOfA.Created),
+		topOfB.Source.Created.Compare(topOfA.Source.Created),
 	)
+	if order > 0 {
+		return b
+	}
+	return a
 }
 
 // sumOfPriorities counts each priority from the lowest that there can be, so that fewer victims give a lower sum.
 func sumOfPriorities(victims []*Pod) int64 {
 	var sum int64
 	for _, victim := range victims {
-		sum += int64(victim.Source.Spec.Priority) - math.MinInt32
+		sum += int64(victim.priority()) - math.MinInt32
 	}
 	return sum
 }

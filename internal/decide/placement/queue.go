@@ -42,9 +42,6 @@ func (s *Scheduler) Run(burst int32) {
 		hasMoved = false
 		waiting := slices.DeleteFunc(s.queue, func(d *Demand) bool { return d.Next() == nil })
 		slices.SortStableFunc(waiting, func(a, b *Demand) int { return cmp.Compare(b.priority(), a.priority()) })
-		for _, d := range waiting {
-			d.next.podType.tooSmall = nil
-		}
 		s.queue = slices.Clone(waiting)
 		for len(waiting) > 0 {
 			equals := countOfFirstPriority(waiting)
@@ -54,7 +51,7 @@ func (s *Scheduler) Run(burst int32) {
 	}
 }
 
-func (d *Demand) priority() int32 { return d.next.Source.Spec.Priority }
+func (d *Demand) priority() int32 { return d.next.priority() }
 
 // countOfFirstPriority returns how many demands at the start of a list have the same priority.
 func countOfFirstPriority(demands []*Demand) int {
@@ -70,7 +67,7 @@ func (s *Scheduler) takeTurns(demands []*Demand, burst int32) (hasPlaced bool) {
 	hasFailed := map[attemptKey]bool{}
 	isOver := func(d *Demand) bool {
 		for range burst {
-			if d.Next() == nil || d.isWaiting() || hasFailed[keyOfAttempt(d.next)] {
+			if d.Next() == nil || d.IsWaiting() || hasFailed[keyOfAttempt(d.next)] {
 				return true
 			}
 			const mayPreempt = true
@@ -94,12 +91,13 @@ func (s *Scheduler) takeTurns(demands []*Demand, burst int32) (hasPlaced bool) {
 	return hasPlaced
 }
 
-func (d *Demand) isWaiting() bool { return d.waitsFor != nil && !d.waitsFor.IsBound() }
+// IsWaiting reports whether the pods are held back until another pod has a node.
+func (d *Demand) IsWaiting() bool { return d.waitsFor != nil && !d.waitsFor.IsBound() }
 
 // PlaceNext places a demand's next pod, and reports whether that found a node.
 func (s *Scheduler) PlaceNext(d *Demand, mayPreempt bool) bool {
 	pod := d.next
-	if !s.place(pod, mayPreempt) {
+	if d.IsWaiting() || !s.place(pod, mayPreempt) {
 		return false
 	}
 	d.Placed = append(d.Placed, pod)

@@ -6,7 +6,6 @@
 package placement
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -40,6 +39,11 @@ type Scheduler struct {
 	nodeCount int
 	// nextNode is where the next search starts.
 	nextNode int
+	// vacated lists a node each time that a pod leaves it.
+	vacated  []*node
+	refusals map[refusalsKey]*refusals
+	// scoresChangeInBalance selects how Kubernetes 1.36 and later score the balance of CPU and memory.
+	scoresChangeInBalance bool
 	// resources gives each resource that a node has its index in the node's lists.
 	resources map[corev1.ResourceName]int
 	// spares is nil until AddNodeFor is called.
@@ -56,6 +60,9 @@ type Scheduler struct {
 	nodeRules  map[string]*nodeRules
 	topologies map[string]*topology
 	domainSets map[domainSetKey]*domainSet
+	// volumes is by the name of a PersistentVolume, and reaches by the text of a reach.
+	volumes map[string]*reach
+	reaches map[string]*reach
 	selection
 
 	// candidates is the buffer of the last search.
@@ -70,13 +77,19 @@ type Pod struct {
 	Victims []*Pod
 	// WasDisplaced reports that the pod lost its node, and stands for the one that its controller made in its place.
 	WasDisplaced bool
+	// WasPreempted reports that it lost a node to a pod of higher priority.
+	WasPreempted bool
 	IsDeleted    bool
 
 	podType *podType
 	node    *node
 	// isOnUnknownNode marks a pod whose node was not read.
 	isOnUnknownNode bool
+	// isNominated marks a pod that does not run on its node yet. It gives way to a higher priority without being evicted.
+	isNominated bool
 }
+
+func (p *Pod) priority() int32 { return p.podType.spec.Priority }
 
 // IsBound reports whether the pod has a node.
 func (p *Pod) IsBound() bool { return !p.IsDeleted && (p.node != nil || p.isOnUnknownNode) }
@@ -107,22 +120,31 @@ func New(cluster *scheduling.Cluster, opts Options) *Scheduler {
 		nodeRules:      map[string]*nodeRules{},
 		topologies:     map[string]*topology{},
 		domainSets:     map[domainSetKey]*domainSet{},
+		refusals:       map[refusalsKey]*refusals{},
+		volumes:        map[string]*reach{},
+		reaches:        map[string]*reach{},
 		selection:      newSelection(cluster.NamespaceLabels),
+
+		scoresChangeInBalance: cluster.MinorVersion >= 36,
 	}
 	byName, isLost := s.addNodes(opts)
+	var pending []*Pod
 	for i, source := range cluster.Pods {
 		pod := &s.existing[i]
 		s.initPod(pod, source)
-		// The scheduler keeps the room on a nominated node for the pod.
-		nodeName := cmp.Or(source.Node, source.NominatedNode)
 		switch {
-		case isLost[nodeName]:
+		case isLost[source.Node]:
 			s.displace(pod)
-		case byName[nodeName] != nil:
-			s.bind(pod, byName[nodeName])
+		case byName[source.Node] != nil:
+			s.bind(pod, byName[source.Node])
 		case source.Node != "":
 			pod.isOnUnknownNode = true
 		case isQueued(source) && !opts.Unexplained[source]:
+			pending = append(pending, pod)
+		}
+	}
+	for _, pod := range pending {
+		if !s.honorNomination(pod, byName[pod.Source.NominatedNode]) {
 			s.queue = append(s.queue, &Demand{next: pod})
 		}
 	}
@@ -130,11 +152,34 @@ func New(cluster *scheduling.Cluster, opts Options) *Scheduler {
 	return s
 }
 
+// honorNomination binds a pod to the node on which the scheduler keeps room for it, which may be nil. It reports false
+// if the nomination is out of date: the node has been closed to the pod, or the room has gone to pods that it cannot preempt.
+func (s *Scheduler) honorNomination(pod *Pod, n *node) bool {
+	if n == nil || s.newAttempt(pod).checkNodeItself(n) != Passes {
+		return false
+	}
+	free := slices.Clone(n.free)
+	for _, other := range n.pods {
+		if other.Source.Deleting || other.priority() < pod.priority() {
+			release(free, other.podType, 1)
+		}
+	}
+	if !hasRoomFor(free, pod.podType) {
+		return false
+	}
+	pod.isNominated = true
+	s.bind(pod, n)
+	return true
+}
+
 // addNodes adds the cluster's nodes in a random order, so that any stretch of them is a fair sample.
 func (s *Scheduler) addNodes(opts Options) (byName map[string]*node, isLost map[string]bool) {
 	byName = make(map[string]*node, len(s.cluster.Nodes))
 	isLost = map[string]bool{}
-	for _, summary := range s.cluster.Nodes {
+	// Nodes that are made in the order of the search lie in that order in memory, which makes a search much faster.
+	shuffled := slices.Clone(s.cluster.Nodes)
+	s.random.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	for _, summary := range shuffled {
 		if opts.Lost != nil && opts.Lost.Matches(summary.Labels) {
 			isLost[summary.Name] = true
 			if !opts.KeepsLostNodes {
@@ -143,10 +188,15 @@ func (s *Scheduler) addNodes(opts Options) (byName map[string]*node, isLost map[
 			summary = asUnreachable(summary)
 		}
 		byName[summary.Name] = s.newNode(summary)
-		s.nodes = append(s.nodes, byName[summary.Name])
+		s.join(byName[summary.Name])
 	}
-	s.random.Shuffle(len(s.nodes), func(i, j int) { s.nodes[i], s.nodes[j] = s.nodes[j], s.nodes[i] })
 	return byName, isLost
+}
+
+// join makes a node one of the cluster's.
+func (s *Scheduler) join(n *node) {
+	n.position = len(s.nodes)
+	s.nodes = append(s.nodes, n)
 }
 
 // isQueued reports whether the default scheduler tries to place a pod that has no node.
@@ -154,10 +204,13 @@ func isQueued(pod *scheduling.Pod) bool {
 	return !pod.Deleting && !pod.Spec.IsGated && pod.Spec.OtherScheduler == ""
 }
 
-// Unexplained returns the Pending pods that the real scheduler has refused, although a node passes every filter here.
-// Something that is not modelled keeps them off.
+// Unexplained returns the Pending pods that the real scheduler has refused, although they would find a node here, if only
+// by preemption. Something that is not modelled keeps them off.
 func Unexplained(cluster *scheduling.Cluster) map[*scheduling.Pod]bool {
-	isRefused := func(pod *scheduling.Pod) bool { return pod.Node == "" && pod.Unschedulable != "" }
+	// A pod that has been nominated was not refused for good.
+	isRefused := func(pod *scheduling.Pod) bool {
+		return pod.Node == "" && pod.NominatedNode == "" && pod.Unschedulable != ""
+	}
 	if !slices.ContainsFunc(cluster.Pods, isRefused) {
 		return nil
 	}
@@ -171,7 +224,8 @@ func Unexplained(cluster *scheduling.Cluster) map[*scheduling.Pod]bool {
 		}
 		key := keyOfAttempt(pod)
 		if _, isKnown := hasNode[key]; !isKnown {
-			hasNode[key] = len(s.search(s.newAttempt(pod))) > 0
+			a := s.newAttempt(pod)
+			hasNode[key] = len(s.search(a)) > 0 || s.cheapestPreemption(a).evictsAny()
 		}
 		unexplained[pod.Source] = hasNode[key]
 	}
@@ -230,6 +284,7 @@ func (s *Scheduler) unbind(pod *Pod) {
 	}
 	countPod(pod, -1)
 	pod.node.remove(pod)
+	s.vacated = append(s.vacated, pod.node)
 	pod.node = nil
 	if pod.Source.Deleting {
 		s.terminating--
@@ -242,35 +297,18 @@ func (s *Scheduler) Terminating() int { return s.terminating }
 // place binds a pod to the node of the highest score, and reports whether it found one. If mayPreempt is set and the
 // pod's policy allows it, a pod that finds no node makes room by displacing pods of lower priority.
 func (s *Scheduler) place(pod *Pod, mayPreempt bool) bool {
-	attempt := s.newAttempt(pod)
-	if candidates := s.search(attempt); len(candidates) > 0 {
-		s.bind(pod, s.best(attempt, candidates))
+	a := s.newAttempt(pod)
+	now := s.circumstancesOf(a, mayPreempt)
+	if failed := pod.podType.lastFailure; failed != nil && *failed == now {
+		return false
+	}
+	if candidates := s.search(a); len(candidates) > 0 {
+		s.bind(pod, s.best(a, candidates))
 		return true
 	}
-	return mayPreempt && s.preempt(attempt)
-}
-
-// maxCandidates is how many nodes are scored for a pod. The scheduler too stops at 100, or at a few hundred in a large cluster.
-const maxCandidates = 100
-
-// search returns nodes that pass every filter. Each search goes on where the last one stopped.
-func (s *Scheduler) search(a *attempt) []candidate {
-	s.candidates = s.candidates[:0]
-	for range s.nodes {
-		if n := s.takeNextNode(); a.check(n) == Passes {
-			s.candidates = append(s.candidates, candidate{node: n})
-		}
-		if len(s.candidates) == maxCandidates {
-			break
-		}
+	if mayPreempt && s.preempt(a) {
+		return true
 	}
-	return s.candidates
-}
-
-func (s *Scheduler) takeNextNode() *node {
-	s.nextNode++
-	if s.nextNode >= len(s.nodes) {
-		s.nextNode = 0
-	}
-	return s.nodes[s.nextNode]
+	pod.podType.lastFailure = new(s.circumstancesOf(a, mayPreempt))
+	return false
 }

@@ -29,7 +29,8 @@ type candidate struct {
 // best returns the candidate of the highest score, and draws lots between equals.
 // It leaves out the score for images that a node has already.
 func (s *Scheduler) best(a *attempt, candidates []candidate) *node {
-	a.scoreResources(candidates)
+	a.scoreLeastAllocated(candidates)
+	a.scoreBalance(candidates, s.scoresChangeInBalance)
 	a.scoreNodeRules(candidates)
 	a.scoreSpread(candidates)
 	a.scorePodAffinity(candidates)
@@ -51,21 +52,50 @@ func (s *Scheduler) best(a *attempt, candidates []candidate) *node {
 	return best.node
 }
 
-// scoreResources favours the nodes that are least allocated, and those on which CPU and memory are used in balance.
-func (a *attempt) scoreResources(candidates []candidate) {
+// scoreLeastAllocated favours the nodes that have the most CPU and memory left. It leaves out a resource that a node has none of.
+func (a *attempt) scoreLeastAllocated(candidates []candidate) {
 	spec := a.pod.Source.Spec
-	cpu := spec.Request(corev1.ResourceCPU)
-	memory := spec.Request(corev1.ResourceMemory)
 	for i := range candidates {
 		c := &candidates[i]
-		cpuLeft := shareLeft(c.scoredCPU+spec.ScoredCPU, c.allocatable[cpuIndex])
-		memoryLeft := shareLeft(c.scoredMemory+spec.ScoredMemory, c.allocatable[memoryIndex])
-		c.score += (cpuLeft + memoryLeft) / 2
-		if cpu > 0 || memory > 0 {
-			deviation := math.Abs(c.fractionUsed(cpuIndex, cpu)-c.fractionUsed(memoryIndex, memory)) / 2
-			c.score += int64((1 - deviation) * maxScore)
+		left := shareLeft(c.scoredCPU+spec.ScoredCPU, c.allocatable[cpuIndex])
+		left += shareLeft(c.scoredMemory+spec.ScoredMemory, c.allocatable[memoryIndex])
+		if c.hasCPUAndMemory() {
+			left /= 2
 		}
+		c.score += left
 	}
+}
+
+func (n *node) hasCPUAndMemory() bool {
+	return n.allocatable[cpuIndex] > 0 && n.allocatable[memoryIndex] > 0
+}
+
+// scoreBalance favours the nodes on which CPU and memory would be used in balance or, with byChange,
+// those whose balance the pod improves.
+func (a *attempt) scoreBalance(candidates []candidate, byChange bool) {
+	cpu := a.pod.Source.Spec.Request(corev1.ResourceCPU)
+	memory := a.pod.Source.Spec.Request(corev1.ResourceMemory)
+	if cpu == 0 && memory == 0 {
+		return
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		score := c.balanceWith(cpu, memory)
+		if byChange {
+			const half = maxScore / 2
+			score = half + (half+score-c.balanceWith(0, 0))/2
+		}
+		c.score += score
+	}
+}
+
+// balanceWith returns how evenly a node's CPU and memory are used with some more added, out of maxScore.
+func (n *node) balanceWith(cpu, memory int64) int64 {
+	if !n.hasCPUAndMemory() {
+		return maxScore
+	}
+	deviation := math.Abs(n.fractionUsed(cpuIndex, cpu)-n.fractionUsed(memoryIndex, memory)) / 2
+	return int64((1 - deviation) * maxScore)
 }
 
 // shareLeft returns the part of a resource that is not requested, out of maxScore.

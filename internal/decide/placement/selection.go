@@ -30,6 +30,7 @@ type podSelector struct {
 	groups []*group
 	// counters count the pods that it selects.
 	counters []*counter
+	shared   map[counterKey]*counter
 	// terms are the affinity and anti-affinity terms that select by it.
 	terms []*heldTerm
 }
@@ -123,7 +124,7 @@ func (s *selection) selectorOf(podLabels labels.Selector, namespaces []string, n
 	if known := s.selectors[key]; known != nil {
 		return known
 	}
-	selector := &podSelector{labels: podLabels, namespaces: namespaces, namespaceLabels: namespaceLabels}
+	selector := &podSelector{labels: podLabels, namespaces: namespaces, namespaceLabels: namespaceLabels, shared: map[counterKey]*counter{}}
 	s.selectors[key] = selector
 	entry := s.narrowestEntry(selector)
 	entry.selectors = append(entry.selectors, selector)
@@ -180,6 +181,21 @@ func (p *podSelector) count(t *topology, includes func(*Pod) bool) *counter {
 		}
 	}
 	return c
+}
+
+// counterKey is equal for the counters of one selector that count the same.
+type counterKey struct {
+	topology *topology
+	// domains is nil for a term of affinity.
+	domains *domainSet
+}
+
+// sharedCount returns the one counter for a key, so that the pods are gone through once however many workloads select them.
+func (p *podSelector) sharedCount(key counterKey, includes func(*Pod) bool) *counter {
+	if p.shared[key] == nil {
+		p.shared[key] = p.count(key.topology, includes)
+	}
+	return p.shared[key]
 }
 
 // labelSelectorOf converts the selector of a term or a constraint, and narrows it by the pod's own values of

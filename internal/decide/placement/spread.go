@@ -124,14 +124,15 @@ func (s *Scheduler) newConstraint(pod *Pod, rules *nodeRules, stated *corev1.Top
 	own := pod.podType.group
 	podLabels := labelSelectorOf(stated.LabelSelector, own.Labels, stated.MatchLabelKeys, nil)
 	selector := s.selectorOf(podLabels, []string{own.Namespace}, nil)
-	c := &constraint{maxSkew: stated.MaxSkew, minDomains: ptr.Deref(stated.MinDomains, 1), domains: s.domainSetOf(rules, stated, requiredKeys)}
+	domains := s.domainSetOf(rules, stated, requiredKeys)
+	c := &constraint{maxSkew: stated.MaxSkew, minDomains: ptr.Deref(stated.MinDomains, 1), domains: domains}
 	if selector.selects(own) {
 		c.self = 1
 	}
 	// The scheduler counts no pod for an empty selector.
 	countsPods := !podLabels.Empty()
-	c.selected = selector.count(c.domains.topology, func(other *Pod) bool {
-		return countsPods && !other.Source.Deleting && c.domains.counts(other.node)
+	c.selected = selector.sharedCount(counterKey{topology: domains.topology, domains: domains}, func(other *Pod) bool {
+		return countsPods && !other.Source.Deleting && domains.counts(other.node)
 	})
 	return c
 }

@@ -1,5 +1,7 @@
 package placement
 
+import "math"
+
 // noDomain is the domain of a node that lacks a topology's label.
 const noDomain = -1
 
@@ -58,10 +60,14 @@ type counter struct {
 	domainsWith map[int32]int32
 	// fewest is the lowest number in pods, or 0 until that is worked out again.
 	fewest int32
+	// lowestPriority is that of any pod that it has ever counted.
+	lowestPriority int32
+	// changes counts the pods that it has added or taken back.
+	changes int
 }
 
 func newCounter(t *topology, includes func(*Pod) bool) *counter {
-	return &counter{topology: t, includes: includes, pods: map[int32]int32{}, domainsWith: map[int32]int32{}}
+	return &counter{topology: t, includes: includes, pods: map[int32]int32{}, domainsWith: map[int32]int32{}, lowestPriority: math.MaxInt32}
 }
 
 // add counts a pod that is on a node or, with -1, takes that back.
@@ -80,11 +86,14 @@ func (c *counter) add(pod *Pod, change int32) {
 		addTo(c.domainsWith, after, 1)
 	}
 	c.fewest = 0
+	c.changes++
+	c.lowestPriority = min(c.lowestPriority, pod.priority())
 }
 
 // addTo changes a count, and deletes it if it is then 0.
 func addTo(counts map[int32]int32, key, change int32) {
-	if counts[key] += change; counts[key] == 0 {
+	counts[key] += change
+	if counts[key] == 0 {
 		delete(counts, key)
 	}
 }
