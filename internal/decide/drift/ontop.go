@@ -8,39 +8,69 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// UpdateOnTop reports whether a Rollout runs its update on top of a ReplicaSet that has the whole count, as a preview
-// and a routed canary do. It returns that ReplicaSet, and the size that Argo gives the update at a count.
-func (f RolloutFamily) UpdateOnTop(count int32) (serving *workload.Workload, updateCount int32, isOnTop bool) {
-	state := f.state()
-	switch {
+// FullSize returns the ReplicaSet that has a Rollout's whole count whatever its others have, as under blue-green and
+// under a routed canary. It returns nil if the ReplicaSets share the count.
+func (f RolloutFamily) FullSize() *workload.Workload {
+	switch state := f.state(); {
 	case state.BlueGreen:
-		serving = cmp.Or(f.replicaSetWithHash(state.Active), f.Stable)
+		return cmp.Or(f.replicaSetWithHash(state.Active), f.Stable)
 	case state.Routed && !state.DynamicStableScale:
-		serving = f.Stable
+		return f.Stable
 	}
-	hasUpdate := f.New != nil && f.New != serving && f.New.Replicas > 0
-	if serving == nil || !hasUpdate {
-		return nil, 0, false
-	}
-	return serving, f.sizeOfUpdate(count), true
+	return nil
 }
 
-// sizeOfUpdate returns the size of a preview or of a routed canary at a count.
-func (f RolloutFamily) sizeOfUpdate(count int32) int32 {
+// OnTop returns the ReplicaSet that runs on top of the one of full size, or nil. That is a preview or a routed canary,
+// which may have no pod yet. Once a preview has become active it is the stable one, until the update is complete.
+func (f RolloutFamily) OnTop() *workload.Workload {
+	switch fullSize := f.FullSize(); {
+	case fullSize == nil:
+		return nil
+	case fullSize != f.New:
+		return f.New
+	case fullSize != f.Stable:
+		return f.Stable
+	}
+	return nil
+}
+
+// SizeOnTop returns the size that Argo gives the ReplicaSet on top at a count. There must be one.
+func (f RolloutFamily) SizeOnTop(count int32) int32 {
 	state := f.state()
-	isPreviewFixed := ptr.Equal(state.PreviewReplicas, &f.New.Replicas)
+	// A preview that has outgrown previewReplicaCount is being promoted.
+	isPreviewFixed := state.PreviewReplicas != nil && f.New.Replicas <= *state.PreviewReplicas
 	switch {
-	case state.Aborted, isPreviewFixed:
+	case f.OnTop() == f.Stable:
+		return count
+	case state.Aborted:
 		return f.New.Replicas
+	case state.PromoteFull:
+		return count
+	case isPreviewFixed:
+		return *state.PreviewReplicas
 	case state.BlueGreen:
 		return count
 	case state.CanaryScale.Replicas != nil:
 		return *state.CanaryScale.Replicas
 	}
-	weight := ptr.Deref(state.CanaryScale.Weight, state.CanaryWeight)
-	byWeight := int32((int64(count)*int64(weight) + 99) / 100) // Rounded up.
-	if byWeight == 0 {
-		return 0
+	return f.sizeOfCanary(count)
+}
+
+// sizeOfCanary returns the size of a routed canary that follows a weight.
+func (f RolloutFamily) sizeOfCanary(count int32) int32 {
+	state := f.state()
+	byShare := func(pods, part, whole int32) int32 {
+		size := (int64(pods)*int64(part) + int64(whole) - 1) / int64(whole) // Rounded up.
+		if size == 0 {
+			return 0
+		}
+		return max(int32(min(size, int64(pods))), state.MinPods)
 	}
-	return max(byWeight, state.MinPods)
+	weight := ptr.Deref(state.CanaryScale.Weight, state.CanaryWeight)
+	// The status has the weight of the traffic, which follows that of the step only when the canary's pods are available.
+	isAheadOfTraffic := f.Stable.Replicas > 0 && f.New.Replicas > byShare(f.Stable.Replicas, weight, 100)
+	if isAheadOfTraffic {
+		return byShare(count, f.New.Replicas, f.Stable.Replicas)
+	}
+	return byShare(count, weight, 100)
 }

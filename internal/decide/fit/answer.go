@@ -4,12 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
-	"github.com/servicescale/kubectl-servicescale/internal/model/nodescaler"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
@@ -31,11 +28,11 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 	loss := s.assessLoss(t)
 
 	// New nodes change the trial, so they come when all has been counted.
-	reliever := &reliever{trial: t, asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{}}
+	reliever := newReliever(t)
 	answer.Verdict = Fits
 	for _, j := range judgements {
 		j.relieve(reliever)
-		j.say(loss.warnOfUnreachableNodes(j))
+		j.say(loss.warnOfUnreachableNodes(j)...)
 		j.leaveUnchecked(gaps...)
 		fit := j.finish(trials.ranges[j.member])
 		answer.Workloads[j.Ref] = fit
@@ -44,6 +41,10 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 	answer.Verdict = worse(answer.Verdict, loss.relieveOthers(reliever))
 	answer.Message = text.Sentences(loss.describe(), s.summarize(judgements), describeAllNewNodes(reliever))
 	answer.NotChecked = allNotChecked(judgements, gaps)
+	if gap := loss.gapInMoves(); gap != "" {
+		answer.Verdict = worse(answer.Verdict, Unknown)
+		answer.NotChecked = append(answer.NotChecked, gap)
+	}
 	if s.lost != nil && len(judgements) == 1 {
 		only := judgements[0].fit
 		only.Message = text.Sentences(loss.describeNodes(), only.Message)
@@ -72,6 +73,8 @@ func (s *scenario) summarize(judgements []*judgement) string {
 	switch {
 	case len(short) > 0:
 		sentences = append(sentences, fmt.Sprintf("%d of %d pods fit, and the rest are missing from %s", fits, wanted, text.Few(short)))
+	case wanted > 0 && len(unknown) > 0:
+		sentences = append(sentences, "the workloads that could be checked fit, with "+text.Count(wanted, "pod"))
 	case wanted == 1:
 		sentences = append(sentences, "the pod fits")
 	case wanted > 1:
@@ -81,7 +84,7 @@ func (s *scenario) summarize(judgements []*judgement) string {
 		sentences = append(sentences, "that preempts "+s.describePods(victims))
 	}
 	if len(unknown) > 0 {
-		sentences = append(sentences, "it is not known for "+text.Few(unknown))
+		sentences = append(sentences, "it is not known whether the pods of "+text.Few(unknown)+" fit")
 	}
 	return text.Sentences(sentences...)
 }

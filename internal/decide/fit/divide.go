@@ -5,7 +5,9 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/servicescale/kubectl-servicescale/internal/decide/drift"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
@@ -40,7 +42,7 @@ type Orphans struct {
 //
 // Pods are divided in proportion to the free room. Those that find none are placed by preemption where they can be.
 // The rest are still given out: to the clusters that may get more nodes or whose room is not known, or else to all.
-// Only pods beyond every limit are left over.
+// Only pods beyond every limit are left over. No share exceeds the largest count that is ever written.
 func Divide(survivors []Survivor, orphans []Orphans) [][]int32 {
 	ledgers := parallel.Map(runtime.GOMAXPROCS(0), survivors, newLedger)
 	order := make([]int, len(orphans))
@@ -97,13 +99,13 @@ type taker struct {
 
 // newTaker grows the tiers up to that of some orphans, and returns the cluster's part in their division.
 func (l *ledger) newTaker(orphans Orphans, limit int32) *taker {
-	t := &taker{limit: min(limit, orphans.Pods)}
+	t := &taker{limit: max(min(limit, orphans.Pods, intent.MaxCount), 0)}
 	if l == nil || t.limit == 0 {
 		return t
 	}
 	l.growThrough(orphans.Tier)
 	m := l.byRef[orphans.Ref]
-	if m == nil || m.sets[0].pod == nil || l.heldUp(m.sets[0]) != nil {
+	if m == nil || !l.canPredict(m) {
 		return t
 	}
 	t.ledger = l
@@ -111,6 +113,12 @@ func (l *ledger) newTaker(orphans Orphans, limit int32) *taker {
 	t.demands = l.newDemands(m, m.sets[0], t.limit)
 	t.sample = t.demands[0].Next()
 	return t
+}
+
+// canPredict reports whether the model decides where a member's new pods go.
+func (l *ledger) canPredict(m *member) bool {
+	set := m.sets[0]
+	return set.pod != nil && l.heldUp(set) == nil && l.whyUndecided(m, set) == ""
 }
 
 // divide gives out some pods in four rounds, each of which takes what the one before has left.
@@ -190,16 +198,22 @@ func (t *taker) place(mayPreempt bool) bool {
 	return t.scheduler.PlaceNext(t.demands[0], mayPreempt)
 }
 
-// take adds a pod to the share. A preview grows with the count, so it takes room for one more too.
+// take adds a pod to the share. What a Rollout runs on top of its count may grow with that, and takes room too.
 func (t *taker) take() {
 	t.share++
 	if t.ledger == nil {
 		return
 	}
 	t.charge(t.member.sets[0], 1)
-	if preview := t.member.sets[len(t.member.sets)-1]; preview.Role == "preview" && preview.pod != nil {
+	if len(t.member.sets) == 1 || t.member.sets[1].pod == nil {
+		return
+	}
+	onTop := t.member.sets[1]
+	family := drift.NewRolloutFamily(t.member.workload, t.inv.ReplicaSets(t.member.workload))
+	count := t.member.To + t.share
+	for range family.SizeOnTop(count) - family.SizeOnTop(count-1) {
 		const mayPreempt = false
-		t.charge(preview, 1)
-		t.scheduler.PlaceNext(placement.NewDemand(t.scheduler.NewPod(preview.pod), 1, nil), mayPreempt)
+		t.charge(onTop, 1)
+		t.scheduler.PlaceNext(placement.NewDemand(t.scheduler.NewPod(onTop.pod), 1, nil), mayPreempt)
 	}
 }

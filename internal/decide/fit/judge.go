@@ -22,6 +22,8 @@ type judgement struct {
 	// unmet are the demands that have found no node, and missing is the number of their pods.
 	unmet   []*placement.Demand
 	missing int64
+	// firstUnmet is the first of those pods.
+	firstUnmet *placement.Pod
 	// undecided names what is not modelled and could keep any of its pods off a node.
 	undecided string
 }
@@ -75,13 +77,14 @@ func (t *trial) whyNotPlaced(m *member) string {
 		return ""
 	}
 	for _, set := range m.sets {
-		if set.pod == nil {
+		if set.pod == nil && t.fitsOfSet(set) < set.Count {
 			return "it has no template and no pod, so what its pods need is not known"
 		}
 		switch held := t.heldUp(set); {
 		case held == nil:
 		case t.unexplained[held.Source]:
-			return fmt.Sprintf("its pod %s is Pending for a cause that is not modelled: %s", held.Source.Name, text.Quote(held.Source.Unschedulable))
+			cause := text.Quote(held.Source.Unschedulable)
+			return fmt.Sprintf("its pod %s is Pending for a cause that is not modelled: %s", held.Source.Name, cause)
 		default:
 			return fmt.Sprintf("its pod %s waits for a scheduling gate or for another scheduler", held.Source.Name)
 		}
@@ -102,8 +105,8 @@ func (j *judgement) describeCount() string {
 	default:
 		count = fmt.Sprintf("%d of %d pods fit", fit.Fits, fit.Replicas)
 	}
-	if onTop := j.sets[len(j.sets)-1]; onTop.Role != "" {
-		count += fmt.Sprintf(", counting the %s of %d", onTop.Role, onTop.Count)
+	if onTop := j.sets[len(j.sets)-1]; onTop.Role != "" && onTop.Count > 0 {
+		count += fmt.Sprintf(", counting the %d of its %s ReplicaSet", onTop.Count, onTop.Role)
 	}
 	return count
 }
@@ -117,6 +120,15 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 	if len(pods.demands) > 0 {
 		j.undecided = cmp.Or(j.undecided, t.whyUndecided(j.member, set))
 		j.leaveUnchecked(t.gapsInModel(set)...)
+		j.leaveUnchecked(t.gapInOrder(j.member, set)...)
+	}
+	for _, pod := range pods.existing {
+		if pod.WasDisplaced && pod.IsActive() {
+			j.undecided = cmp.Or(j.undecided, t.whyMoveIsUndecided(pod.Source))
+		}
+	}
+	if set.Count > intent.MaxCount {
+		j.say(fmt.Sprintf("Kubernetes supports no more than %d pods in a cluster, and no more new ones were tried", intent.MaxCount))
 	}
 	if pods.hasUnboundVolumes {
 		j.leaveUnchecked("volumes that are not bound yet")
@@ -132,9 +144,14 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 	if len(unmet) == 0 {
 		return
 	}
+	if preempted := pods.countPreemptedForGood(); preempted > 0 {
+		j.say("it loses " + text.Count(preempted, "pod") + " to preemption by pods of higher priority")
+	}
+	j.leaveUnchecked(t.gapsInResources(set.pod.Spec)...)
 	missing := int64(set.Count - pods.refused - t.fitsOfSet(set))
 	if len(j.unmet) == 0 {
-		j.say(t.describeShortage(j.member, unmet[0].Next(), missing)...)
+		j.firstUnmet = unmet[0].Next()
+		j.say(t.describeShortage(j.member, j.firstUnmet, missing)...)
 	}
 	j.unmet = append(j.unmet, unmet...)
 	j.missing += missing
@@ -147,12 +164,18 @@ func (m *member) mountsClaims(set *podSet) bool {
 // describeShortage says why a pod finds no node, and what a number of such pods request.
 func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) []string {
 	spec := pod.Source.Spec
-	sentences := []string{describeObstacles(t.scheduler.Obstacles(pod), spec)}
-	if terminating := t.scheduler.Terminating(); terminating > 0 {
+	obstacles := t.scheduler.Obstacles(pod)
+	isStoppedBy := func(filter placement.Filter) bool {
+		return slices.ContainsFunc(obstacles, func(obstacle placement.Obstacle) bool { return obstacle.Filter == filter })
+	}
+	sentences := []string{describeObstacles(obstacles, spec)}
+	if terminating := t.scheduler.Terminating(); terminating > 0 && isStoppedBy(placement.LacksResources) {
 		sentences = append(sentences, "the room of "+text.Count(terminating, "terminating pod")+" counts as taken")
 	}
-	for _, limit := range t.scheduler.SpreadLimits(pod) {
-		sentences = append(sentences, describeSpreadLimit(limit))
+	if isStoppedBy(placement.TooSkewed) {
+		for _, limit := range t.scheduler.SpreadLimits(pod) {
+			sentences = append(sentences, describeSpreadLimit(limit))
+		}
 	}
 	if ordinals := m.workload.Ordinals; ordinals != nil && ordinals.Ordered && missing > 1 {
 		sentences = append(sentences, "under OrderedReady, the pods after the first that does not fit are not created")
@@ -167,11 +190,15 @@ func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) [
 
 // relieve adds which new nodes would take the pods that have none.
 func (j *judgement) relieve(r *reliever) {
-	// A count that is never written is not worth the search.
-	if len(j.unmet) == 0 || j.missing > intent.MaxCount {
+	if len(j.unmet) == 0 {
 		return
 	}
-	relief := r.relieve(j.unmet, j.missing)
+	// A count that is never written is not worth the search.
+	if slices.ContainsFunc(j.sets, func(set *podSet) bool { return set.Count > intent.MaxCount }) {
+		r.hasFailed = true
+		return
+	}
+	relief := r.relieve(j.firstUnmet, j.unmet, j.missing)
 	j.say(relief.describe())
 	j.leaveUnchecked(relief.notChecked...)
 	if isOnlyForLackOfNodes := int64(j.fit.Replicas-j.fit.Fits) == j.missing; isOnlyForLackOfNodes {
@@ -183,7 +210,8 @@ func (j *judgement) relieve(r *reliever) {
 func (j *judgement) finish(seen countRange) *Fit {
 	fit := j.fit
 	if seen.fewest < seen.most {
-		j.say(fmt.Sprintf("the count depends on the order of the pods and on ties, and went from %d to %d in trials", seen.fewest, seen.most))
+		const format = "the count depends on the order of the pods and on ties, and went from %d to %d in trials"
+		j.say(fmt.Sprintf(format, seen.fewest, seen.most))
 	}
 	if j.undecided != "" {
 		j.leaveUnchecked(j.undecided)

@@ -3,7 +3,9 @@ package fit
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -20,10 +22,15 @@ type loss struct {
 	// displaced counts their pods that a controller replaces, and abandoned has those that have no controller.
 	displaced int
 	abandoned []*placement.Pod
+	// ofStatefulSets and undecided are some of the displaced pods. The latter go where something decides that is not modelled.
+	ofStatefulSets, undecided []*placement.Pod
+	// heldByStatefulSet counts ofStatefulSets by their controller.
+	heldByStatefulSet map[workload.Ref]int
 	// strandedBefore counts the pods that have no node before any resize, and stranded has those after all of them.
 	strandedBefore int
 	stranded       []*placement.Pod
 	// unreachable is the trial in which the nodes stay in the cluster, as they do until someone deletes them.
+	// It is nil if no pod must spread, since it then shows nothing new.
 	unreachable *trial
 }
 
@@ -32,7 +39,7 @@ func (s *scenario) assessLoss(t *trial) *loss {
 	if s.lost == nil {
 		return nil
 	}
-	l := &loss{scenario: s, stranded: t.stranded()}
+	l := &loss{scenario: s, stranded: t.stranded(), heldByStatefulSet: map[workload.Ref]int{}}
 	lostNodes := sets.New[string]()
 	for _, node := range s.cluster.Nodes {
 		if s.lost.Matches(node.Labels) {
@@ -46,13 +53,39 @@ func (s *scenario) assessLoss(t *trial) *loss {
 		case pod.Controller == nil:
 			l.abandoned = append(l.abandoned, t.scheduler.Existing(i))
 		default:
-			l.displaced++
+			l.noteDisplaced(t.scheduler.Existing(i))
 		}
 	}
-	l.strandedBefore = len(s.newTrial(t.number, false).stranded())
-	l.unreachable = s.newTrial(t.number, true)
-	l.unreachable.run()
+	l.strandedBefore = t.strandedAtStart
+	if slices.ContainsFunc(s.cluster.Pods, mustSpread) || slices.ContainsFunc(s.members, (*member).mustSpread) {
+		const keepsLostNodes = true
+		l.unreachable = s.newTrial(t.number, keepsLostNodes)
+		l.unreachable.run()
+	}
 	return l
+}
+
+func (l *loss) noteDisplaced(pod *placement.Pod) {
+	l.displaced++
+	if !pod.IsActive() {
+		// A shrink has removed it.
+		return
+	}
+	if workload.StatefulSet.Matches(pod.Source.Controller.Ref) {
+		l.ofStatefulSets = append(l.ofStatefulSets, pod)
+		l.heldByStatefulSet[pod.Source.Controller.Ref]++
+	}
+	if l.whyMoveIsUndecided(pod.Source) != "" {
+		l.undecided = append(l.undecided, pod)
+	}
+}
+
+// gapInMoves names the displaced pods that may not be free to go where they were placed, or returns "".
+func (l *loss) gapInMoves() string {
+	if l == nil || len(l.undecided) == 0 {
+		return ""
+	}
+	return "the volumes, devices or schedulers that decide where to replace " + l.describePods(l.undecided)
 }
 
 // describeNodes returns "losing 2 of 6 nodes displaces 7 pods".
@@ -65,37 +98,73 @@ func (l *loss) describe() string {
 	if l == nil {
 		return ""
 	}
-	sentences := []string{l.describeNodes()}
-	switch {
-	case l.strandedBefore == 0 && len(l.stranded) == 0:
-		sentences = append(sentences, "each finds another node, with the plan or without it")
-	case len(l.stranded) == 0:
-		sentences = append(sentences, fmt.Sprintf("without the plan %d would stay Pending, and with it none", l.strandedBefore))
-	default:
-		sentences = append(sentences,
-			fmt.Sprintf("without the plan %d would stay Pending, and with it %s", l.strandedBefore, l.describePods(l.stranded)))
-	}
+	sentences := []string{l.describeNodes(), l.describeStranded()}
 	if len(l.abandoned) > 0 {
 		sentences = append(sentences, "no controller replaces "+l.describePods(l.abandoned))
 	}
-	if stranded := l.unreachable.stranded(); len(stranded) > len(l.stranded) {
+	if len(l.ofStatefulSets) > 0 {
+		sentences = append(sentences, untilDeleted+l.describePods(l.ofStatefulSets))
+	}
+	var stranded []*placement.Pod
+	if l.unreachable != nil {
+		stranded = l.unreachable.stranded()
+	}
+	// The two trials draw different lots, so a difference may have other causes.
+	spreads := func(pod *placement.Pod) bool { return mustSpread(pod.Source) }
+	if len(stranded) > len(l.stranded) && slices.ContainsFunc(stranded, spreads) {
 		sentences = append(sentences, whileUnreachable+", "+l.describePods(stranded)+" would stay Pending")
 	}
 	return text.Sentences(sentences...)
 }
 
-const whileUnreachable = "while the lost nodes are only unreachable, and topology spread still counts them"
-
-// warnOfUnreachableNodes says how few of a member's pods fit until the lost nodes are deleted. It returns "" if that is no fewer.
-func (l *loss) warnOfUnreachableNodes(j *judgement) string {
-	if l == nil {
-		return ""
+// describeStranded says how many pods are left without a node, before the resizes and after them.
+func (l *loss) describeStranded() string {
+	before := "none"
+	if l.strandedBefore > 0 {
+		before = strconv.Itoa(l.strandedBefore)
 	}
-	spreads := func(set *podSet) bool { return set.pod != nil && len(set.pod.Spec.Rules.TopologySpreadConstraints) > 0 }
-	if fits := l.unreachable.fits(j.member); fits < j.fit.Fits && slices.ContainsFunc(j.sets, spreads) {
-		return fmt.Sprintf("%s, only %d fit", whileUnreachable, fits)
+	switch {
+	case len(l.stranded) > 0:
+		return fmt.Sprintf("without the plan %s would stay Pending, and with it %s", before, l.describePods(l.stranded))
+	case l.strandedBefore > 0:
+		return fmt.Sprintf("without the plan %s would stay Pending, and with it none", before)
+	case l.displaced > 0:
+		return "each finds another node, with the plan or without it"
 	}
 	return ""
+}
+
+// How the warnings start that hold until someone deletes the lost nodes.
+const (
+	whileUnreachable = "while the lost nodes are only unreachable, and topology spread still counts them"
+	untilDeleted     = "a StatefulSet waits until the lost nodes are deleted or marked out-of-service before it replaces "
+)
+
+// mustSpread reports whether a pod has a topology spread constraint that can keep it off a node. The pod may be nil.
+func mustSpread(pod *scheduling.Pod) bool {
+	isRequired := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable != corev1.ScheduleAnyway }
+	return pod != nil && slices.ContainsFunc(pod.Spec.Rules.TopologySpreadConstraints, isRequired)
+}
+
+func (m *member) mustSpread() bool {
+	return slices.ContainsFunc(m.sets, func(set *podSet) bool { return mustSpread(set.pod) })
+}
+
+// warnOfUnreachableNodes says which of a member's pods are missing until the lost nodes are deleted.
+func (l *loss) warnOfUnreachableNodes(j *judgement) []string {
+	if l == nil {
+		return nil
+	}
+	var warnings []string
+	if j.mustSpread() {
+		if fits := l.unreachable.fits(j.member); fits < j.fit.Fits {
+			warnings = append(warnings, fmt.Sprintf("%s, only %d of its pods fit", whileUnreachable, fits))
+		}
+	}
+	if pods := l.heldByStatefulSet[j.Ref]; pods > 0 {
+		warnings = append(warnings, untilDeleted+text.Count(pods, "pod"))
+	}
+	return warnings
 }
 
 // relieveOthers adds nodes for the stranded pods that still have none, and returns the verdict on them.
@@ -107,10 +176,11 @@ func (l *loss) relieveOthers(r *reliever) Verdict {
 	}
 	isHopeless := map[*scheduling.Spec]bool{}
 	for _, pod := range l.stranded {
-		if pod.IsBound() || isHopeless[pod.Source.Spec] && len(pod.Source.Claims) == 0 {
+		isLikeHopelessOne := isHopeless[pod.Source.Spec] && len(pod.Source.Claims) == 0
+		if pod.IsBound() || r.tried.Has(pod) || isLikeHopelessOne {
 			continue
 		}
-		relief := r.relieve([]*placement.Demand{placement.NewDemand(pod, 1, nil)}, 1)
+		relief := r.relieve(pod, []*placement.Demand{placement.NewDemand(pod, 1, nil)}, 1)
 		isHopeless[pod.Source.Spec] = !relief.isComplete && relief.verdict() == DoesNotFit
 		verdict = worse(verdict, relief.verdict())
 	}

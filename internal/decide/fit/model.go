@@ -3,17 +3,14 @@ package fit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
-	"github.com/servicescale/kubectl-servicescale/internal/text"
 )
 
 // model is a new pod of a set, as admission will make it.
@@ -63,7 +60,8 @@ func addClaimVolumes(pod *corev1.Pod, w *workload.Workload) {
 	for _, name := range w.Ordinals.ClaimTemplates {
 		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claimName(name, w, w.Ordinals.Start)}
 		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.Name == name })
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+		volume := corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}}
+		pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 	}
 }
 
@@ -90,6 +88,9 @@ func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
 		m.original = live.Name
 		m.pod.Identity = live.Identity
 		m.pod.Spec = live.Spec
+		if m.object != nil {
+			m.object = forecast.WithRequests(m.object, live.Spec)
+		}
 	case m.object != nil:
 		m.pod.Identity = &scheduling.Identity{Namespace: w.Namespace, Labels: m.object.Labels}
 		m.pod.Spec = scheduling.NewSpec(m.object)
@@ -98,9 +99,18 @@ func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
 	}
 	m.pod.Labels = m.pod.Identity.Labels
 	if set.Template != nil {
-		m.pod.Claims = scheduling.ClaimsOf(&set.Template.Spec)
+		m.pod.Claims = sharedClaims(set.Template, w)
 	}
 	return m
+}
+
+// sharedClaims names the claims that all of a template's pods mount. A StatefulSet replaces each volume that has
+// the name of one of its claim templates.
+func sharedClaims(template *corev1.Pod, w *workload.Workload) []string {
+	isReplaced := func(volume corev1.Volume) bool {
+		return w.Ordinals != nil && slices.Contains(w.Ordinals.ClaimTemplates, volume.Name)
+	}
+	return scheduling.ClaimsOf(&corev1.PodSpec{Volumes: slices.DeleteFunc(slices.Clone(template.Spec.Volumes), isReplaced)})
 }
 
 // newestOfCurrentRevision returns the newest of a set's pods that has its template, or nil.
@@ -135,66 +145,4 @@ func (m *model) describeSource() string {
 	default:
 		return "the pod is the template's, with the cluster's defaults"
 	}
-}
-
-// whyUndecided says what decides a set's placement and is not modelled, or returns "".
-func (s *scenario) whyUndecided(m *member, set *podSet) string {
-	spec := set.pod.Spec
-	createFailure := m.workload.CreateFailure
-	switch {
-	case spec.OtherScheduler != "":
-		return "the scheduler " + text.Quote(spec.OtherScheduler)
-	case spec.IsGated:
-		return "its scheduling gates"
-	case spec.IsInSchedulingGroup:
-		return "its scheduling group"
-	case spec.HasResourceClaims:
-		return "its resource claims"
-	case set.Template != nil && set.Template.Spec.NodeName != "":
-		return "its nodeName, which passes the scheduler by"
-	case createFailure != "" && !strings.Contains(createFailure, "exceeded quota"):
-		return "why its pods cannot be created: " + text.Quote(createFailure)
-	}
-	for _, name := range set.pod.Claims {
-		claim := s.claim(m.Namespace, name)
-		isMissing := claim == nil && s.inv.Origin().Live && s.cluster.Unread[workload.ClaimKind] == ""
-		if isMissing {
-			return "its claim " + name + ", which does not exist"
-		}
-		if claim != nil && set.Count > 1 && slices.Contains(claim.AccessModes, corev1.ReadWriteOncePod) {
-			return "its claim " + name + ", which only one pod can mount"
-		}
-	}
-	return ""
-}
-
-func (s *scenario) claim(namespace, name string) *workload.Claim {
-	return s.cluster.Claims[types.NamespacedName{Namespace: namespace, Name: name}]
-}
-
-// isClaimBound reports whether a claim's volume was read.
-func (s *scenario) isClaimBound(namespace, name string) bool {
-	claim := s.claim(namespace, name)
-	return claim != nil && s.cluster.Volumes[claim.Volume] != nil
-}
-
-// gapsInModel names what may make the real pods differ from a set's model.
-func (s *scenario) gapsInModel(set *podSet) []string {
-	var gaps []string
-	if refusal := s.cluster.Admitted[set.Controller.Ref].Refusal; refusal != "" {
-		gaps = append(gaps, "why the API server refused a dry run of the pod: "+text.Quote(refusal))
-	}
-	if set.source != fromTemplate {
-		return gaps
-	}
-	gaps = append(gaps, "what admission webhooks add to the pod")
-	gaps = append(gaps, s.gapIn(workload.LimitRangeKind)...)
-	spec := &set.object.Spec
-	if spec.PriorityClassName != "" && spec.Priority == nil {
-		gaps = append(gaps, "PriorityClass "+spec.PriorityClassName+", which was not found")
-	}
-	if name := spec.RuntimeClassName; name != nil && s.cluster.RuntimeClasses[*name] == nil {
-		gaps = append(gaps, "RuntimeClass "+*name+", which was not found")
-	}
-	return gaps
 }

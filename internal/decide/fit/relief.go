@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
 	"github.com/servicescale/kubectl-servicescale/internal/model/nodescaler"
@@ -29,6 +30,12 @@ type reliever struct {
 	hasFailed bool
 	// asked is what has been asked of each NodePool.
 	asked map[*nodescaler.NodePool]map[corev1.ResourceName]float64
+	// tried has the first pod of each demand that it has been given.
+	tried sets.Set[*placement.Pod]
+}
+
+func newReliever(t *trial) *reliever {
+	return &reliever{trial: t, asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{}, tried: sets.New[*placement.Pod]()}
 }
 
 // relief is what new nodes do for some pods.
@@ -43,25 +50,33 @@ type relief struct {
 	notChecked      []string
 }
 
-// relieve adds nodes until the demands are met, or no new node would help. missing is the number of their pods.
-func (r *reliever) relieve(demands []*placement.Demand, missing int64) relief {
-	first := demands[0].Next()
+// relieve adds nodes until the demands are met, or no new node would help. missing is the number of their pods,
+// and first is one of them.
+func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, missing int64) relief {
 	suitsAnyNode := r.scheduler.SuitsAnyNode(first)
 	result := relief{isComplete: true}
 	for _, demand := range demands {
+		r.tried.Insert(demand.Next())
 		result.isComplete = r.meet(demand, &result) && result.isComplete
 	}
 	r.hasFailed = r.hasFailed || !result.isComplete
 
 	r.askClusterAutoscaler(first.Source, &result)
 	// A pool may offer other kinds of node than those that are there. No kind helps against the rules between pods.
-	if result.isComplete || !suitsAnyNode && len(first.Source.Claims) == 0 {
+	needsOtherKind := !suitsAnyNode && len(first.Source.Claims) == 0
+	if result.isComplete || needsOtherKind {
 		r.askNodePools(first.Source.Spec, missing, &result)
 	}
 	if result.autoscaler != "" {
 		result.whyNoAutoscaler = nil
 		result.notChecked = []string{"whether the cloud has the quota and the stock for new nodes"}
+		if needsOtherKind {
+			result.notChecked = append(result.notChecked, "whether the NodePool has an instance type that holds such a pod")
+		}
 		return result
+	}
+	if needsOtherKind && r.cluster.ClusterAutoscaler != nil && r.whyNoClusterAutoscaler(first.Source.Spec) == "" {
+		result.notChecked = append(result.notChecked, "whether the cluster-autoscaler has a node group of another kind, with no node yet")
 	}
 	for _, kind := range []*workload.Kind{workload.ConfigMapKind, scheduling.NodePoolKind} {
 		if why := r.cluster.Unread[kind]; why != "" {
@@ -79,7 +94,7 @@ func (r *reliever) meet(demand *placement.Demand, result *relief) bool {
 			result.placed++
 			continue
 		}
-		if len(r.added) == maxNewNodes {
+		if demand.IsWaiting() || len(r.added) == maxNewNodes {
 			return false
 		}
 		original := r.scheduler.AddNodeFor(demand.Next())
@@ -141,6 +156,8 @@ func (r *reliever) askNodePools(spec *scheduling.Spec, pods int64, result *relie
 		switch {
 		case !pool.Accepts(&spec.Rules):
 			result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" has the wrong labels or taints")
+		case !acceptsApartFrom(r.lost, pool, &spec.Rules):
+			result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" could add only nodes like those that are lost")
 		case pool.WhyNot != "":
 			result.whyNoAutoscaler = append(result.whyNoAutoscaler, name+" "+pool.WhyNot)
 		default:
@@ -177,7 +194,7 @@ func (t *trial) mayGetNodes(pod *placement.Pod) bool {
 		return true
 	}
 	return slices.ContainsFunc(t.cluster.NodePools, func(pool *nodescaler.NodePool) bool {
-		return pool.WhyNot == "" && pool.Accepts(&spec.Rules)
+		return pool.WhyNot == "" && acceptsApartFrom(t.lost, pool, &spec.Rules)
 	})
 }
 
@@ -199,6 +216,8 @@ func (r *relief) describe() string {
 		nodes = describeNewNodes(r.added) + " would hold them"
 	case len(r.added) > 0:
 		nodes = fmt.Sprintf("%s would hold only %d of them", describeNewNodes(r.added), r.placed)
+	case r.autoscaler != "":
+		nodes = "they need another kind of node than those that are there"
 	default:
 		nodes = "more nodes like those that are there would not help"
 	}

@@ -3,6 +3,7 @@ package fit
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -70,18 +71,14 @@ func newScenario(inv *inventory.Inventory, cluster *scheduling.Cluster, question
 func (s *scenario) newMember(resize Resize, w *workload.Workload) *member {
 	m := &member{Resize: resize, workload: w}
 	pods := s.podsOf(w)
-	after := forecast.PodSetsAt(s.inv, w, resize.To)
-	for _, stated := range after {
-		m.sets = append(m.sets, &podSet{PodSet: stated, before: resize.From, existing: pods})
-	}
-	if len(after) > 1 {
-		for i, before := range forecast.PodSetsAt(s.inv, w, resize.From) {
-			m.sets[i].before = before.Count
-			m.sets[i].existing = s.controlledBy(before.Controller, pods)
+	before := forecast.PodSetsAt(s.inv, w, resize.From)
+	for i, after := range forecast.PodSetsAt(s.inv, w, resize.To) {
+		set := &podSet{PodSet: after, before: before[i].Count, existing: pods}
+		if set.IsOnlyOfController {
+			set.existing = s.controlledBy(set.Controller, pods)
 		}
-	}
-	for _, set := range m.sets {
 		set.model = s.modelOf(w, set)
+		m.sets = append(m.sets, set)
 	}
 	return m
 }
@@ -94,9 +91,12 @@ func (s *scenario) podsOf(w *workload.Workload) []int {
 	// An operator may run its pods through workloads of its own.
 	selector := w.Selector()
 	var pods []int
-	for i, pod := range s.cluster.Pods {
-		isControlled := pod.Controller != nil && pod.Controller.Ref == w.Ref
-		if isControlled || pod.Namespace == w.Namespace && selector.Matches(pod.Labels) {
+	all := s.cluster.Pods
+	byNamespace := func(pod *scheduling.Pod, namespace string) int { return strings.Compare(pod.Namespace, namespace) }
+	first, _ := slices.BinarySearchFunc(all, w.Namespace, byNamespace)
+	for i := first; i < len(all) && all[i].Namespace == w.Namespace; i++ {
+		isControlled := all[i].Controller != nil && all[i].Controller.Ref == w.Ref
+		if isControlled || selector.Matches(all[i].Labels) {
 			pods = append(pods, i)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/decide/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/removal"
+	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
@@ -30,6 +31,8 @@ type trial struct {
 	toGrow []*member
 	// unpredictable names the workloads of which it is not known which pods they remove.
 	unpredictable []string
+	// strandedAtStart counts the pods that the loss of nodes leaves without one before any resize.
+	strandedAtStart int
 }
 
 // setPods is what becomes of one set's pods.
@@ -74,6 +77,9 @@ func (s *scenario) newTrial(number uint64, keepsLostNodes bool) *trial {
 	}
 	// What is Pending now, or has lost its node, is placed before the first resize.
 	t.scheduler.Run(t.burst)
+	if s.lost != nil {
+		t.strandedAtStart = len(t.stranded())
+	}
 	return t
 }
 
@@ -109,7 +115,7 @@ func (t *trial) growThrough(lastTier int) {
 func (t *trial) shrink(m *member) {
 	for _, set := range m.sets {
 		remover := m.workload
-		if len(m.sets) > 1 {
+		if set.IsOnlyOfController {
 			remover = set.Controller
 		}
 		summaries, pods := t.summariesOfActive(t.pods[set].existing)
@@ -120,6 +126,7 @@ func (t *trial) shrink(m *member) {
 		for _, pod := range t.pods[set].existing {
 			if pod.Source.Deleting {
 				t.scheduler.Delete(pod)
+				t.charge(set, -1)
 			}
 		}
 		t.charge(set, -int32(len(going)))
@@ -194,7 +201,8 @@ func (t *trial) grow(m *member, set *podSet) {
 		missing = admitted
 	}
 	t.charge(set, missing)
-	demands := t.newDemands(m, set, missing)
+	// The limit keeps an absurd count from filling the memory, where the nodes would take it.
+	demands := t.newDemands(m, set, min(missing, intent.MaxCount))
 	pods.demands = append(pods.demands, demands...)
 	t.scheduler.Enqueue(demands...)
 }
@@ -238,6 +246,17 @@ func (p *setPods) each(yield func(*placement.Pod) bool) {
 			return
 		}
 	}
+}
+
+// countPreemptedForGood counts the set's pods that were preempted, and have found no other node.
+func (p *setPods) countPreemptedForGood() int {
+	count := 0
+	for pod := range p.each {
+		if pod.WasPreempted && pod.IsActive() && !pod.IsBound() {
+			count++
+		}
+	}
+	return count
 }
 
 // fits returns how many of the pods that a member is to have are on a node.

@@ -15,13 +15,19 @@ type trials struct {
 
 type countRange struct{ fewest, most int32 }
 
-// numberOfTrials returns how often a scenario is run. One choice matters less in a large cluster, and a trial costs more.
-func (s *scenario) numberOfTrials() uint64 {
+// areEnough reports whether so many trials will do. One choice matters less in a large cluster, and a trial costs more.
+// In a small one, counts that vary call for more trials, so that their range takes in the rarer ones.
+func (t *trials) areEnough(count uint64, nodes int) bool {
 	const largeCluster = 100
-	if len(s.cluster.Nodes) > largeCluster {
-		return 2
+	if nodes > largeCluster {
+		return count >= 2
 	}
-	return 9
+	for _, seen := range t.ranges {
+		if seen.fewest < seen.most {
+			return count >= 33
+		}
+	}
+	return count >= 9
 }
 
 // runTrials runs the scenario several times. It chooses among the trials that leave the most workloads short,
@@ -34,7 +40,7 @@ func (s *scenario) runTrials() trials {
 	}
 	result := trials{ranges: map[*member]countRange{}}
 	var worst []outcome
-	for number := range s.numberOfTrials() {
+	for number := uint64(0); !result.areEnough(number, len(s.cluster.Nodes)); number++ {
 		const keepsLostNodes = false
 		o := outcome{trial: s.newTrial(number, keepsLostNodes)}
 		o.trial.run()

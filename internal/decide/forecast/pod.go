@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
 	resourcehelper "k8s.io/component-helpers/resource"
 
@@ -19,13 +20,7 @@ var systemPriorities = map[string]int32{"system-cluster-critical": 2_000_000_000
 // to a pod and not to a template. It cannot know what a webhook adds.
 func WithDefaults(template *corev1.Pod, cluster *scheduling.Cluster) *corev1.Pod {
 	pod := template.DeepCopy()
-	limitRanges := cluster.LimitRanges[pod.Namespace]
-	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for i := range containers {
-			defaultContainerResources(&containers[i].Resources, limitRanges)
-		}
-	}
-	defaultPodRequests(pod)
+	defaultResources(pod, cluster)
 	applyPriorityClass(&pod.Spec, cluster)
 	applyRuntimeClass(&pod.Spec, cluster)
 	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
@@ -35,9 +30,49 @@ func WithDefaults(template *corev1.Pod, cluster *scheduling.Cluster) *corev1.Pod
 	return pod
 }
 
-// defaultContainerResources fills in each missing request from its limit, and then what the LimitRanges give.
-func defaultContainerResources(resources *corev1.ResourceRequirements, limitRanges []*workload.LimitRange) {
-	fillIn(&resources.Requests, resources.Limits)
+// WithRequests returns a copy of a pod that requests no less than a spec does. It stands for a template's pod
+// to which webhooks add, when only a live pod shows by how much.
+func WithRequests(pod *corev1.Pod, spec *scheduling.Spec) *corev1.Pod {
+	stated := scheduling.NewSpec(pod)
+	added := corev1.ResourceList{}
+	for _, request := range spec.Requests {
+		more := request.Value - stated.Request(request.Name)
+		switch {
+		case more <= 0:
+		case request.Name == corev1.ResourceCPU:
+			added[request.Name] = *resource.NewMilliQuantity(more, resource.DecimalSI)
+		default:
+			added[request.Name] = *resource.NewQuantity(more, resource.DecimalSI)
+		}
+	}
+	injected := corev1.Container{Resources: corev1.ResourceRequirements{Requests: added}}
+	larger := *pod
+	larger.Spec.Containers = append(slices.Clone(pod.Spec.Containers), injected)
+	return &larger
+}
+
+// defaultResources fills in each missing request from its limit, and what the LimitRanges give.
+func defaultResources(pod *corev1.Pod, cluster *scheduling.Cluster) {
+	var containers []*corev1.ResourceRequirements
+	for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range list {
+			containers = append(containers, &list[i].Resources)
+		}
+	}
+	for _, resources := range containers {
+		fillIn(&resources.Requests, resources.Limits)
+	}
+	// Before Kubernetes 1.37, a pod's own requests are set before the LimitRanges have given its containers any.
+	if cluster.MinorVersion < 37 {
+		defaultPodRequests(pod)
+	}
+	for _, resources := range containers {
+		applyLimitRanges(resources, cluster.LimitRanges[pod.Namespace])
+	}
+	defaultPodRequests(pod)
+}
+
+func applyLimitRanges(resources *corev1.ResourceRequirements, limitRanges []*workload.LimitRange) {
 	for _, limitRange := range limitRanges {
 		for _, item := range limitRange.Limits {
 			if item.Type == corev1.LimitTypeContainer {
@@ -48,14 +83,18 @@ func defaultContainerResources(resources *corev1.ResourceRequirements, limitRang
 	}
 }
 
-// defaultPodRequests gives a pod that has limits of its own the requests that it lacks: those of its containers
-// together, or else its limits.
+// defaultPodRequests gives a pod that has limits of its own the requests that it lacks: the CPU and memory of its
+// containers together, or else its limits.
 func defaultPodRequests(pod *corev1.Pod) {
 	own := pod.Spec.Resources
 	if own == nil || len(own.Limits) == 0 {
 		return
 	}
-	fillIn(&own.Requests, resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{}))
+	together := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
+	maps.DeleteFunc(together, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return name != corev1.ResourceCPU && name != corev1.ResourceMemory
+	})
+	fillIn(&own.Requests, together)
 	fillIn(&own.Requests, own.Limits)
 }
 

@@ -23,37 +23,55 @@ type PodSet struct {
 	Count    int32
 	// Existing is how many pods the set has by the statuses.
 	Existing int32
-	// Role is "preview" or "canary" for pods that a Rollout runs on top of its count.
+	// IsOnlyOfController reports that the pods of the workload's other ReplicaSets do not count towards Count.
+	IsOnlyOfController bool
+	// Role is Argo's word, such as "preview" or "canary", for pods that a Rollout runs on top of its count.
 	Role string
 }
 
 // PodSetsAt returns the pods that a workload runs at a count. There is one set, unless a Rollout keeps a ReplicaSet
-// of full size during an update. The update's pods are then a second set.
+// of full size during an update. The pods on top of that are then a second set, at any count.
 func PodSetsAt(inv *inventory.Inventory, w *workload.Workload, count int32) []PodSet {
-	replicaSets := inv.ReplicaSets(w)
-	var current *workload.Workload
-	switch {
-	case w.Rollout != nil:
-		family := drift.NewRolloutFamily(w, replicaSets)
-		if serving, updateCount, isOnTop := family.UpdateOnTop(count); isOnTop {
-			return []PodSet{
-				{Controller: serving, Template: podOf(serving, serving), Count: count, Existing: serving.Current},
-				{
-					Controller: family.New, Template: podOf(family.New, family.New), Count: updateCount, Existing: family.New.Current,
-					Role: family.Role(family.New),
-				},
-			}
-		}
-		current = family.New
-	case w.HasReplicaSets():
-		current = drift.NewFamily(w, replicaSets).New()
-	}
-	controller := cmp.Or(current, w)
 	holder := w
 	if w.TemplateFrom != "" {
 		holder = inv.Workload(w.TemplateSource())
 	}
+	controller := w
+	switch {
+	case w.Rollout != nil:
+		return setsOfRollout(drift.NewRolloutFamily(w, inv.ReplicaSets(w)), holder, count)
+	case w.HasReplicaSets():
+		controller = cmp.Or(drift.NewFamily(w, inv.ReplicaSets(w)).New(), w)
+	}
 	return []PodSet{{Controller: controller, Template: podOf(holder, controller), Count: count, Existing: w.Current}}
+}
+
+// setsOfRollout returns a Rollout's sets. holder has its template, and may be nil.
+func setsOfRollout(family drift.RolloutFamily, holder *workload.Workload, count int32) []PodSet {
+	w := family.Rollout
+	templateOf := func(controller *workload.Workload) *corev1.Pod {
+		if controller == family.New || controller == w {
+			return podOf(holder, controller)
+		}
+		return podOf(controller, controller)
+	}
+	setOf := func(rs *workload.Workload, size int32) PodSet {
+		return PodSet{Controller: rs, Template: templateOf(rs), Count: size, Existing: rs.Current, IsOnlyOfController: true}
+	}
+	switch {
+	case family.OnTop() != nil:
+		onTop := setOf(family.OnTop(), family.SizeOnTop(count))
+		onTop.Role = family.Role(onTop.Controller)
+		return []PodSet{setOf(family.FullSize(), count), onTop}
+	case family.FullSize() != nil:
+		// The last revision may keep its pods for a while, beside a full count of the new ones.
+		return []PodSet{setOf(family.FullSize(), count)}
+	}
+	controller := cmp.Or(family.New, w)
+	if w.Rollout.Aborted {
+		controller = cmp.Or(family.Stable, controller)
+	}
+	return []PodSet{{Controller: controller, Template: templateOf(controller), Count: count, Existing: w.Current}}
 }
 
 // podOf returns the pod that a controller makes of a workload's template, or nil. The workload may be nil.
@@ -64,6 +82,10 @@ func podOf(holder, controller *workload.Workload) *corev1.Pod {
 	template := holder.Template.Decode()
 	if template == nil || len(template.Spec.Containers) == 0 {
 		return nil
+	}
+	if holder.IsRevision() {
+		// Its summary leaves out the labels of the template, which are its own.
+		template.Labels = holder.Labels
 	}
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
