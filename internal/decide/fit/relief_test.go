@@ -1,0 +1,145 @@
+package fit
+
+import (
+	"cmp"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
+	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
+)
+
+// clusterAutoscaler is the status of one that has a group of one node.
+type clusterAutoscaler struct {
+	maxSize int
+	age     time.Duration
+	// scaleUp is NoActivity if it is not set.
+	scaleUp string
+}
+
+func (c clusterAutoscaler) manifests() []string {
+	const format = `time: %s
+autoscalerStatus: Running
+clusterWide:
+  health:
+    status: Healthy
+  scaleUp:
+    status: NoActivity
+nodeGroups:
+- name: workers
+  health:
+    status: Healthy
+    nodeCounts:
+      registered:
+        ready: 1
+    cloudProviderTarget: 1
+    maxSize: %d
+  scaleUp:
+    status: %s
+`
+	return autoscalerStatus(fmt.Sprintf(format, now.Add(-c.age), c.maxSize, cmp.Or(c.scaleUp, "NoActivity"))).manifests()
+}
+
+func autoscalerStatus(status string) object {
+	return object(fmt.Sprintf("apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: cluster-autoscaler-status}, data: {status: %q}", status))
+}
+
+// nodePool is Karpenter's NodePool "main". It is ready unless conditions is set.
+type nodePool struct{ template, limits, conditions string }
+
+func (p nodePool) manifests() []string {
+	const format = "apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: main}, spec: {template: {spec: {%s}}, limits: {%s}}, status: {conditions: [%s]}"
+	return []string{fmt.Sprintf(format, p.template, p.limits, cmp.Or(p.conditions, "{type: Ready, status: 'True'}"))}
+}
+
+// shortOfFour is an example in which 4 pods, for 2 more nodes, find none.
+func shortOfFour(verdict Verdict, says string, more ...part) example {
+	return example{parts: append(parts{nodes{2, "a1"}, web()}, more...), to: 6, fits: 2, verdict: verdict, says: []string{says}}
+}
+
+func (e example) withEdit(edit func(*scheduling.Cluster)) example {
+	e.edit = edit
+	return e
+}
+
+func (e example) withGap(gap string) example {
+	e.overallSays = append(e.overallSays, gap)
+	return e
+}
+
+func TestAdviceOnNewNodes(t *testing.T) {
+	agent := pod{name: "agent", node: "a1", owner: ownedBy("apps/v1", "DaemonSet", "agent"), spec: cpu("1")}
+	checkExamples(t, map[string]example{
+		"copies of a node": shortOfFour(DoesNotFit, "request 4 CPU. 2 more nodes like a1 in zone a would hold them"),
+		"with its DaemonSets": {
+			parts: parts{nodes{2, "a1"}, agent, web()}, to: 6, fits: 1, verdict: DoesNotFit, says: []string{"5 more nodes like a1"},
+		},
+		"without its other pods": {
+			parts: parts{nodes{2, "a1"}, pod{name: "feed", node: "a1", spec: cpu("1")}, web()}, to: 5, fits: 1, verdict: DoesNotFit, says: []string{"2 more nodes like a1"},
+		},
+		"the largest": {parts: parts{nodes{1, "a1"}, nodes{4, "b1"}, web()}, to: 9, fits: 5, verdict: DoesNotFit, says: []string{"1 more node like b1 in zone b"}},
+		"in the zone that holds back the spread": {
+			parts: parts{nodes{9, "a1"}, nodes{1, "b1"}, web(spreadOver(zoneLabel, "web", ""))}, to: 6, fits: 3, verdict: DoesNotFit,
+			says: []string{"2 more nodes like b1 in zone b would hold them"},
+		},
+		"none against anti-affinity by zone": {
+			parts: parts{nodes{9, "a1"}, web(apartFrom(zoneLabel, "web", "")), nodePool{}, clusterAutoscaler{maxSize: 9}}, to: 2, fits: 1, verdict: DoesNotFit,
+			says: []string{"would not help"},
+		},
+		"those of another workload": {
+			parts: parts{nodes{2, "a1"}, web(), app{name: "cart", spec: cpu("1")}}, to: 1, others: []step{{name: "cart", to: 3, tier: -1}}, verdict: DoesNotFit,
+			says: []string{"the new nodes that other workloads need would hold them too"}, overallSays: []string{"1 more node like a1"},
+		},
+	})
+}
+
+func TestARareKindOfNodeIsFoundAmongLabelsThatEachNodeHasItsOwnOf(t *testing.T) {
+	cluster := parts{node{name: "z1", cpu: 1, labels: "pool: rare"}, web("nodeSelector: {pool: rare}")}
+	for i := range 250 {
+		cluster = append(cluster, node{name: fmt.Sprint("a", i), cpu: 1, labels: fmt.Sprint("instance: i-", i)})
+	}
+	example{parts: cluster, to: 2, verdict: DoesNotFit, fits: 1, says: []string{"1 more node like z1"}}.check(t)
+}
+
+func TestClusterAutoscaler(t *testing.T) {
+	roomy := clusterAutoscaler{maxSize: 3}
+	checkExamples(t, map[string]example{
+		"has the headroom": shortOfFour(NeedsNodes, "the cluster-autoscaler may add nodes", roomy).withGap("the quota and the stock"),
+		"has too little":   shortOfFour(DoesNotFit, "may add only 1 node", clusterAutoscaler{maxSize: 2}),
+		"has none":         shortOfFour(DoesNotFit, "every node group at its maximum", clusterAutoscaler{maxSize: 1}),
+		"is in backoff":    shortOfFour(DoesNotFit, "in backoff", clusterAutoscaler{maxSize: 9, scaleUp: "Backoff"}),
+		"is stale":         shortOfFour(DoesNotFit, "has not reported for 60m", clusterAutoscaler{maxSize: 9, age: time.Hour}),
+		"expendable pods":  shortOfFour(DoesNotFit, "a priority below -10", roomy, web("priority: -11")),
+		"is not readable":  shortOfFour(DoesNotFit, "2 more nodes").withEdit(mayNotRead(workload.ConfigMapKind)).withGap("whether a node autoscaler will add nodes (you may not"),
+		"writes nonsense":  shortOfFour(DoesNotFit, "2 more nodes", autoscalerStatus("all is well")).withGap("cannot be decoded"),
+		"serves an earlier tier first": {
+			parts: parts{nodes{2, "a1"}, roomy, web(), app{name: "cart", spec: cpu("1")}}, to: 2, others: []step{{name: "cart", to: 6, tier: -1}},
+			verdict: DoesNotFit, says: []string{"may add only 2 nodes"},
+		},
+		"may have a group with no node yet": {
+			parts: parts{nodes{2, "a1"}, roomy, web("nodeSelector: {pool: gpu}")}, to: 1, verdict: DoesNotFit, overallSays: []string{"a node group of another kind"},
+		},
+	})
+}
+
+func TestKarpenter(t *testing.T) {
+	const unhealthy = "{type: Ready, status: 'True'}, {type: NodeRegistrationHealthy, status: 'False'}"
+	checkExamples(t, map[string]example{
+		"has no limit":     shortOfFour(NeedsNodes, "Karpenter's NodePool main may add nodes", nodePool{}),
+		"has the headroom": shortOfFour(NeedsNodes, "may add nodes", nodePool{limits: "cpu: 4"}),
+		"has too little":   shortOfFour(DoesNotFit, "would pass its limit of CPU", nodePool{limits: "cpu: 3"}),
+		"has a taint":      shortOfFour(DoesNotFit, "the wrong labels or taints", nodePool{template: "taints: [{key: gpu, effect: NoSchedule}]"}),
+		"is not ready":     shortOfFour(DoesNotFit, "is not ready", nodePool{conditions: "{type: Ready, status: 'False'}"}),
+		"is in doubt":      shortOfFour(NeedsNodes, "which has had nodes fail to launch or register, may add", nodePool{conditions: unhealthy}),
+		"is not readable":  shortOfFour(DoesNotFit, "2 more nodes").withEdit(mayNotRead(scheduling.NodePoolKind)).withGap("you may not read nodepools"),
+		"may have a larger type": {
+			parts: parts{nodes{2, "a1"}, nodePool{}, app{name: "web", spec: cpu("900")}}, to: 1, verdict: NeedsNodes,
+			says: []string{"another kind of node"}, omits: []string{"would not help"}, overallSays: []string{"an instance type that holds such a pod"},
+		},
+		"serves an earlier tier first": {
+			parts: parts{nodes{2, "a1"}, nodePool{limits: "cpu: 4"}, web(), app{name: "cart", spec: cpu("1")}}, to: 2, others: []step{{name: "cart", to: 6, tier: -1}},
+			verdict: DoesNotFit, says: []string{"would pass its limit"},
+		},
+	})
+}
