@@ -187,7 +187,7 @@ func TestForecastLiveAndFromADump(t *testing.T) {
 	dump := ns.Kubectl("get", "deploy,rs,servicescales,quota,pdb,nodes", "-o", "yaml", "--show-managed-fields").WantExit(0).Stdout
 
 	live := ns.Run("failover", plan(t), "-n", ns.Name, "--dry-run").WantExit(0).
-		WantStdout("5->7", "Fit: Unknown.", "freed less needed: CPU 1 short, memory 2Gi short").
+		WantStdout("5->7", "Fit: Unknown", "freed less needed: CPU 1 short, memory 2Gi short").
 		WantStderr("requests.cpu would reach 3500m", "PodDisruptionBudget", "pin defeats the plan")
 	local := ns.WithStdin(dump).Run("failover", plan(t), "-n", ns.Name, "--dry-run", "--local", "-f", "-").WantExit(0)
 	if live.Stdout != local.Stdout || live.Stderr != local.Stderr {

@@ -111,7 +111,7 @@ func TestThePreviewOfGrowthSaysWhetherItFits(t *testing.T) {
 	s := open(t, ns.User)
 	s.see("›  web")
 	// The nodes of a test plane have no allocatable.
-	s.press("s5"+enter, "Dry run: 2 -> 5", "Fit: Unknown.", "Not checked: the room on the nodes", "Go ahead")
+	s.press("s5"+enter, "Dry run: 2 -> 5", "Fit: Unknown", "Not checked: the room on the nodes", "Go ahead")
 	ns.WantReplicas("deployment/web", 2)
 	s.press("y", "Scaled: 2 -> 5")
 

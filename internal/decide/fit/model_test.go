@@ -32,8 +32,8 @@ func TestSourceOfThePod(t *testing.T) {
 			parts: parts{nodes{8, "a1"}, running, outdated}, to: 9, verdict: DoesNotFit, fits: 7, says: []string{"the template's"},
 			notChecked: []string{"admission webhooks"},
 		},
-		"a refused dry run is named": {
-			parts: parts{nodes{8, "a1"}, running}, edit: admits(scheduling.Admission{Refusal: "no root"}), to: 2, verdict: Fits, fits: 2,
+		"a refused dry run is no all-clear": {
+			parts: parts{nodes{8, "a1"}, running}, edit: admits(scheduling.Admission{Refusal: "no root"}), to: 2, verdict: Unknown, fits: 2,
 			says: []string{"a copy of web-0"}, notChecked: []string{"refused a dry run of the pod: no root"},
 		},
 	})

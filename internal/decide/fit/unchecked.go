@@ -16,6 +16,7 @@ import (
 func (s *scenario) whyUndecided(m *member, set *podSet) string {
 	spec := set.pod.Spec
 	createFailure := m.workload.StandingCreateFailure(s.inv.AsOf())
+	refusal := s.cluster.Admitted[set.Controller.Ref].Refusal
 	// A live pod has lost the gates that it was created with.
 	isGated := spec.IsGated || set.object != nil && len(set.object.Spec.SchedulingGates) > 0
 	if why := whyNotOnlyFilters(spec); why != "" {
@@ -28,6 +29,8 @@ func (s *scenario) whyUndecided(m *member, set *podSet) string {
 		return "its nodeName, which bypasses the scheduler"
 	case createFailure != "" && !strings.Contains(createFailure, "exceeded quota"):
 		return "why its pods cannot be created: " + text.Quote(createFailure)
+	case refusal != "":
+		return "why the API server refused a dry run of the pod: " + text.Quote(refusal)
 	}
 	for _, name := range set.pod.Claims {
 		claim := s.claim(m.Namespace, name)
@@ -54,14 +57,10 @@ func (s *scenario) isClaimBound(namespace, name string) bool {
 
 // gapsInModel names what may make the real pods differ from a set's model.
 func (s *scenario) gapsInModel(set *podSet) []string {
-	var gaps []string
-	if refusal := s.cluster.Admitted[set.Controller.Ref].Refusal; refusal != "" {
-		gaps = append(gaps, "why the API server refused a dry run of the pod: "+text.Quote(refusal))
-	}
 	if set.source != fromTemplate {
-		return gaps
+		return nil
 	}
-	gaps = append(gaps, "what admission webhooks add to the pod")
+	gaps := []string{"what admission webhooks add to the pod"}
 	gaps = append(gaps, s.gapIn(workload.LimitRangeKind)...)
 	gaps = append(gaps, s.gapIn(scheduling.PriorityClassKind)...)
 	spec := &set.object.Spec

@@ -160,7 +160,9 @@ func (o *explainOptions) explainIn(ctx context.Context, src *source) ([]explanat
 		history.AddDrop(&report, found, snap.Origin())
 	}
 	recent.AddFight(&report, snap)
-	report.Fit, err = o.forecast(ctx, src, snap, roomInFiles)
+	if !report.NoSize {
+		report.Fit, err = o.forecast(ctx, src, snap, roomInFiles)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (s Style) ClusterFit(answer *fit.Answer, context string) string {
 	return s.verdict("", title, answer.Verdict, answer.Message) + s.notChecked("", answer.NotChecked)
 }
 
-// verdict returns "Fit: DoesNotFit", and beneath it each sentence of the message on a line of its own.
+// verdict returns "Fit: DoesNotFit", and beneath it each sentence of the message as an item of a list.
 func (s Style) verdict(margin, title string, verdict fit.Verdict, message string) string {
 	var color lipgloss.Style
 	switch {
@@ -45,10 +45,15 @@ func (s Style) verdict(margin, title string, verdict fit.Verdict, message string
 	lines := strings.Replace(s.Prose(margin, title+words), title+words, title+s.paint(color, words), 1)
 	for sentence := range strings.SplitSeq(text.Sentences(words, message), ". ") {
 		if sentence != words {
-			lines += s.wrap(margin+indent, margin+indent+indent, sentence+".")
+			lines += s.item(margin, sentence)
 		}
 	}
 	return lines
+}
+
+// item returns a sentence after a dash, so that a quotation from the cluster cannot pass for a suggested command.
+func (s Style) item(margin, sentence string) string {
+	return s.wrap(margin+"- ", margin+"  ", sentence+".")
 }
 
 // notChecked returns the line that names what a forecast leaves out, or "".
@@ -61,5 +66,5 @@ func (s Style) notChecked(margin string, gaps []string) string {
 	if len(gaps) > shown {
 		listed += fmt.Sprintf("; and %d more, which -o json lists", len(gaps)-shown)
 	}
-	return s.wrap(margin+indent, margin+indent+indent, "Not checked: "+listed+".")
+	return s.item(margin, "Not checked: "+listed)
 }
