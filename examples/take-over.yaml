@@ -1,6 +1,6 @@
 apiVersion: servicescale.dev/v1alpha1
 kind: FailoverPlan
-metadata: {name: west-down}
+metadata: {name: west-lost}
 spec:
   tiers:
   - {selector: "tier=0", takeOver: true}

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,7 @@ import (
 
 const takeOverPlan = `apiVersion: servicescale.dev/v1alpha1
 kind: FailoverPlan
-metadata: {name: west-down}
+metadata: {name: west-lost}
 spec:
   tiers:
   - {selector: "tier=0", takeOver: true}
@@ -155,11 +156,17 @@ func TestATakeOverIsPlacedAsForecastAndFailsBack(t *testing.T) {
 		WantStderr("whose newest timestamp is", "context prod-west is left out: it is the lost cluster", "8 workloads: 8 unchanged")
 	rig.WantEqual(t, "generations after a second run", generations(), stored)
 
-	t.Log(user.Do("failback west-down -n shop --contexts prod-* --yes").WantExit(0))
-	rig.WantEqual(t, "bound pods after the failback", boundByWorkload(survivors), before)
-	if writes := westProxy.Log(faultproxy.Writes); len(writes) > 0 {
-		t.Errorf("the lost cluster was written:\n%s", writes)
+	if sent := westProxy.Log(func(r *faultproxy.Request) bool { return r.Method != http.MethodGet }); len(sent) > 0 {
+		t.Errorf("the lost cluster got more than reads:\n%s", sent)
 	}
+
+	// Another cluster's pods would pass for those that were taken over already.
+	otherDump := strings.ReplaceAll(west.Kubectl("get", "deployments", "-o", "json").Stdout, `"uid": "`, `"uid": "other-`)
+	user.Do("failover " + writeFile(t, "plan.yaml", takeOverPlan) + " -n shop --contexts prod-east,prod-north --yes --from-dump " +
+		writeFile(t, "south.json", otherDump)).WantExit(2).WantStderr("give the plan another name")
+
+	t.Log(user.Do("failback west-lost -n shop --contexts prod-* --yes").WantExit(0))
+	rig.WantEqual(t, "bound pods after the failback", boundByWorkload(survivors), before)
 }
 
 // saveExamples writes the files that the manual's pages on fit and failover run on, if -examples asks for that.
@@ -195,4 +202,22 @@ func TestNothingIsWrittenIfTheLostClusterCannotBeRead(t *testing.T) {
 	user.Do("failover "+writeFile(t, "plan.yaml", takeOverPlan)+" -n shop --adopt --yes --from west").
 		WantExit(2).WantStderr("nothing was changed", "--from-dump")
 	east.WantReplicas("deployment/feed", 2)
+}
+
+func TestAnAutoscaledNamesakeTakesOverUnderItsAutoscaler(t *testing.T) {
+	east := stageSurvivor(t, cluster, 4).ns
+	east.Create(rig.HPA("checkout", 2, 4))
+	dump := writeFile(t, "west.yaml", `{apiVersion: apps/v1, kind: Deployment, spec: {replicas: 5},
+  metadata: {name: checkout, namespace: shop, uid: in-west, labels: {tier: "0"}}}`)
+	command := "failover " + writeFile(t, "plan.yaml", takeOverPlan) + " -n shop --adopt --yes --from-dump " + dump
+	bounds := func() string {
+		return east.Kubectl("get", "hpa", "checkout", "-o", "jsonpath={.spec.minReplicas} to {.spec.maxReplicas}").WantExit(0).Stdout
+	}
+	for range 2 {
+		east.Do(command).WantExit(0)
+		east.WantReplicas("deployment/checkout", 7)
+		rig.WantEqual(t, "bounds", bounds(), "7 to 7")
+	}
+	east.Do("failback west-lost -n shop --yes").WantExit(0)
+	rig.WantEqual(t, "bounds after the failback", bounds(), "2 to 4")
 }

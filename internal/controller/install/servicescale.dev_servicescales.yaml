@@ -179,6 +179,23 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    takeOver:
+                      description: The share of a lost cluster's pods that the intent
+                        stands for, if a take-over wrote it.
+                      properties:
+                        from:
+                          description: The uid of that workload, by which one lost
+                            cluster is told from another.
+                          maxLength: 128
+                          type: string
+                        replicas:
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                      - replicas
+                      type: object
                   type: object
                   x-kubernetes-map-type: atomic
                   x-kubernetes-validations:

@@ -58,6 +58,8 @@ func describePruned(asked, got v1alpha1.Intent) string {
 		return "its consent to a reset"
 	case asked.Bounds != nil && got.Bounds == nil:
 		return "its bounds"
+	case asked.TakeOver != nil && got.TakeOver == nil:
+		return "its record of a take-over"
 	}
 	return ""
 }

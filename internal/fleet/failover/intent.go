@@ -26,24 +26,34 @@ func intentFor(
 		return percentage, ""
 	}
 
-	if stored, isStored := unexpiredIntent(serviceScale, name, view.Now()); isStored {
-		if intent.IsFailoverLimit(stored) {
-			// A second run keeps the base of the first.
-			limit := intent.FailoverLimit(percent, stored.Failover.Base)
-			limit.Priority = stored.Priority
-			return limit, ""
-		}
-		if stored.AtLeast != nil || stored.AtMost != nil {
-			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; "+
-				"unset it to have it worked out again", name, intent.Describe(stored))
-		}
+	ofBase := func(base int32) v1alpha1.Intent { return intent.FailoverLimit(percent, base) }
+	if limit, whyKept, isStored := storedLimit(view, serviceScale, name, ofBase); isStored {
+		return limit, whyKept
 	}
 
 	base, hasBase := baseCount(view, serviceScale, &decision, name)
 	if !hasBase {
 		return percentage, ""
 	}
-	return intent.FailoverLimit(percent, base), ""
+	return ofBase(base), ""
+}
+
+// storedLimit returns the floor or cap of a second run, which limitOn works out from the base of the first.
+// One that has no base is returned as it is, and whyKept says so. isStored is false if there is no floor or cap.
+func storedLimit(
+	view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, limitOn func(base int32) v1alpha1.Intent,
+) (limit v1alpha1.Intent, whyKept string, isStored bool) {
+	stored, exists := unexpiredIntent(serviceScale, name, view.Now())
+	switch {
+	case !exists || stored.AtLeast == nil && stored.AtMost == nil:
+		return v1alpha1.Intent{}, "", false
+	case intent.IsFailoverLimit(stored):
+		limit = limitOn(stored.Failover.Base)
+		limit.Priority = stored.Priority
+		return limit, "", true
+	}
+	const format = "intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again"
+	return stored, fmt.Sprintf(format, name, intent.Describe(stored)), true
 }
 
 // isAutoscaled reports whether an autoscaler sizes the workload, directly or through its ServiceScale.
@@ -59,7 +69,7 @@ func unexpiredIntent(serviceScale *workload.ServiceScale, name string, now time.
 
 // baseCount returns the count that an autoscaled workload had before any failover touched it.
 // Since then the autoscaler has followed the failovers, so its present number would compound them.
-// It returns false if there is no such count, and the failover has to be a plain percentage.
+// It returns false if there is no such count, and the failover has to be a plain percentage or share.
 func baseCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, decision *bounds.Decision, name string) (int32, bool) {
 	spec := serviceScale.Spec
 	if base, ok := intent.FailoverBase(spec.Intents, view.Now()); ok {
@@ -68,7 +78,7 @@ func baseCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, d
 	if base, ok := expiredBase(view, serviceScale, decision.BoundsPlan); ok {
 		return base, true
 	}
-	if appliesFailoverPercentage(decision.Resolution, name) {
+	if appliesFailoverArithmetic(decision.Resolution, name) {
 		// The autoscaler came after that failover, and started from the failover's count.
 		steady, isRecorded := intent.RecordedSteady(spec)
 		return steady, isRecorded && decision.Resolution.Baseline == ""
@@ -80,12 +90,13 @@ func baseCount(view *inventory.Inventory, serviceScale *workload.ServiceScale, d
 	return before.Count, before.Err == nil
 }
 
-// appliesFailoverPercentage reports whether the count includes the percentage of a failover, this one or another.
-func appliesFailoverPercentage(resolution intent.Resolution, name string) bool {
+// appliesFailoverArithmetic reports whether the count includes the percentage or the share of a failover, this one or another.
+func appliesFailoverArithmetic(resolution intent.Resolution, name string) bool {
 	return slices.ContainsFunc(resolution.Steps, func(step intent.Step) bool {
 		_, isFailover := NameOf(step.Name)
-		isAppliedPercentage := step.Percent != nil && step.Result != nil
-		return isAppliedPercentage && (isFailover || step.Name == name)
+		isShare := step.Add != nil && step.TakeOver != nil
+		isApplied := step.Result != nil && (step.Percent != nil || isShare)
+		return isApplied && (isFailover || step.Name == name)
 	})
 }
 

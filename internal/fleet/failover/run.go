@@ -24,6 +24,7 @@ type Phase string
 
 // The phases, in order.
 const (
+	dividing  Phase = "reading the room"
 	adopting  Phase = "adopting"
 	shrinking Phase = "shrinking"
 	shedding  Phase = "waiting for pods to go"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/plan"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
@@ -32,6 +33,8 @@ type Schedule struct {
 	reason    string
 	expiresAt *metav1.Time
 	caller    func() string
+	// matchedTiers are those that take a workload, even if it has lost its step for want of a share.
+	matchedTiers sets.Set[*Tier]
 }
 
 // newSchedule returns a schedule with no steps. It fails if the ServiceScales could not be listed.

@@ -19,8 +19,8 @@ type Step struct {
 	verb verb
 	// intent is what setIntent writes.
 	intent v1alpha1.Intent
-	// share is the number of pods that it takes over from a lost cluster.
-	share int32
+	// share is what it takes over from a lost cluster.
+	share v1alpha1.TakeOver
 	// hasNothingToTake marks the step of a workload that has no share so far, and is left as it is.
 	hasNothingToTake bool
 	// toAdopt is the ServiceScale that adoption will create; nil if the workload needs none.
@@ -67,7 +67,7 @@ func (s *Step) takesOver() bool { return s.Tier != nil && s.Tier.TakesOver }
 // isOfGrowth reports whether the step asks for more pods, or an earlier run of the same plan may have done so.
 func (s *Step) isOfGrowth() bool {
 	_, after := s.sizes()
-	isInGrowingTier := s.share > 0 || s.Tier != nil && s.Tier.Percent > unchangedPercent
+	isInGrowingTier := s.share.Replicas > 0 || s.Tier != nil && s.Tier.Percent > unchangedPercent
 	mayHaveGrownEarlier := s.growth() == 0 && isInGrowingTier && after > 0
 	return s.growth() > 0 || mayHaveGrownEarlier
 }

@@ -4,22 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/decide/forecast"
 	"github.com/servicescale/kubectl-servicescale/internal/fleet/action"
 	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
+	"github.com/servicescale/kubectl-servicescale/internal/model/scheduling"
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/internal/parallel"
-	"github.com/servicescale/kubectl-servicescale/internal/source/lease"
 	"github.com/servicescale/kubectl-servicescale/internal/text"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
+	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
 
 // roomPatience is how long a take-over that writes waits for the room of the survivors. It cannot be divided before.
@@ -30,40 +28,35 @@ type TakeOver struct {
 	// Workloads and Pods count what the lost cluster had in the tiers that take over.
 	Workloads int
 	Pods      int64
-	// Homeless names those of its workloads that have a namesake in no survivor, each with its count.
-	Homeless []string
-	// IsHeldBack reports that a pin or a bound keeps some namesake from growing by its share.
-	IsHeldBack bool
-	Warnings   []string
+	// IsIncomplete reports that some pods are not taken over, or may not be. A warning says why.
+	IsIncomplete bool
+	Warnings     []string
 }
 
-// lostWorkload is a workload of the lost cluster, with the step of its namesake in each survivor. A step is nil where there is none.
-type lostWorkload struct {
-	*workload.Workload
-	tier      *Tier
-	namesakes []*Step
+func (t *TakeOver) warn(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
 }
 
-// ErrNothingToTakeOver means that the lost cluster has no pods in any tier that takes over.
-var ErrNothingToTakeOver = errors.New("no workload with pods that a takeOver tier matches")
+// Why a lost cluster is not taken over. Each follows its name.
+var (
+	ErrNothingToTakeOver = errors.New("has no workload with pods that a takeOver tier matches")
+	ErrOtherLostCluster  = errors.New("is not the cluster whose pods this failover has taken over so far; give the plan another name")
+)
 
 // Divide gives the survivors' steps their shares of the lost cluster's pods. Shares that an earlier run has stored
 // are kept, and only the rest is divided. A workload that gets no share loses its step.
 func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors []*Run) (TakeOver, error) {
 	var result TakeOver
-	var housed []lostWorkload
-	for _, w := range p.lostWorkloads(lost, survivors, &result) {
-		result.Workloads++
-		result.Pods += int64(w.Replicas)
-		if slices.ContainsFunc(w.namesakes, func(step *Step) bool { return step != nil }) {
-			housed = append(housed, w)
-		} else {
-			result.Homeless = append(result.Homeless, fmt.Sprintf("%s (%s)", qualifiedName(w.Ref), text.Count(w.Replicas, "pod")))
-		}
+	namesakes := namesakesIn(survivors)
+	workloads := p.lostWorkloads(lost, namesakes)
+	if hasSharesOfOther(workloads) {
+		return result, ErrOtherLostCluster
 	}
+	housed := result.count(workloads)
 	if result.Workloads == 0 {
 		return result, ErrNothingToTakeOver
 	}
+	result.noteAbsent(lost, namesakes)
 	warnOfMissingNamesakes(housed, survivors)
 	result.warnOfSurplus(housed)
 
@@ -71,77 +64,59 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 	for _, r := range survivors {
 		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.hasNothingToTake })
 		r.refuseUnadopted()
-		isHeldBack := func(step *Step) bool { return step.share > 0 && step.goesAhead() && !r.isIntentActive(step) }
-		result.IsHeldBack = result.IsHeldBack || len(r.stepsWhere(isHeldBack)) > 0
+		// The run warns of the pin or the bound that is in the way.
+		isHeldBack := func(step *Step) bool { return step.share.Replicas > 0 && step.goesAhead() && !r.growsByShare(step) }
+		result.IsIncomplete = result.IsIncomplete || len(r.stepsWhere(isHeldBack)) > 0
 	}
-	return result, nil
+	return result, ctx.Err()
+}
+
+// count adds up the lost workloads that have pods, and returns those that have a namesake. It warns of the others.
+func (t *TakeOver) count(workloads []lostWorkload) (housed []lostWorkload) {
+	var uncounted, homeless []string
+	for _, w := range workloads {
+		switch {
+		case w.OmitsReplicas:
+			uncounted = append(uncounted, qualifiedName(w.Ref))
+			continue
+		case w.Replicas == 0:
+			continue
+		case w.namesakes == nil:
+			homeless = append(homeless, fmt.Sprintf("%s (%s)", qualifiedName(w.Ref), text.Count(w.Replicas, "pod")))
+		default:
+			housed = append(housed, w)
+		}
+		t.Workloads++
+		t.Pods += int64(w.Replicas)
+	}
+	if len(uncounted) > 0 {
+		t.warn("nothing is taken over of %s: the dump has no count there", text.Many(uncounted))
+	}
+	if len(homeless) > 0 {
+		t.warn("nothing takes over %s: no survivor has a namesake in a takeOver tier", text.Many(homeless))
+	}
+	t.IsIncomplete = len(uncounted)+len(homeless) > 0
+	return housed
 }
 
 // divideRest divides the pods of some workloads that no survivor has yet.
 func divideRest(ctx context.Context, housed []lostWorkload, survivors []*Run) {
-	if len(housed) == 0 {
-		return
-	}
 	orphans := make([]fit.Orphans, len(housed))
 	for i, w := range housed {
 		orphans[i] = w.asOrphans(survivors)
 	}
-	rooms := parallel.Map(len(survivors), survivors, func(r *Run) fit.Survivor { return r.asSurvivor(ctx) })
+	// The room matters only if there is a choice, and waiting for it delays the writes.
+	hasChoice := slices.ContainsFunc(housed, func(w lostWorkload) bool { return len(w.steps()) > 1 })
+	rooms := parallel.Map(len(survivors), survivors, func(r *Run) fit.Survivor {
+		if !hasChoice {
+			return fit.Survivor{Inventory: r.snap, Cluster: scheduling.Unreadable("it is not needed")}
+		}
+		return r.asSurvivor(ctx)
+	})
 	shares := fit.Divide(rooms, orphans)
 	for i, w := range housed {
 		w.assign(survivors, shares[i])
 	}
-}
-
-// lostWorkloads returns the lost cluster's workloads that have pods and that a tier takes over, by their own labels or
-// by those of a namesake. It warns of those whose count is not known.
-func (p *Plan) lostWorkloads(lost *inventory.Inventory, survivors []*Run, result *TakeOver) []lostWorkload {
-	namesakes := map[workload.Ref][]*Step{}
-	for i, r := range survivors {
-		for _, step := range r.stepsWhere((*Step).takesOver) {
-			if namesakes[step.ref] == nil {
-				namesakes[step.ref] = make([]*Step, len(survivors))
-			}
-			namesakes[step.ref][i] = step
-		}
-	}
-	isSelected := sets.New(lost.Workloads()...)
-	var workloads []lostWorkload
-	var uncounted []string
-	for _, w := range inventory.All[*workload.Workload](lost) {
-		found := lostWorkload{Workload: w, namesakes: namesakes[w.Ref]}
-		isLeftOut := w.Namespace == metav1.NamespaceSystem || lease.IsOwnController(w) || lost.RolloutUsing(w.Ref) != nil
-		if own := p.tierOf(w); own != nil && own.TakesOver && isSelected.Has(w.Ref) && !isLeftOut {
-			found.tier = own
-		}
-		for _, step := range found.namesakes {
-			if found.tier == nil && step != nil {
-				found.tier = step.Tier
-			}
-		}
-		switch {
-		case found.tier == nil || w.Replicas == 0 || w.Deleting:
-		case w.OmitsReplicas:
-			uncounted = append(uncounted, qualifiedName(w.Ref))
-		default:
-			workloads = append(workloads, found)
-		}
-	}
-	if len(uncounted) > 0 {
-		result.Warnings = append(result.Warnings, "nothing is taken over of "+text.Many(uncounted)+": the dump has no count there")
-	}
-	return workloads
-}
-
-// undivided returns how many of the workload's pods no survivor has yet. It is negative if they have more than it had.
-func (w *lostWorkload) undivided() int32 {
-	pods := int64(w.Replicas)
-	for _, step := range w.namesakes {
-		if step != nil {
-			pods -= int64(step.share)
-		}
-	}
-	return int32(max(pods, math.MinInt32))
 }
 
 // warnOfMissingNamesakes names, in each survivor, the workloads that only others can take over.
@@ -169,8 +144,7 @@ func (t *TakeOver) warnOfSurplus(housed []lostWorkload) {
 		}
 	}
 	if len(names) > 0 {
-		const format = "an earlier run took over more pods of %s than the lost cluster has now. They stay until failback"
-		t.Warnings = append(t.Warnings, fmt.Sprintf(format, text.Few(names)))
+		t.warn("an earlier run took over more pods of %s than the lost cluster has now. They stay until failback", text.Few(names))
 	}
 }
 
@@ -189,11 +163,12 @@ func (w *lostWorkload) asOrphans(survivors []*Run) fit.Orphans {
 func (s *Schedule) mostGrowth(step *Step, pods int32) int32 {
 	adopting := *s
 	adopting.adopts = true
-	larger := adopting.stepFor(s.snap.Workload(step.ref), step.Tier, step.share+pods)
+	adopting.Warnings = nil
+	larger := adopting.stepFor(s.snap.Workload(step.ref), step.Tier, v1alpha1.TakeOver{Replicas: step.share.Replicas + pods})
 	if !larger.goesAhead() || action.IsHalted(s.snap, &larger.Change) {
 		return 0
 	}
-	if s.isIntentActive(&larger) {
+	if s.growsByShare(&larger) {
 		return pods
 	}
 	_, with := larger.sizes()
@@ -201,14 +176,9 @@ func (s *Schedule) mostGrowth(step *Step, pods int32) int32 {
 	return min(max(with-without, 0), pods)
 }
 
-// isIntentActive reports whether the failover's intent gets all that it asks for in a step.
-func (s *Schedule) isIntentActive(step *Step) bool {
-	isActive := func(in inspect.Intent) bool { return in.Name == s.intentName && in.State == inspect.IntentActive }
-	return slices.ContainsFunc(step.Change.Intents, isActive)
-}
-
 // asSurvivor waits for the cluster's room, and returns it with what the schedule does apart from the new shares.
 func (r *Run) asSurvivor(ctx context.Context) fit.Survivor {
+	defer r.recordTiming(dividing, time.Now())
 	question := r.question(r.WithoutNodes)
 	isAsked := sets.New[workload.Ref]()
 	for _, resize := range question.Resizes {
@@ -245,19 +215,8 @@ func (w *lostWorkload) assign(survivors []*Run, shares []int32) {
 	for i, step := range w.namesakes {
 		if shares[i] > 0 {
 			r := survivors[i]
-			*step = r.stepFor(r.snap.Workload(step.ref), step.Tier, step.share+shares[i])
+			share := v1alpha1.TakeOver{Replicas: step.share.Replicas + shares[i], From: string(w.UID)}
+			*step = r.stepFor(r.snap.Workload(step.ref), step.Tier, share)
 		}
 	}
-}
-
-// GapsInLost returns an error for each kind that a tier takes over, and that could not be read in full from a lost cluster.
-func (p *Plan) GapsInLost(lost *inventory.Inventory) []error {
-	var gaps []error
-	for _, kind := range workload.Kinds() {
-		takesKind := func(tier Tier) bool { return tier.TakesOver && slices.Contains(tier.Kinds, kind) }
-		if why, isUnread := lost.WhyUnread(kind); isUnread && lost.Origin().Live && slices.ContainsFunc(p.Tiers, takesKind) {
-			gaps = append(gaps, fmt.Errorf("cannot read its %s (%s), so their pods are not taken over", kind.Resource, why))
-		}
-	}
-	return gaps
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/fit"
 	"github.com/servicescale/kubectl-servicescale/internal/model/intent"
+	"github.com/servicescale/kubectl-servicescale/internal/model/inventory"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
 	"github.com/servicescale/kubectl-servicescale/pkg/snapshot"
 )
@@ -38,7 +39,7 @@ func adopted(name string, size int, spec string) string {
 
 // webWithShare returns web after a run has added some pods to its 2.
 func webWithShare(share int) string {
-	return adopted("web", 2+share, fmt.Sprintf("intents: {steady: {replicas: 2}, failover-west-down: {add: %d, reason: takes over %[1]d pods}}", share))
+	return adopted("web", 2+share, fmt.Sprintf("intents: {steady: {replicas: 2}, failover-west-down: {add: %d, takeOver: {replicas: %[1]d}, reason: takes over %[1]d pods}}", share))
 }
 
 // divided returns the survivors' dry runs, once they have their shares of a lost cluster. Each cluster is given by its objects.
@@ -61,7 +62,7 @@ func describeShares(r *Run) string {
 	var steps []string
 	for _, step := range r.Steps {
 		before, after := step.sizes()
-		steps = append(steps, fmt.Sprintf("%s +%d %s %d->%d", step.ref.Name, step.share, step.Change.Outcome, before, after))
+		steps = append(steps, fmt.Sprintf("%s +%d %s %d->%d", step.ref.Name, step.share.Replicas, step.Change.Outcome, before, after))
 	}
 	return strings.Join(steps, ", ")
 }
@@ -122,6 +123,10 @@ func TestDividingALostCluster(t *testing.T) {
 			lostWeb, []string{suspended, nodeFor(99)}, []string{web, nodeFor(3)},
 			[]string{"", "web +12 Planned 2->14"},
 		},
+		"a floor that would swallow the share": {
+			lostWeb, []string{adopted("web", 14, "intents: {steady: {replicas: 4}, oncall: {atLeast: 14}}")}, []string{web},
+			[]string{"web +6 Planned 14->20", "web +6 Planned 2->8"},
+		},
 		"a namesake with a maximum": {
 			lostWeb, []string{adopted("web", 2, "maxReplicas: 5, intents: {steady: {replicas: 2}}"), nodeFor(99)}, []string{web, nodeFor(12)},
 			[]string{"web +3 Planned 2->5", "web +9 Planned 2->11"},
@@ -157,12 +162,24 @@ func TestATakeOverNamesWhatItCannotPlace(t *testing.T) {
 	if result.Workloads != 3 || result.Pods != 12 {
 		t.Errorf("got %d pods of %d workloads, want 12 of 3", result.Pods, result.Workloads)
 	}
-	wantSentences(t, result.Homeless, "default/deployment/mail (5 pods)")
-	wantSentences(t, result.Warnings, "nothing is taken over of default/deployment/uncounted", "more pods of default/deployment/web than the lost cluster has now")
+	if !result.IsIncomplete {
+		t.Error("it passes for complete")
+	}
+	wantSentences(t, result.Warnings,
+		"nothing is taken over of default/deployment/uncounted", "nothing takes over default/deployment/mail (5 pods)",
+		"more pods of default/deployment/web than the lost cluster has now")
 	wantSteps(t, runs[0].Schedule, "deployment/cart Planned 1->5", "deployment/web Unchanged 10->10")
 	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read")
 	wantSentences(t, runs[1].Warnings,
-		"ReplicaSets were not read", "no takeOver tier has a namesake here of default/deployment/cart", "its room is not known (the files have no nodes)")
+		"ReplicaSets were not read", "no takeOver tier has a namesake here of default/deployment/cart")
+}
+
+func TestTheRoomIsAwaitedOnlyIfThereIsAChoice(t *testing.T) {
+	web := []string{deployment("web", "0", 2)}
+	_, runs := divided(t, Options{Adopt: true}, web, web)
+	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read")
+	_, runs = divided(t, Options{Adopt: true}, web, web, web)
+	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read", "its room is not known (the files have no nodes)")
 }
 
 func TestALostClusterWithNothingToTakeOver(t *testing.T) {
@@ -194,7 +211,7 @@ func TestOnlyANamesakeThatGetsAShareMustBeAdopted(t *testing.T) {
 }
 
 func TestAnAutoscaledNamesakeGetsAFloor(t *testing.T) {
-	const floor = "failover-west-down: {atLeast: 10, failover: {percent: 100, base: 4}, reason: takes over 6 pods on top of 4}"
+	const floor = "failover-west-down: {atLeast: 10, failover: {percent: 100, base: 4}, takeOver: {replicas: 6}, reason: takes over 6 pods on top of 4}"
 	for name, c := range map[string]struct {
 		namesake    string
 		lostPods    int
@@ -229,14 +246,10 @@ func TestStoredShare(t *testing.T) {
 		intent string
 		want   int32
 	}{
-		"added pods":             {"failover-west-down: {add: 3}", 3},
-		"a floor":                {"failover-west-down: {atLeast: 7, failover: {percent: 100, base: 4}}", 3},
-		"another failover's":     {"failover-east-down: {add: 3}", 0},
-		"one that has expired":   {`failover-west-down: {add: 3, expiresAt: "2001-01-01T00:00:00Z"}`, 0},
-		"pods taken away":        {"failover-west-down: {add: -1}", 0},
-		"a percentage":           {"failover-west-down: {percent: 200}", 0},
-		"a percentage's floor":   {"failover-west-down: {atLeast: 8, failover: {percent: 200, base: 4}}", 0},
-		"a floor without a base": {"failover-west-down: {atLeast: 8}", 0},
+		"added pods":           {"failover-west-down: {add: 3, takeOver: {replicas: 3}}", 3},
+		"a floor":              {"failover-west-down: {atLeast: 7, failover: {percent: 100, base: 4}, takeOver: {replicas: 3}}", 3},
+		"another failover's":   {"failover-east-down: {add: 3, takeOver: {replicas: 3}}", 0},
+		"one that has expired": {`failover-west-down: {add: 3, takeOver: {replicas: 3}, expiresAt: "2001-01-01T00:00:00Z"}`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scope := snapshot.Options{Now: time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)}
@@ -245,7 +258,7 @@ func TestStoredShare(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := s.Steps[0].share; got != c.want {
+			if got := s.Steps[0].share.Replicas; got != c.want {
 				t.Errorf("got %d, want %d", got, c.want)
 			}
 		})
@@ -267,4 +280,91 @@ func TestTheForecastOfATakeOverGoesTierByTier(t *testing.T) {
 		t.Errorf("got %s with %q, want DoesNotFit with %q", r.Fit.Verdict, got, want)
 	}
 	wantSentences(t, r.ForecastWarnings(), "shortfall", "resourcequotas were not checked")
+}
+
+func TestAShareIsNotTakenTwiceUnderAnAutoscaler(t *testing.T) {
+	const share = "takeOver: {replicas: 5}"
+	const hpa = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web, uid: web, annotations: {%s}},
+ spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: %d, maxReplicas: 20}}`
+	const record = `servicescale.dev/bounds: '{"own": {"min": 2, "max": 20}, "written": {"min": 9, "max": 20}}'`
+	for name, c := range map[string]struct{ intents, autoscaler string }{
+		"the autoscaler came after the first run": {
+			"steady: {replicas: 4, recordedReplicas: 4}, failover-west-down: {add: 5, " + share + "}", fmt.Sprintf(hpa, "", 2),
+		},
+		"the floor has expired, and is still in the bounds": {
+			`failover-west-down: {atLeast: 9, failover: {percent: 100, base: 4}, expiresAt: "2001-01-01T00:00:00Z", ` + share + "}",
+			fmt.Sprintf(hpa, record, 9),
+		},
+		"the floor has lost its base": {"failover-west-down: {atLeast: 9, " + share + "}", fmt.Sprintf(hpa, record, 9)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{adopted("web", 9, "intents: {"+c.intents+"}"), c.autoscaler})
+			if got := intent.Describe(runs[0].Steps[0].intent); got != "at least 9" {
+				t.Errorf("got %s, want at least 9", got)
+			}
+		})
+	}
+}
+
+func TestSharesComeOnTopOfOtherFailovers(t *testing.T) {
+	for other, want := range map[string]string{
+		"{atLeast: 8, failover: {percent: 200, base: 4}}":                          "web +5 Planned 8->13",
+		"{atLeast: 8, failover: {percent: 100, base: 4}, takeOver: {replicas: 4}}": "web +5 Planned 8->13",
+		"{atMost: 2, failover: {percent: 50, base: 4}}":                            "web +5 Planned 8->7",
+	} {
+		namesake := adopted("web", 8, "intents: {autoscaler: {replicas: 8}, failover-other: "+other+"}")
+		_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{namesake})
+		if got := describeShares(runs[0]); got != want {
+			t.Errorf("beside %s: got %s, want %s", other, got, want)
+		}
+		// The floor does not include the other's pods, so it is right once that has ended.
+		if got := intent.Describe(runs[0].Steps[0].intent); got != "at least 9" {
+			t.Errorf("beside %s: got %s, want at least 9", other, got)
+		}
+	}
+}
+
+func TestOnePlanTakesOverOneCluster(t *testing.T) {
+	lostWith := func(uid string) *inventory.Inventory {
+		return load(t, strings.Replace(deployment("web", "0", 3), "metadata: {", "metadata: {uid: "+uid+", ", 1))
+	}
+	namesake := adopted("web", 5, "intents: {steady: {replicas: 2}, failover-west-down: {add: 3, takeOver: {replicas: 3, from: in-west}}}")
+	for uid, want := range map[string]error{"in-west": nil, `""`: nil, "in-north": ErrOtherLostCluster} {
+		p := mustRead(t, takeOverPlan)
+		if _, err := p.Divide(t.Context(), lostWith(uid), []*Run{newDryRun(t, p, Options{}, namesake)}); !errors.Is(err, want) {
+			t.Errorf("with the uid %s: got %v, want %v", uid, err, want)
+		}
+	}
+}
+
+func TestAShareDoesNotReplaceAPercentage(t *testing.T) {
+	doubled := adopted("web", 20, "intents: {steady: {replicas: 10}, failover-west-down: {percent: 200}}")
+	_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{doubled})
+	wantSteps(t, runs[0].Schedule, "deployment/web Skipped 20->20")
+	wantSentences(t, runs[0].Steps[0].Change.Notes, "is not from a take-over")
+}
+
+func TestWhatTheLostClusterLacksIsNamed(t *testing.T) {
+	const rollout = `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: pay, labels: {tier: "0"}}, spec: {replicas: 3}}`
+	lost := []string{deployment("web", "0", 3)}
+	result, runs := divided(t, Options{Adopt: true}, lost, []string{deployment("web", "0", 1), deployment("api", "1", 1)})
+	wantSentences(t, result.Warnings, "nothing is added to default/deployment/api: the lost cluster has no namesake")
+	if result.IsIncomplete || len(runs[0].matchedTiers) != 2 {
+		t.Errorf("got %+v, with %d tiers matched", result, len(runs[0].matchedTiers))
+	}
+	result, _ = divided(t, Options{Adopt: true}, lost, []string{deployment("web", "0", 1), rollout})
+	wantSentences(t, result.Warnings, "default/rollout/pay: the dump has no workload of that kind")
+	if !result.IsIncomplete {
+		t.Error("a dump that lacks a kind passes for complete")
+	}
+}
+
+func TestARefusedSurvivorLeavesItsShareOut(t *testing.T) {
+	east := []string{deployment("web", "0", 2)}
+	north := []string{adopted("web", 2, "intents: {steady: {replicas: 2}}")}
+	opts := Options{Options: apply.Options{DryRun: apply.DryRunClient}}
+	_, runs := divided(t, opts, []string{deployment("web", "0", 8)}, east, north)
+	if got := []int64{runs[0].PodsLeftOut(), runs[1].PodsLeftOut()}; !slices.Equal(got, []int64{4, 0}) {
+		t.Errorf("got %v, want 4 and 0", got)
+	}
 }

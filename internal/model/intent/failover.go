@@ -3,6 +3,7 @@ package intent
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -51,8 +52,16 @@ func IsFailoverLimit(in v1alpha1.Intent) bool {
 	if in.Failover == nil {
 		return false
 	}
-	unedited := FailoverLimit(in.Failover.Percent, in.Failover.Base)
+	unedited := limitOn(in, in.Failover.Base)
 	return ptr.Equal(in.AtLeast, unedited.AtLeast) && ptr.Equal(in.AtMost, unedited.AtMost)
+}
+
+// limitOn returns the floor or cap that a failover's percentage or share gives on a base.
+func limitOn(in v1alpha1.Intent, base int32) v1alpha1.Intent {
+	if in.TakeOver != nil {
+		return ShareLimit(*in.TakeOver, base)
+	}
+	return FailoverLimit(in.Failover.Percent, base)
 }
 
 // FailoverBase returns the count from before the failovers whose floors or caps are in force.
@@ -65,10 +74,10 @@ func FailoverBase(intents map[string]v1alpha1.Intent, now time.Time) (base int32
 	return intents[names[0]].Failover.Base, true
 }
 
-// Rebased returns a failover's limit as the same percentage of another count.
+// Rebased returns a failover's limit as the same percentage of another count, or the same share on top of it.
 func Rebased(in v1alpha1.Intent, base int32) v1alpha1.Intent {
-	rebased := FailoverLimit(in.Failover.Percent, base)
-	outdatedReason := fmt.Sprintf(limitReason, in.Failover.Percent, in.Failover.Base)
+	rebased := limitOn(in, base)
+	outdatedReason := limitOn(in, in.Failover.Base).Reason
 	in.Reason = strings.Replace(in.Reason, outdatedReason, rebased.Reason, 1)
 	in.AtLeast = rebased.AtLeast
 	in.AtMost = rebased.AtMost
@@ -89,34 +98,36 @@ func failoverLimits(intents map[string]v1alpha1.Intent, now time.Time) (names []
 
 // compoundFailoverPercents returns the intents with each failover's floor or cap set to the count that all
 // failovers of the same base give together. Two failovers of 200% on a base of 8 each store a floor
-// of 16, and here each gets 32, as percentages would give. It does not change the given map.
+// of 16, and here each gets 32, as percentages would give. The shares of take-overs come on top. It does not change the given map.
 func compoundFailoverPercents(intents map[string]v1alpha1.Intent, now time.Time) map[string]v1alpha1.Intent {
 	names := failoverLimits(intents, now)
 	if len(names) < 2 {
 		return intents
 	}
 	percentsByBase := map[int32][]int32{}
+	sharesByBase := map[int32]int64{}
 	for _, name := range names {
 		failover := intents[name].Failover
+		sharesByBase[failover.Base] += int64(ShareOf(intents[name]))
 		percentsByBase[failover.Base] = append(percentsByBase[failover.Base], failover.Percent)
 	}
 	compounded := maps.Clone(intents)
 	for _, name := range names {
 		in := intents[name]
-		compounded[name] = withPercents(in, percentsByBase[in.Failover.Base])
+		compounded[name] = withPercents(in, percentsByBase[in.Failover.Base], sharesByBase[in.Failover.Base])
 	}
 	return compounded
 }
 
-// withPercents returns a failover's floor or cap at the count that all the percentages give of its base.
-// As in FailoverLimit, only 0% gives a cap of 0.
-func withPercents(in v1alpha1.Intent, percents []int32) v1alpha1.Intent {
-	count := multiply(in.Failover.Base, percents)
+// withPercents returns a failover's floor or cap at the count that all the percentages give of its base, with the
+// shares on top. As in FailoverLimit, only 0% gives a cap of 0.
+func withPercents(in v1alpha1.Intent, percents []int32, shares int64) v1alpha1.Intent {
+	count := int32(min(int64(multiply(in.Failover.Base, percents))+shares, math.MaxInt32))
 	switch {
 	case in.AtLeast != nil:
 		in.AtLeast = &count
 	case slices.Contains(percents, 0):
-		in.AtMost = new(int32(0))
+		in.AtMost = &count
 	default:
 		in.AtMost = new(max(count, 1))
 	}

@@ -128,6 +128,11 @@ func replaceArithmeticWithLimits(intents map[string]v1alpha1.Intent, baseline in
 			limit.Priority = in.Priority
 			limit.ExpiresAt = in.ExpiresAt
 			intents[name] = limit
+		case in.TakeOver != nil && ptr.Equal(in.Add, &in.TakeOver.Replicas):
+			limit := ShareLimit(*in.TakeOver, baseline)
+			limit.Priority = in.Priority
+			limit.ExpiresAt = in.ExpiresAt
+			intents[name] = limit
 		case in.Add != nil:
 			intents[name] = AsLimit(in, baseline)
 		}

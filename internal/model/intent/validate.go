@@ -49,6 +49,8 @@ func Validate(name string, in v1alpha1.Intent) error {
 		return fmt.Errorf("intent %s has a number below %d", name, -math.MaxInt32)
 	case isNegative(in.RecordedReplicas) || hasNegativeFailover:
 		return fmt.Errorf("intent %s has a negative number in recordedReplicas or failover", name)
+	case ShareOf(in) < 0:
+		return fmt.Errorf("intent %s has a negative number in takeOver", name)
 	case hasInvalidBounds:
 		return fmt.Errorf("intent %s has the bounds %d to %d, which no autoscaler accepts", name, in.Bounds.Min, in.Bounds.Max)
 	case name == v1alpha1.IntentAutoscaler && in.Replicas == nil:

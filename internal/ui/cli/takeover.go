@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -80,42 +81,72 @@ func (s *source) describe() string {
 
 // takeOver reads the lost cluster and every survivor, divides the lost pods, and then runs in each survivor on its own.
 func (r *failoverRun) takeOver(ctx context.Context, plan *failover.Plan, makeSchedule scheduler) ([]failoverResult, error) {
-	var lost *inventory.Inventory
-	var lostErr error
+	readLost := sync.OnceValues(func() (*inventory.Inventory, error) { return r.lost.load(ctx, details.DepthCounts) })
 	var survivors []failoverResult
-	readLost := func() { lost, lostErr = r.lost.load(ctx, details.DepthCounts) }
+	var answered int
 	readSurvivors := func() {
-		survivors, _ = eachSource(r.scope, func(src *source) ([]failoverResult, error) {
-			run, err := r.schedule(ctx, src, makeSchedule)
-			if err != nil {
-				return nil, err
-			}
-			return []failoverResult{{Run: run, source: src}}, nil
+		survivors, answered = eachSource(r.scope, func(src *source) ([]failoverResult, error) {
+			return r.scheduleUnlessLost(ctx, src, readLost, makeSchedule)
 		})
 	}
-	parallel.Do(readLost, readSurvivors)
-	if lostErr != nil {
-		return nil, r.cannotReadLost(lostErr)
-	}
-	if len(survivors) == 0 {
+	parallel.Do(func() { _, _ = readLost() }, readSurvivors)
+	lost, err := readLost()
+	switch {
+	case err != nil:
+		return nil, r.cannotReadLost(err)
+	case len(survivors) == 0 && answered < len(r.scope.sources):
 		return nil, nil
-	}
-	survivors = r.distinctFrom(lost, survivors)
-	if len(survivors) == 0 {
+	case len(survivors) == 0:
 		return nil, errors.New("nothing was changed: no cluster is left to take over; name the survivors with --contexts")
-	}
-	if err := r.divide(ctx, plan, lost, survivors); err != nil {
-		return nil, err
 	}
 
 	runs := map[*source]*failover.Run{}
 	var sources []*source
+	survivors = r.distinct(survivors)
 	for _, survivor := range survivors {
 		runs[survivor.source] = survivor.Run
 		sources = append(sources, survivor.source)
 	}
+	if err := r.divide(ctx, plan, lost, survivors); err != nil {
+		return nil, err
+	}
 	results, _ := eachOf(sources, func(src *source) ([]failoverResult, error) { return r.runIn(ctx, src, runs[src]) })
+	for _, survivor := range survivors {
+		if pods := survivor.PodsLeftOut(); pods > 0 {
+			survivor.source.warn("its share of %s is not taken over, and no other cluster has got it. "+
+				"Run this again, here or without this context", text.Count(pods, "pod"))
+		}
+	}
 	return results, nil
+}
+
+// scheduleUnlessLost makes the schedule of one survivor. It makes none if that proves to be the lost cluster, or that cannot be read.
+func (r *failoverRun) scheduleUnlessLost(
+	ctx context.Context, src *source, readLost func() (*inventory.Inventory, error), makeSchedule scheduler,
+) ([]failoverResult, error) {
+	isLeftOut := func(snap *inventory.Inventory) bool {
+		lost, err := readLost()
+		isLost := err == nil && haveSameWorkloads(lost, snap)
+		if isLost {
+			r.warn("%s is left out: it is the lost cluster, which is never written", src.describe())
+		}
+		return isLost || err != nil
+	}
+	if src.cluster != nil {
+		// A schedule sends dry runs, which the lost cluster is not to get either.
+		opts := src.options
+		opts.Depth = details.DepthCounts
+		opts.Internal.ListOnly = []string{opts.Namespace}
+		listed, err := src.read(ctx, opts)
+		if err != nil || isLeftOut(listed) {
+			return nil, err
+		}
+	}
+	run, err := r.schedule(ctx, src, makeSchedule)
+	if err != nil || isLeftOut(run.Batch.Snapshot) {
+		return nil, err
+	}
+	return []failoverResult{{Run: run, source: src}}, nil
 }
 
 func (r *failoverRun) cannotReadLost(err error) error {
@@ -126,15 +157,10 @@ func (r *failoverRun) cannotReadLost(err error) error {
 		r.lost.describe(), err)
 }
 
-// distinctFrom returns the survivors less any that is the lost cluster, and less any second context of one cluster.
-// A cluster is known by the uids of its workloads.
-func (r *failoverRun) distinctFrom(lost *inventory.Inventory, survivors []failoverResult) []failoverResult {
+// distinct returns the survivors less any second context of one cluster. A cluster is known by the uids of its workloads.
+func (r *failoverRun) distinct(survivors []failoverResult) []failoverResult {
 	var distinct []failoverResult
 	for _, survivor := range survivors {
-		if haveSameWorkloads(lost, survivor.Batch.Snapshot) {
-			r.warn("%s is left out: it is the lost cluster, which is never written", survivor.source.describe())
-			continue
-		}
 		same := slices.IndexFunc(distinct, func(other failoverResult) bool {
 			return other.source.server == survivor.source.server && haveSameWorkloads(other.Batch.Snapshot, survivor.Batch.Snapshot)
 		})
@@ -167,19 +193,26 @@ func (r *failoverRun) divide(ctx context.Context, plan *failover.Plan, lost *inv
 		runs[i] = survivor.Run
 	}
 	takeOver, err := plan.Divide(ctx, lost, runs)
-	if err != nil {
-		return fmt.Errorf("nothing was changed: %s has %w", r.lost.describe(), err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return fmt.Errorf("nothing was changed: %s %w", r.lost.describe(), err)
 	}
 	r.note("Taking over %s of %s from %s, %s.",
 		text.Count(takeOver.Pods, "pod"), text.Count(takeOver.Workloads, "workload"), r.lost.describe(), describeAge(lost, r.now()))
 	for _, warning := range takeOver.Warnings {
 		r.warn("%s", warning)
 	}
-	if len(takeOver.Homeless) > 0 {
-		r.warn("nothing takes over %s: no survivor has a namesake in a takeOver tier", text.Many(takeOver.Homeless))
+	if r.scope.manyContexts && !hasUIDs(lost) {
+		r.warn("%s has no uids, so it cannot show whether one of these contexts is the lost cluster", r.lost.describe())
 	}
-	r.leavesPodsOut = len(takeOver.Homeless) > 0 || takeOver.IsHeldBack
+	r.leavesPodsOut = takeOver.IsIncomplete
 	return nil
+}
+
+func hasUIDs(snap *inventory.Inventory) bool {
+	return slices.ContainsFunc(inventory.All[*workload.Workload](snap), func(w *workload.Workload) bool { return w.UID != "" })
 }
 
 // describeAge says how old the counts of a snapshot are.

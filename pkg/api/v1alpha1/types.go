@@ -146,6 +146,9 @@ type Intent struct {
 	// What the floor or cap stands for, if a failover wrote it for an autoscaled workload.
 	Failover *FailoverLimit `json:"failover,omitempty"`
 
+	// The share of a lost cluster's pods that the intent stands for, if a take-over wrote it.
+	TakeOver *TakeOver `json:"takeOver,omitempty"`
+
 	// Raises the own bounds of the workload's autoscaler to these, or with atMost lowers them to these.
 	// The intents then apply over the result.
 	Bounds *AutoscalerBounds `json:"bounds,omitempty"`
@@ -175,6 +178,17 @@ type FailoverLimit struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	Base int32 `json:"base"`
+}
+
+// TakeOver is a share of the pods of a workload in a lost cluster.
+type TakeOver struct {
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Replicas int32 `json:"replicas"`
+
+	// The uid of that workload, by which one lost cluster is told from another.
+	// +kubebuilder:validation:MaxLength=128
+	From string `json:"from,omitempty"`
 }
 
 // WorkflowStatus says how far the target has come toward the count of
