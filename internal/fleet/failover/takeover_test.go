@@ -32,14 +32,14 @@ func nodeFor(pods int) string {
 	return fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: node}, status: {allocatable: {cpu: %dm, memory: 1Ti, pods: "110"}}}`, 100*pods)
 }
 
-// adopted returns a Deployment of tier 0 and its ServiceScale, as two YAML documents.
-func adopted(name string, size int, spec string) string {
-	return deployment(name, "0", size) + "\n---\n" + serviceScale(name, spec, 1, 1)
+// adoptedWeb returns the Deployment web of tier 0 and its ServiceScale, as two YAML documents.
+func adoptedWeb(size int, spec string) string {
+	return deployment("web", "0", size) + "\n---\n" + serviceScale("web", spec, 1, 1)
 }
 
 // webWithShare returns web after a run has added some pods to its 2.
 func webWithShare(share int) string {
-	return adopted("web", 2+share, fmt.Sprintf("intents: {steady: {replicas: 2}, failover-west-down: {add: %d, takeOver: {replicas: %[1]d}, reason: takes over %[1]d pods}}", share))
+	return adoptedWeb(2+share, fmt.Sprintf("intents: {steady: {replicas: 2}, failover-west-down: {add: %d, takeOver: {replicas: %[1]d}, reason: takes over %[1]d pods}}", share))
 }
 
 // divided returns the survivors' dry runs, once they have their shares of a lost cluster. Each cluster is given by its objects.
@@ -70,8 +70,8 @@ func describeShares(r *Run) string {
 func TestDividingALostCluster(t *testing.T) {
 	lostWeb := []string{deployment("web", "0", 12)}
 	web := deployment("web", "0", 2)
-	pinned := adopted("web", 2, "intents: {steady: {replicas: 2}, pin: {replicas: 2, priority: 1000}}")
-	suspended := adopted("web", 2, "suspend: true, intents: {steady: {replicas: 2}}")
+	pinned := adoptedWeb(2, "intents: {steady: {replicas: 2}, pin: {replicas: 2, priority: 1000}}")
+	suspended := adoptedWeb(2, "suspend: true, intents: {steady: {replicas: 2}}")
 	// The nodes have no pods yet, so a survivor's own count takes room too.
 	for name, c := range map[string]struct {
 		lost, east, north []string
@@ -124,11 +124,11 @@ func TestDividingALostCluster(t *testing.T) {
 			[]string{"", "web +12 Planned 2->14"},
 		},
 		"a floor that would swallow the share": {
-			lostWeb, []string{adopted("web", 14, "intents: {steady: {replicas: 4}, oncall: {atLeast: 14}}")}, []string{web},
+			lostWeb, []string{adoptedWeb(14, "intents: {steady: {replicas: 4}, oncall: {atLeast: 14}}")}, []string{web},
 			[]string{"web +6 Planned 14->20", "web +6 Planned 2->8"},
 		},
 		"a namesake with a maximum": {
-			lostWeb, []string{adopted("web", 2, "maxReplicas: 5, intents: {steady: {replicas: 2}}"), nodeFor(99)}, []string{web, nodeFor(12)},
+			lostWeb, []string{adoptedWeb(2, "maxReplicas: 5, intents: {steady: {replicas: 2}}"), nodeFor(99)}, []string{web, nodeFor(12)},
 			[]string{"web +3 Planned 2->5", "web +9 Planned 2->11"},
 		},
 		"if none can grow, the first is asked, and says why not": {
@@ -218,13 +218,13 @@ func TestAnAutoscaledNamesakeGetsAFloor(t *testing.T) {
 		want, floor string
 	}{
 		"the first run": {
-			adopted("web", 4, "intents: {autoscaler: {replicas: 4}}"), 6, "web +6 Planned 4->10", "at least 10",
+			adoptedWeb(4, "intents: {autoscaler: {replicas: 4}}"), 6, "web +6 Planned 4->10", "at least 10",
 		},
 		"a second run, after the autoscaler has passed the floor": {
-			adopted("web", 13, "intents: {autoscaler: {replicas: 13}, "+floor+"}"), 6, "web +6 Unchanged 13->13", "at least 10",
+			adoptedWeb(13, "intents: {autoscaler: {replicas: 13}, "+floor+"}"), 6, "web +6 Unchanged 13->13", "at least 10",
 		},
 		"a second run with more to take over": {
-			adopted("web", 10, "intents: {autoscaler: {replicas: 10}, "+floor+"}"), 8, "web +8 Planned 10->12", "at least 12",
+			adoptedWeb(10, "intents: {autoscaler: {replicas: 10}, "+floor+"}"), 8, "web +8 Planned 10->12", "at least 12",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -253,7 +253,7 @@ func TestStoredShare(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			scope := snapshot.Options{Now: time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)}
-			snap := loadWith(t, scope, adopted("web", 4, "intents: {steady: {replicas: 4}, "+c.intent+"}"))
+			snap := loadWith(t, scope, adoptedWeb(4, "intents: {steady: {replicas: 4}, "+c.intent+"}"))
 			s, err := Failover(snap, mustRead(t, takeOverPlan), Options{})
 			if err != nil {
 				t.Fatal(err)
@@ -298,7 +298,7 @@ func TestAShareIsNotTakenTwiceUnderAnAutoscaler(t *testing.T) {
 		"the floor has lost its base": {"failover-west-down: {atLeast: 9, " + share + "}", fmt.Sprintf(hpa, record, 9)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{adopted("web", 9, "intents: {"+c.intents+"}"), c.autoscaler})
+			_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{adoptedWeb(9, "intents: {"+c.intents+"}"), c.autoscaler})
 			if got := intent.Describe(runs[0].Steps[0].intent); got != "at least 9" {
 				t.Errorf("got %s, want at least 9", got)
 			}
@@ -312,7 +312,7 @@ func TestSharesComeOnTopOfOtherFailovers(t *testing.T) {
 		"{atLeast: 8, failover: {percent: 100, base: 4}, takeOver: {replicas: 4}}": "web +5 Planned 8->13",
 		"{atMost: 2, failover: {percent: 50, base: 4}}":                            "web +5 Planned 8->7",
 	} {
-		namesake := adopted("web", 8, "intents: {autoscaler: {replicas: 8}, failover-other: "+other+"}")
+		namesake := adoptedWeb(8, "intents: {autoscaler: {replicas: 8}, failover-other: "+other+"}")
 		_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{namesake})
 		if got := describeShares(runs[0]); got != want {
 			t.Errorf("beside %s: got %s, want %s", other, got, want)
@@ -328,7 +328,7 @@ func TestOnePlanTakesOverOneCluster(t *testing.T) {
 	lostWith := func(uid string) *inventory.Inventory {
 		return load(t, strings.Replace(deployment("web", "0", 3), "metadata: {", "metadata: {uid: "+uid+", ", 1))
 	}
-	namesake := adopted("web", 5, "intents: {steady: {replicas: 2}, failover-west-down: {add: 3, takeOver: {replicas: 3, from: in-west}}}")
+	namesake := adoptedWeb(5, "intents: {steady: {replicas: 2}, failover-west-down: {add: 3, takeOver: {replicas: 3, from: in-west}}}")
 	for uid, want := range map[string]error{"in-west": nil, `""`: nil, "in-north": ErrOtherLostCluster} {
 		p := mustRead(t, takeOverPlan)
 		if _, err := p.Divide(t.Context(), lostWith(uid), []*Run{newDryRun(t, p, Options{}, namesake)}); !errors.Is(err, want) {
@@ -338,7 +338,7 @@ func TestOnePlanTakesOverOneCluster(t *testing.T) {
 }
 
 func TestAShareDoesNotReplaceAPercentage(t *testing.T) {
-	doubled := adopted("web", 20, "intents: {steady: {replicas: 10}, failover-west-down: {percent: 200}}")
+	doubled := adoptedWeb(20, "intents: {steady: {replicas: 10}, failover-west-down: {percent: 200}}")
 	_, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{doubled})
 	wantSteps(t, runs[0].Schedule, "deployment/web Skipped 20->20")
 	wantSentences(t, runs[0].Steps[0].Change.Notes, "is not from a take-over")
@@ -361,7 +361,7 @@ func TestWhatTheLostClusterLacksIsNamed(t *testing.T) {
 
 func TestARefusedSurvivorLeavesItsShareOut(t *testing.T) {
 	east := []string{deployment("web", "0", 2)}
-	north := []string{adopted("web", 2, "intents: {steady: {replicas: 2}}")}
+	north := []string{adoptedWeb(2, "intents: {steady: {replicas: 2}}")}
 	opts := Options{Options: apply.Options{DryRun: apply.DryRunClient}}
 	_, runs := divided(t, opts, []string{deployment("web", "0", 8)}, east, north)
 	if got := []int64{runs[0].PodsLeftOut(), runs[1].PodsLeftOut()}; !slices.Equal(got, []int64{4, 0}) {

@@ -27,7 +27,8 @@ type lostFlags struct {
 }
 
 func (f *lostFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.context, "from", "", "The context of the lost cluster, whose counts the takeOver tiers divide. It is only read.")
+	cmd.Flags().StringVar(&f.context, "from", "",
+		"The context of the lost cluster, whose counts the takeOver tiers divide. It is only read.")
 	cmd.Flags().StringVar(&f.dump, "from-dump", "", "A dump of the lost cluster, in place of --from.")
 }
 
@@ -40,7 +41,7 @@ func (f *lostFlags) check(plan *failover.Plan, scope *scopeFlags) error {
 	case plan.TakesOver() && !isNamed:
 		return errors.New("the plan has a tier with takeOver, so name the lost cluster: --from CONTEXT, or --from-dump FILE")
 	case !plan.TakesOver() && isNamed:
-		return errors.New("no tier of the plan has takeOver: true, so it takes nothing from a lost cluster; add that, or leave out the flag")
+		return errors.New("no tier of the plan has takeOver: true, so it needs no lost cluster; add that, or leave out the flag")
 	case f.context != "" && scope.local:
 		return errors.New("--local reads no cluster, so name the lost one with --from-dump")
 	}
@@ -153,8 +154,8 @@ func (r *failoverRun) cannotReadLost(err error) error {
 	if r.lost.files != nil {
 		return fmt.Errorf("nothing was changed: --from-dump: %w", err)
 	}
-	return fmt.Errorf("nothing was changed: the lost cluster's counts cannot be read from %s: %w. Give an earlier dump of it with --from-dump",
-		r.lost.describe(), err)
+	const format = "nothing was changed: the lost cluster's counts cannot be read from %s: %w. Give an earlier dump of it with --from-dump"
+	return fmt.Errorf(format, r.lost.describe(), err)
 }
 
 // distinct returns the survivors less any second context of one cluster. A cluster is known by the uids of its workloads.

@@ -89,7 +89,13 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 	// Another process can take a free port before a server binds it.
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
-		p := &Plane{bin: bin, featureGates: opts.FeatureGates, savesCPU: opts.SaveCPU, savesMemory: opts.SaveMemory, hasScheduler: opts.Scheduler}
+		p := &Plane{
+			bin:          bin,
+			featureGates: opts.FeatureGates,
+			savesCPU:     opts.SaveCPU,
+			savesMemory:  opts.SaveMemory,
+			hasScheduler: opts.Scheduler,
+		}
 		err := p.start(ctx, opts)
 		if err == nil {
 			return p, nil
