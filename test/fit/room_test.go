@@ -1,6 +1,10 @@
 package fit
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // room is what is left on a node while a case is staged. It knows only CPU, memory and the count of pods.
 // It keeps staged pods from overfilling a node, and has no part in judging a forecast.
@@ -12,7 +16,13 @@ type room struct {
 
 type rooms []*room
 
+// roomOf returns the room of an empty node. One with a NoExecute taint has none: the forecast expects its pods to be
+// evicted, and no controller does that here.
 func roomOf(node *corev1.Node) *room {
+	evicts := func(taint corev1.Taint) bool { return taint.Effect == corev1.TaintEffectNoExecute }
+	if slices.ContainsFunc(node.Spec.Taints, evicts) {
+		return &room{node: node}
+	}
 	allocatable := node.Status.Allocatable
 	free := size{milliCPU: allocatable.Cpu().MilliValue(), mebibytes: allocatable.Memory().Value() >> 20}
 	return &room{node: node, free: free, pods: allocatable.Pods().Value()}

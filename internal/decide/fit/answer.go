@@ -26,6 +26,7 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 		}
 	}
 	loss := s.assessLoss(t)
+	evictions := t.describeEvictions()
 
 	// New nodes change the trial, so they come when all has been counted.
 	reliever := newReliever(t)
@@ -39,7 +40,7 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 		answer.Verdict = worse(answer.Verdict, fit.Verdict)
 	}
 	answer.Verdict = worse(answer.Verdict, loss.relieveOthers(reliever))
-	answer.Message = text.Sentences(loss.describe(), s.summarize(judgements), describeAllNewNodes(reliever))
+	answer.Message = text.Sentences(loss.describe(), evictions, s.summarize(judgements), describeAllNewNodes(reliever))
 	answer.NotChecked = allNotChecked(judgements, gaps)
 	if gap := loss.gapInMoves(); gap != "" {
 		answer.Verdict = worse(answer.Verdict, Unknown)

@@ -33,12 +33,13 @@ func (t *trial) demandsByOrdinal(w *workload.Workload, set *podSet, count int32)
 	pods := t.pods[set]
 	isTaken := map[int32]bool{}
 	for _, pod := range pods.existing {
-		if !pod.IsActive() {
+		if !pod.IsActive() && !pod.IsStuck {
 			continue
 		}
 		ordinal, _ := removal.OrdinalOf(w, pod.Source.Name)
 		isTaken[ordinal] = true
-		if !pod.IsBound() && pods.last == nil {
+		isPending := pod.IsActive() && !pod.IsBound()
+		if isPending && pods.last == nil {
 			pods.last = pod
 		}
 	}

@@ -83,6 +83,8 @@ func newLedger(survivor Survivor) *ledger {
 		l.byRef[m.Ref] = m
 	}
 	l.shrinkAll()
+	// The pods on its own dead nodes will need room too, so that is not given out.
+	l.evict()
 	return l
 }
 
@@ -178,13 +180,14 @@ func (t *taker) hope() int64 {
 	return 0
 }
 
-// isAdmitted reports whether the quotas admit one more pod, as far as is known.
+// isAdmitted reports whether one more pod is created and the quotas admit it, as far as is known.
 func (t *taker) isAdmitted() bool {
 	if t.ledger == nil {
 		return true
 	}
-	admitted, _ := t.admits(t.member.sets[0])
-	return admitted > 0
+	set := t.member.sets[0]
+	admitted, _ := t.admits(set)
+	return admitted > 0 && !t.waitsForDeadNode(t.member, set)
 }
 
 // place puts one more pod on a node, and reports whether it found one.

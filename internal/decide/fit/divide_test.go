@@ -54,6 +54,7 @@ func TestDivide(t *testing.T) {
 		},
 		"a limit":                              {withRoom(12), withRoom(12), limited(8, 1, noLimit), [][]int32{{1, 7}}},
 		"pods beyond every limit are left":     {withRoom(12), withRoom(12), limited(8, 1, 2), [][]int32{{1, 2}}},
+		"pods on a dead node come first":       {withRoom(4, deadNode("b1"), app{name: "feed", spec: cpu("1"), on: "b1 b1 b1"}), withRoom(4), ofWeb(5), [][]int32{{1, 4}}},
 		"a quota":                              {withRoom(12, quota("pods: 2", "pods: 0")), withRoom(12), ofWeb(8), [][]int32{{2, 6}}},
 		"rules between pods":                   {withRoom(12, web(apartFrom(hostLabel, "web", ""))), withRoom(12), ofWeb(8), [][]int32{{1, 7}}},
 		"free room before preemption":          {withRoom(2, expendable), withRoom(3), ofWeb(4), [][]int32{{1, 3}}},

@@ -38,13 +38,17 @@ func (t *trial) growTogether(members []*member) {
 // grow queues the pods that a set lacks, as far as the quotas admit them.
 func (t *trial) grow(m *member, set *podSet) {
 	pods := t.pods[set]
-	missing := set.Count
+	missing := set.Count - t.stuck(m, set)
 	for _, pod := range pods.existing {
-		if pod.IsActive() {
+		if pod.IsActive() && !pod.IsStuck {
 			missing--
 		}
 	}
 	if missing <= 0 {
+		return
+	}
+	if t.waitsForDeadNode(m, set) {
+		pods.heldBack = missing
 		return
 	}
 	admitted, tightest := t.admits(set)

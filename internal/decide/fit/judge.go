@@ -117,6 +117,7 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 		return
 	}
 	pods := t.pods[set]
+	j.say(t.describeEvictionsOf(j.member, set)...)
 	if len(pods.demands) > 0 {
 		j.undecided = cmp.Or(j.undecided, t.whyUndecided(j.member, set))
 		j.leaveUnchecked(t.gapsInModel(set)...)
@@ -148,7 +149,8 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 		j.say("it loses " + text.Count(preempted, "pod") + " to preemption by pods of higher priority")
 	}
 	j.leaveUnchecked(t.gapsInResources(set.pod.Spec)...)
-	missing := int64(set.Count - pods.refused - t.fitsOfSet(set))
+	notCreated := pods.refused + pods.heldBack + t.stuck(j.member, set)
+	missing := int64(set.Count - notCreated - t.fitsOfSet(set))
 	if len(j.unmet) == 0 {
 		j.firstUnmet = unmet[0].Next()
 		j.say(t.describeShortage(j.member, j.firstUnmet, missing)...)

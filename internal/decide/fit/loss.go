@@ -56,13 +56,24 @@ func (s *scenario) assessLoss(t *trial) *loss {
 			l.noteDisplaced(t.scheduler.Existing(i))
 		}
 	}
-	l.strandedBefore = t.strandedAtStart
+	l.strandedBefore = t.strandedWithoutResizes()
 	if slices.ContainsFunc(s.cluster.Pods, mustSpread) || slices.ContainsFunc(s.members, (*member).mustSpread) {
 		const keepsLostNodes = true
 		l.unreachable = s.newTrial(t.number, keepsLostNodes)
 		l.unreachable.run()
 	}
 	return l
+}
+
+// strandedWithoutResizes counts the pods that would be left without a node if nothing were resized.
+func (t *trial) strandedWithoutResizes() int {
+	if len(t.evicted) == 0 {
+		return t.strandedAtStart
+	}
+	const keepsLostNodes = false
+	unchanged := t.newTrial(t.number, keepsLostNodes)
+	unchanged.evict()
+	return len(unchanged.stranded())
 }
 
 func (l *loss) noteDisplaced(pod *placement.Pod) {

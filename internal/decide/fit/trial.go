@@ -27,6 +27,8 @@ type trial struct {
 	unpredictable []string
 	// strandedAtStart counts the pods that the loss of nodes leaves without one before any resize.
 	strandedAtStart int
+	// evicted are the pods that NoExecute taints have taken off their nodes.
+	evicted []*placement.Pod
 }
 
 // setPods is what becomes of one set's pods.
@@ -36,6 +38,8 @@ type setPods struct {
 	// refused counts the pods that a quota keeps from being created, and refusedBy names it.
 	refused   int32
 	refusedBy string
+	// heldBack counts the pods that are not created while OrderedReady waits for a pod on a dead node.
+	heldBack int32
 	// hasUnboundVolumes reports that some new pod mounts a claim whose volume is not known.
 	hasUnboundVolumes bool
 	// nextOrdinal is the lowest that a StatefulSet's next pod may have, and last is the pod that it comes after.
@@ -77,8 +81,9 @@ func (s *scenario) newTrial(number uint64, keepsLostNodes bool) *trial {
 	return t
 }
 
-// run shrinks, and then grows each tier.
+// run shrinks, and then grows each tier. Evictions come last, since pods tolerate a dead node for some minutes.
 func (t *trial) run() {
 	t.shrinkAll()
 	t.growThrough(math.MaxInt)
+	t.evict()
 }

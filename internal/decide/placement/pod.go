@@ -14,7 +14,11 @@ type Pod struct {
 	WasDisplaced bool
 	// WasPreempted reports that it lost a node to a pod of higher priority.
 	WasPreempted bool
-	IsDeleted    bool
+	// WasEvicted reports that it lost its node to a NoExecute taint.
+	WasEvicted bool
+	// IsStuck marks a StatefulSet's pod on a dead node. No kubelet confirms its deletion, so it keeps its ordinal.
+	IsStuck   bool
+	IsDeleted bool
 
 	podType *podType
 	node    *node

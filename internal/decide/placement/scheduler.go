@@ -53,6 +53,8 @@ type Scheduler struct {
 	existing       []Pod
 	lowestPriority int32
 	queue          []*Demand
+	// doomed are the pods that a taint of their node will evict.
+	doomed []*Pod
 	// terminating counts the pods on nodes that are being deleted.
 	terminating int
 
@@ -104,6 +106,7 @@ func New(cluster *scheduling.Cluster, opts Options) *Scheduler {
 			pending = append(pending, pod)
 		}
 	}
+	s.findDoomed()
 	for _, pod := range pending {
 		if !s.honorNomination(pod, byName[pod.Source.NominatedNode]) {
 			s.queue = append(s.queue, &Demand{next: pod})
