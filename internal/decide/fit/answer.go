@@ -30,7 +30,7 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 
 	// New nodes change the trial, so they come when all has been counted.
 	reliever := newReliever(t)
-	answer.Verdict = Fits
+	answer.Verdict = loss.bestVerdict()
 	for _, j := range judgements {
 		j.relieve(reliever)
 		j.say(loss.warnOfUnreachableNodes(j)...)

@@ -32,6 +32,8 @@ type loss struct {
 	// unreachable is the trial in which the nodes stay in the cluster, as they do until someone deletes them.
 	// It is nil if no pod must spread, since it then shows nothing new.
 	unreachable *trial
+	// turnsOnDeletion reports that some workload that must spread has fewer pods in that trial.
+	turnsOnDeletion bool
 }
 
 // assessLoss returns the loss in a trial that has run, or nil if no nodes are supposed gone.
@@ -61,6 +63,8 @@ func (s *scenario) assessLoss(t *trial) *loss {
 		const keepsLostNodes = true
 		l.unreachable = s.newTrial(t.number, keepsLostNodes)
 		l.unreachable.run()
+		hasFewer := func(m *member) bool { return m.mustSpread() && l.unreachable.fits(m) < t.fits(m) }
+		l.turnsOnDeletion = slices.ContainsFunc(s.members, hasFewer) || len(l.strandedBySpread()) > 0
 	}
 	return l
 }
@@ -116,16 +120,35 @@ func (l *loss) describe() string {
 	if len(l.ofStatefulSets) > 0 {
 		sentences = append(sentences, untilDeleted+l.describePods(l.ofStatefulSets))
 	}
-	var stranded []*placement.Pod
-	if l.unreachable != nil {
-		stranded = l.unreachable.stranded()
+	if stranded := l.strandedBySpread(); len(stranded) > 0 {
+		sentences = append(sentences, whileUnreachable+", "+l.describePods(stranded)+" would stay Pending")
 	}
+	if l.turnsOnDeletion {
+		sentences = append(sentences, "how many pods fit turns on whether the lost nodes are deleted, and the rest supposes that they are")
+	}
+	return text.Sentences(sentences...)
+}
+
+// strandedBySpread returns the pods that have no node while the lost nodes are unreachable, if topology spread makes them more.
+func (l *loss) strandedBySpread() []*placement.Pod {
+	if l.unreachable == nil {
+		return nil
+	}
+	stranded := l.unreachable.stranded()
 	// The two trials draw different lots, so a difference may have other causes.
 	spreads := func(pod *placement.Pod) bool { return mustSpread(pod.Source) }
 	if len(stranded) > len(l.stranded) && slices.ContainsFunc(stranded, spreads) {
-		sentences = append(sentences, whileUnreachable+", "+l.describePods(stranded)+" would stay Pending")
+		return stranded
 	}
-	return text.Sentences(sentences...)
+	return nil
+}
+
+// bestVerdict returns the most that can be promised for the cluster. Nobody may be there to delete the lost nodes.
+func (l *loss) bestVerdict() Verdict {
+	if l != nil && l.turnsOnDeletion {
+		return Unknown
+	}
+	return Fits
 }
 
 // describeStranded says how many pods are left without a node, before the resizes and after them.
@@ -139,6 +162,8 @@ func (l *loss) describeStranded() string {
 		return fmt.Sprintf("without the plan %s would stay Pending, and with it %s", before, l.describePods(l.stranded))
 	case l.strandedBefore > 0:
 		return fmt.Sprintf("without the plan %s would stay Pending, and with it none", before)
+	case l.displaced > 0 && l.turnsOnDeletion:
+		return "once the lost nodes are deleted, each finds another node, with the plan or without it"
 	case l.displaced > 0:
 		return "each finds another node, with the plan or without it"
 	}

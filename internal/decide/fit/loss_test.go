@@ -47,7 +47,16 @@ func TestWithoutNodes(t *testing.T) {
 		},
 		"unreachable nodes still count for the spread": {
 			parts: parts{nodes{4, "a1 b1"}, running("a1 b1", spreadOver(zoneLabel, "web", ""))}, without: zoneB, to: 2, verdict: Fits, fits: 2,
-			says: []string{"only unreachable, and topology spread still counts them, only 1 of its pods fit"}, overallSays: []string{"1 pod (shop/deployment/web) would stay Pending"},
+			says: []string{"only unreachable, and topology spread still counts them, only 1 of its pods fit"}, overall: Unknown,
+			overallSays: []string{"1 pod (shop/deployment/web) would stay Pending", "once the lost nodes are deleted, each finds", "turns on whether"},
+		},
+		"and hold back growth": {
+			parts: parts{nodes{4, "a1 b1"}, running("a1", spreadOver(zoneLabel, "web", ""))}, without: zoneB, to: 3, verdict: Fits, fits: 3,
+			overall: Unknown, overallSays: []string{"turns on whether the lost nodes are deleted"},
+		},
+		"or another workload": {
+			parts: parts{nodes{4, "a1 b1"}, running("a1"), feed("a1 b1", spreadOver(zoneLabel, "feed", ""))}, without: zoneB, to: 1, verdict: Fits, fits: 1,
+			overall: Unknown, overallSays: []string{"turns on whether the lost nodes are deleted"},
 		},
 		"unless it honors taints": {
 			parts: parts{nodes{4, "a1 b1"}, running("a1 b1", spreadOver(zoneLabel, "web", "nodeTaintsPolicy: Honor"))}, without: zoneB, to: 2, verdict: Fits, fits: 2,
