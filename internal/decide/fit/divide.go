@@ -208,7 +208,8 @@ func (t *taker) take() {
 		return
 	}
 	t.charge(t.member.sets[0], 1)
-	if len(t.member.sets) == 1 || t.member.sets[1].pod == nil {
+	hasPodsOnTop := t.member.workload.Rollout != nil && len(t.member.sets) > 1
+	if !hasPodsOnTop || t.member.sets[1].pod == nil {
 		return
 	}
 	onTop := t.member.sets[1]

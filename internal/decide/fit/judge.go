@@ -62,7 +62,8 @@ func (t *trial) judge(m *member) *judgement {
 	for _, set := range m.sets {
 		t.judgeSet(j, set)
 	}
-	if m.workload.Updating && len(m.sets) == 1 && !m.Shrinks {
+	isRolling := m.workload.Updating && !m.isPausedDeployment()
+	if isRolling && len(m.sets) == 1 && !m.Shrinks {
 		j.leaveUnchecked("the rollout that is under way, and its surge")
 	}
 	if j.fit.Fits < j.fit.Replicas {
@@ -107,6 +108,9 @@ func (j *judgement) describeCount() string {
 	}
 	if onTop := j.sets[len(j.sets)-1]; onTop.Role != "" && onTop.Count > 0 {
 		count += fmt.Sprintf(", counting the %d of its %s ReplicaSet", onTop.Count, onTop.Role)
+	}
+	if surge := j.fit.Replicas - j.To; j.isPausedDeployment() && surge > 0 {
+		count += fmt.Sprintf(", counting the surge of %d that its paused rollout keeps", surge)
 	}
 	return count
 }

@@ -116,6 +116,10 @@ func (m *member) wanted() int32 {
 	return int32(min(pods, math.MaxInt32))
 }
 
+func (m *member) isPausedDeployment() bool {
+	return m.workload.Paused && m.workload.Is(workload.Deployment)
+}
+
 // isReported reports whether the answer has a Fit for a member.
 func (s *scenario) isReported(m *member) bool { return !m.Shrinks || s.lost != nil }
 

@@ -31,6 +31,7 @@ type PodSet struct {
 
 // PodSetsAt returns the pods that a workload runs at a count. There is one set, unless a Rollout keeps a ReplicaSet
 // of full size during an update. The pods on top of that are then a second set, at any count.
+// A Deployment that is paused in mid-rollout has a set for each active ReplicaSet.
 func PodSetsAt(inv *inventory.Inventory, w *workload.Workload, count int32) []PodSet {
 	holder := w
 	if w.TemplateFrom != "" {
@@ -41,7 +42,11 @@ func PodSetsAt(inv *inventory.Inventory, w *workload.Workload, count int32) []Po
 	case w.Rollout != nil:
 		return setsOfRollout(drift.NewRolloutFamily(w, inv.ReplicaSets(w)), holder, count)
 	case w.HasReplicaSets():
-		controller = cmp.Or(drift.NewFamily(w, inv.ReplicaSets(w)).New(), w)
+		family := drift.NewFamily(w, inv.ReplicaSets(w))
+		if w.Paused && len(family.All) > 0 {
+			return setsOfPaused(family, count)
+		}
+		controller = cmp.Or(family.New(), w)
 	}
 	return []PodSet{{Controller: controller, Template: podOf(holder, controller), Count: count, Existing: w.Current}}
 }

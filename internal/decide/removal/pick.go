@@ -38,7 +38,7 @@ func Pick(inv *inventory.Inventory, w *workload.Workload, pods []*workload.Pod, 
 // pickAcrossReplicaSets returns the pods that each ReplicaSet of a Deployment removes. The pods must be ranked.
 func pickAcrossReplicaSets(family drift.Family, ranked []*workload.Pod, count int32) []*workload.Pod {
 	var going []*workload.Pod
-	for i, size := range sizesAfterScale(family, count) {
+	for i, size := range SizesAfterScale(family, count) {
 		isOfOther := func(pod *workload.Pod) bool { return !pod.IsControlledBy(&family.Active[i].Meta) }
 		own := slices.DeleteFunc(slices.Clone(ranked), isOfOther)
 		going = append(going, surplusOf(own, size)...)

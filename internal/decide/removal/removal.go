@@ -81,7 +81,7 @@ func predictAcrossReplicaSets(inv *inventory.Inventory, w *workload.Workload, co
 		related = append(related, podsOf(inv, w, rs)...)
 	}
 	ranks := newRanking(related, inv.AsOf())
-	sizes := sizesAfterScale(family, count)
+	sizes := SizesAfterScale(family, count)
 	var removals []Removal
 	for i, rs := range family.Active {
 		removals = append(removals, ranks.sortAndPick(podsOf(inv, w, rs), sizes[i])...)

@@ -69,7 +69,7 @@ func TestSizesAfterAScaleInMidRollout(t *testing.T) {
 			annotations := workload.RevisionAnnotations{Max: test.maxReplicas}
 			replicaSets = append(replicaSets, &workload.Workload{Replicas: size, RevisionAnnotations: annotations})
 		}
-		if got := sizesAfterScale(drift.NewFamily(deployment, replicaSets), test.count); !slices.Equal(got, test.want) {
+		if got := SizesAfterScale(drift.NewFamily(deployment, replicaSets), test.count); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %v, want %v", name, got, test.want)
 		}
 	}

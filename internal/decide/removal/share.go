@@ -9,10 +9,10 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 )
 
-// sizesAfterScale returns the size of each active ReplicaSet after a scale-down to count. In mid-rollout
+// SizesAfterScale returns the size of each active ReplicaSet after a scale to count. In mid-rollout
 // the change is shared out in proportion, and the largest ReplicaSet takes what is left. This follows "scale" in
 // https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/controller/deployment/sync.go
-func sizesAfterScale(family drift.Family, count int32) []int32 {
+func SizesAfterScale(family drift.Family, count int32) []int32 {
 	if len(family.Active) == 1 {
 		return []int32{count}
 	}
