@@ -94,6 +94,28 @@ func TestAdviceOnNewNodes(t *testing.T) {
 	})
 }
 
+func TestACopyIsANewNode(t *testing.T) {
+	inPool := func(name, spec string) node { return node{name: name, cpu: 2, labels: "pool: x", spec: spec} }
+	needing := func(says string, more ...part) example {
+		return example{parts: append(parts{nodes{2, "a1"}, web("nodeSelector: {pool: x}")}, more...), to: 2, verdict: DoesNotFit, says: []string{says}}
+	}
+	losing := func(selector string, e example) example {
+		e.without = selector
+		return e
+	}
+	const cordon = "unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]"
+	agent := pod{name: "agent", node: "b1", owner: ownedBy("apps/v1", "DaemonSet", "agent"), spec: cpu("1")}
+	checkExamples(t, map[string]example{
+		"with no cordon":                      needing("1 more node like a2", inPool("a2", cordon)),
+		"with no drain taint":                 needing("1 more node like a2", inPool("a2", "taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]")),
+		"with its other taints":               needing("would not help", inPool("a2", "taints: [{key: gpu, effect: NoSchedule}]")),
+		"alive in a zone that is":             needing("1 more node like a2", inPool("a2", unreachable)),
+		"never in a dead zone":                needing("would not help", inPool("b1", unreachable)),
+		"of a lost host, with its DaemonSets": losing(hostLabel+"=b1", needing("2 more nodes like b1", inPool("b1", ""), agent)),
+		"never in a lost zone":                losing(zoneB, needing("would not help", inPool("b1", ""))),
+	})
+}
+
 func TestARareKindOfNodeIsFoundAmongLabelsThatEachNodeHasItsOwnOf(t *testing.T) {
 	cluster := parts{node{name: "z1", cpu: 1, labels: "pool: rare"}, web("nodeSelector: {pool: rare}")}
 	for i := range 250 {

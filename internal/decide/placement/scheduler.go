@@ -32,6 +32,8 @@ type Options struct {
 type Scheduler struct {
 	cluster *scheduling.Cluster
 	random  *rand.Rand
+	// lost is Options.Lost.
+	lost labels.Selector
 
 	// nodes are those of the cluster, in the order in which they are searched.
 	nodes []*node
@@ -76,6 +78,7 @@ func New(cluster *scheduling.Cluster, opts Options) *Scheduler {
 	s := &Scheduler{
 		cluster:        cluster,
 		random:         rand.New(rand.NewPCG(opts.Seed, 0)),
+		lost:           opts.Lost,
 		resources:      indexResources(cluster.Nodes),
 		existing:       make([]Pod, len(cluster.Pods)),
 		lowestPriority: math.MaxInt32,
