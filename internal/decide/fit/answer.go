@@ -19,12 +19,7 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 	if len(t.unpredictable) > 0 {
 		gaps = append(gaps, "which pods are removed from "+text.Few(t.unpredictable))
 	}
-	var judgements []*judgement
-	for _, m := range s.members {
-		if s.isReported(m) {
-			judgements = append(judgements, t.judge(m))
-		}
-	}
+	judgements := t.judgeAll()
 	loss := s.assessLoss(t)
 	evictions := t.describeEvictions()
 

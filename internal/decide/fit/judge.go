@@ -38,6 +38,17 @@ func (j *judgement) leaveUnchecked(gaps ...string) {
 	}
 }
 
+// judgeAll judges each member that the answer has a Fit for.
+func (t *trial) judgeAll() []*judgement {
+	var judgements []*judgement
+	for _, m := range t.members {
+		if t.isReported(m) {
+			judgements = append(judgements, t.judge(m))
+		}
+	}
+	return judgements
+}
+
 // judge counts a member's pods in a trial that has run, and says what is in the way of the rest.
 func (t *trial) judge(m *member) *judgement {
 	j := &judgement{member: m, victims: t.victimsOf(m)}
@@ -205,7 +216,7 @@ func (j *judgement) relieve(r *reliever) {
 		return
 	}
 	relief := r.relieve(j.firstUnmet, j.unmet, j.missing)
-	j.say(relief.describe())
+	j.say(relief.describe(r.describeAhead(j.member, &relief)))
 	j.leaveUnchecked(relief.notChecked...)
 	if isOnlyForLackOfNodes := int64(j.fit.Replicas-j.fit.Fits) == j.missing; isOnlyForLackOfNodes {
 		j.fit.Verdict = relief.verdict()

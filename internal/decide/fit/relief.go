@@ -31,16 +31,26 @@ type reliever struct {
 	asked map[*nodescaler.NodePool]map[corev1.ResourceName]float64
 	// tried has the first pod of each demand that it has been given.
 	tried sets.Set[*placement.Pod]
+	// line has the Pending pods, which may get a new node first. It is nil if they are left out.
+	line *placement.Line
+	// neededAlone is nil until nodesNeededAlone is called.
+	neededAlone map[*member]int
 }
 
 func newReliever(t *trial) *reliever {
-	return &reliever{trial: t, asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{}, tried: sets.New[*placement.Pod]()}
+	return &reliever{
+		trial: t,
+		asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{},
+		tried: sets.New[*placement.Pod](),
+		line:  t.scheduler.NewLine(),
+	}
 }
 
 // relief is what new nodes do for some pods.
 type relief struct {
-	added  []*workload.Node
-	placed int64
+	added []*workload.Node
+	// placed are those of the pods that have a node by now, and ahead the other Pending pods that took room before them.
+	placed, ahead []*placement.Pod
 	// isComplete reports that they take all the pods.
 	isComplete bool
 	// autoscaler names one that may add nodes for them all. Without one, whyNoAutoscaler says why each that is there will not.
@@ -54,9 +64,13 @@ type relief struct {
 func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, missing int64) relief {
 	suitsAnyNode := r.scheduler.SuitsAnyNode(first)
 	result := relief{isComplete: true}
+	search := nodeSearch{own: sets.New[*placement.Pod]()}
 	for _, demand := range demands {
 		r.tried.Insert(demand.Next())
-		result.isComplete = r.meet(demand, &result) && result.isComplete
+		search.own.Insert(demand.Next())
+	}
+	for _, demand := range demands {
+		result.isComplete = r.meet(demand, search, &result) && result.isComplete
 	}
 	r.hasFailed = r.hasFailed || !result.isComplete
 
@@ -85,27 +99,35 @@ func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, mi
 	return result
 }
 
+// nodeSearch is what holds for each node that is added for one workload.
+type nodeSearch struct {
+	// own has the first pod of each of its demands.
+	own sets.Set[*placement.Pod]
+}
+
 // meet places a demand's pods, adding nodes as they are needed. It reports whether it placed them all.
-func (r *reliever) meet(demand *placement.Demand, result *relief) bool {
+func (r *reliever) meet(demand *placement.Demand, search nodeSearch, result *relief) bool {
 	const mayPreempt = false
-	for demand.Next() != nil {
+	mayAddNode := true
+	for pod := demand.Next(); pod != nil; pod = demand.Next() {
 		if r.scheduler.PlaceNext(demand, mayPreempt) {
-			result.placed++
+			result.placed = append(result.placed, pod)
+			mayAddNode = true
 			continue
 		}
-		if demand.IsWaiting() || len(r.added) == maxNewNodes {
+		if !mayAddNode || demand.IsWaiting() || len(r.added) == maxNewNodes {
 			return false
 		}
-		original := r.scheduler.AddNodeFor(demand.Next())
+		original := r.scheduler.AddNodeFor(pod)
 		if original == nil {
 			return false
 		}
 		r.added = append(r.added, original)
 		result.added = append(result.added, original)
-		if !r.scheduler.PlaceNext(demand, mayPreempt) {
-			return false
-		}
-		result.placed++
+		ahead := r.letAhead(pod, search.own)
+		result.ahead = append(result.ahead, ahead...)
+		// If no pod at all takes this node, another is no use.
+		mayAddNode = len(ahead) > 0
 	}
 	return true
 }
@@ -164,8 +186,8 @@ func (r *relief) verdict() Verdict {
 	return DoesNotFit
 }
 
-// describe says which nodes would help, and who may add them.
-func (r *relief) describe() string {
+// describe says which nodes would help, and who may add them. ofOthers is about the pods that are ahead, or "".
+func (r *relief) describe(ofOthers string) string {
 	var nodes string
 	switch {
 	case r.isComplete && len(r.added) == 0:
@@ -173,14 +195,14 @@ func (r *relief) describe() string {
 	case r.isComplete:
 		nodes = describeNewNodes(r.added) + " would hold them"
 	case len(r.added) > 0:
-		nodes = fmt.Sprintf("%s would hold only %d of them", describeNewNodes(r.added), r.placed)
+		nodes = fmt.Sprintf("%s would hold only %d of them", describeNewNodes(r.added), len(r.placed))
 	case r.autoscaler != "":
 		nodes = "they need another kind of node than those that are there"
 	default:
 		nodes = "more nodes like those that are there would not help"
 	}
 	if r.autoscaler != "" {
-		return text.Sentences(nodes, r.autoscaler+" may add nodes for them")
+		return text.Sentences(nodes, ofOthers, r.autoscaler+" may add nodes for them")
 	}
-	return text.Sentences(nodes, text.Few(r.whyNoAutoscaler))
+	return text.Sentences(nodes, ofOthers, text.Few(r.whyNoAutoscaler))
 }

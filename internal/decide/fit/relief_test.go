@@ -94,6 +94,24 @@ func TestAdviceOnNewNodes(t *testing.T) {
 	})
 }
 
+func TestPendingPodsGetNewNodesFirst(t *testing.T) {
+	behind := func(spec string, verdict Verdict, says string) example {
+		cluster := parts{nodes{2, "a1"}, webOn("a1 a1"), clusterAutoscaler{maxSize: 2}, pod{name: "feed", spec: spec}}
+		return example{parts: cluster, to: 3, fits: 2, verdict: verdict, says: []string{says}}
+	}
+	const (
+		twoNodes = "2 more nodes like a1 in zone a would hold them. That is 1 more than they would need alone, since the scheduler first places 1 pod (shop/pod/feed)"
+		oneNode  = "1 more node like a1 in zone a would hold them. The cluster-autoscaler may"
+	)
+	checkExamples(t, map[string]example{
+		"of a higher priority":              behind("priority: 1, preemptionPolicy: Never, "+cpu("2"), DoesNotFit, twoNodes),
+		"equal and older":                   behind(cpu("2"), DoesNotFit, twoNodes),
+		"not of a lower priority":           behind("priority: -1, "+cpu("2"), NeedsNodes, oneNode),
+		"not if it needs another kind":      behind("nodeSelector: {pool: gpu}, "+cpu("2"), NeedsNodes, oneNode),
+		"no word if there is room for both": behind(cpu("1"), NeedsNodes, oneNode),
+	})
+}
+
 func TestACopyIsANewNode(t *testing.T) {
 	inPool := func(name, spec string) node { return node{name: name, cpu: 2, labels: "pool: x", spec: spec} }
 	needing := func(says string, more ...part) example {

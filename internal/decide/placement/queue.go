@@ -96,15 +96,20 @@ func (d *Demand) IsWaiting() bool { return d.waitsFor != nil && !d.waitsFor.IsBo
 
 // PlaceNext places a demand's next pod, and reports whether that found a node.
 func (s *Scheduler) PlaceNext(d *Demand, mayPreempt bool) bool {
-	pod := d.next
-	if d.IsWaiting() || !s.place(pod, mayPreempt) {
+	if d.IsWaiting() || !s.place(d.next, mayPreempt) {
 		return false
 	}
+	s.advance(d)
+	return true
+}
+
+// advance moves on to a demand's next pod, once one has been placed.
+func (s *Scheduler) advance(d *Demand) {
+	pod := d.next
 	d.Placed = append(d.Placed, pod)
 	d.next = nil
 	if d.more > 0 {
 		d.more--
 		d.next = s.NewPod(pod.Source)
 	}
-	return true
 }
