@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -27,8 +26,7 @@ type reliever struct {
 	added []*workload.Node
 	// hasFailed reports that some pod has found no node even so.
 	hasFailed bool
-	// asked is what has been asked of each NodePool.
-	asked map[*nodescaler.NodePool]map[corev1.ResourceName]float64
+	asked     poolCharges
 	// tried has the first pod of each demand that it has been given.
 	tried sets.Set[*placement.Pod]
 	// line has the Pending pods, which may get a new node first. It is nil if they are left out.
@@ -40,7 +38,7 @@ type reliever struct {
 func newReliever(t *trial) *reliever {
 	return &reliever{
 		trial: t,
-		asked: map[*nodescaler.NodePool]map[corev1.ResourceName]float64{},
+		asked: poolCharges{},
 		tried: sets.New[*placement.Pod](),
 		line:  t.scheduler.NewLine(),
 	}
@@ -64,7 +62,7 @@ type relief struct {
 func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, missing int64) relief {
 	suitsAnyNode := r.scheduler.SuitsAnyNode(first)
 	result := relief{isComplete: true}
-	search := nodeSearch{own: sets.New[*placement.Pod]()}
+	search := nodeSearch{own: sets.New[*placement.Pod](), isPreferred: r.withinReachOfPools(first.Source)}
 	for _, demand := range demands {
 		r.tried.Insert(demand.Next())
 		search.own.Insert(demand.Next())
@@ -78,7 +76,7 @@ func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, mi
 	// A pool may offer other kinds of node than those that are there. No kind helps against the rules between pods.
 	needsOtherKind := !suitsAnyNode && len(first.Source.Claims) == 0
 	if result.isComplete || needsOtherKind {
-		r.askNodePools(first.Source.Spec, missing, &result)
+		r.askNodePools(first.Source.Spec, ordersFor(first.Source, missing, &result), &result)
 	}
 	if result.autoscaler != "" {
 		result.whyNoAutoscaler = nil
@@ -103,6 +101,8 @@ func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, mi
 type nodeSearch struct {
 	// own has the first pod of each of its demands.
 	own sets.Set[*placement.Pod]
+	// isPreferred reports whether a node is among those to copy first.
+	isPreferred func(*workload.Node) bool
 }
 
 // meet places a demand's pods, adding nodes as they are needed. It reports whether it placed them all.
@@ -118,7 +118,7 @@ func (r *reliever) meet(demand *placement.Demand, search nodeSearch, result *rel
 		if !mayAddNode || demand.IsWaiting() || len(r.added) == maxNewNodes {
 			return false
 		}
-		original := r.scheduler.AddNodeFor(pod)
+		original := r.scheduler.AddNodeFor(pod, search.isPreferred)
 		if original == nil {
 			return false
 		}

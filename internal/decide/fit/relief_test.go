@@ -45,12 +45,12 @@ func autoscalerStatus(status string) object {
 	return object(fmt.Sprintf("apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: cluster-autoscaler-status}, data: {status: %q}", status))
 }
 
-// nodePool is Karpenter's NodePool "main". It is ready unless conditions is set.
-type nodePool struct{ template, limits, conditions string }
+// nodePool is Karpenter's NodePool, by default "main". It is ready unless conditions is set.
+type nodePool struct{ name, template, limits, conditions string }
 
 func (p nodePool) manifests() []string {
-	const format = "apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: main}, spec: {template: {spec: {%s}}, limits: {%s}}, status: {conditions: [%s]}"
-	return []string{fmt.Sprintf(format, p.template, p.limits, cmp.Or(p.conditions, "{type: Ready, status: 'True'}"))}
+	const format = "apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: %s}, spec: {template: {spec: {%s}}, limits: {%s}}, status: {conditions: [%s]}"
+	return []string{fmt.Sprintf(format, cmp.Or(p.name, "main"), p.template, p.limits, cmp.Or(p.conditions, "{type: Ready, status: 'True'}"))}
 }
 
 // shortOfFour is an example in which 4 pods, for 2 more nodes, find none.
@@ -180,6 +180,26 @@ func TestKarpenter(t *testing.T) {
 		"serves an earlier tier first": {
 			parts: parts{nodes{2, "a1"}, nodePool{limits: "cpu: 4"}, web(), app{name: "cart", spec: cpu("1")}}, to: 2, others: []step{{name: "cart", to: 6, tier: -1}},
 			verdict: DoesNotFit, says: []string{"would pass its limit"},
+		},
+	})
+}
+
+func TestKarpenterInZones(t *testing.T) {
+	poolIn := func(zone string) nodePool {
+		return nodePool{name: zone, template: fmt.Sprintf("requirements: [{key: %s, operator: In, values: [%s]}]", zoneLabel, zone)}
+	}
+	spreading := func(to int32, verdict Verdict, says string, pools ...part) example {
+		cluster := append(parts{nodes{1, "a1 b1"}, webOn("a1 b1", spreadOver(zoneLabel, "web", ""))}, pools...)
+		return example{parts: cluster, to: to, fits: 2, verdict: verdict, says: []string{says}}
+	}
+	checkExamples(t, map[string]example{
+		"lacks a zone of the spread":   spreading(4, DoesNotFit, "cannot add nodes with "+zoneB, poolIn("a")),
+		"has one of two that would do": spreading(3, NeedsNodes, "1 more node like b1", poolIn("b")),
+		"has a pool for each":          spreading(4, NeedsNodes, "NodePool a and Karpenter's NodePool b may add", poolIn("a"), poolIn("b")),
+		"may add that many nodes":      spreading(4, NeedsNodes, "may add nodes", nodePool{limits: "nodes: 2"}),
+		"may add fewer":                spreading(4, DoesNotFit, "would pass its limit of nodes", nodePool{limits: "nodes: 1"}),
+		"lacks the zone of a volume": {
+			parts: parts{nodes{1, "a1 b1"}, claim{"data", "b"}, webOn("b1", mounts("data")), poolIn("a")}, to: 2, fits: 1, verdict: DoesNotFit,
 		},
 	})
 }
