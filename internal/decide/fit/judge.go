@@ -61,8 +61,7 @@ func (t *trial) judge(m *member) *judgement {
 	}
 
 	j.say(j.describeCount())
-	// Files that list the namespaces were most likely made with -A.
-	if len(t.cluster.NamespaceLabels) == 0 {
+	if !t.mayHaveOneNamespace() {
 		j.undecided = t.gapInNamespaces()
 	}
 	if len(j.victims) > 0 {

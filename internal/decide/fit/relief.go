@@ -89,11 +89,7 @@ func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, mi
 	if needsOtherKind && r.cluster.ClusterAutoscaler != nil && r.whyNoClusterAutoscaler(first.Source.Spec) == "" {
 		result.notChecked = append(result.notChecked, "whether the cluster-autoscaler has a node group of another kind, with no node yet")
 	}
-	for _, kind := range []*workload.Kind{workload.ConfigMapKind, scheduling.NodePoolKind} {
-		if why := r.cluster.Unread[kind]; why != "" {
-			result.notChecked = append(result.notChecked, "whether a node autoscaler will add nodes ("+why+")")
-		}
-	}
+	result.notChecked = append(result.notChecked, r.gapsInAutoscalers()...)
 	return result
 }
 

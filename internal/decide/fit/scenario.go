@@ -197,6 +197,13 @@ func (s *scenario) gapInNamespaces() string {
 	return "the pods of other namespaces, since the files have only those of " + pods[0].Namespace
 }
 
+// mayHaveOneNamespace reports whether all of the cluster's pods may well be in one namespace: the files list the
+// namespaces, and no node has a kubelet. A cluster with kubelets runs pods of its own, such as those of DNS.
+func (s *scenario) mayHaveOneNamespace() bool {
+	hasKubelet := func(node *workload.Node) bool { return node.KubeletVersion != "" }
+	return len(s.cluster.NamespaceLabels) > 0 && !slices.ContainsFunc(s.cluster.Nodes, hasKubelet)
+}
+
 // gapIn returns the one gap in a kind that could not be read, or none.
 func (s *scenario) gapIn(kind *workload.Kind) []string {
 	if why := s.cluster.Unread[kind]; why != "" {

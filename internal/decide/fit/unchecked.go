@@ -127,3 +127,19 @@ func whyNotOnlyFilters(spec *scheduling.Spec) string {
 	}
 	return ""
 }
+
+// gapsInAutoscalers says why a node autoscaler may be there, although none was seen.
+func (s *scenario) gapsInAutoscalers() []string {
+	const gap = "whether a node autoscaler will add nodes"
+	var gaps []string
+	for _, kind := range []*workload.Kind{workload.ConfigMapKind, scheduling.NodePoolKind} {
+		if why := s.cluster.Unread[kind]; why != "" {
+			gaps = append(gaps, gap+" ("+why+")")
+		}
+	}
+	showsNone := len(gaps) == 0 && s.cluster.ClusterAutoscaler == nil && len(s.cluster.NodePools) == 0
+	if showsNone && !s.inv.Origin().Live {
+		return []string{gap + " (none is in the files)"}
+	}
+	return gaps
+}

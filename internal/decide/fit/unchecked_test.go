@@ -115,3 +115,22 @@ func TestUnknownForWhatIsNotModelled(t *testing.T) {
 		},
 	})
 }
+
+func TestWhatADumpMayLack(t *testing.T) {
+	const (
+		namespace    = object("apiVersion: v1, kind: Namespace, metadata: {name: shop}")
+		noAutoscaler = "whether a node autoscaler will add nodes (none is in the files)"
+	)
+	withKubelet := node{name: "a1", cpu: 2, kubelet: "v1.34.3"}
+	dns := pod{namespace: "kube-system", name: "dns", node: "a1"}
+	running := webOn("a1")
+	checkExamples(t, map[string]example{
+		"other namespaces, with kubelets": {parts: parts{withKubelet, namespace, running}, isDump: true, to: 2, fits: 2, verdict: Unknown},
+		"none, without kubelets":          {parts: parts{nodes{2, "a1"}, namespace, running}, isDump: true, to: 2, fits: 2, verdict: Fits},
+		"nothing":                         {parts: parts{withKubelet, dns, running}, isDump: true, to: 2, fits: 2, verdict: Fits, notChecked: []string{}},
+		"a node autoscaler":               {parts: parts{withKubelet, dns, running}, isDump: true, to: 3, fits: 2, verdict: DoesNotFit, notChecked: []string{noAutoscaler}},
+		"not if it has one": {
+			parts: parts{withKubelet, dns, running, nodePool{limits: "cpu: 0"}}, isDump: true, to: 3, fits: 2, verdict: DoesNotFit, notChecked: []string{},
+		},
+	})
+}
