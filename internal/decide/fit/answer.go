@@ -30,7 +30,7 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 		j.relieve(reliever)
 		j.say(loss.warnOfUnreachableNodes(j)...)
 		j.leaveUnchecked(gaps...)
-		fit := j.finish(trials.ranges[j.member])
+		fit := j.finish(trials.ranges[j.member], trials.victims[j.member])
 		answer.Workloads[j.Ref] = fit
 		answer.Verdict = worse(answer.Verdict, fit.Verdict)
 	}

@@ -222,12 +222,16 @@ func (j *judgement) relieve(r *reliever) {
 	}
 }
 
-// finish returns the Fit. seen is the range of its count in all the trials.
-func (j *judgement) finish(seen countRange) *Fit {
+// finish returns the Fit. seen is the range of its count in all the trials, and victims that of the pods it preempts.
+func (j *judgement) finish(seen, victims countRange) *Fit {
 	fit := j.fit
 	if seen.fewest < seen.most {
 		const format = "the count depends on the order of the pods and on ties, and went from %d to %d in trials"
 		j.say(fmt.Sprintf(format, seen.fewest, seen.most))
+	}
+	if victims.fewest < victims.most {
+		const format = "how many pods it preempts depends on the order of the pods and on ties, and went from %d to %d in trials"
+		j.say(fmt.Sprintf(format, victims.fewest, victims.most))
 	}
 	if j.undecided != "" {
 		j.leaveUnchecked(j.undecided)

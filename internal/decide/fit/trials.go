@@ -10,8 +10,12 @@ type trials struct {
 	// chosen is the one that the answer tells of.
 	chosen *trial
 	// ranges has the fewest and the most pods that fit in any of them.
-	ranges map[*member]countRange
+	ranges ranges
+	// victims has the fewest and the most pods that a member preempts in any of them.
+	victims ranges
 }
+
+type ranges map[*member]countRange
 
 type countRange struct{ fewest, most int32 }
 
@@ -32,13 +36,14 @@ func (t *trials) areEnough(count uint64, nodes int) bool {
 
 // runTrials runs the scenario several times. It chooses among the trials that leave the most workloads short,
 // so that luck gives no all-clear, and of those the middle one by the pods that fit.
+// Among equals it takes one in which the most workloads preempt, for the same reason.
 func (s *scenario) runTrials() trials {
 	type outcome struct {
-		trial *trial
-		short int
-		fits  int64
+		trial             *trial
+		short, preempting int
+		fits              int64
 	}
-	result := trials{ranges: map[*member]countRange{}}
+	result := trials{ranges: ranges{}, victims: ranges{}}
 	var worst []outcome
 	for number := uint64(0); !result.areEnough(number, len(s.cluster.Nodes)); number++ {
 		const keepsLostNodes = false
@@ -46,10 +51,15 @@ func (s *scenario) runTrials() trials {
 		o.trial.run()
 		for _, m := range s.members {
 			fits := o.trial.fits(m)
-			result.note(m, fits)
+			result.ranges.note(m, fits)
 			o.fits += int64(fits)
 			if fits < m.wanted() {
 				o.short++
+			}
+			victims := int32(len(o.trial.victimsOf(m)))
+			result.victims.note(m, victims)
+			if victims > 0 {
+				o.preempting++
 			}
 		}
 		switch {
@@ -60,15 +70,16 @@ func (s *scenario) runTrials() trials {
 		}
 	}
 	middle := slices.SortedFunc(slices.Values(worst), func(a, b outcome) int { return cmp.Compare(a.fits, b.fits) })[(len(worst)-1)/2]
-	result.chosen = worst[slices.IndexFunc(worst, func(o outcome) bool { return o.fits == middle.fits })].trial
+	equals := slices.DeleteFunc(worst, func(o outcome) bool { return o.fits != middle.fits })
+	result.chosen = slices.MaxFunc(equals, func(a, b outcome) int { return cmp.Compare(a.preempting, b.preempting) }).trial
 	return result
 }
 
 // note widens a member's range to take in a count.
-func (t *trials) note(m *member, fits int32) {
-	seen, isSeen := t.ranges[m]
+func (r ranges) note(m *member, count int32) {
+	seen, isSeen := r[m]
 	if !isSeen {
-		seen = countRange{fewest: fits, most: fits}
+		seen = countRange{fewest: count, most: count}
 	}
-	t.ranges[m] = countRange{fewest: min(seen.fewest, fits), most: max(seen.most, fits)}
+	r[m] = countRange{fewest: min(seen.fewest, count), most: max(seen.most, count)}
 }
